@@ -1,0 +1,12 @@
+"""The time. It is passed in, so that a test can cross midnight without waiting for it."""
+
+import time
+from datetime import datetime, tzinfo
+
+
+class Clock:
+    def time(self) -> float:
+        return time.time()
+
+    def now(self, zone: tzinfo) -> datetime:
+        return datetime.fromtimestamp(self.time(), zone)

@@ -1,0 +1,108 @@
+"""A home: its settings, secrets and personas, as they are on disk now."""
+
+import io
+import logging
+import os
+import re
+from pathlib import Path
+
+from bot.settings import ModelSettings, Settings, load_settings, override_model
+from state import files
+from workspaces.persona import Persona, command_for, load_persona, persona_folders
+from workspaces.text import FileError, read_text
+
+log = logging.getLogger(__name__)
+
+TOKEN = "TELEGRAM_BOT_TOKEN"
+
+
+class Home:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.settings_file = root / "rada.yaml"
+        self.env_file = root / ".env"
+        self.workspaces = root / "workspaces"
+        self.run = root / "run"
+        self.secrets_in_use: set[str] = set()
+        self._settings: tuple[str, Settings] | None = None
+        self._env: tuple[str, dict[str, str]] = ("", {})
+
+    @property
+    def settings(self) -> Settings:
+        """Follows hand edits. After a broken one, the last good settings stay."""
+        stamp = files.stamp(self.settings_file)
+        if self._settings is None or stamp != self._settings[0]:
+            try:
+                if not stamp:
+                    raise FileError(self.settings_file, "does not exist. Run `rada init`.")
+                self._settings = (stamp, load_settings(self.settings_file))
+            except FileError as error:
+                if self._settings is None:
+                    raise
+                log.warning("%s The last good settings stay in force.", error)
+                self._settings = (stamp, self._settings[1])
+        return self._settings[1]
+
+    def secret(self, name: str) -> str:
+        """From the environment, else from .env. Empty if neither has it."""
+        value = os.environ.get(name, "").strip() or self._env_values().get(name.upper(), "")
+        if value:
+            self.secrets_in_use.add(value)
+        return value
+
+    def save_secret(self, name: str, value: str) -> None:
+        old = re.compile(rf"\s*(export\s+)?{name}\s*=", re.IGNORECASE)
+        lines = [line for line in read_text(self.env_file).splitlines() if not old.match(line)]
+        files.replace(self.env_file, "\n".join([*lines, f"{name}={value}\n"]), mode=0o600)
+
+    def persona_names(self) -> list[str]:
+        return list(persona_folders(self.workspaces))
+
+    def find_persona(self, word: str) -> str | None:
+        """By its folder's name, or by the command that stands for it."""
+        names = self.persona_names()
+        by_command = (name for name in names if command_for(name) == command_for(word))
+        return word if word in names else next(by_command, None)
+
+    def default_persona(self) -> str:
+        name = self.find_persona(self.settings.default_persona or "coach")
+        if not (name := name or next(iter(self.persona_names()), None)):
+            raise FileError(self.workspaces, "holds no persona. Run `rada init` for the starters.")
+        return name
+
+    def persona(self, name: str) -> Persona:
+        return load_persona(self.workspaces / name)
+
+    def model_for(self, persona: Persona) -> ModelSettings:
+        return override_model(self.settings.model, persona.model)
+
+    def _env_values(self) -> dict[str, str]:
+        stamp = files.stamp(self.env_file)
+        if stamp != self._env[0]:
+            self._env = (stamp, _parse_env(self.env_file))
+        return self._env[1]
+
+
+def _parse_env(path: Path) -> dict[str, str]:
+    from dotenv.parser import parse_stream
+
+    values = {}
+    text = re.sub("[“”„]", '"', re.sub("[‘’]", "'", read_text(path))).replace("\u200b", "")
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error or (binding.key and binding.value is None):
+            written = binding.original.string
+            line = binding.original.line + written.count("\n", 0, -len(written.lstrip()))
+            raise FileError(path, "this is not a secret's line. Write NAME=value.", line)
+        if binding.key and binding.value:
+            values[binding.key.upper()] = binding.value.strip()
+    return values
+
+
+def locate(argument: str | None) -> Home:
+    root = argument or os.environ.get("RADA_HOME") or "~/.rada"
+    return Home(Path(root).expanduser().resolve())
+
+
+def cache_folder() -> Path:
+    """For downloads, which all homes on a machine share."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "rada"

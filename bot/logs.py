@@ -1,0 +1,41 @@
+"""The program's own log, with every secret taken out in this one place."""
+
+import logging
+import re
+from logging.handlers import RotatingFileHandler
+
+from bot.home import Home
+
+_BOT_TOKEN = re.compile(r"\d{3,}(:|%3A)[\w-]{30,}")
+
+
+def redact(text: str, secrets: set[str]) -> str:
+    for secret in secrets:
+        # Local servers are often given a key like "x", which is no secret and is in every word.
+        if len(secret) >= 8:
+            text = text.replace(secret, "[secret]")
+    return _BOT_TOKEN.sub("[secret]", text)
+
+
+class _Formatter(logging.Formatter):
+    def __init__(self, home: Home, is_brief: bool) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
+        self._home, self._is_brief = home, is_brief
+
+    def format(self, record: logging.LogRecord) -> str:
+        text = record.getMessage() if self._is_brief else super().format(record)
+        return redact(text, self._home.secrets_in_use)
+
+
+def start_logging(home: Home, on_screen: int = logging.WARNING) -> None:
+    home.run.mkdir(mode=0o700, exist_ok=True)
+    folder = home.run / "logs"
+    folder.mkdir(exist_ok=True)
+    file = RotatingFileHandler(folder / "rada.log", "a", 2_000_000, 3, encoding="utf-8")
+    file.setFormatter(_Formatter(home, is_brief=False))
+    screen = logging.StreamHandler()
+    screen.setFormatter(_Formatter(home, is_brief=True))
+    screen.setLevel(on_screen)
+    logging.basicConfig(level=logging.WARNING, handlers=[file, screen], force=True)
+    for package in ("bot", "channels", "state"):
+        logging.getLogger(package).setLevel(logging.INFO)

@@ -1,0 +1,137 @@
+"""The Model Protocol and its message values."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Protocol
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    """A JSON Schema."""
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """JSON, as the model wrote it."""
+    extra: str = ""
+    """JSON that the server wants back with the call, such as a thought signature."""
+
+    def valid_arguments(self) -> dict[str, Any] | None:
+        try:
+            arguments = json.loads(self.arguments or "{}", strict=False)
+        except (ValueError, RecursionError):
+            return None
+        return arguments if isinstance(arguments, dict) else None
+
+
+@dataclass(frozen=True)
+class UserMessage:
+    text: str
+
+
+@dataclass(frozen=True)
+class AssistantMessage:
+    text: str
+    calls: tuple[ToolCall, ...] = ()
+    reasoning: str = ""
+    """JSON that goes back unread with the calls' results, to the server named in `origin`."""
+    origin: str = ""
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call: str
+    text: str
+    is_error: bool = False
+
+
+Message = UserMessage | AssistantMessage | ToolResult
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    messages: tuple[Message, ...]
+    tools: tuple[ToolSpec, ...] = ()
+    max_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Usage:
+    input: int
+    """With the cached ones."""
+    cached: int
+    output: int
+
+
+Ending = Literal["complete", "cut", "refused"]
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: AssistantMessage
+    ending: Ending
+    usage: Usage | None
+    model: str
+
+
+class ModelError(Exception):
+    """`reason` completes the sentence "I could not answer, because …"."""
+
+    def __init__(
+        self, reason: str, detail: str = "", *, may_pass: bool = False, wait: float | None = None
+    ) -> None:
+        super().__init__(f"{reason}: {detail}" if detail else reason)
+        self.reason, self.detail, self.may_pass, self.wait = reason, detail, may_pass, wait
+
+
+class ContextTooLong(ModelError):
+    def __init__(self, detail: str = "") -> None:
+        super().__init__("this is more than the model can read at once", detail)
+
+
+OnText = Callable[[str], None]
+"""Is given the whole text so far, which starts again if the request is retried."""
+
+
+class Model(Protocol):
+    async def reply(self, request: Request, on_text: OnText) -> Reply:
+        """Raises ModelError."""
+
+    async def close(self) -> None: ...
+
+
+def ignore_text(text: str) -> None:
+    pass
+
+
+def well_formed(text: str) -> str:
+    """JSON can carry half a surrogate pair or a NUL, and files and chats cannot."""
+    if not re.search("[\0\ud800-\udfff]", text):
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
+
+
+def dump_message(message: Message) -> str:
+    kind = {UserMessage: "user", AssistantMessage: "assistant", ToolResult: "result"}
+    return json.dumps({"kind": kind[type(message)], **asdict(message)})
+
+
+def load_message(payload: str) -> Message:
+    fields = json.loads(payload)
+    match fields.pop("kind"):
+        case "user":
+            return UserMessage(**fields)
+        case "result":
+            return ToolResult(**fields)
+        case _:
+            calls = tuple(ToolCall(**call) for call in fields.pop("calls"))
+            return AssistantMessage(calls=calls, **fields)

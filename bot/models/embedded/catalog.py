@@ -1,0 +1,103 @@
+"""The embedded models, and getting one onto this machine."""
+
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.home import cache_folder
+from bot.models.base import ModelError
+from state import files
+
+
+@dataclass(frozen=True)
+class Embedded:
+    name: str
+    repository: str = ""
+    gguf: str = ""
+    """The publisher's own GGUF file. Without one, the checkpoint is converted here."""
+    download_gb: float = 0
+    memory_gb: float = 0
+    context: int = 8192
+    is_weak: bool = True
+
+    @property
+    def path(self) -> Path:
+        if not self.repository:
+            return Path(self.name).expanduser()
+        return cache_folder() / "models" / f"{self.name}.gguf"
+
+    @property
+    def knows_tools(self) -> bool:
+        return bool(self.gguf) or not self.repository
+
+
+BEST_FIRST = (
+    Embedded("qwen3-4b", "Qwen/Qwen3-4B-GGUF", "Qwen3-4B-Q4_K_M.gguf", 2.5, 7, 16384, False),
+    Embedded("qwen3-1.7b", "Qwen/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q8_0.gguf", 1.8, 3.5),
+    Embedded("smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", "", 3.4, 5),
+    Embedded("smollm2-360m", "HuggingFaceTB/SmolLM2-360M-Instruct", "", 0.7),
+)
+_BY_NAME_ONLY = (Embedded("smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", "", 0.3),)
+
+
+def candidates(name: str) -> list[Embedded]:
+    """What `model.name` allows, in the order to try. One that is already here comes alone."""
+    if name.lower().endswith(".gguf"):
+        return [Embedded(name, is_weak=False)]
+    if name.lower() in ("", "auto"):
+        memory_gb = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9
+        fitting = [model for model in BEST_FIRST if model.memory_gb <= memory_gb]
+        return [model for model in fitting if model.path.exists()][:1] or fitting
+    known = {model.name: model for model in (*BEST_FIRST, *_BY_NAME_ONLY)}
+    if name.lower() not in known:
+        fix = f"set model.name to auto, a .gguf file, or one of {', '.join(known)}"
+        raise ModelError(f'"{name}" is not an embedded model ({fix})')
+    return [known[name.lower()]]
+
+
+def obtain(name: str) -> Embedded:
+    """The first candidate that is here or can be downloaded. Blocks, with progress on stderr."""
+    for model in candidates(name):
+        if model.path.exists():
+            return model
+        if not model.repository:
+            raise ModelError(f"there is no model file {model.path} (correct model.name)")
+        model.path.parent.mkdir(parents=True, exist_ok=True)
+        with files.locked(model.path.with_suffix(".lock")):
+            if model.path.exists() or _download(model):
+                return model
+    raise ModelError("no embedded model could be downloaded (set another model in rada.yaml)")
+
+
+def _download(model: Embedded) -> bool:
+    """False if the hub does not offer it, or the disk has no room. Raises on a passing failure."""
+    from bot.models.embedded import hub
+
+    folder = model.path.with_suffix(".download")
+    names = [model.gguf] if model.gguf else hub.CHECKPOINT_FILES
+    if not hub.offers(model.repository, names[-1]):
+        _say(f"{model.name} is not available from the model hub.")
+        return False
+    # A conversion holds the checkpoint, a temporary copy and the result at once.
+    needed_gb = model.download_gb * (1.1 if model.gguf else 2.2)
+    if not folder.exists() and shutil.disk_usage(folder.parent).free < needed_gb * 1e9:
+        _say(f"{model.name} needs {needed_gb:.1f} GB free in {folder.parent}.")
+        return False
+    _say(f"Downloading {model.name} ({model.download_gb} GB) to {folder.parent}, once.")
+    for name in names:
+        hub.download(model.repository, name, folder, shows_bar=name == names[-1])
+    ready = folder / (model.gguf or "converted.gguf")
+    if not model.gguf:
+        from bot.models.embedded.convert import convert
+
+        _say("Converting it for this machine.")
+        convert(folder, ready)
+    ready.replace(model.path)
+    shutil.rmtree(folder)
+    return True
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)

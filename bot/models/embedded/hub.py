@@ -1,0 +1,50 @@
+"""Files from the Hugging Face hub, with a progress bar. HF_ENDPOINT names a mirror."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+from huggingface_hub.errors import HfHubHTTPError
+from tqdm import tqdm
+
+from bot.models.base import ModelError
+
+CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+
+
+def offers(repository: str, name: str) -> bool:
+    """False only for a clear no, so that a bad connection never settles for a weaker model."""
+    with _as_model_error():
+        try:
+            url = huggingface_hub.hf_hub_url(repository, name)
+            huggingface_hub.get_hf_file_metadata(url, timeout=120)
+        except HfHubHTTPError as error:
+            if error.response.status_code in (401, 403, 404, 410, 451):
+                return False
+            raise
+    return True
+
+
+def download(repository: str, name: str, folder: Path, shows_bar: bool) -> None:
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            options.pop("name", None)
+            # Without a terminal, a line every few seconds keeps a log readable.
+            options |= {"disable": not shows_bar, "mininterval": 0.2 if sys.stderr.isatty() else 5}
+            super().__init__(*arguments, **options)
+
+    with _as_model_error():
+        huggingface_hub.hf_hub_download(repository, name, local_dir=folder, tqdm_class=Bar)
+
+
+@contextmanager
+def _as_model_error() -> Iterator[None]:
+    try:
+        yield
+    # The hub's client raises the errors of whichever HTTP library it is built on.
+    except Exception as error:
+        reason = "the embedded model could not be downloaded (check the connection and try again)"
+        raise ModelError(reason, " ".join(str(error).split())[:200]) from error

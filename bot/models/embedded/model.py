@@ -1,0 +1,74 @@
+"""The embedded model: a child process, reached through the OpenAI-compatible client."""
+
+import asyncio
+import json
+import os
+import secrets
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from bot.models.base import Model, ModelError, OnText, Reply, Request
+from bot.models.embedded import catalog
+from bot.models.openai import OpenAI
+from bot.models.text_tools import TextTools
+from bot.settings import ModelSettings
+
+
+class EmbeddedModel:
+    def __init__(self, settings: ModelSettings, silence: float, log_file: Path) -> None:
+        self._settings, self._silence, self._log_file = settings, silence, log_file
+        self._starting = asyncio.Lock()
+        self._process: asyncio.subprocess.Process | None = None
+        self._client: Model | None = None
+
+    async def reply(self, request: Request, on_text: OnText) -> Reply:
+        """Starts the child at the first request, and again if it has died."""
+        async with self._starting:
+            if not self._client or not self._process or self._process.returncode is not None:
+                await self.close()
+                self._client = await self._start()
+        return await self._client.reply(request, on_text)
+
+    async def close(self) -> None:
+        client, process, self._client, self._process = self._client, self._process, None, None
+        if process:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
+        if client:
+            await client.close()
+
+    async def _start(self) -> Model:
+        model = await asyncio.to_thread(catalog.obtain, self._settings.name)
+        key = secrets.token_urlsafe(24)
+        order = {
+            "path": str(model.path),
+            "context": self._settings.context or model.context,
+            "key": key,
+            "cache_mib": min(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") >> 23, 2048),
+        }
+        self._log_file.parent.mkdir(parents=True, exist_ok=True)
+        with self._log_file.open("wb") as log_file:
+            # -P: a `bot` folder in the working directory must not stand in for this package.
+            self._process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "bot.models.embedded.server"),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=log_file,
+                start_new_session=True,  # Ctrl-C stops an answer, not the model.
+            )
+        assert self._process.stdin and self._process.stdout
+        self._process.stdin.write(json.dumps(order).encode() + b"\n")
+        address = (await self._process.stdout.readline()).decode().strip()
+        if not address:
+            raise ModelError(f"the embedded model did not start (see {self._log_file})")
+        settings = replace(
+            self._settings,
+            base_url=f"{address}/v1",
+            name=Path(model.name).name,
+            max_tokens=self._settings.max_tokens or (400 if model.is_weak else 1500),
+        )
+        client = OpenAI(settings, key, self._silence)
+        return client if model.knows_tools else TextTools(client)

@@ -1,0 +1,62 @@
+"""Tools written into the prompt, for a model whose chat template ignores them."""
+
+import json
+
+from bot.models.base import (
+    AssistantMessage,
+    Message,
+    Model,
+    OnText,
+    Reply,
+    Request,
+    ToolResult,
+    ToolSpec,
+    UserMessage,
+)
+
+_INSTRUCTIONS = """\
+# Tools
+{tools}
+
+Most messages need no tool: answer them in plain words. To use a tool, write only:
+<tool_call>[{{"name": "tool_name", "arguments": {{"argument": "value"}}}}]</tool_call>"""
+
+
+class TextTools:
+    """The calls come back as text, where `bot.models.cleaning` finds them."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    async def reply(self, request: Request, on_text: OnText) -> Reply:
+        system = request.system
+        if request.tools:
+            tools = "\n".join(map(_signature, request.tools))
+            system = f"{_INSTRUCTIONS.format(tools=tools)}\n\n{system}"
+        messages = tuple(map(_as_text, request.messages))
+        return await self._model.reply(Request(system, messages, (), request.max_tokens), on_text)
+
+    async def close(self) -> None:
+        await self._model.close()
+
+
+def _signature(tool: ToolSpec) -> str:
+    names = []
+    for name, schema in tool.parameters["properties"].items():
+        if "enum" in schema:
+            names.append(f"{name}: {'|'.join(schema['enum'])}")
+        elif name in tool.parameters.get("required", ()):
+            names.append(f"{name}: list" if schema.get("type") == "array" else name)
+    return f"- {tool.name}({', '.join(names)}): {tool.description}"
+
+
+def _as_text(message: Message) -> Message:
+    match message:
+        case AssistantMessage(text, calls) if calls:
+            written = [{"name": call.name, "arguments": call.valid_arguments()} for call in calls]
+            block = f"<tool_call>{json.dumps(written, ensure_ascii=False)}</tool_call>"
+            return AssistantMessage(f"{text}\n{block}".lstrip())
+        case ToolResult(_, text):
+            return UserMessage(f"<tool_response>{text}</tool_response>")
+        case _:
+            return message

@@ -1,0 +1,71 @@
+"""Token counts. A reply never waits for a tokenizer: budgets use a cautious estimate."""
+
+import hashlib
+import json
+import math
+import os
+import string
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from bot.models.base import AssistantMessage, Message, Request, ToolSpec
+
+ENCODING = "o200k_base"
+_VOCABULARY_URL = f"https://openaipublic.blob.core.windows.net/encodings/{ENCODING}.tiktoken"
+
+_ASCII = bytes(range(128))
+_WORDS = (string.ascii_letters + " ").encode()
+
+
+def estimate(text: str) -> int:
+    """A token for every four letters or spaces, and one for each other character or wide byte."""
+    data = text.encode(errors="replace")
+    others = data.translate(None, _WORDS)
+    wide = len(others.translate(None, _ASCII))
+    return math.ceil((len(data) - len(others)) / 4 + (len(others) - wide) + wide * 0.7)
+
+
+def estimate_message(message: Message) -> int:
+    calls = message.calls if isinstance(message, AssistantMessage) else ()
+    return 4 + estimate(message.text) + sum(12 + estimate(call.arguments) for call in calls)
+
+
+def tools_text(tools: tuple[ToolSpec, ...]) -> str:
+    return json.dumps([vars(tool) for tool in tools], separators=(",", ":")).replace('"', "")
+
+
+def estimate_request(request: Request) -> int:
+    fixed = estimate(request.system) + estimate(tools_text(request.tools))
+    return fixed + sum(map(estimate_message, request.messages))
+
+
+def correction(estimated: int, reported: int) -> float | None:
+    """The factor for later estimates. None if the server has plainly counted something else."""
+    factor = 1.05 * reported / estimated
+    return round(factor, 1) if 0.7 <= factor <= 3 else None
+
+
+def has_vocabulary(cache: Path) -> bool:
+    name = hashlib.sha1(_VOCABULARY_URL.encode(), usedforsecurity=False).hexdigest()
+    return (Path(os.environ.get("TIKTOKEN_CACHE_DIR") or cache) / name).exists()
+
+
+def exact_counter(
+    cache: Path, encoding: str = ENCODING, patience: float = 30
+) -> Callable[[str], int] | None:
+    """tiktoken's count, or None. Its download has no time-out, so it runs in a thread."""
+    import tiktoken
+
+    os.environ.setdefault("TIKTOKEN_CACHE_DIR", str(cache))
+    loaded: list[tiktoken.Encoding] = []
+
+    def load() -> None:
+        with suppress(OSError, ValueError):
+            loaded.append(tiktoken.get_encoding(encoding))
+
+    thread = threading.Thread(target=load, daemon=True)
+    thread.start()
+    thread.join(patience)
+    return (lambda text: len(loaded[0].encode_ordinary(text))) if loaded else None

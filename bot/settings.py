@@ -1,0 +1,172 @@
+"""rada.yaml as frozen values."""
+
+import math
+from dataclasses import dataclass, replace
+from datetime import UTC, timedelta, tzinfo
+from pathlib import Path
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from workspaces.fields import Fields, Hours, suggest
+from workspaces.text import read_text
+
+VERSION = 1
+
+ANTHROPIC_URL = "https://api.anthropic.com"
+OPENAI_URL = "https://api.openai.com/v1"
+TELEGRAM_URL = "https://api.telegram.org"
+
+_KEYS = (
+    *("version", "timezone", "language", "default_persona", "quiet_hours"),
+    *("model", "telegram", "memory", "limits"),
+)
+_MODEL_KEYS = (
+    *("api", "base_url", "name", "key_env", "context"),
+    *("max_tokens", "timeout", "tools", "fallback"),
+)
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    api: str = "local"
+    base_url: str = ""
+    name: str = ""
+    key_env: str = ""
+    context: int = 0
+    """0: the default for the API."""
+    max_tokens: int = 0
+    timeout: timedelta | None = None
+    tools: str = "native"
+    fallback: "ModelSettings | None" = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    timezone: tzinfo
+    language: str
+    default_persona: str
+    quiet_hours: Hours | None
+    model: ModelSettings
+    owners: tuple[str, ...]
+    telegram_url: str
+    poll_seconds: int
+    read_budget: int
+    conversation_gap: timedelta
+    daily_tokens: int
+    daily_background_tokens: int
+
+
+def load_settings(path: Path) -> Settings:
+    return parse_settings(read_text(path), path)
+
+
+def parse_settings(text: str, path: Path) -> Settings:
+    """Raises FileError."""
+    fields = Fields.parse(text, path)
+    if fields.number("version", VERSION) > VERSION:
+        raise fields.error("version", f"this Rada reads version {VERSION}. Upgrade Rada.")
+    fields.allow_only(_KEYS)
+    telegram, memory, limits = map(fields.section, ("telegram", "memory", "limits"))
+    telegram.allow_only(("owners", "api_url", "poll_timeout"))
+    memory.allow_only(("read_budget", "conversation_gap"))
+    limits.allow_only(("daily_tokens", "daily_background_tokens"))
+    poll = telegram.duration("poll_timeout") or timedelta(seconds=20)
+    return Settings(
+        timezone=_timezone(fields),
+        language=fields.choice("language", ("en", "cs", "pl"), "en"),
+        default_persona=fields.text("default_persona"),
+        quiet_hours=fields.hours("quiet_hours"),
+        model=override_model(ModelSettings(), fields.section("model")),
+        owners=_owners(telegram),
+        telegram_url=_url(telegram, "api_url", TELEGRAM_URL),
+        poll_seconds=min(math.ceil(poll.total_seconds()), 50),
+        read_budget=memory.number("read_budget", 30_000, least=0),
+        conversation_gap=memory.duration("conversation_gap") or timedelta(minutes=30),
+        daily_tokens=limits.number("daily_tokens", 2_000_000, least=0),
+        daily_background_tokens=limits.number("daily_background_tokens", 200_000, least=0),
+    )
+
+
+def override_model(base: ModelSettings, fields: Fields) -> ModelSettings:
+    """Another server inherits neither the key nor the fallback: both were meant for this one."""
+    fields.allow_only(_MODEL_KEYS)
+    implied = "openai" if base.api == "local" and "base_url" in fields else base.api
+    api = fields.choice("api", ("openai", "anthropic", "local"), implied)
+    if api != base.api:
+        url = {"openai": OPENAI_URL, "anthropic": ANTHROPIC_URL}.get(api, "")
+        base = ModelSettings(api, url, key_env=f"{api.upper()}_API_KEY" if url else "")
+    base_url = _url(fields, "base_url", base.base_url)
+    if base_url != base.base_url:
+        base = replace(base, base_url=base_url, key_env="", fallback=None)
+    model = replace(
+        base,
+        name=fields.text("name", base.name),
+        key_env=fields.text("key_env", base.key_env),
+        context=fields.number("context", base.context, least=1024 * ("context" in fields)),
+        max_tokens=fields.number("max_tokens", base.max_tokens, least=0),
+        timeout=fields.duration("timeout") or base.timeout,
+        tools=fields.choice("tools", ("native", "text"), base.tools),
+    )
+    if api != "local" and not model.name:
+        raise fields.error("name", "is missing. Write the model's name as its server lists it.")
+    if model.key_env and not model.key_env.isidentifier():
+        # Not quoted: what stands here is often the key itself.
+        fix = "Write a name like OPENAI_API_KEY here, and put the key itself in .env."
+        raise fields.error("key_env", f"is not the name of a variable. {fix}")
+    if "fallback" in fields:
+        fallback = override_model(replace(model, fallback=None), fields.section("fallback"))
+        model = replace(model, fallback=fallback)
+    return model
+
+
+def find_zone(name: str) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        known = {zone.lower(): zone for zone in available_timezones()}
+        zone = known.get(name.lower().replace(" ", "_"))
+        return ZoneInfo(zone) if zone else None
+
+
+def machine_zone() -> tzinfo:
+    import tzlocal
+
+    try:
+        return tzlocal.get_localzone()
+    except (LookupError, ValueError, OSError):
+        return UTC
+
+
+def _timezone(fields: Fields) -> tzinfo:
+    name = fields.text("timezone")
+    zone = find_zone(name) if name else machine_zone()
+    if zone is None:
+        hint = suggest(name, available_timezones())
+        fix = hint if hint.endswith("?") else "Write one like Europe/Prague."
+        raise fields.error("timezone", f'"{name}" is not a time zone. {fix}')
+    return zone
+
+
+def _owners(telegram: Fields) -> tuple[str, ...]:
+    owners = telegram.texts("owners", separator=r"[,; ]")
+    for owner in owners:
+        if not (owner.isascii() and owner.isdigit()):
+            fix = "Remove it and run `rada pair`, which adds the right number."
+            raise telegram.error("owners", f'"{owner}" is not an account number. {fix}')
+    return owners
+
+
+def _url(fields: Fields, key: str, default: str) -> str:
+    url = fields.text(key, default).rstrip("/")
+    if key in fields and not is_address(url):
+        raise fields.error(key, f'"{url}" is not an address. Write it like http://host:8080/v1.')
+    return url
+
+
+def is_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        has_host = bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return url.startswith(("http://", "https://")) and has_host and url.split() == [url]

@@ -1,0 +1,95 @@
+"""The Channel Protocol and the values that cross it."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import NewType, Protocol
+
+ChatId = NewType("ChatId", str)
+"""The channel's name, a colon, and the channel's own ID for the chat."""
+
+MessageId = NewType("MessageId", str)
+
+
+@dataclass(frozen=True)
+class Incoming:
+    key: str
+    """The same whenever this message is delivered again."""
+    chat: ChatId
+    sender: str
+    sent_at: float
+    text: str
+    reply_to: MessageId | None = None
+    quoted: str = ""
+    forwarded: bool = False
+    edited: bool = False
+    attachment: str = ""
+    """What came with the text and cannot be read, such as "photo"."""
+
+
+@dataclass(frozen=True)
+class Tap:
+    key: str
+    chat: ChatId
+    sender: str
+    data: str
+
+
+@dataclass(frozen=True)
+class Button:
+    label: str
+    data: str
+    """At most 64 bytes. It comes back from the person's device, so it proves nothing."""
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    speaker: str
+    text: str
+    """Markdown, of any length."""
+    buttons: tuple[Button, ...] = ()
+    outcome: str = ""
+    """A last line that an edit adds in place of the buttons."""
+
+
+Receive = Callable[[Incoming | Tap], Awaitable[None]]
+
+
+class ChannelError(Exception):
+    """The channel cannot run until the person changes something. The message says what."""
+
+
+class SendError(Exception):
+    """Worth another try. The message may have arrived all the same."""
+
+    def __init__(self, reason: str, retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class Unreachable(SendError):
+    """The person has blocked the bot, or has never written to it."""
+
+
+class Rejected(Exception):
+    """This message will never be accepted."""
+
+
+class Channel(Protocol):
+    def serves(self, chat: str) -> bool: ...
+
+    async def listen(self, receive: Receive) -> None:
+        """Runs until cancelled or out of input. Acknowledges only after `receive` returns."""
+
+    def send(self, chat: ChatId, message: Outgoing, skip: int = 0) -> AsyncIterator[MessageId]:
+        """Tries once, and yields each part as it arrives. The first `skip` parts are left out."""
+
+    async def edit(self, chat: ChatId, last_part: MessageId, message: Outgoing) -> None: ...
+
+    def progress(
+        self, chat: ChatId, speaker: str, text: Callable[[], str]
+    ) -> AbstractAsyncContextManager[None]:
+        """Shows that an answer is coming, and `text()` so far. Nothing of it lasts."""
+
+    async def set_menu(self, commands: Sequence[tuple[str, str]]) -> None:
+        """Offers the commands, each with its description. Raises SendError."""

@@ -1,0 +1,74 @@
+"""python-telegram-bot's Bot, with its errors turned into the channel's own in one place."""
+
+import ssl
+import warnings
+from datetime import timedelta
+from typing import Any
+
+from telegram import Bot, error
+from telegram.request import HTTPXRequest
+from telegram.warnings import PTBDeprecationWarning, PTBUserWarning
+
+from channels.base import ChannelError, Rejected, SendError, Unreachable
+
+_BLOCKED_WAIT = 600.0
+
+# Calls go out untyped on purpose: one update of a new shape must not fail its whole batch.
+warnings.filterwarnings("ignore", "Please use 'Bot", PTBUserWarning)
+warnings.filterwarnings("ignore", ".*retry_after", PTBDeprecationWarning)
+
+
+class Conflict(SendError):
+    """Something else takes this bot's updates. The message says what, and the fix."""
+
+
+class BadToken(ChannelError, SendError):
+    pass
+
+
+class BotApi:
+    def __init__(self, token: str, url: str, tls: ssl.SSLContext, use_proxy: bool) -> None:
+        self.bot_id = token.partition(":")[0]
+        self._request = HTTPXRequest(httpx_kwargs={"verify": tls, "trust_env": use_proxy})
+        self._bot = Bot(
+            token, f"{url}/bot", request=self._request, get_updates_request=self._request
+        )
+
+    async def call(self, method: str, patience: float = 20, **parameters: object) -> Any:
+        """Tries once, for `patience` seconds of silence. Raises SendError or Rejected."""
+        try:
+            return await self._bot.do_api_request(method, parameters, read_timeout=patience)
+        except error.RetryAfter as failure:
+            wait = failure.retry_after
+            seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
+            raise SendError("Telegram asks for a pause", seconds) from None
+        except error.InvalidToken:
+            raise BadToken(
+                "Telegram refuses the token in TELEGRAM_BOT_TOKEN. "
+                "Ask @BotFather for the current one (/token), then run `rada pair`."
+            ) from None
+        except error.Conflict as failure:
+            raise Conflict(explain_conflict("webhook" in failure.message.lower())) from None
+        except error.Forbidden as failure:
+            raise Unreachable(failure.message, _BLOCKED_WAIT) from None
+        except error.BadRequest as failure:
+            if "chat not found" in failure.message.lower():
+                raise Unreachable(failure.message, _BLOCKED_WAIT) from None
+            raise Rejected(failure.message) from None
+        except error.TelegramError as failure:
+            raise SendError(f"Telegram cannot be reached ({failure.message[:200]})") from None
+
+    async def close(self) -> None:
+        await self._request.shutdown()
+
+
+def explain_conflict(is_webhook: bool) -> str:
+    if is_webhook:
+        return (
+            "This bot has a webhook set, so Telegram sends its messages elsewhere. "
+            "Run `rada pair` to remove the webhook, or give Rada a bot of its own."
+        )
+    return (
+        "Another program is polling with this bot's token. "
+        "Stop the other one, or give Rada a bot of its own."
+    )

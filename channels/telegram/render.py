@@ -1,0 +1,165 @@
+"""Markdown as plain text with styled spans. No markup is sent, so none can be refused."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+_PHONE_COLUMNS = 36
+_STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough"}
+_WEB_ADDRESS = re.compile(r"https?://[\w-]+(\.[\w-]+)+(:\d{1,4})?([/?#]\S*)?")
+
+
+@dataclass(frozen=True)
+class Span:
+    """Positions count characters, not yet UTF-16 units."""
+
+    style: str
+    start: int
+    end: int
+    detail: str = ""
+    """A link's address, or a code block's language."""
+
+
+@dataclass(frozen=True)
+class Styled:
+    text: str
+    spans: tuple[Span, ...] = ()
+
+
+class _Parser(MarkdownIt):
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+
+# Each rule that is off would drop or change characters: <a@b.org>, &amp;, [1]: note, \( and so on.
+_PARSER = _Parser("js-default").disable(["reference", "autolink", "entity", "text_join", "code"])
+
+
+def render(markdown: str) -> Styled:
+    """Falls back to the text as written wherever styling would lose a letter or a digit."""
+    writer = _Writer()
+    try:
+        writer.blocks(SyntaxTreeNode(_PARSER.parse(markdown)).children, "")
+    except RecursionError:
+        return Styled(markdown)
+    kept = Counter(writer.text + "".join(span.detail for span in writer.spans))
+    if not writer.text.strip() or any(lost.isalnum() for lost in Counter(markdown) - kept):
+        return Styled(markdown)
+    return Styled(writer.text, tuple(writer.spans))
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.text = ""
+        self.spans: list[Span] = []
+        self._open: list[str] = []
+
+    def blocks(self, nodes: Sequence[SyntaxTreeNode], indent: str, gap: str = "\n\n") -> None:
+        for number, node in enumerate(nodes):
+            if number:
+                self.text += gap + ("" if node.type == "fence" else indent)
+            self._block(node, indent)
+
+    def _block(self, node: SyntaxTreeNode, indent: str) -> None:
+        match node.type:
+            case "heading":
+                with self._styled("bold"):
+                    self._inline(node.children, indent)
+            case "fence":
+                with self._styled("pre", node.info.strip()):
+                    self.text += node.content.removesuffix("\n")
+            case "blockquote":
+                with self._styled("blockquote"):
+                    self.blocks(node.children, indent)
+            case "bullet_list" | "ordered_list":
+                self.blocks(node.children, indent, "\n")
+            case "list_item":
+                self.text += f"{node.info}{node.markup} " if node.info else "• "
+                self.blocks(node.children, indent + "   ", "\n")
+            case "hr":
+                self.text += "―――"
+            case "table":
+                self._table([row.children for part in node.children for row in part.children])
+            case _:
+                self._inline(node.children, indent)
+
+    def _inline(self, nodes: Sequence[SyntaxTreeNode], indent: str = "") -> None:
+        for node in nodes:
+            match node.type:
+                case "softbreak" | "hardbreak":
+                    self.text += "\n" + indent
+                case "code_inline":
+                    with self._styled("code"):
+                        self.text += node.content
+                case "text_special":
+                    # The backslash of a path or a pattern escapes nothing.
+                    self.text += node.content if node.content in "*_`#|>~" else node.markup
+                case "strong" | "em" | "s":
+                    self._emphasis(node, indent)
+                case "link" | "image":
+                    self._link(node, indent)
+                case "inline":
+                    self._inline(node.children, indent)
+                case _:
+                    self.text += node.content
+
+    def _emphasis(self, node: SyntaxTreeNode, indent: str) -> None:
+        last = self.text[-1:]
+        # __init__.py, 2*3*4 and src/*/lib/*/x are not emphasis.
+        if node.markup == "__" or (last.isascii() and last.isalnum()) or last == "/":
+            self.text += node.markup
+            self._inline(node.children, indent)
+            self.text += node.markup
+        else:
+            with self._styled(_STYLES[node.type]):
+                self._inline(node.children, indent)
+
+    def _link(self, node: SyntaxTreeNode, indent: str) -> None:
+        address = str(node.attrs.get("href") or node.attrs.get("src") or "")
+        if node.children and _WEB_ADDRESS.fullmatch(address):
+            with self._styled("text_link", address):
+                self._inline(node.children, indent)
+        else:
+            self.text += "["
+            self._inline(node.children, indent)
+            self.text += f"]({address})"
+        if title := node.attrs.get("title"):
+            self.text += f" ({title})"
+
+    def _table(self, rows: list[list[SyntaxTreeNode]]) -> None:
+        """Columns if they fit a phone, else a paragraph for each row."""
+        cells = [[_plain(cell) for cell in row] for row in rows]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        has_links = any(node.type == "link" for row in rows for c in row for node in c.walk())
+        if len(rows) == 1 or (sum(widths) + 2 * len(widths) <= _PHONE_COLUMNS and not has_links):
+            lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+            with self._styled("pre"):
+                self.text += "\n".join(lines)
+            return
+        for number, row in enumerate(rows[1:]):
+            for column, (heading, cell) in enumerate(zip(cells[0], row, strict=True)):
+                self.text += "\n" if column else "\n\n" * bool(number)
+                with self._styled("" if column else "bold"):
+                    self.text += f"{heading}: " * bool(heading)
+                    self._inline(cell.children)
+
+    @contextmanager
+    def _styled(self, style: str, detail: str = "") -> Iterator[None]:
+        """Telegram allows no quote inside a quote, and no style needs itself twice."""
+        start, is_new = len(self.text), style not in self._open
+        self._open.append(style)
+        yield
+        self._open.pop()
+        if style and is_new and self.text[start:].strip():
+            self.spans.append(Span(style, start, len(self.text), detail))
+
+
+def _plain(cell: SyntaxTreeNode) -> str:
+    writer = _Writer()
+    writer.blocks([cell], "")
+    return writer.text

@@ -1,0 +1,156 @@
+"""Conversations in the database: their steps, their turns, and what their logs still lack."""
+
+import itertools
+import sqlite3
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from state import logs
+from state.db import Database
+
+_COLUMNS = "id, chat, persona, background, shared, last_at, snapshot, first_step, close_failures"
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    chat: str
+    persona: str
+    background: bool
+    shared: bool
+    last_at: float
+    snapshot: str
+    first_step: int
+    close_failures: int
+
+
+@dataclass(frozen=True)
+class Step:
+    id: int
+    payload: str
+    said: str
+
+
+class Conversations:
+    def __init__(self, db: Database, log_files: logs.Logs) -> None:
+        self._db, self._logs = db, log_files
+
+    def open(
+        self, chat: str, persona: str, now: datetime, *, shared: bool, background: bool = False
+    ) -> Conversation:
+        start = f"{now:%Y-%m-%dT%H-%M-%S}"
+        names = itertools.chain([start], (f"{start}-{n}" for n in itertools.count(2)))
+        with self._db.transaction():
+            name = next(name for name in names if self._is_free(name))
+            self._db.insert(
+                "conversations",
+                id=name,
+                chat=chat,
+                persona=persona,
+                background=background,
+                shared=shared,
+                last_at=now.timestamp(),
+            )
+            self._db.insert("unlogged", conversation=name, text=logs.title(name, persona))
+        return self.get(name)
+
+    def get(self, conversation: str) -> Conversation:
+        return self._where("id = ?", conversation)[0]
+
+    def current(self, chat: str) -> Conversation | None:
+        found = self._where("status != 'closed' AND status = 'open' AND chat = ?", chat)
+        return next((conversation for conversation in found if not conversation.background), None)
+
+    def without_entry(self) -> list[Conversation]:
+        """Those that the stream will hear of, and has not yet."""
+        return self._where("status != 'closed' AND shared AND NOT background")
+
+    def recently_closed(self, since: float) -> list[Conversation]:
+        return self._where("status = 'closed' AND shared AND close_after > ?", since)
+
+    def due_to_close(self, now: datetime) -> list[Conversation]:
+        return self._where("status = 'closing' AND close_after <= ?", now.timestamp())
+
+    def end(self, conversation: Conversation) -> None:
+        """No new message joins it. It is closed once its stream entry is written."""
+        status = "closing" if conversation.shared and not conversation.background else "closed"
+        sql = "UPDATE conversations SET status = ? WHERE id = ? AND status = 'open'"
+        self._db.run(sql, status, conversation.id)
+
+    def end_idle(self, now: datetime, gap: timedelta) -> None:
+        idle = self._where(
+            "status = 'open' AND last_at < ? AND id NOT IN (SELECT conversation FROM turns"
+            " WHERE id IN (SELECT turn FROM inbox WHERE status = 'waiting'))",
+            now.timestamp() - gap.total_seconds(),
+        )
+        for conversation in idle:
+            self.end(conversation)
+
+    def mark_closed(self, conversation: Conversation, now: datetime) -> None:
+        sql = "UPDATE conversations SET status = 'closed', close_after = ? WHERE id = ?"
+        self._db.run(sql, now.timestamp(), conversation.id)
+
+    def postpone_closing(self, conversation: Conversation, until: datetime) -> None:
+        self._db.run(
+            "UPDATE conversations SET close_failures = close_failures + 1, close_after = ?"
+            " WHERE id = ?",
+            until.timestamp(),
+            conversation.id,
+        )
+
+    def set_snapshot(self, conversation: str, snapshot: str) -> None:
+        self._db.run("UPDATE conversations SET snapshot = ? WHERE id = ?", snapshot, conversation)
+
+    def drop_steps_before(self, conversation: str, step: int) -> None:
+        self._db.run("UPDATE conversations SET first_step = ? WHERE id = ?", step, conversation)
+
+    def add_step(self, conversation: str, payload: str, now: datetime, said: str = "") -> int:
+        sql = "UPDATE conversations SET last_at = ? WHERE id = ?"
+        self._db.run(sql, now.timestamp(), conversation)
+        return self._db.insert("steps", conversation=conversation, payload=payload, said=said)
+
+    def steps(self, conversation: str) -> list[Step]:
+        sql = "SELECT id, payload, said FROM steps WHERE conversation = ? ORDER BY id"
+        return [Step(*row) for row in self._db.run(sql, conversation)]
+
+    def log(self, conversation: str, now: datetime, speaker: str, text: str) -> None:
+        """Part of the caller's transaction. `write_log` then brings it into the file."""
+        self._db.insert("unlogged", conversation=conversation, text=logs.entry(now, speaker, text))
+
+    def write_log(self, conversation: str) -> None:
+        """Writes each entry exactly once, wherever a crash falls."""
+        with self._db.transaction():
+            sql = "SELECT text FROM unlogged WHERE conversation = ? ORDER BY id"
+            text = "".join(row["text"] for row in self._db.run(sql, conversation))
+            if not text:
+                return
+            sql = "SELECT log_size FROM conversations WHERE id = ?"
+            size = self._logs.append(conversation, text, self._db.run(sql, conversation).fetchone()[0])
+            self._db.run("UPDATE conversations SET log_size = ? WHERE id = ?", size, conversation)
+            self._db.run("DELETE FROM unlogged WHERE conversation = ?", conversation)
+
+    def write_logs(self) -> None:
+        """Catches up after a crash. A running heartbeat may yet turn out to need no log."""
+        behind = "id IN (SELECT conversation FROM unlogged) AND NOT (background AND status = 'open')"
+        for conversation in self._where(behind):
+            self.write_log(conversation.id)
+
+    def discard(self, conversation: str) -> None:
+        self._db.run("DELETE FROM conversations WHERE id = ?", conversation)
+
+    def prune(self, now: datetime) -> None:
+        """The log is the lasting record; the database keeps a closed conversation for a week."""
+        self._db.run(
+            "DELETE FROM conversations WHERE status = 'closed' AND MAX(last_at, close_after) < ?"
+            " AND id NOT IN (SELECT conversation FROM unlogged)",
+            (now - timedelta(days=7)).timestamp(),
+        )
+
+    def _is_free(self, name: str) -> bool:
+        return not self._where("id = ?", name) and not self._logs.path(name).exists()
+
+    def _where(self, condition: str, *values: object) -> list[Conversation]:
+        rows: sqlite3.Cursor = self._db.run(
+            f"SELECT {_COLUMNS} FROM conversations WHERE {condition} ORDER BY rowid", *values
+        )
+        return [Conversation(*row) for row in rows]

@@ -1,0 +1,87 @@
+"""The SQLite connection, its transactions and its migrations.
+
+Calls are synchronous on purpose: with no `await` inside a transaction, no task can be cancelled
+in one or slip its writes into another's.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from state.files import locked
+from state.schema import MIGRATIONS
+
+
+class DatabaseError(Exception):
+    pass
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._after_commit: list[Callable[[], None]] = []
+        try:
+            self._connection = sqlite3.connect(path, isolation_level=None, timeout=30)
+            self._connection.row_factory = sqlite3.Row
+            with locked(path.with_suffix(".lock")):
+                for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+                    self.run(f"PRAGMA {pragma}")
+                self._migrate(path)
+        except sqlite3.DatabaseError as error:
+            raise DatabaseError(
+                f"{path}: cannot be opened ({error}). Check the disk, or move the file away: "
+                "it holds queues and open conversations, and your Markdown does not depend on it."
+            ) from error
+
+    def run(self, sql: str, *values: object) -> sqlite3.Cursor:
+        return self._connection.execute(sql, values)
+
+    def insert(self, table: str, **columns: object) -> int:
+        marks = ", ".join("?" * len(columns))
+        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})"
+        return self.run(sql, *columns.values()).lastrowid or 0
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """On disk when the outermost block ends. An inner block joins the outer one."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.run("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.run("COMMIT")
+        except BaseException:
+            self._connection.rollback()
+            self._after_commit.clear()
+            raise
+        callbacks, self._after_commit = self._after_commit, []
+        for callback in callbacks:
+            callback()
+
+    def after_commit(self, callback: Callable[[], None]) -> None:
+        if self._connection.in_transaction:
+            self._after_commit.append(callback)
+        else:
+            callback()
+
+    def note(self, key: str) -> str:
+        row = self.run("SELECT value FROM notes WHERE key = ?", key).fetchone()
+        return str(row["value"]) if row else ""
+
+    def set_note(self, key: str, value: str) -> bool:
+        """Says whether that changed it."""
+        changed = self.note(key) != value
+        if changed:
+            self.run("REPLACE INTO notes VALUES (?, ?)", key, value)
+        return changed
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _migrate(self, path: Path) -> None:
+        version = self.run("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise DatabaseError(f"{path}: was written by a newer Rada. Upgrade Rada to open it.")
+        for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
+            self._connection.executescript(f"BEGIN; {script}; PRAGMA user_version={number}; COMMIT")

@@ -1,0 +1,70 @@
+"""Conversation IDs, and the Markdown log that each one names."""
+
+import os
+import re
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from state.files import sync_folder
+
+ID_PATTERN = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:-\d+)?"
+PERSON = "me"
+
+_HEADING = re.compile(r"^## \d\d:\d\d:\d\d · (.*)$", re.MULTILINE)
+
+
+def id_order(conversation: str) -> tuple[str, int]:
+    """Sorts IDs by time, with `-10` after `-9`."""
+    return conversation[:19], int(conversation[20:] or 1)
+
+
+def title(conversation: str, persona: str) -> str:
+    return f"# {conversation} · {persona}\n"
+
+
+def entry(now: datetime, speaker: str, text: str) -> str:
+    """Nothing in `text` can pass for a further entry."""
+    text = re.sub(r"\r\n?", "\n", text)
+    if speaker == PERSON:
+        body = "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+    else:
+        body = _HEADING.sub(lambda heading: "\\" + heading[0], text)
+    return f"\n## {now:%H:%M:%S} · {speaker}\n\n{body}\n"
+
+
+class Logs:
+    def __init__(self, folder: Path, read: Callable[[Path], str]) -> None:
+        self._folder, self._read = folder, read
+
+    def path(self, conversation: str) -> Path:
+        return self._folder / conversation[:7] / f"{conversation}.md"
+
+    def append(self, conversation: str, text: str, known_size: int) -> int:
+        """Returns the new size. Safe to repeat: what lies past `known_size` is not added again."""
+        path, data = self.path(conversation), text.encode()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a+b") as file:
+            file.seek(known_size)
+            file.write(data.removeprefix(file.read()))
+            file.flush()
+            os.fsync(file.fileno())
+            size = os.fstat(file.fileno()).st_size
+        if known_size == 0:
+            sync_folder(path.parent)
+        return size
+
+    def text(self, conversation: str) -> str:
+        return self._read(self.path(conversation))
+
+    def persona_of(self, conversation: str) -> str:
+        return self.text(conversation).partition("\n")[0].partition(" · ")[2].strip()
+
+    def persons_words(self, conversation: str) -> list[str]:
+        pieces = _HEADING.split(self.text(conversation))
+        return [
+            words
+            for speaker, body in zip(pieces[1::2], pieces[2::2], strict=True)
+            if speaker.strip() == PERSON
+            and (words := " ".join(re.findall(r"^> ?(.+)", body, re.MULTILINE)).strip())
+        ]

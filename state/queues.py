@@ -1,0 +1,127 @@
+"""The inbox and the outbox. Payloads are opaque text: what they mean is the application's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from state.db import Database
+
+# Telegram repeats an update for 24 hours at most.
+_REMEMBER_KEYS = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class InboxItem:
+    id: int
+    payload: str
+    turn: int | None
+    stopped: bool
+
+
+@dataclass(frozen=True)
+class OutboxItem:
+    id: int
+    chat: str
+    payload: str
+    persona: str | None
+    tag: str | None
+    is_edit: bool
+    parts_sent: int
+
+
+class Inbox:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self.on_added: Callable[[str], None] = lambda lane: None
+
+    def add(self, key: str, lane: str, payload: str, now: datetime) -> bool:
+        """False if the key has been here before."""
+        sql = "INSERT OR IGNORE INTO inbox (key, lane, payload, at) VALUES (?, ?, ?, ?)"
+        added = self._db.run(sql, key, lane, payload, now.timestamp()).rowcount > 0
+        self._db.after_commit(lambda: self.on_added(lane))
+        return added
+
+    def lanes(self) -> list[str]:
+        rows = self._db.run("SELECT DISTINCT lane FROM inbox WHERE status = 'waiting'")
+        return [row["lane"] for row in rows]
+
+    def oldest(self, lane: str) -> InboxItem | None:
+        row = self._db.run(
+            "SELECT id, payload, turn, stopped FROM inbox"
+            " WHERE lane = ? AND status = 'waiting' ORDER BY id LIMIT 1",
+            lane,
+        ).fetchone()
+        return InboxItem(*row) if row else None
+
+    def begin(self, item: InboxItem, turn: int) -> None:
+        self._db.run("UPDATE inbox SET turn = ? WHERE id = ?", turn, item.id)
+
+    def stop(self, lane: str) -> bool:
+        """Marks all that waits in the lane. False if nothing does."""
+        sql = "UPDATE inbox SET stopped = 1 WHERE lane = ? AND status = 'waiting'"
+        return self._db.run(sql, lane).rowcount > 0
+
+    def finish(self, item: InboxItem) -> None:
+        self._db.run("UPDATE inbox SET status = 'done', payload = '' WHERE id = ?", item.id)
+
+    def fail(self, item: InboxItem) -> None:
+        """Keeps the payload."""
+        self._db.run("UPDATE inbox SET status = 'failed' WHERE id = ?", item.id)
+
+    def prune(self, now: datetime) -> None:
+        before = (now - _REMEMBER_KEYS).timestamp()
+        self._db.run("DELETE FROM inbox WHERE status = 'done' AND at < ?", before)
+
+
+class Outbox:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self.on_added: Callable[[str], None] = lambda chat: None
+
+    def add(
+        self,
+        chat: str,
+        payload: str,
+        persona: str | None = None,
+        tag: str | None = None,
+        is_edit: bool = False,
+    ) -> None:
+        """An edit replaces the messages that were sent with the same tag."""
+        self._db.insert(
+            "outbox", chat=chat, payload=payload, persona=persona, tag=tag, is_edit=is_edit
+        )
+        self._db.after_commit(lambda: self.on_added(chat))
+
+    def chats(self) -> list[str]:
+        rows = self._db.run("SELECT DISTINCT chat FROM outbox WHERE status = 'waiting'")
+        return [row["chat"] for row in rows]
+
+    def oldest(self, chat: str) -> OutboxItem | None:
+        row = self._db.run(
+            "SELECT id, chat, payload, persona, tag, is_edit, parts_sent FROM outbox"
+            " WHERE chat = ? AND status = 'waiting' ORDER BY id LIMIT 1",
+            chat,
+        ).fetchone()
+        return OutboxItem(*row) if row else None
+
+    def part_sent(self, item: OutboxItem, message: str) -> None:
+        with self._db.transaction():
+            self._db.run("UPDATE outbox SET parts_sent = parts_sent + 1 WHERE id = ?", item.id)
+            sql = "REPLACE INTO sent VALUES (?, ?, ?, ?, ?)"
+            self._db.run(sql, item.chat, message, item.id, item.persona, item.tag)
+
+    def finish(self, item: OutboxItem) -> None:
+        self._db.run("DELETE FROM outbox WHERE id = ?", item.id)
+
+    def fail(self, item: OutboxItem) -> None:
+        self._db.run("UPDATE outbox SET status = 'failed' WHERE id = ?", item.id)
+
+    def tagged(self, chat: str, tag: str) -> list[str]:
+        """The last part of each message that was sent with the tag."""
+        sql = "SELECT message, MAX(rowid) FROM sent WHERE tag = ? AND chat = ? GROUP BY outbox"
+        return [row["message"] for row in self._db.run(sql, tag, chat)]
+
+    def speaker_of(self, chat: str, message: str) -> str | None:
+        sql = "SELECT persona FROM sent WHERE chat = ? AND message = ?"
+        row = self._db.run(sql, chat, message).fetchone()
+        return row["persona"] if row else None

@@ -1,0 +1,110 @@
+"""The database's migrations. A released one is never edited: a change is a new one at the end."""
+
+_VERSION_1 = """
+CREATE TABLE inbox (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL UNIQUE,           -- the sender's identity for it, which drops repeats
+    lane TEXT NOT NULL,                 -- the items of one lane are handled in order
+    payload TEXT NOT NULL,
+    at REAL NOT NULL,
+    turn INTEGER,                       -- set once begun, so that a restart carries on from there
+    stopped INTEGER NOT NULL DEFAULT 0,
+    status TEXT NOT NULL DEFAULT 'waiting'      -- waiting, done, failed
+);
+CREATE INDEX inbox_waiting ON inbox (lane, id) WHERE status = 'waiting';
+
+CREATE TABLE outbox (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat TEXT NOT NULL,
+    payload TEXT NOT NULL,
+    persona TEXT,
+    tag TEXT,                           -- names the message for a later edit
+    is_edit INTEGER NOT NULL DEFAULT 0,
+    parts_sent INTEGER NOT NULL DEFAULT 0,
+    status TEXT NOT NULL DEFAULT 'waiting'      -- waiting, failed; a delivered row is deleted
+);
+CREATE INDEX outbox_waiting ON outbox (chat, id) WHERE status = 'waiting';
+
+CREATE TABLE sent (
+    chat TEXT NOT NULL,
+    message TEXT NOT NULL,
+    outbox INTEGER NOT NULL,
+    persona TEXT,
+    tag TEXT,
+    PRIMARY KEY (chat, message)
+);
+CREATE INDEX sent_tagged ON sent (tag) WHERE tag IS NOT NULL;
+
+CREATE TABLE conversations (
+    id TEXT PRIMARY KEY,
+    chat TEXT NOT NULL,
+    persona TEXT NOT NULL,
+    background INTEGER NOT NULL,        -- a heartbeat's
+    shared INTEGER NOT NULL,            -- may enter the stream
+    status TEXT NOT NULL DEFAULT 'open',        -- open, closing, closed
+    last_at REAL NOT NULL,
+    snapshot TEXT NOT NULL DEFAULT '',  -- the read set, as it was taken
+    first_step INTEGER NOT NULL DEFAULT 0,      -- earlier steps no longer fit the context
+    log_size INTEGER NOT NULL DEFAULT 0,
+    close_failures INTEGER NOT NULL DEFAULT 0,
+    close_after REAL NOT NULL DEFAULT 0
+);
+CREATE INDEX conversations_live ON conversations (chat) WHERE status != 'closed';
+
+CREATE TABLE steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    payload TEXT NOT NULL,
+    said TEXT NOT NULL DEFAULT ''       -- the person's own words in it
+);
+CREATE INDEX steps_in_order ON steps (conversation, id);
+
+CREATE TABLE unlogged (                 -- text on its way into a conversation's log file
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    text TEXT NOT NULL
+);
+
+CREATE TABLE turns (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    model_calls INTEGER NOT NULL DEFAULT 0,
+    nudges INTEGER NOT NULL DEFAULT 0,
+    files INTEGER NOT NULL DEFAULT 0,   -- changed so far
+    wary INTEGER NOT NULL DEFAULT 0,    -- anything above `read` asks from here on
+    spoke INTEGER NOT NULL DEFAULT 0,
+    running TEXT                        -- a call that has started and has no result yet
+);
+CREATE INDEX turns_of ON turns (conversation);
+
+CREATE TABLE approvals (
+    id TEXT PRIMARY KEY,
+    turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
+    chat TEXT NOT NULL,
+    call TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,          -- of the action, and of what it would touch
+    card TEXT NOT NULL,
+    at REAL NOT NULL,
+    status TEXT NOT NULL DEFAULT 'pending'      -- pending, approved, denied, expired, settled
+);
+CREATE INDEX approvals_of ON approvals (turn);
+
+CREATE TABLE usage (
+    at REAL NOT NULL,
+    day TEXT NOT NULL,
+    persona TEXT NOT NULL,
+    cause TEXT NOT NULL,                -- chat, closing, heartbeat
+    model TEXT NOT NULL,
+    input INTEGER NOT NULL,             -- with the cached ones
+    cached INTEGER NOT NULL,
+    output INTEGER NOT NULL
+);
+CREATE INDEX usage_by_day ON usage (day);
+
+CREATE TABLE notes (                    -- small facts that must survive a restart
+    key TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) WITHOUT ROWID;
+"""
+
+MIGRATIONS = (_VERSION_1,)

@@ -1,0 +1,32 @@
+"""All of a home's state, opened together."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from state.conversations import Conversations
+from state.db import Database
+from state.logs import Logs
+from state.markdown import MarkdownFiles
+from state.pages import Pages
+from state.queues import Inbox, Outbox
+from state.stream import Stream
+from state.turns import Approvals, Turns
+from state.usage import UsageLedger
+
+
+class Store:
+    def __init__(self, home: Path, read: Callable[[Path], str]) -> None:
+        """`read` gives a file's text, however its editor saved it, and "" for a missing file."""
+        for private in ("run", "state"):
+            (home / private).mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.db = Database(home / "run" / "rada.db")
+        self.inbox = Inbox(self.db)
+        self.outbox = Outbox(self.db)
+        self.turns = Turns(self.db)
+        self.approvals = Approvals(self.db)
+        self.usage = UsageLedger(self.db)
+        self.logs = Logs(home / "state" / "conversations", read)
+        self.conversations = Conversations(self.db, self.logs)
+        self.markdown = MarkdownFiles(home / "state", self.db, read)
+        self.pages = Pages(self.markdown)
+        self.stream = Stream(self.markdown)

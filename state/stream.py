@@ -1,0 +1,74 @@
+"""The stream: one entry for each conversation, newest first, in a file for each month."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from state.logs import ID_PATTERN, id_order
+from state.markdown import MarkdownFiles
+
+_HEADING = re.compile(r"^[^\S\n]{0,3}##(?!#)[^\S\n]*(.*)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Entry:
+    heading: str
+    text: str
+
+    @property
+    def conversation(self) -> str:
+        """Empty for an entry that was added by hand without an ID."""
+        found = re.search(ID_PATTERN, self.heading, re.IGNORECASE)
+        return found[0].upper() if found else ""
+
+    def __str__(self) -> str:
+        return f"## {self.heading}\n{self.text}".strip() if self.heading else self.text
+
+
+class Stream:
+    def __init__(self, markdown: MarkdownFiles) -> None:
+        self._markdown = markdown
+        self._folder = markdown.root / "stream"
+
+    def months(self) -> list[Path]:
+        return sorted(self._folder.glob("[0-9][0-9][0-9][0-9]-[0-9][0-9].md"), reverse=True)
+
+    def entries(self) -> Iterator[Entry]:
+        """Newest first. Reads only as many months as the caller gets through."""
+        for month in self.months():
+            yield from parse(self._markdown.read(month))
+
+    def entry(self, conversation: str) -> Entry | None:
+        entries = parse(self._markdown.read(self._month(conversation)))
+        return next((entry for entry in entries if entry.conversation == conversation), None)
+
+    def add(self, conversation: str, persona: str, text: str) -> None:
+        """Puts the entry in its place by time, and leaves all else as it is. Safe to repeat."""
+        body = re.sub(r"^[^\S\n]*#+", "", "\n".join(text.strip().splitlines()), flags=re.MULTILINE)
+        entry = f"{Entry(f'{conversation} · {persona}', body.strip())}\n\n"
+
+        def insert(month: str) -> str:
+            places = {Entry(h[1], "").conversation: h.start() for h in _HEADING.finditer(month)}
+            if conversation in places:
+                return month
+            order = id_order(conversation)
+            older = (at for other, at in places.items() if other and id_order(other) < order)
+            at = min(older, default=len(month))
+            before = f"{month[:at].rstrip()}\n\n" if month[:at].strip() else ""
+            return before + entry + month[at:]
+
+        self._markdown.change(self._month(conversation), insert)
+
+    def _month(self, conversation: str) -> Path:
+        return self._folder / f"{conversation[:7]}.md"
+
+
+def parse(month: str) -> list[Entry]:
+    """Text above the first heading, other than a title, is an entry too."""
+    above, *pieces = _HEADING.split(month)
+    note = re.sub(r"^\s*# .*", "", above).strip()
+    return [Entry("", note)] * bool(note) + [
+        Entry(heading.strip(), text.strip())
+        for heading, text in zip(pieces[::2], pieces[1::2], strict=True)
+    ]

@@ -1,0 +1,93 @@
+"""What a turn has done so far, and the approvals that it waits for."""
+
+import secrets
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from state.db import Database
+
+APPROVAL_LIFETIME = timedelta(hours=24)
+
+Verdict = Literal["approved", "denied", "expired"]
+
+
+@dataclass
+class Progress:
+    """A turn runs from a message to its answer, across taps and restarts."""
+
+    id: int
+    conversation: str
+    model_calls: int
+    nudges: int
+    files: int
+    wary: bool
+    spoke: bool
+    running: str | None
+
+
+@dataclass(frozen=True)
+class Approval:
+    id: str
+    turn: int
+    chat: str
+    call: str
+    fingerprint: str
+    card: str
+    at: float
+    status: Verdict | Literal["pending", "settled"]
+
+    def has_expired(self, now: datetime) -> bool:
+        return now.timestamp() - self.at > APPROVAL_LIFETIME.total_seconds()
+
+
+class Turns:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def start(self, conversation: str) -> int:
+        return self._db.insert("turns", conversation=conversation)
+
+    def get(self, turn: int) -> Progress:
+        return Progress(**self._db.run("SELECT * FROM turns WHERE id = ?", turn).fetchone())
+
+    def save(self, progress: Progress) -> None:
+        columns = asdict(progress)
+        assignments = ", ".join(f"{column} = ?" for column in columns)
+        self._db.run(f"UPDATE turns SET {assignments} WHERE id = ?", *columns.values(), progress.id)
+
+
+class Approvals:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(
+        self, turn: int, chat: str, call: str, fingerprint: str, card: str, now: datetime
+    ) -> Approval:
+        name = secrets.token_urlsafe(12)
+        approval = Approval(name, turn, chat, call, fingerprint, card, now.timestamp(), "pending")
+        self._db.insert("approvals", **asdict(approval))
+        return approval
+
+    def get(self, approval: str) -> Approval | None:
+        return next(iter(self._where("id = ?", approval)), None)
+
+    def pending(self, chat: str | None = None) -> list[Approval]:
+        return self._where("status = 'pending' AND chat = COALESCE(?, chat)", chat)
+
+    def decide(self, approval: Approval, verdict: Verdict) -> bool:
+        """True for the first decision only."""
+        sql = "UPDATE approvals SET status = ? WHERE id = ? AND status = 'pending'"
+        return self._db.run(sql, verdict, approval.id).rowcount > 0
+
+    def decided(self, turn: int) -> Approval | None:
+        """One that has its decision, and has not been acted on."""
+        found = self._where("turn = ? AND status NOT IN ('pending', 'settled')", turn)
+        return next(iter(found), None)
+
+    def settle(self, approval: Approval) -> None:
+        self._db.run("UPDATE approvals SET status = 'settled' WHERE id = ?", approval.id)
+
+    def _where(self, condition: str, *values: object) -> list[Approval]:
+        rows = self._db.run(f"SELECT * FROM approvals WHERE {condition} ORDER BY rowid", *values)
+        return [Approval(**row) for row in rows]

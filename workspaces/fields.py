@@ -1,0 +1,175 @@
+"""Typed values from a YAML mapping, with errors that name the file, the line, the key and the fix."""
+
+import difflib
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Self
+
+import yaml
+
+from workspaces.text import FileError
+from workspaces.yaml_text import compose
+
+_SECONDS = {
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3600),
+    **dict.fromkeys(("d", "day", "days"), 86400),
+}
+_AMOUNT = r"(\d{1,6}(?:[.,]\d{1,2})?) *([a-z]+) *"
+_CLOCK = r"(\d{1,2})(?:[:.](\d\d))?"
+_SMART_QUOTES = re.compile(r"[“„‘‚]([^“„]*)[”“’‘]")
+
+
+@dataclass(frozen=True)
+class Hours:
+    """A span of each day in minutes from midnight, without its end. It may cross midnight."""
+
+    start: int
+    end: int
+
+    def __contains__(self, moment: datetime) -> bool:
+        minute = moment.hour * 60 + moment.minute
+        if self.start < self.end:
+            return self.start <= minute < self.end
+        return minute >= self.start or minute < self.end
+
+
+class Fields:
+    """Keys match in any letter case, with `-`, `_` or a space. An empty value is an absent one."""
+
+    def __init__(
+        self, node: yaml.Node | None, path: Path, first_line: int = 1, prefix: str = ""
+    ) -> None:
+        self._path, self._first_line, self._prefix = path, first_line, prefix
+        self._lines: dict[str, int] = {}
+        self._nodes: dict[str, yaml.Node] = {}
+        if node is None or node.value == "":
+            return
+        if not isinstance(node, yaml.MappingNode):
+            problem = f"{prefix.rstrip('.') or 'this'} must be written as `key: value` lines."
+            raise FileError(path, problem, first_line + node.start_mark.line)
+        for key_node, value in node.value:
+            line = first_line + key_node.start_mark.line
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise FileError(path, "a key must be a plain word. Write `key: value`.", line)
+            key = key_name(key_node.value)
+            repeated = key in self._lines
+            self._lines[key] = line
+            if repeated:
+                raise self.error(key, "is given twice. Keep one of the two.")
+            if value.value not in ("", "null"):
+                self._nodes[key] = value
+
+    @classmethod
+    def parse(cls, text: str, path: Path, first_line: int = 1) -> Self:
+        return cls(compose(text, path, first_line), path, first_line)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._nodes
+
+    def error(self, key: str, problem: str) -> FileError:
+        return FileError(self._path, f"{self._prefix}{key}: {problem}", self._lines.get(key))
+
+    def allow_only(self, known: Collection[str]) -> None:
+        for key in self._lines:
+            if key not in known:
+                raise self.error(key, f"is not a known key. {suggest(key, known)}")
+
+    def refuse_misspellings(self, known: Collection[str]) -> None:
+        """For files that may carry other programs' keys."""
+        for key in self._lines:
+            if key not in known and difflib.get_close_matches(key, known, cutoff=0.85):
+                raise self.error(key, f"is not a known key. {suggest(key, known)}")
+
+    def section(self, key: str) -> "Fields":
+        return Fields(self._nodes.get(key), self._path, self._first_line, f"{self._prefix}{key}.")
+
+    def text(self, key: str, default: str = "") -> str:
+        return self._scalar(key, self._nodes[key]) if key in self else default
+
+    def texts(self, key: str, separator: str = r"[,;]") -> tuple[str, ...]:
+        """A list, or one value that is split at `separator`."""
+        node = self._nodes.get(key)
+        if isinstance(node, yaml.SequenceNode):
+            items = [self._scalar(key, item) for item in node.value]
+        else:
+            items = re.split(separator, self.text(key))
+        return tuple(item.strip() for item in items if item.strip())
+
+    def paths(self, key: str, base: Path) -> tuple[Path, ...]:
+        paths = []
+        for text in self.texts(key, separator=r"[,;] *(?=[~/])"):
+            if re.search(r"[*?$\\\0“”„]", text):
+                fix = "Name the folder itself, as in ~/Documents, with no pattern or variable."
+                raise self.error(key, f'"{text}" is not a plain path. {fix}')
+            try:
+                paths.append(base / Path(text).expanduser())
+            except RuntimeError:
+                raise self.error(key, f'"{text}" names no user. Start it with ~/.') from None
+        return tuple(paths)
+
+    def choice(self, key: str, options: Collection[str], default: str) -> str:
+        value = self.text(key, default).lower()
+        if value not in options:
+            raise self.error(key, f'"{value}" is not an option. {suggest(value, options)}')
+        return value
+
+    def flag(self, key: str, default: bool) -> bool:
+        value = self.text(key, str(default)).lower()
+        if value not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+            raise self.error(key, f'"{value}" is neither. Write true or false.')
+        return value in ("true", "yes", "on", "1")
+
+    def number(self, key: str, default: int, least: int = 1) -> int:
+        value = self.text(key, str(default))
+        if not re.fullmatch(r"\d{1,15}|\d{1,3}([ ,_]\d{3}){1,4}", value):
+            raise self.error(key, f'"{value}" is not a whole number. Write digits only, like 30000.')
+        number = int(re.sub(r"\D", "", value))
+        if number < least:
+            raise self.error(key, f"{number} is too small. Write {least} or more.")
+        return number
+
+    def duration(self, key: str) -> timedelta | None:
+        if key not in self:
+            return None
+        value = self.text(key).lower()
+        amounts = re.findall(_AMOUNT, value) if re.fullmatch(f"(?:{_AMOUNT})+", value) else []
+        if value.isdigit():
+            raise self.error(key, f'"{value}" has no unit. Write {value}m for {value} minutes.')
+        if not amounts or any(unit not in _SECONDS for _, unit in amounts):
+            raise self.error(key, f'"{value}" is not a duration. Write 90s, 30m, 2h or 1d.')
+        seconds = sum(float(amount.replace(",", ".")) * _SECONDS[unit] for amount, unit in amounts)
+        if not 0 < seconds <= 3660 * 86400:
+            raise self.error(key, f'"{value}" is out of range. Write between 1s and 3660d.')
+        return timedelta(seconds=seconds)
+
+    def hours(self, key: str) -> Hours | None:
+        value = self.text(key, "none").lower()
+        if value in ("none", "no", "off", "false"):
+            return None
+        if found := re.fullmatch(rf"{_CLOCK} *(?:[-–—−]|to) *{_CLOCK}", value):
+            hour, minute, end_hour, end_minute = (int(part or 0) for part in found.groups())
+            start, end = hour * 60 + minute, end_hour * 60 + end_minute
+            if max(minute, end_minute) < 60 and start < 1440 and end <= 1440 and start != end:
+                return Hours(start, end)
+        raise self.error(key, f'"{value}" is not a span of the day. Write 08:00-22:00, or none.')
+
+    def _scalar(self, key: str, node: yaml.Node) -> str:
+        if not isinstance(node, yaml.ScalarNode):
+            raise self.error(key, "must be plain text here. Put it in quotation marks.")
+        value: str = node.value.strip()
+        quoted = _SMART_QUOTES.fullmatch(value)
+        return quoted[1] if quoted else value
+
+
+def key_name(written: str) -> str:
+    return re.sub(r"[- ]", "_", written.strip(" “”„‘’").lower())
+
+
+def suggest(word: str, options: Collection[str]) -> str:
+    close = difflib.get_close_matches(word, options, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(options)}."

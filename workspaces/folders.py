@@ -1,0 +1,28 @@
+"""Finding things in folders that people arrange by hand."""
+
+import os
+from pathlib import Path
+
+
+def subfolders(folder: Path) -> list[Path]:
+    return sorted(
+        Path(entry)
+        for entry in _entries(folder)
+        if entry.is_dir() and not entry.name.startswith((".", "_"))
+    )
+
+
+def named(folder: Path, name: str) -> Path:
+    """The file of that name in any letter case, or where it would be."""
+    exact = folder / name
+    if exact.exists():
+        return exact
+    matches = (Path(entry) for entry in _entries(folder) if entry.name.lower() == name.lower())
+    return min(matches, default=exact)
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except OSError:
+        return []

@@ -1,0 +1,45 @@
+"""A Markdown file as its YAML front matter and the text under it."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from workspaces.fields import Fields, key_name
+from workspaces.text import FileError, read_text
+
+# Editors turn three hyphens into a long dash.
+_OPENING = re.compile(r"\s*(?:-{3,}|[—–]-?)[^\S\n]*\n")
+_CLOSING = re.compile(r"^[^\S\n]*(?:-{3,}|[—–]-?|\.\.\.)[^\S\n]*$", re.MULTILINE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+
+
+def read_page(path: Path, keys: Collection[str] = ()) -> tuple[Fields, str]:
+    """A missing file is an empty one. `keys` are those that must not pass for prose."""
+    text = read_text(path)
+    opening = _OPENING.match(text)
+    if opening is None:
+        _refuse_stray_keys(text, path, keys)
+        return Fields(None, path), without_comments(text)
+    first_line = opening[0].count("\n") + 1
+    closing = _CLOSING.search(text, opening.end())
+    if closing is None:
+        problem = "the front matter never ends. Add a line with --- under its last key."
+        raise FileError(path, problem, first_line - 1)
+    fields = Fields.parse(text[opening.end() : closing.start()], path, first_line)
+    return fields, without_comments(text[closing.end() :])
+
+
+def without_comments(text: str) -> str:
+    """Comments are notes for the person who edits the file, and cost the model no tokens."""
+    return _COMMENT.sub("", text).strip()
+
+
+def _refuse_stray_keys(text: str, path: Path, keys: Collection[str]) -> None:
+    """Catches settings with no opening line, or with a heading or a comment above it."""
+    previous = "---"
+    for number, line in enumerate(text.split("\n")[:12], start=1):
+        key, colon, _ = line.partition(":")
+        if colon and key_name(key) in keys and previous.startswith("---"):
+            problem = f"{key}: is not read here. Begin the file with ---, then the keys, then ---."
+            raise FileError(path, problem, number)
+        previous = line.strip() or previous

@@ -1,0 +1,70 @@
+"""YAML as people type it, parsed to nodes that know their line.
+
+Nothing is resolved to a type here, so `22:00` and `no` stay the text that was written.
+"""
+
+import re
+from pathlib import Path
+
+import yaml
+
+from workspaces.text import FileError
+
+MAX_YAML_CHARACTERS = 64_000
+
+_ENTRY = re.compile(r"(\s*(?:- +)?[\w-]+) *:(?!//) *(.*?)(\s+#.*)?")
+_BARE_PATTERN = re.compile(r"(?<=[\[,])( *)(\*[^,\]\s]*)|(?<=- )()(\*\S*)")
+
+
+def compose(text: str, path: Path, first_line: int = 1) -> yaml.Node | None:
+    """Raises FileError. Lines keep their numbers through every repair."""
+    return _read(text, path, first_line)[1]
+
+
+def normalize(text: str, path: Path) -> str:
+    """The text as strict YAML."""
+    return _read(text, path, 1)[0]
+
+
+def _read(text: str, path: Path, first_line: int) -> tuple[str, yaml.Node | None]:
+    if len(text) > MAX_YAML_CHARACTERS:
+        raise FileError(path, f"has over {MAX_YAML_CHARACTERS:,} characters of YAML. Shorten it.")
+    text = re.sub("[\xa0\u202f]", " ", text).replace("\u200b", "").replace("\t", "    ")
+    try:
+        try:
+            node = _compose(text)
+            if not isinstance(node, yaml.ScalarNode):
+                return text, node
+        except yaml.YAMLError:
+            pass
+        text = "\n".join(map(_repair, text.split("\n")))
+        return text, _compose(text)
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark or error.problem_mark
+        raise FileError(
+            path,
+            f"this is not valid YAML ({error.problem}). "
+            "Check the indentation, and that brackets and quotation marks are closed.",
+            first_line + (mark.line if mark else 0),
+        ) from None
+    except yaml.reader.ReaderError as error:
+        line = first_line + text.count("\n", 0, error.position)
+        raise FileError(path, "holds a control character. Type the line again.", line) from None
+    except RecursionError:
+        raise FileError(path, "is nested too deeply. Flatten its lists.") from None
+
+
+def _compose(text: str) -> yaml.Node | None:
+    node: yaml.Node | None = yaml.compose(text, Loader=yaml.BaseLoader)
+    return node
+
+
+def _repair(line: str) -> str:
+    """Mends a missing space after a colon, and quotes a value that YAML would take for syntax."""
+    if entry := _ENTRY.fullmatch(line):
+        key, value, _comment = entry.groups()
+        is_text = not value.startswith(("'", '"', "[", "{", "|", ">", "#"))
+        if is_text and re.search(r": |:$|^[*&!%@`]", value):
+            return f"{key}: '" + value.replace("'", "''") + "'"
+        line = f"{key}: {value}"
+    return _BARE_PATTERN.sub(lambda found: f"{found[1] or ''}'{found[2] or found[4]}'", line)
