@@ -24,6 +24,8 @@ class Home:
         self.workspaces = root / "workspaces"
         self.run = root / "run"
         self.secrets_in_use: set[str] = set()
+        self.unsaved_secrets: dict[str, str] = {}
+        """Just typed in, and still to be checked."""
         self._settings: tuple[str, Settings] | None = None
         self._env: tuple[str, dict[str, str]] = ("", {})
 
@@ -45,7 +47,8 @@ class Home:
 
     def secret(self, name: str) -> str:
         """From the environment, else from .env. Empty if neither has it."""
-        value = os.environ.get(name, "").strip() or self._env_values().get(name.upper(), "")
+        value = self.unsaved_secrets.get(name) or os.environ.get(name, "").strip()
+        value = value or self._env_values().get(name.upper(), "")
         if value:
             self.secrets_in_use.add(value)
         return value
@@ -54,6 +57,8 @@ class Home:
         old = re.compile(rf"\s*(export\s+)?{name}\s*=", re.IGNORECASE)
         lines = [line for line in read_text(self.env_file).splitlines() if not old.match(line)]
         files.replace(self.env_file, "\n".join([*lines, f"{name}={value}\n"]), mode=0o600)
+        if os.environ.pop(name, value) != value:
+            log.warning("%s in your environment hides the one in .env. Unset it.", name)
 
     def persona_names(self) -> list[str]:
         return list(persona_folders(self.workspaces))

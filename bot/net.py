@@ -9,7 +9,7 @@ import httpx
 
 def is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
-    return host in ("localhost", "::1") or host.replace(".", "").isdigit() and host[:4] == "127."
+    return host in ("localhost", "::1") or (host.replace(".", "").isdigit() and host[:4] == "127.")
 
 
 def tls_for(url: str) -> ssl.SSLContext:

@@ -1,11 +1,12 @@
 """Changes one value in rada.yaml, and leaves the person's layout and comments as they are."""
 
-import json
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
 
-from bot.settings import parse_settings
+from bot.settings import ModelSettings, Settings, load_settings, parse_settings
 from state import files
 from workspaces.fields import key_name
 from workspaces.text import FileError, read_text
@@ -13,36 +14,45 @@ from workspaces.yaml_text import normalize
 
 
 def add_owner(path: Path, owner: str) -> None:
-    text = read_text(path)
-    owners = parse_settings(text, path).owners
-    if owner in owners:
-        return
-    wanted = (*owners, owner)
-    text = normalize(text, path)
-    value = json.dumps([int(owner) for owner in wanted])
-    changed = _set(text, yaml.compose(text, yaml.BaseLoader), ("telegram", "owners"), value)
-    try:
-        is_right = parse_settings(changed, path).owners == wanted
-    except FileError:
-        is_right = False
-    if not is_right:
-        raise FileError(path, f"could not be edited. Set telegram.owners to {value} by hand.")
-    files.replace(path, changed)
+    settings = load_settings(path)
+    owners = tuple(dict.fromkeys((*settings.owners, owner)))
+    _change(
+        path, ("telegram", "owners"), f" [{', '.join(owners)}]", replace(settings, owners=owners)
+    )
+
+
+def set_model(path: Path, model: ModelSettings) -> None:
+    _change(path, ("model",), model_yaml(model), replace(load_settings(path), model=model))
+
+
+def model_yaml(model: ModelSettings) -> str:
+    """What follows `model:`."""
+    values = {key: value for key, value in vars(model).items() if value and value != "native"}
+    lines = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=1000).splitlines()
+    return "".join(f"\n  {line}" for line in lines)
+
+
+def _change(path: Path, keys: tuple[str, ...], value: str, wanted: Settings) -> None:
+    """Writes only if the new text means exactly `wanted`."""
+    text = normalize(read_text(path), path)
+    changed = _set(text, yaml.compose(text, yaml.BaseLoader), keys, value)
+    with suppress(FileError):
+        if parse_settings(changed, path) == wanted:
+            files.replace(path, changed)
+            return
+    raise FileError(path, f"could not be edited. Write this by hand: {'.'.join(keys)}:{value}")
 
 
 def _set(text: str, node: yaml.Node | None, keys: tuple[str, ...], value: str) -> str:
     if not isinstance(node, yaml.MappingNode):
-        return f"{text.rstrip()}\n{keys[0]}: {_nested(keys[1:], value)}\n".lstrip()
+        return f"{text.rstrip()}\n{keys[0]}:{_nested(keys[1:], value)}\n".lstrip()
     for key, child in node.value:
         if key_name(key.value) != keys[0]:
             continue
         if keys[1:] and isinstance(child, yaml.MappingNode):
             return _set(text, child, keys[1:], value)
-        # A block's own end mark lies past the comments that follow it.
-        is_block = isinstance(child, yaml.SequenceNode) and not child.flow_style
-        end = (child.value[-1] if is_block else child).end_mark.index
-        return f"{text[: key.end_mark.index]}: {_nested(keys[1:], value)}{text[end:]}"
-    entry = f"{keys[0]}: {_nested(keys[1:], value)}"
+        return f"{text[: key.end_mark.index]}:{_nested(keys[1:], value)}{text[_end(child) :]}"
+    entry = f"{keys[0]}:{_nested(keys[1:], value)}"
     if node.flow_style:
         at = node.start_mark.index + 1
         return f"{text[:at]}{entry}{', ' * bool(node.value)}{text[at:]}"
@@ -50,5 +60,12 @@ def _set(text: str, node: yaml.Node | None, keys: tuple[str, ...], value: str) -
     return f"{text[: last.index]}{entry}\n{' ' * last.column}{text[last.index :]}"
 
 
+def _end(node: yaml.Node) -> int:
+    """A block's own end mark lies past the comments that follow it."""
+    if isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        return _end(node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
+    return int(node.end_mark.index)
+
+
 def _nested(keys: tuple[str, ...], value: str) -> str:
-    return f"{{{keys[0]}: {_nested(keys[1:], value)}}}" if keys else value
+    return f" {{{keys[0]}:{_nested(keys[1:], value)}}}" if keys else value

@@ -34,7 +34,7 @@ class Terminal:
         key = f"{self.chat}:{secrets.token_hex(8)}"
         buttons, self.buttons = self.buttons, ()
         for button in buttons:
-            if _word(button.label) == _word(line):
+            if _is_typed_for(button, line):
                 return Tap(key, self.chat, SENDER, button.data)
         return Incoming(key, self.chat, SENDER, self._clock(), line)
 
@@ -56,7 +56,9 @@ class Terminal:
             if line.strip():
                 await receive(self.interpret(line.strip()))
 
-    async def send(self, chat: ChatId, message: Outgoing, skip: int = 0) -> AsyncIterator[MessageId]:
+    async def send(
+        self, chat: ChatId, message: Outgoing, skip: int = 0
+    ) -> AsyncIterator[MessageId]:
         if skip:
             return
         whole = self._with_speaker(message.speaker, message.text)
@@ -134,8 +136,12 @@ def _printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 
-def _word(label: str) -> str:
-    return re.sub(r"^\W+|[\s\].!]+$", "", label).casefold()
+def _is_typed_for(button: Button, line: str) -> bool:
+    """The label or its first word, without its emoji."""
+    label, typed = (re.findall(r"\w+", text.casefold()) for text in (button.label, line))
+    return (
+        bool(typed) and typed in (label, label[:1]) and not line.startswith("/") and "?" not in line
+    )
 
 
 def _input_lines() -> asyncio.Queue[str | None]:

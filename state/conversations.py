@@ -1,14 +1,13 @@
 """Conversations in the database: their steps, their turns, and what their logs still lack."""
 
 import itertools
-import sqlite3
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from state import logs
 from state.db import Database
 
-_COLUMNS = "id, chat, persona, background, shared, last_at, snapshot, first_step, close_failures"
+_COLUMNS = "id, chat, persona, background, shared, last_at, news_at, first_step, close_failures"
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Conversation:
     background: bool
     shared: bool
     last_at: float
-    snapshot: str
+    news_at: float
     first_step: int
     close_failures: int
 
@@ -98,8 +97,17 @@ class Conversations:
             conversation.id,
         )
 
-    def set_snapshot(self, conversation: str, snapshot: str) -> None:
-        self._db.run("UPDATE conversations SET snapshot = ? WHERE id = ?", snapshot, conversation)
+    def snapshot(self, conversation: str) -> str:
+        sql = "SELECT payload FROM snapshots WHERE conversation = ?"
+        row = self._db.run(sql, conversation).fetchone()
+        return str(row["payload"]) if row else ""
+
+    def set_snapshot(self, conversation: str, payload: str) -> None:
+        self._db.run("REPLACE INTO snapshots VALUES (?, ?)", conversation, payload)
+
+    def mark_news_seen(self, conversation: str, now: datetime) -> None:
+        sql = "UPDATE conversations SET news_at = ? WHERE id = ?"
+        self._db.run(sql, now.timestamp(), conversation)
 
     def drop_steps_before(self, conversation: str, step: int) -> None:
         self._db.run("UPDATE conversations SET first_step = ? WHERE id = ?", step, conversation)
@@ -125,13 +133,17 @@ class Conversations:
             if not text:
                 return
             sql = "SELECT log_size FROM conversations WHERE id = ?"
-            size = self._logs.append(conversation, text, self._db.run(sql, conversation).fetchone()[0])
+            size = self._logs.append(
+                conversation, text, self._db.run(sql, conversation).fetchone()[0]
+            )
             self._db.run("UPDATE conversations SET log_size = ? WHERE id = ?", size, conversation)
             self._db.run("DELETE FROM unlogged WHERE conversation = ?", conversation)
 
     def write_logs(self) -> None:
         """Catches up after a crash. A running heartbeat may yet turn out to need no log."""
-        behind = "id IN (SELECT conversation FROM unlogged) AND NOT (background AND status = 'open')"
+        behind = (
+            "id IN (SELECT conversation FROM unlogged) AND NOT (background AND status = 'open')"
+        )
         for conversation in self._where(behind):
             self.write_log(conversation.id)
 
@@ -150,7 +162,7 @@ class Conversations:
         return not self._where("id = ?", name) and not self._logs.path(name).exists()
 
     def _where(self, condition: str, *values: object) -> list[Conversation]:
-        rows: sqlite3.Cursor = self._db.run(
+        rows = self._db.run(
             f"SELECT {_COLUMNS} FROM conversations WHERE {condition} ORDER BY rowid", *values
         )
         return [Conversation(*row) for row in rows]

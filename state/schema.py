@@ -43,13 +43,18 @@ CREATE TABLE conversations (
     shared INTEGER NOT NULL,            -- may enter the stream
     status TEXT NOT NULL DEFAULT 'open',        -- open, closing, closed
     last_at REAL NOT NULL,
-    snapshot TEXT NOT NULL DEFAULT '',  -- the read set, as it was taken
+    news_at REAL NOT NULL DEFAULT 0,    -- it has been shown the stream entries written until then
     first_step INTEGER NOT NULL DEFAULT 0,      -- earlier steps no longer fit the context
     log_size INTEGER NOT NULL DEFAULT 0,
     close_failures INTEGER NOT NULL DEFAULT 0,
     close_after REAL NOT NULL DEFAULT 0
 );
 CREATE INDEX conversations_live ON conversations (chat) WHERE status != 'closed';
+
+CREATE TABLE snapshots (                -- the read set, as it was taken
+    conversation TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+    payload TEXT NOT NULL
+);
 
 CREATE TABLE steps (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -84,6 +89,7 @@ CREATE TABLE approvals (
     call TEXT NOT NULL,
     fingerprint TEXT NOT NULL,          -- of the action, and of what it would touch
     card TEXT NOT NULL,
+    details TEXT NOT NULL,              -- those too long for the card
     at REAL NOT NULL,
     status TEXT NOT NULL DEFAULT 'pending'      -- pending, approved, denied, expired, settled
 );

@@ -34,6 +34,7 @@ class Approval:
     call: str
     fingerprint: str
     card: str
+    details: str
     at: float
     status: Verdict | Literal["pending", "settled"]
 
@@ -62,10 +63,17 @@ class Approvals:
         self._db = db
 
     def add(
-        self, turn: int, chat: str, call: str, fingerprint: str, card: str, now: datetime
+        self,
+        turn: int,
+        chat: str,
+        call: str,
+        fingerprint: str,
+        card: str,
+        details: str,
+        now: datetime,
     ) -> Approval:
-        name = secrets.token_urlsafe(12)
-        approval = Approval(name, turn, chat, call, fingerprint, card, now.timestamp(), "pending")
+        name, at = secrets.token_urlsafe(12), now.timestamp()
+        approval = Approval(name, turn, chat, call, fingerprint, card, details, at, "pending")
         self._db.insert("approvals", **asdict(approval))
         return approval
 

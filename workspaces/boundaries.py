@@ -40,7 +40,9 @@ class Boundaries:
         lines = []
         if self.tools:
             own = ", ".join(f"{folder}/" for folder in OWN_WRITABLE)
-            lines.append(f"Relative paths start at your folder. You may read it and write in {own}.")
+            lines.append(
+                f"Relative paths start at your folder. You may read it and write in {own}."
+            )
             for label, paths in (
                 ("You may also read", self.read),
                 ("You may also read and write", self.write),

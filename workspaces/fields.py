@@ -1,4 +1,4 @@
-"""Typed values from a YAML mapping, with errors that name the file, the line, the key and the fix."""
+"""Typed values from a YAML mapping. Errors name the file, the line, the key and the fix."""
 
 import difflib
 import re
@@ -127,7 +127,9 @@ class Fields:
     def number(self, key: str, default: int, least: int = 1) -> int:
         value = self.text(key, str(default))
         if not re.fullmatch(r"\d{1,15}|\d{1,3}([ ,_]\d{3}){1,4}", value):
-            raise self.error(key, f'"{value}" is not a whole number. Write digits only, like 30000.')
+            raise self.error(
+                key, f'"{value}" is not a whole number. Write digits only, like 30000.'
+            )
         number = int(re.sub(r"\D", "", value))
         if number < least:
             raise self.error(key, f"{number} is too small. Write {least} or more.")

@@ -4,6 +4,7 @@ Nothing is resolved to a type here, so `22:00` and `no` stay the text that was w
 """
 
 import re
+from functools import lru_cache
 from pathlib import Path
 
 import yaml
@@ -26,6 +27,7 @@ def normalize(text: str, path: Path) -> str:
     return _read(text, path, 1)[0]
 
 
+@lru_cache(maxsize=256)
 def _read(text: str, path: Path, first_line: int) -> tuple[str, yaml.Node | None]:
     if len(text) > MAX_YAML_CHARACTERS:
         raise FileError(path, f"has over {MAX_YAML_CHARACTERS:,} characters of YAML. Shorten it.")

@@ -71,7 +71,11 @@ class Anthropic:
         }
         if request.tools:
             body["tools"] = [
-                {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+                {
+                    "name": tool.name,
+                    "description": tool.description,
+                    "input_schema": tool.parameters,
+                }
                 for tool in request.tools
             ]
         return {**body, "messages": messages}
@@ -86,7 +90,12 @@ class Anthropic:
             case AssistantMessage(text, calls, reasoning, origin):
                 thinking = json.loads(reasoning) if reasoning and origin == self._origin else []
                 uses = [
-                    {"type": "tool_use", "id": c.id, "name": c.name, "input": c.valid_arguments() or {}}
+                    {
+                        "type": "tool_use",
+                        "id": c.id,
+                        "name": c.name,
+                        "input": c.valid_arguments() or {},
+                    }
                     for c in calls
                 ]
                 return [*thinking, *([{"type": "text", "text": text}] if text else []), *uses]
@@ -101,7 +110,9 @@ class _Answer:
     def add(self, event: dict[str, Any]) -> None:
         match event["type"]:
             case "error":
-                raise failure(_STATUSES.get(event["error"]["type"], 500), json.dumps(event["error"]))
+                raise failure(
+                    _STATUSES.get(event["error"]["type"], 500), json.dumps(event["error"])
+                )
             case "message_start":
                 self._count(event["message"].get("usage"))
             case "content_block_start":
@@ -126,7 +137,9 @@ class _Answer:
             for use in self._of_type("tool_use")
         )
         thinking = self._of_type("thinking", "redacted_thinking") if calls else []
-        return AssistantMessage(self.text(), calls, json.dumps(thinking) if thinking else "", origin)
+        return AssistantMessage(
+            self.text(), calls, json.dumps(thinking) if thinking else "", origin
+        )
 
     def usage(self) -> Usage | None:
         kinds = ("input", "cache_read_input", "cache_creation_input", "output")

@@ -40,6 +40,8 @@ class Cleaned:
     text: str
     calls: tuple[ToolCall, ...] = ()
     has_broken_call: bool = False
+    declines: bool = False
+    """It begins with a control word, so the rest only explains why there is nothing to say."""
 
 
 def clean(raw: str, tools: Collection[str] = ()) -> Cleaned:
@@ -51,7 +53,10 @@ def clean(raw: str, tools: Collection[str] = ()) -> Cleaned:
         if has_arguments and names and (names[0] in tools or not text.startswith("```")):
             blocks = [bare[1]]
     if not blocks:
-        return Cleaned("" if _ONLY_CONTROL.fullmatch(text) else text)
+        answer = re.split(f"</{_THINK}>", raw)[-1]
+        declines = bool(_ONLY_CONTROL.fullmatch(answer) or re.match(rf"\s*{_CONTROL}", answer))
+        has_words = not _ONLY_CONTROL.fullmatch(text) and (not declines or re.search(r"\w", text))
+        return Cleaned(text if has_words else "", declines=declines)
     try:
         calls = tuple(call for block in blocks for call in _parse_calls(block))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -98,4 +103,6 @@ def _call(item: dict[str, Any]) -> ToolCall:
     item = item.get("function", item)
     name = item.pop("name")
     arguments = item.get("arguments", item.get("parameters", item))
-    return ToolCall("", str(name), arguments if isinstance(arguments, str) else json.dumps(arguments))
+    return ToolCall(
+        "", str(name), arguments if isinstance(arguments, str) else json.dumps(arguments)
+    )

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -101,13 +101,14 @@ def _retry_after(headers: httpx.Headers) -> float | None:
     from email.utils import parsedate_to_datetime
 
     value = headers.get("retry-after", "")
-    for read in (
+    readings: tuple[Callable[[], float], ...] = (
         lambda: float(headers.get("retry-after-ms", "")) / 1000,
         lambda: float(value),
         lambda: parsedate_to_datetime(value).timestamp() - time.time(),
-    ):
+    )
+    for read in readings:
         try:
-            seconds: float = read()
+            seconds = read()
         except ValueError:
             continue
         if math.isfinite(seconds):

@@ -22,7 +22,8 @@ class ModelPool:
 
     def get(self, settings: ModelSettings) -> Model:
         """With retries and the fallback."""
-        return Retrying(self.single(settings), settings.fallback and self.get(settings.fallback))
+        fallback = self.get(settings.fallback) if settings.fallback else None
+        return Retrying(self.single(settings), fallback)
 
     def single(self, settings: ModelSettings) -> Model:
         """One try at one server."""

@@ -5,17 +5,13 @@ import warnings
 from datetime import timedelta
 from typing import Any
 
-from telegram import Bot, error
-from telegram.request import HTTPXRequest
-from telegram.warnings import PTBDeprecationWarning, PTBUserWarning
-
 from channels.base import ChannelError, Rejected, SendError, Unreachable
 
 _BLOCKED_WAIT = 600.0
 
 # Calls go out untyped on purpose: one update of a new shape must not fail its whole batch.
-warnings.filterwarnings("ignore", "Please use 'Bot", PTBUserWarning)
-warnings.filterwarnings("ignore", ".*retry_after", PTBDeprecationWarning)
+warnings.filterwarnings("ignore", "Please use 'Bot")
+warnings.filterwarnings("ignore", ".*retry_after")
 
 
 class Conflict(SendError):
@@ -28,6 +24,10 @@ class BadToken(ChannelError, SendError):
 
 class BotApi:
     def __init__(self, token: str, url: str, tls: ssl.SSLContext, use_proxy: bool) -> None:
+        # Imported here, since the terminal chat never needs it.
+        from telegram import Bot
+        from telegram.request import HTTPXRequest
+
         self.bot_id = token.partition(":")[0]
         self._request = HTTPXRequest(httpx_kwargs={"verify": tls, "trust_env": use_proxy})
         self._bot = Bot(
@@ -36,6 +36,8 @@ class BotApi:
 
     async def call(self, method: str, patience: float = 20, **parameters: object) -> Any:
         """Tries once, for `patience` seconds of silence. Raises SendError or Rejected."""
+        from telegram import error
+
         try:
             return await self._bot.do_api_request(method, parameters, read_timeout=patience)
         except error.RetryAfter as failure:
@@ -58,7 +60,7 @@ class BotApi:
         except error.TelegramError as failure:
             raise SendError(f"Telegram cannot be reached ({failure.message[:200]})") from None
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._request.shutdown()
 
 

@@ -38,7 +38,9 @@ class Telegram:
                         tasks.create_task(self._stop_spinner(update["callback_query"].get("id")))
                     offset = update["update_id"] + 1
 
-    async def send(self, chat: ChatId, message: Outgoing, skip: int = 0) -> AsyncIterator[MessageId]:
+    async def send(
+        self, chat: ChatId, message: Outgoing, skip: int = 0
+    ) -> AsyncIterator[MessageId]:
         parts = _parts(message)
         for number, part in enumerate(parts[skip:], start=skip + 1):
             keyboard = _keyboard(message) if number == len(parts) else None

@@ -46,7 +46,9 @@ class Progress:
             return 0
         self._shown, self._shown_at = part, now
         draft_id = self._first_draft_id + len(parts)
-        return await self._try("sendMessageDraft", draft_id=draft_id, can_stop=True, **part.fields())
+        return await self._try(
+            "sendMessageDraft", draft_id=draft_id, can_stop=True, **part.fields()
+        )
 
     async def _try(self, method: str, **parameters: object) -> float:
         """Returns how much longer to wait before the next such call."""

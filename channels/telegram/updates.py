@@ -34,7 +34,7 @@ def parse(update: dict[str, Any], bot: str, now: float) -> Incoming | Tap | None
         return None
     text = message.get("text") or message.get("caption") or ""
     attachment = next((kind.replace("_", " ") for kind in _ATTACHMENTS if kind in message), "")
-    edited_at = message.get("edit_date", "") if "edited_message" in update else ""
+    edited_at = message["edit_date"] if "edited_message" in update else 0
     # A shared live location edits its message every few seconds.
     if not text and (edited_at or not attachment):
         return None

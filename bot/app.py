@@ -1,0 +1,172 @@
+"""A running Rada on one channel: builds the parts, and owns their tasks."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
+
+from bot import cards, closing, commands, heartbeat, notices, pairing
+from bot.delivery import Delivery
+from bot.events import Stop
+from bot.lanes import Lanes
+from bot.services import Services
+from bot.workers import Workers
+from channels import terminal
+from channels.base import Channel, ChatId, Incoming, Rejected, SendError, Tap
+from state import git
+from workspaces.text import FileError
+
+log = logging.getLogger(__name__)
+
+_TICK = 0.5
+_TAP_LIFETIME = 150  # Telegram keeps a tap no longer than this for a bot that is off.
+
+
+class App:
+    def __init__(self, services: Services, channel: Channel, tasks: asyncio.TaskGroup) -> None:
+        self._services, self._store, self._channel = services, services.store, channel
+        self._tasks = tasks
+        self._chores: list[asyncio.Task[None]] = []
+        self._menu: list[tuple[str, str]] = []
+        self.workers = Workers(services, channel)
+        self._delivery = Delivery(self._store.outbox, channel)
+        self._turns = Lanes(tasks, self.workers.step)
+        self._sends = Lanes(tasks, self._delivery.step)
+        self._store.inbox.on_added = self._if_served(self._turns)
+        self._store.outbox.on_added = self._if_served(self._sends)
+
+    def resume(self) -> None:
+        """Carries on with whatever the last run left."""
+        with suppress(OSError):
+            self._store.conversations.write_logs()
+        for lane in self._store.inbox.lanes():
+            self._store.inbox.on_added(lane)
+        for chat in self._store.outbox.chats():
+            self._store.outbox.on_added(chat)
+
+    def keep_house(self, heartbeat_chat: Callable[[], ChatId | None]) -> None:
+        """Starts the work that goes on between messages."""
+        self._point_to_pending()
+        self.spawn(_repeat(lambda: self._tick(heartbeat_chat()), _TICK))
+        self.spawn(_repeat(self.tidy, _TICK))
+        self.spawn(_repeat(self._update_menu, 30))
+        self.spawn(_repeat(self._prune, 3600))
+
+    def spawn(self, chore: Coroutine[object, object, None]) -> None:
+        self._chores.append(self._tasks.create_task(chore))
+
+    async def receive(self, event: Incoming | Tap) -> None:
+        """Stored on return. Nothing of a stranger's gets past here."""
+        while True:
+            try:
+                if event.sender in (terminal.SENDER, *self._services.home.settings.owners):
+                    self._accept(event)
+                elif isinstance(event, Incoming):
+                    pairing.try_to_pair(self._services, event)
+            except FileError as error:
+                log.error("Pairing failed. %s", error)
+            except (sqlite3.OperationalError, OSError) as error:
+                log.error("A message cannot be stored, and waits: %s", error)
+                await asyncio.sleep(5)
+                continue
+            return
+
+    @property
+    def is_answering(self) -> bool:
+        return not self._turns.is_idle
+
+    async def until_answered(self) -> None:
+        while not (self._turns.is_idle and self._sends.is_idle):
+            await self._turns.until_idle()
+            await self._sends.until_idle()
+
+    async def tidy(self) -> None:
+        """Writes the stream entries that are due, then the git commits. People go first."""
+        self._store.conversations.end_idle(
+            self._services.now(), self._services.home.settings.conversation_gap
+        )
+        while not self.is_answering and await closing.close_next(self._services):
+            pass
+        if messages := self._services.uncommitted:
+            self._services.uncommitted = []
+            await asyncio.to_thread(git.commit, self._services.home.root, "\n\n".join(messages))
+
+    def stop_chores(self) -> None:
+        for chore in self._chores:
+            chore.cancel()
+
+    def _accept(self, event: Incoming | Tap) -> None:
+        command = commands.command_of(event) if isinstance(event, Incoming) else None
+        self._delivery.heard_from(event.chat)
+        with self._store.db.transaction():
+            if event.sender != terminal.SENDER:
+                self._store.db.set_note("last_owner", event.sender)
+            if command is None or command[0] != "stop":
+                self._services.enqueue(event.key, event)
+                return
+            # Here and not in the lane, where it would wait behind the turn that it should end.
+            had_work = self._store.inbox.oldest(event.chat) is not None
+            if self._services.enqueue(event.key, Stop(event.chat, had_work)):
+                self._store.inbox.stop(event.chat)
+                self.workers.stop(event.chat)
+
+    async def _tick(self, chat: ChatId | None) -> None:
+        for approval in self._store.approvals.pending():
+            if self._channel.serves(approval.chat) and approval.has_expired(self._services.now()):
+                cards.expire(self._services, approval)
+        if chat is not None:
+            heartbeat.wake_due(self._services, chat)
+
+    async def _update_menu(self) -> None:
+        if (menu := commands.menu(self._services)) != self._menu:
+            with suppress(SendError, Rejected):
+                await self._channel.set_menu(menu)
+                self._menu = menu
+
+    async def _prune(self) -> None:
+        self._store.inbox.prune(self._services.now())
+        self._store.conversations.prune(self._services.now())
+
+    def _point_to_pending(self) -> None:
+        old = self._services.clock.time() - _TAP_LIFETIME
+        newest = {a.chat: a.id for a in self._store.approvals.pending() if a.at < old}
+        for chat, approval in newest.items():
+            if self._channel.serves(chat):
+                self._services.say_once(
+                    chat, f"pending:{chat}", notices.STILL_PENDING, version=approval
+                )
+
+    def _if_served(self, lanes: Lanes) -> Callable[[str], None]:
+        """Another process may share the database, and has its own chats."""
+        return lambda lane: (
+            lanes.wake(lane) if self._channel.serves(lane.partition("#")[0]) else None
+        )
+
+
+@asynccontextmanager
+async def running(services: Services, channel: Channel) -> AsyncIterator[App]:
+    """An error in the block comes out as itself, not in a group."""
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            app = App(services, channel, tasks)
+            app.resume()
+            yield app
+            app.stop_chores()
+    except BaseExceptionGroup as group:
+        error: BaseException = group
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        raise error from None
+
+
+async def _repeat(chore: Callable[[], Awaitable[None]], seconds: float) -> None:
+    # Waiting messages are answered first.
+    await asyncio.sleep(_TICK)
+    while True:
+        try:
+            await chore()
+        except Exception:
+            log.exception("Background work failed, and will be tried again.")
+            await asyncio.sleep(30)
+        await asyncio.sleep(seconds)

@@ -1,0 +1,60 @@
+"""One call to a model: within the context, under the spend ceiling, and written down."""
+
+from bot.history import History
+from bot.models import tokens
+from bot.models.base import (
+    ContextTooLong,
+    ModelError,
+    OnText,
+    Reply,
+    Request,
+    Usage,
+    UserMessage,
+    ignore_text,
+)
+from bot.prompt import Prompt, correction_key
+from bot.services import Services
+from state.usage import Cause
+
+
+async def ask(
+    services: Services,
+    prompt: Prompt,
+    history: History,
+    cause: Cause,
+    on_text: OnText = ignore_text,
+    last: UserMessage | None = None,
+) -> Reply:
+    """`last` ends this request without joining the history. Raises ModelError."""
+    _check_ceilings(services, cause)
+    window, system = prompt.window, prompt.system(history.conversation)
+    while True:
+        request = Request(system, history.messages() + ((last,) if last else ()), prompt.tools)
+        estimated = tokens.estimate_request(request)
+        if estimated * window.factor > window.room and history.drop_older_half():
+            continue
+        # The estimate is cautious, so a request that is only a little over gets its chance.
+        if estimated * window.factor > window.size * 1.2:
+            raise ContextTooLong
+        try:
+            reply = await services.models.get(window.model).reply(request, on_text)
+            break
+        except ContextTooLong:
+            if not history.drop_older_half():
+                raise
+    usage = reply.usage or Usage(estimated, 0, tokens.estimate_message(reply.message))
+    with services.store.db.transaction():
+        counts = (usage.input, usage.cached, usage.output)
+        persona = history.conversation.persona
+        services.store.usage.add(services.now(), persona, cause, reply.model, counts)
+        if reply.usage and (factor := tokens.correction(estimated, usage.input)):
+            services.store.db.set_note(correction_key(window.model), str(factor))
+    return reply
+
+
+def _check_ceilings(services: Services, cause: Cause) -> None:
+    settings, usage, now = services.home.settings, services.store.usage, services.now()
+    if usage.spent_today(now) >= settings.daily_tokens:
+        raise ModelError("today's tokens are spent (`limits.daily_tokens` in rada.yaml)")
+    if cause == "heartbeat" and usage.spent_today(now, cause) >= settings.daily_background_tokens:
+        raise ModelError("today's tokens are spent (`limits.daily_background_tokens` in rada.yaml)")

@@ -1,0 +1,125 @@
+"""`rada chat`: the same commands and approvals, in the terminal."""
+
+import asyncio
+import itertools
+import secrets
+import signal
+import sys
+from argparse import Namespace
+from contextlib import aclosing, suppress
+from typing import IO
+
+from bot import cards, opening
+from bot.app import App, running
+from bot.cli import model
+from bot.cli.main import UsageError
+from bot.events import Wake
+from bot.home import TOKEN, Home
+from bot.logs import start_logging
+from bot.services import Services
+from channels.base import ChatId, Incoming, Tap
+from channels.terminal import Terminal
+from state import files
+from workspaces.fields import suggest
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    return converse(home, arguments.persona, arguments.message)
+
+
+def find_persona(home: Home, word: str) -> str:
+    home.default_persona()
+    if name := home.find_persona(word):
+        return name
+    hint = suggest(word, home.persona_names())
+    raise UsageError(f'There is no persona "{word}" in {home.workspaces}. {hint}')
+
+
+def converse(
+    home: Home, persona: str | None = None, message: str | None = None, greets: bool = False
+) -> int:
+    """Returns 1 if a single message, or a piped one, went unanswered."""
+    name = find_persona(home, persona or home.default_persona())
+    if message is not None and not message.strip():
+        raise UsageError('The message is empty. Write it after -m, as in -m "Hello".')
+    start_logging(home)
+    chat, lock = _free_chat(home)
+    with lock, suppress(asyncio.CancelledError):
+        return asyncio.run(_converse(home, chat, name if persona else None, message, greets))
+    return 130
+
+
+def _free_chat(home: Home) -> tuple[ChatId, IO[str]]:
+    """Each open terminal has a chat of its own."""
+    for number in itertools.count(1):
+        if lock := files.try_lock(home.run / f"terminal-{number}.lock"):
+            break
+    assert lock
+    return ChatId(f"terminal:{number}"), lock
+
+
+async def _converse(
+    home: Home, chat: ChatId, persona: str | None, message: str | None, greets: bool
+) -> int:
+    async with aclosing(Services(home)) as services:
+        if persona:
+            opening.choose_persona(services, chat, persona)
+        # No task runs yet, so the download may block, and Ctrl-C must be able to end it.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        model.prepare(home.model_for(home.persona(opening.chosen_persona(services, chat))))
+        terminal = Terminal(chat, services.clock.time)
+        async with running(services, terminal) as app:
+            terminal.until_answered = app.until_answered
+            _stop_on_interrupt(app, terminal)
+            if message is None:
+                await _talk(services, app, terminal, greets)
+            else:
+                await app.until_answered()
+                for approval in services.store.approvals.pending(chat)[-1:]:
+                    terminal.buttons = cards.buttons(approval)
+                await app.receive(terminal.interpret(message))
+            await app.until_answered()
+            app.stop_chores()
+            await app.tidy()
+            is_script = message is not None or not sys.stdin.isatty()
+            return int(is_script and app.workers.failures > 0)
+
+
+async def _talk(services: Services, app: App, terminal: Terminal, greets: bool) -> None:
+    home, chat = services.home, terminal.chat
+    name = opening.chosen_persona(services, chat)
+    print(f"Talking to {name}. /help lists the commands, Ctrl-C stops an answer, Ctrl-D leaves.\n")
+    # With a token, the heartbeat belongs to the phone.
+    app.keep_house(lambda: None if home.secret(TOKEN) else chat)
+    has_spoken = False
+
+    def greet() -> None:
+        nonlocal has_spoken
+        has_spoken = True
+        services.enqueue(secrets.token_hex(8), Wake(chat, name, "greeting"))
+
+    async def receive(event: Incoming | Tap) -> None:
+        nonlocal has_spoken
+        has_spoken = True
+        await app.receive(event)
+
+    if greets and sys.stdin.isatty():
+        greet()
+    await terminal.listen(receive)
+    if not has_spoken and not sys.stdin.isatty():
+        greet()
+        await app.until_answered()
+        print('There is no input to read. Run this in a terminal, or: rada chat -m "Hello"')
+
+
+def _stop_on_interrupt(app: App, terminal: Terminal) -> None:
+    main = asyncio.current_task()
+
+    def interrupt() -> None:
+        if app.is_answering:
+            app.spawn(app.receive(terminal.interpret("/stop")))
+        elif main:
+            print()
+            main.cancel()
+
+    asyncio.get_running_loop().add_signal_handler(signal.SIGINT, interrupt)

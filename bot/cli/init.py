@@ -1,0 +1,83 @@
+"""`rada init`, and the first run's set-up."""
+
+import os
+import shutil
+import sys
+from argparse import Namespace
+
+from bot.cli import model, pair
+from bot.home import Home
+from bot.settings import TELEGRAM_URL, VERSION, find_zone, machine_zone
+from bot.settings_edit import model_yaml
+from state import files, git
+from workspaces.persona import STARTERS
+
+_SETTINGS = """\
+# Every key is described in Rada's docs/settings.md. Edits take effect at the next message.
+version: {version}
+timezone: {timezone}
+language: en
+default_persona: coach
+quiet_hours: 22:00-08:00
+model:{model}
+telegram:
+  api_url: {telegram_url}
+  owners: []
+memory:
+  read_budget: 30000
+  conversation_gap: 30m
+limits:
+  daily_tokens: 2000000
+  daily_background_tokens: 200000
+"""
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    set_up(home, asks=can_ask() and not arguments.yes)
+    print("Ready. Run `rada` to start.")
+    return 0
+
+
+def can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def set_up(home: Home, asks: bool) -> None:
+    """rada.yaml is written last, so that an interrupted set-up starts again."""
+    print(f"Setting up Rada in {home.root}")
+    home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.run.mkdir(mode=0o700, exist_ok=True)
+    print(f"Advisors added: {', '.join(_copy_starters(home)) or 'none, all are there'}.")
+    if home.settings_file.exists():
+        print("rada.yaml is there already, and stays as it is.")
+    else:
+        chosen, zone = model_yaml(model.choose(home, asks)), _time_zone(asks)
+        # There is no rada.yaml yet to name a Bot API server of one's own.
+        url = os.environ.get("TELEGRAM_API_URL", TELEGRAM_URL).rstrip("/")
+        if asks:
+            pair.ask_for_token(home, url)
+        text = _SETTINGS.format(version=VERSION, timezone=zone, model=chosen, telegram_url=url)
+        files.replace(home.settings_file, text)
+    git.commit(home.root, "Set up the home")
+
+
+def _copy_starters(home: Home) -> list[str]:
+    added = []
+    for starter in sorted(STARTERS.iterdir()):
+        target = home.workspaces / starter.name
+        if (starter / "AGENTS.md").exists() and not target.exists():
+            draft = home.workspaces / f".{starter.name}.new"
+            shutil.copytree(starter, draft, copy_function=shutil.copyfile, dirs_exist_ok=True)
+            (draft / "artifacts").mkdir(exist_ok=True)
+            draft.rename(target)
+            added.append(starter.name)
+    return added
+
+
+def _time_zone(asks: bool) -> str:
+    default = str(find_zone(str(machine_zone())) or "UTC")
+    while asks:
+        if zone := find_zone(input(f"Your time zone [{default}]: ").strip() or default):
+            return str(zone)
+        print("That is not a time zone. Write one like Europe/Prague.")
+    return default

@@ -1,0 +1,70 @@
+"""Arguments in, exit code out. A sub-command's imports are paid for only when it runs."""
+
+import argparse
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+
+
+class UsageError(Exception):
+    """A mistake that the person can mend. The message says how."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    # httpx would import its own command line, and click and pygments with it.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace", line_buffering=True)
+
+    from bot.home import locate
+    from bot.logs import redact
+    from bot.models.base import ModelError
+    from channels.base import ChannelError
+    from state.db import DatabaseError
+    from workspaces.text import FileError
+
+    home = locate(arguments.home)
+    command = importlib.import_module(f"bot.cli.{arguments.command or 'start'}")
+    try:
+        code: int = command.run(home, arguments)
+    except (UsageError, FileError, DatabaseError, ChannelError, ModelError, OSError) as error:
+        print(redact(f"rada: {error}", home.secrets_in_use), file=sys.stderr)
+        return 1 if isinstance(error, ModelError | OSError) else 2
+    except (KeyboardInterrupt, EOFError):
+        print(file=sys.stderr)
+        return 130
+    return code
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="rada",
+        description="Your own council of advisors. With no command: sets up on the first run, "
+        "then serves Telegram if there is a token, and chats in the terminal if not.",
+    )
+    parser.add_argument("--home", metavar="DIR", help="default: RADA_HOME, else ~/.rada")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    init = commands.add_parser("init", help="make a home with the starters; never overwrites")
+    init.add_argument("--yes", "-y", action="store_true", help="ask no questions")
+
+    commands.add_parser("serve", help="run Telegram and the heartbeat")
+
+    chat = commands.add_parser("chat", help="chat in the terminal")
+    chat.add_argument("--persona", "-p", metavar="P")
+    chat.add_argument("--message", "-m", metavar="TEXT", help="send one message, then exit")
+
+    prompt = commands.add_parser("prompt", help="show a prompt's parts and their tokens")
+    prompt.add_argument("persona")
+    prompt.add_argument("text", nargs="?", default="", help="a message to add")
+    prompt.add_argument("--json", action="store_true")
+    prompt.add_argument("--full", action="store_true", help="print each part's text too")
+    prompt.add_argument("--exact", action="store_true", help="download tiktoken's vocabulary")
+
+    commands.add_parser("model", help="choose another model")
+    commands.add_parser("pair", help="connect a Telegram bot, and get a link that pairs a phone")
+    commands.add_parser("doctor", help="name each problem, with its fix")
+    return parser

@@ -1,0 +1,127 @@
+"""`rada model`: choosing a model, and checking it as it is chosen."""
+
+import asyncio
+import getpass
+import sys
+from argparse import Namespace
+from dataclasses import replace
+
+from bot.home import Home
+from bot.logs import redact
+from bot.models import discovery
+from bot.models.base import ModelError
+from bot.models.embedded import catalog
+from bot.models.pool import ModelPool, weakness
+from bot.settings import ModelSettings, is_address
+from bot.settings_edit import set_model
+
+_SMALL_CONTEXT = 8192
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    print(f"The model is now {describe(home.settings.model)}.")
+    set_model(home.settings_file, choose(home, asks=sys.stdin.isatty()))
+    return 0
+
+
+def describe(settings: ModelSettings) -> str:
+    if settings.api == "local":
+        return f"embedded ({settings.name or 'auto'})"
+    return f"{settings.name} at {settings.base_url}"
+
+
+def prepare(settings: ModelSettings) -> None:
+    """Before a chat: downloads the embedded model if it is due, and warns of a weak one."""
+    if settings.api == "local":
+        catalog.obtain(settings.name)
+    if warning := weakness(settings):
+        print(f"Note: {warning}\n", file=sys.stderr)
+
+
+def choose(home: Home, asks: bool) -> ModelSettings:
+    """Without questions: the first that is found and works."""
+    found = asyncio.run(discovery.discover(home.secret))
+    while True:
+        settings = _ask(home, found) if asks else found.pop(0).settings
+        try:
+            settings = asyncio.run(_checked(home, settings))
+        except ModelError as error:
+            problem = redact(str(error), home.secrets_in_use)
+            print(f"{describe(settings)} does not work, because {problem}")
+            home.unsaved_secrets.clear()
+            continue
+        for name in list(home.unsaved_secrets):
+            home.save_secret(name, home.unsaved_secrets.pop(name))
+        print(f"Model: {describe(settings)}.")
+        return settings
+
+
+async def _checked(home: Home, settings: ModelSettings) -> ModelSettings:
+    if settings.api == "local":
+        return settings
+    is_hosted = settings.base_url.startswith("https:") or settings.api == "anthropic"
+    key = home.secret(settings.key_env) if settings.key_env else ""
+    if not is_hosted:
+        # A key for another server, by OPENAI_BASE_URL, comes with OpenAI's default name.
+        names = await discovery.chat_models(settings.base_url, key)
+        is_default = any(settings.name == known.settings.name for known in discovery.PROVIDERS)
+        if names and is_default and settings.name not in names:
+            settings = replace(settings, name=names[0])
+    print(f"Checking {describe(settings)} …")
+    pool = ModelPool(home)
+    try:
+        try:
+            await discovery.check(pool.get(settings))
+        except ModelError as error:
+            if is_hosted or "tool" not in error.detail.lower():
+                raise
+            settings = replace(settings, tools="text")
+            await discovery.check(pool.get(settings))
+    finally:
+        await pool.close()
+    if is_hosted:
+        return settings
+    context, is_ollama = await discovery.real_context(settings)
+    if 0 < context < _SMALL_CONTEXT:
+        fix = discovery.OLLAMA_CONTEXT_FIX if is_ollama else "Give it more, then run `rada model`."
+        print(f"Its context is only {context} tokens, so advisors will read little. {fix}")
+    return replace(settings, context=max(context, 1024) if context else 0)
+
+
+def _ask(home: Home, found: list[discovery.Found]) -> ModelSettings:
+    labels = [
+        option.label if option is discovery.EMBEDDED else f"{option.settings.name} ({option.label})"
+        for option in found
+    ]
+    number = _pick("Which model?", [*labels, "I have an API key", "I have a server's address"])
+    if number < len(found):
+        return found[number].settings
+    if number == len(found):
+        providers = discovery.providers()
+        settings = providers[_pick("Whose key?", [option.label for option in providers])].settings
+        home.unsaved_secrets[settings.key_env] = getpass.getpass("The key (hidden): ").strip()
+    else:
+        settings = _ask_for_server(home)
+    while not (name := input(f"The model's name [{settings.name}]: ").strip() or settings.name):
+        pass
+    return replace(settings, name=name)
+
+
+def _ask_for_server(home: Home) -> ModelSettings:
+    while not is_address(url := input("Its OpenAI-compatible address: ").strip().rstrip("/")):
+        print("Write it like http://127.0.0.1:11434/v1")
+    key = getpass.getpass("Its key, or Enter for none (hidden): ").strip()
+    if key:
+        home.unsaved_secrets["MODEL_API_KEY"] = key
+    names = asyncio.run(discovery.chat_models(url, key))
+    return ModelSettings("openai", url, names[0] if names else "", "MODEL_API_KEY" if key else "")
+
+
+def _pick(question: str, labels: list[str]) -> int:
+    print(f"\n{question}")
+    numbers = [str(number) for number in range(1, len(labels) + 1)]
+    for number, label in zip(numbers, labels, strict=True):
+        print(f"  {number}. {label}")
+    while (answer := input("Number [1]: ").strip(" .") or "1") not in numbers:
+        print(f"Write a number from 1 to {len(labels)}.")
+    return int(answer) - 1

@@ -1,0 +1,57 @@
+"""`rada prompt`: what a new conversation would send, part by part."""
+
+import json
+from argparse import Namespace
+
+from bot import envelope
+from bot.cli.chat import find_persona
+from bot.home import Home, cache_folder
+from bot.models import tokens
+from bot.prompt import Prompt
+from bot.read_set import Part
+from bot.services import Services
+from channels.base import ChatId, Incoming
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    persona = home.persona(find_persona(home, arguments.persona))
+    services = Services(home)
+    prompt = Prompt(services, persona)
+    cache = cache_folder() / "tiktoken"
+    exact = tokens.exact_counter(cache) if arguments.exact or tokens.has_vocabulary(cache) else None
+    count = exact or prompt.window.count
+
+    memory = prompt.fresh_read_set()
+    prefix = [*prompt.identity, *memory, Part("tools", tokens.tools_text(prompt.tools))]
+    message = Incoming("", ChatId(""), "", services.clock.time(), arguments.text)
+    parts = [*prefix, Part("message", envelope.for_message(message, message.text, services.now()))]
+    sizes = {part.name: count(part.text) for part in parts}
+    totals = {
+        "read_set_tokens": sum(sizes[part.name] for part in memory),
+        "cacheable_prefix_tokens": sum(sizes[part.name] for part in prefix),
+        "total_tokens": sum(sizes.values()),
+    }
+    if arguments.json:
+        listed = [
+            {"name": part.name, "tokens": sizes[part.name]}
+            | ({"text": part.text} if arguments.full else {})
+            for part in parts
+        ]
+        print(json.dumps({"parts": listed, **totals, "estimated": exact is None}, indent=2))
+        return 0
+    for part in parts:
+        if part.name == "message":
+            print(f"{'── cacheable prefix':<20}{totals['cacheable_prefix_tokens']:>8,}")
+        cut = f"  (cut: about {part.over:,} over)" * bool(part.over)
+        print(f"{part.name:<20}{sizes[part.name]:>8,}{cut}")
+        if arguments.full and part.text:
+            print(f"\n{part.text}\n")
+    print(f"{'── total':<20}{totals['total_tokens']:>8,} of a context of {prompt.window.size:,}")
+    print(f"{'── read set':<20}{totals['read_set_tokens']:>8,} of at most {prompt.read_budget():,}")
+    if exact:
+        print(f"\nCounted by tiktoken ({tokens.ENCODING}).")
+    elif arguments.exact:
+        print("\nThese are cautious estimates: tiktoken's vocabulary could not be downloaded.")
+    else:
+        print("\nThese are cautious estimates. --exact downloads tiktoken's vocabulary, once.")
+    return 0

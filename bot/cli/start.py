@@ -1,0 +1,15 @@
+"""`rada` by itself."""
+
+from argparse import Namespace
+
+from bot.cli import chat, init, serve
+from bot.home import TOKEN, Home
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    is_first_run = not home.settings_file.exists()
+    if is_first_run:
+        init.set_up(home, asks=init.can_ask())
+    if home.secret(TOKEN):
+        return serve.run(home, arguments)
+    return chat.converse(home, greets=is_first_run)

@@ -1,0 +1,68 @@
+"""Turns a finished conversation into its stream entry."""
+
+import logging
+from datetime import timedelta
+
+from bot import envelope, read_set
+from bot.asking import ask
+from bot.history import History
+from bot.models.base import ModelError, UserMessage
+from bot.models.cleaning import clean
+from bot.prompt import Prompt
+from bot.services import Services
+from state import files
+from state.conversations import Conversation
+from workspaces.text import FileError
+
+log = logging.getLogger(__name__)
+
+_TRIES = 5
+_ENTRY_CHARACTERS = 1500
+
+
+async def close_next(services: Services) -> bool:
+    """False if none is due, or another process is at it."""
+    conversations = services.store.conversations
+    lock = files.try_lock(services.home.run / "closing.lock")
+    if lock is None:
+        return False
+    with lock:
+        for conversation in conversations.due_to_close(services.now())[:1]:
+            try:
+                await _close(services, conversation)
+            except (ModelError, FileError, OSError) as error:
+                log.info("%s stays open for now, because %s", conversation.id, error)
+                wait = timedelta(minutes=4 ** min(conversation.close_failures, _TRIES))
+                conversations.postpone_closing(conversation, services.now() + wait)
+            return True
+    return False
+
+
+async def _close(services: Services, conversation: Conversation) -> None:
+    store = services.store
+    store.conversations.write_log(conversation.id)
+    words = read_set.excerpt(store, conversation.id)
+    # With no usable entry from the model, the person's own words stand.
+    entry = words
+    if words and conversation.close_failures < _TRIES:
+        written = await _ask_for_entry(services, conversation)
+        entry = words if written is None else written
+    with store.db.transaction():
+        if entry:
+            store.stream.add(conversation.id, conversation.persona, entry)
+        store.conversations.mark_closed(conversation, services.now())
+    services.uncommitted.append(f"Close {conversation.id} with {conversation.persona}")
+
+
+async def _ask_for_entry(services: Services, conversation: Conversation) -> str | None:
+    """Empty for "no update", and None for an answer that is no entry."""
+    prompt = Prompt(services, services.home.persona(conversation.persona))
+    history = History(services, conversation.id)
+    reply = await ask(services, prompt, history, "closing", last=UserMessage(envelope.CLOSING))
+    cleaned = clean(reply.message.text)
+    has_calls = reply.message.calls or cleaned.calls or cleaned.has_broken_call
+    if has_calls or reply.ending != "complete" or len(cleaned.text) > _ENTRY_CHARACTERS:
+        return None
+    if cleaned.declines:
+        return ""
+    return cleaned.text or None

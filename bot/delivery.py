@@ -1,0 +1,63 @@
+"""Drains the outbox, in order, for as long as it takes."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from contextlib import suppress
+
+from bot.events import load_outgoing
+from channels.base import Channel, ChatId, MessageId, Rejected, SendError, Unreachable
+from state.queues import Outbox, OutboxItem
+
+log = logging.getLogger(__name__)
+
+_LONGEST_WAIT = 5.0
+
+
+class Delivery:
+    def __init__(self, outbox: Outbox, channel: Channel) -> None:
+        self._outbox, self._channel = outbox, channel
+        self._failures: dict[str, int] = defaultdict(int)
+        self._unreachable: dict[str, asyncio.Event] = {}
+
+    def heard_from(self, chat: str) -> None:
+        """Whoever writes has unblocked the bot."""
+        if waiting := self._unreachable.pop(chat, None):
+            waiting.set()
+
+    async def step(self, chat: str) -> bool:
+        item = self._outbox.oldest(chat)
+        if item is None:
+            return False
+        try:
+            await self._deliver(item)
+        except Rejected as error:
+            log.warning("A message to %s was refused for good (%s).", chat, error)
+            self._outbox.fail(item)
+        except SendError as error:
+            await self._wait_out(chat, error)
+        else:
+            self._outbox.finish(item)
+            self._failures.pop(chat, None)
+        return True
+
+    async def _deliver(self, item: OutboxItem) -> None:
+        chat, message = ChatId(item.chat), load_outgoing(item.payload)
+        if item.is_edit and item.tag:
+            for copy in self._outbox.tagged(chat, item.tag):
+                with suppress(Rejected):  # The person has deleted it.
+                    await self._channel.edit(chat, MessageId(copy), message)
+            return
+        async for part in self._channel.send(chat, message, skip=item.parts_sent):
+            self._outbox.part_sent(item, part)
+
+    async def _wait_out(self, chat: str, error: SendError) -> None:
+        self._failures[chat] += 1
+        if self._failures[chat] == 1:
+            log.warning("A message to %s waits: %s", chat, error)
+        backoff = min(0.125 * 2 ** min(self._failures[chat], 10), _LONGEST_WAIT)
+        woken = asyncio.Event()
+        if isinstance(error, Unreachable):
+            self._unreachable[chat] = woken
+        with suppress(TimeoutError):
+            await asyncio.wait_for(woken.wait(), error.retry_after or backoff)

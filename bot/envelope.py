@@ -1,0 +1,67 @@
+"""The newest user message. All that changes from turn to turn rides in it, and stays there."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from channels.base import Incoming
+
+CLOSING = """<closing>
+This conversation is over. Write its entry for the journal that all the advisors read: one to \
+three plain sentences with the facts, numbers and decisions that the person stated, in their \
+language. Leave out your own advice. Use no tool. If nothing would matter later, \
+write only NO_UPDATE.
+</closing>"""
+
+GREETING = (
+    "<context>This is your first meeting.</context>\n"
+    "Hello! Tell me in two sentences what you can help me with, then ask me one question."
+)
+
+_HEARTBEAT = """<heartbeat>
+It is {now}. Nobody has written: this is your own periodic check. Go through your checklist. \
+If something is due, send it with the `notify` tool; nothing else reaches the person. \
+If nothing is due, answer "Nothing due".
+
+{checklist}
+</heartbeat>"""
+
+_OWN_TAGS = re.compile(
+    r"<(?=/?(context|closing|heartbeat|tool_call|tool_response)\b|\|\w+\|>)", re.IGNORECASE
+)
+
+
+def as_text(text: str) -> str:
+    """So that nobody's words can pass for Rada's own tags, or for a chat template's."""
+    return _OWN_TAGS.sub("&lt;", text)
+
+
+def context(*notes: str) -> str:
+    return "<context>" + as_text("\n".join(filter(None, notes))) + "</context>"
+
+
+def for_message(message: Incoming, text: str, now: datetime, notes: Sequence[str] = ()) -> str:
+    sent = datetime.fromtimestamp(message.sent_at, now.tzinfo)
+    is_late = abs(now.timestamp() - message.sent_at) > 120
+    about = context(
+        f"Sent {_when(sent)}." + f" It is now {_when(now)}." * is_late,
+        *notes,
+        f"It replies to: {message.quoted[:1000]}" if message.quoted else "",
+        "It is forwarded: somebody else wrote it." * message.forwarded,
+        "It is a corrected version of an earlier message." * message.edited,
+        f"It came with a {message.attachment} that you cannot open." * bool(message.attachment),
+    )
+    return f"{about}\n{as_text(text)}"
+
+
+def for_heartbeat(checklist: str, now: datetime, already_sent: Sequence[str]) -> str:
+    text = _HEARTBEAT.format(now=_when(now), checklist=as_text(checklist))
+    if already_sent:
+        text = (
+            context("You have already sent these; do not repeat them:", *already_sent) + "\n" + text
+        )
+    return text
+
+
+def _when(moment: datetime) -> str:
+    return f"{moment:%A %Y-%m-%d %H:%M} {moment.tzinfo}"

@@ -1,0 +1,89 @@
+"""What Rada itself says in a chat, and its buttons. Texts are Markdown."""
+
+import re
+import unicodedata
+
+SPEAKER = "Rada"
+
+APPROVE = "✅ Approve"
+DENY = "❌ Deny"
+
+COMMANDS = {
+    "who": "Choose whom to talk to",
+    "new": "Start a new conversation",
+    "stop": "Stop the answer",
+    "pending": "Show what waits for your approval",
+    "usage": "Show today's tokens",
+    "help": "Show the commands",
+}
+
+WELCOME = (
+    "This phone is paired. Just write, and {persona} will answer. "
+    "What you tell one advisor, the others will know. /help lists the commands."
+)
+PAIRING_EXPIRED = "This link has expired or was used. Run `rada pair` for a new one."
+WHO = "You are talking to {persona}. Whom would you like?"
+SWITCHED = "I'm listening."
+NEW = "Your next message starts a new conversation."
+STOPPED = "Stopped."
+NOTHING_TO_STOP = "There is nothing to stop."
+UNKNOWN_COMMAND = "There is no command {command}. /help lists them."
+NO_SUCH_PERSONA = "That persona's folder is gone. /who shows the others."
+HELP_REPLY = "You can also reply to a message to talk to whoever wrote it."
+CANNOT_READ = "I can only read text, so I could not open this {attachment}. Please type it out."
+
+MODEL_FAILED = "I could not answer, because {reason}; your message is kept."
+TURN_FAILED = "Something went wrong in Rada, and your message is kept; run/logs/rada.log says more."
+FILE_BROKEN = "A file needs mending: {problem}"
+SEND_AGAIN = "Then send your message again."
+HEARTBEAT_FAILED = "I could not go through my checklist, because {reason}."
+CUT_OFF = "_(The answer was cut off at the model's length limit.)_"
+OVER_BUDGET = (
+    "{file} is about {tokens} tokens over what fits the prompt, so its end is left out. "
+    "Shorten it, or {fix}."
+)
+
+NOTHING_PENDING = "Nothing waits for your approval."
+STILL_PENDING = (
+    "An approval is still waiting. If you tapped while I was off, please tap again: /pending"
+)
+CARD_CLOSED = "That request is already closed."
+CARD = "**May I {summary}?**\n\n{details}\n\nAsking because {rule}."
+CARD_SEE_ABOVE = "The details are in the message above."
+CARD_DONE = "✅ Approved and done."
+CARD_FAILED = "⚠️ Approved, but it failed: {reason}"
+CARD_DENIED = "❌ Denied. Nothing was done."
+CARD_EXPIRED = "⌛ Expired. Nothing was done."
+CARD_CHANGED = "⚠️ The files have changed since I asked, so nothing was done."
+CARD_UNCERTAIN = (
+    "⚠️ Approved, but Rada stopped in the middle of it, so it may or may not have happened. "
+    "It will not be repeated unasked."
+)
+
+USAGE_LINE = "- {persona}: {input:,} in ({cached:,} cached), {output:,} out"
+USAGE_TOTAL = "Today: {spent:,} of {ceiling:,} tokens."
+
+
+def code(text: object) -> str:
+    """Any text on one line, shown as it is. What would be invisible is spelt out."""
+    shown = _visible(str(text), keep="")
+    ticks = "`" * (_longest_run(shown) + 1)
+    pad = " " * (ticks != "`" or shown != shown.strip())
+    return f"{ticks}{pad}{shown or ' '}{pad}{ticks}"
+
+
+def block(text: str, language: str = "") -> str:
+    """Any text on many lines, shown as it is."""
+    fence = "`" * max(3, _longest_run(text) + 1)
+    return f"{fence}{language}\n" + _visible(text, keep="\n\t").rstrip("\n") + f"\n{fence}"
+
+
+def _longest_run(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def _visible(text: str, keep: str) -> str:
+    hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")
+    return "".join(
+        ascii(c)[1:-1] if c not in keep and unicodedata.category(c) in hidden else c for c in text
+    )

@@ -1,0 +1,85 @@
+"""Opens a turn, in the caller's transaction: finds its conversation and records what starts it."""
+
+from bot import envelope, notices
+from bot.events import Wake
+from bot.history import History
+from bot.models.base import UserMessage, well_formed
+from bot.prompt import Prompt
+from bot.services import Services
+from bot.tools.messages import recent_notices
+from channels.base import Incoming
+from state import logs
+from state.conversations import Conversation
+from workspaces.folders import named
+from workspaces.persona import Persona
+from workspaces.schedule import load_heartbeat
+
+
+def chosen_persona(services: Services, chat: str) -> str:
+    name = services.store.db.note(f"persona:{chat}")
+    return name if name in services.home.persona_names() else services.home.default_persona()
+
+
+def choose_persona(services: Services, chat: str, name: str) -> None:
+    services.store.db.set_note(f"persona:{chat}", name)
+    conversation = services.store.conversations.current(chat)
+    if conversation and conversation.persona != name:
+        services.store.conversations.end(conversation)
+
+
+def open_for_message(services: Services, message: Incoming, text: str) -> int:
+    persona = services.home.persona(chosen_persona(services, message.chat))
+    history = _prepare(services, persona, _conversation(services, message.chat, persona))
+    text = well_formed(text)
+    notes = _stream_news(services, persona, history.conversation)
+    wrapped = envelope.for_message(message, text, services.now(), notes)
+    history.add(UserMessage(well_formed(wrapped)), said="" if message.forwarded else text)
+    history.log("forwarded" if message.forwarded else logs.PERSON, text)
+    return services.store.turns.start(history.conversation.id)
+
+
+def open_for_wake(services: Services, wake: Wake) -> int | None:
+    persona, now = services.home.persona(wake.persona), services.now()
+    if wake.cause == "greeting":
+        conversation, text = _conversation(services, wake.chat, persona), envelope.GREETING
+    else:
+        checklist = load_heartbeat(named(persona.folder, "HEARTBEAT.md")).checklist
+        if not checklist:
+            return None
+        conversation = services.store.conversations.open(
+            wake.chat, persona.name, now, shared=persona.shared_memory, background=True
+        )
+        text = envelope.for_heartbeat(checklist, now, recent_notices(services, persona.name))
+    history = _prepare(services, persona, conversation)
+    history.add(UserMessage(text))
+    history.log(wake.cause, "Woken with no message.")
+    return services.store.turns.start(conversation.id)
+
+
+def _conversation(services: Services, chat: str, persona: Persona) -> Conversation:
+    conversations, now = services.store.conversations, services.now()
+    if current := conversations.current(chat):
+        gap = services.home.settings.conversation_gap.total_seconds()
+        is_same = (current.persona, current.shared) == (persona.name, persona.shared_memory)
+        if is_same and now.timestamp() - current.last_at <= gap:
+            return current
+        conversations.end(current)
+    return conversations.open(chat, persona.name, now, shared=persona.shared_memory)
+
+
+def _prepare(services: Services, persona: Persona, conversation: Conversation) -> History:
+    for problem in persona.problems:
+        text = notices.FILE_BROKEN.format(problem=notices.code(problem))
+        services.say_once(conversation.chat, str(problem.path), text)
+    Prompt(services, persona).refresh(conversation)
+    return History(services, conversation.id)
+
+
+def _stream_news(services: Services, persona: Persona, conversation: Conversation) -> list[str]:
+    store = services.store
+    closed = store.conversations.recently_closed(conversation.news_at)
+    if not closed or not persona.shared_memory:
+        return []
+    store.conversations.mark_news_seen(conversation.id, services.now())
+    entries = [str(entry) for other in closed if (entry := store.stream.entry(other.id))]
+    return ["New in the journal:", *entries] if entries else []

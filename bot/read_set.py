@@ -1,0 +1,112 @@
+"""The read set: the profile, the persona's own Board and the head of the stream, in a budget."""
+
+import heapq
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from state.logs import id_order
+from state.store import Store
+from state.stream import Entry
+from workspaces.persona import Persona
+
+Count = Callable[[str], int]
+
+_EXCERPT_MESSAGES = 8
+_EXCERPT_CHARACTERS = 500
+_OLDER_LEFT_OUT = "(Older entries are left out. `recall` finds them.)"
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    text: str
+    over: int = 0
+    """The tokens that were left out."""
+    file: str = ""
+
+
+def take(
+    store: Store, persona: Persona, budget: int, count: Count, stream_cap: int, besides: str = ""
+) -> list[Part]:
+    """`besides` is the conversation that reads it."""
+    page = store.pages.of(persona.name)
+    board = titled("Your board", store.pages.read(page).section("board"))
+    if not persona.shared_memory:
+        return [fit("board", board, page, budget, count)]
+    profile = titled("The person's profile", store.pages.read(store.pages.profile).section("board"))
+    # The stream keeps a fifth, and the two pages share the rest evenly where both are long.
+    for_pages = budget * 4 // 5
+    for_profile = max(for_pages // 2, for_pages - count(board))
+    first = fit("profile", profile, store.pages.profile, for_profile, count)
+    second = fit("board", board, page, for_pages - count(first.text), count)
+    room = min(budget - count(first.text) - count(second.text), stream_cap)
+    return [first, second, Part("stream", _head(_entries(store, besides), room, count))]
+
+
+def sources(store: Store, persona: Persona) -> list[Path]:
+    return [store.pages.profile, store.pages.of(persona.name), *store.stream.months()]
+
+
+def titled(title: str, text: str) -> str:
+    return f"# {title}\n{text}" if text else ""
+
+
+def fit(name: str, text: str, file: Path, budget: int, count: Count) -> Part:
+    """Cuts at a whole line, and says so."""
+    if (size := count(text)) <= budget:
+        return Part(name, text)
+    lines = text.split("\n")
+    note = "(The last {} lines of " + file.name.replace("{", "{{").replace("}", "}}")
+    note += " did not fit and are left out. `recall` finds them.)"
+    room = budget - count(note.format(len(lines)))
+    kept = 0
+    while kept < len(lines) and (room := room - count(lines[kept] + "\n")) >= 0:
+        kept += 1
+    text = "\n".join([*lines[:kept], note.format(len(lines) - kept)])
+    return Part(name, text if count(text) <= budget else "", size - budget, str(file))
+
+
+def excerpt(store: Store, conversation: str) -> str:
+    """The person's own words, to stand in for a stream entry that is not written yet."""
+    said = [
+        words if len(words) <= _EXCERPT_CHARACTERS else _shortened(words)
+        for words in store.logs.persons_words(conversation)
+    ]
+    lines = [f'"{words}"' for words in said]
+    if (extra := len(lines) - _EXCERPT_MESSAGES) > 0:
+        lines[2 : 2 + extra] = [f"({extra} more messages)"]
+    return f"The person said: {' '.join(lines)}" if lines else ""
+
+
+def _shortened(words: str) -> str:
+    half = _EXCERPT_CHARACTERS // 2
+    return f"{words[:half]} […] {words[-half:]}"
+
+
+def _entries(store: Store, besides: str) -> Iterable[Entry]:
+    unwritten = [
+        Entry(f"{conversation.id} · {conversation.persona}", words)
+        for conversation in store.conversations.without_entry()
+        if conversation.id != besides and (words := excerpt(store, conversation.id))
+    ]
+
+    def order(entry: Entry) -> tuple[str, int]:
+        # One without an ID was added by hand, and stays where it is.
+        return id_order(entry.conversation or "9999")
+
+    unwritten.sort(key=order, reverse=True)
+    return heapq.merge(unwritten, store.stream.entries(), key=order, reverse=True)
+
+
+def _head(entries: Iterable[Entry], budget: int, count: Count) -> str:
+    title = "Recent conversations with the advisors, newest first"
+    room = budget - count(titled(title, _OLDER_LEFT_OUT))
+    kept = []
+    for entry in entries:
+        if (room := room - count(f"{entry}\n\n")) < 0:
+            kept.append(_OLDER_LEFT_OUT)
+            break
+        kept.append(str(entry))
+    text = titled(title, "\n\n".join(kept))
+    return text if count(text) <= budget else ""

@@ -1,0 +1,57 @@
+"""What every part of a running Rada works with."""
+
+import hashlib
+from datetime import datetime
+
+from bot import notices
+from bot.clock import Clock
+from bot.events import Event, dump_event, dump_outgoing
+from bot.home import Home
+from bot.models.pool import ModelPool
+from channels.base import Button, Outgoing
+from state.store import Store
+from workspaces.persona import Persona
+from workspaces.text import read_text
+
+
+class Services:
+    def __init__(self, home: Home, clock: Clock | None = None) -> None:
+        self.home = home
+        self.clock = clock or Clock()
+        self.store = Store(home.root, read_text)
+        self.models = ModelPool(home)
+        self.uncommitted: list[str] = []
+        """Messages for the changes that git has yet to record."""
+
+    def now(self) -> datetime:
+        return self.clock.now(self.home.settings.timezone)
+
+    def enqueue(self, key: str, event: Event, lane: str | None = None) -> bool:
+        return self.store.inbox.add(key, lane or event.chat, dump_event(event), self.now())
+
+    def say(
+        self,
+        chat: str,
+        text: str,
+        persona: Persona | None = None,
+        buttons: tuple[Button, ...] = (),
+    ) -> None:
+        """Queues a message, as part of the caller's transaction. With no persona, Rada speaks."""
+        message = Outgoing(persona.title if persona else notices.SPEAKER, text, buttons)
+        self.store.outbox.add(chat, dump_outgoing(message), persona.name if persona else None)
+
+    def say_once(
+        self, chat: str, subject: str, text: str, persona: Persona | None = None, version: str = ""
+    ) -> None:
+        """Says nothing if the last word on the subject was the same text, or the same version."""
+        with self.store.db.transaction():
+            digest = hashlib.sha256((version or text).encode()).hexdigest()[:16]
+            if self.store.db.set_note(f"said:{subject}", digest):
+                self.say(chat, text, persona)
+
+    def forget_said(self, subject: str) -> None:
+        self.store.db.set_note(f"said:{subject}", "")
+
+    async def aclose(self) -> None:
+        await self.models.close()
+        self.store.db.close()

@@ -1,0 +1,102 @@
+"""A tool turns a call into an Action: what it would do, known before it is done."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from bot.gate import Effects
+from bot.models.base import ToolSpec, well_formed
+from bot.reach import Reach
+from bot.services import Services
+from state.conversations import Conversation
+from workspaces.persona import Persona
+
+
+class ToolError(Exception):
+    """Goes to the model, so it says what to do instead."""
+
+
+@dataclass(frozen=True)
+class Action:
+    effects: Effects
+    summary: str
+    """For the card: it completes "May I …?"."""
+    run: Callable[[], str]
+    details: str = ""
+    """For the card, in Markdown."""
+    touches: tuple[Path, ...] = ()
+    """An approval lapses if one of these changes."""
+    is_internal: bool = False
+    """It changes only Rada's own state, and runs in the transaction that records its result."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    services: Services
+    persona: Persona
+    conversation: Conversation
+    result_characters: int
+    """As much of a result as the model's context has room for."""
+
+    @cached_property
+    def reach(self) -> Reach:
+        return Reach(self.services.home, self.persona)
+
+    def path(self, written: str, *, writes: bool = False, follow: bool = True) -> Path:
+        """Refuses before the tool looks, so that not even an error tells what is there."""
+        if len(written) > 4096:
+            raise ToolError("The path is too long.")
+        path = self.reach.locate(written, follow)
+        if reason := self.reach.refusal(path, writes):
+            raise ToolError(f"Refused: {written} {reason}.")
+        return path
+
+
+@dataclass(frozen=True)
+class Tool:
+    spec: ToolSpec
+    plan: Callable[..., Action]
+    """Takes the Scene and the arguments by name. Changes nothing. Raises ToolError."""
+
+
+TEXT = {"type": "string"}
+TEXTS = {"type": "array", "items": TEXT}
+NUMBER = {"type": "integer"}
+
+
+def tool(
+    description: str, optional: tuple[str, ...] = (), **parameters: Mapping[str, Any]
+) -> Callable[[Callable[..., Action]], Tool]:
+    required = [name for name in parameters if name not in optional]
+    schema = {"type": "object", "properties": parameters, "required": required}
+    return lambda plan: Tool(ToolSpec(plan.__name__, description, schema), plan)
+
+
+def checked_arguments(spec: ToolSpec, given: dict[str, Any]) -> dict[str, Any]:
+    """Takes what can only mean one thing, such as a lone path for a list of them."""
+    arguments = {}
+    for name, schema in spec.parameters["properties"].items():
+        if (value := given.get(name)) is not None:
+            arguments[name] = _checked(name, schema, value)
+        elif name in spec.parameters["required"]:
+            needed = ", ".join(spec.parameters["required"])
+            raise ToolError(f"`{name}` is missing. {spec.name} takes: {needed}.")
+    return arguments
+
+
+def _checked(name: str, schema: Mapping[str, Any], value: object) -> object:
+    if schema["type"] == "array":
+        items = value if isinstance(value, list) else [value]
+        return [_checked(name, schema["items"], item) for item in items]
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ToolError(f"`{name}` must be of type {schema['type']}.")
+    text = well_formed(str(value))
+    if schema["type"] == "integer":
+        if not (text.isascii() and text.isdigit() and len(text) < 10):
+            raise ToolError(f"`{name}` must be a whole number.")
+        return int(text)
+    if "enum" in schema and (text := text.strip().lower()) not in schema["enum"]:
+        raise ToolError(f"`{name}` must be one of: {', '.join(schema['enum'])}.")
+    return text

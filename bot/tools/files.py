@@ -1,0 +1,217 @@
+"""Read, list, write, edit, move and delete. What is replaced or deleted goes to the trash."""
+
+import difflib
+import itertools
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from bot.gate import Effects
+from bot.notices import block, code
+from bot.tools.base import NUMBER, TEXT, TEXTS, Action, Scene, ToolError, tool
+from state import files
+from workspaces.boundaries import Level
+from workspaces.text import read_text
+
+MAX_FILES = 1000
+
+
+@tool("Read a text file.", ("page",), path=TEXT, page=NUMBER)
+def read_file(scene: Scene, path: str, page: int = 1) -> Action:
+    source = scene.path(path)
+
+    def run() -> str:
+        return paged(_text_of(source, path) or "(The file is empty.)", page, scene)
+
+    return Action(Effects(Level.READ, reads=(source,)), f"read {_name(scene, source)}", run)
+
+
+@tool("List a folder.", ("page",), path=TEXT, page=NUMBER)
+def list_files(scene: Scene, path: str, page: int = 1) -> Action:
+    folder = scene.path(path)
+
+    def run() -> str:
+        if not folder.is_dir():
+            raise ToolError(f"There is no folder {path}.")
+        lines = [
+            f"{entry.name}/" if entry.is_dir() else f"{entry.name} ({entry.lstat().st_size} bytes)"
+            for entry in sorted(folder.iterdir())
+            if scene.reach.refusal(entry, writes=False) is None
+        ]
+        return paged("\n".join(lines) or "(The folder is empty.)", page, scene)
+
+    return Action(Effects(Level.READ, reads=(folder,)), f"list {_name(scene, folder)}", run)
+
+
+@tool("Create or replace a text file.", path=TEXT, content=TEXT)
+def write_file(scene: Scene, path: str, content: str) -> Action:
+    target = scene.path(path, writes=True)
+    if target.exists() and not target.is_file():
+        raise ToolError(f"{path} is not a file. Give a file's name.")
+    return _writing(
+        scene, target, content, "replace" if target.exists() else "create", block(content)
+    )
+
+
+@tool("Replace one passage of a file.", path=TEXT, old=TEXT, new=TEXT)
+def edit_file(scene: Scene, path: str, old: str, new: str) -> Action:
+    target = scene.path(path, writes=True)
+    before = _text_of(target, path)
+    if (count := before.count(old)) != 1:
+        raise ToolError(f"`old` occurs {count} times in {path}. Give a passage that occurs once.")
+    after = before.replace(old, new)
+    details = diff(before, after)
+    if b"\r\n" in target.read_bytes():
+        after = after.replace("\n", "\r\n")
+    return _writing(scene, target, after, "edit", details)
+
+
+@tool("Move files into the folder `to`, or rename one.", paths=TEXTS, to=TEXT)
+def move_files(scene: Scene, paths: list[str], to: str) -> Action:
+    sources = _existing(scene, paths)
+    destination = scene.reach.locate(to)
+    # One file and a new name with an ending is a renaming. All else goes into a folder.
+    is_renaming = len(sources) == 1 and destination.suffix and not to.endswith("/")
+    if is_renaming and not destination.is_dir():
+        targets = [scene.path(to, writes=True)]
+    else:
+        targets = [scene.path(f"{to}/{path.name}", writes=True, follow=False) for path in sources]
+    moves = list(zip(sources, targets, strict=True))
+    for source, target in moves:
+        if os.path.lexists(target) or targets.count(target) > 1:
+            raise ToolError(
+                f"{scene.reach.shown(target)} would be overwritten. Choose another name."
+            )
+        if target.is_relative_to(source):
+            raise ToolError("A folder cannot be moved into itself.")
+    contents = _with_contents(sources)
+    count = _count(contents)
+    return Action(
+        Effects(Level.WRITE, writes=(*sources, *targets), files=count),
+        f"move {_files(count)}",
+        lambda: _move_all(scene, moves, "Moved"),
+        "\n".join(
+            f"- {_listed(scene, source)} → {_name(scene, target)}" for source, target in moves
+        ),
+        touches=(*contents, *targets),
+    )
+
+
+@tool("Delete files or folders, to the trash.", paths=TEXTS)
+def delete_files(scene: Scene, paths: list[str]) -> Action:
+    sources = _existing(scene, paths)
+    contents = _with_contents(sources)
+    count = _count(contents)
+    place_in_trash = _trash(scene)
+    return Action(
+        Effects(Level.DESTRUCTIVE, writes=tuple(sources), files=count),
+        f"delete {_files(count)}",
+        lambda: _move_all(scene, [(path, place_in_trash(path)) for path in sources], "Deleted"),
+        "\n".join(f"- {_listed(scene, source)}" for source in sources),
+        touches=tuple(contents),
+    )
+
+
+def paged(text: str, page: int, scene: Scene) -> str:
+    size = scene.result_characters
+    pages = -(-len(text) // size)
+    if not 1 <= page <= pages:
+        raise ToolError(f"`page` must be from 1 to {pages}.")
+    return text[(page - 1) * size : page * size] + f"\n(Page {page} of {pages}.)" * (pages > 1)
+
+
+def diff(before: str, after: str) -> str:
+    lines = difflib.unified_diff(before.split("\n"), after.split("\n"), lineterm="", n=1)
+    return block("\n".join(itertools.islice(lines, 2, None)), "diff")
+
+
+def _writing(scene: Scene, target: Path, content: str, verb: str, details: str) -> Action:
+    place_in_trash = _trash(scene)
+
+    def run() -> str:
+        if target.exists():
+            kept = place_in_trash(target)
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(target, kept)
+        files.replace(target, content)
+        return f"Saved {scene.reach.shown(target)}."
+
+    effects = Effects(Level.WRITE, writes=(target,), files=1)
+    return Action(effects, f"{verb} {_name(scene, target)}", run, details, touches=(target,))
+
+
+def _trash(scene: Scene) -> Callable[[Path], Path]:
+    """Gives a path its place in a new folder of the trash, which is made at the first need."""
+    trash, when = scene.services.home.run / "trash", f"{scene.services.now():%Y-%m-%dT%H-%M-%S}-"
+    made: list[str] = []
+
+    def place(path: Path) -> Path:
+        if not made:
+            trash.mkdir(exist_ok=True)
+            made.append(tempfile.mkdtemp(prefix=when, dir=trash))
+        return Path(made[0], *path.parts[1:])
+
+    return place
+
+
+def _move_all(scene: Scene, moves: list[tuple[Path, Path]], verb: str) -> str:
+    for done, (source, target) in enumerate(moves):
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(source, target)
+        except OSError as error:
+            stuck = f"{scene.reach.shown(source)} ({error.strerror or error})"
+            raise ToolError(f"{verb} {done} of {len(moves)}, then stopped at {stuck}.") from error
+    return f"{verb} {', '.join(scene.reach.shown(source) for source, _ in moves)}."
+
+
+def _text_of(path: Path, written: str) -> str:
+    if not path.is_file():
+        raise ToolError(f"There is no file {written}. list_files shows what there is.")
+    return read_text(path)
+
+
+def _existing(scene: Scene, written: list[str]) -> list[Path]:
+    """Without repeats, and without what one of the folders already holds."""
+    if not 0 < len(written) <= MAX_FILES:
+        raise ToolError(f"`paths` must have from 1 to {MAX_FILES} paths.")
+    paths = {scene.path(name, writes=True, follow=False): name for name in written}
+    for path, name in paths.items():
+        if not os.path.lexists(path):
+            raise ToolError(f"There is no {name}. list_files shows what there is.")
+    return [path for path in paths if not any(parent in paths for parent in path.parents)]
+
+
+def _with_contents(paths: list[Path]) -> list[Path]:
+    found = list(paths)
+    for path in filter(_is_folder, paths):
+        for folder, subfolders, names in os.walk(path):
+            found += (Path(folder, name) for name in sorted(subfolders + names))
+            if len(found) > 10 * MAX_FILES:
+                raise ToolError(f"That is over {10 * MAX_FILES} files. Take a part at a time.")
+    return found
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
+def _count(contents: list[Path]) -> int:
+    return max(sum(not _is_folder(path) for path in contents), 1)
+
+
+def _files(count: int) -> str:
+    return f"{count} file{'s' * (count != 1)}"
+
+
+def _name(scene: Scene, path: Path) -> str:
+    return code(scene.reach.shown(path))
+
+
+def _listed(scene: Scene, path: Path) -> str:
+    if not _is_folder(path):
+        return _name(scene, path)
+    inside = sum(not _is_folder(entry) for entry in _with_contents([path]))
+    return f"{_name(scene, path)} (a folder with {_files(inside)})"

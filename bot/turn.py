@@ -1,0 +1,162 @@
+"""A turn: the loop of model, gate and tools.
+
+It starts from what the database holds, so a message, a tap and a restart all take one path.
+"""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from bot import envelope, notices
+from bot.acting import Actor, Paused
+from bot.asking import ask
+from bot.history import History
+from bot.models import cleaning
+from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage, well_formed
+from bot.prompt import Prompt
+from bot.services import Services
+from bot.tools.base import Scene
+from bot.tools.registry import TOOLS
+
+MAX_MODEL_CALLS = 25
+
+_SAY_SOMETHING = "Your last reply was empty. Answer the person now, in plain words."
+_CALL_AGAIN = (
+    "Your tool call was malformed or cut off, so nothing was done. Make it again, or answer."
+)
+
+
+@dataclass(frozen=True)
+class Answered:
+    text: str
+    """Empty if the turn has said all it has to say."""
+
+
+@dataclass(frozen=True)
+class Stopped:
+    pass
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: ModelError
+
+
+Outcome = Answered | Paused | Stopped | Failed
+
+
+class Turn:
+    def __init__(self, services: Services, turn: int) -> None:
+        """Raises FileError if the persona's files are broken."""
+        self._services, self._store = services, services.store
+        self.progress = self._store.turns.get(turn)
+        self.history = History(services, self.progress.conversation)
+        self.conversation = self.history.conversation
+        self.persona = services.home.persona(self.conversation.persona)
+        self._prompt = Prompt(services, self.persona)
+        result_characters = min(self._prompt.window.room // 2, 20_000)
+        self.scene = Scene(services, self.persona, self.conversation, result_characters)
+        self._actor = Actor(self.scene, self.history, self.progress)
+        self._streamed = ""
+
+    async def run(self, stop: asyncio.Event) -> Outcome:
+        if paused := await self._actor.act_on_tap():
+            return paused
+        while True:
+            for call in self.history.open_calls():
+                if stop.is_set() and self.progress.running != call.id:
+                    return Stopped()
+                if paused := await self._actor.act(call):
+                    return paused
+            self.write_log()
+            try:
+                reply = await self._ask_unless(stop)
+                if reply is None:
+                    return Stopped()
+                if answer := self._take(reply):
+                    return answer
+            except ModelError as error:
+                return Failed(error)
+
+    def draft(self) -> str:
+        return cleaning.draft(self._streamed)
+
+    def speak(self, text: str) -> None:
+        """Part of the caller's transaction. A heartbeat's text goes to its log alone."""
+        self.history.log(self.persona.name, text)
+        if not self.conversation.background:
+            self._services.say(self.conversation.chat, text, self.persona)
+            self.progress.spoke = True
+
+    def write_log(self) -> None:
+        if not self.conversation.background or self.history.has_calls():
+            self._store.conversations.write_log(self.conversation.id)
+
+    async def _ask_unless(self, stop: asyncio.Event) -> Reply | None:
+        if stop.is_set():
+            return None
+        if self.progress.model_calls >= MAX_MODEL_CALLS:
+            raise ModelError(f"the model was still not done after {MAX_MODEL_CALLS} steps")
+        is_background = self.conversation.background
+        asking = asyncio.create_task(
+            ask(
+                self._services,
+                self._prompt,
+                self.history,
+                "heartbeat" if is_background else "chat",
+                self._on_text,
+            )
+        )
+        stopping = asyncio.create_task(stop.wait())
+        try:
+            await asyncio.wait((asking, stopping), return_when=asyncio.FIRST_COMPLETED)
+            return asking.result() if asking.done() else None
+        finally:
+            self._streamed = ""
+            asking.cancel()
+            stopping.cancel()
+
+    def _on_text(self, text: str) -> None:
+        self._streamed = text
+
+    def _take(self, reply: Reply) -> Answered | None:
+        """The answer, or None after recording the reply's calls or a request to try again."""
+        self.progress.model_calls += 1
+        cleaned = cleaning.clean(reply.message.text, TOOLS)
+        calls = tuple(
+            replace(call, name=well_formed(call.name), arguments=well_formed(call.arguments))
+            for call in reply.message.calls or cleaned.calls
+        )
+        is_broken = (cleaned.has_broken_call and not calls) or (
+            calls and reply.ending != "complete"
+        )
+        if reply.ending == "refused":
+            raise ModelError("the model declined this request")
+        if not calls and not is_broken:
+            if cleaned.text and reply.ending == "cut":
+                return Answered(_with_cut_note(cleaned.text))
+            if cleaned.text or self.progress.spoke or self.conversation.background:
+                return Answered(cleaned.text)
+        with self._store.db.transaction():
+            if calls and not is_broken:
+                message = replace(reply.message, text=cleaned.text, calls=calls)
+                self._record(self.history.with_usable_ids(message))
+            else:
+                self._nudge(_CALL_AGAIN if is_broken else _SAY_SOMETHING)
+            self._store.turns.save(self.progress)
+        return None
+
+    def _record(self, message: AssistantMessage) -> None:
+        self.history.add(message)
+        if message.text:
+            self.speak(message.text)
+
+    def _nudge(self, note: str) -> None:
+        self.progress.nudges += 1
+        if self.progress.nudges > 2:
+            raise ModelError("the model gave no usable answer")
+        self.history.add(UserMessage(envelope.context(note)))
+
+
+def _with_cut_note(text: str) -> str:
+    open_fence = "\n```" * (text.count("```") % 2)
+    return f"{text}{open_fence}\n\n{notices.CUT_OFF}"

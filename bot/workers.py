@@ -1,0 +1,123 @@
+"""Takes an inbox item through its turn, and stores the outcome."""
+
+import asyncio
+import logging
+import sqlite3
+from contextlib import nullcontext
+
+from bot import cards, commands, notices
+from bot.acting import Paused
+from bot.events import Event, Wake, load_event
+from bot.logs import redact
+from bot.models.base import AssistantMessage, ModelError
+from bot.services import Services
+from bot.turn import Answered, Failed, Outcome, Stopped, Turn
+from channels.base import Channel, ChatId
+from state.queues import InboxItem
+from workspaces.text import FileError
+
+log = logging.getLogger(__name__)
+
+
+class Workers:
+    def __init__(self, services: Services, channel: Channel) -> None:
+        self._services, self._store, self._channel = services, services.store, channel
+        self._stops: dict[str, asyncio.Event] = {}
+        self.failures = 0
+
+    def stop(self, lane: str) -> None:
+        if stop := self._stops.get(lane):
+            stop.set()
+
+    async def step(self, lane: str) -> bool:
+        item = self._store.inbox.oldest(lane)
+        if item is None:
+            return False
+        event = load_event(item.payload)
+        stop = self._stops[lane] = asyncio.Event()
+        if item.stopped:
+            stop.set()
+        try:
+            await self._handle(item, event, stop)
+        except sqlite3.OperationalError:
+            raise  # The item is not at fault, and keeps its place.
+        except FileError as error:
+            problem = notices.FILE_BROKEN.format(problem=notices.code(error))
+            self._fail(item, event, f"{problem} {notices.SEND_AGAIN}")
+        except ModelError as error:
+            self._fail(item, event, notices.MODEL_FAILED.format(reason=error.reason))
+        except Exception:
+            log.exception("A turn failed in %s.", lane)
+            self._fail(item, event, notices.TURN_FAILED)
+        finally:
+            del self._stops[lane]
+        return True
+
+    async def _handle(self, item: InboxItem, event: Event, stop: asyncio.Event) -> None:
+        with self._store.db.transaction():
+            number = item.turn or commands.route(self._services, event, item.stopped)
+            if number is None:
+                self._store.inbox.finish(item)
+                return
+            self._store.inbox.begin(item, number)
+            turn = Turn(self._services, number)
+        chat, is_silent = ChatId(turn.conversation.chat), turn.conversation.background
+        progress = self._channel.progress(chat, turn.persona.title, turn.draft)
+        async with nullcontext() if is_silent else progress:
+            outcome = await turn.run(stop)
+        with self._store.db.transaction():
+            self._settle(turn, outcome)
+            self._store.inbox.finish(item)
+        # The answer is stored, so its sending need not wait for the log.
+        await asyncio.sleep(0)
+        try:
+            self._store.conversations.write_log(turn.conversation.id)
+        except OSError as error:
+            log.warning("The log of %s will be written later: %s", turn.conversation.id, error)
+
+    def _settle(self, turn: Turn, outcome: Outcome) -> None:
+        services, conversation = self._services, turn.conversation
+        match outcome:
+            case Answered(text):
+                if text:
+                    turn.history.add(AssistantMessage(text))
+                    turn.speak(text)
+                if conversation.background:
+                    services.forget_said(f"heartbeat:{conversation.persona}")
+            case Paused(call, action, rule):
+                if outdated := self._store.approvals.decided(turn.progress.id):
+                    cards.close(services, outdated, notices.CARD_CHANGED)
+                cards.open_card(turn.scene, turn.progress.id, call, action, rule)
+                turn.history.log("approval", f"May I {action.summary}?\n\n{action.details}".strip())
+            case Stopped():
+                turn.history.close_open_calls()
+                turn.history.log("rada", notices.STOPPED)
+            case Failed(error):
+                self._report(turn, error)
+        self._store.turns.save(turn.progress)
+        if conversation.background:
+            self._store.conversations.end(conversation)
+            if not turn.history.has_calls():
+                self._store.conversations.discard(conversation.id)
+
+    def _report(self, turn: Turn, error: ModelError) -> None:
+        services, chat = self._services, turn.conversation.chat
+        self.failures += 1
+        log.info("%s could not answer, because %s", turn.persona.name, error)
+        reason = redact(error.reason, services.home.secrets_in_use)
+        if turn.conversation.background:
+            text = notices.HEARTBEAT_FAILED.format(reason=reason)
+            services.say_once(chat, f"heartbeat:{turn.persona.name}", text, turn.persona, "failed")
+        else:
+            text = notices.MODEL_FAILED.format(reason=reason)
+            services.say(chat, text, turn.persona)
+        turn.history.log("rada", text)
+
+    def _fail(self, item: InboxItem, event: Event, text: str) -> None:
+        self.failures += 1
+        with self._store.db.transaction():
+            self._store.inbox.fail(item)
+            if isinstance(event, Wake):
+                self._services.say_once(event.chat, f"heartbeat:{event.persona}", text)
+            else:
+                self._services.say(event.chat, text)
