@@ -37,5 +37,7 @@ def start_logging(home: Home, on_screen: int = logging.WARNING) -> None:
     screen.setFormatter(_Formatter(home, is_brief=True))
     screen.setLevel(on_screen)
     logging.basicConfig(level=logging.WARNING, handlers=[file, screen], force=True)
+    # It logs a traceback for each 502 page, which the channel reports in a line.
+    logging.getLogger("telegram.request").setLevel(logging.CRITICAL)
     for package in ("bot", "channels", "state"):
         logging.getLogger(package).setLevel(logging.INFO)

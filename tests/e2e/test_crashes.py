@@ -1,0 +1,94 @@
+"""kill -9 at any moment, then a restart."""
+
+import asyncio
+import itertools
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.fakes.model import call, say
+from tests.fakes.server import until
+from tests.harness import RADA
+
+CRASHING = [sys.executable, str(Path(__file__).with_name("crashing.py"))]
+
+
+async def test_a_kill_in_mid_stream_leaves_nothing_half_written(serving, phone, model, telegram):
+    model.script(say("The first half", asyncio.Event()), "The whole answer.")
+    phone.send("Tell me")
+    await until(lambda: telegram.drafts)
+    await serving.restart()
+    assert [message.body for message in await phone.unread()] == ["The whole answer."]
+    assert model.asked()[0].body == model.asked()[1].body
+    log = serving.logs[0].read_text()
+    assert (log.count("Tell me"), "first half" in log) == (1, False)
+
+
+async def test_a_kill_between_two_parts_goes_on_with_the_second(serving, phone, model, telegram):
+    async def hang_on_the_second(method, parameters):
+        if method == "sendMessage" and phone.messages:
+            await asyncio.Event().wait()
+
+    telegram.on_call = hang_on_the_second
+    model.script("a" * 4000 + "\n\n" + "b" * 4000)
+    phone.send("Tell me")
+    await until(lambda: len(telegram.called("sendMessage")) == 2)
+    await serving.kill()
+    telegram.on_call = None
+    await serving.start()
+    assert [message.body for message in await phone.unread()] == ["a" * 4000, "b" * 4000]
+
+
+def deleting(request):
+    last = request.body["messages"][-1]
+    if last["role"] == "tool":
+        return "Unsure." if "may or may not" in last["content"] else "Gone."
+    return call("delete_files", paths=["artifacts/old.md"])
+
+
+@pytest.mark.parametrize("share", range(3))
+async def test_case_22_a_kill_at_every_durable_write_of_an_approved_action(
+    rada, phone, model, share
+):
+    """Each round dies at a later write, until one gets through a message, its card and its tap."""
+    model.otherwise["chat"] = deleting
+    old = rada.home / "workspaces/coach/artifacts/old.md"
+    for rounds, point in enumerate(itertools.count(1 + share, 3), start=1):
+        rada.write("workspaces/coach/artifacts/old.md", f"Round {point}")
+        start, tapped, crashed = len(phone.messages), False, False
+        rada.command, rada.env["CRASH_AT"] = CRASHING, str(point)
+        await rada.start()
+        phone.send(f"Delete it, round {point}.")
+        while not (new := phone.messages[start:]) or new[-1].body not in ("Gone.", "Unsure."):
+            if rada.process.returncode is not None:
+                assert (rada.process.returncode, crashed) == (-9, False)
+                rada.command, crashed = [RADA], True
+                await rada.start()
+            if new and new[-1].buttons and not tapped:
+                assert old.exists()
+                tapped = bool(phone.press(new[-1], "Approve"))
+            await asyncio.sleep(0.01)
+        # A clean stop after a last look, so that nothing spills into the next round.
+        await rada.kill()
+        rada.command = [RADA]
+        await rada.start()
+        await phone.unread()
+        await until(lambda: not rada.telegram.updates)
+        rada.process.terminate()
+        await rada.process.wait()
+
+        copies = [
+            p for p in rada.home.glob("run/trash/**/old.md") if p.read_text() == f"Round {point}"
+        ]
+        assert len(copies) + old.exists() == 1
+        if new[-1].body == "Gone.":
+            assert not old.exists()
+        else:
+            assert any("may or may not have happened" in message.body for message in new)
+        log = rada.read("state/conversations/*/*.md")
+        assert log.count(f"round {point}.") == 1
+        assert log.count("Gone.") + log.count("Unsure.") == rounds
+        if not crashed:
+            break
+    assert rounds > 4

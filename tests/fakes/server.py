@@ -1,0 +1,43 @@
+"""What the fakes share: a real HTTP server on loopback, and waiting for something to happen."""
+
+import asyncio
+
+from aiohttp import web
+
+
+class LoopbackServer:
+    def __init__(self):
+        self.violations = []
+        """What a real server would have refused. A test ends with none."""
+
+    async def start(self):
+        app = web.Application(client_max_size=50_000_000)
+        app.router.add_route("*", "/{path:.*}", self._guarded)
+        self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.05)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        return self
+
+    async def stop(self):
+        await self._runner.cleanup()
+
+    async def _guarded(self, request):
+        try:
+            return await self.handle(request)
+        except ConnectionError:
+            raise
+        except Exception as error:
+            self.violations.append(f"{request.path}: {error!r}")
+            raise
+
+
+async def until(condition, timeout=30):
+    """Returns the condition's first true value."""
+    deadline = asyncio.get_running_loop().time() + timeout
+    while not (value := condition()):
+        if asyncio.get_running_loop().time() > deadline:
+            code = condition.__code__
+            raise AssertionError(f"never happened: {code.co_filename}:{code.co_firstlineno}")
+        await asyncio.sleep(0.005)
+    return value

@@ -1,0 +1,294 @@
+"""A Bot API server. aiogram's types check every request that comes in and every reply."""
+
+import asyncio
+import itertools
+import json
+import re
+import time
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+
+from aiogram import methods, types
+from aiohttp import web
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from tests.fakes.server import LoopbackServer, until
+
+TOKEN = "7000000001:AAExampleExampleExampleExampleExamp"
+OWNER = 1001
+BOT = {"id": 7000000001, "is_bot": True, "first_name": "Rada", "username": "rada_test_bot"}
+
+_TEXT_FIELDS = ("text", "callback_query_id", "action")
+
+
+class Refusal(Exception):
+    def __init__(self, code, description, retry_after=None):
+        self.code, self.description, self.retry_after = code, description, retry_after
+
+
+@dataclass
+class Shown:
+    """A message or a draft, as the phone shows it."""
+
+    id: int
+    chat: int
+    text: str
+    entities: list
+    buttons: dict = field(default_factory=dict)
+    at: float = field(default_factory=time.perf_counter)
+
+    @property
+    def speaker(self):
+        return self.text.partition("\n")[0]
+
+    @property
+    def body(self):
+        return self.text.partition("\n")[2]
+
+    def styled(self, kind):
+        data = self.text.encode("utf-16-le")
+        return [
+            data[2 * e["offset"] : 2 * (e["offset"] + e["length"])].decode("utf-16-le")
+            for e in self.entities
+            if e["type"] == kind
+        ]
+
+
+class FakeTelegram(LoopbackServer):
+    def __init__(self):
+        super().__init__()
+        self.updates = []
+        self.messages = []
+        self.drafts = []
+        self.calls = []
+        self.faults = defaultdict(list)
+        """By method: a Refusal, "hang", or "drop" (done, but the answer is lost)."""
+        self.on_call = None
+        self.checks_replies = True
+        self.webhook = ""
+        self.menu = []
+        self.open_polls = self.most_open_polls = 0
+        self.update_ids = itertools.count(500)
+        self._ids = itertools.count(1)
+        self._arrived = asyncio.Event()
+
+    def phone(self, user=OWNER):
+        return Phone(self, user)
+
+    def push(self, **content):
+        update = {"update_id": next(self.update_ids), **content}
+        _assert_known(types.Update.model_validate(update))
+        self.deliver(update)
+        return update
+
+    def deliver(self, update):
+        self.updates.append(update)
+        self._arrived.set()
+
+    def called(self, method):
+        return [parameters for name, parameters in self.calls if name == method]
+
+    async def handle(self, request):
+        token, _, name = request.path.removeprefix("/bot").partition("/")
+        form = await request.json() if "json" in request.content_type else await request.post()
+        parameters = {key: _decoded(key, value) for key, value in form.items()}
+        is_poll = name == "getUpdates"
+        self.open_polls += is_poll
+        self.most_open_polls = max(self.most_open_polls, self.open_polls)
+        try:
+            if token != TOKEN:
+                raise Refusal(401, "Unauthorized")
+            method = getattr(methods, name[0].upper() + name[1:])
+            _assert_known(method.model_validate(parameters))
+            self.calls.append((name, parameters))
+            if self.on_call:
+                await self.on_call(name, parameters)
+            fault = self.faults[name].pop(0) if self.faults[name] else None
+            if isinstance(fault, Refusal):
+                raise fault
+            if fault == "hang":
+                await asyncio.Event().wait()
+            result = await getattr(self, f"_{name}")(**parameters)
+            if self.checks_replies:
+                _reply_type(method).validate_python(result)
+            if fault == "drop":
+                request.transport.abort()
+            return web.json_response({"ok": True, "result": result})
+        except ValidationError as error:
+            self.violations.append(f"{name}: {error}")
+            return _refusal(Refusal(400, "Bad Request"))
+        except Refusal as refusal:
+            return _refusal(refusal)
+        finally:
+            self.open_polls -= is_poll
+
+    async def _getMe(self):
+        return BOT
+
+    async def _getWebhookInfo(self):
+        return {"url": self.webhook, "has_custom_certificate": False, "pending_update_count": 0}
+
+    async def _deleteWebhook(self):
+        self.webhook = ""
+        return True
+
+    async def _getUpdates(self, allowed_updates, timeout, offset=0):
+        if self.webhook:
+            raise Refusal(409, "Conflict: can't use getUpdates method while webhook is active")
+        self.updates = [update for update in self.updates if update["update_id"] >= offset]
+        if not self.updates:
+            self._arrived.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._arrived.wait(), min(timeout, 50))
+        return [update for update in self.updates if update.keys() & set(allowed_updates)][:100]
+
+    async def _setMyCommands(self, commands):
+        for entry in commands:
+            self._require(re.fullmatch("[a-z0-9_]{1,32}", entry["command"]), "BOT_COMMAND_INVALID")
+            self._require(1 <= len(entry["description"]) <= 256, "description is invalid")
+        self.menu = [entry["command"] for entry in commands]
+        return True
+
+    async def _sendChatAction(self, chat_id, action):
+        return True
+
+    async def _answerCallbackQuery(self, callback_query_id):
+        return True
+
+    async def _sendMessageDraft(self, chat_id, draft_id, text, entities, can_stop):
+        self._check_text(text, entities)
+        self._require(draft_id, "draft_id must be non-zero")
+        self.drafts.append(Shown(draft_id, chat_id, text, entities))
+        return True
+
+    async def _sendMessage(
+        self, chat_id, text, link_preview_options, entities=(), reply_markup=None
+    ):
+        self._check_text(text, entities)
+        self._require(link_preview_options["is_disabled"], "a preview would fetch the link")
+        shown = Shown(next(self._ids), chat_id, text.strip(), entities, self._keys(reply_markup))
+        self.messages.append(shown)
+        return self.wire(shown)
+
+    async def _editMessageText(
+        self, chat_id, message_id, text, link_preview_options, entities=(), reply_markup=None
+    ):
+        self._check_text(text, entities)
+        shown = next((m for m in self.messages if (m.chat, m.id) == (chat_id, message_id)), None)
+        if shown is None:
+            raise Refusal(400, "Bad Request: message to edit not found")
+        new = (text, entities, self._keys(reply_markup))
+        if new == (shown.text, shown.entities, shown.buttons):
+            raise Refusal(400, "Bad Request: message is not modified")
+        shown.text, shown.entities, shown.buttons = new
+        return self.wire(shown)
+
+    def wire(self, shown):
+        chat = {"id": shown.chat, "type": "private"}
+        return {"message_id": shown.id, "date": 1, "chat": chat, "from": BOT, "text": shown.text}
+
+    def _keys(self, markup):
+        keys = [key for row in (markup or {}).get("inline_keyboard", ()) for key in row]
+        for key in keys:
+            self._require(1 <= len(key["callback_data"].encode()) <= 64, "BUTTON_DATA_INVALID")
+        return {key["text"]: key["callback_data"] for key in keys}
+
+    def _check_text(self, text, entities):
+        data = text.encode("utf-16-le")
+        self._require(text.strip(), "message text is empty")
+        self._require(len(data) <= 2 * 4096, "message is too long")
+        self._require(len(entities) <= 100, "entities past the hundredth are dropped")
+        for entity in entities:
+            start, end = entity["offset"], entity["offset"] + entity["length"]
+            self._require(0 <= start < end <= len(data) // 2, "entity is out of the text")
+            for edge in (start, end):
+                is_inside_pair = 0xDC <= (data[2 * edge + 1 : 2 * edge + 2] or b"\0")[0] <= 0xDF
+                self._require(not is_inside_pair, "entity ends in the middle of a UTF-16 symbol")
+            self._require(entity["type"] != "text_link" or "://" in entity["url"], "wrong URL")
+
+    def _require(self, condition, description):
+        if not condition:
+            self.violations.append(description)
+            raise Refusal(400, f"Bad Request: {description}")
+
+
+class Phone:
+    def __init__(self, server, user):
+        self._server, self.user = server, user
+        self._read = 0
+        self._from = {"id": user, "is_bot": False, "first_name": "Tester"}
+
+    @property
+    def messages(self):
+        return [message for message in self._server.messages if message.chat == self.user]
+
+    def send(self, text=None, reply_to=None, kind="message", **more):
+        message = {
+            "message_id": next(self._server._ids),
+            "date": int(time.time()),
+            "chat": {"id": self.user, "type": "private"},
+            "from": self._from,
+            **({"text": text} if text else {}),
+            **({"reply_to_message": self._server.wire(reply_to)} if reply_to else {}),
+        }
+        return self._server.push(**{kind: message | more})
+
+    def press(self, shown, label=None, data=None):
+        data = data or next(data for text, data in shown.buttons.items() if label in text)
+        query = {"id": str(next(self._server._ids)), "from": self._from, "chat_instance": "1"}
+        return self._server.push(
+            callback_query={**query, "message": self._server.wire(shown), "data": data}
+        )
+
+    async def next(self, timeout=30):
+        await until(lambda: len(self.messages) > self._read, timeout)
+        self._read += 1
+        return self.messages[self._read - 1]
+
+    async def ask(self, text, **more):
+        self.send(text, **more)
+        return await self.next()
+
+    async def tap(self, shown, label):
+        self.press(shown, label)
+        return await self.next()
+
+    async def unread(self):
+        """All that arrives before the answer to a command, which is handled after the rest."""
+        self.send("/sync_point")
+        found = []
+        while "sync_point" not in (message := await self.next()).text:
+            found.append(message)
+        return found
+
+
+@cache
+def _reply_type(method):
+    return TypeAdapter(method.__returning__)
+
+
+def _decoded(key, value):
+    return value if key in _TEXT_FIELDS or not isinstance(value, str) else json.loads(value)
+
+
+def _assert_known(value):
+    """aiogram keeps fields that the API does not have, where it should refuse them."""
+    if isinstance(value, list):
+        for item in value:
+            _assert_known(item)
+    elif isinstance(value, BaseModel):
+        assert not value.model_extra, f"{type(value).__name__} has no {value.model_extra}"
+        for name in value.model_fields_set:
+            _assert_known(getattr(value, name))
+
+
+def _refusal(refusal):
+    if refusal.code == 502:
+        return web.Response(status=502, text="<html>Bad Gateway</html>", content_type="text/html")
+    body = {"ok": False, "error_code": refusal.code, "description": refusal.description}
+    if refusal.retry_after:
+        body["parameters"] = {"retry_after": refusal.retry_after}
+    methods.Response[bool].model_validate(body)
+    return web.json_response(body, status=refusal.code)

@@ -1,0 +1,122 @@
+"""A home on disk, and the real `rada` process over it."""
+
+import asyncio
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from tests.fakes.server import until
+from tests.fakes.telegram import OWNER, TOKEN
+
+RADA = str(Path(sys.executable).with_name("rada"))
+FILE_TOOLS = "tools: [read_file, list_files, write_file, edit_file, move_files, delete_files]"
+
+_PASSED_ON = ("PATH", "LANG", "SSL_", "HF_", "UV_", "REQUESTS_CA", "HTTPS_PROXY", "https_proxy")
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+
+def clean_environment(user):
+    """No key, and no look at this machine's own model servers."""
+    kept = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
+    return {**kept, "HOME": str(user), "RADA_MODEL_SERVERS": ""}
+
+
+class Rada:
+    def __init__(self, folder, telegram, model):
+        self.user = folder / "user"
+        self.home = self.user / ".rada"
+        self.user.mkdir()
+        self.telegram, self.model = telegram, model
+        self.env = clean_environment(self.user)
+        self.command = [RADA]
+        self.process = None
+        self._output = folder / "output.txt"
+        self.settings = {
+            "version": 1,
+            "timezone": "Europe/Prague",
+            "default_persona": "coach",
+            "model": {"api": "openai", "base_url": f"{model.url}/v1", "name": "test-model"},
+            "telegram": {"owners": [OWNER], "api_url": telegram.url},
+        }
+
+    def furnish(self):
+        self.configure()
+        self.write(".env", f"TELEGRAM_BOT_TOKEN={TOKEN}\n").chmod(0o600)
+        for name in ("coach", "finance"):
+            self.write(f"workspaces/{name}/AGENTS.md", f"You are the {name} persona.")
+        self.bound("coach", FILE_TOOLS)
+        return self
+
+    def configure(self, **sections):
+        for key, value in sections.items():
+            merged = {**self.settings.get(key, {}), **value} if isinstance(value, dict) else value
+            self.settings[key] = merged
+        self.write("rada.yaml", yaml.safe_dump(self.settings))
+
+    def bound(self, persona, *lines):
+        self.write(f"workspaces/{persona}/BOUNDARIES.md", "\n".join(["---", *lines, "---\n"]))
+
+    def write(self, name, text):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(".draft")
+        draft.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return draft.replace(path)
+
+    def read(self, pattern):
+        return "".join(path.read_text() for path in sorted(self.home.glob(pattern)))
+
+    @property
+    def logs(self):
+        return sorted(self.home.glob("state/conversations/*/*.md"), key=lambda path: path.stem)
+
+    @property
+    def stream(self):
+        return self.read("state/stream/*.md")
+
+    @property
+    def output(self):
+        return self._output.read_text()
+
+    async def start(self, *arguments):
+        with self._output.open("a") as output:
+            self.process = await asyncio.create_subprocess_exec(
+                *self.command,
+                *(arguments or ["serve"]),
+                env=self.env,
+                stdin=asyncio.subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+
+    async def kill(self):
+        if self.process and self.process.returncode is None:
+            self.process.kill()
+            await self.process.wait()
+            await until(lambda: not self.telegram.open_polls)
+
+    async def restart(self):
+        await self.kill()
+        await self.start()
+
+    async def run(self, *arguments, typed="", cwd=None):
+        pipe = asyncio.subprocess.PIPE
+        process = await asyncio.create_subprocess_exec(
+            *self.command, *arguments, env=self.env, cwd=cwd, stdin=pipe, stdout=pipe, stderr=pipe
+        )
+        try:
+            out, err = await process.communicate(typed.encode())
+        finally:
+            if process.returncode is None:
+                process.kill()
+        assert b"Traceback" not in err, err.decode()
+        return Finished(process.returncode, out.decode(), err.decode())
