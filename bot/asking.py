@@ -29,7 +29,8 @@ async def ask(
     _check_ceilings(services, cause)
     window, system = prompt.window, prompt.system(history.conversation)
     while True:
-        request = Request(system, history.messages() + ((last,) if last else ()), prompt.tools)
+        messages = history.messages() + ((last,) if last else ())
+        request = Request(system, messages, prompt.tools, words_only=history.repeats() > 1)
         estimated = tokens.estimate_request(request)
         if estimated * window.factor > window.room and history.drop_older_half():
             continue

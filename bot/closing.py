@@ -8,6 +8,7 @@ from bot.asking import ask
 from bot.history import History
 from bot.models.base import ModelError, UserMessage
 from bot.models.cleaning import clean
+from bot.models.pool import can_summarise
 from bot.prompt import Prompt
 from bot.services import Services
 from state import files
@@ -57,6 +58,8 @@ async def _close(services: Services, conversation: Conversation) -> None:
 async def _ask_for_entry(services: Services, conversation: Conversation) -> str | None:
     """Empty for "no update", and None for an answer that is no entry."""
     prompt = Prompt(services, services.home.persona(conversation.persona))
+    if not can_summarise(prompt.window.model):
+        return None
     history = History(services, conversation.id)
     reply = await ask(services, prompt, history, "closing", last=UserMessage(envelope.CLOSING))
     cleaned = clean(reply.message.text)

@@ -3,6 +3,7 @@
 import re
 import secrets
 from dataclasses import replace
+from itertools import takewhile
 
 from bot import envelope
 from bot.models.base import (
@@ -55,6 +56,16 @@ class History:
     def close_open_calls(self) -> None:
         for result in self._stand_ins():
             self.add(result)
+
+    def repeats(self) -> int:
+        """How often the newest calls have been made in a row, with the same arguments."""
+        made = []
+        for _, message in reversed(self._steps):
+            if isinstance(message, UserMessage):
+                break
+            if isinstance(message, AssistantMessage):
+                made.append([(call.name, call.arguments) for call in message.calls])
+        return len(list(takewhile(lambda calls: calls == made[0], made)))
 
     def has_calls(self) -> bool:
         return bool(self._call_ids())

@@ -18,6 +18,7 @@ from bot.tools.base import Scene
 from bot.tools.registry import TOOLS
 
 MAX_MODEL_CALLS = 25
+_MAX_REPEATS = 4
 
 _SAY_SOMETHING = "Your last reply was empty. Answer the person now, in plain words."
 _CALL_AGAIN = (
@@ -96,6 +97,8 @@ class Turn:
             return None
         if self.progress.model_calls >= MAX_MODEL_CALLS:
             raise ModelError(f"the model was still not done after {MAX_MODEL_CALLS} steps")
+        if self.history.repeats() >= _MAX_REPEATS:
+            raise ModelError("the model kept making the same call")
         is_background = self.conversation.background
         asking = asyncio.create_task(
             ask(

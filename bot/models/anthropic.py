@@ -78,6 +78,8 @@ class Anthropic:
                 }
                 for tool in request.tools
             ]
+        if request.words_only:
+            body["tool_choice"] = {"type": "none"}
         return {**body, "messages": messages}
 
     def _blocks(self, message: Message) -> list[dict[str, Any]]:

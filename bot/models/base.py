@@ -62,6 +62,8 @@ class Request:
     messages: tuple[Message, ...]
     tools: tuple[ToolSpec, ...] = ()
     max_tokens: int = 0
+    words_only: bool = False
+    """Asks for no further call. Not every server obeys."""
 
 
 @dataclass(frozen=True)

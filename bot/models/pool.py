@@ -70,6 +70,11 @@ def context_of(settings: ModelSettings) -> int:
     return {ANTHROPIC_URL: 200_000, OPENAI_URL: 128_000}.get(settings.base_url, 32_768)
 
 
+def can_summarise(settings: ModelSettings) -> bool:
+    """The weakest embedded models mix conversations up, and a stream entry is never rewritten."""
+    return settings.api != "local" or catalog.candidates(settings.name)[0].knows_tools
+
+
 def weakness(settings: ModelSettings) -> str:
     """A plain warning if the model has under 4 billion parameters, else nothing."""
     if settings.api == "local":

@@ -33,7 +33,7 @@ class TextTools:
         if request.tools:
             tools = "\n".join(map(_signature, request.tools))
             system = f"{_INSTRUCTIONS.format(tools=tools)}\n\n{system}"
-        messages = tuple(map(_as_text, request.messages))
+        messages = tuple(map(as_plain_message, request.messages))
         return await self._model.reply(Request(system, messages, (), request.max_tokens), on_text)
 
     async def close(self) -> None:
@@ -50,7 +50,7 @@ def _signature(tool: ToolSpec) -> str:
     return f"- {tool.name}({', '.join(names)}): {tool.description}"
 
 
-def _as_text(message: Message) -> Message:
+def as_plain_message(message: Message) -> Message:
     match message:
         case AssistantMessage(text, calls) if calls:
             written = [{"name": call.name, "arguments": call.valid_arguments()} for call in calls]

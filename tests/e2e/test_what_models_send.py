@@ -120,9 +120,20 @@ async def test_a_cut_answer_says_so(serving, phone, model):
 
 
 async def test_a_model_that_never_stops_calling_is_stopped(serving, phone, model):
+    model.otherwise["chat"] = lambda _: call("recall", query=f"try {len(model.requests)}")
+    assert "not done after 25 steps" in (await phone.ask("Go")).body
+    assert len(model.requests) == 25
+
+
+async def test_a_model_that_repeats_a_call_is_told_to_use_words(either_api, serving, phone, model):
     model.otherwise["chat"] = call("list_files", path=".")
-    assert "could not answer" in (await phone.ask("Go")).body
-    assert len(model.requests) <= 25
+    assert "kept making the same call" in (await phone.ask("Go")).body
+    assert ["tool_choice" in request.body for request in model.requests] == [
+        False,
+        False,
+        True,
+        True,
+    ]
 
 
 async def test_a_failure_is_one_plain_sentence_and_the_message_is_kept(rada, phone, model):

@@ -1,0 +1,94 @@
+import sqlite3
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from state import logs
+from state.db import Database, DatabaseError
+from state.store import Store
+from workspaces.text import read_text
+
+NOW = datetime(2027, 1, 5, 9, tzinfo=UTC)
+AWKWARD = st.lists(
+    st.sampled_from(
+        ["## 2027-01-05T09-00-09 · x", "## 09:00:00 · me", "> q", "\n", "\r", " ", "#", "a"]
+    )
+).map("".join)
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path, read_text)
+
+
+def test_the_stream_stays_in_order_whatever_is_added_when(store, tmp_path):
+    ids = [
+        "2026-12-31T23-59-59",
+        "2027-01-05T09-00-00",
+        *(f"2027-01-05T09-00-00-{n}" for n in (2, 10)),
+    ]
+
+    @given(st.permutations(ids * 2), AWKWARD)
+    def check(order, text):
+        for month in store.stream.months():
+            month.unlink()
+        for conversation in order:
+            store.stream.add(conversation, "coach", f"Entry\n{text}")
+        assert [entry.conversation for entry in store.stream.entries()] == ids[::-1]
+
+    check()
+
+
+def test_adding_an_entry_keeps_what_was_typed_by_hand(store, tmp_path):
+    month = tmp_path / "state/stream/2027-01.md"
+    month.parent.mkdir()
+    month.write_bytes(
+        "# Leden\r\n\r\n## A note\r\nMine.\r\n\r\n## 2027-01-01T08-00-00 · x\r\nOld.".encode(
+            "utf-16"
+        )
+    )
+    store.stream.add("2027-01-05T09-00-00", "coach", "New.")
+    assert [entry.text for entry in store.stream.entries()] == ["Mine.", "New.", "Old."]
+    assert month.read_text().startswith("# Leden\n")
+
+
+def test_nobody_can_put_words_in_the_persons_mouth_in_a_log(store):
+    @given(AWKWARD)
+    def check(text):
+        conversation = store.conversations.open("c", "coach", NOW, shared=True).id
+        store.conversations.log(conversation, NOW, logs.PERSON, "Mine")
+        store.conversations.log(conversation, NOW, "coach", text)
+        store.conversations.write_log(conversation)
+        assert store.logs.persons_words(conversation) == ["Mine"]
+
+    check()
+
+
+def test_an_append_that_was_cut_short_is_completed_not_repeated(store):
+    name = "2027-01-05T09-00-00"
+    size = store.logs.append(name, "one\n", 0)
+    store.logs.append(name, "tw", size)
+    store.logs.append(name, "two\n", size)
+    assert store.logs.text(name) == "one\ntwo\n"
+
+
+def test_a_failed_transaction_leaves_nothing_and_wakes_nobody(store):
+    woken = []
+    store.outbox.on_added = woken.append
+    with pytest.raises(ZeroDivisionError), store.db.transaction():
+        store.outbox.add("chat", "text")
+        raise ZeroDivisionError
+    store.db.set_note("a", "b")
+    assert (store.outbox.chats(), woken) == ([], [])
+
+
+def test_a_newer_or_damaged_database_is_refused_untouched(tmp_path):
+    sqlite3.connect(tmp_path / "new.db").execute("PRAGMA user_version=99").close()
+    with pytest.raises(DatabaseError, match="newer Rada"):
+        Database(tmp_path / "new.db")
+    (tmp_path / "bad.db").write_text("not a database" * 100)
+    with pytest.raises(DatabaseError, match="move the file away"):
+        Database(tmp_path / "bad.db")
+    assert (tmp_path / "bad.db").read_text() == "not a database" * 100
