@@ -45,7 +45,9 @@ class Stream:
 
     def add(self, conversation: str, persona: str, text: str) -> None:
         """Puts the entry in its place by time, and leaves all else as it is. Safe to repeat."""
-        body = re.sub(r"^[^\S\n]*#+", "", "\n".join(text.strip().splitlines()), flags=re.MULTILINE)
+        body = re.sub(
+            r"^(?:[^\S\n]*#)+", "", "\n".join(text.strip().splitlines()), flags=re.MULTILINE
+        )
         entry = f"{Entry(f'{conversation} · {persona}', body.strip())}\n\n"
 
         def insert(month: str) -> str:

@@ -14,7 +14,8 @@ def test_every_key_of_version_1_is_read():
     settings = parse_settings(
         "version: 1\ntimezone: europe/warsaw\nlanguage: pl\ndefault_persona: health\n"
         "quiet_hours: 23:00-07:30\n"
-        "model: {api: openai, base_url: 'http://box:1/v1/', name: m:8b, key_env: K, context: 9000}\n"
+        "model: {api: openai, base_url: 'http://box:1/v1/', name: m:8b,\n"
+        "  key_env: K, context: 9000}\n"
         "telegram: {owners: [5, 6], api_url: 'http://box:2'}\n"
         "memory: {read_budget: '12,000', conversation_gap: 2h}\n"
         "limits: {daily_tokens: 70, daily_background_tokens: 7}\n",

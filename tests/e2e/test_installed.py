@@ -1,8 +1,10 @@
 """Installed outside the checkout, as users install it."""
 
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -10,8 +12,10 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-def run(*command, cwd):
-    return subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stdout
+def run(*command, cwd, **more):
+    done = subprocess.run(command, cwd=cwd, env=os.environ | more, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -21,18 +25,21 @@ async def test_init_and_chat_work_once_installed(newcomer, model, tmp_path, sour
         if (ROOT / name).is_file():
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, copy / name)
-    # Offline: `uv sync` has already put all that is needed into uv's cache.
+    # No package index is asked: the libraries come from uv's cache, and hatchling from here.
+    python = tmp_path / "venv/bin/python"
+    uv, building = ("uv", "--offline"), {"PYTHONPATH": sysconfig.get_path("purelib")}
+    sync = (*uv, "sync", "--frozen", "--no-install-project", "--python", sys.executable)
+    run(*sync, cwd=copy, UV_PROJECT_ENVIRONMENT=str(tmp_path / "venv"), UV_COMPILE_BYTECODE="0")
     if source == "wheel":
-        run("uv", "build", "--offline", "--wheel", "--out-dir", tmp_path / "dist", cwd=copy)
-        (package,) = (tmp_path / "dist").glob("*.whl")
+        run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", cwd=copy)
+        (package,) = copy.glob("dist/*.whl")
     else:
         author = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
         for command in (("init",), ("add", "."), (*author, "commit", "-m", "Copy")):
             run("git", *command, cwd=copy)
         package = f"git+{copy.as_uri()}"
-    python = tmp_path / "venv/bin/python"
-    run("uv", "venv", "--python", sys.executable, tmp_path / "venv", cwd=tmp_path)
-    run("uv", "pip", "install", "--offline", "--python", python, package, cwd=tmp_path)
+    install = (*uv, "pip", "install", "--no-build-isolation", "--python", python, package)
+    run(*install, cwd=tmp_path, **building)
     shutil.rmtree(copy)
 
     newcomer.command = [str(python.with_name("rada"))]

@@ -40,7 +40,7 @@ def test_a_persona_reads_the_same_however_it_was_saved(tmp_path, saved):
     assert (persona.shared_memory, persona.model.text("name")) == (False, "big:8b")
 
 
-@pytest.mark.parametrize(("text", "page"), [("Zażółć gęślą", "cp1250"), ("Año señal", "cp1252")])
+@pytest.mark.parametrize(("text", "page"), [("Zażółć gęślą", "cp1250"), ("Crème brûlée", "cp1252")])
 def test_a_windows_code_page_is_told_by_its_letters(tmp_path, text, page):
     (tmp_path / "a").write_bytes(text.encode(page))
     assert read_text(tmp_path / "a") == text
@@ -73,8 +73,9 @@ def test_a_mistake_names_the_file_the_place_and_the_fix(tmp_path, content, messa
 
 def test_boundaries_take_lists_as_people_type_them(tmp_path):
     (tmp_path / "B.md").write_text(
-        "---\ntools: read_file, Write_File\nread: ~\nnever: ~/a, /b/c, d\nnetwork: [*.example.org]\n"
-        "confirm_above: READ\nconfirm: {files_over: 1 000}\n---\nBe careful."
+        "---\ntools: read_file, Write_File\nread: ~\nnever: ~/a, /b/c, d\n"
+        "network: [*.example.org]\nconfirm_above: READ\n"
+        "confirm: {files_over: 1 000}\n---\nBe careful."
     )
     rules = load_boundaries(tmp_path / "B.md")
     assert (rules.tools, rules.read) == (("read_file", "write_file"), (Path.home(),))
