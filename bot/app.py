@@ -50,7 +50,7 @@ class App:
         self._point_to_pending()
         self.spawn(_repeat(lambda: self._tick(heartbeat_chat()), _TICK))
         self.spawn(_repeat(self.tidy, _TICK))
-        self.spawn(_repeat(self._update_menu, 30))
+        self.spawn(_repeat(self._update_menu, 5))
         self.spawn(_repeat(self._prune, 3600))
 
     def spawn(self, chore: Coroutine[object, object, None]) -> None:

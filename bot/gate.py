@@ -42,9 +42,7 @@ def judge(
         if reason := reach.refusal(path, writes):
             return Refuse(f"{reach.shown(path)} {reason}.")
     if effects.level > rules.confirm_above:
-        return Ask(
-            f"this is {effects.level}, and my limit is `confirm_above: {rules.confirm_above}`"
-        )
+        return Ask(f"its risk is *{effects.level}*, above `confirm_above: {rules.confirm_above}`")
     for path, writes in paths:
         if reach.needs_confirmation(path, writes):
             return Ask(f"{code(reach.shown(path))} is under `confirm.paths`")

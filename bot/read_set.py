@@ -9,6 +9,7 @@ from state.logs import id_order
 from state.store import Store
 from state.stream import Entry
 from workspaces.persona import Persona
+from workspaces.text import FileError
 
 Count = Callable[[str], int]
 
@@ -69,10 +70,11 @@ def fit(name: str, text: str, file: Path, budget: int, count: Count) -> Part:
 
 def excerpt(store: Store, conversation: str) -> str:
     """The person's own words, to stand in for a stream entry that is not written yet."""
-    said = [
-        words if len(words) <= _EXCERPT_CHARACTERS else _shortened(words)
-        for words in store.logs.persons_words(conversation)
-    ]
+    try:
+        whole = store.logs.persons_words(conversation)
+    except FileError:
+        whole = [step.said for step in store.conversations.steps(conversation) if step.said]
+    said = [words if len(words) <= _EXCERPT_CHARACTERS else _shortened(words) for words in whole]
     lines = [f'"{words}"' for words in said]
     if (extra := len(lines) - _EXCERPT_MESSAGES) > 0:
         lines[2 : 2 + extra] = [f"({extra} more messages)"]

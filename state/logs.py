@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-from state.files import sync_folder
+from state.files import replace, sync_folder
 
 ID_PATTERN = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:-\d+)?"
 PERSON = "me"
@@ -44,6 +44,12 @@ class Logs:
         """Returns the new size. Safe to repeat: what lies past `known_size` is not added again."""
         path, data = self.path(conversation), text.encode()
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and path.stat().st_size != known_size:
+            found = path.read_bytes()
+            if len(found) < known_size or not data.startswith(found[known_size:]):
+                # Edited by hand, and perhaps saved in another encoding.
+                replace(path, self._read(path))
+                known_size = path.stat().st_size
         with path.open("a+b") as file:
             file.seek(known_size)
             file.write(data.removeprefix(file.read()))

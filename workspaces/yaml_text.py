@@ -31,7 +31,11 @@ def normalize(text: str, path: Path) -> str:
 def _read(text: str, path: Path, first_line: int) -> tuple[str, yaml.Node | None]:
     if len(text) > MAX_YAML_CHARACTERS:
         raise FileError(path, f"has over {MAX_YAML_CHARACTERS:,} characters of YAML. Shorten it.")
-    text = re.sub("[\xa0\u202f]", " ", text).replace("\u200b", "").replace("\t", "    ")
+    text = re.sub("[\xa0\u202f]", " ", text).replace("\u200b", "")
+    # A tab is one level, as deep as the file's other lines have it.
+    level = min(re.findall(r"^ +(?=\w)", text, re.MULTILINE), default="  ")
+    # The fence comes along when an example is copied from a page.
+    text = re.sub(r"^```\w* *$", "", text.replace("\t", level), flags=re.MULTILINE)
     try:
         try:
             node = _compose(text)
@@ -42,7 +46,9 @@ def _read(text: str, path: Path, first_line: int) -> tuple[str, yaml.Node | None
         text = "\n".join(map(_repair, text.split("\n")))
         return text, _compose(text)
     except yaml.MarkedYAMLError as error:
-        mark = error.context_mark or error.problem_mark
+        # An open bracket is best shown where it opens, and bad indentation where it is.
+        is_indentation = "block" in (error.context or "") or not error.context_mark
+        mark = error.problem_mark if is_indentation else error.context_mark
         raise FileError(
             path,
             f"this is not valid YAML ({error.problem}). "

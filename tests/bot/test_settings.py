@@ -49,6 +49,11 @@ def test_a_wrong_setting_is_named_with_its_fix(text, message):
     assert message in str(caught.value) and "sk-private" not in str(caught.value)
 
 
+def test_an_example_copied_with_its_fence_and_a_stray_tab_is_read():
+    text = "```yaml\nmemory:\n\tread_budget: 5\n  conversation_gap: 1m\n```\n"
+    assert parse_settings(text, Path("rada.yaml")).read_budget == 5
+
+
 def test_a_personas_other_server_gets_neither_the_key_nor_the_fallback():
     home = ModelSettings("openai", "https://a.example", "m", "KEY", fallback=ModelSettings())
 

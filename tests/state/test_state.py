@@ -74,6 +74,14 @@ def test_an_append_that_was_cut_short_is_completed_not_repeated(store):
     assert store.logs.text(name) == "one\ntwo\n"
 
 
+def test_a_log_that_was_edited_by_hand_is_carried_on(store):
+    name = "2027-01-05T09-00-00"
+    size = store.logs.append(name, "one\n", 0)
+    store.logs.path(name).write_bytes("ône\r\n".encode("utf-16"))
+    store.logs.append(name, "two\n", size)
+    assert store.logs.text(name) == "ône\ntwo\n"
+
+
 def test_a_failed_transaction_leaves_nothing_and_wakes_nobody(store):
     woken = []
     store.outbox.on_added = woken.append

@@ -55,6 +55,7 @@ def test_a_windows_code_page_is_told_by_its_letters(tmp_path, text, page):
         (b"never: [~/a]\n", "line 1: never: is not read here"),
         (b"# Rules\n---\nnever: [~/a]\n---\n", "line 3: never: is not read here"),
         (b"---\nread: [a]\nnever: [b\n---\n", "line 3: this is not valid YAML"),
+        (b"---\nread: [a]\nwrite: [b]\n  never: [c]\n---\n", "line 4: this is not valid YAML"),
         (b"---\nnever: [a]\nNever: [b]\n---\n", "line 3: never: is given twice"),
         (b"---\nnever: [~/a/*.pdf]\n---\n", "is not a plain path"),
         (b"---\nconfirm_above: writes\n---\n", "Did you mean write?"),
