@@ -15,6 +15,7 @@ TOKEN = "7000000001:AAExampleExampleExampleExampleExamp"
 
 class FarSide:
     def __init__(self) -> None:
+        self.url = "http://127.0.0.1"
         self.model_seconds = 0.0
         self.requests: list[str] = []
         self._updates: list[dict[str, Any]] = []
@@ -38,12 +39,15 @@ class FarSide:
         """Seconds from a message's arrival until the whole answer stands in the chat."""
         number = next(self._ids)
         answered = self._waiting[f"pong{number}x"] = asyncio.Future()
-        person = {"id": user, "is_bot": False, "first_name": "Tester"}
-        message = {**self._message(user, f"{text} ping{number}x"), "from": person}
-        self._updates.append({"update_id": number, "message": message})
         started = time.perf_counter()
-        self._arrived.set()
+        self.send(user, f"{text} ping{number}x")
         return await asyncio.wait_for(answered, 120) - started
+
+    def send(self, user: int, text: str) -> None:
+        person = {"id": user, "is_bot": False, "first_name": "Tester"}
+        message = {**self._message(user, text), "from": person}
+        self._updates.append({"update_id": next(self._ids), "message": message})
+        self._arrived.set()
 
     def _message(self, chat: int, text: str) -> dict[str, Any]:
         where = {"id": chat, "type": "private"}
@@ -81,7 +85,7 @@ class FarSide:
         body = await request.text()
         self.requests.append(body)
         await asyncio.sleep(self.model_seconds)
-        number = re.findall(r"ping(\d+)x", body[body.rfind("ping") :]) or ["0"]
+        number = re.findall(r"ping(\d+)x", body[body.rfind(" ping") :]) or ["0"]
         message = {"role": "assistant", "content": f"You are doing well. pong{number[0]}x"}
         is_stream = '"stream": true' in body or '"stream":true' in body
         choice = {"index": 0, "delta" if is_stream else "message": message, "finish_reason": "stop"}

@@ -89,7 +89,10 @@ class Actor:
             self._store.turns.save(self._progress)
         with _as_tool_error():
             result = await asyncio.to_thread(action.run)
-        self._record(call, result, approval, notices.CARD_DONE)
+        with self._store.db.transaction():
+            self._record(call, result, approval, notices.CARD_DONE)
+            if any(path.is_relative_to(self._services.home.root) for path in action.effects.writes):
+                self._services.commit_later(f"Change files in {self._scene.conversation.id}")
 
     def _record(
         self,

@@ -6,15 +6,15 @@ import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 
-from bot import cards, closing, commands, heartbeat, notices, pairing
+from bot import cards, commands, heartbeat, notices, pairing, skill_review
 from bot.delivery import Delivery
 from bot.events import Stop
 from bot.lanes import Lanes
+from bot.memory import closing, upkeep
 from bot.services import Services
 from bot.workers import Workers
 from channels import terminal
 from channels.base import Channel, ChatId, Incoming, Rejected, SendError, Tap
-from state import git
 from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
@@ -28,6 +28,7 @@ class App:
         self._services, self._store, self._channel = services, services.store, channel
         self._tasks = tasks
         self._chores: list[asyncio.Task[None]] = []
+        self._chat_to_tell = ""
         self._menu: list[tuple[str, str]] = []
         self.workers = Workers(services, channel)
         self._delivery = Delivery(self._store.outbox, channel)
@@ -38,7 +39,8 @@ class App:
 
     def resume(self) -> None:
         """Carries on with whatever the last run left."""
-        with suppress(OSError):
+        skill_review.approve_first_start(self._services)
+        with suppress(OSError, FileError):
             self._store.conversations.write_logs()
         for lane in self._store.inbox.lanes():
             self._store.inbox.on_added(lane)
@@ -51,6 +53,7 @@ class App:
         self.spawn(_repeat(lambda: self._tick(heartbeat_chat()), _TICK))
         self.spawn(_repeat(self.tidy, _TICK))
         self.spawn(_repeat(self._update_menu, 5))
+        self.spawn(_repeat(lambda: upkeep.index(self._services, every_log=True), 120))
         self.spawn(_repeat(self._prune, 3600))
 
     def spawn(self, chore: Coroutine[object, object, None]) -> None:
@@ -82,15 +85,18 @@ class App:
             await self._sends.until_idle()
 
     async def tidy(self) -> None:
-        """Writes the stream entries that are due, then the git commits. People go first."""
+        """Writes the stream entries that are due, checks the files and commits. People go first."""
         self._store.conversations.end_idle(
             self._services.now(), self._services.home.settings.conversation_gap
         )
-        while not self.is_answering and await closing.close_next(self._services):
-            pass
-        if messages := self._services.uncommitted:
-            self._services.uncommitted = []
-            await asyncio.to_thread(git.commit, self._services.home.root, "\n\n".join(messages))
+        while not self.is_answering and (closed := await closing.close_next(self._services)):
+            if self._channel.serves(closed.chat):
+                self._chat_to_tell = closed.chat
+        if self._chat_to_tell and not self.is_answering:
+            chat, self._chat_to_tell = self._chat_to_tell, ""
+            await upkeep.report_findings(self._services, chat)
+        if await upkeep.commit_changes(self._services):
+            await asyncio.to_thread(self._services.recall.catch_up, 1)
 
     def stop_chores(self) -> None:
         for chore in self._chores:
@@ -126,6 +132,7 @@ class App:
 
     async def _prune(self) -> None:
         self._store.inbox.prune(self._services.now())
+        self._store.offers.prune(self._services.now())
         self._store.conversations.prune(self._services.now())
 
     def _point_to_pending(self) -> None:

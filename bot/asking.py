@@ -1,9 +1,11 @@
 """One call to a model: within the context, under the spend ceiling, and written down."""
 
 from bot.history import History
+from bot.memory.compaction import COMPACT_AT, compact
 from bot.models import tokens
 from bot.models.base import (
     ContextTooLong,
+    Message,
     ModelError,
     OnText,
     Reply,
@@ -26,31 +28,40 @@ async def ask(
     last: UserMessage | None = None,
 ) -> Reply:
     """`last` ends this request without joining the history. Raises ModelError."""
-    _check_ceilings(services, cause)
     window, system = prompt.window, prompt.system(history.conversation)
-    while True:
-        messages = history.messages() + ((last,) if last else ())
-        request = Request(system, messages, prompt.tools, words_only=history.repeats() > 1)
-        estimated = tokens.estimate_request(request)
-        if estimated * window.factor > window.room and history.drop_older_half():
-            continue
+    fixed = tokens.estimate_request(Request(system, (), prompt.tools))
+    free = window.room - int(fixed * window.factor)
+
+    async def call(messages: tuple[Message, ...], on_text: OnText = ignore_text) -> Reply:
+        _check_ceilings(services, cause)
+        estimated = fixed + sum(map(tokens.estimate_message, messages))
         # The estimate is cautious, so a request that is only a little over gets its chance.
         if estimated * window.factor > window.size * 1.2:
             raise ContextTooLong
+        request = Request(system, messages, prompt.tools, words_only=history.repeats() > 1)
+        reply = await services.models.get(window.model).reply(request, on_text)
+        usage = reply.usage or Usage(estimated, 0, tokens.estimate_message(reply.message))
+        with services.store.db.transaction():
+            counts, persona = (
+                (usage.input, usage.cached, usage.output),
+                history.conversation.persona,
+            )
+            services.store.usage.add(services.now(), persona, cause, reply.model, counts)
+            if reply.usage and (factor := tokens.correction(estimated, usage.input)):
+                services.store.db.set_note(correction_key(window.model), str(factor))
+        return reply
+
+    _check_ceilings(services, cause)
+    if not last and history.tokens() * window.factor > free * COMPACT_AT:
+        await compact(history, window, free, call)
+    while True:
         try:
-            reply = await services.models.get(window.model).reply(request, on_text)
-            break
+            return await call(history.messages() + ((last,) if last else ()), on_text)
         except ContextTooLong:
-            if not history.drop_older_half():
+            # The server has less room than the settings say.
+            free = min(free, int(history.tokens() * window.factor))
+            if not await compact(history, window, free, call):
                 raise
-    usage = reply.usage or Usage(estimated, 0, tokens.estimate_message(reply.message))
-    with services.store.db.transaction():
-        counts = (usage.input, usage.cached, usage.output)
-        persona = history.conversation.persona
-        services.store.usage.add(services.now(), persona, cause, reply.model, counts)
-        if reply.usage and (factor := tokens.correction(estimated, usage.input)):
-            services.store.db.set_note(correction_key(window.model), str(factor))
-    return reply
 
 
 def _check_ceilings(services: Services, cause: Cause) -> None:

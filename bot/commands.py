@@ -5,8 +5,10 @@ All of it runs in the transaction that begins or finishes the inbox item, so it 
 
 import re
 
-from bot import cards, notices, opening
+from bot import cards, notices, opening, skill_review
 from bot.events import Event, Stop, Wake
+from bot.memory import browse, changes
+from bot.models.base import well_formed
 from bot.services import Services
 from channels.base import Button, Incoming, Tap
 from workspaces.persona import command_for
@@ -51,10 +53,11 @@ def welcome(services: Services, chat: str) -> None:
 
 def _message(services: Services, message: Incoming) -> int | None:
     chat, text = message.chat, message.text
+    correction = browse.awaited_correction(services, chat)
     if command := command_of(message):
         word, text = command
         if word in notices.COMMANDS or word == "start":
-            _command(services, chat, word)
+            _command(services, chat, word, text)
             if word != "new" or not text:
                 return None
         elif name := services.home.find_persona(word):
@@ -64,6 +67,9 @@ def _message(services: Services, message: Incoming) -> int | None:
         else:
             services.say(chat, notices.UNKNOWN_COMMAND.format(command=notices.code(f"/{word}")))
             return None
+    elif correction and text.strip() and not message.forwarded:
+        browse.correct(services, chat, correction, well_formed(text))
+        return None
     elif message.reply_to:
         speaker = services.store.outbox.speaker_of(chat, message.reply_to)
         if speaker in services.home.persona_names():
@@ -74,7 +80,7 @@ def _message(services: Services, message: Incoming) -> int | None:
     return opening.open_for_message(services, message, text)
 
 
-def _command(services: Services, chat: str, word: str) -> None:
+def _command(services: Services, chat: str, word: str, text: str) -> None:
     store = services.store
     match word:
         case "who":
@@ -84,10 +90,17 @@ def _command(services: Services, chat: str, word: str) -> None:
             if conversation := store.conversations.current(chat):
                 store.conversations.end(conversation)
             services.say(chat, notices.NEW)
+        case "memory":
+            name = services.home.find_persona(text.strip()) or opening.chosen_persona(
+                services, chat
+            )
+            browse.show(services, chat, name)
         case "pending":
+            persona = services.persona(opening.chosen_persona(services, chat))
+            skill_review.ask(services, chat, persona, again=True)
             for approval in (pending := store.approvals.pending(chat)):
                 cards.show(services, approval)
-            if not pending:
+            if not pending and not persona.unapproved:
                 services.say(chat, notices.NOTHING_PENDING)
         case "usage":
             services.say(chat, _usage(services))
@@ -103,6 +116,14 @@ def _tap(services: Services, tap: Tap) -> int | None:
             _switch(services, tap.chat, name, greets=True)
         else:
             services.say(tap.chat, notices.NO_SUCH_PERSONA)
+        return None
+    if offer := services.store.offers.get(tap.chat, subject):
+        if offer.kind == changes.UNDO:
+            changes.undo(services, tap.chat, offer)
+        elif offer.kind == skill_review.REVIEW:
+            skill_review.on_tap(services, tap.chat, verb, offer)
+        else:
+            browse.on_tap(services, tap.chat, verb, offer)
         return None
     approval = services.store.approvals.get(subject)
     if approval is None or approval.chat != tap.chat or verb not in (cards.APPROVE, cards.DENY):

@@ -13,6 +13,17 @@ language. Leave out your own advice. Use no tool. If nothing would matter later,
 write only NO_UPDATE.
 </closing>"""
 
+COMPACTING = """<compacting>
+The messages above will now be replaced by your notes. In at most {words} words, write down: what \
+the person has told you, with the numbers; what was decided; every open commitment or question, \
+theirs and yours; and the language and tone in which you two talk. Use no tool.
+</compacting>"""
+
+LOW_CONTEXT = (
+    "Under 40% of your context is left, and older messages will be summarised. "
+    "`remember` what must last."
+)
+
 GREETING = (
     "<context>This is your first meeting.</context>\n"
     "Hello! Tell me in two sentences what you can help me with, then ask me one question."
@@ -27,7 +38,8 @@ If nothing is due, answer "Nothing due".
 </heartbeat>"""
 
 _OWN_TAGS = re.compile(
-    r"<(?=/?(context|closing|heartbeat|tool_call|tool_response)\b|\|\w+\|>)", re.IGNORECASE
+    r"<(?=/?(context|reminder|closing|compacting|heartbeat|tool_call|tool_response)\b|\|\w+\|>)",
+    re.IGNORECASE,
 )
 
 
@@ -52,6 +64,11 @@ def for_message(message: Incoming, text: str, now: datetime, notes: Sequence[str
         f"It came with a {message.attachment} that you cannot open." * bool(message.attachment),
     )
     return f"{about}\n{as_text(text)}"
+
+
+def reminder(*notes: str) -> str:
+    """For the very end of the prompt, where it weighs the most."""
+    return "\n<reminder>" + as_text(" ".join(filter(None, notes))) + "</reminder>"
 
 
 def for_heartbeat(checklist: str, now: datetime, already_sent: Sequence[str]) -> str:

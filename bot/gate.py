@@ -15,6 +15,8 @@ class Effects:
     writes: tuple[Path, ...] = ()
     files: int = 0
     """How many it changes."""
+    is_proposal: bool = False
+    """It changes how a persona works or what it knows, so it always asks."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ def judge(
     for path, writes in paths:
         if reason := reach.refusal(path, writes):
             return Refuse(f"{reach.shown(path)} {reason}.")
+    if effects.is_proposal:
+        return Ask("I change my skills, lessons and pages only with your approval")
     if effects.level > rules.confirm_above:
         return Ask(f"its risk is *{effects.level}*, above `confirm_above: {rules.confirm_above}`")
     for path, writes in paths:

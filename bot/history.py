@@ -1,5 +1,6 @@
 """A conversation's messages, kept valid: each call has its result right after it."""
 
+import math
 import re
 import secrets
 from dataclasses import replace
@@ -15,6 +16,7 @@ from bot.models.base import (
     dump_message,
     load_message,
 )
+from bot.models.tokens import estimate_message
 from bot.services import Services
 from state.conversations import Conversation
 
@@ -28,10 +30,10 @@ class History:
         self._conversations = services.store.conversations
         self.conversation: Conversation = self._conversations.get(conversation)
         self._first_step = self.conversation.first_step
-        self._steps = [
-            (step.id, load_message(step.payload))
-            for step in self._conversations.steps(conversation)
-        ]
+        self.summary = self.conversation.summary
+        steps = self._conversations.steps(conversation)
+        self._steps = [(step.id, load_message(step.payload)) for step in steps]
+        self._said = {step.id: step.said for step in steps if step.said}
 
     def add(self, message: Message, said: str = "") -> None:
         """Part of the caller's transaction. A user's message first closes the calls still open."""
@@ -40,6 +42,12 @@ class History:
         payload, now = dump_message(message), self._services.now()
         step = self._conversations.add_step(self.conversation.id, payload, now, said)
         self._steps.append((step, message))
+        if said:
+            self._said[step] = said
+
+    def said(self, before: float = math.inf) -> list[str]:
+        """The person's own messages, compacted ones too."""
+        return [words for step, words in self._said.items() if step < before]
 
     def log(self, speaker: str, text: str) -> None:
         self._conversations.log(self.conversation.id, self._services.now(), speaker, text)
@@ -80,26 +88,53 @@ class History:
             calls.append(call)
         return replace(message, calls=tuple(calls))
 
-    def messages(self) -> tuple[Message, ...]:
+    def messages(self, before: float = math.inf) -> tuple[Message, ...]:
         """As they go to the model."""
-        kept = [message for step, message in self._steps if step >= self._first_step]
+        kept = [message for step, message in self._steps if self._first_step <= step < before]
         if self._first_step:
-            note = f"Earlier messages no longer fit. `recall` [[{self.conversation.id}]] has them."
-            kept.insert(0, UserMessage(envelope.context(note)))
-        return (*kept, *self._stand_ins())
+            note = (
+                f"Your notes on the earlier messages; `recall` [[{self.conversation.id}]] has all:"
+            )
+            opening = [UserMessage(envelope.context(note, self.summary))]
+            if kept and not isinstance(kept[0], UserMessage):
+                # The cut fell inside a turn, whose request must stay in view.
+                asked = (
+                    m for s, m in self._steps if s < self._first_step and isinstance(m, UserMessage)
+                )
+                opening += list(asked)[-1:]
+            kept[:0] = opening
+        return (*kept, *(self._stand_ins() if before == math.inf else ()))
 
-    def drop_older_half(self) -> bool:
-        """Cuts before a user's message, so no result loses its call. False if none can go."""
-        starts = [
-            step
-            for step, message in self._steps
-            if step >= self._first_step and isinstance(message, UserMessage)
+    def tokens(self) -> int:
+        return sum(map(estimate_message, self.messages()))
+
+    def cut_for(self, tokens: int) -> int | None:
+        """The step from which about so many tokens are left, or None if nothing can go.
+
+        Never between a call and its result, and inside a turn only if the turn is too long.
+        """
+        kept = [(step, message) for step, message in self._steps if step >= self._first_step]
+        between_turns, inside_turn, size = None, None, 0
+        for step, message in reversed(kept[1:]):
+            size += estimate_message(message)
+            if isinstance(message, UserMessage) and (
+                size <= tokens or not (between_turns or inside_turn)
+            ):
+                between_turns = step
+            elif isinstance(message, AssistantMessage) and (size <= tokens or not inside_turn):
+                inside_turn = step
+        return between_turns or inside_turn
+
+    def compact(self, first_step: int, summary: str) -> None:
+        pending = self._services.store.approvals.pending(self.conversation.chat)
+        calls = [
+            call
+            for approval in pending
+            if (call := load_call(approval.call)).id in self._call_ids()
         ]
-        if len(starts) < 2:
-            return False
-        self._first_step = starts[len(starts) // 2]
-        self._conversations.drop_steps_before(self.conversation.id, self._first_step)
-        return True
+        waiting = [f"Still waiting for a tap: {call.name} {call.arguments[:200]}" for call in calls]
+        self._first_step, self.summary = first_step, "\n".join([summary, *waiting])
+        self._conversations.compact(self.conversation.id, first_step, self.summary)
 
     def _call_ids(self) -> set[str]:
         messages = (message for _, message in self._steps if isinstance(message, AssistantMessage))

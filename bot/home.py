@@ -22,6 +22,7 @@ class Home:
         self.settings_file = root / "rada.yaml"
         self.env_file = root / ".env"
         self.workspaces = root / "workspaces"
+        self.skills = root / "skills"
         self.run = root / "run"
         self.secrets_in_use: set[str] = set()
         self.unsaved_secrets: dict[str, str] = {}
@@ -76,7 +77,8 @@ class Home:
         return name
 
     def persona(self, name: str) -> Persona:
-        return load_persona(self.workspaces / name)
+        """With all its skills. `Services.persona` leaves out those that are not approved."""
+        return load_persona(self.workspaces / name, self.skills)
 
     def model_for(self, persona: Persona) -> ModelSettings:
         return override_model(self.settings.model, persona.model)

@@ -1,5 +1,6 @@
 """What Rada itself says in a chat, and its buttons. Texts are Markdown."""
 
+import difflib
 import re
 import unicodedata
 
@@ -7,11 +8,16 @@ SPEAKER = "Rada"
 
 APPROVE = "✅ Approve"
 DENY = "❌ Deny"
+UNDO = "↩️ Undo"
+CORRECT = "✏️ Correct"
+FORGET = "🗑 Forget"
+MORE = "More ({count})"
 
 COMMANDS = {
     "who": "Choose whom to talk to",
     "new": "Start a new conversation",
     "stop": "Stop the answer",
+    "memory": "Show what this advisor knows",
     "pending": "Show what waits for your approval",
     "usage": "Show today's tokens",
     "help": "Show the commands",
@@ -60,6 +66,29 @@ CARD_UNCERTAIN = (
     "It will not be repeated unasked."
 )
 
+REMEMBERED = "Remembered: {fact}"
+INFERRED = "Remembered: {fact} (my own inference)"
+FORGOT = "Forgot: {topic}"
+UNDONE = "↩️ Undone."
+CANNOT_UNDO = "That has changed since, so I left it. /memory shows it as it is now."
+MEMORY_EMPTY = "I have no facts about you yet, only the journal of recent conversations."
+MEMORY_PLACES = {
+    (True, "board"): "Your profile, which all advisors read",
+    (True, "details"): "Your profile's details",
+    (False, "board"): "My board",
+    (False, "details"): "My details",
+}
+MEMORY_HOW = "Choose one to correct or forget it."
+NO_SOURCE = "(no source)"
+ROW_CHANGED = "That has changed since. /memory shows it as it is now."
+ASK_CORRECTION = "Write what is right for {topic}, as your next message. Any command cancels."
+FINDINGS = "New findings in your files: {count}. `rada check` lists them all.\n\n{lines}"
+
+SKILL_NEW = "The skill {name} above is new, and inactive until you approve it."
+SKILL_CHANGED = "The skill {name} has changed as above, and is inactive until you approve it."
+SKILL_APPROVED = "✅ That version is approved."
+SKILL_DENIED = "❌ It stays inactive. /pending asks again."
+
 USAGE_LINE = "- {persona}: {input:,} in ({cached:,} cached), {output:,} out"
 USAGE_TOTAL = "Today: {spent:,} of {ceiling:,} tokens."
 
@@ -76,6 +105,17 @@ def block(text: str, language: str = "") -> str:
     """Any text on many lines, shown as it is."""
     fence = "`" * max(3, _longest_run(text) + 1)
     return f"{fence}{language}\n" + _visible(text, keep="\n\t").rstrip("\n") + f"\n{fence}"
+
+
+def diff(before: str, after: str) -> str:
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=1)
+    return block("\n".join(list(lines)[2:]), "diff")
+
+
+def plain(text: str) -> str:
+    """Any text inside a line of prose, with no markup of its own."""
+    line = _visible(" ".join(text.split()), keep="\u200d")
+    return re.sub(r"[*`~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", line).replace("](", "] (")
 
 
 def _longest_run(text: str) -> int:

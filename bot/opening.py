@@ -1,9 +1,10 @@
 """Opens a turn, in the caller's transaction: finds its conversation and records what starts it."""
 
-from bot import envelope, notices
+from bot import envelope, notices, riders, skill_review
 from bot.events import Wake
 from bot.history import History
 from bot.models.base import UserMessage, well_formed
+from bot.models.tokens import tools_text
 from bot.prompt import Prompt
 from bot.services import Services
 from bot.tools.messages import recent_notices
@@ -28,18 +29,46 @@ def choose_persona(services: Services, chat: str, name: str) -> None:
 
 
 def open_for_message(services: Services, message: Incoming, text: str) -> int:
-    persona = services.home.persona(chosen_persona(services, message.chat))
-    history = _prepare(services, persona, _conversation(services, message.chat, persona))
-    text = well_formed(text)
-    notes = _stream_news(services, persona, history.conversation)
+    persona = services.persona(chosen_persona(services, message.chat))
+    conversation, text = _conversation(services, message.chat, persona), well_formed(text)
+    skill_review.ask(services, message.chat, persona)
+    prompt, is_fresh = _prepare(services, persona, conversation)
+    history = History(services, conversation.id)
+    known = [prompt.system(conversation), *(earlier.text for earlier in history.messages())]
+    used = (
+        prompt.count(known[0] + tools_text(prompt.tools)) + history.tokens() * prompt.window.factor
+    )
+    news = _stream_news(services, persona, history.conversation)
+    known += news
+
+    def is_known(passage: str) -> bool:
+        return any(passage in earlier for earlier in known)
+
+    window = prompt.window
+    notes = [
+        *news,
+        *riders.recalled(services, persona, window, text, is_known, looks_first=is_fresh),
+        *riders.skill_notes(riders.matching_skills(services, persona, window, text, is_known)),
+    ]
     wrapped = envelope.for_message(message, text, services.now(), notes)
+    wrapped += envelope.reminder(prompt.tone(), envelope.LOW_CONTEXT * (used > 0.6 * window.size))
     history.add(UserMessage(well_formed(wrapped)), said="" if message.forwarded else text)
     history.log("forwarded" if message.forwarded else logs.PERSON, text)
-    return services.store.turns.start(history.conversation.id)
+    return services.store.turns.start(conversation.id)
+
+
+def record_aside(services: Services, chat: str, persona: Persona, about: str, words: str) -> str:
+    """Adds the person's words to the conversation with no turn, and returns its ID."""
+    history = History(services, _conversation(services, chat, persona).id)
+    note = envelope.context(f"{about}, already stored:")
+    history.add(UserMessage(f"{note}\n{envelope.as_text(words)}"), said=words)
+    history.log(logs.PERSON, f"{about}: {words}")
+    services.store.db.after_commit(services.store.conversations.write_logs)
+    return history.conversation.id
 
 
 def open_for_wake(services: Services, wake: Wake) -> int | None:
-    persona, now = services.home.persona(wake.persona), services.now()
+    persona, now = services.persona(wake.persona), services.now()
     if wake.cause == "greeting":
         conversation, text = _conversation(services, wake.chat, persona), envelope.GREETING
     else:
@@ -50,7 +79,8 @@ def open_for_wake(services: Services, wake: Wake) -> int | None:
             wake.chat, persona.name, now, shared=persona.shared_memory, background=True
         )
         text = envelope.for_heartbeat(checklist, now, recent_notices(services, persona.name))
-    history = _prepare(services, persona, conversation)
+    _prepare(services, persona, conversation)
+    history = History(services, conversation.id)
     history.add(UserMessage(text))
     history.log(wake.cause, "Woken with no message.")
     return services.store.turns.start(conversation.id)
@@ -67,12 +97,15 @@ def _conversation(services: Services, chat: str, persona: Persona) -> Conversati
     return conversations.open(chat, persona.name, now, shared=persona.shared_memory)
 
 
-def _prepare(services: Services, persona: Persona, conversation: Conversation) -> History:
+def _prepare(
+    services: Services, persona: Persona, conversation: Conversation
+) -> tuple[Prompt, bool]:
+    """Also says whether the files have just been read afresh."""
     for problem in persona.problems:
         text = notices.FILE_BROKEN.format(problem=notices.code(problem))
         services.say_once(conversation.chat, str(problem.path), text)
-    Prompt(services, persona).refresh(conversation)
-    return History(services, conversation.id)
+    prompt = Prompt(services, persona)
+    return prompt, prompt.refresh(conversation)
 
 
 def _stream_news(services: Services, persona: Persona, conversation: Conversation) -> list[str]:

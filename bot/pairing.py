@@ -35,7 +35,7 @@ def try_to_pair(services: Services, message: Incoming) -> None:
         add_owner(services.home.settings_file, message.sender)
         _store(services, digest, 0)
         commands.welcome(services, message.chat)
-    services.uncommitted.append("Pair a Telegram account")
+        services.commit_later("Pair a Telegram account")
 
 
 def _store(services: Services, digest: str, until: float) -> None:

@@ -25,12 +25,20 @@ class Reach:
         self._identity = _with_targets(
             named(self.folder, name) for name in ("AGENTS.md", "BOUNDARIES.md", "HEARTBEAT.md")
         )
+        self._unapproved = _with_targets(skill.path.parent for skill in persona.unapproved)
         state = home.root / "state"
         others = [other for other in subfolders(home.workspaces) if other.name != persona.name]
         # Each by itself, since any of them may be a link to somewhere else.
         self._private = _with_targets(
             [
-                *(home.root, home.workspaces, home.settings_file, home.env_file, home.run),
+                *(
+                    home.root,
+                    home.workspaces,
+                    home.settings_file,
+                    home.env_file,
+                    home.run,
+                    home.skills,
+                ),
                 *(state, state / "pages", state / "conversations", *others),
                 *map(Path, ("/proc", "/sys", "/dev")),
             ]
@@ -45,6 +53,8 @@ class Reach:
         """Why not, if not. A change to a folder is a change to all that is in it."""
         if _touches(path, self._never, writes):
             return f"is covered by `never` in {self._rules_file}"
+        if _touches(path, self._unapproved, False):
+            return "is a skill that the person has not approved"
         is_own = path.is_relative_to(self.folder)
         private = [
             zone for zone in self._private if not (is_own and self.folder.is_relative_to(zone))
@@ -59,6 +69,9 @@ class Reach:
             fix = f"the person can add it to `{key}` in {self._rules_file}"
             return f"is outside your boundaries; {fix}"
         return None
+
+    def is_never(self, path: Path) -> bool:
+        return _touches(path, self._never, False)
 
     def needs_confirmation(self, path: Path, writes: bool) -> bool:
         return _touches(path, self._confirm, writes)

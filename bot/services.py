@@ -3,12 +3,14 @@
 import hashlib
 from datetime import datetime
 
-from bot import notices
+from bot import notices, skill_review
 from bot.clock import Clock
 from bot.events import Event, dump_event, dump_outgoing
 from bot.home import Home
+from bot.memory.recall import Recall
 from bot.models.pool import ModelPool
 from channels.base import Button, Outgoing
+from state.git import Change
 from state.store import Store
 from workspaces.persona import Persona
 from workspaces.text import read_text
@@ -20,11 +22,17 @@ class Services:
         self.clock = clock or Clock()
         self.store = Store(home.root, read_text)
         self.models = ModelPool(home)
-        self.uncommitted: list[str] = []
-        """Messages for the changes that git has yet to record."""
+        self.recall = Recall(home, self.store)
 
     def now(self) -> datetime:
         return self.clock.now(self.home.settings.timezone)
+
+    def persona(self, name: str) -> Persona:
+        return skill_review.with_approved_skills(self, self.home.persona(name))
+
+    def commit_later(self, message: str) -> None:
+        """Queues a commit of whatever has changed in the home."""
+        self.store.commits.add(Change(message))
 
     def enqueue(self, key: str, event: Event, lane: str | None = None) -> bool:
         return self.store.inbox.add(key, lane or event.chat, dump_event(event), self.now())
@@ -35,9 +43,12 @@ class Services:
         text: str,
         persona: Persona | None = None,
         buttons: tuple[Button, ...] = (),
+        quiet: bool = False,
     ) -> None:
         """Queues a message, as part of the caller's transaction. With no persona, Rada speaks."""
-        message = Outgoing(persona.title if persona else notices.SPEAKER, text, buttons)
+        message = Outgoing(
+            persona.title if persona else notices.SPEAKER, text, buttons, quiet=quiet
+        )
         self.store.outbox.add(chat, dump_outgoing(message), persona.name if persona else None)
 
     def say_once(

@@ -18,7 +18,7 @@ TELEGRAM_URL = "https://api.telegram.org"
 
 _KEYS = (
     *("version", "timezone", "language", "default_persona", "quiet_hours"),
-    *("model", "telegram", "memory", "limits"),
+    *("model", "telegram", "memory", "skills", "limits"),
 )
 _MODEL_KEYS = (
     *("api", "base_url", "name", "key_env", "context"),
@@ -52,6 +52,9 @@ class Settings:
     poll_seconds: int
     read_budget: int
     conversation_gap: timedelta
+    embeddings: bool
+    skills_loaded: int
+    skills_budget: int
     daily_tokens: int
     daily_background_tokens: int
 
@@ -66,9 +69,12 @@ def parse_settings(text: str, path: Path) -> Settings:
     if fields.number("version", VERSION) > VERSION:
         raise fields.error("version", f"this Rada reads version {VERSION}. Upgrade Rada.")
     fields.allow_only(_KEYS)
-    telegram, memory, limits = map(fields.section, ("telegram", "memory", "limits"))
+    telegram, memory, skills, limits = map(
+        fields.section, ("telegram", "memory", "skills", "limits")
+    )
+    skills.allow_only(("max_loaded", "budget"))
     telegram.allow_only(("owners", "api_url", "poll_timeout"))
-    memory.allow_only(("read_budget", "conversation_gap"))
+    memory.allow_only(("read_budget", "conversation_gap", "embeddings"))
     limits.allow_only(("daily_tokens", "daily_background_tokens"))
     poll = telegram.duration("poll_timeout") or timedelta(seconds=20)
     return Settings(
@@ -82,6 +88,9 @@ def parse_settings(text: str, path: Path) -> Settings:
         poll_seconds=min(math.ceil(poll.total_seconds()), 50),
         read_budget=memory.number("read_budget", 30_000, least=0),
         conversation_gap=memory.duration("conversation_gap") or timedelta(minutes=30),
+        embeddings=memory.flag("embeddings", False),
+        skills_loaded=skills.number("max_loaded", 2, least=0),
+        skills_budget=skills.number("budget", 1500, least=0),
         daily_tokens=limits.number("daily_tokens", 2_000_000, least=0),
         daily_background_tokens=limits.number("daily_background_tokens", 200_000, least=0),
     )

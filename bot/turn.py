@@ -52,10 +52,11 @@ class Turn:
         self.progress = self._store.turns.get(turn)
         self.history = History(services, self.progress.conversation)
         self.conversation = self.history.conversation
-        self.persona = services.home.persona(self.conversation.persona)
+        self.persona = services.persona(self.conversation.persona)
         self._prompt = Prompt(services, self.persona)
-        result_characters = min(self._prompt.window.room // 2, 20_000)
-        self.scene = Scene(services, self.persona, self.conversation, result_characters)
+        self.scene = Scene(
+            services, self.persona, self.conversation, self._prompt, self.history.said()
+        )
         self._actor = Actor(self.scene, self.history, self.progress)
         self._streamed = ""
 

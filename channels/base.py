@@ -50,6 +50,8 @@ class Outgoing:
     buttons: tuple[Button, ...] = ()
     outcome: str = ""
     """A last line that an edit adds in place of the buttons."""
+    quiet: bool = False
+    """It arrives without a sound."""
 
 
 Receive = Callable[[Incoming | Tap], Awaitable[None]]

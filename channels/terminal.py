@@ -67,7 +67,7 @@ class Terminal:
         self._write(whole.removeprefix(self._streamed) + "\n")
         self._streamed = ""
         if message.buttons:
-            self.buttons = message.buttons
+            self.buttons = message.buttons + self.buttons
             labels = "  ".join(f"[{_printable(button.label)}]" for button in message.buttons)
             self._write(f"{labels}  (type one)\n")
         self._write("\n")

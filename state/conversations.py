@@ -1,13 +1,11 @@
 """Conversations in the database: their steps, their turns, and what their logs still lack."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 
 from state import logs
 from state.db import Database
-
-_COLUMNS = "id, chat, persona, background, shared, last_at, news_at, first_step, close_failures"
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,11 @@ class Conversation:
     last_at: float
     news_at: float
     first_step: int
+    summary: str
     close_failures: int
+
+
+_COLUMNS = ", ".join(column.name for column in fields(Conversation))
 
 
 @dataclass(frozen=True)
@@ -109,8 +111,9 @@ class Conversations:
         sql = "UPDATE conversations SET news_at = ? WHERE id = ?"
         self._db.run(sql, now.timestamp(), conversation)
 
-    def drop_steps_before(self, conversation: str, step: int) -> None:
-        self._db.run("UPDATE conversations SET first_step = ? WHERE id = ?", step, conversation)
+    def compact(self, conversation: str, first_step: int, summary: str) -> None:
+        sql = "UPDATE conversations SET first_step = ?, summary = ? WHERE id = ?"
+        self._db.run(sql, first_step, summary, conversation)
 
     def add_step(self, conversation: str, payload: str, now: datetime, said: str = "") -> int:
         sql = "UPDATE conversations SET last_at = ? WHERE id = ?"

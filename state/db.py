@@ -76,6 +76,11 @@ class Database:
             self.run("REPLACE INTO notes VALUES (?, ?)", key, value)
         return changed
 
+    def scrub(self) -> None:
+        """Leaves no trace on disk of deleted rows."""
+        self.run("VACUUM")
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self._connection.close()
 

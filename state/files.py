@@ -4,14 +4,17 @@ import fcntl
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 
-def replace(path: Path, text: str, mode: int | None = None) -> None:
-    """On return the whole text is on disk; until then the old file is. Keeps links and the mode."""
-    path = Path(os.path.realpath(path))
+def replace(path: Path, text: str, mode: int | None = None, expecting: str | None = None) -> str:
+    """On return the whole text is on disk; until then the old file is. Keeps links and the mode.
+
+    Returns the new stamp, or "" with nothing written if the file's stamp is no longer `expecting`.
+    """
+    given, path = path, Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     if mode is None and path.exists():
         mode = path.stat().st_mode & 0o777
@@ -24,10 +27,14 @@ def replace(path: Path, text: str, mode: int | None = None) -> None:
             file.write(text.encode())
             file.flush()
             os.fsync(descriptor)
+        written = stamp(draft)
+        if expecting is not None and stamp(given) != expecting:
+            return ""
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)
+    return written
 
 
 def sync_folder(folder: Path) -> None:
@@ -38,13 +45,13 @@ def sync_folder(folder: Path) -> None:
         os.close(descriptor)
 
 
-def stamp(path: Path) -> str:
+def stamp(path: Path | str) -> str:
     """Changes whenever the file does. Empty if there is none."""
-    try:
-        status = path.lstat() if path.is_symlink() and not path.exists() else path.stat()
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
-    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"
+    for look in (os.stat, os.lstat):
+        with suppress(OSError):
+            status = look(path)
+            return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"
+    return ""
 
 
 @contextmanager

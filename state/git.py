@@ -1,38 +1,94 @@
-"""The home's history. Rada runs without git too; `rada doctor` then says what is missing."""
+"""The home's history. Changes are queued with their transaction, and committed later.
+
+Rada runs without git too; `rada doctor` then says what is missing.
+"""
 
 import logging
 import os
 import shutil
 import subprocess
+import time
+from dataclasses import dataclass
 from pathlib import Path
 
+from state.db import Database
 from state.files import locked
 
 log = logging.getLogger(__name__)
 
 _IGNORED = (".env", "run/", ".rada-*.tmp")
-_TRACKED = ("rada.yaml", ".gitignore", "workspaces", "state")
+_TRACKED = ("rada.yaml", ".gitignore", "workspaces", "skills", "state")
+_PATIENCE = 120
 
 
-def commit(home: Path, message: str) -> None:
-    """Commits what has changed. A failure is logged: the files are whole without it."""
+@dataclass(frozen=True)
+class Change:
+    """With no path: whatever has changed in the home."""
+
+    message: str
+    path: str = ""
+    before: str = ""
+    after: str = ""
+
+
+class Commits:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, change: Change) -> None:
+        self._db.insert("commits", **vars(change))
+
+    def oldest(self) -> tuple[int, Change] | None:
+        row = self._db.run("SELECT * FROM commits ORDER BY id LIMIT 1").fetchone()
+        return (row[0], Change(*row[1:])) if row else None
+
+    def finish(self, number: int) -> None:
+        self._db.run("DELETE FROM commits WHERE id = ?", number)
+
+    def waiting_paths(self) -> list[str]:
+        return [
+            row[0] for row in self._db.run("SELECT DISTINCT path FROM commits WHERE path != ''")
+        ]
+
+
+def commit(home: Path, change: Change, besides: list[str] | None = None) -> None:
+    """Safe to repeat. A failure is logged: the files are whole, and a later commit takes them."""
     if shutil.which("git") is None:
         return
     try:
         with locked(home / "run" / "git.lock"):
-            if not (home / ".git").exists():
-                _git(home, "init", "--quiet", "--initial-branch=main")
-            _ignore_secrets(home)
-            _git(home, "add", "--all", "--", *(name for name in _TRACKED if (home / name).exists()))
-            if _git(home, "diff", "--cached", "--name-only"):
-                _git(home, "commit", "--quiet", "--no-verify", "--message", message)
+            _prepare(home)
+            if not change.path:
+                tracked = [name for name in _TRACKED if (home / name).exists()]
+                waiting = [f":(exclude,literal){path}" for path in besides or ()]
+                _git(home, "add", "--all", "--", *tracked, *waiting)
+                _commit(home, change.message)
+            elif _git(home, "show", f"HEAD:{change.path}", check=False) != change.after:
+                if change.before:
+                    _stage(home, change.path, change.before)
+                    _commit(home, f"Edit {change.path} by hand")
+                _stage(home, change.path, change.after)
+                _commit(home, change.message)
     except subprocess.CalledProcessError as error:
-        log.warning("git could not record the change in %s: %s", home, error.stderr.strip())
+        log.warning("git could not record a change in %s: %s", home, error.stderr.strip())
     except (OSError, subprocess.TimeoutExpired) as error:
-        log.warning("git could not record the change in %s: %s", home, error)
+        log.warning("git could not record a change in %s: %s", home, error)
 
 
-def _ignore_secrets(home: Path) -> None:
+def commits_touching(home: Path, paths: list[str]) -> int:
+    if not paths or shutil.which("git") is None or not (home / ".git").exists():
+        return 0
+    literal = [f":(literal){path}" for path in paths]
+    return len(_git(home, "rev-list", "--all", "--", *literal, check=False).split())
+
+
+def _prepare(home: Path) -> None:
+    if not (home / ".git").exists():
+        _git(home, "init", "--quiet", "--initial-branch=main")
+    # Left by a power cut, it would refuse every commit from then on.
+    for lock in (home / ".git/index.lock", home / ".git/HEAD.lock"):
+        if lock.exists() and time.time() - lock.stat().st_mtime > 3600:
+            lock.unlink()
     path = home / ".gitignore"
     text = path.read_text(errors="replace") if path.exists() else ""
     if missing := [name for name in _IGNORED if name not in text.split()]:
@@ -40,17 +96,28 @@ def _ignore_secrets(home: Path) -> None:
             file.write("\n" * bool(text) + "\n".join(missing) + "\n")
 
 
-def _git(home: Path, *arguments: str) -> str:
+def _stage(home: Path, path: str, text: str) -> None:
+    """The text as it was then: the file may have changed again since."""
+    blob = _git(home, "hash-object", "-w", "--stdin", typed=text).strip()
+    _git(home, "update-index", "--add", "--cacheinfo", "100644", blob, path)
+
+
+def _commit(home: Path, message: str) -> None:
+    if _git(home, "diff", "--cached", "--name-only"):
+        _git(home, "commit", "--quiet", "--no-verify", "--message", message)
+
+
+def _git(home: Path, *arguments: str, typed: str = "", check: bool = True) -> str:
     options = ("user.name=Rada", "user.email=rada@localhost", "commit.gpgsign=false")
     return subprocess.run(
         ["git", *(word for option in options for word in ("-c", option)), *arguments],
         cwd=home,
         # GIT_DIR and its like would point the command at another repository.
         env={name: value for name, value in os.environ.items() if not name.startswith("GIT_")},
-        stdin=subprocess.DEVNULL,
+        input=typed,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         errors="replace",
-        timeout=60,
-        check=True,
+        timeout=_PATIENCE,
+        check=check,
     ).stdout

@@ -63,14 +63,25 @@ class Logs:
     def text(self, conversation: str) -> str:
         return self._read(self.path(conversation))
 
+    def all(self) -> list[Path]:
+        return sorted(self._folder.glob("*/*.md"))
+
     def persona_of(self, conversation: str) -> str:
-        return self.text(conversation).partition("\n")[0].partition(" · ")[2].strip()
+        return persona_in(self.text(conversation))
 
     def persons_words(self, conversation: str) -> list[str]:
-        pieces = _HEADING.split(self.text(conversation))
-        return [
-            words
-            for speaker, body in zip(pieces[1::2], pieces[2::2], strict=True)
-            if speaker.strip() == PERSON
-            and (words := " ".join(re.findall(r"^> ?(.+)", body, re.MULTILINE)).strip())
-        ]
+        said = (body for speaker, body in entries(self.text(conversation)) if speaker == PERSON)
+        return [" ".join(words.split()) for words in said if words]
+
+
+def persona_in(log: str) -> str:
+    return log.lstrip().partition("\n")[0].partition(" · ")[2].strip()
+
+
+def entries(log: str) -> list[tuple[str, str]]:
+    """Each speaker, with what they said."""
+    pieces = _HEADING.split(log)
+    return [
+        (speaker, re.sub(r"(?m)^> ?", "", body).strip() if speaker == PERSON else body.strip())
+        for speaker, body in zip(map(str.strip, pieces[1::2]), pieces[2::2], strict=True)
+    ]

@@ -1,38 +1,46 @@
-"""The Markdown files of the state: reading them, changing them, and noticing hand edits."""
+"""The home's Markdown files: reading them, changing them, and noticing hand edits."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from state import files
 from state.db import Database
+from state.git import Change, Commits
 
 
 class MarkdownFiles:
-    def __init__(self, root: Path, db: Database, read: Callable[[Path], str]) -> None:
-        self.root, self.read, self._db = root, read, db
+    def __init__(self, home: Path, db: Database, read: Callable[[Path], str]) -> None:
+        self.home, self.read, self._db = home, read, db
 
-    def change(self, path: Path, edit: Callable[[str], str]) -> None:
-        """Applies `edit` to what is on disk now. The transaction locks out other processes."""
+    def change(self, path: Path, edit: Callable[[str], str], message: str) -> None:
+        """Applies `edit` to what is on disk now, and queues the commit.
+
+        The transaction locks out other processes. An editor takes no lock, so if it saves
+        meanwhile, `edit` is applied again.
+        """
         with self._db.transaction():
             while True:
                 self.edition([path])
                 stamp, before = files.stamp(path), self.read(path)
-                after = edit(before)
-                # An editor takes no lock, so look again at the last moment.
-                if files.stamp(path) == stamp:
+                if (after := edit(before)) == before:
+                    return
+                if written := files.replace(path, after, expecting=stamp):
                     break
-            if after != before:
-                files.replace(path, after)
-                self._db.set_note(self._stamp_key(path), files.stamp(path))
+            self._db.set_note(self._stamp_key(path), written)
+            Commits(self._db).add(Change(message, self.name(path), before, after))
 
-    def edition(self, paths: Iterable[Path]) -> int:
+    def edition(self, paths: Iterable[Path] = ()) -> int:
         """A number that rises when one of the files is changed by anything but `change`."""
-        edition = int(self._db.note("edition") or 0)
-        for path in paths:
-            if self._db.set_note(self._stamp_key(path), files.stamp(path)):
-                edition += 1
-                self._db.set_note("edition", str(edition))
-        return edition
+        if [path for path in paths if self._db.set_note(self._stamp_key(path), files.stamp(path))]:
+            self.new_edition()
+        return int(self._db.note("edition") or 0)
+
+    def new_edition(self) -> None:
+        """Open conversations will read the files again, as after a hand edit."""
+        self._db.set_note("edition", str(self.edition() + 1))
+
+    def name(self, path: Path) -> str:
+        return str(path).removeprefix(f"{self.home}/")
 
     def _stamp_key(self, path: Path) -> str:
-        return f"stamp:{path.parent.name}/{path.name}"
+        return f"stamp:{self.name(path)}"

@@ -2,139 +2,192 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
+from state.logs import ID_PATTERN
 from state.markdown import MarkdownFiles
 
 Section = Literal["board", "details", "story"]
+T = TypeVar("T")
+
+CURRENT: tuple[Section, ...] = ("board", "details")
+SECTIONS: tuple[Section, ...] = (*CURRENT, "story")
+INFERRED = "Inferred, not said by the person:"
 
 _SECTION = re.compile(r"\s{0,3}#{1,3}\s*\**(board|details|story)[*:#\s]*", re.IGNORECASE)
-_ROW = re.compile(r"\s?[-*+•]\s+\*\*(.+?):?\*\*")
+_BULLET = re.compile(r"\s?(?:[-*+•]|\d+[.)])\s+(?:\*\*(.+?):?\*\*)?")
 
 
 @dataclass(frozen=True)
-class Row:
+class Fact:
     topic: str
     text: str
     quote: str
+    """Empty for an advisor's inference."""
     day: date
     conversation: str
 
     def __str__(self) -> str:
         topic = one_line(self.topic.replace("*", "")).rstrip(":")
         text, quote = one_line(self.text).rstrip("."), one_line(self.quote)
-        return f'- **{topic}**: {text}. "{quote}" ({self.day}, [[{self.conversation}]])'
+        claim = f'{text}. "{quote}"' if quote else f"{INFERRED} {text}."
+        return f"- **{topic}**: {claim} ({self.day}, [[{self.conversation}]])"
+
+
+@dataclass(frozen=True)
+class Row:
+    """A list item with the indented lines under it, as it stands in the file."""
+
+    section: Section
+    text: str
+
+    @property
+    def topic(self) -> str:
+        """Empty for a row that was written by hand without one."""
+        bullet = _BULLET.match(self.text)
+        return bullet[1] or "" if bullet else ""
+
+    @property
+    def sources(self) -> list[str]:
+        return re.findall(rf"\[\[({ID_PATTERN})\]\]", self.text)
+
+    def is_about(self, topic: str) -> bool:
+        wanted = comparable(topic.replace("*", "")).rstrip(":")
+        return bool(wanted) and comparable(self.topic) == wanted
 
 
 class Page:
-    """A page's lines, each in its section. Lines that are not touched are written back as read.
+    """A page as its rows and other lines. What is not touched is written back as it was read.
 
     All that stands above the first section heading counts as Board.
     """
 
     def __init__(self, text: str) -> None:
-        self._lines: list[tuple[Section, str]] = []
+        self._blocks: list[Row] = []
         section: Section = "board"
         for line in text.rstrip("\n").split("\n") if text.strip() else []:
+            last = self._blocks[-1].text if self._blocks else ""
             if heading := _SECTION.fullmatch(line):
-                sections: tuple[Section, ...] = ("board", "details", "story")
-                section = next(name for name in sections if name == heading[1].casefold())
-            self._lines.append((section, line))
+                section = next(name for name in SECTIONS if name == heading[1].casefold())
+            elif line.startswith(("  ", "\t")) and line.strip() and _BULLET.match(last):
+                line = f"{self._blocks.pop().text}\n{line}"
+            elif line.startswith(("  ", "\t")) and _BULLET.match(line.lstrip()):
+                line = line.lstrip()
+            self._blocks.append(Row(section, line))
 
     def __str__(self) -> str:
-        return "".join(f"{line}\n" for _, line in self._lines)
+        return "".join(f"{block.text}\n" for block in self._blocks)
 
     def section(self, section: Section) -> str:
-        lines = [line for at, line in self._lines if at == section and not _SECTION.fullmatch(line)]
+        lines = (b.text for b in self._blocks if b.section == section and not _is_heading(b))
         return re.sub(r"\A\s*# .*", "", "\n".join(lines)).strip()
 
-    def put(self, row: Row, section: Section) -> None:
+    def rows(self, sections: tuple[Section, ...] = CURRENT, topic: str | None = None) -> list[Row]:
+        return [
+            row
+            for row in self._blocks
+            if row.section in sections and _BULLET.match(row.text)
+            if topic is None or row.is_about(topic)
+        ]
+
+    def line_of(self, row: Row) -> int:
+        return 1 + sum(b.text.count("\n") + 1 for b in self._blocks[: self._blocks.index(row)])
+
+    def put(self, fact: Fact, section: Section) -> Row:
         """Rewrites the topic's row, and moves the old one to Story."""
-        if (section, str(row)) in self._lines:
-            return
-        for old in self.take(row.topic, ("board", "details")):
-            self._append("story", f"{old} (replaced {row.day})")
-        self._append(section, str(row))
+        new = Row(section, str(fact))
+        if new not in self._blocks:
+            for old in self.rows(topic=fact.topic):
+                self.retire(old, fact.day, fact.conversation)
+            self.add(new)
+        return new
 
-    def take(self, topic: str, sections: tuple[Section, ...]) -> list[str]:
-        """Removes the topic's rows, with their indented lines, and returns them."""
-        wanted = _comparable(topic.replace("*", "")).rstrip(":")
-        taken: list[str] = []
-        kept, in_row = [], False
-        for section, line in self._lines:
-            row = _ROW.match(line)
-            if row and section in sections and _comparable(row[1]) == wanted:
-                in_row = True
-                taken.append(line)
-            elif in_row and line.startswith(("  ", "\t")) and line.strip():
-                taken[-1] += f" {line.strip()}"
-            else:
-                in_row = False
-                kept.append((section, line))
-        self._lines = kept
-        return taken
+    def retire(self, row: Row, day: date, conversation: str) -> None:
+        self.remove(row)
+        self.add(Row("story", f"{row.text} (left {row.section.title()} {day}, [[{conversation}]])"))
 
-    def _append(self, section: Section, line: str) -> None:
-        filled = [i for i, (at, text) in enumerate(self._lines) if at == section and text.strip()]
+    def undo_put(self, row: Row) -> bool:
+        """Brings back what the row replaced. False if the row has changed since."""
+        if row not in self._blocks:
+            return False
+        self.remove(row)
+        mark = re.compile(rf" \(left (Board|Details) [\d-]+, \[\[{row.sources[-1]}\]\]\)$")
+        for old in reversed(self.rows(("story",), row.topic)):
+            if left := mark.search(old.text):
+                self.remove(old)
+                self.add(
+                    Row("board" if left[1] == "Board" else "details", old.text[: left.start()])
+                )
+                break
+        return True
+
+    def remove(self, row: Row) -> None:
+        self._blocks.remove(row)
+
+    def clear(self, section: Section) -> list[Row]:
+        """Removes the section's rows and other text, but not its headings, and returns them."""
+        content = [
+            block
+            for block in self._blocks
+            if block.section == section and block.text.strip()
+            if not _is_heading(block) and not block.text.startswith("# ")
+        ]
+        for block in content:
+            self.remove(block)
+        return content
+
+    def add(self, row: Row) -> None:
+        blocks = self._blocks
+        filled = [i for i, b in enumerate(blocks) if b.section == row.section and b.text.strip()]
         if filled:
-            self._lines.insert(filled[-1] + 1, (section, line))
-        elif section == "board":
-            self._lines[:0] = [(section, line), (section, "")]
+            blocks.insert(filled[-1] + 1, row)
+        elif row.section == "board":
+            blocks[:0] = [row, Row("board", "")]
         else:
-            self._lines += [(section, ""), (section, f"## {section.title()}"), (section, line)]
+            blocks += [Row(row.section, ""), Row(row.section, f"## {row.section.title()}"), row]
 
 
 class Pages:
     def __init__(self, markdown: MarkdownFiles) -> None:
         self._markdown = markdown
-        self.profile = markdown.root / "profile.md"
+        self.profile = markdown.home / "state" / "profile.md"
 
     def of(self, persona: str) -> Path:
-        return self._markdown.root / "pages" / f"{persona}.md"
+        return self._markdown.home / "state" / "pages" / f"{persona}.md"
+
+    def all(self) -> list[Path]:
+        return [self.profile, *sorted(self.of("*").parent.glob("*.md"))]
 
     def read(self, path: Path) -> Page:
         return Page(self._markdown.read(path))
 
-    def put(self, path: Path, row: Row, section: Section) -> None:
+    def change(self, path: Path, edit: Callable[[Page], T], message: str) -> T:
+        """`edit` gets the page as it is on disk now. If it raises, nothing is written."""
         blank = "# Profile\n" if path == self.profile else "## Board\n\n## Details\n\n## Story\n"
+        results: list[T] = []
 
-        def edit(text: str) -> str:
+        def edit_text(text: str) -> str:
             page = Page(text if text.strip() else blank)
-            page.put(row, section)
-            return str(page)
+            unchanged = str(page)
+            results.append(edit(page))
+            return text if str(page) == unchanged else str(page)
 
-        self._markdown.change(path, edit)
-
-    def forget(self, path: Path, topic: str) -> list[str]:
-        """Removes the topic from every section, and returns its rows."""
-        taken: list[str] = []
-
-        def edit(text: str) -> str:
-            page = Page(text)
-            taken[:] = page.take(topic, ("board", "details", "story"))
-            return str(page) if taken else text
-
-        self._markdown.change(path, edit)
-        return taken
+        self._markdown.change(path, edit_text, message)
+        return results[-1]
 
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def is_quoted(quote: str, messages: list[str]) -> bool:
-    """Whether one message holds the quote as whole words, whatever the case, spaces and marks."""
-    wanted = _comparable(quote).strip(" .,!?")
-    if not re.search(r"\w", wanted):
-        return False
-    # Scripts without spaces between words have no word edges to respect.
-    before, after = (r"\b" if c.isalnum() and c < "\u0e00" else "" for c in (wanted[0], wanted[-1]))
-    pattern = re.compile(before + re.escape(wanted) + after)
-    return any(pattern.search(_comparable(message)) for message in messages)
-
-
-def _comparable(text: str) -> str:
+def comparable(text: str) -> str:
+    """Without letter case, spacing and quotation marks."""
     return one_line(re.sub(r"[\"'`“”„‘’‚«»]", "", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def _is_heading(block: Row) -> bool:
+    return bool(_SECTION.fullmatch(block.text))

@@ -44,7 +44,8 @@ CREATE TABLE conversations (
     status TEXT NOT NULL DEFAULT 'open',        -- open, closing, closed
     last_at REAL NOT NULL,
     news_at REAL NOT NULL DEFAULT 0,    -- it has been shown the stream entries written until then
-    first_step INTEGER NOT NULL DEFAULT 0,      -- earlier steps no longer fit the context
+    first_step INTEGER NOT NULL DEFAULT 0,      -- earlier steps are folded into the summary
+    summary TEXT NOT NULL DEFAULT '',
     log_size INTEGER NOT NULL DEFAULT 0,
     close_failures INTEGER NOT NULL DEFAULT 0,
     close_after REAL NOT NULL DEFAULT 0
@@ -94,6 +95,22 @@ CREATE TABLE approvals (
     status TEXT NOT NULL DEFAULT 'pending'      -- pending, approved, denied, expired, settled
 );
 CREATE INDEX approvals_of ON approvals (turn);
+
+CREATE TABLE offers (
+    id TEXT PRIMARY KEY,
+    chat TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    payload TEXT NOT NULL,
+    at REAL NOT NULL
+);
+
+CREATE TABLE commits (                  -- changes that git has yet to record
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    message TEXT NOT NULL,
+    path TEXT NOT NULL,
+    before TEXT NOT NULL,
+    after TEXT NOT NULL
+);
 
 CREATE TABLE usage (
     at REAL NOT NULL,

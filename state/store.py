@@ -5,8 +5,10 @@ from pathlib import Path
 
 from state.conversations import Conversations
 from state.db import Database
+from state.git import Commits
 from state.logs import Logs
 from state.markdown import MarkdownFiles
+from state.offers import Offers
 from state.pages import Pages
 from state.queues import Inbox, Outbox
 from state.stream import Stream
@@ -24,9 +26,11 @@ class Store:
         self.outbox = Outbox(self.db)
         self.turns = Turns(self.db)
         self.approvals = Approvals(self.db)
+        self.offers = Offers(self.db)
+        self.commits = Commits(self.db)
         self.usage = UsageLedger(self.db)
         self.logs = Logs(home / "state" / "conversations", read)
         self.conversations = Conversations(self.db, self.logs)
-        self.markdown = MarkdownFiles(home / "state", self.db, read)
+        self.markdown = MarkdownFiles(home, self.db, read)
         self.pages = Pages(self.markdown)
         self.stream = Stream(self.markdown)

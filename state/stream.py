@@ -1,13 +1,16 @@
 """The stream: one entry for each conversation, newest first, in a file for each month."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from state.logs import ID_PATTERN, id_order
 from state.markdown import MarkdownFiles
 
+_MONTH = re.compile(r"\d{4}-\d\d\.md")
 _HEADING = re.compile(r"^[^\S\n]{0,3}##(?!#)[^\S\n]*(.*)$", re.MULTILINE)
 
 
@@ -29,10 +32,13 @@ class Entry:
 class Stream:
     def __init__(self, markdown: MarkdownFiles) -> None:
         self._markdown = markdown
-        self._folder = markdown.root / "stream"
+        self._folder = markdown.home / "state" / "stream"
 
-    def months(self) -> list[Path]:
-        return sorted(self._folder.glob("[0-9][0-9][0-9][0-9]-[0-9][0-9].md"), reverse=True)
+    def months(self, since: str = "") -> list[Path]:
+        """Newest first, back to the month `since`."""
+        names = os.listdir(self._folder) if self._folder.is_dir() else []  # noqa: PTH208
+        wanted = (name for name in names if name >= since and _MONTH.fullmatch(name))
+        return [self._folder / name for name in sorted(wanted, reverse=True)]
 
     def entries(self) -> Iterator[Entry]:
         """Newest first. Reads only as many months as the caller gets through."""
@@ -60,10 +66,22 @@ class Stream:
             before = f"{month[:at].rstrip()}\n\n" if month[:at].strip() else ""
             return before + entry + month[at:]
 
-        self._markdown.change(self._month(conversation), insert)
+        self._markdown.change(
+            self._month(conversation), insert, f"Close {conversation} with {persona}"
+        )
 
     def _month(self, conversation: str) -> Path:
         return self._folder / f"{conversation[:7]}.md"
+
+
+def rewrite(month: str, change: Callable[[str, str], str]) -> str:
+    """For erasing alone. `change` gets each entry's ID and its whole text, heading included."""
+    headings = list(_HEADING.finditer(month))
+    edges = [0, *(heading.start() for heading in headings), len(month)]
+    names = ["", *(Entry(heading[1], "").conversation for heading in headings)]
+    return "".join(
+        change(name, month[a:b]) for name, (a, b) in zip(names, pairwise(edges), strict=True)
+    )
 
 
 def parse(month: str) -> list[Entry]:

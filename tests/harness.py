@@ -12,6 +12,7 @@ from tests.fakes.server import until
 from tests.fakes.telegram import OWNER, TOKEN
 
 RADA = str(Path(sys.executable).with_name("rada"))
+HUB_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rada-tests"
 FILE_TOOLS = "tools: [read_file, list_files, write_file, edit_file, move_files, delete_files]"
 
 _PASSED_ON = ("PATH", "LANG", "SSL_", "HF_", "UV_", "REQUESTS_CA", "HTTPS_PROXY", "https_proxy")

@@ -15,7 +15,10 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 def read_page(path: Path, keys: Collection[str] = ()) -> tuple[Fields, str]:
     """A missing file is an empty one. `keys` are those that must not pass for prose."""
-    text = read_text(path)
+    return parse_page(read_text(path), path, keys)
+
+
+def parse_page(text: str, path: Path, keys: Collection[str] = ()) -> tuple[Fields, str]:
     opening = _OPENING.match(text)
     if opening is None:
         _refuse_stray_keys(text, path, keys)

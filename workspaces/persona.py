@@ -13,6 +13,7 @@ from workspaces.skills import Skill, load_skills
 from workspaces.text import FileError, fold, read_text
 
 STARTERS = Path(__file__).parent / "starters"
+STARTER_SKILLS = STARTERS / "_skills"
 
 _KEYS = ("title", "emoji", "model", "shared_memory")
 
@@ -33,6 +34,7 @@ class Persona:
     shared_memory: bool
     problems: tuple[FileError, ...]
     """Files that could not be read, which it does without."""
+    unapproved: tuple[Skill, ...] = ()
 
 
 def persona_folders(workspaces: Path) -> dict[str, Path]:
@@ -43,11 +45,13 @@ def persona_folders(workspaces: Path) -> dict[str, Path]:
     }
 
 
-def load_persona(folder: Path) -> Persona:
-    """Reads the folder as it is now. Raises FileError."""
+def load_persona(folder: Path, shared_skills: Path | None = None) -> Persona:
+    """Reads the folder as it is now. The shared skills come before its own. Raises FileError."""
     fields, instructions = read_page(named(folder, "AGENTS.md"), _KEYS)
     fields.refuse_misspellings(_KEYS)
-    skills, problems = load_skills(folder / "skills")
+    loaded = [load_skills(place) for place in (shared_skills, folder / "skills") if place]
+    skills = [skill for found, _ in loaded for skill in found]
+    problems = [error for _, errors in loaded for error in errors]
     try:
         boundaries = load_boundaries(named(folder, "BOUNDARIES.md"))
     except FileError as error:

@@ -1,31 +1,57 @@
-"""A persona's skills: an index line that is always in the prompt, and a body read on demand."""
+"""Skills: an index line that is always in the prompt, and a body that is loaded on demand."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from workspaces.folders import named, subfolders
-from workspaces.frontmatter import read_page
-from workspaces.text import FileError
+from workspaces.frontmatter import parse_page
+from workspaces.text import FileError, read_text
+
+_KEYS = ("name", "description", "triggers")
 
 
 @dataclass(frozen=True)
 class Skill:
     name: str
     description: str
+    triggers: tuple[str, ...]
     body: str
+    path: Path
+    text: str
+    """The whole file, which is what the person approves."""
+
+    @property
+    def version(self) -> str:
+        """The same however the file is encoded."""
+        return hashlib.sha256(self.text.strip().encode()).hexdigest()[:32]
+
+
+def load_skill(path: Path) -> Skill:
+    text = read_text(path)
+    fields, body = parse_page(text, path, _KEYS)
+    fields.refuse_misspellings(_KEYS)
+    if not body:
+        raise FileError(path, "is missing or empty. Write the skill's steps in it.")
+    return Skill(
+        name=" ".join(fields.text("name", path.parent.name).split()),
+        description=" ".join(fields.text("description", body.split("\n")[0]).split()),
+        triggers=fields.texts("triggers"),
+        body=body,
+        path=path,
+        text=text,
+    )
 
 
 def load_skills(folder: Path) -> tuple[list[Skill], list[FileError]]:
     """The skills that can be read, and an error for each of the others."""
-    skills, errors = [], []
+    skills: dict[str, Skill] = {}
+    errors = []
     for skill_folder in subfolders(folder):
-        path = named(skill_folder, "SKILL.md")
         try:
-            fields, body = read_page(path, ("name", "description"))
-            if not body:
-                raise FileError(path, "is missing or empty. Write the skill's steps in it.")
-            description = " ".join(fields.text("description", body.split("\n")[0]).split())
-            skills.append(Skill(fields.text("name", skill_folder.name), description, body))
+            skill = load_skill(named(skill_folder, "SKILL.md"))
+            if (first := skills.setdefault(skill.name, skill)) is not skill:
+                raise FileError(skill.path, f"name: is taken by {first.path}. Rename one of them.")
         except FileError as error:
             errors.append(error)
-    return skills, errors
+    return list(skills.values()), errors

@@ -18,7 +18,7 @@ class FileError(Exception):
 
     def __init__(self, path: Path, problem: str, line: int | None = None) -> None:
         super().__init__(f"{path}, line {line}: {problem}" if line else f"{path}: {problem}")
-        self.path = path
+        self.path, self.problem, self.line = path, problem, line
 
 
 def read_text(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import json
 import secrets
 import signal
 import sys
@@ -17,7 +18,7 @@ from bot.events import Wake
 from bot.home import TOKEN, Home
 from bot.logs import start_logging
 from bot.services import Services
-from channels.base import ChatId, Incoming, Tap
+from channels.base import Button, ChatId, Incoming, Tap
 from channels.terminal import Terminal
 from state import files
 from workspaces.fields import suggest
@@ -66,7 +67,7 @@ async def _converse(
             opening.choose_persona(services, chat, persona)
         # No task runs yet, so the download may block, and Ctrl-C must be able to end it.
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        model.prepare(home.model_for(home.persona(opening.chosen_persona(services, chat))))
+        model.prepare(home, home.model_for(home.persona(opening.chosen_persona(services, chat))))
         terminal = Terminal(chat, services.clock.time)
         async with running(services, terminal) as app:
             terminal.until_answered = app.until_answered
@@ -75,14 +76,23 @@ async def _converse(
                 await _talk(services, app, terminal, greets)
             else:
                 await app.until_answered()
-                for approval in services.store.approvals.pending(chat)[-1:]:
-                    terminal.buttons = cards.buttons(approval)
+                terminal.buttons += _last_buttons(services, chat)
                 await app.receive(terminal.interpret(message))
             await app.until_answered()
             app.stop_chores()
             await app.tidy()
+            await app.until_answered()
+            offered = json.dumps([[button.label, button.data] for button in terminal.buttons])
+            services.store.db.set_note(f"buttons:{chat}", offered)
             is_script = message is not None or not sys.stdin.isatty()
             return int(is_script and app.workers.failures > 0)
+
+
+def _last_buttons(services: Services, chat: ChatId) -> tuple[Button, ...]:
+    """Those that the last run ended on, and the newest waiting card's."""
+    offered = json.loads(services.store.db.note(f"buttons:{chat}") or "[]")
+    waiting = services.store.approvals.pending(chat)
+    return (*(Button(*pair) for pair in offered), *(cards.buttons(waiting[-1]) if waiting else ()))
 
 
 async def _talk(services: Services, app: App, terminal: Terminal, greets: bool) -> None:

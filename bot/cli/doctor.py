@@ -1,6 +1,7 @@
 """`rada doctor`: names each problem, with its fix."""
 
 import asyncio
+import importlib.util
 import shutil
 from argparse import Namespace
 from collections.abc import Iterator
@@ -70,7 +71,7 @@ async def _examine(home: Home, report: Report) -> None:
         models = [home.settings.model]
         for name in home.persona_names():
             with report.catching():
-                persona = home.persona(name)
+                persona = services.persona(name)
                 models.append(home.model_for(persona))
                 _persona(services, persona, report)
         models += [settings.fallback for settings in models if settings.fallback]
@@ -89,6 +90,8 @@ def _home(services: Services, report: Report) -> None:
         report.problem("git is not installed, so your files have no history. Install git.")
     if shutil.disk_usage(home.root).free < 100e6:
         report.problem(f"{home.root}: under 100 MB of disk is free. Make room.")
+    if settings.embeddings and importlib.util.find_spec("tokenizers") is None:
+        report.problem('memory.embeddings needs an extra. Run: uv tool install ".[embeddings]"')
     if settings.language != "en":
         report.note("Buttons and notices are in English only. Advisors answer in your language.")
     names = home.persona_names()
@@ -116,6 +119,8 @@ def _persona(services: Services, persona: Persona, report: Report) -> None:
         if name not in TOOLS:
             path = persona.folder / "BOUNDARIES.md"
             report.problem(f"{path}: tools: Rada has no tool {name}. {suggest(name, TOOLS)}")
+    for skill in persona.unapproved:
+        report.note(f"{skill.path}: is inactive until you approve it. /pending shows it.")
     prompt = Prompt(services, persona)
     for part in (*prompt.identity, *prompt.fresh_read_set()):
         if part.over:

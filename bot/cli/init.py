@@ -4,13 +4,15 @@ import os
 import shutil
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from bot.cli import model, pair
 from bot.home import Home
 from bot.settings import TELEGRAM_URL, VERSION, find_zone, machine_zone
 from bot.settings_edit import model_yaml
 from state import files, git
-from workspaces.persona import STARTERS
+from workspaces.folders import subfolders
+from workspaces.persona import STARTER_SKILLS, STARTERS
 
 _SETTINGS = """\
 # Every key is described in Rada's docs/settings.md. Edits take effect at the next message.
@@ -47,7 +49,11 @@ def set_up(home: Home, asks: bool) -> None:
     print(f"Setting up Rada in {home.root}")
     home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     home.run.mkdir(mode=0o700, exist_ok=True)
-    print(f"Advisors added: {', '.join(_copy_starters(home)) or 'none, all are there'}.")
+    for kind, source, target in (
+        ("Advisors", STARTERS, home.workspaces),
+        ("Skills", STARTER_SKILLS, home.skills),
+    ):
+        print(f"{kind} added: {', '.join(_copy_missing(source, target)) or 'none, all are there'}.")
     if home.settings_file.exists():
         print("rada.yaml is there already, and stays as it is.")
     else:
@@ -58,18 +64,18 @@ def set_up(home: Home, asks: bool) -> None:
             pair.ask_for_token(home, url)
         text = _SETTINGS.format(version=VERSION, timezone=zone, model=chosen, telegram_url=url)
         files.replace(home.settings_file, text)
-    git.commit(home.root, "Set up the home")
+    git.commit(home.root, git.Change("Set up the home"))
 
 
-def _copy_starters(home: Home) -> list[str]:
+def _copy_missing(source: Path, target: Path) -> list[str]:
     added = []
-    for starter in sorted(STARTERS.iterdir()):
-        target = home.workspaces / starter.name
-        if (starter / "AGENTS.md").exists() and not target.exists():
-            draft = home.workspaces / f".{starter.name}.new"
+    for starter in subfolders(source):
+        if not (target / starter.name).exists():
+            draft = target / f".{starter.name}.new"
             shutil.copytree(starter, draft, copy_function=shutil.copyfile, dirs_exist_ok=True)
-            (draft / "artifacts").mkdir(exist_ok=True)
-            draft.rename(target)
+            if source == STARTERS:
+                (draft / "artifacts").mkdir(exist_ok=True)
+            draft.rename(target / starter.name)
             added.append(starter.name)
     return added
 

@@ -64,6 +64,14 @@ def _parser() -> argparse.ArgumentParser:
     prompt.add_argument("--full", action="store_true", help="print each part's text too")
     prompt.add_argument("--exact", action="store_true", help="download tiktoken's vocabulary")
 
+    check = commands.add_parser("check", help="lint the memory; exit 1 on a finding")
+    check.add_argument("--json", action="store_true")
+
+    forget = commands.add_parser("forget", help="erase a fact or a conversation everywhere")
+    forget.add_argument("what", nargs="+", help="a topic, a conversation's ID, or some words")
+    forget.add_argument("--yes", "-y", action="store_true", help="do not ask first")
+    forget.add_argument("--dry-run", action="store_true", help="only show what would go")
+
     commands.add_parser("model", help="choose another model")
     commands.add_parser("pair", help="connect a Telegram bot, and get a link that pairs a phone")
     commands.add_parser("doctor", help="name each problem, with its fix")

@@ -30,8 +30,12 @@ def describe(settings: ModelSettings) -> str:
     return f"{settings.name} at {settings.base_url}"
 
 
-def prepare(settings: ModelSettings) -> None:
-    """Before a chat: downloads the embedded model if it is due, and warns of a weak one."""
+def prepare(home: Home, settings: ModelSettings) -> None:
+    """Before a chat: downloads the models that are due, and warns of a weak one."""
+    if home.settings.embeddings:
+        from bot.models.embedded import embeddings
+
+        embeddings.obtain()
     if settings.api == "local":
         catalog.obtain(settings.name)
     if warning := weakness(settings):

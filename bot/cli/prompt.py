@@ -3,19 +3,20 @@
 import json
 from argparse import Namespace
 
-from bot import envelope
+from bot import envelope, riders
 from bot.cli.chat import find_persona
 from bot.home import Home, cache_folder
+from bot.memory.read_set import Part
 from bot.models import tokens
-from bot.prompt import Prompt
-from bot.read_set import Part
+from bot.prompt import Prompt, join
 from bot.services import Services
 from channels.base import ChatId, Incoming
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    persona = home.persona(find_persona(home, arguments.persona))
+    name = find_persona(home, arguments.persona)
     services = Services(home)
+    persona = services.persona(name)
     prompt = Prompt(services, persona)
     cache = cache_folder() / "tiktoken"
     exact = tokens.exact_counter(cache) if arguments.exact or tokens.has_vocabulary(cache) else None
@@ -24,7 +25,29 @@ def run(home: Home, arguments: Namespace) -> int:
     memory = prompt.fresh_read_set()
     prefix = [*prompt.identity, *memory, Part("tools", tokens.tools_text(prompt.tools))]
     message = Incoming("", ChatId(""), "", services.clock.time(), arguments.text)
-    parts = [*prefix, Part("message", envelope.for_message(message, message.text, services.now()))]
+    about = (services, persona, prompt.window, message.text, join(prefix).__contains__)
+    matches = riders.matching_skills(*about) if message.text else []
+    parts = [
+        *prefix,
+        Part("recalled", "\n".join(riders.recalled(*about) if message.text else [])),
+        Part("loaded skills", "\n".join(riders.skill_notes(matches))),
+        Part("message", envelope.for_message(message, message.text, services.now())),
+        Part("reminder", envelope.reminder(prompt.tone())),
+    ]
+    skills = [
+        *(
+            {
+                "name": m.skill.name,
+                "loaded": not m.left_out,
+                "why": "; but ".join(filter(None, (m.why, m.left_out))),
+            }
+            for m in matches
+        ),
+        *(
+            {"name": s.name, "loaded": False, "why": "it waits for approval"}
+            for s in persona.unapproved
+        ),
+    ]
     sizes = {part.name: count(part.text) for part in parts}
     totals = {
         "read_set_tokens": sum(sizes[part.name] for part in memory),
@@ -37,10 +60,14 @@ def run(home: Home, arguments: Namespace) -> int:
             | ({"text": part.text} if arguments.full else {})
             for part in parts
         ]
-        print(json.dumps({"parts": listed, **totals, "estimated": exact is None}, indent=2))
+        print(
+            json.dumps(
+                {"parts": listed, **totals, "skills": skills, "estimated": exact is None}, indent=2
+            )
+        )
         return 0
     for part in parts:
-        if part.name == "message":
+        if part.name == "recalled":
             print(f"{'── cacheable prefix':<20}{totals['cacheable_prefix_tokens']:>8,}")
         cut = f"  (cut: about {part.over:,} over)" * bool(part.over)
         print(f"{part.name:<20}{sizes[part.name]:>8,}{cut}")
@@ -48,6 +75,8 @@ def run(home: Home, arguments: Namespace) -> int:
             print(f"\n{part.text}\n")
     print(f"{'── total':<20}{totals['total_tokens']:>8,} of a context of {prompt.window.size:,}")
     print(f"{'── read set':<20}{totals['read_set_tokens']:>8,} of at most {prompt.read_budget():,}")
+    for skill in skills:
+        print(f"Skill {skill['name']}: {'not ' * (not skill['loaded'])}loaded: {skill['why']}")
     if exact:
         print(f"\nCounted by tiktoken ({tokens.ENCODING}).")
     elif arguments.exact:

@@ -28,7 +28,7 @@ def run(home: Home, arguments: Namespace) -> int:
     if lock is None:
         raise UsageError(f"Rada is already serving {home.root}. Stop that one, or use `rada chat`.")
     with lock, suppress(asyncio.CancelledError):
-        model.prepare(settings.model)
+        model.prepare(home, settings.model)
         asyncio.run(_serve(home, token))
     return 0
 

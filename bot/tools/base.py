@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from bot.gate import Effects
 from bot.models.base import ToolSpec, well_formed
@@ -32,13 +32,26 @@ class Action:
     """It changes only Rada's own state, and runs in the transaction that records its result."""
 
 
+class Budget(Protocol):
+    """What the persona's context has room for."""
+
+    def count(self, text: str) -> int: ...
+
+    def page_limit(self) -> int: ...
+
+    def fits_soul(self, text: str) -> bool: ...
+
+    def result_characters(self) -> int: ...
+
+
 @dataclass(frozen=True)
 class Scene:
     services: Services
     persona: Persona
     conversation: Conversation
-    result_characters: int
-    """As much of a result as the model's context has room for."""
+    budget: Budget
+    said: list[str]
+    """The person's own messages in this conversation."""
 
     @cached_property
     def reach(self) -> Reach:
@@ -63,11 +76,12 @@ class Tool:
 
 TEXT = {"type": "string"}
 TEXTS = {"type": "array", "items": TEXT}
+FLAG = {"type": "boolean"}
 NUMBER = {"type": "integer"}
 
 
 def tool(
-    description: str, optional: tuple[str, ...] = (), **parameters: Mapping[str, Any]
+    description: str, optional: tuple[str, ...] = (), /, **parameters: Mapping[str, Any]
 ) -> Callable[[Callable[..., Action]], Tool]:
     required = [name for name in parameters if name not in optional]
     schema = {"type": "object", "properties": parameters, "required": required}
@@ -90,6 +104,8 @@ def _checked(name: str, schema: Mapping[str, Any], value: object) -> object:
     if schema["type"] == "array":
         items = value if isinstance(value, list) else [value]
         return [_checked(name, schema["items"], item) for item in items]
+    if schema["type"] == "boolean":
+        return str(value).lower() in ("true", "1", "yes")
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise ToolError(f"`{name}` must be of type {schema['type']}.")
     text = well_formed(str(value))

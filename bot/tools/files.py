@@ -1,7 +1,5 @@
 """Read, list, write, edit, move and delete. What is replaced or deleted goes to the trash."""
 
-import difflib
-import itertools
 import os
 import shutil
 import tempfile
@@ -9,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bot.gate import Effects
-from bot.notices import block, code
+from bot.notices import block, code, diff
 from bot.tools.base import NUMBER, TEXT, TEXTS, Action, Scene, ToolError, tool
 from state import files
 from workspaces.boundaries import Level
@@ -115,27 +113,23 @@ def delete_files(scene: Scene, paths: list[str]) -> Action:
 
 
 def paged(text: str, page: int, scene: Scene) -> str:
-    size = scene.result_characters
+    size = scene.budget.result_characters()
     pages = -(-len(text) // size)
     if not 1 <= page <= pages:
         raise ToolError(f"`page` must be from 1 to {pages}.")
     return text[(page - 1) * size : page * size] + f"\n(Page {page} of {pages}.)" * (pages > 1)
 
 
-def diff(before: str, after: str) -> str:
-    lines = difflib.unified_diff(before.split("\n"), after.split("\n"), lineterm="", n=1)
-    return block("\n".join(itertools.islice(lines, 2, None)), "diff")
-
-
 def _writing(scene: Scene, target: Path, content: str, verb: str, details: str) -> Action:
-    place_in_trash = _trash(scene)
+    place_in_trash, stamp = _trash(scene), files.stamp(target)
 
     def run() -> str:
         if target.exists():
             kept = place_in_trash(target)
             kept.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(target, kept)
-        files.replace(target, content)
+        if not files.replace(target, content, expecting=stamp):
+            raise ToolError("The file was edited just now, so nothing was saved. Read it again.")
         return f"Saved {scene.reach.shown(target)}."
 
     effects = Effects(Level.WRITE, writes=(target,), files=1)

@@ -1,98 +1,170 @@
 """recall, remember, forget and use_skill."""
 
 import re
-from pathlib import Path
 
 from bot.gate import Effects
+from bot.memory import evidence
+from bot.memory.changes import Changes, pages_of
+from bot.memory.recall import shown
 from bot.notices import block, code
-from bot.tools.base import NUMBER, TEXT, Action, Scene, ToolError, tool
+from bot.tools.base import FLAG, NUMBER, TEXT, Action, Scene, ToolError, tool
 from bot.tools.files import paged
 from state.logs import ID_PATTERN
-from state.pages import Row, is_quoted
+from state.pages import INFERRED, Fact, Page
 from workspaces.boundaries import Level
-from workspaces.text import fold
+
+_LONGEST = {"topic": 80, "text": 600, "quote": 600}
 
 
 @tool("Search your memory by words, or open a [[link]].", ("page",), query=TEXT, page=NUMBER)
 def recall(scene: Scene, query: str, page: int = 1) -> Action:
-    def run() -> str:
-        link = re.search(ID_PATTERN, query)
-        found = _open(scene, link[0]) if link else _search(scene, query)
-        return paged(found or "Nothing found.", page, scene)
+    memory, persona = scene.services.recall, scene.persona
 
-    return Action(Effects(Level.READ), "search my memory", run, is_internal=True)
+    def run() -> str:
+        link = re.search(rf"\[\[([^\[\]]+)\]\]|^\s*({ID_PATTERN})\s*$", query)
+        if link:
+            found = memory.open(persona, link[1] or link[2]) or "You have nothing under that link."
+            return paged(found, page, scene)
+        # The question that was just asked is no answer to itself.
+        asked = scene.said[-1].strip() if scene.said else ""
+        hits = [shown(hit) for hit in memory.search(persona, query, 9) if hit.text != asked]
+        return paged(
+            "\n\n".join(hits[:8]) or "Nothing found. Try other words, or ask.", page, scene
+        )
+
+    return Action(Effects(Level.READ), "search my memory", run)
 
 
 @tool(
     "Keep a lasting fact under a short topic, replacing that topic's old fact. "
-    "quote: the person's exact words. where: profile is for all advisors, board is yours.",
-    ("where",),
+    "quote: the person's exact words. where: board (always in your prompt), details (by recall), "
+    "profile (for all advisors), preferences (how they want you to talk). "
+    "For a conclusion of your own, set inferred instead of quote.",
+    ("quote", "where", "inferred"),
     topic=TEXT,
     text=TEXT,
     quote=TEXT,
-    where={"type": "string", "enum": ["board", "details", "profile"]},
+    where={"type": "string", "enum": ["board", "details", "profile", "preferences"]},
+    inferred=FLAG,
 )
-def remember(scene: Scene, topic: str, text: str, quote: str, where: str = "board") -> Action:
-    store, conversation = scene.services.store, scene.conversation
-    if not topic.strip("* :") or not text.strip():
-        raise ToolError("`topic` and `text` must not be empty.")
-    if not is_quoted(quote, [step.said for step in store.conversations.steps(conversation.id)]):
-        raise ToolError(
-            "Not stored: the person did not write `quote` in this conversation. "
-            "Copy their words exactly, or ask them."
-        )
+def remember(
+    scene: Scene,
+    topic: str,
+    text: str,
+    quote: str = "",
+    where: str = "board",
+    inferred: bool = False,
+) -> Action:
+    _check_form(topic=topic, text=text, quote=quote)
+    if inferred:
+        _check_inference(f"{topic}: {text}", where)
+    else:
+        _check_quote(quote, scene.said)
+    if false := evidence.unverified(f"{topic} {text}", [] if inferred else scene.said):
+        raise ToolError(f"Not stored: {false[0]} is not a checked quote. Drop the quotation marks.")
     if where == "profile" and not scene.persona.shared_memory:
-        raise ToolError("You have no access to the profile. Use `board`.")
-    row = Row(topic, text, quote, scene.services.now().date(), conversation.id)
+        raise ToolError("Not stored: you have no access to the profile. Use `board`.")
+    services, pages = scene.services, scene.services.store.pages
+    fact = Fact(
+        topic, text, "" if inferred else quote, services.now().date(), scene.conversation.id
+    )
+
+    def check_page(before: Page, after: Page) -> None:
+        if inferred and any(INFERRED not in row.text for row in before.rows(topic=topic)):
+            raise ToolError("Not stored: an inference cannot replace a fact. Use another topic.")
+        _check_room(scene, where, before, after)
+
+    def check_soul(soul: str) -> None:
+        if not scene.budget.fits_soul(soul):
+            raise ToolError("Not stored: SOUL.md is full. Ask the person to prune its Preferences.")
 
     def run() -> str:
-        path = store.pages.profile if where == "profile" else store.pages.of(scene.persona.name)
-        store.pages.put(path, row, "details" if where == "details" else "board")
-        scene.services.uncommitted.append(f"Remember a fact from {conversation.id}")
-        return "Remembered."
+        changes = Changes.during(services, scene.persona, scene.conversation)
+        if where == "preferences":
+            changes.add_preference(fact, check_soul)
+        else:
+            path = pages.profile if where == "profile" else pages.of(scene.persona.name)
+            changes.put(path, fact, "details" if where == "details" else "board", check_page)
+        return "Remembered. The person has been shown it."
 
-    return Action(Effects(Level.WRITE), "remember this", run, block(str(row)), is_internal=True)
+    return Action(Effects(Level.WRITE), "remember this", run, block(str(fact)), is_internal=True)
 
 
-@tool("Remove a remembered topic.", topic=TEXT)
-def forget(scene: Scene, topic: str) -> Action:
+@tool(
+    "Remove a remembered topic. With to_details, it is kept for recall instead.",
+    ("to_details",),
+    topic=TEXT,
+    to_details=FLAG,
+)
+def forget(scene: Scene, topic: str, to_details: bool = False) -> Action:
     def run() -> str:
-        if not [
-            row for path in _pages(scene) for row in scene.services.store.pages.forget(path, topic)
-        ]:
-            raise ToolError(f"There is no topic {topic}. `recall` finds the exact name.")
-        scene.services.uncommitted.append(f"Forget a fact in {scene.conversation.id}")
-        return "Forgotten."
+        changes = Changes.during(scene.services, scene.persona, scene.conversation)
+        done = [
+            changes.move_to_details(path, topic)
+            if to_details
+            else changes.forget(path, lambda page: page.rows(topic=topic))
+            for path in pages_of(scene.services, scene.persona)
+        ]
+        if not any(done):
+            raise ToolError(f"There is no topic {topic} there. `recall` finds the exact name.")
+        return "Moved to Details." if to_details else "Forgotten. Logs still have what was said."
 
-    return Action(Effects(Level.WRITE), f"forget {code(topic)}", run, is_internal=True)
+    summary = f"move {code(topic)} to Details" if to_details else f"forget {code(topic)}"
+    return Action(Effects(Level.WRITE), summary, run, is_internal=True)
 
 
 @tool("Read one of your skills.", name=TEXT)
 def use_skill(scene: Scene, name: str) -> Action:
-    skills = {skill.name: skill.body for skill in scene.persona.skills}
-    if name not in skills:
-        raise ToolError(f"There is no such skill. You have: {', '.join(skills) or 'none'}.")
-    return Action(Effects(Level.READ), f"read {code(name)}", lambda: skills[name], is_internal=True)
+    skills = {skill.name.casefold(): skill.body for skill in scene.persona.skills}
+    if (body := skills.get(name.strip().casefold())) is None:
+        raise ToolError(
+            f"There is no such approved skill. You have: {', '.join(skills) or 'none'}."
+        )
+    return Action(Effects(Level.READ), f"read {code(name)}", lambda: body, is_internal=True)
 
 
-def _pages(scene: Scene) -> list[Path]:
-    pages = scene.services.store.pages
-    return [pages.of(scene.persona.name), *[pages.profile] * scene.persona.shared_memory]
+def _check_form(**values: str) -> None:
+    if not values["topic"].strip("* :") or not values["text"].strip():
+        raise ToolError("Not stored: `topic` and `text` must not be empty.")
+    for name, value in values.items():
+        if len(value) > _LONGEST[name]:
+            raise ToolError(
+                f"Not stored: `{name}` is over {_LONGEST[name]} characters. Shorten it."
+            )
+        if "[[" in value:
+            raise ToolError(
+                f"Not stored: leave links out of `{name}`. The source is added for you."
+            )
 
 
-def _open(scene: Scene, conversation: str) -> str:
-    store = scene.services.store
-    if store.logs.persona_of(conversation) == scene.persona.name:
-        return store.logs.text(conversation)
-    return str(store.stream.entry(conversation) or "") if scene.persona.shared_memory else ""
+def _check_quote(quote: str, said: list[str]) -> None:
+    if not evidence.is_quoted(quote, said):
+        raise ToolError(
+            "Not stored: the person did not write `quote` in this conversation. Copy their words "
+            "exactly, or ask them. If it is your own conclusion, set `inferred`."
+        )
+    if evidence.is_too_slight(quote, said):
+        raise ToolError(
+            "Not stored: `quote` is too short to show the fact. Quote the whole phrase."
+        )
 
 
-def _search(scene: Scene, query: str) -> str:
-    store = scene.services.store
-    passages = [line for path in _pages(scene) for line in store.markdown.read(path).split("\n")]
-    if scene.persona.shared_memory:
-        passages += map(str, store.stream.entries())
-    words = set(re.findall(r"\w{3,}", fold(query)))
-    scores = {text: sum(map(fold(text).__contains__, words)) for text in passages}
-    best = sorted(filter(scores.__getitem__, scores), key=scores.__getitem__, reverse=True)
-    return "\n\n".join(best[:8])
+def _check_inference(text: str, where: str) -> None:
+    if where not in ("board", "details"):
+        raise ToolError("Not stored: an inference goes only on your own page. Use `board`.")
+    if word := evidence.attribution(text):
+        raise ToolError(
+            f"Not stored: an inference cannot claim the person's decision, preference or words "
+            f"({word}). Ask them, and quote the answer."
+        )
+
+
+def _check_room(scene: Scene, where: str, before: Page, after: Page) -> None:
+    """A write that makes a full page no longer is let through."""
+    size, old_size = (scene.budget.count(page.section("board")) for page in (after, before))
+    if size > max(limit := scene.budget.page_limit(), old_size):
+        oldest = ", ".join([row.topic for row in before.rows(("board",)) if row.topic][:8])
+        raise ToolError(
+            f"Not stored: the {where} is full ({size} of {limit} tokens). Merge rows, or move some "
+            f"to Details with forget(topic, to_details=true), then try again. The oldest: {oldest}."
+        )

@@ -1,7 +1,7 @@
 """Which tools a persona has, and a call as an Action."""
 
 from bot.models.base import ToolCall, ToolSpec
-from bot.tools import files, memory, messages
+from bot.tools import files, memory, messages, proposals
 from bot.tools.base import Action, Scene, ToolError, checked_arguments
 from workspaces.persona import Persona
 
@@ -11,6 +11,7 @@ TOOLS = {
         *(memory.recall, memory.remember, memory.forget, memory.use_skill, messages.notify),
         *(files.read_file, files.list_files, files.write_file, files.edit_file),
         *(files.move_files, files.delete_files),
+        *(proposals.propose_skill, proposals.propose_lesson, proposals.propose_page),
     )
 }
 

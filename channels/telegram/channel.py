@@ -44,7 +44,13 @@ class Telegram:
         parts = _parts(message)
         for number, part in enumerate(parts[skip:], start=skip + 1):
             keyboard = _keyboard(message) if number == len(parts) else None
-            sent = await self._put("sendMessage", chat, part, reply_markup=keyboard)
+            sent = await self._put(
+                "sendMessage",
+                chat,
+                part,
+                reply_markup=keyboard,
+                disable_notification=message.quiet or None,
+            )
             yield MessageId(f"{self._api.bot_id}:{sent['message_id']}")
 
     async def edit(self, chat: ChatId, last_part: MessageId, message: Outgoing) -> None:

@@ -13,6 +13,7 @@ from bot.clock import Clock
 from bot.gate import Refuse, judge
 from bot.home import Home
 from bot.models.base import ToolCall
+from bot.prompt import Prompt
 from bot.services import Services
 from bot.tools import registry
 from bot.tools.base import Scene, ToolError
@@ -67,7 +68,8 @@ def use(services):
     ids = itertools.count()
 
     def use(name, /, **arguments):
-        scene = Scene(services, services.home.persona("coach"), conversation, 1000)
+        persona = services.persona(use.persona)
+        scene = Scene(services, persona, conversation, Prompt(services, persona), use.said)
         try:
             action = registry.plan(ToolCall(str(next(ids)), name, json.dumps(arguments)), scene)
             verdict = judge(action.effects, scene.persona.boundaries, scene.reach)
@@ -75,5 +77,5 @@ def use(services):
         except ToolError as error:
             return str(error)
 
-    use.conversation = conversation
+    use.conversation, use.persona, use.said = conversation, "coach", []
     return use

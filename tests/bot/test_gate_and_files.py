@@ -80,7 +80,7 @@ def test_files_are_written_edited_and_moved_and_nothing_is_lost(use, rada, own):
     assert [p.read_bytes() for p in rada.home.glob("run/trash/**/a.md")] == [
         b"one\r\ntwo\r\ntwo\r\n"
     ]
-    use("write_file", path="tasks/b.md", content="b" * 1500)
+    use("write_file", path="tasks/b.md", content="b" * (14_336 + 500))
     assert use("read_file", path="tasks/b.md", page="2") == "b" * 500 + "\n(Page 2 of 2.)"
     assert "overwritten" in use("move_files", paths=["tasks/a.md"], to="tasks/b.md")
     use("move_files", paths=["tasks/a.md"], to="tasks/c.md")

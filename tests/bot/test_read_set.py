@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot import read_set
+from bot.memory import read_set
 from bot.models.tokens import estimate
 from bot.prompt import Prompt
 

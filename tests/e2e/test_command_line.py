@@ -204,7 +204,8 @@ async def test_prompt_shows_the_parts_that_are_really_sent(rada, model):
     parts = {part["name"]: part for part in report["parts"]}
     assert list(parts) == [
         *("AGENTS.md", "boundaries", "SOUL.md", "skills", "MEMORY.md"),
-        *("profile", "board", "stream", "tools", "message"),
+        *("profile", "board", "stream", "tools"),
+        *("recalled", "loaded skills", "message", "reminder"),
     ]
     assert report["total_tokens"] == sum(part["tokens"] for part in parts.values())
     assert report["read_set_tokens"] == sum(

@@ -13,7 +13,7 @@ from tests.fakes.telegram import OWNER, TOKEN, Refusal
 
 
 def echo(request):
-    return "You said " + request.last.rpartition("\n")[2]
+    return "You said " + re.search("</context>\n(.*)", request.last)[1]
 
 
 async def test_case_7_messages_sent_while_down_are_answered_in_order_with_their_times(

@@ -1,7 +1,6 @@
 """The embedded back end with a real small model, and the real tokenizer, from the model hub."""
 
 import hashlib
-import os
 import re
 import sqlite3
 from pathlib import Path
@@ -11,16 +10,15 @@ import pytest
 
 from bot.models import tokens
 from tests.fakes.server import until
+from tests.harness import HUB_CACHE
 
 pytestmark = pytest.mark.hub
-
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rada-tests"
 
 
 async def test_a_real_model_answers_on_the_phone_and_reuses_its_prefix(rada, phone):
     rada.settings["model"] = {"api": "local", "name": "smollm2-135m", "max_tokens": 40}
     rada.configure()
-    rada.env["XDG_CACHE_HOME"] = str(CACHE)
+    rada.env["XDG_CACHE_HOME"] = str(HUB_CACHE)
     rada.write("workspaces/finance/AGENTS.md", "You answer questions about the world.")
     await rada.start()
     answers = []
@@ -45,7 +43,7 @@ def test_the_estimate_is_cautious_beside_a_real_tokenizer(tmp_path, monkeypatch)
 
     for theirs, ours in (("vocab.bpe", "merges.txt"), ("encoder.json", "vocab.json")):
         url = f"https://openaipublic.blob.core.windows.net/gpt-2/encodings/main/{theirs}"
-        source = Path(hf_hub_download("openai-community/gpt2", ours, cache_dir=CACHE))
+        source = Path(hf_hub_download("openai-community/gpt2", ours, cache_dir=HUB_CACHE))
         (tmp_path / hashlib.sha1(url.encode()).hexdigest()).write_bytes(source.read_bytes())
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path))
     count = tokens.exact_counter(tmp_path, "gpt2")

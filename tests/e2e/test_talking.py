@@ -37,7 +37,8 @@ async def test_the_coach_knows_what_finance_heard_before_any_entry_is_written(
 async def test_each_request_extends_the_one_before(either_api, serving, phone, model):
     model.script("One.", call("remember", topic="Pet", text="Has a cat", quote="my cat"), "Two.")
     for text in ("Hello", "I love my cat", "Bye"):
-        await phone.ask(text)
+        phone.send(text)
+    await phone.unread()
     assert "Has a cat" in serving.read("state/pages/coach.md")
     bodies = [request.body for request in model.asked()]
     assert len(bodies) == 4
@@ -138,16 +139,6 @@ async def test_a_broken_persona_is_explained_and_stops_no_other(serving, phone):
     notice = await phone.ask("/finance Hello")
     assert "finance/AGENTS.md, line 2: shared_memory" in notice.body
     assert (await phone.ask("Hello")).speaker == "Coach"
-
-
-async def test_a_long_conversation_goes_on_within_the_context(rada, phone, model):
-    rada.configure(model={"context": 4000})
-    await rada.start()
-    for number in range(12):
-        assert (await phone.ask(f"Part {number}. " + "Some more words. " * 80)).body == "Fine."
-    assert max(len(request.everything) // 4 for request in model.asked()) < 4000
-    assert "Earlier messages no longer fit" in model.asked()[-1].history
-    assert "Part 0." in rada.logs[0].read_text()
 
 
 async def test_the_persons_words_cannot_pass_for_a_control_tag(serving, phone, model):

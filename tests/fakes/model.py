@@ -77,8 +77,9 @@ class Asked:
     @property
     def cause(self):
         asked = [_text(m["content"]) for m in self.body["messages"] if m["role"] == "user"]
-        if "<closing>" in asked[-1]:
-            return "closing"
+        for cause in ("closing", "compacting"):
+            if f"<{cause}>" in asked[-1]:
+                return cause
         return "heartbeat" if "<heartbeat>" in asked[0] else "chat"
 
 
@@ -86,9 +87,10 @@ class FakeModel(LoopbackServer):
     def __init__(self):
         super().__init__()
         self.requests = []
-        self.scripts = {"chat": [], "closing": [], "heartbeat": []}
+        self.scripts = {"chat": [], "closing": [], "heartbeat": [], "compacting": []}
         self.otherwise = {"chat": "Fine.", "closing": "NO_UPDATE", "heartbeat": "Nothing due"}
         """Each is a reply, or a function from the request to one."""
+        self.otherwise["compacting"] = "Notes so far."
         self.key = None
         self.pages = {"/v1/models": {"data": [{"id": "text-embed"}, {"id": "test-model"}]}}
         self.checks_types = True

@@ -37,7 +37,7 @@ class Shown:
     text: str
     entities: list
     buttons: dict = field(default_factory=dict)
-    at: float = field(default_factory=time.perf_counter)
+    is_quiet: bool = False
 
     @property
     def speaker(self):
@@ -164,11 +164,18 @@ class FakeTelegram(LoopbackServer):
         return True
 
     async def _sendMessage(
-        self, chat_id, text, link_preview_options, entities=(), reply_markup=None
+        self,
+        chat_id,
+        text,
+        link_preview_options,
+        entities=(),
+        reply_markup=None,
+        disable_notification=False,
     ):
         self._check_text(text, entities)
         self._require(link_preview_options["is_disabled"], "a preview would fetch the link")
         shown = Shown(next(self._ids), chat_id, text.strip(), entities, self._keys(reply_markup))
+        shown.is_quiet = disable_notification
         self.messages.append(shown)
         return self.wire(shown)
 

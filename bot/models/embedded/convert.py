@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
+from bot.models.embedded import safetensors
+
 _QUANTIZATION = gguf.GGMLQuantizationType.Q8_0
 
 
@@ -72,18 +74,12 @@ def _describe_vocabulary(writer: gguf.GGUFWriter, folder: Path, config: dict[str
 
 
 def _tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    with path.open("rb") as file:
-        header_size = int.from_bytes(file.read(8), "little")
-        header = json.loads(file.read(header_size))
-        header.pop("__metadata__", None)
-        for name, tensor in tqdm(header.items(), desc="Converting", leave=False, disable=None):
-            if tensor["dtype"] != "BF16":
-                raise ValueError(f"{name} is {tensor['dtype']}, not BF16")
-            start, end = tensor["data_offsets"]
-            file.seek(8 + header_size + start)
-            # bfloat16 is the upper half of a float32.
-            halves = np.frombuffer(file.read(end - start), dtype="<u2")
-            yield name, (halves.astype(np.uint32) << 16).view(np.float32).reshape(tensor["shape"])
+    tensors = safetensors.load(path).items()
+    for name, halves in tqdm(tensors, desc="Converting", leave=False, disable=None):
+        if halves.dtype != np.uint16:
+            raise ValueError(f"{name} is not bfloat16")
+        # bfloat16 is the upper half of a float32.
+        yield name, (halves.astype(np.uint32) << 16).view(np.float32)
 
 
 def _interleave(weights: NDArray[np.float32], heads: int) -> NDArray[np.float32]:

@@ -37,6 +37,7 @@ _CUES = {
     "read_file": rf"^{_A_FILE}.*\b(read|open|show|summari[sz]e)\b",
 }
 _CONTEXT = re.compile(r"<context>(.*?)</context>", re.DOTALL)
+_REMINDER = re.compile(r"\s*<reminder>.*", re.DOTALL)
 
 
 class Sparing:
@@ -56,7 +57,7 @@ class Sparing:
 def _cued(message: Message, tools: tuple[ToolSpec, ...]) -> ToolSpec | None:
     if not isinstance(message, UserMessage):
         return None
-    words = " ".join(_CONTEXT.sub("", message.text).split())
+    words = " ".join(_CONTEXT.sub("", _REMINDER.sub("", message.text)).split())
     by_name = {tool.name: tool for tool in tools}
     cued = (name for name, cue in _CUES.items() if re.search(cue, words, re.IGNORECASE))
     return by_name.get(next(cued, ""))
@@ -67,13 +68,16 @@ def _plain(message: Message, tools: tuple[ToolSpec, ...]) -> Message:
         return UserMessage(f"(The result: {message.text})\nTell me the result in your own words.")
     if not isinstance(message, UserMessage):
         return as_plain_message(message)
-    text = _CONTEXT.sub(r"(\1)", message.text)
+    # It would answer the note at the end, and not the person.
+    text = _CONTEXT.sub(r"(\1)", _REMINDER.sub("", message.text))
     if tool := _cued(message, tools):
         schema = tool.parameters
         blanks = {
-            name: ["…"] if schema["properties"][name]["type"] == "array" else "…"
-            for name in schema["required"]
+            name: ["…"] if kind["type"] == "array" else "…"
+            for name, kind in schema["properties"].items()
+            if kind["type"] in ("string", "array") and "enum" not in kind
         }
         form = json.dumps([{"name": tool.name, "arguments": blanks}], ensure_ascii=False)
-        text += f"\n\nTool: {tool.description} To use it, fill in: <tool_call>{form}</tool_call>"
+        about = tool.description.partition(". ")[0].rstrip(".")
+        text += f"\n\nTool: {about}. To use it, fill in: <tool_call>{form}</tool_call>"
     return UserMessage(text)

@@ -15,7 +15,7 @@ Count = Callable[[str], int]
 
 _EXCERPT_MESSAGES = 8
 _EXCERPT_CHARACTERS = 500
-_OLDER_LEFT_OUT = "(Older entries are left out. `recall` finds them.)"
+OLDER_LEFT_OUT = "(Older entries are left out. `recall` finds them.)"
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,9 @@ def take(
     return [first, second, Part("stream", _head(_entries(store, besides), room, count))]
 
 
-def sources(store: Store, persona: Persona) -> list[Path]:
-    return [store.pages.profile, store.pages.of(persona.name), *store.stream.months()]
+def page_limit(budget: int) -> int:
+    """A page's sure share, less its title."""
+    return max(budget * 2 // 5 - 20, 0)
 
 
 def titled(title: str, text: str) -> str:
@@ -103,11 +104,11 @@ def _entries(store: Store, besides: str) -> Iterable[Entry]:
 
 def _head(entries: Iterable[Entry], budget: int, count: Count) -> str:
     title = "Recent conversations with the advisors, newest first"
-    room = budget - count(titled(title, _OLDER_LEFT_OUT))
+    room = budget - count(titled(title, OLDER_LEFT_OUT))
     kept = []
     for entry in entries:
         if (room := room - count(f"{entry}\n\n")) < 0:
-            kept.append(_OLDER_LEFT_OUT)
+            kept.append(OLDER_LEFT_OUT)
             break
         kept.append(str(entry))
     text = titled(title, "\n\n".join(kept))

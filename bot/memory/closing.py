@@ -3,9 +3,10 @@
 import logging
 from datetime import timedelta
 
-from bot import envelope, read_set
+from bot import envelope
 from bot.asking import ask
 from bot.history import History
+from bot.memory import evidence, read_set
 from bot.models.base import ModelError, UserMessage
 from bot.models.cleaning import clean
 from bot.models.pool import can_summarise
@@ -21,12 +22,12 @@ _TRIES = 5
 _ENTRY_CHARACTERS = 1500
 
 
-async def close_next(services: Services) -> bool:
-    """False if none is due, or another process is at it."""
+async def close_next(services: Services) -> Conversation | None:
+    """None if none is due, or another process is at it."""
     conversations = services.store.conversations
     lock = files.try_lock(services.home.run / "closing.lock")
     if lock is None:
-        return False
+        return None
     with lock:
         for conversation in conversations.due_to_close(services.now())[:1]:
             try:
@@ -35,8 +36,8 @@ async def close_next(services: Services) -> bool:
                 log.info("%s stays open for now, because %s", conversation.id, error)
                 wait = timedelta(minutes=4 ** min(conversation.close_failures, _TRIES))
                 conversations.postpone_closing(conversation, services.now() + wait)
-            return True
-    return False
+            return conversation
+    return None
 
 
 async def _close(services: Services, conversation: Conversation) -> None:
@@ -49,15 +50,17 @@ async def _close(services: Services, conversation: Conversation) -> None:
         written = await _ask_for_entry(services, conversation)
         entry = words if written is None else written
     with store.db.transaction():
+        if not store.conversations.steps(conversation.id):
+            return  # `rada forget` has erased it meanwhile.
         if entry:
             store.stream.add(conversation.id, conversation.persona, entry)
         store.conversations.mark_closed(conversation, services.now())
-    services.uncommitted.append(f"Close {conversation.id} with {conversation.persona}")
+        services.commit_later(f"Keep the log of {conversation.id}")
 
 
 async def _ask_for_entry(services: Services, conversation: Conversation) -> str | None:
     """Empty for "no update", and None for an answer that is no entry."""
-    prompt = Prompt(services, services.home.persona(conversation.persona))
+    prompt = Prompt(services, services.persona(conversation.persona))
     if not can_summarise(prompt.window.model):
         return None
     history = History(services, conversation.id)
@@ -68,4 +71,4 @@ async def _ask_for_entry(services: Services, conversation: Conversation) -> str 
         return None
     if cleaned.declines:
         return ""
-    return cleaned.text or None
+    return evidence.without_unverified(cleaned.text, history.said()) or None

@@ -1,0 +1,60 @@
+"""Recall@5 on planted facts that are asked about in other words. docs/figures.md has the method."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+import yaml
+
+from benchmarks import bots, old_home
+from benchmarks.far_side import FarSide
+from benchmarks.speed import print_table
+from bot.home import Home
+from bot.services import Services
+
+_CONVERSATIONS = 1000
+
+
+def planted_facts() -> dict[str, list[list[str]]]:
+    facts: dict[str, list[list[str]]] = yaml.safe_load(
+        Path(__file__).with_name("planted_facts.yaml").read_text()
+    )
+    return facts
+
+
+def score(home: Path, embeddings: bool) -> dict[str, str]:
+    settings = yaml.safe_load((home / "rada.yaml").read_text())
+    (home / "rada.yaml").write_text(
+        yaml.safe_dump(settings | {"memory": {"embeddings": embeddings}})
+    )
+    services, began = Services(Home(home)), time.perf_counter()
+    services.recall.catch_up(patience=3600, every_log=True)
+    built, persona, column, times = time.perf_counter() - began, services.persona("coach"), {}, []
+    for language, pairs in planted_facts().items():
+        found = 0
+        for fact, question in pairs:
+            began = time.perf_counter()
+            found += any(fact in hit.text for hit in services.recall.search(persona, question, 5))
+            times.append(1000 * (time.perf_counter() - began))
+        column[f"Recall@5, {language}"] = f"{found} of {len(pairs)}"
+    return column | {
+        "A search, p50": f"{statistics.median(times):.0f} ms",
+        "Building the index": f"{built:.0f} s",
+        "The process's memory": f"{psutil.Process().memory_info().rss / 2**20:.0f} MiB",
+    }
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        bots.rada(Path(scratch), FarSide())
+        home = Path(scratch, ".rada")
+        old_home.generate(
+            home, _CONVERSATIONS, [f for pairs in planted_facts().values() for f, _ in pairs]
+        )
+        print_table({"Keywords": score(home, False), "Hybrid": score(home, True)})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""`rada forget`: erases a fact or a conversation, and says what is beyond its reach."""
+
+import asyncio
+import shlex
+import sys
+from argparse import Namespace
+
+from bot.cli.main import UsageError
+from bot.home import Home
+from bot.memory import erase, upkeep
+from bot.services import Services
+from state import git
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    what = " ".join(arguments.what).strip()
+    if sum(map(str.isalnum, what)) < 2:
+        raise UsageError("Say what to forget: a topic, a conversation's ID, or some words.")
+    home.default_persona()
+    services = Services(home)
+    services.store.conversations.write_logs()
+    erasure = erase.plan(services, what)
+    log = services.store.logs.path(erasure.conversation)
+    paths = [*[log] * (bool(erasure.conversation) and log.exists()), *erasure.edits]
+    names = [services.store.markdown.name(path) for path in paths]
+    if not names:
+        raise UsageError(f'Nothing in memory matches "{what}". /memory in a chat shows the topics.')
+    for row in erasure.rows:
+        print(f"Row:  {row.text}")
+    print("\n".join(f"File: {name}" for name in names))
+    if arguments.dry_run:
+        return 0
+    if (
+        sys.stdin.isatty()
+        and not arguments.yes
+        and input("Erase this? [y/N] ").strip().lower()[:1] != "y"
+    ):
+        print("Nothing was erased.")
+        return 1
+    # Earlier changes first, so that each keeps its own commit.
+    asyncio.run(upkeep.commit_changes(services))
+    commits = git.commits_touching(home.root, names)
+    erase.carry_out(services, erasure)
+    asyncio.run(upkeep.commit_changes(services))
+    print("\nErased from those files, the database and the search index.")
+    for source in erasure.sources if not erasure.conversation else ():
+        print(f"It was told in {source}, which may still hint at it: rada forget {source}")
+    for path in erasure.mentions:
+        print(f"Left alone, as a document of yours: {path}")
+    if commits:
+        print(
+            f"\nThe git history still holds it: {commits} earlier commit(s) have those files. "
+            "To drop the whole history, and start a new one with the next change:\n\n"
+            f"    rm -rf {shlex.quote(str(home.root / '.git'))}\n"
+        )
+    else:
+        print("\nThe git history has no earlier version of those files.")
+    print("Clones, backups, the Telegram chat and your model's provider keep their own copies.")
+    return 0

@@ -1,0 +1,52 @@
+"""Folds a long conversation's older part into a summary. Its log stays whole."""
+
+import logging
+from collections.abc import Awaitable, Callable
+
+from bot import envelope
+from bot.history import History
+from bot.memory import evidence
+from bot.models.base import Message, ModelError, Reply, UserMessage
+from bot.models.cleaning import clean
+from bot.models.pool import can_summarise
+from bot.prompt import Window
+
+log = logging.getLogger(__name__)
+
+COMPACT_AT = 0.85
+"""Of the room in the context."""
+
+
+async def compact(
+    history: History,
+    window: Window,
+    free: int,
+    ask: Callable[[tuple[Message, ...]], Awaitable[Reply]],
+) -> bool:
+    """`free` is what the system message leaves. False if there is nothing older to fold."""
+    cut = history.cut_for(int(free / window.factor / 3))
+    if cut is None:
+        return False
+    characters = min(max(free // 2, 300), 3000)
+    summary = ""
+    if can_summarise(window.model):
+        order = UserMessage(envelope.COMPACTING.format(words=characters // 8))
+        try:
+            reply = await ask((*history.messages(before=cut), order))
+            if not reply.message.calls and reply.ending == "complete":
+                summary = evidence.without_unverified(
+                    clean(reply.message.text).text, history.said()
+                )
+        except ModelError as error:
+            log.info("Compacting without a summary, because %s", error)
+    if not summary or len(summary) > 2 * characters:
+        summary = _without_a_model(history, cut, characters)
+    history.compact(cut, summary)
+    return True
+
+
+def _without_a_model(history: History, cut: int, characters: int) -> str:
+    """The last summary's beginning, and the end of what the person has said since."""
+    earlier = history.summary[: characters // 2]
+    said = " | ".join(words[:200] for words in history.said(before=cut))
+    return f"{earlier}\nThe person's latest words before that: …{said[-characters // 2 :]}".strip()

@@ -1,0 +1,207 @@
+"""Erases a conversation or a fact from the files, the database and the search index."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bot.services import Services
+from state import stream
+from state.logs import ID_PATTERN
+from state.pages import INFERRED, SECTIONS, Page, Row, comparable
+from state.stems import main_stems
+from workspaces.text import FileError, read_text
+
+_MARK = "[forgotten]"
+_SENTENCE = re.compile(r"[^\s>].*?(?:[.!?](?=\s)|$)", re.MULTILINE)
+_HEADING = re.compile(rf"##? (\d\d:\d\d:\d\d|{ID_PATTERN}) · ")
+_STAMP = re.compile(r"\([^()]*\[\[.*?\]\][^()]*\)")
+_TEXT_KEYS = ("text", "arguments", "quoted", "outcome", "reasoning")
+
+
+@dataclass
+class Erasure:
+    """What would go. Making one changes nothing."""
+
+    conversation: str = ""
+    phrases: list[str] = field(default_factory=list)
+    """Erased wherever they stand."""
+    rows: list[Row] = field(default_factory=list)
+    edits: dict[Path, Callable[[str], str]] = field(default_factory=dict)
+    mentions: list[Path] = field(default_factory=list)
+    """The person's own documents, which are left alone."""
+
+    @property
+    def sources(self) -> list[str]:
+        return sorted({source for row in self.rows for source in row.sources[:1]})
+
+    def redact(self, text: str, is_source: bool = False) -> str:
+        """By sentence. Where a fact was told, what only resembles it goes too."""
+        facts = [_telling_terms(row) for row in self.rows] if is_source else []
+
+        def judge(sentence: re.Match[str]) -> str:
+            plain, words = comparable(sentence[0]), main_stems(sentence[0])
+            is_telling = any(_holds(plain, phrase) for phrase in self.phrases) or any(
+                (topic and topic <= words) or numbers & words or len(others & words) > 1
+                for topic, numbers, others in facts
+            )
+            return _MARK if is_telling and not _HEADING.match(sentence[0]) else sentence[0]
+
+        is_worth_a_look = is_source or any(map(comparable(text).__contains__, self.phrases))
+        return _SENTENCE.sub(judge, text) if is_worth_a_look else text
+
+
+def plan(services: Services, what: str) -> Erasure:
+    """`what` is a conversation's ID, a row's topic, or else any words."""
+    store, name = services.store, what.strip("[] ")
+    erasure = Erasure(conversation=name if re.fullmatch(ID_PATTERN, name) else "")
+    everything = [
+        row for path in store.pages.all() for row in store.pages.read(path).rows(SECTIONS)
+    ]
+    if erasure.conversation:
+        erasure.rows = [row for row in everything if name in _own_sources(row)]
+    else:
+        erasure.rows = [row for row in everything if row.is_about(what)]
+        if not erasure.rows:
+            erasure.phrases = [comparable(what)]
+            erasure.rows = [r for r in everything if _holds(comparable(r.text), comparable(what))]
+    # A word or two could stand anywhere by chance.
+    erasure.phrases += [p for row in erasure.rows for p in _phrases(row) if p.count(" ") > 1]
+    for path, edit in _editable(services, erasure):
+        with suppress(FileError):
+            if edit(text := read_text(path)) != text:
+                erasure.edits[path] = edit
+    for pattern in ("*/knowledge/**/*", "*/artifacts/**/*", "*/tasks/**/*"):
+        for path in filter(Path.is_file, services.home.workspaces.glob(pattern)):
+            with suppress(FileError):
+                if erasure.redact(text := read_text(path)) != text:
+                    erasure.mentions.append(path)
+    return erasure
+
+
+def carry_out(services: Services, erasure: Erasure) -> None:
+    store = services.store
+    with store.db.transaction():
+        _erase_in_database(services, erasure)
+        if erasure.conversation:
+            store.logs.path(erasure.conversation).unlink(missing_ok=True)
+        for path, edit in erasure.edits.items():
+            store.markdown.change(path, edit, "")
+        # The queue holds each file's text from before, and one commit for all says the least.
+        store.db.run("DELETE FROM commits")
+        store.markdown.new_edition()
+        services.commit_later("Erase from memory")
+    store.db.scrub()
+    services.recall.index.scrub()
+
+
+def _editable(services: Services, erasure: Erasure) -> Iterator[tuple[Path, Callable[[str], str]]]:
+    store, gone, sources = services.store, erasure.conversation, erasure.sources
+
+    def page(text: str) -> str:
+        parsed = Page(text)
+        doomed = [row for row in parsed.rows(SECTIONS) if row in erasure.rows]
+        for row in doomed:
+            parsed.remove(row)
+        return unlinked(str(parsed) if doomed else text)
+
+    def unlinked(text: str) -> str:
+        return erasure.redact(
+            text.replace(f"[[{gone}]]", "an erased conversation") if gone else text
+        )
+
+    def soul(text: str) -> str:
+        return unlinked(re.sub(rf"(?m)^- .*\[\[{gone}\]\].*\n?", "", text) if gone else text)
+
+    def month(text: str) -> str:
+        def entry(name: str, whole: str) -> str:
+            return "" if gone and name == gone else erasure.redact(whole, name in sources)
+
+        return stream.rewrite(text, entry)
+
+    yield from ((path, page) for path in store.pages.all())
+    yield from ((path, month) for path in store.stream.months())
+    for pattern, edit in (
+        ("*/SOUL.md", soul),
+        ("*/MEMORY.md", unlinked),
+        ("*/memory/**/*.md", unlinked),
+    ):
+        yield from ((path, edit) for path in services.home.workspaces.glob(pattern))
+    for path in store.logs.all():
+        if path.stem != gone:
+            yield (
+                path,
+                (lambda text: erasure.redact(text, True))
+                if path.stem in sources
+                else erasure.redact,
+            )
+
+
+def _erase_in_database(services: Services, erasure: Erasure) -> None:
+    """The database's copies are short-lived, so all of them get the wider net."""
+    db = services.store.db
+    if erasure.conversation:
+        said = [step.said for step in services.store.conversations.steps(erasure.conversation)]
+        erasure.phrases += [comparable(words) for words in said if words.count(" ") > 1]
+        services.store.conversations.discard(erasure.conversation)
+
+    def scrubbed(value: object, key: str = "text") -> object:
+        if isinstance(value, dict):
+            return {name: scrubbed(item, name) for name, item in value.items()}
+        if isinstance(value, list):
+            return [scrubbed(item, key) for item in value]
+        if not isinstance(value, str) or key not in _TEXT_KEYS:
+            return value
+        text = erasure.redact(value, is_source=True)
+        if erasure.conversation:
+            text = re.sub(rf"(?m)^.*{erasure.conversation}(?!-\d).*(\n(?!## |\().+)?", _MARK, text)
+        return "" if key == "reasoning" and text != value else text
+
+    for table, column, is_json in (
+        *(("steps", "payload", True), ("steps", "said", False), ("unlogged", "text", False)),
+        *(
+            ("conversations", "summary", False),
+            ("inbox", "payload", True),
+            ("outbox", "payload", True),
+        ),
+        *(
+            ("approvals", "call", True),
+            ("approvals", "card", True),
+            ("approvals", "details", False),
+        ),
+    ):
+        for number, old in db.run(
+            f"SELECT rowid, {column} FROM {table} WHERE {column} != ''"
+        ).fetchall():
+            new = json.dumps(scrubbed(json.loads(old))) if is_json else scrubbed(old)
+            db.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", new, number)
+    db.run("DELETE FROM snapshots")
+    db.run("DELETE FROM offers WHERE kind != 'review'")
+    db.run("DELETE FROM notes WHERE key LIKE 'notices:%'")
+
+
+def _own_sources(row: Row) -> list[str]:
+    """A row in Story also names the conversation that replaced it, which is not its source."""
+    return Row(row.section, re.sub(r"\(left \w+ [^()]*\)$", "", row.text)).sources
+
+
+def _claim(row: Row) -> str:
+    text = _STAMP.sub("", row.text).replace(INFERRED, "")
+    return text.rpartition("**")[2] if row.topic else text.split(maxsplit=1)[-1]
+
+
+def _phrases(row: Row) -> list[str]:
+    return [comparable(part).strip(" .:") for part in _claim(row).split('"')]
+
+
+def _telling_terms(row: Row) -> tuple[set[str], set[str], set[str]]:
+    """A row's topic, numbers and other words, as whole stems."""
+    topic, claim = main_stems(row.topic), main_stems(_claim(row))
+    numbers = {term for term in claim if term.isdigit()}
+    return topic, numbers, claim - numbers
+
+
+def _holds(text: str, phrase: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text))

@@ -1,0 +1,59 @@
+"""Checks, by code, that words given as the person's are the person's."""
+
+import re
+from collections.abc import Sequence
+
+from state.pages import comparable
+
+UNVERIFIED = "[a quotation that is not in the conversation]"
+
+_QUOTATION = re.compile(
+    r"""["„“«»]([^"„“”«»]+)["“”«»]|(?<!\w)['‘‚]((?:[^'‘’\n]|(?<=\w)['’](?=\w))+)['‘’](?!\w)"""
+    r"|^ *>+ *(.+)",
+    re.MULTILINE,
+)
+_ATTRIBUTION = re.compile(
+    r"\b(sa(id|ys)|told|stated|asked|decid\w+|decision|cho(se|oses|sen)|agree[ds]|promis\w+"
+    r"|confirmed|prefer\w*|(dis)?likes|loves|hates|wants"
+    r"|řekl\w*|říká|rozhod\w+|slíbil\w*|souhlas\w+|chce|má ráda?"
+    r"|powiedział\w*|mówi|z?decyd\w+|decyzja|postanowił\w*|obiecał\w*|woli|lubi)\b",
+    re.IGNORECASE,
+)
+
+
+def is_quoted(quote: str, messages: Sequence[str]) -> bool:
+    """Whether one message holds the quote as whole words, whatever the case, spaces and marks."""
+    wanted = comparable(quote).strip(" .,!?")
+    if not re.search(r"\w", wanted):
+        return False
+    # Scripts without spaces between words have no word edges to respect.
+    before, after = (r"\b" if c.isalnum() and c < "\u0e00" else "" for c in (wanted[0], wanted[-1]))
+    pattern = re.compile(before + re.escape(wanted) + after)
+    return any(pattern.search(comparable(message)) for message in messages)
+
+
+def is_too_slight(quote: str, messages: Sequence[str]) -> bool:
+    """ "I" or "to" is in every message, and proves nothing. A whole short answer does."""
+    wanted = comparable(quote).strip(" .,!?")
+    is_whole = any(wanted == comparable(message).strip(" .,!?") for message in messages)
+    return len(wanted.encode()) < 4 and not wanted.isdigit() and not is_whole
+
+
+def unverified(text: str, messages: Sequence[str]) -> list[str]:
+    """The quotations in the text that no message holds."""
+    return [found[0] for found in _QUOTATION.finditer(text) if not _holds(found, messages)]
+
+
+def without_unverified(text: str, messages: Sequence[str]) -> str:
+    return _QUOTATION.sub(lambda found: found[0] if _holds(found, messages) else UNVERIFIED, text)
+
+
+def attribution(text: str) -> str:
+    """The word by which a text claims the person's decision, preference or words, if any."""
+    found = _ATTRIBUTION.search(text)
+    return found[0] if found else ""
+
+
+def _holds(quotation: re.Match[str], messages: Sequence[str]) -> bool:
+    pieces = re.split(r"\[?(?:…|\.\.\.)\]?", quotation[quotation.lastindex or 0])
+    return all(is_quoted(piece, messages) for piece in pieces if re.search(r"\w", piece))

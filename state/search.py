@@ -1,0 +1,207 @@
+"""The FTS5 index behind recall. It is derived from the files, and can be deleted at any time."""
+
+import logging
+import math
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from state import files, passages
+from state.stems import terms
+
+log = logging.getLogger(__name__)
+
+# Raise it with any change to the schema, the passages or the stems: the index is then rebuilt.
+_VERSION = 1
+_SCHEMA = f"""
+CREATE TABLE owners (id INTEGER PRIMARY KEY, name TEXT UNIQUE);
+CREATE TABLE folders (path TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
+CREATE TABLE files (folder TEXT, name TEXT, stamp TEXT, PRIMARY KEY (folder, name)) WITHOUT ROWID;
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT, source TEXT, text TEXT, is_firsthand INTEGER
+);
+CREATE INDEX passages_of ON passages (path);
+CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB);
+CREATE VIRTUAL TABLE words USING fts5 (terms, content='', tokenize=ascii);
+PRAGMA user_version = {_VERSION};
+"""
+# A passage's ID ends in its owner's, so that a match is kept or dropped without a look-up.
+OWNERS = 1 << 16
+
+_LOGS = "state/conversations/"
+_NEWEST_LOGS = 500
+_QUERY_TERMS = 40
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: int
+    path: str
+    source: str
+    text: str
+    is_firsthand: bool
+
+
+class SearchIndex:
+    """Safe to use from several threads and processes."""
+
+    def __init__(self, home: Path, read: Callable[[Path], str]) -> None:
+        self._home, self._read = home, read
+        self._path = home / "run" / "search.db"
+        self._local = threading.local()
+        self._syncing = threading.Lock()
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "db"):
+            with files.locked(self._path.with_suffix(".lock")):
+                self._local.db = self._open()
+        connection: sqlite3.Connection = self._local.db
+        return connection
+
+    def sync(self, every_log: bool = False, patience: float = 3600) -> bool:
+        """Follows the files, and says whether it got through them in `patience` seconds.
+
+        An old month of logs is looked into only if its folder has changed, or with `every_log`.
+        """
+        deadline = time.monotonic() + patience
+        if not self._syncing.acquire(timeout=patience / 10):
+            return False
+        try:
+            known = dict(self.db.execute("SELECT path, stamp FROM folders"))
+            present, logs_seen = list(passages.folders(self._home)), 0
+            for folder in (*known.keys() - set(present), *present):
+                stamp, is_logs = files.stamp(f"{self._home}/{folder}"), folder.startswith(_LOGS)
+                is_old = is_logs and logs_seen > _NEWEST_LOGS and not every_log
+                if is_old and stamp == known.get(folder):
+                    continue
+                if time.monotonic() > deadline:
+                    return False
+                logs_seen += is_logs * self._sync_folder(folder, folder in present)
+                if stamp != known.get(folder):
+                    self.db.execute("REPLACE INTO folders VALUES (?, ?)", (folder, stamp))
+            return True
+        finally:
+            self._syncing.release()
+
+    def by_words(self, query: str, owners: Collection[str], limit: int, effort: int) -> list[int]:
+        """The best first. Takes the rarest words that occur in `effort` passages in all."""
+        sql = "SELECT COUNT(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
+        wanted = [f'"{term}"' for term in dict.fromkeys(terms(query))][:_QUERY_TERMS]
+        counts = {term: self.db.execute(sql, (term, effort + 1)).fetchone()[0] for term in wanted}
+        chosen, left = [], effort
+        for term in sorted(filter(counts.__getitem__, counts), key=counts.__getitem__):
+            if (left := left - counts[term]) >= 0:
+                chosen.append(term)
+        return self._matching(" OR ".join(chosen), "rank, rowid DESC", owners, limit)
+
+    def newest_with(self, query: str, owners: Collection[str], limit: int) -> list[int]:
+        """For words that are all too common to rank by."""
+        wanted = [f'"{term}"' for term in terms(query)][:_QUERY_TERMS]
+        return self._matching(" AND ".join(wanted), "rowid DESC", owners, limit)
+
+    def owner_ids(self, owners: Collection[str]) -> list[int]:
+        return [key for key, name in self.db.execute("SELECT * FROM owners") if name in owners]
+
+    def hits(self, ids: list[int]) -> list[Hit]:
+        """Only what the files still say."""
+        found: list[tuple[int, str, str, str, bool]] = []
+        for key in ids:
+            for row in self.db.execute("SELECT * FROM passages WHERE id = ?", (key,)).fetchall():
+                folder, _, name = row[1].rpartition("/")
+                sql = "SELECT stamp FROM files WHERE folder = ? AND name = ?"
+                stamp = files.stamp(f"{self._home}/{row[1]}")
+                if self.db.execute(sql, (folder, name)).fetchone() != (stamp,):
+                    with self.transaction():
+                        self._index_file(folder, name, stamp)
+                found += self.db.execute("SELECT * FROM passages WHERE id = ?", (key,))
+        return [Hit(*row) for row in found]
+
+    def scrub(self) -> None:
+        """Leaves no trace on disk of what the files no longer say."""
+        self.sync(every_log=True)
+        self.db.executescript(
+            "INSERT INTO words (words) VALUES ('optimize'); VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
+        )
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.db.execute("BEGIN IMMEDIATE")
+        with self.db:
+            yield
+
+    def _matching(self, match: str, order: str, owners: Collection[str], limit: int) -> list[int]:
+        allowed = ", ".join(map(str, self.owner_ids(owners)))
+        sql = (
+            f"SELECT rowid FROM words WHERE words MATCH ? AND rowid % {OWNERS} IN ({allowed})"
+            f" ORDER BY {order} LIMIT ?"
+        )
+        return [key for (key,) in self.db.execute(sql, (match, limit))] if match else []
+
+    def _sync_folder(self, folder: str, is_present: bool) -> int:
+        try:
+            entries = list(os.scandir(f"{self._home}/{folder}")) if is_present else []
+        except OSError:
+            entries = []
+        now = {e.name: files.stamp(e.path) for e in entries if passages.is_searched(folder, e)}
+        known = dict(self.db.execute("SELECT name, stamp FROM files WHERE folder = ?", (folder,)))
+        if now != known:
+            for name in sorted(now.keys() | known.keys()):
+                # A name that is not valid text cannot be stored.
+                if now.get(name) != known.get(name) and name.isprintable():
+                    with self.transaction():
+                        self._index_file(folder, name, now.get(name, ""))
+        return len(now)
+
+    def _index_file(self, folder: str, name: str, stamp: str) -> None:
+        """Passages that have not changed keep their IDs, and so their vectors."""
+        db, path = self.db, f"{folder}/{name}"
+        is_text = stamp and (folder.startswith("state") or not (self._home / path).is_symlink())
+        owner, cut = passages.cut(path, self._read(self._home / path) if is_text else "")
+        db.execute("INSERT OR IGNORE INTO owners (name) VALUES (?)", (owner,))
+        (owner_id,) = db.execute("SELECT id FROM owners WHERE name = ?", (owner,)).fetchone()
+        fresh = dict.fromkeys((owner_id, p.source, p.text, p.is_firsthand) for p in cut)
+        sql = "SELECT id, source, text, is_firsthand FROM passages WHERE path = ?"
+        for key, source, text, is_firsthand in db.execute(sql, (path,)).fetchall():
+            if fresh.pop((key % OWNERS, source, text, is_firsthand), "gone") == "gone":
+                sql = "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)"
+                db.execute(sql, (key, _terms(text)))
+                db.execute("DELETE FROM passages WHERE id = ?", (key,))
+                db.execute("DELETE FROM vectors WHERE id = ?", (key,))
+        (last,) = db.execute("SELECT TOTAL(seq) FROM sqlite_sequence").fetchone()
+        for number, (_, source, text, is_firsthand) in enumerate(
+            fresh, math.floor(last) // OWNERS + 1
+        ):
+            key = number * OWNERS + owner_id
+            row = (key, path, source, text, is_firsthand)
+            db.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", row)
+            db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (key, _terms(text)))
+        db.execute("DELETE FROM files WHERE folder = ? AND name = ?", (folder, name))
+        if stamp:
+            db.execute("INSERT INTO files VALUES (?, ?, ?)", (folder, name, stamp))
+
+    def _open(self) -> sqlite3.Connection:
+        if self._path.exists():
+            db = sqlite3.connect(self._path, isolation_level=None, timeout=30)
+            try:
+                if db.execute("PRAGMA user_version").fetchone() == (_VERSION,):
+                    db.executescript("PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON")
+                    return db
+            except sqlite3.DatabaseError as error:
+                log.info("The search index is built again, because %s", error)
+            db.close()
+        for stale in self._path.parent.glob("search.db*"):
+            stale.unlink()
+        db = sqlite3.connect(self._path, isolation_level=None)
+        db.executescript(f"PRAGMA journal_mode=WAL; BEGIN; {_SCHEMA} COMMIT")
+        db.close()
+        return self._open()
+
+
+def _terms(text: str) -> str:
+    return " ".join(terms(text))
