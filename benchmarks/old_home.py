@@ -13,11 +13,12 @@ PERSONAS = ("coach", "finance", "health", "business", "meditation", "social")
 # Sentence frames, subjects and times, on the same everyday matters as the planted facts.
 _LANGUAGES = {
     "en": (
-        "Worries about {} {}.|Wants to sort out {} {}.|Spent {n} on {} {}.|Made progress with {} {}."
-        "|Put off {} {}.|Asked what to do about {} {}.|Argued with a partner about {} {}.",
+        "Worries about {} {}.|Wants to sort out {} {}.|Spent {n} on {} {}."
+        "|Made progress with {} {}.|Put off {} {}.|Asked what to do about {} {}."
+        "|Argued with a partner about {} {}.",
         "the rent,a car loan,the tax return,sleep,back pain,a diet,running,a new customer,prices,"
-        "a blog post,breathing practice,work stress,the family budget,a holiday,the dentist,savings,"
-        "the kids' school,an invoice,the garden,a cold,a job offer,insurance,the flat,vitamins",
+        "a blog post,breathing practice,work stress,the family budget,a holiday,the dentist,"
+        "savings,the kids' school,an invoice,the garden,a cold,a job offer,insurance,the flat",
         "this week,before Friday,again,in the evening,since spring,next month,at the weekend",
     ),
     "cs": (

@@ -17,8 +17,8 @@ from bot.services import Services
 _CONVERSATIONS = 1000
 
 
-def planted_facts() -> dict[str, list[list[str]]]:
-    facts: dict[str, list[list[str]]] = yaml.safe_load(
+def planted_facts() -> dict[str, dict[str, str]]:
+    facts: dict[str, dict[str, str]] = yaml.safe_load(
         Path(__file__).with_name("planted_facts.yaml").read_text()
     )
     return facts
@@ -34,7 +34,7 @@ def score(home: Path, embeddings: bool) -> dict[str, str]:
     built, persona, column, times = time.perf_counter() - began, services.persona("coach"), {}, []
     for language, pairs in planted_facts().items():
         found = 0
-        for fact, question in pairs:
+        for fact, question in pairs.items():
             began = time.perf_counter()
             found += any(fact in hit.text for hit in services.recall.search(persona, question, 5))
             times.append(1000 * (time.perf_counter() - began))
@@ -51,7 +51,7 @@ def main() -> None:
         bots.rada(Path(scratch), FarSide())
         home = Path(scratch, ".rada")
         old_home.generate(
-            home, _CONVERSATIONS, [f for pairs in planted_facts().values() for f, _ in pairs]
+            home, _CONVERSATIONS, [f for pairs in planted_facts().values() for f in pairs]
         )
         print_table({"Keywords": score(home, False), "Hybrid": score(home, True)})
 

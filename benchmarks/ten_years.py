@@ -77,7 +77,7 @@ async def turns(folders: dict[str, Path], messages: list[str]) -> dict[str, dict
 
 
 async def main() -> None:
-    facts = [pair for pairs in planted_facts().values() for pair in pairs]
+    facts = [pair for pairs in planted_facts().values() for pair in pairs.items()]
     writer = old_home.Writer(1)
     questions = [q for _, q in facts] + [
         writer.text(language, 1) for language in ("en", "cs", "pl") * 40

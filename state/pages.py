@@ -19,7 +19,7 @@ SECTIONS: tuple[Section, ...] = (*CURRENT, "story")
 INFERRED = "Inferred, not said by the person:"
 
 _SECTION = re.compile(r"\s{0,3}#{1,3}\s*\**(board|details|story)[*:#\s]*", re.IGNORECASE)
-_BULLET = re.compile(r"\s?(?:[-*+•]|\d+[.)])\s+(?:\*\*(.+?):?\*\*)?")
+_BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\*\*(.+?):?\*\*)?")
 
 
 @dataclass(frozen=True)
@@ -73,10 +73,8 @@ class Page:
             last = self._blocks[-1].text if self._blocks else ""
             if heading := _SECTION.fullmatch(line):
                 section = next(name for name in SECTIONS if name == heading[1].casefold())
-            elif line.startswith(("  ", "\t")) and line.strip() and _BULLET.match(last):
+            elif line.strip() and _BULLET.match(last) and _indent(line) > _indent(last) + 1:
                 line = f"{self._blocks.pop().text}\n{line}"
-            elif line.startswith(("  ", "\t")) and _BULLET.match(line.lstrip()):
-                line = line.lstrip()
             self._blocks.append(Row(section, line))
 
     def __str__(self) -> str:
@@ -187,6 +185,10 @@ def one_line(text: str) -> str:
 def comparable(text: str) -> str:
     """Without letter case, spacing and quotation marks."""
     return one_line(re.sub(r"[\"'`“”„‘’‚«»]", "", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def _indent(line: str) -> int:
+    return len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
 
 
 def _is_heading(block: Row) -> bool:

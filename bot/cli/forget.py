@@ -10,11 +10,12 @@ from bot.home import Home
 from bot.memory import erase, upkeep
 from bot.services import Services
 from state import git
+from state.stems import main_stems
 
 
 def run(home: Home, arguments: Namespace) -> int:
     what = " ".join(arguments.what).strip()
-    if sum(map(str.isalnum, what)) < 2:
+    if not main_stems(what):
         raise UsageError("Say what to forget: a topic, a conversation's ID, or some words.")
     home.default_persona()
     services = Services(home)

@@ -22,13 +22,14 @@ _PREFERENCES = re.compile(r"^(#{1,3})[^\S\n]*Preferences\W*?$", re.IGNORECASE | 
 
 class Changes:
     def __init__(self, services: Services, persona: Persona, chat: str, source: str) -> None:
-        """`source` is the conversation that the commits name."""
+        """`source` is the conversation that the commits name. With no chat, nothing is announced."""
         self._services, self._persona, self._chat, self._source = services, persona, chat, source
         self._pages = services.store.pages
 
     @classmethod
     def during(cls, services: Services, persona: Persona, talk: Conversation) -> "Changes":
-        return cls(services, persona, talk.chat, talk.id)
+        """From a heartbeat, only `notify` may reach the phone."""
+        return cls(services, persona, "" if talk.background else talk.chat, talk.id)
 
     def put(
         self,
@@ -94,6 +95,8 @@ class Changes:
         self._announce(notice, "line", path, [Row("board", line)])
 
     def _announce(self, text: str, change: str, path: Path, rows: list[Row]) -> None:
+        if not self._chat:
+            return
         store = self._services.store
         message = Outgoing(self._persona.title, text, quiet=True)
         offer = store.offers.add(

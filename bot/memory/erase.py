@@ -54,7 +54,10 @@ class Erasure:
 
 
 def plan(services: Services, what: str) -> Erasure:
-    """`what` is a conversation's ID, a row's topic, or else any words."""
+    """`what` is a conversation's ID, a row's topic, or else any words.
+
+    Raises FileError if a file of the memory cannot be read, since it might hold them.
+    """
     store, name = services.store, what.strip("[] ")
     erasure = Erasure(conversation=name if re.fullmatch(ID_PATTERN, name) else "")
     everything = [
@@ -62,6 +65,10 @@ def plan(services: Services, what: str) -> Erasure:
     ]
     if erasure.conversation:
         erasure.rows = [row for row in everything if name in _own_sources(row)]
+        # Other logs repeat its entry wherever it was recalled.
+        entry = store.stream.entry(name)
+        sentences = _SENTENCE.findall(entry.text) if entry else []
+        erasure.phrases = [comparable(s).strip(" .") for s in sentences if s.count(" ") > 3]
     else:
         erasure.rows = [row for row in everything if row.is_about(what)]
         if not erasure.rows:
@@ -70,9 +77,8 @@ def plan(services: Services, what: str) -> Erasure:
     # A word or two could stand anywhere by chance.
     erasure.phrases += [p for row in erasure.rows for p in _phrases(row) if p.count(" ") > 1]
     for path, edit in _editable(services, erasure):
-        with suppress(FileError):
-            if edit(text := read_text(path)) != text:
-                erasure.edits[path] = edit
+        if edit(text := read_text(path)) != text:
+            erasure.edits[path] = edit
     for pattern in ("*/knowledge/**/*", "*/artifacts/**/*", "*/tasks/**/*"):
         for path in filter(Path.is_file, services.home.workspaces.glob(pattern)):
             with suppress(FileError):

@@ -85,7 +85,7 @@ def remember(
         else:
             path = pages.profile if where == "profile" else pages.of(scene.persona.name)
             changes.put(path, fact, "details" if where == "details" else "board", check_page)
-        return "Remembered. The person has been shown it."
+        return "Remembered."
 
     return Action(Effects(Level.WRITE), "remember this", run, block(str(fact)), is_internal=True)
 

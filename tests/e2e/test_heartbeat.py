@@ -40,6 +40,14 @@ async def test_case_13_text_without_notify_reaches_nobody(rada, phone, model, te
     assert telegram.drafts == telegram.called("sendChatAction") == rada.logs == []
 
 
+async def test_what_a_heartbeat_notes_for_itself_reaches_nobody(rada, phone, model):
+    model.script(call("remember", topic="Bills", text="None due", inferred=True), cause="heartbeat")
+    checklist(rada)
+    await rada.start()
+    await until(lambda: rada.read("state/pages/finance.md"))
+    assert await phone.unread() == []
+
+
 async def test_nothing_due_makes_no_model_call(rada, phone, model):
     checklist(rada, "coach", "every: 1s", "# Checks\n<!-- none yet -->\n- [ ]")
     checklist(rada, "finance", f"every: 1s\nhours: {span(2, 3)}")

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from state import logs
 from state.db import Database, DatabaseError
+from state.pages import Page
 from state.store import Store
 from workspaces.text import read_text
 
@@ -80,6 +81,16 @@ def test_a_log_that_was_edited_by_hand_is_carried_on(store):
     store.logs.path(name).write_bytes("ône\r\n".encode("utf-16"))
     store.logs.append(name, "two\n", size)
     assert store.logs.text(name) == "ône\ntwo\n"
+
+
+@given(
+    st.lists(
+        st.sampled_from(["- **A**: x", "  - b", "\t* c", "", "## Story", "# T", " y"]), min_size=1
+    )
+)
+def test_a_page_is_written_back_as_it_was_read(lines):
+    text = "\n".join([*lines, "end\n"])
+    assert str(Page(text)) == text
 
 
 def test_a_failed_transaction_leaves_nothing_and_wakes_nobody(store):
