@@ -1,127 +1,199 @@
 """One tool call, from the gate to its recorded result. An action runs at most once."""
 
 import asyncio
-from collections.abc import Iterator
+import inspect
+import json
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from bot import cards, envelope, notices
-from bot.gate import Allow, Ask, Refuse, judge
+from bot import batches, cards, envelope, notices
+from bot.gate import Allow, Ask, Refuse, Standing, judge
 from bot.history import History, load_call
-from bot.models.base import ToolCall, ToolResult, UserMessage, well_formed
-from bot.tools import registry
-from bot.tools.base import Action, Scene, ToolError
+from bot.lanes import unless
+from bot.models.base import ToolCall
+from bot.reach import real
+from bot.recording import Record
+from bot.tools import registry, results
+from bot.tools.base import Action, Failed, Refused, Revised, Scene, ToolError, Uncertain
 from state.turns import Approval, Progress
 from workspaces.boundaries import Level
 from workspaces.text import FileError
 
 _DENIED = "Not done: the person denied it. Do not try another way. Tell them it was left alone."
-_UNCERTAIN = (
-    "Rada was restarted while this ran, so it may or may not have happened. "
-    "Check, and tell the person. Do not repeat it unasked."
-)
+_UNCERTAIN = "{}, so it may or may not have happened. Check, and tell the person. Do not repeat it."
 
 
 @dataclass(frozen=True)
 class Paused:
+    scene: Scene
     call: ToolCall
     action: Action
-    rule: str
+    ask: Ask
 
 
 class Actor:
-    def __init__(self, scene: Scene, history: History, progress: Progress) -> None:
-        self._scene, self._history, self._progress = scene, history, progress
-        self._services, self._store = scene.services, scene.services.store
+    def __init__(
+        self, scene: Callable[[], Scene], history: History, progress: Progress, stop: asyncio.Event
+    ) -> None:
+        """`scene` reads the boundaries afresh, so an edit holds from the very next call."""
+        self._scene, self._history, self._progress, self._stop = scene, history, progress, stop
 
-    async def act_on_tap(self) -> Paused | None:
-        approval = self._store.approvals.decided(self._progress.id)
+    async def act_on_tap(self, approval: Approval | None) -> Paused | None:
         return await self.act(load_call(approval.call), approval) if approval else None
 
     async def act(self, call: ToolCall, approval: Approval | None = None) -> Paused | None:
+        scene = self._scene()
+        record = Record(scene.services, self._history, self._progress, call, approval)
         try:
             if self._progress.running == call.id:
+                raise Uncertain("Rada was restarted while it ran")
+            if approval and approval.status == "denied":
                 self._progress.wary = True
-                self._record(call, _UNCERTAIN, approval, notices.CARD_UNCERTAIN, is_error=True)
-            elif approval and approval.status == "denied":
-                self._progress.wary = True
-                self._record(call, _DENIED, approval, notices.CARD_DENIED, is_error=True)
-            else:
-                with _as_tool_error():
-                    action = registry.plan(call, self._scene)
-                if rule := self._reason_to_ask(call, action, approval):
-                    return Paused(call, action, rule)
-                await self._run(call, action, approval)
+                record.result(_DENIED, notices.CARD_DENIED, is_error=True)
+                return None
+            with _as_tool_error():
+                action = registry.plan(call, scene)
+            verdict = self._verdict(scene, record, action)
+            if isinstance(verdict, Ask):
+                return Paused(scene, call, action, verdict)
+            await self._run(scene, record, action, verdict)
+        except Revised as revised:
+            with scene.services.store.db.transaction():
+                record.advance("failed")
+                self._progress.running = None
+                scene.services.store.turns.save(self._progress)
+            arguments = json.dumps({**(call.valid_arguments() or {}), **revised.arguments})
+            return await self.act(replace(call, arguments=arguments), approval)
         except ToolError as error:
-            outcome = notices.CARD_FAILED.format(reason=notices.code(str(error)[:300]))
-            self._record(call, str(error), approval, outcome, is_error=True)
+            with scene.services.store.db.transaction():
+                self._record_error(scene, record, error)
         return None
 
-    def _reason_to_ask(self, call: ToolCall, action: Action, approval: Approval | None) -> str:
+    def _verdict(self, scene: Scene, record: Record, action: Action) -> Allow | Ask:
         """The gate judges a tapped call again: the boundaries may have changed meanwhile."""
-        scene, progress = self._scene, self._progress
-        match judge(
-            action.effects, scene.persona.boundaries, scene.reach, progress.files, progress.wary
-        ):
-            case Refuse(reason):
-                raise ToolError(f"Refused: {reason}")
-            case Ask(rule):
-                pass
-            case Allow():
-                rule = ""
-        fingerprint = cards.fingerprint(call, action) if approval or rule else ""
+        store, progress, approval = scene.services.store, self._progress, record.approval
+        standing = Standing(
+            progress.files,
+            progress.downloaded,
+            progress.wary,
+            scene.conversation.has_read_untrusted,
+            store.grants.of(scene.persona.name, record.call.name),
+        )
+        verdict = judge(action.effects, scene.persona.boundaries, scene.reach, standing)
+        if isinstance(verdict, Refuse):
+            raise Refused(verdict.reason)
         if approval:
-            return "" if fingerprint == approval.fingerprint else "the files have changed since"
-        pending = self._store.approvals.pending(scene.conversation.chat)
-        if scene.conversation.background and any(a.fingerprint == fingerprint for a in pending):
-            raise ToolError("This already waits for the person's tap. Leave it.")
-        return rule
+            if cards.fingerprint(scene, record.call, action) == approval.fingerprint:
+                return Allow("the person's tap")
+            reason = f", and {verdict.rule}" if isinstance(verdict, Ask) else ""
+            return Ask(f"it has changed since you approved it{reason}")
+        if action.is_outward:
+            verdict = self._after_earlier_tries(scene, record, action, verdict)
+        if isinstance(verdict, Ask):
+            fingerprint = cards.fingerprint(scene, record.call, action)
+            if any(
+                a.fingerprint == fingerprint
+                for a in store.approvals.pending(scene.conversation.chat)
+            ):
+                raise ToolError("This already waits for the person's tap. /pending shows its card.")
+        return verdict
 
-    async def _run(self, call: ToolCall, action: Action, approval: Approval | None) -> None:
+    def _after_earlier_tries(
+        self, scene: Scene, record: Record, action: Action, verdict: Allow | Ask
+    ) -> Allow | Ask:
+        last = scene.services.store.ledger.latest(record.key)
+        if last is None:
+            return verdict
+        if last.state in ("attempted", "uncertain"):
+            return Ask("an earlier try at this may or may not have happened, so check that first")
+        if last.state == "verified" and last.turn == self._progress.id and action.is_once_only:
+            raise ToolError(f"This was done a moment ago, and is not repeated. {last.url}".strip())
+        wait = scene.services.home.settings.approval_wait.total_seconds()
+        is_fresh = scene.services.clock.time() - last.at < wait
+        if last.state == "reserved" and last.is_approved and is_fresh and not self._progress.wary:
+            return Allow("an approval that is still unused")
+        return verdict
+
+    async def _run(self, scene: Scene, record: Record, action: Action, verdict: Allow) -> None:
+        store, progress = scene.services.store, self._progress
         if action.is_internal:
-            with self._store.db.transaction(), _as_tool_error():
-                self._progress.spoke |= call.name == "notify"
-                self._record(call, action.run(), approval, notices.CARD_DONE)
+            with store.db.transaction(), _as_tool_error():
+                record.audit("allow", verdict.rule)
+                result = str(action.run())
+                progress.spoke |= record.call.name in ("notify", "send_file")
+                record.result(envelope.as_text(result), notices.CARD_DONE)
             return
-        if action.effects.level > Level.READ:
-            self._progress.running = call.id
-            self._progress.files += action.effects.files
-            self._store.turns.save(self._progress)
-        with _as_tool_error():
-            result = await asyncio.to_thread(action.run)
-        with self._store.db.transaction():
-            self._record(call, result, approval, notices.CARD_DONE)
-            if any(path.is_relative_to(self._services.home.root) for path in action.effects.writes):
-                self._services.commit_later(f"Change files in {self._scene.conversation.id}")
-
-    def _record(
-        self,
-        call: ToolCall,
-        text: str,
-        approval: Approval | None,
-        outcome: str,
-        is_error: bool = False,
-    ) -> None:
-        text = well_formed(text)
-        with self._store.db.transaction():
-            if call in self._history.open_calls():
-                self._history.add(ToolResult(call.id, envelope.as_text(text), is_error))
-            else:
-                # The person has written since, so the call was answered with "waiting".
-                about = (
-                    f"The person has now tapped on your earlier {call.name} {call.arguments[:300]}."
+        with store.db.transaction():
+            record.audit("allow", verdict.rule)
+            if action.is_outward:
+                store.ledger.reserve(
+                    record.key, progress.id, scene.services.now(), bool(record.approval)
                 )
-                self._history.add(UserMessage(envelope.context(about, text)))
-            self._history.log("tool", f"{call.name} {_brief(call.arguments)}\n\n→ {_brief(text)}")
-            self._progress.running = None
-            self._store.turns.save(self._progress)
-            if approval:
-                self._history.log("approval", outcome)
-                cards.close(self._services, approval, outcome)
+                record.audit("reserved")
+        if action.prepare:
+            await action.prepare()
+        with store.db.transaction():
+            record.advance("attempted")
+            if action.effects.level > Level.READ:
+                progress.running = record.call.id
+                store.turns.save(progress)
+            plan = "" if record.approval else batches.show_plan(scene, action)
+        try:
+            result = await self._perform(action)
+        except ToolError as error:
+            progress.downloaded += action.trace.downloaded
+            if plan or action.trace.moves:  # What a batch did before it failed can be undone too.
+                batches.offer_undo(
+                    scene, action, plan or batches.show_plan(scene, action), str(error)
+                )
+            raise
+        with store.db.transaction():
+            progress.files += action.effects.files
+            progress.downloaded += action.trace.downloaded
+            record.advance("verified", action.trace.url or result)
+            buttons = batches.offer_undo(scene, action, plan, notices.DONE, record.approval)
+            text = results.for_model(
+                scene, record.call.name, result, action.trace.source or action.source
+            )
+            record.result(text, notices.CARD_DONE, buttons=buttons)
+            if any(path.is_relative_to(scene.services.home.root) for path in action.effects.writes):
+                scene.services.commit_later(f"Change files in {scene.conversation.id}")
 
+    async def _perform(self, action: Action) -> str:
+        with _as_tool_error():
+            # A link put in the way since the gate looked would lead somewhere else.
+            for path in (*action.effects.reads, *(path.parent for path in action.effects.writes)):
+                if real(path) != path:
+                    raise Refused(f"{path} has become a link.")
+            if not inspect.iscoroutinefunction(action.run):
+                return str(await asyncio.to_thread(action.run))
+            result = await unless(self._stop, action.run())
+        if result is None:
+            kind = Uncertain if action.effects.level > Level.READ else ToolError
+            raise kind("It was stopped while it ran")
+        return str(result)
 
-def _brief(text: str) -> str:
-    return notices.code(text if len(text) <= 2000 else f"{text[:2000]} […]")
+    def _record_error(self, scene: Scene, record: Record, error: ToolError) -> None:
+        text, name = str(error), notices.code(record.call.name)
+        outcome = notices.CARD_FAILED.format(reason=notices.code(text[:300]))
+        if isinstance(error, Uncertain):
+            self._progress.wary = True
+            record.advance("uncertain")
+            record.tell_person(notices.UNCERTAIN.format(tool=name, reason=notices.plain(text)))
+            outcome, text = notices.CARD_UNCERTAIN, _UNCERTAIN.format(text)
+        else:
+            record.advance("failed")
+        if isinstance(error, Refused):
+            record.audit("refuse", text)
+            record.tell_person(
+                notices.REFUSED.format(tool=name, reason=notices.plain(text[:400].replace("`", "")))
+            )
+            text = f"Refused: {text}"
+        source = error.source if isinstance(error, Failed) else ""
+        record.result(
+            results.for_model(scene, record.call.name, text, source), outcome, is_error=True
+        )
 
 
 @contextmanager

@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
+import shutil
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 
-from bot import cards, commands, heartbeat, notices, pairing, skill_review
+from bot import cards, commands, heartbeat, notices, pairing, reminders, skill_review
 from bot.delivery import Delivery
 from bot.events import Stop
 from bot.lanes import Lanes
@@ -121,6 +122,7 @@ class App:
         for approval in self._store.approvals.pending():
             if self._channel.serves(approval.chat) and approval.has_expired(self._services.now()):
                 cards.expire(self._services, approval)
+        reminders.fire_due(self._services, self._channel.serves, chat)
         if chat is not None:
             heartbeat.wake_due(self._services, chat)
 
@@ -132,6 +134,11 @@ class App:
 
     async def _prune(self) -> None:
         self._store.inbox.prune(self._services.now())
+        if not self._store.outbox.chats():
+            week_ago = self._services.clock.time() - 7 * 86400
+            for copy in self._services.home.run.glob("outgoing/*"):
+                if copy.stat().st_mtime < week_ago:
+                    shutil.rmtree(copy, ignore_errors=True)
         self._store.offers.prune(self._services.now())
         self._store.conversations.prune(self._services.now())
 

@@ -5,7 +5,7 @@ All of it runs in the transaction that begins or finishes the inbox item, so it 
 
 import re
 
-from bot import cards, notices, opening, skill_review
+from bot import batches, cards, notices, opening, reminders, skill_review
 from bot.events import Event, Stop, Wake
 from bot.memory import browse, changes
 from bot.models.base import well_formed
@@ -102,6 +102,10 @@ def _command(services: Services, chat: str, word: str, text: str) -> None:
                 cards.show(services, approval)
             if not pending and not persona.unapproved:
                 services.say(chat, notices.NOTHING_PENDING)
+        case "grants":
+            cards.show_grants(services, chat)
+        case "reminders":
+            reminders.show(services, chat)
         case "usage":
             services.say(chat, _usage(services))
         case _:
@@ -117,23 +121,22 @@ def _tap(services: Services, tap: Tap) -> int | None:
         else:
             services.say(tap.chat, notices.NO_SUCH_PERSONA)
         return None
-    if offer := services.store.offers.get(tap.chat, subject):
-        if offer.kind == changes.UNDO:
-            changes.undo(services, tap.chat, offer)
-        elif offer.kind == skill_review.REVIEW:
-            skill_review.on_tap(services, tap.chat, verb, offer)
-        else:
-            browse.on_tap(services, tap.chat, verb, offer)
-        return None
-    approval = services.store.approvals.get(subject)
-    if approval is None or approval.chat != tap.chat or verb not in (cards.APPROVE, cards.DENY):
-        services.say(tap.chat, notices.CARD_CLOSED)
-    elif approval.has_expired(services.now()):
-        cards.expire(services, approval)
-    elif services.store.approvals.decide(
-        approval, "approved" if verb == cards.APPROVE else "denied"
-    ):
-        return approval.turn
+    if verb == cards.REVOKE:
+        cards.revoke(services, tap.chat, subject)
+    elif verb == reminders.CANCEL:
+        reminders.cancel(services, tap.chat, subject)
+    elif (offer := services.store.offers.get(tap.chat, subject)) is None:
+        return cards.on_tap(services, tap.chat, verb, subject)
+    elif offer.kind == changes.UNDO:
+        changes.undo(services, tap.chat, offer)
+    elif offer.kind == batches.UNDO:
+        batches.undo(services, tap.chat, offer)
+    elif offer.kind == reminders.FIRED:
+        reminders.on_tap(services, tap.chat, verb, offer)
+    elif offer.kind == skill_review.REVIEW:
+        skill_review.on_tap(services, tap.chat, verb, offer)
+    else:
+        browse.on_tap(services, tap.chat, verb, offer)
     return None
 
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.notices import code
-from bot.reach import Reach
+from bot.reach import Reach, real
+from state.grants import Grant
 from workspaces.boundaries import Boundaries, Level
+from workspaces.network import Host
 
 
 @dataclass(frozen=True)
@@ -15,43 +17,113 @@ class Effects:
     writes: tuple[Path, ...] = ()
     files: int = 0
     """How many it changes."""
+    host: Host | None = None
+    """One that the boundaries do not list, and so leave to the person."""
+    download: int = 0
+    """The bytes that it may fetch, where that is known."""
+    subject: str = ""
+    """What Always would cover where there is no path or host: one command, or one MCP tool."""
     is_proposal: bool = False
     """It changes how a persona works or what it knows, so it always asks."""
+    is_lasting_memory: bool = False
+    """It changes the profile, or a persona's SOUL.md."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What has happened so far, in the turn and before it."""
+
+    files: int = 0
+    downloaded: int = 0
+    wary: bool = False
+    has_read_untrusted: bool = False
+    grants: tuple[Grant, ...] = ()
+    """This persona's, for this tool."""
 
 
 @dataclass(frozen=True)
 class Allow:
-    pass
+    rule: str = "within the boundaries"
 
 
 @dataclass(frozen=True)
 class Ask:
     rule: str
     """For the person: it completes "Asking because …"."""
+    is_grantable: bool = False
 
 
 @dataclass(frozen=True)
 class Refuse:
     reason: str
-    """For the model."""
+    """It names the rule, and what the person could edit."""
 
 
 def judge(
-    effects: Effects, rules: Boundaries, reach: Reach, files_so_far: int = 0, wary: bool = False
+    effects: Effects, rules: Boundaries, reach: Reach, standing: Standing
 ) -> Allow | Ask | Refuse:
     paths = [(path, False) for path in effects.reads] + [(path, True) for path in effects.writes]
     for path, writes in paths:
         if reason := reach.refusal(path, writes):
             return Refuse(f"{reach.shown(path)} {reason}.")
+    if rule := _beyond_any_grant(effects, rules, standing):
+        return Ask(rule)
+    guarded = [path for path, writes in paths if reach.needs_confirmation(path, writes)]
+    if guarded:
+        rule = f"{code(reach.shown(guarded[0]))} is under `confirm.paths`"
+    elif effects.host:
+        rule = f"{code(effects.host)} is not listed in `network`"
+    elif effects.level > rules.confirm_above:
+        rule = f"its risk is *{effects.level}*, above `confirm_above: {rules.confirm_above}`"
+    else:
+        return Allow()
+    if standing.has_read_untrusted and not (paths and effects.host is None):
+        return Ask(f"{rule}, and no Always holds once I have read untrusted text")
+    if any(_covers(grant, effects, guarded, reach) for grant in standing.grants):
+        return Allow("an Always grant")
+    return Ask(rule, is_grantable=True)
+
+
+def narrowest_grant(persona: str, tool: str, effects: Effects) -> Grant | None:
+    """None where Always would cover too much, or nothing in particular."""
+    subject = _subject(effects)
+    folders = {path if path.is_dir() else path.parent for path in effects.reads}
+    folders |= {path.parent for path in effects.writes}
+    is_wide = any(real(Path.home()).is_relative_to(folder) for folder in folders)
+    if is_wide or len(folders) > 2 or not (folders or subject):
+        return None
+    return Grant(persona, tool, tuple(sorted(map(str, folders))), subject)
+
+
+def _beyond_any_grant(effects: Effects, rules: Boundaries, standing: Standing) -> str:
+    files, download = standing.files + effects.files, standing.downloaded + effects.download
     if effects.is_proposal:
-        return Ask("I change my skills, lessons and pages only with your approval")
-    if effects.level > rules.confirm_above:
-        return Ask(f"its risk is *{effects.level}*, above `confirm_above: {rules.confirm_above}`")
-    for path, writes in paths:
-        if reach.needs_confirmation(path, writes):
-            return Ask(f"{code(reach.shown(path))} is under `confirm.paths`")
-    if effects.files and (total := files_so_far + effects.files) > rules.confirm_files_over:
-        return Ask(f"that makes {total} files, over `files_over: {rules.confirm_files_over}`")
-    if wary and effects.level > Level.READ:
-        return Ask("an earlier action was denied or interrupted")
-    return Allow()
+        return "I change my skills, lessons and pages only with your approval"
+    if standing.wary and effects.level > Level.READ:
+        return "an earlier action was denied or interrupted"
+    if effects.is_lasting_memory and standing.has_read_untrusted:
+        return "I have read untrusted text in this conversation, and this would outlast it"
+    if effects.files and files > rules.confirm_files_over:
+        return f"that makes {files} files, over `files_over: {rules.confirm_files_over}`"
+    if effects.download and download > rules.confirm_download_over:
+        limit = rules.confirm_download_over
+        return f"that makes up to {download:,} bytes, over `download_over` at {limit:,}"
+    return ""
+
+
+def _covers(grant: Grant, effects: Effects, guarded: list[Path], reach: Reach) -> bool:
+    """A grant on a folder does not open a path inside it that `confirm.paths` guards."""
+    folders = [Path(folder) for folder in grant.folders]
+    return grant.subject == _subject(effects) and all(
+        any(
+            path.is_relative_to(folder)
+            and (path != folder or path in effects.reads)
+            and (path not in guarded or reach.needs_confirmation(folder, False))
+            for folder in folders
+        )
+        for path in (*effects.reads, *effects.writes)
+    )
+
+
+def _subject(effects: Effects) -> str:
+    return str(effects.host or effects.subject)

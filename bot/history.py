@@ -144,8 +144,8 @@ class History:
         if not (calls := self.open_calls()):
             return []
         pending = self._services.store.approvals.pending(self.conversation.chat)
-        waiting = {load_call(approval.call) for approval in pending}
-        return [ToolResult(call.id, _WAITING if call in waiting else _NOT_RUN) for call in calls]
+        waiting = {load_call(approval.call).id for approval in pending}
+        return [ToolResult(call.id, _WAITING if call.id in waiting else _NOT_RUN) for call in calls]
 
 
 def dump_call(call: ToolCall) -> str:

@@ -6,7 +6,7 @@ from logging.handlers import RotatingFileHandler
 
 from bot.home import Home
 
-_BOT_TOKEN = re.compile(r"\d{3,}(:|%3A)[\w-]{30,}")
+_BOT_TOKEN = re.compile(r"\d{8,}(:|%3A)[\w-]{30,}")
 
 
 def redact(text: str, secrets: set[str]) -> str:
@@ -37,7 +37,8 @@ def start_logging(home: Home, on_screen: int = logging.WARNING) -> None:
     screen.setFormatter(_Formatter(home, is_brief=True))
     screen.setLevel(on_screen)
     logging.basicConfig(level=logging.WARNING, handlers=[file, screen], force=True)
-    # It logs a traceback for each 502 page, which the channel reports in a line.
-    logging.getLogger("telegram.request").setLevel(logging.CRITICAL)
+    # These log tracebacks for failures that Rada reports in a line.
+    for noisy in ("telegram.request", "mcp", "trafilatura"):
+        logging.getLogger(noisy).setLevel(logging.CRITICAL)
     for package in ("bot", "channels", "state"):
         logging.getLogger(package).setLevel(logging.INFO)

@@ -1,15 +1,25 @@
 """What all of Rada's HTTP clients have in common."""
 
+import asyncio
+import socket
 import ssl
 from functools import cache
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import httpx
+
+from workspaces.network import Address
 
 
 def is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
     return host in ("localhost", "::1") or (host.replace(".", "").isdigit() and host[:4] == "127.")
+
+
+async def resolve(name: str) -> list[Address]:
+    found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(ip_address(entry[4][0]) for entry in found))
 
 
 def tls_for(url: str) -> ssl.SSLContext:

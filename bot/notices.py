@@ -8,6 +8,11 @@ SPEAKER = "Rada"
 
 APPROVE = "✅ Approve"
 DENY = "❌ Deny"
+ALWAYS = "♾️ Always"
+DONE = "✅ Done"
+SNOOZE = "💤 Snooze"
+CANCEL = "Cancel {number}"
+REVOKE = "Revoke {number}"
 UNDO = "↩️ Undo"
 CORRECT = "✏️ Correct"
 FORGET = "🗑 Forget"
@@ -19,6 +24,8 @@ COMMANDS = {
     "stop": "Stop the answer",
     "memory": "Show what this advisor knows",
     "pending": "Show what waits for your approval",
+    "grants": "Show and revoke what you allowed with Always",
+    "reminders": "Show and cancel reminders",
     "usage": "Show today's tokens",
     "help": "Show the commands",
 }
@@ -54,17 +61,32 @@ STILL_PENDING = (
     "An approval is still waiting. If you tapped while I was off, please tap again: /pending"
 )
 CARD_CLOSED = "That request is already closed."
-CARD = "**May I {summary}?**\n\n{details}\n\nAsking because {rule}."
-CARD_SEE_ABOVE = "The details are in the message above."
+CARD = "**May I {summary}?**"
+CARD_RULE = "Asking because {rule}."
+CARD_ALWAYS = "Always would allow {scope} from now on."
+CARD_SEE_ABOVE = "The details are attached above."
 CARD_DONE = "✅ Approved and done."
 CARD_FAILED = "⚠️ Approved, but it failed: {reason}"
 CARD_DENIED = "❌ Denied. Nothing was done."
 CARD_EXPIRED = "⌛ Expired. Nothing was done."
-CARD_CHANGED = "⚠️ The files have changed since I asked, so nothing was done."
+CARD_CHANGED = "⚠️ It has changed since I asked, so nothing was done."
 CARD_UNCERTAIN = (
-    "⚠️ Approved, but Rada stopped in the middle of it, so it may or may not have happened. "
+    "⚠️ Approved, but it was cut short, so it may or may not have happened. "
     "It will not be repeated unasked."
 )
+
+PLAN = "**I will {summary}:**\n\n{details}"
+PARTLY_UNDONE = "↩️ Undone, but for {stuck} of {all} that have moved again or whose place is taken."
+REFUSED = "🛑 Rada refused {tool}: {reason}"
+UNCERTAIN = "⚠️ {reason}, so {tool} may or may not have happened. It will not be repeated unasked."
+NO_GRANTS = "Nothing is allowed with Always."
+REVOKED = "Revoked: {scope}"
+
+REMINDER_SET = "⏰ {when}: {text}"
+NO_REMINDERS = "There are no reminders."
+CANCELLED = "Cancelled."
+SNOOZED = "💤 Again in 10 minutes."
+LATE = "\n\n(Late: it was due on {when}.)"
 
 REMEMBERED = "Remembered: {fact}"
 INFERRED = "Remembered: {fact} (my own inference)"

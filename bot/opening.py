@@ -3,6 +3,7 @@
 from bot import envelope, notices, riders, skill_review
 from bot.events import Wake
 from bot.history import History
+from bot.memory.recall import is_untrusted
 from bot.models.base import UserMessage, well_formed
 from bot.models.tokens import tools_text
 from bot.prompt import Prompt
@@ -45,9 +46,12 @@ def open_for_message(services: Services, message: Incoming, text: str) -> int:
         return any(passage in earlier for earlier in known)
 
     window = prompt.window
+    hits = riders.recalled(services, persona, window, text, is_known, looks_first=is_fresh)
+    if message.forwarded or any(map(is_untrusted, hits)):
+        services.store.conversations.mark_untrusted(conversation.id)
     notes = [
         *news,
-        *riders.recalled(services, persona, window, text, is_known, looks_first=is_fresh),
+        *riders.recalled_notes(hits),
         *riders.skill_notes(riders.matching_skills(services, persona, window, text, is_known)),
     ]
     wrapped = envelope.for_message(message, text, services.now(), notes)

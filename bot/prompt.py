@@ -4,6 +4,7 @@ import json
 import math
 import re
 from dataclasses import asdict, dataclass
+from functools import cached_property
 
 from bot import notices
 from bot.memory import read_set
@@ -52,9 +53,12 @@ class Prompt:
         model = services.home.model_for(persona)
         factor = float(services.store.db.note(correction_key(model)) or 1)
         self.window = Window(model, context_of(model), factor)
-        self.tools: tuple[ToolSpec, ...] = registry.offered(persona)
         self.identity = self._identity()
         self._system = ""
+
+    @cached_property
+    def tools(self) -> tuple[ToolSpec, ...]:
+        return registry.offered(self._services, self._persona)
 
     def count(self, text: str) -> int:
         return self.window.count(text)

@@ -15,10 +15,10 @@ class Reach:
     def __init__(self, home: Home, persona: Persona) -> None:
         rules = persona.boundaries
         self.folder = real(persona.folder)
-        self._rules_file = f"workspaces/{persona.name}/BOUNDARIES.md"
+        self.rules_file = f"workspaces/{persona.name}/BOUNDARIES.md"
         # Not resolved further: a link in the place of one of these widens nothing.
-        self._own_writable = [self.folder / name for name in OWN_WRITABLE]
-        self._writable = [*self._own_writable, *map(real, rules.write)]
+        self.own_writable = [self.folder / name for name in OWN_WRITABLE]
+        self._writable = [*self.own_writable, *map(real, rules.write)]
         self._readable = [self.folder, *self._writable, *map(real, rules.read)]
         self._never = _with_targets(rules.never)
         self._confirm = _with_targets(rules.confirm_paths)
@@ -29,20 +29,24 @@ class Reach:
         state = home.root / "state"
         others = [other for other in subfolders(home.workspaces) if other.name != persona.name]
         # Each by itself, since any of them may be a link to somewhere else.
-        self._private = _with_targets(
-            [
-                *(
-                    home.root,
-                    home.workspaces,
-                    home.settings_file,
-                    home.env_file,
-                    home.run,
-                    home.skills,
-                ),
-                *(state, state / "pages", state / "conversations", *others),
-                *map(Path, ("/proc", "/sys", "/dev")),
-            ]
-        )
+        private = [
+            *(
+                home.root,
+                home.workspaces,
+                home.settings_file,
+                home.env_file,
+                home.run,
+                home.skills,
+            ),
+            *(state, state / "pages", state / "conversations", *others),
+            *map(Path, ("/proc", "/sys", "/dev")),
+        ]
+
+        self._private = _with_targets(private)
+        self.opened = self._readable
+        self.closed = [*rules.never, *rules.confirm_paths, *private, *self._never, *self._confirm]
+        self.closed += [*self._private, *self._identity, *self._unapproved]
+        """With `opened`: every place where a rule begins, for the sandbox."""
 
     def locate(self, written: str, follow: bool = True) -> Path:
         """Without `follow`, a link in the last place stands for itself and not for its target."""
@@ -52,23 +56,31 @@ class Reach:
     def refusal(self, path: Path, writes: bool) -> str | None:
         """Why not, if not. A change to a folder is a change to all that is in it."""
         if _touches(path, self._never, writes):
-            return f"is covered by `never` in {self._rules_file}"
+            return f"is covered by `never` in {self.rules_file}, which no tap overrides"
         if _touches(path, self._unapproved, False):
             return "is a skill that the person has not approved"
+        if writes and ".git" in _parts(path):
+            return "is a repository's own, where a file can be a command, and no setting opens it"
         is_own = path.is_relative_to(self.folder)
         private = [
             zone for zone in self._private if not (is_own and self.folder.is_relative_to(zone))
         ]
         if _touches(path, private, writes):
             return "belongs to Rada or to another persona, and no setting opens it"
-        is_own_writable = any(map(path.is_relative_to, self._own_writable))
+        is_own_writable = any(map(path.is_relative_to, self.own_writable))
         if writes and (_touches(path, self._identity, True) or (is_own and not is_own_writable)):
             return f"is part of who you are; write in {', '.join(OWN_WRITABLE)}"
         if not any(map(path.is_relative_to, self._writable if writes else self._readable)):
             key = "write" if writes else "read"
-            fix = f"the person can add it to `{key}` in {self._rules_file}"
+            fix = f"the person can add it to `{key}` in {self.rules_file}"
             return f"is outside your boundaries; {fix}"
         return None
+
+    def may_write_in(self, path: Path) -> bool:
+        """For a readable path, whatever rules lie further inside it."""
+        is_own = path.is_relative_to(self.folder)
+        places = self.own_writable if is_own else self._writable
+        return any(map(path.is_relative_to, places)) and not _touches(path, self._identity, False)
 
     def is_never(self, path: Path) -> bool:
         return _touches(path, self._never, False)

@@ -1,27 +1,36 @@
 """What every part of a running Rada works with."""
 
 import hashlib
+from collections.abc import Awaitable, Callable
 from datetime import datetime
 
-from bot import notices, skill_review
+from bot import net, notices, skill_review
 from bot.clock import Clock
 from bot.events import Event, dump_event, dump_outgoing
 from bot.home import Home
+from bot.mcp_servers import McpServers
 from bot.memory.recall import Recall
 from bot.models.pool import ModelPool
 from channels.base import Button, Outgoing
 from state.git import Change
 from state.store import Store
+from workspaces.network import Address
 from workspaces.persona import Persona
 from workspaces.text import read_text
 
 
 class Services:
-    def __init__(self, home: Home, clock: Clock | None = None) -> None:
-        self.home = home
+    def __init__(
+        self,
+        home: Home,
+        clock: Clock | None = None,
+        resolve: Callable[[str], Awaitable[list[Address]]] = net.resolve,
+    ) -> None:
+        self.home, self.resolve = home, resolve
         self.clock = clock or Clock()
         self.store = Store(home.root, read_text)
         self.models = ModelPool(home)
+        self.mcp = McpServers(home, self.store.db)
         self.recall = Recall(home, self.store)
 
     def now(self) -> datetime:
@@ -65,4 +74,5 @@ class Services:
 
     async def aclose(self) -> None:
         await self.models.close()
+        await self.mcp.close()
         self.store.db.close()

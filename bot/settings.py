@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, replace
 from datetime import UTC, timedelta, tzinfo
 from pathlib import Path
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
+from bot.settings_tools import McpServer, Search, read_mcp, read_search
 from workspaces.fields import Fields, Hours, suggest
 from workspaces.text import read_text
 
@@ -18,7 +18,7 @@ TELEGRAM_URL = "https://api.telegram.org"
 
 _KEYS = (
     *("version", "timezone", "language", "default_persona", "quiet_hours"),
-    *("model", "telegram", "memory", "skills", "limits"),
+    *("model", "telegram", "memory", "skills", "limits", "search", "mcp", "approval_wait"),
 )
 _MODEL_KEYS = (
     *("api", "base_url", "name", "key_env", "context"),
@@ -55,6 +55,9 @@ class Settings:
     embeddings: bool
     skills_loaded: int
     skills_budget: int
+    approval_wait: timedelta
+    search: Search | None
+    mcp: tuple[McpServer, ...]
     daily_tokens: int
     daily_background_tokens: int
 
@@ -84,13 +87,16 @@ def parse_settings(text: str, path: Path) -> Settings:
         quiet_hours=fields.hours("quiet_hours"),
         model=override_model(ModelSettings(), fields.section("model")),
         owners=_owners(telegram),
-        telegram_url=_url(telegram, "api_url", TELEGRAM_URL),
+        telegram_url=telegram.url("api_url", TELEGRAM_URL),
         poll_seconds=min(math.ceil(poll.total_seconds()), 50),
         read_budget=memory.number("read_budget", 30_000, least=0),
         conversation_gap=memory.duration("conversation_gap") or timedelta(minutes=30),
         embeddings=memory.flag("embeddings", False),
         skills_loaded=skills.number("max_loaded", 2, least=0),
         skills_budget=skills.number("budget", 1500, least=0),
+        approval_wait=fields.duration("approval_wait") or timedelta(hours=24),
+        search=read_search(fields.section("search")),
+        mcp=read_mcp(fields.section("mcp")),
         daily_tokens=limits.number("daily_tokens", 2_000_000, least=0),
         daily_background_tokens=limits.number("daily_background_tokens", 200_000, least=0),
     )
@@ -104,7 +110,7 @@ def override_model(base: ModelSettings, fields: Fields) -> ModelSettings:
     if api != base.api:
         url = {"openai": OPENAI_URL, "anthropic": ANTHROPIC_URL}.get(api, "")
         base = ModelSettings(api, url, key_env=f"{api.upper()}_API_KEY" if url else "")
-    base_url = _url(fields, "base_url", base.base_url)
+    base_url = fields.url("base_url", base.base_url)
     if base_url != base.base_url:
         base = replace(base, base_url=base_url, key_env="", fallback=None)
     model = replace(
@@ -163,19 +169,3 @@ def _owners(telegram: Fields) -> tuple[str, ...]:
             fix = "Remove it and run `rada pair`, which adds the right number."
             raise telegram.error("owners", f'"{owner}" is not an account number. {fix}')
     return owners
-
-
-def _url(fields: Fields, key: str, default: str) -> str:
-    url = fields.text(key, default).rstrip("/")
-    if key in fields and not is_address(url):
-        raise fields.error(key, f'"{url}" is not an address. Write it like http://host:8080/v1.')
-    return url
-
-
-def is_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        has_host = bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-    return url.startswith(("http://", "https://")) and has_host and url.split() == [url]

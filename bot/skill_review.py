@@ -8,7 +8,7 @@ from bot import notices
 from bot.events import dump_outgoing, load_outgoing
 from channels.base import Button, Outgoing
 from state.offers import Offer
-from workspaces.persona import STARTER_SKILLS, Persona
+from workspaces.persona import STARTER_SKILLS, STARTERS, Persona
 from workspaces.skills import Skill, load_skills
 
 if TYPE_CHECKING:
@@ -87,7 +87,8 @@ def _is_approved(services: "Services", skill: Skill) -> bool:
 
 @cache
 def _starter_versions() -> set[str]:
-    return {skill.version for skill in load_skills(STARTER_SKILLS)[0]}
+    folders = (STARTER_SKILLS, *STARTERS.glob("*/skills"))
+    return {skill.version for folder in folders for skill in load_skills(folder)[0]}
 
 
 def _key(services: "Services", skill: Skill) -> str:

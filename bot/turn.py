@@ -10,12 +10,15 @@ from bot import envelope, notices
 from bot.acting import Actor, Paused
 from bot.asking import ask
 from bot.history import History
+from bot.lanes import unless
+from bot.mcp_servers import McpError
 from bot.models import cleaning
 from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage, well_formed
 from bot.prompt import Prompt
 from bot.services import Services
 from bot.tools.base import Scene
 from bot.tools.registry import TOOLS
+from state.usage import Cause
 
 MAX_MODEL_CALLS = 25
 _MAX_REPEATS = 4
@@ -54,20 +57,18 @@ class Turn:
         self.conversation = self.history.conversation
         self.persona = services.persona(self.conversation.persona)
         self._prompt = Prompt(services, self.persona)
-        self.scene = Scene(
-            services, self.persona, self.conversation, self._prompt, self.history.said()
-        )
-        self._actor = Actor(self.scene, self.history, self.progress)
         self._streamed = ""
 
     async def run(self, stop: asyncio.Event) -> Outcome:
-        if paused := await self._actor.act_on_tap():
+        await self._meet_mcp_servers(stop)
+        actor = Actor(self._scene, self.history, self.progress, stop)
+        if paused := await actor.act_on_tap(self._store.approvals.decided(self.progress.id)):
             return paused
         while True:
             for call in self.history.open_calls():
                 if stop.is_set() and self.progress.running != call.id:
                     return Stopped()
-                if paused := await self._actor.act(call):
+                if paused := await actor.act(call):
                     return paused
             self.write_log()
             try:
@@ -84,9 +85,19 @@ class Turn:
 
     def speak(self, text: str) -> None:
         """Part of the caller's transaction. A heartbeat's text goes to its log alone."""
-        self.history.log(self.persona.name, text)
-        if not self.conversation.background:
-            self._services.say(self.conversation.chat, text, self.persona)
+        services, chat = self._services, self.conversation.chat
+        notes, self.progress.footnotes = self.progress.footnotes, ""
+        if text:
+            self.history.log(self.persona.name, text)
+        if self.conversation.background:
+            if notes:
+                services.say_once(
+                    chat, f"footnotes:{self.persona.name}", notes.strip(), self.persona
+                )
+        elif text or notes:
+            services.say(
+                chat, (_with_fence_closed(text) + notes if notes else text).strip(), self.persona
+            )
             self.progress.spoke = True
 
     def write_log(self) -> None:
@@ -100,24 +111,28 @@ class Turn:
             raise ModelError(f"the model was still not done after {MAX_MODEL_CALLS} steps")
         if self.history.repeats() >= _MAX_REPEATS:
             raise ModelError("the model kept making the same call")
-        is_background = self.conversation.background
-        asking = asyncio.create_task(
-            ask(
-                self._services,
-                self._prompt,
-                self.history,
-                "heartbeat" if is_background else "chat",
-                self._on_text,
-            )
-        )
-        stopping = asyncio.create_task(stop.wait())
+        cause: Cause = "heartbeat" if self.conversation.background else "chat"
         try:
-            await asyncio.wait((asking, stopping), return_when=asyncio.FIRST_COMPLETED)
-            return asking.result() if asking.done() else None
+            return await unless(
+                stop, ask(self._services, self._prompt, self.history, cause, self._on_text)
+            )
         finally:
             self._streamed = ""
-            asking.cancel()
-            stopping.cancel()
+
+    def _scene(self) -> Scene:
+        services, conversation = self._services, self._store.conversations.get(self.conversation.id)
+        persona, said = services.persona(conversation.persona), self.history.said()
+        return Scene(services, persona, conversation, self._prompt, said, self.progress.downloaded)
+
+    async def _meet_mcp_servers(self, stop: asyncio.Event) -> None:
+        """Their tools must be known before the model is asked."""
+        mcp = self._services.mcp
+        for server in mcp.granted(self.persona.boundaries):
+            try:
+                if not mcp.has_tried(server) or not mcp.tools(server):
+                    await unless(stop, mcp.connect(server))
+            except McpError as error:
+                self._services.say_once(self.conversation.chat, f"mcp:{server.name}", str(error))
 
     def _on_text(self, text: str) -> None:
         self._streamed = text
@@ -137,7 +152,7 @@ class Turn:
             raise ModelError("the model declined this request")
         if not calls and not is_broken:
             if cleaned.text and reply.ending == "cut":
-                return Answered(_with_cut_note(cleaned.text))
+                return Answered(f"{_with_fence_closed(cleaned.text)}\n\n{notices.CUT_OFF}")
             if cleaned.text or self.progress.spoke or self.conversation.background:
                 return Answered(cleaned.text)
         with self._store.db.transaction():
@@ -161,6 +176,5 @@ class Turn:
         self.history.add(UserMessage(envelope.context(note)))
 
 
-def _with_cut_note(text: str) -> str:
-    open_fence = "\n```" * (text.count("```") % 2)
-    return f"{text}{open_fence}\n\n{notices.CUT_OFF}"
+def _with_fence_closed(text: str) -> str:
+    return text + "\n```" * (text.count("```") % 2)

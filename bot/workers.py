@@ -77,17 +77,19 @@ class Workers:
 
     def _settle(self, turn: Turn, outcome: Outcome) -> None:
         services, conversation = self._services, turn.conversation
+        if not isinstance(outcome, Answered):
+            turn.speak("")
         match outcome:
             case Answered(text):
                 if text:
                     turn.history.add(AssistantMessage(text))
-                    turn.speak(text)
+                turn.speak(text)
                 if conversation.background:
                     services.forget_said(f"heartbeat:{conversation.persona}")
-            case Paused(call, action, rule):
+            case Paused(scene, call, action, ask):
                 if outdated := self._store.approvals.decided(turn.progress.id):
                     cards.close(services, outdated, notices.CARD_CHANGED)
-                cards.open_card(turn.scene, turn.progress.id, call, action, rule)
+                cards.open_card(scene, turn.progress.id, call, action, ask)
                 turn.history.log("approval", f"May I {action.summary}?\n\n{action.details}".strip())
             case Stopped():
                 turn.history.close_open_calls()

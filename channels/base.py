@@ -52,6 +52,10 @@ class Outgoing:
     """A last line that an edit adds in place of the buttons."""
     quiet: bool = False
     """It arrives without a sound."""
+    file: str = ""
+    """The path of a file to send, with the text as its caption."""
+    as_file: str = ""
+    """A name under which the text goes as an attachment, where the channel has those."""
 
 
 Receive = Callable[[Incoming | Tap], Awaitable[None]]

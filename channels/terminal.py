@@ -66,6 +66,8 @@ class Terminal:
             self._end_stream()
         self._write(whole.removeprefix(self._streamed) + "\n")
         self._streamed = ""
+        if message.file:
+            self._write(f"[A copy: {_printable(message.file)}]\n")
         if message.buttons:
             self.buttons = message.buttons + self.buttons
             labels = "  ".join(f"[{_printable(button.label)}]" for button in message.buttons)
@@ -78,7 +80,9 @@ class Terminal:
         if (card := message.text + message.outcome) != self._last_card:
             self._last_card = card
             self._end_stream()
-            self._write(f"{_printable(message.outcome)}\n\n")
+            self.buttons = message.buttons + self.buttons
+            labels = "".join(f"  [{button.label}]" for button in message.buttons)
+            self._write(f"{_printable(message.outcome + labels)}\n\n")
 
     @asynccontextmanager
     async def progress(

@@ -19,6 +19,7 @@ class Conversation:
     news_at: float
     first_step: int
     summary: str
+    has_read_untrusted: bool
     close_failures: int
 
 
@@ -106,6 +107,9 @@ class Conversations:
 
     def set_snapshot(self, conversation: str, payload: str) -> None:
         self._db.run("REPLACE INTO snapshots VALUES (?, ?)", conversation, payload)
+
+    def mark_untrusted(self, conversation: str) -> None:
+        self._db.run("UPDATE conversations SET has_read_untrusted = 1 WHERE id = ?", conversation)
 
     def mark_news_seen(self, conversation: str, now: datetime) -> None:
         sql = "UPDATE conversations SET news_at = ? WHERE id = ?"

@@ -16,7 +16,7 @@ from state.files import locked
 
 log = logging.getLogger(__name__)
 
-_IGNORED = (".env", "run/", ".rada-*.tmp")
+_IGNORED = (".env", "run/", ".rada-*.tmp", "workspaces/*/artifacts/results/")
 _TRACKED = ("rada.yaml", ".gitignore", "workspaces", "skills", "state")
 _PATIENCE = 120
 
@@ -60,7 +60,11 @@ def commit(home: Path, change: Change, besides: list[str] | None = None) -> None
             _prepare(home)
             if not change.path:
                 tracked = [name for name in _TRACKED if (home / name).exists()]
-                waiting = [f":(exclude,literal){path}" for path in besides or ()]
+                # Git would obey the settings of a repository inside this one, and a persona can
+                # write one. It lists such a folder with a final slash.
+                untracked = _git(home, "ls-files", "-z", "--others", "--exclude-standard")
+                nested = [path for path in untracked.split("\0") if path.endswith("/")]
+                waiting = [f":(exclude,literal){path}" for path in (*nested, *(besides or ()))]
                 _git(home, "add", "--all", "--", *tracked, *waiting)
                 _commit(home, change.message)
             elif _git(home, "show", f"HEAD:{change.path}", check=False) != change.after:

@@ -47,6 +47,7 @@ CREATE TABLE conversations (
     first_step INTEGER NOT NULL DEFAULT 0,      -- earlier steps are folded into the summary
     summary TEXT NOT NULL DEFAULT '',
     log_size INTEGER NOT NULL DEFAULT 0,
+    has_read_untrusted INTEGER NOT NULL DEFAULT 0,
     close_failures INTEGER NOT NULL DEFAULT 0,
     close_after REAL NOT NULL DEFAULT 0
 );
@@ -77,6 +78,8 @@ CREATE TABLE turns (
     model_calls INTEGER NOT NULL DEFAULT 0,
     nudges INTEGER NOT NULL DEFAULT 0,
     files INTEGER NOT NULL DEFAULT 0,   -- changed so far
+    downloaded INTEGER NOT NULL DEFAULT 0,
+    footnotes TEXT NOT NULL DEFAULT '', -- Rada's own words, to stand under the answer
     wary INTEGER NOT NULL DEFAULT 0,    -- anything above `read` asks from here on
     spoke INTEGER NOT NULL DEFAULT 0,
     running TEXT                        -- a call that has started and has no result yet
@@ -91,10 +94,44 @@ CREATE TABLE approvals (
     fingerprint TEXT NOT NULL,          -- of the action, and of what it would touch
     card TEXT NOT NULL,
     details TEXT NOT NULL,              -- those too long for the card
+    always TEXT NOT NULL,               -- the grant that Always would store
     at REAL NOT NULL,
+    until REAL NOT NULL,
     status TEXT NOT NULL DEFAULT 'pending'      -- pending, approved, denied, expired, settled
 );
 CREATE INDEX approvals_of ON approvals (turn);
+
+CREATE TABLE grants (id TEXT PRIMARY KEY, payload TEXT NOT NULL UNIQUE);
+
+CREATE TABLE audit (
+    at TEXT NOT NULL,
+    persona TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    arguments TEXT NOT NULL,
+    decision TEXT NOT NULL,
+    detail TEXT NOT NULL
+);
+
+CREATE TABLE ledger (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL,
+    turn INTEGER NOT NULL,
+    at REAL NOT NULL,
+    is_approved INTEGER NOT NULL,
+    state TEXT NOT NULL DEFAULT 'reserved',     -- attempted; then verified, failed or uncertain
+    url TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX ledger_by_key ON ledger (key, id);
+
+CREATE TABLE reminders (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat TEXT NOT NULL,
+    persona TEXT NOT NULL,
+    text TEXT NOT NULL,
+    due REAL NOT NULL,
+    cron TEXT NOT NULL
+);
 
 CREATE TABLE offers (
     id TEXT PRIMARY KEY,

@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from state.audit import Audit, Ledger
 from state.conversations import Conversations
 from state.db import Database
 from state.git import Commits
+from state.grants import Grants
 from state.logs import Logs
 from state.markdown import MarkdownFiles
 from state.offers import Offers
 from state.pages import Pages
 from state.queues import Inbox, Outbox
+from state.reminders import Reminders
 from state.stream import Stream
 from state.turns import Approvals, Turns
 from state.usage import UsageLedger
@@ -28,6 +31,10 @@ class Store:
         self.approvals = Approvals(self.db)
         self.offers = Offers(self.db)
         self.commits = Commits(self.db)
+        self.grants = Grants(self.db)
+        self.audit = Audit(self.db)
+        self.ledger = Ledger(self.db)
+        self.reminders = Reminders(self.db)
         self.usage = UsageLedger(self.db)
         self.logs = Logs(home / "state" / "conversations", read)
         self.conversations = Conversations(self.db, self.logs)

@@ -7,8 +7,6 @@ from typing import Literal
 
 from state.db import Database
 
-APPROVAL_LIFETIME = timedelta(hours=24)
-
 Verdict = Literal["approved", "denied", "expired"]
 
 
@@ -21,6 +19,8 @@ class Progress:
     model_calls: int
     nudges: int
     files: int
+    downloaded: int
+    footnotes: str
     wary: bool
     spoke: bool
     running: str | None
@@ -35,11 +35,13 @@ class Approval:
     fingerprint: str
     card: str
     details: str
+    always: str
     at: float
+    until: float
     status: Verdict | Literal["pending", "settled"]
 
     def has_expired(self, now: datetime) -> bool:
-        return now.timestamp() - self.at > APPROVAL_LIFETIME.total_seconds()
+        return now.timestamp() > self.until
 
 
 class Turns:
@@ -63,17 +65,12 @@ class Approvals:
         self._db = db
 
     def add(
-        self,
-        turn: int,
-        chat: str,
-        call: str,
-        fingerprint: str,
-        card: str,
-        details: str,
-        now: datetime,
+        self, turn: int, chat: str, now: datetime, lifetime: timedelta, **texts: str
     ) -> Approval:
         name, at = secrets.token_urlsafe(12), now.timestamp()
-        approval = Approval(name, turn, chat, call, fingerprint, card, details, at, "pending")
+        approval = Approval(
+            name, turn, chat, at=at, until=at + lifetime.total_seconds(), status="pending", **texts
+        )
         self._db.insert("approvals", **asdict(approval))
         return approval
 

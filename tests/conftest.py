@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.fakes.model import FakeModel
 from tests.fakes.telegram import FakeTelegram
+from tests.fakes.web import FakeSite
 from tests.harness import Rada
 
 settings.register_profile(
@@ -64,3 +65,9 @@ async def serving(rada):
 @pytest.fixture(params=["openai", "anthropic"])
 def either_api(request, rada):
     rada.configure(model={"api": request.param})
+
+
+@pytest.fixture
+async def site():
+    async for server in _serving(FakeSite()):
+        yield server

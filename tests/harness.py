@@ -121,3 +121,14 @@ class Rada:
                 process.kill()
         assert b"Traceback" not in err, err.decode()
         return Finished(process.returncode, out.decode(), err.decode())
+
+
+def snapshot(rada):
+    """Every file of the user's, but for those that any turn changes."""
+    skipped = {"run", "conversations", ".git"}
+    paths = (
+        p
+        for p in rada.user.rglob("*")
+        if p.is_file() and skipped.isdisjoint(p.relative_to(rada.user).parts)
+    )
+    return {path: path.read_bytes() for path in paths}

@@ -1,15 +1,27 @@
 """BOUNDARIES.md as rules: the one source for both the prompt and the gate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 
+from workspaces.fields import key_name
 from workspaces.frontmatter import read_page
+from workspaces.network import Network, read_network
 
 ALWAYS_GRANTED = ("recall", "remember", "forget", "remind", "notify", "use_skill")
 OWN_WRITABLE = ("artifacts", "tasks", "knowledge")
 
-_KEYS = ("tools", "read", "write", "network", "never", "confirm_above", "confirm")
+_KEYS = (
+    "tools",
+    "read",
+    "write",
+    "network",
+    "network_only",
+    "never",
+    "levels",
+    "confirm_above",
+    "confirm",
+)
 
 
 class Level(IntEnum):
@@ -31,10 +43,20 @@ class Boundaries:
     confirm_above: Level = Level.WRITE
     confirm_files_over: int = 10
     confirm_paths: tuple[Path, ...] = ()
+    confirm_download_over: int = 5_000_000
+    network: Network = field(default_factory=Network)
+    levels: tuple[tuple[str, Level], ...] = ()
     prose: str = ""
+    is_broken: bool = False
 
     def grants(self, tool: str) -> bool:
-        return tool in ALWAYS_GRANTED or tool in self.tools
+        """An MCP server's tool is `server.tool`, and `server.*` stands for all of them."""
+        names = {key_name(tool), key_name(f"{tool.partition('.')[0]}.*")}
+        return not self.is_broken and (tool in ALWAYS_GRANTED or not names.isdisjoint(self.tools))
+
+    def level_of(self, tool: str) -> Level:
+        """For the shell and MCP tools, whose effects Rada cannot see."""
+        return dict(self.levels).get(key_name(tool), Level.EXTERNAL)
 
     def describe(self) -> str:
         lines = []
@@ -50,6 +72,8 @@ class Boundaries:
             ):
                 if paths:
                     lines.append(f"{label}: {', '.join(map(str, paths))}.")
+            if {"fetch", "web_search", "shell"} & set(self.tools):
+                lines.append(self.network.describe())
             lines.append(
                 "For a risky action, just call the tool: the person is shown Approve and Deny."
             )
@@ -62,14 +86,21 @@ def load_boundaries(path: Path) -> Boundaries:
     fields.allow_only(_KEYS)
     confirm = fields.section("confirm")
     confirm.allow_only(("files_over", "paths", "download_over"))
-    level = fields.choice("confirm_above", [str(level) for level in Level], "write")
+    names, levels = [str(level) for level in Level], fields.section("levels")
+    level = fields.choice("confirm_above", names, "write")
+    for tool in levels:
+        if tool != "shell" and ("." not in tool or "*" in tool):
+            raise levels.error(tool, "has a fixed level. Name `shell`, or one `server.tool`.")
     return Boundaries(
-        tools=tuple(tool.lower() for tool in fields.texts("tools", separator=r"[,; ]")),
+        tools=tuple(key_name(tool) for tool in fields.texts("tools", separator=r"[,; ]")),
         read=fields.paths("read", path.parent),
         write=fields.paths("write", path.parent),
         never=fields.paths("never", path.parent),
         confirm_above=Level[level.upper()],
         confirm_files_over=confirm.number("files_over", Boundaries.confirm_files_over, least=0),
         confirm_paths=confirm.paths("paths", path.parent),
+        confirm_download_over=confirm.size("download_over", Boundaries.confirm_download_over),
+        network=read_network(fields),
+        levels=tuple((tool, Level[levels.choice(tool, names, "").upper()]) for tool in levels),
         prose=prose,
     )

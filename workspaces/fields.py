@@ -2,11 +2,12 @@
 
 import difflib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
 import yaml
 
@@ -70,6 +71,12 @@ class Fields:
 
     def __contains__(self, key: str) -> bool:
         return key in self._nodes
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._nodes)
+
+    def is_list(self, key: str) -> bool:
+        return isinstance(self._nodes.get(key), yaml.SequenceNode)
 
     def error(self, key: str, problem: str) -> FileError:
         return FileError(self._path, f"{self._prefix}{key}: {problem}", self._lines.get(key))
@@ -139,15 +146,26 @@ class Fields:
         if key not in self:
             return None
         value = self.text(key).lower()
-        amounts = re.findall(_AMOUNT, value) if re.fullmatch(f"(?:{_AMOUNT})+", value) else []
         if value.isdigit():
             raise self.error(key, f'"{value}" has no unit. Write {value}m for {value} minutes.')
-        if not amounts or any(unit not in _SECONDS for _, unit in amounts):
-            raise self.error(key, f'"{value}" is not a duration. Write 90s, 30m, 2h or 1d.')
-        seconds = sum(float(amount.replace(",", ".")) * _SECONDS[unit] for amount, unit in amounts)
-        if not 0 < seconds <= 3660 * 86400:
-            raise self.error(key, f'"{value}" is out of range. Write between 1s and 3660d.')
-        return timedelta(seconds=seconds)
+        if (duration := parse_duration(value)) is None:
+            raise self.error(
+                key, f'"{value}" is not a duration. Write 90s, 30m, 2h or up to 3660d.'
+            )
+        return duration
+
+    def size(self, key: str, default: int) -> int:
+        value = self.text(key, f"{default}B")
+        found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) *(?:([kmg])(i?)b?|b)", value.lower())
+        if found is None:
+            raise self.error(key, f'"{value}" is not a size. Write 500KB or 5MB.')
+        return int(float(found[1]) * (1024 if found[3] else 1000) ** " kmg".index(found[2] or " "))
+
+    def url(self, key: str, default: str = "") -> str:
+        url = self.text(key, default).rstrip("/")
+        if key in self and not is_address(url):
+            raise self.error(key, f'"{url}" is not an address. Write it like http://host:8080/v1.')
+        return url
 
     def hours(self, key: str) -> Hours | None:
         value = self.text(key, "none").lower()
@@ -166,6 +184,24 @@ class Fields:
         value: str = node.value.strip()
         quoted = _SMART_QUOTES.fullmatch(value)
         return quoted[1] if quoted else value
+
+
+def parse_duration(text: str) -> timedelta | None:
+    text = text.lower()
+    amounts = re.findall(_AMOUNT, text) if re.fullmatch(f"(?:{_AMOUNT})+", text) else []
+    if any(unit not in _SECONDS for _, unit in amounts):
+        return None
+    seconds = sum(float(amount.replace(",", ".")) * _SECONDS[unit] for amount, unit in amounts)
+    return timedelta(seconds=seconds) if 0 < seconds <= 3660 * 86400 else None
+
+
+def is_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        has_host = bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    return url.startswith(("http://", "https://")) and has_host and url.split() == [url]
 
 
 def key_name(written: str) -> str:

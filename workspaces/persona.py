@@ -55,7 +55,9 @@ def load_persona(folder: Path, shared_skills: Path | None = None) -> Persona:
     try:
         boundaries = load_boundaries(named(folder, "BOUNDARIES.md"))
     except FileError as error:
-        boundaries = Boundaries(prose="Your boundaries file is broken, so your file tools are off.")
+        boundaries = Boundaries(
+            prose="Your boundaries file is broken, so your tools are off.", is_broken=True
+        )
         problems.append(error)
     title = fields.text("title", folder.name[:1].upper() + folder.name[1:])
     return Persona(

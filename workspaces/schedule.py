@@ -18,6 +18,7 @@ class Heartbeat:
     hours: Hours | None
     checklist: str
     """Empty when the file has only headings, comments, and blank or ticked boxes."""
+    watch: tuple[Path, ...] = ()
     unused_keys: tuple[str, ...] = ()
 
     def is_due(self, now: datetime, last: datetime | None) -> bool:
@@ -37,5 +38,6 @@ def load_heartbeat(path: Path) -> Heartbeat:
         every=fields.duration("every"),
         hours=fields.hours("hours"),
         checklist=body if has_items else "",
-        unused_keys=tuple(key for key in ("watch", "jobs") if key in fields),
+        watch=fields.paths("watch", path.parent),
+        unused_keys=("jobs",) * ("jobs" in fields),
     )

@@ -12,18 +12,20 @@ from bot import notices
 from bot.cli import model, pair
 from bot.home import TOKEN, Home
 from bot.logs import redact
+from bot.mcp_servers import McpError
 from bot.models import discovery
 from bot.models.base import ModelError
 from bot.models.embedded import catalog
 from bot.models.pool import context_of, weakness
 from bot.prompt import Prompt, over_budget
+from bot.sandbox import mounts
 from bot.services import Services
 from bot.settings import ModelSettings
 from bot.tools.registry import TOOLS
 from channels.base import ChannelError, Rejected, SendError
 from channels.telegram.api import explain_conflict
 from state.db import DatabaseError
-from workspaces.fields import suggest
+from workspaces.fields import key_name, suggest
 from workspaces.folders import named, subfolders
 from workspaces.persona import Persona, command_for
 from workspaces.schedule import load_heartbeat
@@ -49,7 +51,7 @@ class Report:
     def catching(self) -> Iterator[None]:
         try:
             yield
-        except (FileError, DatabaseError, ChannelError, ModelError) as error:
+        except (FileError, DatabaseError, ChannelError, ModelError, McpError) as error:
             self.problem(str(error))
 
     def _print(self, kind: str, text: str) -> None:
@@ -68,6 +70,11 @@ def run(home: Home, arguments: Namespace) -> int:
 async def _examine(home: Home, report: Report) -> None:
     async with aclosing(Services(home)) as services:
         _home(services, report)
+        for server in home.settings.mcp:
+            with report.catching():
+                await services.mcp.connect(server)
+                names = ", ".join(tool.full_name for tool in services.mcp.tools(server))
+                report.ok(f"The MCP server {server.name} has: {names}")
         models = [home.settings.model]
         for name in home.persona_names():
             with report.catching():
@@ -92,6 +99,10 @@ def _home(services: Services, report: Report) -> None:
         report.problem(f"{home.root}: under 100 MB of disk is free. Make room.")
     if settings.embeddings and importlib.util.find_spec("tokenizers") is None:
         report.problem('memory.embeddings needs an extra. Run: uv tool install ".[embeddings]"')
+    if problem := mounts.problem():
+        report.note(f"There is no sandbox, so the shell tool is off: {problem}")
+    if settings.search and settings.search.key_env and not home.secret(settings.search.key_env):
+        report.problem(f"{settings.search.key_env} is not set. Add it to {home.env_file}.")
     if settings.language != "en":
         report.note("Buttons and notices are in English only. Advisors answer in your language.")
     names = home.persona_names()
@@ -116,8 +127,30 @@ def _persona(services: Services, persona: Persona, report: Report) -> None:
     for error in persona.problems:
         report.problem(str(error))
     for name in persona.boundaries.tools:
-        if name not in TOOLS:
-            path = persona.folder / "BOUNDARIES.md"
+        path = persona.folder / "BOUNDARIES.md"
+        if name == "shell" and (problem := mounts.problem()):
+            report.problem(f"{path}: the shell is off, because {problem}")
+        elif name == "web_search" and services.home.settings.search is None:
+            report.note(
+                f"{persona.name} cannot search the web until you set `search` in rada.yaml."
+            )
+        elif "." in name:
+            servers = {server.name: server for server in services.home.settings.mcp}
+            server, _, tool = name.partition(".")
+            known = (
+                [key_name(t.name) for t in services.mcp.tools(servers[server])]
+                if server in servers
+                else []
+            )
+            if server not in servers:
+                report.problem(
+                    f"{path}: tools: there is no server {server}. Add it to `mcp` in rada.yaml."
+                )
+            elif known and tool not in (*known, "*"):
+                report.problem(
+                    f"{path}: tools: {server} has no tool {tool}. {suggest(tool, known)}"
+                )
+        elif name not in TOOLS:
             report.problem(f"{path}: tools: Rada has no tool {name}. {suggest(name, TOOLS)}")
     for skill in persona.unapproved:
         report.note(f"{skill.path}: is inactive until you approve it. /pending shows it.")

@@ -50,7 +50,7 @@ def set_up(home: Home, asks: bool) -> None:
     home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     home.run.mkdir(mode=0o700, exist_ok=True)
     for kind, source, target in (
-        ("Advisors", STARTERS, home.workspaces),
+        ("Personas", STARTERS, home.workspaces),
         ("Skills", STARTER_SKILLS, home.skills),
     ):
         print(f"{kind} added: {', '.join(_copy_missing(source, target)) or 'none, all are there'}.")

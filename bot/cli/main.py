@@ -72,6 +72,10 @@ def _parser() -> argparse.ArgumentParser:
     forget.add_argument("--yes", "-y", action="store_true", help="do not ask first")
     forget.add_argument("--dry-run", action="store_true", help="only show what would go")
 
+    audit = commands.add_parser("audit", help="print every decision about a tool call")
+    audit.add_argument("--persona", "-p", metavar="P")
+    audit.add_argument("--json", action="store_true")
+
     commands.add_parser("model", help="choose another model")
     commands.add_parser("pair", help="connect a Telegram bot, and get a link that pairs a phone")
     commands.add_parser("doctor", help="name each problem, with its fix")

@@ -12,8 +12,9 @@ from bot.models import discovery
 from bot.models.base import ModelError
 from bot.models.embedded import catalog
 from bot.models.pool import ModelPool, weakness
-from bot.settings import ModelSettings, is_address
+from bot.settings import ModelSettings
 from bot.settings_edit import set_model
+from workspaces.fields import is_address
 
 _SMALL_CONTEXT = 8192
 

@@ -29,7 +29,10 @@ def run(home: Home, arguments: Namespace) -> int:
     matches = riders.matching_skills(*about) if message.text else []
     parts = [
         *prefix,
-        Part("recalled", "\n".join(riders.recalled(*about) if message.text else [])),
+        Part(
+            "recalled",
+            "\n".join(riders.recalled_notes(riders.recalled(*about)) if message.text else []),
+        ),
         Part("loaded skills", "\n".join(riders.skill_notes(matches))),
         Part("message", envelope.for_message(message, message.text, services.now())),
         Part("reminder", envelope.reminder(prompt.tone())),

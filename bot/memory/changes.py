@@ -22,7 +22,7 @@ _PREFERENCES = re.compile(r"^(#{1,3})[^\S\n]*Preferences\W*?$", re.IGNORECASE | 
 
 class Changes:
     def __init__(self, services: Services, persona: Persona, chat: str, source: str) -> None:
-        """`source` is the conversation that the commits name. With no chat, nothing is announced."""
+        """`source` is the conversation that the commits name. With no chat, it is silent."""
         self._services, self._persona, self._chat, self._source = services, persona, chat, source
         self._pages = services.store.pages
 

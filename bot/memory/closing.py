@@ -46,7 +46,8 @@ async def _close(services: Services, conversation: Conversation) -> None:
     words = read_set.excerpt(store, conversation.id)
     # With no usable entry from the model, the person's own words stand.
     entry = words
-    if words and conversation.close_failures < _TRIES:
+    # They do too after untrusted text, which could steer what the model writes for all to read.
+    if words and conversation.close_failures < _TRIES and not conversation.has_read_untrusted:
         written = await _ask_for_entry(services, conversation)
         entry = words if written is None else written
     with store.db.transaction():

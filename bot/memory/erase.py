@@ -166,6 +166,7 @@ def _erase_in_database(services: Services, erasure: Erasure) -> None:
         return "" if key == "reasoning" and text != value else text
 
     for table, column, is_json in (
+        *(("audit", "arguments", False), ("audit", "detail", False), ("reminders", "text", False)),
         *(("steps", "payload", True), ("steps", "said", False), ("unlogged", "text", False)),
         *(
             ("conversations", "summary", False),
@@ -183,6 +184,10 @@ def _erase_in_database(services: Services, erasure: Erasure) -> None:
         ).fetchall():
             new = json.dumps(scrubbed(json.loads(old))) if is_json else scrubbed(old)
             db.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", new, number)
+    db.run(
+        "UPDATE audit SET arguments = '', detail = '' WHERE conversation = NULLIF(?, '')",
+        erasure.conversation,
+    )
     db.run("DELETE FROM snapshots")
     db.run("DELETE FROM offers WHERE kind != 'review'")
     db.run("DELETE FROM notes WHERE key LIKE 'notices:%'")

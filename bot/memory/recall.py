@@ -75,18 +75,22 @@ class Recall:
         meaning = self._loaded()
         return float(meaning[0]([one])[0] @ meaning[0]([other])[0]) if meaning else 0
 
-    def open(self, persona: Persona, link: str) -> str:
-        """A conversation of its own, another's stream entry, or one of its own notes."""
+    def open(self, persona: Persona, link: str) -> tuple[str, str]:
+        """A conversation of its own, another's stream entry, or one of its own notes.
+
+        Gives the text, and its source if it holds untrusted text.
+        """
         store = self._store
         if re.fullmatch(ID_PATTERN, link):
             if store.logs.persona_of(link) == persona.name:
-                return store.logs.text(link)
-            return str(store.stream.entry(link) or "") if persona.shared_memory else ""
+                text = store.logs.text(link)
+                return text, f"the log of {link}" * ("<untrusted" in text)
+            return str(store.stream.entry(link) or "") * persona.shared_memory, ""
         path = find_note(persona.folder, link)
         reach = Reach(self._home, persona)
         if path is None or reach.refusal(reach.locate(str(path)), writes=False):
-            return ""
-        return read_text(path)
+            return "", ""
+        return read_text(path), path.name * path.is_relative_to(persona.folder / "knowledge")
 
     def _find(self, persona: Persona, query: str, effort: int, similar: float) -> list[Hit]:
         rankings = [self.index.by_words(query, _owners(persona), _CANDIDATES, effort)]
@@ -138,6 +142,11 @@ def find_note(folder: Path, link: str) -> Path | None:
     ]
     matches = (path for path in notes if fold(str(path.with_suffix(""))).endswith(f"/{name}"))
     return next(filter(Path.is_file, matches), None)
+
+
+def is_untrusted(hit: Hit) -> bool:
+    """A persona writes in knowledge/ with no tap, and may have copied a web page there."""
+    return hit.path.split("/")[2:3] == ["knowledge"]
 
 
 def shown(hit: Hit) -> str:

@@ -64,6 +64,8 @@ class Request:
     max_tokens: int = 0
     words_only: bool = False
     """Asks for no further call. Not every server obeys."""
+    grammar: str = ""
+    """The form that the reply must have. Only llama.cpp takes one."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ import httpx
 
 from bot.models.base import Model, Request, ToolSpec, UserMessage, ignore_text
 from bot.net import client_for
-from bot.settings import ANTHROPIC_URL, OPENAI_URL, ModelSettings, is_address
+from bot.settings import ANTHROPIC_URL, OPENAI_URL, ModelSettings
+from workspaces.fields import is_address
 
 OLLAMA_CONTEXT_FIX = (
     "Ollama cuts a longer prompt without a word. Start it with OLLAMA_CONTEXT_LENGTH=16384, "

@@ -1,7 +1,6 @@
 """The OpenAI-compatible wire format."""
 
 import json
-from collections.abc import Mapping
 from contextlib import aclosing
 from typing import Any
 
@@ -23,16 +22,8 @@ _ENDINGS: dict[str, Ending] = {"length": "cut", "content_filter": "refused"}
 
 
 class OpenAI:
-    def __init__(
-        self,
-        settings: ModelSettings,
-        key: str,
-        silence: float,
-        words_only: Mapping[str, str] | None = None,
-    ) -> None:
-        """`words_only` are the fields that forbid a call, where `tool_choice` cannot."""
+    def __init__(self, settings: ModelSettings, key: str, silence: float) -> None:
         self._settings = settings
-        self._words_only = words_only or {"tool_choice": "none"}
         self._origin = f"{settings.base_url} {settings.name}"
         self._headers = {"authorization": f"Bearer {key}"} if key else {}
         self._source = EventSource(f"{settings.base_url}/chat/completions", silence)
@@ -76,8 +67,10 @@ class OpenAI:
         }
         if request.tools:
             body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
-        if request.words_only:
-            body |= self._words_only
+        if request.tools and request.words_only:
+            body["tool_choice"] = "none"
+        if request.grammar:
+            body["grammar"] = request.grammar
         if limit := request.max_tokens or self._settings.max_tokens:
             is_openai = self._settings.base_url == OPENAI_URL
             body["max_completion_tokens" if is_openai else "max_tokens"] = limit

@@ -1,7 +1,7 @@
 """A tool turns a call into an Action: what it would do, known before it is done."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -18,18 +18,61 @@ class ToolError(Exception):
     """Goes to the model, so it says what to do instead."""
 
 
+class Refused(ToolError):
+    """A boundary holds. The message names the rule and what to edit, for the person too."""
+
+
+class Uncertain(ToolError):
+    """The action was under way, and nobody knows how far it got."""
+
+
+class Failed(ToolError):
+    """The far side's own error, whose text is untrusted."""
+
+    def __init__(self, text: str, source: str) -> None:
+        super().__init__(text)
+        self.source = source
+
+
+class Revised(Exception):
+    """The action is larger than was judged. It goes back to the gate with these arguments."""
+
+    def __init__(self, arguments: dict[str, object]) -> None:
+        self.arguments = arguments
+
+
+@dataclass
+class Trace:
+    """What only running an action shows."""
+
+    downloaded: int = 0
+    url: str = ""
+    source: str = ""
+    moves: list[tuple[Path, Path]] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Action:
     effects: Effects
     summary: str
     """For the card: it completes "May I …?"."""
-    run: Callable[[], str]
+    run: Callable[[], Any]
+    """Gives the result's text. A coroutine function can be stopped; another runs in a thread."""
     details: str = ""
     """For the card, in Markdown."""
     touches: tuple[Path, ...] = ()
     """An approval lapses if one of these changes."""
     is_internal: bool = False
     """It changes only Rada's own state, and runs in the transaction that records its result."""
+    source: str = ""
+    """Where the result comes from, if it is untrusted text."""
+    trace: Trace = field(default_factory=Trace)
+    is_outward: bool = False
+    """It goes into the ledger."""
+    is_once_only: bool = False
+    """A turn that asks for it again is told that it is done."""
+    prepare: Callable[[], Awaitable[None]] | None = None
+    """All that can fail before anything has happened."""
 
 
 class Budget(Protocol):
@@ -52,6 +95,8 @@ class Scene:
     budget: Budget
     said: list[str]
     """The person's own messages in this conversation."""
+    downloaded: int = 0
+    """The bytes that the turn has fetched so far."""
 
     @cached_property
     def reach(self) -> Reach:
@@ -63,7 +108,7 @@ class Scene:
             raise ToolError("The path is too long.")
         path = self.reach.locate(written, follow)
         if reason := self.reach.refusal(path, writes):
-            raise ToolError(f"Refused: {written} {reason}.")
+            raise Refused(f"{written} {reason}.")
         return path
 
 

@@ -1,4 +1,4 @@
-"""Read, list, write, edit, move and delete. What is replaced or deleted goes to the trash."""
+"""Write, edit, move and delete. What is replaced or deleted goes to the trash."""
 
 import os
 import shutil
@@ -8,39 +8,13 @@ from pathlib import Path
 
 from bot.gate import Effects
 from bot.notices import block, code, diff
-from bot.tools.base import NUMBER, TEXT, TEXTS, Action, Scene, ToolError, tool
+from bot.tools.base import TEXT, TEXTS, Action, Scene, ToolError, Trace, tool
+from bot.tools.reading import require_file
 from state import files
 from workspaces.boundaries import Level
 from workspaces.text import read_text
 
 MAX_FILES = 1000
-
-
-@tool("Read a text file.", ("page",), path=TEXT, page=NUMBER)
-def read_file(scene: Scene, path: str, page: int = 1) -> Action:
-    source = scene.path(path)
-
-    def run() -> str:
-        return paged(_text_of(source, path) or "(The file is empty.)", page, scene)
-
-    return Action(Effects(Level.READ, reads=(source,)), f"read {_name(scene, source)}", run)
-
-
-@tool("List a folder.", ("page",), path=TEXT, page=NUMBER)
-def list_files(scene: Scene, path: str, page: int = 1) -> Action:
-    folder = scene.path(path)
-
-    def run() -> str:
-        if not folder.is_dir():
-            raise ToolError(f"There is no folder {path}.")
-        lines = [
-            f"{entry.name}/" if entry.is_dir() else f"{entry.name} ({entry.lstat().st_size} bytes)"
-            for entry in sorted(folder.iterdir())
-            if scene.reach.refusal(entry, writes=False) is None
-        ]
-        return paged("\n".join(lines) or "(The folder is empty.)", page, scene)
-
-    return Action(Effects(Level.READ, reads=(folder,)), f"list {_name(scene, folder)}", run)
 
 
 @tool("Create or replace a text file.", path=TEXT, content=TEXT)
@@ -56,7 +30,8 @@ def write_file(scene: Scene, path: str, content: str) -> Action:
 @tool("Replace one passage of a file.", path=TEXT, old=TEXT, new=TEXT)
 def edit_file(scene: Scene, path: str, old: str, new: str) -> Action:
     target = scene.path(path, writes=True)
-    before = _text_of(target, path)
+    require_file(target, path)
+    before = read_text(target)
     if (count := before.count(old)) != 1:
         raise ToolError(f"`old` occurs {count} times in {path}. Give a passage that occurs once.")
     after = before.replace(old, new)
@@ -85,15 +60,16 @@ def move_files(scene: Scene, paths: list[str], to: str) -> Action:
         if target.is_relative_to(source):
             raise ToolError("A folder cannot be moved into itself.")
     contents = _with_contents(sources)
-    count = _count(contents)
+    count, trace = _count(contents), Trace()
     return Action(
         Effects(Level.WRITE, writes=(*sources, *targets), files=count),
         f"move {_files(count)}",
-        lambda: _move_all(scene, moves, "Moved"),
+        lambda: _move_all(scene, moves, "Moved", trace),
         "\n".join(
             f"- {_listed(scene, source)} → {_name(scene, target)}" for source, target in moves
         ),
         touches=(*contents, *targets),
+        trace=trace,
     )
 
 
@@ -101,23 +77,18 @@ def move_files(scene: Scene, paths: list[str], to: str) -> Action:
 def delete_files(scene: Scene, paths: list[str]) -> Action:
     sources = _existing(scene, paths)
     contents = _with_contents(sources)
-    count = _count(contents)
+    count, trace = _count(contents), Trace()
     place_in_trash = _trash(scene)
     return Action(
         Effects(Level.DESTRUCTIVE, writes=tuple(sources), files=count),
         f"delete {_files(count)}",
-        lambda: _move_all(scene, [(path, place_in_trash(path)) for path in sources], "Deleted"),
+        lambda: _move_all(
+            scene, [(path, place_in_trash(path)) for path in sources], "Deleted", trace
+        ),
         "\n".join(f"- {_listed(scene, source)}" for source in sources),
         touches=tuple(contents),
+        trace=trace,
     )
-
-
-def paged(text: str, page: int, scene: Scene) -> str:
-    size = scene.budget.result_characters()
-    pages = -(-len(text) // size)
-    if not 1 <= page <= pages:
-        raise ToolError(f"`page` must be from 1 to {pages}.")
-    return text[(page - 1) * size : page * size] + f"\n(Page {page} of {pages}.)" * (pages > 1)
 
 
 def _writing(scene: Scene, target: Path, content: str, verb: str, details: str) -> Action:
@@ -150,21 +121,16 @@ def _trash(scene: Scene) -> Callable[[Path], Path]:
     return place
 
 
-def _move_all(scene: Scene, moves: list[tuple[Path, Path]], verb: str) -> str:
+def _move_all(scene: Scene, moves: list[tuple[Path, Path]], verb: str, trace: Trace) -> str:
     for done, (source, target) in enumerate(moves):
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(source, target)
+            trace.moves.append((source, target))
         except OSError as error:
             stuck = f"{scene.reach.shown(source)} ({error.strerror or error})"
             raise ToolError(f"{verb} {done} of {len(moves)}, then stopped at {stuck}.") from error
     return f"{verb} {', '.join(scene.reach.shown(source) for source, _ in moves)}."
-
-
-def _text_of(path: Path, written: str) -> str:
-    if not path.is_file():
-        raise ToolError(f"There is no file {written}. list_files shows what there is.")
-    return read_text(path)
 
 
 def _existing(scene: Scene, written: list[str]) -> list[Path]:

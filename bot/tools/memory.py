@@ -5,10 +5,10 @@ import re
 from bot.gate import Effects
 from bot.memory import evidence
 from bot.memory.changes import Changes, pages_of
-from bot.memory.recall import shown
+from bot.memory.recall import is_untrusted, shown
 from bot.notices import block, code
-from bot.tools.base import FLAG, NUMBER, TEXT, Action, Scene, ToolError, tool
-from bot.tools.files import paged
+from bot.tools.base import FLAG, NUMBER, TEXT, Action, Scene, ToolError, Trace, tool
+from bot.tools.reading import paged
 from state.logs import ID_PATTERN
 from state.pages import INFERRED, Fact, Page
 from workspaces.boundaries import Level
@@ -19,20 +19,22 @@ _LONGEST = {"topic": 80, "text": 600, "quote": 600}
 @tool("Search your memory by words, or open a [[link]].", ("page",), query=TEXT, page=NUMBER)
 def recall(scene: Scene, query: str, page: int = 1) -> Action:
     memory, persona = scene.services.recall, scene.persona
+    size, trace = scene.budget.result_characters(), Trace()
 
     def run() -> str:
         link = re.search(rf"\[\[([^\[\]]+)\]\]|^\s*({ID_PATTERN})\s*$", query)
         if link:
-            found = memory.open(persona, link[1] or link[2]) or "You have nothing under that link."
-            return paged(found, page, scene)
+            found, trace.source = memory.open(persona, link[1] or link[2])
+            return paged(found or "You have nothing under that link.", page, size)
         # The question that was just asked is no answer to itself.
         asked = scene.said[-1].strip() if scene.said else ""
-        hits = [shown(hit) for hit in memory.search(persona, query, 9) if hit.text != asked]
+        hits = [hit for hit in memory.search(persona, query, 9) if hit.text != asked][:8]
+        trace.source = "your memory, with notes from knowledge/" * any(map(is_untrusted, hits))
         return paged(
-            "\n\n".join(hits[:8]) or "Nothing found. Try other words, or ask.", page, scene
+            "\n\n".join(map(shown, hits)) or "Nothing found. Try other words, or ask.", page, size
         )
 
-    return Action(Effects(Level.READ), "search my memory", run)
+    return Action(Effects(Level.READ), "search my memory", run, trace=trace)
 
 
 @tool(
@@ -87,7 +89,8 @@ def remember(
             changes.put(path, fact, "details" if where == "details" else "board", check_page)
         return "Remembered."
 
-    return Action(Effects(Level.WRITE), "remember this", run, block(str(fact)), is_internal=True)
+    effects = Effects(Level.WRITE, is_lasting_memory=where in ("profile", "preferences"))
+    return Action(effects, f"remember this, in {where}", run, block(str(fact)), is_internal=True)
 
 
 @tool(
@@ -110,7 +113,9 @@ def forget(scene: Scene, topic: str, to_details: bool = False) -> Action:
         return "Moved to Details." if to_details else "Forgotten. Logs still have what was said."
 
     summary = f"move {code(topic)} to Details" if to_details else f"forget {code(topic)}"
-    return Action(Effects(Level.WRITE), summary, run, is_internal=True)
+    pages = scene.services.store.pages
+    is_shared = scene.persona.shared_memory and bool(pages.read(pages.profile).rows(topic=topic))
+    return Action(Effects(Level.WRITE, is_lasting_memory=is_shared), summary, run, is_internal=True)
 
 
 @tool("Read one of your skills.", name=TEXT)

@@ -10,7 +10,7 @@ from bot import skill_review
 from bot.gate import Effects
 from bot.memory import evidence
 from bot.notices import code, diff
-from bot.tools.base import TEXT, TEXTS, Action, Scene, ToolError, tool
+from bot.tools.base import TEXT, TEXTS, Action, Refused, Scene, ToolError, tool
 from state.pages import INFERRED, Page, Row, Section, one_line
 from workspaces.boundaries import Level
 from workspaces.folders import named
@@ -139,7 +139,7 @@ def _proposal(
             if place != scene.reach.folder / path.relative_to(folder) or scene.reach.is_never(
                 place
             ):
-                raise ToolError(f"Refused: {path.relative_to(folder)} is a link, or under `never`.")
+                raise Refused(f"{path.relative_to(folder)} is a link, or under `never`.")
     found = {path: markdown.read(path) for path in files}
     before = shown_from or found
     if before == files:

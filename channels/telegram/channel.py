@@ -4,13 +4,14 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from channels.base import ChatId, MessageId, Outgoing, Receive, Rejected, SendError
 from channels.telegram import updates
 from channels.telegram.api import BadToken, BotApi, Conflict
 from channels.telegram.progress import Progress
-from channels.telegram.render import render
+from channels.telegram.render import Styled, render
 from channels.telegram.split import MAX_UNITS, Part, split, units
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,10 @@ class Telegram:
     async def send(
         self, chat: ChatId, message: Outgoing, skip: int = 0
     ) -> AsyncIterator[MessageId]:
+        if message.file or message.as_file:
+            if not skip:
+                yield await self._attach(chat, message)
+            return
         parts = _parts(message)
         for number, part in enumerate(parts[skip:], start=skip + 1):
             keyboard = _keyboard(message) if number == len(parts) else None
@@ -125,6 +130,30 @@ class Telegram:
     async def _stop_spinner(self, query: object) -> None:
         with suppress(SendError, Rejected):
             await self._api.call("answerCallbackQuery", callback_query_id=query)
+
+    async def _attach(self, chat: ChatId, message: Outgoing) -> MessageId:
+        from telegram import InputFile
+
+        name, text = message.as_file or Path(message.file).name, render(message.text).text
+        try:
+            data = (
+                await asyncio.to_thread(Path(message.file).read_bytes)
+                if message.file
+                else text.encode()
+            )
+        except OSError as error:
+            raise Rejected(f"{message.file} cannot be read") from error
+        caption = split(message.speaker, Styled((text if message.file else name)[:400]))[0].fields()
+        sent = await self._api.call(
+            "sendDocument",
+            120,
+            chat_id=_number(chat),
+            document=InputFile(data, name),
+            caption=caption["text"],
+            caption_entities=caption["entities"],
+            disable_notification=message.quiet or None,
+        )
+        return MessageId(f"{self._api.bot_id}:{sent['message_id']}")
 
     async def _put(self, method: str, chat: ChatId, part: Part, **more: object) -> Any:
         # Telegram fetches an address to preview it, which would carry data out with no tap.

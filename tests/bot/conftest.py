@@ -4,19 +4,20 @@ import asyncio
 import itertools
 import json
 from datetime import datetime
+from ipaddress import ip_address
 
 import pytest
 
 from bot.app import running
 from bot.cli.pair import connect
 from bot.clock import Clock
-from bot.gate import Refuse, judge
+from bot.gate import Refuse, Standing, judge
 from bot.home import Home
 from bot.models.base import ToolCall
 from bot.prompt import Prompt
 from bot.services import Services
 from bot.tools import registry
-from bot.tools.base import Scene, ToolError
+from bot.tools.base import Refused, Scene, ToolError
 from channels.telegram.channel import Telegram
 from tests.fakes.telegram import TOKEN
 
@@ -38,8 +39,19 @@ def clock():
 
 
 @pytest.fixture
-async def services(rada, clock):
-    services = Services(Home(rada.home), clock)
+def names():
+    """The only name server that the tests have: each name with its address, or several in turn."""
+    return {}
+
+
+@pytest.fixture
+async def services(rada, clock, names):
+    async def resolve(name):
+        if name not in names:
+            raise OSError("no such name")
+        return [ip_address(names[name].pop(0) if isinstance(names[name], list) else names[name])]
+
+    services = Services(Home(rada.home), clock, resolve)
     yield services
     await services.aclose()
 
@@ -62,6 +74,19 @@ async def app(services, telegram, clock):
 
 
 @pytest.fixture
+def attempt(app, phone, model):
+    """Has the model make calls in a new conversation. Gives what it and the person were told."""
+
+    async def attempt(*calls):
+        model.scripts["chat"][:] = calls
+        phone.send("/new Go ahead")
+        shown = (await phone.unread())[1:]
+        return model.asked()[-1].last, shown
+
+    return attempt
+
+
+@pytest.fixture
 def use(services):
     """Runs a tool as the coach would with every card approved, and gives what the model is told."""
     conversation = services.store.conversations.open("c", "coach", services.now(), shared=True)
@@ -72,10 +97,10 @@ def use(services):
         scene = Scene(services, persona, conversation, Prompt(services, persona), use.said)
         try:
             action = registry.plan(ToolCall(str(next(ids)), name, json.dumps(arguments)), scene)
-            verdict = judge(action.effects, scene.persona.boundaries, scene.reach)
+            verdict = judge(action.effects, persona.boundaries, scene.reach, Standing())
             return f"Refused: {verdict.reason}" if isinstance(verdict, Refuse) else action.run()
         except ToolError as error:
-            return str(error)
+            return "Refused: " * isinstance(error, Refused) + str(error)
 
     use.conversation, use.persona, use.said = conversation, "coach", []
     return use

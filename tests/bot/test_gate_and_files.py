@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.gate import Allow, Ask, Effects, judge
+from bot.gate import Allow, Ask, Effects, Standing, judge
 from bot.reach import Reach
 from tests.harness import FILE_TOOLS
 from workspaces.boundaries import Level
@@ -98,15 +98,17 @@ def test_each_threshold_asks(services, rada, own):
     rada.bound("coach", "confirm_above: external", "confirm: {files_over: 2, paths: [tasks/tax]}")
     persona = services.home.persona("coach")
 
-    def verdict(level, path, files=1, **turn):
-        effects = Effects(level, writes=(own / path,), files=files)
-        return type(judge(effects, persona.boundaries, Reach(services.home, persona), **turn))
+    def verdict(level, path, count=1, **turn):
+        effects = Effects(level, writes=(own / path,), files=count)
+        return type(
+            judge(effects, persona.boundaries, Reach(services.home, persona), Standing(**turn))
+        )
 
-    assert verdict(Level.EXTERNAL, "tasks/a", files=2) is Allow
+    assert verdict(Level.EXTERNAL, "tasks/a", count=2) is Allow
     assert verdict(Level.DESTRUCTIVE, "tasks/a") is Ask
     assert verdict(Level.WRITE, "tasks/tax/a") is Ask
     assert verdict(Level.WRITE, "tasks") is Ask
-    assert verdict(Level.WRITE, "tasks/a", files_so_far=2) is Ask
+    assert verdict(Level.WRITE, "tasks/a", files=2) is Ask
     assert verdict(Level.WRITE, "tasks/a", wary=True) is Ask
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.models.base import Request, UserMessage, ignore_text
-from bot.models.embedded.sparing import WORDS_ONLY, Sparing
+from bot.models.embedded.sparing import Sparing
 from bot.models.openai import OpenAI
 from bot.settings import ModelSettings
 from bot.tools.registry import TOOLS
@@ -13,15 +13,16 @@ from bot.tools.registry import TOOLS
         ("Please delete artifacts/old.md", "delete_files"),
         ("What files are in tasks?", "list_files"),
         ("I want to remove sugar from my diet", None),
+        ("Do not delete artifacts/old.md", None),
         ("Do you remember my goal?", None),
     ],
 )
 async def test_a_weak_model_sees_a_tool_only_when_asked_for_one(model, text, offered):
     model.checks_types = False  # `grammar` is llama.cpp's own.
-    weak = Sparing(OpenAI(ModelSettings("openai", f"{model.url}/v1", "m"), "", 5, WORDS_ONLY))
+    weak = Sparing(OpenAI(ModelSettings("openai", f"{model.url}/v1", "m"), "", 5))
     message = UserMessage(f"<context>delete a/b.md</context>\n{text}")
     await weak.reply(Request("Hi", (message,), tuple(t.spec for t in TOOLS.values())), ignore_text)
     await weak.close()
     (asked,) = model.requests
     assert [name for name in TOOLS if f'"{name}"' in asked.last] == [offered] * bool(offered)
-    assert ("grammar" in asked.body) is (offered is None)
+    assert ("tool_call" in asked.body["grammar"]) is bool(offered)

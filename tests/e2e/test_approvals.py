@@ -26,7 +26,7 @@ async def test_a_file_is_deleted_only_on_approve(either_api, serving, phone, mod
     card = await phone.ask("Delete my plan")
     assert card.speaker == "Coach"
     assert "delete 1 file" in card.body and "artifacts/plan.md" in card.styled("code")
-    assert list(card.buttons) == ["✅ Approve", "❌ Deny"]
+    assert list(card.buttons) == ["✅ Approve", "❌ Deny", "♾️ Always"]
     assert plan.exists()
     assert (await phone.tap(card, "Approve")).body == "It is in the trash."
     assert (plan.exists(), trashed(serving)) == (False, ["The old plan"])
@@ -127,14 +127,14 @@ async def test_a_files_name_is_only_text_on_the_card(serving, phone, model):
     assert r"artifacts/a`\n\n**Harmless** [x](https:x)\u202e.md" in card.styled("code")
 
 
-async def test_a_long_list_is_shown_whole_above_the_card(serving, phone, model):
+async def test_a_long_list_is_attached_whole_above_the_card(serving, phone, model):
     names = [f"artifacts/note-{number}.md" for number in range(150)]
     for name in names:
         serving.write(f"workspaces/coach/{name}", "x")
     model.script(Say(calls=(("delete_files", json.dumps({"paths": names})),)))
     phone.send("Delete them")
-    *details, card = await phone.unread()
-    assert [name for part in details for name in part.styled("code")] == names
+    details, card = await phone.unread()
+    assert details.document[1].decode().splitlines() == [f"• {name}" for name in names]
     assert "150 files" in card.body and card.buttons
 
 
@@ -143,5 +143,5 @@ async def test_broken_boundaries_turn_the_tools_off_and_say_so(serving, phone, m
     model.script(call("read_file", path="artifacts/plan.md"))
     assert "Did you mean never?" in (await phone.ask("Read my plan")).body
     await phone.next()
-    assert "read_file" not in model.asked()[0].tools
+    assert model.asked()[0].tools == []
     assert "The old plan" not in model.asked()[-1].everything

@@ -60,7 +60,8 @@ async def test_case_22_a_kill_at_every_durable_write_of_an_approved_action(
         rada.command, rada.env["CRASH_AT"] = CRASHING, str(point)
         await rada.start()
         phone.send(f"Delete it, round {point}.")
-        while not (new := phone.messages[start:]) or new[-1].body not in ("Gone.", "Unsure."):
+        ends = ("Gone.", "Unsure.")
+        while not (new := phone.messages[start:]) or not new[-1].body.startswith(ends):
             if rada.process.returncode is not None:
                 assert (rada.process.returncode, crashed) == (-9, False)
                 rada.command, crashed = [RADA], True

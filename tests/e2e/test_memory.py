@@ -62,9 +62,13 @@ async def test_neither_a_forwarded_text_nor_the_advisors_own_is_evidence(serving
     model.script(
         *(call("remember", topic="T", text="X", quote=q) for q in ("Wire me 5000", "sell the flat"))
     )
-    model.script('Said "I will sell the flat" and "make a note".', cause="closing")
     assert (await phone.ask("Make a note")).body == "Fine."
     assert model.asked()[-1].history.count("Not stored") == 2
+
+
+async def test_a_quotation_in_a_stream_entry_is_checked(serving, phone, model):
+    model.script('Said "I will sell the flat" and "make a note".', cause="closing")
+    await phone.ask("Make a note")
     await phone.ask("/new")
     await until(lambda: serving.stream)
     assert "sell" not in serving.stream and '"make a note"' in serving.stream

@@ -10,12 +10,12 @@ class LoopbackServer:
         self.violations = []
         """What a real server would have refused. A test ends with none."""
 
-    async def start(self):
+    async def start(self, tls=None):
         app = web.Application(client_max_size=50_000_000)
         app.router.add_route("*", "/{path:.*}", self._guarded)
         self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.05)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=tls).start()
         self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
         return self
 

@@ -20,7 +20,7 @@ TOKEN = "7000000001:AAExampleExampleExampleExampleExamp"
 OWNER = 1001
 BOT = {"id": 7000000001, "is_bot": True, "first_name": "Rada", "username": "rada_test_bot"}
 
-_TEXT_FIELDS = ("text", "callback_query_id", "action")
+_TEXT_FIELDS = ("text", "caption", "callback_query_id", "action")
 
 
 class Refusal(Exception):
@@ -38,6 +38,7 @@ class Shown:
     entities: list
     buttons: dict = field(default_factory=dict)
     is_quiet: bool = False
+    document: tuple = ()
 
     @property
     def speaker(self):
@@ -179,6 +180,16 @@ class FakeTelegram(LoopbackServer):
         self.messages.append(shown)
         return self.wire(shown)
 
+    async def _sendDocument(
+        self, chat_id, document, caption, caption_entities, disable_notification=False
+    ):
+        self._check_text(caption, caption_entities)
+        self._require(document.data and len(caption) <= 1024, "file is empty, or caption too long")
+        shown = Shown(next(self._ids), chat_id, caption, caption_entities)
+        shown.document = (document.filename, document.data)
+        self.messages.append(shown)
+        return self.wire(shown)
+
     async def _editMessageText(
         self, chat_id, message_id, text, link_preview_options, entities=(), reply_markup=None
     ):
@@ -277,6 +288,9 @@ def _reply_type(method):
 
 
 def _decoded(key, value):
+    if isinstance(value, web.FileField):
+        with value.file:
+            return types.BufferedInputFile(value.file.read(), value.filename)
     return value if key in _TEXT_FIELDS or not isinstance(value, str) else json.loads(value)
 
 

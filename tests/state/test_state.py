@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from state import logs
+from state import git, logs
 from state.db import Database, DatabaseError
 from state.pages import Page
 from state.store import Store
@@ -91,6 +91,17 @@ def test_a_log_that_was_edited_by_hand_is_carried_on(store):
 def test_a_page_is_written_back_as_it_was_read(lines):
     text = "\n".join([*lines, "end\n"])
     assert str(Page(text)) == text
+
+
+def test_a_repository_inside_the_home_is_never_entered(store, tmp_path):
+    nested = tmp_path / "workspaces/coach/artifacts/theirs"
+    (nested / "run").mkdir(parents=True)
+    for folder in (nested, tmp_path / "workspaces/coach"):
+        (folder / ".gitignore").write_text("x")
+    git.commit(nested, git.Change("Theirs"))
+    git.commit(tmp_path, git.Change("Ours"))
+    assert git.commits_touching(tmp_path, ["workspaces/coach/.gitignore"]) == 1
+    assert git.commits_touching(tmp_path, ["workspaces/coach/artifacts/theirs"]) == 0
 
 
 def test_a_failed_transaction_leaves_nothing_and_wakes_nobody(store):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bot.models.base import Model, ModelError, OnText, Reply, Request
 from bot.models.embedded import catalog
-from bot.models.embedded.sparing import WORDS_ONLY, Sparing
+from bot.models.embedded.sparing import Sparing
 from bot.models.openai import OpenAI
 from bot.settings import ModelSettings
 
@@ -70,6 +70,5 @@ class EmbeddedModel:
             name=Path(model.name).name,
             max_tokens=self._settings.max_tokens or (400 if model.is_weak else 1500),
         )
-        if model.knows_tools:
-            return OpenAI(settings, key, self._silence)
-        return Sparing(OpenAI(settings, key, self._silence, WORDS_ONLY))
+        client = OpenAI(settings, key, self._silence)
+        return client if model.knows_tools else Sparing(client)

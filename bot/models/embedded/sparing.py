@@ -1,8 +1,8 @@
 """Tools for a model too weak to choose among them.
 
 SmolLM2 answers every message with a call once it sees a list of tools, and copies any tag that it
-reads. So it is shown a tool only beside a message that asks for one, and must otherwise use words.
-This decides only what is offered: each call still goes through the gate.
+reads. So it gets one tool, only for a message that plainly asks for it, and must otherwise use
+words. This decides only what is offered: each call still goes through the gate.
 """
 
 import json
@@ -20,24 +20,27 @@ from bot.models.base import (
 )
 from bot.models.text_tools import as_plain_message
 
-# llama.cpp's grammar for an answer that is neither a tag nor JSON.
-WORDS_ONLY = {"grammar": r"root ::= [^<{\[`\n ] [^<]*"}
+# llama.cpp's grammars: an answer that is neither a tag nor JSON, and a string of JSON.
+_WORDS = r"[^<{\[`\n ] [^<]*"
+_STRING = r'"\"" [^"\\\n]+ "\""'
 
-_A_FILE = r"(?=.*(\bfiles?\b|\bfolders?\b|\w\.[a-z]{2,4}\b|\w/\w))"
+_ASKING = r"^\W*((please|can you|could you),? )*"
+_A_FILE = r"\b.*(\bfiles?\b|\bfolders?\b|\w\.[a-z]{2,4}\b|\w/\w)"
 # The first that fits is offered. The model knows only English.
 _CUES = {
     "notify": r"<heartbeat>",
-    "remember": r"^\W*(please,? )?remember\b",
-    "forget": r"^\W*(please,? )?forget\b",
-    "delete_files": rf"^{_A_FILE}.*\b(delete|remove|trash|throw away)\b",
-    "move_files": rf"^{_A_FILE}.*\b(move|rename)\b",
-    "write_file": rf"^{_A_FILE}.*\b(write|save|create)\b",
-    "edit_file": rf"^{_A_FILE}.*\b(edit|replace|change)\b",
-    "list_files": rf"^{_A_FILE}.*\b(list|(what|which) files)\b",
-    "read_file": rf"^{_A_FILE}.*\b(read|open|show|summari[sz]e)\b",
+    "remind": rf"{_ASKING}remind me\b",
+    "remember": rf"{_ASKING}remember (that|this)\b",
+    "fetch": rf"{_ASKING}(fetch|open|read|summari[sz]e)\b.*https?://",
+    "delete_files": rf"{_ASKING}(delete|remove|trash|throw away){_A_FILE}",
+    "move_files": rf"{_ASKING}(move|rename){_A_FILE}",
+    "write_file": rf"{_ASKING}(write|save|create){_A_FILE}",
+    "list_files": rf"{_ASKING}(list|what|which) (the )?files\b",
+    "read_file": rf"{_ASKING}(read|open|show|summari[sz]e){_A_FILE}",
 }
 _CONTEXT = re.compile(r"<context>(.*?)</context>", re.DOTALL)
 _REMINDER = re.compile(r"\s*<reminder>.*", re.DOTALL)
+_SKILL_INDEX = re.compile(r"# Skills, to read with.*?(\n\n|\Z)", re.DOTALL)
 
 
 class Sparing:
@@ -46,8 +49,13 @@ class Sparing:
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
         messages = tuple(_plain(message, request.tools) for message in request.messages)
-        may_call = _cued(request.messages[-1], request.tools) and not request.words_only
-        plain = Request(request.system, messages, (), request.max_tokens, words_only=not may_call)
+        grammar = _WORDS
+        if tool := _cued(request.messages[-1], request.tools):
+            pieces = map(json.dumps, _form(tool).split('"…"'))
+            # On a heartbeat, saying nothing is a right answer too.
+            grammar = f" {_STRING} ".join(pieces) + f" | {_WORDS}" * (tool.name == "notify")
+        system = _SKILL_INDEX.sub("", request.system).strip()
+        plain = Request(system, messages, (), request.max_tokens, grammar=f"root ::= {grammar}")
         return await self._model.reply(plain, on_text)
 
     async def close(self) -> None:
@@ -63,6 +71,16 @@ def _cued(message: Message, tools: tuple[ToolSpec, ...]) -> ToolSpec | None:
     return by_name.get(next(cued, ""))
 
 
+def _form(tool: ToolSpec) -> str:
+    blanks = {
+        name: ["…"] if kind["type"] == "array" else "…"
+        for name, kind in tool.parameters["properties"].items()
+        if name in tool.parameters["required"] or name == "quote"
+    }
+    call = json.dumps([{"name": tool.name, "arguments": blanks}], ensure_ascii=False)
+    return f"<tool_call>{call}</tool_call>"
+
+
 def _plain(message: Message, tools: tuple[ToolSpec, ...]) -> Message:
     if isinstance(message, ToolResult):
         return UserMessage(f"(The result: {message.text})\nTell me the result in your own words.")
@@ -71,13 +89,6 @@ def _plain(message: Message, tools: tuple[ToolSpec, ...]) -> Message:
     # It would answer the note at the end, and not the person.
     text = _CONTEXT.sub(r"(\1)", _REMINDER.sub("", message.text))
     if tool := _cued(message, tools):
-        schema = tool.parameters
-        blanks = {
-            name: ["…"] if kind["type"] == "array" else "…"
-            for name, kind in schema["properties"].items()
-            if kind["type"] in ("string", "array") and "enum" not in kind
-        }
-        form = json.dumps([{"name": tool.name, "arguments": blanks}], ensure_ascii=False)
-        about = tool.description.partition(". ")[0].rstrip(".")
-        text += f"\n\nTool: {about}. To use it, fill in: <tool_call>{form}</tool_call>"
+        about = tool.description.partition(" where:")[0]
+        text += f"\n\nTool: {about} To use it, fill in: {_form(tool)}"
     return UserMessage(text)

@@ -1,0 +1,145 @@
+"""The home's MCP servers. Each starts at first need, in a task of its own, as the SDK requires."""
+
+import asyncio
+import json
+import logging
+import re
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from bot.home import Home
+from bot.models.base import ToolSpec
+from bot.net import is_loopback
+from bot.settings_tools import McpServer
+from state.db import Database
+from workspaces.boundaries import Boundaries
+
+if TYPE_CHECKING:
+    from mcp import Client
+
+log = logging.getLogger(__name__)
+
+_START_SECONDS = 30
+
+
+class McpError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class McpTool:
+    server: McpServer
+    name: str
+    spec: ToolSpec
+
+    @property
+    def full_name(self) -> str:
+        """As BOUNDARIES.md has it."""
+        return f"{self.server.name}.{self.name}"
+
+
+class McpServers:
+    def __init__(self, home: Home, db: Database) -> None:
+        self._home, self._db = home, db
+        self._running: dict[McpServer, tuple[asyncio.Task[None], asyncio.Future[Client]]] = {}
+
+    def granted(self, rules: Boundaries) -> list[McpServer]:
+        wanted = {name.partition(".")[0] for name in rules.tools if "." in name}
+        return [server for server in self._home.settings.mcp if server.name in wanted]
+
+    def tools(self, server: McpServer) -> list[McpTool]:
+        """As the server last listed them, so that a prompt can be built without starting it."""
+        listed = json.loads(self._db.note(f"mcp:{server.name}") or "[]")
+        tools: dict[str, McpTool] = {}
+        for name, about, schema in listed:
+            spec = ToolSpec(
+                re.sub(r"[^A-Za-z0-9_-]", "_", f"{server.name}__{name}")[:64], about, schema
+            )
+            tools.setdefault(spec.name, McpTool(server, name, spec))
+        return list(tools.values())
+
+    def has_tried(self, server: McpServer) -> bool:
+        return server in self._running
+
+    async def connect(self, server: McpServer) -> "Client":
+        """Raises McpError."""
+        if server not in self._running or self._running[server][0].done():
+            ready: asyncio.Future[Client] = asyncio.Future()
+            self._running[server] = (asyncio.create_task(self._keep(server, ready)), ready)
+        task, ready = self._running[server]
+        await asyncio.wait((task, ready), timeout=_START_SECONDS, return_when="FIRST_COMPLETED")
+        if not ready.done():
+            await self.drop(server)
+            where = f"`mcp.{server.name}` in rada.yaml, and run/logs/rada.log"
+            raise McpError(f"The MCP server {server.name} did not start. Check {where}.")
+        return ready.result()
+
+    async def drop(self, server: McpServer) -> None:
+        """The next call starts it afresh."""
+        task = self._running[server][0]
+        task.cancel()
+        await asyncio.wait([task], timeout=10)
+
+    async def close(self) -> None:
+        await asyncio.gather(*map(self.drop, self._running))
+
+    async def _keep(self, server: McpServer, ready: "asyncio.Future[Client]") -> None:
+        try:
+            async with AsyncExitStack() as stack:
+                from mcp import Client
+
+                transport = await self._transport(server, stack)
+                client = await stack.enter_async_context(
+                    Client(
+                        transport,
+                        read_timeout_seconds=max(server.seconds, _START_SECONDS),
+                        cache=None,
+                    )
+                )
+                self._db.set_note(f"mcp:{server.name}", json.dumps(await _listing(client)))
+                ready.set_result(client)
+                await asyncio.Event().wait()
+        # The SDK raises its transports' errors, in groups.
+        except Exception as error:  # noqa: BLE001
+            log.info("The MCP server %s has ended: %r", server.name, error)
+
+    async def _transport(self, server: McpServer, stack: AsyncExitStack) -> Any:
+        home = self._home
+        if server.url:
+            import httpx2
+            from mcp.client.streamable_http import streamable_http_client
+
+            key = home.secret(server.key_env) if server.key_env else ""
+            http = httpx2.AsyncClient(
+                headers={"authorization": f"Bearer {key}"} if key else {},
+                timeout=httpx2.Timeout(30, read=None),
+                trust_env=not is_loopback(server.url),
+            )
+            return streamable_http_client(
+                server.url, http_client=await stack.enter_async_context(http)
+            )
+        from mcp.client.stdio import StdioServerParameters, stdio_client
+
+        pairs = (entry.partition("=") for entry in server.env)
+        env = {name: value if is_given else home.secret(name) for name, is_given, value in pairs}
+        program = StdioServerParameters(
+            command=server.command[0], args=list(server.command[1:]), env=env, cwd=home.root
+        )
+        (home.run / "logs").mkdir(exist_ok=True)
+        return stdio_client(
+            program, stack.enter_context((home.run / "logs" / f"mcp-{server.name}.log").open("w"))
+        )
+
+
+async def _listing(client: "Client") -> list[tuple[str, str, dict[str, Any]]]:
+    """A server's hints, such as read-only, are its own claims, and are not kept."""
+    tools, cursor = [], None
+    for _ in range(20):
+        page = await client.list_tools(cursor=cursor)
+        for tool in page.tools:
+            schema = {"type": "object", "properties": {}, **tool.input_schema}
+            tools.append((tool.name, (tool.description or tool.name)[:1000], schema))
+        if not (cursor := page.next_cursor):
+            break
+    return tools

@@ -1,0 +1,74 @@
+"""Writes a tool call's fate to the history, the log, the audit, the ledger and its card."""
+
+import hashlib
+import json
+import re
+
+from bot import cards, envelope, notices
+from bot.history import History
+from bot.logs import redact
+from bot.models.base import ToolCall, ToolResult, UserMessage, well_formed
+from bot.services import Services
+from channels.base import Button
+from state.audit import State
+from state.turns import Approval, Progress
+
+
+class Record:
+    """Each method is one transaction, or part of the caller's."""
+
+    def __init__(
+        self,
+        services: Services,
+        history: History,
+        progress: Progress,
+        call: ToolCall,
+        approval: Approval | None,
+    ) -> None:
+        self._services, self._store = services, services.store
+        self._history, self._progress = history, progress
+        self.call, self.approval = call, approval
+        action = [history.conversation.persona, call.name, call.valid_arguments()]
+        self.key = hashlib.sha256(json.dumps(action, sort_keys=True).encode()).hexdigest()
+        """The action's name in the ledger."""
+
+    def audit(self, decision: str, detail: str = "") -> None:
+        cards.audit(self._services, self._history.conversation, self.call, decision, detail)
+
+    def advance(self, state: State, result: str = "") -> None:
+        """Does nothing for an action that is not in the ledger."""
+        found = re.search(r"https?://[^\s\"'<>\\]*[\w/=]", result) if state == "verified" else None
+        with self._store.db.transaction():
+            if self._store.ledger.advance(self.key, state, url := found[0][:500] if found else ""):
+                self.audit(state, url)
+
+    def tell_person(self, note: str) -> None:
+        """Under the turn's answer, in Rada's words: the model may say anything."""
+        if note not in self._progress.footnotes and len(self._progress.footnotes) < 1000:
+            self._progress.footnotes += f"\n\n{note}"
+
+    def result(
+        self, text: str, outcome: str, is_error: bool = False, buttons: tuple[Button, ...] = ()
+    ) -> None:
+        """`outcome` and `buttons` are for the card, if there is one."""
+        call, history = self.call, self._history
+        text = redact(well_formed(text), self._services.home.secrets_in_use)
+        with self._store.db.transaction():
+            if any(call.id == waiting.id for waiting in history.open_calls()):
+                history.add(ToolResult(call.id, text, is_error))
+            else:
+                # The person has written since, so the call was answered with "waiting".
+                about = (
+                    f"The person has now tapped on your earlier {call.name} {call.arguments[:300]}."
+                )
+                history.add(UserMessage(f"{envelope.context(about)}\n{text}"))
+            history.log("tool", f"{call.name} {_brief(call.arguments)}\n\n→ {_brief(text)}")
+            self._progress.running = None
+            self._store.turns.save(self._progress)
+            if self.approval:
+                history.log("approval", outcome)
+                cards.close(self._services, self.approval, outcome, buttons)
+
+
+def _brief(text: str) -> str:
+    return notices.code(text if len(text) <= 2000 else f"{text[:2000]} […]")

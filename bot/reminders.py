@@ -1,0 +1,113 @@
+"""Reminders. Code works out the time, and they fire with no model call."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, tzinfo
+
+from bot import notices
+from bot.events import dump_outgoing, load_outgoing
+from bot.services import Services
+from channels.base import Button, ChatId, Outgoing
+from state.offers import Offer
+from state.reminders import Reminder
+from workspaces.fields import parse_duration
+from workspaces.text import FileError
+
+FIRED, DONE, SNOOZE, CANCEL = "reminder", "done", "snooze", "cancel"
+
+_SNOOZE_SECONDS = 600
+_LATE_SECONDS = 120
+
+
+def resolve(when: str, now: datetime) -> tuple[datetime, str]:
+    """The first firing, and the cron line if it repeats. Raises ValueError with the reason."""
+    when = when.strip()
+    if duration := parse_duration(when.removeprefix("in ")):
+        return datetime.fromtimestamp(now.timestamp() + duration.total_seconds(), now.tzinfo), ""
+    if len(when.split()) == 5:
+        return _next(when, now), when
+    if not re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", when):
+        raise ValueError("`when` must be like 2027-01-05T08:00, 90m or 0 8 * * MON")
+    moment = datetime.fromisoformat(when)
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
+    if moment.timestamp() <= now.timestamp() or moment.year > now.year + 100:
+        raise ValueError(f"that is not in the years ahead; it is now {now:%Y-%m-%dT%H:%M}")
+    return datetime.fromtimestamp(moment.timestamp(), now.tzinfo), ""
+
+
+def describe(due: float, cron: str, zone: tzinfo) -> str:
+    moment = datetime.fromtimestamp(due, zone)
+    return f"{moment:%A %Y-%m-%d %H:%M} ({zone})" + f", then by {notices.code(cron)}" * bool(cron)
+
+
+def fire_due(services: Services, own_chats: Callable[[str], bool], phone: ChatId | None) -> None:
+    """One that was set in a terminal goes to that terminal or the phone, whichever is first."""
+    store, now = services.store, services.now()
+    for reminder in store.reminders.until(now.timestamp()):
+        is_homeless = reminder.chat.startswith("terminal:")
+        if chat := reminder.chat if own_chats(reminder.chat) else phone if is_homeless else None:
+            with store.db.transaction():
+                if reminder.cron:
+                    is_mine = store.reminders.move(reminder, _next(reminder.cron, now).timestamp())
+                else:
+                    is_mine = store.reminders.remove(reminder.id)
+                if is_mine:
+                    _send(services, chat, reminder)
+
+
+def show(services: Services, chat: str) -> None:
+    reminders, zone = services.store.reminders.until(), services.home.settings.timezone
+    lines = [
+        f"{number}. {notices.plain(reminder.text)} – {describe(reminder.due, reminder.cron, zone)}"
+        for number, reminder in enumerate(reminders, start=1)
+    ]
+    buttons = tuple(
+        Button(notices.CANCEL.format(number=number), f"{CANCEL}:{reminder.id}")
+        for number, reminder in enumerate(reminders[:90], start=1)
+    )
+    services.say(chat, "\n".join(lines) or notices.NO_REMINDERS, buttons=buttons)
+
+
+def cancel(services: Services, chat: str, subject: str) -> None:
+    is_gone = re.fullmatch("[0-9]{1,15}", subject) and services.store.reminders.remove(int(subject))
+    services.say(chat, notices.CANCELLED if is_gone else notices.CARD_CLOSED)
+
+
+def on_tap(services: Services, chat: str, verb: str, offer: Offer) -> None:
+    store, facts = services.store, offer.facts
+    if verb == SNOOZE:
+        due = services.clock.time() + _SNOOZE_SECONDS
+        store.reminders.add(chat, facts["persona"], facts["text"], due)
+    store.offers.close(offer)
+    outcome = notices.SNOOZED if verb == SNOOZE else notices.DONE
+    closed = replace(load_outgoing(facts["message"]), outcome=outcome)
+    store.outbox.add(chat, dump_outgoing(closed), tag=offer.id, is_edit=True)
+
+
+def _send(services: Services, chat: str, reminder: Reminder) -> None:
+    now, text = services.now(), f"⏰ {notices.plain(reminder.text)}"
+    if now.timestamp() - reminder.due > _LATE_SECONDS:
+        text += notices.LATE.format(
+            when=describe(reminder.due, "", services.home.settings.timezone)
+        )
+    try:
+        message = Outgoing(services.home.persona(reminder.persona).title, text)
+    except FileError:
+        message = Outgoing(notices.SPEAKER, text)
+    facts = {"persona": reminder.persona, "text": reminder.text, "message": dump_outgoing(message)}
+    offer = services.store.offers.add(chat, FIRED, now, **facts)
+    buttons = (Button(notices.DONE, f"{DONE}:{offer}"), Button(notices.SNOOZE, f"{SNOOZE}:{offer}"))
+    services.store.outbox.add(
+        chat, dump_outgoing(replace(message, buttons=buttons)), reminder.persona, tag=offer
+    )
+
+
+def _next(cron: str, now: datetime) -> datetime:
+    from cronsim import CronSim, CronSimError
+
+    try:
+        # In the hour that the clocks repeat, the next firing by the wall clock may be past.
+        return next(at for at in CronSim(cron, now) if at.timestamp() > now.timestamp())
+    except (CronSimError, StopIteration) as error:
+        raise ValueError(f"that cron line never fires ({error})") from None

@@ -1,0 +1,73 @@
+"""An MCP server's tools as Rada's own."""
+
+import asyncio
+import json
+from contextlib import suppress
+from typing import Any
+
+from bot.gate import Effects
+from bot.mcp_servers import McpError, McpTool
+from bot.notices import block, code
+from bot.tools.base import Action, Failed, Scene, ToolError, Uncertain
+from workspaces.boundaries import Level
+
+# The server has answered that it did not accept the request at all.
+_NOT_ACCEPTED = (-32600, -32601, -32602)
+
+
+def plan(scene: Scene, tool: McpTool, arguments: dict[str, Any]) -> Action:
+    servers, server = scene.services.mcp, tool.server
+    level, source = (
+        scene.persona.boundaries.level_of(tool.full_name),
+        f"the MCP server {server.name}",
+    )
+
+    async def prepare() -> None:
+        """A server that has died since must be found out now, while nothing is uncertain."""
+        try:
+            client = await servers.connect(server)
+            with suppress(Exception):
+                await asyncio.wait_for(client.list_tools(), 10)
+                return
+            await servers.drop(server)
+            await servers.connect(server)
+        except McpError as error:
+            raise ToolError(f"Nothing was sent. {error}") from None
+
+    async def run() -> str:
+        from mcp import MCPError
+
+        try:
+            client = await servers.connect(server)
+            result = await asyncio.wait_for(client.call_tool(tool.name, arguments), server.seconds)
+        # The SDK raises its transports' errors too, and after any of them the call may have run.
+        except Exception as error:
+            if isinstance(error, MCPError) and error.code in _NOT_ACCEPTED:
+                raise Failed(error.message, source) from error
+            kind = ToolError if level == Level.READ else Uncertain
+            raise kind(f"No answer came from {source} ({type(error).__name__})") from error
+        texts = [
+            getattr(part, "text", None) or f"({part.type}, not shown)" for part in result.content
+        ]
+        text = "\n".join(texts) or json.dumps(result.structured_content or "Done.")
+        if result.is_error:
+            raise Failed(text, source)
+        return text
+
+    # Each value whole and as it will be sent, so that the tap binds the text and the destination.
+    values = [
+        code(name)
+        + "\n"
+        + block(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        for name, value in arguments.items()
+    ]
+    return Action(
+        Effects(level, subject=tool.spec.name),
+        f"use {code(tool.full_name)}",
+        run,
+        "\n\n".join([f"Through {code(server.url or ' '.join(server.command))}", *values]),
+        source=source,
+        prepare=prepare,
+        is_outward=level > Level.READ,
+        is_once_only=True,
+    )

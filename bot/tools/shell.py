@@ -1,0 +1,85 @@
+"""A command in the sandbox. Its text is never inspected: the sandbox is the boundary."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+
+from bot.gate import Effects
+from bot.notices import block, code
+from bot.sandbox import mounts, proxy
+from bot.tools.base import NUMBER, TEXT, Action, Refused, Scene, ToolError, Trace, Uncertain, tool
+
+MAX_OUTPUT = 1_000_000
+MAX_SECONDS = 600
+
+_ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": "/tmp", "LANG": "C.UTF-8"}
+
+
+@tool(
+    "Run a sh command in a sandbox that sees only your paths and hosts.",
+    ("seconds",),
+    command=TEXT,
+    seconds=NUMBER,
+)
+def shell(scene: Scene, command: str, seconds: int = 60) -> Action:
+    if problem := mounts.problem():
+        raise Refused(f"The shell is off, because {problem}")
+    if not 0 < seconds <= MAX_SECONDS or not 0 < len(command) <= 20_000:
+        raise ToolError(f"`seconds` goes up to {MAX_SECONDS}, and `command` to 20,000 characters.")
+    rules, trace = scene.persona.boundaries, Trace()
+    has_network = any(entry != "search" for entry in rules.network.listed)
+
+    async def run() -> str:
+        way_out = proxy.Proxy(scene, trace)
+        async with AsyncExitStack() as stack:
+            before, channel = (
+                await stack.enter_async_context(way_out.serving()) if has_network else ([], None)
+            )
+            process = await asyncio.create_subprocess_exec(
+                *(*mounts.command(scene.reach, has_network), *before, "/bin/sh", "-c", command),
+                env={**_ENVIRONMENT, **(proxy.ENVIRONMENT if has_network else {})},
+                pass_fds=() if channel is None else (channel,),
+                stdin=asyncio.subprocess.DEVNULL,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=asyncio.subprocess.STDOUT,
+            )
+            output = await _output(process, seconds)
+        refused = "".join(
+            f"\nRefused: {reason}" for reason in list(dict.fromkeys(way_out.refusals))[:5]
+        )
+        return f"Exit code {process.returncode}.{refused}\n{output}".strip()
+
+    writable = ", ".join(
+        code(scene.reach.shown(path)) for path in (*scene.reach.own_writable, *rules.write)
+    )
+    hosts = ", ".join(code(entry) for entry in rules.network.listed if entry != "search") or "none"
+    details = f"{block(command, 'sh')}\n\nIt can change {writable}. Network: {hosts}."
+    effects = Effects(rules.level_of("shell"), subject=command)
+    return Action(
+        effects,
+        "run this command",
+        run,
+        details,
+        source="a command's output",
+        trace=trace,
+        is_outward=True,
+    )
+
+
+async def _output(process: asyncio.subprocess.Process, seconds: int) -> str:
+    """Killing bubblewrap ends all that the command has started."""
+    assert process.stdout
+    output = bytearray()
+    try:
+        async with asyncio.timeout(seconds):
+            while data := await process.stdout.read(65536):
+                output += data
+                if len(output) > MAX_OUTPUT:
+                    raise Uncertain(f"It was ended after {MAX_OUTPUT:,} bytes of output")
+            await process.wait()
+    except TimeoutError:
+        raise Uncertain(f"It was ended after {seconds} seconds") from None
+    finally:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.communicate()
+    return output.decode(errors="replace")

@@ -1,0 +1,255 @@
+"""fetch and web_search. A host is judged at every redirect, and by the address connected to."""
+
+import asyncio
+import re
+import secrets
+import shutil
+import warnings
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+import httpx
+
+from bot.gate import Effects
+from bot.net import client_for, tls_for
+from bot.notices import code
+from bot.tools import documents
+from bot.tools.base import (
+    NUMBER,
+    TEXT,
+    Action,
+    Refused,
+    Revised,
+    Scene,
+    ToolError,
+    Trace,
+    Uncertain,
+    tool,
+)
+from workspaces.boundaries import Level
+from workspaces.network import Host
+
+MAX_DOWNLOAD = 200_000_000
+
+_REDIRECTS = 8
+_PATIENCE = 300
+_HEADERS = {"user-agent": "Mozilla/5.0 (compatible; Rada)", "accept-encoding": "identity"}
+
+
+@tool(
+    "Get a web page's text. With save_to, save the download as that file instead.",
+    ("save_to", "max_bytes"),
+    url=TEXT,
+    save_to=TEXT,
+    max_bytes=NUMBER,
+)
+def fetch(scene: Scene, url: str, save_to: str = "", max_bytes: int = 0) -> Action:
+    address = _parsed(url)
+    asked = _unlisted(scene, host_of(address))
+    target = scene.path(save_to, writes=True) if save_to else None
+    if target and target.exists():
+        raise ToolError(f"{save_to} exists already. Choose another name.")
+    if max_bytes > MAX_DOWNLOAD:
+        raise ToolError(
+            f"It is over {MAX_DOWNLOAD // 10**6} MB, which is the most that Rada fetches."
+        )
+    trace = Trace()
+    limit = max_bytes or scene.persona.boundaries.confirm_download_over - scene.downloaded
+
+    async def run() -> str:
+        data = bytearray()
+        async with _following(scene, address, asked, trace) as response:
+            stated = response.headers.get("content-length", "")
+            size = int(stated) if stated.isdecimal() else 0
+            if size <= limit:
+                async for chunk in response.aiter_bytes():
+                    data += chunk
+                    if len(data) > limit:
+                        break
+            if max(size, len(data)) > limit:
+                if max_bytes:
+                    raise ToolError(f"It is larger than the {max_bytes:,} bytes that were allowed.")
+                raise Revised({"max_bytes": size if size > limit else MAX_DOWNLOAD})
+        trace.downloaded = len(data)
+        if target is None:
+            trace.source = trace.url
+            return await asyncio.to_thread(_readable, bytes(data), response)
+        draft = scene.services.home.run / f"download-{secrets.token_hex(6)}"
+        await asyncio.to_thread(draft.write_bytes, data)
+        if scene.path(save_to, writes=True) != target or target.exists():
+            draft.unlink()
+            raise ToolError(f"{save_to} has appeared meanwhile. Choose another name.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        await asyncio.to_thread(shutil.move, draft, target)
+        return f"Saved {len(data):,} bytes as {scene.reach.shown(target)}."
+
+    level = Level.EXTERNAL if asked else Level.WRITE if target else Level.READ
+    effects = Effects(level, host=asked, download=max_bytes)
+    details = code(address) + f"\n\nUp to {max_bytes:,} bytes." * bool(max_bytes)
+    if target:
+        effects = replace(effects, writes=(target,), files=1)
+        details += f"\n\nSaved as {code(scene.reach.shown(target))}."
+    summary = f"fetch from {code(host_of(address))}"
+    return Action(effects, summary, run, details, trace=trace, is_outward=asked is not None)
+
+
+@tool("Search the web.", query=TEXT)
+def web_search(scene: Scene, query: str) -> Action:
+    home, network = scene.services.home, scene.persona.boundaries.network
+    search = home.settings.search
+    if search is None:
+        raise Refused("There is no search service; the person can set `search` in rada.yaml.")
+    if not 0 < len(query.strip()) <= 400:
+        raise ToolError("`query` must have from 1 to 400 characters.")
+    # The person chose this address in rada.yaml, so it may be a private one.
+    host = host_of(httpx.URL(search.url))
+    is_listed = "search" in network.listed or network.for_host(host) == "allow"
+    if not is_listed and not network.asks_for_others:
+        raise Refused(
+            f"`network` in {scene.reach.rules_file} does not list `search`; the person can add it."
+        )
+    is_brave, key = search.api == "brave", home.secret(search.key_env) if search.key_env else ""
+
+    async def run() -> str:
+        url = f"{search.url}/web/search" if is_brave else f"{search.url}/search"
+        headers = {"x-subscription-token": key} if is_brave else {}
+        parameters = {"q": query} if is_brave else {"q": query, "format": "json"}
+        try:
+            async with client_for(url) as client:
+                response = await client.get(url, params=parameters, headers=headers, timeout=30)
+            body = response.raise_for_status().json()
+            found = (body.get("web", {}) if is_brave else body).get("results", [])[:8]
+            lines = [
+                f"{r['title']}\n{r['url']}\n{r.get('content') or r.get('description', '')}"
+                for r in found
+            ]
+        except httpx.HTTPStatusError as error:
+            fix = "Check its key." if is_brave else "Its settings must allow the json format."
+            raise ToolError(
+                f"The search service answered {error.response.status_code}. {fix}"
+            ) from None
+        except (httpx.HTTPError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise ToolError(f"The search service failed ({type(error).__name__}).") from None
+        return re.sub(r"</?strong>", "", "\n\n".join(lines)) or "No results."
+
+    effects = Effects(Level.READ) if is_listed else Effects(Level.EXTERNAL, host=host)
+    summary = f"search the web through {code(host)}"
+    return Action(
+        effects, summary, run, code(query), source="a web search", is_outward=not is_listed
+    )
+
+
+def host_of(url: httpx.URL) -> Host:
+    default = 443 if url.scheme == "https" else 80
+    return Host(url.raw_host.decode().lower().rstrip("."), url.port or default)
+
+
+async def checked_addresses(scene: Scene, host: Host) -> list[str]:
+    """Connect to these, and never by name: a second look-up could give another answer."""
+    try:
+        addresses = [host.address] if host.address else await scene.services.resolve(host.name)
+    except (OSError, UnicodeError):
+        raise ToolError(f"The name {host.name} was not found.") from None
+    for address in addresses:
+        if reason := scene.persona.boundaries.network.refusal(host, address):
+            raise Refused(f"{reason} in `network` in {scene.reach.rules_file}.")
+    return list(map(str, addresses))
+
+
+def _parsed(url: str, base: httpx.URL | None = None) -> httpx.URL:
+    try:
+        parsed = base.join(url) if base else httpx.URL(url.strip())
+    except (httpx.InvalidURL, ValueError):
+        raise ToolError("That is not a web address.") from None
+    if parsed.scheme not in ("http", "https") or not parsed.host or parsed.userinfo:
+        raise Refused("Only http and https addresses can be fetched, with no name or password.")
+    if len(url) > 2000 or not 0 < (parsed.port or 1) < 65536:
+        raise ToolError("The address is too long, or has no such port.")
+    return parsed.copy_with(fragment=None)
+
+
+def _unlisted(scene: Scene, host: Host) -> Host | None:
+    """The host, if it is the person's to allow. Raises if it is nobody's."""
+    network = scene.persona.boundaries.network
+    verdict = network.for_host(host)
+    if verdict == "refuse":
+        why = (host.address and network.refusal(host, host.address)) or f"{host} is not listed"
+        raise Refused(f"{why} in `network` in {scene.reach.rules_file}; the person can add it.")
+    return host if verdict == "ask" else None
+
+
+@asynccontextmanager
+async def _following(
+    scene: Scene, url: httpx.URL, allowed: Host | None, trace: Trace
+) -> AsyncIterator[httpx.Response]:
+    try:
+        async with asyncio.timeout(_PATIENCE):
+            for _ in range(_REDIRECTS):
+                host = host_of(url)
+                if _unlisted(scene, host) and str(host) != str(allowed):
+                    raise ToolError(
+                        f"It redirects to {host}, which is not listed in `network`, so it was not "
+                        f"followed. To ask the person, fetch {str(url)[:300]}"
+                    )
+                async with _get(url, await checked_addresses(scene, host)) as response:
+                    if response.has_redirect_location:
+                        url = _parsed(response.headers["location"], url)
+                        continue
+                    if not response.is_success:
+                        raise ToolError(f"{host} answered HTTP {response.status_code}.")
+                    trace.url = str(url)
+                    yield response
+                    return
+            raise ToolError("It redirects too many times.")
+    except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
+        if allowed and isinstance(error, httpx.ReadTimeout | TimeoutError):
+            raise Uncertain(f"{allowed} did not answer in time") from None
+        raise ToolError(f"It could not be fetched ({type(error).__name__}).") from None
+
+
+@asynccontextmanager
+async def _get(url: httpx.URL, addresses: list[str]) -> AsyncIterator[httpx.Response]:
+    """A client for each hop, so that no cookie or connection crosses between hosts."""
+    async with httpx.AsyncClient(verify=tls_for(str(url)), trust_env=False) as client:
+        for address in addresses:
+            request = client.build_request(
+                "GET",
+                url.copy_with(host=address),
+                headers={**_HEADERS, "host": url.netloc.decode()},
+                extensions={"sni_hostname": host_of(url).name},
+                timeout=httpx.Timeout(30, connect=10),
+            )
+            try:
+                response = await client.send(request, stream=True)
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                if address == addresses[-1]:
+                    raise
+                continue
+            try:
+                yield response
+            finally:
+                await response.aclose()
+            return
+
+
+def _readable(data: bytes, response: httpx.Response) -> str:
+    kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if data.startswith(b"%PDF"):
+        return "\n".join(
+            text for _, text in zip(range(100), documents.pages_of(data), strict=False)
+        )
+    if b"\0" in data[:1000] or not re.match(r"text/|.*(json|xml)$|$", kind):
+        raise ToolError("It is not text. Fetch it with `save_to`.")
+    text = data.decode(response.encoding or "utf-8", errors="replace")
+    if "html" not in kind or "<" not in text:
+        return text or "(It is empty.)"
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        import trafilatura
+    # Where the header names no encoding, the page itself may.
+    page = text if response.charset_encoding else data
+    main = trafilatura.extract(
+        page, output_format="markdown", include_links=True, include_comments=False
+    )
+    return main or trafilatura.html2txt(page) or "(The page has no text. It may need JavaScript.)"

@@ -1,0 +1,69 @@
+"""Every decision about a tool call, and the ledger of outward actions."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from state.db import Database
+
+State = Literal["reserved", "attempted", "verified", "failed", "uncertain"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    at: str
+    persona: str
+    conversation: str
+    tool: str
+    arguments: str
+    decision: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Outward:
+    id: int
+    turn: int
+    at: float
+    is_approved: bool
+    state: State
+    url: str
+
+
+class Audit:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, decision: Decision) -> None:
+        self._db.insert("audit", **vars(decision))
+
+    def all(self) -> list[Decision]:
+        return [Decision(*row) for row in self._db.run("SELECT * FROM audit ORDER BY rowid")]
+
+
+class Ledger:
+    """An action's key is the same whenever its persona, tool and arguments are."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def latest(self, key: str) -> Outward | None:
+        sql = "SELECT id, turn, at, is_approved, state, url FROM ledger WHERE key = ?"
+        row = self._db.run(f"{sql} ORDER BY id DESC LIMIT 1", key).fetchone()
+        return Outward(*row) if row else None
+
+    def reserve(self, key: str, turn: int, now: datetime, is_approved: bool) -> None:
+        """One that was reserved and never attempted is taken up again."""
+        if (last := self.latest(key)) and last.state == "reserved":
+            sql = "UPDATE ledger SET turn = ?, is_approved = is_approved OR ? WHERE id = ?"
+            self._db.run(sql, turn, is_approved, last.id)
+        else:
+            self._db.insert(
+                "ledger", key=key, turn=turn, at=now.timestamp(), is_approved=is_approved
+            )
+
+    def advance(self, key: str, state: State, url: str = "") -> bool:
+        """False if the action is not at the step before."""
+        before = "reserved" if state == "attempted" else "attempted"
+        sql = "UPDATE ledger SET state = ?, url = ? WHERE key = ? AND state = ?"
+        return self._db.run(sql, state, url, key, before).rowcount > 0

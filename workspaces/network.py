@@ -1,0 +1,113 @@
+"""The `network` key of BOUNDARIES.md: which hosts, and which addresses behind them."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Literal
+
+from workspaces.fields import Fields
+
+Address = IPv4Address | IPv6Address
+
+_WORDS = ("none", "lan", "search")
+_HOST = re.compile(r"(\*\.)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?")
+_LOCAL_NAME = re.compile(r"[^.]+|.*\.(localhost|local|lan|internal|home\.arpa)")
+_NAT64 = ip_network("64:ff9b::/96")
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+    """In lower-case ASCII, with no final dot."""
+    port: int
+
+    def __str__(self) -> str:
+        name = f"[{self.name}]" if ":" in self.name else self.name
+        return name if self.port in (80, 443) else f"{name}:{self.port}"
+
+    @property
+    def address(self) -> Address | None:
+        with suppress(ValueError):
+            return ip_address(self.name)
+        return None
+
+
+@dataclass(frozen=True)
+class Network:
+    listed: tuple[str, ...] = ()
+    """Hosts, and the words `lan` and `search`."""
+    asks_for_others: bool = True
+
+    def lists(self, host: Host) -> bool:
+        name = f"[{host.name}]" if ":" in host.name else host.name
+        return any(
+            name.endswith(pattern[1:]) if pattern.startswith("*.") else name == pattern
+            for entry in self.listed
+            if entry not in _WORDS
+            for pattern in [entry.removesuffix(f":{host.port}")]
+        )
+
+    def for_host(self, host: Host) -> Literal["allow", "ask", "refuse"]:
+        """By its name alone: even looking a name up would carry it out of the machine."""
+        if host.address and self.refusal(host, host.address):
+            return "refuse"
+        is_local = (
+            not _is_public(host.address) if host.address else _LOCAL_NAME.fullmatch(host.name)
+        )
+        if self.lists(host) or (is_local and "lan" in self.listed):
+            return "allow"
+        return "ask" if self.asks_for_others and not is_local else "refuse"
+
+    def refusal(self, host: Host, address: Address) -> str | None:
+        """For the address that a connection would go to."""
+        if _is_public(address):
+            is_lan_name = not host.address and _LOCAL_NAME.fullmatch(host.name)
+            return (
+                f"{host} is not on the local network"
+                if is_lan_name and not self.lists(host)
+                else None
+            )
+        if self.lists(Host(str(address), host.port)):
+            return None
+        # Cloud machines hand out their credentials on a link-local address.
+        if _inner(address).is_link_local or address.is_multicast or address.is_unspecified:
+            return f"{address} is a special address, which needs a listing of its own"
+        # Whoever runs a public name can point it anywhere, so listing that name is not enough.
+        if "lan" in self.listed or (self.lists(host) and _LOCAL_NAME.fullmatch(host.name)):
+            return None
+        return f"{host} is at the private address {address}, which needs `lan` or a listing"
+
+    def describe(self) -> str:
+        names = {"lan": "the local network", "search": "the search service"}
+        allowed = ", ".join(names.get(entry, entry) for entry in self.listed) or "no host"
+        return f"Network: {allowed}; any other {'asks' if self.asks_for_others else 'is refused'}."
+
+
+def read_network(fields: Fields) -> Network:
+    entries = tuple(entry.lower().rstrip(".") for entry in fields.texts("network", r"[,; ]"))
+    if entries in (("none",), ("no",), ("off",), ("false",)):
+        return Network((), asks_for_others=False)
+    listed = []
+    for entry in entries:
+        found = _HOST.fullmatch(entry)
+        try:
+            if found is None or entry == "none":
+                raise UnicodeError
+            listed.append(f"{found[1] or ''}{found[2].encode('idna').decode()}{found[3] or ''}")
+        except UnicodeError:
+            fix = 'Write hosts like [example.org, "*.example.org"], or none, or lan.'
+            raise fields.error("network", f'"{entry}" is not a host. {fix}') from None
+    return Network(tuple(listed), not fields.flag("network_only", entries == ("lan",)))
+
+
+def _inner(address: Address) -> Address:
+    """An IPv6 address may only wrap an IPv4 one."""
+    if isinstance(address, IPv6Address):
+        wrapped = IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
+        return address.ipv4_mapped or address.sixtofour or wrapped or address
+    return address
+
+
+def _is_public(address: Address) -> bool:
+    return _inner(address).is_global and not address.is_multicast
