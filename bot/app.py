@@ -7,12 +7,14 @@ import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 
-from bot import cards, commands, heartbeat, notices, pairing, reminders, skill_review
+from bot import cards, commands, notices, pairing, skill_review
 from bot.delivery import Delivery
 from bot.events import Stop
 from bot.lanes import Lanes
 from bot.memory import closing, upkeep
-from bot.services import Services
+from bot.proactive import heartbeat, reminders
+from bot.proactive.agenda import Agendas
+from bot.services import Services, unprompted
 from bot.workers import Workers
 from channels import terminal
 from channels.base import Channel, ChatId, Incoming, Rejected, SendError, Tap
@@ -31,6 +33,7 @@ class App:
         self._chores: list[asyncio.Task[None]] = []
         self._chat_to_tell = ""
         self._menu: list[tuple[str, str]] = []
+        self.agendas = Agendas(services)
         self.workers = Workers(services, channel)
         self._delivery = Delivery(self._store.outbox, channel)
         self._turns = Lanes(tasks, self.workers.step)
@@ -50,8 +53,9 @@ class App:
 
     def keep_house(self, heartbeat_chat: Callable[[], ChatId | None]) -> None:
         """Starts the work that goes on between messages."""
-        self._point_to_pending()
-        self.spawn(_repeat(lambda: self._tick(heartbeat_chat()), _TICK))
+        self.spawn(self._point_to_pending())
+        self.spawn(_repeat(lambda: self.tick(heartbeat_chat()), _TICK))
+        self.spawn(_repeat(lambda: self.agendas.look(heartbeat_chat()), 5))
         self.spawn(_repeat(self.tidy, _TICK))
         self.spawn(_repeat(self._update_menu, 5))
         self.spawn(_repeat(lambda: upkeep.index(self._services, every_log=True), 120))
@@ -118,11 +122,17 @@ class App:
                 self._store.inbox.stop(event.chat)
                 self.workers.stop(event.chat)
 
-    async def _tick(self, chat: ChatId | None) -> None:
+    async def tick(self, chat: ChatId | None) -> None:
+        """Does what the clock has made due. `chat` gets what personas send unasked."""
+        unprompted.set(False)
+        reminders.fire_due(self._services, self._channel.serves, chat)
+        unprompted.set(True)
+        for held in self._store.outbox.chats("held"):
+            if self._channel.serves(held) and not self._services.would_disturb(held):
+                self._store.outbox.release(held)
         for approval in self._store.approvals.pending():
             if self._channel.serves(approval.chat) and approval.has_expired(self._services.now()):
                 cards.expire(self._services, approval)
-        reminders.fire_due(self._services, self._channel.serves, chat)
         if chat is not None:
             heartbeat.wake_due(self._services, chat)
 
@@ -134,15 +144,17 @@ class App:
 
     async def _prune(self) -> None:
         self._store.inbox.prune(self._services.now())
-        if not self._store.outbox.chats():
+        if not self._store.outbox.chats() + self._store.outbox.chats("held"):
             week_ago = self._services.clock.time() - 7 * 86400
             for copy in self._services.home.run.glob("outgoing/*"):
                 if copy.stat().st_mtime < week_ago:
                     shutil.rmtree(copy, ignore_errors=True)
+        reminders.undo_clock_error(self._services)
         self._store.offers.prune(self._services.now())
         self._store.conversations.prune(self._services.now())
 
-    def _point_to_pending(self) -> None:
+    async def _point_to_pending(self) -> None:
+        unprompted.set(True)
         old = self._services.clock.time() - _TAP_LIFETIME
         newest = {a.chat: a.id for a in self._store.approvals.pending() if a.at < old}
         for chat, approval in newest.items():
@@ -175,6 +187,7 @@ async def running(services: Services, channel: Channel) -> AsyncIterator[App]:
 
 
 async def _repeat(chore: Callable[[], Awaitable[None]], seconds: float) -> None:
+    unprompted.set(True)
     # Waiting messages are answered first.
     await asyncio.sleep(_TICK)
     while True:

@@ -1,12 +1,12 @@
 """One call to a model: within the context, under the spend ceiling, and written down."""
 
+from bot import spend
 from bot.history import History
 from bot.memory.compaction import COMPACT_AT, compact
 from bot.models import tokens
 from bot.models.base import (
     ContextTooLong,
     Message,
-    ModelError,
     OnText,
     Reply,
     Request,
@@ -33,8 +33,8 @@ async def ask(
     free = window.room - int(fixed * window.factor)
 
     async def call(messages: tuple[Message, ...], on_text: OnText = ignore_text) -> Reply:
-        _check_ceilings(services, cause)
         estimated = fixed + sum(map(tokens.estimate_message, messages))
+        spend.check(services, cause, int(estimated * window.factor))
         # The estimate is cautious, so a request that is only a little over gets its chance.
         if estimated * window.factor > window.size * 1.2:
             raise ContextTooLong
@@ -46,12 +46,13 @@ async def ask(
                 (usage.input, usage.cached, usage.output),
                 history.conversation.persona,
             )
-            services.store.usage.add(services.now(), persona, cause, reply.model, counts)
+            cost = spend.cost(window.model, reply.model, usage)
+            services.store.usage.add(services.now(), persona, cause, reply.model, counts, cost)
             if reply.usage and (factor := tokens.correction(estimated, usage.input)):
                 services.store.db.set_note(correction_key(window.model), str(factor))
         return reply
 
-    _check_ceilings(services, cause)
+    spend.check(services, cause)
     if not last and history.tokens() * window.factor > free * COMPACT_AT:
         await compact(history, window, free, call)
     while True:
@@ -62,11 +63,3 @@ async def ask(
             free = min(free, int(history.tokens() * window.factor))
             if not await compact(history, window, free, call):
                 raise
-
-
-def _check_ceilings(services: Services, cause: Cause) -> None:
-    settings, usage, now = services.home.settings, services.store.usage, services.now()
-    if usage.spent_today(now) >= settings.daily_tokens:
-        raise ModelError("today's tokens are spent (`limits.daily_tokens` in rada.yaml)")
-    if cause == "heartbeat" and usage.spent_today(now, cause) >= settings.daily_background_tokens:
-        raise ModelError("today's tokens are spent (`limits.daily_background_tokens` in rada.yaml)")

@@ -5,10 +5,11 @@ All of it runs in the transaction that begins or finishes the inbox item, so it 
 
 import re
 
-from bot import batches, cards, notices, opening, reminders, skill_review
+from bot import batches, cards, notices, opening, skill_review, spend
 from bot.events import Event, Stop, Wake
 from bot.memory import browse, changes
 from bot.models.base import well_formed
+from bot.proactive import announcing, reminders
 from bot.services import Services
 from channels.base import Button, Incoming, Tap
 from workspaces.persona import command_for
@@ -70,8 +71,11 @@ def _message(services: Services, message: Incoming) -> int | None:
     elif correction and text.strip() and not message.forwarded:
         browse.correct(services, chat, correction, well_formed(text))
         return None
-    elif message.reply_to:
-        speaker = services.store.outbox.speaker_of(chat, message.reply_to)
+    else:
+        if message.reply_to:
+            speaker = services.store.outbox.speaker_of(chat, message.reply_to)
+        else:
+            speaker = announcing.answered_persona(services, message)
         if speaker in services.home.persona_names():
             opening.choose_persona(services, chat, speaker)
     if not text.strip():
@@ -107,7 +111,7 @@ def _command(services: Services, chat: str, word: str, text: str) -> None:
         case "reminders":
             reminders.show(services, chat)
         case "usage":
-            services.say(chat, _usage(services))
+            spend.show(services, chat)
         case _:
             lines = [f"/{name} – {about}" for name, about in menu(services)]
             services.say(chat, "\n".join([*lines, "", notices.HELP_REPLY]))
@@ -160,15 +164,3 @@ def _titles(services: Services) -> dict[str, str]:
         except FileError:
             titles[name] = name  # Choosing it will say what is wrong.
     return titles
-
-
-def _usage(services: Services) -> str:
-    usage, now = services.store.usage, services.now()
-    ceiling = services.home.settings.daily_tokens
-    lines = [
-        notices.USAGE_LINE.format(persona=persona, input=read, cached=cached, output=written)
-        for persona, read, cached, written in usage.today_by_persona(now)
-    ]
-    return "\n".join(
-        [notices.USAGE_TOTAL.format(spent=usage.spent_today(now), ceiling=ceiling), *lines]
-    )

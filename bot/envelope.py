@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
+from bot.events import JobRun
 from channels.base import Incoming
 
 CLOSING = """<closing>
@@ -35,6 +36,13 @@ If something is due, send it with the `notify` tool; nothing else reaches the pe
 If nothing is due, answer "Nothing due".
 
 {checklist}
+</heartbeat>"""
+
+_JOB = """<heartbeat>
+It is {now}, the time for your scheduled job {name}. Do it, and send the result with the `notify` \
+tool; nothing else reaches the person.
+{period}
+{do}
 </heartbeat>"""
 
 _OWN_TAGS = re.compile(
@@ -79,13 +87,13 @@ def reminder(*notes: str) -> str:
     return "\n<reminder>" + as_text(" ".join(filter(None, notes))) + "</reminder>"
 
 
-def for_heartbeat(checklist: str, now: datetime, already_sent: Sequence[str]) -> str:
-    text = _HEARTBEAT.format(now=_when(now), checklist=as_text(checklist))
-    if already_sent:
-        text = (
-            context("You have already sent these; do not repeat them:", *already_sent) + "\n" + text
-        )
-    return text
+def for_heartbeat(checklist: str, now: datetime) -> str:
+    return _HEARTBEAT.format(now=_when(now), checklist=as_text(checklist))
+
+
+def for_job(run: JobRun, now: datetime) -> str:
+    period = f"It covers from {run.start} until, and not including, {run.end}.\n" * bool(run.start)
+    return _JOB.format(now=_when(now), name=as_text(run.name), period=period, do=as_text(run.do))
 
 
 def _when(moment: datetime) -> str:

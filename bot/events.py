@@ -19,7 +19,24 @@ class Wake:
 
     chat: ChatId
     persona: str
-    cause: Literal["heartbeat", "greeting"]
+    cause: Literal["heartbeat", "job", "greeting"]
+    job: str = ""
+    """A JobRun."""
+
+
+@dataclass(frozen=True)
+class JobRun:
+    name: str
+    do: str
+    start: str = ""
+    end: str = ""
+
+    def dump(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def load(cls, payload: str) -> "JobRun | None":
+        return cls(**json.loads(payload)) if payload else None
 
 
 Event = Incoming | Tap | Stop | Wake

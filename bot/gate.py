@@ -23,8 +23,8 @@ class Effects:
     """The bytes that it may fetch, where that is known."""
     subject: str = ""
     """What Always would cover where there is no path or host: one command, or one MCP tool."""
-    is_proposal: bool = False
-    """It changes how a persona works or what it knows, so it always asks."""
+    asks_because: str = ""
+    """Set for what always asks, whatever the boundaries and the grants say."""
     is_lasting_memory: bool = False
     """It changes the profile, or a persona's SOUL.md."""
 
@@ -97,8 +97,8 @@ def narrowest_grant(persona: str, tool: str, effects: Effects) -> Grant | None:
 
 def _beyond_any_grant(effects: Effects, rules: Boundaries, standing: Standing) -> str:
     files, download = standing.files + effects.files, standing.downloaded + effects.download
-    if effects.is_proposal:
-        return "I change my skills, lessons and pages only with your approval"
+    if effects.asks_because:
+        return effects.asks_because
     if standing.wary and effects.level > Level.READ:
         return "an earlier action was denied or interrupted"
     if effects.is_lasting_memory and standing.has_read_untrusted:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from workspaces.network import Address
+from workspaces.network import Address, Host
 
 
 def is_loopback(url: str) -> bool:
@@ -20,6 +20,11 @@ def is_loopback(url: str) -> bool:
 async def resolve(name: str) -> list[Address]:
     found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(ip_address(entry[4][0]) for entry in found))
+
+
+def host_of(url: httpx.URL) -> Host:
+    default = 443 if url.scheme == "https" else 80
+    return Host(url.raw_host.decode().lower().rstrip("."), url.port or default)
 
 
 def tls_for(url: str) -> ssl.SSLContext:

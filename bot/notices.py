@@ -111,8 +111,21 @@ SKILL_CHANGED = "The skill {name} has changed as above, and is inactive until yo
 SKILL_APPROVED = "✅ That version is approved."
 SKILL_DENIED = "❌ It stays inactive. /pending asks again."
 
-USAGE_LINE = "- {persona}: {input:,} in ({cached:,} cached), {output:,} out"
-USAGE_TOTAL = "Today: {spent:,} of {ceiling:,} tokens."
+JOB_FAILED = "The job {job} failed, because {reason}. I will not say so again until it has worked."
+BACKGROUND_PAUSED = (
+    "Heartbeats and jobs are paused for today, because of `limits.{key}` in rada.yaml. "
+    "Reminders still fire."
+)
+BRIEF = "**Today**"
+CLASH = "⚠️ These overlap:"
+SOON = "In {minutes} minutes:"
+CALENDAR_FAILED = "I cannot read a calendar: {problem}"
+
+USAGE_LINE = "{name}: {input:,} in ({cached:,} cached), {output:,} out, calls: {calls}"
+USAGE_SINCE = "Since {day}"
+BY_PERSONA = "By persona"
+BY_CAUSE = "By cause"
+CEILINGS = "A day may take {all:,} tokens, {background:,} of them for heartbeats and jobs."
 
 
 def code(text: object) -> str:

@@ -1,17 +1,18 @@
 """Opens a turn, in the caller's transaction: finds its conversation and records what starts it."""
 
 from bot import envelope, notices, riders, skill_review
-from bot.events import Wake
+from bot.events import JobRun, Wake
 from bot.history import History
 from bot.memory.recall import is_untrusted
 from bot.models.base import UserMessage, well_formed
 from bot.models.tokens import tools_text
+from bot.proactive import announcing
 from bot.prompt import Prompt
 from bot.services import Services
-from bot.tools.messages import recent_notices
 from channels.base import Incoming
 from state import logs
 from state.conversations import Conversation
+from state.notices import Notice
 from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.schedule import load_heartbeat
@@ -49,8 +50,13 @@ def open_for_message(services: Services, message: Incoming, text: str) -> int:
     hits = riders.recalled(services, persona, window, text, is_known, looks_first=is_fresh)
     if message.forwarded or any(map(is_untrusted, hits)):
         services.store.conversations.mark_untrusted(conversation.id)
+    sent = _shown(
+        services, conversation, announcing.take_unseen(services, message.chat, persona.name), 1500
+    )
+    services.store.db.set_note("last_heard", message.key)
     notes = [
         *news,
+        *(f"You wrote first, on {notice}" for notice in sent),
         *riders.recalled_notes(hits),
         *riders.skill_notes(riders.matching_skills(services, persona, window, text, is_known)),
     ]
@@ -72,22 +78,47 @@ def record_aside(services: Services, chat: str, persona: Persona, about: str, wo
 
 
 def open_for_wake(services: Services, wake: Wake) -> int | None:
-    persona, now = services.persona(wake.persona), services.now()
+    persona, now, store = services.persona(wake.persona), services.now(), services.store
     if wake.cause == "greeting":
         conversation, text = _conversation(services, wake.chat, persona), envelope.GREETING
+        _prepare(services, persona, conversation)
     else:
-        checklist = load_heartbeat(named(persona.folder, "HEARTBEAT.md")).checklist
-        if not checklist:
+        run = JobRun.load(wake.job)
+        task = run.do if run else load_heartbeat(named(persona.folder, "HEARTBEAT.md")).checklist
+        if not task:
             return None
-        conversation = services.store.conversations.open(
-            wake.chat, persona.name, now, shared=persona.shared_memory, background=True
+        conversation = store.conversations.open(
+            wake.chat,
+            persona.name,
+            now,
+            shared=persona.shared_memory,
+            background=True,
+            job=wake.job,
         )
-        text = envelope.for_heartbeat(checklist, now, recent_notices(services, persona.name))
-    _prepare(services, persona, conversation)
+        window = _prepare(services, persona, conversation)[0].window
+        notes = riders.skill_notes(
+            riders.matching_skills(services, persona, window, task, lambda _: False)
+        )
+        sent = [notice for notice in store.notices.of(persona.name, now) if notice.text][-5:]
+        if sent and not run:
+            notes += [
+                "You have already sent these; do not repeat them:",
+                *_shown(services, conversation, sent, 200),
+            ]
+        text = envelope.for_job(run, now) if run else envelope.for_heartbeat(task, now)
+        text = f"{envelope.context(*notes)}\n{text}" if notes else text
     history = History(services, conversation.id)
     history.add(UserMessage(text))
     history.log(wake.cause, "Woken with no message.")
-    return services.store.turns.start(conversation.id)
+    return store.turns.start(conversation.id)
+
+
+def _shown(
+    services: Services, conversation: Conversation, sent: list[Notice], characters: int
+) -> list[str]:
+    if any(notice.is_untrusted for notice in sent):
+        services.store.conversations.mark_untrusted(conversation.id)
+    return [announcing.described(services, notice, characters) for notice in sent]
 
 
 def _conversation(services: Services, chat: str, persona: Persona) -> Conversation:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from datetime import datetime
 
 from bot import net, notices, skill_review
@@ -18,6 +19,9 @@ from workspaces.network import Address
 from workspaces.persona import Persona
 from workspaces.text import read_text
 
+unprompted: ContextVar[bool] = ContextVar("unprompted", default=False)
+"""Set in a task whose messages the person did not ask for, and which therefore can wait."""
+
 
 class Services:
     def __init__(
@@ -31,10 +35,18 @@ class Services:
         self.store = Store(home.root, read_text)
         self.models = ModelPool(home)
         self.mcp = McpServers(home, self.store.db)
+        self.store.outbox.holds = lambda chat: unprompted.get() and self.would_disturb(chat)
         self.recall = Recall(home, self.store)
 
     def now(self) -> datetime:
         return self.clock.now(self.home.settings.timezone)
+
+    def is_quiet(self) -> bool:
+        hours = self.home.settings.quiet_hours
+        return hours is not None and self.now() in hours
+
+    def would_disturb(self, chat: str) -> bool:
+        return self.is_quiet() or self.store.inbox.oldest(chat) is not None
 
     def persona(self, name: str) -> Persona:
         return skill_review.with_approved_skills(self, self.home.persona(name))

@@ -4,10 +4,9 @@ import math
 from dataclasses import dataclass, replace
 from datetime import UTC, timedelta, tzinfo
 from pathlib import Path
-from zoneinfo import ZoneInfo, available_timezones
 
-from bot.settings_tools import McpServer, Search, read_mcp, read_search
-from workspaces.fields import Fields, Hours, suggest
+from bot.settings_tools import Calendar, McpServer, Search, read_calendars, read_mcp, read_search
+from workspaces.fields import Fields, Hours
 from workspaces.text import read_text
 
 VERSION = 1
@@ -18,11 +17,21 @@ TELEGRAM_URL = "https://api.telegram.org"
 
 _KEYS = (
     *("version", "timezone", "language", "default_persona", "quiet_hours"),
-    *("model", "telegram", "memory", "skills", "limits", "search", "mcp", "approval_wait"),
+    *(
+        "model",
+        "telegram",
+        "memory",
+        "skills",
+        "limits",
+        "search",
+        "mcp",
+        "approval_wait",
+        "calendars",
+    ),
 )
 _MODEL_KEYS = (
     *("api", "base_url", "name", "key_env", "context"),
-    *("max_tokens", "timeout", "tools", "fallback"),
+    *("max_tokens", "timeout", "tools", "fallback", "prices"),
 )
 
 
@@ -37,6 +46,8 @@ class ModelSettings:
     max_tokens: int = 0
     timeout: timedelta | None = None
     tools: str = "native"
+    prices: tuple[float, float, float] | None = None
+    """For a million input, cached and output tokens."""
     fallback: "ModelSettings | None" = None
 
 
@@ -58,6 +69,8 @@ class Settings:
     approval_wait: timedelta
     search: Search | None
     mcp: tuple[McpServer, ...]
+    calendars: tuple[Calendar, ...]
+    daily_notices: int
     daily_tokens: int
     daily_background_tokens: int
 
@@ -78,10 +91,10 @@ def parse_settings(text: str, path: Path) -> Settings:
     skills.allow_only(("max_loaded", "budget"))
     telegram.allow_only(("owners", "api_url", "poll_timeout"))
     memory.allow_only(("read_budget", "conversation_gap", "embeddings"))
-    limits.allow_only(("daily_tokens", "daily_background_tokens"))
+    limits.allow_only(("daily_tokens", "daily_background_tokens", "daily_notices"))
     poll = telegram.duration("poll_timeout") or timedelta(seconds=20)
     return Settings(
-        timezone=_timezone(fields),
+        timezone=fields.zone("timezone") or machine_zone(),
         language=fields.choice("language", ("en", "cs", "pl"), "en"),
         default_persona=fields.text("default_persona"),
         quiet_hours=fields.hours("quiet_hours"),
@@ -97,6 +110,8 @@ def parse_settings(text: str, path: Path) -> Settings:
         approval_wait=fields.duration("approval_wait") or timedelta(hours=24),
         search=read_search(fields.section("search")),
         mcp=read_mcp(fields.section("mcp")),
+        calendars=read_calendars(fields.section("calendars"), path.parent),
+        daily_notices=limits.number("daily_notices", 8),
         daily_tokens=limits.number("daily_tokens", 2_000_000, least=0),
         daily_background_tokens=limits.number("daily_background_tokens", 200_000, least=0),
     )
@@ -122,6 +137,10 @@ def override_model(base: ModelSettings, fields: Fields) -> ModelSettings:
         timeout=fields.duration("timeout") or base.timeout,
         tools=fields.choice("tools", ("native", "text"), base.tools),
     )
+    if "prices" in fields or model.name != base.name:
+        model = replace(
+            model, prices=_prices(fields.section("prices")) if "prices" in fields else None
+        )
     if api != "local" and not model.name:
         raise fields.error("name", "is missing. Write the model's name as its server lists it.")
     if model.key_env and not model.key_env.isidentifier():
@@ -134,15 +153,6 @@ def override_model(base: ModelSettings, fields: Fields) -> ModelSettings:
     return model
 
 
-def find_zone(name: str) -> ZoneInfo | None:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        known = {zone.lower(): zone for zone in available_timezones()}
-        zone = known.get(name.lower().replace(" ", "_"))
-        return ZoneInfo(zone) if zone else None
-
-
 def machine_zone() -> tzinfo:
     import tzlocal
 
@@ -152,14 +162,14 @@ def machine_zone() -> tzinfo:
         return UTC
 
 
-def _timezone(fields: Fields) -> tzinfo:
-    name = fields.text("timezone")
-    zone = find_zone(name) if name else machine_zone()
-    if zone is None:
-        hint = suggest(name, available_timezones())
-        fix = hint if hint.endswith("?") else "Write one like Europe/Prague."
-        raise fields.error("timezone", f'"{name}" is not a time zone. {fix}')
-    return zone
+def _prices(fields: Fields) -> tuple[float, float, float]:
+    fields.allow_only(("input", "cached", "output"))
+    fresh = fields.decimal("input")
+    return (
+        fresh,
+        fields.decimal("cached") if "cached" in fields else fresh,
+        fields.decimal("output"),
+    )
 
 
 def _owners(telegram: Fields) -> tuple[str, ...]:

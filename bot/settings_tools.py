@@ -1,8 +1,9 @@
-"""The `search` and `mcp` sections of rada.yaml."""
+"""The `search`, `mcp` and `calendars` sections of rada.yaml."""
 
 import re
 import shlex
 from dataclasses import dataclass
+from pathlib import Path
 
 from workspaces.fields import Fields
 
@@ -24,6 +25,35 @@ class McpServer:
     url: str
     key_env: str
     seconds: float
+
+
+@dataclass(frozen=True)
+class Calendar:
+    name: str
+    kind: str
+    """path, url or caldav."""
+    where: str
+    user: str = ""
+    key_env: str = ""
+
+
+def read_calendars(section: Fields, home: Path) -> tuple[Calendar, ...]:
+    calendars = []
+    for name in section:
+        fields = section.section(name)
+        fields.allow_only(("path", "url", "caldav", "user", "key_env"))
+        kinds = [kind for kind in ("path", "url", "caldav") if kind in fields]
+        if len(kinds) != 1:
+            raise section.error(name, "needs one of `path`, `url` and `caldav`.")
+        if ("user" in fields) != ("key_env" in fields):
+            raise section.error(name, "needs both `user` and `key_env`, or neither.")
+        if fields.text("url").startswith("webcal:"):
+            raise fields.error("url", "begins with webcal. Write https in its place.")
+        where = str(fields.paths("path", home)[0]) if "path" in fields else fields.url(kinds[0])
+        calendars.append(
+            Calendar(name, kinds[0], where, fields.text("user"), fields.text("key_env"))
+        )
+    return tuple(calendars)
 
 
 def read_search(fields: Fields) -> Search | None:

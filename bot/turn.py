@@ -111,7 +111,8 @@ class Turn:
             raise ModelError(f"the model was still not done after {MAX_MODEL_CALLS} steps")
         if self.history.repeats() >= _MAX_REPEATS:
             raise ModelError("the model kept making the same call")
-        cause: Cause = "heartbeat" if self.conversation.background else "chat"
+        unasked: Cause = "job" if self.conversation.job else "heartbeat"
+        cause = unasked if self.conversation.background else "chat"
         try:
             return await unless(
                 stop, ask(self._services, self._prompt, self.history, cause, self._on_text)

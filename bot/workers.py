@@ -5,12 +5,13 @@ import logging
 import sqlite3
 from contextlib import nullcontext
 
-from bot import cards, commands, notices
+from bot import cards, commands, notices, spend
 from bot.acting import Paused
-from bot.events import Event, Wake, load_event
+from bot.events import Event, JobRun, Wake, load_event
 from bot.logs import redact
 from bot.models.base import AssistantMessage, ModelError
-from bot.services import Services
+from bot.proactive import heartbeat, jobs
+from bot.services import Services, unprompted
 from bot.turn import Answered, Failed, Outcome, Stopped, Turn
 from channels.base import Channel, ChatId
 from state.queues import InboxItem
@@ -34,6 +35,7 @@ class Workers:
         if item is None:
             return False
         event = load_event(item.payload)
+        unprompted.set(isinstance(event, Wake) and event.cause != "greeting")
         stop = self._stops[lane] = asyncio.Event()
         if item.stopped:
             stop.set()
@@ -84,7 +86,9 @@ class Workers:
                 if text:
                     turn.history.add(AssistantMessage(text))
                 turn.speak(text)
-                if conversation.background:
+                if run := JobRun.load(conversation.job):
+                    jobs.succeeded(services, conversation.persona, run)
+                elif conversation.background:
                     services.forget_said(f"heartbeat:{conversation.persona}")
             case Paused(scene, call, action, ask):
                 if outdated := self._store.approvals.decided(turn.progress.id):
@@ -97,6 +101,9 @@ class Workers:
             case Failed(error):
                 self._report(turn, error)
         self._store.turns.save(turn.progress)
+        if conversation.background and not conversation.job:
+            failed = isinstance(outcome, Failed)
+            heartbeat.after_beat(services, conversation.persona, turn.progress.spoke, failed)
         if conversation.background:
             self._store.conversations.end(conversation)
             if not turn.history.has_calls():
@@ -107,13 +114,16 @@ class Workers:
         self.failures += 1
         log.info("%s could not answer, because %s", turn.persona.name, error)
         reason = redact(error.reason, services.home.secrets_in_use)
-        if turn.conversation.background:
+        if not turn.conversation.background:
+            services.say(chat, notices.MODEL_FAILED.format(reason=reason), turn.persona)
+        elif isinstance(error, spend.Spent):
+            spend.pause_background(services, chat, error)
+        elif run := JobRun.load(turn.conversation.job):
+            jobs.failed(services, chat, turn.persona.name, run, reason)
+        else:
             text = notices.HEARTBEAT_FAILED.format(reason=reason)
             services.say_once(chat, f"heartbeat:{turn.persona.name}", text, turn.persona, "failed")
-        else:
-            text = notices.MODEL_FAILED.format(reason=reason)
-            services.say(chat, text, turn.persona)
-        turn.history.log("rada", text)
+        turn.history.log("rada", f"No answer, because {reason}.")
 
     def _fail(self, item: InboxItem, event: Event, text: str) -> None:
         self.failures += 1

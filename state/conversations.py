@@ -14,6 +14,7 @@ class Conversation:
     chat: str
     persona: str
     background: bool
+    job: str
     shared: bool
     last_at: float
     news_at: float
@@ -38,7 +39,14 @@ class Conversations:
         self._db, self._logs = db, log_files
 
     def open(
-        self, chat: str, persona: str, now: datetime, *, shared: bool, background: bool = False
+        self,
+        chat: str,
+        persona: str,
+        now: datetime,
+        *,
+        shared: bool,
+        background: bool = False,
+        job: str = "",
     ) -> Conversation:
         start = f"{now:%Y-%m-%dT%H-%M-%S}"
         names = itertools.chain([start], (f"{start}-{n}" for n in itertools.count(2)))
@@ -50,6 +58,7 @@ class Conversations:
                 chat=chat,
                 persona=persona,
                 background=background,
+                job=job,
                 shared=shared,
                 last_at=now.timestamp(),
             )

@@ -77,6 +77,7 @@ class Outbox:
     def __init__(self, db: Database) -> None:
         self._db = db
         self.on_added: Callable[[str], None] = lambda chat: None
+        self.holds: Callable[[str], bool] = lambda chat: False
 
     def add(
         self,
@@ -87,13 +88,32 @@ class Outbox:
         is_edit: bool = False,
     ) -> None:
         """An edit replaces the messages that were sent with the same tag."""
+        status = "held" if self.holds(chat) else "waiting"
         self._db.insert(
-            "outbox", chat=chat, payload=payload, persona=persona, tag=tag, is_edit=is_edit
+            "outbox",
+            status=status,
+            chat=chat,
+            payload=payload,
+            persona=persona,
+            tag=tag,
+            is_edit=is_edit,
         )
         self._db.after_commit(lambda: self.on_added(chat))
 
-    def chats(self) -> list[str]:
-        rows = self._db.run("SELECT DISTINCT chat FROM outbox WHERE status = 'waiting'")
+    def release(self, chat: str) -> None:
+        self._db.run(
+            "UPDATE outbox SET status = 'waiting' WHERE chat = ? AND status = 'held'", chat
+        )
+        self.on_added(chat)
+
+    def last_sent(self, chat: str) -> tuple[str, str]:
+        """The persona and the tag of the newest message that has arrived."""
+        sql = "SELECT persona, tag FROM sent NOT INDEXED WHERE chat = ? ORDER BY rowid DESC LIMIT 1"
+        row = self._db.run(sql, chat).fetchone()
+        return (row["persona"] or "", row["tag"] or "") if row else ("", "")
+
+    def chats(self, status: str = "waiting") -> list[str]:
+        rows = self._db.run("SELECT DISTINCT chat FROM outbox WHERE status = ?", status)
         return [row["chat"] for row in rows]
 
     def oldest(self, chat: str) -> OutboxItem | None:

@@ -21,7 +21,7 @@ CREATE TABLE outbox (
     tag TEXT,                           -- names the message for a later edit
     is_edit INTEGER NOT NULL DEFAULT 0,
     parts_sent INTEGER NOT NULL DEFAULT 0,
-    status TEXT NOT NULL DEFAULT 'waiting'      -- waiting, failed; a delivered row is deleted
+    status TEXT NOT NULL DEFAULT 'waiting'      -- held, waiting, failed; a delivered row is deleted
 );
 CREATE INDEX outbox_waiting ON outbox (chat, id) WHERE status = 'waiting';
 
@@ -39,7 +39,8 @@ CREATE TABLE conversations (
     id TEXT PRIMARY KEY,
     chat TEXT NOT NULL,
     persona TEXT NOT NULL,
-    background INTEGER NOT NULL,        -- a heartbeat's
+    background INTEGER NOT NULL,        -- a heartbeat's or a job's
+    job TEXT NOT NULL DEFAULT '',
     shared INTEGER NOT NULL,            -- may enter the stream
     status TEXT NOT NULL DEFAULT 'open',        -- open, closing, closed
     last_at REAL NOT NULL,
@@ -133,6 +134,17 @@ CREATE TABLE reminders (
     cron TEXT NOT NULL
 );
 
+CREATE TABLE notices (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat TEXT NOT NULL,
+    persona TEXT NOT NULL,
+    at REAL NOT NULL,
+    text TEXT NOT NULL,
+    key TEXT NOT NULL,
+    is_untrusted INTEGER NOT NULL,
+    is_seen INTEGER NOT NULL DEFAULT 0
+);
+
 CREATE TABLE offers (
     id TEXT PRIMARY KEY,
     chat TEXT NOT NULL,
@@ -153,11 +165,12 @@ CREATE TABLE usage (
     at REAL NOT NULL,
     day TEXT NOT NULL,
     persona TEXT NOT NULL,
-    cause TEXT NOT NULL,                -- chat, closing, heartbeat
+    cause TEXT NOT NULL,                -- chat, closing, heartbeat, job
     model TEXT NOT NULL,
     input INTEGER NOT NULL,             -- with the cached ones
     cached INTEGER NOT NULL,
-    output INTEGER NOT NULL
+    output INTEGER NOT NULL,
+    cost REAL
 );
 CREATE INDEX usage_by_day ON usage (day);
 

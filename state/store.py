@@ -10,6 +10,7 @@ from state.git import Commits
 from state.grants import Grants
 from state.logs import Logs
 from state.markdown import MarkdownFiles
+from state.notices import Notices
 from state.offers import Offers
 from state.pages import Pages
 from state.queues import Inbox, Outbox
@@ -35,6 +36,7 @@ class Store:
         self.audit = Audit(self.db)
         self.ledger = Ledger(self.db)
         self.reminders = Reminders(self.db)
+        self.notices = Notices(self.db)
         self.usage = UsageLedger(self.db)
         self.logs = Logs(home / "state" / "conversations", read)
         self.conversations = Conversations(self.db, self.logs)

@@ -40,9 +40,9 @@ class Stream:
         wanted = (name for name in names if name >= since and _MONTH.fullmatch(name))
         return [self._folder / name for name in sorted(wanted, reverse=True)]
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self, since: str = "") -> Iterator[Entry]:
         """Newest first. Reads only as many months as the caller gets through."""
-        for month in self.months():
+        for month in self.months(since):
             yield from parse(self._markdown.read(month))
 
     def entry(self, conversation: str) -> Entry | None:

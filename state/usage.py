@@ -1,11 +1,25 @@
-"""The tokens that each model call took."""
+"""The tokens that each model call took, and its cost where that is known."""
 
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import date, datetime
 from typing import Literal
 
 from state.db import Database
 
-Cause = Literal["chat", "closing", "heartbeat"]
+Cause = Literal["chat", "closing", "heartbeat", "job"]
+
+
+@dataclass(frozen=True)
+class Total:
+    persona: str
+    cause: Cause
+    calls: int
+    input: int
+    """With the cached ones."""
+    cached: int
+    output: int
+    cost: float | None
+    """Of the calls whose model had prices."""
 
 
 class UsageLedger:
@@ -13,20 +27,23 @@ class UsageLedger:
         self._db = db
 
     def add(
-        self, now: datetime, persona: str, cause: Cause, model: str, tokens: tuple[int, int, int]
+        self,
+        now: datetime,
+        persona: str,
+        cause: Cause,
+        model: str,
+        tokens: tuple[int, int, int],
+        cost: float | None,
     ) -> None:
         """`tokens` are the input, the cached part of it, and the output."""
-        sql = "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-        self._db.run(sql, now.timestamp(), f"{now:%F}", persona, cause, model, *tokens)
+        sql = "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        self._db.run(sql, now.timestamp(), f"{now:%F}", persona, cause, model, *tokens, cost)
 
-    def spent_today(self, now: datetime, cause: Cause | None = None) -> int:
-        sql = "SELECT TOTAL(input + output) FROM usage WHERE day = ? AND cause = COALESCE(?, cause)"
-        return int(self._db.run(sql, f"{now:%F}", cause).fetchone()[0])
-
-    def today_by_persona(self, now: datetime) -> list[tuple[str, int, int, int]]:
+    def totals(self, first: date, last: date) -> list[Total]:
         rows = self._db.run(
-            "SELECT persona, SUM(input), SUM(cached), SUM(output) FROM usage"
-            " WHERE day = ? GROUP BY persona",
-            f"{now:%F}",
+            "SELECT persona, cause, COUNT(*), SUM(input), SUM(cached), SUM(output), SUM(cost)"
+            " FROM usage WHERE day BETWEEN ? AND ? GROUP BY persona, cause",
+            first.isoformat(),
+            last.isoformat(),
         )
-        return [tuple(row) for row in rows]
+        return [Total(*row) for row in rows]

@@ -4,10 +4,11 @@ import difflib
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
 
 import yaml
 
@@ -46,6 +47,7 @@ class Fields:
         self, node: yaml.Node | None, path: Path, first_line: int = 1, prefix: str = ""
     ) -> None:
         self._path, self._first_line, self._prefix = path, first_line, prefix
+        self._own_line = first_line + node.start_mark.line if node and prefix else None
         self._lines: dict[str, int] = {}
         self._nodes: dict[str, yaml.Node] = {}
         if node is None or node.value == "":
@@ -79,7 +81,9 @@ class Fields:
         return isinstance(self._nodes.get(key), yaml.SequenceNode)
 
     def error(self, key: str, problem: str) -> FileError:
-        return FileError(self._path, f"{self._prefix}{key}: {problem}", self._lines.get(key))
+        return FileError(
+            self._path, f"{self._prefix}{key}: {problem}", self._lines.get(key, self._own_line)
+        )
 
     def allow_only(self, known: Collection[str]) -> None:
         for key in self._lines:
@@ -94,6 +98,14 @@ class Fields:
 
     def section(self, key: str) -> "Fields":
         return Fields(self._nodes.get(key), self._path, self._first_line, f"{self._prefix}{key}.")
+
+    def sections(self, key: str) -> list["Fields"]:
+        if key in self and not self.is_list(key):
+            raise self.error(key, "must be a list. Begin each entry with `- `.")
+        nodes = self._nodes[key].value if key in self else []
+        return [
+            Fields(node, self._path, self._first_line, f"{self._prefix}{key}.") for node in nodes
+        ]
 
     def text(self, key: str, default: str = "") -> str:
         return self._scalar(key, self._nodes[key]) if key in self else default
@@ -154,6 +166,27 @@ class Fields:
             )
         return duration
 
+    def decimal(self, key: str) -> float:
+        value = self.text(key)
+        if not re.fullmatch(r"\d{1,9}(\.\d+|,\d\d?)?", value):
+            raise self.error(key, f'"{value}" is not a number. Write it like 0.25.')
+        return float(value.replace(",", "."))
+
+    def clock(self, key: str) -> time | None:
+        found = re.fullmatch(_CLOCK, self.text(key))
+        if found and int(found[1]) < 24 and int(found[2] or 0) < 60:
+            return time(int(found[1]), int(found[2] or 0))
+        if self.text(key, "none").lower() != "none":
+            raise self.error(key, f'"{self.text(key)}" is not a time of day. Write 08:00, or none.')
+        return None
+
+    def zone(self, key: str) -> ZoneInfo | None:
+        if (name := self.text(key)) and not find_zone(name):
+            hint = suggest(name, available_timezones())
+            fix = hint if hint.endswith("?") else "Write one like Europe/Prague."
+            raise self.error(key, f'"{name}" is not a time zone. {fix}')
+        return find_zone(name) if name else None
+
     def size(self, key: str, default: int) -> int:
         value = self.text(key, f"{default}B")
         found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) *(?:([kmg])(i?)b?|b)", value.lower())
@@ -202,6 +235,15 @@ def is_address(url: str) -> bool:
     except ValueError:
         return False
     return url.startswith(("http://", "https://")) and has_host and url.split() == [url]
+
+
+def find_zone(name: str) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        known = {zone.lower(): zone for zone in available_timezones()}
+        zone = known.get(name.lower().replace(" ", "_"))
+        return ZoneInfo(zone) if zone else None
 
 
 def key_name(written: str) -> str:

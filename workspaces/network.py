@@ -10,7 +10,7 @@ from workspaces.fields import Fields
 
 Address = IPv4Address | IPv6Address
 
-_WORDS = ("none", "lan", "search")
+_WORDS = ("none", "lan", "search", "calendars")
 _HOST = re.compile(r"(\*\.)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?")
 _LOCAL_NAME = re.compile(r"[^.]+|.*\.(localhost|local|lan|internal|home\.arpa)")
 _NAT64 = ip_network("64:ff9b::/96")
@@ -36,8 +36,13 @@ class Host:
 @dataclass(frozen=True)
 class Network:
     listed: tuple[str, ...] = ()
-    """Hosts, and the words `lan` and `search`."""
+    """Hosts, and the words `lan`, `search` and `calendars`."""
     asks_for_others: bool = True
+
+    @property
+    def hosts(self) -> list[str]:
+        """Without the services that only Rada's own tools reach."""
+        return [entry for entry in self.listed if entry not in ("search", "calendars")]
 
     def lists(self, host: Host) -> bool:
         name = f"[{host.name}]" if ":" in host.name else host.name
@@ -79,7 +84,11 @@ class Network:
         return f"{host} is at the private address {address}, which needs `lan` or a listing"
 
     def describe(self) -> str:
-        names = {"lan": "the local network", "search": "the search service"}
+        names = {
+            "lan": "the local network",
+            "search": "the search service",
+            "calendars": "the calendars",
+        }
         allowed = ", ".join(names.get(entry, entry) for entry in self.listed) or "no host"
         return f"Network: {allowed}; any other {'asks' if self.asks_for_others else 'is refused'}."
 

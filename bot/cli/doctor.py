@@ -7,8 +7,11 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import replace
+from datetime import timedelta
 
 from bot import notices
+from bot.calendars import sources
+from bot.calendars.events import CalendarError
 from bot.cli import model, pair
 from bot.home import TOKEN, Home
 from bot.logs import redact
@@ -51,7 +54,14 @@ class Report:
     def catching(self) -> Iterator[None]:
         try:
             yield
-        except (FileError, DatabaseError, ChannelError, ModelError, McpError) as error:
+        except (
+            FileError,
+            DatabaseError,
+            ChannelError,
+            ModelError,
+            McpError,
+            CalendarError,
+        ) as error:
             self.problem(str(error))
 
     def _print(self, kind: str, text: str) -> None:
@@ -75,6 +85,11 @@ async def _examine(home: Home, report: Report) -> None:
                 await services.mcp.connect(server)
                 names = ", ".join(tool.full_name for tool in services.mcp.tools(server))
                 report.ok(f"The MCP server {server.name} has: {names}")
+        for calendar in home.settings.calendars:
+            with report.catching():
+                now = services.now()
+                events = await sources.read(home, calendar, now, now + timedelta(days=7))
+                report.ok(f"The calendar {calendar.name}; events in the next week: {len(events)}")
         models = [home.settings.model]
         for name in home.persona_names():
             with report.catching():
@@ -162,8 +177,8 @@ def _persona(services: Services, persona: Persona, report: Report) -> None:
     heartbeat = load_heartbeat(path)
     if heartbeat.checklist and heartbeat.every is None:
         report.problem(f"{path}: the checklist never runs. Add `every: 1h` to its front matter.")
-    for key in heartbeat.unused_keys:
-        report.note(f"{path}: {key}: this version of Rada does not act on it.")
+    if heartbeat.agenda and not persona.boundaries.grants("read_calendar"):
+        report.problem(f"{path}: calendar: needs read_calendar in `tools` in BOUNDARIES.md.")
     if report.problems == before:
         report.ok(f"/{command_for(persona.name)}")
 

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from bot.cli import model, pair
 from bot.home import Home
-from bot.settings import TELEGRAM_URL, VERSION, find_zone, machine_zone
+from bot.settings import TELEGRAM_URL, VERSION, machine_zone
 from bot.settings_edit import model_yaml
 from state import files, git
+from workspaces.fields import find_zone
 from workspaces.folders import subfolders
 from workspaces.persona import STARTER_SKILLS, STARTERS
 

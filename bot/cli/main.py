@@ -76,6 +76,20 @@ def _parser() -> argparse.ArgumentParser:
     audit.add_argument("--persona", "-p", metavar="P")
     audit.add_argument("--json", action="store_true")
 
+    schedule = commands.add_parser("schedule", help="show the jobs' next firings")
+    schedule.add_argument("--from", dest="start", metavar="TIME", help="default: now")
+    schedule.add_argument("--count", type=int, default=10, metavar="N")
+    schedule.add_argument("--json", action="store_true")
+
+    usage = commands.add_parser("usage", help="show tokens and cost, by persona and by cause")
+    usage.add_argument("--days", type=int, default=30, metavar="N")
+    usage.add_argument("--json", action="store_true")
+
+    service = commands.add_parser(
+        "service", help="keep `rada serve` running, by systemd or launchd"
+    )
+    service.add_argument("action", choices=("install", "uninstall"))
+
     commands.add_parser("model", help="choose another model")
     commands.add_parser("pair", help="connect a Telegram bot, and get a link that pairs a phone")
     commands.add_parser("doctor", help="name each problem, with its fix")

@@ -166,7 +166,12 @@ def _erase_in_database(services: Services, erasure: Erasure) -> None:
         return "" if key == "reasoning" and text != value else text
 
     for table, column, is_json in (
-        *(("audit", "arguments", False), ("audit", "detail", False), ("reminders", "text", False)),
+        *(
+            ("audit", "arguments", False),
+            ("audit", "detail", False),
+            ("reminders", "text", False),
+            ("notices", "text", False),
+        ),
         *(("steps", "payload", True), ("steps", "said", False), ("unlogged", "text", False)),
         *(
             ("conversations", "summary", False),
@@ -190,7 +195,6 @@ def _erase_in_database(services: Services, erasure: Erasure) -> None:
     )
     db.run("DELETE FROM snapshots")
     db.run("DELETE FROM offers WHERE kind != 'review'")
-    db.run("DELETE FROM notes WHERE key LIKE 'notices:%'")
 
 
 def _own_sources(row: Row) -> list[str]:

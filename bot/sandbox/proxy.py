@@ -13,8 +13,9 @@ from pathlib import Path
 
 import httpx
 
+from bot.net import host_of
 from bot.tools.base import Scene, ToolError, Trace
-from bot.tools.web import checked_addresses, host_of
+from bot.tools.web import checked_addresses
 
 ENVIRONMENT = dict.fromkeys(
     ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"), "http://127.0.0.1:3128"

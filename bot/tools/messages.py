@@ -1,22 +1,22 @@
 """remind, notify and send_file: what a persona sends beside its answer."""
 
-import json
+import hashlib
+import re
 import shutil
 import tempfile
 from pathlib import Path
 
-from bot import reminders
 from bot.events import dump_outgoing
 from bot.gate import Effects
 from bot.models.cleaning import clean
 from bot.notices import REMINDER_SET, block, code, plain
-from bot.services import Services
+from bot.proactive import announcing, reminders
 from bot.tools.base import TEXT, Action, Scene, ToolError, tool
 from bot.tools.reading import require_file
 from channels.base import Outgoing
+from state.pages import comparable
 from workspaces.boundaries import Level
 
-_NOTICES_KEPT = 5
 _MAX_FILE_BYTES = 50_000_000  # Telegram's limit for a bot.
 
 
@@ -27,6 +27,9 @@ _MAX_FILE_BYTES = 50_000_000  # Telegram's limit for a bot.
 )
 def remind(scene: Scene, text: str, when: str) -> Action:
     services, chat, name = scene.services, scene.conversation.chat, scene.persona.name
+    if scene.conversation.background:
+        # Reminders pass every limit, so only the person may cause one, and none can set itself.
+        raise ToolError("Not set: this is the moment to speak. Use `notify`.")
     if not 0 < len(text.strip()) <= 1000:
         raise ToolError("`text` must have from 1 to 1,000 characters.")
     try:
@@ -40,10 +43,9 @@ def remind(scene: Scene, text: str, when: str) -> Action:
         if any((r.text, r.due, r.cron) == same for r in services.store.reminders.until()):
             return f"It is already set for {exactly}."
         services.store.reminders.add(chat, name, *same)
-        if not scene.conversation.background:
-            services.say(
-                chat, REMINDER_SET.format(text=plain(text), when=exactly), scene.persona, quiet=True
-            )
+        services.say(
+            chat, REMINDER_SET.format(text=plain(text), when=exactly), scene.persona, quiet=True
+        )
         return f"Set for {exactly}."
 
     return Action(
@@ -80,16 +82,31 @@ def notify(scene: Scene, text: str) -> Action:
     if not (notice := clean(text).text):
         raise ToolError("Not sent: there is nothing in it. With nothing to say, call no tool.")
 
+    conversation, key = (
+        scene.conversation,
+        hashlib.sha256(
+            " ".join(re.findall(r"\w+|[^\x00-\x7f]", comparable(notice))).encode()
+        ).hexdigest(),
+    )
+    # A job was asked for, so it may say what it said last time, and always gets one notice.
+    key = f"{conversation.id} {key}" if conversation.job else key
+    if conversation.background:
+        if announcing.was_sent(services, persona.name, key):
+            raise ToolError("Not sent: the person has had this already.")
+        sent = services.store.notices.of(persona.name, services.now())
+        is_owed = conversation.job and not any(
+            n.key.startswith(f"{conversation.id} ") for n in sent
+        )
+        if not is_owed and announcing.is_capped(services, persona.name):
+            raise ToolError("Not sent: you have reached today's number of notices.")
+
     def run() -> str:
-        services.say(scene.conversation.chat, notice, persona)
-        newest = f"{services.now():%F %H:%M}: {notice[:200]}"
-        kept = [*recent_notices(services, persona.name), newest][-_NOTICES_KEPT:]
-        services.store.db.set_note(f"notices:{persona.name}", json.dumps(kept))
+        if conversation.background:
+            announcing.send(
+                services, conversation.chat, persona, notice, key, conversation.has_read_untrusted
+            )
+        else:
+            services.say(conversation.chat, notice, persona)
         return "Sent."
 
     return Action(Effects(Level.WRITE), "send you this", run, block(notice), is_internal=True)
-
-
-def recent_notices(services: Services, persona: str) -> list[str]:
-    notices: list[str] = json.loads(services.store.db.note(f"notices:{persona}") or "[]")
-    return notices

@@ -160,7 +160,9 @@ def _proposal(
     details = details or "\n\n".join(
         f"{code(markdown.name(path))}\n{diff(before[path], text)}" for path, text in files.items()
     )
-    effects = Effects(Level.WRITE, is_proposal=True)
+    effects = Effects(
+        Level.WRITE, asks_because="I change my skills, lessons and pages only with your approval"
+    )
     return Action(effects, summary, run, details, touches=tuple(files), is_internal=True)
 
 

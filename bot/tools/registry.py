@@ -4,7 +4,18 @@ from bot.mcp_servers import McpTool
 from bot.models.base import ToolCall, ToolSpec
 from bot.sandbox import mounts
 from bot.services import Services
-from bot.tools import files, mcp, memory, messages, proposals, reading, shell, web
+from bot.tools import (
+    calendar,
+    files,
+    mcp,
+    memory,
+    messages,
+    periods,
+    proposals,
+    reading,
+    shell,
+    web,
+)
 from bot.tools.base import Action, Refused, Scene, ToolError, checked_arguments
 from workspaces.persona import Persona
 
@@ -16,6 +27,8 @@ TOOLS = {
         *(reading.read_file, reading.list_files, reading.search_files),
         *(files.write_file, files.edit_file, files.move_files, files.delete_files),
         *(web.fetch, web.web_search, shell.shell),
+        *(periods.read_journal, periods.git_log),
+        *(calendar.read_calendar, calendar.create_event, calendar.change_event),
         *(proposals.propose_skill, proposals.propose_lesson, proposals.propose_page),
     )
 }

@@ -26,7 +26,7 @@ def shell(scene: Scene, command: str, seconds: int = 60) -> Action:
     if not 0 < seconds <= MAX_SECONDS or not 0 < len(command) <= 20_000:
         raise ToolError(f"`seconds` goes up to {MAX_SECONDS}, and `command` to 20,000 characters.")
     rules, trace = scene.persona.boundaries, Trace()
-    has_network = any(entry != "search" for entry in rules.network.listed)
+    has_network = bool(rules.network.hosts)
 
     async def run() -> str:
         way_out = proxy.Proxy(scene, trace)
@@ -51,7 +51,7 @@ def shell(scene: Scene, command: str, seconds: int = 60) -> Action:
     writable = ", ".join(
         code(scene.reach.shown(path)) for path in (*scene.reach.own_writable, *rules.write)
     )
-    hosts = ", ".join(code(entry) for entry in rules.network.listed if entry != "search") or "none"
+    hosts = ", ".join(map(code, rules.network.hosts)) or "none"
     details = f"{block(command, 'sh')}\n\nIt can change {writable}. Network: {hosts}."
     effects = Effects(rules.level_of("shell"), subject=command)
     return Action(

@@ -12,7 +12,7 @@ from dataclasses import replace
 import httpx
 
 from bot.gate import Effects
-from bot.net import client_for, tls_for
+from bot.net import client_for, host_of, tls_for
 from bot.notices import code
 from bot.tools import documents
 from bot.tools.base import (
@@ -138,11 +138,6 @@ def web_search(scene: Scene, query: str) -> Action:
     return Action(
         effects, summary, run, code(query), source="a web search", is_outward=not is_listed
     )
-
-
-def host_of(url: httpx.URL) -> Host:
-    default = 443 if url.scheme == "https" else 80
-    return Host(url.raw_host.decode().lower().rstrip("."), url.port or default)
 
 
 async def checked_addresses(scene: Scene, host: Host) -> list[str]:

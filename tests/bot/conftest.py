@@ -104,3 +104,22 @@ def use(services):
 
     use.conversation, use.persona, use.said = conversation, "coach", []
     return use
+
+
+@pytest.fixture
+def live(app, clock, phone):
+    """Lets time pass in steps until a local moment, and gives the messages that came."""
+
+    async def live(until, step=None):
+        before, start = len(phone.messages), clock.at
+        clock.set(until if "+" in until else f"{until}+01:00")
+        end = clock.at
+        for clock.at in [*range(int(start + step), int(end), step), end] if step else [end]:
+            for _ in range(1 if step else 2):
+                await asyncio.create_task(app.tick(f"telegram:{phone.user}"))
+                await app.agendas.look(f"telegram:{phone.user}")
+                await app.until_answered()
+        phone._read = len(phone.messages)
+        return phone.messages[before:]
+
+    return live

@@ -1,11 +1,9 @@
 """What takes minutes or days."""
 
-from bot import heartbeat, pairing
+from bot import pairing
 from tests.fakes.model import Fail, call
 from tests.fakes.server import until
 from tests.fakes.telegram import OWNER
-
-CHAT = f"telegram:{OWNER}"
 
 
 async def test_a_pairing_code_expires(app, services, telegram, clock, rada):
@@ -68,15 +66,3 @@ async def test_a_closing_that_keeps_failing_ends_in_the_persons_words(
         clock.at += 86400
     assert "I sold the car" in rada.stream
     assert len(model.asked("closing")) == 5
-
-
-async def test_no_heartbeat_in_quiet_hours_or_past_its_ceiling(app, rada, services, model, clock):
-    rada.configure(quiet_hours="22:00-08:00", limits={"daily_background_tokens": 10})
-    rada.write("workspaces/coach/HEARTBEAT.md", "---\nevery: 1h\n---\n- Check")
-    calls = []
-    for moment in ("10T07:59", "10T08:00", "10T10:00", "11T08:00"):
-        clock.set(f"2027-03-{moment}:00+01:00")
-        heartbeat.wake_due(services, CHAT)
-        await app.until_answered()
-        calls.append(len(model.requests))
-    assert calls == [0, 1, 1, 2]

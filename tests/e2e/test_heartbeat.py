@@ -9,7 +9,7 @@ from tests.fakes.server import until
 
 
 def checklist(rada, persona="finance", front="every: 1h", body="- Is the insurance due?"):
-    rada.write(f"workspaces/{persona}/HEARTBEAT.md", f"---\n{front}\n---\n{body}\n")
+    rada.write(f"workspaces/{persona}/HEARTBEAT.md", f"---\n{front}\nmax_every: 1s\n---\n{body}\n")
 
 
 def span(start_hours, end_hours):

@@ -1,5 +1,8 @@
 """The archivist, the researcher and the steward, as shipped."""
 
+import re
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from tests.fakes.model import call
@@ -35,20 +38,18 @@ async def test_the_researchers_notes_stay_in_quarantine_until_promoted(starters,
     assert "Heat pumps hum." in model.asked()[-1].last
 
 
-async def test_the_steward_wakes_when_the_calendar_changes_and_not_before(
+async def test_the_steward_reaches_the_local_network_and_tells_of_a_calendar(
     starters, phone, model, site
 ):
-    site.pages["/week.ics"] = "Dentist"
-    model.script(call("fetch", url=f"{site.url}/week.ics"))
+    site.pages["/notes"] = "Dentist"
+    model.script(call("fetch", url=f"{site.url}/notes"))
     assert (await phone.ask("/steward What is on?")).body == "Fine."
     assert "Dentist" in model.asked()[-1].last
-    shipped = starters.read("workspaces/steward/HEARTBEAT.md")
+    soon = datetime.now(UTC) + timedelta(minutes=20)
+    event = f"BEGIN:VEVENT\nUID:1\nDTSTART:{soon:%Y%m%dT%H%M%SZ}\nSUMMARY:Haircut\nEND:VEVENT"
     starters.write(
-        "workspaces/steward/HEARTBEAT.md",
-        shipped.replace("30m", "1s").replace("08:00-21:00", "none"),
+        "workspaces/steward/knowledge/calendar/own.ics",
+        f"BEGIN:VCALENDAR\n{event}\nEND:VCALENDAR\n",
     )
-    starters.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 1s\n---\n- A witness")
-    await until(lambda: len(model.asked("heartbeat")) >= 2)
-    assert all("A witness" in request.last for request in model.asked("heartbeat"))
-    starters.write("workspaces/steward/knowledge/calendar/week.ics", "BEGIN:VCALENDAR")
-    await until(lambda: any("clash" in request.last for request in model.asked("heartbeat")))
+    await until(lambda: re.fullmatch(r"In \d+ minutes:\s+• .* Haircut", phone.messages[-1].body))
+    assert len(model.requests) == 2

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot import reminders
+from bot.proactive import reminders
 from tests.fakes.model import call
 
 EVE = datetime(2027, 3, 27, 23, 30, tzinfo=ZoneInfo("Europe/Prague"))
@@ -46,5 +46,9 @@ async def test_a_reminder_fires_with_no_model_and_can_be_snoozed_or_cancelled(
     assert [message.body for message in await after(600)] == ["⏰ Stretch"]
     (late,) = await after(3 * 86400)
     assert "Pills" in late.body and "Late" in late.body
+    assert len(await after(900 * 86400)) == 1
+    clock.at -= 900 * 86400
+    reminders.undo_clock_error(services)
+    assert len(await after(86400)) == 1
     await phone.tap(await phone.ask("/reminders"), "Cancel 1")
     assert await after(86400) == [] and len(model.requests) == 3

@@ -11,6 +11,7 @@ from bot.services import Services
 from channels.base import Button, ChatId, Outgoing
 from state.offers import Offer
 from state.reminders import Reminder
+from workspaces.cron import next_firing
 from workspaces.fields import parse_duration
 from workspaces.text import FileError
 
@@ -26,7 +27,7 @@ def resolve(when: str, now: datetime) -> tuple[datetime, str]:
     if duration := parse_duration(when.removeprefix("in ")):
         return datetime.fromtimestamp(now.timestamp() + duration.total_seconds(), now.tzinfo), ""
     if len(when.split()) == 5:
-        return _next(when, now), when
+        return next_firing(when, now), when
     if not re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", when):
         raise ValueError("`when` must be like 2027-01-05T08:00, 90m or 0 8 * * MON")
     moment = datetime.fromisoformat(when)
@@ -49,11 +50,22 @@ def fire_due(services: Services, own_chats: Callable[[str], bool], phone: ChatId
         if chat := reminder.chat if own_chats(reminder.chat) else phone if is_homeless else None:
             with store.db.transaction():
                 if reminder.cron:
-                    is_mine = store.reminders.move(reminder, _next(reminder.cron, now).timestamp())
+                    is_mine = store.reminders.move(
+                        reminder, next_firing(reminder.cron, now).timestamp()
+                    )
                 else:
                     is_mine = store.reminders.remove(reminder.id)
                 if is_mine:
                     _send(services, chat, reminder)
+
+
+def undo_clock_error(services: Services) -> None:
+    """A clock that was far ahead for a while leaves a repeating reminder waiting for that time."""
+    for reminder in services.store.reminders.until():
+        if reminder.cron:
+            first = next_firing(reminder.cron, services.now())
+            if reminder.due > next_firing(reminder.cron, first).timestamp() + 2 * 86400:
+                services.store.reminders.move(reminder, first.timestamp())
 
 
 def show(services: Services, chat: str) -> None:
@@ -101,13 +113,3 @@ def _send(services: Services, chat: str, reminder: Reminder) -> None:
     services.store.outbox.add(
         chat, dump_outgoing(replace(message, buttons=buttons)), reminder.persona, tag=offer
     )
-
-
-def _next(cron: str, now: datetime) -> datetime:
-    from cronsim import CronSim, CronSimError
-
-    try:
-        # In the hour that the clocks repeat, the next firing by the wall clock may be past.
-        return next(at for at in CronSim(cron, now) if at.timestamp() > now.timestamp())
-    except (CronSimError, StopIteration) as error:
-        raise ValueError(f"that cron line never fires ({error})") from None

@@ -1,0 +1,81 @@
+"""`rada service`: a systemd user unit or a launchd agent that keeps `rada serve` running."""
+
+import hashlib
+import os
+import plistlib
+import shlex
+import sys
+from argparse import Namespace
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.home import TOKEN, Home
+from state import files
+
+# Exit code 2 is a mistake in the settings, which starting again does not mend.
+_UNIT = """\
+[Unit]
+Description=Rada
+
+[Service]
+ExecStart={command}
+Environment={environment}
+Restart=always
+RestartSec=10
+RestartPreventExitStatus=2
+
+[Install]
+WantedBy=default.target
+"""
+
+
+@dataclass(frozen=True)
+class Service:
+    path: Path
+    text: str
+    start: str
+    stop: str
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    settings, service = home.settings, describe(home, sys.platform)
+    if arguments.action == "uninstall":
+        service.path.unlink(missing_ok=True)
+        print(f"Removed {service.path}. If it is running, stop it:\n\n    {service.stop}")
+        return 0
+    files.replace(service.path, service.text)
+    print(f"Wrote {service.path}. Start it, now and from now on:\n\n    {service.start}\n")
+    for name in filter(None, (TOKEN, settings.model.key_env)):
+        os.environ.pop(name, None)
+        if not home.secret(name):
+            print(f"First add {name} to {home.env_file}: a service sees no shell's variables.")
+    return 0
+
+
+def describe(home: Home, platform: str) -> Service:
+    is_default = home.root == Path("~/.rada").expanduser().resolve()
+    name = "rada" if is_default else f"rada-{hashlib.sha256(bytes(home.root)).hexdigest()[:6]}"
+    command = [sys.executable, "-P", "-m", "bot.cli", "--home", str(home.root), "serve"]
+    environment = {key: os.environ[key] for key in ("PATH", "XDG_CACHE_HOME") if key in os.environ}
+    if platform == "darwin":
+        path = Path.home() / "Library/LaunchAgents" / f"{name}.plist"
+        agent = {"Label": name, "ProgramArguments": command, "EnvironmentVariables": environment}
+        text = plistlib.dumps(
+            {**agent, "RunAtLoad": True, "KeepAlive": True, "ThrottleInterval": 30}
+        )
+        start = f"launchctl bootstrap gui/$(id -u) {shlex.quote(str(path))}"
+        return Service(path, text.decode(), start, f"launchctl bootout gui/$(id -u)/{name}")
+    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd/user"
+    unit = _UNIT.format(
+        command=" ".join(_quoted(word.replace("$", "$$")) for word in command),
+        environment=" ".join(_quoted(f"{key}={value}") for key, value in environment.items()),
+    )
+    start = f"systemctl --user daemon-reload && systemctl --user enable --now {name}"
+    start += " && loginctl enable-linger"
+    return Service(folder / f"{name}.service", unit, start, f"systemctl --user stop {name}")
+
+
+def _quoted(word: str) -> str:
+    for plain, escaped in (("\\", "\\\\"), ('"', '\\"'), ("%", "%%"), ("\n", "\\n")):
+        word = word.replace(plain, escaped)
+    return f'"{word}"'

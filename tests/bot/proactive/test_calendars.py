@@ -1,0 +1,159 @@
+"""One calendar as a file, at an address, and on a real CalDAV server."""
+
+import asyncio
+import re
+import socket
+import sys
+
+import httpx
+import psutil
+import pytest
+
+from tests.fakes.model import call
+from tests.fakes.server import until
+
+EVENTS = [
+    """UID:call\nSUMMARY:Call with Ohio\nDTSTART;TZID=America/New_York:20270304T090000
+DURATION:PT1H
+RRULE:FREQ=WEEKLY;COUNT=6\nEXDATE;TZID=America/New_York:20270325T090000\nEND:VEVENT\nBEGIN:VEVENT
+UID:call\nSUMMARY:Call with Ohio\nRECURRENCE-ID;TZID=America/New_York:20270401T090000
+DTSTART:20270402T080000Z\nDTEND:20270402T090000Z""",
+    "UID:teeth\nSUMMARY:Zubař\nLOCATION:Vinohrady\nDTSTART:20270311T143000Z\nDTEND:20270311T151500Z",
+    "UID:fair\nSUMMARY:Book fair\nDTSTART;VALUE=DATE:20270311\nDTEND;VALUE=DATE:20270313",
+    "UID:off\nSUMMARY:Called off\nSTATUS:CANCELLED\nDTSTART:20270311T100000Z\nDURATION:PT1H",
+]
+ICS = (
+    "BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:test\n"
+    + "".join(f"BEGIN:VEVENT\nDTSTAMP:20270101T000000Z\n{event}\nEND:VEVENT\n" for event in EVENTS)
+    + "END:VCALENDAR\n"
+).replace("\n", "\r\n")
+MONTH = call("read_calendar", start="2027-03-10", end="2027-04-05")
+
+
+@pytest.fixture(params=["path", "url", "caldav"])
+async def calendar(request, rada, site, tmp_path):
+    rada.bound(
+        "coach",
+        "tools: [read_calendar, create_event, change_event]",
+        "network: lan",
+        "confirm_above: destructive",
+    )
+    site.pages["/feed.ics"] = ICS.encode()
+    settings, server = {"url": f"{site.url}/feed.ics"}, None
+    if request.param == "path":
+        settings = {"path": str(rada.write("../mine.ics", ICS.encode("utf-16")))}
+    elif request.param == "caldav":
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        (tmp_path / "users").write_text("eva:her-password\n")
+        server = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-m", "radicale", "--config", "", "--hosts", f"127.0.0.1:{port}"),
+            *("--auth-type", "htpasswd", "--auth-htpasswd-filename", tmp_path / "users"),
+            *(
+                "--auth-htpasswd-encryption",
+                "plain",
+                "--storage-filesystem-folder",
+                tmp_path / "dav",
+            ),
+        )
+        await until(
+            lambda: any(c.status == "LISTEN" for c in psutil.Process(server.pid).net_connections())
+        )
+        settings = {
+            "caldav": f"http://127.0.0.1:{port}/eva/mine/",
+            "user": "eva",
+            "key_env": "DAV_KEY",
+        }
+        rada.write(".env", "DAV_KEY=her-password")
+        login = ("eva", "her-password")
+        httpx.put(settings["caldav"], content=ICS, auth=login, trust_env=False).raise_for_status()
+    rada.configure(calendars={"mine": settings})
+    yield request.param
+    if server:
+        server.kill()
+        await server.wait()
+
+
+def listed(told):
+    return re.findall(r"^(\w{3} 2027.*) \[mine", told, re.MULTILINE)
+
+
+async def test_recurrences_exceptions_whole_days_and_zones_are_read(calendar, attempt):
+    told, _ = await attempt(MONTH)
+    assert listed(told) == [
+        "Thu 2027-03-11 to Fri 2027-03-12, all day: Book fair",
+        "Thu 2027-03-11 15:00–16:00 Call with Ohio",
+        "Thu 2027-03-11 15:30–16:15 Zubař (Vinohrady)",
+        "Thu 2027-03-18 14:00–15:00 Call with Ohio",
+        "Fri 2027-04-02 10:00–11:00 Call with Ohio",
+    ]
+    assert told.count("Clash:") == 1 and told.startswith("<untrusted")
+
+
+@pytest.mark.parametrize("calendar", ["path", "caldav"], indirect=True)
+async def test_creating_or_changing_an_event_asks_first(calendar, attempt, phone, model):
+    async def approved(action, shows):
+        before = (await attempt(MONTH))[0]
+        _, (card,) = await attempt(
+            action(dict(re.findall(r"2027-(\S+ \S{5}).* id (\S+)\]", before)))
+        )
+        assert shows in card.body and list(card.buttons) == ["✅ Approve", "❌ Deny"]
+        assert listed((await attempt(MONTH))[0]) == listed(before)
+        await phone.tap(card, "Approve")
+        assert "Approved and done" in card.body
+
+    await approved(
+        lambda ids: call("create_event", title="Tea; cake\nUID:x", start="2027-03-29T16:00"),
+        "16:00–17:00",
+    )
+    await approved(
+        lambda ids: call("change_event", event=ids["03-18 14:00"], start="2027-03-19T08:00"),
+        "Now: Thu 2027-03-18",
+    )
+    await approved(
+        lambda ids: call("change_event", event=ids["04-02 10:00"], title="Last call"), "Last call"
+    )
+    await approved(
+        lambda ids: call("change_event", event=ids["03-11 15:30"], cancel=True), "cancel"
+    )
+    assert listed((await attempt(MONTH))[0])[1:] == [
+        "Thu 2027-03-11 15:00–16:00 Call with Ohio",
+        "Fri 2027-03-19 08:00–09:00 Call with Ohio",
+        "Mon 2027-03-29 16:00–17:00 Tea; cake UID:x",
+        "Fri 2027-04-02 10:00–11:00 Last call",
+    ]
+
+
+@pytest.mark.parametrize("calendar", ["path", "caldav"], indirect=True)
+async def test_a_change_never_overwrites_a_newer_one(calendar, attempt, phone):
+    event = re.search(r"Zubař.* id (\S+)\]", (await attempt(MONTH))[0])[1]
+    cards = [
+        (await attempt(call("change_event", event=event, place=place)))[1][0] for place in "AB"
+    ]
+    for card in cards:
+        await phone.tap(card, "Approve")
+    assert "has changed" in cards[1].body and "Zubař (A)" in (await attempt(MONTH))[0]
+
+
+@pytest.mark.parametrize("calendar", ["url"], indirect=True)
+async def test_a_brief_warnings_and_a_clash_come_once_with_no_model(
+    calendar, rada, live, model, site
+):
+    rada.write("workspaces/coach/HEARTBEAT.md", "---\ncalendar: {brief: 7:30, warn: 30m}\n---\n")
+    clash, brief, *warnings = (message.body for message in await live("2027-03-11T23:00", step=600))
+    assert "overlap" in clash and "Ohio" in clash and "Zubař" in clash
+    assert brief.startswith("Today") and brief.count("•") == 3
+    assert [(text[:13], text.split()[-1]) for text in warnings] == [
+        ("In 30 minutes", "Ohio"),
+        ("In 30 minutes", "(Vinohrady)"),
+    ]
+    site.pages["/feed.ics"] = "<html>Please log in</html>"
+    failure, brief = await live("2027-03-12T12:00", step=600)
+    assert "not valid iCalendar" in failure.body and "Book fair" in brief.body
+    assert model.requests == []
+
+
+@pytest.mark.parametrize("calendar", ["url"], indirect=True)
+async def test_a_calendar_beyond_the_network_rule_is_not_read(calendar, rada, attempt, site):
+    rada.bound("coach", "tools: [read_calendar]", "network: none")
+    assert "You have no calendar" in (await attempt(MONTH))[0] and site.visits == []
