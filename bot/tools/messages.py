@@ -21,7 +21,7 @@ _MAX_FILE_BYTES = 50_000_000  # Telegram's limit for a bot.
 
 
 @tool(
-    "Set a reminder. when: a local time (2027-01-05T08:00), a duration (90m) or a cron line.",
+    "Set a reminder. when: a duration in s, m, h or d, a local YYYY-MM-DDTHH:MM, or a cron line.",
     text=TEXT,
     when=TEXT,
 )

@@ -51,7 +51,10 @@ class Sparing:
         messages = tuple(_plain(message, request.tools) for message in request.messages)
         grammar = _WORDS
         if tool := _cued(request.messages[-1], request.tools):
-            pieces = map(json.dumps, _form(tool).split('"…"'))
+            # It cannot copy a quote exactly, and the whole message is one.
+            quote = json.dumps(_words(request.messages[-1]))
+            form = _form(tool).replace('"quote": "…"', f'"quote": {quote}')
+            pieces = map(json.dumps, form.split('"…"'))
             # On a heartbeat, saying nothing is a right answer too.
             grammar = f" {_STRING} ".join(pieces) + f" | {_WORDS}" * (tool.name == "notify")
         system = _SKILL_INDEX.sub("", request.system).strip()
@@ -65,10 +68,14 @@ class Sparing:
 def _cued(message: Message, tools: tuple[ToolSpec, ...]) -> ToolSpec | None:
     if not isinstance(message, UserMessage):
         return None
-    words = " ".join(_CONTEXT.sub("", _REMINDER.sub("", message.text)).split())
+    words = _words(message)
     by_name = {tool.name: tool for tool in tools}
     cued = (name for name, cue in _CUES.items() if re.search(cue, words, re.IGNORECASE))
     return by_name.get(next(cued, ""))
+
+
+def _words(message: Message) -> str:
+    return " ".join(_CONTEXT.sub("", _REMINDER.sub("", message.text)).split())
 
 
 def _form(tool: ToolSpec) -> str:
