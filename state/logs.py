@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Callable
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
-from state.files import replace, sync_folder
+from state.files import replace, stamp, sync_folder
 
 ID_PATTERN = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:-\d+)?"
 PERSON = "me"
@@ -36,6 +37,8 @@ def entry(now: datetime, speaker: str, text: str) -> str:
 class Logs:
     def __init__(self, folder: Path, read: Callable[[Path], str]) -> None:
         self._folder, self._read = folder, read
+        # Each new conversation asks for those of every other that is open.
+        self._words = lru_cache(maxsize=64)(self._read_words)
 
     def path(self, conversation: str) -> Path:
         return self._folder / conversation[:7] / f"{conversation}.md"
@@ -70,6 +73,9 @@ class Logs:
         return persona_in(self.text(conversation))
 
     def persons_words(self, conversation: str) -> list[str]:
+        return list(self._words(conversation, stamp(self.path(conversation))))
+
+    def _read_words(self, conversation: str, version: str) -> list[str]:
         said = (body for speaker, body in entries(self.text(conversation)) if speaker == PERSON)
         return [" ".join(words.split()) for words in said if words]
 

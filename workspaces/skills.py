@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from workspaces.folders import named, subfolders
@@ -28,7 +29,11 @@ class Skill:
 
 
 def load_skill(path: Path) -> Skill:
-    text = read_text(path)
+    return _parse(read_text(path), path)
+
+
+@lru_cache(maxsize=256)
+def _parse(text: str, path: Path) -> Skill:
     fields, body = parse_page(text, path, _KEYS)
     fields.refuse_misspellings(_KEYS)
     if not body:

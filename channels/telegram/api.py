@@ -1,7 +1,9 @@
 """python-telegram-bot's Bot, with its errors turned into the channel's own in one place."""
 
+import asyncio
 import ssl
 import warnings
+from contextlib import nullcontext
 from datetime import timedelta
 from typing import Any
 
@@ -28,6 +30,8 @@ class BotApi:
         from telegram import Bot
         from telegram.request import HTTPXRequest
 
+        # httpx's pool takes time that grows with the square of its connections.
+        self._slots = asyncio.Semaphore(6)
         self.bot_id = token.partition(":")[0]
         self._request = HTTPXRequest(httpx_kwargs={"verify": tls, "trust_env": use_proxy})
         self._bot = Bot(
@@ -39,7 +43,8 @@ class BotApi:
         from telegram import error
 
         try:
-            return await self._bot.do_api_request(method, parameters, read_timeout=patience)
+            async with nullcontext() if method == "getUpdates" else self._slots:
+                return await self._bot.do_api_request(method, parameters, read_timeout=patience)
         except error.RetryAfter as failure:
             wait = failure.retry_after
             seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
