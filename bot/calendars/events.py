@@ -150,7 +150,10 @@ def _parse(text: str) -> Any:
 
     if re.search(r"(?i)FREQ=(SECONDLY|MINUTELY)", text):
         raise CalendarError("An event repeats every second or minute, which is not read.")
-    calendar = icalendar.Calendar.from_ical(text.strip())
+    # A space before a folded line belongs to the value. Any other at a line's end is an editor's.
+    calendar = icalendar.Calendar.from_ical(
+        re.sub(r"(?<![ \t])[ \t]+(?=\r?\n\S)", "", text.strip())
+    )
     if calendar.name != "VCALENDAR":
         raise ValueError("it has no VCALENDAR")
     return calendar

@@ -41,7 +41,9 @@ async def calendar(request, rada, site, tmp_path):
     site.pages["/feed.ics"] = ICS.encode()
     settings, server = {"url": f"{site.url}/feed.ics"}, None
     if request.param == "path":
-        settings = {"path": str(rada.write("../mine.ics", ICS.encode("utf-16")))}
+        settings = {
+            "path": str(rada.write("../mine.ics", ICS.replace("\r", "  \r").encode("utf-16")))
+        }
     elif request.param == "caldav":
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
