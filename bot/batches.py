@@ -4,7 +4,6 @@ import os
 import secrets
 import shutil
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from bot import cards, notices
@@ -49,8 +48,7 @@ def offer_undo(
     )
     buttons = (Button(notices.UNDO, f"{UNDO}:{offer}"),)
     if not approval:
-        closed = replace(message, outcome=notices.plain(outcome), buttons=buttons)
-        store.outbox.add(chat, dump_outgoing(closed), tag=plan, is_edit=True)
+        scene.services.show_outcome(chat, plan, message, notices.plain(outcome), buttons)
     return buttons
 
 
@@ -67,8 +65,7 @@ def undo(services: Services, chat: str, offer: Offer) -> None:
         stuck += os.path.lexists(target) or not os.path.lexists(source)
     services.store.offers.close(offer)
     outcome = notices.PARTLY_UNDONE.format(stuck=stuck, all=len(moves)) if stuck else notices.UNDONE
-    closed = replace(load_outgoing(offer.facts["message"]), outcome=outcome)
-    services.store.outbox.add(chat, dump_outgoing(closed), tag=offer.facts["tag"], is_edit=True)
+    services.show_outcome(chat, offer.facts["tag"], load_outgoing(offer.facts["message"]), outcome)
 
 
 def _plan(scene: Scene, action: Action) -> Outgoing:

@@ -106,9 +106,10 @@ def close(
     services: Services, approval: Approval, outcome: str, buttons: tuple[Button, ...] = ()
 ) -> None:
     """Shows the outcome in place of Approve and Deny, on every copy of the card."""
-    card = replace(load_outgoing(approval.card), outcome=outcome, buttons=buttons)
     services.store.approvals.settle(approval)
-    services.store.outbox.add(approval.chat, dump_outgoing(card), tag=approval.id, is_edit=True)
+    services.show_outcome(
+        approval.chat, approval.id, load_outgoing(approval.card), outcome, buttons
+    )
 
 
 def expire(services: Services, approval: Approval) -> None:

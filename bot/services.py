@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
+from dataclasses import replace
 from datetime import datetime
 
 from bot import net, notices, skill_review
@@ -71,6 +72,13 @@ class Services:
             persona.title if persona else notices.SPEAKER, text, buttons, quiet=quiet
         )
         self.store.outbox.add(chat, dump_outgoing(message), persona.name if persona else None)
+
+    def show_outcome(
+        self, chat: str, tag: str, message: Outgoing, outcome: str, buttons: tuple[Button, ...] = ()
+    ) -> None:
+        """Queues an edit of every copy sent with the tag: the outcome replaces its buttons."""
+        edited = replace(message, outcome=outcome, buttons=buttons)
+        self.store.outbox.add(chat, dump_outgoing(edited), tag=tag, is_edit=True)
 
     def say_once(
         self, chat: str, subject: str, text: str, persona: Persona | None = None, version: str = ""

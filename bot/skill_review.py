@@ -73,8 +73,7 @@ def on_tap(services: "Services", chat: str, verb: str, offer: Offer) -> None:
         store.db.set_note(offer.facts["key"], offer.facts["text"])
     store.offers.close(offer)
     outcome = notices.SKILL_APPROVED if is_accepted else notices.SKILL_DENIED
-    card = replace(load_outgoing(offer.facts["message"]), outcome=outcome)
-    store.outbox.add(chat, dump_outgoing(card), tag=offer.id, is_edit=True)
+    services.show_outcome(chat, offer.id, load_outgoing(offer.facts["message"]), outcome)
 
 
 def _is_approved(services: "Services", skill: Skill) -> bool:

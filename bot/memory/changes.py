@@ -131,8 +131,7 @@ def undo(services: Services, chat: str, offer: Offer) -> None:
         return
     store.offers.close(offer)
     store.markdown.new_edition()
-    closed = replace(load_outgoing(facts["message"]), outcome=notices.UNDONE)
-    store.outbox.add(chat, dump_outgoing(closed), tag=offer.id, is_edit=True)
+    services.show_outcome(chat, offer.id, load_outgoing(facts["message"]), notices.UNDONE)
 
 
 def _restore(page: Page, rows: list[Row]) -> bool:

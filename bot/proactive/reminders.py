@@ -93,8 +93,7 @@ def on_tap(services: Services, chat: str, verb: str, offer: Offer) -> None:
         store.reminders.add(chat, facts["persona"], facts["text"], due)
     store.offers.close(offer)
     outcome = notices.SNOOZED if verb == SNOOZE else notices.DONE
-    closed = replace(load_outgoing(facts["message"]), outcome=outcome)
-    store.outbox.add(chat, dump_outgoing(closed), tag=offer.id, is_edit=True)
+    services.show_outcome(chat, offer.id, load_outgoing(facts["message"]), outcome)
 
 
 def _send(services: Services, chat: str, reminder: Reminder) -> None:
