@@ -2,7 +2,9 @@
 
 import asyncio
 import os
+import sqlite3
 import sys
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -105,7 +107,13 @@ class Rada:
             await self.process.wait()
             await until(lambda: not self.telegram.open_polls)
 
+    def query(self, sql):
+        with closing(sqlite3.connect(self.home / "run/rada.db", timeout=30)) as db:
+            return db.execute(sql).fetchall()
+
     async def restart(self):
+        """Not between a send and its record, where a kill rightly repeats the message."""
+        await until(lambda: not self.query("SELECT 1 FROM outbox WHERE status = 'waiting'"))
         await self.kill()
         await self.start()
 

@@ -83,9 +83,7 @@ async def test_case_30_a_switch_needs_no_restart_survives_one_and_shares_no_hist
     assert list(picker.buttons) == ["Coach", "Finance"]
     assert (await phone.tap(picker, "Finance")).speaker == "Finance"
     await serving.restart()
-    while (await phone.ask("Still you?")).body != "Fine.":
-        pass  # The kill may have repeated the last message.
-    assert phone.messages[-1].speaker == "Finance"
+    assert (await phone.ask("Still you?")).text == "Finance\nFine."
     assert model.asked()[-1].system.startswith("You are the finance persona.")
     assert "A reply from the coach" not in model.asked()[-1].everything
 

@@ -275,10 +275,12 @@ class Phone:
 
     async def unread(self):
         """All that arrives before the answer to a command, which is handled after the rest."""
-        self.send("/sync_point")
+        mark = f"/sync_point_{next(self._server._ids)}_"
+        self.send(mark)
         found = []
-        while "sync_point" not in (message := await self.next()).text:
-            found.append(message)
+        while mark not in (message := await self.next()).text:
+            # A kill may have repeated the answer to an earlier mark.
+            found += [message] * ("sync_point" not in message.text)
         return found
 
 
