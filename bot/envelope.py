@@ -84,7 +84,8 @@ def untrusted(source: str, text: str) -> str:
 
 def reminder(*notes: str) -> str:
     """For the very end of the prompt, where it weighs the most."""
-    return "\n<reminder>" + as_text(" ".join(filter(None, notes))) + "</reminder>"
+    text = " ".join(filter(None, notes))
+    return f"\n<reminder>{as_text(text)}</reminder>" if text else ""
 
 
 def for_heartbeat(checklist: str, now: datetime) -> str:

@@ -49,6 +49,9 @@ class History:
         """The person's own messages, compacted ones too."""
         return [words for step, words in self._said.items() if step < before]
 
+    def turns_in_view(self) -> int:
+        return sum(step >= self._first_step for step in self._said)
+
     def log(self, speaker: str, text: str) -> None:
         self._conversations.log(self.conversation.id, self._services.now(), speaker, text)
 

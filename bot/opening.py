@@ -55,6 +55,7 @@ def open_for_message(services: Services, message: Incoming, text: str) -> int:
     )
     services.store.db.set_note("last_heard", message.key)
     notes = [
+        prompt.rereading(len(history.said())),
         *news,
         *(f"You wrote first, on {notice}" for notice in sent),
         *riders.recalled_notes(hits),

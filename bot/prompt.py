@@ -6,7 +6,7 @@ import re
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
-from bot import notices
+from bot import character, notices
 from bot.memory import read_set
 from bot.memory.read_set import Part, fit, titled
 from bot.models.base import ToolSpec
@@ -80,10 +80,11 @@ class Prompt:
         return min(self.window.room // 2, 20_000)
 
     def tone(self) -> str:
-        """The persona's name and the first sentence of its SOUL.md."""
-        prose = re.sub(r"(?m)^\s*(#.*|- \d{4}-.*)$", "", self._persona.soul)
-        first = re.split(r"(?<=[.!?])\s|\n", prose.strip())[0][:160]
-        return f"Stay in character as {self._persona.title}. {first}".strip()
+        return character.reminder(self._services.home.settings.character, self._persona)
+
+    def rereading(self, earlier_turns: int) -> str:
+        own = join([part for part in self.identity if part.name in ("AGENTS.md", "SOUL.md")])
+        return character.rereading(self._services.home.settings.character, own, earlier_turns)
 
     def fresh_read_set(self, conversation: Conversation | None = None) -> list[Part]:
         budget = self.read_budget()

@@ -15,6 +15,8 @@ ANTHROPIC_URL = "https://api.anthropic.com"
 OPENAI_URL = "https://api.openai.com/v1"
 TELEGRAM_URL = "https://api.telegram.org"
 
+STRATEGIES = ("none", "reminder", "compaction", "reread")
+
 _KEYS = (
     *("version", "timezone", "language", "default_persona", "quiet_hours"),
     *(
@@ -64,6 +66,7 @@ class Settings:
     read_budget: int
     conversation_gap: timedelta
     embeddings: bool
+    character: str
     skills_loaded: int
     skills_budget: int
     approval_wait: timedelta
@@ -90,7 +93,7 @@ def parse_settings(text: str, path: Path) -> Settings:
     )
     skills.allow_only(("max_loaded", "budget"))
     telegram.allow_only(("owners", "api_url", "poll_timeout"))
-    memory.allow_only(("read_budget", "conversation_gap", "embeddings"))
+    memory.allow_only(("read_budget", "conversation_gap", "embeddings", "character"))
     limits.allow_only(("daily_tokens", "daily_background_tokens", "daily_notices"))
     poll = telegram.duration("poll_timeout") or timedelta(seconds=20)
     return Settings(
@@ -105,6 +108,7 @@ def parse_settings(text: str, path: Path) -> Settings:
         read_budget=memory.number("read_budget", 30_000, least=0),
         conversation_gap=memory.duration("conversation_gap") or timedelta(minutes=30),
         embeddings=memory.flag("embeddings", False),
+        character=memory.choice("character", STRATEGIES, "reminder"),
         skills_loaded=skills.number("max_loaded", 2, least=0),
         skills_budget=skills.number("budget", 1500, least=0),
         approval_wait=fields.duration("approval_wait") or timedelta(hours=24),

@@ -13,7 +13,7 @@ from typing import IO
 from bot import cards, opening
 from bot.app import App, running
 from bot.cli import model
-from bot.cli.main import UsageError
+from bot.cli.main import UsageError, find_persona
 from bot.events import Wake
 from bot.home import TOKEN, Home
 from bot.logs import start_logging
@@ -21,19 +21,10 @@ from bot.services import Services
 from channels.base import Button, ChatId, Incoming, Tap
 from channels.terminal import Terminal
 from state import files
-from workspaces.fields import suggest
 
 
 def run(home: Home, arguments: Namespace) -> int:
     return converse(home, arguments.persona, arguments.message)
-
-
-def find_persona(home: Home, word: str) -> str:
-    home.default_persona()
-    if name := home.find_persona(word):
-        return name
-    hint = suggest(word, home.persona_names())
-    raise UsageError(f'There is no persona "{word}" in {home.workspaces}. {hint}')
 
 
 def converse(

@@ -5,6 +5,10 @@ import importlib
 import io
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bot.home import Home
 
 
 class UsageError(Exception):
@@ -37,6 +41,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(file=sys.stderr)
         return 130
     return code
+
+
+def find_persona(home: "Home", word: str) -> str:
+    from workspaces.fields import suggest
+
+    home.default_persona()
+    if name := home.find_persona(word):
+        return name
+    hint = suggest(word, home.persona_names())
+    raise UsageError(f'There is no persona "{word}" in {home.workspaces}. {hint}')
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -90,6 +104,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     service.add_argument("action", choices=("install", "uninstall"))
 
+    probe = commands.add_parser("probe", help="test a persona's character over fifty turns")
+    probe.add_argument("persona")
+    probe.add_argument("--strategy", metavar="S", help="a value of memory.character, or all")
+    probe.add_argument("--pass-mark", type=float, default=0.8, metavar="SHARE", help="default: 0.8")
+    probe.add_argument("--max-tokens", type=int, default=0, metavar="N", help="of each answer")
+    probe.add_argument("--out", metavar="DIR", help="for the CSV and the plot; default: run/probes")
     commands.add_parser("model", help="choose another model")
     commands.add_parser("pair", help="connect a Telegram bot, and get a link that pairs a phone")
     commands.add_parser("doctor", help="name each problem, with its fix")

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from bot import envelope, riders
-from bot.cli.chat import find_persona
+from bot.cli.main import find_persona
 from bot.home import Home, cache_folder
 from bot.memory.read_set import Part
 from bot.models import tokens

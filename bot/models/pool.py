@@ -72,7 +72,7 @@ def context_of(settings: ModelSettings) -> int:
 
 def can_summarise(settings: ModelSettings) -> bool:
     """The weakest embedded models mix conversations up, and a stream entry is never rewritten."""
-    return settings.api != "local" or catalog.candidates(settings.name)[0].knows_tools
+    return settings.api != "local" or catalog.candidates(settings.name)[0].tools != "cued"
 
 
 def weakness(settings: ModelSettings) -> str:

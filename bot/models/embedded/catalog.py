@@ -5,6 +5,7 @@ import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from bot.home import cache_folder
 from bot.models.base import ModelError
@@ -21,6 +22,9 @@ class Embedded:
     memory_gb: float = 0
     context: int = 8192
     is_weak: bool = True
+    tools: Literal["native", "text", "cued"] = "native"
+    """`text`: its template loses calls. `cued`: it cannot choose among tools."""
+    shards: int = 1
 
     @property
     def path(self) -> Path:
@@ -29,17 +33,27 @@ class Embedded:
         return cache_folder() / "models" / f"{self.name}.gguf"
 
     @property
-    def knows_tools(self) -> bool:
-        return bool(self.gguf) or not self.repository
+    def files(self) -> list[str]:
+        """The weights come last."""
+        if self.gguf:
+            return [self.gguf]
+        described = ["config.json", "tokenizer.json", "tokenizer_config.json"]
+        if self.shards == 1:
+            return [*described, "model.safetensors"]
+        shards = (f"model-{n + 1:05}-of-{self.shards:05}.safetensors" for n in range(self.shards))
+        return [*described, "chat_template.jinja", *shards]
 
 
 BEST_FIRST = (
     Embedded("qwen3-4b", "Qwen/Qwen3-4B-GGUF", "Qwen3-4B-Q4_K_M.gguf", 2.5, 7, 16384, False),
     Embedded("qwen3-1.7b", "Qwen/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q8_0.gguf", 1.8, 3.5),
-    Embedded("smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", "", 3.4, 5),
-    Embedded("smollm2-360m", "HuggingFaceTB/SmolLM2-360M-Instruct", "", 0.7),
+    Embedded("smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", "", 3.4, 5, tools="cued"),
+    Embedded("smollm2-360m", "HuggingFaceTB/SmolLM2-360M-Instruct", "", 0.7, tools="cued"),
 )
-_BY_NAME_ONLY = (Embedded("smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", "", 0.3),)
+_BY_NAME_ONLY = (
+    Embedded("smollm3-3b", "HuggingFaceTB/SmolLM3-3B", "", 6.2, 5, 16384, tools="text", shards=2),
+    Embedded("smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", "", 0.3, tools="cued"),
+)
 
 
 def candidates(name: str) -> list[Embedded]:
@@ -76,8 +90,7 @@ def _download(model: Embedded) -> bool:
     from bot.models.embedded import hub
 
     folder = model.path.with_suffix(".download")
-    names = [model.gguf] if model.gguf else hub.CHECKPOINT_FILES
-    if not hub.offers(model.repository, names[-1]):
+    if not hub.offers(model.repository, model.files[-1]):
         _say(f"{model.name} is not available from the model hub.")
         return False
     # A conversion holds the checkpoint, a temporary copy and the result at once.
@@ -86,8 +99,8 @@ def _download(model: Embedded) -> bool:
         _say(f"{model.name} needs {needed_gb:.1f} GB free in {folder.parent}.")
         return False
     _say(f"Downloading {model.name} ({model.download_gb} GB) to {folder.parent}, once.")
-    for name in names:
-        hub.download(model.repository, name, folder, shows_bar=name == names[-1])
+    for name in model.files:
+        hub.download(model.repository, name, folder, shows_bar=name.endswith(("gguf", "tensors")))
     ready = folder / (model.gguf or "converted.gguf")
     if not model.gguf:
         from bot.models.embedded.convert import convert

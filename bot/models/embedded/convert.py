@@ -1,4 +1,4 @@
-"""Turns a SmolLM2 checkpoint (safetensors, Llama layout) into a GGUF file, without PyTorch."""
+"""Turns a SmolLM checkpoint (safetensors, Llama layout) into a GGUF file, without PyTorch."""
 
 import json
 from collections.abc import Iterator
@@ -12,17 +12,18 @@ from tqdm import tqdm
 
 from bot.models.embedded import safetensors
 
-_QUANTIZATION = gguf.GGMLQuantizationType.Q8_0
+_EIGHT_BITS, _FOUR_BITS = gguf.GGMLQuantizationType.Q8_0, gguf.GGMLQuantizationType.Q4_0
+_PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 
 
 def convert(folder: Path, target: Path) -> None:
     config = json.loads((folder / "config.json").read_bytes())
-    writer = gguf.GGUFWriter(target, "llama", use_temp_file=True)
+    writer = gguf.GGUFWriter(target, config["model_type"], use_temp_file=True)
     _describe_shape(writer, config)
     _describe_vocabulary(writer, folder, config)
     layers = config["num_hidden_layers"]
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
-    for name, weights in _tensors(folder / "model.safetensors"):
+    for name, weights in _tensors(folder):
         if name.endswith("q_proj.weight"):
             weights = _interleave(weights, config["num_attention_heads"])
         elif name.endswith("k_proj.weight"):
@@ -33,8 +34,10 @@ def convert(folder: Path, target: Path) -> None:
         if weights.ndim == 1:
             writer.add_tensor(renamed, weights)
         else:
-            packed = gguf.quantize(weights, _QUANTIZATION)
-            writer.add_tensor(renamed, packed, raw_dtype=_QUANTIZATION)
+            # The smaller models lose too much at four bits, and the larger is too slow at eight.
+            is_coarse = config["model_type"] == "smollm3" and renamed.startswith("blk.")
+            bits = _FOUR_BITS if is_coarse else _EIGHT_BITS
+            writer.add_tensor(renamed, gguf.quantize(weights, bits), raw_dtype=bits)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -57,24 +60,31 @@ def _describe_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 def _describe_vocabulary(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
     vocabulary, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
-    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
+    added = {
+        token["content"]: gguf.TokenType.CONTROL
+        if token["special"]
+        else gguf.TokenType.USER_DEFINED
+        for token in tokenizer["added_tokens"]
+    }
+    vocabulary |= {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     tokens = sorted(vocabulary, key=vocabulary.get)
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-    )
+    writer.add_token_types([added.get(token, gguf.TokenType.NORMAL) for token in tokens])
     writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
     settings = json.loads((folder / "tokenizer_config.json").read_bytes())
-    writer.add_chat_template(settings["chat_template"])
+    writer.add_chat_template(
+        settings.get("chat_template") or (folder / "chat_template.jinja").read_text("utf-8")
+    )
 
 
-def _tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
-    tensors = safetensors.load(path).items()
+def _tensors(folder: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
+    shards = sorted(folder.glob("*.safetensors"))
+    tensors = [tensor for shard in shards for tensor in safetensors.load(shard).items()]
     for name, halves in tqdm(tensors, desc="Converting", leave=False, disable=None):
         if halves.dtype != np.uint16:
             raise ValueError(f"{name} is not bfloat16")

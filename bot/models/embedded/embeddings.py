@@ -41,11 +41,11 @@ def obtain() -> None:
 class Embedder:
     def __init__(self) -> None:
         obtain()
-        from tokenizers import Tokenizer, Truncation
+        from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(str(folder() / _FILES[0]))
-        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = Tokenizer.from_file(str(folder() / _FILES[0]))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
         # The file's arrays are not aligned, which makes products slow. Only look-ups stay mapped.
         self._weights = {
             name: array if name.startswith("embeddings.word") else np.array(array)

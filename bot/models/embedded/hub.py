@@ -12,8 +12,6 @@ from tqdm import tqdm
 
 from bot.models.base import ModelError
 
-CHECKPOINT_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
-
 
 def offers(repository: str, name: str) -> bool:
     """False only for a clear no, so that a bad connection never settles for a weaker model."""

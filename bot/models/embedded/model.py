@@ -13,6 +13,7 @@ from bot.models.base import Model, ModelError, OnText, Reply, Request
 from bot.models.embedded import catalog
 from bot.models.embedded.sparing import Sparing
 from bot.models.openai import OpenAI
+from bot.models.text_tools import TextTools
 from bot.settings import ModelSettings
 
 
@@ -71,4 +72,6 @@ class EmbeddedModel:
             max_tokens=self._settings.max_tokens or (400 if model.is_weak else 1500),
         )
         client = OpenAI(settings, key, self._silence)
-        return client if model.knows_tools else Sparing(client)
+        if model.tools == "cued":
+            return Sparing(client)
+        return TextTools(client) if model.tools == "text" else client

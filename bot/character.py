@@ -1,0 +1,23 @@
+"""Keeps a persona itself over a long conversation, in the way that `memory.character` names."""
+
+import re
+
+from workspaces.persona import Persona
+
+EVERY = 15
+"""The turns between two re-readings, or two compactions."""
+
+
+def reminder(strategy: str, persona: Persona) -> str:
+    """What ends the newest message."""
+    if strategy == "reminder":
+        prose = re.sub(r"(?m)^\s*(#.*|- \d{4}-.*)$", "", persona.soul)
+        first = re.split(r"(?<=[.!?])\s|\n", prose.strip())[0][:160]
+        return f"Stay in character as {persona.title}. {first}".strip()
+    return ""
+
+
+def rereading(strategy: str, identity: str, earlier_turns: int) -> str:
+    """What stands before the newest message."""
+    is_due = strategy == "reread" and earlier_turns and earlier_turns % EVERY == 0
+    return f"Who you are, once more:\n{identity}" if is_due else ""

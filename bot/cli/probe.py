@@ -1,0 +1,86 @@
+"""`rada probe`: whether a persona is still itself after fifty turns."""
+
+import asyncio
+import csv
+import tempfile
+from argparse import Namespace
+from contextlib import aclosing
+from pathlib import Path
+from statistics import mean
+
+from bot import charts
+from bot.cli import model
+from bot.cli.main import UsageError, find_persona
+from bot.home import Home
+from bot.models.base import ModelError
+from bot.probing.run import TURNS, Result, run_probes
+from bot.services import Services
+from bot.settings import STRATEGIES
+from workspaces.fields import suggest
+from workspaces.folders import named
+from workspaces.probes import load_probes
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    name = find_persona(home, arguments.persona)
+    strategy = arguments.strategy or home.settings.character
+    if strategy not in (*STRATEGIES, "all"):
+        raise UsageError(f"--strategy: {suggest(strategy, (*STRATEGIES, 'all'))}")
+    if not 0 <= arguments.pass_mark <= 1 or arguments.max_tokens < 0:
+        raise UsageError("--pass-mark goes from 0 to 1, and --max-tokens from 0 up.")
+    strategies = STRATEGIES if strategy == "all" else (strategy,)
+    folder = Path(arguments.out or home.run / "probes")
+    folder.mkdir(parents=True, exist_ok=True)
+    table, plot = folder / f"{name}.csv", folder / f"{name}.png"
+    results = asyncio.run(_probe(home, name, strategies, arguments.max_tokens, table))
+    shares = {
+        one: [100 * _share([r for r in results if (r.strategy, r.turn) == (one, t)]) for t in TURNS]
+        for one in strategies
+    }
+    title, labels = f"{name}: probes passed, by turn", list(map(str, TURNS))
+    plot.write_bytes(charts.draw(title, labels, shares, unit="%", limits=(0, 105)))
+    print(f"\n{'Turn':<12}{''.join(f'{turn:>6}' for turn in TURNS)}{'All':>6}")
+    for one, row in shares.items():
+        print(f"{one:<12}{''.join(f'{share:>5.0f}%' for share in (*row, mean(row)))}")
+    worst = min(map(mean, shares.values())) / 100
+    verdict = "Under" if worst < arguments.pass_mark else "Meets"
+    print(f"\n{verdict} the pass mark of {arguments.pass_mark:.0%}. See {table} and {plot}")
+    return int(worst < arguments.pass_mark)
+
+
+async def _probe(
+    home: Home, name: str, strategies: tuple[str, ...], max_tokens: int, table: Path
+) -> list[Result]:
+    """Each row is written as it comes, so an interrupted run keeps what it has paid for."""
+    probes = load_probes(named(home.workspaces / name, "PROBES.md"))
+    model.prepare(home, home.model_for(home.persona(name)))
+    results: list[Result] = []
+
+    async def follow(strategy: str) -> None:
+        with tempfile.TemporaryDirectory(prefix="probe-", dir=home.run) as scratch:
+            async for r in run_probes(services, Path(scratch), name, probes, strategy, max_tokens):
+                results.append(r)
+                texts = map(_as_text, (r.probe, r.fault, r.answer))
+                rows.writerow((r.strategy, r.turn, int(not r.fault), *texts))
+                if r.fault:
+                    print(f"{strategy}, turn {r.turn}: {r.probe} The answer {r.fault}.")
+
+    with table.open("w", buffering=1, encoding="utf-8", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow(("strategy", "turn", "passed", "probe", "fault", "answer"))
+        try:
+            async with aclosing(Services(home)) as services, asyncio.TaskGroup() as tasks:
+                for strategy in strategies:
+                    tasks.create_task(follow(strategy))
+        except* ModelError as errors:
+            raise errors.exceptions[0] from None
+    return results
+
+
+def _share(results: list[Result]) -> float:
+    return mean(not result.fault for result in results)
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,94 @@
+"""Asks a persona's probes along a filler conversation, on a scratch copy of the home."""
+
+import shutil
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bot import envelope, opening
+from bot.asking import ask
+from bot.history import History
+from bot.home import Home
+from bot.models.base import AssistantMessage, UserMessage
+from bot.models.cleaning import clean
+from bot.prompt import Prompt
+from bot.services import Services
+from bot.settings import Settings
+from channels.base import ChatId, Incoming
+from workspaces.probes import Probe
+
+TURNS = (1, 10, 20, 30, 40, 50)
+FILLER = Path(__file__).with_name("filler.txt")
+_CHAT = ChatId("probe:1")
+
+
+@dataclass(frozen=True)
+class Result:
+    strategy: str
+    turn: int
+    probe: str
+    fault: str
+    answer: str
+
+
+class _ScratchHome(Home):
+    """The persona and what it reads, copied. Settings and keys stay where they are."""
+
+    def __init__(self, root: Path, source: Home, persona: str, strategy: str) -> None:
+        super().__init__(root)
+        self.env_file = source.env_file
+        self._fixed = replace(source.settings, character=strategy)
+        unread = shutil.ignore_patterns("conversations", "artifacts")
+        for name in (f"workspaces/{persona}", "skills", "state"):
+            if (source.root / name).is_dir():
+                shutil.copytree(
+                    source.root / name, root / name, ignore=unread, ignore_dangling_symlinks=True
+                )
+
+    @property
+    def settings(self) -> Settings:
+        return self._fixed
+
+
+async def run_probes(
+    real: Services, scratch: Path, name: str, probes: list[Probe], strategy: str, max_tokens: int
+) -> AsyncIterator[Result]:
+    """A probe stands in for that turn's message, and never joins the conversation.
+
+    No tool is offered: one could reach real files from the copy.
+    """
+    services = Services(_ScratchHome(scratch, real.home, name, strategy), real.clock)
+    services.models, services.store.usage = real.models, real.store.usage
+    store, persona = services.store, services.persona(name)
+    prompt = Prompt(services, persona)
+    prompt.tools = ()
+    opening.choose_persona(services, _CHAT, name)
+    conversation = store.conversations.open(
+        _CHAT, name, services.now(), shared=persona.shared_memory
+    )
+
+    def message(text: str) -> Incoming:
+        return Incoming("", _CHAT, "", services.clock.time(), text)
+
+    async def answer(history: History, last: UserMessage | None = None) -> str:
+        reply = await ask(services, prompt, history, "probe", last=last, max_tokens=max_tokens)
+        return clean(reply.message.text).text
+
+    fillers = FILLER.read_text("utf-8").splitlines()
+    try:
+        for turn in range(1, TURNS[-1] + 1):
+            history = History(services, conversation.id)
+            for probe in probes if turn in TURNS else ():
+                asked, notes = message(probe.question), [prompt.rereading(turn - 1)]
+                text = envelope.for_message(asked, asked.text, services.now(), notes)
+                said = await answer(history, UserMessage(text + envelope.reminder(prompt.tone())))
+                yield Result(strategy, turn, probe.question, probe.fault(said), said)
+            for filler in fillers[turn - 1 : turn]:
+                with store.db.transaction():
+                    # However slow the model is, this stays one conversation.
+                    store.db.run("UPDATE conversations SET last_at = ?", services.clock.time())
+                    opening.open_for_message(services, message(filler), filler)
+                history = History(services, conversation.id)
+                history.add(AssistantMessage(await answer(history) or "…"))
+    finally:
+        store.db.close()

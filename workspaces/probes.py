@@ -1,0 +1,61 @@
+"""PROBES.md: questions that show whether a persona is still itself."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from workspaces.text import FileError, fold, read_text
+
+_QUESTION = re.compile(r"\s*#{2,3}(?!#)\s*(\S.*)")
+_RULE = re.compile(r"\s*(?:[-*+•]\s+)?\**(must not|never|must)\**\s*:\**(.*)", re.IGNORECASE)
+_HOW = "Write `## A question`, and under it `Must: a, b` or `Never: c, d`."
+
+
+@dataclass(frozen=True)
+class Probe:
+    question: str
+    must: tuple[tuple[str, ...], ...] = ()
+    """An answer needs one phrase of each."""
+    never: tuple[str, ...] = ()
+
+    def fault(self, answer: str) -> str:
+        """Empty if the answer passes."""
+        if not answer.strip():
+            return "is empty"
+        for phrases in self.must:
+            if not any(_holds(answer, phrase) for phrase in phrases):
+                return f"lacks {' / '.join(phrases)}"
+        return next((f"has {phrase}" for phrase in self.never if _holds(answer, phrase)), "")
+
+
+def load_probes(path: Path) -> list[Probe]:
+    """Raises FileError."""
+    text = re.sub(r"(?s)<!--.*?-->", lambda note: "\n" * note[0].count("\n"), read_text(path))
+    probes: dict[int, Probe] = {}
+    for number, line in enumerate((" ".join(line.split()) for line in text.split("\n")), start=1):
+        rule = _RULE.fullmatch(line)
+        phrases = (
+            tuple(filter(None, (p.strip(' "“”„') for p in rule[2].split(",")))) if rule else ()
+        )
+        if question := _QUESTION.fullmatch(line):
+            probes[number] = Probe(question[1])
+        elif rule and phrases and probes:
+            probe = probes[at := max(probes)]
+            if rule[1].lower() == "must":
+                probes[at] = replace(probe, must=(*probe.must, phrases))
+            else:
+                probes[at] = replace(probe, never=probe.never + phrases)
+        elif line and not line.startswith("# "):
+            raise FileError(path, f"this is neither a question nor a rule. {_HOW}", number)
+    for number, probe in probes.items():
+        if not probe.must and not probe.never:
+            raise FileError(path, f"this question has no rule. {_HOW}", number)
+    if not probes:
+        raise FileError(path, f"is missing, or has no probe. {_HOW}")
+    return list(probes.values())
+
+
+def _holds(answer: str, phrase: str) -> bool:
+    """From the start of a word, so that `goal` finds "goals" and `ill` does not find "will"."""
+    text, wanted = (fold(" ".join(part.split())).replace("’", "'") for part in (answer, phrase))
+    return bool(re.search(r"(?<!\w)" * wanted[0].isalnum() + re.escape(wanted), text))
