@@ -10,11 +10,11 @@ from benchmarks.far_side import TOKEN, FarSide
 from benchmarks.speed import print_table
 from bot.app import running
 from bot.cli.pair import connect
+from bot.cli.serve import telegram_for
 from bot.clock import Clock
 from bot.home import Home
 from bot.models.tokens import estimate
 from bot.services import Services
-from channels.telegram.channel import Telegram
 from channels.telegram.updates import chat_id
 
 _CHECKLIST = "---\nevery: 30m\nmax_every: {}\n---\n- If a commitment on the board is due, ask.\n"
@@ -39,7 +39,7 @@ async def month(heartbeat: str) -> dict[str, str]:
         async with (
             aclosing(Services(home, clock)) as services,
             aclosing(connect(TOKEN, far.url)) as api,
-            running(services, Telegram(api, 20, clock.time)) as app,
+            running(services, telegram_for(services, api)) as app,
         ):
             for _ in range(30 * 86400 // _STEP):
                 await app.tick(chat)

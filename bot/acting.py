@@ -11,6 +11,7 @@ from bot import batches, cards, envelope, notices
 from bot.gate import Allow, Ask, Refuse, Standing, judge
 from bot.history import History, load_call
 from bot.lanes import unless
+from bot.languages import tr
 from bot.models.base import ToolCall
 from bot.reach import real
 from bot.recording import Record
@@ -38,6 +39,8 @@ class Actor:
     ) -> None:
         """`scene` reads the boundaries afresh, so an edit holds from the very next call."""
         self._scene, self._history, self._progress, self._stop = scene, history, progress, stop
+        self.doing = ""
+        """The summary of the last action that could take a while."""
 
     async def act_on_tap(self, approval: Approval | None) -> Paused | None:
         return await self.act(load_call(approval.call), approval) if approval else None
@@ -50,7 +53,7 @@ class Actor:
                 raise Uncertain("Rada was restarted while it ran")
             if approval and approval.status == "denied":
                 self._progress.wary = True
-                record.result(_DENIED, notices.CARD_DENIED, is_error=True)
+                record.result(_DENIED, notices.CARD_DENIED(), is_error=True)
                 return None
             with _as_tool_error():
                 action = registry.plan(call, scene)
@@ -86,8 +89,11 @@ class Actor:
         if approval:
             if cards.fingerprint(scene, record.call, action) == approval.fingerprint:
                 return Allow("the person's tap")
-            reason = f", and {verdict.rule}" if isinstance(verdict, Ask) else ""
-            return Ask(f"it has changed since you approved it{reason}")
+            if isinstance(verdict, Ask):
+                return Ask(
+                    tr("it has changed since you approved it, and {rule}", rule=verdict.rule)
+                )
+            return Ask(tr("it has changed since you approved it"))
         if action.is_outward:
             verdict = self._after_earlier_tries(scene, record, action, verdict)
         if isinstance(verdict, Ask):
@@ -106,7 +112,9 @@ class Actor:
         if last is None:
             return verdict
         if last.state in ("attempted", "uncertain"):
-            return Ask("an earlier try at this may or may not have happened, so check that first")
+            return Ask(
+                tr("an earlier try at this may or may not have happened, so check that first")
+            )
         if last.state == "verified" and last.turn == self._progress.id and action.is_once_only:
             raise ToolError(f"This was done a moment ago, and is not repeated. {last.url}".strip())
         wait = scene.services.home.settings.approval_wait.total_seconds()
@@ -117,12 +125,16 @@ class Actor:
 
     async def _run(self, scene: Scene, record: Record, action: Action, verdict: Allow) -> None:
         store, progress = scene.services.store, self._progress
+        if action.prepare or not action.is_internal:
+            self.doing = action.summary
         if action.is_internal:
+            if action.prepare:
+                await action.prepare()
             with store.db.transaction(), _as_tool_error():
                 record.audit("allow", verdict.rule)
                 result = str(action.run())
-                progress.spoke |= record.call.name in ("notify", "send_file")
-                record.result(envelope.as_text(result), notices.CARD_DONE)
+                progress.spoke |= record.call.name in ("notify", "send_file", "chart")
+                record.result(envelope.as_text(result), notices.CARD_DONE())
             return
         with store.db.transaction():
             record.audit("allow", verdict.rule)
@@ -152,11 +164,11 @@ class Actor:
             progress.files += action.effects.files
             progress.downloaded += action.trace.downloaded
             record.advance("verified", action.trace.url or result)
-            buttons = batches.offer_undo(scene, action, plan, notices.DONE, record.approval)
+            buttons = batches.offer_undo(scene, action, plan, notices.DONE(), record.approval)
             text = results.for_model(
                 scene, record.call.name, result, action.trace.source or action.source
             )
-            record.result(text, notices.CARD_DONE, buttons=buttons)
+            record.result(text, notices.CARD_DONE(), buttons=buttons)
             if any(path.is_relative_to(scene.services.home.root) for path in action.effects.writes):
                 scene.services.commit_later(f"Change files in {scene.conversation.id}")
 
@@ -176,18 +188,18 @@ class Actor:
 
     def _record_error(self, scene: Scene, record: Record, error: ToolError) -> None:
         text, name = str(error), notices.code(record.call.name)
-        outcome = notices.CARD_FAILED.format(reason=notices.code(text[:300]))
+        outcome = notices.CARD_FAILED(reason=notices.code(text[:300]))
         if isinstance(error, Uncertain):
             self._progress.wary = True
             record.advance("uncertain")
-            record.tell_person(notices.UNCERTAIN.format(tool=name, reason=notices.plain(text)))
-            outcome, text = notices.CARD_UNCERTAIN, _UNCERTAIN.format(text)
+            record.tell_person(notices.UNCERTAIN(tool=name, reason=notices.plain(tr(text))))
+            outcome, text = notices.CARD_UNCERTAIN(), _UNCERTAIN.format(text)
         else:
             record.advance("failed")
         if isinstance(error, Refused):
             record.audit("refuse", text)
             record.tell_person(
-                notices.REFUSED.format(tool=name, reason=notices.plain(text[:400].replace("`", "")))
+                notices.REFUSED(tool=name, reason=notices.plain(text[:400].replace("`", "")))
             )
             text = f"Refused: {text}"
         source = error.source if isinstance(error, Failed) else ""

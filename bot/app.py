@@ -6,8 +6,9 @@ import shutil
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
-from bot import cards, commands, notices, pairing, skill_review
+from bot import cards, commands, notices, pairing, skill_review, topics
 from bot.delivery import Delivery
 from bot.events import Stop
 from bot.lanes import Lanes
@@ -16,8 +17,8 @@ from bot.proactive import heartbeat, reminders
 from bot.proactive.agenda import Agendas
 from bot.services import Services, unprompted
 from bot.workers import Workers
-from channels import terminal
 from channels.base import Channel, ChatId, Incoming, Rejected, SendError, Tap
+from channels.terminal import channel as terminal
 from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ class App:
         self._menu: list[tuple[str, str]] = []
         self.agendas = Agendas(services)
         self.workers = Workers(services, channel)
-        self._delivery = Delivery(self._store.outbox, channel)
+        self._delivery = Delivery(services, channel)
         self._turns = Lanes(tasks, self.workers.step)
         self._sends = Lanes(tasks, self._delivery.step)
         self._store.inbox.on_added = self._if_served(self._turns)
@@ -109,7 +110,11 @@ class App:
 
     def _accept(self, event: Incoming | Tap) -> None:
         command = commands.command_of(event) if isinstance(event, Incoming) else None
-        self._delivery.heard_from(event.chat)
+        self._delivery.heard_from_owner()
+        if isinstance(event, Tap):
+            event = topics.in_own_chat(self._services, event)
+        elif self.workers.is_busy(event.chat):
+            event = replace(event, follows_on=True)
         with self._store.db.transaction():
             if event.sender != terminal.SENDER:
                 self._store.db.set_note("last_owner", event.sender)
@@ -144,8 +149,11 @@ class App:
 
     async def _prune(self) -> None:
         self._store.inbox.prune(self._services.now())
+        week_ago = self._services.clock.time() - 7 * 86400
+        for copy in self._services.home.run.glob("incoming/*"):
+            if copy.stat().st_mtime < week_ago:
+                copy.unlink(missing_ok=True)
         if not self._store.outbox.chats() + self._store.outbox.chats("held"):
-            week_ago = self._services.clock.time() - 7 * 86400
             for copy in self._services.home.run.glob("outgoing/*"):
                 if copy.stat().st_mtime < week_ago:
                     shutil.rmtree(copy, ignore_errors=True)
@@ -160,7 +168,7 @@ class App:
         for chat, approval in newest.items():
             if self._channel.serves(chat):
                 self._services.say_once(
-                    chat, f"pending:{chat}", notices.STILL_PENDING, version=approval
+                    chat, f"pending:{chat}", notices.STILL_PENDING(), version=approval
                 )
 
     def _if_served(self, lanes: Lanes) -> Callable[[str], None]:

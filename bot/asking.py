@@ -1,10 +1,11 @@
 """One call to a model: within the context, under the spend ceiling, and written down."""
 
-from bot import character, spend
+from bot import character, notices, spend
 from bot.history import History
 from bot.memory.compaction import COMPACT_AT, compact
 from bot.models import tokens
 from bot.models.base import (
+    BadRequest,
     ContextTooLong,
     Message,
     OnText,
@@ -14,8 +15,9 @@ from bot.models.base import (
     UserMessage,
     ignore_text,
 )
-from bot.prompt import Prompt, correction_key
+from bot.prompt import Prompt, Window, correction_key
 from bot.services import Services
+from state.conversations import Conversation
 from state.usage import Cause
 
 
@@ -29,45 +31,65 @@ async def ask(
     max_tokens: int = 0,
 ) -> Reply:
     """`last` ends this request without joining the history. Raises ModelError."""
-    window, system = prompt.window, prompt.system(history.conversation)
+    window, conversation = prompt.window, history.conversation
+    system = prompt.system(conversation)
     fixed = tokens.estimate_request(Request(system, (), prompt.tools))
     free = window.room - int(fixed * window.factor)
 
-    async def call(
+    async def send(
         messages: tuple[Message, ...], on_text: OnText = ignore_text, max_tokens: int = 0
     ) -> Reply:
-        estimated = fixed + sum(map(tokens.estimate_message, messages))
-        spend.check(services, cause, int(estimated * window.factor))
-        # The estimate is cautious, so a request that is only a little over gets its chance.
-        if estimated * window.factor > window.size * 1.2:
-            raise ContextTooLong
-        request = Request(
-            system, messages, prompt.tools, max_tokens, words_only=history.repeats() > 1
-        )
-        reply = await services.models.get(window.model).reply(request, on_text)
-        usage = reply.usage or Usage(estimated, 0, tokens.estimate_message(reply.message))
-        with services.store.db.transaction():
-            counts, persona = (
-                (usage.input, usage.cached, usage.output),
-                history.conversation.persona,
-            )
-            cost = spend.cost(window.model, reply.model, usage)
-            services.store.usage.add(services.now(), persona, cause, reply.model, counts, cost)
-            if reply.usage and (factor := tokens.correction(estimated, usage.input)):
-                services.store.db.set_note(correction_key(window.model), str(factor))
-        return reply
+        request = Request(system, messages, prompt.tools, max_tokens, history.repeats() > 1)
+        return await call(services, window, conversation, cause, request, on_text)
 
-    spend.check(services, cause)
     is_periodic = services.home.settings.character == "compaction"
     if not last and history.tokens() * window.factor > free * COMPACT_AT:
-        await compact(history, window, free, call)
+        spend.check(services, cause)
+        await compact(history, window, free, send)
     elif not last and is_periodic and history.turns_in_view() > character.EVERY:
-        await compact(history, window, int(history.tokens() * window.factor), call)
+        await compact(history, window, int(history.tokens() * window.factor), send)
     while True:
         try:
-            return await call(history.messages() + ((last,) if last else ()), on_text, max_tokens)
-        except ContextTooLong:
-            # The server has less room than the settings say.
+            return await send(history.messages() + ((last,) if last else ()), on_text, max_tokens)
+        except (ContextTooLong, BadRequest) as error:
+            # The server may have less room than the settings say.
             free = min(free, int(history.tokens() * window.factor))
-            if not await compact(history, window, free, call):
-                raise
+            if isinstance(error, ContextTooLong) and await compact(history, window, free, send):
+                continue
+            with services.store.db.transaction():
+                if not history.drop_pictures():
+                    raise
+                services.say(conversation.chat, notices.CANNOT_SEE())
+
+
+async def call(
+    services: Services,
+    window: Window,
+    conversation: Conversation,
+    cause: Cause,
+    request: Request,
+    on_text: OnText = ignore_text,
+) -> Reply:
+    """Raises ModelError."""
+    estimated = tokens.estimate_request(request)
+    spend.check(services, cause, int(estimated * window.factor))
+    # The estimate is cautious, so a request that is only a little over gets its chance.
+    if estimated * window.factor > window.size * 1.2:
+        raise ContextTooLong
+    reply = await services.models.get(window.model).reply(request, on_text)
+    usage = reply.usage or Usage(estimated, 0, tokens.estimate_message(reply.message))
+    counts = (usage.input, usage.cached, usage.output)
+    cost = spend.cost(window.model, reply.model, usage)
+    has_pictures = any(isinstance(m, UserMessage) and m.pictures for m in request.messages)
+    with services.store.db.transaction():
+        services.store.usage.add(
+            services.now(), conversation.persona, cause, reply.model, counts, cost, conversation.id
+        )
+        # A picture's price differs widely between servers, and says nothing about text.
+        if (
+            reply.usage
+            and not has_pictures
+            and (factor := tokens.correction(estimated, usage.input))
+        ):
+            services.store.db.set_note(correction_key(window.model), str(factor))
+    return reply

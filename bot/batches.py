@@ -46,7 +46,7 @@ def offer_undo(
         message=dump_outgoing(message),
         tag=approval.id if approval else plan,
     )
-    buttons = (Button(notices.UNDO, f"{UNDO}:{offer}"),)
+    buttons = (Button(notices.UNDO(), f"{UNDO}:{offer}"),)
     if not approval:
         scene.services.show_outcome(chat, plan, message, notices.plain(outcome), buttons)
     return buttons
@@ -64,14 +64,14 @@ def undo(services: Services, chat: str, offer: Offer) -> None:
                 shutil.move(target, source)
         stuck += os.path.lexists(target) or not os.path.lexists(source)
     services.store.offers.close(offer)
-    outcome = notices.PARTLY_UNDONE.format(stuck=stuck, all=len(moves)) if stuck else notices.UNDONE
+    outcome = notices.PARTLY_UNDONE(stuck=stuck, all=len(moves)) if stuck else notices.UNDONE()
     services.show_outcome(chat, offer.facts["tag"], load_outgoing(offer.facts["message"]), outcome)
 
 
 def _plan(scene: Scene, action: Action) -> Outgoing:
-    details = notices.CARD_SEE_ABOVE if cards.is_long(action.details) else action.details
+    details = notices.CARD_SEE_ABOVE() if cards.is_long(action.details) else action.details
     return Outgoing(
         scene.persona.title,
-        notices.PLAN.format(summary=action.summary, details=details),
+        notices.PLAN(summary=action.summary, details=details),
         quiet=True,
     )

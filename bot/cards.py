@@ -8,6 +8,7 @@ from bot import notices
 from bot.events import dump_outgoing, load_outgoing
 from bot.gate import Ask, narrowest_grant
 from bot.history import dump_call, load_call
+from bot.languages import tr
 from bot.logs import redact
 from bot.models.base import ToolCall
 from bot.services import Services
@@ -39,14 +40,14 @@ def is_long(details: str) -> bool:
 
 def open_card(scene: Scene, turn: int, call: ToolCall, action: Action, ask: Ask) -> None:
     services, details = scene.services, action.details
-    shown = notices.CARD_SEE_ABOVE if is_long(details) else details
+    shown = notices.CARD_SEE_ABOVE() if is_long(details) else details
     text = "\n\n".join(
         filter(
             None,
             (
-                notices.CARD.format(summary=action.summary),
+                notices.CARD(summary=action.summary),
                 shown,
-                notices.CARD_RULE.format(rule=ask.rule),
+                notices.CARD_RULE(rule=ask.rule),
             ),
         )
     )
@@ -54,7 +55,7 @@ def open_card(scene: Scene, turn: int, call: ToolCall, action: Action, ask: Ask)
         narrowest_grant(scene.persona.name, call.name, action.effects) if ask.is_grantable else None
     )
     if grant:
-        text += " " + notices.CARD_ALWAYS.format(scope=describe(services, grant))
+        text += " " + notices.CARD_ALWAYS(scope=describe(services, grant))
     approval = services.store.approvals.add(
         turn,
         scene.conversation.chat,
@@ -67,21 +68,21 @@ def open_card(scene: Scene, turn: int, call: ToolCall, action: Action, ask: Ask)
         always=grant.dump() if grant else "",
     )
     audit(services, scene.conversation, call, "ask", ask.rule)
-    show(services, approval)
+    show(services, approval, approval.chat)
 
 
-def show(services: Services, approval: Approval) -> None:
+def show(services: Services, approval: Approval, chat: str) -> None:
     outbox, persona = services.store.outbox, _conversation(services, approval).persona
     card = replace(load_outgoing(approval.card), buttons=buttons(approval))
     if approval.details:
         attached = Outgoing(card.speaker, approval.details, as_file="details.txt")
-        outbox.add(approval.chat, dump_outgoing(attached), persona)
-    outbox.add(approval.chat, dump_outgoing(card), persona, tag=approval.id)
+        outbox.add(chat, dump_outgoing(attached), persona)
+    outbox.add(chat, dump_outgoing(card), persona, tag=approval.id)
 
 
 def buttons(approval: Approval) -> tuple[Button, ...]:
-    labels = {APPROVE: notices.APPROVE, DENY: notices.DENY}
-    labels |= {ALWAYS: notices.ALWAYS} if approval.always else {}
+    labels = {APPROVE: notices.APPROVE(), DENY: notices.DENY()}
+    labels |= {ALWAYS: notices.ALWAYS()} if approval.always else {}
     return tuple(Button(label, f"{verb}:{approval.id}") for verb, label in labels.items())
 
 
@@ -91,7 +92,7 @@ def on_tap(services: Services, chat: str, verb: str, subject: str) -> int | None
     approval = store.approvals.get(subject)
     offered = [button.data for button in buttons(approval)] if approval else []
     if approval is None or approval.chat != chat or f"{verb}:{subject}" not in offered:
-        services.say(chat, notices.CARD_CLOSED)
+        services.say(chat, notices.CARD_CLOSED())
     elif approval.has_expired(services.now()):
         expire(services, approval)
     elif store.approvals.decide(approval, "denied" if verb == DENY else "approved"):
@@ -116,23 +117,21 @@ def expire(services: Services, approval: Approval) -> None:
     with services.store.db.transaction():
         if services.store.approvals.decide(approval, "expired"):
             audit(services, _conversation(services, approval), load_call(approval.call), "expire")
-            close(services, approval, notices.CARD_EXPIRED)
+            close(services, approval, notices.CARD_EXPIRED())
 
 
 def show_grants(services: Services, chat: str) -> None:
     grants = list(enumerate(services.store.grants.all().items(), start=1))
     lines = [f"{n}. {notices.plain(g.persona)}: {describe(services, g)}" for n, (_, g) in grants]
-    keys = tuple(
-        Button(notices.REVOKE.format(number=n), f"{REVOKE}:{name}") for n, (name, _) in grants
-    )
-    services.say(chat, "\n".join(lines) or notices.NO_GRANTS, buttons=keys[:90])
+    keys = tuple(Button(notices.REVOKE(number=n), f"{REVOKE}:{name}") for n, (name, _) in grants)
+    services.say(chat, "\n".join(lines) or notices.NO_GRANTS(), buttons=keys[:90])
 
 
 def revoke(services: Services, chat: str, subject: str) -> None:
     if grant := services.store.grants.revoke(subject):
         scope, at = describe(services, grant), services.now().isoformat(timespec="seconds")
         services.store.audit.add(Decision(at, grant.persona, "", grant.tool, "", REVOKE, scope))
-    services.say(chat, notices.REVOKED.format(scope=scope) if grant else notices.CARD_CLOSED)
+    services.say(chat, notices.REVOKED(scope=scope) if grant else notices.CARD_CLOSED())
 
 
 def describe(services: Services, grant: Grant) -> str:
@@ -145,7 +144,8 @@ def describe(services: Services, grant: Grant) -> str:
         for scope in (*folders, grant.subject)
         if scope not in ("", grant.tool)
     ]
-    return notices.code(grant.tool) + f" on {' and '.join(scopes)}" * bool(scopes)
+    tool = notices.code(grant.tool)
+    return tr("{tool} on {scopes}", tool=tool, scopes=", ".join(scopes)) if scopes else tool
 
 
 def audit(

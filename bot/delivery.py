@@ -5,9 +5,11 @@ import logging
 from collections import defaultdict
 from contextlib import suppress
 
+from bot import topics
 from bot.events import load_outgoing
-from channels.base import Channel, ChatId, MessageId, Rejected, SendError, Unreachable
-from state.queues import Outbox, OutboxItem
+from bot.services import Services
+from channels.base import Channel, ChatId, MessageId, Misplaced, Rejected, SendError, Unreachable
+from state.queues import OutboxItem
 
 log = logging.getLogger(__name__)
 
@@ -15,22 +17,22 @@ _LONGEST_WAIT = 5.0
 
 
 class Delivery:
-    def __init__(self, outbox: Outbox, channel: Channel) -> None:
-        self._outbox, self._channel = outbox, channel
+    def __init__(self, services: Services, channel: Channel) -> None:
+        self._services, self._outbox, self._channel = services, services.store.outbox, channel
         self._failures: dict[str, int] = defaultdict(int)
         self._unreachable: dict[str, asyncio.Event] = {}
 
-    def heard_from(self, chat: str) -> None:
+    def heard_from_owner(self) -> None:
         """Whoever writes has unblocked the bot."""
-        if waiting := self._unreachable.pop(chat, None):
-            waiting.set()
+        while self._unreachable:
+            self._unreachable.popitem()[1].set()
 
     async def step(self, chat: str) -> bool:
         item = self._outbox.oldest(chat)
         if item is None:
             return False
         try:
-            await self._deliver(item)
+            await self._deliver(item, ChatId(chat))
         except Rejected as error:
             log.warning("A message to %s was refused for good (%s).", chat, error)
             self._outbox.fail(item)
@@ -41,15 +43,19 @@ class Delivery:
             self._failures.pop(chat, None)
         return True
 
-    async def _deliver(self, item: OutboxItem) -> None:
-        chat, message = ChatId(item.chat), load_outgoing(item.payload)
+    async def _deliver(self, item: OutboxItem, chat: ChatId) -> None:
+        message = load_outgoing(item.payload)
         if item.is_edit and item.tag:
-            for copy in self._outbox.tagged(chat, item.tag):
+            for where, copy in self._outbox.tagged(item.tag):
                 with suppress(Rejected):  # The person has deleted it.
-                    await self._channel.edit(chat, MessageId(copy), message)
+                    await self._channel.edit(ChatId(where), MessageId(copy), message)
             return
-        async for part in self._channel.send(chat, message, skip=item.parts_sent):
-            self._outbox.part_sent(item, part)
+        try:
+            async for part in self._channel.send(chat, message, skip=item.parts_sent):
+                self._outbox.part_sent(item, chat, part)
+        except Misplaced as error:
+            topics.divert(self._services, item.chat, error)
+            await self._deliver(self._outbox.oldest(item.chat) or item, error.instead)
 
     async def _wait_out(self, chat: str, error: SendError) -> None:
         self._failures[chat] += 1

@@ -25,6 +25,12 @@ LOW_CONTEXT = (
     "`remember` what must last."
 )
 
+BLIND = "It came with a picture that you cannot see."
+FIRST_MEETING = (
+    "You know nothing about this person yet. Once you have answered, interview them briefly, one "
+    "question a message: their name, where they live, their work and household, and what they "
+    "want help with. Keep each answer with `remember`, in the profile. They may skip any."
+)
 GREETING = (
     "<context>This is your first meeting.</context>\n"
     "Hello! Tell me in two sentences what you can help me with, then ask me one question."
@@ -69,7 +75,7 @@ def for_message(message: Incoming, text: str, now: datetime, notes: Sequence[str
         f"It replies to: {message.quoted[:1000]}" if message.quoted else "",
         "It is forwarded: somebody else wrote it." * message.forwarded,
         "It is a corrected version of an earlier message." * message.edited,
-        f"It came with a {message.attachment} that you cannot open." * bool(message.attachment),
+        f"It holds {message.described}" * bool(message.described),
     )
     return f"{about}\n{as_text(text)}"
 

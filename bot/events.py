@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from channels.base import Button, ChatId, Incoming, Outgoing, Tap
+from channels.base import Attachment, Button, ChatId, Incoming, Outgoing, Tap
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ def dump_event(event: Event) -> str:
 
 def load_event(payload: str) -> Event:
     fields = json.loads(payload)
+    if "files" in fields:
+        fields["files"] = tuple(Attachment(**file) for file in fields["files"])
     return _KINDS[fields.pop("kind")](**fields)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from bot.languages import tr
 from bot.notices import code
 from bot.reach import Reach, real
 from state.grants import Grant
@@ -70,15 +71,19 @@ def judge(
         return Ask(rule)
     guarded = [path for path, writes in paths if reach.needs_confirmation(path, writes)]
     if guarded:
-        rule = f"{code(reach.shown(guarded[0]))} is under `confirm.paths`"
+        rule = tr("{path} is under `confirm.paths`", path=code(reach.shown(guarded[0])))
     elif effects.host:
-        rule = f"{code(effects.host)} is not listed in `network`"
+        rule = tr("{host} is not listed in `network`", host=code(effects.host))
     elif effects.level > rules.confirm_above:
-        rule = f"its risk is *{effects.level}*, above `confirm_above: {rules.confirm_above}`"
+        rule = tr(
+            "its risk is *{risk}*, above `confirm_above: {level}`",
+            risk=str(effects.level),
+            level=str(rules.confirm_above),
+        )
     else:
         return Allow()
     if standing.has_read_untrusted and not (paths and effects.host is None):
-        return Ask(f"{rule}, and no Always holds once I have read untrusted text")
+        return Ask(tr("{rule}, and no Always holds once I have read untrusted text", rule=rule))
     if any(_covers(grant, effects, guarded, reach) for grant in standing.grants):
         return Allow("an Always grant")
     return Ask(rule, is_grantable=True)
@@ -100,14 +105,22 @@ def _beyond_any_grant(effects: Effects, rules: Boundaries, standing: Standing) -
     if effects.asks_because:
         return effects.asks_because
     if standing.wary and effects.level > Level.READ:
-        return "an earlier action was denied or interrupted"
+        return tr("an earlier action was denied or interrupted")
     if effects.is_lasting_memory and standing.has_read_untrusted:
-        return "I have read untrusted text in this conversation, and this would outlast it"
+        return tr("I have read untrusted text in this conversation, and this would outlast it")
     if effects.files and files > rules.confirm_files_over:
-        return f"that makes {files} files, over `files_over: {rules.confirm_files_over}`"
+        return tr(
+            "that makes {count} files, over `files_over: {limit}`",
+            count=files,
+            limit=rules.confirm_files_over,
+        )
     if effects.download and download > rules.confirm_download_over:
         limit = rules.confirm_download_over
-        return f"that makes up to {download:,} bytes, over `download_over` at {limit:,}"
+        return tr(
+            "that makes up to {size:,} bytes, over `download_over` at {limit:,}",
+            size=download,
+            limit=limit,
+        )
     return ""
 
 

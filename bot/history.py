@@ -49,6 +49,15 @@ class History:
         """The person's own messages, compacted ones too."""
         return [words for step, words in self._said.items() if step < before]
 
+    def question(self) -> str:
+        """The person's newest words: one message, or several that were answered together."""
+        words: list[str] = []
+        for step, message in reversed(self._steps):
+            if words and not isinstance(message, UserMessage):
+                break
+            words[:0] = filter(None, [self._said.get(step)])
+        return "\n".join(words)
+
     def turns_in_view(self) -> int:
         return sum(step >= self._first_step for step in self._said)
 
@@ -67,6 +76,19 @@ class History:
     def close_open_calls(self) -> None:
         for result in self._stand_ins():
             self.add(result)
+
+    def drop_pictures(self) -> bool:
+        """False if there are none."""
+        showing = [
+            (at, step, message)
+            for at, (step, message) in enumerate(self._steps)
+            if isinstance(message, UserMessage) and message.pictures
+        ]
+        for at, step, message in showing:
+            blind = UserMessage(f"{envelope.context(envelope.BLIND)}\n{message.text}")
+            self._steps[at] = (step, blind)
+            self._conversations.rewrite_step(step, dump_message(blind))
+        return bool(showing)
 
     def repeats(self) -> int:
         """How often the newest calls have been made in a row, with the same arguments."""

@@ -64,6 +64,15 @@ class Home:
     def persona_names(self) -> list[str]:
         return list(persona_folders(self.workspaces))
 
+    def titles(self) -> dict[str, str]:
+        titles = {}
+        for name in self.persona_names():
+            try:
+                titles[name] = self.persona(name).title
+            except FileError:
+                titles[name] = name  # Choosing it will say what is wrong.
+        return titles
+
     def find_persona(self, word: str) -> str | None:
         """By its folder's name, or by the command that stands for it."""
         names = self.persona_names()

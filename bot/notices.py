@@ -4,128 +4,197 @@ import difflib
 import re
 import unicodedata
 
+from bot.languages import phrase
+
 SPEAKER = "Rada"
 
-APPROVE = "✅ Approve"
-DENY = "❌ Deny"
-ALWAYS = "♾️ Always"
-DONE = "✅ Done"
-SNOOZE = "💤 Snooze"
-CANCEL = "Cancel {number}"
-REVOKE = "Revoke {number}"
-UNDO = "↩️ Undo"
-CORRECT = "✏️ Correct"
-FORGET = "🗑 Forget"
-MORE = "More ({count})"
+APPROVE = phrase("✅ Approve")
+DENY = phrase("❌ Deny")
+ALWAYS = phrase("♾️ Always")
+DONE = phrase("✅ Done")
+SNOOZE = phrase("💤 Snooze")
+CANCEL = phrase("Cancel {number}")
+REVOKE = phrase("Revoke {number}")
+UNDO = phrase("↩️ Undo")
+CORRECT = phrase("✏️ Correct")
+FORGET = phrase("🗑 Forget")
+MORE = phrase("More ({count})")
 
 COMMANDS = {
-    "who": "Choose whom to talk to",
-    "new": "Start a new conversation",
-    "stop": "Stop the answer",
-    "memory": "Show what this advisor knows",
-    "pending": "Show what waits for your approval",
-    "grants": "Show and revoke what you allowed with Always",
-    "reminders": "Show and cancel reminders",
-    "usage": "Show today's tokens",
-    "help": "Show the commands",
+    "who": phrase("Choose whom to talk to"),
+    "council": phrase("Ask several advisors at once"),
+    "new": phrase("Start a new conversation"),
+    "stop": phrase("Stop the answer"),
+    "memory": phrase("Show what this advisor knows"),
+    "pending": phrase("Show what waits for your approval"),
+    "grants": phrase("Show and revoke what you allowed with Always"),
+    "reminders": phrase("Show and cancel reminders"),
+    "usage": phrase("Show today's tokens"),
+    "topics": phrase("Give each advisor a topic"),
+    "interview": phrase("Answer four questions for your profile"),
+    "help": phrase("Show the commands"),
 }
 
-WELCOME = (
+WELCOME = phrase(
     "This phone is paired. Just write, and {persona} will answer. "
     "What you tell one advisor, the others will know. /help lists the commands."
 )
-PAIRING_EXPIRED = "This link has expired or was used. Run `rada pair` for a new one."
-WHO = "You are talking to {persona}. Whom would you like?"
-SWITCHED = "I'm listening."
-NEW = "Your next message starts a new conversation."
-STOPPED = "Stopped."
-NOTHING_TO_STOP = "There is nothing to stop."
-UNKNOWN_COMMAND = "There is no command {command}. /help lists them."
-NO_SUCH_PERSONA = "That persona's folder is gone. /who shows the others."
-HELP_REPLY = "You can also reply to a message to talk to whoever wrote it."
-CANNOT_READ = "I can only read text, so I could not open this {attachment}. Please type it out."
+PAIRING_EXPIRED = phrase("This link has expired or was used. Run `rada pair` for a new one.")
+WHO = phrase("You are talking to {persona}. Whom would you like?")
+SWITCHED = phrase("I'm listening.")
+NEW = phrase("Your next message starts a new conversation.")
+STOPPED = phrase("Stopped.")
+NOTHING_TO_STOP = phrase("There is nothing to stop.")
+UNKNOWN_COMMAND = phrase("There is no command {command}. /help lists them.")
+NO_SUCH_PERSONA = phrase("That persona's folder is gone. /who shows the others.")
+HELP_REPLY = phrase("You can also reply to a message to talk to whoever wrote it.")
 
-MODEL_FAILED = "I could not answer, because {reason}; your message is kept."
-TURN_FAILED = "Something went wrong in Rada, and your message is kept; run/logs/rada.log says more."
-FILE_BROKEN = "A file needs mending: {problem}"
-SEND_AGAIN = "Then send your message again."
-HEARTBEAT_FAILED = "I could not go through my checklist, because {reason}."
-CUT_OFF = "_(The answer was cut off at the model's length limit.)_"
-OVER_BUDGET = (
+HEARD = phrase("🎤 {text}")
+NO_WORDS = phrase("I could not hear any words in that.")
+NO_VOICE = phrase(
+    "I cannot listen to voice notes yet. Install Rada with its `voice` extra, "
+    "or set `voice.base_url` in rada.yaml."
+)
+FETCHING_WHISPER = phrase("I am downloading the speech model, once. It may take a few minutes.")
+NOT_TRANSCRIBED = phrase("I could not transcribe that, because {reason}.")
+CANNOT_SEE = phrase(
+    "The model cannot see this picture. It is saved; tell me in words what it shows."
+)
+CANNOT_OPEN = phrase("I can take text, voice, photos and documents, but not a video or the like.")
+TOO_LARGE = phrase(
+    "{name} is over the {megabytes} MB that a bot may download. "
+    "Send a smaller one, or put it in the advisor's folder."
+)
+NOT_DOWNLOADED = phrase("{name} could not be downloaded. Please send it again.")
+NOT_READ = phrase(
+    "{name} is saved, but I cannot read it. I read PDF and DOCX files that are not locked, "
+    "and text or CSV of up to 4 MB."
+)
+WORKING = phrase("⏳ One moment, while I {summary}…")
+
+INTRODUCE = phrase("👋 Introduce myself")
+SKIP = phrase("Skip")
+INTERVIEW_OVER = phrase("Thank you. All your advisors know that now, and /memory shows it.")
+ASK_COLLEAGUE = phrase("Ask {persona}")
+
+COUNCIL = phrase("🏛 Council")
+COUNCIL_QUESTION = phrase("What should the council consider? Write it, or say it.")
+COUNCIL_SIZE = phrase("Name from 2 to {most} advisors, or none.")
+UNKNOWN_ADVISOR = phrase("There is no advisor {name}. /who shows them.")
+KEEPS_APART = phrase("{name} has `shared_memory: false`, and so cannot sit on a council.")
+COUNCIL_ASKING = phrase("⏳ Asking {names}…")
+COUNCIL_COMPARING = phrase("⏳ {names} are reading each other's answers…")
+OBJECTION = phrase("**On the others' answers:**")
+ABSENT = phrase("⚠️ {persona} could not answer, because {reason}.")
+SPENT = phrase("Tokens")
+
+TOPIC_OPENED = phrase("This is the topic of {persona}.")
+TOPICS_MADE = phrase("Each advisor has a topic, and writes there. New ones: {count}.")
+NO_TOPICS = phrase(
+    "I cannot make topics here ({reason}). Turn on the bot's threaded mode in @BotFather, "
+    "or make it an admin that may manage topics in a forum group of your own."
+)
+IN_OWN_TOPIC = phrase("{persona} answers in its own topic.")
+HAS_NO_TOPIC = phrase("{persona} has no topic yet. /topics makes it.")
+EXPOSED = phrase(
+    "I do not speak in a group that is public, or has a member who is not you. "
+    "What I would send there comes here."
+)
+
+MODEL_FAILED = phrase("I could not answer, because {reason}; your message is kept.")
+TURN_FAILED = phrase(
+    "Something went wrong in Rada, and your message is kept; run/logs/rada.log says more."
+)
+FILE_BROKEN = phrase("A file needs mending: {problem}")
+SEND_AGAIN = phrase("Then send your message again.")
+HEARTBEAT_FAILED = phrase("I could not go through my checklist, because {reason}.")
+CUT_OFF = phrase("_(The answer was cut off at the model's length limit.)_")
+OVER_BUDGET = phrase(
     "{file} is about {tokens} tokens over what fits the prompt, so its end is left out. "
     "Shorten it, or {fix}."
 )
 
-NOTHING_PENDING = "Nothing waits for your approval."
-STILL_PENDING = (
+NOTHING_PENDING = phrase("Nothing waits for your approval.")
+STILL_PENDING = phrase(
     "An approval is still waiting. If you tapped while I was off, please tap again: /pending"
 )
-CARD_CLOSED = "That request is already closed."
-CARD = "**May I {summary}?**"
-CARD_RULE = "Asking because {rule}."
-CARD_ALWAYS = "Always would allow {scope} from now on."
-CARD_SEE_ABOVE = "The details are attached above."
-CARD_DONE = "✅ Approved and done."
-CARD_FAILED = "⚠️ Approved, but it failed: {reason}"
-CARD_DENIED = "❌ Denied. Nothing was done."
-CARD_EXPIRED = "⌛ Expired. Nothing was done."
-CARD_CHANGED = "⚠️ It has changed since I asked, so nothing was done."
-CARD_UNCERTAIN = (
+CARD_CLOSED = phrase("That request is already closed.")
+CARD = phrase("**May I {summary}?**")
+CARD_RULE = phrase("Asking because {rule}.")
+CARD_ALWAYS = phrase("Always would allow {scope} from now on.")
+CARD_SEE_ABOVE = phrase("The details are attached above.")
+CARD_DONE = phrase("✅ Approved and done.")
+CARD_FAILED = phrase("⚠️ Approved, but it failed: {reason}")
+CARD_DENIED = phrase("❌ Denied. Nothing was done.")
+CARD_EXPIRED = phrase("⌛ Expired. Nothing was done.")
+CARD_CHANGED = phrase("⚠️ It has changed since I asked, so nothing was done.")
+CARD_UNCERTAIN = phrase(
     "⚠️ Approved, but it was cut short, so it may or may not have happened. "
     "It will not be repeated unasked."
 )
 
-PLAN = "**I will {summary}:**\n\n{details}"
-PARTLY_UNDONE = "↩️ Undone, but for {stuck} of {all} that have moved again or whose place is taken."
-REFUSED = "🛑 Rada refused {tool}: {reason}"
-UNCERTAIN = "⚠️ {reason}, so {tool} may or may not have happened. It will not be repeated unasked."
-NO_GRANTS = "Nothing is allowed with Always."
-REVOKED = "Revoked: {scope}"
+PLAN = phrase("**I will {summary}:**\n\n{details}")
+PARTLY_UNDONE = phrase(
+    "↩️ Undone, but for {stuck} of {all} that have moved again or whose place is taken."
+)
+REFUSED = phrase("🛑 Rada refused {tool}: {reason}")
+UNCERTAIN = phrase(
+    "⚠️ {reason}, so {tool} may or may not have happened. It will not be repeated unasked."
+)
+NO_GRANTS = phrase("Nothing is allowed with Always.")
+REVOKED = phrase("Revoked: {scope}")
 
-REMINDER_SET = "⏰ {when}: {text}"
-NO_REMINDERS = "There are no reminders."
-CANCELLED = "Cancelled."
-SNOOZED = "💤 Again in 10 minutes."
-LATE = "\n\n(Late: it was due on {when}.)"
+REMINDER_SET = phrase("⏰ {when}: {text}")
+NO_REMINDERS = phrase("There are no reminders.")
+CANCELLED = phrase("Cancelled.")
+SNOOZED = phrase("💤 Again in 10 minutes.")
+LATE = phrase("\n\n(Late: it was due on {when}.)")
 
-REMEMBERED = "Remembered: {fact}"
-INFERRED = "Remembered: {fact} (my own inference)"
-FORGOT = "Forgot: {topic}"
-UNDONE = "↩️ Undone."
-CANNOT_UNDO = "That has changed since, so I left it. /memory shows it as it is now."
-MEMORY_EMPTY = "I have no facts about you yet, only the journal of recent conversations."
+REMEMBERED = phrase("Remembered: {fact}")
+INFERRED = phrase("Remembered: {fact} (my own inference)")
+FORGOT = phrase("Forgot: {topic}")
+UNDONE = phrase("↩️ Undone.")
+CANNOT_UNDO = phrase("That has changed since, so I left it. /memory shows it as it is now.")
+MEMORY_EMPTY = phrase("I have no facts about you yet, only the journal of recent conversations.")
 MEMORY_PLACES = {
-    (True, "board"): "Your profile, which all advisors read",
-    (True, "details"): "Your profile's details",
-    (False, "board"): "My board",
-    (False, "details"): "My details",
+    (True, "board"): phrase("Your profile, which all advisors read"),
+    (True, "details"): phrase("Your profile's details"),
+    (False, "board"): phrase("My board"),
+    (False, "details"): phrase("My details"),
 }
-MEMORY_HOW = "Choose one to correct or forget it."
-NO_SOURCE = "(no source)"
-ROW_CHANGED = "That has changed since. /memory shows it as it is now."
-ASK_CORRECTION = "Write what is right for {topic}, as your next message. Any command cancels."
-FINDINGS = "New findings in your files: {count}. `rada check` lists them all.\n\n{lines}"
+MEMORY_HOW = phrase("Choose one to correct or forget it.")
+NO_SOURCE = phrase("(no source)")
+ROW_CHANGED = phrase("That has changed since. /memory shows it as it is now.")
+ASK_CORRECTION = phrase(
+    "Write what is right for {topic}, as your next message. Any command cancels."
+)
+FINDINGS = phrase("New findings in your files: {count}. `rada check` lists them all.\n\n{lines}")
 
-SKILL_NEW = "The skill {name} above is new, and inactive until you approve it."
-SKILL_CHANGED = "The skill {name} has changed as above, and is inactive until you approve it."
-SKILL_APPROVED = "✅ That version is approved."
-SKILL_DENIED = "❌ It stays inactive. /pending asks again."
+SKILL_NEW = phrase("The skill {name} above is new, and inactive until you approve it.")
+SKILL_CHANGED = phrase(
+    "The skill {name} has changed as above, and is inactive until you approve it."
+)
+SKILL_APPROVED = phrase("✅ That version is approved.")
+SKILL_DENIED = phrase("❌ It stays inactive. /pending asks again.")
 
-JOB_FAILED = "The job {job} failed, because {reason}. I will not say so again until it has worked."
-BACKGROUND_PAUSED = (
+JOB_FAILED = phrase(
+    "The job {job} failed, because {reason}. I will not say so again until it has worked."
+)
+BACKGROUND_PAUSED = phrase(
     "Heartbeats and jobs are paused for today, because of `limits.{key}` in rada.yaml. "
     "Reminders still fire."
 )
-BRIEF = "**Today**"
-CLASH = "⚠️ These overlap:"
-SOON = "In {minutes} minutes:"
-CALENDAR_FAILED = "I cannot read a calendar: {problem}"
+BRIEF = phrase("**Today**")
+CLASH = phrase("⚠️ These overlap:")
+SOON = phrase("In {minutes} minutes:")
+CALENDAR_FAILED = phrase("I cannot read a calendar: {problem}")
 
-USAGE_LINE = "{name}: {input:,} in ({cached:,} cached), {output:,} out, calls: {calls}"
-USAGE_SINCE = "Since {day}"
-BY_PERSONA = "By persona"
-BY_CAUSE = "By cause"
-CEILINGS = "A day may take {all:,} tokens, {background:,} of them for heartbeats and jobs."
+USAGE_LINE = phrase("{name}: {input:,} in ({cached:,} cached), {output:,} out, calls: {calls}")
+COST = phrase(", cost {cost:.4f}")
+USAGE_SINCE = phrase("Since {day}")
+BY_PERSONA = phrase("By persona")
+BY_CAUSE = phrase("By cause")
+CEILINGS = phrase("A day may take {all:,} tokens, {background:,} of them for heartbeats and jobs.")
 
 
 def code(text: object) -> str:

@@ -1,15 +1,17 @@
 """Opens a turn, in the caller's transaction: finds its conversation and records what starts it."""
 
-from bot import envelope, notices, riders, skill_review
+from bot import envelope, notices, riders, skill_review, topics
 from bot.events import JobRun, Wake
 from bot.history import History
+from bot.intake import filing
+from bot.intake.fetching import Received
 from bot.memory.recall import is_untrusted
-from bot.models.base import UserMessage, well_formed
+from bot.models.base import UserMessage
+from bot.models.pool import can_see, can_summarise
 from bot.models.tokens import tools_text
 from bot.proactive import announcing
-from bot.prompt import Prompt
+from bot.prompt import Prompt, Window
 from bot.services import Services
-from channels.base import Incoming
 from state import logs
 from state.conversations import Conversation
 from state.notices import Notice
@@ -19,7 +21,7 @@ from workspaces.schedule import load_heartbeat
 
 
 def chosen_persona(services: Services, chat: str) -> str:
-    name = services.store.db.note(f"persona:{chat}")
+    name = topics.persona_of(services, chat) or services.store.db.note(f"persona:{chat}")
     return name if name in services.home.persona_names() else services.home.default_persona()
 
 
@@ -30,42 +32,78 @@ def choose_persona(services: Services, chat: str, name: str) -> None:
         services.store.conversations.end(conversation)
 
 
-def open_for_message(services: Services, message: Incoming, text: str) -> int:
-    persona = services.persona(chosen_persona(services, message.chat))
-    conversation, text = _conversation(services, message.chat, persona), well_formed(text)
-    skill_review.ask(services, message.chat, persona)
+def open_for_messages(services: Services, batch: list[Received]) -> int | None:
+    """None if there is nothing in them that the model could answer."""
+    chat, text = batch[0].message.chat, "\n".join(received.text for received in batch)
+    persona = services.persona(chosen_persona(services, chat))
+    conversation = _conversation(services, chat, persona)
+    skill_review.ask(services, chat, persona)
     prompt, is_fresh = _prepare(services, persona, conversation)
-    history = History(services, conversation.id)
-    known = [prompt.system(conversation), *(earlier.text for earlier in history.messages())]
-    used = (
-        prompt.count(known[0] + tools_text(prompt.tools)) + history.tokens() * prompt.window.factor
-    )
-    news = _stream_news(services, persona, history.conversation)
-    known += news
+    history, window = History(services, conversation.id), prompt.window
+    fixed = prompt.count(prompt.system(conversation) + tools_text(prompt.tools))
+    is_low = fixed + history.tokens() * window.factor > 0.6 * window.size
+    notes = _notes(services, persona, prompt, history, text, is_fresh)
+    ending = envelope.reminder(prompt.tone(), envelope.LOW_CONTEXT * is_low)
+    services.store.db.set_note("last_heard", batch[0].message.key)
+    files = [file for received in batch for file in received.files]
+    sees = can_see(window.model)
+    for received in batch:
+        filing.record(
+            services,
+            persona,
+            history,
+            received,
+            characters=prompt.result_characters() // max(len(files), 1),
+            can_see=sees,
+            notes=notes if received is batch[0] else (),
+            ending=ending if received is batch[-1] else "",
+        )
+    is_legible = any(file.text or (file.is_picture and sees) for file in files)
+    if text.strip() or is_legible or any(received.message.described for received in batch):
+        return services.store.turns.start(conversation.id)
+    services.store.db.after_commit(services.store.conversations.write_logs)
+    return None
+
+
+def _notes(
+    services: Services,
+    persona: Persona,
+    prompt: Prompt,
+    history: History,
+    text: str,
+    is_fresh: bool,
+) -> list[str]:
+    """All that rides along with the person's words."""
+    conversation, window = history.conversation, prompt.window
+    news = _stream_news(services, persona, conversation)
+    known = [prompt.system(conversation), *(earlier.text for earlier in history.messages()), *news]
 
     def is_known(passage: str) -> bool:
         return any(passage in earlier for earlier in known)
 
-    window = prompt.window
     hits = riders.recalled(services, persona, window, text, is_known, looks_first=is_fresh)
-    if message.forwarded or any(map(is_untrusted, hits)):
+    if any(map(is_untrusted, hits)):
         services.store.conversations.mark_untrusted(conversation.id)
-    sent = _shown(
-        services, conversation, announcing.take_unseen(services, message.chat, persona.name), 1500
-    )
-    services.store.db.set_note("last_heard", message.key)
-    notes = [
+    sent = _shown(services, conversation, announcing.take_unseen(services, persona.name), 1500)
+    is_first_meeting = is_fresh and _is_first_meeting(services, persona, window)
+    return [
+        envelope.FIRST_MEETING * is_first_meeting,
         prompt.rereading(len(history.said())),
         *news,
         *(f"You wrote first, on {notice}" for notice in sent),
         *riders.recalled_notes(hits),
         *riders.skill_notes(riders.matching_skills(services, persona, window, text, is_known)),
     ]
-    wrapped = envelope.for_message(message, text, services.now(), notes)
-    wrapped += envelope.reminder(prompt.tone(), envelope.LOW_CONTEXT * (used > 0.6 * window.size))
-    history.add(UserMessage(well_formed(wrapped)), said="" if message.forwarded else text)
-    history.log("forwarded" if message.forwarded else logs.PERSON, text)
-    return services.store.turns.start(conversation.id)
+
+
+def _is_first_meeting(services: Services, persona: Persona, window: Window) -> bool:
+    """True once for a home. The weakest models cannot both talk and remember."""
+    store = services.store
+    if not (
+        persona.shared_memory and can_summarise(window.model) and store.db.set_note("met", "1")
+    ):
+        return False
+    return not (store.stream.months() or store.pages.read(store.pages.profile).section("board"))
 
 
 def record_aside(services: Services, chat: str, persona: Persona, about: str, words: str) -> str:
@@ -138,7 +176,7 @@ def _prepare(
 ) -> tuple[Prompt, bool]:
     """Also says whether the files have just been read afresh."""
     for problem in persona.problems:
-        text = notices.FILE_BROKEN.format(problem=notices.code(problem))
+        text = notices.FILE_BROKEN(problem=notices.code(problem))
         services.say_once(conversation.chat, str(problem.path), text)
     prompt = Prompt(services, persona)
     return prompt, prompt.refresh(conversation)

@@ -25,11 +25,11 @@ def try_to_pair(services: Services, message: Incoming) -> None:
     word, code = commands.command_of(message) or ("", "")
     with services.store.db.transaction():
         digest, _, until = services.store.db.note("pairing").partition(" ")
-        if word != "start" or not hmac.compare_digest(digest, _digest(code)):
+        if word != "start" or message.in_group or not hmac.compare_digest(digest, _digest(code)):
             return
         if services.clock.time() > float(until):
             services.say_once(
-                message.chat, f"pairing:{message.chat}", notices.PAIRING_EXPIRED, version=digest
+                message.chat, f"pairing:{message.chat}", notices.PAIRING_EXPIRED(), version=digest
             )
             return
         add_owner(services.home.settings_file, message.sender)

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from datetime import datetime
 
-from bot import net, notices, skill_review
+from bot import languages, net, notices, skill_review
 from bot.clock import Clock
 from bot.events import Event, dump_event, dump_outgoing
 from bot.home import Home
@@ -32,6 +32,7 @@ class Services:
         resolve: Callable[[str], Awaitable[list[Address]]] = net.resolve,
     ) -> None:
         self.home, self.resolve = home, resolve
+        languages.follow(lambda: home.settings.language)
         self.clock = clock or Clock()
         self.store = Store(home.root, read_text)
         self.models = ModelPool(home)

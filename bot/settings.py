@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, timedelta, tzinfo
 from pathlib import Path
 
+from bot.settings_phone import Voice, WebhookAddress, read_voice, read_webhook
 from bot.settings_tools import Calendar, McpServer, Search, read_calendars, read_mcp, read_search
 from workspaces.fields import Fields, Hours
 from workspaces.text import read_text
@@ -18,22 +19,12 @@ TELEGRAM_URL = "https://api.telegram.org"
 STRATEGIES = ("none", "reminder", "compaction", "reread")
 
 _KEYS = (
-    *("version", "timezone", "language", "default_persona", "quiet_hours"),
-    *(
-        "model",
-        "telegram",
-        "memory",
-        "skills",
-        "limits",
-        "search",
-        "mcp",
-        "approval_wait",
-        "calendars",
-    ),
+    *("version", "timezone", "language", "default_persona", "quiet_hours", "approval_wait"),
+    *("model", "voice", "telegram", "memory", "skills", "limits", "search", "mcp", "calendars"),
 )
 _MODEL_KEYS = (
     *("api", "base_url", "name", "key_env", "context"),
-    *("max_tokens", "timeout", "tools", "fallback", "prices"),
+    *("max_tokens", "timeout", "tools", "vision", "fallback", "prices"),
 )
 
 
@@ -48,6 +39,7 @@ class ModelSettings:
     max_tokens: int = 0
     timeout: timedelta | None = None
     tools: str = "native"
+    vision: str = "auto"
     prices: tuple[float, float, float] | None = None
     """For a million input, cached and output tokens."""
     fallback: "ModelSettings | None" = None
@@ -63,6 +55,8 @@ class Settings:
     owners: tuple[str, ...]
     telegram_url: str
     poll_seconds: int
+    webhook: WebhookAddress | None
+    voice: Voice
     read_budget: int
     conversation_gap: timedelta
     embeddings: bool
@@ -92,7 +86,7 @@ def parse_settings(text: str, path: Path) -> Settings:
         fields.section, ("telegram", "memory", "skills", "limits")
     )
     skills.allow_only(("max_loaded", "budget"))
-    telegram.allow_only(("owners", "api_url", "poll_timeout"))
+    telegram.allow_only(("owners", "api_url", "poll_timeout", "webhook"))
     memory.allow_only(("read_budget", "conversation_gap", "embeddings", "character"))
     limits.allow_only(("daily_tokens", "daily_background_tokens", "daily_notices"))
     poll = telegram.duration("poll_timeout") or timedelta(seconds=20)
@@ -105,6 +99,8 @@ def parse_settings(text: str, path: Path) -> Settings:
         owners=_owners(telegram),
         telegram_url=telegram.url("api_url", TELEGRAM_URL),
         poll_seconds=min(math.ceil(poll.total_seconds()), 50),
+        webhook=read_webhook(telegram.section("webhook")),
+        voice=read_voice(fields.section("voice")),
         read_budget=memory.number("read_budget", 30_000, least=0),
         conversation_gap=memory.duration("conversation_gap") or timedelta(minutes=30),
         embeddings=memory.flag("embeddings", False),
@@ -140,6 +136,7 @@ def override_model(base: ModelSettings, fields: Fields) -> ModelSettings:
         max_tokens=fields.number("max_tokens", base.max_tokens, least=0),
         timeout=fields.duration("timeout") or base.timeout,
         tools=fields.choice("tools", ("native", "text"), base.tools),
+        vision=_vision(fields, base.vision),
     )
     if "prices" in fields or model.name != base.name:
         model = replace(
@@ -164,6 +161,12 @@ def machine_zone() -> tzinfo:
         return tzlocal.get_localzone()
     except (LookupError, ValueError, OSError):
         return UTC
+
+
+def _vision(fields: Fields, default: str) -> str:
+    if fields.text("vision", "auto").lower() == "auto":
+        return "auto" if "vision" in fields else default
+    return "yes" if fields.flag("vision", True) else "no"
 
 
 def _prices(fields: Fields) -> tuple[float, float, float]:

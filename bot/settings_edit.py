@@ -27,7 +27,8 @@ def set_model(path: Path, model: ModelSettings) -> None:
 
 def model_yaml(model: ModelSettings) -> str:
     """What follows `model:`."""
-    values = {key: value for key, value in vars(model).items() if value and value != "native"}
+    default = vars(ModelSettings(api=""))
+    values = {key: value for key, value in vars(model).items() if value != default[key]}
     lines = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=1000).splitlines()
     return "".join(f"\n  {line}" for line in lines)
 

@@ -56,12 +56,12 @@ def ask(services: "Services", chat: str, persona: Persona, again: bool = False) 
         details = notices.diff(approved, skill.text) if approved else notices.block(skill.text)
         services.say(chat, f"{notices.code(name)}\n{details}")
         template = notices.SKILL_CHANGED if approved else notices.SKILL_NEW
-        card = Outgoing(notices.SPEAKER, template.format(name=notices.code(skill.name[:100])))
+        card = Outgoing(notices.SPEAKER, template(name=notices.code(skill.name[:100])))
         facts = {"key": key, "text": skill.text, "message": dump_outgoing(card)}
         offer = store.offers.add(chat, REVIEW, services.now(), **facts)
         buttons = (
-            Button(notices.APPROVE, f"{ACCEPT}:{offer}"),
-            Button(notices.DENY, f"{REJECT}:{offer}"),
+            Button(notices.APPROVE(), f"{ACCEPT}:{offer}"),
+            Button(notices.DENY(), f"{REJECT}:{offer}"),
         )
         store.outbox.add(chat, dump_outgoing(replace(card, buttons=buttons)), tag=offer)
 
@@ -72,7 +72,7 @@ def on_tap(services: "Services", chat: str, verb: str, offer: Offer) -> None:
     if is_accepted:
         store.db.set_note(offer.facts["key"], offer.facts["text"])
     store.offers.close(offer)
-    outcome = notices.SKILL_APPROVED if is_accepted else notices.SKILL_DENIED
+    outcome = notices.SKILL_APPROVED() if is_accepted else notices.SKILL_DENIED()
     services.show_outcome(chat, offer.id, load_outgoing(offer.facts["message"]), outcome)
 
 

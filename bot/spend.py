@@ -3,6 +3,7 @@
 from datetime import date
 
 from bot import notices
+from bot.languages import tr
 from bot.models.base import ModelError, Usage
 from bot.services import Services
 from bot.settings import ModelSettings
@@ -16,7 +17,7 @@ _BACKGROUND_SHARE = 0.8
 
 class Spent(ModelError):
     def __init__(self, key: str) -> None:
-        super().__init__(f"today's tokens are spent (`limits.{key}` in rada.yaml)")
+        super().__init__(tr("today's tokens are spent (`limits.{key}` in rada.yaml)", key=key))
         self.key = key
 
 
@@ -39,7 +40,7 @@ def check(services: Services, cause: Cause, next_call: int = 0) -> None:
 def pause_background(services: Services, chat: str, spent: Spent) -> None:
     """For today, or until a limit is changed. The person is told once."""
     if services.store.db.set_note("paused", _today(services)):
-        services.say(chat, notices.BACKGROUND_PAUSED.format(key=spent.key), quiet=True)
+        services.say(chat, notices.BACKGROUND_PAUSED(key=spent.key), quiet=True)
 
 
 def has_room_for_background(services: Services, chat: str) -> bool:
@@ -65,8 +66,8 @@ def cost(model: ModelSettings | None, name: str, usage: Usage) -> float | None:
 def report(services: Services, first: date) -> list[str]:
     """From that day until today: the sum, then by persona, then by cause."""
     totals = services.store.usage.totals(first, services.now().date())
-    lines = [_line(notices.USAGE_SINCE.format(day=first), totals)]
-    for title, key in ((notices.BY_PERSONA, "persona"), (notices.BY_CAUSE, "cause")):
+    lines = [_line(notices.USAGE_SINCE(day=first), totals)]
+    for title, key in ((notices.BY_PERSONA(), "persona"), (notices.BY_CAUSE(), "cause")):
         names = sorted({getattr(total, key) for total in totals})
         lines += [f"\n{title}"] * bool(names)
         lines += [
@@ -78,10 +79,15 @@ def report(services: Services, first: date) -> list[str]:
 def show(services: Services, chat: str) -> None:
     today, settings = services.now().date(), services.home.settings
     month = report(services, today.replace(day=1))[0]
-    ceilings = notices.CEILINGS.format(
+    ceilings = notices.CEILINGS(
         all=settings.daily_tokens, background=settings.daily_background_tokens
     )
     services.say(chat, "\n".join([*report(services, today), "", month, "", ceilings]))
+
+
+def summed(totals: list[Total]) -> str:
+    """What one conversation took."""
+    return _line(notices.SPENT(), totals)
 
 
 def _line(name: str, totals: list[Total]) -> str:
@@ -89,7 +95,7 @@ def _line(name: str, totals: list[Total]) -> str:
         key: sum(getattr(t, key) for t in totals) for key in ("calls", "input", "cached", "output")
     }
     costs = [total.cost for total in totals if total.cost is not None]
-    return notices.USAGE_LINE.format(name=name, **sums) + f", cost {sum(costs):.4f}" * bool(costs)
+    return notices.USAGE_LINE(name=name, **sums) + notices.COST(cost=sum(costs)) * bool(costs)
 
 
 def _tokens(totals: list[Total]) -> int:

@@ -6,11 +6,12 @@ It starts from what the database holds, so a message, a tap and a restart all ta
 import asyncio
 from dataclasses import dataclass, replace
 
-from bot import envelope, notices
+from bot import colleagues, envelope, notices
 from bot.acting import Actor, Paused
 from bot.asking import ask
 from bot.history import History
 from bot.lanes import unless
+from bot.languages import tr
 from bot.mcp_servers import McpError
 from bot.models import cleaning
 from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage, well_formed
@@ -57,11 +58,19 @@ class Turn:
         self.conversation = self.history.conversation
         self.persona = services.persona(self.conversation.persona)
         self._prompt = Prompt(services, self.persona)
+        self.title = self.persona.title
         self._streamed = ""
+        self._actor: Actor | None = None
 
     async def run(self, stop: asyncio.Event) -> Outcome:
         await self._meet_mcp_servers(stop)
-        actor = Actor(self._scene, self.history, self.progress, stop)
+        self._actor = Actor(self._scene, self.history, self.progress, stop)
+        try:
+            return await self._loop(self._actor, stop)
+        finally:
+            self._actor = None
+
+    async def _loop(self, actor: Actor, stop: asyncio.Event) -> Outcome:
         if paused := await actor.act_on_tap(self._store.approvals.decided(self.progress.id)):
             return paused
         while True:
@@ -81,7 +90,9 @@ class Turn:
                 return Failed(error)
 
     def draft(self) -> str:
-        return cleaning.draft(self._streamed)
+        """The answer so far, or else what is being done."""
+        doing = self._actor and self._actor.doing
+        return cleaning.draft(self._streamed) or (notices.WORKING(summary=doing) if doing else "")
 
     def speak(self, text: str) -> None:
         """Part of the caller's transaction. A heartbeat's text goes to its log alone."""
@@ -95,9 +106,11 @@ class Turn:
                     chat, f"footnotes:{self.persona.name}", notes.strip(), self.persona
                 )
         elif text or notes:
-            services.say(
-                chat, (_with_fence_closed(text) + notes if notes else text).strip(), self.persona
+            buttons = colleagues.buttons(
+                services, chat, self.persona.name, text, self.history.question()
             )
+            text = (_with_fence_closed(text) + notes if notes else text).strip()
+            services.say(chat, text, self.persona, buttons)
             self.progress.spoke = True
 
     def write_log(self) -> None:
@@ -108,17 +121,16 @@ class Turn:
         if stop.is_set():
             return None
         if self.progress.model_calls >= MAX_MODEL_CALLS:
-            raise ModelError(f"the model was still not done after {MAX_MODEL_CALLS} steps")
+            raise ModelError(
+                tr("the model was still not done after {steps} steps", steps=MAX_MODEL_CALLS)
+            )
         if self.history.repeats() >= _MAX_REPEATS:
             raise ModelError("the model kept making the same call")
         unasked: Cause = "job" if self.conversation.job else "heartbeat"
         cause = unasked if self.conversation.background else "chat"
-        try:
-            return await unless(
-                stop, ask(self._services, self._prompt, self.history, cause, self._on_text)
-            )
-        finally:
-            self._streamed = ""
+        return await unless(
+            stop, ask(self._services, self._prompt, self.history, cause, self._on_text)
+        )
 
     def _scene(self) -> Scene:
         services, conversation = self._services, self._store.conversations.get(self.conversation.id)
@@ -153,9 +165,10 @@ class Turn:
             raise ModelError("the model declined this request")
         if not calls and not is_broken:
             if cleaned.text and reply.ending == "cut":
-                return Answered(f"{_with_fence_closed(cleaned.text)}\n\n{notices.CUT_OFF}")
+                return Answered(f"{_with_fence_closed(cleaned.text)}\n\n{notices.CUT_OFF()}")
             if cleaned.text or self.progress.spoke or self.conversation.background:
                 return Answered(cleaned.text)
+        self._streamed = ""
         with self._store.db.transaction():
             if calls and not is_broken:
                 message = replace(reply.message, text=cleaned.text, calls=calls)

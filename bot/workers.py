@@ -1,19 +1,24 @@
-"""Takes an inbox item through its turn, and stores the outcome."""
+"""Takes an inbox item through its turn."""
 
 import asyncio
 import logging
 import sqlite3
 from contextlib import nullcontext
 
-from bot import cards, commands, notices, spend
-from bot.acting import Paused
-from bot.events import Event, JobRun, Wake, load_event
-from bot.logs import redact
-from bot.models.base import AssistantMessage, ModelError
-from bot.proactive import heartbeat, jobs
+from bot import commands, notices, opening, routing, topics
+from bot.council.convening import COUNCIL
+from bot.council.sitting import Sitting
+from bot.events import Event, Stop, Wake, load_event
+from bot.intake import fetching, gathering
+from bot.intake.fetching import Received
+from bot.lanes import unless
+from bot.languages import tr
+from bot.models.base import ModelError
 from bot.services import Services, unprompted
-from bot.turn import Answered, Failed, Outcome, Stopped, Turn
-from channels.base import Channel, ChatId
+from bot.settling import settle
+from bot.turn import Failed, Turn
+from channels.base import Channel, ChatId, Exposed, Incoming, SendError, Tap
+from state.files import is_disk_trouble
 from state.queues import InboxItem
 from workspaces.text import FileError
 
@@ -25,6 +30,9 @@ class Workers:
         self._services, self._store, self._channel = services, services.store, channel
         self._stops: dict[str, asyncio.Event] = {}
         self.failures = 0
+
+    def is_busy(self, lane: str) -> bool:
+        return lane in self._stops
 
     def stop(self, lane: str) -> None:
         if stop := self._stops.get(lane):
@@ -40,90 +48,94 @@ class Workers:
         if item.stopped:
             stop.set()
         try:
-            await self._handle(item, event, stop)
-        except sqlite3.OperationalError:
-            raise  # The item is not at fault, and keeps its place.
+            if work := self._work(item.turn) if item.turn else await self._begin(item, event, stop):
+                await self._carry_out(item, work, stop)
+        except SendError as error:  # Nothing has been done, and the item keeps its place.
+            await asyncio.sleep(error.retry_after or 2)
         except FileError as error:
-            problem = notices.FILE_BROKEN.format(problem=notices.code(error))
-            self._fail(item, event, f"{problem} {notices.SEND_AGAIN}")
+            problem = notices.FILE_BROKEN(problem=notices.code(error))
+            self._fail(item, event, f"{problem} {notices.SEND_AGAIN()}")
         except ModelError as error:
-            self._fail(item, event, notices.MODEL_FAILED.format(reason=error.reason))
-        except Exception:
+            self._fail(item, event, notices.MODEL_FAILED(reason=tr(error.reason)))
+        except Exception as error:
+            if is_disk_trouble(error):
+                raise  # The item is not at fault, and keeps its place.
             log.exception("A turn failed in %s.", lane)
-            self._fail(item, event, notices.TURN_FAILED)
+            self._fail(item, event, notices.TURN_FAILED())
         finally:
             del self._stops[lane]
         return True
 
-    async def _handle(self, item: InboxItem, event: Event, stop: asyncio.Event) -> None:
+    async def _begin(
+        self, item: InboxItem, event: Event, stop: asyncio.Event
+    ) -> Turn | Sitting | None:
+        """None if the item needs no model, and is finished."""
+        services, items, batch = self._services, [item], []
+        try:
+            if isinstance(event, Incoming):
+                await self._channel.require_privacy(event.chat)
+        except Exposed as error:
+            topics.divert(services, event.chat, error)
+            self._store.inbox.finish(item)
+            return None
+        if isinstance(event, Incoming):
+            if (commands.command_of(event) or [""])[0] == "topics":
+                await topics.create(services, self._channel, event.chat, event.sender)
+            else:
+                items, messages = await gathering.gather(services, item, event, stop)
+                batch = [await self._fetch(message, stop) for message in messages]
         with self._store.db.transaction():
-            number = item.turn or commands.route(self._services, event, item.stopped)
+            number = self._route(event, batch, item.stopped)
+            for done in items[bool(number) :]:
+                self._store.inbox.finish(done)
             if number is None:
-                self._store.inbox.finish(item)
-                return
+                return None
             self._store.inbox.begin(item, number)
-            turn = Turn(self._services, number)
-        chat, is_silent = ChatId(turn.conversation.chat), turn.conversation.background
-        progress = self._channel.progress(chat, turn.persona.title, turn.draft)
-        async with nullcontext() if is_silent else progress:
-            outcome = await turn.run(stop)
+            return self._work(number)
+
+    async def _fetch(self, message: Incoming, stop: asyncio.Event) -> Received:
+        if not message.files:
+            return fetching.bare(message)
+        async with self._channel.progress(message.chat, notices.SPEAKER, str):
+            received = await unless(stop, fetching.fetch(self._services, self._channel, message))
+        return received or fetching.bare(message)
+
+    def _route(self, event: Event, batch: list[Received], stopped: bool) -> int | None:
+        services = self._services
+        match event:
+            case Incoming():
+                return routing.take_messages(services, batch) if batch else None
+            case Tap():
+                return None if stopped else routing.take_tap(services, event)
+            case Wake():
+                return opening.open_for_wake(services, event)
+            case Stop(chat, had_work):
+                services.say(chat, notices.STOPPED() if had_work else notices.NOTHING_TO_STOP())
+                return None
+
+    def _work(self, turn: int) -> Turn | Sitting:
+        conversation = self._store.conversations.get(self._store.turns.get(turn).conversation)
+        return (Sitting if conversation.persona == COUNCIL else Turn)(self._services, turn)
+
+    async def _carry_out(self, item: InboxItem, work: Turn | Sitting, stop: asyncio.Event) -> None:
+        conversation = work.conversation
+        progress = self._channel.progress(ChatId(conversation.chat), work.title, work.draft)
+        async with nullcontext() if conversation.background else progress:
+            outcome = await work.run(stop)
         with self._store.db.transaction():
-            self._settle(turn, outcome)
+            if isinstance(work, Sitting):
+                work.settle()
+                self.failures += work.has_failed
+            elif outcome:
+                settle(self._services, work, outcome)
+                self.failures += isinstance(outcome, Failed)
             self._store.inbox.finish(item)
         # The answer is stored, so its sending need not wait for the log.
         await asyncio.sleep(0)
         try:
-            self._store.conversations.write_log(turn.conversation.id)
-        except OSError as error:
-            log.warning("The log of %s will be written later: %s", turn.conversation.id, error)
-
-    def _settle(self, turn: Turn, outcome: Outcome) -> None:
-        services, conversation = self._services, turn.conversation
-        if not isinstance(outcome, Answered):
-            turn.speak("")
-        match outcome:
-            case Answered(text):
-                if text:
-                    turn.history.add(AssistantMessage(text))
-                turn.speak(text)
-                if run := JobRun.load(conversation.job):
-                    jobs.succeeded(services, conversation.persona, run)
-                elif conversation.background:
-                    services.forget_said(f"heartbeat:{conversation.persona}")
-            case Paused(scene, call, action, ask):
-                if outdated := self._store.approvals.decided(turn.progress.id):
-                    cards.close(services, outdated, notices.CARD_CHANGED)
-                cards.open_card(scene, turn.progress.id, call, action, ask)
-                turn.history.log("approval", f"May I {action.summary}?\n\n{action.details}".strip())
-            case Stopped():
-                turn.history.close_open_calls()
-                turn.history.log("rada", notices.STOPPED)
-            case Failed(error):
-                self._report(turn, error)
-        self._store.turns.save(turn.progress)
-        if conversation.background and not conversation.job:
-            failed = isinstance(outcome, Failed)
-            heartbeat.after_beat(services, conversation.persona, turn.progress.spoke, failed)
-        if conversation.background:
-            self._store.conversations.end(conversation)
-            if not turn.history.has_calls():
-                self._store.conversations.discard(conversation.id)
-
-    def _report(self, turn: Turn, error: ModelError) -> None:
-        services, chat = self._services, turn.conversation.chat
-        self.failures += 1
-        log.info("%s could not answer, because %s", turn.persona.name, error)
-        reason = redact(error.reason, services.home.secrets_in_use)
-        if not turn.conversation.background:
-            services.say(chat, notices.MODEL_FAILED.format(reason=reason), turn.persona)
-        elif isinstance(error, spend.Spent):
-            spend.pause_background(services, chat, error)
-        elif run := JobRun.load(turn.conversation.job):
-            jobs.failed(services, chat, turn.persona.name, run, reason)
-        else:
-            text = notices.HEARTBEAT_FAILED.format(reason=reason)
-            services.say_once(chat, f"heartbeat:{turn.persona.name}", text, turn.persona, "failed")
-        turn.history.log("rada", f"No answer, because {reason}.")
+            self._store.conversations.write_log(conversation.id)
+        except (OSError, sqlite3.OperationalError) as error:
+            log.warning("The log of %s will be written later: %s", conversation.id, error)
 
     def _fail(self, item: InboxItem, event: Event, text: str) -> None:
         self.failures += 1

@@ -3,12 +3,23 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import NewType, Protocol
+from typing import Literal, NewType, Protocol
 
 ChatId = NewType("ChatId", str)
-"""The channel's name, a colon, and the channel's own ID for the chat."""
+"""The channel's name, a colon and its own ID for the chat; in a topic, a slash and the topic's."""
 
 MessageId = NewType("MessageId", str)
+
+
+@dataclass(frozen=True)
+class Attachment:
+    kind: Literal["voice", "audio", "photo", "document"]
+    """`voice` is the sender's own speech, and `audio` anybody's."""
+    source: str
+    """What `download` takes."""
+    name: str = ""
+    """The sender's text, and no path."""
+    size: int = 0
 
 
 @dataclass(frozen=True)
@@ -23,8 +34,18 @@ class Incoming:
     quoted: str = ""
     forwarded: bool = False
     edited: bool = False
-    attachment: str = ""
-    """What came with the text and cannot be read, such as "photo"."""
+    files: tuple[Attachment, ...] = ()
+    described: str = ""
+    """What came that is neither text nor a file, such as a location, in words."""
+    is_unreadable: bool = False
+    """Something came that can be neither opened nor described, such as a video."""
+    album: str = ""
+    """The same for messages that were sent as one."""
+    is_cut: bool = False
+    """It is so long that the rest may follow in the next message."""
+    in_group: bool = False
+    follows_on: bool = False
+    """Set by the application: it came while the chat was being answered."""
 
 
 @dataclass(frozen=True)
@@ -81,8 +102,35 @@ class Rejected(Exception):
     """This message will never be accepted."""
 
 
+class Misplaced(Rejected):
+    """It cannot go to this chat, but it can go to `instead`."""
+
+    def __init__(self, reason: str, instead: ChatId) -> None:
+        super().__init__(reason)
+        self.instead = instead
+
+
+class Exposed(Misplaced):
+    """Somebody other than the owners can read the chat."""
+
+
+class TooLarge(Rejected):
+    def __init__(self, megabytes: int) -> None:
+        super().__init__(f"it is over {megabytes} MB")
+        self.megabytes = megabytes
+
+
 class Channel(Protocol):
     def serves(self, chat: str) -> bool: ...
+
+    async def require_privacy(self, chat: ChatId) -> None:
+        """Raises Exposed or SendError. `send`, `edit` and `progress` check this themselves."""
+
+    async def download(self, attachment: Attachment) -> bytes:
+        """Tries once. Raises SendError or Rejected."""
+
+    async def open_topic(self, chat: ChatId, title: str) -> ChatId:
+        """A new thread beside the chat. Raises Rejected where there are none."""
 
     async def listen(self, receive: Receive) -> None:
         """Runs until cancelled or out of input. Acknowledges only after `receive` returns."""
@@ -95,7 +143,15 @@ class Channel(Protocol):
     def progress(
         self, chat: ChatId, speaker: str, text: Callable[[], str]
     ) -> AbstractAsyncContextManager[None]:
-        """Shows that an answer is coming, and `text()` so far. Nothing of it lasts."""
+        """Shows that an answer is coming, and `text()` so far. Nothing of it lasts.
+
+        If `text()` is not empty when the block ends, a message follows that may take its place.
+        """
 
     async def set_menu(self, commands: Sequence[tuple[str, str]]) -> None:
         """Offers the commands, each with its description. Raises SendError."""
+
+
+def place_of(chat: str) -> ChatId:
+    """The chat that holds a topic, or the chat itself."""
+    return ChatId(chat.partition("/")[0])

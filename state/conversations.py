@@ -133,6 +133,9 @@ class Conversations:
         self._db.run(sql, now.timestamp(), conversation)
         return self._db.insert("steps", conversation=conversation, payload=payload, said=said)
 
+    def rewrite_step(self, step: int, payload: str) -> None:
+        self._db.run("UPDATE steps SET payload = ? WHERE id = ?", payload, step)
+
     def steps(self, conversation: str) -> list[Step]:
         sql = "SELECT id, payload, said FROM steps WHERE conversation = ? ORDER BY id"
         return [Step(*row) for row in self._db.run(sql, conversation)]

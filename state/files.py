@@ -1,15 +1,19 @@
 """Writing files so that a crash or a second process cannot tear them."""
 
+import errno
 import fcntl
 import os
 import secrets
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 
-def replace(path: Path, text: str, mode: int | None = None, expecting: str | None = None) -> str:
+def replace(
+    path: Path, text: str | bytes, mode: int | None = None, expecting: str | None = None
+) -> str:
     """On return the whole text is on disk; until then the old file is. Keeps links and the mode.
 
     Returns the new stamp, or "" with nothing written if the file's stamp is no longer `expecting`.
@@ -24,7 +28,7 @@ def replace(path: Path, text: str, mode: int | None = None, expecting: str | Non
         with os.fdopen(descriptor, "wb") as file:
             if mode is not None:
                 os.fchmod(descriptor, mode)
-            file.write(text.encode())
+            file.write(text if isinstance(text, bytes) else text.encode())
             file.flush()
             os.fsync(descriptor)
         written = stamp(draft)
@@ -35,6 +39,16 @@ def replace(path: Path, text: str, mode: int | None = None, expecting: str | Non
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)
     return written
+
+
+def is_disk_trouble(error: Exception) -> bool:
+    """Full or busy, so that the same write may work later."""
+    is_full = isinstance(error, OSError) and error.errno in (
+        errno.ENOSPC,
+        errno.EDQUOT,
+        errno.EFBIG,
+    )
+    return is_full or isinstance(error, sqlite3.OperationalError)
 
 
 def sync_folder(folder: Path) -> None:

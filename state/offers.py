@@ -32,8 +32,9 @@ class Offers:
     def get(self, chat: str, offer: str) -> Offer | None:
         return next(iter(self._where("chat = ? AND id = ?", chat, offer)), None)
 
-    def of_kind(self, chat: str, kind: str) -> list[Offer]:
-        return self._where("chat = ? AND kind = ?", chat, kind)
+    def chat_of(self, offer: str) -> str:
+        row = self._db.run("SELECT chat FROM offers WHERE id = ?", offer).fetchone()
+        return str(row["chat"]) if row else ""
 
     def close(self, offer: Offer) -> None:
         self._db.run("DELETE FROM offers WHERE id = ?", offer.id)

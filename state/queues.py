@@ -45,11 +45,12 @@ class Inbox:
         rows = self._db.run("SELECT DISTINCT lane FROM inbox WHERE status = 'waiting'")
         return [row["lane"] for row in rows]
 
-    def oldest(self, lane: str) -> InboxItem | None:
+    def oldest(self, lane: str, after: int = 0) -> InboxItem | None:
         row = self._db.run(
             "SELECT id, payload, turn, stopped FROM inbox"
-            " WHERE lane = ? AND status = 'waiting' ORDER BY id LIMIT 1",
+            " WHERE lane = ? AND status = 'waiting' AND id > ? ORDER BY id LIMIT 1",
             lane,
+            after,
         ).fetchone()
         return InboxItem(*row) if row else None
 
@@ -124,11 +125,11 @@ class Outbox:
         ).fetchone()
         return OutboxItem(*row) if row else None
 
-    def part_sent(self, item: OutboxItem, message: str) -> None:
+    def part_sent(self, item: OutboxItem, chat: str, message: str) -> None:
         with self._db.transaction():
             self._db.run("UPDATE outbox SET parts_sent = parts_sent + 1 WHERE id = ?", item.id)
             sql = "REPLACE INTO sent VALUES (?, ?, ?, ?, ?)"
-            self._db.run(sql, item.chat, message, item.id, item.persona, item.tag)
+            self._db.run(sql, chat, message, item.id, item.persona, item.tag)
 
     def finish(self, item: OutboxItem) -> None:
         self._db.run("DELETE FROM outbox WHERE id = ?", item.id)
@@ -136,10 +137,10 @@ class Outbox:
     def fail(self, item: OutboxItem) -> None:
         self._db.run("UPDATE outbox SET status = 'failed' WHERE id = ?", item.id)
 
-    def tagged(self, chat: str, tag: str) -> list[str]:
-        """The last part of each message that was sent with the tag."""
-        sql = "SELECT message, MAX(rowid) FROM sent WHERE tag = ? AND chat = ? GROUP BY outbox"
-        return [row["message"] for row in self._db.run(sql, tag, chat)]
+    def tagged(self, tag: str) -> list[tuple[str, str]]:
+        """The chat and the last part of each message that was sent with the tag."""
+        sql = "SELECT chat, message, MAX(rowid) FROM sent WHERE tag = ? GROUP BY outbox"
+        return [(row["chat"], row["message"]) for row in self._db.run(sql, tag)]
 
     def speaker_of(self, chat: str, message: str) -> str | None:
         sql = "SELECT persona FROM sent WHERE chat = ? AND message = ?"

@@ -180,4 +180,8 @@ CREATE TABLE notes (                    -- small facts that must survive a resta
 ) WITHOUT ROWID;
 """
 
-MIGRATIONS = (_VERSION_1,)
+_VERSION_2 = """
+ALTER TABLE usage ADD COLUMN conversation TEXT NOT NULL DEFAULT '';
+"""
+
+MIGRATIONS = (_VERSION_1, _VERSION_2)

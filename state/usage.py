@@ -34,16 +34,23 @@ class UsageLedger:
         model: str,
         tokens: tuple[int, int, int],
         cost: float | None,
+        conversation: str = "",
     ) -> None:
         """`tokens` are the input, the cached part of it, and the output."""
-        sql = "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        self._db.run(sql, now.timestamp(), f"{now:%F}", persona, cause, model, *tokens, cost)
+        sql = "INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        when = (now.timestamp(), f"{now:%F}")
+        self._db.run(sql, *when, persona, cause, model, *tokens, cost, conversation)
 
     def totals(self, first: date, last: date) -> list[Total]:
+        return self._where("day BETWEEN ? AND ?", first.isoformat(), last.isoformat())
+
+    def of(self, conversation: str) -> list[Total]:
+        return self._where("day >= ? AND conversation = ?", conversation[:10], conversation)
+
+    def _where(self, condition: str, *values: object) -> list[Total]:
         rows = self._db.run(
             "SELECT persona, cause, COUNT(*), SUM(input), SUM(cached), SUM(output), SUM(cost)"
-            " FROM usage WHERE day BETWEEN ? AND ? GROUP BY persona, cause",
-            first.isoformat(),
-            last.isoformat(),
+            f" FROM usage WHERE {condition} GROUP BY persona, cause",
+            *values,
         )
         return [Total(*row) for row in rows]

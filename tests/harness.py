@@ -61,7 +61,11 @@ class Rada:
 
     def configure(self, **sections):
         for key, value in sections.items():
-            merged = {**self.settings.get(key, {}), **value} if isinstance(value, dict) else value
+            merged = (
+                {**self.settings.get(key, {}), **value}
+                if value and isinstance(value, dict)
+                else value
+            )
             self.settings[key] = merged
         self.write("rada.yaml", yaml.safe_dump(self.settings))
 

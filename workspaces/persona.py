@@ -15,7 +15,7 @@ from workspaces.text import FileError, fold, read_text
 STARTERS = Path(__file__).parent / "starters"
 STARTER_SKILLS = STARTERS / "_skills"
 
-_KEYS = ("title", "emoji", "model", "shared_memory")
+_KEYS = ("title", "emoji", "model", "shared_memory", "council")
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Persona:
     model: Fields
     """Keys that override the home's model."""
     shared_memory: bool
+    on_council: bool
+    """It may be chosen for a council without being named."""
     problems: tuple[FileError, ...]
     """Files that could not be read, which it does without."""
     unapproved: tuple[Skill, ...] = ()
@@ -71,6 +73,7 @@ def load_persona(folder: Path, shared_skills: Path | None = None) -> Persona:
         skills=tuple(skills),
         model=fields.section("model"),
         shared_memory=fields.flag("shared_memory", True),
+        on_council=fields.flag("council", True),
         problems=tuple(problems),
     )
 

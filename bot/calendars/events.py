@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 
+from bot.languages import tr
+
 MAX_EVENTS = 2000
 
 
@@ -60,10 +62,15 @@ class Change:
 def span(start: datetime, end: datetime, is_all_day: bool) -> str:
     if is_all_day:
         last = end - timedelta(days=1)
-        return f"{start:%a %F}" + f" to {last:%a %F}" * (last.date() > start.date()) + ", all day:"
-    return f"{start:%a %F %H:%M}–" + (
-        f"{end:%H:%M}" if end.date() == start.date() else f"{end:%a %F %H:%M}"
-    )
+        if last.date() > start.date():
+            return tr("{first} to {last}, all day:", first=_day(start), last=_day(last))
+        return tr("{day}, all day:", day=_day(start))
+    until = f"{_day(end)} " * (end.date() != start.date())
+    return f"{_day(start)} {start:%H:%M}–{until}{end:%H:%M}"
+
+
+def _day(day: date) -> str:
+    return f"{tr(f'{day:%a}')} {day:%F}"
 
 
 def local(moment: date, zone: tzinfo | None) -> datetime:

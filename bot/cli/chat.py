@@ -19,7 +19,7 @@ from bot.home import TOKEN, Home
 from bot.logs import start_logging
 from bot.services import Services
 from channels.base import Button, ChatId, Incoming, Tap
-from channels.terminal import Terminal
+from channels.terminal.channel import Terminal
 from state import files
 
 
@@ -59,7 +59,7 @@ async def _converse(
         # No task runs yet, so the download may block, and Ctrl-C must be able to end it.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         model.prepare(home, home.model_for(home.persona(opening.chosen_persona(services, chat))))
-        terminal = Terminal(chat, services.clock.time)
+        terminal = Terminal(chat, services.clock.time, home.run / "typed.txt")
         async with running(services, terminal) as app:
             terminal.until_answered = app.until_answered
             _stop_on_interrupt(app, terminal)
@@ -89,7 +89,8 @@ def _last_buttons(services: Services, chat: ChatId) -> tuple[Button, ...]:
 async def _talk(services: Services, app: App, terminal: Terminal, greets: bool) -> None:
     home, chat = services.home, terminal.chat
     name = opening.chosen_persona(services, chat)
-    print(f"Talking to {name}. /help lists the commands, Ctrl-C stops an answer, Ctrl-D leaves.\n")
+    print(f"Talking to {name}. /help lists the commands, Ctrl-C stops an answer, Ctrl-D leaves.")
+    print("Alt-Enter, or \\ and Enter, starts a new line.\n")
     # With a token, the heartbeat belongs to the phone.
     app.keep_house(lambda: None if home.secret(TOKEN) else chat)
     has_spoken = False

@@ -25,6 +25,7 @@ from bot.sandbox import mounts
 from bot.services import Services
 from bot.settings import ModelSettings
 from bot.tools.registry import TOOLS
+from bot.voice import transcribe
 from channels.base import ChannelError, Rejected, SendError
 from channels.telegram.api import explain_conflict
 from state.db import DatabaseError
@@ -114,12 +115,12 @@ def _home(services: Services, report: Report) -> None:
         report.problem(f"{home.root}: under 100 MB of disk is free. Make room.")
     if settings.embeddings and importlib.util.find_spec("tokenizers") is None:
         report.problem('memory.embeddings needs an extra. Run: uv tool install ".[embeddings]"')
+    if not transcribe.is_set_up(settings.voice):
+        report.note(notices.NO_VOICE())
     if problem := mounts.problem():
         report.note(f"There is no sandbox, so the shell tool is off: {problem}")
     if settings.search and settings.search.key_env and not home.secret(settings.search.key_env):
         report.problem(f"{settings.search.key_env} is not set. Add it to {home.env_file}.")
-    if settings.language != "en":
-        report.note("Buttons and notices are in English only. Advisors answer in your language.")
     names = home.persona_names()
     with report.catching():
         home.default_persona()
@@ -216,8 +217,11 @@ async def _telegram(home: Home, report: Report) -> None:
     async with aclosing(pair.connect(token, home.settings.telegram_url)) as api:
         try:
             report.ok(f"Telegram knows @{(await api.call('getMe'))['username']}")
-            if (await api.call("getWebhookInfo")).get("url"):
+            webhook = await api.call("getWebhookInfo")
+            if webhook.get("url") and not home.settings.webhook:
                 report.problem(explain_conflict(is_webhook=True))
+            elif webhook.get("pending_update_count") and (why := webhook.get("last_error_message")):
+                report.problem(f"Telegram cannot reach the webhook ({why}). Check your proxy.")
         except ChannelError:
             raise
         except (SendError, Rejected) as error:

@@ -29,7 +29,7 @@ def run(home: Home, arguments: Namespace) -> int:
     if not (token := home.secret(TOKEN)):
         raise UsageError(NO_TOKEN)
     name = _call(token, url, "getMe")["username"]
-    if webhook := _call(token, url, "getWebhookInfo").get("url"):
+    if not home.settings.webhook and (webhook := _call(token, url, "getWebhookInfo").get("url")):
         question = f"This bot's messages go to {webhook}. Send them to Rada instead? [y/N] "
         if not can_ask or not input(question).strip().lower().startswith("y"):
             raise UsageError("The bot has a webhook. Run `rada pair` in a terminal to remove it.")

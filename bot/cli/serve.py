@@ -1,6 +1,7 @@
 """`rada serve`: Telegram and the heartbeat."""
 
 import asyncio
+import secrets
 import signal
 from argparse import Namespace
 from contextlib import aclosing, suppress
@@ -12,9 +13,10 @@ from bot.home import TOKEN, Home
 from bot.logs import start_logging
 from bot.services import Services
 from channels.base import ChatId, Rejected, SendError
+from channels.telegram import polling
 from channels.telegram.api import BotApi
 from channels.telegram.channel import Telegram
-from channels.telegram.updates import chat_id
+from channels.telegram.chats import chat_id
 from state import files
 
 
@@ -43,11 +45,31 @@ async def _serve(home: Home, token: str) -> None:
         aclosing(Services(home)) as services,
         aclosing(pair.connect(token, settings.telegram_url)) as api,
     ):
-        channel = Telegram(api, settings.poll_seconds, services.clock.time)
+        channel = telegram_for(services, api)
         async with running(services, channel) as app:
             app.keep_house(lambda: _latest_owner(services))
             app.spawn(_announce(services, api))
             await channel.listen(app.receive)
+
+
+def telegram_for(services: Services, api: BotApi) -> Telegram:
+    home, db = services.home, services.store.db
+
+    async def source(take: polling.Take) -> None:
+        if address := home.settings.webhook:
+            from channels.telegram.webhook import Webhook
+
+            # Telegram is told the secret at each start, so it need not be kept.
+            secret = home.secret("TELEGRAM_WEBHOOK_SECRET") or secrets.token_urlsafe(32)
+            db.set_note("webhook", address.url)
+            await Webhook(address.url, address.host, address.port, secret).listen(api, take)
+        if own := db.note("webhook"):
+            if (await polling.insist(api, "getWebhookInfo")).get("url") == own:
+                await polling.insist(api, "deleteWebhook")
+            db.set_note("webhook", "")
+        await polling.poll(api, home.settings.poll_seconds, take)
+
+    return Telegram(api, source, services.clock.time, lambda: home.settings.owners, db)
 
 
 def _latest_owner(services: Services) -> ChatId | None:

@@ -1,9 +1,8 @@
 """/memory: what a persona knows, each with its source, to correct or to forget."""
 
-import json
 from pathlib import Path
 
-from bot import notices, opening
+from bot import awaiting, notices, opening
 from bot.memory.changes import Changes, pages_of
 from bot.services import Services
 from channels.base import Button
@@ -14,7 +13,6 @@ from workspaces.persona import Persona
 ROW, MORE, CORRECT, FORGET = "row", "more", "correct", "forget"
 
 _ROWS_SHOWN = 10
-_CORRECTION_SECONDS = 600
 
 
 def show(services: Services, chat: str, name: str, start: int = 0) -> None:
@@ -23,20 +21,20 @@ def show(services: Services, chat: str, name: str, start: int = 0) -> None:
         (path, row) for path in pages_of(services, persona) for row in store.pages.read(path).rows()
     ]
     if not rows:
-        services.say(chat, notices.MEMORY_EMPTY, persona)
+        services.say(chat, notices.MEMORY_EMPTY(), persona)
         return
-    lines, buttons, heading = [], [], ""
+    lines, buttons, place = [], [], None
     for number, (path, row) in list(enumerate(rows, start=1))[start : start + _ROWS_SHOWN]:
-        if heading != (heading := notices.MEMORY_PLACES[path == store.pages.profile, row.section]):
-            lines.append(f"\n**{heading}**")
+        if place is not (place := notices.MEMORY_PLACES[path == store.pages.profile, row.section]):
+            lines.append(f"\n**{place()}**")
         lines.append(f"{number}. {_described(row)}")
         facts = {"persona": name, "path": store.markdown.name(path), "row": [row.section, row.text]}
         offer = store.offers.add(chat, ROW, services.now(), **facts)
         buttons.append(Button(f"{number}. {_label(row)[:24]}", f"{ROW}:{offer}"))
     if (start := start + _ROWS_SHOWN) < len(rows):
         offer = store.offers.add(chat, MORE, services.now(), persona=name, start=start)
-        buttons.append(Button(notices.MORE.format(count=len(rows) - start), f"{MORE}:{offer}"))
-    text = "\n\n".join([*(line.strip() for line in lines), notices.MEMORY_HOW])
+        buttons.append(Button(notices.MORE(count=len(rows) - start), f"{MORE}:{offer}"))
+    text = "\n\n".join([*(line.strip() for line in lines), notices.MEMORY_HOW()])
     services.say(chat, text, persona, tuple(buttons))
 
 
@@ -46,28 +44,18 @@ def on_tap(services: Services, chat: str, verb: str, offer: Offer) -> None:
         return
     persona, path, row = _subject(services, offer)
     if row not in services.store.pages.read(path).rows():
-        services.say(chat, notices.ROW_CHANGED)
+        services.say(chat, notices.ROW_CHANGED())
     elif verb == FORGET:
         source = row.sources[-1] if row.sources else "/memory"
         Changes(services, persona, chat, source).forget(path, lambda page: [row])
         services.store.markdown.new_edition()
     elif verb == CORRECT:
-        until = services.clock.time() + _CORRECTION_SECONDS
-        services.store.db.set_note(f"correcting:{chat}", json.dumps([offer.id, until]))
-        services.say(chat, notices.ASK_CORRECTION.format(topic=notices.plain(_label(row))), persona)
+        awaiting.expect(services, chat, "correction", offer.id)
+        services.say(chat, notices.ASK_CORRECTION(topic=notices.plain(_label(row))), persona)
     else:
-        labels = {CORRECT: notices.CORRECT, FORGET: notices.FORGET}
+        labels = {CORRECT: notices.CORRECT(), FORGET: notices.FORGET()}
         buttons = tuple(Button(label, f"{verb}:{offer.id}") for verb, label in labels.items())
         services.say(chat, _described(row), persona, buttons)
-
-
-def awaited_correction(services: Services, chat: str) -> Offer | None:
-    """Asked for once: whatever message comes next ends the wait."""
-    if not (note := services.store.db.note(f"correcting:{chat}")):
-        return None
-    services.store.db.set_note(f"correcting:{chat}", "")
-    offer, until = json.loads(note)
-    return services.store.offers.get(chat, offer) if services.clock.time() < until else None
 
 
 def correct(services: Services, chat: str, offer: Offer, words: str) -> None:
@@ -102,4 +90,4 @@ def _label(row: Row) -> str:
 
 def _described(row: Row) -> str:
     text = notices.plain(row.text.split(maxsplit=1)[-1].replace("**", "", 2))
-    return text if row.sources else f"{text} {notices.NO_SOURCE}"
+    return text if row.sources else f"{text} {notices.NO_SOURCE()}"

@@ -48,7 +48,7 @@ class Changes:
 
         row = self._pages.change(path, edit, f"Remember a fact from {self._source}")
         template = notices.REMEMBERED if fact.quote else notices.INFERRED
-        text = template.format(fact=notices.plain(f"{fact.topic}: {fact.text}"))
+        text = template(fact=notices.plain(f"{fact.topic}: {fact.text}"))
         self._announce(text, "put", path, [row])
 
     def forget(self, path: Path, choose: Callable[[Page], list[Row]]) -> bool:
@@ -65,7 +65,7 @@ class Changes:
 
         if rows := self._pages.change(path, edit, f"Forget a fact in {self._source}"):
             topic = notices.plain(rows[0].topic or rows[0].text)
-            self._announce(notices.FORGOT.format(topic=topic), "forget", path, rows)
+            self._announce(notices.FORGOT(topic=topic), "forget", path, rows)
         return bool(rows)
 
     def move_to_details(self, path: Path, topic: str) -> bool:
@@ -91,7 +91,7 @@ class Changes:
             return changed
 
         self._services.store.markdown.change(path, edit, f"Note a preference from {self._source}")
-        notice = notices.REMEMBERED.format(fact=notices.plain(text))
+        notice = notices.REMEMBERED(fact=notices.plain(text))
         self._announce(notice, "line", path, [Row("board", line)])
 
     def _announce(self, text: str, change: str, path: Path, rows: list[Row]) -> None:
@@ -109,7 +109,7 @@ class Changes:
             source=self._source,
             message=dump_outgoing(message),
         )
-        message = replace(message, buttons=(Button(notices.UNDO, f"{UNDO}:{offer}"),))
+        message = replace(message, buttons=(Button(notices.UNDO(), f"{UNDO}:{offer}"),))
         store.outbox.add(self._chat, dump_outgoing(message), self._persona.name, tag=offer)
 
 
@@ -127,11 +127,11 @@ def undo(services: Services, chat: str, offer: Offer) -> None:
     else:
         is_undone = store.pages.change(path, lambda page: _restore(page, rows), commit)
     if not is_undone:
-        services.say(chat, notices.CANNOT_UNDO)
+        services.say(chat, notices.CANNOT_UNDO())
         return
     store.offers.close(offer)
     store.markdown.new_edition()
-    services.show_outcome(chat, offer.id, load_outgoing(facts["message"]), notices.UNDONE)
+    services.show_outcome(chat, offer.id, load_outgoing(facts["message"]), notices.UNDONE())
 
 
 def _restore(page: Page, rows: list[Row]) -> bool:

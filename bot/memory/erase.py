@@ -99,6 +99,7 @@ def carry_out(services: Services, erasure: Erasure) -> None:
         store.db.run("DELETE FROM commits")
         store.markdown.new_edition()
         services.commit_later("Erase from memory")
+    (services.home.run / "typed.txt").unlink(missing_ok=True)  # The terminal's history.
     store.db.scrub()
     services.recall.index.scrub()
 

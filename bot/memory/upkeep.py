@@ -45,5 +45,5 @@ async def report_findings(services: Services, chat: str) -> None:
         if new := [finding for key, finding in by_key.items() if key not in told]:
             home = f"{services.home.root}/"
             lines = [f"- {notices.plain(str(f).replace(home, ''))}" for f in new[:_FINDINGS_SHOWN]]
-            text = notices.FINDINGS.format(count=len(new), lines="\n".join(lines))
+            text = notices.FINDINGS(count=len(new), lines="\n".join(lines))
             services.say(chat, text, quiet=True)

@@ -4,6 +4,7 @@ import json
 from contextlib import aclosing
 from typing import Any
 
+from bot.models import pictures
 from bot.models.base import (
     AssistantMessage,
     Ending,
@@ -85,7 +86,12 @@ class Anthropic:
     def _blocks(self, message: Message) -> list[dict[str, Any]]:
         match message:
             case UserMessage(text):
-                return [{"type": "text", "text": text}]
+                sources = (
+                    {"type": "base64", "media_type": kind, "data": data}
+                    for kind, data in pictures.encoded(message)
+                )
+                images = ({"type": "image", "source": source} for source in sources)
+                return [*images, {"type": "text", "text": text}]
             case ToolResult(call, text, is_error):
                 result = {"tool_use_id": call, "content": text, "is_error": is_error}
                 return [{"type": "tool_result", **result}]

@@ -35,6 +35,8 @@ class ToolCall:
 @dataclass(frozen=True)
 class UserMessage:
     text: str
+    pictures: tuple[str, ...] = ()
+    """The paths of copies that no persona can reach."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,10 @@ class ContextTooLong(ModelError):
         super().__init__("this is more than the model can read at once", detail)
 
 
+class BadRequest(ModelError):
+    """The same request would be refused again."""
+
+
 OnText = Callable[[str], None]
 """Is given the whole text so far, which starts again if the request is retried."""
 
@@ -133,7 +139,7 @@ def load_message(payload: str) -> Message:
     fields = json.loads(payload)
     match fields.pop("kind"):
         case "user":
-            return UserMessage(**fields)
+            return UserMessage(fields["text"], tuple(fields.get("pictures", ())))
         case "result":
             return ToolResult(**fields)
         case _:

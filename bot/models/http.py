@@ -10,7 +10,8 @@ from typing import Any
 
 import httpx
 
-from bot.models.base import ContextTooLong, ModelError
+from bot.languages import tr
+from bot.models.base import BadRequest, ContextTooLong, ModelError
 from bot.net import client_for
 
 _TOO_LONG = re.compile(
@@ -42,7 +43,7 @@ class EventSource:
                     if data != b"[DONE]":
                         yield json.loads(data.decode(errors="replace"), strict=False)
         except httpx.ReadTimeout as error:
-            reason = f"the model was silent for {self._silence:.0f} seconds"
+            reason = tr("the model was silent for {seconds:.0f} seconds", seconds=self._silence)
             raise ModelError(reason, may_pass=True) from error
         except (httpx.LocalProtocolError, UnicodeEncodeError):
             raise ModelError("the model's key has a character that cannot be sent") from None
@@ -62,13 +63,15 @@ def failure(status: int, body: str, wait: float | None = None) -> ModelError:
         return ModelError("the model's server refused the key", detail)
     if status == 413 or (status in (400, 500) and _TOO_LONG.search(body)):
         return ContextTooLong(detail)
+    if status in (404, 500) and re.search(r"(?i)image|vision|multimodal", body):
+        return BadRequest("the model's server refused the request", detail)
     if status == 404:
         return ModelError("the server does not know the model or address in the settings", detail)
     if status == 429:
         return ModelError("the model's rate limit was reached", detail, may_pass=True, wait=wait)
     if status in (408, 409) or status >= 500:
         return ModelError("the model's server is in trouble", detail, may_pass=True, wait=wait)
-    return ModelError("the model's server refused the request", detail)
+    return BadRequest("the model's server refused the request", detail)
 
 
 def unfinished() -> ModelError:

@@ -4,6 +4,7 @@ import json
 from contextlib import aclosing
 from typing import Any
 
+from bot.models import pictures
 from bot.models.base import (
     AssistantMessage,
     Ending,
@@ -51,11 +52,10 @@ class OpenAI:
         messages: list[dict[str, Any]] = [{"role": "system", "content": request.system}]
         for message in request.messages:
             match message:
-                # Some chat templates refuse two user messages in a row.
-                case UserMessage(text) if messages[-1]["role"] == "user":
-                    messages[-1]["content"] += f"\n\n{text}"
-                case UserMessage(text):
-                    messages.append({"role": "user", "content": text})
+                case UserMessage():
+                    # Some chat templates refuse two user messages in a row.
+                    earlier = messages.pop()["content"] if messages[-1]["role"] == "user" else ""
+                    messages.append({"role": "user", "content": _content(earlier, message)})
                 case ToolResult(call, text):
                     messages.append({"role": "tool", "tool_call_id": call, "content": text})
                 case AssistantMessage():
@@ -95,6 +95,18 @@ class OpenAI:
                 for call in message.calls
             ]
         return wire
+
+
+def _content(earlier: str | list[object], message: UserMessage) -> str | list[object]:
+    """Plain text unless there is a picture: not every server takes a list."""
+    images = [
+        {"type": "image_url", "image_url": {"url": f"data:{kind};base64,{data}"}}
+        for kind, data in pictures.encoded(message)
+    ]
+    if isinstance(earlier, str):
+        text = f"{earlier}\n\n{message.text}" if earlier else message.text
+        return [*images, {"type": "text", "text": text}] if images else text
+    return [*earlier, *images, {"type": "text", "text": message.text}]
 
 
 class _Answer:

@@ -75,6 +75,11 @@ def can_summarise(settings: ModelSettings) -> bool:
     return settings.api != "local" or catalog.candidates(settings.name)[0].tools != "cued"
 
 
+def can_see(settings: ModelSettings) -> bool:
+    """Where that is not known, the picture is sent, and the server's refusal tells."""
+    return settings.api != "local" and settings.vision != "no"
+
+
 def weakness(settings: ModelSettings) -> str:
     """A plain warning if the model has under 4 billion parameters, else nothing."""
     if settings.api == "local":

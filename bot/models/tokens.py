@@ -10,7 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from bot.models.base import AssistantMessage, Message, Request, ToolSpec
+from bot.models import pictures
+from bot.models.base import AssistantMessage, Message, Request, ToolSpec, UserMessage
 
 ENCODING = "o200k_base"
 _VOCABULARY_URL = f"https://openaipublic.blob.core.windows.net/encodings/{ENCODING}.tiktoken"
@@ -28,6 +29,8 @@ def estimate(text: str) -> int:
 
 
 def estimate_message(message: Message) -> int:
+    if isinstance(message, UserMessage):
+        return 4 + estimate(message.text) + pictures.TOKENS * len(message.pictures)
     calls = message.calls if isinstance(message, AssistantMessage) else ()
     return 4 + estimate(message.text) + sum(12 + estimate(call.arguments) for call in calls)
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime, time, timedelta
 
-from bot import notices
+from bot import notices, topics
 from bot.calendars import sources
 from bot.calendars.events import CalendarError, Event, clashes
 from bot.proactive import announcing
@@ -34,8 +34,9 @@ class Agendas:
                     persona = services.persona(name)
                 except FileError:
                     continue  # Its next message or `rada check` says why.
-                if events := await self._events(chat, persona):
-                    self._announce(chat, persona, heartbeat.agenda, events)
+                own = topics.chat_for(services, chat, name)
+                if events := await self._events(own, persona):
+                    self._announce(own, persona, heartbeat.agenda, events)
 
     async def _events(self, chat: ChatId, persona: Persona) -> list[Event]:
         services, now = self._services, self._services.now()
@@ -53,7 +54,7 @@ class Agendas:
                 services.forget_said(f"calendar:{calendar.name}")
             except CalendarError as error:
                 fresh += [event for event in events if event.calendar == calendar.name]
-                text = notices.CALENDAR_FAILED.format(problem=notices.plain(str(error)))
+                text = notices.CALENDAR_FAILED(problem=notices.plain(str(error)))
                 services.say_once(
                     chat, f"calendar:{calendar.name}", text, persona, version="failed"
                 )
@@ -80,11 +81,11 @@ class Agendas:
             and services.store.db.set_note(f"brief:{persona.name}", f"{now:%F}")
             and today
         ):
-            once(f"brief {now:%F}", _listed(notices.BRIEF, today))
+            once(f"brief {now:%F}", _listed(notices.BRIEF(), today))
         found = {f"clash {a.identity} {b.identity}": (a, b) for a, b in clashes(ahead)}
         if new := list(filter(is_new, found))[:10]:
             # One message for all, and a key for each.
-            once(new[0], "\n\n".join(_listed(notices.CLASH, list(found[key])) for key in new))
+            once(new[0], "\n\n".join(_listed(notices.CLASH(), list(found[key])) for key in new))
             for key in new[1:]:
                 services.store.notices.add("", persona.name, now, "", ASKS_NOTHING + key, True)
         for event in ahead:
@@ -92,7 +93,7 @@ class Agendas:
             if agenda.warn and not event.is_all_day and 0 < left <= agenda.warn.total_seconds():
                 once(
                     f"warn {event.identity}",
-                    _listed(notices.SOON.format(minutes=round(left / 60)), [event]),
+                    _listed(notices.SOON(minutes=round(left / 60)), [event]),
                 )
 
 

@@ -54,12 +54,9 @@ def answered_persona(services: Services, message: Incoming) -> str | None:
     return None
 
 
-def take_unseen(services: Services, chat: str, persona: str) -> list[Notice]:
-    unseen = [
-        n
-        for n in services.store.notices.of(persona, services.now())
-        if n.chat == chat and not n.is_seen
-    ]
+def take_unseen(services: Services, persona: str) -> list[Notice]:
+    sent = services.store.notices.of(persona, services.now())
+    unseen = [notice for notice in sent if notice.text and not notice.is_seen]
     for notice in unseen:
         services.store.notices.mark_seen(notice)
     return unseen[-3:]

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
-from bot import notices, spend
+from bot import notices, spend, topics
 from bot.events import Wake
 from bot.proactive import announcing, jobs
 from bot.services import Services
@@ -24,9 +24,7 @@ def heartbeats(services: Services, chat: ChatId) -> Iterator[tuple[str, Heartbea
         try:
             yield name, load_heartbeat(path)
         except FileError as error:
-            services.say_once(
-                chat, str(path), notices.FILE_BROKEN.format(problem=notices.code(error))
-            )
+            services.say_once(chat, str(path), notices.FILE_BROKEN(problem=notices.code(error)))
 
 
 def wake_due(services: Services, chat: ChatId) -> None:
@@ -36,12 +34,14 @@ def wake_due(services: Services, chat: ChatId) -> None:
         return
     for name, heartbeat in heartbeats(services, chat):
         # A lane of its own, so that the person never waits for it.
-        lane = f"{chat}#{name}"
+        lane, own = f"{chat}#{name}", topics.chat_for(services, chat, name)
+        if own != chat and inbox.oldest(own):
+            continue
         for job in heartbeat.jobs:
             if inbox.oldest(lane) is None:
-                jobs.start_if_due(services, chat, lane, name, job)
+                jobs.start_if_due(services, own, lane, name, job)
         if heartbeat.checklist and not services.is_quiet() and inbox.oldest(lane) is None:
-            _beat_if_due(services, chat, lane, name, heartbeat)
+            _beat_if_due(services, own, lane, name, heartbeat)
 
 
 def after_beat(services: Services, name: str, spoke: bool, failed: bool) -> None:

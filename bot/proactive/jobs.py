@@ -60,7 +60,7 @@ def succeeded(services: Services, persona: str, run: JobRun) -> None:
 
 def failed(services: Services, chat: str, persona: str, run: JobRun, reason: str) -> None:
     """Said once, until the job has succeeded again."""
-    text = notices.JOB_FAILED.format(job=notices.code(f"{persona}/{run.name}"), reason=reason)
+    text = notices.JOB_FAILED(job=notices.code(f"{persona}/{run.name}"), reason=reason)
     services.say_once(chat, f"job:{persona}:{run.name}", text, version="failed")
 
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, tzinfo
 
-from bot import notices
+from bot import notices, topics
 from bot.events import dump_outgoing, load_outgoing
+from bot.languages import tr
 from bot.services import Services
 from channels.base import Button, ChatId, Outgoing
 from state.offers import Offer
@@ -39,7 +40,8 @@ def resolve(when: str, now: datetime) -> tuple[datetime, str]:
 
 def describe(due: float, cron: str, zone: tzinfo) -> str:
     moment = datetime.fromtimestamp(due, zone)
-    return f"{moment:%A %Y-%m-%d %H:%M} ({zone})" + f", then by {notices.code(cron)}" * bool(cron)
+    first = f"{tr(f'{moment:%A}')} {moment:%Y-%m-%d %H:%M} ({zone})"
+    return tr("{first}, then by {cron}", first=first, cron=notices.code(cron)) if cron else first
 
 
 def fire_due(services: Services, own_chats: Callable[[str], bool], phone: ChatId | None) -> None:
@@ -48,6 +50,8 @@ def fire_due(services: Services, own_chats: Callable[[str], bool], phone: ChatId
     for reminder in store.reminders.until(now.timestamp()):
         is_homeless = reminder.chat.startswith("terminal:")
         if chat := reminder.chat if own_chats(reminder.chat) else phone if is_homeless else None:
+            if chat == phone:
+                chat = topics.chat_for(services, phone, reminder.persona)
             with store.db.transaction():
                 if reminder.cron:
                     is_mine = store.reminders.move(
@@ -75,15 +79,15 @@ def show(services: Services, chat: str) -> None:
         for number, reminder in enumerate(reminders, start=1)
     ]
     buttons = tuple(
-        Button(notices.CANCEL.format(number=number), f"{CANCEL}:{reminder.id}")
+        Button(notices.CANCEL(number=number), f"{CANCEL}:{reminder.id}")
         for number, reminder in enumerate(reminders[:90], start=1)
     )
-    services.say(chat, "\n".join(lines) or notices.NO_REMINDERS, buttons=buttons)
+    services.say(chat, "\n".join(lines) or notices.NO_REMINDERS(), buttons=buttons)
 
 
 def cancel(services: Services, chat: str, subject: str) -> None:
     is_gone = re.fullmatch("[0-9]{1,15}", subject) and services.store.reminders.remove(int(subject))
-    services.say(chat, notices.CANCELLED if is_gone else notices.CARD_CLOSED)
+    services.say(chat, notices.CANCELLED() if is_gone else notices.CARD_CLOSED())
 
 
 def on_tap(services: Services, chat: str, verb: str, offer: Offer) -> None:
@@ -92,23 +96,24 @@ def on_tap(services: Services, chat: str, verb: str, offer: Offer) -> None:
         due = services.clock.time() + _SNOOZE_SECONDS
         store.reminders.add(chat, facts["persona"], facts["text"], due)
     store.offers.close(offer)
-    outcome = notices.SNOOZED if verb == SNOOZE else notices.DONE
+    outcome = notices.SNOOZED() if verb == SNOOZE else notices.DONE()
     services.show_outcome(chat, offer.id, load_outgoing(facts["message"]), outcome)
 
 
 def _send(services: Services, chat: str, reminder: Reminder) -> None:
     now, text = services.now(), f"⏰ {notices.plain(reminder.text)}"
     if now.timestamp() - reminder.due > _LATE_SECONDS:
-        text += notices.LATE.format(
-            when=describe(reminder.due, "", services.home.settings.timezone)
-        )
+        text += notices.LATE(when=describe(reminder.due, "", services.home.settings.timezone))
     try:
         message = Outgoing(services.home.persona(reminder.persona).title, text)
     except FileError:
         message = Outgoing(notices.SPEAKER, text)
     facts = {"persona": reminder.persona, "text": reminder.text, "message": dump_outgoing(message)}
     offer = services.store.offers.add(chat, FIRED, now, **facts)
-    buttons = (Button(notices.DONE, f"{DONE}:{offer}"), Button(notices.SNOOZE, f"{SNOOZE}:{offer}"))
+    buttons = (
+        Button(notices.DONE(), f"{DONE}:{offer}"),
+        Button(notices.SNOOZE(), f"{SNOOZE}:{offer}"),
+    )
     services.store.outbox.add(
         chat, dump_outgoing(replace(message, buttons=buttons)), reminder.persona, tag=offer
     )

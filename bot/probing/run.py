@@ -9,6 +9,7 @@ from bot import envelope, opening
 from bot.asking import ask
 from bot.history import History
 from bot.home import Home
+from bot.intake.fetching import bare
 from bot.models.base import AssistantMessage, UserMessage
 from bot.models.cleaning import clean
 from bot.prompt import Prompt
@@ -62,6 +63,7 @@ async def run_probes(
     store, persona = services.store, services.persona(name)
     prompt = Prompt(services, persona)
     prompt.tools = ()
+    store.db.set_note("met", "1")
     opening.choose_persona(services, _CHAT, name)
     conversation = store.conversations.open(
         _CHAT, name, services.now(), shared=persona.shared_memory
@@ -87,7 +89,7 @@ async def run_probes(
                 with store.db.transaction():
                     # However slow the model is, this stays one conversation.
                     store.db.run("UPDATE conversations SET last_at = ?", services.clock.time())
-                    opening.open_for_message(services, message(filler), filler)
+                    opening.open_for_messages(services, [bare(message(filler))])
                 history = History(services, conversation.id)
                 history.add(AssistantMessage(await answer(history) or "…"))
     finally:

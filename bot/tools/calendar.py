@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from bot.calendars import sources
 from bot.calendars.events import CalendarError, Change, Event, clashes, local, span
 from bot.gate import Effects
+from bot.languages import tr
 from bot.notices import code
 from bot.settings_tools import Calendar
 from bot.tools.base import FLAG, TEXT, Action, Scene, ToolError, Uncertain, tool
@@ -41,7 +42,7 @@ def read_calendar(scene: Scene, start: str, end: str = "") -> Action:
         lines += [f"Clash: {one} / {other}" for one, other in clashes(events)][:20]
         return "\n".join([*problems, *(lines or ["No events."])])
 
-    return Action(Effects(Level.READ), "read your calendar", run, source="a calendar")
+    return Action(Effects(Level.READ), tr("read your calendar"), run, source="a calendar")
 
 
 @tool(
@@ -71,7 +72,7 @@ def create_event(
     return _writing(
         scene,
         chosen,
-        "add this event",
+        tr("add this event"),
         change,
         "",
         lambda: sources.create(services.home, chosen, change, services.now()),
@@ -117,7 +118,7 @@ def change_event(
         change = _timed(scene, change, start or was.isoformat(), end, old)
     if change == Change():
         raise ToolError("Give what should change.")
-    summary = f"{'cancel' if cancel else 'change'} this event"
+    summary = tr("cancel this event") if cancel else tr("change this event")
     return _writing(
         scene,
         chosen,
@@ -165,14 +166,16 @@ def _writing(
         is_all_day = not isinstance(change.start, datetime)
         when = f"{span(local(change.start, zone), local(change.end, zone), is_all_day)} {zone}"
     shown = {
-        "Calendar": calendar.name,
-        "Now": old,
-        "Title": change.title,
-        "When": when,
-        "Place": change.place,
+        tr("Calendar"): calendar.name,
+        tr("Now"): old,
+        tr("Title"): change.title,
+        tr("When"): when,
+        tr("Place"): change.place,
     }
     details = "\n".join(f"- {label}: {code(value)}" for label, value in shown.items() if value)
-    effects = Effects(Level.EXTERNAL, asks_because="a calendar is changed only with your approval")
+    effects = Effects(
+        Level.EXTERNAL, asks_because=tr("a calendar is changed only with your approval")
+    )
     return Action(effects, summary, run, details, is_outward=True, is_once_only=True)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bot.gate import Effects
+from bot.languages import tr
 from bot.notices import block, code, diff
 from bot.tools.base import TEXT, TEXTS, Action, Scene, ToolError, Trace, tool
 from bot.tools.reading import require_file
@@ -22,9 +23,9 @@ def write_file(scene: Scene, path: str, content: str) -> Action:
     target = scene.path(path, writes=True)
     if target.exists() and not target.is_file():
         raise ToolError(f"{path} is not a file. Give a file's name.")
-    return _writing(
-        scene, target, content, "replace" if target.exists() else "create", block(content)
-    )
+    name = _name(scene, target)
+    summary = tr("replace {file}", file=name) if target.exists() else tr("create {file}", file=name)
+    return _writing(scene, target, content, summary, block(content))
 
 
 @tool("Replace one passage of a file.", path=TEXT, old=TEXT, new=TEXT)
@@ -38,7 +39,7 @@ def edit_file(scene: Scene, path: str, old: str, new: str) -> Action:
     details = diff(before, after)
     if b"\r\n" in target.read_bytes():
         after = after.replace("\n", "\r\n")
-    return _writing(scene, target, after, "edit", details)
+    return _writing(scene, target, after, tr("edit {file}", file=_name(scene, target)), details)
 
 
 @tool("Move files into the folder `to`, or rename one.", paths=TEXTS, to=TEXT)
@@ -63,7 +64,7 @@ def move_files(scene: Scene, paths: list[str], to: str) -> Action:
     count, trace = _count(contents), Trace()
     return Action(
         Effects(Level.WRITE, writes=(*sources, *targets), files=count),
-        f"move {_files(count)}",
+        tr("move {files}", files=_files(count)),
         lambda: _move_all(scene, moves, "Moved", trace),
         "\n".join(
             f"- {_listed(scene, source)} → {_name(scene, target)}" for source, target in moves
@@ -81,7 +82,7 @@ def delete_files(scene: Scene, paths: list[str]) -> Action:
     place_in_trash = _trash(scene)
     return Action(
         Effects(Level.DESTRUCTIVE, writes=tuple(sources), files=count),
-        f"delete {_files(count)}",
+        tr("delete {files}", files=_files(count)),
         lambda: _move_all(
             scene, [(path, place_in_trash(path)) for path in sources], "Deleted", trace
         ),
@@ -91,7 +92,7 @@ def delete_files(scene: Scene, paths: list[str]) -> Action:
     )
 
 
-def _writing(scene: Scene, target: Path, content: str, verb: str, details: str) -> Action:
+def _writing(scene: Scene, target: Path, content: str, summary: str, details: str) -> Action:
     place_in_trash, stamp = _trash(scene), files.stamp(target)
 
     def run() -> str:
@@ -104,7 +105,7 @@ def _writing(scene: Scene, target: Path, content: str, verb: str, details: str) 
         return f"Saved {scene.reach.shown(target)}."
 
     effects = Effects(Level.WRITE, writes=(target,), files=1)
-    return Action(effects, f"{verb} {_name(scene, target)}", run, details, touches=(target,))
+    return Action(effects, summary, run, details, touches=(target,))
 
 
 def _trash(scene: Scene) -> Callable[[Path], Path]:
@@ -163,7 +164,7 @@ def _count(contents: list[Path]) -> int:
 
 
 def _files(count: int) -> str:
-    return f"{count} file{'s' * (count != 1)}"
+    return tr("1 file") if count == 1 else tr("{count} files", count=count)
 
 
 def _name(scene: Scene, path: Path) -> str:
@@ -174,4 +175,4 @@ def _listed(scene: Scene, path: Path) -> str:
     if not _is_folder(path):
         return _name(scene, path)
     inside = sum(not _is_folder(entry) for entry in _with_contents([path]))
-    return f"{_name(scene, path)} (a folder with {_files(inside)})"
+    return tr("{name} (a folder with {files})", name=_name(scene, path), files=_files(inside))

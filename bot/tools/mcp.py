@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from bot.gate import Effects
+from bot.languages import tr
 from bot.mcp_servers import McpError, McpTool
 from bot.notices import block, code
 from bot.tools.base import Action, Failed, Scene, ToolError, Uncertain
@@ -63,9 +64,11 @@ def plan(scene: Scene, tool: McpTool, arguments: dict[str, Any]) -> Action:
     ]
     return Action(
         Effects(level, subject=tool.spec.name),
-        f"use {code(tool.full_name)}",
+        tr("use {tool}", tool=code(tool.full_name)),
         run,
-        "\n\n".join([f"Through {code(server.url or ' '.join(server.command))}", *values]),
+        "\n\n".join(
+            [tr("Through {server}", server=code(server.url or " ".join(server.command))), *values]
+        ),
         source=source,
         prepare=prepare,
         is_outward=level > Level.READ,

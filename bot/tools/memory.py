@@ -3,6 +3,7 @@
 import re
 
 from bot.gate import Effects
+from bot.languages import tr
 from bot.memory import evidence
 from bot.memory.changes import Changes, pages_of
 from bot.memory.recall import is_untrusted, shown
@@ -34,7 +35,7 @@ def recall(scene: Scene, query: str, page: int = 1) -> Action:
             "\n\n".join(map(shown, hits)) or "Nothing found. Try other words, or ask.", page, size
         )
 
-    return Action(Effects(Level.READ), "search my memory", run, trace=trace)
+    return Action(Effects(Level.READ), tr("search my memory"), run, trace=trace)
 
 
 @tool(
@@ -90,7 +91,13 @@ def remember(
         return "Remembered."
 
     effects = Effects(Level.WRITE, is_lasting_memory=where in ("profile", "preferences"))
-    return Action(effects, f"remember this, in {where}", run, block(str(fact)), is_internal=True)
+    return Action(
+        effects,
+        tr("remember this, in {where}", where=where),
+        run,
+        block(str(fact)),
+        is_internal=True,
+    )
 
 
 @tool(
@@ -112,7 +119,11 @@ def forget(scene: Scene, topic: str, to_details: bool = False) -> Action:
             raise ToolError(f"There is no topic {topic} there. `recall` finds the exact name.")
         return "Moved to Details." if to_details else "Forgotten. Logs still have what was said."
 
-    summary = f"move {code(topic)} to Details" if to_details else f"forget {code(topic)}"
+    summary = (
+        tr("move {topic} to Details", topic=code(topic))
+        if to_details
+        else tr("forget {topic}", topic=code(topic))
+    )
     pages = scene.services.store.pages
     is_shared = scene.persona.shared_memory and bool(pages.read(pages.profile).rows(topic=topic))
     return Action(Effects(Level.WRITE, is_lasting_memory=is_shared), summary, run, is_internal=True)
@@ -125,7 +136,9 @@ def use_skill(scene: Scene, name: str) -> Action:
         raise ToolError(
             f"There is no such approved skill. You have: {', '.join(skills) or 'none'}."
         )
-    return Action(Effects(Level.READ), f"read {code(name)}", lambda: body, is_internal=True)
+    return Action(
+        Effects(Level.READ), tr("read {name}", name=code(name)), lambda: body, is_internal=True
+    )
 
 
 def _check_form(**values: str) -> None:

@@ -1,19 +1,22 @@
-"""remind, notify and send_file: what a persona sends beside its answer."""
+"""remind, notify, send_file and chart: what a persona sends beside its answer."""
 
 import hashlib
+import json
+import math
 import re
-import shutil
-import tempfile
-from pathlib import Path
+import secrets
 
+from bot import children
 from bot.events import dump_outgoing
 from bot.gate import Effects
+from bot.languages import tr
 from bot.models.cleaning import clean
 from bot.notices import REMINDER_SET, block, code, plain
 from bot.proactive import announcing, reminders
-from bot.tools.base import TEXT, Action, Scene, ToolError, tool
+from bot.tools.base import TEXT, TEXTS, Action, Scene, ToolError, tool
 from bot.tools.reading import require_file
 from channels.base import Outgoing
+from state import files
 from state.pages import comparable
 from workspaces.boundaries import Level
 
@@ -43,37 +46,75 @@ def remind(scene: Scene, text: str, when: str) -> Action:
         if any((r.text, r.due, r.cron) == same for r in services.store.reminders.until()):
             return f"It is already set for {exactly}."
         services.store.reminders.add(chat, name, *same)
-        services.say(
-            chat, REMINDER_SET.format(text=plain(text), when=exactly), scene.persona, quiet=True
-        )
+        services.say(chat, REMINDER_SET(text=plain(text), when=exactly), scene.persona, quiet=True)
         return f"Set for {exactly}."
 
     return Action(
-        Effects(Level.WRITE), f"remind you: {code(when)}", run, block(text), is_internal=True
+        Effects(Level.WRITE),
+        tr("remind you: {when}", when=code(when)),
+        run,
+        block(text),
+        is_internal=True,
     )
 
 
 @tool("Send the person a file.", path=TEXT)
 def send_file(scene: Scene, path: str) -> Action:
-    source, services = scene.path(path), scene.services
+    source = scene.path(path)
     require_file(source, path)
     if not 0 < source.stat().st_size <= _MAX_FILE_BYTES:
         raise ToolError("A file to send must not be empty, or over 50 MB.")
     shown = code(scene.reach.shown(source))
 
     def run() -> str:
-        # A copy, since the file may change or go before the outbox gets to it.
-        folder = services.home.run / "outgoing"
-        folder.mkdir(exist_ok=True)
-        copy = shutil.copyfile(source, Path(tempfile.mkdtemp(dir=folder), source.name))
-        message = Outgoing(scene.persona.title, shown, file=str(copy))
-        services.store.outbox.add(
-            scene.conversation.chat, dump_outgoing(message), scene.persona.name
-        )
-        return "Sent."
+        return _attach(scene, source.name, source.read_bytes(), shown)
 
     effects = Effects(Level.WRITE, reads=(source,))
-    return Action(effects, f"send you {shown}", run, touches=(source,), is_internal=True)
+    return Action(
+        effects, tr("send you {file}", file=shown), run, touches=(source,), is_internal=True
+    )
+
+
+@tool(
+    "Send the person a chart. labels: dates or names, one for each value.",
+    ("kind", "unit"),
+    title=TEXT,
+    labels=TEXTS,
+    values={"type": "array", "items": {"type": "number"}},
+    kind={"type": "string", "enum": ["line", "bar"]},
+    unit=TEXT,
+)
+def chart(
+    scene: Scene,
+    title: str,
+    labels: list[str],
+    values: list[str],
+    kind: str = "line",
+    unit: str = "",
+) -> Action:
+    try:
+        numbers = list(map(float, values))
+    except ValueError:
+        numbers = [math.nan]
+    if not all(abs(number) < 1e15 for number in numbers):
+        raise ToolError("`values` must be plain numbers, like 18500 or 81.5.")
+    if not 0 < len(labels) == len(numbers) <= 1000:
+        raise ToolError("Give from 1 to 1,000 `values`, and one of `labels` for each.")
+    order = (title[:100], [label[:24] for label in labels], {"": numbers}, kind, unit[:30])
+    picture = bytearray()
+
+    async def draw() -> None:
+        try:
+            picture[:] = await children.run(
+                "bot.charts", given=json.dumps(order).encode(), seconds=120
+            )
+        except children.ChildError as error:
+            raise ToolError(f"It could not be drawn: {error}") from None
+
+    def run() -> str:
+        return _attach(scene, "chart.png", bytes(picture), plain(title))
+
+    return Action(Effects(Level.WRITE), tr("draw a chart"), run, is_internal=True, prepare=draw)
 
 
 @tool("Message the person during a heartbeat. In a chat, just answer.", text=TEXT)
@@ -109,4 +150,14 @@ def notify(scene: Scene, text: str) -> Action:
             services.say(conversation.chat, notice, persona)
         return "Sent."
 
-    return Action(Effects(Level.WRITE), "send you this", run, block(notice), is_internal=True)
+    return Action(Effects(Level.WRITE), tr("send you this"), run, block(notice), is_internal=True)
+
+
+def _attach(scene: Scene, name: str, data: bytes, caption: str) -> str:
+    """As a copy, since a file may change or go before the outbox gets to it."""
+    services = scene.services
+    copy = services.home.run / "outgoing" / secrets.token_hex(6) / name
+    files.replace(copy, data)
+    message = Outgoing(scene.persona.title, caption, file=str(copy))
+    services.store.outbox.add(scene.conversation.chat, dump_outgoing(message), scene.persona.name)
+    return "Sent."

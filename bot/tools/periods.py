@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from bot.calendars.events import local
 from bot.events import JobRun
 from bot.gate import Effects
+from bot.languages import tr
 from bot.notices import code
 from bot.tools.base import NUMBER, TEXT, Action, Refused, Scene, ToolError, tool
 from bot.tools.reading import paged
@@ -36,7 +37,7 @@ def read_journal(scene: Scene, start: str = "", end: str = "", page: int = 1) ->
         found = [str(entry) for entry in entries if first <= entry.conversation < last]
         return paged("\n\n".join(reversed(found)) or "There are no entries.", page, size)
 
-    return Action(Effects(Level.READ), "read the journal", run)
+    return Action(Effects(Level.READ), tr("read the journal"), run)
 
 
 @tool(
@@ -91,7 +92,7 @@ def git_log(scene: Scene, path: str, start: str = "", end: str = "") -> Action:
     shown = scene.reach.shown(repository.parent)
     return Action(
         Effects(Level.READ, reads=(repository,)),
-        f"read the commits of {code(shown)}",
+        tr("read the commits of {name}", name=code(shown)),
         run,
         source=shown,
     )

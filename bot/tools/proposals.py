@@ -8,6 +8,7 @@ import yaml
 
 from bot import skill_review
 from bot.gate import Effects
+from bot.languages import tr
 from bot.memory import evidence
 from bot.notices import code, diff
 from bot.tools.base import TEXT, TEXTS, Action, Refused, Scene, ToolError, tool
@@ -42,7 +43,9 @@ def propose_skill(
         keys["triggers"] = words
     return _proposal(
         scene,
-        f"{'correct' if known else 'add'} the skill {code(name)}",
+        tr("correct the skill {name}", name=code(name))
+        if known
+        else tr("add the skill {name}", name=code(name)),
         {path: _with_front_matter(keys, body)},
         then=lambda: skill_review.approve(scene.services, load_skill(path)),
         # A version that was never approved must not hide in the diff's unchanged lines.
@@ -74,7 +77,7 @@ def propose_lesson(scene: Scene, name: str, scope: str, lesson: str) -> Action:
     body = f"{lesson.strip()}\n\nFrom [[{scene.conversation.id}]]."
     path = scene.persona.folder / "memory" / f"{node}.md"
     files = {path: _with_front_matter({"scope": scope}, body), index: craft}
-    return _proposal(scene, f"keep the lesson {code(node)}", files)
+    return _proposal(scene, tr("keep the lesson {name}", name=code(node)), files)
 
 
 @tool(
@@ -97,7 +100,9 @@ def propose_page(scene: Scene, where: str, rows: str) -> Action:
     for row in new:
         page.add(row)
     shown = diff(pages.read(path).section(section), page.section(section))
-    return _proposal(scene, f"shorten the {where} like this", {path: str(page)}, details=shown)
+    return _proposal(
+        scene, tr("shorten the {where} like this", where=where), {path: str(page)}, details=shown
+    )
 
 
 def _check_recompaction(page: Page, section: Section, new: list[Row]) -> None:
@@ -161,7 +166,8 @@ def _proposal(
         f"{code(markdown.name(path))}\n{diff(before[path], text)}" for path, text in files.items()
     )
     effects = Effects(
-        Level.WRITE, asks_because="I change my skills, lessons and pages only with your approval"
+        Level.WRITE,
+        asks_because=tr("I change my skills, lessons and pages only with your approval"),
     )
     return Action(effects, summary, run, details, touches=tuple(files), is_internal=True)
 

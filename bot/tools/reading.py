@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bot.gate import Effects
+from bot.languages import tr
 from bot.notices import code
 from bot.tools import documents
 from bot.tools.base import NUMBER, TEXT, Action, Scene, ToolError, tool
@@ -39,7 +40,7 @@ def read_file(scene: Scene, path: str, page: int = 1) -> Action:
     shown = scene.reach.shown(source)
     return Action(
         Effects(Level.READ, reads=(source,)),
-        f"read {code(shown)}",
+        tr("read {name}", name=code(shown)),
         run,
         source="" if is_own else shown,
     )
@@ -59,7 +60,9 @@ def list_files(scene: Scene, path: str, page: int = 1) -> Action:
         return paged("\n".join(lines) or "(The folder is empty.)", page, size)
 
     return Action(
-        Effects(Level.READ, reads=(folder,)), f"list {code(scene.reach.shown(folder))}", run
+        Effects(Level.READ, reads=(folder,)),
+        tr("list {name}", name=code(scene.reach.shown(folder))),
+        run,
     )
 
 
@@ -88,7 +91,12 @@ def search_files(scene: Scene, query: str, path: str) -> Action:
         return "\n".join(hits) or "No file holds all those words. Of a PDF, 20 pages are searched."
 
     shown = scene.reach.shown(folder)
-    return Action(Effects(Level.READ, reads=(folder,)), f"search {code(shown)}", run, source=shown)
+    return Action(
+        Effects(Level.READ, reads=(folder,)),
+        tr("search {name}", name=code(shown)),
+        run,
+        source=shown,
+    )
 
 
 def paged(text: str, page: int, size: int) -> str:

@@ -23,7 +23,7 @@ TOOLS = {
     tool.spec.name: tool
     for tool in (
         *(memory.recall, memory.remember, memory.forget, memory.use_skill),
-        *(messages.remind, messages.notify, messages.send_file),
+        *(messages.remind, messages.notify, messages.send_file, messages.chart),
         *(reading.read_file, reading.list_files, reading.search_files),
         *(files.write_file, files.edit_file, files.move_files, files.delete_files),
         *(web.fetch, web.web_search, shell.shell),

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import AsyncExitStack, suppress
 
 from bot.gate import Effects
+from bot.languages import tr
 from bot.notices import block, code
 from bot.sandbox import mounts, proxy
 from bot.tools.base import NUMBER, TEXT, Action, Refused, Scene, ToolError, Trace, Uncertain, tool
@@ -51,12 +52,13 @@ def shell(scene: Scene, command: str, seconds: int = 60) -> Action:
     writable = ", ".join(
         code(scene.reach.shown(path)) for path in (*scene.reach.own_writable, *rules.write)
     )
-    hosts = ", ".join(map(code, rules.network.hosts)) or "none"
-    details = f"{block(command, 'sh')}\n\nIt can change {writable}. Network: {hosts}."
+    hosts = ", ".join(map(code, rules.network.hosts)) or tr("none")
+    details = f"{block(command, 'sh')}\n\n"
+    details += tr("It can change {paths}. Network: {hosts}.", paths=writable, hosts=hosts)
     effects = Effects(rules.level_of("shell"), subject=command)
     return Action(
         effects,
-        "run this command",
+        tr("run this command"),
         run,
         details,
         source="a command's output",

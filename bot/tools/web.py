@@ -12,6 +12,7 @@ from dataclasses import replace
 import httpx
 
 from bot.gate import Effects
+from bot.languages import tr
 from bot.net import client_for, host_of, tls_for
 from bot.notices import code
 from bot.tools import documents
@@ -86,11 +87,13 @@ def fetch(scene: Scene, url: str, save_to: str = "", max_bytes: int = 0) -> Acti
 
     level = Level.EXTERNAL if asked else Level.WRITE if target else Level.READ
     effects = Effects(level, host=asked, download=max_bytes)
-    details = code(address) + f"\n\nUp to {max_bytes:,} bytes." * bool(max_bytes)
+    details = code(address) + ("\n\n" + tr("Up to {size:,} bytes.", size=max_bytes)) * bool(
+        max_bytes
+    )
     if target:
         effects = replace(effects, writes=(target,), files=1)
-        details += f"\n\nSaved as {code(scene.reach.shown(target))}."
-    summary = f"fetch from {code(host_of(address))}"
+        details += "\n\n" + tr("Saved as {file}.", file=code(scene.reach.shown(target)))
+    summary = tr("fetch from {host}", host=code(host_of(address)))
     return Action(effects, summary, run, details, trace=trace, is_outward=asked is not None)
 
 
@@ -134,7 +137,7 @@ def web_search(scene: Scene, query: str) -> Action:
         return re.sub(r"</?strong>", "", "\n\n".join(lines)) or "No results."
 
     effects = Effects(Level.READ) if is_listed else Effects(Level.EXTERNAL, host=host)
-    summary = f"search the web through {code(host)}"
+    summary = tr("search the web through {host}", host=code(host))
     return Action(
         effects, summary, run, code(query), source="a web search", is_outward=not is_listed
     )

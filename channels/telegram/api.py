@@ -3,12 +3,14 @@
 import asyncio
 import ssl
 import warnings
+from collections.abc import Awaitable
 from contextlib import nullcontext
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from channels.base import ChannelError, Rejected, SendError, Unreachable
 
+T = TypeVar("T")
 _BLOCKED_WAIT = 600.0
 
 # Calls go out untyped on purpose: one update of a new shape must not fail its whole batch.
@@ -33,6 +35,7 @@ class BotApi:
         # httpx's pool takes time that grows with the square of its connections.
         self._slots = asyncio.Semaphore(6)
         self.bot_id = token.partition(":")[0]
+        self._files = f"{url}/file/bot{token}"
         self._request = HTTPXRequest(httpx_kwargs={"verify": tls, "trust_env": use_proxy})
         self._bot = Bot(
             token, f"{url}/bot", request=self._request, get_updates_request=self._request
@@ -40,11 +43,21 @@ class BotApi:
 
     async def call(self, method: str, patience: float = 20, **parameters: object) -> Any:
         """Tries once, for `patience` seconds of silence. Raises SendError or Rejected."""
+        async with nullcontext() if method == "getUpdates" else self._slots:
+            return await self._ask(
+                self._bot.do_api_request(method, parameters, read_timeout=patience)
+            )
+
+    async def download(self, file_path: str) -> bytes:
+        return await self._ask(
+            self._request.retrieve(f"{self._files}/{file_path}", read_timeout=60)
+        )
+
+    async def _ask(self, request: Awaitable[T]) -> T:
         from telegram import error
 
         try:
-            async with nullcontext() if method == "getUpdates" else self._slots:
-                return await self._bot.do_api_request(method, parameters, read_timeout=patience)
+            return await request
         except error.RetryAfter as failure:
             wait = failure.retry_after
             seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
@@ -61,6 +74,8 @@ class BotApi:
         except error.BadRequest as failure:
             if "chat not found" in failure.message.lower():
                 raise Unreachable(failure.message, _BLOCKED_WAIT) from None
+            raise Rejected(failure.message) from None
+        except error.ChatMigrated as failure:
             raise Rejected(failure.message) from None
         except error.TelegramError as failure:
             raise SendError(f"Telegram cannot be reached ({failure.message[:200]})") from None

@@ -1,78 +1,102 @@
-"""The Channel for Telegram: polls and sends."""
+"""The Channel for Telegram."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from channels.base import ChatId, MessageId, Outgoing, Receive, Rejected, SendError
-from channels.telegram import updates
-from channels.telegram.api import BadToken, BotApi, Conflict
+from channels.base import (
+    Attachment,
+    ChatId,
+    MessageId,
+    Misplaced,
+    Outgoing,
+    Receive,
+    Rejected,
+    SendError,
+    TooLarge,
+    place_of,
+)
+from channels.render import Styled, render
+from channels.telegram import chats, updates
+from channels.telegram.api import BotApi
+from channels.telegram.polling import Take
+from channels.telegram.previews import NO_LINK_PREVIEW, Notes, Previews
 from channels.telegram.progress import Progress
-from channels.telegram.render import Styled, render
 from channels.telegram.split import MAX_UNITS, Part, split, units
 
 log = logging.getLogger(__name__)
 
-_POLL_GRACE = 5
+_DOWNLOAD_MEGABYTES = 20
+_PHOTO_BYTES = 10_000_000
 
 
 class Telegram:
-    def __init__(self, api: BotApi, poll_seconds: int, clock: Callable[[], float]) -> None:
-        self._api, self._poll_seconds, self._clock = api, poll_seconds, clock
+    def __init__(
+        self,
+        api: BotApi,
+        source: Callable[[Take], Awaitable[None]],
+        clock: Callable[[], float],
+        owners: chats.Owners,
+        notes: Notes,
+    ) -> None:
+        """`source` polls, or listens for the webhook."""
+        self._api, self._source, self._clock, self._owners = api, source, clock, owners
+        self._previews = Previews(api, notes)
 
     def serves(self, chat: str) -> bool:
         return chat.startswith("telegram:")
 
+    async def require_privacy(self, chat: ChatId) -> None:
+        await chats.require_privacy(self._api, chat, self._owners)
+
     async def listen(self, receive: Receive) -> None:
-        offset = None
+        async def take(update: dict[str, Any]) -> None:
+            await updates.hand_over(update, self._api.bot_id, self._clock(), receive)
+            if isinstance(query := update.get("callback_query"), dict):
+                tasks.create_task(self._stop_spinner(query.get("id")))
+
         async with asyncio.TaskGroup() as tasks:
-            while True:
-                batch = await self._fetch(offset)
-                # Once confirmed, an offset can only do harm: the next ID may be lower.
-                offset = None
-                for update in batch:
-                    await self._hand_over(update, receive)
-                    if "callback_query" in update:
-                        tasks.create_task(self._stop_spinner(update["callback_query"].get("id")))
-                    offset = update["update_id"] + 1
+            await self._source(take)
+
+    async def download(self, attachment: Attachment) -> bytes:
+        if attachment.size > _DOWNLOAD_MEGABYTES * 2**20:
+            raise TooLarge(_DOWNLOAD_MEGABYTES)
+        try:
+            file = await self._api.call("getFile", file_id=attachment.source)
+        except Rejected as error:
+            raise TooLarge(_DOWNLOAD_MEGABYTES) if "too big" in str(error) else error from None
+        return await self._api.download(file["file_path"])
+
+    async def open_topic(self, chat: ChatId, title: str) -> ChatId:
+        number = chats.number_of(chat)
+        topic = await self._api.call("createForumTopic", chat_id=number, name=title[:128])
+        return chats.chat_id(number, topic["message_thread_id"])
 
     async def send(
         self, chat: ChatId, message: Outgoing, skip: int = 0
     ) -> AsyncIterator[MessageId]:
-        if message.file or message.as_file:
-            if not skip:
-                yield await self._attach(chat, message)
-            return
-        parts = _parts(message)
+        await self.require_privacy(chat)
+        is_file = bool(message.file or message.as_file)
+        parts = [None] if is_file else _parts(message)
         for number, part in enumerate(parts[skip:], start=skip + 1):
             keyboard = _keyboard(message) if number == len(parts) else None
-            sent = await self._put(
-                "sendMessage",
-                chat,
-                part,
-                reply_markup=keyboard,
-                disable_notification=message.quiet or None,
-            )
-            yield MessageId(f"{self._api.bot_id}:{sent['message_id']}")
+            try:
+                async with self._previews.locks[chat]:
+                    sent = await self._send_part(chat, message, part, keyboard)
+            except Rejected as error:
+                if "/" in chat and _is_about_the_topic(error):
+                    raise Misplaced(str(error), instead=place_of(chat)) from None
+                raise
+            yield MessageId(f"{self._api.bot_id}:{sent}")
 
     async def edit(self, chat: ChatId, last_part: MessageId, message: Outgoing) -> None:
         bot, _, number = last_part.partition(":")
-        if bot != self._api.bot_id:
-            return
-        try:
-            await self._put(
-                "editMessageText",
-                chat,
-                _parts(message)[-1],
-                message_id=int(number),
-                reply_markup=_keyboard(message),
-            )
-        except Rejected as error:
-            if "not modified" not in str(error):
-                raise
+        if bot == self._api.bot_id:
+            await self.require_privacy(chat)
+            await self._edit(chat, int(number), _parts(message)[-1], _keyboard(message))
 
     @asynccontextmanager
     async def progress(
@@ -81,57 +105,52 @@ class Telegram:
         def parts() -> list[Part]:
             return split(speaker, render(so_far)) if (so_far := text()) else []
 
-        progress = Progress(self._api, _number(chat), parts)
+        progress = Progress(self._api, self._previews, self._owners, chat, parts)
         showing = asyncio.create_task(progress.run())
         try:
             yield
         finally:
             progress.finished.set()
             await showing
+            if not text():  # No answer is coming that would take the preview's place.
+                with suppress(SendError):
+                    async with self._previews.locks[chat]:
+                        await self._previews.remove(chat)
 
     async def set_menu(self, commands: Sequence[tuple[str, str]]) -> None:
         menu = [{"command": name, "description": text[:256]} for name, text in commands[:100]]
         await self._api.call("setMyCommands", commands=menu)
 
-    async def _fetch(self, offset: int | None) -> list[dict[str, Any]]:
-        """Waits out every failure but a bad token, and says each once."""
-        wait, said = 0.25, ""
-        while True:
-            try:
-                batch: list[dict[str, Any]] = await self._api.call(
-                    "getUpdates",
-                    patience=self._poll_seconds + _POLL_GRACE,
-                    offset=offset,
-                    timeout=self._poll_seconds,
-                    allowed_updates=list(updates.KINDS),
-                )
-            except BadToken:
-                raise
-            except (SendError, Rejected) as error:
-                if str(error) != said:
-                    said = str(error)
-                    log.warning("%s Trying again.", said.rstrip(".") + ".")
-                wait = min(wait * 2, 30 if isinstance(error, Conflict) else 8)
-                await asyncio.sleep(getattr(error, "retry_after", None) or wait)
-                # The failed poll may have confirmed the offset. A repeat is harmless.
-                offset = None
-            else:
-                return batch
-
-    async def _hand_over(self, update: dict[str, Any], receive: Receive) -> None:
-        try:
-            event = updates.parse(update, self._api.bot_id, self._clock())
-        except (KeyError, TypeError, AttributeError):
-            log.exception("update %s has an unknown shape, and is skipped", update["update_id"])
-            return
-        if event is not None:
-            await receive(event)
-
     async def _stop_spinner(self, query: object) -> None:
         with suppress(SendError, Rejected):
             await self._api.call("answerCallbackQuery", callback_query_id=query)
 
-    async def _attach(self, chat: ChatId, message: Outgoing) -> MessageId:
+    async def _send_part(
+        self, chat: ChatId, message: Outgoing, part: Part | None, keyboard: object
+    ) -> int:
+        # An edit makes no sound, so what asks for a tap comes as a message of its own.
+        if (preview := self._previews.of(chat)) and part and not keyboard:
+            with suppress(Rejected):
+                await self._edit(chat, preview, part, None)
+                self._previews.set(chat, 0)
+                return preview
+        await self._previews.remove(chat)
+        where = {**chats.address(chat), "disable_notification": message.quiet or None}
+        if part:
+            sent = await self._put("sendMessage", part, reply_markup=keyboard, **where)
+        else:
+            sent = await self._attach(message, where)
+        return int(sent["message_id"])
+
+    async def _edit(self, chat: ChatId, number: int, part: Part, keyboard: object) -> None:
+        where = {"chat_id": chats.number_of(chat), "message_id": number}
+        try:
+            await self._put("editMessageText", part, reply_markup=keyboard, **where)
+        except Rejected as error:
+            if "not modified" not in str(error):
+                raise
+
+    async def _attach(self, message: Outgoing, where: dict[str, Any]) -> Any:
         from telegram import InputFile
 
         name, text = message.as_file or Path(message.file).name, render(message.text).text
@@ -144,24 +163,18 @@ class Telegram:
         except OSError as error:
             raise Rejected(f"{message.file} cannot be read") from error
         caption = split(message.speaker, Styled((text if message.file else name)[:400]))[0].fields()
-        sent = await self._api.call(
-            "sendDocument",
-            120,
-            chat_id=_number(chat),
-            document=InputFile(data, name),
-            caption=caption["text"],
-            caption_entities=caption["entities"],
-            disable_notification=message.quiet or None,
-        )
-        return MessageId(f"{self._api.bot_id}:{sent['message_id']}")
+        fields = {**where, "caption": caption["text"], "caption_entities": caption["entities"]}
+        if data.startswith((b"\x89PNG", b"\xff\xd8\xff")) and len(data) <= _PHOTO_BYTES:
+            with suppress(Rejected):  # Too wide or too tall.
+                return await self._api.call("sendPhoto", 120, photo=InputFile(data, name), **fields)
+        return await self._api.call("sendDocument", 120, document=InputFile(data, name), **fields)
 
-    async def _put(self, method: str, chat: ChatId, part: Part, **more: object) -> Any:
-        # Telegram fetches an address to preview it, which would carry data out with no tap.
-        more |= {"chat_id": _number(chat), "link_preview_options": {"is_disabled": True}}
+    async def _put(self, method: str, part: Part, **more: object) -> Any:
+        more["link_preview_options"] = NO_LINK_PREVIEW
         try:
             return await self._api.call(method, 20, **part.fields(), **more)
         except Rejected as error:
-            if "not modified" in str(error):
+            if "not modified" in str(error) or _is_about_the_topic(error):
                 raise
             log.warning("Telegram refused a styled message (%s); sending it plain", error)
         links = "".join(f"\n{e.detail}" for e in part.entities if e.type == "text_link")
@@ -169,8 +182,8 @@ class Telegram:
         return await self._api.call(method, 20, text=part.text + links * fits, **more)
 
 
-def _number(chat: ChatId) -> int:
-    return int(chat.partition(":")[2])
+def _is_about_the_topic(error: Rejected) -> bool:
+    return any(word in str(error).lower() for word in ("thread not found", "topic_"))
 
 
 def _parts(message: Outgoing) -> list[Part]:

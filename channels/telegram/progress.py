@@ -1,24 +1,36 @@
-"""The typing sign and the streamed draft. Both lapse by themselves, so a crash leaves nothing."""
+"""The typing sign and the growing answer: a draft where the chat has those, else a preview."""
 
 import asyncio
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from channels.base import Rejected, SendError
-from channels.telegram.api import BotApi
+from channels.base import ChatId, Rejected, SendError
+from channels.telegram.api import BadToken, BotApi
+from channels.telegram.chats import Owners, address, is_group, require_privacy
+from channels.telegram.previews import Previews
 from channels.telegram.split import Part
 
 _LOOK_EVERY = 0.1
 _TYPING_EVERY = 4.0  # The sign lasts 5 seconds.
 _DRAFT_EVERY = 0.8  # Telegram allows about 40 drafts in 30 seconds,
 _DRAFT_RENEWAL = 20.0  # and shows each for 30.
+_EDIT_EVERY = 3.5  # A group takes 20 messages a minute.
 
 
 class Progress:
-    def __init__(self, api: BotApi, chat: int, parts: Callable[[], list[Part]]) -> None:
-        self._api, self._chat, self._parts = api, chat, parts
+    def __init__(
+        self,
+        api: BotApi,
+        previews: Previews,
+        owners: Owners,
+        chat: ChatId,
+        parts: Callable[[], list[Part]],
+    ) -> None:
+        self._api, self._previews, self._owners = api, previews, owners
+        self._chat, self._parts = chat, parts
+        self._has_drafts = not is_group(chat)
         self._first_draft_id = 1 + secrets.randbelow(2**30)
         self._shown: Part | None = None
         self._typing_at = self._draft_at = self._shown_at = 0.0
@@ -33,29 +45,35 @@ class Progress:
                 return
             now = time.monotonic()
             if now >= self._typing_at:
-                self._typing_at = now + _TYPING_EVERY
-                self._typing_at += await self._try("sendChatAction", action="typing")
+                typing = self._api.call("sendChatAction", 2, action="typing", **address(self._chat))
+                self._typing_at = now + _TYPING_EVERY + await _wait_after(typing)
             elif now >= self._draft_at and (parts := self._parts()):
-                self._draft_at = now + _DRAFT_EVERY
-                self._draft_at += await self._draft(parts, now)
+                pause = await _wait_after(self._show(parts, now))
+                self._draft_at = now + pause + (_DRAFT_EVERY if self._has_drafts else _EDIT_EVERY)
 
-    async def _draft(self, parts: list[Part], now: float) -> float:
+    async def _show(self, parts: list[Part], now: float) -> None:
         """A text past one message's length goes on in a new draft."""
-        part = parts[-1]
-        if part == self._shown and now < self._shown_at + _DRAFT_RENEWAL:
-            return 0
+        part, has_lapsed = parts[-1], self._has_drafts and now >= self._shown_at + _DRAFT_RENEWAL
+        if part == self._shown and not has_lapsed:
+            return
         self._shown, self._shown_at = part, now
-        draft_id = self._first_draft_id + len(parts)
-        return await self._try(
-            "sendMessageDraft", draft_id=draft_id, can_stop=True, **part.fields()
-        )
+        if self._has_drafts:
+            draft = {"draft_id": self._first_draft_id + len(parts), "can_stop": True}
+            with suppress(Rejected, BadToken):  # A server without the method answers 404.
+                fields = {**address(self._chat), **draft, **part.fields()}
+                await self._api.call("sendMessageDraft", 2, **fields)
+                return
+            self._has_drafts = False
+        await require_privacy(self._api, self._chat, self._owners)
+        await self._previews.show(self._chat, part)
 
-    async def _try(self, method: str, **parameters: object) -> float:
-        """Returns how much longer to wait before the next such call."""
-        try:
-            await self._api.call(method, patience=2, chat_id=self._chat, **parameters)
-        except SendError as error:
-            return error.retry_after or 5
-        except Rejected:
-            return 5
-        return 0
+
+async def _wait_after(call: Awaitable[object]) -> float:
+    """How much longer to wait before the next such call."""
+    try:
+        await call
+    except SendError as error:
+        return error.retry_after or 5
+    except Rejected:
+        return 5
+    return 0

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from channels.telegram.render import Span, Styled
+from channels.render import Span, Styled
 
 MAX_UNITS = 4096
 # Telegram keeps about 100 entities of a message, and drops the rest without a word.
@@ -36,7 +36,7 @@ class Part:
 
 
 def units(text: str) -> int:
-    return len(text.encode("utf-16-le")) // 2
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def split(speaker: str, body: Styled) -> list[Part]:

@@ -10,6 +10,7 @@ import pytest
 
 from bot.app import running
 from bot.cli.pair import connect
+from bot.cli.serve import telegram_for
 from bot.clock import Clock
 from bot.gate import Refuse, Standing, judge
 from bot.home import Home
@@ -18,7 +19,6 @@ from bot.prompt import Prompt
 from bot.services import Services
 from bot.tools import registry
 from bot.tools.base import Refused, Scene, ToolError
-from channels.telegram.channel import Telegram
 from tests.fakes.telegram import TOKEN
 
 
@@ -59,7 +59,7 @@ async def services(rada, clock, names):
 @pytest.fixture
 async def app(services, telegram, clock):
     api = connect(TOKEN, telegram.url)
-    channel, started = Telegram(api, 20, clock.time), asyncio.Future()
+    channel, started = telegram_for(services, api), asyncio.Future()
 
     async def serve():
         async with running(services, channel) as app:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.notices import block, code
-from channels.telegram.render import Styled, render
+from channels.render import Styled, render
 from channels.telegram.split import split, units
 
 

@@ -137,7 +137,7 @@ async def test_strangers_and_groups_reach_no_model_tool_or_button(serving, phone
     for text in ("Intruding", "/start", "/start guess", "/who", "/stop"):
         stranger.send(text)
     stranger.press(card, "Approve")
-    phone.send("Intruding", chat={"id": -5, "type": "group", "title": "Friends"})
+    stranger.send("Intruding", chat=telegram.group)
     assert await phone.unread() == []
     assert {message.chat for message in telegram.messages} == {OWNER}
     assert len(model.requests) == 1

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tests.fakes.model import say
+from tests.fakes.model import call, say
 from tests.fakes.server import until
 from tests.fakes.telegram import Refusal
 
@@ -102,11 +102,40 @@ async def test_what_waited_for_a_blocked_bot_arrives_when_the_person_is_back(
     assert [message.body for message in await phone.unread()] == ["Fine."]
 
 
-async def test_a_server_without_drafts_still_delivers(serving, phone, model, telegram):
-    release = asyncio.Event()
-    telegram.faults["sendMessageDraft"] = [Refusal(404, "Not Found")] * 10
-    model.script(say("Half", release, " and half."))
+async def test_with_no_drafts_an_answer_grows_in_one_message_that_outlives_a_kill(
+    serving, phone, model, telegram
+):
+    telegram.has_drafts = False
+    model.script(say("Half", asyncio.Event()), "Whole. " * 700)
     phone.send("Go")
-    await until(lambda: telegram.called("sendMessageDraft"))
+    preview = await phone.next()
+    assert preview.body == "Half"
+    await until(lambda: serving.query("SELECT 1 FROM notes WHERE key LIKE 'preview:%'"))
+    await serving.restart()
+    (second,) = await phone.unread()
+    assert f"{preview.body} {second.body}".split() == ["Whole."] * 700
+
+
+async def test_a_status_line_shows_while_a_tool_runs(serving, phone, model, telegram, site):
+    release = asyncio.Event()
+    serving.bound("coach", "tools: [fetch]", "network: lan")
+    model.script(call("fetch", url=f"{site.url}/missing"), say(release, "Nothing there."))
+    phone.send("Look")
+    assert "while I fetch from 127.0.0.1" in (await until(lambda: telegram.drafts))[0].body
     release.set()
-    assert (await phone.next()).body == "Half and half."
+    assert [message.body for message in await phone.unread()] == ["Nothing there."]
+
+
+async def test_a_chart_arrives_as_a_picture_and_bad_values_go_back_to_the_model(
+    serving, phone, model
+):
+    serving.bound("coach", "tools: [chart]")
+    days = ["2027-01-03", "2027-01-10", "2027-02-20"]
+    model.script(
+        call("chart", title="Weight", labels=days, values=[82, "a lot", 80]),
+        call("chart", title="$5 to $6", labels=days, values=[82, 81.5, "80"], unit="kg"),
+    )
+    picture = await phone.ask("Draw it")
+    assert (picture.is_photo, picture.body) == (True, "$5 to $6")
+    assert picture.document[1].startswith(b"\x89PNG")
+    assert "plain numbers" in model.asked()[1].last

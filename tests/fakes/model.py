@@ -1,6 +1,7 @@
 """A model's server that speaks both wire formats. The official SDKs' types check both sides."""
 
 import asyncio
+import base64
 import itertools
 import json
 import re
@@ -71,6 +72,13 @@ class Asked:
         return json.dumps(self.body, ensure_ascii=False)
 
     @property
+    def pictures(self):
+        contents = (m["content"] for m in self.body["messages"] if isinstance(m["content"], list))
+        images = (b for blocks in contents for b in blocks if b["type"].startswith("image"))
+        texts = (b["source"]["data"] if "source" in b else b["image_url"]["url"] for b in images)
+        return [base64.b64decode(text.rpartition(",")[2]) for text in texts]
+
+    @property
     def tools(self):
         return [tool.get("function", tool)["name"] for tool in self.body.get("tools", ())]
 
@@ -92,6 +100,7 @@ class FakeModel(LoopbackServer):
         """Each is a reply, or a function from the request to one."""
         self.otherwise["compacting"] = "Notes so far."
         self.key = None
+        self.recordings, self.transcript = [], ""
         self.pages = {"/v1/models": {"data": [{"id": "text-embed"}, {"id": "test-model"}]}}
         self.checks_types = True
         self._call_ids = itertools.count(1)
@@ -106,6 +115,11 @@ class FakeModel(LoopbackServer):
         if request.method == "GET":
             page = self.pages.get(request.path)
             return web.json_response(page or {}, status=200 if page else 404)
+        if request.path == "/v1/audio/transcriptions":
+            form = await request.post()
+            with form["file"].file as audio:
+                self.recordings.append((form["model"], form["file"].filename, audio.read()))
+            return web.json_response({"text": self.transcript})
         is_anthropic = request.path == "/v1/messages"
         assert is_anthropic or request.path == "/v1/chat/completions"
         key = request.headers.get("x-api-key" if is_anthropic else "authorization", "")

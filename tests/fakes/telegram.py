@@ -20,7 +20,17 @@ TOKEN = "7000000001:AAExampleExampleExampleExampleExamp"
 OWNER = 1001
 BOT = {"id": 7000000001, "is_bot": True, "first_name": "Rada", "username": "rada_test_bot"}
 
-_TEXT_FIELDS = ("text", "caption", "callback_query_id", "action")
+_TEXT_FIELDS = (
+    "text",
+    "caption",
+    "callback_query_id",
+    "action",
+    "file_id",
+    "name",
+    "url",
+    "secret_token",
+)
+GROUP = -1002003004005
 
 
 class Refusal(Exception):
@@ -39,6 +49,8 @@ class Shown:
     buttons: dict = field(default_factory=dict)
     is_quiet: bool = False
     document: tuple = ()
+    is_photo: bool = False
+    topic: int | None = None
 
     @property
     def speaker(self):
@@ -69,14 +81,27 @@ class FakeTelegram(LoopbackServer):
         self.on_call = None
         self.checks_replies = True
         self.webhook = ""
+        self.secret = ""
         self.menu = []
+        self.files = {}
+        self.topics = {}
+        """Each one's chat and name, by its number."""
+        self.has_topics = self.has_drafts = True
+        self.group = {"id": GROUP, "type": "supergroup", "title": "Mine", "is_forum": True}
+        self.members = {OWNER, BOT["id"]}
         self.open_polls = self.most_open_polls = 0
         self.update_ids = itertools.count(500)
         self._ids = itertools.count(1)
         self._arrived = asyncio.Event()
 
-    def phone(self, user=OWNER):
-        return Phone(self, user)
+    def phone(self, user=OWNER, chat=None, topic=None):
+        return Phone(self, user, chat or user, topic)
+
+    def upload(self, data, **more):
+        """The fields of a file in a message."""
+        name = f"file{next(self._ids)}"
+        self.files[name] = data
+        return {"file_id": name, "file_unique_id": name, "file_size": len(data), **more}
 
     def push(self, **content):
         update = {"update_id": next(self.update_ids), **content}
@@ -92,6 +117,10 @@ class FakeTelegram(LoopbackServer):
         return [parameters for name, parameters in self.calls if name == method]
 
     async def handle(self, request):
+        if request.path.startswith(f"/file/bot{TOKEN}/"):
+            if self.faults["download"]:
+                return _refusal(self.faults["download"].pop(0))
+            return web.Response(body=self.files[request.path.rpartition("/")[2]])
         token, _, name = request.path.removeprefix("/bot").partition("/")
         form = await request.json() if "json" in request.content_type else await request.post()
         parameters = {key: _decoded(key, value) for key, value in form.items()}
@@ -131,6 +160,39 @@ class FakeTelegram(LoopbackServer):
     async def _getWebhookInfo(self):
         return {"url": self.webhook, "has_custom_certificate": False, "pending_update_count": 0}
 
+    async def _setWebhook(self, url, secret_token, allowed_updates, max_connections):
+        self._require(url.startswith("https://"), "an HTTPS URL must be provided for webhook")
+        self._require(re.fullmatch(r"[\w-]{1,256}", secret_token), "secret token is invalid")
+        self.webhook, self.secret = url, secret_token
+        return True
+
+    async def _getFile(self, file_id):
+        if len(self.files[file_id]) > 20 * 2**20:
+            raise Refusal(400, "Bad Request: file is too big")
+        return {"file_id": file_id, "file_unique_id": file_id, "file_path": f"files/{file_id}"}
+
+    async def _createForumTopic(self, chat_id, name):
+        if not self.has_topics:
+            raise Refusal(400, "Bad Request: the chat is not a forum")
+        self.topics[number := next(self._ids)] = (chat_id, name)
+        return {"message_thread_id": number, "name": name, "icon_color": 7322096}
+
+    async def _getChat(self, chat_id):
+        gifts = dict.fromkeys(types.AcceptedGiftTypes.model_fields, False)
+        rest = {"accent_color_id": 0, "max_reaction_count": 11, "accepted_gift_types": gifts}
+        return {**self.group, **rest}
+
+    async def _getChatMemberCount(self, chat_id):
+        return len(self.members)
+
+    async def _getChatMember(self, chat_id, user_id):
+        user = {"id": user_id, "is_bot": False, "first_name": "Tester"}
+        return {"status": "member" if user_id in self.members else "left", "user": user}
+
+    async def _deleteMessage(self, chat_id, message_id):
+        self.messages.remove(self._find(chat_id, message_id))
+        return True
+
     async def _deleteWebhook(self):
         self.webhook = ""
         return True
@@ -152,16 +214,21 @@ class FakeTelegram(LoopbackServer):
         self.menu = [entry["command"] for entry in commands]
         return True
 
-    async def _sendChatAction(self, chat_id, action):
+    async def _sendChatAction(self, chat_id, action, message_thread_id=None):
         return True
 
     async def _answerCallbackQuery(self, callback_query_id):
         return True
 
-    async def _sendMessageDraft(self, chat_id, draft_id, text, entities, can_stop):
+    async def _sendMessageDraft(
+        self, chat_id, draft_id, text, entities, can_stop, message_thread_id=None
+    ):
+        if not self.has_drafts:
+            raise Refusal(404, "Not Found")
+        self._require(chat_id > 0, "drafts are for private chats")
         self._check_text(text, entities)
         self._require(draft_id, "draft_id must be non-zero")
-        self.drafts.append(Shown(draft_id, chat_id, text, entities))
+        self.drafts.append(Shown(draft_id, chat_id, text, entities, topic=message_thread_id))
         return True
 
     async def _sendMessage(
@@ -172,31 +239,56 @@ class FakeTelegram(LoopbackServer):
         entities=(),
         reply_markup=None,
         disable_notification=False,
+        message_thread_id=None,
     ):
         self._check_text(text, entities)
         self._require(link_preview_options["is_disabled"], "a preview would fetch the link")
         shown = Shown(next(self._ids), chat_id, text.strip(), entities, self._keys(reply_markup))
         shown.is_quiet = disable_notification
-        self.messages.append(shown)
-        return self.wire(shown)
+        return self._post(shown, message_thread_id)
 
     async def _sendDocument(
-        self, chat_id, document, caption, caption_entities, disable_notification=False
+        self,
+        chat_id,
+        document,
+        caption,
+        caption_entities,
+        disable_notification=False,
+        message_thread_id=None,
     ):
         self._check_text(caption, caption_entities)
         self._require(document.data and len(caption) <= 1024, "file is empty, or caption too long")
         shown = Shown(next(self._ids), chat_id, caption, caption_entities)
         shown.document = (document.filename, document.data)
+        return self._post(shown, message_thread_id)
+
+    async def _sendPhoto(self, photo, **fields):
+        sent = await self._sendDocument(document=photo, **fields)
+        self.messages[-1].is_photo = True
+        return sent
+
+    def _post(self, shown, topic):
+        if topic and self.topics.get(topic, [None])[0] != shown.chat:
+            raise Refusal(400, "Bad Request: message thread not found")
+        shown.topic = topic
         self.messages.append(shown)
         return self.wire(shown)
+
+    def _find(self, chat, number):
+        shown = next((m for m in reversed(self.messages) if (m.chat, m.id) == (chat, number)), None)
+        if shown is None:
+            raise Refusal(400, "Bad Request: message to edit not found")
+        return shown
+
+    def place(self, chat, topic):
+        thread = {"message_thread_id": topic, "is_topic_message": True} if topic else {}
+        return {"chat": {"id": chat, "type": "private"} if chat > 0 else self.group, **thread}
 
     async def _editMessageText(
         self, chat_id, message_id, text, link_preview_options, entities=(), reply_markup=None
     ):
         self._check_text(text, entities)
-        shown = next((m for m in self.messages if (m.chat, m.id) == (chat_id, message_id)), None)
-        if shown is None:
-            raise Refusal(400, "Bad Request: message to edit not found")
+        shown = self._find(chat_id, message_id)
         new = (text, entities, self._keys(reply_markup))
         if new == (shown.text, shown.entities, shown.buttons):
             raise Refusal(400, "Bad Request: message is not modified")
@@ -204,8 +296,8 @@ class FakeTelegram(LoopbackServer):
         return self.wire(shown)
 
     def wire(self, shown):
-        chat = {"id": shown.chat, "type": "private"}
-        return {"message_id": shown.id, "date": 1, "chat": chat, "from": BOT, "text": shown.text}
+        place = self.place(shown.chat, shown.topic)
+        return {"message_id": shown.id, "date": 1, **place, "from": BOT, "text": shown.text}
 
     def _keys(self, markup):
         keys = [key for row in (markup or {}).get("inline_keyboard", ()) for key in row]
@@ -233,20 +325,20 @@ class FakeTelegram(LoopbackServer):
 
 
 class Phone:
-    def __init__(self, server, user):
-        self._server, self.user = server, user
+    def __init__(self, server, user, chat, topic):
+        self._server, self.user, self._where = server, user, (chat, topic)
         self._read = 0
         self._from = {"id": user, "is_bot": False, "first_name": "Tester"}
 
     @property
     def messages(self):
-        return [message for message in self._server.messages if message.chat == self.user]
+        return [m for m in self._server.messages if (m.chat, m.topic) == self._where]
 
     def send(self, text=None, reply_to=None, kind="message", **more):
         message = {
             "message_id": next(self._server._ids),
             "date": int(time.time()),
-            "chat": {"id": self.user, "type": "private"},
+            **self._server.place(*self._where),
             "from": self._from,
             **({"text": text} if text else {}),
             **({"reply_to_message": self._server.wire(reply_to)} if reply_to else {}),

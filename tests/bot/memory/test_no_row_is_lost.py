@@ -54,7 +54,7 @@ def test_no_row_is_lost_and_the_stream_keeps_its_order(services, rada):
             """What it adds and what it removes, once it is through."""
             source = f"2027-0{1 + choice % 2}-10T10-00-{choice:02}"
             acting, mark = Changes(services, persona, "chat", source), f"v{next(numbers)}x"
-            offers = store.offers.of_kind("chat", changes.UNDO)
+            offers = undo_offers(store)
             if action == "remember":
                 fact = Fact(topic, mark, "words", date(2027, 1, 10), source)
                 acting.put(path, fact, ("board", "details")[choice % 2])
@@ -99,7 +99,7 @@ def test_no_row_is_lost_and_the_stream_keeps_its_order(services, rada):
                 kept.update(added)
                 for mark in removed:
                     kept.pop(mark, None)
-                for offer in store.offers.of_kind("chat", changes.UNDO):
+                for offer in undo_offers(store):
                     effects.setdefault(offer.id, (added, removed))
                 if any(crashed):  # The file is written, and its transaction is not.
                     raise Crash
@@ -109,3 +109,8 @@ def test_no_row_is_lost_and_the_stream_keeps_its_order(services, rada):
             assert [entry.conversation for entry in store.stream.entries()] == sorted(entries)[::-1]
 
     check()
+
+
+def undo_offers(store):
+    rows = store.db.run("SELECT id FROM offers WHERE kind = ? ORDER BY rowid", changes.UNDO)
+    return [store.offers.get("chat", name) for (name,) in rows.fetchall()]

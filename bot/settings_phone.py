@@ -1,0 +1,51 @@
+"""The `voice` and `telegram.webhook` sections of rada.yaml."""
+
+import re
+from dataclasses import dataclass
+
+from workspaces.fields import Fields
+
+WHISPERS = ("tiny", "base", "small")
+
+
+@dataclass(frozen=True)
+class Voice:
+    base_url: str
+    """Empty: on this machine."""
+    name: str
+    key_env: str
+    language: str
+
+
+@dataclass(frozen=True)
+class WebhookAddress:
+    url: str
+    host: str
+    port: int
+
+
+def read_voice(fields: Fields) -> Voice:
+    fields.allow_only(("base_url", "name", "key_env", "language"))
+    if not re.fullmatch("[a-z]{2,3}|", language := fields.text("language").lower()):
+        raise fields.error("language", f'"{language}" is not a language. Write one like cs.')
+    if not fields.text("key_env", "KEY").isidentifier():
+        fix = "Write a name like OPENAI_API_KEY here, and put the key itself in .env."
+        raise fields.error("key_env", f"is not the name of a variable. {fix}")
+    if url := fields.url("base_url"):
+        return Voice(url, fields.text("name", "whisper-1"), fields.text("key_env"), language)
+    name = fields.text("name")
+    return Voice(
+        "", name if "/" in name else fields.choice("name", WHISPERS, "small"), "", language
+    )
+
+
+def read_webhook(fields: Fields) -> WebhookAddress | None:
+    fields.allow_only(("url", "listen"))
+    if not list(fields):
+        return None
+    if not fields.url("url"):
+        raise fields.error("url", "is missing. Write the https address that leads to Rada.")
+    found = re.fullmatch(r"(?:\[?(.+?)\]?:)?([0-9]{1,5})", fields.text("listen", "8081"))
+    if found is None or not 0 < int(found[2]) < 65536:
+        raise fields.error("listen", "is not a port. Write 8081, or 127.0.0.1:8081.")
+    return WebhookAddress(fields.text("url"), found[1] or "127.0.0.1", int(found[2]))

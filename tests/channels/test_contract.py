@@ -1,0 +1,136 @@
+"""What the application expects of every channel. A new one needs only a `Seat` here."""
+
+import asyncio
+import os
+import re
+import sys
+from contextlib import aclosing, asynccontextmanager
+
+import pytest
+
+from bot.cli.pair import connect
+from bot.cli.serve import telegram_for
+from bot.home import Home
+from bot.services import Services
+from channels.base import Attachment, Button, Incoming, Outgoing, Rejected, Tap, place_of
+from channels.terminal.channel import Terminal
+from tests.fakes.server import until
+from tests.fakes.telegram import TOKEN, Refusal
+
+
+class Seat:
+    """The person's side: `write(text)`, `press(label)`, and `screen()` for all that they see."""
+
+    def __init__(self, channel, chat, write, press, screen):
+        self.channel, self.chat, self.events = channel, chat, []
+        self.write, self.press, self.screen = write, press, screen
+
+    async def receive(self, event):
+        self.events.append(event)
+
+    async def send(self, message, skip=0):
+        return [part async for part in self.channel.send(self.chat, message, skip)]
+
+
+@asynccontextmanager
+async def at_telegram(request):
+    rada, phone = request.getfixturevalue("rada"), request.getfixturevalue("phone")
+    rada.telegram.faults["getFile"] = [Refusal(400, "Bad Request: invalid file_id")]
+
+    def screen():
+        return "\n".join(f"{m.text} {m.document} {list(m.buttons)}" for m in phone.messages)
+
+    async with (
+        aclosing(Services(Home(rada.home))) as services,
+        aclosing(connect(TOKEN, rada.telegram.url)) as api,
+    ):
+        yield Seat(
+            telegram_for(services, api),
+            f"telegram:{phone.user}",
+            phone.send,
+            lambda label: phone.press(phone.messages[-1], label),
+            screen,
+        )
+
+
+@asynccontextmanager
+async def at_terminal(request):
+    capsys, shown = request.getfixturevalue("capsys"), []
+    (reading, writing), stdin = os.pipe(), os.dup(0)
+    os.dup2(reading, 0)
+
+    def write(text):
+        os.write(writing, f"{text}\n".encode())
+
+    def screen():
+        shown.append(capsys.readouterr().out)
+        return "".join(shown)
+
+    assert not sys.stdin.isatty()
+    history = request.getfixturevalue("tmp_path") / "typed"
+    yield Seat(Terminal("terminal:1", lambda: 1.0, history), "terminal:1", write, write, screen)
+    os.dup2(stdin, 0)
+    for descriptor in (writing, reading, stdin):
+        os.close(descriptor)
+
+
+@pytest.fixture(params=[at_telegram, at_terminal])
+async def seat(request, rada, phone):
+    async with request.param(request) as seat:
+        listening = asyncio.create_task(seat.channel.listen(seat.receive))
+        yield seat
+        listening.cancel()
+        await asyncio.gather(listening, return_exceptions=True)
+
+
+async def test_messages_arrive_in_order_as_written_each_with_its_own_key(seat):
+    texts = ["Příliš *žluťoučký* 🐎 <b>", "same", "same", "/who"]
+    for text in texts:
+        seat.write(text)
+    await until(lambda: len(seat.events) == 4)
+    assert [(type(e), e.chat, e.text) for e in seat.events] == [
+        (Incoming, seat.chat, t) for t in texts
+    ]
+    assert len({event.key for event in seat.events}) == 4
+    assert seat.channel.serves(seat.chat) and not seat.channel.serves("other:1")
+    await seat.channel.require_privacy(seat.chat)
+
+
+async def test_a_long_message_arrives_whole_under_its_speaker_and_resumes_after_a_part(seat):
+    message = Outgoing("Coach", " ".join(words := [f"w{number}" for number in range(2000)]))
+    parts = await seat.send(message)
+    assert await seat.send(message, skip=len(parts)) == []
+    assert seat.screen().startswith("Coach") and re.findall(r"w\d+", seat.screen()) == words
+    assert len(set(parts)) == len(parts) > 0
+
+
+async def test_a_button_comes_back_as_a_tap_and_an_edit_shows_the_outcome(seat):
+    buttons = (Button("✅ Schválit", "yes:1"), Button("❌ Zamítnout", "no:1"))
+    *_, last = await seat.send(Outgoing("Coach", "May I?", buttons))
+    seat.press("Zamítnout")
+    (tap,) = await until(lambda: seat.events)
+    assert (type(tap), tap.chat, tap.data) == (Tap, seat.chat, "no:1")
+    for _ in range(2):
+        await seat.channel.edit(seat.chat, last, Outgoing("Coach", "May I?", outcome="Denied."))
+    assert seat.screen().count("Denied.") == 1
+
+
+async def test_nothing_of_the_progress_lasts(seat):
+    async with seat.channel.progress(seat.chat, "Coach", lambda: "Half a thou"):
+        await asyncio.sleep(0.3)
+    await seat.send(Outgoing("Coach", "Whole."))
+    assert "Half" not in seat.screen() and "Whole." in seat.screen()
+
+
+async def test_a_file_is_handed_over_and_what_a_channel_lacks_is_rejected(seat, tmp_path):
+    (tmp_path / "plan.txt").write_text("Monday")
+    await seat.send(Outgoing("Coach", "Here", file=str(tmp_path / "plan.txt")))
+    assert "plan.txt" in seat.screen()
+    await seat.channel.set_menu([("coach", "Coach")])
+    with pytest.raises(Rejected):
+        await seat.channel.download(Attachment("document", "unknown"))
+    try:
+        topic = await seat.channel.open_topic(seat.chat, "Coach")
+    except Rejected:
+        return
+    assert topic != place_of(topic) == seat.chat and seat.channel.serves(topic)
