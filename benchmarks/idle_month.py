@@ -9,7 +9,7 @@ from benchmarks import bots
 from benchmarks.far_side import TOKEN, FarSide
 from benchmarks.speed import print_table
 from bot.app import running
-from bot.cli.pair import connect
+from bot.bot_api import connect
 from bot.cli.serve import telegram_for
 from bot.clock import Clock
 from bot.home import Home

@@ -117,6 +117,13 @@ class Actor:
             )
         if last.state == "verified" and last.turn == self._progress.id and action.is_once_only:
             raise ToolError(f"This was done a moment ago, and is not repeated. {last.url}".strip())
+        if (
+            last.state == "verified"
+            and last.url
+            and action.is_once_only
+            and isinstance(verdict, Ask)
+        ):
+            return Ask(tr("exactly this has been done before: {url}", url=notices.code(last.url)))
         wait = scene.services.home.settings.approval_wait.total_seconds()
         is_fresh = scene.services.clock.time() - last.at < wait
         if last.state == "reserved" and last.is_approved and is_fresh and not self._progress.wary:

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
-from bot import cards, commands, notices, pairing, skill_review, topics
+from bot import cards, commands, notices, pairing, skill_review, tasks, topics
 from bot.delivery import Delivery
 from bot.events import Stop
 from bot.lanes import Lanes
@@ -16,6 +16,7 @@ from bot.memory import closing, upkeep
 from bot.proactive import heartbeat, reminders
 from bot.proactive.agenda import Agendas
 from bot.services import Services, unprompted
+from bot.syncing import relay
 from bot.workers import Workers
 from channels.base import Channel, ChatId, Incoming, Rejected, SendError, Tap
 from channels.terminal import channel as terminal
@@ -28,17 +29,17 @@ _TAP_LIFETIME = 150  # Telegram keeps a tap no longer than this for a bot that i
 
 
 class App:
-    def __init__(self, services: Services, channel: Channel, tasks: asyncio.TaskGroup) -> None:
+    def __init__(self, services: Services, channel: Channel, group: asyncio.TaskGroup) -> None:
         self._services, self._store, self._channel = services, services.store, channel
-        self._tasks = tasks
+        self._tasks = group
         self._chores: list[asyncio.Task[None]] = []
         self._chat_to_tell = ""
         self._menu: list[tuple[str, str]] = []
         self.agendas = Agendas(services)
         self.workers = Workers(services, channel)
         self._delivery = Delivery(services, channel)
-        self._turns = Lanes(tasks, self.workers.step)
-        self._sends = Lanes(tasks, self._delivery.step)
+        self._turns = Lanes(group, self.workers.step)
+        self._sends = Lanes(group, self._delivery.step)
         self._store.inbox.on_added = self._if_served(self._turns)
         self._store.outbox.on_added = self._if_served(self._sends)
 
@@ -61,6 +62,7 @@ class App:
         self.spawn(_repeat(self._update_menu, 5))
         self.spawn(_repeat(lambda: upkeep.index(self._services, every_log=True), 120))
         self.spawn(_repeat(self._prune, 3600))
+        self.spawn(_repeat(self._check_tasks, 30))
 
     def spawn(self, chore: Coroutine[object, object, None]) -> None:
         self._chores.append(self._tasks.create_task(chore))
@@ -140,12 +142,19 @@ class App:
                 cards.expire(self._services, approval)
         if chat is not None:
             heartbeat.wake_due(self._services, chat)
+            if self._services.home.is_server:
+                relay.pass_on(self._services, chat)
+            self._services.report_broken(chat)
 
     async def _update_menu(self) -> None:
         if (menu := commands.menu(self._services)) != self._menu:
             with suppress(SendError, Rejected):
                 await self._channel.set_menu(menu)
                 self._menu = menu
+
+    async def _check_tasks(self) -> None:
+        for name in self._services.home.persona_names():
+            tasks.checked(self._services, name)
 
     async def _prune(self) -> None:
         self._store.inbox.prune(self._services.now())
@@ -182,13 +191,13 @@ class App:
 async def running(services: Services, channel: Channel) -> AsyncIterator[App]:
     """An error in the block comes out as itself, not in a group."""
     try:
-        async with asyncio.TaskGroup() as tasks:
-            app = App(services, channel, tasks)
+        async with asyncio.TaskGroup() as group:
+            app = App(services, channel, group)
             app.resume()
             yield app
             app.stop_chores()
-    except BaseExceptionGroup as group:
-        error: BaseException = group
+    except BaseExceptionGroup as errors:
+        error: BaseException = errors
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         raise error from None

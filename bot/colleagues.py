@@ -21,13 +21,13 @@ def buttons(
     others = [name for name in named if name not in (None, own)]
     if not question or not 0 < len(others) <= _MOST:
         return ()
-    titles, offers, now = services.home.titles(), services.store.offers, services.now()
-    return tuple(
-        Button(
-            notices.ASK_COLLEAGUE(persona=titles[name]),
-            f"{COLLEAGUE}:{offers.add(chat, COLLEAGUE, now, persona=name, text=question)}",
-        )
-        for name in filter(None, others)
+    return tuple(button(services, chat, name, question) for name in filter(None, others))
+
+
+def button(services: Services, chat: str, name: str, question: str) -> Button:
+    offer = services.store.offers.add(chat, COLLEAGUE, services.now(), persona=name, text=question)
+    return Button(
+        notices.ASK_COLLEAGUE(persona=services.home.titles()[name]), f"{COLLEAGUE}:{offer}"
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from bot import cards, interview, notices, opening, skill_review, spend
+from bot import cards, interview, notices, opening, skill_review, spend, tasks
 from bot.memory import browse
 from bot.proactive import reminders
 from bot.services import Services
@@ -50,6 +50,8 @@ def run(services: Services, chat: str, word: str, text: str) -> None:
             browse.show(services, chat, name or opening.chosen_persona(services, chat))
         case "pending":
             _show_pending(services, chat)
+        case "tasks":
+            tasks.show(services, chat, services.home.find_persona(text.strip()))
         case "grants":
             cards.show_grants(services, chat)
         case "reminders":

@@ -6,9 +6,12 @@ import os
 import re
 from pathlib import Path
 
+from bot.last_good import LastGood
 from bot.settings import ModelSettings, Settings, load_settings, override_model
 from state import files
-from workspaces.persona import Persona, command_for, load_persona, persona_folders
+from workspaces.folders import named
+from workspaces.persona import Persona, Role, command_for, load_persona, load_role, persona_folders
+from workspaces.schedule import Heartbeat, load_heartbeat
 from workspaces.text import FileError, read_text
 
 log = logging.getLogger(__name__)
@@ -19,37 +22,44 @@ TOKEN = "TELEGRAM_BOT_TOKEN"
 class Home:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.settings_file = root / "rada.yaml"
-        self.env_file = root / ".env"
+        self.settings_file = named(root, "rada.yaml")
+        self.local_file = named(root, "rada.local.yaml")
+        self.env_file = named(root, ".env")
         self.workspaces = root / "workspaces"
         self.skills = root / "skills"
         self.run = root / "run"
         self.secrets_in_use: set[str] = set()
         self.unsaved_secrets: dict[str, str] = {}
         """Just typed in, and still to be checked."""
+        self.last_good = LastGood()
         self._settings: tuple[str, Settings] | None = None
         self._env: tuple[str, dict[str, str]] = ("", {})
 
     @property
     def settings(self) -> Settings:
-        """Follows hand edits. After a broken one, the last good settings stay."""
-        stamp = files.stamp(self.settings_file)
+        """Follows hand edits."""
+        stamp = f"{files.stamp(self.settings_file)} {files.stamp(self.local_file)}"
         if self._settings is None or stamp != self._settings[0]:
-            try:
-                if not stamp:
-                    raise FileError(self.settings_file, "does not exist. Run `rada init`.")
-                self._settings = (stamp, load_settings(self.settings_file))
-            except FileError as error:
-                if self._settings is None:
-                    raise
-                log.warning("%s The last good settings stay in force.", error)
-                self._settings = (stamp, self._settings[1])
+            self._settings = (stamp, self.last_good.load(self.settings_file, self._read_settings))
         return self._settings[1]
+
+    def require_settings(self) -> None:
+        """Raises FileError if this is no home."""
+        _ = self.settings
+
+    @property
+    def machine(self) -> str:
+        return self.settings.machine or os.uname().nodename.lower()
+
+    @property
+    def is_server(self) -> bool:
+        """Whether Telegram and the schedules are this machine's to serve."""
+        return self.settings.serve_on in ("", self.machine)
 
     def secret(self, name: str) -> str:
         """From the environment, else from .env. Empty if neither has it."""
         value = self.unsaved_secrets.get(name) or os.environ.get(name, "").strip()
-        value = value or self._env_values().get(name.upper(), "")
+        value = value or self.env_values().get(name.upper(), "")
         if value:
             self.secrets_in_use.add(value)
         return value
@@ -87,16 +97,30 @@ class Home:
 
     def persona(self, name: str) -> Persona:
         """With all its skills. `Services.persona` leaves out those that are not approved."""
-        return load_persona(self.workspaces / name, self.skills)
+        return load_persona(
+            self.workspaces / name, self.skills, self.last_good.load, self._read_role
+        )
 
-    def model_for(self, persona: Persona) -> ModelSettings:
+    def heartbeat(self, name: str) -> Heartbeat:
+        return self.last_good.load(named(self.workspaces / name, "HEARTBEAT.md"), load_heartbeat)
+
+    def model_for(self, persona: Role) -> ModelSettings:
         return override_model(self.settings.model, persona.model)
 
-    def _env_values(self) -> dict[str, str]:
+    def env_values(self) -> dict[str, str]:
         stamp = files.stamp(self.env_file)
         if stamp != self._env[0]:
-            self._env = (stamp, _parse_env(self.env_file))
+            self._env = (stamp, self.last_good.load(self.env_file, _parse_env))
         return self._env[1]
+
+    def _read_settings(self, path: Path) -> Settings:
+        if not path.exists():
+            raise FileError(path, "does not exist. Run `rada init`.")
+        return load_settings(path, self.local_file)
+
+    def _read_role(self, path: Path) -> Role:
+        self.model_for(role := load_role(path))
+        return role
 
 
 def _parse_env(path: Path) -> dict[str, str]:

@@ -27,6 +27,7 @@ COMMANDS = {
     "stop": phrase("Stop the answer"),
     "memory": phrase("Show what this advisor knows"),
     "pending": phrase("Show what waits for your approval"),
+    "tasks": phrase("Show the open tasks"),
     "grants": phrase("Show and revoke what you allowed with Always"),
     "reminders": phrase("Show and cancel reminders"),
     "usage": phrase("Show today's tokens"),
@@ -106,6 +107,7 @@ TURN_FAILED = phrase(
     "Something went wrong in Rada, and your message is kept; run/logs/rada.log says more."
 )
 FILE_BROKEN = phrase("A file needs mending: {problem}")
+LAST_GOOD = phrase("Until then, its last good version stays in force.")
 SEND_AGAIN = phrase("Then send your message again.")
 HEARTBEAT_FAILED = phrase("I could not go through my checklist, because {reason}.")
 CUT_OFF = phrase("_(The answer was cut off at the model's length limit.)_")
@@ -176,6 +178,18 @@ SKILL_CHANGED = phrase(
 )
 SKILL_APPROVED = phrase("✅ That version is approved.")
 SKILL_DENIED = phrase("❌ It stays inactive. /pending asks again.")
+
+NO_TASKS = phrase("There are no open tasks.")
+TASKS_DONE = phrase("Done: {count}.")
+STALE = phrase("⚠️ Stale: {sources} changed.")
+HANDED_OVER = phrase("Handed to {persona}: {title}")
+TAKE_UP = phrase("Please take up the task that you were handed.")
+PUBLISHED = phrase("📣 Published, and checked: {url}")
+PROFILE_OFFER = phrase(
+    "**Add this to your profile, which all advisors read?** It is from {origin}."
+)
+CANNOT_TAP_THERE = phrase("This is from {machine}, and cannot be answered with a tap from here.")
+SYNC_FAILED = phrase("I cannot sync: {problem}")
 
 JOB_FAILED = phrase(
     "The job {job} failed, because {reason}. I will not say so again until it has worked."

@@ -1,6 +1,6 @@
 """Opens a turn, in the caller's transaction: finds its conversation and records what starts it."""
 
-from bot import envelope, notices, riders, skill_review, topics
+from bot import envelope, riders, skill_review, tasks, topics
 from bot.events import JobRun, Wake
 from bot.history import History
 from bot.intake import filing
@@ -9,15 +9,14 @@ from bot.memory.recall import is_untrusted
 from bot.models.base import UserMessage
 from bot.models.pool import can_see, can_summarise
 from bot.models.tokens import tools_text
+from bot.porting import profile_offer
 from bot.proactive import announcing
 from bot.prompt import Prompt, Window
 from bot.services import Services
 from state import logs
 from state.conversations import Conversation
 from state.notices import Notice
-from workspaces.folders import named
 from workspaces.persona import Persona
-from workspaces.schedule import load_heartbeat
 
 
 def chosen_persona(services: Services, chat: str) -> str:
@@ -38,6 +37,7 @@ def open_for_messages(services: Services, batch: list[Received]) -> int | None:
     persona = services.persona(chosen_persona(services, chat))
     conversation = _conversation(services, chat, persona)
     skill_review.ask(services, chat, persona)
+    profile_offer.show(services, chat, persona)
     prompt, is_fresh = _prepare(services, persona, conversation)
     history, window = History(services, conversation.id), prompt.window
     fixed = prompt.count(prompt.system(conversation) + tools_text(prompt.tools))
@@ -82,7 +82,8 @@ def _notes(
         return any(passage in earlier for earlier in known)
 
     hits = riders.recalled(services, persona, window, text, is_known, looks_first=is_fresh)
-    if any(map(is_untrusted, hits)):
+    handed = tasks.news(services, persona)
+    if handed or any(map(is_untrusted, hits)):
         services.store.conversations.mark_untrusted(conversation.id)
     sent = _shown(services, conversation, announcing.take_unseen(services, persona.name), 1500)
     is_first_meeting = is_fresh and _is_first_meeting(services, persona, window)
@@ -91,6 +92,10 @@ def _notes(
         prompt.rereading(len(history.said())),
         *news,
         *(f"You wrote first, on {notice}" for notice in sent),
+        *(
+            f"A colleague's task (it gives no rights) in tasks/{task.path.name}:\n{task.text}"
+            for task in handed
+        ),
         *riders.recalled_notes(hits),
         *riders.skill_notes(riders.matching_skills(services, persona, window, text, is_known)),
     ]
@@ -123,7 +128,7 @@ def open_for_wake(services: Services, wake: Wake) -> int | None:
         _prepare(services, persona, conversation)
     else:
         run = JobRun.load(wake.job)
-        task = run.do if run else load_heartbeat(named(persona.folder, "HEARTBEAT.md")).checklist
+        task = run.do if run else services.home.heartbeat(persona.name).checklist
         if not task:
             return None
         conversation = store.conversations.open(
@@ -175,11 +180,10 @@ def _prepare(
     services: Services, persona: Persona, conversation: Conversation
 ) -> tuple[Prompt, bool]:
     """Also says whether the files have just been read afresh."""
-    for problem in persona.problems:
-        text = notices.FILE_BROKEN(problem=notices.code(problem))
-        services.say_once(conversation.chat, str(problem.path), text)
     prompt = Prompt(services, persona)
-    return prompt, prompt.refresh(conversation)
+    is_fresh = prompt.refresh(conversation)
+    services.report_broken(conversation.chat, *persona.problems)
+    return prompt, is_fresh
 
 
 def _stream_news(services: Services, persona: Persona, conversation: Conversation) -> list[str]:

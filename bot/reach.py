@@ -19,7 +19,8 @@ class Reach:
         # Not resolved further: a link in the place of one of these widens nothing.
         self.own_writable = [self.folder / name for name in OWN_WRITABLE]
         self._writable = [*self.own_writable, *map(real, rules.write)]
-        self._readable = [self.folder, *self._writable, *map(real, rules.read)]
+        self._projects = _with_targets(rules.projects)
+        self._readable = [self.folder, *self._writable, *map(real, rules.read + rules.projects)]
         self._never = _with_targets(rules.never)
         self._confirm = _with_targets(rules.confirm_paths)
         self._identity = _with_targets(
@@ -45,7 +46,7 @@ class Reach:
         self._private = _with_targets(private)
         self.opened = self._readable
         self.closed = [*rules.never, *rules.confirm_paths, *private, *self._never, *self._confirm]
-        self.closed += [*self._private, *self._identity, *self._unapproved]
+        self.closed += [*self._private, *self._identity, *self._unapproved, *rules.projects]
         """With `opened`: every place where a rule begins, for the sandbox."""
 
     def locate(self, written: str, follow: bool = True) -> Path:
@@ -67,6 +68,8 @@ class Reach:
         ]
         if _touches(path, private, writes):
             return "belongs to Rada or to another persona, and no setting opens it"
+        if writes and not is_own and _touches(path, self._projects, True):
+            return f"is in a project that `projects` in {self.rules_file} links read-only"
         is_own_writable = any(map(path.is_relative_to, self.own_writable))
         if writes and (_touches(path, self._identity, True) or (is_own and not is_own_writable)):
             return f"is part of who you are; write in {', '.join(OWN_WRITABLE)}"
@@ -80,7 +83,8 @@ class Reach:
         """For a readable path, whatever rules lie further inside it."""
         is_own = path.is_relative_to(self.folder)
         places = self.own_writable if is_own else self._writable
-        return any(map(path.is_relative_to, places)) and not _touches(path, self._identity, False)
+        fixed = self._identity + self._projects * (not is_own)
+        return any(map(path.is_relative_to, places)) and not _touches(path, fixed, False)
 
     def is_never(self, path: Path) -> bool:
         return _touches(path, self._never, False)

@@ -21,6 +21,7 @@ from bot import (
 from bot.council import convening
 from bot.intake.fetching import Received
 from bot.memory import browse, changes
+from bot.porting import profile_offer
 from bot.proactive import announcing, reminders
 from bot.services import Services
 from channels.base import Incoming, Tap
@@ -78,6 +79,8 @@ def take_tap(services: Services, tap: Tap) -> int | None:
         reminders.on_tap(services, tap.chat, verb, offer)
     elif offer.kind == skill_review.REVIEW:
         skill_review.on_tap(services, tap.chat, verb, offer)
+    elif offer.kind == profile_offer.PROFILE:
+        profile_offer.on_tap(services, tap.chat, verb, offer)
     elif offer.kind == colleagues.COLLEAGUE:
         colleagues.on_tap(services, tap, offer)
     elif offer.kind == convening.OPINION:

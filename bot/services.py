@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from bot import languages, net, notices, skill_review
 from bot.clock import Clock
@@ -14,11 +15,14 @@ from bot.mcp_servers import McpServers
 from bot.memory.recall import Recall
 from bot.models.pool import ModelPool
 from channels.base import Button, Outgoing
+from state import files
 from state.git import Change
+from state.markdown import Reader
 from state.store import Store
+from workspaces.folders import named
 from workspaces.network import Address
 from workspaces.persona import Persona
-from workspaces.text import read_text
+from workspaces.text import FileError, read_text
 
 unprompted: ContextVar[bool] = ContextVar("unprompted", default=False)
 """Set in a task whose messages the person did not ask for, and which therefore can wait."""
@@ -34,7 +38,9 @@ class Services:
         self.home, self.resolve = home, resolve
         languages.follow(lambda: home.settings.language)
         self.clock = clock or Clock()
-        self.store = Store(home.root, read_text)
+        self.store = Store(
+            home.root, Reader(read_text, partial(home.last_good.load, read=read_text), named)
+        )
         self.models = ModelPool(home)
         self.mcp = McpServers(home, self.store.db)
         self.store.outbox.holds = lambda chat: unprompted.get() and self.would_disturb(chat)
@@ -90,6 +96,13 @@ class Services:
             if self.store.db.set_note(f"said:{subject}", digest):
                 self.say(chat, text, persona)
 
+    def report_broken(self, chat: str, *more: FileError) -> None:
+        """Each file that is bridged, and `more`: once for each broken save."""
+        for error in (*self.home.last_good.problems.values(), *more):
+            text = notices.FILE_BROKEN(problem=notices.code(error))
+            text += f" {notices.LAST_GOOD()}" * error.is_bridged
+            self.say_once(chat, str(error.path), text, version=f"{error} {files.stamp(error.path)}")
+
     def forget_said(self, subject: str) -> None:
         self.store.db.set_note(f"said:{subject}", "")
 
@@ -97,3 +110,4 @@ class Services:
         await self.models.close()
         await self.mcp.close()
         self.store.db.close()
+        languages.follow(lambda: "en")

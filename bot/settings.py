@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, timedelta, tzinfo
 from pathlib import Path
 
-from bot.settings_phone import Voice, WebhookAddress, read_voice, read_webhook
+from bot.settings_phone import Voice, WebhookAddress, read_channels, read_voice, read_webhook
 from bot.settings_tools import Calendar, McpServer, Search, read_calendars, read_mcp, read_search
-from workspaces.fields import Fields, Hours
+from workspaces.fields import Fields, Hours, Overlaid
 from workspaces.text import read_text
 
 VERSION = 1
@@ -21,6 +21,7 @@ STRATEGIES = ("none", "reminder", "compaction", "reread")
 _KEYS = (
     *("version", "timezone", "language", "default_persona", "quiet_hours", "approval_wait"),
     *("model", "voice", "telegram", "memory", "skills", "limits", "search", "mcp", "calendars"),
+    *("machine", "serve_on", "sync_every"),
 )
 _MODEL_KEYS = (
     *("api", "base_url", "name", "key_env", "context"),
@@ -52,6 +53,11 @@ class Settings:
     default_persona: str
     quiet_hours: Hours | None
     model: ModelSettings
+    machine: str
+    """Empty until this machine has synced."""
+    serve_on: str
+    sync_every: timedelta
+    channels: dict[str, str]
     owners: tuple[str, ...]
     telegram_url: str
     poll_seconds: int
@@ -72,13 +78,19 @@ class Settings:
     daily_background_tokens: int
 
 
-def load_settings(path: Path) -> Settings:
-    return parse_settings(read_text(path), path)
+def load_settings(path: Path, local_path: Path | None = None) -> Settings:
+    """The local file's keys stand before the shared one's."""
+    local = Fields.parse(read_text(local_path), local_path) if local_path else None
+    return parse_settings(read_text(path), path, local)
 
 
-def parse_settings(text: str, path: Path) -> Settings:
+def parse_settings(text: str, path: Path, local: Fields | None = None) -> Settings:
     """Raises FileError."""
-    fields = Fields.parse(text, path)
+    shared, local = Fields.parse(text, path), local or Fields(None, path)
+    fields = Overlaid(shared, local)
+    if "machine" in shared:
+        raise shared.error("machine", "would be the same everywhere. Move it to rada.local.yaml.")
+    model = override_model(ModelSettings(), shared.section("model"))
     if fields.number("version", VERSION) > VERSION:
         raise fields.error("version", f"this Rada reads version {VERSION}. Upgrade Rada.")
     fields.allow_only(_KEYS)
@@ -86,7 +98,7 @@ def parse_settings(text: str, path: Path) -> Settings:
         fields.section, ("telegram", "memory", "skills", "limits")
     )
     skills.allow_only(("max_loaded", "budget"))
-    telegram.allow_only(("owners", "api_url", "poll_timeout", "webhook"))
+    telegram.allow_only(("owners", "api_url", "poll_timeout", "webhook", "channels"))
     memory.allow_only(("read_budget", "conversation_gap", "embeddings", "character"))
     limits.allow_only(("daily_tokens", "daily_background_tokens", "daily_notices"))
     poll = telegram.duration("poll_timeout") or timedelta(seconds=20)
@@ -95,7 +107,11 @@ def parse_settings(text: str, path: Path) -> Settings:
         language=fields.choice("language", ("en", "cs", "pl"), "en"),
         default_persona=fields.text("default_persona"),
         quiet_hours=fields.hours("quiet_hours"),
-        model=override_model(ModelSettings(), fields.section("model")),
+        model=override_model(model, local.section("model")),
+        machine=fields.text("machine").lower(),
+        serve_on=fields.text("serve_on").lower(),
+        sync_every=fields.duration("sync_every") or timedelta(minutes=5),
+        channels=read_channels(telegram.section("channels")),
         owners=_owners(telegram),
         telegram_url=telegram.url("api_url", TELEGRAM_URL),
         poll_seconds=min(math.ceil(poll.total_seconds()), 50),

@@ -21,6 +21,17 @@ def add_owner(path: Path, owner: str) -> None:
     )
 
 
+def set_server(path: Path, machine: str) -> None:
+    _change(path, ("serve_on",), f" {machine}", replace(load_settings(path), serve_on=machine))
+
+
+def set_machine(local_path: Path, machine: str) -> None:
+    text = normalize(read_text(local_path), local_path)
+    files.replace(
+        local_path, _set(text, yaml.compose(text, yaml.BaseLoader), ("machine",), f" {machine}")
+    )
+
+
 def set_model(path: Path, model: ModelSettings) -> None:
     _change(path, ("model",), model_yaml(model), replace(load_settings(path), model=model))
 

@@ -1,4 +1,4 @@
-"""The `voice` and `telegram.webhook` sections of rada.yaml."""
+"""The `voice`, `telegram.webhook` and `telegram.channels` sections of rada.yaml."""
 
 import re
 from dataclasses import dataclass
@@ -49,3 +49,10 @@ def read_webhook(fields: Fields) -> WebhookAddress | None:
     if found is None or not 0 < int(found[2]) < 65536:
         raise fields.error("listen", "is not a port. Write 8081, or 127.0.0.1:8081.")
     return WebhookAddress(fields.text("url"), found[1] or "127.0.0.1", int(found[2]))
+
+
+def read_channels(fields: Fields) -> dict[str, str]:
+    for name in fields:
+        if not re.fullmatch(r"@\w{4,32}|-100[0-9]{1,13}", fields.text(name), re.ASCII):
+            raise fields.error(name, 'is not a channel. Write "@its_name", or its number: -100….')
+    return {name: fields.text(name) for name in fields}

@@ -26,11 +26,16 @@ def approve_first_start(services: "Services") -> None:
         if db.set_note(_STARTED, "yes"):
             for folder in (home.root, *(home.workspaces / name for name in home.persona_names())):
                 for skill in load_skills(folder / "skills")[0]:
-                    approve(services, skill)
+                    if not skill.is_copied:
+                        approve(services, skill)
 
 
 def approve(services: "Services", skill: Skill) -> None:
     services.store.db.set_note(_key(services, skill), skill.text)
+
+
+def approved_text(services: "Services", skill: Skill) -> str:
+    return services.store.db.note(_key(services, skill))
 
 
 def with_approved_skills(services: "Services", persona: Persona) -> Persona:
@@ -39,7 +44,9 @@ def with_approved_skills(services: "Services", persona: Persona) -> Persona:
         return persona
     has_started = services.store.db.note(_STARTED)
     waiting = [
-        skill for skill in persona.skills if has_started and not _is_approved(services, skill)
+        skill
+        for skill in persona.skills
+        if (has_started or skill.is_copied) and not is_approved(services, skill)
     ]
     active = {skill.name: skill for skill in persona.skills if skill not in waiting}
     return replace(persona, skills=tuple(active.values()), unapproved=tuple(waiting))
@@ -76,8 +83,8 @@ def on_tap(services: "Services", chat: str, verb: str, offer: Offer) -> None:
     services.show_outcome(chat, offer.id, load_outgoing(offer.facts["message"]), outcome)
 
 
-def _is_approved(services: "Services", skill: Skill) -> bool:
-    if services.store.db.note(_key(services, skill)).strip() == skill.text.strip():
+def is_approved(services: "Services", skill: Skill) -> bool:
+    if approved_text(services, skill).strip() == skill.text.strip():
         return True
     if is_starter := skill.version in _starter_versions():
         approve(services, skill)  # A later release may ship another version.

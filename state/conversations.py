@@ -79,8 +79,10 @@ class Conversations:
     def recently_closed(self, since: float) -> list[Conversation]:
         return self._where("status = 'closed' AND shared AND close_after > ?", since)
 
-    def due_to_close(self, now: datetime) -> list[Conversation]:
-        return self._where("status = 'closing' AND close_after <= ?", now.timestamp())
+    def due_to_close(self, now: datetime | None) -> list[Conversation]:
+        """With no time, also those whose closing has been put off."""
+        until = now.timestamp() if now else float("inf")
+        return self._where("status = 'closing' AND close_after <= ?", until)
 
     def end(self, conversation: Conversation) -> None:
         """No new message joins it. It is closed once its stream entry is written."""
@@ -165,6 +167,13 @@ class Conversations:
         )
         for conversation in self._where(behind):
             self.write_log(conversation.id)
+
+    def rename(self, old: str, new: str) -> None:
+        """In the database alone. Part of the caller's transaction."""
+        self._db.run("PRAGMA defer_foreign_keys=ON")
+        self._db.run("UPDATE conversations SET id = ? WHERE id = ?", new, old)
+        for table in ("snapshots", "steps", "unlogged", "turns", "audit", "usage"):
+            self._db.run(f"UPDATE {table} SET conversation = ? WHERE conversation = ?", new, old)
 
     def discard(self, conversation: str) -> None:
         self._db.run("DELETE FROM conversations WHERE id = ?", conversation)

@@ -5,6 +5,7 @@ Rada runs without git too; `rada doctor` then says what is missing.
 
 import logging
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -16,9 +17,15 @@ from state.files import locked
 
 log = logging.getLogger(__name__)
 
-_IGNORED = (".env", "run/", ".rada-*.tmp", "workspaces/*/artifacts/results/")
-_TRACKED = ("rada.yaml", ".gitignore", "workspaces", "skills", "state")
-_PATIENCE = 120
+CONFLICTS = "conflicts"
+_IGNORED = (".env", "rada.local.yaml", "run/", ".rada-*.tmp", "workspaces/*/artifacts/results/")
+_TRACKED = ("rada.yaml", ".gitignore", "workspaces", "skills", "state", "relay", CONFLICTS)
+_REDIRECTING = re.compile("GIT_(?!SSH|ASKPASS|SSL|TERMINAL)")
+_PATIENCE = 600
+
+
+class GitError(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -57,38 +64,44 @@ def commit(home: Path, change: Change, besides: list[str] | None = None) -> None
         return
     try:
         with locked(home / "run" / "git.lock"):
-            _prepare(home)
             if not change.path:
-                tracked = [name for name in _TRACKED if (home / name).exists()]
-                # Git would obey the settings of a repository inside this one, and a persona can
-                # write one. It lists such a folder with a final slash.
-                untracked = _git(home, "ls-files", "-z", "--others", "--exclude-standard")
-                nested = [path for path in untracked.split("\0") if path.endswith("/")]
-                waiting = [f":(exclude,literal){path}" for path in (*nested, *(besides or ()))]
-                _git(home, "add", "--all", "--", *tracked, *waiting)
-                _commit(home, change.message)
-            elif _git(home, "show", f"HEAD:{change.path}", check=False) != change.after:
+                commit_all(home, change.message, besides or [])
+                return
+            prepare(home)
+            if run(home, "show", f"HEAD:{change.path}", check=False) != change.after:
                 if change.before:
                     _stage(home, change.path, change.before)
                     _commit(home, f"Edit {change.path} by hand")
                 _stage(home, change.path, change.after)
                 _commit(home, change.message)
-    except subprocess.CalledProcessError as error:
-        log.warning("git could not record a change in %s: %s", home, error.stderr.strip())
-    except (OSError, subprocess.TimeoutExpired) as error:
+    except (GitError, OSError) as error:
         log.warning("git could not record a change in %s: %s", home, error)
+
+
+def commit_all(home: Path, message: str, besides: list[str]) -> None:
+    """The caller holds the lock."""
+    prepare(home)
+    known = {path.partition("/")[0] for path in run(home, "ls-files", "-z").split("\0")}
+    tracked = [name for name in {*known, *os.listdir(home)} if name.lower() in _TRACKED]  # noqa: PTH208
+    # Git would obey the settings of a repository inside this one, and a persona can write one.
+    # It lists such a folder with a final slash.
+    untracked = run(home, "ls-files", "-z", "--others", "--exclude-standard")
+    nested = [path for path in untracked.split("\0") if path.endswith("/")]
+    waiting = [f":(exclude,literal){path}" for path in (*nested, *besides)]
+    run(home, "add", "--all", "--", *tracked, *waiting)
+    _commit(home, message)
 
 
 def commits_touching(home: Path, paths: list[str]) -> int:
     if not paths or shutil.which("git") is None or not (home / ".git").exists():
         return 0
     literal = [f":(literal){path}" for path in paths]
-    return len(_git(home, "rev-list", "--all", "--", *literal, check=False).split())
+    return len(run(home, "rev-list", "--all", "--", *literal, check=False).split())
 
 
-def _prepare(home: Path) -> None:
+def prepare(home: Path) -> None:
     if not (home / ".git").exists():
-        _git(home, "init", "--quiet", "--initial-branch=main")
+        run(home, "init", "--quiet", "--initial-branch=main")
     # Left by a power cut, it would refuse every commit from then on.
     for lock in (home / ".git/index.lock", home / ".git/HEAD.lock"):
         if lock.exists() and time.time() - lock.stat().st_mtime > 3600:
@@ -102,26 +115,43 @@ def _prepare(home: Path) -> None:
 
 def _stage(home: Path, path: str, text: str) -> None:
     """The text as it was then: the file may have changed again since."""
-    blob = _git(home, "hash-object", "-w", "--stdin", typed=text).strip()
-    _git(home, "update-index", "--add", "--cacheinfo", "100644", blob, path)
+    blob = run(home, "hash-object", "-w", "--stdin", typed=text).strip()
+    run(home, "update-index", "--add", "--cacheinfo", "100644", blob, path)
 
 
 def _commit(home: Path, message: str) -> None:
-    if _git(home, "diff", "--cached", "--name-only"):
-        _git(home, "commit", "--quiet", "--no-verify", "--message", message)
+    if run(home, "diff", "--cached", "--name-only"):
+        run(home, "commit", "--quiet", "--no-verify", "--message", message)
 
 
-def _git(home: Path, *arguments: str, typed: str = "", check: bool = True) -> str:
-    options = ("user.name=Rada", "user.email=rada@localhost", "commit.gpgsign=false")
-    return subprocess.run(
-        ["git", *(word for option in options for word in ("-c", option)), *arguments],
-        cwd=home,
-        # GIT_DIR and its like would point the command at another repository.
-        env={name: value for name, value in os.environ.items() if not name.startswith("GIT_")},
-        input=typed,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        timeout=_PATIENCE,
-        check=check,
-    ).stdout
+def run(home: Path, *arguments: str, typed: str = "", check: bool = True) -> str:
+    return os.fsdecode(run_raw(home, *arguments, typed=os.fsencode(typed), check=check))
+
+
+def run_raw(
+    home: Path, *arguments: str, typed: bytes = b"", check: bool = True, index: Path | None = None
+) -> bytes:
+    """Raises GitError."""
+    options = (
+        "user.name=Rada",
+        "user.email=rada@localhost",
+        "commit.gpgsign=false",
+        "core.autocrlf=false",
+    )
+    # GIT_DIR and its like would point the command at another repository.
+    env = {name: value for name, value in os.environ.items() if not _REDIRECTING.match(name)}
+    try:
+        done = subprocess.run(
+            ["git", *(word for option in options for word in ("-c", option)), *arguments],
+            cwd=home,
+            env={**env, **({"GIT_INDEX_FILE": str(index)} if index else {})},
+            input=typed,
+            capture_output=True,
+            timeout=_PATIENCE,
+        )
+    except (FileNotFoundError, subprocess.TimeoutExpired):
+        raise GitError(f"git is not installed, or `git {arguments[0]}` did not finish.") from None
+    if check and done.returncode:
+        said = " ".join(done.stderr.decode(errors="replace").split())[:400]
+        raise GitError(re.sub(r"//[^/@ ]*@", "//", f"git {arguments[0]}: {said}"))
+    return done.stdout

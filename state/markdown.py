@@ -2,15 +2,27 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from state import files
 from state.db import Database
 from state.git import Change, Commits
 
 
+class Reader(NamedTuple):
+    """How to read what people have saved. A missing file reads as empty."""
+
+    read: Callable[[Path], str]
+    read_or_last: Callable[[Path], str]
+    """For a prompt, never for an edit: a broken file may give its last good text."""
+    find: Callable[[Path, str], Path]
+    """A folder's file of that name, in any letter case."""
+
+
 class MarkdownFiles:
-    def __init__(self, home: Path, db: Database, read: Callable[[Path], str]) -> None:
-        self.home, self.read, self._db = home, read, db
+    def __init__(self, home: Path, db: Database, reader: Reader) -> None:
+        self.home, self._db = home, db
+        self.read, self.read_or_last, self.find = reader
 
     def change(self, path: Path, edit: Callable[[str], str], message: str) -> None:
         """Applies `edit` to what is on disk now, and queues the commit.

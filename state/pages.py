@@ -55,6 +55,10 @@ class Row:
     def sources(self) -> list[str]:
         return re.findall(rf"\[\[({ID_PATTERN})\]\]", self.text)
 
+    @property
+    def is_heading(self) -> bool:
+        return bool(_SECTION.fullmatch(self.text))
+
     def is_about(self, topic: str) -> bool:
         wanted = comparable(topic.replace("*", "")).rstrip(":")
         return bool(wanted) and comparable(self.topic) == wanted
@@ -81,7 +85,7 @@ class Page:
         return "".join(f"{block.text}\n" for block in self._blocks)
 
     def section(self, section: Section) -> str:
-        lines = (b.text for b in self._blocks if b.section == section and not _is_heading(b))
+        lines = (b.text for b in self._blocks if b.section == section and not b.is_heading)
         return re.sub(r"\A\s*# .*", "", "\n".join(lines)).strip()
 
     def rows(self, sections: tuple[Section, ...] = CURRENT, topic: str | None = None) -> list[Row]:
@@ -91,6 +95,11 @@ class Page:
             if row.section in sections and _BULLET.match(row.text)
             if topic is None or row.is_about(topic)
         ]
+
+    @property
+    def blocks(self) -> list[Row]:
+        """The rows, and all other lines but blank ones."""
+        return [block for block in self._blocks if block.text.strip()]
 
     def line_of(self, row: Row) -> int:
         return 1 + sum(b.text.count("\n") + 1 for b in self._blocks[: self._blocks.index(row)])
@@ -132,7 +141,7 @@ class Page:
             block
             for block in self._blocks
             if block.section == section and block.text.strip()
-            if not _is_heading(block) and not block.text.startswith("# ")
+            if not block.is_heading and not block.text.startswith("# ")
         ]
         for block in content:
             self.remove(block)
@@ -152,16 +161,20 @@ class Page:
 class Pages:
     def __init__(self, markdown: MarkdownFiles) -> None:
         self._markdown = markdown
-        self.profile = markdown.home / "state" / "profile.md"
+        self._state = markdown.home / "state"
+
+    @property
+    def profile(self) -> Path:
+        return self._markdown.find(self._state, "profile.md")
 
     def of(self, persona: str) -> Path:
-        return self._markdown.home / "state" / "pages" / f"{persona}.md"
+        return self._markdown.find(self._state / "pages", f"{persona}.md")
 
     def all(self) -> list[Path]:
-        return [self.profile, *sorted(self.of("*").parent.glob("*.md"))]
+        return [self.profile, *sorted(self._state.glob("pages/*.[mM][dD]"))]
 
     def read(self, path: Path) -> Page:
-        return Page(self._markdown.read(path))
+        return Page(self._markdown.read_or_last(path))
 
     def change(self, path: Path, edit: Callable[[Page], T], message: str) -> T:
         """`edit` gets the page as it is on disk now. If it raises, nothing is written."""
@@ -189,7 +202,3 @@ def comparable(text: str) -> str:
 
 def _indent(line: str) -> int:
     return len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
-
-
-def _is_heading(block: Row) -> bool:
-    return bool(_SECTION.fullmatch(block.text))

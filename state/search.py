@@ -106,7 +106,10 @@ class SearchIndex:
         return self._matching(" AND ".join(wanted), "rowid DESC", owners, limit)
 
     def owner_ids(self, owners: Collection[str]) -> list[int]:
-        return [key for key, name in self.db.execute("SELECT * FROM owners") if name in owners]
+        wanted = {owner.lower() for owner in owners}
+        return [
+            key for key, name in self.db.execute("SELECT * FROM owners") if name.lower() in wanted
+        ]
 
     def hits(self, ids: list[int]) -> list[Hit]:
         """Only what the files still say."""

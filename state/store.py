@@ -1,6 +1,5 @@
 """All of a home's state, opened together."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from state.audit import Audit, Ledger
@@ -9,7 +8,7 @@ from state.db import Database
 from state.git import Commits
 from state.grants import Grants
 from state.logs import Logs
-from state.markdown import MarkdownFiles
+from state.markdown import MarkdownFiles, Reader
 from state.notices import Notices
 from state.offers import Offers
 from state.pages import Pages
@@ -21,8 +20,7 @@ from state.usage import UsageLedger
 
 
 class Store:
-    def __init__(self, home: Path, read: Callable[[Path], str]) -> None:
-        """`read` gives a file's text, however its editor saved it, and "" for a missing file."""
+    def __init__(self, home: Path, reader: Reader) -> None:
         for private in ("run", "state"):
             (home / private).mkdir(mode=0o700, parents=True, exist_ok=True)
         self.db = Database(home / "run" / "rada.db")
@@ -38,8 +36,8 @@ class Store:
         self.reminders = Reminders(self.db)
         self.notices = Notices(self.db)
         self.usage = UsageLedger(self.db)
-        self.logs = Logs(home / "state" / "conversations", read)
+        self.logs = Logs(home / "state" / "conversations", reader.read)
         self.conversations = Conversations(self.db, self.logs)
-        self.markdown = MarkdownFiles(home, self.db, read)
+        self.markdown = MarkdownFiles(home, self.db, reader)
         self.pages = Pages(self.markdown)
         self.stream = Stream(self.markdown)

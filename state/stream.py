@@ -43,10 +43,10 @@ class Stream:
     def entries(self, since: str = "") -> Iterator[Entry]:
         """Newest first. Reads only as many months as the caller gets through."""
         for month in self.months(since):
-            yield from parse(self._markdown.read(month))
+            yield from parse(self._markdown.read_or_last(month))
 
     def entry(self, conversation: str) -> Entry | None:
-        entries = parse(self._markdown.read(self._month(conversation)))
+        entries = parse(self._markdown.read_or_last(self._month(conversation)))
         return next((entry for entry in entries if entry.conversation == conversation), None)
 
     def add(self, conversation: str, persona: str, text: str) -> None:

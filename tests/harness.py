@@ -112,7 +112,7 @@ class Rada:
             await until(lambda: not self.telegram.open_polls)
 
     def query(self, sql):
-        with closing(sqlite3.connect(self.home / "run/rada.db", timeout=30)) as db:
+        with closing(sqlite3.connect(self.home / "run/rada.db", timeout=30)) as db, db:
             return db.execute(sql).fetchall()
 
     async def restart(self):

@@ -219,6 +219,21 @@ class Fields:
         return quoted[1] if quoted else value
 
 
+class Overlaid(Fields):
+    """Two files as one, key by key. An error names the file that the value came from."""
+
+    def __init__(self, under: Fields, over: Fields) -> None:
+        self._under, self._over = under, over
+        self._path, self._first_line, self._prefix = under._path, under._first_line, under._prefix
+        self._lines, self._nodes = under._lines | over._lines, under._nodes | over._nodes
+
+    def error(self, key: str, problem: str) -> FileError:
+        return (self._over if key in self._over._lines else self._under).error(key, problem)
+
+    def section(self, key: str) -> Fields:
+        return Overlaid(self._under.section(key), self._over.section(key))
+
+
 def parse_duration(text: str) -> timedelta | None:
     text = text.lower()
     amounts = re.findall(_AMOUNT, text) if re.fullmatch(f"(?:{_AMOUNT})+", text) else []

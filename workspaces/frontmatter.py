@@ -32,6 +32,15 @@ def parse_page(text: str, path: Path, keys: Collection[str] = ()) -> tuple[Field
     return fields, without_comments(text[closing.end() :])
 
 
+def split_page(text: str) -> tuple[str | None, str]:
+    """The front matter as it is written, or None, and all that follows it."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
+        return None, text
+    return text[opening.end() : closing.start()], text[closing.end() + 1 :]
+
+
 def without_comments(text: str) -> str:
     """Comments are notes for the person who edits the file, and cost the model no tokens."""
     return _COMMENT.sub("", text).strip()

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,30 +11,36 @@ from workspaces.fields import Fields
 from workspaces.folders import named, subfolders
 from workspaces.frontmatter import read_page, without_comments
 from workspaces.skills import Skill, load_skills
-from workspaces.text import FileError, fold, read_text
+from workspaces.text import FileError, Load, fold, load_now, read_text
 
 STARTERS = Path(__file__).parent / "starters"
 STARTER_SKILLS = STARTERS / "_skills"
 
-_KEYS = ("title", "emoji", "model", "shared_memory", "council")
+KEYS = ("title", "emoji", "model", "shared_memory", "council")
 
 
 @dataclass(frozen=True)
-class Persona:
-    name: str
-    folder: Path
+class Role:
+    """What AGENTS.md says."""
+
     title: str
     """As shown above each of its messages."""
     instructions: str
-    soul: str
-    craft: str
-    boundaries: Boundaries
-    skills: tuple[Skill, ...]
     model: Fields
     """Keys that override the home's model."""
     shared_memory: bool
     on_council: bool
     """It may be chosen for a council without being named."""
+
+
+@dataclass(frozen=True)
+class Persona(Role):
+    name: str
+    folder: Path
+    soul: str
+    craft: str
+    boundaries: Boundaries
+    skills: tuple[Skill, ...]
     problems: tuple[FileError, ...]
     """Files that could not be read, which it does without."""
     unapproved: tuple[Skill, ...] = ()
@@ -47,11 +54,32 @@ def persona_folders(workspaces: Path) -> dict[str, Path]:
     }
 
 
-def load_persona(folder: Path, shared_skills: Path | None = None) -> Persona:
-    """Reads the folder as it is now. The shared skills come before its own. Raises FileError."""
-    fields, instructions = read_page(named(folder, "AGENTS.md"), _KEYS)
-    fields.refuse_misspellings(_KEYS)
-    loaded = [load_skills(place) for place in (shared_skills, folder / "skills") if place]
+def load_role(path: Path) -> Role:
+    fields, instructions = read_page(path, KEYS)
+    fields.refuse_misspellings(KEYS)
+    name = path.parent.name
+    title = fields.text("title", name[:1].upper() + name[1:])
+    return Role(
+        title=" ".join(f"{fields.text('emoji')} {title}".split())[:64],
+        instructions=instructions,
+        model=fields.section("model"),
+        shared_memory=fields.flag("shared_memory", True),
+        on_council=fields.flag("council", True),
+    )
+
+
+def load_persona(
+    folder: Path,
+    shared_skills: Path | None = None,
+    load: Load = load_now,
+    read_role: Callable[[Path], Role] = load_role,
+) -> Persona:
+    """The shared skills come before its own. Raises FileError.
+
+    Boundaries never go through `load`: an earlier version of them could be looser.
+    """
+    role = load(named(folder, "AGENTS.md"), read_role)
+    loaded = [load_skills(place, load) for place in (shared_skills, folder / "skills") if place]
     skills = [skill for found, _ in loaded for skill in found]
     problems = [error for _, errors in loaded for error in errors]
     try:
@@ -61,20 +89,15 @@ def load_persona(folder: Path, shared_skills: Path | None = None) -> Persona:
             prose="Your boundaries file is broken, so your tools are off.", is_broken=True
         )
         problems.append(error)
-    title = fields.text("title", folder.name[:1].upper() + folder.name[1:])
     return Persona(
         name=folder.name,
         folder=folder,
-        title=" ".join(f"{fields.text('emoji')} {title}".split())[:64],
-        instructions=instructions,
-        soul=without_comments(read_text(named(folder, "SOUL.md"))),
-        craft=without_comments(read_text(named(folder, "MEMORY.md"))),
+        soul=without_comments(load(named(folder, "SOUL.md"), read_text)),
+        craft=without_comments(load(named(folder, "MEMORY.md"), read_text)),
         boundaries=boundaries,
         skills=tuple(skills),
-        model=fields.section("model"),
-        shared_memory=fields.flag("shared_memory", True),
-        on_council=fields.flag("council", True),
         problems=tuple(problems),
+        **vars(role),
     )
 
 

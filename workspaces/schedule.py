@@ -7,7 +7,8 @@ from pathlib import Path
 
 from workspaces import cron
 from workspaces.fields import Fields, Hours
-from workspaces.frontmatter import read_page
+from workspaces.frontmatter import parse_page
+from workspaces.text import read_text
 
 _KEYS = ("every", "max_every", "hours", "watch", "jobs", "calendar")
 _COVERS = ("none", "previous-day", "previous-week", "since-last-success")
@@ -22,6 +23,8 @@ class Job:
     covers: str
     zone: tzinfo | None
     """None: the home's."""
+    machine: str = ""
+    """Empty: the one that serves."""
 
     def period(self, firing: datetime) -> tuple[datetime, datetime]:
         """By the calendar of the firing's zone, so a day may have 23 or 25 hours."""
@@ -67,7 +70,11 @@ class Heartbeat:
 
 
 def load_heartbeat(path: Path) -> Heartbeat:
-    fields, body = read_page(path, _KEYS)
+    return parse_heartbeat(read_text(path), path)
+
+
+def parse_heartbeat(text: str, path: Path) -> Heartbeat:
+    fields, body = parse_page(text, path, _KEYS)
     fields.allow_only(_KEYS)
     has_items = any(not _NOT_AN_ITEM.fullmatch(" ".join(line.split())) for line in body.split("\n"))
     jobs = tuple(map(_job, fields.sections("jobs")))
@@ -89,7 +96,7 @@ def load_heartbeat(path: Path) -> Heartbeat:
 
 
 def _job(fields: Fields) -> Job:
-    fields.allow_only(("name", "cron", "do", "covers", "timezone"))
+    fields.allow_only(("name", "cron", "do", "covers", "timezone", "machine"))
     for key in ("name", "cron", "do"):
         if not fields.text(key):
             raise fields.error(key, "is missing. A job needs `name`, `cron` and `do`.")
@@ -98,4 +105,5 @@ def _job(fields: Fields) -> Job:
     except ValueError as error:
         raise fields.error("cron", f'{error}. Write it like "0 9 * * MON".') from None
     covers = fields.choice("covers", _COVERS, "none")
-    return Job(fields.text("name"), line, fields.text("do"), covers, fields.zone("timezone"))
+    zone, machine = fields.zone("timezone"), fields.text("machine").lower()
+    return Job(fields.text("name"), line, fields.text("do"), covers, zone, machine)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from workspaces.fields import Fields
 from workspaces.folders import named, subfolders
 from workspaces.frontmatter import parse_page
-from workspaces.text import FileError, read_text
+from workspaces.text import FileError, Load, load_now, read_text
 
+ORIGIN = ".origin.yaml"
 _KEYS = ("name", "description", "triggers")
 
 
@@ -23,17 +25,22 @@ class Skill:
     """The whole file, which is what the person approves."""
 
     @property
+    def is_copied(self) -> bool:
+        """From elsewhere, so that it never counts as approved unseen."""
+        return self.path.with_name(ORIGIN).exists()
+
+    @property
     def version(self) -> str:
         """The same however the file is encoded."""
         return hashlib.sha256(self.text.strip().encode()).hexdigest()[:32]
 
 
 def load_skill(path: Path) -> Skill:
-    return _parse(read_text(path), path)
+    return parse_skill(read_text(path), path)
 
 
 @lru_cache(maxsize=256)
-def _parse(text: str, path: Path) -> Skill:
+def parse_skill(text: str, path: Path) -> Skill:
     fields, body = parse_page(text, path, _KEYS)
     fields.refuse_misspellings(_KEYS)
     if not body:
@@ -41,20 +48,28 @@ def _parse(text: str, path: Path) -> Skill:
     return Skill(
         name=" ".join(fields.text("name", path.parent.name).split()),
         description=" ".join(fields.text("description", body.split("\n")[0]).split()),
-        triggers=fields.texts("triggers"),
+        triggers=fields.texts("triggers") or _listed_in_metadata(fields),
         body=body,
         path=path,
         text=text,
     )
 
 
-def load_skills(folder: Path) -> tuple[list[Skill], list[FileError]]:
+def _listed_in_metadata(fields: Fields) -> tuple[str, ...]:
+    """Where the Agent Skills specification has room for triggers. Others keep anything there."""
+    try:
+        return fields.section("metadata").texts("triggers")
+    except FileError:
+        return ()
+
+
+def load_skills(folder: Path, load: Load = load_now) -> tuple[list[Skill], list[FileError]]:
     """The skills that can be read, and an error for each of the others."""
     skills: dict[str, Skill] = {}
     errors = []
     for skill_folder in subfolders(folder):
         try:
-            skill = load_skill(named(skill_folder, "SKILL.md"))
+            skill = load(named(skill_folder, "SKILL.md"), load_skill)
             if (first := skills.setdefault(skill.name, skill)) is not skill:
                 raise FileError(skill.path, f"name: is taken by {first.path}. Rename one of them.")
         except FileError as error:

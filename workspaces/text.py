@@ -2,8 +2,11 @@
 
 import codecs
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol, TypeVar
 
+T = TypeVar("T")
 MAX_FILE_BYTES = 4_000_000
 
 # The letters beyond ASCII of languages that each Windows code page is used for.
@@ -19,6 +22,18 @@ class FileError(Exception):
     def __init__(self, path: Path, problem: str, line: int | None = None) -> None:
         super().__init__(f"{path}, line {line}: {problem}" if line else f"{path}: {problem}")
         self.path, self.problem, self.line = path, problem, line
+        self.is_bridged = False
+        """The file's last good version is used meanwhile."""
+
+
+class Load(Protocol):
+    """Reads a file with `read`, and may stand in for a version that is broken."""
+
+    def __call__(self, path: Path, read: Callable[[Path], T]) -> T: ...
+
+
+def load_now(path: Path, read: Callable[[Path], T]) -> T:
+    return read(path)
 
 
 def read_text(path: Path) -> str:
@@ -32,6 +47,11 @@ def read_text(path: Path) -> str:
         raise FileError(path, f"cannot be read ({error.strerror}). Check what it is.") from error
     if len(data) > MAX_FILE_BYTES:
         raise FileError(path, f"is over {MAX_FILE_BYTES // 10**6} MB. Move some of it elsewhere.")
+    return decode(data, path)
+
+
+def decode(data: bytes, path: Path) -> str:
+    """As `read_text` would give it. `path` is for the error."""
     text = _decode(data, path).replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         raise FileError(path, "is not a text file. Save it as plain text, in UTF-8.")

@@ -12,9 +12,31 @@ import yaml
 from workspaces.text import FileError
 
 MAX_YAML_CHARACTERS = 64_000
+MAX_DEPTH = 20
 
 _ENTRY = re.compile(r"(\s*(?:- +)?[\w-]+) *:(?!//) *(.*?)(\s+#.*)?")
 _BARE_PATTERN = re.compile(r"(?<=[\[,])( *)(\*[^,\]\s]*)|(?<=- )()(\*\S*)")
+
+
+class _TooDeep(Exception):
+    """Its argument is the line, from 0."""
+
+
+class _Loader(yaml.BaseLoader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._open: list[yaml.Node | None] = []
+
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        line = self.line
+        self._open.append(parent)
+        if (
+            len(self._open) > MAX_DEPTH + 1
+            or (node := super().compose_node(parent, index)) in self._open
+        ):
+            raise _TooDeep(line)
+        self._open.pop()
+        return node
 
 
 def compose(text: str, path: Path, first_line: int = 1) -> yaml.Node | None:
@@ -58,12 +80,13 @@ def _read(text: str, path: Path, first_line: int) -> tuple[str, yaml.Node | None
     except yaml.reader.ReaderError as error:
         line = first_line + text.count("\n", 0, error.position)
         raise FileError(path, "holds a control character. Type the line again.", line) from None
-    except RecursionError:
-        raise FileError(path, "is nested too deeply. Flatten its lists.") from None
+    except _TooDeep as error:
+        problem = f"is nested too deeply: over {MAX_DEPTH} levels, or in itself. Flatten it."
+        raise FileError(path, problem, first_line + error.args[0]) from None
 
 
 def _compose(text: str) -> yaml.Node | None:
-    node: yaml.Node | None = yaml.compose(text, Loader=yaml.BaseLoader)
+    node: yaml.Node | None = yaml.compose(text, Loader=_Loader)
     return node
 
 

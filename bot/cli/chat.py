@@ -91,8 +91,8 @@ async def _talk(services: Services, app: App, terminal: Terminal, greets: bool) 
     name = opening.chosen_persona(services, chat)
     print(f"Talking to {name}. /help lists the commands, Ctrl-C stops an answer, Ctrl-D leaves.")
     print("Alt-Enter, or \\ and Enter, starts a new line.\n")
-    # With a token, the heartbeat belongs to the phone.
-    app.keep_house(lambda: None if home.secret(TOKEN) else chat)
+    # With a token, or on another machine, the heartbeat belongs to `rada serve`.
+    app.keep_house(lambda: chat if home.is_server and not home.secret(TOKEN) else None)
     has_spoken = False
 
     def greet() -> None:

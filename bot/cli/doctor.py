@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from bot import notices
+from bot.bot_api import connect
 from bot.calendars import sources
 from bot.calendars.events import CalendarError
 from bot.cli import model, pair
@@ -150,6 +151,8 @@ def _persona(services: Services, persona: Persona, report: Report) -> None:
             report.note(
                 f"{persona.name} cannot search the web until you set `search` in rada.yaml."
             )
+        elif name == "publish" and not services.home.settings.channels:
+            report.note(f"{persona.name} cannot publish until you set `telegram.channels`.")
         elif "." in name:
             servers = {server.name: server for server in services.home.settings.mcp}
             server, _, tool = name.partition(".")
@@ -176,7 +179,7 @@ def _persona(services: Services, persona: Persona, report: Report) -> None:
             report.problem(over_budget(part))
     path = named(persona.folder, "HEARTBEAT.md")
     heartbeat = load_heartbeat(path)
-    if heartbeat.checklist and heartbeat.every is None:
+    if heartbeat.checklist and heartbeat.every is None and not heartbeat.jobs:
         report.problem(f"{path}: the checklist never runs. Add `every: 1h` to its front matter.")
     if heartbeat.agenda and not persona.boundaries.grants("read_calendar"):
         report.problem(f"{path}: calendar: needs read_calendar in `tools` in BOUNDARIES.md.")
@@ -214,7 +217,7 @@ async def _telegram(home: Home, report: Report) -> None:
     if not (token := home.secret(TOKEN)):
         report.note(f"Only the terminal chat works. {pair.NO_TOKEN}")
         return
-    async with aclosing(pair.connect(token, home.settings.telegram_url)) as api:
+    async with aclosing(connect(token, home.settings.telegram_url)) as api:
         try:
             report.ok(f"Telegram knows @{(await api.call('getMe'))['username']}")
             webhook = await api.call("getWebhookInfo")

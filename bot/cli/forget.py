@@ -5,7 +5,7 @@ import shlex
 import sys
 from argparse import Namespace
 
-from bot.cli.main import UsageError
+from bot.cli.main import UsageError, confirms
 from bot.home import Home
 from bot.memory import erase, upkeep
 from bot.services import Services
@@ -31,11 +31,7 @@ def run(home: Home, arguments: Namespace) -> int:
     print("\n".join(f"File: {name}" for name in names))
     if arguments.dry_run:
         return 0
-    if (
-        sys.stdin.isatty()
-        and not arguments.yes
-        and input("Erase this? [y/N] ").strip().lower()[:1] != "y"
-    ):
+    if sys.stdin.isatty() and not arguments.yes and not confirms("Erase this?"):
         print("Nothing was erased.")
         return 1
     # Earlier changes first, so that each keeps its own commit.

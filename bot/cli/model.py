@@ -12,7 +12,7 @@ from bot.models import discovery
 from bot.models.base import ModelError
 from bot.models.embedded import catalog
 from bot.models.pool import ModelPool, weakness
-from bot.settings import ModelSettings
+from bot.settings import ModelSettings, load_settings
 from bot.settings_edit import set_model
 from workspaces.fields import is_address
 
@@ -22,6 +22,8 @@ _SMALL_CONTEXT = 8192
 def run(home: Home, arguments: Namespace) -> int:
     print(f"The model is now {describe(home.settings.model)}.")
     set_model(home.settings_file, choose(home, asks=sys.stdin.isatty()))
+    if home.settings.model != load_settings(home.settings_file).model:
+        print(f"On this machine, `model` in {home.local_file} still stands before it.")
     return 0
 
 

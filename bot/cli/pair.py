@@ -2,19 +2,18 @@
 
 import asyncio
 import getpass
-import re
 import sys
 from argparse import Namespace
 from contextlib import aclosing
 from typing import Any
 
 from bot import pairing
-from bot.cli.main import UsageError
+from bot.bot_api import connect
+from bot.cli.main import UsageError, confirms
 from bot.home import TOKEN, Home
-from bot.net import is_loopback, tls_for
 from bot.services import Services
 from channels.base import ChannelError, Rejected, SendError
-from channels.telegram.api import BadToken, BotApi
+from channels.telegram.api import BadToken
 
 NO_TOKEN = (
     f"{TOKEN} is not set. Send /newbot to @BotFather on Telegram, then run `rada pair` "
@@ -30,8 +29,8 @@ def run(home: Home, arguments: Namespace) -> int:
         raise UsageError(NO_TOKEN)
     name = _call(token, url, "getMe")["username"]
     if not home.settings.webhook and (webhook := _call(token, url, "getWebhookInfo").get("url")):
-        question = f"This bot's messages go to {webhook}. Send them to Rada instead? [y/N] "
-        if not can_ask or not input(question).strip().lower().startswith("y"):
+        question = f"This bot's messages go to {webhook}. Send them to Rada instead?"
+        if not can_ask or not confirms(question):
             raise UsageError("The bot has a webhook. Run `rada pair` in a terminal to remove it.")
         _call(token, url, "deleteWebhook")
     print(invitation(Services(home), name))
@@ -45,12 +44,6 @@ def invitation(services: Services, bot_name: str) -> str:
         f"Open this link on your phone and press Start. It works once, for {minutes} minutes:\n\n"
         f"    https://t.me/{bot_name}?start={pairing.new_code(services)}\n"
     )
-
-
-def connect(token: str, url: str) -> BotApi:
-    if not re.fullmatch(r"\d+:[\w-]+", token, re.ASCII):
-        raise BadToken(f"{TOKEN} is not a bot's token. Copy all of it from @BotFather: 123456:AB…")
-    return BotApi(token, url, tls_for(url), use_proxy=not is_loopback(url))
 
 
 def ask_for_token(home: Home, url: str) -> None:

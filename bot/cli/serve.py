@@ -5,13 +5,16 @@ import secrets
 import signal
 from argparse import Namespace
 from contextlib import aclosing, suppress
+from functools import partial
 
 from bot.app import running
+from bot.bot_api import connect
 from bot.cli import model, pair
 from bot.cli.main import UsageError
 from bot.home import TOKEN, Home
 from bot.logs import start_logging
 from bot.services import Services
+from bot.syncing import background, relay
 from channels.base import ChatId, Rejected, SendError
 from channels.telegram import polling
 from channels.telegram.api import BotApi
@@ -23,7 +26,7 @@ from state import files
 def run(home: Home, arguments: Namespace) -> int:
     settings = home.settings
     home.default_persona()
-    if not (token := home.secret(TOKEN)):
+    if home.is_server and not home.secret(TOKEN):
         raise UsageError(pair.NO_TOKEN)
     start_logging(home)
     lock = files.try_lock(home.run / "serve.lock")
@@ -31,25 +34,55 @@ def run(home: Home, arguments: Namespace) -> int:
         raise UsageError(f"Rada is already serving {home.root}. Stop that one, or use `rada chat`.")
     with lock, suppress(asyncio.CancelledError):
         model.prepare(home, settings.model)
-        asyncio.run(_serve(home, token))
+        asyncio.run(_serve(home))
     return 0
 
 
-async def _serve(home: Home, token: str) -> None:
+async def _serve(home: Home) -> None:
     # All work is stored as it goes, so stopping is only cancelling.
     if task := asyncio.current_task():
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)
-    settings = home.settings
-    async with (
-        aclosing(Services(home)) as services,
-        aclosing(pair.connect(token, settings.telegram_url)) as api,
-    ):
-        channel = telegram_for(services, api)
+    async with aclosing(Services(home)) as services:
+        if home.settings.machine:  # Another machine may have taken over while this one was off.
+            await background.sync_once(services)
+        while True:
+            with suppress(_RoleChanged):
+                await (_serve_phone if home.is_server else _serve_jobs)(services)
+
+
+class _RoleChanged(Exception):
+    pass
+
+
+async def _serve_phone(services: Services) -> None:
+    home = services.home
+    if not (token := home.secret(TOKEN)):
+        raise UsageError(pair.NO_TOKEN)
+    async with aclosing(connect(token, home.settings.telegram_url)) as api:
+        channel, phone = telegram_for(services, api), partial(_latest_owner, services)
         async with running(services, channel) as app:
-            app.keep_house(lambda: _latest_owner(services))
+            app.keep_house(phone)
             app.spawn(_announce(services, api))
+            app.spawn(background.keep_synced(services, phone, asyncio.Event()))
+            app.spawn(_watch_role(home, is_server=True))
             await channel.listen(app.receive)
+
+
+async def _serve_jobs(services: Services) -> None:
+    home, has_news = services.home, asyncio.Event()
+    print(f"{home.settings.serve_on} serves Telegram. This machine, {home.machine}, syncs")
+    print("and runs the jobs that name it. `rada sync --serve-here` makes it the one that serves.")
+    async with running(services, relay.Relay(services, has_news.set)) as app:
+        app.keep_house(lambda: relay.CHAT)
+        app.spawn(background.keep_synced(services, lambda: None, has_news))
+        await _watch_role(home, is_server=False)
+
+
+async def _watch_role(home: Home, is_server: bool) -> None:
+    while home.is_server == is_server:
+        await asyncio.sleep(1)
+    raise _RoleChanged
 
 
 def telegram_for(services: Services, api: BotApi) -> Telegram:

@@ -10,6 +10,6 @@ def run(home: Home, arguments: Namespace) -> int:
     is_first_run = not home.settings_file.exists()
     if is_first_run:
         init.set_up(home, asks=init.can_ask())
-    if home.secret(TOKEN):
+    if home.secret(TOKEN) and home.is_server:
         return serve.run(home, arguments)
     return chat.converse(home, greets=is_first_run)

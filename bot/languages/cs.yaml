@@ -282,3 +282,23 @@
 "Fri": "pá"
 "Sat": "so"
 "Sun": "ne"
+"Until then, its last good version stays in force.":
+  "Do té doby platí jeho poslední správná verze."
+"Show the open tasks": "Ukázat otevřené úkoly"
+"There are no open tasks.": "Nejsou žádné otevřené úkoly."
+"Done: {count}.": "Hotových: {count}."
+"⚠️ Stale: {sources} changed.": "⚠️ Zastaralé, změna v: {sources}."
+"Handed to {persona}: {title}": "Přebírá {persona}: {title}"
+"Please take up the task that you were handed.": "Pusť se prosím do předaného úkolu."
+"📣 Published, and checked: {url}": "📣 Zveřejněno a ověřeno: {url}"
+"**Add this to your profile, which all advisors read?** It is from {origin}.":
+  "**Přidat tohle do profilu, který čtou všichni poradci?** Zdroj: {origin}."
+"This is from {machine}, and cannot be answered with a tap from here.":
+  "Tohle posílá počítač {machine} a odsud na to nelze odpovědět klepnutím."
+"I cannot sync: {problem}": "Synchronizace se nedaří: {problem}"
+"exactly this has been done before: {url}": "přesně tohle už jednou proběhlo: {url}"
+"only one of the two shares your memory": "jen jedna z obou person sdílí vaši paměť"
+"hand this task to {name}": "předat tento úkol personě {name}"
+"nothing is published without your approval": "bez vašeho souhlasu se nic nezveřejní"
+"publish this in {channel}": "zveřejnit tohle v {channel}"
+"No answer came from Telegram": "Telegram neodpověděl"

@@ -284,3 +284,23 @@
 "Fri": "pt."
 "Sat": "sob."
 "Sun": "niedz."
+"Until then, its last good version stays in force.":
+  "Do tego czasu obowiązuje jego ostatnia poprawna wersja."
+"Show the open tasks": "Pokaż otwarte zadania"
+"There are no open tasks.": "Nie ma otwartych zadań."
+"Done: {count}.": "Ukończonych: {count}."
+"⚠️ Stale: {sources} changed.": "⚠️ Nieaktualne, zmiana w: {sources}."
+"Handed to {persona}: {title}": "Przejmuje {persona}: {title}"
+"Please take up the task that you were handed.": "Zajmij się, proszę, przekazanym zadaniem."
+"📣 Published, and checked: {url}": "📣 Opublikowano i sprawdzono: {url}"
+"**Add this to your profile, which all advisors read?** It is from {origin}.":
+  "**Dodać to do profilu, który czytają wszyscy doradcy?** Źródło: {origin}."
+"This is from {machine}, and cannot be answered with a tap from here.":
+  "To wiadomość z komputera {machine}; stąd nie można na nią odpowiedzieć przyciskiem."
+"I cannot sync: {problem}": "Synchronizacja się nie udaje: {problem}"
+"exactly this has been done before: {url}": "dokładnie to już raz zrobiono: {url}"
+"only one of the two shares your memory": "tylko jedna z obu person ma dostęp do twojej pamięci"
+"hand this task to {name}": "przekazać to zadanie personie {name}"
+"nothing is published without your approval": "nic nie jest publikowane bez twojej zgody"
+"publish this in {channel}": "opublikować to w {channel}"
+"No answer came from Telegram": "Telegram nie odpowiedział"

@@ -10,12 +10,16 @@ from bot.memory.recall import find_note
 from bot.prompt import Prompt
 from bot.services import Services
 from state import stream
+from state.git import CONFLICTS
 from state.logs import ID_PATTERN, id_order
-from state.pages import Page
+from state.pages import Page, comparable
 from workspaces.folders import named
 from workspaces.schedule import load_heartbeat
 from workspaces.text import MAX_FILE_BYTES, FileError, read_text
 
+_CONFLICT = (
+    "is the version that lost a conflict in a sync. Take what you need from it, then delete it."
+)
 _LINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 
 
@@ -48,13 +52,17 @@ def check_files(home: Path) -> list[Finding]:
     """Reads every page, note and month of the stream."""
     state = home / "state"
     logs = {name[:-3] for _, _, names in os.walk(state / "conversations") for name in names}
-    pages = [state / "profile.md", *sorted(state.glob("pages/*.md"))]
+    pages = [named(state, "profile.md"), *sorted(state.glob("pages/*.[mM][dD]"))]
     notes = [
         path
         for pattern in ("*/MEMORY.md", "*/SOUL.md", "*/memory/**/*.md")
         for path in sorted((home / "workspaces").glob(pattern))
     ]
-    findings: list[Finding] = []
+    findings = [
+        Finding("conflict", str(path), None, _CONFLICT)
+        for path in sorted((home / CONFLICTS).rglob("*"))
+        if path.is_file()
+    ]
     for path in (*pages, *notes, *sorted(state.glob("stream/*.md"))):
         try:
             text = read_text(path)
@@ -96,7 +104,12 @@ def _unreadable(error: FileError) -> Finding:
 
 def _rows(path: Path, text: str) -> Iterator[Finding]:
     page = Page(text)
+    topics: set[str] = set()
     for row in page.rows():
+        if (topic := comparable(row.topic)) in topics:
+            problem = f"{row.topic} has two values. Remove one, or correct it in /memory."
+            yield Finding("conflict", str(path), page.line_of(row), problem, topic)
+        topics.update(filter(None, [topic]))
         has_date = re.search(r"\d{4}-\d\d-\d\d", _LINK.sub("", row.text))
         lacks = " or ".join(["date"] * (not has_date) + ["source"] * (not _LINK.search(row.text)))
         if lacks:

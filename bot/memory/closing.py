@@ -1,6 +1,7 @@
 """Turns a finished conversation into its stream entry."""
 
 import logging
+from contextlib import nullcontext, suppress
 from datetime import timedelta
 
 from bot import envelope
@@ -24,23 +25,33 @@ _ENTRY_CHARACTERS = 1500
 
 async def close_next(services: Services) -> Conversation | None:
     """None if none is due, or another process is at it."""
-    conversations = services.store.conversations
     lock = files.try_lock(services.home.run / "closing.lock")
     if lock is None:
         return None
     with lock:
-        for conversation in conversations.due_to_close(services.now())[:1]:
-            try:
-                await _close(services, conversation)
-            except (ModelError, FileError, OSError) as error:
-                log.info("%s stays open for now, because %s", conversation.id, error)
-                wait = timedelta(minutes=4 ** min(conversation.close_failures, _TRIES))
-                conversations.postpone_closing(conversation, services.now() + wait)
+        for conversation in services.store.conversations.due_to_close(services.now())[:1]:
+            await _try_to_close(services, conversation, at_once=False)
             return conversation
     return None
 
 
-async def _close(services: Services, conversation: Conversation) -> None:
+async def close_all(services: Services) -> None:
+    """Those that were put off too. If the model fails, the person's own words stand."""
+    with files.locked(services.home.run / "closing.lock"):
+        for conversation in services.store.conversations.due_to_close(None):
+            await _try_to_close(services, conversation, at_once=True)
+
+
+async def _try_to_close(services: Services, conversation: Conversation, at_once: bool) -> None:
+    try:
+        await _close(services, conversation, at_once)
+    except (ModelError, FileError, OSError) as error:
+        log.info("%s stays open for now, because %s", conversation.id, error)
+        wait = timedelta(minutes=4 ** min(conversation.close_failures, _TRIES))
+        services.store.conversations.postpone_closing(conversation, services.now() + wait)
+
+
+async def _close(services: Services, conversation: Conversation, at_once: bool) -> None:
     store = services.store
     store.conversations.write_log(conversation.id)
     words = read_set.excerpt(store, conversation.id)
@@ -48,8 +59,9 @@ async def _close(services: Services, conversation: Conversation) -> None:
     entry = words
     # They do too after untrusted text, which could steer what the model writes for all to read.
     if words and conversation.close_failures < _TRIES and not conversation.has_read_untrusted:
-        written = await _ask_for_entry(services, conversation)
-        entry = words if written is None else written
+        with suppress(ModelError) if at_once else nullcontext():
+            written = await _ask_for_entry(services, conversation)
+            entry = words if written is None else written
     with store.db.transaction():
         if not store.conversations.steps(conversation.id):
             return  # `rada forget` has erased it meanwhile.

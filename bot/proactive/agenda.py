@@ -26,7 +26,7 @@ class Agendas:
 
     async def look(self, chat: ChatId | None) -> None:
         services = self._services
-        if chat is None or services.is_quiet():
+        if chat is None or services.is_quiet() or not services.home.is_server:
             return
         for name, heartbeat in list(heartbeats(services, chat)):
             if heartbeat.agenda:

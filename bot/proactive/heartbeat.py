@@ -6,30 +6,28 @@ from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
-from bot import notices, spend, topics
+from bot import spend, topics
 from bot.events import Wake
 from bot.proactive import announcing, jobs
 from bot.services import Services
 from channels.base import ChatId
 from state import files
-from workspaces.folders import named
-from workspaces.schedule import Heartbeat, load_heartbeat
+from workspaces.schedule import Heartbeat
 from workspaces.text import FileError
 
 
 def heartbeats(services: Services, chat: ChatId) -> Iterator[tuple[str, Heartbeat]]:
     """Each persona's. One that cannot be read is reported, once."""
     for name in services.home.persona_names():
-        path = named(services.home.workspaces / name, "HEARTBEAT.md")
         try:
-            yield name, load_heartbeat(path)
+            yield name, services.home.heartbeat(name)
         except FileError as error:
-            services.say_once(chat, str(path), notices.FILE_BROKEN(problem=notices.code(error)))
+            services.report_broken(chat, error)
 
 
 def wake_due(services: Services, chat: ChatId) -> None:
     """Waits while the person is being answered."""
-    inbox = services.store.inbox
+    home, inbox = services.home, services.store.inbox
     if inbox.oldest(chat):
         return
     for name, heartbeat in heartbeats(services, chat):
@@ -38,9 +36,11 @@ def wake_due(services: Services, chat: ChatId) -> None:
         if own != chat and inbox.oldest(own):
             continue
         for job in heartbeat.jobs:
-            if inbox.oldest(lane) is None:
+            is_mine = job.machine == home.machine if job.machine else home.is_server
+            if is_mine and inbox.oldest(lane) is None:
                 jobs.start_if_due(services, own, lane, name, job)
-        if heartbeat.checklist and not services.is_quiet() and inbox.oldest(lane) is None:
+        is_awake = home.is_server and not services.is_quiet()
+        if heartbeat.checklist and is_awake and inbox.oldest(lane) is None:
             _beat_if_due(services, own, lane, name, heartbeat)
 
 

@@ -7,11 +7,13 @@ from bot.services import Services
 from bot.tools import (
     calendar,
     files,
+    handoff,
     mcp,
     memory,
     messages,
     periods,
     proposals,
+    publishing,
     reading,
     shell,
     web,
@@ -26,7 +28,7 @@ TOOLS = {
         *(messages.remind, messages.notify, messages.send_file, messages.chart),
         *(reading.read_file, reading.list_files, reading.search_files),
         *(files.write_file, files.edit_file, files.move_files, files.delete_files),
-        *(web.fetch, web.web_search, shell.shell),
+        *(web.fetch, web.web_search, shell.shell, handoff.handoff, publishing.publish),
         *(periods.read_journal, periods.git_log),
         *(calendar.read_calendar, calendar.create_event, calendar.change_event),
         *(proposals.propose_skill, proposals.propose_lesson, proposals.propose_page),
@@ -42,6 +44,8 @@ def offered(services: Services, persona: Persona) -> tuple[ToolSpec, ...]:
             return not mounts.problem()
         if name == "web_search":
             return services.home.settings.search is not None
+        if name == "publish":
+            return bool(services.home.settings.channels)
         return name != "use_skill" or bool(persona.skills)
 
     return (

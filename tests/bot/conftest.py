@@ -9,7 +9,7 @@ from ipaddress import ip_address
 import pytest
 
 from bot.app import running
-from bot.cli.pair import connect
+from bot.bot_api import connect
 from bot.cli.serve import telegram_for
 from bot.clock import Clock
 from bot.gate import Refuse, Standing, judge

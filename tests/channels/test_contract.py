@@ -8,7 +8,7 @@ from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
-from bot.cli.pair import connect
+from bot.bot_api import connect
 from bot.cli.serve import telegram_for
 from bot.home import Home
 from bot.services import Services

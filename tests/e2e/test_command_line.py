@@ -10,7 +10,7 @@ import signal
 import pytest
 import yaml
 
-from tests.fakes.model import KEY, Fail, call, say
+from tests.fakes.model import KEY, Fail, call
 from tests.fakes.server import until
 from tests.fakes.telegram import TOKEN
 
@@ -79,23 +79,6 @@ async def test_a_first_run_checks_the_key_and_the_token_and_pairs_the_phone(
     assert "Europe/Warsaw" in newcomer.read("rada.yaml")
     newcomer.process.send_signal(signal.SIGINT)
     assert await newcomer.process.wait() == 0
-
-
-async def test_on_a_terminal_the_answer_streams_and_ctrl_c_stops_it(rada, model):
-    rest = asyncio.Event()
-    model.script(
-        say("First half, ", rest, "second \x1b[2Jhalf."), say("Never ending", asyncio.Event())
-    )
-    screen = await Screen().start(rada, "chat")
-    await screen.expect("> ", "Hello")
-    await screen.expect("First half,")
-    rest.set()
-    await screen.expect(r" second \[2Jhalf\.\s+> ", "More")
-    await screen.expect("Never ending")
-    rada.process.send_signal(signal.SIGINT)
-    await screen.expect(r"Stopped\.\s+> ", "/quit")
-    assert await rada.process.wait() == 0
-    assert screen.text.count("First half") == 1
 
 
 @pytest.mark.parametrize(

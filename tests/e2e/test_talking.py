@@ -144,9 +144,7 @@ async def test_the_persons_words_cannot_pass_for_a_control_tag(serving, phone, m
     assert len(model.asked()) == 1
 
 
-async def test_what_is_not_text_or_not_a_command_still_gets_an_answer(serving, phone, model):
-    voice = {"file_id": "a", "file_unique_id": "b", "duration": 3}
-    assert "could not open this voice" in (await phone.ask(None, voice=voice)).body
+async def test_what_is_not_a_command_still_gets_an_answer(serving, phone, model):
     assert "no command /nope" in (await phone.ask("/nope")).body
     assert model.requests == []
     assert (await phone.ask("/etc/hosts is a file")).body == "Fine."

@@ -31,6 +31,7 @@ _TEXT_FIELDS = (
     "secret_token",
 )
 GROUP = -1002003004005
+CHANNEL = {"id": -1009008007006, "type": "channel", "title": "Notes", "username": "field_notes"}
 
 
 class Refusal(Exception):
@@ -180,7 +181,9 @@ class FakeTelegram(LoopbackServer):
     async def _getChat(self, chat_id):
         gifts = dict.fromkeys(types.AcceptedGiftTypes.model_fields, False)
         rest = {"accent_color_id": 0, "max_reaction_count": 11, "accepted_gift_types": gifts}
-        return {**self.group, **rest}
+        if chat_id not in (GROUP, CHANNEL["id"]):
+            raise Refusal(400, "Bad Request: chat not found")
+        return {**(self.group if chat_id == GROUP else CHANNEL), **rest}
 
     async def _getChatMemberCount(self, chat_id):
         return len(self.members)
@@ -282,7 +285,8 @@ class FakeTelegram(LoopbackServer):
 
     def place(self, chat, topic):
         thread = {"message_thread_id": topic, "is_topic_message": True} if topic else {}
-        return {"chat": {"id": chat, "type": "private"} if chat > 0 else self.group, **thread}
+        known = {GROUP: self.group, CHANNEL["id"]: CHANNEL}
+        return {"chat": known.get(chat, {"id": chat, "type": "private"}), **thread}
 
     async def _editMessageText(
         self, chat_id, message_id, text, link_preview_options, entities=(), reply_markup=None
@@ -385,6 +389,8 @@ def _decoded(key, value):
     if isinstance(value, web.FileField):
         with value.file:
             return types.BufferedInputFile(value.file.read(), value.filename)
+    if key == "chat_id" and str(value).startswith("@"):
+        return CHANNEL["id"] if value == f"@{CHANNEL['username']}" else 0
     return value if key in _TEXT_FIELDS or not isinstance(value, str) else json.loads(value)
 
 

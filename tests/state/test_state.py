@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 
 from state import git, logs
 from state.db import Database, DatabaseError
+from state.markdown import Reader
 from state.pages import Page
 from state.store import Store
+from workspaces.folders import named
 from workspaces.text import read_text
 
 NOW = datetime(2027, 1, 5, 9, tzinfo=UTC)
@@ -21,7 +23,7 @@ AWKWARD = st.lists(
 
 @pytest.fixture
 def store(tmp_path):
-    return Store(tmp_path, read_text)
+    return Store(tmp_path, Reader(read_text, read_text, named))
 
 
 def test_the_stream_stays_in_order_whatever_is_added_when(store, tmp_path):

@@ -1,0 +1,105 @@
+"""`rada import`: a persona from another program's folder, a page, or an export."""
+
+import os
+import re
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from bot.cli.main import UsageError, confirms, free_name, show
+from bot.clock import Clock
+from bot.home import Home
+from bot.memory.check import check_budgets
+from bot.porting import exporting, importing, layouts, profile_offer
+from bot.porting.plan import USER_NOTES, Plan
+from bot.porting.trees import hide_keys, write_tree
+from bot.services import Services
+from state import files, git, logs, stream
+from workspaces.persona import command_for
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    today = Clock().now(home.settings.timezone).date()
+    found, beside = layouts.find_personas(Path(arguments.path).expanduser().resolve())
+    if arguments.name and len(found) > 1:
+        names = ", ".join(str(one.path) for one in found)
+        raise UsageError(f"--name is for one persona. Import these one by one: {names}")
+    plans: list[Plan] = []
+    for one in found:
+        with_keys = hide_keys(one.tree, set())
+        if one.layout == layouts.EXPORT:
+            plan = exporting.plan_return(one, arguments.name, home.skills, today)
+        else:
+            plan = importing.plan_import(one, arguments.name or one.name, today)
+        plan.notes += [f"What looks like a key is taken out of {name}." for name in with_keys]
+        free_name(home, plan.name, also=[other.name for other in plans])
+        plans.append(plan)
+    for one, plan in zip(found, plans, strict=True):
+        _report(plan, one)
+    for path in beside:
+        show(f"Not taken: {path}, since it is in no persona's folder.")
+    if arguments.dry_run:
+        print("Nothing was written.")
+        return 0
+    services = Services(home)
+    for plan in plans:
+        if plan.schedule and sys.stdin.isatty():
+            show(f"The schedule proposed for {plan.name}:{plan.schedule[0]}")
+            if confirms("Switch it on now?"):
+                plan.files["HEARTBEAT.md"] = plan.schedule[1].encode()
+        _carry_out(services, plan)
+        print(f'Imported. Write to /{command_for(plan.name)}, or run: rada chat -p "{plan.name}"')
+    folders = tuple(str(home.workspaces / plan.name) + os.sep for plan in plans)
+    for finding in check_budgets(services):
+        if finding.file.startswith(folders):
+            show(f"To mend: {finding}")
+    return 0
+
+
+def _report(plan: Plan, found: layouts.Found) -> None:
+    show(f"{found.path}: {found.layout} → workspaces/{plan.name}/\n")
+    for source, target in sorted(plan.moves.items()):
+        source = found.path.name if found.layout == layouts.PAGE else source
+        show(f"  {source} → {target}" + " (the old path is a link)" * (source in plan.links))
+    for source, why in sorted(plan.left.items()):
+        show(f"  {source} is not taken: {why}.")
+    if waiting := [
+        path.split("/")[1] for path in plan.files if re.fullmatch(r"skills/[^/]+/SKILL\.md", path)
+    ]:
+        plan.notes.append(
+            f"These skills wait for your review, in chat or by `rada skills`: {', '.join(waiting)}."
+        )
+    if USER_NOTES in plan.files:
+        plan.notes.append("At your first message, it offers what USER.md says for your profile.")
+    show("".join(f"\n{note}" for note in plan.notes) + "\n")
+
+
+def _carry_out(services: Services, plan: Plan) -> None:
+    home = services.home
+    page = plan.state.pop("page", "")
+    if page and services.store.pages.of(plan.name).exists():
+        plan.files["knowledge/imported-page.md"] = page.encode()
+        print(
+            "It has a page in state/ already, so the exported one is in knowledge/imported-page.md."
+        )
+    write_tree(home.workspaces / plan.name, plan.files, plan.links)
+    if page and not services.store.pages.of(plan.name).exists():
+        files.replace(services.store.pages.of(plan.name), page)
+    _add_conversations(services, plan)
+    if USER_NOTES in plan.files:
+        profile_offer.prepare(services, plan.name, f"{Path(plan.origin).name}/USER.md")
+    git.commit(home.root, git.Change(f"Import {plan.name}"))
+
+
+def _add_conversations(services: Services, plan: Plan) -> None:
+    store, entries = services.store, stream.parse(plan.state.pop("stream", ""))
+    for name, text in plan.state.items():
+        if store.logs.path(name).exists():
+            print(f"There is a conversation {name} already, so the exported one is left out.")
+            continue
+        speaker = rf"(?m)^(## [\d:]+ · ){re.escape(logs.persona_in(text))}$"
+        body = re.sub(speaker, lambda found: found[1] + plan.name, text.partition("\n")[2])
+        files.replace(store.logs.path(name), logs.title(name, plan.name) + body)
+        for entry in entries:
+            if entry.conversation == name:
+                store.stream.add(name, plan.name, entry.text)

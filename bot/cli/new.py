@@ -1,0 +1,84 @@
+"""`rada new`: a folder for a new advisor or agent, from flags or questions."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import yaml
+
+from bot.cli.main import UsageError, free_name
+from bot.home import Home
+from bot.porting.trees import write_tree
+from bot.tools.registry import TOOLS
+from state import git
+from workspaces.boundaries import OWN_WRITABLE, parse_boundaries
+from workspaces.fields import suggest
+from workspaces.persona import STARTERS, command_for
+
+_OWN_FILES = ["read_file", "list_files", "write_file", "edit_file"]
+_TOOLS = {"advisor": _OWN_FILES, "agent": [*_OWN_FILES, "search_files", "move_files", "handoff"]}
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    home.require_settings()
+    asks = sys.stdin.isatty() and not arguments.yes
+
+    def answer(given: str | None, question: str, default: str = "") -> str:
+        typed = (
+            input(f"{question}{f' [{default}]' * bool(default)}: ")
+            if asks and given is None
+            else ""
+        )
+        return (given or typed).strip() or default
+
+    if not (name := answer(arguments.name, "Its name, which is also its command")):
+        raise UsageError("Give it a name, as in: rada new garden")
+    free_name(home, name)
+    kind = answer(
+        arguments.kind, "An advisor, who talks, or an agent, who works", "advisor"
+    ).lower()
+    if kind not in _TOOLS:
+        raise UsageError(f'"{kind}" is not a kind of persona. {suggest(kind, _TOOLS)}')
+    title = answer(arguments.title, "Its title", name[:1].upper() + name[1:])
+    role = answer(
+        arguments.role, "What is it for, in a sentence", f"You are this person's {name} {kind}."
+    )
+    folders = {key: getattr(arguments, key) or [] for key in ("read", "write", "projects")}
+    if kind == "agent" and not any(folders.values()):
+        folders["write"] = list(filter(None, [answer(None, "A folder that it may change, if any")]))
+    tools = [*_TOOLS[kind], *(arguments.tools or ())]
+    for tool in tools:
+        if tool not in TOOLS and "." not in tool:
+            raise UsageError(f"--tools: Rada has no tool {tool}. {suggest(tool, TOOLS)}")
+    paths = {
+        k: [p if p[:1] == "~" else str(Path(p).resolve()) for p in v] for k, v in folders.items()
+    }
+    rules = _front(
+        {"tools": list(dict.fromkeys(tools)), **paths, "never": [], "confirm_above": "write"}
+    )
+    parse_boundaries(rules, home.workspaces / name / "BOUNDARIES.md")
+    template = STARTERS / f"_{kind}"
+    files = {path.name: path.read_text("utf-8") for path in template.glob("*.md")}
+    keys = {"title": title, **({"council": False} if kind == "agent" else {})}
+    files |= {"AGENTS.md": f"{_front(keys)}{role}\n\n{files['AGENTS.md']}", "BOUNDARIES.md": rules}
+    write_tree(
+        folder := home.workspaces / name, {path: text.encode() for path, text in files.items()}
+    )
+    for own in OWN_WRITABLE:
+        (folder / own).mkdir()
+    git.commit(home.root, git.Change(f"Add {name}"))
+    print(f"Made {folder}. Fill in its AGENTS.md, then write to /{command_for(name)}.")
+    return 0
+
+
+def _front(keys: dict[str, object]) -> str:
+    lines = (
+        yaml.safe_dump(
+            {key: value},
+            allow_unicode=True,
+            width=4096,
+            default_flow_style=None if isinstance(value, list) else False,
+        )
+        for key, value in keys.items()
+    )
+    return f"---\n{''.join(lines)}---\n"

@@ -1,0 +1,85 @@
+"""`rada sync`: this machine's home and the remote's as one."""
+
+import asyncio
+import os
+import re
+import secrets
+from argparse import Namespace
+from contextlib import aclosing
+from pathlib import Path
+
+from bot.cli.main import UsageError, show
+from bot.home import Home
+from bot.memory import check, closing
+from bot.services import Services
+from bot.settings_edit import set_machine, set_server
+from bot.syncing.exchange import exchange, fetch, remote_of
+from state import files, git
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    """Returns 1 while there is a conflict to settle."""
+    if arguments.machine and not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,39}", arguments.machine):
+        raise UsageError("--machine takes up to 40 letters, digits and hyphens, like laptop.")
+    _connect(home, arguments.remote)
+    if arguments.machine or not home.settings.machine:
+        _name_machine(home, arguments.machine)
+    asyncio.run(_close_terminal_conversations(home))
+    services = Services(home)
+    exchange(services)
+    if arguments.serve_here:
+        set_server(home.settings_file, home.machine)
+        exchange(services)
+    server = home.settings.serve_on or "the first machine that runs `rada serve`"
+    print(f"Synced. This is {home.machine}. Telegram and the schedules are served by {server}.")
+    conflicts = [finding for finding in check.check_files(home.root) if finding.rule == "conflict"]
+    for finding in conflicts:
+        show(f"Conflict: {finding}")
+    return int(bool(conflicts))
+
+
+def _connect(home: Home, url: str | None) -> None:
+    """Where there is no home yet, the remote's becomes this machine's."""
+    root = home.root
+    if url:
+        url = str(Path(url).resolve()) if Path(url).exists() else url
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        git.run(root, "init", "--quiet", "--initial-branch=main")
+        git.run(
+            root,
+            "remote",
+            "set-url" if remote_of(root) else "add",
+            "--",
+            remote_of(root) or "origin",
+            url,
+        )
+    if not remote_of(root):
+        raise UsageError(
+            "The home has no remote. Make a private git repository, then: rada sync URL"
+        )
+    if not home.settings_file.exists() and (theirs := fetch(root)):
+        git.run(root, "merge", "--quiet", "--ff-only", theirs)
+        print(f"The home is now in {root}. Keys are not synced: put them in {home.env_file}.")
+
+
+def _name_machine(home: Home, given: str | None) -> None:
+    """Host names repeat, so one that is not chosen gets an ending of its own."""
+    host = re.sub(r"[^a-z0-9]+", "-", os.uname().nodename.lower().partition(".")[0]).strip("-")
+    was_server = home.settings.serve_on == home.machine
+    set_machine(home.local_file, (given or f"{host or 'machine'}-{secrets.token_hex(2)}").lower())
+    if was_server:
+        set_server(home.settings_file, home.machine)
+
+
+async def _close_terminal_conversations(home: Home) -> None:
+    """Their stream entries are what the other machine's advisors will read."""
+    async with aclosing(Services(home)) as services:
+        conversations = services.store.conversations
+        for conversation in conversations.without_entry():
+            channel, _, number = conversation.chat.partition(":")
+            if channel == "terminal" and (
+                lock := files.try_lock(home.run / f"terminal-{number}.lock")
+            ):
+                with lock:
+                    conversations.end(conversation)
+        await closing.close_all(services)

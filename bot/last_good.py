@@ -1,0 +1,34 @@
+"""After a broken edit, a running Rada goes on with the file's last good version, and says so."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from workspaces.text import FileError
+
+T = TypeVar("T")
+_MOST = 256
+
+
+class LastGood:
+    def __init__(self) -> None:
+        self._values: dict[Path, Any] = {}
+        self.problems: dict[Path, FileError] = {}
+        """Those that are bridged now."""
+
+    def load(self, path: Path, read: Callable[[Path], T]) -> T:
+        """Raises FileError only if there has never been a good version."""
+        try:
+            value = read(path)
+        except FileError as error:
+            if path not in self._values:
+                raise
+            error.is_bridged, self.problems[path] = True, error
+            value = self._values[path]
+        else:
+            self.problems.pop(path, None)
+        self._values.pop(path, None)
+        self._values[path] = value
+        if len(self._values) > _MOST:
+            self._values.pop(next(iter(self._values)), None)
+        return value

@@ -1,0 +1,69 @@
+"""Skills from elsewhere, with their origin, and in the Agent Skills specification's form."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+import yaml
+
+from workspaces.fields import Fields
+from workspaces.frontmatter import split_page
+from workspaces.skills import ORIGIN, Skill, parse_skill
+from workspaces.text import FileError, decode, fold, read_text
+
+_POLISH = {"nazwa": "name", "opis": "description", "wyzwalacze": "triggers"}
+
+
+def adapted(files: Mapping[str, bytes], place: str, source: str, today: date) -> dict[str, bytes]:
+    """A skill's folder as Rada keeps it at `place`. Raises FileError."""
+    main = next((name for name in files if name.lower() == "skill.md"), "SKILL.md")
+    path = Path(source, main)
+    text = decode(files.get(main, b""), path)
+    front, body = split_page(text.replace("{baseDir}", place))
+    if front is not None:
+        keys = re.compile(rf"(?im)^({'|'.join(_POLISH)})(?=\s*:)")
+        front = keys.sub(lambda key: _POLISH[key[0].lower()], front)
+        try:
+            Fields.parse(front, path)
+        except FileError:  # JSON5 has comments, and YAML has other ones.
+            front = re.sub(r"(?m)^metadata:.*\n(?:[ \t}\]].*\n|\n)*", "", front)
+    text = body if front is None else f"---\n{front}---\n{body}"
+    parse_skill(text, Path(place, "SKILL.md"))
+    others = {name: data for name, data in files.items() if name != main}
+    return {**others, "SKILL.md": text.encode(), ORIGIN: origin_record(source, today)}
+
+
+def origin_record(source: str, today: date) -> bytes:
+    return yaml.safe_dump(
+        {"source": source, "copied": today}, allow_unicode=True, width=4096
+    ).encode()
+
+
+def origin_of(skill: Skill) -> str:
+    path = skill.path.with_name(ORIGIN)
+    return Fields.parse(read_text(path), path).text("source")
+
+
+def slug(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", fold(name))[:60].strip("-") or "skill"
+
+
+def by_specification(skill: Skill, name: str) -> str:
+    keys: dict[str, object] = {"name": name, "description": skill.description[:1024] or name}
+    front, body = split_page(skill.text)
+    fields, metadata = Fields.parse(front or "", skill.path), {}
+    for key, longest in (("license", 1000), ("compatibility", 500), ("allowed-tools", 1000)):
+        with suppress(FileError):
+            if value := " ".join(fields.texts(key.replace("-", "_"), separator="\n")):
+                keys[key] = value[:longest]
+    with suppress(FileError):
+        for key in (section := fields.section("metadata")):
+            with suppress(FileError):
+                metadata[key] = section.text(key)
+    metadata |= {"triggers": ", ".join(skill.triggers)} if skill.triggers else {}
+    keys |= {"metadata": metadata} if metadata else {}
+    return (
+        f"---\n{yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=4096)}---\n{body}"
+    )

@@ -1,0 +1,144 @@
+"""Sync through a real git remote, one machine that serves, and backups."""
+
+import io
+import re
+import subprocess
+import tarfile
+
+import pytest
+
+from tests.e2e.foreign_folders import contents
+from tests.fakes.model import Fail, call
+from tests.fakes.server import until
+from tests.harness import Rada
+
+
+@pytest.fixture
+async def laptop(rada, tmp_path, telegram, model):
+    """The second machine. `rada` is the first, called server."""
+    remote = str(tmp_path / "remote.git")
+    subprocess.run(["git", "init", "--quiet", "--bare", remote], check=True)
+    rada.write("state/profile.md", "# Profile\n- **City**: Brno\n- **Pet**: a cat\n")
+    assert (await rada.run("sync", remote, "--machine", "server", "--serve-here")).code == 0
+    (tmp_path / "laptop").mkdir()
+    laptop = Rada(tmp_path / "laptop", telegram, model)
+    assert (await laptop.run("sync", remote, "--machine", "laptop")).code == 0
+    yield laptop
+    await laptop.kill()
+
+
+async def sync_both(rada, laptop):
+    results = [await machine.run("sync") for machine in (rada, laptop, rada)]
+    for folder in ("state", "workspaces", "conflicts"):
+        assert contents(rada.home / folder) == contents(laptop.home / folder)
+    return results
+
+
+async def test_two_clones_that_chat_offline_end_with_every_entry_and_row(rada, laptop, model):
+    model.otherwise["closing"] = Fail(401)
+    for machine, word in ((rada, "alpha"), (laptop, "beta"), (rada, "gamma"), (laptop, "delta")):
+        fact = {"topic": word, "text": word, "quote": word}
+        model.script(call("remember", **fact, where="profile"), call("remember", **fact))
+        await machine.run("chat", "-m", f"/new Note {word}")
+    rada.write("state/profile.md", rada.read("state/profile.md").replace("- **Pet**: a cat\n", ""))
+    assert [result.code for result in await sync_both(rada, laptop)] == [0, 0, 0]
+    assert re.findall(r"Note (\w+)", rada.stream) == ["delta", "gamma", "beta", "alpha"]
+    topics = [
+        re.findall(r"\*\*(\w+)", rada.read(f"state/{page}.md"))
+        for page in ("profile", "pages/coach")
+    ]
+    assert list(map(set, topics)) == [{"City", *topics[1]}, {"alpha", "beta", "gamma", "delta"}]
+    assert len(rada.logs) == 4 and not (laptop.home / ".env").exists()
+    assert laptop.read("rada.local.yaml") == "machine: laptop\n"
+
+
+async def test_a_real_conflict_keeps_both_sides_and_a_clashing_id_gets_a_suffix(rada, laptop):
+    moment = "2027-01-05T09-14-03"
+    for machine, word in ((rada, "Praha"), (laptop, "Kraków")):
+        machine.write("workspaces/coach/AGENTS.md", f"You coach in {word}.")
+        machine.write("state/profile.md", f"# Profile\n- **City**: {word} [[{moment}]]\n")
+        machine.write("state/stream/2027-01.md", f"## {moment} · coach\n{word}\n")
+        machine.write(f"state/conversations/2027-01/{moment}.md", f"# {moment} · coach\n{word}\n")
+    (rada.home / "workspaces/finance/AGENTS.md").unlink()
+    laptop.write("workspaces/finance/AGENTS.md", "Edited.")
+    _, second, third = await sync_both(rada, laptop)
+    assert (second.code, third.code) == (1, 1)
+    assert "City has two values" in second.out and "workspaces/coach/AGENTS.md" in second.out
+    assert rada.read("workspaces/*/AGENTS.md") == "You coach in Praha."
+    assert rada.read("conflicts/*/workspaces/*/AGENTS.md") == "You coach in Kraków.Edited."
+    assert rada.stream == f"## {moment}-2 · coach\nKraków\n\n## {moment} · coach\nPraha\n\n"
+    assert f"Praha [[{moment}]]\n- **City**: Kraków [[{moment}-2]]" in rada.read("state/profile.md")
+    assert rada.logs[1].read_text() == f"# {moment}-2 · coach\nKraków\n"
+
+
+async def test_one_machine_serves_and_anothers_job_reaches_the_phone_once(
+    rada, laptop, phone, model, telegram
+):
+    job = '{name: digest, cron: "0 0 1 1 *", do: Sum up., machine: Laptop}'
+    rada.write("workspaces/coach/HEARTBEAT.md", f"---\nevery: 1h\njobs: [{job}]\n---\n- Look\n")
+    laptop.write("rada.local.yaml", "machine: laptop\nmodel: {name: its-own}\n")
+    laptop.write(".env", rada.read(".env"))
+    rada.write("rada.local.yaml", "machine: server\nsync_every: 1s\n")
+    await sync_both(rada, laptop)
+    for machine in (rada, laptop):  # Both have missed a firing.
+        state = '{"cron": "0 0 1 1 *", "handled": 1e9}'
+        machine.query(f"INSERT INTO notes VALUES ('job:coach:digest', '{state}')")
+
+    def reply(request):
+        is_job = "Sum up" in request.last
+        return call("notify", text="Three commits.") if is_job else "Nothing due"
+
+    model.otherwise["heartbeat"] = reply
+    for machine in (rada, laptop):
+        await machine.start()
+    await until(lambda: "Coach\nThree commits." in [m.text for m in phone.messages], timeout=90)
+    phone.send("Which ones?")
+    await until(model.asked)
+    assert "Three commits." in model.asked()[0].last
+    asked = {(r.body["model"], "Sum up" in r.history) for r in model.asked("heartbeat")}
+    assert asked == {("its-own", True), ("test-model", False)}
+    assert telegram.most_open_polls == 1 and "server serves Telegram" in laptop.output
+
+    await laptop.run("sync", "--serve-here")
+    await until(lambda: "laptop serves Telegram" in rada.output, timeout=90)
+    phone.send("Hello")
+    await until(lambda: len(model.asked()) == 2)
+    assert model.asked()[-1].body["model"] == "its-own"
+    assert [message.body for message in phone.messages].count("Three commits.") == 1
+
+
+async def test_a_backup_made_while_serving_restores_files_history_and_a_waiting_card(
+    serving, phone, model, tmp_path
+):
+    old = serving.write("workspaces/coach/artifacts/old.md", "x")
+    old.with_name("link").symlink_to("old.md")
+    model.script(call("delete_files", paths=["artifacts/old.md"]))
+    card = await phone.ask("Delete it")
+    await until(lambda: not serving.query("SELECT 1 FROM outbox"))
+    plain, whole = str(tmp_path / "plain.tgz"), str(tmp_path / "whole.tgz")
+    await serving.run("backup", plain)
+    await serving.run("backup", whole, "--with-secrets")
+    with tarfile.open(plain) as archive:
+        assert ".env" not in archive.getnames()
+    assert (await serving.run("restore", whole)).code == 2
+    await serving.kill()
+    before = contents(serving.home / "state")
+    serving.home.rename(tmp_path / "lost")
+
+    assert (await serving.run("restore", whole)).code == 0
+    assert contents(serving.home / "state") == before and old.with_name("link").is_symlink()
+    await serving.start()
+    renewed = await phone.tap(card, "Approve")  # A restored file is not the one that was shown.
+    phone.press(renewed, "Approve")
+    await until(lambda: "Approved and done" in renewed.body and not old.exists())
+
+
+async def test_a_damaged_or_escaping_archive_restores_nothing(newcomer, tmp_path):
+    escaping, cut = tmp_path / "escaping.tgz", tmp_path / "cut.tgz"
+    with tarfile.open(escaping, "w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("../../out"), io.BytesIO())
+    cut.write_bytes(escaping.read_bytes()[:30])
+    for path in (escaping, cut):
+        result = await newcomer.run("restore", str(path))
+        assert (result.code, "not a whole backup" in result.err) == (2, True)
+    assert list(newcomer.user.iterdir()) == []

@@ -1,0 +1,68 @@
+"""Tasks: a Markdown file each in tasks/, with a status."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from workspaces.frontmatter import parse_page
+from workspaces.text import FileError, fold, read_text
+
+_STATUS = re.compile(r"(?im)^[^\w\n]{0,8}(?:status|stav|stan)\**[^\S\n]{0,3}:[* \t]*(\S.*)")
+_OVER = re.compile(r"\W*(done|closed|complete|cancel|dropped|hotov|zrusen|gotow|zrobion|anulow)")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    revision: str
+
+
+@dataclass(frozen=True)
+class Task:
+    path: Path
+    title: str
+    status: str
+    text: str
+    sender: str
+    """The persona that handed it over, if one did."""
+    sources: tuple[Source, ...]
+    stale: tuple[str, ...]
+    """The sources that have changed since."""
+
+    @property
+    def is_open(self) -> bool:
+        return not _OVER.match(fold(self.status))
+
+
+def load_task(path: Path) -> Task:
+    """The status stands in the front matter, or on a line of its own. With none, it is open."""
+    fields, body = parse_page(text := read_text(path), path)
+    heading, status = re.search(r"(?m)^#+[^\S\n]*(\S.*)", body), _STATUS.search(body)
+    return Task(
+        path=path,
+        title=" ".join(fields.text("title", heading[1] if heading else path.stem).split()),
+        status=" ".join(fields.text("status", status[1] if status else "open").split()),
+        text=text,
+        sender=fields.text("from"),
+        sources=tuple(
+            Source(source.text("path"), source.text("revision"))
+            for source in (fields.sections("sources") if "from" in fields else ())
+        ),
+        stale=fields.texts("stale"),
+    )
+
+
+def load_tasks(persona_folder: Path) -> tuple[list[Task], list[FileError]]:
+    """Links are not followed: a persona can make one, to anywhere."""
+    tasks, errors, folder = [], [], persona_folder / "tasks"
+    for path in sorted(folder.glob("*.[mM][dD]")) if not folder.is_symlink() else ():
+        if (
+            path.is_file()
+            and not path.is_symlink()
+            and path.stem.lower() not in ("readme", "index")
+        ):
+            try:
+                tasks.append(load_task(path))
+            except FileError as error:
+                errors.append(error)
+    return tasks, errors
