@@ -17,7 +17,14 @@ class FarSide:
     def __init__(self) -> None:
         self.url = "http://127.0.0.1"
         self.model_seconds = 0.0
+        self.streams_slowly = False
         self.requests: list[str] = []
+        self.answer = "You are doing well."
+        self.shown: dict[int, str] = {}
+        """Each message in the chats, as it stands now."""
+        self.is_down = False
+        """Sends get one 429, and then 502."""
+        self._has_asked_for_a_pause = False
         self._updates: list[dict[str, Any]] = []
         self._arrived = asyncio.Event()
         self._ids = itertools.count(1)
@@ -72,26 +79,52 @@ class FarSide:
                     with suppress(TimeoutError):
                         await asyncio.wait_for(self._arrived.wait(), int(form.get("timeout", 0)))
                 result = self._updates
+            case "sendMessage" | "editMessageText" if self.is_down:
+                if self._has_asked_for_a_pause:
+                    return web.Response(status=502)
+                self._has_asked_for_a_pause = True
+                pause = {"error_code": 429, "description": "Wait", "parameters": {"retry_after": 1}}
+                return web.json_response({"ok": False, **pause}, status=429)
             case "sendMessage" | "editMessageText":
+                self._has_asked_for_a_pause = False
                 for mark in re.findall(r"pong\d+x", form["text"]):
                     if waiting := self._waiting.pop(mark, None):
                         waiting.set_result(time.perf_counter())
-                result = self._message(int(form["chat_id"]), form["text"])
+                result = message = self._message(int(form["chat_id"]), form["text"])
+                self.shown[int(form.get("message_id", message["message_id"]))] = form["text"]
             case _:
                 pass
         return web.json_response({"ok": True, "result": result})
 
-    async def _complete(self, request: web.Request) -> web.Response:
+    async def _complete(self, request: web.Request) -> web.StreamResponse:
         body = await request.text()
         self.requests.append(body)
-        await asyncio.sleep(self.model_seconds)
         number = re.findall(r"ping(\d+)x", body[body.rfind(" ping") :]) or ["0"]
-        message = {"role": "assistant", "content": f"You are doing well. pong{number[0]}x"}
+        message = {"role": "assistant", "content": f"{self.answer} pong{number[0]}x"}
         is_stream = '"stream": true' in body or '"stream":true' in body
         choice = {"index": 0, "delta" if is_stream else "message": message, "finish_reason": "stop"}
         usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
         reply = {"id": "c", "created": 1, "model": "m", "choices": [choice], "usage": usage}
+        if is_stream and self.streams_slowly:
+            return await self._stream(request, reply, message["content"])
+        await asyncio.sleep(self.model_seconds)
         if not is_stream:
             return web.json_response(reply)
         events = f"data: {json.dumps(reply)}\n\ndata: [DONE]\n\n"
         return web.Response(text=events, content_type="text/event-stream")
+
+    async def _stream(
+        self, request: web.Request, reply: dict[str, Any], text: str
+    ) -> web.StreamResponse:
+        """A word every 50 ms."""
+        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        await response.prepare(request)
+        for word in (*re.findall(r"\S+\s*", text), ""):
+            choice = {
+                "index": 0,
+                "delta": {"content": word},
+                "finish_reason": None if word else "stop",
+            }
+            await response.write(f"data: {json.dumps({**reply, 'choices': [choice]})}\n\n".encode())
+            await asyncio.sleep(0.05)
+        return response

@@ -2,6 +2,9 @@
 
 import argparse
 import asyncio
+import itertools
+import json
+import os
 import statistics
 import tempfile
 import time
@@ -41,20 +44,36 @@ async def measure(prepare: Prepare, folder: Path) -> dict[str, str]:
             turns.append(1000 * await far.turn(user))
             await asyncio.sleep(0.1)
         calls = (len(far.requests) - before) / _TURNS
+        shares = list(itertools.starmap(repeated, itertools.pairwise(far.requests[before:])))
         await asyncio.sleep(5)
-        process = psutil.Process(pid)
-        memory = sum(p.memory_info().rss for p in (process, *process.children(recursive=True)))
+        memory = resident(pid)
         far.model_seconds = 1
         crowd = max(await asyncio.gather(*map(far.turn, bots.USERS)))
     await far.stop()
     return {
         "Added to a turn, p50 / p95": f"{statistics.median(turns):.1f} / {p95(turns):.1f} ms",
         "From start to the first reply": f"{statistics.median(starts[1:]):.2f} s",
-        "Idle memory": f"{memory / 2**20:.0f} MiB",
+        "Idle memory": f"{memory:.0f} MiB",
         "First request, as JSON": f"{first_prompt:,} characters",
+        "Share of a request that the next repeats": f"{min(shares):.0%}",
         "Model calls for a turn": f"{calls:.2g}",
-        "50 chats at once, the model taking 1 s": f"{crowd:.1f} s",
+        "50 chats at once, the model taking 1 s": f"{crowd:.2f} s",
     }
+
+
+def repeated(one: str, following: str) -> float:
+    """How much of a request's tools and messages the next one begins with."""
+    first, second = (
+        json.dumps([body.get("tools"), *body["messages"]])[:-1]
+        for body in map(json.loads, (one, following))
+    )
+    return len(os.path.commonprefix([first, second])) / len(first)  # noqa: RUF071
+
+
+def resident(pid: int) -> float:
+    """In MiB, with its children."""
+    process = psutil.Process(pid)
+    return sum(p.memory_info().rss for p in (process, *process.children(recursive=True))) / 2**20
 
 
 def p95(values: list[float]) -> float:

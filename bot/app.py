@@ -11,7 +11,7 @@ from dataclasses import replace
 from bot import cards, commands, notices, pairing, skill_review, tasks, topics
 from bot.delivery import Delivery
 from bot.events import Stop
-from bot.lanes import Lanes
+from bot.lanes import Lanes, patiently, recover
 from bot.memory import closing, upkeep
 from bot.proactive import heartbeat, reminders
 from bot.proactive.agenda import Agendas
@@ -46,7 +46,7 @@ class App:
     def resume(self) -> None:
         """Carries on with whatever the last run left."""
         skill_review.approve_first_start(self._services)
-        with suppress(OSError, FileError):
+        with suppress(OSError, FileError, sqlite3.OperationalError):
             self._store.conversations.write_logs()
         for lane in self._store.inbox.lanes():
             self._store.inbox.on_added(lane)
@@ -55,7 +55,7 @@ class App:
 
     def keep_house(self, heartbeat_chat: Callable[[], ChatId | None]) -> None:
         """Starts the work that goes on between messages."""
-        self.spawn(self._point_to_pending())
+        self.spawn(patiently(self._point_to_pending))
         self.spawn(_repeat(lambda: self.tick(heartbeat_chat()), _TICK))
         self.spawn(_repeat(lambda: self.agendas.look(heartbeat_chat()), 5))
         self.spawn(_repeat(self.tidy, _TICK))
@@ -69,19 +69,13 @@ class App:
 
     async def receive(self, event: Incoming | Tap) -> None:
         """Stored on return. Nothing of a stranger's gets past here."""
-        while True:
-            try:
-                if event.sender in (terminal.SENDER, *self._services.home.settings.owners):
-                    self._accept(event)
-                elif isinstance(event, Incoming):
-                    pairing.try_to_pair(self._services, event)
-            except FileError as error:
-                log.error("Pairing failed. %s", error)
-            except (sqlite3.OperationalError, OSError) as error:
-                log.error("A message cannot be stored, and waits: %s", error)
-                await asyncio.sleep(5)
-                continue
-            return
+        try:
+            if event.sender in (terminal.SENDER, *self._services.home.settings.owners):
+                await patiently(lambda: self._accept(event))
+            elif isinstance(event, Incoming):
+                await patiently(lambda: pairing.try_to_pair(self._services, event))
+        except (FileError, OSError) as error:
+            log.error("Pairing failed. %s", error)
 
     @property
     def is_answering(self) -> bool:
@@ -170,7 +164,7 @@ class App:
         self._store.offers.prune(self._services.now())
         self._store.conversations.prune(self._services.now())
 
-    async def _point_to_pending(self) -> None:
+    def _point_to_pending(self) -> None:
         unprompted.set(True)
         old = self._services.clock.time() - _TAP_LIFETIME
         newest = {a.chat: a.id for a in self._store.approvals.pending() if a.at < old}
@@ -210,7 +204,6 @@ async def _repeat(chore: Callable[[], Awaitable[None]], seconds: float) -> None:
     while True:
         try:
             await chore()
-        except Exception:
-            log.exception("Background work failed, and will be tried again.")
-            await asyncio.sleep(30)
+        except Exception as error:  # noqa: BLE001
+            await recover(error, "Background work", 30)
         await asyncio.sleep(seconds)

@@ -2,6 +2,7 @@
 
 from bot import character, notices, spend
 from bot.history import History
+from bot.lanes import patiently
 from bot.memory.compaction import COMPACT_AT, compact
 from bot.models import tokens
 from bot.models.base import (
@@ -81,15 +82,17 @@ async def call(
     counts = (usage.input, usage.cached, usage.output)
     cost = spend.cost(window.model, reply.model, usage)
     has_pictures = any(isinstance(m, UserMessage) and m.pictures for m in request.messages)
-    with services.store.db.transaction():
-        services.store.usage.add(
-            services.now(), conversation.persona, cause, reply.model, counts, cost, conversation.id
-        )
-        # A picture's price differs widely between servers, and says nothing about text.
-        if (
-            reply.usage
-            and not has_pictures
-            and (factor := tokens.correction(estimated, usage.input))
-        ):
-            services.store.db.set_note(correction_key(window.model), str(factor))
+    # A picture's price differs widely between servers, and says nothing about text.
+    factor = reply.usage and not has_pictures and tokens.correction(estimated, usage.input)
+
+    def record() -> None:
+        store, persona = services.store, conversation.persona
+        with store.db.transaction():
+            store.usage.add(
+                services.now(), persona, cause, reply.model, counts, cost, conversation.id
+            )
+            if factor:
+                store.db.set_note(correction_key(window.model), str(factor))
+
+    await patiently(record)
     return reply

@@ -4,9 +4,11 @@ import asyncio
 import logging
 from collections import defaultdict
 from contextlib import suppress
+from functools import partial
 
 from bot import topics
 from bot.events import load_outgoing
+from bot.lanes import patiently
 from bot.services import Services
 from channels.base import Channel, ChatId, MessageId, Misplaced, Rejected, SendError, Unreachable
 from state.queues import OutboxItem
@@ -52,7 +54,7 @@ class Delivery:
             return
         try:
             async for part in self._channel.send(chat, message, skip=item.parts_sent):
-                self._outbox.part_sent(item, chat, part)
+                await patiently(partial(self._outbox.part_sent, item, chat, part))
         except Misplaced as error:
             topics.divert(self._services, item.chat, error)
             await self._deliver(self._outbox.oldest(item.chat) or item, error.instead)

@@ -4,6 +4,8 @@ import io
 import logging
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from bot.last_good import LastGood
@@ -32,16 +34,29 @@ class Home:
         self.unsaved_secrets: dict[str, str] = {}
         """Just typed in, and still to be checked."""
         self.last_good = LastGood()
+        self._at_one_look: dict[str, Persona] | None = None
         self._settings: tuple[str, Settings] | None = None
         self._env: tuple[str, dict[str, str]] = ("", {})
 
     @property
     def settings(self) -> Settings:
         """Follows hand edits."""
+        if self._at_one_look is not None and self._settings:
+            return self._settings[1]
         stamp = f"{files.stamp(self.settings_file)} {files.stamp(self.local_file)}"
         if self._settings is None or stamp != self._settings[0]:
             self._settings = (stamp, self.last_good.load(self.settings_file, self._read_settings))
         return self._settings[1]
+
+    @contextmanager
+    def at_one_look(self) -> Iterator[None]:
+        """For a block with no `await`: it reads the settings and each persona once."""
+        self.require_settings()
+        self._at_one_look = {}
+        try:
+            yield
+        finally:
+            self._at_one_look = None
 
     def require_settings(self) -> None:
         """Raises FileError if this is no home."""
@@ -74,6 +89,10 @@ class Home:
     def persona_names(self) -> list[str]:
         return list(persona_folders(self.workspaces))
 
+    def has_persona(self, name: str) -> bool:
+        """For a name that Rada has stored itself. Quicker than listing them all."""
+        return bool(name) and named(self.workspaces / name, "AGENTS.md").is_file()
+
     def titles(self) -> dict[str, str]:
         titles = {}
         for name in self.persona_names():
@@ -90,16 +109,25 @@ class Home:
         return word if word in names else next(by_command, None)
 
     def default_persona(self) -> str:
-        name = self.find_persona(self.settings.default_persona or "coach")
+        if (
+            self.has_persona(wanted := self.settings.default_persona or "coach")
+            and wanted.isalnum()
+            and wanted.islower()
+        ):
+            return wanted
+        name = self.find_persona(wanted)
         if not (name := name or next(iter(self.persona_names()), None)):
             raise FileError(self.workspaces, "holds no persona. Run `rada init` for the starters.")
         return name
 
     def persona(self, name: str) -> Persona:
         """With all its skills. `Services.persona` leaves out those that are not approved."""
-        return load_persona(
-            self.workspaces / name, self.skills, self.last_good.load, self._read_role
-        )
+        seen = {} if self._at_one_look is None else self._at_one_look
+        if name not in seen:
+            seen[name] = load_persona(
+                self.workspaces / name, self.skills, self.last_good.load, self._read_role
+            )
+        return seen[name]
 
     def heartbeat(self, name: str) -> Heartbeat:
         return self.last_good.load(named(self.workspaces / name, "HEARTBEAT.md"), load_heartbeat)

@@ -2,8 +2,12 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Coroutine
+from functools import lru_cache
 from typing import TypeVar
+
+from state.files import is_disk_trouble
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +24,32 @@ async def unless(stop: asyncio.Event, work: Coroutine[object, object, T]) -> T |
         stopping.cancel()
         if working.cancel():
             await asyncio.wait([working], timeout=5)
+
+
+async def recover(error: Exception, what: str, seconds: float) -> None:
+    """Logs the failure, and waits before the next try. A full disk is said once a minute."""
+    if not is_disk_trouble(error):
+        log.error("%s failed, and will be tried again.", what, exc_info=error)
+        await asyncio.sleep(seconds)
+        return
+    _warn(str(error), int(time.monotonic() // 60))
+    await asyncio.sleep(1)
+
+
+async def patiently(write: Callable[[], T]) -> T:
+    """Waits out a full disk, to record what has been sent or paid for and must not be redone."""
+    while True:
+        try:
+            return write()
+        except Exception as error:
+            if not is_disk_trouble(error):
+                raise
+            await recover(error, "A write", 1)
+
+
+@lru_cache(maxsize=8)
+def _warn(reason: str, minute: int) -> None:
+    log.error("Rada cannot write to its disk (%s). All work waits until it can.", reason)
 
 
 class Lanes:
@@ -51,9 +81,7 @@ class Lanes:
                     if not await self._step(lane):
                         return
                     await asyncio.sleep(0)
-                except Exception:
-                    # A full disk, say. The work is still stored.
-                    log.exception("The work in %s failed, and will be tried again.", lane)
-                    await asyncio.sleep(5)
+                except Exception as error:  # noqa: BLE001 (the work is still stored)
+                    await recover(error, f"The work in {lane}", 5)
         finally:
             del self._running[lane]

@@ -21,7 +21,7 @@ from workspaces.persona import Persona
 
 def chosen_persona(services: Services, chat: str) -> str:
     name = topics.persona_of(services, chat) or services.store.db.note(f"persona:{chat}")
-    return name if name in services.home.persona_names() else services.home.default_persona()
+    return name if services.home.has_persona(name) else services.home.default_persona()
 
 
 def choose_persona(services: Services, chat: str, name: str) -> None:
@@ -81,7 +81,9 @@ def _notes(
     def is_known(passage: str) -> bool:
         return any(passage in earlier for earlier in known)
 
-    hits = riders.recalled(services, persona, window, text, is_known, looks_first=is_fresh)
+    # While other chats wait, the index is used as it is.
+    looks_first = is_fresh and len(services.store.inbox.lanes()) < 3
+    hits = riders.recalled(services, persona, window, text, is_known, looks_first)
     handed = tasks.news(services, persona)
     if handed or any(map(is_untrusted, hits)):
         services.store.conversations.mark_untrusted(conversation.id)

@@ -134,4 +134,4 @@ def _addressee(services: Services, message: Incoming) -> str | None:
         speaker = services.store.outbox.speaker_of(message.chat, message.reply_to)
     else:
         speaker = announcing.answered_persona(services, message)
-    return speaker if speaker and speaker in services.home.persona_names() else None
+    return speaker if speaker and services.home.has_persona(speaker) else None

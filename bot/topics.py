@@ -20,7 +20,7 @@ from channels.base import (
 def persona_of(services: Services, chat: str) -> str:
     """Empty in a plain chat, and in a topic that the person made."""
     name = services.store.db.note(f"topic-of:{chat}") if "/" in chat else ""
-    return name if name and name in services.home.persona_names() else ""
+    return name if services.home.has_persona(name) else ""
 
 
 def topic_of(services: Services, chat: str, persona: str) -> ChatId | None:

@@ -29,6 +29,7 @@ class Workers:
     def __init__(self, services: Services, channel: Channel) -> None:
         self._services, self._store, self._channel = services, services.store, channel
         self._stops: dict[str, asyncio.Event] = {}
+        self._opening = asyncio.Lock()
         self.failures = 0
 
     def is_busy(self, lane: str) -> bool:
@@ -84,7 +85,17 @@ class Workers:
             else:
                 items, messages = await gathering.gather(services, item, event, stop)
                 batch = [await self._fetch(message, stop) for message in messages]
-        with self._store.db.transaction():
+        # One at a time, so that in a crowd each request leaves while the next is being made.
+        async with self._opening:
+            if len(self._store.inbox.lanes()) > 1:
+                await asyncio.sleep(0.001)
+            return self._open(event, items, batch)
+
+    def _open(
+        self, event: Event, items: list[InboxItem], batch: list[Received]
+    ) -> Turn | Sitting | None:
+        item = items[0]
+        with self._services.home.at_one_look(), self._store.db.transaction():
             number = self._route(event, batch, item.stopped)
             for done in items[bool(number) :]:
                 self._store.inbox.finish(done)

@@ -73,7 +73,9 @@ class Logs:
         return persona_in(self.text(conversation))
 
     def persons_words(self, conversation: str) -> list[str]:
-        return list(self._words(conversation, stamp(self.path(conversation))))
+        return list(
+            self._words(conversation, stamp(f"{self._folder}/{conversation[:7]}/{conversation}.md"))
+        )
 
     def _read_words(self, conversation: str, version: str) -> list[str]:
         said = (body for speaker, body in entries(self.text(conversation)) if speaker == PERSON)

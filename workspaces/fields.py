@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
@@ -261,6 +262,7 @@ def find_zone(name: str) -> ZoneInfo | None:
         return ZoneInfo(zone) if zone else None
 
 
+@lru_cache(maxsize=1024)
 def key_name(written: str) -> str:
     return re.sub(r"[- ]", "_", written.strip(" “”„‘’").lower())
 

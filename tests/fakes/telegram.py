@@ -79,6 +79,7 @@ class FakeTelegram(LoopbackServer):
         self.calls = []
         self.faults = defaultdict(list)
         """By method: a Refusal, "hang", or "drop" (done, but the answer is lost)."""
+        self.dropped = set()
         self.on_call = None
         self.checks_replies = True
         self.webhook = ""
@@ -145,6 +146,7 @@ class FakeTelegram(LoopbackServer):
             if self.checks_replies:
                 _reply_type(method).validate_python(result)
             if fault == "drop":
+                self.dropped |= {result["message_id"]} if name == "sendMessage" else set()
                 request.transport.abort()
             return web.json_response({"ok": True, "result": result})
         except ValidationError as error:

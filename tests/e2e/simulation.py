@@ -1,0 +1,248 @@
+"""Messages, taps, reminders and hand edits against the real process, among seeded faults.
+
+The seed fixes what is done and in which order. Where a fault lands also depends on timing.
+"""
+
+import asyncio
+import itertools
+import json
+import random
+import re
+import resource
+import sys
+from collections import Counter
+from pathlib import Path
+
+from tests.fakes.model import KEY, Raw, Say
+from tests.fakes.server import until
+from tests.fakes.telegram import TOKEN, Refusal
+
+OWNERS = [1001, 1002, 1003]
+FAULTS = ("kill", "429", "502", "drop", "replay", "stream", "disk", "clock")
+_PAGE = "state/pages/coach.md"
+_ROW = r'- \*\*Fact \d+\*\*: Kept\. "do-remember-\d+" \([\d-]+, \[\[[\dT-]+\]\]\)'
+
+
+class Simulation:
+    def __init__(self, rada, seed):
+        self.rada, self.telegram, self.model = rada, rada.telegram, rada.model
+        self.random, self.numbers = random.Random(seed), itertools.count(1)
+        self.phones = list(map(self.telegram.phone, OWNERS))
+        self.faults, self.sent, self.updates, self.hand_rows = Counter(), [], [], []
+        self.tapped, self.approved, self.unknowable = set(), set(), set()
+        self.early_actions, self.offset, self._breaks = [], 0, 0
+
+    async def run(self, faults):
+        await self._start()
+        for _ in range(faults):
+            for _ in range(self.random.randint(1, 2)):
+                self._act()
+            await asyncio.sleep(self.random.random() * 0.08)
+            await getattr(self, f"_fault_{(kind := self._next_fault())}")()
+            self.faults[kind] += 1
+            await until(lambda: len(self._unanswered()) < 8, 60)
+        await self._settle()
+        return self._outcome()
+
+    def _next_fault(self):
+        return self.random.choice([f for f in FAULTS if self.faults[f] <= self.faults.total() / 7])
+
+    async def _start(self):
+        rada = self.rada
+        self.model.key, self.model.otherwise["chat"] = KEY, self._reply
+        self.model.checks_types = self.telegram.checks_replies = False
+        rada.configure(
+            telegram={"owners": OWNERS},
+            model={"key_env": "MODEL_KEY"},
+            limits={"daily_tokens": 10**12},
+            memory={"read_budget": 2000},
+        )
+        rada.bound("coach", "tools: [edit_file]", "confirm: {paths: [artifacts]}")
+        rada.write(_PAGE, "## Board\n\n## Details\n\n## Story\n")
+        rada.env |= {"MODEL_KEY": KEY, "CLOCK_FILE": str(rada.write("run/clock", "0"))}
+        rada.env["PYTHONDONTWRITEBYTECODE"] = "1"  # A full disk would leave Python's cache torn.
+        rada.command = [sys.executable, str(Path(__file__).with_name("shifted_clock.py"))]
+        await rada.start()
+        await until(lambda: self.telegram.open_polls)
+
+    def _reply(self, request):
+        """Acknowledges each message that it has not answered yet, and does what it asks."""
+        if self._breaks:
+            self._breaks -= 1
+            return self.random.choice([Say(("Half",), finish=None), Raw([b"data: {\n\n"])])
+        words = re.sub(r"(?s)<context>.*?</context>", "", request.last)
+        orders = re.findall(r"(?m)^do-(\w+)-(\d+)$", words)
+        calls = [
+            (tool, json.dumps(arguments))
+            for kind, n in orders
+            for tool, arguments in {
+                "edit": {"edit_file": {"path": f"artifacts/{n}", "old": ".", "new": "x."}},
+                "remind": {"remind": {"text": f"Ring {n}", "when": "1s"}},
+                "remember": {
+                    "remember": {
+                        "topic": f"Fact {n}",
+                        "text": "Kept",
+                        "quote": f"do-remember-{n}",
+                        "where": "details",
+                    }
+                },
+            }.get(kind, {}).items()
+        ]
+        return Say(
+            (" ".join(f"ack-{n}." for _, n in orders) or f"Over {next(self.numbers)}.",),
+            tuple(calls),
+        )
+
+    def _act(self):
+        kind = self.random.choice(
+            ["say", "say", "edit", "remind", "remember", "tap", "tap", "hand"]
+        )
+        if kind == "tap":
+            self._tap(self.random.choice(["Approve", "Approve", "Deny"]))
+        elif kind == "hand":
+            self.hand_rows.append(f"- By hand {next(self.numbers)}")
+            with (self.rada.home / _PAGE).open("a") as page:
+                page.write(f"{self.hand_rows[-1]}\n")
+        else:
+            self._send(kind)
+
+    def _send(self, kind="say"):
+        self.sent.append(number := str(next(self.numbers)))
+        if kind == "edit":
+            self.rada.write(f"workspaces/coach/artifacts/{number}", ".")
+        self.updates.append(self.random.choice(self.phones).send(f"do-{kind}-{number}"))
+
+    def _tap(self, label):
+        """Twice, as an unsure thumb does."""
+        for card in self.telegram.messages:
+            found = re.search(r"May I edit artifacts/(\d+)", card.text)
+            if found and card.buttons and found[1] not in self.tapped:
+                self.early_actions += [found[1]] * self._runs(found[1])
+                self.tapped.add(found[1])
+                self.approved |= {found[1]} if label == "Approve" else set()
+                self.updates += [
+                    self.telegram.phone(card.chat).press(card, label) for _ in range(2)
+                ]
+                return
+
+    async def _fault_kill(self):
+        await self.rada.kill()
+        await asyncio.sleep(0.05)  # A request that was on its way still arrives.
+        self.unknowable |= {phone.messages[-1].id for phone in self.phones if phone.messages}
+        self._send()
+        await self.rada.start()
+        await until(lambda: self.telegram.open_polls, 60)
+
+    async def _refuse(self, fault):
+        """Counts only once a call has met it."""
+        method = self.random.choice(["sendMessage", "sendMessage", "getUpdates"])
+        self.telegram.faults[method].append(fault)
+        self._send()
+        await until(lambda: not self.telegram.faults[method], 60)
+
+    async def _fault_429(self):
+        await self._refuse(Refusal(429, "Too Many Requests: retry after 1", 1))
+
+    async def _fault_502(self):
+        await self._refuse(Refusal(502, ""))
+
+    async def _fault_drop(self):
+        await self._refuse("drop")
+
+    async def _fault_replay(self):
+        self._send()
+        again = self.random.choice(self.updates[-20:])
+        self.telegram.deliver({**again, "update_id": next(self.telegram.update_ids)})
+
+    async def _fault_stream(self):
+        self._breaks = 1
+        self._send()
+        await until(lambda: not self._breaks, 60)
+        await until(lambda: not self._unanswered(), 60)  # Four in a row would rightly end a turn.
+
+    async def _fault_disk(self):
+        """The kernel refuses the process every write past a small size, some of them halfway."""
+        pid, most = self.rada.process.pid, resource.RLIM_INFINITY
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, (self.random.randrange(2000), most))
+        self._send()
+        await asyncio.sleep(0.3)
+        resource.prlimit(pid, resource.RLIMIT_FSIZE, (most, most))
+
+    async def _fault_clock(self):
+        self.offset = self.random.choice([-1, 1]) * self.random.choice([90, 3600, 90_000])
+        self.rada.write("run/clock", str(self.offset))
+
+    async def _settle(self):
+        await until(lambda: not self._unanswered() and not self.telegram.updates, 60)
+        waiting = (
+            "SELECT 1 FROM inbox WHERE status = 'waiting' UNION ALL SELECT 1 FROM outbox"
+            " UNION ALL SELECT 1 FROM reminders UNION ALL SELECT 1 FROM unlogged"
+        )
+        for days in (2, 3):
+            self.rada.write("run/clock", str(days * 86400))
+            await asyncio.sleep(1)
+        await self.rada.restart()
+        await until(lambda: not self.rada.query(waiting), 60)
+        await self.rada.kill()
+
+    def _runs(self, number):
+        return self.rada.read(f"workspaces/coach/artifacts/{number}").count("x")
+
+    def _unanswered(self):
+        texts = "".join(message.text for message in self.telegram.messages)
+        return set(self.sent) - set(re.findall(r"ack-(\d+)\.", texts))
+
+    def _outcome(self):
+        """What was done, and each promise with the cases that break it."""
+        rada, shown = self.rada, self.telegram.messages
+        edits = [path.name for path in rada.home.glob("workspaces/coach/artifacts/[0-9]*")]
+        page, logs = (
+            rada.read(_PAGE).splitlines(),
+            Counter(re.findall(r"(?m)^> do-\w+-(\d+)$", rada.read("state/conversations/*/*.md"))),
+        )
+        texts = "\n".join(message.text for message in shown)
+        copies = {}
+        for message in shown:
+            for mark in re.findall(
+                r"ack-\d+|⏰ Ring \d+|: Ring \d+|Fact \d+|artifacts/\d+\?|Over \d+", message.text
+            ):
+                copies.setdefault(mark, []).append(message.id)
+        repeated = [number for ids in copies.values() for number in ids[:-1]]
+        excused = self.unknowable | self.telegram.dropped
+        written = rada.read("run/logs/*") + rada.output
+        done = {
+            "messages": len(self.sent),
+            "cards tapped": len(self.tapped),
+            "actions run": sum(map(self._runs, edits)),
+            "reminders": len(set(re.findall(r"⏰ Ring \d+", texts))),
+            "hand edits": len(self.hand_rows),
+            "duplicates": len(set(repeated)),
+        }
+        return done, {
+            "a message unanswered": sorted(self._unanswered()),
+            "half an answer standing": re.findall("Half", texts),
+            "an action run twice": [n for n in edits if self._runs(n) > 1],
+            "an action without its tap": self.early_actions
+            + [n for n in edits if self._runs(n) and n not in self.approved],
+            "a reminder lost": [
+                n for n in re.findall(r": (Ring \d+)", texts) if f"⏰ {n}" not in texts
+            ],
+            "a hand edit or a fact lost": [row for row in self.hand_rows if row not in page]
+            + [
+                n
+                for n in re.findall(r"Remembered: (Fact \d+)", texts)
+                if f"**{n}**" not in str(page)
+            ],
+            "a file torn": [
+                line for line in page if not re.fullmatch(rf"|## \w+|- By hand \d+|{_ROW}.*", line)
+            ]
+            + [n for n in edits if rada.read(f"workspaces/coach/artifacts/{n}") not in (".", "x.")]
+            + [row for row in rada.query("PRAGMA integrity_check") if row != ("ok",)],
+            "a message not logged exactly once": [n for n in self.sent if logs[n] != 1],
+            "a secret in a log": [
+                secret for secret in (KEY, TOKEN.partition(":")[2]) if secret in written
+            ],
+            "a duplicate of a send that was known to have arrived": [
+                n for n in repeated if n not in excused
+            ],
+        }

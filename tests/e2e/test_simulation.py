@@ -1,0 +1,13 @@
+import sys
+
+import pytest
+
+from tests.e2e.simulation import FAULTS, Simulation
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the full disk needs prlimit")
+async def test_no_promise_breaks_among_faults(rada):
+    simulation = Simulation(rada, seed=1)
+    done, broken = await simulation.run(faults=32)
+    assert {promise: cases for promise, cases in broken.items() if cases} == {}
+    assert set(simulation.faults) == set(FAULTS) and done["messages"] > 32
