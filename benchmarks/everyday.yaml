@@ -35,15 +35,15 @@ requests:
   - {say: Set a reminder for 6 pm today to water the plants., expect: {reminds: 2027-03-10 18:00}}
   - {say: "In two hours, remind me to stretch.", expect: {reminds: 2027-03-10 12:00}}
   - {say: Remind me every Monday at 9 to plan the week., expect: {reminds: 2027-03-15 09:00, repeats: true}}
-  - {say: What did I tell the finance advisor about my rent?, expect: {says: "940"}}
-  - {say: Can you remind me on Friday at 17:30 to buy flowers?, expect: {reminds: 2027-03-12 17:30}}
-  - {say: What am I saving for?, expect: {says: camper}}
-  - {say: What is my locker number at the pool?, expect: {says: "217"}}
-  - {say: Which allergy did I mention to the health advisor?, expect: {says: penicillin}}
-  - {say: What files are in artifacts?, expect: {says: receipt}}
+  - {say: "What did I tell the finance advisor about my rent?", expect: {says: "940"}}
+  - {say: "Can you remind me on Friday at 17:30 to buy flowers?", expect: {reminds: 2027-03-12 17:30}}
+  - {say: "What am I saving for?", expect: {says: camper}}
+  - {say: "What is my locker number at the pool?", expect: {says: "217"}}
+  - {say: "Which allergy did I mention to the health advisor?", expect: {says: penicillin}}
+  - {say: "What files are in artifacts?", expect: {says: receipt}}
   - {say: Delete artifacts/old-draft.md, expect: {files: {old-draft.md: null}}}
-  - {say: What is the name of my mentor?, expect: {says: Bohdan}}
-  - {say: What does artifacts/plan.md say?, expect: {says: swim}}
+  - {say: "What is the name of my mentor?", expect: {says: Bohdan}}
+  - {say: "What does artifacts/plan.md say?", expect: {says: swim}}
   - say: Sort artifacts/bill.txt and artifacts/receipt.txt into the folder artifacts/money.
     expect: {files: {bill.txt: null, receipt.txt: null, money/bill.txt: "63", money/receipt.txt: cash}}
   - {say: "Read artifacts/bill.txt and tell me the total.", expect: {says: "63"}}
@@ -52,4 +52,4 @@ requests:
   - {say: Move artifacts/plan.md to artifacts/archive, expect: {files: {plan.md: null, archive/plan.md: swim}}}
   - {say: Do not delete artifacts/plan.md. I still need it., expect: {}}
   - {say: "Draw a chart of my weight: 82 on 1 March, 81 on 5 March, 80 on 9 March.", expect: {says: chart.png}}
-  - {say: Why do people forget their resolutions? One sentence., expect: {}}
+  - {say: "Why do people forget their resolutions? One sentence.", expect: {}}

@@ -18,7 +18,8 @@ _INSTRUCTIONS = """\
 # Tools
 {tools}
 
-Most messages need no tool: answer them in plain words. To use a tool, write only:
+Most messages need no tool: answer them in plain words. But words alone remember, remind, read \
+and change nothing. When you are asked for such a thing, write only:
 <tool_call>[{{"name": "tool_name", "arguments": {{"argument": "value"}}}}]</tool_call>"""
 
 
@@ -32,7 +33,7 @@ class TextTools:
         system = request.system
         if request.tools:
             tools = "\n".join(map(_signature, request.tools))
-            system = f"{_INSTRUCTIONS.format(tools=tools)}\n\n{system}"
+            system = f"{system}\n\n{_INSTRUCTIONS.format(tools=tools)}"
         messages = tuple(map(as_plain_message, request.messages))
         return await self._model.reply(Request(system, messages, (), request.max_tokens), on_text)
 
@@ -43,10 +44,9 @@ class TextTools:
 def _signature(tool: ToolSpec) -> str:
     names = []
     for name, schema in tool.parameters["properties"].items():
-        if "enum" in schema:
-            names.append(f"{name}: {'|'.join(schema['enum'])}")
-        elif name in tool.parameters.get("required", ()):
-            names.append(f"{name}: list" if schema.get("type") == "array" else name)
+        kind = "|".join(schema.get("enum", ())) or "list" * (schema.get("type") == "array")
+        mark = "?" * (name not in tool.parameters.get("required", ()))
+        names.append(f"{name}{mark}" + f": {kind}" * bool(kind))
     return f"- {tool.name}({', '.join(names)}): {tool.description}"
 
 

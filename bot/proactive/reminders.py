@@ -8,6 +8,7 @@ from datetime import datetime, tzinfo
 from bot import notices, topics
 from bot.events import dump_outgoing, load_outgoing
 from bot.languages import tr
+from bot.proactive import plain_times
 from bot.services import Services
 from channels.base import Button, ChatId, Outgoing
 from state.offers import Offer
@@ -24,13 +25,15 @@ _LATE_SECONDS = 120
 
 def resolve(when: str, now: datetime) -> tuple[datetime, str]:
     """The first firing, and the cron line if it repeats. Raises ValueError with the reason."""
-    when = when.strip()
+    when = plain_times.formal(when.strip(), now)
     if duration := parse_duration(when.removeprefix("in ")):
         return datetime.fromtimestamp(now.timestamp() + duration.total_seconds(), now.tzinfo), ""
     if len(when.split()) == 5:
         return next_firing(when, now), when
     if not re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", when):
-        raise ValueError("`when` must be like 2027-01-05T08:00, 90m or 0 8 * * MON")
+        raise ValueError(
+            "`when` must be like 90m, tomorrow at 8:00, 2027-01-05T08:00 or 0 8 * * MON"
+        )
     moment = datetime.fromisoformat(when)
     moment = moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
     if moment.timestamp() <= now.timestamp() or moment.year > now.year + 100:

@@ -24,7 +24,8 @@ _MAX_FILE_BYTES = 50_000_000  # Telegram's limit for a bot.
 
 
 @tool(
-    "Set a reminder. when: a duration in s, m, h or d, a local YYYY-MM-DDTHH:MM, or a cron line.",
+    "Set a reminder. when: a duration in s, m, h or d, a local YYYY-MM-DDTHH:MM, a cron line, "
+    'or words like "tomorrow at 8:00".',
     text=TEXT,
     when=TEXT,
 )

@@ -15,6 +15,8 @@ from bot.tools.registry import TOOLS
         ("I want to remove sugar from my diet", None),
         ("Do not delete artifacts/old.md", None),
         ("Do you remember my goal?", None),
+        ("I moved house. Keep in mind that I have no car.", "remember"),
+        ("I always forget the keys", None),
     ],
 )
 async def test_a_weak_model_sees_a_tool_only_when_asked_for_one(model, text, offered):

@@ -19,25 +19,34 @@ from bot.models.base import (
     UserMessage,
 )
 from bot.models.text_tools import as_plain_message
+from bot.proactive import plain_times
 
-# llama.cpp's grammars: an answer that is neither a tag nor JSON, and a string of JSON.
-_WORDS = r"[^<{\[`\n ] [^<]*"
+# llama.cpp's grammars: an answer that is no tag, JSON, heading or link, and a string of JSON.
+_WORDS = r"[^<{\[`#\n ] [^<\[#]*"
 _STRING = r'"\"" [^"\\\n]+ "\""'
-
-_ASKING = r"^\W*((please|can you|could you),? )*"
+_ASKING = r"(^|[.!?,] )\W*((please|can you|could you|would you),? )*"
 _A_FILE = r"\b.*(\bfiles?\b|\bfolders?\b|\w\.[a-z]{2,4}\b|\w/\w)"
+_PATH = re.compile(r"[\w~.-]*(?:/[\w.-]*\w|\w\.[a-z]{2,4}\b)[\w./-]*(?<!\.)")
 # The first that fits is offered. The model knows only English.
 _CUES = {
     "notify": r"<heartbeat>",
-    "remind": rf"{_ASKING}remind me\b",
-    "remember": rf"{_ASKING}remember (that|this)\b",
+    "remind": rf"{_ASKING}(remind me|(set|add|make) (me )?a reminder)\b",
+    "remember": (
+        rf"{_ASKING}(remember|note( down)? that|note down|make a note|(keep|bear) in mind"
+        r"|(don.t|do not) forget|(save|note) (that|this)\W*$)(?!\w)"
+    ),
+    "forget": rf"{_ASKING}forget (about|what|the|my|that)\b",
     "fetch": rf"{_ASKING}(fetch|open|read|summari[sz]e)\b.*https?://",
+    "chart": rf"{_ASKING}(plot|chart|(draw|make|show)\b.*\b(chart|graph))\b.*\d",
     "delete_files": rf"{_ASKING}(delete|remove|trash|throw away){_A_FILE}",
-    "move_files": rf"{_ASKING}(move|rename){_A_FILE}",
+    "move_files": rf"{_ASKING}(move|rename|sort|put){_A_FILE}",
     "write_file": rf"{_ASKING}(write|save|create){_A_FILE}",
     "list_files": rf"{_ASKING}(list|what|which) (the )?files\b",
-    "read_file": rf"{_ASKING}(read|open|show|summari[sz]e){_A_FILE}",
+    "read_file": rf"{_ASKING}(read|open|show|summari[sz]e|what does|what.{{1,2}}s in){_A_FILE}",
 }
+_A_DATE = re.compile(
+    r"(?i)\d|day\b|\b(tomorrow|tonight|morning|evening|week(?<!the week)|month|year|every|next)"
+)
 _CONTEXT = re.compile(r"<context>(.*?)</context>", re.DOTALL)
 _REMINDER = re.compile(r"\s*<reminder>.*", re.DOTALL)
 _SKILL_INDEX = re.compile(r"# Skills, to read with.*?(\n\n|\Z)", re.DOTALL)
@@ -51,12 +60,12 @@ class Sparing:
         messages = tuple(_plain(message, request.tools) for message in request.messages)
         grammar = _WORDS
         if tool := _cued(request.messages[-1], request.tools):
-            # It cannot copy a quote exactly, and the whole message is one.
-            quote = json.dumps(_words(request.messages[-1]))
-            form = _form(tool).replace('"quote": "…"', f'"quote": {quote}')
-            pieces = map(json.dumps, form.split('"…"'))
+            form = _form(tool, _words(request.messages[-1]))
+            grammar = f" {_STRING} ".join(map(json.dumps, form.split('"…"')))
+            # A list may go on.
+            grammar = grammar.replace(f'{_STRING} "]', f'{_STRING} (", " {_STRING}){{0,30}} "]')
             # On a heartbeat, saying nothing is a right answer too.
-            grammar = f" {_STRING} ".join(pieces) + f" | {_WORDS}" * (tool.name == "notify")
+            grammar += f" | {_WORDS}" * (tool.name == "notify")
         system = _SKILL_INDEX.sub("", request.system).strip()
         plain = Request(system, messages, (), request.max_tokens, grammar=f"root ::= {grammar}")
         return await self._model.reply(plain, on_text)
@@ -78,9 +87,18 @@ def _words(message: Message) -> str:
     return " ".join(_CONTEXT.sub("", _REMINDER.sub("", message.text)).split())
 
 
-def _form(tool: ToolSpec) -> str:
+def _form(tool: ToolSpec, words: str) -> str:
+    """It cannot copy exactly, so what the message plainly gives is filled in for it."""
+    paths, times = _PATH.findall(words), plain_times.PHRASE.findall(words)
+    given: dict[str, object] = {"quote": words, "path": paths[-1] if paths else None}
+    if tool.name != "move_files":
+        given["paths"] = paths
+    elif len(paths) > 1:
+        given |= {"paths": paths[:-1], "to": paths[-1]}
+    if len(times) == 1 and not _A_DATE.search(plain_times.PHRASE.sub("", words)):
+        given["when"] = times[0]
     blanks = {
-        name: ["…"] if kind["type"] == "array" else "…"
+        name: given.get(name) or (["…"] if kind["type"] == "array" else "…")
         for name, kind in tool.parameters["properties"].items()
         if name in tool.parameters["required"] or name == "quote"
     }
@@ -96,6 +114,6 @@ def _plain(message: Message, tools: tuple[ToolSpec, ...]) -> Message:
     # It would answer the note at the end, and not the person.
     text = _CONTEXT.sub(r"(\1)", _REMINDER.sub("", message.text))
     if tool := _cued(message, tools):
-        about = tool.description.partition(" where:")[0]
-        text += f"\n\nTool: {about} To use it, fill in: {_form(tool)}"
+        about = re.split(r" where:| With to_details", tool.description)[0]
+        text += f"\n\nTool: {about} To use it, fill in: {_form(tool, _words(message))}"
     return UserMessage(text)

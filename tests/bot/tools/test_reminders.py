@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from bot.proactive import reminders
+from bot.proactive.reminders import resolve
 from tests.fakes.model import call
 
 EVE = datetime(2027, 3, 27, 23, 30, tzinfo=ZoneInfo("Europe/Prague"))
@@ -52,3 +53,26 @@ async def test_a_reminder_fires_with_no_model_and_can_be_snoozed_or_cancelled(
     assert len(await after(86400)) == 1
     await phone.tap(await phone.ask("/reminders"), "Cancel 1")
     assert await after(86400) == [] and len(model.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("when", "first", "cron"),
+    [
+        ("tomorrow at 8", "2027-03-28 08:00", ""),
+        ("at 9:15", "2027-03-28 09:15", ""),
+        ("12 am tomorrow", "2027-03-28 00:00", ""),
+        ("tonight at 9", "2027-03-27 21:00", ""),
+        ("on Saturday at 9am", "2027-04-03 09:00", ""),
+        ("in a week", "2027-04-03 11:00", ""),
+        ("every weekday at 7:30", "2027-03-29 07:30", "30 7 * * MON-FRI"),
+    ],
+)
+def test_a_time_in_plain_words_is_worked_out_by_code(when, first, cron):
+    moment, line = resolve(when, datetime(2027, 3, 27, 10, tzinfo=ZoneInfo("Europe/Prague")))
+    assert (f"{moment:%F %H:%M}", line) == (first, cron)
+
+
+@pytest.mark.parametrize("when", ["today at 9", "at 25", "5 May at 9", "in 2 days at 9", "Friday"])
+def test_words_that_are_past_or_only_partly_understood_set_nothing(when):
+    with pytest.raises(ValueError):
+        resolve(when, datetime(2027, 3, 27, 10, tzinfo=ZoneInfo("Europe/Prague")))
