@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from workspaces.text import FileError
 
 T = TypeVar("T")
-_MOST = 256
 
 
 class LastGood:
@@ -27,8 +26,5 @@ class LastGood:
             value = self._values[path]
         else:
             self.problems.pop(path, None)
-        self._values.pop(path, None)
         self._values[path] = value
-        if len(self._values) > _MOST:
-            self._values.pop(next(iter(self._values)), None)
         return value

@@ -42,8 +42,10 @@ class Stream:
 
     def entries(self, since: str = "") -> Iterator[Entry]:
         """Newest first. Reads only as many months as the caller gets through."""
-        for month in self.months(since):
-            yield from parse(self._markdown.read_or_last(month))
+        for age, month in enumerate(self.months(since)):
+            # Keeping the last good text of every month would hold years in memory.
+            read = self._markdown.read_or_last if age < 3 else self._markdown.read
+            yield from parse(read(month))
 
     def entry(self, conversation: str) -> Entry | None:
         entries = parse(self._markdown.read_or_last(self._month(conversation)))

@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_DAY = rf"(?:every (?:day|weekday|{'|'.join(_DAYS)})|today|tonight|tomorrow|(?:on )?(?:{'|'.join(_DAYS)}))"
+_DAY = rf"(?:every (?:week)?day|today|tonight|tomorrow|(?:on |every )?(?:{'|'.join(_DAYS)}))"
 _CLOCK = r"(?:\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d|(?<=at )\d\d?)"
 PHRASE = re.compile(
     rf"\b(?:in (?:\d+|an?|{'|'.join(_NUMBERS)}) (?:second|minute|hour|day|week)s?"

@@ -32,8 +32,8 @@ _CUES = {
     "notify": r"<heartbeat>",
     "remind": rf"{_ASKING}(remind me|(set|add|make) (me )?a reminder)\b",
     "remember": (
-        rf"{_ASKING}(remember|note( down)? that|note down|make a note|(keep|bear) in mind"
-        r"|(don.t|do not) forget|(save|note) (that|this)\W*$)(?!\w)"
+        rf"{_ASKING}(remember(?! when| how| what)|note (that|down)|make a note"
+        r"|(keep|bear) in mind|(don.t|do not) forget|(save|note) (that|this)\W*$)(?!\w)"
     ),
     "forget": rf"{_ASKING}forget (about|what|the|my|that)\b",
     "fetch": rf"{_ASKING}(fetch|open|read|summari[sz]e)\b.*https?://",
@@ -89,7 +89,8 @@ def _words(message: Message) -> str:
 
 def _form(tool: ToolSpec, words: str) -> str:
     """It cannot copy exactly, so what the message plainly gives is filled in for it."""
-    paths, times = _PATH.findall(words), plain_times.PHRASE.findall(words)
+    is_plain = not re.search(r"(?i)\b(not|but|except|keep)\b", words)
+    paths, times = _PATH.findall(words) * is_plain, plain_times.PHRASE.findall(words)
     given: dict[str, object] = {"quote": words, "path": paths[-1] if paths else None}
     if tool.name != "move_files":
         given["paths"] = paths
