@@ -125,7 +125,8 @@ def _commit(home: Path, message: str) -> None:
 
 
 def run(home: Path, *arguments: str, typed: str = "", check: bool = True) -> str:
-    return os.fsdecode(run_raw(home, *arguments, typed=os.fsencode(typed), check=check))
+    output = run_raw(home, *arguments, typed=typed.encode(errors="replace"), check=check)
+    return output.decode(errors="surrogateescape")
 
 
 def run_raw(

@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import yaml
 
-from workspaces.text import FileError
+from workspaces.text import FileError, fold
 from workspaces.yaml_text import compose
 
 _SECONDS = {
@@ -131,6 +131,11 @@ class Fields:
             except RuntimeError:
                 raise self.error(key, f'"{text}" names no user. Start it with ~/.') from None
         return tuple(paths)
+
+    def machine(self, key: str) -> str:
+        if not re.fullmatch(r"([\w.-]*\w)?", name := fold(self.text(key)), re.ASCII):
+            raise self.error(key, f'"{name}" names no machine. Write the name that `rada sync` shows.')
+        return name
 
     def choice(self, key: str, options: Collection[str], default: str) -> str:
         value = self.text(key, default).lower()

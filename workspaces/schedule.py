@@ -105,5 +105,5 @@ def _job(fields: Fields) -> Job:
     except ValueError as error:
         raise fields.error("cron", f'{error}. Write it like "0 9 * * MON".') from None
     covers = fields.choice("covers", _COVERS, "none")
-    zone, machine = fields.zone("timezone"), fields.text("machine").lower()
+    zone, machine = fields.zone("timezone"), fields.machine("machine")
     return Job(fields.text("name"), line, fields.text("do"), covers, zone, machine)

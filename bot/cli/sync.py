@@ -19,7 +19,7 @@ from state import files, git
 
 def run(home: Home, arguments: Namespace) -> int:
     """Returns 1 while there is a conflict to settle."""
-    if arguments.machine and not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,39}", arguments.machine):
+    if arguments.machine and not re.fullmatch(r"[A-Za-z]([A-Za-z0-9-]{0,38}[A-Za-z0-9])?", arguments.machine):
         raise UsageError("--machine takes up to 40 letters, digits and hyphens, like laptop.")
     _connect(home, arguments.remote)
     if arguments.machine or not home.settings.machine:
