@@ -14,8 +14,8 @@ from benchmarks.recall import planted_facts
 from benchmarks.speed import p95, print_table
 from bot.home import Home
 from bot.memory.check import check_files
-from bot.prompt import Prompt
 from bot.services import Services
+from bot.turns.prompt import Prompt
 from state import git
 
 _CONVERSATIONS, _TURNS = 6, 25

@@ -8,7 +8,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
-from bot import cards, commands, notices, pairing, skill_review, tasks, topics
+from bot import notices
+from bot.actions import cards
+from bot.chat import commands, pairing, skill_review, tasks, topics
 from bot.delivery import Delivery
 from bot.events import Stop
 from bot.lanes import Lanes, patiently, recover

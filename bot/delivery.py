@@ -6,7 +6,7 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 
-from bot import topics
+from bot.chat import topics
 from bot.events import load_outgoing
 from bot.lanes import patiently
 from bot.services import Services

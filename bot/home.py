@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bot.last_good import LastGood
-from bot.settings import ModelSettings, Settings, load_settings, override_model
+from bot.settings.values import ModelSettings, Settings, load_settings, override_model
 from state import files
 from workspaces.folders import named
 from workspaces.persona import Persona, Role, command_for, load_persona, load_role, persona_folders

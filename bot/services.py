@@ -7,13 +7,14 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from bot import languages, net, notices, skill_review
+from bot import languages, net, notices
+from bot.chat import skill_review
 from bot.clock import Clock
 from bot.events import Event, dump_event, dump_outgoing
 from bot.home import Home
-from bot.mcp_servers import McpServers
 from bot.memory.recall import Recall
 from bot.models.pool import ModelPool
+from bot.tools.mcp_servers import McpServers
 from channels.base import Button, Outgoing
 from state import files
 from state.git import Change

@@ -6,7 +6,7 @@ from bot import notices
 from bot.languages import tr
 from bot.models.base import ModelError, Usage
 from bot.services import Services
-from bot.settings import ModelSettings
+from bot.settings.values import ModelSettings
 from state.usage import Cause, Total
 
 BACKGROUND: tuple[Cause, ...] = ("heartbeat", "job")

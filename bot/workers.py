@@ -5,7 +5,8 @@ import logging
 import sqlite3
 from contextlib import nullcontext
 
-from bot import commands, notices, opening, routing, topics
+from bot import notices
+from bot.chat import commands, routing, topics
 from bot.council.convening import COUNCIL
 from bot.council.sitting import Sitting
 from bot.events import Event, Stop, Wake, load_event
@@ -15,8 +16,9 @@ from bot.lanes import unless
 from bot.languages import tr
 from bot.models.base import ModelError
 from bot.services import Services, unprompted
-from bot.settling import settle
-from bot.turn import Failed, Turn
+from bot.turns import opening
+from bot.turns.settling import settle
+from bot.turns.turn import Failed, Turn
 from channels.base import Channel, ChatId, Exposed, Incoming, SendError, Tap
 from state.files import is_disk_trouble
 from state.queues import InboxItem

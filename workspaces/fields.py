@@ -134,7 +134,9 @@ class Fields:
 
     def machine(self, key: str) -> str:
         if not re.fullmatch(r"([\w.-]*\w)?", name := fold(self.text(key)), re.ASCII):
-            raise self.error(key, f'"{name}" names no machine. Write the name that `rada sync` shows.')
+            raise self.error(
+                key, f'"{name}" names no machine. Write the name that `rada sync` shows.'
+            )
         return name
 
     def choice(self, key: str, options: Collection[str], default: str) -> str:

@@ -11,12 +11,12 @@ from xml.etree import ElementTree
 
 import httpx
 
+from bot.actions.reach import Reach
 from bot.calendars import events
 from bot.calendars.events import CalendarError, Change, Event
 from bot.home import Home
 from bot.net import client_for, host_of
-from bot.reach import Reach
-from bot.settings_tools import Calendar
+from bot.settings.tools import Calendar
 from state import files
 from workspaces.persona import Persona
 from workspaces.text import FileError, read_text

@@ -10,7 +10,7 @@ from argparse import Namespace
 from contextlib import aclosing, suppress
 from typing import IO
 
-from bot import cards, opening
+from bot.actions import cards
 from bot.app import App, running
 from bot.cli import model
 from bot.cli.main import UsageError, find_persona
@@ -18,6 +18,7 @@ from bot.events import Wake
 from bot.home import TOKEN, Home
 from bot.logs import start_logging
 from bot.services import Services
+from bot.turns import opening
 from channels.base import Button, ChatId, Incoming, Tap
 from channels.terminal.channel import Terminal
 from state import files

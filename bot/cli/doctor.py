@@ -16,16 +16,16 @@ from bot.calendars.events import CalendarError
 from bot.cli import model, pair
 from bot.home import TOKEN, Home
 from bot.logs import redact
-from bot.mcp_servers import McpError
 from bot.models import discovery
 from bot.models.base import ModelError
 from bot.models.embedded import catalog
 from bot.models.pool import context_of, weakness
-from bot.prompt import Prompt, over_budget
 from bot.sandbox import mounts
 from bot.services import Services
-from bot.settings import ModelSettings
+from bot.settings.values import ModelSettings
+from bot.tools.mcp_servers import McpError
 from bot.tools.registry import TOOLS
+from bot.turns.prompt import Prompt, over_budget
 from bot.voice import transcribe
 from channels.base import ChannelError, Rejected, SendError
 from channels.telegram.api import explain_conflict

@@ -12,8 +12,8 @@ from bot.models import discovery
 from bot.models.base import ModelError
 from bot.models.embedded import catalog
 from bot.models.pool import ModelPool, weakness
-from bot.settings import ModelSettings, load_settings
-from bot.settings_edit import set_model
+from bot.settings.edit import set_model
+from bot.settings.values import ModelSettings, load_settings
 from workspaces.fields import is_address
 
 _SMALL_CONTEXT = 8192

@@ -7,8 +7,8 @@ from argparse import Namespace
 from contextlib import aclosing
 from typing import Any
 
-from bot import pairing
 from bot.bot_api import connect
+from bot.chat import pairing
 from bot.cli.main import UsageError, confirms
 from bot.home import TOKEN, Home
 from bot.services import Services

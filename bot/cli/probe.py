@@ -15,7 +15,7 @@ from bot.home import Home
 from bot.models.base import ModelError
 from bot.probing.run import TURNS, Result, run_probes
 from bot.services import Services
-from bot.settings import STRATEGIES
+from bot.settings.values import STRATEGIES
 from workspaces.fields import suggest
 from workspaces.folders import named
 from workspaces.probes import load_probes

@@ -3,13 +3,13 @@
 import json
 from argparse import Namespace
 
-from bot import envelope, riders
 from bot.cli.main import find_persona
 from bot.home import Home, cache_folder
 from bot.memory.read_set import Part
 from bot.models import tokens
-from bot.prompt import Prompt, join
 from bot.services import Services
+from bot.turns import envelope, riders
+from bot.turns.prompt import Prompt, join
 from channels.base import ChatId, Incoming
 
 

@@ -7,7 +7,7 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from bot import skill_review
+from bot.chat import skill_review
 from bot.cli.main import UsageError, confirms, find_persona, show
 from bot.home import Home
 from bot.porting import skills

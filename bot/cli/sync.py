@@ -12,14 +12,16 @@ from bot.cli.main import UsageError, show
 from bot.home import Home
 from bot.memory import check, closing
 from bot.services import Services
-from bot.settings_edit import set_machine, set_server
+from bot.settings.edit import set_machine, set_server
 from bot.syncing.exchange import exchange, fetch, remote_of
 from state import files, git
 
 
 def run(home: Home, arguments: Namespace) -> int:
     """Returns 1 while there is a conflict to settle."""
-    if arguments.machine and not re.fullmatch(r"[A-Za-z]([A-Za-z0-9-]{0,38}[A-Za-z0-9])?", arguments.machine):
+    if arguments.machine and not re.fullmatch(
+        r"[A-Za-z]([A-Za-z0-9-]{0,38}[A-Za-z0-9])?", arguments.machine
+    ):
         raise UsageError("--machine takes up to 40 letters, digits and hyphens, like laptop.")
     _connect(home, arguments.remote)
     if arguments.machine or not home.settings.machine:

@@ -4,13 +4,15 @@ import difflib
 import re
 from dataclasses import replace
 
-from bot import awaiting, notices, opening
-from bot.history import History
+from bot import notices
+from bot.chat import awaiting
 from bot.intake import filing
 from bot.intake.fetching import Received
 from bot.models.base import AssistantMessage
-from bot.prompt import Prompt
 from bot.services import Services
+from bot.turns import opening
+from bot.turns.history import History
+from bot.turns.prompt import Prompt
 from state.offers import Offer
 
 COUNCIL, OPINION, MEMBERS = "council", "opinion", "members"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from bot.envelope import as_text
+from bot.turns.envelope import as_text
 
 _QUOTED_CHARACTERS = 3000
 

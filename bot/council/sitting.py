@@ -5,12 +5,10 @@ import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from bot import envelope, notices, riders, spend
-from bot.asking import call
+from bot import notices, spend
 from bot.council import choosing, prompts
 from bot.council.convening import MEMBERS, OPINION
 from bot.events import dump_outgoing
-from bot.history import History
 from bot.lanes import unless
 from bot.languages import tr
 from bot.memory import evidence, read_set
@@ -25,8 +23,11 @@ from bot.models.base import (
     UserMessage,
     ignore_text,
 )
-from bot.prompt import Prompt, Window, join
 from bot.services import Services
+from bot.turns import envelope, riders
+from bot.turns.asking import call
+from bot.turns.history import History
+from bot.turns.prompt import Prompt, Window, join
 from channels.base import Button, Outgoing
 from workspaces.text import FileError
 

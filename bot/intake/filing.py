@@ -6,12 +6,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot import envelope, notices
-from bot.history import History
+from bot import notices
+from bot.actions.reach import Reach
 from bot.intake.fetching import File, Received
 from bot.models.base import UserMessage, well_formed
-from bot.reach import Reach
 from bot.services import Services
+from bot.turns import envelope
+from bot.turns.history import History
 from state import files, logs
 from workspaces.persona import Persona
 

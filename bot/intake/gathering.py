@@ -4,9 +4,10 @@ import asyncio
 import time
 from dataclasses import replace
 
-from bot import commands, opening
+from bot.chat import commands
 from bot.events import load_event
 from bot.services import Services
+from bot.turns import opening
 from channels.base import Incoming
 from state.queues import InboxItem
 

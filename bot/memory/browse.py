@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from bot import awaiting, notices, opening
+from bot import notices
+from bot.chat import awaiting
 from bot.memory.changes import Changes, pages_of
 from bot.services import Services
+from bot.turns import opening
 from channels.base import Button
 from state.offers import Offer
 from state.pages import Fact, Page, Row

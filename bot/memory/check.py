@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.memory.recall import find_note
-from bot.prompt import Prompt
 from bot.services import Services
+from bot.turns.prompt import Prompt
 from state import stream
 from state.git import CONFLICTS
 from state.logs import ID_PATTERN, id_order

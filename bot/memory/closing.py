@@ -4,15 +4,15 @@ import logging
 from contextlib import nullcontext, suppress
 from datetime import timedelta
 
-from bot import envelope
-from bot.asking import ask
-from bot.history import History
 from bot.memory import evidence, read_set
 from bot.models.base import ModelError, UserMessage
 from bot.models.cleaning import clean
 from bot.models.pool import can_summarise
-from bot.prompt import Prompt
 from bot.services import Services
+from bot.turns import envelope
+from bot.turns.asking import ask
+from bot.turns.history import History
+from bot.turns.prompt import Prompt
 from state import files
 from state.conversations import Conversation
 from workspaces.text import FileError

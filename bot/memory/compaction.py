@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Awaitable, Callable
 
-from bot import envelope
-from bot.history import History
 from bot.memory import evidence
 from bot.models.base import Message, ModelError, Reply, UserMessage
 from bot.models.cleaning import clean
 from bot.models.pool import can_summarise
-from bot.prompt import Window
+from bot.turns import envelope
+from bot.turns.history import History
+from bot.turns.prompt import Window
 
 log = logging.getLogger(__name__)
 

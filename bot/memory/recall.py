@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bot.actions.reach import Reach
 from bot.home import Home
 from bot.models.base import ModelError
-from bot.reach import Reach
 from state.logs import ID_PATTERN
 from state.passages import SHARED
 from state.search import Hit, SearchIndex

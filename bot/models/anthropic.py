@@ -18,7 +18,7 @@ from bot.models.base import (
     UserMessage,
 )
 from bot.models.http import EventSource, expecting_format, failure, unfinished
-from bot.settings import ModelSettings
+from bot.settings.values import ModelSettings
 
 API_VERSION = "2026-10-21"
 

@@ -11,7 +11,7 @@ import httpx
 
 from bot.models.base import Model, Request, ToolSpec, UserMessage, ignore_text
 from bot.net import client_for
-from bot.settings import ANTHROPIC_URL, OPENAI_URL, ModelSettings
+from bot.settings.values import ANTHROPIC_URL, OPENAI_URL, ModelSettings
 from workspaces.fields import is_address
 
 OLLAMA_CONTEXT_FIX = (

@@ -17,7 +17,7 @@ from bot.models.base import (
     UserMessage,
 )
 from bot.models.http import EventSource, expecting_format, failure, unfinished
-from bot.settings import OPENAI_URL, ModelSettings
+from bot.settings.values import OPENAI_URL, ModelSettings
 
 _ENDINGS: dict[str, Ending] = {"length": "cut", "content_filter": "refused"}
 

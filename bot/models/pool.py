@@ -12,7 +12,7 @@ from bot.models.openai import OpenAI
 from bot.models.retry import Retrying
 from bot.models.text_tools import TextTools
 from bot.net import is_loopback
-from bot.settings import ANTHROPIC_URL, OPENAI_URL, ModelSettings
+from bot.settings.values import ANTHROPIC_URL, OPENAI_URL, ModelSettings
 
 
 class ModelPool:

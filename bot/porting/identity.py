@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bot.net import is_loopback
 from bot.porting.plan import Plan
-from bot.settings import ModelSettings, override_model
+from bot.settings.values import ModelSettings, override_model
 from workspaces import persona
 from workspaces.boundaries import parse_boundaries
 from workspaces.fields import Fields

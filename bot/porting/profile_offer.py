@@ -6,8 +6,8 @@ from dataclasses import replace
 from bot import notices
 from bot.events import dump_outgoing, load_outgoing
 from bot.porting.plan import USER_NOTES
-from bot.prompt import Prompt
 from bot.services import Services
+from bot.turns.prompt import Prompt
 from channels.base import Button, Outgoing
 from state.offers import Offer
 from state.pages import Page, Row, Section, one_line

@@ -2,9 +2,10 @@
 
 from datetime import datetime, time, timedelta
 
-from bot import notices, topics
+from bot import notices
 from bot.calendars import sources
 from bot.calendars.events import CalendarError, Event, clashes
+from bot.chat import topics
 from bot.proactive import announcing
 from bot.proactive.announcing import ASKS_NOTHING
 from bot.proactive.heartbeat import heartbeats

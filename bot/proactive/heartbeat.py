@@ -6,7 +6,8 @@ from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
-from bot import spend, topics
+from bot import spend
+from bot.chat import topics
 from bot.events import Wake
 from bot.proactive import announcing, jobs
 from bot.services import Services

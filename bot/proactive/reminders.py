@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, tzinfo
 
-from bot import notices, topics
+from bot import notices
+from bot.chat import topics
 from bot.events import dump_outgoing, load_outgoing
 from bot.languages import tr
 from bot.proactive import plain_times

@@ -5,16 +5,16 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bot import envelope, opening
-from bot.asking import ask
-from bot.history import History
 from bot.home import Home
 from bot.intake.fetching import bare
 from bot.models.base import AssistantMessage, UserMessage
 from bot.models.cleaning import clean
-from bot.prompt import Prompt
 from bot.services import Services
-from bot.settings import Settings
+from bot.settings.values import Settings
+from bot.turns import envelope, opening
+from bot.turns.asking import ask
+from bot.turns.history import History
+from bot.turns.prompt import Prompt
 from channels.base import ChatId, Incoming
 from workspaces.probes import Probe
 

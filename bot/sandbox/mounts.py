@@ -7,7 +7,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from bot.reach import Reach, real
+from bot.actions.reach import Reach, real
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/ld.so.cache")

@@ -8,7 +8,7 @@ from contextlib import suppress
 from bot import children, notices
 from bot.memory import upkeep
 from bot.services import Services, unprompted
-from bot.settings_edit import set_server
+from bot.settings.edit import set_server
 from channels.base import ChatId
 from workspaces.text import FileError
 

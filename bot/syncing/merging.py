@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from bot.settings import parse_settings
+from bot.settings.values import parse_settings
 from state import git, stream
 from state.logs import id_order
 from state.pages import Page

@@ -9,7 +9,8 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from pathlib import Path
 
-from bot import notices, topics
+from bot import notices
+from bot.chat import topics
 from bot.events import dump_outgoing
 from bot.proactive import announcing
 from bot.services import Services

@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
-from bot.gate import Effects
+from bot.actions.gate import Effects
+from bot.actions.reach import Reach
 from bot.models.base import ToolSpec, well_formed
-from bot.reach import Reach
 from bot.services import Services
 from state.conversations import Conversation
 from workspaces.persona import Persona

@@ -4,12 +4,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 from datetime import date, datetime, timedelta
 
+from bot.actions.gate import Effects
 from bot.calendars import sources
 from bot.calendars.events import CalendarError, Change, Event, clashes, local, span
-from bot.gate import Effects
 from bot.languages import tr
 from bot.notices import code
-from bot.settings_tools import Calendar
+from bot.settings.tools import Calendar
 from bot.tools.base import FLAG, TEXT, Action, Scene, ToolError, Uncertain, tool
 from bot.tools.periods import moment_of, period_of
 from workspaces.boundaries import Level

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bot.gate import Effects
+from bot.actions.gate import Effects
 from bot.languages import tr
 from bot.notices import block, code, diff
 from bot.tools.base import TEXT, TEXTS, Action, Scene, ToolError, Trace, tool

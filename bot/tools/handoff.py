@@ -5,10 +5,11 @@ import os
 
 import yaml
 
-from bot import colleagues, notices, tasks
-from bot.gate import Effects
+from bot import notices
+from bot.actions.gate import Effects
+from bot.actions.reach import Reach
+from bot.chat import colleagues, tasks
 from bot.languages import tr
-from bot.reach import Reach
 from bot.tools.base import TEXT, TEXTS, Action, Refused, Scene, ToolError, tool
 from bot.tools.reading import require_file
 from state.pages import one_line

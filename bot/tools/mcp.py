@@ -5,11 +5,11 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from bot.gate import Effects
+from bot.actions.gate import Effects
 from bot.languages import tr
-from bot.mcp_servers import McpError, McpTool
 from bot.notices import block, code
 from bot.tools.base import Action, Failed, Scene, ToolError, Uncertain
+from bot.tools.mcp_servers import McpError, McpTool
 from workspaces.boundaries import Level
 
 # The server has answered that it did not accept the request at all.

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.gate import Effects
+from bot.actions.gate import Effects
 from bot.languages import tr
 from bot.memory import evidence
 from bot.memory.changes import Changes, pages_of

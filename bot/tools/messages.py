@@ -7,8 +7,8 @@ import re
 import secrets
 
 from bot import children
+from bot.actions.gate import Effects
 from bot.events import dump_outgoing
-from bot.gate import Effects
 from bot.languages import tr
 from bot.models.cleaning import clean
 from bot.notices import REMINDER_SET, block, code, plain

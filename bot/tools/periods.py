@@ -4,9 +4,9 @@ import os
 import subprocess
 from datetime import date, datetime, timedelta
 
+from bot.actions.gate import Effects
 from bot.calendars.events import local
 from bot.events import JobRun
-from bot.gate import Effects
 from bot.languages import tr
 from bot.notices import code
 from bot.tools.base import NUMBER, TEXT, Action, Refused, Scene, ToolError, tool

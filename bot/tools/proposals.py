@@ -6,8 +6,8 @@ from pathlib import Path
 
 import yaml
 
-from bot import skill_review
-from bot.gate import Effects
+from bot.actions.gate import Effects
+from bot.chat import skill_review
 from bot.languages import tr
 from bot.memory import evidence
 from bot.notices import code, diff

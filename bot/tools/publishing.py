@@ -5,8 +5,8 @@ from contextlib import aclosing
 from typing import Any
 
 from bot import notices
+from bot.actions.gate import Effects
 from bot.bot_api import connect
-from bot.gate import Effects
 from bot.home import TOKEN
 from bot.languages import tr
 from bot.tools.base import TEXT, Action, Scene, ToolError, Trace, Uncertain, tool

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from bot.gate import Effects
+from bot.actions.gate import Effects
 from bot.languages import tr
 from bot.notices import code
 from bot.tools import documents

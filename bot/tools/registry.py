@@ -1,6 +1,5 @@
 """Which tools a persona has, and a call as an Action."""
 
-from bot.mcp_servers import McpTool
 from bot.models.base import ToolCall, ToolSpec
 from bot.sandbox import mounts
 from bot.services import Services
@@ -19,6 +18,7 @@ from bot.tools import (
     web,
 )
 from bot.tools.base import Action, Refused, Scene, ToolError, checked_arguments
+from bot.tools.mcp_servers import McpTool
 from workspaces.persona import Persona
 
 TOOLS = {

@@ -4,8 +4,8 @@ import re
 import secrets
 from contextlib import suppress
 
-from bot import envelope
 from bot.tools.base import Scene, ToolError
+from bot.turns import envelope
 from state import files
 
 FOLDER = "artifacts/results"

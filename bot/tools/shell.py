@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import AsyncExitStack, suppress
 
-from bot.gate import Effects
+from bot.actions.gate import Effects
 from bot.languages import tr
 from bot.notices import block, code
 from bot.sandbox import mounts, proxy

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import httpx
 
-from bot.gate import Effects
+from bot.actions.gate import Effects
 from bot.languages import tr
 from bot.net import client_for, host_of, tls_for
 from bot.notices import code

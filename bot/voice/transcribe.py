@@ -10,7 +10,7 @@ from bot.home import Home, cache_folder
 from bot.models.base import ModelError, well_formed
 from bot.models.http import failure
 from bot.net import client_for
-from bot.settings_phone import WHISPERS, Voice
+from bot.settings.phone import WHISPERS, Voice
 
 _SECONDS = 1800
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from faster_whisper import WhisperModel
 
-from bot.settings_phone import WHISPERS
+from bot.settings.phone import WHISPERS
 from state import files
 
 

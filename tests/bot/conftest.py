@@ -8,17 +8,17 @@ from ipaddress import ip_address
 
 import pytest
 
+from bot.actions.gate import Refuse, Standing, judge
 from bot.app import running
 from bot.bot_api import connect
 from bot.cli.serve import telegram_for
 from bot.clock import Clock
-from bot.gate import Refuse, Standing, judge
 from bot.home import Home
 from bot.models.base import ToolCall
-from bot.prompt import Prompt
 from bot.services import Services
 from bot.tools import registry
 from bot.tools.base import Refused, Scene, ToolError
+from bot.turns.prompt import Prompt
 from tests.fakes.telegram import TOKEN
 
 

@@ -13,7 +13,7 @@ from bot.porting.importing import plan_import
 from bot.porting.layouts import Found
 from bot.porting.trees import Tree, is_inside
 from bot.proactive.reminders import resolve
-from bot.settings import parse_settings
+from bot.settings.values import parse_settings
 from channels.telegram import updates
 from channels.terminal.screen import styled
 from state import logs, stream

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.gate import Allow, Ask, Effects, Standing, judge
-from bot.reach import Reach
+from bot.actions.gate import Allow, Ask, Effects, Standing, judge
+from bot.actions.reach import Reach
 from tests.harness import FILE_TOOLS
 from workspaces.boundaries import Level
 

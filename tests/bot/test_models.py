@@ -18,7 +18,7 @@ from bot.models.base import (
     ignore_text,
 )
 from bot.models.pool import ModelPool, weakness
-from bot.settings import ModelSettings
+from bot.settings.values import ModelSettings
 from tests.fakes.model import Fail, Raw, Say, say
 
 HELLO = Request("Be brief.", (UserMessage("Hello"),))

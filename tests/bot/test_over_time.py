@@ -1,6 +1,6 @@
 """What takes minutes or days."""
 
-from bot import pairing
+from bot.chat import pairing
 from tests.fakes.model import Fail, call
 from tests.fakes.server import until
 from tests.fakes.telegram import OWNER

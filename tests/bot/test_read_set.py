@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from bot.memory import read_set
 from bot.models.tokens import estimate
-from bot.prompt import Prompt
+from bot.turns.prompt import Prompt
 
 
 def month(entries, words=20):

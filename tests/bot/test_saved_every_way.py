@@ -7,8 +7,8 @@ import pytest
 
 from bot.calendars import sources
 from bot.home import Home
-from bot.prompt import Prompt, join
 from bot.services import Services
+from bot.turns.prompt import Prompt, join
 from tests.fakes.model import call
 from workspaces.probes import load_probes
 from workspaces.tasks import load_tasks

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from bot.home import Home
-from bot.settings import ModelSettings, load_settings, override_model, parse_settings
-from bot.settings_edit import add_owner, set_model
+from bot.settings.edit import add_owner, set_model
+from bot.settings.values import ModelSettings, load_settings, override_model, parse_settings
 from workspaces.fields import Fields, Hours
 from workspaces.text import FileError
 

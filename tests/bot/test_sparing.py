@@ -3,7 +3,7 @@ import pytest
 from bot.models.base import Request, UserMessage, ignore_text
 from bot.models.embedded.sparing import Sparing
 from bot.models.openai import OpenAI
-from bot.settings import ModelSettings
+from bot.settings.values import ModelSettings
 from bot.tools.registry import TOOLS
 
 

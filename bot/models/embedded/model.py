@@ -14,7 +14,7 @@ from bot.models.embedded import catalog
 from bot.models.embedded.sparing import Sparing
 from bot.models.openai import OpenAI
 from bot.models.text_tools import TextTools
-from bot.settings import ModelSettings
+from bot.settings.values import ModelSettings
 
 
 class EmbeddedModel:

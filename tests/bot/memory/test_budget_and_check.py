@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bot.memory.check import check_budgets, check_files
-from bot.prompt import Prompt
+from bot.turns.prompt import Prompt
 from tests.harness import FILE_TOOLS
 
 ONE, TWO = "2027-01-01T08-00-00", "2027-01-02T08-00-00"

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot import riders
 from bot.memory.recall import Recall
-from bot.prompt import Prompt
+from bot.turns import riders
+from bot.turns.prompt import Prompt
 from state.stems import terms
 from tests.harness import HUB_CACHE
 

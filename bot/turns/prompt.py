@@ -6,7 +6,7 @@ import re
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
-from bot import character, notices
+from bot import notices
 from bot.languages import tr
 from bot.memory import read_set
 from bot.memory.read_set import Part, fit, titled
@@ -14,8 +14,9 @@ from bot.models.base import ToolSpec
 from bot.models.pool import context_of
 from bot.models.tokens import estimate, tools_text
 from bot.services import Services
-from bot.settings import ModelSettings
+from bot.settings.values import ModelSettings
 from bot.tools import registry
+from bot.turns import character
 from state.conversations import Conversation
 from state.logs import ID_PATTERN
 from workspaces.folders import named

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, timedelta, tzinfo
 from pathlib import Path
 
-from bot.settings_phone import Voice, WebhookAddress, read_channels, read_voice, read_webhook
-from bot.settings_tools import Calendar, McpServer, Search, read_calendars, read_mcp, read_search
+from bot.settings.phone import Voice, WebhookAddress, read_channels, read_voice, read_webhook
+from bot.settings.tools import Calendar, McpServer, Search, read_calendars, read_mcp, read_search
 from workspaces.fields import Fields, Hours, Overlaid
 from workspaces.text import read_text
 

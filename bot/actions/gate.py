@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from bot.actions.reach import Reach, real
 from bot.languages import tr
 from bot.notices import code
-from bot.reach import Reach, real
 from state.grants import Grant
 from workspaces.boundaries import Boundaries, Level
 from workspaces.network import Host

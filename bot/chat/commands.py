@@ -2,10 +2,13 @@
 
 import re
 
-from bot import cards, interview, notices, opening, skill_review, spend, tasks
+from bot import notices, spend
+from bot.actions import cards
+from bot.chat import interview, skill_review, tasks
 from bot.memory import browse
 from bot.proactive import reminders
 from bot.services import Services
+from bot.turns import opening
 from channels.base import Button, Incoming, place_of
 from workspaces.persona import command_for
 

@@ -6,7 +6,6 @@ import secrets
 from dataclasses import replace
 from itertools import takewhile
 
-from bot import envelope
 from bot.models.base import (
     AssistantMessage,
     Message,
@@ -18,6 +17,7 @@ from bot.models.base import (
 )
 from bot.models.tokens import estimate_message
 from bot.services import Services
+from bot.turns import envelope
 from state.conversations import Conversation
 
 _WAITING = "Not run yet: it waits for the person's tap on its card. Do not call it again."

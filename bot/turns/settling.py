@@ -2,15 +2,16 @@
 
 import logging
 
-from bot import cards, notices, spend
-from bot.acting import Paused
+from bot import notices, spend
+from bot.actions import cards
+from bot.actions.acting import Paused
 from bot.events import JobRun
 from bot.languages import tr
 from bot.logs import redact
 from bot.models.base import AssistantMessage, ModelError
 from bot.proactive import heartbeat, jobs
 from bot.services import Services
-from bot.turn import Answered, Failed, Outcome, Stopped, Turn
+from bot.turns.turn import Answered, Failed, Outcome, Stopped, Turn
 
 log = logging.getLogger(__name__)
 

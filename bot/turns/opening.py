@@ -1,8 +1,7 @@
 """Opens a turn, in the caller's transaction: finds its conversation and records what starts it."""
 
-from bot import envelope, riders, skill_review, tasks, topics
+from bot.chat import skill_review, tasks, topics
 from bot.events import JobRun, Wake
-from bot.history import History
 from bot.intake import filing
 from bot.intake.fetching import Received
 from bot.memory.recall import is_untrusted
@@ -11,8 +10,10 @@ from bot.models.pool import can_see, can_summarise
 from bot.models.tokens import tools_text
 from bot.porting import profile_offer
 from bot.proactive import announcing
-from bot.prompt import Prompt, Window
 from bot.services import Services
+from bot.turns import envelope, riders
+from bot.turns.history import History
+from bot.turns.prompt import Prompt, Window
 from state import logs
 from state.conversations import Conversation
 from state.notices import Notice

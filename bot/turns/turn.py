@@ -6,19 +6,21 @@ It starts from what the database holds, so a message, a tap and a restart all ta
 import asyncio
 from dataclasses import dataclass, replace
 
-from bot import colleagues, envelope, notices
-from bot.acting import Actor, Paused
-from bot.asking import ask
-from bot.history import History
+from bot import notices
+from bot.actions.acting import Actor, Paused
+from bot.chat import colleagues
 from bot.lanes import unless
 from bot.languages import tr
-from bot.mcp_servers import McpError
 from bot.models import cleaning
 from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage, well_formed
-from bot.prompt import Prompt
 from bot.services import Services
 from bot.tools.base import Scene
+from bot.tools.mcp_servers import McpError
 from bot.tools.registry import TOOLS
+from bot.turns import envelope
+from bot.turns.asking import ask
+from bot.turns.history import History
+from bot.turns.prompt import Prompt
 from state.usage import Cause
 
 MAX_MODEL_CALLS = 25

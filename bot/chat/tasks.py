@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bot import notices
-from bot.reach import Reach
+from bot.actions.reach import Reach
 from bot.services import Services
 from state import files
 from workspaces.persona import Persona

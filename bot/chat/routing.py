@@ -6,24 +6,16 @@ Each function gives the turn to run, or None if all is done, and may raise FileE
 
 from dataclasses import replace
 
-from bot import (
-    awaiting,
-    batches,
-    cards,
-    colleagues,
-    commands,
-    interview,
-    notices,
-    opening,
-    skill_review,
-    topics,
-)
+from bot import notices
+from bot.actions import batches, cards
+from bot.chat import awaiting, colleagues, commands, interview, skill_review, topics
 from bot.council import convening
 from bot.intake.fetching import Received
 from bot.memory import browse, changes
 from bot.porting import profile_offer
 from bot.proactive import announcing, reminders
 from bot.services import Services
+from bot.turns import opening
 from channels.base import Incoming, Tap
 
 

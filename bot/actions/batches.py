@@ -6,9 +6,10 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from bot import cards, notices
+from bot import notices
+from bot.actions import cards
+from bot.actions.reach import real
 from bot.events import dump_outgoing, load_outgoing
-from bot.reach import real
 from bot.services import Services
 from bot.tools.base import Action, Scene
 from channels.base import Button, Outgoing

@@ -1,9 +1,11 @@
 """Four questions that fill the profile. Code asks them, so they work with any model."""
 
-from bot import awaiting, notices, opening
+from bot import notices
+from bot.chat import awaiting
 from bot.languages import phrase
 from bot.memory.changes import Changes
 from bot.services import Services
+from bot.turns import opening
 from channels.base import Button
 from state.pages import Fact
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from bot.settings import ModelSettings, Settings, load_settings, parse_settings
+from bot.settings.values import ModelSettings, Settings, load_settings, parse_settings
 from state import files
 from workspaces.fields import key_name
 from workspaces.text import FileError, read_text

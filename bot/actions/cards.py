@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot import notices
+from bot.actions.gate import Ask, narrowest_grant
 from bot.events import dump_outgoing, load_outgoing
-from bot.gate import Ask, narrowest_grant
-from bot.history import dump_call, load_call
 from bot.languages import tr
 from bot.logs import redact
 from bot.models.base import ToolCall
 from bot.services import Services
 from bot.tools.base import Action, Scene
+from bot.turns.history import dump_call, load_call
 from channels.base import Button, Outgoing
 from state import files
 from state.audit import Decision

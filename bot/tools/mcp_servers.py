@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from bot.home import Home
 from bot.models.base import ToolSpec
 from bot.net import is_loopback
-from bot.settings_tools import McpServer
+from bot.settings.tools import McpServer
 from state.db import Database
 from workspaces.boundaries import Boundaries
 

@@ -5,9 +5,10 @@ import hmac
 import secrets
 from datetime import timedelta
 
-from bot import commands, notices
+from bot import notices
+from bot.chat import commands
 from bot.services import Services
-from bot.settings_edit import add_owner
+from bot.settings.edit import add_owner
 from channels.base import Incoming
 
 LIFETIME = timedelta(minutes=15)

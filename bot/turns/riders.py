@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bot.memory.recall import shown
-from bot.prompt import Window
 from bot.services import Services
+from bot.turns.prompt import Window
 from state.search import Hit
 from state.stems import has_phrase
 from workspaces.persona import Persona

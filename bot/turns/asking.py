@@ -1,7 +1,6 @@
 """One call to a model: within the context, under the spend ceiling, and written down."""
 
-from bot import character, notices, spend
-from bot.history import History
+from bot import notices, spend
 from bot.lanes import patiently
 from bot.memory.compaction import COMPACT_AT, compact
 from bot.models import tokens
@@ -16,8 +15,10 @@ from bot.models.base import (
     UserMessage,
     ignore_text,
 )
-from bot.prompt import Prompt, Window, correction_key
 from bot.services import Services
+from bot.turns import character
+from bot.turns.history import History
+from bot.turns.prompt import Prompt, Window, correction_key
 from state.conversations import Conversation
 from state.usage import Cause
 

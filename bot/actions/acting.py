@@ -7,16 +7,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from bot import batches, cards, envelope, notices
-from bot.gate import Allow, Ask, Refuse, Standing, judge
-from bot.history import History, load_call
+from bot import notices
+from bot.actions import batches, cards
+from bot.actions.gate import Allow, Ask, Refuse, Standing, judge
+from bot.actions.reach import real
+from bot.actions.recording import Record
 from bot.lanes import unless
 from bot.languages import tr
 from bot.models.base import ToolCall
-from bot.reach import real
-from bot.recording import Record
 from bot.tools import registry, results
 from bot.tools.base import Action, Failed, Refused, Revised, Scene, ToolError, Uncertain
+from bot.turns import envelope
+from bot.turns.history import History, load_call
 from state.turns import Approval, Progress
 from workspaces.boundaries import Level
 from workspaces.text import FileError

@@ -4,11 +4,13 @@ import hashlib
 import json
 import re
 
-from bot import cards, envelope, notices
-from bot.history import History
+from bot import notices
+from bot.actions import cards
 from bot.logs import redact
 from bot.models.base import ToolCall, ToolResult, UserMessage, well_formed
 from bot.services import Services
+from bot.turns import envelope
+from bot.turns.history import History
 from channels.base import Button
 from state.audit import State
 from state.turns import Approval, Progress
