@@ -12,6 +12,7 @@ from bot.chat import awaiting, colleagues, commands, interview, skill_review, to
 from bot.council import convening
 from bot.intake.fetching import Received
 from bot.memory import browse, changes
+from bot.models.base import well_formed
 from bot.porting import profile_offer
 from bot.proactive import announcing, reminders
 from bot.services import Services
@@ -30,9 +31,8 @@ def take_messages(services: Services, batch: list[Received]) -> int | None:
         return None
     awaited, subject = awaiting.take(services, chat)
     if command := commands.command_of(first.message):
-        return _command(
-            services, replace(first, text=f"{command[1]}\n{first.spoken}".strip()), command[0]
-        )
+        rest = well_formed(f"{command[1]}\n{first.spoken}").strip()
+        return _command(services, replace(first, text=rest), command[0])
     if awaited == "council":
         return convening.open_council(services, batch, subject.split("/") if subject else [])
     words = "\n".join(received.own_words for received in batch).strip()

@@ -26,7 +26,7 @@ def checked(services: Services, name: str) -> tuple[list[Task], list[FileError]]
     tasks, errors = load_tasks(services.home.workspaces / name)
     for at, task in enumerate(tasks):
         if task.sources and task.is_open and task.sender in services.home.persona_names():
-            with suppress(FileError):
+            with suppress(FileError, ValueError):  # A model may have written any path there.
                 tasks[at] = _marked(services, task)
     return tasks, errors
 

@@ -52,7 +52,8 @@ def _found(folder: Path) -> Found:
     name = (folder.parent if folder.name == "workspace" else folder).name.lstrip("._")
     if has(MANIFEST):
         return Found(folder, name, EXPORT, read_tree(folder))
-    if has("memories") or (has("config.yaml") and not has("AGENTS.md")):
+    is_a_home = has("config.yaml", "sessions", "state.db") and not has("AGENTS.md")
+    if (has("memories") or is_a_home) and not has("IDENTITY.md", ".agents"):
         return Found(folder, name, "a Hermes Agent home", read_tree(folder, only=_HERMES))
     if has("GRANICE.md", "umiejetnosci", "umiejętności"):
         layout = "an agent with Polish names"

@@ -123,3 +123,10 @@ async def test_a_post_is_sent_again_only_if_telegram_did_not_take_it(
     phone.press(card, "Approve")
     await phone.unread()
     assert len(posts(telegram)) == count and words in card.body
+
+
+async def test_a_task_that_names_an_impossible_source_stops_nothing(rada, attempt, phone):
+    text = '---\nfrom: finance\nsources: [{path: "a\\0", revision: b}]\n---\n# Odd'
+    rada.write("workspaces/coach/tasks/odd.md", text)
+    assert [message.body for message in (await attempt())[1]] == ["Fine."]
+    assert "Odd – open" in (await phone.ask("/tasks")).body
