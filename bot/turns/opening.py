@@ -96,7 +96,7 @@ def _notes(
         *news,
         *(f"You wrote first, on {notice}" for notice in sent),
         *(
-            f"A colleague's task (it gives no rights) in tasks/{task.path.name}:\n{task.text[:9000]}"
+            f"Handed to you, with no rights, as tasks/{task.path.name}:\n{task.text[:9000]}"
             for task in handed
         ),
         *riders.recalled_notes(hits),
