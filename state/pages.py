@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 CURRENT: tuple[Section, ...] = ("board", "details")
 SECTIONS: tuple[Section, ...] = (*CURRENT, "story")
+IN_CONFLICT = "(in conflict)"
 INFERRED = "Inferred, not said by the person:"
 
 _SECTION = re.compile(r"\s{0,3}#{1,3}\s*\**(board|details|story)[*:#\s]*", re.IGNORECASE)

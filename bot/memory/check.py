@@ -12,7 +12,7 @@ from bot.turns.prompt import Prompt
 from state import stream
 from state.git import CONFLICTS
 from state.logs import ID_PATTERN, id_order
-from state.pages import Page, comparable
+from state.pages import IN_CONFLICT, Page
 from workspaces.folders import named
 from workspaces.schedule import load_heartbeat
 from workspaces.text import MAX_FILE_BYTES, FileError, read_text
@@ -104,12 +104,10 @@ def _unreadable(error: FileError) -> Finding:
 
 def _rows(path: Path, text: str) -> Iterator[Finding]:
     page = Page(text)
-    topics: set[str] = set()
     for row in page.rows():
-        if (topic := comparable(row.topic)) in topics:
+        if row.text.endswith(IN_CONFLICT) and len(page.rows(topic=row.topic)) > 1:
             problem = f"{row.topic} has two values. Remove one, or correct it in /memory."
-            yield Finding("conflict", str(path), page.line_of(row), problem, topic)
-        topics.update(filter(None, [topic]))
+            yield Finding("conflict", str(path), page.line_of(row), problem, row.topic)
         has_date = re.search(r"\d{4}-\d\d-\d\d", _LINK.sub("", row.text))
         lacks = " or ".join(["date"] * (not has_date) + ["source"] * (not _LINK.search(row.text)))
         if lacks:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from bot.settings.values import parse_settings
 from state import git, stream
 from state.logs import id_order
-from state.pages import Page
+from state.pages import IN_CONFLICT, Page, Row
 from workspaces.text import FileError, decode
 
 T = TypeVar("T")
@@ -48,9 +48,11 @@ def merge_page(base: str, ours: str, theirs: str) -> str:
         if block not in wanted and not block.is_heading:
             page.remove(block)
     present = set(page.blocks)
+    rivals = set(page.rows()) - set(Page(ours).rows())
     for block in wanted:
         if block not in present and not block.is_heading:
-            page.add(block)
+            is_rival = block.section != "story" and any(r.is_about(block.topic) for r in rivals)
+            page.add(Row(block.section, block.text + f" {IN_CONFLICT}" * is_rival))
     return str(page)
 
 

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 CHAT = ChatId("relay:1")
 _FOLDER = "relay"
+_HANDOVER_SECONDS = 3600
 
 
 class Relay:
@@ -46,6 +47,7 @@ class Relay:
             "persona": next(
                 (n for n, title in home.titles().items() if title == message.speaker), ""
             ),
+            "for": home.settings.serve_on,
             "text": text,
             "name": Path(message.file).name,
             "data": base64.b64encode(Path(message.file).read_bytes()).decode()
@@ -80,11 +82,16 @@ class Relay:
 
 def pass_on(services: Services, phone: ChatId) -> None:
     """On the machine that serves. Each file goes to the outbox once, and is then deleted."""
+    now = services.clock.time()
     for path in sorted((services.home.root / _FOLDER).glob("*.json")):
         try:
+            record, age = json.loads(path.read_bytes()), now - float(path.stem.partition("-")[0])
+            # Whoever served before may have sent it, and not yet synced that.
+            if record["for"] != services.home.machine and age < _HANDOVER_SECONDS:
+                continue
             with services.store.db.transaction():
                 if services.store.db.set_note(f"relayed:{path.name}", "yes"):
-                    _send(services, phone, path.stem, json.loads(path.read_bytes()))
+                    _send(services, phone, path.stem, record)
         except (ValueError, KeyError, TypeError) as error:
             log.warning("%s is damaged, and is dropped: %r", path, error)
         path.unlink()
