@@ -38,8 +38,8 @@ async def faults(person: Person, text: str, expect: dict[str, Any]) -> tuple[lis
     ]
 
     def only(key: str, found: set[str]) -> bool:
-        # A row's date and link must not pass for the fact.
-        claims = [row.rpartition(" (")[0] for row in found]
+        # A row's quote, date and link must not pass for the fact.
+        claims = [row.partition('. "')[0] for row in found]
         return any(expect[key] in claim for claim in claims) if key in expect else not found
 
     checks = {

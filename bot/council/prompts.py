@@ -26,14 +26,17 @@ def objecting(others: Mapping[str, str]) -> str:
     return (
         f"The other advisors answered:\n\n{_quoted(others, 'advises')}\n\n"
         "If one of them is wrong or has missed something that matters, say who and why, in at "
-        "most 60 words. If not, write only NO_REPLY."
+        "most 60 words. If you agree, write only NO_REPLY."
     )
 
 
 def summing_up(question: str, opinions: Mapping[str, str], objections: Mapping[str, str]) -> str:
     order = (
-        "Write three short paragraphs, 130 words in all: where the advisors agree; where they "
-        "differ and why, by name; and one next step."
+        "Sum that up in exactly three lines, of at most 30 words each, and write nothing else. "
+        "Translate the labels if the question is not in English.\n"
+        "**Agree:** what they all say\n"
+        "**Differ:** who sees it otherwise, and why\n"
+        "**Next step:** one thing to do"
     )
     parts = (question, _quoted(opinions, "advises"), _quoted(objections, "objects"), order)
     return "\n\n".join(filter(None, parts))

@@ -72,7 +72,7 @@ def context_of(settings: ModelSettings) -> int:
 
 def can_summarise(settings: ModelSettings) -> bool:
     """The weakest embedded models mix conversations up, and a stream entry is never rewritten."""
-    return settings.api != "local" or catalog.candidates(settings.name)[0].tools != "cued"
+    return settings.api != "local" or not catalog.candidates(settings.name)[0].is_cued
 
 
 def can_see(settings: ModelSettings) -> bool:

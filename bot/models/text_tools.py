@@ -18,8 +18,7 @@ _INSTRUCTIONS = """\
 # Tools
 {tools}
 
-Most messages need no tool: answer them in plain words. But words alone remember, remind, read \
-and change nothing. When you are asked for such a thing, write only:
+Most messages need no tool: answer them in plain words. To use a tool, write only:
 <tool_call>[{{"name": "tool_name", "arguments": {{"argument": "value"}}}}]</tool_call>"""
 
 
@@ -33,7 +32,7 @@ class TextTools:
         system = request.system
         if request.tools:
             tools = "\n".join(map(_signature, request.tools))
-            system = f"{system}\n\n{_INSTRUCTIONS.format(tools=tools)}"
+            system = f"{_INSTRUCTIONS.format(tools=tools)}\n\n{system}"
         messages = tuple(map(as_plain_message, request.messages))
         return await self._model.reply(Request(system, messages, (), request.max_tokens), on_text)
 

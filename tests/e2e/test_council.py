@@ -22,7 +22,8 @@ def stage(request):
 
 def advice(request):
     if stage(request) == 2:
-        return "Rest comes first." if who(request) == "health" else "**NO_REPLY**"
+        replies = {"health": "Rest comes first.", "coach": "No_reply\n\nWe agree."}
+        return replies.get(who(request), "**NO_REPLY**")
     return {"chair": "Go, in June.", "chooser": "health, Finance"}.get(
         who(request), f"The view of {who(request)}."
     )

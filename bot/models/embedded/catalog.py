@@ -5,7 +5,6 @@ import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from bot.home import cache_folder
 from bot.models.base import ModelError
@@ -22,8 +21,8 @@ class Embedded:
     memory_gb: float = 0
     context: int = 8192
     is_weak: bool = True
-    tools: Literal["native", "text", "cued"] = "native"
-    """`text`: its template loses calls. `cued`: it cannot choose among tools."""
+    is_cued: bool = False
+    """It cannot choose among tools."""
     shards: int = 1
 
     @property
@@ -47,12 +46,12 @@ class Embedded:
 BEST_FIRST = (
     Embedded("qwen3-4b", "Qwen/Qwen3-4B-GGUF", "Qwen3-4B-Q4_K_M.gguf", 2.5, 7, 16384, False),
     Embedded("qwen3-1.7b", "Qwen/Qwen3-1.7B-GGUF", "Qwen3-1.7B-Q8_0.gguf", 1.8, 3.5),
-    Embedded("smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", "", 3.4, 5, tools="cued"),
-    Embedded("smollm2-360m", "HuggingFaceTB/SmolLM2-360M-Instruct", "", 0.7, tools="cued"),
+    Embedded("smollm2-1.7b", "HuggingFaceTB/SmolLM2-1.7B-Instruct", "", 3.4, 5, is_cued=True),
+    Embedded("smollm2-360m", "HuggingFaceTB/SmolLM2-360M-Instruct", "", 0.7, is_cued=True),
 )
 _BY_NAME_ONLY = (
-    Embedded("smollm3-3b", "HuggingFaceTB/SmolLM3-3B", "", 6.2, 5, 16384, tools="text", shards=2),
-    Embedded("smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", "", 0.3, tools="cued"),
+    Embedded("smollm3-3b", "HuggingFaceTB/SmolLM3-3B", "", 6.2, 5, 16384, is_cued=True, shards=2),
+    Embedded("smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct", "", 0.3, is_cued=True),
 )
 
 

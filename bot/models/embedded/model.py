@@ -13,7 +13,6 @@ from bot.models.base import Model, ModelError, OnText, Reply, Request
 from bot.models.embedded import catalog
 from bot.models.embedded.sparing import Sparing
 from bot.models.openai import OpenAI
-from bot.models.text_tools import TextTools
 from bot.settings.values import ModelSettings
 
 
@@ -72,6 +71,4 @@ class EmbeddedModel:
             max_tokens=self._settings.max_tokens or (400 if model.is_weak else 1500),
         )
         client = OpenAI(settings, key, self._silence)
-        if model.tools == "cued":
-            return Sparing(client)
-        return TextTools(client) if model.tools == "text" else client
+        return Sparing(client) if model.is_cued else client

@@ -1,8 +1,8 @@
 """Tools for a model too weak to choose among them.
 
-SmolLM2 answers every message with a call once it sees a list of tools, and copies any tag that it
-reads. So it gets one tool, only for a message that plainly asks for it, and must otherwise use
-words. This decides only what is offered: each call still goes through the gate.
+Given a list of tools, SmolLM2 calls one for every message, and SmolLM3 only pretends to. Both copy
+any tag that they read. So they get one tool, only for a message that plainly asks for it, and must
+otherwise use words. This decides only what is offered: each call still goes through the gate.
 """
 
 import json
@@ -92,6 +92,8 @@ def _form(tool: ToolSpec, words: str) -> str:
     is_plain = not re.search(r"(?i)\b(not|but|except|keep)\b", words)
     paths, times = _PATH.findall(words) * is_plain, plain_times.PHRASE.findall(words)
     given: dict[str, object] = {"quote": words, "path": paths[-1] if paths else None}
+    if tool.name == "remember":  # It would make up a fact, and only the quote is checked.
+        given["text"] = re.sub(rf"(?i){_CUES['remember']}( that\b)?[\s:,.]*", r"\1", words).strip()
     if tool.name != "move_files":
         given["paths"] = paths
     elif len(paths) > 1:
