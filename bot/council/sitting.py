@@ -173,7 +173,7 @@ class Sitting:
     async def _ask(self, window: Window, request: Request, on_text: OnText = ignore_text) -> str:
         reply = await call(self._services, window, self.conversation, "council", request, on_text)
         cleaned = cleaning.clean(reply.message.text)
-        if cleaned.declines or not cleaned.text or cleaned.text.upper().startswith("NO_REPLY"):
+        if cleaned.declines or not cleaned.text or "NO_REPLY" in cleaned.text.upper():
             return ""
         return cleaned.text + f"\n\n{notices.CUT_OFF()}" * (reply.ending == "cut")
 
