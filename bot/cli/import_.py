@@ -43,7 +43,7 @@ def run(home: Home, arguments: Namespace) -> int:
         return 0
     services = Services(home)
     for plan in plans:
-        if plan.schedule and sys.stdin.isatty():
+        if plan.schedule and sys.stdin.isatty() and sys.stdout.isatty():
             show(f"The schedule proposed for {plan.name}:{plan.schedule[0]}")
             if confirms("Switch it on now?"):
                 plan.files["HEARTBEAT.md"] = plan.schedule[1].encode()
