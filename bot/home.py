@@ -93,14 +93,14 @@ class Home:
         """For a name that Rada has stored itself. Quicker than listing them all."""
         return bool(name) and named(self.workspaces / name, "AGENTS.md").is_file()
 
+    def title(self, name: str) -> str:
+        try:
+            return self.persona(name).title
+        except FileError:
+            return name  # Choosing it will say what is wrong.
+
     def titles(self) -> dict[str, str]:
-        titles = {}
-        for name in self.persona_names():
-            try:
-                titles[name] = self.persona(name).title
-            except FileError:
-                titles[name] = name  # Choosing it will say what is wrong.
-        return titles
+        return {name: self.title(name) for name in self.persona_names()}
 
     def find_persona(self, word: str) -> str | None:
         """By its folder's name, or by the command that stands for it."""

@@ -1,7 +1,8 @@
 """What every part of a running Rada works with."""
 
 import hashlib
-from collections.abc import Awaitable, Callable
+import secrets
+from collections.abc import Awaitable, Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import replace
 from datetime import datetime
@@ -80,6 +81,30 @@ class Services:
             persona.title if persona else notices.SPEAKER, text, buttons, quiet=quiet
         )
         self.store.outbox.add(chat, dump_outgoing(message), persona.name if persona else None)
+
+    def offer(
+        self,
+        chat: str,
+        kind: str,
+        message: Outgoing,
+        labels: Mapping[str, str],
+        facts: Mapping[str, object],
+        persona: str | None = None,
+    ) -> None:
+        """Queues a message with a button for each verb. Its tag is the offer's ID."""
+        offer = self.store.offers.add(
+            chat, kind, self.now(), **facts, message=dump_outgoing(message)
+        )
+        buttons = tuple(Button(label, f"{verb}:{offer}") for verb, label in labels.items())
+        payload = dump_outgoing(replace(message, buttons=buttons))
+        self.store.outbox.add(chat, payload, persona, tag=offer)
+
+    def attach(self, chat: str, persona: Persona, name: str, data: bytes, caption: str) -> None:
+        """Queues a copy, since a file may change or go before the outbox gets to it."""
+        copy = self.home.run / "outgoing" / secrets.token_hex(6) / name
+        files.replace(copy, data)
+        message = Outgoing(persona.title, caption, file=str(copy))
+        self.store.outbox.add(chat, dump_outgoing(message), persona.name)
 
     def show_outcome(
         self, chat: str, tag: str, message: Outgoing, outcome: str, buttons: tuple[Button, ...] = ()

@@ -74,14 +74,13 @@ class Workers:
     ) -> Turn | Sitting | None:
         """None if the item needs no model, and is finished."""
         services, items, batch = self._services, [item], []
-        try:
-            if isinstance(event, Incoming):
-                await self._channel.require_privacy(event.chat)
-        except Exposed as error:
-            topics.divert(services, event.chat, error)
-            self._store.inbox.finish(item)
-            return None
         if isinstance(event, Incoming):
+            try:
+                await self._channel.require_privacy(event.chat)
+            except Exposed as error:
+                topics.divert(services, event.chat, error)
+                self._store.inbox.finish(item)
+                return None
             if (commands.command_of(event) or [""])[0] == "topics":
                 await topics.create(services, self._channel, event.chat, event.sender)
             else:

@@ -132,6 +132,13 @@ class Fields:
                 raise self.error(key, f'"{text}" names no user. Start it with ~/.') from None
         return tuple(paths)
 
+    def variable(self, key: str, default: str = "") -> str:
+        if (name := self.text(key, default)) and not name.isidentifier():
+            # Not quoted: what stands here is often the key itself.
+            fix = "Write a name like OPENAI_API_KEY here, and put the key itself in .env."
+            raise self.error(key, f"is not the name of a variable. {fix}")
+        return name
+
     def machine(self, key: str) -> str:
         if not re.fullmatch(r"([\w.-]*\w)?", name := fold(self.text(key)), re.ASCII):
             raise self.error(

@@ -26,9 +26,7 @@ def buttons(
 
 def button(services: Services, chat: str, name: str, question: str) -> Button:
     offer = services.store.offers.add(chat, COLLEAGUE, services.now(), persona=name, text=question)
-    return Button(
-        notices.ASK_COLLEAGUE(persona=services.home.titles()[name]), f"{COLLEAGUE}:{offer}"
-    )
+    return Button(notices.ASK_COLLEAGUE(persona=services.home.title(name)), f"{COLLEAGUE}:{offer}")
 
 
 def on_tap(services: Services, tap: Tap, offer: Offer) -> None:

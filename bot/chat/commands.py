@@ -80,7 +80,7 @@ def _show_pending(services: Services, chat: str) -> None:
 
 
 def _title(services: Services, chat: str) -> str:
-    return services.home.titles()[opening.chosen_persona(services, chat)]
+    return services.home.title(opening.chosen_persona(services, chat))
 
 
 def _picker(services: Services) -> tuple[Button, ...]:

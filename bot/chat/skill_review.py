@@ -5,8 +5,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from bot import notices
-from bot.events import dump_outgoing, load_outgoing
-from channels.base import Button, Outgoing
+from bot.events import load_outgoing
+from channels.base import Outgoing
 from state.offers import Offer
 from workspaces.persona import STARTER_SKILLS, STARTERS, Persona
 from workspaces.skills import Skill, load_skills
@@ -64,13 +64,8 @@ def ask(services: "Services", chat: str, persona: Persona, again: bool = False) 
         services.say(chat, f"{notices.code(name)}\n{details}")
         template = notices.SKILL_CHANGED if approved else notices.SKILL_NEW
         card = Outgoing(notices.SPEAKER, template(name=notices.code(skill.name[:100])))
-        facts = {"key": key, "text": skill.text, "message": dump_outgoing(card)}
-        offer = store.offers.add(chat, REVIEW, services.now(), **facts)
-        buttons = (
-            Button(notices.APPROVE(), f"{ACCEPT}:{offer}"),
-            Button(notices.DENY(), f"{REJECT}:{offer}"),
-        )
-        store.outbox.add(chat, dump_outgoing(replace(card, buttons=buttons)), tag=offer)
+        labels = {ACCEPT: notices.APPROVE(), REJECT: notices.DENY()}
+        services.offer(chat, REVIEW, card, labels, {"key": key, "text": skill.text})
 
 
 def on_tap(services: "Services", chat: str, verb: str, offer: Offer) -> None:

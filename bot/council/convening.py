@@ -30,10 +30,9 @@ def on_command(services: Services, received: Received) -> int | None:
     if named and not unknown:
         received = replace(received, text=question.strip())
     elif (
-        question
-        and words
+        named
+        and question
         and all(difflib.get_close_matches(w, home.persona_names()) for w in unknown)
-        and named
     ):
         services.say(chat, notices.UNKNOWN_ADVISOR(name=notices.code(unknown[0])))
         return None

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from bot import notices
-from bot.events import dump_outgoing, load_outgoing
+from bot.events import load_outgoing
 from bot.services import Services
-from channels.base import Button, Outgoing
+from channels.base import Outgoing
 from state.conversations import Conversation
 from state.offers import Offer
 from state.pages import SECTIONS, Fact, Page, Row, Section, one_line
@@ -97,20 +96,15 @@ class Changes:
     def _announce(self, text: str, change: str, path: Path, rows: list[Row]) -> None:
         if not self._chat:
             return
-        store = self._services.store
-        message = Outgoing(self._persona.title, text, quiet=True)
-        offer = store.offers.add(
-            self._chat,
-            UNDO,
-            self._services.now(),
-            change=change,
-            path=store.markdown.name(path),
-            rows=[[row.section, row.text] for row in rows],
-            source=self._source,
-            message=dump_outgoing(message),
-        )
-        message = replace(message, buttons=(Button(notices.UNDO(), f"{UNDO}:{offer}"),))
-        store.outbox.add(self._chat, dump_outgoing(message), self._persona.name, tag=offer)
+        services, persona = self._services, self._persona
+        facts = {
+            "change": change,
+            "path": services.store.markdown.name(path),
+            "rows": [[row.section, row.text] for row in rows],
+            "source": self._source,
+        }
+        message = Outgoing(persona.title, text, quiet=True)
+        services.offer(self._chat, UNDO, message, {UNDO: notices.UNDO()}, facts, persona.name)
 
 
 def undo(services: Services, chat: str, offer: Offer) -> None:

@@ -25,14 +25,13 @@ class Plan:
     state: dict[str, str] = field(default_factory=dict)
     """The persona's page, logs and journal entries, from an export that has them."""
 
-    def put(self, source: str, target: str, content: bytes | str) -> str:
-        """Under another name if that one is taken. Returns the name."""
+    def put(self, source: str, target: str, content: bytes | str) -> None:
+        """Under another name if that one is taken."""
         path = PurePosixPath(target)
         others = (str(path.with_stem(f"{path.stem}-{number}")) for number in itertools.count(2))
         free = next(name for name in itertools.chain([target], others) if name not in self.files)
         self.files[free] = content if isinstance(content, bytes) else content.encode()
         self.moves[source] = free
-        return free
 
     def append(self, source: str, target: str, text: str) -> None:
         before = self.text(target).rstrip()

@@ -1,14 +1,13 @@
 """What an imported USER.md says enters the profile only by a tap, and marked with its origin."""
 
 import re
-from dataclasses import replace
 
 from bot import notices
-from bot.events import dump_outgoing, load_outgoing
+from bot.events import load_outgoing
 from bot.porting.plan import USER_NOTES
 from bot.services import Services
 from bot.turns.prompt import Prompt
-from channels.base import Button, Outgoing
+from channels.base import Outgoing
 from state.offers import Offer
 from state.pages import Page, Row, Section, one_line
 from workspaces.frontmatter import without_comments
@@ -40,18 +39,9 @@ def show(services: Services, chat: str, persona: Persona) -> None:
         return
     services.say(chat, notices.block("\n".join(": ".join(filter(None, fact)) for fact in facts)))
     card = Outgoing(notices.SPEAKER, notices.PROFILE_OFFER(origin=notices.code(origin)))
-    kept = {
-        "persona": persona.name,
-        "origin": origin,
-        "rows": facts,
-        "message": dump_outgoing(card),
-    }
-    offer = store.offers.add(chat, PROFILE, services.now(), **kept)
-    buttons = (
-        Button(notices.APPROVE(), f"{_ADD}:{offer}"),
-        Button(notices.DENY(), f"{_LEAVE}:{offer}"),
-    )
-    store.outbox.add(chat, dump_outgoing(replace(card, buttons=buttons)), tag=offer)
+    labels = {_ADD: notices.APPROVE(), _LEAVE: notices.DENY()}
+    kept = {"persona": persona.name, "origin": origin, "rows": facts}
+    services.offer(chat, PROFILE, card, labels, kept)
 
 
 def on_tap(services: Services, chat: str, verb: str, offer: Offer) -> None:

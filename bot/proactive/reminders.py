@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime, tzinfo
 
 from bot import notices
 from bot.chat import topics
-from bot.events import dump_outgoing, load_outgoing
+from bot.events import load_outgoing
 from bot.languages import tr
 from bot.proactive import plain_times
 from bot.services import Services
@@ -112,12 +111,6 @@ def _send(services: Services, chat: str, reminder: Reminder) -> None:
         message = Outgoing(services.home.persona(reminder.persona).title, text)
     except FileError:
         message = Outgoing(notices.SPEAKER, text)
-    facts = {"persona": reminder.persona, "text": reminder.text, "message": dump_outgoing(message)}
-    offer = services.store.offers.add(chat, FIRED, now, **facts)
-    buttons = (
-        Button(notices.DONE(), f"{DONE}:{offer}"),
-        Button(notices.SNOOZE(), f"{SNOOZE}:{offer}"),
-    )
-    services.store.outbox.add(
-        chat, dump_outgoing(replace(message, buttons=buttons)), reminder.persona, tag=offer
-    )
+    labels = {DONE: notices.DONE(), SNOOZE: notices.SNOOZE()}
+    facts = {"persona": reminder.persona, "text": reminder.text}
+    services.offer(chat, FIRED, message, labels, facts, reminder.persona)

@@ -28,11 +28,9 @@ def read_voice(fields: Fields) -> Voice:
     fields.allow_only(("base_url", "name", "key_env", "language"))
     if not re.fullmatch("[a-z]{2,3}|", language := fields.text("language").lower()):
         raise fields.error("language", f'"{language}" is not a language. Write one like cs.')
-    if not fields.text("key_env", "KEY").isidentifier():
-        fix = "Write a name like OPENAI_API_KEY here, and put the key itself in .env."
-        raise fields.error("key_env", f"is not the name of a variable. {fix}")
+    key_env = fields.variable("key_env")
     if url := fields.url("base_url"):
-        return Voice(url, fields.text("name", "whisper-1"), fields.text("key_env"), language)
+        return Voice(url, fields.text("name", "whisper-1"), key_env, language)
     name = fields.text("name")
     return Voice(
         "", name if "/" in name else fields.choice("name", WHISPERS, "small"), "", language

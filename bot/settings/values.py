@@ -147,7 +147,7 @@ def override_model(base: ModelSettings, fields: Fields) -> ModelSettings:
     model = replace(
         base,
         name=fields.text("name", base.name),
-        key_env=fields.text("key_env", base.key_env),
+        key_env=fields.variable("key_env", base.key_env),
         context=fields.number("context", base.context, least=1024 * ("context" in fields)),
         max_tokens=fields.number("max_tokens", base.max_tokens, least=0),
         timeout=fields.duration("timeout") or base.timeout,
@@ -160,10 +160,6 @@ def override_model(base: ModelSettings, fields: Fields) -> ModelSettings:
         )
     if api != "local" and not model.name:
         raise fields.error("name", "is missing. Write the model's name as its server lists it.")
-    if model.key_env and not model.key_env.isidentifier():
-        # Not quoted: what stands here is often the key itself.
-        fix = "Write a name like OPENAI_API_KEY here, and put the key itself in .env."
-        raise fields.error("key_env", f"is not the name of a variable. {fix}")
     if "fallback" in fields:
         fallback = override_model(replace(model, fallback=None), fields.section("fallback"))
         model = replace(model, fallback=fallback)

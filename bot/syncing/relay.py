@@ -11,7 +11,6 @@ from pathlib import Path
 
 from bot import notices
 from bot.chat import topics
-from bot.events import dump_outgoing
 from bot.proactive import announcing
 from bot.services import Services
 from channels.base import Attachment, ChatId, MessageId, Outgoing, Receive, Rejected
@@ -103,10 +102,7 @@ def _send(services: Services, phone: ChatId, key: str, record: dict[str, str]) -
         return
     persona = services.home.persona(record["persona"])
     chat = topics.chat_for(services, phone, persona.name)
-    if not record["name"]:
+    if name := Path(record["name"]).name:
+        services.attach(chat, persona, name, base64.b64decode(record["data"]), record["text"])
+    else:
         announcing.send(services, chat, persona, record["text"], key, is_untrusted=True)
-        return
-    copy = services.home.run / "outgoing" / key / Path(record["name"]).name
-    files.replace(copy, base64.b64decode(record["data"]))
-    message = Outgoing(persona.title, record["text"], file=str(copy))
-    services.store.outbox.add(chat, dump_outgoing(message), persona.name)

@@ -4,19 +4,15 @@ import hashlib
 import json
 import math
 import re
-import secrets
 
 from bot import children
 from bot.actions.gate import Effects
-from bot.events import dump_outgoing
 from bot.languages import tr
 from bot.models.cleaning import clean
 from bot.notices import REMINDER_SET, block, code, plain
 from bot.proactive import announcing, reminders
 from bot.tools.base import TEXT, TEXTS, Action, Scene, ToolError, tool
 from bot.tools.reading import require_file
-from channels.base import Outgoing
-from state import files
 from state.pages import comparable
 from workspaces.boundaries import Level
 
@@ -155,10 +151,5 @@ def notify(scene: Scene, text: str) -> Action:
 
 
 def _attach(scene: Scene, name: str, data: bytes, caption: str) -> str:
-    """As a copy, since a file may change or go before the outbox gets to it."""
-    services = scene.services
-    copy = services.home.run / "outgoing" / secrets.token_hex(6) / name
-    files.replace(copy, data)
-    message = Outgoing(scene.persona.title, caption, file=str(copy))
-    services.store.outbox.add(scene.conversation.chat, dump_outgoing(message), scene.persona.name)
+    scene.services.attach(scene.conversation.chat, scene.persona, name, data, caption)
     return "Sent."
