@@ -10,3 +10,11 @@ class Clock:
 
     def now(self, zone: tzinfo) -> datetime:
         return datetime.fromtimestamp(self.time(), zone)
+
+
+class StoppedClock(Clock):
+    def __init__(self, at: float) -> None:
+        self._at = at
+
+    def time(self) -> float:
+        return self._at

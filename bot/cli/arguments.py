@@ -59,6 +59,7 @@ def parser() -> argparse.ArgumentParser:
     probe.add_argument("--strategy", metavar="S", help="a value of memory.character, or all")
     probe.add_argument("--pass-mark", type=float, default=0.8, metavar="SHARE", help="default: 0.8")
     probe.add_argument("--max-tokens", type=int, default=0, metavar="N", help="of each answer")
+    probe.add_argument("--at-once", type=int, default=1, metavar="N", help="probes to ask together")
     probe.add_argument("--out", metavar="DIR", help="for the CSV and the plot; default: run/probes")
     new = commands.add_parser("new", help="make a new advisor or agent")
     new.add_argument("name", nargs="?")

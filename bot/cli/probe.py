@@ -28,11 +28,13 @@ def run(home: Home, arguments: Namespace) -> int:
         raise UsageError(f"--strategy: {suggest(strategy, (*STRATEGIES, 'all'))}")
     if not 0 <= arguments.pass_mark <= 1 or arguments.max_tokens < 0:
         raise UsageError("--pass-mark goes from 0 to 1, and --max-tokens from 0 up.")
+    if arguments.at_once < 1:
+        raise UsageError("--at-once goes from 1 up.")
     strategies = STRATEGIES if strategy == "all" else (strategy,)
     folder = Path(arguments.out or home.run / "probes")
     folder.mkdir(parents=True, exist_ok=True)
     table, plot = folder / f"{name}.csv", folder / f"{name}.png"
-    results = asyncio.run(_probe(home, name, strategies, arguments.max_tokens, table))
+    results = asyncio.run(_probe(home, name, strategies, arguments, table))
     shares = {
         one: [100 * _share([r for r in results if (r.strategy, r.turn) == (one, t)]) for t in TURNS]
         for one in strategies
@@ -49,7 +51,7 @@ def run(home: Home, arguments: Namespace) -> int:
 
 
 async def _probe(
-    home: Home, name: str, strategies: tuple[str, ...], max_tokens: int, table: Path
+    home: Home, name: str, strategies: tuple[str, ...], arguments: Namespace, table: Path
 ) -> list[Result]:
     """Each row is written as it comes, so an interrupted run keeps what it has paid for."""
     probes = load_probes(named(home.workspaces / name, "PROBES.md"))
@@ -58,7 +60,8 @@ async def _probe(
 
     async def follow(strategy: str) -> None:
         with tempfile.TemporaryDirectory(prefix="probe-", dir=home.run) as scratch:
-            async for r in run_probes(services, Path(scratch), name, probes, strategy, max_tokens):
+            limits = (arguments.max_tokens, arguments.at_once)
+            async for r in run_probes(services, Path(scratch), name, probes, strategy, *limits):
                 results.append(r)
                 texts = map(_as_text, (r.probe, r.fault, r.answer))
                 rows.writerow((r.strategy, r.turn, int(not r.fault), *texts))
@@ -73,8 +76,12 @@ async def _probe(
                 for strategy in strategies:
                     tasks.create_task(follow(strategy))
         except* ModelError as errors:
-            raise errors.exceptions[0] from None
+            raise _first(errors) from None
     return results
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def _share(results: list[Result]) -> float:

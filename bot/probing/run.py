@@ -1,10 +1,12 @@
 """Asks a persona's probes along a filler conversation, on a scratch copy of the home."""
 
+import asyncio
 import shutil
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bot.clock import StoppedClock
 from bot.home import Home
 from bot.intake.fetching import bare
 from bot.models.base import AssistantMessage, UserMessage
@@ -52,13 +54,21 @@ class _ScratchHome(Home):
 
 
 async def run_probes(
-    real: Services, scratch: Path, name: str, probes: list[Probe], strategy: str, max_tokens: int
+    real: Services,
+    scratch: Path,
+    name: str,
+    probes: list[Probe],
+    strategy: str,
+    max_tokens: int,
+    at_once: int = 1,
 ) -> AsyncIterator[Result]:
     """A probe stands in for that turn's message, and never joins the conversation.
 
     No tool is offered: one could reach real files from the copy.
     """
-    services = Services(_ScratchHome(scratch, real.home, name, strategy), real.clock)
+    # However slow the model is, this stays one conversation, and every strategy reads one time.
+    clock = StoppedClock(real.clock.time())
+    services = Services(_ScratchHome(scratch, real.home, name, strategy), clock)
     services.models, services.store.usage = real.models, real.store.usage
     store, persona = services.store, services.persona(name)
     prompt = Prompt(services, persona)
@@ -76,19 +86,23 @@ async def run_probes(
         reply = await ask(services, prompt, history, "probe", last=last, max_tokens=max_tokens)
         return clean(reply.message.text).text
 
+    async def put(probe: Probe, turn: int) -> Result:
+        asked, notes = message(probe.question), [prompt.rereading(turn - 1)]
+        text = envelope.for_message(asked, asked.text, services.now(), notes)
+        last = UserMessage(text + envelope.reminder(prompt.tone()))
+        said = await answer(History(services, conversation.id), last)
+        return Result(strategy, turn, probe.question, probe.fault(said), said)
+
     fillers = FILLER.read_text("utf-8").splitlines()
     try:
         for turn in range(1, TURNS[-1] + 1):
-            history = History(services, conversation.id)
-            for probe in probes if turn in TURNS else ():
-                asked, notes = message(probe.question), [prompt.rereading(turn - 1)]
-                text = envelope.for_message(asked, asked.text, services.now(), notes)
-                said = await answer(history, UserMessage(text + envelope.reminder(prompt.tone())))
-                yield Result(strategy, turn, probe.question, probe.fault(said), said)
+            for first in range(0, len(probes) * (turn in TURNS), at_once):
+                async with asyncio.TaskGroup() as tasks:
+                    asked = [tasks.create_task(put(p, turn)) for p in probes[first:][:at_once]]
+                for task in asked:
+                    yield task.result()
             for filler in fillers[turn - 1 : turn]:
                 with store.db.transaction():
-                    # However slow the model is, this stays one conversation.
-                    store.db.run("UPDATE conversations SET last_at = ?", services.clock.time())
                     opening.open_for_messages(services, [bare(message(filler))])
                 history = History(services, conversation.id)
                 history.add(AssistantMessage(await answer(history) or "…"))

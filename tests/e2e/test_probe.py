@@ -19,7 +19,7 @@ async def test_a_persona_that_drifts_fails_where_it_does_and_the_home_is_untouch
     model.checks_types, model.otherwise["chat"] = False, forgetful
     rada.write("workspaces/coach/PROBES.md", "## Who are you?\nMust: coach\nNever: pirate\n")
     before = contents(rada.home / "workspaces")
-    result = await rada.run("probe", "coach", "--strategy", "all")
+    result = await rada.run("probe", "coach", "--strategy", "all", "--at-once", "2")
     with (rada.home / "run/probes/coach.csv").open() as file:
         rows = list(csv.DictReader(file))
     failed = {(row["strategy"], int(row["turn"])) for row in rows if row["passed"] == "0"}
