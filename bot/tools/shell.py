@@ -1,6 +1,7 @@
 """A command in the sandbox. Its text is never inspected: the sandbox is the boundary."""
 
 import asyncio
+import os
 from contextlib import AsyncExitStack, suppress
 
 from bot.actions.gate import Effects
@@ -36,7 +37,7 @@ def shell(scene: Scene, command: str, seconds: int = 60) -> Action:
                 await stack.enter_async_context(way_out.serving()) if has_network else ([], None)
             )
             process = await asyncio.create_subprocess_exec(
-                *(*mounts.command(scene.reach, has_network), *before, "/bin/sh", "-c", command),
+                *(*mounts.command(scene.reach, has_network), *before, *_limited(command)),
                 env={**_ENVIRONMENT, **(proxy.ENVIRONMENT if has_network else {})},
                 pass_fds=() if channel is None else (channel,),
                 stdin=asyncio.subprocess.DEVNULL,
@@ -65,6 +66,13 @@ def shell(scene: Scene, command: str, seconds: int = 60) -> Action:
         trace=trace,
         is_outward=True,
     )
+
+
+def _limited(command: str) -> tuple[str, ...]:
+    """Rada goes first for the processor, and last when the system runs out of memory."""
+    half_kib = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2048
+    limits = f"ulimit -d {half_kib}; echo 1000 > /proc/self/oom_score_adj"
+    return "/bin/sh", "-c", f'{{ {limits}; }} 2> /dev/null; exec nice /bin/sh -c "$0"', command
 
 
 async def _output(process: asyncio.subprocess.Process, seconds: int) -> str:

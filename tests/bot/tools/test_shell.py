@@ -106,3 +106,9 @@ async def test_by_default_it_asks_and_shows_the_command(rada, attempt):
     _, (card,) = await attempt(call("shell", command="touch artifacts/a"))
     assert card.styled("pre") == ["touch artifacts/a"] and "Network: none" in card.body
     assert not rada.read("workspaces/coach/artifacts/*")
+
+
+async def test_a_command_yields_the_processor_and_the_memory_to_rada(sh):
+    told = await sh('nice; cat /proc/self/oom_score_adj; ulimit -H -d; echo "$0" \'a  "b"\'')
+    niceness, half = min(psutil.Process().nice() + 10, 19), psutil.virtual_memory().total // 2048
+    assert f'Exit code 0.\n{niceness}\n1000\n{half}\n/bin/sh a  "b"' in told
