@@ -9,12 +9,18 @@ from pathlib import Path
 
 from bot.services import Services
 from state import stream
+from state.git import CONFLICTS
 from state.logs import ID_PATTERN
 from state.pages import INFERRED, SECTIONS, Page, Row, comparable
 from state.stems import main_stems
 from workspaces.text import FileError, read_text
 
 _MARK = "[forgotten]"
+_DOCUMENTS = (
+    *(f"workspaces/*/{folder}/**/*" for folder in ("knowledge", "artifacts", "tasks")),
+    f"{CONFLICTS}/**/*",
+    "run/trash/**/*",
+)
 _SENTENCE = re.compile(r"[^\s>].*?(?:[.!?](?=\s)|$)", re.MULTILINE)
 _HEADING = re.compile(rf"##? (\d\d:\d\d:\d\d|{ID_PATTERN}) · ")
 _STAMP = re.compile(r"\([^()]*\[\[.*?\]\][^()]*\)")
@@ -79,10 +85,10 @@ def plan(services: Services, what: str) -> Erasure:
     for path, edit in _editable(services, erasure):
         if edit(text := read_text(path)) != text:
             erasure.edits[path] = edit
-    for pattern in ("*/knowledge/**/*", "*/artifacts/**/*", "*/tasks/**/*"):
-        for path in filter(Path.is_file, services.home.workspaces.glob(pattern)):
+    for pattern in _DOCUMENTS:
+        for path in filter(Path.is_file, services.home.root.glob(pattern)):
             with suppress(FileError):
-                if erasure.redact(text := read_text(path)) != text:
+                if path not in erasure.edits and erasure.redact(text := read_text(path)) != text:
                     erasure.mentions.append(path)
     return erasure
 
@@ -128,6 +134,14 @@ def _editable(services: Services, erasure: Erasure) -> Iterator[tuple[Path, Call
 
         return stream.rewrite(text, entry)
 
+    def rival_page(text: str) -> str:
+        """It may hold another value of the same topic."""
+        return erasure.redact(page(text), is_source=True)
+
+    def log(name: str) -> Callable[[str], str]:
+        return lambda text: "" if name == gone else erasure.redact(text, name in sources)
+
+    conflicts = services.home.root / CONFLICTS
     yield from ((path, page) for path in store.pages.all())
     yield from ((path, month) for path in store.stream.months())
     for pattern, edit in (
@@ -136,14 +150,11 @@ def _editable(services: Services, erasure: Erasure) -> Iterator[tuple[Path, Call
         ("*/memory/**/*.md", unlinked),
     ):
         yield from ((path, edit) for path in services.home.workspaces.glob(pattern))
-    for path in store.logs.all():
-        if path.stem != gone:
-            yield (
-                path,
-                (lambda text: erasure.redact(text, True))
-                if path.stem in sources
-                else erasure.redact,
-            )
+        yield from ((path, edit) for path in conflicts.glob(f"*/workspaces/{pattern}"))
+    for pattern, edit in (("*.md", rival_page), ("pages/*.md", rival_page), ("stream/*.md", month)):
+        yield from ((path, edit) for path in conflicts.glob(f"*/state/{pattern}"))
+    yield from ((path, log(path.stem)) for path in store.logs.all() if path.stem != gone)
+    yield from ((path, log(path.stem)) for path in conflicts.glob("*/state/conversations/*/*.md"))
 
 
 def _erase_in_database(services: Services, erasure: Erasure) -> None:

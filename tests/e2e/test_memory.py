@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -259,6 +260,8 @@ async def test_forget_erases_everywhere_and_says_what_git_holds(serving, phone, 
         )
     )
 
+    for path in serving.home.glob("state/**/*.md"):
+        serving.write(f"conflicts/laptop/{path.relative_to(serving.home)}", path.read_text())
     argument = {"topic": "psoriasis", "words": "with Psoriasis", "conversation": source}[what]
     assert "File: state/profile.md" in (await serving.run("forget", "--dry-run", argument)).out
     assert "psoriasis" in serving.stream
@@ -271,6 +274,8 @@ async def test_forget_erases_everywhere_and_says_what_git_holds(serving, phone, 
     assert "Kayak" in serving.read("state/pages/coach.md")
     assert (await phone.ask("Hello")).body == "Fine."
     assert "psorias" not in model.asked()[-1].everything.lower()
+    assert "Kayak" in serving.read("conflicts/laptop/state/pages/coach.md")
+    shutil.rmtree(serving.home / "conflicts")
     assert (await serving.run("check")).code == 0
     assert (await serving.run("forget", argument)).code == 2
 
