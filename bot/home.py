@@ -19,6 +19,8 @@ from workspaces.text import FileError, read_text
 log = logging.getLogger(__name__)
 
 TOKEN = "TELEGRAM_BOT_TOKEN"
+COUNCIL = "council"
+"""Stands where a persona's name would, in a council's log."""
 
 
 class Home:
@@ -147,6 +149,8 @@ class Home:
         return load_settings(path, self.local_file)
 
     def _read_role(self, path: Path) -> Role:
+        if path.parent.name == COUNCIL and path.exists():
+            raise FileError(path.parent, "has the name of Rada's own council. Rename the folder.")
         self.model_for(role := load_role(path))
         return role
 

@@ -7,9 +7,9 @@ from contextlib import nullcontext
 
 from bot import notices
 from bot.chat import commands, routing, topics
-from bot.council.convening import COUNCIL
 from bot.council.sitting import Sitting
 from bot.events import Event, Stop, Wake, load_event
+from bot.home import COUNCIL
 from bot.intake import fetching, gathering
 from bot.intake.fetching import Received
 from bot.lanes import unless

@@ -10,6 +10,7 @@ from bot import notices
 from bot.actions import batches, cards
 from bot.chat import awaiting, colleagues, commands, interview, skill_review, topics
 from bot.council import convening
+from bot.home import COUNCIL
 from bot.intake.fetching import Received
 from bot.memory import browse, changes
 from bot.models.base import well_formed
@@ -85,7 +86,7 @@ def take_tap(services: Services, tap: Tap) -> int | None:
 def _command(services: Services, received: Received, word: str) -> int | None:
     """`received` holds what follows the command."""
     chat = received.message.chat
-    if word == convening.COUNCIL:
+    if word == COUNCIL:
         return convening.on_command(services, received)
     if word in notices.COMMANDS or word == "start":
         commands.run(services, chat, word, received.text)

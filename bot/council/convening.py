@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bot import notices
 from bot.chat import awaiting
+from bot.home import COUNCIL
 from bot.intake import filing
 from bot.intake.fetching import Received
 from bot.models.base import AssistantMessage
@@ -15,7 +16,7 @@ from bot.turns.history import History
 from bot.turns.prompt import Prompt
 from state.offers import Offer
 
-COUNCIL, OPINION, MEMBERS = "council", "opinion", "members"
+OPINION, MEMBERS = "opinion", "members"
 MOST_MEMBERS = 6
 
 

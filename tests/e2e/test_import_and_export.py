@@ -212,3 +212,10 @@ async def test_a_new_agent_works_at_once_within_the_folders_it_was_given(rada, m
         2,
         0,
     ]
+
+
+async def test_a_folder_named_council_is_told_to_take_another_name(rada):
+    rada.write("workspaces/council/AGENTS.md", "You sit on the parish council.")
+    for words in (["check"], ["chat", "-p", "council", "-m", "Hello"]):
+        result = await rada.run(*words)
+        assert result.code and "Rename the folder" in result.out + result.err
