@@ -1,10 +1,9 @@
 """Conversations in the database: their steps, their turns, and what their logs still lack."""
 
-import itertools
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 
-from state import logs
+from state import files, logs
 from state.db import Database
 
 
@@ -48,10 +47,8 @@ class Conversations:
         background: bool = False,
         job: str = "",
     ) -> Conversation:
-        start = f"{now:%Y-%m-%dT%H-%M-%S}"
-        names = itertools.chain([start], (f"{start}-{n}" for n in itertools.count(2)))
         with self._db.transaction():
-            name = next(name for name in names if self._is_free(name))
+            name = next(filter(self._is_free, files.numbered(f"{now:%Y-%m-%dT%H-%M-%S}")))
             self._db.insert(
                 "conversations",
                 id=name,

@@ -2,11 +2,12 @@
 
 import errno
 import fcntl
+import itertools
 import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -41,6 +42,12 @@ def replace(
     return written
 
 
+def numbered(stem: str, suffix: str = "") -> Iterator[str]:
+    """The name, then `stem-2` and so on without end, for finding one that is free."""
+    yield stem + suffix
+    yield from (f"{stem}-{number}{suffix}" for number in itertools.count(2))
+
+
 def is_disk_trouble(error: Exception) -> bool:
     """Full or busy, so that the same write may work later."""
     is_full = isinstance(error, OSError) and error.errno in (
@@ -62,9 +69,11 @@ def sync_folder(folder: Path) -> None:
 def stamp(path: Path | str) -> str:
     """Changes whenever the file does. Empty if there is none."""
     for look in (os.stat, os.lstat):
-        with suppress(OSError):
+        try:
             status = look(path)
-            return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"
+        except OSError:
+            continue
+        return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"
     return ""
 
 

@@ -1,7 +1,6 @@
 """Puts what the person sent into the persona's folder, and into a message for its model."""
 
 import filecmp
-import itertools
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -70,8 +69,7 @@ def record(
 def _keep(services: Services, persona: Persona, file: File) -> str:
     """Never overwrites, and is safe to repeat. Returns the path as the persona knows it."""
     reach, name = Reach(services.home, persona), Path(file.name)
-    for number in itertools.count(1):
-        written = f"{FOLDER}/{name.stem}{f'-{number}' * (number > 1)}{name.suffix}"
+    for written in files.numbered(f"{FOLDER}/{name.stem}", name.suffix):
         path = reach.locate(written, follow=False)
         if reach.refusal(path, writes=True):
             return f"{file.name} (not saved: the boundaries close {FOLDER})"

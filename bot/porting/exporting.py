@@ -1,7 +1,6 @@
 """A persona as a folder that other programs open, and that folder as the same persona again."""
 
 import hashlib
-import itertools
 import json
 import os
 import re
@@ -13,6 +12,7 @@ from bot.porting.layouts import MANIFEST, Found
 from bot.porting.plan import ORIGINALS, USER_NOTES, Plan
 from bot.porting.trees import Tree, is_inside, read_tree, text_of
 from bot.services import Services
+from state.files import numbered
 from state.logs import ID_PATTERN
 from workspaces.persona import Persona
 from workspaces.skills import ORIGIN, load_skills, parse_skill
@@ -94,8 +94,7 @@ def _move_skills(
     moved: dict[str, dict[str, str]] = {}
     for skill in {skill.name: skill for skill in persona.skills}.values():
         base, folder = skills.slug(skill.name), skill.path.parent
-        names = itertools.chain([base], (f"{base}-{number}" for number in itertools.count(2)))
-        name = next(name for name in names if name not in moved)
+        name = next(name for name in numbered(base) if name not in moved)
         files = read_tree(folder, with_secrets=with_secrets).files
         is_own = folder.is_relative_to(persona.folder)
         for path in files if is_own else ():

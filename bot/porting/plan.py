@@ -1,10 +1,10 @@
 """What an import would write, and all that the person should know about it."""
 
-import itertools
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from bot.porting.trees import Tree, text_of
+from state.files import numbered
 
 ORIGINALS = "artifacts/originals"
 USER_NOTES = "knowledge/USER.md"
@@ -27,9 +27,9 @@ class Plan:
 
     def put(self, source: str, target: str, content: bytes | str) -> None:
         """Under another name if that one is taken."""
-        path = PurePosixPath(target)
-        others = (str(path.with_stem(f"{path.stem}-{number}")) for number in itertools.count(2))
-        free = next(name for name in itertools.chain([target], others) if name not in self.files)
+        suffix = PurePosixPath(target).suffix
+        names = numbered(target.removesuffix(suffix), suffix)
+        free = next(name for name in names if name not in self.files)
         self.files[free] = content if isinstance(content, bytes) else content.encode()
         self.moves[source] = free
 

@@ -115,7 +115,7 @@ def _rename_clashing_conversations(services: Services, base: Tree, theirs: Tree)
         if not (found := _LOG.fullmatch(path)) or ours[path] == theirs[path]:
             continue
         old = found[1]
-        names = (f"{old[:19]}-{number}" for number in itertools.count(2))
+        names = itertools.islice(files.numbered(old[:19]), 1, None)
         new = next(
             n
             for n in names

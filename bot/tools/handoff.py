@@ -1,6 +1,5 @@
 """Passes a task to another persona: its text and the names of its sources, and nothing else."""
 
-import itertools
 import os
 
 import yaml
@@ -12,6 +11,7 @@ from bot.chat import colleagues, tasks
 from bot.languages import tr
 from bot.tools.base import TEXT, TEXTS, Action, Refused, Scene, ToolError, tool
 from bot.tools.reading import require_file
+from state.files import numbered
 from state.pages import one_line
 from workspaces.boundaries import Level
 from workspaces.persona import command_for
@@ -54,7 +54,7 @@ def handoff(scene: Scene, to: str, task: str, sources: list[str] | None = None) 
 
     def run() -> str:
         stem = f"{services.now():%F}-{command_for(title).replace('_', '-')}"
-        names = (f"{stem}{f'-{number}' * (number > 1)}.md" for number in itertools.count(1))
+        names = numbered(stem, ".md")
         free = next(
             p for p in map((receiver.folder / "tasks").joinpath, names) if not os.path.lexists(p)
         )
