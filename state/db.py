@@ -12,6 +12,9 @@ from pathlib import Path
 from state.files import locked
 from state.schema import MIGRATIONS
 
+# In KiB, for each connection. The system caches the file as well, and can take that memory back.
+CACHE = "cache_size=-512"
+
 
 class DatabaseError(Exception):
     pass
@@ -24,7 +27,7 @@ class Database:
             self._connection = sqlite3.connect(path, isolation_level=None, timeout=30)
             self._connection.row_factory = sqlite3.Row
             with locked(path.with_suffix(".lock")):
-                for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+                for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", CACHE):
                     self.run(f"PRAGMA {pragma}")
                 self._migrate(path)
         except sqlite3.DatabaseError as error:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -177,6 +178,9 @@ class Pages:
     def read(self, path: Path) -> Page:
         return Page(self._markdown.read_or_last(path))
 
+    def board(self, path: Path) -> str:
+        return _board(self._markdown.read_or_last(path))
+
     def change(self, path: Path, edit: Callable[[Page], T], message: str) -> T:
         """`edit` gets the page as it is on disk now. If it raises, nothing is written."""
         blank = "# Profile\n" if path == self.profile else "## Board\n\n## Details\n\n## Story\n"
@@ -190,6 +194,11 @@ class Pages:
 
         self._markdown.change(path, edit_text, message)
         return results[-1]
+
+
+@lru_cache(maxsize=16)
+def _board(page: str) -> str:
+    return Page(page).section("board")
 
 
 def one_line(text: str) -> str:

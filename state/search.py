@@ -6,12 +6,14 @@ import os
 import sqlite3
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from state import files, passages
+from state.db import CACHE
 from state.stems import terms
 
 log = logging.getLogger(__name__)
@@ -55,6 +57,7 @@ class SearchIndex:
         self._path = home / "run" / "search.db"
         self._local = threading.local()
         self._syncing = threading.Lock()
+        self._too_common: dict[int, set[str]] = defaultdict(set)
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -64,10 +67,11 @@ class SearchIndex:
         connection: sqlite3.Connection = self._local.db
         return connection
 
-    def sync(self, every_log: bool = False, patience: float = 3600) -> bool:
+    def sync(self, every_log: bool = False, patience: float = 3600, is_hasty: bool = False) -> bool:
         """Follows the files, and says whether it got through them in `patience` seconds.
 
         An old month of logs is looked into only if its folder has changed, or with `every_log`.
+        In haste that goes for the newest month too, and the others are taken as they were.
         """
         deadline = time.monotonic() + patience
         if not self._syncing.acquire(timeout=patience / 10):
@@ -75,9 +79,13 @@ class SearchIndex:
         try:
             known = dict(self.db.execute("SELECT path, stamp FROM folders"))
             present, logs_seen = list(passages.folders(self._home)), 0
+            newest = next((folder for folder in present if folder.startswith(_LOGS)), "")
             for folder in (*known.keys() - set(present), *present):
-                stamp, is_logs = files.stamp(f"{self._home}/{folder}"), folder.startswith(_LOGS)
-                is_old = is_logs and logs_seen > _NEWEST_LOGS and not every_log
+                is_logs = folder.startswith(_LOGS)
+                if is_hasty and is_logs and folder != newest and folder in known:
+                    continue
+                stamp = files.stamp(f"{self._home}/{folder}")
+                is_old = is_logs and (is_hasty or logs_seen > _NEWEST_LOGS) and not every_log
                 if is_old and stamp == known.get(folder):
                     continue
                 if time.monotonic() > deadline:
@@ -93,7 +101,14 @@ class SearchIndex:
         """The best first. Takes the rarest words that occur in `effort` passages in all."""
         sql = "SELECT COUNT(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
         wanted = [f'"{term}"' for term in dict.fromkeys(terms(query))][:_QUERY_TERMS]
-        counts = {term: self.db.execute(sql, (term, effort + 1)).fetchone()[0] for term in wanted}
+        # The commonest words are the slowest to count, and a home only grows.
+        too_common = self._too_common[effort]
+        counts = {
+            term: self.db.execute(sql, (term, effort + 1)).fetchone()[0]
+            for term in wanted
+            if term not in too_common
+        }
+        too_common.update(term for term, count in counts.items() if count > effort)
         chosen, left = [], effort
         for term in sorted(filter(counts.__getitem__, counts), key=counts.__getitem__):
             if (left := left - counts[term]) >= 0:
@@ -128,6 +143,7 @@ class SearchIndex:
     def scrub(self) -> None:
         """Leaves no trace on disk of what the files no longer say."""
         self.sync(every_log=True)
+        self._too_common.clear()
         self.db.executescript(
             "INSERT INTO words (words) VALUES ('optimize'); VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
         )
@@ -193,7 +209,8 @@ class SearchIndex:
             db = sqlite3.connect(self._path, isolation_level=None, timeout=30)
             try:
                 if db.execute("PRAGMA user_version").fetchone() == (_VERSION,):
-                    db.executescript("PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON")
+                    for pragma in ("synchronous=NORMAL", "secure_delete=ON", CACHE):
+                        db.execute(f"PRAGMA {pragma}")
                     return db
             except sqlite3.DatabaseError as error:
                 log.info("The search index is built again, because %s", error)

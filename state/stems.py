@@ -69,13 +69,13 @@ def _words(text: str) -> list[str]:
     return [_fold(word) for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold())]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _fold(word: str) -> str:
     """18,500 and 18 500 are one number. Unicode has no decomposition for ł."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFD", word.replace("ł", "l"))))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _stems(word: str) -> tuple[str, ...]:
     """More than one where the language would decide: the -em of nájem is no ending."""
     word = word[:40]

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -36,16 +37,14 @@ class Stream:
 
     def months(self, since: str = "") -> list[Path]:
         """Newest first, back to the month `since`."""
-        names = os.listdir(self._folder) if self._folder.is_dir() else []  # noqa: PTH208
-        wanted = (name for name in names if name >= since and _MONTH.fullmatch(name))
-        return [self._folder / name for name in sorted(wanted, reverse=True)]
+        return list(self._months(since))
 
     def entries(self, since: str = "") -> Iterator[Entry]:
         """Newest first. Reads only as many months as the caller gets through."""
-        for age, month in enumerate(self.months(since)):
+        for age, month in enumerate(self._months(since)):
             # Keeping the last good text of every month would hold years in memory.
             read = self._markdown.read_or_last if age < 3 else self._markdown.read
-            yield from parse(read(month))
+            yield from _parsed(read(month))
 
     def entry(self, conversation: str) -> Entry | None:
         entries = parse(self._markdown.read_or_last(self._month(conversation)))
@@ -72,6 +71,12 @@ class Stream:
             self._month(conversation), insert, f"Close {conversation} with {persona}"
         )
 
+    def _months(self, since: str) -> Iterator[Path]:
+        names = os.listdir(self._folder) if self._folder.is_dir() else []  # noqa: PTH208
+        for name in sorted(names, reverse=True):
+            if name >= since and _MONTH.fullmatch(name):
+                yield self._folder / name
+
     def _month(self, conversation: str) -> Path:
         return self._folder / f"{conversation[:7]}.md"
 
@@ -94,3 +99,7 @@ def parse(month: str) -> list[Entry]:
         Entry(heading.strip(), text.strip())
         for heading, text in zip(pieces[::2], pieces[1::2], strict=True)
     ]
+
+
+# Each new conversation reads the same few months.
+_parsed = lru_cache(maxsize=6)(parse)

@@ -91,7 +91,7 @@ def _budgets(services: Services, name: str) -> Iterator[Finding]:
             problem = f"is about {part.over} tokens over the budget, so its end is not read."
             yield Finding("read-budget", part.file, None, f"{problem} Shorten it.")
     for path in (pages.of(name), *[pages.profile] * persona.shared_memory):
-        size, limit = prompt.count(pages.read(path).section("board")), prompt.page_limit()
+        size, limit = prompt.count(pages.board(path)), prompt.page_limit()
         if size > limit:
             problem = f"has about {size} tokens that are always read, and is full at {limit}."
             yield Finding("page-size", str(path), None, f"{problem} Move rows under ## Details.")

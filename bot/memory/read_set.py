@@ -1,11 +1,13 @@
 """The read set: the profile, the persona's own Board and the head of the stream, in a budget."""
 
 import heapq
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
-from state.logs import id_order
+from state.logs import ID_PATTERN, id_order
 from state.store import Store
 from state.stream import Entry
 from workspaces.persona import Persona
@@ -13,6 +15,7 @@ from workspaces.text import FileError
 
 Count = Callable[[str], int]
 
+_COUNTED_TOGETHER = 20
 _EXCERPT_MESSAGES = 8
 _EXCERPT_CHARACTERS = 500
 OLDER_LEFT_OUT = "(Older entries are left out. `recall` finds them.)"
@@ -32,10 +35,10 @@ def take(
 ) -> list[Part]:
     """`besides` is the conversation that reads it."""
     page = store.pages.of(persona.name)
-    board = titled("Your board", store.pages.read(page).section("board"))
+    board = titled("Your board", store.pages.board(page))
     if not persona.shared_memory:
         return [fit("board", board, page, budget, count)]
-    profile = titled("The person's profile", store.pages.read(store.pages.profile).section("board"))
+    profile = titled("The person's profile", store.pages.board(store.pages.profile))
     # The stream keeps a fifth, and the two pages share the rest evenly where both are long.
     for_pages = budget * 4 // 5
     for_profile = max(for_pages // 2, for_pages - count(board))
@@ -43,6 +46,13 @@ def take(
     second = fit("board", board, page, for_pages - count(first.text), count)
     room = min(budget - count(first.text) - count(second.text), stream_cap)
     return [first, second, Part("stream", _head(_entries(store, besides), room, count))]
+
+
+def oldest_month(stream: Part) -> str:
+    """How far back the head of the stream goes. Empty if nothing is left out."""
+    if not stream.text.endswith(OLDER_LEFT_OUT):
+        return ""
+    return str(min(re.findall(rf"\n## .*?({ID_PATTERN})", stream.text), default=""))[:7]
 
 
 def page_limit(budget: int) -> int:
@@ -105,11 +115,16 @@ def _entries(store: Store, besides: str) -> Iterable[Entry]:
 def _head(entries: Iterable[Entry], budget: int, count: Count) -> str:
     title = "Recent conversations with the advisors, newest first"
     room = budget - count(titled(title, OLDER_LEFT_OUT))
-    kept = []
-    for entry in entries:
-        if (room := room - count(f"{entry}\n\n")) < 0:
+    kept: list[str] = []
+    texts = map(str, entries)
+    while some := list(islice(texts, _COUNTED_TOGETHER)):
+        fitting = len(some)
+        while fitting and (size := count("\n\n".join([*some[:fitting], ""]))) > room:
+            fitting -= 1
+        kept += some[:fitting]
+        if fitting < len(some):
             kept.append(OLDER_LEFT_OUT)
             break
-        kept.append(str(entry))
+        room -= size
     text = titled(title, "\n\n".join(kept))
     return text if count(text) <= budget else ""

@@ -54,17 +54,17 @@ class Recall:
         """For a message's way in, so it is quick and never fails."""
         try:
             if looks_first:
-                self.catch_up(patience=0.2)
+                self.catch_up(patience=0.2, is_hasty=True)
             hits = self._find(persona, text[:2000], _EFFORT_UNASKED, _SIMILAR_UNASKED)
         except (sqlite3.Error, OSError) as error:
             log.warning("The search index failed (%s). Delete run/search.db to rebuild it.", error)
             return []
         return [hit for hit in hits if hit.is_firsthand]
 
-    def catch_up(self, patience: float, every_log: bool = False) -> bool:
+    def catch_up(self, patience: float, every_log: bool = False, is_hasty: bool = False) -> bool:
         """Says whether the index is whole, after about `patience` seconds at most."""
         deadline = time.monotonic() + patience
-        is_whole = self.index.sync(every_log, patience)
+        is_whole = self.index.sync(every_log, patience, is_hasty)
         while (meaning := self._loaded()) and meaning[1].fill():
             if time.monotonic() > deadline:
                 return False

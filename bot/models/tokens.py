@@ -8,6 +8,7 @@ import string
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from bot.models import pictures
@@ -28,6 +29,10 @@ def estimate(text: str) -> int:
     return math.ceil((len(data) - len(others)) / 4 + (len(others) - wide) + wide * 0.7)
 
 
+# It is long, and the same throughout a conversation.
+_estimate_system = lru_cache(maxsize=4)(estimate)
+
+
 def estimate_message(message: Message) -> int:
     if isinstance(message, UserMessage):
         return 4 + estimate(message.text) + pictures.TOKENS * len(message.pictures)
@@ -40,7 +45,7 @@ def tools_text(tools: tuple[ToolSpec, ...]) -> str:
 
 
 def estimate_request(request: Request) -> int:
-    fixed = estimate(request.system) + estimate(tools_text(request.tools))
+    fixed = _estimate_system(request.system) + estimate(tools_text(request.tools))
     return fixed + sum(map(estimate_message, request.messages))
 
 

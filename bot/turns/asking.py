@@ -35,8 +35,7 @@ async def ask(
     """`last` ends this request without joining the history. Raises ModelError."""
     window, conversation = prompt.window, history.conversation
     system = prompt.system(conversation)
-    fixed = tokens.estimate_request(Request(system, (), prompt.tools))
-    free = window.room - int(fixed * window.factor)
+    free = window.room - prompt.fixed_tokens(conversation)
 
     async def send(
         messages: tuple[Message, ...], on_text: OnText = ignore_text, max_tokens: int = 0

@@ -7,7 +7,6 @@ from bot.intake.fetching import Received
 from bot.memory.recall import is_untrusted
 from bot.models.base import UserMessage
 from bot.models.pool import can_see, can_summarise
-from bot.models.tokens import tools_text
 from bot.porting import profile_offer
 from bot.proactive import announcing
 from bot.services import Services
@@ -41,10 +40,9 @@ def open_for_messages(services: Services, batch: list[Received]) -> int | None:
     profile_offer.show(services, chat, persona)
     prompt, is_fresh = _prepare(services, persona, conversation)
     history, window = History(services, conversation.id), prompt.window
-    fixed = prompt.count(prompt.system(conversation) + tools_text(prompt.tools))
-    is_low = fixed + history.tokens() * window.factor > 0.6 * window.size
+    used = prompt.fixed_tokens(conversation) + history.tokens() * window.factor
     notes = _notes(services, persona, prompt, history, text, is_fresh)
-    ending = envelope.reminder(prompt.tone(), envelope.LOW_CONTEXT * is_low)
+    ending = envelope.reminder(prompt.tone(), envelope.LOW_CONTEXT * (used > 0.6 * window.size))
     services.store.db.set_note("last_heard", batch[0].message.key)
     files = [file for received in batch for file in received.files]
     sees = can_see(window.model)
@@ -111,7 +109,7 @@ def _is_first_meeting(services: Services, persona: Persona, window: Window) -> b
         persona.shared_memory and can_summarise(window.model) and store.db.set_note("met", "1")
     ):
         return False
-    return not (store.stream.months() or store.pages.read(store.pages.profile).section("board"))
+    return not (store.stream.months() or store.pages.board(store.pages.profile))
 
 
 def record_aside(services: Services, chat: str, persona: Persona, about: str, words: str) -> str:

@@ -31,7 +31,8 @@ async def test_case_22_old_turns_become_notes_and_the_log_stays_whole(small, pho
     assert all(f"Part {number}." in small.logs[0].read_text() for number in range(10))
 
     opening = [request.last for request in model.asked() if "<reminder>" in request.last]
-    assert opening[0].endswith("<reminder>Stay in character as Coach. Dry as a biscuit.</reminder>")
+    reminder = "Stay in character as Coach. You are the coach persona. Dry as a biscuit."
+    assert opening[0].endswith(f"<reminder>{reminder}</reminder>")
     assert any("Under 40%" in text for text in opening[1:])
 
     assert (await phone.tap(card, "Approve")).body == "Fine."

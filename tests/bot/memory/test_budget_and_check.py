@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from bot.memory import read_set
 from bot.memory.check import check_budgets, check_files
+from bot.models.tokens import estimate
 from bot.turns.prompt import Prompt
 from tests.harness import FILE_TOOLS
 
@@ -84,3 +86,19 @@ async def test_check_names_each_finding_with_its_place(rada, services):
         ("dead-link", "workspaces/coach/MEMORY.md", 2),
         ("stream-order", "state/stream/2027-01.md", 4),
     ]
+
+
+@pytest.mark.parametrize("budget", range(60, 1500, 131))
+def test_the_head_of_the_stream_fills_its_budget_with_the_newest_entries(rada, services, budget):
+    entries = []
+    for month in ("2026-03", "2026-02", "2026-01"):
+        days = [
+            f"## {month}-{day:02}T08-00-00 · coach\n{'word ' * day}." for day in range(28, 0, -1)
+        ]
+        rada.write(f"state/stream/{month}.md", "\n\n".join(days))
+        entries += days
+    head = read_set.take(services.store, services.persona("coach"), budget, estimate, budget)[-1]
+    *kept, note = head.text.partition("\n")[2].split("\n\n")
+    assert kept == entries[: len(kept)] and note == read_set.OLDER_LEFT_OUT
+    assert estimate(head.text) <= budget < estimate(f"{head.text}\n\n{entries[len(kept)]}") + 4
+    assert read_set.oldest_month(head) == (kept[-1][3:10] if kept else "")

@@ -126,3 +126,22 @@ def test_with_embeddings_other_words_find_a_fact_and_a_skill(use, rada, services
         assert (
             len(riders.matching_skills(services, persona, window, text, lambda _: False)) == count
         )
+
+
+def test_a_hasty_look_finds_new_logs_and_edited_memory_but_opens_no_old_log(filled, rada, services):
+    def found():
+        hits = services.recall.related(services.persona("coach"), "narwhal", looks_first=True)
+        return {hit.text for hit in hits}
+
+    old = "2025-01-01T08-00-00"
+    rada.write(f"state/conversations/2025-01/{old}.md", log(old, "coach", "narwhal old"))
+    assert found() == {"narwhal old"}
+    new = "2026-02-03T08-00-00"
+    rada.write(f"state/conversations/2026-02/{new}.md", log(new, "coach", "narwhal new"))
+    rada.write("state/stream/2026-02.md", f"## {OTHER} · finance\nnarwhal entry\n")
+    assert found() == {"narwhal old", "narwhal new", "narwhal entry"}
+    other = "2025-01-02T08-00-00"
+    rada.write(f"state/conversations/2025-01/{other}.md", log(other, "coach", "narwhal late"))
+    assert "narwhal late" not in found()
+    services.recall.catch_up(patience=60)
+    assert "narwhal late" in found()
