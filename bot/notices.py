@@ -111,6 +111,7 @@ LAST_GOOD = phrase("Until then, its last good version stays in force.")
 SEND_AGAIN = phrase("Then send your message again.")
 HEARTBEAT_FAILED = phrase("I could not go through my checklist, because {reason}.")
 CUT_OFF = phrase("_(The answer was cut off at the model's length limit.)_")
+NOTHING_DONE = phrase("_(The model used no tool, so nothing has been set, saved or changed.)_")
 OVER_BUDGET = phrase(
     "{file} is about {tokens} tokens over what fits the prompt, so its end is left out. "
     "Shorten it, or {fix}."

@@ -110,6 +110,8 @@
   "Nemohu projít svůj seznam, protože {reason}."
 "_(The answer was cut off at the model's length limit.)_":
   "_(Odpověď je useknutá limitem délky modelu.)_"
+"_(The model used no tool, so nothing has been set, saved or changed.)_":
+  "_(Model nepoužil žádný nástroj, takže se nic nenastavilo, neuložilo ani nezměnilo.)_"
 "{file} is about {tokens} tokens over what fits the prompt, so its end is left out. Shorten it, or {fix}.":
   "{file} je asi o {tokens} tokenů delší, než se vejde do promptu, takže konec chybí. Zkraťte ho, nebo {fix}."
 "Nothing waits for your approval.": "Nic nečeká na schválení."

@@ -112,6 +112,8 @@
   "Nie mogę przejrzeć swojej listy, bo {reason}."
 "_(The answer was cut off at the model's length limit.)_":
   "_(Odpowiedź urwała się na limicie długości modelu.)_"
+"_(The model used no tool, so nothing has been set, saved or changed.)_":
+  "_(Model nie użył żadnego narzędzia, więc nic nie zostało ustawione, zapisane ani zmienione.)_"
 "{file} is about {tokens} tokens over what fits the prompt, so its end is left out. Shorten it, or {fix}.":
   "{file} jest o około {tokens} tokenów za długi na prompt, więc koniec pominięto. Skróć go albo {fix}."
 "Nothing waits for your approval.": "Nic nie czeka na zatwierdzenie."

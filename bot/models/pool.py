@@ -8,6 +8,7 @@ from bot.models.anthropic import Anthropic
 from bot.models.base import Model, ModelError, OnText, Reply, Request
 from bot.models.embedded import catalog
 from bot.models.embedded.model import EmbeddedModel
+from bot.models.embedded.sparing import Sparing
 from bot.models.openai import OpenAI
 from bot.models.retry import Retrying
 from bot.models.text_tools import TextTools
@@ -48,6 +49,8 @@ class ModelPool:
             model = _WithoutKey(settings.key_env)
         else:
             model = (Anthropic if settings.api == "anthropic" else OpenAI)(settings, key, silence)
+        if settings.tools == "cued":
+            return Sparing(model)
         return TextTools(model) if settings.tools == "text" else model
 
 
@@ -71,7 +74,9 @@ def context_of(settings: ModelSettings) -> int:
 
 
 def can_summarise(settings: ModelSettings) -> bool:
-    """The weakest embedded models mix conversations up, and a stream entry is never rewritten."""
+    """The weakest models mix conversations up, and a stream entry is never rewritten."""
+    if settings.tools == "cued":
+        return False
     return settings.api != "local" or not catalog.candidates(settings.name)[0].is_cued
 
 

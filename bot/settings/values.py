@@ -151,7 +151,7 @@ def override_model(base: ModelSettings, fields: Fields) -> ModelSettings:
         context=fields.number("context", base.context, least=1024 * ("context" in fields)),
         max_tokens=fields.number("max_tokens", base.max_tokens, least=0),
         timeout=fields.duration("timeout") or base.timeout,
-        tools=fields.choice("tools", ("native", "text"), base.tools),
+        tools=fields.choice("tools", ("native", "text", "cued"), base.tools),
         vision=_vision(fields, base.vision),
     )
     if "prices" in fields or model.name != base.name:

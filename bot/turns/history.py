@@ -58,6 +58,14 @@ class History:
             words[:0] = filter(None, [self._said.get(step)])
         return "\n".join(words)
 
+    def has_called_since_question(self) -> bool:
+        asked = max(self._said, default=0)
+        return any(
+            isinstance(message, AssistantMessage) and message.calls
+            for step, message in self._steps
+            if step > asked
+        )
+
     def turns_in_view(self) -> int:
         return sum(step >= self._first_step for step in self._said)
 

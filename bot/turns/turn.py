@@ -11,8 +11,9 @@ from bot.actions.acting import Actor, Paused
 from bot.chat import colleagues
 from bot.lanes import unless
 from bot.languages import tr
-from bot.models import cleaning
+from bot.models import cleaning, cues
 from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage, well_formed
+from bot.models.pool import weakness
 from bot.services import Services
 from bot.tools.base import Scene
 from bot.tools.mcp_servers import McpError
@@ -166,6 +167,8 @@ class Turn:
         if reply.ending == "refused":
             raise ModelError("the model declined this request")
         if not calls and not is_broken:
+            if cleaned.text and self._may_only_pretend():
+                self.progress.footnotes += f"\n\n{notices.NOTHING_DONE()}"
             if cleaned.text and reply.ending == "cut":
                 return Answered(f"{_with_fence_closed(cleaned.text)}\n\n{notices.CUT_OFF()}")
             if cleaned.text or self.progress.spoke or self.conversation.background:
@@ -179,6 +182,14 @@ class Turn:
                 self._nudge(_CALL_AGAIN if is_broken else _SAY_SOMETHING)
             self._store.turns.save(self.progress)
         return None
+
+    def _may_only_pretend(self) -> bool:
+        """A weak model will say "I'll remind you" and call nothing."""
+        return (
+            cues.asks_for_a_change(self.history.question()[:2000])
+            and not self.history.has_called_since_question()
+            and bool(weakness(self._prompt.window.model))
+        )
 
     def _record(self, message: AssistantMessage) -> None:
         self.history.add(message)

@@ -176,3 +176,28 @@ async def test_a_closing_that_gives_no_entry_keeps_the_persons_words(serving, ph
     await phone.ask("I moved to Gdańsk")
     await phone.ask("/new")
     await until(lambda: 'The person said: "I moved to Gdańsk"' in serving.stream)
+
+
+@pytest.mark.parametrize(("name", "is_weak"), [("llama3.2:3b", True), ("qwen3:8b", False)])
+async def test_a_weak_model_that_only_says_it_acted_is_shown_up(rada, phone, model, name, is_weak):
+    rada.configure(model={"name": name})
+    rada.write("workspaces/coach/artifacts/a.md", "x")
+    await rada.start()
+    model.script("I will remind you.")
+    assert ("nothing has been set" in (await phone.ask("Remind me to stretch")).body) is is_weak
+    assert (await phone.ask("What did you remind me of?")).body == "Fine."
+    model.script(call("delete_files", paths=["artifacts/a.md"]), "Gone.")
+    card = await phone.ask("Delete artifacts/a.md")
+    assert (await phone.tap(card, "Approve")).body == "Gone."
+
+
+async def test_with_cued_tools_a_server_gets_one_form_and_no_list(rada, phone, model):
+    rada.configure(model={"tools": "cued"})
+    model.checks_types = False  # `grammar` is llama.cpp's own field.
+    rada.write("workspaces/coach/artifacts/a.md", "x")
+    await rada.start()
+    form = '<tool_call>[{"name": "list_files", "arguments": {"path": "artifacts"}}]</tool_call>'
+    model.script(form)
+    await phone.ask("Which files are in artifacts?")
+    first, second = model.asked()
+    assert first.last.endswith(form) and "tools" not in first.body and "a.md" in second.last

@@ -71,4 +71,4 @@ class EmbeddedModel:
             max_tokens=self._settings.max_tokens or (400 if model.is_weak else 1500),
         )
         client = OpenAI(settings, key, self._silence)
-        return Sparing(client) if model.is_cued else client
+        return Sparing(client) if model.is_cued and self._settings.tools != "cued" else client

@@ -8,6 +8,7 @@ otherwise use words. This decides only what is offered: each call still goes thr
 import json
 import re
 
+from bot.models import cues
 from bot.models.base import (
     Message,
     Model,
@@ -20,30 +21,12 @@ from bot.models.base import (
 )
 from bot.models.text_tools import as_plain_message
 from bot.proactive import plain_times
+from workspaces.boundaries import OWN_WRITABLE
 
 # llama.cpp's grammars: an answer that is no tag, JSON, heading or link, and a string of JSON.
 _WORDS = r"[^<{\[`#\n ] [^<\[#]*"
 _STRING = r'"\"" [^"\\\n]+ "\""'
-_ASKING = r"(^|[.!?,] )\W*((please|can you|could you|would you),? )*"
-_A_FILE = r"\b.*(\bfiles?\b|\bfolders?\b|\w\.[a-z]{2,4}\b|\w/\w)"
 _PATH = re.compile(r"[\w~.-]*(?:/[\w.-]*\w|\w\.[a-z]{2,4}\b)[\w./-]*(?<!\.)")
-# The first that fits is offered. The model knows only English.
-_CUES = {
-    "notify": r"<heartbeat>",
-    "remind": rf"{_ASKING}(remind me|(set|add|make) (me )?a reminder)\b",
-    "remember": (
-        rf"{_ASKING}(remember(?! when| how| what)|note (that|down)|make a note"
-        r"|(keep|bear) in mind|(don.t|do not) forget|(save|note) (that|this)\W*$)(?!\w)"
-    ),
-    "forget": rf"{_ASKING}forget (about|what|the|my|that)\b",
-    "fetch": rf"{_ASKING}(fetch|open|read|summari[sz]e)\b.*https?://",
-    "chart": rf"{_ASKING}(plot|chart|(draw|make|show)\b.*\b(chart|graph))\b.*\d",
-    "delete_files": rf"{_ASKING}(delete|remove|trash|throw away){_A_FILE}",
-    "move_files": rf"{_ASKING}(move|rename|sort|put){_A_FILE}",
-    "write_file": rf"{_ASKING}(write|save|create){_A_FILE}",
-    "list_files": rf"{_ASKING}(list|what|which) (the )?files\b",
-    "read_file": rf"{_ASKING}(read|open|show|summari[sz]e|what does|what.{{1,2}}s in){_A_FILE}",
-}
 _A_DATE = re.compile(
     r"(?i)\d|day\b|\b(tomorrow|tonight|morning|evening|week(?<!the week)|month|year|every|next)"
 )
@@ -77,10 +60,7 @@ class Sparing:
 def _cued(message: Message, tools: tuple[ToolSpec, ...]) -> ToolSpec | None:
     if not isinstance(message, UserMessage):
         return None
-    words = _words(message)
-    by_name = {tool.name: tool for tool in tools}
-    cued = (name for name, cue in _CUES.items() if re.search(cue, words, re.IGNORECASE))
-    return by_name.get(next(cued, ""))
+    return {tool.name: tool for tool in tools}.get(cues.tool_for(_words(message)))
 
 
 def _words(message: Message) -> str:
@@ -91,9 +71,11 @@ def _form(tool: ToolSpec, words: str) -> str:
     """It cannot copy exactly, so what the message plainly gives is filled in for it."""
     is_plain = not re.search(r"(?i)\b(not|but|except|keep)\b", words)
     paths, times = _PATH.findall(words) * is_plain, plain_times.PHRASE.findall(words)
+    if tool.name == "list_files":
+        paths = paths or [folder for folder in OWN_WRITABLE if folder in words]
     given: dict[str, object] = {"quote": words, "path": paths[-1] if paths else None}
     if tool.name == "remember":  # It would make up a fact, and only the quote is checked.
-        given["text"] = re.sub(rf"(?i){_CUES['remember']}( that\b)?[\s:,.]*", r"\1", words).strip()
+        given["text"] = cues.fact_in(words)
     if tool.name != "move_files":
         given["paths"] = paths
     elif len(paths) > 1:
