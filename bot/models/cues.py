@@ -7,7 +7,9 @@ _A_FILE = r"\b.*(\bfiles?\b|\bfolders?\b|\w\.[a-z]{2,4}\b|\w/\w)"
 # The first that fits counts.
 _CUES = {
     "notify": r"<heartbeat>",
-    "remind": rf"{_ASKING}(remind me|(set|add|make) (me )?a reminder)\b",
+    "remind": (
+        rf"{_ASKING}(remind me(?! (wh(at|o|ere|y|ich)|how)\b)|(set|add|make) (me )?a reminder)\b"
+    ),
     "remember": (
         rf"{_ASKING}(remember(?! when| how| what)|note (that|down)|make a note"
         r"|(keep|bear) in mind|(don.t|do not) forget|(save|note) (that|this)\W*$)(?!\w)"

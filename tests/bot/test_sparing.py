@@ -17,6 +17,8 @@ from bot.tools.registry import TOOLS
         ("Do you remember my goal?", None),
         ("I moved house. Keep in mind that I have no car.", "remember"),
         ("I always forget the keys", None),
+        ("Remind me what I said about the rent", None),
+        ("Remind me when it is noon to eat", "remind"),
     ],
 )
 async def test_a_weak_model_sees_a_tool_only_when_asked_for_one(model, text, offered):
