@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.app import App, running
-from bot.clock import Clock
+from bot.clock import StoppedClock
 from bot.home import Home
 from bot.models.pool import ModelPool
 from bot.services import Services
@@ -18,11 +18,6 @@ from channels.terminal.channel import Terminal
 from workspaces.persona import STARTER_SKILLS, STARTERS
 
 NOW = datetime.fromisoformat("2027-03-10T10:00:00+01:00")
-
-
-class _Stopped(Clock):
-    def time(self) -> float:
-        return NOW.timestamp()
 
 
 class Person:
@@ -60,7 +55,7 @@ class Stage:
         for name, text in {"rada.yaml": self._settings, **files}.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_text(text)
-        async with aclosing(Services(Home(root), _Stopped())) as services:
+        async with aclosing(Services(Home(root), StoppedClock(NOW.timestamp()))) as services:
             unused, services.models = services.models, self._models
             with redirect_stdout(io.StringIO()):
                 terminal = Terminal(ChatId("terminal:1"), services.clock.time, root / "typed")
