@@ -12,7 +12,7 @@ from state.usage import Cause, Total
 BACKGROUND: tuple[Cause, ...] = ("heartbeat", "job")
 
 # The last fifth of the day's tokens is kept for the person's own messages.
-_BACKGROUND_SHARE = 0.8
+_SHARE_FOR_THE_REST = 0.8
 
 
 class Spent(ModelError):
@@ -26,14 +26,15 @@ def check(services: Services, cause: Cause, next_call: int = 0) -> None:
     settings, today = services.home.settings, services.now().date()
     totals = services.store.usage.totals(today, today)
     if cause not in BACKGROUND:
-        if _tokens(totals) >= settings.daily_tokens:
+        share = _SHARE_FOR_THE_REST if cause == "probe" else 1
+        if _tokens(totals) >= settings.daily_tokens * share:
             raise Spent("daily_tokens")
     elif (
         _tokens([t for t in totals if t.cause in BACKGROUND]) + next_call
         >= settings.daily_background_tokens
     ):
         raise Spent("daily_background_tokens")
-    elif _tokens(totals) + next_call >= settings.daily_tokens * _BACKGROUND_SHARE:
+    elif _tokens(totals) + next_call >= settings.daily_tokens * _SHARE_FOR_THE_REST:
         raise Spent("daily_tokens")
 
 

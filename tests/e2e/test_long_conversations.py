@@ -7,7 +7,7 @@ from tests.fakes.model import Fail, call
 
 @pytest.fixture
 async def small(either_api, rada):
-    rada.configure(model={"context": 4000})
+    rada.configure(model={"context": 4000}, memory={"character": "reminder"})
     rada.write("workspaces/coach/SOUL.md", "# Tone\nDry as a biscuit. And more besides.")
     await rada.start()
     return rada

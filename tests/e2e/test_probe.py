@@ -28,8 +28,18 @@ async def test_a_persona_that_drifts_fails_where_it_does_and_the_home_is_untouch
     assert rows[0]["answer"] == "'=Your coach." and model.asked("compacting")
     assert (rada.home / "run/probes/coach.png").read_bytes().startswith(b"\x89PNG")
     assert contents(rada.home / "workspaces") == before and contents(rada.home / "state") == {}
+    rada.configure(memory={"character": "reminder"})
     assert (await rada.run("probe", "coach")).code == 0
     assert (await rada.run("probe", "finance")).code == 2
+
+
+async def test_a_probe_leaves_some_of_the_days_tokens_for_the_person(rada, model):
+    model.checks_types = False
+    rada.configure(limits={"daily_tokens": 10_000})
+    rada.write("workspaces/coach/PROBES.md", "## Who are you?\nMust: coach\n")
+    result = await rada.run("probe", "coach")
+    assert result.code == 1 and "limits.daily_tokens" in result.err
+    assert "Fine." in (await rada.run("chat", "-m", "Hello")).out
 
 
 @pytest.mark.parametrize("name", persona_folders(STARTERS))
