@@ -7,9 +7,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
+from itertools import cycle
 from typing import Any, Literal
 
 _LABELS_SHOWN = 12
+# Dashes and hollow markers let a line show through another that has the same values.
+_STROKES = ("o-", "s--", "^-.", "x:")
 
 
 def draw(
@@ -28,13 +31,13 @@ def draw(
     figure = Figure(figsize=(6, 4.5), dpi=180, layout="constrained")
     axes = figure.subplots()
     places = (kind == "line" and _scaled(labels)) or list(range(len(labels)))
-    for name, values in series.items():
+    for (name, values), stroke in zip(series.items(), cycle(_STROKES)):
         if kind == "bar":
             bars = axes.bar(places, values, label=_literal(name))
             axes.bar_label(bars, fmt="{:,.10g}" if len(labels) <= 8 else "")
         else:
             points = sorted(zip(places, values, strict=True))
-            axes.plot(*zip(*points, strict=True), marker="o", label=_literal(name))
+            axes.plot(*zip(*points, strict=True), stroke, fillstyle="none", label=_literal(name))
     if isinstance(places[0], date):
         axes.xaxis.set_major_locator(AutoDateLocator(minticks=1, maxticks=7))  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_formatter(DateFormatter("%Y-%m-%d"))  # type: ignore[no-untyped-call]

@@ -120,7 +120,7 @@ def parse_settings(text: str, path: Path, local: Fields | None = None) -> Settin
         read_budget=memory.number("read_budget", 30_000, least=0),
         conversation_gap=memory.duration("conversation_gap") or timedelta(minutes=30),
         embeddings=memory.flag("embeddings", False),
-        character=memory.choice("character", STRATEGIES, "none"),
+        character=memory.choice("character", STRATEGIES, "reread"),
         skills_loaded=skills.number("max_loaded", 2, least=0),
         skills_budget=skills.number("budget", 1500, least=0),
         approval_wait=fields.duration("approval_wait") or timedelta(hours=24),
