@@ -92,8 +92,14 @@ class Prompt:
         return character.reminder(self._services.home.settings.character, self._persona)
 
     def rereading(self, earlier_turns: int) -> str:
-        own = join([part for part in self.identity if part.name in ("AGENTS.md", "SOUL.md")])
-        return character.rereading(self._services.home.settings.character, own, earlier_turns)
+        """Only the head of a long identity, which a second time would crowd out the message."""
+        folder, limit = self._persona.folder, self.window.room // 10
+        own = [
+            fit(part.name, part.text, folder / part.name, limit, estimate)
+            for part in self.identity
+            if part.name in ("AGENTS.md", "SOUL.md")
+        ]
+        return character.rereading(self._services.home.settings.character, join(own), earlier_turns)
 
     def fresh_read_set(self, conversation: Conversation | None = None) -> list[Part]:
         budget = self.read_budget()

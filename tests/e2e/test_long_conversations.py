@@ -62,3 +62,25 @@ async def test_a_message_too_long_for_the_model_is_refused_and_blocks_nothing(ra
     rada.configure(model={"context": 4000})
     assert "more than the model can read" in (await rada.run("chat", "-m", "word " * 9000)).out
     assert "Fine." in (await rada.run("chat", "-m", "Hello")).out
+
+
+async def test_by_default_the_identity_is_read_again_every_15_turns(rada, phone, model):
+    rada.write("workspaces/coach/SOUL.md", "Dry as a biscuit.")
+    await rada.start()
+    for number in range(31):
+        await phone.ask(f"Part {number}.")
+    requests = model.asked()
+    assert [at for at, request in enumerate(requests) if "biscuit" in request.last] == [15, 30]
+    assert requests[16].history.startswith(requests[15].history)
+
+
+async def test_reading_a_long_identity_again_leaves_room_for_the_message(rada, phone, model):
+    rada.configure(model={"context": 5000})
+    rada.write("workspaces/coach/AGENTS.md", "# Coach\n" + "Ask one more question.\n" * 195)
+    rada.write("workspaces/coach/SOUL.md", "Dry as a biscuit.\n" * 60)
+    await rada.start()
+    for number in range(16):
+        assert (await phone.ask(f"Part {number}.")).body == "Fine."
+    last = model.asked()[-1].last
+    assert "Ask one more question." in last and "Dry as a biscuit." in last and "Part 15." in last
+    assert len(last) < 3000
