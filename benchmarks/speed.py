@@ -21,6 +21,9 @@ Prepare = Callable[[Path, FarSide], list[str]]
 
 _STARTS = 5
 _TURNS = 50
+# Each message finds the bot at rest, as a person's does. Sooner, it would fall into what is left of
+# the 0.2 s for which nanobot gathers messages, or not, depending on the machine's speed.
+_PAUSE = 0.5
 
 
 async def measure(prepare: Prepare, folder: Path) -> dict[str, str]:
@@ -42,7 +45,7 @@ async def measure(prepare: Prepare, folder: Path) -> dict[str, str]:
         before, turns = len(far.requests), []
         for _ in range(_TURNS):
             turns.append(1000 * await far.turn(user))
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(_PAUSE)
         calls = (len(far.requests) - before) / _TURNS
         shares = list(itertools.starmap(repeated, itertools.pairwise(far.requests[before:])))
         await asyncio.sleep(5)
