@@ -39,5 +39,5 @@ async def until(condition, timeout=30):
         if asyncio.get_running_loop().time() > deadline:
             code = condition.__code__
             raise AssertionError(f"never happened: {code.co_filename}:{code.co_firstlineno}")
-        await asyncio.sleep(0.005)
+        await asyncio.sleep(0.02)  # Looking more often takes the cores from the process under test.
     return value
