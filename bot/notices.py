@@ -155,6 +155,7 @@ LATE = phrase("\n\n(Late: it was due on {when}.)")
 
 REMEMBERED = phrase("Remembered: {fact}")
 INFERRED = phrase("Remembered: {fact} (my own inference)")
+REPLACES = phrase("It replaces: {fact}")
 FORGOT = phrase("Forgot: {topic}")
 UNDONE = phrase("↩️ Undone.")
 CANNOT_UNDO = phrase("That has changed since, so I left it. /memory shows it as it is now.")

@@ -22,6 +22,7 @@ INFERRED = "Inferred, not said by the person:"
 
 _SECTION = re.compile(r"\s{0,3}#{1,3}\s*\**(board|details|story)[*:#\s]*", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\*\*(.+?):?\*\*)?")
+_EVIDENCE = re.compile(rf'(?:\. ".*"|\.)? \([\d-]+, \[\[{ID_PATTERN}\]\]\)$')
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,12 @@ class Row:
         """Empty for a row that was written by hand without one."""
         bullet = _BULLET.match(self.text)
         return bullet[1] or "" if bullet else ""
+
+    @property
+    def claim(self) -> str:
+        """What the row says, without its topic, quote, date and source."""
+        bullet = _BULLET.match(self.text)
+        return _EVIDENCE.sub("", one_line(self.text[bullet.end() if bullet else 0 :])).lstrip(": ")
 
     @property
     def sources(self) -> list[str]:

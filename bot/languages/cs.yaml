@@ -145,6 +145,7 @@
 "\n\n(Late: it was due on {when}.)": "\n\n(Opožděně. Původní čas: {when}.)"
 "Remembered: {fact}": "Zapamatováno: {fact}"
 "Remembered: {fact} (my own inference)": "Zapamatováno: {fact} (můj vlastní úsudek)"
+"It replaces: {fact}": "Nahrazuje: {fact}"
 "Forgot: {topic}": "Zapomenuto: {topic}"
 "↩️ Undone.": "↩️ Vráceno."
 "That has changed since, so I left it. /memory shows it as it is now.":

@@ -147,6 +147,7 @@
 "\n\n(Late: it was due on {when}.)": "\n\n(Z opóźnieniem. Pierwotny termin: {when}.)"
 "Remembered: {fact}": "Zapamiętano: {fact}"
 "Remembered: {fact} (my own inference)": "Zapamiętano: {fact} (mój własny wniosek)"
+"It replaces: {fact}": "Zastępuje: {fact}"
 "Forgot: {topic}": "Zapomniano: {topic}"
 "↩️ Undone.": "↩️ Cofnięto."
 "That has changed since, so I left it. /memory shows it as it is now.":

@@ -16,6 +16,7 @@ from workspaces.persona import Persona
 
 UNDO = "undo"
 
+_REPLACED_SHOWN = 200
 _PREFERENCES = re.compile(r"^(#{1,3})[^\S\n]*Preferences\W*?$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -39,15 +40,19 @@ class Changes:
     ) -> None:
         """`check` may raise to keep the page as it is."""
 
-        def edit(page: Page) -> Row:
+        def edit(page: Page) -> tuple[Row, list[Row]]:
             before = Page(str(page))
             row = page.put(fact, section)
             check(before, page)
-            return row
+            return row, before.rows(topic=fact.topic)
 
-        row = self._pages.change(path, edit, f"Remember a fact from {self._source}")
+        row, old = self._pages.change(path, edit, f"Remember a fact from {self._source}")
         template = notices.REMEMBERED if fact.quote else notices.INFERRED
         text = template(fact=notices.plain(f"{fact.topic}: {fact.text}"))
+        # A model may file a fact under another's topic, which the person has to see to undo it.
+        if replaced := "; ".join(one.claim for one in old if one.claim not in ("", row.claim)):
+            short = replaced[:_REPLACED_SHOWN] + "…" * (len(replaced) > _REPLACED_SHOWN)
+            text += "\n" + notices.REPLACES(fact=notices.plain(short))
         self._announce(text, "put", path, [row])
 
     def forget(self, path: Path, choose: Callable[[Page], list[Row]]) -> bool:

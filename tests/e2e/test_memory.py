@@ -33,7 +33,7 @@ async def test_a_fact_is_shown_quietly_and_undo_brings_back_the_old_one(
     await tell("I weigh 84 kg", "Weight", "84 kg")
     before = serving.read("state/pages/coach.md")
     notice = await tell("Now it is 81", "weight", "81 *kg*")
-    assert (notice.body, notice.is_quiet) == ("Remembered: weight: 81 *kg*", True)
+    assert notice.body == "Remembered: weight: 81 *kg*\nIt replaces: 84 kg" and notice.is_quiet
     assert re.search(
         r"Board\n.*81 \*kg.*\n\n## Details\n\n## Story\n.*84 kg", serving.read("state/pages/*")
     )
@@ -44,6 +44,20 @@ async def test_a_fact_is_shown_quietly_and_undo_brings_back_the_old_one(
     assert serving.read("state/pages/coach.md") == before
     phone.send("Hello")
     await until(lambda: "84 kg" in model.asked()[-1].system)
+
+
+@pytest.mark.parametrize(
+    ("old", "shown"),
+    [
+        ("- **Pet:** A `cat`,\n  aged *3*", "\nIt replaces: A `cat`, aged *3*"),
+        ("* **pet**: " + "x" * 900, "\nIt replaces: " + "x" * 200 + "…"),
+        ('- **Pet**: A dog. "my dog" (2026-01-02, [[2026-01-02T09-00-00]])', ""),
+    ],
+    ids=["by hand", "long", "the same"],
+)
+async def test_the_notice_shows_what_a_fact_replaces(serving, tell, old, shown):
+    serving.write("state/pages/coach.md", f"## Details\n{old}\n")
+    assert (await tell("I have a dog", "Pet", "A dog")).body == f"Remembered: Pet: A dog{shown}"
 
 
 async def test_undo_leaves_a_row_that_has_changed_since(serving, phone, tell):
@@ -147,7 +161,8 @@ async def test_memory_shows_sources_and_lets_the_person_correct_and_forget(
     assert listing.body.count(f"[[{serving.logs[0].stem}]]") == 2 and "another" not in listing.body
 
     assert "City" in (await phone.tap(await phone.tap(listing, "City"), "Correct")).body
-    assert (await phone.ask("Opava, since May")).body == "Remembered: City: Opava, since May"
+    notice = await phone.ask("Opava, since May")
+    assert notice.body == "Remembered: City: Opava, since May\nIt replaces: Ostrava"
     assert re.search(
         r"\*\*City\*\*: Opava.*## Story.*Ostrava", serving.read("state/profile.md"), re.S
     )
