@@ -300,3 +300,12 @@ async def test_undo_works_in_the_terminal_across_runs(rada, model):
     assert "Remembered: Pet: A cat" in (await rada.run("chat", "-m", "I love my cat")).out
     assert "Undone" in (await rada.run("chat", "-m", "undo")).out
     assert "cat" not in rada.read("state/pages/coach.md")
+
+
+async def test_forget_erases_a_replaced_value_from_its_notice_too(serving, phone, tell):
+    serving.write("state/pages/coach.md", "- **City**: Ostrava\n")
+    assert "Ostrava" in (await tell("I moved to Opava", "City", "Opava")).body
+    await phone.unread()
+    assert (await serving.run("forget", "City")).code == 0
+    outside_git = (p for p in serving.home.rglob("*") if p.is_file() and ".git" not in p.parts)
+    assert [path for path in outside_git if b"ostrava" in path.read_bytes().lower()] == []
