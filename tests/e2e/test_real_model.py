@@ -37,6 +37,15 @@ async def test_a_real_model_answers_on_the_phone_and_reuses_its_prefix(rada, pho
     await until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
 
 
+async def test_a_real_model_fills_in_the_blank_of_its_form(rada):
+    rada.settings["model"] = {"api": "local", "name": "smollm2-135m", "max_tokens": 80}
+    rada.configure()
+    rada.env["XDG_CACHE_HOME"] = str(HUB_CACHE)
+    rada.bound("coach", "tools: [remember]")
+    await rada.run("chat", "-m", "Remember that my dog is called Bublina")
+    assert re.search(r"\*\*\w.*\*\*: my dog is called Bublina", rada.read("state/pages/coach.md"))
+
+
 def test_the_estimate_is_cautious_beside_a_real_tokenizer(tmp_path, monkeypatch):
     """GPT-2's vocabulary is the one of tiktoken's that the model hub has."""
     from huggingface_hub import hf_hub_download

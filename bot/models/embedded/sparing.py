@@ -25,7 +25,8 @@ from workspaces.boundaries import OWN_WRITABLE
 
 # llama.cpp's grammars: an answer that is no tag, JSON, heading or link, and a string of JSON.
 _WORDS = r"[^<{\[`#\n ] [^<\[#]*"
-_STRING = r'"\"" [^"\\\n]+ "\""'
+# It may not start with the form's own blank, which the model would copy.
+_STRING = r'"\"" [^"\\\n…. ] [^"\\\n]* "\""'
 _PATH = re.compile(r"[\w~.-]*(?:/[\w.-]*\w|\w\.[a-z]{2,4}\b)[\w./-]*(?<!\.)")
 _A_DATE = re.compile(
     r"(?i)\d|day\b|\b(tomorrow|tonight|morning|evening|week(?<!the week)|month|year|every|next)"
