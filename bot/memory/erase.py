@@ -214,18 +214,18 @@ def _own_sources(row: Row) -> list[str]:
     return Row(row.section, re.sub(r"\(left \w+ [^()]*\)$", "", row.text)).sources
 
 
-def _claim(row: Row) -> str:
+def _claim_and_quote(row: Row) -> str:
     text = _STAMP.sub("", row.text).replace(INFERRED, "")
     return text.rpartition("**")[2] if row.topic else text.split(maxsplit=1)[-1]
 
 
 def _phrases(row: Row) -> list[str]:
-    return [comparable(part).strip(" .:") for part in _claim(row).split('"')]
+    return [comparable(part).strip(" .:") for part in _claim_and_quote(row).split('"')]
 
 
 def _telling_terms(row: Row) -> tuple[set[str], set[str], set[str]]:
     """A row's topic, numbers and other words, as whole stems."""
-    topic, claim = main_stems(row.topic), main_stems(_claim(row))
+    topic, claim = main_stems(row.topic), main_stems(_claim_and_quote(row))
     numbers = {term for term in claim if term.isdigit()}
     return topic, numbers, claim - numbers
 

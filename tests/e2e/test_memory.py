@@ -15,6 +15,11 @@ def git(rada, *arguments):
     return subprocess.run(["git", *arguments], cwd=rada.home, capture_output=True, text=True).stdout
 
 
+def files_outside_git_with(rada, word):
+    paths = (p for p in rada.home.rglob("*") if p.is_file() and ".git" not in p.parts)
+    return [path for path in paths if word in path.read_bytes().lower()]
+
+
 @pytest.fixture
 def tell(phone, model):
     async def tell(words, topic, text, where="board"):
@@ -283,8 +288,7 @@ async def test_forget_erases_everywhere_and_says_what_git_holds(serving, phone, 
     result = await serving.run("forget", argument)
     assert result.code == 0 and "git history still holds it" in result.out
     assert f"rm -rf {serving.home}/.git" in result.out
-    outside_git = (p for p in serving.home.rglob("*") if p.is_file() and ".git" not in p.parts)
-    assert [path for path in outside_git if b"psorias" in path.read_bytes().lower()] == []
+    assert files_outside_git_with(serving, b"psorias") == []
     assert ("chess" in serving.stream) is (what != "conversation")
     assert "Kayak" in serving.read("state/pages/coach.md")
     assert (await phone.ask("Hello")).body == "Fine."
@@ -307,5 +311,4 @@ async def test_forget_erases_a_replaced_value_from_its_notice_too(serving, phone
     assert "Ostrava" in (await tell("I moved to Opava", "City", "Opava")).body
     await phone.unread()
     assert (await serving.run("forget", "City")).code == 0
-    outside_git = (p for p in serving.home.rglob("*") if p.is_file() and ".git" not in p.parts)
-    assert [path for path in outside_git if b"ostrava" in path.read_bytes().lower()] == []
+    assert files_outside_git_with(serving, b"ostrava") == []
