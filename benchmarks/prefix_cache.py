@@ -1,24 +1,29 @@
 """The tokens that llama.cpp's server evaluates on each of ten turns, by its own count."""
 
-import asyncio
+import os
+import sqlite3
+import subprocess
 import sys
 import tempfile
-from contextlib import aclosing
+from contextlib import closing
 from pathlib import Path
 
-from benchmarks.real_model import Stage
-from bot.probing.run import FILLER
+import bot
 
 
-async def main(model: str = "{name: smollm2-135m, max_tokens: 40}") -> None:
+def main(model: str = "{name: smollm2-135m, max_tokens: 40}") -> None:
+    filler = next(Path(bot.__file__).parent.rglob("filler.txt")).read_text().splitlines()
     with tempfile.TemporaryDirectory() as folder:
-        async with aclosing(Stage(Path(folder), model)) as stage, stage.visit({}) as person:
-            for text in FILLER.read_text().splitlines()[:10]:
-                await person.say(text)
-            rows = person.services.store.db.run("SELECT input, cached FROM usage").fetchall()
+        rada = [sys.executable, "-m", "bot.cli", "--home", folder]
+        Path(folder, "rada.yaml").write_text(f"timezone: Europe/Prague\nmodel: {model}\n")
+        quietly = {"stdout": subprocess.DEVNULL, "env": {**os.environ, "RADA_MODEL_SERVERS": ""}}
+        subprocess.run([*rada, "init", "--yes"], check=True, **quietly)
+        subprocess.run([*rada, "chat"], input="\n".join(filler[:10]).encode(), **quietly)
+        with closing(sqlite3.connect(Path(folder, "run/rada.db"))) as db:
+            rows = db.execute("SELECT input, cached FROM usage WHERE cause = 'chat'").fetchall()
     for turn, (read, cached) in enumerate(rows, start=1):
         print(f"Turn {turn:>2}: {read - cached:>5,} evaluated, of a prompt of {read:,}")
 
 
 if __name__ == "__main__":
-    asyncio.run(main(*sys.argv[1:]))
+    main(*sys.argv[1:])

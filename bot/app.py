@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
+from contextlib import closing as closing_of
 from dataclasses import replace
 
 from bot import notices
@@ -17,7 +18,7 @@ from bot.lanes import Lanes, patiently, recover
 from bot.memory import closing, upkeep
 from bot.proactive import heartbeat, reminders
 from bot.proactive.agenda import Agendas
-from bot.services import Services, unprompted
+from bot.services import Services, answering_in, unprompted
 from bot.syncing import relay
 from bot.workers import Workers
 from channels.base import Channel, ChatId, Incoming, Rejected, SendError, Tap
@@ -31,14 +32,16 @@ _TAP_LIFETIME = 150  # Telegram keeps a tap no longer than this for a bot that i
 
 
 class App:
-    def __init__(self, services: Services, channel: Channel, group: asyncio.TaskGroup) -> None:
+    def __init__(
+        self, services: Services, channel: Channel, group: asyncio.TaskGroup, waits_for_model: bool
+    ) -> None:
         self._services, self._store, self._channel = services, services.store, channel
         self._tasks = group
         self._chores: list[asyncio.Task[None]] = []
         self._chat_to_tell = ""
         self._menu: list[tuple[str, str]] = []
         self.agendas = Agendas(services)
-        self.workers = Workers(services, channel)
+        self.workers = Workers(services, channel, waits_for_model)
         self._delivery = Delivery(services, channel)
         self._turns = Lanes(group, self.workers.step)
         self._sends = Lanes(group, self._delivery.step)
@@ -50,6 +53,8 @@ class App:
         skill_review.approve_first_start(self._services)
         with suppress(OSError, FileError, sqlite3.OperationalError):
             self._store.conversations.write_logs()
+        for lane in filter(self._channel.serves, self._store.inbox.lanes("deferred")):
+            self._store.inbox.release(lane)
         for lane in self._store.inbox.lanes():
             self._store.inbox.on_added(lane)
         for chat in self._store.outbox.chats():
@@ -71,11 +76,12 @@ class App:
 
     async def receive(self, event: Incoming | Tap) -> None:
         """Stored on return. Nothing of a stranger's gets past here."""
+        event = topics.in_personas_topic(self._services, event)
         try:
             if event.sender in (terminal.SENDER, *self._services.home.settings.owners):
                 await patiently(lambda: self._accept(event))
             elif isinstance(event, Incoming):
-                await patiently(lambda: pairing.try_to_pair(self._services, event))
+                await patiently(lambda: self._pair(event))
         except (FileError, OSError) as error:
             log.error("Pairing failed. %s", error)
 
@@ -106,6 +112,13 @@ class App:
         for chore in self._chores:
             chore.cancel()
 
+    def _pair(self, message: Incoming) -> None:
+        token = answering_in.set(message.thread)
+        try:
+            pairing.try_to_pair(self._services, message)
+        finally:
+            answering_in.reset(token)
+
     def _accept(self, event: Incoming | Tap) -> None:
         command = commands.command_of(event) if isinstance(event, Incoming) else None
         self._delivery.heard_from_owner()
@@ -117,11 +130,13 @@ class App:
             if event.sender != terminal.SENDER:
                 self._store.db.set_note("last_owner", event.sender)
             if command is None or command[0] != "stop":
-                self._services.enqueue(event.key, event)
+                if self._services.enqueue(event.key, event):
+                    self._store.db.after_commit(lambda: self.workers.notice_arrival(event.chat))
                 return
             # Here and not in the lane, where it would wait behind the turn that it should end.
+            self.workers.outages.release(event.chat)
             had_work = self._store.inbox.oldest(event.chat) is not None
-            if self._services.enqueue(event.key, Stop(event.chat, had_work)):
+            if self._services.enqueue(event.key, Stop(event.chat, had_work, event.thread)):
                 self._store.inbox.stop(event.chat)
                 self.workers.stop(event.chat)
 
@@ -184,13 +199,16 @@ class App:
 
 
 @asynccontextmanager
-async def running(services: Services, channel: Channel) -> AsyncIterator[App]:
+async def running(
+    services: Services, channel: Channel, waits_for_model: bool = True
+) -> AsyncIterator[App]:
     """An error in the block comes out as itself, not in a group."""
     try:
         async with asyncio.TaskGroup() as group:
-            app = App(services, channel, group)
+            app = App(services, channel, group, waits_for_model)
             app.resume()
-            yield app
+            with closing_of(app.workers.outages):
+                yield app
             app.stop_chores()
     except BaseExceptionGroup as errors:
         error: BaseException = errors

@@ -34,7 +34,7 @@ class Delivery:
         if item is None:
             return False
         try:
-            await self._deliver(item, ChatId(chat))
+            await self._deliver(item, ChatId(item.thread or chat))
         except Rejected as error:
             log.warning("A message to %s was refused for good (%s).", chat, error)
             self._outbox.fail(item)
@@ -52,9 +52,10 @@ class Delivery:
                 with suppress(Rejected):  # The person has deleted it.
                     await self._channel.edit(ChatId(where), MessageId(copy), message)
             return
+        sent_to = item.chat if chat == item.thread else chat
         try:
             async for part in self._channel.send(chat, message, skip=item.parts_sent):
-                await patiently(partial(self._outbox.part_sent, item, chat, part))
+                await patiently(partial(self._outbox.part_sent, item, sent_to, part))
         except Misplaced as error:
             topics.divert(self._services, item.chat, error)
             await self._deliver(self._outbox.oldest(item.chat) or item, error.instead)

@@ -11,6 +11,7 @@ from channels.base import Attachment, Button, ChatId, Incoming, Outgoing, Tap
 class Stop:
     chat: ChatId
     had_work: bool
+    thread: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ def load_event(payload: str) -> Event:
     fields = json.loads(payload)
     if "files" in fields:
         fields["files"] = tuple(Attachment(**file) for file in fields["files"])
+    if "details" in fields:
+        fields["details"] = tuple(fields["details"])
     return _KINDS[fields.pop("kind")](**fields)
 
 

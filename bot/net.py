@@ -5,16 +5,50 @@ import socket
 import ssl
 from functools import cache
 from ipaddress import ip_address
-from urllib.parse import urlsplit
+from types import ModuleType
+from typing import Any
 
 import httpx
 
+from bot.proxies import proxy_for
 from workspaces.network import Address, Host
 
 
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    return host in ("localhost", "::1") or (host.replace(".", "").isdigit() and host[:4] == "127.")
+class Router(httpx.AsyncBaseTransport):
+    """Chooses the proxy and the certificates for each request, so that they follow a redirect."""
+
+    def __init__(self, library: ModuleType = httpx) -> None:
+        """`library` is httpx, or httpx2 for the SDKs that are built on that."""
+        self._library = library
+        self._routes: dict[tuple[httpx.URL | None, bool], httpx.AsyncBaseTransport] = {}
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        proxy, is_secure = route = proxy_for(request.url), request.url.scheme == "https"
+        if route not in self._routes:
+            self._routes[route] = self._library.AsyncHTTPTransport(
+                verify=tls(is_secure), proxy=as_proxy(proxy, self._library)
+            )
+        try:
+            return await self._routes[route].handle_async_request(request)
+        except Exception as error:
+            # httpx lets through what socksio raises for a proxy that hangs up or is none.
+            if type(error).__module__.startswith("socksio"):
+                raise self._library.ProxyError("The proxy does not speak SOCKS5.") from error
+            raise
+
+    async def aclose(self) -> None:
+        while self._routes:
+            await self._routes.popitem()[1].aclose()
+
+
+def http_client() -> httpx.AsyncClient:
+    return httpx.AsyncClient(transport=Router())
+
+
+def as_proxy(url: httpx.URL | None, library: ModuleType) -> Any:
+    if url is None:
+        return None
+    return library.Proxy(str(url), ssl_context=tls(True) if url.scheme == "https" else None)
 
 
 async def resolve(name: str) -> list[Address]:
@@ -27,17 +61,8 @@ def host_of(url: httpx.URL) -> Host:
     return Host(url.raw_host.decode().lower().rstrip("."), url.port or default)
 
 
-def tls_for(url: str) -> ssl.SSLContext:
-    return _tls(url.startswith("https:"))
-
-
-def client_for(url: str) -> httpx.AsyncClient:
-    """A proxy from the environment is not used for this machine itself."""
-    return httpx.AsyncClient(verify=tls_for(url), trust_env=not is_loopback(url))
-
-
 @cache
-def _tls(needs_certificates: bool) -> ssl.SSLContext:
+def tls(needs_certificates: bool) -> ssl.SSLContext:
     """Loading the certificates is slow, so it is done once, and not at all for plain HTTP."""
     if needs_certificates:
         return httpx.create_ssl_context()

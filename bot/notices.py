@@ -54,7 +54,7 @@ HEARD = phrase("🎤 {text}")
 NO_WORDS = phrase("I could not hear any words in that.")
 NO_VOICE = phrase(
     "I cannot listen to voice notes yet. Install Rada with its `voice` extra, "
-    "or set `voice.base_url` in rada.yaml."
+    "on Python 3.14 or older, or set `voice.base_url` in rada.yaml."
 )
 FETCHING_WHISPER = phrase("I am downloading the speech model, once. It may take a few minutes.")
 NOT_TRANSCRIBED = phrase("I could not transcribe that, because {reason}.")
@@ -67,6 +67,10 @@ TOO_LARGE = phrase(
     "Send a smaller one, or put it in the advisor's folder."
 )
 NOT_DOWNLOADED = phrase("{name} could not be downloaded. Please send it again.")
+NOT_SHARED = phrase(
+    "{name} lies on your Bot API server, in {folder}, which I cannot read. Share that folder with "
+    "Rada under the same path, or run the server without `--local`."
+)
 NOT_READ = phrase(
     "{name} is saved, but I cannot read it. I read PDF and DOCX files that are not locked, "
     "and text or CSV of up to 4 MB."
@@ -103,6 +107,11 @@ EXPOSED = phrase(
 )
 
 MODEL_FAILED = phrase("I could not answer, because {reason}; your message is kept.")
+SERVER_SAID = phrase("The server said: {words}")
+OUTAGE = phrase(
+    "I cannot answer yet, because {reason}. Your message is kept, and I will answer it by myself "
+    "when the model is back. /stop ends the wait."
+)
 TURN_FAILED = phrase(
     "Something went wrong in Rada, and your message is kept; run/logs/rada.log says more."
 )
@@ -144,6 +153,7 @@ REFUSED = phrase("🛑 Rada refused {tool}: {reason}")
 UNCERTAIN = phrase(
     "⚠️ {reason}, so {tool} may or may not have happened. It will not be repeated unasked."
 )
+SIGN_IN = phrase("The MCP server {name} wants you to sign in. On Rada's machine, run {command}.")
 NO_GRANTS = phrase("Nothing is allowed with Always.")
 REVOKED = phrase("Revoked: {scope}")
 

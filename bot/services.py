@@ -16,7 +16,7 @@ from bot.home import Home
 from bot.memory.recall import Recall
 from bot.models.pool import ModelPool
 from bot.tools.mcp_servers import McpServers
-from channels.base import Button, Outgoing
+from channels.base import Button, Outgoing, place_of
 from state import files
 from state.git import Change
 from state.markdown import Reader
@@ -28,6 +28,8 @@ from workspaces.text import FileError, read_text
 
 unprompted: ContextVar[bool] = ContextVar("unprompted", default=False)
 """Set in a task whose messages the person did not ask for, and which therefore can wait."""
+answering_in: ContextVar[str] = ContextVar("answering_in", default="")
+"""The thread of the message that the task is answering, where the chat has loose threads."""
 
 
 class Services:
@@ -46,6 +48,7 @@ class Services:
         self.models = ModelPool(home)
         self.mcp = McpServers(home, self.store.db)
         self.store.outbox.holds = lambda chat: unprompted.get() and self.would_disturb(chat)
+        self.store.outbox.thread_of = _thread_of
         self.recall = Recall(home, self.store)
 
     def now(self) -> datetime:
@@ -137,3 +140,8 @@ class Services:
         await self.mcp.close()
         self.store.db.close()
         languages.follow(lambda: "en")
+
+
+def _thread_of(chat: str) -> str:
+    thread = answering_in.get()
+    return thread if place_of(thread) == chat else ""

@@ -46,6 +46,15 @@ class Incoming:
     in_group: bool = False
     follows_on: bool = False
     """Set by the application: it came while the chat was being answered."""
+    thread: str = ""
+    """A thread that is no chat of its own. The answer is shown there."""
+    author: str = ""
+    written_at: float = 0
+    """Who first wrote a forward, and when."""
+    details: tuple[str, ...] = ()
+    """Sentences on all else that it carries, such as the addresses behind its words."""
+    quotes_another: bool = False
+    """It replies to what somebody other than the owner or the bot wrote."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,7 @@ class Tap:
     chat: ChatId
     sender: str
     data: str
+    thread: str = ""
 
 
 @dataclass(frozen=True)
@@ -118,6 +128,14 @@ class TooLarge(Rejected):
     def __init__(self, megabytes: int) -> None:
         super().__init__(f"it is over {megabytes} MB")
         self.megabytes = megabytes
+
+
+class NotShared(Rejected):
+    """The file is in a folder of the channel's server, which this process cannot read."""
+
+    def __init__(self, folder: str) -> None:
+        super().__init__(f"{folder} cannot be read")
+        self.folder = folder
 
 
 class Channel(Protocol):

@@ -24,6 +24,10 @@ class Conversation:
 
 
 _COLUMNS = ", ".join(column.name for column in fields(Conversation))
+_NO_TURN_RUNS = (
+    "id NOT IN (SELECT conversation FROM turns WHERE id IN (SELECT turn FROM inbox"
+    " WHERE status = 'waiting' UNION SELECT turn FROM inbox WHERE status = 'deferred'))"
+)
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,7 @@ class Conversations:
     def due_to_close(self, now: datetime | None) -> list[Conversation]:
         """With no time, also those whose closing has been put off."""
         until = now.timestamp() if now else float("inf")
-        return self._where("status = 'closing' AND close_after <= ?", until)
+        return self._where(f"status = 'closing' AND close_after <= ? AND {_NO_TURN_RUNS}", until)
 
     def end(self, conversation: Conversation) -> None:
         """No new message joins it. It is closed once its stream entry is written."""
@@ -89,8 +93,7 @@ class Conversations:
 
     def end_idle(self, now: datetime, gap: timedelta) -> None:
         idle = self._where(
-            "status = 'open' AND last_at < ? AND id NOT IN (SELECT conversation FROM turns"
-            " WHERE id IN (SELECT turn FROM inbox WHERE status = 'waiting'))",
+            f"status = 'open' AND last_at < ? AND {_NO_TURN_RUNS}",
             now.timestamp() - gap.total_seconds(),
         )
         for conversation in idle:
@@ -179,7 +182,7 @@ class Conversations:
         """The log is the lasting record; the database keeps a closed conversation for a week."""
         self._db.run(
             "DELETE FROM conversations WHERE status = 'closed' AND MAX(last_at, close_after) < ?"
-            " AND id NOT IN (SELECT conversation FROM unlogged)",
+            f" AND id NOT IN (SELECT conversation FROM unlogged) AND {_NO_TURN_RUNS}",
             (now - timedelta(days=7)).timestamp(),
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Literal
 
 from state.db import Database
 
@@ -27,6 +28,7 @@ class OutboxItem:
     tag: str | None
     is_edit: bool
     parts_sent: int
+    thread: str
 
 
 class Inbox:
@@ -41,8 +43,9 @@ class Inbox:
         self._db.after_commit(lambda: self.on_added(lane))
         return added
 
-    def lanes(self) -> list[str]:
-        rows = self._db.run("SELECT DISTINCT lane FROM inbox WHERE status = 'waiting'")
+    def lanes(self, status: Literal["waiting", "deferred"] = "waiting") -> list[str]:
+        # Written out, since SQLite uses a partial index only for a literal.
+        rows = self._db.run(f"SELECT DISTINCT lane FROM inbox WHERE status = '{status}'")
         return [row["lane"] for row in rows]
 
     def oldest(self, lane: str, after: int = 0) -> InboxItem | None:
@@ -56,6 +59,29 @@ class Inbox:
 
     def begin(self, item: InboxItem, turn: int) -> None:
         self._db.run("UPDATE inbox SET turn = ? WHERE id = ?", turn, item.id)
+
+    def defer(self, item: InboxItem) -> None:
+        """Takes a begun item out of its lane until `release`."""
+        self._db.run("UPDATE inbox SET status = 'deferred' WHERE id = ?", item.id)
+
+    def release(self, lane: str) -> bool:
+        sql = "UPDATE inbox SET status = 'waiting' WHERE lane = ? AND status = 'deferred'"
+        return self._db.run(sql, lane).rowcount > 0
+
+    def has_unfinished_turn(self, lane: str) -> bool:
+        sql = (
+            "SELECT 1 FROM inbox WHERE lane = ?1 AND status = 'deferred' UNION ALL"
+            " SELECT 1 FROM inbox WHERE lane = ?1 AND status = 'waiting' AND turn"
+        )
+        return self._db.run(sql, lane).fetchone() is not None
+
+    def supersede(self, conversation: str) -> None:
+        """Finishes its deferred turns: a newer turn reads their messages, and answers all."""
+        self._db.run(
+            "UPDATE inbox SET status = 'done', payload = '' WHERE status = 'deferred'"
+            " AND turn IN (SELECT id FROM turns WHERE conversation = ?)",
+            conversation,
+        )
 
     def stop(self, lane: str) -> bool:
         """Marks all that waits in the lane. False if nothing does."""
@@ -79,6 +105,7 @@ class Outbox:
         self._db = db
         self.on_added: Callable[[str], None] = lambda chat: None
         self.holds: Callable[[str], bool] = lambda chat: False
+        self.thread_of: Callable[[str], str] = lambda chat: ""
 
     def add(
         self,
@@ -98,6 +125,7 @@ class Outbox:
             persona=persona,
             tag=tag,
             is_edit=is_edit,
+            thread=self.thread_of(chat),
         )
         self._db.after_commit(lambda: self.on_added(chat))
 
@@ -119,7 +147,7 @@ class Outbox:
 
     def oldest(self, chat: str) -> OutboxItem | None:
         row = self._db.run(
-            "SELECT id, chat, payload, persona, tag, is_edit, parts_sent FROM outbox"
+            "SELECT id, chat, payload, persona, tag, is_edit, parts_sent, thread FROM outbox"
             " WHERE chat = ? AND status = 'waiting' ORDER BY id LIMIT 1",
             chat,
         ).fetchone()

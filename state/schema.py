@@ -184,4 +184,10 @@ _VERSION_2 = """
 ALTER TABLE usage ADD COLUMN conversation TEXT NOT NULL DEFAULT '';
 """
 
-MIGRATIONS = (_VERSION_1, _VERSION_2)
+_VERSION_3 = """
+ALTER TABLE outbox ADD COLUMN thread TEXT NOT NULL DEFAULT '';  -- where its question was asked
+-- A begun item that waits for its model has the status `deferred`.
+CREATE INDEX inbox_deferred ON inbox (lane) WHERE status = 'deferred';
+"""
+
+MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3)

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.fakes.model import FakeModel
+from tests.fakes.providers import CHAT_DIALECTS, DIALECTS
+from tests.fakes.proxy import FakeProxy
 from tests.fakes.telegram import FakeTelegram
 from tests.fakes.web import FakeSite
 from tests.harness import Rada
@@ -32,6 +34,7 @@ async def telegram():
 async def model():
     async for server in _serving(FakeModel()):
         yield server
+    assert server.refusals == []
 
 
 @pytest.fixture
@@ -67,7 +70,23 @@ def either_api(request, rada):
     rada.configure(model={"api": request.param})
 
 
+@pytest.fixture(params=DIALECTS)
+def dialect(request, rada, model):
+    if request.param in CHAT_DIALECTS:
+        model.dialect = request.param
+    else:
+        rada.configure(model={"api": request.param})
+    return request.param
+
+
 @pytest.fixture
 async def site():
     async for server in _serving(FakeSite()):
         yield server
+
+
+@pytest.fixture
+async def proxy():
+    proxy = await FakeProxy().start()
+    yield proxy
+    proxy.stop()

@@ -1,6 +1,7 @@
 """Typed values from a YAML mapping. Errors name the file, the line, the key and the fix."""
 
 import difflib
+import json
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ _SECONDS = {
 }
 _AMOUNT = r"(\d{1,6}(?:[.,]\d{1,2})?) *([a-z]+) *"
 _CLOCK = r"(\d{1,2})(?:[:.](\d\d))?"
+_JSON_WORD = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?(e-?[0-9]{1,2})?")
 _SMART_QUOTES = re.compile(r"[“„‘‚]([^“„]*)[”“’‘]")
 
 
@@ -225,6 +227,25 @@ class Fields:
             if max(minute, end_minute) < 60 and start < 1440 and end <= 1440 and start != end:
                 return Hours(start, end)
         raise self.error(key, f'"{value}" is not a span of the day. Write 08:00-22:00, or none.')
+
+    def as_json(self, key: str) -> object:
+        """For another program: keys stay as written, and what is bare JSON has JSON's type."""
+        nodes = 0
+
+        def value(node: yaml.Node) -> object:
+            nonlocal nodes
+            if (nodes := nodes + 1) > 10_000:  # Aliases can make a short text a vast value.
+                raise self.error(key, "is too large. Shorten it.")
+            if isinstance(node, yaml.MappingNode):
+                return {self._scalar(key, name): value(item) for name, item in node.value}
+            if isinstance(node, yaml.SequenceNode):
+                return list(map(value, node.value))
+            is_bare = isinstance(node, yaml.ScalarNode) and not node.style
+            if is_bare and _JSON_WORD.fullmatch(word := node.value.lower()):
+                return json.loads(word)
+            return self._scalar(key, node) if is_bare else node.value
+
+        return value(self._nodes[key])
 
     def _scalar(self, key: str, node: yaml.Node) -> str:
         if not isinstance(node, yaml.ScalarNode):

@@ -32,6 +32,10 @@ class Host:
             return ip_address(self.name)
         return None
 
+    @property
+    def has_local_name(self) -> bool:
+        return not self.address and bool(_LOCAL_NAME.fullmatch(self.name))
+
 
 @dataclass(frozen=True)
 class Network:
@@ -57,20 +61,17 @@ class Network:
         """By its name alone: even looking a name up would carry it out of the machine."""
         if host.address and self.refusal(host, host.address):
             return "refuse"
-        is_local = (
-            not _is_public(host.address) if host.address else _LOCAL_NAME.fullmatch(host.name)
-        )
+        is_local = not is_public(host.address) if host.address else host.has_local_name
         if self.lists(host) or (is_local and "lan" in self.listed):
             return "allow"
         return "ask" if self.asks_for_others and not is_local else "refuse"
 
     def refusal(self, host: Host, address: Address) -> str | None:
         """For the address that a connection would go to."""
-        if _is_public(address):
-            is_lan_name = not host.address and _LOCAL_NAME.fullmatch(host.name)
+        if is_public(address):
             return (
                 f"{host} is not on the local network"
-                if is_lan_name and not self.lists(host)
+                if host.has_local_name and not self.lists(host)
                 else None
             )
         if self.lists(Host(str(address), host.port)):
@@ -118,5 +119,5 @@ def _inner(address: Address) -> Address:
     return address
 
 
-def _is_public(address: Address) -> bool:
+def is_public(address: Address) -> bool:
     return _inner(address).is_global and not address.is_multicast

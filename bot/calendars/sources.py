@@ -15,7 +15,7 @@ from bot.actions.reach import Reach
 from bot.calendars import events
 from bot.calendars.events import CalendarError, Change, Event
 from bot.home import Home
-from bot.net import client_for, host_of
+from bot.net import host_of, http_client
 from bot.settings.tools import Calendar
 from state import files
 from workspaces.persona import Persona
@@ -172,7 +172,7 @@ async def _request(
     data = bytearray()
     try:
         async with (
-            client_for(url) as client,
+            http_client() as client,
             client.stream(
                 method,
                 url,

@@ -33,7 +33,7 @@ def take_messages(services: Services, batch: list[Received]) -> int | None:
     awaited, subject = awaiting.take(services, chat)
     if command := commands.command_of(first.message):
         rest = well_formed(f"{command[1]}\n{first.spoken}").strip()
-        return _command(services, replace(first, text=rest), command[0])
+        return _command(services, [replace(first, text=rest), *batch[1:]], command[0])
     if awaited == "council":
         return convening.open_council(services, batch, subject.split("/") if subject else [])
     words = "\n".join(received.own_words for received in batch).strip()
@@ -83,11 +83,11 @@ def take_tap(services: Services, tap: Tap) -> int | None:
     return None
 
 
-def _command(services: Services, received: Received, word: str) -> int | None:
-    """`received` holds what follows the command."""
-    chat = received.message.chat
+def _command(services: Services, batch: list[Received], word: str) -> int | None:
+    """The first holds what follows the command. Only a council's has others with it."""
+    received, chat = batch[0], batch[0].message.chat
     if word == COUNCIL:
-        return convening.on_command(services, received)
+        return convening.on_command(services, received, batch[1:])
     if word in notices.COMMANDS or word == "start":
         commands.run(services, chat, word, received.text)
         is_for_persona = word == "new"
@@ -115,7 +115,7 @@ def _switch(services: Services, chat: str, name: str, message: Incoming | None) 
         services.say(chat, notices.IN_OWN_TOPIC(persona=persona.title), quiet=True)
         chat = topic
         if message:
-            carried = replace(message, chat=topic, reply_to=None, album="", is_cut=False)
+            carried = replace(message, chat=topic, thread="", reply_to=None, album="", is_cut=False)
             services.enqueue(f"{message.key}:carried", carried)
     if message is None:
         services.say(chat, notices.SWITCHED(), persona)

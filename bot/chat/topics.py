@@ -9,6 +9,7 @@ from channels.base import (
     Channel,
     ChatId,
     Exposed,
+    Incoming,
     Misplaced,
     Rejected,
     SendError,
@@ -68,6 +69,13 @@ def divert(services: Services, chat: str, error: Misplaced) -> None:
             services.say_once(error.instead, subject, notices.EXPOSED(), version=today)
         elif (name := persona_of(services, chat)) and topic_of(services, chat, name) == chat:
             db.set_note(f"topic:{place_of(chat)}:{name}", "")
+
+
+def in_personas_topic(services: Services, event: Incoming | Tap) -> Incoming | Tap:
+    """The channel cannot tell a thread that Rada made from one that a client opened by itself."""
+    if event.thread and services.store.db.note(f"topic-of:{event.thread}"):
+        return replace(event, chat=ChatId(event.thread), thread="")
+    return event
 
 
 def in_own_chat(services: Services, tap: Tap) -> Tap:

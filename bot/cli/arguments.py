@@ -98,5 +98,7 @@ def parser() -> argparse.ArgumentParser:
     commands.add_parser("restore", help="make a home from a backup").add_argument("file")
     commands.add_parser("model", help="choose another model")
     commands.add_parser("pair", help="connect a Telegram bot, and get a link that pairs a phone")
+    login = commands.add_parser("login", help="sign in to a hosted MCP server")
+    login.add_argument("server", help="its name under `mcp` in rada.yaml")
     commands.add_parser("doctor", help="name each problem, with its fix")
     return parser

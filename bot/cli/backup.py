@@ -75,7 +75,7 @@ def _restore(home: Home, source: Path) -> None:
             ):
                 # What was under way then may have been done since.
                 db.execute(
-                    "UPDATE inbox SET status = 'failed' WHERE status = 'waiting'"
+                    "UPDATE inbox SET status = 'failed' WHERE status != 'done'"
                     " AND (turn IS NOT NULL OR json_extract(payload, '$.kind') = 'tap')"
                 )
         except (

@@ -61,7 +61,8 @@ async def _converse(
         signal.signal(signal.SIGINT, signal.default_int_handler)
         model.prepare(home, home.model_for(home.persona(opening.chosen_persona(services, chat))))
         terminal = Terminal(chat, services.clock.time, home.run / "typed.txt")
-        async with running(services, terminal) as app:
+        is_script = message is not None or not sys.stdin.isatty()
+        async with running(services, terminal, waits_for_model=not is_script) as app:
             terminal.until_answered = app.until_answered
             _stop_on_interrupt(app, terminal)
             if message is None:
@@ -76,7 +77,6 @@ async def _converse(
             await app.until_answered()
             offered = json.dumps([[button.label, button.data] for button in terminal.buttons])
             services.store.db.set_note(f"buttons:{chat}", offered)
-            is_script = message is not None or not sys.stdin.isatty()
             return int(is_script and app.workers.failures > 0)
 
 

@@ -20,6 +20,7 @@ from bot.models import discovery
 from bot.models.base import ModelError
 from bot.models.embedded import catalog
 from bot.models.pool import context_of, weakness
+from bot.proxies import BadProxy
 from bot.sandbox import mounts
 from bot.services import Services
 from bot.settings.values import ModelSettings
@@ -63,6 +64,7 @@ class Report:
             ModelError,
             McpError,
             CalendarError,
+            BadProxy,
         ) as error:
             self.problem(str(error))
 
@@ -203,14 +205,18 @@ async def _model(services: Services, settings: ModelSettings, report: Report) ->
     try:
         await discovery.check(services.models.single(settings))
     except ModelError as error:
-        report.problem(f"{name}: {error}. Check `model` in rada.yaml, or run `rada model`.")
+        fix = error.fix or "Check `model` in rada.yaml, or run `rada model`."
+        said = error.said or error.detail
+        report.problem(f"{name}: {error.reason}{f' ({said})' if said else ''}. {fix}")
         return
     report.ok(f"{name} answers")
-    if settings.api == "openai" and settings.base_url.startswith("http:"):
-        context, is_ollama = await discovery.real_context(settings)
-        if 0 < context < context_of(settings):
-            fix = f"Set model.context to {context}. {discovery.OLLAMA_CONTEXT_FIX * is_ollama}"
+    if settings.api != "local" and settings.base_url.startswith("http:"):
+        measured = await discovery.measure(settings)
+        if 0 < (context := measured.context) < context_of(settings):
+            fix = f"Set model.context to {context}. {measured.context_fix}"
             report.problem(f"{name}: its context is only {context} tokens. {fix}")
+        if not warning and (warning := weakness(settings, measured.size)):
+            report.note(warning)
 
 
 async def _telegram(home: Home, report: Report) -> None:

@@ -32,6 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     from bot.home import locate
     from bot.logs import redact
     from bot.models.base import ModelError
+    from bot.proxies import BadProxy
     from channels.base import ChannelError
     from state.db import DatabaseError
     from state.git import GitError
@@ -45,6 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         code: int = command.run(home, arguments)
     except (
         UsageError,
+        BadProxy,
         FileError,
         DatabaseError,
         ChannelError,

@@ -11,12 +11,15 @@ from bot.logs import redact
 from bot.models import discovery
 from bot.models.base import ModelError
 from bot.models.embedded import catalog
+from bot.models.errors import wants_responses
 from bot.models.pool import ModelPool, weakness
 from bot.settings.edit import set_model
 from bot.settings.values import ModelSettings, load_settings
 from workspaces.fields import is_address
 
 _SMALL_CONTEXT = 8192
+_warned: set[str] = set()
+"""Set-up may go straight on to a chat, which need not say the same again."""
 
 
 def run(home: Home, arguments: Namespace) -> int:
@@ -41,7 +44,7 @@ def prepare(home: Home, settings: ModelSettings) -> None:
         embeddings.obtain()
     if settings.api == "local":
         catalog.obtain(settings.name)
-    if warning := weakness(settings):
+    if (warning := weakness(settings)) and warning not in _warned:
         print(f"Note: {warning}\n", file=sys.stderr)
 
 
@@ -51,7 +54,7 @@ def choose(home: Home, asks: bool) -> ModelSettings:
     while True:
         settings = _ask(home, found) if asks else found.pop(0).settings
         try:
-            settings = asyncio.run(_checked(home, settings))
+            settings, size = asyncio.run(_checked(home, settings))
         except ModelError as error:
             problem = redact(str(error), home.secrets_in_use)
             print(f"{describe(settings)} does not work, because {problem}")
@@ -60,12 +63,16 @@ def choose(home: Home, asks: bool) -> ModelSettings:
         for name in list(home.unsaved_secrets):
             home.save_secret(name, home.unsaved_secrets.pop(name))
         print(f"Model: {describe(settings)}.")
+        if warning := weakness(settings, size):
+            print(f"Note: {warning}")
+            _warned.add(warning)
         return settings
 
 
-async def _checked(home: Home, settings: ModelSettings) -> ModelSettings:
+async def _checked(home: Home, settings: ModelSettings) -> tuple[ModelSettings, str]:
+    """The settings that work, and the model's size if its server tells."""
     if settings.api == "local":
-        return settings
+        return settings, ""
     is_hosted = settings.base_url.startswith("https:") or settings.api == "anthropic"
     key = home.secret(settings.key_env) if settings.key_env else ""
     if not is_hosted:
@@ -80,19 +87,20 @@ async def _checked(home: Home, settings: ModelSettings) -> ModelSettings:
         try:
             await discovery.check(pool.get(settings))
         except ModelError as error:
-            if is_hosted or "tool" not in error.detail.lower():
+            if settings.api == "openai" and wants_responses(error.said):
+                settings = replace(settings, api="responses")
+            elif not is_hosted and "tool" in error.detail.lower():
+                settings = replace(settings, tools="text")
+            else:
                 raise
-            settings = replace(settings, tools="text")
             await discovery.check(pool.get(settings))
     finally:
         await pool.close()
-    if is_hosted:
-        return settings
-    context, is_ollama = await discovery.real_context(settings)
-    if 0 < context < _SMALL_CONTEXT:
-        fix = discovery.OLLAMA_CONTEXT_FIX if is_ollama else "Give it more, then run `rada model`."
+    measured = discovery.Measured(0) if is_hosted else await discovery.measure(settings)
+    if 0 < (context := measured.context) < _SMALL_CONTEXT:
+        fix = measured.context_fix
         print(f"Its context is only {context} tokens, so advisors will read little. {fix}")
-    return replace(settings, context=max(context, 1024) if context else 0)
+    return replace(settings, context=max(context, 1024) if context else 0), measured.size
 
 
 def _ask(home: Home, found: list[discovery.Found]) -> ModelSettings:

@@ -9,6 +9,7 @@ from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
 
+from bot import proxies
 from bot.home import TOKEN, Home
 from state import files
 
@@ -44,6 +45,7 @@ def run(home: Home, arguments: Namespace) -> int:
         print(f"Removed {service.path}. If it is running, stop it:\n\n    {service.stop}")
         return 0
     files.replace(service.path, service.text)
+    service.path.chmod(0o600)  # A proxy's address may hold its password.
     print(f"Wrote {service.path}. Start it, now and from now on:\n\n    {service.start}\n")
     for name in filter(None, (TOKEN, settings.model.key_env)):
         os.environ.pop(name, None)
@@ -56,7 +58,8 @@ def describe(home: Home, platform: str) -> Service:
     is_default = home.root == Path("~/.rada").expanduser().resolve()
     name = "rada" if is_default else f"rada-{hashlib.sha256(bytes(home.root)).hexdigest()[:6]}"
     command = [sys.executable, "-P", "-m", "bot.cli", "--home", str(home.root), "serve"]
-    environment = {key: os.environ[key] for key in ("PATH", "XDG_CACHE_HOME") if key in os.environ}
+    kept = ("PATH", "XDG_CACHE_HOME", "HF_ENDPOINT")
+    environment = {key: os.environ[key] for key in kept if key in os.environ} | proxies.variables()
     if platform == "darwin":
         path = Path.home() / "Library/LaunchAgents" / f"{name}.plist"
         agent = {"Label": name, "ProgramArguments": command, "EnvironmentVariables": environment}

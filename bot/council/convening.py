@@ -20,7 +20,7 @@ OPINION, MEMBERS = "opinion", "members"
 MOST_MEMBERS = 6
 
 
-def on_command(services: Services, received: Received) -> int | None:
+def on_command(services: Services, received: Received, forwards: list[Received]) -> int | None:
     """`/council [persona persona:] question`. With no question, the next message is one."""
     home, chat = services.home, received.message.chat
     head, _, question = received.text.partition(":")
@@ -44,11 +44,11 @@ def on_command(services: Services, received: Received) -> int | None:
         services.say(chat, notices.KEEPS_APART(name=notices.code(apart[0])))
     elif named and not 2 <= len(named) <= MOST_MEMBERS:
         services.say(chat, notices.COUNCIL_SIZE(most=MOST_MEMBERS))
-    elif received.is_empty:
+    elif received.is_empty and not forwards:
         awaiting.expect(services, chat, "council", "/".join(named))
         services.say(chat, notices.COUNCIL_QUESTION())
     else:
-        return open_council(services, [received], named)
+        return open_council(services, [received, *forwards], named)
     return None
 
 

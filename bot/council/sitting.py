@@ -5,12 +5,11 @@ import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from bot import notices, spend
+from bot import failures, notices, spend
 from bot.council import choosing, prompts
 from bot.council.convening import MEMBERS, OPINION
 from bot.events import dump_outgoing
 from bot.lanes import unless
-from bot.languages import tr
 from bot.memory import evidence, read_set
 from bot.memory.recall import is_untrusted
 from bot.models import cleaning
@@ -28,6 +27,7 @@ from bot.turns import envelope, riders
 from bot.turns.asking import call
 from bot.turns.history import History
 from bot.turns.prompt import Prompt, Window, join
+from bot.turns.turn import Failed
 from channels.base import Button, Outgoing
 from workspaces.text import FileError
 
@@ -50,35 +50,35 @@ class Sitting:
         self._home_window = Window.of(services, services.home.settings.model)
         self._openings: dict[str, tuple[Window, Request]] = {}
         self._absent: dict[str, str] = {}
-        self._shown = self._failure = ""
-
-    @property
-    def has_failed(self) -> bool:
-        return bool(self._failure)
+        self._errors: list[ModelError] = []
+        self._shown, self.model = "", self._home_window.model
 
     def draft(self) -> str:
         return self._shown
 
-    async def run(self, stop: asyncio.Event) -> None:
+    async def run(self, stop: asyncio.Event) -> Failed | None:
         self._store.conversations.write_log(self.conversation.id)
         try:
             if not stop.is_set():
                 await unless(stop, self._sit())
         except ModelError as error:
             log.info("The council could not finish, because %s", error)
-            self._failure = notices.MODEL_FAILED(reason=tr(error.reason))
+            self._shown = ""
+            return Failed(error)
+        return None
 
-    def settle(self) -> None:
+    def settle(self, error: ModelError | None) -> None:
         """Part of the caller's transaction: the message, the stream entry and the close."""
         services, conversation = self._services, self.conversation
         summary = self._replies.get(_CHAIR, "")
-        if summary or self._failure:
+        failure = failures.notice(services, error) if error else ""
+        if summary or failure:
             absent = [
                 notices.ABSENT(persona=self._titles[name], reason=reason)
                 for name, reason in self._absent.items()
             ]
             cost = spend.summed(self._store.usage.of(conversation.id))
-            text = "\n\n".join([summary or self._failure, *absent, f"_{cost}_"])
+            text = "\n\n".join([summary or failure, *absent, f"_{cost}_"])
             message = Outgoing(self.title, text, tuple(map(self._button, self._round(OPINION))))
             self._store.outbox.add(conversation.chat, dump_outgoing(message))
         self._store.conversations.write_log(conversation.id)
@@ -97,7 +97,7 @@ class Sitting:
         self._shown = notices.COUNCIL_ASKING(names=names)
         await self._side_by_side(OPINION, members, self._opinion)
         if not (opinions := self._round(OPINION)):
-            raise ModelError(next(iter(self._absent.values())))
+            raise self._errors[0] if self._errors else ModelError(next(iter(self._absent.values())))
         self._shown = notices.COUNCIL_COMPARING(names=names)
         if len(opinions) > 1:
             await self._side_by_side(_OBJECTION, list(opinions), self._objection)
@@ -121,8 +121,11 @@ class Sitting:
                 self._keep(f"{kind} {name}", await ask(name))
             except (ModelError, FileError) as error:
                 log.info("%s is missing from the council, because %s", name, error)
-                why = tr(error.reason) if isinstance(error, ModelError) else notices.code(error)
-                self._absent[name] = why
+                if isinstance(error, ModelError):
+                    self._errors.append(error)
+                    self._absent[name] = failures.in_a_line(self._services, error)
+                else:
+                    self._absent[name] = notices.code(error)
 
         await asyncio.gather(*(hear(n) for n in members if f"{kind} {n}" not in self._replies))
 
@@ -172,10 +175,10 @@ class Sitting:
 
     async def _ask(self, window: Window, request: Request, on_text: OnText = ignore_text) -> str:
         reply = await call(self._services, window, self.conversation, "council", request, on_text)
-        cleaned = cleaning.clean(reply.message.text)
-        if cleaned.declines or not cleaned.text or "NO_REPLY" in cleaned.text.upper():
+        text = reply.message.text
+        if reply.declines or not text or "NO_REPLY" in text.upper():
             return ""
-        return cleaned.text + f"\n\n{notices.CUT_OFF()}" * (reply.ending == "cut")
+        return f"{text}\n\n{notices.CUT_OFF()}" if reply.ending == "cut" else text
 
     def _keep(self, key: str, text: str) -> None:
         with self._store.db.transaction():

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from bot import notices
+from bot import failures, notices
 from bot.languages import tr
 from bot.models import pictures
 from bot.models.base import ModelError, well_formed
@@ -18,7 +18,7 @@ from bot.services import Services
 from bot.tools import documents
 from bot.tools.base import ToolError
 from bot.voice import transcribe
-from channels.base import Attachment, Channel, Incoming, Rejected, SendError, TooLarge
+from channels.base import Attachment, Channel, Incoming, NotShared, Rejected, SendError, TooLarge
 from state import files
 from workspaces.text import FileError
 
@@ -70,12 +70,18 @@ async def fetch(services: Services, channel: Channel, message: Incoming) -> Rece
             await _take(services, channel, attachment, received)
         except TooLarge as error:
             received.problems.append(notices.TOO_LARGE(name=name, megabytes=error.megabytes))
+        except NotShared as error:
+            received.problems.append(
+                notices.NOT_SHARED(name=name, folder=notices.code(error.folder))
+            )
         except (SendError, Rejected, OSError) as error:
             log.warning("A file could not be downloaded: %s", error)
             received.problems.append(notices.NOT_DOWNLOADED(name=name))
         except ModelError as error:
             log.warning("Speech could not be transcribed, because %s", error)
-            received.problems.append(notices.NOT_TRANSCRIBED(reason=tr(error.reason)))
+            received.problems.append(
+                notices.NOT_TRANSCRIBED(reason=failures.in_a_line(services, error))
+            )
     return received
 
 

@@ -38,6 +38,9 @@ def record(
         history.log("forwarded" if message.forwarded else logs.PERSON, received.text)
     if message.described:
         history.log("attachment", well_formed(message.described))
+    origin = envelope.forward_note(message, services.now()) if message.author else ""
+    if carried := "\n".join(filter(None, (origin, *message.details))):
+        history.log("attachment", well_formed(carried))
     for file in received.files:
         name = _keep(services, persona, file)
         history.log("attachment", notices.code(name))
@@ -60,7 +63,7 @@ def record(
         about.append(envelope.BLIND)
         services.say(message.chat, notices.CANNOT_SEE())
     about += [f"The person has been told: {problem}" for problem in received.problems]
-    if received.files or message.forwarded:
+    if received.files or message.forwarded or message.quotes_another:
         services.store.conversations.mark_untrusted(history.conversation.id)
     text = envelope.for_message(message, received.text, services.now(), about) + documents + ending
     history.add(UserMessage(well_formed(text), shown * can_see), said=received.own_words)

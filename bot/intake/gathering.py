@@ -6,12 +6,15 @@ from dataclasses import replace
 
 from bot.chat import commands
 from bot.events import load_event
+from bot.home import COUNCIL
 from bot.services import Services
 from bot.turns import opening
 from channels.base import Incoming
 from state.queues import InboxItem
 
-ALBUM_WAIT, PASTE_WAIT = 3.0, 1.5
+ALBUM_WAIT, PASTE_WAIT, COUNCIL_WAIT = 3.0, 1.5, 1.0
+_ONE_GO = 2
+"""Seconds, of the whole ones that Telegram dates a message in."""
 _FULL_ALBUM, _FULL_TEXT = 10, 4096
 _MOST_ITEMS = 60
 
@@ -43,7 +46,25 @@ async def gather(
     return items, messages
 
 
+def is_continued(services: Services, item: InboxItem, message: Incoming) -> bool:
+    """Whether the next in the lane was sent in one go with it, as a comment and its forward are."""
+    following = services.store.inbox.oldest(message.chat, after=item.id)
+    new = load_event(following.payload) if following else None
+    return isinstance(new, Incoming) and _is_one_go(message, new) and not commands.command_of(new)
+
+
+def _is_one_go(first: Incoming, new: Incoming) -> bool:
+    is_prompt = new.sent_at - first.sent_at <= _ONE_GO
+    return is_prompt and (first.forwarded or new.forwarded) and not new.edited
+
+
+def _is_for_council(message: Incoming) -> bool:
+    return (commands.command_of(message) or [""])[0] == COUNCIL
+
+
 def _patience(message: Incoming) -> float:
+    if _is_for_council(message) and not (message.album or message.is_cut):
+        return COUNCIL_WAIT  # A council is slow anyway, and too dear to begin twice.
     if message.album:
         return ALBUM_WAIT * (len(message.files) < _FULL_ALBUM)
     return PASTE_WAIT * message.is_cut
@@ -64,7 +85,8 @@ def _joined(whole: Incoming, last: Incoming, new: Incoming) -> Incoming:
     return replace(
         whole,
         text=("" if is_mid_word else "\n").join(filter(None, (whole.text, new.text))),
-        files=whole.files + new.files,
+        files=tuple(dict.fromkeys(whole.files + new.files)),
+        details=tuple(dict.fromkeys(whole.details + new.details)),
         is_unreadable=whole.is_unreadable or new.is_unreadable,
         is_cut=new.is_cut,
     )
@@ -72,9 +94,11 @@ def _joined(whole: Incoming, last: Incoming, new: Incoming) -> Incoming:
 
 def _goes_with(services: Services, first: Incoming, new: Incoming) -> bool:
     """It came during a turn, or was forwarded in the same go, and is for the same persona."""
+    if _is_for_council(first):
+        return new.forwarded and _is_one_go(first, new)
     if commands.command_of(first) or commands.command_of(new):
         return False
-    if not new.follows_on and not (new.forwarded and new.sent_at - first.sent_at <= 1):
+    if not new.follows_on and not _is_one_go(first, new):
         return False
     one, other = (services.store.outbox.speaker_of(m.chat, m.reply_to or "") for m in (first, new))
     return other in (None, one or opening.chosen_persona(services, first.chat))

@@ -58,8 +58,8 @@
   "Můžete také odpovědět na zprávu a mluvit s tím, kdo ji napsal."
 "🎤 {text}": "🎤 {text}"
 "I could not hear any words in that.": "V nahrávce nejsou slyšet žádná slova."
-"I cannot listen to voice notes yet. Install Rada with its `voice` extra, or set `voice.base_url` in rada.yaml.":
-  "Hlasové zprávy zatím neumím poslouchat. Nainstalujte Radu s doplňkem `voice`, nebo nastavte `voice.base_url` v rada.yaml."
+"I cannot listen to voice notes yet. Install Rada with its `voice` extra, on Python 3.14 or older, or set `voice.base_url` in rada.yaml.":
+  "Hlasové zprávy zatím neumím poslouchat. Nainstalujte Radu s doplňkem `voice`, na Pythonu 3.14 nebo starším, nebo nastavte `voice.base_url` v rada.yaml."
 "I am downloading the speech model, once. It may take a few minutes.":
   "Jednorázově stahuji model pro řeč. Může to trvat pár minut."
 "I could not transcribe that, because {reason}.": "Přepis se nepodařil, protože {reason}."
@@ -305,3 +305,12 @@
 "nothing is published without your approval": "bez vašeho souhlasu se nic nezveřejní"
 "publish this in {channel}": "zveřejnit tohle v {channel}"
 "No answer came from Telegram": "Telegram neodpověděl"
+"The server said: {words}": "Server odpověděl: {words}"
+"I cannot answer yet, because {reason}. Your message is kept, and I will answer it by myself when the model is back. /stop ends the wait.": "Zatím nemohu odpovědět, protože {reason}. Vaše zpráva je uložená a odpovím na ni, jakmile bude model zpět. /stop čekání ukončí."
+"{name} lies on your Bot API server, in {folder}, which I cannot read. Share that folder with Rada under the same path, or run the server without `--local`.": "{name} leží na vašem serveru Bot API ve složce {folder}, kterou nemohu číst. Zpřístupněte ji Radě pod stejnou cestou, nebo spusťte server bez `--local`."
+"Add credit on the provider's billing page, then write again.": "Dobijte kredit na stránce plateb u poskytovatele a napište znovu."
+"Correct `model` in rada.yaml, then write again.": "Opravte `model` v rada.yaml a napište znovu."
+"Set `api: responses` under `model` in rada.yaml.": "Nastavte `api: responses` v části `model` v rada.yaml."
+"Run `rada model` and give it the server's key, then write again.": "Spusťte `rada model`, zadejte klíč k serveru a napište znovu."
+"Put a working key after {name} in the home's .env, then write again.": "Do souboru .env v domovské složce Rady vložte za {name} platný klíč a napište znovu."
+"The MCP server {name} wants you to sign in. On Rada's machine, run {command}.": "Server MCP {name} žádá přihlášení. Na počítači s Radou spusťte {command}."

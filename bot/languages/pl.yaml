@@ -59,8 +59,8 @@
   "Możesz też odpowiedzieć na wiadomość, by porozmawiać z jej autorem."
 "🎤 {text}": "🎤 {text}"
 "I could not hear any words in that.": "W nagraniu nie słychać żadnych słów."
-"I cannot listen to voice notes yet. Install Rada with its `voice` extra, or set `voice.base_url` in rada.yaml.":
-  "Nie umiem jeszcze słuchać wiadomości głosowych. Zainstaluj Radę z dodatkiem `voice` albo ustaw `voice.base_url` w rada.yaml."
+"I cannot listen to voice notes yet. Install Rada with its `voice` extra, on Python 3.14 or older, or set `voice.base_url` in rada.yaml.":
+  "Nie umiem jeszcze słuchać wiadomości głosowych. Zainstaluj Radę z dodatkiem `voice`, na Pythonie 3.14 lub starszym, albo ustaw `voice.base_url` w rada.yaml."
 "I am downloading the speech model, once. It may take a few minutes.":
   "Jednorazowo pobieram model mowy. Może to potrwać kilka minut."
 "I could not transcribe that, because {reason}.": "Transkrypcja się nie udała, bo {reason}."
@@ -307,3 +307,12 @@
 "nothing is published without your approval": "nic nie jest publikowane bez twojej zgody"
 "publish this in {channel}": "opublikować to w {channel}"
 "No answer came from Telegram": "Telegram nie odpowiedział"
+"The server said: {words}": "Serwer odpowiedział: {words}"
+"I cannot answer yet, because {reason}. Your message is kept, and I will answer it by myself when the model is back. /stop ends the wait.": "Nie mogę jeszcze odpowiedzieć, bo {reason}. Twoja wiadomość jest zachowana i odpowiem na nią, gdy model wróci. /stop kończy czekanie."
+"{name} lies on your Bot API server, in {folder}, which I cannot read. Share that folder with Rada under the same path, or run the server without `--local`.": "{name} leży na Twoim serwerze Bot API w folderze {folder}, którego nie mogę odczytać. Udostępnij go Radzie pod tą samą ścieżką albo uruchom serwer bez `--local`."
+"Add credit on the provider's billing page, then write again.": "Doładuj konto na stronie płatności dostawcy i napisz ponownie."
+"Correct `model` in rada.yaml, then write again.": "Popraw `model` w rada.yaml i napisz ponownie."
+"Set `api: responses` under `model` in rada.yaml.": "Ustaw `api: responses` w sekcji `model` w rada.yaml."
+"Run `rada model` and give it the server's key, then write again.": "Uruchom `rada model`, podaj klucz do serwera i napisz ponownie."
+"Put a working key after {name} in the home's .env, then write again.": "W pliku .env w folderze Rady wpisz po {name} działający klucz i napisz ponownie."
+"The MCP server {name} wants you to sign in. On Rada's machine, run {command}.": "Serwer MCP {name} wymaga zalogowania. Na komputerze z Radą uruchom {command}."

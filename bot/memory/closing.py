@@ -6,7 +6,6 @@ from datetime import timedelta
 
 from bot.memory import evidence, read_set
 from bot.models.base import ModelError, UserMessage
-from bot.models.cleaning import clean
 from bot.models.pool import can_summarise
 from bot.services import Services
 from bot.turns import envelope
@@ -78,10 +77,7 @@ async def _ask_for_entry(services: Services, conversation: Conversation) -> str 
         return None
     history = History(services, conversation.id)
     reply = await ask(services, prompt, history, "closing", last=UserMessage(envelope.CLOSING))
-    cleaned = clean(reply.message.text)
-    has_calls = reply.message.calls or cleaned.calls or cleaned.has_broken_call
-    if has_calls or reply.ending != "complete" or len(cleaned.text) > _ENTRY_CHARACTERS:
+    text, has_calls = reply.message.text, reply.message.calls or reply.has_broken_call
+    if has_calls or reply.ending != "complete" or len(text) > _ENTRY_CHARACTERS:
         return None
-    if cleaned.declines:
-        return ""
-    return evidence.without_unverified(cleaned.text, history.said()) or None
+    return "" if reply.declines else evidence.without_unverified(text, history.said()) or None

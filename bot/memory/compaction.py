@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 
 from bot.memory import evidence
 from bot.models.base import Message, ModelError, Reply, UserMessage
-from bot.models.cleaning import clean
 from bot.models.pool import can_summarise
 from bot.turns import envelope
 from bot.turns.history import History
@@ -17,35 +16,32 @@ COMPACT_AT = 0.85
 """Of the room in the context."""
 
 
-async def compact(
-    history: History,
-    window: Window,
-    free: int,
-    ask: Callable[[tuple[Message, ...]], Awaitable[Reply]],
-) -> bool:
-    """`free` is what the system message leaves. False if there is nothing older to fold."""
+Send = Callable[[tuple[Message, ...]], Awaitable[Reply]]
+
+
+async def compacted(history: History, window: Window, free: int, send: Send) -> History | None:
+    """`free` is what the system message leaves. None if there is nothing older to fold."""
     cut = history.cut_for(int(free / window.factor / 3))
     if cut is None:
-        return False
+        return None
     characters = min(max(free // 2, 300), 3000)
     summary = ""
     if can_summarise(window.model):
         order = UserMessage(envelope.COMPACTING.format(words=characters // 8))
         try:
-            reply = await ask((*history.messages(before=cut), order))
-            if not reply.message.calls and reply.ending == "complete":
-                summary = evidence.without_unverified(
-                    clean(reply.message.text).text, history.said()
-                )
+            reply = await send((*history.messages(before=cut), order))
+            if not (reply.message.calls or reply.has_broken_call) and reply.ending == "complete":
+                summary = evidence.without_unverified(reply.message.text, history.said())
         except ModelError as error:
+            if error.may_pass and error.status != 500:
+                raise  # The turn waits for the model, and can have a real summary then.
             log.info("Compacting without a summary, because %s", error)
     if not summary or len(summary) > 2 * characters:
-        summary = _without_a_model(history, cut, characters)
-    history.compact(cut, summary)
-    return True
+        summary = without_a_model(history, cut, characters)
+    return history.shortened(cut, summary)
 
 
-def _without_a_model(history: History, cut: int, characters: int) -> str:
+def without_a_model(history: History, cut: int, characters: int) -> str:
     """The last summary's beginning, and the end of what the person has said since."""
     earlier = history.summary[: characters // 2]
     said = " | ".join(words[:200] for words in history.said(before=cut))

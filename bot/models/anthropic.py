@@ -1,10 +1,10 @@
 """The Anthropic wire format."""
 
+import hashlib
 import json
-from contextlib import aclosing
 from typing import Any
 
-from bot.models import pictures
+from bot.models import pictures, wire
 from bot.models.base import (
     AssistantMessage,
     Ending,
@@ -17,7 +17,8 @@ from bot.models.base import (
     Usage,
     UserMessage,
 )
-from bot.models.http import EventSource, expecting_format, failure, unfinished
+from bot.models.errors import expecting_format
+from bot.models.http import Endpoint
 from bot.settings.values import ModelSettings
 
 API_VERSION = "2026-10-21"
@@ -29,38 +30,34 @@ _ENDINGS: dict[str, Ending] = {
     "model_context_window_exceeded": "cut",
     "refusal": "refused",
 }
-_STATUSES = {"invalid_request_error": 400, "authentication_error": 401, "rate_limit_error": 429}
+_THINKING = ("thinking", "redacted_thinking")
 
 
 class Anthropic:
-    def __init__(self, settings: ModelSettings, key: str, silence: float) -> None:
+    def __init__(self, settings: ModelSettings, key: str) -> None:
         self._settings = settings
         self._origin = f"anthropic {settings.name}"
-        self._headers = {"anthropic-version": API_VERSION, **({"x-api-key": key} if key else {})}
-        self._source = EventSource(f"{settings.base_url.removesuffix('/v1')}/v1/messages", silence)
+        headers = {"anthropic-version": API_VERSION, **({"x-api-key": key} if key else {})}
+        url = f"{settings.base_url.removesuffix('/v1')}/v1/messages"
+        self._endpoint = Endpoint(url, headers, settings)
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
         answer, body = _Answer(), self._body(request)
+        await self._endpoint.stream(body, answer, on_text)
         with expecting_format():
-            async with aclosing(self._source.post(self._headers, body)) as events:
-                async for event in events:
-                    answer.add(event)
-                    on_text(answer.text())
-            if not answer.stop_reason:
-                raise unfinished()
-            ending = _ENDINGS.get(answer.stop_reason, "complete")
-            return Reply(answer.message(self._origin), ending, answer.usage(), self._settings.name)
+            calls, blocks = answer.finished()
+            reasoning = ""
+            if any(block["type"] in _THINKING for block in blocks):
+                kept = {"prefix": _Prefix(body).of(body["messages"]), "blocks": blocks}
+                reasoning = json.dumps(kept, ensure_ascii=False)
+        message = AssistantMessage(answer.text, calls, reasoning, self._origin)
+        ending = _ENDINGS.get(answer.stop_reason, "complete")
+        return Reply(message, ending, answer.usage(), self._settings.name)
 
     async def close(self) -> None:
-        await self._source.close()
+        await self._endpoint.close()
 
     def _body(self, request: Request) -> dict[str, Any]:
-        messages: list[dict[str, Any]] = []
-        for message in request.messages:
-            role = "assistant" if isinstance(message, AssistantMessage) else "user"
-            if not messages or messages[-1]["role"] != role:
-                messages.append({"role": role, "content": []})
-            messages[-1]["content"] += self._blocks(message)
         body: dict[str, Any] = {
             "model": self._settings.name,
             "max_tokens": request.max_tokens or self._settings.max_tokens or _DEFAULT_MAX_TOKENS,
@@ -72,90 +69,128 @@ class Anthropic:
         }
         if request.tools:
             body["tools"] = [
-                {
-                    "name": tool.name,
-                    "description": tool.description,
-                    "input_schema": tool.parameters,
-                }
-                for tool in request.tools
+                {"name": t.name, "description": t.description, "input_schema": t.parameters}
+                for t in request.tools
             ]
-        if request.words_only:
+        if request.tools and request.words_only:
             body["tool_choice"] = {"type": "none"}
+        body = wire.with_extra(body, self._settings)
+        ids, prefix = wire.call_ids(request.messages, self._origin), _Prefix(body)
+        messages: list[dict[str, Any]] = []
+        for message in request.messages:
+            role, blocks = "user", None
+            if isinstance(message, AssistantMessage):
+                role, blocks = "assistant", self._as_it_came(message, prefix, messages)
+            if not messages or messages[-1]["role"] != role:
+                messages.append({"role": role, "content": []})
+            messages[-1]["content"] += blocks or _blocks(message, ids)
         return {**body, "messages": messages}
 
-    def _blocks(self, message: Message) -> list[dict[str, Any]]:
-        match message:
-            case UserMessage(text):
-                sources = (
-                    {"type": "base64", "media_type": kind, "data": data}
-                    for kind, data in pictures.encoded(message)
-                )
-                images = ({"type": "image", "source": source} for source in sources)
-                return [*images, {"type": "text", "text": text}]
-            case ToolResult(call, text, is_error):
-                result = {"tool_use_id": call, "content": text, "is_error": is_error}
-                return [{"type": "tool_result", **result}]
-            case AssistantMessage(text, calls, reasoning, origin):
-                thinking = json.loads(reasoning) if reasoning and origin == self._origin else []
-                uses = [
-                    {
-                        "type": "tool_use",
-                        "id": c.id,
-                        "name": c.name,
-                        "input": c.valid_arguments() or {},
-                    }
-                    for c in calls
-                ]
-                return [*thinking, *([{"type": "text", "text": text}] if text else []), *uses]
+    def _as_it_came(
+        self, message: AssistantMessage, prefix: "_Prefix", before: list[dict[str, Any]]
+    ) -> list[dict[str, Any]] | None:
+        """A thinking block is bound to all before it. If any of that has changed, it stays out."""
+        kept = wire.own_reasoning(message, self._origin)
+        if not isinstance(kept, dict) or not before or before[-1]["role"] != "user":
+            return None
+        blocks: list[dict[str, Any]] = kept["blocks"]
+        made = [block["id"] for block in blocks if block["type"] == "tool_use"]
+        is_same = made == [call.id for call in message.calls]
+        return blocks if is_same and kept["prefix"] == prefix.of(before) else None
+
+
+class _Prefix:
+    """A running hash of a request, as its messages are added."""
+
+    def __init__(self, body: dict[str, Any]) -> None:
+        self._unread, self._read = [body["system"], body.get("tools")], 0
+        self._hash = hashlib.sha256()
+
+    def of(self, messages: list[dict[str, Any]]) -> str:
+        for part in (*self._unread, *messages[self._read :]):
+            self._hash.update(json.dumps(part, sort_keys=True).encode())
+        self._unread, self._read = [], len(messages)
+        return self._hash.hexdigest()
+
+
+def _blocks(message: Message, ids: dict[str, str]) -> list[dict[str, Any]]:
+    match message:
+        case UserMessage(text):
+            sources = (
+                {"type": "base64", "media_type": kind, "data": data}
+                for kind, data in pictures.encoded(message)
+            )
+            images = ({"type": "image", "source": source} for source in sources)
+            return [*images, {"type": "text", "text": text}]
+        case ToolResult(call, text, is_error):
+            result = {"tool_use_id": ids[call], "content": text, "is_error": is_error}
+            return [{"type": "tool_result", **result}]
+        case AssistantMessage(text, calls):
+            uses = (
+                {
+                    "type": "tool_use",
+                    "id": ids[c.id],
+                    "name": c.name,
+                    "input": c.valid_arguments() or {},
+                }
+                for c in calls
+            )
+            return [*([{"type": "text", "text": text}] if text else []), *uses]
 
 
 class _Answer:
     def __init__(self) -> None:
-        self.stop_reason = ""
+        self.text = self.stop_reason = ""
+        self.is_complete = self.is_thinking = False
         self._blocks: dict[int, dict[str, Any]] = {}
         self._counts: dict[str, int] = {}
 
-    def add(self, event: dict[str, Any]) -> None:
+    def add(self, event: dict[str, Any]) -> bool:
         match event["type"]:
-            case "error":
-                raise failure(
-                    _STATUSES.get(event["error"]["type"], 500), json.dumps(event["error"])
-                )
+            case "message":  # Not streamed.
+                self._blocks = dict(enumerate(event["content"]))
+                self._end(event, event)
             case "message_start":
-                self._count(event["message"].get("usage"))
+                self._end({}, event["message"])
             case "content_block_start":
                 self._blocks[event["index"]] = event["content_block"]
+                self.is_thinking = event["content_block"]["type"] in _THINKING
             case "content_block_delta":
-                block = self._blocks[event["index"]]
-                for field in ("text", "thinking", "signature", "partial_json"):
-                    if field in event["delta"]:
-                        block[field] = (block.get(field) or "") + event["delta"][field]
+                block, delta = self._blocks[event["index"]], event["delta"]
+                fields = [
+                    f for f in ("text", "thinking", "signature", "partial_json") if delta.get(f)
+                ]
+                if not fields:
+                    return False
+                block |= {field: (block.get(field) or "") + delta[field] for field in fields}
             case "message_delta":
-                self.stop_reason = event["delta"].get("stop_reason") or self.stop_reason
-                self._count(event.get("usage"))
+                self._end(event["delta"], event)
+            case "message_stop":
+                self.is_complete = True
             case _:
-                pass
+                return False
+        self.text = "".join(b["text"] for b in self._blocks.values() if b["type"] == "text")
+        return True
 
-    def text(self) -> str:
-        return "".join(block["text"] for block in self._of_type("text"))
-
-    def message(self, origin: str) -> AssistantMessage:
-        calls = tuple(
-            ToolCall(use["id"], use["name"], use.get("partial_json") or json.dumps(use["input"]))
-            for use in self._of_type("tool_use")
-        )
-        thinking = self._of_type("thinking", "redacted_thinking") if calls else []
-        return AssistantMessage(
-            self.text(), calls, json.dumps(thinking) if thinking else "", origin
-        )
+    def finished(self) -> tuple[tuple[ToolCall, ...], list[dict[str, Any]]]:
+        """The calls, and all blocks in their order as a request takes them."""
+        calls, blocks = [], []
+        for block in self._blocks.values():
+            if block["type"] == "tool_use":
+                written = block.pop("partial_json", "") or json.dumps(block["input"])
+                calls.append(ToolCall(block["id"], block["name"], written))
+                block["input"] = calls[-1].valid_arguments() or {}
+            if block["type"] != "text" or block["text"].strip():
+                blocks.append(block)
+        return tuple(calls), blocks
 
     def usage(self) -> Usage | None:
         kinds = ("input", "cache_read_input", "cache_creation_input", "output")
         fresh, read, written, output = (self._counts.get(f"{kind}_tokens", 0) for kind in kinds)
         return Usage(fresh + read + written, read, output) if self._counts else None
 
-    def _of_type(self, *types: str) -> list[dict[str, Any]]:
-        return [block for block in self._blocks.values() if block["type"] in types]
-
-    def _count(self, usage: dict[str, Any] | None) -> None:
-        self._counts |= {key: n for key, n in (usage or {}).items() if isinstance(n, int)}
+    def _end(self, stopping: dict[str, Any], counting: dict[str, Any]) -> None:
+        self.stop_reason = stopping.get("stop_reason") or self.stop_reason
+        self.is_complete |= bool(self.stop_reason)
+        usage = counting.get("usage") or {}
+        self._counts |= {key: n for key, n in usage.items() if isinstance(n, int)}

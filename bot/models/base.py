@@ -46,6 +46,10 @@ class AssistantMessage:
     reasoning: str = ""
     """JSON that goes back unread with the calls' results, to the server named in `origin`."""
     origin: str = ""
+    is_held: bool = False
+    """Its text led up to a call that was written out, and is shown only once that has worked."""
+    as_text: bool = False
+    """A server has refused its calls, so they and their results go as plain text."""
 
 
 @dataclass(frozen=True)
@@ -87,25 +91,34 @@ class Reply:
     ending: Ending
     usage: Usage | None
     model: str
+    has_broken_call: bool = False
+    declines: bool = False
+    """It begins with a control word, so the rest only explains why there is nothing to say."""
 
 
 class ModelError(Exception):
     """`reason` completes the sentence "I could not answer, because …"."""
 
     def __init__(
-        self, reason: str, detail: str = "", *, may_pass: bool = False, wait: float | None = None
+        self, reason: str, detail: str = "", *, may_pass: bool = False, fix: str = ""
     ) -> None:
-        super().__init__(f"{reason}: {detail}" if detail else reason)
-        self.reason, self.detail, self.may_pass, self.wait = reason, detail, may_pass, wait
-
-
-class ContextTooLong(ModelError):
-    def __init__(self, detail: str = "") -> None:
-        super().__init__("this is more than the model can read at once", detail)
+        super().__init__(": ".join(filter(None, (reason, detail or fix))))
+        self.reason, self.detail, self.may_pass, self.fix = reason, detail, may_pass, fix
+        self.status, self.said = 0, ""
+        """The server's own status and words."""
+        self.wait: float | None = None
+        self.in_a_row = 0
+        self.was_billed = False
+        """The server had begun to answer, so each further try costs tokens."""
 
 
 class BadRequest(ModelError):
     """The same request would be refused again."""
+
+
+class ContextTooLong(BadRequest):
+    def __init__(self, detail: str = "") -> None:
+        super().__init__("this is more than the model can read at once", detail)
 
 
 OnText = Callable[[str], None]

@@ -1,38 +1,39 @@
 """Parts what a model wrote for the person from its reasoning, control words and written calls."""
 
-import json
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
+from bot.models import written_calls
 from bot.models.base import ToolCall, well_formed
 
 _CONTROL_WORDS = ("NO_UPDATE", "NO_REPLY", "HEARTBEAT_OK")
 _ANY_WORD = "|".join(word.replace("_", r"\\?_") for word in _CONTROL_WORDS)
 _CONTROL = rf"(?<![\w@])[*_`~\"'\[(<]{{0,4}}(?:{_ANY_WORD})(?![^\W_]|@|_\w)[*_`~\"'\])>.!:]{{0,6}}"
-_ONLY_CONTROL = re.compile(rf"\W*(?:```\w*\n)?(?:{_ANY_WORD}|NO UPDATE)[\W_]*", re.IGNORECASE)
+_ONLY_CONTROL = re.compile(rf"\W*(?:```\w*\n)?(?:(?i:{_ANY_WORD})|NO UPDATE)[\W_]*")
 
-_THINK = "(?i:think|thinking|thought|reasoning)"
-_CALL = "tool_calls?|function_calls?"
+_TAG = r"(?i:(?:\w+:)?(?:think|thinking|thought|reasoning))"
+_THINK = rf"""(?:<{_TAG}>|\[THINK\]|◁think▷|<\|START_THINKING\|>
+    |<\|channel>thought|<\|channel\|>analysis(?![ ]to=))"""
+_THINK_END = rf"(?:</{_TAG}>|\[/THINK\]|◁/think▷|<\|END_THINKING\|>|<channel\|>)"
 # One pass from left to right, so that a fence in reasoning and a tag in code both mean nothing.
 _PIECE = re.compile(
-    rf"""(?P<code>^[ \t>]*(?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}}).*?(?:\n[ \t>]*(?P=fence)|\Z))
-    |(?P<control>{_CONTROL}[ ]?)
+    rf"""(?P<call_fence>^```tool_(?:code|call))
+    |(?P<code>^[ \t>]*(?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}}).*?(?:\n[ \t>]*(?P=fence)|\Z))
+    |(?P<control>{_CONTROL})
     |(?P<span>(?<!`)(?P<ticks>`{{1,2}})(?!`)[^\n]+?(?<!`)(?P=ticks)(?!`))
-    |(?P<think><{_THINK}>.*?(?:</{_THINK}>|\Z))
-    |(?P<think_end></{_THINK}>)
-    |<(?:{_CALL})>(?P<call>.*?)(?:</(?:{_CALL})>|\Z)
-    |(?:\[TOOL_CALLS\]|<\|python_tag\|>|<function=)(?P<open_call>.*)
-    |</(?:{_CALL})>""",
+    |(?P<think>{_THINK})
+    |(?P<think_end>{_THINK_END})
+    |<tool_calls?>\s*(?:\[\s*\]\s*)?</tool_calls?>
+    |(?P<call>{written_calls.OPENER})
+    |</[^<>\s]{{0,12}}(?:tool|function)_calls?>
+    |<\|(?:start|channel)\|>\w*|<[|｜][\w▁]{{1,40}}[|｜]>|<(?:end_of_turn|eos)>""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
-_MARKERS = (
-    *("<think>", "<thinking>", "<thought>", "<reasoning>", "</think>", "</thinking>"),
-    *("<tool_calls>", "<tool_call>", "<function_calls>", "<function_call>", "<function="),
-    *("[TOOL_CALLS]", "<|python_tag|>", *_CONTROL_WORDS),
-)
-_BARE_JSON = re.compile(r"(?:```(?:json|tool_call|tool_code)?\s*)?(\[?\s*\{.*?)(?:```)?", re.DOTALL)
+_END_OF_REASONING = re.compile(rf"{_THINK_END}|<\|end\|>|(?=<\|channel\|>final)|\Z", re.VERBOSE)
+_UNFINISHED_TAG = re.compile(r"(?:<\|(?:start|channel)\|>[^<]*|[<◁][^<>\s]{0,40}(?: \w*)?)\Z")
+_MARKERS = ("[TOOL_CALLS]", "[TOOL_REQUEST]", "[THINK]", "[/THINK]", *_CONTROL_WORDS)
+_BARE_JSON = re.compile(r"(?:```(?:json)?\s*)?(\[?\s*\{.*?)(?:```)?", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -45,30 +46,28 @@ class Cleaned:
 
 
 def clean(raw: str, tools: Collection[str] = ()) -> Cleaned:
-    """Beside a written call the text is dropped: a model that writes one often adds "Done!"."""
-    text, blocks = _take_apart(well_formed(raw))
-    if not blocks and (bare := _BARE_JSON.fullmatch(text)):
+    """What follows a written call is dropped: the model has made up its result."""
+    text, markup, declines = _take_apart(well_formed(raw))
+    if not markup and (bare := _BARE_JSON.fullmatch(text)):
         names = re.findall(r'"name"\s*:\s*"([^"]*)"', bare[1])
         has_arguments = re.search(r'"(arguments|parameters)"\s*:', bare[1])
         if has_arguments and names and (names[0] in tools or not text.startswith("```")):
-            blocks = [bare[1]]
-    if not blocks:
-        answer = re.split(f"</{_THINK}>", raw)[-1]
-        declines = bool(_ONLY_CONTROL.fullmatch(answer) or re.match(rf"\s*{_CONTROL}", answer))
-        has_words = not _ONLY_CONTROL.fullmatch(text) and (not declines or re.search(r"\w", text))
-        return Cleaned(text if has_words else "", declines=declines)
-    try:
-        calls = tuple(call for block in blocks for call in _parse_calls(block))
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return Cleaned("", has_broken_call=True)
-    return Cleaned("", calls) if calls else Cleaned(text)
+            text, markup = "", bare[1]
+    if markup:
+        try:
+            return Cleaned(text, tuple(written_calls.read(markup)))
+        except ValueError:
+            return Cleaned(text, has_broken_call=True)
+    if _ONLY_CONTROL.fullmatch(text) or (declines and not re.search(r"\w", text)):
+        return Cleaned("", declines=True)
+    return Cleaned(text, declines=declines or bool(_ONLY_CONTROL.fullmatch(text.upper())))
 
 
 def draft(raw: str) -> str:
     """What may be shown of an unfinished text: its end could be the start of something hidden."""
-    text, blocks = _take_apart(well_formed(raw))
+    text, markup, _ = _take_apart(_UNFINISHED_TAG.sub("", well_formed(raw)))
     could_be_json = re.match(r"(```\w*\s*)?(\[?\s*\{|\[?\s*$)|`{1,2}$", text)
-    if blocks or could_be_json or _ONLY_CONTROL.fullmatch(text):
+    if markup or could_be_json or _ONLY_CONTROL.fullmatch(text):
         return ""
     for at in range(max(len(text) - 20, 0), len(text)):
         tail = text[at:].replace("\\", "")
@@ -78,31 +77,48 @@ def draft(raw: str) -> str:
     return text.rstrip("*_`~ \n") if re.search(r"\w", text) or not text.isascii() else ""
 
 
-def _take_apart(raw: str) -> tuple[str, list[str]]:
-    text, at = "", 0
-    blocks: list[str] = []
-    for piece in _PIECE.finditer(raw):
+def _take_apart(raw: str) -> tuple[str, str, bool]:
+    """The words, all from the first written call on, and whether a control word comes first."""
+    text, at, declines = "", 0, False
+    while piece := _PIECE.search(raw, at):
         text += raw[at : piece.start()]
         at = piece.end()
-        if piece["code"] or piece["span"]:
+        if piece["code"] or piece["span"] or _is_mentioned(raw, piece.start(), at):
             text += piece[0]
+        elif piece["think"]:
+            end = _END_OF_REASONING.search(raw, at)
+            at = end.end() if end else len(raw)
+            if "\n" not in raw[piece.start() : at] and _is_in_a_sentence(raw, piece.start(), at):
+                text += raw[piece.start() : at]
         elif piece["think_end"]:
             # Some templates open the tag themselves, so all before it was reasoning.
-            text, blocks = "", []
-        elif piece["call"] is not None or piece["open_call"] is not None:
-            blocks.append(piece["call"] or piece["open_call"] or "")
-    return (text + raw[at:]).strip(), blocks
+            text, declines = "", False
+        elif piece["control"]:
+            declines |= not text.strip()
+            at += raw.startswith(" ", at)
+        elif (piece["call"] or piece["call_fence"]) and not _is_reasoning(raw, at):
+            return text.strip(), raw[piece.start() :], declines
+    return (text + raw[at:]).strip(), "", declines
 
 
-def _parse_calls(block: str) -> list[ToolCall]:
-    parsed, _ = json.JSONDecoder(strict=False).raw_decode(block.strip())
-    return [_call(item) for item in (parsed if isinstance(parsed, list) else [parsed])]
+def _is_reasoning(raw: str, at: int) -> bool:
+    """Whether a tag that the template opened is closed further on, at the end of a line."""
+    end = re.compile(rf"{_THINK_END}(?=\n|\Z)").search(raw, at)
+    return bool(end) and not re.compile(_THINK, re.VERBOSE).search(raw, at)
 
 
-def _call(item: dict[str, Any]) -> ToolCall:
-    item = item.get("function", item)
-    name = item.pop("name")
-    arguments = item.get("arguments", item.get("parameters", item))
-    return ToolCall(
-        "", str(name), arguments if isinstance(arguments, str) else json.dumps(arguments)
+def _is_mentioned(raw: str, start: int, end: int) -> bool:
+    """An answer may be about a tag or a control word, which then stands as a word does."""
+    if raw[start] in "`\"'" and re.match(r",? \w", raw[end : end + 3]):
+        return True
+    has_word_before = re.search(r"(?:[\w,:] |[\"“„‘'(])\Z", raw[max(start - 2, 0) : start])
+    ends_as_a_word = raw[end - 1] in ".!" or re.match(r" [\w(]|[.,;:?!)\"”“’']", raw[end : end + 2])
+    return bool(has_word_before and ends_as_a_word) and not raw[start:end].endswith("=")
+
+
+def _is_in_a_sentence(raw: str, start: int, end: int) -> bool:
+    after = raw[end : end + 2]
+    has_word_before = re.fullmatch(r"\w ", raw[max(start - 2, 0) : start])
+    return bool(has_word_before) and (
+        after[:1] in tuple(".,") or (after[:1] == " " and after.islower())
     )

@@ -10,11 +10,12 @@ from typing import Any
 import httpx
 
 from bot.models.base import Model, Request, ToolSpec, UserMessage, ignore_text
-from bot.net import client_for
+from bot.models.pool import is_small
+from bot.net import http_client
 from bot.settings.values import ANTHROPIC_URL, OPENAI_URL, ModelSettings
 from workspaces.fields import is_address
 
-OLLAMA_CONTEXT_FIX = (
+_OLLAMA_CONTEXT_FIX = (
     "Ollama cuts a longer prompt without a word. Start it with OLLAMA_CONTEXT_LENGTH=16384, "
     "then run `rada model`."
 )
@@ -24,6 +25,15 @@ OLLAMA_CONTEXT_FIX = (
 class Found:
     label: str
     settings: ModelSettings
+
+
+@dataclass(frozen=True)
+class Measured:
+    context: int
+    """0 if the server does not tell."""
+    size: str = ""
+    """The count of parameters, as in 3.2B."""
+    context_fix: str = "Give it more, then run `rada model`."
 
 
 PROVIDERS = (
@@ -85,31 +95,50 @@ async def chat_models(base_url: str, key: str = "") -> list[str]:
     return [name for name in names if not re.search("embed|rerank|whisper|minilm|bge-", name, re.I)]
 
 
-async def real_context(settings: ModelSettings) -> tuple[int, bool]:
-    """The context that a local server really gives (0 if unknown), and whether it is Ollama.
-
-    Ollama tells only for a model that is loaded, so call this after `check`.
-    """
-    root = settings.base_url.removesuffix("/v1")
+async def measure(settings: ModelSettings) -> Measured:
+    """Asks a local server what it really gives the model."""
+    root, name = settings.base_url.removesuffix("/v1"), settings.name
     llama, ollama, studio = await asyncio.gather(
         *(_get(root + path) for path in ("/props", "/api/ps", "/api/v0/models"))
     )
-    is_ollama = "models" in ollama
-    sizes = [
-        (llama.get("default_generation_settings") or {}).get("n_ctx"),
-        *(
-            m.get("context_length")
-            for m in _entries(ollama, "models")
-            if m.get("name") == settings.name
-        ),
-        *(
-            m.get("loaded_context_length")
-            for m in _entries(studio, "data")
-            if m.get("id") == settings.name
-        ),
-    ]
-    known = (size for size in sizes if isinstance(size, int) and size > 0)
-    return next(known, 4096 if is_ollama else 0), is_ollama
+    if "models" in ollama:
+        return await _measure_ollama(root, name)
+    loaded = (
+        m.get("loaded_context_length") for m in _entries(studio, "data") if m.get("id") == name
+    )
+    return Measured(_first_size(_part(llama, "default_generation_settings").get("n_ctx"), *loaded))
+
+
+async def _measure_ollama(root: str, name: str) -> Measured:
+    async def loaded_context() -> int:
+        running = _entries(await _get(f"{root}/api/ps"), "models")
+        own = (m for m in running if _tagged(str(m.get("name"))) == _tagged(name))
+        return _first_size(*(m.get("context_length") for m in own))
+
+    about = await _get(f"{root}/api/show", body={"model": name})
+    size = str(_part(about, "details").get("parameter_size", ""))
+    if about.get("remote_host") or re.search("[:-]cloud$", name):
+        facts = _part(about, "model_info").items()
+        trained = (value for key, value in facts if key.endswith(".context_length"))
+        return Measured(_first_size(*trained), size)
+    if not (context := await loaded_context()):
+        # Only a loaded model tells. A request with no prompt loads it.
+        await _get(f"{root}/api/generate", body={"model": name, "stream": False}, seconds=300)
+        context = await loaded_context()
+    fixed = re.search(r"(?m)^num_ctx\s+(\d+)", str(about.get("parameters")))
+    return Measured(context or (int(fixed[1]) if fixed else 4096), size, _OLLAMA_CONTEXT_FIX)
+
+
+def _tagged(name: str) -> str:
+    return name.lower() if ":" in name.rpartition("/")[2] else f"{name.lower()}:latest"
+
+
+def _first_size(*sizes: object) -> int:
+    return next((size for size in sizes if isinstance(size, int) and size > 0), 0)
+
+
+def _part(body: dict[str, Any], key: str) -> dict[str, Any]:
+    return part if isinstance(part := body.get(key), dict) else {}
 
 
 def _local_addresses() -> list[str]:
@@ -123,16 +152,24 @@ def _local_addresses() -> list[str]:
 
 
 async def _probe(base_url: str) -> Found | None:
-    names = await chat_models(base_url)
-    return Found(base_url, ModelSettings("openai", base_url, names[0])) if names else None
+    """Its first model that is not too small to advise, else its first."""
+    if not (names := await chat_models(base_url)):
+        return None
+    tags = _entries(await _get(base_url.removesuffix("/v1") + "/api/tags"), "models")
+    sizes = {m.get("name"): _part(m, "details").get("parameter_size") for m in tags}
+    best = min(names, key=lambda name: is_small(str(sizes.get(name) or name)))
+    return Found(base_url, ModelSettings("openai", base_url, best))
 
 
-async def _get(url: str, key: str = "") -> dict[str, Any]:
+async def _get(url: str, key: str = "", body: object = None, seconds: float = 3) -> dict[str, Any]:
     """Empty for anything but a JSON object: another program may have the port."""
     try:
-        async with client_for(url) as client:
+        async with http_client() as client:
             headers = {"authorization": f"Bearer {key}"} if key else {}
-            response = await client.get(url, headers=headers, timeout=3)
+            method = "POST" if body else "GET"
+            response = await client.request(
+                method, url, json=body, headers=headers, timeout=seconds
+            )
         body = response.raise_for_status().json()
     except (httpx.HTTPError, httpx.InvalidURL, ValueError):
         return {}

@@ -1,119 +1,133 @@
 """One streamed request to a model's server, with every failure as a ModelError."""
 
+import asyncio
 import json
-import math
 import re
-import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import AsyncIterator, Mapping
+from typing import Any, Protocol
 
 import httpx
 
 from bot.languages import tr
-from bot.models.base import BadRequest, ContextTooLong, ModelError
-from bot.net import client_for
+from bot.models.base import ModelError, OnText
+from bot.models.errors import expecting_format, failure, failure_in_stream, unfinished
+from bot.net import http_client
+from bot.proxies import BadProxy
+from bot.settings.values import ModelSettings
 
-_TOO_LONG = re.compile(
-    r"context.{0,20}(length|size|window)|prompt is too long|too many (input )?tokens", re.IGNORECASE
-)
-_NO_CREDIT = re.compile(r"insufficient_quota|credit balance|insufficient.(credits|balance)", re.I)
+DONE = {"type": "done"}
+"""The event that stands for `data: [DONE]`."""
+
+_HOSTED_SILENCE = 90.0
+# A model on one's own machine can take minutes to read a prompt, and any model to think unseen.
+_LONG_SILENCE = 600.0
+_AFTER_THE_END = 2.0
 
 
-class EventSource:
-    def __init__(self, url: str, silence: float) -> None:
-        self._url, self._silence = url, silence
-        self._client = client_for(url)
+class Answer(Protocol):
+    """A reply, put together from its events."""
 
-    async def post(self, headers: Mapping[str, str], body: object) -> AsyncGenerator[Any]:
-        """Yields each server-sent event's JSON."""
-        timeout = httpx.Timeout(self._silence, connect=10)
+    text: str
+    is_complete: bool
+    is_thinking: bool
+
+    def add(self, event: dict[str, Any]) -> bool:
+        """Says whether the event brought anything."""
+
+
+class Endpoint:
+    def __init__(self, url: str, headers: Mapping[str, str], settings: ModelSettings) -> None:
+        self._url, self._headers, self._key_env = url, headers, settings.key_env
+        self._silence = _HOSTED_SILENCE if url.startswith("https:") else _LONG_SILENCE
+        self._thinking_silence = _LONG_SILENCE
+        if settings.timeout:
+            self._silence = self._thinking_silence = settings.timeout.total_seconds()
+        self._client = http_client()
+
+    async def stream(self, body: Mapping[str, object], answer: Answer, on_text: OnText) -> None:
+        """Returns once the answer is complete. The time-out counts its progress, not bytes."""
         try:
-            async with self._client.stream(
-                "POST",
-                self._url,
-                content=json.dumps(body, ensure_ascii=False).encode(errors="replace"),
-                headers={"content-type": "application/json", **headers},
-                timeout=timeout,
-            ) as response:
-                if response.status_code != 200:
-                    text = (await response.aread()).decode(errors="replace")
-                    raise failure(response.status_code, text, _retry_after(response.headers))
-                async for data in _event_data(response.aiter_bytes()):
-                    if data != b"[DONE]":
-                        yield json.loads(data.decode(errors="replace"), strict=False)
-        except httpx.ReadTimeout as error:
-            reason = tr("the model was silent for {seconds:.0f} seconds", seconds=self._silence)
-            raise ModelError(reason, may_pass=True) from error
+            async with asyncio.timeout(self._silence) as deadline:
+                await self._read(body, answer, on_text, deadline)
+        except TimeoutError:
+            if not answer.is_complete:
+                silence = self._allowed_silence(answer)
+                reason = tr("the model was silent for {seconds:.0f} seconds", seconds=silence)
+                failed = ModelError(reason, may_pass=True)
+                failed.was_billed = bool(answer.text)
+                raise failed from None
         except (httpx.LocalProtocolError, UnicodeEncodeError):
             raise ModelError("the model's key has a character that cannot be sent") from None
+        except BadProxy as error:
+            raise ModelError("the model's server cannot be reached", fix=str(error)) from None
         except httpx.HTTPError as error:
-            reason = "the model's server cannot be reached"
-            raise ModelError(reason, f"{self._url}: {error!r}", may_pass=True) from error
+            if not answer.is_complete:
+                reason, detail = "the model's server cannot be reached", f"{self._url}: {error!r}"
+                failed = ModelError(reason, detail, may_pass=True)
+                failed.was_billed = bool(answer.text)
+                raise failed from error
+        if not answer.is_complete:
+            raise unfinished()
 
     async def close(self) -> None:
         await self._client.aclose()
 
+    async def _read(
+        self, body: Mapping[str, object], answer: Answer, on_text: OnText, deadline: asyncio.Timeout
+    ) -> None:
+        async with self._client.stream(
+            "POST",
+            self._url,
+            content=json.dumps(body, ensure_ascii=False).encode(errors="replace"),
+            headers={"content-type": "application/json", **self._headers},
+            timeout=httpx.Timeout(None, connect=10),
+        ) as response:
+            if response.status_code != 200:
+                text = (await response.aread()).decode(errors="replace")
+                raise failure(response.status_code, text, response.headers, self._key_env)
+            with expecting_format():
+                async for event in _events(response.aiter_bytes()):
+                    if error := event.get("error"):
+                        raise failure_in_stream(error, self._key_env)
+                    was_complete = answer.is_complete
+                    if answer.add(event) and not was_complete:
+                        now = asyncio.get_running_loop().time()
+                        deadline.reschedule(now + self._allowed_silence(answer))
+                        on_text(answer.text)
 
-def failure(status: int, body: str, wait: float | None = None) -> ModelError:
-    detail = f"HTTP {status} {' '.join(body.split())[:400]}"
-    if status == 402 or _NO_CREDIT.search(body):
-        return ModelError("the model's account has run out of credit", detail)
-    if status in (401, 403):
-        return ModelError("the model's server refused the key", detail)
-    if status == 413 or (status in (400, 500) and _TOO_LONG.search(body)):
-        return ContextTooLong(detail)
-    if status in (404, 500) and re.search(r"(?i)image|vision|multimodal", body):
-        return BadRequest("the model's server refused the request", detail)
-    if status == 404:
-        return ModelError("the server does not know the model or address in the settings", detail)
-    if status == 429:
-        return ModelError("the model's rate limit was reached", detail, may_pass=True, wait=wait)
-    if status in (408, 409) or status >= 500:
-        return ModelError("the model's server is in trouble", detail, may_pass=True, wait=wait)
-    return BadRequest("the model's server refused the request", detail)
-
-
-def unfinished() -> ModelError:
-    return ModelError("the model's answer broke off", may_pass=True)
-
-
-@contextmanager
-def expecting_format() -> Iterator[None]:
-    """Around code that reads events, which a server is free to send in any shape."""
-    try:
-        yield
-    except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
-        reason = "the model's server sent something unreadable"
-        raise ModelError(reason, repr(error), may_pass=True) from error
+    def _allowed_silence(self, answer: Answer) -> float:
+        if answer.is_complete:
+            return _AFTER_THE_END  # Only the usage is still to come.
+        return self._thinking_silence if answer.is_thinking else self._silence
 
 
-async def _event_data(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[dict[str, Any]]:
+    """Each JSON object of a body: server-sent events, JSON lines, or one that was not streamed."""
+    pending = ""
+    async for line in _lines(chunks):
+        if line.startswith((":", "event:", "id:", "retry:")):
+            continue
+        data = line.removeprefix("data:").strip()
+        if data == "[DONE]" and not pending:
+            yield DONE
+        elif pending or data.startswith(("{", "[", "<")):  # Other words only keep the line open.
+            pending += data
+            try:
+                value = json.loads(pending, strict=False)
+            except ValueError:
+                continue
+            pending = ""
+            for event in value if isinstance(value, list) else [value]:
+                yield event
+    if pending:
+        raise ValueError(f"not JSON: {pending[:100]}")
+
+
+async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[str]:
     """Splits bytes, not text: U+2028 and its like may stand raw inside the JSON."""
     rest = b""
     async for chunk in chunks:
-        *lines, rest = (rest + chunk).split(b"\n")
+        *lines, rest = re.split(rb"[\r\n]+", rest + chunk)
         for line in lines:
-            if line.startswith(b"data:") and (data := line[5:].strip()):
-                yield data
-    if rest.startswith(b"data:"):
-        yield rest[5:].strip()
-
-
-def _retry_after(headers: httpx.Headers) -> float | None:
-    from email.utils import parsedate_to_datetime
-
-    value = headers.get("retry-after", "")
-    readings: tuple[Callable[[], float], ...] = (
-        lambda: float(headers.get("retry-after-ms", "")) / 1000,
-        lambda: float(value),
-        lambda: parsedate_to_datetime(value).timestamp() - time.time(),
-    )
-    for read in readings:
-        try:
-            seconds = read()
-        except ValueError:
-            continue
-        if math.isfinite(seconds):
-            return max(seconds, 0)
-    return None
+            yield line.decode("utf-8-sig", errors="replace")
+    yield rest.decode("utf-8-sig", errors="replace")

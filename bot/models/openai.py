@@ -1,12 +1,12 @@
-"""The OpenAI-compatible wire format."""
+"""Chat Completions, as OpenAI and all its imitators speak it."""
 
 import json
-from contextlib import aclosing
 from typing import Any
 
-from bot.models import pictures
+from bot.models import pictures, wire
 from bot.models.base import (
     AssistantMessage,
+    BadRequest,
     Ending,
     OnText,
     Reply,
@@ -16,55 +16,70 @@ from bot.models.base import (
     Usage,
     UserMessage,
 )
-from bot.models.http import EventSource, expecting_format, failure, unfinished
-from bot.settings.values import OPENAI_URL, ModelSettings
+from bot.models.errors import expecting_format, unfinished
+from bot.models.http import DONE, Endpoint
+from bot.settings.values import ModelSettings
 
-_ENDINGS: dict[str, Ending] = {"length": "cut", "content_filter": "refused"}
+_ENDINGS: dict[str, Ending] = {
+    **dict.fromkeys(("length", "max_tokens", "model_length"), "cut"),
+    **dict.fromkeys(("content_filter", "safety", "sensitive", "refusal", "recitation"), "refused"),
+}
+_BROKEN = ("error", "network_error", "insufficient_system_resource", "abort")
+# Some servers need these fields, and others refuse them. A refusal that names one settles it.
+_DISPUTED = ("reasoning_content", "stream_options", "max_completion_tokens")
+# Mistral refuses a user's message straight after a tool's result.
+_BRIDGE = AssistantMessage("One moment.")
 
 
 class OpenAI:
-    def __init__(self, settings: ModelSettings, key: str, silence: float) -> None:
+    def __init__(self, settings: ModelSettings, key: str) -> None:
         self._settings = settings
         self._origin = f"{settings.base_url} {settings.name}"
-        self._headers = {"authorization": f"Bearer {key}"} if key else {}
-        self._source = EventSource(f"{settings.base_url}/chat/completions", silence)
+        headers = {"authorization": f"Bearer {key}"} if key else {}
+        self._endpoint = Endpoint(f"{settings.base_url}/chat/completions", headers, settings)
+        self._sends = {"stream_options": True, "max_completion_tokens": False}
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
-        answer, body = _Answer(), self._body(request)
+        sends = {"reasoning_content": self._has_reasoned(request), **self._sends}
+        changed: dict[str, bool] = {}
+        while True:
+            answer = _Answer()
+            try:
+                await self._endpoint.stream(self._body(request, sends | changed), answer, on_text)
+                break
+            except BadRequest as error:
+                named = [name for name in _DISPUTED if name in error.said and name not in changed]
+                if not named:
+                    raise
+                changed |= {name: not sends[name] for name in named}
+        self._sends |= changed
+        if "reasoning_content" in answer.reasoning:
+            self._sends.setdefault("reasoning_content", True)
+        if answer.finish_reason in _BROKEN:
+            raise unfinished()
         with expecting_format():
-            async with aclosing(self._source.post(self._headers, body)) as events:
-                async for event in events:
-                    answer.add(event)
-                    on_text(answer.text)
-            if answer.finish_reason in ("", "error"):
-                raise unfinished()
             calls = tuple(map(_finished_call, answer.calls))
-        # Some servers refuse a call that comes back without the reasoning that led to it.
-        reasoning = json.dumps(answer.reasoning) if calls and answer.reasoning else ""
+        reasoning = json.dumps(answer.reasoning, ensure_ascii=False) if answer.reasoning else ""
         message = AssistantMessage(answer.text, calls, reasoning, self._origin)
         ending = _ENDINGS.get(answer.finish_reason, "complete")
         return Reply(message, ending, answer.usage, self._settings.name)
 
     async def close(self) -> None:
-        await self._source.close()
+        await self._endpoint.close()
 
-    def _body(self, request: Request) -> dict[str, Any]:
-        messages: list[dict[str, Any]] = [{"role": "system", "content": request.system}]
-        for message in request.messages:
-            match message:
-                case UserMessage():
-                    # Some chat templates refuse two user messages in a row.
-                    earlier = messages.pop()["content"] if messages[-1]["role"] == "user" else ""
-                    messages.append({"role": "user", "content": _content(earlier, message)})
-                case ToolResult(call, text):
-                    messages.append({"role": "tool", "tool_call_id": call, "content": text})
-                case AssistantMessage():
-                    messages.append(self._assistant(message))
-        body: dict[str, Any] = {
-            "model": self._settings.name,
-            "stream": True,
-            "stream_options": {"include_usage": True},
-        }
+    def _has_reasoned(self, request: Request) -> bool:
+        own = (m for m in request.messages if isinstance(m, AssistantMessage))
+        return any("reasoning_content" in self._reasoning(message) for message in own)
+
+    def _reasoning(self, message: AssistantMessage) -> dict[str, Any]:
+        kept = wire.own_reasoning(message, self._origin) or {}
+        # Version 0.1 stored the text alone.
+        return kept if isinstance(kept, dict) else {"reasoning_content": kept}
+
+    def _body(self, request: Request, sends: dict[str, bool]) -> dict[str, Any]:
+        body: dict[str, Any] = {"model": self._settings.name, "stream": True}
+        if sends["stream_options"]:
+            body["stream_options"] = {"include_usage": True}
         if request.tools:
             body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
         if request.tools and request.words_only:
@@ -72,20 +87,42 @@ class OpenAI:
         if request.grammar:
             body["grammar"] = request.grammar
         if limit := request.max_tokens or self._settings.max_tokens:
-            is_openai = self._settings.base_url == OPENAI_URL
-            body["max_completion_tokens" if is_openai else "max_tokens"] = limit
-        return {**body, "messages": messages}
+            body["max_completion_tokens" if sends["max_completion_tokens"] else "max_tokens"] = (
+                limit
+            )
+        messages = self._messages(request, sends["reasoning_content"])
+        return {**wire.with_extra(body, self._settings), "messages": messages}
 
-    def _assistant(self, message: AssistantMessage) -> dict[str, Any]:
-        is_own = message.origin == self._origin
-        wire: dict[str, Any] = {"role": "assistant", "content": message.text}
-        if message.reasoning and is_own:
-            wire["reasoning_content"] = json.loads(message.reasoning)
+    def _messages(self, request: Request, with_reasoning: bool) -> list[dict[str, Any]]:
+        ids = wire.call_ids(request.messages, self._origin)
+        messages: list[dict[str, Any]] = [{"role": "system", "content": request.system}]
+        for message in request.messages:
+            match message:
+                case UserMessage():
+                    if messages[-1]["role"] == "tool":
+                        messages.append(self._assistant(_BRIDGE, ids, with_reasoning))
+                    # Some chat templates refuse two user messages in a row.
+                    earlier = messages.pop()["content"] if messages[-1]["role"] == "user" else ""
+                    messages.append({"role": "user", "content": _content(earlier, message)})
+                case ToolResult(call, text):
+                    messages.append({"role": "tool", "tool_call_id": ids[call], "content": text})
+                case AssistantMessage():
+                    messages.append(self._assistant(message, ids, with_reasoning))
+        return messages
+
+    def _assistant(
+        self, message: AssistantMessage, ids: dict[str, str], with_reasoning: bool
+    ) -> dict[str, Any]:
+        fields = {"role": "assistant", "content": message.text, **self._reasoning(message)}
+        thought = fields.pop("reasoning_content", "")
+        if with_reasoning:  # DeepSeek wants it on every message, even if it is empty.
+            fields["reasoning_content"] = thought
         if message.calls:
-            wire["tool_calls"] = [
+            is_own = message.origin == self._origin
+            fields["tool_calls"] = [
                 {
                     **(json.loads(call.extra) if call.extra and is_own else {}),
-                    "id": call.id,
+                    "id": ids[call.id],
                     "type": "function",
                     "function": {
                         "name": call.name,
@@ -94,7 +131,7 @@ class OpenAI:
                 }
                 for call in message.calls
             ]
-        return wire
+        return fields
 
 
 def _content(earlier: str | list[object], message: UserMessage) -> str | list[object]:
@@ -111,38 +148,88 @@ def _content(earlier: str | list[object], message: UserMessage) -> str | list[ob
 
 class _Answer:
     def __init__(self) -> None:
-        self.text = self.reasoning = self.finish_reason = ""
+        self.text = self.finish_reason = ""
+        self.is_complete = self.is_thinking = False
+        self.reasoning: dict[str, Any] = {}
+        """The fields that go back with the message."""
         self.calls: list[dict[str, Any]] = []
         self.usage: Usage | None = None
 
-    def add(self, event: dict[str, Any]) -> None:
-        if error := event.get("error"):
-            code = error.get("code") if isinstance(error, dict) else None
-            raise failure(code if isinstance(code, int) else 500, json.dumps(error))
+    def add(self, event: dict[str, Any]) -> bool:
         if usage := event.get("usage"):
             cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
             counts = (usage.get("prompt_tokens"), cached, usage.get("completion_tokens"))
             self.usage = Usage(*(int(count or 0) for count in counts))
+        self.is_complete |= event is DONE
+        has_news = False
         for choice in event.get("choices") or ():
-            delta = choice.get("delta") or {}
-            self.text += delta.get("content") or delta.get("refusal") or ""
-            self.reasoning += delta.get("reasoning_content") or ""
-            for piece in delta.get("tool_calls") or ():
-                self._add_to_call(piece)
-            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            if choice.get("index"):
+                continue
+            if whole := not choice.get("delta") and choice.get("message"):
+                # A reply that was not streamed, or that is repeated whole at the end.
+                self.text, self.calls, self.reasoning = "", [], {}
+                self.is_complete |= event.get("object") == "chat.completion"
+            has_news |= self._add_delta(whole or choice.get("delta") or {})
+            self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
+            self.is_complete |= bool(self.finish_reason)
+        return has_news or self.is_complete
+
+    def _add_delta(self, delta: dict[str, Any]) -> bool:
+        self.text += _text_of(delta.get("content")) or _text_of(delta.get("refusal"))
+        if isinstance(thought := delta.get("reasoning_content"), str):
+            so_far = self.reasoning.get("reasoning_content", "")
+            self.reasoning["reasoning_content"] = so_far + thought
+        for detail in delta.get("reasoning_details") or ():
+            self._add_detail(detail)
+        if legacy := delta.get("function_call"):
+            self._add_to_call({"index": 0, "function": legacy})
+        for piece in delta.get("tool_calls") or ():
+            self._add_to_call(piece)
+        return any(value for key, value in delta.items() if key != "role")
+
+    def _add_detail(self, piece: dict[str, Any]) -> None:
+        """OpenRouter streams each block of reasoning in pieces, and wants it back whole."""
+        details = self.reasoning.setdefault("reasoning_details", [])
+        last = details[-1] if details else {}
+        is_same = all(last.get(key) == piece.get(key) for key in ("type", "index"))
+        if not is_same or "data" in piece or last.get("signature"):
+            details.append(piece)
+            return
+        for key, value in piece.items():
+            if value:
+                last[key] = (last.get(key) or "") + value if key in ("text", "summary") else value
 
     def _add_to_call(self, piece: dict[str, Any]) -> None:
-        """Pieces are keyed by `index`. Where a server leaves that out, a name starts a new call."""
         function, index = piece.pop("function", None) or {}, piece.get("index")
+        name, arguments = function.get("name") or "", function.get("arguments") or ""
         call = next((call for call in reversed(self.calls) if call["index"] == index), None)
-        has_new_id = call is not None and piece.get("id") not in (None, "", call.get("id"))
-        if call is None or (function.get("name") and (index is None or has_new_id)):
+        if call is None or (name and _begins_another(call, piece, arguments)):
             call = {"index": index, "name": "", "arguments": ""}
             self.calls.append(call)
-        arguments = function.get("arguments") or ""
+        if name != call["name"] and not call["arguments"]:
+            call["name"] += name
         call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)
-        call["name"] = call["name"] or function.get("name") or ""
-        call.update({key: value for key, value in piece.items() if value and key not in call})
+        call.update({key: value for key, value in piece.items() if value and not call.get(key)})
+
+
+def _begins_another(call: dict[str, Any], piece: dict[str, Any], arguments: object) -> bool:
+    """Servers leave `index` out, give all calls the same, or repeat the name in every piece."""
+    if piece.get("id") and call.get("id") not in (None, piece["id"]):
+        return True
+    if not call["arguments"]:
+        return piece.get("index") is None and not piece.get("id")
+    return bool(arguments) and ToolCall("", "", call["arguments"]).valid_arguments() is not None
+
+
+def _text_of(content: object) -> str:
+    """Content may be a text, a part or a list of parts. Thinking is no part of the answer."""
+    if isinstance(content, list):
+        return "".join(map(_text_of, content))
+    if isinstance(content, dict):
+        is_text = content.get("type", "text") in ("text", "output_text", "refusal")
+        is_shown = is_text and not content.get("thought")
+        return _text_of(content.get("text") or content.get("refusal")) if is_shown else ""
+    return "" if content is None else str(content)
 
 
 def _finished_call(call: dict[str, Any]) -> ToolCall:

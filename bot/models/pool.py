@@ -8,11 +8,11 @@ from bot.models.anthropic import Anthropic
 from bot.models.base import Model, ModelError, OnText, Reply, Request
 from bot.models.embedded import catalog
 from bot.models.embedded.model import EmbeddedModel
-from bot.models.embedded.sparing import Sparing
+from bot.models.errors import key_fix
 from bot.models.openai import OpenAI
+from bot.models.responses import Responses
 from bot.models.retry import Retrying
 from bot.models.text_tools import TextTools
-from bot.net import is_loopback
 from bot.settings.values import ANTHROPIC_URL, OPENAI_URL, ModelSettings
 
 
@@ -20,11 +20,13 @@ class ModelPool:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._clients: dict[tuple[ModelSettings, str], Model] = {}
+        self._retrying: dict[tuple[Model, Model | None], Model] = {}
 
     def get(self, settings: ModelSettings) -> Model:
         """With retries and the fallback."""
         fallback = self.get(settings.fallback) if settings.fallback else None
-        return Retrying(self.single(settings), fallback)
+        pair = (self.single(settings), fallback)
+        return self._retrying.setdefault(pair, Retrying(*pair))
 
     def single(self, settings: ModelSettings) -> Model:
         """One try at one server."""
@@ -39,18 +41,21 @@ class ModelPool:
             await self._clients.popitem()[1].close()
 
     def _build(self, settings: ModelSettings, key: str) -> Model:
-        # A model on this machine can take minutes to read a prompt.
-        is_near = settings.api == "local" or is_loopback(settings.base_url)
-        silence = settings.timeout.total_seconds() if settings.timeout else 600 if is_near else 90
         model: Model
         if settings.api == "local":
-            model = EmbeddedModel(settings, silence, self._home.run / "logs" / "model.log")
+            model = EmbeddedModel(settings, self._home.run / "logs" / "model.log")
         elif not key and settings.base_url in (OPENAI_URL, ANTHROPIC_URL):
             model = _WithoutKey(settings.key_env)
+        elif settings.api == "anthropic":
+            model = Anthropic(settings, key)
+        elif settings.api == "responses" or settings.base_url == OPENAI_URL:
+            model = Responses(settings, key)
         else:
-            model = (Anthropic if settings.api == "anthropic" else OpenAI)(settings, key, silence)
+            model = OpenAI(settings, key)
         if settings.tools == "cued":
-            return Sparing(model)
+            from bot.models.cued import CuedTools
+
+            return CuedTools(model)
         return TextTools(model) if settings.tools == "text" else model
 
 
@@ -59,7 +64,7 @@ class _WithoutKey:
         self._variable = variable
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
-        raise ModelError(f"{self._variable} is not set (add it to the home's .env)")
+        raise ModelError(f"{self._variable} is not set", fix=key_fix(self._variable))
 
     async def close(self) -> None:
         pass
@@ -75,9 +80,14 @@ def context_of(settings: ModelSettings) -> int:
 
 def can_summarise(settings: ModelSettings) -> bool:
     """The weakest models mix conversations up, and a stream entry is never rewritten."""
-    if settings.tools == "cued":
-        return False
-    return settings.api != "local" or not catalog.candidates(settings.name)[0].is_cued
+    return not _is_cued(settings)
+
+
+def _is_cued(settings: ModelSettings) -> bool:
+    is_embedded = settings.api == "local"
+    return settings.tools == "cued" or (
+        is_embedded and catalog.candidates(settings.name)[0].is_cued
+    )
 
 
 def can_see(settings: ModelSettings) -> bool:
@@ -85,18 +95,23 @@ def can_see(settings: ModelSettings) -> bool:
     return settings.api != "local" and settings.vision != "no"
 
 
-def weakness(settings: ModelSettings) -> str:
-    """A plain warning if the model has under 4 billion parameters, else nothing."""
+def is_small(size: str) -> bool:
+    """By a count of parameters in the text, as in `llama3.2:3b`."""
+    found = re.search(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])\b", size.lower())
+    return bool(found and (found[2] == "m" or float(found[1]) < 3.5))
+
+
+def weakness(settings: ModelSettings, size: str = "") -> str:
+    """A warning if the model is too small to advise, else "". `size` is as its server says."""
     if settings.api == "local":
         model = catalog.candidates(settings.name)[0]
         name, is_weak = model.name, model.is_weak
     else:
-        size = re.search(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])\b", settings.name.lower())
-        name, is_weak = settings.name, bool(size and (size[2] == "m" or float(size[1]) < 3.5))
+        name, is_weak = settings.name, is_small(size or settings.name)
     if not is_weak:
         return ""
     return (
-        f"{name} is a weak model: good for trying Rada, not for advice on health or money. "
+        f"{name} is a weak model: good for trying Rada, too weak for advice on health or money. "
         "It makes things up and often misuses tools. For a better one, get a key from Anthropic "
         "or OpenAI, or install Ollama and pull qwen3:8b, then run `rada model`."
     )

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 
-from bot.models.base import Model, ModelError, OnText, Reply, Request
+from bot.models.base import BadRequest, Model, ModelError, OnText, Reply, Request
 
 log = logging.getLogger(__name__)
 
@@ -16,18 +16,33 @@ _GIVE_UP_AFTER = 100.0
 class Retrying:
     def __init__(self, model: Model, fallback: Model | None = None) -> None:
         self._model, self._fallback = model, fallback
+        self._failures = 0
+        """In a row. A model that is known to be down gets one try at a time."""
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
         try:
-            return await self._retry(request, on_text)
+            return await self._own_reply(request, on_text)
         except ModelError as error:
             if self._fallback is None:
                 raise
             log.warning("Using the fallback model, because %s", error)
-            return await self._fallback.reply(request, on_text)
+            try:
+                return await self._fallback.reply(request, on_text)
+            except ModelError as second:
+                # Waiting for the first model, or repairing its request, may still help.
+                raise error if error.may_pass or isinstance(error, BadRequest) else second from None
 
     async def close(self) -> None:
         await self._model.close()
+
+    async def _own_reply(self, request: Request, on_text: OnText) -> Reply:
+        try:
+            reply = await (self._model.reply if self._failures else self._retry)(request, on_text)
+        except ModelError as error:
+            self._failures = error.in_a_row = self._failures + 1 if error.may_pass else 0
+            raise
+        self._failures = 0
+        return reply
 
     async def _retry(self, request: Request, on_text: OnText) -> Reply:
         clock = asyncio.get_running_loop().time

@@ -4,9 +4,10 @@ import json
 import re
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from bot.net import is_loopback
 from bot.porting.plan import Plan
+from bot.proxies import is_loopback
 from bot.settings.values import ModelSettings, override_model
 from workspaces import persona
 from workspaces.boundaries import parse_boundaries
@@ -133,5 +134,6 @@ def _is_harmless(text: str) -> bool:
         model = override_model(ModelSettings("openai", "http://localhost", "any"), section)
     except FileError:
         return False
-    is_near = model.api == "local" or is_loopback(model.base_url) or "base_url" not in section
-    return is_near and not ("key_env" in section or "fallback" in section)
+    host = urlsplit(model.base_url).hostname or ""
+    is_near = model.api == "local" or is_loopback(host) or "base_url" not in section
+    return is_near and not any(key in section for key in ("key_env", "fallback", "extra"))

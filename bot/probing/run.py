@@ -10,7 +10,6 @@ from bot.clock import StoppedClock
 from bot.home import Home
 from bot.intake.fetching import bare
 from bot.models.base import AssistantMessage, UserMessage
-from bot.models.cleaning import clean
 from bot.services import Services
 from bot.settings.values import Settings
 from bot.turns import envelope, opening
@@ -84,7 +83,7 @@ async def run_probes(
 
     async def answer(history: History, last: UserMessage | None = None) -> str:
         reply = await ask(services, prompt, history, "probe", last=last, max_tokens=max_tokens)
-        return clean(reply.message.text).text
+        return reply.message.text
 
     async def put(probe: Probe, turn: int) -> Result:
         asked, notes = message(probe.question), [prompt.rereading(turn - 1)]

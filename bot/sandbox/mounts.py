@@ -1,6 +1,7 @@
 """The boundaries as bubblewrap's arguments."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,13 @@ _ISOLATION = (
     *("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
     *("--proc", "/proc", "--dev", "/dev", "--size", "500000000", "--tmpfs", "/tmp"),
 )
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_APPARMOR_FIX = """\
+AppArmor denies it user namespaces, as on Ubuntu 24.04 and later. Allow them to bubblewrap alone, \
+then start Rada again:
+    echo 'abi <abi/4.0>, profile bwrap {program} flags=(unconfined) {{ userns, }}' \
+| sudo tee /etc/apparmor.d/bwrap
+    sudo apparmor_parser -r /etc/apparmor.d/bwrap"""
 
 
 def problem() -> str:
@@ -104,7 +112,12 @@ def _try(program: str) -> str:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return f"bubblewrap cannot be run ({error})."
+    return explain_failure(program, tried.stderr) if tried.returncode else ""
+
+
+def explain_failure(program: str, said: str, apparmor_switch: Path = _APPARMOR_SWITCH) -> str:
     fix = "It needs version 0.8 or later, and unprivileged user namespaces."
-    return (
-        f"bubblewrap fails here ({tried.stderr.strip()[:200]}). {fix}" if tried.returncode else ""
-    )
+    is_restricted = apparmor_switch.exists() and apparmor_switch.read_text().strip() == "1"
+    if is_restricted or re.search("setting up uid map|RTM_NEWADDR", said):
+        fix = _APPARMOR_FIX.format(program=real(Path(program)))
+    return f"bubblewrap fails here ({said.strip()[:200]}). {fix}"

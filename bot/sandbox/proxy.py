@@ -13,9 +13,9 @@ from pathlib import Path
 
 import httpx
 
-from bot.net import host_of
+from bot.net import host_of, tls
 from bot.tools.base import Scene, ToolError, Trace
-from bot.tools.web import checked_addresses
+from bot.tools.web import Route, checked_route
 
 ENVIRONMENT = dict.fromkeys(
     ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"), "http://127.0.0.1:3128"
@@ -80,7 +80,7 @@ class Proxy:
         host, scene = host_of(url), self._scene
         if scene.persona.boundaries.network.for_host(host) != "allow":
             raise ToolError(f"{host} is not listed in `network` in {scene.reach.rules_file}.")
-        far_reader, far_writer = await _connect(await checked_addresses(scene, host), host.port)
+        far_reader, far_writer = await _connect(await checked_route(scene, url), host.port)
         if method == "CONNECT":
             writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
         else:
@@ -107,13 +107,35 @@ class Proxy:
             far_writer.close()
 
 
-async def _connect(
-    addresses: list[str], port: int
-) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-    for address in addresses[:-1]:
+async def _connect(route: Route, port: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    if route.proxy:
+        return await _tunnel(route.proxy, route.hosts[0], port)
+    for address in route.hosts[:-1]:
         with suppress(OSError):
             return await asyncio.wait_for(asyncio.open_connection(address, port), 10)
-    return await asyncio.open_connection(addresses[-1], port)
+    return await asyncio.open_connection(route.hosts[-1], port)
+
+
+async def _tunnel(
+    proxy: httpx.URL, name: str, port: int
+) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    from python_socks import ProxyError, ProxyType
+    from python_socks.async_.asyncio.v2 import Proxy as Upstream
+
+    upstream = Upstream(
+        ProxyType.SOCKS5 if proxy.scheme == "socks5" else ProxyType.HTTP,
+        proxy.host,
+        proxy.port or (443 if proxy.scheme == "https" else 80),
+        proxy.username or None,
+        proxy.password or None,
+        rdns=True,
+        proxy_ssl=tls(True) if proxy.scheme == "https" else None,
+    )
+    try:
+        stream = await upstream.connect(name, port, timeout=30)
+    except (ProxyError, OSError) as error:
+        raise ToolError(f"The machine's proxy gave no way to {name} ({error}).") from None
+    return stream.reader, stream.writer
 
 
 async def _pipe(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -1,5 +1,6 @@
 """rada.yaml as frozen values."""
 
+import json
 import math
 from dataclasses import dataclass, replace
 from datetime import UTC, timedelta, tzinfo
@@ -16,6 +17,12 @@ ANTHROPIC_URL = "https://api.anthropic.com"
 OPENAI_URL = "https://api.openai.com/v1"
 TELEGRAM_URL = "https://api.telegram.org"
 
+_MAKERS = {
+    "openai": (OPENAI_URL, "OPENAI_API_KEY"),
+    "responses": (OPENAI_URL, "OPENAI_API_KEY"),
+    "anthropic": (ANTHROPIC_URL, "ANTHROPIC_API_KEY"),
+    "local": ("", ""),
+}
 STRATEGIES = ("none", "reminder", "compaction", "reread")
 
 _KEYS = (
@@ -25,7 +32,7 @@ _KEYS = (
 )
 _MODEL_KEYS = (
     *("api", "base_url", "name", "key_env", "context"),
-    *("max_tokens", "timeout", "tools", "vision", "fallback", "prices"),
+    *("max_tokens", "timeout", "tools", "vision", "fallback", "prices", "extra"),
 )
 
 
@@ -43,6 +50,8 @@ class ModelSettings:
     vision: str = "auto"
     prices: tuple[float, float, float] | None = None
     """For a million input, cached and output tokens."""
+    extra: str = ""
+    """A JSON object, added to each request."""
     fallback: "ModelSettings | None" = None
 
 
@@ -137,15 +146,16 @@ def override_model(base: ModelSettings, fields: Fields) -> ModelSettings:
     """Another server inherits neither the key nor the fallback: both were meant for this one."""
     fields.allow_only(_MODEL_KEYS)
     implied = "openai" if base.api == "local" and "base_url" in fields else base.api
-    api = fields.choice("api", ("openai", "anthropic", "local"), implied)
-    if api != base.api:
-        url = {"openai": OPENAI_URL, "anthropic": ANTHROPIC_URL}.get(api, "")
-        base = ModelSettings(api, url, key_env=f"{api.upper()}_API_KEY" if url else "")
+    api = fields.choice("api", _MAKERS, implied)
+    if _MAKERS[api] != _MAKERS[base.api]:
+        base = ModelSettings(api, _MAKERS[api][0], key_env=_MAKERS[api][1])
     base_url = fields.url("base_url", base.base_url)
     if base_url != base.base_url:
-        base = replace(base, base_url=base_url, key_env="", fallback=None)
+        base = replace(base, base_url=base_url, key_env="", extra="", fallback=None)
     model = replace(
         base,
+        api=api,
+        extra=_extra(fields) if "extra" in fields else base.extra,
         name=fields.text("name", base.name),
         key_env=fields.variable("key_env", base.key_env),
         context=fields.number("context", base.context, least=1024 * ("context" in fields)),
@@ -173,6 +183,15 @@ def machine_zone() -> tzinfo:
         return tzlocal.get_localzone()
     except (LookupError, ValueError, OSError):
         return UTC
+
+
+def _extra(fields: Fields) -> str:
+    extra = fields.as_json("extra")
+    if not isinstance(extra, dict):
+        raise fields.error("extra", "must hold keys. Write it like {temperature: 0.3}.")
+    if own := extra.keys() & {"messages", "input", "system", "instructions", "stream", "tools"}:
+        raise fields.error("extra", f"`{min(own)}` is Rada's own to send. Remove it.")
+    return json.dumps(extra) if extra else ""
 
 
 def _vision(fields: Fields, default: str) -> str:

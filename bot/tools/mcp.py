@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from base64 import b64decode
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +10,7 @@ from bot.actions.gate import Effects
 from bot.languages import tr
 from bot.notices import block, code
 from bot.tools.base import Action, Failed, Scene, ToolError, Uncertain
-from bot.tools.mcp_servers import McpError, McpTool
+from bot.tools.mcp_servers import McpError, McpTool, sign_in_needed
 from workspaces.boundaries import Level
 
 # The server has answered that it did not accept the request at all.
@@ -43,13 +44,13 @@ def plan(scene: Scene, tool: McpTool, arguments: dict[str, Any]) -> Action:
             result = await asyncio.wait_for(client.call_tool(tool.name, arguments), server.seconds)
         # The SDK raises its transports' errors too, and after any of them the call may have run.
         except Exception as error:
+            if needed := sign_in_needed(server, error):
+                raise ToolError(f"It was not accepted. {needed}") from error
             if isinstance(error, MCPError) and error.code in _NOT_ACCEPTED:
                 raise Failed(error.message, source) from error
             kind = ToolError if level == Level.READ else Uncertain
             raise kind(f"No answer came from {source} ({type(error).__name__})") from error
-        texts = [
-            getattr(part, "text", None) or f"({part.type}, not shown)" for part in result.content
-        ]
+        texts = map(_text_of, result.content)
         text = "\n".join(texts) or json.dumps(result.structured_content or "Done.")
         if result.is_error:
             raise Failed(text, source)
@@ -74,3 +75,25 @@ def plan(scene: Scene, tool: McpTool, arguments: dict[str, Any]) -> Action:
         is_outward=level > Level.READ,
         is_once_only=True,
     )
+
+
+def _text_of(part: Any) -> str:
+    match part.type:
+        case "text":
+            return str(part.text)
+        case "resource":
+            return f"{part.resource.uri}:\n{_resource_text(part.resource)}"
+        case "resource_link":
+            return f"{part.title or part.name}: {part.uri} {part.description or ''}".rstrip()
+        case _:
+            return f"({part.type}, not shown)"
+
+
+def _resource_text(resource: Any) -> str:
+    """Servers send text as a blob too, when they do not know its kind."""
+    if (text := getattr(resource, "text", None)) is not None:
+        return str(text)
+    with suppress(ValueError):
+        if "\0" not in (text := b64decode(resource.blob).decode()):
+            return text
+    return f"({resource.mime_type or 'a file'}, not shown)"

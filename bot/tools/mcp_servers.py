@@ -8,9 +8,10 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from bot import notices, proxies
 from bot.home import Home
+from bot.models import schemas
 from bot.models.base import ToolSpec
-from bot.net import is_loopback
 from bot.settings.tools import McpServer
 from state.db import Database
 from workspaces.boundaries import Boundaries
@@ -25,6 +26,12 @@ _START_SECONDS = 30
 
 class McpError(Exception):
     pass
+
+
+class SignInNeeded(McpError):
+    def __init__(self, server: McpServer, challenge: Any = None) -> None:
+        super().__init__(notices.SIGN_IN(name=server.name, command=f"`rada login {server.name}`"))
+        self.challenge = challenge
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,9 @@ class McpTool:
 class McpServers:
     def __init__(self, home: Home, db: Database) -> None:
         self._home, self._db = home, db
-        self._running: dict[McpServer, tuple[asyncio.Task[None], asyncio.Future[Client]]] = {}
+        self._running: dict[
+            McpServer, tuple[asyncio.Task[SignInNeeded | None], asyncio.Future[Client]]
+        ] = {}
 
     def granted(self, rules: Boundaries) -> list[McpServer]:
         wanted = {name.partition(".")[0] for name in rules.tools if "." in name}
@@ -54,7 +63,9 @@ class McpServers:
         tools: dict[str, McpTool] = {}
         for name, about, schema in listed:
             spec = ToolSpec(
-                re.sub(r"[^A-Za-z0-9_-]", "_", f"{server.name}__{name}")[:64], about, schema
+                re.sub(r"[^A-Za-z0-9_-]", "_", f"{server.name}__{name}")[:64],
+                about,
+                schemas.flattened(schema),
             )
             tools.setdefault(spec.name, McpTool(server, name, spec))
         return list(tools.values())
@@ -69,6 +80,8 @@ class McpServers:
             self._running[server] = (asyncio.create_task(self._keep(server, ready)), ready)
         task, ready = self._running[server]
         await asyncio.wait((task, ready), timeout=_START_SECONDS, return_when="FIRST_COMPLETED")
+        if task.done() and not task.cancelled() and (needed := task.result()):
+            raise needed
         if not ready.done():
             await self.drop(server)
             where = f"`mcp.{server.name}` in rada.yaml, and run/logs/rada.log"
@@ -84,7 +97,9 @@ class McpServers:
     async def close(self) -> None:
         await asyncio.gather(*map(self.drop, self._running))
 
-    async def _keep(self, server: McpServer, ready: "asyncio.Future[Client]") -> None:
+    async def _keep(
+        self, server: McpServer, ready: "asyncio.Future[Client]"
+    ) -> SignInNeeded | None:
         try:
             async with AsyncExitStack() as stack:
                 from mcp import Client
@@ -103,6 +118,8 @@ class McpServers:
         # The SDK raises its transports' errors, in groups.
         except Exception as error:  # noqa: BLE001
             log.info("The MCP server %s has ended: %r", server.name, error)
+            return sign_in_needed(server, error)
+        return None
 
     async def _transport(self, server: McpServer, stack: AsyncExitStack) -> Any:
         home = self._home
@@ -110,26 +127,41 @@ class McpServers:
             import httpx2
             from mcp.client.streamable_http import streamable_http_client
 
-            key = home.secret(server.key_env) if server.key_env else ""
-            http = httpx2.AsyncClient(
-                headers={"authorization": f"Bearer {key}"} if key else {},
-                timeout=httpx2.Timeout(30, read=None),
-                trust_env=not is_loopback(server.url),
-            )
-            return streamable_http_client(
-                server.url, http_client=await stack.enter_async_context(http)
-            )
+            from bot.tools import mcp_oauth
+
+            http = await stack.enter_async_context(mcp_oauth.http_client())
+            http.timeout = httpx2.Timeout(30, read=None)
+            address = httpx2.URL(server.url)
+            if server.key_env and (key := home.secret(server.key_env)):
+                http.headers["authorization"] = f"Bearer {key}"
+            elif address.scheme == "https" or proxies.is_loopback(address.host):
+                http.auth = mcp_oauth.auth_for(home, server.url)
+            return streamable_http_client(server.url, http_client=http)
         from mcp.client.stdio import StdioServerParameters, stdio_client
 
         pairs = (entry.partition("=") for entry in server.env)
         env = {name: value if is_given else home.secret(name) for name, is_given, value in pairs}
         program = StdioServerParameters(
-            command=server.command[0], args=list(server.command[1:]), env=env, cwd=home.root
+            command=server.command[0],
+            args=list(server.command[1:]),
+            env=proxies.variables() | env,
+            cwd=home.root,
         )
         (home.run / "logs").mkdir(exist_ok=True)
         return stdio_client(
             program, stack.enter_context((home.run / "logs" / f"mcp-{server.name}.log").open("w"))
         )
+
+
+def sign_in_needed(server: McpServer, error: BaseException) -> SignInNeeded | None:
+    from mcp.client.oauth import AuthorizationRequiredError
+
+    if isinstance(error, BaseExceptionGroup):
+        return next(
+            filter(None, (sign_in_needed(server, inner) for inner in error.exceptions)), None
+        )
+    is_needed = isinstance(error, AuthorizationRequiredError)
+    return SignInNeeded(server, getattr(error, "challenge", None)) if is_needed else None
 
 
 async def _listing(client: "Client") -> list[tuple[str, str, dict[str, Any]]]:

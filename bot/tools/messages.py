@@ -117,7 +117,8 @@ def chart(
 @tool("Message the person during a heartbeat. In a chat, just answer.", text=TEXT)
 def notify(scene: Scene, text: str) -> Action:
     services, persona = scene.services, scene.persona
-    if not (notice := clean(text).text):
+    cleaned = clean(text)
+    if not (notice := cleaned.text) or cleaned.calls or cleaned.has_broken_call:
         raise ToolError("Not sent: there is nothing in it. With nothing to say, call no tool.")
 
     conversation, key = (

@@ -7,14 +7,15 @@ import shutil
 import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import httpx
 
 from bot.actions.gate import Effects
 from bot.languages import tr
-from bot.net import client_for, host_of, tls_for
+from bot.net import Router, host_of, http_client, tls
 from bot.notices import code
+from bot.proxies import BadProxy, proxy_for
 from bot.tools import documents
 from bot.tools.base import (
     NUMBER,
@@ -29,7 +30,7 @@ from bot.tools.base import (
     tool,
 )
 from workspaces.boundaries import Level
-from workspaces.network import Host
+from workspaces.network import Host, is_public
 
 MAX_DOWNLOAD = 200_000_000
 
@@ -119,7 +120,7 @@ def web_search(scene: Scene, query: str) -> Action:
         headers = {"x-subscription-token": key} if is_brave else {}
         parameters = {"q": query} if is_brave else {"q": query, "format": "json"}
         try:
-            async with client_for(url) as client:
+            async with http_client() as client:
                 response = await client.get(url, params=parameters, headers=headers, timeout=30)
             body = response.raise_for_status().json()
             found = (body.get("web", {}) if is_brave else body).get("results", [])[:8]
@@ -143,16 +144,32 @@ def web_search(scene: Scene, query: str) -> Action:
     )
 
 
-async def checked_addresses(scene: Scene, host: Host) -> list[str]:
-    """Connect to these, and never by name: a second look-up could give another answer."""
+@dataclass(frozen=True)
+class Route:
+    hosts: list[str]
+    """Addresses, since a second look-up could give another answer. A proxy gets the name."""
+    proxy: httpx.URL | None = None
+
+
+async def checked_route(scene: Scene, url: httpx.URL) -> Route:
+    """The local network is reached directly, and the rest through the machine's proxy, if any."""
+    host = host_of(url)
     try:
+        proxy = proxy_for(url)
         addresses = [host.address] if host.address else await scene.services.resolve(host.name)
+    except BadProxy as error:
+        raise ToolError(str(error)) from None
     except (OSError, UnicodeError):
-        raise ToolError(f"The name {host.name} was not found.") from None
+        # Behind a proxy, the machine often cannot look up outside names itself.
+        if proxy is None or host.has_local_name:
+            raise ToolError(f"The name {host.name} was not found.") from None
+        addresses = []
     for address in addresses:
         if reason := scene.persona.boundaries.network.refusal(host, address):
             raise Refused(f"{reason} in `network` in {scene.reach.rules_file}.")
-    return list(map(str, addresses))
+    if proxy and all(map(is_public, addresses)):
+        return Route([host.name], proxy)
+    return Route(list(map(str, addresses)))
 
 
 def _parsed(url: str, base: httpx.URL | None = None) -> httpx.URL:
@@ -190,7 +207,7 @@ async def _following(
                         f"It redirects to {host}, which is not listed in `network`, so it was not "
                         f"followed. To ask the person, fetch {str(url)[:300]}"
                     )
-                async with _get(url, await checked_addresses(scene, host)) as response:
+                async with _get(url, await checked_route(scene, url)) as response:
                     if response.has_redirect_location:
                         url = _parsed(response.headers["location"], url)
                         continue
@@ -207,21 +224,22 @@ async def _following(
 
 
 @asynccontextmanager
-async def _get(url: httpx.URL, addresses: list[str]) -> AsyncIterator[httpx.Response]:
+async def _get(url: httpx.URL, route: Route) -> AsyncIterator[httpx.Response]:
     """A client for each hop, so that no cookie or connection crosses between hosts."""
-    async with httpx.AsyncClient(verify=tls_for(str(url)), trust_env=False) as client:
-        for address in addresses:
+    direct = httpx.AsyncHTTPTransport(verify=tls(url.scheme == "https"))
+    async with httpx.AsyncClient(transport=Router() if route.proxy else direct) as client:
+        for address in route.hosts:
             request = client.build_request(
                 "GET",
                 url.copy_with(host=address),
                 headers={**_HEADERS, "host": url.netloc.decode()},
-                extensions={"sni_hostname": host_of(url).name},
+                extensions={} if route.proxy else {"sni_hostname": host_of(url).name},
                 timeout=httpx.Timeout(30, connect=10),
             )
             try:
                 response = await client.send(request, stream=True)
             except (httpx.ConnectError, httpx.ConnectTimeout):
-                if address == addresses[-1]:
+                if address == route.hosts[-1]:
                     raise
                 continue
             try:

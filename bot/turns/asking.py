@@ -1,13 +1,16 @@
 """One call to a model: within the context, under the spend ceiling, and written down."""
 
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+
 from bot import notices, spend
 from bot.lanes import patiently
-from bot.memory.compaction import COMPACT_AT, compact
-from bot.models import tokens
+from bot.memory.compaction import COMPACT_AT, compacted
+from bot.models import replies, tokens
 from bot.models.base import (
-    BadRequest,
     ContextTooLong,
     Message,
+    ModelError,
     OnText,
     Reply,
     Request,
@@ -16,11 +19,13 @@ from bot.models.base import (
     ignore_text,
 )
 from bot.services import Services
-from bot.turns import character
+from bot.turns import character, repairs
 from bot.turns.history import History
 from bot.turns.prompt import Prompt, Window, correction_key
 from state.conversations import Conversation
 from state.usage import Cause
+
+log = logging.getLogger(__name__)
 
 
 async def ask(
@@ -43,24 +48,61 @@ async def ask(
         request = Request(system, messages, prompt.tools, max_tokens, history.repeats() > 1)
         return await call(services, window, conversation, cause, request, on_text)
 
+    async def answer(history: History) -> Reply:
+        return await send(history.messages() + ((last,) if last else ()), on_text, max_tokens)
+
+    async def compact(room: int) -> bool:
+        if shorter := await compacted(history, window, room, send):
+            history.adopt(shorter)
+        return shorter is not None
+
     is_periodic = services.home.settings.character == "compaction"
     if not last and history.tokens() * window.factor > free * COMPACT_AT:
         spend.check(services, cause)
-        await compact(history, window, free, send)
+        await compact(free)
     elif not last and is_periodic and history.turns_in_view() > character.EVERY:
-        await compact(history, window, int(history.tokens() * window.factor), send)
+        await compact(int(history.tokens() * window.factor))
     while True:
         try:
-            return await send(history.messages() + ((last,) if last else ()), on_text, max_tokens)
-        except (ContextTooLong, BadRequest) as error:
+            return await answer(history)
+        except ModelError as error:
             # The server may have less room than the settings say.
             free = min(free, int(history.tokens() * window.factor))
-            if isinstance(error, ContextTooLong) and await compact(history, window, free, send):
+            if isinstance(error, ContextTooLong) and await compact(free):
                 continue
-            with services.store.db.transaction():
-                if not history.drop_pictures():
-                    raise
-                services.say(conversation.chat, notices.CANNOT_SEE())
+            trials = repairs.trials(history, window, send)
+            if repairs.may_help(error) and (
+                reply := await _repair(services, history, trials, answer)
+            ):
+                return reply
+            raise
+
+
+async def _repair(
+    services: Services,
+    history: History,
+    trials: AsyncIterator[History],
+    answer: Callable[[History], Awaitable[Reply]],
+) -> Reply | None:
+    """Keeps the first history that the server takes. If it takes none, nothing is changed."""
+    tried = [history.messages()]
+    async for trial in trials:
+        if trial.messages() in tried:
+            continue
+        tried.append(trial.messages())
+        try:
+            reply = await answer(trial)
+        except ModelError as error:
+            if repairs.may_help(error):
+                continue
+            raise
+        log.info("The server took %s at try %d.", history.conversation.id, len(tried))
+        with services.store.db.transaction():
+            if repairs.has_new_pictures(tried[0]) and not repairs.has_new_pictures(tried[-1]):
+                services.say(history.conversation.chat, notices.CANNOT_SEE())
+            history.adopt(trial)
+        return reply
+    return None
 
 
 async def call(
@@ -71,7 +113,7 @@ async def call(
     request: Request,
     on_text: OnText = ignore_text,
 ) -> Reply:
-    """Raises ModelError."""
+    """The reply comes normalised. Raises ModelError."""
     estimated = tokens.estimate_request(request)
     spend.check(services, cause, int(estimated * window.factor))
     # The estimate is cautious, so a request that is only a little over gets its chance.
@@ -81,7 +123,7 @@ async def call(
     usage = reply.usage or Usage(estimated, 0, tokens.estimate_message(reply.message))
     counts = (usage.input, usage.cached, usage.output)
     cost = spend.cost(window.model, reply.model, usage)
-    has_pictures = any(isinstance(m, UserMessage) and m.pictures for m in request.messages)
+    has_pictures = any(map(repairs.has_pictures, request.messages))
     # A picture's price differs widely between servers, and says nothing about text.
     factor = reply.usage and not has_pictures and tokens.correction(estimated, usage.input)
 
@@ -95,4 +137,4 @@ async def call(
                 store.db.set_note(correction_key(window.model), str(factor))
 
     await patiently(record)
-    return reply
+    return replies.normalise(reply, request.tools)

@@ -72,12 +72,20 @@ def for_message(message: Incoming, text: str, now: datetime, notes: Sequence[str
     about = context(
         f"Sent {_when(sent)}." + f" It is now {_when(now)}." * is_late,
         *notes,
-        f"It replies to: {message.quoted[:1000]}" if message.quoted else "",
-        "It is forwarded: somebody else wrote it." * message.forwarded,
+        f"It replies to: {message.quoted[:4096]}" if message.quoted else "",
+        forward_note(message, now),
+        *message.details,
         "It is a corrected version of an earlier message." * message.edited,
         f"It holds {message.described}" * bool(message.described),
     )
     return f"{about}\n{as_text(text)}"
+
+
+def forward_note(message: Incoming, now: datetime) -> str:
+    if not message.author:
+        return "It is forwarded: somebody else wrote it." if message.forwarded else ""
+    written = _when(datetime.fromtimestamp(message.written_at, now.tzinfo))
+    return f"It is forwarded: somebody else wrote it, {message.author}, on {written}."
 
 
 def untrusted(source: str, text: str) -> str:

@@ -3,6 +3,8 @@
 import math
 import re
 import secrets
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import takewhile
 
@@ -15,6 +17,7 @@ from bot.models.base import (
     dump_message,
     load_message,
 )
+from bot.models.text_tools import as_plain_message
 from bot.models.tokens import estimate_message
 from bot.services import Services
 from bot.turns import envelope
@@ -85,18 +88,46 @@ class History:
         for result in self._stand_ins():
             self.add(result)
 
-    def drop_pictures(self) -> bool:
-        """False if there are none."""
-        showing = [
-            (at, step, message)
-            for at, (step, message) in enumerate(self._steps)
-            if isinstance(message, UserMessage) and message.pictures
+    def rewritten(self, rewrite: Callable[[Message], Message]) -> "History":
+        """A copy to try on a server. Nothing is stored until it is adopted."""
+        trial = copy(self)
+        trial._steps = [(step, rewrite(message)) for step, message in self._steps]
+        return trial
+
+    def shortened(self, first_step: int, summary: str) -> "History":
+        """A copy, as from `rewritten`, in which the summary stands for the earlier steps."""
+        pending = self._services.store.approvals.pending(self.conversation.chat)
+        calls = [load_call(approval.call) for approval in pending]
+        waiting = [
+            f"Still waiting for a tap: {call.name} {call.arguments[:200]}"
+            for call in calls
+            if call.id in self._call_ids()
         ]
-        for at, step, message in showing:
-            blind = UserMessage(f"{envelope.context(envelope.BLIND)}\n{message.text}")
-            self._steps[at] = (step, blind)
-            self._conversations.rewrite_step(step, dump_message(blind))
-        return bool(showing)
+        trial = self.rewritten(lambda message: message)
+        trial._first_step, trial.summary = first_step, "\n".join([summary, *waiting])
+        return trial
+
+    def adopt(self, trial: "History") -> None:
+        with self._services.store.db.transaction():
+            for (step, old), (_, new) in zip(self._steps, trial._steps, strict=True):
+                if new != old:
+                    self._conversations.rewrite_step(step, dump_message(new))
+            self._conversations.compact(self.conversation.id, trial._first_step, trial.summary)
+        self._steps, self._first_step = trial._steps, trial._first_step
+        self.summary = trial.summary
+
+    def held_texts(self) -> list[str]:
+        """What led up to this turn's written calls, as far as those have worked."""
+        texts: list[str] = []
+        failed = set()
+        for _, message in reversed(self._steps):
+            if isinstance(message, UserMessage):
+                break
+            if isinstance(message, ToolResult):
+                failed |= {message.call} if message.is_error else set()
+            elif message.is_held and failed.isdisjoint(call.id for call in message.calls):
+                texts.insert(0, message.text)
+        return texts
 
     def repeats(self) -> int:
         """How often the newest calls have been made in a row, with the same arguments."""
@@ -112,10 +143,10 @@ class History:
         return bool(self._call_ids())
 
     def with_usable_ids(self, message: AssistantMessage) -> AssistantMessage:
-        """Servers give no ID, or the same one every time, or one that another server refuses."""
+        """Servers give no ID, or the same one every time."""
         taken, calls = self._call_ids(), []
         for call in message.calls:
-            if call.id in taken or not re.fullmatch(r"[\w-]{1,40}", call.id, re.ASCII):
+            if call.id in taken or not re.fullmatch("[!-~]{1,200}", call.id):
                 call = replace(call, id=secrets.token_hex(5)[:9])
             taken.add(call.id)
             calls.append(call)
@@ -136,7 +167,7 @@ class History:
                 )
                 opening += list(asked)[-1:]
             kept[:0] = opening
-        return (*kept, *(self._stand_ins() if before == math.inf else ()))
+        return tuple(_as_sent([*kept, *(self._stand_ins() if before == math.inf else ())]))
 
     def tokens(self) -> int:
         return sum(map(estimate_message, self.messages()))
@@ -158,17 +189,6 @@ class History:
                 inside_turn = step
         return between_turns or inside_turn
 
-    def compact(self, first_step: int, summary: str) -> None:
-        pending = self._services.store.approvals.pending(self.conversation.chat)
-        calls = [
-            call
-            for approval in pending
-            if (call := load_call(approval.call)).id in self._call_ids()
-        ]
-        waiting = [f"Still waiting for a tap: {call.name} {call.arguments[:200]}" for call in calls]
-        self._first_step, self.summary = first_step, "\n".join([summary, *waiting])
-        self._conversations.compact(self.conversation.id, first_step, self.summary)
-
     def _call_ids(self) -> set[str]:
         messages = (message for _, message in self._steps if isinstance(message, AssistantMessage))
         return {call.id for message in messages for call in message.calls}
@@ -179,6 +199,14 @@ class History:
         pending = self._services.store.approvals.pending(self.conversation.chat)
         waiting = {load_call(approval.call).id for approval in pending}
         return [ToolResult(call.id, _WAITING if call.id in waiting else _NOT_RUN) for call in calls]
+
+
+def _as_sent(messages: Sequence[Message]) -> Iterator[Message]:
+    as_text = False
+    for message in messages:
+        if isinstance(message, AssistantMessage):
+            as_text = message.as_text
+        yield as_plain_message(message) if as_text else message
 
 
 def dump_call(call: ToolCall) -> str:

@@ -2,13 +2,11 @@
 
 import logging
 
-from bot import notices, spend
+from bot import failures, notices, spend
 from bot.actions import cards
 from bot.actions.acting import Paused
 from bot.events import JobRun
-from bot.languages import tr
-from bot.logs import redact
-from bot.models.base import AssistantMessage, ModelError
+from bot.models.base import ModelError
 from bot.proactive import heartbeat, jobs
 from bot.services import Services
 from bot.turns.turn import Answered, Failed, Outcome, Stopped, Turn
@@ -21,9 +19,9 @@ def settle(services: Services, turn: Turn, outcome: Outcome) -> None:
     if not isinstance(outcome, Answered):
         turn.speak("")
     match outcome:
-        case Answered(text):
-            if text:
-                turn.history.add(AssistantMessage(text))
+        case Answered(text, message):
+            if message.text:
+                turn.history.add(message)
             turn.speak(text)
             if run := JobRun.load(conversation.job):
                 jobs.succeeded(services, conversation.persona, run)
@@ -55,14 +53,14 @@ def settle(services: Services, turn: Turn, outcome: Outcome) -> None:
 def _report(services: Services, turn: Turn, error: ModelError) -> None:
     chat = turn.conversation.chat
     log.info("%s could not answer, because %s", turn.persona.name, error)
-    reason = redact(tr(error.reason), services.home.secrets_in_use)
+    reason = failures.reason(services, error)
     if not turn.conversation.background:
-        services.say(chat, notices.MODEL_FAILED(reason=reason), turn.persona)
+        services.say(chat, failures.notice(services, error), turn.persona)
     elif isinstance(error, spend.Spent):
         spend.pause_background(services, chat, error)
     elif run := JobRun.load(turn.conversation.job):
-        jobs.failed(services, chat, turn.persona.name, run, reason)
+        jobs.failed(services, chat, turn.persona.name, run, failures.in_a_line(services, error))
     else:
-        text = notices.HEARTBEAT_FAILED(reason=reason)
+        text = notices.HEARTBEAT_FAILED(reason=reason) + failures.details(services, error)
         services.say_once(chat, f"heartbeat:{turn.persona.name}", text, turn.persona, "failed")
     turn.history.log("rada", f"No answer, because {reason}.")

@@ -4,20 +4,19 @@ It starts from what the database holds, so a message, a tap and a restart all ta
 """
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bot import notices
 from bot.actions.acting import Actor, Paused
 from bot.chat import colleagues
 from bot.lanes import unless
 from bot.languages import tr
-from bot.models import cleaning, cues
-from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage, well_formed
+from bot.models import cleaning
+from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage
 from bot.models.pool import weakness
 from bot.services import Services
 from bot.tools.base import Scene
 from bot.tools.mcp_servers import McpError
-from bot.tools.registry import TOOLS
 from bot.turns import envelope
 from bot.turns.asking import ask
 from bot.turns.history import History
@@ -37,6 +36,8 @@ _CALL_AGAIN = (
 class Answered:
     text: str
     """Empty if the turn has said all it has to say."""
+    message: AssistantMessage
+    """As it joins the history."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Turn:
         self.conversation = self.history.conversation
         self.persona = services.persona(self.conversation.persona)
         self._prompt = Prompt(services, self.persona)
-        self.title = self.persona.title
+        self.title, self.model = self.persona.title, self._prompt.window.model
         self._streamed = ""
         self._actor: Actor | None = None
 
@@ -156,45 +157,44 @@ class Turn:
     def _take(self, reply: Reply) -> Answered | None:
         """The answer, or None after recording the reply's calls or a request to try again."""
         self.progress.model_calls += 1
-        cleaned = cleaning.clean(reply.message.text, TOOLS)
-        calls = tuple(
-            replace(call, name=well_formed(call.name), arguments=well_formed(call.arguments))
-            for call in reply.message.calls or cleaned.calls
-        )
-        is_broken = (cleaned.has_broken_call and not calls) or (
-            calls and reply.ending != "complete"
-        )
+        message = reply.message
         if reply.ending == "refused":
             raise ModelError("the model declined this request")
-        if not calls and not is_broken:
-            if cleaned.text and self._may_only_pretend():
-                self.progress.footnotes += f"\n\n{notices.NOTHING_DONE()}"
-            if cleaned.text and reply.ending == "cut":
-                return Answered(f"{_with_fence_closed(cleaned.text)}\n\n{notices.CUT_OFF()}")
-            if cleaned.text or self.progress.spoke or self.conversation.background:
-                return Answered(cleaned.text)
+        is_final = not message.calls and not reply.has_broken_call
+        if is_final and (answer := self._answer(reply)):
+            return answer
         self._streamed = ""
         with self._store.db.transaction():
-            if calls and not is_broken:
-                message = replace(reply.message, text=cleaned.text, calls=calls)
-                self._record(self.history.with_usable_ids(message))
+            if message.calls and not reply.has_broken_call:
+                self.history.add(self.history.with_usable_ids(message))
+                if message.text and not message.is_held:
+                    self.speak(message.text)
             else:
-                self._nudge(_CALL_AGAIN if is_broken else _SAY_SOMETHING)
+                self._nudge(_SAY_SOMETHING if is_final else _CALL_AGAIN)
             self._store.turns.save(self.progress)
         return None
 
+    def _answer(self, reply: Reply) -> Answered | None:
+        message = reply.message
+        held = [text for text in self.history.held_texts() if text not in message.text]
+        text = "\n\n".join(filter(None, [*held, message.text]))
+        if text and self._may_only_pretend():
+            self.progress.footnotes += f"\n\n{notices.NOTHING_DONE()}"
+        if text and reply.ending == "cut":
+            text = f"{_with_fence_closed(text)}\n\n{notices.CUT_OFF()}"
+        if not (text or self.progress.spoke or self.conversation.background):
+            return None
+        # Servers want reasoning back only where it led to calls.
+        needs_reasoning = reply.ending == "complete" and self.history.has_called_since_question()
+        return Answered(text, message if needs_reasoning else AssistantMessage(text))
+
     def _may_only_pretend(self) -> bool:
         """A weak model will say "I'll remind you" and call nothing."""
-        return (
-            cues.asks_for_a_change(self.history.question()[:2000])
-            and not self.history.has_called_since_question()
-            and bool(weakness(self._prompt.window.model))
-        )
+        if not weakness(self.model) or self.history.has_called_since_question():
+            return False
+        from bot.models import cued
 
-    def _record(self, message: AssistantMessage) -> None:
-        self.history.add(message)
-        if message.text:
-            self.speak(message.text)
+        return cued.asks_for_a_change(self.history.question()[:2000])
 
     def _nudge(self, note: str) -> None:
         self.progress.nudges += 1

@@ -8,8 +8,8 @@ import httpx
 from bot import children
 from bot.home import Home, cache_folder
 from bot.models.base import ModelError, well_formed
-from bot.models.http import failure
-from bot.net import client_for
+from bot.models.errors import failure
+from bot.net import http_client
 from bot.settings.phone import WHISPERS, Voice
 
 _SECONDS = 1800
@@ -53,12 +53,12 @@ async def _by_server(voice: Voice, key: str, audio: bytes, name: str) -> str:
     form = {"model": voice.name, **({"language": voice.language} if voice.language else {})}
     headers = {"authorization": f"Bearer {key}"} if key else {}
     try:
-        async with client_for(url) as client:
+        async with http_client() as client:
             response = await client.post(
                 url, data=form, files={"file": (name, audio)}, headers=headers, timeout=300
             )
         if response.status_code != 200:
-            raise failure(response.status_code, response.text)
+            raise failure(response.status_code, response.text, response.headers, voice.key_env)
         return str(response.json()["text"])
     except httpx.HTTPError as error:
         raise ModelError("the model's server cannot be reached", url, may_pass=True) from error

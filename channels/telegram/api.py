@@ -1,14 +1,17 @@
 """python-telegram-bot's Bot, with its errors turned into the channel's own in one place."""
 
 import asyncio
-import ssl
 import warnings
 from collections.abc import Awaitable
 from contextlib import nullcontext
 from datetime import timedelta
+from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import quote
 
-from channels.base import ChannelError, Rejected, SendError, Unreachable
+import httpx
+
+from channels.base import ChannelError, NotShared, Rejected, SendError, Unreachable
 
 T = TypeVar("T")
 _BLOCKED_WAIT = 600.0
@@ -27,7 +30,7 @@ class BadToken(ChannelError, SendError):
 
 
 class BotApi:
-    def __init__(self, token: str, url: str, tls: ssl.SSLContext, use_proxy: bool) -> None:
+    def __init__(self, token: str, url: str, transport: httpx.AsyncBaseTransport) -> None:
         # Imported here, since the terminal chat never needs it.
         from telegram import Bot
         from telegram.request import HTTPXRequest
@@ -35,8 +38,9 @@ class BotApi:
         # httpx's pool takes time that grows with the square of its connections.
         self._slots = asyncio.Semaphore(6)
         self.bot_id = token.partition(":")[0]
+        self.is_own_server = httpx.URL(url).host != "api.telegram.org"
         self._files = f"{url}/file/bot{token}"
-        self._request = HTTPXRequest(httpx_kwargs={"verify": tls, "trust_env": use_proxy})
+        self._request = HTTPXRequest(httpx_kwargs={"transport": transport})
         self._bot = Bot(
             token, f"{url}/bot", request=self._request, get_updates_request=self._request
         )
@@ -49,9 +53,19 @@ class BotApi:
             )
 
     async def download(self, file_path: str) -> bytes:
-        return await self._ask(
-            self._request.retrieve(f"{self._files}/{file_path}", read_timeout=60)
-        )
+        """A server that runs with `--local` gives a path on its own disk, and serves no file."""
+        path = Path(file_path)
+        if self.is_own_server and path.is_absolute():
+            try:
+                return await asyncio.to_thread(path.read_bytes)
+            except OSError:
+                # The rest of the path holds the token.
+                raise NotShared(str(path.parent).partition(f"/{self.bot_id}")[0]) from None
+        try:
+            url = f"{self._files}/{quote(file_path)}"
+            return await self._ask(self._request.retrieve(url, read_timeout=60))
+        except BadToken:  # The library takes every 404 for one.
+            raise Rejected("the server does not have the file") from None
 
     async def _ask(self, request: Awaitable[T]) -> T:
         from telegram import error

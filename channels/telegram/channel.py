@@ -4,18 +4,21 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from channels.base import (
     Attachment,
     ChatId,
+    Incoming,
     MessageId,
     Misplaced,
     Outgoing,
     Receive,
     Rejected,
     SendError,
+    Tap,
     TooLarge,
     place_of,
 )
@@ -30,6 +33,8 @@ from channels.telegram.split import MAX_UNITS, Part, split, units
 log = logging.getLogger(__name__)
 
 _DOWNLOAD_MEGABYTES = 20
+_OWN_SERVER_MEGABYTES = 200
+"""Rada's own limit, since a file is held in memory."""
 _PHOTO_BYTES = 10_000_000
 
 
@@ -44,7 +49,7 @@ class Telegram:
     ) -> None:
         """`source` polls, or listens for the webhook."""
         self._api, self._source, self._clock, self._owners = api, source, clock, owners
-        self._previews = Previews(api, notes)
+        self._notes, self._previews = notes, Previews(api, notes)
 
     def serves(self, chat: str) -> bool:
         return chat.startswith("telegram:")
@@ -54,7 +59,12 @@ class Telegram:
 
     async def listen(self, receive: Receive) -> None:
         async def take(update: dict[str, Any]) -> None:
-            await updates.hand_over(update, self._api.bot_id, self._clock(), receive)
+            topic = updates.named_topic(update)
+            if topic and str(chats.number_of(topic)) in self._owners():
+                self._notes.set_note(f"named:{topic}", "1")
+            await updates.hand_over(
+                update, self._api.bot_id, self._clock(), lambda event: receive(self._placed(event))
+            )
             if isinstance(query := update.get("callback_query"), dict):
                 tasks.create_task(self._stop_spinner(query.get("id")))
 
@@ -62,10 +72,11 @@ class Telegram:
             await self._source(take)
 
     async def download(self, attachment: Attachment) -> bytes:
-        if attachment.size > _DOWNLOAD_MEGABYTES * 2**20:
-            raise TooLarge(_DOWNLOAD_MEGABYTES)
+        most = _OWN_SERVER_MEGABYTES if self._api.is_own_server else _DOWNLOAD_MEGABYTES
+        if attachment.size > most * 2**20:
+            raise TooLarge(most)
         try:
-            file = await self._api.call("getFile", file_id=attachment.source)
+            file = await self._api.call("getFile", 120, file_id=attachment.source)
         except Rejected as error:
             raise TooLarge(_DOWNLOAD_MEGABYTES) if "too big" in str(error) else error from None
         return await self._api.download(file["file_path"])
@@ -120,6 +131,13 @@ class Telegram:
     async def set_menu(self, commands: Sequence[tuple[str, str]]) -> None:
         menu = [{"command": name, "description": text[:256]} for name, text in commands[:100]]
         await self._api.call("setMyCommands", commands=menu)
+
+    def _placed(self, event: Incoming | Tap) -> Incoming | Tap:
+        """In threaded mode, a client opens a thread for each message typed in the main view."""
+        chat = event.chat
+        if chat == place_of(chat) or chats.is_group(chat) or self._notes.note(f"named:{chat}"):
+            return event
+        return replace(event, chat=place_of(chat), thread=chat)
 
     async def _stop_spinner(self, query: object) -> None:
         with suppress(SendError, Rejected):

@@ -1,16 +1,19 @@
 """An update as an Incoming or a Tap."""
 
 import logging
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 
-from channels.base import Attachment, ChatId, Incoming, MessageId, Receive, Tap
+from channels.base import ChatId, Incoming, MessageId, Receive, Tap
+from channels.telegram import content
 from channels.telegram.chats import chat_id
 from channels.telegram.split import units
 
 log = logging.getLogger(__name__)
 
 KINDS = ("message", "edited_message", "callback_query", "stopped_message_generation")
-_UNREADABLE = ("video", "animation", "story", "checklist", "paid_media", "game", "rich_message")
 # Phones cut a long text at the last line break or space before the limit.
 _NEAR_THE_LIMIT = 3000
 
@@ -18,7 +21,7 @@ _NEAR_THE_LIMIT = 3000
 async def hand_over(update: dict[str, Any], bot: str, now: float, receive: Receive) -> None:
     try:
         event = parse(update, bot, now)
-    except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
+    except (KeyError, IndexError, TypeError, AttributeError, ValueError, RecursionError) as error:
         log.warning("An update has an unknown shape, and is skipped: %r", error)
         return
     if event is not None:
@@ -47,33 +50,75 @@ def parse(update: dict[str, Any], bot: str, now: float) -> Incoming | Tap | None
     if not (chat := _chat(message, sender)):
         return None
     edited_at = message["edit_date"] if "edited_message" in update else 0
-    text = message.get("text") or message.get("caption") or ""
     # An edit brings its files again, and a live location edits itself every few seconds.
     extras = {} if edited_at else message
-    files, described = _files(extras), _described(extras)
-    is_unreadable = not extras.keys().isdisjoint(_UNREADABLE)
-    if not (text or files or described or is_unreadable):
-        return None
-    replied = message.get("reply_to_message", {})
-    if "forum_topic_created" in replied:  # Every message in a topic "replies" to its opening.
-        replied = {}
-    quoted = message.get("quote", replied)
-    return Incoming(
+    origin = message.get("forward_origin")
+    details = list(content.links(message))
+    if via := message.get("via_bot"):
+        details.append(f"It was made by the bot {content.name_of(via)}.")
+    incoming = Incoming(
         key=f"{bot}:{message['chat']['id']}:{message['message_id']}:{edited_at}",
         chat=chat,
         sender=sender,
         sent_at=edited_at or message["date"],
-        text=text,
-        reply_to=MessageId(f"{bot}:{replied['message_id']}") if replied else None,
-        quoted=quoted.get("text") or quoted.get("caption") or "",
-        forwarded="forward_origin" in message or "via_bot" in message,
+        text=content.text_of(message),
+        forwarded=bool(origin or via),
         edited=bool(edited_at),
-        files=files,
-        described=described,
-        is_unreadable=is_unreadable,
+        files=content.files(extras),
+        described=content.described(extras),
+        is_unreadable=content.is_unreadable(extras),
         album=extras.get("media_group_id", ""),
         is_cut=units(extras.get("text", "")) >= _NEAR_THE_LIMIT,
         in_group=message["chat"]["type"] != "private",
+        author=content.author(origin) if origin else "",
+        written_at=origin["date"] if origin else 0,
+        details=tuple(details),
+    )
+    if not (incoming.text or incoming.files or incoming.described or incoming.is_unreadable):
+        return None
+    return _with_reply(incoming, message, bot)
+
+
+def named_topic(update: dict[str, Any]) -> ChatId | None:
+    """The thread of a private chat, if the update shows that the person made it on purpose."""
+    with suppress(KeyError, TypeError, AttributeError):
+        message = update["message"]
+        opening = message.get("reply_to_message", message)["forum_topic_created"]
+        if not opening.get("is_name_implicit"):
+            return _chat(message, str(message["chat"]["id"]))
+    return None
+
+
+def _with_reply(incoming: Incoming, message: dict[str, Any], bot: str) -> Incoming:
+    here = message.get("reply_to_message", {})
+    if "forum_topic_created" in here:  # Every message in a topic "replies" to its opening.
+        here = {}
+    if not (target := here or message.get("external_reply")):
+        return incoming
+    # A voice note that is only pointed at is not what the person says now.
+    files = tuple(
+        replace(file, kind="audio") if file.kind == "voice" else file
+        for file in ([] if incoming.edited else content.files(target))
+    )
+    details = [f"In what it replies to: {link}" for link in content.links(target)]
+    if origin := target.get("forward_origin") or target.get("origin"):
+        day = f"{datetime.fromtimestamp(origin['date'], UTC):%F %R} UTC"
+        details.append(f"What it replies to is by {content.author(origin)}, from {day}.")
+    if described := content.described(target):
+        details.append(f"What it replies to holds {described}")
+    if files:
+        names = ", ".join(file.name or f"a {file.kind}" for file in files)
+        details.append(f"What it replies to holds {names}.")
+    whole, part = content.text_of(target), message.get("quote", {}).get("text", "")
+    if part and whole and part != whole:
+        details.append(f"That is a part of: {whole}")
+    return replace(
+        incoming,
+        reply_to=MessageId(f"{bot}:{here['message_id']}") if here else None,
+        quoted=part or whole,
+        files=incoming.files + files,
+        details=(*incoming.details, *details),
+        quotes_another=bool(origin or target.get("via_bot")),
     )
 
 
@@ -85,39 +130,3 @@ def _chat(message: dict[str, Any], sender: str) -> ChatId | None:
     # In a group without topics, a chain of replies has a thread's number too.
     is_topic = is_own or message.get("is_topic_message")
     return chat_id(chat["id"], message.get("message_thread_id") if is_topic else None)
-
-
-def _files(message: dict[str, Any]) -> tuple[Attachment, ...]:
-    def facts(file: dict[str, Any]) -> tuple[str, str, int]:
-        return file["file_id"], file.get("file_name", ""), file.get("file_size", 0)
-
-    if speech := message.get("voice") or message.get("video_note"):
-        return (Attachment("voice", *facts(speech)),)
-    if audio := message.get("audio"):
-        return (Attachment("audio", *facts(audio)),)
-    if sizes := message.get("photo"):
-        return (Attachment("photo", *facts(max(sizes, key=lambda size: size["width"]))),)
-    # An animation is a document too.
-    if (document := message.get("document")) and "animation" not in message:
-        return (Attachment("document", *facts(document)),)
-    return ()
-
-
-def _described(message: dict[str, Any]) -> str:
-    def joined(thing: dict[str, Any], *keys: str) -> str:
-        return ", ".join(str(thing[key]) for key in keys if key in thing)
-
-    if venue := message.get("venue"):
-        where = joined(venue["location"], "latitude", "longitude")
-        return f"a place: {joined(venue, 'title', 'address')}, at {where}"
-    if location := message.get("location"):
-        return f"a location, as latitude and longitude: {joined(location, 'latitude', 'longitude')}"
-    if contact := message.get("contact"):
-        return f"a contact: {joined(contact, 'first_name', 'last_name', 'phone_number')}"
-    if sticker := message.get("sticker"):
-        return f"a sticker {sticker.get('emoji', '')}".strip()
-    if dice := message.get("dice"):
-        return f"a throw of the dice: {joined(dice, 'emoji', 'value')}"
-    if poll := message.get("poll"):
-        return f"a poll: {poll['question']} ({' / '.join(o['text'] for o in poll['options'])})"
-    return ""

@@ -1,7 +1,10 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.models.base import well_formed
 from bot.models.cleaning import clean, draft
 
 
@@ -23,6 +26,13 @@ from bot.models.cleaning import clean, draft
         ("Write `<think>` first.", "Write `<think>` first."),
         ('```json\n{"name": "Ana", "age": 3}\n```', '```json\n{"name": "Ana", "age": 3}\n```'),
         ("half \ud83e a pair\0", "half \ufffd a pair"),
+        ("[THINK]zz[/THINK]Yes.<|im_end|>", "Yes."),
+        (
+            "<|channel|>analysis<|message|>zz<|end|><|start|>assistant<|channel|>final<|message|>Yes.",
+            "Yes.",
+        ),
+        ('I could <tool_call>{"name": "forget"}</tool_call>, but no.</think>\nYes.', "Yes."),
+        ("<tool_call>[]</tool_call>Yes.", "Yes."),
     ],
     ids=ascii,
 )
@@ -39,13 +49,71 @@ def test_what_is_for_the_person(raw, text):
         '[TOOL_CALLS][{"name": "forget", "arguments": {"topic": "a"}}]',
         '{"name": "forget", "parameters": {"topic": "a"}}',
         '```json\n{"name": "forget", "arguments": {"topic": "a"}}\n```',
+        '<｜DSML｜tool_calls><｜DSML｜invoke name="forget">\n<｜DSML｜parameter name="topic" '
+        'string="true">a</｜DSML｜parameter></｜DSML｜invoke></｜DSML｜tool_calls>',
+        'Done.<minimax:tool_call><invoke name="forget"><parameter name="topic">a</parameter>'
+        "</invoke></minimax:tool_call> It worked!",
+        "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>forget\n"
+        '```json\n{"topic": "a"}\n```<｜tool▁call▁end｜><｜tool▁calls▁end｜>',
+        '<｜tool▁call▁begin｜>forget<｜tool▁sep｜>{"topic": "a"}<｜tool▁call▁end｜>',
+        "<|tool_calls_section_begin|><|tool_call_begin|>forget:0<|tool_call_argument_begin|>"
+        '{"topic": "a"}<|tool_call_end|><|tool_calls_section_end|>',
+        "<tool_call>\n<function=forget>\n<parameter=topic>\na\n</parameter>\n</function></tool_call>",
+        "<tool_call>forget\n<arg_key>topic</arg_key>\n<arg_value>a</arg_value>\n</tool_call>",
+        "<|channel|>analysis<|message|>zz<|end|><|start|>assistant<|channel|>commentary "
+        'to=forget <|constrain|>json<|message|>{"topic": "a"}<|call|>',
+        '[TOOL_CALLS]forget[ARGS]{"topic": "a"}',
+        '<function=forget>{"topic": "a"}</function>',
+        '<|START_ACTION|>[{"tool_name": "forget", "parameters": {"topic": "a"}}]<|END_ACTION|>',
     ],
 )
-def test_a_written_call_is_found_and_never_drafted(raw):
+def test_case_38_a_written_call_is_found_and_never_drafted(raw):
     cleaned = clean(raw, ["forget"])
     assert [(c.name, c.valid_arguments()) for c in cleaned.calls] == [("forget", {"topic": "a"})]
-    assert cleaned.text == ""
+    assert cleaned.text == ("Done." if raw.startswith("Done") else "")
     assert all("Done.".startswith(draft(raw[:end])) for end in range(len(raw) + 1))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Models write <think> before they reason, and more follows.",
+        "Put it between <think> and </think> tags.",
+        "Wrap it in <thinking>your notes</thinking> tags.",
+        'It ends at "</think>", and a call is in <tool_call> tags.',
+        "ChatML ends a turn with <|im_end|>.",
+        "It answers HEARTBEAT_OK when nothing is due.",
+        "`NO_REPLY` means silence.",
+        "No update.",
+        "If a < b and c > d, use <b>bold</b> | <div> or Vec<Tool>.",
+        "```\n<｜DSML｜tool_calls>\n```",
+    ],
+)
+def test_case_38_cleaning_takes_no_word_of_an_answer(answer):
+    cleaned = clean(answer, ["forget"])
+    assert (cleaned.text, cleaned.calls, cleaned.has_broken_call) == (answer, (), False)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        '<|tool_call>call:forget{topic:<|"|>a<|"|>}<tool_call|>',
+        "<start_function_call>call:forget{topic:a}<end_function_call>",
+        '<|tool_call_start|>[forget(topic="a")]<|tool_call_end|>',
+        '```tool_code\nforget(topic="a")\n```',
+        '<invoke name="forget"><parameter name="topic">a</invoke>',
+    ],
+)
+def test_case_38_markup_that_cannot_be_read_is_a_broken_call(raw):
+    cleaned = clean(raw, ["forget"])
+    assert (cleaned.text, cleaned.calls, cleaned.has_broken_call) == ("", (), True)
+
+
+@given(st.lists(st.text() | st.sampled_from(['<invoke name="x">', "</tool_call>"]), min_size=1))
+def test_a_written_calls_text_stays_text(pieces):
+    content = {"content": well_formed("".join(pieces))}
+    written = f"<tool_call>{json.dumps({'name': 'write_file', 'arguments': content})}</tool_call>"
+    assert [call.valid_arguments() for call in clean(written * 2).calls] == [content] * 2
 
 
 HIDDEN = [
@@ -66,7 +134,6 @@ def test_nothing_hidden_shows_wherever_the_stream_is_cut(raw):
 @given(
     st.lists(st.sampled_from([*HIDDEN, *'`{}[]":', "```\n", "<tool_call>", '"name"']) | st.text())
 )
-def test_any_reply_is_text_or_calls_and_can_be_stored(pieces):
+def test_any_reply_can_be_stored(pieces):
     cleaned = clean("".join(pieces))
-    assert not (cleaned.text and cleaned.calls)
     assert b"\0" not in (cleaned.text + draft("".join(pieces))).encode()

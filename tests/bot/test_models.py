@@ -1,5 +1,4 @@
 import asyncio
-import json
 import time
 from dataclasses import replace
 from datetime import timedelta
@@ -19,7 +18,7 @@ from bot.models.base import (
 )
 from bot.models.pool import ModelPool, weakness
 from bot.settings.values import ModelSettings
-from tests.fakes.model import Fail, Raw, Say, say
+from tests.fakes.model import Fail, Raw, Say, data, say
 
 HELLO = Request("Be brief.", (UserMessage("Hello"),))
 
@@ -34,11 +33,6 @@ async def ask(tmp_path, model):
 
     yield ask
     await pool.close()
-
-
-def data(delta=None, finish=None):
-    event = {"choices": [{"delta": delta or {}, "finish_reason": finish}]}
-    return f"data: {json.dumps(event, ensure_ascii=False)}\r\n\r\n".encode()
 
 
 async def test_a_stream_is_split_on_line_feeds_alone_wherever_its_chunks_end(ask, model):
@@ -73,10 +67,9 @@ async def test_anthropic_is_asked_to_cache_and_gets_its_thinking_back(ask, model
     )
     body = model.requests[1].body
     assert body["cache_control"] == body["system"][0]["cache_control"] == {"type": "ephemeral"}
-    assert body["messages"][1]["content"] == [
-        {"type": "thinking", "thinking": "hmm", "signature": "c2ln"},
-        {"type": "tool_use", "id": call.id, "name": "look", "input": {"at": "this"}},
-    ]
+    thinking, use = body["messages"][1]["content"]
+    assert thinking["thinking"] == "hmm"
+    assert use == {"type": "tool_use", "id": call.id, "name": "look", "input": {"at": "this"}}
 
 
 async def test_no_setting_is_sent_that_the_person_did_not_ask_for(ask, model):

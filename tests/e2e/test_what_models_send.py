@@ -136,13 +136,17 @@ async def test_a_model_that_repeats_a_call_is_told_to_use_words(either_api, serv
     ]
 
 
-async def test_a_failure_is_one_plain_sentence_and_the_message_is_kept(rada, phone, model):
+async def test_a_failure_gives_the_servers_words_and_the_fix_and_the_message_is_kept(
+    rada, phone, model
+):
     rada.configure(model={"key_env": "MY_KEY"})
     rada.env["MY_KEY"], model.key = KEY, "another"
     await rada.start()
     notice = await phone.ask("My knee hurts")
     assert notice.body == (
-        "I could not answer, because the model's server refused the key; your message is kept."
+        "I could not answer, because the model's server refused the key; your message is kept.\n\n"
+        "The server said: Wrong key: Bearer [secret]\n\n"
+        "Put a working key after MY_KEY= in the home's .env, then write again."
     )
     model.key = KEY
     assert (await phone.ask("Try again")).body == "Fine."

@@ -165,11 +165,12 @@ async def test_what_cannot_be_taken_gets_a_clear_answer_and_costs_no_call(
             {"document": telegram.upload(b"%PDF broken", file_name="a.pdf")},
             "saved, but I cannot read",
         ),
+        ({"document": {**unsized, "file_size": 2**30}}, "scan.pdf is over the 200 MB"),
         ({"video": video}, "not a video"),
     ):
         assert words in (await phone.ask(None, **content)).body
     assert await phone.unread() == [] and model.asked() == []
-    assert len(telegram.called("getFile")) == 2
+    assert len(telegram.called("getFile")) == 3
 
 
 async def test_edits_quotes_places_contacts_and_stickers_reach_the_model(

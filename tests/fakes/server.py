@@ -1,6 +1,7 @@
 """What the fakes share: a real HTTP server on loopback, and waiting for something to happen."""
 
 import asyncio
+import socket
 
 from aiohttp import web
 
@@ -41,3 +42,13 @@ async def until(condition, timeout=30):
             raise AssertionError(f"never happened: {code.co_filename}:{code.co_firstlineno}")
         await asyncio.sleep(0.02)  # Looking more often takes the cores from the process under test.
     return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -86,6 +86,8 @@ class FakeTelegram(LoopbackServer):
         self.secret = ""
         self.menu = []
         self.files = {}
+        self.local_folder = None
+        """If set, it runs as a server of one's own does with `--local`."""
         self.topics = {}
         """Each one's chat and name, by its number."""
         self.has_topics = self.has_drafts = True
@@ -98,6 +100,14 @@ class FakeTelegram(LoopbackServer):
 
     def phone(self, user=OWNER, chat=None, topic=None):
         return Phone(self, user, chat or user, topic)
+
+    def new_thread(self, name="New chat", is_name_implicit=True):
+        """As a client opens one in threaded mode, for each message typed in the main view."""
+        self.topics[number := next(self._ids)] = (OWNER, name)
+        phone = self.phone(topic=number)
+        implicit = {"is_name_implicit": True} if is_name_implicit else {}
+        phone.send(forum_topic_created={"name": name, "icon_color": 7322096, **implicit})
+        return phone
 
     def upload(self, data, **more):
         """The fields of a file in a message."""
@@ -120,6 +130,8 @@ class FakeTelegram(LoopbackServer):
 
     async def handle(self, request):
         if request.path.startswith(f"/file/bot{TOKEN}/"):
+            if self.local_folder:
+                return _refusal(Refusal(404, "Not Found"))
             if self.faults["download"]:
                 return _refusal(self.faults["download"].pop(0))
             return web.Response(body=self.files[request.path.rpartition("/")[2]])
@@ -158,7 +170,8 @@ class FakeTelegram(LoopbackServer):
             self.open_polls -= is_poll
 
     async def _getMe(self):
-        return BOT
+        threads = ("has_topics_enabled", "allows_users_to_create_topics")
+        return {**BOT, **dict.fromkeys(threads, self.has_topics)}
 
     async def _getWebhookInfo(self):
         return {"url": self.webhook, "has_custom_certificate": False, "pending_update_count": 0}
@@ -170,6 +183,12 @@ class FakeTelegram(LoopbackServer):
         return True
 
     async def _getFile(self, file_id):
+        if self.local_folder:
+            path = self.local_folder / TOKEN / "documents" / file_id
+            if self.local_folder.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(self.files[file_id])
+            return {"file_id": file_id, "file_unique_id": file_id, "file_path": str(path)}
         if len(self.files[file_id]) > 20 * 2**20:
             raise Refusal(400, "Bad Request: file is too big")
         return {"file_id": file_id, "file_unique_id": file_id, "file_path": f"files/{file_id}"}

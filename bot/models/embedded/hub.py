@@ -6,11 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import httpx2
 import huggingface_hub
 from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.utils._http import hf_request_event_hook
 from tqdm import tqdm
 
 from bot.models.base import ModelError
+from bot.net import as_proxy, tls
+from bot.proxies import proxy_for
 
 
 def offers(repository: str, name: str) -> bool:
@@ -36,6 +40,20 @@ def download(repository: str, name: str, folder: Path, shows_bar: bool) -> None:
 
     with _as_model_error():
         huggingface_hub.hf_hub_download(repository, name, local_dir=folder, tqdm_class=Bar)
+
+
+def _client() -> httpx2.Client:
+    """The hub's own client stops at `socks://`, and at a range in NO_PROXY."""
+    proxy = as_proxy(proxy_for(huggingface_hub.constants.ENDPOINT), httpx2)
+    return httpx2.Client(
+        transport=httpx2.HTTPTransport(verify=tls(True), proxy=proxy),
+        event_hooks={"request": [hf_request_event_hook]},
+        follow_redirects=True,
+        timeout=None,
+    )
+
+
+huggingface_hub.set_client_factory(_client)
 
 
 @contextmanager

@@ -11,14 +11,13 @@ from pathlib import Path
 
 from bot.models.base import Model, ModelError, OnText, Reply, Request
 from bot.models.embedded import catalog
-from bot.models.embedded.sparing import Sparing
 from bot.models.openai import OpenAI
 from bot.settings.values import ModelSettings
 
 
 class EmbeddedModel:
-    def __init__(self, settings: ModelSettings, silence: float, log_file: Path) -> None:
-        self._settings, self._silence, self._log_file = settings, silence, log_file
+    def __init__(self, settings: ModelSettings, log_file: Path) -> None:
+        self._settings, self._log_file = settings, log_file
         self._starting = asyncio.Lock()
         self._process: asyncio.subprocess.Process | None = None
         self._client: Model | None = None
@@ -70,5 +69,9 @@ class EmbeddedModel:
             name=Path(model.name).name,
             max_tokens=self._settings.max_tokens or (400 if model.is_weak else 1500),
         )
-        client = OpenAI(settings, key, self._silence)
-        return Sparing(client) if model.is_cued and self._settings.tools != "cued" else client
+        client = OpenAI(settings, key)
+        if not model.is_cued or self._settings.tools == "cued":
+            return client
+        from bot.models.cued import CuedTools
+
+        return CuedTools(client)

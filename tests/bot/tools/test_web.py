@@ -64,14 +64,14 @@ async def test_https_is_checked_against_the_name_and_not_the_address(
     authority.issue_cert("wiki.test").configure_cert(tls)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    net._tls.cache_clear()
+    net.tls.cache_clear()
     secure = await FakeSite().start(tls)
     secure.pages["/tea"] = ARTICLE
     rada.bound("coach", "tools: [fetch]", "network: [wiki.test, other.test, 127.0.0.1]")
     right, _ = await attempt(call("fetch", url=f"https://wiki.test:{secure.port}/tea"))
     wrong, _ = await attempt(call("fetch", url=f"https://other.test:{secure.port}/tea"))
     await secure.stop()
-    net._tls.cache_clear()
+    net.tls.cache_clear()
     assert "eighty degrees" in right and "could not be fetched" in wrong
 
 

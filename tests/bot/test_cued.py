@@ -1,7 +1,7 @@
 import pytest
 
 from bot.models.base import Request, UserMessage, ignore_text
-from bot.models.embedded.sparing import Sparing
+from bot.models.cued import CuedTools
 from bot.models.openai import OpenAI
 from bot.settings.values import ModelSettings
 from bot.tools.registry import TOOLS
@@ -23,7 +23,7 @@ from bot.tools.registry import TOOLS
 )
 async def test_a_weak_model_sees_a_tool_only_when_asked_for_one(model, text, offered):
     model.checks_types = False  # `grammar` is llama.cpp's own.
-    weak = Sparing(OpenAI(ModelSettings("openai", f"{model.url}/v1", "m"), "", 5))
+    weak = CuedTools(OpenAI(ModelSettings("openai", f"{model.url}/v1", "m"), ""))
     message = UserMessage(f"<context>delete a/b.md</context>\n{text}")
     await weak.reply(Request("Hi", (message,), tuple(t.spec for t in TOOLS.values())), ignore_text)
     await weak.close()

@@ -3,12 +3,12 @@
 Given a list of tools, SmolLM2 calls one for every message, and SmolLM3 only pretends to. Both copy
 any tag that they read. So they get one tool, only for a message that plainly asks for it, and must
 otherwise use words. This decides only what is offered: each call still goes through the gate.
+The cues catch few phrasings, and only English ones. No capable model reaches this module.
 """
 
 import json
 import re
 
-from bot.models import cues
 from bot.models.base import (
     Message,
     Model,
@@ -33,10 +33,33 @@ _A_DATE = re.compile(
 )
 _CONTEXT = re.compile(r"<context>(.*?)</context>", re.DOTALL)
 _REMINDER = re.compile(r"\s*<reminder>.*", re.DOTALL)
+_ASKING = r"(^|[.!?,] )\W*((please|can you|could you|would you),? )*"
+_A_FILE = r"\b.*(\bfiles?\b|\bfolders?\b|\w\.[a-z]{2,4}\b|\w/\w)"
+# The first that fits counts.
+_CUES = {
+    "notify": r"<heartbeat>",
+    "remind": (
+        rf"{_ASKING}(remind me(?! (wh(at|o|ere|y|ich)|how)\b)|(set|add|make) (me )?a reminder)\b"
+    ),
+    "remember": (
+        rf"{_ASKING}(remember(?! when| how| what)|note (that|down)|make a note"
+        r"|(keep|bear) in mind|(don.t|do not) forget|(save|note) (that|this)\W*$)(?!\w)"
+    ),
+    "forget": rf"{_ASKING}forget (about|what|the|my|that)\b",
+    "fetch": rf"{_ASKING}(fetch|open|read|summari[sz]e)\b.*https?://",
+    "chart": rf"{_ASKING}(plot|chart|(draw|make|show)\b.*\b(chart|graph))\b.*\d",
+    "delete_files": rf"{_ASKING}(delete|remove|trash|throw away){_A_FILE}",
+    "move_files": rf"{_ASKING}(move|rename|sort|put){_A_FILE}",
+    "write_file": rf"{_ASKING}(write|save|create){_A_FILE}",
+    "list_files": rf"{_ASKING}(list|what|which) (the )?files\b",
+    "read_file": rf"{_ASKING}(read|open|show|summari[sz]e|what does|what.{{1,2}}s in){_A_FILE}",
+}
+_CHANGING = ("remind", "remember", "forget", "delete_files", "move_files", "write_file")
+_BRIEFLY = "Answer in under 60 words and without lists, unless their safety needs more."
 _SKILL_INDEX = re.compile(r"# Skills, to read with.*?(\n\n|\Z)", re.DOTALL)
 
 
-class Sparing:
+class CuedTools:
     def __init__(self, model: Model) -> None:
         self._model = model
 
@@ -49,8 +72,9 @@ class Sparing:
             # A list may go on.
             grammar = grammar.replace(f'{_STRING} "]', f'{_STRING} (", " {_STRING}){{0,30}} "]')
             # On a heartbeat, saying nothing is a right answer too.
-            grammar += f" | {_WORDS}" * (tool.name == "notify")
-        system = _SKILL_INDEX.sub("", request.system).strip()
+            if tool.name == "notify":
+                grammar += f" | {_WORDS}"
+        system = f"{_SKILL_INDEX.sub('', request.system).strip()}\n\n{_BRIEFLY}"
         plain = Request(system, messages, (), request.max_tokens, grammar=f"root ::= {grammar}")
         return await self._model.reply(plain, on_text)
 
@@ -61,7 +85,7 @@ class Sparing:
 def _cued(message: Message, tools: tuple[ToolSpec, ...]) -> ToolSpec | None:
     if not isinstance(message, UserMessage):
         return None
-    return {tool.name: tool for tool in tools}.get(cues.tool_for(_words(message)))
+    return {tool.name: tool for tool in tools}.get(_tool_for(_words(message)))
 
 
 def _words(message: Message) -> str:
@@ -71,12 +95,12 @@ def _words(message: Message) -> str:
 def _form(tool: ToolSpec, words: str) -> str:
     """It cannot copy exactly, so what the message plainly gives is filled in for it."""
     is_plain = not re.search(r"(?i)\b(not|but|except|keep)\b", words)
-    paths, times = _PATH.findall(words) * is_plain, plain_times.PHRASE.findall(words)
+    paths, times = _PATH.findall(words) if is_plain else [], plain_times.PHRASE.findall(words)
     if tool.name == "list_files":
         paths = paths or [folder for folder in OWN_WRITABLE if folder in words]
     given: dict[str, object] = {"quote": words, "path": paths[-1] if paths else None}
     if tool.name == "remember":  # It would make up a fact, and only the quote is checked.
-        given["text"] = cues.fact_in(words)
+        given["text"] = _fact_in(words)
     if tool.name != "move_files":
         given["paths"] = paths
     elif len(paths) > 1:
@@ -103,3 +127,17 @@ def _plain(message: Message, tools: tuple[ToolSpec, ...]) -> Message:
         about = re.split(r" where:| With to_details", tool.description)[0]
         text += f"\n\nTool: {about} To use it, fill in: {_form(tool, _words(message))}"
     return UserMessage(text)
+
+
+def _tool_for(words: str) -> str:
+    """Empty if it asks for none."""
+    return next((name for name, cue in _CUES.items() if re.search(cue, words, re.IGNORECASE)), "")
+
+
+def asks_for_a_change(words: str) -> bool:
+    return _tool_for(words) in _CHANGING
+
+
+def _fact_in(words: str) -> str:
+    """Without the words that ask to remember it."""
+    return re.sub(rf"(?i){_CUES['remember']}( that\b)?[\s:,.]*", r"\1", words).strip()

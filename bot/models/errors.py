@@ -1,0 +1,147 @@
+"""A server's failure as a ModelError: its kind, the server's own words, and the wait."""
+
+import json
+import math
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from bot.languages import tr
+from bot.models.base import BadRequest, ContextTooLong, ModelError
+
+# These only save tries: a refusal in other words is repaired all the same.
+_TOO_LONG = re.compile(
+    r"context.{0,20}(length|size|window)|(prompt|input|request).{0,12}too (long|large)"
+    r"|too many (input )?tokens|token count.{0,30}exceeds",
+    re.IGNORECASE,
+)
+_NO_CREDIT = re.compile(
+    r"insufficient.(quota|credits|balance|funds)|credit balance|billing.(hard.limit|not.active)",
+    re.IGNORECASE,
+)
+_BAD_KEY = re.compile(r"api.key.(is.)?(not.valid|invalid|expired)|(invalid|valid).api.key", re.I)
+_CANNOT_RENDER = re.compile(r"image|vision|multimodal|template|jinja|alternate", re.IGNORECASE)
+_STATUS_OF_TYPE = {
+    "invalid_request_error": 400,
+    "invalid_prompt": 400,
+    "authentication_error": 401,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+    "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+    "overloaded_error": 529,
+}
+
+
+def failure(
+    status: int, body: str, headers: Mapping[str, str] | None = None, key_env: str = ""
+) -> ModelError:
+    error = _classified(status, body, key_env)
+    error.status, error.said = status, _words(body) or f"HTTP {status}"
+    error.wait = _wait(headers or {}, body) if error.may_pass else None
+    return error
+
+
+def failure_in_stream(error: object, key_env: str = "") -> ModelError:
+    """For an error that comes after a 200."""
+    facts = error if isinstance(error, dict) else {}
+    code = str(facts.get("code"))
+    named = _STATUS_OF_TYPE.get(code) or _STATUS_OF_TYPE.get(str(facts.get("type")), 500)
+    status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else named
+    return failure(status, json.dumps(error), key_env=key_env)
+
+
+def unfinished(reason: str = "the model's answer broke off", detail: str = "") -> ModelError:
+    error = ModelError(reason, detail, may_pass=True)
+    error.was_billed = True
+    return error
+
+
+@contextmanager
+def expecting_format() -> Iterator[None]:
+    """Around code that reads events, which a server is free to send in any shape."""
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
+        raise unfinished("the model's server sent something unreadable", repr(error)) from error
+
+
+def _classified(status: int, body: str, key_env: str) -> ModelError:
+    detail = f"HTTP {status} {' '.join(body.split())[:400]}"
+    refused = "the model's server refused the request"
+    if status == 402 or _NO_CREDIT.search(body):
+        fix = tr("Add credit on the provider's billing page, then write again.")
+        return ModelError("the model's account has run out of credit", detail, fix=fix)
+    if status == 401 or (status < 429 and _BAD_KEY.search(body)):
+        return ModelError("the model's server refused the key", detail, fix=key_fix(key_env))
+    if status == 413 or (status in (400, 422, 429, 500) and _TOO_LONG.search(body)):
+        return ContextTooLong(detail)
+    if status in (404, 500) and _CANNOT_RENDER.search(body):
+        return BadRequest(refused, detail)
+    if status == 403:  # A key without the right, or a filter that dislikes the history.
+        return BadRequest("the model's server refused the key", detail, fix=key_fix(key_env))
+    if status == 404:
+        reason = "the server does not know the model or address in the settings"
+        return BadRequest(reason, detail, fix=tr("Correct `model` in rada.yaml, then write again."))
+    if status == 429:
+        return ModelError("the model's rate limit was reached", detail, may_pass=True)
+    if status in (408, 409) or status >= 500:
+        return ModelError("the model's server is in trouble", detail, may_pass=True)
+    if wants_responses(body):
+        return BadRequest(
+            refused, detail, fix=tr("Set `api: responses` under `model` in rada.yaml.")
+        )
+    return BadRequest(refused, detail)
+
+
+def wants_responses(words: str) -> bool:
+    return bool(re.search("/responses|responses api", words, re.IGNORECASE))
+
+
+def key_fix(key_env: str) -> str:
+    if not key_env:
+        return tr("Run `rada model` and give it the server's key, then write again.")
+    return tr(
+        "Put a working key after {name} in the home's .env, then write again.", name=f"`{key_env}=`"
+    )
+
+
+def _words(body: str) -> str:
+    """The message inside an error's JSON or page."""
+
+    def inner(value: object) -> str:
+        if isinstance(value, list):
+            return "; ".join(filter(None, map(inner, value)))
+        if isinstance(value, dict):
+            # OpenRouter has the real provider's words in `metadata.raw`.
+            keys = ("error", "message", "detail", "msg", "metadata", "raw")
+            return ": ".join(filter(None, (inner(value.get(key)) for key in keys)))
+        return (
+            _words(value) if isinstance(value, str) and value.startswith("{") else str(value or "")
+        )
+
+    with suppress(ValueError, RecursionError):
+        body = inner(json.loads(body)) or body
+    if re.match(r"\s*<(!doctype|html)", body, re.IGNORECASE):
+        body = re.sub(r"(?s)<(style|script).*?</\1>|<[^>]*>", " ", body[:20_000])
+    return " ".join(body.split())[:2000]
+
+
+def _wait(headers: Mapping[str, str], body: str) -> float | None:
+    from email.utils import parsedate_to_datetime
+
+    value = headers.get("retry-after", "")
+    in_body = re.search(r'"retryDelay\W+([\d.]+)s', body)  # Gemini sends no header.
+    readings: tuple[Callable[[], float], ...] = (
+        lambda: float(headers.get("retry-after-ms", "")) / 1000,
+        lambda: float(value),
+        lambda: parsedate_to_datetime(value).timestamp() - time.time(),
+        lambda: float(in_body[1] if in_body else ""),
+    )
+    for read in readings:
+        with suppress(ValueError):
+            if math.isfinite(seconds := read()):
+                return max(seconds, 0)
+    return None

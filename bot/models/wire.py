@@ -1,0 +1,32 @@
+"""What the wire formats share."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from bot.models.base import AssistantMessage, Message
+from bot.settings.values import ModelSettings
+
+
+def call_ids(messages: Sequence[Message], origin: str) -> dict[str, str]:
+    """Each call's ID on the wire: a server gets its own back, and others' in the strictest form."""
+    return {
+        call.id: call.id if message.origin == origin else digest(call.id)[:9]
+        for message in messages
+        if isinstance(message, AssistantMessage)
+        for call in message.calls
+    }
+
+
+def own_reasoning(message: AssistantMessage, origin: str) -> Any:
+    """What this server wants back with the message, or None."""
+    return json.loads(message.reasoning) if message.reasoning and message.origin == origin else None
+
+
+def with_extra(body: Mapping[str, Any], settings: ModelSettings) -> dict[str, Any]:
+    return {**body, **json.loads(settings.extra or "{}")}
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
