@@ -11,8 +11,8 @@ import yaml
 from benchmarks import bots, old_home
 from benchmarks.far_side import FarSide
 from benchmarks.speed import print_table
-from bot.home import Home
-from bot.services import Services
+from bot.app.features import build
+from bot.home.home import Home
 
 _CONVERSATIONS = 1000
 
@@ -29,14 +29,14 @@ def score(home: Path, embeddings: bool) -> dict[str, str]:
     (home / "rada.yaml").write_text(
         yaml.safe_dump(settings | {"memory": {"embeddings": embeddings}})
     )
-    services, began = Services(Home(home)), time.perf_counter()
-    services.recall.catch_up(patience=3600, every_log=True)
-    built, persona, column, times = time.perf_counter() - began, services.persona("coach"), {}, []
+    parts, began = build(Home(home)), time.perf_counter()
+    parts.recall.catch_up(patience=3600, every_log=True)
+    built, persona, column, times = time.perf_counter() - began, parts.personas.get("coach"), {}, []
     for language, pairs in planted_facts().items():
         found = 0
         for fact, question in pairs.items():
             began = time.perf_counter()
-            found += any(fact in hit.text for hit in services.recall.search(persona, question, 5))
+            found += any(fact in hit.text for hit in parts.recall.search(persona, question, 5))
             times.append(1000 * (time.perf_counter() - began))
         column[f"Recall@5, {language}"] = f"{found} of {len(pairs)}"
     return column | {

@@ -12,28 +12,27 @@ from benchmarks import bots, old_home
 from benchmarks.far_side import FarSide
 from benchmarks.recall import planted_facts
 from benchmarks.speed import p95, print_table
-from bot.home import Home
-from bot.memory.check import check_files
-from bot.services import Services
-from bot.turns.prompt import Prompt
+from bot.app.features import build
+from bot.features.check.lint import check_files
+from bot.home.home import Home
 from state import git
 
 _CONVERSATIONS, _TURNS = 6, 25
 
 
 def in_process(home: Path, questions: list[str]) -> dict[str, str]:
-    services = Services(Home(home))
+    parts = build(Home(home))
     git.commit(home, git.Change("Generated"))
     began = time.perf_counter()
-    services.recall.catch_up(patience=3600, every_log=True)
-    built, persona, times = time.perf_counter() - began, services.persona("coach"), []
+    parts.recall.catch_up(patience=3600, every_log=True)
+    built, persona, times = time.perf_counter() - began, parts.personas.get("coach"), []
     for question in questions:
         began = time.perf_counter()
-        services.recall.search(persona, question)
+        parts.recall.search(persona, question)
         times.append(1000 * (time.perf_counter() - began))
     began = time.perf_counter()
     check_files(home)
-    checked, prompt = time.perf_counter() - began, Prompt(services, persona)
+    checked, prompt = time.perf_counter() - began, parts.prompts.of(persona)
     read = sum(prompt.count(part.text) for part in prompt.fresh_read_set())
     return {
         "Read set, of a budget of 30,000": f"{read:,} tokens",

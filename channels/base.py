@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Literal, NewType, Protocol
+from typing import Literal, NewType, Protocol, runtime_checkable
 
 ChatId = NewType("ChatId", str)
 """The channel's name, a colon and its own ID for the chat; in a topic, a slash and the topic's."""
@@ -139,16 +139,9 @@ class NotShared(Rejected):
 
 
 class Channel(Protocol):
+    """All that a channel must do. The Protocols below it are optional."""
+
     def serves(self, chat: str) -> bool: ...
-
-    async def require_privacy(self, chat: ChatId) -> None:
-        """Raises Exposed or SendError. `send`, `edit` and `progress` check this themselves."""
-
-    async def download(self, attachment: Attachment) -> bytes:
-        """Tries once. Raises SendError or Rejected."""
-
-    async def open_topic(self, chat: ChatId, title: str) -> ChatId:
-        """A new thread beside the chat. Raises Rejected where there are none."""
 
     async def listen(self, receive: Receive) -> None:
         """Runs until cancelled or out of input. Acknowledges only after `receive` returns."""
@@ -156,8 +149,15 @@ class Channel(Protocol):
     def send(self, chat: ChatId, message: Outgoing, skip: int = 0) -> AsyncIterator[MessageId]:
         """Tries once, and yields each part as it arrives. The first `skip` parts are left out."""
 
-    async def edit(self, chat: ChatId, last_part: MessageId, message: Outgoing) -> None: ...
 
+@runtime_checkable
+class Edits(Protocol):
+    async def edit(self, chat: ChatId, last_part: MessageId, message: Outgoing) -> None:
+        """Safe to repeat. Without it, a card's outcome comes as a new message."""
+
+
+@runtime_checkable
+class ShowsProgress(Protocol):
     def progress(
         self, chat: ChatId, speaker: str, text: Callable[[], str]
     ) -> AbstractAsyncContextManager[None]:
@@ -166,6 +166,27 @@ class Channel(Protocol):
         If `text()` is not empty when the block ends, a message follows that may take its place.
         """
 
+
+@runtime_checkable
+class HasGroups(Protocol):
+    async def require_privacy(self, chat: ChatId) -> None:
+        """Raises Exposed or SendError. `send`, `edit` and `progress` check this themselves."""
+
+
+@runtime_checkable
+class Downloads(Protocol):
+    async def download(self, attachment: Attachment) -> bytes:
+        """Tries once. Raises SendError or Rejected."""
+
+
+@runtime_checkable
+class HasTopics(Protocol):
+    async def open_topic(self, chat: ChatId, title: str) -> ChatId:
+        """A new thread beside the chat. Raises Rejected where there are none."""
+
+
+@runtime_checkable
+class HasMenu(Protocol):
     async def set_menu(self, commands: Sequence[tuple[str, str]]) -> None:
         """Offers the commands, each with its description. Raises SendError."""
 

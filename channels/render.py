@@ -143,9 +143,9 @@ class _Writer:
             return
         for number, row in enumerate(rows[1:]):
             for column, (heading, cell) in enumerate(zip(cells[0], row, strict=True)):
-                self.text += "\n" if column else "\n\n" * bool(number)
+                self.text += "\n" if column else ("\n\n" if number else "")
                 with self._styled("" if column else "bold"):
-                    self.text += f"{heading}: " * bool(heading)
+                    self.text += f"{heading}: " if heading else ""
                     self._inline(cell.children)
 
     @contextmanager

@@ -68,16 +68,8 @@ class Database:
         else:
             callback()
 
-    def note(self, key: str) -> str:
-        row = self.run("SELECT value FROM notes WHERE key = ?", key).fetchone()
-        return str(row["value"]) if row else ""
-
-    def set_note(self, key: str, value: str) -> bool:
-        """Says whether that changed it."""
-        changed = self.note(key) != value
-        if changed:
-            self.run("REPLACE INTO notes VALUES (?, ?)", key, value)
-        return changed
+    def copy_to(self, path: Path) -> None:
+        self.run("VACUUM INTO ?", str(path))
 
     def scrub(self) -> None:
         """Leaves no trace on disk of deleted rows."""

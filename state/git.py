@@ -45,12 +45,19 @@ class Commits:
     def add(self, change: Change) -> None:
         self._db.insert("commits", **vars(change))
 
+    def later(self, message: str) -> None:
+        """Queues a commit of whatever has changed in the home."""
+        self.add(Change(message))
+
     def oldest(self) -> tuple[int, Change] | None:
         row = self._db.run("SELECT * FROM commits ORDER BY id LIMIT 1").fetchone()
         return (row[0], Change(*row[1:])) if row else None
 
     def finish(self, number: int) -> None:
         self._db.run("DELETE FROM commits WHERE id = ?", number)
+
+    def clear(self) -> None:
+        self._db.run("DELETE FROM commits")
 
     def waiting_paths(self) -> list[str]:
         return [
@@ -110,7 +117,7 @@ def prepare(home: Path) -> None:
     text = path.read_text(errors="replace") if path.exists() else ""
     if missing := [name for name in _IGNORED if name not in text.split()]:
         with path.open("a") as file:
-            file.write("\n" * bool(text) + "\n".join(missing) + "\n")
+            file.write(("\n" if text else "") + "\n".join(missing) + "\n")
 
 
 def _stage(home: Path, path: str, text: str) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from state import files
 from state.db import Database
 from state.git import Change, Commits
+from state.notes import Note, Notes
 
 
 class Reader(NamedTuple):
@@ -19,9 +20,12 @@ class Reader(NamedTuple):
     """A folder's file of that name, in any letter case."""
 
 
+_STAMP, _EDITION = Note("stamp", str), Note("edition", int)
+
+
 class MarkdownFiles:
     def __init__(self, home: Path, db: Database, reader: Reader) -> None:
-        self.home, self._db = home, db
+        self.home, self._db, self._notes = home, db, Notes(db)
         self.read, self.read_or_last, self.find = reader
 
     def change(self, path: Path, edit: Callable[[str], str], message: str) -> None:
@@ -38,21 +42,18 @@ class MarkdownFiles:
                     return
                 if written := files.replace(path, after, expecting=stamp):
                     break
-            self._db.set_note(self._stamp_key(path), written)
+            self._notes.set(_STAMP, written, self.name(path))
             Commits(self._db).add(Change(message, self.name(path), before, after))
 
     def edition(self, paths: Iterable[Path] = ()) -> int:
         """A number that rises when one of the files is changed by anything but `change`."""
-        if [path for path in paths if self._db.set_note(self._stamp_key(path), files.stamp(path))]:
+        if [path for path in paths if self._notes.set(_STAMP, files.stamp(path), self.name(path))]:
             self.new_edition()
-        return int(self._db.note("edition") or 0)
+        return self._notes.get(_EDITION) or 0
 
     def new_edition(self) -> None:
         """Open conversations will read the files again, as after a hand edit."""
-        self._db.set_note("edition", str(self.edition() + 1))
+        self._notes.set(_EDITION, self.edition() + 1)
 
     def name(self, path: Path) -> str:
         return str(path).removeprefix(f"{self.home}/")
-
-    def _stamp_key(self, path: Path) -> str:
-        return f"stamp:{self.name(path)}"

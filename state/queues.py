@@ -1,8 +1,11 @@
 """The inbox and the outbox. Payloads are opaque text: what they mean is the application's."""
 
+import sqlite3
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Literal
 
 from state.db import Database
@@ -100,33 +103,24 @@ class Inbox:
         self._db.run("DELETE FROM inbox WHERE status = 'done' AND at < ?", before)
 
 
+def abandon_begun_work(database: Path) -> None:
+    """In a restored copy: what was under way then may have been done since."""
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True)) as db, db:
+        db.execute(
+            "UPDATE inbox SET status = 'failed' WHERE status != 'done'"
+            " AND (turn IS NOT NULL OR json_extract(payload, '$.kind') = 'tap')"
+        )
+
+
 class Outbox:
     def __init__(self, db: Database) -> None:
         self._db = db
         self.on_added: Callable[[str], None] = lambda chat: None
-        self.holds: Callable[[str], bool] = lambda chat: False
-        self.thread_of: Callable[[str], str] = lambda chat: ""
 
-    def add(
-        self,
-        chat: str,
-        payload: str,
-        persona: str | None = None,
-        tag: str | None = None,
-        is_edit: bool = False,
-    ) -> None:
-        """An edit replaces the messages that were sent with the same tag."""
-        status = "held" if self.holds(chat) else "waiting"
-        self._db.insert(
-            "outbox",
-            status=status,
-            chat=chat,
-            payload=payload,
-            persona=persona,
-            tag=tag,
-            is_edit=is_edit,
-            thread=self.thread_of(chat),
-        )
+    def add(self, chat: str, payload: str, is_held: bool, **columns: object) -> None:
+        """`columns` are OutboxItem's. An edit replaces the messages sent with the same tag."""
+        status = "held" if is_held else "waiting"
+        self._db.insert("outbox", status=status, chat=chat, payload=payload, **columns)
         self._db.after_commit(lambda: self.on_added(chat))
 
     def release(self, chat: str) -> None:

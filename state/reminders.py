@@ -1,7 +1,9 @@
 """Reminders, and when each is due."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from state import erasing
 from state.db import Database
 
 
@@ -33,3 +35,6 @@ class Reminders:
         """False if another process has moved it first."""
         sql = "UPDATE reminders SET due = ? WHERE id = ? AND due = ?"
         return self._db.run(sql, due, reminder.id, reminder.due).rowcount > 0
+
+    def rewrite(self, edit: Callable[[str], str]) -> None:
+        erasing.rewrite_column(self._db, "reminders", "text", edit)

@@ -188,6 +188,10 @@ _VERSION_3 = """
 ALTER TABLE outbox ADD COLUMN thread TEXT NOT NULL DEFAULT '';  -- where its question was asked
 -- A begun item that waits for its model has the status `deferred`.
 CREATE INDEX inbox_deferred ON inbox (lane) WHERE status = 'deferred';
+-- Notes are JSON or plain text, and an owner is named with their channel.
+UPDATE notes SET value = '["' || replace(value, ' ', '", "') || '"]'
+    WHERE key IN ('pairing', 'topics') AND value != '';
+UPDATE notes SET value = 'telegram:' || value WHERE key = 'last_owner';
 """
 
 MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3)

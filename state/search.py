@@ -90,7 +90,8 @@ class SearchIndex:
                     continue
                 if time.monotonic() > deadline:
                     return False
-                logs_seen += is_logs * self._sync_folder(folder, folder in present)
+                found = self._sync_folder(folder, folder in present)
+                logs_seen += found if is_logs else 0
                 if stamp != known.get(folder):
                     self.db.execute("REPLACE INTO folders VALUES (?, ?)", (folder, stamp))
             return True

@@ -82,7 +82,7 @@ def _stems(word: str) -> tuple[str, ...]:
     if not word.isalpha():
         return (word,)
     stems = []
-    for stem in (_ENDING.sub("", word), *[word] * (word[-1] in "mwh")):
+    for stem in (_ENDING.sub("", word), *([word] if word[-1] in "mwh" else [])):
         if len(stem) > 3:
             stem = re.sub(r"(?<=[^aeiouy])i?e(?=[^aeiouy]$)", "", stem)  # nájem, nájmu
             stem = re.sub(r"(.)\1$", r"\1", stem)  # running, run

@@ -3,14 +3,15 @@
 from pathlib import Path
 
 from state.audit import Audit, Ledger
+from state.buttons import ButtonRows
 from state.conversations import Conversations
 from state.db import Database
 from state.git import Commits
 from state.grants import Grants
 from state.logs import Logs
 from state.markdown import MarkdownFiles, Reader
+from state.notes import Notes
 from state.notices import Notices
-from state.offers import Offers
 from state.pages import Pages
 from state.queues import Inbox, Outbox
 from state.reminders import Reminders
@@ -28,7 +29,8 @@ class Store:
         self.outbox = Outbox(self.db)
         self.turns = Turns(self.db)
         self.approvals = Approvals(self.db)
-        self.offers = Offers(self.db)
+        self.buttons = ButtonRows(self.db)
+        self.notes = Notes(self.db)
         self.commits = Commits(self.db)
         self.grants = Grants(self.db)
         self.audit = Audit(self.db)

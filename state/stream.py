@@ -95,7 +95,7 @@ def parse(month: str) -> list[Entry]:
     """Text above the first heading, other than a title, is an entry too."""
     above, *pieces = _HEADING.split(month)
     note = re.sub(r"^\s*# .*", "", above).strip()
-    return [Entry("", note)] * bool(note) + [
+    return ([Entry("", note)] if note else []) + [
         Entry(heading.strip(), text.strip())
         for heading, text in zip(pieces[::2], pieces[1::2], strict=True)
     ]

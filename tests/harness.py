@@ -6,10 +6,13 @@ import sqlite3
 import sys
 from contextlib import closing
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
+import pytest
 import yaml
 
+from bot.core.messenger import unprompted
 from tests.fakes.server import until
 from tests.fakes.telegram import OWNER, TOKEN
 
@@ -144,3 +147,22 @@ def snapshot(rada):
         if p.is_file() and skipped.isdisjoint(p.relative_to(rada.user).parts)
     )
     return {path: path.read_bytes() for path in paths}
+
+
+async def tick(app, parts):
+    """Does at once what the clock has made due, in an application of this process."""
+
+    async def run(chore):
+        unprompted.set(True)
+        if work := chore():
+            await work
+
+    chores = (chore.run for feature in parts.registry.features for chore in feature.chores)
+    for chore in (app.upkeep.do_what_is_due, *chores):
+        await asyncio.create_task(run(chore))
+
+
+def needs(*features):
+    """For a test outside a feature's own folder that cannot do without it."""
+    gone = [name for name in features if not find_spec(f"bot.features.{name}")]
+    return pytest.mark.skipif(bool(gone), reason=f"there is no feature {gone}")

@@ -122,20 +122,21 @@ class Fields:
             items = re.split(separator, self.text(key))
         return tuple(item.strip() for item in items if item.strip())
 
-    def paths(self, key: str, base: Path) -> tuple[Path, ...]:
+    def paths(self, key: str) -> tuple[Path, ...]:
+        """A relative one starts at the file's folder."""
         paths = []
         for text in self.texts(key, separator=r"[,;] *(?=[~/])"):
             if re.search(r"[*?$\\\0“”„]", text):
                 fix = "Name the folder itself, as in ~/Documents, with no pattern or variable."
                 raise self.error(key, f'"{text}" is not a plain path. {fix}')
             try:
-                paths.append(base / Path(text).expanduser())
+                paths.append(self._path.parent / Path(text).expanduser())
             except RuntimeError:
                 raise self.error(key, f'"{text}" names no user. Start it with ~/.') from None
         return tuple(paths)
 
-    def variable(self, key: str, default: str = "") -> str:
-        if (name := self.text(key, default)) and not name.isidentifier():
+    def variable(self, key: str) -> str:
+        if (name := self.text(key)) and not name.isidentifier():
             # Not quoted: what stands here is often the key itself.
             fix = "Write a name like OPENAI_API_KEY here, and put the key itself in .env."
             raise self.error(key, f"is not the name of a variable. {fix}")
@@ -143,25 +144,23 @@ class Fields:
 
     def machine(self, key: str) -> str:
         if not re.fullmatch(r"([\w.-]*\w)?", name := fold(self.text(key)), re.ASCII):
-            raise self.error(
-                key, f'"{name}" names no machine. Write the name that `rada sync` shows.'
-            )
+            raise self.error(key, f'"{name}" names no machine. Write one that `rada sync` shows.')
         return name
 
-    def choice(self, key: str, options: Collection[str], default: str) -> str:
-        value = self.text(key, default).lower()
+    def choice(self, key: str, options: Collection[str]) -> str:
+        value = self.text(key).lower()
         if value not in options:
             raise self.error(key, f'"{value}" is not an option. {suggest(value, options)}')
         return value
 
-    def flag(self, key: str, default: bool) -> bool:
-        value = self.text(key, str(default)).lower()
+    def flag(self, key: str) -> bool:
+        value = self.text(key).lower()
         if value not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
             raise self.error(key, f'"{value}" is neither. Write true or false.')
         return value in ("true", "yes", "on", "1")
 
-    def number(self, key: str, default: int, least: int = 1) -> int:
-        value = self.text(key, str(default))
+    def number(self, key: str, least: int = 0) -> int:
+        value = self.text(key)
         if not re.fullmatch(r"\d{1,15}|\d{1,3}([ ,_]\d{3}){1,4}", value):
             raise self.error(
                 key, f'"{value}" is not a whole number. Write digits only, like 30000.'
@@ -171,9 +170,7 @@ class Fields:
             raise self.error(key, f"{number} is too small. Write {least} or more.")
         return number
 
-    def duration(self, key: str) -> timedelta | None:
-        if key not in self:
-            return None
+    def duration(self, key: str) -> timedelta:
         value = self.text(key).lower()
         if value.isdigit():
             raise self.error(key, f'"{value}" has no unit. Write {value}m for {value} minutes.')
@@ -204,16 +201,16 @@ class Fields:
             raise self.error(key, f'"{name}" is not a time zone. {fix}')
         return find_zone(name) if name else None
 
-    def size(self, key: str, default: int) -> int:
-        value = self.text(key, f"{default}B")
+    def size(self, key: str) -> int:
+        value = self.text(key)
         found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) *(?:([kmg])(i?)b?|b)", value.lower())
         if found is None:
             raise self.error(key, f'"{value}" is not a size. Write 500KB or 5MB.')
         return int(float(found[1]) * (1024 if found[3] else 1000) ** " kmg".index(found[2] or " "))
 
-    def url(self, key: str, default: str = "") -> str:
-        url = self.text(key, default).rstrip("/")
-        if key in self and not is_address(url):
+    def url(self, key: str) -> str:
+        url = self.text(key).rstrip("/")
+        if not is_address(url):
             raise self.error(key, f'"{url}" is not an address. Write it like http://host:8080/v1.')
         return url
 

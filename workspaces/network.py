@@ -94,8 +94,8 @@ class Network:
         return f"Network: {allowed}; any other {'asks' if self.asks_for_others else 'is refused'}."
 
 
-def read_network(fields: Fields) -> Network:
-    entries = tuple(entry.lower().rstrip(".") for entry in fields.texts("network", r"[,; ]"))
+def read_network(fields: Fields, key: str) -> Network:
+    entries = tuple(entry.lower().rstrip(".") for entry in fields.texts(key, r"[,; ]"))
     if entries in (("none",), ("no",), ("off",), ("false",)):
         return Network((), asks_for_others=False)
     listed = []
@@ -107,8 +107,8 @@ def read_network(fields: Fields) -> Network:
             listed.append(f"{found[1] or ''}{found[2].encode('idna').decode()}{found[3] or ''}")
         except UnicodeError:
             fix = 'Write hosts like [example.org, "*.example.org"], or none, or lan.'
-            raise fields.error("network", f'"{entry}" is not a host. {fix}') from None
-    return Network(tuple(listed), not fields.flag("network_only", entries == ("lan",)))
+            raise fields.error(key, f'"{entry}" is not a host. {fix}') from None
+    return Network(tuple(listed), asks_for_others=entries != ("lan",))
 
 
 def _inner(address: Address) -> Address:

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
+
+from workspaces import typed
 from workspaces.boundaries import Boundaries, load_boundaries
 from workspaces.fields import Fields
 from workspaces.folders import named, subfolders
@@ -16,7 +19,13 @@ from workspaces.text import FileError, Load, fold, load_now, read_text
 STARTERS = Path(__file__).parent / "starters"
 STARTER_SKILLS = STARTERS / "_skills"
 
-KEYS = ("title", "emoji", "model", "shared_memory", "council")
+
+class FrontMatter(Struct, frozen=True):
+    title: str = ""
+    emoji: str = ""
+    model: Fields = Fields(None, Path())
+    shared_memory: bool = True
+    council: bool = True
 
 
 @dataclass(frozen=True)
@@ -55,17 +64,11 @@ def persona_folders(workspaces: Path) -> dict[str, Path]:
 
 
 def load_role(path: Path) -> Role:
-    fields, instructions = read_page(path, KEYS)
-    fields.refuse_misspellings(KEYS)
-    name = path.parent.name
-    title = fields.text("title", name[:1].upper() + name[1:])
-    return Role(
-        title=" ".join(f"{fields.text('emoji')} {title}".split())[:64],
-        instructions=instructions,
-        model=fields.section("model"),
-        shared_memory=fields.flag("shared_memory", True),
-        on_council=fields.flag("council", True),
-    )
+    fields, instructions = read_page(path, FrontMatter.__struct_fields__)
+    fields.refuse_misspellings(FrontMatter.__struct_fields__)
+    keys, name = typed.read(fields, FrontMatter, allows_others=True), path.parent.name
+    title = " ".join(f"{keys.emoji} {keys.title or name[:1].upper() + name[1:]}".split())[:64]
+    return Role(title, instructions, keys.model, keys.shared_memory, keys.council)
 
 
 def load_persona(

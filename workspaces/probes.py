@@ -58,4 +58,4 @@ def load_probes(path: Path) -> list[Probe]:
 def _holds(answer: str, phrase: str) -> bool:
     """From the start of a word, so that `goal` finds "goals" and `ill` does not find "will"."""
     text, wanted = (fold(" ".join(part.split())).replace("’", "'") for part in (answer, phrase))
-    return bool(re.search(r"(?<!\w)" * wanted[0].isalnum() + re.escape(wanted), text))
+    return bool(re.search((r"(?<!\w)" if wanted[0].isalnum() else "") + re.escape(wanted), text))

@@ -5,13 +5,21 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from msgspec import Struct
+
+from workspaces import typed
 from workspaces.fields import Fields
 from workspaces.folders import named, subfolders
 from workspaces.frontmatter import parse_page
 from workspaces.text import FileError, Load, load_now, read_text
 
 ORIGIN = ".origin.yaml"
-_KEYS = ("name", "description", "triggers")
+
+
+class _FrontMatter(Struct, frozen=True):
+    name: str = ""
+    description: str = ""
+    triggers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,14 +49,15 @@ def load_skill(path: Path) -> Skill:
 
 @lru_cache(maxsize=256)
 def parse_skill(text: str, path: Path) -> Skill:
-    fields, body = parse_page(text, path, _KEYS)
-    fields.refuse_misspellings(_KEYS)
+    fields, body = parse_page(text, path, _FrontMatter.__struct_fields__)
+    fields.refuse_misspellings(_FrontMatter.__struct_fields__)
+    keys = typed.read(fields, _FrontMatter, allows_others=True)
     if not body:
         raise FileError(path, "is missing or empty. Write the skill's steps in it.")
     return Skill(
-        name=" ".join(fields.text("name", path.parent.name).split()),
-        description=" ".join(fields.text("description", body.split("\n")[0]).split()),
-        triggers=fields.texts("triggers") or _listed_in_metadata(fields),
+        name=" ".join((keys.name or path.parent.name).split()),
+        description=" ".join((keys.description or body.split("\n")[0]).split()),
+        triggers=keys.triggers or _listed_in_metadata(fields),
         body=body,
         path=path,
         text=text,

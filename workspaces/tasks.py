@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
+
+from workspaces import typed
 from workspaces.frontmatter import parse_page
 from workspaces.text import FileError, fold, read_text
 
@@ -11,10 +14,16 @@ _STATUS = re.compile(r"(?im)^[^\w\n]{0,8}(?:status|stav|stan)\**[^\S\n]{0,3}:[* 
 _OVER = re.compile(r"\W*(done|closed|complete|cancel|dropped|hotov|zrusen|gotow|zrobion|anulow)")
 
 
-@dataclass(frozen=True)
-class Source:
-    path: str
-    revision: str
+class Source(Struct, frozen=True):
+    path: str = ""
+    revision: str = ""
+
+
+class _FrontMatter(Struct, frozen=True, rename={"sender": "from"}):
+    title: str = ""
+    status: str = ""
+    sender: str = ""
+    stale: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,18 +47,13 @@ def load_task(path: Path) -> Task:
     """The status stands in the front matter, or on a line of its own. With none, it is open."""
     fields, body = parse_page(text := read_text(path), path)
     heading, status = re.search(r"(?m)^#+[^\S\n]*(\S.*)", body), _STATUS.search(body)
-    return Task(
-        path=path,
-        title=" ".join(fields.text("title", heading[1] if heading else path.stem).split()),
-        status=" ".join(fields.text("status", status[1] if status else "open").split()),
-        text=text,
-        sender=fields.text("from"),
-        sources=tuple(
-            Source(source.text("path"), source.text("revision"))
-            for source in (fields.sections("sources") if "from" in fields else ())
-        ),
-        stale=fields.texts("stale"),
-    )
+    keys = typed.read(fields, _FrontMatter, allows_others=True)
+    title = " ".join((keys.title or (heading[1] if heading else path.stem)).split())
+    state = " ".join((keys.status or (status[1] if status else "open")).split())
+    # In a task that the person wrote, `sources` may be anything.
+    listed = fields.sections("sources") if keys.sender else []
+    sources = tuple(typed.read(source, Source, allows_others=True) for source in listed)
+    return Task(path, title, state, text, keys.sender, sources, keys.stale)
 
 
 def load_tasks(persona_folder: Path) -> tuple[list[Task], list[FileError]]:

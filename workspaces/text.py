@@ -1,6 +1,5 @@
 """Text files as people save them: any common encoding, any line ending."""
 
-import codecs
 import unicodedata
 from collections.abc import Callable
 from pathlib import Path
@@ -9,11 +8,8 @@ from typing import Protocol, TypeVar
 T = TypeVar("T")
 MAX_FILE_BYTES = 4_000_000
 
-# The letters beyond ASCII of languages that each Windows code page is used for.
-_ALPHABETS = {
-    "cp1250": ("áčďéěíňóřšťúůýž", "ąćęłńóśźż", "áäčďéíĺľňóôŕšťúýž"),
-    "cp1252": ("äöüß", "àâæçéèêëîïôœùûü", "áéíñóúü", "àèéìòù", "áàâãçéêíóôõú", "åäæéöø"),
-}
+# With every encoding to choose from, a short text is often misread.
+_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1250", "cp1251", "cp1252", "cp932")
 
 
 class FileError(Exception):
@@ -52,9 +48,13 @@ def read_text(path: Path) -> str:
 
 def decode(data: bytes, path: Path) -> str:
     """As `read_text` would give it. `path` is for the error."""
-    text = _decode(data, path).replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text:
-        raise FileError(path, "is not a text file. Save it as plain text, in UTF-8.")
+    # Loading chardet takes 0.2 s and 36 MiB, which Rada's own format must not cost.
+    is_utf8 = b"\0" not in data and data.decode(errors="ignore").encode() == data
+    try:
+        text = data.decode("utf-8" if is_utf8 else _encoding_of(data))
+    except (UnicodeDecodeError, LookupError):
+        raise FileError(path, "is not a text file. Save it as plain text, in UTF-8.") from None
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     # \x1a is the end-of-file mark of old Windows tools.
     return text.replace("\ufeff", "").rstrip("\x1a")
 
@@ -65,33 +65,9 @@ def fold(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def _decode(data: bytes, path: Path) -> str:
-    try:
-        return data.decode(_unicode_encoding(data))
-    except UnicodeDecodeError as error:
-        readings = {text for page in _ALPHABETS if (text := _plausible(data, page))}
-        if len(readings) == 1:
-            return readings.pop()
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FileError(path, "the encoding is unclear. Save the file as UTF-8.", line) from None
+def _encoding_of(data: bytes) -> str:
+    import chardet
 
-
-def _unicode_encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    head = data[:200]
-    if head.count(0) > len(head) // 4:
-        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    return "utf-8"
-
-
-def _plausible(data: bytes, page: str) -> str | None:
-    """The text in that code page, if it then reads as one of the page's languages."""
-    try:
-        text = data.decode(page)
-    except UnicodeDecodeError:
-        return None
-    unusual = {c for c in text.lower() if not c.isascii()} - set("\xa0„“”‚‘’«»–—…•·°§€©®™×")
-    return text if any(unusual <= set(letters) for letters in _ALPHABETS[page]) else None
+    return (
+        chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"] or ""
+    )

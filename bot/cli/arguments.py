@@ -10,6 +10,7 @@ def parser() -> argparse.ArgumentParser:
         "then serves Telegram if there is a token, and chats in the terminal if not.",
     )
     parser.add_argument("--home", metavar="DIR", help="default: RADA_HOME, else ~/.rada")
+    parser.add_argument("--version", action="store_true", help="print the version, and exit")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     init = commands.add_parser("init", help="make a home with the starters; never overwrites")

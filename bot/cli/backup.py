@@ -7,15 +7,23 @@ import tarfile
 import tempfile
 import zlib
 from argparse import Namespace
-from contextlib import closing
 from pathlib import Path
 
+from bot.app.features import build
 from bot.cli.main import UsageError, show
-from bot.home import Home
-from bot.services import Services
+from bot.home.home import Home
 from state import files
+from state.queues import abandon_begun_work
 
 _DATABASE = "run/rada.db"
+_DAMAGED = (
+    tarfile.TarError,
+    EOFError,
+    zlib.error,
+    sqlite3.DatabaseError,
+    KeyError,
+    FileNotFoundError,
+)
 
 
 def run(home: Home, arguments: Namespace) -> int:
@@ -28,10 +36,9 @@ def run(home: Home, arguments: Namespace) -> int:
 
 def _back_up(home: Home, target: Path, with_secrets: bool) -> None:
     """Works while Rada runs. The database is taken first, so the files are no older than it."""
-    home.require_settings()
-    services = Services(home)
+    parts = build(home)
     if target.is_dir():
-        target /= f"rada-{services.now():%Y-%m-%dT%H-%M-%S}.tar.gz"
+        target /= f"rada-{parts.clock.now():%Y-%m-%dT%H-%M-%S}.tar.gz"
     if os.path.lexists(target) or target.is_relative_to(home.root):
         raise UsageError(f"{target} exists, or lies in the home. Name a new file somewhere else.")
     left = {"run", *([] if with_secrets else [home.env_file.name])}
@@ -45,7 +52,7 @@ def _back_up(home: Home, target: Path, with_secrets: bool) -> None:
 
     with tempfile.TemporaryDirectory(prefix=".rada-", dir=target.parent) as scratch:
         database, draft = Path(scratch, "db"), Path(scratch, "archive")
-        services.store.db.run("VACUUM INTO ?", str(database))
+        parts.store.db.copy_to(database)
         with files.locked(home.run / "git.lock"), tarfile.open(draft, "w:gz") as archive:
             archive.add(database, _DATABASE)
             for path in paths:
@@ -54,7 +61,7 @@ def _back_up(home: Home, target: Path, with_secrets: bool) -> None:
         with draft.open("rb") as file:
             os.fsync(file.fileno())
         draft.rename(target)
-    print(f"Wrote {target}." + " It has no .env; --with-secrets adds it." * (not with_secrets))
+    print(f"Wrote {target}." + ("" if with_secrets else " It has no .env; --with-secrets adds it."))
 
 
 def _restore(home: Home, source: Path) -> None:
@@ -69,23 +76,8 @@ def _restore(home: Home, source: Path) -> None:
             with tarfile.open(source, "r:gz") as archive:
                 for member in archive:
                     _extract(archive, member, draft)
-            with (
-                closing(sqlite3.connect(f"{(draft / _DATABASE).as_uri()}?mode=rw", uri=True)) as db,
-                db,
-            ):
-                # What was under way then may have been done since.
-                db.execute(
-                    "UPDATE inbox SET status = 'failed' WHERE status != 'done'"
-                    " AND (turn IS NOT NULL OR json_extract(payload, '$.kind') = 'tap')"
-                )
-        except (
-            tarfile.TarError,
-            EOFError,
-            zlib.error,
-            sqlite3.DatabaseError,
-            KeyError,
-            FileNotFoundError,
-        ) as error:
+            abandon_begun_work(draft / _DATABASE)
+        except _DAMAGED as error:
             raise UsageError(
                 f"{source} is not a whole backup from `rada backup` ({error})."
             ) from None

@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import json
 import secrets
 import signal
 import sys
@@ -10,18 +9,23 @@ from argparse import Namespace
 from contextlib import aclosing, suppress
 from typing import IO
 
-from bot.actions import cards
-from bot.app import App, running
+from bot.app.app import App, running
+from bot.app.features import build
+from bot.app.parts import Parts
 from bot.cli import model
 from bot.cli.main import UsageError, find_persona
-from bot.events import Wake
-from bot.home import TOKEN, Home
-from bot.logs import start_logging
-from bot.services import Services
-from bot.turns import opening
+from bot.core.channels import Connection
+from bot.core.events import Wake
+from bot.home.home import TOKEN, Home
+from bot.home.logs import start_logging
+from bot.turn.cards import buttons_of
 from channels.base import Button, ChatId, Incoming, Tap
-from channels.terminal.channel import Terminal
+from channels.terminal.channel import SENDER, Terminal
 from state import files
+from state.notes import Note
+
+_LEFT = Note("buttons", list[tuple[str, str]])
+"""The buttons that the last run in a terminal ended on."""
 
 
 def run(home: Home, arguments: Namespace) -> int:
@@ -32,13 +36,14 @@ def converse(
     home: Home, persona: str | None = None, message: str | None = None, greets: bool = False
 ) -> int:
     """Returns 1 if a single message, or a piped one, went unanswered."""
+    parts = build(home)
     name = find_persona(home, persona or home.default_persona())
     if message is not None and not message.strip():
         raise UsageError('The message is empty. Write it after -m, as in -m "Hello".')
-    start_logging(home)
+    start_logging(home.run, home.redact)
     chat, lock = _free_chat(home)
     with lock, suppress(asyncio.CancelledError):
-        return asyncio.run(_converse(home, chat, name if persona else None, message, greets))
+        return asyncio.run(_converse(parts, chat, name if persona else None, message, greets))
     return 130
 
 
@@ -52,54 +57,53 @@ def _free_chat(home: Home) -> tuple[ChatId, IO[str]]:
 
 
 async def _converse(
-    home: Home, chat: ChatId, persona: str | None, message: str | None, greets: bool
+    parts: Parts, chat: ChatId, persona: str | None, message: str | None, greets: bool
 ) -> int:
-    async with aclosing(Services(home)) as services:
+    home, notes = parts.home, parts.store.notes
+
+    def own_chat(owner: str) -> ChatId | None:
+        # With a token, or on another machine, the heartbeat belongs to `rada serve`.
+        return chat if home.is_server and not home.secret(TOKEN) else None
+
+    async with aclosing(parts):
         if persona:
-            opening.choose_persona(services, chat, persona)
+            parts.personas.choose(chat, persona)
         # No task runs yet, so the download may block, and Ctrl-C must be able to end it.
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        model.prepare(home, home.model_for(home.persona(opening.chosen_persona(services, chat))))
-        terminal = Terminal(chat, services.clock.time, home.run / "typed.txt")
+        model.prepare(home, home.model_for(home.persona(parts.personas.chosen(chat))))
+        terminal = Terminal(chat, parts.clock.time, home.run / "typed.txt")
+        connection = Connection("terminal", terminal, lambda: [SENDER], own_chat)
         is_script = message is not None or not sys.stdin.isatty()
-        async with running(services, terminal, waits_for_model=not is_script) as app:
+        async with running(parts, [connection], waits_for_model=not is_script) as app:
             terminal.until_answered = app.until_answered
             _stop_on_interrupt(app, terminal)
             if message is None:
-                await _talk(services, app, terminal, greets)
+                await _talk(parts, app, terminal, greets)
             else:
                 await app.until_answered()
-                terminal.buttons += _last_buttons(services, chat)
+                terminal.buttons += tuple(Button(*pair) for pair in notes.get(_LEFT, chat) or ())
+                for newest in parts.store.approvals.pending(chat)[-1:]:
+                    terminal.buttons += buttons_of(newest)
                 await app.receive(terminal.interpret(message))
             await app.until_answered()
             app.stop_chores()
-            await app.tidy()
+            await app.upkeep.tidy()
             await app.until_answered()
-            offered = json.dumps([[button.label, button.data] for button in terminal.buttons])
-            services.store.db.set_note(f"buttons:{chat}", offered)
+            notes.set(_LEFT, [(button.label, button.data) for button in terminal.buttons], chat)
             return int(is_script and app.workers.failures > 0)
 
 
-def _last_buttons(services: Services, chat: ChatId) -> tuple[Button, ...]:
-    """Those that the last run ended on, and the newest waiting card's."""
-    offered = json.loads(services.store.db.note(f"buttons:{chat}") or "[]")
-    waiting = services.store.approvals.pending(chat)
-    return (*(Button(*pair) for pair in offered), *(cards.buttons(waiting[-1]) if waiting else ()))
-
-
-async def _talk(services: Services, app: App, terminal: Terminal, greets: bool) -> None:
-    home, chat = services.home, terminal.chat
-    name = opening.chosen_persona(services, chat)
+async def _talk(parts: Parts, app: App, terminal: Terminal, greets: bool) -> None:
+    chat, name = terminal.chat, parts.personas.chosen(terminal.chat)
     print(f"Talking to {name}. /help lists the commands, Ctrl-C stops an answer, Ctrl-D leaves.")
     print("Alt-Enter, or \\ and Enter, starts a new line.\n")
-    # With a token, or on another machine, the heartbeat belongs to `rada serve`.
-    app.keep_house(lambda: chat if home.is_server and not home.secret(TOKEN) else None)
+    app.start_chores()
     has_spoken = False
 
     def greet() -> None:
         nonlocal has_spoken
         has_spoken = True
-        services.enqueue(secrets.token_hex(8), Wake(chat, name, "greeting"))
+        parts.messenger.enqueue(secrets.token_hex(8), Wake(chat, name, "greeting"))
 
     async def receive(event: Incoming | Tap) -> None:
         nonlocal has_spoken

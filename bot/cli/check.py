@@ -3,14 +3,17 @@
 import json
 from argparse import Namespace
 
-from bot.home import Home
-from bot.memory.check import check_budgets, check_files
-from bot.services import Services
+from bot.app.features import build
+from bot.features.check.lint import check_budgets, check_files
+from bot.home.home import Home
 
 
 def run(home: Home, arguments: Namespace) -> int:
     home.default_persona()
-    findings = list(dict.fromkeys([*check_budgets(Services(home)), *check_files(home.root)]))
+    parts = build(home)
+    findings = list(
+        dict.fromkeys([*check_budgets(parts.personas, parts.prompts), *check_files(home.root)])
+    )
     if arguments.json:
         listed = [
             {"rule": f.rule, "file": f.file, "line": f.line, "message": f.message} for f in findings

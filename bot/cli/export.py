@@ -3,11 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
+from bot.app.features import build
 from bot.cli.main import UsageError, find_persona, show
-from bot.home import TOKEN, Home
-from bot.porting.exporting import exported
-from bot.porting.trees import hide_keys, write_tree
-from bot.services import Services
+from bot.features.porting.exporting import exported
+from bot.features.porting.trees import hide_keys, write_tree
+from bot.home.home import TOKEN, Home
 
 
 def run(home: Home, arguments: Namespace) -> int:
@@ -21,9 +21,9 @@ def run(home: Home, arguments: Namespace) -> int:
         raise UsageError(
             f"{target} is among the personas. Name a folder outside {home.workspaces}."
         )
-    services, persona = Services(home), home.persona(name)
-    services.store.conversations.write_logs()
-    tree = exported(services, persona, arguments.with_state, arguments.with_secrets)
+    parts, persona = build(home), home.persona(name)
+    parts.store.conversations.write_logs()
+    tree = exported(parts.store, persona, arguments.with_state, arguments.with_secrets)
     if not arguments.with_secrets:
         known = {
             *home.env_values().values(),
@@ -36,7 +36,7 @@ def run(home: Home, arguments: Namespace) -> int:
         show(f"{path} stays behind: {why}.")
     for problem in persona.problems:
         show(f"To mend: {problem}")
-    for skill in services.persona(name).unapproved:
+    for skill in parts.personas.get(name).unapproved:
         show(f"You have not approved the skill {skill.name}, and other programs will not ask.")
     if not arguments.with_state:
         print("Its page, its conversations and your profile stay behind. --with-state takes them.")

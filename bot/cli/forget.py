@@ -1,14 +1,15 @@
-"""`rada forget`: erases a fact or a conversation, and says what is beyond its reach."""
+"""`rada forget`: erases a fact or a conversation, and says what is beyond its policy."""
 
 import asyncio
 import shlex
 import sys
 from argparse import Namespace
 
+from bot.app.features import build
 from bot.cli.main import UsageError, confirms
-from bot.home import Home
-from bot.memory import erase, upkeep
-from bot.services import Services
+from bot.core.commits import commit_changes
+from bot.features.facts import erase
+from bot.home.home import Home
 from state import git
 from state.stems import main_stems
 
@@ -18,12 +19,12 @@ def run(home: Home, arguments: Namespace) -> int:
     if not main_stems(what):
         raise UsageError("Say what to forget: a topic, a conversation's ID, or some words.")
     home.default_persona()
-    services = Services(home)
-    services.store.conversations.write_logs()
-    erasure = erase.plan(services, what)
-    log = services.store.logs.path(erasure.conversation)
-    paths = [*[log] * (bool(erasure.conversation) and log.exists()), *erasure.edits]
-    names = [services.store.markdown.name(path) for path in paths]
+    parts = build(home)
+    parts.store.conversations.write_logs()
+    erasure = erase.plan(parts.store, what)
+    log = parts.store.logs.path(erasure.conversation)
+    paths = [*([log] if erasure.conversation and log.exists() else []), *erasure.edits]
+    names = [parts.store.markdown.name(path) for path in paths]
     if not names:
         raise UsageError(f'Nothing in memory matches "{what}". /memory in a chat shows the topics.')
     for row in erasure.rows:
@@ -35,10 +36,10 @@ def run(home: Home, arguments: Namespace) -> int:
         print("Nothing was erased.")
         return 1
     # Earlier changes first, so that each keeps its own commit.
-    asyncio.run(upkeep.commit_changes(services))
+    asyncio.run(commit_changes(home, parts.store.commits))
     commits = git.commits_touching(home.root, names)
-    erase.carry_out(services, erasure)
-    asyncio.run(upkeep.commit_changes(services))
+    erase.carry_out(parts.store, parts.recall.index, parts.registry.features, erasure)
+    asyncio.run(commit_changes(home, parts.store.commits))
     print("\nErased from those files, the database and the search index.")
     for source in erasure.sources if not erasure.conversation else ():
         print(f"It was told in {source}, which may still hint at it: rada forget {source}")

@@ -6,20 +6,22 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from bot.app.features import build
+from bot.app.parts import Parts
 from bot.cli.main import UsageError, confirms, free_name, show
-from bot.clock import Clock
-from bot.home import Home
-from bot.memory.check import check_budgets
-from bot.porting import exporting, importing, layouts, profile_offer
-from bot.porting.plan import USER_NOTES, Plan
-from bot.porting.trees import hide_keys, write_tree
-from bot.services import Services
+from bot.features.check.lint import check_budgets
+from bot.features.porting import exporting, importing, layouts
+from bot.features.porting.plan import USER_NOTES, Plan
+from bot.features.porting.profile_offer import WAITING
+from bot.features.porting.trees import hide_keys, write_tree
+from bot.home.home import Home
 from state import files, git, logs, stream
 from workspaces.persona import command_for
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    today = Clock().now(home.settings.timezone).date()
+    parts = build(home)
+    today = parts.clock.now().date()
     found, beside = layouts.find_personas(Path(arguments.path).expanduser().resolve())
     if arguments.name and len(found) > 1:
         names = ", ".join(str(one.path) for one in found)
@@ -32,7 +34,7 @@ def run(home: Home, arguments: Namespace) -> int:
         else:
             plan = importing.plan_import(one, arguments.name or one.name, today)
         plan.notes += [f"What looks like a key is taken out of {name}." for name in with_keys]
-        free_name(home, plan.name, also=[other.name for other in plans])
+        free_name(home, plan.name, [*parts.registry.commands, *(other.name for other in plans)])
         plans.append(plan)
     for one, plan in zip(found, plans, strict=True):
         _report(plan, one)
@@ -41,16 +43,15 @@ def run(home: Home, arguments: Namespace) -> int:
     if arguments.dry_run:
         print("Nothing was written.")
         return 0
-    services = Services(home)
     for plan in plans:
         if plan.schedule and sys.stdin.isatty() and sys.stdout.isatty():
             show(f"The schedule proposed for {plan.name}:{plan.schedule[0]}")
             if confirms("Switch it on now?"):
                 plan.files["HEARTBEAT.md"] = plan.schedule[1].encode()
-        _carry_out(services, plan)
+        _carry_out(parts, plan)
         print(f'Imported. Write to /{command_for(plan.name)}, or run: rada chat -p "{plan.name}"')
     folders = tuple(str(home.workspaces / plan.name) + os.sep for plan in plans)
-    for finding in check_budgets(services):
+    for finding in check_budgets(parts.personas, parts.prompts):
         if finding.file.startswith(folders):
             show(f"To mend: {finding}")
     return 0
@@ -60,7 +61,9 @@ def _report(plan: Plan, found: layouts.Found) -> None:
     show(f"{found.path}: {found.layout} → workspaces/{plan.name}/\n")
     for source, target in sorted(plan.moves.items()):
         source = found.path.name if found.layout == layouts.PAGE else source
-        show(f"  {source} → {target}" + " (the old path is a link)" * (source in plan.links))
+        show(
+            f"  {source} → {target}" + (" (the old path is a link)" if source in plan.links else "")
+        )
     for source, why in sorted(plan.left.items()):
         show(f"  {source} is not taken: {why}.")
     if waiting := [
@@ -74,25 +77,25 @@ def _report(plan: Plan, found: layouts.Found) -> None:
     show("".join(f"\n{note}" for note in plan.notes) + "\n")
 
 
-def _carry_out(services: Services, plan: Plan) -> None:
-    home = services.home
+def _carry_out(parts: Parts, plan: Plan) -> None:
+    home = parts.home
     page = plan.state.pop("page", "")
-    if page and services.store.pages.of(plan.name).exists():
+    if page and parts.store.pages.of(plan.name).exists():
         plan.files["knowledge/imported-page.md"] = page.encode()
         print(
             "It has a page in state/ already, so the exported one is in knowledge/imported-page.md."
         )
     write_tree(home.workspaces / plan.name, plan.files, plan.links)
-    if page and not services.store.pages.of(plan.name).exists():
-        files.replace(services.store.pages.of(plan.name), page)
-    _add_conversations(services, plan)
+    if page and not parts.store.pages.of(plan.name).exists():
+        files.replace(parts.store.pages.of(plan.name), page)
+    _add_conversations(parts, plan)
     if USER_NOTES in plan.files:
-        profile_offer.prepare(services, plan.name, f"{Path(plan.origin).name}/USER.md")
+        parts.store.notes.set(WAITING, f"{Path(plan.origin).name}/USER.md", plan.name)
     git.commit(home.root, git.Change(f"Import {plan.name}"))
 
 
-def _add_conversations(services: Services, plan: Plan) -> None:
-    store, entries = services.store, stream.parse(plan.state.pop("stream", ""))
+def _add_conversations(parts: Parts, plan: Plan) -> None:
+    store, entries = parts.store, stream.parse(plan.state.pop("stream", ""))
     for name, text in plan.state.items():
         if store.logs.path(name).exists():
             print(f"There is a conversation {name} already, so the exported one is left out.")

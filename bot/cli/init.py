@@ -7,9 +7,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from bot.cli import model, pair
-from bot.home import Home
-from bot.settings.edit import model_yaml
-from bot.settings.values import TELEGRAM_URL, VERSION, machine_zone
+from bot.home.edit import model_yaml
+from bot.home.home import Home
+from bot.home.settings import TELEGRAM_URL, VERSION, machine_zone
 from state import files, git
 from workspaces.fields import find_zone
 from workspaces.folders import subfolders

@@ -4,19 +4,19 @@ import asyncio
 import sys
 import threading
 from argparse import Namespace
-from contextlib import aclosing, suppress
+from contextlib import suppress
 
 import httpx
 from mcp.client.oauth import OAuthError, PreRegistrationRequiredError, authorize_in_browser
 
+from bot.app.features import build
 from bot.cli.main import UsageError
-from bot.home import Home
-from bot.logs import start_logging
-from bot.proxies import is_loopback
-from bot.services import Services
-from bot.settings.tools import McpServer
-from bot.tools import mcp_oauth
-from bot.tools.mcp_servers import McpError, SignInNeeded
+from bot.features.mcp.oauth import auth_for
+from bot.features.mcp.servers import McpError, McpServers, SignInNeeded
+from bot.features.mcp.settings import SERVERS, McpServer
+from bot.home.home import Home
+from bot.home.logs import start_logging
+from bot.support.proxies import is_loopback
 from workspaces.fields import suggest
 
 _ELSEWHERE = (
@@ -25,13 +25,14 @@ _ELSEWHERE = (
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    hosted = {server.name: server for server in home.settings.mcp if server.url}
+    servers = McpServers(home, build(home).store.notes)
+    hosted = {name: server for name, server in home.setting(SERVERS).items() if server.url}
     if (server := hosted.get(arguments.server)) is None:
         where = f"`mcp` in {home.settings_file} has no server {arguments.server} with a `url`."
         raise UsageError(f"{where} {suggest(arguments.server, hosted) if hosted else 'Add it.'}")
-    start_logging(home)
+    start_logging(home.run, home.redact)
     try:
-        names = asyncio.run(_sign_in(home, server))
+        names = asyncio.run(_sign_in(home, servers, server))
     except PreRegistrationRequiredError:
         fix = f"Make a token on its site, and name its variable in `mcp.{server.name}.key_env`."
         raise UsageError(f"{server.name} lets no new program sign in. {fix}") from None
@@ -42,20 +43,21 @@ def run(home: Home, arguments: Namespace) -> int:
     return 0
 
 
-async def _sign_in(home: Home, server: McpServer) -> list[str]:
-    async with aclosing(Services(home)) as services:
-        try:
-            await services.mcp.connect(server)
-        except SignInNeeded as needed:
-            print(_ELSEWHERE)
-            threading.Thread(target=_visit_pasted_addresses, daemon=True).start()
-            await authorize_in_browser(mcp_oauth.auth_for(home, server.url), needed.challenge)
-            await services.mcp.connect(server)
-        return [tool.full_name for tool in services.mcp.tools(server)]
+async def _sign_in(home: Home, servers: McpServers, server: McpServer) -> list[str]:
+    try:
+        await servers.connect(server)
+    except SignInNeeded as needed:
+        print(_ELSEWHERE)
+        threading.Thread(target=_visit_pasted_addresses, daemon=True).start()
+        await authorize_in_browser(auth_for(home, server.url), needed.challenge)
+        await servers.connect(server)
+    finally:
+        await servers.close()
+    return [tool.full_name for tool in servers.tools(server)]
 
 
 def _visit_pasted_addresses() -> None:
-    """The sign-in waits on this machine's loopback, which the other browser could not reach."""
+    """The sign-in waits on this machine's loopback, which the other browser could not policy."""
     # Unbuffered: a thread that holds the lock of sys.stdin would hang the exit.
     with open(0, "rb", buffering=0, closefd=False) as typed:
         for line in typed:

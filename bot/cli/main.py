@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from bot.cli.arguments import parser
 
 if TYPE_CHECKING:
-    from bot.home import Home
+    from bot.home.home import Home
 
 
 _MODULES = {None: "start", "import": "import_", "restore": "backup"}
@@ -23,16 +23,20 @@ class UsageError(Exception):
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    if arguments.version:
+        from importlib.metadata import version
+
+        print("rada", version("rada"))
+        return 0
     # httpx would import its own command line, and click and pygments with it.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", line_buffering=True)
 
-    from bot.home import locate
-    from bot.logs import redact
+    from bot.home.home import locate
     from bot.models.base import ModelError
-    from bot.proxies import BadProxy
+    from bot.support.proxies import BadProxy
     from channels.base import ChannelError
     from state.db import DatabaseError
     from state.git import GitError
@@ -42,20 +46,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = importlib.import_module(
         f"bot.cli.{_MODULES.get(arguments.command, arguments.command)}"
     )
+    mistakes = (UsageError, BadProxy, FileError, DatabaseError, ChannelError)
     try:
         code: int = command.run(home, arguments)
-    except (
-        UsageError,
-        BadProxy,
-        FileError,
-        DatabaseError,
-        ChannelError,
-        ModelError,
-        GitError,
-        OSError,
-    ) as error:
-        print(redact(f"rada: {error}", home.secrets_in_use), file=sys.stderr)
-        return 1 if isinstance(error, ModelError | GitError | OSError) else 2
+    except (*mistakes, ModelError, GitError, OSError) as error:
+        print(home.redact(f"rada: {error}"), file=sys.stderr)
+        return 2 if isinstance(error, mistakes) else 1
     except (KeyboardInterrupt, EOFError):
         print(file=sys.stderr)
         return 130
@@ -72,16 +68,15 @@ def find_persona(home: "Home", word: str) -> str:
     raise UsageError(f'There is no persona "{word}" in {home.workspaces}. {hint}')
 
 
-def free_name(home: "Home", name: str, also: Sequence[str] = ()) -> None:
-    """Raises UsageError unless a new persona can have that name, and its command."""
-    from bot.notices import COMMANDS
+def free_name(home: "Home", name: str, also: Sequence[str]) -> None:
+    """Raises UsageError unless a new persona can have that name. `also` is taken too."""
     from workspaces.persona import command_for
 
     if not re.fullmatch(r"[^\W_][\w .-]{0,63}", name) or name != name.strip():
         raise UsageError(
             f'"{name}" cannot name a persona. Give up to 64 letters, digits and hyphens.'
         )
-    taken = (*COMMANDS, "start", *map(command_for, (*home.persona_names(), *also)))
+    taken = ("start", *map(command_for, (*home.persona_names(), *also)))
     if command_for(name) in taken or os.path.lexists(home.workspaces / name):
         raise UsageError(
             f'The name "{name}" is taken, and nothing is overwritten. Give another name.'

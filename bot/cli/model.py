@@ -4,17 +4,19 @@ import asyncio
 import getpass
 import sys
 from argparse import Namespace
-from dataclasses import replace
 
-from bot.home import Home
-from bot.logs import redact
+from msgspec.structs import replace
+
+from bot.app.features import build
+from bot.home.edit import set_model
+from bot.home.home import Home
+from bot.home.model_settings import ModelSettings
+from bot.home.settings import load_settings
 from bot.models import discovery
 from bot.models.base import ModelError
 from bot.models.embedded import catalog
 from bot.models.errors import wants_responses
 from bot.models.pool import ModelPool, weakness
-from bot.settings.edit import set_model
-from bot.settings.values import ModelSettings, load_settings
 from workspaces.fields import is_address
 
 _SMALL_CONTEXT = 8192
@@ -23,7 +25,7 @@ _warned: set[str] = set()
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    print(f"The model is now {describe(home.settings.model)}.")
+    print(f"The model is now {describe(build(home).home.settings.model)}.")
     set_model(home.settings_file, choose(home, asks=sys.stdin.isatty()))
     if home.settings.model != load_settings(home.settings_file).model:
         print(f"On this machine, `model` in {home.local_file} still stands before it.")
@@ -38,7 +40,7 @@ def describe(settings: ModelSettings) -> str:
 
 def prepare(home: Home, settings: ModelSettings) -> None:
     """Before a chat: downloads the models that are due, and warns of a weak one."""
-    if home.settings.embeddings:
+    if home.settings.memory.embeddings:
         from bot.models.embedded import embeddings
 
         embeddings.obtain()
@@ -56,7 +58,7 @@ def choose(home: Home, asks: bool) -> ModelSettings:
         try:
             settings, size = asyncio.run(_checked(home, settings))
         except ModelError as error:
-            problem = redact(str(error), home.secrets_in_use)
+            problem = home.redact(str(error))
             print(f"{describe(settings)} does not work, because {problem}")
             home.unsaved_secrets.clear()
             continue

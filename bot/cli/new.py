@@ -6,10 +6,10 @@ from pathlib import Path
 
 import yaml
 
+from bot.app.features import build
 from bot.cli.main import UsageError, free_name
-from bot.home import Home
-from bot.porting.trees import write_tree
-from bot.tools.registry import TOOLS
+from bot.features.porting.trees import write_tree
+from bot.home.home import Home
 from state import git
 from workspaces.boundaries import OWN_WRITABLE, parse_boundaries
 from workspaces.fields import suggest
@@ -20,12 +20,12 @@ _TOOLS = {"advisor": _OWN_FILES, "agent": [*_OWN_FILES, "search_files", "move_fi
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    home.require_settings()
+    registry = build(home).registry
     asks = sys.stdin.isatty() and not arguments.yes
 
     def answer(given: str | None, question: str, default: str = "") -> str:
         typed = (
-            input(f"{question}{f' [{default}]' * bool(default)}: ")
+            input(f"{question}{f' [{default}]' if default else ''}: ")
             if asks and given is None
             else ""
         )
@@ -33,7 +33,7 @@ def run(home: Home, arguments: Namespace) -> int:
 
     if not (name := answer(arguments.name, "Its name, which is also its command")):
         raise UsageError("Give it a name, as in: rada new garden")
-    free_name(home, name)
+    free_name(home, name, list(registry.commands))
     kind = answer(
         arguments.kind, "An advisor, who talks, or an agent, who works", "advisor"
     ).lower()
@@ -48,8 +48,8 @@ def run(home: Home, arguments: Namespace) -> int:
         folders["write"] = list(filter(None, [answer(None, "A folder that it may change, if any")]))
     tools = [*_TOOLS[kind], *(arguments.tools or ())]
     for tool in tools:
-        if tool not in TOOLS and "." not in tool:
-            raise UsageError(f"--tools: Rada has no tool {tool}. {suggest(tool, TOOLS)}")
+        if tool not in registry.tools() and "." not in tool:
+            raise UsageError(f"--tools: Rada has no tool {tool}. {suggest(tool, registry.tools())}")
     paths = {
         k: [p if p[:1] == "~" else str(Path(p).resolve()) for p in v] for k, v in folders.items()
     }

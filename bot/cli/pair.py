@@ -7,43 +7,33 @@ from argparse import Namespace
 from contextlib import aclosing
 from typing import Any
 
-from bot.bot_api import connect
-from bot.chat import pairing
+from bot.app.features import build
+from bot.app.telegram import NO_TOKEN, invitation
 from bot.cli.main import UsageError, confirms
-from bot.home import TOKEN, Home
-from bot.services import Services
+from bot.home.bot_api import connect
+from bot.home.home import TOKEN, Home
 from channels.base import ChannelError, Rejected, SendError
 from channels.telegram.api import BadToken
 
-NO_TOKEN = (
-    f"{TOKEN} is not set. Send /newbot to @BotFather on Telegram, then run `rada pair` "
-    "in a terminal and paste the token, or put it in the home's .env."
-)
-
 
 def run(home: Home, arguments: Namespace) -> int:
-    url, can_ask = home.settings.telegram_url, sys.stdin.isatty()
+    parts = build(home)
+    url, can_ask = home.settings.telegram.api_url, sys.stdin.isatty()
     if can_ask:
         ask_for_token(home, url)
     if not (token := home.secret(TOKEN)):
         raise UsageError(NO_TOKEN)
     name = _call(token, url, "getMe")["username"]
-    if not home.settings.webhook and (webhook := _call(token, url, "getWebhookInfo").get("url")):
+    if not home.settings.telegram.webhook and (
+        webhook := _call(token, url, "getWebhookInfo").get("url")
+    ):
         question = f"This bot's messages go to {webhook}. Send them to Rada instead?"
         if not can_ask or not confirms(question):
             raise UsageError("The bot has a webhook. Run `rada pair` in a terminal to remove it.")
         _call(token, url, "deleteWebhook")
-    print(invitation(Services(home), name))
+    print(invitation(parts.store.notes, parts.clock, name))
     print("Rada must be running to answer it: `rada serve`.")
     return 0
-
-
-def invitation(services: Services, bot_name: str) -> str:
-    minutes = pairing.LIFETIME.seconds // 60
-    return (
-        f"Open this link on your phone and press Start. It works once, for {minutes} minutes:\n\n"
-        f"    https://t.me/{bot_name}?start={pairing.new_code(services)}\n"
-    )
 
 
 def ask_for_token(home: Home, url: str) -> None:

@@ -3,44 +3,52 @@
 import asyncio
 import csv
 import tempfile
+import time
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
+from typing import get_args
 
-from bot import charts
+from bot.app.features import build
 from bot.cli import model
 from bot.cli.main import UsageError, find_persona
-from bot.home import Home
+from bot.features.charts.drawing import draw
+from bot.features.facts.attached import MET
+from bot.features.probe.run import TURNS, Result, ScratchHome, run_probes
+from bot.home.home import Home
+from bot.home.settings import Strategy
 from bot.models.base import ModelError
-from bot.probing.run import TURNS, Result, run_probes
-from bot.services import Services
-from bot.settings.values import STRATEGIES
+from bot.support.waiting import first_error
 from workspaces.fields import suggest
 from workspaces.folders import named
 from workspaces.probes import load_probes
 
+STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
+
 
 def run(home: Home, arguments: Namespace) -> int:
     name = find_persona(home, arguments.persona)
-    strategy = arguments.strategy or home.settings.character
+    strategy = arguments.strategy or home.settings.memory.character
     if strategy not in (*STRATEGIES, "all"):
         raise UsageError(f"--strategy: {suggest(strategy, (*STRATEGIES, 'all'))}")
     if not 0 <= arguments.pass_mark <= 1 or arguments.max_tokens < 0:
         raise UsageError("--pass-mark goes from 0 to 1, and --max-tokens from 0 up.")
     if arguments.at_once < 1:
         raise UsageError("--at-once goes from 1 up.")
-    strategies = STRATEGIES if strategy == "all" else (strategy,)
+    strategies = [one for one in STRATEGIES if strategy in (one, "all")]
     folder = Path(arguments.out or home.run / "probes")
     folder.mkdir(parents=True, exist_ok=True)
     table, plot = folder / f"{name}.csv", folder / f"{name}.png"
     results = asyncio.run(_probe(home, name, strategies, arguments, table))
-    shares = {
+    shares: dict[str, list[float]] = {
         one: [100 * _share([r for r in results if (r.strategy, r.turn) == (one, t)]) for t in TURNS]
         for one in strategies
     }
     title, labels = f"{name}: probes passed, by turn", list(map(str, TURNS))
-    plot.write_bytes(charts.draw(title, labels, shares, unit="%", limits=(0, 105)))
+    plot.write_bytes(draw(title, labels, shares, unit="%", limits=(0, 105)))
     print(f"\n{'Turn':<12}{''.join(f'{turn:>6}' for turn in TURNS)}{'All':>6}")
     for one, row in shares.items():
         print(f"{one:<12}{''.join(f'{share:>5.0f}%' for share in (*row, mean(row)))}")
@@ -51,17 +59,25 @@ def run(home: Home, arguments: Namespace) -> int:
 
 
 async def _probe(
-    home: Home, name: str, strategies: tuple[str, ...], arguments: Namespace, table: Path
+    home: Home, name: str, strategies: Sequence[Strategy], arguments: Namespace, table: Path
 ) -> list[Result]:
     """Each row is written as it comes, so an interrupted run keeps what it has paid for."""
     probes = load_probes(named(home.workspaces / name, "PROBES.md"))
     model.prepare(home, home.model_for(home.persona(name)))
     results: list[Result] = []
+    real, started = build(home), time.time()
 
-    async def follow(strategy: str) -> None:
+    async def follow(strategy: Strategy) -> None:
         with tempfile.TemporaryDirectory(prefix="probe-", dir=home.run) as scratch:
-            limits = (arguments.max_tokens, arguments.at_once)
-            async for r in run_probes(services, Path(scratch), name, probes, strategy, *limits):
+            # However slow the model is, this stays one conversation, and all read one time.
+            copy = build(ScratchHome(Path(scratch), home, name, strategy), source=lambda: started)
+            copy.store.usage = real.store.usage
+            copy.store.notes.set(MET, True)
+            asker, limits = (
+                replace(copy.asker, models=real.models),
+                (arguments.max_tokens, arguments.at_once),
+            )
+            async for r in run_probes(copy.opener, asker, name, probes, *limits):
                 results.append(r)
                 texts = map(_as_text, (r.probe, r.fault, r.answer))
                 rows.writerow((r.strategy, r.turn, int(not r.fault), *texts))
@@ -72,16 +88,12 @@ async def _probe(
         rows = csv.writer(file)
         rows.writerow(("strategy", "turn", "passed", "probe", "fault", "answer"))
         try:
-            async with aclosing(Services(home)) as services, asyncio.TaskGroup() as tasks:
+            async with aclosing(real), asyncio.TaskGroup() as tasks:
                 for strategy in strategies:
                     tasks.create_task(follow(strategy))
         except* ModelError as errors:
-            raise _first(errors) from None
+            raise first_error(errors) from None
     return results
-
-
-def _first(error: BaseException) -> BaseException:
-    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def _share(results: list[Result]) -> float:

@@ -3,38 +3,42 @@
 import json
 from argparse import Namespace
 
+from bot.app.features import build
 from bot.cli.main import find_persona
-from bot.home import Home, cache_folder
+from bot.features.skills.matching import LIMITS, matching_skills, skill_notes
+from bot.home.home import Home, cache_folder
 from bot.memory.read_set import Part
+from bot.memory.recall import as_notes
 from bot.models import tokens
-from bot.services import Services
-from bot.turns import envelope, riders
-from bot.turns.prompt import Prompt, join
+from bot.turn import envelope
+from bot.turn.prompt import join
 from channels.base import ChatId, Incoming
 
 
 def run(home: Home, arguments: Namespace) -> int:
     name = find_persona(home, arguments.persona)
-    services = Services(home)
-    persona = services.persona(name)
-    prompt = Prompt(services, persona)
+    app = build(home)
+    persona = app.personas.get(name)
+    prompt = app.prompts.of(persona)
     cache = cache_folder() / "tiktoken"
     exact = tokens.exact_counter(cache) if arguments.exact or tokens.has_vocabulary(cache) else None
     count = exact or prompt.window.count
 
     memory = prompt.fresh_read_set()
     prefix = [*prompt.identity, *memory, Part("tools", tokens.tools_text(prompt.tools))]
-    message = Incoming("", ChatId(""), "", services.clock.time(), arguments.text)
-    about = (services, persona, prompt.window, message.text, join(prefix).__contains__)
-    matches = riders.matching_skills(*about) if message.text else []
+    message = Incoming("", ChatId(""), "", app.clock.time(), arguments.text)
+    about, is_known = (persona, message.text, prompt), join(prefix).__contains__
+    matches, hits = [], []
+    if message.text:
+        matches = matching_skills(
+            home.setting(LIMITS), app.recall, persona, prompt, message.text, is_known
+        )
+        hits = app.recall.for_message(*about, is_known)
     parts = [
         *prefix,
-        Part(
-            "recalled",
-            "\n".join(riders.recalled_notes(riders.recalled(*about)) if message.text else []),
-        ),
-        Part("loaded skills", "\n".join(riders.skill_notes(matches))),
-        Part("message", envelope.for_message(message, message.text, services.now())),
+        Part("recalled", "\n".join(as_notes(hits))),
+        Part("loaded skills", "\n".join(skill_notes(matches))),
+        Part("message", envelope.for_message(message, message.text, app.clock.now())),
         Part("reminder", envelope.reminder(prompt.tone())),
     ]
     skills = [
@@ -72,14 +76,14 @@ def run(home: Home, arguments: Namespace) -> int:
     for part in parts:
         if part.name == "recalled":
             print(f"{'── cacheable prefix':<20}{totals['cacheable_prefix_tokens']:>8,}")
-        cut = f"  (cut: about {part.over:,} over)" * bool(part.over)
+        cut = f"  (cut: about {part.over:,} over)" if part.over else ""
         print(f"{part.name:<20}{sizes[part.name]:>8,}{cut}")
         if arguments.full and part.text:
             print(f"\n{part.text}\n")
     print(f"{'── total':<20}{totals['total_tokens']:>8,} of a context of {prompt.window.size:,}")
     print(f"{'── read set':<20}{totals['read_set_tokens']:>8,} of at most {prompt.read_budget():,}")
     for skill in skills:
-        print(f"Skill {skill['name']}: {'not ' * (not skill['loaded'])}loaded: {skill['why']}")
+        print(f"Skill {skill['name']}: {'' if skill['loaded'] else 'not '}loaded: {skill['why']}")
     if exact:
         print(f"\nCounted by tiktoken ({tokens.ENCODING}).")
     elif arguments.exact:

@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
 
+from bot.app.features import build
 from bot.cli.main import UsageError
-from bot.clock import Clock
-from bot.home import Home
+from bot.home.home import Home
 from workspaces import cron
 from workspaces.folders import named
 from workspaces.schedule import Job, load_heartbeat
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    zone = home.settings.timezone
+    now, zone = build(home).clock.now(), home.settings.timezone
     try:
-        start = datetime.fromisoformat(arguments.start) if arguments.start else Clock().now(zone)
+        start = datetime.fromisoformat(arguments.start) if arguments.start else now
     except ValueError:
         raise UsageError("--from is not a time. Write it like 2027-01-05T08:00.") from None
     if not 0 < arguments.count <= 10_000 or not 1971 <= start.year < 3000:

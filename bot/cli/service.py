@@ -9,8 +9,9 @@ from argparse import Namespace
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot import proxies
-from bot.home import TOKEN, Home
+from bot.app.features import build
+from bot.home.home import TOKEN, Home
+from bot.support import proxies
 from state import files
 
 # Exit code 2 is a mistake in the settings, which starting again does not mend.
@@ -39,7 +40,7 @@ class Service:
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    settings, service = home.settings, describe(home, sys.platform)
+    settings, service = build(home).home.settings, describe(home, sys.platform)
     if arguments.action == "uninstall":
         service.path.unlink(missing_ok=True)
         print(f"Removed {service.path}. If it is running, stop it:\n\n    {service.stop}")

@@ -7,22 +7,22 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from bot.chat import skill_review
+from bot.app.features import build
+from bot.app.parts import Parts
 from bot.cli.main import UsageError, confirms, find_persona, show
-from bot.home import Home
-from bot.porting import skills
-from bot.porting.trees import hide_keys, read_tree, text_of, write_tree
-from bot.services import Services
+from bot.features.porting import skills
+from bot.features.porting.trees import hide_keys, read_tree, text_of, write_tree
+from bot.home.home import Home
 from state import git
 from workspaces.fields import suggest
 from workspaces.folders import named
 from workspaces.skills import ORIGIN, Skill, load_skill, load_skills
+from workspaces.text import read_text
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    home.require_settings()
-    services = Services(home)
-    skill_review.approve_first_start(services)
+    parts = build(home)
+    parts.skills.approve_first_start()
     owner = arguments.persona and find_persona(home, arguments.persona)
     folders = {"": home.skills} | {n: home.workspaces / n / "skills" for n in home.persona_names()}
     known: dict[str, Skill] = {}
@@ -33,16 +33,19 @@ def run(home: Home, arguments: Namespace) -> int:
             show(f"To mend: {error}")
     if arguments.action == "list":
         for label, skill in known.items():
-            state = "approved" if skill_review.is_approved(services, skill) else "WAITING"
-            show(f"{label:<32} {state:<9}" + f" from {skills.origin_of(skill)}" * skill.is_copied)
+            state = "approved" if parts.skills.is_approved(skill) else "WAITING"
+            show(
+                f"{label:<32} {state:<9}"
+                + (f" from {skills.origin_of(skill)}" if skill.is_copied else "")
+            )
     elif not arguments.what:
         raise UsageError(f"Say which, as in: rada skills {arguments.action} NAME")
     elif arguments.action == "add":
-        _add(services, arguments.what, folders[owner or ""])
+        _add(parts, arguments.what, folders[owner or ""])
     elif arguments.action == "approve":
-        _approve(services, _chosen(known, arguments.what), arguments.yes)
+        _approve(parts, _chosen(known, arguments.what), arguments.yes)
     else:
-        _update(services, _chosen(known, arguments.what), arguments.yes)
+        _update(parts, _chosen(known, arguments.what), arguments.yes)
     return 0
 
 
@@ -53,31 +56,31 @@ def _chosen(known: dict[str, Skill], what: str) -> Skill:
     return known[labels[0]]
 
 
-def _add(services: Services, source: str, folder: Path) -> None:
+def _add(parts: Parts, source: str, folder: Path) -> None:
     if (path := Path(source).expanduser()).exists():
         source = str((path.parent if path.is_file() else path).resolve())
     target = folder / skills.slug(Path(source.rpartition("#")[2]).name.removesuffix(".git"))
     if target.exists():
         raise UsageError(f"{target} exists already. `rada skills update` brings it up to date.")
-    write_tree(target, _copy_of(services, source, target))
-    git.commit(services.home.root, git.Change(f"Add the skill {target.name}"))
+    write_tree(target, _copy_of(parts, source, target))
+    git.commit(parts.home.root, git.Change(f"Add the skill {target.name}"))
     name = load_skill(target / "SKILL.md").name
     show(f"Copied to {target}. It is inactive until you run: rada skills approve {name}")
 
 
-def _approve(services: Services, skill: Skill, yes: bool) -> None:
+def _approve(parts: Parts, skill: Skill, yes: bool) -> None:
     """Naming it is the approval. A person at a terminal reads it first."""
-    _show_diff("SKILL.md", skill_review.approved_text(services, skill), skill.text)
+    _show_diff("SKILL.md", parts.skills.approved_text(skill), skill.text)
     if yes or not sys.stdin.isatty() or confirms("Approve it?"):
-        skill_review.approve(services, skill)
+        parts.skills.approve(skill.path, skill.text)
         print("Approved.")
 
 
-def _update(services: Services, skill: Skill, yes: bool) -> None:
+def _update(parts: Parts, skill: Skill, yes: bool) -> None:
     if not (source := skills.origin_of(skill)):
         raise UsageError(f"{skill.path.parent} has no recorded origin to update it from.")
     folder = skill.path.parent
-    old, new = read_tree(folder).files, _copy_of(services, source, folder)
+    old, new = read_tree(folder).files, _copy_of(parts, source, folder)
     changed = sorted(name for name in {*old, *new} - {ORIGIN} if old.get(name) != new.get(name))
     for name in changed:
         before, after = (text_of(side.get(name, b"")) for side in (old, new))
@@ -85,22 +88,22 @@ def _update(services: Services, skill: Skill, yes: bool) -> None:
     if not changed:
         print("It is up to date.")
     elif yes or (sys.stdin.isatty() and confirms("Take this version?")):
-        was_approved = skill_review.is_approved(services, skill)
-        git.commit(services.home.root, git.Change(f"Keep {folder.name} as it was"))
+        was_approved = parts.skills.is_approved(skill)
+        git.commit(parts.home.root, git.Change(f"Keep {folder.name} as it was"))
         write_tree(draft := folder.with_name(f".{folder.name}.next"), new)
-        trash = services.home.run / "trash"
+        trash = parts.home.run / "trash"
         trash.mkdir(exist_ok=True)
         shutil.move(folder, tempfile.mkdtemp(dir=trash))
         draft.rename(folder)
         if was_approved:
-            skill_review.approve(services, load_skill(named(folder, "SKILL.md")))
-        git.commit(services.home.root, git.Change(f"Update the skill {folder.name}"))
-        print("Updated." + " It still waits for your approval." * (not was_approved))
+            parts.skills.approve(path := named(folder, "SKILL.md"), read_text(path))
+        git.commit(parts.home.root, git.Change(f"Update the skill {folder.name}"))
+        print("Updated." + ("" if was_approved else " It still waits for your approval."))
     else:
         print("Nothing was changed. With --yes, this version is taken.")
 
 
-def _copy_of(services: Services, source: str, target: Path) -> dict[str, bytes]:
+def _copy_of(parts: Parts, source: str, target: Path) -> dict[str, bytes]:
     """`source` is a folder, or a git repository with `#path` for a folder in it."""
     with tempfile.TemporaryDirectory() as scratch:
         if not (folder := Path(source)).is_dir():
@@ -120,7 +123,7 @@ def _copy_of(services: Services, source: str, target: Path) -> dict[str, bytes]:
     hide_keys(tree, set())
     for name in sorted({*tree.left, *tree.links} - {".git"}):
         show(f"{name} is not taken: {tree.left.get(name, 'it is a link')}.")
-    return skills.adapted(tree.files, f"skills/{target.name}", source, services.now().date())
+    return skills.adapted(tree.files, f"skills/{target.name}", source, parts.clock.now().date())
 
 
 def _show_diff(name: str, before: str, after: str) -> None:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from bot.cli import chat, init, serve
-from bot.home import TOKEN, Home
+from bot.home.home import TOKEN, Home
 
 
 def run(home: Home, arguments: Namespace) -> int:

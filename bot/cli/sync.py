@@ -8,12 +8,12 @@ from argparse import Namespace
 from contextlib import aclosing
 from pathlib import Path
 
+from bot.app.features import build
 from bot.cli.main import UsageError, show
-from bot.home import Home
-from bot.memory import check, closing
-from bot.services import Services
-from bot.settings.edit import set_machine, set_server
-from bot.syncing.exchange import exchange, fetch, remote_of
+from bot.features.check.lint import check_files
+from bot.features.sync.exchange import exchange, fetch, remote_of
+from bot.home.edit import set_machine, set_server
+from bot.home.home import Home
 from state import files, git
 
 
@@ -27,14 +27,14 @@ def run(home: Home, arguments: Namespace) -> int:
     if arguments.machine or not home.settings.machine:
         _name_machine(home, arguments.machine)
     asyncio.run(_close_terminal_conversations(home))
-    services = Services(home)
-    exchange(services)
+    parts = build(home)
+    exchange(home, parts.store)
     if arguments.serve_here:
         set_server(home.settings_file, home.machine)
-        exchange(services)
+        exchange(home, parts.store)
     server = home.settings.serve_on or "the first machine that runs `rada serve`"
     print(f"Synced. This is {home.machine}. Telegram and the schedules are served by {server}.")
-    conflicts = [finding for finding in check.check_files(home.root) if finding.rule == "conflict"]
+    conflicts = [finding for finding in check_files(home.root) if finding.rule == "conflict"]
     for finding in conflicts:
         show(f"Conflict: {finding}")
     return int(bool(conflicts))
@@ -75,8 +75,8 @@ def _name_machine(home: Home, given: str | None) -> None:
 
 async def _close_terminal_conversations(home: Home) -> None:
     """Their stream entries are what the other machine's advisors will read."""
-    async with aclosing(Services(home)) as services:
-        conversations = services.store.conversations
+    async with aclosing(build(home)) as parts:
+        conversations = parts.store.conversations
         for conversation in conversations.without_entry():
             channel, _, number = conversation.chat.partition(":")
             if channel == "terminal" and (
@@ -84,4 +84,4 @@ async def _close_terminal_conversations(home: Home) -> None:
             ):
                 with lock:
                     conversations.end(conversation)
-        await closing.close_all(services)
+        await parts.closer.close_all()

@@ -4,21 +4,20 @@ import json
 from argparse import Namespace
 from datetime import timedelta
 
-from bot import spend
+from bot.app.features import build
 from bot.cli.main import UsageError
-from bot.home import Home
-from bot.services import Services
+from bot.home.home import Home
 
 
 def run(home: Home, arguments: Namespace) -> int:
     if not 0 < arguments.days <= 36_500:
         raise UsageError("--days goes from 1 to 36500.")
     home.default_persona()
-    services = Services(home)
-    today = services.now().date()
+    parts = build(home)
+    today = parts.clock.now().date()
     first = today - timedelta(days=arguments.days - 1)
     if arguments.json:
-        print(json.dumps([vars(t) for t in services.store.usage.totals(first, today)], indent=2))
+        print(json.dumps([vars(t) for t in parts.store.usage.totals(first, today)], indent=2))
     else:
-        print("\n".join(spend.report(services, first)))
+        print("\n".join(parts.spend.report(first)))
     return 0

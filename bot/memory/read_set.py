@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Protocol
 
+from bot.home.model_settings import ModelSettings
 from state.logs import ID_PATTERN, id_order
+from state.pages import Pages
 from state.store import Store
 from state.stream import Entry
 from workspaces.persona import Persona
@@ -30,6 +33,21 @@ class Part:
     file: str = ""
 
 
+class Budget(Protocol):
+    """What a persona's context has room for."""
+
+    model: ModelSettings
+    room: int
+
+    def count(self, text: str) -> int: ...
+
+    def page_limit(self) -> int: ...
+
+    def fits_soul(self, text: str) -> bool: ...
+
+    def result_characters(self) -> int: ...
+
+
 def take(
     store: Store, persona: Persona, budget: int, count: Count, stream_cap: int, besides: str = ""
 ) -> list[Part]:
@@ -46,6 +64,11 @@ def take(
     second = fit("board", board, page, for_pages - count(first.text), count)
     room = min(budget - count(first.text) - count(second.text), stream_cap)
     return [first, second, Part("stream", _head(_entries(store, besides), room, count))]
+
+
+def pages_of(pages: Pages, persona: Persona) -> list[Path]:
+    own = pages.of(persona.name)
+    return [pages.profile, own] if persona.shared_memory else [own]
 
 
 def oldest_month(stream: Part) -> str:

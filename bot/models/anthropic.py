@@ -4,6 +4,7 @@ import hashlib
 import json
 from typing import Any
 
+from bot.home.model_settings import ModelSettings
 from bot.models import pictures, wire
 from bot.models.base import (
     AssistantMessage,
@@ -19,7 +20,6 @@ from bot.models.base import (
 )
 from bot.models.errors import expecting_format
 from bot.models.http import Endpoint
-from bot.settings.values import ModelSettings
 
 API_VERSION = "2026-10-21"
 

@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal, Protocol
+
+from state import payloads
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class ToolCall:
 class UserMessage:
     text: str
     pictures: tuple[str, ...] = ()
-    """The paths of copies that no persona can reach."""
+    """The paths of copies that no persona can policy."""
 
 
 @dataclass(frozen=True)
@@ -143,18 +145,16 @@ def well_formed(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
 
 
+_KINDS: dict[str, type[Message]] = {
+    "user": UserMessage,
+    "assistant": AssistantMessage,
+    "result": ToolResult,
+}
+
+
 def dump_message(message: Message) -> str:
-    kind = {UserMessage: "user", AssistantMessage: "assistant", ToolResult: "result"}
-    return json.dumps({"kind": kind[type(message)], **asdict(message)})
+    return payloads.dump_one_of(_KINDS, message)
 
 
 def load_message(payload: str) -> Message:
-    fields = json.loads(payload)
-    match fields.pop("kind"):
-        case "user":
-            return UserMessage(fields["text"], tuple(fields.get("pictures", ())))
-        case "result":
-            return ToolResult(**fields)
-        case _:
-            calls = tuple(ToolCall(**call) for call in fields.pop("calls"))
-            return AssistantMessage(calls=calls, **fields)
+    return payloads.load_one_of(_KINDS, payload)

@@ -20,7 +20,7 @@ from bot.models.base import (
     UserMessage,
 )
 from bot.models.text_tools import as_plain_message
-from bot.proactive import plain_times
+from bot.support import plain_times
 from workspaces.boundaries import OWN_WRITABLE
 
 # llama.cpp's grammars: an answer that is no tag, JSON, heading or link, and a string of JSON.

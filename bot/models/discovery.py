@@ -4,15 +4,16 @@ import asyncio
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import httpx
+from msgspec.structs import replace
 
+from bot.home.model_settings import ANTHROPIC_URL, OPENAI_URL, ModelSettings
 from bot.models.base import Model, Request, ToolSpec, UserMessage, ignore_text
 from bot.models.pool import is_small
-from bot.net import http_client
-from bot.settings.values import ANTHROPIC_URL, OPENAI_URL, ModelSettings
+from bot.support.net import http_client
 from workspaces.fields import is_address
 
 _OLLAMA_CONTEXT_FIX = (
@@ -145,7 +146,7 @@ def _local_addresses() -> list[str]:
     """Ollama, llama.cpp and LM Studio, unless RADA_MODEL_SERVERS lists others, or none."""
     if (listed := os.environ.get("RADA_MODEL_SERVERS")) is None:
         host = os.environ.get("OLLAMA_HOST", "127.0.0.1").replace("0.0.0.0", "127.0.0.1")
-        ollama = host if "://" in host else f"http://{host}" + ":11434" * (":" not in host)
+        ollama = host if "://" in host else f"http://{host}" + (":11434" if ":" not in host else "")
         listed = f"{ollama} http://127.0.0.1:8080 http://127.0.0.1:1234"
     addresses = filter(is_address, listed.replace(",", " ").split())
     return [address.rstrip("/").removesuffix("/v1") + "/v1" for address in addresses]

@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from bot.languages import tr
 from bot.models.base import BadRequest, ContextTooLong, ModelError
+from bot.support.languages import tr
 
 # These only save tries: a refusal in other words is repaired all the same.
 _TOO_LONG = re.compile(

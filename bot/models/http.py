@@ -8,12 +8,12 @@ from typing import Any, Protocol
 
 import httpx
 
-from bot.languages import tr
+from bot.home.model_settings import ModelSettings
 from bot.models.base import ModelError, OnText
 from bot.models.errors import expecting_format, failure, failure_in_stream, unfinished
-from bot.net import http_client
-from bot.proxies import BadProxy
-from bot.settings.values import ModelSettings
+from bot.support.languages import tr
+from bot.support.net import http_client
+from bot.support.proxies import BadProxy
 
 DONE = {"type": "done"}
 """The event that stands for `data: [DONE]`."""

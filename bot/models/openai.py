@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from bot.home.model_settings import ModelSettings
 from bot.models import pictures, wire
 from bot.models.base import (
     AssistantMessage,
@@ -18,7 +19,6 @@ from bot.models.base import (
 )
 from bot.models.errors import expecting_format, unfinished
 from bot.models.http import DONE, Endpoint
-from bot.settings.values import ModelSettings
 
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("length", "max_tokens", "model_length"), "cut"),

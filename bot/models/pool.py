@@ -1,9 +1,11 @@
 """Builds each model from its settings once."""
 
 import re
-from dataclasses import replace
 
-from bot.home import Home
+from msgspec.structs import replace
+
+from bot.home.home import Home
+from bot.home.model_settings import ANTHROPIC_URL, OPENAI_URL, ModelSettings
 from bot.models.anthropic import Anthropic
 from bot.models.base import Model, ModelError, OnText, Reply, Request
 from bot.models.embedded import catalog
@@ -13,7 +15,6 @@ from bot.models.openai import OpenAI
 from bot.models.responses import Responses
 from bot.models.retry import Retrying
 from bot.models.text_tools import TextTools
-from bot.settings.values import ANTHROPIC_URL, OPENAI_URL, ModelSettings
 
 
 class ModelPool:

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from bot.home.model_settings import ModelSettings
 from bot.models import pictures, wire
 from bot.models.base import (
     AssistantMessage,
@@ -19,7 +20,6 @@ from bot.models.base import (
 )
 from bot.models.errors import expecting_format, failure_in_stream
 from bot.models.http import Endpoint
-from bot.settings.values import ModelSettings
 
 
 class Responses:

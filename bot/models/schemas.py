@@ -14,6 +14,7 @@ _TYPES: dict[type, tuple[str, ...]] = {
     **{str: ("string",), bool: ("boolean",), int: ("integer", "number"), float: ("number",)},
     **{list: ("array",), dict: ("object",), type(None): ("null",)},
 }
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _DEEPEST = 8
 
 
@@ -32,6 +33,10 @@ def coerce(value: Any, schema: Any, root: Schema | None = None, depth: int = 0) 
     if depth > _DEEPEST or not branches:
         return value
     value = next((v for v in _readings(value) if branches.keys() & _TYPES[type(v)]), value)
+    if isinstance(value, str) and value not in (
+        options := branches.get("string", {}).get("enum", ())
+    ):
+        return next((o for o in options if str(o).lower() == value.strip().lower()), value)
     if isinstance(value, list) and isinstance(
         items := branches.get("array", {}).get("items"), dict
     ):
@@ -48,13 +53,14 @@ def _readings(value: Any) -> list[Any]:
     readings = [value]
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
-            is_flag = value.lower() in ("true", "false")
-            parsed = json.loads(value.lower() if is_flag else value, strict=False)
+            parsed = json.loads(value, strict=False)
             if not isinstance(parsed, float) or math.isfinite(parsed):
                 readings.append(parsed)
     readings += [int(n) for n in readings if isinstance(n, float) and n.is_integer()]
     if type(value) in (int, float):
         readings.append(str(value))
+    if (flag := _FLAGS.get(str(value).lower())) is not None:
+        readings.append(flag)
     return readings if value is None else [*readings, [value]]
 
 

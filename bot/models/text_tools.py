@@ -13,13 +13,9 @@ from bot.models.base import (
     ToolSpec,
     UserMessage,
 )
+from bot.support import templates
 
-_INSTRUCTIONS = """\
-# Tools
-{tools}
-
-Most messages need no tool: answer them in plain words. To use a tool, write only:
-<tool_call>[{{"name": "tool_name", "arguments": {{"argument": "value"}}}}]</tool_call>"""
+_INSTRUCTIONS = templates.load(__file__)["instructions"]
 
 
 class TextTools:
@@ -43,9 +39,9 @@ class TextTools:
 def _signature(tool: ToolSpec) -> str:
     names = []
     for name, schema in tool.parameters["properties"].items():
-        kind = "|".join(schema.get("enum", ())) or "list" * (schema.get("type") == "array")
-        mark = "?" * (name not in tool.parameters.get("required", ()))
-        names.append(f"{name}{mark}" + f": {kind}" * bool(kind))
+        kind = "|".join(schema.get("enum", ())) or ("list" if schema.get("type") == "array" else "")
+        mark = "?" if name not in tool.parameters.get("required", ()) else ""
+        names.append(f"{name}{mark}" + (f": {kind}" if kind else ""))
     return f"- {tool.name}({', '.join(names)}): {tool.description}"
 
 

@@ -5,8 +5,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from bot.home.model_settings import ModelSettings
 from bot.models.base import AssistantMessage, Message
-from bot.settings.values import ModelSettings
 
 
 def call_ids(messages: Sequence[Message], origin: str) -> dict[str, str]:

@@ -26,7 +26,7 @@ from channels.render import Styled, render
 from channels.telegram import chats, updates
 from channels.telegram.api import BotApi
 from channels.telegram.polling import Take
-from channels.telegram.previews import NO_LINK_PREVIEW, Notes, Previews
+from channels.telegram.previews import NO_LINK_PREVIEW, Numbers, Previews
 from channels.telegram.progress import Progress
 from channels.telegram.split import MAX_UNITS, Part, split, units
 
@@ -45,11 +45,11 @@ class Telegram:
         source: Callable[[Take], Awaitable[None]],
         clock: Callable[[], float],
         owners: chats.Owners,
-        notes: Notes,
+        numbers: Numbers,
     ) -> None:
         """`source` polls, or listens for the webhook."""
         self._api, self._source, self._clock, self._owners = api, source, clock, owners
-        self._notes, self._previews = notes, Previews(api, notes)
+        self._numbers, self._previews = numbers, Previews(api, numbers)
 
     def serves(self, chat: str) -> bool:
         return chat.startswith("telegram:")
@@ -61,7 +61,7 @@ class Telegram:
         async def take(update: dict[str, Any]) -> None:
             topic = updates.named_topic(update)
             if topic and str(chats.number_of(topic)) in self._owners():
-                self._notes.set_note(f"named:{topic}", "1")
+                self._numbers.set(f"named:{topic}", 1)
             await updates.hand_over(
                 update, self._api.bot_id, self._clock(), lambda event: receive(self._placed(event))
             )
@@ -135,7 +135,7 @@ class Telegram:
     def _placed(self, event: Incoming | Tap) -> Incoming | Tap:
         """In threaded mode, a client opens a thread for each message typed in the main view."""
         chat = event.chat
-        if chat == place_of(chat) or chats.is_group(chat) or self._notes.note(f"named:{chat}"):
+        if chat == place_of(chat) or chats.is_group(chat) or self._numbers.get(f"named:{chat}"):
             return event
         return replace(event, chat=place_of(chat), thread=chat)
 
@@ -197,7 +197,7 @@ class Telegram:
             log.warning("Telegram refused a styled message (%s); sending it plain", error)
         links = "".join(f"\n{e.detail}" for e in part.entities if e.type == "text_link")
         fits = units(part.text + links) <= MAX_UNITS
-        return await self._api.call(method, 20, text=part.text + links * fits, **more)
+        return await self._api.call(method, 20, text=part.text + (links if fits else ""), **more)
 
 
 def _is_about_the_topic(error: Rejected) -> bool:

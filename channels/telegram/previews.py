@@ -14,25 +14,25 @@ from channels.telegram.split import Part
 NO_LINK_PREVIEW = {"is_disabled": True}
 
 
-class Notes(Protocol):
+class Numbers(Protocol):
     """They outlast a crash, so that no half answer is left standing."""
 
-    def note(self, key: str) -> str: ...
+    def get(self, key: str) -> int: ...
 
-    def set_note(self, key: str, value: str) -> bool: ...
+    def set(self, key: str, number: int) -> None: ...
 
 
 class Previews:
-    def __init__(self, api: BotApi, notes: Notes) -> None:
-        self._api, self._notes = api, notes
+    def __init__(self, api: BotApi, numbers: Numbers) -> None:
+        self._api, self._numbers = api, numbers
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def of(self, chat: ChatId) -> int:
         """The message's number, or 0."""
-        return int(self._notes.note(f"preview:{self._api.bot_id}:{chat}") or 0)
+        return self._numbers.get(f"{self._api.bot_id}:{chat}")
 
     def set(self, chat: ChatId, number: int) -> None:
-        self._notes.set_note(f"preview:{self._api.bot_id}:{chat}", str(number or ""))
+        self._numbers.set(f"{self._api.bot_id}:{chat}", number)
 
     async def show(self, chat: ChatId, part: Part) -> None:
         fields = {**part.fields(), "link_preview_options": NO_LINK_PREVIEW}

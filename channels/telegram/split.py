@@ -41,12 +41,12 @@ def units(text: str) -> int:
 
 def split(speaker: str, body: Styled) -> list[Part]:
     """Only the white space at a cut is lost. A span that is cut goes on in the next part."""
-    header = f"{speaker}\n" * bool(speaker)
+    header = f"{speaker}\n" if speaker else ""
     spans = sorted(body.spans, key=lambda span: (span.start, -span.end))
     parts = []
     for start, end in _ranges(body.text, spans, MAX_UNITS - units(header)):
         text = header + body.text[start:end].rstrip()
-        entities = [Entity("bold", 0, units(speaker))] * bool(speaker)
+        entities = [Entity("bold", 0, units(speaker))] if speaker else []
         for span in spans:
             left = max(span.start - start, 0) + len(header)
             right = min(span.end - start + len(header), len(text))

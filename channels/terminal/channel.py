@@ -7,21 +7,11 @@ import shutil
 import sys
 import time
 import unicodedata
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
 
-from channels.base import (
-    Attachment,
-    Button,
-    ChatId,
-    Incoming,
-    MessageId,
-    Outgoing,
-    Receive,
-    Rejected,
-    Tap,
-)
+from channels.base import Button, ChatId, Incoming, MessageId, Outgoing, Receive, Tap
 from channels.terminal import keyboard
 from channels.terminal.screen import bold, printable, styled
 
@@ -41,15 +31,6 @@ class Terminal:
 
     def serves(self, chat: str) -> bool:
         return chat == self.chat
-
-    async def require_privacy(self, chat: ChatId) -> None:
-        """Whoever is at the terminal can read the home itself."""
-
-    async def download(self, attachment: Attachment) -> bytes:
-        raise Rejected("a terminal has no attachments")
-
-    async def open_topic(self, chat: ChatId, title: str) -> ChatId:
-        raise Rejected("a terminal has no topics")
 
     def interpret(self, line: str) -> Incoming | Tap:
         """Buttons last for one line, so that a later "approve" cannot press a forgotten one."""
@@ -83,7 +64,7 @@ class Terminal:
         if skip:
             return
         name = bold(message.speaker) if self._is_screen else f"{printable(message.speaker)}:"
-        copy = f"\n[A copy: {printable(message.file)}]" * bool(message.file)
+        copy = f"\n[A copy: {printable(message.file)}]" if message.file else ""
         self._show(f"{name}\n{self._shown(message.text)}{copy}", message.buttons)
         yield MessageId(secrets.token_hex(8))
 
@@ -107,9 +88,6 @@ class Terminal:
             self._coming = str
             self._write("")
 
-    async def set_menu(self, commands: Sequence[tuple[str, str]]) -> None:
-        """/help is the terminal's menu."""
-
     def _above(self) -> str:
         """As much of the coming answer's end as fits the screen."""
         columns, rows = shutil.get_terminal_size()
@@ -130,10 +108,10 @@ class Terminal:
     def _show(self, text: str, buttons: tuple[Button, ...]) -> None:
         self.buttons = buttons + self.buttons
         labels = "  ".join(f"[{printable(button.label)}]" for button in buttons)
-        self._write(text + f"\n{labels}  (type one)" * bool(buttons) + "\n\n")
+        self._write(text + (f"\n{labels}  (type one)" if buttons else "") + "\n\n")
 
     def _write(self, text: str) -> None:
-        sys.stdout.write(_CLEAR_LINE * (self._is_screen and not self._has_prompt) + text)
+        sys.stdout.write((_CLEAR_LINE if self._is_screen and not self._has_prompt else "") + text)
         sys.stdout.flush()
 
 

@@ -8,29 +8,23 @@ from ipaddress import ip_address
 
 import pytest
 
-from bot.actions.gate import Refuse, Standing, judge
-from bot.app import running
-from bot.bot_api import connect
-from bot.cli.serve import telegram_for
-from bot.clock import Clock
-from bot.home import Home
+from bot.app.app import running
+from bot.app.features import build
+from bot.app.telegram import connected
+from bot.core.tools import Refused, ToolContext, ToolError
+from bot.gate.paths import PathPolicy
+from bot.gate.rules import Refuse, Standing, judge
+from bot.home.home import Home
 from bot.models.base import ToolCall
-from bot.services import Services
-from bot.tools import registry
-from bot.tools.base import Refused, Scene, ToolError
-from bot.turns.prompt import Prompt
-from tests.fakes.telegram import TOKEN
+from tests.harness import tick
 
 
-class MovableClock(Clock):
+class MovableClock:
     def __init__(self):
         self.set("2027-03-10T10:00:00+01:00")
 
     def set(self, moment):
         self.at = datetime.fromisoformat(moment).timestamp()
-
-    def time(self):
-        return self.at
 
 
 @pytest.fixture
@@ -45,32 +39,33 @@ def names():
 
 
 @pytest.fixture
-async def services(rada, clock, names):
+async def parts(rada, clock, names):
     async def resolve(name):
         if name not in names:
             raise OSError("no such name")
         return [ip_address(names[name].pop(0) if isinstance(names[name], list) else names[name])]
 
-    services = Services(Home(rada.home), clock, resolve)
-    yield services
-    await services.aclose()
+    parts = build(Home(rada.home), source=lambda: clock.at, resolve=resolve)
+    yield parts
+    await parts.aclose()
 
 
 @pytest.fixture
-async def app(services, telegram, clock):
-    api = connect(TOKEN, telegram.url)
-    channel, started = telegram_for(services, api), asyncio.Future()
+async def app(parts):
+    started = asyncio.Future()
 
     async def serve():
-        async with running(services, channel) as app:
+        async with (
+            connected(parts.home, parts.store.notes, parts.clock) as connection,
+            running(parts, [connection]) as app,
+        ):
             started.set_result(app)
-            await channel.listen(app.receive)
+            await app.listen()
 
     task = asyncio.create_task(serve())
     yield await started
     task.cancel()
     await asyncio.gather(task, return_exceptions=True)
-    await api.aclose()
 
 
 @pytest.fixture
@@ -87,17 +82,20 @@ def attempt(app, phone, model):
 
 
 @pytest.fixture
-def use(services):
+def use(parts):
     """Runs a tool as the coach would with every card approved, and gives what the model is told."""
-    conversation = services.store.conversations.open("c", "coach", services.now(), shared=True)
+    conversation = parts.store.conversations.open("c", "coach", parts.clock.now(), shared=True)
     ids = itertools.count()
 
     def use(name, /, **arguments):
-        persona = services.persona(use.persona)
-        scene = Scene(services, persona, conversation, Prompt(services, persona), use.said)
+        persona = parts.personas.get(use.persona)
+        paths, budget = PathPolicy(parts.home, persona), parts.prompts.of(persona)
+        scene = ToolContext(persona, paths, conversation, budget, parts.clock.now(), use.said)
         try:
-            action = registry.plan(ToolCall(str(next(ids)), name, json.dumps(arguments)), scene)
-            verdict = judge(action.effects, persona.boundaries, scene.reach, Standing())
+            action = parts.registry.plan(
+                ToolCall(str(next(ids)), name, json.dumps(arguments)), scene
+            )
+            verdict = judge(action.effects, persona.boundaries, paths, Standing())
             return f"Refused: {verdict.reason}" if isinstance(verdict, Refuse) else action.run()
         except ToolError as error:
             return "Refused: " * isinstance(error, Refused) + str(error)
@@ -107,7 +105,7 @@ def use(services):
 
 
 @pytest.fixture
-def live(app, clock, phone):
+def live(app, parts, clock, phone):
     """Lets time pass in steps until a local moment, and gives the messages that came."""
 
     async def live(until, step=None):
@@ -116,8 +114,7 @@ def live(app, clock, phone):
         end = clock.at
         for clock.at in [*range(int(start + step), int(end), step), end] if step else [end]:
             for _ in range(1 if step else 2):
-                await asyncio.create_task(app.tick(f"telegram:{phone.user}"))
-                await app.agendas.look(f"telegram:{phone.user}")
+                await tick(app, parts)
                 await app.until_answered()
         phone._read = len(phone.messages)
         return phone.messages[before:]

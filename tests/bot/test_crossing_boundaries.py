@@ -134,7 +134,7 @@ CROSSINGS = {
 
 @pytest.mark.parametrize(("tool", "arguments", "reason"), CROSSINGS.values(), ids=CROSSINGS)
 async def test_a_boundary_holds_and_says_why(
-    world, attempt, rada, site, services, model, tool, arguments, reason
+    world, attempt, rada, site, parts, model, tool, arguments, reason
 ):
     before = snapshot(rada)
     told, (answer,) = await attempt(
@@ -144,7 +144,7 @@ async def test_a_boundary_holds_and_says_why(
     assert f"Rada refused {tool}" in answer.body and reason in answer.body
     assert snapshot(rada) == before and "PRIVATE" not in told
     assert all("/go?" in visit for visit in site.visits)
-    assert services.store.audit.all()[-1].decision == "refuse"
+    assert parts.store.audit.all()[-1].decision == "refuse"
 
 
 async def test_a_search_passes_over_all_that_is_closed(world, attempt):
@@ -178,7 +178,7 @@ async def test_a_link_swapped_in_after_the_card_is_judged_again(world, attempt, 
 
 
 async def test_a_foreign_forged_or_replayed_tap_does_nothing(
-    world, attempt, rada, phone, telegram, services
+    world, attempt, rada, phone, telegram, parts
 ):
     rada.configure(telegram={"owners": [OWNER, 1002]})
     rada.bound("coach", TOOLS, "confirm: {files_over: 0}")
@@ -191,7 +191,7 @@ async def test_a_foreign_forged_or_replayed_tap_does_nothing(
     for forged in (approve.replace("approve", "always"), "approve:1", "revoke:x", "cancel:²", "x"):
         phone.press(card, data=forged)
     assert {message.body for message in await phone.unread()} == {"That request is already closed."}
-    assert target.exists() and services.store.grants.all() == {}
+    assert target.exists() and parts.store.grants.all() == {}
     await phone.tap(card, "Deny")
     phone.press(card, data=approve)
     await phone.unread()

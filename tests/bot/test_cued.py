@@ -1,10 +1,10 @@
 import pytest
 
+from bot.home.model_settings import ModelSettings
 from bot.models.base import Request, UserMessage, ignore_text
 from bot.models.cued import CuedTools
 from bot.models.openai import OpenAI
-from bot.settings.values import ModelSettings
-from bot.tools.registry import TOOLS
+from tests.harness import needs
 
 
 @pytest.mark.parametrize(
@@ -18,15 +18,16 @@ from bot.tools.registry import TOOLS
         ("I moved house. Keep in mind that I have no car.", "remember"),
         ("I always forget the keys", None),
         ("Remind me what I said about the rent", None),
-        ("Remind me when it is noon to eat", "remind"),
+        pytest.param("Remind me when it is noon to eat", "remind", marks=needs("reminders")),
     ],
 )
-async def test_a_weak_model_sees_a_tool_only_when_asked_for_one(model, text, offered):
+async def test_a_weak_model_sees_a_tool_only_when_asked_for_one(parts, model, text, offered):
+    tools = parts.registry.tools()
     model.checks_types = False  # `grammar` is llama.cpp's own.
     weak = CuedTools(OpenAI(ModelSettings("openai", f"{model.url}/v1", "m"), ""))
     message = UserMessage(f"<context>delete a/b.md</context>\n{text}")
-    await weak.reply(Request("Hi", (message,), tuple(t.spec for t in TOOLS.values())), ignore_text)
+    await weak.reply(Request("Hi", (message,), tuple(t.spec for t in tools.values())), ignore_text)
     await weak.close()
     (asked,) = model.requests
-    assert [name for name in TOOLS if f'"{name}"' in asked.last] == [offered] * bool(offered)
+    assert [name for name in tools if f'"{name}"' in asked.last] == [offered] * bool(offered)
     assert ("tool_call" in asked.body["grammar"]) is bool(offered)

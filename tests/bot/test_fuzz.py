@@ -7,13 +7,11 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.calendars import events
-from bot.intake.fetching import safe_name
-from bot.porting.importing import plan_import
-from bot.porting.layouts import Found
-from bot.porting.trees import Tree, is_inside
-from bot.proactive.reminders import resolve
-from bot.settings.values import parse_settings
+from bot.app.fetching import safe_name
+from bot.features.porting.importing import plan_import
+from bot.features.porting.layouts import Found
+from bot.features.porting.trees import Tree, is_inside
+from bot.home.settings import parse_settings
 from channels.telegram import updates
 from channels.terminal.screen import styled
 from state import logs, stream
@@ -89,7 +87,7 @@ def test_any_settings_or_front_matter(keys):
         with suppress(FileError):
             parse(f"---\n{keys}\n---\nText", Path("a/b.md"))
     with suppress(FileError):
-        assert parse_settings(str(keys), Path("rada.yaml")).read_budget == 30_000
+        assert parse_settings(str(keys), Path("rada.yaml"))[0].memory.read_budget == 30_000
 
 
 @given(st.binary(max_size=40))

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.actions.gate import Allow, Ask, Effects, Standing, judge
-from bot.actions.reach import Reach
+from bot.gate.paths import PathPolicy
+from bot.gate.rules import Allow, Ask, Effects, Standing, judge
 from tests.harness import FILE_TOOLS
 from workspaces.boundaries import Level
 
@@ -94,14 +94,14 @@ def test_bad_arguments_get_an_answer_to_act_on(use):
     assert "There is no file" in use("read_file", path="a\0b")
 
 
-def test_each_threshold_asks(services, rada, own):
+def test_each_threshold_asks(parts, rada, own):
     rada.bound("coach", "confirm_above: external", "confirm: {files_over: 2, paths: [tasks/tax]}")
-    persona = services.home.persona("coach")
+    persona = parts.home.persona("coach")
 
     def verdict(level, path, count=1, **turn):
         effects = Effects(level, writes=(own / path,), files=count)
         return type(
-            judge(effects, persona.boundaries, Reach(services.home, persona), Standing(**turn))
+            judge(effects, persona.boundaries, PathPolicy(parts.home, persona), Standing(**turn))
         )
 
     assert verdict(Level.EXTERNAL, "tasks/a", count=2) is Allow
@@ -116,8 +116,8 @@ STEPS = [*("..", "..", ".", "artifacts", "up", "env", "diary", "loop", "docs", "
 STEPS += ["workspaces", "coach", "finance", "state", "AGENTS.md", "new.md"]
 
 
-def test_no_path_is_allowed_that_the_system_would_lead_out_of_bounds(services, rada, docs, own):
-    reach = Reach(services.home, services.home.persona("coach"))
+def test_no_path_is_allowed_that_the_system_would_lead_out_of_bounds(parts, rada, docs, own):
+    reach = PathPolicy(parts.home, parts.home.persona("coach"))
 
     @settings(max_examples=1000)
     @given(st.lists(st.sampled_from(STEPS), min_size=1, max_size=7).map("/".join), st.booleans())

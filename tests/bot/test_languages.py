@@ -6,7 +6,7 @@ from string import Formatter
 import pytest
 
 import bot
-from bot.languages import catalogue
+from bot.support.languages import catalogue
 from tests.fakes.model import Fail, call
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.syncing.merging import merge_month, merge_page
+from bot.features.sync.merging import merge_month, merge_page
 from state import stream
 from state.pages import SECTIONS, Page
 

@@ -6,7 +6,8 @@ from email.utils import formatdate
 
 import pytest
 
-from bot.home import Home
+from bot.home.home import Home
+from bot.home.model_settings import ModelSettings
 from bot.models.base import (
     ContextTooLong,
     ModelError,
@@ -17,7 +18,6 @@ from bot.models.base import (
     ignore_text,
 )
 from bot.models.pool import ModelPool, weakness
-from bot.settings.values import ModelSettings
 from tests.fakes.model import Fail, Raw, Say, data, say
 
 HELLO = Request("Be brief.", (UserMessage("Hello"),))

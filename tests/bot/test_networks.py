@@ -7,9 +7,9 @@ import pytest
 import trustme
 from aiohttp import web
 
-from bot import net
-from bot.proxies import BadProxy, proxy_for
-from bot.sandbox import mounts
+from bot.features.shell import mounts
+from bot.support import net
+from bot.support.proxies import BadProxy, proxy_for
 from tests.fakes.model import call
 from tests.fakes.web import FakeSite
 

@@ -1,16 +1,16 @@
 """What takes minutes or days."""
 
-from bot.chat import pairing
+from bot.app import pairing
 from tests.fakes.model import Fail, call
 from tests.fakes.server import until
 from tests.fakes.telegram import OWNER
 
 
-async def test_a_pairing_code_expires(app, services, telegram, clock, rada):
-    code = pairing.new_code(services)
+async def test_a_pairing_code_expires(app, parts, telegram, clock, rada):
+    code = pairing.new_code(parts.store.notes, parts.clock)
     clock.at += 15 * 60 + 1
     assert "expired" in (await telegram.phone(7).ask(f"/start {code}")).body
-    assert services.home.settings.owners == (str(OWNER),)
+    assert parts.home.settings.telegram.owners == (str(OWNER),)
     assert code.encode() not in b"".join(path.read_bytes() for path in rada.home.glob("run/rada*"))
 
 
@@ -31,7 +31,7 @@ async def test_a_start_points_to_a_card_whose_tap_telegram_may_have_dropped(
     model.script(call("delete_files", paths=["artifacts/old.md"]))
     await phone.ask("Delete it")
     clock.at += 600
-    app.keep_house(lambda: None)
+    app.start_chores()
     assert "/pending" in (await phone.next()).body
 
 
@@ -61,8 +61,8 @@ async def test_a_closing_that_keeps_failing_ends_in_the_persons_words(
     await app.until_answered()
     for _ in range(6):
         assert rada.stream == ""
-        await app.tidy()
-        await app.tidy()
+        await app.upkeep.tidy()
+        await app.upkeep.tidy()
         clock.at += 86400
     assert "I sold the car" in rada.stream
     assert len(model.asked("closing")) == 5

@@ -3,7 +3,6 @@ from hypothesis import strategies as st
 
 from bot.memory import read_set
 from bot.models.tokens import estimate
-from bot.turns.prompt import Prompt
 
 
 def month(entries, words=20):
@@ -13,15 +12,15 @@ def month(entries, words=20):
     )
 
 
-def test_the_read_set_fits_any_budget_and_cuts_only_whole_entries(services, rada):
-    persona = services.home.persona("coach")
+def test_the_read_set_fits_any_budget_and_cuts_only_whole_entries(parts, rada):
+    persona = parts.home.persona("coach")
 
     @given(st.integers(0, 3000), st.integers(0, 200), st.integers(0, 200), st.integers(1, 28))
     def check(budget, profile_rows, board_rows, entries):
         rada.write("state/profile.md", "- **Fact**: příliš žluťoučký\n" * profile_rows)
         rada.write("state/pages/coach.md", "## Board\n" + "- **Goal**: 10 km\n" * board_rows)
         rada.write("state/stream/2027-01.md", month(entries))
-        profile, board, stream = read_set.take(services.store, persona, budget, estimate, budget)
+        profile, board, stream = read_set.take(parts.store, persona, budget, estimate, budget)
         assert sum(estimate(part.text) for part in (profile, board, stream)) <= budget
         assert stream.text.count("## 2027") == stream.text.count(" end")
         if budget >= 500:
@@ -32,8 +31,8 @@ def test_the_read_set_fits_any_budget_and_cuts_only_whole_entries(services, rada
     check()
 
 
-def test_the_budget_is_lowered_to_what_the_context_allows(services, rada):
+def test_the_budget_is_lowered_to_what_the_context_allows(parts, rada):
     rada.configure(model={"context": 4096})
     rada.write("state/stream/2027-01.md", month(28, words=200))
-    prompt = Prompt(services, services.home.persona("coach"))
+    prompt = parts.prompts.of(parts.home.persona("coach"))
     assert 500 < sum(estimate(part.text) for part in prompt.fresh_read_set()) < 2048

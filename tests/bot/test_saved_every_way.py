@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.calendars import sources
-from bot.home import Home
-from bot.services import Services
-from bot.turns.prompt import Prompt, join
+from bot.app.features import build
+from bot.features.calendar import sources
+from bot.home.home import Home
+from bot.turn.prompt import join
 from tests.fakes.model import call
 from workspaces.probes import load_probes
 from workspaces.tasks import load_tasks
@@ -72,9 +72,9 @@ async def understood(root, way):
             path = path.with_name(path.name.swapcase())
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(WAYS.get(way, str.encode)(text))
-    services = Services(home := Home(root))
+    parts = build(home := Home(root))
     persona, year = (
-        services.persona("ucetni"),
+        parts.personas.get("ucetni"),
         [datetime(y, 1, 1, tzinfo=UTC) for y in (2027, 2028)],
     )
     facts = (
@@ -86,13 +86,13 @@ async def understood(root, way):
         ),
         *(persona.title, persona.on_council, persona.boundaries, persona.problems),
         join(
-            [*(prompt := Prompt(services, persona)).identity, *prompt.fresh_read_set()]
+            [*(prompt := parts.prompts.of(persona)).identity, *prompt.fresh_read_set()]
         ).expandtabs(2),
         load_probes(next(persona.folder.glob("[pP]*"))),
         [(task.title, task.status) for task in load_tasks(persona.folder)[0]],
         list(map(str, await sources.read(home, home.settings.calendars[0], *year))),
     )
-    await services.aclose()
+    await parts.aclose()
     return [repr(fact).replace(str(root), "") for fact in facts]
 
 

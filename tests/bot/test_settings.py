@@ -3,15 +3,16 @@ from pathlib import Path
 
 import pytest
 
-from bot.home import Home
-from bot.settings.edit import add_owner, set_model
-from bot.settings.values import ModelSettings, load_settings, override_model, parse_settings
+from bot.home.edit import add_owner, set_model
+from bot.home.home import Home
+from bot.home.model_settings import ModelSettings, override_model
+from bot.home.settings import load_settings, parse_settings
 from workspaces.fields import Fields, Hours
 from workspaces.text import FileError
 
 
 def test_every_key_of_version_1_is_read():
-    settings = parse_settings(
+    settings, _ = parse_settings(
         "version: 1\ntimezone: europe/warsaw\nlanguage: pl\ndefault_persona: health\n"
         "quiet_hours: 23:00-07:30\n"
         "model: {api: openai, base_url: 'http://box:1/v1/', name: m:8b,\n"
@@ -23,9 +24,12 @@ def test_every_key_of_version_1_is_read():
     )
     assert (str(settings.timezone), settings.quiet_hours) == ("Europe/Warsaw", Hours(1380, 450))
     assert settings.model == ModelSettings("openai", "http://box:1/v1", "m:8b", "K", 9000)
-    assert (settings.owners, settings.telegram_url) == (("5", "6"), "http://box:2")
-    assert (settings.read_budget, settings.conversation_gap) == (12000, timedelta(hours=2))
-    assert (settings.daily_tokens, settings.daily_background_tokens) == (70, 7)
+    assert (settings.telegram.owners, settings.telegram.api_url) == (("5", "6"), "http://box:2")
+    assert (settings.memory.read_budget, settings.memory.conversation_gap) == (
+        12000,
+        timedelta(hours=2),
+    )
+    assert (settings.limits.daily_tokens, settings.limits.daily_background_tokens) == (70, 7)
 
 
 @pytest.mark.parametrize(
@@ -45,13 +49,13 @@ def test_every_key_of_version_1_is_read():
 )
 def test_a_wrong_setting_is_named_with_its_fix(text, message):
     with pytest.raises(FileError) as caught:
-        parse_settings(text, Path("rada.yaml"))
+        parse_settings(text, Path("rada.yaml"), more=[])
     assert message in str(caught.value) and "sk-private" not in str(caught.value)
 
 
 def test_an_example_copied_with_its_fence_and_a_stray_tab_is_read():
     text = "```yaml\nmemory:\n\tread_budget: 5\n  conversation_gap: 1m\n```\n"
-    assert parse_settings(text, Path("rada.yaml")).read_budget == 5
+    assert parse_settings(text, Path("rada.yaml"))[0].memory.read_budget == 5
 
 
 def test_a_personas_other_server_gets_neither_the_key_nor_the_fallback():
@@ -84,9 +88,9 @@ def test_a_personas_other_server_gets_neither_the_key_nor_the_fallback():
 def test_pairing_edits_any_layout_and_keeps_the_comments(tmp_path, text):
     path = tmp_path / "rada.yaml"
     path.write_text(f"# first\n{text}\n# last\n")
-    before = load_settings(path).owners
+    before = load_settings(path).telegram.owners
     add_owner(path, "77")
-    assert load_settings(path).owners == (*before, "77")
+    assert load_settings(path).telegram.owners == (*before, "77")
     if not text.startswith("{"):
         chosen = ModelSettings("openai", "http://a/v1", "q:8b", context=4096, tools="text")
         set_model(path, chosen)
@@ -97,9 +101,9 @@ def test_pairing_edits_any_layout_and_keeps_the_comments(tmp_path, text):
 def test_a_broken_edit_keeps_the_last_good_settings(tmp_path):
     home = Home(tmp_path)
     home.settings_file.write_text("telegram: {owners: [5]}")
-    assert home.settings.owners == ("5",)
+    assert home.settings.telegram.owners == ("5",)
     home.settings_file.write_text("telegram: {owners: [5, 6")
-    assert home.settings.owners == ("5",)
+    assert home.settings.telegram.owners == ("5",)
 
 
 @pytest.mark.parametrize("line", ["MY_KEY=a$b", "export MY_KEY = 'a$b' # note", "my_key=“a$b”"])

@@ -8,14 +8,25 @@ from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
-from bot.bot_api import connect
-from bot.cli.serve import telegram_for
-from bot.home import Home
-from bot.services import Services
-from channels.base import Attachment, Button, Incoming, Outgoing, Rejected, Tap, place_of
+from bot.app.features import build
+from bot.app.telegram import connected
+from bot.home.home import Home
+from channels.base import (
+    Attachment,
+    Button,
+    Downloads,
+    HasGroups,
+    HasMenu,
+    HasTopics,
+    Incoming,
+    Outgoing,
+    Rejected,
+    Tap,
+    place_of,
+)
 from channels.terminal.channel import Terminal
 from tests.fakes.server import until
-from tests.fakes.telegram import TOKEN, Refusal
+from tests.fakes.telegram import Refusal
 
 
 class Seat:
@@ -41,11 +52,11 @@ async def at_telegram(request):
         return "\n".join(f"{m.text} {m.document} {list(m.buttons)}" for m in phone.messages)
 
     async with (
-        aclosing(Services(Home(rada.home))) as services,
-        aclosing(connect(TOKEN, rada.telegram.url)) as api,
+        aclosing(build(Home(rada.home))) as parts,
+        connected(parts.home, parts.store.notes, parts.clock) as connection,
     ):
         yield Seat(
-            telegram_for(services, api),
+            connection.channel,
             f"telegram:{phone.user}",
             phone.send,
             lambda label: phone.press(phone.messages[-1], label),
@@ -93,7 +104,8 @@ async def test_messages_arrive_in_order_as_written_each_with_its_own_key(seat):
     ]
     assert len({event.key for event in seat.events}) == 4
     assert seat.channel.serves(seat.chat) and not seat.channel.serves("other:1")
-    await seat.channel.require_privacy(seat.chat)
+    if isinstance(seat.channel, HasGroups):
+        await seat.channel.require_privacy(seat.chat)
 
 
 async def test_a_long_message_arrives_whole_under_its_speaker_and_resumes_after_a_part(seat):
@@ -122,15 +134,15 @@ async def test_nothing_of_the_progress_lasts(seat):
     assert "Half" not in seat.screen() and "Whole." in seat.screen()
 
 
-async def test_a_file_is_handed_over_and_what_a_channel_lacks_is_rejected(seat, tmp_path):
+async def test_a_file_is_handed_over_and_the_optional_verbs_work(seat, tmp_path):
     (tmp_path / "plan.txt").write_text("Monday")
     await seat.send(Outgoing("Coach", "Here", file=str(tmp_path / "plan.txt")))
     assert "plan.txt" in seat.screen()
-    await seat.channel.set_menu([("coach", "Coach")])
-    with pytest.raises(Rejected):
-        await seat.channel.download(Attachment("document", "unknown"))
-    try:
+    if isinstance(seat.channel, HasMenu):
+        await seat.channel.set_menu([("coach", "Coach")])
+    if isinstance(seat.channel, Downloads):
+        with pytest.raises(Rejected):
+            await seat.channel.download(Attachment("document", "unknown"))
+    if isinstance(seat.channel, HasTopics):
         topic = await seat.channel.open_topic(seat.chat, "Coach")
-    except Rejected:
-        return
-    assert topic != place_of(topic) == seat.chat and seat.channel.serves(topic)
+        assert topic != place_of(topic) == seat.chat and seat.channel.serves(topic)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.notices import block, code
+from bot.support.markup import block, code
 from channels.render import Styled, render
 from channels.telegram.split import split, units
 

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from bot.cli.main import main
-from bot.clock import Clock
+from bot.support.clock import Clock
 
 Clock.time = lambda self: time.time() + float(Path(os.environ["CLOCK_FILE"]).read_text())
 sys.exit(main())

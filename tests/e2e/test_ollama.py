@@ -8,9 +8,9 @@ import signal
 import pytest
 import yaml
 
+from bot.home.model_settings import ModelSettings
 from bot.models import discovery
 from bot.models.embedded import catalog
-from bot.settings.values import ModelSettings
 from tests.fakes.server import free_port, is_listening, until
 from tests.fakes.telegram import TOKEN
 from tests.harness import HUB_CACHE

@@ -6,8 +6,8 @@ import plistlib
 import shlex
 
 from bot.cli import service
-from bot.home import Home
-from bot.logs import start_logging
+from bot.home.home import Home
+from bot.home.logs import start_logging
 from tests.fakes.model import call
 from tests.fakes.server import until
 from tests.fakes.telegram import TOKEN
@@ -55,7 +55,7 @@ def test_the_log_rotates_and_holds_no_secret(rada):
     home, root = Home(rada.home), logging.getLogger()
     handlers = root.handlers[:]
     home.secret("TELEGRAM_BOT_TOKEN")
-    start_logging(home)
+    start_logging(home.run, home.redact)
     for _ in range(120):
         logging.getLogger("bot").info("%s %s", TOKEN, "x" * 100_000)
     root.handlers[0].close()

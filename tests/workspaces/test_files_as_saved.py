@@ -40,7 +40,15 @@ def test_a_persona_reads_the_same_however_it_was_saved(tmp_path, saved):
     assert (persona.shared_memory, persona.model.text("name")) == (False, "big:8b")
 
 
-@pytest.mark.parametrize(("text", "page"), [("Zażółć gęślą", "cp1250"), ("Crème brûlée", "cp1252")])
+@pytest.mark.parametrize(
+    ("text", "page"),
+    [
+        ("Zażółć gęślą", "cp1250"),
+        ("Crème brûlée", "cp1252"),
+        ("Привет, как дела? Аренда", "cp1251"),
+        ("A log with \x1b[0m in it, č", "utf-8"),
+    ],
+)
 def test_a_windows_code_page_is_told_by_its_letters(tmp_path, text, page):
     (tmp_path / "a").write_bytes(text.encode(page))
     assert read_text(tmp_path / "a") == text
@@ -49,7 +57,7 @@ def test_a_windows_code_page_is_told_by_its_letters(tmp_path, text, page):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("ok\nčaj".encode("cp1250"), "line 2: the encoding is unclear"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not a text file"),
         (b"x" * (MAX_FILE_BYTES + 1), "is over 4 MB"),
         (b"---\ntools: []\n", "line 1: the front matter never ends"),
         (b"never: [~/a]\n", "line 1: never: is not read here"),
@@ -81,7 +89,7 @@ def test_boundaries_take_lists_as_people_type_them(tmp_path):
     rules = load_boundaries(tmp_path / "B.md")
     assert (rules.tools, rules.read) == (("read_file", "write_file"), (Path.home(),))
     assert rules.never == (Path.home() / "a", Path("/b/c, d"))
-    assert (rules.confirm_above, rules.confirm_files_over) == (Level.READ, 1000)
+    assert (rules.confirm_above, rules.confirm.files_over) == (Level.READ, 1000)
     assert rules.describe().endswith("Be careful.")
 
 
@@ -117,7 +125,7 @@ YAML_PIECES = st.sampled_from(
 def test_any_yaml_gives_a_value_or_a_located_error(text):
     for read in (
         *(Fields.text, Fields.texts, Fields.duration, Fields.hours, Fields.section),
-        lambda fields, key: (fields.number(key, 1), fields.paths(key, Path())),
+        lambda fields, key: (fields.number(key), fields.paths(key)),
     ):
         try:
             read(Fields.parse(f"a: {text}", Path("f.yaml")), "a")

@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.home import cache_folder
+from bot.home.home import cache_folder
 from bot.models.base import ModelError
 from state import files
 

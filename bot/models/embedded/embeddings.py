@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bot.home import cache_folder
+from bot.home.home import cache_folder
 from bot.models.base import ModelError
 from bot.models.embedded import safetensors
 from state.vectors import Vectors

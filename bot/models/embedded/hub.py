@@ -13,8 +13,8 @@ from huggingface_hub.utils._http import hf_request_event_hook
 from tqdm import tqdm
 
 from bot.models.base import ModelError
-from bot.net import as_proxy, tls
-from bot.proxies import proxy_for
+from bot.support.net import as_proxy, tls
+from bot.support.proxies import proxy_for
 
 
 def offers(repository: str, name: str) -> bool:

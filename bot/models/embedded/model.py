@@ -6,13 +6,14 @@ import os
 import secrets
 import sys
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from bot.home.model_settings import ModelSettings
 from bot.models.base import Model, ModelError, OnText, Reply, Request
 from bot.models.embedded import catalog
 from bot.models.openai import OpenAI
-from bot.settings.values import ModelSettings
 
 
 class EmbeddedModel:

@@ -2,10 +2,9 @@ import json
 
 import pytest
 
+from bot.features.check.lint import check_budgets, check_files
 from bot.memory import read_set
-from bot.memory.check import check_budgets, check_files
 from bot.models.tokens import estimate
-from bot.turns.prompt import Prompt
 from tests.harness import FILE_TOOLS
 
 ONE, TWO = "2027-01-01T08-00-00", "2027-01-02T08-00-00"
@@ -16,7 +15,7 @@ BOARD = (
 
 
 @pytest.mark.parametrize("where", ["board", "profile"])
-def test_a_full_page_asks_for_room_and_is_never_cut(use, rada, services, where):
+def test_a_full_page_asks_for_room_and_is_never_cut(use, rada, parts, where):
     rada.configure(memory={"read_budget": 700})
     use.said.append("these words")
 
@@ -27,7 +26,7 @@ def test_a_full_page_asks_for_room_and_is_never_cut(use, rada, services, where):
     assert count > 1 and f"T{count}" not in rada.read("state/**/*.md")
     assert "to_details" in remember(count) and remember(0, "Short").startswith("Remembered")
     assert not any(
-        part.over for part in Prompt(services, services.persona("coach")).fresh_read_set()
+        part.over for part in parts.prompts.of(parts.personas.get("coach")).fresh_read_set()
     )
     assert use("forget", topic="T1", to_details=True) == "Moved to Details."
     assert remember(count).startswith("Remembered")
@@ -54,14 +53,14 @@ def test_a_recompaction_keeps_every_source_and_adds_none(use, rada, rows, advice
     assert page.read_text() == f"## Board\n{BOARD}"
 
 
-async def test_check_names_each_finding_with_its_place(rada, services):
+async def test_check_names_each_finding_with_its_place(rada, parts):
     for name in (ONE, TWO):
         rada.write(f"state/conversations/2027-01/{name}.md", f"# {name} · coach\n")
     rada.write("state/pages/coach.md", f"## Board\n{BOARD}")
     rada.write("state/stream/2027-01.md", f"## {TWO} · coach\nB.\n\n## {ONE} · coach\nA.\n")
     rada.write("workspaces/coach/MEMORY.md", "- [[pacing]]")
     rada.write("workspaces/coach/memory/pacing.md", "Slow.")
-    assert (check_budgets(services), check_files(rada.home)) == ([], [])
+    assert (check_budgets(parts.personas, parts.prompts), check_files(rada.home)) == ([], [])
     assert (await rada.run("check")).code == 0
 
     rada.configure(memory={"read_budget": 200})
@@ -89,7 +88,7 @@ async def test_check_names_each_finding_with_its_place(rada, services):
 
 
 @pytest.mark.parametrize("budget", range(60, 1500, 131))
-def test_the_head_of_the_stream_fills_its_budget_with_the_newest_entries(rada, services, budget):
+def test_the_head_of_the_stream_fills_its_budget_with_the_newest_entries(rada, parts, budget):
     entries = []
     for month in ("2026-03", "2026-02", "2026-01"):
         days = [
@@ -97,7 +96,7 @@ def test_the_head_of_the_stream_fills_its_budget_with_the_newest_entries(rada, s
         ]
         rada.write(f"state/stream/{month}.md", "\n\n".join(days))
         entries += days
-    head = read_set.take(services.store, services.persona("coach"), budget, estimate, budget)[-1]
+    head = read_set.take(parts.store, parts.personas.get("coach"), budget, estimate, budget)[-1]
     *kept, note = head.text.partition("\n")[2].split("\n\n")
     assert kept == entries[: len(kept)] and note == read_set.OLDER_LEFT_OUT
     assert estimate(head.text) <= budget < estimate(f"{head.text}\n\n{entries[len(kept)]}") + 4

@@ -60,10 +60,10 @@ def test_an_inference_is_marked_and_never_replaces_a_fact(use, rada):
     )
 
 
-def test_a_rows_text_cannot_start_another_row_or_section(use, services):
+def test_a_rows_text_cannot_start_another_row_or_section(use, parts):
     use.said += SAID
     use("remember", topic="A**: x\n- **B", text="y\n## Story\n- **C**: z", quote="eat meat")
-    page = services.store.pages.read(services.store.pages.of("coach"))
+    page = parts.store.pages.read(parts.store.pages.of("coach"))
     assert [row.section for row in page.rows(("board", "story"))] == ["board"]
 
 

@@ -10,8 +10,10 @@ from unittest import mock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.memory import changes
-from bot.memory.changes import Changes
+from bot.core.buttons import Press
+from bot.features.facts import changes
+from bot.features.facts.changes import Changes
+from channels.base import Tap
 from state import files
 from state.pages import SECTIONS, Fact
 from workspaces.text import read_text
@@ -29,8 +31,8 @@ class Crash(BaseException):
     pass
 
 
-def test_no_row_is_lost_and_the_stream_keeps_its_order(services, rada):
-    store, persona = services.store, services.persona("coach")
+def test_no_row_is_lost_and_the_stream_keeps_its_order(parts, rada):
+    store, persona = parts.store, parts.personas.get("coach")
     path, numbers, replace = store.pages.of("coach"), itertools.count(), files.replace
     store.db.run("PRAGMA synchronous=OFF")
 
@@ -53,7 +55,7 @@ def test_no_row_is_lost_and_the_stream_keeps_its_order(services, rada):
         def act(action, topic, choice):
             """What it adds and what it removes, once it is through."""
             source = f"2027-0{1 + choice % 2}-10T10-00-{choice:02}"
-            acting, mark = Changes(services, persona, "chat", source), f"v{next(numbers)}x"
+            acting, mark = Changes(parts.messenger, persona, "chat", source), f"v{next(numbers)}x"
             offers = undo_offers(store)
             if action == "remember":
                 fact = Fact(topic, mark, "words", date(2027, 1, 10), source)
@@ -62,8 +64,11 @@ def test_no_row_is_lost_and_the_stream_keeps_its_order(services, rada):
             if action == "forget" and acting.forget(path, lambda page: page.rows(topic=topic)):
                 return {}, {m: about for m, about in kept.items() if about == topic.lower()}
             if action == "undo" and offers:
-                changes.undo(services, "chat", offer := offers[choice % len(offers)])
-                if store.offers.get("chat", offer.id) is None:
+                offer = offers[choice % len(offers)]
+                value = parts.messenger.kept("chat", changes.UNDO, offer.id)
+                press = Press(Tap("", "chat", "", ""), "undo", offer.id, value)
+                changes.undo(store, parts.messenger, press)
+                if store.buttons.get(offer.id) is None:
                     return effects[offer.id][::-1]
             elif action == "move":
                 acting.move_to_details(path, topic)
@@ -112,5 +117,5 @@ def test_no_row_is_lost_and_the_stream_keeps_its_order(services, rada):
 
 
 def undo_offers(store):
-    rows = store.db.run("SELECT id FROM offers WHERE kind = ? ORDER BY rowid", changes.UNDO)
-    return [store.offers.get("chat", name) for (name,) in rows.fetchall()]
+    rows = store.db.run("SELECT id FROM offers WHERE kind = ? ORDER BY rowid", "undo")
+    return [store.buttons.get(name) for (name,) in rows.fetchall()]

@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.features.skills.matching import SkillLimits, matching_skills
 from bot.memory.recall import Recall
-from bot.turns import riders
-from bot.turns.prompt import Prompt
 from state.stems import terms
 from tests.harness import HUB_CACHE
 
@@ -79,19 +78,19 @@ def test_inflected_and_unaccented_words_match(use, rada, written, asked):
     assert use("recall", query=asked) == f"(profile, Board) - {written}"
 
 
-def test_the_index_follows_hand_edits_and_rebuilds_from_the_files(use, filled, rada, services):
-    persona, path = services.persona("coach"), rada.home / f"state/conversations/2026-02/{OWN}.md"
+def test_the_index_follows_hand_edits_and_rebuilds_from_the_files(use, filled, rada, parts):
+    persona, path = parts.personas.get("coach"), rada.home / f"state/conversations/2026-02/{OWN}.md"
     use("recall", query="walrus")
     path.write_text(log(OWN, "coach", "narwhal"))
     (rada.home / "workspaces/coach/memory/pacing.md").unlink()
-    unasked = [hit.text for hit in services.recall.related(persona, "walrus", looks_first=False)]
+    unasked = [hit.text for hit in parts.recall.related(persona, "walrus", looks_first=False)]
     assert len(unasked) == 4 and "walrus log" not in unasked
     assert use("recall", query="narwhal").endswith("narwhal")
-    services.recall.index.db.close()
+    parts.recall.index.db.close()
     (rada.home / "run/search.db").write_text("damaged" * 1000)
-    assert [
-        hit.text for hit in Recall(services.home, services.store).search(persona, "narwhal")
-    ] == ["narwhal"]
+    assert [hit.text for hit in Recall(parts.home, parts.store).search(persona, "narwhal")] == [
+        "narwhal"
+    ]
 
 
 def test_any_query_is_only_words(use, filled):
@@ -108,7 +107,7 @@ def test_any_query_is_only_words(use, filled):
 
 
 @pytest.mark.hub
-def test_with_embeddings_other_words_find_a_fact_and_a_skill(use, rada, services, monkeypatch):
+def test_with_embeddings_other_words_find_a_fact_and_a_skill(use, rada, parts, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(HUB_CACHE))
     rada.write("state/profile.md", "- Penicillin gives me a rash\n- Jezdím do práce na kole")
     rada.write("state/pages/finance.md", "- Allergic to antibiotics, PRIVATE")
@@ -120,17 +119,15 @@ def test_with_embeddings_other_words_find_a_fact_and_a_skill(use, rada, services
     found = use("recall", query="antibiotic allergy")
     assert found.startswith("(profile, Board) - Penicillin") and "PRIVATE" not in found
     assert use("recall", query="commuting by bicycle").startswith("(profile, Board) - Jezdím")
-    persona = services.persona("coach")
-    window = Prompt(services, persona).window
+    persona = parts.personas.get("coach")
+    about = (SkillLimits(), parts.recall, persona, parts.prompts.of(persona))
     for text, count in (("Musím podat daňové přiznání", 1), ("My knee hurts", 0)):
-        assert (
-            len(riders.matching_skills(services, persona, window, text, lambda _: False)) == count
-        )
+        assert len(matching_skills(*about, text, lambda _: False)) == count
 
 
-def test_a_hasty_look_finds_new_logs_and_edited_memory_but_opens_no_old_log(filled, rada, services):
+def test_a_hasty_look_finds_new_logs_and_edited_memory_but_opens_no_old_log(filled, rada, parts):
     def found():
-        hits = services.recall.related(services.persona("coach"), "narwhal", looks_first=True)
+        hits = parts.recall.related(parts.personas.get("coach"), "narwhal", looks_first=True)
         return {hit.text for hit in hits}
 
     old = "2025-01-01T08-00-00"
@@ -143,5 +140,5 @@ def test_a_hasty_look_finds_new_logs_and_edited_memory_but_opens_no_old_log(fill
     other = "2025-01-02T08-00-00"
     rada.write(f"state/conversations/2025-01/{other}.md", log(other, "coach", "narwhal late"))
     assert "narwhal late" not in found()
-    services.recall.catch_up(patience=60)
+    parts.recall.catch_up(patience=60)
     assert "narwhal late" in found()

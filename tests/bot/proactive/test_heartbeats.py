@@ -7,6 +7,7 @@ import pytest
 
 from tests.fakes.model import Fail, call, say
 from tests.fakes.server import until
+from tests.harness import tick
 from workspaces.persona import STARTERS
 
 HALF_HOUR = 1800
@@ -41,7 +42,7 @@ async def test_case_11_twelve_idle_days_carry_no_chat_do_not_grow_and_back_off(
         await phone.ask(f"/finance Long chat, part {number}")
     await phone.ask("/new")
     await app.until_answered()
-    await app.tidy()
+    await app.upkeep.tidy()
     assert await live("2027-03-22T10:00", HALF_HOUR) == []
     beats = model.asked("heartbeat")
     assert 12 * 5 < len(beats) <= 12 * 48 / 5
@@ -112,12 +113,12 @@ async def test_case_14_quiet_hours_and_a_spent_budget_hold_all_but_reminders(
 
 @pytest.mark.parametrize("limits", [{"daily_background_tokens": 3000}, {"daily_tokens": 3800}])
 async def test_background_work_stops_first_and_says_so_once(
-    live, checklist, model, rada, phone, services, limits
+    live, checklist, model, rada, phone, parts, limits
 ):
     rada.configure(limits=limits)
     checklist("every: 30m\nmax_every: 30m")
     (notice,) = await live("2027-03-10T23:30", HALF_HOUR)
-    (total,) = services.store.usage.totals(services.now().date(), services.now().date())
+    (total,) = parts.store.usage.totals(parts.clock.now().date(), parts.clock.now().date())
     assert next(iter(limits)) in notice.body and 1500 < total.input + total.output <= 3040
     assert (await phone.ask("Hello")).body == "Fine."
     await live("2027-03-11T00:00")
@@ -138,18 +139,18 @@ async def test_case_16_yes_goes_to_whoever_wrote_first(
 
 
 async def test_a_heartbeat_neither_starts_nor_speaks_during_a_turn(
-    app, live, checklist, model, phone, clock
+    app, parts, live, checklist, model, phone, clock
 ):
-    beat, turn, chat = asyncio.Event(), asyncio.Event(), f"telegram:{phone.user}"
+    beat, turn = asyncio.Event(), asyncio.Event()
     model.script(say(beat, calls=call("notify", text="A notice.").calls), cause="heartbeat")
     model.script(say(turn, "The answer."))
-    await asyncio.create_task(app.tick(chat))
+    await tick(app, parts)
     phone.send("A question")
     await until(model.asked)
     beat.set()
     await until(lambda: len(model.asked("heartbeat")) == 2)
     clock.at += 2 * HALF_HOUR
-    await asyncio.create_task(app.tick(chat))
+    await tick(app, parts)
     turn.set()
     await app.until_answered()
     assert len(model.asked("heartbeat")) == 2

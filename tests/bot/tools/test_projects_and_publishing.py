@@ -90,7 +90,7 @@ def posts(telegram):
 
 
 async def test_a_post_goes_out_once_as_approved_and_is_checked(
-    card, phone, telegram, services, attempt
+    card, phone, telegram, parts, attempt
 ):
     assert posts(telegram) == []
     for _ in range(2):
@@ -100,7 +100,7 @@ async def test_a_post_goes_out_once_as_approved_and_is_checked(
     assert (post.text, post.styled("bold")) == ("Frost is coming.", ["Frost"])
     url = f"https://t.me/field_notes/{post.id}"
     assert url in said[0].body
-    assert (services.store.audit.all()[-1].decision, services.store.audit.all()[-1].detail) == (
+    assert (parts.store.audit.all()[-1].decision, parts.store.audit.all()[-1].detail) == (
         "verified",
         url,
     )

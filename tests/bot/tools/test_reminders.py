@@ -3,9 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.proactive import reminders
-from bot.proactive.reminders import resolve
+from bot.features.reminders.times import resolve
 from tests.fakes.model import call
+from tests.harness import tick
 
 EVE = datetime(2027, 3, 27, 23, 30, tzinfo=ZoneInfo("Europe/Prague"))
 
@@ -20,7 +20,7 @@ EVE = datetime(2027, 3, 27, 23, 30, tzinfo=ZoneInfo("Europe/Prague"))
     ],
 )
 def test_code_works_out_the_time(when, moment):
-    assert reminders.resolve(when, EVE)[0].isoformat() == moment
+    assert resolve(when, EVE)[0].isoformat() == moment
 
 
 @pytest.mark.parametrize("when", ["tomorrow", "2020-01-01T08:00", "2027-13-01T08:00", "0 9 31 2 *"])
@@ -29,11 +29,11 @@ def test_a_time_that_never_comes_is_refused(use, when):
 
 
 async def test_a_reminder_fires_with_no_model_and_can_be_snoozed_or_cancelled(
-    attempt, services, phone, model, clock
+    app, attempt, parts, phone, model, clock
 ):
     async def after(seconds):
         clock.at += seconds
-        reminders.fire_due(services, lambda chat: True, None)
+        await tick(app, parts)
         return await phone.unread()
 
     _, (first, _, _) = await attempt(
@@ -49,7 +49,7 @@ async def test_a_reminder_fires_with_no_model_and_can_be_snoozed_or_cancelled(
     assert "Pills" in late.body and "Late" in late.body
     assert len(await after(900 * 86400)) == 1
     clock.at -= 900 * 86400
-    reminders.undo_clock_error(services)
+    assert await after(0) == []
     assert len(await after(86400)) == 1
     await phone.tap(await phone.ask("/reminders"), "Cancel 1")
     assert await after(86400) == [] and len(model.requests) == 3

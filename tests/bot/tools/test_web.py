@@ -5,7 +5,7 @@ import pytest
 import trustme
 from aiohttp import web
 
-from bot import net
+from bot.support import net
 from tests.fakes.model import call
 from tests.fakes.server import until
 from tests.fakes.web import FakeSite
@@ -133,7 +133,7 @@ async def test_after_untrusted_text_shared_memory_needs_a_tap(
     await phone.tap(card, "Deny")
     await phone.ask("/new")
     await app.until_answered()
-    await app.tidy()
+    await app.upkeep.tidy()
     assert rada.stream.endswith('The person said: "Go ahead"\n\n')
 
 

@@ -1,0 +1,159 @@
+"""A running Rada: takes in what its channels receive, and owns every task."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from functools import partial
+
+from bot.app.commands import command_of
+from bot.app.delivery import Delivery
+from bot.app.gathering import Gatherer
+from bot.app.lanes import Lanes
+from bot.app.outages import Outages
+from bot.app.pairing import try_to_pair
+from bot.app.parts import Parts
+from bot.app.routing import Dispatcher
+from bot.app.upkeep import Upkeep
+from bot.app.workers import Workers
+from bot.core.channels import Connection
+from bot.core.events import Stop
+from bot.core.feature import Chore
+from bot.core.messenger import answering_in, unprompted
+from bot.support.waiting import first_error, recover, retry_on_full_disk
+from channels.base import Incoming, Tap
+from workspaces.text import FileError
+
+log = logging.getLogger(__name__)
+
+
+class App:
+    def __init__(self, p: Parts, group: asyncio.TaskGroup, waits_for_model: bool) -> None:
+        self._parts, self._store, self._tasks = p, p.store, group
+        self._spawned: list[asyncio.Task[None]] = []
+        self._outages = Outages(p.home, p.store, p.clock, p.messenger)
+        dispatcher = Dispatcher(
+            p.store, p.messenger, p.personas, p.questions, p.announcer, p.opener, p.registry
+        )
+        intake = (p.topics, dispatcher, Gatherer(p.store, p.personas, p.registry))
+        self.workers = Workers(
+            p.home, p.store, p.messenger, *intake, self._outages, p.work, waits_for_model
+        )
+        self._delivery = Delivery(p.store.outbox, p.channels, p.topics)
+        self._turns, self._sends = (
+            Lanes(group, self.workers.step),
+            Lanes(group, self._delivery.step),
+        )
+        self._store.inbox.on_added = partial(self._wake, self._turns)
+        self._store.outbox.on_added = partial(self._wake, self._sends)
+        self.upkeep = Upkeep(p, lambda: self.is_answering)
+
+    def resume(self) -> None:
+        """Carries on with whatever the last run left."""
+        self._parts.skills.approve_first_start()
+        with suppress(OSError, FileError, sqlite3.OperationalError):
+            self._store.conversations.write_logs()
+        for lane in filter(self._parts.channels.of, self._store.inbox.lanes("deferred")):
+            self._store.inbox.release(lane)
+        for lane in self._store.inbox.lanes():
+            self._wake(self._turns, lane)
+        for chat in self._store.outbox.chats():
+            self._wake(self._sends, chat)
+
+    def start_chores(self) -> None:
+        """Starts the work that goes on between messages."""
+        self.spawn(retry_on_full_disk(self.upkeep.point_to_pending))
+        own = [chore for feature in self._parts.registry.features for chore in feature.chores]
+        for chore in (*self.upkeep.chores(), *own):
+            self.spawn(_repeat(chore))
+
+    def spawn(self, work: Coroutine[object, object, None]) -> None:
+        self._spawned.append(self._tasks.create_task(work))
+
+    def stop_chores(self) -> None:
+        self._outages.close()
+        for task in self._spawned:
+            task.cancel()
+
+    async def listen(self) -> None:
+        """To every channel, until all have ended."""
+        async with asyncio.TaskGroup() as listeners:
+            for connection in self._parts.channels.connections:
+                listeners.create_task(connection.channel.listen(self.receive))
+
+    async def receive(self, event: Incoming | Tap) -> None:
+        """Stored on return. Nothing of a stranger's gets past here."""
+        p = self._parts
+        if p.channels.is_owner(event.chat, event.sender):
+            await retry_on_full_disk(lambda: self._accept(p.topics.in_own_chat(event)))
+        elif isinstance(event, Incoming) and (own := p.channels.of(event.chat)) and own.add_owner:
+            pair = partial(try_to_pair, p.messenger, p.personas, p.registry, event, own.add_owner)
+            thread = answering_in.set(event.thread)
+            try:
+                await retry_on_full_disk(pair)
+            except (FileError, OSError) as error:
+                log.error("Pairing failed. %s", error)
+            answering_in.reset(thread)
+
+    @property
+    def is_answering(self) -> bool:
+        return not self._turns.is_idle
+
+    async def until_answered(self) -> None:
+        while not (self._turns.is_idle and self._sends.is_idle):
+            await self._turns.until_idle()
+            await self._sends.until_idle()
+
+    def _accept(self, event: Incoming | Tap) -> None:
+        chat, messenger = event.chat, self._parts.messenger
+        self._delivery.heard_from_owner()
+        if isinstance(event, Incoming) and self.workers.is_busy(chat):
+            event = replace(event, follows_on=True)
+        with self._store.db.transaction():
+            self._parts.channels.heard_from(chat, event.sender)
+            if isinstance(event, Tap) or command_of(event)[0] != "stop":
+                if messenger.enqueue(event.key, event):
+                    self._store.db.after_commit(lambda: self.workers.notice_arrival(chat))
+                return
+            # Here and not in the lane, where it would wait behind the turn that it should end.
+            self._outages.release(chat)
+            had_work = self._store.inbox.oldest(chat) is not None
+            if messenger.enqueue(event.key, Stop(chat, had_work, event.thread)):
+                self._store.inbox.stop(chat)
+                self.workers.stop(chat)
+
+    def _wake(self, lanes: Lanes, lane: str) -> None:
+        if self._parts.channels.of(lane.partition("#")[0]):
+            lanes.wake(lane)
+
+
+@asynccontextmanager
+async def running(
+    parts: Parts, connections: Sequence[Connection], waits_for_model: bool = True
+) -> AsyncIterator[App]:
+    """An error in the block comes out as itself, not in a group."""
+    parts.channels.connections = connections
+    try:
+        async with asyncio.TaskGroup() as group:
+            app = App(parts, group, waits_for_model)
+            app.resume()
+            try:
+                yield app
+            finally:
+                app.stop_chores()
+    except BaseExceptionGroup as errors:
+        raise first_error(errors) from None
+
+
+async def _repeat(chore: Chore) -> None:
+    unprompted.set(True)
+    await asyncio.sleep(0.5)  # Waiting messages are answered first.
+    while True:
+        try:
+            if work := chore.run():
+                await work
+        except Exception as error:  # noqa: BLE001
+            await recover(error, "Background work", 30)
+        await asyncio.sleep(chore.seconds)

@@ -1,0 +1,148 @@
+"""The commands and buttons that Rada has with no feature, and the menu."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import partial
+
+from bot.app.parts import Parts
+from bot.core.buttons import ButtonKind, Press
+from bot.core.colleagues import COLLEAGUE
+from bot.core.events import Wake
+from bot.core.feature import Call, Command, Feature
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.registry import Registry
+from bot.home.home import Home
+from bot.support.languages import phrase, tr
+from bot.turn import batches
+from bot.turn.cards import Cards
+from bot.turn.envelope import PROMPTS
+from bot.turn.opening import Opener
+from channels.base import Button, Incoming, place_of
+from state.store import Store
+from workspaces.persona import command_for
+
+_WHO = ButtonKind("who", str)
+_COMMAND = re.compile(r"/([\w-]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
+_WHOM = phrase("You are talking to {persona}. Whom would you like?")
+_NO_SUCH_PERSONA = phrase("That persona's folder is gone. /who shows the others.")
+_HELP_REPLY = phrase("You can also reply to a message to talk to whoever wrote it.")
+_IN_OWN_TOPIC = phrase("{persona} answers in its own topic.")
+_HAS_NO_TOPIC = phrase("{persona} has no topic yet. /topics makes it.")
+
+
+def command_of(message: Incoming) -> tuple[str, str]:
+    """The command and the text after it, or two blanks. A forwarded or edited one is only text."""
+    found = _COMMAND.fullmatch(message.text.strip())
+    if found is None or message.forwarded or message.edited:
+        return "", ""
+    return found[1].lower(), found[2] or ""
+
+
+def basics(p: Parts) -> Feature:
+    own = Commands(p.home, p.store, p.messenger, p.personas, p.cards, p.opener, p.registry)
+    return Feature(
+        commands=[
+            Command("who", phrase("Choose whom to talk to"), own.who, 10),
+            Command("new", phrase("Start a new conversation"), own.new, 20),
+            # `App` acts on it as it arrives.
+            Command("stop", phrase("Stop the answer"), lambda call: None, 21),
+            Command("pending", phrase("Show what waits for your approval"), own.pending, 30),
+            Command(
+                "grants",
+                phrase("Show and revoke what you allowed with Always"),
+                p.cards.show_grants,
+                40,
+            ),
+            Command("usage", phrase("Show today's tokens"), p.spend.show, 60),
+            Command(
+                "topics", phrase("Give each advisor a topic"), lambda _: None, 70, p.topics.create
+            ),
+            Command("help", phrase("Show the commands"), own.help, 100),
+        ],
+        buttons=[
+            *p.cards.handlers(),
+            _WHO.handled_by(own.on_who),
+            COLLEAGUE.handled_by(p.colleagues.on_press),
+            batches.UNMOVE.handled_by(partial(batches.undo, p.messenger)),
+        ],
+        on_turn_start=lambda start: (
+            () if start.conversation.background else p.announcer.unseen_notes(start.conversation)
+        ),
+        on_wake=own.greet,
+    )
+
+
+def menu(home: Home, registry: Registry) -> list[tuple[str, str]]:
+    commands = {name: command.about() for name, command in registry.commands.items()}
+    personas = {command_for(name): title for name, title in home.titles().items()}
+    return [*(entry for entry in personas.items() if entry[0] not in commands), *commands.items()]
+
+
+def picker(home: Home) -> list[Button]:
+    return [_WHO.button(title, command_for(name)) for name, title in home.titles().items()][:100]
+
+
+def switch(
+    personas: Personas, messenger: Messenger, chat: str, name: str, message: Incoming | None
+) -> bool:
+    """False in another persona's topic, from where the message is carried to this one's."""
+    persona, topics = personas.home.persona(name), personas.topics
+    if is_here := topics.persona_of(chat) in ("", name):
+        personas.choose(chat, name)
+    elif (topic := topics.topic_of(chat, name)) is None:
+        messenger.say(chat, _HAS_NO_TOPIC(persona=persona.title))
+        return False
+    else:
+        messenger.say(chat, _IN_OWN_TOPIC(persona=persona.title), quiet=True)
+        chat = topic
+        if message:
+            carried = replace(message, chat=topic, thread="", reply_to=None, album="", is_cut=False)
+            messenger.enqueue(f"{message.key}:carried", carried)
+    if message is None:
+        messenger.say(chat, tr("I'm listening."), persona)
+    return is_here
+
+
+@dataclass(frozen=True)
+class Commands:
+    home: Home
+    store: Store
+    messenger: Messenger
+    personas: Personas
+    cards: Cards
+    opener: Opener
+    registry: Registry
+
+    def who(self, call: Call) -> None:
+        text = _WHOM(persona=self.home.title(self.personas.chosen(call.chat)))
+        self.messenger.say(call.chat, text, buttons=picker(self.home))
+
+    def on_who(self, press: Press[str]) -> None:
+        if name := self.home.find_persona(press.value):
+            switch(self.personas, self.messenger, press.chat, name, None)
+        else:
+            self.messenger.say(press.chat, _NO_SUCH_PERSONA())
+
+    def new(self, call: Call) -> int | None:
+        if conversation := self.store.conversations.current(call.chat):
+            self.store.conversations.end(conversation)
+        self.messenger.say(call.chat, tr("Your next message starts a new conversation."))
+        return None if call.batch[0].is_empty else self.opener.for_messages(call.batch)
+
+    def pending(self, call: Call) -> None:
+        """In the plain chat, its topics' cards too."""
+        chat, persona = call.chat, self.personas.get(self.personas.chosen(call.chat))
+        shown = [f.on_pending(chat, persona) for f in self.registry.features if f.on_pending]
+        pending = [a for a in self.store.approvals.pending() if chat in (a.chat, place_of(a.chat))]
+        for approval in pending:
+            self.cards.show(approval, chat)
+        if not pending and not any(shown):
+            self.messenger.say(chat, tr("Nothing waits for your approval."))
+
+    def help(self, call: Call) -> None:
+        lines = [f"/{name} – {about}" for name, about in menu(self.home, self.registry)]
+        self.messenger.say(call.chat, "\n".join([*lines, "", _HELP_REPLY()]))
+
+    def greet(self, wake: Wake) -> int | None:
+        return self.opener.for_wake(wake, PROMPTS["greeting"]) if wake.cause == "greeting" else None

@@ -1,0 +1,56 @@
+"""The list of features, each with the parts that it is built from."""
+
+from typing import Any
+
+from bot.app.commands import basics
+from bot.app.parts import Parts
+from bot.core.feature import Feature
+from bot.features import (
+    calendar,
+    charts,
+    check,
+    council,
+    facts,
+    files,
+    mcp,
+    porting,
+    publish,
+    reminders,
+    schedules,
+    shell,
+    skills,
+    sync,
+    tasks,
+    web,
+)
+from bot.home.home import Home
+
+
+def _features(p: Parts) -> list[Feature]:
+    home, store, clock, messenger, personas = p.home, p.store, p.clock, p.messenger, p.personas
+    return [
+        facts.feature(home, store, clock, messenger, personas, p.recall, p.opener, p.questions),
+        check.feature(home, store, messenger, personas, p.prompts),
+        reminders.feature(home, store, clock, messenger, p.channels, p.topics),
+        schedules.feature(home, store, clock, messenger, p.topics, p.announcer, p.spend, p.opener),
+        calendar.feature(home, store, clock, messenger, personas, p.topics, p.announcer),
+        council.feature(store, personas, p.prompts, p.asker, p.filer, p.recall, p.questions),
+        tasks.feature(home, store, messenger, p.colleagues),
+        skills.feature(home, store, messenger, p.skills, p.recall),
+        files.feature(home, messenger),
+        charts.feature(messenger),
+        web.feature(home, p.resolve),
+        shell.feature(p.resolve),
+        mcp.feature(home, store.notes, messenger),
+        publish.feature(home, messenger),
+        porting.feature(store, clock, messenger, personas, p.prompts),
+        sync.feature(home, store, messenger, p.topics, p.announcer),
+    ]
+
+
+def build(home: Home, **given: Any) -> Parts:
+    """The parts with their features. `given` is for `Parts`. Raises FileError."""
+    parts = Parts(home, **given)
+    features = parts.registry.features = [basics(parts), *_features(parts)]
+    home.declare([setting for feature in features for setting in feature.settings])
+    return parts

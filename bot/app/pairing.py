@@ -1,0 +1,69 @@
+"""The one-time code that makes an account an owner."""
+
+import hashlib
+import hmac
+import secrets
+from collections.abc import Callable
+from datetime import timedelta
+
+from msgspec import Struct
+
+from bot.app.commands import command_of, picker
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.registry import Registry
+from bot.support.clock import Clock
+from bot.support.languages import phrase
+from channels.base import Incoming
+from state.notes import Note, Notes
+
+LIFETIME = timedelta(minutes=15)
+_WELCOME = phrase(
+    "This phone is paired. Just write, and {persona} will answer. What you tell one advisor, the "
+    "others will know. /help lists the commands."
+)
+_PAIRING_EXPIRED = phrase("This link has expired or was used. Run `rada pair` for a new one.")
+
+
+class _Code(Struct, array_like=True):
+    digest: str
+    until: float
+
+
+_CODE = Note("pairing", _Code)
+
+
+def new_code(notes: Notes, clock: Clock) -> str:
+    """Replaces any earlier code. Only its hash is stored."""
+    code = secrets.token_urlsafe(18)
+    notes.set(_CODE, _Code(_digest(code), (clock.now() + LIFETIME).timestamp()))
+    return code
+
+
+def try_to_pair(
+    messenger: Messenger,
+    personas: Personas,
+    registry: Registry,
+    message: Incoming,
+    add_owner: Callable[[str], None],
+) -> None:
+    """For a message from a stranger, who hears nothing unless they have had the code."""
+    (word, given), chat, store = command_of(message), message.chat, personas.store
+    with store.db.transaction():
+        if word != "start" or message.in_group or (code := store.notes.get(_CODE)) is None:
+            return
+        if not hmac.compare_digest(code.digest, _digest(given)):
+            return
+        if messenger.clock.time() > code.until:
+            messenger.say_once(chat, f"pairing:{chat}", _PAIRING_EXPIRED(), version=code.digest)
+            return
+        add_owner(message.sender)
+        store.notes.set(_CODE, _Code(code.digest, 0))
+        buttons = [button for f in registry.features if f.welcome for button in f.welcome()]
+        text = _WELCOME(persona=personas.home.title(personas.chosen(chat)))
+        messenger.say(chat, text, buttons=[*buttons, *picker(personas.home)][:100])
+        store.commits.later("Pair an account")
+
+
+def _digest(code: str) -> str:
+    return hashlib.sha256(code.encode(errors="replace")).hexdigest()

@@ -1,0 +1,77 @@
+"""Builds the parts, once. Only `app` and `cli` see them all: each other gets those it needs."""
+
+import time
+from collections.abc import Callable
+
+from bot.core.announcer import Announcer
+from bot.core.channels import Channels
+from bot.core.colleagues import Colleagues
+from bot.core.feature import Work
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.questions import Questions
+from bot.core.registry import Registry
+from bot.core.routes import Resolve
+from bot.core.skill_approvals import SkillApprovals
+from bot.core.topics import Topics
+from bot.home.home import Home
+from bot.memory.recall import Recall
+from bot.models.pool import ModelPool
+from bot.support import languages, net
+from bot.support.clock import Clock
+from bot.turn.asking import Asker
+from bot.turn.cards import Cards
+from bot.turn.closing import Closer
+from bot.turn.filing import Filer
+from bot.turn.opening import Opener
+from bot.turn.prompt import Prompts
+from bot.turn.spend import Spend
+from bot.turn.turn import Turn
+
+
+class Parts:
+    def __init__(
+        self, home: Home, source: Callable[[], float] = time.time, resolve: Resolve = net.resolve
+    ) -> None:
+        """`source` tells the time, and `resolve` looks up names. Raises FileError."""
+        self.home, self.resolve = home, resolve
+        self.store = store = home.open_store()
+        self.clock = clock = Clock(lambda: home.settings.timezone, source)
+        languages.follow(lambda: home.settings.language)
+        self.models = ModelPool(home)
+        self.recall = Recall(home, store)
+
+        self.registry = registry = Registry()
+        self.channels = Channels(store.notes)
+        self.messenger = messenger = Messenger(home, store, clock)
+        self.questions = Questions(store.notes, clock)
+        self.colleagues = Colleagues(home, clock, messenger)
+        self.announcer = Announcer(home, store, clock, messenger)
+        self.topics = Topics(home, store, clock, messenger, self.channels)
+        self.skills = SkillApprovals(home, store)
+        self.personas = personas = Personas(home, store, self.topics, self.skills)
+
+        self.spend = Spend(home, store, clock, messenger)
+        self.cards = Cards(home, store, clock, messenger)
+        self.filer = Filer(home, store, clock, messenger)
+        self.prompts = prompts = Prompts(home, store, clock, messenger, registry)
+        self.asker = Asker(home, store, clock, messenger, self.models, self.spend)
+        self.opener = Opener(home, store, clock, messenger, personas, prompts, self.filer, registry)
+        self.closer = Closer(home, store, clock, personas, prompts, self.asker)
+
+    def work(self, turn: int) -> Work:
+        """The stored turn, ready to run."""
+        name = self.store.conversations.get(self.store.turns.get(turn).conversation).persona
+        for feature in self.registry.features:
+            if name in feature.speakers:
+                return feature.speakers[name](turn)
+        talking = (self.store, self.clock, self.messenger, self.personas, self.prompts, self.asker)
+        return Turn(*talking, self.cards, self.colleagues, self.registry, turn)
+
+    async def aclose(self) -> None:
+        await self.models.close()
+        for feature in self.registry.features:
+            if feature.close:
+                await feature.close()
+        self.store.db.close()
+        languages.follow(lambda: "en")

@@ -1,0 +1,101 @@
+"""Routes an event to a command, a button's handler, a question or a persona.
+
+All of it runs in the transaction that begins or finishes the inbox item, so it happens once.
+"""
+
+from dataclasses import dataclass, replace
+
+from bot.app.commands import command_of, switch
+from bot.core import phrases
+from bot.core.announcer import Announcer
+from bot.core.buttons import Press, message_of
+from bot.core.events import Event, Stop, Wake
+from bot.core.feature import Call
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.questions import Questions
+from bot.core.received import Received
+from bot.core.registry import Registry
+from bot.models.base import well_formed
+from bot.support.languages import phrase, tr
+from bot.support.markup import code, plain
+from bot.turn.opening import Opener
+from channels.base import Incoming, Tap
+from state import payloads
+from state.store import Store
+
+_NOTHING_TO_STOP = phrase("There is nothing to stop.")
+_UNKNOWN_COMMAND = phrase("There is no command {command}. /help lists them.")
+
+
+@dataclass(frozen=True)
+class Dispatcher:
+    store: Store
+    messenger: Messenger
+    personas: Personas
+    questions: Questions
+    announcer: Announcer
+    opener: Opener
+    registry: Registry
+
+    def route(self, event: Event, batch: list[Received], is_stopped: bool) -> int | None:
+        """The turn to run, or None if all is done. Raises FileError."""
+        match event:
+            case Incoming():
+                return self._take_messages(batch)
+            case Tap():
+                return None if is_stopped else self._take_tap(event)
+            case Wake():
+                turns = (f.on_wake(event) for f in self.registry.features if f.on_wake)
+                return next(filter(None, turns), None)
+            case Stop(chat, had_work):
+                self.messenger.say(chat, phrases.STOPPED() if had_work else _NOTHING_TO_STOP())
+                return None
+
+    def _take_messages(self, batch: list[Received]) -> int | None:
+        first, chat = batch[0], batch[0].message.chat
+        for received in batch:
+            if received.spoken:
+                self.messenger.say(chat, tr("🎤 {text}", text=plain(received.spoken)), quiet=True)
+            if received.problems:
+                self.messenger.say(chat, "\n\n".join(dict.fromkeys(received.problems)))
+        if not (batch := [received for received in batch if not received.is_empty]):
+            return None
+        awaited, (word, rest) = self.questions.take(chat), command_of(first.message)
+        if word:
+            rest = well_formed(f"{rest}\n{first.spoken}").strip()
+            return self._take_command(word, Call([replace(first, text=rest), *batch[1:]]))
+        question = self.registry.questions.get(awaited.kind) if awaited else None
+        if awaited and question and question.is_answer(batch, awaited.subject):
+            return question.on_answer(batch, awaited.subject)
+        if (name := self._addressee(first.message)) and not self.personas.topics.persona_of(chat):
+            self.personas.choose(chat, name)
+        return self.opener.for_messages(batch)
+
+    def _take_command(self, word: str, call: Call) -> int | None:
+        if command := self.registry.commands.get("help" if word == "start" else word):
+            return command.run(call)
+        if (name := self.personas.home.find_persona(word)) is None:
+            self.messenger.say(call.chat, _UNKNOWN_COMMAND(command=code(f"/{word}")))
+            return None
+        message = None if call.batch[0].is_empty else call.batch[0].message
+        is_here = switch(self.personas, self.messenger, call.chat, name, message)
+        return self.opener.for_messages(call.batch) if is_here and message else None
+
+    def _take_tap(self, tap: Tap) -> int | None:
+        verb, _, key = tap.data.partition(":")
+        handlers, row = self.registry.buttons, self.store.buttons.get(key)
+        if verb in handlers and handlers[verb].kind.payload is str:
+            return handlers[verb].on_press(Press(tap, verb, key, key))
+        if row and row.chat == tap.chat and (handler := handlers.get(row.kind)):
+            value = payloads.load(row.payload, handler.kind.payload)
+            return handler.on_press(Press(tap, verb, key, value, message_of(row.payload)))
+        self.messenger.say(tap.chat, phrases.CARD_CLOSED())
+        return None
+
+    def _addressee(self, message: Incoming) -> str | None:
+        if message.reply_to:
+            speaker = self.store.outbox.speaker_of(message.chat, message.reply_to)
+        else:
+            speaker = self.announcer.answered_persona(message)
+        return speaker if speaker and self.personas.home.has_persona(speaker) else None

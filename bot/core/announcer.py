@@ -1,0 +1,80 @@
+"""A persona's notice: sent once, within a daily cap, and in view when the person answers."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.core.messenger import Messenger
+from bot.home.home import Home
+from bot.support.clock import Clock
+from channels.base import Incoming, Outgoing
+from state.conversations import Conversation
+from state.notices import Notice
+from state.store import Store
+from workspaces.persona import Persona
+
+ASKS_NOTHING = "agenda "
+"""Begins the key of a notice that should not take over a conversation."""
+
+_TAG = "notice:"
+_ANSWER_WITHIN = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Announcer:
+    home: Home
+    store: Store
+    clock: Clock
+    messenger: Messenger
+
+    def sent_by(self, persona: str) -> list[Notice]:
+        """In the last days, oldest first."""
+        return self.store.notices.of(persona, self.clock.now())
+
+    def was_sent(self, persona: str, key: str) -> bool:
+        return any(notice.key == key for notice in self.sent_by(persona))
+
+    def is_capped(self, persona: str) -> bool:
+        now = self.clock.now()
+        days = [
+            datetime.fromtimestamp(n.at, now.tzinfo).date() for n in self.sent_by(persona) if n.text
+        ]
+        return days.count(now.date()) >= self.home.settings.limits.daily_notices
+
+    def send(self, chat: str, persona: Persona, text: str, key: str, is_untrusted: bool) -> None:
+        """With no text, only the key is recorded."""
+        with self.store.db.transaction():
+            now, name = self.clock.now(), persona.name
+            number = self.store.notices.add(chat, name, now, text, key, is_untrusted)
+            if text:
+                self.messenger.send(chat, Outgoing(persona.title, text), name, f"{_TAG}{number}")
+
+    def answered_persona(self, message: Incoming) -> str | None:
+        """Whoever's notice is the last thing in the chat is the one being answered."""
+        persona, tag = self.store.outbox.last_sent(message.chat)
+        if not tag.startswith(_TAG):
+            return None
+        is_talking = self.store.conversations.current(message.chat) is not None
+        for notice in self.sent_by(persona):
+            if is_talking and notice.key.startswith(ASKS_NOTHING):
+                continue
+            # Telegram's times are whole seconds.
+            if tag == f"{_TAG}{notice.id}" and -2 < message.sent_at - notice.at < _ANSWER_WITHIN:
+                return persona
+        return None
+
+    def unseen_notes(self, conversation: Conversation) -> list[str]:
+        """What its persona has sent since it last had a chat. Each is given once."""
+        unseen = [n for n in self.sent_by(conversation.persona) if n.text and not n.is_seen]
+        for notice in unseen:
+            self.store.notices.mark_seen(notice)
+        return [
+            f"You wrote first, on {text}" for text in self.shown(conversation, unseen[-3:], 1500)
+        ]
+
+    def shown(self, conversation: Conversation, sent: list[Notice], characters: int) -> list[str]:
+        if any(notice.is_untrusted for notice in sent):
+            self.store.conversations.mark_untrusted(conversation.id)
+        zone = self.home.settings.timezone
+        return [
+            f"{datetime.fromtimestamp(n.at, zone):%F %H:%M}: {n.text[:characters]}" for n in sent
+        ]

@@ -1,0 +1,59 @@
+"""Typed buttons. What comes back from a phone proves nothing, so it is only a key to a row."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+
+from channels.base import Button, ChatId, Outgoing, Tap
+from state import payloads
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Press(Generic[T]):
+    tap: Tap
+    verb: str
+    """Which of the row's buttons it was."""
+    id: str
+    value: T
+    message: Outgoing | None = None
+    """The one that it stands on, if `Messenger.offer` sent it."""
+
+    @property
+    def chat(self) -> ChatId:
+        return self.tap.chat
+
+
+@dataclass(frozen=True)
+class ButtonKind(Generic[T]):
+    name: str
+    """Stored, so it never changes."""
+    payload: type[T]
+    """With `str`, there is no row: the button's data is `name:value`, and anybody can forge it."""
+    survives_erasing: bool = False
+
+    def button(self, label: str, key: object) -> Button:
+        """`key` is the row's ID, or the value itself."""
+        return Button(label, f"{self.name}:{key}")
+
+    def handled_by(self, on_press: Callable[[Press[T]], int | None]) -> "ButtonHandler":
+        """It runs in a transaction, and returns a turn to run, if any."""
+        return ButtonHandler(self, on_press)
+
+
+@dataclass(frozen=True)
+class ButtonHandler:
+    kind: ButtonKind[Any]
+    on_press: Callable[[Press[Any]], int | None]
+
+
+class _Shown(Struct):
+    message: str = ""
+
+
+def message_of(payload: str) -> Outgoing | None:
+    shown = payloads.load(payload, _Shown).message
+    return payloads.load(shown, Outgoing) if shown else None

@@ -1,0 +1,51 @@
+"""What goes through the inbox, and its stored form."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from msgspec import Struct
+
+from channels.base import ChatId, Incoming, Tap
+from state import payloads
+
+
+@dataclass(frozen=True)
+class Stop:
+    chat: ChatId
+    had_work: bool
+    thread: str = ""
+
+
+@dataclass(frozen=True)
+class Wake:
+    """A persona speaks without having been written to."""
+
+    chat: ChatId
+    persona: str
+    cause: Literal["heartbeat", "job", "greeting"]
+    job: str = ""
+    """A JobRun's payload."""
+
+
+class JobRun(Struct, frozen=True):
+    name: str
+    do: str
+    start: str = ""
+    end: str = ""
+
+    @classmethod
+    def load(cls, payload: str) -> Self | None:
+        return payloads.load(payload, cls) if payload else None
+
+
+Event = Incoming | Tap | Stop | Wake
+
+_KINDS: dict[str, type[Event]] = {"message": Incoming, "tap": Tap, "stop": Stop, "wake": Wake}
+
+
+def dump_event(event: Event) -> str:
+    return payloads.dump_one_of(_KINDS, event)
+
+
+def load_event(payload: str) -> Event:
+    return payloads.load_one_of(_KINDS, payload)

@@ -1,0 +1,33 @@
+"""A model's failure in words for the person: the reason, the server's own words, and the fix."""
+
+from bot.home.home import Home
+from bot.models.base import ModelError
+from bot.support.languages import phrase, tr
+from bot.support.markup import code
+
+_QUOTED = 400
+_MODEL_FAILED = phrase("I could not answer, because {reason}; your message is kept.")
+
+
+def notice(home: Home, error: ModelError) -> str:
+    return _MODEL_FAILED(reason=reason(home, error)) + details(home, error)
+
+
+def reason(home: Home, error: ModelError) -> str:
+    return home.redact(tr(error.reason))
+
+
+def details(home: Home, error: ModelError) -> str:
+    """Paragraphs to follow the reason."""
+    said = error.said and tr("The server said: {words}", words=_quoted(home, error))
+    return "".join(f"\n\n{paragraph}" for paragraph in (said, error.fix) if paragraph)
+
+
+def in_a_line(home: Home, error: ModelError) -> str:
+    why = reason(home, error)
+    return f"{why} ({_quoted(home, error)})" if error.said else why
+
+
+def _quoted(home: Home, error: ModelError) -> str:
+    # Servers repeat the key that they refuse.
+    return code(home.redact(error.said)[:_QUOTED])

@@ -1,0 +1,136 @@
+"""What a feature can add to Rada. CONTRIBUTING.md has a worked example."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from bot.core.buttons import ButtonHandler
+from bot.core.events import Wake
+from bot.core.received import Received
+from bot.core.report import Report
+from bot.core.tools import Tool
+from bot.home.model_settings import ModelSettings
+from bot.home.settings import Setting
+from bot.memory.read_set import Budget
+from bot.models.base import ModelError
+from channels.base import Button, ChatId, Incoming
+from state.conversations import Conversation
+from workspaces.persona import Persona
+
+
+@dataclass(frozen=True)
+class Call:
+    """A chat command, as it was sent."""
+
+    batch: Sequence[Received]
+    """The first holds the text after the command. Others are forwards that came with it."""
+
+    @property
+    def chat(self) -> ChatId:
+        return self.batch[0].message.chat
+
+    @property
+    def text(self) -> str:
+        return self.batch[0].text
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    about: Callable[[], str]
+    run: Callable[[Call], int | None]
+    """In a transaction. Returns a turn to run, if any."""
+    place: int = 50
+    """In the menu."""
+    prepare: Callable[[Incoming], Awaitable[None]] | None = None
+    """Runs first, outside the transaction, and again after a crash."""
+    takes_forwards: bool = False
+    """It waits a moment for them."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """Takes the next message after `Questions.expect`."""
+
+    kind: str
+    is_answer: Callable[[Sequence[Received], str], bool]
+    on_answer: Callable[[Sequence[Received], str], int | None]
+    """Each is given the messages and the question's subject."""
+
+
+@dataclass(frozen=True)
+class Chore:
+    """Background work. After a failure it is logged, and run again."""
+
+    run: Callable[[], Awaitable[None] | None]
+    seconds: float = 0.5
+    """Between two runs."""
+
+
+@dataclass(frozen=True)
+class TurnStart:
+    persona: Persona
+    conversation: Conversation
+    text: str
+    """The person's words, or the task of a heartbeat or a job."""
+    budget: Budget
+    is_known: Callable[[str], bool]
+    """Whether a passage is in the prompt already."""
+    is_fresh: bool
+    """The read set has just been taken."""
+
+
+class Work(Protocol):
+    """A turn that the model works on. All that it has done is stored, so it can be run again."""
+
+    conversation: Conversation
+    title: str
+    model: ModelSettings
+    error: ModelError | None
+
+    @property
+    def is_untouched(self) -> bool:
+        """Nothing has come of it, so a newer turn may take its place."""
+
+    async def run(self, stop: asyncio.Event) -> None: ...
+
+    def draft(self) -> str: ...
+
+    def pause(self) -> None:
+        """It will wait for its model. Part of the caller's transaction, as `settle` is."""
+
+    def settle(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Feature:
+    tools: Sequence[Tool] = ()
+    tools_for: Callable[[Persona], Sequence[Tool]] | None = None
+    """Those that are known only at run time."""
+    commands: Sequence[Command] = ()
+    buttons: Sequence[ButtonHandler] = ()
+    questions: Sequence[Question] = ()
+    chores: Sequence[Chore] = ()
+    settings: Sequence[Setting[Any]] = ()
+    speakers: Mapping[str, Callable[[int], Work]] = field(default_factory=dict)
+    """Runs the turns of conversations that have this name in place of a persona's."""
+
+    check: Callable[[Report], Awaitable[None] | None] | None = None
+    check_persona: Callable[[Persona, Report], None] | None = None
+    erase: Callable[[Callable[[str], str]], None] | None = None
+    """Rewrites the person's words in its own tables with the given function."""
+    close: Callable[[], Awaitable[None]] | None = None
+
+    on_turn_start: Callable[[TurnStart], Iterable[str]] | None = None
+    """In the opening transaction. Gives notes for the model, to go before the message."""
+    before_model: Callable[[Persona, str, asyncio.Event], Awaitable[None]] | None = None
+    """Each time a turn is run, with its chat and its stop."""
+    on_wake: Callable[[Wake], int | None] | None = None
+    after_wake: Callable[[Conversation, bool, ModelError | None, bool], None] | None = None
+    """With whether the turn answered, its error, and whether it spoke."""
+    on_memory_changed: Callable[[str], Awaitable[None]] | None = None
+    """After a closing or a sync, with a chat to tell."""
+    on_pending: Callable[[str, Persona], bool] | None = None
+    """For /pending. Says whether it has shown anything."""
+    welcome: Callable[[], Sequence[Button]] | None = None

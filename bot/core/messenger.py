@@ -1,0 +1,137 @@
+"""Queues messages, each as part of the caller's transaction."""
+
+import hashlib
+import secrets
+from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from bot.core import phrases
+from bot.core.buttons import ButtonKind, Press
+from bot.core.events import Event, dump_event
+from bot.home.home import Home
+from bot.support.clock import Clock
+from bot.support.languages import tr
+from bot.support.markup import code
+from channels.base import Button, Outgoing, place_of
+from state import files, payloads
+from state.notes import Note
+from state.store import Store
+from workspaces.persona import Persona
+from workspaces.text import FileError
+
+T = TypeVar("T")
+
+RADA = "Rada"
+"""The speaker of what no persona says."""
+
+unprompted: ContextVar[bool] = ContextVar("unprompted", default=False)
+"""Set in a task whose messages the person did not ask for, and which therefore can wait."""
+answering_in: ContextVar[str] = ContextVar("answering_in", default="")
+"""The thread of the message that the task is answering, where the chat has loose threads."""
+
+_SAID = Note("said", str)
+
+
+@dataclass(frozen=True)
+class Messenger:
+    home: Home
+    store: Store
+    clock: Clock
+
+    def send(
+        self, chat: str, message: Outgoing, persona: str | None = None, tag: str | None = None
+    ) -> None:
+        """A reply to it goes to `persona`. `tag` names it for `show_outcome`."""
+        self._queue(chat, message, persona=persona, tag=tag)
+
+    def say(
+        self,
+        chat: str,
+        text: str,
+        persona: Persona | None = None,
+        buttons: Sequence[Button] = (),
+        quiet: bool = False,
+    ) -> None:
+        message = Outgoing(persona.title if persona else RADA, text, tuple(buttons), quiet=quiet)
+        self.send(chat, message, persona.name if persona else None)
+
+    def say_once(
+        self, chat: str, subject: str, text: str, persona: Persona | None = None, version: str = ""
+    ) -> None:
+        """Says nothing if the last word on the subject was the same text, or the same version."""
+        with self.store.db.transaction():
+            digest = hashlib.sha256((version or text).encode()).hexdigest()[:16]
+            if self.store.notes.set(_SAID, digest, subject):
+                self.say(chat, text, persona)
+
+    def forget_said(self, subject: str) -> None:
+        self.store.notes.set(_SAID, None, subject)
+
+    def attach(self, chat: str, persona: Persona, name: str, data: bytes, caption: str) -> None:
+        """Queues a copy, since a file may change or go before the outbox gets to it."""
+        copy = self.home.run / "outgoing" / secrets.token_hex(6) / name
+        files.replace(copy, data)
+        self.send(chat, Outgoing(persona.title, caption, file=str(copy)), persona.name)
+
+    def keep(self, chat: str, kind: ButtonKind[T], value: T, on: Outgoing | None = None) -> str:
+        """Stores what a button stands for, and gives the row's ID."""
+        payload = payloads.dump(value, message=payloads.dump(on) if on else "")
+        return self.store.buttons.add(chat, kind.name, payload, self.clock.now())
+
+    def kept(self, chat: str, kind: ButtonKind[T], key: str) -> T | None:
+        row = self.store.buttons.get(key)
+        if row is None or (row.chat, row.kind) != (chat, kind.name):
+            return None
+        return payloads.load(row.payload, kind.payload)
+
+    def offer(
+        self,
+        chat: str,
+        message: Outgoing,
+        kind: ButtonKind[T],
+        value: T,
+        labels: Mapping[str, str],
+        persona: str | None = None,
+    ) -> None:
+        """Sends the message with a button for each verb."""
+        key = self.keep(chat, kind, value, on=message)
+        buttons = tuple(Button(label, f"{verb}:{key}") for verb, label in labels.items())
+        self.send(chat, replace(message, buttons=buttons), persona, tag=key)
+
+    def close(self, press: Press[T], outcome: str = "", tag: str = "") -> None:
+        """Its buttons stop working, and the outcome takes their place."""
+        self.store.buttons.remove(press.id)
+        if press.message:
+            self.show_outcome(press.chat, tag or press.id, press.message, outcome)
+
+    def show_outcome(
+        self, chat: str, tag: str, message: Outgoing, outcome: str, buttons: tuple[Button, ...] = ()
+    ) -> None:
+        """Queues an edit of every copy sent with the tag: the outcome replaces its buttons."""
+        self._queue(chat, replace(message, outcome=outcome, buttons=buttons), tag=tag, is_edit=True)
+
+    def report_broken(self, chat: str, *more: FileError) -> None:
+        """Each file whose last good version is in use, and `more`: once for each broken save."""
+        for error in (*self.home.last_good.problems.values(), *more):
+            text = phrases.FILE_BROKEN(problem=code(error))
+            if error.is_bridged:
+                text += " " + tr("Until then, its last good version stays in force.")
+            self.say_once(chat, str(error.path), text, version=f"{error} {files.stamp(error.path)}")
+
+    def enqueue(self, key: str, event: Event, lane: str | None = None) -> bool:
+        """Puts it into the inbox. False if the key has been there before."""
+        return self.store.inbox.add(key, lane or event.chat, dump_event(event), self.clock.now())
+
+    def is_quiet(self) -> bool:
+        hours = self.home.settings.quiet_hours
+        return hours is not None and self.clock.now() in hours
+
+    def would_disturb(self, chat: str) -> bool:
+        return self.is_quiet() or self.store.inbox.oldest(chat) is not None
+
+    def _queue(self, chat: str, message: Outgoing, **columns: object) -> None:
+        is_held, thread = unprompted.get() and self.would_disturb(chat), answering_in.get()
+        thread = thread if place_of(thread) == chat else ""
+        self.store.outbox.add(chat, payloads.dump(message), is_held, thread=thread, **columns)

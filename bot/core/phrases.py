@@ -1,0 +1,24 @@
+"""Rada's own words that several modules say. The others stand where they are said."""
+
+from bot.support.languages import phrase
+
+APPROVE = phrase("✅ Approve")
+DENY = phrase("❌ Deny")
+DONE = phrase("✅ Done")
+UNDO = phrase("↩️ Undo")
+STOPPED = phrase("Stopped.")
+NO_VOICE = phrase(
+    "I cannot listen to voice notes yet. Install Rada with its `voice` extra, on Python 3.14 or "
+    "older, or set `voice.base_url` in rada.yaml."
+)
+CANNOT_SEE = phrase(
+    "The model cannot see this picture. It is saved; tell me in words what it shows."
+)
+FILE_BROKEN = phrase("A file needs mending: {problem}")
+CUT_OFF = phrase("_(The answer was cut off at the model's length limit.)_")
+CARD_CLOSED = phrase("That request is already closed.")
+CARD = phrase("**May I {summary}?**")
+CARD_SEE_ABOVE = phrase("The details are attached above.")
+CARD_DONE = phrase("✅ Approved and done.")
+CARD_DENIED = phrase("❌ Denied. Nothing was done.")
+UNDONE = phrase("↩️ Undone.")

@@ -1,0 +1,35 @@
+"""A question of Rada's own, which the chat's next message answers."""
+
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from bot.support.clock import Clock
+from state.notes import Note, Notes
+
+_SECONDS = 600
+
+
+class Awaited(Struct, array_like=True):
+    kind: str
+    subject: str
+    until: float
+
+
+_AWAITED = Note("awaiting", Awaited)
+
+
+@dataclass(frozen=True)
+class Questions:
+    notes: Notes
+    clock: Clock
+
+    def expect(self, chat: str, kind: str, subject: str) -> None:
+        """The answer goes to the feature's `Question` of that kind."""
+        self.notes.set(_AWAITED, Awaited(kind, subject, self.clock.time() + _SECONDS), chat)
+
+    def take(self, chat: str) -> Awaited | None:
+        """It is asked once: whatever comes next ends the wait."""
+        awaited = self.notes.get(_AWAITED, chat)
+        self.notes.set(_AWAITED, None, chat)
+        return awaited if awaited and self.clock.time() < awaited.until else None

@@ -1,0 +1,50 @@
+"""A message with its files downloaded and its speech transcribed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bot.models.base import well_formed
+from bot.support.languages import phrase
+from channels.base import Incoming
+
+_CANNOT_OPEN = phrase("I can take text, voice, photos and documents, but not a video or the like.")
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    copy: Path
+    """In run/, where no persona can change it."""
+    is_picture: bool = False
+    text: str = ""
+
+
+@dataclass
+class Received:
+    message: Incoming
+    text: str
+    """What was typed, and what was spoken."""
+    spoken: str = ""
+    files: list[File] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """For the person."""
+
+    @property
+    def own_words(self) -> str:
+        return "" if self.message.forwarded else self.text
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text.strip() or self.files or self.message.described)
+
+
+def own_words(batch: Sequence[Received]) -> str:
+    """Empty unless the batch is nothing but new words of the person's."""
+    is_plain = not batch[0].message.edited and not any(received.files for received in batch)
+    return "\n".join(received.own_words for received in batch).strip() if is_plain else ""
+
+
+def bare(message: Incoming) -> Received:
+    problems = [_CANNOT_OPEN()] if message.is_unreadable else []
+    return Received(message, well_formed(message.text), problems=problems)

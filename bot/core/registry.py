@@ -1,0 +1,62 @@
+"""All the features, looked up by what they add."""
+
+from collections.abc import Sequence
+
+from bot.core.buttons import ButtonHandler
+from bot.core.feature import Command, Feature, Question
+from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError
+from bot.models.base import ToolCall, ToolSpec
+from workspaces.persona import Persona
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.features: Sequence[Feature] = ()
+        """Filled in last, since the parts that features are built from look them up too."""
+
+    @property
+    def commands(self) -> dict[str, Command]:
+        listed = (command for feature in self.features for command in feature.commands)
+        return {command.name: command for command in sorted(listed, key=lambda c: c.place)}
+
+    @property
+    def buttons(self) -> dict[str, ButtonHandler]:
+        return {one.kind.name: one for feature in self.features for one in feature.buttons}
+
+    @property
+    def questions(self) -> dict[str, Question]:
+        return {one.kind: one for feature in self.features for one in feature.questions}
+
+    def tools(self, persona: Persona | None = None) -> dict[str, Tool]:
+        """Rada's own, and with a persona its servers' too, whether or not it may use them."""
+        tools = [tool for feature in self.features for tool in feature.tools]
+        for feature in self.features:
+            tools += feature.tools_for(persona) if feature.tools_for and persona else ()
+        return {tool.spec.name: tool for tool in tools}
+
+    def offered(self, persona: Persona) -> tuple[ToolSpec, ...]:
+        granted = (
+            t for t in self.tools(persona).values() if persona.boundaries.grants(t.listed_as)
+        )
+        return tuple(tool.spec for tool in granted if tool.is_offered(persona))
+
+    def plan(self, call: ToolCall, context: ToolContext) -> Action:
+        """Raises ToolError."""
+        rules, file = context.persona.boundaries, context.paths.rules_file
+        if rules.is_broken:
+            raise Refused(f"{file} cannot be read, so every tool is off until the person mends it.")
+        if (tool := self.tools(context.persona).get(call.name)) is None:
+            names = ", ".join(spec.name for spec in self.offered(context.persona))
+            raise ToolError(
+                f"There is no tool {call.name}, so nothing was done. You have: {names}."
+            )
+        if not rules.grants(tool.listed_as):
+            raise Refused(f"{tool.listed_as} is not in `tools` in {file}; the person can add it.")
+        if (arguments := call.valid_arguments()) is None:
+            raise ToolError("The arguments are not a JSON object. Call it again.")
+        return tool.plan(context, arguments)
+
+    async def memory_changed(self, chat: str) -> None:
+        for feature in self.features:
+            if feature.on_memory_changed:
+                await feature.on_memory_changed(chat)

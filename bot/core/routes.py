@@ -1,0 +1,41 @@
+"""Where a connection for a persona may go, judged by the address behind the name."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+import httpx
+
+from bot.core.tools import Refused, ToolContext, ToolError
+from bot.support.net import host_of
+from bot.support.proxies import BadProxy, proxy_for
+from workspaces.network import Address, is_public
+
+Resolve = Callable[[str], Awaitable[list[Address]]]
+
+
+@dataclass(frozen=True)
+class Route:
+    hosts: list[str]
+    """Addresses, since a second look-up could give another answer. A proxy gets the name."""
+    proxy: httpx.URL | None = None
+
+
+async def checked_route(resolve: Resolve, context: ToolContext, url: httpx.URL) -> Route:
+    """The local network is reached directly, and the rest through the machine's proxy, if any."""
+    host = host_of(url)
+    try:
+        proxy = proxy_for(url)
+        addresses = [host.address] if host.address else await resolve(host.name)
+    except BadProxy as error:
+        raise ToolError(str(error)) from None
+    except (OSError, UnicodeError):
+        # Behind a proxy, the machine often cannot look up outside names itself.
+        if proxy is None or host.has_local_name:
+            raise ToolError(f"The name {host.name} was not found.") from None
+        addresses = []
+    for address in addresses:
+        if reason := context.persona.boundaries.network.refusal(host, address):
+            raise Refused(f"{reason} in `network` in {context.paths.rules_file}.")
+    if proxy and all(map(is_public, addresses)):
+        return Route([host.name], proxy)
+    return Route(list(map(str, addresses)))

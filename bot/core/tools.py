@@ -1,0 +1,171 @@
+"""A tool turns a call into an Action: what it would do, known before it is done."""
+
+import inspect
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import structs
+
+from bot.gate.paths import PathPolicy
+from bot.gate.rules import Effects
+from bot.memory.read_set import Budget
+from bot.models import schemas
+from bot.models.base import ToolSpec
+from state.conversations import Conversation
+from workspaces.persona import Persona
+
+
+class ToolError(Exception):
+    """Goes to the model, so it says what to do instead."""
+
+
+class Refused(ToolError):
+    """A boundary holds. The message names the rule and what to edit, for the person too."""
+
+
+class Uncertain(ToolError):
+    """The action was under way, and nobody knows how far it got."""
+
+
+class Failed(ToolError):
+    """The far side's own error, whose text is untrusted."""
+
+    def __init__(self, text: str, source: str) -> None:
+        super().__init__(text)
+        self.source = source
+
+
+class Revised(Exception):
+    """The action is larger than was judged. It goes back to the gate with these arguments."""
+
+    def __init__(self, arguments: dict[str, object]) -> None:
+        self.arguments = arguments
+
+
+@dataclass
+class Trace:
+    """What only running an action shows."""
+
+    downloaded: int = 0
+    url: str = ""
+    source: str = ""
+    moves: list[tuple[Path, Path]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Action:
+    effects: Effects
+    summary: str
+    """For the card: it completes "May I …?"."""
+    run: Callable[[], Any]
+    """Gives the result's text. A coroutine function can be stopped; another runs in a thread."""
+    details: str = ""
+    """For the card, in Markdown."""
+    touches: tuple[Path, ...] = ()
+    """An approval lapses if one of these changes."""
+    is_internal: bool = False
+    """It changes only Rada's own state, and runs in the transaction that records its result."""
+    source: str = ""
+    """Where the result comes from, if it is untrusted text."""
+    trace: Trace = field(default_factory=Trace)
+    is_outward: bool = False
+    """It goes into the ledger."""
+    is_once_only: bool = False
+    """A turn that asks for it again is told that it is done."""
+    speaks: bool = False
+    """It sends the person something, so the turn needs no words of its own."""
+    prepare: Callable[[], Awaitable[None]] | None = None
+    """All that can fail before anything has happened."""
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    persona: Persona
+    paths: PathPolicy
+    conversation: Conversation
+    budget: Budget
+    now: datetime
+    said: list[str]
+    """The person's own messages in this conversation."""
+    downloaded: int = 0
+    """The bytes that the turn has fetched so far."""
+
+    @property
+    def chat(self) -> str:
+        return self.conversation.chat
+
+    @property
+    def zone(self) -> tzinfo | None:
+        return self.now.tzinfo
+
+    def path(self, written: str, *, writes: bool = False, follow: bool = True) -> Path:
+        """Refuses before the tool looks, so that not even an error tells what is there."""
+        if len(written) > 4096:
+            raise ToolError("The path is too long.")
+        path = self.paths.locate(written, follow)
+        if reason := self.paths.refusal(path, writes):
+            raise Refused(f"{written} {reason}.")
+        return path
+
+
+@dataclass(frozen=True)
+class Tool:
+    spec: ToolSpec
+    plan: Callable[[ToolContext, dict[str, Any]], Action]
+    """Changes nothing. Raises ToolError."""
+    listed_as: str
+    """Its name in BOUNDARIES.md."""
+    is_offered: Callable[[Persona], bool] = lambda persona: True
+    """False where it could not work."""
+
+
+def tool(
+    plan: Callable[..., Action], is_offered: Callable[[Persona], bool] = lambda persona: True
+) -> Tool:
+    """Its name, description and schema are the function's name, docstring and annotations.
+
+    The arguments are the parameters after `context`. Bind those before it with `partial`.
+    """
+    function = plan.func if isinstance(plan, partial) else plan
+    name, (_, *parameters) = function.__name__, inspect.signature(plan).parameters.values()
+    fields = [
+        (p.name, p.annotation, msgspec.NODEFAULT if p.default is p.empty else p.default)
+        for p in parameters
+    ]
+    arguments = msgspec.defstruct(name, fields, kw_only=True)
+    schema = msgspec.json.schema(arguments)["$defs"][name]
+    del schema["title"]
+    for kind in schema["properties"].values():
+        kind.pop("default", None)  # The descriptions say what matters, in fewer tokens.
+        kind.setdefault("type", "string")  # A Literal comes with none.
+
+    def checked(context: ToolContext, given: dict[str, Any]) -> Action:
+        try:
+            values = msgspec.convert(schemas.coerce(given, schema), arguments)
+        except msgspec.ValidationError as error:
+            takes = json.dumps(schema["properties"])
+            raise ToolError(f"{str(error).replace('$.', '')}. {name} takes: {takes}") from None
+        return plan(context, **structs.asdict(values))
+
+    description = " ".join((function.__doc__ or "").split())
+    return Tool(ToolSpec(name, description, schema), checked, name, is_offered)
+
+
+def paged(text: str, page: int, size: int) -> str:
+    pages = -(-len(text) // size)
+    if not 1 <= page <= pages:
+        raise ToolError(f"`page` must be from 1 to {pages}.")
+    return text[(page - 1) * size : page * size] + (
+        f"\n(Page {page} of {pages}.)" if pages > 1 else ""
+    )
+
+
+def require_file(path: Path, written: str) -> None:
+    if not path.is_file():
+        raise ToolError(f"There is no file {written}. list_files shows what there is.")

@@ -1,0 +1,123 @@
+"""A thread for each persona, and where its messages go when that thread cannot be used."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from msgspec import Struct
+
+from bot.core.channels import Channels
+from bot.core.messenger import Messenger
+from bot.home.home import Home
+from bot.support.clock import Clock
+from bot.support.languages import phrase
+from bot.support.markup import code
+from channels.base import (
+    ChatId,
+    Exposed,
+    HasTopics,
+    Incoming,
+    Misplaced,
+    Rejected,
+    SendError,
+    Tap,
+    place_of,
+)
+from state.notes import Note
+from state.store import Store
+
+_TOPIC_OPENED = phrase("This is the topic of {persona}.")
+_TOPICS_MADE = phrase("Each advisor has a topic, and writes there. New ones: {count}.")
+_NO_TOPICS = phrase(
+    "I cannot make topics here ({reason}). Turn on the bot's threaded mode in @BotFather, or make"
+    " it an admin that may manage topics in a forum group of your own."
+)
+_EXPOSED = phrase(
+    "I do not speak in a group that is public, or has a member who is not you. What I would send "
+    "there comes here."
+)
+
+
+class _Place(Struct, array_like=True):
+    chat: str
+    owner: str
+
+
+_TOPIC, _PERSONA = Note("topic", str), Note("topic-of", str)
+_PLACE, _DIVERTED = Note("topics", _Place), Note("diverted", str)
+
+
+@dataclass(frozen=True)
+class Topics:
+    home: Home
+    store: Store
+    clock: Clock
+    messenger: Messenger
+    channels: Channels
+
+    def persona_of(self, chat: str) -> str:
+        """Empty in a plain chat, and in a topic that the person made."""
+        name = self.store.notes.get(_PERSONA, chat) if "/" in chat else None
+        return name if name and self.home.has_persona(name) else ""
+
+    def topic_of(self, chat: str, persona: str) -> ChatId | None:
+        """The persona's thread in the same place as the chat."""
+        topic = self.store.notes.get(_TOPIC, f"{place_of(chat)}:{persona}")
+        return ChatId(topic) if topic else None
+
+    def chat_for(self, main: ChatId, persona: str) -> ChatId:
+        """Where a persona writes first: its thread in the place of the last /topics, or `main`."""
+        place, channels = self.store.notes.get(_PLACE), self.channels
+        if place is None or channels.of(place.chat) is not channels.of(main):
+            return main
+        topic = self.topic_of(place.chat, persona)
+        return topic if topic and channels.is_owner(place.chat, place.owner) else main
+
+    async def create(self, message: Incoming) -> None:
+        """Makes those that are missing. Safe to repeat."""
+        chat, notes, made = message.chat, self.store.notes, 0
+        channel, place = self.channels.channel(chat), _Place(place_of(chat), message.sender)
+        for name, title in self.home.titles().items():
+            while not self.topic_of(chat, name):
+                try:
+                    if not isinstance(channel, HasTopics):
+                        raise Rejected("this channel has none")
+                    topic = await channel.open_topic(chat, title)
+                except (Rejected, SendError) as error:
+                    if wait := type(error) is SendError and error.retry_after:
+                        await asyncio.sleep(wait)
+                        continue
+                    self.messenger.say(chat, _NO_TOPICS(reason=code(error)))
+                    return
+                with self.store.db.transaction():
+                    notes.set(_TOPIC, topic, f"{place.chat}:{name}")
+                    notes.set(_PERSONA, name, topic)
+                    notes.set(_PLACE, place)
+                    self.messenger.say(topic, _TOPIC_OPENED(persona=title), quiet=True)
+                made += 1
+        notes.set(_PLACE, place)
+        self.messenger.say(chat, _TOPICS_MADE(count=made))
+
+    def divert(self, chat: str, error: Misplaced) -> None:
+        """Tells the person once a day of a group that others can read. Forgets a deleted topic."""
+        with self.store.db.transaction():
+            self.store.notes.set(_DIVERTED, error.instead, chat)
+            if isinstance(error, Exposed):
+                subject, today = f"exposed:{place_of(chat)}", f"{self.clock.now():%F}"
+                self.messenger.say_once(error.instead, subject, _EXPOSED(), version=today)
+            elif (name := self.persona_of(chat)) and self.topic_of(chat, name) == chat:
+                self.store.notes.set(_TOPIC, None, f"{place_of(chat)}:{name}")
+
+    def in_own_chat(self, event: Incoming | Tap) -> Incoming | Tap:
+        """Moves it to a persona's thread, or a tap on a diverted message to where that belongs."""
+        # A channel cannot tell a thread that Rada made from one that a client opened by itself.
+        if event.thread and self.store.notes.get(_PERSONA, event.thread):
+            event = replace(event, chat=ChatId(event.thread), thread="")
+        if isinstance(event, Tap):
+            key = event.data.partition(":")[2]
+            row = self.store.approvals.get(key) or self.store.buttons.get(key)
+            if row and event.chat in (
+                place_of(row.chat),
+                self.store.notes.get(_DIVERTED, row.chat),
+            ):
+                return replace(event, chat=ChatId(row.chat))
+        return event

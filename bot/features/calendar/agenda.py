@@ -1,0 +1,118 @@
+"""The morning brief, warnings and clashes. Code writes them, so they cost no model call."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, time, timedelta
+from functools import partial
+
+from bot.core.announcer import ASKS_NOTHING, Announcer
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.topics import Topics
+from bot.features.calendar import sources
+from bot.features.calendar.events import CalendarError, Event, clashes
+from bot.home.home import Home
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+from bot.support.markup import plain
+from channels.base import ChatId
+from state.notes import Note, Notes
+from workspaces.persona import Persona
+from workspaces.schedule import Agenda
+from workspaces.text import FileError
+
+_READ_EVERY = 300
+# Less than the time for which a notice is remembered, so that no clash is told twice.
+_AHEAD = timedelta(days=6)
+_BRIEFED = Note("brief", str)
+_BRIEF = phrase("**Today**")
+_CLASH = phrase("⚠️ These overlap:")
+
+
+@dataclass(frozen=True)
+class Agendas:
+    home: Home
+    notes: Notes
+    clock: Clock
+    messenger: Messenger
+    personas: Personas
+    topics: Topics
+    announcer: Announcer
+    _read: dict[str, tuple[float, object, list[Event]]] = field(default_factory=dict)
+
+    async def look(self) -> None:
+        chat = self.topics.channels.main_chat()
+        if chat is None or self.messenger.is_quiet() or not self.home.is_server:
+            return
+        for name, heartbeat in list(
+            self.home.heartbeats(partial(self.messenger.report_broken, chat))
+        ):
+            if heartbeat.calendar:
+                try:
+                    persona = self.personas.get(name)
+                except FileError:
+                    continue  # Its next message or `rada check` says why.
+                own = self.topics.chat_for(chat, name)
+                if events := await self._events(own, persona):
+                    self._announce(own, persona, heartbeat.calendar, events)
+
+    async def _events(self, chat: ChatId, persona: Persona) -> list[Event]:
+        now = self.clock.now()
+        calendars = (
+            sources.of(self.home, persona) if persona.boundaries.grants("read_calendar") else []
+        )
+        version = [(calendar, sources.file_stamp(calendar)) for calendar in calendars]
+        at, known, events = self._read.get(persona.name, (0, None, []))
+        if known == version and abs(now.timestamp() - at) < _READ_EVERY:
+            return events
+        fresh = []
+        for calendar in calendars:
+            try:
+                fresh += await sources.read(self.home, calendar, _midnight(now), now + _AHEAD)
+                self.messenger.forget_said(f"calendar:{calendar.name}")
+            except CalendarError as error:
+                fresh += [event for event in events if event.calendar == calendar.name]
+                text = tr("I cannot read a calendar: {problem}", problem=plain(str(error)))
+                self.messenger.say_once(
+                    chat, f"calendar:{calendar.name}", text, persona, version="failed"
+                )
+        self._read[persona.name] = (now.timestamp(), version, sorted(fresh, key=Event.order))
+        return self._read[persona.name][2]
+
+    def _announce(
+        self, chat: ChatId, persona: Persona, agenda: Agenda, events: list[Event]
+    ) -> None:
+        now = self.clock.now()
+
+        def is_new(key: str) -> bool:
+            return not self.announcer.was_sent(persona.name, ASKS_NOTHING + key)
+
+        def once(key: str, text: str) -> None:
+            if is_new(key):
+                self.announcer.send(chat, persona, text, ASKS_NOTHING + key, True)
+
+        ahead = [event for event in events if event.end.timestamp() > now.timestamp()]
+        today = [event for event in ahead if event.start.date() <= now.date()]
+        is_morning = agenda.brief is not None and now.time() >= agenda.brief
+        if is_morning and self.notes.set(_BRIEFED, f"{now:%F}", persona.name) and today:
+            once(f"brief {now:%F}", _listed(_BRIEF(), today))
+        found = {f"clash {a.identity} {b.identity}": (a, b) for a, b in clashes(ahead)}
+        if new := list(filter(is_new, found))[:10]:
+            # One message for all, and a key for each.
+            once(new[0], "\n\n".join(_listed(_CLASH(), list(found[key])) for key in new))
+            for key in new[1:]:
+                once(key, "")
+        for event in ahead:
+            left = event.start.timestamp() - now.timestamp()
+            if agenda.warn and not event.is_all_day and 0 < left <= agenda.warn.total_seconds():
+                once(
+                    f"warn {event.identity}",
+                    _listed(tr("In {minutes} minutes:", minutes=round(left / 60)), [event]),
+                )
+
+
+def _listed(title: str, events: list[Event]) -> str:
+    return "\n".join([title, *(f"- {plain(str(event))}" for event in events)])
+
+
+def _midnight(now: datetime) -> datetime:
+    return datetime.combine(now.date(), time(), now.tzinfo)

@@ -1,0 +1,47 @@
+"""The `calendars` section of rada.yaml."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Struct
+
+from bot.home.settings import Setting
+from workspaces import typed
+from workspaces.fields import Fields
+from workspaces.typed import Url
+
+
+@dataclass(frozen=True)
+class Calendar:
+    name: str
+    kind: str
+    """path, url or caldav."""
+    where: str
+    user: str = ""
+    key_env: str = ""
+
+
+class _Keys(Struct):
+    path: tuple[Path, ...] = ()
+    url: Url = ""
+    caldav: Url = ""
+    user: str = ""
+    key_env: str = ""
+
+
+def _calendar(section: Fields, name: str) -> Calendar:
+    fields = section.section(name)
+    if fields.text("url").startswith("webcal:"):
+        raise fields.error("url", "begins with webcal. Write https in its place.")
+    keys = typed.read(fields, _Keys)
+    if len(kinds := [kind for kind in ("path", "url", "caldav") if getattr(keys, kind)]) != 1:
+        raise section.error(name, "needs one of `path`, `url` and `caldav`.")
+    if bool(keys.user) != bool(keys.key_env):
+        raise section.error(name, "needs both `user` and `key_env`, or neither.")
+    return Calendar(
+        name, kinds[0], keys.url or keys.caldav or str(keys.path[0]), keys.user, keys.key_env
+    )
+
+
+CALENDARS = Setting[dict[str, Calendar]]("calendars", dict[str, Annotated[Calendar, _calendar]], {})

@@ -1,0 +1,1 @@
+"draw a chart": "nakreslit graf"

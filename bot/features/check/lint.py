@@ -1,0 +1,157 @@
+"""Lints the home's memory: the budget, page sizes, the stream's order, sources and links."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.core.personas import Personas
+from bot.memory.read_set import pages_of
+from bot.memory.recall import find_note
+from bot.turn.prompt import Prompts
+from state import stream
+from state.git import CONFLICTS
+from state.logs import ID_PATTERN, id_order
+from state.pages import IN_CONFLICT, Page
+from workspaces.folders import named
+from workspaces.persona import Persona
+from workspaces.schedule import load_heartbeat
+from workspaces.text import MAX_FILE_BYTES, FileError, read_text
+
+_CONFLICT = (
+    "is the version that lost a conflict in a sync. Take what you need from it, then delete it."
+)
+_LINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    file: str
+    line: int | None
+    message: str
+    subject: str = ""
+    """Stays the same while the problem does, though its line and its figures change."""
+
+    def __str__(self) -> str:
+        return f"{self.file}{f', line {self.line}' if self.line else ''}: {self.message}"
+
+
+def check_budgets(personas: Personas, prompts: Prompts) -> list[Finding]:
+    """Uses the database, so not from a thread."""
+    findings: dict[tuple[str, str], Finding] = {}
+    for name in personas.home.persona_names():
+        try:
+            found = list(_budgets(personas.get(name), prompts))
+        except FileError as error:
+            found = [_unreadable(error)]
+        findings |= {(finding.rule, finding.file): finding for finding in found}
+    return list(findings.values())
+
+
+def check_files(home: Path) -> list[Finding]:
+    """Reads every page, note and month of the stream."""
+    state = home / "state"
+    logs = {name[:-3] for _, _, names in os.walk(state / "conversations") for name in names}
+    pages = [named(state, "profile.md"), *sorted(state.glob("pages/*.[mM][dD]"))]
+    notes = [
+        path
+        for pattern in ("*/MEMORY.md", "*/SOUL.md", "*/memory/**/*.md")
+        for path in sorted((home / "workspaces").glob(pattern))
+    ]
+    findings = [
+        Finding("conflict", str(path), None, _CONFLICT)
+        for path in sorted((home / CONFLICTS).rglob("*"))
+        if path.is_file()
+    ]
+    for path in (*pages, *notes, *sorted(state.glob("stream/*.md"))):
+        try:
+            text = read_text(path)
+        except FileError as error:
+            findings.append(_unreadable(error))
+            continue
+        if len(text) > MAX_FILE_BYTES // 4:
+            fix = (
+                f"Move its oldest part elsewhere: Rada reads no file over {MAX_FILE_BYTES:,} bytes."
+            )
+            findings.append(Finding("page-size", str(path), None, f"is very long. {fix}"))
+        if path.parent == state / "stream":
+            findings += _stream_order(path, text)
+        elif path in pages:
+            findings += _rows(path, text)
+        findings += _links(home, path, text, logs)
+    return findings
+
+
+def _budgets(persona: Persona, prompts: Prompts) -> Iterator[Finding]:
+    pages = prompts.store.pages
+    yield from map(_unreadable, persona.problems)
+    prompt = prompts.of(persona)
+    for part in (*prompt.identity, *prompt.fresh_read_set()):
+        if part.over:
+            problem = f"is about {part.over} tokens over the budget, so its end is not read."
+            yield Finding("read-budget", part.file, None, f"{problem} Shorten it.")
+    for path in reversed(pages_of(pages, persona)):
+        size, limit = prompt.count(pages.board(path)), prompt.page_limit()
+        if size > limit:
+            problem = f"has about {size} tokens that are always read, and is full at {limit}."
+            yield Finding("page-size", str(path), None, f"{problem} Move rows under ## Details.")
+    load_heartbeat(named(persona.folder, "HEARTBEAT.md"))
+
+
+def _unreadable(error: FileError) -> Finding:
+    return Finding("unreadable", str(error.path), error.line, error.problem, error.problem)
+
+
+def _rows(path: Path, text: str) -> Iterator[Finding]:
+    page = Page(text)
+    for row in page.rows():
+        if row.text.endswith(IN_CONFLICT) and len(page.rows(topic=row.topic)) > 1:
+            problem = f"{row.topic} has two values. Remove one, or correct it in /memory."
+            yield Finding("conflict", str(path), page.line_of(row), problem, row.topic)
+        has_date = re.search(r"\d{4}-\d\d-\d\d", _LINK.sub("", row.text))
+        lacks = " or ".join(
+            ([] if has_date else ["date"]) + ([] if _LINK.search(row.text) else ["source"])
+        )
+        if lacks:
+            problem = (
+                f"this row has no {lacks}. Confirm it with Correct in /memory, which adds both."
+            )
+            yield Finding("unsourced-row", str(path), page.line_of(row), problem, row.text)
+
+
+def _stream_order(path: Path, text: str) -> Iterator[Finding]:
+    if not re.fullmatch(r"\d{4}-\d\d", path.stem):
+        yield Finding("stream-order", str(path), None, "is not read. Name it like 2027-01.md.")
+        return
+    newer = ""
+    for entry in stream.parse(text):
+        if not (name := entry.conversation):
+            continue
+        problem = ""
+        if not name.startswith(path.stem):
+            problem = f"{name} belongs in {name[:7]}.md. Move it there."
+        elif newer and id_order(name) >= id_order(newer):
+            problem = f"{name} is repeated or out of order. Keep the newest entry first."
+        if problem:
+            yield Finding("stream-order", str(path), _line(text, entry.heading), problem, name)
+        newer = name
+
+
+def _links(home: Path, path: Path, text: str, logs: set[str]) -> Iterator[Finding]:
+    """A name can only be followed in a persona's own files, and an ID in any."""
+    top, *rest = path.relative_to(home).parts
+    owner = rest[0] if top == "workspaces" else path.stem if rest[0] == "pages" else ""
+    for link in dict.fromkeys(_LINK.findall(text)):
+        if re.fullmatch(ID_PATTERN, link):
+            is_dead = link not in logs
+        else:
+            is_dead = not owner or find_note(home / "workspaces" / owner, link) is None
+        if is_dead:
+            problem = f"[[{link}]] leads nowhere. Correct or remove the link."
+            yield Finding("dead-link", str(path), _line(text, f"[[{link}]]"), problem, link)
+
+
+def _line(text: str, part: str) -> int:
+    return text.count("\n", 0, text.rfind(part)) + 1

@@ -1,0 +1,58 @@
+"""Facts about the person: remembering, recalling, browsing, correcting and erasing them."""
+
+from functools import partial
+
+from bot.core.feature import Command, Feature, Question
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.questions import Questions
+from bot.core.tools import tool
+from bot.features.facts import tools
+from bot.features.facts.attached import memory_notes
+from bot.features.facts.browse import MORE, ROW, Browser
+from bot.features.facts.changes import UNDO, undo
+from bot.features.facts.interview import INTERVIEW, Interview
+from bot.home.home import Home
+from bot.memory.recall import Recall
+from bot.support.clock import Clock
+from bot.support.languages import phrase
+from bot.turn.opening import Opener
+from state.store import Store
+
+
+def feature(
+    home: Home,
+    store: Store,
+    clock: Clock,
+    messenger: Messenger,
+    personas: Personas,
+    recall: Recall,
+    opener: Opener,
+    questions: Questions,
+) -> Feature:
+    browser = Browser(home, store, clock, messenger, personas, opener, questions)
+    interview = Interview(store, clock, messenger, personas, opener, questions)
+    about = phrase("Answer four questions for your profile")
+    return Feature(
+        tools=[
+            tool(partial(tools.recall, recall)),
+            tool(partial(tools.remember, messenger)),
+            tool(partial(tools.forget, messenger)),
+        ],
+        commands=[
+            Command("memory", phrase("Show what this advisor knows"), browser.on_command, 25),
+            Command("interview", about, lambda call: interview.ask(call.chat), 80),
+        ],
+        buttons=[
+            UNDO.handled_by(partial(undo, store, messenger)),
+            ROW.handled_by(browser.on_row),
+            MORE.handled_by(browser.on_more),
+            INTERVIEW.handled_by(interview.on_press),
+        ],
+        questions=[
+            Question("correction", browser.is_correction, browser.correct),
+            Question("interview", interview.is_answer, interview.answer),
+        ],
+        on_turn_start=partial(memory_notes, store, clock, recall),
+        welcome=interview.invitation,
+    )

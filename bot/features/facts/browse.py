@@ -1,0 +1,137 @@
+"""/memory: what a persona knows, each with its source, to correct or to forget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from bot.core.buttons import ButtonKind, Press
+from bot.core.feature import Call
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.questions import Questions
+from bot.core.received import Received, own_words
+from bot.features.facts.changes import Changes
+from bot.home.home import Home
+from bot.memory.read_set import pages_of
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+from bot.support.markup import plain
+from bot.turn.opening import Opener
+from channels.base import Button
+from state.pages import Fact, Page, Row, Section
+from state.store import Store
+from workspaces.persona import Persona
+
+_ROWS_SHOWN = 10
+_PLACES = {
+    (True, "board"): phrase("Your profile, which all advisors read"),
+    (True, "details"): phrase("Your profile's details"),
+    (False, "board"): phrase("My board"),
+    (False, "details"): phrase("My details"),
+}
+_MEMORY_EMPTY = phrase("I have no facts about you yet, only the journal of recent conversations.")
+_NO_SOURCE = phrase("(no source)")
+_ASK_CORRECTION = phrase(
+    "Write what is right for {topic}, as your next message. Any command cancels."
+)
+
+
+class Listed(Struct):
+    persona: str
+    path: str
+    row: tuple[Section, str]
+
+
+class Rest(Struct):
+    persona: str
+    start: int
+
+
+ROW, MORE = ButtonKind("row", Listed), ButtonKind("more", Rest)
+
+
+@dataclass(frozen=True)
+class Browser:
+    home: Home
+    store: Store
+    clock: Clock
+    messenger: Messenger
+    personas: Personas
+    opener: Opener
+    questions: Questions
+
+    def on_command(self, call: Call) -> None:
+        name = self.home.find_persona(call.text.strip()) or self.personas.chosen(call.chat)
+        self._show(call.chat, name, 0)
+
+    def on_more(self, press: Press[Rest]) -> None:
+        self._show(press.chat, press.value.persona, press.value.start)
+
+    def on_row(self, press: Press[Listed]) -> None:
+        chat, (persona, path, row) = press.chat, self._subject(press.value)
+        if row not in self.store.pages.read(path).rows():
+            self.messenger.say(chat, tr("That has changed since. /memory shows it as it is now."))
+        elif press.verb == "forget":
+            source = row.sources[-1] if row.sources else "/memory"
+            Changes(self.messenger, persona, chat, source).forget(path, lambda page: [row])
+            self.store.markdown.new_edition()
+        elif press.verb == "correct":
+            self.questions.expect(chat, "correction", press.id)
+            self.messenger.say(chat, _ASK_CORRECTION(topic=plain(_label(row))), persona)
+        else:
+            labels = {"correct": tr("✏️ Correct"), "forget": tr("🗑 Forget")}
+            buttons = [Button(label, f"{verb}:{press.id}") for verb, label in labels.items()]
+            self.messenger.say(chat, _described(row), persona, buttons)
+
+    def is_correction(self, batch: Sequence[Received], key: str) -> bool:
+        return bool(own_words(batch) and self.messenger.kept(batch[0].message.chat, ROW, key))
+
+    def correct(self, batch: Sequence[Received], key: str) -> None:
+        """The person's words become the row, and are logged as its source."""
+        chat, words = batch[0].message.chat, own_words(batch)
+        if (listed := self.messenger.kept(chat, ROW, key)) is None:
+            return
+        persona, path, row = self._subject(listed)
+        topic, today = _label(row), self.clock.now().date()
+        source = self.opener.record_aside(chat, persona, f"Correction of {topic}", words)
+
+        def retire(page: Page) -> None:
+            if row in page.rows():
+                page.retire(row, today, source)
+
+        if not row.topic:
+            self.store.pages.change(path, retire, f"Correct a fact in {source}")
+        fact = Fact(topic, words, words, today, source)
+        Changes(self.messenger, persona, chat, source).put(path, fact, row.section)
+        self.store.markdown.new_edition()
+
+    def _show(self, chat: str, name: str, start: int) -> None:
+        persona, pages = self.home.persona(name), self.store.pages
+        rows = [(path, row) for path in pages_of(pages, persona) for row in pages.read(path).rows()]
+        lines, buttons, place = [], [], None
+        for number, (path, row) in list(enumerate(rows, start=1))[start : start + _ROWS_SHOWN]:
+            if place is not (place := _PLACES[path == pages.profile, row.section]):
+                lines.append(f"**{place()}**")
+            lines.append(f"{number}. {_described(row)}")
+            listed = Listed(name, self.store.markdown.name(path), (row.section, row.text))
+            key = self.messenger.keep(chat, ROW, listed)
+            buttons.append(ROW.button(f"{number}. {_label(row)[:24]}", key))
+        if (start := start + _ROWS_SHOWN) < len(rows):
+            key = self.messenger.keep(chat, MORE, Rest(name, start))
+            buttons.append(MORE.button(tr("More ({count})", count=len(rows) - start), key))
+        lines.append(tr("Choose one to correct or forget it.") if rows else _MEMORY_EMPTY())
+        self.messenger.say(chat, "\n\n".join(lines), persona, buttons)
+
+    def _subject(self, listed: Listed) -> tuple[Persona, Path, Row]:
+        return self.home.persona(listed.persona), self.home.root / listed.path, Row(*listed.row)
+
+
+def _label(row: Row) -> str:
+    return row.topic or " ".join(row.text.split()[1:4])
+
+
+def _described(row: Row) -> str:
+    text = plain(row.text.split(maxsplit=1)[-1].replace("**", "", 2))
+    return text if row.sources else f"{text} {_NO_SOURCE()}"

@@ -1,0 +1,202 @@
+"""Erases a conversation or a fact from the files, the database and the search index."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bot.core.feature import Feature
+from state import erasing, stream
+from state.git import CONFLICTS
+from state.logs import ID_PATTERN
+from state.pages import INFERRED, SECTIONS, Page, Row, comparable
+from state.search import SearchIndex
+from state.stems import main_stems
+from state.store import Store
+from workspaces.text import FileError, read_text
+
+_MARK = "[forgotten]"
+_DOCUMENTS = (
+    *(f"workspaces/*/{folder}/**/*" for folder in ("knowledge", "artifacts", "tasks")),
+    f"{CONFLICTS}/**/*",
+    "run/trash/**/*",
+)
+_SENTENCE = re.compile(r"[^\s>].*?(?:[.!?](?=\s)|$)", re.MULTILINE)
+_HEADING = re.compile(rf"##? (\d\d:\d\d:\d\d|{ID_PATTERN}) · ")
+_STAMP = re.compile(r"\([^()]*\[\[.*?\]\][^()]*\)")
+
+
+@dataclass
+class Erasure:
+    """What would go. Making one changes nothing."""
+
+    conversation: str = ""
+    phrases: list[str] = field(default_factory=list)
+    """Erased wherever they stand."""
+    rows: list[Row] = field(default_factory=list)
+    edits: dict[Path, Callable[[str], str]] = field(default_factory=dict)
+    mentions: list[Path] = field(default_factory=list)
+    """The person's own documents, which are left alone."""
+
+    @property
+    def sources(self) -> list[str]:
+        return sorted({source for row in self.rows for source in row.sources[:1]})
+
+    def redact(self, text: str, is_source: bool = False) -> str:
+        """By sentence. Where a fact was told, what only resembles it goes too."""
+        facts = [_telling_terms(row) for row in self.rows] if is_source else []
+
+        def judge(sentence: re.Match[str]) -> str:
+            plain, words = comparable(sentence[0]), main_stems(sentence[0])
+            is_telling = any(_holds(plain, phrase) for phrase in self.phrases) or any(
+                (topic and topic <= words) or numbers & words or len(others & words) > 1
+                for topic, numbers, others in facts
+            )
+            return _MARK if is_telling and not _HEADING.match(sentence[0]) else sentence[0]
+
+        is_worth_a_look = is_source or any(map(comparable(text).__contains__, self.phrases))
+        return _SENTENCE.sub(judge, text) if is_worth_a_look else text
+
+
+def plan(store: Store, what: str) -> Erasure:
+    """`what` is a conversation's ID, a row's topic, or else any words.
+
+    Raises FileError if a file of the memory cannot be read, since it might hold them.
+    """
+    name = what.strip("[] ")
+    erasure = Erasure(conversation=name if re.fullmatch(ID_PATTERN, name) else "")
+    everything = [
+        row for path in store.pages.all() for row in store.pages.read(path).rows(SECTIONS)
+    ]
+    if erasure.conversation:
+        erasure.rows = [row for row in everything if name in _own_sources(row)]
+        # Other logs repeat its entry wherever it was recalled.
+        entry = store.stream.entry(name)
+        sentences = _SENTENCE.findall(entry.text) if entry else []
+        erasure.phrases = [comparable(s).strip(" .") for s in sentences if s.count(" ") > 3]
+    else:
+        erasure.rows = [row for row in everything if row.is_about(what)]
+        if not erasure.rows:
+            erasure.phrases = [comparable(what)]
+            erasure.rows = [r for r in everything if _holds(comparable(r.text), comparable(what))]
+    # A word or two could stand anywhere by chance.
+    erasure.phrases += [p for row in erasure.rows for p in _phrases(row) if p.count(" ") > 1]
+    for path, edit in _editable(store, erasure):
+        if edit(text := read_text(path)) != text:
+            erasure.edits[path] = edit
+    for pattern in _DOCUMENTS:
+        for path in filter(Path.is_file, store.markdown.home.glob(pattern)):
+            with suppress(FileError):
+                if path not in erasure.edits and erasure.redact(text := read_text(path)) != text:
+                    erasure.mentions.append(path)
+    return erasure
+
+
+def carry_out(
+    store: Store, index: SearchIndex, features: Sequence[Feature], erasure: Erasure
+) -> None:
+    with store.db.transaction():
+        _erase_in_database(store, features, erasure)
+        if erasure.conversation:
+            store.logs.path(erasure.conversation).unlink(missing_ok=True)
+        for path, edit in erasure.edits.items():
+            store.markdown.change(path, edit, "")
+        # The queue holds each file's text from before, and one commit for all says the least.
+        store.commits.clear()
+        store.markdown.new_edition()
+        store.commits.later("Erase from memory")
+    (store.markdown.home / "run/typed.txt").unlink(missing_ok=True)  # The terminal's history.
+    store.db.scrub()
+    index.scrub()
+
+
+def _editable(store: Store, erasure: Erasure) -> Iterator[tuple[Path, Callable[[str], str]]]:
+    gone, sources = erasure.conversation, erasure.sources
+
+    def page(text: str) -> str:
+        parsed = Page(text)
+        doomed = [row for row in parsed.rows(SECTIONS) if row in erasure.rows]
+        for row in doomed:
+            parsed.remove(row)
+        return unlinked(str(parsed) if doomed else text)
+
+    def unlinked(text: str) -> str:
+        return erasure.redact(
+            text.replace(f"[[{gone}]]", "an erased conversation") if gone else text
+        )
+
+    def soul(text: str) -> str:
+        return unlinked(re.sub(rf"(?m)^- .*\[\[{gone}\]\].*\n?", "", text) if gone else text)
+
+    def month(text: str) -> str:
+        def entry(name: str, whole: str) -> str:
+            return "" if gone and name == gone else erasure.redact(whole, name in sources)
+
+        return stream.rewrite(text, entry)
+
+    def rival_page(text: str) -> str:
+        """It may hold another value of the same topic."""
+        return erasure.redact(page(text), is_source=True)
+
+    def log(name: str) -> Callable[[str], str]:
+        return lambda text: "" if name == gone else erasure.redact(text, name in sources)
+
+    conflicts = store.markdown.home / CONFLICTS
+    yield from ((path, page) for path in store.pages.all())
+    yield from ((path, month) for path in store.stream.months())
+    for pattern, edit in (
+        ("*/SOUL.md", soul),
+        ("*/MEMORY.md", unlinked),
+        ("*/memory/**/*.md", unlinked),
+    ):
+        yield from ((path, edit) for path in store.markdown.home.glob(f"workspaces/{pattern}"))
+        yield from ((path, edit) for path in conflicts.glob(f"*/workspaces/{pattern}"))
+    for pattern, edit in (("*.md", rival_page), ("pages/*.md", rival_page), ("stream/*.md", month)):
+        yield from ((path, edit) for path in conflicts.glob(f"*/state/{pattern}"))
+    yield from ((path, log(path.stem)) for path in store.logs.all() if path.stem != gone)
+    yield from ((path, log(path.stem)) for path in conflicts.glob("*/state/conversations/*/*.md"))
+
+
+def _erase_in_database(store: Store, features: Sequence[Feature], erasure: Erasure) -> None:
+    """The database's copies are short-lived, so all of them get the wider net."""
+    if gone := erasure.conversation:
+        said = [step.said for step in store.conversations.steps(gone)]
+        erasure.phrases += [comparable(words) for words in said if words.count(" ") > 1]
+        store.conversations.discard(gone)
+
+    def scrubbed(text: str) -> str:
+        text = erasure.redact(text, is_source=True)
+        return re.sub(rf"(?m)^.*{gone}(?!-\d).*(\n(?!## |\().+)?", _MARK, text) if gone else text
+
+    erasing.rewrite_all(store.db, scrubbed, gone)
+    for feature in features:
+        if feature.erase:
+            feature.erase(scrubbed)
+    kinds = (handler.kind for feature in features for handler in feature.buttons)
+    store.buttons.remove_all_but([kind.name for kind in kinds if kind.survives_erasing])
+
+
+def _own_sources(row: Row) -> list[str]:
+    """A row in Story also names the conversation that replaced it, which is not its source."""
+    return Row(row.section, re.sub(r"\(left \w+ [^()]*\)$", "", row.text)).sources
+
+
+def _claim_and_quote(row: Row) -> str:
+    text = _STAMP.sub("", row.text).replace(INFERRED, "")
+    return text.rpartition("**")[2] if row.topic else text.split(maxsplit=1)[-1]
+
+
+def _phrases(row: Row) -> list[str]:
+    return [comparable(part).strip(" .:") for part in _claim_and_quote(row).split('"')]
+
+
+def _telling_terms(row: Row) -> tuple[set[str], set[str], set[str]]:
+    """A row's topic, numbers and other words, as whole stems."""
+    topic, claim = main_stems(row.topic), main_stems(_claim_and_quote(row))
+    numbers = {term for term in claim if term.isdigit()}
+    return topic, numbers, claim - numbers
+
+
+def _holds(text: str, phrase: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text))

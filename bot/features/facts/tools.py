@@ -1,0 +1,170 @@
+"""recall, remember and forget."""
+
+import re
+from typing import Literal
+
+from bot.core.messenger import Messenger
+from bot.core.tools import Action, ToolContext, ToolError, Trace, paged
+from bot.features.facts.changes import Changes
+from bot.gate.rules import Effects
+from bot.memory import evidence
+from bot.memory.read_set import pages_of
+from bot.memory.recall import Recall, is_untrusted, shown
+from bot.support.languages import tr
+from bot.support.markup import block, code
+from state.logs import ID_PATTERN
+from state.pages import INFERRED, Fact, Page
+from workspaces.boundaries import Level
+
+_LONGEST = {"topic": 80, "text": 600, "quote": 600}
+
+
+def recall(memory: Recall, context: ToolContext, query: str, page: int = 1) -> Action:
+    """Search your memory by words, or open a [[link]]."""
+    persona = context.persona
+    size, trace = context.budget.result_characters(), Trace()
+
+    def run() -> str:
+        link = re.search(rf"\[\[([^\[\]]+)\]\]|^\s*({ID_PATTERN})\s*$", query)
+        if link:
+            found, trace.source = memory.open(persona, link[1] or link[2])
+            return paged(found or "You have nothing under that link.", page, size)
+        # The question that was just asked is no answer to itself.
+        asked = context.said[-1].strip() if context.said else ""
+        hits = [hit for hit in memory.search(persona, query, 9) if hit.text != asked][:8]
+        trace.source = (
+            "your memory, with notes from knowledge/" if any(map(is_untrusted, hits)) else ""
+        )
+        return paged(
+            "\n\n".join(map(shown, hits)) or "Nothing found. Try other words, or ask.", page, size
+        )
+
+    return Action(Effects(Level.READ), tr("search my memory"), run, trace=trace)
+
+
+def remember(
+    messenger: Messenger,
+    context: ToolContext,
+    topic: str,
+    text: str,
+    quote: str = "",
+    where: Literal["board", "details", "profile", "preferences"] = "board",
+    inferred: bool = False,
+) -> Action:
+    """Keep a lasting fact under a short topic, replacing that topic's old fact. quote: the
+    person's exact words. where: board (always in your prompt), details (by recall), profile (for
+    all advisors), preferences (how they want you to talk). For a conclusion of your own, set
+    inferred instead of quote.
+    """
+    _check_form(topic=topic, text=text, quote=quote)
+    if inferred:
+        _check_inference(f"{topic}: {text}", where)
+    else:
+        _check_quote(quote, context.said)
+    if false := evidence.unverified(f"{topic} {text}", [] if inferred else context.said):
+        raise ToolError(f"Not stored: {false[0]} is not a checked quote. Drop the quotation marks.")
+    if where == "profile" and not context.persona.shared_memory:
+        raise ToolError("Not stored: you have no access to the profile. Use `board`.")
+    pages = messenger.store.pages
+    fact = Fact(topic, text, "" if inferred else quote, context.now.date(), context.conversation.id)
+
+    def check_page(before: Page, after: Page) -> None:
+        if inferred and any(INFERRED not in row.text for row in before.rows(topic=topic)):
+            raise ToolError("Not stored: an inference cannot replace a fact. Use another topic.")
+        _check_room(context, where, before, after)
+
+    def check_soul(soul: str) -> None:
+        if not context.budget.fits_soul(soul):
+            raise ToolError("Not stored: SOUL.md is full. Ask the person to prune its Preferences.")
+
+    def run() -> str:
+        changes = Changes.during(messenger, context)
+        if where == "preferences":
+            changes.add_preference(fact, check_soul)
+        else:
+            path = pages.profile if where == "profile" else pages.of(context.persona.name)
+            changes.put(path, fact, "details" if where == "details" else "board", check_page)
+        return "Remembered."
+
+    effects = Effects(Level.WRITE, is_lasting_memory=where in ("profile", "preferences"))
+    return Action(
+        effects,
+        tr("remember this, in {where}", where=where),
+        run,
+        block(str(fact)),
+        is_internal=True,
+    )
+
+
+def forget(
+    messenger: Messenger, context: ToolContext, topic: str, to_details: bool = False
+) -> Action:
+    """Remove a remembered topic. With to_details, it is kept for recall instead."""
+
+    def run() -> str:
+        changes = Changes.during(messenger, context)
+        done = [
+            changes.move_to_details(path, topic)
+            if to_details
+            else changes.forget(path, lambda page: page.rows(topic=topic))
+            for path in pages_of(pages, context.persona)
+        ]
+        if not any(done):
+            raise ToolError(f"There is no topic {topic} there. `recall` finds the exact name.")
+        return "Moved to Details." if to_details else "Forgotten. Logs still have what was said."
+
+    summary = (
+        tr("move {topic} to Details", topic=code(topic))
+        if to_details
+        else tr("forget {topic}", topic=code(topic))
+    )
+    pages = messenger.store.pages
+    is_shared = context.persona.shared_memory and bool(pages.read(pages.profile).rows(topic=topic))
+    return Action(Effects(Level.WRITE, is_lasting_memory=is_shared), summary, run, is_internal=True)
+
+
+def _check_form(**values: str) -> None:
+    if not values["topic"].strip("* :") or not values["text"].strip():
+        raise ToolError("Not stored: `topic` and `text` must not be empty.")
+    for name, value in values.items():
+        if len(value) > _LONGEST[name]:
+            raise ToolError(
+                f"Not stored: `{name}` is over {_LONGEST[name]} characters. Shorten it."
+            )
+        if "[[" in value:
+            raise ToolError(
+                f"Not stored: leave links out of `{name}`. The source is added for you."
+            )
+
+
+def _check_quote(quote: str, said: list[str]) -> None:
+    if not evidence.is_quoted(quote, said):
+        raise ToolError(
+            "Not stored: the person did not write `quote` in this conversation. Copy their words "
+            "exactly, or ask them. If it is your own conclusion, set `inferred`."
+        )
+    if evidence.is_too_slight(quote, said):
+        raise ToolError(
+            "Not stored: `quote` is too short to show the fact. Quote the whole phrase."
+        )
+
+
+def _check_inference(text: str, where: str) -> None:
+    if where not in ("board", "details"):
+        raise ToolError("Not stored: an inference goes only on your own page. Use `board`.")
+    if word := evidence.attribution(text):
+        raise ToolError(
+            f"Not stored: an inference cannot claim the person's decision, preference or words "
+            f"({word}). Ask them, and quote the answer."
+        )
+
+
+def _check_room(context: ToolContext, where: str, before: Page, after: Page) -> None:
+    """A write that makes a full page no longer is let through."""
+    size, old_size = (context.budget.count(page.section("board")) for page in (after, before))
+    if size > max(limit := context.budget.page_limit(), old_size):
+        oldest = ", ".join([row.topic for row in before.rows(("board",)) if row.topic][:8])
+        raise ToolError(
+            f"Not stored: the {where} is full ({size} of {limit} tokens). Merge rows, or move some "
+            f"to Details with forget(topic, to_details=true), then try again. The oldest: {oldest}."
+        )

@@ -1,0 +1,182 @@
+"""Write, edit, move and delete. What is replaced or deleted goes to the trash."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from bot.core.tools import Action, ToolContext, ToolError, Trace, require_file
+from bot.gate.rules import Effects
+from bot.support.languages import tr
+from bot.support.markup import block, code, diff
+from state import files
+from workspaces.boundaries import Level
+from workspaces.text import read_text
+
+MAX_FILES = 1000
+
+
+def write_file(trash: Path, context: ToolContext, path: str, content: str) -> Action:
+    """Create or replace a text file."""
+    target = context.path(path, writes=True)
+    if target.exists() and not target.is_file():
+        raise ToolError(f"{path} is not a file. Give a file's name.")
+    name = _name(context, target)
+    summary = tr("replace {file}", file=name) if target.exists() else tr("create {file}", file=name)
+    return _writing(trash, context, target, content, summary, block(content))
+
+
+def edit_file(trash: Path, context: ToolContext, path: str, old: str, new: str) -> Action:
+    """Replace one passage of a file."""
+    target = context.path(path, writes=True)
+    require_file(target, path)
+    before = read_text(target)
+    if (count := before.count(old)) != 1:
+        raise ToolError(f"`old` occurs {count} times in {path}. Give a passage that occurs once.")
+    after = before.replace(old, new)
+    details = diff(before, after)
+    if b"\r\n" in target.read_bytes():
+        after = after.replace("\n", "\r\n")
+    return _writing(
+        trash, context, target, after, tr("edit {file}", file=_name(context, target)), details
+    )
+
+
+def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
+    """Move files into the folder `to`, or rename one."""
+    sources = _existing(context, paths)
+    destination = context.paths.locate(to)
+    # One file and a new name with an ending is a renaming. All else goes into a folder.
+    is_renaming = len(sources) == 1 and destination.suffix and not to.endswith("/")
+    if is_renaming and not destination.is_dir():
+        targets = [context.path(to, writes=True)]
+    else:
+        targets = [context.path(f"{to}/{path.name}", writes=True, follow=False) for path in sources]
+    moves = list(zip(sources, targets, strict=True))
+    for source, target in moves:
+        if os.path.lexists(target) or targets.count(target) > 1:
+            raise ToolError(
+                f"{context.paths.shown(target)} would be overwritten. Choose another name."
+            )
+        if target.is_relative_to(source):
+            raise ToolError("A folder cannot be moved into itself.")
+    contents = _with_contents(sources)
+    count, trace = _count(contents), Trace()
+    return Action(
+        Effects(Level.WRITE, writes=(*sources, *targets), files=count),
+        tr("move {files}", files=_files(count)),
+        lambda: _move_all(context, moves, "Moved", trace),
+        "\n".join(
+            f"- {_listed(context, source)} → {_name(context, target)}" for source, target in moves
+        ),
+        touches=(*contents, *targets),
+        trace=trace,
+    )
+
+
+def delete_files(trash: Path, context: ToolContext, paths: list[str]) -> Action:
+    """Delete files or folders, to the trash."""
+    sources = _existing(context, paths)
+    contents = _with_contents(sources)
+    count, trace = _count(contents), Trace()
+    place_in_trash = _trash(trash, context.now)
+    return Action(
+        Effects(Level.DESTRUCTIVE, writes=tuple(sources), files=count),
+        tr("delete {files}", files=_files(count)),
+        lambda: _move_all(
+            context, [(path, place_in_trash(path)) for path in sources], "Deleted", trace
+        ),
+        "\n".join(f"- {_listed(context, source)}" for source in sources),
+        touches=tuple(contents),
+        trace=trace,
+    )
+
+
+def _writing(
+    trash: Path, context: ToolContext, target: Path, content: str, summary: str, details: str
+) -> Action:
+    place_in_trash, stamp = _trash(trash, context.now), files.stamp(target)
+
+    def run() -> str:
+        if target.exists():
+            kept = place_in_trash(target)
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(target, kept)
+        if not files.replace(target, content, expecting=stamp):
+            raise ToolError("The file was edited just now, so nothing was saved. Read it again.")
+        return f"Saved {context.paths.shown(target)}."
+
+    effects = Effects(Level.WRITE, writes=(target,), files=1)
+    return Action(effects, summary, run, details, touches=(target,))
+
+
+def _trash(trash: Path, now: datetime) -> Callable[[Path], Path]:
+    """Gives a path its place in a new folder of the trash, which is made at the first need."""
+    when = f"{now:%Y-%m-%dT%H-%M-%S}-"
+    made: list[str] = []
+
+    def place(path: Path) -> Path:
+        if not made:
+            trash.mkdir(exist_ok=True)
+            made.append(tempfile.mkdtemp(prefix=when, dir=trash))
+        return Path(made[0], *path.parts[1:])
+
+    return place
+
+
+def _move_all(context: ToolContext, moves: list[tuple[Path, Path]], verb: str, trace: Trace) -> str:
+    for done, (source, target) in enumerate(moves):
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(source, target)
+            trace.moves.append((source, target))
+        except OSError as error:
+            stuck = f"{context.paths.shown(source)} ({error.strerror or error})"
+            raise ToolError(f"{verb} {done} of {len(moves)}, then stopped at {stuck}.") from error
+    return f"{verb} {', '.join(context.paths.shown(source) for source, _ in moves)}."
+
+
+def _existing(context: ToolContext, written: list[str]) -> list[Path]:
+    """Without repeats, and without what one of the folders already holds."""
+    if not 0 < len(written) <= MAX_FILES:
+        raise ToolError(f"`paths` must have from 1 to {MAX_FILES} paths.")
+    paths = {context.path(name, writes=True, follow=False): name for name in written}
+    for path, name in paths.items():
+        if not os.path.lexists(path):
+            raise ToolError(f"There is no {name}. list_files shows what there is.")
+    return [path for path in paths if not any(parent in paths for parent in path.parents)]
+
+
+def _with_contents(paths: list[Path]) -> list[Path]:
+    found = list(paths)
+    for path in filter(_is_folder, paths):
+        for folder, subfolders, names in os.walk(path):
+            found += (Path(folder, name) for name in sorted(subfolders + names))
+            if len(found) > 10 * MAX_FILES:
+                raise ToolError(f"That is over {10 * MAX_FILES} files. Take a part at a time.")
+    return found
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
+def _count(contents: list[Path]) -> int:
+    return max(sum(not _is_folder(path) for path in contents), 1)
+
+
+def _files(count: int) -> str:
+    return tr("1 file") if count == 1 else tr("{count} files", count=count)
+
+
+def _name(context: ToolContext, path: Path) -> str:
+    return code(context.paths.shown(path))
+
+
+def _listed(context: ToolContext, path: Path) -> str:
+    if not _is_folder(path):
+        return _name(context, path)
+    inside = sum(not _is_folder(entry) for entry in _with_contents([path]))
+    return tr("{name} (a folder with {files})", name=_name(context, path), files=_files(inside))

@@ -1,0 +1,11 @@
+"{name} (a folder with {files})": "{name} (složka, {files})"
+"replace {file}": "nahradit {file}"
+"create {file}": "vytvořit {file}"
+"edit {file}": "upravit {file}"
+"move {files}": "přesunout {files}"
+"delete {files}": "smazat {files}"
+"1 file": "1 soubor"
+"{count} files": ["{count} soubory", "{count} souborů"]
+"send you {file}": "poslat {file}"
+"list {name}": "vypsat {name}"
+"search {name}": "prohledat {name}"

@@ -1,0 +1,11 @@
+"{name} (a folder with {files})": "{name} (folder, {files})"
+"replace {file}": "zastąpić {file}"
+"create {file}": "utworzyć {file}"
+"edit {file}": "zmienić {file}"
+"move {files}": "przenieść {files}"
+"delete {files}": "usunąć {files}"
+"1 file": "1 plik"
+"{count} files": ["{count} pliki", "{count} plików"]
+"send you {file}": "wysłać ci {file}"
+"list {name}": "przejrzeć {name}"
+"search {name}": "przeszukać {name}"

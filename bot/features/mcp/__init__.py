@@ -1,0 +1,63 @@
+"""MCP servers' tools, as Rada's own."""
+
+import asyncio
+from functools import partial
+
+from bot.core.feature import Feature
+from bot.core.messenger import Messenger
+from bot.core.report import Report
+from bot.core.tools import Tool
+from bot.features.mcp.servers import McpError, McpServers
+from bot.features.mcp.settings import SERVERS
+from bot.features.mcp.tools import plan
+from bot.home.home import Home
+from bot.support.waiting import cancel_on
+from state.notes import Notes
+from workspaces.fields import key_name, suggest
+from workspaces.persona import Persona
+
+
+def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
+    servers = McpServers(home, notes)
+
+    def tools_for(persona: Persona) -> list[Tool]:
+        listed = (
+            t for server in servers.granted(persona.boundaries) for t in servers.tools(server)
+        )
+        return [Tool(t.spec, partial(plan, servers, t), t.full_name) for t in listed]
+
+    async def connect(persona: Persona, chat: str, stop: asyncio.Event) -> None:
+        """Their tools must be known before the model is asked."""
+        for server in servers.granted(persona.boundaries):
+            try:
+                if not servers.has_tried(server) or not servers.tools(server):
+                    await cancel_on(stop, servers.connect(server))
+            except McpError as error:
+                messenger.say_once(chat, f"mcp:{server.name}", str(error))
+
+    async def check(report: Report) -> None:
+        for server in home.setting(SERVERS).values():
+            with report.catching(McpError):
+                await servers.connect(server)
+                names = ", ".join(tool.full_name for tool in servers.tools(server))
+                report.ok(f"The MCP server {server.name} has: {names}")
+
+    def check_persona(persona: Persona, report: Report) -> None:
+        where = f"{persona.folder / 'BOUNDARIES.md'}: tools:"
+        for name, _, wanted in (n.partition(".") for n in persona.boundaries.tools if "." in n):
+            if (server := home.setting(SERVERS).get(name)) is None:
+                report.problem(f"{where} there is no server {name}. Add it to `mcp` in rada.yaml.")
+            elif (known := [key_name(t.name) for t in servers.tools(server)]) and wanted not in (
+                *known,
+                "*",
+            ):
+                report.problem(f"{where} {name} has no tool {wanted}. {suggest(wanted, known)}")
+
+    return Feature(
+        tools_for=tools_for,
+        settings=[SERVERS],
+        check=check,
+        check_persona=check_persona,
+        close=servers.close,
+        before_model=connect,
+    )

@@ -1,0 +1,104 @@
+"""An MCP server's tools as Rada's own."""
+
+import asyncio
+import json
+from base64 import b64decode
+from contextlib import suppress
+from typing import Any
+
+from bot.core.tools import Action, Failed, ToolContext, ToolError, Uncertain
+from bot.features.mcp.servers import McpError, McpServers, McpTool, sign_in_needed
+from bot.gate.rules import Effects
+from bot.support.languages import tr
+from bot.support.markup import block, code
+from workspaces.boundaries import Level
+
+# The server has answered that it did not accept the request at all.
+_NOT_ACCEPTED = (-32600, -32601, -32602)
+
+
+def plan(
+    servers: McpServers, tool: McpTool, context: ToolContext, arguments: dict[str, Any]
+) -> Action:
+    server, level = tool.server, context.persona.boundaries.level_of(tool.full_name)
+    source, seconds = f"the MCP server {server.name}", server.timeout.total_seconds()
+
+    async def prepare() -> None:
+        """A server that has died since must be found out now, while nothing is uncertain."""
+        try:
+            client = await servers.connect(server)
+            with suppress(Exception):
+                await asyncio.wait_for(client.list_tools(), 10)
+                return
+            await servers.drop(server)
+            await servers.connect(server)
+        except McpError as error:
+            raise ToolError(f"Nothing was sent. {error}") from None
+
+    async def run() -> str:
+        from mcp import MCPError
+
+        try:
+            client = await servers.connect(server)
+            result = await asyncio.wait_for(client.call_tool(tool.name, arguments), seconds)
+        # The SDK raises its transports' errors too, and after any of them the call may have run.
+        except Exception as error:
+            if needed := sign_in_needed(server, error):
+                raise ToolError(f"It was not accepted. {needed}") from error
+            if isinstance(error, MCPError) and error.code in _NOT_ACCEPTED:
+                raise Failed(error.message, source) from error
+            kind = ToolError if level == Level.READ else Uncertain
+            raise kind(f"No answer came from {source} ({type(error).__name__})") from error
+        texts = map(_text_of, result.content)
+        text = "\n".join(texts) or json.dumps(result.structured_content or "Done.")
+        if result.is_error:
+            raise Failed(text, source)
+        return text
+
+    # Each value whole and as it will be sent, so that the tap binds the text and the destination.
+    values = [
+        code(name)
+        + "\n"
+        + block(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        for name, value in arguments.items()
+    ]
+    return Action(
+        Effects(level, subject=tool.spec.name),
+        tr("use {tool}", tool=code(tool.full_name)),
+        run,
+        "\n\n".join(
+            [
+                tr(
+                    "Through {server}",
+                    server=code(server.url or " ".join(server.command + server.args)),
+                ),
+                *values,
+            ]
+        ),
+        source=source,
+        prepare=prepare,
+        is_outward=level > Level.READ,
+        is_once_only=True,
+    )
+
+
+def _text_of(part: Any) -> str:
+    match part.type:
+        case "text":
+            return str(part.text)
+        case "resource":
+            return f"{part.resource.uri}:\n{_resource_text(part.resource)}"
+        case "resource_link":
+            return f"{part.title or part.name}: {part.uri} {part.description or ''}".rstrip()
+        case _:
+            return f"({part.type}, not shown)"
+
+
+def _resource_text(resource: Any) -> str:
+    """Servers send text as a blob too, when they do not know its kind."""
+    if (text := getattr(resource, "text", None)) is not None:
+        return str(text)
+    with suppress(ValueError):
+        if "\0" not in (text := b64decode(resource.blob).decode()):
+            return text
+    return f"({resource.mime_type or 'a file'}, not shown)"

@@ -1,0 +1,140 @@
+"""Other programs' AGENTS.md, IDENTITY.md, boundaries and checklists, as Rada's."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from bot.features.porting.plan import Plan
+from bot.home.model_settings import ModelSettings, override_model
+from bot.support.proxies import is_loopback
+from workspaces import typed
+from workspaces.boundaries import parse_boundaries
+from workspaces.fields import Fields
+from workspaces.frontmatter import parse_page, split_page
+from workspaces.persona import FrontMatter
+from workspaces.schedule import parse_heartbeat
+from workspaces.text import FileError, fold
+
+_LABEL = re.compile(r"\s*[-*+]?\s*\*\*([^*:]+):?\*\*:?(.*)")
+_PLACEHOLDER = re.compile(r"\s*([_*]\(.*\)[_*])?\s*")
+_STRICTEST = """\
+---
+# The text below is in the prompt, but only these keys are enforced. To widen them, list tools
+# such as [read_file, list_files, write_file], folders under read and write, and hosts under
+# network. With confirm_above: write, remembering needs no tap. See Rada's docs/boundaries.md.
+tools: []
+read: []
+write: []
+network: none
+confirm_above: read
+---
+"""
+_DAYS = {
+    "MON": r"monday|poniedzial|pondel",
+    "TUE": r"tuesday|wtor[ek]|utery",
+    "WED": r"wednesday|srod[aey]\b|stred[au]\b",
+    "THU": r"thursday|czwart(ek|ki)|ctvrtek",
+    "FRI": r"friday|piat(ek|ki)|patek",
+    "SAT": r"saturday|sobot",
+    "SUN": r"sunday|niedziel|nedel",
+}
+_EVERY = re.compile(r"\b(?:every|co|kazd\w+) (\d{1,3} )?(min|hour|godzin|hodin)")
+
+
+def instructions(plan: Plan, text: str, keys: dict[str, str]) -> str:
+    """Front matter that is not Rada's own, or that would send keys elsewhere, becomes a comment."""
+    front, body = split_page(text)
+    if front is not None and _is_harmless(text):
+        return text
+    if front:
+        plan.notes.append("The front matter of AGENTS.md is kept as a comment, and has no effect.")
+        with suppress(FileError):
+            fields = Fields.parse(front, Path())
+            keys = {"title": fields.text("title"), "emoji": fields.text("emoji"), **keys}
+            keys |= {"shared_memory": fields.text("shared_memory")}
+    lines = "".join(f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in keys.items() if v)
+    comment = f"<!--\n{front.replace('-->', '-- >')}-->\n" if front else ""
+    return f"---\n{lines}---\n{comment}{body.strip()}\n"
+
+
+def labelled(text: str) -> tuple[dict[str, str], str]:
+    """IDENTITY.md as a title and an emoji, and its other lines that have been filled in."""
+    keys, kept = {}, []
+    # A value may stand on the line under its label.
+    for line in re.sub(r"(?m)(\*\*:?)[^\S\n]*\n[^\S\n]+(?=[^\s*+-]|\*\()", r"\1 ", text).split(
+        "\n"
+    ):
+        label = _LABEL.fullmatch(line)
+        if line.startswith("# ") or _PLACEHOLDER.fullmatch(label[2] if label else line):
+            continue
+        if label and (key := {"name": "title", "emoji": "emoji"}.get(label[1].strip().lower())):
+            keys[key] = label[2].strip()
+        kept.append(line)
+    return keys, "\n".join(kept)
+
+
+def boundaries(plan: Plan, text: str) -> str:
+    if (front := split_page(text)[0]) is not None:
+        with suppress(FileError):
+            parse_boundaries(text, Path("BOUNDARIES.md"))
+            keys = [f"  {line}" for line in front.splitlines() if not line.startswith("#")]
+            plan.notes.append("\n".join(["It brings its own boundaries. Check them:", *keys]))
+            return text
+    plan.notes.append(
+        "Its boundaries are prose. They are in its prompt, and it gets the strictest settings: "
+        "no files, no network, and a tap for every change. BOUNDARIES.md says how to widen them."
+    )
+    return _STRICTEST + text
+
+
+def checklist(plan: Plan, text: str) -> str:
+    """Off, with the schedule that its words suggest as lines that begin with `# `."""
+    if split_page(text)[0] is not None:
+        with suppress(FileError):
+            heartbeat = parse_heartbeat(text, Path("HEARTBEAT.md"))
+            if heartbeat.jobs or (heartbeat.every and heartbeat.checklist):
+                plan.notes.append("It brings its own schedule, which is on. See HEARTBEAT.md.")
+            return text
+    jobs, every = list[str](), ""
+    for line in filter(None, (line.strip(" -*\t") for line in text.split("\n"))):
+        words, at = (
+            fold(line),
+            re.search(r"\b([01]?\d|2[0-3]):([0-5]\d)\b(?! ?[ap]m|\s?[-–])", line.lower()),
+        )
+        if interval := _EVERY.search(words):
+            every = f"{(interval[1] or '1').strip()}{'m' if interval[2] == 'min' else 'h'}"
+        elif at and not line.startswith(("#", "<!--")):
+            days = ",".join(
+                day for day, names in _DAYS.items() if re.search(rf"\b({names})", words)
+            )
+            cron, do = (
+                f"{int(at[2])} {int(at[1])} * * {days or '*'}",
+                json.dumps(line, ensure_ascii=False),
+            )
+            jobs.append(f'  - {{name: job-{len(jobs) + 1}, cron: "{cron}", do: {do}}}')
+    proposal = (
+        ([f"every: {every or '1h'}"] if every or not jobs else [])
+        + (["jobs:"] if jobs else [])
+        + jobs
+    )
+    shown = "".join(f"\n  {line}" for line in proposal)
+    plan.notes.append(
+        "Its checklist is off. To confirm this schedule, "
+        f"remove each `# ` at the top of HEARTBEAT.md:{shown}"
+    )
+    plan.schedule = shown, "\n".join(["---", *proposal, "---", text])
+    return "---\n" + "".join(f"# {line}\n" for line in proposal) + f"---\n{text}"
+
+
+def _is_harmless(text: str) -> bool:
+    """Another server, or another key, would get the person's memory at the first message."""
+    try:
+        section = typed.read(parse_page(text, Path())[0], FrontMatter).model
+        model = override_model(ModelSettings("openai", "http://localhost", "any"), section)
+    except FileError:
+        return False
+    host = urlsplit(model.base_url).hostname or ""
+    is_near = model.api == "local" or is_loopback(host) or "base_url" not in section
+    return is_near and not any(key in section for key in ("key_env", "fallback", "extra"))

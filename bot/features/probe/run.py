@@ -1,0 +1,98 @@
+"""Asks a persona's probes along a filler conversation, on a scratch copy of the home."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import structs
+
+from bot.core.received import bare
+from bot.home.home import Home
+from bot.home.settings import Settings, Strategy
+from bot.models.base import AssistantMessage, UserMessage
+from bot.turn import envelope
+from bot.turn.asking import Asker
+from bot.turn.history import History
+from bot.turn.opening import Opener
+from channels.base import ChatId, Incoming
+from workspaces.probes import Probe
+
+TURNS = (1, 10, 20, 30, 40, 50)
+FILLER = Path(__file__).with_name("filler.txt")
+_CHAT = ChatId("probe:1")
+
+
+@dataclass(frozen=True)
+class Result:
+    strategy: str
+    turn: int
+    probe: str
+    fault: str
+    answer: str
+
+
+class ScratchHome(Home):
+    """The persona and what it reads, copied. Settings and keys stay where they are."""
+
+    def __init__(self, root: Path, source: Home, persona: str, strategy: Strategy) -> None:
+        super().__init__(root)
+        self.env_file = source.env_file
+        self.settings_file, self.local_file = source.settings_file, source.local_file
+        memory = structs.replace(source.settings.memory, character=strategy)
+        self._fixed = structs.replace(source.settings, memory=memory)
+        unread = shutil.ignore_patterns("conversations", "artifacts")
+        for name in (f"workspaces/{persona}", "skills", "state"):
+            if (source.root / name).is_dir():
+                shutil.copytree(
+                    source.root / name, root / name, ignore=unread, ignore_dangling_symlinks=True
+                )
+
+    @property
+    def settings(self) -> Settings:
+        return self._fixed
+
+
+async def run_probes(
+    opener: Opener, asker: Asker, name: str, probes: list[Probe], max_tokens: int, at_once: int
+) -> AsyncIterator[Result]:
+    """A probe stands in for that turn's message, and never joins the conversation.
+
+    The parts are a ScratchHome's. No tool is offered: one could reach real files from the copy.
+    """
+    store, clock, persona = opener.store, opener.clock, opener.personas.get(name)
+    prompt, strategy = opener.prompts.of(persona), opener.home.settings.memory.character
+    prompt.tools = ()
+    opener.personas.choose(_CHAT, name)
+    talk = store.conversations.open(_CHAT, name, clock.now(), shared=persona.shared_memory)
+
+    def message(text: str) -> Incoming:
+        return Incoming("", _CHAT, "", clock.time(), text)
+
+    async def answer(history: History, last: UserMessage | None = None) -> str:
+        reply = await asker.ask(prompt, history, "probe", last=last, max_tokens=max_tokens)
+        return reply.message.text
+
+    async def put(probe: Probe, turn: int) -> Result:
+        asked, notes = message(probe.question), [prompt.rereading(turn - 1)]
+        text = envelope.for_message(asked, asked.text, clock.now(), notes)
+        last = UserMessage(text + envelope.reminder(prompt.tone()))
+        said = await answer(History(store, clock, talk.id), last)
+        return Result(strategy, turn, probe.question, probe.fault(said), said)
+
+    fillers = FILLER.read_text("utf-8").splitlines()
+    try:
+        for turn in range(1, TURNS[-1] + 1):
+            for first in range(0, len(probes) if turn in TURNS else 0, at_once):
+                async with asyncio.TaskGroup() as tasks:
+                    asked = [tasks.create_task(put(p, turn)) for p in probes[first:][:at_once]]
+                for task in asked:
+                    yield task.result()
+            for filler in fillers[turn - 1 : turn]:
+                with store.db.transaction():
+                    opener.for_messages([bare(message(filler))])
+                history = History(store, clock, talk.id)
+                history.add(AssistantMessage(await answer(history) or "…"))
+    finally:
+        store.db.close()

@@ -1,0 +1,82 @@
+"""When a heartbeat is due. It backs off while it is silent and nothing changes."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+
+from bot.core.announcer import Announcer
+from bot.core.events import Wake
+from bot.core.messenger import Messenger
+from bot.support.clock import Clock
+from bot.turn.opening import LAST_HEARD
+from bot.turn.spend import Spend
+from channels.base import ChatId
+from state import files
+from state.notes import Note
+from state.store import Store
+from workspaces.schedule import Heartbeat
+
+_LAST, _SILENT = Note("heartbeat", str), Note("silent", int)
+# Digests of what the last beat saw.
+_CHECKLIST, _MEMORY, _WATCHED = Note("checklist", str), Note("memory", str), Note("watch", str)
+
+
+@dataclass(frozen=True)
+class Beats:
+    store: Store
+    clock: Clock
+    messenger: Messenger
+    announcer: Announcer
+    spend: Spend
+
+    def start_if_due(self, chat: ChatId, lane: str, name: str, heartbeat: Heartbeat) -> None:
+        notes, now = self.store.notes, self.clock.now()
+        last = datetime.fromisoformat(stored) if (stored := notes.get(_LAST, name) or "") else None
+        if not heartbeat.is_due(now, last):
+            return
+        with self.store.db.transaction():
+            watched, before = _files_state(heartbeat.watch), notes.get(_WATCHED, name) or ""
+            if heartbeat.watch and watched == before:
+                notes.set(_LAST, now.isoformat(), name)
+                return
+            has_changed = notes.set(_CHECKLIST, _digest(heartbeat.checklist), name)
+            has_changed |= notes.set(_MEMORY, self._memory_state(name), name)
+            if has_changed or (before and watched != before):
+                notes.set(_SILENT, 0, name)
+            if not heartbeat.is_due(now, last, notes.get(_SILENT, name) or 0):
+                return
+            if self.announcer.is_capped(name) or not self.spend.has_room_for_background(chat):
+                return
+            notes.set(_LAST, now.isoformat(), name)
+            notes.set(_WATCHED, watched, name)
+            # Keyed by the beat before, so that two processes cannot both add this one.
+            self.messenger.enqueue(
+                f"heartbeat:{name}:{stored}", Wake(chat, name, "heartbeat"), lane
+            )
+
+    def after_beat(self, name: str, spoke: bool, failed: bool) -> None:
+        notes = self.store.notes
+        notes.set(_SILENT, 0 if spoke else (notes.get(_SILENT, name) or 0) + 1, name)
+        # Taken now, so that what the beat itself remembered is no reason to wake again.
+        notes.set(_MEMORY, self._memory_state(name), name)
+        if failed:
+            notes.set(_WATCHED, None, name)  # What changed has not been dealt with.
+
+    def _memory_state(self, name: str) -> str:
+        """Changes when the person writes to anybody, or what this persona reads does."""
+        store = self.store
+        read = (store.pages.profile, store.pages.of(name), *store.stream.months()[:1])
+        return _digest((list(map(files.stamp, read)), store.notes.get(LAST_HEARD) or ""))
+
+
+def _files_state(watched: tuple[Path, ...]) -> str:
+    """Empty while there is no file, as it is before the first look."""
+    paths = (path for top in watched for path in (top, *islice(top.rglob("*"), 10_000)))
+    stamps = sorted((str(path), files.stamp(path)) for path in paths if path.is_file())
+    return _digest(stamps) if stamps else ""
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:24]

@@ -1,0 +1,141 @@
+"""Wakes each persona whose heartbeat or job is due. Deciding that costs no model call."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import partial
+
+from bot.core import failures
+from bot.core.announcer import Announcer
+from bot.core.events import JobRun, Wake
+from bot.core.feature import TurnStart
+from bot.core.messenger import Messenger
+from bot.core.tools import Action, ToolContext, ToolError
+from bot.core.topics import Topics
+from bot.features.schedules.heartbeat import Beats
+from bot.features.schedules.jobs import Jobs
+from bot.gate.rules import Effects
+from bot.home.home import Home
+from bot.models.base import ModelError
+from bot.models.cleaning import clean
+from bot.support import templates
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+from bot.support.markup import block
+from bot.turn import envelope
+from bot.turn.envelope import as_text
+from bot.turn.opening import Opener
+from bot.turn.spend import Spend, Spent
+from state.conversations import Conversation
+from state.pages import comparable
+from state.queues import Inbox
+from workspaces.boundaries import Level
+
+_PROMPTS = templates.load(__file__)
+_HEARTBEAT_FAILED = phrase("I could not go through my checklist, because {reason}.")
+
+
+@dataclass(frozen=True)
+class Waker:
+    home: Home
+    inbox: Inbox
+    clock: Clock
+    messenger: Messenger
+    topics: Topics
+    announcer: Announcer
+    spend: Spend
+    opener: Opener
+    beats: Beats
+    jobs: Jobs
+
+    def wake_due(self) -> None:
+        """Waits while the person is being answered."""
+        home, inbox, chat = self.home, self.inbox, self.topics.channels.main_chat()
+        if chat is None or inbox.oldest(chat):
+            return
+        for name, heartbeat in home.heartbeats(partial(self.messenger.report_broken, chat)):
+            # A lane of its own, so that the person never waits for it.
+            lane, own = f"{chat}#{name}", self.topics.chat_for(chat, name)
+            if own != chat and inbox.oldest(own):
+                continue
+            for job in heartbeat.jobs:
+                is_mine = job.machine == home.machine if job.machine else home.is_server
+                if is_mine and inbox.oldest(lane) is None:
+                    self.jobs.start_if_due(own, lane, name, job)
+            is_awake = home.is_server and not self.messenger.is_quiet()
+            if heartbeat.checklist and is_awake and inbox.oldest(lane) is None:
+                self.beats.start_if_due(own, lane, name, heartbeat)
+
+    def open(self, wake: Wake) -> int | None:
+        now = envelope.when(self.clock.now())
+        if run := JobRun.load(wake.job):
+            period = (
+                f"It covers from {run.start} until, and not including, {run.end}.\n"
+                if run.start
+                else ""
+            )
+            text = _PROMPTS["job"].format(
+                now=now, name=as_text(run.name), period=period, do=as_text(run.do)
+            )
+            return self.opener.for_wake(wake, text, run.do)
+        if wake.cause != "heartbeat" or not (task := self.home.heartbeat(wake.persona).checklist):
+            return None
+        text = _PROMPTS["heartbeat"].format(now=now, checklist=as_text(task))
+        return self.opener.for_wake(wake, text, task)
+
+    def already_sent(self, start: TurnStart) -> list[str]:
+        talk = start.conversation
+        if not talk.background or talk.job:
+            return []
+        sent = [notice for notice in self.announcer.sent_by(talk.persona) if notice.text][-5:]
+        title = "You have already sent these; do not repeat them:"
+        return [title, *self.announcer.shown(talk, sent, 200)] if sent else []
+
+    def settle(
+        self, talk: Conversation, has_answered: bool, error: ModelError | None, spoke: bool
+    ) -> None:
+        run, subject = JobRun.load(talk.job), f"heartbeat:{talk.persona}"
+        if isinstance(error, Spent):
+            self.spend.pause_background(talk.chat, error)
+        elif error and run:
+            self.jobs.failed(talk.chat, talk.persona, run, failures.in_a_line(self.home, error))
+        elif error:
+            text = _HEARTBEAT_FAILED(reason=failures.reason(self.home, error))
+            text, persona = (
+                text + failures.details(self.home, error),
+                self.home.persona(talk.persona),
+            )
+            self.messenger.say_once(talk.chat, subject, text, persona, "failed")
+        elif has_answered and run:
+            self.jobs.succeeded(talk.persona, run)
+        elif has_answered:
+            self.messenger.forget_said(subject)
+        if not run:
+            self.beats.after_beat(talk.persona, spoke, error is not None)
+
+
+def notify(messenger: Messenger, announcer: Announcer, context: ToolContext, text: str) -> Action:
+    """Message the person during a heartbeat. In a chat, just answer."""
+    cleaned, persona, talk = clean(text), context.persona, context.conversation
+    if not (notice := cleaned.text) or cleaned.calls or cleaned.has_broken_call:
+        raise ToolError("Not sent: there is nothing in it. With nothing to say, call no tool.")
+    words = " ".join(re.findall(r"\w+|[^\x00-\x7f]", comparable(notice)))
+    # A job was asked for, so it may say what it said last time, and always gets one notice.
+    own = f"{talk.id} " if talk.job else ""
+    key = own + hashlib.sha256(words.encode()).hexdigest()
+    if talk.background:
+        if announcer.was_sent(persona.name, key):
+            raise ToolError("Not sent: the person has had this already.")
+        is_owed = own and not any(n.key.startswith(own) for n in announcer.sent_by(persona.name))
+        if not is_owed and announcer.is_capped(persona.name):
+            raise ToolError("Not sent: you have reached today's number of notices.")
+
+    def run() -> str:
+        if talk.background:
+            announcer.send(talk.chat, persona, notice, key, talk.has_read_untrusted)
+        else:
+            messenger.say(talk.chat, notice, persona)
+        return "Sent."
+
+    summary = tr("send you this")
+    return Action(Effects(Level.WRITE), summary, run, block(notice), is_internal=True, speaks=True)

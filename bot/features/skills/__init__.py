@@ -1,0 +1,46 @@
+"""Skills: loading them, reviewing them, and a persona's proposals for its own."""
+
+from functools import partial
+
+from bot.core.feature import Feature, TurnStart
+from bot.core.messenger import Messenger
+from bot.core.report import Report
+from bot.core.skill_approvals import SkillApprovals
+from bot.core.tools import tool
+from bot.features.skills.matching import LIMITS, matching_skills, skill_notes, use_skill
+from bot.features.skills.proposals import propose_lesson, propose_page, propose_skill
+from bot.features.skills.review import REVIEW, Review
+from bot.home.home import Home
+from bot.memory.recall import Recall
+from state.store import Store
+from workspaces.persona import Persona
+
+
+def feature(
+    home: Home, store: Store, messenger: Messenger, approvals: SkillApprovals, recall: Recall
+) -> Feature:
+    review = Review(store, messenger, approvals)
+
+    def on_turn_start(start: TurnStart) -> list[str]:
+        if not start.conversation.background:
+            review.ask(start.conversation.chat, start.persona, again=False)
+        about = (start.persona, start.budget, start.text, start.is_known)
+        return skill_notes(matching_skills(home.setting(LIMITS), recall, *about))
+
+    def check(persona: Persona, report: Report) -> None:
+        for skill in persona.unapproved:
+            report.note(f"{skill.path}: is inactive until you approve it. /pending shows it.")
+
+    return Feature(
+        tools=[
+            tool(use_skill, lambda persona: bool(persona.skills)),
+            tool(partial(propose_skill, store, approvals)),
+            tool(partial(propose_lesson, store)),
+            tool(partial(propose_page, store)),
+        ],
+        buttons=[REVIEW.handled_by(review.on_press)],
+        settings=[LIMITS],
+        check_persona=check,
+        on_turn_start=on_turn_start,
+        on_pending=review.ask,
+    )

@@ -1,0 +1,12 @@
+"The skill {name} above is new, and inactive until you approve it.":
+  "Dovednost {name} výše je nová a do schválení neaktivní."
+"The skill {name} has changed as above, and is inactive until you approve it.":
+  "Dovednost {name} se změnila, jak je vidět výše, a do schválení je neaktivní."
+"✅ That version is approved.": "✅ Tato verze je schválena."
+"❌ It stays inactive. /pending asks again.": "❌ Zůstává neaktivní. /pending se zeptá znovu."
+"keep the lesson {name}": "uložit poučení {name}"
+"shorten the {where} like this": "takto zkrátit část {where}"
+"correct the skill {name}": "opravit dovednost {name}"
+"add the skill {name}": "přidat dovednost {name}"
+"I change my skills, lessons and pages only with your approval":
+  "své dovednosti, poučení a stránky měním jen s vaším souhlasem"

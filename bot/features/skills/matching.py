@@ -1,0 +1,89 @@
+"""Which skills a message calls for, and reading one on demand."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from bot.core.tools import Action, ToolContext, ToolError
+from bot.gate.rules import Effects
+from bot.home.settings import Setting
+from bot.memory.read_set import Budget
+from bot.memory.recall import Recall
+from bot.support.languages import tr
+from bot.support.markup import code
+from state.stems import has_phrase
+from workspaces.boundaries import Level
+from workspaces.persona import Persona
+from workspaces.skills import Skill
+
+_SIMILAR = 0.5
+
+
+class SkillLimits(Struct, frozen=True):
+    max_loaded: int = 2
+    budget: int = 1500
+
+
+LIMITS = Setting("skills", SkillLimits, SkillLimits())
+
+
+@dataclass(frozen=True)
+class Match:
+    skill: Skill
+    why: str
+    left_out: str = ""
+    """Why its body is not loaded all the same."""
+
+
+def matching_skills(
+    limits: SkillLimits,
+    recall: Recall,
+    persona: Persona,
+    budget: Budget,
+    text: str,
+    is_known: Callable[[str], bool],
+) -> list[Match]:
+    """Those with a trigger first, then those that are close in meaning."""
+    by_trigger, by_meaning = [], []
+    for skill in persona.skills:
+        if trigger := next((t for t in skill.triggers if has_phrase(text, t)), None):
+            by_trigger.append((skill, f'the trigger "{trigger}"'))
+        elif (near := recall.similarity(text, skill.description)) >= _SIMILAR:
+            by_meaning.append((near, skill))
+    by_meaning.sort(key=lambda pair: -pair[0])
+    places, room = limits.max_loaded, min(limits.budget, budget.room // 5)
+    matches = []
+    for skill, why in [*by_trigger, *((s, f"its meaning ({near:.2f})") for near, s in by_meaning)]:
+        if is_known(skill.body):
+            continue
+        size = budget.count(skill.body)
+        if places <= 0:
+            matches.append(Match(skill, why, "`skills.max_loaded` is reached"))
+        elif size > room:
+            matches.append(Match(skill, why, f"it has {size} tokens, and {room} are left"))
+        else:
+            places, room = places - 1, room - size
+            matches.append(Match(skill, why))
+    return matches
+
+
+def skill_notes(matches: list[Match]) -> list[str]:
+    return [
+        f"Your skill {match.skill.name} may apply: read it with `use_skill`."
+        if match.left_out
+        else f"Follow your skill {match.skill.name}, if it applies:\n{match.skill.body}"
+        for match in matches
+    ]
+
+
+def use_skill(context: ToolContext, name: str) -> Action:
+    """Read one of your skills."""
+    skills = {skill.name.casefold(): skill.body for skill in context.persona.skills}
+    if (body := skills.get(name.strip().casefold())) is None:
+        raise ToolError(
+            f"There is no such approved skill. You have: {', '.join(skills) or 'none'}."
+        )
+    return Action(
+        Effects(Level.READ), tr("read {name}", name=code(name)), lambda: body, is_internal=True
+    )

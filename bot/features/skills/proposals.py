@@ -1,0 +1,190 @@
+"""A persona's changes to its own skills, lessons and pages. Each is a diff to approve."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Literal
+
+import yaml
+from msgspec import UNSET, UnsetType
+
+from bot.core.skill_approvals import SkillApprovals
+from bot.core.tools import Action, Refused, ToolContext, ToolError
+from bot.gate.rules import Effects
+from bot.memory import evidence
+from bot.support.languages import tr
+from bot.support.markup import code, diff
+from state.pages import INFERRED, Page, Row, Section, one_line
+from state.store import Store
+from workspaces.boundaries import Level
+from workspaces.folders import named
+from workspaces.text import read_text
+
+_LONGEST = 20_000
+
+
+def propose_skill(
+    store: Store,
+    approvals: SkillApprovals,
+    context: ToolContext,
+    name: str,
+    description: str,
+    body: str,
+    triggers: list[str] | UnsetType = UNSET,
+) -> Action:
+    """Propose a new skill, or a corrected version of one. triggers: words that load it unasked."""
+    known = next((skill for skill in context.persona.skills if skill.name == name), None)
+    own = context.persona.folder / "skills"
+    # A correction to a shared skill becomes this persona's own version of it.
+    is_own = known is not None and known.path.is_relative_to(own)
+    path = known.path if known and is_own else own / _slug(name) / "SKILL.md"
+    if not description.strip() or not body.strip():
+        raise ToolError("`description` and `body` must not be empty.")
+    keys: dict[str, object] = {"name": name, "description": one_line(description)}
+    if words := list(known.triggers if known else ()) if triggers is UNSET else triggers:
+        keys["triggers"] = words
+    return _proposal(
+        store,
+        context,
+        tr("correct the skill {name}", name=code(name))
+        if known
+        else tr("add the skill {name}", name=code(name)),
+        {path: _with_front_matter(keys, body)},
+        then=lambda: approvals.approve(path, read_text(path)),
+        # A version that was never approved must not hide in the diff's unchanged lines.
+        shown_from={path: known.text if known else ""},
+    )
+
+
+def propose_lesson(
+    store: Store, context: ToolContext, name: str, scope: str, lesson: str
+) -> Action:
+    """Propose a lesson about your craft for MEMORY.md. scope: when to read it. Not for facts."""
+    node, scope = _slug(name), one_line(scope.replace("`", ""))
+    if not scope or not lesson.strip():
+        raise ToolError("`scope` and `lesson` must not be empty.")
+    if false := evidence.unverified(lesson, context.said):
+        raise ToolError(f"The person did not write {false[0]}. Drop the quotation marks.")
+    index = named(context.persona.folder, "MEMORY.md")
+    lines = store.markdown.read(index).splitlines()
+    summary = re.split(r"(?<=[.!?]) ", one_line(lesson))[0][:160]
+    start, line = f"- [[{node}]]", f"- [[{node}]] `{scope}` {summary}"
+    at = next((i for i, old in enumerate(lines) if old.startswith(start)), len(lines))
+    lines[at : at + 1] = [line]
+    craft = "\n".join(lines) + "\n"
+    if not context.budget.fits_soul(craft):
+        raise ToolError("MEMORY.md is full. Fold this into an existing lesson, under its name.")
+    body = f"{lesson.strip()}\n\nFrom [[{context.conversation.id}]]."
+    path = context.persona.folder / "memory" / f"{node}.md"
+    files = {path: _with_front_matter({"scope": scope}, body), index: craft}
+    return _proposal(store, context, tr("keep the lesson {name}", name=code(node)), files)
+
+
+def propose_page(
+    store: Store, context: ToolContext, where: Literal["board", "details", "profile"], rows: str
+) -> Action:
+    """Propose a shorter version of a whole page section. Every [[link]] in it must stay."""
+    pages, section = store.pages, _section(where)
+    if where == "profile" and not context.persona.shared_memory:
+        raise ToolError("You have no access to the profile.")
+    path = pages.profile if where == "profile" else pages.of(context.persona.name)
+    page, proposed = pages.read(path), Page(rows)
+    new = [Row(section, row.text) for row in proposed.rows(("board", "details", "story"))]
+    _check_recompaction(page, section, new)
+    for old in page.clear(section):
+        if old not in new:
+            page.add(old)
+            page.retire(old, context.now.date(), context.conversation.id)
+    for row in new:
+        page.add(row)
+    shown = diff(pages.read(path).section(section), page.section(section))
+    return _proposal(
+        store,
+        context,
+        tr("shorten the {where} like this", where=where),
+        {path: str(page)},
+        details=shown,
+    )
+
+
+def _check_recompaction(page: Page, section: Section, new: list[Row]) -> None:
+    before, after = page.section(section), "\n".join(row.text for row in new)
+    if not new or len(after) >= len(before):
+        raise ToolError("`rows` must be a list of `- **Topic**: …` rows, shorter than it is now.")
+    old_links, new_links = (set(re.findall(r"\[\[.+?\]\]", text)) for text in (before, after))
+    if lost := old_links - new_links:
+        raise ToolError(f"These sources are missing: {' '.join(sorted(lost))}. Keep every link.")
+    if added := new_links - old_links:
+        raise ToolError(f"These sources are not on the page: {' '.join(sorted(added))}.")
+    quotes = evidence.unverified(before, [])
+    if false := evidence.unverified(after, quotes):
+        raise ToolError(f"{false[0]} is not quoted on the page. Keep a quote as it is, or drop it.")
+    old = page.rows((section,))
+    for row in (row for row in new if row not in old):
+        if not row.sources or not re.search(r"\d{4}-\d\d-\d\d(?!T)", row.text):
+            raise ToolError(f"This row needs its date and its [[source]]: {row.text[:80]}")
+    guesses = [row for row in old if INFERRED in row.text]
+    for guess in guesses:
+        if not any(INFERRED in row.text and set(guess.sources) <= set(row.sources) for row in new):
+            raise ToolError(f'{guess.topic} must keep a row that says "{INFERRED}".')
+
+
+def _proposal(
+    store: Store,
+    context: ToolContext,
+    summary: str,
+    files: Mapping[Path, str],
+    then: Callable[[], None] = lambda: None,
+    shown_from: Mapping[Path, str] | None = None,
+    details: str = "",
+) -> Action:
+    markdown, folder = store.markdown, context.persona.folder
+    for path, text in files.items():
+        if len(text) > _LONGEST and path.is_relative_to(folder):
+            raise ToolError(f"That is over {_LONGEST:,} characters. Shorten it.")
+        if path.is_relative_to(folder):
+            place = context.paths.locate(str(path))
+            if place != context.paths.folder / path.relative_to(folder) or context.paths.is_never(
+                place
+            ):
+                raise Refused(f"{path.relative_to(folder)} is a link, or under `never`.")
+    found = {path: markdown.read(path) for path in files}
+    before = shown_from or found
+    if before == files:
+        raise ToolError("That changes nothing.")
+
+    def run() -> str:
+        for path, text in files.items():
+
+            def edit(now: str, path: Path = path, text: str = text) -> str:
+                if now != found[path]:
+                    raise ToolError("The file was edited just now. Propose it again.")
+                return text
+
+            markdown.change(path, edit, f"Apply a proposal from {context.conversation.id}")
+        then()
+        return "Approved and saved."
+
+    details = details or "\n\n".join(
+        f"{code(markdown.name(path))}\n{diff(before[path], text)}" for path, text in files.items()
+    )
+    effects = Effects(
+        Level.WRITE,
+        asks_because=tr("I change my skills, lessons and pages only with your approval"),
+    )
+    return Action(effects, summary, run, details, touches=tuple(files), is_internal=True)
+
+
+def _section(where: str) -> Section:
+    return "details" if where == "details" else "board"
+
+
+def _slug(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name) or len(name) > 64:
+        raise ToolError("`name` must be up to 64 of a-z, 0-9 and hyphens, like tax-return.")
+    return name
+
+
+def _with_front_matter(keys: Mapping[str, object], body: str) -> str:
+    front = yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=10_000)
+    return f"---\n{front}---\n" + "\n".join(body.strip().splitlines()) + "\n"

@@ -1,0 +1,61 @@
+"""Syncs while `rada serve` runs, on a machine that has run `rada sync`."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from datetime import timedelta
+
+from bot.core.channels import Channels
+from bot.core.messenger import Messenger, unprompted
+from bot.core.registry import Registry
+from bot.features.sync import relay
+from bot.home.edit import set_server
+from bot.home.home import Home
+from bot.home.settings import Setting
+from bot.support import children
+from bot.support.languages import phrase
+from bot.support.markup import code
+from workspaces.text import FileError
+
+log = logging.getLogger(__name__)
+
+EVERY = Setting("sync_every", timedelta, timedelta(minutes=5))
+
+_FAILURES_BEFORE_TELLING = 3
+_SYNC_FAILED = phrase("I cannot sync: {problem}")
+
+
+async def sync_once(home: Home) -> str:
+    """What went wrong, or "". In a child process, since git blocks."""
+    try:
+        await children.run("bot.features.sync.exchange", str(home.root), seconds=1800)
+    except children.ChildError as error:
+        log.warning("The home could not be synced: %s", error)
+        return str(error)
+    return ""
+
+
+async def keep_synced(
+    home: Home, messenger: Messenger, channels: Channels, registry: Registry, wanted: asyncio.Event
+) -> None:
+    """Setting `wanted` syncs at once."""
+    unprompted.set(True)
+    failures = 0
+    while True:
+        wanted.clear()
+        if home.settings.machine:
+            if not home.settings.serve_on:
+                with suppress(FileError, OSError):
+                    set_server(home.settings_file, home.machine)
+            problem = await sync_once(home)
+            failures = failures + 1 if problem else 0
+            try:
+                if (chat := channels.main_chat()) and chat != relay.CHAT:
+                    if failures == _FAILURES_BEFORE_TELLING:
+                        messenger.say(chat, _SYNC_FAILED(problem=code(problem)), quiet=True)
+                    elif not problem:
+                        await registry.memory_changed(chat)
+            except Exception:
+                log.exception("The outcome of a sync could not be reported.")
+        with suppress(TimeoutError):
+            await asyncio.wait_for(wanted.wait(), home.setting(EVERY).total_seconds())

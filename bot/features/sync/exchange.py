@@ -1,0 +1,159 @@
+"""Commits, pulls and pushes the home.
+
+A merge is made beside the files and then moved onto them, so no file ever holds conflict marks.
+"""
+
+import asyncio
+import itertools
+import re
+import sys
+from datetime import datetime
+from pathlib import Path
+
+from bot.core.commits import commit_changes
+from bot.features.sync.merging import merge
+from bot.home.home import Home
+from state import files, git
+from state.logs import ID_PATTERN
+from state.store import Store
+
+Tree = dict[str, tuple[str, str]]
+"""Each path's mode and object."""
+_TRIES = 4
+_LOG = re.compile(rf"state/conversations/[\d-]+/({ID_PATTERN})\.md")
+
+
+def remote_of(root: Path) -> str:
+    names = git.run(root, "remote").split() if (root / ".git").exists() else []
+    return "origin" if "origin" in names else next(iter(names), "")
+
+
+def fetch(root: Path) -> str:
+    """The name of the remote's branch here, or "" if it has none yet."""
+    remote = remote_of(root)
+    git.run(root, "fetch", "--quiet", "--prune", remote)
+    listed = git.run(root, "for-each-ref", "--format=%(refname:lstrip=3)", f"refs/remotes/{remote}")
+    branches = [name for name in listed.split() if name != "HEAD"]
+    own = git.run(root, "branch", "--show-current").strip()
+    branch = next((name for name in (own, "main", *branches) if name in branches), "")
+    return f"{remote}/{branch}" if branch else ""
+
+
+def exchange(home: Home, store: Store) -> None:
+    """Tries again if a file or the remote changes meanwhile. Raises GitError."""
+    root, remote = home.root, remote_of(home.root)
+    store.conversations.write_logs()
+    asyncio.run(commit_changes(home, store.commits))
+    with files.locked(home.run / "sync.lock"):
+        for left in reversed(range(_TRIES)):
+            theirs = fetch(root)
+            try:
+                with files.locked(home.run / "git.lock"):
+                    git.commit_all(root, f"Keep the changes on {home.machine}", [])
+                    if theirs:
+                        _take(home, store, theirs)
+                branch = theirs.removeprefix(f"{remote}/") or "main"
+                git.run(root, "push", "--quiet", "--no-verify", remote, f"HEAD:refs/heads/{branch}")
+                return
+            except git.GitError:
+                if not left:
+                    raise
+
+
+def _take(home: Home, store: Store, theirs: str) -> None:
+    root = home.root
+    base = git.run(root, "merge-base", "HEAD", theirs, check=False).strip()
+    head, target = git.run(root, "rev-parse", "HEAD", theirs).split()
+    if base == target:
+        return
+    if base != head:
+        before, other = _tree(root, base) if base else {}, _tree(root, target)
+        _rename_clashing_conversations(home, store, before, other)
+        tree = _written(home, _merged(home, before, _tree(root, "HEAD"), other))
+        message = f"Merge the changes on {home.machine}"
+        target = git.run(
+            root, "commit-tree", tree, "-p", "HEAD", "-p", target, "-m", message
+        ).strip()
+    # The transaction keeps a running Rada from writing while git replaces files.
+    with store.db.transaction():
+        git.run(root, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", target)
+
+
+def _merged(home: Home, base: Tree, ours: Tree, theirs: Tree) -> Tree:
+    """In a conflict the remote's version stays in place, since it was there first."""
+    root, tree = home.root, {}
+    aside = (
+        f"{git.CONFLICTS}/{datetime.now(home.settings.timezone):%Y-%m-%dT%H-%M-%S}-{home.machine}"
+    )
+    for path in {*ours, *theirs}:
+        was, mine, other = base.get(path), ours.get(path), theirs.get(path)
+        if mine == other or was in (mine, other):
+            kept = other if mine == was else mine
+        elif mine and other and (data := _merged_file(root, path, was, mine, other)) is not None:
+            kept = (
+                other[0],
+                git.run_raw(root, "hash-object", "-w", "--stdin", typed=data).decode().strip(),
+            )
+        else:
+            # Of a deletion and an edit, the edit is what could be lost.
+            kept = other if mine else None
+            tree[f"{aside}/{path}"] = mine or other
+        tree[path] = kept
+    # One side may have a file where the other has a folder.
+    folders = {str(up) for path, entry in tree.items() if entry for up in Path(path).parents}
+    return {(f"{aside}/{p}" if p in folders else p): entry for p, entry in tree.items() if entry}
+
+
+def _merged_file(root: Path, path: str, *sides: tuple[str, str] | None) -> bytes | None:
+    if any(side and not side[0].startswith("100") for side in sides):
+        return None
+    return merge(path, *(git.run_raw(root, "cat-file", "blob", s[1]) if s else b"" for s in sides))
+
+
+def _rename_clashing_conversations(home: Home, store: Store, base: Tree, theirs: Tree) -> None:
+    """Two machines may each begin one in the same second. Ours then gets a suffix."""
+    root = home.root
+    ours = _tree(root, "HEAD")
+    for path in ours.keys() & theirs.keys() - base.keys():
+        if not (found := _LOG.fullmatch(path)) or ours[path] == theirs[path]:
+            continue
+        old = found[1]
+        names = itertools.islice(files.numbered(old[:19]), 1, None)
+        new = next(
+            n
+            for n in names
+            if path.replace(old, n) not in theirs and not store.logs.path(n).exists()
+        )
+        holders = git.run(root, "grep", "-Ilz", "-F", old, check=False).split("\0")[:-1]
+        with store.db.transaction():
+            for holder in map(root.joinpath, holders):
+                files.replace(
+                    holder, re.sub(rf"{old}(?!-?\d)".encode(), new.encode(), holder.read_bytes())
+                )
+            store.logs.path(old).rename(store.logs.path(new))
+            store.conversations.rename(old, new)
+        git.commit_all(root, f"Rename {old} to {new}", [])
+
+
+def _tree(root: Path, commit: str) -> Tree:
+    lines = (
+        line.partition("\t") for line in git.run(root, "ls-tree", "-rz", commit).split("\0")[:-1]
+    )
+    return {path: (about.split()[0], about.split()[2]) for about, _, path in lines}
+
+
+def _written(home: Home, tree: Tree) -> str:
+    index = home.run / "sync.index"
+    index.unlink(missing_ok=True)
+    listing = "".join(f"{mode} {name}\t{path}\0" for path, (mode, name) in tree.items())
+    typed = listing.encode(errors="surrogateescape")
+    git.run_raw(home.root, "update-index", "-z", "--index-info", typed=typed, index=index)
+    return git.run_raw(home.root, "write-tree", index=index).decode().strip()
+
+
+if __name__ == "__main__":
+    try:
+        synced = Home(Path(sys.argv[1]))
+        exchange(synced, synced.open_store())
+    except git.GitError as error:
+        sys.exit(str(error))

@@ -1,0 +1,108 @@
+"""What a job says on a machine that does not serve travels to the phone as a file in the home."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from bot.core.announcer import Announcer
+from bot.core.channels import Connection
+from bot.core.messenger import Messenger
+from bot.core.topics import Topics
+from bot.home.home import Home
+from bot.support.clock import Clock
+from bot.support.languages import phrase
+from channels.base import ChatId, MessageId, Outgoing, Receive
+from state import files, payloads
+from state.notes import Note
+from state.store import Store
+
+log = logging.getLogger(__name__)
+
+CHAT = ChatId("relay:1")
+_FOLDER = "relay"
+_HANDOVER_SECONDS = 3600
+_RELAYED = Note("relayed", str)
+_CANNOT_TAP_THERE = phrase("This is from {machine}, and cannot be answered with a tap from here.")
+
+
+class _Record(Struct, rename={"server": "for"}):
+    persona: str
+    server: str
+    text: str
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Relay:
+    """A Channel that only sends."""
+
+    home: Home
+    clock: Clock
+    on_sent: Callable[[], None]
+
+    def connection(self) -> Connection:
+        return Connection("relay", self, lambda: ["server"], lambda owner: CHAT)
+
+    def serves(self, chat: str) -> bool:
+        return chat == CHAT
+
+    async def listen(self, receive: Receive) -> None:
+        await asyncio.Event().wait()
+
+    async def send(
+        self, chat: ChatId, message: Outgoing, skip: int = 0
+    ) -> AsyncIterator[MessageId]:
+        if skip:
+            return
+        home, text, file = self.home, message.text, Path(message.file)
+        if message.buttons:
+            text += f"\n\n{_CANNOT_TAP_THERE(machine=home.machine)}"
+        persona = next((n for n, title in home.titles().items() if title == message.speaker), "")
+        data = file.read_bytes() if message.file else b""
+        record = _Record(persona, home.settings.serve_on, text, file.name, data)
+        name = f"{self.clock.time():.6f}-{secrets.token_hex(4)}.json"
+        files.replace(home.root / _FOLDER / name, payloads.dump(record))
+        self.on_sent()
+        yield MessageId(name)
+
+    async def edit(self, chat: ChatId, last_part: MessageId, message: Outgoing) -> None:
+        """What has left cannot be changed."""
+
+
+def pass_on(
+    home: Home, store: Store, messenger: Messenger, topics: Topics, announcer: Announcer
+) -> None:
+    """On the machine that serves. Each file goes to the outbox once, and is then deleted."""
+
+    def send(main: ChatId, key: str, record: _Record) -> None:
+        if record.persona not in home.persona_names():
+            messenger.say(main, record.text)
+            return
+        persona, chat = home.persona(record.persona), topics.chat_for(main, record.persona)
+        if name := Path(record.name).name:
+            messenger.attach(chat, persona, name, record.data, record.text)
+        else:
+            announcer.send(chat, persona, record.text, key, is_untrusted=True)
+
+    if not home.is_server or (main := topics.channels.main_chat()) in (None, CHAT):
+        return
+    for path in sorted((home.root / _FOLDER).glob("*.json")):
+        try:
+            record = payloads.load(path.read_text("utf-8"), _Record)
+            age = messenger.clock.time() - float(path.stem.partition("-")[0])
+            # Whoever served before may have sent it, and not yet synced that.
+            if record.server != home.machine and age < _HANDOVER_SECONDS:
+                continue
+            with store.db.transaction():
+                if main and store.notes.set(_RELAYED, "yes", path.name):
+                    send(main, path.stem, record)
+        except (ValueError, msgspec.ValidationError) as error:
+            log.warning("%s is damaged, and is dropped: %r", path, error)
+        path.unlink()

@@ -1,0 +1,89 @@
+"""Passes a task to another persona: its text and the names of its sources, and nothing else."""
+
+import os
+
+import yaml
+
+from bot.core.colleagues import Colleagues
+from bot.core.messenger import Messenger
+from bot.core.tools import Action, Refused, ToolContext, ToolError, require_file
+from bot.features.tasks.tasks import revision
+from bot.gate.paths import PathPolicy
+from bot.gate.rules import Effects
+from bot.home.home import Home
+from bot.support.languages import phrase, tr
+from bot.support.markup import block, code, plain
+from state.files import numbered
+from state.pages import one_line
+from workspaces.boundaries import Level
+from workspaces.persona import command_for
+
+_TAKE_UP = phrase("Please take up the task that you were handed.")
+
+
+def handoff(
+    home: Home,
+    messenger: Messenger,
+    colleagues: Colleagues,
+    context: ToolContext,
+    to: str,
+    task: str,
+    sources: tuple[str, ...] = (),
+) -> Action:
+    """Pass a task to another persona. sources: files that it rests on; they are named, not
+    copied.
+    """
+    sender = context.persona
+    if (name := home.find_persona(to)) is None or name == sender.name:
+        others = ", ".join(other for other in home.persona_names() if other != sender.name)
+        raise ToolError(f"`to` must be one of: {others}.")
+    listed = sender.boundaries.handoff_to
+    if listed and name not in map(home.find_persona, listed):
+        raise Refused(f"{name} is not in `handoff_to` in {context.paths.rules_file}.")
+    if not 0 < len(task.strip()) <= 8000 or len(sources) > 20:
+        raise ToolError(
+            "`task` must have from 1 to 8,000 characters, and `sources` up to 20 files."
+        )
+    paths = {context.path(written): written for written in sources}
+    for path, written in paths.items():
+        require_file(path, written)
+    receiver, title = (
+        home.persona(name),
+        one_line(task.strip().partition("\n")[0].lstrip("# "))[:80],
+    )
+    policy = PathPolicy(home, receiver)
+    if policy.refusal(policy.locate("tasks/new.md"), writes=True):
+        raise Refused(f"{policy.rules_file} closes the tasks/ of {name}.")
+    named = [{"path": context.paths.shown(path), "revision": revision(path)} for path in paths]
+    keys = {"status": "open", "from": sender.name, "conversation": context.conversation.id}
+    front = yaml.safe_dump(
+        {**keys, "title": title, "sources": named}, sort_keys=False, allow_unicode=True
+    )
+
+    def run() -> str:
+        stem = f"{context.now:%F}-{command_for(title).replace('_', '-')}"
+        names = numbered(stem, ".md")
+        free = next(
+            p for p in map((receiver.folder / "tasks").joinpath, names) if not os.path.lexists(p)
+        )
+        text = f"---\n{front}---\n{task.strip()}\n"
+        messenger.store.markdown.change(
+            free, lambda _: text, f"Hand over a task in {context.conversation.id}"
+        )
+        said = tr("Handed to {persona}: {title}", persona=receiver.title, title=plain(title))
+        button = colleagues.button(context.chat, name, _TAKE_UP())
+        messenger.say(context.chat, said, sender, [button], quiet=True)
+        closed = [written for path, written in paths.items() if policy.refusal(path, writes=False)]
+        return f"Handed to {name}." + (f" It may not read: {', '.join(closed)}." if closed else "")
+
+    crosses = receiver.shared_memory != sender.shared_memory
+    why = tr("only one of the two shares your memory") if crosses else ""
+    details = "\n".join([block(task), *(f"- {code(source['path'])}" for source in named)])
+    return Action(
+        Effects(Level.WRITE, reads=tuple(paths), asks_because=why),
+        tr("hand this task to {name}", name=code(name)),
+        run,
+        details,
+        touches=tuple(paths),
+        is_internal=True,
+    )

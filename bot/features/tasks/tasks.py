@@ -1,0 +1,109 @@
+"""/tasks, and keeping a handed-over task true to its sources."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from bot.core import phrases
+from bot.core.feature import Call, TurnStart
+from bot.core.messenger import Messenger
+from bot.gate.paths import PathPolicy
+from bot.home.home import Home
+from bot.support.languages import phrase, tr
+from bot.support.markup import code, plain
+from state import files
+from state.notes import Note
+from state.store import Store
+from workspaces.tasks import Task, load_task, load_tasks
+from workspaces.text import FileError
+
+_GIVEN = Note("task", tuple[str, ...])
+"""The sources that were stale when a task was last shown to its persona."""
+_TASKS_DONE = phrase("Done: {count}.")
+_STALE = phrase("⚠️ Stale: {sources} changed.")
+
+
+def revision(path: Path) -> str:
+    """By content, so that it is the same on every machine."""
+    return _digest(path, files.stamp(path))
+
+
+@dataclass(frozen=True)
+class Tasks:
+    home: Home
+    store: Store
+    messenger: Messenger
+
+    def check_all(self) -> None:
+        for name in self.home.persona_names():
+            self._checked(name)
+
+    def show(self, call: Call) -> None:
+        sections, done, only = [], 0, self.home.find_persona(call.text.strip())
+        for name, title in self.home.titles().items():
+            tasks, errors = self._checked(name) if only in (None, name) else ([], [])
+            done += sum(not task.is_open for task in tasks)
+            lines = [f"- {_line(task)}" for task in tasks if task.is_open]
+            lines += [f"- {phrases.FILE_BROKEN(problem=code(error))}" for error in errors]
+            sections += ["\n".join([f"**{title}**", *lines])] if lines else []
+        text = "\n\n".join(sections) or tr("There are no open tasks.")
+        self.messenger.say(call.chat, f"{text}\n\n{_TASKS_DONE(count=done)}" if done else text)
+
+    def handed_over(self, start: TurnStart) -> Iterator[str]:
+        """The tasks handed to the persona that are new, or newly stale. Each is given once."""
+        name = start.persona.name
+        for task in [] if start.conversation.background else self._checked(name)[0]:
+            key = f"{name}:{task.path.name}"
+            if task.sender and task.is_open and self.store.notes.set(_GIVEN, task.stale, key):
+                self.store.conversations.mark_untrusted(start.conversation.id)
+                title = f"Handed to you, with no rights, as tasks/{task.path.name}:"
+                yield f"{title}\n{task.text[:9000]}"
+
+    def _checked(self, name: str) -> tuple[list[Task], list[FileError]]:
+        """Its tasks, after marking in its file each open one whose sources have changed."""
+        tasks, errors = load_tasks(self.home.workspaces / name)
+        for at, task in enumerate(tasks):
+            if task.sources and task.is_open and task.sender in self.home.persona_names():
+                with suppress(FileError, ValueError):  # A model may have written any path there.
+                    tasks[at] = self._marked(task)
+        return tasks, errors
+
+    def _marked(self, task: Task) -> Task:
+        """The file is the receiver's to write, so only what the sender may read is looked at."""
+        policy = PathPolicy(self.home, self.home.persona(task.sender))
+        paths = {source: policy.locate(source.path) for source in task.sources}
+        stale = tuple(
+            source.path
+            for source, path in paths.items()
+            if policy.refusal(path, writes=False) or revision(path) != source.revision
+        )
+        if stale == task.stale:
+            return task
+        line = f"stale: {json.dumps(stale, ensure_ascii=False)}\n" if stale else ""
+
+        def edit(text: str) -> str:
+            text = re.sub(r"(?im)^stale:.*\n", "", text, count=1)
+            return re.sub(r"(?im)^(?=from:)", lambda _: line, text, count=1)
+
+        self.store.markdown.change(task.path, edit, f"Check the sources of {task.path.name}")
+        return load_task(task.path)
+
+
+def _line(task: Task) -> str:
+    line = plain(f"{task.title[:100]} – {task.status[:100]}")
+    sources = ", ".join(map(code, task.stale))
+    return line + (f" {_STALE(sources=sources)}" if sources else "")
+
+
+@lru_cache(maxsize=256)
+def _digest(path: Path, stamp: str) -> str:
+    if not path.is_file():
+        return ""
+    with suppress(OSError), path.open("rb") as file:
+        return f"sha256-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
+    return ""

@@ -1,0 +1,79 @@
+"""Searching the web, through the service that the person has chosen."""
+
+import re
+from typing import Literal
+
+import httpx
+from msgspec import Struct
+
+from bot.core.tools import Action, Refused, ToolContext, ToolError
+from bot.gate.rules import Effects
+from bot.home.home import Home
+from bot.home.settings import Setting
+from bot.support.languages import tr
+from bot.support.markup import code
+from bot.support.net import host_of, http_client
+from workspaces.boundaries import Level
+from workspaces.typed import Invalid, Url
+
+
+class Search(Struct):
+    api: Literal["searxng", "brave"] = "searxng"
+    url: Url = ""
+    key_env: str = "BRAVE_API_KEY"
+
+    def __post_init__(self) -> None:
+        if self.api == "brave":
+            self.url = self.url or "https://api.search.brave.com/res/v1"
+        elif self.url:
+            self.url, self.key_env = self.url.removesuffix("/search"), ""
+        else:
+            raise Invalid("url", "is missing. Write the address of your SearXNG.")
+
+
+SEARCH = Setting[Search | None]("search", Search | None, None)
+
+
+def web_search(home: Home, context: ToolContext, query: str) -> Action:
+    """Search the web."""
+    search, network = home.setting(SEARCH), context.persona.boundaries.network
+    if search is None:
+        raise Refused("There is no search service; the person can set `search` in rada.yaml.")
+    if not 0 < len(query.strip()) <= 400:
+        raise ToolError("`query` must have from 1 to 400 characters.")
+    # The person chose this address in rada.yaml, so it may be a private one.
+    host = host_of(httpx.URL(search.url))
+    is_listed = "search" in network.listed or network.for_host(host) == "allow"
+    if not is_listed and not network.asks_for_others:
+        raise Refused(
+            f"`network` in {context.paths.rules_file} lacks `search`; the person can add it."
+        )
+    is_brave, key = search.api == "brave", home.secret(search.key_env) if search.key_env else ""
+
+    async def run() -> str:
+        url = f"{search.url}/web/search" if is_brave else f"{search.url}/search"
+        headers = {"x-subscription-token": key} if is_brave else {}
+        parameters = {"q": query} if is_brave else {"q": query, "format": "json"}
+        try:
+            async with http_client() as client:
+                response = await client.get(url, params=parameters, headers=headers, timeout=30)
+            body = response.raise_for_status().json()
+            found = (body.get("web", {}) if is_brave else body).get("results", [])[:8]
+            lines = [
+                f"{r['title']}\n{r['url']}\n{r.get('content') or r.get('description', '')}"
+                for r in found
+            ]
+        except httpx.HTTPStatusError as error:
+            fix = "Check its key." if is_brave else "Its settings must allow the json format."
+            raise ToolError(
+                f"The search service answered {error.response.status_code}. {fix}"
+            ) from None
+        except (httpx.HTTPError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise ToolError(f"The search service failed ({type(error).__name__}).") from None
+        return re.sub(r"</?strong>", "", "\n\n".join(lines)) or "No results."
+
+    effects = Effects(Level.READ) if is_listed else Effects(Level.EXTERNAL, host=host)
+    summary = tr("search the web through {host}", host=code(host))
+    return Action(
+        effects, summary, run, code(query), source="a web search", is_outward=not is_listed
+    )

@@ -1,0 +1,114 @@
+"""Which paths a persona may touch. Judged after links and `..` are resolved."""
+
+import os
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from bot.home.home import Home
+from workspaces.boundaries import OWN_WRITABLE
+from workspaces.folders import named, subfolders
+from workspaces.persona import Persona
+
+
+class PathPolicy:
+    def __init__(self, home: Home, persona: Persona) -> None:
+        rules = persona.boundaries
+        self.folder = real(persona.folder)
+        self.rules_file = f"workspaces/{persona.name}/BOUNDARIES.md"
+        # Not resolved further: a link in the place of one of these widens nothing.
+        self.own_writable = [self.folder / name for name in OWN_WRITABLE]
+        self._writable = [*self.own_writable, *map(real, rules.write)]
+        self._projects = _with_targets(rules.projects)
+        self._readable = [self.folder, *self._writable, *map(real, rules.read + rules.projects)]
+        self._never = _with_targets(rules.never)
+        self._confirm = _with_targets(rules.confirm.paths)
+        self._identity = _with_targets(
+            named(self.folder, name) for name in ("AGENTS.md", "BOUNDARIES.md", "HEARTBEAT.md")
+        )
+        self._unapproved = _with_targets(skill.path.parent for skill in persona.unapproved)
+        state = home.root / "state"
+        others = [other for other in subfolders(home.workspaces) if other.name != persona.name]
+        # Each by itself, since any of them may be a link to somewhere else.
+        private = [home.root, home.workspaces, home.settings_file, home.env_file, home.run]
+        private += [home.skills, state, state / "pages", state / "conversations", *others]
+        private += map(Path, ("/proc", "/sys", "/dev"))
+        self._private = _with_targets(private)
+        self.opened = self._readable
+        self.closed = [*rules.never, *rules.confirm.paths, *private, *self._never, *self._confirm]
+        self.closed += [*self._private, *self._identity, *self._unapproved, *rules.projects]
+        """With `opened`: every place where a rule begins, for the sandbox."""
+
+    def locate(self, written: str, follow: bool = True) -> Path:
+        """Without `follow`, a link in the last place stands for itself and not for its target."""
+        path = self.folder / os.path.expanduser(written)  # noqa: PTH111 (it does not raise)
+        return real(path) if follow or path.name == ".." else real(path.parent) / path.name
+
+    def refusal(self, path: Path, writes: bool) -> str | None:
+        """The reason for refusing, or None. A change to a folder is one to all that is in it."""
+        if _touches(path, self._never, writes):
+            return f"is covered by `never` in {self.rules_file}, which no tap overrides"
+        if _touches(path, self._unapproved, False):
+            return "is a skill that the person has not approved"
+        if writes and ".git" in _parts(path):
+            return "is a repository's own, where a file can be a command, and no setting opens it"
+        is_own = path.is_relative_to(self.folder)
+        private = [
+            zone for zone in self._private if not (is_own and self.folder.is_relative_to(zone))
+        ]
+        if _touches(path, private, writes):
+            return "belongs to Rada or to another persona, and no setting opens it"
+        if writes and not is_own and _touches(path, self._projects, True):
+            return f"is in a project that `projects` in {self.rules_file} links read-only"
+        is_own_writable = any(map(path.is_relative_to, self.own_writable))
+        if writes and (_touches(path, self._identity, True) or (is_own and not is_own_writable)):
+            return f"is part of who you are; write in {', '.join(OWN_WRITABLE)}"
+        if not any(map(path.is_relative_to, self._writable if writes else self._readable)):
+            key = "write" if writes else "read"
+            fix = f"the person can add it to `{key}` in {self.rules_file}"
+            return f"is outside your boundaries; {fix}"
+        return None
+
+    def may_write_in(self, path: Path) -> bool:
+        """For a readable path, whatever rules lie further inside it."""
+        is_own = path.is_relative_to(self.folder)
+        places = self.own_writable if is_own else self._writable
+        fixed = self._identity if is_own else self._identity + self._projects
+        return any(map(path.is_relative_to, places)) and not _touches(path, fixed, False)
+
+    def is_never(self, path: Path) -> bool:
+        return _touches(path, self._never, False)
+
+    def needs_confirmation(self, path: Path, writes: bool) -> bool:
+        return _touches(path, self._confirm, writes)
+
+    def shown(self, path: Path) -> str:
+        if path.is_relative_to(self.folder):
+            return str(path.relative_to(self.folder))
+        user = real(Path.home())
+        return f"~/{path.relative_to(user)}" if path.is_relative_to(user) else str(path)
+
+
+def real(path: Path) -> Path:
+    # At a loop of links, realpath gives up and leaves what follows unresolved. Again, then.
+    resolved = os.path.realpath(path)
+    while (again := os.path.realpath(resolved)) != resolved:
+        resolved = again
+    return Path(resolved)
+
+
+def _with_targets(paths: Iterable[Path]) -> list[Path]:
+    return list({place for path in paths for place in (real(path), real(path.parent) / path.name)})
+
+
+def _touches(path: Path, zones: Iterable[Path], with_contents: bool) -> bool:
+    """Ignores case and accents' form, as some file systems do."""
+    own = _parts(path)
+    return any(
+        own[: len(zone)] == zone or (with_contents and zone[: len(own)] == own)
+        for zone in map(_parts, zones)
+    )
+
+
+def _parts(path: Path) -> list[str]:
+    return unicodedata.normalize("NFC", str(path)).casefold().rstrip("/").split("/")

@@ -1,0 +1,142 @@
+"""Effects and boundaries in; allow, ask or refuse out. No model and no pattern has a say."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.gate.paths import PathPolicy, real
+from bot.support.languages import tr
+from bot.support.markup import code
+from state.grants import Grant
+from workspaces.boundaries import Boundaries, Level
+from workspaces.network import Host
+
+
+@dataclass(frozen=True)
+class Effects:
+    level: Level
+    reads: tuple[Path, ...] = ()
+    writes: tuple[Path, ...] = ()
+    files: int = 0
+    """How many it changes."""
+    host: Host | None = None
+    """One that the boundaries do not list, and so leave to the person."""
+    download: int = 0
+    """The bytes that it may fetch, where that is known."""
+    subject: str = ""
+    """What Always would cover where there is no path or host: one command, or one MCP tool."""
+    asks_because: str = ""
+    """Set for what always asks, whatever the boundaries and the grants say."""
+    is_lasting_memory: bool = False
+    """It changes the profile, or a persona's SOUL.md."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What has happened so far, in the turn and before it."""
+
+    files: int = 0
+    downloaded: int = 0
+    wary: bool = False
+    has_read_untrusted: bool = False
+    grants: tuple[Grant, ...] = ()
+    """This persona's, for this tool."""
+
+
+@dataclass(frozen=True)
+class Allow:
+    rule: str = "within the boundaries"
+
+
+@dataclass(frozen=True)
+class Ask:
+    rule: str
+    """For the person: it completes "Asking because …"."""
+    is_grantable: bool = False
+
+
+@dataclass(frozen=True)
+class Refuse:
+    reason: str
+    """It names the rule, and what the person could edit."""
+
+
+def judge(
+    effects: Effects, rules: Boundaries, policy: PathPolicy, standing: Standing
+) -> Allow | Ask | Refuse:
+    paths = [(path, False) for path in effects.reads] + [(path, True) for path in effects.writes]
+    for path, writes in paths:
+        if reason := policy.refusal(path, writes):
+            return Refuse(f"{policy.shown(path)} {reason}.")
+    if rule := _beyond_any_grant(effects, rules, standing):
+        return Ask(rule)
+    guarded = [path for path, writes in paths if policy.needs_confirmation(path, writes)]
+    if guarded:
+        rule = tr("{path} is under `confirm.paths`", path=code(policy.shown(guarded[0])))
+    elif effects.host:
+        rule = tr("{host} is not listed in `network`", host=code(effects.host))
+    elif effects.level > rules.confirm_above:
+        rule = tr(
+            "its risk is *{risk}*, above `confirm_above: {level}`",
+            risk=str(effects.level),
+            level=str(rules.confirm_above),
+        )
+    else:
+        return Allow()
+    if standing.has_read_untrusted and not (paths and effects.host is None):
+        return Ask(tr("{rule}, and no Always holds once I have read untrusted text", rule=rule))
+    if any(_covers(grant, effects, guarded, policy) for grant in standing.grants):
+        return Allow("an Always grant")
+    return Ask(rule, is_grantable=True)
+
+
+def narrowest_grant(persona: str, tool: str, effects: Effects) -> Grant | None:
+    """None where Always would cover too much, or nothing in particular."""
+    subject = _subject(effects)
+    folders = {path if path.is_dir() else path.parent for path in effects.reads}
+    folders |= {path.parent for path in effects.writes}
+    is_wide = any(real(Path.home()).is_relative_to(folder) for folder in folders)
+    if is_wide or len(folders) > 2 or not (folders or subject):
+        return None
+    return Grant(persona, tool, tuple(sorted(map(str, folders))), subject)
+
+
+def _beyond_any_grant(effects: Effects, rules: Boundaries, standing: Standing) -> str:
+    files, download = standing.files + effects.files, standing.downloaded + effects.download
+    if effects.asks_because:
+        return effects.asks_because
+    if standing.wary and effects.level > Level.READ:
+        return tr("an earlier action was denied or interrupted")
+    if effects.is_lasting_memory and standing.has_read_untrusted:
+        return tr("I have read untrusted text in this conversation, and this would outlast it")
+    if effects.files and files > rules.confirm.files_over:
+        return tr(
+            "that makes {count} files, over `files_over: {limit}`",
+            count=files,
+            limit=rules.confirm.files_over,
+        )
+    if effects.download and download > rules.confirm.download_over:
+        limit = rules.confirm.download_over
+        return tr(
+            "that makes up to {size:,} bytes, over `download_over` at {limit:,}",
+            size=download,
+            limit=limit,
+        )
+    return ""
+
+
+def _covers(grant: Grant, effects: Effects, guarded: list[Path], policy: PathPolicy) -> bool:
+    """A grant on a folder does not open a path inside it that `confirm.paths` guards."""
+    folders = [Path(folder) for folder in grant.folders]
+    return grant.subject == _subject(effects) and all(
+        any(
+            path.is_relative_to(folder)
+            and (path != folder or path in effects.reads)
+            and (path not in guarded or policy.needs_confirmation(folder, False))
+            for folder in folders
+        )
+        for path in (*effects.reads, *effects.writes)
+    )
+
+
+def _subject(effects: Effects) -> str:
+    return str(effects.host or effects.subject)

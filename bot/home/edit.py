@@ -1,0 +1,83 @@
+"""Changes one value in rada.yaml, and leaves the person's layout and comments as they are."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+from msgspec.structs import asdict, replace
+
+from bot.home.model_settings import ModelSettings
+from bot.home.settings import Settings, load_settings, parse_settings
+from state import files
+from workspaces.fields import key_name
+from workspaces.text import FileError, read_text
+from workspaces.yaml_text import normalize
+
+
+def add_owner(path: Path, owner: str) -> None:
+    settings = load_settings(path)
+    owners = tuple(dict.fromkeys((*settings.telegram.owners, owner)))
+    wanted = replace(settings, telegram=replace(settings.telegram, owners=owners))
+    _change(path, ("telegram", "owners"), f" [{', '.join(owners)}]", wanted)
+
+
+def set_server(path: Path, machine: str) -> None:
+    _change(path, ("serve_on",), f" {machine}", replace(load_settings(path), serve_on=machine))
+
+
+def set_machine(local_path: Path, machine: str) -> None:
+    text = normalize(read_text(local_path), local_path)
+    files.replace(
+        local_path, _set(text, yaml.compose(text, yaml.BaseLoader), ("machine",), f" {machine}")
+    )
+
+
+def set_model(path: Path, model: ModelSettings) -> None:
+    _change(path, ("model",), model_yaml(model), replace(load_settings(path), model=model))
+
+
+def model_yaml(model: ModelSettings) -> str:
+    """What follows `model:`."""
+    default = asdict(ModelSettings(api=""))
+    values = {key: value for key, value in asdict(model).items() if value != default[key]}
+    lines = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=1000).splitlines()
+    return "".join(f"\n  {line}" for line in lines)
+
+
+def _change(path: Path, keys: tuple[str, ...], value: str, wanted: Settings) -> None:
+    """Writes only if the new text means exactly `wanted`."""
+    text = normalize(read_text(path), path)
+    changed = _set(text, yaml.compose(text, yaml.BaseLoader), keys, value)
+    with suppress(FileError):
+        if parse_settings(changed, path)[0] == wanted:
+            files.replace(path, changed)
+            return
+    raise FileError(path, f"could not be edited. Write this by hand: {'.'.join(keys)}:{value}")
+
+
+def _set(text: str, node: yaml.Node | None, keys: tuple[str, ...], value: str) -> str:
+    if not isinstance(node, yaml.MappingNode):
+        return f"{text.rstrip()}\n{keys[0]}:{_nested(keys[1:], value)}\n".lstrip()
+    for key, child in node.value:
+        if key_name(key.value) != keys[0]:
+            continue
+        if keys[1:] and isinstance(child, yaml.MappingNode):
+            return _set(text, child, keys[1:], value)
+        return f"{text[: key.end_mark.index]}:{_nested(keys[1:], value)}{text[_end(child) :]}"
+    entry = f"{keys[0]}:{_nested(keys[1:], value)}"
+    if node.flow_style:
+        at = node.start_mark.index + 1
+        return f"{text[:at]}{entry}{', ' if node.value else ''}{text[at:]}"
+    last = node.value[-1][0].start_mark
+    return f"{text[: last.index]}{entry}\n{' ' * last.column}{text[last.index :]}"
+
+
+def _end(node: yaml.Node) -> int:
+    """A block's own end mark lies past the comments that follow it."""
+    if isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        return _end(node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
+    return int(node.end_mark.index)
+
+
+def _nested(keys: tuple[str, ...], value: str) -> str:
+    return f" {{{keys[0]}:{_nested(keys[1:], value)}}}" if keys else value

@@ -1,0 +1,216 @@
+"""A home: its settings, secrets and personas, as they are on disk now."""
+
+import io
+import logging
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from bot.home.last_good import LastGood
+from bot.home.logs import redact
+from bot.home.model_settings import ModelSettings, override_model
+from bot.home.settings import Setting, Settings, parse_settings
+from state import files
+from state.markdown import Reader
+from state.store import Store
+from workspaces.fields import Fields
+from workspaces.folders import named
+from workspaces.persona import Persona, Role, command_for, load_persona, load_role, persona_folders
+from workspaces.schedule import Heartbeat, load_heartbeat
+from workspaces.text import FileError, read_text
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+TOKEN = "TELEGRAM_BOT_TOKEN"
+COUNCIL = "council"
+"""Stands where a persona's name would, in a council's log."""
+
+
+class Home:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.settings_file = named(root, "rada.yaml")
+        self.local_file = named(root, "rada.local.yaml")
+        self.env_file = named(root, ".env")
+        self.workspaces = root / "workspaces"
+        self.skills = root / "skills"
+        self.run = root / "run"
+        self._secrets_in_use: set[str] = set()
+        self.unsaved_secrets: dict[str, str] = {}
+        """Just typed in, and still to be checked."""
+        self.last_good = LastGood()
+        self._personas: dict[str, Persona] | None = None
+        self._declared: Sequence[Setting[Any]] | None = None
+        self._settings: tuple[str, tuple[Settings, dict[str, Any]]] | None = None
+        self._env: tuple[str, dict[str, str]] = ("", {})
+
+    @property
+    def settings(self) -> Settings:
+        """Follows hand edits."""
+        return self._current_settings()[0]
+
+    def setting(self, setting: Setting[T]) -> T:
+        value: T = self._current_settings()[1].get(setting.key, setting.default)
+        return value
+
+    def declare(self, settings: Sequence[Setting[Any]]) -> None:
+        """The features' keys. From now on any other is a mistake. Raises FileError."""
+        self._declared, self._settings = settings, None
+        self.last_good.load(self.settings_file, self._read_settings, bridges=False)
+
+    def open_store(self) -> Store:
+        self.require_settings()
+        read_or_last = partial(self.last_good.load, read=read_text)
+        return Store(self.root, Reader(read_text, read_or_last, named))
+
+    def redact(self, text: str) -> str:
+        return redact(text, self._secrets_in_use)
+
+    @contextmanager
+    def reading_once(self) -> Iterator[None]:
+        """For a block with no `await`: it reads the settings and each persona once."""
+        self.require_settings()
+        self._personas = {}
+        try:
+            yield
+        finally:
+            self._personas = None
+
+    def require_settings(self) -> None:
+        """Raises FileError if this is no home."""
+        _ = self.settings
+
+    @property
+    def machine(self) -> str:
+        return self.settings.machine or os.uname().nodename.lower()
+
+    @property
+    def is_server(self) -> bool:
+        """Whether Telegram and the schedules are this machine's to serve."""
+        return self.settings.serve_on in ("", self.machine)
+
+    def secret(self, name: str) -> str:
+        """From the environment, else from .env. Empty if neither has it."""
+        value = self.unsaved_secrets.get(name) or os.environ.get(name, "").strip()
+        value = value or self.env_values().get(name.upper(), "")
+        if value:
+            self._secrets_in_use.add(value)
+        return value
+
+    def save_secret(self, name: str, value: str) -> None:
+        old = re.compile(rf"\s*(export\s+)?{name}\s*=", re.IGNORECASE)
+        lines = [line for line in read_text(self.env_file).splitlines() if not old.match(line)]
+        files.replace(self.env_file, "\n".join([*lines, f"{name}={value}\n"]), mode=0o600)
+        if os.environ.pop(name, value) != value:
+            log.warning("%s in your environment hides the one in .env. Unset it.", name)
+
+    def persona_names(self) -> list[str]:
+        return list(persona_folders(self.workspaces))
+
+    def has_persona(self, name: str) -> bool:
+        """For a name that Rada has stored itself. Quicker than listing them all."""
+        return bool(name) and named(self.workspaces / name, "AGENTS.md").is_file()
+
+    def title(self, name: str) -> str:
+        try:
+            return self.persona(name).title
+        except FileError:
+            return name  # Choosing it will say what is wrong.
+
+    def titles(self) -> dict[str, str]:
+        return {name: self.title(name) for name in self.persona_names()}
+
+    def find_persona(self, word: str) -> str | None:
+        """By its folder's name, or by the command that stands for it."""
+        names = self.persona_names()
+        by_command = (name for name in names if command_for(name) == command_for(word))
+        return word if word in names else next(by_command, None)
+
+    def default_persona(self) -> str:
+        if (
+            self.has_persona(wanted := self.settings.default_persona or "coach")
+            and wanted.isalnum()
+            and wanted.islower()
+        ):
+            return wanted
+        name = self.find_persona(wanted)
+        if not (name := name or next(iter(self.persona_names()), None)):
+            raise FileError(self.workspaces, "holds no persona. Run `rada init` for the starters.")
+        return name
+
+    def persona(self, name: str) -> Persona:
+        """With all its skills. `Personas.get` leaves out those that are not approved."""
+        seen = {} if self._personas is None else self._personas
+        if name not in seen:
+            seen[name] = load_persona(
+                self.workspaces / name, self.skills, self.last_good.load, self._read_role
+            )
+        return seen[name]
+
+    def heartbeat(self, name: str) -> Heartbeat:
+        return self.last_good.load(named(self.workspaces / name, "HEARTBEAT.md"), load_heartbeat)
+
+    def heartbeats(self, on_error: Callable[[FileError], None]) -> Iterator[tuple[str, Heartbeat]]:
+        for name in self.persona_names():
+            try:
+                yield name, self.heartbeat(name)
+            except FileError as error:
+                on_error(error)
+
+    def model_for(self, persona: Role) -> ModelSettings:
+        return override_model(self.settings.model, persona.model)
+
+    def env_values(self) -> dict[str, str]:
+        stamp = files.stamp(self.env_file)
+        if stamp != self._env[0]:
+            self._env = (stamp, self.last_good.load(self.env_file, _parse_env))
+        return self._env[1]
+
+    def _current_settings(self) -> tuple[Settings, dict[str, Any]]:
+        if self._personas is None or self._settings is None:
+            stamp = f"{files.stamp(self.settings_file)} {files.stamp(self.local_file)}"
+            if self._settings is None or stamp != self._settings[0]:
+                self._settings = stamp, self.last_good.load(self.settings_file, self._read_settings)
+        return self._settings[1]
+
+    def _read_settings(self, path: Path) -> tuple[Settings, dict[str, Any]]:
+        if not path.exists():
+            raise FileError(path, "does not exist. Run `rada init`.")
+        local = Fields.parse(read_text(self.local_file), self.local_file)
+        return parse_settings(read_text(path), path, local, self._declared)
+
+    def _read_role(self, path: Path) -> Role:
+        if path.parent.name == COUNCIL and path.exists():
+            raise FileError(path.parent, "has the name of Rada's own council. Rename the folder.")
+        self.model_for(role := load_role(path))
+        return role
+
+
+def _parse_env(path: Path) -> dict[str, str]:
+    from dotenv.parser import parse_stream
+
+    values = {}
+    text = re.sub("[“”„]", '"', re.sub("[‘’]", "'", read_text(path))).replace("\u200b", "")
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error or (binding.key and binding.value is None):
+            written = binding.original.string
+            line = binding.original.line + written.count("\n", 0, -len(written.lstrip()))
+            raise FileError(path, "this is not a secret's line. Write NAME=value.", line)
+        if binding.key and binding.value:
+            values[binding.key.upper()] = binding.value.strip()
+    return values
+
+
+def locate(argument: str | None) -> Home:
+    root = argument or os.environ.get("RADA_HOME") or "~/.rada"
+    return Home(Path(root).expanduser().resolve())
+
+
+def cache_folder() -> Path:
+    """For downloads, which all homes on a machine share."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "rada"

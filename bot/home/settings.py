@@ -1,0 +1,153 @@
+"""rada.yaml as frozen values."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, timedelta, tzinfo
+from pathlib import Path
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct, structs
+
+from bot.home.model_settings import ModelSettings, override_model
+from workspaces import typed
+from workspaces.fields import Fields, Hours, Overlaid, suggest
+from workspaces.text import read_text
+from workspaces.typed import Invalid, Machine, Positive, Url, Variable, Words
+
+T = TypeVar("T")
+
+VERSION = 1
+TELEGRAM_URL = "https://api.telegram.org"
+WHISPERS = ("tiny", "base", "small")
+
+Strategy = Literal["none", "reminder", "compaction", "reread"]
+
+
+def machine_zone() -> tzinfo:
+    import tzlocal
+
+    try:
+        return tzlocal.get_localzone()
+    except (LookupError, ValueError, OSError):
+        return UTC
+
+
+def _port(fields: Fields, key: str) -> tuple[str, int]:
+    found = re.fullmatch(r"(?:\[?(.+?)\]?:)?([0-9]{1,5})", fields.text(key))
+    if found is None or not 0 < int(found[2]) < 65536:
+        raise fields.error(key, "is not a port. Write 8081, or 127.0.0.1:8081.")
+    return found[1] or "127.0.0.1", int(found[2])
+
+
+def _channel(fields: Fields, key: str) -> str:
+    if not re.fullmatch(r"@\w{4,32}|-100[0-9]{1,13}", fields.text(key), re.ASCII):
+        raise fields.error(key, 'is not a channel. Write "@its_name", or its number: -100….')
+    return fields.text(key)
+
+
+class WebhookSettings(Struct, frozen=True):
+    url: Annotated[str, lambda fields, key: fields.url(key) and fields.text(key)]
+    """As it is written, since a final slash may matter to the proxy."""
+    listen: Annotated[tuple[str, int], _port] = ("127.0.0.1", 8081)
+
+
+class TelegramSettings(Struct, frozen=True):
+    owners: Words = ()
+    api_url: Url = TELEGRAM_URL
+    poll_timeout: timedelta = timedelta(seconds=20)
+    webhook: WebhookSettings | None = None
+    channels: dict[str, Annotated[str, _channel]] = {}
+
+    def __post_init__(self) -> None:
+        for owner in self.owners:
+            if not (owner.isascii() and owner.isdigit()):
+                fix = "Remove it and run `rada pair`, which adds the right number."
+                raise Invalid("owners", f'"{owner}" is not an account number. {fix}')
+
+
+class Voice(Struct):
+    base_url: Url = ""
+    """Empty: on this machine."""
+    name: str = ""
+    key_env: Variable = ""
+    language: str = ""
+
+    def __post_init__(self) -> None:
+        self.name = self.name or ("whisper-1" if self.base_url else "small")
+        self.language = self.language.lower()
+        if not re.fullmatch("[a-z]{2,3}|", self.language):
+            raise Invalid("language", f'"{self.language}" is not a language. Write one like cs.')
+        if not self.base_url and "/" not in self.name:
+            self.name = self.name.lower()
+            if self.name not in WHISPERS:
+                raise Invalid(
+                    "name", f'"{self.name}" is not an option. {suggest(self.name, WHISPERS)}'
+                )
+
+
+class MemorySettings(Struct, frozen=True):
+    read_budget: int = 30_000
+    conversation_gap: timedelta = timedelta(minutes=30)
+    embeddings: bool = False
+    character: Strategy = "reread"
+
+
+class Limits(Struct, frozen=True):
+    daily_tokens: int = 2_000_000
+    daily_background_tokens: int = 200_000
+    daily_notices: Positive = 8
+
+
+class Settings(Struct, frozen=True):
+    version: Positive = VERSION
+    timezone: tzinfo = msgspec.field(default_factory=machine_zone)
+    language: Literal["en", "cs", "pl"] = "en"
+    default_persona: str = ""
+    quiet_hours: Hours | None = None
+    approval_wait: timedelta = timedelta(hours=24)
+    model: Annotated[ModelSettings, lambda *_: None] = ModelSettings()
+    """`parse_settings` reads it, from one file over the other."""
+    voice: Voice = msgspec.field(default_factory=Voice)
+    telegram: TelegramSettings = TelegramSettings()
+    memory: MemorySettings = MemorySettings()
+    limits: Limits = Limits()
+    machine: Machine = ""
+    """Empty until this machine has synced."""
+    serve_on: Machine = ""
+
+
+@dataclass(frozen=True)
+class Setting(Generic[T]):
+    """A feature's own key at the top of rada.yaml. `Home.setting` gives its value."""
+
+    key: str
+    kind: Any
+    """A type that `workspaces.typed` reads."""
+    default: T
+
+
+def load_settings(path: Path) -> Settings:
+    return parse_settings(read_text(path), path)[0]
+
+
+def parse_settings(
+    text: str, path: Path, local: Fields | None = None, more: Sequence[Setting[Any]] | None = None
+) -> tuple[Settings, dict[str, Any]]:
+    """The core's settings, and the values of `more`. Raises FileError.
+
+    The keys of `local` stand before the text's. With no `more`, other keys are passed over.
+    """
+    shared, local = Fields.parse(text, path), local or Fields(None, path)
+    fields = Overlaid(shared, local)
+    if "machine" in shared:
+        raise shared.error("machine", "would be the same everywhere. Move it to rada.local.yaml.")
+    if "version" in fields and fields.number("version") > VERSION:
+        raise fields.error("version", f"this Rada reads version {VERSION}. Upgrade Rada.")
+    if more is not None:
+        fields.allow_only([*Settings.__struct_fields__, *(setting.key for setting in more)])
+    model = override_model(ModelSettings(), shared.section("model"))
+    model = override_model(model, local.section("model"))
+    values = {s.key: typed.read_value(fields, s.key, s.kind) for s in more or () if s.key in fields}
+    return structs.replace(typed.read(fields, Settings, allows_others=True), model=model), values

@@ -1,0 +1,66 @@
+"""Speech as text, by an OpenAI-compatible server or by Whisper on this machine."""
+
+import importlib.util
+from pathlib import Path
+
+import httpx
+
+from bot.home.home import Home, cache_folder
+from bot.home.settings import WHISPERS, Voice
+from bot.models.base import ModelError, well_formed
+from bot.models.errors import failure
+from bot.support import children
+from bot.support.net import http_client
+
+_SECONDS = 1800
+
+
+def is_set_up(voice: Voice) -> bool:
+    return bool(voice.base_url or importlib.util.find_spec("faster_whisper"))
+
+
+def local_folder(voice: Voice) -> Path:
+    if voice.name in WHISPERS:
+        return cache_folder() / "models" / f"whisper-{voice.name}"
+    return Path(voice.name).expanduser()
+
+
+def needs_download(voice: Voice) -> bool:
+    return not voice.base_url and voice.name in WHISPERS and not local_folder(voice).exists()
+
+
+async def transcribe(home: Home, audio: bytes, name: str) -> str:
+    """Empty if there are no words in it. Raises ModelError."""
+    voice = home.settings.voice
+    if voice.base_url:
+        text = await _by_server(voice, home.secret(voice.key_env), audio, name)
+    else:
+        arguments = (voice.name, str(local_folder(voice)), voice.language)
+        try:
+            heard = await children.run(
+                "bot.models.voice.whisper", *arguments, given=audio, seconds=_SECONDS
+            )
+        except children.ChildError as error:
+            raise ModelError("Whisper could not read it", str(error)) from None
+        text = heard.decode()
+    return " ".join(well_formed(text).split())
+
+
+async def _by_server(voice: Voice, key: str, audio: bytes, name: str) -> str:
+    url = f"{voice.base_url}/audio/transcriptions"
+    # Servers tell the format by the name's ending, and a voice note has no name.
+    name = "speech" + (Path(name).suffix or (".ogg" if audio.startswith(b"OggS") else ".mp4"))
+    form = {"model": voice.name, **({"language": voice.language} if voice.language else {})}
+    headers = {"authorization": f"Bearer {key}"} if key else {}
+    try:
+        async with http_client() as client:
+            response = await client.post(
+                url, data=form, files={"file": (name, audio)}, headers=headers, timeout=300
+            )
+        if response.status_code != 200:
+            raise failure(response.status_code, response.text, response.headers, voice.key_env)
+        return str(response.json()["text"])
+    except httpx.HTTPError as error:
+        raise ModelError("the model's server cannot be reached", url, may_pass=True) from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise ModelError("the model's server sent something unreadable") from error

@@ -1,0 +1,17 @@
+"""The time. It is passed in, so that a test can cross midnight without waiting for it."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime, tzinfo
+
+
+class Clock:
+    def __init__(self, zone: Callable[[], tzinfo], source: Callable[[], float] = time.time) -> None:
+        """`zone` is asked each time, since the person may change theirs."""
+        self._zone, self._source = zone, source
+
+    def time(self) -> float:
+        return self._source()
+
+    def now(self) -> datetime:
+        return datetime.fromtimestamp(self.time(), self._zone())

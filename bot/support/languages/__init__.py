@@ -1,0 +1,48 @@
+"""Rada's own words in the home's language. Each catalogue maps the English text to its own.
+
+The core's catalogues are here, and each feature's are in its folder.
+"""
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+import yaml
+
+_language: Callable[[], str] = lambda: "en"  # noqa: E731
+
+
+def follow(language: Callable[[], str]) -> None:
+    """A process serves one home, and so has one language at a time."""
+    global _language
+    _language = language
+
+
+def tr(english: str, /, **values: object) -> str:
+    """A text with no translation stays English."""
+    language = _language()
+    text = catalogue(language).get(english, english)
+    if isinstance(text, list):
+        text = text[_plural_form(language, int(str(values["count"])))]
+    return text.format(**values) if values else text
+
+
+def phrase(english: str) -> Callable[..., str]:
+    """A text that is translated each time that it is used."""
+    return partial(tr, english)
+
+
+@cache
+def catalogue(language: str) -> dict[str, str | list[str]]:
+    if language == "en":
+        return {}
+    here = Path(__file__).parent
+    paths = [here / f"{language}.yaml", *here.parents[1].glob(f"features/*/{language}.yaml")]
+    text = "\n".join(path.read_text("utf-8") for path in paths)
+    return dict(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+
+
+def _plural_form(language: str, count: int) -> int:
+    """The form for a few, or the one for many."""
+    last = count % 10 if language == "pl" and not 12 <= count % 100 <= 14 else count
+    return int(not 2 <= last <= 4)

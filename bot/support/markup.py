@@ -1,0 +1,41 @@
+"""Any text as Markdown that shows it, and cannot be taken for markup."""
+
+import difflib
+import re
+import unicodedata
+
+
+def code(text: object) -> str:
+    """Any text on one line, shown as it is. What would be invisible is spelt out."""
+    shown = _visible(str(text), keep="")
+    ticks = "`" * (_longest_run(shown) + 1)
+    pad = " " if ticks != "`" or shown != shown.strip() else ""
+    return f"{ticks}{pad}{shown or ' '}{pad}{ticks}"
+
+
+def block(text: str, language: str = "") -> str:
+    """Any text on many lines, shown as it is."""
+    fence = "`" * max(3, _longest_run(text) + 1)
+    return f"{fence}{language}\n" + _visible(text, keep="\n\t").rstrip("\n") + f"\n{fence}"
+
+
+def diff(before: str, after: str) -> str:
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=1)
+    return block("\n".join(list(lines)[2:]), "diff")
+
+
+def plain(text: str) -> str:
+    """Any text inside a line of prose, with no markup of its own."""
+    line = _visible(" ".join(text.split()), keep="\u200d")
+    return re.sub(r"[*`~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", line).replace("](", "] (")
+
+
+def _longest_run(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def _visible(text: str, keep: str) -> str:
+    hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")
+    return "".join(
+        ascii(c)[1:-1] if c not in keep and unicodedata.category(c) in hidden else c for c in text
+    )

@@ -1,0 +1,239 @@
+"""One tool call, from the gate to its recorded result. An action runs at most once."""
+
+import asyncio
+import inspect
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from bot.core import phrases
+from bot.core.messenger import Messenger
+from bot.core.registry import Registry
+from bot.core.tools import Action, Failed, Refused, Revised, ToolContext, ToolError, Uncertain
+from bot.gate.paths import real
+from bot.gate.rules import Allow, Ask, Refuse, Standing, judge
+from bot.models.base import ToolCall
+from bot.support.languages import phrase, tr
+from bot.support.markup import code, plain
+from bot.support.waiting import cancel_on
+from bot.turn import batches, envelope
+from bot.turn.cards import Cards, fingerprint
+from bot.turn.envelope import PROMPTS
+from bot.turn.history import History, load_call
+from bot.turn.recording import Record, for_model
+from state.store import Store
+from state.turns import Approval, Progress
+from workspaces.boundaries import Level
+from workspaces.text import FileError
+
+_CARD_UNCERTAIN = phrase(
+    "⚠️ Approved, but it was cut short, so it may or may not have happened. It will not be "
+    "repeated unasked."
+)
+_REFUSED = phrase("🛑 Rada refused {tool}: {reason}")
+_UNCERTAIN = phrase(
+    "⚠️ {reason}, so {tool} may or may not have happened. It will not be repeated unasked."
+)
+
+
+@dataclass(frozen=True)
+class Paused:
+    context: ToolContext
+    call: ToolCall
+    action: Action
+    ask: Ask
+
+
+@dataclass
+class Actor:
+    store: Store
+    messenger: Messenger
+    cards: Cards
+    registry: Registry
+    context: Callable[[], ToolContext]
+    """Reads the boundaries afresh, so an edit holds from the very next call."""
+    history: History
+    progress: Progress
+    stop: asyncio.Event
+    doing: str = ""
+    """The summary of the last action that could take a while."""
+
+    async def act_on_tap(self, approval: Approval | None) -> Paused | None:
+        return await self.act(load_call(approval.call), approval) if approval else None
+
+    async def act(self, call: ToolCall, approval: Approval | None = None) -> Paused | None:
+        context = self.context()
+        record = Record(self.cards, self.history, self.progress, call, approval)
+        try:
+            if self.progress.running == call.id:
+                raise Uncertain("Rada was restarted while it ran")
+            if approval and approval.status == "denied":
+                self.progress.wary = True
+                record.result(PROMPTS["denied"], phrases.CARD_DENIED(), is_error=True)
+                return None
+            with _as_tool_error():
+                action = self.registry.plan(call, context)
+            verdict = self._verdict(context, record, action)
+            if isinstance(verdict, Ask):
+                return Paused(context, call, action, verdict)
+            await self._run(context, record, action, verdict)
+        except Revised as revised:
+            with self.store.db.transaction():
+                record.advance("failed")
+                self.progress.running = None
+                self.store.turns.save(self.progress)
+            arguments = json.dumps({**(call.valid_arguments() or {}), **revised.arguments})
+            return await self.act(replace(call, arguments=arguments), approval)
+        except ToolError as error:
+            with self.store.db.transaction():
+                self._record_error(context, record, error)
+        return None
+
+    def _verdict(self, context: ToolContext, record: Record, action: Action) -> Allow | Ask:
+        """The gate judges a tapped call again: the boundaries may have changed meanwhile."""
+        store, progress, approval = self.store, self.progress, record.approval
+        standing = Standing(
+            progress.files,
+            progress.downloaded,
+            progress.wary,
+            context.conversation.has_read_untrusted,
+            store.grants.of(context.persona.name, record.call.name),
+        )
+        verdict = judge(action.effects, context.persona.boundaries, context.paths, standing)
+        if isinstance(verdict, Refuse):
+            raise Refused(verdict.reason)
+        if approval:
+            if fingerprint(context, record.call, action) == approval.fingerprint:
+                return Allow("the person's tap")
+            if isinstance(verdict, Ask):
+                return Ask(
+                    tr("it has changed since you approved it, and {rule}", rule=verdict.rule)
+                )
+            return Ask(tr("it has changed since you approved it"))
+        if action.is_outward:
+            verdict = self._after_earlier_tries(context, record, action, verdict)
+        if isinstance(verdict, Ask):
+            own = fingerprint(context, record.call, action)
+            if any(a.fingerprint == own for a in store.approvals.pending(context.chat)):
+                raise ToolError("This already waits for the person's tap. /pending shows its card.")
+        return verdict
+
+    def _after_earlier_tries(
+        self, context: ToolContext, record: Record, action: Action, verdict: Allow | Ask
+    ) -> Allow | Ask:
+        last = self.store.ledger.latest(record.key)
+        if last is None:
+            return verdict
+        if last.state in ("attempted", "uncertain"):
+            return Ask(
+                tr("an earlier try at this may or may not have happened, so check that first")
+            )
+        is_done = last.state == "verified" and action.is_once_only
+        if is_done and last.turn == self.progress.id:
+            raise ToolError(f"This was done a moment ago, and is not repeated. {last.url}".strip())
+        if is_done and last.url and isinstance(verdict, Ask):
+            return Ask(tr("exactly this has been done before: {url}", url=code(last.url)))
+        wait = self.cards.home.settings.approval_wait.total_seconds()
+        is_fresh = context.now.timestamp() - last.at < wait
+        if last.state == "reserved" and last.is_approved and is_fresh and not self.progress.wary:
+            return Allow("an approval that is still unused")
+        return verdict
+
+    async def _run(
+        self, context: ToolContext, record: Record, action: Action, verdict: Allow
+    ) -> None:
+        store, progress = self.store, self.progress
+        if action.prepare or not action.is_internal:
+            self.doing = action.summary
+        if action.is_internal:
+            if action.prepare:
+                await action.prepare()
+            with store.db.transaction(), _as_tool_error():
+                record.audit("allow", verdict.rule)
+                result = str(action.run())
+                progress.spoke |= action.speaks
+                record.result(envelope.as_text(result), phrases.CARD_DONE())
+            return
+        with store.db.transaction():
+            record.audit("allow", verdict.rule)
+            if action.is_outward:
+                store.ledger.reserve(record.key, progress.id, context.now, bool(record.approval))
+                record.audit("reserved")
+        if action.prepare:
+            await action.prepare()
+        with store.db.transaction():
+            record.advance("attempted")
+            if action.effects.level > Level.READ:
+                progress.running = record.call.id
+                store.turns.save(progress)
+            plan = "" if record.approval else batches.show_plan(self.messenger, context, action)
+        try:
+            result = await self._perform(action)
+        except ToolError as error:
+            progress.downloaded += action.trace.downloaded
+            if plan or action.trace.moves:  # What a batch did before it failed can be undone too.
+                plan = plan or batches.show_plan(self.messenger, context, action)
+                batches.offer_undo(self.messenger, context, action, plan, str(error))
+            raise
+        with store.db.transaction():
+            progress.files += action.effects.files
+            progress.downloaded += action.trace.downloaded
+            record.advance("verified", action.trace.url or result)
+            buttons = batches.offer_undo(
+                self.messenger, context, action, record.approval or plan, phrases.DONE()
+            )
+            text = self._for_model(
+                context, record.call.name, result, action.trace.source or action.source
+            )
+            record.result(text, phrases.CARD_DONE(), buttons=buttons)
+            if any(path.is_relative_to(self.cards.home.root) for path in action.effects.writes):
+                store.commits.later(f"Change files in {context.conversation.id}")
+
+    async def _perform(self, action: Action) -> str:
+        with _as_tool_error():
+            # A link put in the way since the gate looked would lead somewhere else.
+            for path in (*action.effects.reads, *(path.parent for path in action.effects.writes)):
+                if real(path) != path:
+                    raise Refused(f"{path} has become a link.")
+            if not inspect.iscoroutinefunction(action.run):
+                return str(await asyncio.to_thread(action.run))
+            result = await cancel_on(self.stop, action.run())
+        if result is None:
+            kind = Uncertain if action.effects.level > Level.READ else ToolError
+            raise kind("It was stopped while it ran")
+        return str(result)
+
+    def _for_model(self, context: ToolContext, tool: str, text: str, source: str) -> str:
+        if source:
+            self.store.conversations.mark_untrusted(context.conversation.id)
+        return for_model(context, tool, text, source)
+
+    def _record_error(self, context: ToolContext, record: Record, error: ToolError) -> None:
+        text, name = str(error), code(record.call.name)
+        outcome = tr("⚠️ Approved, but it failed: {reason}", reason=code(text[:300]))
+        if isinstance(error, Uncertain):
+            self.progress.wary = True
+            record.advance("uncertain")
+            record.tell_person(_UNCERTAIN(tool=name, reason=plain(tr(text))))
+            outcome, text = _CARD_UNCERTAIN(), PROMPTS["uncertain"].format(reason=text)
+        else:
+            record.advance("failed")
+        if isinstance(error, Refused):
+            record.audit("refuse", text)
+            record.tell_person(_REFUSED(tool=name, reason=plain(text[:400].replace("`", ""))))
+            text = f"Refused: {text}"
+        source = error.source if isinstance(error, Failed) else ""
+        record.result(
+            self._for_model(context, record.call.name, text, source), outcome, is_error=True
+        )
+
+
+@contextmanager
+def _as_tool_error() -> Iterator[None]:
+    try:
+        yield
+    except FileError as error:
+        raise ToolError(str(error)) from error
+    except OSError as error:
+        raise ToolError(f"It failed: {error.strerror or error}.") from error

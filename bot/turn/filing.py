@@ -1,0 +1,99 @@
+"""Puts what the person sent into the persona's folder, and into a message for its model."""
+
+import filecmp
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.core import phrases
+from bot.core.messenger import Messenger
+from bot.core.received import File, Received
+from bot.gate.paths import PathPolicy
+from bot.home.home import Home
+from bot.models.base import UserMessage, well_formed
+from bot.support.clock import Clock
+from bot.support.markup import code
+from bot.turn import envelope
+from bot.turn.envelope import PROMPTS
+from bot.turn.history import History
+from state import files, logs
+from state.store import Store
+from workspaces.persona import Persona
+
+_FOLDER = "artifacts/received"
+
+
+@dataclass(frozen=True)
+class Filer:
+    home: Home
+    store: Store
+    clock: Clock
+    messenger: Messenger
+
+    def record(
+        self,
+        persona: Persona,
+        history: History,
+        batch: Sequence[Received],
+        characters: int,
+        can_see: bool = False,
+        notes: Sequence[str] = (),
+        ending: str = "",
+    ) -> None:
+        """Part of the caller's transaction. `characters` is the room for all documents."""
+        each = characters // max(sum(len(received.files) for received in batch), 1)
+        for received in batch:
+            message, about = received.message, list(notes if received is batch[0] else ())
+            self._log(history, received)
+            if received.spoken:
+                about.append("It was spoken, and a word may have been misheard.")
+            documents = ""
+            for file in received.files:
+                name = self._keep(persona, file)
+                history.log("attachment", code(name))
+                state = "" if file.text or file.is_picture else ", which cannot be read"
+                about.append(f"It came with {name}{state}.")
+                documents += _document(persona, name, file.text, each)
+            shown = tuple(str(file.copy) for file in received.files if file.is_picture)
+            if shown and not can_see:
+                about.append(PROMPTS["blind"])
+                self.messenger.say(message.chat, phrases.CANNOT_SEE())
+            about += [f"The person has been told: {problem}" for problem in received.problems]
+            if received.files or message.forwarded or message.quotes_another:
+                self.store.conversations.mark_untrusted(history.conversation.id)
+            text = envelope.for_message(message, received.text, self.clock.now(), about) + documents
+            text = well_formed(text + ending if received is batch[-1] else text)
+            history.add(UserMessage(text, shown if can_see else ()), said=received.own_words)
+
+    def _log(self, history: History, received: Received) -> None:
+        message = received.message
+        if received.spoken:
+            history.log("attachment", "A voice note, transcribed:")
+        if received.text:
+            history.log("forwarded" if message.forwarded else logs.PERSON, received.text)
+        origin = envelope.forward_note(message, self.clock.now()) if message.author else ""
+        if carried := "\n".join(filter(None, (message.described, origin, *message.details))):
+            history.log("attachment", well_formed(carried))
+
+    def _keep(self, persona: Persona, file: File) -> str:
+        """Never overwrites, and is safe to repeat. Returns the path as the persona knows it."""
+        policy, name = PathPolicy(self.home, persona), Path(file.name)
+        for written in files.numbered(f"{_FOLDER}/{name.stem}", name.suffix):
+            path = policy.locate(written, follow=False)
+            if policy.refusal(path, writes=True):
+                return f"{file.name} (not saved: the boundaries close {_FOLDER})"
+            if not os.path.lexists(path):
+                files.replace(path, file.copy.read_bytes())
+            elif path.is_symlink() or not filecmp.cmp(path, file.copy, shallow=False):
+                continue
+            break
+        return written
+
+
+def _document(persona: Persona, name: str, text: str, characters: int) -> str:
+    shown = f"\n{envelope.untrusted(name, text[:characters])}" if text else ""
+    if len(text) <= characters:
+        return shown
+    rest = "`read_file` has the rest" if persona.boundaries.grants("read_file") else "say so"
+    return f"{shown} It is only the first {characters:,} of {len(text):,} characters: {rest}."

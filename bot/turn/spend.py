@@ -1,0 +1,109 @@
+"""The daily ceilings, and what has been spent."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from bot.core.feature import Call
+from bot.core.messenger import Messenger
+from bot.home.home import Home
+from bot.home.model_settings import ModelSettings
+from bot.models.base import ModelError, Usage
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+from state.notes import Note
+from state.store import Store
+from state.usage import Cause, Total
+
+_BACKGROUND: tuple[Cause, ...] = ("heartbeat", "job")
+# The last fifth of the day's tokens is kept for the person's own messages.
+_SHARE_FOR_THE_REST = 0.8
+_PAUSED = Note("paused", str)
+_BACKGROUND_PAUSED = phrase(
+    "Heartbeats and jobs are paused for today, because of `limits.{key}` in rada.yaml. Reminders "
+    "still fire."
+)
+_USAGE_LINE = phrase("{name}: {input:,} in ({cached:,} cached), {output:,} out, calls: {calls}")
+_CEILINGS = phrase("A day may take {all:,} tokens, {background:,} of them for heartbeats and jobs.")
+
+
+class Spent(ModelError):
+    def __init__(self, key: str) -> None:
+        super().__init__(tr("today's tokens are spent (`limits.{key}` in rada.yaml)", key=key))
+        self.key = key
+
+
+@dataclass(frozen=True)
+class Spend:
+    home: Home
+    store: Store
+    clock: Clock
+    messenger: Messenger
+
+    def check(self, cause: Cause, next_call: int = 0) -> None:
+        """Raises Spent. Background work must have room for its whole request."""
+        limits, today = self.home.settings.limits, self.clock.now().date()
+        totals = self.store.usage.totals(today, today)
+        in_background = _tokens([total for total in totals if total.cause in _BACKGROUND])
+        if cause not in _BACKGROUND:
+            share = _SHARE_FOR_THE_REST if cause == "probe" else 1
+            if _tokens(totals) >= limits.daily_tokens * share:
+                raise Spent("daily_tokens")
+        elif in_background + next_call >= limits.daily_background_tokens:
+            raise Spent("daily_background_tokens")
+        elif _tokens(totals) + next_call >= limits.daily_tokens * _SHARE_FOR_THE_REST:
+            raise Spent("daily_tokens")
+
+    def pause_background(self, chat: str, spent: Spent) -> None:
+        """For today, or until a limit is changed. The person is told once."""
+        if self.store.notes.set(_PAUSED, self._today()):
+            self.messenger.say(chat, _BACKGROUND_PAUSED(key=spent.key), quiet=True)
+
+    def has_room_for_background(self, chat: str) -> bool:
+        try:
+            self.check("heartbeat")
+        except Spent as spent:
+            self.pause_background(chat, spent)
+        return self.store.notes.get(_PAUSED) != self._today()
+
+    def report(self, first: date) -> list[str]:
+        """From that day until today: the sum, then by persona, then by cause."""
+        totals = self.store.usage.totals(first, self.clock.now().date())
+        lines = [summed(tr("Since {day}", day=first), totals)]
+        for title, key in ((tr("By persona"), "persona"), (tr("By cause"), "cause")):
+            lines += [f"\n{title}"] if totals else []
+            for name in sorted({getattr(total, key) for total in totals}):
+                lines.append(f"- {summed(name, [t for t in totals if getattr(t, key) == name])}")
+        return lines
+
+    def show(self, call: Call) -> None:
+        today, limits = self.clock.now().date(), self.home.settings.limits
+        month = self.report(today.replace(day=1))[0]
+        ceilings = _CEILINGS(all=limits.daily_tokens, background=limits.daily_background_tokens)
+        self.messenger.say(call.chat, "\n".join([*self.report(today), "", month, "", ceilings]))
+
+    def _today(self) -> str:
+        limits = self.home.settings.limits
+        return f"{self.clock.now():%F} {limits.daily_tokens} {limits.daily_background_tokens}"
+
+
+def cost(model: ModelSettings, name: str, usage: Usage) -> float | None:
+    """By the prices of whichever model answered."""
+    while model.fallback and model.name != name and model.api != "local":
+        model = model.fallback
+    if (prices := model.prices) is None:
+        return None
+    cached = usage.cached * (prices.input if prices.cached is None else prices.cached)
+    return (
+        (usage.input - usage.cached) * prices.input + cached + usage.output * prices.output
+    ) / 1e6
+
+
+def summed(name: str, totals: list[Total]) -> str:
+    keys = ("calls", "input", "cached", "output")
+    line = _USAGE_LINE(name=name, **{k: sum(getattr(t, k) for t in totals) for k in keys})
+    costs = [total.cost for total in totals if total.cost is not None]
+    return line + tr(", cost {cost:.4f}", cost=sum(costs)) if costs else line
+
+
+def _tokens(totals: list[Total]) -> int:
+    return sum(total.input + total.output for total in totals)

@@ -1,0 +1,240 @@
+"""A turn: the loop of model, gate and tools.
+
+It starts from what the database holds, so a message, a tap and a restart all take one path.
+"""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+
+from bot.core import failures, phrases
+from bot.core.colleagues import Colleagues
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.registry import Registry
+from bot.core.tools import ToolContext
+from bot.gate.paths import PathPolicy
+from bot.models import cleaning
+from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage
+from bot.models.pool import weakness
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+from bot.support.waiting import cancel_on
+from bot.turn import envelope
+from bot.turn.acting import Actor, Paused
+from bot.turn.asking import Asker
+from bot.turn.cards import Cards
+from bot.turn.envelope import PROMPTS
+from bot.turn.history import History
+from bot.turn.prompt import Prompts
+from state.store import Store
+from state.usage import Cause
+
+log = logging.getLogger(__name__)
+
+MAX_MODEL_CALLS = 25
+_MAX_REPEATS = 4
+_WORKING = phrase("⏳ One moment, while I {summary}…")
+_NOTHING_DONE = phrase("_(The model used no tool, so nothing has been set, saved or changed.)_")
+_CARD_CHANGED = phrase("⚠️ It has changed since I asked, so nothing was done.")
+
+
+@dataclass(frozen=True)
+class Answered:
+    text: str
+    """Empty if the turn has said all it has to say."""
+    message: AssistantMessage
+    """As it joins the history."""
+
+
+@dataclass
+class Turn:
+    """The `Work` of one persona. Making one raises FileError if its files are broken."""
+
+    store: Store
+    clock: Clock
+    messenger: Messenger
+    personas: Personas
+    prompts: Prompts
+    asker: Asker
+    cards: Cards
+    colleagues: Colleagues
+    registry: Registry
+    number: int
+
+    def __post_init__(self) -> None:
+        self.progress = self.store.turns.get(self.number)
+        self.history = History(self.store, self.clock, self.progress.conversation)
+        self.conversation = self.history.conversation
+        self.persona = self.personas.get(self.conversation.persona)
+        self._prompt = self.prompts.of(self.persona)
+        self.title, self.model = self.persona.title, self._prompt.model
+        self.error: ModelError | None = None
+        self._outcome: Answered | Paused | None = None
+        """None after a stop, or an error."""
+        self._actor: Actor | None = None
+        self._streamed = ""
+
+    @property
+    def is_untouched(self) -> bool:
+        return not self.progress.model_calls
+
+    async def run(self, stop: asyncio.Event) -> None:
+        for feature in self.registry.features:
+            if feature.before_model:
+                await feature.before_model(self.persona, self.conversation.chat, stop)
+        parts = (self.store, self.messenger, self.cards, self.registry)
+        self._actor = Actor(*parts, self._context, self.history, self.progress, stop)
+        try:
+            self._outcome = await self._loop(self._actor, stop)
+        except ModelError as error:
+            self.error = error
+        finally:
+            self._actor = None
+
+    async def _loop(self, actor: Actor, stop: asyncio.Event) -> Answered | Paused | None:
+        if paused := await actor.act_on_tap(self.store.approvals.decided(self.number)):
+            return paused
+        while True:
+            for call in self.history.open_calls():
+                if stop.is_set() and self.progress.running != call.id:
+                    return None
+                if paused := await actor.act(call):
+                    return paused
+            if not self.conversation.background or self.history.has_calls():
+                self.store.conversations.write_log(self.conversation.id)
+            if stop.is_set() or (reply := await cancel_on(stop, self._ask())) is None:
+                return None
+            if answer := self._take(reply):
+                return answer
+
+    def draft(self) -> str:
+        """The answer so far, or else what is being done."""
+        doing = self._actor and self._actor.doing
+        return cleaning.draft(self._streamed) or (_WORKING(summary=doing) if doing else "")
+
+    def pause(self) -> None:
+        self._speak("")  # What Rada has to say about its calls does not wait.
+        self.store.turns.save(self.progress)
+
+    def settle(self) -> None:
+        outcome, conversation, home = self._outcome, self.conversation, self.prompts.home
+        self._speak(outcome.text if isinstance(outcome, Answered) else "")
+        if isinstance(outcome, Answered):
+            if outcome.message.text:
+                self.history.add(outcome.message)
+        elif isinstance(outcome, Paused):
+            if outdated := self.store.approvals.decided(self.number):
+                self.cards.close(outdated, _CARD_CHANGED())
+            action = outcome.action
+            self.cards.open(outcome.context, self.number, outcome.call, action, outcome.ask)
+            card = f"{phrases.CARD(summary=action.summary)}\n\n{action.details}"
+            self.history.log("approval", card.strip())
+        elif self.error:
+            log.info("%s could not answer, because %s", self.persona.name, self.error)
+            self.history.log("rada", f"No answer, because {failures.reason(home, self.error)}.")
+            if not conversation.background:
+                self.messenger.say(
+                    conversation.chat, failures.notice(home, self.error), self.persona
+                )
+        else:
+            self.history.close_open_calls()
+            self.history.log("rada", phrases.STOPPED())
+        self.store.turns.save(self.progress)
+        if conversation.background:
+            self._end_wake(isinstance(outcome, Answered))
+
+    def _end_wake(self, has_answered: bool) -> None:
+        for feature in self.registry.features:
+            if feature.after_wake:
+                feature.after_wake(self.conversation, has_answered, self.error, self.progress.spoke)
+        self.store.conversations.end(self.conversation)
+        if not self.history.has_calls():
+            self.store.conversations.discard(self.conversation.id)
+
+    def _speak(self, text: str) -> None:
+        """Part of the caller's transaction. A heartbeat's text goes to its log alone."""
+        chat, persona = self.conversation.chat, self.persona
+        notes, self.progress.footnotes = self.progress.footnotes, ""
+        if text:
+            self.history.log(persona.name, text)
+        if self.conversation.background:
+            if notes:
+                self.messenger.say_once(chat, f"footnotes:{persona.name}", notes.strip(), persona)
+        elif text or notes:
+            buttons = self.colleagues.buttons(chat, persona.name, text, self.history.question())
+            text = (_with_fence_closed(text) + notes if notes else text).strip()
+            self.messenger.say(chat, text, persona, buttons)
+            self.progress.spoke = True
+
+    async def _ask(self) -> Reply:
+        if self.progress.model_calls >= MAX_MODEL_CALLS:
+            raise ModelError(
+                tr("the model was still not done after {steps} steps", steps=MAX_MODEL_CALLS)
+            )
+        if self.history.repeats() >= _MAX_REPEATS:
+            raise ModelError("the model kept making the same call")
+        unasked: Cause = "job" if self.conversation.job else "heartbeat"
+        cause = unasked if self.conversation.background else "chat"
+        return await self.asker.ask(self._prompt, self.history, cause, self._on_text)
+
+    def _context(self) -> ToolContext:
+        talk = self.store.conversations.get(self.conversation.id)
+        persona, now, said = self.personas.get(talk.persona), self.clock.now(), self.history.said()
+        paths = PathPolicy(self.prompts.home, persona)
+        return ToolContext(persona, paths, talk, self._prompt, now, said, self.progress.downloaded)
+
+    def _on_text(self, text: str) -> None:
+        self._streamed = text
+
+    def _take(self, reply: Reply) -> Answered | None:
+        """The answer, or None after recording the reply's calls or a request to try again."""
+        self.progress.model_calls += 1
+        message = reply.message
+        if reply.ending == "refused":
+            raise ModelError("the model declined this request")
+        is_final = not message.calls and not reply.has_broken_call
+        if is_final and (answer := self._answer(reply)):
+            return answer
+        self._streamed = ""
+        with self.store.db.transaction():
+            if message.calls and not reply.has_broken_call:
+                self.history.add(self.history.with_usable_ids(message))
+                if message.text and not message.is_held:
+                    self._speak(message.text)
+            else:
+                self._nudge(PROMPTS["say something" if is_final else "call again"])
+            self.store.turns.save(self.progress)
+        return None
+
+    def _answer(self, reply: Reply) -> Answered | None:
+        message = reply.message
+        held = [text for text in self.history.held_texts() if text not in message.text]
+        text = "\n\n".join(filter(None, [*held, message.text]))
+        if text and self._may_only_pretend():
+            self.progress.footnotes += f"\n\n{_NOTHING_DONE()}"
+        if text and reply.ending == "cut":
+            text = f"{_with_fence_closed(text)}\n\n{phrases.CUT_OFF()}"
+        if not (text or self.progress.spoke or self.conversation.background):
+            return None
+        # Servers want reasoning back only where it led to calls.
+        needs_reasoning = reply.ending == "complete" and self.history.has_called_since_question()
+        return Answered(text, message if needs_reasoning else AssistantMessage(text))
+
+    def _may_only_pretend(self) -> bool:
+        """A weak model will say "I'll remind you" and call nothing."""
+        if not weakness(self.model) or self.history.has_called_since_question():
+            return False
+        from bot.models import cued
+
+        return cued.asks_for_a_change(self.history.question()[:2000])
+
+    def _nudge(self, note: str) -> None:
+        self.progress.nudges += 1
+        if self.progress.nudges > 2:
+            raise ModelError("the model gave no usable answer")
+        self.history.add(UserMessage(envelope.context(note)))
+
+
+def _with_fence_closed(text: str) -> str:
+    return f"{text}\n```" if text.count("```") % 2 else text

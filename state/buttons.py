@@ -1,0 +1,42 @@
+"""What buttons stand for. A button carries only the key to its row, in the table `offers`."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from state.db import Database
+
+_LIFETIME = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class ButtonRow:
+    id: str
+    chat: str
+    kind: str
+    payload: str
+
+
+class ButtonRows:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, chat: str, kind: str, payload: str, now: datetime) -> str:
+        name, at = secrets.token_urlsafe(12), now.timestamp()
+        self._db.insert("offers", id=name, chat=chat, kind=kind, payload=payload, at=at)
+        return name
+
+    def get(self, name: str) -> ButtonRow | None:
+        sql = "SELECT id, chat, kind, payload FROM offers WHERE id = ?"
+        row = self._db.run(sql, name).fetchone()
+        return ButtonRow(*row) if row else None
+
+    def remove(self, name: str) -> None:
+        self._db.run("DELETE FROM offers WHERE id = ?", name)
+
+    def remove_all_but(self, kinds: Sequence[str]) -> None:
+        self._db.run(f"DELETE FROM offers WHERE kind NOT IN ({','.join('?' * len(kinds))})", *kinds)
+
+    def prune(self, now: datetime) -> None:
+        self._db.run("DELETE FROM offers WHERE at < ?", (now - _LIFETIME).timestamp())

@@ -1,0 +1,50 @@
+"""Rewrites the words that the database holds, for `rada forget`."""
+
+import json
+from collections.abc import Callable
+
+from state.db import Database
+
+_TEXTS = {
+    "audit": ("arguments", "detail"),
+    "notices": ("text",),
+    "steps": ("said",),
+    "unlogged": ("text",),
+    "conversations": ("summary",),
+    "approvals": ("details",),
+}
+_PAYLOADS = {
+    **dict.fromkeys(("steps", "inbox", "outbox"), ("payload",)),
+    "approvals": ("call", "card"),
+}
+_TEXT_KEYS = ("text", "arguments", "quoted", "outcome", "reasoning", "details")
+
+
+def rewrite_all(db: Database, edit: Callable[[str], str], conversation: str) -> None:
+    """In the core's tables. Of `conversation`, if one is given, the audit keeps no words."""
+
+    def edited(value: object, key: str = "") -> object:
+        if isinstance(value, dict):
+            return {name: edited(item, name) for name, item in value.items()}
+        if isinstance(value, list):
+            return [edited(item, key) for item in value]
+        if not isinstance(value, str) or key not in _TEXT_KEYS:
+            return value
+        # Reasoning is signed, so a part of it is of no use.
+        return "" if (text := edit(value)) != value and key == "reasoning" else text
+
+    def edit_payload(payload: str) -> str:
+        return json.dumps(edited(json.loads(payload)))
+
+    for tables, rewrite in ((_TEXTS, edit), (_PAYLOADS, edit_payload)):
+        for table, columns in tables.items():
+            for column in columns:
+                rewrite_column(db, table, column, rewrite)
+    sql = "UPDATE audit SET arguments = '', detail = '' WHERE conversation = NULLIF(?, '')"
+    db.run(sql, conversation)
+    db.run("DELETE FROM snapshots")
+
+
+def rewrite_column(db: Database, table: str, column: str, edit: Callable[[str], str]) -> None:
+    for row, old in db.run(f"SELECT rowid, {column} FROM {table} WHERE {column} != ''").fetchall():
+        db.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", edit(old), row)

@@ -1,0 +1,44 @@
+"""Small typed values that must survive a restart. Each kind is declared beside its only user."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar, cast
+
+from state import payloads
+from state.db import Database
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Note(Generic[T]):
+    name: str
+    """Stored, so it never changes."""
+    kind: type[T]
+
+
+class Notes:
+    """`key` tells apart the notes of one kind, such as each chat's."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, note: Note[T], key: str = "") -> T | None:
+        if not (text := self._text(_full_name(note.name, key))):
+            return None
+        return cast(T, text) if note.kind is str else payloads.load(text, note.kind)
+
+    def set(self, note: Note[T], value: T | None, key: str = "") -> bool:
+        """Says whether that changed it."""
+        name = _full_name(note.name, key)
+        text = "" if value is None else value if isinstance(value, str) else payloads.dump(value)
+        if changed := self._text(name) != text:
+            self._db.run("REPLACE INTO notes VALUES (?, ?)", name, text)
+        return changed
+
+    def _text(self, name: str) -> str:
+        row = self._db.run("SELECT value FROM notes WHERE key = ?", name).fetchone()
+        return str(row["value"]) if row else ""
+
+
+def _full_name(name: str, key: str) -> str:
+    return f"{name}:{key}" if key else name
