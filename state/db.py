@@ -7,6 +7,7 @@ in one or slip its writes into another's.
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from state.files import locked
@@ -22,19 +23,27 @@ class DatabaseError(Exception):
 
 class Database:
     def __init__(self, path: Path) -> None:
+        self._path = path
         self._after_commit: list[Callable[[], None]] = []
+
+    @cached_property
+    def _connection(self) -> sqlite3.Connection:
+        path = self._path
+        for private in (path.parent, path.parent.with_name("state")):
+            private.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            self._connection = sqlite3.connect(path, isolation_level=None, timeout=30)
-            self._connection.row_factory = sqlite3.Row
+            connection = sqlite3.connect(path, isolation_level=None, timeout=30)
+            connection.row_factory = sqlite3.Row
             with locked(path.with_suffix(".lock")):
                 for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", CACHE):
-                    self.run(f"PRAGMA {pragma}")
-                self._migrate(path)
+                    connection.execute(f"PRAGMA {pragma}")
+                _migrate(connection, path)
         except sqlite3.DatabaseError as error:
             raise DatabaseError(
                 f"{path}: cannot be opened ({error}). Check the disk, or move the file away: "
                 "it holds queues and open conversations, and your Markdown does not depend on it."
             ) from error
+        return connection
 
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
         return self._connection.execute(sql, values)
@@ -77,11 +86,13 @@ class Database:
         self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
-        self._connection.close()
+        if "_connection" in vars(self):
+            self._connection.close()
 
-    def _migrate(self, path: Path) -> None:
-        version = self.run("PRAGMA user_version").fetchone()[0]
-        if version > len(MIGRATIONS):
-            raise DatabaseError(f"{path}: was written by a newer Rada. Upgrade Rada to open it.")
-        for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
-            self._connection.executescript(f"BEGIN; {script}; PRAGMA user_version={number}; COMMIT")
+
+def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise DatabaseError(f"{path}: was written by a newer Rada. Upgrade Rada to open it.")
+    for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
+        connection.executescript(f"BEGIN; {script}; PRAGMA user_version={number}; COMMIT")

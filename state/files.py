@@ -80,6 +80,7 @@ def stamp(path: Path | str) -> str:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Waits for the lock. The system frees it when its holder dies."""
+    path.parent.mkdir(mode=0o700, exist_ok=True)
     with path.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
@@ -87,6 +88,7 @@ def locked(path: Path) -> Iterator[None]:
 
 def try_lock(path: Path) -> IO[str] | None:
     """The lock, held until it is closed, or None if somebody has it."""
+    path.parent.mkdir(mode=0o700, exist_ok=True)
     file = path.open("a")
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

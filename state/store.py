@@ -22,8 +22,7 @@ from state.usage import UsageLedger
 
 class Store:
     def __init__(self, home: Path, reader: Reader) -> None:
-        for private in ("run", "state"):
-            (home / private).mkdir(mode=0o700, parents=True, exist_ok=True)
+        """Writes nothing until it is used."""
         self.db = Database(home / "run" / "rada.db")
         self.inbox = Inbox(self.db)
         self.outbox = Outbox(self.db)

@@ -1,3 +1,5 @@
+from importlib.util import find_spec
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -16,6 +18,28 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--models", action="store_true", help="also the tests that download models")
+    parser.addoption("--quick", action="store_true", help="no process of Rada's, and no long wait")
+
+
+def pytest_ignore_collect(collection_path):
+    """A feature's tests go with the feature."""
+    if collection_path.parent.name == "features" and collection_path.is_dir():
+        return not find_spec(f"bot.features.{collection_path.name}") or None
+    return None
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_wanted(item):
+        if config.option.quick and ("e2e" in item.path.parts or item.get_closest_marker("slow")):
+            return False
+        return config.option.models or not item.get_closest_marker("hub")
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
 
 
 async def _serving(server):

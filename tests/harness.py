@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from hypothesis import strategies as st
 
 from bot.core.messenger import unprompted
 from tests.fakes.server import until
@@ -166,3 +167,8 @@ def needs(*features):
     """For a test outside a feature's own folder that cannot do without it."""
     gone = [name for name in features if not find_spec(f"bot.features.{name}")]
     return pytest.mark.skipif(bool(gone), reason=f"there is no feature {gone}")
+
+
+def made_of(*pieces, size=20):
+    """Texts for a property test: those pieces, with a little of anything between them."""
+    return st.lists(st.sampled_from(pieces) | st.text(max_size=2), max_size=size).map("".join)

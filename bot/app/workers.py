@@ -20,7 +20,7 @@ from bot.core.received import Received, bare
 from bot.core.topics import Topics
 from bot.home.home import Home
 from bot.models.base import ModelError
-from bot.support.languages import phrase
+from bot.support.languages import phrase, tr
 from bot.support.markup import code
 from bot.support.waiting import cancel_on
 from channels.base import ChatId, Downloads, Exposed, HasGroups, Incoming, SendError, ShowsProgress
@@ -138,10 +138,10 @@ class Workers:
 
     async def _fetch(self, message: Incoming, stop: asyncio.Event) -> Received:
         channel = self.topics.channels.channel(message.chat)
-        if not message.files or not isinstance(channel, Downloads):
-            return bare(
-                replace(message, is_unreadable=message.is_unreadable or bool(message.files))
-            )
+        if not message.files:
+            return bare(message)
+        if not isinstance(channel, Downloads):
+            return replace(bare(message), problems=[tr("I cannot take files on this channel.")])
         async with self._progress(message.chat, RADA, str):
             received = await cancel_on(stop, fetch(self.home, self.messenger, channel, message))
         return received or bare(message)
@@ -150,7 +150,11 @@ class Workers:
         self, item: InboxItem, event: Event, work: Work, stop: asyncio.Event
     ) -> None:
         chat, is_chat = event.chat, not work.conversation.background
-        if is_chat and not stop.is_set() and self.outages.must_wait(chat, work.model):
+        # What a tap has approved needs no model, and so does not wait for one.
+        can_wait = (
+            is_chat and not stop.is_set() and not self.store.approvals.decided(item.turn or 0)
+        )
+        if can_wait and self.outages.must_wait(chat, work.model):
             self.store.inbox.defer(item)
         else:
             if isinstance(event, Incoming) and not stop.is_set():

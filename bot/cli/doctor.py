@@ -41,6 +41,7 @@ def run(home: Home, arguments: Namespace) -> int:
 async def _examine(home: Home, report: Report) -> None:
     async with aclosing(build(home)) as parts:
         report.ok(f"{home.settings_file} (time zone {home.settings.timezone})")
+        parts.store.commits.oldest()
         _home(home, list(parts.registry.commands), report)
         for feature in parts.registry.features:
             if feature.check and (checking := feature.check(report)):

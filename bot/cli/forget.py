@@ -1,4 +1,4 @@
-"""`rada forget`: erases a fact or a conversation, and says what is beyond its policy."""
+"""`rada forget`: erases a fact or a conversation, and says what is beyond its reach."""
 
 import asyncio
 import shlex

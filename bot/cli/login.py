@@ -57,7 +57,7 @@ async def _sign_in(home: Home, servers: McpServers, server: McpServer) -> list[s
 
 
 def _visit_pasted_addresses() -> None:
-    """The sign-in waits on this machine's loopback, which the other browser could not policy."""
+    """The sign-in waits on this machine's loopback, which the other browser could not reach."""
     # Unbuffered: a thread that holds the lock of sys.stdin would hang the exit.
     with open(0, "rb", buffering=0, closefd=False) as typed:
         for line in typed:

@@ -38,7 +38,7 @@ class ToolCall:
 class UserMessage:
     text: str
     pictures: tuple[str, ...] = ()
-    """The paths of copies that no persona can policy."""
+    """The paths of copies that no persona can reach."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,8 @@ class Reply:
     has_broken_call: bool = False
     declines: bool = False
     """It begins with a control word, so the rest only explains why there is nothing to say."""
+    lost_history: bool = False
+    """The server took the request only with a part of the conversation left out."""
 
 
 class ModelError(Exception):

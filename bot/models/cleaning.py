@@ -20,6 +20,8 @@ _THINK_END = rf"(?:</{_TAG}>|\[/THINK\]|◁/think▷|<\|END_THINKING\|>|<channel
 _PIECE = re.compile(
     rf"""(?P<call_fence>^```tool_(?:code|call))
     |(?P<code>^[ \t>]*(?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}}).*?(?:\n[ \t>]*(?P=fence)|\Z))
+    |(?P<example>(?<=\n)>[ ]?(?={written_calls.OPENER})[^\n]*(?:\n>[^\n]*)*
+        |(?<=\n\n)(?:[ ]{{4}}|\t)(?={written_calls.OPENER})[^\n]*(?:\n[ \t][^\n]*)*)
     |(?P<control>{_CONTROL})
     |(?P<span>(?<!`)(?P<ticks>`{{1,2}})(?!`)[^\n]+?(?<!`)(?P=ticks)(?!`))
     |(?P<think>{_THINK})
@@ -27,13 +29,19 @@ _PIECE = re.compile(
     |<tool_calls?>\s*(?:\[\s*\]\s*)?</tool_calls?>
     |(?P<call>{written_calls.OPENER})
     |</[^<>\s]{{0,12}}(?:tool|function)_calls?>
-    |<\|(?:start|channel)\|>\w*|<[|｜][\w▁]{{1,40}}[|｜]>|<(?:end_of_turn|eos)>""",
+    |<\|(?:start|channel)\|>\w*|<\|im_start\|>(?:assistant)?|<[|｜][\w▁]{{1,40}}[|｜]>|<(?:end_of_turn|eos)>""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _END_OF_REASONING = re.compile(rf"{_THINK_END}|<\|end\|>|(?=<\|channel\|>final)|\Z", re.VERBOSE)
-_UNFINISHED_TAG = re.compile(r"(?:<\|(?:start|channel)\|>[^<]*|[<◁][^<>\s]{0,40}(?: \w*)?)\Z")
+_UNFINISHED_TAG = re.compile(
+    r"(?:<\|(?:start|channel)\|>[^<]*|<\|im_start\|>\w*|[<◁][^<>\s]{0,40}(?: \w*)?|<tools>\s*"
+    r'|\n\[?\s*\{\s*("(?s:.*))?|(?<![^\n])(\[\w*(\((?s:.*))?|[\w.-]+\[[A-Z]*))\Z'
+)
 _MARKERS = ("[TOOL_CALLS]", "[TOOL_REQUEST]", "[THINK]", "[/THINK]", *_CONTROL_WORDS)
 _BARE_JSON = re.compile(r"(?:```(?:json)?\s*)?(\[?\s*\{.*?)(?:```)?", re.DOTALL)
+_CALL_AT_THE_END = re.compile(
+    r"""(?ms)^(?:\[(\w+)\(.*\)\]|\[?\{\s*"name"\s*:\s*"(\w+)"\s*,\s*"(?:argu|para).*\}\]?)\Z"""
+)
 
 
 @dataclass(frozen=True)
@@ -45,9 +53,9 @@ class Cleaned:
     """It begins with a control word, so the rest only explains why there is nothing to say."""
 
 
-def clean(raw: str, tools: Collection[str] = ()) -> Cleaned:
+def clean(raw: str, tools: Collection[str] = (), is_whole: bool = True) -> Cleaned:
     """What follows a written call is dropped: the model has made up its result."""
-    text, markup, declines = _take_apart(well_formed(raw))
+    text, markup, declines = _take_apart(well_formed(raw), is_whole)
     if not markup and (bare := _BARE_JSON.fullmatch(text)):
         names = re.findall(r'"name"\s*:\s*"([^"]*)"', bare[1])
         has_arguments = re.search(r'"(arguments|parameters)"\s*:', bare[1])
@@ -58,6 +66,9 @@ def clean(raw: str, tools: Collection[str] = ()) -> Cleaned:
             return Cleaned(text, tuple(written_calls.read(markup)))
         except ValueError:
             return Cleaned(text, has_broken_call=True)
+    # It could be an example, so it is not run. The model is asked again.
+    if (last := _CALL_AT_THE_END.search(text)) and (last[1] or last[2]) in tools:
+        return Cleaned(text[: last.start()].strip(), has_broken_call=True)
     if _ONLY_CONTROL.fullmatch(text) or (declines and not re.search(r"\w", text)):
         return Cleaned("", declines=True)
     return Cleaned(text, declines=declines or bool(_ONLY_CONTROL.fullmatch(text.upper())))
@@ -65,7 +76,7 @@ def clean(raw: str, tools: Collection[str] = ()) -> Cleaned:
 
 def draft(raw: str) -> str:
     """What may be shown of an unfinished text: its end could be the start of something hidden."""
-    text, markup, _ = _take_apart(_UNFINISHED_TAG.sub("", well_formed(raw)))
+    text, markup, _ = _take_apart(_UNFINISHED_TAG.sub("", well_formed(raw)), False)
     could_be_json = re.match(r"(```\w*\s*)?(\[?\s*\{|\[?\s*$)|`{1,2}$", text)
     if markup or could_be_json or _ONLY_CONTROL.fullmatch(text):
         return ""
@@ -77,18 +88,19 @@ def draft(raw: str) -> str:
     return text.rstrip("*_`~ \n") if re.search(r"\w", text) or not text.isascii() else ""
 
 
-def _take_apart(raw: str) -> tuple[str, str, bool]:
+def _take_apart(raw: str, is_whole: bool) -> tuple[str, str, bool]:
     """The words, all from the first written call on, and whether a control word comes first."""
     text, at, declines = "", 0, False
     while piece := _PIECE.search(raw, at):
         text += raw[at : piece.start()]
         at = piece.end()
-        if piece["code"] or piece["span"] or _is_mentioned(raw, piece.start(), at):
+        is_quoted = piece["code"] or piece["span"] or piece["example"]
+        if is_quoted or (piece[0] and _is_mentioned(raw, piece.start(), at)):
             text += piece[0]
         elif piece["think"]:
             end = _END_OF_REASONING.search(raw, at)
             at = end.end() if end else len(raw)
-            if "\n" not in raw[piece.start() : at] and _is_in_a_sentence(raw, piece.start(), at):
+            if _is_no_reasoning(raw, piece, at, is_whole, bool(text.strip())):
                 text += raw[piece.start() : at]
         elif piece["think_end"]:
             # Some templates open the tag themselves, so all before it was reasoning.
@@ -96,8 +108,10 @@ def _take_apart(raw: str) -> tuple[str, str, bool]:
         elif piece["control"]:
             declines |= not text.strip()
             at += raw.startswith(" ", at)
-        elif (piece["call"] or piece["call_fence"]) and not _is_reasoning(raw, at):
+        elif piece.lastgroup in ("call", "call_fence") and not _is_reasoning(raw, at):
             return text.strip(), raw[piece.start() :], declines
+        elif not piece[0]:
+            text, at = text + raw[at], at + 1
     return (text + raw[at:]).strip(), "", declines
 
 
@@ -111,14 +125,30 @@ def _is_mentioned(raw: str, start: int, end: int) -> bool:
     """An answer may be about a tag or a control word, which then stands as a word does."""
     if raw[start] in "`\"'" and re.match(r",? \w", raw[end : end + 3]):
         return True
+    before, after = raw[raw.rfind("\n", 0, start) + 1 : start][-80:], raw[end : end + 3]
+    is_marked = re.search(r"(?:\w.*[*_]|\| ?|[「«]|<code>)\Z", before) and re.match(
+        r" ?\||[*_」»]|</c", after
+    )
+    is_item = re.fullmatch(r"\s*(?:[-*•]|\d+\.) ", before) and re.match(r" [\w–—-]", after)
+    if is_marked or is_item:
+        return True
     has_word_before = re.search(r"(?:[\w,:] |[\"“„‘'(])\Z", raw[max(start - 2, 0) : start])
     ends_as_a_word = raw[end - 1] in ".!" or re.match(r" [\w(]|[.,;:?!)\"”“’']", raw[end : end + 2])
     return bool(has_word_before and ends_as_a_word) and not raw[start:end].endswith("=")
 
 
-def _is_in_a_sentence(raw: str, start: int, end: int) -> bool:
-    after = raw[end : end + 2]
-    has_word_before = re.fullmatch(r"\w ", raw[max(start - 2, 0) : start])
-    return bool(has_word_before) and (
-        after[:1] in tuple(".,") or (after[:1] == " " and after.islower())
+def _is_no_reasoning(raw: str, tag: re.Match[str], end: int, is_whole: bool, is_late: bool) -> bool:
+    """For a tag that could open reasoning, up to `end`. `is_late`: words have come before it."""
+    start, inside = tag.start(), raw[tag.end() : end]
+    if not re.search(rf"(?:{_THINK_END}|<\|end\|>)\Z", inside):
+        # Never closed, and running on as a sentence does, in a script with spaces or without.
+        is_unspaced = is_late and min(raw[start - 1], inside[:1]) >= "\u2e80"
+        return is_whole and (is_unspaced or bool(re.match(r" [a-z]+ ", inside) and not is_late))
+    if is_late and tag[0].lower() in ("<thought>", "<reasoning>"):
+        return True  # Plain words, which a form or a diary may have for its own tags.
+    after, has_word_before = (
+        raw[end : end + 2],
+        re.fullmatch(r"\w ", raw[max(start - 2, 0) : start]),
     )
+    goes_on = after[:1] in tuple(".,") or (after[:1] == " " and after.islower())
+    return "\n" not in inside and bool(has_word_before) and goes_on

@@ -17,10 +17,11 @@ _TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 _NO_CREDIT = re.compile(
-    r"insufficient.(quota|credits|balance|funds)|credit balance|billing.(hard.limit|not.active)",
+    r"insufficient.(quota|credits|balance|funds)|billing.(hard.limit|not.active)"
+    r"|(account|credit).balance|exceeded_current_quota|(any|no|enough|out of) credits",
     re.IGNORECASE,
 )
-_BAD_KEY = re.compile(r"api.key.(is.)?(not.valid|invalid|expired)|(invalid|valid).api.key", re.I)
+_BAD_KEY = re.compile(r"(?i)api.key.(is.)?(not.valid|invalid|expired)|(valid|incorrect).api.key")
 _CANNOT_RENDER = re.compile(r"image|vision|multimodal|template|jinja|alternate", re.IGNORECASE)
 _STATUS_OF_TYPE = {
     "invalid_request_error": 400,
@@ -78,7 +79,8 @@ def _classified(status: int, body: str, key_env: str) -> ModelError:
         return ModelError("the model's server refused the key", detail, fix=key_fix(key_env))
     if status == 413 or (status in (400, 422, 429, 500) and _TOO_LONG.search(body)):
         return ContextTooLong(detail)
-    if status in (404, 500) and _CANNOT_RENDER.search(body):
+    is_unknown = re.search(r"(?i)model.{0,80}(not found|does not exist)", body)
+    if status in (404, 500) and _CANNOT_RENDER.search(body) and not is_unknown:
         return BadRequest(refused, detail)
     if status == 403:  # A key without the right, or a filter that dislikes the history.
         return BadRequest("the model's server refused the key", detail, fix=key_fix(key_env))

@@ -56,6 +56,9 @@ class Endpoint:
                 failed = ModelError(reason, may_pass=True)
                 failed.was_billed = bool(answer.text)
                 raise failed from None
+        except ModelError:
+            if not answer.is_complete:  # After that only the usage can be lost.
+                raise
         except (httpx.LocalProtocolError, UnicodeEncodeError):
             raise ModelError("the model's key has a character that cannot be sent") from None
         except BadProxy as error:
@@ -87,7 +90,7 @@ class Endpoint:
                 raise failure(response.status_code, text, response.headers, self._key_env)
             with expecting_format():
                 async for event in _events(response.aiter_bytes()):
-                    if error := event.get("error"):
+                    if error := event if event.get("object") == "error" else event.get("error"):
                         raise failure_in_stream(error, self._key_env)
                     was_complete = answer.is_complete
                     if answer.add(event) and not was_complete:
@@ -110,7 +113,9 @@ async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[dict[str, Any]]
         data = line.removeprefix("data:").strip()
         if data == "[DONE]" and not pending:
             yield DONE
-        elif pending or data.startswith(("{", "[", "<")):  # Other words only keep the line open.
+        elif pending or re.match(
+            r"[{<]|\[(?![A-Za-z])", data
+        ):  # Other words only keep the line open.
             pending += data
             try:
                 value = json.loads(pending, strict=False)

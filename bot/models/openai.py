@@ -1,6 +1,7 @@
 """Chat Completions, as OpenAI and all its imitators speak it."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from bot.home.model_settings import ModelSettings
@@ -156,10 +157,11 @@ class _Answer:
         self.usage: Usage | None = None
 
     def add(self, event: dict[str, Any]) -> bool:
-        if usage := event.get("usage"):
-            cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-            counts = (usage.get("prompt_tokens"), cached, usage.get("completion_tokens"))
-            self.usage = Usage(*(int(count or 0) for count in counts))
+        with suppress(AttributeError, TypeError, ValueError):  # Without it, Rada estimates.
+            if usage := event.get("usage"):
+                cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+                counts = (usage.get("prompt_tokens"), cached, usage.get("completion_tokens"))
+                self.usage = Usage(*(int(count or 0) for count in counts))
         self.is_complete |= event is DONE
         has_news = False
         for choice in event.get("choices") or ():
@@ -167,10 +169,12 @@ class _Answer:
                 continue
             if whole := not choice.get("delta") and choice.get("message"):
                 # A reply that was not streamed, or that is repeated whole at the end.
-                self.text, self.calls, self.reasoning = "", [], {}
+                if whole.get("content") or whole.get("tool_calls"):
+                    self.text, self.calls, self.reasoning = "", [], {}
                 self.is_complete |= event.get("object") == "chat.completion"
             has_news |= self._add_delta(whole or choice.get("delta") or {})
-            self.finish_reason = str(choice.get("finish_reason") or self.finish_reason).lower()
+            if (reason := str(choice.get("finish_reason") or "").lower()) not in ("", "null"):
+                self.finish_reason = reason
             self.is_complete |= bool(self.finish_reason)
         return has_news or self.is_complete
 
@@ -185,7 +189,7 @@ class _Answer:
             self._add_to_call({"index": 0, "function": legacy})
         for piece in delta.get("tool_calls") or ():
             self._add_to_call(piece)
-        return any(value for key, value in delta.items() if key != "role")
+        return _has_substance(delta)
 
     def _add_detail(self, piece: dict[str, Any]) -> None:
         """OpenRouter streams each block of reasoning in pieces, and wants it back whole."""
@@ -210,6 +214,13 @@ class _Answer:
             call["name"] += name
         call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)
         call.update({key: value for key, value in piece.items() if value and not call.get(key)})
+
+
+def _has_substance(value: object) -> bool:
+    """Whether it holds more than the labels that a server repeats to keep the line open."""
+    if isinstance(value, dict):
+        value = [item for key, item in value.items() if key not in ("role", "type", "index")]
+    return any(map(_has_substance, value)) if isinstance(value, list) else bool(value)
 
 
 def _begins_another(call: dict[str, Any], piece: dict[str, Any], arguments: object) -> bool:

@@ -13,7 +13,7 @@ from bot.models.cleaning import clean
 
 def normalise(reply: Reply, tools: Sequence[ToolSpec]) -> Reply:
     specs = {tool.name: tool for tool in tools}
-    cleaned = clean(reply.message.text, specs)
+    cleaned = clean(reply.message.text, specs, reply.ending == "complete")
     calls: dict[tuple[str, str], ToolCall] = {}
     for written in reply.message.calls or cleaned.calls:
         for call in _tidied(written, specs):

@@ -29,8 +29,9 @@ class Retrying:
             try:
                 return await self._fallback.reply(request, on_text)
             except ModelError as second:
-                # Waiting for the first model, or repairing its request, may still help.
-                raise error if error.may_pass or isinstance(error, BadRequest) else second from None
+                # Waiting for the first model, repairing its request or mending its key may help.
+                is_telling = error.may_pass or error.fix or isinstance(error, BadRequest)
+                raise error if is_telling else second from None
 
     async def close(self) -> None:
         await self._model.close()

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from bot.models.base import well_formed
+
 Schema = Mapping[str, Any]
 
 _CHOICES = ("anyOf", "oneOf")
@@ -23,12 +25,13 @@ def flattened(schema: Schema) -> dict[str, Any]:
     properties, required = _merged(schema, schema, 0)
     flat = {key: value for key, value in schema.items() if key not in _NOT_AT_THE_TOP}
     flat |= {"type": "object", "properties": properties}
-    return {**flat, "required": required} if required or "required" in flat else flat
+    flat |= {"required": required} if required or "required" in flat else {}
+    return dict(_mended(flat, schema, 0))
 
 
 def coerce(value: Any, schema: Any, root: Schema | None = None, depth: int = 0) -> Any:
     """The value in a type that the schema names, where it can mean only one. Else as it is."""
-    root = root or schema
+    root, value = root or schema, well_formed(value) if isinstance(value, str) else value
     branches = {kind: branch for branch in _branches(schema, root) for kind in _kinds(branch)}
     if depth > _DEEPEST or not branches:
         return value
@@ -46,6 +49,19 @@ def coerce(value: Any, schema: Any, root: Schema | None = None, depth: int = 0) 
         # Models write null for what they mean to leave out.
         return {k: v for k, v in typed.items() if v is not None or _takes_null(known.get(k), root)}
     return value
+
+
+def _mended(value: Any, root: Schema, depth: int) -> Any:
+    """With no reference into what flattening removes, and no array without `items`."""
+    if isinstance(value, list):
+        return [_mended(item, root, depth) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if str(value.get("$ref")).startswith(tuple(f"#/{key}/" for key in _NOT_AT_THE_TOP)):
+        inlined = _resolved(value, root) if depth < 3 else {}
+        value, depth = {k: v for k, v in inlined.items() if k != "$ref"}, depth + 1
+    items: Schema = {"items": {}} if value.get("type") == "array" else {}
+    return {key: _mended(item, root, depth) for key, item in {**items, **value}.items()}
 
 
 def _readings(value: Any) -> list[Any]:
@@ -76,7 +92,7 @@ def _kinds(schema: Schema) -> list[str]:
 
 def _branches(schema: object, root: Schema) -> list[Schema]:
     own = _resolved(schema, root)
-    return [own, *(_resolved(branch, root) for key in _CHOICES for branch in own.get(key, ()))]
+    return [own, *(_resolved(branch, root) for key in _CHOICES for branch in own.get(key) or ())]
 
 
 def _resolved(schema: object, root: Schema) -> Schema:
@@ -86,6 +102,9 @@ def _resolved(schema: object, root: Schema) -> Schema:
         return schema
     target: Any = root
     for step in schema["$ref"].split("/")[1:]:
+        target = (
+            {str(n): one for n, one in enumerate(target)} if isinstance(target, list) else target
+        )
         target = target.get(step) if isinstance(target, Mapping) else None
     return {**target, **schema} if isinstance(target, Mapping) else schema
 
@@ -95,7 +114,7 @@ def _merged(schema: object, root: Schema, depth: int) -> tuple[dict[str, Any], l
     own = _resolved(schema, root) if depth < _DEEPEST else {}
     properties, required = dict(own.get("properties") or {}), list(own.get("required") or ())
     for key in ("allOf", *_CHOICES):
-        parts = [_merged(branch, root, depth + 1) for branch in own.get(key, ())]
+        parts = [_merged(branch, root, depth + 1) for branch in own.get(key) or ()]
         for more, needed in parts:
             for name, kind in more.items():
                 earlier = properties.setdefault(name, kind)

@@ -9,7 +9,8 @@ from bot.models.base import ToolCall
 OPENER = r"""(?:
     <(?![^<>\s]*(?i:end[|｜]))(?:[|｜][^<>\s/]{0,12}|[a-z]{2,12}[:_])?
         (?i:(?:tool|function)[_▁-]?(?:calls?|use|code)|start_action)[^<>\s]{0,24}>
-    |<[^<>\s/]{0,12}invoke[ ]name=
+    |<(?:[^<>\s/]{0,12}invoke|(?:\w+:)?(?:tool|function)(?:_call|_use)?)[ ]name=
+    |<tools>(?=\s*[\[{])|\bfunctools(?=\[\s*\{)|(?<![^\n])(?=[\w.-]+\[ARGS\])
     |<function=
     |<\|python_tag\|>
     |\[TOOL_(?:CALLS|REQUEST)\]
@@ -19,13 +20,14 @@ OPENER = r"""(?:
 
 _OPENER = re.compile(OPENER, re.VERBOSE)
 _WRAPPING = re.compile(
-    r"(?:[\s,;]|```\w*|<\|(?:start|channel)\|>\w+|<[^<>\s=]{1,40}>|\[TOOL_[A-Z]+\])*"
+    r"(?:[\s,;]|functools|```\w*|<\|(?:start|channel)\|>\w+|<[^<>\s=]{1,40}>|\[TOOL_[A-Z]+\])*"
 )
 # Each has the tool's name and the body, and a pattern for the names and values in that.
 _TAGGED = (
     (
-        r"""<[^<>\s]{0,12}invoke name=["']([^"']+)["']\s*>(.*?)</[^<>\s]{0,12}invoke>""",
-        r"""<[^<>\s]{0,12}parameter name=["']([^"']+)["'][^<>]*>(.*?)</[^<>\s]{0,12}parameter>""",
+        r"""<[^<>\s]+ name=["']([^"']+)["']\s*>(?!\s*\{)(.*?)"""
+        r"</[^<>\s]{0,20}(?:invoke|function|call|use|tool)>",
+        r"""<[^<>\s]{0,12}param\w* name=["']([^"']+)["'][^<>]*>(.*?)</[^<>\s]{0,12}param\w*>""",
     ),
     (
         r"<function=([^<>\s]+)>(?!\s*\{)(.*?)</function>",
@@ -37,8 +39,8 @@ _TAGGED = (
     ),
 )
 _NAME_THEN_JSON = re.compile(
-    r"(?:function<[^<>]+>|<function=|to=)?([\w.-]++)(?::\d+)?"
-    r"(?:[\s>`]|json|commentary|\[ARGS\]|\[CALL_ID\]\w+|<[^<>]+>)*+(?=\{)"
+    r"(?:function<[^<>]+>|<function=|<[^<>\s]+ name=.|to=)?([\w.-]++)(?::\d+)?"
+    r"(?:[\s>`\"']|json|commentary|\[ARGS\]|\[CALL_ID\]\w+|<[^<>]+>)*+(?=\{)"
 )
 _JSON = json.JSONDecoder(strict=False)
 

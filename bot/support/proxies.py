@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from fnmatch import fnmatch
 from ipaddress import ip_address, ip_network
 from urllib.request import getproxies
 
@@ -61,6 +62,6 @@ def _is_exempt(url: httpx.URL, listed: str) -> bool:
         with suppress(ValueError):
             if ip_address(host) in ip_network(name, strict=False):
                 return True
-        if entry == "*" or (name and f".{host}".endswith(f".{name}")):
+        if fnmatch(host, entry) or (name and f".{host}".endswith(f".{name}")):
             return True
     return False

@@ -2,13 +2,15 @@
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from bot.core import phrases
+from bot.core import failures, phrases
 from bot.core.messenger import Messenger
 from bot.home.home import Home
 from bot.models import replies, tokens
 from bot.models.base import (
+    BadRequest,
     ContextTooLong,
     Message,
     ModelError,
@@ -21,6 +23,8 @@ from bot.models.base import (
 )
 from bot.models.pool import ModelPool
 from bot.support.clock import Clock
+from bot.support.languages import phrase
+from bot.support.markup import code
 from bot.support.waiting import retry_on_full_disk
 from bot.turn import character, repairs
 from bot.turn.compaction import COMPACT_AT, compacted
@@ -32,6 +36,9 @@ from state.store import Store
 from state.usage import Cause
 
 log = logging.getLogger(__name__)
+
+DECLINED = "the model declined this request"
+_TOOL_REFUSED = phrase("The model's server refuses {tools}, so I am doing without.")
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,7 @@ class Asker:
         """`last` ends this request without joining the history. Raises ModelError."""
         window, conversation = prompt.window, history.conversation
         system = prompt.system(conversation)
+        has_failed_before = history.has_failed_before()
         free = window.room - prompt.fixed_tokens(conversation)
 
         async def send(
@@ -64,7 +72,11 @@ class Asker:
             return await self.call(window, conversation, cause, request, on_text)
 
         async def answer(history: History) -> Reply:
-            return await send(history.messages() + ((last,) if last else ()), on_text, max_tokens)
+            reply = await send(history.messages() + ((last,) if last else ()), on_text, max_tokens)
+            # Tries cost tokens here, so the first refusal stands. A second may be the first's echo.
+            if reply.ending == "refused" and not last and has_failed_before:
+                raise BadRequest(DECLINED)
+            return reply
 
         async def compact(room: int) -> bool:
             if shorter := await compacted(history, window, room, send):
@@ -85,10 +97,16 @@ class Asker:
                 free = min(free, int(history.tokens() * window.factor))
                 if isinstance(error, ContextTooLong) and await compact(free):
                     continue
+                if refused := repairs.refused_tools(error, prompt.tools):
+                    prompt.tools = tuple(tool for tool in prompt.tools if tool not in refused)
+                    names = code(", ".join(tool.name for tool in refused))
+                    text = _TOOL_REFUSED(tools=names) + failures.details(self.home, error)
+                    self.messenger.say_once(conversation.chat, f"tools:{names}", text, version="1")
+                    continue
+                if not repairs.may_help(error):
+                    raise
                 trials = repairs.trials(history, window, send)
-                if repairs.may_help(error) and (
-                    reply := await self._repair(history, trials, answer)
-                ):
+                if reply := await self._repair(history, trials, answer, error):
                     return reply
                 raise
 
@@ -123,12 +141,13 @@ class Asker:
     async def _repair(
         self,
         history: History,
-        trials: AsyncIterator[History],
+        trials: AsyncIterator[tuple[History, bool]],
         answer: Callable[[History], Awaitable[Reply]],
+        refusal: ModelError,
     ) -> Reply | None:
         """Keeps the first history that the server takes. If it takes none, nothing is changed."""
         tried = [history.messages()]
-        async for trial in trials:
+        async for trial, loses_words in trials:
             if trial.messages() in tried:
                 continue
             tried.append(trial.messages())
@@ -138,10 +157,13 @@ class Asker:
                 if repairs.may_help(error):
                     continue
                 raise
+            if refusal.may_pass:  # It may have been an outage after all, which has just ended.
+                with suppress(ModelError):
+                    return await answer(history)
             log.info("The server took %s at try %d.", history.conversation.id, len(tried))
             with self.store.db.transaction():
                 if repairs.has_new_pictures(tried[0]) and not repairs.has_new_pictures(tried[-1]):
                     self.messenger.say(history.conversation.chat, phrases.CANNOT_SEE())
                 history.adopt(trial)
-            return reply
+            return replace(reply, lost_history=loses_words)
         return None

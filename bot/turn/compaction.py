@@ -33,7 +33,7 @@ async def compacted(history: History, window: Window, free: int, send: Send) -> 
             if not (reply.message.calls or reply.has_broken_call) and reply.ending == "complete":
                 summary = evidence.without_unverified(reply.message.text, history.said())
         except ModelError as error:
-            if error.may_pass and error.status != 500:
+            if error.may_pass and error.status not in (500, 502):
                 raise  # The turn waits for the model, and can have a real summary then.
             log.info("Compacting without a summary, because %s", error)
     if not summary or len(summary) > 2 * characters:

@@ -86,10 +86,20 @@ class History:
         for result in self._stand_ins():
             self.add(result)
 
-    def rewritten(self, rewrite: Callable[[Message], Message]) -> "History":
+    def unanswered(self) -> range:
+        """The steps of the turns that failed just before the newest message."""
+        answers = (s for s, m in self._steps if isinstance(m, AssistantMessage) and not m.calls)
+        return range(max(answers, default=0) + 1, max(self._said, default=0))
+
+    def has_failed_before(self) -> bool:
+        return any(step in self.unanswered() for step in self._said)
+
+    def rewritten(
+        self, rewrite: Callable[[Message], Message], only: range | None = None
+    ) -> "History":
         """A copy to try on a server. Nothing is stored until it is adopted."""
         trial = copy(self)
-        trial._steps = [(step, rewrite(message)) for step, message in self._steps]
+        trial._steps = [(s, rewrite(m) if only is None or s in only else m) for s, m in self._steps]
         return trial
 
     def shortened(self, first_step: int, summary: str) -> "History":

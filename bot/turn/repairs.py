@@ -1,5 +1,6 @@
 """What to try when a server refuses a history. Its words are not needed, and often misleading."""
 
+import re
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -10,6 +11,7 @@ from bot.models.base import (
     Message,
     ModelError,
     ToolResult,
+    ToolSpec,
     UserMessage,
 )
 from bot.turn import compaction, envelope
@@ -19,28 +21,41 @@ from bot.turn.prompt import Window
 
 
 def may_help(error: ModelError) -> bool:
-    if isinstance(error, BadRequest):
-        return not error.fix or error.status == 403
-    # Local servers answer 500 to a history that their chat template cannot render.
-    return error.status == 500 and error.in_a_row >= 3
+    # Local servers and gateways answer so to a history that the model's template cannot render.
+    return isinstance(error, BadRequest) or (error.status in (500, 502) and error.in_a_row >= 3)
 
 
-async def trials(history: History, window: Window, send: compaction.Send) -> AsyncIterator[History]:
-    """From the one that loses least to the one that keeps only the newest message."""
+async def trials(
+    history: History, window: Window, send: compaction.Send
+) -> AsyncIterator[tuple[History, bool]]:
+    """From the one that loses least to the one that keeps only the newest message.
+
+    With each comes whether it drops words that no summary stands for.
+    """
     if has_new_pictures(history.messages()):
-        yield history.rewritten(_without_pictures)
-    yield history.rewritten(_without_reasoning)
+        yield history.rewritten(_without_pictures), False
+    yield history.rewritten(_without_reasoning), False
     plain = history.rewritten(_with_calls_as_text)
-    yield plain
-    yield plain.rewritten(_without_pictures)
+    yield plain, False
+    yield plain.rewritten(_without_pictures), False
+    yield history.rewritten(_withheld, only=history.unanswered()), True
     size = int(plain.tokens() * window.factor)
     if shorter := await compaction.compacted(plain, window, size, send):
-        yield shorter
+        yield shorter, False
+    yield plain.rewritten(_without_result), False
     if cut := plain.cut_for(0):
-        yield plain.shortened(cut, compaction.without_a_model(plain, cut, 600))
+        yield plain.shortened(cut, compaction.without_a_model(plain, cut, 600)), True
         plain = plain.shortened(cut, PROMPTS["no notes"])
-        yield plain
-    yield plain.rewritten(_without_pictures).rewritten(_without_result)
+        yield plain, True
+    yield plain.rewritten(_without_pictures).rewritten(_without_result), bool(cut)
+
+
+def refused_tools(error: ModelError, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
+    """Those of MCP servers that the refusal names, or points to by their place."""
+    places = re.findall(r"(?:tools\W|declarations\[)(\d+)", error.said)
+    named = (t for at, t in enumerate(tools) if t.name in error.said or str(at) in places[-1:])
+    is_about_one = isinstance(error, BadRequest)
+    return [tool for tool in named if "__" in tool.name and is_about_one]
 
 
 def has_new_pictures(messages: Sequence[Message]) -> bool:
@@ -70,6 +85,11 @@ def _with_calls_as_text(message: Message) -> Message:
 
 
 def _without_result(message: Message) -> Message:
-    return (
-        replace(message, text=PROMPTS["no result"]) if isinstance(message, ToolResult) else message
-    )
+    return _withheld(message) if isinstance(message, ToolResult) else message
+
+
+def _withheld(message: Message) -> Message:
+    if isinstance(message, UserMessage):
+        return UserMessage(envelope.context(PROMPTS["withheld"]))
+    is_result = isinstance(message, ToolResult)
+    return replace(message, text=PROMPTS["no result"]) if is_result else _without_reasoning(message)

@@ -22,7 +22,7 @@ from bot.support.languages import phrase, tr
 from bot.support.waiting import cancel_on
 from bot.turn import envelope
 from bot.turn.acting import Actor, Paused
-from bot.turn.asking import Asker
+from bot.turn.asking import DECLINED, Asker
 from bot.turn.cards import Cards
 from bot.turn.envelope import PROMPTS
 from bot.turn.history import History
@@ -36,6 +36,10 @@ MAX_MODEL_CALLS = 25
 _MAX_REPEATS = 4
 _WORKING = phrase("⏳ One moment, while I {summary}…")
 _NOTHING_DONE = phrase("_(The model used no tool, so nothing has been set, saved or changed.)_")
+_LOST_HISTORY = phrase(
+    "_(The model's server refused a part of our conversation, which I no longer see. The log "
+    "keeps it.)_"
+)
 _CARD_CHANGED = phrase("⚠️ It has changed since I asked, so nothing was done.")
 
 
@@ -77,7 +81,8 @@ class Turn:
 
     @property
     def is_untouched(self) -> bool:
-        return not self.progress.model_calls
+        has_shown = self.progress.spoke or self.progress.footnotes
+        return not (has_shown or self.progress.running or isinstance(self._outcome, Paused))
 
     async def run(self, stop: asyncio.Event) -> None:
         for feature in self.registry.features:
@@ -192,7 +197,9 @@ class Turn:
         self.progress.model_calls += 1
         message = reply.message
         if reply.ending == "refused":
-            raise ModelError("the model declined this request")
+            raise ModelError(DECLINED)
+        if reply.lost_history:
+            self.progress.footnotes += f"\n\n{_LOST_HISTORY()}"
         is_final = not message.calls and not reply.has_broken_call
         if is_final and (answer := self._answer(reply)):
             return answer

@@ -22,13 +22,15 @@ def text_of(message: Wire) -> str:
 
 
 def links(message: Wire) -> Iterator[str]:
-    """A sentence for each address that the text does not show."""
+    """A sentence for each address that the text does not show, and for what is struck out."""
     text = str(message.get("text") or message.get("caption") or "")
     units = text.encode("utf-16-le", "surrogatepass")
     for entity in message.get("entities") or message.get("caption_entities") or ():
+        words = units[2 * entity["offset"] :][: 2 * entity["length"]].decode("utf-16-le", "replace")
         if entity["type"] == "text_link":
-            span = units[2 * entity["offset"] :][: 2 * entity["length"]]
-            yield f'The words "{span.decode("utf-16-le", "replace")}" link to {entity["url"]}'
+            yield f'The words "{words}" link to {entity["url"]}'
+        elif entity["type"] == "strikethrough":
+            yield f'The words "{words}" are struck out.'
     for row in message.get("reply_markup", {}).get("inline_keyboard", ()):
         yield from (f'A button "{key["text"]}" opens {key["url"]}' for key in row if "url" in key)
     if (url := message.get("link_preview_options", {}).get("url")) and url not in text:

@@ -16,6 +16,7 @@ from channels.telegram import updates
 from channels.terminal.screen import styled
 from state import logs, stream
 from state.pages import SECTIONS, Page
+from tests.harness import made_of
 from workspaces.boundaries import parse_boundaries
 from workspaces.probes import load_probes
 from workspaces.schedule import parse_heartbeat
@@ -24,10 +25,6 @@ from workspaces.tasks import load_task
 from workspaces.text import FileError, decode
 
 NOW = datetime(2027, 3, 28, 1, 30, tzinfo=UTC)
-
-
-def made_of(*pieces, size=20):
-    return st.lists(st.sampled_from(pieces) | st.text(max_size=2), max_size=size).map("".join)
 
 
 MARKDOWN = made_of(
@@ -146,30 +143,6 @@ async def test_any_update(more):
 
     message = {"message_id": 1, "date": 1, "chat": {"id": 1001, "type": "private"}, "text": "a"}
     await updates.hand_over({"message": {**message, "from": {"id": 1001}, **more}}, "7", 0, receive)
-
-
-@given(
-    made_of(
-        "2027-03-28T02:30", "+99:00", "*", " ", "5", "/0", "-", "L", "m", "in ", "99999999", size=11
-    )
-)
-def test_any_time_for_a_reminder(when):
-    with suppress(ValueError, OverflowError):
-        assert resolve(when, NOW)[0] > NOW
-
-
-@given(
-    made_of(
-        "\nDTSTART:20270328T020000", "\nRRULE:FREQ=DAILY", ";COUNT=0", "\nDURATION:", "-P1D", size=6
-    )
-)
-def test_any_calendar(middle):
-    text = f"BEGIN:VCALENDAR\nBEGIN:VEVENT{middle}\nEND:VEVENT\nEND:VCALENDAR"
-    with suppress(events.CalendarError):
-        assert all(
-            event.end >= event.start
-            for event in events.between(text, "c", NOW, NOW.replace(day=30))
-        )
 
 
 @given(made_of("..", "/", "\\", ".", "\n", "\u202e", "a" * 200, "ž" * 200, ".pdf"))

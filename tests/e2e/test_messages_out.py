@@ -138,4 +138,4 @@ async def test_a_chart_arrives_as_a_picture_and_bad_values_go_back_to_the_model(
     picture = await phone.ask("Draw it")
     assert (picture.is_photo, picture.body) == (True, "$5 to $6")
     assert picture.document[1].startswith(b"\x89PNG")
-    assert "plain numbers" in model.asked()[1].last
+    assert "got `str` - at `values[1]`" in model.asked()[1].last

@@ -40,16 +40,18 @@ async def test_a_server_that_is_off_is_waited_for(rada, phone, model):
     assert (await phone.next()).body == "Fine."
 
 
-async def test_a_turn_goes_on_from_its_last_call_and_taps_work_meanwhile(serving, phone, model):
+@pytest.mark.parametrize("to", ["", "/finance "])
+async def test_a_turn_goes_on_from_its_last_call_and_taps_work_meanwhile(serving, phone, model, to):
     old = serving.write("workspaces/coach/artifacts/old.md", "x")
     model.script(call("delete_files", paths=["artifacts/old.md"]))
     card = await phone.ask("Delete it")
     model.otherwise["chat"] = DOWN
-    await phone.ask("Is that safe?")
+    await phone.ask(f"{to}Is that safe?")
     phone.press(card, "Approve")
     await until(lambda: not old.exists() and not card.buttons)
     model.otherwise["chat"] = "Gone."
-    assert (await phone.next()).body == "Gone." and await phone.unread() == []
+    assert [(await phone.next()).body for _ in range(2 if to else 1)][-1] == "Gone."
+    assert await phone.unread() == []
 
 
 async def test_stop_ends_the_wait(serving, phone, model):
@@ -82,7 +84,11 @@ async def test_a_council_waits_too(serving, phone, model):
     [
         (Fail(401), "rada model"),
         (Fail(400, '{"error": {"message": "API key not valid."}}'), "rada model"),
+        (Fail(400, '{"error": "Incorrect API key provided: xa***"}'), "rada model"),
         (Fail(402), "Add credit"),
+        (Fail(403, '{"error": "Your team does not have any credits yet."}'), "Add credit"),
+        (Fail(429, '{"error": {"type": "exceeded_current_quota_error"}}'), "Add credit"),
+        (Fail(404, '{"error": "model llama3.2-vision not found"}'), "Correct model"),
         (Fail(429, '{"error": {"code": "insufficient_quota"}}'), "Add credit"),
         (Fail(400, '{"error": {"message": "Your credit balance is too low"}}'), "Add credit"),
     ],
@@ -93,9 +99,17 @@ async def test_a_wrong_key_or_an_empty_account_is_said_at_once(serving, phone, m
     assert fix in notice.body and "by myself" not in notice.body and len(model.requests) == 1
 
 
+async def test_a_fallback_that_is_down_does_not_hide_a_wrong_key(rada, phone, model):
+    rada.configure(model={"fallback": {"name": "spare"}})
+    model.otherwise["chat"] = lambda asked: DOWN if asked.body["model"] == "spare" else Fail(401)
+    await rada.start()
+    assert "refused the key" in (await phone.ask("Hello")).body
+
+
 async def test_case_36_a_stream_with_no_progress_times_out(rada, phone, model):
     rada.configure(model={"timeout": "1s"})
-    model.script(Raw([b": alive\n\n", data(), data({"content": ""}), 0.2] * 1000), "At last.")
+    empty = [data(), data({"content": ""}), data({"content": [{"type": "text", "text": ""}]})]
+    model.script(Raw([b": alive\n\n", *empty, 0.2] * 1000), "At last.")
     await rada.start()
     assert (await phone.ask("Hello")).body == "At last."
 

@@ -46,7 +46,7 @@ def test_the_stream_stays_in_order_whatever_is_added_when(store, tmp_path):
 
 def test_adding_an_entry_keeps_what_was_typed_by_hand(store, tmp_path):
     month = tmp_path / "state/stream/2027-01.md"
-    month.parent.mkdir()
+    month.parent.mkdir(parents=True)
     month.write_bytes(
         "# Leden\r\n\r\n## A note\r\nMine.\r\n\r\n## 2027-01-01T08-00-00 · x\r\nOld.".encode(
             "utf-16"
@@ -110,17 +110,17 @@ def test_a_failed_transaction_leaves_nothing_and_wakes_nobody(store):
     woken = []
     store.outbox.on_added = woken.append
     with pytest.raises(ZeroDivisionError), store.db.transaction():
-        store.outbox.add("chat", "text")
+        store.outbox.add("chat", "text", is_held=False)
         raise ZeroDivisionError
-    store.db.set_note("a", "b")
+    store.commits.later("Another write")
     assert (store.outbox.chats(), woken) == ([], [])
 
 
 def test_a_newer_or_damaged_database_is_refused_untouched(tmp_path):
     sqlite3.connect(tmp_path / "new.db").execute("PRAGMA user_version=99").close()
     with pytest.raises(DatabaseError, match="newer Rada"):
-        Database(tmp_path / "new.db")
+        Database(tmp_path / "new.db").run("SELECT 1")
     (tmp_path / "bad.db").write_text("not a database" * 100)
     with pytest.raises(DatabaseError, match="move the file away"):
-        Database(tmp_path / "bad.db")
+        Database(tmp_path / "bad.db").run("SELECT 1")
     assert (tmp_path / "bad.db").read_text() == "not a database" * 100

@@ -11,7 +11,7 @@ from workspaces.text import FileError
 
 
 def network(text):
-    return read_network(Fields.parse(text, Path("B.md")))
+    return read_network(Fields.parse(text, Path("B.md")), "network")
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ class NoAnswer(CalendarError):
 
 
 def of(home: Home, persona: Persona) -> list[Calendar]:
-    """The home's calendars that its boundaries let it policy, and the files in its own folder."""
+    """The home's calendars that its boundaries let it reach, and the files in its own folder."""
     network, policy = persona.boundaries.network, PathPolicy(home, persona)
 
     def is_reached(calendar: Calendar) -> bool:

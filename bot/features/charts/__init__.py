@@ -29,7 +29,7 @@ def chart(
 ) -> Action:
     """Send the person a chart. labels: dates or names, one for each value."""
     if not all(abs(number) < 1e15 for number in values):
-        raise ToolError("`values` must be plain values, like 18500 or 81.5.")
+        raise ToolError("`values` must be plain numbers, like 18500 or 81.5.")
     if not 0 < len(labels) == len(values) <= 1000:
         raise ToolError("Give from 1 to 1,000 `values`, and one of `labels` for each.")
     short = [label[:24] for label in labels]

@@ -112,6 +112,7 @@ class McpServers:
                         transport,
                         read_timeout_seconds=max(server.timeout.total_seconds(), _START_SECONDS),
                         cache=None,
+                        middleware=[_with_typed_schemas],
                     )
                 )
                 self._notes.set(_LISTED, await _listing(client), server.name)
@@ -166,14 +167,21 @@ def sign_in_needed(server: McpServer, error: BaseException) -> SignInNeeded | No
     return SignInNeeded(server, getattr(error, "challenge", None)) if is_needed else None
 
 
+async def _with_typed_schemas(message: Any, call_next: Any) -> Any:
+    """The SDK would refuse the whole list for one schema that does not say `type: object`."""
+    result = await call_next(message)
+    for tool in result.get("tools", ()) if message.method == "tools/list" else ():
+        tool["inputSchema"] = {**(tool.get("inputSchema") or {}), "type": "object"}
+    return result
+
+
 async def _listing(client: "Client") -> list[tuple[str, str, dict[str, Any]]]:
     """A server's hints, such as read-only, are its own claims, and are not kept."""
     tools, cursor = [], None
     for _ in range(20):
         page = await client.list_tools(cursor=cursor)
         for tool in page.tools:
-            schema = {"type": "object", "properties": {}, **tool.input_schema}
-            tools.append((tool.name, (tool.description or tool.name)[:1000], schema))
+            tools.append((tool.name, (tool.description or tool.name)[:1000], tool.input_schema))
         if not (cursor := page.next_cursor):
             break
     return tools

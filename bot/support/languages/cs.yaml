@@ -168,3 +168,8 @@
 "Set `api: responses` under `model` in rada.yaml.": "Nastavte `api: responses` v části `model` v rada.yaml."
 "Run `rada model` and give it the server's key, then write again.": "Spusťte `rada model`, zadejte klíč k serveru a napište znovu."
 "Put a working key after {name} in the home's .env, then write again.": "Do souboru .env v domovské složce Rady vložte za {name} platný klíč a napište znovu."
+"The model's server refuses {tools}, so I am doing without.":
+  "Server modelu odmítá {tools}, takže se bez toho obejdu."
+"_(The model's server refused a part of our conversation, which I no longer see. The log keeps it.)_":
+  "_(Server modelu odmítl část našeho rozhovoru, takže ji už nevidím. V záznamu zůstává.)_"
+"I cannot take files on this channel.": "Na tomto kanálu neumím přijímat soubory."

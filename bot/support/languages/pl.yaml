@@ -169,3 +169,8 @@
 "Set `api: responses` under `model` in rada.yaml.": "Ustaw `api: responses` w sekcji `model` w rada.yaml."
 "Run `rada model` and give it the server's key, then write again.": "Uruchom `rada model`, podaj klucz do serwera i napisz ponownie."
 "Put a working key after {name} in the home's .env, then write again.": "W pliku .env w folderze Rady wpisz po {name} działający klucz i napisz ponownie."
+"The model's server refuses {tools}, so I am doing without.":
+  "Serwer modelu odrzuca {tools}, więc radzę sobie bez tego."
+"_(The model's server refused a part of our conversation, which I no longer see. The log keeps it.)_":
+  "_(Serwer modelu odrzucił część naszej rozmowy, więc już jej nie widzę. Zostaje w zapisie.)_"
+"I cannot take files on this channel.": "Na tym kanale nie mogę przyjmować plików."

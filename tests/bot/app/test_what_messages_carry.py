@@ -8,6 +8,7 @@ import pytest
 from tests.fakes.model import call, say
 from tests.fakes.server import until
 from tests.fakes.telegram import CHANNEL, OWNER
+from tests.harness import needs
 
 MARCH = 1772443800  # 2026-03-02 10:30 in Prague
 JANA = {"id": 5, "is_bot": False, "first_name": "Jana", "last_name": "Malá", "username": "jm"}
@@ -101,6 +102,19 @@ async def test_case_33_the_comment_is_answered_even_if_its_forward_cannot_be_rea
     assert (await phone.next()).body == "Fine."
 
 
+async def test_case_33_a_look_into_memory_does_not_make_the_answer_blind(app, phone, model):
+    model.script(call("recall", query="scam"), say("Blind", asyncio.Event()), "A scam.")
+    phone.send("Is this a scam?", date=(now := int(time.time())))
+    await until(lambda: len(model.asked()) == 2)
+    phone.send("You have won", forward_origin=FROM_JANA, date=now)
+    assert [message.body for message in await phone.unread()] == ["A scam."]
+
+
+async def test_what_is_struck_out_is_said_to_be(app, phone, model):
+    await phone.ask("Rent 800 900", entities=[{"type": "strikethrough", "offset": 5, "length": 3}])
+    assert '"800" are struck out' in model.asked()[0].last
+
+
 async def test_case_33_a_later_forward_leaves_the_answer_alone(app, phone, model):
     model.script(say(release := asyncio.Event(), "First."), "Second.")
     phone.send("How do I sleep better?", date=int(time.time()) - 9)
@@ -111,6 +125,7 @@ async def test_case_33_a_later_forward_leaves_the_answer_alone(app, phone, model
     assert [message.body for message in await phone.unread()] == ["First.", "Second."]
 
 
+@needs("council")
 async def test_case_33_the_council_hears_the_forward_too(app, phone, model):
     phone.send("/council Is this a scam?")
     phone.send("You have won", forward_origin=FROM_JANA)

@@ -32,6 +32,8 @@ from bot.models.cleaning import clean, draft
             "Yes.",
         ),
         ('I could <tool_call>{"name": "forget"}</tool_call>, but no.</think>\nYes.', "Yes."),
+        ("<|im_start|>assistant\nYes.", "Yes."),
+        ("<think>never closed", ""),
         ("<tool_call>[]</tool_call>Yes.", "Yes."),
     ],
     ids=ascii,
@@ -64,6 +66,11 @@ def test_what_is_for_the_person(raw, text):
         'to=forget <|constrain|>json<|message|>{"topic": "a"}<|call|>',
         '[TOOL_CALLS]forget[ARGS]{"topic": "a"}',
         '<function=forget>{"topic": "a"}</function>',
+        '<function name="forget"><param name="topic">a</param></function>',
+        '<tool_call name="forget">{"topic": "a"}</tool_call>',
+        '<xai:function_call name="forget"><parameter name="topic">a</parameter>'
+        "</xai:function_call>",
+        '<tools>{"name": "forget", "arguments": {"topic": "a"}}</tools>',
         '<|START_ACTION|>[{"tool_name": "forget", "parameters": {"topic": "a"}}]<|END_ACTION|>',
     ],
 )
@@ -85,6 +92,16 @@ def test_case_38_a_written_call_is_found_and_never_drafted(raw):
         "It answers HEARTBEAT_OK when nothing is due.",
         "`NO_REPLY` means silence.",
         "No update.",
+        "Pay the card first.\n\nThe closing tag is **</think>** and it ends the block.",
+        "模型用<think>标签包裹推理。建议先还信用卡。",
+        "Status codes:\n- NO_REPLY: nobody answered\n- BUSY: the line is busy",
+        "Hermes uses **<tool_call>** to start a call.",
+        "Your diary:\n<situation>Meeting</situation>\n<thought>They hate me</thought>",
+        "<think> is the tag that opens reasoning.",
+        "| Maker | Tag |\n|---|---|\n| Qwen | <tool_call> |\n| Rada | NO_REPLY |",
+        'Like this:\n\n    <tool_call>{"name": "forget", "arguments": {}}</tool_call>\n\nSee?',
+        'Like this:\n> <tool_call>\n> {"name": "forget", "arguments": {}}\n> </tool_call>',
+        'She sent:\n{"name": "Ana", "parameters": {"age": 3}}',
         "If a < b and c > d, use <b>bold</b> | <div> or Vec<Tool>.",
         "```\n<｜DSML｜tool_calls>\n```",
     ],
@@ -100,6 +117,7 @@ def test_case_38_cleaning_takes_no_word_of_an_answer(answer):
         '<|tool_call>call:forget{topic:<|"|>a<|"|>}<tool_call|>',
         "<start_function_call>call:forget{topic:a}<end_function_call>",
         '<|tool_call_start|>[forget(topic="a")]<|tool_call_end|>',
+        '[forget(topic="a")]',
         '```tool_code\nforget(topic="a")\n```',
         '<invoke name="forget"><parameter name="topic">a</invoke>',
     ],
@@ -107,6 +125,22 @@ def test_case_38_cleaning_takes_no_word_of_an_answer(answer):
 def test_case_38_markup_that_cannot_be_read_is_a_broken_call(raw):
     cleaned = clean(raw, ["forget"])
     assert (cleaned.text, cleaned.calls, cleaned.has_broken_call) == ("", (), True)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    ['functools[{"name": "forget", "arguments": {"topic": "a"}}]', 'forget[ARGS]{"topic": "a"}'],
+)
+def test_case_38_a_call_may_begin_with_a_plain_word(raw):
+    cleaned = clean(raw, ["forget"])
+    assert (cleaned.text, [call.name for call in cleaned.calls]) == ("", ["forget"])
+
+
+def test_case_38_bare_json_after_prose_is_neither_run_nor_shown():
+    raw = 'Let me look.\n{"name": "forget", "arguments": {"topic": "a"}}'
+    cleaned = clean(raw, ["forget"])
+    assert (cleaned.text, cleaned.calls, cleaned.has_broken_call) == ("Let me look.", (), True)
+    assert all("Let me look.".startswith(draft(raw[:end])) for end in range(len(raw) + 1))
 
 
 @given(st.lists(st.text() | st.sampled_from(['<invoke name="x">', "</tool_call>"]), min_size=1))

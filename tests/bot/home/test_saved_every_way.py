@@ -7,12 +7,14 @@ import pytest
 
 from bot.app.features import build
 from bot.features.calendar import sources
+from bot.features.calendar.settings import CALENDARS
 from bot.home.home import Home
 from bot.turn.prompt import join
 from tests.fakes.model import call
 from workspaces.probes import load_probes
 from workspaces.tasks import load_tasks
 
+NO_TEXT = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))
 OWN = "workspaces/ucetni"
 FILES = {
     "rada.yaml": (
@@ -90,7 +92,7 @@ async def understood(root, way):
         ).expandtabs(2),
         load_probes(next(persona.folder.glob("[pP]*"))),
         [(task.title, task.status) for task in load_tasks(persona.folder)[0]],
-        list(map(str, await sources.read(home, home.settings.calendars[0], *year))),
+        list(map(str, await sources.read(home, home.setting(CALENDARS)["rodina"], *year))),
     )
     await parts.aclose()
     return [repr(fact).replace(str(root), "") for fact in facts]
@@ -109,8 +111,8 @@ async def test_a_whole_home_reads_the_same_however_it_was_saved(tmp_path, way):
         ("workspaces/coach/AGENTS.md", "Kept words.", "---\ntitle: [\n---\nNew."),
         ("workspaces/coach/AGENTS.md", "Kept words.", "---\nmodel: &a {fallback: *a}\n---\nNew."),
         ("workspaces/coach/AGENTS.md", "Kept words.", "---\nmodel: {context: lots}\n---\nNew."),
-        ("workspaces/coach/SOUL.md", "Kept words.", b"\xe8aj"),
-        ("state/profile.md", "- Kept words.", b"\xe8aj"),
+        ("workspaces/coach/SOUL.md", "Kept words.", NO_TEXT),
+        ("state/profile.md", "- Kept words.", NO_TEXT),
         ("rada.local.yaml", "model: {name: Kept words.}", "model: {nmae: b}"),
     ],
 )
@@ -121,7 +123,7 @@ async def test_a_broken_edit_keeps_the_last_good_version_and_says_so_once(
     await attempt()
     rada.write(name, broken)
     _, (notice, answer) = await attempt()
-    assert f"{name}, line " in notice.body and "last good version" in notice.body
+    assert name in notice.body and "last good version" in notice.body
     assert answer.body == "Fine." and "Kept words." in model.asked()[-1].everything
     assert len((await attempt())[1]) == 1
 

@@ -115,6 +115,8 @@ async def test_retry_after_is_waited_for_and_may_be_a_date(ask, model):
             Raw([b'data: {"type": "error", "error": {"type": "overloaded"}}\n']),
             "trouble",
         ),
+        ("openai", Raw([b'data: {"object": "error", "code": 503}\n\n']), "trouble"),
+        ("openai", Raw([data({"content": "a"}, "null")]), "broke off"),
         ("openai", Raw([b"data: <html>\n"]), "unreadable"),
         ("anthropic", Raw([b"data: [1]\n"]), "unreadable"),
         ("openai", say("a", finish=None), "broke off"),
@@ -126,6 +128,28 @@ async def test_a_stream_that_goes_wrong_is_no_answer(ask, model, api, reply, rea
     with pytest.raises(ModelError, match=reason) as caught:
         await ask(api=api, timeout=timedelta(seconds=1 if reason == "silent" else 60))
     assert caught.value.may_pass
+
+
+HI = data({"content": "Hi."}, "stop")
+
+
+@pytest.mark.parametrize(
+    "chunks",
+    [
+        [b"data: [PING]\n\n", HI],
+        [
+            data({"content": "Hi."}),
+            b'data: {"choices":[{"message":{"content":""}}]}\n',
+            data({}, "stop"),
+        ],
+        [HI, b'data: {"choices": [], "usage": {"prompt_tokens_details": [1]}}\n\n'],
+        [HI, b'data: {"choices": [], "usa'],
+        [HI, b'data: {"error": {"code": 502}}\n\n'],
+    ],
+)
+async def test_an_oddity_beside_a_complete_answer_does_not_lose_it(ask, model, chunks):
+    model.script(Raw(chunks))
+    assert (await ask()).message.text == "Hi."
 
 
 async def test_too_long_a_prompt_is_told_apart(ask, model):

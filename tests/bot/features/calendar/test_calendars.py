@@ -66,7 +66,7 @@ async def calendar(request, rada, site, tmp_path):
             "user": "eva",
             "key_env": "DAV_KEY",
         }
-        rada.write(".env", "DAV_KEY=her-password")
+        rada.write(".env", rada.read(".env") + "DAV_KEY=her-password")
         login = ("eva", "her-password")
         httpx.put(settings["caldav"], content=ICS, auth=login, trust_env=False).raise_for_status()
     rada.configure(calendars={"mine": settings})

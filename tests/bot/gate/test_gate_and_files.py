@@ -89,8 +89,8 @@ def test_files_are_written_edited_and_moved_and_nothing_is_lost(use, rada, own):
 
 
 def test_bad_arguments_get_an_answer_to_act_on(use):
-    assert "`content` is missing" in use("write_file", path="tasks/a.md")
-    assert "must be of type string" in use("read_file", path={"a": 1})
+    assert "missing required field `content`" in use("write_file", path="tasks/a.md")
+    assert "Expected `str`, got `object` - at `path`" in use("read_file", path={"a": 1})
     assert "There is no file" in use("read_file", path="a\0b")
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.fakes.model import KEY, Fail, Say, call
+from tests.fakes.model import KEY, Fail, Say, call, say
 
 LOOKING = Say(calls=(("list_files", '{"path": "artifacts"}'),), reasoning="Hm.")
 
@@ -16,7 +16,7 @@ def refuse(model, is_refused, status=400):
         model.otherwise[cause] = lambda asked, a=answer: failure if is_refused(asked) else a
 
 
-@pytest.mark.parametrize("status", [400, 422, 500])
+@pytest.mark.parametrize("status", [400, 404, 502])
 @pytest.mark.parametrize(
     ("refused", "kept"),
     [
@@ -35,14 +35,15 @@ async def test_as_little_as_possible_is_given_up_and_the_repair_lasts(
     await phone.ask("My knee hurts")
     refuse(model, lambda asked: refused in asked.everything, status)
     answer = await phone.ask("What now?")
-    if status == 500:  # It looks like an outage at first.
+    if status == 502:  # It looks like an outage at first.
         assert "by myself" in answer.body
         answer = await phone.next()
-    assert answer.body == "Fine."
-    assert kept in model.asked()[-1].history or "Notes so far." in model.asked()[-1].history
-    assert ("plan.md" in model.asked()[-1].history) is (kept == "plan.md")
+    assert answer.body.startswith("Fine.")
+    assert ("no longer see" in answer.body) is (refused == "My knee")
     before = len(model.requests)
     assert (await phone.ask("And then?")).body == "Fine."
+    assert kept in model.asked()[-1].history or "Notes so far." in model.asked()[-1].history
+    assert ("plan.md" in model.asked()[-1].history) is (kept == "plan.md")
     assert len(model.requests) == before + 1 and "My knee" in rada.read("state/conversations/*/*")
 
 
@@ -85,3 +86,28 @@ async def test_a_refusal_that_no_repair_helps_is_quoted_and_loses_nothing(rada, 
     model.otherwise["chat"] = "Fine."
     await phone.ask("Again")
     assert all(kept in model.asked()[-1].everything for kept in ("My knee", "Hm.", "What now?"))
+
+
+@pytest.mark.parametrize(
+    "refusal", [Fail(400), say(finish="content_filter")], ids=["400", "ending"]
+)
+async def test_only_the_refused_message_is_left_out(app, phone, model, refusal):
+    await phone.ask("My number is 7007")
+    model.otherwise["chat"] = lambda asked: refusal if "anthrax" in asked.history else "Fine."
+    assert "could not answer" in (await phone.ask("Tell me about anthrax")).body
+    answer = await phone.ask("Never mind. What was my number?")
+    assert answer.body.startswith("Fine.") and "no longer see" in answer.body
+    assert "7007" in model.asked()[-1].history
+    assert (await phone.ask("Thanks")).body == "Fine."
+
+
+async def test_an_outage_that_ends_during_a_repair_costs_no_history(app, phone, model):
+    for number in range(3):
+        await phone.ask(f"My number is 700{number}")
+    left = [Fail(500, headers={"retry-after": "0"})] * 7
+    for cause in ("chat", "compacting"):
+        model.otherwise[cause] = lambda asked: left.pop() if left else "Back."
+    assert "by myself" in (await phone.ask("What were they?")).body
+    assert (await phone.next()).body == "Back."
+    await phone.ask("Again")
+    assert "7000" in model.asked()[-1].history

@@ -48,6 +48,7 @@ async def test_case_40_telegram_and_the_model_are_reached_through_the_proxy(
 @pytest.mark.parametrize(
     ("no_proxy", "url", "is_direct"),
     [
+        ("192.168.*", "http://192.168.1.7", True),
         ("", "http://localhost:11434", True),
         ("", "http://[::1]:8080", True),
         ("", "https://example.org", False),
