@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--models", action="store_true", help="also the tests that download models")
-    parser.addoption("--quick", action="store_true", help="no process of Rada's, and no long wait")
+    parser.addoption("--quick", action="store_true", help="only the tests that run no whole bot")
 
 
 def pytest_ignore_collect(collection_path):
@@ -34,7 +34,8 @@ def pytest_ignore_collect(collection_path):
 
 def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
-        if config.option.quick and ("e2e" in item.path.parts or item.get_closest_marker("slow")):
+        is_slow = item.path.parent.name == "e2e" or item.get_closest_marker("slow")
+        if config.option.quick and (is_slow or {"app", "pipe"} & set(item.fixturenames)):
             return False
         return config.option.models or not item.get_closest_marker("hub")
 

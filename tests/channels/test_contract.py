@@ -1,4 +1,4 @@
-"""What the application expects of every channel. A new one needs only a `Seat` here."""
+"""What the application expects of every channel. A new one needs only a `Person` here."""
 
 import asyncio
 import os
@@ -29,7 +29,7 @@ from tests.fakes.server import until
 from tests.fakes.telegram import Refusal
 
 
-class Seat:
+class Person:
     """The person's side: `write(text)`, `press(label)`, and `screen()` for all that they see."""
 
     def __init__(self, channel, chat, write, press, screen):
@@ -55,7 +55,7 @@ async def at_telegram(request):
         aclosing(build(Home(rada.home))) as parts,
         connected(parts.home, parts.store.notes, parts.clock) as connection,
     ):
-        yield Seat(
+        yield Person(
             connection.channel,
             f"telegram:{phone.user}",
             phone.send,
@@ -79,70 +79,70 @@ async def at_terminal(request):
 
     assert not sys.stdin.isatty()
     history = request.getfixturevalue("tmp_path") / "typed"
-    yield Seat(Terminal("terminal:1", lambda: 1.0, history), "terminal:1", write, write, screen)
+    yield Person(Terminal("terminal:1", lambda: 1.0, history), "terminal:1", write, write, screen)
     os.dup2(stdin, 0)
     for descriptor in (writing, reading, stdin):
         os.close(descriptor)
 
 
 @pytest.fixture(params=[at_telegram, at_terminal])
-async def seat(request, rada, phone):
-    async with request.param(request) as seat:
-        listening = asyncio.create_task(seat.channel.listen(seat.receive))
-        yield seat
+async def person(request, rada, phone):
+    async with request.param(request) as person:
+        listening = asyncio.create_task(person.channel.listen(person.receive))
+        yield person
         listening.cancel()
         await asyncio.gather(listening, return_exceptions=True)
 
 
-async def test_messages_arrive_in_order_as_written_each_with_its_own_key(seat):
+async def test_messages_arrive_in_order_as_written_each_with_its_own_key(person):
     texts = ["Příliš *žluťoučký* 🐎 <b>", "same", "same", "/who"]
     for text in texts:
-        seat.write(text)
-    await until(lambda: len(seat.events) == 4)
-    assert [(type(e), e.chat, e.text) for e in seat.events] == [
-        (Incoming, seat.chat, t) for t in texts
+        person.write(text)
+    await until(lambda: len(person.events) == 4)
+    assert [(type(e), e.chat, e.text) for e in person.events] == [
+        (Incoming, person.chat, t) for t in texts
     ]
-    assert len({event.key for event in seat.events}) == 4
-    assert seat.channel.serves(seat.chat) and not seat.channel.serves("other:1")
-    if isinstance(seat.channel, HasGroups):
-        await seat.channel.require_privacy(seat.chat)
+    assert len({event.key for event in person.events}) == 4
+    assert person.channel.serves(person.chat) and not person.channel.serves("other:1")
+    if isinstance(person.channel, HasGroups):
+        await person.channel.require_privacy(person.chat)
 
 
-async def test_a_long_message_arrives_whole_under_its_speaker_and_resumes_after_a_part(seat):
+async def test_a_long_message_arrives_whole_under_its_speaker_and_resumes_after_a_part(person):
     message = Outgoing("Coach", " ".join(words := [f"w{number}" for number in range(2000)]))
-    parts = await seat.send(message)
-    assert await seat.send(message, skip=len(parts)) == []
-    assert seat.screen().startswith("Coach") and re.findall(r"w\d+", seat.screen()) == words
+    parts = await person.send(message)
+    assert await person.send(message, skip=len(parts)) == []
+    assert person.screen().startswith("Coach") and re.findall(r"w\d+", person.screen()) == words
     assert len(set(parts)) == len(parts) > 0
 
 
-async def test_a_button_comes_back_as_a_tap_and_an_edit_shows_the_outcome(seat):
+async def test_a_button_comes_back_as_a_tap_and_an_edit_shows_the_outcome(person):
     buttons = (Button("✅ Schválit", "yes:1"), Button("❌ Zamítnout", "no:1"))
-    *_, last = await seat.send(Outgoing("Coach", "May I?", buttons))
-    seat.press("Zamítnout")
-    (tap,) = await until(lambda: seat.events)
-    assert (type(tap), tap.chat, tap.data) == (Tap, seat.chat, "no:1")
+    *_, last = await person.send(Outgoing("Coach", "May I?", buttons))
+    person.press("Zamítnout")
+    (tap,) = await until(lambda: person.events)
+    assert (type(tap), tap.chat, tap.data) == (Tap, person.chat, "no:1")
     for _ in range(2):
-        await seat.channel.edit(seat.chat, last, Outgoing("Coach", "May I?", outcome="Denied."))
-    assert seat.screen().count("Denied.") == 1
+        await person.channel.edit(person.chat, last, Outgoing("Coach", "May I?", outcome="Denied."))
+    assert person.screen().count("Denied.") == 1
 
 
-async def test_nothing_of_the_progress_lasts(seat):
-    async with seat.channel.progress(seat.chat, "Coach", lambda: "Half a thou"):
+async def test_nothing_of_the_progress_lasts(person):
+    async with person.channel.progress(person.chat, "Coach", lambda: "Half a thou"):
         await asyncio.sleep(0.3)
-    await seat.send(Outgoing("Coach", "Whole."))
-    assert "Half" not in seat.screen() and "Whole." in seat.screen()
+    await person.send(Outgoing("Coach", "Whole."))
+    assert "Half" not in person.screen() and "Whole." in person.screen()
 
 
-async def test_a_file_is_handed_over_and_the_optional_verbs_work(seat, tmp_path):
+async def test_a_file_is_handed_over_and_the_optional_verbs_work(person, tmp_path):
     (tmp_path / "plan.txt").write_text("Monday")
-    await seat.send(Outgoing("Coach", "Here", file=str(tmp_path / "plan.txt")))
-    assert "plan.txt" in seat.screen()
-    if isinstance(seat.channel, HasMenu):
-        await seat.channel.set_menu([("coach", "Coach")])
-    if isinstance(seat.channel, Downloads):
+    await person.send(Outgoing("Coach", "Here", file=str(tmp_path / "plan.txt")))
+    assert "plan.txt" in person.screen()
+    if isinstance(person.channel, HasMenu):
+        await person.channel.set_menu([("coach", "Coach")])
+    if isinstance(person.channel, Downloads):
         with pytest.raises(Rejected):
-            await seat.channel.download(Attachment("document", "unknown"))
-    if isinstance(seat.channel, HasTopics):
-        topic = await seat.channel.open_topic(seat.chat, "Coach")
-        assert topic != place_of(topic) == seat.chat and seat.channel.serves(topic)
+            await person.channel.download(Attachment("document", "unknown"))
+    if isinstance(person.channel, HasTopics):
+        topic = await person.channel.open_topic(person.chat, "Coach")
+        assert topic != place_of(topic) == person.chat and person.channel.serves(topic)

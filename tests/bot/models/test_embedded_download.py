@@ -7,6 +7,8 @@ from aiohttp import web
 
 from tests.fakes.server import LoopbackServer
 
+pytestmark = pytest.mark.slow
+
 CONTENT = b"GGUF, but no model"
 
 

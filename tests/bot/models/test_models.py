@@ -20,6 +20,8 @@ from bot.models.base import (
 from bot.models.pool import ModelPool, weakness
 from tests.fakes.model import Fail, Raw, Say, data, say
 
+pytestmark = pytest.mark.slow
+
 HELLO = Request("Be brief.", (UserMessage("Hello"),))
 
 

@@ -13,6 +13,8 @@ from bot.support.proxies import BadProxy, proxy_for
 from tests.fakes.model import call
 from tests.fakes.web import FakeSite
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def no_proxies(monkeypatch, rada):
