@@ -15,14 +15,14 @@ from benchmarks.speed import p95, print_table
 from bot.app.features import build
 from bot.features.check.lint import check_files
 from bot.home.home import Home
-from state import git
+from state import history
 
 _CONVERSATIONS, _TURNS = 6, 25
 
 
 def in_process(home: Path, questions: list[str]) -> dict[str, str]:
     parts = build(Home(home))
-    git.commit(home, git.Change("Generated"))
+    history.commit(home, history.Change("Generated"))
     began = time.perf_counter()
     parts.recall.catch_up(patience=3600, every_log=True)
     built, persona, times = time.perf_counter() - began, parts.personas.get("coach"), []

@@ -49,7 +49,7 @@ class Ledger:
 
     def latest(self, key: str) -> Outward | None:
         sql = "SELECT id, turn, at, is_approved, state, url FROM ledger WHERE key = ?"
-        row = self._db.run(f"{sql} ORDER BY id DESC LIMIT 1", key).fetchone()
+        row = self._db.run(f"{sql} ORDER BY id DESC LIMIT 1", key).first()
         return Outward(*row) if row else None
 
     def reserve(self, key: str, turn: int, now: datetime, is_approved: bool) -> None:

@@ -1,7 +1,6 @@
 """What buttons stand for. A button carries only the key to its row, in the table `offers`."""
 
 import secrets
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -29,14 +28,16 @@ class ButtonRows:
 
     def get(self, name: str) -> ButtonRow | None:
         sql = "SELECT id, chat, kind, payload FROM offers WHERE id = ?"
-        row = self._db.run(sql, name).fetchone()
+        row = self._db.run(sql, name).first()
         return ButtonRow(*row) if row else None
 
     def remove(self, name: str) -> None:
         self._db.run("DELETE FROM offers WHERE id = ?", name)
 
-    def remove_all_but(self, kinds: Sequence[str]) -> None:
-        self._db.run(f"DELETE FROM offers WHERE kind NOT IN ({','.join('?' * len(kinds))})", *kinds)
+    def all(self) -> list[ButtonRow]:
+        return [
+            ButtonRow(*row) for row in self._db.run("SELECT id, chat, kind, payload FROM offers")
+        ]
 
     def prune(self, now: datetime) -> None:
         self._db.run("DELETE FROM offers WHERE at < ?", (now - _LIFETIME).timestamp())

@@ -66,6 +66,18 @@ class Conversations:
             self._db.insert("unlogged", conversation=name, text=logs.title(name, persona))
         return self.get(name)
 
+    def adopt(self, name: str, chat: str, persona: str, shared: bool, last_at: float) -> None:
+        """For one that only its log still knows of."""
+        known = {"chat": chat, "persona": persona, "shared": shared, "last_at": last_at}
+        size = self._logs.path(name).stat().st_size
+        self._db.insert("conversations", id=name, background=False, log_size=size, **known)
+
+    def find(self, conversation: str) -> Conversation | None:
+        return next(iter(self._where("id = ?", conversation)), None)
+
+    def unclosed(self) -> list[Conversation]:
+        return self._where("status != 'closed' AND NOT background")
+
     def get(self, conversation: str) -> Conversation:
         return self._where("id = ?", conversation)[0]
 
@@ -91,6 +103,9 @@ class Conversations:
         sql = "UPDATE conversations SET status = ? WHERE id = ? AND status = 'open'"
         self._db.run(sql, status, conversation.id)
 
+    def reopen(self, conversation: str) -> None:
+        self._db.run("UPDATE conversations SET status = 'open' WHERE id = ?", conversation)
+
     def end_idle(self, now: datetime, gap: timedelta) -> None:
         idle = self._where(
             f"status = 'open' AND last_at < ? AND {_NO_TURN_RUNS}",
@@ -113,7 +128,7 @@ class Conversations:
 
     def snapshot(self, conversation: str) -> str:
         sql = "SELECT payload FROM snapshots WHERE conversation = ?"
-        row = self._db.run(sql, conversation).fetchone()
+        row = self._db.run(sql, conversation).first()
         return str(row["payload"]) if row else ""
 
     def set_snapshot(self, conversation: str, payload: str) -> None:
@@ -130,9 +145,11 @@ class Conversations:
         sql = "UPDATE conversations SET first_step = ?, summary = ? WHERE id = ?"
         self._db.run(sql, first_step, summary, conversation)
 
+    def touch(self, conversation: str, at: float) -> None:
+        self._db.run("UPDATE conversations SET last_at = ? WHERE id = ?", at, conversation)
+
     def add_step(self, conversation: str, payload: str, now: datetime, said: str = "") -> int:
-        sql = "UPDATE conversations SET last_at = ? WHERE id = ?"
-        self._db.run(sql, now.timestamp(), conversation)
+        self.touch(conversation, now.timestamp())
         return self._db.insert("steps", conversation=conversation, payload=payload, said=said)
 
     def rewrite_step(self, step: int, payload: str) -> None:
@@ -154,9 +171,7 @@ class Conversations:
             if not text:
                 return
             sql = "SELECT log_size FROM conversations WHERE id = ?"
-            size = self._logs.append(
-                conversation, text, self._db.run(sql, conversation).fetchone()[0]
-            )
+            size = self._logs.append(conversation, text, self._db.run(sql, conversation)[0][0])
             self._db.run("UPDATE conversations SET log_size = ? WHERE id = ?", size, conversation)
             self._db.run("DELETE FROM unlogged WHERE conversation = ?", conversation)
 

@@ -6,7 +6,7 @@ in one or slip its writes into another's.
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -15,51 +15,83 @@ from state.schema import MIGRATIONS
 
 # In KiB, for each connection. The system caches the file as well, and can take that memory back.
 CACHE = "cache_size=-512"
+# In ms. Rada's own commands hold the lock for less. A longer wait must not stop the loop.
+_BRIEF_WAIT = 60
+_PASSING = ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "READONLY", "PROTOCOL", "NOMEM")
 
 
 class DatabaseError(Exception):
     pass
 
 
+class Unavailable(DatabaseError):
+    """Nothing is wrong with what was asked, so it can be asked again later."""
+
+
+class Held(Unavailable):
+    """Another process has the write lock."""
+
+
+class Damaged(Unavailable):
+    pass
+
+
+class Rows(list[sqlite3.Row]):
+    """Read whole, so that damage shows at the statement and not at some later row."""
+
+    rowcount = lastrowid = 0
+
+    def first(self) -> sqlite3.Row | None:
+        return self[0] if self else None
+
+
 class Database:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
+        self.is_damaged = False
         self._after_commit: list[Callable[[], None]] = []
+        self._is_impatient = self.is_held = False
+        self._inode = 0
 
     @cached_property
     def _connection(self) -> sqlite3.Connection:
-        path = self._path
+        path, lock = self.path, self.path.with_suffix(".lock")
         for private in (path.parent, path.parent.with_name("state")):
             private.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            connection = sqlite3.connect(path, isolation_level=None, timeout=30)
-            connection.row_factory = sqlite3.Row
-            with locked(path.with_suffix(".lock")):
-                for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", CACHE):
-                    connection.execute(f"PRAGMA {pragma}")
-                _migrate(connection, path)
-        except sqlite3.DatabaseError as error:
-            raise DatabaseError(
-                f"{path}: cannot be opened ({error}). Check the disk, or move the file away: "
-                "it holds queues and open conversations, and your Markdown does not depend on it."
-            ) from error
+        # Outside run/ too, which may go as a whole. A clone does not get this one.
+        traces = [lock, path.parent.with_name(".git") / "rada-has-run-here"]
+        with locked(lock):
+            found = [trace for trace in traces if trace.exists() and trace.stat().st_size]
+            connection = connect(path, was_lost=bool(found))
+            for trace in {*traces} - {*found}:
+                with suppress(OSError):
+                    trace.write_text("There has been a database in this home.\n")
+        self._inode = path.stat().st_ino
         return connection
 
-    def run(self, sql: str, *values: object) -> sqlite3.Cursor:
-        return self._connection.execute(sql, values)
+    def run(self, sql: str, *values: object) -> Rows:
+        """Raises Unavailable."""
+        try:
+            cursor = self._connection.execute(sql, values)
+            rows = Rows(cursor)
+        except sqlite3.DatabaseError as error:
+            raise self._classified(error) from error
+        rows.rowcount, rows.lastrowid = cursor.rowcount, cursor.lastrowid or 0
+        return rows
 
     def insert(self, table: str, **columns: object) -> int:
         marks = ", ".join("?" * len(columns))
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})"
-        return self.run(sql, *columns.values()).lastrowid or 0
+        return self.run(sql, *columns.values()).lastrowid
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """On disk when the outermost block ends. An inner block joins the outer one."""
-        if self._connection.in_transaction:
+        if self._is_in_transaction:
             yield
             return
         self.run("BEGIN IMMEDIATE")
+        self._set_held(False)
         try:
             yield
             self.run("COMMIT")
@@ -72,10 +104,41 @@ class Database:
             callback()
 
     def after_commit(self, callback: Callable[[], None]) -> None:
-        if self._connection.in_transaction:
+        if self._is_in_transaction:
             self._after_commit.append(callback)
         else:
             callback()
+
+    def require_writable(self) -> None:
+        """Raises Unavailable."""
+        with self.transaction():
+            pass
+
+    def stop_waiting(self) -> None:
+        """From now on a lock that lasts raises Held, for callers that can wait without blocking."""
+        self._is_impatient = True
+        self.run(f"PRAGMA busy_timeout={_BRIEF_WAIT}")
+
+    def check(self) -> None:
+        """Reads all of it. Raises Damaged."""
+        if (verdict := self.run("PRAGMA integrity_check(1)")[0][0]) != "ok":
+            raise self._damaged(verdict.splitlines()[-1])
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether another file has taken the place of the one that is open."""
+        with suppress(FileNotFoundError):
+            return self._inode not in (0, self.path.stat().st_ino)
+        return False
+
+    @property
+    def has_moved(self) -> bool:
+        return self.is_replaced or not self.path.exists()
+
+    @property
+    def was_lost(self) -> bool:
+        """Whether it was begun anew in the place of one that was deleted or emptied."""
+        return bool(self.run("SELECT 1 FROM notes WHERE key = 'lost' AND value = 'deleted'"))
 
     def copy_to(self, path: Path) -> None:
         self.run("VACUUM INTO ?", str(path))
@@ -86,13 +149,69 @@ class Database:
         self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
-        if "_connection" in vars(self):
-            self._connection.close()
+        """The next statement opens it again."""
+        if connection := vars(self).pop("_connection", None):
+            connection.close()
+        self.is_damaged = self._is_impatient = self.is_held = False
+        self._inode = 0
+
+    @property
+    def _is_in_transaction(self) -> bool:
+        return "_connection" in vars(self) and self._connection.in_transaction
+
+    def _set_held(self, is_held: bool) -> None:
+        if self._is_impatient and is_held != self.is_held:
+            self.is_held = is_held
+            self._connection.execute(f"PRAGMA busy_timeout={0 if is_held else _BRIEF_WAIT}")
+
+    def _classified(self, error: sqlite3.DatabaseError) -> Exception:
+        if is_damage(error):
+            return self._damaged(str(error))
+        if code_of(error) in ("BUSY", "LOCKED"):
+            self._set_held(True)
+            return Held(f"{self.path}: another program holds it. End that, or try again.")
+        if code_of(error) in _PASSING:
+            return Unavailable(f"{self.path}: cannot be written ({error}). Check the disk.")
+        return error
+
+    def _damaged(self, how: str) -> Damaged:
+        self.is_damaged = True
+        return Damaged(
+            f"{self.path}: is damaged ({how}). Start `rada serve` or `rada chat`, which sets it "
+            "aside, rescues what can be read, and rebuilds the rest from your Markdown."
+        )
 
 
-def _migrate(connection: sqlite3.Connection, path: Path) -> None:
-    version = connection.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(MIGRATIONS):
-        raise DatabaseError(f"{path}: was written by a newer Rada. Upgrade Rada to open it.")
-    for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
-        connection.executescript(f"BEGIN; {script}; PRAGMA user_version={number}; COMMIT")
+def connect(path: Path, was_lost: bool = False) -> sqlite3.Connection:
+    """Migrated. With `was_lost`, one that is empty is marked as having had a forerunner."""
+    connection = sqlite3.connect(path, isolation_level=None, timeout=30)
+    try:
+        connection.row_factory = sqlite3.Row
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", CACHE):
+            connection.execute(f"PRAGMA {pragma}")
+        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise DatabaseError(f"{path}: was written by a newer Rada. Upgrade Rada to open it.")
+        for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
+            mark = (
+                "INSERT INTO notes VALUES ('lost', 'deleted')" if was_lost and number == 1 else ""
+            )
+            connection.executescript(
+                f"BEGIN; {script}; {mark}; PRAGMA user_version={number}; COMMIT"
+            )
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def code_of(error: sqlite3.Error) -> str:
+    return f"{getattr(error, 'sqlite_errorname', '')}_".split("_")[1]
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    is_short = getattr(error, "sqlite_errorname", "") == "SQLITE_IOERR_SHORT_READ"
+    words = ("no such table", "Could not decode", "unsupported file format", "malformed")
+    return (
+        is_short or code_of(error) in ("CORRUPT", "NOTADB") or any(w in str(error) for w in words)
+    )

@@ -1,7 +1,8 @@
 """Rewrites the words that the database holds, for `rada forget`."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from state.db import Database
 
@@ -46,5 +47,18 @@ def rewrite_all(db: Database, edit: Callable[[str], str], conversation: str) -> 
 
 
 def rewrite_column(db: Database, table: str, column: str, edit: Callable[[str], str]) -> None:
-    for row, old in db.run(f"SELECT rowid, {column} FROM {table} WHERE {column} != ''").fetchall():
-        db.run(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", edit(old), row)
+    for row, old in db.run(f"SELECT rowid, {column} FROM {table} WHERE {column} != ''"):
+        if (new := edit(old)) != old:
+            db.run(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE rowid = ?", new, row)
+
+
+def texts_in(value: object) -> Iterator[str]:
+    """Every text in a payload, and in the payloads that it holds."""
+    if isinstance(value, str) and value.startswith("{"):
+        with suppress(ValueError):
+            value = json.loads(value)
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)
+    elif isinstance(value, str):
+        yield value

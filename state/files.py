@@ -1,11 +1,9 @@
 """Writing files so that a crash or a second process cannot tear them."""
 
-import errno
 import fcntl
 import itertools
 import os
 import secrets
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,16 +44,6 @@ def numbered(stem: str, suffix: str = "") -> Iterator[str]:
     """The name, then `stem-2` and so on without end, for finding one that is free."""
     yield stem + suffix
     yield from (f"{stem}-{number}{suffix}" for number in itertools.count(2))
-
-
-def is_disk_trouble(error: Exception) -> bool:
-    """Full or busy, so that the same write may work later."""
-    is_full = isinstance(error, OSError) and error.errno in (
-        errno.ENOSPC,
-        errno.EDQUOT,
-        errno.EFBIG,
-    )
-    return is_full or isinstance(error, sqlite3.OperationalError)
 
 
 def sync_folder(folder: Path) -> None:

@@ -1,138 +1,81 @@
-"""The home's history. Changes are queued with their transaction, and committed later.
+"""Running git in the home, which is the person's repository as much as Rada's."""
 
-Rada runs without git too; `rada doctor` then says what is missing.
-"""
-
-import logging
 import os
 import re
-import shutil
 import subprocess
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
-from state.db import Database
-from state.files import locked
-
-log = logging.getLogger(__name__)
-
 CONFLICTS = "conflicts"
-_IGNORED = (".env", "rada.local.yaml", "run/", ".rada-*.tmp", "workspaces/*/artifacts/results/")
-_TRACKED = ("rada.yaml", ".gitignore", "workspaces", "skills", "state", "relay", CONFLICTS)
 _REDIRECTING = re.compile("GIT_(?!SSH|ASKPASS|SSL|TERMINAL)")
 _PATIENCE = 600
+# What git keeps while a command waits for the person, and the command that ends it.
+_UNFINISHED = {
+    "rebase-merge": "git rebase --continue",
+    "rebase-apply/applying": "git am --continue",
+    "rebase-apply": "git rebase --continue",
+    "MERGE_HEAD": "git merge --continue",
+    "CHERRY_PICK_HEAD": "git cherry-pick --continue",
+    "REVERT_HEAD": "git revert --continue",
+    "sequencer": "git status",
+    "BISECT_LOG": "git bisect reset",
+}
 
 
 class GitError(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Change:
-    """With no path: whatever has changed in the home."""
+class Unfinished(GitError):
+    """The person is in the middle of something, which a commit or a push would disturb."""
 
-    message: str
-    path: str = ""
-    before: str = ""
-    after: str = ""
-
-
-class Commits:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
-    def add(self, change: Change) -> None:
-        self._db.insert("commits", **vars(change))
-
-    def later(self, message: str) -> None:
-        """Queues a commit of whatever has changed in the home."""
-        self.add(Change(message))
-
-    def oldest(self) -> tuple[int, Change] | None:
-        row = self._db.run("SELECT * FROM commits ORDER BY id LIMIT 1").fetchone()
-        return (row[0], Change(*row[1:])) if row else None
-
-    def finish(self, number: int) -> None:
-        self._db.run("DELETE FROM commits WHERE id = ?", number)
-
-    def clear(self) -> None:
-        self._db.run("DELETE FROM commits")
-
-    def waiting_paths(self) -> list[str]:
-        return [
-            row[0] for row in self._db.run("SELECT DISTINCT path FROM commits WHERE path != ''")
-        ]
+    def __init__(self, command: str) -> None:
+        super().__init__(
+            f"Git has unfinished work in the home, so Rada does not commit or sync. "
+            f"End it there with `{command}`."
+        )
+        self.command = command
 
 
-def commit(home: Path, change: Change, besides: list[str] | None = None) -> None:
-    """Safe to repeat. A failure is logged: the files are whole, and a later commit takes them."""
-    if shutil.which("git") is None:
-        return
-    try:
-        with locked(home / "run" / "git.lock"):
-            if not change.path:
-                commit_all(home, change.message, besides or [])
-                return
-            prepare(home)
-            if run(home, "show", f"HEAD:{change.path}", check=False) != change.after:
-                if change.before:
-                    _stage(home, change.path, change.before)
-                    _commit(home, f"Edit {change.path} by hand")
-                _stage(home, change.path, change.after)
-                _commit(home, change.message)
-    except (GitError, OSError) as error:
-        log.warning("git could not record a change in %s: %s", home, error)
+def folder_of(home: Path) -> Path:
+    if (home / ".git").is_file():  # A worktree, or a submodule of the person's notes.
+        return Path(run(home, "rev-parse", "--absolute-git-dir").strip())
+    return home / ".git"
 
 
-def commit_all(home: Path, message: str, besides: list[str]) -> None:
-    """The caller holds the lock."""
-    prepare(home)
-    known = {path.partition("/")[0] for path in run(home, "ls-files", "-z").split("\0")}
-    tracked = [name for name in {*known, *os.listdir(home)} if name.lower() in _TRACKED]  # noqa: PTH208
-    # Git would obey the settings of a repository inside this one, and a persona can write one.
-    # It lists such a folder with a final slash.
-    untracked = run(home, "ls-files", "-z", "--others", "--exclude-standard")
-    nested = [path for path in untracked.split("\0") if path.endswith("/")]
-    waiting = [f":(exclude,literal){path}" for path in (*nested, *besides)]
-    run(home, "add", "--all", "--", *tracked, *waiting)
-    _commit(home, message)
-
-
-def commits_touching(home: Path, paths: list[str]) -> int:
-    if not paths or shutil.which("git") is None or not (home / ".git").exists():
-        return 0
-    literal = [f":(literal){path}" for path in paths]
-    return len(run(home, "rev-list", "--all", "--", *literal, check=False).split())
-
-
-def prepare(home: Path) -> None:
+def require_finished(home: Path) -> None:
+    """Raises Unfinished."""
     if not (home / ".git").exists():
-        run(home, "init", "--quiet", "--initial-branch=main")
-    # Left by a power cut, it would refuse every commit from then on.
-    for lock in (home / ".git/index.lock", home / ".git/HEAD.lock"):
-        if lock.exists() and time.time() - lock.stat().st_mtime > 3600:
-            lock.unlink()
-    path = home / ".gitignore"
-    text = path.read_text(errors="replace") if path.exists() else ""
-    if missing := [name for name in _IGNORED if name not in text.split()]:
-        with path.open("a") as file:
-            file.write(("\n" if text else "") + "\n".join(missing) + "\n")
+        return
+    folder = folder_of(home)
+    for mark, command in _UNFINISHED.items():
+        if (folder / mark).exists():
+            raise Unfinished(command)
+    if not run(home, "branch", "--show-current").strip():
+        raise Unfinished("git switch main")
+    if run(home, "ls-files", "--unmerged"):  # As after a `git stash pop` that conflicts.
+        raise Unfinished("git add")
 
 
-def _stage(home: Path, path: str, text: str) -> None:
-    """The text as it was then: the file may have changed again since."""
-    blob = run(home, "hash-object", "-w", "--stdin", typed=text).strip()
-    run(home, "update-index", "--add", "--cacheinfo", "100644", blob, path)
+def links_out(home: Path) -> list[Path]:
+    """Memory that git cannot see, since it keeps a link and not what that leads to."""
+    tops = [home / "state", home / "workspaces", home / "skills"]
+    inner = [] if tops[0].is_symlink() else [*home.glob("state/*"), *home.glob("state/pages/*")]
+    links = filter(Path.is_symlink, (*tops, *inner))
+    return [link for link in links if not link.resolve().is_relative_to(home.resolve())]
 
 
-def _commit(home: Path, message: str) -> None:
-    if run(home, "diff", "--cached", "--name-only"):
-        run(home, "commit", "--quiet", "--no-verify", "--message", message)
+def explain_link(link: Path) -> str:
+    return (
+        f"is a link to {link.resolve()}, so it has no history, and sync is off. "
+        "Move it back into the home, and put a link to it in the other place."
+    )
 
 
-def run(home: Path, *arguments: str, typed: str = "", check: bool = True) -> str:
-    output = run_raw(home, *arguments, typed=typed.encode(errors="replace"), check=check)
+def run(
+    home: Path, *arguments: str, typed: str = "", check: bool = True, index: Path | None = None
+) -> str:
+    data = typed.encode(errors="surrogateescape")
+    output = run_raw(home, *arguments, typed=data, check=check, index=index)
     return output.decode(errors="surrogateescape")
 
 
@@ -145,6 +88,7 @@ def run_raw(
         "user.email=rada@localhost",
         "commit.gpgsign=false",
         "core.autocrlf=false",
+        "commit.cleanup=whitespace",
     )
     # GIT_DIR and its like would point the command at another repository.
     env = {name: value for name, value in os.environ.items() if not _REDIRECTING.match(name)}

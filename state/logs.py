@@ -69,6 +69,13 @@ class Logs:
     def all(self) -> list[Path]:
         return sorted(self._folder.glob("*/*.md"))
 
+    def since(self, moment: datetime) -> list[Path]:
+        """Those begun since then, oldest first."""
+        first = f"{moment:%Y-%m-%dT%H-%M-%S}"
+        months = (month for month in self._folder.glob("*") if month.name >= first[:7])
+        found = (path for month in months for path in month.glob("*.md"))
+        return sorted(p for p in found if p.stem >= first and re.fullmatch(ID_PATTERN, p.stem))
+
     def persona_of(self, conversation: str) -> str:
         return persona_in(self.text(conversation))
 
@@ -84,6 +91,13 @@ class Logs:
 
 def persona_in(log: str) -> str:
     return log.lstrip().partition("\n")[0].partition(" · ")[2].strip()
+
+
+def renamed(log: str, persona: str) -> str:
+    """As if another persona had had the conversation."""
+    old = re.escape(persona_in(log))
+    own = re.compile(rf"(?m)^(# {ID_PATTERN} · |## [\d:]+ · ){old}[^\S\n]*$")
+    return own.sub(lambda heading: heading[1] + persona, log)
 
 
 def entries(log: str) -> list[tuple[str, str]]:

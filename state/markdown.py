@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from state import files
 from state.db import Database
-from state.git import Change, Commits
+from state.history import Change, Commits
 from state.notes import Note, Notes
 
 

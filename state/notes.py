@@ -36,7 +36,7 @@ class Notes:
         return changed
 
     def _text(self, name: str) -> str:
-        row = self._db.run("SELECT value FROM notes WHERE key = ?", name).fetchone()
+        row = self._db.run("SELECT value FROM notes WHERE key = ?", name).first()
         return str(row["value"]) if row else ""
 
 

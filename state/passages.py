@@ -27,15 +27,16 @@ class Passage:
 
 
 def folders(home: Path) -> Iterator[str]:
-    """Relative to the home. Logs come last, the newest month first."""
-    yield from ("state", "state/pages", "state/stream")
+    """Relative to the home. What changes most often comes first."""
+    months = sorted(_subfolders(home / "state" / "conversations"), reverse=True)
+    logs = [f"state/conversations/{month}" for month in months]
+    yield from ("state", "state/pages", "state/stream", *logs[:1])
     for persona in _subfolders(home / "workspaces"):
         yield f"workspaces/{persona}"
         for top in (home / "workspaces" / persona / name for name in ("memory", "knowledge")):
             if not top.is_symlink():
                 yield from (os.path.relpath(folder, home) for folder, _, _ in os.walk(top))
-    months = sorted(_subfolders(home / "state" / "conversations"), reverse=True)
-    yield from (f"state/conversations/{month}" for month in months)
+    yield from logs[1:]
 
 
 def is_searched(folder: str, entry: os.DirEntry[str]) -> bool:

@@ -57,8 +57,21 @@ class Inbox:
             " WHERE lane = ? AND status = 'waiting' AND id > ? ORDER BY id LIMIT 1",
             lane,
             after,
-        ).fetchone()
+        ).first()
         return InboxItem(*row) if row else None
+
+    def waiting(self, lane: str) -> tuple[int, int]:
+        """How many wait, and the ID of the newest."""
+        sql = "SELECT COUNT(*), MAX(id) FROM inbox WHERE lane = ? AND status = 'waiting'"
+        count, newest = self._db.run(sql, lane)[0]
+        return count, newest or 0
+
+    def is_unanswered(self, conversation: str) -> bool:
+        sql = (
+            "SELECT 1 FROM inbox JOIN turns ON turns.id = turn"
+            " WHERE status = 'deferred' AND conversation = ?"
+        )
+        return bool(self._db.run(sql, conversation))
 
     def begin(self, item: InboxItem, turn: int) -> None:
         self._db.run("UPDATE inbox SET turn = ? WHERE id = ?", turn, item.id)
@@ -76,7 +89,7 @@ class Inbox:
             "SELECT 1 FROM inbox WHERE lane = ?1 AND status = 'deferred' UNION ALL"
             " SELECT 1 FROM inbox WHERE lane = ?1 AND status = 'waiting' AND turn"
         )
-        return self._db.run(sql, lane).fetchone() is not None
+        return self._db.run(sql, lane).first() is not None
 
     def supersede(self, conversation: str) -> None:
         """Finishes its deferred turns: a newer turn reads their messages, and answers all."""
@@ -132,7 +145,7 @@ class Outbox:
     def last_sent(self, chat: str) -> tuple[str, str]:
         """The persona and the tag of the newest message that has arrived."""
         sql = "SELECT persona, tag FROM sent NOT INDEXED WHERE chat = ? ORDER BY rowid DESC LIMIT 1"
-        row = self._db.run(sql, chat).fetchone()
+        row = self._db.run(sql, chat).first()
         return (row["persona"] or "", row["tag"] or "") if row else ("", "")
 
     def chats(self, status: str = "waiting") -> list[str]:
@@ -144,7 +157,7 @@ class Outbox:
             "SELECT id, chat, payload, persona, tag, is_edit, parts_sent, thread FROM outbox"
             " WHERE chat = ? AND status = 'waiting' ORDER BY id LIMIT 1",
             chat,
-        ).fetchone()
+        ).first()
         return OutboxItem(*row) if row else None
 
     def part_sent(self, item: OutboxItem, chat: str, message: str) -> None:
@@ -166,5 +179,5 @@ class Outbox:
 
     def speaker_of(self, chat: str, message: str) -> str | None:
         sql = "SELECT persona FROM sent WHERE chat = ? AND message = ?"
-        row = self._db.run(sql, chat, message).fetchone()
+        row = self._db.run(sql, chat, message).first()
         return row["persona"] if row else None

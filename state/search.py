@@ -8,12 +8,12 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from state import files, passages
-from state.db import CACHE
+from state.db import CACHE, is_damage
 from state.stems import terms
 
 log = logging.getLogger(__name__)
@@ -38,6 +38,9 @@ OWNERS = 1 << 16
 _LOGS = "state/conversations/"
 _NEWEST_LOGS = 500
 _QUERY_TERMS = 40
+_LARGE_FOLDER = 500
+# In bytes: what takes a few hundredths of a second to index, and what any file costs.
+_SMALL_FILE, _PER_FILE = 30_000, 500
 
 
 @dataclass(frozen=True)
@@ -49,54 +52,101 @@ class Hit:
     is_firsthand: bool
 
 
+class Effort:
+    """How long a sync may take, and how many bytes it may index."""
+
+    def __init__(self, seconds: float = math.inf, size: float = math.inf) -> None:
+        self._deadline, self._left = time.monotonic() + seconds, size
+
+    @property
+    def is_over(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    def allows(self, *stamps: str) -> bool:
+        """Takes a file of the largest of those versions from what is left, if it fits."""
+        size = _PER_FILE + max(int(stamp.split(":")[1]) if stamp else 0 for stamp in stamps)
+        if fits := size <= self._left and not self.is_over:
+            self._left -= size
+        return fits
+
+
 class SearchIndex:
     """Safe to use from several threads and processes."""
 
     def __init__(self, home: Path, read: Callable[[Path], str]) -> None:
         self._home, self._read = home, read
-        self._path = home / "run" / "search.db"
+        self.path = home / "run" / "search.db"
         self._local = threading.local()
-        self._syncing = threading.Lock()
         self._too_common: dict[int, set[str]] = defaultdict(set)
 
     @property
     def db(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "db"):
-            with files.locked(self._path.with_suffix(".lock")):
-                self._local.db = self._open()
-        connection: sqlite3.Connection = self._local.db
-        return connection
+        """Follows the file if that is deleted, or built anew."""
+        db: sqlite3.Connection | None = getattr(self._local, "db", None)
+        if db is None or (not db.in_transaction and self._local.inode != _inode(self.path)):
+            with files.locked(self.path.with_suffix(".lock")):
+                self._local.db = db = self._open()
+                self._local.inode = _inode(self.path)
+        return db
 
-    def sync(self, every_log: bool = False, patience: float = 3600, is_hasty: bool = False) -> bool:
-        """Follows the files, and says whether it got through them in `patience` seconds.
+    def damage(self) -> str:
+        """What is wrong with the file, or "". Reads all of it."""
+        try:
+            with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True)) as db:
+                verdict = str(db.execute("PRAGMA quick_check(1)").fetchone()[0])
+        except sqlite3.DatabaseError as error:
+            return str(error) if is_damage(error) else ""
+        return "" if verdict == "ok" else verdict.splitlines()[-1]
+
+    def discard(self) -> None:
+        with files.locked(self.path.with_suffix(".lock")):
+            for part in self.path.parent.glob("search.db*"):
+                part.unlink(missing_ok=True)
+        self._too_common.clear()
+
+    def sync(self, effort: Effort, every_log: bool = False, is_hasty: bool = False) -> bool:
+        """Follows the files, and says whether it got through them within the effort.
 
         An old month of logs is looked into only if its folder has changed, or with `every_log`.
-        In haste that goes for the newest month too, and the others are taken as they were.
+        In haste that goes for every large folder, and old months are taken as they were.
         """
-        deadline = time.monotonic() + patience
-        if not self._syncing.acquire(timeout=patience / 10):
+        if not (lock := files.try_lock(self.path.with_name("search-sync.lock"))):
             return False
-        try:
+        with lock:
             known = dict(self.db.execute("SELECT path, stamp FROM folders"))
-            present, logs_seen = list(passages.folders(self._home)), 0
-            newest = next((folder for folder in present if folder.startswith(_LOGS)), "")
-            for folder in (*known.keys() - set(present), *present):
-                is_logs = folder.startswith(_LOGS)
-                if is_hasty and is_logs and folder != newest and folder in known:
+            present, logs_seen, is_whole = set(), 0, True
+            for folder in passages.folders(self._home):
+                is_logs, is_newest = folder.startswith(_LOGS), _LOGS not in present
+                present |= {folder, _LOGS} if is_logs else {folder}
+                if is_hasty and is_logs and not is_newest and folder in known:
                     continue
                 stamp = files.stamp(f"{self._home}/{folder}")
                 is_old = is_logs and (is_hasty or logs_seen > _NEWEST_LOGS) and not every_log
                 if is_old and stamp == known.get(folder):
                     continue
-                if time.monotonic() > deadline:
+                if effort.is_over:
                     return False
-                found = self._sync_folder(folder, folder in present)
-                logs_seen += found if is_logs else 0
-                if stamp != known.get(folder):
+                entries = _entries(f"{self._home}/{folder}")
+                logs_seen += len(entries) if is_logs else 0
+                if is_hasty and len(entries) > _LARGE_FOLDER:
+                    is_whole &= stamp == known.get(folder)
+                elif not self._sync_folder(folder, entries, effort):
+                    is_whole = False
+                elif stamp != known.get(folder):
                     self.db.execute("REPLACE INTO folders VALUES (?, ?)", (folder, stamp))
-            return True
-        finally:
-            self._syncing.release()
+            indexed = (
+                {name for (name,) in self.db.execute("SELECT DISTINCT folder FROM files")}
+                if every_log
+                else set()
+            )
+            for gone in (known.keys() | indexed) - present:
+                if not self._sync_folder(gone, [], effort):
+                    return False
+                self.db.execute("DELETE FROM folders WHERE path = ?", (gone,))
+            return is_whole
+
+    def count(self) -> int:
+        return int(self.db.execute("SELECT COUNT(*) FROM files").fetchone()[0])
 
     def by_words(self, query: str, owners: Collection[str], limit: int, effort: int) -> list[int]:
         """The best first. Takes the rarest words that occur in `effort` passages in all."""
@@ -135,15 +185,15 @@ class SearchIndex:
                 folder, _, name = row[1].rpartition("/")
                 sql = "SELECT stamp FROM files WHERE folder = ? AND name = ?"
                 stamp = files.stamp(f"{self._home}/{row[1]}")
-                if self.db.execute(sql, (folder, name)).fetchone() != (stamp,):
-                    with self.transaction():
-                        self._index_file(folder, name, stamp)
-                found += self.db.execute("SELECT * FROM passages WHERE id = ?", (key,))
+                is_fresh = self.db.execute(sql, (folder, name)).fetchone() == (stamp,)
+                if is_fresh or self._refresh(folder, name, stamp):
+                    found += self.db.execute("SELECT * FROM passages WHERE id = ?", (key,))
         return [Hit(*row) for row in found]
 
     def scrub(self) -> None:
         """Leaves no trace on disk of what the files no longer say."""
-        self.sync(every_log=True)
+        while not self.sync(Effort(), every_log=True):
+            time.sleep(0.1)
         self._too_common.clear()
         self.db.executescript(
             "INSERT INTO words (words) VALUES ('optimize'); VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
@@ -163,20 +213,29 @@ class SearchIndex:
         )
         return [key for (key,) in self.db.execute(sql, (match, limit))] if match else []
 
-    def _sync_folder(self, folder: str, is_present: bool) -> int:
-        try:
-            entries = list(os.scandir(f"{self._home}/{folder}")) if is_present else []
-        except OSError:
-            entries = []
+    def _refresh(self, folder: str, name: str, stamp: str) -> bool:
+        """False if that cannot be done at once."""
+        is_small = Effort(size=_SMALL_FILE).allows(stamp)
+        if not is_small or not (lock := files.try_lock(self.path.with_name("search-sync.lock"))):
+            return False
+        with lock, self.transaction():
+            self._index_file(folder, name, stamp)
+        return True
+
+    def _sync_folder(self, folder: str, entries: list[os.DirEntry[str]], effort: Effort) -> bool:
         now = {e.name: files.stamp(e.path) for e in entries if passages.is_searched(folder, e)}
         known = dict(self.db.execute("SELECT name, stamp FROM files WHERE folder = ?", (folder,)))
-        if now != known:
-            for name in sorted(now.keys() | known.keys()):
-                # A name that is not valid text cannot be stored.
-                if now.get(name) != known.get(name) and name.isprintable():
-                    with self.transaction():
-                        self._index_file(folder, name, now.get(name, ""))
-        return len(now)
+        # A name that is not valid text cannot be stored.
+        changed = [
+            n for n in now.keys() | known.keys() if now.get(n) != known.get(n) and n.isprintable()
+        ]
+        for name in sorted(changed):
+            # What was there has to be taken out word by word too.
+            if not effort.allows(now.get(name, ""), known.get(name, "")):
+                return False
+            with self.transaction():
+                self._index_file(folder, name, now.get(name, ""))
+        return True
 
     def _index_file(self, folder: str, name: str, stamp: str) -> None:
         """Passages that have not changed keep their IDs, and so their vectors."""
@@ -206,8 +265,8 @@ class SearchIndex:
             db.execute("INSERT INTO files VALUES (?, ?, ?)", (folder, name, stamp))
 
     def _open(self) -> sqlite3.Connection:
-        if self._path.exists():
-            db = sqlite3.connect(self._path, isolation_level=None, timeout=30)
+        if self.path.exists():
+            db = sqlite3.connect(self.path, isolation_level=None, timeout=30)
             try:
                 if db.execute("PRAGMA user_version").fetchone() == (_VERSION,):
                     for pragma in ("synchronous=NORMAL", "secure_delete=ON", CACHE):
@@ -216,12 +275,23 @@ class SearchIndex:
             except sqlite3.DatabaseError as error:
                 log.info("The search index is built again, because %s", error)
             db.close()
-        for stale in self._path.parent.glob("search.db*"):
+        for stale in self.path.parent.glob("search.db*"):
             stale.unlink()
-        db = sqlite3.connect(self._path, isolation_level=None)
+        db = sqlite3.connect(self.path, isolation_level=None)
         db.executescript(f"PRAGMA journal_mode=WAL; BEGIN; {_SCHEMA} COMMIT")
         db.close()
         return self._open()
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except OSError:
+        return []
+
+
+def _inode(path: Path) -> str:
+    return files.stamp(path).partition(":")[0]
 
 
 def _terms(text: str) -> str:

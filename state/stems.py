@@ -60,7 +60,7 @@ def has_phrase(text: str, phrase: str) -> bool:
     )
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=2048)
 def _stem_sets(text: str) -> list[set[str]]:
     return [set(_stems(word)) for word in _words(text)]
 

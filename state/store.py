@@ -6,8 +6,8 @@ from state.audit import Audit, Ledger
 from state.buttons import ButtonRows
 from state.conversations import Conversations
 from state.db import Database
-from state.git import Commits
 from state.grants import Grants
+from state.history import Commits
 from state.logs import Logs
 from state.markdown import MarkdownFiles, Reader
 from state.notes import Notes

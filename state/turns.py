@@ -52,7 +52,7 @@ class Turns:
         return self._db.insert("turns", conversation=conversation)
 
     def get(self, turn: int) -> Progress:
-        return Progress(**self._db.run("SELECT * FROM turns WHERE id = ?", turn).fetchone())
+        return Progress(**self._db.run("SELECT * FROM turns WHERE id = ?", turn)[0])
 
     def save(self, progress: Progress) -> None:
         columns = asdict(progress)

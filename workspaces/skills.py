@@ -47,7 +47,7 @@ def load_skill(path: Path) -> Skill:
     return parse_skill(read_text(path), path)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
 def parse_skill(text: str, path: Path) -> Skill:
     fields, body = parse_page(text, path, _FrontMatter.__struct_fields__)
     fields.refuse_misspellings(_FrontMatter.__struct_fields__)

@@ -21,6 +21,9 @@ class FileError(Exception):
         self.is_bridged = False
         """The file's last good version is used meanwhile."""
 
+    def __reduce__(self) -> tuple[type["FileError"], tuple[Path, str, int | None]]:
+        return FileError, (self.path, self.problem, self.line)
+
 
 class Load(Protocol):
     """Reads a file with `read`, and may stand in for a version that is broken."""

@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
-import sqlite3
+import time
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
+from bot.app import recovery
 from bot.app.commands import command_of
 from bot.app.delivery import Delivery
 from bot.app.gathering import Gatherer
@@ -22,8 +23,10 @@ from bot.core.channels import Connection
 from bot.core.events import Stop
 from bot.core.feature import Chore
 from bot.core.messenger import answering_in, unprompted
-from bot.support.waiting import first_error, recover, retry_on_full_disk
+from bot.home.home import Home
+from bot.support.waiting import first_error, recover, until_stored
 from channels.base import Incoming, Tap
+from state.db import Unavailable
 from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
@@ -32,6 +35,7 @@ log = logging.getLogger(__name__)
 class App:
     def __init__(self, p: Parts, group: asyncio.TaskGroup, waits_for_model: bool) -> None:
         self._parts, self._store, self._tasks = p, p.store, group
+        self._started = time.time()
         self._spawned: list[asyncio.Task[None]] = []
         self._outages = Outages(p.home, p.store, p.clock, p.messenger)
         dispatcher = Dispatcher(
@@ -53,7 +57,9 @@ class App:
     def resume(self) -> None:
         """Carries on with whatever the last run left."""
         self._parts.skills.approve_first_start()
-        with suppress(OSError, FileError, sqlite3.OperationalError):
+        if main := self._parts.channels.main_chat():
+            recovery.report_loss(self._parts, main)
+        with suppress(OSError, FileError, Unavailable):
             self._store.conversations.write_logs()
         for lane in filter(self._parts.channels.of, self._store.inbox.lanes("deferred")):
             self._store.inbox.release(lane)
@@ -61,13 +67,15 @@ class App:
             self._wake(self._turns, lane)
         for chat in self._store.outbox.chats():
             self._wake(self._sends, chat)
+        self._store.db.stop_waiting()
+        self.spawn(self._watch_database())
 
     def start_chores(self) -> None:
         """Starts the work that goes on between messages."""
-        self.spawn(retry_on_full_disk(self.upkeep.point_to_pending))
+        self.spawn(until_stored(self.upkeep.point_to_pending))
         own = [chore for feature in self._parts.registry.features for chore in feature.chores]
         for chore in (*self.upkeep.chores(), *own):
-            self.spawn(_repeat(chore))
+            self.spawn(_repeat(chore, self._parts.home))
 
     def spawn(self, work: Coroutine[object, object, None]) -> None:
         self._spawned.append(self._tasks.create_task(work))
@@ -87,12 +95,13 @@ class App:
         """Stored on return. Nothing of a stranger's gets past here."""
         p = self._parts
         if p.channels.is_owner(event.chat, event.sender):
-            await retry_on_full_disk(lambda: self._accept(p.topics.in_own_chat(event)))
+            await until_stored(lambda: self._accept(p.topics.in_own_chat(event)))
+            await asyncio.sleep(0)  # A backlog comes a hundred at a time.
         elif isinstance(event, Incoming) and (own := p.channels.of(event.chat)) and own.add_owner:
             pair = partial(try_to_pair, p.messenger, p.personas, p.registry, event, own.add_owner)
             thread = answering_in.set(event.thread)
             try:
-                await retry_on_full_disk(pair)
+                await until_stored(pair)
             except (FileError, OSError) as error:
                 log.error("Pairing failed. %s", error)
             answering_in.reset(thread)
@@ -106,11 +115,23 @@ class App:
             await self._turns.until_idle()
             await self._sends.until_idle()
 
+    async def _watch_database(self) -> None:
+        while True:
+            await asyncio.sleep(0.5)
+            recovery.require_sound(self._parts)
+
     def _accept(self, event: Incoming | Tap) -> None:
         chat, messenger = event.chat, self._parts.messenger
         self._delivery.heard_from_owner()
-        if isinstance(event, Incoming) and self.workers.is_busy(chat):
+        has_waited = isinstance(event, Incoming) and event.sent_at < self._started
+        if isinstance(event, Incoming) and (has_waited or self.workers.is_busy(chat)):
             event = replace(event, follows_on=True)
+        if (
+            isinstance(event, Incoming)
+            and command_of(event)[0] == "stop"
+            and self._store.db.is_held
+        ):
+            self.workers.stop(chat)  # Its answer has to wait for the database, but this need not.
         with self._store.db.transaction():
             self._parts.channels.heard_from(chat, event.sender)
             if isinstance(event, Tap) or command_of(event)[0] != "stop":
@@ -147,7 +168,7 @@ async def running(
         raise first_error(errors) from None
 
 
-async def _repeat(chore: Chore) -> None:
+async def _repeat(chore: Chore, home: Home) -> None:
     unprompted.set(True)
     await asyncio.sleep(0.5)  # Waiting messages are answered first.
     while True:
@@ -156,4 +177,4 @@ async def _repeat(chore: Chore) -> None:
                 await work
         except Exception as error:  # noqa: BLE001
             await recover(error, "Background work", 30)
-        await asyncio.sleep(chore.seconds)
+        await asyncio.sleep(chore.seconds * (max(home.size / 12, 1) if chore.per_persona else 1))

@@ -64,7 +64,7 @@ def basics(p: Parts) -> Feature:
             *p.cards.handlers(),
             _WHO.handled_by(own.on_who),
             COLLEAGUE.handled_by(p.colleagues.on_press),
-            batches.UNMOVE.handled_by(partial(batches.undo, p.messenger)),
+            batches.UNMOVE.handled_by(partial(batches.report_undo, p.messenger), batches.move_back),
         ],
         on_turn_start=lambda start: (
             () if start.conversation.background else p.announcer.unseen_notes(start.conversation)
@@ -80,7 +80,7 @@ def menu(home: Home, registry: Registry) -> list[tuple[str, str]]:
 
 
 def picker(home: Home) -> list[Button]:
-    return [_WHO.button(title, command_for(name)) for name, title in home.titles().items()][:100]
+    return [_WHO.button(title, command_for(name)) for name, title in home.titles().items()]
 
 
 def switch(

@@ -9,7 +9,7 @@ from functools import partial
 
 from bot.core.channels import Channels
 from bot.core.topics import Topics
-from bot.support.waiting import retry_on_full_disk
+from bot.support.waiting import until_stored
 from channels.base import (
     Channel,
     ChatId,
@@ -52,7 +52,7 @@ class Delivery:
         except SendError as error:
             await self._wait_out(chat, error)
         else:
-            self._outbox.finish(item)
+            await until_stored(partial(self._outbox.finish, item))
             self._failures.pop(chat, None)
         return True
 
@@ -68,7 +68,7 @@ class Delivery:
         sent_to = item.chat if chat == item.thread else chat
         try:
             async for part in channel.send(chat, message, skip=item.parts_sent):
-                await retry_on_full_disk(partial(self._outbox.part_sent, item, sent_to, part))
+                await until_stored(partial(self._outbox.part_sent, item, sent_to, part))
         except Misplaced as error:
             self._topics.divert(item.chat, error)
             await self._deliver(channel, self._outbox.oldest(item.chat) or item, error.instead)

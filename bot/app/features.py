@@ -30,7 +30,7 @@ def _features(p: Parts) -> list[Feature]:
     home, store, clock, messenger, personas = p.home, p.store, p.clock, p.messenger, p.personas
     return [
         facts.feature(home, store, clock, messenger, personas, p.recall, p.opener, p.questions),
-        check.feature(home, store, messenger, personas, p.prompts),
+        check.feature(home, store, messenger, personas, p.prompts, p.channels),
         reminders.feature(home, store, clock, messenger, p.channels, p.topics),
         schedules.feature(home, store, clock, messenger, p.topics, p.announcer, p.spend, p.opener),
         calendar.feature(home, store, clock, messenger, personas, p.topics, p.announcer),

@@ -98,7 +98,7 @@ async def _take(
     is_picture = bool(kind) and len(data) <= pictures.MAX_BYTES
     if not is_picture and not is_speech:
         try:
-            text = await asyncio.to_thread(documents.text_of, copy) or "(It is empty.)"
+            text = await documents.read(copy) or "(It is empty.)"
         except (ToolError, FileError):
             received.problems.append(_NOT_READ(name=code(name)))
     received.files.append(File(name, copy, is_picture, well_formed(text)))

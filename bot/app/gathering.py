@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bot.app.commands import command_of
 from bot.core.events import load_event
@@ -17,6 +17,7 @@ _ONE_GO = 2
 """Seconds, of the whole ones that Telegram dates a message in."""
 _FULL_ALBUM, _FULL_TEXT = 10, 4096
 _MOST_ITEMS = 60
+_MANY, _OLD, _NEXT_PAGE_WAIT = 10, 60, 1.0
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,15 @@ class Gatherer:
     store: Store
     personas: Personas
     registry: Registry
+    _settled: dict[str, int] = field(default_factory=dict)
+    """Each chat's newest item, when no more came."""
 
     async def gather(
         self, first: InboxItem, message: Incoming, stop: asyncio.Event
     ) -> tuple[list[InboxItem], list[Incoming]]:
         """The items, and their messages with each album and each cut text made one again."""
+        if message.follows_on:
+            await self._until_all_have_come(message, stop)
         items, messages, newest = [first], [message], message
         deadline = time.monotonic() + self._patience(message)
         while len(items) < _MOST_ITEMS:
@@ -54,6 +59,42 @@ class Gatherer:
         following = self.store.inbox.oldest(message.chat, after=item.id)
         new = load_event(following.payload) if following else None
         return isinstance(new, Incoming) and _is_one_go(message, new) and not command_of(new)[0]
+
+    def has_more_for(self, persona: str, last: InboxItem, chat: str) -> bool:
+        """Whether more of a backlog goes to the persona's conversation, for one answer to all."""
+        current = persona
+        while item := self.store.inbox.oldest(chat, after=last.id):
+            last, event = item, load_event(item.payload)
+            if not isinstance(event, Incoming) or not event.follows_on or item.turn:
+                continue
+            word, rest = command_of(event)
+            if word == "new" and current == persona:
+                return False
+            if word and (named := self._named(word)):
+                current = named
+            elif word:
+                continue
+            elif event.reply_to:
+                current = self.store.outbox.speaker_of(chat, event.reply_to) or current
+            if current == persona and (rest or not word):
+                return True
+        return False
+
+    async def _until_all_have_come(self, message: Incoming, stop: asyncio.Event) -> None:
+        """A backlog comes in pages. Its signs are its age, or its length."""
+        inbox, chat = self.store.inbox, message.chat
+        count, newest = 0, 0
+        while (count, newest) != (now := inbox.waiting(chat)) and count < _MANY:
+            count, newest = now
+            await asyncio.sleep(0.002)  # The rest of its page is being stored.
+        is_backlog = count >= _MANY or time.time() - message.sent_at > _OLD
+        while is_backlog and newest != self._settled.get(chat) and not stop.is_set():
+            self._settled[chat] = newest
+            await asyncio.sleep(_NEXT_PAGE_WAIT)
+            newest = inbox.waiting(chat)[1]
+
+    def _named(self, word: str) -> str | None:
+        return None if word in self.registry.commands else self.personas.home.find_persona(word)
 
     def _takes_forwards(self, message: Incoming) -> bool:
         command = self.registry.commands.get(command_of(message)[0])

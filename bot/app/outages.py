@@ -78,6 +78,10 @@ class Outages:
         wait.models.clear()
         return released
 
+    def retry_now(self, chat: str) -> bool:
+        """For a new turn, which must not overtake those that met an outage."""
+        return chat in self._waits and self._waits[chat].tries > 0 and self.release(chat)
+
     def release_if_due(self, chat: str) -> bool:
         return chat in self._waits and self._waits[chat].is_over and self.release(chat)
 

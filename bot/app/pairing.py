@@ -61,7 +61,7 @@ def try_to_pair(
         store.notes.set(_CODE, _Code(code.digest, 0))
         buttons = [button for f in registry.features if f.welcome for button in f.welcome()]
         text = _WELCOME(persona=personas.home.title(personas.chosen(chat)))
-        messenger.say(chat, text, buttons=[*buttons, *picker(personas.home)][:100])
+        messenger.say(chat, text, buttons=[*buttons, *picker(personas.home)])
         store.commits.later("Pair an account")
 
 

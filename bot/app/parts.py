@@ -6,6 +6,7 @@ from collections.abc import Callable
 from bot.core.announcer import Announcer
 from bot.core.channels import Channels
 from bot.core.colleagues import Colleagues
+from bot.core.commits import Committer
 from bot.core.feature import Work
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
@@ -44,6 +45,7 @@ class Parts:
         self.registry = registry = Registry()
         self.channels = Channels(store.notes)
         self.messenger = messenger = Messenger(home, store, clock)
+        self.committer = Committer(home, store, messenger)
         self.questions = Questions(store.notes, clock)
         self.colleagues = Colleagues(home, clock, messenger)
         self.announcer = Announcer(home, store, clock, messenger)
@@ -69,6 +71,7 @@ class Parts:
         return Turn(*talking, self.cards, self.colleagues, self.registry, turn)
 
     async def aclose(self) -> None:
+        self.recall.indexer.close()
         await self.models.close()
         for feature in self.registry.features:
             if feature.close:

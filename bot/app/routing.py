@@ -1,14 +1,16 @@
 """Routes an event to a command, a button's handler, a question or a persona.
 
-All of it runs in the transaction that begins or finishes the inbox item, so it happens once.
+`route` runs in the transaction that begins or finishes the inbox item, so it happens once.
 """
 
+import asyncio
 from dataclasses import dataclass, replace
+from typing import Any
 
 from bot.app.commands import command_of, switch
 from bot.core import phrases
 from bot.core.announcer import Announcer
-from bot.core.buttons import Press, message_of
+from bot.core.buttons import ButtonHandler, Press, message_of
 from bot.core.events import Event, Stop, Wake
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
@@ -37,6 +39,15 @@ class Dispatcher:
     announcer: Announcer
     opener: Opener
     registry: Registry
+
+    async def prepare(self, event: Event) -> None:
+        """The slow part of a command or a tap, before the transaction."""
+        if isinstance(event, Incoming):
+            command = self.registry.commands.get(command_of(event)[0])
+            if command and command.prepare:
+                await command.prepare(event)
+        elif isinstance(event, Tap) and (found := self._press(event)) and found[0].first:
+            await asyncio.to_thread(found[0].first, found[1].value)
 
     def route(self, event: Event, batch: list[Received], is_stopped: bool) -> int | None:
         """The turn to run, or None if all is done. Raises FileError."""
@@ -83,14 +94,19 @@ class Dispatcher:
         return self.opener.for_messages(call.batch) if is_here and message else None
 
     def _take_tap(self, tap: Tap) -> int | None:
+        if found := self._press(tap):
+            return found[0].on_press(found[1])
+        self.messenger.say(tap.chat, phrases.CARD_CLOSED())
+        return None
+
+    def _press(self, tap: Tap) -> tuple[ButtonHandler, Press[Any]] | None:
         verb, _, key = tap.data.partition(":")
         handlers, row = self.registry.buttons, self.store.buttons.get(key)
         if verb in handlers and handlers[verb].kind.payload is str:
-            return handlers[verb].on_press(Press(tap, verb, key, key))
+            return handlers[verb], Press(tap, verb, key, key)
         if row and row.chat == tap.chat and (handler := handlers.get(row.kind)):
             value = payloads.load(row.payload, handler.kind.payload)
-            return handler.on_press(Press(tap, verb, key, value, message_of(row.payload)))
-        self.messenger.say(tap.chat, phrases.CARD_CLOSED())
+            return handler, Press(tap, verb, key, value, message_of(row.payload))
         return None
 
     def _addressee(self, message: Incoming) -> str | None:

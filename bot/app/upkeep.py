@@ -2,18 +2,23 @@
 
 import asyncio
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from bot.app.commands import menu
 from bot.app.parts import Parts
-from bot.core.commits import commit_changes
 from bot.core.feature import Chore
-from bot.core.messenger import unprompted
-from bot.support.languages import phrase
-from channels.base import HasMenu, Rejected, SendError
+from bot.core.messenger import RADA, unprompted
+from bot.support.languages import phrase, tr
+from channels.base import HasMenu, Outgoing, Rejected, SendError
 
 _TAP_LIFETIME = 150  # Telegram keeps a tap no longer than this for a bot that is off.
+_LONG_WORK = 10
+_INDEXING = phrase(
+    "I am reading your files for search: {count:,} so far. Until I am done, advisors may not find "
+    "all of them."
+)
 _STILL_PENDING = phrase(
     "An approval is still waiting. If you tapped while I was off, please tap again: /pending"
 )
@@ -23,11 +28,12 @@ class Upkeep:
     def __init__(self, parts: Parts, is_answering: Callable[[], bool]) -> None:
         self._parts, self._store, self._is_answering = parts, parts.store, is_answering
         self._chat_to_tell = ""
+        self._indexed_at: float | None = None
         self._menus: dict[str, list[tuple[str, str]]] = {}
 
     def chores(self) -> list[Chore]:
-        slow = (Chore(self._update_menus, 5), Chore(self._index, 120), Chore(self._prune, 3600))
-        return [Chore(self.do_what_is_due), Chore(self.tidy), *slow]
+        slow = (Chore(self._update_menus, 5, per_persona=True), Chore(self._prune, 3600))
+        return [Chore(self.do_what_is_due), Chore(self.tidy), Chore(self._index, 1), *slow]
 
     async def tidy(self) -> None:
         """Writes the stream entries that are due, checks the files and commits. People go first."""
@@ -39,7 +45,7 @@ class Upkeep:
         if self._chat_to_tell and not self._is_answering():
             chat, self._chat_to_tell = self._chat_to_tell, ""
             await p.registry.memory_changed(chat)
-        if await commit_changes(p.home, self._store.commits):
+        if await p.committer.commit_queued(p.channels.main_chat()):
             await asyncio.to_thread(p.recall.catch_up, 1)
 
     def point_to_pending(self) -> None:
@@ -70,9 +76,27 @@ class Upkeep:
                     self._menus[one.name] = commands
 
     async def _index(self) -> None:
-        """In short stretches, so that a recall or an exit never waits long for it."""
-        while not await asyncio.to_thread(self._parts.recall.catch_up, 1, every_log=True):
-            await asyncio.sleep(0.05)
+        """Every two minutes, and when a message has found it behind."""
+        p, now = self._parts, time.monotonic()
+        damage = "" if self._indexed_at else await asyncio.to_thread(p.recall.index.damage)
+        if damage:
+            p.recall.index.discard()
+        if self._indexed_at and now - self._indexed_at < 120 and not p.recall.indexer.is_behind:
+            return
+        self._indexed_at, told = now, None
+        while not await asyncio.to_thread(p.recall.catch_up, 1, every_log=True):
+            if (
+                not told
+                and time.monotonic() - now > _LONG_WORK
+                and (told := p.channels.main_chat())
+            ):
+                count = await asyncio.to_thread(p.recall.index.count)
+                notice, tag = Outgoing(RADA, _INDEXING(count=count), quiet=True), f"indexing:{now}"
+                p.messenger.send(told, notice, tag=tag)
+            await asyncio.sleep(0.05 if p.recall.indexer.is_building else 1)
+        if told:
+            count = await asyncio.to_thread(p.recall.index.count)
+            p.messenger.show_outcome(told, tag, notice, tr("Done: {count:,} files.", count=count))
 
     def _prune(self) -> None:
         store, run, now = self._store, self._parts.home.run, self._parts.clock.now()

@@ -2,12 +2,10 @@
 
 import asyncio
 import logging
-import sqlite3
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
 
-from bot.app.commands import command_of
 from bot.app.fetching import fetch
 from bot.app.gathering import Gatherer
 from bot.app.outages import Outages
@@ -22,9 +20,9 @@ from bot.home.home import Home
 from bot.models.base import ModelError
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
-from bot.support.waiting import cancel_on
+from bot.support.waiting import cancel_on, is_passing, until_stored
 from channels.base import ChatId, Downloads, Exposed, HasGroups, Incoming, SendError, ShowsProgress
-from state.files import is_disk_trouble
+from state.db import Unavailable
 from state.queues import InboxItem
 from state.store import Store
 from workspaces.text import FileError
@@ -73,6 +71,7 @@ class Workers:
     async def step(self, lane: str) -> bool:
         if (item := self.store.inbox.oldest(lane)) is None:
             return self.outages.release_if_due(lane)
+        self.store.db.require_writable()
         event = load_event(item.payload)
         unprompted.set(isinstance(event, Wake) and event.cause != "greeting")
         answering_in.set("" if isinstance(event, Wake) else event.thread)
@@ -90,7 +89,7 @@ class Workers:
         except ModelError as error:
             self._fail(item, event, failures.notice(self.home, error))
         except Exception as error:
-            if is_disk_trouble(error):
+            if is_passing(error):
                 raise  # The item is not at fault, and keeps its place.
             log.exception("A turn failed in %s.", lane)
             self._fail(item, event, _TURN_FAILED())
@@ -111,9 +110,9 @@ class Workers:
                 self.topics.divert(event.chat, error)
                 self.store.inbox.finish(item)
                 return None
-            command = self.dispatcher.registry.commands.get(command_of(event)[0])
-            if command and command.prepare:
-                await command.prepare(event)
+        if isinstance(event, Incoming) or not item.stopped:
+            await self.dispatcher.prepare(event)
+        if isinstance(event, Incoming):
             items, messages = await self.gatherer.gather(item, event, stop)
             answering_in.set(messages[-1].thread)
             batch = [await self._fetch(message, stop) for message in messages]
@@ -121,6 +120,7 @@ class Workers:
         async with self._opening:
             if len(self.store.inbox.lanes()) > 1:
                 await asyncio.sleep(0.001)
+            await until_stored(self.store.db.require_writable)
             return self._open(event, items, batch)
 
     def _open(self, event: Event, items: list[InboxItem], batch: list[Received]) -> Work | None:
@@ -133,8 +133,13 @@ class Workers:
             self.store.inbox.begin(items[0], number)
             work = self.work(number)
             self.store.inbox.supersede(work.conversation.id)
-            is_behind = not work.conversation.background and self.outages.release(event.chat)
-            return None if is_behind else work
+            if work.conversation.background:
+                return work
+            chat, persona = event.chat, work.conversation.persona
+            if isinstance(event, Incoming) and self.gatherer.has_more_for(persona, items[-1], chat):
+                self.outages.step_back(chat, items[0])
+                return None
+            return None if self.outages.retry_now(chat) else work
 
     async def _fetch(self, message: Incoming, stop: asyncio.Event) -> Received:
         channel = self.topics.channels.channel(message.chat)
@@ -162,6 +167,7 @@ class Workers:
                 self.notice_arrival(chat)
             async with self._progress(chat, work.title, work.draft) if is_chat else nullcontext():
                 await work.run(stop)
+                await until_stored(self.store.db.require_writable)
             with self.store.db.transaction():
                 if not (is_chat and self._put_off(item, chat, work)):
                     self.failures += work.error is not None
@@ -172,7 +178,7 @@ class Workers:
         await asyncio.sleep(0)
         try:
             self.store.conversations.write_log(work.conversation.id)
-        except (OSError, sqlite3.OperationalError) as error:
+        except (OSError, Unavailable) as error:
             log.warning("The log of %s will be written later: %s", work.conversation.id, error)
 
     def _put_off(self, item: InboxItem, chat: str, work: Work) -> bool:

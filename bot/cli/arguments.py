@@ -71,6 +71,9 @@ def parser() -> argparse.ArgumentParser:
     for key in ("read", "write", "projects"):
         new.add_argument(f"--{key}", nargs="+", metavar="DIR", help=f"its boundaries' `{key}`")
     new.add_argument("--yes", "-y", action="store_true", help="ask no questions")
+    rename = commands.add_parser("rename", help="rename a persona, with its page and its logs")
+    rename.add_argument("old")
+    rename.add_argument("new", help="also if you have renamed its folder already")
     bring = commands.add_parser("import", help="bring in a persona from a folder or a page")
     bring.add_argument("path")
     bring.add_argument("--name", metavar="P")

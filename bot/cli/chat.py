@@ -12,6 +12,7 @@ from typing import IO
 from bot.app.app import App, running
 from bot.app.features import build
 from bot.app.parts import Parts
+from bot.app.recovery import open_database
 from bot.cli import model
 from bot.cli.main import UsageError, find_persona
 from bot.core.channels import Connection
@@ -66,6 +67,7 @@ async def _converse(
         return chat if home.is_server and not home.secret(TOKEN) else None
 
     async with aclosing(parts):
+        open_database(parts)
         if persona:
             parts.personas.choose(chat, persona)
         # No task runs yet, so the download may block, and Ctrl-C must be able to end it.

@@ -25,6 +25,7 @@ from bot.models.voice import transcribe
 from bot.turn.prompt import over_budget
 from channels.base import ChannelError, Rejected, SendError
 from channels.telegram.api import explain_conflict
+from state import git
 from workspaces.fields import suggest
 from workspaces.folders import subfolders
 from workspaces.persona import Persona, command_for
@@ -41,7 +42,7 @@ def run(home: Home, arguments: Namespace) -> int:
 async def _examine(home: Home, report: Report) -> None:
     async with aclosing(build(home)) as parts:
         report.ok(f"{home.settings_file} (time zone {home.settings.timezone})")
-        parts.store.commits.oldest()
+        _databases(parts, report)
         _home(home, list(parts.registry.commands), report)
         for feature in parts.registry.features:
             if feature.check and (checking := feature.check(report)):
@@ -62,12 +63,25 @@ async def _examine(home: Home, report: Report) -> None:
             await _telegram(home, report)
 
 
+def _databases(parts: Parts, report: Report) -> None:
+    if damage := parts.recall.index.damage():
+        fix = "Delete it, or start Rada, which builds it again."
+        report.problem(f"{parts.recall.index.path}: is damaged ({damage}). {fix}")
+    (db := parts.store.db).check()
+    if db.was_lost:
+        fix = "Start `rada serve` or `rada chat`, which rebuilds it from your Markdown."
+        report.problem(f"{db.path}: was deleted or emptied. {fix}")
+
+
 def _home(home: Home, commands: list[str], report: Report) -> None:
     settings = home.settings
     if home.env_file.exists() and home.env_file.stat().st_mode & 0o077:
         report.problem(f"{home.env_file}: others can read your secrets. Run chmod 600 on it.")
     if shutil.which("git") is None:
         report.problem("git is not installed, so your files have no history. Install git.")
+    else:
+        with report.catching(git.GitError):
+            git.require_finished(home.root)
     if shutil.disk_usage(home.root).free < 100e6:
         report.problem(f"{home.root}: under 100 MB of disk is free. Make room.")
     if settings.memory.embeddings and importlib.util.find_spec("tokenizers") is None:

@@ -7,10 +7,9 @@ from argparse import Namespace
 
 from bot.app.features import build
 from bot.cli.main import UsageError, confirms
-from bot.core.commits import commit_changes
 from bot.features.facts import erase
 from bot.home.home import Home
-from state import git
+from state import history
 from state.stems import main_stems
 
 
@@ -36,10 +35,10 @@ def run(home: Home, arguments: Namespace) -> int:
         print("Nothing was erased.")
         return 1
     # Earlier changes first, so that each keeps its own commit.
-    asyncio.run(commit_changes(home, parts.store.commits))
-    commits = git.commits_touching(home.root, names)
+    asyncio.run(parts.committer.commit_queued())
+    commits = history.commits_touching(home.root, names)
     erase.carry_out(parts.store, parts.recall.index, parts.registry.features, erasure)
-    asyncio.run(commit_changes(home, parts.store.commits))
+    asyncio.run(parts.committer.commit_queued())
     print("\nErased from those files, the database and the search index.")
     for source in erasure.sources if not erasure.conversation else ():
         print(f"It was told in {source}, which may still hint at it: rada forget {source}")

@@ -15,7 +15,7 @@ from bot.features.porting.plan import USER_NOTES, Plan
 from bot.features.porting.profile_offer import WAITING
 from bot.features.porting.trees import hide_keys, write_tree
 from bot.home.home import Home
-from state import files, git, logs, stream
+from state import files, history, logs, stream
 from workspaces.persona import command_for
 
 
@@ -91,7 +91,7 @@ def _carry_out(parts: Parts, plan: Plan) -> None:
     _add_conversations(parts, plan)
     if USER_NOTES in plan.files:
         parts.store.notes.set(WAITING, f"{Path(plan.origin).name}/USER.md", plan.name)
-    git.commit(home.root, git.Change(f"Import {plan.name}"))
+    history.commit_now(home.root, parts.store.commits, f"Import {plan.name}")
 
 
 def _add_conversations(parts: Parts, plan: Plan) -> None:
@@ -100,9 +100,7 @@ def _add_conversations(parts: Parts, plan: Plan) -> None:
         if store.logs.path(name).exists():
             print(f"There is a conversation {name} already, so the exported one is left out.")
             continue
-        speaker = rf"(?m)^(## [\d:]+ · ){re.escape(logs.persona_in(text))}$"
-        body = re.sub(speaker, lambda found: found[1] + plan.name, text.partition("\n")[2])
-        files.replace(store.logs.path(name), logs.title(name, plan.name) + body)
+        files.replace(store.logs.path(name), logs.renamed(text, plan.name))
         for entry in entries:
             if entry.conversation == name:
                 store.stream.add(name, plan.name, entry.text)

@@ -10,7 +10,7 @@ from bot.cli import model, pair
 from bot.home.edit import model_yaml
 from bot.home.home import Home
 from bot.home.settings import TELEGRAM_URL, VERSION, machine_zone
-from state import files, git
+from state import files, history
 from workspaces.fields import find_zone
 from workspaces.folders import subfolders
 from workspaces.persona import STARTER_SKILLS, STARTERS
@@ -65,7 +65,7 @@ def set_up(home: Home, asks: bool) -> None:
             pair.ask_for_token(home, url)
         text = _SETTINGS.format(version=VERSION, timezone=zone, model=chosen, telegram_url=url)
         files.replace(home.settings_file, text)
-    git.commit(home.root, git.Change("Set up the home"))
+    history.commit_now(home.root, None, "Set up the home")
 
 
 def _copy_missing(source: Path, target: Path) -> list[str]:

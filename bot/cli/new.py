@@ -10,7 +10,7 @@ from bot.app.features import build
 from bot.cli.main import UsageError, free_name
 from bot.features.porting.trees import write_tree
 from bot.home.home import Home
-from state import git
+from state import history
 from workspaces.boundaries import OWN_WRITABLE, parse_boundaries
 from workspaces.fields import suggest
 from workspaces.persona import STARTERS, command_for
@@ -20,7 +20,8 @@ _TOOLS = {"advisor": _OWN_FILES, "agent": [*_OWN_FILES, "search_files", "move_fi
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    registry = build(home).registry
+    parts = build(home)
+    registry = parts.registry
     asks = sys.stdin.isatty() and not arguments.yes
 
     def answer(given: str | None, question: str, default: str = "") -> str:
@@ -66,7 +67,7 @@ def run(home: Home, arguments: Namespace) -> int:
     )
     for own in OWN_WRITABLE:
         (folder / own).mkdir()
-    git.commit(home.root, git.Change(f"Add {name}"))
+    history.commit_now(home.root, parts.store.commits, f"Add {name}")
     print(f"Made {folder}. Fill in its AGENTS.md, then write to /{command_for(name)}.")
     return 0
 

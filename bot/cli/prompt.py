@@ -30,6 +30,7 @@ def run(home: Home, arguments: Namespace) -> int:
     about, is_known = (persona, message.text, prompt), join(prefix).__contains__
     matches, hits = [], []
     if message.text:
+        app.recall.catch_up(patience=5)
         matches = matching_skills(
             home.setting(LIMITS), app.recall, persona, prompt, message.text, is_known
         )

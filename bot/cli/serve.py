@@ -1,7 +1,10 @@
 """`rada serve`: every channel that is set up, and the work between messages."""
 
 import asyncio
+import os
 import signal
+import sys
+import threading
 from argparse import Namespace
 from contextlib import AsyncExitStack, aclosing, suppress
 
@@ -9,6 +12,7 @@ from bot.app.app import running
 from bot.app.channels import CHANNELS
 from bot.app.features import build
 from bot.app.parts import Parts
+from bot.app.recovery import Reopen, open_database
 from bot.app.telegram import NO_TOKEN
 from bot.cli import model
 from bot.cli.main import UsageError
@@ -17,7 +21,9 @@ from bot.features.sync.relay import Relay
 from bot.home.home import Home
 from bot.home.logs import start_logging
 from state import files
+from state.db import Damaged
 
+_GRACE_SECONDS = 3
 _NOT_THE_SERVER = (
     "{} serves Telegram. This machine, {}, syncs and runs the jobs that name it.\n"
     "`rada sync --serve-here` makes it the one that serves."
@@ -30,6 +36,8 @@ def run(home: Home, arguments: Namespace) -> int:
     start_logging(home.run, home.redact)
     if (lock := files.try_lock(home.run / "serve.lock")) is None:
         raise UsageError(f"Rada is already serving {home.root}. Stop that one, or use `rada chat`.")
+    # The loop waits this long for a busy thread after each of its own system calls.
+    sys.setswitchinterval(0.0002)
     with lock, suppress(asyncio.CancelledError):
         asyncio.run(_serve(parts))
     return 0
@@ -42,11 +50,13 @@ class _RoleChanged(Exception):
 async def _serve(parts: Parts) -> None:
     home = parts.home
     async with aclosing(parts):
+        open_database(parts)
         if home.settings.machine:  # Another machine may have taken over while this one was off.
             await sync_once(home)
         while True:
-            with suppress(_RoleChanged):
+            with suppress(_RoleChanged, Reopen, Damaged):
                 await _serve_in_role(parts, home.is_server)
+            open_database(parts)
 
 
 async def _serve_in_role(parts: Parts, is_server: bool) -> None:
@@ -81,7 +91,14 @@ def _prepare(home: Home) -> None:
     # All work is stored as it goes, so stopping is only cancelling.
     if task := asyncio.current_task():
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, task.cancel)
+            asyncio.get_running_loop().add_signal_handler(number, _end, task)
+
+
+def _end(task: asyncio.Task[None]) -> None:
+    """A thread cannot be cancelled. Ending without it is as safe as any crash."""
+    task.cancel()
+    (last_resort := threading.Timer(_GRACE_SECONDS, os._exit, [0])).daemon = True
+    last_resort.start()
 
 
 async def _watch_role(home: Home, is_server: bool) -> None:

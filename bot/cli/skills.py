@@ -13,7 +13,7 @@ from bot.cli.main import UsageError, confirms, find_persona, show
 from bot.features.porting import skills
 from bot.features.porting.trees import hide_keys, read_tree, text_of, write_tree
 from bot.home.home import Home
-from state import git
+from state import git, history
 from workspaces.fields import suggest
 from workspaces.folders import named
 from workspaces.skills import ORIGIN, Skill, load_skill, load_skills
@@ -63,7 +63,7 @@ def _add(parts: Parts, source: str, folder: Path) -> None:
     if target.exists():
         raise UsageError(f"{target} exists already. `rada skills update` brings it up to date.")
     write_tree(target, _copy_of(parts, source, target))
-    git.commit(parts.home.root, git.Change(f"Add the skill {target.name}"))
+    history.commit_now(parts.home.root, parts.store.commits, f"Add the skill {target.name}")
     name = load_skill(target / "SKILL.md").name
     show(f"Copied to {target}. It is inactive until you run: rada skills approve {name}")
 
@@ -89,7 +89,7 @@ def _update(parts: Parts, skill: Skill, yes: bool) -> None:
         print("It is up to date.")
     elif yes or (sys.stdin.isatty() and confirms("Take this version?")):
         was_approved = parts.skills.is_approved(skill)
-        git.commit(parts.home.root, git.Change(f"Keep {folder.name} as it was"))
+        history.commit_now(parts.home.root, parts.store.commits, f"Keep {folder.name} as it was")
         write_tree(draft := folder.with_name(f".{folder.name}.next"), new)
         trash = parts.home.run / "trash"
         trash.mkdir(exist_ok=True)
@@ -97,7 +97,7 @@ def _update(parts: Parts, skill: Skill, yes: bool) -> None:
         draft.rename(folder)
         if was_approved:
             parts.skills.approve(path := named(folder, "SKILL.md"), read_text(path))
-        git.commit(parts.home.root, git.Change(f"Update the skill {folder.name}"))
+        history.commit_now(parts.home.root, parts.store.commits, f"Update the skill {folder.name}")
         print("Updated." + ("" if was_approved else " It still waits for your approval."))
     else:
         print("Nothing was changed. With --yes, this version is taken.")

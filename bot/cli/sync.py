@@ -23,6 +23,7 @@ def run(home: Home, arguments: Namespace) -> int:
         r"[A-Za-z]([A-Za-z0-9-]{0,38}[A-Za-z0-9])?", arguments.machine
     ):
         raise UsageError("--machine takes up to 40 letters, digits and hyphens, like laptop.")
+    git.require_finished(home.root)
     _connect(home, arguments.remote)
     if arguments.machine or not home.settings.machine:
         _name_machine(home, arguments.machine)

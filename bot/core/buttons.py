@@ -39,15 +39,21 @@ class ButtonKind(Generic[T]):
         """`key` is the row's ID, or the value itself."""
         return Button(label, f"{self.name}:{key}")
 
-    def handled_by(self, on_press: Callable[[Press[T]], int | None]) -> "ButtonHandler":
-        """It runs in a transaction, and returns a turn to run, if any."""
-        return ButtonHandler(self, on_press)
+    def handled_by(
+        self, on_press: Callable[[Press[T]], int | None], first: Callable[[T], None] | None = None
+    ) -> "ButtonHandler":
+        """`on_press` runs in a transaction, and returns a turn to run, if any.
+
+        `first` is for slow work before it. It runs in a thread, and again after a crash.
+        """
+        return ButtonHandler(self, on_press, first)
 
 
 @dataclass(frozen=True)
 class ButtonHandler:
     kind: ButtonKind[Any]
     on_press: Callable[[Press[Any]], int | None]
+    first: Callable[[Any], None] | None
 
 
 class _Shown(Struct):

@@ -1,18 +1,94 @@
-"""Hands the queued changes to git."""
+"""Hands the queued changes to git, and waits while the person is at work in it."""
 
 import asyncio
+import logging
+from dataclasses import dataclass
 
+from bot.core.messenger import Messenger
 from bot.home.home import Home
-from state import files, git
-from state.git import Commits
+from bot.support.languages import phrase
+from bot.support.markup import code
+from state import files, git, history
+from state.history import Change
+from state.merging import merger_for
+from state.notes import Note
+from state.store import Store
+from workspaces.text import FileError
+
+log = logging.getLogger(__name__)
+
+_HELD_UP = Note("commits:held", bool)
+_WAITING = phrase(
+    "Git has unfinished work of yours in the home, so I am not committing or syncing. I go on "
+    "remembering, and will catch up once you have ended it with {command}."
+)
+_FAILED = phrase("Your files are saved, but git cannot keep their history: {problem}")
 
 
-async def commit_changes(home: Home, commits: Commits) -> bool:
-    """One commit for each queued change, in order. False if there was none."""
-    if commits.oldest() is None or not (lock := files.try_lock(home.run / "commits.lock")):
-        return False
-    with lock:
+@dataclass
+class Committer:
+    home: Home
+    store: Store
+    messenger: Messenger
+    _not_before: float = 0
+
+    async def commit_queued(self, chat: str | None = None) -> bool:
+        """One commit for each change, in order. False if there was none. `chat` hears of a wait."""
+        commits, now = self.store.commits, asyncio.get_running_loop().time()
+        if now < self._not_before or commits.oldest() is None:
+            return False
+        if not (lock := files.try_lock(self.home.run / "commits.lock")):
+            return False
+        with lock:
+            try:
+                await self._commit_each()
+            except (git.GitError, OSError) as error:
+                self._not_before = now + 2
+                self._hold(chat, error)
+                return False
+        self.messenger.forget_said("git")
+        return True
+
+    async def _commit_each(self) -> None:
+        root, commits = self.home.root, self.store.commits
+        if self.store.notes.get(_HELD_UP):
+            await asyncio.to_thread(git.require_finished, root)
+            self._catch_up()
         while queued := commits.oldest():
-            await asyncio.to_thread(git.commit, home.root, queued[1], commits.waiting_paths())
+            await asyncio.to_thread(history.commit, root, queued[1], commits.waiting_paths())
             commits.finish(queued[0])
-    return True
+
+    def _hold(self, chat: str | None, error: Exception) -> None:
+        if isinstance(error, history.InUse):
+            return
+        text = _FAILED(problem=code(error))
+        if isinstance(error, git.Unfinished):
+            text = _WAITING(command=code(error.command))
+        if self.store.notes.set(_HELD_UP, True):
+            log.warning("Commits wait. %s", error)
+        if chat:
+            self.messenger.say_once(chat, "git", text, version=type(error).__name__)
+
+    def _catch_up(self) -> None:
+        """One commit of the files as they are: the queued texts would undo the person's work."""
+        with self.store.db.transaction():
+            changes = self.store.commits.of_files()
+            firsts = {change.path: change for change in reversed(changes)}
+            for path, last in {change.path: change for change in changes}.items():
+                self._restore(firsts[path].before, last)
+            self.store.commits.clear()
+            self.store.commits.later("Catch up on the changes that waited")
+            self.store.notes.set(_HELD_UP, None)
+
+    def _restore(self, before: str, last: Change) -> None:
+        """An `--abort` or a checkout takes back what was remembered meanwhile too."""
+        added, merge = {*last.after.split("\n")} - {*before.split("\n")}, merger_for(last.path)
+
+        def edit(now: str) -> str:
+            is_lost = added and added.isdisjoint(now.split("\n"))
+            return merge(before, last.after, now) if merge and is_lost else now
+
+        try:
+            self.store.markdown.change(self.home.root / last.path, edit, last.message)
+        except FileError as error:
+            log.warning("%s", error)

@@ -66,6 +66,8 @@ class Chore:
     run: Callable[[], Awaitable[None] | None]
     seconds: float = 0.5
     """Between two runs."""
+    per_persona: bool = False
+    """It looks at every persona, so in a home with very many it runs less often."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,8 @@ class Feature:
     check_persona: Callable[[Persona, Report], None] | None = None
     erase: Callable[[Callable[[str], str]], None] | None = None
     """Rewrites the person's words in its own tables with the given function."""
+    rebuild: Callable[[str, Sequence[str]], None] | None = None
+    """After damage to the database, with the main chat and the tables that may lack rows."""
     close: Callable[[], Awaitable[None]] | None = None
 
     on_turn_start: Callable[[TurnStart], Iterable[str]] | None = None

@@ -31,6 +31,7 @@ unprompted: ContextVar[bool] = ContextVar("unprompted", default=False)
 answering_in: ContextVar[str] = ContextVar("answering_in", default="")
 """The thread of the message that the task is answering, where the chat has loose threads."""
 
+_MOST_BUTTONS = 90
 _SAID = Note("said", str)
 
 
@@ -54,8 +55,11 @@ class Messenger:
         buttons: Sequence[Button] = (),
         quiet: bool = False,
     ) -> None:
-        message = Outgoing(persona.title if persona else RADA, text, tuple(buttons), quiet=quiet)
-        self.send(chat, message, persona.name if persona else None)
+        """Buttons past what one message takes follow in further ones."""
+        speaker, name = (persona.title, persona.name) if persona else (RADA, None)
+        for first in range(0, len(buttons) or 1, _MOST_BUTTONS):
+            some, words = tuple(buttons[first:][:_MOST_BUTTONS]), tr("More:") if first else text
+            self.send(chat, Outgoing(speaker, words, some, quiet=quiet or first > 0), name)
 
     def say_once(
         self, chat: str, subject: str, text: str, persona: Persona | None = None, version: str = ""

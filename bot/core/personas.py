@@ -9,7 +9,7 @@ from state.notes import Note
 from state.store import Store
 from workspaces.persona import Persona
 
-_CHOSEN = Note("persona", str)
+_CHOSEN, _LEFT = Note("persona", str), Note("unanswered", str)
 
 
 @dataclass(frozen=True)
@@ -32,3 +32,10 @@ class Personas:
         conversation = self.store.conversations.current(chat)
         if conversation and conversation.persona != name:
             self.store.conversations.end(conversation)
+            if self.store.inbox.is_unanswered(conversation.id):
+                self.store.notes.set(_LEFT, conversation.id, f"{chat}:{conversation.persona}")
+        # Back to one that has not been answered yet, so that one answer covers it all.
+        if left := self.store.notes.get(_LEFT, f"{chat}:{name}"):
+            self.store.notes.set(_LEFT, None, f"{chat}:{name}")
+            if self.store.inbox.is_unanswered(left):
+                self.store.conversations.reopen(left)

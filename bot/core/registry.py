@@ -1,5 +1,6 @@
 """All the features, looked up by what they add."""
 
+import asyncio
 from collections.abc import Sequence
 
 from bot.core.buttons import ButtonHandler
@@ -40,7 +41,7 @@ class Registry:
         )
         return tuple(tool.spec for tool in granted if tool.is_offered(persona))
 
-    def plan(self, call: ToolCall, context: ToolContext) -> Action:
+    async def plan(self, call: ToolCall, context: ToolContext) -> Action:
         """Raises ToolError."""
         rules, file = context.persona.boundaries, context.paths.rules_file
         if rules.is_broken:
@@ -54,6 +55,8 @@ class Registry:
             raise Refused(f"{tool.listed_as} is not in `tools` in {file}; the person can add it.")
         if (arguments := call.valid_arguments()) is None:
             raise ToolError("The arguments are not a JSON object. Call it again.")
+        if tool.plans_in_thread:
+            return await asyncio.to_thread(tool.plan, context, arguments)
         return tool.plan(context, arguments)
 
     async def memory_changed(self, chat: str) -> None:

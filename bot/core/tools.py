@@ -56,6 +56,10 @@ class Trace:
     url: str = ""
     source: str = ""
     moves: list[tuple[Path, Path]] = field(default_factory=list)
+    progress: str = ""
+    """How far it is, such as 340/1000."""
+    is_stopped: bool = False
+    """Set by /stop, for a `run` in a thread to look at between its steps."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +127,8 @@ class Tool:
     """Its name in BOUNDARIES.md."""
     is_offered: Callable[[Persona], bool] = lambda persona: True
     """False where it could not work."""
+    plans_in_thread: bool = False
+    """Its plan may look at many files, and uses no database."""
 
 
 def tool(

@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from bot.home.home import Home
@@ -34,6 +35,7 @@ class PathPolicy:
         private += [home.skills, state, state / "pages", state / "conversations", *others]
         private += map(Path, ("/proc", "/sys", "/dev"))
         self._private = _with_targets(private)
+        self._private_to_own = [zone for zone in self._private if not _is_in(self.folder, [zone])]
         self.opened = self._readable
         self.closed = [*rules.never, *rules.confirm.paths, *private, *self._never, *self._confirm]
         self.closed += [*self._private, *self._identity, *self._unapproved, *rules.projects]
@@ -52,18 +54,15 @@ class PathPolicy:
             return "is a skill that the person has not approved"
         if writes and ".git" in _parts(path):
             return "is a repository's own, where a file can be a command, and no setting opens it"
-        is_own = path.is_relative_to(self.folder)
-        private = [
-            zone for zone in self._private if not (is_own and self.folder.is_relative_to(zone))
-        ]
-        if _touches(path, private, writes):
+        is_own = _is_in(path, [self.folder])
+        if _touches(path, self._private_to_own if is_own else self._private, writes):
             return "belongs to Rada or to another persona, and no setting opens it"
         if writes and not is_own and _touches(path, self._projects, True):
             return f"is in a project that `projects` in {self.rules_file} links read-only"
-        is_own_writable = any(map(path.is_relative_to, self.own_writable))
+        is_own_writable = _is_in(path, self.own_writable)
         if writes and (_touches(path, self._identity, True) or (is_own and not is_own_writable)):
             return f"is part of who you are; write in {', '.join(OWN_WRITABLE)}"
-        if not any(map(path.is_relative_to, self._writable if writes else self._readable)):
+        if not _is_in(path, self._writable if writes else self._readable):
             key = "write" if writes else "read"
             fix = f"the person can add it to `{key}` in {self.rules_file}"
             return f"is outside your boundaries; {fix}"
@@ -74,7 +73,7 @@ class PathPolicy:
         is_own = path.is_relative_to(self.folder)
         places = self.own_writable if is_own else self._writable
         fixed = self._identity if is_own else self._identity + self._projects
-        return any(map(path.is_relative_to, places)) and not _touches(path, fixed, False)
+        return _is_in(path, places) and not _touches(path, fixed, False)
 
     def is_never(self, path: Path) -> bool:
         return _touches(path, self._never, False)
@@ -101,6 +100,11 @@ def _with_targets(paths: Iterable[Path]) -> list[Path]:
     return list({place for path in paths for place in (real(path), real(path.parent) / path.name)})
 
 
+def _is_in(path: Path, folders: Iterable[Path]) -> bool:
+    """As `is_relative_to`, which is too slow for a batch of a thousand."""
+    return any(path.parts[: len(folder.parts)] == folder.parts for folder in folders)
+
+
 def _touches(path: Path, zones: Iterable[Path], with_contents: bool) -> bool:
     """Ignores case and accents' form, as some file systems do."""
     own = _parts(path)
@@ -110,5 +114,6 @@ def _touches(path: Path, zones: Iterable[Path], with_contents: bool) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)
 def _parts(path: Path) -> list[str]:
     return unicodedata.normalize("NFC", str(path)).casefold().rstrip("/").split("/")

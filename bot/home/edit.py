@@ -25,6 +25,11 @@ def set_server(path: Path, machine: str) -> None:
     _change(path, ("serve_on",), f" {machine}", replace(load_settings(path), serve_on=machine))
 
 
+def set_default_persona(path: Path, name: str) -> None:
+    wanted = replace(load_settings(path), default_persona=name)
+    _change(path, ("default_persona",), f" {name}", wanted)
+
+
 def set_machine(local_path: Path, machine: str) -> None:
     text = normalize(read_text(local_path), local_path)
     files.replace(

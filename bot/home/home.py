@@ -44,6 +44,8 @@ class Home:
         self.unsaved_secrets: dict[str, str] = {}
         """Just typed in, and still to be checked."""
         self.last_good = LastGood()
+        self.size = 0
+        """How many personas it had when they were last listed."""
         self._personas: dict[str, Persona] | None = None
         self._declared: Sequence[Setting[Any]] | None = None
         self._settings: tuple[str, tuple[Settings, dict[str, Any]]] | None = None
@@ -61,7 +63,7 @@ class Home:
     def declare(self, settings: Sequence[Setting[Any]]) -> None:
         """The features' keys. From now on any other is a mistake. Raises FileError."""
         self._declared, self._settings = settings, None
-        self.last_good.load(self.settings_file, self._read_settings, bridges=False)
+        self.last_good.load(self.settings_file, self._read_settings, bridges=False, reuses=False)
 
     def open_store(self) -> Store:
         self.require_settings()
@@ -110,7 +112,9 @@ class Home:
             log.warning("%s in your environment hides the one in .env. Unset it.", name)
 
     def persona_names(self) -> list[str]:
-        return list(persona_folders(self.workspaces))
+        names = list(persona_folders(self.workspaces))
+        self.size = len(names)
+        return names
 
     def has_persona(self, name: str) -> bool:
         """For a name that Rada has stored itself. Quicker than listing them all."""
@@ -118,7 +122,9 @@ class Home:
 
     def title(self, name: str) -> str:
         try:
-            return self.persona(name).title
+            return self.last_good.load(
+                named(self.workspaces / name, "AGENTS.md"), self._read_role
+            ).title
         except FileError:
             return name  # Choosing it will say what is wrong.
 
@@ -175,7 +181,10 @@ class Home:
         if self._personas is None or self._settings is None:
             stamp = f"{files.stamp(self.settings_file)} {files.stamp(self.local_file)}"
             if self._settings is None or stamp != self._settings[0]:
-                self._settings = stamp, self.last_good.load(self.settings_file, self._read_settings)
+                self._settings = (
+                    stamp,
+                    self.last_good.load(self.settings_file, self._read_settings, reuses=False),
+                )
         return self._settings[1]
 
     def _read_settings(self, path: Path) -> tuple[Settings, dict[str, Any]]:

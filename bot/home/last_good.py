@@ -1,5 +1,6 @@
 """After a broken edit, a running Rada goes on with the file's last good version, and says so."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,19 +13,41 @@ T = TypeVar("T")
 class LastGood:
     def __init__(self) -> None:
         self._values: dict[Path, Any] = {}
+        self._versions: dict[Path, tuple[int, ...] | None] = {}
         self.problems: dict[Path, FileError] = {}
         """The files whose last good version is in use."""
 
-    def load(self, path: Path, read: Callable[[Path], T], bridges: bool = True) -> T:
-        """Raises FileError if there has never been a good version, or without `bridges`."""
+    def load(
+        self, path: Path, read: Callable[[Path], T], bridges: bool = True, reuses: bool = True
+    ) -> T:
+        """With `reuses`, a file that has not changed is not read again.
+
+        Raises FileError if there has never been a good version, or without `bridges`.
+        """
+        version = _version(path) if reuses else None
         try:
-            value = read(path)
+            is_known = version is not None and self._versions.get(path) == version
+            value: T = self._values[path] if is_known else read(path)
         except FileError as error:
             if path not in self._values or not bridges:
                 raise
             error.is_bridged, self.problems[path] = True, error
-            value = self._values[path]
+            value, version = self._values[path], None
         else:
             self.problems.pop(path, None)
-        self._values[path] = value
+        self._values[path], self._versions[path] = value, version
         return value
+
+
+def _version(path: Path) -> tuple[int, ...] | None:
+    """None for a file so new that a second change could still get the same time."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        return () if isinstance(error, FileNotFoundError) else None
+    is_settled = abs(time.time() - status.st_ctime) > 2
+    return (
+        (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        if is_settled
+        else None
+    )

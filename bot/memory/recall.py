@@ -7,21 +7,21 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
+from bot.memory.indexing import Indexer
 from bot.memory.read_set import Budget
 from bot.models.base import ModelError
 from state.logs import ID_PATTERN
 from state.passages import SHARED
-from state.search import Hit, SearchIndex
+from state.search import Hit
 from state.store import Store
 from workspaces.folders import named
 from workspaces.persona import Persona
-from workspaces.text import FileError, fold, read_text
+from workspaces.text import fold, read_text
 
 if TYPE_CHECKING:
     from bot.models.embedded.embeddings import Embedder
@@ -39,30 +39,36 @@ _SIMILAR_ASKED, _SIMILAR_UNASKED = 0.25, 0.45
 class Recall:
     def __init__(self, home: Home, store: Store) -> None:
         self._home, self._store = home, store
-        self.index = SearchIndex(home.root, _read_or_skip)
+        self.indexer = Indexer(home.root)
+        self.index = self.indexer.index
         self._meaning: tuple[Embedder, VectorIndex] | None = None
         self._loading = threading.Lock()
         self._has_failed = False
 
     def search(self, persona: Persona, query: str, limit: int = 8) -> list[Hit]:
         """Looks at the files first, so call it from a thread."""
-        self.catch_up(patience=5)
-        hits = self._find(persona, query, _EFFORT_ASKED, _SIMILAR_ASKED)
-        if not hits:
-            newest = self.index.newest_with(query, _owners(persona), limit)
-            hits = self._allowed(persona, newest)
-        return hits[:limit]
+
+        def find() -> list[Hit]:
+            self.catch_up(patience=5)
+            if hits := self._find(persona, query, _EFFORT_ASKED, _SIMILAR_ASKED):
+                return hits[:limit]
+            return self._allowed(persona, self.index.newest_with(query, _owners(persona), limit))
+
+        return self.indexer.mending(find)
 
     def related(self, persona: Persona, text: str, looks_first: bool) -> list[Hit]:
         """For a message's way in, so it is quick and never fails."""
-        try:
+
+        def find() -> list[Hit]:
             if looks_first:
-                self.catch_up(patience=0.2, is_hasty=True)
-            hits = self._find(persona, text[:2000], _EFFORT_UNASKED, _SIMILAR_UNASKED)
+                self.indexer.glance()
+            return self._find(persona, text[:2000], _EFFORT_UNASKED, _SIMILAR_UNASKED)
+
+        try:
+            return [hit for hit in self.indexer.mending(find) if hit.is_firsthand]
         except (sqlite3.Error, OSError) as error:
-            log.warning("The search index failed (%s). Delete run/search.db to rebuild it.", error)
+            log.warning("The search index failed: %s", error)
             return []
-        return [hit for hit in hits if hit.is_firsthand]
 
     def for_message(
         self,
@@ -81,10 +87,10 @@ class Recall:
                 room -= size
         return hits
 
-    def catch_up(self, patience: float, every_log: bool = False, is_hasty: bool = False) -> bool:
+    def catch_up(self, patience: float, every_log: bool = False) -> bool:
         """Says whether the index is whole, after about `patience` seconds at most."""
         deadline = time.monotonic() + patience
-        is_whole = self.index.sync(every_log, patience, is_hasty)
+        is_whole = self.indexer.catch_up(patience, every_log)
         while (meaning := self._loaded()) and meaning[1].fill():
             if time.monotonic() > deadline:
                 return False
@@ -182,10 +188,3 @@ def as_notes(hits: list[Hit]) -> list[str]:
 
 def _owners(persona: Persona) -> list[str]:
     return [persona.name, *([SHARED] if persona.shared_memory else [])]
-
-
-def _read_or_skip(path: Path) -> str:
-    """`rada check` reports a file that cannot be read."""
-    with suppress(FileError):
-        return read_text(path)
-    return ""

@@ -1,20 +1,36 @@
-"""Work that needs a large library runs in a child process, so that Rada itself stays small."""
+"""Work that is heavy, or that parses outside data, runs in a child process.
+
+Rada then stays small and awake, and cancelling the wait ends the work.
+"""
 
 import asyncio
+import os
+import pickle
+import resource
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
+
+T = TypeVar("T")
+
+SECONDS, MEGABYTES = 60, 1000
 
 
 class ChildError(Exception):
     pass
 
 
+def command(module: str, *arguments: str) -> list[str]:
+    # -P: a `bot` folder in the working directory must not stand in for this package.
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
 async def run(module: str, *arguments: str, given: bytes = b"", seconds: float) -> bytes:
     """The module's output. Raises ChildError with its last line of errors."""
     pipe = asyncio.subprocess.PIPE
-    # -P: a `bot` folder in the working directory must not stand in for this package.
     process = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", module, *arguments, stdin=pipe, stdout=pipe, stderr=pipe
+        *command(module, *arguments), stdin=pipe, stdout=pipe, stderr=pipe
     )
     try:
         output, errors = await asyncio.wait_for(process.communicate(given), seconds)
@@ -25,5 +41,43 @@ async def run(module: str, *arguments: str, given: bytes = b"", seconds: float) 
             process.kill()
         await process.wait()
     if process.returncode:
-        raise ChildError(errors.decode(errors="replace").strip().rpartition("\n")[2][:300])
+        said = errors.decode(errors="replace").strip().rpartition("\n")[2][:300]
+        raise ChildError(said or "the system ended it")
     return output
+
+
+async def call(function: Callable[..., T], *arguments: object, seconds: float = SECONDS) -> T:
+    """Gives what the function returns, and raises what it raises. Past a limit, ChildError."""
+    given = pickle.dumps((function, arguments))
+    output = await run(__name__, str(round(seconds)), given=given, seconds=seconds)
+    result: T
+    result, error = pickle.loads(output)
+    if error:
+        raise error
+    return result
+
+
+def _serve_call(seconds: int) -> None:
+    os.nice(10)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each would reserve memory of its own.
+    # The limit on processor time ends it even if Rada has been killed meanwhile.
+    for limit, most in (
+        (resource.RLIMIT_DATA, MEGABYTES * 10**6),
+        (resource.RLIMIT_CPU, seconds + 5),
+    ):
+        with suppress(ValueError, OSError):
+            resource.setrlimit(limit, (most, most))
+    answer, sys.stdout = sys.stdout.buffer, sys.stderr
+    function, arguments = pickle.load(sys.stdin.buffer)
+    try:
+        outcome: tuple[object, Exception | None] = (function(*arguments), None)
+    except MemoryError:
+        sys.exit(f"it needs over {MEGABYTES} MB of memory")
+    except Exception as error:  # noqa: BLE001 (the caller gets it)
+        outcome = (None, error)
+    pickle.dump(outcome, answer)
+    answer.flush()
+
+
+if __name__ == "__main__":
+    _serve_call(int(sys.argv[1]))

@@ -35,6 +35,8 @@ def _longest_run(text: str) -> int:
 
 
 def _visible(text: str, keep: str) -> str:
+    if text.isprintable():
+        return text
     hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")
     return "".join(
         ascii(c)[1:-1] if c not in keep and unicodedata.category(c) in hidden else c for c in text

@@ -1,17 +1,19 @@
 """Waiting for work that may be stopped, or for a disk that is full."""
 
 import asyncio
+import errno
 import logging
 import time
 from collections.abc import Callable, Coroutine
 from functools import lru_cache
 from typing import TypeVar
 
-from state.files import is_disk_trouble
+from state.db import Held, Unavailable
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 async def cancel_on(stop: asyncio.Event, work: Coroutine[object, object, T]) -> T | None:
@@ -26,30 +28,36 @@ async def cancel_on(stop: asyncio.Event, work: Coroutine[object, object, T]) -> 
             await asyncio.wait([working], timeout=5)
 
 
+def is_passing(error: Exception) -> bool:
+    """The disk is full, or the database is held or being mended, so a write may work later."""
+    is_full = isinstance(error, OSError) and error.errno in _FULL
+    return is_full or isinstance(error, Unavailable)
+
+
 async def recover(error: Exception, what: str, seconds: float) -> None:
-    """Logs the failure, and waits before the next try. A full disk is said once a minute."""
-    if not is_disk_trouble(error):
+    """Logs the failure, and waits before the next try. One that passes is said once a minute."""
+    if not is_passing(error):
         log.error("%s failed, and will be tried again.", what, exc_info=error)
         await asyncio.sleep(seconds)
         return
     _warn(str(error), int(time.monotonic() // 60))
-    await asyncio.sleep(1)
+    await asyncio.sleep(0.02 if isinstance(error, Held) else 1)
 
 
-async def retry_on_full_disk(write: Callable[[], T]) -> T:
-    """Waits out a full disk, to record what has been sent or paid for and must not be redone."""
+async def until_stored(write: Callable[[], T]) -> T:
+    """Waits out what passes, to record what has been sent or paid for and must not be redone."""
     while True:
         try:
             return write()
         except Exception as error:
-            if not is_disk_trouble(error):
+            if not is_passing(error):
                 raise
             await recover(error, "A write", 1)
 
 
 @lru_cache(maxsize=8)
 def _warn(reason: str, minute: int) -> None:
-    log.error("Rada cannot write to its disk (%s). All work waits until it can.", reason)
+    log.error("All work waits until Rada can write again. %s", reason)
 
 
 def first_error(error: BaseException) -> BaseException:

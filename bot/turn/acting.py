@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -12,11 +12,11 @@ from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.tools import Action, Failed, Refused, Revised, ToolContext, ToolError, Uncertain
 from bot.gate.paths import real
-from bot.gate.rules import Allow, Ask, Refuse, Standing, judge
+from bot.gate.rules import Allow, Ask, Effects, Refuse, Standing, judge
 from bot.models.base import ToolCall
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, plain
-from bot.support.waiting import cancel_on
+from bot.support.waiting import cancel_on, until_stored
 from bot.turn import batches, envelope
 from bot.turn.cards import Cards, fingerprint
 from bot.turn.envelope import PROMPTS
@@ -43,6 +43,7 @@ class Paused:
     call: ToolCall
     action: Action
     ask: Ask
+    fingerprint: str
 
 
 @dataclass
@@ -56,8 +57,8 @@ class Actor:
     history: History
     progress: Progress
     stop: asyncio.Event
-    doing: str = ""
-    """The summary of the last action that could take a while."""
+    doing: Action | None = None
+    """The last action that could take a while."""
 
     async def act_on_tap(self, approval: Approval | None) -> Paused | None:
         return await self.act(load_call(approval.call), approval) if approval else None
@@ -73,10 +74,14 @@ class Actor:
                 record.result(PROMPTS["denied"], phrases.CARD_DENIED(), is_error=True)
                 return None
             with _as_tool_error():
-                action = self.registry.plan(call, context)
-            verdict = self._verdict(context, record, action)
+                action = await self.registry.plan(call, context)
+            verdict, own = await self._judge(context, call, action)
+            await until_stored(self.store.db.require_writable)
+            if self.stop.is_set() and not approval:
+                return None
+            verdict = self._verdict(context, record, action, verdict, own)
             if isinstance(verdict, Ask):
-                return Paused(context, call, action, verdict)
+                return Paused(context, call, action, verdict, own)
             await self._run(context, record, action, verdict)
         except Revised as revised:
             with self.store.db.transaction():
@@ -90,21 +95,37 @@ class Actor:
                 self._record_error(context, record, error)
         return None
 
-    def _verdict(self, context: ToolContext, record: Record, action: Action) -> Allow | Ask:
-        """The gate judges a tapped call again: the boundaries may have changed meanwhile."""
-        store, progress, approval = self.store, self.progress, record.approval
+    async def _judge(
+        self, context: ToolContext, call: ToolCall, action: Action
+    ) -> tuple[Allow | Ask | Refuse, str]:
+        """With its fingerprint. A tapped call is judged again: the rules may have changed."""
         standing = Standing(
-            progress.files,
-            progress.downloaded,
-            progress.wary,
+            self.progress.files,
+            self.progress.downloaded,
+            self.progress.wary,
             context.conversation.has_read_untrusted,
-            store.grants.of(context.persona.name, record.call.name),
+            self.store.grants.of(context.persona.name, call.name),
         )
-        verdict = judge(action.effects, context.persona.boundaries, context.paths, standing)
+
+        def look() -> tuple[Allow | Ask | Refuse, str]:
+            verdict = judge(action.effects, context.persona.boundaries, context.paths, standing)
+            return verdict, fingerprint(context, call, action)
+
+        return await asyncio.to_thread(look) if action.effects.files > 1 else look()
+
+    def _verdict(
+        self,
+        context: ToolContext,
+        record: Record,
+        action: Action,
+        verdict: Allow | Ask | Refuse,
+        own: str,
+    ) -> Allow | Ask:
+        store, approval = self.store, record.approval
         if isinstance(verdict, Refuse):
             raise Refused(verdict.reason)
         if approval:
-            if fingerprint(context, record.call, action) == approval.fingerprint:
+            if own == approval.fingerprint:
                 return Allow("the person's tap")
             if isinstance(verdict, Ask):
                 return Ask(
@@ -113,10 +134,9 @@ class Actor:
             return Ask(tr("it has changed since you approved it"))
         if action.is_outward:
             verdict = self._after_earlier_tries(context, record, action, verdict)
-        if isinstance(verdict, Ask):
-            own = fingerprint(context, record.call, action)
-            if any(a.fingerprint == own for a in store.approvals.pending(context.chat)):
-                raise ToolError("This already waits for the person's tap. /pending shows its card.")
+        waiting = (a.fingerprint for a in store.approvals.pending(context.chat))
+        if isinstance(verdict, Ask) and own in waiting:
+            raise ToolError("This already waits for the person's tap. /pending shows its card.")
         return verdict
 
     def _after_earlier_tries(
@@ -145,10 +165,9 @@ class Actor:
     ) -> None:
         store, progress = self.store, self.progress
         if action.prepare or not action.is_internal:
-            self.doing = action.summary
+            self.doing = action
         if action.is_internal:
-            if action.prepare:
-                await action.prepare()
+            await self._prepare(action)
             with store.db.transaction(), _as_tool_error():
                 record.audit("allow", verdict.rule)
                 result = str(action.run())
@@ -160,8 +179,7 @@ class Actor:
             if action.is_outward:
                 store.ledger.reserve(record.key, progress.id, context.now, bool(record.approval))
                 record.audit("reserved")
-        if action.prepare:
-            await action.prepare()
+        await self._prepare(action)
         with store.db.transaction():
             record.advance("attempted")
             if action.effects.level > Level.READ:
@@ -191,14 +209,37 @@ class Actor:
                 store.commits.later(f"Change files in {context.conversation.id}")
 
     async def _perform(self, action: Action) -> str:
+        try:
+            return await self._result_of(action)
+        finally:
+            if not ((task := asyncio.current_task()) and task.cancelling()):
+                await until_stored(
+                    self.store.db.require_writable
+                )  # Or it would count as uncertain.
+
+    async def _prepare(self, action: Action) -> None:
+        async def is_ready(prepare: Callable[[], Awaitable[None]]) -> bool:
+            await prepare()
+            return True
+
+        if action.prepare and not await cancel_on(self.stop, is_ready(action.prepare)):
+            raise ToolError("It was stopped before anything was done.")
+
+    async def _result_of(self, action: Action) -> str:
         with _as_tool_error():
-            # A link put in the way since the gate looked would lead somewhere else.
-            for path in (*action.effects.reads, *(path.parent for path in action.effects.writes)):
-                if real(path) != path:
-                    raise Refused(f"{path} has become a link.")
-            if not inspect.iscoroutinefunction(action.run):
-                return str(await asyncio.to_thread(action.run))
-            result = await cancel_on(self.stop, action.run())
+            if action.effects.reads or action.effects.writes:
+                await asyncio.to_thread(_refuse_new_links, action.effects)
+            if inspect.iscoroutinefunction(action.run):
+                result = await cancel_on(self.stop, action.run())
+            else:
+                # A thread cannot be cancelled. One that only reads is left, and another is asked.
+                running = asyncio.ensure_future(asyncio.to_thread(action.run))
+                try:
+                    result = await cancel_on(self.stop, _shielded(running))
+                finally:
+                    action.trace.is_stopped = True
+                if action.effects.level > Level.READ:
+                    result = await running
         if result is None:
             kind = Uncertain if action.effects.level > Level.READ else ToolError
             raise kind("It was stopped while it ran")
@@ -227,6 +268,17 @@ class Actor:
         record.result(
             self._for_model(context, record.call.name, text, source), outcome, is_error=True
         )
+
+
+def _refuse_new_links(effects: Effects) -> None:
+    """A link put in the way since the gate looked would lead somewhere else."""
+    for path in {*effects.reads, *(path.parent for path in effects.writes)}:
+        if real(path) != path:
+            raise Refused(f"{path} has become a link.")
+
+
+async def _shielded(running: "asyncio.Future[object]") -> object:
+    return await asyncio.shield(running)
 
 
 @contextmanager

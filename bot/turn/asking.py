@@ -25,7 +25,7 @@ from bot.models.pool import ModelPool
 from bot.support.clock import Clock
 from bot.support.languages import phrase
 from bot.support.markup import code
-from bot.support.waiting import retry_on_full_disk
+from bot.support.waiting import until_stored
 from bot.turn import character, repairs
 from bot.turn.compaction import COMPACT_AT, compacted
 from bot.turn.history import History
@@ -86,7 +86,8 @@ class Asker:
         is_periodic = self.home.settings.memory.character == "compaction"
         if not last and history.tokens() * window.factor > free * COMPACT_AT:
             self.spend.check(cause)
-            await compact(free)
+            while await compact(free) and history.tokens() * window.factor > free:
+                pass
         elif not last and is_periodic and history.turns_in_view() > character.EVERY:
             await compact(int(history.tokens() * window.factor))
         while True:
@@ -135,7 +136,7 @@ class Asker:
                 if is_telling and (factor := tokens.correction(estimated, usage.input)):
                     store.notes.set(CORRECTION, factor, correction_key(window.model))
 
-        await retry_on_full_disk(record)
+        await until_stored(record)
         return replies.normalise(reply, request.tools)
 
     async def _repair(

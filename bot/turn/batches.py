@@ -61,17 +61,19 @@ def offer_undo(
     return buttons
 
 
-def undo(messenger: Messenger, press: Press[Moves]) -> None:
+def move_back(batch: Moves) -> None:
     """Never overwrites, and is safe to repeat."""
-    moves = [(Path(source), Path(target)) for source, target in press.value.moves]
-    stuck = 0
-    for source, target in reversed(moves):
+    for source, target in ((Path(a), Path(b)) for a, b in reversed(batch.moves)):
         is_direct = all(real(path.parent) == path.parent for path in (source, target))
         if is_direct and os.path.lexists(target) and not os.path.lexists(source):
             with suppress(OSError):
                 source.parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(target, source)
-        stuck += os.path.lexists(target) or not os.path.lexists(source)
+
+
+def report_undo(messenger: Messenger, press: Press[Moves]) -> None:
+    moves = press.value.moves
+    stuck = sum(os.path.lexists(target) or not os.path.lexists(source) for source, target in moves)
     outcome = _PARTLY_UNDONE(stuck=stuck, all=len(moves)) if stuck else phrases.UNDONE()
     messenger.close(press, outcome, press.value.tag)
 

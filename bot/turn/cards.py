@@ -70,8 +70,9 @@ class Cards:
         return [*decisions, _REVOKE.handled_by(self._revoke)]
 
     def open(
-        self, context: ToolContext, turn: int, call: ToolCall, action: Action, ask: Ask
+        self, context: ToolContext, turn: int, call: ToolCall, action: Action, ask: Ask, own: str
     ) -> None:
+        """`own` is the action's fingerprint."""
         persona, is_attached = context.persona, is_long(action.details)
         shown = phrases.CARD_SEE_ABOVE() if is_attached else action.details
         parts = (phrases.CARD(summary=action.summary), shown, _CARD_RULE(rule=ask.rule))
@@ -87,7 +88,7 @@ class Cards:
             self.clock.now(),
             self.home.settings.approval_wait,
             call=dump_call(call),
-            fingerprint=fingerprint(context, call, action),
+            fingerprint=own,
             card=payloads.dump(Outgoing(persona.title, text)),
             details=action.details if is_attached else "",
             always=payloads.dump(grant) if grant else "",
@@ -120,7 +121,7 @@ class Cards:
             f"{n}. {plain(grant.persona)}: {self._describe(grant)}" for n, (_, grant) in grants
         ]
         keys = [_REVOKE.button(tr("Revoke {number}", number=n), name) for n, (name, _) in grants]
-        self.messenger.say(call.chat, "\n".join(lines) or _NO_GRANTS(), buttons=keys[:90])
+        self.messenger.say(call.chat, "\n".join(lines) or _NO_GRANTS(), buttons=keys)
 
     def audit(self, talk: Conversation, call: ToolCall, decision: str, detail: str = "") -> None:
         arguments, detail = (self.home.redact(text)[:500] for text in (call.arguments, detail))

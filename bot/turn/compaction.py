@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from bot.memory import evidence
 from bot.models.base import Message, ModelError, Reply, UserMessage
 from bot.models.pool import can_summarise
+from bot.models.tokens import estimate_message
 from bot.turn.envelope import PROMPTS
 from bot.turn.history import History
 from bot.turn.prompt import Window
@@ -24,6 +25,9 @@ async def compacted(history: History, window: Window, free: int, send: Send) -> 
     cut = history.cut_for(int(free / window.factor / 3))
     if cut is None:
         return None
+    # What is more than the model can read at once, as a backlog may be, is folded in stages.
+    if sum(map(estimate_message, history.messages(before=cut))) * window.factor > free * 1.1:
+        cut = history.cut_after(int(free / window.factor * 0.8)) or cut
     characters = min(max(free // 2, 300), 3000)
     summary = ""
     if can_summarise(window.model):

@@ -24,11 +24,15 @@ def context(*notes: str) -> str:
     return "<context>" + as_text("\n".join(filter(None, notes))) + "</context>"
 
 
-def for_message(message: Incoming, text: str, now: datetime, notes: Sequence[str] = ()) -> str:
+def for_message(
+    message: Incoming, text: str, now: datetime, notes: Sequence[str] = (), is_brief: bool = False
+) -> str:
+    """`is_brief` is for one of many, where another tells the zone and the present time."""
     sent = datetime.fromtimestamp(message.sent_at, now.tzinfo)
     is_late = abs(now.timestamp() - message.sent_at) > 120
     about = context(
-        f"Sent {when(sent)}." + (f" It is now {when(now)}." if is_late else ""),
+        f"Sent {sent:%F %R}." if is_brief else f"Sent {when(sent)}.",
+        f"It is now {when(now)}." if is_late and not is_brief else "",
         *notes,
         f"It replies to: {message.quoted[:4096]}" if message.quoted else "",
         forward_note(message, now),

@@ -62,7 +62,9 @@ class Filer:
             about += [f"The person has been told: {problem}" for problem in received.problems]
             if received.files or message.forwarded or message.quotes_another:
                 self.store.conversations.mark_untrusted(history.conversation.id)
-            text = envelope.for_message(message, received.text, self.clock.now(), about) + documents
+            is_brief = received is not batch[-1] and len(batch) > 3
+            text = envelope.for_message(message, received.text, self.clock.now(), about, is_brief)
+            text += documents
             text = well_formed(text + ending if received is batch[-1] else text)
             history.add(UserMessage(text, shown if can_see else ()), said=received.own_words)
 

@@ -197,6 +197,16 @@ class History:
                 inside_turn = step
         return between_turns or inside_turn
 
+    def cut_after(self, tokens: int) -> int | None:
+        """The last message before which about so many tokens fit, if there is one."""
+        size, cut = 0, None
+        for step, message in (pair for pair in self._steps if pair[0] >= self._first_step):
+            if size > tokens:
+                break
+            cut = step if size and isinstance(message, UserMessage) else cut
+            size += estimate_message(message)
+        return cut
+
     def _call_ids(self) -> set[str]:
         messages = (message for _, message in self._steps if isinstance(message, AssistantMessage))
         return {call.id for message in messages for call in message.calls}

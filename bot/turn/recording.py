@@ -82,7 +82,7 @@ def for_model(context: ToolContext, tool: str, text: str, source: str) -> str:
         label = re.sub(r"[^a-z_]", "", tool.lower())[:40]
         name = f"artifacts/results/{context.now:%F}-{label}-{secrets.token_hex(3)}.txt"
         pointer = f"\nThat is the start of {len(text):,} characters."
-        whole = text.encode(errors="replace")[:3_900_000].decode(errors="ignore")
+        whole = text[:3_900_000].encode(errors="replace")[:3_900_000].decode(errors="ignore")
         with suppress(ToolError, OSError):
             files.replace(context.path(name, writes=True), whole)
             pointer += f" The whole is in {name}: `read_file` reads it in pages."

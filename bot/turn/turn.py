@@ -115,8 +115,11 @@ class Turn:
 
     def draft(self) -> str:
         """The answer so far, or else what is being done."""
-        doing = self._actor and self._actor.doing
-        return cleaning.draft(self._streamed) or (_WORKING(summary=doing) if doing else "")
+        doing = self._actor.doing if self._actor else None
+        working = (
+            f"{_WORKING(summary=doing.summary)} {doing.trace.progress}".strip() if doing else ""
+        )
+        return cleaning.draft(self._streamed) or working
 
     def pause(self) -> None:
         self._speak("")  # What Rada has to say about its calls does not wait.
@@ -131,8 +134,8 @@ class Turn:
         elif isinstance(outcome, Paused):
             if outdated := self.store.approvals.decided(self.number):
                 self.cards.close(outdated, _CARD_CHANGED())
-            action = outcome.action
-            self.cards.open(outcome.context, self.number, outcome.call, action, outcome.ask)
+            action, why = outcome.action, (outcome.ask, outcome.fingerprint)
+            self.cards.open(outcome.context, self.number, outcome.call, action, *why)
             card = f"{phrases.CARD(summary=action.summary)}\n\n{action.details}"
             self.history.log("approval", card.strip())
         elif self.error:

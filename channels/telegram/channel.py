@@ -129,7 +129,8 @@ class Telegram:
                         await self._previews.remove(chat)
 
     async def set_menu(self, commands: Sequence[tuple[str, str]]) -> None:
-        menu = [{"command": name, "description": text[:256]} for name, text in commands[:100]]
+        # Telegram takes a hundred, and the last are those that lead to all the others.
+        menu = [{"command": name, "description": text[:256]} for name, text in commands[-100:]]
         await self._api.call("setMyCommands", commands=menu)
 
     def _placed(self, event: Incoming | Tap) -> Incoming | Tap:
@@ -171,7 +172,8 @@ class Telegram:
     async def _attach(self, message: Outgoing, where: dict[str, Any]) -> Any:
         from telegram import InputFile
 
-        name, text = message.as_file or Path(message.file).name, render(message.text).text
+        name = message.as_file or Path(message.file).name
+        text = (await asyncio.to_thread(render, message.text)).text  # It may list a thousand files.
         try:
             data = (
                 await asyncio.to_thread(Path(message.file).read_bytes)

@@ -1,8 +1,8 @@
 """The application in this process, on a clock that the test moves."""
 
 import asyncio
-import itertools
-import json
+import inspect
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from ipaddress import ip_address
 
@@ -15,7 +15,6 @@ from bot.core.tools import Refused, ToolContext, ToolError
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Refuse, Standing, judge
 from bot.home.home import Home
-from bot.models.base import ToolCall
 from tests.harness import tick
 
 
@@ -85,18 +84,20 @@ def attempt(app, phone, model):
 def use(parts):
     """Runs a tool as the coach would with every card approved, and gives what the model is told."""
     conversation = parts.store.conversations.open("c", "coach", parts.clock.now(), shared=True)
-    ids = itertools.count()
 
     def use(name, /, **arguments):
         persona = parts.personas.get(use.persona)
         paths, budget = PathPolicy(parts.home, persona), parts.prompts.of(persona)
-        scene = ToolContext(persona, paths, conversation, budget, parts.clock.now(), use.said)
+        context = ToolContext(persona, paths, conversation, budget, parts.clock.now(), use.said)
         try:
-            action = parts.registry.plan(
-                ToolCall(str(next(ids)), name, json.dumps(arguments)), scene
-            )
+            action = parts.registry.tools(persona)[name].plan(context, arguments)
             verdict = judge(action.effects, persona.boundaries, paths, Standing())
-            return f"Refused: {verdict.reason}" if isinstance(verdict, Refuse) else action.run()
+            if isinstance(verdict, Refuse):
+                return f"Refused: {verdict.reason}"
+            if inspect.iscoroutinefunction(action.run):
+                with ThreadPoolExecutor() as beside_the_loop:
+                    return beside_the_loop.submit(asyncio.run, action.run()).result()
+            return action.run()
         except ToolError as error:
             return "Refused: " * isinstance(error, Refused) + str(error)
 

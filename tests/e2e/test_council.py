@@ -7,6 +7,9 @@ import pytest
 
 from tests.fakes.model import Fail, say
 from tests.fakes.server import until
+from tests.harness import needs
+
+pytestmark = needs("council")
 
 ADVISORS = ("coach", "finance", "health")
 

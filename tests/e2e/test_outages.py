@@ -4,6 +4,7 @@ import pytest
 
 from tests.fakes.model import Fail, Raw, call, data
 from tests.fakes.server import until
+from tests.harness import needs
 
 DOWN = Fail(503, '{"error": {"message": "Back soon"}}', {"retry-after": "0"})
 
@@ -72,6 +73,7 @@ async def test_a_conversation_is_not_closed_before_its_answer(serving, phone, mo
     assert "Late." in (await until(lambda: model.asked("closing")))[0].history
 
 
+@needs("council")
 async def test_a_council_waits_too(serving, phone, model):
     model.otherwise["chat"] = DOWN
     assert "by myself" in (await phone.ask("/council Should I move?")).body

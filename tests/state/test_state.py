@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from state import git, logs
+from state import history, logs
 from state.db import Database, DatabaseError
 from state.markdown import Reader
 from state.pages import Page
@@ -100,10 +100,10 @@ def test_a_repository_inside_the_home_is_never_entered(store, tmp_path):
     (nested / "run").mkdir(parents=True)
     for folder in (nested, tmp_path / "workspaces/coach"):
         (folder / ".gitignore").write_text("x")
-    git.commit(nested, git.Change("Theirs"))
-    git.commit(tmp_path, git.Change("Ours"))
-    assert git.commits_touching(tmp_path, ["workspaces/coach/.gitignore"]) == 1
-    assert git.commits_touching(tmp_path, ["workspaces/coach/artifacts/theirs"]) == 0
+    history.commit(nested, history.Change("Theirs"))
+    history.commit(tmp_path, history.Change("Ours"))
+    assert history.commits_touching(tmp_path, ["workspaces/coach/.gitignore"]) == 1
+    assert history.commits_touching(tmp_path, ["workspaces/coach/artifacts/theirs"]) == 0
 
 
 def test_a_failed_transaction_leaves_nothing_and_wakes_nobody(store):
@@ -121,6 +121,6 @@ def test_a_newer_or_damaged_database_is_refused_untouched(tmp_path):
     with pytest.raises(DatabaseError, match="newer Rada"):
         Database(tmp_path / "new.db").run("SELECT 1")
     (tmp_path / "bad.db").write_text("not a database" * 100)
-    with pytest.raises(DatabaseError, match="move the file away"):
+    with pytest.raises(DatabaseError, match="is damaged"):
         Database(tmp_path / "bad.db").run("SELECT 1")
     assert (tmp_path / "bad.db").read_text() == "not a database" * 100

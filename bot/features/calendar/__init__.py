@@ -52,7 +52,7 @@ def feature(
             tool(partial(create_event, home)),
             tool(partial(change_event, home, messenger)),
         ],
-        chores=[Chore(agendas.look, 5)],
+        chores=[Chore(agendas.look, 5, per_persona=True)],
         settings=[CALENDARS],
         check=check,
         check_persona=check_persona,

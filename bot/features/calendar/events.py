@@ -187,7 +187,7 @@ def _event(one: Any, calendar: str, zone: tzinfo | None) -> Event:
 def _reading(calendar: str) -> Iterator[None]:
     try:
         yield
-    except CalendarError:
+    except (CalendarError, MemoryError):
         raise
     # A damaged calendar makes the libraries raise nearly anything.
     except Exception as error:

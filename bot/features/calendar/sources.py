@@ -1,11 +1,11 @@
 """Where calendars live: an ICS file, an ICS address, or a CalDAV collection."""
 
-import asyncio
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import urljoin
 from xml.etree import ElementTree
 
@@ -16,10 +16,13 @@ from bot.features.calendar.events import CalendarError, Change, Event
 from bot.features.calendar.settings import CALENDARS, Calendar
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
+from bot.support import children
 from bot.support.net import host_of, http_client
 from state import files
 from workspaces.persona import Persona
 from workspaces.text import FileError, read_text
+
+T = TypeVar("T")
 
 _MAX_BYTES = 20_000_000
 _QUERY = """<c:calendar-query xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav">
@@ -75,29 +78,20 @@ async def read(home: Home, calendar: Calendar, start: datetime, end: datetime) -
             calendar, await _request(home, calendar, "REPORT", f"{calendar.where}/", query, headers)
         )
 
-    def expand() -> list[Event]:
-        return [
-            replace(event, href=href, version=version)
-            for href, version, text in texts
-            for event in events.between(text, calendar.name, start, end)
-        ]
-
-    return await asyncio.to_thread(expand)
+    return await _parse(_expand, texts, calendar.name, start, end)
 
 
 async def create(home: Home, calendar: Calendar, change: Change, now: datetime) -> None:
     """The same event gets the same ID, so a repeat cannot make a second one."""
     uid = hashlib.sha256(ascii(change).encode()).hexdigest()[:32]
     if calendar.kind == "path":
-        _rewrite(
-            calendar, file_stamp(calendar), lambda text: events.with_new(text, uid, change, now)
-        )
+        await _rewrite(calendar, file_stamp(calendar), events.with_new, uid, change, now)
     else:
         await _put(
             home,
             calendar,
             f"{calendar.where}/{uid}.ics",
-            events.with_new("", uid, change, now),
+            await _parse(events.with_new, "", uid, change, now),
             {"if-none-match": "*"},
         )
 
@@ -106,23 +100,39 @@ async def update(
     home: Home, calendar: Calendar, event: Event, change: Change, now: datetime
 ) -> None:
     if calendar.kind == "path":
-        _rewrite(calendar, event.version, lambda text: events.with_change(text, event, change, now))
+        await _rewrite(calendar, event.version, events.with_change, event, change, now)
         return
     url = urljoin(f"{calendar.where}/", event.href)
     if host_of(httpx.URL(url)) != host_of(httpx.URL(calendar.where)):
         raise CalendarError(f"{calendar.name} keeps that event on another server.")
     text = await _request(home, calendar, "GET", url)
-    if event.identity not in (
-        one.identity for one in events.between(text, "", event.start, event.end)
-    ):
+    there = await _parse(events.between, text, "", event.start, event.end)
+    if event.identity not in (one.identity for one in there):
         raise _outdated(calendar)
     await _put(
         home,
         calendar,
         url,
-        events.with_change(text, event, change, now),
+        await _parse(events.with_change, text, event, change, now),
         {"if-match": event.version},
     )
+
+
+async def _parse(parser: Callable[..., T], *arguments: object) -> T:
+    try:
+        return await children.call(parser, *arguments)
+    except children.ChildError as error:
+        raise CalendarError(f"The calendar is too much to read: {error}.") from None
+
+
+def _expand(
+    texts: list[tuple[str, str, str]], name: str, start: datetime, end: datetime
+) -> list[Event]:
+    return [
+        replace(event, href=href, version=version)
+        for href, version, text in texts
+        for event in events.between(text, name, start, end)
+    ]
 
 
 def _file_text(calendar: Calendar) -> str:
@@ -134,12 +144,13 @@ def _file_text(calendar: Calendar) -> str:
     return text
 
 
-def _rewrite(calendar: Calendar, version: str, edit: Callable[[str], str]) -> None:
+async def _rewrite(
+    calendar: Calendar, version: str, edit: Callable[..., str], *more: object
+) -> None:
     if file_stamp(calendar) != version:
         raise _outdated(calendar)
-    if not files.replace(
-        Path(calendar.where), edit(_file_text(calendar) if version else ""), expecting=version
-    ):
+    text = await _parse(edit, _file_text(calendar) if version else "", *more)
+    if not files.replace(Path(calendar.where), text, expecting=version):
         raise _outdated(calendar)
 
 

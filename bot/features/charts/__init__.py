@@ -1,12 +1,12 @@
 """Charts, sent to the person as pictures."""
 
-import json
 from functools import partial
 from typing import Literal
 
 from bot.core.feature import Feature
 from bot.core.messenger import Messenger
 from bot.core.tools import Action, ToolContext, ToolError, tool
+from bot.features.charts import drawing
 from bot.gate.rules import Effects
 from bot.support import children
 from bot.support.languages import tr
@@ -33,12 +33,12 @@ def chart(
     if not 0 < len(labels) == len(values) <= 1000:
         raise ToolError("Give from 1 to 1,000 `values`, and one of `labels` for each.")
     short = [label[:24] for label in labels]
-    order = json.dumps((title[:100], short, {"": values}, kind, unit[:30])).encode()
+    order = (title[:100], short, {"": values}, kind, unit[:30])
     picture = bytearray()
 
     async def draw() -> None:
         try:
-            picture[:] = await children.run(f"{__name__}.drawing", given=order, seconds=120)
+            picture[:] = await children.call(drawing.draw, *order, seconds=120)
         except children.ChildError as error:
             raise ToolError(f"It could not be drawn: {error}") from None
 

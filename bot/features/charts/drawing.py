@@ -1,9 +1,7 @@
 """Line and bar charts as PNG, sized for a phone."""
 
 import io
-import json
 import logging
-import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
@@ -67,7 +65,3 @@ def _scaled(labels: Sequence[str]) -> list[Any]:
 def _literal(text: str) -> str:
     """Matplotlib reads what stands between two dollar signs as a formula."""
     return text.replace("$", r"\$")
-
-
-if __name__ == "__main__":
-    sys.stdout.buffer.write(draw(*json.load(sys.stdin)))

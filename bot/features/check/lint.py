@@ -3,10 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from bot.core.personas import Personas
+from bot.features.check.layout import Finding, check_layout, is_copy
 from bot.memory.read_set import pages_of
 from bot.memory.recall import find_note
 from bot.turn.prompt import Prompts
@@ -25,23 +25,10 @@ _CONFLICT = (
 _LINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 
 
-@dataclass(frozen=True)
-class Finding:
-    rule: str
-    file: str
-    line: int | None
-    message: str
-    subject: str = ""
-    """Stays the same while the problem does, though its line and its figures change."""
-
-    def __str__(self) -> str:
-        return f"{self.file}{f', line {self.line}' if self.line else ''}: {self.message}"
-
-
-def check_budgets(personas: Personas, prompts: Prompts) -> list[Finding]:
-    """Uses the database, so not from a thread."""
+def check_budgets(personas: Personas, prompts: Prompts, only: str = "") -> list[Finding]:
+    """Uses the database, so not from a thread. `only` names one persona."""
     findings: dict[tuple[str, str], Finding] = {}
-    for name in personas.home.persona_names():
+    for name in [only] if only else personas.home.persona_names():
         try:
             found = list(_budgets(personas.get(name), prompts))
         except FileError as error:
@@ -65,7 +52,10 @@ def check_files(home: Path) -> list[Finding]:
         for path in sorted((home / CONFLICTS).rglob("*"))
         if path.is_file()
     ]
+    findings += check_layout(home)
     for path in (*pages, *notes, *sorted(state.glob("stream/*.md"))):
+        if is_copy(path.name) or path.name.startswith("."):
+            continue
         try:
             text = read_text(path)
         except FileError as error:

@@ -174,7 +174,11 @@ def _erase_in_database(store: Store, features: Sequence[Feature], erasure: Erasu
         if feature.erase:
             feature.erase(scrubbed)
     kinds = (handler.kind for feature in features for handler in feature.buttons)
-    store.buttons.remove_all_but([kind.name for kind in kinds if kind.survives_erasing])
+    spared = {kind.name for kind in kinds if kind.survives_erasing}
+    for row in store.buttons.all():
+        texts = erasing.texts_in(row.payload)
+        if row.kind not in spared and any(scrubbed(text) != text for text in texts):
+            store.buttons.remove(row.id)
 
 
 def _own_sources(row: Row) -> list[str]:

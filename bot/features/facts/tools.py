@@ -35,9 +35,10 @@ def recall(memory: Recall, context: ToolContext, query: str, page: int = 1) -> A
         trace.source = (
             "your memory, with notes from knowledge/" if any(map(is_untrusted, hits)) else ""
         )
-        return paged(
-            "\n\n".join(map(shown, hits)) or "Nothing found. Try other words, or ask.", page, size
-        )
+        found = "\n\n".join(map(shown, hits)) or "Nothing found. Try other words, or ask."
+        if memory.indexer.is_building:
+            found += "\n\n(New files are still being indexed, so some were not searched. Say so.)"
+        return paged(found, page, size)
 
     return Action(Effects(Level.READ), tr("search my memory"), run, trace=trace)
 

@@ -1,6 +1,7 @@
 """A persona's files, and the person's folders that its boundaries open."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from bot.core.feature import Feature
@@ -20,4 +21,4 @@ def feature(home: Home, messenger: Messenger) -> Feature:
         partial(delete_files, trash),
     )
     plans: list[Callable[..., Action]] = [*reading, *replacing]
-    return Feature(tools=[tool(plan) for plan in plans])
+    return Feature(tools=[replace(tool(plan), plans_in_thread=True) for plan in plans])

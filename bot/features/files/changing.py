@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
@@ -55,8 +56,9 @@ def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
     else:
         targets = [context.path(f"{to}/{path.name}", writes=True, follow=False) for path in sources]
     moves = list(zip(sources, targets, strict=True))
+    counts = Counter(targets)
     for source, target in moves:
-        if os.path.lexists(target) or targets.count(target) > 1:
+        if os.path.lexists(target) or counts[target] > 1:
             raise ToolError(
                 f"{context.paths.shown(target)} would be overwritten. Choose another name."
             )
@@ -128,6 +130,9 @@ def _trash(trash: Path, now: datetime) -> Callable[[Path], Path]:
 
 def _move_all(context: ToolContext, moves: list[tuple[Path, Path]], verb: str, trace: Trace) -> str:
     for done, (source, target) in enumerate(moves):
+        trace.progress = f"{done}/{len(moves)}"
+        if trace.is_stopped:
+            raise ToolError(f"{verb} {done} of {len(moves)}, and was then stopped.")
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(source, target)
@@ -135,7 +140,8 @@ def _move_all(context: ToolContext, moves: list[tuple[Path, Path]], verb: str, t
         except OSError as error:
             stuck = f"{context.paths.shown(source)} ({error.strerror or error})"
             raise ToolError(f"{verb} {done} of {len(moves)}, then stopped at {stuck}.") from error
-    return f"{verb} {', '.join(context.paths.shown(source) for source, _ in moves)}."
+    names = ", ".join(context.paths.shown(source) for source, _ in moves[:50])
+    return f"{verb} {names}." if len(moves) <= 50 else f"{verb} all {len(moves)}."
 
 
 def _existing(context: ToolContext, written: list[str]) -> list[Path]:

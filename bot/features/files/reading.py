@@ -3,12 +3,12 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from bot.core import documents
 from bot.core.messenger import Messenger
 from bot.core.tools import Action, ToolContext, ToolError, paged, require_file
+from bot.gate.paths import PathPolicy
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import code
@@ -23,16 +23,12 @@ def read_file(context: ToolContext, path: str, page: int = 1) -> Action:
     """Read a text, PDF or DOCX file."""
     source, size = context.path(path), context.budget.result_characters()
 
-    def run() -> str:
+    async def run() -> str:
         require_file(source, path)
-        if not documents.is_pdf(source):
-            return paged(documents.text_of(source) or "(The file is empty.)", page, size)
-        text = ""
-        for number, one in enumerate(documents.pdf_texts(documents.read_bytes(source), page), page):
-            if text and len(text) + len(one) > size:
-                return f"{text}(Go on with page={number}.)"
-            text += f"{one}\n"
-        return text
+        text = await documents.read(source, page, size)
+        return (
+            text if documents.is_pdf(source) else paged(text or "(The file is empty.)", page, size)
+        )
 
     # What the person wrote or approved for this persona is no stranger's text.
     own = context.paths.folder
@@ -74,21 +70,9 @@ def search_files(context: ToolContext, query: str, path: str) -> Action:
     if not words:
         raise ToolError("`query` must hold a word.")
 
-    def run() -> str:
+    async def run() -> str:
         _require_folder(folder, path)
-        deadline, hits = time.monotonic() + _SEARCH_SECONDS, list[str]()
-        for file in _files_under(context, folder):
-            if time.monotonic() > deadline or len(hits) == _SEARCH_HITS:
-                hits.append("(The search ended early. Try a smaller folder or more words.)")
-                break
-            text = ""
-            with suppress(ToolError, FileError, OSError):
-                text = documents.text_of(file, pdf_pages=20)
-            whole = fold(f"{file.relative_to(folder)}\n{text}")
-            if all(word in whole for word in words):
-                lines = (line for line in text.split("\n") if any(w in fold(line) for w in words))
-                hits.append(f"{context.paths.shown(file)}: {next(lines, '').strip()[:200]}")
-        return "\n".join(hits) or "No file holds all those words. Of a PDF, 20 pages are searched."
+        return await documents.parse(_search, context.paths, folder, words)
 
     shown = context.paths.shown(folder)
     return Action(
@@ -120,9 +104,28 @@ def _require_folder(path: Path, written: str) -> None:
         raise ToolError(f"There is no folder {written}.")
 
 
-def _files_under(context: ToolContext, top: Path) -> Iterator[Path]:
+def _search(policy: PathPolicy, folder: Path, words: list[str]) -> str:
+    deadline, hits, unread = time.monotonic() + _SEARCH_SECONDS, list[str](), list[str]()
+    for file in _files_under(policy, folder):
+        if time.monotonic() > deadline or len(hits) == _SEARCH_HITS:
+            hits.append("(The search ended early. Try a smaller folder or more words.)")
+            break
+        try:
+            text = documents.text_of(file, pdf_pages=20)
+        except (ToolError, FileError, OSError):
+            text = ""
+            unread.append(file.name)
+        whole = fold(f"{file.relative_to(folder)}\n{text}")
+        if all(word in whole for word in words):
+            lines = (line for line in text.split("\n") if any(w in fold(line) for w in words))
+            hits.append(f"{policy.shown(file)}: {next(lines, '').strip()[:200]}")
+    found = "\n".join(hits) or "No file holds all those words. Of a PDF, 20 pages are searched."
+    by_name = f"\n({len(unread)} were searched by name alone, such as {', '.join(unread[:3])}.)"
+    return found + by_name if unread else found
+
+
+def _files_under(policy: PathPolicy, top: Path) -> Iterator[Path]:
     """Passes over links, hidden entries, and all that would be refused or would ask."""
-    policy = context.paths
     is_confirmed = policy.needs_confirmation(top, False)
 
     def is_open(path: Path) -> bool:

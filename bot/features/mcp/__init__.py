@@ -8,13 +8,15 @@ from bot.core.messenger import Messenger
 from bot.core.report import Report
 from bot.core.tools import Tool
 from bot.features.mcp.servers import McpError, McpServers
-from bot.features.mcp.settings import SERVERS
+from bot.features.mcp.settings import SERVERS, McpServer
 from bot.features.mcp.tools import plan
 from bot.home.home import Home
 from bot.support.waiting import cancel_on
 from state.notes import Notes
 from workspaces.fields import key_name, suggest
 from workspaces.persona import Persona
+
+_FIRST_WAIT = 10
 
 
 def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
@@ -27,13 +29,18 @@ def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
         return [Tool(t.spec, partial(plan, servers, t), t.full_name) for t in listed]
 
     async def connect(persona: Persona, chat: str, stop: asyncio.Event) -> None:
-        """Their tools must be known before the model is asked."""
+        """Only a server whose tools are not known yet is waited for, and only once."""
         for server in servers.granted(persona.boundaries):
-            try:
-                if not servers.has_tried(server) or not servers.tools(server):
-                    await cancel_on(stop, servers.connect(server))
-            except McpError as error:
-                messenger.say_once(chat, f"mcp:{server.name}", str(error))
+            is_unknown = not servers.has_tried(server) and not servers.tools(server)
+            servers.start(server, partial(tell, chat, server))
+            if is_unknown:
+                await cancel_on(stop, servers.first_try(server, _FIRST_WAIT))
+
+    def tell(chat: str, server: McpServer, error: McpError | None) -> None:
+        if error:
+            messenger.say_once(chat, f"mcp:{server.name}", str(error))
+        else:
+            messenger.forget_said(f"mcp:{server.name}")
 
     async def check(report: Report) -> None:
         for server in home.setting(SERVERS).values():

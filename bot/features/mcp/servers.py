@@ -3,8 +3,12 @@
 import asyncio
 import logging
 import re
+import time
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from bot.features.mcp.settings import SERVERS, McpServer
@@ -13,6 +17,7 @@ from bot.models import schemas
 from bot.models.base import ToolSpec
 from bot.support import proxies
 from bot.support.languages import phrase
+from bot.support.waiting import until_stored
 from state.notes import Note, Notes
 from workspaces.boundaries import Boundaries
 
@@ -21,7 +26,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_START_SECONDS = 30
+_START_SECONDS, _RETRY_SECONDS = 30, 60
 _LISTED = Note("mcp", list[tuple[str, str, dict[str, Any]]])
 _SIGN_IN = phrase("The MCP server {name} wants you to sign in. On Rada's machine, run {command}.")
 
@@ -54,6 +59,7 @@ class McpServers:
         self._running: dict[
             McpServer, tuple[asyncio.Task[SignInNeeded | None], asyncio.Future[Client]]
         ] = {}
+        self._tries: dict[McpServer, tuple[float, asyncio.Task[None]]] = {}
 
     def granted(self, rules: Boundaries) -> list[McpServer]:
         wanted = {name.partition(".")[0] for name in rules.tools if "." in name}
@@ -73,7 +79,25 @@ class McpServers:
         return list(tools.values())
 
     def has_tried(self, server: McpServer) -> bool:
-        return server in self._running
+        return server in self._tries
+
+    def start(self, server: McpServer, on_outcome: Callable[[McpError | None], None]) -> None:
+        """In the background. One that has failed is tried again after a while."""
+
+        async def attempt() -> None:
+            try:
+                await self.connect(server)
+            except McpError as error:
+                await until_stored(partial(on_outcome, error))
+            else:
+                await until_stored(partial(on_outcome, None))
+
+        at, last = self._tries.get(server, (0, None))
+        if last is None or (last.done() and time.monotonic() - at > _RETRY_SECONDS):
+            self._tries[server] = (time.monotonic(), asyncio.create_task(attempt()))
+
+    async def first_try(self, server: McpServer, seconds: float) -> None:
+        await asyncio.wait([self._tries[server][1]], timeout=seconds)
 
     async def connect(self, server: McpServer) -> "Client":
         """Raises McpError."""
@@ -97,6 +121,8 @@ class McpServers:
         await asyncio.wait([task], timeout=10)
 
     async def close(self) -> None:
+        for _, attempt in self._tries.values():
+            attempt.cancel()
         await asyncio.gather(*map(self.drop, self._running))
 
     async def _keep(
@@ -104,6 +130,8 @@ class McpServers:
     ) -> SignInNeeded | None:
         try:
             async with AsyncExitStack() as stack:
+                for heavy in ("mcp", "bot.features.mcp.oauth"):  # It takes a second.
+                    await asyncio.to_thread(import_module, heavy)
                 from mcp import Client
 
                 transport = await self._transport(server, stack)

@@ -1,5 +1,7 @@
 """Reminders. They fire with no model call, and pass quiet hours."""
 
+from functools import partial
+
 from bot.core.channels import Channels
 from bot.core.feature import Chore, Command, Feature
 from bot.core.messenger import Messenger
@@ -20,6 +22,7 @@ def feature(
         tools=[tool(own.remind)],
         commands=[Command("reminders", phrase("Show and cancel reminders"), own.show)],
         buttons=[FIRED.handled_by(own.on_press), CANCEL.handled_by(own.cancel)],
-        chores=[Chore(own.fire_due), Chore(own.undo_clock_error, 3600)],
+        chores=[Chore(own.fire_due, 0.2), Chore(own.undo_clock_error, 3600)],
+        rebuild=partial(own.read_back, store.logs),
         erase=store.reminders.rewrite,
     )

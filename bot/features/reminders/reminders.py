@@ -1,7 +1,11 @@
 """Setting, listing and firing reminders."""
 
+import json
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 
@@ -20,12 +24,17 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import block, code, plain
 from channels.base import Outgoing
 from state.db import Database
+from state.logs import Logs, persona_in
 from state.reminders import Reminder, Reminders
 from workspaces.boundaries import Level
 from workspaces.cron import next_firing
 from workspaces.text import FileError
 
 _SNOOZE_SECONDS, _LATE_SECONDS = 600, 120
+_READ_BACK = timedelta(days=366)
+_LOGGED = re.compile(
+    r"(?m)^remind `+ ?(\{.*\}) ?`+\n\n→ `+ ?Set for \S+ (\S+ \S+) \(.*?\)(?:[^`]*`([^`]+)`\.)?"
+)
 _NO_REMINDERS = phrase("There are no reminders.")
 _SNOOZED = phrase("💤 Again in 10 minutes.")
 
@@ -103,10 +112,25 @@ class Reminding:
                 if reminder.due > next_firing(reminder.cron, first).timestamp() + 2 * 86400:
                     self.reminders.move(reminder, first.timestamp())
 
+    def read_back(self, logs: Logs, chat: str, damaged: Sequence[str]) -> None:
+        """From the logs, those still ahead. They do not tell which of these were cancelled."""
+        now = self.clock.now()
+        for path in logs.since(now - _READ_BACK) if "reminders" in damaged else ():
+            log = path.read_text("utf-8", "replace")
+            for arguments, when, cron in _LOGGED.findall(log):
+                with suppress(ValueError, KeyError):
+                    text, persona = json.loads(arguments)["text"], persona_in(log)
+                    first = datetime.fromisoformat(when).replace(tzinfo=now.tzinfo)
+                    due = (next_firing(cron, now) if cron else first).timestamp()
+                    if due > now.timestamp() and all(
+                        r.text != text for r in self.reminders.until()
+                    ):
+                        self.reminders.add(chat, persona, text, due, cron)
+
     def show(self, call: Call) -> None:
         listed = list(enumerate(self.reminders.until(), start=1))
         lines = [f"{n}. {plain(r.text)} – {self._describe(r.due, r.cron)}" for n, r in listed]
-        buttons = [CANCEL.button(tr("Cancel {number}", number=n), r.id) for n, r in listed[:90]]
+        buttons = [CANCEL.button(tr("Cancel {number}", number=n), r.id) for n, r in listed]
         self.messenger.say(call.chat, "\n".join(lines) or _NO_REMINDERS(), buttons=buttons)
 
     def cancel(self, press: Press[str]) -> None:

@@ -37,7 +37,7 @@ def feature(
     tools = (partial(notify, messenger, announcer), partial(read_journal, store.stream), git_log)
     return Feature(
         tools=[tool(plan) for plan in tools],
-        chores=[Chore(waker.wake_due)],
+        chores=[Chore(waker.wake_due, per_persona=True)],
         check_persona=_check,
         on_turn_start=waker.already_sent,
         on_wake=waker.open,

@@ -1,9 +1,10 @@
 """When a heartbeat is due. It backs off while it is silent and nothing changes."""
 
+import asyncio
 import hashlib
-from dataclasses import dataclass
-from datetime import datetime
-from itertools import islice
+import os
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from bot.core.announcer import Announcer
@@ -18,6 +19,7 @@ from state.notes import Note
 from state.store import Store
 from workspaces.schedule import Heartbeat
 
+_LOOK_EVERY = timedelta(seconds=30)
 _LAST, _SILENT = Note("heartbeat", str), Note("silent", int)
 # Digests of what the last beat saw.
 _CHECKLIST, _MEMORY, _WATCHED = Note("checklist", str), Note("memory", str), Note("watch", str)
@@ -30,14 +32,22 @@ class Beats:
     messenger: Messenger
     announcer: Announcer
     spend: Spend
+    _looked: dict[str, datetime] = field(default_factory=dict)
 
-    def start_if_due(self, chat: ChatId, lane: str, name: str, heartbeat: Heartbeat) -> None:
+    async def start_if_due(self, chat: ChatId, lane: str, name: str, heartbeat: Heartbeat) -> None:
         notes, now = self.store.notes, self.clock.now()
         last = datetime.fromisoformat(stored) if (stored := notes.get(_LAST, name) or "") else None
-        if not heartbeat.is_due(now, last):
+        # While it backs off it stays due, and looking for a change twice a second would cost.
+        pause = min((heartbeat.every or _LOOK_EVERY) / 4, _LOOK_EVERY)
+        if (
+            not heartbeat.is_due(now, last)
+            or abs(now - self._looked.get(name, now - pause)) < pause
+        ):
             return
+        self._looked[name] = now
+        watched = await asyncio.to_thread(_files_state, heartbeat.watch) if heartbeat.watch else ""
         with self.store.db.transaction():
-            watched, before = _files_state(heartbeat.watch), notes.get(_WATCHED, name) or ""
+            before = notes.get(_WATCHED, name) or ""
             if heartbeat.watch and watched == before:
                 notes.set(_LAST, now.isoformat(), name)
                 return
@@ -73,8 +83,11 @@ class Beats:
 
 def _files_state(watched: tuple[Path, ...]) -> str:
     """Empty while there is no file, as it is before the first look."""
-    paths = (path for top in watched for path in (top, *islice(top.rglob("*"), 10_000)))
-    stamps = sorted((str(path), files.stamp(path)) for path in paths if path.is_file())
+    inside = (
+        f"{folder}/{n}" for top in watched for folder, _, names in os.walk(top) for n in names
+    )
+    paths = (*map(str, filter(Path.is_file, watched)), *inside)
+    stamps = sorted((path, files.stamp(path)) for path in paths)
     return _digest(stamps) if stamps else ""
 
 

@@ -48,12 +48,12 @@ class Waker:
     beats: Beats
     jobs: Jobs
 
-    def wake_due(self) -> None:
+    async def wake_due(self) -> None:
         """Waits while the person is being answered."""
         home, inbox, chat = self.home, self.inbox, self.topics.channels.main_chat()
         if chat is None or inbox.oldest(chat):
             return
-        for name, heartbeat in home.heartbeats(partial(self.messenger.report_broken, chat)):
+        for name, heartbeat in list(home.heartbeats(partial(self.messenger.report_broken, chat))):
             # A lane of its own, so that the person never waits for it.
             lane, own = f"{chat}#{name}", self.topics.chat_for(chat, name)
             if own != chat and inbox.oldest(own):
@@ -64,7 +64,7 @@ class Waker:
                     self.jobs.start_if_due(own, lane, name, job)
             is_awake = home.is_server and not self.messenger.is_quiet()
             if heartbeat.checklist and is_awake and inbox.oldest(lane) is None:
-                self.beats.start_if_due(own, lane, name, heartbeat)
+                await self.beats.start_if_due(own, lane, name, heartbeat)
 
     def open(self, wake: Wake) -> int | None:
         now = envelope.when(self.clock.now())

@@ -15,6 +15,7 @@ from bot.home.settings import Setting
 from bot.support import children
 from bot.support.languages import phrase
 from bot.support.markup import code
+from state import git
 from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
@@ -35,6 +36,18 @@ async def sync_once(home: Home) -> str:
     return ""
 
 
+async def _must_wait(home: Home, messenger: Messenger) -> bool:
+    try:
+        await asyncio.to_thread(git.require_finished, home.root)
+    except git.Unfinished:
+        if messenger.store.commits.oldest() is None:  # The commit's own wait tells the person.
+            messenger.store.commits.later("Keep the changes")
+        return True
+    except git.GitError:
+        pass  # The sync will say it.
+    return False
+
+
 async def keep_synced(
     home: Home, messenger: Messenger, channels: Channels, registry: Registry, wanted: asyncio.Event
 ) -> None:
@@ -43,7 +56,7 @@ async def keep_synced(
     failures = 0
     while True:
         wanted.clear()
-        if home.settings.machine:
+        if home.settings.machine and not await _must_wait(home, messenger):
             if not home.settings.serve_on:
                 with suppress(FileError, OSError):
                     set_server(home.settings_file, home.machine)

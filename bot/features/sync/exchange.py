@@ -10,10 +10,12 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
-from bot.core.commits import commit_changes
+from bot.core.commits import Committer
+from bot.core.messenger import Messenger
 from bot.features.sync.merging import merge
 from bot.home.home import Home
-from state import files, git
+from bot.support.clock import Clock
+from state import files, git, history
 from state.logs import ID_PATTERN
 from state.store import Store
 
@@ -42,14 +44,18 @@ def fetch(root: Path) -> str:
 def exchange(home: Home, store: Store) -> None:
     """Tries again if a file or the remote changes meanwhile. Raises GitError."""
     root, remote = home.root, remote_of(home.root)
+    git.require_finished(root)
+    for link in git.links_out(root):
+        raise git.GitError(f"{link} {git.explain_link(link)}")
     store.conversations.write_logs()
-    asyncio.run(commit_changes(home, store.commits))
+    clock = Clock(lambda: home.settings.timezone)
+    asyncio.run(Committer(home, store, Messenger(home, store, clock)).commit_queued())
     with files.locked(home.run / "sync.lock"):
         for left in reversed(range(_TRIES)):
             theirs = fetch(root)
             try:
                 with files.locked(home.run / "git.lock"):
-                    git.commit_all(root, f"Keep the changes on {home.machine}", [])
+                    history.commit_all(root, f"Keep the changes on {home.machine}", [])
                     if theirs:
                         _take(home, store, theirs)
                 branch = theirs.removeprefix(f"{remote}/") or "main"
@@ -132,7 +138,7 @@ def _rename_clashing_conversations(home: Home, store: Store, base: Tree, theirs:
                 )
             store.logs.path(old).rename(store.logs.path(new))
             store.conversations.rename(old, new)
-        git.commit_all(root, f"Rename {old} to {new}", [])
+        history.commit_all(root, f"Rename {old} to {new}", [])
 
 
 def _tree(root: Path, commit: str) -> Tree:

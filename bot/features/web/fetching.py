@@ -1,10 +1,8 @@
 """Fetching. A host is judged at every redirect, and by the address connected to."""
 
 import asyncio
-import re
 import secrets
 import shutil
-import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -12,9 +10,9 @@ from pathlib import Path
 
 import httpx
 
-from bot.core import documents
 from bot.core.routes import Resolve, Route, checked_route
 from bot.core.tools import Action, Refused, Revised, ToolContext, ToolError, Trace, Uncertain
+from bot.features.web import pages
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import code
@@ -55,9 +53,14 @@ def fetch(
         async with _following(resolve, context, address, asked, trace) as response:
             stated = response.headers.get("content-length", "")
             size = int(stated) if stated.isdecimal() else 0
+            if not target:
+                pages.require_readable(response, size)
             if size <= limit:
                 async for chunk in response.aiter_bytes():
                     data += chunk
+                    trace.progress = f"{len(data) / 1e6:.1f} MB" if len(data) > 1e6 else ""
+                    if not target:
+                        pages.require_readable(response, len(data))
                     if len(data) > limit:
                         break
             if max(size, len(data)) > limit:
@@ -67,7 +70,7 @@ def fetch(
         trace.downloaded = len(data)
         if target is None:
             trace.source = trace.url
-            return await asyncio.to_thread(_readable, bytes(data), response)
+            return await pages.text_of(bytes(data), response)
         draft = scratch / f"download-{secrets.token_hex(6)}"
         await asyncio.to_thread(draft.write_bytes, data)
         if context.path(save_to, writes=True) != target or target.exists():
@@ -164,25 +167,3 @@ async def _get(url: httpx.URL, route: Route) -> AsyncIterator[httpx.Response]:
             finally:
                 await response.aclose()
             return
-
-
-def _readable(data: bytes, response: httpx.Response) -> str:
-    kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if data.startswith(b"%PDF"):
-        return "\n".join(
-            text for _, text in zip(range(100), documents.pdf_texts(data), strict=False)
-        )
-    if b"\0" in data[:1000] or not re.match(r"text/|.*(json|xml)$|$", kind):
-        raise ToolError("It is not text. Fetch it with `save_to`.")
-    text = data.decode(response.encoding or "utf-8", errors="replace")
-    if "html" not in kind or "<" not in text:
-        return text or "(It is empty.)"
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        import trafilatura
-    # Where the header names no encoding, the page itself may.
-    page = text if response.charset_encoding else data
-    main = trafilatura.extract(
-        page, output_format="markdown", include_links=True, include_comments=False
-    )
-    return main or trafilatura.html2txt(page) or "(The page has no text. It may need JavaScript.)"

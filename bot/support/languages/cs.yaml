@@ -173,3 +173,32 @@
 "_(The model's server refused a part of our conversation, which I no longer see. The log keeps it.)_":
   "_(Server modelu odmítl část našeho rozhovoru, takže ji už nevidím. V záznamu zůstává.)_"
 "I cannot take files on this channel.": "Na tomto kanálu neumím přijímat soubory."
+"Git has unfinished work of yours in the home, so I am not committing or syncing. I go on remembering, and will catch up once you have ended it with {command}.":
+  "Git má v domovské složce vaši nedokončenou práci, takže necommituji ani nesynchronizuji. Pamatuji si dál a doženu to, až ji ukončíte příkazem {command}."
+"Your files are saved, but git cannot keep their history: {problem}":
+  "Vaše soubory jsou uložené, ale git nemůže vést jejich historii: {problem}"
+"My database was damaged. I have set it aside in {folder}, and rescued what could be read.":
+  "Moje databáze byla poškozená. Leží stranou v {folder} a vše, co šlo přečíst, je zachráněno."
+"My database was deleted or emptied, so I have begun a new one.":
+  "Moje databáze byla smazána nebo vyprázdněna, takže začínám s novou."
+"Your profile, pages, journal and conversation logs are whole.":
+  "Váš profil, stránky, deník i záznamy rozhovorů jsou celé."
+"reminders, or that you cancelled one: check /reminders":
+  "připomínky, nebo zrušení některé z nich: zkontrolujte /reminders"
+"a message that I had not answered yet: send it again":
+  "zpráva, která ještě čekala na odpověď: pošlete ji znovu"
+"an answer that had not reached you": "odpověď, která k vám nedorazila"
+"approvals that were waiting: ask again": "čekající schválení: požádejte znovu"
+"what you allowed with Always": "co jste povolili tlačítkem Vždy"
+"the buttons under earlier messages": "tlačítka pod dřívějšími zprávami"
+"what has been published or sent: check before you approve it again":
+  "co už bylo zveřejněno nebo odesláno: ověřte to, než to znovu schválíte"
+"topics (/topics), approvals of skills, and when schedules last ran":
+  "témata (/topics), schválení dovedností a kdy naposledy běžely plány"
+"the record of spend and of tool calls": "záznam útraty a volání nástrojů"
+"These may be lost:": "Mohlo se ztratit:"
+"Nothing is lost.": "Nic se neztratilo."
+"I am reading your files for search: {count:,} so far. Until I am done, advisors may not find all of them.":
+  "Čtu vaše soubory pro vyhledávání: zatím {count:,}. Než skončím, rádci nemusí najít všechny."
+"Done: {count:,} files.": "Hotovo. Souborů: {count:,}."
+"More:": "Další:"

@@ -174,3 +174,32 @@
 "_(The model's server refused a part of our conversation, which I no longer see. The log keeps it.)_":
   "_(Serwer modelu odrzucił część naszej rozmowy, więc już jej nie widzę. Zostaje w zapisie.)_"
 "I cannot take files on this channel.": "Na tym kanale nie mogę przyjmować plików."
+"Git has unfinished work of yours in the home, so I am not committing or syncing. I go on remembering, and will catch up once you have ended it with {command}.":
+  "Git ma w katalogu domowym Twoją niedokończoną pracę, więc nie robię commitów ani nie synchronizuję. Nadal zapamiętuję i nadrobię to, gdy zakończysz ją poleceniem {command}."
+"Your files are saved, but git cannot keep their history: {problem}":
+  "Twoje pliki są zapisane, ale git nie może prowadzić ich historii: {problem}"
+"My database was damaged. I have set it aside in {folder}, and rescued what could be read.":
+  "Moja baza danych była uszkodzona. Leży odłożona w {folder}, a to, co dało się odczytać, zostało uratowane."
+"My database was deleted or emptied, so I have begun a new one.":
+  "Moja baza danych została usunięta lub opróżniona, więc zaczynam z nową."
+"Your profile, pages, journal and conversation logs are whole.":
+  "Twój profil, strony, dziennik i zapisy rozmów są całe."
+"reminders, or that you cancelled one: check /reminders":
+  "przypomnienia lub anulowanie któregoś: sprawdź /reminders"
+"a message that I had not answered yet: send it again":
+  "wiadomość, która czekała na odpowiedź: wyślij ją ponownie"
+"an answer that had not reached you": "odpowiedź, która do Ciebie nie dotarła"
+"approvals that were waiting: ask again": "oczekujące zatwierdzenia: poproś ponownie"
+"what you allowed with Always": "to, na co zezwolono przyciskiem Zawsze"
+"the buttons under earlier messages": "przyciski pod wcześniejszymi wiadomościami"
+"what has been published or sent: check before you approve it again":
+  "co już opublikowano lub wysłano: sprawdź, zanim zatwierdzisz ponownie"
+"topics (/topics), approvals of skills, and when schedules last ran":
+  "tematy (/topics), zatwierdzenia umiejętności i czas ostatnich uruchomień harmonogramów"
+"the record of spend and of tool calls": "zapis wydatków i wywołań narzędzi"
+"These may be lost:": "Mogły zostać utracone:"
+"Nothing is lost.": "Nic nie zginęło."
+"I am reading your files for search: {count:,} so far. Until I am done, advisors may not find all of them.":
+  "Czytam Twoje pliki na potrzeby wyszukiwania: na razie {count:,}. Zanim skończę, doradcy mogą nie znaleźć wszystkich."
+"Done: {count:,} files.": "Gotowe. Plików: {count:,}."
+"More:": "Więcej:"

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from bot.models.schemas import coerce, flattened
 from tests.fakes.model import Raw, Say, data
+from tests.harness import needs
 
 DONE = b"data: [DONE]\n\n"
 YES = {"content": "Yes."}
@@ -70,6 +71,7 @@ async def test_case_39_a_list_written_as_text_is_a_list_before_the_gate(rada, at
 
 
 @pytest.mark.parametrize(("when", "is_kept"), [("90s", True), ("whenever", False)])
+@needs("reminders")
 async def test_case_38_words_before_a_written_call_are_shown_if_it_works(attempt, when, is_kept):
     values = (("text", "Stretch"), ("when", when))
     inner = "".join(f'<｜DSML｜parameter name="{k}">{v}</｜DSML｜parameter>' for k, v in values)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.fakes.model import Fail, call, say
 from tests.fakes.server import until
-from tests.harness import tick
+from tests.harness import needs, tick
 from workspaces.persona import STARTERS
 
 HALF_HOUR = 1800
@@ -96,6 +96,7 @@ async def test_the_same_notice_is_sent_once_and_a_day_has_a_cap(live, checklist,
     assert len(await live("2027-03-11T00:00")) == 1
 
 
+@needs("reminders")
 async def test_case_14_quiet_hours_and_a_spent_budget_hold_all_but_reminders(
     live, checklist, model, rada, attempt
 ):
@@ -158,6 +159,7 @@ async def test_a_heartbeat_neither_starts_nor_speaks_during_a_turn(
     assert [message.body for message in phone.messages] == ["The answer.", "A notice."]
 
 
+@needs("reminders")
 async def test_case_18_tomorrow_is_counted_from_this_message(live, model, phone, clock):
     clock.set("2027-03-10T22:50:00+00:00")
     await phone.ask("Still up", date=int(clock.at))

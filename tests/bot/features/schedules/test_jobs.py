@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.fakes.model import Fail, call
+from tests.harness import needs
 
 
 @pytest.fixture
@@ -129,6 +130,7 @@ async def test_a_clock_that_jumps_years_ahead_and_back_does_not_end_the_job(job,
     assert periods(model)[1:] == [("2027-03-10T00:00:00+01:00", "2027-03-11T00:00:00+01:00")]
 
 
+@needs("reminders")
 async def test_case_15_neither_a_job_nor_a_reminder_sets_itself_again(job, live, model, attempt):
     words = "remind me to stand up in 5 minutes"
     await attempt(call("remind", text=words, when="1h"))

@@ -1,0 +1,30 @@
+"""`rada rename`: a persona's new name, which its page, logs and reminders follow."""
+
+import asyncio
+from argparse import Namespace
+
+from bot.app.features import build
+from bot.cli.main import UsageError, find_persona, free_name
+from bot.features.renaming.rename import rename
+from bot.home.home import Home
+from workspaces.persona import command_for
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    parts, old, new = build(home), arguments.old, arguments.new
+    if home.find_persona(old) or not home.find_persona(new):
+        old = find_persona(home, old)
+        free_name(home, new, list(parts.registry.commands))
+    else:
+        new, logs = find_persona(home, new), parts.store.logs
+        has_logs = any(logs.persona_of(path.stem) == old for path in logs.all())
+        is_set = any(reminder.persona == old for reminder in parts.store.reminders.until())
+        if not (has_logs or is_set or parts.store.pages.of(old).exists()):
+            raise UsageError(
+                f'Nothing in the home belongs to "{old}". Give its folder\'s old name.'
+            )
+    count = rename(home, parts.store, old, new)
+    parts.store.commits.later(f"Rename {old} to {new}")
+    asyncio.run(parts.committer.commit_queued())
+    print(f"{old} is now /{command_for(new)}, with its page, reminders, grants and logs ({count}).")
+    return 0

@@ -1,0 +1,49 @@
+"""What was fetched, as text for the model."""
+
+import re
+import warnings
+
+import httpx
+
+from bot.core import documents
+from bot.core.tools import ToolError
+
+MAX_PAGE = 10_000_000
+
+
+def require_readable(response: httpx.Response, size: int) -> None:
+    """As soon as the size is known, so that nobody waits or taps for what would be refused."""
+    most = MAX_PAGE if re.match(r"text/|.*(json|xml)$", _kind(response)) else documents.MAX_BYTES
+    if size > most:
+        raise ToolError(f"It is over {most // 10**6} MB, and is not read. `save_to` can save it.")
+
+
+async def text_of(data: bytes, response: httpx.Response) -> str:
+    kind = _kind(response)
+    if data.startswith(b"%PDF"):
+        return await documents.parse(_pdf_text, data)
+    if b"\0" in data[:1000] or not re.match(r"text/|.*(json|xml)$|$", kind):
+        raise ToolError("It is not text. Fetch it with `save_to`.")
+    text = data.decode(response.encoding or "utf-8", errors="replace")
+    if "html" not in kind or "<" not in text:
+        return text or "(It is empty.)"
+    # Where the header names no encoding, the page itself may.
+    return await documents.parse(_main_text, text if response.charset_encoding else data)
+
+
+def _kind(response: httpx.Response) -> str:
+    return str(response.headers.get("content-type", "")).partition(";")[0].strip().lower()
+
+
+def _pdf_text(data: bytes) -> str:
+    return "\n".join(text for _, text in zip(range(100), documents.pdf_texts(data), strict=False))
+
+
+def _main_text(page: str | bytes) -> str:
+    warnings.simplefilter("ignore")
+    import trafilatura
+
+    main = trafilatura.extract(
+        page, output_format="markdown", include_links=True, include_comments=False
+    )
+    return main or trafilatura.html2txt(page) or "(The page has no text. It may need JavaScript.)"
