@@ -231,9 +231,8 @@ async def crowded(bench: Bench) -> None:
     process = psutil.Process(rada.process.pid)
     before = sum(process.cpu_times()[:4])
     await asyncio.sleep(120)
-    print(
-        f"Idle, with 500 skills and 100 personas: {(sum(process.cpu_times()[:4]) - before) / 120:.2%} of a core"
-    )
+    share = (sum(process.cpu_times()[:4]) - before) / 120
+    print(f"Idle, with 500 skills and 100 personas: {share:.2%} of a core")
     rada.write("workspaces/coach/AGENTS.md", "Edited by hand.")
     rada.write("workspaces/coach/SOUL.md", "This too.")
     taken = await bench.timed(OTHER, "And now?", "Done.")

@@ -45,7 +45,7 @@ class Incoming:
     """It is so long that the rest may follow in the next message."""
     in_group: bool = False
     follows_on: bool = False
-    """Set by the application: it came while the chat was being answered, or Rada was off."""
+    """It waited among others, or while the chat was being answered, and may share their answer."""
     thread: str = ""
     """A thread that is no chat of its own. The answer is shown there."""
     author: str = ""

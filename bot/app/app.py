@@ -31,6 +31,8 @@ from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
 
+_A_MOMENT = 5
+
 
 class App:
     def __init__(self, p: Parts, group: asyncio.TaskGroup, waits_for_model: bool) -> None:
@@ -123,7 +125,7 @@ class App:
     def _accept(self, event: Incoming | Tap) -> None:
         chat, messenger = event.chat, self._parts.messenger
         self._delivery.heard_from_owner()
-        has_waited = isinstance(event, Incoming) and event.sent_at < self._started
+        has_waited = isinstance(event, Incoming) and event.sent_at < self._started - _A_MOMENT
         if isinstance(event, Incoming) and (has_waited or self.workers.is_busy(chat)):
             event = replace(event, follows_on=True)
         if (

@@ -58,13 +58,16 @@ class Telegram:
         await chats.require_privacy(self._api, chat, self._owners)
 
     async def listen(self, receive: Receive) -> None:
-        async def take(update: dict[str, Any]) -> None:
+        async def take(update: dict[str, Any], has_waited: bool) -> None:
+            async def placed(event: Incoming | Tap) -> None:
+                if has_waited and isinstance(event, Incoming):
+                    event = replace(event, follows_on=True)
+                await receive(self._placed(event))
+
             topic = updates.named_topic(update)
             if topic and str(chats.number_of(topic)) in self._owners():
                 self._numbers.set(f"named:{topic}", 1)
-            await updates.hand_over(
-                update, self._api.bot_id, self._clock(), lambda event: receive(self._placed(event))
-            )
+            await updates.hand_over(update, self._api.bot_id, self._clock(), placed)
             if isinstance(query := update.get("callback_query"), dict):
                 tasks.create_task(self._stop_spinner(query.get("id")))
 

@@ -11,9 +11,9 @@ from channels.telegram.updates import KINDS
 
 log = logging.getLogger(__name__)
 
-Take = Callable[[dict[str, Any]], Awaitable[None]]
-"""An update is stored when this returns, and only then confirmed."""
-_GRACE = 5
+Take = Callable[[dict[str, Any], bool], Awaitable[None]]
+"""With whether it is one of a backlog. It is stored on return, and only then confirmed."""
+_GRACE, _BACKLOG = 5, 12  # An album has ten.
 
 
 async def poll(api: BotApi, seconds: int, take: Take) -> None:
@@ -30,7 +30,7 @@ async def poll(api: BotApi, seconds: int, take: Take) -> None:
         # Once confirmed, an offset can only do harm: the next ID may be lower.
         offset = None
         for update in batch:
-            await take(update)
+            await take(update, len(batch) >= _BACKLOG)
             offset = update["update_id"] + 1
 
 

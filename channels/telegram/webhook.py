@@ -75,5 +75,5 @@ class Webhook:
             return 400
         if not isinstance(update, dict):
             return 400
-        await take(update)
+        await take(update, False)
         return 200

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from ipaddress import ip_address
@@ -15,6 +16,7 @@ from bot.core.tools import Refused, ToolContext, ToolError
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Refuse, Standing, judge
 from bot.home.home import Home
+from bot.models.base import ToolCall
 from tests.harness import tick
 
 
@@ -80,6 +82,11 @@ def attempt(app, phone, model):
     return attempt
 
 
+def _finish(work):
+    with ThreadPoolExecutor() as beside_the_loop:
+        return beside_the_loop.submit(asyncio.run, work).result()
+
+
 @pytest.fixture
 def use(parts):
     """Runs a tool as the coach would with every card approved, and gives what the model is told."""
@@ -90,14 +97,15 @@ def use(parts):
         paths, budget = PathPolicy(parts.home, persona), parts.prompts.of(persona)
         context = ToolContext(persona, paths, conversation, budget, parts.clock.now(), use.said)
         try:
-            action = parts.registry.tools(persona)[name].plan(context, arguments)
+            action = _finish(
+                parts.registry.plan(ToolCall("1", name, json.dumps(arguments)), context)
+            )
             verdict = judge(action.effects, persona.boundaries, paths, Standing())
             if isinstance(verdict, Refuse):
                 return f"Refused: {verdict.reason}"
-            if inspect.iscoroutinefunction(action.run):
-                with ThreadPoolExecutor() as beside_the_loop:
-                    return beside_the_loop.submit(asyncio.run, action.run()).result()
-            return action.run()
+            return (
+                _finish(action.run()) if inspect.iscoroutinefunction(action.run) else action.run()
+            )
         except ToolError as error:
             return "Refused: " * isinstance(error, Refused) + str(error)
 

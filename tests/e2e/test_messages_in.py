@@ -23,13 +23,11 @@ async def test_case_7_messages_sent_while_down_are_answered_in_order_with_their_
     for minute, text in enumerate(("one", "two", "three")):
         phone.send(text, date=int(datetime(2026, 7, 3, 6, minute, tzinfo=UTC).timestamp()))
     await rada.start()
-    assert [m.body for m in await phone.unread()] == [
-        "You said one",
-        "You said two",
-        "You said three",
-    ]
-    for minute, request in enumerate(model.asked()):
-        assert f"Sent Friday 2026-07-03 08:0{minute} Europe/Prague. It is now" in request.last
+    assert [m.body for m in await phone.unread()] == ["You said three"]
+    (request,) = model.asked()
+    heard = re.findall(r"(?s)2026-07-03 (08:0\d).*?</context>\n(\w+)", request.history)
+    assert heard == [("08:00", "one"), ("08:01", "two"), ("08:02", "three")]
+    assert "Europe/Prague. It is now" in request.history
 
 
 async def test_case_8_a_repeat_runs_once_and_a_lower_id_is_no_repeat(

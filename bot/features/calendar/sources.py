@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urljoin
@@ -30,6 +30,7 @@ _QUERY = """<c:calendar-query xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:cal
 <c:filter><c:comp-filter name="VCALENDAR"><c:comp-filter name="VEVENT">
 <c:time-range start="{start:%Y%m%d}T000000Z" end="{end:%Y%m%d}T235959Z"/>
 </c:comp-filter></c:comp-filter></c:filter></c:calendar-query>"""
+_expanded: dict[str, tuple[str, list[Event]]] = {}
 
 
 class NoAnswer(CalendarError):
@@ -78,7 +79,16 @@ async def read(home: Home, calendar: Calendar, start: datetime, end: datetime) -
             calendar, await _request(home, calendar, "REPORT", f"{calendar.where}/", query, headers)
         )
 
-    return await _parse(_expand, texts, calendar.name, start, end)
+    # A feed is read every few minutes and seldom changes, and a child costs a third of a second.
+    days = _midnight(start), _midnight(end) + timedelta(days=1)
+    version = hashlib.sha256(ascii((texts, days)).encode()).hexdigest()
+    if _expanded.get(calendar.name, [""])[0] != version:
+        _expanded[calendar.name] = version, await _parse(_expand, texts, calendar.name, *days)
+    return [
+        e
+        for e in _expanded[calendar.name][1]
+        if e.start < end and (e.end > start or e.start >= start)
+    ]
 
 
 async def create(home: Home, calendar: Calendar, change: Change, now: datetime) -> None:
@@ -123,6 +133,10 @@ async def _parse(parser: Callable[..., T], *arguments: object) -> T:
         return await children.call(parser, *arguments)
     except children.ChildError as error:
         raise CalendarError(f"The calendar is too much to read: {error}.") from None
+
+
+def _midnight(moment: datetime) -> datetime:
+    return moment.replace(hour=0, minute=0, second=0, microsecond=0)
 
 
 def _expand(

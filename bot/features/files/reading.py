@@ -120,7 +120,7 @@ def _search(policy: PathPolicy, folder: Path, words: list[str]) -> str:
             lines = (line for line in text.split("\n") if any(w in fold(line) for w in words))
             hits.append(f"{policy.shown(file)}: {next(lines, '').strip()[:200]}")
     found = "\n".join(hits) or "No file holds all those words. Of a PDF, 20 pages are searched."
-    by_name = f"\n({len(unread)} were searched by name alone, such as {', '.join(unread[:3])}.)"
+    by_name = f"\n(Searched by name alone: {len(unread)}, such as {', '.join(unread[:3])}.)"
     return found + by_name if unread else found
 
 

@@ -7,7 +7,7 @@ from bot.core.feature import Chore, Command, Feature
 from bot.core.messenger import Messenger
 from bot.core.tools import tool
 from bot.core.topics import Topics
-from bot.features.reminders.reminders import CANCEL, FIRED, Reminding
+from bot.features.reminders.reminders import CANCEL, FIRED, LOOK_EVERY, Reminding
 from bot.home.home import Home
 from bot.support.clock import Clock
 from bot.support.languages import phrase
@@ -22,7 +22,7 @@ def feature(
         tools=[tool(own.remind)],
         commands=[Command("reminders", phrase("Show and cancel reminders"), own.show)],
         buttons=[FIRED.handled_by(own.on_press), CANCEL.handled_by(own.cancel)],
-        chores=[Chore(own.fire_due, 0.2), Chore(own.undo_clock_error, 3600)],
+        chores=[Chore(own.fire_on_time, LOOK_EVERY), Chore(own.undo_clock_error, 3600)],
         rebuild=partial(own.read_back, store.logs),
         erase=store.reminders.rewrite,
     )

@@ -1,5 +1,6 @@
 """Setting, listing and firing reminders."""
 
+import asyncio
 import json
 import re
 from collections.abc import Sequence
@@ -30,6 +31,7 @@ from workspaces.boundaries import Level
 from workspaces.cron import next_firing
 from workspaces.text import FileError
 
+LOOK_EVERY = 0.5
 _SNOOZE_SECONDS, _LATE_SECONDS = 600, 120
 _READ_BACK = timedelta(days=366)
 _LOGGED = re.compile(
@@ -82,6 +84,14 @@ class Reminding:
 
         summary = tr("remind you: {when}", when=code(when))
         return Action(Effects(Level.WRITE), summary, run, block(text), is_internal=True)
+
+    async def fire_on_time(self) -> None:
+        """Stays for one that is due before the next look."""
+        self.fire_due()
+        now = self.clock.time()
+        if soon := [one.due for one in self.reminders.until(now + LOOK_EVERY) if one.due > now]:
+            await asyncio.sleep(soon[0] - now)
+            self.fire_due()
 
     def fire_due(self) -> None:
         """One that was set in a terminal goes there or to the main chat, whichever is first."""

@@ -118,4 +118,4 @@ def test_no_row_is_lost_and_the_stream_keeps_its_order(parts, rada):
 
 def undo_offers(store):
     rows = store.db.run("SELECT id FROM offers WHERE kind = ? ORDER BY rowid", "undo")
-    return [store.buttons.get(name) for (name,) in rows.fetchall()]
+    return [store.buttons.get(name) for (name,) in rows]

@@ -43,10 +43,10 @@ def test_pdf_and_docx_are_read_in_pages_and_searched(use, own):
     assert use("read_file", path="artifacts/lease.pdf", page=2).endswith("[Page 3 of 3]\nSigned\n")
     assert use("read_file", path="artifacts/letter.docx") == "Výpověď smlouvy\n | 31 March"
     assert "damaged" in use("read_file", path="artifacts/torn.pdf")
-    assert (
-        use("search_files", path="artifacts", query="vypoved march")
-        == "artifacts/letter.docx: Výpověď smlouvy"
-    )
+    assert use("search_files", path="artifacts", query="vypoved march").splitlines() == [
+        "artifacts/letter.docx: Výpověď smlouvy",
+        "(Searched by name alone: 1, such as torn.pdf.)",
+    ]
     assert use("search_files", path=".", query="signed").startswith("artifacts/lease.pdf")
 
 
