@@ -9,8 +9,11 @@ import json
 import random
 import re
 import resource
+import sqlite3
+import subprocess
 import sys
 from collections import Counter
+from contextlib import closing, suppress
 from pathlib import Path
 
 from tests.fakes.model import KEY, Raw, Say
@@ -18,7 +21,11 @@ from tests.fakes.server import until
 from tests.fakes.telegram import TOKEN, Refusal
 
 OWNERS = [1001, 1002, 1003]
-FAULTS = ("kill", "429", "502", "drop", "replay", "stream", "disk", "clock")
+FAULTS = (
+    *("kill", "429", "502", "drop", "replay", "stream", "disk", "clock"),
+    *("git", "held", "index", "deleted", "damaged", "mcp", "notes"),
+)
+_RULES = ("tools: [edit_file, dead.*]", "confirm: {paths: [artifacts]}")
 _PAGE = "state/pages/coach.md"
 _ROW = r'- \*\*Fact \d+\*\*: Kept\. "do-remember-\d+" \([\d-]+, \[\[[\dT-]+\]\]\)'
 
@@ -31,6 +38,7 @@ class Simulation:
         self.faults, self.sent, self.updates, self.hand_rows = Counter(), [], [], []
         self.tapped, self.approved, self.unknowable = set(), set(), set()
         self.early_actions, self.offset, self._breaks = [], 0, 0
+        self.intrusions = []
 
     async def run(self, faults):
         await self._start()
@@ -45,7 +53,8 @@ class Simulation:
         return self._outcome()
 
     def _next_fault(self):
-        return self.random.choice([f for f in FAULTS if self.faults[f] <= self.faults.total() / 7])
+        fewest = min(self.faults[f] for f in FAULTS)
+        return self.random.choice([f for f in FAULTS if self.faults[f] == fewest])
 
     async def _start(self):
         rada = self.rada
@@ -57,7 +66,11 @@ class Simulation:
             limits={"daily_tokens": 10**12},
             memory={"read_budget": 2000},
         )
-        rada.bound("coach", "tools: [edit_file]", "confirm: {paths: [artifacts]}")
+        rada.bound("coach", *_RULES)
+        for number in range(400):
+            rada.write(f"../notes/{number}.md", "Seeds sprout in warm soil. " * 40)
+        self._git("init --initial-branch=main")
+        self._git("commit --allow-empty -m First")
         rada.write(_PAGE, "## Board\n\n## Details\n\n## Story\n")
         rada.env |= {"MODEL_KEY": KEY, "CLOCK_FILE": str(rada.write("run/clock", "0"))}
         rada.env["PYTHONDONTWRITEBYTECODE"] = "1"  # A full disk would leave Python's cache torn.
@@ -125,10 +138,11 @@ class Simulation:
                 ]
                 return
 
-    async def _fault_kill(self):
+    async def _fault_kill(self, meanwhile=lambda: None):
         await self.rada.kill()
         await asyncio.sleep(0.05)  # A request that was on its way still arrives.
         self.unknowable |= {phone.messages[-1].id for phone in self.phones if phone.messages}
+        meanwhile()
         self._send()
         await self.rada.start()
         await until(lambda: self.telegram.open_polls, 60)
@@ -171,6 +185,71 @@ class Simulation:
     async def _fault_clock(self):
         self.offset = self.random.choice([-1, 1]) * self.random.choice([90, 3600, 90_000])
         self.rada.write("run/clock", str(self.offset))
+
+    def _git(self, words):
+        command = ["git", "-c", "user.name=Eva", "-c", "user.email=eva@example.org", *words.split()]
+        return subprocess.run(command, cwd=self.rada.home, env=self.rada.env, capture_output=True)
+
+    async def _fault_git(self):
+        begin, end = self.random.choice(
+            [("switch --detach", "switch main"), ("bisect start", "bisect reset")]
+        )
+        await until(lambda: self._git(begin).returncode == 0, 60)
+        refs = self._git("show-ref --head").stdout
+        self._send("remember")
+        await until(lambda: not self._unanswered(), 60)
+        await asyncio.sleep(0.6)
+        self.intrusions += [begin] * (self._git("show-ref --head").stdout != refs)
+        await until(lambda: self._git(end).returncode == 0, 60)
+
+    async def _fault_held(self):
+        with closing(sqlite3.connect(self.rada.home / "run/rada.db", timeout=30)) as db:
+            db.execute("BEGIN IMMEDIATE")
+            self._send()
+            await asyncio.sleep(0.4)
+
+    async def _fault_index(self):
+        with suppress(FileNotFoundError), (self.rada.home / "run/search.db").open("r+b") as file:
+            file.seek(self.random.choice([0, 8192]))
+            file.write(self.random.randbytes(40_000))
+        self._send()
+
+    async def _fault_deleted(self):
+        """Rada writes it back, and breaks off its sends to do so."""
+        before = len(self.telegram.messages)
+        for part in self.rada.home.glob("run/rada.db*"):
+            part.unlink(missing_ok=True)
+        self._send()
+        await until((self.rada.home / "run/rada.db").exists, 60)
+        await asyncio.sleep(0.05)
+        self.unknowable |= {phone.messages[-1].id for phone in self.phones if phone.messages} & {
+            message.id for message in self.telegram.messages[before:]
+        }
+
+    async def _fault_damaged(self):
+        """In a table whose loss breaks no promise, so that all the rest must be rescued."""
+
+        def overwrite():
+            ((page,),) = self.rada.query("SELECT rootpage FROM sqlite_master WHERE name = 'usage'")
+            self.rada.query("PRAGMA wal_checkpoint(TRUNCATE)")
+            with (self.rada.home / "run/rada.db").open("r+b") as file:
+                file.seek((page - 1) * 4096)
+                file.write(b"\xff" * 4096)
+
+        await self._fault_kill(overwrite)
+
+    async def _fault_mcp(self):
+        dying = f"import time; time.sleep({self.random.random():.2f})"
+        self.rada.configure(mcp={"dead": {"command": [sys.executable, "-c", dying]}})
+        self._send()
+        await until(lambda: not self._unanswered(), 60)
+        self.rada.configure(mcp={})
+
+    async def _fault_notes(self):
+        places = [self.rada.user / "notes", self.rada.home / "workspaces/coach/knowledge"]
+        here, there = places if places[0].exists() else reversed(places)
+        here.rename(there)
+        self._send()
 
     async def _settle(self):
         await until(lambda: not self._unanswered() and not self.telegram.updates, 60)
@@ -239,6 +318,7 @@ class Simulation:
             + [n for n in edits if rada.read(f"workspaces/coach/artifacts/{n}") not in (".", "x.")]
             + [row for row in rada.query("PRAGMA integrity_check") if row != ("ok",)],
             "a message not logged exactly once": [n for n in self.sent if logs[n] != 1],
+            "a commit during the person's work in git": self.intrusions,
             "a secret in a log": [
                 secret for secret in (KEY, TOKEN.partition(":")[2]) if secret in written
             ],
