@@ -72,7 +72,10 @@ def generate(home: Path, conversations: int, planted: list[str]) -> None:
         language = writer.random.choice(list(_LANGUAGES))
         speakers = [(logs.PERSON, 2), (persona, 5)] * 3
         said = "".join(logs.entry(at, who, writer.text(language, size)) for who, size in speakers)
-        _write(home / f"state/conversations/{name[:7]}/{name}.md", logs.title(name, persona) + said)
+        _write(
+            home / f"state/conversations/{name[:7]}/{name}.md",
+            logs.title(name, logs.Head(persona)) + said,
+        )
         entry = f"{writer.text(language, 1)} {facts.get(number) or writer.text(language, 1)}"
         months[name[:7]].append(f"## {name} · {persona}\n{entry}\n\n")
         if number % 10 == 0:
@@ -91,3 +94,13 @@ def generate(home: Path, conversations: int, planted: list[str]) -> None:
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
+
+
+def vault(folder: Path, notes: int) -> None:
+    """In 100 folders, each note with two sections and a link."""
+    writer = Writer(notes)
+    for number in range(notes):
+        language = writer.random.choice(list(_LANGUAGES))
+        first, second = (writer.text(language, 8) for _ in range(2))
+        text = f"# Note {number}\n{first}\n\n## More\n{second} [[Note {number // 2}]]\n"
+        _write(folder / f"Area {number % 100}/Note {number}.md", text)

@@ -30,7 +30,7 @@ def score(home: Path, embeddings: bool) -> dict[str, str]:
         yaml.safe_dump(settings | {"memory": {"embeddings": embeddings}})
     )
     parts, began = build(Home(home)), time.perf_counter()
-    parts.recall.catch_up(patience=3600, every_log=True)
+    parts.recall.catch_up(patience=3600, every_file=True)
     built, persona, column, times = time.perf_counter() - began, parts.personas.get("coach"), {}, []
     for language, pairs in planted_facts().items():
         found = 0

@@ -24,7 +24,7 @@ def in_process(home: Path, questions: list[str]) -> dict[str, str]:
     parts = build(Home(home))
     history.commit(home, history.Change("Generated"))
     began = time.perf_counter()
-    parts.recall.catch_up(patience=3600, every_log=True)
+    parts.recall.catch_up(patience=3600, every_file=True)
     built, persona, times = time.perf_counter() - began, parts.personas.get("coach"), []
     for question in questions:
         began = time.perf_counter()

@@ -31,6 +31,9 @@ class ButtonRows:
         row = self._db.run(sql, name).first()
         return ButtonRow(*row) if row else None
 
+    def change(self, key: str, payload: str) -> None:
+        self._db.run("UPDATE offers SET payload = ? WHERE id = ?", payload, key)
+
     def remove(self, name: str) -> None:
         self._db.run("DELETE FROM offers WHERE id = ?", name)
 

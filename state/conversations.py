@@ -50,7 +50,10 @@ class Conversations:
         shared: bool,
         background: bool = False,
         job: str = "",
+        is_local: bool = False,
     ) -> Conversation:
+        mark = logs.PRIVATE if not shared else logs.LOCAL if is_local else ""
+        head = logs.Head(persona, "" if background else mark)
         with self._db.transaction():
             name = next(filter(self._is_free, files.numbered(f"{now:%Y-%m-%dT%H-%M-%S}")))
             self._db.insert(
@@ -63,7 +66,7 @@ class Conversations:
                 shared=shared,
                 last_at=now.timestamp(),
             )
-            self._db.insert("unlogged", conversation=name, text=logs.title(name, persona))
+            self._db.insert("unlogged", conversation=name, text=logs.title(name, head))
         return self.get(name)
 
     def adopt(self, name: str, chat: str, persona: str, shared: bool, last_at: float) -> None:
@@ -97,9 +100,9 @@ class Conversations:
         until = now.timestamp() if now else float("inf")
         return self._where(f"status = 'closing' AND close_after <= ? AND {_NO_TURN_RUNS}", until)
 
-    def end(self, conversation: Conversation) -> None:
-        """No new message joins it. It is closed once its stream entry is written."""
-        status = "closing" if conversation.shared and not conversation.background else "closed"
+    def end(self, conversation: Conversation, is_talk: bool = True) -> None:
+        """No new message joins it. A talk is closed once its entry is written."""
+        status = "closed" if conversation.background or not is_talk else "closing"
         sql = "UPDATE conversations SET status = ? WHERE id = ? AND status = 'open'"
         self._db.run(sql, status, conversation.id)
 

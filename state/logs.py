@@ -6,11 +6,17 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from state.files import replace, stamp, sync_folder
 
 ID_PATTERN = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:-\d+)?"
 PERSON = "me"
+IMPORTED = "_imported"
+"""The persona of an old chat that is no one advisor's. No real one has `_` first."""
+PRIVATE, LOCAL = "Kept from the other advisors.", "Kept on a local model."
+"""A line under a log's title, which outlasts a change to the persona."""
+_ORIGIN = re.compile(r"^Imported from ([^:\n]+): ?(.*)$", re.MULTILINE)
 
 _HEADING = re.compile(r"^## \d\d:\d\d:\d\d · (.*)$", re.MULTILINE)
 
@@ -20,8 +26,25 @@ def id_order(conversation: str) -> tuple[str, int]:
     return conversation[:19], int(conversation[20:] or 1)
 
 
-def title(conversation: str, persona: str) -> str:
-    return f"# {conversation} · {persona}\n"
+class Head(NamedTuple):
+    persona: str
+    mark: str = ""
+    origin: str = ""
+    """The program that an imported one comes from."""
+    title: str = ""
+
+
+def title(conversation: str, head: Head) -> str:
+    origin = f"Imported from {head.origin}: {' '.join(head.title.split())}" if head.origin else ""
+    notes = "".join(f"\n{line.rstrip()}\n" for line in (head.mark, origin) if line)
+    return f"# {conversation} · {head.persona}\n{notes}"
+
+
+def head_of(log: str) -> Head:
+    above = _HEADING.split(log, maxsplit=1)[0]
+    mark = next((mark for mark in (PRIVATE, LOCAL) if f"\n{mark}" in above), "")
+    origin = _ORIGIN.search(above)
+    return Head(persona_in(log), mark, *(origin.groups() if origin else ()))
 
 
 def entry(now: datetime, speaker: str, text: str) -> str:

@@ -41,6 +41,7 @@ def merge_page(base: str, ours: str, theirs: str) -> str:
         if block not in present and not block.is_heading:
             is_rival = block.section != "story" and any(r.is_about(block.topic) for r in rivals)
             page.add(Row(block.section, block.text + (f" {IN_CONFLICT}" if is_rival else "")))
+    page.arrange_story()
     return str(page)
 
 

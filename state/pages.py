@@ -22,7 +22,11 @@ INFERRED = "Inferred, not said by the person:"
 
 _SECTION = re.compile(r"\s{0,3}#{1,3}\s*\**(board|details|story)[*:#\s]*", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\*\*(.+?):?\*\*)?")
-_EVIDENCE = re.compile(rf'(?:\. ".*"|\.)? \([\d-]+, \[\[{ID_PATTERN}\]\]\)$')
+_STAMP = rf" \([\d-]+, (\[\[{ID_PATTERN}\]\])\)$"
+_EVIDENCE = re.compile(rf'(?:\. ".*"|\.)? \((?:[\d-]+,|told in) \[\[{ID_PATTERN}\]\][^()]*\)$')
+# The second form is that of older homes.
+_REPLACEMENT = re.compile(r"(?:, | \()changed in \[\[.*\]\]\)$| \(left (Board|Details) [^()]*\)$")
+_DAY = re.compile(r"### (\d{4}-\d\d-\d\d)\s*")
 
 
 @dataclass(frozen=True)
@@ -58,11 +62,24 @@ class Row:
     def claim(self) -> str:
         """What the row says, without its topic, quote, date and source."""
         bullet = _BULLET.match(self.text)
-        return _EVIDENCE.sub("", one_line(self.text[bullet.end() if bullet else 0 :])).lstrip(": ")
+        text = one_line(self.text[bullet.end() if bullet else 0 :])
+        if "told in [[" not in text:
+            text = _REPLACEMENT.sub("", text)
+        return _EVIDENCE.sub("", text).removeprefix("was:").lstrip(": ")
 
     @property
     def sources(self) -> list[str]:
         return re.findall(rf"\[\[({ID_PATTERN})\]\]", self.text)
+
+    @property
+    def own_sources(self) -> list[str]:
+        """In Story, without the conversation that replaced it."""
+        return Row(self.section, _REPLACEMENT.sub("", self.text)).sources
+
+    @property
+    def is_account(self) -> bool:
+        """In Story, what happened in a conversation."""
+        return not self.topic and bool(re.search(rf" \(\[\[{ID_PATTERN}\]\]\)$", self.text))
 
     @property
     def is_heading(self) -> bool:
@@ -118,28 +135,64 @@ class Page:
         new = Row(section, str(fact))
         if new not in self._blocks:
             for old in self.rows(topic=fact.topic):
-                self.retire(old, fact.day, fact.conversation)
+                self.retire(old, fact.conversation)
             self.add(new)
         return new
 
-    def retire(self, row: Row, day: date, conversation: str) -> None:
+    def retire(self, row: Row, conversation: str) -> None:
         self.remove(row)
-        self.add(Row("story", f"{row.text} (left {row.section.title()} {day}, [[{conversation}]])"))
+        self.add(Row("story", _as_past(row.text, conversation)))
 
-    def undo_put(self, row: Row) -> bool:
+    def tell(self, account: str, conversation: str) -> None:
+        """Adds to Story what happened in a conversation, if that has changed the page."""
+        row = Row("story", f"- {one_line(account).lstrip('*')} ([[{conversation}]])")
+        if row not in self._blocks and f"[[{conversation}]]" in str(self):
+            self.add(row)
+
+    def undo_put(self, row: Row, replaced: list[Row]) -> bool:
         """Brings back what the row replaced. False if the row has changed since."""
         if row not in self._blocks:
             return False
         self.remove(row)
-        mark = re.compile(rf" \(left (Board|Details) [\d-]+, \[\[{row.sources[-1]}\]\]\)$")
-        for old in reversed(self.rows(("story",), row.topic)):
-            if left := mark.search(old.text):
+        for old in replaced:
+            if (past := Row("story", _as_past(old.text, row.sources[-1]))) in self._blocks:
+                self.remove(past)
+            self.add(old)
+        for old in [] if replaced else reversed(self.rows(("story",), row.topic)):
+            left = _REPLACEMENT.search(old.text)
+            if left and left[1] and old.sources[-1] == row.sources[-1]:
                 self.remove(old)
                 self.add(
                     Row("board" if left[1] == "Board" else "details", old.text[: left.start()])
                 )
                 break
         return True
+
+    def arrange_story(self) -> None:
+        """Under a heading for each day, oldest first. What the person wrote stays with its day."""
+        story = [block for block in self._blocks if block.section == "story"]
+        if not (headings := [block for block in story if block.is_heading]):
+            return
+        days: dict[str, list[Row]] = {"": []}
+        day = ""
+        for block in story:
+            if heading := _DAY.fullmatch(block.text):
+                day = heading[1]
+            elif _is_dated(block):
+                days.setdefault(block.sources[-1][:10], []).append(block)
+            elif not block.is_heading:
+                days.setdefault(day, []).append(block)
+        arranged = headings[:1]
+        for day, blocks in sorted(days.items()):
+            while blocks and not blocks[-1].text.strip():
+                blocks.pop()
+            if day and blocks:
+                arranged += [Row("story", ""), Row("story", f"### {day}")]
+                blocks = _in_order(blocks)
+            arranged += blocks
+        at = self._blocks.index(story[0])
+        after = [block for block in self._blocks[at:] if block.section != "story"]
+        self._blocks[at:] = [*arranged, *([Row("story", "")] if after else []), *after]
 
     def remove(self, row: Row) -> None:
         self._blocks.remove(row)
@@ -185,6 +238,9 @@ class Pages:
     def read(self, path: Path) -> Page:
         return Page(self._markdown.read_or_last(path))
 
+    def text(self, path: Path) -> str:
+        return self._markdown.read_or_last(path)
+
     def board(self, path: Path) -> str:
         return _board(self._markdown.read_or_last(path))
 
@@ -196,7 +252,10 @@ class Pages:
         def edit_text(text: str) -> str:
             page = Page(text if text.strip() else blank)
             unchanged = str(page)
+            story = page.section("story")
             results.append(edit(page))
+            if page.section("story") != story:
+                page.arrange_story()
             return text if str(page) == unchanged else str(page)
 
         self._markdown.change(path, edit_text, message)
@@ -206,6 +265,24 @@ class Pages:
 @lru_cache(maxsize=16)
 def _board(page: str) -> str:
     return Page(page).section("board")
+
+
+def _as_past(row: str, conversation: str) -> str:
+    if not (stamp := re.search(_STAMP, row)):
+        return f"{row} (changed in [[{conversation}]])"
+    said = row[: stamp.start()].replace("**: ", "** was: ", 1)
+    return f"{said} (told in {stamp[1]}, changed in [[{conversation}]])"
+
+
+def _is_dated(block: Row) -> bool:
+    return block.is_account or bool(_REPLACEMENT.search(block.text) and block.sources)
+
+
+def _in_order(day: list[Row]) -> list[Row]:
+    """Each conversation's account, then the values that it changed. Other text comes last."""
+    own = list(filter(_is_dated, day))
+    rest = [block for block in day if block not in own]
+    return sorted(own, key=lambda row: (row.sources[-1], not row.is_account)) + rest
 
 
 def one_line(text: str) -> str:

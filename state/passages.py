@@ -1,107 +1,137 @@
-"""Which files are searched, for whom, and how each is cut into passages."""
+"""How each searched file is cut into passages, and whose each one is."""
 
-import os
 import re
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import Literal, NamedTuple
 
-from state import logs, stream
-from state.pages import SECTIONS, Page
+from state import logs, stream, wiki
+from state.pages import Page, Row
 
-SHARED = ""
-"""The owner of what every persona with shared memory may read."""
-
+Kind = Literal["said", "answer", "entry", "row", "replaced", "note", "instruction"]
+SHARED = "shared:"
+"""An owner is a group, a colon and a name. bot/memory/audience.py says who may find whose."""
 _CHARACTERS = 700
-_IDENTITY = ("agents.md", "soul.md", "memory.md")
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
+    owner: str
+    kind: Kind
     source: str
     """Shown before the text, with the link that leads to it."""
     text: str
-    is_firsthand: bool = True
-    """Not an advisor's own old answer, nor a value that has been replaced."""
+    day: date | None = None
+    about: str = ""
+    """Words that find it too: a title, an alias, a heading."""
+    depth: int = 0
+    """A period is listed from the lowest: summaries, then each conversation's first words."""
 
 
-def folders(home: Path) -> Iterator[str]:
-    """Relative to the home. What changes most often comes first."""
-    months = sorted(_subfolders(home / "state" / "conversations"), reverse=True)
-    logs = [f"state/conversations/{month}" for month in months]
-    yield from ("state", "state/pages", "state/stream", *logs[:1])
-    for persona in _subfolders(home / "workspaces"):
-        yield f"workspaces/{persona}"
-        for top in (home / "workspaces" / persona / name for name in ("memory", "knowledge")):
-            if not top.is_symlink():
-                yield from (os.path.relpath(folder, home) for folder, _, _ in os.walk(top))
-    yield from logs[1:]
-
-
-def is_searched(folder: str, entry: os.DirEntry[str]) -> bool:
-    """A link in a persona's folder is not followed: it could lead to another's page."""
-    name = entry.name.lower()
-    if folder == "state":
-        return name == "profile.md"
-    if folder.startswith("workspaces/") and folder.count("/") == 1 and name not in _IDENTITY:
-        return False
-    is_file = entry.is_file(follow_symlinks=folder.startswith("state"))
-    return is_file and name.endswith((".md", ".txt")) and not name.startswith(".")
-
-
-def cut(path: str, text: str) -> tuple[str, list[Passage]]:
-    """The file's owner, and its passages."""
-    name = Path(path).stem
+def cut(path: str, text: str, vaults: Sequence[str]) -> list[Passage]:
+    """In the order of the text. `path` is absolute in a vault, and else from the home."""
+    name = path.rpartition("/")[2].rpartition(".")[0]
+    if vault := vault_of(path, vaults):
+        return _note(f"wiki:{vault}", path[len(vault) + 1 :].removesuffix(".md"), "", text)
     match path.split("/"):
         case ["state", "stream", _]:
-            return SHARED, [
-                Passage(f"journal {entry.heading}".replace(at, f"[[{at}]]", bool(at)), piece)
-                for entry in stream.parse(text)
-                for at in [entry.conversation]
-                for piece in _pieces(entry.text)
-            ]
+            return list(_entries(text))
         case ["state", "conversations", *_]:
-            persona = logs.persona_in(text)
-            return persona or "/nobody", [
-                Passage(f"[[{name}]] {'the person' if is_person else 'you'} said", piece, is_person)
-                for speaker, body in logs.entries(text)
-                for is_person in [speaker == logs.PERSON]
-                if is_person or speaker == persona
-                for piece in _pieces(body)
-            ]
+            return list(_log(name, text))
         case ["state", "pages", _]:
-            return name, _rows("your page", text)
+            return list(_rows(f"own:{name}", "your page", text))
         case ["state", _]:
-            return SHARED, _rows("profile", text)
+            return list(_rows(SHARED, "profile", text))
+        case [_, persona, file] if name.lower() != "memory":
+            return [Passage(f"own:{persona}", "instruction", file, one) for one in _pieces(text)]
         case parts:
-            source = f"[[{name}]] in {'/'.join(parts[2:])}"
-            return parts[1], [Passage(source, piece) for piece in _pieces(text)]
+            return _note(f"own:{parts[1]}", name, f" in {'/'.join(parts[2:])}", text)
 
 
-def _rows(page: str, text: str) -> list[Passage]:
-    parsed = Page(text)
-    return [
-        Passage(f"{page}, {label}", piece, section != "story")
-        for section, label in zip(SECTIONS, ("Board", "Details", "no longer true"), strict=True)
-        for row in re.split(r"\n(?=\S)", parsed.section(section))
-        for piece in _pieces(row)
-    ]
+def names(path: str, text: str, vaults: Sequence[str]) -> set[str]:
+    """What a link may call a note in a vault: each ending of its path, and its aliases."""
+    if not (vault := vault_of(path, vaults)):
+        return set()
+    parts = path[len(vault) + 1 :].split("/")
+    endings = ("/".join(parts[at:]) for at in range(len(parts)))
+    return set(map(wiki.key, (*endings, *wiki.aliases(text))))
+
+
+def vault_of(path: str, vaults: Sequence[str]) -> str:
+    return next((vault for vault in vaults if path.startswith(f"{vault}/")), "")
+
+
+def _entries(month: str) -> Iterator[Passage]:
+    for entry in stream.parse(month):
+        at, owner = entry.conversation, entry.owner
+        source = f"journal {entry.heading}".replace(at, f"[[{at}]]", bool(at))
+        for piece in _pieces(entry.text):
+            yield Passage(owner, "entry", source, piece, _day(entry.heading))
+
+
+def _log(name: str, log: str) -> Iterator[Passage]:
+    head, day, count = logs.head_of(log), _day(name), 0
+    own = SHARED if head.persona == logs.IMPORTED else f"own:{head.persona}"
+    group = {"": "said", logs.LOCAL: "local"}.get(head.mark)
+    words = f"{group}:{head.persona}" if group and own != SHARED and not head.origin else own
+    to = f" to {head.origin}" if head.origin else ""
+    for speaker, body in logs.entries(log):
+        if speaker == logs.PERSON:
+            for piece in _pieces(body):
+                count += 1
+                source, about = f"[[{name}]] the person said{to}", head.title if count == 1 else ""
+                yield Passage(words, "said", source, piece, day, about, count)
+        elif speaker in (head.persona, head.origin):
+            source = f"[[{name}]] {head.origin or 'you'} said"
+            yield from (Passage(own, "answer", source, piece, day) for piece in _pieces(body))
+
+
+def _rows(owner: str, page: str, text: str) -> Iterator[Passage]:
+    for block in Page(text).blocks:
+        if not block.text.lstrip().startswith("#"):
+            kind, label = _kind_of(block)
+            found = re.search(r"\((\d{4}-\d\d-\d\d), |\[\[(\d{4}-\d\d-\d\d)", block.text)
+            day = _day(found[0]) if found else None
+            for piece in _pieces(block.text):
+                yield Passage(owner, kind, f"{page}, {label}", piece, day)
+
+
+def _kind_of(block: Row) -> tuple[Kind, str]:
+    if block.section != "story":
+        return "row", block.section.title()
+    return ("row", "Story") if block.is_account else ("replaced", "no longer true")
+
+
+def _note(owner: str, name: str, where: str, text: str) -> list[Passage]:
+    day, called = wiki.day_of(name, text), " ".join([name.rpartition("/")[2], *wiki.aliases(text)])
+    found, above = [], ""
+    for heading, _, body in wiki.sections(text):
+        if heading and "\n" not in body.strip():
+            above += f"{body}\n"  # A bare heading goes with what follows.
+            continue
+        link = f"{name}#{heading}" if heading and wiki.key(heading) not in wiki.key(name) else name
+        source, about = f"[[{link}]]{where}", f"{called} {heading}"
+        found += [Passage(owner, "note", source, one, day, about) for one in _pieces(above + body)]
+        above = ""
+    last = f"[[{name}]]{where}"
+    return found + [Passage(owner, "note", last, one, day, called) for one in _pieces(above)]
+
+
+def _day(text: str) -> date | None:
+    with suppress(ValueError):
+        if found := re.search(r"\d{4}-\d\d-\d\d", text):
+            return date.fromisoformat(found[0])
+    return None
 
 
 def _pieces(text: str) -> list[str]:
-    """Whole lines, as many as fit."""
+    """Whole lines, as many as fit. Other scripts take more tokens, and get fewer letters."""
+    most = _CHARACTERS if len(text.encode()) < 2 * len(text) else _CHARACTERS // 2
     pieces = [""]
     for line in text.split("\n"):
-        for part in textwrap.wrap(line, _CHARACTERS) if len(line) > _CHARACTERS else [line]:
-            if len(pieces[-1]) + len(part) > _CHARACTERS:
+        for part in textwrap.wrap(line, most) if len(line) > most else [line]:
+            if len(pieces[-1]) + len(part) > most:
                 pieces.append("")
             pieces[-1] += f"{part}\n"
     return [piece.strip() for piece in pieces if piece.strip()]
-
-
-def _subfolders(folder: Path) -> list[str]:
-    try:
-        return [entry.name for entry in os.scandir(folder) if entry.is_dir()]
-    except OSError:
-        return []

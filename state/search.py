@@ -1,93 +1,87 @@
 """The FTS5 index behind recall. It is derived from the files, and can be deleted at any time."""
 
 import logging
-import math
-import os
 import sqlite3
 import threading
-import time
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
-from state import files, passages
+from state import files
 from state.db import CACHE, is_damage
+from state.passages import Passage
 from state.stems import terms
 
 log = logging.getLogger(__name__)
 
 # Raise it with any change to the schema, the passages or the stems: the index is then rebuilt.
-_VERSION = 1
+_VERSION = 2
 _SCHEMA = f"""
 CREATE TABLE owners (id INTEGER PRIMARY KEY, name TEXT UNIQUE);
 CREATE TABLE folders (path TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
-CREATE TABLE files (folder TEXT, name TEXT, stamp TEXT, PRIMARY KEY (folder, name)) WITHOUT ROWID;
-CREATE TABLE passages (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT, source TEXT, text TEXT, is_firsthand INTEGER
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY, folder TEXT, name TEXT, stamp TEXT, changed INTEGER, problem TEXT,
+    UNIQUE (folder, name)
 );
-CREATE INDEX passages_of ON passages (path);
-CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB);
-CREATE VIRTUAL TABLE words USING fts5 (terms, content='', tokenize=ascii);
+CREATE INDEX newest_files ON files (changed);
+CREATE TABLE names (name TEXT, file INTEGER, PRIMARY KEY (file, name)) WITHOUT ROWID;
+CREATE INDEX files_named ON names (name);
+CREATE TABLE passages (
+    place INTEGER PRIMARY KEY, file INTEGER, owner INTEGER, depth INTEGER, kind TEXT, source TEXT,
+    about TEXT, text TEXT, lacks_vector INTEGER
+);
+CREATE INDEX passages_of ON passages (file);
+CREATE INDEX lacking_vectors ON passages (place) WHERE lacks_vector;
+CREATE TABLE vectors (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, place INTEGER UNIQUE, owner INTEGER, vector BLOB
+);
+CREATE VIRTUAL TABLE words USING fts5 (
+    terms, content='', detail=none, columnsize=0, tokenize=ascii
+);
 PRAGMA user_version = {_VERSION};
 """
-# A passage's ID ends in its owner's, so that a match is kept or dropped without a look-up.
-OWNERS = 1 << 16
-
-_LOGS = "state/conversations/"
-_NEWEST_LOGS = 500
-_QUERY_TERMS = 40
-_LARGE_FOLDER = 500
-# In bytes: what takes a few hundredths of a second to index, and what any file costs.
-_SMALL_FILE, _PER_FILE = 30_000, 500
-
-
-@dataclass(frozen=True)
-class Hit:
-    id: int
-    path: str
-    source: str
-    text: str
-    is_firsthand: bool
+# A passage's place is its day, its file and its position there, and a row of `words` is that and
+# its owner. So a match is dated, checked and set beside its neighbours with no look-up.
+OWNER_BITS, POSITION_BITS, _FILE_BITS = 13, 14, 20
+_FIRST_DAY = date(1940, 1, 1).toordinal()
+LAST_PLACE = (1 << (16 + _FILE_BITS + POSITION_BITS)) - 1
+_MOST_PASSAGES = 8000
+IN_ORDER = ("said", "answer", "note")
+"""The kinds whose neighbours are about the same thing. Others get every fourth position."""
 
 
-class Effort:
-    """How long a sync may take, and how many bytes it may index."""
+def first_place(day: date | None) -> int:
+    """What has no day stands before all days."""
+    number = min(max(day.toordinal() - _FIRST_DAY, 1), 0xFFFF) if day else 0
+    return number << (_FILE_BITS + POSITION_BITS)
 
-    def __init__(self, seconds: float = math.inf, size: float = math.inf) -> None:
-        self._deadline, self._left = time.monotonic() + seconds, size
 
-    @property
-    def is_over(self) -> bool:
-        return time.monotonic() > self._deadline
-
-    def allows(self, *stamps: str) -> bool:
-        """Takes a file of the largest of those versions from what is left, if it fits."""
-        size = _PER_FILE + max(int(stamp.split(":")[1]) if stamp else 0 for stamp in stamps)
-        if fits := size <= self._left and not self.is_over:
-            self._left -= size
-        return fits
+def day_at(place: int) -> date | None:
+    number = place >> (_FILE_BITS + POSITION_BITS)
+    return date.fromordinal(_FIRST_DAY + number) if number else None
 
 
 class SearchIndex:
     """Safe to use from several threads and processes."""
 
-    def __init__(self, home: Path, read: Callable[[Path], str]) -> None:
-        self._home, self._read = home, read
+    def __init__(self, home: Path) -> None:
         self.path = home / "run" / "search.db"
         self._local = threading.local()
-        self._too_common: dict[int, set[str]] = defaultdict(set)
 
     @property
     def db(self) -> sqlite3.Connection:
         """Follows the file if that is deleted, or built anew."""
         db: sqlite3.Connection | None = getattr(self._local, "db", None)
-        if db is None or (not db.in_transaction and self._local.inode != _inode(self.path)):
+        if db is None or (not db.in_transaction and self._local.inode != self.inode):
             with files.locked(self.path.with_suffix(".lock")):
                 self._local.db = db = self._open()
-                self._local.inode = _inode(self.path)
+                self._local.inode = self.inode
         return db
+
+    @property
+    def inode(self) -> str:
+        return files.stamp(self.path).partition(":")[0]
 
     def damage(self) -> str:
         """What is wrong with the file, or "". Reads all of it."""
@@ -102,99 +96,27 @@ class SearchIndex:
         with files.locked(self.path.with_suffix(".lock")):
             for part in self.path.parent.glob("search.db*"):
                 part.unlink(missing_ok=True)
-        self._too_common.clear()
-
-    def sync(self, effort: Effort, every_log: bool = False, is_hasty: bool = False) -> bool:
-        """Follows the files, and says whether it got through them within the effort.
-
-        An old month of logs is looked into only if its folder has changed, or with `every_log`.
-        In haste that goes for every large folder, and old months are taken as they were.
-        """
-        if not (lock := files.try_lock(self.path.with_name("search-sync.lock"))):
-            return False
-        with lock:
-            known = dict(self.db.execute("SELECT path, stamp FROM folders"))
-            present, logs_seen, is_whole = set(), 0, True
-            for folder in passages.folders(self._home):
-                is_logs, is_newest = folder.startswith(_LOGS), _LOGS not in present
-                present |= {folder, _LOGS} if is_logs else {folder}
-                if is_hasty and is_logs and not is_newest and folder in known:
-                    continue
-                stamp = files.stamp(f"{self._home}/{folder}")
-                is_old = is_logs and (is_hasty or logs_seen > _NEWEST_LOGS) and not every_log
-                if is_old and stamp == known.get(folder):
-                    continue
-                if effort.is_over:
-                    return False
-                entries = _entries(f"{self._home}/{folder}")
-                logs_seen += len(entries) if is_logs else 0
-                if is_hasty and len(entries) > _LARGE_FOLDER:
-                    is_whole &= stamp == known.get(folder)
-                elif not self._sync_folder(folder, entries, effort):
-                    is_whole = False
-                elif stamp != known.get(folder):
-                    self.db.execute("REPLACE INTO folders VALUES (?, ?)", (folder, stamp))
-            indexed = (
-                {name for (name,) in self.db.execute("SELECT DISTINCT folder FROM files")}
-                if every_log
-                else set()
-            )
-            for gone in (known.keys() | indexed) - present:
-                if not self._sync_folder(gone, [], effort):
-                    return False
-                self.db.execute("DELETE FROM folders WHERE path = ?", (gone,))
-            return is_whole
 
     def count(self) -> int:
         return int(self.db.execute("SELECT COUNT(*) FROM files").fetchone()[0])
 
-    def by_words(self, query: str, owners: Collection[str], limit: int, effort: int) -> list[int]:
-        """The best first. Takes the rarest words that occur in `effort` passages in all."""
-        sql = "SELECT COUNT(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-        wanted = [f'"{term}"' for term in dict.fromkeys(terms(query))][:_QUERY_TERMS]
-        # The commonest words are the slowest to count, and a home only grows.
-        too_common = self._too_common[effort]
-        counts = {
-            term: self.db.execute(sql, (term, effort + 1)).fetchone()[0]
-            for term in wanted
-            if term not in too_common
-        }
-        too_common.update(term for term, count in counts.items() if count > effort)
-        chosen, left = [], effort
-        for term in sorted(filter(counts.__getitem__, counts), key=counts.__getitem__):
-            if (left := left - counts[term]) >= 0:
-                chosen.append(term)
-        return self._matching(" OR ".join(chosen), "rank, rowid DESC", owners, limit)
+    def owners(self) -> dict[str, int]:
+        return dict(self.db.execute("SELECT name, id FROM owners"))
 
-    def newest_with(self, query: str, owners: Collection[str], limit: int) -> list[int]:
-        """For words that are all too common to rank by."""
-        wanted = [f'"{term}"' for term in terms(query)][:_QUERY_TERMS]
-        return self._matching(" AND ".join(wanted), "rowid DESC", owners, limit)
+    def named(self, name: str) -> list[str]:
+        """The notes that a link's key may mean. A name beats an alias, a short path a long one."""
+        sql = (
+            "SELECT folder || '/' || files.name AS path FROM names JOIN files ON id = file"
+            " WHERE names.name = ?1 ORDER BY NOT instr(lower(path), ?1), length(folder), path"
+        )
+        return [path for (path,) in self.db.execute(sql, (name,))]
 
-    def owner_ids(self, owners: Collection[str]) -> list[int]:
-        wanted = {owner.lower() for owner in owners}
-        return [
-            key for key, name in self.db.execute("SELECT * FROM owners") if name.lower() in wanted
-        ]
-
-    def hits(self, ids: list[int]) -> list[Hit]:
-        """Only what the files still say."""
-        found: list[tuple[int, str, str, str, bool]] = []
-        for key in ids:
-            for row in self.db.execute("SELECT * FROM passages WHERE id = ?", (key,)).fetchall():
-                folder, _, name = row[1].rpartition("/")
-                sql = "SELECT stamp FROM files WHERE folder = ? AND name = ?"
-                stamp = files.stamp(f"{self._home}/{row[1]}")
-                is_fresh = self.db.execute(sql, (folder, name)).fetchone() == (stamp,)
-                if is_fresh or self._refresh(folder, name, stamp):
-                    found += self.db.execute("SELECT * FROM passages WHERE id = ?", (key,))
-        return [Hit(*row) for row in found]
+    def problems(self) -> list[str]:
+        """Why some files could not be read."""
+        return [why for (why,) in self.db.execute("SELECT problem FROM files WHERE problem != ''")]
 
     def scrub(self) -> None:
-        """Leaves no trace on disk of what the files no longer say."""
-        while not self.sync(Effort(), every_log=True):
-            time.sleep(0.1)
-        self._too_common.clear()
+        """Leaves no trace on disk of what has been taken out."""
         self.db.executescript(
             "INSERT INTO words (words) VALUES ('optimize'); VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
         )
@@ -205,64 +127,58 @@ class SearchIndex:
         with self.db:
             yield
 
-    def _matching(self, match: str, order: str, owners: Collection[str], limit: int) -> list[int]:
-        allowed = ", ".join(map(str, self.owner_ids(owners)))
-        sql = (
-            f"SELECT rowid FROM words WHERE words MATCH ? AND rowid % {OWNERS} IN ({allowed})"
-            f" ORDER BY {order} LIMIT ?"
-        )
-        return [key for (key,) in self.db.execute(sql, (match, limit))] if match else []
+    def put(
+        self, path: str, stamp: str, cut: list[Passage], names: Collection[str], problem: str
+    ) -> None:
+        """In a transaction. With no stamp, the file is taken out."""
+        db, (folder, _, name) = self.db, path.rpartition("/")
+        if len(cut) > _MOST_PASSAGES:
+            problem = f"{path}: only its first {_MOST_PASSAGES:,} passages are searched. Split it."
+        (file,) = db.execute(
+            "INSERT INTO files VALUES (NULL, ?1, ?2, ?3, ?4, ?5) ON CONFLICT (folder, name)"
+            " DO UPDATE SET stamp = ?3, changed = ?4, problem = ?5 RETURNING id",
+            (folder, name, stamp, int(stamp.rpartition(":")[2] or 0), problem),
+        ).fetchall()[0]
+        self._put_passages(file, cut)
+        db.execute("DELETE FROM names WHERE file = ?", (file,))
+        db.executemany("INSERT INTO names VALUES (?, ?)", [(one, file) for one in names])
+        if not stamp:
+            db.execute("DELETE FROM files WHERE id = ?", (file,))
 
-    def _refresh(self, folder: str, name: str, stamp: str) -> bool:
-        """False if that cannot be done at once."""
-        is_small = Effort(size=_SMALL_FILE).allows(stamp)
-        if not is_small or not (lock := files.try_lock(self.path.with_name("search-sync.lock"))):
-            return False
-        with lock, self.transaction():
-            self._index_file(folder, name, stamp)
-        return True
+    def _put_passages(self, file: int, cut: list[Passage]) -> None:
+        """Those that have not changed stay, and so keep their vectors."""
+        db, owners = self.db, {name: self._owner_id(name) for name in {p.owner for p in cut}}
+        sql = "SELECT place, owner, depth, kind, source, about, text FROM passages WHERE file = ?"
+        old = {row[0]: row[1:] for row in db.execute(sql, (file,))}
+        loose = {row: place for place, row in old.items() if row[2] not in IN_ORDER}
+        new = {}
+        for position, one in enumerate(cut[:_MOST_PASSAGES]):
+            row = (owners[one.owner], one.depth, one.kind, one.source, one.about, one.text)
+            start = first_place(one.day) | (file % (1 << _FILE_BITS)) << POSITION_BITS
+            if one.kind in IN_ORDER:
+                new[start + position] = row
+            elif row in loose:
+                new[loose[row]] = row
+            else:
+                new[
+                    next(at for at in _spaced(start, position) if at not in old and at not in new)
+                ] = row
+        for place, row in sorted(old.items() - new.items()):
+            sql = "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)"
+            db.execute(sql, (place << OWNER_BITS | row[0], _terms(*row[4:])))
+            db.execute("DELETE FROM passages WHERE place = ?", (place,))
+            db.execute("DELETE FROM vectors WHERE place = ?", (place,))
+        for place, row in sorted(new.items() - old.items()):
+            values = (place, file, *row, row[2] not in ("answer", "instruction"))
+            db.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+            sql = "INSERT INTO words (rowid, terms) VALUES (?, ?)"
+            db.execute(sql, (place << OWNER_BITS | row[0], _terms(*row[4:])))
 
-    def _sync_folder(self, folder: str, entries: list[os.DirEntry[str]], effort: Effort) -> bool:
-        now = {e.name: files.stamp(e.path) for e in entries if passages.is_searched(folder, e)}
-        known = dict(self.db.execute("SELECT name, stamp FROM files WHERE folder = ?", (folder,)))
-        # A name that is not valid text cannot be stored.
-        changed = [
-            n for n in now.keys() | known.keys() if now.get(n) != known.get(n) and n.isprintable()
-        ]
-        for name in sorted(changed):
-            # What was there has to be taken out word by word too.
-            if not effort.allows(now.get(name, ""), known.get(name, "")):
-                return False
-            with self.transaction():
-                self._index_file(folder, name, now.get(name, ""))
-        return True
-
-    def _index_file(self, folder: str, name: str, stamp: str) -> None:
-        """Passages that have not changed keep their IDs, and so their vectors."""
-        db, path = self.db, f"{folder}/{name}"
-        is_text = stamp and (folder.startswith("state") or not (self._home / path).is_symlink())
-        owner, cut = passages.cut(path, self._read(self._home / path) if is_text else "")
-        db.execute("INSERT OR IGNORE INTO owners (name) VALUES (?)", (owner,))
-        (owner_id,) = db.execute("SELECT id FROM owners WHERE name = ?", (owner,)).fetchone()
-        fresh = dict.fromkeys((owner_id, p.source, p.text, p.is_firsthand) for p in cut)
-        sql = "SELECT id, source, text, is_firsthand FROM passages WHERE path = ?"
-        for key, source, text, is_firsthand in db.execute(sql, (path,)).fetchall():
-            if fresh.pop((key % OWNERS, source, text, is_firsthand), "gone") == "gone":
-                sql = "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)"
-                db.execute(sql, (key, _terms(text)))
-                db.execute("DELETE FROM passages WHERE id = ?", (key,))
-                db.execute("DELETE FROM vectors WHERE id = ?", (key,))
-        (last,) = db.execute("SELECT TOTAL(seq) FROM sqlite_sequence").fetchone()
-        for number, (_, source, text, is_firsthand) in enumerate(
-            fresh, math.floor(last) // OWNERS + 1
-        ):
-            key = number * OWNERS + owner_id
-            row = (key, path, source, text, is_firsthand)
-            db.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", row)
-            db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (key, _terms(text)))
-        db.execute("DELETE FROM files WHERE folder = ? AND name = ?", (folder, name))
-        if stamp:
-            db.execute("INSERT INTO files VALUES (?, ?, ?)", (folder, name, stamp))
+    def _owner_id(self, name: str) -> int:
+        """Past the last number it is nobody's, rather than somebody else's."""
+        self.db.execute("INSERT OR IGNORE INTO owners (name) VALUES (?)", (name,))
+        (number,) = self.db.execute("SELECT id FROM owners WHERE name = ?", (name,)).fetchone()
+        return number if number < 1 << OWNER_BITS else 0
 
     def _open(self) -> sqlite3.Connection:
         if self.path.exists():
@@ -283,16 +199,11 @@ class SearchIndex:
         return self._open()
 
 
-def _entries(folder: str) -> list[os.DirEntry[str]]:
-    try:
-        return list(os.scandir(folder))
-    except OSError:
-        return []
+def _spaced(start: int, position: int) -> Iterator[int]:
+    """Every position of a file's day, those first that have no neighbours."""
+    size = 1 << POSITION_BITS
+    return (start + (4 * (position + n) + 4 * n // size) % size for n in range(size))
 
 
-def _inode(path: Path) -> str:
-    return files.stamp(path).partition(":")[0]
-
-
-def _terms(text: str) -> str:
-    return " ".join(terms(text))
+def _terms(about: str, text: str) -> str:
+    return " ".join(dict.fromkeys(terms(f"{about}\n{text}")))

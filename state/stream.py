@@ -11,6 +11,8 @@ from pathlib import Path
 from state.logs import ID_PATTERN, id_order
 from state.markdown import MarkdownFiles
 
+EXCERPT = "The person said:"
+"""Begins an entry that is the person's own words."""
 _MONTH = re.compile(r"\d{4}-\d\d\.md")
 _HEADING = re.compile(r"^[^\S\n]{0,3}##(?!#)[^\S\n]*(.*)$", re.MULTILINE)
 
@@ -25,6 +27,15 @@ class Entry:
         """Empty for an entry that was added by hand without an ID."""
         found = re.search(ID_PATTERN, self.heading, re.IGNORECASE)
         return found[0].upper() if found else ""
+
+    @property
+    def persona(self) -> str:
+        return self.heading.partition(" · ")[2].strip()
+
+    @property
+    def owner(self) -> str:
+        """As a passage's."""
+        return f"{'excerpt' if self.text.startswith(EXCERPT) else 'entry'}:{self.persona}"
 
     def __str__(self) -> str:
         return f"## {self.heading}\n{self.text}".strip() if self.heading else self.text
@@ -46,29 +57,19 @@ class Stream:
             read = self._markdown.read_or_last if age < 3 else self._markdown.read
             yield from _parsed(read(month))
 
+    def read(self, month: Path) -> list[Entry]:
+        return parse(self._markdown.read(month))
+
     def entry(self, conversation: str) -> Entry | None:
-        entries = parse(self._markdown.read_or_last(self._month(conversation)))
+        entries = parse(self._markdown.read_or_last(self.month_of(conversation)))
         return next((entry for entry in entries if entry.conversation == conversation), None)
 
     def add(self, conversation: str, persona: str, text: str) -> None:
         """Puts the entry in its place by time, and leaves all else as it is. Safe to repeat."""
-        body = re.sub(
-            r"^(?:[^\S\n]*#)+", "", "\n".join(text.strip().splitlines()), flags=re.MULTILINE
-        )
-        entry = f"{Entry(f'{conversation} · {persona}', body.strip())}\n\n"
-
-        def insert(month: str) -> str:
-            places = {Entry(h[1], "").conversation: h.start() for h in _HEADING.finditer(month)}
-            if conversation in places:
-                return month
-            order = id_order(conversation)
-            older = (at for other, at in places.items() if other and id_order(other) < order)
-            at = min(older, default=len(month))
-            before = f"{month[:at].rstrip()}\n\n" if month[:at].strip() else ""
-            return before + entry + month[at:]
-
         self._markdown.change(
-            self._month(conversation), insert, f"Close {conversation} with {persona}"
+            self.month_of(conversation),
+            lambda month: inserted(month, conversation, persona, text),
+            f"Close {conversation} with {persona}",
         )
 
     def _months(self, since: str) -> Iterator[Path]:
@@ -77,8 +78,25 @@ class Stream:
             if name >= since and _MONTH.fullmatch(name):
                 yield self._folder / name
 
-    def _month(self, conversation: str) -> Path:
+    def month_of(self, conversation: str) -> Path:
         return self._folder / f"{conversation[:7]}.md"
+
+
+def inserted(month: str, conversation: str, persona: str, text: str) -> str:
+    places = {Entry(h[1], "").conversation: h.start() for h in _HEADING.finditer(month)}
+    if conversation in places:
+        return month
+    body = re.sub(r"(?m)^(?:[^\S\n]*#)+", "", "\n".join(text.strip().splitlines()))
+    entry, order = Entry(f"{conversation} · {persona}", body.strip()), id_order(conversation)
+    older = (at for other, at in places.items() if other and id_order(other) < order)
+    at = min(older, default=len(month))
+    before = f"{month[:at].rstrip()}\n\n" if month[:at].strip() else ""
+    return f"{before}{entry}\n\n{month[at:]}"
+
+
+def renamed(month: str, old: str, new: str) -> str:
+    own = re.compile(rf"(?m)^(## {ID_PATTERN} · ){re.escape(old)}[^\S\n]*$")
+    return own.sub(lambda heading: heading[1] + new, month)
 
 
 def rewrite(month: str, change: Callable[[str, str], str]) -> str:

@@ -1,57 +1,79 @@
-"""Search by meaning: a vector for each firsthand passage of the index."""
+"""Search by meaning: a vector for each passage but answers and instructions."""
 
-import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from state.search import OWNERS, SearchIndex
+from state.matching import Scope
+from state.search import SearchIndex
 
-Vectors = NDArray[np.float32]
-
-_BATCH = 32
+Vector = NDArray[np.float32]
+_BATCH, _RESCORED, _WIDTH = 16, 1500, 384
+_ROW = np.dtype([("place", np.int64), ("owner", np.int64), ("signs", np.uint64, _WIDTH // 64)])
 
 
 class VectorIndex:
-    def __init__(self, index: SearchIndex, embed: Callable[[list[str]], Vectors]) -> None:
-        """`embed` gives a vector of length 1 for each text."""
+    """Only the vectors' signs are kept in memory. They pick those that are read and compared."""
+
+    def __init__(self, index: SearchIndex, embed: Callable[[str], Vector]) -> None:
         self._index, self._embed = index, embed
-        self._loading = threading.Lock()
-        self._ids = np.zeros(0, np.int64)
-        self._matrix: Vectors | None = None
+        self._rows, self._newest, self._inode = np.zeros(0, _ROW), 0, ""
+
+    def missing(self) -> int:
+        sql = "SELECT COUNT(*) FROM passages WHERE lacks_vector"
+        return int(self._index.db.execute(sql).fetchone()[0])
 
     def fill(self) -> bool:
-        """Embeds the next few passages. False if none is left."""
-        rows = self._index.db.execute(
-            "SELECT id, text FROM passages WHERE is_firsthand"
-            " AND id > (SELECT COALESCE(MAX(id), 0) FROM vectors) ORDER BY id LIMIT ?",
-            (_BATCH,),
-        ).fetchall()
-        if rows:
-            vectors = self._embed([text for _, text in rows]).astype(np.float16)
-            with self._index.transaction():
-                self._index.db.executemany(
-                    "INSERT OR IGNORE INTO vectors SELECT id, ? FROM passages WHERE id = ?",
-                    [(v.tobytes(), key) for v, (key, _) in zip(vectors, rows, strict=True)],
+        """Embeds the next few passages, the newest first. False if none is left."""
+        sql = (
+            "SELECT place, about, text FROM passages WHERE lacks_vector ORDER BY place DESC LIMIT ?"
+        )
+        rows = self._index.db.execute(sql, (_BATCH,)).fetchall()
+        vectors = [self._embed(f"{about} {text}".strip()) for _, about, text in rows]
+        with self._index.transaction():
+            for vector, (place, _, text) in zip(vectors, rows, strict=True):
+                small = np.round(vector * 127 / np.abs(vector).max()).astype(np.int8).tobytes()
+                # It may have been erased meanwhile.
+                same = "place = ?1 AND text = ?2"
+                sql = (
+                    f"REPLACE INTO vectors SELECT NULL, place, owner, ?3 FROM passages WHERE {same}"
+                )
+                self._index.db.execute(sql, (place, text, small))
+                self._index.db.execute(
+                    f"UPDATE passages SET lacks_vector = 0 WHERE {same}", (place, text)
                 )
         return bool(rows)
 
-    def nearest(self, query: str, owners: Collection[str], limit: int, least: float) -> list[int]:
-        """The closest first, down to the similarity `least`. Some may have been deleted since."""
-        with self._loading:
-            self._load_new()
-            ids, matrix = self._ids, self._matrix
-        if matrix is None:
-            return []
-        similarity = matrix @ self._embed([query])[0]
-        allowed = np.isin(ids % OWNERS, self._index.owner_ids(owners))
-        near = np.flatnonzero(allowed & (similarity >= least))
-        return [int(key) for key in ids[near[np.argsort(-similarity[near])[:limit]]]]
+    def nearest(self, query: Vector, scope: Scope, limit: int) -> list[tuple[int, float]]:
+        """Places with their similarity, the closest first."""
+        rows, (first, last) = self._loaded(), scope.places
+        places = rows["place"]
+        rows = rows[np.isin(rows["owner"], scope.owners) & (places >= first) & (places <= last)]
+        distance = np.bitwise_count(rows["signs"] ^ _signs(query)).sum(axis=1)
+        listed = ", ".join(map(str, rows["place"][np.argsort(distance)[:_RESCORED]].tolist()))
+        sql = f"SELECT place, vector FROM vectors WHERE place IN ({listed})"
+        found = self._index.db.execute(sql).fetchall()
+        matrix = _matrix(found).astype(np.float32)
+        similarity = matrix @ query / np.linalg.norm(matrix, axis=1)
+        return [(found[at][0], float(similarity[at])) for at in np.argsort(-similarity)[:limit]]
 
-    def _load_new(self) -> None:
-        sql = "SELECT id, vector FROM vectors WHERE id > ? ORDER BY id"
-        if rows := self._index.db.execute(sql, (int(self._ids.max(initial=0)),)).fetchall():
-            new = np.stack([np.frombuffer(blob, np.float16) for _, blob in rows]).astype(np.float32)
-            self._ids = np.append(self._ids, [key for key, _ in rows])
-            self._matrix = new if self._matrix is None else np.vstack([self._matrix, new])
+    def _loaded(self) -> NDArray[np.void]:
+        db = self._index.db
+        if self._inode != (inode := self._index.inode):
+            self._rows, self._newest, self._inode = np.zeros(0, _ROW), 0, inode
+        sql = "SELECT id, place, owner, vector FROM vectors WHERE id > ? ORDER BY id LIMIT 5000"
+        while found := db.execute(sql, (self._newest,)).fetchall():
+            new = np.zeros(len(found), _ROW)
+            new["place"], new["owner"] = [row[1] for row in found], [row[2] for row in found]
+            new["signs"] = _signs(_matrix(found))
+            self._rows, self._newest = np.concatenate([self._rows, new]), found[-1][0]
+        return self._rows
+
+
+def _matrix(rows: list[tuple[bytes, ...]]) -> NDArray[np.int8]:
+    return np.frombuffer(b"".join(row[-1] for row in rows), np.int8).reshape(-1, _WIDTH)
+
+
+def _signs(vectors: NDArray[np.int8] | Vector) -> NDArray[np.uint64]:
+    return np.packbits(vectors > 0, axis=-1).view(np.uint64)

@@ -25,6 +25,7 @@ class FrontMatter(Struct, frozen=True):
     emoji: str = ""
     model: Fields = Fields(None, Path())
     shared_memory: bool = True
+    private: bool = False
     council: bool = True
 
 
@@ -38,8 +39,14 @@ class Role:
     model: Fields
     """Keys that override the home's model."""
     shared_memory: bool
+    is_private: bool
     on_council: bool
     """It may be chosen for a council without being named."""
+
+    @property
+    def is_heard(self) -> bool:
+        """Whether what the person tells it may reach the other personas."""
+        return self.shared_memory and not self.is_private
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,7 @@ def load_role(path: Path) -> Role:
     fields.refuse_misspellings(FrontMatter.__struct_fields__)
     keys, name = typed.read(fields, FrontMatter, allows_others=True), path.parent.name
     title = " ".join(f"{keys.emoji} {keys.title or name[:1].upper() + name[1:]}".split())[:64]
-    return Role(title, instructions, keys.model, keys.shared_memory, keys.council)
+    return Role(title, instructions, keys.model, keys.shared_memory, keys.private, keys.council)
 
 
 def load_persona(
@@ -106,5 +113,8 @@ def load_persona(
 
 def command_for(name: str) -> str:
     """A folder's name in the 32 characters of `a-z0-9_` that a Telegram command may have."""
-    command = re.sub(r"[^a-z0-9]+", "_", fold(name)).strip("_")[:32]
-    return command or f"persona_{zlib.crc32(name.encode()):08x}"
+    command = re.sub(r"[^a-z0-9]+", "_", plain := fold(name)).strip("_")[:32]
+    is_other_script = any(letter.isalpha() and letter > "\u02af" for letter in plain)
+    if command and not (is_other_script and command.replace("_", "").isdigit()):
+        return command
+    return f"persona_{zlib.crc32(name.encode()):08x}"

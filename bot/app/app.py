@@ -41,7 +41,14 @@ class App:
         self._spawned: list[asyncio.Task[None]] = []
         self._outages = Outages(p.home, p.store, p.clock, p.messenger)
         dispatcher = Dispatcher(
-            p.store, p.messenger, p.personas, p.questions, p.announcer, p.opener, p.registry
+            p.store,
+            p.messenger,
+            p.personas,
+            p.questions,
+            p.announcer,
+            p.opener,
+            p.registry,
+            p.recall.meaning,
         )
         intake = (p.topics, dispatcher, Gatherer(p.store, p.personas, p.registry))
         self.workers = Workers(

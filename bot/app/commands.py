@@ -1,8 +1,9 @@
 """The commands and buttons that Rada has with no feature, and the menu."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import partial
+
+import regex
 
 from bot.app.parts import Parts
 from bot.core.buttons import ButtonKind, Press
@@ -23,7 +24,7 @@ from state.store import Store
 from workspaces.persona import command_for
 
 _WHO = ButtonKind("who", str)
-_COMMAND = re.compile(r"/([\w-]+)(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
+_COMMAND = regex.compile(r"(?s)/([\w-]+)(?:@\w+)?(?:\s+(.*))?")
 _WHOM = phrase("You are talking to {persona}. Whom would you like?")
 _NO_SUCH_PERSONA = phrase("That persona's folder is gone. /who shows the others.")
 _HELP_REPLY = phrase("You can also reply to a message to talk to whoever wrote it.")

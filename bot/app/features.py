@@ -13,6 +13,7 @@ from bot.features import (
     facts,
     files,
     mcp,
+    past,
     porting,
     publish,
     reminders,
@@ -44,6 +45,7 @@ def _features(p: Parts) -> list[Feature]:
         mcp.feature(home, store.notes, messenger),
         publish.feature(home, messenger),
         porting.feature(store, clock, messenger, personas, p.prompts),
+        past.feature(home, store, messenger, personas, p.prompts, p.asker, p.channels),
         sync.feature(home, store, messenger, p.topics, p.announcer),
     ]
 

@@ -9,9 +9,12 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TypeVar
 
+import regex
+
 from bot.core import documents, failures, phrases
 from bot.core.messenger import Messenger
 from bot.core.received import File, Received, bare
+from bot.core.registry import Registry
 from bot.core.tools import ToolError
 from bot.home.home import Home
 from bot.models import pictures
@@ -45,14 +48,14 @@ _NOT_READ = phrase(
 
 
 async def fetch(
-    home: Home, messenger: Messenger, channel: Downloads, message: Incoming
+    home: Home, messenger: Messenger, registry: Registry, channel: Downloads, message: Incoming
 ) -> Received:
     """Safe to repeat."""
     received = bare(message)
     for attachment in message.files:
         name = code(safe_name(attachment.name)) if attachment.name else tr("That file")
         try:
-            await _take(home, messenger, channel, attachment, received)
+            await _take(home, messenger, registry, channel, attachment, received)
         except TooLarge as error:
             received.problems.append(_TOO_LARGE(name=name, megabytes=error.megabytes))
         except NotShared as error:
@@ -69,12 +72,17 @@ async def fetch(
 def safe_name(written: str) -> str:
     """One visible file name of a harmless length, whatever the sender called it."""
     name = re.split(r"[/\\]", unicodedata.normalize("NFC", written))[-1]
-    path = Path(re.sub(r"[^\w .,()+-]", "_", name).strip(" .-") or "file")
+    path = Path(regex.sub(r"[^\w .,()+-]|\p{Cf}", "_", name).strip(" .-") or "file")
     return path.stem.encode()[:100].decode(errors="ignore") + path.suffix[:12]
 
 
 async def _take(
-    home: Home, messenger: Messenger, channel: Downloads, attachment: Attachment, received: Received
+    home: Home,
+    messenger: Messenger,
+    registry: Registry,
+    channel: Downloads,
+    attachment: Attachment,
+    received: Received,
 ) -> None:
     is_speech, voice = attachment.kind in ("voice", "audio"), home.settings.voice
     if is_speech and not transcribe.is_set_up(voice):
@@ -96,12 +104,13 @@ async def _take(
     copy = home.run / "incoming" / f"{hashlib.sha256(data).hexdigest()[:24]}-{name}"
     await asyncio.to_thread(files.replace, copy, data)
     is_picture = bool(kind) and len(data) <= pictures.MAX_BYTES
-    if not is_picture and not is_speech:
+    taker = await asyncio.to_thread(registry.taker_of, copy)
+    if not is_picture and not is_speech and taker is None:
         try:
             text = await documents.read(copy) or "(It is empty.)"
         except (ToolError, FileError):
             received.problems.append(_NOT_READ(name=code(name)))
-    received.files.append(File(name, copy, is_picture, well_formed(text)))
+    received.files.append(File(name, copy, is_picture, well_formed(text), taker))
 
 
 async def _insisting(attempt: Callable[[], Awaitable[T]]) -> T:

@@ -59,7 +59,9 @@ class Parts:
         self.prompts = prompts = Prompts(home, store, clock, messenger, registry)
         self.asker = Asker(home, store, clock, messenger, self.models, self.spend)
         self.opener = Opener(home, store, clock, messenger, personas, prompts, self.filer, registry)
-        self.closer = Closer(home, store, clock, personas, prompts, self.asker)
+        self.closer = Closer(
+            home, store, clock, personas, prompts, self.asker, self.cards, registry
+        )
 
     def work(self, turn: int) -> Work:
         """The stored turn, ready to run."""
@@ -71,7 +73,7 @@ class Parts:
         return Turn(*talking, self.cards, self.colleagues, self.registry, turn)
 
     async def aclose(self) -> None:
-        self.recall.indexer.close()
+        self.recall.close()
         await self.models.close()
         for feature in self.registry.features:
             if feature.close:

@@ -101,7 +101,7 @@ def _adopt(p: Parts, main: str, name: str) -> None:
         chat = p.topics.chat_for(ChatId(main), persona)
         is_newest, shared = (
             not store.conversations.current(chat),
-            p.home.persona(persona).shared_memory,
+            p.home.persona(persona).is_heard,
         )
         if is_newest:
             p.personas.choose(chat, persona)

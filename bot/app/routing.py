@@ -18,6 +18,7 @@ from bot.core.personas import Personas
 from bot.core.questions import Questions
 from bot.core.received import Received
 from bot.core.registry import Registry
+from bot.memory.meaning import Meaning
 from bot.models.base import well_formed
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, plain
@@ -39,6 +40,7 @@ class Dispatcher:
     announcer: Announcer
     opener: Opener
     registry: Registry
+    meaning: Meaning
 
     async def prepare(self, event: Event) -> None:
         """The slow part of a command or a tap, before the transaction."""
@@ -46,6 +48,8 @@ class Dispatcher:
             command = self.registry.commands.get(command_of(event)[0])
             if command and command.prepare:
                 await command.prepare(event)
+            if self.meaning.is_starting:
+                await asyncio.to_thread(self.meaning.ask, 5, "missing")
         elif isinstance(event, Tap) and (found := self._press(event)) and found[0].first:
             await asyncio.to_thread(found[0].first, found[1].value)
 
@@ -66,6 +70,7 @@ class Dispatcher:
     def _take_messages(self, batch: list[Received]) -> int | None:
         first, chat = batch[0], batch[0].message.chat
         for received in batch:
+            self._hand_over_files(received)
             if received.spoken:
                 self.messenger.say(chat, tr("🎤 {text}", text=plain(received.spoken)), quiet=True)
             if received.problems:
@@ -82,6 +87,17 @@ class Dispatcher:
         if (name := self._addressee(first.message)) and not self.personas.topics.persona_of(chat):
             self.personas.choose(chat, name)
         return self.opener.for_messages(batch)
+
+    def _hand_over_files(self, received: Received) -> None:
+        message, word = received.message, command_of(received.message)[0]
+        if word in self.registry.commands:
+            return
+        for file in list(received.files):
+            if file.taker is not None and (upload := self.registry.features[file.taker].upload):
+                named = self.personas.home.find_persona(word) if word else self._addressee(message)
+                note = upload.take(received, file, named or self.personas.chosen(message.chat))
+                received.message = replace(message, details=(*received.message.details, note))
+                received.files.remove(file)
 
     def _take_command(self, word: str, call: Call) -> int | None:
         if command := self.registry.commands.get("help" if word == "start" else word):

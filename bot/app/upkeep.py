@@ -10,6 +10,7 @@ from bot.app.commands import menu
 from bot.app.parts import Parts
 from bot.core.feature import Chore
 from bot.core.messenger import RADA, unprompted
+from bot.memory import read_set
 from bot.support.languages import phrase, tr
 from channels.base import HasMenu, Outgoing, Rejected, SendError
 
@@ -83,8 +84,10 @@ class Upkeep:
             p.recall.index.discard()
         if self._indexed_at and now - self._indexed_at < 120 and not p.recall.indexer.is_behind:
             return
+        if self._indexed_at is None:
+            await asyncio.to_thread(read_set.prepare_digests, self._store)
         self._indexed_at, told = now, None
-        while not await asyncio.to_thread(p.recall.catch_up, 1, every_log=True):
+        while not await asyncio.to_thread(p.recall.catch_up, 1, every_file=True):
             if (
                 not told
                 and time.monotonic() - now > _LONG_WORK

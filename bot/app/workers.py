@@ -148,7 +148,8 @@ class Workers:
         if not isinstance(channel, Downloads):
             return replace(bare(message), problems=[tr("I cannot take files on this channel.")])
         async with self._progress(message.chat, RADA, str):
-            received = await cancel_on(stop, fetch(self.home, self.messenger, channel, message))
+            parts = (self.home, self.messenger, self.dispatcher.registry)
+            received = await cancel_on(stop, fetch(*parts, channel, message))
         return received or bare(message)
 
     async def _carry_out(

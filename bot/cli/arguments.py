@@ -74,9 +74,13 @@ def parser() -> argparse.ArgumentParser:
     rename = commands.add_parser("rename", help="rename a persona, with its page and its logs")
     rename.add_argument("old")
     rename.add_argument("new", help="also if you have renamed its folder already")
-    bring = commands.add_parser("import", help="bring in a persona from a folder or a page")
+    bring = commands.add_parser(
+        "import", help="bring in a persona, old chats, a journal or a profile"
+    )
     bring.add_argument("path")
-    bring.add_argument("--name", metavar="P")
+    bring.add_argument("--name", metavar="P", help="its name; for a past, whose alone it is")
+    kinds = ("persona", "journal", "profile")
+    bring.add_argument("--as", dest="kind", choices=kinds, help="what a Markdown page is")
     bring.add_argument("--dry-run", action="store_true", help="only show what would go where")
     export = commands.add_parser("export", help="write a persona for other programs to open")
     export.add_argument("persona")

@@ -1,10 +1,11 @@
 """`rada doctor`: names each problem, with its fix."""
 
 import asyncio
-import importlib.util
+import os
 import shutil
 from argparse import Namespace
 from contextlib import aclosing
+from pathlib import Path
 
 from msgspec import structs
 
@@ -19,7 +20,7 @@ from bot.home.home import TOKEN, Home
 from bot.home.model_settings import ModelSettings
 from bot.models import discovery
 from bot.models.base import ModelError
-from bot.models.embedded import catalog
+from bot.models.embedded import catalog, embeddings
 from bot.models.pool import context_of, weakness
 from bot.models.voice import transcribe
 from bot.turn.prompt import over_budget
@@ -67,6 +68,9 @@ def _databases(parts: Parts, report: Report) -> None:
     if damage := parts.recall.index.damage():
         fix = "Delete it, or start Rada, which builds it again."
         report.problem(f"{parts.recall.index.path}: is damaged ({damage}). {fix}")
+    elif parts.recall.index.path.exists():
+        for problem in parts.recall.index.problems()[:20]:
+            report.note(f"Recall passes over {problem}")
     (db := parts.store.db).check()
     if db.was_lost:
         fix = "Start `rada serve` or `rada chat`, which rebuilds it from your Markdown."
@@ -84,8 +88,13 @@ def _home(home: Home, commands: list[str], report: Report) -> None:
             git.require_finished(home.root)
     if shutil.disk_usage(home.root).free < 100e6:
         report.problem(f"{home.root}: under 100 MB of disk is free. Make room.")
-    if settings.memory.embeddings and importlib.util.find_spec("tokenizers") is None:
+    if settings.memory.embeddings and not embeddings.is_installed():
         report.problem('memory.embeddings needs an extra. Run: uv tool install ".[embeddings]"')
+    for vault in map(Path, home.vaults):
+        if not vault.is_dir() or not os.access(vault, os.R_OK):
+            report.problem(f"{home.settings_file}: wiki: {vault} is no folder to read. Correct it.")
+        elif vault.is_relative_to(home.root):
+            report.problem(f"{home.settings_file}: wiki: {vault} is inside the home. Move it out.")
     if not transcribe.is_set_up(settings.voice):
         report.note(phrases.NO_VOICE())
     names = home.persona_names()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bot.app.features import build
 from bot.app.parts import Parts
+from bot.cli import import_past
 from bot.cli.main import UsageError, confirms, free_name, show
 from bot.features.check.lint import check_budgets
 from bot.features.porting import exporting, importing, layouts
@@ -22,7 +23,11 @@ from workspaces.persona import command_for
 def run(home: Home, arguments: Namespace) -> int:
     parts = build(home)
     today = parts.clock.now().date()
-    found, beside = layouts.find_personas(Path(arguments.path).expanduser().resolve())
+    path, kind = Path(arguments.path).expanduser().resolve(), arguments.kind
+    may_be_past = kind != "persona" and (kind or path.is_file() or not layouts.has_personas(path))
+    if may_be_past and (sources := import_past.sources_at(path, kind)):
+        return import_past.run(parts, sources, arguments)
+    found, beside = layouts.find_personas(path)
     if arguments.name and len(found) > 1:
         names = ", ".join(str(one.path) for one in found)
         raise UsageError(f"--name is for one persona. Import these one by one: {names}")
@@ -38,8 +43,8 @@ def run(home: Home, arguments: Namespace) -> int:
         plans.append(plan)
     for one, plan in zip(found, plans, strict=True):
         _report(plan, one)
-    for path in beside:
-        show(f"Not taken: {path}, since it is in no persona's folder.")
+    for other in beside:
+        show(f"Not taken: {other}, since it is in no persona's folder.")
     if arguments.dry_run:
         print("Nothing was written.")
         return 0

@@ -3,7 +3,6 @@
 import importlib
 import io
 import os
-import re
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -70,9 +69,11 @@ def find_persona(home: "Home", word: str) -> str:
 
 def free_name(home: "Home", name: str, also: Sequence[str]) -> None:
     """Raises UsageError unless a new persona can have that name. `also` is taken too."""
+    import regex
+
     from workspaces.persona import command_for
 
-    if not re.fullmatch(r"[^\W_][\w .-]{0,63}", name) or name != name.strip():
+    if not regex.fullmatch(r"[^\W_][\w .-]{0,63}", name) or name != name.strip():
         raise UsageError(
             f'"{name}" cannot name a persona. Give up to 64 letters, digits and hyphens.'
         )

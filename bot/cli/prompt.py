@@ -8,7 +8,6 @@ from bot.cli.main import find_persona
 from bot.features.skills.matching import LIMITS, matching_skills, skill_notes
 from bot.home.home import Home, cache_folder
 from bot.memory.read_set import Part
-from bot.memory.recall import as_notes
 from bot.models import tokens
 from bot.turn import envelope
 from bot.turn.prompt import join
@@ -37,7 +36,7 @@ def run(home: Home, arguments: Namespace) -> int:
         hits = app.recall.for_message(*about, is_known)
     parts = [
         *prefix,
-        Part("recalled", "\n".join(as_notes(hits))),
+        Part("recalled", "\n".join(app.recall.as_notes(persona, hits))),
         Part("loaded skills", "\n".join(skill_notes(matches))),
         Part("message", envelope.for_message(message, message.text, app.clock.now())),
         Part("reminder", envelope.reminder(prompt.tone())),

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 from bot.core.buttons import ButtonHandler
 from bot.core.events import Wake
-from bot.core.received import Received
+from bot.core.received import File, Received
 from bot.core.report import Report
 from bot.core.tools import Tool
 from bot.home.model_settings import ModelSettings
@@ -57,6 +58,16 @@ class Question:
     is_answer: Callable[[Sequence[Received], str], bool]
     on_answer: Callable[[Sequence[Received], str], int | None]
     """Each is given the messages and the question's subject."""
+
+
+@dataclass(frozen=True)
+class Upload:
+    """Takes a kind of file that the person sends, in the place of the persona."""
+
+    claims: Callable[[Path], bool]
+    """It runs in a thread."""
+    take: Callable[[Received, File, str], str]
+    """In a transaction, with the persona that it was sent to. Gives a note for the model."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +124,7 @@ class Feature:
     commands: Sequence[Command] = ()
     buttons: Sequence[ButtonHandler] = ()
     questions: Sequence[Question] = ()
+    upload: Upload | None = None
     chores: Sequence[Chore] = ()
     settings: Sequence[Setting[Any]] = ()
     speakers: Mapping[str, Callable[[int], Work]] = field(default_factory=dict)

@@ -104,6 +104,11 @@ class Messenger:
         buttons = tuple(Button(label, f"{verb}:{key}") for verb, label in labels.items())
         self.send(chat, replace(message, buttons=buttons), persona, tag=key)
 
+    def update(self, press: Press[T], value: T) -> None:
+        """Its buttons stand for another value from now on."""
+        shown = payloads.dump(press.message) if press.message else ""
+        self.store.buttons.change(press.id, payloads.dump(value, message=shown))
+
     def close(self, press: Press[T], outcome: str = "", tag: str = "") -> None:
         """Its buttons stop working, and the outcome takes their place."""
         self.store.buttons.remove(press.id)

@@ -18,6 +18,8 @@ class File:
     """In run/, where no persona can change it."""
     is_picture: bool = False
     text: str = ""
+    taker: int | None = None
+    """The place in the list of features of the one that has claimed it."""
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 
 from bot.core.buttons import ButtonHandler
 from bot.core.feature import Command, Feature, Question
@@ -27,6 +28,10 @@ class Registry:
     @property
     def questions(self) -> dict[str, Question]:
         return {one.kind: one for feature in self.features for one in feature.questions}
+
+    def taker_of(self, file: Path) -> int | None:
+        claims = (n for n, f in enumerate(self.features) if f.upload and f.upload.claims(file))
+        return next(claims, None)
 
     def tools(self, persona: Persona | None = None) -> dict[str, Tool]:
         """Rada's own, and with a persona its servers' too, whether or not it may use them."""

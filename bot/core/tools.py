@@ -99,6 +99,7 @@ class ToolContext:
     """The person's own messages in this conversation."""
     downloaded: int = 0
     """The bytes that the turn has fetched so far."""
+    is_closing: bool = False
 
     @property
     def chat(self) -> str:

@@ -22,6 +22,8 @@ class PathPolicy:
         self._writable = [*self.own_writable, *map(real, rules.write)]
         self._projects = _with_targets(rules.projects)
         self._readable = [self.folder, *self._writable, *map(real, rules.read + rules.projects)]
+        self._vaults = list(map(Path, home.vaults))
+        self._own_vaults = self._vaults if persona.shared_memory else []
         self._never = _with_targets(rules.never)
         self._confirm = _with_targets(rules.confirm.paths)
         self._identity = _with_targets(
@@ -39,6 +41,7 @@ class PathPolicy:
         self.opened = self._readable
         self.closed = [*rules.never, *rules.confirm.paths, *private, *self._never, *self._confirm]
         self.closed += [*self._private, *self._identity, *self._unapproved, *rules.projects]
+        self.closed += self._vaults
         """With `opened`: every place where a rule begins, for the sandbox."""
 
     def locate(self, written: str, follow: bool = True) -> Path:
@@ -62,7 +65,9 @@ class PathPolicy:
         is_own_writable = _is_in(path, self.own_writable)
         if writes and (_touches(path, self._identity, True) or (is_own and not is_own_writable)):
             return f"is part of who you are; write in {', '.join(OWN_WRITABLE)}"
-        if not _is_in(path, self._writable if writes else self._readable):
+        if not _is_in(path, self._writable if writes else self._readable) and not self._is_note(
+            path
+        ):
             key = "write" if writes else "read"
             fix = f"the person can add it to `{key}` in {self.rules_file}"
             return f"is outside your boundaries; {fix}"
@@ -72,14 +77,29 @@ class PathPolicy:
         """For a readable path, whatever rules lie further inside it."""
         is_own = path.is_relative_to(self.folder)
         places = self.own_writable if is_own else self._writable
-        fixed = self._identity if is_own else self._identity + self._projects
+        fixed = self._identity + ([] if is_own else self._projects + self._vaults)
         return _is_in(path, places) and not _touches(path, fixed, False)
+
+    def changes_notes(self, path: Path) -> bool:
+        """Whether a write there would change a folder of `wiki`."""
+        return _touches(path, self._vaults, True) and not _is_in(path, [self.folder])
+
+    def is_searched(self, path: Path) -> bool:
+        """Recall cannot ask, so what would ask is closed to it."""
+        return not (self.refusal(path, writes=False) or self.needs_confirmation(path, False))
 
     def is_never(self, path: Path) -> bool:
         return _touches(path, self._never, False)
 
     def needs_confirmation(self, path: Path, writes: bool) -> bool:
         return _touches(path, self._confirm, writes)
+
+    def _is_note(self, path: Path) -> bool:
+        """Hidden folders are the wiki program's own, and may hold its plug-ins."""
+        return any(
+            _is_in(path, [vault]) and not any(p[0] == "." for p in path.parts[len(vault.parts) :])
+            for vault in self._own_vaults
+        )
 
     def shown(self, path: Path) -> str:
         if path.is_relative_to(self.folder):

@@ -69,6 +69,8 @@ def judge(
             return Refuse(f"{policy.shown(path)} {reason}.")
     if rule := _beyond_any_grant(effects, rules, standing):
         return Ask(rule)
+    if any(map(policy.changes_notes, effects.writes)):
+        return Ask(tr("I change your notes only with your approval"))
     guarded = [path for path, writes in paths if policy.needs_confirmation(path, writes)]
     if guarded:
         rule = tr("{path} is under `confirm.paths`", path=code(policy.shown(guarded[0])))

@@ -21,7 +21,7 @@ from workspaces.fields import Fields
 from workspaces.folders import named
 from workspaces.persona import Persona, Role, command_for, load_persona, load_role, persona_folders
 from workspaces.schedule import Heartbeat, load_heartbeat
-from workspaces.text import FileError, read_text
+from workspaces.text import FileError, fold, read_text
 
 log = logging.getLogger(__name__)
 
@@ -96,6 +96,11 @@ class Home:
         """Whether Telegram and the schedules are this machine's to serve."""
         return self.settings.serve_on in ("", self.machine)
 
+    @property
+    def vaults(self) -> list[str]:
+        """The folders of `wiki`, where they really are."""
+        return [os.path.realpath(folder) for folder in self.settings.wiki]
+
     def secret(self, name: str) -> str:
         """From the environment, else from .env. Empty if neither has it."""
         value = self.unsaved_secrets.get(name) or os.environ.get(name, "").strip()
@@ -120,11 +125,13 @@ class Home:
         """For a name that Rada has stored itself. Quicker than listing them all."""
         return bool(name) and named(self.workspaces / name, "AGENTS.md").is_file()
 
+    def role(self, name: str) -> Role:
+        """Raises FileError."""
+        return self.last_good.load(named(self.workspaces / name, "AGENTS.md"), self._read_role)
+
     def title(self, name: str) -> str:
         try:
-            return self.last_good.load(
-                named(self.workspaces / name, "AGENTS.md"), self._read_role
-            ).title
+            return self.role(name).title
         except FileError:
             return name  # Choosing it will say what is wrong.
 
@@ -135,7 +142,8 @@ class Home:
         """By its folder's name, or by the command that stands for it."""
         names = self.persona_names()
         by_command = (name for name in names if command_for(name) == command_for(word))
-        return word if word in names else next(by_command, None)
+        same = (name for name in names if fold(name) == fold(word))
+        return word if word in names else next(by_command, None) or next(same, None)
 
     def default_persona(self) -> str:
         if (
@@ -169,7 +177,8 @@ class Home:
                 on_error(error)
 
     def model_for(self, persona: Role) -> ModelSettings:
-        return override_model(self.settings.model, persona.model)
+        base = self.settings.model
+        return override_model(base, persona.model) if list(persona.model) else base
 
     def env_values(self) -> dict[str, str]:
         stamp = files.stamp(self.env_file)

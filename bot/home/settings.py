@@ -91,6 +91,7 @@ class MemorySettings(Struct, frozen=True):
     read_budget: int = 30_000
     conversation_gap: timedelta = timedelta(minutes=30)
     embeddings: bool = False
+    share_my_words: bool = False
     character: Strategy = "reread"
 
 
@@ -112,6 +113,7 @@ class Settings(Struct, frozen=True):
     voice: Voice = msgspec.field(default_factory=Voice)
     telegram: TelegramSettings = TelegramSettings()
     memory: MemorySettings = MemorySettings()
+    wiki: tuple[Path, ...] = ()
     limits: Limits = Limits()
     machine: Machine = ""
     """Empty until this machine has synced."""

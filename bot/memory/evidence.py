@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 
 from state.pages import comparable
+from state.stems import holds
 
 UNVERIFIED = "[a quotation that is not in the conversation]"
 
+_MARKS = " .,!?。、।؟"
 _QUOTATION = re.compile(
     r"""["„“«»]([^"„“”«»]+)["“”«»]|(?<!\w)['‘‚]((?:[^'‘’\n]|(?<=\w)['’](?=\w))+)['‘’](?!\w)"""
-    r"|^ *>+ *(.+)",
+    r"|[「『]([^「」『』]+)[」』]|^ *>+ *(.+)",
     re.MULTILINE,
 )
 _ATTRIBUTION = re.compile(
@@ -23,19 +25,15 @@ _ATTRIBUTION = re.compile(
 
 def is_quoted(quote: str, messages: Sequence[str]) -> bool:
     """Whether one message holds the quote as whole words, whatever the case, spaces and marks."""
-    wanted = comparable(quote).strip(" .,!?")
-    if not re.search(r"\w", wanted):
-        return False
-    # Scripts without spaces between words have no word edges to respect.
-    before, after = (r"\b" if c.isalnum() and c < "\u0e00" else "" for c in (wanted[0], wanted[-1]))
-    pattern = re.compile(before + re.escape(wanted) + after)
-    return any(pattern.search(comparable(message)) for message in messages)
+    wanted = comparable(quote).strip(_MARKS)
+    is_words = re.search(r"\w", wanted)
+    return bool(is_words) and any(holds(comparable(message), wanted) for message in messages)
 
 
 def is_too_slight(quote: str, messages: Sequence[str]) -> bool:
     """ "I" or "to" is in every message, and proves nothing. A whole short answer does."""
-    wanted = comparable(quote).strip(" .,!?")
-    is_whole = any(wanted == comparable(message).strip(" .,!?") for message in messages)
+    wanted = comparable(quote).strip(_MARKS)
+    is_whole = any(wanted == comparable(message).strip(_MARKS) for message in messages)
     return len(wanted.encode()) < 4 and not wanted.isdigit() and not is_whole
 
 

@@ -3,25 +3,28 @@
 import heapq
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
 from bot.home.model_settings import ModelSettings
-from state.logs import ID_PATTERN, id_order
+from bot.memory import digests
+from bot.memory.audience import Audience
+from state.logs import id_order
 from state.pages import Pages
 from state.store import Store
-from state.stream import Entry
+from state.stream import EXCERPT, Entry
 from workspaces.persona import Persona
 from workspaces.text import FileError
 
 Count = Callable[[str], int]
 
-_COUNTED_TOGETHER = 20
 _EXCERPT_MESSAGES = 8
 _EXCERPT_CHARACTERS = 500
-OLDER_LEFT_OUT = "(Older entries are left out. `recall` finds them.)"
+_DIGESTED_MONTHS, _LEAST_DIGEST, _LONGEST_DIGEST = 12, 80, 250
+_DIGESTS = "# Earlier months, in brief"
+OLDER_LEFT_OUT = "(Older entries are left out. `recall` finds them, by words, a period or a link.)"
 
 
 @dataclass(frozen=True)
@@ -47,12 +50,19 @@ class Budget(Protocol):
 
     def result_characters(self) -> int: ...
 
+    def is_in_identity(self, text: str) -> bool: ...
+
 
 def take(
-    store: Store, persona: Persona, budget: int, count: Count, stream_cap: int, besides: str = ""
+    store: Store,
+    audience: Audience,
+    budget: int,
+    count: Count,
+    stream_cap: int,
+    besides: str = "",
 ) -> list[Part]:
     """`besides` is the conversation that reads it."""
-    page = store.pages.of(persona.name)
+    page = store.pages.of((persona := audience.asker).name)
     board = titled("Your board", store.pages.board(page))
     if not persona.shared_memory:
         return [fit("board", board, page, budget, count)]
@@ -63,7 +73,7 @@ def take(
     first = fit("profile", profile, store.pages.profile, for_profile, count)
     second = fit("board", board, page, for_pages - count(first.text), count)
     room = min(budget - count(first.text) - count(second.text), stream_cap)
-    return [first, second, Part("stream", _head(_entries(store, besides), room, count))]
+    return [first, second, Part("stream", _stream(store, audience, besides, room, count))]
 
 
 def pages_of(pages: Pages, persona: Persona) -> list[Path]:
@@ -75,7 +85,15 @@ def oldest_month(stream: Part) -> str:
     """How far back the head of the stream goes. Empty if nothing is left out."""
     if not stream.text.endswith(OLDER_LEFT_OUT):
         return ""
-    return str(min(re.findall(rf"\n## .*?({ID_PATTERN})", stream.text), default=""))[:7]
+    months = re.findall(r"\n(?:## .*?|\[\[)(\d{4}-\d\d)(?:-\d\dT|\]\])", stream.text)
+    return str(min(months, default=""))
+
+
+def prepare_digests(store: Store) -> None:
+    """From a thread, so that the first message need not wait for them."""
+    for month in store.stream.months()[: _DIGESTED_MONTHS + 2]:
+        with suppress(FileError):
+            digests.lines_of(store.stream, month)
 
 
 def page_limit(budget: int) -> int:
@@ -112,7 +130,7 @@ def excerpt(store: Store, conversation: str) -> str:
     lines = [f'"{words}"' for words in said]
     if (extra := len(lines) - _EXCERPT_MESSAGES) > 0:
         lines[2 : 2 + extra] = [f"({extra} more messages)"]
-    return f"The person said: {' '.join(lines)}" if lines else ""
+    return f"{EXCERPT} {' '.join(lines)}" if lines else ""
 
 
 def _shortened(words: str) -> str:
@@ -135,19 +153,42 @@ def _entries(store: Store, besides: str) -> Iterable[Entry]:
     return heapq.merge(unwritten, store.stream.entries(), key=order, reverse=True)
 
 
-def _head(entries: Iterable[Entry], budget: int, count: Count) -> str:
+def _stream(store: Store, audience: Audience, besides: str, budget: int, count: Count) -> str:
+    """All of it if that fits. Else the newest entries whole, and a digest of each month before."""
     title = "Recent conversations with the advisors, newest first"
-    room = budget - count(titled(title, OLDER_LEFT_OUT))
-    kept: list[str] = []
-    texts = map(str, entries)
-    while some := list(islice(texts, _COUNTED_TOGETHER)):
-        fitting = len(some)
-        while fitting and (size := count("\n\n".join([*some[:fitting], ""]))) > room:
-            fitting -= 1
-        kept += some[:fitting]
-        if fitting < len(some):
-            kept.append(OLDER_LEFT_OUT)
-            break
-        room -= size
-    text = titled(title, "\n\n".join(kept))
+    room = budget - count(titled(title, f"{_DIGESTS}\n\n{OLDER_LEFT_OUT}")) - 2
+    kept: list[tuple[Entry, int]] = []
+    for entry in _entries(store, besides):
+        if audience.may_find(entry.owner):
+            kept.append((entry, size := count(f"{entry}\n\n")))
+            if (room := room - size) < 0:
+                break
+    older: list[str] = []
+    if room < 0:
+        first_out = kept[-1][0]
+        while kept and (room < 0 or (room < budget // 3 and len(kept) > 1)):
+            first_out, size = kept.pop()
+            room += size
+        older = _digests(store, audience, first_out.conversation or "9999", room, count)
+        older = [*([f"{_DIGESTS}\n" + "\n".join(older)] if older else []), OLDER_LEFT_OUT]
+    text = titled(title, "\n\n".join([*(str(entry) for entry, _ in kept), *older]))
     return text if count(text) <= budget else ""
+
+
+def _digests(store: Store, audience: Audience, newest: str, room: int, count: Count) -> list[str]:
+    """Of the conversation `newest` and those before it."""
+
+    def shows(entry: Entry) -> bool:
+        is_older = id_order(entry.conversation) <= id_order(newest)
+        return is_older and audience.may_find(entry.owner)
+
+    months = [month for month in store.stream.months() if month.stem <= newest]
+    months, found = months[: min(_DIGESTED_MONTHS, room // _LEAST_DIGEST)], []
+    for number, month in enumerate(months):
+        share = min(room // (len(months) - number), _LONGEST_DIGEST) - 1
+        with suppress(FileError):  # `rada check` reports it.
+            lines = digests.lines_of(store.stream, month)
+            if text := digests.digest(month.stem, lines, shows, share, count):
+                found.append(text)
+                room -= count(text) + 1
+    return found

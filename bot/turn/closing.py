@@ -1,28 +1,45 @@
-"""Turns a finished conversation into its stream entry."""
+"""Turns a finished conversation into its stream entry, and brings the Board up to date."""
 
+import asyncio
 import logging
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
 from bot.core.personas import Personas
+from bot.core.registry import Registry
+from bot.core.tools import ToolContext, ToolError
+from bot.gate.paths import PathPolicy
+from bot.gate.rules import Allow, Standing, judge
 from bot.home.home import Home
 from bot.memory import evidence, read_set
-from bot.models.base import ModelError, UserMessage
+from bot.models.base import (
+    AssistantMessage,
+    ModelError,
+    Reply,
+    Request,
+    ToolCall,
+    ToolResult,
+    UserMessage,
+    ignore_text,
+)
 from bot.models.pool import can_summarise
 from bot.support.clock import Clock
+from bot.turn import envelope, transcript
 from bot.turn.asking import Asker
+from bot.turn.cards import Cards
 from bot.turn.envelope import PROMPTS
 from bot.turn.history import History
-from bot.turn.prompt import Prompts
+from bot.turn.prompt import Prompt, Prompts
 from state import files
 from state.conversations import Conversation
+from state.pages import comparable
 from state.store import Store
 from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
 
-_TRIES = 5
+_TRIES, _ROUNDS, _MOST_FACTS = 5, 3, 8
 _ENTRY_CHARACTERS = 1500
 
 
@@ -34,6 +51,8 @@ class Closer:
     personas: Personas
     prompts: Prompts
     asker: Asker
+    cards: Cards
+    registry: Registry
 
     async def close_next(self) -> Conversation | None:
         """None if none is due, or another process is at it."""
@@ -65,29 +84,97 @@ class Closer:
         words = read_set.excerpt(store, conversation.id)
         # With no usable entry from the model, the person's own words stand.
         entry = words
-        # They do too after untrusted text, which could steer what the model writes for all to read.
-        if words and conversation.close_failures < _TRIES and not conversation.has_read_untrusted:
+        if words and conversation.close_failures < _TRIES:
             with suppress(ModelError) if at_once else nullcontext():
                 written = await self._ask_for_entry(conversation)
                 entry = words if written is None else written
+        name, persona = conversation.id, conversation.persona
         with store.db.transaction():
-            if not store.conversations.steps(conversation.id):
+            if not store.conversations.steps(name):
                 return  # `rada forget` has erased it meanwhile.
-            if entry:
-                store.stream.add(conversation.id, conversation.persona, entry)
+            if entry and conversation.shared:
+                store.stream.add(name, persona, entry)
+            if entry and entry != words and (page := store.pages.of(persona)).exists():
+                with suppress(FileError):  # The person is told of it, and the entry need not wait.
+                    message = f"Add {name} to the story"
+                    store.pages.change(page, lambda page: page.tell(entry, name), message)
             store.conversations.mark_closed(conversation, self.clock.now())
-            store.commits.later(f"Keep the log of {conversation.id}")
+            store.commits.later(f"Keep the log of {name}")
 
     async def _ask_for_entry(self, conversation: Conversation) -> str | None:
         """Empty for "no update", and None for an answer that is no entry."""
         prompt = self.prompts.of(self.personas.get(conversation.persona))
         if not can_summarise(prompt.window.model):
             return None
-        history = History(self.store, self.clock, conversation.id)
-        reply = await self.asker.ask(
-            prompt, history, "closing", last=UserMessage(PROMPTS["closing"])
-        )
-        text, has_calls = reply.message.text, reply.message.calls or reply.has_broken_call
-        if has_calls or reply.ending != "complete" or len(text) > _ENTRY_CHARACTERS:
+        history, results = History(self.store, self.clock, conversation.id), list[str]()
+        beside_calls = ""
+        for _ in range(_ROUNDS):
+            reply = await self._ask(prompt, history, results)
+            calls = [call for call in reply.message.calls if call.name == "remember"]
+            for call in calls[: max(_MOST_FACTS - len(results), 0)]:
+                results.append(f"{call.arguments} → {await self._remember(prompt, history, call)}")
+            if not calls:
+                break
+            beside_calls = reply.message.text or beside_calls
+        text = reply.message.text or beside_calls
+        is_busy = reply.has_broken_call or len(calls) < len(reply.message.calls)
+        if is_busy or reply.ending != "complete" or len(text) > _ENTRY_CHARACTERS:
             return None
-        return "" if reply.declines else evidence.without_unverified(text, history.said()) or None
+        if reply.declines and not beside_calls:
+            return ""
+        return evidence.without_unverified(text, history.said()) or None
+
+    async def _ask(self, prompt: Prompt, history: History, results: list[str]) -> Reply:
+        talk, order = history.conversation, PROMPTS["closing"]
+        if results:
+            order = f"{envelope.context(PROMPTS['after remembering'], *results)}\n{order}"
+        if not talk.has_read_untrusted:
+            return await self.asker.ask(prompt, history, "closing", last=UserMessage(order))
+        # Untrusted text could steer what the model writes for all to read.
+        room = prompt.room - prompt.fixed_tokens(talk) - prompt.count(order) - 100
+        told = await asyncio.to_thread(transcript.without_untrusted, history, room, prompt.count)
+        text = f"{PROMPTS['transcript']}\n\n{envelope.as_text(told)}\n\n{order}"
+        tools = tuple(tool for tool in prompt.tools if tool.name == "remember")
+        request = Request(prompt.system(talk), (UserMessage(text),), tools)
+        return await self.asker.call(prompt.window, talk, "closing", request, ignore_text)
+
+    async def _remember(self, prompt: Prompt, history: History, call: ToolCall) -> str:
+        """Through the same checks and gate as in a turn, but what would ask is left."""
+        talk = history.conversation
+        if _is_settled(history, call):
+            return "Not stored: that was dealt with in the conversation."
+        persona, now = self.personas.get(talk.persona), self.clock.now()
+        paths = PathPolicy(self.home, persona)
+        context = ToolContext(persona, paths, talk, prompt, now, history.said(), is_closing=True)
+        standing = Standing(has_read_untrusted=talk.has_read_untrusted)
+        try:
+            action = await self.registry.plan(call, context)
+            if not isinstance(judge(action.effects, persona.boundaries, paths, standing), Allow):
+                return "Not stored: that would need the person's tap. Use `board`."
+            with self.store.db.transaction():
+                if not self.store.conversations.steps(talk.id):
+                    return "Not stored."
+                self.cards.audit(talk, call, "allow", "at the closing")
+                return str(action.run())
+        except ToolError as error:
+            return str(error)
+
+
+def _is_settled(history: History, call: ToolCall) -> bool:
+    """What was remembered or forgotten in the talk stays as the person has left it since."""
+
+    def value(one: ToolCall, key: str) -> str:
+        return comparable(str((one.valid_arguments() or {}).get(key, "")))
+
+    messages = [message for message, _ in history.with_words()]
+    failed = {
+        m.call for m in messages if isinstance(m, ToolResult) and m.text.startswith("Not stored")
+    }
+    return any(
+        value(earlier, "topic") == value(call, "topic")
+        and (earlier.name == "forget" or value(earlier, "quote") == value(call, "quote"))
+        for message in messages
+        if isinstance(message, AssistantMessage)
+        for earlier in message.calls
+        if earlier.name in ("remember", "forget") and earlier.id not in failed
+    )

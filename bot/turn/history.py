@@ -50,6 +50,10 @@ class History:
         """The person's own messages, compacted ones too."""
         return [words for step, words in self._said.items() if step < before]
 
+    def with_words(self) -> list[tuple[Message, str]]:
+        """Every message, compacted ones too, each with the person's own words in it."""
+        return [(message, self._said.get(step, "")) for step, message in self._steps]
+
     def question(self) -> str:
         """The person's newest words: one message, or several that were answered together."""
         words: list[str] = []

@@ -10,6 +10,7 @@ from bot.core.personas import Personas
 from bot.core.received import Received
 from bot.core.registry import Registry
 from bot.home.home import Home
+from bot.memory.audience import is_local
 from bot.models.base import UserMessage
 from bot.models.pool import can_see
 from bot.support.clock import Clock
@@ -84,11 +85,14 @@ class Opener:
         conversations, now = self.store.conversations, self.clock.now()
         if current := conversations.current(chat):
             gap = self.home.settings.memory.conversation_gap.total_seconds()
-            is_same = (current.persona, current.shared) == (persona.name, persona.shared_memory)
+            is_same = (current.persona, current.shared) == (persona.name, persona.is_heard)
             if is_same and now.timestamp() - current.last_at <= gap:
                 return History(self.store, self.clock, current.id)
             conversations.end(current)
-        opened = conversations.open(chat, persona.name, now, shared=persona.shared_memory)
+        is_kept = bool(list(persona.model)) and is_local(self.home.model_for(persona))
+        opened = conversations.open(
+            chat, persona.name, now, shared=persona.is_heard, is_local=is_kept
+        )
         return History(self.store, self.clock, opened.id)
 
     def _prepare(

@@ -11,6 +11,7 @@ from bot.core.registry import Registry
 from bot.home.home import Home
 from bot.home.model_settings import ModelSettings
 from bot.memory import read_set
+from bot.memory.audience import Audience
 from bot.memory.read_set import Part, fit, titled
 from bot.models.base import Request, ToolSpec
 from bot.models.pool import context_of
@@ -30,8 +31,8 @@ from workspaces.persona import Persona
 CORRECTION = Note("correction", float)
 """A model's own count of tokens, over Rada's estimate."""
 
-_HOUSE_RULES = templates.load(__file__)["house rules"]
-_HEARTBEAT_STREAM_TOKENS = 2000
+_HOUSE_RULES, _NOTES = (templates.load(__file__)[name] for name in ("house rules", "notes"))
+_HEARTBEAT_STREAM_TOKENS, _STREAM_TOKENS = 2000, 4500
 # The persona can change these two itself. Like the read set, they then stay as first taken.
 _SELF_WRITTEN = ("SOUL.md", "MEMORY.md")
 _OVER_BUDGET = phrase(
@@ -117,6 +118,9 @@ class Prompt:
     def result_characters(self) -> int:
         return min(self.window.room // 2, 20_000)
 
+    def is_in_identity(self, text: str) -> bool:
+        return any(text[-80:] in part.text for part in self.identity)
+
     def tone(self) -> str:
         return character.reminder(self._memory.character, self._persona)
 
@@ -133,9 +137,12 @@ class Prompt:
     def fresh_read_set(self, conversation: Conversation | None = None) -> list[Part]:
         budget = self.read_budget()
         is_heartbeat = conversation is not None and conversation.background
-        cap = _HEARTBEAT_STREAM_TOKENS if is_heartbeat else budget
+        # Recall does the rest. A budget above the default buys more whole entries.
+        usual = max(_STREAM_TOKENS, budget * 3 // 20)
+        cap = _HEARTBEAT_STREAM_TOKENS if is_heartbeat else usual
         besides = conversation.id if conversation else ""
-        return read_set.take(self._store, self._persona, budget, self.count, cap, besides)
+        audience = Audience(self._prompts.home, self._persona)
+        return read_set.take(self._store, audience, budget, self.count, cap, besides)
 
     def refresh(self, conversation: Conversation) -> bool:
         """Takes the read set when a conversation opens or after a hand edit, and says if it did."""
@@ -187,7 +194,10 @@ class Prompt:
         """Uncorrected estimates, so that a new correction does not change the prefix."""
         persona, room = self._persona, self.window.room
         skills = "\n".join(f"- {skill.name}: {skill.description}" for skill in persona.skills)
-        rules = f"{_HOUSE_RULES}\n{persona.boundaries.describe()}".strip()
+        vaults = self._prompts.home.vaults if persona.shared_memory else []
+        notes = _NOTES.format(folders=", ".join(vaults)) if vaults else ""
+        lines = (_HOUSE_RULES, notes, persona.boundaries.describe())
+        rules = "\n".join(filter(None, lines))
 
         def page(name: str, text: str, share: int) -> Part:
             return fit(name, text, persona.folder / name, room // share, estimate)

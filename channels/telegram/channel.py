@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -214,5 +215,11 @@ def _parts(message: Outgoing) -> list[Part]:
 
 
 def _keyboard(message: Outgoing) -> dict[str, object] | None:
-    keys = [{"text": button.label, "callback_data": button.data} for button in message.buttons]
-    return {"inline_keyboard": [keys[i : i + 2] for i in range(0, len(keys), 2)]} if keys else None
+    """Two buttons in a row, or six that are only numbers."""
+    rows = []
+    for width, alike in groupby(
+        message.buttons, lambda b: 6 if b.label.strip("✖ ").isdigit() else 2
+    ):
+        keys = [{"text": button.label, "callback_data": button.data} for button in alike]
+        rows += [keys[at : at + width] for at in range(0, len(keys), width)]
+    return {"inline_keyboard": rows} if rows else None

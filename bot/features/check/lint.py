@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bot.core.personas import Personas
 from bot.features.check.layout import Finding, check_layout, is_copy
+from bot.memory.links import find_note
 from bot.memory.read_set import pages_of
-from bot.memory.recall import find_note
 from bot.turn.prompt import Prompts
 from state import stream
 from state.git import CONFLICTS

@@ -18,7 +18,7 @@ def candidates(home: Home) -> dict[str, str]:
         with suppress(FileError):
             persona = home.persona(name)
             is_alike = home.model_for(persona).base_url == home.settings.model.base_url
-            if persona.on_council and persona.shared_memory and is_alike:
+            if persona.on_council and persona.is_heard and is_alike:
                 found[name] = _about(persona)
     return found
 

@@ -1,9 +1,10 @@
 """Opens a council as one conversation, and shows an opinion at a tap."""
 
 import difflib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+
+import regex
 
 from bot.core.buttons import ButtonKind, Press
 from bot.core.colleagues import PersonaText
@@ -26,7 +27,9 @@ MEMBERS, MOST_MEMBERS = "members", 6
 OPINION = ButtonKind("opinion", PersonaText)
 _COUNCIL_SIZE = phrase("Name from 2 to {most} advisors, or none.")
 _UNKNOWN_ADVISOR = phrase("There is no advisor {name}. /who shows them.")
-_KEEPS_APART = phrase("{name} has `shared_memory: false`, and so cannot sit on a council.")
+_KEEPS_APART = phrase(
+    "{name} is private, or has `shared_memory: false`, and so cannot sit on a council."
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,9 @@ class Convener:
         """`/council [persona persona:] question`. With no question, the next message is one."""
         home, chat, (received, *forwards) = self.home, call.chat, call.batch
         head, _, question = received.text.partition(":")
-        words = [w for w in re.findall(r"[\w-]+", head[:300]) if w.lower() not in ("and", "a", "i")]
+        words = [
+            w for w in regex.findall(r"[\w-]+", head[:300]) if w.lower() not in ("and", "a", "i")
+        ]
         found = {word: home.find_persona(word) for word in words}
         unknown = [word for word, name in found.items() if name is None]
         named = list(dict.fromkeys(filter(None, found.values())))
@@ -56,7 +61,7 @@ class Convener:
             return None
         else:
             named = []
-        apart = [name for name in named if not home.persona(name).shared_memory]
+        apart = [name for name in named if not home.persona(name).is_heard]
         if apart:
             self.messenger.say(chat, _KEEPS_APART(name=code(apart[0])))
         elif named and not 2 <= len(named) <= MOST_MEMBERS:

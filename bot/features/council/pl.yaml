@@ -3,8 +3,7 @@
   "Nad czym mają się naradzić? Napisz albo powiedz."
 "Name from 2 to {most} advisors, or none.": "Wymień od 2 do {most} doradców albo żadnego."
 "There is no advisor {name}. /who shows them.": "Nie ma doradcy {name}. Listę pokaże /who."
-"{name} has `shared_memory: false`, and so cannot sit on a council.":
-  "{name} ma `shared_memory: false`, więc nie może brać udziału w naradzie."
+"{name} is private, or has `shared_memory: false`, and so cannot sit on a council.": "{name} jest prywatny lub ma `shared_memory: false`, więc nie może zasiadać w radzie."
 "⏳ Asking {names}…": "⏳ Odpowiadają: {names}…"
 "⏳ {names} are reading each other's answers…": "⏳ {names} czytają nawzajem swoje odpowiedzi…"
 "**On the others' answers:**": "**O odpowiedziach pozostałych:**"

@@ -14,7 +14,8 @@ from bot.features.council.convening import MEMBERS, OPINION
 from bot.features.council.wording import TEXTS
 from bot.home.home import Home
 from bot.memory import evidence, read_set
-from bot.memory.recall import Recall, as_notes, is_untrusted
+from bot.memory.recall import Recall
+from bot.memory.results import is_untrusted
 from bot.models import cleaning
 from bot.models.base import (
     AssistantMessage,
@@ -185,7 +186,9 @@ class Sitting:
             system = join([*identity, *prompt.fresh_read_set(self.conversation)])
             hits = self.recall.for_message(persona, self._words, prompt, system.__contains__)
             text = f"{self._question}\n\n{TEXTS['opinion']}"
-            if notes := as_notes([hit for hit in hits if not is_untrusted(hit)]):
+            if notes := self.recall.as_notes(
+                persona, [hit for hit in hits if not is_untrusted(hit)]
+            ):
                 text = f"{envelope.context(*notes)}\n{text}"
             self._openings[name] = prompt.window, Request(system, (UserMessage(text),))
         return self._openings[name]

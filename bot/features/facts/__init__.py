@@ -12,6 +12,7 @@ from bot.features.facts.attached import memory_notes
 from bot.features.facts.browse import MORE, ROW, Browser
 from bot.features.facts.changes import UNDO, undo
 from bot.features.facts.interview import INTERVIEW, Interview
+from bot.features.facts.recalling import Recalling
 from bot.home.home import Home
 from bot.memory.recall import Recall
 from bot.support.clock import Clock
@@ -35,7 +36,7 @@ def feature(
     about = phrase("Answer four questions for your profile")
     return Feature(
         tools=[
-            tool(partial(tools.recall, recall)),
+            tool(Recalling(home, store, recall).recall),
             tool(partial(tools.remember, messenger)),
             tool(partial(tools.forget, messenger)),
         ],
@@ -53,6 +54,6 @@ def feature(
             Question("correction", browser.is_correction, browser.correct),
             Question("interview", interview.is_answer, interview.answer),
         ],
-        on_turn_start=partial(memory_notes, store, clock, recall),
+        on_turn_start=partial(memory_notes, home, store, clock, recall),
         welcome=interview.invitation,
     )

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 
 from bot.core.feature import TurnStart
-from bot.memory.recall import Recall, as_notes, is_untrusted
+from bot.home.home import Home
+from bot.memory.audience import Audience
+from bot.memory.recall import Recall
+from bot.memory.results import is_untrusted
 from bot.models.pool import can_summarise
 from bot.support import templates
 from bot.support.clock import Clock
@@ -15,7 +18,9 @@ MET = Note("met", bool)
 _FIRST_MEETING = templates.load(__file__)["first meeting"]
 
 
-def memory_notes(store: Store, clock: Clock, recall: Recall, start: TurnStart) -> Iterator[str]:
+def memory_notes(
+    home: Home, store: Store, clock: Clock, recall: Recall, start: TurnStart
+) -> Iterator[str]:
     persona, conversation = start.persona, start.conversation
     if conversation.background:
         return
@@ -25,23 +30,20 @@ def memory_notes(store: Store, clock: Clock, recall: Recall, start: TurnStart) -
         closed := store.conversations.recently_closed(conversation.news_at)
     ):
         store.conversations.mark_news_seen(conversation.id, clock.now())
-        if entries := [str(entry) for other in closed if (entry := store.stream.entry(other.id))]:
+        new, audience = (store.stream.entry(one.id) for one in closed), Audience(home, persona)
+        if entries := [str(entry) for entry in new if entry and audience.may_find(entry.owner)]:
             yield from ("New in the journal:", *entries)
     # While other chats wait, the index is used as it is.
     looks_first = start.is_fresh and len(store.inbox.lanes()) < 3
     hits = recall.for_message(persona, start.text, start.budget, start.is_known, looks_first)
     if any(map(is_untrusted, hits)):
         store.conversations.mark_untrusted(conversation.id)
-    yield from as_notes(hits)
+    yield from recall.as_notes(persona, hits)
 
 
 def _is_first_meeting(store: Store, start: TurnStart) -> bool:
     """True once for a home. The weakest models cannot both talk and remember."""
-    if (
-        start.persona.shared_memory
-        and can_summarise(start.budget.model)
-        and not store.notes.get(MET)
-    ):
+    if start.persona.is_heard and can_summarise(start.budget.model) and not store.notes.get(MET):
         store.notes.set(MET, True)
         return not (store.stream.months() or store.pages.board(store.pages.profile))
     return False

@@ -99,7 +99,7 @@ class Browser:
 
         def retire(page: Page) -> None:
             if row in page.rows():
-                page.retire(row, today, source)
+                page.retire(row, source)
 
         if not row.topic:
             self.store.pages.change(path, retire, f"Correct a fact in {source}")

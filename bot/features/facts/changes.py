@@ -70,7 +70,7 @@ class Changes:
         if replaced := "; ".join(one.claim for one in old if one.claim not in ("", row.claim)):
             short = replaced[:_REPLACED_SHOWN] + ("…" if len(replaced) > _REPLACED_SHOWN else "")
             text += "\n" + tr("It replaces: {fact}", fact=plain(short))
-        self._announce(text, "put", path, [row])
+        self._announce(text, "put", path, [row, *(one for one in old if one != row)])
 
     def forget(self, path: Path, choose: Callable[[Page], list[Row]]) -> bool:
         """Removes the chosen rows with their topics' old values. False if there are none."""
@@ -138,7 +138,7 @@ def undo(store: Store, messenger: Messenger, press: Press[Undoable]) -> None:
         line = re.compile(rf"^{re.escape(rows[0].text)}$\n?", re.MULTILINE)
         store.markdown.change(path, lambda soul: line.sub("", soul), commit)
     elif done.change == "put":
-        is_undone = store.pages.change(path, lambda page: page.undo_put(rows[0]), commit)
+        is_undone = store.pages.change(path, lambda page: page.undo_put(rows[0], rows[1:]), commit)
     else:
         is_undone = store.pages.change(path, lambda page: _restore(page, rows), commit)
     if not is_undone:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.core.feature import Feature
+from bot.memory.indexing import Indexer
 from state import erasing, stream
 from state.git import CONFLICTS
 from state.logs import ID_PATTERN
 from state.pages import INFERRED, SECTIONS, Page, Row, comparable
-from state.search import SearchIndex
-from state.stems import main_stems
+from state.stems import holds, is_phrase, main_stems
 from state.store import Store
 from workspaces.text import FileError, read_text
 
@@ -22,7 +22,7 @@ _DOCUMENTS = (
     f"{CONFLICTS}/**/*",
     "run/trash/**/*",
 )
-_SENTENCE = re.compile(r"[^\s>].*?(?:[.!?](?=\s)|$)", re.MULTILINE)
+_SENTENCE = re.compile(r"[^\s>].*?(?:[.!?](?=\s)|[。！？।]|$)", re.MULTILINE)
 _HEADING = re.compile(rf"##? (\d\d:\d\d:\d\d|{ID_PATTERN}) · ")
 _STAMP = re.compile(r"\([^()]*\[\[.*?\]\][^()]*\)")
 
@@ -49,7 +49,7 @@ class Erasure:
 
         def judge(sentence: re.Match[str]) -> str:
             plain, words = comparable(sentence[0]), main_stems(sentence[0])
-            is_telling = any(_holds(plain, phrase) for phrase in self.phrases) or any(
+            is_telling = any(holds(plain, phrase) for phrase in self.phrases) or any(
                 (topic and topic <= words) or numbers & words or len(others & words) > 1
                 for topic, numbers, others in facts
             )
@@ -70,18 +70,18 @@ def plan(store: Store, what: str) -> Erasure:
         row for path in store.pages.all() for row in store.pages.read(path).rows(SECTIONS)
     ]
     if erasure.conversation:
-        erasure.rows = [row for row in everything if name in _own_sources(row)]
+        erasure.rows = [row for row in everything if name in row.own_sources]
         # Other logs repeat its entry wherever it was recalled.
         entry = store.stream.entry(name)
         sentences = _SENTENCE.findall(entry.text) if entry else []
-        erasure.phrases = [comparable(s).strip(" .") for s in sentences if s.count(" ") > 3]
+        erasure.phrases = [comparable(s).strip(" .。") for s in sentences if is_phrase(s, 5)]
     else:
         erasure.rows = [row for row in everything if row.is_about(what)]
         if not erasure.rows:
             erasure.phrases = [comparable(what)]
-            erasure.rows = [r for r in everything if _holds(comparable(r.text), comparable(what))]
+            erasure.rows = [r for r in everything if holds(comparable(r.text), comparable(what))]
     # A word or two could stand anywhere by chance.
-    erasure.phrases += [p for row in erasure.rows for p in _phrases(row) if p.count(" ") > 1]
+    erasure.phrases += [p for row in erasure.rows for p in _phrases(row) if is_phrase(p)]
     for path, edit in _editable(store, erasure):
         if edit(text := read_text(path)) != text:
             erasure.edits[path] = edit
@@ -94,7 +94,7 @@ def plan(store: Store, what: str) -> Erasure:
 
 
 def carry_out(
-    store: Store, index: SearchIndex, features: Sequence[Feature], erasure: Erasure
+    store: Store, indexer: Indexer, features: Sequence[Feature], erasure: Erasure
 ) -> None:
     with store.db.transaction():
         _erase_in_database(store, features, erasure)
@@ -108,7 +108,7 @@ def carry_out(
         store.commits.later("Erase from memory")
     (store.markdown.home / "run/typed.txt").unlink(missing_ok=True)  # The terminal's history.
     store.db.scrub()
-    index.scrub()
+    indexer.scrub()
 
 
 def _editable(store: Store, erasure: Erasure) -> Iterator[tuple[Path, Callable[[str], str]]]:
@@ -119,6 +119,12 @@ def _editable(store: Store, erasure: Erasure) -> Iterator[tuple[Path, Callable[[
         doomed = [row for row in parsed.rows(SECTIONS) if row in erasure.rows]
         for row in doomed:
             parsed.remove(row)
+        parsed.arrange_story()
+        for row in parsed.rows(("story",)):
+            if row.is_account and row.sources[-1] in sources:
+                told = erasure.redact(row.text[2:].rpartition(" ([[")[0], is_source=True)
+                text = text.replace(row.text, changed := f"- {told} ([[{row.sources[-1]}]])")
+                parsed = Page(str(parsed).replace(row.text, changed))
         return unlinked(str(parsed) if doomed else text)
 
     def unlinked(text: str) -> str:
@@ -140,7 +146,13 @@ def _editable(store: Store, erasure: Erasure) -> Iterator[tuple[Path, Callable[[
         return erasure.redact(page(text), is_source=True)
 
     def log(name: str) -> Callable[[str], str]:
-        return lambda text: "" if name == gone else erasure.redact(text, name in sources)
+        def edit(text: str) -> str:
+            # What recall has given another conversation of it.
+            if gone:
+                text = re.sub(rf"(?m)^→ .*{gone}(?!-\d).*$", f"→ {_MARK}", text)
+            return erasure.redact(text, name in sources)
+
+        return (lambda text: "") if name == gone else edit
 
     conflicts = store.markdown.home / CONFLICTS
     yield from ((path, page) for path in store.pages.all())
@@ -162,7 +174,8 @@ def _erase_in_database(store: Store, features: Sequence[Feature], erasure: Erasu
     """The database's copies are short-lived, so all of them get the wider net."""
     if gone := erasure.conversation:
         said = [step.said for step in store.conversations.steps(gone)]
-        erasure.phrases += [comparable(words) for words in said if words.count(" ") > 1]
+        said += _SENTENCE.findall("\n".join([*said, *store.logs.persons_words(gone)]))
+        erasure.phrases += [comparable(words) for words in said if is_phrase(words)]
         store.conversations.discard(gone)
 
     def scrubbed(text: str) -> str:
@@ -181,18 +194,15 @@ def _erase_in_database(store: Store, features: Sequence[Feature], erasure: Erasu
             store.buttons.remove(row.id)
 
 
-def _own_sources(row: Row) -> list[str]:
-    """A row in Story also names the conversation that replaced it, which is not its source."""
-    return Row(row.section, re.sub(r"\(left \w+ [^()]*\)$", "", row.text)).sources
-
-
 def _claim_and_quote(row: Row) -> str:
     text = _STAMP.sub("", row.text).replace(INFERRED, "")
-    return text.rpartition("**")[2] if row.topic else text.split(maxsplit=1)[-1]
+    return (
+        text.rpartition("**")[2].removeprefix(" was") if row.topic else text.split(maxsplit=1)[-1]
+    )
 
 
 def _phrases(row: Row) -> list[str]:
-    return [comparable(part).strip(" .:") for part in _claim_and_quote(row).split('"')]
+    return [comparable(part).strip(" .:。") for part in _claim_and_quote(row).split('"')]
 
 
 def _telling_terms(row: Row) -> tuple[set[str], set[str], set[str]]:
@@ -200,7 +210,3 @@ def _telling_terms(row: Row) -> tuple[set[str], set[str], set[str]]:
     topic, claim = main_stems(row.topic), main_stems(_claim_and_quote(row))
     numbers = {term for term in claim if term.isdigit()}
     return topic, numbers, claim - numbers
-
-
-def _holds(text: str, phrase: str) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text))

@@ -1,46 +1,20 @@
-"""recall, remember and forget."""
+"""remember and forget."""
 
-import re
 from typing import Literal
 
 from bot.core.messenger import Messenger
-from bot.core.tools import Action, ToolContext, ToolError, Trace, paged
+from bot.core.tools import Action, ToolContext, ToolError
 from bot.features.facts.changes import Changes
 from bot.gate.rules import Effects
 from bot.memory import evidence
 from bot.memory.read_set import pages_of
-from bot.memory.recall import Recall, is_untrusted, shown
 from bot.support.languages import tr
 from bot.support.markup import block, code
-from state.logs import ID_PATTERN
+from state.logs import id_order
 from state.pages import INFERRED, Fact, Page
 from workspaces.boundaries import Level
 
 _LONGEST = {"topic": 80, "text": 600, "quote": 600}
-
-
-def recall(memory: Recall, context: ToolContext, query: str, page: int = 1) -> Action:
-    """Search your memory by words, or open a [[link]]."""
-    persona = context.persona
-    size, trace = context.budget.result_characters(), Trace()
-
-    def run() -> str:
-        link = re.search(rf"\[\[([^\[\]]+)\]\]|^\s*({ID_PATTERN})\s*$", query)
-        if link:
-            found, trace.source = memory.open(persona, link[1] or link[2])
-            return paged(found or "You have nothing under that link.", page, size)
-        # The question that was just asked is no answer to itself.
-        asked = context.said[-1].strip() if context.said else ""
-        hits = [hit for hit in memory.search(persona, query, 9) if hit.text != asked][:8]
-        trace.source = (
-            "your memory, with notes from knowledge/" if any(map(is_untrusted, hits)) else ""
-        )
-        found = "\n\n".join(map(shown, hits)) or "Nothing found. Try other words, or ask."
-        if memory.indexer.is_building:
-            found += "\n\n(New files are still being indexed, so some were not searched. Say so.)"
-        return paged(found, page, size)
-
-    return Action(Effects(Level.READ), tr("search my memory"), run, trace=trace)
 
 
 def remember(
@@ -64,14 +38,17 @@ def remember(
         _check_quote(quote, context.said)
     if false := evidence.unverified(f"{topic} {text}", [] if inferred else context.said):
         raise ToolError(f"Not stored: {false[0]} is not a checked quote. Drop the quotation marks.")
-    if where == "profile" and not context.persona.shared_memory:
-        raise ToolError("Not stored: you have no access to the profile. Use `board`.")
+    if where == "profile" and not context.persona.is_heard:
+        raise ToolError("Not stored: you may not write in the profile. Use `board`.")
     pages = messenger.store.pages
     fact = Fact(topic, text, "" if inferred else quote, context.now.date(), context.conversation.id)
 
     def check_page(before: Page, after: Page) -> None:
         if inferred and any(INFERRED not in row.text for row in before.rows(topic=topic)):
             raise ToolError("Not stored: an inference cannot replace a fact. Use another topic.")
+        told = (source for row in before.rows(topic=topic) for source in row.sources)
+        if context.is_closing and any(id_order(one) > id_order(fact.conversation) for one in told):
+            raise ToolError("Not stored: a later conversation has changed that topic.")
         _check_room(context, where, before, after)
 
     def check_soul(soul: str) -> None:

@@ -26,7 +26,9 @@ def write_file(trash: Path, context: ToolContext, path: str, content: str) -> Ac
         raise ToolError(f"{path} is not a file. Give a file's name.")
     name = _name(context, target)
     summary = tr("replace {file}", file=name) if target.exists() else tr("create {file}", file=name)
-    return _writing(trash, context, target, content, summary, block(content))
+    is_note = target.exists() and context.paths.changes_notes(target)
+    details = diff(read_text(target), content) if is_note else block(content)
+    return _writing(trash, context, target, content, summary, details)
 
 
 def edit_file(trash: Path, context: ToolContext, path: str, old: str, new: str) -> Action:

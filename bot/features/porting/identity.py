@@ -53,7 +53,7 @@ def instructions(plan: Plan, text: str, keys: dict[str, str]) -> str:
         with suppress(FileError):
             fields = Fields.parse(front, Path())
             keys = {"title": fields.text("title"), "emoji": fields.text("emoji"), **keys}
-            keys |= {"shared_memory": fields.text("shared_memory")}
+            keys |= {key: fields.text(key) for key in ("shared_memory", "private")}
     lines = "".join(f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in keys.items() if v)
     comment = f"<!--\n{front.replace('-->', '-- >')}-->\n" if front else ""
     return f"---\n{lines}---\n{comment}{body.strip()}\n"

@@ -41,6 +41,12 @@ def find_personas(path: Path) -> tuple[list[Found], list[Path]]:
     return list(map(_found, folders)), sorted(beside)
 
 
+def has_personas(folder: Path) -> bool:
+    return any(
+        map(_is_persona, (folder, *subfolders(folder), *subfolders(named(folder, "agenci"))))
+    )
+
+
 def _is_persona(folder: Path) -> bool:
     return any(named(folder, name).is_file() for name in _IDENTITY)
 

@@ -82,7 +82,7 @@ class ProfileOffer:
         store.conversations.log(
             record.id, now, "imported", f"{imported.origin}\n{_listed(imported)}"
         )
-        store.conversations.end(record)
+        store.conversations.end(record, is_talk=False)
         store.conversations.write_log(record.id)
         prompt = self.prompts.of(self.personas.get(imported.persona))
         source = f"Imported from {imported.origin} ({now:%F}, [[{record.id}]])"

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from zlib import crc32
 
 import yaml
 
@@ -47,7 +48,10 @@ def origin_of(skill: Skill) -> str:
 
 
 def slug(name: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", fold(name))[:60].strip("-") or "skill"
+    return (
+        re.sub(r"[^a-z0-9]+", "-", fold(name))[:60].strip("-")
+        or f"skill-{crc32(name.encode()):08x}"
+    )
 
 
 def by_specification(skill: Skill, name: str) -> str:

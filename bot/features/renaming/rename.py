@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot.home import edit
 from bot.home.home import Home
-from state import files, logs, renaming
+from state import files, logs, renaming, stream
 from state.merging import merge_page
 from state.store import Store
 from workspaces.folders import named
@@ -26,6 +26,10 @@ def rename(home: Home, store: Store, old: str, new: str) -> int:
     for path in own:
         with store.db.transaction():  # One at a time, so that a running Rada does not wait.
             files.replace(path, logs.renamed(read_text(path), new))
+    for month in store.stream.months():
+        with store.db.transaction():
+            if (text := stream.renamed(before := read_text(month), old, new)) != before:
+                files.replace(month, text)
     word = rf"(?<![\w./-]){re.escape(old)}(?![\w./-])"
     for name in home.persona_names():
         folder = home.workspaces / name

@@ -34,7 +34,11 @@ def feature(
 ) -> Feature:
     due = Beats(store, clock, messenger, announcer, spend), Jobs(store, clock, messenger, spend)
     waker = Waker(home, store.inbox, clock, messenger, topics, announcer, spend, opener, *due)
-    tools = (partial(notify, messenger, announcer), partial(read_journal, store.stream), git_log)
+    tools = (
+        partial(notify, messenger, announcer),
+        partial(read_journal, home, store.stream),
+        git_log,
+    )
     return Feature(
         tools=[tool(plan) for plan in tools],
         chores=[Chore(waker.wake_due, per_persona=True)],

@@ -6,6 +6,8 @@ import subprocess
 from bot.core.periods import period_of
 from bot.core.tools import Action, Refused, ToolContext, ToolError, paged
 from bot.gate.rules import Effects
+from bot.home.home import Home
+from bot.memory.audience import Audience
 from bot.support.languages import tr
 from bot.support.markup import code
 from state.stream import Stream
@@ -15,7 +17,7 @@ _COMMITS = 2000
 
 
 def read_journal(
-    stream: Stream, context: ToolContext, start: str = "", end: str = "", page: int = 1
+    home: Home, stream: Stream, context: ToolContext, start: str = "", end: str = "", page: int = 1
 ) -> Action:
     """Read the journal's entries of a period. start, end: local dates or times; end is not
     included. In a job, leave both out.
@@ -28,7 +30,8 @@ def read_journal(
     )
 
     def run() -> str:
-        entries = stream.entries(since=first[:7])
+        audience = Audience(home, context.persona)
+        entries = (e for e in stream.entries(since=first[:7]) if audience.may_find(e.owner))
         found = [str(entry) for entry in entries if first <= entry.conversation < last]
         return paged("\n\n".join(reversed(found)) or "There are no entries.", page, size)
 

@@ -73,7 +73,11 @@ def _modes(policy: PathPolicy) -> dict[Path, str]:
             is_seen = outside in ("read", "write") or any(map(path.is_relative_to, _SYSTEM))
             if is_seen and (path.exists() or outside == "write"):
                 modes[path] = "hidden"
-        elif path.exists() and wanted != outside:
+        elif (
+            path.exists()
+            and wanted != outside
+            and (outside != "absent" or _is_opened(policy, path))
+        ):
             modes[path] = wanted
     # A command could rename a guarded path's parent, or replace a link on the way to it, and
     # so take it out from under its rule. A mount point cannot be renamed.
@@ -89,6 +93,11 @@ def _modes(policy: PathPolicy) -> dict[Path, str]:
             if up not in modes and around(up) == "write" and up.is_dir()
         }
     return modes
+
+
+def _is_opened(policy: PathPolicy, path: Path) -> bool:
+    """A wiki is for recall and the file tools, unless the boundaries name it too."""
+    return any(map(path.is_relative_to, policy.opened))
 
 
 def _system() -> list[str]:

@@ -46,10 +46,11 @@ def matching_skills(
 ) -> list[Match]:
     """Those with a trigger first, then those that are close in meaning."""
     by_trigger, by_meaning = [], []
-    for skill in persona.skills:
+    nearness = recall.similarities(text, [skill.description for skill in persona.skills])
+    for skill, near in zip(persona.skills, nearness, strict=True):
         if trigger := next((t for t in skill.triggers if has_phrase(text, t)), None):
             by_trigger.append((skill, f'the trigger "{trigger}"'))
-        elif (near := recall.similarity(text, skill.description)) >= _SIMILAR:
+        elif near >= _SIMILAR:
             by_meaning.append((near, skill))
     by_meaning.sort(key=lambda pair: -pair[0])
     places, room = limits.max_loaded, min(limits.budget, budget.room // 5)

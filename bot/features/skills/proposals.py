@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal
 
+import regex
 import yaml
 from msgspec import UNSET, UnsetType
 
@@ -85,8 +86,8 @@ def propose_page(
 ) -> Action:
     """Propose a shorter version of a whole page section. Every [[link]] in it must stay."""
     pages, section = store.pages, _section(where)
-    if where == "profile" and not context.persona.shared_memory:
-        raise ToolError("You have no access to the profile.")
+    if where == "profile" and not context.persona.is_heard:
+        raise ToolError("You may not write in the profile.")
     path = pages.profile if where == "profile" else pages.of(context.persona.name)
     page, proposed = pages.read(path), Page(rows)
     new = [Row(section, row.text) for row in proposed.rows(("board", "details", "story"))]
@@ -94,9 +95,10 @@ def propose_page(
     for old in page.clear(section):
         if old not in new:
             page.add(old)
-            page.retire(old, context.now.date(), context.conversation.id)
+            page.retire(old, context.conversation.id)
     for row in new:
         page.add(row)
+    page.arrange_story()
     shown = diff(pages.read(path).section(section), page.section(section))
     return _proposal(
         store,
@@ -180,8 +182,9 @@ def _section(where: str) -> Section:
 
 
 def _slug(name: str) -> str:
-    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name) or len(name) > 64:
-        raise ToolError("`name` must be up to 64 of a-z, 0-9 and hyphens, like tax-return.")
+    is_plain = regex.fullmatch(r"[\w--_]+(-[\w--_]+)*", name, regex.V1) and name == name.lower()
+    if not is_plain or len(name) > 64:
+        raise ToolError("`name` must be up to 64 small letters, digits and hyphens: tax-return.")
     return name
 
 

@@ -76,7 +76,7 @@ def handoff(
         closed = [written for path, written in paths.items() if policy.refusal(path, writes=False)]
         return f"Handed to {name}." + (f" It may not read: {', '.join(closed)}." if closed else "")
 
-    crosses = receiver.shared_memory != sender.shared_memory
+    crosses = receiver.shared_memory != sender.shared_memory or sender.is_private
     why = tr("only one of the two shares your memory") if crosses else ""
     details = "\n".join([block(task), *(f"- {code(source['path'])}" for source in named)])
     return Action(

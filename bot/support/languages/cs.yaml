@@ -202,3 +202,4 @@
   "Čtu vaše soubory pro vyhledávání: zatím {count:,}. Než skončím, rádci nemusí najít všechny."
 "Done: {count:,} files.": "Hotovo. Souborů: {count:,}."
 "More:": "Další:"
+"I change your notes only with your approval": "vaše poznámky měním jen s vaším souhlasem"

@@ -203,3 +203,4 @@
   "Czytam Twoje pliki na potrzeby wyszukiwania: na razie {count:,}. Zanim skończę, doradcy mogą nie znaleźć wszystkich."
 "Done: {count:,} files.": "Gotowe. Plików: {count:,}."
 "More:": "Więcej:"
+"I change your notes only with your approval": "twoje notatki zmieniam tylko za twoją zgodą"

@@ -1,0 +1,32 @@
+"""The recall tool as a persona calls it, in this process."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from bot.app.features import build
+from bot.app.parts import Parts
+from bot.core.tools import ToolContext
+from bot.gate.paths import PathPolicy
+from bot.home.home import Home
+
+
+def indexed(home: Path) -> Parts:
+    parts = build(Home(home))
+    while not parts.recall.catch_up(patience=3600, every_file=True):
+        time.sleep(0.1)
+    while parts.recall.meaning.ask(3600, "missing"):
+        time.sleep(0.2)
+    return parts
+
+
+def recall_tool(parts: Parts, name: str = "coach") -> Callable[..., str]:
+    persona, now = parts.personas.get(name), parts.clock.now()
+    talk = parts.store.conversations.open("", name, now, shared=True, background=True)
+    parts.store.conversations.discard(talk.id)
+    paths, prompt = PathPolicy(parts.home, persona), parts.prompts.of(persona)
+    context, tool = (
+        ToolContext(persona, paths, talk, prompt, now, []),
+        parts.registry.tools()["recall"],
+    )
+    return lambda **arguments: tool.plan(context, arguments).run()

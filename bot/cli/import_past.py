@@ -1,0 +1,73 @@
+"""`rada import` for old chats, a journal and a profile."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from bot.app.parts import Parts
+from bot.cli.main import confirms, find_persona, show
+from bot.features.past import documents, exports, jobs
+from bot.features.past.importing import Importer, find_documents
+from bot.features.past.review import Review, Reviews
+from state import history
+from workspaces.text import FileError, read_text
+
+Sources = list[tuple[Path, documents.Kind | None]]
+"""An export has no kind."""
+
+
+def sources_at(path: Path, kind: documents.Kind | None) -> Sources:
+    """Empty if it is none of them. Raises FileError."""
+    if kind and path.is_file():
+        return [(path, kind)]
+    if exports.is_export(path) or (path.is_file() and path.suffix.lower() in (".zip", ".json")):
+        return [(path, None)]
+    return [(one, found) for one, found in find_documents(path) if kind in (None, found)]
+
+
+def run(parts: Parts, sources: Sources, arguments: Namespace) -> int:
+    home, store = parts.home, parts.store
+    persona = find_persona(home, arguments.name) if arguments.name else ""
+    importer = Importer(home, persona, parts.clock.now(), arguments.dry_run)
+    outcome = importer.outcome
+    for path, kind in sources:
+        try:
+            if kind:
+                importer.add_document(path, read_text(path), kind)
+            else:
+                importer.add_export(path, _show_progress)
+        except FileError as error:
+            if len(sources) == 1:
+                raise
+            outcome.problems.append(str(error))
+    show("\n".join([f"{jobs.summary(outcome):<40}", *outcome.problems]))
+    for number, fact in enumerate(outcome.facts, start=1):
+        show(f'{number}. {fact.topic}: {fact.text}\n   "{fact.quote}"')
+    if arguments.dry_run:
+        print("Nothing was written.")
+        return 0
+    facts = tuple(outcome.facts)
+    if facts and sys.stdin.isatty() and confirms("Add all of these now? No lets you choose later."):
+        reviews = Reviews(store, parts.messenger, parts.personas, parts.prompts)
+        reviews.add(Review(persona, outcome.facts))
+        facts = ()
+    with store.db.transaction():
+        job = jobs.Job("review", "", persona, facts=facts, has_chats=outcome.conversations > 0)
+        jobs.queue(store.notes, job)
+        store.markdown.new_edition()
+    if facts:
+        print("These facts are only proposed. Review them in the chat, on your phone or here.")
+    history.commit_now(home.root, store.commits, "Import a past")
+    while not parts.recall.indexer.catch_up(patience=2, every_file=True):
+        _say(f"Indexing: {parts.recall.index.count():,} files")
+    print(f"{f'Only {persona} has them.' if persona else 'All advisors can recall them.':<40}")
+    return int(any("damaged" in problem for problem in outcome.problems))
+
+
+def _show_progress(count: int) -> None:
+    if sys.stdout.isatty() or count % 1000 == 0:
+        _say(f"Read: {count:,} conversations")
+
+
+def _say(progress: str) -> None:
+    print(progress, end="\r" if sys.stdout.isatty() else "\n", flush=True)

@@ -1,0 +1,182 @@
+"""ChatGPT's and Claude's data exports, read one conversation at a time."""
+
+import codecs
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from workspaces.text import FileError
+
+_NAME = re.compile(r"(?i)(.*/)?conversations([-_ ]?\(?\d+\)?)?\.json")
+_INNER = re.compile(r"(?i)(.*/)?[^/.]*conversations[^/]*\.zip")
+_MOST_BYTES = 4 * 10**9
+_AGAIN = "Download the export again, and give the ZIP or its conversations.json."
+# ChatGPT's marks for citations and cards, which only its own page can show.
+_MARKS = re.compile("\ue200[^\ue201]{0,2000}\ue201|[\ue200-\ue206]|【[^】]{0,80}†[^】]{0,200}】")
+
+
+class Message(NamedTuple):
+    at: float
+    is_person: bool
+    text: str
+
+
+@dataclass
+class Chat:
+    origin: str
+    key: str
+    title: str
+    began: float
+    messages: list[Message] = field(default_factory=list)
+    memories: list[tuple[str, str]] = field(default_factory=list)
+    """What the program noted about the person, each with the message that it answered."""
+    profile: str = ""
+    """What the person wrote about themselves in its settings."""
+
+    def add(self, at: float, is_person: bool, text: str) -> None:
+        """One with no time, or an earlier one, gets that of the one before."""
+        if text := _MARKS.sub("", text).strip():
+            at = max(at, self.messages[-1].at) if self.messages else at or self.began
+            self.messages.append(Message(at, is_person, text))
+
+
+def is_export(path: Path) -> bool:
+    """By a quick look."""
+    with suppress(OSError, zipfile.BadZipFile):
+        if path.is_dir():
+            return any(_NAME.fullmatch(one.name) for one in path.iterdir())
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                return any(_NAME.fullmatch(n) or _INNER.fullmatch(n) for n in archive.namelist())
+        with path.open("rb") as file:
+            start = file.read(100_000).replace(b"\0", b"")
+        return bool(re.match(rb'(?s)[\xbb-\xff\s]*\[\s*\{.*?"(mapping|chat_messages)"\s*:', start))
+    return False
+
+
+def chats_in(path: Path) -> Iterator[Chat | None]:
+    """None for each that has no form that is known. Raises FileError."""
+    import ijson
+
+    name, number = path.name, 0
+    try:
+        for name, file in _files(path):  # noqa: B007 (the error names it)
+            encoding = json.detect_encoding(file.read(4))
+            file.seek(0)
+            text = file if encoding == "utf-8" else codecs.EncodedFile(file, "utf-8", encoding)
+            for item in ijson.items(text, "item", use_float=True):
+                number += 1
+                yield _chat(item)
+    except (ijson.JSONError, UnicodeError, zipfile.BadZipFile, zlib.error, EOFError):
+        where = "" if name == path.name else f"{name} in it "
+        raise FileError(
+            path, f"{where}is damaged or cut off after {number:,} conversations. {_AGAIN}"
+        ) from None
+    except (RuntimeError, NotImplementedError):
+        raise FileError(path, "is locked, or packed in an unusual way. Unpack it first.") from None
+    if not number:
+        raise FileError(path, f"holds no conversations of ChatGPT or Claude. {_AGAIN}")
+
+
+def _files(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    if path.is_dir():
+        for one in sorted(path.iterdir()):
+            yield from _files(one) if _NAME.fullmatch(one.name) else ()
+        return
+    with path.open("rb") as file:
+        is_zip = file.read(2) == b"PK"
+        file.seek(0)
+        yield from _members(path, file, True) if is_zip else [(path.name, file)]
+
+
+def _members(path: Path, file: IO[bytes], is_outer: bool) -> Iterator[tuple[str, IO[bytes]]]:
+    """Nothing is unpacked to disk."""
+    with zipfile.ZipFile(file) as archive:
+        for member in sorted(archive.infolist(), key=lambda member: member.filename):
+            is_inner = is_outer and _INNER.fullmatch(member.filename)
+            if is_inner or _NAME.fullmatch(member.filename):
+                if member.file_size > _MOST_BYTES:
+                    raise FileError(path, f"{member.filename} in it is over 4 GB. Split it.")
+                with archive.open(member) as one:
+                    yield from _members(path, one, False) if is_inner else [(member.filename, one)]
+
+
+def _chat(item: Any) -> Chat | None:
+    with suppress(AttributeError, KeyError, TypeError, ValueError, OverflowError, OSError):
+        chat = _from_chatgpt(item) if "mapping" in item else _from_claude(item)
+        for message in chat.messages:
+            if not 1990 < datetime.fromtimestamp(message.at, UTC).year < 2200:
+                return None
+        return chat
+    return None
+
+
+def _from_chatgpt(item: dict[str, Any]) -> Chat:
+    """Its messages are a tree. The branch that was last shown counts."""
+    nodes, began = item["mapping"], _time(item.get("create_time"))
+    key = item.get("conversation_id") or item.get("id") or f"{began} {item.get('title')}"
+    chat = Chat("ChatGPT", str(key), str(item.get("title") or ""), began)
+    parents = {name: node.get("parent") for name, node in nodes.items()}
+    last = item.get("current_node")
+    if last not in nodes:
+        ends = sorted(nodes.keys() - {*parents.values()})
+        last = max(ends, key=lambda n: _time((nodes[n].get("message") or {}).get("create_time")))
+    for name in _branch(parents, last):
+        if not (message := nodes[name].get("message")):
+            continue
+        content, role = message.get("content") or {}, message["author"]["role"]
+        chat.profile = _own_part(content.get("user_profile") or "") or chat.profile
+        parts = (
+            p if isinstance(p, str) else (p or {}).get("text") for p in content.get("parts") or ()
+        )
+        text, to = "\n".join(filter(None, parts)), message.get("recipient") or "all"
+        is_hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
+        if to == "bio" and (said := [one.text for one in chat.messages if one.is_person]):
+            chat.memories.append((text or content.get("text") or "", said[-1]))
+        elif role in ("user", "assistant") and to == "all" and not is_hidden:
+            chat.add(_time(message.get("create_time")), role == "user", text)
+    return chat
+
+
+def _from_claude(item: dict[str, Any]) -> Chat:
+    """Thinking, tools and attached files are left out."""
+    began, listed = _time(item.get("created_at")), item["chat_messages"]
+    key = item.get("uuid") or f"{began} {item.get('name')}"
+    chat = Chat("Claude", str(key), str(item.get("name") or ""), began)
+    if listed and all(one.get("parent_message_uuid") and one.get("uuid") for one in listed[1:]):
+        by_id = {one.get("uuid"): one for one in listed}
+        parents = {name: one.get("parent_message_uuid") for name, one in by_id.items()}
+        last = max(reversed(listed), key=lambda one: _time(one.get("created_at")))
+        branch = [by_id[name] for name in _branch(parents, last.get("uuid"))]
+        listed = branch if len(branch) > 1 else listed
+    for message in listed:
+        blocks = (block for block in message.get("content") or () if block.get("type") == "text")
+        text = "\n\n".join(block.get("text") or "" for block in blocks) or message.get("text")
+        chat.add(_time(message.get("created_at")), message["sender"] == "human", text or "")
+    return chat
+
+
+def _branch(parents: dict[Any, Any], last: object) -> list[Any]:
+    names: dict[Any, None] = {}
+    while last in parents and last not in names:
+        names[last], last = None, parents[last]
+    return list(reversed(names))
+
+
+def _own_part(profile: str) -> str:
+    """ChatGPT wraps the person's text in instructions of its own."""
+    return profile.partition("```")[2].rpartition("```")[0] or profile
+
+
+def _time(value: str | float | None) -> float:
+    if not isinstance(value, str):
+        return (value or 0) / (1000 if (value or 0) > 10**11 else 1)
+    moment = datetime.fromisoformat(value)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

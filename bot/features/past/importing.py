@@ -1,0 +1,247 @@
+"""Writes what is imported as dated logs and entries. It calls no model, and is safe to repeat."""
+
+import hashlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from bot.features.past import documents, exports
+from bot.features.past.exports import Chat, Message
+from bot.home.home import Home
+from bot.memory import evidence
+from state import files, logs, stream
+from state.pages import Section, one_line
+from workspaces.text import FileError, read_text
+
+LEDGER = "state/imported.txt"
+"""What has come in, as digests. So what was erased does not come back with the next export."""
+_NOT_JOURNALS, _MOST_FILES = ("conversations", "pages", "workspaces", "run"), 20_000
+_NEW_SITTING = 3 * 3600
+_LOG_CHARACTERS, _ENTRY_CHARACTERS, _FACT_CHARACTERS = 900_000, 1200, 600
+
+
+class Proposed(Struct, frozen=True):
+    topic: str
+    text: str
+    quote: str
+    source: str
+    section: Section = "board"
+
+
+class Outcome(Struct):
+    conversations: int = 0
+    entries: int = 0
+    known: int = 0
+    """Conversations and entries that had been imported before."""
+    facts: list[Proposed] = []
+    problems: list[str] = []
+
+
+class Importer:
+    def __init__(self, home: Home, persona: str, now: datetime, is_dry: bool = False) -> None:
+        """With a persona, all of it is that one's alone."""
+        self._home, self._store, self._now = home, home.open_store(), now
+        self._persona, self._is_dry, self.outcome = persona, is_dry, Outcome()
+        self._ledger = home.root / LEDGER
+        listed = self._ledger.read_text("utf-8", "replace") if self._ledger.exists() else ""
+        lines = re.findall(r"(?m)^(\w{16}) (\d+)", listed)
+        self._proposed: list[str] = []
+        self._seen = dict(sorted((key, int(mark)) for key, mark in lines))
+
+    def add_export(self, path: Path, on_progress: Callable[[int], object]) -> None:
+        """Raises FileError if nothing of it can be read. Later damage goes into the outcome."""
+        unknown = number = 0
+        try:
+            for number, chat in enumerate(exports.chats_in(path), start=1):
+                unknown += chat is None
+                if chat:
+                    self._add_chat(chat)
+                if number % 100 == 0:
+                    on_progress(number)
+        except FileError as error:
+            if not number:
+                raise
+            self.outcome.problems.append(str(error))
+        self._note_proposed()
+        if unknown == number:
+            raise FileError(path, "is no export of ChatGPT or Claude. Give the ZIP that they send.")
+        if unknown:
+            self.outcome.problems.append(f"{path}: {unknown} are of an unknown form, and left out.")
+
+    def add_document(self, path: Path, text: str, kind: documents.Kind) -> None:
+        """Raises FileError."""
+        if kind == "profile":
+            if not self._add_profile(path.name, text, self._now.timestamp()):
+                raise FileError(path, "holds no facts. Write one a line, like `- **Town**: Brno`.")
+            self._note_proposed()
+            return
+        entries, undated = documents.entries(path, text)
+        if undated:
+            self.outcome.problems.append(f"{path}: the text above the first date is left out.")
+        new = [entry for entry in entries if _key(entry.at, entry.text) not in self._seen]
+        self.outcome.known += len(entries) - len(new)
+        self.outcome.entries += len(new)
+        months = defaultdict(list)
+        for entry in [] if self._is_dry else dict.fromkeys(new):
+            months[f"{entry.at:%Y-%m}"].append(entry)
+        for month, some in months.items():
+            self._add_month(path.name, month, some)
+
+    def _add_chat(self, chat: Chat) -> None:
+        key = _key(chat.origin, chat.key)
+        new = [one for one in chat.messages if int(one.at * 1000) > self._seen.get(key, 0)]
+        self.outcome.known += bool(chat.messages and not new)
+        self.outcome.conversations += bool(new)
+        for sitting in self._sittings(new):
+            said = [
+                (one.at, logs.PERSON if one.is_person else chat.origin, one.text) for one in sitting
+            ]
+            name = self._write_log(chat.origin, chat.title, said)
+            for text, words in chat.memories:
+                if text and any(one.text == words for one in sitting):
+                    topic = " ".join(re.sub(r"(?i)^(the )?user('s)? ", "", text).split()[:4])
+                    self._propose(topic, text, words, name)
+        if new:
+            self._note(key, int(new[-1].at * 1000))
+        if chat.profile:
+            self._add_profile(chat.origin, chat.profile, chat.began or self._now.timestamp())
+
+    def _sittings(self, messages: list[Message]) -> Iterator[list[Message]]:
+        """One that was taken up again on another day gets a log of that day."""
+        sitting: list[Message] = []
+        size = 0
+        for message in messages:
+            for at in range(0, len(message.text), _LOG_CHARACTERS):
+                part = message._replace(text=message.text[at : at + _LOG_CHARACTERS])
+                last = sitting[-1].at if sitting else part.at
+                is_new_day = self._local(part.at).date() != self._local(last).date()
+                is_full = size + len(part.text) + 40 > _LOG_CHARACTERS
+                if sitting and (is_full or (is_new_day and part.at - last > _NEW_SITTING)):
+                    yield sitting
+                    sitting, size = [], 0
+                sitting.append(part)
+                size += len(part.text) + 40
+        yield from filter(None, [sitting])
+
+    def _add_profile(self, origin: str, text: str, at: float) -> bool:
+        """Its log is the facts' source. Recall does not search it, since they may be refused."""
+        lines = list(documents.profile_lines(text))
+        if new := [line for line in lines if _key(line.topic, line.text) not in self._seen]:
+            shown = "\n".join(f'- {line.topic}: {line.text} "{line.quote}"' for line in new)
+            name = self._write_log(origin, "", [(at, "imported", shown)])
+            for line in new:
+                self._propose(line.topic, line.text, line.quote, name, line.section)
+        return bool(lines)
+
+    def _add_month(self, origin: str, month: str, entries: list[documents.Entry]) -> None:
+        """A long entry stands whole in a log, as does one that is a single persona's."""
+
+        def edit(text: str) -> str:
+            known = {entry.conversation: entry.text for entry in stream.parse(text)}
+            for at, persona, body in entries:
+                if self._persona or len(body) > _ENTRY_CHARACTERS:
+                    moment = at.replace(tzinfo=self._now.tzinfo).timestamp()
+                    own = self._persona or (persona if self._home.has_persona(persona) else "")
+                    name = self._write_log(origin, "", [(moment, logs.PERSON, body)], own)
+                    body = f"{body[: _ENTRY_CHARACTERS // 2]}… (whole in [[{name}]])"
+                    names: Iterator[str] = files.numbered(name[:19])
+                else:
+                    free = files.numbered(f"{at:%Y-%m-%dT%H-%M-%S}")
+                    names = (name for name in free if not self._store.logs.path(name).exists())
+                if not self._persona and not any(
+                    other[:10] == f"{at:%F}" and one_line(old) == one_line(body)
+                    for other, old in known.items()
+                ):
+                    name = next(name for name in names if name not in known)
+                    text, known[name] = (
+                        stream.inserted(text, name, persona or "imported", body),
+                        body,
+                    )
+            return text
+
+        path = self._store.stream.month_of(month)
+        # Outside the transaction, for which a running Rada would have to wait.
+        changed = edit(before := read_text(path))
+        self._store.markdown.change(
+            path, lambda now: changed if now == before else edit(now), f"Import entries of {month}"
+        )
+        for entry in entries:
+            self._note(_key(entry.at, entry.text))
+
+    def _write_log(
+        self, origin: str, title: str, said: list[tuple[float, str, str]], persona: str = ""
+    ) -> str:
+        """Gives its ID. Never overwrites, and finds the same log again after a crash."""
+        origin, persona = re.sub(r"[:\s]+", " ", origin), persona or self._persona
+        head = logs.Head(persona or logs.IMPORTED, "", origin, title[:200])
+        body = "".join(logs.entry(self._local(at), who, text) for at, who, text in said)
+        for name in files.numbered(f"{self._local(said[0][0]):%Y-%m-%dT%H-%M-%S}"):
+            path = self._store.logs.path(name)
+            data = (logs.title(name, head) + body).replace("\0", "").encode(errors="replace")
+            if self._is_dry or (path.exists() and path.read_bytes() == data):
+                break
+            if not path.exists() and not self._store.conversations.find(name):
+                files.replace(path, data)
+                # So that the index goes on taking the newest files for the ones that change.
+                os.utime(path, (said[-1][0], said[-1][0]))
+                break
+        return name
+
+    def _propose(
+        self, topic: str, text: str, quote: str, source: str, section: Section = "board"
+    ) -> None:
+        if (key := _key(topic, text)) not in self._seen:
+            self.outcome.facts.append(proposed(topic, text, quote, source, section))
+            self._seen[key] = 0
+            self._proposed.append(key)
+
+    def _note_proposed(self) -> None:
+        """Last, so that an import that was cut short proposes them again."""
+        while self._proposed:
+            self._note(self._proposed.pop())
+
+    def _note(self, key: str, mark: int = 0) -> None:
+        self._seen[key] = mark
+        if not self._is_dry:
+            with self._ledger.open("a") as file:
+                file.write(f"{key} {mark}\n")
+
+    def _local(self, at: float) -> datetime:
+        return datetime.fromtimestamp(at, self._now.tzinfo)
+
+
+def proposed(
+    topic: str, text: str, quote: str, source: str, section: Section = "board"
+) -> Proposed:
+    """Within a row's limits, and with no link or quotation of its own."""
+    topic, text, quote = (re.sub(r"\[\[|\]\]", "", one_line(one)) for one in (topic, text, quote))
+    text = text.replace('"', "") if evidence.unverified(text, [quote]) else text
+    short = quote if len(quote) <= _FACT_CHARACTERS else quote[:_FACT_CHARACTERS].rpartition(" ")[0]
+    return Proposed(topic[:80].strip(" .,"), text[: 2 * _FACT_CHARACTERS], short, source, section)
+
+
+def find_documents(path: Path) -> list[tuple[Path, documents.Kind]]:
+    """The profile and the journal at a path. In a folder, no link or hidden folder is followed."""
+    paths = [path] if path.is_file() else []
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = [n for n in subfolders if n[0] != "." and n not in _NOT_JOURNALS]
+        paths += (Path(folder, n) for n in names if n.lower().endswith(".md") and n[0] != ".")
+        if len(paths) > _MOST_FILES:
+            raise FileError(path, f"has over {_MOST_FILES:,} pages. Give the journal's own folder.")
+    kinds = (
+        (one, documents.kind_of(one.name, read_text(one)))
+        for one in sorted(paths)
+        if one == path or not one.is_symlink()
+    )
+    return [(one, kind) for one, kind in kinds if kind]
+
+
+def _key(*parts: object) -> str:
+    return hashlib.sha256(one_line(" ".join(map(str, parts))).encode(errors="replace")).hexdigest()[
+        :16
+    ]

@@ -1,0 +1,215 @@
+"""Imports from the phone. They wait in the database, and run one by one in a child process."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from bot.core import failures, phrases
+from bot.core.buttons import ButtonKind, Press
+from bot.core.channels import Channels
+from bot.core.feature import Call, TurnStart
+from bot.core.messenger import RADA, Messenger, unprompted
+from bot.core.personas import Personas
+from bot.core.received import File, Received
+from bot.features.past import documents, exports
+from bot.features.past.importing import Importer, Outcome, Proposed
+from bot.features.past.review import Review, Reviews
+from bot.features.past.suggesting import Suggester
+from bot.home.home import Home
+from bot.memory.audience import is_local
+from bot.models.base import ModelError
+from bot.support import children
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+from bot.support.markup import code
+from bot.support.waiting import is_passing
+from channels.base import Outgoing
+from state import files, logs
+from state.notes import Note, Notes
+from state.store import Store
+from workspaces.text import read_text
+
+_SECONDS, _PROGRESS_EVERY = 1800, 4
+_HOW = phrase(
+    "Send me the ZIP of your ChatGPT or Claude data export, or the conversations.json in it. If it "
+    "is over 20 MB, pack that one file into a ZIP of its own. Send a journal or a profile in "
+    "Markdown with /import as its caption."
+)
+_FORWARDED = phrase("**Import {name} as your own past?** It was forwarded.")
+_IMPORTING = phrase("Importing {name}…")
+_IMPORTED = phrase(
+    "Conversations imported: {conversations:,}. Journal entries: {entries:,}. Already here: "
+    "{known:,}."
+)
+_FOR_ALL, _FOR_ONE = phrase("All advisors can recall them."), phrase("Only {persona} has them.")
+_SUGGEST = phrase(
+    "Shall I look through your old chats for facts about you? Your model would read a sample of "
+    "your own messages, once, and you would approve what it finds."
+)
+
+
+class Job(Struct, frozen=True):
+    kind: Literal["import", "suggest", "review"]
+    chat: str
+    """Empty for what the command line has left for the phone."""
+    persona: str
+    """Whose alone it is, if anybody's."""
+    name: str = ""
+    copy: str = ""
+    facts: tuple[Proposed, ...] = ()
+    has_chats: bool = False
+
+
+START, SUGGEST = ButtonKind("import", Job), ButtonKind("suggest", Job)
+_WAITING = Note("imports", list[Job])
+
+
+def queue(notes: Notes, job: Job) -> None:
+    notes.set(_WAITING, [*(notes.get(_WAITING) or []), job])
+
+
+@dataclass(frozen=True)
+class Jobs:
+    home: Home
+    store: Store
+    messenger: Messenger
+    personas: Personas
+    channels: Channels
+    reviews: Reviews
+    suggester: Suggester
+
+    def on_command(self, call: Call) -> None:
+        sent = [(received, file) for received in call.batch for file in received.files]
+        for received, file in sent:
+            self.on_upload(received, file, self.personas.chosen(call.chat))
+        if not sent:
+            self.messenger.say(call.chat, _HOW())
+
+    def on_upload(self, received: Received, file: File, name: str) -> str:
+        persona, chat = self.personas.get(name), received.message.chat
+        is_kept = list(persona.model) and is_local(self.home.model_for(persona))
+        owner = name if is_kept or not persona.is_heard else ""
+        job = Job("import", chat, owner, file.name, str(file.copy))
+        if received.message.forwarded:
+            card = Outgoing(RADA, _FORWARDED(name=code(file.name)))
+            labels = {"yes": phrases.APPROVE(), "no": phrases.DENY()}
+            self.messenger.offer(chat, card, START, job, labels)
+        else:
+            queue(self.store.notes, job)
+        return f"It came with {file.name}, which Rada imports by itself, and reports on."
+
+    def on_press(self, press: Press[Job]) -> None:
+        if press.verb == "yes":
+            queue(self.store.notes, press.value)
+        self.messenger.close(
+            press, phrases.DONE() if press.verb == "yes" else phrases.CARD_DENIED()
+        )
+
+    def on_turn_start(self, start: TurnStart) -> list[str]:
+        """Where no chore runs, a review comes with the next message."""
+        for job in [] if start.conversation.background else self.store.notes.get(_WAITING) or []:
+            if job.kind == "review":
+                self._finish(job, start.conversation.chat, job)
+        return []
+
+    async def run_next(self) -> None:
+        for job in self.store.notes.get(_WAITING) or []:
+            chat = job.chat or self.channels.main_chat()
+            if chat and self.channels.of(chat) and (lock := files.try_lock(self._lock)):
+                unprompted.set(False)
+                with lock:
+                    result = job if job.kind == "review" else await self._run(job, chat)
+                    self._finish(job, chat, result)
+                return
+
+    def erase(self, edit: Callable[[str], str]) -> None:
+        def kept(job: Job) -> Job:
+            facts = (f for f in job.facts if all(edit(t) == t for t in (f.text, f.quote, f.source)))
+            return structs.replace(job, facts=tuple(facts))
+
+        self.store.notes.set(_WAITING, list(map(kept, self.store.notes.get(_WAITING) or [])))
+
+    @property
+    def _lock(self) -> Path:
+        return self.home.run / "import.lock"
+
+    async def _run(self, job: Job, chat: str) -> Job:
+        try:
+            if job.kind == "import":
+                return await self._import(job, chat)
+            persona = self.personas.get(job.persona or self.home.default_persona())
+            if not (facts := await self.suggester.suggest(persona, job.persona or logs.IMPORTED)):
+                self.messenger.say(chat, tr("I found no facts that your own words bear out."))
+            return structs.replace(job, facts=tuple(facts))
+        except ModelError as error:
+            self.messenger.say(chat, failures.notice(self.home, error))
+            return structs.replace(job, has_chats=True)
+        except Exception as error:  # Or it would be tried, and announced, for ever.
+            if is_passing(error):
+                raise
+            problem = str(error).replace(job.copy or "\0", job.name)
+            self.messenger.say(chat, tr("I could not import it: {problem}", problem=code(problem)))
+            return job
+
+    async def _import(self, job: Job, chat: str) -> Job:
+        notice, tag = Outgoing(RADA, _IMPORTING(name=code(job.name)), quiet=True), str(time.time())
+        self.messenger.send(chat, notice, tag=tag)
+        counter, now = self.home.run / "import.progress", self.messenger.clock.time()
+        counter.unlink(missing_ok=True)
+        call = children.call(_in_child, self.home.root, job, counter, now, seconds=_SECONDS)
+        work = asyncio.ensure_future(call)
+        try:
+            while not (await asyncio.wait([work], timeout=_PROGRESS_EVERY))[0]:
+                with suppress(OSError, ValueError):
+                    count = tr("{count:,} so far.", count=int(counter.read_text()))
+                    self.messenger.show_outcome(chat, tag, notice, count)
+        finally:
+            work.cancel()
+        outcome = work.result()
+        self.messenger.show_outcome(chat, tag, notice, phrases.DONE())
+        who = _FOR_ONE(persona=self.home.title(job.persona)) if job.persona else _FOR_ALL()
+        problems = (code(text.replace(job.copy, job.name)) for text in outcome.problems)
+        if outcome.conversations or outcome.entries or outcome.problems or not outcome.facts:
+            self.messenger.say(chat, "\n\n".join([f"{summary(outcome)} {who}", *problems]))
+        self.store.commits.later("Import a past")
+        self.store.markdown.new_edition()
+        # The logs are the record. A second copy would outlast `rada forget`.
+        Path(job.copy).unlink(missing_ok=True)
+        return structs.replace(job, facts=tuple(outcome.facts), has_chats=outcome.conversations > 0)
+
+    def _finish(self, job: Job, chat: str, result: Job) -> None:
+        with self.store.db.transaction():
+            if job not in (waiting := self.store.notes.get(_WAITING) or []):
+                return
+            self.store.notes.set(_WAITING, [other for other in waiting if other != job])
+            if result.facts:
+                self.reviews.show(chat, Review(job.persona, list(result.facts)))
+            if result.has_chats:
+                card, labels = (
+                    Outgoing(RADA, _SUGGEST(), quiet=True),
+                    {"yes": tr("🔎 Look for facts")},
+                )
+                self.messenger.offer(chat, card, SUGGEST, Job("suggest", chat, job.persona), labels)
+
+
+def summary(outcome: Outcome) -> str:
+    return _IMPORTED(
+        conversations=outcome.conversations, entries=outcome.entries, known=outcome.known
+    )
+
+
+def _in_child(root: Path, job: Job, counter: Path, now: float) -> Outcome:
+    home, copy = Home(root), Path(job.copy)
+    importer = Importer(home, job.persona, Clock(lambda: home.settings.timezone, lambda: now).now())
+    if exports.is_export(copy) or job.name.lower().endswith((".zip", ".json")):
+        importer.add_export(copy, lambda count: counter.write_text(str(count)))
+    else:
+        kind = documents.kind_of(job.name, text := read_text(copy))
+        importer.add_document(Path(job.name), text, kind or "profile")
+    return importer.outcome

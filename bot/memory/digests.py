@@ -1,0 +1,77 @@
+"""A month of the stream in a few of its own sentences. Code picks them: none is new or stored."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from state import files
+from state.stems import main_stems
+from state.stream import Entry, Stream
+
+_CANDIDATES, _CHARACTERS = 12, 180
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s+[^\sa-z\d])|[。！？।]|$)", re.MULTILINE)
+
+
+class Line(NamedTuple):
+    entry: Entry
+    sentence: str
+
+
+def lines_of(stream: Stream, path: Path) -> list[Line]:
+    """A month's most telling sentences, the best first."""
+    return _month(stream, path, files.stamp(path))
+
+
+def digest(
+    name: str,
+    lines: list[Line],
+    shows: Callable[[Entry], bool],
+    tokens: int,
+    count: Callable[[str], int],
+) -> str:
+    """Empty if there is nothing to show."""
+    head, chosen = f"[[{name}]]:", list[Line]()
+    tokens -= count(head)
+    for line in lines:
+        if shows(line.entry) and (size := count(_shown(line)) + 1) <= tokens:
+            chosen.append(line)
+            tokens -= size
+    chosen.sort(key=lambda line: line.entry.conversation)
+    return " ".join([head, *map(_shown, chosen)]) if chosen else ""
+
+
+@lru_cache(maxsize=32)
+def _month(stream: Stream, path: Path, stamp: str) -> list[Line]:
+    entries = stream.read(path)
+    lines = [Line(entry, found) for entry in entries for found in _SENTENCE.findall(entry.text)]
+    return _most_telling(lines)
+
+
+def _most_telling(lines: Sequence[Line]) -> list[Line]:
+    """Those about what the month kept coming back to, each on something that is not said yet."""
+    stems = [main_stems(line.sentence[:_CHARACTERS]) for line in lines]
+    counts = Counter(stem for some in stems for stem in some)
+    weights = {stem: 1 + math.log(count) for stem, count in counts.items()}
+
+    def score(at: int) -> float:
+        has_figure = any(map(str.isdigit, stems[at]))
+        total = math.fsum(weights[stem] for stem in stems[at])
+        return total / math.sqrt(len(stems[at]) + 4) * (1.3 if has_figure else 1)
+
+    left = sorted(range(len(lines)), key=score, reverse=True)[: 8 * _CANDIDATES]
+    chosen: list[Line] = []
+    while left and len(chosen) < _CANDIDATES:
+        left.remove(best := max(left, key=score))
+        chosen.append(lines[best])
+        weights |= {stem: weights[stem] / 4 for stem in stems[best]}
+    return chosen
+
+
+def _shown(line: Line) -> str:
+    text, name = line.sentence, line.entry.conversation
+    short = text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…"
+    return f"{short} [[{name}]]" if name else short

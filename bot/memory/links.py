@@ -1,0 +1,68 @@
+"""Opens a [[link]]: a conversation, a persona's own note, or a note of the person's."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.gate.paths import PathPolicy
+from bot.home.home import Home
+from bot.memory.audience import Audience
+from bot.memory.recall import Recall
+from state import logs, passages, wiki
+from state.store import Store
+from workspaces.folders import named
+from workspaces.persona import Persona
+from workspaces.text import fold, read_text
+
+
+def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> tuple[str, str]:
+    """Its own whole. Of another's, the entry, and the person's words where those are shared.
+
+    Gives the text, and its source if it holds untrusted text.
+    """
+    log, audience = store.logs.text(name), Audience(home, persona)
+    head = logs.head_of(log)
+    if head.persona == persona.name or (head.persona == logs.IMPORTED and persona.shared_memory):
+        return log, (f"the log of {name}" if head.origin or "<untrusted" in log else "")
+    entry = store.stream.entry(name)
+    cut = passages.cut(f"state/conversations/{name[:7]}/{name}.md", log, ())
+    said = [one.text for one in cut if one.kind == "said" and audience.may_find(one.owner)]
+    parts = [str(entry)] if entry and audience.may_find(entry.owner) else []
+    parts += [f"The person said to {head.persona}:", *said] if said else []
+    return "\n\n".join(parts), ""
+
+
+def open_note(home: Home, recall: Recall, persona: Persona, link: str) -> tuple[str, str]:
+    """As `open_conversation`. It looks at the files, so call it from a thread."""
+    name, place = wiki.parse_link(link)
+    policy = PathPolicy(home, persona)
+    found = (policy.locate(str(path)) for path in _candidates(recall, persona, name))
+    if (path := next(filter(policy.is_searched, found), None)) is None:
+        return "", ""
+    text = read_text(path)
+    if place:
+        text = wiki.part(text, place) or f"(It has no part {place}. The whole note:)\n{text}"
+    if path.is_relative_to(policy.folder):
+        return text, path.name if path.is_relative_to(policy.folder / "knowledge") else ""
+    return f"The person's note {policy.shown(path)}:\n{text}", policy.shown(path)
+
+
+def find_note(folder: Path, link: str) -> Path | None:
+    """What `[[link]]` names among a persona's own files."""
+    name = fold(re.split(r"[|#]", link)[0].strip().removesuffix(".md"))
+    notes = [
+        *sorted((folder / "memory").rglob("*.md")),
+        *sorted((folder / "knowledge").rglob("*.md")),
+        *(named(folder, own) for own in ("AGENTS.md", "SOUL.md", "MEMORY.md")),
+    ]
+    matches = (path for path in notes if fold(str(path.with_suffix(""))).endswith(f"/{name}"))
+    return next(filter(Path.is_file, matches), None)
+
+
+def _candidates(recall: Recall, persona: Persona, name: str) -> Iterator[Path]:
+    if own := find_note(persona.folder, name):
+        yield own
+    for every_file in (False, True) if persona.shared_memory else ():
+        recall.catch_up(patience=5, every_file=every_file)
+        paths = recall.index.named(wiki.key(re.sub(r"^(\.*/)+", "", name)))
+        yield from filter(Path.is_file, map(Path, paths))

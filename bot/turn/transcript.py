@@ -1,0 +1,39 @@
+"""A conversation as the person's words and the advisor's answers, with no untrusted text."""
+
+import re
+from collections.abc import Callable
+
+from bot.models.base import AssistantMessage
+from bot.turn.history import History
+from state.pages import comparable
+
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
+_COPIED, _STEP = 40, 4
+"""So many characters in a row are a copy, and no conclusion."""
+
+
+def without_untrusted(history: History, tokens: int, count: Callable[[str], int]) -> str:
+    """Its end, if all of it is over `tokens`."""
+    steps = history.with_words()
+    read = comparable(
+        " ".join(
+            message.text.replace(said, "") if said else message.text
+            for message, said in steps
+            if not isinstance(message, AssistantMessage)
+        )
+    )
+
+    def is_own(sentence: str) -> bool:
+        plain = comparable(sentence)
+        starts = range(0, len(plain) - _COPIED + 1, _STEP)
+        return not any(plain[at : at + _COPIED] in read for at in starts)
+
+    lines: list[str] = []
+    for message, said in reversed(steps):
+        line = f"The person: {said}" if said else ""
+        if isinstance(message, AssistantMessage) and message.text:
+            line = "You: " + " ".join(filter(is_own, _SENTENCE.findall(message.text[:6000])))
+        if (tokens := tokens - count(line)) < 0:
+            break
+        lines += filter(None, [line])
+    return "\n\n".join(reversed(lines))

@@ -1,0 +1,77 @@
+"""Notes as a wiki keeps them: their names, their sections, and what a [[link]] points to."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+import yaml
+
+_FRONT = re.compile(r"\A\s*---[^\S\n]*\n(.*?)\n---[^\S\n]*(?:\n|\Z)", re.DOTALL)
+_HEADING = re.compile(r" {0,3}(#{1,6})[^\S\n]+(.*)")
+
+
+class Section(NamedTuple):
+    heading: str
+    level: int
+    text: str
+    """With its heading's line."""
+
+
+def key(name: str) -> str:
+    """For comparing names, which links spell loosely and file systems compose differently."""
+    plain = re.sub(r"(?i)\.md$|[#|^:\[\]\\*`]", " ", name.strip())
+    return " ".join(unicodedata.normalize("NFKC", plain).casefold().split())
+
+
+def parse_link(link: str) -> tuple[str, str]:
+    """The note, and the last heading or the ^block. What follows `|` is only shown."""
+    note, *places = re.split(r"\\?\|", link)[0].split("#")
+    return note.strip(), places[-1].strip() if places else ""
+
+
+def aliases(text: str) -> list[str]:
+    front = _FRONT.match(text)
+    if front and "alias" in front[1].lower():
+        with suppress(yaml.YAMLError, AttributeError, RecursionError):
+            for name, value in yaml.load(front[1].expandtabs(2), yaml.BaseLoader).items():
+                if name.lower() in ("aliases", "alias"):
+                    listed = value.split(",") if isinstance(value, str) else value
+                    return [one.strip() for one in listed if isinstance(one, str) and one.strip()]
+    return []
+
+
+def day_of(name: str, text: str) -> date | None:
+    """A daily note's, or the one in its front matter."""
+    front = _FRONT.match(text)
+    stated = re.search(r"(?im)^(?:date|created) *:.*", front[1]) if front else None
+    with suppress(ValueError):
+        if found := re.search(r"\d{4}-\d\d-\d\d", f"{name} {stated[0] if stated else ''}"):
+            return date.fromisoformat(found[0])
+    return None
+
+
+def sections(text: str) -> list[Section]:
+    found: list[tuple[str, int, list[str]]] = [("", 0, [])]
+    is_code = False
+    for line in text.split("\n"):
+        is_code ^= line.lstrip().startswith(("```", "~~~"))
+        if not is_code and (heading := _HEADING.match(line)):
+            found.append((heading[2].strip("# "), len(heading[1]), []))
+        found[-1][2].append(line)
+    return [Section(heading, level, "\n".join(lines)) for heading, level, lines in found]
+
+
+def part(text: str, place: str) -> str:
+    """A heading's section with those under it, or a ^block's paragraph. Empty if there is none."""
+    if place.startswith("^"):
+        blocks = re.split(r"\n\s*\n(?!\^)|\n(?=\s*[-*+] )", text)
+        return next((block for block in blocks if block.rstrip().endswith(place)), "")
+    kept: list[Section] = []
+    for section in sections(text):
+        if kept and section.level <= kept[0].level:
+            break
+        if kept or key(section.heading) == key(place):
+            kept.append(section)
+    return "\n".join(section.text for section in kept).strip()
