@@ -1,4 +1,4 @@
-"""Recall@5 on planted facts that are asked about in other words. docs/figures.md has the method."""
+"""Recall of planted facts that are asked about in other words. docs/figures.md has the method."""
 
 import statistics
 import tempfile
@@ -9,10 +9,9 @@ import psutil
 import yaml
 
 from benchmarks import bots, old_home
+from benchmarks.asking import indexed, recall_tool
 from benchmarks.far_side import FarSide
 from benchmarks.speed import print_table
-from bot.app.features import build
-from bot.home.home import Home
 
 _CONVERSATIONS = 1000
 
@@ -29,20 +28,22 @@ def score(home: Path, embeddings: bool) -> dict[str, str]:
     (home / "rada.yaml").write_text(
         yaml.safe_dump(settings | {"memory": {"embeddings": embeddings}})
     )
-    parts, began = build(Home(home)), time.perf_counter()
-    parts.recall.catch_up(patience=3600, every_file=True)
-    built, persona, column, times = time.perf_counter() - began, parts.personas.get("coach"), {}, []
+    began = time.perf_counter()
+    parts = indexed(home)
+    built, recall, column, times = time.perf_counter() - began, recall_tool(parts), {}, []
     for language, pairs in planted_facts().items():
         found = 0
         for fact, question in pairs.items():
             began = time.perf_counter()
-            found += any(fact in hit.text for hit in parts.recall.search(persona, question, 5))
+            found += fact in recall(query=question)
             times.append(1000 * (time.perf_counter() - began))
-        column[f"Recall@5, {language}"] = f"{found} of {len(pairs)}"
+        column[f"On the first page, {language}"] = f"{found} of {len(pairs)}"
+    memory = sum(child.memory_info().rss for child in psutil.Process().children())
+    parts.recall.close()
     return column | {
         "A search, p50": f"{statistics.median(times):.0f} ms",
         "Building the index": f"{built:.0f} s",
-        "The process's memory": f"{psutil.Process().memory_info().rss / 2**20:.0f} MiB",
+        "The model's process": f"{memory / 2**20:.0f} MiB",
     }
 
 

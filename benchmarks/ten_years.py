@@ -1,4 +1,4 @@
-"""A home with 20,000 conversations beside an empty one. docs/figures.md has the method."""
+"""20,000 conversations and 10,000 notes, beside an empty home. docs/figures.md has the method."""
 
 import asyncio
 import json
@@ -9,30 +9,29 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from benchmarks import bots, old_home
+from benchmarks.asking import indexed, recall_tool
 from benchmarks.far_side import FarSide
 from benchmarks.recall import planted_facts
 from benchmarks.speed import p95, print_table
-from bot.app.features import build
 from bot.features.check.lint import check_files
-from bot.home.home import Home
+from bot.models.tokens import estimate
 from state import history
 
-_CONVERSATIONS, _TURNS = 6, 25
+_CONVERSATIONS, _TURNS = 25, 6
 
 
 def in_process(home: Path, questions: list[str]) -> dict[str, str]:
-    parts = build(Home(home))
     history.commit(home, history.Change("Generated"))
     began = time.perf_counter()
-    parts.recall.catch_up(patience=3600, every_file=True)
-    built, persona, times = time.perf_counter() - began, parts.personas.get("coach"), []
+    parts = indexed(home)
+    built, recall, times = time.perf_counter() - began, recall_tool(parts), []
     for question in questions:
         began = time.perf_counter()
-        parts.recall.search(persona, question)
+        recall(query=question)
         times.append(1000 * (time.perf_counter() - began))
     began = time.perf_counter()
     check_files(home)
-    checked, prompt = time.perf_counter() - began, parts.prompts.of(persona)
+    checked, prompt = time.perf_counter() - began, parts.prompts.of(parts.personas.get("coach"))
     read = sum(prompt.count(part.text) for part in prompt.fresh_read_set())
     return {
         "Read set, of a budget of 30,000": f"{read:,} tokens",
@@ -40,6 +39,19 @@ def in_process(home: Path, questions: list[str]) -> dict[str, str]:
         "Building the index": f"{built:.1f} s",
         "Checking the files": f"{checked:.2f} s",
     }
+
+
+def first_request_tokens(request: str | bytes) -> int:
+    body = json.loads(request)
+    texts = (message["content"] for message in body["messages"])
+    return sum(map(estimate, texts)) + estimate(json.dumps(body["tools"]).replace('"', ""))
+
+
+def fill(folder: Path, facts: list[str]) -> None:
+    old_home.generate(folder / ".rada", 20_000, facts)
+    old_home.vault(folder / "Notes", 10_000)
+    with (folder / ".rada/rada.yaml").open("a") as settings:
+        settings.write(f"wiki: [{folder / 'Notes'}]\nmemory: {{share_my_words: true}}\n")
 
 
 async def turns(folders: dict[str, Path], messages: list[str]) -> dict[str, dict[str, str]]:
@@ -61,13 +73,10 @@ async def turns(folders: dict[str, Path], messages: list[str]) -> dict[str, dict
                     await asyncio.sleep(3)
                 times[name].append(1000 * await far.turn(user, messages[number]))
                 await asyncio.sleep(0.05)
-        sizes = {
-            name: len(json.loads(far.requests[-1])["messages"][0]["content"])
-            for name, far in sides.items()
-        }
+        sizes = {name: first_request_tokens(far.requests[0]) for name, far in sides.items()}
     return {
         name: {
-            "System message": f"{sizes[name]:,} characters",
+            "First request": f"{sizes[name]:,} tokens",
             "Added to a turn, p50 / p95": f"{statistics.median(taken):.1f} / {p95(taken):.1f} ms",
             "A conversation's first turn, p50": f"{statistics.median(taken[::_TURNS]):.1f} ms",
         }
@@ -87,7 +96,7 @@ async def main() -> None:
         for folder in folders.values():
             folder.mkdir()
             bots.rada(folder, FarSide())
-        old_home.generate(folders["Ten years"] / ".rada", 20_000, [fact for fact, _ in facts])
+        fill(folders["Ten years"], [fact for fact, _ in facts])
         columns = {
             name: in_process(folder / ".rada", questions) for name, folder in folders.items()
         }

@@ -51,7 +51,7 @@ class Follower:
         """Says whether it got through within the effort.
 
         With `newest`, a folder is opened only if files have come or gone, and of the other files
-        only that many are looked at: those that were changed last.
+        only that many are looked at: those that were changed last. Old months of logs are not.
         """
         if not (lock := self._lock()):
             return False
@@ -64,11 +64,14 @@ class Follower:
             sql = "SELECT folder, name, stamp FROM files ORDER BY changed DESC LIMIT ?"
             for folder, name, stamp in db.execute(sql, (newest or 0,)):
                 recent[folder][f"{folder}/{name}"] = stamp
+            old_months = set(sorted(inside["state/conversations"])[:-2])
             waiting, present, is_whole = [*self.vaults, "workspaces", "state"], set(), True
             while waiting:
                 if (folder := waiting.pop()) in present:
                     continue
                 present.add(folder)
+                if newest and folder in old_months and known[folder] != "?":
+                    continue
                 stamp = files.stamp(self._at(folder))
                 if newest and stamp == known.get(folder) and folder not in _ALWAYS_OPENED:
                     waiting += inside.get(folder, ())
@@ -144,6 +147,8 @@ class Follower:
         return entry.is_dir(follow_symlinks=False) and entry.path != str(self.home)
 
     def _update(self, known: Mapping[str, str], now: Mapping[str, str], effort: Effort) -> bool:
+        if now == known:
+            return True
         changed = sorted(path for path in {*now, *known} if now.get(path) != known.get(path))
         for first in range(0, len(changed), _IN_ONE_TRANSACTION):
             with self.index.transaction():

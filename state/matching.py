@@ -10,8 +10,12 @@ from state.passages import Kind
 from state.search import LAST_PLACE, OWNER_BITS, SearchIndex, first_place
 from state.stems import forms
 
-_MOST_WORDS, _MOST_COMMON_WORDS = 40, 4
+_MOST_WORDS, _MOST_COMMON_WORDS = 40, 3
 _LOOSE = 0.6
+
+
+Word = list[tuple[float, list[int]]]
+"""The places of each of a word's terms, with how telling that term is."""
 
 
 class Hit(NamedTuple):
@@ -53,15 +57,15 @@ class Matcher:
     def reset(self) -> None:
         self._common, self._size = set(), 0
 
-    def weights(
-        self, query: str, scope: Scope, effort: int, in_full: bool
-    ) -> list[dict[int, float]]:
-        """For each word, the places that hold it, with how telling that is.
+    def weights(self, query: str, scope: Scope, effort: int, in_full: bool) -> list[Word]:
+        """Where each word stands.
 
         It takes the rarest terms that have `effort` matches in all. With `in_full`, some commoner
         ones are then looked for among those.
         """
         words = list(dict.fromkeys(forms(query)))[:_MOST_WORDS]
+        if self._size < 5000:  # A larger index changes too slowly to count it every time.
+            self._size = self._index.db.execute("SELECT COUNT(*) FROM passages").fetchone()[0]
         stems = list(dict.fromkeys(stem for exact, _ in words for stem in exact))
         counts = {t: self._count(t, scope, effort) for exact, loose in words for t in exact + loose}
         found: dict[str, list[int]] = {}
@@ -74,11 +78,9 @@ class Matcher:
         weighed = []
         for exact, loose in words:
             shares = [(t, 1.0) for t in exact] + [(t, _LOOSE) for t in loose]
-            each = [(share * self._rarity(counts[t]), t) for t, share in shares if t in found]
-            places: dict[int, float] = {}
-            for weight, term in sorted(each):
-                places |= dict.fromkeys(found[term], weight)
-            weighed.append(places)
+            weighed.append(
+                [(s * self._rarity(counts[t]), found[t]) for t, s in shares if t in found]
+            )
         return weighed
 
     def listing(self, scope: Scope, limit: int) -> list[int]:
@@ -115,7 +117,7 @@ class Matcher:
             for term in common
         }
         for some in (common[:count] for count in range(len(common), 0, -1)):
-            if places := self._places(_joined(some, "AND"), scope, newest=200):
+            if places := self._places(_joined(some, "AND"), scope, newest=100):
                 return found | {term: found[term] + places for term in some}
         return found
 
@@ -143,8 +145,6 @@ class Matcher:
 
     def _rarity(self, count: int) -> float:
         """BM25's inverse document frequency."""
-        if self._size < 5000:  # A larger index changes too slowly to count it every time.
-            self._size = self._index.db.execute("SELECT COUNT(*) FROM passages").fetchone()[0]
         return math.log(1 + max(self._size - count + 0.5, 0.5) / (count + 0.5))
 
 

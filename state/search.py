@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 
 from state import files
-from state.db import CACHE, is_damage
+from state.db import is_damage
 from state.passages import Passage
 from state.stems import terms
 
@@ -97,8 +97,9 @@ class SearchIndex:
             for part in self.path.parent.glob("search.db*"):
                 part.unlink(missing_ok=True)
 
-    def count(self) -> int:
-        return int(self.db.execute("SELECT COUNT(*) FROM files").fetchone()[0])
+    def count(self, most: int = -1) -> int:
+        sql = "SELECT COUNT(*) FROM (SELECT 1 FROM files LIMIT ?)"
+        return int(self.db.execute(sql, (most,)).fetchone()[0])
 
     def owners(self) -> dict[str, int]:
         return dict(self.db.execute("SELECT name, id FROM owners"))
@@ -185,7 +186,7 @@ class SearchIndex:
             db = sqlite3.connect(self.path, isolation_level=None, timeout=30)
             try:
                 if db.execute("PRAGMA user_version").fetchone() == (_VERSION,):
-                    for pragma in ("synchronous=NORMAL", "secure_delete=ON", CACHE):
+                    for pragma in ("synchronous=NORMAL", "secure_delete=ON", "cache_size=-1500"):
                         db.execute(f"PRAGMA {pragma}")
                     return db
             except sqlite3.DatabaseError as error:

@@ -4,6 +4,7 @@ import asyncio
 import os
 import sqlite3
 import sys
+import time
 from contextlib import closing
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -172,3 +173,9 @@ def needs(*features):
 def made_of(*pieces, size=20):
     """Texts for a property test: those pieces, with a little of anything between them."""
     return st.lists(st.sampled_from(pieces) | st.text(max_size=2), max_size=size).map("".join)
+
+
+def await_vectors(parts):
+    parts.recall.catch_up(patience=60)
+    while parts.recall.meaning.ask(200, "missing"):
+        time.sleep(0.1)

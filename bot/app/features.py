@@ -45,7 +45,9 @@ def _features(p: Parts) -> list[Feature]:
         mcp.feature(home, store.notes, messenger),
         publish.feature(home, messenger),
         porting.feature(store, clock, messenger, personas, p.prompts),
-        past.feature(home, store, messenger, personas, p.prompts, p.asker, p.channels),
+        past.feature(
+            home, store, messenger, personas, p.prompts, p.asker, p.channels, p.recall.indexer
+        ),
         sync.feature(home, store, messenger, p.topics, p.announcer),
     ]
 

@@ -72,7 +72,8 @@ async def fetch(
 def safe_name(written: str) -> str:
     """One visible file name of a harmless length, whatever the sender called it."""
     name = re.split(r"[/\\]", unicodedata.normalize("NFC", written))[-1]
-    path = Path(regex.sub(r"[^\w .,()+-]|\p{Cf}", "_", name).strip(" .-") or "file")
+    name = "".join(letter if letter.isprintable() else "_" for letter in name)
+    path = Path(regex.sub(r"[^\w .,()+-]", "_", name).strip(" .-") or "file")
     return path.stem.encode()[:100].decode(errors="ignore") + path.suffix[:12]
 
 

@@ -88,6 +88,9 @@ class PathPolicy:
         """Recall cannot ask, so what would ask is closed to it."""
         return not (self.refusal(path, writes=False) or self.needs_confirmation(path, False))
 
+    def holds_private(self, folder: Path) -> bool:
+        return _touches(folder, self._private, True)
+
     def is_never(self, path: Path) -> bool:
         return _touches(path, self._never, False)
 

@@ -25,7 +25,7 @@ T = TypeVar("T")
 # For a message's way in, and for a thread, which shares the interpreter.
 _ON_THE_LOOP, _IN_A_THREAD = (0.03, 30_000, 500), (5, 300_000)
 # How many of the files that were changed last are looked at, short of all.
-_GLANCED_AT, _LOOKED_AT = 40, 400
+_GLANCED_AT, _LOOKED_AT, _SMALL_HOME = 20, 100, 1000
 
 
 class Indexer:
@@ -45,6 +45,7 @@ class Indexer:
 
     def glance(self) -> None:
         """Quick enough for the loop. What is left waits for `catch_up`."""
+        _ = self.index.db  # Making a new one does not count against the time.
         self.is_behind |= not self.follower.sync(Effort(*_ON_THE_LOOP), _GLANCED_AT)
 
     def refresh(self, paths: Collection[str]) -> None:
@@ -53,10 +54,11 @@ class Indexer:
 
     def catch_up(self, patience: float, every_file: bool = False) -> bool:
         """From a thread. Says whether the index is whole within `patience` seconds."""
-        newest = None if every_file else _LOOKED_AT
         with self._starting:
             self.is_behind = False
             if not self.is_building:
+                is_small = self.mending(lambda: self.index.count(_SMALL_HOME)) < _SMALL_HOME
+                newest = None if every_file or is_small else _LOOKED_AT
                 if self.mending(lambda: self.follower.sync(Effort(*_IN_A_THREAD), newest)):
                     return True
                 about = (str(self._home), str(os.getpid()), *self._vaults())

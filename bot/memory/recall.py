@@ -1,6 +1,5 @@
 """Finding what a persona may know: by words and dates, and by meaning where embeddings are on."""
 
-import heapq
 import logging
 import sqlite3
 import time
@@ -17,6 +16,7 @@ from bot.memory.indexing import Indexer
 from bot.memory.meaning import Meaning
 from bot.memory.read_set import Budget
 from bot.memory.results import Presenter
+from state import passages
 from state.matching import Hit, Matcher, Scope
 from state.store import Store
 from workspaces.persona import Persona
@@ -47,7 +47,7 @@ class _Way:
 
 
 # An unasked search uses only rare words, and so is quick.
-_ASKED, _UNASKED = _Way(2000, 0.25, 10, True), _Way(200, 0.45, 0.1, False)
+_ASKED, _UNASKED = _Way(1200, 0.25, 10, True), _Way(200, 0.45, 0.1, False)
 
 
 class Recall:
@@ -56,15 +56,14 @@ class Recall:
         self.indexer, self.meaning = Indexer(home.root, lambda: home.vaults), Meaning(home)
         self.index = self.indexer.index
         self._matcher = Matcher(self.index)
+        self._open_vaults: dict[str, tuple[object, list[str]]] = {}
 
     def search(self, persona: Persona, query: Query, pages: int = 1) -> list[Hit]:
         """The best first, enough for that many pages. It reads files, so use a thread."""
 
         def find() -> list[Hit]:
             self.catch_up(patience=5)
-            if not (hits := self._find(persona, query, _ASKED, pages * _WEIGHED_TOGETHER)):
-                self.catch_up(patience=5, every_file=True)
-            return hits or self._find(persona, query, _ASKED, pages * _WEIGHED_TOGETHER)
+            return self._find(persona, query, _ASKED, pages * _WEIGHED_TOGETHER)
 
         return self.indexer.mending(find)
 
@@ -145,24 +144,25 @@ class Recall:
             places = self._matcher.listing(scope, limit) if query.since or query.until else []
             found = {hit.place: hit for hit in self._matcher.hits(places, scope)}
             return [found[place] for place in places if place in found]
-        scores, hits = self._scores(query, scope, way), list[Hit]()
+        scores, hits = self._scores(query, scope, way, limit), list[Hit]()
         # Some are a neighbour's place that nothing stands in, or that is not the asker's to see.
-        best = heapq.nlargest(5 * limit, scores, key=lambda place: (scores[place], place))
+        best = [
+            place for _, place in sorted(zip(scores.values(), scores, strict=True), reverse=True)
+        ]
         for first in range(0, len(best), _WEIGHED_TOGETHER):
-            if len(hits) < limit * 0.8:
+            if len(hits) < limit * 0.6:
                 some = self._matcher.hits(best[first : first + _WEIGHED_TOGETHER], scope)
                 some.sort(key=lambda hit: (-scores[hit.place] * ranking.weight(hit), -hit.place))
                 hits += some
         return hits
 
-    def _scores(self, query: Query, scope: Scope, way: _Way) -> ranking.Scores:
+    def _scores(self, query: Query, scope: Scope, way: _Way, limit: int) -> ranking.Scores:
         words = self._matcher.weights(query.text, scope, way.effort, in_full=way.is_asked)
         name, said = query.asked
         own = self._matcher.places_of(f"state/conversations/{name[:7]}/{name}.md", said)
-        for place in own:
-            for weights in words:
-                weights.pop(place, None)
-        scores = ranking.by_words(words, nearby=way.is_asked)
+        if own:
+            words = [[(w, list({*places} - {*own})) for w, places in word] for word in words]
+        scores = ranking.by_words(words, way.is_asked, with_rest=limit > _WEIGHED_TOGETHER)
         days = (str(day or "") for day in (scope.since, scope.until))
         if near := self.meaning.ask(way.patience, "nearest", query.text, scope.owners, *days):
             near = [(place, similarity) for place, similarity in near if place not in own]
@@ -181,14 +181,23 @@ class Recall:
         judged = {
             hit.path
             for hit in hits
-            if hit.path.startswith("/") or (has_rules and not hit.path.startswith("state/"))
+            if hit.path.startswith(("/", "workspaces/") if has_rules else "/")
         }
-        closed = set()
+        if judged and not has_rules:
+            vaults = self._wholly_open(persona)
+            judged = {path for path in judged if not passages.vault_of(path, vaults)}
         if judged:
-            policy = PathPolicy(self._home, persona)
-            closed = {path for path in judged if not policy.is_searched(self._path(policy, path))}
-        return [hit for hit in hits if hit.path not in closed]
+            policy, root = PathPolicy(self._home, persona), self._home.root
+            judged = {
+                path for path in judged if not policy.is_searched(policy.locate(str(root / path)))
+            }
+        return [hit for hit in hits if hit.path not in judged]
 
-    def _path(self, policy: PathPolicy, path: str) -> Path:
-        """In a vault no link has been followed."""
-        return Path(path) if path.startswith("/") else policy.locate(f"{self._home.root}/{path}")
+    def _wholly_open(self, persona: Persona) -> list[str]:
+        """The vaults with nothing of Rada's own in them. Finding that out takes milliseconds."""
+        version = (vaults := self._home.vaults), time.monotonic() // 60
+        if self._open_vaults.get(persona.name, [None])[0] != version:
+            policy = PathPolicy(self._home, persona)
+            found = [vault for vault in vaults if not policy.holds_private(Path(vault))]
+            self._open_vaults[persona.name] = version, found
+        return self._open_vaults[persona.name][1]

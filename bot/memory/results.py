@@ -11,7 +11,7 @@ from state.pages import Page, Pages, Row, comparable
 from state.stems import main_stems
 from workspaces.persona import Persona
 
-PAGE_TOKENS = 1200
+PAGE_TOKENS = 1250
 """By Rada's cautious estimate, which is about 1,000 of a model's own."""
 _MOST_HITS, _MOST_PASSED_OVER, _FOOTER_TOKENS = 40, 10, 20
 

@@ -9,6 +9,7 @@ from bot.features.past.jobs import START, SUGGEST, Jobs
 from bot.features.past.review import REVIEW, Reviews
 from bot.features.past.suggesting import Suggester
 from bot.home.home import Home
+from bot.memory.indexing import Indexer
 from bot.support.languages import phrase
 from bot.turn.asking import Asker
 from bot.turn.prompt import Prompts
@@ -23,9 +24,10 @@ def feature(
     prompts: Prompts,
     asker: Asker,
     channels: Channels,
+    indexer: Indexer,
 ) -> Feature:
     reviews, suggester = Reviews(store, messenger, personas, prompts), Suggester(prompts, asker)
-    jobs = Jobs(home, store, messenger, personas, channels, reviews, suggester)
+    jobs = Jobs(home, store, messenger, personas, channels, reviews, suggester, indexer)
     about = phrase("Bring in old chats, a journal or a profile")
     return Feature(
         commands=[Command("import", about, jobs.on_command, 85)],

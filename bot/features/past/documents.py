@@ -16,7 +16,7 @@ from workspaces.text import FileError, fold
 Kind = Literal["profile", "journal"]
 
 _PROFILES = re.compile(r"(?:my.|shared.|user.)?profile?|about.me|o.mn[ei]e?|user")
-_JOURNALS = re.compile(r"(?:my.)?(?:journal|diary|stream|denik|dziennik|strumien)\b.*")
+_JOURNALS = re.compile(r"(?:my.)?(?:journal|diary|stream|denik|dziennik|strumien)[\W\d_]*")
 _ISO = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ,]+(\d\d?)[-:](\d\d)(?:[-:](\d\d))?)?")
 _DOTTED = re.compile(r"(\d\d?)\. ?(\d\d?)\. ?(\d{4})(?:[ ,]+(\d\d?):(\d\d))?")
 _SLASHED = re.compile(r"\W*(\d\d?)/(\d\d?)/(\d{4})")

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -70,7 +71,8 @@ def chats_in(path: Path) -> Iterator[Chat | None]:
         for name, file in _files(path):  # noqa: B007 (the error names it)
             encoding = json.detect_encoding(file.read(4))
             file.seek(0)
-            text = file if encoding == "utf-8" else codecs.EncodedFile(file, "utf-8", encoding)
+            pieces = codecs.iterdecode(iter(partial(file.read, 1 << 16), b""), encoding, "replace")
+            text = ijson.from_iter(map(str.encode, pieces))
             for item in ijson.items(text, "item", use_float=True):
                 number += 1
                 yield _chat(item)

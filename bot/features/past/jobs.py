@@ -23,6 +23,7 @@ from bot.features.past.review import Review, Reviews
 from bot.features.past.suggesting import Suggester
 from bot.home.home import Home
 from bot.memory.audience import is_local
+from bot.memory.indexing import Indexer
 from bot.models.base import ModelError
 from bot.support import children
 from bot.support.clock import Clock
@@ -83,6 +84,7 @@ class Jobs:
     channels: Channels
     reviews: Reviews
     suggester: Suggester
+    indexer: Indexer
 
     def on_command(self, call: Call) -> None:
         sent = [(received, file) for received in call.batch for file in received.files]
@@ -172,6 +174,8 @@ class Jobs:
         finally:
             work.cancel()
         outcome = work.result()
+        while not await asyncio.to_thread(self.indexer.catch_up, 1, every_file=True):
+            await asyncio.sleep(0.1)
         self.messenger.show_outcome(chat, tag, notice, phrases.DONE())
         who = _FOR_ONE(persona=self.home.title(job.persona)) if job.persona else _FOR_ALL()
         problems = (code(text.replace(job.copy, job.name)) for text in outcome.problems)

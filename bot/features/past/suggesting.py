@@ -67,4 +67,7 @@ class Suggester:
                 if head.origin and head.persona == owner and (read := read + 1) <= _MOST_LOGS:
                     own = (body for speaker, body in logs.entries(text) if speaker == logs.PERSON)
                     found += ((path.stem, " ".join(body[:_CHARACTERS].split())) for body in own)
-        return sorted(found, key=lambda pair: -min(len(ABOUT_ONESELF.findall(pair[1])), 3))
+        return sorted(
+            found,
+            key=lambda pair: -min(len(ABOUT_ONESELF & {*re.findall(r"\w+", pair[1].lower())}), 3),
+        )
