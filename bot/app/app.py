@@ -105,7 +105,8 @@ class App:
         p = self._parts
         if p.channels.is_owner(event.chat, event.sender):
             await until_stored(lambda: self._accept(p.topics.in_own_chat(event)))
-            await asyncio.sleep(0)  # A backlog comes a hundred at a time.
+            if isinstance(event, Incoming) and event.follows_on:
+                await asyncio.sleep(0)  # A backlog comes a hundred at a time.
         elif isinstance(event, Incoming) and (own := p.channels.of(event.chat)) and own.add_owner:
             pair = partial(try_to_pair, p.messenger, p.personas, p.registry, event, own.add_owner)
             thread = answering_in.set(event.thread)

@@ -85,8 +85,9 @@ class PathPolicy:
         return _touches(path, self._vaults, True) and not _is_in(path, [self.folder])
 
     def is_searched(self, path: Path) -> bool:
-        """Recall cannot ask, so what would ask is closed to it."""
-        return not (self.refusal(path, writes=False) or self.needs_confirmation(path, False))
+        """Recall cannot ask, so a note of the person's that would ask is closed to it."""
+        would_ask = self.needs_confirmation(path, False) and not _is_in(path, [self.folder])
+        return not (would_ask or self.refusal(path, writes=False))
 
     def holds_private(self, folder: Path) -> bool:
         return _touches(folder, self._private, True)

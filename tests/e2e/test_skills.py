@@ -130,7 +130,7 @@ async def test_a_proposed_skill_and_its_correction_are_diffs_to_approve(
     assert "went well" in serving.read("workspaces/coach/skills/review/SKILL.md")
     model.script(call("propose_skill", name="../../finance", description="x", body="x"))
     await phone.ask("Another")
-    assert "a-z" in model.asked()[-1].last
+    assert "small letters" in model.asked()[-1].last
 
 
 async def test_a_lesson_becomes_a_node_and_an_index_line_on_approve(
