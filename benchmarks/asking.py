@@ -1,5 +1,7 @@
-"""The recall tool as a persona calls it, in this process."""
+"""A tool as a persona calls it, in this process."""
 
+import asyncio
+import inspect
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +11,7 @@ from bot.app.parts import Parts
 from bot.core.tools import ToolContext
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
+from workspaces.text import FileError
 
 
 def indexed(home: Path) -> Parts:
@@ -20,13 +23,24 @@ def indexed(home: Path) -> Parts:
     return parts
 
 
-def recall_tool(parts: Parts, name: str = "coach") -> Callable[..., str]:
+def tool_of(parts: Parts, tool: str, name: str = "coach") -> Callable[..., str]:
+    """It gives what the model would be told."""
     persona, now = parts.personas.get(name), parts.clock.now()
     talk = parts.store.conversations.open("", name, now, shared=True, background=True)
     parts.store.conversations.discard(talk.id)
     paths, prompt = PathPolicy(parts.home, persona), parts.prompts.of(persona)
-    context, tool = (
+    context, plan = (
         ToolContext(persona, paths, talk, prompt, now, []),
-        parts.registry.tools()["recall"],
+        parts.registry.tools()[tool].plan,
     )
-    return lambda **arguments: tool.plan(context, arguments).run()
+
+    def call(**arguments: object) -> str:
+        action = plan(context, arguments)
+        try:
+            if action.prepare:
+                asyncio.run(action.prepare())
+            return asyncio.run(result) if inspect.iscoroutine(result := action.run()) else result
+        except FileError as error:
+            return str(error)
+
+    return call

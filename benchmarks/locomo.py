@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.asking import indexed, recall_tool
+from benchmarks.asking import indexed, tool_of
 from benchmarks.speed import print_table
 from bot.home.home import cache_folder
 from bot.models import tokens
@@ -44,7 +44,7 @@ def score(samples: list[dict], embeddings: bool, with_names: bool) -> dict[str, 
         with tempfile.TemporaryDirectory() as scratch:
             files.replace((home := Path(scratch)) / "rada.yaml", _SETTINGS.format(embeddings))
             texts, parts = write_home(home, sample["conversation"], with_names), indexed(home)
-            recall = recall_tool(parts)
+            recall = tool_of(parts, "recall")
             for question in sample["qa"]:
                 evidence = {*re.findall(r"D\d+:\d+", " ".join(question["evidence"]))} & {*texts}
                 if question["category"] <= 4 and evidence:

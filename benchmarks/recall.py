@@ -9,7 +9,7 @@ import psutil
 import yaml
 
 from benchmarks import bots, old_home
-from benchmarks.asking import indexed, recall_tool
+from benchmarks.asking import indexed, tool_of
 from benchmarks.far_side import FarSide
 from benchmarks.speed import print_table
 
@@ -30,7 +30,7 @@ def score(home: Path, embeddings: bool) -> dict[str, str]:
     )
     began = time.perf_counter()
     parts = indexed(home)
-    built, recall, column, times = time.perf_counter() - began, recall_tool(parts), {}, []
+    built, recall, column, times = time.perf_counter() - began, tool_of(parts, "recall"), {}, []
     for language, pairs in planted_facts().items():
         found = 0
         for fact, question in pairs.items():

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from benchmarks import bots, old_home
-from benchmarks.asking import indexed, recall_tool
+from benchmarks.asking import indexed, tool_of
 from benchmarks.far_side import FarSide
 from benchmarks.recall import planted_facts
 from benchmarks.speed import p95, print_table
@@ -24,7 +24,7 @@ def in_process(home: Path, questions: list[str]) -> dict[str, str]:
     history.commit(home, history.Change("Generated"))
     began = time.perf_counter()
     parts = indexed(home)
-    built, recall, times = time.perf_counter() - began, recall_tool(parts), []
+    built, recall, times = time.perf_counter() - began, tool_of(parts, "recall"), []
     for question in questions:
         began = time.perf_counter()
         recall(query=question)

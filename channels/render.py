@@ -40,11 +40,39 @@ class _Parser(MarkdownIt):
 _PARSER = _Parser("js-default").disable(["reference", "autolink", "entity", "text_join", "code"])
 
 
+# CommonMark takes no `**` between a mark and a letter, which in scripts with no spaces is usual.
+_UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef"
+_STYLED = re.compile(r"(?<![*\\])(\*{1,3}|~~)(?=[^\s*])([^*\n]*?[^\s*\\])\1(?!\*)")
+_LETTER = "\ufdd0"
+"""A noncharacter, which stands in for a letter while the text is parsed."""
+
+
+def _parsed(markdown: str) -> SyntaxTreeNode:
+    def padded(found: re.Match[str]) -> str:
+        around = markdown[max(found.start() - 1, 0) : found.end() + 1]
+        is_unspaced = re.search(f"[{_UNSPACED}]", around[:3] + around[-4:])
+        return f"{found[1]}{_LETTER}{found[2]}{_LETTER}{found[1]}" if is_unspaced else found[0]
+
+    if markdown.isascii() or _LETTER in markdown:
+        return SyntaxTreeNode(_PARSER.parse(markdown))
+    tokens = waiting = _PARSER.parse(_STYLED.sub(padded, markdown))
+    while waiting:
+        for token in waiting:
+            token.content, token.info = (
+                t.replace(_LETTER, "") for t in (token.content, token.info)
+            )
+            token.attrs = {
+                key: str(value).replace(_LETTER, "") for key, value in token.attrs.items()
+            }
+        waiting = [child for token in waiting for child in token.children or ()]
+    return SyntaxTreeNode(tokens)
+
+
 def render(markdown: str) -> Styled:
     """Falls back to the text as written wherever styling would lose a letter or a digit."""
     writer = _Writer()
     try:
-        writer.blocks(SyntaxTreeNode(_PARSER.parse(markdown)).children, "")
+        writer.blocks(_parsed(markdown).children, "")
     except RecursionError:
         return Styled(markdown)
     kept = Counter(writer.text + "".join(span.detail for span in writer.spans))

@@ -10,7 +10,11 @@ from workspaces.text import FileError, read_text
 # Editors turn three hyphens into a long dash.
 _OPENING = re.compile(r"\s*(?:-{3,}|[—–]-?)[^\S\n]*\n")
 _CLOSING = re.compile(r"^[^\S\n]*(?:-{3,}|[—–]-?|\.\.\.)[^\S\n]*$", re.MULTILINE)
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_CODE_OR_COMMENT = re.compile(
+    r"(^ *(```+|~~~+)[^`\n]*$.*?(?:^ *\2|\Z)"
+    r"|(?<!`)(`{1,3})(?!`)[^\n]{1,500}?(?<!`)\3(?!`))|<!--.*?-->",
+    re.DOTALL | re.MULTILINE,
+)
 
 
 def read_page(path: Path, keys: Collection[str] = ()) -> tuple[Fields, str]:
@@ -42,8 +46,13 @@ def split_page(text: str) -> tuple[str | None, str]:
 
 
 def without_comments(text: str) -> str:
-    """Comments are notes for the person who edits the file, and cost the model no tokens."""
-    return _COMMENT.sub("", text).strip()
+    """Comments are notes for the person who edits the file, and cost the model no tokens.
+
+    One in code, or one that never ends, is text.
+    """
+    if "-->" not in text:
+        return text.strip()
+    return _CODE_OR_COMMENT.sub(lambda found: found[1] or "", text).strip()
 
 
 def _refuse_stray_keys(text: str, path: Path, keys: Collection[str]) -> None:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from workspaces import typed
 from workspaces.fields import Fields
 from workspaces.folders import named, subfolders
-from workspaces.frontmatter import parse_page
+from workspaces.frontmatter import parse_page, split_page
 from workspaces.text import FileError, Load, load_now, read_text
 
 ORIGIN = ".origin.yaml"
@@ -38,6 +38,14 @@ class Skill:
         return self.path.with_name(ORIGIN).exists()
 
     @property
+    def instructions(self) -> str:
+        """Its body for a model, with where its own files are."""
+        folder = self.path.parent
+        others = (one for one in folder.iterdir() if one.name not in (self.path.name, ORIGIN))
+        where = f"\n(Its files, which its relative paths name, are in {folder}.)"
+        return self.body.replace("{baseDir}", str(folder)) + (where if any(others) else "")
+
+    @property
     def version(self) -> str:
         """The same however the file is encoded."""
         return hashlib.sha256(self.text.strip().encode()).hexdigest()[:32]
@@ -49,14 +57,15 @@ def load_skill(path: Path) -> Skill:
 
 @lru_cache(maxsize=2048)
 def parse_skill(text: str, path: Path) -> Skill:
-    fields, body = parse_page(text, path, _FrontMatter.__struct_fields__)
+    fields, prose = parse_page(text, path, _FrontMatter.__struct_fields__)
+    body = split_page(text)[1].strip()  # With its comments: a skill may be about them.
     fields.refuse_misspellings(_FrontMatter.__struct_fields__)
     keys = typed.read(fields, _FrontMatter, allows_others=True)
-    if not body:
+    if not prose:
         raise FileError(path, "is missing or empty. Write the skill's steps in it.")
     return Skill(
         name=" ".join((keys.name or path.parent.name).split()),
-        description=" ".join((keys.description or body.split("\n")[0]).split()),
+        description=" ".join((keys.description or prose.split("\n")[0]).split()),
         triggers=keys.triggers or _listed_in_metadata(fields),
         body=body,
         path=path,

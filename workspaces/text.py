@@ -35,7 +35,7 @@ def load_now(path: Path, read: Callable[[Path], T]) -> T:
     return read(path)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, language: str = "") -> str:
     """The file's text with `\\n` line ends, or "" if there is no such file. Raises FileError."""
     try:
         with path.open("rb") as file:
@@ -46,15 +46,13 @@ def read_text(path: Path) -> str:
         raise FileError(path, f"cannot be read ({error.strerror}). Check what it is.") from error
     if len(data) > MAX_FILE_BYTES:
         raise FileError(path, f"is over {MAX_FILE_BYTES // 10**6} MB. Move some of it elsewhere.")
-    return decode(data, path)
+    return decode(data, path, language)
 
 
-def decode(data: bytes, path: Path) -> str:
+def decode(data: bytes, path: Path, language: str = "", declared: str = "") -> str:
     """As `read_text` would give it. `path` is for the error."""
-    # Loading chardet takes 0.2 s and 36 MiB, which Rada's own format must not cost.
-    is_utf8 = b"\0" not in data and data.decode(errors="ignore").encode() == data
     try:
-        text = data.decode("utf-8" if is_utf8 else _encoding_of(data))
+        text = data.decode(encoding_of(data, language, declared))
     except (UnicodeDecodeError, LookupError):
         raise FileError(path, "is not a text file. Save it as plain text, in UTF-8.") from None
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
@@ -68,9 +66,19 @@ def fold(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def _encoding_of(data: bytes) -> str:
+def encoding_of(data: bytes, language: str = "", declared: str = "") -> str:
+    """Empty if it is no text. The home's language decides between Europe's two code pages."""
+    # Loading chardet takes 0.2 s and 36 MiB, which Rada's own format must not cost.
+    is_utf8 = b"\0" not in data and data.decode(errors="ignore").encode() == data
+    if declared.lower() not in ("", "utf-8", "us-ascii") and (data.isascii() or not is_utf8):
+        return declared
+    if is_utf8:
+        return "utf-8"
     import chardet
 
-    return (
-        chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"] or ""
-    )
+    known = [name for name in _ENCODINGS if name != "cp1252" or language not in ("cs", "pl")]
+    # It looks only at the start, and a long statement's first odd letter may come late.
+    is_long = len(data) > 100_000 and b"\0" not in data
+    lines = (line for line in data.splitlines() if not line.isascii())
+    sample = b"\n".join(lines) if is_long else data
+    return chardet.detect(sample, include_encodings=known, no_match_encoding=None)["encoding"] or ""

@@ -21,6 +21,7 @@ from bot.features import (
     shell,
     skills,
     sync,
+    tables,
     tasks,
     web,
 )
@@ -39,6 +40,7 @@ def _features(p: Parts) -> list[Feature]:
         tasks.feature(home, store, messenger, p.colleagues),
         skills.feature(home, store, messenger, p.skills, p.recall),
         files.feature(home, messenger),
+        tables.feature(messenger),
         charts.feature(messenger),
         web.feature(home, p.resolve),
         shell.feature(p.resolve),

@@ -1,29 +1,32 @@
 """Downloads what came with a message, and gets the words out of it."""
 
 import asyncio
-import hashlib
 import logging
 import re
+import shutil
 import unicodedata
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 import regex
 
-from bot.core import documents, failures, phrases
+from bot.core import failures, phrases
 from bot.core.messenger import Messenger
 from bot.core.received import File, Received, bare
 from bot.core.registry import Registry
-from bot.core.tools import ToolError
+from bot.documents import reading
+from bot.documents.base import LOCKED, Wanted
 from bot.home.home import Home
+from bot.home.model_settings import ModelSettings
 from bot.models import pictures
 from bot.models.base import ModelError, well_formed
+from bot.models.pool import can_see
 from bot.models.voice import transcribe
 from bot.support.languages import phrase, tr
-from bot.support.markup import code
+from bot.support.markup import code, plain
 from channels.base import Attachment, Downloads, Incoming, NotShared, Rejected, SendError, TooLarge
-from state import files
 from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
@@ -41,21 +44,32 @@ _NOT_SHARED = phrase(
     "{name} lies on your Bot API server, in {folder}, which I cannot read. Share that folder with"
     " Rada under the same path, or run the server without `--local`."
 )
-_NOT_READ = phrase(
-    "{name} is saved, but I cannot read it. I read PDF and DOCX files that are not locked, and "
-    "text or CSV of up to 4 MB."
+_NOT_READ = phrase("{name} is saved, but I cannot read it: it {problem}")
+_LOCKED = phrase(
+    "{name} is saved, but it is locked with a password. Do not send me the password: open the "
+    "file, save or print a copy without one, and send that."
 )
+_PARTLY_READ = phrase("I could not read all of {name}. Missing: {what}.")
+_SCANNED_PAGES = 5
 
 
-async def fetch(
-    home: Home, messenger: Messenger, registry: Registry, channel: Downloads, message: Incoming
-) -> Received:
+@dataclass(frozen=True)
+class Fetcher:
+    home: Home
+    messenger: Messenger
+    registry: Registry
+    channel: Downloads
+    model: ModelSettings
+    """The one that will most likely answer."""
+
+
+async def fetch(fetcher: Fetcher, message: Incoming) -> Received:
     """Safe to repeat."""
     received = bare(message)
     for attachment in message.files:
         name = code(safe_name(attachment.name)) if attachment.name else tr("That file")
         try:
-            await _take(home, messenger, registry, channel, attachment, received)
+            await _take(fetcher, attachment, received)
         except TooLarge as error:
             received.problems.append(_TOO_LARGE(name=name, megabytes=error.megabytes))
         except NotShared as error:
@@ -65,7 +79,9 @@ async def fetch(
             received.problems.append(_NOT_DOWNLOADED(name=name))
         except ModelError as error:
             log.warning("Speech could not be transcribed, because %s", error)
-            received.problems.append(_NOT_TRANSCRIBED(reason=failures.in_a_line(home, error)))
+            received.problems.append(
+                _NOT_TRANSCRIBED(reason=failures.in_a_line(fetcher.home, error))
+            )
     return received
 
 
@@ -77,14 +93,8 @@ def safe_name(written: str) -> str:
     return path.stem.encode()[:100].decode(errors="ignore") + path.suffix[:12]
 
 
-async def _take(
-    home: Home,
-    messenger: Messenger,
-    registry: Registry,
-    channel: Downloads,
-    attachment: Attachment,
-    received: Received,
-) -> None:
+async def _take(fetcher: Fetcher, attachment: Attachment, received: Received) -> None:
+    home, messenger, channel = fetcher.home, fetcher.messenger, fetcher.channel
     is_speech, voice = attachment.kind in ("voice", "audio"), home.settings.voice
     if is_speech and not transcribe.is_set_up(voice):
         received.problems.append(phrases.NO_VOICE())
@@ -102,16 +112,48 @@ async def _take(
     kind = pictures.format_of(data)
     unnamed = f"{attachment.kind}-{messenger.clock.now():%F}.{kind.replace('jpeg', 'jpg') or 'bin'}"
     name = safe_name(attachment.name or unnamed)
-    copy = home.run / "incoming" / f"{hashlib.sha256(data).hexdigest()[:24]}-{name}"
-    await asyncio.to_thread(files.replace, copy, data)
-    is_picture = bool(kind) and len(data) <= pictures.MAX_BYTES
-    taker = await asyncio.to_thread(registry.taker_of, copy)
-    if not is_picture and not is_speech and taker is None:
-        try:
-            text = await documents.read(copy) or "(It is empty.)"
-        except (ToolError, FileError):
-            received.problems.append(_NOT_READ(name=code(name)))
-    received.files.append(File(name, copy, is_picture, well_formed(text), taker))
+    file = File(
+        name, await asyncio.to_thread(home.keep_incoming, data, name), text=well_formed(text)
+    )
+    if (taker := await asyncio.to_thread(fetcher.registry.taker_of, file.copy)) is not None:
+        file = replace(file, taker=taker)
+    elif not is_speech:
+        is_picture = bool(kind) and len(data) <= pictures.MAX_BYTES
+        file = await _read(fetcher, file, is_picture, received.problems)
+    received.files.append(file)
+
+
+async def _read(fetcher: Fetcher, file: File, is_picture: bool, problems: list[str]) -> File:
+    """`is_picture`: a model takes it as it is."""
+    home, model = fetcher.home, fetcher.model
+    # Of another server it is known only by its refusal, and then the text must be there.
+    surely_sees = can_see(model) and (
+        model.vision == "yes" or model.api in ("anthropic", "responses")
+    )
+    as_it_is = replace(file, pictures=(file.copy,)) if is_picture else file
+    if is_picture and (surely_sees or not shutil.which("tesseract")):
+        return as_it_is
+    most = _SCANNED_PAGES if can_see(model) else 0
+    wanted = Wanted(
+        home.settings.language, characters=20_000, pictures=most, needs_ocr=not surely_sees
+    )
+    try:
+        document = await reading.read(file.copy, wanted)
+    except FileError as error:
+        template = _LOCKED if error.problem == LOCKED else _NOT_READ
+        problems += (
+            [] if is_picture else [template(name=code(file.name), problem=plain(error.problem))]
+        )
+        return as_it_is
+    if is_picture:
+        return replace(as_it_is, text=well_formed(document.text))
+    if document.unread:
+        problems.append(
+            _PARTLY_READ(name=code(file.name), what=plain("; ".join(document.unread[:10])))
+        )
+    seen = await asyncio.to_thread(lambda: tuple(map(home.keep_incoming, document.pictures)))
+    text = well_formed(document.text) or ("" if seen or document.unread else "(It is empty.)")
+    return File(file.name, file.copy, seen, text, well_formed(document.table))
 
 
 async def _insisting(attempt: Callable[[], Awaitable[T]]) -> T:

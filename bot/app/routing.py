@@ -67,6 +67,12 @@ class Dispatcher:
                 self.messenger.say(chat, phrases.STOPPED() if had_work else _NOTHING_TO_STOP())
                 return None
 
+    def reader_of(self, message: Incoming) -> str:
+        """The persona that a message is for."""
+        word = command_of(message)[0]
+        named = self.personas.home.find_persona(word) if word else self._addressee(message)
+        return named or self.personas.chosen(message.chat)
+
     def _take_messages(self, batch: list[Received]) -> int | None:
         first, chat = batch[0], batch[0].message.chat
         for received in batch:
@@ -94,8 +100,7 @@ class Dispatcher:
             return
         for file in list(received.files):
             if file.taker is not None and (upload := self.registry.features[file.taker].upload):
-                named = self.personas.home.find_persona(word) if word else self._addressee(message)
-                note = upload.take(received, file, named or self.personas.chosen(message.chat))
+                note = upload.take(received, file, self.reader_of(message))
                 received.message = replace(message, details=(*received.message.details, note))
                 received.files.remove(file)
 

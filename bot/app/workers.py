@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
 
-from bot.app.fetching import fetch
+from bot.app.fetching import Fetcher, fetch
 from bot.app.gathering import Gatherer
 from bot.app.outages import Outages
 from bot.app.routing import Dispatcher
@@ -148,8 +148,9 @@ class Workers:
         if not isinstance(channel, Downloads):
             return replace(bare(message), problems=[tr("I cannot take files on this channel.")])
         async with self._progress(message.chat, RADA, str):
-            parts = (self.home, self.messenger, self.dispatcher.registry)
-            received = await cancel_on(stop, fetch(*parts, channel, message))
+            model = self.home.model_for(self.home.role(self.dispatcher.reader_of(message)))
+            fetcher = Fetcher(self.home, self.messenger, self.dispatcher.registry, channel, model)
+            received = await cancel_on(stop, fetch(fetcher, message))
         return received or bare(message)
 
     async def _carry_out(

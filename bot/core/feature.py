@@ -142,6 +142,8 @@ class Feature:
     """In the opening transaction. Gives notes for the model, to go before the message."""
     before_model: Callable[[Persona, str, asyncio.Event], Awaitable[None]] | None = None
     """Each time a turn is run, with its chat and its stop."""
+    after_answer: Callable[[Persona, str], None] | None = None
+    """In the transaction that ends a chat's turn, with the chat."""
     on_wake: Callable[[Wake], int | None] | None = None
     after_wake: Callable[[Conversation, bool, ModelError | None, bool], None] | None = None
     """With whether the turn answered, its error, and whether it spoke."""

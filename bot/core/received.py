@@ -16,8 +16,11 @@ class File:
     name: str
     copy: Path
     """In run/, where no persona can change it."""
-    is_picture: bool = False
+    pictures: tuple[Path, ...] = ()
+    """Itself, or its scanned pages, as a model takes them."""
     text: str = ""
+    table: str = ""
+    """Its columns and first rows, if it is one."""
     taker: int | None = None
     """The place in the list of features of the one that has claimed it."""
 

@@ -56,6 +56,8 @@ class Trace:
     url: str = ""
     source: str = ""
     moves: list[tuple[Path, Path]] = field(default_factory=list)
+    pictures: list[bytes] = field(default_factory=list)
+    """For the model to see after the result."""
     progress: str = ""
     """How far it is, such as 340/1000."""
     is_stopped: bool = False

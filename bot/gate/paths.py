@@ -38,7 +38,15 @@ class PathPolicy:
         private += map(Path, ("/proc", "/sys", "/dev"))
         self._private = _with_targets(private)
         self._private_to_own = [zone for zone in self._private if not _is_in(self.folder, [zone])]
-        self.opened = self._readable
+        shared, zones = real(home.skills), self._private
+        folders = (s.path.parent for s in persona.skills if s.path.parent.parent == home.skills)
+        # A link among them opens nothing else of Rada's.
+        self._skills = [
+            one
+            for one in map(real, folders)
+            if one.parent == shared or not _touches(one, zones, True)
+        ]
+        self.opened = [*self._readable, *self._skills]
         self.closed = [*rules.never, *rules.confirm.paths, *private, *self._never, *self._confirm]
         self.closed += [*self._private, *self._identity, *self._unapproved, *rules.projects]
         self.closed += self._vaults
@@ -57,6 +65,8 @@ class PathPolicy:
             return "is a skill that the person has not approved"
         if writes and ".git" in _parts(path):
             return "is a repository's own, where a file can be a command, and no setting opens it"
+        if not writes and self.is_skill(path):
+            return None
         is_own = _is_in(path, [self.folder])
         if _touches(path, self._private_to_own if is_own else self._private, writes):
             return "belongs to Rada or to another persona, and no setting opens it"
@@ -77,7 +87,7 @@ class PathPolicy:
         """For a readable path, whatever rules lie further inside it."""
         is_own = path.is_relative_to(self.folder)
         places = self.own_writable if is_own else self._writable
-        fixed = self._identity + ([] if is_own else self._projects + self._vaults)
+        fixed = self._identity + ([] if is_own else self._projects + self._vaults + self._skills)
         return _is_in(path, places) and not _touches(path, fixed, False)
 
     def changes_notes(self, path: Path) -> bool:
@@ -88,6 +98,10 @@ class PathPolicy:
         """Recall cannot ask, so a note of the person's that would ask is closed to it."""
         would_ask = self.needs_confirmation(path, False) and not _is_in(path, [self.folder])
         return not (would_ask or self.refusal(path, writes=False))
+
+    def is_skill(self, path: Path) -> bool:
+        """Whether it is in a shared skill that the person has approved."""
+        return _is_in(path, self._skills)
 
     def holds_private(self, folder: Path) -> bool:
         return _touches(folder, self._private, True)

@@ -1,5 +1,6 @@
 """A home: its settings, secrets and personas, as they are on disk now."""
 
+import hashlib
 import io
 import logging
 import os
@@ -69,6 +70,12 @@ class Home:
         self.require_settings()
         read_or_last = partial(self.last_good.load, read=read_text)
         return Store(self.root, Reader(read_text, read_or_last, named))
+
+    def keep_incoming(self, data: bytes, name: str = "page.jpg") -> Path:
+        """A copy for a week, where no persona can change it."""
+        copy = self.run / "incoming" / f"{hashlib.sha256(data).hexdigest()[:24]}-{name}"
+        files.replace(copy, data)
+        return copy
 
     def redact(self, text: str) -> str:
         return redact(text, self._secrets_in_use)

@@ -6,27 +6,14 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from bot.support import months
 from workspaces.text import fold
 
-# In English, Czech and Polish, without accents.
-_MONTHS = (
-    "january|led(?:en|n[au])|stycz(?:en|ni[au])",
-    "february|unor[au]?|lut(?:y|ym|ego)",
-    "march|brez(?:en|n[au])|mar(?:zec|c[au])",
-    "april|dub(?:en|n[au])|kwie(?:cien|tni[au])",
-    r"(?<=\bin )may|(?<=\bof )may|(?<=\d )may|may(?=,? \d)|kvet(?:en|n[au])|maj[au]?",
-    "june|cerv(?:en|n[au])|czerw(?:iec|c[au])",
-    "july|cerven(?:ec|c[ei])|lip(?:iec|c[au])",
-    "august|srp(?:en|n[au])|sierp(?:ien|ni[au])",
-    "september|zari|wrzes(?:ien|ni[au])",
-    "october|rij(?:en|n[au])|pazdziernik[au]?",
-    "november|listopad(?:[au]|zie)?",
-    "december|prosin(?:ec|c[ei])|grud(?:zien|ni[au])",
-)
+_MAY = r"(?<=\bin )may|(?<=\bof )may|(?<=\d )may|may(?=,? \d)|"
 _DAY = r"(\d\d?)(?:st|nd|rd|th|\.)?"
 _NAMED = [
     re.compile(rf"(?:\b{_DAY} (?:of )?)?\b(?:{names})\b(?: {_DAY}(?!\d))?(?:,? (\d{{4}}))?")
-    for names in _MONTHS
+    for names in (one.replace("may|", _MAY) for one in months.NAMES)
 ]
 _TOLD_WITHIN = timedelta(days=7)
 

@@ -59,6 +59,8 @@ class ToolResult:
     call: str
     text: str
     is_error: bool = False
+    pictures: tuple[str, ...] = ()
+    """As a UserMessage's. They are sent in one, since few servers take them in a result."""
 
 
 Message = UserMessage | AssistantMessage | ToolResult

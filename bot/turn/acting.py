@@ -172,7 +172,11 @@ class Actor:
                 record.audit("allow", verdict.rule)
                 result = str(action.run())
                 progress.spoke |= action.speaks
-                record.result(envelope.as_text(result), phrases.CARD_DONE())
+                if action.source:
+                    result = self._for_model(context, record.call.name, result, action.source)
+                record.result(
+                    result if action.source else envelope.as_text(result), phrases.CARD_DONE()
+                )
             return
         with store.db.transaction():
             record.audit("allow", verdict.rule)
@@ -194,6 +198,7 @@ class Actor:
                 plan = plan or batches.show_plan(self.messenger, context, action)
                 batches.offer_undo(self.messenger, context, action, plan, str(error))
             raise
+        seen = tuple(str(self.cards.home.keep_incoming(data)) for data in action.trace.pictures)
         with store.db.transaction():
             progress.files += action.effects.files
             progress.downloaded += action.trace.downloaded
@@ -204,7 +209,7 @@ class Actor:
             text = self._for_model(
                 context, record.call.name, result, action.trace.source or action.source
             )
-            record.result(text, phrases.CARD_DONE(), buttons=buttons)
+            record.result(text, phrases.CARD_DONE(), buttons=buttons, pictures=seen)
             if any(path.is_relative_to(self.cards.home.root) for path in action.effects.writes):
                 store.commits.later(f"Change files in {context.conversation.id}")
 
@@ -219,7 +224,10 @@ class Actor:
 
     async def _prepare(self, action: Action) -> None:
         async def is_ready(prepare: Callable[[], Awaitable[None]]) -> bool:
-            await prepare()
+            with _as_tool_error():
+                if action.is_internal and action.effects.reads:
+                    await asyncio.to_thread(_refuse_new_links, action.effects)
+                await prepare()
             return True
 
         if action.prepare and not await cancel_on(self.stop, is_ready(action.prepare)):

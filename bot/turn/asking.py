@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from bot.core import failures, phrases
 from bot.core.messenger import Messenger
+from bot.documents.scans import BY_OCR
 from bot.home.home import Home
 from bot.models import replies, tokens
 from bot.models.base import (
@@ -163,7 +164,8 @@ class Asker:
                     return await answer(history)
             log.info("The server took %s at try %d.", history.conversation.id, len(tried))
             with self.store.db.transaction():
-                if repairs.has_new_pictures(tried[0]) and not repairs.has_new_pictures(tried[-1]):
+                is_blind = repairs.has_new_pictures(tried[0]) > repairs.has_new_pictures(tried[-1])
+                if is_blind and BY_OCR not in tried[-1][-1].text:
                     self.messenger.say(history.conversation.chat, phrases.CANNOT_SEE())
                 history.adopt(trial)
             return replace(reply, lost_history=loses_words)

@@ -22,6 +22,7 @@ from state.store import Store
 from workspaces.persona import Persona
 
 _FOLDER = "artifacts/received"
+_SMALL_TABLE = 1500
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,14 @@ class Filer:
             for file in received.files:
                 name = self._keep(persona, file)
                 history.log("attachment", code(name))
-                state = "" if file.text or file.is_picture else ", which cannot be read"
+                state = "" if file.text or file.pictures else ", which cannot be read"
                 about.append(f"It came with {name}{state}.")
-                documents += _document(persona, name, file.text, each)
-            shown = tuple(str(file.copy) for file in received.files if file.is_picture)
+                documents += _document(persona, name, file, each)
+            shown = tuple(str(picture) for file in received.files for picture in file.pictures)
             if shown and not can_see:
                 about.append(PROMPTS["blind"])
-                self.messenger.say(message.chat, phrases.CANNOT_SEE())
+                if not all(file.text for file in received.files if file.pictures):
+                    self.messenger.say(message.chat, phrases.CANNOT_SEE())
             about += [f"The person has been told: {problem}" for problem in received.problems]
             if received.files or message.forwarded or message.quotes_another:
                 self.store.conversations.mark_untrusted(history.conversation.id)
@@ -93,7 +95,12 @@ class Filer:
         return written
 
 
-def _document(persona: Persona, name: str, text: str, characters: int) -> str:
+def _document(persona: Persona, name: str, file: File, characters: int) -> str:
+    text = file.text
+    if file.table and persona.boundaries.grants("query_table"):
+        whole = f"\n\nAll of it:\n{text}" if len(text) <= _SMALL_TABLE else ""
+        told = envelope.untrusted(name, (file.table + whole)[:characters])
+        return f"\n{told} It is a table: get every sum from `query_table`."
     shown = f"\n{envelope.untrusted(name, text[:characters])}" if text else ""
     if len(text) <= characters:
         return shown

@@ -227,11 +227,15 @@ class History:
 
 
 def _as_sent(messages: Sequence[Message]) -> Iterator[Message]:
-    as_text = False
-    for message in messages:
+    as_text, pictures = False, tuple[str, ...]()
+    for message, following in zip(messages, [*messages[1:], None], strict=False):
         if isinstance(message, AssistantMessage):
             as_text = message.as_text
         yield as_plain_message(message) if as_text else message
+        pictures += message.pictures if isinstance(message, ToolResult) else ()
+        if pictures and not isinstance(following, ToolResult):
+            yield UserMessage(envelope.context(PROMPTS["pictures"]), pictures)
+            pictures = ()
 
 
 def dump_call(call: ToolCall) -> str:

@@ -51,7 +51,7 @@ class Opener:
         ending, sees = envelope.reminder(prompt.tone(), warning), can_see(prompt.model)
         self.store.notes.set(LAST_HEARD, batch[0].message.key)
         self.filer.record(persona, history, batch, prompt.result_characters(), sees, notes, ending)
-        is_legible = any(f.text or (f.is_picture and sees) for one in batch for f in one.files)
+        is_legible = any(f.text or (f.pictures and sees) for one in batch for f in one.files)
         if text.strip() or is_legible or any(received.message.described for received in batch):
             return self.store.turns.start(history.conversation.id)
         self.store.db.after_commit(self.store.conversations.write_logs)

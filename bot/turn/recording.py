@@ -52,20 +52,25 @@ class Record:
             self._progress.footnotes += f"\n\n{note}"
 
     def result(
-        self, text: str, outcome: str, is_error: bool = False, buttons: tuple[Button, ...] = ()
+        self,
+        text: str,
+        outcome: str,
+        is_error: bool = False,
+        buttons: tuple[Button, ...] = (),
+        pictures: tuple[str, ...] = (),
     ) -> None:
         """`outcome` and `buttons` are for the card, if there is one."""
         call, history = self.call, self._history
         text = self._cards.home.redact(well_formed(text))
         with self._store.db.transaction():
             if any(call.id == waiting.id for waiting in history.open_calls()):
-                history.add(ToolResult(call.id, text, is_error))
+                history.add(ToolResult(call.id, text, is_error, pictures))
             else:
                 # The person has written since, so the call was answered with "waiting".
                 about = (
                     f"The person has now tapped on your earlier {call.name} {call.arguments[:300]}."
                 )
-                history.add(UserMessage(f"{envelope.context(about)}\n{text}"))
+                history.add(UserMessage(f"{envelope.context(about)}\n{text}", pictures))
             history.log("tool", f"{call.name} {_brief(call.arguments)}\n\n→ {_brief(text)}")
             self._progress.running = None
             self._store.turns.save(self._progress)

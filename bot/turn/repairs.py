@@ -69,6 +69,8 @@ def has_pictures(message: Message) -> bool:
 
 
 def _without_pictures(message: Message) -> Message:
+    if isinstance(message, ToolResult):
+        return replace(message, pictures=())
     if not has_pictures(message):
         return message
     return UserMessage(f"{envelope.context(PROMPTS['blind'])}\n{message.text}")

@@ -151,6 +151,9 @@ class Turn:
         self.store.turns.save(self.progress)
         if conversation.background:
             self._end_wake(isinstance(outcome, Answered))
+        for feature in () if conversation.background else self.registry.features:
+            if feature.after_answer:
+                feature.after_answer(self.persona, conversation.chat)
 
     def _end_wake(self, has_answered: bool) -> None:
         for feature in self.registry.features:

@@ -18,6 +18,7 @@ from bot.gate.rules import Refuse, Standing, judge
 from bot.home.home import Home
 from bot.models.base import ToolCall
 from tests.harness import tick
+from workspaces.text import FileError
 
 
 class MovableClock:
@@ -103,10 +104,12 @@ def use(parts):
             verdict = judge(action.effects, persona.boundaries, paths, Standing())
             if isinstance(verdict, Refuse):
                 return f"Refused: {verdict.reason}"
+            if action.prepare:
+                _finish(action.prepare())
             return (
                 _finish(action.run()) if inspect.iscoroutinefunction(action.run) else action.run()
             )
-        except ToolError as error:
+        except (ToolError, FileError) as error:
             return "Refused: " * isinstance(error, Refused) + str(error)
 
     use.conversation, use.persona, use.said = conversation, "coach", []

@@ -115,3 +115,9 @@ PRINTABLE = st.lists(st.sampled_from([*"`*_[]()<>#|\\~ a", "```"]), min_size=1).
 def test_quoted_text_stays_text(text):
     assert styles(f"- {code(text)} after") == [("code", text)]
     assert styles(block(f"{text}\n{text}")) == [("pre", f"{text}\n{text}")]
+
+
+def test_case_45_styles_hold_where_no_space_follows_them():
+    assert styles("**建议：**先还信用卡") == [("bold", "建议：")]
+    assert styles("これは**「大事」**です") == [("bold", "「大事」")]
+    assert render("`先**还：**卡`").text == "先**还：**卡"

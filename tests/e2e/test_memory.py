@@ -40,7 +40,8 @@ async def test_a_fact_is_shown_quietly_and_undo_brings_back_the_old_one(
     notice = await tell("Now it is 81", "weight", "81 *kg*")
     assert notice.body == "Remembered: weight: 81 *kg*\nIt replaces: 84 kg" and notice.is_quiet
     assert re.search(
-        r"Board\n.*81 \*kg.*\n\n## Details\n\n## Story\n\n### .*\n.*84 kg", serving.read("state/pages/*")
+        r"Board\n.*81 \*kg.*\n\n## Details\n\n## Story\n\n### .*\n.*84 kg",
+        serving.read("state/pages/*"),
     )
     await phone.unread()
     await serving.restart()

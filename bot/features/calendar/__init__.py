@@ -35,10 +35,16 @@ def feature(
     async def check(report: Report) -> None:
         for calendar in home.setting(CALENDARS).values():
             with report.catching(CalendarError):
-                events = await sources.read(
+                found = await sources.read(
                     home, calendar, clock.now(), clock.now() + timedelta(days=7)
                 )
-                report.ok(f"The calendar {calendar.name}; events in the next week: {len(events)}")
+                report.ok(
+                    f"The calendar {calendar.name}; events in the next week: {len(found.events)}"
+                )
+                for event in found.unread[:10]:
+                    report.note(
+                        f"The calendar {calendar.name} has an event that is not read: {event}"
+                    )
 
     def check_persona(persona: Persona, report: Report) -> None:
         path = named(persona.folder, "HEARTBEAT.md")

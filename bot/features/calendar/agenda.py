@@ -25,6 +25,9 @@ _READ_EVERY = 300
 _AHEAD = timedelta(days=6)
 _BRIEFED = Note("brief", str)
 _BRIEF = phrase("**Today**")
+_UNREAD = phrase(
+    "In the calendar {name}, I cannot read these, and will not remind you of them: {events}"
+)
 _CLASH = phrase("⚠️ These overlap:")
 
 
@@ -67,7 +70,11 @@ class Agendas:
         fresh = []
         for calendar in calendars:
             try:
-                fresh += await sources.read(self.home, calendar, _midnight(now), now + _AHEAD)
+                found = await sources.read(self.home, calendar, _midnight(now), now + _AHEAD)
+                fresh += found.events
+                if found.unread:
+                    text = _UNREAD(name=calendar.name, events=plain("; ".join(found.unread[:5])))
+                    self.messenger.say_once(chat, f"unread:{calendar.name}", text, persona)
                 self.messenger.forget_said(f"calendar:{calendar.name}")
             except CalendarError as error:
                 fresh += [event for event in events if event.calendar == calendar.name]

@@ -14,3 +14,6 @@
 "When": "Kdy"
 "Place": "Místo"
 "a calendar is changed only with your approval": "kalendář měním jen s vaším souhlasem"
+"To do by {day}:": "Úkol do {day}:"
+"⚠️ Its time zone, {zone}, is unknown, so the time is as it is written.": "⚠️ Časové pásmo {zone} není známé, čas je tedy tak, jak je zapsán."
+"In the calendar {name}, I cannot read these, and will not remind you of them: {events}": "V kalendáři {name} nejdou přečíst tyto události, a proto je nepřipomenu: {events}"

@@ -14,3 +14,6 @@
 "When": "Kiedy"
 "Place": "Miejsce"
 "a calendar is changed only with your approval": "kalendarz zmieniam tylko za twoją zgodą"
+"To do by {day}:": "Zadanie do {day}:"
+"⚠️ Its time zone, {zone}, is unknown, so the time is as it is written.": "⚠️ Strefa czasowa {zone} jest nieznana, więc czas jest taki, jak zapisano."
+"In the calendar {name}, I cannot read these, and will not remind you of them: {events}": "W kalendarzu {name} nie da się odczytać tych wydarzeń, więc o nich nie przypomnę: {events}"

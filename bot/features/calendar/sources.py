@@ -1,9 +1,14 @@
 """Where calendars live: an ICS file, an ICS address, or a CalDAV collection."""
 
+import asyncio
 import hashlib
+import pickle
+import re
 from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urljoin
@@ -11,26 +16,29 @@ from xml.etree import ElementTree
 
 import httpx
 
-from bot.features.calendar import events
-from bot.features.calendar.events import CalendarError, Change, Event
+from bot.core.periods import local
+from bot.features.calendar import editing
+from bot.features.calendar.events import CalendarError, Change, Event, Found
+from bot.features.calendar.ics import FOLD, Ics
 from bot.features.calendar.settings import CALENDARS, Calendar
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
 from bot.support import children
 from bot.support.net import host_of, http_client
+from bot.support.saved_text import SavedText
 from state import files
 from workspaces.persona import Persona
-from workspaces.text import FileError, read_text
 
 T = TypeVar("T")
 
 _MAX_BYTES = 20_000_000
 _QUERY = """<c:calendar-query xmlns:d="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav">
 <d:prop><d:getetag/><c:calendar-data/></d:prop>
-<c:filter><c:comp-filter name="VCALENDAR"><c:comp-filter name="VEVENT">
+<c:filter><c:comp-filter name="VCALENDAR"><c:comp-filter name="{kind}">
 <c:time-range start="{start:%Y%m%d}T000000Z" end="{end:%Y%m%d}T235959Z"/>
 </c:comp-filter></c:comp-filter></c:filter></c:calendar-query>"""
-_expanded: dict[str, tuple[str, list[Event]]] = {}
+_DAY = timedelta(days=1)
+_expanded: dict[str, tuple[str, Found | str]] = {}
 
 
 class NoAnswer(CalendarError):
@@ -65,67 +73,84 @@ def file_stamp(calendar: Calendar) -> str:
     return files.stamp(calendar.where) if calendar.kind == "path" else ""
 
 
-async def read(home: Home, calendar: Calendar, start: datetime, end: datetime) -> list[Event]:
+async def read(home: Home, calendar: Calendar, start: datetime, end: datetime) -> Found:
     """Raises CalendarError."""
     if calendar.kind == "path":
         version = file_stamp(calendar)
-        texts = [("", version, _file_text(calendar))]
+        texts = [("", version, await asyncio.to_thread(_file_bytes, calendar))]
     elif calendar.kind == "url":
         texts = [("", "", await _request(home, calendar, "GET", calendar.where))]
     else:
-        query = _QUERY.format(start=start.astimezone(UTC), end=end.astimezone(UTC))
+        first, last = (moment.astimezone(UTC) for moment in (start - _DAY, end + _DAY))
         headers = {"depth": "1", "content-type": "application/xml"}
-        texts = _objects(
-            calendar, await _request(home, calendar, "REPORT", f"{calendar.where}/", query, headers)
-        )
-
+        texts = []
+        for kind in ("VEVENT", "VTODO"):
+            query = _QUERY.format(kind=kind, start=first, end=last).encode()
+            with suppress(CalendarError) if kind == "VTODO" else nullcontext():
+                url = f"{calendar.where}/"
+                texts += _objects(
+                    calendar, await _request(home, calendar, "REPORT", url, query, headers)
+                )
     # A feed is read every few minutes and seldom changes, and a child costs a third of a second.
-    days = _midnight(start), _midnight(end) + timedelta(days=1)
-    version = hashlib.sha256(ascii((texts, days)).encode()).hexdigest()
+    days = _midnight(start), _midnight(end) + _DAY
+    version = hashlib.sha256(pickle.dumps((texts, str(days)))).hexdigest()
     if _expanded.get(calendar.name, [""])[0] != version:
-        _expanded[calendar.name] = version, await _parse(_expand, texts, calendar.name, *days)
-    return [
-        e
-        for e in _expanded[calendar.name][1]
-        if e.start < end and (e.end > start or e.start >= start)
-    ]
+        about = (calendar.name, home.settings.language, *days)
+        _expanded[calendar.name] = version, await _parse(_expand, texts, *about)
+    if isinstance(found := _expanded[calendar.name][1], str):
+        raise CalendarError(found)
+    within = (e for e in found.events if e.start < end and (e.end > start or e.start >= start))
+    return Found(list(within), found.unread)
 
 
 async def create(home: Home, calendar: Calendar, change: Change, now: datetime) -> None:
     """The same event gets the same ID, so a repeat cannot make a second one."""
     uid = hashlib.sha256(ascii(change).encode()).hexdigest()[:32]
+    edit = partial(editing.with_new, name=calendar.name, uid=uid, change=change, now=now)
     if calendar.kind == "path":
-        await _rewrite(calendar, file_stamp(calendar), events.with_new, uid, change, now)
+        await _rewrite(home, calendar, file_stamp(calendar), edit)
     else:
-        await _put(
-            home,
-            calendar,
-            f"{calendar.where}/{uid}.ics",
-            await _parse(events.with_new, "", uid, change, now),
-            {"if-none-match": "*"},
-        )
+        data, url = await _parse(edit, editing.EMPTY), f"{calendar.where}/{uid}.ics"
+        await _put(home, calendar, url, data, {"if-none-match": "*"})
+    await _read_back(home, calendar, None, change, now)
 
 
 async def update(
     home: Home, calendar: Calendar, event: Event, change: Change, now: datetime
 ) -> None:
+    edit = partial(editing.with_change, event=event, change=change, now=now)
     if calendar.kind == "path":
-        await _rewrite(calendar, event.version, events.with_change, event, change, now)
-        return
-    url = urljoin(f"{calendar.where}/", event.href)
-    if host_of(httpx.URL(url)) != host_of(httpx.URL(calendar.where)):
-        raise CalendarError(f"{calendar.name} keeps that event on another server.")
-    text = await _request(home, calendar, "GET", url)
-    there = await _parse(events.between, text, "", event.start, event.end)
-    if event.identity not in (one.identity for one in there):
-        raise _outdated(calendar)
-    await _put(
-        home,
-        calendar,
-        url,
-        await _parse(events.with_change, text, event, change, now),
-        {"if-match": event.version},
+        await _rewrite(home, calendar, event.version, edit)
+    else:
+        url = urljoin(f"{calendar.where}/", event.href)
+        if host_of(httpx.URL(url)) != host_of(httpx.URL(calendar.where)):
+            raise CalendarError(f"{calendar.name} keeps that event on another server.")
+        data = await _request(home, calendar, "GET", url)
+        data = await _parse(_edited, data, calendar.name, home.settings.language, edit)
+        await _put(home, calendar, url, data, {"if-match": event.version})
+    await _read_back(home, calendar, event, change, now)
+
+
+async def _read_back(
+    home: Home, calendar: Calendar, old: Event | None, change: Change, now: datetime
+) -> None:
+    """Raises NoAnswer unless the calendar now shows the change."""
+    moments = [local(at, now.tzinfo) for at in (change.start, change.end) if at]
+    start, end = moments or ((old.start, old.end) if old else (now, now))
+    title, place = (" ".join(text.split()) for text in (change.title, change.place))
+    wanted = (title[:200] or (old.title if old else ""), start, end)
+    first, last = min(start, old.start if old else start), max(end, old.end if old else end)
+    try:
+        shown = (await read(home, calendar, first, last + timedelta(seconds=1))).events
+    except CalendarError as error:
+        raise NoAnswer(f"{calendar.name} could not be read back ({error})") from None
+    is_there = any(
+        (e.title, e.start, e.end) == wanted and place[:100] in ("", e.place) for e in shown
     )
+    is_moved = old is not None and wanted != (old.title, old.start, old.end)
+    has_old = any(old and e.identity == old.identity for e in shown)
+    if has_old if change.cancels else not is_there or (is_moved and has_old):
+        raise NoAnswer(f"{calendar.name} does not show the change")
 
 
 async def _parse(parser: Callable[..., T], *arguments: object) -> T:
@@ -140,35 +165,57 @@ def _midnight(moment: datetime) -> datetime:
 
 
 def _expand(
-    texts: list[tuple[str, str, str]], name: str, start: datetime, end: datetime
-) -> list[Event]:
-    return [
-        replace(event, href=href, version=version)
-        for href, version, text in texts
-        for event in events.between(text, name, start, end)
-    ]
+    texts: list[tuple[str, str, bytes]], name: str, language: str, start: datetime, end: datetime
+) -> Found | str:
+    """Or what is wrong with it."""
+    found = Found([], [])
+    for href, version, data in texts:
+        try:
+            some = Ics(_saved(data, name, language), name).between(start, end)
+        except CalendarError as error:
+            if not href:
+                return str(error)
+            some = Found([], [f"{href} ({error})"])
+        found.events += (replace(event, href=href, version=version) for event in some.events)
+        found.unread += some.unread
+    return found
 
 
-def _file_text(calendar: Calendar) -> str:
+def _saved(data: bytes, name: str, language: str) -> SavedText:
     try:
-        if not (text := read_text(Path(calendar.where))):
-            raise FileError(Path(calendar.where), "is missing or empty. Correct it in `calendars`.")
-    except FileError as error:
-        raise CalendarError(str(error)) from None
-    return text
+        return SavedText.of(data, language, re.sub(FOLD.encode(), b"", data))
+    except ValueError:
+        raise CalendarError(f"{name} is not valid iCalendar. Export it again.") from None
+
+
+def _edited(data: bytes, name: str, language: str, edit: Callable[[SavedText], bytes]) -> bytes:
+    return edit(_saved(data, name, language) if data else editing.EMPTY)
+
+
+def _file_bytes(calendar: Calendar) -> bytes:
+    try:
+        with Path(calendar.where).open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+    except OSError:
+        data = b""
+    if not 0 < len(data) <= _MAX_BYTES:
+        problem = f"is over {_MAX_BYTES // 10**6} MB" if data else "is missing or empty"
+        raise CalendarError(f"{calendar.where}: {problem}. Correct it in `calendars`.")
+    return data
 
 
 async def _rewrite(
-    calendar: Calendar, version: str, edit: Callable[..., str], *more: object
+    home: Home, calendar: Calendar, version: str, edit: Callable[[SavedText], bytes]
 ) -> None:
     if file_stamp(calendar) != version:
         raise _outdated(calendar)
-    text = await _parse(edit, _file_text(calendar) if version else "", *more)
-    if not files.replace(Path(calendar.where), text, expecting=version):
+    before = await asyncio.to_thread(_file_bytes, calendar) if version else b""
+    data = await _parse(_edited, before, calendar.name, home.settings.language, edit)
+    if not files.replace(Path(calendar.where), data, expecting=version):
         raise _outdated(calendar)
 
 
-def _objects(calendar: Calendar, xml: str) -> list[tuple[str, str, str]]:
+def _objects(calendar: Calendar, xml: bytes) -> list[tuple[str, str, bytes]]:
     try:
         responses = ElementTree.fromstring(xml).findall("{DAV:}response")
     except ElementTree.ParseError:
@@ -176,13 +223,13 @@ def _objects(calendar: Calendar, xml: str) -> list[tuple[str, str, str]]:
             f"{calendar.name} is not a CalDAV calendar. Check its address."
         ) from None
     return [
-        (one.findtext("{DAV:}href", ""), one.findtext(".//{DAV:}getetag", ""), text)
+        (one.findtext("{DAV:}href", ""), one.findtext(".//{DAV:}getetag", ""), text.encode())
         for one in responses
         if (text := one.findtext(".//{urn:ietf:params:xml:ns:caldav}calendar-data"))
     ]
 
 
-async def _put(home: Home, calendar: Calendar, url: str, text: str, only: dict[str, str]) -> None:
+async def _put(home: Home, calendar: Calendar, url: str, text: bytes, only: dict[str, str]) -> None:
     await _request(home, calendar, "PUT", url, text, {"content-type": "text/calendar", **only})
 
 
@@ -191,9 +238,9 @@ async def _request(
     calendar: Calendar,
     method: str,
     url: str,
-    body: str = "",
+    body: bytes = b"",
     headers: dict[str, str] | None = None,
-) -> str:
+) -> bytes:
     """Errors never show the address, since that of a private feed is its secret."""
     login = (calendar.user, home.secret(calendar.key_env)) if calendar.user else None
     data = bytearray()
@@ -226,7 +273,7 @@ async def _request(
         raise CalendarError(
             f"{calendar.name} answered HTTP {response.status_code}. Check {fix} in rada.yaml."
         )
-    return data.decode("utf-8-sig", errors="replace")
+    return bytes(data)
 
 
 def _outdated(calendar: Calendar) -> CalendarError:

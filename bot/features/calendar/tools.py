@@ -34,14 +34,24 @@ def read_calendar(
         events, problems = [], []
         for calendar in calendars:
             try:
-                events += await sources.read(home, calendar, first, last)
+                found = await sources.read(home, calendar, first, last)
+                events += found.events
+                if found.unread:
+                    named = (
+                        f"{len(found.unread)} in {calendar.name}: {'; '.join(found.unread[:10])}"
+                    )
+                    problems.append(f"Events that could not be read, so tell the person: {named}")
             except CalendarError as error:
                 problems.append(f"Could not be read: {error}")
         events.sort(key=Event.order)
         with messenger.store.db.transaction():
-            lines = [f"{e} [{e.calendar}, id {messenger.keep(owner, _SEEN, e)}]" for e in events]
+            keys = [messenger.keep(owner, _SEEN, event) for event in events]
+        lines = [
+            f"{one} [{one.calendar}, id {key}]" + (f"\n  {one.details}" if one.details else "")
+            for one, key in zip(events, keys, strict=True)
+        ]
         lines += [f"Clash: {one} / {other}" for one, other in clashes(events)][:20]
-        return "\n".join([*problems, *(lines or ["No events."])])
+        return "\n".join([*problems, *(lines or ([] if problems else ["No events."]))])
 
     return Action(Effects(Level.READ), tr("read your calendar"), run, source="a calendar")
 
@@ -92,6 +102,8 @@ def change_event(
     seen = messenger.kept(f"event:{context.persona.name}", _SEEN, event)
     if seen is None:
         raise ToolError("There is no such id. `read_calendar` gives each event's.")
+    if seen.is_todo:
+        raise ToolError("That is a to-do, which only the person's own app can change.")
     old = replace(
         seen, start=seen.start.astimezone(context.zone), end=seen.end.astimezone(context.zone)
     )

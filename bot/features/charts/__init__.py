@@ -1,17 +1,28 @@
 """Charts, sent to the person as pictures."""
 
+import math
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
+from msgspec import UNSET, UnsetType
+
+from bot.core import querying
 from bot.core.feature import Feature
 from bot.core.messenger import Messenger
+from bot.core.querying import Dates
 from bot.core.tools import Action, ToolContext, ToolError, tool
+from bot.documents.querying import as_text
 from bot.features.charts import drawing
 from bot.gate.rules import Effects
 from bot.support import children
 from bot.support.languages import tr
 from bot.support.markup import plain
 from workspaces.boundaries import Level
+
+Points = tuple[list[str], dict[str, list[float]]]
+_MOST = 1000
+_PLAIN = "`values` must be plain numbers, like 18500 or 81.5."
 
 
 def feature(messenger: Messenger) -> Feature:
@@ -22,21 +33,28 @@ def chart(
     messenger: Messenger,
     context: ToolContext,
     title: str,
-    labels: list[str],
-    values: list[float],
+    labels: list[str] | UnsetType = UNSET,
+    values: list[float] | UnsetType = UNSET,
     kind: Literal["line", "bar"] = "line",
     unit: str = "",
+    path: str = "",
+    sql: str = "",
+    dates: Dates = "auto",
 ) -> Action:
-    """Send the person a chart. labels: dates or names, one for each value."""
-    if not all(abs(number) < 1e15 for number in values):
-        raise ToolError("`values` must be plain numbers, like 18500 or 81.5.")
-    if not 0 < len(labels) == len(values) <= 1000:
-        raise ToolError("Give from 1 to 1,000 `values`, and one of `labels` for each.")
-    short = [label[:24] for label in labels]
-    order = (title[:100], short, {"": values}, kind, unit[:30])
-    picture = bytearray()
+    """Send the person a chart. labels: dates or names, one for each value. Or path and sql as for
+    query_table: the first column is the labels.
+    """
+    file, picture, notes = context.path(path) if path else None, bytearray(), list[str]()
+    if file is None:
+        given = _checked(labels or [], {"": values or []})
+        if any(map(math.isnan, values or [])):
+            raise ToolError(_PLAIN)
+    elif not sql.strip() or not context.persona.boundaries.grants("query_table"):
+        raise ToolError("`path` needs `sql`, and the tool query_table.")
 
     async def draw() -> None:
+        names, series = await _queried(context, file, sql, dates, notes) if file else given
+        order = (title[:100], names, series, kind, unit[:30])
         try:
             picture[:] = await children.call(drawing.draw, *order, seconds=120)
         except children.ChildError as error:
@@ -44,7 +62,35 @@ def chart(
 
     def run() -> str:
         messenger.attach(context.chat, context.persona, "chart.png", bytes(picture), plain(title))
-        return "Sent."
+        return "\n".join([*notes, "Sent."])
 
-    summary = tr("draw a chart")
-    return Action(Effects(Level.WRITE), summary, run, is_internal=True, speaks=True, prepare=draw)
+    effects = Effects(Level.WRITE, reads=(file,) if file else ())
+    source = context.paths.shown(file) if file else ""
+    return Action(
+        effects, tr("draw a chart"), run, is_internal=True, source=source, speaks=True, prepare=draw
+    )
+
+
+async def _queried(
+    context: ToolContext, file: Path, sql: str, dates: Dates, notes: list[str]
+) -> Points:
+    result = await querying.query(context, file, sql, _MOST + 1, dates, "auto")
+    notes += result.notes
+    columns = list(zip(*result.rows, strict=True))
+    try:
+        series = {
+            name: [math.nan if cell is None else float(cell) for cell in column]
+            for name, column in zip(result.names[1:5], columns[1:5], strict=False)
+        }
+    except (TypeError, ValueError):
+        raise ToolError("Each column after the first must hold numbers.") from None
+    labels = (as_text(row[0]).removesuffix(" 00:00:00") for row in result.rows)
+    return _checked(list(labels), series)
+
+
+def _checked(labels: list[str], series: dict[str, list[float]]) -> Points:
+    if any(abs(number) >= 1e15 for values in series.values() for number in values):
+        raise ToolError(_PLAIN)
+    if not 0 < len(labels) <= _MOST or {len(values) for values in series.values()} != {len(labels)}:
+        raise ToolError("Give from 1 to 1,000 `values`, and one of `labels` for each.")
+    return [label[:24] for label in labels], series

@@ -31,8 +31,10 @@ def draw(
     places = (kind == "line" and _scaled(labels)) or list(range(len(labels)))
     for (name, values), stroke in zip(series.items(), cycle(_STROKES)):
         if kind == "bar":
-            bars = axes.bar(places, values, label=_literal(name))
-            axes.bar_label(bars, fmt="{:,.10g}" if len(labels) <= 8 else "")
+            width, number = 0.8 / len(series), list(series).index(name)
+            beside = [place - 0.4 + width * (number + 0.5) for place in places]
+            bars = axes.bar(beside, values, width, label=_literal(name))
+            axes.bar_label(bars, fmt="{:,.10g}" if len(labels) * len(series) <= 8 else "")
         else:
             points = sorted(zip(places, values, strict=True))
             axes.plot(*zip(*points, strict=True), stroke, fillstyle="none", label=_literal(name))
@@ -40,7 +42,7 @@ def draw(
         axes.xaxis.set_major_locator(AutoDateLocator(minticks=1, maxticks=7))  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_formatter(DateFormatter("%Y-%m-%d"))  # type: ignore[no-untyped-call]
     else:
-        every = -(-len(labels) // _LABELS_SHOWN)
+        every = -(-len(labels) // (_LABELS_SHOWN * 2 if kind == "bar" else _LABELS_SHOWN))
         axes.set_xticks(places[::every], [_literal(label) for label in labels[::every]])
     if sum(map(len, labels[:_LABELS_SHOWN])) > 36 or isinstance(places[0], date):
         figure.autofmt_xdate(bottom=None, rotation=35)  # type: ignore[arg-type]

@@ -1,6 +1,7 @@
 """Write, edit, move and delete. What is replaced or deleted goes to the trash."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections import Counter
@@ -9,12 +10,15 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.core.tools import Action, ToolContext, ToolError, Trace, require_file
+from bot.documents import kinds
 from bot.gate.rules import Effects
+from bot.support import languages
 from bot.support.languages import tr
 from bot.support.markup import block, code, diff
+from bot.support.saved_text import LINE_END, SavedText
 from state import files
 from workspaces.boundaries import Level
-from workspaces.text import read_text
+from workspaces.text import MAX_FILE_BYTES
 
 MAX_FILES = 1000
 
@@ -24,27 +28,28 @@ def write_file(trash: Path, context: ToolContext, path: str, content: str) -> Ac
     target = context.path(path, writes=True)
     if target.exists() and not target.is_file():
         raise ToolError(f"{path} is not a file. Give a file's name.")
-    name = _name(context, target)
+    saved, name = _as_saved(target, path), _name(context, target)
     summary = tr("replace {file}", file=name) if target.exists() else tr("create {file}", file=name)
     is_note = target.exists() and context.paths.changes_notes(target)
-    details = diff(read_text(target), content) if is_note else block(content)
-    return _writing(trash, context, target, content, summary, details)
+    details = diff(saved.text.lstrip("\ufeff"), content) if is_note else block(content)
+    text = saved.in_its_form(content) if saved.text else content
+    return _writing(trash, context, target, _bytes(saved, text), summary, details)
 
 
 def edit_file(trash: Path, context: ToolContext, path: str, old: str, new: str) -> Action:
     """Replace one passage of a file."""
     target = context.path(path, writes=True)
     require_file(target, path)
-    before = read_text(target)
-    if (count := before.count(old)) != 1:
-        raise ToolError(f"`old` occurs {count} times in {path}. Give a passage that occurs once.")
-    after = before.replace(old, new)
-    details = diff(before, after)
-    if b"\r\n" in target.read_bytes():
-        after = after.replace("\n", "\r\n")
-    return _writing(
-        trash, context, target, after, tr("edit {file}", file=_name(context, target)), details
-    )
+    saved = _as_saved(target, path)
+    pattern = f"(?:{LINE_END.pattern})".join(map(re.escape, LINE_END.split(old)))
+    if len(found := list(re.finditer(pattern, saved.text))) != 1:
+        raise ToolError(
+            f"`old` occurs {len(found)} times in {path}. Give a passage that occurs once."
+        )
+    after = saved.text[: found[0].start()] + saved.in_its_form(new) + saved.text[found[0].end() :]
+    summary = tr("edit {file}", file=_name(context, target))
+    details = diff(saved.text.lstrip("\ufeff"), after.lstrip("\ufeff"))
+    return _writing(trash, context, target, _bytes(saved, after), summary, details)
 
 
 def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
@@ -98,8 +103,34 @@ def delete_files(trash: Path, context: ToolContext, paths: list[str]) -> Action:
     )
 
 
+def _as_saved(target: Path, written: str) -> SavedText:
+    if not target.exists():
+        saved: SavedText | None = SavedText("")
+    elif target.stat().st_size > MAX_FILE_BYTES:
+        raise ToolError(f"{written} is over {MAX_FILE_BYTES // 10**6} MB, and is not changed.")
+    else:
+        try:
+            saved = SavedText.of(target.read_bytes(), languages.current())
+        except ValueError:
+            saved = None
+    if saved is None or not kinds.takes_text(target):
+        raise ToolError(
+            f"{written} is no plain text, and text would ruin it. Write a .md beside it."
+        )
+    return saved
+
+
+def _bytes(saved: SavedText, text: str) -> bytes:
+    try:
+        return saved.saved(text)
+    except ValueError as error:
+        raise ToolError(
+            f"Nothing was changed: {error}. Leave that out, or ask the person."
+        ) from None
+
+
 def _writing(
-    trash: Path, context: ToolContext, target: Path, content: str, summary: str, details: str
+    trash: Path, context: ToolContext, target: Path, content: bytes, summary: str, details: str
 ) -> Action:
     place_in_trash, stamp = _trash(trash, context.now), files.stamp(target)
 

@@ -1,46 +1,65 @@
 """Read, list, search and send files."""
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bot.core import documents
 from bot.core.messenger import Messenger
-from bot.core.tools import Action, ToolContext, ToolError, paged, require_file
+from bot.core.tools import Action, ToolContext, ToolError, Trace, paged, require_file
+from bot.documents import reading
+from bot.documents.base import Document, Wanted
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Effects
+from bot.models.pool import can_see
+from bot.support import languages
 from bot.support.languages import tr
 from bot.support.markup import code
 from workspaces.boundaries import OWN_WRITABLE, Level
 from workspaces.text import FileError, fold
 
-_SEARCH_SECONDS, _SEARCH_HITS = 20, 40
+_SEARCH_SECONDS, _SEARCH_HITS, _SEARCHED_PAGES, _PICTURES = 30, 40, 50, 3
 _MOST_SENT = 50_000_000  # Telegram's limit for a bot.
 
 
 def read_file(context: ToolContext, path: str, page: int = 1) -> Action:
-    """Read a text, PDF or DOCX file."""
-    source, size = context.path(path), context.budget.result_characters()
+    """Read a text, a document, a mail, a scan or a picture."""
+    source, size, trace = context.path(path), context.budget.result_characters(), Trace()
+    pictures = _PICTURES if can_see(context.budget.model) else 0
+    wanted = Wanted(
+        languages.current(), page, size - 1000 if size > 2000 else size, pictures=pictures
+    )
 
     async def run() -> str:
         require_file(source, path)
-        text = await documents.read(source, page, size)
-        return (
-            text if documents.is_pdf(source) else paged(text or "(The file is empty.)", page, size)
+        document = await reading.read(source, wanted)
+        trace.pictures = document.pictures
+        if document.is_paged:
+            return str(document)
+        is_table = document.table and context.persona.boundaries.grants("query_table")
+        hint = (
+            "(It is a table: `query_table` adds it up.)\n"
+            if is_table and len(document.text) > size
+            else ""
         )
+        empty = "(It is a picture.)" if document.pictures else "(The file is empty.)"
+        head = document.warning + hint
+        return head + paged(document.text or empty, page, max(size - len(head), size // 2))
 
     # What the person wrote or approved for this persona is no stranger's text.
     own = context.paths.folder
     is_own = source.is_relative_to(own) and not any(
         source.is_relative_to(own / n) for n in OWN_WRITABLE
     )
+    is_own |= context.paths.is_skill(source)
     shown = context.paths.shown(source)
     return Action(
         Effects(Level.READ, reads=(source,)),
         tr("read {name}", name=code(shown)),
         run,
         source="" if is_own else shown,
+        trace=trace,
     )
 
 
@@ -64,15 +83,16 @@ def list_files(context: ToolContext, path: str, page: int = 1) -> Action:
     )
 
 
-def search_files(context: ToolContext, query: str, path: str) -> Action:
+def search_files(context: ToolContext, query: str, path: str, after: str = "") -> Action:
     """Find the files under a folder whose name or text holds all the words."""
     folder, words = context.path(path), fold(query).split()
+    wanted = Wanted(languages.current(), pages=_SEARCHED_PAGES)
     if not words:
         raise ToolError("`query` must hold a word.")
 
     async def run() -> str:
         _require_folder(folder, path)
-        return await documents.parse(_search, context.paths, folder, words)
+        return await reading.in_child(folder, _search, context.paths, folder, words, after, wanted)
 
     shown = context.paths.shown(folder)
     return Action(
@@ -104,24 +124,33 @@ def _require_folder(path: Path, written: str) -> None:
         raise ToolError(f"There is no folder {written}.")
 
 
-def _search(policy: PathPolicy, folder: Path, words: list[str]) -> str:
-    deadline, hits, unread = time.monotonic() + _SEARCH_SECONDS, list[str](), list[str]()
-    for file in _files_under(policy, folder):
-        if time.monotonic() > deadline or len(hits) == _SEARCH_HITS:
-            hits.append("(The search ended early. Try a smaller folder or more words.)")
-            break
+def _search(policy: PathPolicy, folder: Path, words: list[str], after: str, wanted: Wanted) -> str:
+    from bot.documents.parsing import read_path
+
+    deadline, hits, unread, end = time.monotonic() + _SEARCH_SECONDS, list[str](), list[str](), ""
+    paths = _files_under(policy, folder)
+    if after and not any(policy.shown(file) == after for file in paths):
+        raise ToolError("`after` must be the file that the last search ended at.")
+    for file in paths:
         try:
-            text = documents.text_of(file, pdf_pages=20)
-        except (ToolError, FileError, OSError):
-            text = ""
-            unread.append(file.name)
-        whole = fold(f"{file.relative_to(folder)}\n{text}")
+            document = read_path(file, wanted)
+            more = re.findall(r"\(Go on with page=(\d+)\.\)$", document.text)
+            gaps = [*document.unread[:2], *(f"from page {number} on" for number in more)]
+        except (FileError, OSError) as error:
+            document, gaps = Document(), [getattr(error, "problem", "cannot be read").split(".")[0]]
+        unread += [f"{file.name} ({'; '.join(gaps)})"] if gaps else []
+        whole = fold(f"{file.relative_to(folder)}\n{document.text}")
         if all(word in whole for word in words):
-            lines = (line for line in text.split("\n") if any(w in fold(line) for w in words))
-            hits.append(f"{policy.shown(file)}: {next(lines, '').strip()[:200]}")
-    found = "\n".join(hits) or "No file holds all those words. Of a PDF, 20 pages are searched."
-    by_name = f"\n(Searched by name alone: {len(unread)}, such as {', '.join(unread[:3])}.)"
-    return found + by_name if unread else found
+            lines = (
+                line for line in document.text.split("\n") if any(w in fold(line) for w in words)
+            )
+            hits.append(f"{policy.shown(file)}: {' '.join(next(lines, '').split())[:200]}")
+        if time.monotonic() > deadline or len(hits) == _SEARCH_HITS:
+            end = f"\n(There may be more. Go on with after={policy.shown(file)})"
+            break
+    found = "\n".join(hits) or "No file holds all those words."
+    gaps_named = f"\n(Not searched in full, {len(unread)} in all: {', '.join(unread[:15])}.)"
+    return found + (gaps_named if unread else "") + end
 
 
 def _files_under(policy: PathPolicy, top: Path) -> Iterator[Path]:

@@ -24,6 +24,7 @@ _PERSONAL = re.compile(
     rf"artifacts/(received|results)/.*|{USER_NOTES}|{ORIGINALS}/(.*/)?user\.md\.txt", re.IGNORECASE
 )
 _MARK = "\n<!-- Rada's export adds what follows, for programs that read only this file. -->\n"
+_END = "<!-- The end of what the export adds. -->\n"
 _POINTERS = {
     "BOUNDARIES.md": "Keep to BOUNDARIES.md: use only the tools, folders and hosts that it lists.",
     "SOUL.md": "Read SOUL.md for your temperament.",
@@ -46,7 +47,12 @@ def exported(store: Store, persona: Persona, with_state: bool, with_secrets: boo
     main = tree.find("AGENTS.md") or "AGENTS.md"
     tree.files.pop(main, None)
     pointers = "".join(f"{_POINTERS[name]}\n" for name in present)
-    tree.files["AGENTS.md"] = (read_text(persona.folder / main) + _MARK + pointers).encode()
+    # Some programs put only this file into the prompt, so the boundaries stand in it.
+    rules = persona.boundaries
+    limits = f"Use only tools like these: {', '.join(rules.tools) or 'none but memory'}."
+    own = "\n".join(["\n# Boundaries", limits, rules.network.describe(), rules.describe(), _END])
+    added_text = _MARK + pointers + (own if "BOUNDARIES.md" in present else "")
+    tree.files["AGENTS.md"] = (read_text(persona.folder / main) + added_text).encode()
     bridges = {
         "CLAUDE.md": "".join(f"@{name}\n" for name in ("AGENTS.md", *present.values())),
         "IDENTITY.md": f"- **Name:** {persona.title}\n",
@@ -142,6 +148,7 @@ def _return_file(plan: Plan, source: str, data: bytes) -> None:
             plan.left[source] = "it is no page, log or journal"
     elif source == "AGENTS.md":
         own, _, after = text.partition(_MARK)
+        after = after.rpartition(_END)[2]
         own += "".join(f"{line}\n" for line in after.splitlines() if line not in _POINTERS.values())
         has_keys = own.lstrip().startswith(("-", "—", "–"))
         plan.put(source, source, identity.instructions(plan, own, {}) if has_keys else own)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from bot.features.porting import checklists
 from bot.features.porting.plan import Plan
 from bot.home.model_settings import ModelSettings, override_model
 from bot.support.proxies import is_loopback
@@ -15,7 +16,7 @@ from workspaces.fields import Fields
 from workspaces.frontmatter import parse_page, split_page
 from workspaces.persona import FrontMatter
 from workspaces.schedule import parse_heartbeat
-from workspaces.text import FileError, fold
+from workspaces.text import FileError
 
 _LABEL = re.compile(r"\s*[-*+]?\s*\*\*([^*:]+):?\*\*:?(.*)")
 _PLACEHOLDER = re.compile(r"\s*([_*]\(.*\)[_*])?\s*")
@@ -31,16 +32,6 @@ network: none
 confirm_above: read
 ---
 """
-_DAYS = {
-    "MON": r"monday|poniedzial|pondel",
-    "TUE": r"tuesday|wtor[ek]|utery",
-    "WED": r"wednesday|srod[aey]\b|stred[au]\b",
-    "THU": r"thursday|czwart(ek|ki)|ctvrtek",
-    "FRI": r"friday|piat(ek|ki)|patek",
-    "SAT": r"saturday|sobot",
-    "SUN": r"sunday|niedziel|nedel",
-}
-_EVERY = re.compile(r"\b(?:every|co|kazd\w+) (\d{1,3} )?(min|hour|godzin|hodin)")
 
 
 def instructions(plan: Plan, text: str, keys: dict[str, str]) -> str:
@@ -97,28 +88,7 @@ def checklist(plan: Plan, text: str) -> str:
             if heartbeat.jobs or (heartbeat.every and heartbeat.checklist):
                 plan.notes.append("It brings its own schedule, which is on. See HEARTBEAT.md.")
             return text
-    jobs, every = list[str](), ""
-    for line in filter(None, (line.strip(" -*\t") for line in text.split("\n"))):
-        words, at = (
-            fold(line),
-            re.search(r"\b([01]?\d|2[0-3]):([0-5]\d)\b(?! ?[ap]m|\s?[-–])", line.lower()),
-        )
-        if interval := _EVERY.search(words):
-            every = f"{(interval[1] or '1').strip()}{'m' if interval[2] == 'min' else 'h'}"
-        elif at and not line.startswith(("#", "<!--")):
-            days = ",".join(
-                day for day, names in _DAYS.items() if re.search(rf"\b({names})", words)
-            )
-            cron, do = (
-                f"{int(at[2])} {int(at[1])} * * {days or '*'}",
-                json.dumps(line, ensure_ascii=False),
-            )
-            jobs.append(f'  - {{name: job-{len(jobs) + 1}, cron: "{cron}", do: {do}}}')
-    proposal = (
-        ([f"every: {every or '1h'}"] if every or not jobs else [])
-        + (["jobs:"] if jobs else [])
-        + jobs
-    )
+    proposal = checklists.suggested_keys(text)
     shown = "".join(f"\n  {line}" for line in proposal)
     plan.notes.append(
         "Its checklist is off. To confirm this schedule, "

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
+from difflib import get_close_matches
 from pathlib import Path
 from zlib import crc32
 
@@ -22,10 +23,11 @@ def adapted(files: Mapping[str, bytes], place: str, source: str, today: date) ->
     main = next((name for name in files if name.lower() == "skill.md"), "SKILL.md")
     path = Path(source, main)
     text = decode(files.get(main, b""), path)
-    front, body = split_page(text.replace("{baseDir}", place))
+    front, body = split_page(text)
     if front is not None:
         keys = re.compile(rf"(?im)^({'|'.join(_POLISH)})(?=\s*:)")
         front = keys.sub(lambda key: _POLISH[key[0].lower()], front)
+        front = re.sub(r"(?m)^[\w-]+(?=\s*:)", _apart, front)
         try:
             Fields.parse(front, path)
         except FileError:  # JSON5 has comments, and YAML has other ones.
@@ -34,6 +36,15 @@ def adapted(files: Mapping[str, bytes], place: str, source: str, today: date) ->
     parse_skill(text, Path(place, "SKILL.md"))
     others = {name: data for name, data in files.items() if name != main}
     return {**others, "SKILL.md": text.encode(), ORIGIN: origin_record(source, today)}
+
+
+def _apart(key: re.Match[str]) -> str:
+    """Another program's key, such as `trigger`, must not pass for a slip in one of Rada's."""
+    name = key[0].lower()
+    is_near = name not in _POLISH.values() and get_close_matches(
+        name, _POLISH.values(), cutoff=0.85
+    )
+    return f"as_imported_{key[0]}" if is_near else key[0]
 
 
 def origin_record(source: str, today: date) -> bytes:
@@ -57,6 +68,12 @@ def slug(name: str) -> str:
 def by_specification(skill: Skill, name: str) -> str:
     keys: dict[str, object] = {"name": name, "description": skill.description[:1024] or name}
     front, body = split_page(skill.text)
+    # Where earlier imports have written the folder's name in the place of {baseDir}.
+    body = re.sub(
+        rf"(?<![\w/.]){re.escape(f'skills/{skill.path.parent.name}/')}",
+        f".agents/skills/{name}/",
+        body,
+    )
     fields, metadata = Fields.parse(front or "", skill.path), {}
     for key, longest in (("license", 1000), ("compatibility", 500), ("allowed-tools", 1000)):
         with suppress(FileError):

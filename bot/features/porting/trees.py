@@ -16,13 +16,29 @@ _SECRET_PATH = re.compile(
     r"(.*/)?(\.env(\..*)?|.*\.(env|pem|key|p12|pfx|kdbx)|id_(rsa|ecdsa|ed25519).*"
     r"|\.(netrc|npmrc|pypirc|ssh|aws)|\.?(credentials|secrets)"
     r"|\.?([\w-]+[-_])?(o?auth|credential|secret|token|cookie)s?([-_][\w-]+)?\.(json|ya?ml|toml))"
-    r"|(\.\w+/)?(\.mcp|openclaw|opencode|config|settings)(\.local)?\.(json[c5]?|ya?ml|toml)",
+    r"|((\.\w+/)?(config|settings)|(.*/)?(\.mcp|openclaw|clawdbot|opencode))"
+    r"(\.local)?\.(json[c5]?|ya?ml|toml)([.~-].*)?",
     re.IGNORECASE,
+)
+# Another program would run these as soon as it opened an export.
+_PLUGINS = re.compile(
+    r"(\.(?!agents/|rada-state/|obsidian/)[\w-]+/(?!skills?(/|$)).+|\.agents/(plugins|hooks))"
+    r"|(\.?(plugins?|extensions|hooks))",
+    re.IGNORECASE,
+)
+_ARCHIVED = re.compile(r"(\.\w+/)?skills/(.*/)?\.(archive|hub|trash|disabled)\w*", re.IGNORECASE)
+_SETTINGS = re.compile(r"(?i).*\.(json[c5]?|ya?ml|toml|ini)([.~-].*)?")
+_STORED_SECRET = re.compile(
+    rb"""(?i)(token|secret|password|api_?key)["']?\s*[:=]\s*["']?(?![\w.-]*(your|xxx))[\w.:+/=-]{12,}"""
 )
 _KEY = re.compile(
     r"\b(sk-[\w-]{20,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|xox[a-z]-[\w-]{20,}|AKIA[A-Z0-9]{16}"
     r"|AIza[\w-]{35})|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=:,]*"
 )
+
+
+class Executable(bytes):
+    """A file's content, with its permission to run."""
 
 
 @dataclass
@@ -61,7 +77,8 @@ def read_tree(root: Path, only: Collection[str] = (), with_secrets: bool = False
             elif entry.is_dir():
                 waiting.append((Path(entry), f"{name}/"))
             else:
-                tree.files[name] = Path(entry).read_bytes()
+                kind = Executable if entry.stat().st_mode & 0o100 else bytes
+                tree.files[name] = kind(Path(entry).read_bytes())
                 total += len(tree.files[name])
             if len(tree.files) + len(waiting) > MAX_FILES or total > MAX_BYTES:
                 limits = f"{MAX_FILES:,} files or {MAX_BYTES // 10**6} MB"
@@ -76,7 +93,7 @@ def hide_keys(tree: Tree, known: set[str]) -> list[str]:
     for name, data in tree.files.items():
         text = text_of(data)
         if text and (clean := _KEY.sub("[secret]", redact(text, known))) != text:
-            tree.files[name] = clean.encode()
+            tree.files[name] = type(data)(clean.encode())
             changed.append(name)
     return changed
 
@@ -105,6 +122,8 @@ def write_tree(
         for name, data in files.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(data)
+            if isinstance(data, Executable):
+                (draft / name).chmod(0o755)
         for name, to in (links or {}).items():
             link = draft / name
             is_direct = link.parent.resolve() == draft.resolve() / Path(name).parent
@@ -121,10 +140,17 @@ def _why_not(entry: os.DirEntry[str], name: str, only: Collection[str], with_sec
         return "it may hold secrets"
     if entry.name in _TOOLS_OWN or (only and "/" not in name and name.lower() not in only):
         return "it is another program's own"
+    if _PLUGINS.fullmatch(name):
+        return "it is another program's plug-in or settings"
+    if _ARCHIVED.fullmatch(name):
+        return "its skills are archived"
     if not name.isprintable() or name.count("/") >= MAX_DEPTH:
         return f"its name cannot be written, or it lies over {MAX_DEPTH} folders deep"
     if not (entry.is_dir() or entry.is_file()) or not os.access(entry, os.R_OK):
         return "it cannot be read"
-    return (
-        f"it is over {MAX_FILE_BYTES // 10**6} MB" if entry.stat().st_size > MAX_FILE_BYTES else ""
-    )
+    if entry.stat().st_size > MAX_FILE_BYTES:
+        return f"it is over {MAX_FILE_BYTES // 10**6} MB"
+    is_settings = entry.is_file() and _SETTINGS.fullmatch(name) and "skills/" not in name
+    if is_settings and not with_secrets and _STORED_SECRET.search(Path(entry).read_bytes()):
+        return "it may hold secrets"
+    return ""

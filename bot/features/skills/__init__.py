@@ -9,7 +9,7 @@ from bot.core.skill_approvals import SkillApprovals
 from bot.core.tools import tool
 from bot.features.skills.matching import LIMITS, matching_skills, skill_notes, use_skill
 from bot.features.skills.proposals import propose_lesson, propose_page, propose_skill
-from bot.features.skills.review import REVIEW, Review
+from bot.features.skills.review import REVIEW, SUMMARY, Review
 from bot.home.home import Home
 from bot.memory.recall import Recall
 from state.store import Store
@@ -23,7 +23,7 @@ def feature(
 
     def on_turn_start(start: TurnStart) -> list[str]:
         if not start.conversation.background:
-            review.ask(start.conversation.chat, start.persona, again=False)
+            review.before_answer(start.persona, start.conversation.chat)
         about = (start.persona, start.budget, start.text, start.is_known)
         return skill_notes(matching_skills(home.setting(LIMITS), recall, *about))
 
@@ -38,9 +38,10 @@ def feature(
             tool(partial(propose_lesson, store)),
             tool(partial(propose_page, store)),
         ],
-        buttons=[REVIEW.handled_by(review.on_press)],
+        buttons=[REVIEW.handled_by(review.on_press), SUMMARY.handled_by(review.on_summary)],
         settings=[LIMITS],
         check_persona=check,
         on_turn_start=on_turn_start,
+        after_answer=review.after_answer,
         on_pending=review.ask,
     )

@@ -10,3 +10,9 @@
 "add the skill {name}": "přidat dovednost {name}"
 "I change my skills, lessons and pages only with your approval":
   "své dovednosti, poučení a stránky měním jen s vaším souhlasem"
+"Skills that are inactive until you review them ({count}): {names}": "Dovednosti, které čekají na vaši kontrolu ({count}): {names}"
+"The file above has the whole text of each. Skills in it: {count}.": "Soubor výše má celý text každé z nich. Počet dovedností: {count}."
+"One by one": "Po jedné"
+"📄 Review all": "📄 Projít všechny"
+"✅ Approve all": "✅ Schválit všechny"
+"✅ Approved: {count}.": "✅ Schváleno: {count}."

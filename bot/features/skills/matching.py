@@ -56,7 +56,7 @@ def matching_skills(
     places, room = limits.max_loaded, min(limits.budget, budget.room // 5)
     matches = []
     for skill, why in [*by_trigger, *((s, f"its meaning ({near:.2f})") for near, s in by_meaning)]:
-        if is_known(skill.body):
+        if is_known(skill.body.replace("{baseDir}", str(skill.path.parent))):
             continue
         size = budget.count(skill.body)
         if places <= 0:
@@ -73,18 +73,21 @@ def skill_notes(matches: list[Match]) -> list[str]:
     return [
         f"Your skill {match.skill.name} may apply: read it with `use_skill`."
         if match.left_out
-        else f"Follow your skill {match.skill.name}, if it applies:\n{match.skill.body}"
+        else f"Follow your skill {match.skill.name}, if it applies:\n{match.skill.instructions}"
         for match in matches
     ]
 
 
 def use_skill(context: ToolContext, name: str) -> Action:
     """Read one of your skills."""
-    skills = {skill.name.casefold(): skill.body for skill in context.persona.skills}
-    if (body := skills.get(name.strip().casefold())) is None:
+    skills = {skill.name.casefold(): skill for skill in context.persona.skills}
+    if (found := skills.get(name.strip().casefold())) is None:
         raise ToolError(
             f"There is no such approved skill. You have: {', '.join(skills) or 'none'}."
         )
     return Action(
-        Effects(Level.READ), tr("read {name}", name=code(name)), lambda: body, is_internal=True
+        Effects(Level.READ),
+        tr("read {name}", name=code(name)),
+        lambda: found.instructions,
+        is_internal=True,
     )

@@ -10,3 +10,9 @@
 "add the skill {name}": "dodać umiejętność {name}"
 "I change my skills, lessons and pages only with your approval":
   "swoje umiejętności, wnioski i strony zmieniam tylko za twoją zgodą"
+"Skills that are inactive until you review them ({count}): {names}": "Umiejętności, które czekają na twój przegląd ({count}): {names}"
+"The file above has the whole text of each. Skills in it: {count}.": "Plik powyżej zawiera pełny tekst każdej z nich. Liczba umiejętności: {count}."
+"One by one": "Po kolei"
+"📄 Review all": "📄 Przejrzyj wszystkie"
+"✅ Approve all": "✅ Zatwierdź wszystkie"
+"✅ Approved: {count}.": "✅ Zatwierdzono: {count}."

@@ -8,14 +8,19 @@ from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import RADA, Messenger
 from bot.core.skill_approvals import SkillApprovals
-from bot.support.languages import phrase
+from bot.support.languages import phrase, tr
 from bot.support.markup import block, code, diff
 from channels.base import Outgoing
 from state.notes import Note
 from state.store import Store
 from workspaces.persona import Persona
+from workspaces.skills import Skill
 
 _ASKED = Note("asked", str)
+_MANY, _AT_ONCE, _NAMED = 3, 3, 60
+_WAITING = phrase("Skills that are inactive until you review them ({count}): {names}")
+_ALL = phrase("The file above has the whole text of each. Skills in it: {count}.")
+_ONE_BY_ONE = phrase("One by one")
 _SKILL_NEW = phrase("The skill {name} above is new, and inactive until you approve it.")
 _SKILL_CHANGED = phrase(
     "The skill {name} has changed as above, and is inactive until you approve it."
@@ -30,7 +35,13 @@ class Shown(Struct):
     text: str
 
 
+class Waiting(Struct):
+    persona: str
+    versions: list[str]
+
+
 REVIEW = ButtonKind("review", Shown, survives_erasing=True)
+SUMMARY = ButtonKind("skills", Waiting, survives_erasing=True)
 
 
 @dataclass(frozen=True)
@@ -39,21 +50,85 @@ class Review:
     messenger: Messenger
     approvals: SkillApprovals
 
-    def ask(self, chat: str, persona: Persona, again: bool = True) -> bool:
-        """Shows each waiting version once, or with `again` also those already shown or denied."""
-        for skill in persona.unapproved:
-            name, approved = (
-                self.store.markdown.name(skill.path),
-                self.approvals.approved_text(skill),
-            )
-            if self.store.notes.set(_ASKED, skill.version, f"{chat}:skill:{name}") or again:
-                details = diff(approved, skill.text) if approved else block(skill.text)
-                self.messenger.say(chat, f"{code(name)}\n{details}")
-                template = _SKILL_CHANGED if approved else _SKILL_NEW
-                card = Outgoing(RADA, template(name=code(skill.name[:100])))
-                labels = {"accept": phrases.APPROVE(), "reject": phrases.DENY()}
-                self.messenger.offer(chat, card, REVIEW, Shown(f"skill:{name}", skill.text), labels)
+    def ask(self, chat: str, persona: Persona) -> bool:
+        """Shows all that wait, also those that were shown or denied before."""
+        self._show(chat, persona, list(persona.unapproved))
         return bool(persona.unapproved)
+
+    def before_answer(self, persona: Persona, chat: str) -> None:
+        if len(new := self._unseen(chat, persona)) < _MANY:
+            self._show(chat, persona, new)
+
+    def after_answer(self, persona: Persona, chat: str) -> None:
+        self._show(chat, persona, self._unseen(chat, persona))
+
+    def on_summary(self, press: Press[Waiting]) -> None:
+        """A tap approves only texts that the person has been sent."""
+        persona = self.approvals.applied_to(self.approvals.home.persona(press.value.persona))
+        versions = press.value.versions
+        skills = [skill for skill in persona.unapproved if skill.version in versions]
+        if press.verb == "accept":
+            for skill in skills:
+                self.approvals.approve(skill.path, skill.text)
+            self.messenger.close(press, tr("✅ Approved: {count}.", count=len(skills)))
+        elif press.verb == "reject":
+            self.messenger.close(press, _SKILL_DENIED())
+        elif press.verb == "read":
+            self.messenger.close(press)
+            texts = (f"===== {self._name(skill)}\n\n{skill.text}" for skill in skills)
+            data = "\n\n".join(texts).encode(errors="replace")
+            self.messenger.attach(press.chat, persona, "skills.txt", data, "")
+            labels = {
+                "accept": tr("✅ Approve all"),
+                "each": _ONE_BY_ONE(),
+                "reject": phrases.DENY(),
+            }
+            self._offer(press.chat, persona, skills, _ALL(count=len(skills)), labels)
+        else:
+            self.messenger.close(press)
+            for skill in skills[:_AT_ONCE]:
+                self._card(press.chat, skill)
+            if rest := skills[_AT_ONCE:]:
+                self._summary(press.chat, persona, rest)
+
+    def _unseen(self, chat: str, persona: Persona) -> list[Skill]:
+        notes = self.store.notes
+        return [s for s in persona.unapproved if notes.get(_ASKED, self._key(chat, s)) != s.version]
+
+    def _show(self, chat: str, persona: Persona, skills: list[Skill]) -> None:
+        for skill in skills:
+            self.store.notes.set(_ASKED, skill.version, self._key(chat, skill))
+            if len(skills) < _MANY:
+                self._card(chat, skill)
+        if len(skills) >= _MANY:
+            self._summary(chat, persona, skills)
+
+    def _card(self, chat: str, skill: Skill) -> None:
+        name, approved = self._name(skill), self.approvals.approved_text(skill)
+        details = diff(approved, skill.text) if approved else block(skill.text)
+        self.messenger.say(chat, f"{code(name)}\n{details}")
+        template = _SKILL_CHANGED if approved else _SKILL_NEW
+        card = Outgoing(RADA, template(name=code(skill.name[:100])))
+        labels = {"accept": phrases.APPROVE(), "reject": phrases.DENY()}
+        self.messenger.offer(chat, card, REVIEW, Shown(f"skill:{name}", skill.text), labels)
+
+    def _summary(self, chat: str, persona: Persona, skills: list[Skill]) -> None:
+        names = ", ".join(code(skill.name[:40]) for skill in skills[:_NAMED])
+        text = _WAITING(count=len(skills), names=names + ("…" if len(skills) > _NAMED else ""))
+        labels = {"read": tr("📄 Review all"), "each": _ONE_BY_ONE(), "reject": phrases.DENY()}
+        self._offer(chat, persona, skills, text, labels)
+
+    def _offer(
+        self, chat: str, persona: Persona, skills: list[Skill], text: str, labels: dict[str, str]
+    ) -> None:
+        waiting = Waiting(persona.name, [skill.version for skill in skills])
+        self.messenger.offer(chat, Outgoing(RADA, text, quiet=True), SUMMARY, waiting, labels)
+
+    def _name(self, skill: Skill) -> str:
+        return self.store.markdown.name(skill.path)
+
+    def _key(self, chat: str, skill: Skill) -> str:
+        return f"{chat}:skill:{self._name(skill)}"
 
     def on_press(self, press: Press[Shown]) -> None:
         """Approves the text that was shown. If the file has changed again, it still waits."""

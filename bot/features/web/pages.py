@@ -2,18 +2,22 @@
 
 import re
 import warnings
+from pathlib import Path
 
 import httpx
 
-from bot.core import documents
 from bot.core.tools import ToolError
+from bot.documents import reading
+from bot.documents.base import MAX_BYTES, Wanted
+from bot.support import languages
 
 MAX_PAGE = 10_000_000
+_IT = Path("The page")
 
 
 def require_readable(response: httpx.Response, size: int) -> None:
     """As soon as the size is known, so that nobody waits or taps for what would be refused."""
-    most = MAX_PAGE if re.match(r"text/|.*(json|xml)$", _kind(response)) else documents.MAX_BYTES
+    most = MAX_PAGE if re.match(r"text/|.*(json|xml)$", _kind(response)) else MAX_BYTES
     if size > most:
         raise ToolError(f"It is over {most // 10**6} MB, and is not read. `save_to` can save it.")
 
@@ -21,22 +25,27 @@ def require_readable(response: httpx.Response, size: int) -> None:
 async def text_of(data: bytes, response: httpx.Response) -> str:
     kind = _kind(response)
     if data.startswith(b"%PDF"):
-        return await documents.parse(_pdf_text, data)
+        return await reading.in_child(_IT, _pdf_text, data, languages.current())
     if b"\0" in data[:1000] or not re.match(r"text/|.*(json|xml)$|$", kind):
         raise ToolError("It is not text. Fetch it with `save_to`.")
     text = data.decode(response.encoding or "utf-8", errors="replace")
     if "html" not in kind or "<" not in text:
         return text or "(It is empty.)"
     # Where the header names no encoding, the page itself may.
-    return await documents.parse(_main_text, text if response.charset_encoding else data)
+    return await reading.in_child(_IT, _main_text, text if response.charset_encoding else data)
 
 
 def _kind(response: httpx.Response) -> str:
     return str(response.headers.get("content-type", "")).partition(";")[0].strip().lower()
 
 
-def _pdf_text(data: bytes) -> str:
-    return "\n".join(text for _, text in zip(range(100), documents.pdf_texts(data), strict=False))
+def _pdf_text(data: bytes, language: str) -> str:
+    from bot.documents import parsing
+
+    text = str(parsing.read(data, _IT, Wanted(language, characters=10**6, pages=100)))
+    return text.replace(
+        "(Go on with page=", "(`save_to` saves it, and `read_file` goes on with page="
+    )
 
 
 def _main_text(page: str | bytes) -> str:

@@ -18,6 +18,10 @@ def follow(language: Callable[[], str]) -> None:
     _language = language
 
 
+def current() -> str:
+    return _language()
+
+
 def tr(english: str, /, **values: object) -> str:
     """A text with no translation stays English."""
     language = _language()

@@ -56,8 +56,6 @@
   "{name} má přes {megabytes} MB a víc bot stáhnout nesmí. Pošlete menší, nebo ho vložte do složky poradce."
 "{name} could not be downloaded. Please send it again.":
   "{name} se nepodařilo stáhnout. Pošlete ho prosím znovu."
-"{name} is saved, but I cannot read it. I read PDF and DOCX files that are not locked, and text or CSV of up to 4 MB.":
-  "{name} je uložen, ale neumím ho přečíst. Čtu nezamčené PDF a DOCX a text nebo CSV do 4 MB."
 "⏳ One moment, while I {summary}…": "⏳ Moment, jdu {summary}…"
 "Ask {persona}": "Zeptat se: {persona}"
 "This is the topic of {persona}.": "V tomto tématu odpovídá {persona}."
@@ -203,3 +201,6 @@
 "Done: {count:,} files.": "Hotovo. Souborů: {count:,}."
 "More:": "Další:"
 "I change your notes only with your approval": "vaše poznámky měním jen s vaším souhlasem"
+"{name} is saved, but I cannot read it: it {problem}": "Soubor {name} je uložen, ale nejde přečíst: {problem}"
+"{name} is saved, but it is locked with a password. Do not send me the password: open the file, save or print a copy without one, and send that.": "Soubor {name} je uložen, ale je zamčený heslem. Heslo mi neposílejte: soubor otevřete, uložte nebo vytiskněte kopii bez hesla a pošlete tu."
+"I could not read all of {name}. Missing: {what}.": "Soubor {name} se nepodařilo přečíst celý. Chybí: {what}."

@@ -56,8 +56,6 @@
   "{name} ma ponad {megabytes} MB, a więcej bot nie może pobrać. Wyślij mniejszy albo umieść go w folderze doradcy."
 "{name} could not be downloaded. Please send it again.":
   "{name}: pobieranie się nie udało. Wyślij go jeszcze raz."
-"{name} is saved, but I cannot read it. I read PDF and DOCX files that are not locked, and text or CSV of up to 4 MB.":
-  "{name} jest zapisany, ale nie umiem go przeczytać. Czytam niezablokowane PDF i DOCX oraz tekst lub CSV do 4 MB."
 "⏳ One moment, while I {summary}…": "⏳ Chwilę, muszę {summary}…"
 "Ask {persona}": "Zapytaj: {persona}"
 "This is the topic of {persona}.": "W tym temacie odpowiada {persona}."
@@ -204,3 +202,6 @@
 "Done: {count:,} files.": "Gotowe. Plików: {count:,}."
 "More:": "Więcej:"
 "I change your notes only with your approval": "twoje notatki zmieniam tylko za twoją zgodą"
+"{name} is saved, but I cannot read it: it {problem}": "Plik {name} jest zapisany, ale nie da się go odczytać: {problem}"
+"{name} is saved, but it is locked with a password. Do not send me the password: open the file, save or print a copy without one, and send that.": "Plik {name} jest zapisany, ale chroniony hasłem. Nie wysyłaj mi hasła: otwórz plik, zapisz lub wydrukuj kopię bez hasła i wyślij ją."
+"I could not read all of {name}. Missing: {what}.": "Nie udało się odczytać całego pliku {name}. Brakuje: {what}."

@@ -45,7 +45,7 @@ def test_pdf_and_docx_are_read_in_pages_and_searched(use, own):
     assert "damaged" in use("read_file", path="artifacts/torn.pdf")
     assert use("search_files", path="artifacts", query="vypoved march").splitlines() == [
         "artifacts/letter.docx: Výpověď smlouvy",
-        "(Searched by name alone: 1, such as torn.pdf.)",
+        "(Not searched in full, 1 in all: torn.pdf (is damaged, or no PDF (PdfiumError)).)",
     ]
     assert use("search_files", path=".", query="signed").startswith("artifacts/lease.pdf")
 
@@ -74,3 +74,26 @@ async def test_a_file_is_sent_as_it_was(own, attempt):
     (own / "plán 1.bin").write_bytes(bytes(range(256)))
     _, (sent, _) = await attempt(call("send_file", path="artifacts/plán 1.bin"))
     assert (sent.speaker, sent.document) == ("Coach", ("plán 1.bin", bytes(range(256))))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1250"])
+def test_a_change_keeps_the_encoding_and_each_line_end(use, own, encoding):
+    text = "Příliš žluťoučký\r\nkůň úpěl\nďábelské ódy"
+    (file := own / "a.txt").write_bytes(text.encode(encoding))
+    use("edit_file", path="artifacts/a.txt", old="žluťoučký\nkůň", new="starý\nkůň")
+    assert file.read_bytes() == text.replace("žluťoučký", "starý").encode(encoding)
+    use("write_file", path="artifacts/a.txt", content="Příliš nový\nřádek\n")
+    assert file.read_bytes() == (new := "Příliš nový\r\nřádek\r\n".encode(encoding))
+    if encoding == "cp1250":
+        assert "has no 😀" in use("edit_file", path="artifacts/a.txt", old="nový", new="😀")
+        assert file.read_bytes() == new
+
+
+def test_case_47_text_never_replaces_a_document(use, own):
+    docx.Document().save(own / "letter.docx")
+    before = (own / "letter.docx").read_bytes()
+    (own / "unnamed").write_bytes(before)
+    for name in ("letter.docx", "unnamed", "new.xlsx"):
+        assert "no plain text" in use("write_file", path=f"artifacts/{name}", content="Hello")
+    assert "no plain text" in use("edit_file", path="artifacts/letter.docx", old="P", new="x")
+    assert (own / "letter.docx").read_bytes() == before and not (own / "new.xlsx").exists()

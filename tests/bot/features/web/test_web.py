@@ -134,7 +134,7 @@ async def test_after_untrusted_text_shared_memory_needs_a_tap(
     await phone.ask("/new")
     await app.until_answered()
     await app.upkeep.tidy()
-    assert rada.stream.endswith('The person said: "Go ahead"\n\n')
+    assert "Trusts the site with" in rada.stream and "<untrusted" not in model.requests[-1].history
 
 
 async def test_after_untrusted_text_always_does_not_hold_for_a_host(url, attempt, phone, rada):

@@ -1,0 +1,84 @@
+"""What reading a file gives, and the limits that every format shares."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workspaces.text import FileError
+
+MAX_BYTES, MAX_UNPACKED = 100_000_000, 300_000_000
+LOCKED = "is locked with a password. Open it, and save or print a copy without one."
+
+
+@dataclass(frozen=True)
+class Wanted:
+    language: str = "en"
+    """The home's. It decides between code pages, and is read first in a scan."""
+    first_page: int = 1
+    characters: int = 200_000
+    """A PDF is read until about so many."""
+    pages: int = 200
+    pictures: int = 0
+    """How many pictures or scanned pages to give, for a model that sees."""
+    needs_ocr: bool = True
+    """False where a picture will surely be seen."""
+    depth: int = 0
+    """Of attachments in attachments."""
+
+
+@dataclass
+class Document:
+    text: str = ""
+    unread: list[str] = field(default_factory=list)
+    """What is missing from the text, each with its place."""
+    pictures: list[bytes] = field(default_factory=list)
+    is_paged: bool = False
+    """It is a part, and says how to go on."""
+    table: str = ""
+    """Its columns and first rows, if it is one."""
+
+    @property
+    def warning(self) -> str:
+        """It stands before the text, where no cut can lose it."""
+        listed = "; ".join(self.unread[:30])
+        return f"(Not read, so tell the person: {listed}.)\n" if listed else ""
+
+    def __str__(self) -> str:
+        return self.warning + self.text
+
+
+def require_within_limits(path: Path) -> None:
+    """Quick, so that nobody waits for a refusal. Raises FileError."""
+    if path.stat().st_size > MAX_BYTES:
+        raise FileError(path, f"is over {MAX_BYTES // 10**6} MB, and is not read. Split it.")
+    with (
+        suppress(zipfile.BadZipFile, ValueError, NotImplementedError),
+        zipfile.ZipFile(path) as file,
+    ):
+        _require_small(file, path)
+
+
+def open_zip(data: bytes, path: Path) -> zipfile.ZipFile:
+    _require_small(archive := zipfile.ZipFile(io.BytesIO(data)), path)
+    return archive
+
+
+@contextmanager
+def parsing(path: Path, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (FileError, MemoryError):
+        raise
+    # A damaged file makes these parsers raise nearly anything.
+    except Exception as error:
+        problem = f"is damaged, or no {kind} ({type(error).__name__}). Save it again."
+        raise FileError(path, problem) from error
+
+
+def _require_small(archive: zipfile.ZipFile, path: Path) -> None:
+    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
+        most = MAX_UNPACKED // 10**6
+        raise FileError(path, f"unpacks to over {most} MB, and is not read. Split it.")

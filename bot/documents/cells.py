@@ -1,0 +1,120 @@
+"""Numbers and dates as banks and people write them. Each function gives every possible reading."""
+
+import re
+from contextlib import suppress
+from datetime import date, datetime, time
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from bot.support.months import month_named
+
+Cell = str | Decimal | date
+"""A workbook knows what its cells are. Text has to be read."""
+
+BLANKS = ("", "-", "–", "—", "n/a", "na", "null", "none", "nan", "#n/a")
+_CURRENCY = (
+    r"[A-Z]{0,2}[$€£¥₹₽₴₺₩₪%円元]"
+    r"|(?i:kč|kc|zł|zl|ft|kr\.?|fr\.?|lei|руб\.?|р\.|грн|czk|eur|usd|pln|gbp)"
+    "|AED|ARS|AUD|BGN|BRL|CAD|CHF|CNY|DKK|HKD|HUF|IDR|ILS|INR|ISK|JPY|KRW|MXN|NOK|NZD|PHP|RON"
+    "|RSD|RUB|SEK|SGD|THB|TRY|UAH|ZAR"
+)
+_AMOUNT = re.compile(
+    rf"(\(?)([-+]?)\s*({_CURRENCY})?\s*(\(?)([-+]?)\s*([.,]?\d[\d.,' ]*?)(?:[.,]-)?\s*(-?)\)?\s*"
+    rf"({_CURRENCY})?\s*\)?\s*((?i:cr|dr|db))?\.?"
+)
+_SIMPLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:([.,])\d\d?)?")
+_SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,]\d+)?[eE][-+]?\d\d?")
+_FORMS = {
+    mark: re.compile(
+        rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d\d)*(?:[{group}' ]\d{{3}})+)?(?:[{mark}]\d+)?"
+    )
+    for mark, group in (".,", ",.")
+}
+_ALIKE = str.maketrans("−–‒’\xa0\u202f\u2009", "---'   ", "\u200b\u200e\u200f")
+_TIME = (
+    r"(?:[T ,]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?"
+)
+_NUMERIC_DAY = re.compile(
+    rf"(\d{{4}}|\d\d?)([-./年]) ?(\d\d?)[-./月] ?(\d{{4}}|\d\d?)[.日]?{_TIME}"
+)
+_NAMED_DAY = re.compile(
+    rf"(?:[^\W\d]+, )?(?:(\d\d?)(?:\.|st|nd|rd|th)?[- ]?([^\W\d]{{3,}})\.?"
+    rf"|([^\W\d]{{3,}})\.? (\d\d?)(?:st|nd|rd|th)?)"
+    rf"[-, ]*(\d{{4}}|\d\d){_TIME}"
+)
+
+
+class Number(NamedTuple):
+    readings: dict[str, str]
+    """Plain digits, by the decimal mark that gives them."""
+    currency: str = ""
+
+
+def cleaned(cell: str) -> str:
+    """Without what keeps a spreadsheet from changing it, as in ="007"."""
+    text = cell.strip()
+    return text[2:-1] if text.startswith('="') and text.endswith('"') else text
+
+
+def number(cell: Cell) -> Number | None:
+    """None for one with a zero in front, or of over 15 digits: that is an account or a code."""
+    if not isinstance(cell, str):
+        return Number(dict.fromkeys(".,", f"{cell:f}")) if isinstance(cell, Decimal) else None
+    if simple := _SIMPLE.fullmatch(cell):
+        return Number(dict.fromkeys(simple[1] or ".,", cell.replace(",", ".")))
+    text = cell.translate(_ALIKE).lstrip("'")
+    if _SCIENTIFIC.fullmatch(text):
+        return (
+            number(Decimal(text.replace(",", ".")))
+            if abs(float(text.replace(",", "."))) < 1e11
+            else None
+        )
+    if len(text) > 40 or (found := _AMOUNT.fullmatch(text)) is None:
+        return None
+    bracket, sign, before, inner_bracket, inner_sign, digits, last_sign, after, side = found.groups(
+        ""
+    )
+    is_negative = "-" in sign + inner_sign + last_sign or bracket or inner_bracket
+    minus = "-" if is_negative or side.lower() in ("dr", "db") else ""
+    readings = {
+        mark: minus + re.sub(rf"[^\d{mark}]", "", digits).replace(mark, ".")
+        for mark, form in _FORMS.items()
+        if form.fullmatch(digits)
+    }
+    is_short = all(len(value.partition(".")[0].lstrip("-")) <= 15 for value in readings.values())
+    return Number(readings, before or after) if readings and is_short else None
+
+
+@lru_cache(maxsize=4096)
+def moment(cell: Cell) -> dict[str, date]:
+    """By `day` or `month`, whichever stands first. Empty if it is no date."""
+    if not isinstance(cell, str):
+        return dict.fromkeys(("day", "month"), cell) if isinstance(cell, date) else {}
+    text, readings = cell.translate(_ALIKE).lstrip("'"), dict[str, date]()
+    if found := _NUMERIC_DAY.fullmatch(text):
+        first, mark, second, third, *clock = found.groups("")
+        orders = {"day": (third, second, first), "month": (third, first, second)}
+        if len(first) == 4:
+            orders = dict.fromkeys(orders, (first, second, third))
+        elif len(third) < 2:
+            return {}
+        elif mark == "." and int(second) <= 12:
+            orders["month"] = orders["day"]  # Nobody who writes dots puts the month first.
+    elif (found := _NAMED_DAY.fullmatch(text)) and (month := month_named(found[2] or found[3])):
+        orders = dict.fromkeys(("day", "month"), (found[5], str(month), found[1] or found[4]))
+        clock = list(found.groups("")[5:])
+    else:
+        return {}
+    for order, (year, month_number, day) in orders.items():
+        with suppress(ValueError):
+            century = 0 if len(year) == 4 else 2000 if int(year) < 70 else 1900
+            readings[order] = _at(date(century + int(year), int(month_number), int(day)), *clock)
+    return readings
+
+
+def _at(day: date, hour: str, minute: str, second: str, half: str) -> date:
+    if not hour:
+        return day
+    hours = int(hour) % 12 + (12 if half.lower() == "pm" else 0) if half else int(hour)
+    return datetime.combine(day, time(hours, int(minute), int(second or 0)))

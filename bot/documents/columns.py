@@ -1,0 +1,159 @@
+"""A table's columns as numbers, dates or text. A column is read one way, and a doubt is said."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+
+from bot.documents import cells
+from bot.documents.cells import Cell
+from bot.documents.layout import Layout
+
+_SHARE, _SAMPLE = 0.6, 200
+_DATE_NAME = re.compile(r"(?i)dat[eau]|day|den\b|дата")
+
+
+@dataclass(frozen=True)
+class Choices:
+    """How to read what could be read two ways. Empty: as the file shows, or else the usual way."""
+
+    first: str = ""
+    """`day` or `month`."""
+    mark: str = ""
+    usual_first: str = "day"
+
+
+@dataclass
+class Column:
+    name: str
+    kind: str
+    """As SQL has it."""
+    values: list[str]
+    """As SQL reads them. Empty for none."""
+    unit: str = ""
+
+
+@dataclass
+class _Read:
+    name: str
+    raw: list[Cell]
+    is_date: bool = False
+    readings: Mapping[Cell, Mapping[str, object]] = field(default_factory=dict)
+    units: Mapping[Cell, str] = field(default_factory=dict)
+
+    def evidence(self) -> Counter[str]:
+        """For each way of reading, the values that can be read in no other."""
+        return Counter(next(iter(one)) for one in self.readings.values() if len(one) == 1)
+
+
+def typed(layout: Layout, choices: Choices) -> tuple[list[Column], list[str]]:
+    """With notes on all that is doubtful."""
+    raw = list(map(list, zip(*(row for _, row in layout.rows), strict=True))) or [
+        [] for _ in layout.header
+    ]
+    names, notes, found = set[str](), list[str](), []
+    for at, (title, values) in enumerate(zip(layout.header, raw, strict=True)):
+        if title or values.count("") < len(values):
+            name = title or f"column{at + 1}"
+            name += f" {at + 1}" if name.lower() in names else ""
+            names.add(name.lower())
+            found.append(_read(name, values))
+            if not title and any(layout.header[:at]) and not any(layout.header[at:]):
+                row = next(n for n, cells_ in layout.rows if cells_[at] != "")
+                notes.append(
+                    f"Row {row} has more cells than the header, so its columns may be shifted."
+                )
+    columns = []
+    for one in found:
+        if not one.readings:
+            columns.append(Column(one.name, "VARCHAR", list(map(_as_text, one.raw))))
+            continue
+        others = (other for other in found if other.is_date == one.is_date)
+        way = _way(one, others, choices, notes)
+        columns += _converted(one, way, [number for number, _ in layout.rows], notes)
+    return columns, notes
+
+
+def _read(name: str, raw: list[Cell]) -> _Read:
+    filled = [cell for cell in dict.fromkeys(raw) if not _is_blank(cell)]
+    sample = filled[:: len(filled) // _SAMPLE + 1]
+    least = max(len(sample) * (_SHARE if len(sample) > 2 else 0.5), 1)
+    if sum(bool(cells.moment(cell)) for cell in sample) >= least:
+        return _Read(name, raw, True, {cell: cells.moment(cell) for cell in filled})
+    if _DATE_NAME.search(name) and filled and all(days := list(map(_packed_day, filled))):
+        return _Read(name, raw, True, dict(zip(filled, days, strict=True)))
+    if sum(bool(cells.number(cell)) for cell in sample) >= least:
+        numbers = {cell: cells.number(cell) for cell in filled}
+        if not any(one is None and str(cell).isdigit() for cell, one in numbers.items()):
+            readings = {cell: one.readings if one else {} for cell, one in numbers.items()}
+            units = {cell: one.currency for cell, one in numbers.items() if one and one.currency}
+            return _Read(name, raw, False, readings, units)
+    return _Read(name, raw)
+
+
+def _packed_day(cell: Cell) -> Mapping[str, object]:
+    """20260203, or the count of days that a spreadsheet keeps a date as."""
+    if re.fullmatch(r"(19|20)\d{6}", text := str(cell)):
+        return cells.moment(f"{text[:4]}-{text[4:6]}-{text[6:]}")
+    if re.fullmatch(r"[3-5]\d{4}", text):
+        return cells.moment(date(1899, 12, 30) + timedelta(int(text)))
+    return {}
+
+
+def _way(one: _Read, others: Iterable[_Read], choices: Choices, notes: list[str]) -> str:
+    """By the caller's choice, the column's own values, those of the others, or else a guess."""
+    own, beside = one.evidence(), sum((other.evidence() for other in others), Counter())
+    doubtful = [cell for cell, ways in one.readings.items() if len(set(ways.values())) > 1]
+    chosen, shown = choices.first if one.is_date else choices.mark, own or beside
+    if chosen or not doubtful or len(shown) == 1:
+        return chosen or next(iter(shown), "day" if one.is_date else ".")
+    example = str(doubtful[0])
+    if one.is_date:
+        way = shown.most_common(1)[0][0] if shown else choices.usual_first
+        other = f"dates={'month' if way == 'day' else 'day'}_first"
+    else:
+        # Money has no three decimals, so the sign is more likely between thousands.
+        way = shown.most_common(1)[0][0] if shown else "." if "," in example else ","
+        other = f"decimal_mark={'comma' if way == '.' else 'point'}"
+    notes.append(
+        f'Ambiguous: "{one.name}" can be read two ways. {example} is taken as '
+        f"{one.readings[doubtful[0]][way]}. Tell the person; {other} reads it the other way."
+    )
+    return way
+
+
+def _converted(one: _Read, way: str, numbers: list[int], notes: list[str]) -> list[Column]:
+    read = {
+        cell: ways.get(way) or next(iter(ways.values()), "") for cell, ways in one.readings.items()
+    }
+    if "" in read.values():
+        odd = [(n, cell) for n, cell in zip(numbers, one.raw, strict=True) if read.get(cell) == ""]
+        named = ", ".join(f'row {number} "{str(cell)[:40]}"' for number, cell in odd[:5])
+        what = "date" if one.is_date else "number"
+        notes.append(f'"{one.name}" is NULL where it has no {what} ({len(odd)}): {named}.')
+    if len(one.evidence()) > 1:
+        notes.append(f'"{one.name}" mixes two ways of writing. Each value is read as it can be.')
+    texts = {cell: str(value) for cell, value in read.items()}
+    values = [texts.get(cell, "") for cell in one.raw]
+    if one.is_date:
+        has_times = any(isinstance(v, datetime) and v.time() != time() for v in read.values())
+        return [Column(one.name, "TIMESTAMP" if has_times else "DATE", values)]
+    scale = min(max(len(text.partition(".")[2]) for text in texts.values()), 10)
+    kind, units = f"DECIMAL(28,{scale})" if scale else "BIGINT", sorted(set(one.units.values()))
+    if len(units) < 2:
+        return [Column(one.name, kind, values, "".join(units))]
+    beside = Column(f"{one.name} currency", "VARCHAR", [one.units.get(c, "") for c in one.raw])
+    notes.append(f'"{one.name}" mixes {", ".join(units)}. Group by "{beside.name}" to add it up.')
+    return [Column(one.name, kind, values), beside]
+
+
+def _is_blank(cell: Cell) -> bool:
+    return isinstance(cell, str) and len(cell) < 5 and cell.lower() in cells.BLANKS
+
+
+def _as_text(cell: Cell) -> str:
+    return (
+        cell if isinstance(cell, str) else f"{cell:f}" if isinstance(cell, Decimal) else str(cell)
+    )

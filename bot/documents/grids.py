@@ -1,0 +1,213 @@
+"""The cells of a CSV, a workbook or a bank's own format, as they stand in the file."""
+
+import csv
+import html
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from bot.documents import kinds
+from bot.documents.base import LOCKED, open_zip
+from bot.documents.cells import Cell, cleaned
+from workspaces.text import FileError, decode
+
+MAX_TEXT_BYTES, MAX_ROWS = 40_000_000, 500_000
+Row = list[Cell]
+
+
+@dataclass
+class Grid:
+    name: str
+    rows: list[Row]
+    notes: list[str] = field(default_factory=list)
+    is_exact: bool = False
+    """Its first row is the header, and all the others are data."""
+
+
+def require_small(path: Path, size: int, kind: str) -> None:
+    if kind != "workbook" and size > MAX_TEXT_BYTES:
+        raise FileError(path, f"is over {MAX_TEXT_BYTES // 10**6} MB, and is not read. Split it.")
+
+
+def read(data: bytes, path: Path, language: str) -> list[Grid]:
+    """Raises FileError."""
+    require_small(path, len(data), kind := kinds.kind_of(data, path))
+    if kind == "workbook":
+        return _workbook(data, path)
+    if kind == "camt":
+        return [_camt(data)]
+    if kind not in ("csv", "text", "ofx", "html"):
+        problem = "is no table. `read_file` reads it, and a bank can give a statement as CSV."
+        raise FileError(path, LOCKED if kind == "locked" else problem)
+    text = decode(data, path, language)
+    if kind == "html":
+        return _html(text)
+    return [_ofx(text) if kind == "ofx" else Grid(path.stem, _separated(text, path))]
+
+
+def _separated(text: str, path: Path) -> list[Row]:
+    if text.count("\n") > MAX_ROWS:
+        raise FileError(path, f"has over {MAX_ROWS:,} rows, and is not read. Split it.")
+    csv.field_size_limit(MAX_TEXT_BYTES)
+    stated = re.match(r'(?i)"?sep=(.)"?[;,]*\n', text)
+    mark = stated[1] if stated else _separator(text)
+    reader = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=mark != "\t")
+    rows, start = list[Row](), 0
+    for row in reader:
+        # A quotation mark that never closes would swallow the rows after it.
+        if reader.line_num - start > 1 and any(_holds_rows(cell, mark, rows) for cell in row):
+            problem = 'a quotation mark (") here never closes. Remove it, or double it.'
+            raise FileError(path, problem, start + 1)
+        rows.append([] if stated and not rows else list(map(cleaned, row)))
+        start = reader.line_num
+    # A spreadsheet that did not know the separator has saved each line as one cell.
+    if all(len(row) < 2 for row in rows) and text.lstrip().startswith('"'):
+        inner = "\n".join(str(row[0]) if row else "" for row in rows)
+        return _separated(inner, path) if _width(inner, _separator(inner))[0] > 1 else rows
+    return rows
+
+
+def _holds_rows(cell: str, mark: str, above: list[Row]) -> bool:
+    width = max(map(len, above[-5:]), default=0)
+    return any(line.count(mark) >= width - 1 > 0 for line in cell.split("\n")[1:])
+
+
+def _separator(text: str) -> str:
+    """The one that gives most lines the same number of cells. A comma may be a decimal one."""
+    best = max("\t;|,", key=lambda mark: _width(text, mark)[0])
+    is_one_column = best == "," and not re.search(r"(?m)^[^\d\n]*,|,[^\d\n]*$", text[:20_000])
+    return ";" if is_one_column and re.match(r"[^,\n]+\n", text) else best
+
+
+def _width(text: str, mark: str) -> tuple[int, int]:
+    """How many of the first lines have the commonest width above 1, and that width."""
+    rows = csv.reader(io.StringIO(text[:100_000]), delimiter=mark, skipinitialspace=mark != "\t")
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 1))
+
+
+def _workbook(data: bytes, path: Path) -> list[Grid]:
+    from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+    notes = list(_uncalculated(open_zip(data, path))) if data.startswith(b"PK") else []
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except PasswordError:
+        raise FileError(path, LOCKED) from None
+    grids = []
+    for about in sorted(book.sheets_metadata, key=lambda s: s.visible != SheetVisibleEnum.Visible):
+        sheet = book.get_sheet_by_name(about.name)
+        if sheet.height > MAX_ROWS:
+            raise FileError(path, f"has over {MAX_ROWS:,} rows, and is not read. Split it.")
+        rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
+        grids.append(Grid(about.name, rows, list(notes)))
+    return grids
+
+
+def _uncalculated(archive: zipfile.ZipFile) -> Iterator[str]:
+    """Both come as empty cells."""
+    sheets = [
+        archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/s")
+    ]
+    fix = "Open it in a spreadsheet and save it"
+    for pattern, what in (
+        (rb"</f>(?:<v ?/>|<v></v>)?</c>", f"formulas with no stored result. {fix}"),
+        (rb' t="e"', "errors such as #DIV/0!"),
+    ):
+        texts = (re.sub(rb'<c [^>]*t="str".*?</c>', b"", sheet) for sheet in sheets)
+        if count := sum(len(re.findall(pattern, text)) for text in texts):
+            yield f"{count} cells of the workbook count as empty, since they are {what}."
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return Decimal(f"{value:.15g}")  # As a spreadsheet shows it, without binary noise.
+    return value if isinstance(value, date) else str(value).strip()
+
+
+def _html(text: str) -> list[Grid]:
+    from bot.documents.office import html_tree
+
+    return [
+        Grid(f"table {number}", [_html_row(row) for row in table.xpath("./tr | ./*/tr")])
+        for number, table in enumerate(html_tree(text).iter("table"), start=1)
+    ]
+
+
+def _html_row(row: Any) -> Row:
+    cells: Row = []
+    for cell in row.xpath("./td | ./th"):
+        span = cell.get("colspan", "1")
+        cells += [
+            " ".join(cell.text_content().split()),
+            *[""] * (min(int(span), 50) - 1 if span.isdecimal() else 0),
+        ]
+    return cells
+
+
+def _ofx(text: str) -> Grid:
+    """Version 1 leaves its tags open, and banks bend both versions, so this only picks tags out."""
+    rows: list[Row] = [["date", "amount", "currency", "name", "memo", "type", "account", "id"]]
+    outer: dict[str, str] = {}
+    for piece in re.split(r"(?i)(?=<STMTTRN>)|</STMTTRN>", text):
+        found = re.findall(r"<([\w.]+)>(?:<!\[CDATA\[(.*?)\]\]>|([^<]*))", piece)
+        tags = {tag.upper(): (raw or html.unescape(value)).strip() for tag, raw, value in found}
+        if "STMTTRN" not in tags:
+            outer |= tags
+            continue
+        day, amount = tags.get("DTPOSTED", ""), tags.get("TRNAMT", "").replace(" ", "")
+        is_plain = re.fullmatch(r"[-+]?\d*[.,]?\d+", amount)
+        rows.append(
+            [
+                f"{day[:4]}-{day[4:6]}-{day[6:8]}" if day else "",
+                Decimal(amount.replace(",", ".")) if is_plain else amount,
+                outer.get("CURDEF", ""),
+                *(tags.get(tag, "") for tag in ("NAME", "MEMO", "TRNTYPE")),
+                outer.get("ACCTID", ""),
+                tags.get("FITID", ""),
+            ]
+        )
+    has_trades = re.search(r"(?i)<INV(BUY|SELL|TRAN)>", text)
+    notes = ["Its trades in securities are left out."] if has_trades else []
+    notes += [] if re.search("(?i)</OFX>", text) else ["The file is cut off: rows may be missing."]
+    return Grid("statement", rows, notes, is_exact=True)
+
+
+def _camt(data: bytes) -> Grid:
+    """A row for each entry, with a debit as a negative amount."""
+    from bot.documents.markup import Element, parse
+
+    def text(element: Element, *paths: str) -> str:
+        for path in paths:
+            found = element.iterfind(".//" + "/".join(f"{{*}}{tag}" for tag in path.split("/")))
+            if texts := dict.fromkeys(" ".join("".join(one.itertext()).split()) for one in found):
+                return "; ".join(texts)
+        return ""
+
+    rows: list[Row] = [["date", "amount", "currency", "name", "memo", "status", "account", "id"]]
+    accounts: dict[Element, str] = {}
+    for entry in parse(data.lstrip()).iterfind(".//{*}Ntry"):
+        amount, is_debit = entry.find("{*}Amt"), entry.findtext("{*}CdtDbtInd").strip() == "DBIT"
+        party = "Cdtr" if is_debit else "Dbtr"
+        if (statement := entry.getparent()) not in accounts:
+            accounts[statement] = text(statement, "Acct/Id")
+        rows.append(
+            [
+                text(entry, "BookgDt", "ValDt")[:10],
+                Decimal(amount.text) * (-1 if is_debit else 1),
+                amount.get("Ccy", ""),
+                text(entry, f"{party}/Nm", f"{party}/Pty/Nm"),
+                text(entry, "Ustrd", "AddtlTxInf", "AddtlNtryInf", "CdtrRefInf/Ref"),
+                text(entry, "Sts"),
+                accounts[statement],
+                text(entry, "NtryRef", "AcctSvcrRef"),
+            ]
+        )
+    return Grid("statement", rows, is_exact=True)

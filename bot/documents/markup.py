@@ -1,0 +1,70 @@
+"""A tree of XML or HTML as lines of text. Whatever a format does not name is kept, not dropped."""
+
+import re
+import zipfile
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any
+
+from lxml import etree
+
+Element = Any
+
+
+@dataclass(frozen=True)
+class Format:
+    """Tags are named without their namespace."""
+
+    blocks: Collection[str]
+    rows: Collection[str] = ("tr",)
+    cells: Collection[str] = ("tc", "td", "th")
+    skipped: Collection[str] = ()
+    texts: Collection[str] = ()
+    """If given, only these tags hold text."""
+    special: Callable[[Element, str], str] = lambda element, inside: inside
+    """Gives an element's text, from the text inside it."""
+
+    def text_of(self, root: Element) -> str:
+        lines = (line.rstrip() for line in self._walk(root).split("\n"))
+        return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+    def _walk(self, element: Element) -> str:
+        if not isinstance(element.tag, str) or (tag := name_of(element)) in self.skipped:
+            return ""
+        pieces = [self._own(element.text, tag)]
+        for child in element:
+            text = self._walk(child)
+            is_block = text and isinstance(child.tag, str) and name_of(child) in self.blocks
+            if is_block and (last := next(filter(None, reversed(pieces)), "\n"))[-1] != "\n":
+                text = f"\n{text}" if last.strip() else text
+            pieces += [text, self._own(child.tail, "")]
+        inside = self.special(element, "".join(pieces))
+        if tag in self.cells:
+            return " / ".join(filter(None, map(str.strip, inside.split("\n")))) + " | "
+        if tag in self.rows:
+            return inside.rstrip().removesuffix("|") + "\n"
+        return inside.rstrip("\n") + "\n" if tag in self.blocks else inside
+
+    def _own(self, text: str | None, tag: str) -> str:
+        if self.texts:
+            return text or "" if tag in self.texts else ""
+        return re.sub(r"[ \t\r\n]+", " ", text or "")
+
+
+def name_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def attribute(element: Element, name: str, default: str = "") -> str:
+    """In any namespace. The element may be None."""
+    found = () if element is None else element.attrib.items()
+    return next((value for key, value in found if key.rpartition("}")[2] == name), default)
+
+
+def parse(data: bytes) -> Element:
+    return etree.fromstring(data, etree.XMLParser(resolve_entities=False, huge_tree=True))
+
+
+def part(archive: zipfile.ZipFile, name: str) -> Element:
+    """An empty tree if there is no such part."""
+    return parse(archive.read(name) if name in archive.namelist() else b"<none/>")

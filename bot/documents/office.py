@@ -1,0 +1,147 @@
+"""OpenDocument text and slides, PowerPoint, RTF and HTML."""
+
+import posixpath
+import re
+import zipfile
+from collections import defaultdict
+
+from bot.documents.base import Document
+from bot.documents.markup import Element, Format, attribute, name_of, part
+
+_HTML_BLOCKS = (
+    *("p", "div", "li", "dt", "dd", "pre", "blockquote", "title", "section", "article", "table"),
+    *("h1", "h2", "h3", "h4", "h5", "h6", "header", "footer", "caption", "ul", "ol", "form"),
+)
+
+
+def open_document(archive: zipfile.ZipFile) -> Document:
+    content, styles = part(archive, "content.xml"), part(archive, "styles.xml")
+    numbered = {
+        (attribute(level.getparent(), "name"), int(attribute(level, "level", "1")))
+        for root in (content, styles)
+        for level in root.iterfind(".//{*}list-level-style-number")
+    }
+
+    def special(element: Element, inside: str) -> str:
+        match name_of(element):
+            case "s" | "tab":
+                return " "
+            case "line-break":
+                return "\n"
+            case "note" | "annotation" as kind:
+                return f" [{kind}: {' '.join(inside.split())}]"
+            case "page":
+                return f"[Slide {attribute(element, 'name')}]\n{inside}"
+            case "list-item":
+                return _item_label(element, numbered) + inside
+            case "control":
+                return values.get(attribute(element, "control"), "")
+            case _:
+                return inside
+
+    controls = content.iterfind(".//{*}forms//*")
+    values = {
+        attribute(one, "id"): attribute(one, "current-value") or attribute(one, "current-state")
+        for one in controls
+    }
+    skipped = ("tracked-changes", "note-citation", "forms", "creator", "date", "number")
+    text_of = Format(("p", "h"), ("table-row",), ("table-cell",), skipped, special=special).text_of
+    parts = [text_of(content.find("{*}body"))]
+    for tag in ("header", "footer"):
+        texts = dict.fromkeys(filter(None, map(text_of, styles.iterfind(f".//{{*}}{tag}"))))
+        parts += [f"[{tag.title()}]\n" + "\n".join(texts)] if texts else []
+    if content.find(".//{*}changed-region") is not None:
+        parts.append("[It has tracked changes, shown above as if accepted.]")
+    objects = len(content.findall(".//{*}object"))
+    return Document("\n\n".join(parts), [f"charts or objects ({objects})"] if objects else [])
+
+
+def slides(archive: zipfile.ZipFile) -> Document:
+    def special(element: Element, inside: str) -> str:
+        return {"br": "\n", "pt": f"{inside} ", "ser": f"{inside}\n"}.get(name_of(element), inside)
+
+    text_of = Format(("p",), skipped=("Fallback", "fld"), texts=("t", "v"), special=special).text_of
+    main, document = "ppt/presentation.xml", Document()
+    targets = _related(archive, main)
+    for number, entry in enumerate(part(archive, main).iterfind(".//{*}sldIdLst/*"), start=1):
+        key = next(value for name, value in entry.attrib.items() if name.endswith("}id"))
+        beside = _related(archive, targets[key]).values()
+        kinds = defaultdict(list)
+        for name in beside:
+            kinds[name.split("/")[1] if "/" in name else ""].append(name)
+        own = (targets[key], *kinds["charts"], *(n for n in kinds["diagrams"] if "/data" in n))
+        lines = [f"[Slide {number}]", *(text_of(part(archive, name)) for name in own)]
+        notes = (text_of(part(archive, name)) for name in kinds["notesSlides"])
+        lines += [f"[Notes] {text}" for text in notes if text]
+        document.text += "\n".join(filter(None, lines)) + "\n\n"
+        document.unread += [f"slide {number}: its pictures"] if kinds["media"] else []
+    return document
+
+
+def rich_text(data: bytes) -> Document:
+    from striprtf.striprtf import rtf_to_text
+
+    source = data.decode("latin-1")
+    # The library passes over these groups, but not over plain ones.
+    source = re.sub(r"\{(?:\\\*)?\\(header|footer|footnote)[lrf]?\b", r"{\\par [\1] ", source)
+    pictures = source.count("\\pict")
+    text = str(rtf_to_text(source, errors="replace"))  # type: ignore[no-untyped-call]
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return Document(whole.strip(), [f"pictures ({pictures})"] if pictures else [])
+
+
+def html_tree(text: str) -> Element:
+    from lxml import html
+
+    return html.document_fromstring(re.sub(r"\A\s*<\?xml.*?>", "", text).strip() or "<p/>")
+
+
+def html_text(text: str) -> str:
+    """All of it. In a saved statement or a mail, no part is a web page's clutter."""
+
+    def special(element: Element, inside: str) -> str:
+        match element.tag:
+            case "br":
+                return "\n"
+            case "li":
+                is_numbered = element.getparent().tag == "ol"
+                count = (
+                    sum(1 for _ in element.itersiblings("li", preceding=True)) if is_numbered else 0
+                )
+                return (f"{count + 1}. " if is_numbered else "- ") + inside.lstrip()
+            case "a" if (address := element.get("href", "")).startswith("http"):
+                return inside if address in inside else f"{inside} ({address[:200]})"
+            case "input" if element.get("type") != "hidden":
+                return str(element.get("value", ""))
+            case _:
+                return inside
+
+    whole = Format(_HTML_BLOCKS, skipped=("script", "style"), special=special).text_of(
+        html_tree(text)
+    )
+    return re.sub(r"(?m)^ +", "", whole)
+
+
+def _item_label(item: Element, numbered: set[tuple[str, int]]) -> str:
+    items = [*reversed(list(item.iterancestors("{*}list-item"))), item]
+    if (attribute(items[0].getparent(), "style-name"), len(items)) not in numbered:
+        return "- "
+    counts = [1 + sum(1 for _ in one.itersiblings("{*}list-item", preceding=True)) for one in items]
+    first = items[0].getparent()
+    style = attribute(first, "style-name")
+    for earlier in first.itersiblings("{*}list", preceding=True):
+        if not (
+            attribute(first, "continue-numbering") == "true" or attribute(first, "continue-list")
+        ):
+            break
+        if attribute(earlier, "style-name") == style:
+            first, counts[0] = earlier, counts[0] + len(earlier.findall("{*}list-item"))
+    return ".".join(map(str, counts)) + ". "
+
+
+def _related(archive: zipfile.ZipFile, name: str) -> dict[str, str]:
+    folder, file = posixpath.split(name)
+    return {
+        one.get("Id"): posixpath.normpath(posixpath.join(folder, one.get("Target"))).lstrip("/")
+        for one in part(archive, f"{folder}/_rels/{file}.rels")
+    }

@@ -1,0 +1,150 @@
+"""A PDF's pages, with their columns in place, their filled fields, and their scans read."""
+
+import io
+import logging
+import re
+import textwrap
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pypdfium2
+
+from bot.documents import scans
+from bot.documents.base import LOCKED, Document, Wanted
+from workspaces.text import FileError
+
+MAX_PAGES = 2000
+_SECONDS, _SCAN_PIXELS = 25, 3300
+_UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+
+
+def read(data: bytes, path: Path, wanted: Wanted) -> Document:
+    try:
+        file = pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if "password" in str(error).lower():
+            raise FileError(path, LOCKED) from None
+        raise
+    if (count := len(file)) > MAX_PAGES:
+        raise FileError(path, f"has over {MAX_PAGES:,} pages, and is not read. Split it.")
+    if not 1 <= wanted.first_page <= count:
+        raise FileError(path, f"has no such page. `page` must be from 1 to {count}.")
+    import pdfplumber
+
+    logging.disable(logging.CRITICAL)
+    file.init_forms()
+    document, deadline = Document(is_paged=True), time.monotonic() + _SECONDS
+    laid_out = pdfplumber.open(io.BytesIO(data)).pages
+    for number in range(wanted.first_page, count + 1):
+        is_over = time.monotonic() > deadline or number - wanted.first_page >= wanted.pages
+        page = (
+            Document() if is_over else _page(file[number - 1], laid_out[number - 1 :][:1], wanted)
+        )
+        text = f"[Page {number} of {count}]\n{page.text}\n"
+        if is_over or (document.text and len(document.text + text) > wanted.characters):
+            document.text += f"(Go on with page={number}.)"
+            break
+        document.text += text
+        is_seen = page.pictures and len(document.pictures) < wanted.pictures
+        document.pictures += page.pictures if is_seen else []
+        document.unread += [] if is_seen else [f"page {number}: {why}" for why in page.unread]
+    if attached := file.count_attachments():
+        names = ", ".join(file.get_attachment(number).get_name() for number in range(attached))
+        document.unread.append(f"the files attached to it: {names}")
+    if file.get_formtype() in (
+        pypdfium2.raw.FORMTYPE_XFA_FULL,
+        pypdfium2.raw.FORMTYPE_XFA_FOREGROUND,
+    ):
+        document.unread.append("its XFA form, which only Adobe Reader shows: print it to a new PDF")
+    return document
+
+
+def _page(page: Any, laid_out: list[Any], wanted: Wanted) -> Document:
+    plain = page.get_textpage().get_text_range().replace("\r\n", "\n")
+    covered, letters = _share_of_pictures(page), len("".join(plain.split()))
+    is_garbled = len(_UNREADABLE.findall(plain)) > letters / 5
+    text = "" if is_garbled else _with_columns(plain, laid_out)
+    document = Document("\n".join([text, *(_fields(laid_out[0]) if laid_out else ())]).strip())
+    is_drawn = not letters and next(page.get_objects(), None) is not None
+    if is_garbled or is_drawn or (covered > 0.3 and letters < 300):
+        picture = page.render(scale=min(_SCAN_PIXELS / max(page.get_size()), 6)).to_pil()
+        read, why_not = scans.read(picture, wanted.language)
+        document.text += f"\n{scans.BY_OCR}\n{read}" if read else ""
+        document.unread += [f"it is a scan, and {why_not}"] if why_not else []
+        document.pictures += [scans.as_jpeg(picture)] if wanted.pictures else []
+    elif 0.15 < covered < 0.9:  # A larger one is the scan that this text was read from.
+        document.unread.append("its pictures")
+    document.text = document.text.strip() or "(No text.)"
+    return document
+
+
+def _with_columns(plain: str, laid_out: list[Any]) -> str:
+    """pdfplumber keeps the columns. What it loses, such as turned text, follows."""
+    try:
+        upright = laid_out[0].filter(lambda one: one.get("upright", True)).dedupe_chars()
+        text = upright.extract_text(layout=True, x_density=5, x_tolerance_ratio=0.15)
+    except Exception:  # noqa: BLE001 (PDFium reads files that it cannot)
+        return plain
+    if "(cid:" in text:
+        return plain
+    lines = (line.rstrip() for line in text.split("\n"))
+    text = textwrap.dedent("\n".join(filter(None, lines)))
+    have = Counter(filter(str.isalnum, text))
+    if (Counter(filter(str.isalnum, plain)) - have).total() == 0:
+        return text
+    packed = "".join(filter(str.isalnum, text))
+    lost = [line for line in plain.split("\n") if "".join(filter(str.isalnum, line)) not in packed]
+    return "\n".join([text, *(["(Elsewhere on the page:)"] if text and lost else []), *lost])
+
+
+def _fields(page: Any) -> Iterator[str]:
+    """What was filled in or noted, which is no part of a page's text."""
+    from pdfminer.pdftypes import resolve1
+
+    def inherited(field: Any, key: str) -> Any:
+        for _ in range(10):
+            if not isinstance(field, dict) or key in field:
+                break
+            field = resolve1(field.get("Parent"))
+        return resolve1(field.get(key)) if isinstance(field, dict) else None
+
+    seen = set()
+    for field in map(resolve1, resolve1(page.page_obj.annots) or ()):
+        name = _text(inherited(field, "TU") or inherited(field, "T"))
+        value = _text(inherited(field, "V"))
+        if _text(inherited(field, "FT")) == "Btn":
+            value = "not ticked" if value in ("", "Off") else f"ticked ({value})"
+        comment = (
+            _text(inherited(field, "Contents"))
+            if _text(inherited(field, "Subtype")) != "Link"
+            else ""
+        )
+        line = f"[Field {name}: {value}]" if value else f"[Comment: {comment}]" if comment else ""
+        if line and line not in seen:
+            seen.add(line)
+            yield line
+
+
+def _text(value: Any) -> str:
+    from pdfminer.pdftypes import PDFStream, resolve1
+    from pdfminer.utils import decode_text
+
+    if isinstance(value, list):
+        return ", ".join(_text(resolve1(one)) for one in value)
+    value = value.get_data() if isinstance(value, PDFStream) else getattr(value, "name", value)
+    if isinstance(value, bytes):
+        return (
+            value[3:].decode(errors="replace")
+            if value[:3] == b"\xef\xbb\xbf"
+            else decode_text(value)
+        )
+    return "a signature" if isinstance(value, dict) else str(value or "")
+
+
+def _share_of_pictures(page: Any) -> float:
+    boxes = (one.get_bounds() for one in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return float(area / max(page.get_width() * page.get_height(), 1))

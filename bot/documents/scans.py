@@ -1,0 +1,101 @@
+"""Pictures: as JPEG for a model that sees, and as text by Tesseract."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workspaces.text import FileError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_PIXELS = 110_000_000
+NO_TESSERACT = "Tesseract is not installed"
+BY_OCR = "(Read by OCR, so a letter or a digit may be wrong.)"
+PACKS = {"en": "eng", "cs": "ces", "pl": "pol"}
+_SEEN_SIDE, _READ_SIDE = 2000, 3500
+
+
+@cache
+def installed_packs() -> list[str]:
+    """Empty without Tesseract."""
+    if shutil.which("tesseract") is None:
+        return []
+    listed = subprocess.run(["tesseract", "--list-langs"], capture_output=True, text=True)
+    return listed.stdout.splitlines()[1:]
+
+
+def frames(data: bytes, path: Path) -> Iterator["Image"]:
+    """Upright, on white. Only a TIFF has more than one."""
+    import pillow_heif
+    from PIL import Image, ImageOps, ImageSequence
+
+    pillow_heif.register_heif_opener()
+    Image.MAX_IMAGE_PIXELS = None
+    opened = Image.open(io.BytesIO(data))
+    for frame in ImageSequence.Iterator(opened) if opened.format == "TIFF" else [opened]:
+        if frame.width * frame.height > MAX_PIXELS:
+            raise FileError(path, f"has over {MAX_PIXELS // 10**6} million pixels. Scale it down.")
+        small = ImageOps.exif_transpose(frame)
+        small.thumbnail((_READ_SIDE, _READ_SIDE))
+        white = Image.new("RGBA", small.size, "white")
+        yield Image.alpha_composite(white, small.convert("RGBA")).convert("RGB")
+
+
+def as_jpeg(picture: "Image") -> bytes:
+    (small := picture.convert("RGB")).thumbnail((_SEEN_SIDE, _SEEN_SIDE))
+    small.save(data := io.BytesIO(), "JPEG", quality=85)
+    return data.getvalue()
+
+
+def read(picture: "Image", language: str) -> tuple[str, str]:
+    """Its text, or else why there is none."""
+    if not (installed := installed_packs()):
+        return "", NO_TESSERACT
+    grey = picture.convert("L")
+    packs = [
+        pack for pack in dict.fromkeys((PACKS[language], *PACKS.values())) if pack in installed
+    ]
+    others = [pack for pack in installed if pack not in (*packs, "osd")]
+    languages = ("-l", "+".join(packs + (others if len(others) <= 2 else [])) or installed[0])
+    text = _words(_run(grey, *languages, "--psm", "6", "tsv"))
+    if not text and (turn := re.search(r"Rotate: ([1-9]\d+)", _run(grey, "--psm", "0"))):
+        upright = grey.rotate(-int(turn[1]), expand=True)
+        text = _words(_run(upright, *languages, "--psm", "6", "tsv"))
+    return text, "" if text else "no legible text was found in it"
+
+
+def _run(picture: "Image", *options: str) -> str:
+    picture.save(data := io.BytesIO(), "PPM")
+    done = subprocess.run(
+        ["tesseract", "stdin", "stdout", *options],
+        input=data.getvalue(),
+        capture_output=True,
+        env={**os.environ, "OMP_THREAD_LIMIT": "1"},
+        timeout=50,
+    )
+    return done.stdout.decode(errors="replace")
+
+
+def _words(table: str) -> str:
+    """Each near its place in the line, so that columns hold. Empty if most of it is a guess."""
+    rows = [row for line in table.split("\n")[1:] if len(row := line.split("\t")) == 12]
+    words = [row for row in rows if row[11].strip()]
+    sure = [row for row in words if float(row[10]) >= 70 and len(row[11]) > 1]
+    if not sure or sum(len(row[11]) for row in sure) < sum(len(row[11]) for row in words) / 2:
+        return ""
+    letter = sum(int(row[8]) for row in sure) / sum(len(row[11]) for row in sure)
+    margin, lines, ends = min(int(row[6]) for row in words), dict[str, str](), dict[str, int]()
+    for row in words:
+        key, left = " ".join(row[2:5]), int(row[6])
+        line = lines.get(key, "")
+        is_apart = left - ends.get(key, margin) > 2.5 * letter
+        line = line.ljust(round((left - margin) / letter) if is_apart else 0)
+        lines[key], ends[key] = f"{line} {row[11]}" if line else row[11], left + int(row[8])
+    return "\n".join(lines.values())

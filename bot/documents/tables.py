@@ -1,0 +1,113 @@
+"""A file as typed tables, and what a model is told of them."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.documents import columns, grids, kinds, layout
+from bot.documents.base import Document
+from bot.documents.columns import Choices, Column
+from workspaces.text import FileError, decode
+
+_FIRST_ROWS, _CHARACTERS = 5, 4_000_000
+
+
+@dataclass
+class Table:
+    name: str
+    columns: list[Column]
+    notes: list[str]
+
+    @property
+    def size(self) -> int:
+        return len(self.columns[0].values)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+
+def load(data: bytes, path: Path, language: str, choices: Choices) -> list[Table]:
+    """The main one first: the first with a number in it. Raises FileError."""
+    return _typed(grids.read(data, path, language), path, choices)
+
+
+def alike(tables: list[Table]) -> list[Table]:
+    """Those with the main one's columns, as a sheet for each month has."""
+    return [table for table in tables if table.names == tables[0].names]
+
+
+def sql_name(tables: list[Table], table: Table) -> str:
+    is_taken = table.name.lower() in ("data", "all_sheets")
+    return (
+        "data"
+        if table is tables[0] and is_taken
+        else f"{table.name} sheet"
+        if is_taken
+        else table.name
+    )
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def about_sheets(tables: list[Table]) -> list[str]:
+    if len(tables) == 1:
+        return []
+    others = ", ".join(f"{quoted(sql_name(tables, t))} ({t.size:,} rows)" for t in tables[1:])
+    together = " `all_sheets` has those with its columns together, and a column `sheet`."
+    note = f"`data` is only the sheet {quoted(tables[0].name)}. The other tables: {others}."
+    return [note + (together if len(alike(tables)) > 1 else "")]
+
+
+def describe(tables: list[Table]) -> str:
+    parts = ["\n".join(about_sheets(tables))]
+    for table in tables[:12]:
+        name = "data" if table is tables[0] else quoted(sql_name(tables, table))
+        lines = [f"Table {name}: {table.size:,} rows."]
+        if table is tables[0] or table.names != tables[0].names:
+            listed = (
+                f"{quoted(c.name)} {re.sub(r'[(].*', '', c.kind)} {c.unit}".strip()
+                for c in table.columns
+            )
+            rows = zip(*(column.values[:_FIRST_ROWS] for column in table.columns), strict=True)
+            lines += [f"Columns: {', '.join(listed)}", "First rows:"]
+            lines += (" | ".join(" ".join(cell.split())[:80] for cell in row) for row in rows)
+        parts.append("\n".join([*lines, *table.notes]))
+    return "\n\n".join(filter(None, parts))
+
+
+def as_document(data: bytes, path: Path, language: str) -> Document:
+    """Its text as it stands, beside its description."""
+    is_text = kinds.kind_of(data, path) == "csv"
+    document, found = Document(decode(data, path, language) if is_text else ""), []
+    try:
+        tables = _typed(found := grids.read(data, path, language), path, Choices())
+        document.table = describe(tables) if tables[0].size else ""
+    except FileError:
+        if not (is_text or found):
+            raise
+    for grid in () if is_text else found:
+        lines = (" | ".join(map(str, row)).rstrip(" |") for row in grid.rows)
+        document.text += "\n".join([f"[Sheet {grid.name}]", *filter(None, lines), *grid.notes, ""])
+    if len(document.text) > _CHARACTERS:
+        document.text = document.text[:_CHARACTERS]
+        document.unread += [] if document.table else [f"all past {_CHARACTERS:,} characters"]
+    return document
+
+
+def _typed(found: list[grids.Grid], path: Path, choices: Choices) -> list[Table]:
+    tables = []
+    for grid in found:
+        typed, doubts = columns.typed(shape := layout.find(grid), choices)
+        tables += [Table(grid.name, typed, [*grid.notes, *doubts, *shape.notes])] if typed else []
+    if not tables:
+        raise FileError(path, "is empty. Give a file with a header and rows.")
+    largest = max(table.size for table in tables)
+
+    def is_cover(table: Table) -> bool:
+        is_text = all(column.kind == "VARCHAR" for column in table.columns)
+        return is_text or (len(table.columns) < 3 and table.size * 5 < largest)
+
+    return sorted(tables, key=is_cover)

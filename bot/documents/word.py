@@ -1,0 +1,139 @@
+"""Word documents. The libraries that were tried lose a clause's number, which a lease cites."""
+
+import re
+import zipfile
+from collections import defaultdict
+from string import ascii_lowercase
+
+from bot.documents.base import Document
+from bot.documents.markup import Element, Format, attribute, name_of, part
+
+_BESIDES = {
+    r"header\d*": "Header",
+    r"footer\d*": "Footer",
+    "footnotes|endnotes": "Notes",
+    "comments": "Comments",
+    r"diagrams/data\d*": "Diagram",
+}
+_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"))
+_SKIPPED = ("del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr")
+
+
+def read(archive: zipfile.ZipFile) -> Document:
+    names, numbering = sorted(archive.namelist()), _Numbering(archive)
+    main = next(name for name in names if re.fullmatch(r"word/document\d*\.xml", name))
+    body = part(archive, main)
+
+    def special(element: Element, inside: str) -> str:
+        tag = name_of(element)
+        if tag == "p" and inside.strip():
+            return numbering.label(element) + inside
+        if tag in ("footnote", "endnote", "comment") and inside.strip():
+            return f"[{tag} {attribute(element, 'id')}] {inside.lstrip()}"
+        if tag in ("footnoteReference", "endnoteReference", "commentReference"):
+            return f"[{tag.removesuffix('Reference')} {attribute(element, 'id')}]"
+        return _SIGNS.get(tag) or _field(element, tag) or inside
+
+    text_of = Format(("p",), skipped=_SKIPPED, texts=("t",), special=special).text_of
+    parts = [text_of(body)]
+    for pattern, title in _BESIDES.items():
+        own = (name for name in names if re.fullmatch(rf"word/(?:{pattern})\.xml", name))
+        texts = dict.fromkeys(filter(None, (text_of(part(archive, name)) for name in own)))
+        parts += [f"[{title}]\n" + "\n".join(texts)] if texts else []
+    if any(body.find(f".//{{*}}{tag}") is not None for tag in ("ins", "del")):
+        changes = body.iterfind(".//{*}del")
+        gone = ("".join(one.text or "" for one in d.iterfind(".//{*}delText")) for d in changes)
+        listed = " | ".join(filter(None, gone)) or "nothing"
+        parts.append(f"[It has tracked changes, shown above as if accepted. Deleted: {listed}]")
+    unread = [
+        f"{what} ({count})"
+        for tag, what in (
+            ("chart", "charts"),
+            ("object", "objects"),
+            ("altChunk", "inserted files"),
+        )
+        if (count := len(body.findall(f".//{{*}}{tag}")))
+    ]
+    return Document("\n\n".join(parts), unread)
+
+
+def _field(element: Element, tag: str) -> str:
+    """An old form's box or list. Its text fields stand in the text by themselves."""
+    if tag == "checkBox":
+        found = (element.find(f"{{*}}{name}") for name in ("checked", "default"))
+        state = next((one for one in found if one is not None), None)
+        return "☒" if state is not None and attribute(state, "val") not in ("0", "false") else "☐"
+    if tag == "ddList":
+        entries = [attribute(entry, "val") for entry in element.iterfind("{*}listEntry")]
+        return "".join(entries[int(attribute(element.find("{*}result"), "val", "0")) :][:1])
+    return ""
+
+
+class _Numbering:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        numbering, styles = part(archive, "word/numbering.xml"), part(archive, "word/styles.xml")
+        self._styles = {attribute(one, "styleId"): one for one in styles.iterfind("{*}style")}
+        self._lists = {attribute(one, "numId"): one for one in numbering.iterfind("{*}num")}
+        kinds = numbering.iterfind("{*}abstractNum")
+        self._kinds = {attribute(one, "abstractNumId"): one for one in kinds}
+        self._counts: dict[str, dict[int, int]] = defaultdict(dict)
+        self._begun: set[tuple[str, int]] = set()
+
+    def label(self, paragraph: Element) -> str:
+        """Such as `4.2 ` or `(b) `. Call it once for each paragraph, in order."""
+        number, depth = (
+            self._setting(paragraph, "numId"),
+            int(self._setting(paragraph, "ilvl") or 0),
+        )
+        if (own := self._lists.get(number)) is None:
+            return ""
+        kind = _value(own, "abstractNumId")
+        holders = (*self._kinds.get(kind, ()), *own.iterfind("{*}lvlOverride/{*}lvl"))
+        levels = {int(attribute(one, "ilvl")): one for one in holders if name_of(one) == "lvl"}
+        if depth not in levels or _value(levels[depth], "numFmt") == "bullet":
+            return "- "
+        counts, starts = (
+            self._counts[kind],
+            {n: int(_value(one, "start") or 1) for n, one in levels.items()},
+        )
+        counts[depth] = counts.get(depth, starts[depth] - 1) + 1
+        for override in () if (number, depth) in self._begun else own.iterfind("{*}lvlOverride"):
+            if attribute(override, "ilvl") == str(depth) and _value(override, "startOverride"):
+                counts[depth] = int(_value(override, "startOverride"))
+        self._begun.add((number, depth))
+        self._counts[kind] = {level: count for level, count in counts.items() if level <= depth}
+
+        def written(found: re.Match[str]) -> str:
+            level = int(found[1]) - 1
+            count = self._counts[kind].setdefault(level, starts.get(level, 1))
+            is_plain = level not in levels or levels[depth].find("{*}isLgl") is not None
+            return _in_form(count, "" if is_plain else _value(levels[level], "numFmt"))
+
+        return re.sub(r"%(\d)", written, _value(levels[depth], "lvlText")) + " "
+
+    def _setting(self, paragraph: Element, name: str) -> str:
+        """Its own, or else its style's, or that of the style which that is based on."""
+        holder, style = paragraph, _value(paragraph, "pPr/{*}pStyle")
+        for _ in range(10):
+            if found := _value(holder, f"pPr/{{*}}numPr/{{*}}{name}"):
+                return found
+            if (holder := self._styles.get(style)) is None:
+                break
+            style = _value(holder, "basedOn")
+        return ""
+
+
+def _value(element: Element, path: str) -> str:
+    return attribute(element.find(f"{{*}}{path}"), "val")
+
+
+def _in_form(count: int, form: str) -> str:
+    text = "" if form == "none" else f"{count:02}" if form == "decimalZero" else str(count)
+    if form.endswith("Letter") and 0 < count < 1000:
+        text = ascii_lowercase[(count - 1) % 26] * ((count - 1) // 26 + 1)
+    elif form.endswith("Roman") and count < 400:
+        text = ""
+        for value, letters in (*_ROMAN, (1, "i")):
+            text, count = text + letters * (count // value), count % value
+    return text.upper() if form.startswith("upper") else text

@@ -1,0 +1,94 @@
+"""Exact answers from a table, by SQL."""
+
+import asyncio
+import csv
+import io
+from decimal import Decimal
+from functools import partial
+
+from bot.core import querying
+from bot.core.feature import Feature
+from bot.core.messenger import Messenger
+from bot.core.querying import Dates, DecimalMark
+from bot.core.tools import Action, ToolContext, ToolError, tool
+from bot.documents.querying import Result, as_text
+from bot.gate.rules import Effects
+from bot.support import languages
+from bot.support.languages import tr
+from bot.support.markup import code
+from workspaces.boundaries import Level
+
+_ROWS_SHOWN, _ROWS_SENT = 200, 100_000
+
+
+def feature(messenger: Messenger) -> Feature:
+    return Feature(tools=[tool(partial(query_table, messenger))])
+
+
+def query_table(
+    messenger: Messenger,
+    context: ToolContext,
+    path: str,
+    sql: str = "",
+    send: bool = False,
+    dates: Dates = "auto",
+    decimal_mark: DecimalMark = "auto",
+) -> Action:
+    """Run DuckDB SQL on a CSV, workbook or bank statement, as the table `data`. Never add up its
+    numbers yourself. No sql: its columns. send: the person gets the result as CSV.
+    """
+    file, results = context.path(path), list[tuple[Result, bytes]]()
+    shown = context.paths.shown(file)
+    if send and not sql.strip():
+        raise ToolError("`send` needs `sql`.")
+
+    async def ask() -> None:
+        most = _ROWS_SENT if send else _ROWS_SHOWN
+        result = await querying.query(context, file, sql, most, dates, decimal_mark)
+        if send and result.has_more:
+            raise ToolError(f"That is over {_ROWS_SENT:,} rows. Send a part.")
+        results.append((result, await asyncio.to_thread(as_csv, result) if send else b""))
+
+    def tell() -> str:
+        ((result, data),) = results
+        if send:
+            name = f"{file.stem}-result.csv"
+            messenger.attach(context.chat, context.persona, name, data, code(name))
+        return "\n".join(
+            [*result.notes, *([f"Sent {len(result.rows):,} rows."] if send else _lines(result))]
+        )
+
+    effects, summary = Effects(Level.READ, reads=(file,)), tr("read {name}", name=code(shown))
+    return Action(effects, summary, tell, source=shown, is_internal=True, speaks=send, prepare=ask)
+
+
+def as_csv(result: Result) -> bytes:
+    """As the person's spreadsheet opens it. No text in it can pass for a formula."""
+    has_decimal_comma = languages.current() != "en"
+
+    def cell(value: object) -> str:
+        text = as_text(value)
+        if isinstance(value, int | float | Decimal):
+            return text.replace(".", ",") if has_decimal_comma else text
+        return (
+            f"'{text}"
+            if text.lstrip()[:1] in tuple("=+-@＝＋－＠") or text[:1] in tuple("\t\r")
+            else text
+        )
+
+    writer = csv.writer(
+        text := io.StringIO(), delimiter=";" if has_decimal_comma else ",", quoting=csv.QUOTE_ALL
+    )
+    writer.writerows(map(cell, row) for row in (result.names, *result.rows))
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def _lines(result: Result) -> list[str]:
+    if not result.names:
+        return []
+    rows = (
+        " | ".join(" ".join(as_text(cell).split())[:300] for cell in row) for row in result.rows
+    )
+    more = f"(Only the first {_ROWS_SHOWN} rows. Aggregate, or use `send`.)"
+    end = [more] if result.has_more else [] if result.rows else ["(No rows.)"]
+    return [" | ".join(result.names), *rows, *end]
