@@ -25,7 +25,7 @@ CREATE TABLE files (
     UNIQUE (folder, name)
 );
 CREATE INDEX newest_files ON files (changed);
-CREATE TABLE names (name TEXT, file INTEGER, PRIMARY KEY (file, name)) WITHOUT ROWID;
+CREATE TABLE names (file INTEGER, name TEXT, PRIMARY KEY (file, name)) WITHOUT ROWID;
 CREATE INDEX files_named ON names (name);
 CREATE TABLE passages (
     place INTEGER PRIMARY KEY, file INTEGER, owner INTEGER, depth INTEGER, kind TEXT, source TEXT,
@@ -142,7 +142,7 @@ class SearchIndex:
         ).fetchall()[0]
         self._put_passages(file, cut)
         db.execute("DELETE FROM names WHERE file = ?", (file,))
-        db.executemany("INSERT INTO names VALUES (?, ?)", [(one, file) for one in names])
+        db.executemany("INSERT INTO names VALUES (?, ?)", [(file, one) for one in names])
         if not stamp:
             db.execute("DELETE FROM files WHERE id = ?", (file,))
 

@@ -1,7 +1,9 @@
 """Text files as people save them: any common encoding, any line ending."""
 
+import re
 import unicodedata
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -76,9 +78,17 @@ def encoding_of(data: bytes, language: str = "", declared: str = "") -> str:
         return "utf-8"
     import chardet
 
-    known = [name for name in _ENCODINGS if name != "cp1252" or language not in ("cs", "pl")]
+    # £12 in one is Ł12 in the other, which no statistics of letters can tell apart.
+    other = (
+        "cp1250"
+        if re.search(rb"(?<![A-Za-z])\xa3 ?\d", data)
+        else "cp1252"
+        if language in ("cs", "pl")
+        else ""
+    )
+    known = [name for name in _ENCODINGS if name != other]
     # It looks only at the start, and a long statement's first odd letter may come late.
     is_long = len(data) > 100_000 and b"\0" not in data
     lines = (line for line in data.splitlines() if not line.isascii())
-    sample = b"\n".join(lines) if is_long else data
+    sample = b"\n".join(islice(lines, 500)) if is_long else data
     return chardet.detect(sample, include_encodings=known, no_match_encoding=None)["encoding"] or ""

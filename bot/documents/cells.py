@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,22 +12,24 @@ from bot.support.months import month_named
 Cell = str | Decimal | date
 """A workbook knows what its cells are. Text has to be read."""
 
+DATE_NAME = re.compile(r"(?i)\b(date|datum|data|day|den|дата)\b")
 BLANKS = ("", "-", "–", "—", "n/a", "na", "null", "none", "nan", "#n/a")
 _CURRENCY = (
     r"[A-Z]{0,2}[$€£¥₹₽₴₺₩₪%円元]"
     r"|(?i:kč|kc|zł|zl|ft|kr\.?|fr\.?|lei|руб\.?|р\.|грн|czk|eur|usd|pln|gbp)"
-    "|AED|ARS|AUD|BGN|BRL|CAD|CHF|CNY|DKK|HKD|HUF|IDR|ILS|INR|ISK|JPY|KRW|MXN|NOK|NZD|PHP|RON"
-    "|RSD|RUB|SEK|SGD|THB|TRY|UAH|ZAR"
+    "|AED|ARS|AUD|BGN|BRL|CAD|CHF|CNY|DKK|HKD|HUF|IDR|ILS|INR|ISK|JPY|KRW|MXN|NOK|NZD"
+    "|PHP|RON|RSD|RUB|SEK|SGD|THB|TRY|UAH|ZAR"
 )
 _AMOUNT = re.compile(
-    rf"(\(?)([-+]?)\s*({_CURRENCY})?\s*(\(?)([-+]?)\s*([.,]?\d[\d.,' ]*?)(?:[.,]-)?\s*(-?)\)?\s*"
-    rf"({_CURRENCY})?\s*\)?\s*((?i:cr|dr|db))?\.?"
+    rf"(\(?)([-+]?)\s*({_CURRENCY})?\s*(\(?)([-+]?)\s*([.,]?\d[\d.,' ]*?)(?:[.,]-)?"
+    rf"\s*(-?)\)?\s*({_CURRENCY})?\s*\)?\s*((?i:cr|dr|db))?\.?"
 )
 _SIMPLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:([.,])\d\d?)?")
 _SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,]\d+)?[eE][-+]?\d\d?")
 _FORMS = {
     mark: re.compile(
-        rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d\d)*(?:[{group}' ]\d{{3}})+)?(?:[{mark}]\d+)?"
+        rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d\d)*(?:[{group}' ]\d{{3}})+)?"
+        rf"(?:[{mark}]\d+)?"
     )
     for mark, group in (".,", ",.")
 }
@@ -86,7 +88,7 @@ def number(cell: Cell) -> Number | None:
     return Number(readings, before or after) if readings and is_short else None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def moment(cell: Cell) -> dict[str, date]:
     """By `day` or `month`, whichever stands first. Empty if it is no date."""
     if not isinstance(cell, str):
@@ -111,6 +113,16 @@ def moment(cell: Cell) -> dict[str, date]:
             century = 0 if len(year) == 4 else 2000 if int(year) < 70 else 1900
             readings[order] = _at(date(century + int(year), int(month_number), int(day)), *clock)
     return readings
+
+
+@lru_cache(maxsize=8192)
+def packed_moment(cell: Cell) -> dict[str, date]:
+    """For a column that is named as dates: also 20260203, or a spreadsheet's count of days."""
+    if re.fullmatch(r"(19|20)\d{6}", text := str(cell)):
+        return moment(f"{text[:4]}-{text[4:6]}-{text[6:]}")
+    if re.fullmatch(r"[3-5]\d{4}", text):
+        return moment(date(1899, 12, 30) + timedelta(int(text)))
+    return moment(cell)
 
 
 def _at(day: date, hour: str, minute: str, second: str, half: str) -> date:

@@ -4,15 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
-from decimal import Decimal
+from datetime import datetime, time
 
 from bot.documents import cells
 from bot.documents.cells import Cell
 from bot.documents.layout import Layout
 
 _SHARE, _SAMPLE = 0.6, 200
-_DATE_NAME = re.compile(r"(?i)dat[eau]|day|den\b|дата")
+_AS_ONES = bytes.maketrans(b"0123456789", b"1" * 10)
+_ZERO_FIRST = re.compile(rb"\n[^\d\n.,]*0(?:[\d ']|[.,]\d{3}(?!\d))")
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class _Read:
     is_date: bool = False
     readings: Mapping[Cell, Mapping[str, object]] = field(default_factory=dict)
     units: Mapping[Cell, str] = field(default_factory=dict)
+    done: Column | None = None
 
     def evidence(self) -> Counter[str]:
         """For each way of reading, the values that can be read in no other."""
@@ -59,7 +60,7 @@ def typed(layout: Layout, choices: Choices) -> tuple[list[Column], list[str]]:
             name = title or f"column{at + 1}"
             name += f" {at + 1}" if name.lower() in names else ""
             names.add(name.lower())
-            found.append(_read(name, values))
+            found.append(_read(name, values, choices))
             if not title and any(layout.header[:at]) and not any(layout.header[at:]):
                 row = next(n for n, cells_ in layout.rows if cells_[at] != "")
                 notes.append(
@@ -67,8 +68,8 @@ def typed(layout: Layout, choices: Choices) -> tuple[list[Column], list[str]]:
                 )
     columns = []
     for one in found:
-        if not one.readings:
-            columns.append(Column(one.name, "VARCHAR", list(map(_as_text, one.raw))))
+        if one.done or not one.readings:
+            columns.append(one.done or Column(one.name, "VARCHAR", list(map(str, one.raw))))
             continue
         others = (other for other in found if other.is_date == one.is_date)
         way = _way(one, others, choices, notes)
@@ -76,14 +77,21 @@ def typed(layout: Layout, choices: Choices) -> tuple[list[Column], list[str]]:
     return columns, notes
 
 
-def _read(name: str, raw: list[Cell]) -> _Read:
+def _read(name: str, raw: list[Cell], choices: Choices) -> _Read:
+    is_long = len(raw) > _SAMPLE and not cells.DATE_NAME.search(name)
+    if (
+        is_long
+        and any(map(cells.number, raw[:_SAMPLE]))
+        and (done := _in_one_pass(name, raw, choices.mark))
+    ):
+        return done
     filled = [cell for cell in dict.fromkeys(raw) if not _is_blank(cell)]
     sample = filled[:: len(filled) // _SAMPLE + 1]
     least = max(len(sample) * (_SHARE if len(sample) > 2 else 0.5), 1)
     if sum(bool(cells.moment(cell)) for cell in sample) >= least:
         return _Read(name, raw, True, {cell: cells.moment(cell) for cell in filled})
-    if _DATE_NAME.search(name) and filled and all(days := list(map(_packed_day, filled))):
-        return _Read(name, raw, True, dict(zip(filled, days, strict=True)))
+    if cells.DATE_NAME.search(name) and filled and all(map(cells.packed_moment, filled)):
+        return _Read(name, raw, True, {cell: cells.packed_moment(cell) for cell in filled})
     if sum(bool(cells.number(cell)) for cell in sample) >= least:
         numbers = {cell: cells.number(cell) for cell in filled}
         if not any(one is None and str(cell).isdigit() for cell, one in numbers.items()):
@@ -93,13 +101,60 @@ def _read(name: str, raw: list[Cell]) -> _Read:
     return _Read(name, raw)
 
 
-def _packed_day(cell: Cell) -> Mapping[str, object]:
-    """20260203, or the count of days that a spreadsheet keeps a date as."""
-    if re.fullmatch(r"(19|20)\d{6}", text := str(cell)):
-        return cells.moment(f"{text[:4]}-{text[4:6]}-{text[6:]}")
-    if re.fullmatch(r"[3-5]\d{4}", text):
-        return cells.moment(date(1899, 12, 30) + timedelta(int(text)))
-    return {}
+def _in_one_pass(name: str, raw: list[Cell], chosen: str) -> _Read | None:
+    """A column of numbers with no doubt in it has a few shapes, so only those need be read."""
+    texts = list(map(str, raw))
+    whole = "\n".join(texts).replace("−", "-").encode(errors="replace")
+    shapes = {*whole.translate(_AS_ONES).decode().split("\n")} - {""}
+    if (
+        len(shapes) > 200
+        or b"E" in whole.replace(b"EUR", b"")
+        or whole.count(b"\n") >= len(raw)
+        or _ZERO_FIRST.search(b"\n" + whole)
+    ):
+        return None
+    read = {shape: one for shape in shapes if (one := cells.number(shape))}
+    marks = {".", ","}.intersection(*(one.readings for one in read.values()))
+    units = {one.currency for one in read.values()} - {""}
+    if (
+        not read
+        or len(read) < len(shapes)
+        or len(units) > 1
+        or not marks
+        or chosen not in ("", *marks)
+    ):
+        return None
+    is_typed = not any(isinstance(cell, str) and cell for cell in raw)
+    if (
+        len(marks) > 1
+        and any(len({*one.readings.values()}) > 1 for one in read.values())
+        and not is_typed
+    ):
+        return None
+    mark = "." if "." in marks else ","
+    table, others = (
+        bytes.maketrans(b",", b"."),
+        bytes({*range(256)} - {*f"0123456789-\n{mark}".encode()}),
+    )
+    if any(
+        s.encode().translate(table, others).decode() != one.readings[mark]
+        for s, one in read.items()
+    ):
+        return None
+    kind = _number_kind(one.readings[mark] for one in read.values())
+    column = Column(name, kind, whole.translate(table, others).decode().split("\n"), "".join(units))
+    return _Read(
+        name,
+        raw,
+        False,
+        {} if is_typed else {s: one.readings for s, one in read.items()},
+        done=column,
+    )
+
+
+def _number_kind(values: Iterable[str]) -> str:
+    scale = min(max(len(text.partition(".")[2]) for text in values), 10)
+    return f"DECIMAL(28,{scale})" if scale else "BIGINT"
 
 
 def _way(one: _Read, others: Iterable[_Read], choices: Choices, notes: list[str]) -> str:
@@ -140,8 +195,7 @@ def _converted(one: _Read, way: str, numbers: list[int], notes: list[str]) -> li
     if one.is_date:
         has_times = any(isinstance(v, datetime) and v.time() != time() for v in read.values())
         return [Column(one.name, "TIMESTAMP" if has_times else "DATE", values)]
-    scale = min(max(len(text.partition(".")[2]) for text in texts.values()), 10)
-    kind, units = f"DECIMAL(28,{scale})" if scale else "BIGINT", sorted(set(one.units.values()))
+    kind, units = _number_kind(texts.values()), sorted(set(one.units.values()))
     if len(units) < 2:
         return [Column(one.name, kind, values, "".join(units))]
     beside = Column(f"{one.name} currency", "VARCHAR", [one.units.get(c, "") for c in one.raw])
@@ -151,9 +205,3 @@ def _converted(one: _Read, way: str, numbers: list[int], notes: list[str]) -> li
 
 def _is_blank(cell: Cell) -> bool:
     return isinstance(cell, str) and len(cell) < 5 and cell.lower() in cells.BLANKS
-
-
-def _as_text(cell: Cell) -> str:
-    return (
-        cell if isinstance(cell, str) else f"{cell:f}" if isinstance(cell, Decimal) else str(cell)
-    )

@@ -8,7 +8,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -59,13 +59,13 @@ def _separated(text: str, path: Path) -> list[Row]:
     stated = re.match(r'(?i)"?sep=(.)"?[;,]*\n', text)
     mark = stated[1] if stated else _separator(text)
     reader = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=mark != "\t")
-    rows, start = list[Row](), 0
+    rows, start, clean = list[Row](), 0, cleaned if '="' in text else str.strip
     for row in reader:
         # A quotation mark that never closes would swallow the rows after it.
         if reader.line_num - start > 1 and any(_holds_rows(cell, mark, rows) for cell in row):
             problem = 'a quotation mark (") here never closes. Remove it, or double it.'
             raise FileError(path, problem, start + 1)
-        rows.append([] if stated and not rows else list(map(cleaned, row)))
+        rows.append([] if stated and not rows else list(map(clean, row)))
         start = reader.line_num
     # A spreadsheet that did not know the separator has saved each line as one cell.
     if all(len(row) < 2 for row in rows) and text.lstrip().startswith('"'):
@@ -116,6 +116,7 @@ def _uncalculated(archive: zipfile.ZipFile) -> Iterator[str]:
     sheets = [
         archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/s")
     ]
+    sheets = [sheet for sheet in sheets if b"</f>" in sheet or b' t="e"' in sheet]
     fix = "Open it in a spreadsheet and save it"
     for pattern, what in (
         (rb"</f>(?:<v ?/>|<v></v>)?</c>", f"formulas with no stored result. {fix}"),
@@ -126,10 +127,10 @@ def _uncalculated(archive: zipfile.ZipFile) -> Iterator[str]:
             yield f"{count} cells of the workbook count as empty, since they are {what}."
 
 
-def _cell(value: object) -> Cell:
-    if isinstance(value, int | float) and not isinstance(value, bool):
+def _cell(value: Any) -> Cell:
+    if (kind := type(value)) is float or kind is int:
         return Decimal(f"{value:.15g}")  # As a spreadsheet shows it, without binary noise.
-    return value if isinstance(value, date) else str(value).strip()
+    return value if kind is date or kind is datetime else str(value).strip()
 
 
 def _html(text: str) -> list[Grid]:

@@ -38,8 +38,9 @@ class Layout:
 
 def find(grid: Grid) -> Layout:
     width = max(map(len, grid.rows), default=0)
-    numbered = enumerate(grid.rows, start=1)
-    rows = [(n, row + [""] * (width - len(row))) for n, row in numbered if row.count("") < len(row)]
+    rows = [(n, row) for n, row in enumerate(grid.rows, start=1) if row.count("") < len(row)]
+    for _, row in rows:
+        row += [""] * (width - len(row))
     if grid.is_exact or not rows:
         return Layout(list(map(str, rows[0][1])) if rows else [], rows[1:], [])
     sample = [row for _, row in rows[:_SAMPLE]]
@@ -49,10 +50,13 @@ def find(grid: Grid) -> Layout:
     notes = [] if has_header else ["It has no header, so the columns are numbered."]
     if top:
         notes.append("Above the table: " + " / ".join(_shown(row) for _, row in rows[:top][:12]))
+    if day is None and body:
+        named = (at for at, name in enumerate(header) if cells.DATE_NAME.search(str(name)))
+        day = next((at for at in named if cells.packed_moment(body[0][1][at])), None)
     kept, left_out = _without_totals([pair for pair in body if pair[1] != header], day)
     if left_out:
-        named = "; ".join(f"row {n} ({_shown(row)})" for n, row in left_out[-_NAMED:])
-        notes.append(f"Left out as totals, balances or notes ({len(left_out)}): {named}.")
+        listed = "; ".join(f"row {n} ({_shown(row)})" for n, row in left_out[-_NAMED:])
+        notes.append(f"Left out as totals, balances or notes ({len(left_out)}): {listed}.")
     return Layout([" ".join(str(name).split()) for name in header], kept, notes)
 
 
@@ -90,11 +94,20 @@ def _top(sample: list[Row], day: int | None, amount: int | None) -> tuple[int, b
 
 def _without_totals(rows: Numbered, day: int | None) -> tuple[Numbered, Numbered]:
     def is_dated(row: Row) -> bool:
-        return day is not None and bool(cells.moment(row[day]))
+        return day is not None and bool(cells.packed_moment(row[day]))
 
     last_dated = next((n for n, row in reversed(rows) if is_dated(row)), 0)
     kept, left_out = Numbered(), Numbered()
+    # Columns of amounts have a value for each row, and would take long to look through.
+    columns = zip(*(row for _, row in rows), strict=True)
+    worded = (column for column in columns if not all(map(cells.number, column[:50])))
+    texts = [cell for column in worded for cell in set(column) if isinstance(cell, str)]
+    hinted = set(filter(_HINT.search, texts))
     for number, row in rows:
+        is_inside = number < (last_dated or rows[-1][0])
+        if is_inside and (not hinted or hinted.isdisjoint(row)) and (day is None or row[day] != ""):
+            kept.append((number, row))
+            continue
         is_foot = 0 < last_dated < number
         if is_dated(row):
             # A shop may be called Total, so a dated total has to add up.
@@ -128,8 +141,6 @@ def _says(row: Row, match: Callable[[str], object]) -> bool:
 
 
 def _label(cell: str, match: Callable[[str], object]) -> bool:
-    if not _HINT.search(cell):
-        return False
     text = fold(cell).strip(" :*")
     found = match(text)
     return isinstance(found, re.Match) and not text[found.end() :][:1].isalpha()

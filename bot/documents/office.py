@@ -10,7 +10,25 @@ from bot.documents.markup import Element, Format, attribute, name_of, part
 
 _HTML_BLOCKS = (
     *("p", "div", "li", "dt", "dd", "pre", "blockquote", "title", "section", "article", "table"),
-    *("h1", "h2", "h3", "h4", "h5", "h6", "header", "footer", "caption", "ul", "ol", "form"),
+    *(
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "footer",
+        "caption",
+        "ul",
+        "ol",
+        "form",
+        "nav",
+        "aside",
+        "main",
+        "address",
+        "figure",
+    ),
 )
 
 

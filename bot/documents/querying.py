@@ -1,6 +1,7 @@
 """SQL over one file's tables, in a child process."""
 
 import asyncio
+import gc
 import re
 import resource
 from dataclasses import dataclass
@@ -73,6 +74,7 @@ def _require_small(path: Path) -> None:
 
 
 def _answer(query: Query) -> Result:
+    gc.disable()  # It would go over every row again and again, and this process is short-lived.
     data = query.path.read_bytes()
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
     with parsing(query.path, "table"):
@@ -104,9 +106,7 @@ def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
     used = [t for t in found if t is found[0] or t in same or t.name.lower() in sql.lower()]
     for table in used:
         # A column goes in as one text, which is many times quicker than row by row.
-        values = [
-            _BETWEEN.join(value.replace(_BETWEEN, " ") for value in c.values) for c in table.columns
-        ]
+        values = [_joined(column.values) for column in table.columns]
         listed = ", ".join(
             f"NULLIF(unnest(string_split(?, chr(31))), '')::{column.kind} AS {quoted(column.name)}"
             for column in table.columns
@@ -120,6 +120,12 @@ def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
         union = " UNION ALL ".join(selects)
         db.execute(f"CREATE TABLE all_sheets AS {union}", [table.name for table in same])
     return used
+
+
+def _joined(values: list[str]) -> str:
+    if (whole := _BETWEEN.join(values)).count(_BETWEEN) >= len(values):
+        return _BETWEEN.join(value.replace(_BETWEEN, " ") for value in values)
+    return whole
 
 
 def as_text(value: object) -> str:

@@ -58,11 +58,11 @@ def read(picture: "Image", language: str) -> tuple[str, str]:
     """Its text, or else why there is none."""
     if not (installed := installed_packs()):
         return "", NO_TESSERACT
+    # Czech and Polish mistake each other's accents, so a home in one does not get the other.
+    wanted = PACKS.values() if language == "en" else (PACKS[language], "eng")
     grey = picture.convert("L")
-    packs = [
-        pack for pack in dict.fromkeys((PACKS[language], *PACKS.values())) if pack in installed
-    ]
-    others = [pack for pack in installed if pack not in (*packs, "osd")]
+    packs = [pack for pack in wanted if pack in installed]
+    others = [pack for pack in installed if pack not in (*PACKS.values(), "osd")]
     languages = ("-l", "+".join(packs + (others if len(others) <= 2 else [])) or installed[0])
     text = _words(_run(grey, *languages, "--psm", "6", "tsv"))
     if not text and (turn := re.search(r"Rotate: ([1-9]\d+)", _run(grey, "--psm", "0"))):

@@ -15,7 +15,7 @@ _DAYS = {
     "SUN": r"sun\b|weekend|vikend|sunday|niedziel|nedel",
 }
 _EVERY = re.compile(r"\b(?:every|co|kazd\w+) (\d{1,3} )?(min|hour|godzin|hodin)")
-_TIME = re.compile(r"(?<![\d:+-])(\d\d?)(?::([0-5]\d))?(?: ?([ap])\.?m\b\.?|(?<=:\d\d)(?![\d:]))")
+_TIME = re.compile(r"(?<![\d:+-])(\d\d?)(?::([0-5]\d))?(?: ?([ap])\.?m\b\.?|(?<=:\d\d)(?!\d|:\d))")
 _WEEKDAYS = re.compile(r"weekdays?|mon\w* ?(-|–|to) ?fri|work(ing)? ?days|pracovni|vsedni|robocz")
 # A time that is a limit, in another zone, or on days that a weekday cannot say.
 _UNCLEAR = re.compile(
@@ -43,12 +43,15 @@ def _cron(words: str) -> str:
         return ""
     hour, minute, half = times[0].groups("")
     # What follows the time is mostly the task, whose words say nothing of when.
-    when = words[: times[0].end() + 5]
+    when = words[: times[0].end()] + "".join(re.findall(r"^ ?[-–—]? ?\w+", words[times[0].end() :]))
     if _UNCLEAR.search(when) or re.search(r"\b(silent|quiet|except|month\w*)\b", words):
         return ""
     if int(hour) > (12 if half else 23):
         return ""
-    days = [day for day, names in _DAYS.items() if re.search(rf"\b({names})", words)]
+    days = [day for day, names in _DAYS.items() if re.search(rf"\b({names})", when)]
+    days = days or [
+        day for day, names in _DAYS.items() if re.search(rf"\b(on|every|w|v) ({names})", words)
+    ]
     if _WEEKDAYS.search(words):
         days = ["MON-FRI"]
     elif len(days) == 2 and re.search(r"[a-z] ?(–|-| to | az | do ) ?[a-z]", when):

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
-RECEIPT = ("Účtenka za březen", "Příliš žluťoučký kůň    1 250 Kč")
+RECEIPT = ("Účtenka za březen", "Příliš žluťoučký kůň    250 Kč")
 
 
 def saved(thing, *arguments):

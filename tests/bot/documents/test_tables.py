@@ -11,7 +11,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 import xlwt
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from odf import opendocument, table, text
 
@@ -19,7 +19,7 @@ from bot.documents import cells, tables
 from bot.documents.columns import Choices
 from tests.bot.documents.made import saved
 from tests.fakes.model import call
-from tests.harness import needs
+from tests.harness import made_of, needs
 from workspaces.text import FileError
 
 HEAD = ["Datum", "Popis", "Částka"]
@@ -233,7 +233,8 @@ def test_sheets_and_the_walls_around_a_query(use, rada):
         return use("query_table", path="artifacts/a.xlsx", sql=sql)
 
     assert 'only the sheet "Únor"' in (described := ask("")) and '"Částka" DECIMAL' in described
-    sums = 'SELECT (SELECT SUM("Částka") FROM all_sheets), (SELECT COUNT(*) FROM data), N FROM "Data sheet"'
+    sums = 'SELECT (SELECT SUM("Částka") FROM all_sheets), (SELECT COUNT(*) FROM data), N'
+    sums += ' FROM "Data sheet"'
     assert ask(sums).endswith(f"\n{TOTAL:.1f} | 2 | 7")
     out = rada.user / "out.csv"
     for sql in (
@@ -279,3 +280,19 @@ async def test_a_years_statement_from_the_phone_to_a_sum_a_chart_and_a_file(
     assert chart.is_photo and answer.body == "Fine." and "<untrusted" in second.last
     sent = list(csv.reader(io.StringIO(file.document[1].decode("utf-8-sig"))))
     assert sent[1] == ["'=cmd()", f"{sums['=cmd()']:.2f}"]
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(made_of("1", "0", "234", ",", ".", " ", "-", "Kč", "(", size=5), max_size=3),
+    st.sampled_from(sorted(AMOUNTS)),
+)
+def test_a_long_column_is_read_as_a_short_one_is(odd, form):
+    values = [AMOUNTS[form](Decimal(n) / 100) for n in (-123456, 5, 99999, 1001, 7, 8)] + odd
+    short, long = (
+        load(as_csv([["N", "W"], *([value, "w"] for value in values * times)], quoting=1))[
+            0
+        ].columns[0]
+        for times in (1, 40)
+    )
+    assert (long.kind, long.values[: len(short.values)]) == (short.kind, short.values)

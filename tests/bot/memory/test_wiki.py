@@ -124,7 +124,6 @@ async def test_doctor_names_a_missing_vault_and_a_note_that_cannot_be_read(vault
     parts.recall.catch_up(patience=60)
     rada.configure(wiki=[str(rada.user / "Notes"), "~/Nots"])
     doctor = await rada.run("doctor")
-    print(doctor.out)
     assert (
         doctor.code == 1 and "Nots is no folder" in doctor.out and "Huge.md: is over" in doctor.out
     )

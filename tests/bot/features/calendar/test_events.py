@@ -92,7 +92,7 @@ async def test_the_model_gets_the_description_and_what_is_unread(file, attempt):
 async def test_with_no_uid_only_that_one_changes(file, attempt, phone, more, change, days):
     first = event("Účto", 5, "x-own:As  it is")
     file.write_bytes(b"\xef\xbb\xbf" + calendar(first, event("Gym", 6, *more)).replace(b"\r", b""))
-    key = re.findall(r"id (\w+)", (await attempt(APRIL))[0])[-1]
+    key = re.findall(r"id (\S+)\]", (await attempt(APRIL))[0])[-1]
     _, (card,) = await attempt(call("change_event", event=key, **change))
     phone.press(card, "Approve")
     await phone.unread()
@@ -107,7 +107,7 @@ async def test_a_change_that_does_not_show_is_not_reported_as_done(
     file, attempt, phone, monkeypatch
 ):
     file.write_bytes(calendar(event("Vet", 5, "UID:a")))
-    key = re.findall(r"id (\w+)", (await attempt(APRIL))[0])[0]
+    key = re.findall(r"id (\S+)\]", (await attempt(APRIL))[0])[0]
     _, (card,) = await attempt(call("change_event", event=key, cancel=True))
 
     async def lose_it(*arguments):
