@@ -227,7 +227,7 @@ async def crowded(bench: Bench) -> None:
         rada.write(f"workspaces/p{number}/HEARTBEAT.md", "# Nothing yet")
     await rada.start()
     await bench.timed(OTHER, "Hello", "Done.")
-    await asyncio.sleep(10)
+    await asyncio.sleep(35)
     process = psutil.Process(rada.process.pid)
     before = sum(process.cpu_times()[:4])
     await asyncio.sleep(120)

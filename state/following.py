@@ -163,7 +163,7 @@ class Follower:
         file = Path(self._at(path))
         is_text = stamp and (path.startswith("state") or not file.is_symlink())
         text, problem = self.read(file) if is_text else ("", "")
-        cut = passages.cut(path, text, self.vaults) if text else []
+        cut = passages.cut(path, text, self.vaults) if text or (is_text and path[0] == "/") else []
         names = passages.names(path, text, self.vaults) if is_text else ()
         self.index.put(path, stamp, cut, names, problem)
 

@@ -143,10 +143,10 @@ class Page:
         self.remove(row)
         self.add(Row("story", _as_past(row.text, conversation)))
 
-    def tell(self, account: str, conversation: str) -> None:
+    def tell(self, account: str, conversation: str, always: bool = False) -> None:
         """Adds to Story what happened in a conversation, if that has changed the page."""
         row = Row("story", f"- {one_line(account).lstrip('*')} ([[{conversation}]])")
-        if row not in self._blocks and f"[[{conversation}]]" in str(self):
+        if row not in self._blocks and (always or f"[[{conversation}]]" in str(self)):
             self.add(row)
 
     def undo_put(self, row: Row, replaced: list[Row]) -> bool:

@@ -114,7 +114,7 @@ def _note(owner: str, name: str, where: str, text: str) -> list[Passage]:
         source, about = f"[[{link}]]{where}", f"{called} {heading}"
         found += [Passage(owner, "note", source, one, day, about) for one in _pieces(above + body)]
         above = ""
-    last = f"[[{name}]]{where}"
+    last, above = f"[[{name}]]{where}", above if found or above else f"({called}: no text)"
     return found + [Passage(owner, "note", last, one, day, called) for one in _pieces(above)]
 
 

@@ -86,7 +86,7 @@ def inserted(month: str, conversation: str, persona: str, text: str) -> str:
     places = {Entry(h[1], "").conversation: h.start() for h in _HEADING.finditer(month)}
     if conversation in places:
         return month
-    body = re.sub(r"(?m)^(?:[^\S\n]*#)+", "", "\n".join(text.strip().splitlines()))
+    body = re.sub(r"(?m)^(?!#\w)(?:[^\S\n]*#)+", "", "\n".join(text.strip().splitlines()))
     entry, order = Entry(f"{conversation} · {persona}", body.strip()), id_order(conversation)
     older = (at for other, at in places.items() if other and id_order(other) < order)
     at = min(older, default=len(month))

@@ -25,10 +25,9 @@ def key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", plain).casefold().split())
 
 
-def parse_link(link: str) -> tuple[str, str]:
-    """The note, and the last heading or the ^block. What follows `|` is only shown."""
-    note, *places = re.split(r"\\?\|", link)[0].split("#")
-    return note.strip(), places[-1].strip() if places else ""
+def parse_link(link: str) -> list[str]:
+    """The note, then its headings or a ^block. What follows `|` is only shown."""
+    return [part.strip() for part in re.split(r"\\?\|", link)[0].split("#")]
 
 
 def aliases(text: str) -> list[str]:

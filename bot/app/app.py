@@ -23,7 +23,6 @@ from bot.core.channels import Connection
 from bot.core.events import Stop
 from bot.core.feature import Chore
 from bot.core.messenger import answering_in, unprompted
-from bot.home.home import Home
 from bot.support.waiting import first_error, recover, until_stored
 from channels.base import Incoming, Tap
 from state.db import Unavailable
@@ -32,12 +31,14 @@ from workspaces.text import FileError
 log = logging.getLogger(__name__)
 
 _A_MOMENT = 5
+# After so many seconds with no message, chores run no more often than this.
+_QUIET, _QUIET_PACE = 30, 2
 
 
 class App:
     def __init__(self, p: Parts, group: asyncio.TaskGroup, waits_for_model: bool) -> None:
         self._parts, self._store, self._tasks = p, p.store, group
-        self._started = time.time()
+        self._started, self._busy_at = time.time(), time.monotonic()
         self._spawned: list[asyncio.Task[None]] = []
         self._outages = Outages(p.home, p.store, p.clock, p.messenger)
         dispatcher = Dispatcher(
@@ -84,7 +85,7 @@ class App:
         self.spawn(until_stored(self.upkeep.point_to_pending))
         own = [chore for feature in self._parts.registry.features for chore in feature.chores]
         for chore in (*self.upkeep.chores(), *own):
-            self.spawn(_repeat(chore, self._parts.home))
+            self.spawn(self._repeat(chore))
 
     def spawn(self, work: Coroutine[object, object, None]) -> None:
         self._spawned.append(self._tasks.create_task(work))
@@ -155,7 +156,23 @@ class App:
                 self._store.inbox.stop(chat)
                 self.workers.stop(chat)
 
+    async def _repeat(self, chore: Chore) -> None:
+        unprompted.set(True)
+        await asyncio.sleep(0.5)  # Waiting messages are answered first.
+        while True:
+            try:
+                if work := chore.run():
+                    await work
+            except Exception as error:  # noqa: BLE001
+                await recover(error, "Background work", 30)
+            seconds = chore.seconds
+            if time.monotonic() - self._busy_at > _QUIET and not chore.is_punctual:
+                seconds = max(seconds, _QUIET_PACE)
+            crowd = max(self._parts.home.size / 12, 1) if chore.per_persona else 1
+            await asyncio.sleep(seconds * crowd)
+
     def _wake(self, lanes: Lanes, lane: str) -> None:
+        self._busy_at = time.monotonic()
         if self._parts.channels.of(lane.partition("#")[0]):
             lanes.wake(lane)
 
@@ -176,15 +193,3 @@ async def running(
                 app.stop_chores()
     except BaseExceptionGroup as errors:
         raise first_error(errors) from None
-
-
-async def _repeat(chore: Chore, home: Home) -> None:
-    unprompted.set(True)
-    await asyncio.sleep(0.5)  # Waiting messages are answered first.
-    while True:
-        try:
-            if work := chore.run():
-                await work
-        except Exception as error:  # noqa: BLE001
-            await recover(error, "Background work", 30)
-        await asyncio.sleep(chore.seconds * (max(home.size / 12, 1) if chore.per_persona else 1))

@@ -60,7 +60,7 @@ def run(parts: Parts, sources: Sources, arguments: Namespace) -> int:
     history.commit_now(home.root, store.commits, "Import a past")
     while not parts.recall.indexer.catch_up(patience=2, every_file=True):
         _say(f"Indexing: {parts.recall.index.count():,} files")
-    print(f"{f'Only {persona} has them.' if persona else 'All advisors can recall them.':<40}")
+    print(f"{jobs.readers(outcome, persona):<40}")
     return int(any("damaged" in problem for problem in outcome.problems))
 
 

@@ -77,7 +77,9 @@ def free_name(home: "Home", name: str, also: Sequence[str]) -> None:
         raise UsageError(
             f'"{name}" cannot name a persona. Give up to 64 letters, digits and hyphens.'
         )
-    taken = ("start", *map(command_for, (*home.persona_names(), *also)))
+    # The logs have these as speakers.
+    reserved = ("start", "me", "forwarded", "attachment", "imported", "tool", "approval")
+    taken = (*reserved, *map(command_for, (*home.persona_names(), *also)))
     if command_for(name) in taken or os.path.lexists(home.workspaces / name):
         raise UsageError(
             f'The name "{name}" is taken, and nothing is overwritten. Give another name.'

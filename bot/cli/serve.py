@@ -37,7 +37,7 @@ def run(home: Home, arguments: Namespace) -> int:
     if (lock := files.try_lock(home.run / "serve.lock")) is None:
         raise UsageError(f"Rada is already serving {home.root}. Stop that one, or use `rada chat`.")
     # The loop waits this long for a busy thread after each of its own system calls.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.00005)
     with lock, suppress(asyncio.CancelledError):
         asyncio.run(_serve(parts))
     return 0

@@ -79,6 +79,8 @@ class Chore:
     """Between two runs."""
     per_persona: bool = False
     """It looks at every persona, so in a home with very many it runs less often."""
+    is_punctual: bool = False
+    """It keeps its pace while Rada is idle."""
 
 
 @dataclass(frozen=True)

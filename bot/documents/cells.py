@@ -22,7 +22,7 @@ _CURRENCY = (
 )
 _AMOUNT = re.compile(
     rf"(\(?)([-+]?)\s*({_CURRENCY})?\s*(\(?)([-+]?)\s*([.,]?\d[\d.,' ]*?)(?:[.,]-)?"
-    rf"\s*(-?)\)?\s*({_CURRENCY})?\s*\)?\s*((?i:cr|dr|db))?\.?"
+    rf"\s*(-?)\)?\s*({_CURRENCY})?\s*\)?\s*((?i:cr|dr|db))?(?:(?<=[^\W\d])\.)?"
 )
 _SIMPLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:([.,])\d\d?)?")
 _SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,]\d+)?[eE][-+]?\d\d?")
@@ -51,6 +51,8 @@ class Number(NamedTuple):
     readings: dict[str, str]
     """Plain digits, by the decimal mark that gives them."""
     currency: str = ""
+    side: str = ""
+    """CR or DR, if it is marked so."""
 
 
 def cleaned(cell: str) -> str:
@@ -79,13 +81,14 @@ def number(cell: Cell) -> Number | None:
     )
     is_negative = "-" in sign + inner_sign + last_sign or bracket or inner_bracket
     minus = "-" if is_negative or side.lower() in ("dr", "db") else ""
+    digits = re.sub(r"^0+(?=\d+[.,]\d\d$)", "", digits)
     readings = {
         mark: minus + re.sub(rf"[^\d{mark}]", "", digits).replace(mark, ".")
         for mark, form in _FORMS.items()
         if form.fullmatch(digits)
     }
     is_short = all(len(value.partition(".")[0].lstrip("-")) <= 15 for value in readings.values())
-    return Number(readings, before or after) if readings and is_short else None
+    return Number(readings, before or after, side.upper()) if readings and is_short else None
 
 
 @lru_cache(maxsize=8192)

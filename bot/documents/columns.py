@@ -11,6 +11,8 @@ from bot.documents.cells import Cell
 from bot.documents.layout import Layout
 
 _SHARE, _SAMPLE = 0.6, 200
+_CODE_NAME = re.compile(r"(?i)sort code|account (number|no\.?)|iban|phone")
+_SHORT_DAY = re.compile(r"\d\d-\d\d-\d\d")
 _AS_ONES = bytes.maketrans(b"0123456789", b"1" * 10)
 _ZERO_FIRST = re.compile(rb"\n[^\d\n.,]*0(?:[\d ']|[.,]\d{3}(?!\d))")
 
@@ -43,6 +45,7 @@ class _Read:
     readings: Mapping[Cell, Mapping[str, object]] = field(default_factory=dict)
     units: Mapping[Cell, str] = field(default_factory=dict)
     done: Column | None = None
+    sides: Mapping[Cell, str] = field(default_factory=dict)
 
     def evidence(self) -> Counter[str]:
         """For each way of reading, the values that can be read in no other."""
@@ -78,6 +81,8 @@ def typed(layout: Layout, choices: Choices) -> tuple[list[Column], list[str]]:
 
 
 def _read(name: str, raw: list[Cell], choices: Choices) -> _Read:
+    if _CODE_NAME.fullmatch(name):
+        return _Read(name, raw)
     is_long = len(raw) > _SAMPLE and not cells.DATE_NAME.search(name)
     if (
         is_long
@@ -86,7 +91,8 @@ def _read(name: str, raw: list[Cell], choices: Choices) -> _Read:
     ):
         return done
     filled = [cell for cell in dict.fromkeys(raw) if not _is_blank(cell)]
-    sample = filled[:: len(filled) // _SAMPLE + 1]
+    sample = [cell for cell in raw[:: len(raw) // _SAMPLE + 1] if not _is_blank(cell)]
+    sample = sample if len(sample) > 20 or len(raw) < _SAMPLE else filled[:_SAMPLE]
     least = max(len(sample) * (_SHARE if len(sample) > 2 else 0.5), 1)
     if sum(bool(cells.moment(cell)) for cell in sample) >= least:
         return _Read(name, raw, True, {cell: cells.moment(cell) for cell in filled})
@@ -97,7 +103,8 @@ def _read(name: str, raw: list[Cell], choices: Choices) -> _Read:
         if not any(one is None and str(cell).isdigit() for cell, one in numbers.items()):
             readings = {cell: one.readings if one else {} for cell, one in numbers.items()}
             units = {cell: one.currency for cell, one in numbers.items() if one and one.currency}
-            return _Read(name, raw, False, readings, units)
+            sides = {cell: one.side for cell, one in numbers.items() if one and one.side}
+            return _Read(name, raw, False, readings, units, sides=sides)
     return _Read(name, raw)
 
 
@@ -123,6 +130,8 @@ def _in_one_pass(name: str, raw: list[Cell], chosen: str) -> _Read | None:
         or not marks
         or chosen not in ("", *marks)
     ):
+        return None
+    if any(one.side for one in read.values()):
         return None
     is_typed = not any(isinstance(cell, str) and cell for cell in raw)
     if (
@@ -192,10 +201,19 @@ def _converted(one: _Read, way: str, numbers: list[int], notes: list[str]) -> li
         notes.append(f'"{one.name}" mixes two ways of writing. Each value is read as it can be.')
     texts = {cell: str(value) for cell, value in read.items()}
     values = [texts.get(cell, "") for cell in one.raw]
+    if one.is_date and (short := next(filter(_SHORT_DAY.fullmatch, map(str, read)), None)):
+        notes.append(f'"{one.name}" has years of two digits: {short} is taken as {read[short]}.')
     if one.is_date:
         has_times = any(isinstance(v, datetime) and v.time() != time() for v in read.values())
         return [Column(one.name, "TIMESTAMP" if has_times else "DATE", values)]
     kind, units = _number_kind(texts.values()), sorted(set(one.units.values()))
+    if one.sides and len(one.sides) < len(read):
+        side = Column(f"{one.name} side", "VARCHAR", [one.sides.get(cell, "") for cell in one.raw])
+        notes.append(
+            f'Only some of "{one.name}" are marked CR or DR, so their signs may be off. '
+            f'Group by "{side.name}" to add it up.'
+        )
+        return [Column(one.name, kind, values, "".join(units)), side]
     if len(units) < 2:
         return [Column(one.name, kind, values, "".join(units))]
     beside = Column(f"{one.name} currency", "VARCHAR", [one.units.get(c, "") for c in one.raw])

@@ -15,7 +15,7 @@ from typing import Any
 
 from bot.documents import kinds
 from bot.documents.base import LOCKED, open_zip
-from bot.documents.cells import Cell, cleaned
+from bot.documents.cells import Cell, cleaned, moment, number
 from workspaces.text import FileError, decode
 
 MAX_TEXT_BYTES, MAX_ROWS = 40_000_000, 500_000
@@ -48,7 +48,11 @@ def read(data: bytes, path: Path, language: str) -> list[Grid]:
         raise FileError(path, LOCKED if kind == "locked" else problem)
     text = decode(data, path, language)
     if kind == "html":
-        return _html(text)
+        return (
+            _xml_workbook(text)
+            if "office:spreadsheet" in text[:2000] and "<Workbook" in text[:2000]
+            else _html(text)
+        )
     return [_ofx(text) if kind == "ofx" else Grid(path.stem, _separated(text, path))]
 
 
@@ -75,8 +79,10 @@ def _separated(text: str, path: Path) -> list[Row]:
 
 
 def _holds_rows(cell: str, mark: str, above: list[Row]) -> bool:
-    width = max(map(len, above[-5:]), default=0)
-    return any(line.count(mark) >= width - 1 > 0 for line in cell.split("\n")[1:])
+    """An address has lines with commas too, but no date among them, and an end."""
+    width, lines = max(map(len, above[-5:]), default=0), cell.split("\n")[1:]
+    is_dated = any(mark in line and any(map(moment, line.split(mark)[:3])) for line in lines)
+    return is_dated or (cell.endswith("\n") and any(x.count(mark) >= width - 1 > 0 for x in lines))
 
 
 def _separator(text: str) -> str:
@@ -107,6 +113,10 @@ def _workbook(data: bytes, path: Path) -> list[Grid]:
         if sheet.height > MAX_ROWS:
             raise FileError(path, f"has over {MAX_ROWS:,} rows, and is not read. Split it.")
         rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            # A label over several rows is each one's. An amount is counted once.
+            for row in rows[top + 1 : bottom + 1] if rows and left < len(rows[0]) else ():
+                row[left] = "" if isinstance(rows[top][left], Decimal) else rows[top][left]
         grids.append(Grid(about.name, rows, list(notes)))
     return grids
 
@@ -133,24 +143,42 @@ def _cell(value: Any) -> Cell:
     return value if kind is date or kind is datetime else str(value).strip()
 
 
+def _xml_workbook(text: str) -> list[Grid]:
+    """Excel 2003's, which banks still give as .xls."""
+    from bot.documents.markup import attribute, parse
+
+    grids = []
+    for sheet in parse(text[text.index("<Workbook") :].encode()).iterfind("{*}Worksheet"):
+        grids.append(Grid(attribute(sheet, "Name"), []))
+        for line in sheet.iterfind(".//{*}Row"):
+            row: Row = []
+            grids[-1].rows.append(row)
+            for cell in line.iterfind("{*}Cell"):
+                row += [""] * (min(int(attribute(cell, "Index", "0")), 1000) - 1 - len(row))
+                value = "".join(cell.itertext()).strip()
+                is_number = value and attribute(cell.find("{*}Data"), "Type") == "Number"
+                row.append(_cell(float(value)) if is_number else value)
+                row += [""] * min(int(attribute(cell, "MergeAcross", "0")), 50)
+    return grids
+
+
 def _html(text: str) -> list[Grid]:
-    from bot.documents.office import html_tree
+    from bot.documents.office import html_tree, span_of
 
-    return [
-        Grid(f"table {number}", [_html_row(row) for row in table.xpath("./tr | ./*/tr")])
-        for number, table in enumerate(html_tree(text).iter("table"), start=1)
-    ]
-
-
-def _html_row(row: Any) -> Row:
-    cells: Row = []
-    for cell in row.xpath("./td | ./th"):
-        span = cell.get("colspan", "1")
-        cells += [
-            " ".join(cell.text_content().split()),
-            *[""] * (min(int(span), 50) - 1 if span.isdecimal() else 0),
-        ]
-    return cells
+    grids = []
+    for count, table in enumerate(html_tree(text).iter("table"), start=1):
+        lines = table.xpath("./tr | ./*/tr")
+        placed: list[dict[int, Cell]] = [{} for _ in lines]
+        for at, line in enumerate(lines):
+            for cell in line.xpath("./td | ./th"):
+                left = next(n for n in range(len(placed[at]) + 1) if n not in placed[at])
+                value, columns = " ".join(cell.text_content().split()), span_of(cell, "colspan")
+                for row in placed[at : at + span_of(cell, "rowspan")]:
+                    row |= dict.fromkeys(range(left, left + columns), "")
+                    row[left] = value if row is placed[at] or not number(value) else ""
+        rows = [[row.get(n, "") for n in range(max(row, default=-1) + 1)] for row in placed]
+        grids.append(Grid(f"table {count}", rows))
+    return grids
 
 
 def _ofx(text: str) -> Grid:

@@ -23,6 +23,7 @@ class Format:
     """If given, only these tags hold text."""
     special: Callable[[Element, str], str] = lambda element, inside: inside
     """Gives an element's text, from the text inside it."""
+    span: Callable[[Element], int] = lambda cell: 1
 
     def text_of(self, root: Element) -> str:
         lines = (line.rstrip() for line in self._walk(root).split("\n"))
@@ -40,9 +41,11 @@ class Format:
             pieces += [text, self._own(child.tail, "")]
         inside = self.special(element, "".join(pieces))
         if tag in self.cells:
-            return " / ".join(filter(None, map(str.strip, inside.split("\n")))) + " | "
+            return " / ".join(filter(None, map(str.strip, inside.split("\n")))) + " | " * self.span(
+                element
+            )
         if tag in self.rows:
-            return inside.rstrip().removesuffix("|") + "\n"
+            return inside.rstrip(" |\n") + "\n"
         return inside.rstrip("\n") + "\n" if tag in self.blocks else inside
 
     def _own(self, text: str | None, tag: str) -> str:

@@ -62,7 +62,7 @@ def open_document(archive: zipfile.ZipFile) -> Document:
         attribute(one, "id"): attribute(one, "current-value") or attribute(one, "current-state")
         for one in controls
     }
-    skipped = ("tracked-changes", "note-citation", "forms", "creator", "date", "number")
+    skipped = ("tracked-changes", "note-citation", "forms", "creator", "number")
     text_of = Format(("p", "h"), ("table-row",), ("table-cell",), skipped, special=special).text_of
     parts = [text_of(content.find("{*}body"))]
     for tag in ("header", "footer"):
@@ -102,16 +102,25 @@ def rich_text(data: bytes) -> Document:
     source = data.decode("latin-1")
     # The library passes over these groups, but not over plain ones.
     source = re.sub(r"\{(?:\\\*)?\\(header|footer|footnote)[lrf]?\b", r"{\\par [\1] ", source)
+    source = re.sub(r"\\deleted\b(?!0)", "\\\\deleted [deleted:] ", source)
+    source = re.sub(r"\\revised\b(?!0)", "\\\\revised  [inserted:] ", source)
+    boxes = source.count("\\shptxt")
     pictures = source.count("\\pict")
     text = str(rtf_to_text(source, errors="replace"))  # type: ignore[no-untyped-call]
     whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return Document(whole.strip(), [f"pictures ({pictures})"] if pictures else [])
+    lost = {"pictures": pictures, "text boxes": boxes}
+    return Document(whole.strip(), [f"{what} ({count})" for what, count in lost.items() if count])
 
 
 def html_tree(text: str) -> Element:
     from lxml import html
 
     return html.document_fromstring(re.sub(r"\A\s*<\?xml.*?>", "", text).strip() or "<p/>")
+
+
+def span_of(element: Element, name: str, most: int = 1000) -> int:
+    written = element.get(name, "")
+    return min(int(written[:7]), most) or 1 if written.isdecimal() else 1
 
 
 def html_text(text: str) -> str:
@@ -126,17 +135,31 @@ def html_text(text: str) -> str:
                 count = (
                     sum(1 for _ in element.itersiblings("li", preceding=True)) if is_numbered else 0
                 )
-                return (f"{count + 1}. " if is_numbered else "- ") + inside.lstrip()
+                first = span_of(element.getparent(), "start", 10**6)
+                return (f"{first + count}. " if is_numbered else "- ") + inside.lstrip()
             case "a" if (address := element.get("href", "")).startswith("http"):
                 return inside if address in inside else f"{inside} ({address[:200]})"
+            case "del" | "s" | "strike":
+                return f"~~{inside}~~"
+            case "sup":
+                return f"^{inside}"
+            case "pre":
+                return str(element.text_content())
+            case "option":
+                return f" ({'☒' if 'selected' in element.attrib else '☐'} {inside})"
+            case "input" if element.get("type") in ("radio", "checkbox"):
+                return "☒ " if "checked" in element.attrib else "☐ "
             case "input" if element.get("type") != "hidden":
                 return str(element.get("value", ""))
             case _:
                 return inside
 
-    whole = Format(_HTML_BLOCKS, skipped=("script", "style"), special=special).text_of(
-        html_tree(text)
-    )
+    whole = Format(
+        _HTML_BLOCKS,
+        skipped=("script", "style"),
+        special=special,
+        span=lambda cell: span_of(cell, "colspan"),
+    ).text_of(html_tree(text))
     return re.sub(r"(?m)^ +", "", whole)
 
 

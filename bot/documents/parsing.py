@@ -6,6 +6,7 @@ import itertools
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from email.message import EmailMessage
 from pathlib import Path
@@ -110,8 +111,11 @@ def _mail(message: EmailMessage, wanted: Wanted) -> Document:
         if kind == "message/rfc822":
             _add_part(document, "message.eml", part.get_content().as_bytes(), wanted)
         elif isinstance(data := part.get_payload(decode=True), bytes):
-            if kind in ("text/plain", "text/html") and not name:
-                text = decode(data, Path("its text"), wanted.language, part.get_content_charset(""))
+            if charset := part.get_content_charset(""):
+                with suppress(FileError):
+                    data = decode(data, Path(), wanted.language, charset).encode()
+            if not name and (kind in ("text/plain", "text/html") or kind.startswith("multipart")):
+                text = decode(data, Path("its text"), wanted.language)
                 document.text += "\n" + (office.html_text(text) if kind == "text/html" else text)
             else:
                 _add_part(document, name or f"part {number} ({kind})", data, wanted)
@@ -119,15 +123,16 @@ def _mail(message: EmailMessage, wanted: Wanted) -> Document:
 
 
 def _parts(message: EmailMessage) -> Iterator[EmailMessage]:
-    """Of alternatives the last, which is the fullest."""
-    if message.get_content_maintype() != "multipart":
+    """Of alternatives, the longest."""
+    if message.get_content_maintype() != "multipart" or not message.is_multipart():
         yield message
         return
     parts = [part for part in message.iter_parts() if isinstance(part, EmailMessage)]
     if message.get_content_subtype() == "alternative":
         forms = ("text/plain", "text/html", "multipart/related", "multipart/mixed")
         texts = [part for part in parts if part.get_content_type() in forms]
-        parts = [part for part in parts if part not in texts[:-1]]
+        fullest = max(reversed(texts), key=lambda part: len(part.as_bytes()), default=None)
+        parts = [part for part in parts if part is fullest or part not in texts]
     for part in parts:
         yield from _parts(part)
 

@@ -17,6 +17,12 @@ _BESIDES = {
 }
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"))
+_LOOKS = {"vanish": "[hidden: {}]", "strike": "~~{}~~", "dstrike": "~~{}~~", "vertAlign": "^{}"}
+_BOXES = {
+    **dict.fromkeys(("FE", "FD", "78", "52", "54", "53"), "☒"),
+    **dict.fromkeys(("A8", "6F", "71", "A3"), "☐"),
+    "FC": "✓",
+}
 _SKIPPED = ("del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr")
 
 
@@ -29,13 +35,17 @@ def read(archive: zipfile.ZipFile) -> Document:
         tag = name_of(element)
         if tag == "p" and inside.strip():
             return numbering.label(element) + inside
+        if tag == "r" and inside.strip() and not inside.startswith("["):
+            return _as_it_looks(element, inside)
+        if tag == "sym":
+            return _BOXES.get(attribute(element, "char").upper()[-2:], "▯")
         if tag in ("footnote", "endnote", "comment") and inside.strip():
             return f"[{tag} {attribute(element, 'id')}] {inside.lstrip()}"
         if tag in ("footnoteReference", "endnoteReference", "commentReference"):
             return f"[{tag.removesuffix('Reference')} {attribute(element, 'id')}]"
         return _SIGNS.get(tag) or _field(element, tag) or inside
 
-    text_of = Format(("p",), skipped=_SKIPPED, texts=("t",), special=special).text_of
+    text_of = Format(("p",), skipped=_SKIPPED, texts=("t",), special=special, span=_span).text_of
     parts = [text_of(body)]
     for pattern, title in _BESIDES.items():
         own = (name for name in names if re.fullmatch(rf"word/(?:{pattern})\.xml", name))
@@ -56,6 +66,24 @@ def read(archive: zipfile.ZipFile) -> Document:
         if (count := len(body.findall(f".//{{*}}{tag}")))
     ]
     return Document("\n\n".join(parts), unread)
+
+
+def _as_it_looks(run: Element, text: str) -> str:
+    """Where the look changes the meaning."""
+    for name, form in _LOOKS.items():
+        look = run.find(f"{{*}}rPr/{{*}}{name}")
+        if look is not None and attribute(look, "val") not in (
+            "0",
+            "false",
+            "baseline",
+            "subscript",
+        ):
+            return form.format(text)
+    return text
+
+
+def _span(cell: Element) -> int:
+    return min(int(_value(cell, "tcPr/{*}gridSpan") or 1), 50)
 
 
 def _field(element: Element, tag: str) -> str:

@@ -22,6 +22,8 @@ def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> 
     """
     log, audience = store.logs.text(name), Audience(home, persona)
     head = logs.head_of(log)
+    if head.origin and any(speaker == "imported" for speaker, _ in logs.entries(log)):
+        return "It is a profile that the person imported. They chose which facts to keep.", ""
     if head.persona == persona.name or (head.persona == logs.IMPORTED and persona.shared_memory):
         return log, (f"the log of {name}" if head.origin or "<untrusted" in log else "")
     entry = store.stream.entry(name)
@@ -34,14 +36,19 @@ def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> 
 
 def open_note(home: Home, recall: Recall, persona: Persona, link: str) -> tuple[str, str]:
     """As `open_conversation`. It looks at the files, so call it from a thread."""
-    name, place = wiki.parse_link(link)
-    policy = PathPolicy(home, persona)
-    found = (policy.locate(str(path)) for path in _candidates(recall, persona, name))
-    if (path := next(filter(policy.is_searched, found), None)) is None:
+    policy, parts = PathPolicy(home, persona), wiki.parse_link(link)
+    # A note's own name may have a # in it.
+    found = (
+        (policy.locate(str(path)), parts[count:])
+        for count in range(1, min(len(parts), 2) + 1)
+        for path in _candidates(recall, persona, "#".join(parts[:count]))
+    )
+    path, places = next((one for one in found if policy.is_searched(one[0])), (None, []))
+    if path is None:
         return "", ""
     text = read_text(path)
-    if place:
-        text = wiki.part(text, place) or f"(It has no part {place}. The whole note:)\n{text}"
+    for place in filter(None, places):
+        text = wiki.part(text, place) or f"(It has no part {place}. The whole:)\n{text}"
     if path.is_relative_to(policy.folder):
         return text, path.name if path.is_relative_to(policy.folder / "knowledge") else ""
     return f"The person's note {policy.shown(path)}:\n{text}", policy.shown(path)
@@ -60,9 +67,11 @@ def find_note(folder: Path, link: str) -> Path | None:
 
 
 def _candidates(recall: Recall, persona: Persona, name: str) -> Iterator[Path]:
-    if own := find_note(persona.folder, name):
+    own = find_note(persona.folder, name)
+    if own and own.parent != persona.folder:
         yield own
     for every_file in (False, True) if persona.shared_memory else ():
         recall.catch_up(patience=5, every_file=every_file)
         paths = recall.index.named(wiki.key(re.sub(r"^(\.*/)+", "", name)))
         yield from filter(Path.is_file, map(Path, paths))
+    yield from filter(None, [own])  # Its SOUL.md is in its prompt, and the person's Soul.md is not.

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from state.matching import Hit
 from state.pages import Page, Pages, Row, comparable
 from state.stems import main_stems
 from workspaces.persona import Persona
+from workspaces.text import FileError
 
 PAGE_TOKENS = 1250
 """By Rada's cautious estimate, which is about 1,000 of a model's own."""
@@ -24,6 +26,7 @@ class _Change(NamedTuple):
 class Presenter:
     def __init__(self, pages: Pages, persona: Persona) -> None:
         self._pages, self._persona = pages, persona
+        self._others: dict[str, dict[str, list[_Change]]] = {}
 
     def page(
         self, hits: list[Hit], number: int, tokens: int, count: Callable[[str], int]
@@ -65,26 +68,34 @@ class Presenter:
     def _text(self, hit: Hit) -> str:
         if hit.kind == "replaced":
             topic = Row("story", hit.text).topic
-            changes = [c for c in self._changes if topic and c.old.text.startswith(hit.text)][:1]
+            every = (change for own in self._own_texts for change in _changes_in(own))
+            changes = [c for c in every if topic and c.old.text.startswith(hit.text)][:1]
         elif hit.kind in ("said", "entry", "answer") or hit.source.endswith("Story"):
-            told = self._by_source.get(_conversation(hit), ())
+            told = (
+                c for own in self._own_texts for c in _by_source(own).get(_conversation(hit), ())
+            )
             changes = [change for change in told if _tells(hit.text, change)]
+            if not changes and (later := self._changed_elsewhere(hit)):
+                return f"{hit.text} [Replaced later, in [[{later}]].]"
         else:
             changes = []
         return hit.text + "".join(dict.fromkeys(map(_mark, changes)))
 
-    @cached_property
-    def _changes(self) -> list[_Change]:
-        paths = pages_of(self._pages, self._persona)
-        return [change for path in paths for change in _changes_in(self._pages.text(path))]
+    def _changed_elsewhere(self, hit: Hit) -> str:
+        """The conversation in which another persona heard a new value. Its page stays unseen."""
+        group, _, name = hit.owner.partition(":")
+        if group not in ("said", "local", "entry", "excerpt") or not name or "/" in name:
+            return ""
+        if name not in self._others:
+            self._others[name] = {}
+            with suppress(FileError):
+                self._others[name] = _by_source(self._pages.text(self._pages.of(name)))
+        told = (c for c in self._others[name].get(_conversation(hit), ()) if _tells(hit.text, c))
+        return next((change.old.sources[-1] for change in told), "")
 
     @cached_property
-    def _by_source(self) -> dict[str, list[_Change]]:
-        found = defaultdict(list)
-        for change in self._changes:
-            for source in change.old.own_sources:
-                found[source].append(change)
-        return found
+    def _own_texts(self) -> list[str]:
+        return list(map(self._pages.text, pages_of(self._pages, self._persona)))
 
 
 def is_untrusted(hit: Hit) -> bool:
@@ -104,7 +115,16 @@ def _gist(hit: Hit) -> tuple[str, str]:
     return _conversation(hit), text or " ".join(hit.text.split())
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
+def _by_source(page: str) -> dict[str, list[_Change]]:
+    found = defaultdict(list)
+    for change in _changes_in(page):
+        for source in change.old.own_sources:
+            found[source].append(change)
+    return found
+
+
+@lru_cache(maxsize=32)
 def _changes_in(text: str) -> list[_Change]:
     page = Page(text)
     present = {comparable(row.topic): row for row in page.rows()}

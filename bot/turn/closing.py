@@ -94,10 +94,12 @@ class Closer:
                 return  # `rada forget` has erased it meanwhile.
             if entry and conversation.shared:
                 store.stream.add(name, persona, entry)
-            if entry and entry != words and (page := store.pages.of(persona)).exists():
+            # What is kept out of the stream has no other account than the Story.
+            page, always = store.pages.of(persona), not conversation.shared
+            if entry and entry != words and (always or page.exists()):
                 with suppress(FileError):  # The person is told of it, and the entry need not wait.
                     message = f"Add {name} to the story"
-                    store.pages.change(page, lambda page: page.tell(entry, name), message)
+                    store.pages.change(page, lambda page: page.tell(entry, name, always), message)
             store.conversations.mark_closed(conversation, self.clock.now())
             store.commits.later(f"Keep the log of {name}")
 

@@ -19,6 +19,7 @@ FOLD = r"(?:\r\n|\r|\n)[ \t]"
 _EDGE = re.compile(
     r"(?i)(?<![^\r\n\ufeff])(BEGIN|END):(VCALENDAR|VEVENT|VTODO|VTIMEZONE)[ \t]*(?:\r\n|\r|\n|\Z)"
 )
+_ALARM = re.compile(r"(?is)BEGIN:VALARM.*?END:VALARM")
 _TIMES = ("DTSTART", "DTEND", "DUE", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 
 
@@ -31,7 +32,7 @@ class Block:
     text: str
 
     def value(self, key: str) -> str:
-        found = re.search(rf"(?im)^{key}(?:;[^:\n]*)?:(.*)", self.text)
+        found = re.search(rf"(?im)^{key}(?:;[^:\n]*)?:(.*)", _ALARM.sub("", self.text))
         return found[1].strip() if found else ""
 
 
@@ -52,7 +53,7 @@ class Ics:
                     zones.append(block)
                 else:
                     series[block.value("UID") or str(block.start)].append(block)
-        self.series: list[list[Block]] = list(series.values())
+        self.series: list[list[Block]] = [one for same in series.values() for one in _apart(same)]
         """The blocks that have one UID. One with none is alone."""
         self._zone = "".join(re.findall(r"(?im)^X-WR-TIMEZONE:.*\S", saved.text[:5000])[:1])
         for zone in zones:
@@ -114,7 +115,10 @@ class Ics:
         encoding = self.saved.encoding
         joined = re.sub(FOLD, "", text).encode(encoding, "surrogateescape")
         lines = re.split(r"\r\n|\r|\n", joined.decode(encoding, "replace"))
-        return "\n".join(filter(None, map(str.rstrip, lines)))
+        text = "\n".join(filter(None, map(str.rstrip, lines)))
+        # A series of timed events that ends on a day includes that day.
+        is_timed = re.search(r"(?m)^DTSTART\b.*:\d{8}T", text)
+        return re.sub(r"(UNTIL=\d{8})\b", r"\1T235959Z", text) if is_timed else text
 
     def _event(self, one: Any, master: Any, zone: tzinfo | None) -> Event:
         def text(key: str, most: int) -> str:
@@ -147,6 +151,19 @@ class Ics:
             unknown_zone=_unknown_zone(stated),
             is_todo=is_todo,
         )
+
+
+def _apart(blocks: list[Block]) -> list[list[Block]]:
+    """Some feeds give all their events one UID. Those are neither a series nor revisions."""
+    if (
+        len(blocks) == 1
+        or any(b.value("RECURRENCE-ID") for b in blocks)
+        or len({b.value("SEQUENCE") for b in blocks}) > 1
+    ):
+        return [blocks]
+    return [
+        [block] for block in {(b.value("DTSTART"), b.value("SUMMARY")): b for b in blocks}.values()
+    ]
 
 
 def _unknown_zone(stated: Any) -> str:

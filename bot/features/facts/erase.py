@@ -10,7 +10,7 @@ from bot.core.feature import Feature
 from bot.memory.indexing import Indexer
 from state import erasing, stream
 from state.git import CONFLICTS
-from state.logs import ID_PATTERN
+from state.logs import ID_PATTERN, LOCAL, PRIVATE
 from state.pages import INFERRED, SECTIONS, Page, Row, comparable
 from state.stems import holds, is_phrase, main_stems
 from state.store import Store
@@ -53,7 +53,10 @@ class Erasure:
                 (topic and topic <= words) or numbers & words or len(others & words) > 1
                 for topic, numbers, others in facts
             )
-            return _MARK if is_telling and not _HEADING.match(sentence[0]) else sentence[0]
+            # These lines say whose a log is.
+            if not is_telling or _HEADING.match(sentence[0]) or sentence[0] in (PRIVATE, LOCAL):
+                return sentence[0]
+            return "".join(re.findall(r"^Imported from [^:]+: ?", sentence[0])) + _MARK
 
         is_worth_a_look = is_source or any(map(comparable(text).__contains__, self.phrases))
         return _SENTENCE.sub(judge, text) if is_worth_a_look else text

@@ -3,11 +3,11 @@
 import asyncio
 from functools import partial
 
-from bot.core.feature import Feature
+from bot.core.feature import Chore, Feature
 from bot.core.messenger import Messenger
 from bot.core.report import Report
 from bot.core.tools import Tool
-from bot.features.mcp.servers import McpError, McpServers
+from bot.features.mcp.servers import McpError, McpServers, load_library
 from bot.features.mcp.settings import SERVERS, McpServer
 from bot.features.mcp.tools import plan
 from bot.home.home import Home
@@ -62,6 +62,8 @@ def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
 
     return Feature(
         tools_for=tools_for,
+        # At the start, so that no conversation has to share the processor with it.
+        chores=[Chore(lambda: load_library() if home.setting(SERVERS) else None, 3600)],
         settings=[SERVERS],
         check=check,
         check_persona=check_persona,

@@ -130,8 +130,7 @@ class McpServers:
     ) -> SignInNeeded | None:
         try:
             async with AsyncExitStack() as stack:
-                for heavy in ("mcp", "bot.features.mcp.oauth"):  # It takes a second.
-                    await asyncio.to_thread(import_module, heavy)
+                await load_library()
                 from mcp import Client
 
                 transport = await self._transport(server, stack)
@@ -213,3 +212,9 @@ async def _listing(client: "Client") -> list[tuple[str, str, dict[str, Any]]]:
         if not (cursor := page.next_cursor):
             break
     return tools
+
+
+async def load_library() -> None:
+    """It takes a second."""
+    for heavy in ("mcp", "bot.features.mcp.oauth"):
+        await asyncio.to_thread(import_module, heavy)

@@ -15,3 +15,4 @@
 "I could not import it: {problem}": "Načíst se to nepodařilo: {problem}"
 "{count:,} so far.": "Zatím {count:,}."
 "🔎 Look for facts": "🔎 Hledat fakta"
+"What was already here is found by the same advisors as before.": "Co tu už bylo, najdou stejní poradci jako dosud."

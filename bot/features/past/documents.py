@@ -7,23 +7,42 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from bot.memory.dates import named_in
+from bot.support.months import month_named
 from state import wiki
+from state.logs import ID_PATTERN
 from state.pages import Page, Row, Section, one_line
 from workspaces.frontmatter import split_page, without_comments
 from workspaces.text import FileError, fold
 
 Kind = Literal["profile", "journal"]
 
-_PROFILES = re.compile(r"(?:my.|shared.|user.)?profile?|about.me|o.mn[ei]e?|user")
-_JOURNALS = re.compile(r"(?:my.)?(?:journal|diary|stream|denik|dziennik|strumien)[\W\d_]*")
-_ISO = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ,]+(\d\d?)[-:](\d\d)(?:[-:](\d\d))?)?")
-_DOTTED = re.compile(r"(\d\d?)\. ?(\d\d?)\. ?(\d{4})(?:[ ,]+(\d\d?):(\d\d))?")
-_SLASHED = re.compile(r"\W*(\d\d?)/(\d\d?)/(\d{4})")
-_DATED_ITEM = re.compile(
-    r"(?m)^(?:[-*+] )?\**\[*(\d{4}-\d\d-\d\d(?:[T ][\d:-]{5,8})?)\]*\**[ :–—-]+"
+_PROFILES = re.compile(r"(?:my.|shared.|user.)?profile?|about.me|o.mn[ei]e?|user|me")
+_JOURNALS = re.compile(
+    r"(?:my.)?(?:journal|diary|stream|denik|dziennik|strumien|дневник|日记)[\W\d_]*"
 )
+_CLOCK = r"(?:[T ,]+(?P<hour>\d\d?)[-:](?P<minute>\d\d)(?:[-:](?P<second>\d\d)(?:-\d+)?)?)?"
+_WEEKDAY = (
+    r"[\W_]*(?i:(?:mon|tue|wed|thu|fri|sat|sun"
+    r"|po|[úu]t|[sś][tr]|[čc][tz]|p[áai]|so|n[ei]|wt)[^\W\d]*,? )?"
+)
+_DAY, _MONTH, _YEAR = (
+    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?",
+    r"(?P<month>[^\W\d]{3,})\.?",
+    r"(?P<year>\d{4})",
+)
+_DATES = [
+    re.compile(rf"{_WEEKDAY}{form}{_CLOCK}(?![\d/])")
+    for form in (
+        rf"{_YEAR}[-/._年](?P<month>\d\d?)[-/._月](?P<day>\d\d?)日?",
+        rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
+        rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
+        rf"{_MONTH} {_DAY}(?:,? {_YEAR})?",
+    )
+]
+_SLASHED = re.compile(r"\W*(\d\d?)/(\d\d?)/(\d{4})")
+_DATED_ITEM = re.compile(r"(?m)^[-*+] \**\[*(\d{4}-\d\d-\d\d(?:[T ][\d:-]{5,8})?)\]*\**[ :–—-]+")
 _LABELLED = re.compile(r"([^:.!?]{1,40}): +(.+)")
+_PLAIN_HEADINGS = ("", "board", "details", "story", "basics", "general", "facts")
 
 
 class Entry(NamedTuple):
@@ -40,54 +59,87 @@ class Line(NamedTuple):
     section: Section
 
 
-def kind_of(name: str, text: str) -> Kind | None:
-    """By its name, its title, or its dated headings. None for any other page."""
-    title = re.search(r"(?m)\A\s*# +(.*)", split_page(text)[1])
+def kind_of(name: str, text: str, is_alone: bool = True) -> Kind | None:
+    """By its name, its title, or its dated headings. Among other pages it takes more to tell."""
+    title = re.search(r"(?m)\A\s*# +(.*)", body := split_page(text)[1])
     names = [fold(Path(name).stem), *([fold(title[1]).strip()] if title else [])]
-    if any(map(_PROFILES.fullmatch, names)):
+    if any(_PROFILES.fullmatch(one) and (is_alone or "profil" in one) for one in names):
         return "profile"
-    headings = [part.heading for part in wiki.sections(text) if part.level > 1]
-    dated = [heading for heading in headings if _moment(heading)]
-    is_dated = len(dated) * 2 > len(headings) or (_JOURNALS.fullmatch(names[0]) and dated)
-    is_list = any(map(_JOURNALS.fullmatch, names)) and (_DATED_ITEM.search(text) or dated)
-    has_slashes = any(map(_SLASHED.match, headings))
-    return "journal" if is_dated or is_list or has_slashes or _ISO.match(names[0]) else None
+    headings = [part.heading for part in wiki.sections(body) if part.level]
+    dated = [one for one in headings if _dated(one, 0) or _SLASHED.match(one)]
+    is_sure = is_alone or len(dated) > 1 or re.fullmatch(r"\d{4}-\d\d", names[0])
+    is_dated = is_sure and len(dated) * 2 >= max(len(headings), 1)
+    is_named = _JOURNALS.fullmatch(names[0]) or _dated(Path(name).stem, 0)
+    is_titled = any(map(_JOURNALS.fullmatch, names)) and _DATED_ITEM.search(body)
+    return "journal" if is_dated or is_named or is_titled else None
 
 
 def entries(path: Path, text: str) -> tuple[list[Entry], str]:
     """With the text that stands under no date. Raises FileError."""
     body = _with_iso_dates(path, split_page(text)[1])
-    if not any(_moment(part.heading) for part in wiki.sections(body)):
-        body = _DATED_ITEM.sub(r"## \1\n", body)
-    own_day = _moment(path.stem)
-    found, undated = [Entry(own_day, "", "")] if own_day else [], ""
+    if not any(_dated(part.heading, 2000) for part in wiki.sections(body)):
+        body = re.sub(r"(?m)^(?![-*+#] ).{6,40}$", _as_heading, _DATED_ITEM.sub(r"## \1\n", body))
+    own, undated = _dated(path.stem, 0), ""
+    found, year, depth = [Entry(own[0], "", "")] if own else [], 0, 0 if own else 9
     for heading, level, whole in wiki.sections(body):
-        if at := _moment(heading):
-            title, _, persona = heading.partition(" · ")
-            about = _DOTTED.sub("", _ISO.sub("", title)).strip(" -–—:|,.[]*")
-            about = about if re.search(r"\d{4}", title) and about != title else ""
-            about = "" if about.isdigit() else about
-            found.append(Entry(at, persona.strip(), about + "\n" + whole.partition("\n")[2]))
+        under = whole.partition("\n")[2] if level else whole
+        if (dated := _dated(heading, year)) and (level <= depth or _is_bare(dated)):
+            (at, about), depth, year = dated, level, dated[0].year
+            is_radas = re.fullmatch(rf"{ID_PATTERN} · .+", heading)
+            found.append(
+                Entry(at, about, under) if is_radas else Entry(at, "", f"{about}\n{under}")
+            )
+        elif re.fullmatch(r"(\w+ )?(19|20)\d\d", heading) and not under.strip():
+            year = int(heading[-4:])
         elif found:
             found[-1] = found[-1]._replace(text=f"{found[-1].text}\n{whole}")
         else:
-            undated += whole.partition("\n")[2] if level else whole
+            undated += under
     kept = [entry._replace(text=entry.text.strip()) for entry in found if entry.text.strip()]
-    if not kept:
+    if not kept and not own:
         raise FileError(path, "has no dated entry. Begin each with a line like `## 2027-01-05`.")
     return kept, undated.strip()
 
 
 def profile_lines(text: str) -> Iterator[Line]:
-    """Its rows, and its other lines. What stands under Story is no longer true."""
-    for block in Page(without_comments(split_page(text)[1])).blocks:
-        plain = re.sub(r"\[\[|\]\]|\*\*", "", block.claim).strip()
-        if block.section == "story" or not re.match(r"(?!#)\W*\w", plain):
+    """Its rows and other lines, each under its heading. An old value in Story is left out."""
+    front, body = split_page(text)
+    keys = re.findall(
+        r"(?m)^(?!tags|alias|css|type|title|created|updated|date)\w+: +\S.*", front or ""
+    )
+    heading, columns = "", list[str]()
+    for block in Page("\n".join([*keys, without_comments(body)])).blocks:
+        plain, topic = re.sub(r"\[\[|\]\]|\*\*", "", block.claim).strip(), block.topic
+        if found := re.match(r"(#+) +(.*)", plain):
+            is_plain = (
+                len(found[1]) == 1 or fold(found[2]) in _PLAIN_HEADINGS or _dated(found[2], 0)
+            )
+            heading = "" if is_plain else found[2]
+        elif plain.startswith("|") and re.search(r"\w", plain):
+            row = [cell.strip() for cell in plain.strip("|").split("|")]
+            topic, plain = row[0], ", ".join(map(" ".join, zip(columns[1:], row[1:], strict=False)))
+            columns = columns or row
+        columns = columns if block.claim.startswith("|") else []
+        if (
+            found
+            or not re.search(r"\w", plain)
+            or (block.section == "story" and (topic or block.sources))
+        ):
             continue
-        topic = block.topic
         if not topic and (labelled := _LABELLED.fullmatch(plain)):
             topic, plain = labelled[1], labelled[2]
-        yield Line(topic or _topic_of(plain), plain, _quote(block) or plain, block.section)
+        section: Section = "board" if block.section == "board" else "details"
+        label = ", ".join(filter(None, (heading, topic))) or _topic_of(plain)
+        yield Line(label, plain, _quote(block) or plain, section)
+
+
+def _is_bare(dated: tuple[datetime, str]) -> bool:
+    return not dated[1]
+
+
+def _as_heading(line: re.Match[str]) -> str:
+    dated = _dated(line[0], 0)
+    return f"## {line[0]}" if dated and _is_bare(dated) else line[0]
 
 
 def _topic_of(text: str) -> str:
@@ -110,13 +162,16 @@ def _with_iso_dates(path: Path, text: str) -> str:
     return re.sub(r"(?m)^( *#+\W*)(\d\d?)/(\d\d?)/(\d{4})", order, text)
 
 
-def _moment(heading: str) -> datetime | None:
-    iso, dotted = _ISO.search(heading[:60]), _DOTTED.search(heading[:60])
-    if found := iso or dotted:
-        numbers = list(map(int, found.groups("0")))
-        with suppress(ValueError):
-            day = date(*(numbers[:3] if iso else numbers[2::-1]))
-            return datetime.combine(day, time(numbers[3], numbers[4], sum(numbers[5:])))
-    named = named_in(heading, date.max) if re.search(r"\d{4}", heading) else None
-    is_day = named and named.first == named.last and not named.is_any_year
-    return datetime.combine(named.first, time()) if named and is_day else None
+def _dated(heading: str, year: int) -> tuple[datetime, str] | None:
+    """The date that it begins with, and its other words. `year` is for one that has none."""
+    for form in _DATES:
+        if found := form.match(heading):
+            parts = found.groupdict("0")
+            month = (
+                int(parts["month"]) if parts["month"].isdecimal() else month_named(parts["month"])
+            )
+            with suppress(ValueError):
+                day = date(int(parts["year"]) or year, month, int(parts["day"]))
+                clock = time(int(parts["hour"]), int(parts["minute"]), int(parts["second"]))
+                return datetime.combine(day, clock), heading[found.end() :].strip(" -–—:|,.]*_·")
+    return None

@@ -21,6 +21,7 @@ from workspaces.text import FileError, read_text
 LEDGER = "state/imported.txt"
 """What has come in, as digests. So what was erased does not come back with the next export."""
 _NOT_JOURNALS, _MOST_FILES = ("conversations", "pages", "workspaces", "run"), 20_000
+_SENTENCE = re.compile(r"(?m)\S.*?(?:[.!?](?=\s)|[。！？]|$)")
 _NEW_SITTING = 3 * 3600
 _LOG_CHARACTERS, _ENTRY_CHARACTERS, _FACT_CHARACTERS = 900_000, 1200, 600
 
@@ -76,14 +77,22 @@ class Importer:
     def add_document(self, path: Path, text: str, kind: documents.Kind) -> None:
         """Raises FileError."""
         if kind == "profile":
-            if not self._add_profile(path.name, text, self._now.timestamp()):
+            # Given again, it proposes again what is not on the page, from the same log.
+            at = self._seen.get(key := _key("profile", text)) or int(self._now.timestamp())
+            self._note(key, at)
+            pages = self._store.pages
+            page = pages.read(pages.of(self._persona) if self._persona else pages.profile)
+            kept = {row.claim for row in page.rows()}
+            has_lines = self._add_profile(path.name, text, at)
+            self._proposed.clear()
+            self.outcome.facts = [f for f in self.outcome.facts if f.text.rstrip(".") not in kept]
+            if not has_lines:
                 raise FileError(path, "holds no facts. Write one a line, like `- **Town**: Brno`.")
-            self._note_proposed()
             return
         entries, undated = documents.entries(path, text)
         if undated:
             self.outcome.problems.append(f"{path}: the text above the first date is left out.")
-        new = [entry for entry in entries if _key(entry.at, entry.text) not in self._seen]
+        new = [one for entry in entries if (one := self._unseen(entry)).text]
         self.outcome.known += len(entries) - len(new)
         self.outcome.entries += len(new)
         months = defaultdict(list)
@@ -91,6 +100,14 @@ class Importer:
             months[f"{entry.at:%Y-%m}"].append(entry)
         for month, some in months.items():
             self._add_month(path.name, month, some)
+
+    def _unseen(self, entry: documents.Entry) -> documents.Entry:
+        """By sentence, so that of a day that was edited only the new words come in."""
+
+        def kept(found: re.Match[str]) -> str:
+            return "" if _key(entry.at, found[0]) in self._seen else found[0]
+
+        return entry._replace(text=_SENTENCE.sub(kept, entry.text).strip())
 
     def _add_chat(self, chat: Chat) -> None:
         key = _key(chat.origin, chat.key)
@@ -171,7 +188,8 @@ class Importer:
             path, lambda now: changed if now == before else edit(now), f"Import entries of {month}"
         )
         for entry in entries:
-            self._note(_key(entry.at, entry.text))
+            for sentence in _SENTENCE.findall(entry.text):
+                self._note(_key(entry.at, sentence))
 
     def _write_log(
         self, origin: str, title: str, said: list[tuple[float, str, str]], persona: str = ""
@@ -185,7 +203,8 @@ class Importer:
             data = (logs.title(name, head) + body).replace("\0", "").encode(errors="replace")
             if self._is_dry or (path.exists() and path.read_bytes() == data):
                 break
-            if not path.exists() and not self._store.conversations.find(name):
+            is_taken = self._store.conversations.find(name) or self._store.stream.entry(name)
+            if not path.exists() and not is_taken:
                 files.replace(path, data)
                 # So that the index goes on taking the newest files for the ones that change.
                 os.utime(path, (said[-1][0], said[-1][0]))
@@ -234,7 +253,7 @@ def find_documents(path: Path) -> list[tuple[Path, documents.Kind]]:
         if len(paths) > _MOST_FILES:
             raise FileError(path, f"has over {_MOST_FILES:,} pages. Give the journal's own folder.")
     kinds = (
-        (one, documents.kind_of(one.name, read_text(one)))
+        (one, documents.kind_of(one.name, read_text(one), one == path))
         for one in sorted(paths)
         if one == path or not one.is_symlink()
     )

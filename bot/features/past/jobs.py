@@ -49,6 +49,7 @@ _IMPORTED = phrase(
     "{known:,}."
 )
 _FOR_ALL, _FOR_ONE = phrase("All advisors can recall them."), phrase("Only {persona} has them.")
+_UNMOVED = phrase("What was already here is found by the same advisors as before.")
 _SUGGEST = phrase(
     "Shall I look through your old chats for facts about you? Your model would read a sample of "
     "your own messages, once, and you would approve what it finds."
@@ -72,7 +73,7 @@ _WAITING = Note("imports", list[Job])
 
 
 def queue(notes: Notes, job: Job) -> None:
-    notes.set(_WAITING, [*(notes.get(_WAITING) or []), job])
+    notes.set(_WAITING, list(dict.fromkeys([*(notes.get(_WAITING) or []), job])))
 
 
 @dataclass(frozen=True)
@@ -177,7 +178,7 @@ class Jobs:
         while not await asyncio.to_thread(self.indexer.catch_up, 1, every_file=True):
             await asyncio.sleep(0.1)
         self.messenger.show_outcome(chat, tag, notice, phrases.DONE())
-        who = _FOR_ONE(persona=self.home.title(job.persona)) if job.persona else _FOR_ALL()
+        who = readers(outcome, job.persona and self.home.title(job.persona))
         problems = (code(text.replace(job.copy, job.name)) for text in outcome.problems)
         if outcome.conversations or outcome.entries or outcome.problems or not outcome.facts:
             self.messenger.say(chat, "\n\n".join([f"{summary(outcome)} {who}", *problems]))
@@ -206,6 +207,15 @@ def summary(outcome: Outcome) -> str:
     return _IMPORTED(
         conversations=outcome.conversations, entries=outcome.entries, known=outcome.known
     )
+
+
+def readers(outcome: Outcome, persona: str) -> str:
+    new = (
+        (_FOR_ONE(persona=persona) if persona else _FOR_ALL())
+        if outcome.conversations + outcome.entries
+        else ""
+    )
+    return f"{new} {_UNMOVED() if outcome.known else ''}".strip()
 
 
 def _in_child(root: Path, job: Job, counter: Path, now: float) -> Outcome:

@@ -15,3 +15,4 @@
 "I could not import it: {problem}": "Nie udało się tego wczytać: {problem}"
 "{count:,} so far.": "Dotąd {count:,}."
 "🔎 Look for facts": "🔎 Szukaj faktów"
+"What was already here is found by the same advisors as before.": "To, co już tu było, znajdą ci sami doradcy co dotąd."

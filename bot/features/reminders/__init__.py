@@ -22,7 +22,10 @@ def feature(
         tools=[tool(own.remind)],
         commands=[Command("reminders", phrase("Show and cancel reminders"), own.show)],
         buttons=[FIRED.handled_by(own.on_press), CANCEL.handled_by(own.cancel)],
-        chores=[Chore(own.fire_on_time, LOOK_EVERY), Chore(own.undo_clock_error, 3600)],
+        chores=[
+            Chore(own.fire_on_time, LOOK_EVERY, is_punctual=True),
+            Chore(own.undo_clock_error, 3600),
+        ],
         rebuild=partial(own.read_back, store.logs),
         erase=store.reminders.rewrite,
     )

@@ -265,3 +265,19 @@ def test_damage_gives_text_or_a_clear_error(name, at, noise):
         assert isinstance(read(data[:at] + noise + data[at + 9 :], name).text, str)
     except FileError as error:
         assert re.match(rf"{name}: .*\. [A-Z`]", str(error))
+
+
+def test_a_look_that_changes_the_meaning_is_kept():
+    paragraph = (document := docx.Document()).add_paragraph()
+    for words, look in (("50", "bold"), ("1", "superscript"), ("90", "strike"), ("not", "hidden")):
+        setattr(paragraph.add_run(words).font, look, True)
+    (row,) = document.add_table(1, 3).rows
+    row.cells[0].merge(row.cells[1]).text, row.cells[2].text = "Repairs", "500"
+    assert read(saved(document), "a.docx").text == "50^1~~90~~[hidden: not]\nRepairs |  | 500"
+    page = b"<del>1</del><ins>2</ins><ol start=5><li><input type=radio checked>Yes</ol>"
+    assert read(page, "a.html").text == "~~1~~2\n5. ☒ Yes"
+    rich = read(rb"{\rtf1{\deleted 12}{\revised 15}{\shp{\*\shpinst{\shptxt x}}}}", "a.rtf")
+    assert rich.text.split() == ["[deleted:]", "12", "[inserted:]", "15"] and rich.unread
+    (letter := opendocument.OpenDocumentText()).text.addElement(line := text.P(text="Until "))
+    line.addElement(text.Date(text="3 May"))
+    assert read(saved(letter), "a.odt").text == "Until 3 May"

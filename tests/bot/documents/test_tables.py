@@ -296,3 +296,46 @@ def test_a_long_column_is_read_as_a_short_one_is(odd, form):
         for times in (1, 40)
     )
     assert (long.kind, long.values[: len(short.values)]) == (short.kind, short.values)
+
+
+PAID = "2026-01-05,Shop,-20\n2026-01-06,NEW BALANCE,-30\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "total", "note"),
+    [
+        *((f"{PAID},{label},970", -50, "Left out") for label in ("Saldo", "Available balance")),
+        (f"2026-01-01,Brought forward,900\n{PAID}2026-01-31,Kontostand,850", -50, r"out.*\(2\)"),
+        (
+            f"{PAID},January total,-50\n{PAID},February total,-50\n,Year total,-100",
+            -100,
+            "Left out",
+        ),
+        (f"{PAID}2026-01-31,Total spent,-50", -50, "Left out"),
+        (f"{PAID},Total Fitness,-7\n{PAID}", -107, "Counted, but.*Total Fitness"),
+        (f"{PAID},Pending,-7", -57, "Counted, but.*Pending"),
+        (f'{PAID}2026-01-07,"1 High St\nUnit 2, Floor 3, Leeds",-000001.00', -51, "^$"),
+        (f"{PAID}2026-01-07,Refund,5.00 CR", -45, 'Group by "N side"'),
+    ],
+)
+def test_only_payments_are_counted(rows, total, note):
+    (found,) = load(f"Day,What,N\n{rows}\n")
+    assert sum(map(Decimal, found.columns[2].values)) == total
+    assert re.search(note, " ".join(found.notes))
+
+
+def test_a_label_over_several_rows_is_each_ones():
+    book = openpyxl.Workbook()
+    for row in (["Kind", "N"], ["Food", 1], [None, 2]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    page = "<table><tr><td>Kind<td>N<tr><td rowspan=2>Food<td>1<tr><td>2</table>"
+    cell = '<Cell><Data s:Type="{}">{}</Data></Cell>'.format
+    rows = (
+        cell("String", "Kind") + cell("String", "N"),
+        *(cell("String", "Food") + cell("Number", n) for n in (1, 2)),
+    )
+    old = '<Workbook xmlns:s="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet><Table><Row>'
+    old += "</Row><Row>".join(rows) + "</Row></Table></Worksheet></Workbook>"
+    for data in (saved(book), page, old):
+        assert [c.values for c in load(data, "a.xls")[0].columns] == [["Food", "Food"], ["1", "2"]]

@@ -56,12 +56,17 @@ def test_a_hit_names_its_note_and_heading_and_that_link_opens(vault, use):
         ("Koleno#doctors", "Malá", "Torn"),
         ("Knee#^sits", "Wall sits", "Sundays"),
         ("Knee#Gone", "no part Gone", "An older"),
+        ("C# basics#Types", "Structs", "Intro"),
+        ("Soul", "Its own", "An older"),
         ("Old/Deep/Knee", "An older one", "Torn"),
         ("Účty", "Žluťoučký kůň", "An older"),
     ],
 )
 def test_links(vault, use, link, holds, lacks):
     vault("Old/Deep/Knee.md", "An older one")
+    vault("C# basics.md", "Intro\n# Types\nStructs")
+    vault("Soul.md", "Its own")
+    vault("../.rada/workspaces/coach/SOUL.md", "An older one")
     vault(unicodedata.normalize("NFD", "Účty.md"), "Žluťoučký kůň\r\n".encode("utf-16"))
     assert holds in (found := use("recall", query=f"[[{link}]]")) and lacks not in found
 

@@ -45,6 +45,8 @@ def read(data):
         (calendar(event("Odd", 0, "DTSTART:soon"), event("Vet", 5)), "Vet", "Odd"),
         (calendar(event("Odd", 1, "RRULE:FREQ=MINUTELY"), event("Vet", 5)), "Vet", "Odd"),
         (calendar(event("Odd", 1).replace("END:VEVENT\r\n", ""), event("Vet", 5)), "Vet", "Odd"),
+        (calendar(event("Vet", 5, "UID:a"), event("Gym", 6, "UID:a")), "Vet|Gym", ""),
+        (calendar(event("Gym", 5, "RRULE:FREQ=DAILY;UNTIL=20270406")), "Gym|Gym", ""),
         (calendar(event("Vet", 5))[:-15], "Vet", "cut off"),
         (
             calendar(event("Call", 0, "DTSTART;TZID=Far Away:20270405T090000")),

@@ -129,13 +129,16 @@ async def test_what_is_wrong_with_a_file_is_named(bring, rada, content, code, sa
         "## 14. 3. 2025\nRan far.\n## 15. března 2025\nRested.",
         "## 14/03/2025\nRan far.\n## 15/03/2025\nRested.",
         "## 3/14/2025\nRan far.\n## 3/15/2025\nRested.",
+        "# Diary\n# 2025\n## March 14\nRan far.\n## 15 March\nRested.",
+        "**March 14, 2025**\nRan far.\n\n2025_03_15\nRested.",
+        "# 2025年3月14日\nRan far.\n# 15 March 2025: Rested",
         "# Journal\n- 2025-03-14: Ran far.\n- **2025-03-15** – Rested.",
     ],
 )
 def test_a_journal_as_people_date_it(text):
-    assert documents.kind_of("page.md", text) == "journal"
+    assert documents.kind_of("diary.md", text) == "journal"
     entries, undated = documents.entries(Path("page.md"), text)
-    found = [(f"{entry.at:%F}", entry.text) for entry in entries]
+    found = [(f"{entry.at:%F}", entry.text.rstrip(".") + ".") for entry in entries]
     assert found == [("2025-03-14", "Ran far."), ("2025-03-15", "Rested.")] and not undated
 
 
@@ -252,3 +255,33 @@ async def test_forget_reaches_every_copy(bring, rada, use, parts, monkeypatch, w
     for path in rada.home.rglob("*"):
         if path.is_file() and ".git" not in path.parts:
             assert not any(trace in path.read_bytes() for trace in (b"narwhal", *vectors)), path
+
+
+def test_a_heading_keeps_its_words_and_a_deeper_one_its_day():
+    text = "## 2025-03-14 · Rome\n#trip\n### 2026-01-01 goals\nSave."
+    ((at, persona, body),) = documents.entries(Path("a.md"), text)[0]
+    assert (at.day, persona, body) == (14, "", "Rome\n#trip\n### 2026-01-01 goals\nSave.")
+    assert not documents.kind_of("Roadmap.md", "## 2025-06-01\nShip it", is_alone=False)
+
+
+def test_a_profiles_headings_and_tables_stay_with_their_facts():
+    text = "---\nborn: 1990\ntags: me\n---\n## My son\n- Age: 7\n"
+    text += "## Debts\n| To | EUR |\n|-|-|\n| Bank | 9 |"
+    found = [(line.topic, line.text) for line in documents.profile_lines(text)]
+    assert found == [("born", "1990"), ("My son, Age", "7"), ("Debts, Bank", "EUR 9")]
+
+
+@pytest.mark.slow
+async def test_what_is_erased_or_kept_apart_stays_so(bring, rada, use):
+    rada.configure(memory={"share_my_words": True})
+    await bring([chatgpt("narwhals", "I hide some money")], "--name", "finance")
+    await bring("## 2024-03-11\nI saw narwhals. Then slept.", name="diary.md")
+    await bring("- Health: secret", name="profile.md")
+    await rada.run("forget", "narwhals", "--yes")
+    await bring("## 2024-03-11\nI saw narwhals. Then slept. Woke up.", name="diary.md")
+    assert "narwhal" not in rada.stream and [rada.stream.count(w) for w in ("slept", "Woke")] == [
+        1,
+        1,
+    ]
+    opened = "".join(use("recall", query=log.stem) for log in rada.logs)
+    assert not re.search("money|secret", opened + use("recall", query="money secret"))

@@ -1,0 +1,121 @@
+"""Tells a statement's totals, balances and footnotes from its payments."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Literal
+
+from bot.documents import cells
+from bot.documents.grids import Row
+from workspaces.text import fold
+
+Numbered = list[tuple[int, Row]]
+"""Each row with its number in the file."""
+
+_NAMED, _MOST_SUMS = 5, 60
+_TOTAL = re.compile(
+    r"\b((grand |sub-?)?totals?|sum|celkem|(mezi)?soucet|suma|razem|lacznie|ogolem|summe|gesamt"
+    r"|итого|всего)\b|合计|合計"
+)
+_BALANCE = re.compile(
+    r"\b(balance|zustatek|saldo|kontostand|остаток|(brought|carried) forward)\b|saldo$"
+)
+# With a date, only these: a shop may be called New Balance, and a payment Balance transfer.
+_DATED_BALANCE = re.compile(
+    r"((opening|closing|starting|beginning|ending|final|available) )?balance( as of.*)?"
+    r"|(balance )?(brought|carried) forward|((pocatecni|konecny) )?zustatek|kontostand"
+    r"|saldo( poczatkowe| koncowe)?|anfangssaldo|endsaldo|(входящии|исходящии) остаток"
+)
+# Looked for first, since folding every cell of a long table would take seconds.
+_HINT = re.compile(
+    r"(?i)tot|sum|celk|sou[čc]|raz|cznie|og[óo]|ges|итог|всег|合|bal|st[ae]|sald|оста|forw"
+)
+
+
+def without(rows: Numbered, day: int | None) -> tuple[Numbered, list[str]]:
+    """The payments, and notes on what is left out or in doubt. `day` is the dates' column."""
+    last_dated = next((n for n, row in reversed(rows) if _is_dated(row, day)), 0)
+    last, hinted = last_dated or (rows[-1][0] if rows else 0), _hinted(rows)
+    kept, named = Numbered(), {"out": Numbered(), "doubt": Numbered()}
+    for number, row in rows:
+        verdict = "in"
+        if (
+            number >= last
+            or (hinted and not hinted.isdisjoint(row))
+            or (day is not None and row[day] == "")
+        ):
+            may_add = len(named["out"]) + len(named["doubt"]) < _MOST_SUMS or number >= last
+            verdict = _judge(row, day, kept if may_add else [], number - last)
+        kept += [(number, row)] if verdict != "out" else []
+        named.get(verdict, []).append((number, row))
+    titles = ("Left out as totals, balances or notes", "Counted, but perhaps no payments, so check")
+    return kept, [
+        f"{title} ({len(some)}): "
+        + "; ".join(f"row {n} ({shown(row)})" for n, row in some[-_NAMED:])
+        + "."
+        for title, some in zip(titles, named.values(), strict=True)
+        if some
+    ]
+
+
+def has_values(row: Row) -> bool:
+    return any(cells.number(cell) or cells.moment(cell) for cell in row if cell != "")
+
+
+def shown(row: Row) -> str:
+    return " ".join(" ".join(map(str, row)).split())[:120]
+
+
+def _judge(row: Row, day: int | None, above: Numbered, past: int) -> Literal["in", "out", "doubt"]:
+    """`past` is how far it is after the last dated row, or with no dates after the last of all."""
+    labels = [
+        fold(cell).strip(" :*#") for cell in row if isinstance(cell, str) and 1 < len(cell) < 50
+    ]
+    says_total = any(map(_TOTAL.search, labels))
+    if _is_dated(row, day):
+        is_total = past == 0 and says_total and _is_sum(row, above)
+        return "out" if is_total or any(map(_DATED_BALANCE.fullmatch, labels)) else "in"
+    if not has_values(row):
+        return "out" if past > 0 else "in"
+    if any(_TOTAL.fullmatch(label) or _DATED_BALANCE.fullmatch(label) for label in labels):
+        return "out"
+    says_balance = day is not None and any(map(_BALANCE.search, labels))
+    if past > 0 and (says_total or says_balance or ":" in str(row[day or 0])):
+        return "out"
+    is_unnamed = past >= 0 and "" in row and all(cells.number(cell) for cell in row if cell != "")
+    if (says_total or is_unnamed) and _is_sum(row, above):
+        return "out"
+    return "doubt" if says_total or says_balance or past > 0 else "in"
+
+
+def _is_dated(row: Row, day: int | None) -> bool:
+    return day is not None and bool(cells.packed_moment(row[day]))
+
+
+def _hinted(rows: Numbered) -> set[str]:
+    # Columns of amounts have a value for each row, and would take long to look through.
+    columns = zip(*(row for _, row in rows), strict=True)
+    worded = (column for column in columns if not all(map(cells.number, column[:50])))
+    return {c for column in worded for c in set(column) if isinstance(c, str) and _HINT.search(c)}
+
+
+def _is_sum(row: Row, above: Numbered) -> bool:
+    """Whether one of its numbers is the sum of the last rows above it, or of one sign's."""
+    for at, cell in enumerate(row):
+        for mark, total in found.readings.items() if (found := cells.number(cell)) else ():
+            if Decimal(total) and Decimal(total) in _sums(above, at, mark):
+                return True
+    return False
+
+
+def _sums(rows: Numbered, at: int, mark: str) -> Iterator[Decimal]:
+    numbers = (cells.number(row[at]) for _, row in reversed(rows))
+    values: list[Decimal] = []
+    total = Decimal()
+    for one in filter(None, numbers):
+        values.append(Decimal(one.readings.get(mark, "0")))
+        total += values[-1]
+        yield from [total] if len(values) > 1 else []
+    for sign in (1, -1):
+        same = [value for value in values if value * sign > 0]
+        yield from [sum(same, Decimal())] if len(same) > 1 else []
