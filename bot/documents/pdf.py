@@ -83,15 +83,27 @@ def _page(page: Any, laid_out: list[Any], wanted: Wanted) -> Document:
 
 def _with_columns(plain: str, laid_out: list[Any]) -> str:
     """pdfplumber keeps the columns. What it loses, such as turned text, follows."""
+    from pdfplumber.utils import extract_text
+
     try:
-        upright = laid_out[0].filter(lambda one: one.get("upright", True)).dedupe_chars()
-        text = upright.extract_text(layout=True, x_density=5, x_tolerance_ratio=0.15)
+        # A letter that is printed twice in one place, to look bold, counts once.
+        letters = {(c["text"], round(c["x0"]), round(c["top"])): c for c in laid_out[0].chars}
+        upright = [letter for letter in letters.values() if letter["upright"]]
+        text: str = (
+            extract_text(upright, layout=True, x_density=5, x_tolerance_ratio=0.15)
+            if upright
+            else ""
+        )
     except Exception:  # noqa: BLE001 (PDFium reads files that it cannot)
         return plain
     if "(cid:" in text:
         return plain
     lines = (line.rstrip() for line in text.split("\n"))
     text = textwrap.dedent("\n".join(filter(None, lines)))
+    # Only a line with columns needs its padding. In prose it would break up phrases.
+    text = re.sub(
+        r"(?m)^(?!.*\S {4,}\S)( *)(.*)$", lambda line: line[1] + " ".join(line[2].split()), text
+    )
     have = Counter(filter(str.isalnum, text))
     if (Counter(filter(str.isalnum, plain)) - have).total() == 0:
         return text

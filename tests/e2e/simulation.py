@@ -222,9 +222,7 @@ class Simulation:
         self._send()
         await until((self.rada.home / "run/rada.db").exists, 60)
         await asyncio.sleep(0.05)
-        self.unknowable |= {phone.messages[-1].id for phone in self.phones if phone.messages} & {
-            message.id for message in self.telegram.messages[before:]
-        }
+        self.unknowable |= {message.id for message in self.telegram.messages[before:]}
 
     async def _fault_damaged(self):
         """In a table whose loss breaks no promise, so that all the rest must be rescued."""

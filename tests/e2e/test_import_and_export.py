@@ -60,7 +60,10 @@ async def test_an_openclaw_workspace_keeps_its_name_notes_and_reviewed_skills(
     for card in (skill, offer):
         phone.press(card, "Approve")
     await phone.ask("Still a wobble")
-    assert "Take tensions from skills/true_wheel/table.csv" in model.asked()[-1].last
+    assert (
+        f"Take tensions from {rada.home}/workspaces/bikes/skills/true_wheel/table.csv"
+        in model.asked()[-1].last
+    )
     await phone.ask("/coach Hello")
     assert "**Height**: 181 cm. Imported from openclaw/USER.md" in model.asked()[-1].system
     assert (await rada.run("check")).code == 0

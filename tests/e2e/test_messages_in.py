@@ -27,7 +27,7 @@ async def test_case_7_messages_sent_while_down_are_answered_in_order_with_their_
     (request,) = model.asked()
     heard = re.findall(r"(?s)2026-07-03 (08:0\d).*?</context>\n(\w+)", request.history)
     assert heard == [("08:00", "one"), ("08:01", "two"), ("08:02", "three")]
-    assert "Europe/Prague. It is now" in request.history
+    assert "Europe/Prague.\nIt is now" in request.history
 
 
 async def test_case_8_a_repeat_runs_once_and_a_lower_id_is_no_repeat(

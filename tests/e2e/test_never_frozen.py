@@ -52,7 +52,7 @@ async def test_new_and_a_tap_keep_their_place_in_a_backlog(serving, phone, model
     phone.press(card, "Deny")
     phone.press(card, "Approve")
     for text in ("One", "Two", "/new", "Three", "Four"):
-        phone.send(text)
+        phone.send(text, date=int(time.time()) - 30)
     await serving.start()
     await phone.unread()
     assert old.exists() and "Two" in model.asked()[-2].last

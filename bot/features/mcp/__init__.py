@@ -34,6 +34,7 @@ def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
             is_unknown = not servers.has_tried(server) and not servers.tools(server)
             servers.start(server, partial(tell, chat, server))
             if is_unknown:
+                await cancel_on(stop, load_library())  # That is not the server's time.
                 await cancel_on(stop, servers.first_try(server, _FIRST_WAIT))
 
     def tell(chat: str, server: McpServer, error: McpError | None) -> None:

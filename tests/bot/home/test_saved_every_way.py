@@ -92,7 +92,7 @@ async def understood(root, way):
         ).expandtabs(2),
         load_probes(next(persona.folder.glob("[pP]*"))),
         [(task.title, task.status) for task in load_tasks(persona.folder)[0]],
-        list(map(str, await sources.read(home, home.setting(CALENDARS)["rodina"], *year))),
+        list(map(str, (await sources.read(home, home.setting(CALENDARS)["rodina"], *year)).events)),
     )
     await parts.aclose()
     return [repr(fact).replace(str(root), "") for fact in facts]
