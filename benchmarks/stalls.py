@@ -5,6 +5,7 @@ import asyncio
 import json
 import re
 import sqlite3
+import subprocess
 import sys
 import tempfile
 import time
@@ -19,7 +20,6 @@ from benchmarks.speed import print_table
 from tests.fakes.model import FakeModel, call, say
 from tests.fakes.server import until
 from tests.fakes.telegram import FakeTelegram
-from tests.fakes.web import FakeSite
 from tests.harness import FILE_TOOLS, Rada
 
 WORKER, OTHER, STOPPER, REMINDED = OWNERS = [1001, 1002, 1003, 1004]
@@ -27,8 +27,9 @@ _SECONDS = 8
 
 
 class Bench:
-    def __init__(self, rada: Rada, site: FakeSite) -> None:
-        self.rada, self.site, self.telegram = rada, site, rada.telegram
+    def __init__(self, rada: Rada) -> None:
+        self.rada, self.telegram = rada, rada.telegram
+        self.site: subprocess.Popen[bytes] | None = None
         self.work: Callable[[], object] = lambda: "Done."
         """The model's reply to the worker's message."""
         rada.model.checks_types = rada.telegram.checks_replies = False
@@ -136,16 +137,15 @@ def held(bench: Bench) -> Callable[[], Awaitable[None]]:
 
 def page(megabytes: int) -> Callable[[Bench], Callable[[], Awaitable[None]]]:
     def prepare(bench: Bench) -> Callable[[], Awaitable[None]]:
-        from aiohttp import web
-
-        body = (
-            b"<html><body>" + b"<div><p>Some words, and some more.</p></div>" * 22_700 * megabytes
-        )
-        bench.site.pages["/"] = lambda request: web.Response(body=body, content_type="text/html")
-        host = bench.site.url.removeprefix("http://")
+        body = b"<div><p>Some words, and some more.</p></div>" * 22_700 * megabytes
+        folder = bench.rada.write("../site/index.html", b"<html><body>" + body).parent
+        # In a process of its own, or serving it would hold up the far side that is timed.
+        command = [sys.executable, "-u", "-m", "http.server", "0", "-b", "127.0.0.1", "-d", folder]
+        bench.site = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        host = re.search(r"127.0.0.1:\d+", bench.site.stdout.readline().decode())[0]
         rules = ("tools: [fetch]", f"network: [{host}]", "confirm: {download_over: 100MB}")
         bench.rada.bound("coach", *rules)
-        bench.work = lambda: say(0.3, calls=(("fetch", json.dumps({"url": bench.site.url})),))
+        bench.work = lambda: say(0.3, calls=(("fetch", json.dumps({"url": f"http://{host}"})),))
         return bench.keep_working()
 
     return prepare
@@ -241,13 +241,16 @@ async def crowded(bench: Bench) -> None:
 
 
 async def with_bench(run: Callable[[Bench], Awaitable[object]]) -> object:
-    servers = [await kind().start() for kind in (FakeTelegram, FakeModel, FakeSite)]
+    servers = [await kind().start() for kind in (FakeTelegram, FakeModel)]
     with tempfile.TemporaryDirectory() as scratch:
-        rada = Rada(Path(scratch), *servers[:2]).furnish()
+        rada = Rada(Path(scratch), *servers).furnish()
+        bench = Bench(rada)
         try:
-            return await run(Bench(rada, servers[2]))
+            return await run(bench)
         finally:
             await rada.kill()
+            if bench.site:
+                bench.site.kill()
             if "Traceback" in rada.read("run/logs/rada.log"):
                 print(rada.read("run/logs/rada.log"), file=sys.stderr)
             for server in servers:

@@ -83,7 +83,7 @@ def _page(page: Any, laid_out: list[Any], wanted: Wanted) -> Document:
 
 def _with_columns(plain: str, laid_out: list[Any]) -> str:
     """pdfplumber keeps the columns. What it loses, such as turned text, follows."""
-    from pdfplumber.utils import extract_text
+    from pdfplumber.utils.text import extract_text
 
     try:
         # A letter that is printed twice in one place, to look bold, counts once.

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bot.home.home import Home
+from bot.support.yielding import give_way
 from workspaces.boundaries import OWN_WRITABLE
 from workspaces.folders import named, subfolders
 from workspaces.persona import Persona
@@ -59,6 +60,7 @@ class PathPolicy:
 
     def refusal(self, path: Path, writes: bool) -> str | None:
         """The reason for refusing, or None. A change to a folder is one to all that is in it."""
+        give_way()  # A batch asks this thousands of times.
         if _touches(path, self._never, writes):
             return f"is covered by `never` in {self.rules_file}, which no tap overrides"
         if _touches(path, self._unapproved, False):

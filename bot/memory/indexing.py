@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from bot.support import children
+from bot.support.yielding import give_way
 from state.db import is_damage
 from state.following import Effort, Follower
 from state.search import SearchIndex
@@ -96,6 +97,7 @@ class Indexer:
 
 
 def _read(path: Path) -> tuple[str, str]:
+    give_way()
     try:
         return read_text(path), ""
     except FileError as error:

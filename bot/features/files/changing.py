@@ -16,6 +16,7 @@ from bot.support import languages
 from bot.support.languages import tr
 from bot.support.markup import block, code, diff
 from bot.support.saved_text import LINE_END, SavedText
+from bot.support.yielding import give_way
 from state import files
 from workspaces.boundaries import Level
 from workspaces.text import MAX_FILE_BYTES
@@ -164,6 +165,7 @@ def _trash(trash: Path, now: datetime) -> Callable[[Path], Path]:
 def _move_all(context: ToolContext, moves: list[tuple[Path, Path]], verb: str, trace: Trace) -> str:
     for done, (source, target) in enumerate(moves):
         trace.progress = f"{done}/{len(moves)}"
+        give_way()
         if trace.is_stopped:
             raise ToolError(f"{verb} {done} of {len(moves)}, and was then stopped.")
         try:
