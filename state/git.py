@@ -99,6 +99,7 @@ def run_raw(
             env={**env, **({"GIT_INDEX_FILE": str(index)} if index else {})},
             input=typed,
             capture_output=True,
+            restore_signals=False,  # At a quota it then fails cleanly, and leaves no lock behind.
             timeout=_PATIENCE,
         )
     except (FileNotFoundError, subprocess.TimeoutExpired):

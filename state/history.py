@@ -165,6 +165,7 @@ def _committing(home: Path, message: str) -> Iterator[Path]:
     if changed := git.run_raw(
         home, "diff", "--cached", "--name-only", "--no-renames", "-z", index=index
     ):
+        git.require_finished(home)  # Again, since staging many files takes a while.
         (home / "run" / "committed.txt").write_bytes(changed)
         run(home, "commit", "--quiet", "--no-verify", "--message", message, index=index)
         _follow_own_commit(home)

@@ -71,7 +71,8 @@ def fold(text: str) -> str:
 def encoding_of(data: bytes, language: str = "", declared: str = "") -> str:
     """Empty if it is no text. The home's language decides between Europe's two code pages."""
     # Loading chardet takes 0.2 s and 36 MiB, which Rada's own format must not cost.
-    is_utf8 = b"\0" not in data and data.decode(errors="ignore").encode() == data
+    is_wide = data.count(b"\0") > len(data) // 25  # A stray NUL is only padding.
+    is_utf8 = not is_wide and data.decode(errors="ignore").encode() == data
     if declared.lower() not in ("", "utf-8", "us-ascii") and (data.isascii() or not is_utf8):
         return declared
     if is_utf8:

@@ -24,7 +24,7 @@ _AMOUNT = re.compile(
     rf"(\(?)([-+]?)\s*({_CURRENCY})?\s*(\(?)([-+]?)\s*([.,]?\d[\d.,' ]*?)(?:[.,]-)?"
     rf"\s*(-?)\)?\s*({_CURRENCY})?\s*\)?\s*((?i:cr|dr|db))?(?:(?<=[^\W\d])\.)?"
 )
-_SIMPLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:([.,])\d\d?)?")
+_SIMPLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:([.,])\d\d?)?", re.ASCII)
 _SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,]\d+)?[eE][-+]?\d\d?")
 _FORMS = {
     mark: re.compile(
@@ -33,7 +33,9 @@ _FORMS = {
     )
     for mark, group in (".,", ",.")
 }
-_ALIKE = str.maketrans("−–‒’\xa0\u202f\u2009", "---'   ", "\u200b\u200e\u200f")
+_ALIKE = str.maketrans(
+    "−–‒－’\xa0\u202f\u2009．，０１２３４５６７８９", "----'   .,0123456789", "\u200b\u200e\u200f"
+)
 _TIME = (
     r"(?:[T ,]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?"
 )

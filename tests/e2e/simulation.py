@@ -16,6 +16,7 @@ from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
 
+from state import files
 from tests.fakes.model import KEY, Raw, Say
 from tests.fakes.server import until
 from tests.fakes.telegram import TOKEN, Refusal
@@ -194,7 +195,9 @@ class Simulation:
         begin, end = self.random.choice(
             [("switch --detach", "switch main"), ("bisect start", "bisect reset")]
         )
-        await until(lambda: self._git(begin).returncode == 0, 60)
+        # Not in the last milliseconds of a commit that Rada had begun, which it cannot take back.
+        with await until(lambda: files.try_lock(self.rada.home / "run/git.lock"), 60):
+            await until(lambda: self._git(begin).returncode == 0, 60)
         refs = self._git("show-ref --head").stdout
         self._send("remember")
         await until(lambda: not self._unanswered(), 60)

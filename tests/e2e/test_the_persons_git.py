@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from state import history
+from state.git import Unfinished
 from tests.fakes.model import call
 from tests.fakes.server import until
 
@@ -157,3 +159,16 @@ async def test_a_renamed_persona_keeps_all_that_it_had(serving, phone, model, by
 async def test_a_rename_overwrites_nothing(rada):
     for old, new in (("coach", "finance"), ("nobody", "finance"), ("coach", "../up")):
         assert (await rada.run("rename", old, new)).code == 2
+
+
+def test_work_that_begins_while_rada_is_staging_stops_the_commit(rada, git, monkeypatch):
+    def run(home, *arguments, **options):
+        git("switch --detach" if arguments[0] == "add" else "version")
+        return own_run(home, *arguments, **options)
+
+    own_run, refs = history.run, git("show-ref --head")
+    monkeypatch.setattr(history, "run", run)
+    rada.write("state/profile.md", "- New")
+    with pytest.raises(Unfinished):
+        history.commit(rada.home, history.Change("All"))
+    assert git("show-ref --head") == refs

@@ -161,7 +161,8 @@ def _from_claude(item: dict[str, Any]) -> Chat:
     for message in listed:
         blocks = (block for block in message.get("content") or () if block.get("type") == "text")
         text = "\n\n".join(block.get("text") or "" for block in blocks) or message.get("text")
-        chat.add(_time(message.get("created_at")), message["sender"] == "human", text or "")
+        is_person = {"human": True, "assistant": False}[message["sender"]]
+        chat.add(_time(message.get("created_at")), is_person, text or "")
     return chat
 
 

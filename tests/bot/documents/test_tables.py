@@ -166,6 +166,8 @@ def test_ofx_and_camt():
         ("N;What\n1.234;a\n5;b\n", {"mark": "."}, ["1.234", "5"], "^$"),
         ("N;Left\n1.234;7.25\n", {}, ["1.234"], "^$"),
         ("N;What\n1,5;a\n2.5;b\n", {}, ["1.5", "2.5"], "mixes two ways"),
+        ("N,What\n－１２．５,a\n", {}, ["-12.5"], "^$"),
+        ("What,N\nCafé Müller\0,1\nŘeřicha,2\n", {}, ["Café Müller", "Řeřicha"], "^$"),
         ("N\n1,5\n2,5\n", {}, ["1.5", "2.5"], "^$"),
         ("N,What\n1,a\n2,b\nabout 3,c\n-,d\n", {}, ["1", "2", "", ""], 'NULL.*row 4 "about 3"'),
         ("N,What\n$1,a\n€2,b\n", {}, ["1", "2"], r"mixes \$, €"),
