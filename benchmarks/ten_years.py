@@ -17,7 +17,7 @@ from bot.features.check.lint import check_files
 from bot.models.tokens import estimate
 from state import history
 
-_CONVERSATIONS, _TURNS = 25, 6
+_CONVERSATIONS, _TURNS = 14, 4
 
 
 def in_process(home: Path, questions: list[str]) -> dict[str, str]:
@@ -70,7 +70,7 @@ async def turns(folders: dict[str, Path], messages: list[str]) -> dict[str, dict
             for name, far in sides.items():
                 if number % _TURNS == 0:
                     far.send(user, "/new")
-                    await asyncio.sleep(3)
+                    await asyncio.sleep(4)
                 times[name].append(1000 * await far.turn(user, messages[number]))
                 await asyncio.sleep(0.05)
         sizes = {name: first_request_tokens(far.requests[0]) for name, far in sides.items()}

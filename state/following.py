@@ -47,7 +47,7 @@ class Follower:
     read: Callable[[Path], tuple[str, str]]
     """Gives a file's text, or else why it cannot be read."""
 
-    def sync(self, effort: Effort, newest: int | None = None) -> bool:
+    def sync(self, effort: Effort, newest: int | None = None, vaults: bool = True) -> bool:
         """Says whether it got through within the effort.
 
         With `newest`, a folder is opened only if files have come or gone, and of the other files
@@ -65,7 +65,8 @@ class Follower:
             for folder, name, stamp in db.execute(sql, (newest or 0,)):
                 recent[folder][f"{folder}/{name}"] = stamp
             old_months = set(sorted(inside["state/conversations"])[:-2])
-            waiting, present, is_whole = [*self.vaults, "workspaces", "state"], set(), True
+            waiting, is_whole = [*(self.vaults if vaults else ()), "workspaces", "state"], True
+            present = set() if vaults else {folder for folder in known if folder[0] == "/"}
             while waiting:
                 if (folder := waiting.pop()) in present:
                     continue

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from functools import cached_property, lru_cache
+from itertools import islice, pairwise
 from pathlib import Path
 
 from state.logs import ID_PATTERN, id_order
@@ -22,7 +22,7 @@ class Entry:
     heading: str
     text: str
 
-    @property
+    @cached_property
     def conversation(self) -> str:
         """Empty for an entry that was added by hand without an ID."""
         found = re.search(ID_PATTERN, self.heading, re.IGNORECASE)
@@ -32,7 +32,7 @@ class Entry:
     def persona(self) -> str:
         return self.heading.partition(" · ")[2].strip()
 
-    @property
+    @cached_property
     def owner(self) -> str:
         """As a passage's."""
         return f"{'excerpt' if self.text.startswith(EXCERPT) else 'entry'}:{self.persona}"
@@ -49,6 +49,10 @@ class Stream:
     def months(self, since: str = "") -> list[Path]:
         """Newest first, back to the month `since`."""
         return list(self._months(since))
+
+    def months_from(self, newest: str, count: int) -> list[Path]:
+        """That month and those before it."""
+        return list(islice((month for month in self._months("") if month.stem <= newest), count))
 
     def entries(self, since: str = "") -> Iterator[Entry]:
         """Newest first. Reads only as many months as the caller gets through."""

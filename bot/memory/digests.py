@@ -13,6 +13,8 @@ from state.stems import main_stems
 from state.stream import Entry, Stream
 
 _CANDIDATES, _CHARACTERS = 12, 180
+_SHORTEST = 28
+"""In tokens: a link and a few words."""
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s+[^\sa-z\d])|[。！？।]|$)", re.MULTILINE)
 
 
@@ -37,7 +39,7 @@ def digest(
     head, chosen = f"[[{name}]]:", list[Line]()
     tokens -= count(head)
     for line in lines:
-        if shows(line.entry) and (size := count(_shown(line)) + 1) <= tokens:
+        if tokens > _SHORTEST and shows(line.entry) and (size := count(_shown(line)) + 1) <= tokens:
             chosen.append(line)
             tokens -= size
     chosen.sort(key=lambda line: line.entry.conversation)

@@ -47,7 +47,7 @@ class Indexer:
     def glance(self) -> None:
         """Quick enough for the loop. What is left waits for `catch_up`."""
         _ = self.index.db  # Making a new one does not count against the time.
-        self.is_behind |= not self.follower.sync(Effort(*_ON_THE_LOOP), _GLANCED_AT)
+        self.is_behind |= not self.follower.sync(Effort(*_ON_THE_LOOP), _GLANCED_AT, vaults=False)
 
     def refresh(self, paths: Collection[str]) -> None:
         """Quick enough for the loop too."""

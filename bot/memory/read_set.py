@@ -178,12 +178,14 @@ def _stream(store: Store, audience: Audience, besides: str, budget: int, count: 
 def _digests(store: Store, audience: Audience, newest: str, room: int, count: Count) -> list[str]:
     """Of the conversation `newest` and those before it."""
 
+    last = id_order(newest)
+
     def shows(entry: Entry) -> bool:
-        is_older = id_order(entry.conversation) <= id_order(newest)
+        is_older = id_order(entry.conversation) <= last
         return is_older and audience.may_find(entry.owner)
 
-    months = [month for month in store.stream.months() if month.stem <= newest]
-    months, found = months[: min(_DIGESTED_MONTHS, room // _LEAST_DIGEST)], []
+    most = max(min(_DIGESTED_MONTHS, room // _LEAST_DIGEST), 0)
+    months, found = store.stream.months_from(newest, most), []
     for number, month in enumerate(months):
         share = min(room // (len(months) - number), _LONGEST_DIGEST) - 1
         with suppress(FileError):  # `rada check` reports it.

@@ -73,7 +73,7 @@ class Recall:
         def find() -> list[Hit]:
             if looks_first:
                 self.indexer.glance()
-            return self._find(persona, Query(text[:2000], date.max), _UNASKED, 20)
+            return self._find(persona, Query(text[:2000], date.max), _UNASKED, 12)
 
         try:
             hits = self.indexer.mending(find)
@@ -149,9 +149,10 @@ class Recall:
         best = [
             place for _, place in sorted(zip(scores.values(), scores, strict=True), reverse=True)
         ]
-        for first in range(0, len(best), _WEIGHED_TOGETHER):
+        step = min(limit, _WEIGHED_TOGETHER)
+        for first in range(0, len(best), step):
             if len(hits) < limit * 0.6:
-                some = self._matcher.hits(best[first : first + _WEIGHED_TOGETHER], scope)
+                some = self._matcher.hits(best[first : first + step], scope)
                 some.sort(key=lambda hit: (-scores[hit.place] * ranking.weight(hit), -hit.place))
                 hits += some
         return hits
@@ -165,8 +166,8 @@ class Recall:
         scores = ranking.by_words(words, way.is_asked, with_rest=limit > _WEIGHED_TOGETHER)
         days = (str(day or "") for day in (scope.since, scope.until))
         if near := self.meaning.ask(way.patience, "nearest", query.text, scope.owners, *days):
-            near = [(place, similarity) for place, similarity in near if place not in own]
-            ranking.add_meaning(scores, near, way.least_similarity)
+            if near := [(place, similarity) for place, similarity in near if place not in own]:
+                ranking.add_meaning(scores, near, way.least_similarity, way.is_asked)
         is_dated = query.since or query.until or not way.is_asked
         if not is_dated and (named := dates.named_in(query.text, query.today)):
             then = replace(scope, since=named.first, until=named.last)

@@ -51,7 +51,7 @@ def test_older_months_are_short_digests_that_link_to_their_entries(parts, rada, 
         rada.write(f"state/stream/{name}.md", "".join(reversed(days)))
     stream = parts.prompts.of(parts.home.persona("coach")).fresh_read_set()[-1]
     recent, _, older = stream.text.partition("# Earlier months, in brief\n")
-    assert 3000 < estimate(stream.text) <= 4500 and recent.count("\n## 2026-12") == 28
+    assert 3000 < estimate(stream.text) <= 3900 and recent.count("\n## 2026-12") == 28
     digests = older.split("\n")[:-2]
     assert len(digests) == 12 and read_set.oldest_month(stream) == digests[-1][2:9]
     for digest in digests[1:]:
