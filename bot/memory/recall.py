@@ -165,9 +165,9 @@ class Recall:
             words = [[(w, list({*places} - {*own})) for w, places in word] for word in words]
         scores = ranking.by_words(words, way.is_asked, with_rest=limit > _WEIGHED_TOGETHER)
         days = (str(day or "") for day in (scope.since, scope.until))
-        if near := self.meaning.ask(way.patience, "nearest", query.text, scope.owners, *days):
-            if near := [(place, similarity) for place, similarity in near if place not in own]:
-                ranking.add_meaning(scores, near, way.least_similarity, way.is_asked)
+        found = self.meaning.ask(way.patience, "nearest", query.text, scope.owners, *days) or ()
+        if near := [(place, similarity) for place, similarity in found if place not in own]:
+            ranking.add_meaning(scores, near, way.least_similarity, way.is_asked)
         is_dated = query.since or query.until or not way.is_asked
         if not is_dated and (named := dates.named_in(query.text, query.today)):
             then = replace(scope, since=named.first, until=named.last)
