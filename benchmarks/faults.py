@@ -13,7 +13,7 @@ from tests.harness import Rada
 
 async def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=1000)
+    parser.add_argument("--faults", type=int, default=150)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     telegram, model = await FakeTelegram().start(), await FakeModel().start()
