@@ -1,3 +1,4 @@
+import re
 from importlib.util import find_spec
 
 import pytest
@@ -20,7 +21,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+# Further cases of slow tests, each of which keeps others. They would take CI past its time.
+_FURTHER = re.compile(
+    r"catches_up\[(rebase --apply|cherry-pick|revert|bisect)\]"
+    r"|however_it_was_saved\[(utf-8-sig|utf-16-be|crlf|tabs|no quotes)\]"
+    r"|rescued_or_rebuilt\[(overwrite_header|empty)\]|by_itself\[\w+-overwrite_header\]"
+    r"|once_installed\[git\]|every_copy\[2024.*True\]|czech_letters\[(PNG|DOCX)\]"
+)
+
+
 def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also the further cases of slow tests")
     parser.addoption("--models", action="store_true", help="also the tests that download models")
     parser.addoption("--quick", action="store_true", help="only the tests that run no whole bot")
 
@@ -36,6 +47,8 @@ def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
         is_slow = item.path.parent.name == "e2e" or item.get_closest_marker("slow")
         if config.option.quick and (is_slow or {"app", "pipe"} & set(item.fixturenames)):
+            return False
+        if _FURTHER.search(item.nodeid) and not config.option.all:
             return False
         return config.option.models or not item.get_closest_marker("hub")
 

@@ -13,7 +13,6 @@ Scores = dict[int, float]
 
 # An answer seldom repeats the words of its question, so a word counts a little nearby too.
 _NEARBY = ((0, 1.0), (1, 0.7), (-1, 0.5), (2, 0.35), (-2, 0.35))
-_CLOSE_BY = ((0, 1.0), (1, 0.4), (-1, 0.4))
 _WHOLE_TEXT, _MEANING, _DATE = 0.4, 0.6, 1.0
 _KINDS = {"answer": 0.6, "replaced": 0.7, "row": 1.4, "entry": 1.3}
 _MARKS = str.maketrans(dict.fromkeys(".,;:!?'()-", " "))
@@ -84,16 +83,13 @@ def _by_text(word: Word) -> Word:
     return [(weight, [place >> POSITION_BITS for place in places]) for weight, places in word]
 
 
-def add_meaning(
-    scores: Scores, nearest: list[tuple[int, float]], least: float, nearby: bool
-) -> None:
+def add_meaning(scores: Scores, nearest: list[tuple[int, float]], least: float) -> None:
     """`nearest` has the closest first."""
     floor = max(least, nearest[-1][1] - 0.01) if len(nearest) > 50 else least
-    best, steps = nearest[0][1] - floor, _CLOSE_BY if nearby else _CLOSE_BY[:1]
-    close = [((similarity - floor) / best, at) for at, similarity in nearest if similarity > floor]
-    spread = [(share * near, [at + step]) for share, at in close for step, near in steps]
-    for place, share in _summed([spread]).items():
-        scores[place] = scores.get(place, 0) + _MEANING * share
+    for place, similarity in nearest:
+        if similarity > floor:
+            share = (similarity - floor) / (nearest[0][1] - floor)
+            scores[place] = scores.get(place, 0) + _MEANING * share
 
 
 def add_date(scores: Scores, named: Named, then: Iterable[int]) -> None:

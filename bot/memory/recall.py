@@ -167,7 +167,7 @@ class Recall:
         days = (str(day or "") for day in (scope.since, scope.until))
         found = self.meaning.ask(way.patience, "nearest", query.text, scope.owners, *days) or ()
         if near := [(place, similarity) for place, similarity in found if place not in own]:
-            ranking.add_meaning(scores, near, way.least_similarity, way.is_asked)
+            ranking.add_meaning(scores, near, way.least_similarity)
         is_dated = query.since or query.until or not way.is_asked
         if not is_dated and (named := dates.named_in(query.text, query.today)):
             then = replace(scope, since=named.first, until=named.last)

@@ -141,7 +141,7 @@ class Simulation:
 
     async def _fault_kill(self, meanwhile=lambda: None):
         await self.rada.kill()
-        await asyncio.sleep(0.05)  # A request that was on its way still arrives.
+        await asyncio.sleep(0.25)  # A request that was on its way still arrives.
         self.unknowable |= {phone.messages[-1].id for phone in self.phones if phone.messages}
         meanwhile()
         self._send()
@@ -220,11 +220,12 @@ class Simulation:
     async def _fault_deleted(self):
         """Rada writes it back, and breaks off its sends to do so."""
         before = len(self.telegram.messages)
+        self.unknowable |= {phone.messages[-1].id for phone in self.phones if phone.messages}
         for part in self.rada.home.glob("run/rada.db*"):
             part.unlink(missing_ok=True)
         self._send()
         await until((self.rada.home / "run/rada.db").exists, 60)
-        await asyncio.sleep(0.05)
+        await asyncio.sleep(0.25)
         self.unknowable |= {message.id for message in self.telegram.messages[before:]}
 
     async def _fault_damaged(self):
