@@ -59,6 +59,11 @@ class Audience:
         return _servers(self._home.model_for(self.asker))
 
 
+def is_kept_local(home: Home, persona: Role) -> bool:
+    """Whether its own settings, and not only the home's, put it on a local model."""
+    return bool(list(persona.model)) and is_local(home.model_for(persona))
+
+
 def is_local(model: ModelSettings) -> bool:
     """Embedded, or at an address of this machine or its network."""
     if _is_cloud(model) or model.api == "local":

@@ -10,7 +10,7 @@ from bot.core.personas import Personas
 from bot.core.received import Received
 from bot.core.registry import Registry
 from bot.home.home import Home
-from bot.memory.audience import is_local
+from bot.memory.audience import is_kept_local
 from bot.models.base import UserMessage
 from bot.models.pool import can_see
 from bot.support.clock import Clock
@@ -89,7 +89,7 @@ class Opener:
             if is_same and now.timestamp() - current.last_at <= gap:
                 return History(self.store, self.clock, current.id)
             conversations.end(current)
-        is_kept = bool(list(persona.model)) and is_local(self.home.model_for(persona))
+        is_kept = is_kept_local(self.home, persona)
         opened = conversations.open(
             chat, persona.name, now, shared=persona.is_heard, is_local=is_kept
         )

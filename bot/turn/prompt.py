@@ -31,7 +31,7 @@ from workspaces.persona import Persona
 CORRECTION = Note("correction", float)
 """A model's own count of tokens, over Rada's estimate."""
 
-_HOUSE_RULES, _NOTES = (templates.load(__file__)[name] for name in ("house rules", "notes"))
+_TEXTS = templates.load(__file__)
 _HEARTBEAT_STREAM_TOKENS, _STREAM_TOKENS = 2000, 3900
 # The persona can change these two itself. Like the read set, they then stay as first taken.
 _SELF_WRITTEN = ("SOUL.md", "MEMORY.md")
@@ -195,8 +195,8 @@ class Prompt:
         persona, room = self._persona, self.window.room
         skills = "\n".join(f"- {skill.name}: {skill.description}" for skill in persona.skills)
         vaults = self._prompts.home.vaults if persona.shared_memory else []
-        notes = _NOTES.format(folders=", ".join(vaults)) if vaults else ""
-        lines = (_HOUSE_RULES, notes, persona.boundaries.describe())
+        notes = _TEXTS["notes"].format(folders=", ".join(vaults)) if vaults else ""
+        lines = (_TEXTS["house rules"], notes, persona.boundaries.describe())
         rules = "\n".join(filter(None, lines))
 
         def page(name: str, text: str, share: int) -> Part:

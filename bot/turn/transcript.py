@@ -1,13 +1,12 @@
 """A conversation as the person's words and the advisor's answers, with no untrusted text."""
 
-import re
 from collections.abc import Callable
 
 from bot.models.base import AssistantMessage
 from bot.turn.history import History
 from state.pages import comparable
+from state.stems import SENTENCE
 
-_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 _COPIED, _STEP = 40, 4
 """So many characters in a row are a copy, and no conclusion."""
 
@@ -32,7 +31,7 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
     for message, said in reversed(steps):
         line = f"The person: {said}" if said else ""
         if isinstance(message, AssistantMessage) and message.text:
-            line = "You: " + " ".join(filter(is_own, _SENTENCE.findall(message.text[:6000])))
+            line = "You: " + " ".join(filter(is_own, SENTENCE.findall(message.text[:6000])))
         if (tokens := tokens - count(line)) < 0:
             break
         lines += filter(None, [line])

@@ -1,7 +1,7 @@
 """The morning brief, warnings and clashes. Code writes them, so they cost no model call."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from functools import partial
 
 from bot.core.announcer import ASKS_NOTHING, Announcer
@@ -9,7 +9,7 @@ from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.topics import Topics
 from bot.features.calendar import sources
-from bot.features.calendar.events import CalendarError, Event, clashes
+from bot.features.calendar.events import CalendarError, Event, clashes, midnight
 from bot.home.home import Home
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
@@ -70,7 +70,7 @@ class Agendas:
         fresh = []
         for calendar in calendars:
             try:
-                found = await sources.read(self.home, calendar, _midnight(now), now + _AHEAD)
+                found = await sources.read(self.home, calendar, midnight(now), now + _AHEAD)
                 fresh += found.events
                 if found.unread:
                     text = _UNREAD(name=calendar.name, events=plain("; ".join(found.unread[:5])))
@@ -119,7 +119,3 @@ class Agendas:
 
 def _listed(title: str, events: list[Event]) -> str:
     return "\n".join([title, *(f"- {plain(str(event))}" for event in events)])
-
-
-def _midnight(now: datetime) -> datetime:
-    return datetime.combine(now.date(), time(), now.tzinfo)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from bot.support.languages import phrase, tr
 
@@ -91,3 +91,7 @@ def clashes(events: list[Event]) -> Iterator[tuple[Event, Event]]:
                 break
             if other.identity != one.identity:
                 yield one, other
+
+
+def midnight(moment: datetime) -> datetime:
+    return datetime.combine(moment.date(), time(), moment.tzinfo)

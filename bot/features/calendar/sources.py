@@ -18,7 +18,7 @@ import httpx
 
 from bot.core.periods import local
 from bot.features.calendar import editing
-from bot.features.calendar.events import CalendarError, Change, Event, Found
+from bot.features.calendar.events import CalendarError, Change, Event, Found, midnight
 from bot.features.calendar.ics import FOLD, Ics
 from bot.features.calendar.settings import CALENDARS, Calendar
 from bot.gate.paths import PathPolicy
@@ -92,7 +92,7 @@ async def read(home: Home, calendar: Calendar, start: datetime, end: datetime) -
                     calendar, await _request(home, calendar, "REPORT", url, query, headers)
                 )
     # A feed is read every few minutes and seldom changes, and a child costs a third of a second.
-    days = _midnight(start), _midnight(end) + _DAY
+    days = midnight(start), midnight(end) + _DAY
     version = hashlib.sha256(pickle.dumps((texts, str(days)))).hexdigest()
     if _expanded.get(calendar.name, [""])[0] != version:
         about = (calendar.name, home.settings.language, *days)
@@ -158,10 +158,6 @@ async def _parse(parser: Callable[..., T], *arguments: object) -> T:
         return await children.call(parser, *arguments)
     except children.ChildError as error:
         raise CalendarError(f"The calendar is too much to read: {error}.") from None
-
-
-def _midnight(moment: datetime) -> datetime:
-    return moment.replace(hour=0, minute=0, second=0, microsecond=0)
 
 
 def _expand(

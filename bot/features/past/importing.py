@@ -16,12 +16,12 @@ from bot.home.home import Home
 from bot.memory import evidence
 from state import files, logs, stream
 from state.pages import Section, one_line
+from state.stems import SENTENCE
 from workspaces.text import FileError, read_text
 
 LEDGER = "state/imported.txt"
 """What has come in, as digests. So what was erased does not come back with the next export."""
 _NOT_JOURNALS, _MOST_FILES = ("conversations", "pages", "workspaces", "run"), 20_000
-_SENTENCE = re.compile(r"(?m)\S.*?(?:[.!?](?=\s)|[。！？]|$)")
 _NEW_SITTING = 3 * 3600
 _LOG_CHARACTERS, _ENTRY_CHARACTERS, _FACT_CHARACTERS = 900_000, 1200, 600
 
@@ -107,7 +107,7 @@ class Importer:
         def kept(found: re.Match[str]) -> str:
             return "" if _key(entry.at, found[0]) in self._seen else found[0]
 
-        return entry._replace(text=_SENTENCE.sub(kept, entry.text).strip())
+        return entry._replace(text=SENTENCE.sub(kept, entry.text).strip())
 
     def _add_chat(self, chat: Chat) -> None:
         key = _key(chat.origin, chat.key)
@@ -188,7 +188,7 @@ class Importer:
             path, lambda now: changed if now == before else edit(now), f"Import entries of {month}"
         )
         for entry in entries:
-            for sentence in _SENTENCE.findall(entry.text):
+            for sentence in SENTENCE.findall(entry.text):
                 self._note(_key(entry.at, sentence))
 
     def _write_log(

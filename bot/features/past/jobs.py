@@ -22,7 +22,7 @@ from bot.features.past.importing import Importer, Outcome, Proposed
 from bot.features.past.review import Review, Reviews
 from bot.features.past.suggesting import Suggester
 from bot.home.home import Home
-from bot.memory.audience import is_local
+from bot.memory.audience import is_kept_local
 from bot.memory.indexing import Indexer
 from bot.models.base import ModelError
 from bot.support import children
@@ -96,8 +96,7 @@ class Jobs:
 
     def on_upload(self, received: Received, file: File, name: str) -> str:
         persona, chat = self.personas.get(name), received.message.chat
-        is_kept = list(persona.model) and is_local(self.home.model_for(persona))
-        owner = name if is_kept or not persona.is_heard else ""
+        owner = name if is_kept_local(self.home, persona) or not persona.is_heard else ""
         job = Job("import", chat, owner, file.name, str(file.copy))
         if received.message.forwarded:
             card = Outgoing(RADA, _FORWARDED(name=code(file.name)))
