@@ -20,7 +20,7 @@ def merger_for(path: str) -> Callable[[str, str, str], str] | None:
 
 def merge_month(base: str, ours: str, theirs: str) -> str:
     """Every entry, newest first. One that both have rewritten stands twice."""
-    entries = _union(stream.parse, base, ours, theirs)
+    entries = union(stream.parse, base, ours, theirs)
     # One with no ID was added by hand, and stays on top.
     entries.sort(
         key=lambda e: id_order(e.conversation or ("9998" if e.heading else "9999")), reverse=True
@@ -31,7 +31,7 @@ def merge_month(base: str, ours: str, theirs: str) -> str:
 
 def merge_page(base: str, ours: str, theirs: str) -> str:
     """Every row. A topic that both have changed keeps both values, which `rada check` reports."""
-    page, wanted = Page(theirs), _union(lambda text: Page(text).blocks, base, ours, theirs)
+    page, wanted = Page(theirs), union(lambda text: Page(text).blocks, base, ours, theirs)
     for block in page.blocks:
         if block not in wanted and not block.is_heading:
             page.remove(block)
@@ -45,7 +45,7 @@ def merge_page(base: str, ours: str, theirs: str) -> str:
     return str(page)
 
 
-def _union(parts: Callable[[str], list[T]], base: str, ours: str, theirs: str) -> list[T]:
+def union(parts: Callable[[str], list[T]], base: str, ours: str, theirs: str) -> list[T]:
     """What either side has, but for what one of them has removed."""
     mine, other = parts(ours), parts(theirs)
     removed = set(parts(base)) - (set(mine) & set(other))

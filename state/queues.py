@@ -136,6 +136,9 @@ class Outbox:
         self._db.insert("outbox", status=status, chat=chat, payload=payload, **columns)
         self._db.after_commit(lambda: self.on_added(chat))
 
+    def hold(self, item: OutboxItem) -> None:
+        self._db.run("UPDATE outbox SET status = 'held' WHERE id = ?", item.id)
+
     def release(self, chat: str) -> None:
         self._db.run(
             "UPDATE outbox SET status = 'waiting' WHERE chat = ? AND status = 'held'", chat
@@ -176,6 +179,12 @@ class Outbox:
         """The chat and the last part of each message that was sent with the tag."""
         sql = "SELECT chat, message, MAX(rowid) FROM sent WHERE tag = ? GROUP BY outbox"
         return [(row["chat"], row["message"]) for row in self._db.run(sql, tag)]
+
+    def tag_of(self, chat: str, message: str) -> str:
+        row = self._db.run(
+            "SELECT tag FROM sent WHERE chat = ? AND message = ?", chat, message
+        ).first()
+        return row["tag"] or "" if row else ""
 
     def speaker_of(self, chat: str, message: str) -> str | None:
         sql = "SELECT persona FROM sent WHERE chat = ? AND message = ?"

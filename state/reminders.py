@@ -21,11 +21,13 @@ class Reminders:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, chat: str, persona: str, text: str, due: float, cron: str = "") -> None:
-        self._db.insert("reminders", chat=chat, persona=persona, text=text, due=due, cron=cron)
+    def add(self, chat: str, persona: str, text: str, due: float, cron: str = "") -> int:
+        return self._db.insert(
+            "reminders", chat=chat, persona=persona, text=text, due=due, cron=cron
+        )
 
     def until(self, moment: float = float("inf")) -> list[Reminder]:
-        rows = self._db.run("SELECT * FROM reminders WHERE due <= ? ORDER BY due", moment)
+        rows = self._db.run("SELECT * FROM reminders WHERE due <= ? ORDER BY due, id", moment)
         return [Reminder(*row) for row in rows]
 
     def remove(self, reminder: int) -> bool:

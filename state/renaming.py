@@ -9,7 +9,9 @@ from state.erasing import rewrite_column
 
 _TABLES = ("conversations", "outbox", "sent", "audit", "reminders", "notices", "usage")
 # Notes whose key holds a persona's name, and those whose value is one.
-_KEYED = "heartbeat|silent|checklist|memory|watch|brief|job|task|topic|profile-offer|unanswered"
+_KEYED = (
+    "heartbeat|silent|checklist|memory|watch|upcoming|brief|job|task|topic|profile-offer|unanswered"
+)
 _NAMING = ("persona:", "topic-of:")
 
 
@@ -50,6 +52,8 @@ def rename_persona(db: Database, workspaces: Path, old: str, new: str) -> None:
         kind, _, rest = key.partition(":")
         if re.fullmatch(_KEYED, kind):
             rest = ":".join(new if part == old else part for part in rest.split(":"))
+        if value.startswith(("{", "[")) and f'"persona": {json.dumps(old)}' in value:
+            db.run("UPDATE notes SET value = ? WHERE key = ?", value := edit_payload(value), key)
         renamed = f"{kind}:{moved(rest)}" if rest else key
         if renamed != key or (value == old and key.startswith(_NAMING)):
             db.run("DELETE FROM notes WHERE key = ?", key)

@@ -74,8 +74,10 @@ def basics(p: Parts) -> Feature:
     )
 
 
-def menu(home: Home, registry: Registry) -> list[tuple[str, str]]:
-    commands = {name: command.about() for name, command in registry.commands.items()}
+def menu(home: Home, registry: Registry, is_whole: bool = False) -> list[tuple[str, str]]:
+    commands = {
+        name: one.about() for name, one in registry.commands.items() if one.in_menu or is_whole
+    }
     personas = {command_for(name): title for name, title in home.titles().items()}
     return [*(entry for entry in personas.items() if entry[0] not in commands), *commands.items()]
 
@@ -142,7 +144,9 @@ class Commands:
             self.messenger.say(chat, tr("Nothing waits for your approval."))
 
     def help(self, call: Call) -> None:
-        lines = [f"/{name} – {about}" for name, about in menu(self.home, self.registry)]
+        lines = [
+            f"/{name} – {about}" for name, about in menu(self.home, self.registry, is_whole=True)
+        ]
         self.messenger.say(call.chat, "\n".join([*lines, "", _HELP_REPLY()]))
 
     def greet(self, wake: Wake) -> int | None:

@@ -44,6 +44,8 @@ class Delivery:
         item, channel = self._outbox.oldest(chat), self._channels.channel(chat)
         if item is None or channel is None:
             return False
+        if self._topics.messenger.hold_if_quiet(item):
+            return True
         try:
             await self._deliver(channel, item, ChatId(item.thread or chat))
         except Rejected as error:

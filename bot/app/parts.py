@@ -8,6 +8,7 @@ from bot.core.channels import Channels
 from bot.core.colleagues import Colleagues
 from bot.core.commits import Committer
 from bot.core.feature import Work
+from bot.core.journal import Journal
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.questions import Questions
@@ -45,7 +46,8 @@ class Parts:
         self.registry = registry = Registry()
         self.channels = Channels(store.notes)
         self.messenger = messenger = Messenger(home, store, clock)
-        self.committer = Committer(home, store, messenger)
+        self.committer = Committer(home, store, messenger, lambda: registry.formats)
+        self.journal = Journal(home, store, clock)
         self.questions = Questions(store.notes, clock)
         self.colleagues = Colleagues(home, clock, messenger)
         self.announcer = Announcer(home, store, clock, messenger)

@@ -12,7 +12,12 @@ def run(home: Home, arguments: Namespace) -> int:
     home.default_persona()
     parts = build(home)
     findings = list(
-        dict.fromkeys([*check_budgets(parts.personas, parts.prompts), *check_files(home.root)])
+        dict.fromkeys(
+            [
+                *check_budgets(parts.personas, parts.prompts),
+                *check_files(home.root, parts.registry.formats),
+            ]
+        )
     )
     if arguments.json:
         listed = [

@@ -20,7 +20,7 @@ def run(home: Home, arguments: Namespace) -> int:
     home.default_persona()
     parts = build(home)
     parts.store.conversations.write_logs()
-    erasure = erase.plan(parts.store, what)
+    erasure = erase.plan(parts.store, what, parts.registry.formats)
     log = parts.store.logs.path(erasure.conversation)
     paths = [*([log] if erasure.conversation and log.exists() else []), *erasure.edits]
     names = [parts.store.markdown.name(path) for path in paths]

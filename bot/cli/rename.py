@@ -23,7 +23,7 @@ def run(home: Home, arguments: Namespace) -> int:
             raise UsageError(
                 f'Nothing in the home belongs to "{old}". Give its folder\'s old name.'
             )
-    count = rename(home, parts.store, old, new)
+    count = rename(home, parts.store, parts.registry.formats, old, new)
     parts.store.commits.later(f"Rename {old} to {new}")
     asyncio.run(parts.committer.commit_queued())
     print(f"{old} is now /{command_for(new)}, with its page, reminders, grants and logs ({count}).")

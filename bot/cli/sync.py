@@ -29,10 +29,10 @@ def run(home: Home, arguments: Namespace) -> int:
         _name_machine(home, arguments.machine)
     asyncio.run(_close_terminal_conversations(home))
     parts = build(home)
-    exchange(home, parts.store)
+    exchange(home, parts.store, parts.registry.formats)
     if arguments.serve_here:
         set_server(home.settings_file, home.machine)
-        exchange(home, parts.store)
+        exchange(home, parts.store, parts.registry.formats)
     server = home.settings.serve_on or "the first machine that runs `rada serve`"
     print(f"Synced. This is {home.machine}. Telegram and the schedules are served by {server}.")
     conflicts = [finding for finding in check_files(home.root) if finding.rule == "conflict"]

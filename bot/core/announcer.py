@@ -15,7 +15,7 @@ from workspaces.persona import Persona
 ASKS_NOTHING = "agenda "
 """Begins the key of a notice that should not take over a conversation."""
 
-_TAG = "notice:"
+_TAG, _OFFER = "notice:", "offer "
 _ANSWER_WITHIN = 24 * 3600
 
 
@@ -35,9 +35,8 @@ class Announcer:
 
     def is_capped(self, persona: str) -> bool:
         now = self.clock.now()
-        days = [
-            datetime.fromtimestamp(n.at, now.tzinfo).date() for n in self.sent_by(persona) if n.text
-        ]
+        counted = (n for n in self.sent_by(persona) if n.text and not n.key.startswith(_OFFER))
+        days = [datetime.fromtimestamp(n.at, now.tzinfo).date() for n in counted]
         return days.count(now.date()) >= self.home.settings.limits.daily_notices
 
     def send(self, chat: str, persona: Persona, text: str, key: str, is_untrusted: bool) -> None:
@@ -48,17 +47,22 @@ class Announcer:
             if text:
                 self.messenger.send(chat, Outgoing(persona.title, text), name, f"{_TAG}{number}")
 
+    def offered(self, chat: str, persona: str, text: str, key: str) -> None:
+        """For a message from `Messenger.offer`. It awaits an answer until its buttons are closed."""
+        self.store.notices.add(chat, persona, self.clock.now(), text, _OFFER + key, False)
+
     def answered_persona(self, message: Incoming) -> str | None:
         """Whoever's notice is the last thing in the chat is the one being answered."""
         persona, tag = self.store.outbox.last_sent(message.chat)
-        if not tag.startswith(_TAG):
+        if not tag or not (tag.startswith(_TAG) or self.store.buttons.get(tag)):
             return None
         is_talking = self.store.conversations.current(message.chat) is not None
         for notice in self.sent_by(persona):
             if is_talking and notice.key.startswith(ASKS_NOTHING):
                 continue
             # Telegram's times are whole seconds.
-            if tag == f"{_TAG}{notice.id}" and -2 < message.sent_at - notice.at < _ANSWER_WITHIN:
+            is_it = tag == f"{_TAG}{notice.id}" or notice.key == _OFFER + tag
+            if is_it and -2 < message.sent_at - notice.at < _ANSWER_WITHIN:
                 return persona
         return None
 

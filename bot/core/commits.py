@@ -2,15 +2,16 @@
 
 import asyncio
 import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from bot.core.formats import Format, merger
 from bot.core.messenger import Messenger
 from bot.home.home import Home
 from bot.support.languages import phrase
 from bot.support.markup import code
 from state import files, git, history
 from state.history import Change
-from state.merging import merger_for
 from state.notes import Note
 from state.store import Store
 from workspaces.text import FileError
@@ -30,6 +31,7 @@ class Committer:
     home: Home
     store: Store
     messenger: Messenger
+    formats: Callable[[], Sequence[Format]]
     _not_before: float = 0
 
     async def commit_queued(self, chat: str | None = None) -> bool:
@@ -82,7 +84,8 @@ class Committer:
 
     def _restore(self, before: str, last: Change) -> None:
         """An `--abort` or a checkout takes back what was remembered meanwhile too."""
-        added, merge = {*last.after.split("\n")} - {*before.split("\n")}, merger_for(last.path)
+        added = {*last.after.split("\n")} - {*before.split("\n")}
+        merge = merger(self.formats(), last.path)
 
         def edit(now: str) -> str:
             is_lost = added and added.isdisjoint(now.split("\n"))

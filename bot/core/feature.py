@@ -3,14 +3,17 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Protocol
 
 from bot.core.buttons import ButtonHandler
 from bot.core.events import Wake
+from bot.core.formats import Format
 from bot.core.received import File, Received
 from bot.core.report import Report
-from bot.core.tools import Tool
+from bot.core.tools import Tool, ToolContext
+from bot.documents.base import Table
 from bot.home.model_settings import ModelSettings
 from bot.home.settings import Setting
 from bot.memory.read_set import Budget
@@ -48,11 +51,16 @@ class Command:
     """Runs first, outside the transaction, and again after a crash."""
     takes_forwards: bool = False
     """It waits a moment for them."""
+    in_menu: bool = True
+    """Else only /help lists it."""
 
 
 @dataclass(frozen=True)
 class Question:
-    """Takes the next message after `Questions.expect`."""
+    """Takes the next message after `Questions.expect`, or the answer to one with its tag.
+
+    That is a reply to it, or any message while it is the last in the chat.
+    """
 
     kind: str
     is_answer: Callable[[Sequence[Received], str], bool]
@@ -119,6 +127,24 @@ class Work(Protocol):
 
 
 @dataclass(frozen=True)
+class Line:
+    text: str
+    """Markdown."""
+    owner: str = "shared:"
+    """As a passage's: which personas may see it."""
+    is_minor: bool = False
+    """It is not worth a message by itself."""
+
+
+@dataclass(frozen=True)
+class Section:
+    """A feature's part of the morning brief or of the weekly review."""
+
+    title: str
+    lines: Sequence[Line]
+
+
+@dataclass(frozen=True)
 class Feature:
     tools: Sequence[Tool] = ()
     tools_for: Callable[[Persona], Sequence[Tool]] | None = None
@@ -127,6 +153,12 @@ class Feature:
     buttons: Sequence[ButtonHandler] = ()
     questions: Sequence[Question] = ()
     upload: Upload | None = None
+    formats: Sequence[Format] = ()
+    tables: Mapping[str, Callable[[ToolContext, str], Table]] = field(default_factory=dict)
+    """For `query_table`, by what stands before the colon in its path."""
+    today: Callable[[], Awaitable[Section] | Section] | None = None
+    week: Callable[[datetime], Section] | None = None
+    """From that moment until now."""
     chores: Sequence[Chore] = ()
     settings: Sequence[Setting[Any]] = ()
     speakers: Mapping[str, Callable[[int], Work]] = field(default_factory=dict)

@@ -7,6 +7,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from msgspec import Struct
+
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.events import Event, dump_event
@@ -17,6 +19,7 @@ from bot.support.markup import code
 from channels.base import Button, Outgoing, place_of
 from state import files, payloads
 from state.notes import Note
+from state.queues import OutboxItem
 from state.store import Store
 from workspaces.persona import Persona
 from workspaces.text import FileError
@@ -33,6 +36,10 @@ answering_in: ContextVar[str] = ContextVar("answering_in", default="")
 
 _MOST_BUTTONS = 90
 _SAID = Note("said", str)
+
+
+class _Queued(Struct):
+    is_unprompted: bool = False
 
 
 @dataclass(frozen=True)
@@ -98,11 +105,12 @@ class Messenger:
         value: T,
         labels: Mapping[str, str],
         persona: str | None = None,
-    ) -> None:
-        """Sends the message with a button for each verb."""
+    ) -> str:
+        """Sends the message with a button for each verb. Gives the row's ID, which is its tag."""
         key = self.keep(chat, kind, value, on=message)
         buttons = tuple(Button(label, f"{verb}:{key}") for verb, label in labels.items())
         self.send(chat, replace(message, buttons=buttons), persona, tag=key)
+        return key
 
     def update(self, press: Press[T], value: T) -> None:
         """Its buttons stand for another value from now on."""
@@ -137,10 +145,22 @@ class Messenger:
         hours = self.home.settings.quiet_hours
         return hours is not None and self.clock.now() in hours
 
+    def hold_if_quiet(self, item: OutboxItem) -> bool:
+        """An outage can carry what was queued in the evening into the quiet hours."""
+        if (
+            not item.parts_sent
+            and self.is_quiet()
+            and payloads.load(item.payload, _Queued).is_unprompted
+        ):
+            self.store.outbox.hold(item)
+            return True
+        return False
+
     def would_disturb(self, chat: str) -> bool:
         return self.is_quiet() or self.store.inbox.oldest(chat) is not None
 
     def _queue(self, chat: str, message: Outgoing, **columns: object) -> None:
         is_held, thread = unprompted.get() and self.would_disturb(chat), answering_in.get()
         thread = thread if place_of(thread) == chat else ""
-        self.store.outbox.add(chat, payloads.dump(message), is_held, thread=thread, **columns)
+        payload = payloads.dump(message, is_unprompted=unprompted.get())
+        self.store.outbox.add(chat, payload, is_held, thread=thread, **columns)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bot.core.buttons import ButtonHandler
 from bot.core.feature import Command, Feature, Question
+from bot.core.formats import Format
 from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError
 from bot.models.base import ToolCall, ToolSpec
 from workspaces.persona import Persona
@@ -28,6 +29,10 @@ class Registry:
     @property
     def questions(self) -> dict[str, Question]:
         return {one.kind: one for feature in self.features for one in feature.questions}
+
+    @property
+    def formats(self) -> list[Format]:
+        return [one for feature in self.features for one in feature.formats]
 
     def taker_of(self, file: Path) -> int | None:
         claims = (n for n, f in enumerate(self.features) if f.upload and f.upload.claims(file))

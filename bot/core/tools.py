@@ -14,6 +14,7 @@ from msgspec import structs
 
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Effects
+from bot.memory import evidence
 from bot.memory.read_set import Budget
 from bot.models import schemas
 from bot.models.base import ToolSpec
@@ -132,6 +133,8 @@ class Tool:
     """False where it could not work."""
     plans_in_thread: bool = False
     """Its plan may look at many files, and uses no database."""
+    at_closing: bool = False
+    """A conversation's closing may call it too."""
 
 
 def tool(
@@ -178,3 +181,14 @@ def paged(text: str, page: int, size: int) -> str:
 def require_file(path: Path, written: str) -> None:
     if not path.is_file():
         raise ToolError(f"There is no file {written}. list_files shows what there is.")
+
+
+def require_quote(context: ToolContext, quote: str, more: str = "") -> None:
+    """`more` is a further way out, for the model."""
+    if not evidence.is_quoted(quote, context.said):
+        raise ToolError(
+            "Not stored: the person did not write `quote` in this conversation. Copy their words "
+            f"exactly, or ask them.{more}"
+        )
+    if evidence.is_too_slight(quote, context.said):
+        raise ToolError("Not stored: `quote` is too short to show it. Quote the whole phrase.")

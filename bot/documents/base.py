@@ -82,3 +82,28 @@ def _require_small(archive: zipfile.ZipFile, path: Path) -> None:
     if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
         most = MAX_UNPACKED // 10**6
         raise FileError(path, f"unpacks to over {most} MB, and is not read. Split it.")
+
+
+@dataclass
+class Column:
+    name: str
+    kind: str
+    """As SQL has it."""
+    values: list[str]
+    """As SQL reads them. Empty for none."""
+    unit: str = ""
+
+
+@dataclass
+class Table:
+    name: str
+    columns: list[Column]
+    notes: list[str]
+
+    @property
+    def size(self) -> int:
+        return len(self.columns[0].values)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 
 from bot.documents import cells
+from bot.documents.base import Column
 from bot.documents.cells import Cell
 from bot.documents.layout import Layout
 
@@ -25,16 +26,6 @@ class Choices:
     """`day` or `month`."""
     mark: str = ""
     usual_first: str = "day"
-
-
-@dataclass
-class Column:
-    name: str
-    kind: str
-    """As SQL has it."""
-    values: list[str]
-    """As SQL reads them. Empty for none."""
-    unit: str = ""
 
 
 @dataclass

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from bot.documents import grids, kinds, reading, tables
-from bot.documents.base import parsing, require_within_limits
+from bot.documents.base import Table, parsing, require_within_limits
 from bot.documents.columns import Choices
-from bot.documents.tables import Table, quoted
+from bot.documents.tables import quoted
 
 # The query sees what was loaded, and nothing else: no file, no network, no extension.
 _SETTINGS: dict[str, Any] = {
@@ -43,6 +43,8 @@ class Query:
     language: str
     choices: Choices
     most_rows: int
+    table: Table | None = None
+    """In the place of the file's."""
 
 
 @dataclass
@@ -62,7 +64,8 @@ def choices_for(zone: tzinfo | None, dates: str, decimal_mark: str) -> Choices:
 
 async def run(query: Query) -> Result:
     """With no SQL, the notes describe the file. Raises FileError or QueryError."""
-    await asyncio.to_thread(_require_small, query.path)
+    if query.table is None:
+        await asyncio.to_thread(_require_small, query.path)
     return await reading.in_child(query.path, _answer, query)
 
 
@@ -75,10 +78,14 @@ def _require_small(path: Path) -> None:
 
 def _answer(query: Query) -> Result:
     gc.disable()  # It would go over every row again and again, and this process is short-lived.
-    data = query.path.read_bytes()
+    data = b"" if query.table else query.path.read_bytes()
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
     with parsing(query.path, "table"):
-        found = tables.load(data, query.path, query.language, query.choices)
+        found = (
+            [query.table]
+            if query.table
+            else tables.load(data, query.path, query.language, query.choices)
+        )
     if not query.sql.strip():
         return Result([], [], False, [tables.describe(found)])
     import duckdb

@@ -1,30 +1,14 @@
 """A file as typed tables, and what a model is told of them."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from bot.documents import columns, grids, kinds, layout
-from bot.documents.base import Document
-from bot.documents.columns import Choices, Column
+from bot.documents.base import Document, Table
+from bot.documents.columns import Choices
 from workspaces.text import FileError, decode
 
 _FIRST_ROWS, _CHARACTERS = 5, 4_000_000
-
-
-@dataclass
-class Table:
-    name: str
-    columns: list[Column]
-    notes: list[str]
-
-    @property
-    def size(self) -> int:
-        return len(self.columns[0].values)
-
-    @property
-    def names(self) -> list[str]:
-        return [column.name for column in self.columns]
 
 
 def load(data: bytes, path: Path, language: str, choices: Choices) -> list[Table]:

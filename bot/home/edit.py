@@ -1,5 +1,6 @@
 """Changes one value in rada.yaml, and leaves the person's layout and comments as they are."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,6 +40,33 @@ def set_machine(local_path: Path, machine: str) -> None:
 
 def set_model(path: Path, model: ModelSettings) -> None:
     _change(path, ("model",), model_yaml(model), replace(load_settings(path), model=model))
+
+
+def with_value(text: str, path: Path, keys: tuple[str, ...], value: object) -> str:
+    """The YAML with that one value set. Raises FileError if anything else would change."""
+    text = normalize(text, path)
+    written = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=4096)[1:-2]
+    if isinstance(value, str) and re.fullmatch(r"\d[\d:-]*", value):
+        written = value  # Rada reads a time as it stands.
+    changed = _set(text, yaml.compose(text, yaml.BaseLoader), keys, f" {written}")
+    with suppress(yaml.YAMLError):
+        wanted = _merged(
+            yaml.load(text, yaml.BaseLoader), keys, yaml.load(written, yaml.BaseLoader)
+        )
+        if _plain(yaml.load(changed, yaml.BaseLoader)) == _plain(wanted):
+            return changed
+    raise FileError(path, f"could not be edited. Write this by hand: {'.'.join(keys)}: {written}")
+
+
+def _merged(data: object, keys: tuple[str, ...], value: object) -> object:
+    if not keys:
+        return value
+    own = {key_name(k): v for k, v in data.items()} if isinstance(data, dict) else {}
+    return {**own, keys[0]: _merged(own.get(keys[0]), keys[1:], value)}
+
+
+def _plain(data: object) -> object:
+    return {key_name(k): _plain(v) for k, v in data.items()} if isinstance(data, dict) else data
 
 
 def model_yaml(model: ModelSettings) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, timedelta, tzinfo
+from datetime import UTC, time, timedelta, tzinfo
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
@@ -95,6 +95,12 @@ class MemorySettings(Struct, frozen=True):
     character: Strategy = "reread"
 
 
+class Briefs(Struct, frozen=True):
+    morning: time | None = None
+    review: time | None = None
+    """On Sunday."""
+
+
 class Limits(Struct, frozen=True):
     daily_tokens: int = 2_000_000
     daily_background_tokens: int = 200_000
@@ -115,6 +121,7 @@ class Settings(Struct, frozen=True):
     memory: MemorySettings = MemorySettings()
     wiki: tuple[Path, ...] = ()
     limits: Limits = Limits()
+    briefs: Briefs = Briefs()
     machine: Machine = ""
     """Empty until this machine has synced."""
     serve_on: Machine = ""

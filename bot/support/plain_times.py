@@ -1,42 +1,183 @@
-"""Times in plain English, since small models copy words well and count days badly."""
+"""Times in plain English. Every word must be understood, and what has two readings is refused."""
 
 import re
-from datetime import datetime, time, timedelta
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 
-_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+from bot.support.months import month_named
+
+DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_DAY = rf"(?:every (?:week)?day|today|tonight|tomorrow|(?:on |every )?(?:{'|'.join(_DAYS)}))"
+_COUNT = rf"\d{{1,4}}|an?|{'|'.join(_NUMBERS)}"
+_DAY = rf"(?:every (?:week)?day|today|tonight|tomorrow|(?:on |every )?(?:{'|'.join(DAYS)}))"
 _CLOCK = r"(?:\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d|(?<=at )\d\d?)"
 PHRASE = re.compile(
-    rf"\b(?:in (?:\d+|an?|{'|'.join(_NUMBERS)}) (?:second|minute|hour|day|week)s?"
+    rf"\b(?:in (?:{_COUNT}) (?:second|minute|hour|day|week)s?"
     rf"|{_DAY},? (?:at )?{_CLOCK}|(?:at )?{_CLOCK}(?:,? {_DAY})?)\b",
     re.IGNORECASE,
 )
+"""The commonest forms, for finding one inside a sentence."""
+_WEEKDAY = rf"(?:{'|'.join(DAYS)}|mon|tues?|wed|thu(?:rs?)?|fri|sat|sun)"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_NTH = r"(\d\d?)(?:st|nd|rd|th)"
+_FILLERS = r"\b(?:at|on|by|in the|the|of|and|this|o'clock)\b|[,&]|\.$"
+_SMALL_HOURS = 4
+"""Before this hour, a person who says "tomorrow" has often not slept yet."""
 
 
-def formal(when: str, now: datetime) -> str:
-    """A whole PHRASE as a duration, a local time or a cron line, and all else as it is."""
-    if not PHRASE.fullmatch(words := when.lower()):
-        return when
-    if words.startswith("in "):
-        _, count, unit = words.split()
-        number = (
-            int(count) if count.isdigit() else _NUMBERS.index(count) + 1 if count in _NUMBERS else 1
-        )
-        return f"{7 * number}d" if unit.startswith("week") else f"{number}{unit[0]}"
-    hours, minutes, half = re.findall(r"(\d+):?(\d*) ?(am|pm|)", words)[0]
-    half = half or ("pm" if "tonight" in words else "")
-    hour = (
-        int(hours) % 12 + (12 if half == "pm" else 0) if half and int(hours) <= 12 else int(hours)
-    )
-    clock = time(hour, int(minutes or 0))
-    weekday = next((number for number, day in enumerate(_DAYS) if day in words), None)
-    if "every" in words:
-        days = "MON-FRI" if "weekday" in words else "*" if weekday is None else _DAYS[weekday][:3]
-        return f"{clock.minute} {clock.hour} * * {days.upper()}"
-    is_past = clock <= now.time()
-    if weekday is not None:
-        ahead = (weekday - now.weekday()) % 7 or (7 if is_past else 0)
+class NotUnderstood(ValueError):
+    pass
+
+
+@dataclass
+class Said:
+    """Only what the words give."""
+
+    elapsed: timedelta | None = None
+    day: date | None = None
+    clocks: tuple[time, ...] = ()
+    """Two, where it may be before or after noon."""
+    repeats: str = ""
+    """The last three fields of a cron line."""
+    weekday: int | None = None
+    """The day is the next such, which depends on the time."""
+    keeps_clock: bool = False
+    """As in "in two days"."""
+
+
+class _Words:
+    def __init__(self, text: str) -> None:
+        self.left = re.sub(r"(?<=\d) ?([ap])\.?m\b\.?", r"\1m", " ".join(text.lower().split()))
+
+    def take(self, pattern: str) -> re.Match[str] | None:
+        if found := re.search(rf"(?<![\w:.-])(?:{pattern})(?![\w:-])", self.left):
+            self.left = f"{self.left[: found.start()]} {self.left[found.end() :]}"
+        return found
+
+
+def read(text: str, now: datetime) -> Said:
+    """Raises ValueError."""
+    words, said = _Words(text[:200]), Said()
+    if found := words.take(rf"in (?:({_COUNT}) (second|minute|hour)s?|half an hour)"):
+        said.elapsed = timedelta(**{f"{found[2] or 'minute'}s": _number(found[1] or "30")})
     else:
-        ahead = "tomorrow" in words or (is_past and not re.search("today|tonight", words))
-    return f"{now.date() + timedelta(days=ahead)}T{clock:%H:%M}"
+        part = _read_days(words, said, now)
+        said.clocks = _read_clock(words, part)
+        if part == "night" and said.clocks and said.clocks[0].hour < 12:
+            _move_past_midnight(said, now)
+    if re.sub(_FILLERS, "", words.left).strip() or said == Said():
+        raise NotUnderstood
+    return said
+
+
+def _read_days(words: _Words, said: Said, now: datetime) -> str:
+    """Gives the part of the day, if one is named."""
+    today = now.date()
+    if words.take("tonight"):
+        said.day = today
+        return "night"
+    if found := words.take(r"(?:every|each) (morning|evening|night)"):
+        said.repeats = "* * *"
+        return found[1]
+    if words.take(r"(?:every|each) day|daily"):
+        said.repeats = "* * *"
+    elif found := words.take(r"(?:every|each) (week|work)(day|end)|(?:week|work)(day|end)s"):
+        said.repeats = "* * SAT,SUN" if "end" in found[0] else "* * MON-FRI"
+    elif words.take(r"(?:every|each) month|monthly"):
+        if not (found := words.take(_NTH)) or not 1 <= int(found[1]) <= 28:
+            raise ValueError("name a day that every month has, or write `0 9 L * *` for the last")
+        said.repeats = f"{int(found[1])} * *"
+    elif found := words.take(rf"in ({_COUNT}) (day|week)s?"):
+        said.day = today + timedelta(**{f"{found[2]}s": _number(found[1])})
+        said.keeps_clock = True
+    elif found := words.take(r"today|(day after )?tomorrow"):
+        if found[0] != "today" and now.hour < _SMALL_HOURS:
+            raise ValueError(f"at {now:%H:%M}, tomorrow may mean today, {today}. Give the date")
+        said.day = today + timedelta(0 if found[0] == "today" else 2 if found[1] else 1)
+    else:
+        said.day = _read_date(words, today)
+        _read_weekdays(words, said, today)
+    found = words.take("(morning|afternoon|evening|night)s?")
+    return found[1] if found else ""
+
+
+def _read_date(words: _Words, today: date) -> date | None:
+    if found := words.take(r"\d{4}-\d\d-\d\d"):
+        return date.fromisoformat(found[0])
+    day = r"(\d\d?)(?:st|nd|rd|th)?"
+    found = words.take(rf"(?:{day} (?:of )?({_MONTH})|({_MONTH}) {day})(?:,? (\d{{4}}))?")
+    if found is None:
+        return None
+    if not (month := month_named(found[2] or found[3])):
+        raise NotUnderstood
+    named = date(int(found[5] or today.year), month, int(found[1] or found[4]))
+    return named.replace(year=today.year + 1) if named < today and not found[5] else named
+
+
+def _read_weekdays(words: _Words, said: Said, today: date) -> None:
+    is_next, days = words.take(rf"next(?= {_WEEKDAY})"), list[str]()
+    repeats = bool(words.take(r"every week|weekly")) | bool(words.take("every|each"))
+    if span := words.take(rf"({_WEEKDAY}) ?(?:-|to|through) ?({_WEEKDAY})"):
+        first, last = _weekday(span[1]), _weekday(span[2])
+        days, repeats = [DAYS[(first + n) % 7] for n in range((last - first) % 7 + 1)], True
+    while found := words.take(rf"{_WEEKDAY}s?"):
+        days.append(found[0])
+        repeats |= found[0].endswith("days")
+    numbers = sorted(set(map(_weekday, days)))
+    if repeats and numbers and not (is_next or said.day):
+        said.repeats = "* * " + ",".join(DAYS[number][:3].upper() for number in numbers)
+    elif repeats or len(numbers) > 1:
+        raise NotUnderstood
+    elif said.day and numbers and numbers != [said.day.weekday()]:
+        raise ValueError(f"{said.day} is a {said.day:%A}")
+    elif numbers and not said.day:
+        ahead = (numbers[0] - today.weekday()) % 7
+        if is_next and (numbers[0] > today.weekday() or ahead == 1):
+            first_day = today + timedelta(ahead)
+            raise ValueError(
+                f"that may be {first_day} or {first_day + timedelta(7)}. Give the date"
+            )
+        said.day = today + timedelta(ahead or (7 if is_next else 0))
+        said.weekday = numbers[0]
+
+
+def _read_clock(words: _Words, part: str) -> tuple[time, ...]:
+    if words.take("noon|midday"):
+        return (time(12),)
+    if words.take("midnight"):
+        if part != "night":
+            raise ValueError("midnight may begin or end a day. Give the date, and 00:00")
+        return (time(0),)
+    found = words.take(r"(\d\d?)(?:[:.](\d\d))?(am|pm)?")
+    if found is None:
+        if part:
+            raise ValueError(f"the {part} has no one time. Give the time")
+        return ()
+    hour, minute = int(found[1]), int(found[2] or 0)
+    if hour > 23 or minute > 59 or (found[3] and not 1 <= hour <= 12):
+        raise NotUnderstood
+    is_bare = 1 <= hour <= 12 and not found[1].startswith("0")
+    is_late = part in ("afternoon", "evening") or (part == "night" and 5 <= hour <= 11)
+    if found[3] or (is_bare and part):
+        hour = hour % 12 + 12 * (found[3] == "pm" if found[3] else is_late)
+    elif is_bare and hour < 12:
+        return time(hour, minute), time(hour + 12, minute)
+    if (part and part != "night" and (hour >= 12) != is_late) or (part, hour) == ("evening", 12):
+        raise NotUnderstood
+    return (time(hour, minute),)
+
+
+def _move_past_midnight(said: Said, now: datetime) -> None:
+    """One o'clock on Friday night is on Saturday."""
+    if said.repeats not in ("", "* * *"):
+        raise NotUnderstood
+    if said.day and not (said.day == now.date() and now.hour < _SMALL_HOURS):
+        said.day, said.weekday = said.day + timedelta(1), None
+
+
+def _weekday(word: str) -> int:
+    return next(number for number, day in enumerate(DAYS) if day.startswith(word[:3]))
+
+
+def _number(word: str) -> int:
+    return int(word) if word.isdigit() else _NUMBERS.index(word) + 1 if word in _NUMBERS else 1

@@ -70,6 +70,10 @@ class Closer:
             for conversation in self.store.conversations.due_to_close(None):
                 await self._try_to_close(conversation, at_once=True)
 
+    @property
+    def _tools(self) -> list[str]:
+        return [name for name, tool in self.registry.tools().items() if tool.at_closing]
+
     async def _try_to_close(self, conversation: Conversation, at_once: bool) -> None:
         try:
             await self._close(conversation, at_once)
@@ -112,9 +116,9 @@ class Closer:
         beside_calls = ""
         for _ in range(_ROUNDS):
             reply = await self._ask(prompt, history, results)
-            calls = [call for call in reply.message.calls if call.name == "remember"]
+            calls = [call for call in reply.message.calls if call.name in self._tools]
             for call in calls[: max(_MOST_FACTS - len(results), 0)]:
-                results.append(f"{call.arguments} → {await self._remember(prompt, history, call)}")
+                results.append(f"{call.arguments} → {await self._call(prompt, history, call)}")
             if not calls:
                 break
             beside_calls = reply.message.text or beside_calls
@@ -127,7 +131,8 @@ class Closer:
         return evidence.without_unverified(text, history.said()) or None
 
     async def _ask(self, prompt: Prompt, history: History, results: list[str]) -> Reply:
-        talk, order = history.conversation, PROMPTS["closing"]
+        talk, can_promise = history.conversation, any(t.name == "promise" for t in prompt.tools)
+        order = PROMPTS["closing"].format(more=f" {PROMPTS['promises']}" if can_promise else "")
         if results:
             order = f"{envelope.context(PROMPTS['after remembering'], *results)}\n{order}"
         if not talk.has_read_untrusted:
@@ -136,14 +141,14 @@ class Closer:
         room = prompt.room - prompt.fixed_tokens(talk) - prompt.count(order) - 100
         told = await asyncio.to_thread(transcript.without_untrusted, history, room, prompt.count)
         text = f"{PROMPTS['transcript']}\n\n{envelope.as_text(told)}\n\n{order}"
-        tools = tuple(tool for tool in prompt.tools if tool.name == "remember")
+        tools = tuple(tool for tool in prompt.tools if tool.name in self._tools)
         request = Request(prompt.system(talk), (UserMessage(text),), tools)
         return await self.asker.call(prompt.window, talk, "closing", request, ignore_text)
 
-    async def _remember(self, prompt: Prompt, history: History, call: ToolCall) -> str:
+    async def _call(self, prompt: Prompt, history: History, call: ToolCall) -> str:
         """Through the same checks and gate as in a turn, but what would ask is left."""
         talk = history.conversation
-        if _is_settled(history, call):
+        if call.name == "remember" and _is_settled(history, call):
             return "Not stored: that was dealt with in the conversation."
         persona, now = self.personas.get(talk.persona), self.clock.now()
         paths = PathPolicy(self.home, persona)

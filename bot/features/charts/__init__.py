@@ -11,6 +11,7 @@ from bot.core import querying
 from bot.core.feature import Feature
 from bot.core.messenger import Messenger
 from bot.core.querying import Dates
+from bot.core.registry import Registry
 from bot.core.tools import Action, ToolContext, ToolError, tool
 from bot.documents.querying import as_text
 from bot.features.charts import drawing
@@ -25,12 +26,13 @@ _MOST = 1000
 _PLAIN = "`values` must be plain numbers, like 18500 or 81.5."
 
 
-def feature(messenger: Messenger) -> Feature:
-    return Feature(tools=[tool(partial(chart, messenger))])
+def feature(messenger: Messenger, registry: Registry) -> Feature:
+    return Feature(tools=[tool(partial(chart, messenger, registry))])
 
 
 def chart(
     messenger: Messenger,
+    registry: Registry,
     context: ToolContext,
     title: str,
     labels: list[str] | UnsetType = UNSET,
@@ -44,7 +46,8 @@ def chart(
     """Send the person a chart. labels: dates or names, one for each value. Or path and sql as for
     query_table: the first column is the labels.
     """
-    file, picture, notes = context.path(path) if path else None, bytearray(), list[str]()
+    file = querying.source_of(registry, context, path) if path else None
+    picture, notes = bytearray(), list[str]()
     if file is None:
         given = _checked(labels or [], {"": values or []})
         if any(map(math.isnan, values or [])):
@@ -64,15 +67,15 @@ def chart(
         messenger.attach(context.chat, context.persona, "chart.png", bytes(picture), plain(title))
         return "\n".join([*notes, "Sent."])
 
-    effects = Effects(Level.WRITE, reads=(file,) if file else ())
-    source = context.paths.shown(file) if file else ""
+    effects = Effects(Level.WRITE, reads=file.reads if file else ())
+    source = file.untrusted if file else ""
     return Action(
         effects, tr("draw a chart"), run, is_internal=True, source=source, speaks=True, prepare=draw
     )
 
 
 async def _queried(
-    context: ToolContext, file: Path, sql: str, dates: Dates, notes: list[str]
+    context: ToolContext, file: querying.Source, sql: str, dates: Dates, notes: list[str]
 ) -> Points:
     result = await querying.query(context, file, sql, _MOST + 1, dates, "auto")
     notes += result.notes

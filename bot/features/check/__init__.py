@@ -40,7 +40,7 @@ def feature(
                 messenger.say(chat, _FINDINGS(count=len(new), lines="\n".join(lines)), quiet=True)
 
     async def check_all(chat: str) -> None:
-        findings = await asyncio.to_thread(check_files, home.root)
+        findings = await asyncio.to_thread(check_files, home.root, prompts.registry.formats)
         for name in home.persona_names():
             findings += check_budgets(personas, prompts, only=name)
             await asyncio.sleep(0.01)

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from bot.core.formats import Format, files_of
 from bot.core.personas import Personas
 from bot.features.check.layout import Finding, check_layout, is_copy
 from bot.memory.links import find_note
@@ -37,7 +38,7 @@ def check_budgets(personas: Personas, prompts: Prompts, only: str = "") -> list[
     return list(findings.values())
 
 
-def check_files(home: Path) -> list[Finding]:
+def check_files(home: Path, formats: Sequence[Format] = ()) -> list[Finding]:
     """Reads every page, note and month of the stream."""
     state = home / "state"
     logs = {name[:-3] for _, _, names in os.walk(state / "conversations") for name in names}
@@ -71,6 +72,12 @@ def check_files(home: Path) -> list[Finding]:
         elif path in pages:
             findings += _rows(path, text)
         findings += _links(home, path, text, logs)
+    for path, own in files_of(formats, home):
+        try:
+            findings += map(_unreadable, own.problems(path, text := read_text(path)))
+            findings += _links(home, path, text, logs)
+        except FileError as error:
+            findings.append(_unreadable(error))
     return findings
 
 

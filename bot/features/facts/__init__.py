@@ -1,5 +1,6 @@
 """Facts about the person: remembering, recalling, browsing, correcting and erasing them."""
 
+from dataclasses import replace
 from functools import partial
 
 from bot.core.feature import Command, Feature, Question
@@ -37,7 +38,7 @@ def feature(
     return Feature(
         tools=[
             tool(Recalling(home, store, recall).recall),
-            tool(partial(tools.remember, messenger)),
+            replace(tool(partial(tools.remember, messenger)), at_closing=True),
             tool(partial(tools.forget, messenger)),
         ],
         commands=[

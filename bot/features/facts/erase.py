@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.core.feature import Feature
+from bot.core.formats import Format, files_of
 from bot.memory.indexing import Indexer
 from state import erasing, stream
 from state.git import CONFLICTS
@@ -31,6 +32,7 @@ _STAMP = re.compile(r"\([^()]*\[\[.*?\]\][^()]*\)")
 class Erasure:
     """What would go. Making one changes nothing."""
 
+    what: str
     conversation: str = ""
     phrases: list[str] = field(default_factory=list)
     """Erased wherever they stand."""
@@ -62,13 +64,13 @@ class Erasure:
         return _SENTENCE.sub(judge, text) if is_worth_a_look else text
 
 
-def plan(store: Store, what: str) -> Erasure:
+def plan(store: Store, what: str, formats: Sequence[Format]) -> Erasure:
     """`what` is a conversation's ID, a row's topic, or else any words.
 
     Raises FileError if a file of the memory cannot be read, since it might hold them.
     """
     name = what.strip("[] ")
-    erasure = Erasure(conversation=name if re.fullmatch(ID_PATTERN, name) else "")
+    erasure = Erasure(what, name if re.fullmatch(ID_PATTERN, name) else "")
     everything = [
         row for path in store.pages.all() for row in store.pages.read(path).rows(SECTIONS)
     ]
@@ -85,7 +87,7 @@ def plan(store: Store, what: str) -> Erasure:
             erasure.rows = [r for r in everything if holds(comparable(r.text), comparable(what))]
     # A word or two could stand anywhere by chance.
     erasure.phrases += [p for row in erasure.rows for p in _phrases(row) if is_phrase(p)]
-    for path, edit in _editable(store, erasure):
+    for path, edit in (*_editable(store, erasure), *_of_features(store, erasure, formats)):
         if edit(text := read_text(path)) != text:
             erasure.edits[path] = edit
     for pattern in _DOCUMENTS:
@@ -105,6 +107,8 @@ def carry_out(
             store.logs.path(erasure.conversation).unlink(missing_ok=True)
         for path, edit in erasure.edits.items():
             store.markdown.change(path, edit, "")
+            if not path.stat().st_size and not path.is_symlink():
+                path.unlink()
         # The queue holds each file's text from before, and one commit for all says the least.
         store.commits.clear()
         store.markdown.new_edition()
@@ -140,7 +144,8 @@ def _editable(store: Store, erasure: Erasure) -> Iterator[tuple[Path, Callable[[
 
     def month(text: str) -> str:
         def entry(name: str, whole: str) -> str:
-            return "" if gone and name == gone else erasure.redact(whole, name in sources)
+            is_gone = gone and (name == gone or whole.rstrip().endswith(f"([[{gone}]])"))
+            return "" if is_gone else erasure.redact(whole, name in sources)
 
         return stream.rewrite(text, entry)
 
@@ -152,6 +157,7 @@ def _editable(store: Store, erasure: Erasure) -> Iterator[tuple[Path, Callable[[
         def edit(text: str) -> str:
             # What recall has given another conversation of it.
             if gone:
+                text = re.sub(rf"(?m)^.* \(\[\[{gone}\]\]\)$", _MARK, text)
                 text = re.sub(rf"(?m)^→ .*{gone}(?!-\d).*$", f"→ {_MARK}", text)
             return erasure.redact(text, name in sources)
 
@@ -171,6 +177,16 @@ def _editable(store: Store, erasure: Erasure) -> Iterator[tuple[Path, Callable[[
         yield from ((path, edit) for path in conflicts.glob(f"*/state/{pattern}"))
     yield from ((path, log(path.stem)) for path in store.logs.all() if path.stem != gone)
     yield from ((path, log(path.stem)) for path in conflicts.glob("*/state/conversations/*/*.md"))
+
+
+def _of_features(
+    store: Store, erasure: Erasure, formats: Sequence[Format]
+) -> Iterator[tuple[Path, Callable[[str], str]]]:
+    def editor(path: Path, own: Format) -> Callable[[str], str]:
+        return lambda text: own.erase(path, text, erasure)
+
+    for home in (store.markdown.home, *store.markdown.home.glob(f"{CONFLICTS}/*")):
+        yield from ((path, editor(path, own)) for path, own in files_of(formats, home))
 
 
 def _erase_in_database(store: Store, features: Sequence[Feature], erasure: Erasure) -> None:

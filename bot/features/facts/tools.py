@@ -3,7 +3,7 @@
 from typing import Literal
 
 from bot.core.messenger import Messenger
-from bot.core.tools import Action, ToolContext, ToolError
+from bot.core.tools import Action, ToolContext, ToolError, require_quote
 from bot.features.facts.changes import Changes
 from bot.gate.rules import Effects
 from bot.memory import evidence
@@ -35,7 +35,7 @@ def remember(
     if inferred:
         _check_inference(f"{topic}: {text}", where)
     else:
-        _check_quote(quote, context.said)
+        require_quote(context, quote, " If it is your own conclusion, set `inferred`.")
     if false := evidence.unverified(f"{topic} {text}", [] if inferred else context.said):
         raise ToolError(f"Not stored: {false[0]} is not a checked quote. Drop the quotation marks.")
     if where == "profile" and not context.persona.is_heard:
@@ -113,18 +113,6 @@ def _check_form(**values: str) -> None:
             raise ToolError(
                 f"Not stored: leave links out of `{name}`. The source is added for you."
             )
-
-
-def _check_quote(quote: str, said: list[str]) -> None:
-    if not evidence.is_quoted(quote, said):
-        raise ToolError(
-            "Not stored: the person did not write `quote` in this conversation. Copy their words "
-            "exactly, or ask them. If it is your own conclusion, set `inferred`."
-        )
-    if evidence.is_too_slight(quote, said):
-        raise ToolError(
-            "Not stored: `quote` is too short to show the fact. Quote the whole phrase."
-        )
 
 
 def _check_inference(text: str, where: str) -> None:

@@ -1,31 +1,42 @@
 """Reminders. They fire with no model call, and pass quiet hours."""
 
+from collections.abc import Callable
 from functools import partial
 
-from bot.core.channels import Channels
+from bot.core.announcer import Announcer
 from bot.core.feature import Chore, Command, Feature
-from bot.core.messenger import Messenger
 from bot.core.tools import tool
 from bot.core.topics import Topics
-from bot.features.reminders.reminders import CANCEL, FIRED, LOOK_EVERY, Reminding
-from bot.home.home import Home
-from bot.support.clock import Clock
+from bot.features.reminders.firing import FIRED, LOOK_EVERY, Firing
+from bot.features.reminders.rebuilding import read_back
+from bot.features.reminders.setting import CANCEL, CHANGED, Setter
+from bot.features.reminders.taps import Taps
 from bot.support.languages import phrase
-from state.store import Store
 
 
-def feature(
-    home: Home, store: Store, clock: Clock, messenger: Messenger, channels: Channels, topics: Topics
-) -> Feature:
-    own = Reminding(home, store.db, store.reminders, clock, messenger, channels, topics)
+def feature(topics: Topics, announcer: Announcer) -> Feature:
+    home, store, clock, messenger = topics.home, topics.store, topics.clock, topics.messenger
+    setter, taps = Setter(home, store.reminders, clock, messenger), Taps(home, store.notes, clock)
+    firing = Firing(home, store, clock, messenger, topics, announcer, taps)
+
+    def erase(edit: Callable[[str], str]) -> None:
+        store.reminders.rewrite(edit)
+        taps.erase(edit)
+
     return Feature(
-        tools=[tool(own.remind)],
-        commands=[Command("reminders", phrase("Show and cancel reminders"), own.show)],
-        buttons=[FIRED.handled_by(own.on_press), CANCEL.handled_by(own.cancel)],
-        chores=[
-            Chore(own.fire_on_time, LOOK_EVERY, is_punctual=True),
-            Chore(own.undo_clock_error, 3600),
+        tools=[tool(setter.remind), tool(setter.change_reminder)],
+        commands=[Command("reminders", phrase("Show and cancel reminders"), setter.show)],
+        buttons=[
+            FIRED.handled_by(firing.on_press),
+            CANCEL.handled_by(setter.cancel),
+            CHANGED.handled_by(setter.undo),
         ],
-        rebuild=partial(own.read_back, store.logs),
-        erase=store.reminders.rewrite,
+        chores=[
+            Chore(firing.fire_on_time, LOOK_EVERY, is_punctual=True),
+            Chore(firing.undo_clock_error, 3600),
+        ],
+        today=setter.today,
+        on_turn_start=taps.notes_for,
+        rebuild=partial(read_back, store, clock),
+        erase=erase,
     )

@@ -1,9 +1,10 @@
 """Each step is safe to repeat, so a rename that was cut short is finished by running it again."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from bot.core.formats import Format, files_of
 from bot.home import edit
 from bot.home.home import Home
 from state import files, logs, renaming, stream
@@ -14,7 +15,7 @@ from workspaces.frontmatter import split_page
 from workspaces.text import read_text
 
 
-def rename(home: Home, store: Store, old: str, new: str) -> int:
+def rename(home: Home, store: Store, formats: Sequence[Format], old: str, new: str) -> int:
     """Also after its folder has been renamed by hand. Gives the number of its logs."""
     with store.db.transaction():
         store.conversations.write_logs()
@@ -30,6 +31,10 @@ def rename(home: Home, store: Store, old: str, new: str) -> int:
         with store.db.transaction():
             if (text := stream.renamed(before := read_text(month), old, new)) != before:
                 files.replace(month, text)
+    for path, kind in files_of(formats, home.root):
+        with store.db.transaction():
+            if (text := kind.rename(path, before := read_text(path), old, new)) != before:
+                files.replace(path, text)
     word = rf"(?<![\w./-]){re.escape(old)}(?![\w./-])"
     for name in home.persona_names():
         folder = home.workspaces / name

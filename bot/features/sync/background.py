@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import pickle
 from contextlib import suppress
 from datetime import timedelta
 
@@ -26,10 +27,13 @@ _FAILURES_BEFORE_TELLING = 3
 _SYNC_FAILED = phrase("I cannot sync: {problem}")
 
 
-async def sync_once(home: Home) -> str:
+async def sync_once(home: Home, registry: Registry) -> str:
     """What went wrong, or "". In a child process, since git blocks."""
     try:
-        await children.run("bot.features.sync.exchange", str(home.root), seconds=1800)
+        formats = pickle.dumps(registry.formats)
+        await children.run(
+            "bot.features.sync.exchange", str(home.root), given=formats, seconds=1800
+        )
     except children.ChildError as error:
         log.warning("The home could not be synced: %s", error)
         return str(error)
@@ -60,7 +64,7 @@ async def keep_synced(
             if not home.settings.serve_on:
                 with suppress(FileError, OSError):
                     set_server(home.settings_file, home.machine)
-            problem = await sync_once(home)
+            problem = await sync_once(home, registry)
             failures = failures + 1 if problem else 0
             try:
                 if (chat := channels.main_chat()) and chat != relay.CHAT:

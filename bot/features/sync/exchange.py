@@ -5,12 +5,15 @@ A merge is made beside the files and then moved onto them, so no file ever holds
 
 import asyncio
 import itertools
+import pickle
 import re
 import sys
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 from bot.core.commits import Committer
+from bot.core.formats import Format
 from bot.core.messenger import Messenger
 from bot.features.sync.merging import merge
 from bot.home.home import Home
@@ -41,7 +44,7 @@ def fetch(root: Path) -> str:
     return f"{remote}/{branch}" if branch else ""
 
 
-def exchange(home: Home, store: Store) -> None:
+def exchange(home: Home, store: Store, formats: Sequence[Format]) -> None:
     """Tries again if a file or the remote changes meanwhile. Raises GitError."""
     root, remote = home.root, remote_of(home.root)
     git.require_finished(root)
@@ -49,7 +52,8 @@ def exchange(home: Home, store: Store) -> None:
         raise git.GitError(f"{link} {git.explain_link(link)}")
     store.conversations.write_logs()
     clock = Clock(lambda: home.settings.timezone)
-    asyncio.run(Committer(home, store, Messenger(home, store, clock)).commit_queued())
+    committer = Committer(home, store, Messenger(home, store, clock), lambda: formats)
+    asyncio.run(committer.commit_queued())
     with files.locked(home.run / "sync.lock"):
         for left in reversed(range(_TRIES)):
             theirs = fetch(root)
@@ -57,7 +61,7 @@ def exchange(home: Home, store: Store) -> None:
                 with files.locked(home.run / "git.lock"):
                     history.commit_all(root, f"Keep the changes on {home.machine}", [])
                     if theirs:
-                        _take(home, store, theirs)
+                        _take(home, store, formats, theirs)
                 branch = theirs.removeprefix(f"{remote}/") or "main"
                 git.run(root, "push", "--quiet", "--no-verify", remote, f"HEAD:refs/heads/{branch}")
                 return
@@ -66,7 +70,7 @@ def exchange(home: Home, store: Store) -> None:
                     raise
 
 
-def _take(home: Home, store: Store, theirs: str) -> None:
+def _take(home: Home, store: Store, formats: Sequence[Format], theirs: str) -> None:
     root = home.root
     base = git.run(root, "merge-base", "HEAD", theirs, check=False).strip()
     head, target = git.run(root, "rev-parse", "HEAD", theirs).split()
@@ -75,7 +79,7 @@ def _take(home: Home, store: Store, theirs: str) -> None:
     if base != head:
         before, other = _tree(root, base) if base else {}, _tree(root, target)
         _rename_clashing_conversations(home, store, before, other)
-        tree = _written(home, _merged(home, before, _tree(root, "HEAD"), other))
+        tree = _written(home, _merged(home, formats, before, _tree(root, "HEAD"), other))
         message = f"Merge the changes on {home.machine}"
         target = git.run(
             root, "commit-tree", tree, "-p", "HEAD", "-p", target, "-m", message
@@ -85,7 +89,7 @@ def _take(home: Home, store: Store, theirs: str) -> None:
         git.run(root, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", target)
 
 
-def _merged(home: Home, base: Tree, ours: Tree, theirs: Tree) -> Tree:
+def _merged(home: Home, formats: Sequence[Format], base: Tree, ours: Tree, theirs: Tree) -> Tree:
     """In a conflict the remote's version stays in place, since it was there first."""
     root, tree = home.root, {}
     aside = (
@@ -95,7 +99,7 @@ def _merged(home: Home, base: Tree, ours: Tree, theirs: Tree) -> Tree:
         was, mine, other = base.get(path), ours.get(path), theirs.get(path)
         if mine == other or was in (mine, other):
             kept = other if mine == was else mine
-        elif mine and other and (data := _merged_file(root, path, was, mine, other)) is not None:
+        elif other and (data := _merged_file(root, formats, path, was, mine, other)) is not None:
             kept = (
                 other[0],
                 git.run_raw(root, "hash-object", "-w", "--stdin", typed=data).decode().strip(),
@@ -110,10 +114,14 @@ def _merged(home: Home, base: Tree, ours: Tree, theirs: Tree) -> Tree:
     return {(f"{aside}/{p}" if p in folders else p): entry for p, entry in tree.items() if entry}
 
 
-def _merged_file(root: Path, path: str, *sides: tuple[str, str] | None) -> bytes | None:
-    if any(side and not side[0].startswith("100") for side in sides):
+def _merged_file(
+    root: Path, formats: Sequence[Format], path: str, *sides: tuple[str, str] | None
+) -> bytes | None:
+    if not all(sides[1:]) or any(side and not side[0].startswith("100") for side in sides):
         return None
-    return merge(path, *(git.run_raw(root, "cat-file", "blob", s[1]) if s else b"" for s in sides))
+    return merge(
+        formats, path, *(git.run_raw(root, "cat-file", "blob", s[1]) if s else b"" for s in sides)
+    )
 
 
 def _rename_clashing_conversations(home: Home, store: Store, base: Tree, theirs: Tree) -> None:
@@ -160,6 +168,6 @@ def _written(home: Home, tree: Tree) -> str:
 if __name__ == "__main__":
     try:
         synced = Home(Path(sys.argv[1]))
-        exchange(synced, synced.open_store())
+        exchange(synced, synced.open_store(), pickle.load(sys.stdin.buffer))
     except git.GitError as error:
         sys.exit(str(error))

@@ -1,19 +1,22 @@
 """Two machines' versions of one file as one."""
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
+from bot.core.formats import Format, merger
 from bot.home.settings import parse_settings
 from state import git
-from state.merging import merger_for
 from workspaces.text import FileError, decode
 
 
-def merge(path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
+def merge(
+    formats: Sequence[Format], path: str, base: bytes, ours: bytes, theirs: bytes
+) -> bytes | None:
     """None for a real conflict."""
     try:
         texts = [decode(data, Path(path)) for data in (base, ours, theirs)]
-        if by_rows := merger_for(path):
+        if by_rows := merger(formats, path):
             return by_rows(*texts).encode()
         merged = _by_lines(texts, keeps_both=path == ".gitignore")
         if path.lower() == "rada.yaml":

@@ -10,6 +10,7 @@ from bot.core import querying
 from bot.core.feature import Feature
 from bot.core.messenger import Messenger
 from bot.core.querying import Dates, DecimalMark
+from bot.core.registry import Registry
 from bot.core.tools import Action, ToolContext, ToolError, tool
 from bot.documents.querying import Result, as_text
 from bot.gate.rules import Effects
@@ -21,12 +22,13 @@ from workspaces.boundaries import Level
 _ROWS_SHOWN, _ROWS_SENT = 200, 100_000
 
 
-def feature(messenger: Messenger) -> Feature:
-    return Feature(tools=[tool(partial(query_table, messenger))])
+def feature(messenger: Messenger, registry: Registry) -> Feature:
+    return Feature(tools=[tool(partial(query_table, messenger, registry))])
 
 
 def query_table(
     messenger: Messenger,
+    registry: Registry,
     context: ToolContext,
     path: str,
     sql: str = "",
@@ -37,14 +39,13 @@ def query_table(
     """Run DuckDB SQL on a CSV, workbook or bank statement, as the table `data`. Never add up its
     numbers yourself. No sql: its columns. send: the person gets the result as CSV.
     """
-    file, results = context.path(path), list[tuple[Result, bytes]]()
-    shown = context.paths.shown(file)
+    source, results = querying.source_of(registry, context, path), list[tuple[Result, bytes]]()
     if send and not sql.strip():
         raise ToolError("`send` needs `sql`.")
 
     async def ask() -> None:
         most = _ROWS_SENT if send else _ROWS_SHOWN
-        result = await querying.query(context, file, sql, most, dates, decimal_mark)
+        result = await querying.query(context, source, sql, most, dates, decimal_mark)
         if send and result.has_more:
             raise ToolError(f"That is over {_ROWS_SENT:,} rows. Send a part.")
         results.append((result, await asyncio.to_thread(as_csv, result) if send else b""))
@@ -52,14 +53,19 @@ def query_table(
     def tell() -> str:
         ((result, data),) = results
         if send:
-            name = f"{file.stem}-result.csv"
+            name = f"{source.file.stem}-result.csv"
             messenger.attach(context.chat, context.persona, name, data, code(name))
         return "\n".join(
             [*result.notes, *([f"Sent {len(result.rows):,} rows."] if send else _lines(result))]
         )
 
-    effects, summary = Effects(Level.READ, reads=(file,)), tr("read {name}", name=code(shown))
-    return Action(effects, summary, tell, source=shown, is_internal=True, speaks=send, prepare=ask)
+    effects, summary = (
+        Effects(Level.READ, reads=source.reads),
+        tr("read {name}", name=code(source.shown)),
+    )
+    return Action(
+        effects, summary, tell, source=source.untrusted, is_internal=True, speaks=send, prepare=ask
+    )
 
 
 def as_csv(result: Result) -> bytes:

@@ -204,3 +204,6 @@
 "{name} is saved, but I cannot read it: it {problem}": "Soubor {name} je uložen, ale nejde přečíst: {problem}"
 "{name} is saved, but it is locked with a password. Do not send me the password: open the file, save or print a copy without one, and send that.": "Soubor {name} je uložen, ale je zamčený heslem. Heslo mi neposílejte: soubor otevřete, uložte nebo vytiskněte kopii bez hesla a pošlete tu."
 "I could not read all of {name}. Missing: {what}.": "Soubor {name} se nepodařilo přečíst celý. Chybí: {what}."
+"then by {cron}": "potom podle {cron}"
+"then every day": "potom každý den"
+"then every week: {days}": "potom každý týden: {days}"

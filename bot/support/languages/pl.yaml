@@ -205,3 +205,6 @@
 "{name} is saved, but I cannot read it: it {problem}": "Plik {name} jest zapisany, ale nie da się go odczytać: {problem}"
 "{name} is saved, but it is locked with a password. Do not send me the password: open the file, save or print a copy without one, and send that.": "Plik {name} jest zapisany, ale chroniony hasłem. Nie wysyłaj mi hasła: otwórz plik, zapisz lub wydrukuj kopię bez hasła i wyślij ją."
 "I could not read all of {name}. Missing: {what}.": "Nie udało się odczytać całego pliku {name}. Brakuje: {what}."
+"then by {cron}": "potem według {cron}"
+"then every day": "potem codziennie"
+"then every week: {days}": "potem co tydzień: {days}"

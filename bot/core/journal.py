@@ -1,0 +1,38 @@
+"""A line in the journal that code writes, for what the person did with no conversation."""
+
+from dataclasses import dataclass
+
+from bot.home.home import COUNCIL, Home
+from bot.support.clock import Clock
+from state.store import Store
+
+
+@dataclass(frozen=True)
+class Journal:
+    home: Home
+    store: Store
+    clock: Clock
+
+    def add(
+        self, chat: str, persona: str, text: str, source: str, is_private: bool = False
+    ) -> None:
+        """It gets a log of its own, as every entry has, and is erased with `source`.
+
+        A persona that others do not hear has it in its Story.
+        """
+        store, now, is_known = self.store, self.clock.now(), self.home.has_persona(persona)
+        is_shared = not is_private and (not is_known or self.home.role(persona).is_heard)
+        if not (is_known or is_shared):
+            return
+        text += f" ([[{source}]])" if source else ""
+        with store.db.transaction():
+            talk = store.conversations.open(chat, persona or COUNCIL, now, shared=is_shared)
+            store.conversations.log(talk.id, now, "rada", text)
+            store.conversations.mark_closed(talk, now)
+            if is_shared:
+                store.stream.add(talk.id, talk.persona, text)
+            else:
+                page, message = store.pages.of(persona), f"Add {talk.id} to the story"
+                store.pages.change(page, lambda page: page.tell(text, talk.id, True), message)
+            store.commits.later(f"Keep the log of {talk.id}")
+            store.db.after_commit(store.conversations.write_logs)

@@ -1,0 +1,20 @@
+"""Which of the person's things a few words mean."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from state.pages import comparable
+from state.stems import holds, main_stems
+
+T = TypeVar("T")
+
+
+def named_by(words: str, things: Iterable[T], text_of: Callable[[T], str]) -> list[T]:
+    """Those that are exactly that, else that hold the phrase, else that hold every word."""
+    wanted, stems = comparable(words).strip(" ."), main_stems(words)
+    texts = [(thing, comparable(text_of(thing)).strip(" .")) for thing in things]
+    return (
+        [thing for thing, text in texts if text == wanted]
+        or [thing for thing, text in texts if holds(text, wanted)]
+        or [thing for thing, text in texts if stems and stems <= main_stems(text)]
+    )
