@@ -71,7 +71,8 @@ class Boundaries(_FrontMatter, frozen=True):
     def grants(self, tool: str) -> bool:
         """An MCP server's tool is `server.tool`, and `server.*` stands for all of them."""
         names = {key_name(tool), key_name(f"{tool.partition('.')[0]}.*")}
-        names |= {"read_file"} if tool == "query_table" else set()  # It reads no more than that.
+        # It reads no more than the one, and what is tracked must be readable.
+        names |= {"read_file", "track"} if tool == "query_table" else set()
         return not self.is_broken and (tool in ALWAYS_GRANTED or not names.isdisjoint(self.tools))
 
     def level_of(self, tool: str) -> Level:

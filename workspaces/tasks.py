@@ -11,6 +11,7 @@ from workspaces.frontmatter import parse_page
 from workspaces.text import FileError, fold, read_text
 
 _STATUS = re.compile(r"(?im)^[^\w\n]{0,8}(?:status|stav|stan)\**[^\S\n]{0,3}:[* \t]*(\S.*)")
+_DUE = re.compile(r"(?im)^[^\w\n]{0,8}(?:due|term[ií]n)\**[^\S\n]{0,3}:[* \t]*(\d{4}-\d\d-\d\d)")
 _OVER = re.compile(r"\W*(done|closed|complete|cancel|dropped|hotov|zrusen|gotow|zrobion|anulow)")
 
 
@@ -24,6 +25,7 @@ class _FrontMatter(Struct, frozen=True, rename={"sender": "from"}):
     status: str = ""
     sender: str = ""
     stale: tuple[str, ...] = ()
+    due: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Task:
     sources: tuple[Source, ...]
     stale: tuple[str, ...]
     """The sources that have changed since."""
+    due: str = ""
+    """An ISO date."""
 
     @property
     def is_open(self) -> bool:
@@ -53,7 +57,8 @@ def load_task(path: Path) -> Task:
     # In a task that the person wrote, `sources` may be anything.
     listed = fields.sections("sources") if keys.sender else []
     sources = tuple(typed.read(source, Source, allows_others=True) for source in listed)
-    return Task(path, title, state, text, keys.sender, sources, keys.stale)
+    due = _DUE.search(f"due: {keys.due}" if keys.due else body)
+    return Task(path, title, state, text, keys.sender, sources, keys.stale, due[1] if due else "")
 
 
 def load_tasks(persona_folder: Path) -> tuple[list[Task], list[FileError]]:

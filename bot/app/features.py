@@ -6,6 +6,7 @@ from bot.app.commands import basics
 from bot.app.parts import Parts
 from bot.core.feature import Feature
 from bot.features import (
+    briefs,
     calendar,
     charts,
     check,
@@ -15,14 +16,17 @@ from bot.features import (
     mcp,
     past,
     porting,
+    promises,
     publish,
     reminders,
     schedules,
     shell,
     skills,
+    starters,
     sync,
     tables,
     tasks,
+    tracks,
     web,
 )
 from bot.home.home import Home
@@ -34,9 +38,14 @@ def _features(p: Parts) -> list[Feature]:
         facts.feature(home, store, clock, messenger, personas, p.recall, p.opener, p.questions),
         check.feature(home, store, messenger, personas, p.prompts, p.channels),
         reminders.feature(p.topics, p.announcer),
+        promises.feature(p.topics, p.announcer, p.journal),
+        tracks.feature(messenger),
+        briefs.feature(p.topics, p.announcer, p.prompts, p.asker),
         schedules.feature(home, store, clock, messenger, p.topics, p.announcer, p.spend, p.opener),
         calendar.feature(home, store, clock, messenger, personas, p.topics, p.announcer),
-        council.feature(store, personas, p.prompts, p.asker, p.filer, p.recall, p.questions),
+        council.feature(
+            personas, p.prompts, p.asker, p.cards, p.filer, p.recall, p.questions, p.journal
+        ),
         tasks.feature(home, store, messenger, p.colleagues),
         skills.feature(home, store, messenger, p.skills, p.recall),
         files.feature(home, messenger),
@@ -50,6 +59,7 @@ def _features(p: Parts) -> list[Feature]:
         past.feature(
             home, store, messenger, personas, p.prompts, p.asker, p.channels, p.recall.indexer
         ),
+        starters.feature(home, store, messenger, p.skills),
         sync.feature(home, store, messenger, p.topics, p.announcer),
     ]
 

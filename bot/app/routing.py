@@ -15,7 +15,7 @@ from bot.core.events import Event, Stop, Wake
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
-from bot.core.questions import Questions, asked_by
+from bot.core.questions import Awaited, Questions, asked_by
 from bot.core.received import Received
 from bot.core.registry import Registry
 from bot.memory.meaning import Meaning
@@ -87,7 +87,7 @@ class Dispatcher:
         if word:
             rest = well_formed(f"{rest}\n{first.spoken}").strip()
             return self._take_command(word, Call([replace(first, text=rest), *batch[1:]]))
-        awaited = awaited or asked_by(self._answered_tag(first.message))
+        awaited = awaited or self._answered(first.message)
         question = self.registry.questions.get(awaited.kind) if awaited else None
         if awaited and question and question.is_answer(batch, awaited.subject):
             return question.on_answer(batch, awaited.subject)
@@ -131,10 +131,13 @@ class Dispatcher:
             return handler, Press(tap, verb, key, value, message_of(row.payload))
         return None
 
-    def _answered_tag(self, message: Incoming) -> str:
-        if message.reply_to:
-            return self.store.outbox.tag_of(message.chat, message.reply_to)
-        return self.store.outbox.last_sent(message.chat)[1]
+    def _answered(self, message: Incoming) -> Awaited | None:
+        outbox, chat = self.store.outbox, message.chat
+        tag = (
+            outbox.tag_of(chat, message.reply_to) if message.reply_to else outbox.last_sent(chat)[1]
+        )
+        row = self.store.buttons.get(tag) if tag else None
+        return Awaited(row.kind, row.id, 0) if row else asked_by(tag)
 
     def _addressee(self, message: Incoming) -> str | None:
         if message.reply_to:

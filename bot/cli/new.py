@@ -16,7 +16,10 @@ from workspaces.fields import suggest
 from workspaces.persona import STARTERS, command_for
 
 _OWN_FILES = ["read_file", "list_files", "write_file", "edit_file"]
-_TOOLS = {"advisor": _OWN_FILES, "agent": [*_OWN_FILES, "search_files", "move_files", "handoff"]}
+_TOOLS = {
+    "advisor": [*_OWN_FILES, "promise", "track", "change_reminder"],
+    "agent": [*_OWN_FILES, "search_files", "move_files", "handoff"],
+}
 
 
 def run(home: Home, arguments: Namespace) -> int:

@@ -52,7 +52,7 @@ async def _serve(parts: Parts) -> None:
     async with aclosing(parts):
         open_database(parts)
         if home.settings.machine:  # Another machine may have taken over while this one was off.
-            await sync_once(home)
+            await sync_once(home, parts.registry)
         while True:
             with suppress(_RoleChanged, Reopen, Damaged):
                 await _serve_in_role(parts, home.is_server)

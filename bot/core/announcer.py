@@ -48,7 +48,7 @@ class Announcer:
                 self.messenger.send(chat, Outgoing(persona.title, text), name, f"{_TAG}{number}")
 
     def offered(self, chat: str, persona: str, text: str, key: str) -> None:
-        """For a message from `Messenger.offer`. It awaits an answer until its buttons are closed."""
+        """For a message from `Messenger.offer`, which awaits an answer while it has buttons."""
         self.store.notices.add(chat, persona, self.clock.now(), text, _OFFER + key, False)
 
     def answered_persona(self, message: Incoming) -> str | None:

@@ -59,7 +59,8 @@ class Command:
 class Question:
     """Takes the next message after `Questions.expect`, or the answer to one with its tag.
 
-    That is a reply to it, or any message while it is the last in the chat.
+    That is a reply to it, or any message while it is the last in the chat. A message from
+    `Messenger.offer` has its buttons' kind for the question's, and their key for the subject.
     """
 
     kind: str
@@ -174,6 +175,8 @@ class Feature:
 
     on_turn_start: Callable[[TurnStart], Iterable[str]] | None = None
     """In the opening transaction. Gives notes for the model, to go before the message."""
+    briefing: Callable[[Persona], Iterable[str]] | None = None
+    """Notes for a persona as it begins: a conversation, or its opinion on a council."""
     before_model: Callable[[Persona, str, asyncio.Event], Awaitable[None]] | None = None
     """Each time a turn is run, with its chat and its stop."""
     after_answer: Callable[[Persona, str], None] | None = None

@@ -10,7 +10,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from bot.core import phrases
-from bot.core.buttons import ButtonKind, Press
+from bot.core.buttons import ButtonKind, Press, message_of
 from bot.core.events import Event, dump_event
 from bot.home.home import Home
 from bot.support.clock import Clock
@@ -122,6 +122,14 @@ class Messenger:
         self.store.buttons.remove(press.id)
         if press.message:
             self.show_outcome(press.chat, tag or press.id, press.message, outcome)
+
+    def withdraw(self, chat: str, key: str, outcome: str = "") -> None:
+        """As `close`, with no tap."""
+        if (row := self.store.buttons.get(key)) is None:
+            return
+        self.store.buttons.remove(key)
+        if message := message_of(row.payload):
+            self.show_outcome(chat, key, message, outcome or tr("Answered."), message.buttons)
 
     def show_outcome(
         self, chat: str, tag: str, message: Outgoing, outcome: str, buttons: tuple[Button, ...] = ()

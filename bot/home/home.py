@@ -90,6 +90,10 @@ class Home:
         finally:
             self._personas = None
 
+    def reread_settings(self) -> None:
+        """After a change to them inside `reading_once`."""
+        self._settings = None
+
     def require_settings(self) -> None:
         """Raises FileError if this is no home."""
         _ = self.settings

@@ -148,7 +148,7 @@ class Closer:
     async def _call(self, prompt: Prompt, history: History, call: ToolCall) -> str:
         """Through the same checks and gate as in a turn, but what would ask is left."""
         talk = history.conversation
-        if call.name == "remember" and _is_settled(history, call):
+        if _is_settled(history, call):
             return "Not stored: that was dealt with in the conversation."
         persona, now = self.personas.get(talk.persona), self.clock.now()
         paths = PathPolicy(self.home, persona)
@@ -168,7 +168,7 @@ class Closer:
 
 
 def _is_settled(history: History, call: ToolCall) -> bool:
-    """What was remembered or forgotten in the talk stays as the person has left it since."""
+    """What was stored or forgotten in the talk stays as the person has left it since."""
 
     def value(one: ToolCall, key: str) -> str:
         return comparable(str((one.valid_arguments() or {}).get(key, "")))
@@ -177,11 +177,17 @@ def _is_settled(history: History, call: ToolCall) -> bool:
     failed = {
         m.call for m in messages if isinstance(m, ToolResult) and m.text.startswith("Not stored")
     }
-    return any(
-        value(earlier, "topic") == value(call, "topic")
-        and (earlier.name == "forget" or value(earlier, "quote") == value(call, "quote"))
-        for message in messages
-        if isinstance(message, AssistantMessage)
-        for earlier in message.calls
-        if earlier.name in ("remember", "forget") and earlier.id not in failed
-    )
+
+    def settles(earlier: ToolCall) -> bool:
+        is_same = value(earlier, "topic") == value(call, "topic")
+        if earlier.name == "forget":
+            return call.name == "remember" and is_same
+        keys = ("quote", "due")
+        return (
+            is_same
+            and earlier.name == call.name
+            and all(value(earlier, k) == value(call, k) for k in keys)
+        )
+
+    calls = (c for m in messages if isinstance(m, AssistantMessage) for c in m.calls)
+    return any(settles(earlier) for earlier in calls if earlier.id not in failed)

@@ -41,8 +41,9 @@ class Filer:
         can_see: bool = False,
         notes: Sequence[str] = (),
         ending: str = "",
-    ) -> None:
-        """Part of the caller's transaction. `characters` is the room for all documents."""
+    ) -> list[str]:
+        """In the caller's transaction. `characters` is the room for all files. Gives their paths."""
+        names = []
         each = characters // max(sum(len(received.files) for received in batch), 1)
         for received in batch:
             message, about = received.message, list(notes if received is batch[0] else ())
@@ -51,7 +52,7 @@ class Filer:
                 about.append("It was spoken, and a word may have been misheard.")
             documents = ""
             for file in received.files:
-                name = self._keep(persona, file)
+                names.append(name := self._keep(persona, file))
                 history.log("attachment", code(name))
                 state = "" if file.text or file.pictures else ", which cannot be read"
                 about.append(f"It came with {name}{state}.")
@@ -69,6 +70,7 @@ class Filer:
             text += documents
             text = well_formed(text + ending if received is batch[-1] else text)
             history.add(UserMessage(text, shown if can_see else ()), said=received.own_words)
+        return names
 
     def _log(self, history: History, received: Received) -> None:
         message = received.message

@@ -112,4 +112,5 @@ class Opener:
         for feature in self.registry.features if has_hooks else ():
             for note in feature.on_turn_start(start) if feature.on_turn_start else ():
                 notes.append(note)
+            notes += feature.briefing(persona) if feature.briefing and is_fresh else ()
         return prompt, notes

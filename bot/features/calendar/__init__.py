@@ -60,6 +60,7 @@ def feature(
         ],
         chores=[Chore(agendas.look, 5, per_persona=True)],
         settings=[CALENDARS],
+        today=agendas.today,
         check=check,
         check_persona=check_persona,
     )

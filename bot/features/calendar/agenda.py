@@ -5,11 +5,13 @@ from datetime import timedelta
 from functools import partial
 
 from bot.core.announcer import ASKS_NOTHING, Announcer
+from bot.core.feature import Line, Section
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.topics import Topics
 from bot.features.calendar import sources
 from bot.features.calendar.events import CalendarError, Event, clashes, midnight
+from bot.features.calendar.settings import CALENDARS
 from bot.home.home import Home
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
@@ -58,6 +60,20 @@ class Agendas:
                 if events := await self._events(own, persona):
                     self._announce(own, persona, heartbeat.calendar, events)
 
+    async def today(self) -> Section:
+        now, events, problems = self.clock.now(), list[Event](), []
+        for calendar in self.home.setting(CALENDARS).values():
+            try:
+                found = await sources.read(self.home, calendar, now, midnight(now) + timedelta(1))
+                events += found.events
+                problems += [_UNREAD(name=calendar.name, events=plain(e)) for e in found.unread[:3]]
+            except CalendarError as error:
+                problems.append(
+                    tr("I cannot read a calendar: {problem}", problem=plain(str(error)))
+                )
+        lines = [Line(plain(str(event))) for event in sorted(events, key=Event.order)]
+        return Section(tr("Events"), [*lines, *(Line(text, is_minor=True) for text in problems)])
+
     async def _events(self, chat: ChatId, persona: Persona) -> list[Event]:
         now = self.clock.now()
         calendars = (
@@ -100,6 +116,7 @@ class Agendas:
         ahead = [event for event in events if event.end.timestamp() > now.timestamp()]
         today = [event for event in ahead if event.start.date() <= now.date()]
         is_morning = agenda.brief is not None and now.time() >= agenda.brief
+        is_morning &= self.home.settings.briefs.morning is None  # That one has the events too.
         if is_morning and self.notes.set(_BRIEFED, f"{now:%F}", persona.name) and today:
             once(f"brief {now:%F}", _listed(_BRIEF(), today))
         found = {f"clash {a.identity} {b.identity}": (a, b) for a, b in clashes(ahead)}

@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from pathlib import Path
 from typing import Literal
 
 from msgspec import UNSET, UnsetType

@@ -1,34 +1,67 @@
-"""The council: several advisors on one question."""
+"""The council: several advisors on one question, and a record of how their advice turned out."""
 
-from bot.core.feature import Command, Feature, Question
+from functools import partial
+
+from bot.core.feature import Chore, Command, Feature, Question
+from bot.core.journal import Journal
 from bot.core.personas import Personas
 from bot.core.questions import Questions
-from bot.features.council.convening import OPINION, Convener
+from bot.features.council.concluding import ASKED, SHOW_OPINION, Concluder
+from bot.features.council.convening import Convener
+from bot.features.council.decisions import Decisions
+from bot.features.council.records import FORMAT
+from bot.features.council.reviewing import DECISION, OPEN, Reviewer
 from bot.features.council.sitting import Sitting
 from bot.home.home import COUNCIL
 from bot.memory.recall import Recall
 from bot.support.languages import phrase
 from bot.turn.asking import Asker
+from bot.turn.cards import Cards
 from bot.turn.filing import Filer
 from bot.turn.prompt import Prompts
 from state.store import Store
 
 
 def feature(
-    store: Store,
     personas: Personas,
     prompts: Prompts,
     asker: Asker,
+    cards: Cards,
     filer: Filer,
     recall: Recall,
     questions: Questions,
+    journal: Journal,
 ) -> Feature:
-    common = (prompts.home, store, prompts.clock, prompts.messenger, personas, prompts)
-    convener, about = Convener(*common, filer, questions), phrase("Ask several advisors at once")
+    home, store, messenger = prompts.home, prompts.store, prompts.messenger
+    reviewer = Reviewer(home, messenger, personas.topics, journal, Decisions(store.markdown))
+    convener = Convener(
+        home, store, prompts.clock, messenger, personas, prompts, filer, questions, reviewer
+    )
+    concluder, about = Concluder(store, messenger, reviewer), phrase("Ask several advisors at once")
     return Feature(
-        # It is slow anyway, and too dear to begin twice, so it waits for a forward.
-        commands=[Command(COUNCIL, about, convener.on_command, 15, takes_forwards=True)],
-        buttons=[OPINION.handled_by(convener.show_opinion)],
-        questions=[Question("council", lambda batch, members: True, convener.open)],
-        speakers={COUNCIL: lambda turn: Sitting(*common, asker, recall, turn)},
+        commands=[
+            # It is slow anyway, and too dear to begin twice, so it waits for a forward.
+            Command(COUNCIL, about, convener.on_command, 15, takes_forwards=True),
+            Command(
+                "decisions",
+                phrase("Show open decisions, and each advisor's record"),
+                reviewer.show,
+                33,
+            ),
+        ],
+        buttons=[
+            SHOW_OPINION.handled_by(convener.show_opinion),
+            ASKED.handled_by(convener.go_on),
+            DECISION.handled_by(reviewer.on_press),
+            OPEN.handled_by(reviewer.on_open),
+        ],
+        questions=[
+            Question("council", lambda batch, members: True, convener.open),
+            Question(ASKED.name, lambda batch, key: True, convener.on_answer),
+            Question(DECISION.name, convener.is_answer, convener.on_answer),
+        ],
+        formats=[FORMAT],
+        chores=[Chore(reviewer.ask_due, 30)],
+        week=reviewer.week,
+        speakers={COUNCIL: partial(Sitting, personas, prompts, asker, cards, recall, concluder)},
     )

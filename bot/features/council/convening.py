@@ -1,30 +1,39 @@
-"""Opens a council as one conversation, and shows an opinion at a tap."""
+"""Opens a council as one conversation, and carries it on at a reply."""
 
 import difflib
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import regex
 
-from bot.core.buttons import ButtonKind, Press
+from bot.core import phrases
+from bot.core.buttons import Press
 from bot.core.colleagues import PersonaText
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.questions import Questions
 from bot.core.received import Received
+from bot.features.council.concluding import ASKED
+from bot.features.council.minutes import CHAIR, FILES, MEMBERS, QUESTION
+from bot.features.council.reviewing import DECISION, About, Reviewer
+from bot.features.council.wording import TEXTS
+from bot.gate.paths import real
 from bot.home.home import COUNCIL, Home
-from bot.models.base import AssistantMessage
+from bot.models.base import AssistantMessage, UserMessage
+from bot.models.pool import can_see
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
+from bot.turn import envelope
 from bot.turn.filing import Filer
 from bot.turn.history import History
 from bot.turn.prompt import Prompts
+from state import logs
 from state.store import Store
 
-MEMBERS, MOST_MEMBERS = "members", 6
-OPINION = ButtonKind("opinion", PersonaText)
+MOST_MEMBERS = 6
 _COUNCIL_SIZE = phrase("Name from 2 to {most} advisors, or none.")
 _UNKNOWN_ADVISOR = phrase("There is no advisor {name}. /who shows them.")
 _KEEPS_APART = phrase(
@@ -42,6 +51,7 @@ class Convener:
     prompts: Prompts
     filer: Filer
     questions: Questions
+    reviewer: Reviewer
 
     def on_command(self, call: Call) -> int | None:
         """`/council [persona persona:] question`. With no question, the next message is one."""
@@ -73,18 +83,68 @@ class Convener:
             return self.open([received, *forwards], "/".join(named))
         return None
 
-    def open(self, batch: Sequence[Received], members: str) -> int:
-        """A file that came with the question is kept by the chat's own persona."""
+    def open(self, batch: Sequence[Received], members: str, notes: Sequence[str] = ()) -> int:
         conversations, chat = self.store.conversations, batch[0].message.chat
-        keeper = self.personas.get(self.personas.chosen(chat))
         if current := conversations.current(chat):
             conversations.end(current)
         conversation = conversations.open(chat, COUNCIL, self.clock.now(), shared=True)
-        history = History(self.store, self.clock, conversation.id)
-        self.filer.record(keeper, history, batch, self.prompts.of(keeper).result_characters())
+        history = self._hear(conversation.id, batch, notes)
         if members:
             history.add(AssistantMessage(members, origin=MEMBERS))
         return self.store.turns.start(conversation.id)
+
+    def is_answer(self, batch: Sequence[Received], key: str) -> bool:
+        """After the advice only a reply is for the chair: the next message may be on anything."""
+        about = self.messenger.kept(batch[0].message.chat, DECISION, key)
+        if about and about.asked_at:
+            return self.reviewer.is_account(batch, about)
+        return bool(about and batch[0].message.reply_to)
+
+    def on_answer(self, batch: Sequence[Received], key: str) -> int | None:
+        chat = batch[0].message.chat
+        about = self.messenger.kept(chat, DECISION, key) or self.messenger.kept(chat, ASKED, key)
+        if about is None:
+            return None
+        if about.asked_at:
+            self.reviewer.take_account(batch, about)
+            return None
+        self.messenger.withdraw(chat, key)
+        if self.store.conversations.find(about.decision):
+            return self.store.turns.start(self._hear(about.decision, batch).conversation.id)
+        # The database keeps a conversation for a week. After that, its log tells the new one.
+        decision, log = (
+            self.reviewer.decisions.find(about.decision),
+            self.store.logs.text(about.decision),
+        )
+        said = (
+            f"{who}: {text}"
+            for who, text in logs.entries(log)
+            if who in (logs.PERSON, CHAIR, QUESTION)
+        )
+        members = "/".join(one.persona for one in decision.positions) if decision else ""
+        turn = self.open(batch, members, ["It follows on this council:", *said])
+        self.store.conversations.mark_untrusted(self.store.turns.get(turn).conversation)
+        return turn
+
+    def go_on(self, press: Press[About]) -> int | None:
+        self.messenger.close(press, tr("Advise without it"))
+        if self.store.conversations.find(name := press.value.decision) is None:
+            self.messenger.say(press.chat, phrases.CARD_CLOSED())
+            return None
+        History(self.store, self.clock, name).add(UserMessage(envelope.context(TEXTS["go on"])))
+        return self.store.turns.start(name)
+
+    def _hear(
+        self, conversation: str, batch: Sequence[Received], notes: Sequence[str] = ()
+    ) -> History:
+        """A file that comes with it is kept by the chat's own persona."""
+        keeper = self.personas.get(self.personas.chosen(batch[0].message.chat))
+        history, prompt = History(self.store, self.clock, conversation), self.prompts.of(keeper)
+        room, sees = prompt.result_characters(), can_see(prompt.model)
+        if names := self.filer.record(keeper, history, batch, room, sees, notes):
+            paths = {name: str(real(keeper.folder / name)) for name in names}
+            history.add(AssistantMessage(json.dumps(paths), origin=FILES))
+        return history
 
     def show_opinion(self, press: Press[PersonaText]) -> None:
         """Under its own name, so that a reply goes to that advisor."""

@@ -1,12 +1,18 @@
-"""What the council's members and its chair are told."""
+"""What the council's members and its chair are told, and the lines that they answer in."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
 
+from bot.features.council.records import Decision, field
 from bot.support import templates
 from bot.turn.envelope import as_text
 
 _QUOTED_CHARACTERS = 3000
 
+_FOR_THE_RECORD = re.compile(
+    r"(?im)^[^\w\n]{0,8}(Position|Expects|Chance|Otherwise|Missing|Options|Backs|Review)[*_]* ?:.*\n?"
+)
 TEXTS = templates.load(__file__)
 
 
@@ -30,3 +36,45 @@ def _quoted(texts: Mapping[str, str], verb: str) -> str:
         for title, text in texts.items()
         if text
     )
+
+
+def asking(question: str, missing: Mapping[str, str]) -> str:
+    return f"{question}\n\n{TEXTS['asking'].format(missing=_quoted(missing, 'lacks'))}"
+
+
+def related(decisions: Sequence[Decision]) -> list[str]:
+    """Only what the person wrote or tapped."""
+    lines = [
+        f"{one.id[:10]}: {one.question} They chose: {one.choice or 'nothing yet'}. "
+        f"It turned out: {one.outcome or 'not rated'}. {one.account}".strip()
+        for one in decisions
+    ]
+    return [TEXTS["related"], *lines] if lines else []
+
+
+def missing_in(opinion: str) -> str:
+    fact = field(opinion, "Missing")
+    return "" if re.match(r"(?i)\W*($|(none|nothing|n/a|no|nic|brak)\b\W*$|none\b)", fact) else fact
+
+
+def prose(text: str) -> str:
+    """Without the lines that are for the record."""
+    return _FOR_THE_RECORD.sub("", text).strip()
+
+
+def options_in(summary: str) -> tuple[str, ...]:
+    parts = (
+        re.sub(r"^\d[.)] ", "", part.strip(" *"))[:100]
+        for part in field(summary, "Options").split("|")
+    )
+    return tuple(filter(None, parts))[:6]
+
+
+def backed_by(name: str, summary: str) -> int | None:
+    found = re.search(rf"(?i)(?<!\w){re.escape(name)}\W{{1,4}}([1-6])\b", field(summary, "Backs"))
+    return int(found[1]) if found and int(found[1]) <= len(options_in(summary)) else None
+
+
+def wait_in(summary: str) -> timedelta | None:
+    found = re.fullmatch(r"(?i)(?:in )?([0-9]{1,3})(?: ?d\w*)?\.?", field(summary, "Review"))
+    return timedelta(days=int(found[1])) if found else None

@@ -94,7 +94,11 @@ class Setter:
                 context.chat, message, CHANGED, Changed(old, added), labels, context.persona.name
             )
             rest = " After that it repeats as before." if verb == "Once" else ""
-            return f"{verb} {json.dumps(old.text, ensure_ascii=False)}. {self._for_model(due) if due else ''}{rest}".strip()
+            named, when = (
+                json.dumps(old.text, ensure_ascii=False),
+                self._for_model(due) if due else "",
+            )
+            return f"{verb} {named}. {when}{rest}".strip()
 
         # Untrusted text must not silence a reminder unseen.
         effects = Effects(Level.WRITE, is_lasting_memory=True)

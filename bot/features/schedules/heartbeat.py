@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import re
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -21,6 +22,7 @@ from workspaces.schedule import Heartbeat
 
 _LOOK_EVERY = timedelta(seconds=30)
 _LAST, _SILENT = Note("heartbeat", str), Note("silent", int)
+_UPCOMING = Note("upcoming", list[str])
 # Digests of what the last beat saw.
 _CHECKLIST, _MEMORY, _WATCHED = Note("checklist", str), Note("memory", str), Note("watch", str)
 
@@ -48,12 +50,14 @@ class Beats:
         watched = await asyncio.to_thread(_files_state, heartbeat.watch) if heartbeat.watch else ""
         with self.store.db.transaction():
             before = notes.get(_WATCHED, name) or ""
-            if heartbeat.watch and watched == before:
+            near = self._upcoming(name, heartbeat.upcoming) if heartbeat.upcoming else []
+            is_near = not set(near) <= set(notes.get(_UPCOMING, name) or ())
+            if (heartbeat.watch or heartbeat.upcoming) and watched == before and not is_near:
                 notes.set(_LAST, now.isoformat(), name)
                 return
             has_changed = notes.set(_CHECKLIST, _digest(heartbeat.checklist), name)
             has_changed |= notes.set(_MEMORY, self._memory_state(name), name)
-            if has_changed or (before and watched != before):
+            if has_changed or is_near or (before and watched != before):
                 notes.set(_SILENT, 0, name)
             if not heartbeat.is_due(now, last, notes.get(_SILENT, name) or 0):
                 return
@@ -61,6 +65,7 @@ class Beats:
                 return
             notes.set(_LAST, now.isoformat(), name)
             notes.set(_WATCHED, watched, name)
+            notes.set(_UPCOMING, near or None, name)
             # Keyed by the beat before, so that two processes cannot both add this one.
             self.messenger.enqueue(
                 f"heartbeat:{name}:{stored}", Wake(chat, name, "heartbeat"), lane
@@ -73,6 +78,17 @@ class Beats:
         notes.set(_MEMORY, self._memory_state(name), name)
         if failed:
             notes.set(_WATCHED, None, name)  # What changed has not been dealt with.
+            notes.set(_UPCOMING, None, name)
+
+    def _upcoming(self, name: str, ahead: timedelta) -> list[str]:
+        """The Board's dates that are so near. What was told today needs no telling back."""
+        now, pages = self.clock.now(), self.store.pages
+        return [
+            _digest((row.topic, day))
+            for row in pages.read(pages.of(name)).rows(("board",))
+            for day in re.findall(r"\d{4}-\d\d-\d\d(?!T)", row.claim or row.text)
+            if f"{now:%F}" <= day <= f"{now + ahead:%F}" and f"[[{now:%F}" not in row.text
+        ]
 
     def _memory_state(self, name: str) -> str:
         """Changes when the person writes to anybody, or what this persona reads does."""

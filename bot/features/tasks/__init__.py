@@ -19,5 +19,6 @@ def feature(home: Home, store: Store, messenger: Messenger, colleagues: Colleagu
         tools=[tool(partial(handoff, home, messenger, colleagues))],
         commands=[Command("tasks", phrase("Show the open tasks"), own.show, 35)],
         chores=[Chore(own.check_all, 30, per_persona=True)],
+        today=own.today,
         on_turn_start=own.handed_over,
     )

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bot.core import phrases
-from bot.core.feature import Call, TurnStart
+from bot.core.feature import Call, Line, Section, TurnStart
 from bot.core.messenger import Messenger
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
@@ -54,6 +54,17 @@ class Tasks:
         text = "\n\n".join(sections) or tr("There are no open tasks.")
         self.messenger.say(call.chat, f"{text}\n\n{_TASKS_DONE(count=done)}" if done else text)
 
+    def today(self) -> Section:
+        """One that is overdue is no reason for a brief: that would nag."""
+        today = f"{self.messenger.clock.now():%F}"
+        lines = [
+            Line(_line(task), f"said:{name}", is_minor=task.due < today)
+            for name in self.home.persona_names()
+            for task in load_tasks(self.home.workspaces / name)[0]
+            if task.is_open and "" < task.due <= today
+        ]
+        return Section(tr("Tasks"), lines)
+
     def handed_over(self, start: TurnStart) -> Iterator[str]:
         """The tasks handed to the persona that are new, or newly stale. Each is given once."""
         name = start.persona.name
@@ -95,7 +106,7 @@ class Tasks:
 
 
 def _line(task: Task) -> str:
-    line = plain(f"{task.title[:100]} – {task.status[:100]}")
+    line = plain(f"{task.title[:100]} – {task.status[:100]}" + f", {task.due}" * bool(task.due))
     sources = ", ".join(map(code, task.stale))
     return line + (f" {_STALE(sources=sources)}" if sources else "")
 

@@ -1,7 +1,4 @@
-"""Rada's own words in the home's language. Each catalogue maps the English text to its own.
-
-The core's catalogues are here, and each feature's are in its folder.
-"""
+"""Rada's own words in the home's language. A language is one file here, from English to it."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -40,9 +37,7 @@ def phrase(english: str) -> Callable[..., str]:
 def catalogue(language: str) -> dict[str, str | list[str]]:
     if language == "en":
         return {}
-    here = Path(__file__).parent
-    paths = [here / f"{language}.yaml", *here.parents[1].glob(f"features/*/{language}.yaml")]
-    text = "\n".join(path.read_text("utf-8") for path in paths)
+    text = Path(__file__).with_name(f"{language}.yaml").read_text("utf-8")
     return dict(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
 
 

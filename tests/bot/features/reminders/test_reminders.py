@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.features.reminders.times import resolve
+from bot.core.times import resolve
 from tests.fakes.model import call
 from tests.harness import tick
 
@@ -20,7 +20,7 @@ EVE = datetime(2027, 3, 27, 23, 30, tzinfo=ZoneInfo("Europe/Prague"))
     ],
 )
 def test_code_works_out_the_time(when, moment):
-    assert resolve(when, EVE)[0].isoformat() == moment
+    assert resolve(when, EVE).first.isoformat() == moment
 
 
 @pytest.mark.parametrize("when", ["tomorrow", "2020-01-01T08:00", "2027-13-01T08:00", "0 9 31 2 *"])
@@ -59,20 +59,22 @@ async def test_a_reminder_fires_with_no_model_and_can_be_snoozed_or_cancelled(
     ("when", "first", "cron"),
     [
         ("tomorrow at 8", "2027-03-28 08:00", ""),
-        ("at 9:15", "2027-03-28 09:15", ""),
+        ("at 9:15 am", "2027-03-28 09:15", ""),
         ("12 am tomorrow", "2027-03-28 00:00", ""),
         ("tonight at 9", "2027-03-27 21:00", ""),
         ("on Saturday at 9am", "2027-04-03 09:00", ""),
-        ("in a week", "2027-04-03 11:00", ""),
+        ("in a week", "2027-04-03 10:00", ""),
+        ("5 May at 9", "2027-05-05 09:00", ""),
+        ("in 2 days at 9", "2027-03-29 09:00", ""),
         ("every weekday at 7:30", "2027-03-29 07:30", "30 7 * * MON-FRI"),
     ],
 )
 def test_a_time_in_plain_words_is_worked_out_by_code(when, first, cron):
-    moment, line = resolve(when, datetime(2027, 3, 27, 10, tzinfo=ZoneInfo("Europe/Prague")))
-    assert (f"{moment:%F %H:%M}", line) == (first, cron)
+    due = resolve(when, datetime(2027, 3, 27, 10, tzinfo=ZoneInfo("Europe/Prague")))
+    assert (f"{due.first:%F %H:%M}", due.cron) == (first, cron)
 
 
-@pytest.mark.parametrize("when", ["today at 9", "at 25", "5 May at 9", "in 2 days at 9", "Friday"])
+@pytest.mark.parametrize("when", ["today at 9", "at 25", "at 9:15", "tomorrow at 5", "Friday"])
 def test_words_that_are_past_or_only_partly_understood_set_nothing(when):
     with pytest.raises(ValueError):
         resolve(when, datetime(2027, 3, 27, 10, tzinfo=ZoneInfo("Europe/Prague")))

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 from hypothesis import given
 
-from bot.features.reminders.times import resolve
+from bot.core.times import resolve
 from tests.harness import made_of
 
 NOW = datetime(2027, 3, 28, 1, 30, tzinfo=UTC)
@@ -16,4 +16,4 @@ NOW = datetime(2027, 3, 28, 1, 30, tzinfo=UTC)
 )
 def test_any_time_for_a_reminder(when):
     with suppress(ValueError, OverflowError):
-        assert resolve(when, NOW)[0] > NOW
+        assert resolve(when, NOW).first > NOW

@@ -1,1 +1,0 @@
-"draw a chart": "nakreslit graf"

@@ -1,0 +1,119 @@
+"""The end of a council's rounds: the chair's message, the decision's record and the journal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.core.buttons import ButtonKind
+from bot.core.colleagues import PersonaText
+from bot.core.messenger import Messenger
+from bot.features.council import records, wording
+from bot.features.council.minutes import CHAIR, OBJECTION, OPINION, QUESTION, SOURCES, Minutes
+from bot.features.council.records import Decision, Position
+from bot.features.council.reviewing import TITLE, USUAL_WAIT, About, Reviewer
+from bot.memory import evidence, read_set
+from bot.support.languages import phrase, tr
+from bot.support.markup import code, plain
+from channels.base import Button, Outgoing
+from state.pages import one_line
+from state.store import Store
+
+_ENTRY_CHARACTERS = 1200
+_ON_THE_OTHERS = phrase("**On the others' answers:**")
+SHOW_OPINION, ASKED = ButtonKind("opinion", PersonaText), ButtonKind("chair", About)
+
+
+@dataclass(frozen=True)
+class Concluder:
+    store: Store
+    messenger: Messenger
+    reviewer: Reviewer
+
+    def conclude(self, minutes: Minutes, notice: str, footnotes: Sequence[str]) -> None:
+        """`notice` says why there is no summary, if there is none."""
+        talk, summary = minutes.history.conversation, minutes.replies.get(CHAIR, "")
+        if question := minutes.replies.get(QUESTION):
+            labels = {"skip": tr("Advise without it")}
+            self.messenger.offer(
+                talk.chat, Outgoing(TITLE(), question), ASKED, About(talk.id), labels
+            )
+        elif summary or notice:
+            text = "\n\n".join([wording.prose(summary) or notice, *footnotes])
+            buttons = tuple(self._button(minutes, name) for name in minutes.round(OPINION))
+            message = Outgoing(TITLE(), text, buttons)
+            if summary:
+                self.reviewer.send(talk.chat, message, self._record(minutes), About(talk.id))
+            else:
+                self.messenger.send(talk.chat, message)
+        self.store.conversations.write_log(talk.id)
+        self._write_entry(minutes, wording.prose(summary))
+        self.store.conversations.mark_closed(talk, self.messenger.clock.now())
+        self.store.commits.later(f"Keep the log of {talk.id}")
+
+    def _record(self, minutes: Minutes) -> Decision:
+        """Once the person has chosen, nobody's word is changed."""
+        talk, summary, decisions = (
+            minutes.history.conversation,
+            minutes.replies[CHAIR],
+            self.reviewer.decisions,
+        )
+        if (old := decisions.find(talk.id)) and (old.is_chosen or old.outcome):
+            return old
+        asked = next(iter(minutes.history.said()), "") or ", ".join(minutes.files) or "?"
+        decision = Decision(
+            talk.id,
+            old.question if old else one_line(asked)[:300],
+            wording.options_in(summary) or (tr("Follow the advice"),),
+            tuple(_position(minutes, name) for name in minutes.round(OPINION)),
+            self.messenger.clock.now().date() + (wording.wait_in(summary) or USUAL_WAIT),
+        )
+        decisions.write(decision, wording.prose(summary))
+        return decision
+
+    def _button(self, minutes: Minutes, name: str) -> Button:
+        opinion, own = minutes.round(OPINION)[name], _position(minutes, name)
+        parts = [wording.prose(opinion) or own.position]
+        if own.expects and own.chance is not None:
+            parts.append(
+                tr(
+                    "**I expect:** {what} ({chance}% that it goes well)",
+                    what=plain(own.expects),
+                    chance=own.chance,
+                )
+            )
+        if own.sources:
+            parts.append(tr("**I read:** {sources}", sources=code(own.sources)))
+        if objection := minutes.round(OBJECTION).get(name):
+            parts.append(f"{_ON_THE_OTHERS()} {objection}")
+        value, chat = PersonaText(name, "\n\n".join(parts)), minutes.history.conversation.chat
+        return SHOW_OPINION.button(
+            self.messenger.home.title(name), self.messenger.keep(chat, SHOW_OPINION, value)
+        )
+
+    def _write_entry(self, minutes: Minutes, summary: str) -> None:
+        """As in any conversation, no model's text enters the stream after untrusted text."""
+        talk = self.store.conversations.get(minutes.history.conversation.id)
+        entry = read_set.excerpt(self.store, talk.id)
+        if entry and summary and not talk.has_read_untrusted:
+            advice = evidence.without_unverified(
+                summary[:_ENTRY_CHARACTERS], minutes.history.said()
+            )
+            members = ", ".join(minutes.round(OPINION))
+            entry += (
+                f"\nThe advice of {members}, and no decision of the person's: {one_line(advice)}"
+            )
+        if entry and self.store.stream.entry(talk.id):
+            self.reviewer.journal.add(talk.chat, "", entry, talk.id)
+        elif entry:
+            self.store.stream.add(talk.id, talk.persona, entry)
+
+
+def _position(minutes: Minutes, name: str) -> Position:
+    """Code names the sources, whatever the opinion says of them."""
+    opinion = minutes.round(OPINION)[name]
+    own = records.position_in(name, opinion)
+    return replace(
+        own,
+        position=own.position or one_line(wording.prose(opinion))[:300],
+        backs=wording.backed_by(name, minutes.replies.get(CHAIR, "")),
+        sources=minutes.round(SOURCES).get(name, ""),
+    )

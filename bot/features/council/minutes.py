@@ -1,0 +1,56 @@
+"""What a council has said so far. Each reply is stored as it comes, so none is paid for twice."""
+
+import json
+from pathlib import Path
+
+from bot.features.council.wording import TEXTS, prose
+from bot.models.base import AssistantMessage, UserMessage
+from bot.turn import envelope
+from bot.turn.history import History
+
+MEMBERS, FILES, QUESTION, CHAIR = "members", "files", "question", "chair"
+OPINION, OBJECTION, SOURCES = "opinion", "objection", "sources"
+
+
+class Minutes:
+    """A reply to the chair begins the rounds again, with all that came before in view."""
+
+    def __init__(self, history: History) -> None:
+        self.history, self.words = history, "\n".join(history.said())
+        self.replies: dict[str, str] = {}
+        """Of the present rounds."""
+        self.files: dict[str, Path] = {}
+        self.pictures: tuple[str, ...] = ()
+        self.has_spoken = False
+        """The chair has written to the person before these rounds."""
+        parts = []
+        for step in history.messages():
+            if isinstance(step, UserMessage):
+                if earlier := self.replies.get(CHAIR) or self.replies.get(QUESTION):
+                    parts.append(
+                        envelope.context(TEXTS["asked before"].format(text=prose(earlier)))
+                    )
+                    self.has_spoken = True
+                parts.append(step.text)
+                self.pictures += tuple(one for one in step.pictures if Path(one).exists())
+                self.replies = {key: text for key, text in self.replies.items() if key == MEMBERS}
+            elif isinstance(step, AssistantMessage) and step.origin == FILES:
+                self.files |= {name: Path(path) for name, path in json.loads(step.text).items()}
+            elif isinstance(step, AssistantMessage):
+                self.replies[step.origin] = step.text
+        self.question = "\n\n".join(parts)
+
+    @property
+    def members(self) -> list[str]:
+        return self.replies.get(MEMBERS, "").split("/")
+
+    def keep(self, key: str, text: str) -> None:
+        """Part of the caller's transaction."""
+        self.history.add(AssistantMessage(text, origin=key))
+        if text:
+            self.history.log(key, text)
+        self.replies[key] = text
+
+    def round(self, kind: str) -> dict[str, str]:
+        replies = {name: self.replies.get(f"{kind} {name}", "") for name in self.members}
+        return {name: text for name, text in replies.items() if text}

@@ -1,0 +1,262 @@
+"""Records what the person chose, asks on its date how it turned out, and lists the decisions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, time, timedelta
+
+from msgspec import Struct
+
+from bot.core.buttons import ButtonKind, Press
+from bot.core.feature import Call, Line, Section
+from bot.core.journal import Journal
+from bot.core.messenger import Messenger
+from bot.core.received import Received, own_words
+from bot.core.topics import Topics
+from bot.features.council.decisions import ENOUGH, Decisions, scores
+from bot.features.council.records import (
+    ACCOUNT,
+    CHOICE,
+    DROPPED,
+    LOOK_AGAIN,
+    OUTCOME,
+    UNDECIDED,
+    Decision,
+)
+from bot.home.home import Home
+from bot.support.languages import phrase, tr
+from bot.support.markup import plain
+from channels.base import Button, Incoming, Outgoing
+from state.notes import Note
+
+TITLE, OTHER = phrase("🏛 Council"), phrase("Something else")
+USUAL_WAIT = timedelta(days=30)
+RATINGS = {"well": phrase("👍 Well"), "mixed": phrase("😐 Mixed"), "badly": phrase("👎 Badly")}
+_MORNING, _ANSWER_WITHIN = time(9), 86400
+_ASKED = Note("decision-asked", str)
+
+
+class About(Struct):
+    decision: str
+    asked_at: float = 0
+    """When Rada asked how it turned out. 0 on the council's own message."""
+    words: str = ""
+    """What was just taken for the answer."""
+    replaced: str = ""
+
+
+DECISION, OPEN = ButtonKind("decision", About), ButtonKind("decide", str)
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    home: Home
+    messenger: Messenger
+    topics: Topics
+    journal: Journal
+    decisions: Decisions
+
+    def send(self, chat: str, message: Outgoing, decision: Decision, about: About) -> None:
+        """Its own buttons stay above those of the decision."""
+        key = self.messenger.keep(chat, DECISION, about, on=message)
+        buttons = (*message.buttons, *_buttons(decision, about, key))
+        self.messenger.send(chat, replace(message, buttons=buttons), tag=key)
+
+    def ask_due(self) -> None:
+        chat, now, store = (
+            self.topics.channels.main_chat(),
+            self.messenger.clock.now(),
+            self.topics.store,
+        )
+        if (
+            not (chat and self.home.is_server)
+            or now.time() < _MORNING
+            or self.messenger.would_disturb(chat)
+        ):
+            return
+        for one in self.decisions.all():
+            is_due = one.is_open and one.look_again and one.look_again <= now.date()
+            if (
+                is_due
+                and store.notes.get(_ASKED, one.id) != str(one.look_again)
+                and self._may_ask(one)
+            ):
+                with store.db.transaction():
+                    if store.notes.set(_ASKED, str(one.look_again), one.id):
+                        self._ask(chat, one)
+
+    def on_press(self, press: Press[About]) -> None:
+        about, (verb, _, number) = press.value, press.verb.partition("-")
+        if (decision := self.decisions.find(about.decision)) is None or press.message is None:
+            self.messenger.close(press, tr("That decision's file is gone."))
+            return
+        options = {str(n): one for n, one in enumerate((OTHER(), *decision.options))}
+        if verb == "pick" and number in options:
+            outcome = self._choose(press.chat, decision, options[number])
+        elif verb == "wait":
+            outcome = self._wait(decision, about)
+        elif verb in (*RATINGS, DROPPED):
+            outcome = self._rate(press.chat, decision, verb)
+        elif verb == "pass" and about.words:
+            self._pass_on(press, decision)
+            return
+        else:
+            return
+        buttons = _buttons(self.decisions.find(decision.id) or decision, about, press.id)
+        kept = () if about.asked_at and verb == "wait" else (*press.message.buttons, *buttons)
+        self.messenger.show_outcome(press.chat, press.id, press.message, outcome, kept)
+
+    def on_open(self, press: Press[str]) -> None:
+        if decision := self.decisions.find(press.value):
+            self._ask(press.chat, decision)
+
+    def is_account(self, batch: Sequence[Received], about: About) -> bool:
+        message, words = batch[0].message, own_words(batch)
+        is_prompt = message.sent_at - about.asked_at < _ANSWER_WITHIN and not about.words
+        is_meant = message.reply_to or (is_prompt and not words.endswith("?"))
+        return bool(words and is_meant and self.decisions.find(about.decision))
+
+    def take_account(self, batch: Sequence[Received], about: About) -> None:
+        chat, words = batch[0].message.chat, own_words(batch)
+        if decision := self.decisions.find(about.decision):
+            self.decisions.set(decision.id, ACCOUNT, f"{decision.account} {words[:1000]}")
+            text = tr("Noted as the outcome of: {question}", question=plain(decision.question))
+            kept = About(decision.id, about.asked_at, words, decision.account)
+            self.send(chat, Outgoing(TITLE(), text, quiet=True), decision, kept)
+
+    def show(self, call: Call) -> None:
+        everything = self.decisions.all()
+        waiting = list(enumerate([one for one in everything if one.is_open][-20:], start=1))
+        lines = [f"{number}. {_line(one)}" for number, one in waiting]
+        lines = lines or [tr("There are no open decisions. /council takes a question.")]
+        if records := scores(everything):
+            lines.append(f"\n**{tr('How well each advisor foresaw the outcome')}**")
+        for name, score in records.items():
+            text = tr("no score before {enough} outcomes", enough=ENOUGH)
+            if score.brier is not None:
+                text = tr(
+                    "error {brier:.2f} (0 is perfect, and guessing gives 0.25)", brier=score.brier
+                )
+            lines.append(
+                tr(
+                    "- {name}: outcomes: {count}, {score}",
+                    name=self.home.title(name),
+                    count=score.count,
+                    score=text,
+                )
+            )
+        buttons = [
+            OPEN.button(tr("Update {number}", number=n), one.id)
+            for n, one in waiting
+            if len(one.id) < 40
+        ]
+        self.messenger.say(call.chat, "\n".join(lines), buttons=buttons)
+
+    def week(self, since: datetime) -> Section:
+        until = self.messenger.clock.now().date() + timedelta(days=7)
+        due = (
+            one
+            for one in self.decisions.all()
+            if one.is_open and one.look_again and since.date() < one.look_again <= until
+        )
+        return Section(tr("Decisions to look at"), [Line(_line(one)) for one in due])
+
+    def _may_ask(self, decision: Decision) -> bool:
+        """A home whose advisors do not follow up is asked only after a tap on the choice."""
+        names = filter(self.home.has_persona, (one.persona for one in decision.positions))
+        return bool(decision.choice) or any(
+            self.home.persona(n).boundaries.grants("promise") for n in names
+        )
+
+    def _ask(self, chat: str, decision: Decision) -> None:
+        lines = [
+            tr(
+                "On {day} you asked: “{question}”",
+                day=decision.id[:10],
+                question=plain(decision.question),
+            )
+        ]
+        if decision.is_chosen:
+            lines.append(
+                tr(
+                    "You chose: {choice}. How did it turn out?",
+                    choice=plain(decision.choice.rstrip(".")),
+                )
+            )
+        else:
+            lines.append(tr("What did you choose, and how did it turn out?"))
+        about = About(decision.id, self.messenger.clock.time())
+        self.send(chat, Outgoing(TITLE(), "\n\n".join(lines)), decision, about)
+
+    def _choose(self, chat: str, decision: Decision, choice: str) -> str:
+        if choice != decision.choice:
+            self.decisions.set(decision.id, CHOICE, choice)
+            text = tr(
+                "Decided on “{question}”: {choice}", question=decision.question, choice=choice
+            )
+            self.journal.add(chat, "", text, decision.id)
+        if decision.look_again and decision.look_again > self.messenger.clock.now().date():
+            return tr(
+                "You chose: {choice}. I will ask on {day} how it turned out.",
+                choice=plain(choice.rstrip(".")),
+                day=decision.look_again,
+            )
+        return tr("You chose: {choice}. How did it turn out?", choice=plain(choice.rstrip(".")))
+
+    def _wait(self, decision: Decision, about: About) -> str:
+        day = decision.look_again
+        if about.asked_at or day is None:
+            self.decisions.set(
+                decision.id, LOOK_AGAIN, day := self.messenger.clock.now().date() + USUAL_WAIT
+            )
+        if not (about.asked_at and decision.is_chosen):
+            self.decisions.set(decision.id, CHOICE, UNDECIDED)
+        return tr("I will ask again on {day}.", day=day)
+
+    def _rate(self, chat: str, decision: Decision, verb: str) -> str:
+        self.decisions.set(decision.id, OUTCOME, verb)
+        if verb == DROPPED:
+            return tr("🗑 Dropped.")
+        if verb != decision.outcome:
+            text = tr(
+                "How “{question}” turned out: {outcome}",
+                question=decision.question,
+                outcome=RATINGS[verb](),
+            )
+            self.journal.add(chat, "", f"{text}. {decision.account}".strip(), decision.id)
+        return tr("{outcome}. Reply to this to say more.", outcome=RATINGS[verb]())
+
+    def _pass_on(self, press: Press[About], decision: Decision) -> None:
+        """As if the person had written it to their advisor."""
+        self.decisions.set(decision.id, ACCOUNT, press.value.replaced)
+        self.messenger.close(press, tr("Taken out of the record, and passed to your advisor."))
+        key, now = f"decision:{press.id}", self.messenger.clock.time()
+        self.messenger.enqueue(
+            key, Incoming(key, press.chat, press.tap.sender, now, press.value.words)
+        )
+
+
+def _buttons(decision: Decision, about: About, key: str) -> tuple[Button, ...]:
+    labels = {}
+    if not (about.asked_at and decision.is_chosen):
+        labels = {f"pick-{n}": f"👉 {one[:40]}" for n, one in enumerate(decision.options, start=1)}
+        labels |= {"pick-0": OTHER(), "wait": tr("Not decided yet")}
+        labels |= {DROPPED: tr("🗑 Drop")} if about.asked_at else {}
+    elif decision.is_open:
+        labels = {verb: label() for verb, label in RATINGS.items()} | {
+            "wait": tr("Too early to say")
+        }
+    if not decision.is_open:
+        labels = {}
+    labels |= {"pass": tr("That was about something else")} if about.words else {}
+    return tuple(Button(label, f"{verb}:{key}") for verb, label in labels.items())
+
+
+def _line(decision: Decision) -> str:
+    choice = plain(decision.choice) if decision.is_chosen else tr("Not decided yet").lower()
+    day = decision.look_again or tr("no date")
+    return tr(
+        "{question} – {choice}; to look at on {day}",
+        question=plain(decision.question[:150]),
+        choice=choice,
+        day=day,
+    )

@@ -1,2 +1,0 @@
-"It can change {paths}. Network: {hosts}.": "Může měnit {paths}. Síť: {hosts}."
-"run this command": "spustit tento příkaz"

@@ -1,2 +1,0 @@
-"It can change {paths}. Network: {hosts}.": "Może zmieniać {paths}. Sieć: {hosts}."
-"run this command": "uruchomić to polecenie"

@@ -1,0 +1,111 @@
+"""Offers a newer Rada's starters to a home that was set up with an older one."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from msgspec import Struct
+
+from bot.core import phrases
+from bot.core.buttons import ButtonKind, Press
+from bot.core.feature import Command, Feature
+from bot.core.messenger import RADA, Messenger
+from bot.core.skill_approvals import SkillApprovals
+from bot.home.home import Home
+from bot.support.languages import phrase, tr
+from bot.support.markup import code, diff
+from channels.base import Outgoing
+from state.notes import Note
+from state.store import Store
+from workspaces.persona import STARTERS, Persona
+
+_OFFERED = Note("starters:offered", str)
+_NEWS = phrase(
+    "This version of Rada has new instructions, tools and checklists for the starter personas. "
+    "With them, advisors follow up on what you promise, track numbers, and write first before a "
+    "date that matters.\n\nFiles that you have not edited: {count}. "
+    "The attached file shows each change."
+)
+_EDITED = phrase("You have edited {file}. This would bring it up to date, and keep your edits:")
+_REPLACED = phrase(
+    "You have edited {file} where it has changed. The new one would replace your edits:"
+)
+
+
+class Texts(Struct):
+    files: dict[str, tuple[str, str]]
+    """Each as it was shown, and as it would be."""
+
+
+UPDATE = ButtonKind("starters", Texts, survives_erasing=True)
+
+
+def feature(home: Home, store: Store, messenger: Messenger, skills: SkillApprovals) -> Feature:
+    offer, about = Offer(home, store, messenger, skills), phrase("Update the starter personas")
+    return Feature(
+        commands=[
+            Command("starters", about, lambda call: offer.show(call.chat, True), 90, in_menu=False)
+        ],
+        buttons=[UPDATE.handled_by(offer.on_press)],
+        after_answer=offer.after_answer,
+    )
+
+
+@dataclass(frozen=True)
+class Offer:
+    home: Home
+    store: Store
+    messenger: Messenger
+    skills: SkillApprovals
+
+    def after_answer(self, persona: Persona, chat: str) -> None:
+        if not chat.startswith("terminal:") and self.store.notes.set(_OFFERED, _version()):
+            self.show(chat, False)
+
+    def show(self, chat: str, was_asked: bool) -> None:
+        from bot.features.starters.updates import find
+
+        updates, name = find(self.home), self.store.markdown.name
+        if plain := {name(one.path): (one.now, one.new) for one in updates if not one.is_edited}:
+            changes = "\n".join(f"{code(path)}\n{diff(*texts)}" for path, texts in plain.items())
+            self.messenger.send(chat, Outgoing(RADA, changes, quiet=True, as_file="changes.txt"))
+            self._offer(chat, _NEWS(count=len(plain)), plain, tr("Update all"))
+        for one in (one for one in updates if one.is_edited):
+            text = (_EDITED if one.keeps_edits else _REPLACED)(file=code(name(one.path)))
+            self.messenger.send(
+                chat, Outgoing(RADA, f"{text}\n{diff(one.now, one.new)}", quiet=True)
+            )
+            self._offer(
+                chat, code(name(one.path)), {name(one.path): (one.now, one.new)}, tr("Update")
+            )
+        if was_asked and not updates:
+            self.messenger.say(chat, tr("The starter personas are up to date."))
+
+    def on_press(self, press: Press[Texts]) -> None:
+        if press.verb != "update":
+            self.messenger.close(press, tr("Left as it is. /starters offers it again."))
+            return
+        left = [
+            name for name, texts in press.value.files.items() if not self._replace(name, *texts)
+        ]
+        changed = tr("Left, since it has changed: {files}", files=code(", ".join(left)))
+        self.messenger.close(press, changed if left else phrases.DONE())
+
+    def _offer(self, chat: str, text: str, files: dict[str, tuple[str, str]], label: str) -> None:
+        labels = {"update": label, "keep": tr("Keep mine")}
+        self.messenger.offer(chat, Outgoing(RADA, text, quiet=True), UPDATE, Texts(files), labels)
+
+    def _replace(self, name: str, shown: str, new: str) -> bool:
+        path, markdown = self.home.root / name, self.store.markdown
+        markdown.change(path, lambda now: new if now == shown else now, "Update a starter")
+        if (is_done := markdown.read(path) == new) and path.name.lower() == "skill.md":
+            self.skills.approve(path, new)
+        return is_done
+
+
+@cache
+def _version() -> str:
+    return hashlib.sha256(
+        b"".join(map(Path.read_bytes, sorted(STARTERS.rglob("*.md"))))
+    ).hexdigest()

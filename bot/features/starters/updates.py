@@ -1,0 +1,74 @@
+"""Which of a home's starter files have a newer version, and what each would become."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from bot.home.home import Home
+from workspaces.folders import named
+from workspaces.persona import STARTER_SKILLS, STARTERS
+from workspaces.text import FileError, read_text
+
+_ALIKE = 0.5
+
+
+@dataclass(frozen=True)
+class Update:
+    path: Path
+    now: str
+    new: str
+    is_edited: bool = False
+    keeps_edits: bool = True
+
+
+def find(home: Home) -> list[Update]:
+    """A persona of the person's own that only has a starter's name is left alone."""
+    earlier = json.loads(Path(__file__).with_name("earlier.json").read_text("utf-8"))
+    folders = [(one, home.workspaces / one.name) for one in STARTERS.glob("[!_]*")]
+    folders += [(one, home.skills / one.name) for one in STARTER_SKILLS.iterdir()]
+    found: list[Update] = []
+    for shipped, own in sorted(folders):
+        with suppress(FileError):  # `rada check` reports it.
+            found += list(_in_folder(shipped, own, earlier)) if own.is_dir() else []
+    return found
+
+
+def _in_folder(shipped: Path, own: Path, earlier: dict[str, list[str]]) -> Iterator[Update]:
+    files = []
+    for source in sorted(shipped.rglob("*.md")):
+        path = named(own / source.parent.relative_to(shipped), source.name)
+        versions = earlier.get(str(source.relative_to(STARTERS)), [])
+        files.append((path, read_text(path), source.read_text("utf-8"), versions))
+    if not any(_likeness(now, one) > _ALIKE for _, now, new, old in files for one in (new, *old)):
+        return
+    for path, now, new, versions in files:
+        if not path.exists():
+            # One that was shipped before has been deleted on purpose.
+            yield from [] if versions else [Update(path, "", new)]
+            continue
+        base = max((new, *reversed(versions)), key=lambda one: _likeness(now, one))
+        if base != new and now.split() == base.split():
+            yield Update(path, now, new)
+        elif base != new and (merged := _merged(base, now, new)) != now:
+            yield Update(path, now, merged or new, True, merged is not None)
+
+
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, one.split(), other.split(), autojunk=False).ratio()
+
+
+def _merged(base: str, ours: str, theirs: str) -> str | None:
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        texts = {"ours": ours, "base": base, "theirs": theirs}
+        for name, text in texts.items():
+            Path(folder, name).write_text(text, "utf-8")
+        done = subprocess.run(
+            ["git", "merge-file", "-p", *texts], cwd=folder, capture_output=True, check=False
+        )
+        return None if done.returncode else done.stdout.decode()
+    return None

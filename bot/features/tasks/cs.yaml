@@ -1,8 +1,0 @@
-"Show the open tasks": "Ukázat otevřené úkoly"
-"There are no open tasks.": "Nejsou žádné otevřené úkoly."
-"Done: {count}.": "Hotových: {count}."
-"⚠️ Stale: {sources} changed.": "⚠️ Zastaralé, změna v: {sources}."
-"Handed to {persona}: {title}": "Přebírá {persona}: {title}"
-"Please take up the task that you were handed.": "Pusť se prosím do předaného úkolu."
-"only one of the two shares your memory": "jen jedna z obou person sdílí vaši paměť"
-"hand this task to {name}": "předat tento úkol personě {name}"

@@ -1,8 +1,0 @@
-"Show the open tasks": "Pokaż otwarte zadania"
-"There are no open tasks.": "Nie ma otwartych zadań."
-"Done: {count}.": "Ukończonych: {count}."
-"⚠️ Stale: {sources} changed.": "⚠️ Nieaktualne, zmiana w: {sources}."
-"Handed to {persona}: {title}": "Przejmuje {persona}: {title}"
-"Please take up the task that you were handed.": "Zajmij się, proszę, przekazanym zadaniem."
-"only one of the two shares your memory": "tylko jedna z obu person ma dostęp do twojej pamięci"
-"hand this task to {name}": "przekazać to zadanie personie {name}"

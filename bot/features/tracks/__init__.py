@@ -1,0 +1,63 @@
+"""Tracks: numbers over time, such as weight or spending, a CSV file each."""
+
+from collections import defaultdict
+from contextlib import suppress
+from datetime import datetime
+from decimal import Decimal
+from functools import partial
+
+from bot.core.feature import Feature, Line, Section
+from bot.core.messenger import Messenger
+from bot.core.tools import tool
+from bot.features.tracks import units
+from bot.features.tracks.series import FORMAT, Entry
+from bot.features.tracks.tracker import TRACKED, Tracker, amount, read
+from bot.support.languages import tr
+from bot.support.markup import plain
+from workspaces.text import FileError
+
+
+def feature(messenger: Messenger) -> Feature:
+    tracker = Tracker(messenger.home, messenger.store.markdown, messenger)
+    return Feature(
+        tools=[tool(tracker.track)],
+        buttons=[TRACKED.handled_by(tracker.undo)],
+        formats=[FORMAT],
+        tables={"track": tracker.table},
+        week=partial(_week, tracker),
+        briefing=tracker.briefing,
+    )
+
+
+def _week(tracker: Tracker, since: datetime) -> Section:
+    lines, start = [], f"{since:%F %R}"
+    for name, path in tracker.paths().items():
+        groups = defaultdict[tuple[str, str], list[Entry]](list)
+        with suppress(FileError):  # `rada check` reports it.
+            for one in (one for one in read(path) if not one.problem):
+                groups[one.owner if one.owner.startswith("own:") else "", one["unit"]].append(one)
+        for (_, unit), entries in groups.items():
+            if week := [e for e in entries if f"{e['date']} {e['time'] or '12:00'}" > start]:
+                base = entries[max(len(entries) - len(week) - 1, 0)]
+                lines.append(Line(f"{plain(name)}: {_figures(week, base, unit)}", week[-1].owner))
+    return Section(tr("Numbers"), lines)
+
+
+def _figures(week: list[Entry], base: Entry, unit: str) -> str:
+    last, total = week[-1].value, sum((one.value for one in week), Decimal())
+    if units.adds_up(unit) and week[1:]:
+        mean = amount(round(total / len(week), 1), unit)
+        return tr(
+            "{total} in all, {mean} on average, entries: {count}",
+            total=amount(total, unit),
+            mean=mean,
+            count=len(week),
+        )
+    if base is week[-1] or units.adds_up(unit):
+        return amount(last, unit)
+    return tr(
+        "{last}, {change:+f} since {day}",
+        last=amount(last, unit),
+        change=last - base.value,
+        day=base["date"],
+    )
