@@ -42,7 +42,7 @@ class Filer:
         notes: Sequence[str] = (),
         ending: str = "",
     ) -> list[str]:
-        """In the caller's transaction. `characters` is the room for all files. Gives their paths."""
+        """In the caller's transaction. `characters` is the files' room. Gives their paths."""
         names = []
         each = characters // max(sum(len(received.files) for received in batch), 1)
         for received in batch:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -11,6 +12,7 @@ from typing import Any
 
 from channels.base import (
     Attachment,
+    Button,
     ChatId,
     Incoming,
     MessageId,
@@ -215,11 +217,16 @@ def _parts(message: Outgoing) -> list[Part]:
 
 
 def _keyboard(message: Outgoing) -> dict[str, object] | None:
-    """Two buttons in a row, or six that are only numbers."""
-    rows = []
-    for width, alike in groupby(
-        message.buttons, lambda b: 6 if b.label.strip("✖ ").isdigit() else 2
-    ):
+    """Two buttons in a row, six that are only numbers, or those that end in the same number."""
+    rows, ends = [], Counter(button.label.rpartition(" ")[2] for button in message.buttons)
+
+    def kind(button: Button) -> tuple[int, str]:
+        if button.label.strip("✖ ").isdigit():
+            return 6, ""
+        end = button.label.rpartition(" ")[2]
+        return (3, end) if end.isdigit() and ends[end] > 1 else (2, "")
+
+    for (width, _), alike in groupby(message.buttons, kind):
         keys = [{"text": button.label, "callback_data": button.data} for button in alike]
         rows += [keys[at : at + width] for at in range(0, len(keys), width)]
     return {"inline_keyboard": rows} if rows else None

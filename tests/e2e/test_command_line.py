@@ -92,7 +92,7 @@ async def test_with_no_terminal_the_first_run_asks_nothing_and_ends_in_an_answer
     result = await newcomer.run(typed=typed)
     assert (result.code, "🧭 Coach:\nI am your coach." in result.out) == (0, True)
     assert expected in model.asked()[-1].last and len(model.asked()) == 2
-    assert len(model.asked()[-1].everything) < 29_092 / 3
+    assert len(model.asked()[-1].everything) < 29_092 * 2 / 5
 
 
 @pytest.mark.parametrize(

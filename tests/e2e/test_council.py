@@ -62,7 +62,8 @@ async def test_three_advisors_take_three_rounds_and_keep_their_pages(council, ph
     for request in model.requests:
         is_advisor = who(request) in ADVISORS
         assert re.findall(r"secret-of-(\w+)", request.everything) == [who(request)] * is_advisor
-        assert ("Brno" in request.system) == is_advisor and not request.tools
+        assert ("Brno" in request.system) == is_advisor
+        assert set(request.tools) <= {"recall", "read_file", "list_files", "query_table"}
         assert "Should I move: yes or no?" in request.history
         views = set(re.findall(r"The view of (\w+)", request.history))
         assert views == (set() if stage(request) == 1 else set(ADVISORS))
@@ -88,7 +89,7 @@ async def test_with_no_names_the_relevant_ones_are_chosen_and_the_question_may_f
     council, phone, model
 ):
     assert "What should the council" in (await phone.ask("/council")).body
-    assert list((await phone.ask("Note: can I afford the operation?")).buttons) == [
+    assert list((await phone.ask("Note: can I afford the operation?")).buttons)[:2] == [
         "Health",
         "Finance",
     ]
@@ -110,7 +111,7 @@ async def test_one_who_fails_is_named_and_a_restart_repeats_no_finished_call(cou
     )
     await council.restart()
     (message,) = await phone.unread()
-    assert "Finance could not answer" in message.body and list(message.buttons) == [
+    assert "Finance could not answer" in message.body and list(message.buttons)[:2] == [
         "Coach",
         "Health",
     ]

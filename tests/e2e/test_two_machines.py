@@ -10,7 +10,7 @@ import pytest
 from tests.e2e.foreign_folders import contents
 from tests.fakes.model import Fail, call
 from tests.fakes.server import until
-from tests.harness import Rada
+from tests.harness import Rada, needs
 
 
 @pytest.fixture
@@ -50,6 +50,45 @@ async def test_two_clones_that_chat_offline_end_with_every_entry_and_row(rada, l
     assert list(map(set, topics)) == [{"City", *topics[1]}, {"alpha", "beta", "gamma", "delta"}]
     assert len(rada.logs) == 4 and not (laptop.home / ".env").exists()
     assert laptop.read("rada.local.yaml") == "machine: laptop\n"
+
+
+@needs("promises", "tracks", "council")
+async def test_promises_tracks_and_decisions_are_merged_checked_backed_up_and_erased(
+    rada, laptop, model, tmp_path
+):
+    rada.bound("coach", "tools: [promise, track]")
+    record = "state/decisions/2027-01-05T10-00-00.md"
+    rada.write(
+        record,
+        "# Move?\n- Look again: 2027-03-11\n- Choice:\n- Outcome:\n\n## Advice\n> Ask Hildegard.\n",
+    )
+    for machine in (rada, laptop):
+        await machine.run("sync")
+    for machine, word, field in (
+        (rada, "Hildegard", "Choice: Go"),
+        (laptop, "Otto", "Outcome: well"),
+    ):
+        said = f"I will ring {word} in 3 days"
+        model.script(
+            call("promise", text=f"Ring {word}", quote=said, due="3d"),
+            call("track", series="calls", value=3, quote=said),
+        )
+        await machine.run("chat", "-m", said)
+        machine.write(record, machine.read(record).replace(field.split()[0], field))
+    await sync_both(rada, laptop)
+    assert not (rada.home / "conflicts").exists() and "Go\n- Outcome: well" in rada.read(record)
+    files = ("state/commitments.md", "state/tracks/calls.csv", record)
+    await rada.run("backup", str(tmp_path / "all.tgz"))
+    with tarfile.open(tmp_path / "all.tgz") as archive:
+        assert set(files) <= set(archive.getnames())
+    assert all("Hildegard" in rada.read(name) for name in files)
+    await rada.run("forget", "Hildegard")
+    assert not any("Hildegard" in rada.read(name) for name in files)
+    assert all("Otto" in rada.read(name) for name in files[:2])
+    for name, wrong in zip(files, ("- [ ] soon Call\n", "never,,3\n", ""), strict=True):
+        rada.write(name, rada.read(name).replace("well", "so-so") + wrong)
+    checked = await rada.run("check")
+    assert checked.code == 1 and all(f"{name}, line" in checked.out for name in files)
 
 
 async def test_a_real_conflict_keeps_both_sides_and_a_clashing_id_gets_a_suffix(rada, laptop):

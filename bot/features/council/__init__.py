@@ -19,7 +19,6 @@ from bot.turn.asking import Asker
 from bot.turn.cards import Cards
 from bot.turn.filing import Filer
 from bot.turn.prompt import Prompts
-from state.store import Store
 
 
 def feature(

@@ -179,7 +179,7 @@ class Sitting:
                 )
                 taken.add(call.id)
             results = [await reader.answer(call) for call in calls]
-            more = (replace(reply.message, calls=tuple(calls)), *results)
+            more: tuple[Message, ...] = (replace(reply.message, calls=tuple(calls)), *results)
             request = replace(request, messages=request.messages + more)
         if not (text := _words(reply)):
             raise ModelError("the model gave no usable answer")

@@ -11,7 +11,8 @@ from bot.turn.envelope import as_text
 _QUOTED_CHARACTERS = 3000
 
 _FOR_THE_RECORD = re.compile(
-    r"(?im)^[^\w\n]{0,8}(Position|Expects|Chance|Otherwise|Missing|Options|Backs|Review)[*_]* ?:.*\n?"
+    r"(?im)^[^\w\n]{0,8}"
+    r"(Position|Expects|Chance|Otherwise|Missing|Options|Backs|Review)[*_]* ?:.*\n?"
 )
 TEXTS = templates.load(__file__)
 

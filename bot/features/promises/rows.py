@@ -29,7 +29,7 @@ _HEAD = re.compile(
 )
 _ID = re.compile(r" ?\^([0-9a-f]{6})$", re.IGNORECASE)
 _NOTES = re.compile(
-    r" ?\(by (?P<persona>[^,]+?)(?P<private>, private)?"
+    r" ?\(by (?P<persona>(?:(?!\(by )[^,])+?)(?P<private>, private)?"
     rf"(?:, \[\[(?P<source>{ID_PATTERN})\]\])?(?:, closed (?P<closed>[\d-]{{10}}))?\)$",
     re.IGNORECASE,
 )

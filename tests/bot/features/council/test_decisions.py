@@ -1,0 +1,144 @@
+import re
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from bot.features.council import records
+from bot.features.council.decisions import Score, scores
+from bot.features.council.records import Decision, Position
+from tests.fakes.model import call, say
+from tests.harness import needs
+
+OPINION = "{}\nPosition: {}\nExpects: savings grow\nChance: {}%\nOtherwise: 40%\nMissing: {}"
+SUMMARY = "**Agree:** It pays.\nOptions: Take it | Stay\nBacks: finance=1, coach=2\nReview: 20"
+RECORD = Decision(
+    "2027-01-05T10-00-00",
+    "Should I move?",
+    ("Go", "Stay"),
+    (Position("coach", "Go", 1, "joy", 80, 30), Position("finance", "Stay", 2, "calm", 90, 40)),
+    date(2027, 3, 11),
+)
+
+
+def council(request):
+    if "You chair" in request.system:
+        return "What would the rent be?" if "lack these facts" in request.last else SUMMARY
+    if "The other advisors answered" in request.last:
+        return "NO_REPLY"
+    if "coach persona" in request.system:
+        return OPINION.format("Friends matter.", "Stay", 60, "none")
+    if request.messages[-1]["role"] != "tool":
+        sums = [
+            call("query_table", path=path, sql=f"SELECT sum({column}) FROM data").calls[0]
+            for path, column in (
+                ("artifacts/received/offer.csv", "pay"),
+                ("track:spending", "value"),
+            )
+        ]
+        return say(calls=(*sums, *call("remember", topic="a", text="b", inferred=True).calls))
+    return OPINION.format("It pays.", "Take it", 75, "none" if "900" in request.history else "rent")
+
+
+@needs("tracks", "tables")
+async def test_from_the_attachment_to_the_recorded_outcome(app, live, rada, phone, telegram, model):
+    rada.configure(quiet_hours="22:00-08:00")
+    rada.bound("finance", "tools: [track]")
+    rada.write("state/pages/finance.md", "## Board\n- **Debt**: secret-of-finance\n")
+    rada.write(
+        "state/tracks/spending.csv", "date,value,unit\n2027-02-01,1200,EUR\n2027-03-01,1305,EUR\n"
+    )
+    model.otherwise["chat"] = council
+    offer = telegram.upload(b"item,pay\nbase,4100\nbonus,333\n", file_name="offer.csv")
+    asked = await phone.ask(
+        caption="/council finance coach: Should I take the job in Vienna?",
+        text=None,
+        document=offer,
+    )
+    assert asked.body == "What would the rent be?" and rada.read("state/decisions/*") == ""
+    results = next(r.history for r in model.requests if r.messages[-1]["role"] == "tool")
+    assert "4433" in results and "2505" in results and "you can only read" in results
+
+    advice = await phone.ask("About 900 a month")
+    assert advice.body.startswith("Agree: It pays.\n\nTokens")
+    assert list(advice.buttons) == [
+        "Finance",
+        "Coach",
+        "👉 Take it",
+        "👉 Stay",
+        "Something else",
+        "Not decided yet",
+    ]
+    opinion = await phone.tap(advice, "Finance")
+    assert "75%" in opinion.body and "artifacts/received/offer.csv, track:spending" in opinion.body
+    again = await phone.ask("And with a dog?", reply_to=advice)
+    for words in ("Vienna", "900", "It pays.", "with a dog"):
+        assert words in model.requests[-1].last
+    phone.press(again, "Take it")
+    await phone.unread()
+    assert "I will ask on 2027-03-30" in again.body
+    (path,) = rada.home.glob("state/decisions/*.md")
+    assert (
+        "### finance\n- Position: Take it\n- Backs: 1\n- Expects: savings grow\n- Chance: 75%"
+        in path.read_text()
+    )
+    assert all(
+        ("secret-of" in r.everything) == ("finance persona" in r.system) for r in model.requests
+    )
+    assert "Vienna? – Take it; to look at on 2027-03-30" in (await phone.ask("/decisions")).body
+
+    calls = len(model.requests)
+    assert await live("2027-03-30T08:30+02:00", 86400) == []
+    (review,) = await live("2027-04-02T12:00+02:00", 43200)
+    assert review.body.endswith("You chose: Take it. How did it turn out?")
+    noted = await phone.ask("I love it there", reply_to=review)
+    phone.press(noted, "Well")
+    await phone.unread()
+    assert "- Outcome: well\n- In my words: I love it there" in path.read_text()
+    assert "turned out: 👍 Well. I love it there" in rada.stream and len(model.requests) == calls
+    assert "Finance: outcomes: 1, no score before 5" in (await phone.ask("/decisions")).body
+    await phone.ask("/council finance coach: Should I buy a flat in Vienna?")
+    assert "They chose: Take it. It turned out: well. I love it there" in model.requests[calls].last
+
+
+async def test_words_about_something_else_go_back_to_the_advisor(app, live, rada, phone, model):
+    path = rada.write(f"state/decisions/{RECORD.id}.md", records.dump(RECORD, "Go."))
+    assert await live("2027-03-11T10:00") == []  # Nobody has tapped, and no advisor follows up.
+    rada.bound("coach", "tools: [promise]")
+    (review,) = await live("2027-03-11T11:00")
+    assert "What did you choose" in review.body
+    noted = await phone.ask("My knee hurts")
+    assert (await phone.tap(noted, "about something else")).speaker == "Coach"
+    assert "My knee hurts" in model.asked()[-1].last and "knee" not in path.read_text()
+    phone.press(review, "Stay")
+    await phone.unread()
+    phone.press(review, "Too early")
+    await phone.unread()
+    assert "- Look again: 2027-04-10\n- Choice: Stay" in path.read_text()
+    assert len(await live("2027-04-20T11:00+02:00", 2 * 86400)) == 1
+
+
+def test_an_advisor_is_judged_by_its_chance_for_what_was_done():
+    done = [replace(RECORD, choice="Go", outcome="well")] * 4
+    unjudged = [
+        RECORD,
+        replace(RECORD, outcome="well"),
+        replace(RECORD, choice="Go", outcome="dropped"),
+    ]
+    assert scores([*done, *unjudged])["coach"] == Score(4, None)
+    found = scores([*done, replace(RECORD, choice="stay", outcome="badly")])
+    assert found["coach"].brier == pytest.approx((4 * 0.2**2 + 0.3**2) / 5)
+    assert found["finance"].brier == pytest.approx((4 * 0.6**2 + 0.9**2) / 5)
+
+
+def test_a_record_reads_the_same_after_an_editor_and_merges_by_field():
+    base = records.dump(RECORD, "# No heading\n- Choice: not mine")
+    saved = re.sub(r"(?m)^- (.*?):", r"* **\1:**", base).replace("2027-03-11", "11. 3. 2027")
+    assert records.parse(RECORD.id, saved) == records.parse(RECORD.id, base) == RECORD
+    ours, theirs = (
+        records.with_field(base, "Choice", "Go"),
+        records.with_field(base, "Outcome", "well"),
+    )
+    merged = records.merge(base, f"{ours}My note\n", theirs)
+    assert records.parse(RECORD.id, merged) == replace(RECORD, choice="Go", outcome="well")
+    assert merged.endswith("My note\n")

@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+
+from bot.features.tracks import series
+from tests.fakes.model import call
+from tests.harness import made_of, needs
+
+FILE = "state/tracks/weight.csv"
+CLEAN = "date,time,value,unit\n2027-03-04,07:30,82.25,kg\n2027-03-25,,1081.5,kg\n"
+
+
+@pytest.fixture(autouse=True)
+def granted(rada):
+    for name in ("coach", "finance"):
+        rada.bound(name, "tools: [track, chart]")
+
+
+@needs("tables", "charts")
+async def test_exact_figures_a_chart_and_undo(app, phone, model, rada):
+    for value, at in ((82.1, "2027-03-01"), (81.4, "yesterday"), (18.4, "")):
+        model.script(
+            call("track", series="Weight", value=value, quote=f"weighed {value}", unit="kg", at=at),
+            "Ok.",
+        )
+        phone.send(f"I weighed {value}")
+        shown, _ = await phone.unread()
+    assert shown.body == "📈 weight: 18.4 kg\n⚠️ The last one was 81.4 kg. Is it in the same unit?"
+    phone.press(shown, "Undo")
+    model.script(
+        call("query_table", path="track:weight", sql="SELECT max(value) - min(value) FROM data"),
+        call("chart", title="Weight", path="track:weight", sql="SELECT date, value FROM data"),
+    )
+    phone.send("/finance How has my weight gone since March?")
+    chart, _ = await phone.unread()
+    assert "track:weight, last 81.4 kg on 2027-03-09" in model.asked()[-3].last
+    assert model.asked()[-2].last.endswith("\n0.7") and chart.is_photo
+
+
+def test_a_change_of_unit_is_caught(use, rada):
+    use.said += ["I weigh 82 kilos", "today 180 lbs it is"]
+    use("track", series="weight", value=82, quote="weigh 82 kilos", unit="kg")
+    for unit in ("lb", "", "kg"):
+        told = use("track", series="weight", value=180, quote="today 180 lbs", unit=unit)
+        assert told.startswith("Not stored: weight is kept in kg")
+    assert "Tracked" in use(
+        "track", series="weight", value=81.6, quote="today 180 lbs", unit="Kilos"
+    )
+    assert "did not write" in use("track", series="weight", value=70, quote="I weigh 70 now")
+    assert "up to today" in use(
+        "track", series="weight", value=82, quote="weigh 82 kilos", at="2028-01-01"
+    )
+    assert rada.read(FILE).count(",kg,") == 2
+
+
+@needs("tables")
+def test_a_private_advisors_numbers_stay_its_own(use, rada):
+    rada.write("workspaces/coach/AGENTS.md", "---\nprivate: true\n---\nCoach.")
+    use.said.append("I had 4 beers")
+    use("track", series="beers", value=4, quote="I had 4 beers")
+    rada.write("workspaces/coach/AGENTS.md", "Coach.")
+    assert use("query_table", path="track:beers", sql="SELECT sum(value) FROM data").endswith("4")
+    use.persona = "finance"
+    assert use("query_table", path="track:beers").endswith("There are: none.")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "sep=;\nDate;Time;Value;Unit\n4. 3. 2027;7:30:00;82,25;kg\n25.03.2027;;1 081,50;kg\n;;;\n",
+        '"date","time","value","unit",\n3/4/2027,7:30 AM,82.25,kg,\n3/25/2027,,"1,081.5",kg,\n',
+        "date\ttime\tvalue\tunit\n04/03/27\t07:30\t82.250\tkg\n25/03/27\t\t1081.5\tkg\n",
+    ],
+)
+def test_it_reads_the_same_after_a_spreadsheet(saved):
+    assert series.parse(Path(), saved) == series.parse(Path(), CLEAN)
+    later = series.merge(CLEAN, saved, f"{CLEAN}2027-03-26,,80,kg\n")
+    assert [one["value"] for one in series.parse(Path(), later)] == ["82.25", "1081.5", "80"]
+
+
+def test_what_cannot_be_read_is_named_and_kept(use, rada):
+    path = rada.write(
+        FILE, "date,value,unit,note\n3/4/2027,82,kg,\n2027-03-05,81,5,kg,x\n2027-03-06,80,kg,ill\n"
+    )
+    found = [(error.line, error.problem[:30]) for error in series.problems(path, path.read_text())]
+    assert found == [(2, '"3/4/2027" can be read in two '), (3, "this row has more cells than t")]
+    use.said.append("down to 79 today")
+    use("track", series="weight", value=79, quote="down to 79 today")
+    assert len(list(series.problems(path, path.read_text()))) == 2 and ",ill" in path.read_text()
+
+
+@given(made_of("=", "'", '"', ",", ";", "-", "@", "SUM(A1)", " ", size=6))
+def test_words_stay_text(words):
+    entry = series.entry(date="2027-03-04", value="-5", quote=" ".join(f"{words}x".split()))
+    text = series.dump([entry])
+    assert series.parse(Path(), text) == [entry]
+    assert text.split(",-5,,")[1].lstrip('"')[0] not in "=+-@"
