@@ -31,8 +31,10 @@ class Notes:
         """Says whether that changed it."""
         name = _full_name(note.name, key)
         text = "" if value is None else value if isinstance(value, str) else payloads.dump(value)
-        if changed := self._text(name) != text:
+        if (changed := self._text(name) != text) and text:
             self._db.run("REPLACE INTO notes VALUES (?, ?)", name, text)
+        elif changed:
+            self._db.run("DELETE FROM notes WHERE key = ?", name)
         return changed
 
     def _text(self, name: str) -> str:

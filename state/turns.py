@@ -90,6 +90,11 @@ class Approvals:
         found = self._where("turn = ? AND status NOT IN ('pending', 'settled')", turn)
         return next(iter(found), None)
 
+    def rewrite(self, approval: Approval) -> None:
+        """One of several calls on its card has been dealt with."""
+        sql = "UPDATE approvals SET call = ?, card = ? WHERE id = ?"
+        self._db.run(sql, approval.call, approval.card, approval.id)
+
     def settle(self, approval: Approval) -> None:
         self._db.run("UPDATE approvals SET status = 'settled' WHERE id = ?", approval.id)
 

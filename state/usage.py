@@ -6,7 +6,7 @@ from typing import Literal
 
 from state.db import Database
 
-Cause = Literal["chat", "closing", "heartbeat", "job", "council", "probe", "import"]
+Cause = Literal["chat", "closing", "heartbeat", "job", "task", "council", "probe", "import"]
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,8 @@ class _FrontMatter(Struct, frozen=True):
     max_every: timedelta = timedelta(hours=4)
     hours: Hours | None = None
     watch: tuple[Path, ...] = ()
+    mail: tuple[str, ...] = ()
+    """Folders in which new mail wakes it."""
     upcoming: timedelta | None = None
     """If given, it wakes only when a date on its Board has come this near."""
     jobs: tuple[Job, ...] = ()

@@ -20,7 +20,7 @@ from bot.app.routing import Dispatcher
 from bot.app.upkeep import Upkeep
 from bot.app.workers import Workers
 from bot.core.channels import Connection
-from bot.core.events import Stop
+from bot.core.events import TASK_LANE, Stop
 from bot.core.feature import Chore
 from bot.core.messenger import answering_in, unprompted
 from bot.support.waiting import first_error, recover, until_stored
@@ -119,7 +119,7 @@ class App:
 
     @property
     def is_answering(self) -> bool:
-        return not self._turns.is_idle
+        return any(TASK_LANE not in lane for lane in self._turns.busy)
 
     async def until_answered(self) -> None:
         while not (self._turns.is_idle and self._sends.is_idle):
@@ -130,6 +130,8 @@ class App:
         while True:
             await asyncio.sleep(0.5)
             recovery.require_sound(self._parts)
+            with suppress(Unavailable):
+                self.workers.stop_marked_tasks()
 
     def _accept(self, event: Incoming | Tap) -> None:
         chat, messenger = event.chat, self._parts.messenger

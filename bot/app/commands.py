@@ -15,7 +15,7 @@ from bot.core.personas import Personas
 from bot.core.registry import Registry
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
-from bot.turn import batches
+from bot.turn import batches, limits
 from bot.turn.cards import Cards
 from bot.turn.envelope import PROMPTS
 from bot.turn.opening import Opener
@@ -65,7 +65,10 @@ def basics(p: Parts) -> Feature:
             *p.cards.handlers(),
             _WHO.handled_by(own.on_who),
             COLLEAGUE.handled_by(p.colleagues.on_press),
-            batches.UNMOVE.handled_by(partial(batches.report_undo, p.messenger), batches.move_back),
+            batches.UNMOVE.handled_by(
+                partial(batches.report_undo, p.messenger), partial(batches.move_back, p.home.run)
+            ),
+            limits.GO_ON.handled_by(partial(limits.go_on, p.messenger)),
         ],
         on_turn_start=lambda start: (
             () if start.conversation.background else p.announcer.unseen_notes(start.conversation)

@@ -6,6 +6,7 @@ from bot.app.commands import basics
 from bot.app.parts import Parts
 from bot.core.feature import Feature
 from bot.features import (
+    background,
     briefs,
     calendar,
     charts,
@@ -13,6 +14,8 @@ from bot.features import (
     council,
     facts,
     files,
+    invoices,
+    mail,
     mcp,
     past,
     porting,
@@ -47,14 +50,17 @@ def _features(p: Parts) -> list[Feature]:
             personas, p.prompts, p.asker, p.cards, p.filer, p.recall, p.questions, p.journal
         ),
         tasks.feature(home, store, messenger, p.colleagues),
+        background.feature(p.topics, p.announcer, p.opener, p.cards),
         skills.feature(home, store, messenger, p.skills, p.recall),
-        files.feature(home, messenger),
+        files.feature(home, messenger, p.registry),
         tables.feature(messenger, p.registry),
         charts.feature(messenger, p.registry),
-        web.feature(home, p.resolve),
+        web.feature(home, store.markdown, p.resolve),
         shell.feature(p.resolve),
         mcp.feature(home, store.notes, messenger),
-        publish.feature(home, messenger),
+        publish.feature(p.prompts),
+        mail.feature(p.topics),
+        invoices.feature(messenger),
         porting.feature(store, clock, messenger, personas, p.prompts),
         past.feature(
             home, store, messenger, personas, p.prompts, p.asker, p.channels, p.recall.indexer

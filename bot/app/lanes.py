@@ -24,6 +24,10 @@ class Lanes:
     def is_idle(self) -> bool:
         return not self._running
 
+    @property
+    def busy(self) -> list[str]:
+        return list(self._running)
+
     async def until_idle(self) -> None:
         while self._running:
             await asyncio.wait(list(self._running.values()))

@@ -11,7 +11,7 @@ from bot.app.commands import command_of, switch
 from bot.core import phrases
 from bot.core.announcer import Announcer
 from bot.core.buttons import ButtonHandler, Press, message_of
-from bot.core.events import Event, Stop, Wake
+from bot.core.events import Event, Resume, Stop, Wake
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
@@ -63,7 +63,11 @@ class Dispatcher:
             case Wake():
                 turns = (f.on_wake(event) for f in self.registry.features if f.on_wake)
                 return next(filter(None, turns), None)
+            case Resume():
+                return event.turn
             case Stop(chat, had_work):
+                if not had_work:  # An answer that is under way is what the person means.
+                    had_work = sum(f.on_stop(chat) for f in self.registry.features if f.on_stop) > 0
                 self.messenger.say(chat, phrases.STOPPED() if had_work else _NOTHING_TO_STOP())
                 return None
 

@@ -111,5 +111,8 @@ class Upkeep:
             for copy in run.glob("outgoing/*"):
                 if copy.stat().st_mtime < week_ago:
                     shutil.rmtree(copy, ignore_errors=True)
+        for journal in run.glob("journals/*"):
+            if journal.stat().st_mtime < week_ago - 30 * 86400:
+                journal.unlink(missing_ok=True)
         for table in (store.inbox, store.buttons, store.conversations):
             table.prune(now)

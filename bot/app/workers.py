@@ -11,7 +11,7 @@ from bot.app.gathering import Gatherer
 from bot.app.outages import Outages
 from bot.app.routing import Dispatcher
 from bot.core import failures, phrases
-from bot.core.events import Event, Wake, load_event
+from bot.core.events import TASK_LANE, Event, Wake, load_event
 from bot.core.feature import Work
 from bot.core.messenger import RADA, Messenger, answering_in, unprompted
 from bot.core.received import Received, bare
@@ -60,6 +60,11 @@ class Workers:
         if stop := self._stops.get(lane):
             stop.set()
 
+    def stop_marked_tasks(self) -> None:
+        for lane in filter(lambda lane: TASK_LANE in lane, self._stops):
+            if (item := self.store.inbox.oldest(lane)) and item.stopped:
+                self.stop(lane)
+
     def notice_arrival(self, lane: str) -> None:
         """Gives up an answer that is not done, if the rest of its question has just come."""
         if lane in self._answering:
@@ -73,7 +78,7 @@ class Workers:
             return self.outages.release_if_due(lane)
         self.store.db.require_writable()
         event = load_event(item.payload)
-        unprompted.set(isinstance(event, Wake) and event.cause != "greeting")
+        unprompted.set(isinstance(event, Wake) and event.cause in ("heartbeat", "job"))
         answering_in.set("" if isinstance(event, Wake) else event.thread)
         stop = self._stops[lane] = asyncio.Event()
         if item.stopped:
@@ -204,7 +209,7 @@ class Workers:
         with self.store.db.transaction():
             self.store.inbox.fail(item)
             self.outages.turn_ended(event.chat)
-            if isinstance(event, Wake):
+            if isinstance(event, Wake) and event.cause != "task":
                 self.messenger.say_once(event.chat, f"heartbeat:{event.persona}", text)
             else:
                 self.messenger.say(event.chat, text)

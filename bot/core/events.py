@@ -8,6 +8,8 @@ from msgspec import Struct
 from channels.base import ChatId, Incoming, Tap
 from state import payloads
 
+TASK_LANE = "#/task-"
+
 
 @dataclass(frozen=True)
 class Stop:
@@ -22,9 +24,18 @@ class Wake:
 
     chat: ChatId
     persona: str
-    cause: Literal["heartbeat", "job", "greeting"]
+    cause: Literal["heartbeat", "job", "task", "greeting"]
     job: str = ""
     """A JobRun's payload."""
+
+
+@dataclass(frozen=True)
+class Resume:
+    """A task's turn goes on."""
+
+    chat: ChatId
+    turn: int
+    thread: str = ""
 
 
 class JobRun(Struct, frozen=True):
@@ -32,15 +43,28 @@ class JobRun(Struct, frozen=True):
     do: str
     start: str = ""
     end: str = ""
+    is_task: bool = False
+    """The person asked for it in a chat, and waits for it."""
 
     @classmethod
     def load(cls, payload: str) -> Self | None:
         return payloads.load(payload, cls) if payload else None
 
 
-Event = Incoming | Tap | Stop | Wake
+Event = Incoming | Tap | Stop | Wake | Resume
 
-_KINDS: dict[str, type[Event]] = {"message": Incoming, "tap": Tap, "stop": Stop, "wake": Wake}
+_KINDS: dict[str, type[Event]] = {
+    "message": Incoming,
+    "tap": Tap,
+    "stop": Stop,
+    "wake": Wake,
+    "resume": Resume,
+}
+
+
+def task_lane(chat: str, job: str) -> str:
+    run = JobRun.load(job)
+    return f"{chat}{TASK_LANE}{run.name if run else ''}"
 
 
 def dump_event(event: Event) -> str:

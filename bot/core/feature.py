@@ -21,6 +21,7 @@ from bot.models.base import ModelError
 from channels.base import Button, ChatId, Incoming
 from state.conversations import Conversation
 from workspaces.persona import Persona
+from workspaces.schedule import Heartbeat
 
 
 @dataclass(frozen=True)
@@ -186,6 +187,12 @@ class Feature:
     """With whether the turn answered, its error, and whether it spoke."""
     on_memory_changed: Callable[[str], Awaitable[None]] | None = None
     """After a closing or a sync, with a chat to tell."""
+    on_stop: Callable[[str], bool] | None = None
+    """For /stop in a chat with no answer under way. Says whether it has stopped anything."""
+    news: Callable[[str, Heartbeat], Awaitable[bool]] | None = None
+    """Whether something that a persona's heartbeat watches has come since its last beat."""
+    check_writing: Callable[[ToolContext, Path, str], None] | None = None
+    """With the text that a file is about to get. Raises ToolError."""
     on_pending: Callable[[str, Persona], bool] | None = None
     """For /pending. Says whether it has shown anything."""
     welcome: Callable[[], Sequence[Button]] | None = None

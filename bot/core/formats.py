@@ -24,28 +24,42 @@ class Erasing(Protocol):
     def redact(self, text: str, is_source: bool = False) -> str: ...
 
 
+def _no_problems(path: Path, text: str) -> Iterable[FileError]:
+    return ()
+
+
+def _redacted(path: Path, text: str, erasing: Erasing) -> str:
+    return erasing.redact(text)
+
+
+def _as_it_is(path: Path, text: str, old: str, new: str) -> str:
+    return text
+
+
 @dataclass(frozen=True)
 class Format:
     """Its functions stand at the top of their module, since a sync takes them to a child."""
 
     pattern: str
     """A glob from the home, in lower case."""
-    problems: Callable[[Path, str], Iterable[FileError]]
+    problems: Callable[[Path, str], Iterable[FileError]] = _no_problems
     """For `rada check`, from the file's text."""
-    erase: Callable[[Path, str, Erasing], str]
+    erase: Callable[[Path, str, Erasing], str] = _redacted
     """The text that stays. With none, the file goes."""
-    rename: Callable[[Path, str, str, str], str]
+    rename: Callable[[Path, str, str, str], str] = _as_it_is
     """The text with a persona's new name for its old one."""
     merge: Merge | None = None
     """From the common version, ours and theirs. Without it, they are merged by lines."""
 
     def files(self, home: Path) -> list[Path]:
-        folder = home / self.pattern.rpartition("/")[0]
-        found = (p for p in folder.glob("[!.~#]*") if self.holds(str(p.relative_to(home))))
+        inside = home.glob(f"{self.pattern.rpartition('/')[0]}/[!.~#]*")
+        found = (p for p in inside if self.holds(str(p.relative_to(home))))
         return sorted(filter(Path.is_file, found))
 
     def holds(self, path: str) -> bool:
-        return fnmatchcase(path.lower(), self.pattern)
+        return fnmatchcase(path.lower(), self.pattern) and path.count("/") == self.pattern.count(
+            "/"
+        )
 
 
 def files_of(formats: Sequence[Format], home: Path) -> Iterator[tuple[Path, Format]]:

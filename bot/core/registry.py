@@ -45,11 +45,11 @@ class Registry:
             tools += feature.tools_for(persona) if feature.tools_for and persona else ()
         return {tool.spec.name: tool for tool in tools}
 
-    def offered(self, persona: Persona) -> tuple[ToolSpec, ...]:
+    def offered(self, persona: Persona, is_job: bool = False) -> tuple[ToolSpec, ...]:
         granted = (
             t for t in self.tools(persona).values() if persona.boundaries.grants(t.listed_as)
         )
-        return tuple(tool.spec for tool in granted if tool.is_offered(persona))
+        return tuple(t.spec for t in granted if t.is_offered(persona) and is_job >= t.in_jobs_only)
 
     async def plan(self, call: ToolCall, context: ToolContext) -> Action:
         """Raises ToolError."""
@@ -68,6 +68,12 @@ class Registry:
         if tool.plans_in_thread:
             return await asyncio.to_thread(tool.plan, context, arguments)
         return tool.plan(context, arguments)
+
+    def check_writing(self, context: ToolContext, path: Path, text: str) -> None:
+        """Raises ToolError."""
+        for feature in self.features:
+            if feature.check_writing:
+                feature.check_writing(context, path, text)
 
     async def memory_changed(self, chat: str) -> None:
         for feature in self.features:

@@ -21,6 +21,8 @@ from bot.models.base import ToolSpec
 from state.conversations import Conversation
 from workspaces.persona import Persona
 
+PLAN = "plan_files"
+
 
 class ToolError(Exception):
     """Goes to the model, so it says what to do instead."""
@@ -57,6 +59,10 @@ class Trace:
     url: str = ""
     source: str = ""
     moves: list[tuple[Path, Path]] = field(default_factory=list)
+    written: dict[Path, list[str]] = field(default_factory=dict)
+    """The stamps of what it wrote. Undo leaves a file that has been edited since."""
+    outcome: str = ""
+    """For the card, where there is more to say than that it is done."""
     pictures: list[bytes] = field(default_factory=list)
     """For the model to see after the result."""
     progress: str = ""
@@ -89,6 +95,16 @@ class Action:
     """It sends the person something, so the turn needs no words of its own."""
     prepare: Callable[[], Awaitable[None]] | None = None
     """All that can fail before anything has happened."""
+    pins: str = ""
+    """What planning found, such as the time that some words mean. It holds until the result."""
+    is_plan: bool = False
+    """After a crash it is run again, with its pins, and carries on. It always has Undo."""
+    subject: str = ""
+    """What else the tap binds, such as an address from the settings."""
+    preview: str = ""
+    """For the card, if the details are so long that they are attached."""
+    pictures: tuple[Path, ...] = ()
+    """Shown above the card."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +119,10 @@ class ToolContext:
     downloaded: int = 0
     """The bytes that the turn has fetched so far."""
     is_closing: bool = False
+    pins: str = ""
+    """From the first planning of this call, if it has waited for a tap or was cut short."""
+    results: Callable[..., list[str]] = lambda *tools: []
+    """What the named tools have given in this conversation."""
 
     @property
     def chat(self) -> str:
@@ -135,6 +155,9 @@ class Tool:
     """Its plan may look at many files, and uses no database."""
     at_closing: bool = False
     """A conversation's closing may call it too."""
+    in_jobs_only: bool = False
+    as_steps: Callable[[dict[str, Any]], list[dict[str, Any]]] | None = None
+    """A call's arguments as steps of PLAN, so that several in one reply are done as one."""
 
 
 def tool(
@@ -151,11 +174,7 @@ def tool(
         for p in parameters
     ]
     arguments = msgspec.defstruct(name, fields, kw_only=True)
-    schema = msgspec.json.schema(arguments)["$defs"][name]
-    del schema["title"]
-    for kind in schema["properties"].values():
-        kind.pop("default", None)  # The descriptions say what matters, in fewer tokens.
-        kind.setdefault("type", "string")  # A Literal comes with none.
+    schema = _schema(msgspec.json.schema(arguments)["$defs"], name)
 
     def checked(context: ToolContext, given: dict[str, Any]) -> Action:
         try:
@@ -167,6 +186,16 @@ def tool(
 
     description = " ".join((function.__doc__ or "").split())
     return Tool(ToolSpec(name, description, schema), checked, name, is_offered)
+
+
+def _schema(definitions: dict[str, Any], name: str) -> dict[str, Any]:
+    schema = {key: value for key, value in definitions[name].items() if key != "title"}
+    for kind in schema["properties"].values():
+        kind.pop("default", None)  # The descriptions say what matters, in fewer tokens.
+        kind.setdefault("type", "string")  # A Literal comes with none.
+        if inner := kind.get("items", {}).get("$ref"):
+            kind["items"] = _schema(definitions, inner.rpartition("/")[2])
+    return schema
 
 
 def paged(text: str, page: int, size: int) -> str:

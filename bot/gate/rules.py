@@ -1,6 +1,6 @@
 """Effects and boundaries in; allow, ask or refuse out. No model and no pattern has a say."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.gate.paths import PathPolicy, real
@@ -13,6 +13,8 @@ from workspaces.network import Host
 
 @dataclass(frozen=True)
 class Effects:
+    """Its `repr` is part of the fingerprint that a waiting card has stored."""
+
     level: Level
     reads: tuple[Path, ...] = ()
     writes: tuple[Path, ...] = ()
@@ -24,10 +26,14 @@ class Effects:
     """The bytes that it may fetch, where that is known."""
     subject: str = ""
     """What Always would cover where there is no path or host: one command, or one MCP tool."""
+    is_exact: bool = field(default=False, repr=False)
+    """The subject is all of the call."""
     asks_because: str = ""
     """Set for what always asks, whatever the boundaries and the grants say."""
     is_lasting_memory: bool = False
     """It changes the profile, or a persona's SOUL.md."""
+    is_link: bool = field(default=False, repr=False)
+    """It only reads an address that a page, a search or the person gave, so no secret is in it."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,8 @@ class Standing:
     has_read_untrusted: bool = False
     grants: tuple[Grant, ...] = ()
     """This persona's, for this tool."""
+    follows_links: bool = False
+    has_written: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,11 +92,22 @@ def judge(
         )
     else:
         return Allow()
-    if standing.has_read_untrusted and not (paths and effects.host is None):
+    if effects.is_link and standing.follows_links:
+        return Allow("the tap for this task's reading")
+    if standing.has_read_untrusted and not outlasts_untrusted(effects, standing.has_written):
         return Ask(tr("{rule}, and no Always holds once I have read untrusted text", rule=rule))
     if any(_covers(grant, effects, guarded, policy) for grant in standing.grants):
         return Allow("an Always grant")
     return Ask(rule, is_grantable=True)
+
+
+def outlasts_untrusted(effects: Effects, has_written: bool = False) -> bool:
+    """No text can widen a host or a folder. It could choose an MCP tool's arguments.
+
+    One exact command stays the same until the persona writes a file that it might run.
+    """
+    is_same = effects.is_exact and not has_written
+    return bool(effects.host or effects.reads or effects.writes or is_same)
 
 
 def narrowest_grant(persona: str, tool: str, effects: Effects) -> Grant | None:

@@ -105,6 +105,8 @@ class Limits(Struct, frozen=True):
     daily_tokens: int = 2_000_000
     daily_background_tokens: int = 200_000
     daily_notices: Positive = 8
+    task_steps: Positive = 150
+    task_tokens: Positive = 1_000_000
 
 
 class Settings(Struct, frozen=True):

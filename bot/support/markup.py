@@ -3,6 +3,7 @@
 import difflib
 import re
 import unicodedata
+from itertools import accumulate
 
 
 def code(text: object) -> str:
@@ -28,6 +29,13 @@ def plain(text: str) -> str:
     """Any text inside a line of prose, with no markup of its own."""
     line = _visible(" ".join(text.split()), keep="\u200d")
     return re.sub(r"[*`~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", line).replace("](", "] (")
+
+
+def first_lines(lines: list[str], characters: int = 900) -> str:
+    """As many whole lines as a glance takes in."""
+    sizes = accumulate(map(len, lines[:8]))
+    shown = [line for line, size in zip(lines, sizes, strict=False) if size <= characters]
+    return "\n".join([*shown, "…"] if lines[len(shown) :] else shown)
 
 
 def _longest_run(text: str) -> int:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from bot.core import phrases
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
-from bot.core.tools import Action, Failed, Refused, Revised, ToolContext, ToolError, Uncertain
+from bot.core.tools import PLAN, Action, Failed, Refused, Revised, ToolContext, ToolError, Uncertain
 from bot.gate.paths import real
 from bot.gate.rules import Allow, Ask, Effects, Refuse, Standing, judge
 from bot.models.base import ToolCall
@@ -18,9 +18,9 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import code, plain
 from bot.support.waiting import cancel_on, until_stored
 from bot.turn import batches, envelope
-from bot.turn.cards import Cards, fingerprint
+from bot.turn.cards import FOLLOWS_LINKS, Cards, Paused, fingerprint
 from bot.turn.envelope import PROMPTS
-from bot.turn.history import History, load_call
+from bot.turn.history import History
 from bot.turn.recording import Record, for_model
 from state.store import Store
 from state.turns import Approval, Progress
@@ -31,19 +31,11 @@ _CARD_UNCERTAIN = phrase(
     "⚠️ Approved, but it was cut short, so it may or may not have happened. It will not be "
     "repeated unasked."
 )
+_WRITING = ("write_file", "edit_file", "move_files", "fetch", "read_mail", PLAN)
 _REFUSED = phrase("🛑 Rada refused {tool}: {reason}")
 _UNCERTAIN = phrase(
     "⚠️ {reason}, so {tool} may or may not have happened. It will not be repeated unasked."
 )
-
-
-@dataclass(frozen=True)
-class Paused:
-    context: ToolContext
-    call: ToolCall
-    action: Action
-    ask: Ask
-    fingerprint: str
 
 
 @dataclass
@@ -60,14 +52,12 @@ class Actor:
     doing: Action | None = None
     """The last action that could take a while."""
 
-    async def act_on_tap(self, approval: Approval | None) -> Paused | None:
-        return await self.act(load_call(approval.call), approval) if approval else None
-
     async def act(self, call: ToolCall, approval: Approval | None = None) -> Paused | None:
-        context = self.context()
+        context = self._context_for(call)
         record = Record(self.cards, self.history, self.progress, call, approval)
         try:
-            if self.progress.running == call.id:
+            is_cut_short = self.progress.running == call.id
+            if is_cut_short and not (context.pins and call.name == PLAN):
                 raise Uncertain("Rada was restarted while it ran")
             if approval and approval.status == "denied":
                 self.progress.wary = True
@@ -77,7 +67,7 @@ class Actor:
                 action = await self.registry.plan(call, context)
             verdict, own = await self._judge(context, call, action)
             await until_stored(self.store.db.require_writable)
-            if self.stop.is_set() and not approval:
+            if self.stop.is_set() and not (approval or is_cut_short):
                 return None
             verdict = self._verdict(context, record, action, verdict, own)
             if isinstance(verdict, Ask):
@@ -95,16 +85,35 @@ class Actor:
                 self._record_error(context, record, error)
         return None
 
+    async def foresee(self, call: ToolCall, files: int = 0) -> Paused:
+        """What it would do now, after so many more files. Its rule is "" if it would not ask.
+
+        Changes nothing. Raises ToolError.
+        """
+        context = self._context_for(call)
+        with _as_tool_error():
+            action = await self.registry.plan(call, context)
+        verdict, own = await self._judge(context, call, action, files)
+        record = Record(self.cards, self.history, self.progress, call, None)
+        verdict = self._verdict(context, record, action, verdict, own)
+        return Paused(context, call, action, verdict if isinstance(verdict, Ask) else Ask(""), own)
+
+    def _context_for(self, call: ToolCall) -> ToolContext:
+        pins = self.cards.pins(self.progress.id, call)
+        return replace(self.context(), pins=pins, results=self.history.results)
+
     async def _judge(
-        self, context: ToolContext, call: ToolCall, action: Action
+        self, context: ToolContext, call: ToolCall, action: Action, files: int = 0
     ) -> tuple[Allow | Ask | Refuse, str]:
         """With its fingerprint. A tapped call is judged again: the rules may have changed."""
         standing = Standing(
-            self.progress.files,
+            self.progress.files + files,
             self.progress.downloaded,
             self.progress.wary,
             context.conversation.has_read_untrusted,
             self.store.grants.of(context.persona.name, call.name),
+            bool(self.store.notes.get(FOLLOWS_LINKS, context.conversation.id)),
+            action.effects.is_exact and bool(self.history.results(*_WRITING)),
         )
 
         def look() -> tuple[Allow | Ask | Refuse, str]:
@@ -125,7 +134,7 @@ class Actor:
         if isinstance(verdict, Refuse):
             raise Refused(verdict.reason)
         if approval:
-            if own == approval.fingerprint:
+            if own in approval.fingerprint.split():
                 return Allow("the person's tap")
             if isinstance(verdict, Ask):
                 return Ask(
@@ -134,7 +143,9 @@ class Actor:
             return Ask(tr("it has changed since you approved it"))
         if action.is_outward:
             verdict = self._after_earlier_tries(context, record, action, verdict)
-        waiting = (a.fingerprint for a in store.approvals.pending(context.chat))
+        waiting = (
+            one for a in store.approvals.pending(context.chat) for one in a.fingerprint.split()
+        )
         if isinstance(verdict, Ask) and own in waiting:
             raise ToolError("This already waits for the person's tap. /pending shows its card.")
         return verdict
@@ -189,7 +200,8 @@ class Actor:
             if action.effects.level > Level.READ:
                 progress.running = record.call.id
                 store.turns.save(progress)
-            plan = "" if record.approval else batches.show_plan(self.messenger, context, action)
+                self.cards.pin(progress.id, record.call, action.pins)
+            plan = "" if record.card else batches.show_plan(self.messenger, context, action)
         try:
             result = await self._perform(action)
         except ToolError as error:
@@ -204,12 +216,14 @@ class Actor:
             progress.downloaded += action.trace.downloaded
             record.advance("verified", action.trace.url or result)
             buttons = batches.offer_undo(
-                self.messenger, context, action, record.approval or plan, phrases.DONE()
+                self.messenger, context, action, record.card or plan, phrases.DONE()
             )
             text = self._for_model(
                 context, record.call.name, result, action.trace.source or action.source
             )
-            record.result(text, phrases.CARD_DONE(), buttons=buttons, pictures=seen)
+            record.result(
+                text, action.trace.outcome or phrases.CARD_DONE(), buttons=buttons, pictures=seen
+            )
             if any(path.is_relative_to(self.cards.home.root) for path in action.effects.writes):
                 store.commits.later(f"Change files in {context.conversation.id}")
 

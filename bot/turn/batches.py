@@ -1,9 +1,6 @@
 """A batch of moves or deletions shows its plan first, and can be undone."""
 
-import os
 import secrets
-import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,12 +9,12 @@ from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import Messenger
 from bot.core.tools import Action, ToolContext
-from bot.gate.paths import real
 from bot.support.languages import phrase, tr
-from bot.support.markup import plain
+from bot.support.markup import code, first_lines, plain
 from bot.turn.cards import is_long
 from channels.base import Button, Outgoing
-from state import payloads
+from state import moving, payloads
+from state.moving import Move
 from state.turns import Approval
 
 _PARTLY_UNDONE = phrase(
@@ -29,6 +26,7 @@ class Moves(Struct):
     moves: list[tuple[str, str]]
     tag: str
     """Of the plan or the card that the button stands on."""
+    written: dict[str, list[str]] = {}
 
 
 UNMOVE = ButtonKind("unmove", Moves)
@@ -36,7 +34,7 @@ UNMOVE = ButtonKind("unmove", Moves)
 
 def show_plan(messenger: Messenger, context: ToolContext, action: Action) -> str:
     """For a batch that needs no card. Returns the message's tag, or "" if this is no batch."""
-    if action.effects.files < 2:
+    if not _is_batch(action):
         return ""
     persona, tag = context.persona, secrets.token_hex(8)
     if is_long(action.details):
@@ -50,35 +48,45 @@ def offer_undo(
     messenger: Messenger, context: ToolContext, action: Action, on: Approval | str, outcome: str
 ) -> tuple[Button, ...]:
     """Puts Undo on the plan with that tag. With an approval, the caller puts it on the card."""
-    if action.effects.files < 2:
+    if not _is_batch(action):
         return ()
     message = _plan(context, action) if isinstance(on, str) else payloads.load(on.card, Outgoing)
     moves = [(str(source), str(target)) for source, target in action.trace.moves]
-    value = Moves(moves, on if isinstance(on, str) else on.id)
+    written = {str(path): stamps for path, stamps in action.trace.written.items()}
+    value = Moves(moves, on if isinstance(on, str) else on.id, written)
     buttons = (UNMOVE.button(phrases.UNDO(), messenger.keep(context.chat, UNMOVE, value, message)),)
     if isinstance(on, str):
-        messenger.show_outcome(context.chat, on, message, plain(outcome), buttons)
+        messenger.show_outcome(
+            context.chat, on, message, action.trace.outcome or plain(outcome), buttons
+        )
     return buttons
 
 
-def move_back(batch: Moves) -> None:
+def move_back(run: Path, batch: Moves) -> None:
     """Never overwrites, and is safe to repeat."""
-    for source, target in ((Path(a), Path(b)) for a, b in reversed(batch.moves)):
-        is_direct = all(real(path.parent) == path.parent for path in (source, target))
-        if is_direct and os.path.lexists(target) and not os.path.lexists(source):
-            with suppress(OSError):
-                source.parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(target, source)
+    moves = [Move(Path(b), Path(a), batch.written.get(b)) for a, b in reversed(batch.moves)]
+    moving.run(_journal(run, batch), moves)
 
 
 def report_undo(messenger: Messenger, press: Press[Moves]) -> None:
-    moves = press.value.moves
-    stuck = sum(os.path.lexists(target) or not os.path.lexists(source) for source, target in moves)
-    outcome = _PARTLY_UNDONE(stuck=stuck, all=len(moves)) if stuck else phrases.UNDONE()
+    moves, outcome = press.value.moves[::-1], phrases.UNDONE()
+    left = moving.outcomes_in(_journal(messenger.home.run, press.value))
+    if stuck := [Path(source).name for (source, _), why in zip(moves, left, strict=False) if why]:
+        names = [f"- {code(name)}" for name in dict.fromkeys(stuck)]
+        outcome = f"{_PARTLY_UNDONE(stuck=len(stuck), all=len(moves))}\n{first_lines(names)}"
     messenger.close(press, outcome, press.value.tag)
 
 
+def _journal(run: Path, batch: Moves) -> Path:
+    return run / "journals" / f"undo-{batch.tag}"
+
+
+def _is_batch(action: Action) -> bool:
+    return action.is_plan or (action.effects.files > 1 and bool(action.effects.writes))
+
+
 def _plan(context: ToolContext, action: Action) -> Outgoing:
-    details = phrases.CARD_SEE_ABOVE() if is_long(action.details) else action.details
+    attached = f"{action.preview}\n\n{phrases.CARD_SEE_ABOVE()}".strip()
+    details = attached if is_long(action.details) else action.details
     text = tr("**I will {summary}:**\n\n{details}", summary=action.summary, details=details)
     return Outgoing(context.persona.title, text, quiet=True)

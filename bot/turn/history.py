@@ -109,11 +109,11 @@ class History:
     def shortened(self, first_step: int, summary: str) -> "History":
         """A copy, as from `rewritten`, in which the summary stands for the earlier steps."""
         pending = self._store.approvals.pending(self.conversation.chat)
-        calls = [load_call(approval.call) for approval in pending]
+        calls = [call for approval in pending for call in load_calls(approval.call)]
         waiting = [
             f"Still waiting for a tap: {call.name} {call.arguments[:200]}"
             for call in calls
-            if call.id in self._call_ids()
+            if ids_of(call)[0] in self._call_ids()
         ]
         trial = self.rewritten(lambda message: message)
         trial._first_step, trial.summary = first_step, "\n".join([summary, *waiting])
@@ -150,6 +150,19 @@ class History:
             if isinstance(message, AssistantMessage):
                 made.append([(call.name, call.arguments) for call in message.calls])
         return len(list(takewhile(lambda calls: calls == made[0], made)))
+
+    def outcomes(self) -> list[tuple[ToolCall, ToolResult]]:
+        """Each call that has its result, compacted ones too."""
+        messages = [message for _, message in self._steps]
+        calls = {c.id: c for m in messages if isinstance(m, AssistantMessage) for c in m.calls}
+        return [
+            (calls[m.call], m) for m in messages if isinstance(m, ToolResult) and m.call in calls
+        ]
+
+    def results(self, *tools: str) -> list[str]:
+        return [
+            one.text for call, one in self.outcomes() if call.name in tools and not one.is_error
+        ]
 
     def has_calls(self) -> bool:
         return bool(self._call_ids())
@@ -219,7 +232,7 @@ class History:
         if not (calls := self.open_calls()):
             return []
         pending = self._store.approvals.pending(self.conversation.chat)
-        waiting = {load_call(approval.call).id for approval in pending}
+        waiting = {one for a in pending for call in load_calls(a.call) for one in ids_of(call)}
         return [
             ToolResult(call.id, PROMPTS["waiting"] if call.id in waiting else PROMPTS["not run"])
             for call in calls
@@ -238,11 +251,16 @@ def _as_sent(messages: Sequence[Message]) -> Iterator[Message]:
             pictures = ()
 
 
-def dump_call(call: ToolCall) -> str:
-    return dump_message(AssistantMessage("", (call,)))
+def dump_calls(calls: Sequence[ToolCall]) -> str:
+    return dump_message(AssistantMessage("", tuple(calls)))
 
 
-def load_call(payload: str) -> ToolCall:
+def load_calls(payload: str) -> tuple[ToolCall, ...]:
     message = load_message(payload)
     assert isinstance(message, AssistantMessage)
-    return message.calls[0]
+    return message.calls
+
+
+def ids_of(call: ToolCall) -> list[str]:
+    """A plan that code has made of several calls has their IDs, with spaces between."""
+    return call.id.split(" ")

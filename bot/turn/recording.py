@@ -11,7 +11,8 @@ from bot.models.base import ToolCall, ToolResult, UserMessage, well_formed
 from bot.support.markup import code
 from bot.turn import envelope
 from bot.turn.cards import Cards
-from bot.turn.history import History
+from bot.turn.envelope import PROMPTS
+from bot.turn.history import History, ids_of, load_calls
 from channels.base import Button
 from state import files
 from state.audit import State
@@ -63,8 +64,11 @@ class Record:
         call, history = self.call, self._history
         text = self._cards.home.redact(well_formed(text))
         with self._store.db.transaction():
-            if any(call.id == waiting.id for waiting in history.open_calls()):
-                history.add(ToolResult(call.id, text, is_error, pictures))
+            first, *others = ids_of(call)
+            if any(first == waiting.id for waiting in history.open_calls()):
+                history.add(ToolResult(first, text, is_error, pictures))
+                for other in others:
+                    history.add(ToolResult(other, PROMPTS["in the plan"], is_error))
             else:
                 # The person has written since, so the call was answered with "waiting".
                 about = (
@@ -74,9 +78,16 @@ class Record:
             history.log("tool", f"{call.name} {_brief(call.arguments)}\n\n→ {_brief(text)}")
             self._progress.running = None
             self._store.turns.save(self._progress)
+            self._cards.pin(self._progress.id, call, "")
             if self.approval:
                 history.log("approval", outcome)
-                self._cards.close(self.approval, outcome, buttons)
+                self._cards.advance(self.approval, outcome, buttons, is_error)
+
+    @property
+    def card(self) -> Approval | None:
+        """The approval whose card will show this call's outcome."""
+        is_last = self.approval and len(load_calls(self.approval.call)) == 1
+        return self.approval if is_last else None
 
 
 def for_model(context: ToolContext, tool: str, text: str, source: str) -> str:

@@ -45,7 +45,7 @@ class Spend:
         totals = self.store.usage.totals(today, today)
         in_background = _tokens([total for total in totals if total.cause in _BACKGROUND])
         if cause not in _BACKGROUND:
-            share = _SHARE_FOR_THE_REST if cause == "probe" else 1
+            share = _SHARE_FOR_THE_REST if cause in ("probe", "task") else 1
             if _tokens(totals) >= limits.daily_tokens * share:
                 raise Spent("daily_tokens")
         elif in_background + next_call >= limits.daily_background_tokens:

@@ -20,19 +20,20 @@ from bot.models.pool import weakness
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.waiting import cancel_on
-from bot.turn import envelope
-from bot.turn.acting import Actor, Paused
+from bot.turn import envelope, limits
+from bot.turn.acting import Actor
 from bot.turn.asking import DECLINED, Asker
-from bot.turn.cards import Cards
+from bot.turn.cards import Cards, Paused
 from bot.turn.envelope import PROMPTS
+from bot.turn.grouping import Grouper
 from bot.turn.history import History
+from bot.turn.limits import LimitReached
 from bot.turn.prompt import Prompts
 from state.store import Store
 from state.usage import Cause
 
 log = logging.getLogger(__name__)
 
-MAX_MODEL_CALLS = 25
 _MAX_REPEATS = 4
 _WORKING = phrase("⏳ One moment, while I {summary}…")
 _NOTHING_DONE = phrase("_(The model used no tool, so nothing has been set, saved or changed.)_")
@@ -72,9 +73,12 @@ class Turn:
         self.conversation = self.history.conversation
         self.persona = self.personas.get(self.conversation.persona)
         self._prompt = self.prompts.of(self.persona)
+        self._is_task = limits.is_task(self.conversation)
+        if self.conversation.job and not self._is_task:
+            self._prompt.tools = self.registry.offered(self.persona, is_job=True)
         self.title, self.model = self.persona.title, self._prompt.model
         self.error: ModelError | None = None
-        self._outcome: Answered | Paused | None = None
+        self._outcome: Answered | list[Paused] | None = None
         """None after a stop, or an error."""
         self._actor: Actor | None = None
         self._streamed = ""
@@ -82,7 +86,7 @@ class Turn:
     @property
     def is_untouched(self) -> bool:
         has_shown = self.progress.spoke or self.progress.footnotes
-        return not (has_shown or self.progress.running or isinstance(self._outcome, Paused))
+        return not (has_shown or self.progress.running or isinstance(self._outcome, list))
 
     async def run(self, stop: asyncio.Event) -> None:
         for feature in self.registry.features:
@@ -97,14 +101,15 @@ class Turn:
         finally:
             self._actor = None
 
-    async def _loop(self, actor: Actor, stop: asyncio.Event) -> Answered | Paused | None:
-        if paused := await actor.act_on_tap(self.store.approvals.decided(self.number)):
+    async def _loop(self, actor: Actor, stop: asyncio.Event) -> Answered | list[Paused] | None:
+        grouper = Grouper(actor)
+        if paused := await grouper.act_on_tap():
             return paused
         while True:
-            for call in self.history.open_calls():
-                if stop.is_set() and self.progress.running != call.id:
+            while calls := self.history.open_calls():
+                if stop.is_set() and calls[0].id not in (self.progress.running or "").split():
                     return None
-                if paused := await actor.act(call):
+                if paused := await grouper.act_on_next(calls):
                     return paused
             if not self.conversation.background or self.history.has_calls():
                 self.store.conversations.write_log(self.conversation.id)
@@ -131,20 +136,23 @@ class Turn:
         if isinstance(outcome, Answered):
             if outcome.message.text:
                 self.history.add(outcome.message)
-        elif isinstance(outcome, Paused):
+        elif isinstance(outcome, list):
             if outdated := self.store.approvals.decided(self.number):
                 self.cards.close(outdated, _CARD_CHANGED())
-            action, why = outcome.action, (outcome.ask, outcome.fingerprint)
-            self.cards.open(outcome.context, self.number, outcome.call, action, *why)
-            card = f"{phrases.CARD(summary=action.summary)}\n\n{action.details}"
-            self.history.log("approval", card.strip())
+            self.history.log("approval", self.cards.open(self.number, outcome))
         elif self.error:
             log.info("%s could not answer, because %s", self.persona.name, self.error)
             self.history.log("rada", f"No answer, because {failures.reason(home, self.error)}.")
-            if not conversation.background:
-                self.messenger.say(
-                    conversation.chat, failures.notice(home, self.error), self.persona
-                )
+            text, is_at_limit = (
+                failures.notice(home, self.error),
+                isinstance(self.error, LimitReached),
+            )
+            if is_at_limit:
+                text = tr("I have paused, because {reason}.", reason=self.error.reason)
+            if self._is_task or (is_at_limit and not conversation.background):
+                limits.offer_to_go_on(self.messenger, self.persona, conversation, self.number, text)
+            elif not conversation.background:
+                self.messenger.say(conversation.chat, text, self.persona)
         else:
             self.history.close_open_calls()
             self.history.log("rada", phrases.STOPPED())
@@ -160,7 +168,7 @@ class Turn:
             if feature.after_wake:
                 feature.after_wake(self.conversation, has_answered, self.error, self.progress.spoke)
         self.store.conversations.end(self.conversation)
-        if not self.history.has_calls():
+        if not (self.history.has_calls() or self._is_task):
             self.store.conversations.discard(self.conversation.id)
 
     def _speak(self, text: str) -> None:
@@ -179,13 +187,12 @@ class Turn:
             self.progress.spoke = True
 
     async def _ask(self) -> Reply:
-        if self.progress.model_calls >= MAX_MODEL_CALLS:
-            raise ModelError(
-                tr("the model was still not done after {steps} steps", steps=MAX_MODEL_CALLS)
-            )
+        limits.require_room(self.messenger, self.conversation, self.progress)
         if self.history.repeats() >= _MAX_REPEATS:
             raise ModelError("the model kept making the same call")
-        unasked: Cause = "job" if self.conversation.job else "heartbeat"
+        unasked: Cause = (
+            "task" if self._is_task else "job" if self.conversation.job else "heartbeat"
+        )
         cause = unasked if self.conversation.background else "chat"
         return await self.asker.ask(self._prompt, self.history, cause, self._on_text)
 

@@ -6,24 +6,37 @@ from functools import partial
 
 from bot.core.feature import Feature
 from bot.core.messenger import Messenger
+from bot.core.registry import Registry
 from bot.core.report import Report
-from bot.core.tools import Action, tool
+from bot.core.tools import PLAN, Action, tool
 from bot.documents import scans
 from bot.features.files.changing import delete_files, edit_file, move_files, write_file
+from bot.features.files.planning import Verb, as_steps, plan_files
 from bot.features.files.reading import list_files, read_file, search_files, send_file
 from bot.home.home import Home
 
 
-def feature(home: Home, messenger: Messenger) -> Feature:
+def feature(home: Home, messenger: Messenger, registry: Registry) -> Feature:
     trash = home.run / "trash"
-    reading = (read_file, list_files, search_files, partial(send_file, messenger), move_files)
-    replacing = (
-        partial(write_file, trash),
-        partial(edit_file, trash),
-        partial(delete_files, trash),
-    )
-    plans: list[Callable[..., Action]] = [*reading, *replacing]
-    tools = [replace(tool(plan), plans_in_thread=True) for plan in plans]
+    reading: list[Callable[..., Action]] = [
+        read_file,
+        list_files,
+        search_files,
+        partial(send_file, messenger),
+    ]
+    changing: dict[Verb, Callable[..., Action]] = {
+        "move": move_files,
+        "write": partial(write_file, trash, registry),
+        "edit": partial(edit_file, trash, registry),
+        "delete": partial(delete_files, trash),
+    }
+    tools = [
+        *map(tool, reading),
+        *(replace(tool(plan), as_steps=partial(as_steps, verb)) for verb, plan in changing.items()),
+        # Any persona's calls become a plan, so only one that lists it pays for its description.
+        tool(partial(plan_files, home.run, registry), lambda one: PLAN in one.boundaries.tools),
+    ]
+    tools = [replace(one, plans_in_thread=True) for one in tools]
     return Feature(tools=tools, check=partial(_check_ocr, home))
 
 

@@ -8,7 +8,9 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
+from bot.core.registry import Registry
 from bot.core.tools import Action, ToolContext, ToolError, Trace, require_file
 from bot.documents import kinds
 from bot.gate.rules import Effects
@@ -24,8 +26,28 @@ from workspaces.text import MAX_FILE_BYTES
 MAX_FILES = 1000
 
 
-def write_file(trash: Path, context: ToolContext, path: str, content: str) -> Action:
+class Writing(NamedTuple):
+    target: Path
+    data: bytes
+    summary: str
+    details: str
+
+
+def write_file(
+    trash: Path, registry: Registry, context: ToolContext, path: str, content: str
+) -> Action:
     """Create or replace a text file."""
+    return _writing(trash, context, *written(registry, context, path, content))
+
+
+def edit_file(
+    trash: Path, registry: Registry, context: ToolContext, path: str, old: str, new: str
+) -> Action:
+    """Replace one passage of a file."""
+    return _writing(trash, context, *edited(registry, context, path, old, new))
+
+
+def written(registry: Registry, context: ToolContext, path: str, content: str) -> Writing:
     target = context.path(path, writes=True)
     if target.exists() and not target.is_file():
         raise ToolError(f"{path} is not a file. Give a file's name.")
@@ -34,11 +56,11 @@ def write_file(trash: Path, context: ToolContext, path: str, content: str) -> Ac
     is_note = target.exists() and context.paths.changes_notes(target)
     details = diff(saved.text.lstrip("\ufeff"), content) if is_note else block(content)
     text = saved.in_its_form(content) if saved.text else content
-    return _writing(trash, context, target, _bytes(saved, text), summary, details)
+    registry.check_writing(context, target, content)
+    return Writing(target, _bytes(saved, text), summary, details)
 
 
-def edit_file(trash: Path, context: ToolContext, path: str, old: str, new: str) -> Action:
-    """Replace one passage of a file."""
+def edited(registry: Registry, context: ToolContext, path: str, old: str, new: str) -> Writing:
     target = context.path(path, writes=True)
     require_file(target, path)
     saved = _as_saved(target, path)
@@ -50,7 +72,8 @@ def edit_file(trash: Path, context: ToolContext, path: str, old: str, new: str) 
     after = saved.text[: found[0].start()] + saved.in_its_form(new) + saved.text[found[0].end() :]
     summary = tr("edit {file}", file=_name(context, target))
     details = diff(saved.text.lstrip("\ufeff"), after.lstrip("\ufeff"))
-    return _writing(trash, context, target, _bytes(saved, after), summary, details)
+    registry.check_writing(context, target, new)
+    return Writing(target, _bytes(saved, after), summary, details)
 
 
 def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
@@ -72,11 +95,11 @@ def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
             )
         if target.is_relative_to(source):
             raise ToolError("A folder cannot be moved into itself.")
-    contents = _with_contents(sources)
-    count, trace = _count(contents), Trace()
+    contents = with_contents(sources)
+    count, trace = count_files(contents), Trace()
     return Action(
         Effects(Level.WRITE, writes=(*sources, *targets), files=count),
-        tr("move {files}", files=_files(count)),
+        tr("move {files}", files=files_in_words(count)),
         lambda: _move_all(context, moves, "Moved", trace),
         "\n".join(
             f"- {_listed(context, source)} → {_name(context, target)}" for source, target in moves
@@ -89,12 +112,12 @@ def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
 def delete_files(trash: Path, context: ToolContext, paths: list[str]) -> Action:
     """Delete files or folders, to the trash."""
     sources = _existing(context, paths)
-    contents = _with_contents(sources)
-    count, trace = _count(contents), Trace()
+    contents = with_contents(sources)
+    count, trace = count_files(contents), Trace()
     place_in_trash = _trash(trash, context.now)
     return Action(
         Effects(Level.DESTRUCTIVE, writes=tuple(sources), files=count),
-        tr("delete {files}", files=_files(count)),
+        tr("delete {files}", files=files_in_words(count)),
         lambda: _move_all(
             context, [(path, place_in_trash(path)) for path in sources], "Deleted", trace
         ),
@@ -190,7 +213,7 @@ def _existing(context: ToolContext, written: list[str]) -> list[Path]:
     return [path for path in paths if not any(parent in paths for parent in path.parents)]
 
 
-def _with_contents(paths: list[Path]) -> list[Path]:
+def with_contents(paths: list[Path]) -> list[Path]:
     found = list(paths)
     for path in filter(_is_folder, paths):
         for folder, subfolders, names in os.walk(path):
@@ -204,11 +227,11 @@ def _is_folder(path: Path) -> bool:
     return path.is_dir() and not path.is_symlink()
 
 
-def _count(contents: list[Path]) -> int:
+def count_files(contents: list[Path]) -> int:
     return max(sum(not _is_folder(path) for path in contents), 1)
 
 
-def _files(count: int) -> str:
+def files_in_words(count: int) -> str:
     return tr("1 file") if count == 1 else tr("{count} files", count=count)
 
 
@@ -219,5 +242,7 @@ def _name(context: ToolContext, path: Path) -> str:
 def _listed(context: ToolContext, path: Path) -> str:
     if not _is_folder(path):
         return _name(context, path)
-    inside = sum(not _is_folder(entry) for entry in _with_contents([path]))
-    return tr("{name} (a folder with {files})", name=_name(context, path), files=_files(inside))
+    inside = sum(not _is_folder(entry) for entry in with_contents([path]))
+    return tr(
+        "{name} (a folder with {files})", name=_name(context, path), files=files_in_words(inside)
+    )

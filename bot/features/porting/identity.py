@@ -32,6 +32,9 @@ network: none
 confirm_above: read
 ---
 """
+_OWN_FILES = _STRICTEST.replace(
+    "tools: []", "tools: [read_file, list_files, write_file, edit_file]"
+).replace("confirm_above: read", "confirm_above: write")
 
 
 def instructions(plan: Plan, text: str, keys: dict[str, str]) -> str:
@@ -64,6 +67,20 @@ def labelled(text: str) -> tuple[dict[str, str], str]:
             keys[key] = label[2].strip()
         kept.append(line)
     return keys, "\n".join(kept)
+
+
+def open_own_files(plan: Plan) -> None:
+    """A project works from its tasks. Boundaries that came as Rada's own keys stay as they are."""
+    text = plan.text("BOUNDARIES.md") if "BOUNDARIES.md" in plan.files else _STRICTEST
+    if text.startswith(_STRICTEST):
+        plan.files["BOUNDARIES.md"] = (_OWN_FILES + text.removeprefix(_STRICTEST)).encode()
+        plan.notes = [
+            note for note in plan.notes if not note.startswith("Its boundaries are prose")
+        ]
+        plan.notes.append(
+            "It can read its own folder, and write in its tasks/, artifacts/ and knowledge/. "
+            "It has no other files and no network. BOUNDARIES.md says how to widen that."
+        )
 
 
 def boundaries(plan: Plan, text: str) -> str:

@@ -36,6 +36,8 @@ def plan_import(found: Found, name: str, today: date) -> Plan:
         plan.left.setdefault(
             source, f"it is a link to {target}" + (fix if "projects/" in source else "")
         )
+    if any(path.lower().startswith("tasks/") for path in plan.files):
+        identity.open_own_files(plan)
     if "BOUNDARIES.md" not in plan.files:
         plan.notes.append(
             "It has no boundaries file, so it can only talk and remember. To let it open its own "

@@ -147,7 +147,9 @@ def _promise(lines: str) -> Promise | None:
     rest = re.sub(r"\\([\[\]^])", r"\1", rest)  # Some editors escape these on saving.
     head = _HEAD.match(rest)
     assert head
-    rest, tails = rest[head.end() :], []
+    rest, tails, remark = rest[head.end() :], [], ""
+    if typed_after := re.fullmatch(r"(.*\) \^[0-9a-f]{6})( .*[^)])", rest):
+        rest, remark = (rest, "") if _ID.search(rest) else typed_after.groups()
     for pattern in (_ID, _NOTES, _CRON, _QUOTE):
         tail = pattern.search(rest)
         if tail and pattern is _CRON and not _is_cron(tail[1]):
@@ -155,7 +157,7 @@ def _promise(lines: str) -> Promise | None:
         rest = rest[: tail.start()] if tail else rest
         tails.append(tail)
     name, notes, repeats, quote = tails
-    if not (text := rest.strip() or (quote[1] if quote else "")):
+    if not (text := (rest + remark).strip() or (quote[1] if quote else "")):
         return None
     days = set(moment(f"{head['day']} {head['at'] or ''}".strip()).values())
     due = days.pop() if len(days) == 1 else None

@@ -1,5 +1,6 @@
 """Personas that write first: on a heartbeat, and in scheduled jobs."""
 
+from dataclasses import replace
 from functools import partial
 
 from bot.core.announcer import Announcer
@@ -11,7 +12,7 @@ from bot.core.topics import Topics
 from bot.features.schedules.heartbeat import Beats
 from bot.features.schedules.jobs import Jobs
 from bot.features.schedules.reports import git_log, read_journal
-from bot.features.schedules.waking import Waker, notify
+from bot.features.schedules.waking import Waker, fail_job, notify
 from bot.home.home import Home
 from bot.support.clock import Clock
 from bot.turn.opening import Opener
@@ -32,7 +33,10 @@ def feature(
     spend: Spend,
     opener: Opener,
 ) -> Feature:
-    due = Beats(store, clock, messenger, announcer, spend), Jobs(store, clock, messenger, spend)
+    due = (
+        Beats(store, clock, messenger, announcer, spend, opener.registry),
+        Jobs(store, clock, messenger, spend),
+    )
     waker = Waker(home, store.inbox, clock, messenger, topics, announcer, spend, opener, *due)
     tools = (
         partial(notify, messenger, announcer),
@@ -40,7 +44,7 @@ def feature(
         git_log,
     )
     return Feature(
-        tools=[tool(plan) for plan in tools],
+        tools=[*(tool(plan) for plan in tools), replace(tool(fail_job), in_jobs_only=True)],
         chores=[Chore(waker.wake_due, per_persona=True)],
         check_persona=_check,
         on_turn_start=waker.already_sent,

@@ -11,6 +11,7 @@ from pathlib import Path
 from bot.core.announcer import Announcer
 from bot.core.events import Wake
 from bot.core.messenger import Messenger
+from bot.core.registry import Registry
 from bot.support.clock import Clock
 from bot.turn.opening import LAST_HEARD
 from bot.turn.spend import Spend
@@ -34,6 +35,7 @@ class Beats:
     messenger: Messenger
     announcer: Announcer
     spend: Spend
+    registry: Registry
     _looked: dict[str, datetime] = field(default_factory=dict)
 
     async def start_if_due(self, chat: ChatId, lane: str, name: str, heartbeat: Heartbeat) -> None:
@@ -48,16 +50,21 @@ class Beats:
             return
         self._looked[name] = now
         watched = await asyncio.to_thread(_files_state, heartbeat.watch) if heartbeat.watch else ""
+        news = [await f.news(name, heartbeat) for f in self.registry.features if f.news]
         with self.store.db.transaction():
             before = notes.get(_WATCHED, name) or ""
             near = self._upcoming(name, heartbeat.upcoming) if heartbeat.upcoming else []
-            is_near = not set(near) <= set(notes.get(_UPCOMING, name) or ())
-            if (heartbeat.watch or heartbeat.upcoming) and watched == before and not is_near:
+            is_new = any(news) or not set(near) <= set(notes.get(_UPCOMING, name) or ())
+            if (
+                (heartbeat.watch or heartbeat.upcoming or heartbeat.mail)
+                and watched == before
+                and not is_new
+            ):
                 notes.set(_LAST, now.isoformat(), name)
                 return
             has_changed = notes.set(_CHECKLIST, _digest(heartbeat.checklist), name)
             has_changed |= notes.set(_MEMORY, self._memory_state(name), name)
-            if has_changed or is_near or (before and watched != before):
+            if has_changed or is_new or (before and watched != before):
                 notes.set(_SILENT, 0, name)
             if not heartbeat.is_due(now, last, notes.get(_SILENT, name) or 0):
                 return

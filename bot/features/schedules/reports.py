@@ -1,7 +1,10 @@
 """What happened in a period: the stream's entries, and a repository's commits."""
 
 import os
+import re
 import subprocess
+import threading
+from pathlib import Path
 
 from bot.core.periods import period_of
 from bot.core.tools import Action, Refused, ToolContext, ToolError, paged
@@ -13,7 +16,11 @@ from bot.support.markup import code
 from state.stream import Stream
 from workspaces.boundaries import Level
 
-_COMMITS = 2000
+_COMMITS, _CHARACTERS, _DIFF = 2000, 2_000_000, 3000
+_DIFFS = [
+    *("--patch", "--unified=1", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-color"),
+    *("--submodule=short", "--src-prefix=a/", "--dst-prefix=b/"),
+]
 
 
 def read_journal(
@@ -38,10 +45,15 @@ def read_journal(
     return Action(Effects(Level.READ), tr("read the journal"), run)
 
 
-def git_log(context: ToolContext, path: str, start: str = "", end: str = "") -> Action:
-    """List a git repository's commits of a period. start, end: local dates or times; end is not
-    included. In a job, leave both out.
-    """
+def git_log(
+    context: ToolContext,
+    path: str,
+    start: str = "",
+    end: str = "",
+    diffs: bool = False,
+    page: int = 1,
+) -> Action:
+    """List a git repository's commits of a period. start, end: as for read_journal."""
     # Named outright, or git would look upwards and could find the home's own history.
     repository = context.path(f"{path}/.git")
     first, last = period_of(context, start, end)
@@ -50,34 +62,15 @@ def git_log(context: ToolContext, path: str, start: str = "", end: str = "") -> 
         if not (repository / "HEAD").is_file() or (repository / "commondir").exists():
             raise ToolError(f"{path} is not the top folder of a git repository.")
         # Nothing that the repository's own settings could turn into a command.
-        command = [
-            "git",
-            "--no-pager",
-            f"--git-dir={repository}",
-            "-c",
-            "protocol.allow=never",
-            "log",
-        ]
-        command += ["--branches", "--remotes", "--no-show-signature", "--no-patch", "--no-merges"]
+        command = ["git", "--no-pager", f"--git-dir={repository}", "-c", "protocol.allow=never"]
+        command += ["-c", "core.quotepath=false", "log", "--branches", "--remotes", "--no-merges"]
+        command += ["--no-show-signature", *(_DIFFS if diffs else ["--no-patch"]), f"-{_COMMITS}"]
         command += [f"--since=@{first.timestamp():.0f}", f"--until=@{last.timestamp() - 1:.0f}"]
-        env = {"PATH": os.environ.get("PATH", "")}
-        try:
-            done = subprocess.run(
-                [*command, f"-{_COMMITS}", "--format=%h %cI %an: %s"],
-                env=env,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=60,
-                check=True,
-            )
-        except subprocess.SubprocessError:
-            raise ToolError(f"git could not read {path}.") from None
-        is_cut = done.stdout.count("\n") == _COMMITS
-        return (
-            done.stdout + (f"(Only the newest {_COMMITS}.)" if is_cut else "")
-            or "There are no commits."
-        )
+        output = _head_of([*command, "--format=%x00%h %cI %an: %s"], path)
+        commits = [_open_parts(context, repository.parent, one) for one in output.split("\0")[1:]]
+        is_cut = len(commits) == _COMMITS or len(output) >= _CHARACTERS
+        text = "".join(commits) + (f"\n(Only the newest {len(commits)}.)" if is_cut else "")
+        return paged(text or "There are no commits.", page, context.budget.result_characters())
 
     shown = context.paths.shown(repository.parent)
     return Action(
@@ -86,3 +79,33 @@ def git_log(context: ToolContext, path: str, start: str = "", end: str = "") -> 
         run,
         source=shown,
     )
+
+
+def _head_of(command: list[str], path: str) -> str:
+    env, pipe = {"PATH": os.environ.get("PATH", "")}, subprocess.PIPE
+    with subprocess.Popen(
+        command, env=env, stdout=pipe, stderr=subprocess.DEVNULL, encoding="utf-8", errors="replace"
+    ) as git:
+        (timer := threading.Timer(60, git.kill)).start()
+        output = git.stdout.read(_CHARACTERS) if git.stdout else ""
+        if is_full := len(output) >= _CHARACTERS:
+            git.kill()
+        status = git.wait()
+        timer.cancel()
+    if status and not is_full:
+        raise ToolError(f"git could not read {path}.")
+    return output
+
+
+def _open_parts(context: ToolContext, folder: Path, commit: str) -> str:
+    """Without the diffs of files that the persona may not read."""
+    title, *parts = re.split(r"(?m)^(?=diff --git )", commit)
+    for part in parts:
+        name = re.match(r"diff --git a/(.+) b/\1\n", part)
+        is_open = name and context.paths.is_searched(folder / name[1])
+        title += (
+            part[:_DIFF] + "[…]\n" * (len(part) > _DIFF)
+            if is_open
+            else "(A file that you may not read.)\n"
+        )
+    return title

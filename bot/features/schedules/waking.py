@@ -21,17 +21,19 @@ from bot.models.cleaning import clean
 from bot.support import templates
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
-from bot.support.markup import block
+from bot.support.markup import block, plain
 from bot.turn import envelope
 from bot.turn.envelope import as_text
+from bot.turn.history import History
 from bot.turn.opening import Opener
 from bot.turn.spend import Spend, Spent
 from state.conversations import Conversation
 from state.pages import comparable
 from state.queues import Inbox
-from workspaces.boundaries import Level
+from workspaces.boundaries import ALWAYS_GRANTED, Level
 
 _PROMPTS = templates.load(__file__)
+_NO_SOURCES = (*ALWAYS_GRANTED, "fail_job", "write_file", "edit_file", "send_file", "chart")
 _HEARTBEAT_FAILED = phrase("I could not go through my checklist, because {reason}.")
 
 
@@ -68,7 +70,7 @@ class Waker:
 
     def open(self, wake: Wake) -> int | None:
         now = envelope.when(self.clock.now())
-        if run := JobRun.load(wake.job):
+        if wake.cause == "job" and (run := JobRun.load(wake.job)):
             period = (
                 f"It covers from {run.start} until, and not including, {run.end}.\n"
                 if run.start
@@ -95,6 +97,8 @@ class Waker:
         self, talk: Conversation, has_answered: bool, error: ModelError | None, spoke: bool
     ) -> None:
         run, subject = JobRun.load(talk.job), f"heartbeat:{talk.persona}"
+        if run and run.is_task:
+            return
         if isinstance(error, Spent):
             self.spend.pause_background(talk.chat, error)
         elif error and run:
@@ -106,12 +110,31 @@ class Waker:
                 self.home.persona(talk.persona),
             )
             self.messenger.say_once(talk.chat, subject, text, persona, "failed")
+        elif has_answered and run and (reason := self._failure(talk)):
+            self.jobs.failed(talk.chat, talk.persona, run, reason)
         elif has_answered and run:
             self.jobs.succeeded(talk.persona, run)
         elif has_answered:
             self.messenger.forget_said(subject)
         if not run:
             self.beats.after_beat(talk.persona, spoke, error is not None)
+
+    def _failure(self, talk: Conversation) -> str:
+        """A model may end a run in good spirits though it could read nothing."""
+        outcomes = History(self.jobs.store, self.clock, talk.id).outcomes()
+        for call, result in outcomes:
+            if call.name == "fail_job" and not result.is_error:
+                return plain(str((call.valid_arguments() or {}).get("reason"))[:300].rstrip("."))
+        sources = [result for call, result in outcomes if call.name not in _NO_SOURCES]
+        return tr("all its sources failed") if sources and all(r.is_error for r in sources) else ""
+
+
+def fail_job(context: ToolContext, reason: str) -> Action:
+    """Say that this run did not succeed, so that the next covers its period too."""
+    if not context.conversation.job or not reason.strip():
+        raise ToolError("It is for a scheduled job, and needs a `reason`.")
+    told = "Noted. Rada tells the person, so end the run."
+    return Action(Effects(Level.READ), tr("end this job as failed"), lambda: told, is_internal=True)
 
 
 def notify(messenger: Messenger, announcer: Announcer, context: ToolContext, text: str) -> Action:

@@ -52,7 +52,7 @@ def shell(resolve: Resolve, context: ToolContext, command: str, seconds: int = 6
     hosts = ", ".join(map(code, rules.network.hosts)) or tr("none")
     details = f"{block(command, 'sh')}\n\n"
     details += tr("It can change {paths}. Network: {hosts}.", paths=writable, hosts=hosts)
-    effects = Effects(rules.level_of("shell"), subject=command)
+    effects = Effects(rules.level_of("shell"), is_exact=True, subject=command)
     return Action(
         effects,
         tr("run this command"),

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from bot.core.formats import Erasing, Format
 from bot.documents import cells
+from bot.features.tracks import units
 from state.merging import union
 from workspaces.text import FileError, fold
 
@@ -156,7 +157,7 @@ def problems(path: Path, text: str) -> Iterator[FileError]:
     for one in entries:
         if one.problem:
             yield FileError(path, one.problem, one.line)
-        elif one["unit"] and fold(one["unit"]) != fold(usual):
+        elif one["unit"] and not units.is_same(one["unit"], usual):
             yield FileError(path, f"this is in {one['unit']}, not {usual}. Convert it.", one.line)
 
 

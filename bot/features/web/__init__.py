@@ -7,22 +7,22 @@ from bot.core.report import Report
 from bot.core.routes import Resolve
 from bot.core.tools import tool
 from bot.features.web.fetching import fetch
-from bot.features.web.search import SEARCH, web_search
+from bot.features.web.search import ENGINES, SEARCH, web_search
+from bot.features.web.sources import Sources
 from bot.home.home import Home
-from workspaces.persona import Persona
+from state.markdown import MarkdownFiles
 
 
-def feature(home: Home, resolve: Resolve) -> Feature:
+def feature(home: Home, markdown: MarkdownFiles, resolve: Resolve) -> Feature:
     def check(report: Report) -> None:
         if (search := home.setting(SEARCH)) and search.key_env and not home.secret(search.key_env):
             report.problem(f"{search.key_env} is not set. Add it to {home.env_file}.")
+        elif search and search.api == "ddgs":
+            report.ok(f"Web searches go to {ENGINES}, with no account.")
 
-    def check_persona(persona: Persona, report: Report) -> None:
-        if "web_search" in persona.boundaries.tools and home.setting(SEARCH) is None:
-            report.note(
-                f"{persona.name} cannot search the web until you set `search` in rada.yaml."
-            )
-
-    searching = tool(partial(web_search, home), lambda persona: home.setting(SEARCH) is not None)
-    tools = [tool(partial(fetch, home.run, resolve)), searching]
-    return Feature(tools=tools, settings=[SEARCH], check=check, check_persona=check_persona)
+    sources = Sources(home.run / "fetched")
+    tools = [
+        tool(partial(fetch, home.run, resolve, sources)),
+        tool(partial(web_search, home, markdown)),
+    ]
+    return Feature(tools=tools, settings=[SEARCH], check=check, check_writing=sources.check)

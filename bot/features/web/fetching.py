@@ -13,6 +13,7 @@ import httpx
 from bot.core.routes import Resolve, Route, checked_route
 from bot.core.tools import Action, Refused, Revised, ToolContext, ToolError, Trace, Uncertain
 from bot.features.web import pages
+from bot.features.web.sources import Sources
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import code
@@ -30,6 +31,7 @@ _HEADERS = {"user-agent": "Mozilla/5.0 (compatible; Rada)", "accept-encoding": "
 def fetch(
     scratch: Path,
     resolve: Resolve,
+    sources: Sources,
     context: ToolContext,
     url: str,
     save_to: str = "",
@@ -68,6 +70,7 @@ def fetch(
                     raise ToolError(f"It is larger than the {max_bytes:,} bytes that were allowed.")
                 raise Revised({"max_bytes": size if size > limit else MAX_DOWNLOAD})
         trace.downloaded = len(data)
+        sources.add(context.persona.name, str(address), trace.url)
         if target is None:
             trace.source = trace.url
             return await pages.text_of(bytes(data), response)
@@ -81,7 +84,12 @@ def fetch(
         return f"Saved {len(data):,} bytes as {context.paths.shown(target)}."
 
     level = Level.EXTERNAL if asked else Level.WRITE if target else Level.READ
-    effects = Effects(level, host=asked, download=max_bytes)
+    effects = Effects(
+        level,
+        host=asked,
+        download=max_bytes,
+        is_link=bool(asked and not target and _was_given(context, url)),
+    )
     details = code(address) + (
         "\n\n" + tr("Up to {size:,} bytes.", size=max_bytes) if max_bytes else ""
     )
@@ -90,6 +98,11 @@ def fetch(
         details += "\n\n" + tr("Saved as {file}.", file=code(context.paths.shown(target)))
     summary = tr("fetch from {host}", host=code(host_of(address)))
     return Action(effects, summary, run, details, trace=trace, is_outward=asked is not None)
+
+
+def _was_given(context: ToolContext, url: str) -> bool:
+    given = (*context.said, *context.results("fetch", "web_search"))
+    return any(url.strip() in text for text in given)
 
 
 def _parsed(url: str, base: httpx.URL | None = None) -> httpx.URL:

@@ -1,5 +1,6 @@
 """Searching the web, through the service that the person has chosen."""
 
+import os
 import re
 from typing import Literal
 
@@ -8,23 +9,29 @@ from msgspec import Struct
 
 from bot.core.tools import Action, Refused, ToolContext, ToolError
 from bot.gate.rules import Effects
+from bot.home import edit
 from bot.home.home import Home
 from bot.home.settings import Setting
-from bot.support.languages import tr
+from bot.support import children
+from bot.support.languages import phrase, tr
 from bot.support.markup import code
 from bot.support.net import host_of, http_client
+from bot.support.proxies import BadProxy, proxy_for
+from state.markdown import MarkdownFiles
 from workspaces.boundaries import Level
 from workspaces.typed import Invalid, Url
 
 
 class Search(Struct):
-    api: Literal["searxng", "brave"] = "searxng"
+    api: Literal["searxng", "brave", "ddgs"] = "searxng"
     url: Url = ""
     key_env: str = "BRAVE_API_KEY"
 
     def __post_init__(self) -> None:
         if self.api == "brave":
             self.url = self.url or "https://api.search.brave.com/res/v1"
+        elif self.api == "ddgs":
+            self.url, self.key_env = "https://duckduckgo.com", ""
         elif self.url:
             self.url, self.key_env = self.url.removesuffix("/search"), ""
         else:
@@ -34,11 +41,17 @@ class Search(Struct):
 SEARCH = Setting[Search | None]("search", Search | None, None)
 
 
-def web_search(home: Home, context: ToolContext, query: str) -> Action:
+ENGINES = "DuckDuckGo, Brave, Mojeek"
+_FIRST_SEARCH = phrase(
+    "no search is set up yet. This one needs no account: each query goes from this machine to "
+    "{engines}, which see its words and the machine's address. Approve keeps it for later searches"
+)
+
+
+def web_search(home: Home, markdown: MarkdownFiles, context: ToolContext, query: str) -> Action:
     """Search the web."""
-    search, network = home.setting(SEARCH), context.persona.boundaries.network
-    if search is None:
-        raise Refused("There is no search service; the person can set `search` in rada.yaml.")
+    chosen, network = home.setting(SEARCH), context.persona.boundaries.network
+    search = chosen or Search("ddgs")
     if not 0 < len(query.strip()) <= 400:
         raise ToolError("`query` must have from 1 to 400 characters.")
     # The person chose this address in rada.yaml, so it may be a private one.
@@ -51,6 +64,15 @@ def web_search(home: Home, context: ToolContext, query: str) -> Action:
     is_brave, key = search.api == "brave", home.secret(search.key_env) if search.key_env else ""
 
     async def run() -> str:
+        if chosen is None:
+            path = home.settings_file
+            markdown.change(
+                path,
+                lambda text: edit.with_value(text, path, ("search", "api"), "ddgs"),
+                "Set the search",
+            )
+        if search.api == "ddgs":
+            return await _without_key(query)
         url = f"{search.url}/web/search" if is_brave else f"{search.url}/search"
         headers = {"x-subscription-token": key} if is_brave else {}
         parameters = {"q": query} if is_brave else {"q": query, "format": "json"}
@@ -74,6 +96,35 @@ def web_search(home: Home, context: ToolContext, query: str) -> Action:
 
     effects = Effects(Level.READ) if is_listed else Effects(Level.EXTERNAL, host=host)
     summary = tr("search the web through {host}", host=code(host))
+    if search.api == "ddgs":
+        summary = tr("search the web through {host}", host=ENGINES)
+    if chosen is None:
+        effects = Effects(Level.EXTERNAL, asks_because=_FIRST_SEARCH(engines=ENGINES))
     return Action(
         effects, summary, run, code(query), source="a web search", is_outward=not is_listed
     )
+
+
+async def _without_key(query: str) -> str:
+    try:
+        proxy = proxy_for(httpx.URL("https://html.duckduckgo.com"))
+        found = await children.call(_ask_engines, query, str(proxy or ""), seconds=45)
+    except (children.ChildError, BadProxy) as error:
+        raise ToolError(f"The search failed: {error}") from None
+    if not found:
+        raise ToolError(
+            "No engine gave a result. Try other words; they also limit how often they answer."
+        )
+    return "\n\n".join(f"{one['title']}\n{one['href']}\n{one['body']}" for one in found)
+
+
+def _ask_engines(query: str, proxy: str) -> list[dict[str, str]]:
+    from ddgs import DDGS
+    from ddgs.exceptions import DDGSException
+
+    search = DDGS(proxy or None, timeout=10, verify=os.environ.get("SSL_CERT_FILE") or True)
+    try:
+        # Named, or it would also ask engines that the person has not been told of.
+        return list(search.text(query, max_results=8, backend=ENGINES.lower()))
+    except DDGSException:
+        return []

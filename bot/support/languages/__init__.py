@@ -15,6 +15,11 @@ def follow(language: Callable[[], str]) -> None:
     _language = language
 
 
+@cache
+def available() -> tuple[str, ...]:
+    return ("en", *sorted(path.stem for path in Path(__file__).parent.glob("*.yaml")))
+
+
 def current() -> str:
     return _language()
 

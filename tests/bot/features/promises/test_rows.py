@@ -42,6 +42,11 @@ def test_it_reads_the_same_after_an_editor(saved):
     assert rows.parse(saved(str(ONE))) == [ONE]
 
 
+def test_a_remark_at_the_end_leaves_it_private():
+    private = replace(ONE, is_private=True)
+    assert rows.parse(f"{private} by noon") == [replace(private, text="Call the bank by noon")]
+
+
 def test_a_date_with_two_readings_is_named():
     (error,) = rows.problems(Path("c.md"), "# P\n<!--\n- x\n-->\n- [ ] 3/4/2027 Call\n")
     assert error.line == 5 and "2027-03-11" in error.problem

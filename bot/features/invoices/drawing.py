@@ -1,0 +1,111 @@
+"""An invoice as a PDF. It runs in a child process."""
+
+import io
+from decimal import Decimal
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+from bot.features.invoices.invoice import Invoice
+from bot.support import languages
+from bot.support.languages import tr
+
+
+def draw(invoice: Invoice) -> bytes:
+    """Raises ValueError for letters that the font lacks."""
+    from reportlab.lib.pagesizes import A4
+    from reportlab.lib.styles import ParagraphStyle
+    from reportlab.pdfbase import pdfmetrics, ttfonts
+    from reportlab.platypus import Paragraph, SimpleDocTemplate, Spacer, Table
+
+    languages.follow(lambda: invoice.language)
+    # The standard PDF fonts have no ř or ł. This one comes with matplotlib.
+    spec = find_spec("matplotlib")
+    fonts = Path(spec.origin or "" if spec else "").parent / "mpl-data/fonts/ttf"
+    for name in ("DejaVuSans", "DejaVuSans-Bold"):
+        pdfmetrics.registerFont(font := ttfonts.TTFont(name, fonts / f"{name}.ttf"))
+
+    def cell(*lines: str, is_bold: bool = False, is_right: bool = False, size: int = 9) -> Any:
+        if lacking := {
+            c for c in "".join(lines) if ord(c) not in font.face.charToGlyph and not c.isspace()
+        }:
+            raise ValueError(f"the font has no {' '.join(sorted(lacking)[:10])}")
+        face = "DejaVuSans-Bold" if is_bold else "DejaVuSans"
+        style = ParagraphStyle(
+            "", fontName=face, fontSize=size, leading=size * 1.4, alignment=2 * is_right
+        )
+        return Paragraph("<br/>".join(map(escape, lines)), style)
+
+    def row(first: str, *numbers: str, is_bold: bool = False) -> list[Any]:
+        return [
+            cell(first, is_bold=is_bold),
+            *(cell(n, is_bold=is_bold, is_right=True) for n in numbers),
+        ]
+
+    def money(amount: Decimal) -> str:
+        return _local(
+            f"{amount:,.{max(2, -int(amount.normalize().as_tuple().exponent))}f}", invoice.language
+        )
+
+    def plain(number: Decimal) -> str:
+        return _local(f"{number.normalize():f}", invoice.language)
+
+    has_tax, title = any(invoice.taxes), tr("Invoice {number}", number=invoice.number)
+    dates = {
+        tr("Date of issue"): invoice.issued,
+        tr("Date of supply"): invoice.supplied,
+        tr("Due date"): invoice.due,
+    }
+    items = [
+        row(
+            tr("Item"), tr("Quantity"), tr("Price"), tr("VAT") * has_tax, tr("Amount"), is_bold=True
+        )
+    ]
+    items += [
+        row(
+            i.text,
+            f"{plain(i.quantity)} {i.unit}",
+            money(i.price),
+            f"{plain(i.tax)} %" * has_tax,
+            money(i.net),
+        )
+        for i in invoice.items
+    ]
+    sums = [
+        row(tr("VAT of {rate} % on {base}", rate=plain(rate), base=money(base)), money(tax))
+        for rate, (base, tax) in invoice.taxes.items()
+        if has_tax
+    ]
+    sums.append(row(tr("Total to pay"), f"{money(invoice.total)} {invoice.currency}", is_bold=True))
+    parties = [
+        [cell(tr("Seller"), is_bold=True), cell(tr("Buyer"), is_bold=True)],
+        [cell(*invoice.seller), cell(*invoice.buyer)],
+    ]
+    top, rule = ("VALIGN", (0, 0), (-1, -1), "TOP"), ("LINEBELOW", (0, 0), (-1, -1), 0.3, "#999999")
+    blocks = [
+        Table([[cell(title, is_bold=True, size=18)]], [480]),
+        Table(parties, [240, 240], style=[top]),
+        Table(
+            [
+                [
+                    cell(*(f"{name}: {day}" for name, day in dates.items() if day)),
+                    cell(*invoice.payment),
+                ]
+            ],
+            [240, 240],
+            style=[top],
+        ),
+        Table(items, [200, 70, 75, 50, 85], style=[top, rule], repeatRows=1),
+        Table(sums, [170, 130], hAlign="RIGHT"),
+        Table([[cell(*invoice.note.splitlines())]], [480]),
+    ]
+    page = SimpleDocTemplate(
+        pdf := io.BytesIO(), pagesize=A4, title=title, leftMargin=52, rightMargin=51
+    )
+    page.build([part for block in blocks for part in (block, Spacer(1, 14))])
+    return pdf.getvalue()
+
+
+def _local(number: str, language: str) -> str:
+    return number if language == "en" else number.replace(",", "\xa0").replace(".", ",")

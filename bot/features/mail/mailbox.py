@@ -1,0 +1,74 @@
+"""Messages on the server, by an ID that says where each lies. Nothing here marks one as read."""
+
+import email
+import email.policy
+import re
+from dataclasses import dataclass
+from email.message import EmailMessage
+from typing import Any
+from urllib.parse import quote, unquote
+
+from bot.core.tools import ToolError
+from state.pages import one_line
+
+HEADERS = "BODY.PEEK[HEADER.FIELDS (FROM TO CC DATE SUBJECT REPLY-TO MESSAGE-ID REFERENCES)]"
+
+
+@dataclass(frozen=True)
+class Ref:
+    account: str
+    folder: str
+    validity: int
+    """The server changes it when it numbers a folder anew."""
+    uid: int
+
+    def __str__(self) -> str:
+        return f"{self.account}/{quote(self.folder, safe='')}/{self.validity}/{self.uid}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Ref":
+        if not (found := re.fullmatch(r"([^/]+)/(.+)/([0-9]{1,10})/([0-9]{1,10})", text.strip())):
+            raise ToolError(f"{text[:80]} is not an ID from search_mail.")
+        return cls(found[1], plain_name(unquote(found[2])), int(found[3]), int(found[4]))
+
+    def open(self, client: Any, readonly: bool = True) -> None:
+        if client.select_folder(self.folder, readonly)[b"UIDVALIDITY"] != self.validity:
+            raise ToolError("That folder has been renumbered. Search again.")
+
+    def fetch(self, client: Any, *parts: str) -> dict[bytes, Any]:
+        if (found := client.fetch([self.uid], list(parts)).get(self.uid)) is None:
+            raise ToolError(f"{self} is no longer there. Search again.")
+        return dict(found)
+
+
+def plain_name(text: str) -> str:
+    """A line break would end the command that it stands in."""
+    if not text.isprintable() or len(text) > 300:
+        raise ToolError("A name or a search must be one short line.")
+    return text
+
+
+def headers_in(fetched: dict[bytes, Any]) -> EmailMessage:
+    data = next((value for key, value in fetched.items() if key.startswith(b"BODY[")), b"")
+    return email.message_from_bytes(data or b"", policy=email.policy.default)
+
+
+def header(message: EmailMessage, name: str) -> str:
+    try:
+        return one_line(str(message[name] or "")).encode(errors="replace").decode()
+    # The parser raises nearly anything for a header that is malformed.
+    except Exception:  # noqa: BLE001
+        return "(unreadable)"
+
+
+def brief(fetched: dict[bytes, Any]) -> str:
+    message = headers_in(fetched)
+    return f"{header(message, 'From')[:100]}: {header(message, 'Subject')[:200]}"
+
+
+def special(client: Any, name: str) -> str:
+    """The folder for drafts, sent mail or the like, whatever this server calls it."""
+    found = client.find_special_folder(f"\\{name}".encode())
+    if found is None and not client.folder_exists(name):
+        client.create_folder(name)
+    return str(found or name)

@@ -1,0 +1,220 @@
+"""Drafting and sending. The card shows exactly what will go, and to whom."""
+
+import base64
+import mimetypes
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from email.mime.base import MIMEBase
+from email.mime.multipart import MIMEMultipart
+from email.mime.text import MIMEText
+from email.utils import format_datetime, getaddresses, make_msgid
+from email.utils import quote as escaped
+from pathlib import Path
+
+from bot.core.tools import Action, ToolContext, ToolError, Uncertain, require_file
+from bot.features.mail import mailbox
+from bot.features.mail.accounts import ADDRESS, Account, account_for
+from bot.features.mail.mailbox import HEADERS, Ref
+from bot.gate.rules import Effects
+from bot.home.home import Home
+from bot.support.languages import tr
+from bot.support.markup import block, code
+from state.pages import one_line
+from workspaces.boundaries import Level
+
+_RECIPIENTS, _ATTACHED = 20, 18_000_000
+
+
+@dataclass(frozen=True)
+class Letter:
+    account: Account
+    to: list[tuple[str, str]]
+    """Each name with its address."""
+    subject: str
+    text: str
+    files: list[Path]
+    thread: list[str]
+    """The IDs of the messages that it follows."""
+
+    def head(self, context: ToolContext) -> str:
+        """Addresses alone: a name could pass for another address."""
+        lines = [
+            tr("From: {address}", address=code(self.account.keys.address)),
+            tr("To: {addresses}", addresses=", ".join(code(address) for _, address in self.to)),
+            tr("Subject: {subject}", subject=code(self.subject)),
+            *(f"📎 {code(context.paths.shown(file))}" for file in self.files),
+        ]
+        return "\n".join(lines)
+
+    def as_bytes(self, context: ToolContext, name: str) -> bytes:
+        message: MIMEBase = MIMEText(self.text, "plain", "utf-8")
+        if self.files:
+            message = MIMEMultipart(_subparts=[message, *map(_attachment, self.files)])
+        keys = self.account.keys
+        headers = {
+            "From": _mailbox(keys.name, keys.address),
+            "To": ",\n ".join(_mailbox(*one) for one in self.to),
+            "Subject": _as_text(self.subject),
+            "Date": format_datetime(context.now),
+            "Message-ID": name,
+            "In-Reply-To": "".join(self.thread[-1:]),
+            "References": "\n ".join(self.thread),
+        }
+        for key, value in headers.items():
+            if value:
+                message[key] = value
+        return message.as_bytes(policy=message.policy.clone(linesep="\r\n", max_line_length=0))
+
+
+def send_mail(
+    home: Home,
+    context: ToolContext,
+    text: str,
+    to: tuple[str, ...] = (),
+    subject: str = "",
+    reply_to: str = "",
+    attachments: tuple[str, ...] = (),
+    account: str = "",
+) -> Action:
+    """Send a mail. reply_to: the ID of the mail that it answers; to and subject then follow it."""
+    letter = _letter(home, context, text, to, subject, reply_to, attachments, account)
+    head = letter.head(context)
+
+    def run() -> str:
+        name = make_msgid(domain=letter.account.keys.address.partition("@")[2])
+        _send(letter, data := letter.as_bytes(context, name))
+        with suppress(ToolError), letter.account.imap() as client:
+            client.select_folder(folder := mailbox.special(client, "Sent"), readonly=True)
+            if not client.search(
+                ["HEADER", "Message-ID", name]
+            ):  # Some servers keep it themselves.
+                client.append(folder, data, [b"\\Seen"])
+            return "Sent."
+        return "Sent, but no copy could be kept in the Sent folder."
+
+    return Action(
+        Effects(
+            Level.EXTERNAL,
+            tuple(letter.files),
+            asks_because=tr("no mail is sent without your approval"),
+        ),
+        tr("send this mail"),
+        run,
+        f"{head}\n{block(text)}",
+        touches=tuple(letter.files),
+        is_outward=True,
+        is_once_only=True,
+        preview=head,
+    )
+
+
+def draft_mail(
+    home: Home,
+    context: ToolContext,
+    text: str,
+    to: tuple[str, ...] = (),
+    subject: str = "",
+    reply_to: str = "",
+    attachments: tuple[str, ...] = (),
+    account: str = "",
+) -> Action:
+    """As send_mail, but it is only put among the person's drafts."""
+    letter = _letter(home, context, text, to, subject, reply_to, attachments, account)
+
+    def run() -> str:
+        data = letter.as_bytes(
+            context, make_msgid(domain=letter.account.keys.address.partition("@")[2])
+        )
+        with letter.account.imap() as client:
+            client.append(mailbox.special(client, "Drafts"), data, [b"\\Draft", b"\\Seen"])
+        return "It is among the drafts."
+
+    effects, head = Effects(Level.WRITE, tuple(letter.files)), letter.head(context)
+    return Action(effects, tr("save this draft"), run, f"{head}\n{block(text)}", preview=head)
+
+
+def _letter(
+    home: Home,
+    context: ToolContext,
+    text: str,
+    to: tuple[str, ...],
+    subject: str,
+    reply_to: str,
+    attachments: tuple[str, ...],
+    account: str,
+) -> Letter:
+    ref, thread = Ref.parse(reply_to) if reply_to else None, []
+    own = account_for(home, context.persona, ref.account if ref else account)
+    if ref:
+        with own.imap() as client:
+            ref.open(client)
+            earlier = mailbox.headers_in(ref.fetch(client, HEADERS))
+        sender, reply, title, *ids = (
+            mailbox.header(earlier, n)
+            for n in ("From", "Reply-To", "Subject", "References", "Message-ID")
+        )
+        to, subject = (
+            to or (reply or sender,),
+            subject or "Re: " + re.sub(r"(?i)^(re: *)+", "", title)[:290],
+        )
+        thread = re.findall(r"<[!-;=?-~]{1,250}>", " ".join(ids))[-20:]
+    people = [pair for one in to for pair in getaddresses([one_line(one)])]
+    is_plain = all(ADDRESS.fullmatch(address) and "=?" not in address for _, address in people)
+    if not (is_plain and 0 < len(people) <= _RECIPIENTS):
+        raise ToolError(
+            f"`to` must have from 1 to {_RECIPIENTS} addresses, each like jan@example.org."
+        )
+    if not (text.strip() and 0 < len(subject.strip()) <= 300):
+        raise ToolError("It needs `text`, and a `subject` of up to 300 characters.")
+    files = [context.path(name) for name in attachments[:11]]
+    for path, name in zip(files, attachments, strict=False):
+        require_file(path, name)
+    if len(files) > 10 or sum(path.stat().st_size for path in files) > _ATTACHED:
+        raise ToolError(f"A mail takes up to 10 attachments, of {_ATTACHED // 10**6} MB in all.")
+    return Letter(own, people, one_line(subject), text, files, thread)
+
+
+def _send(letter: Letter, data: bytes) -> None:
+    """To all or to none."""
+    with letter.account.smtp() as server:
+        if server.mail(letter.account.keys.address)[0] != 250:
+            raise ToolError("Nothing was sent: the server refused the account's own address.")
+        for _, address in letter.to:
+            if server.rcpt(address)[0] not in (250, 251):
+                raise ToolError(f"Nothing was sent: the server refused {address}.")
+        try:
+            status = server.data(data)[0]
+        except OSError as error:
+            if not (status := getattr(error, "smtp_code", 0)):
+                raise Uncertain("No answer came from the mail server") from None
+        if status != 250:
+            raise ToolError(f"Nothing was sent: the server refused the mail ({status}).")
+
+
+def _as_text(text: str) -> str:
+    """Whatever a mail program could read as more than words is encoded."""
+    if text.isascii() and text.isprintable() and "=?" not in text:
+        return text
+    pieces = (text[at : at + 11].encode(errors="replace") for at in range(0, len(text), 11))
+    return "\n ".join(f"=?utf-8?b?{base64.b64encode(piece).decode()}?=" for piece in pieces)
+
+
+def _mailbox(name: str, address: str) -> str:
+    if not (name := one_line(name)[:60]):
+        return address
+    if _as_text(name) == name:
+        return f'"{escaped(name)}" <{address}>'
+    return f"=?utf-8?b?{base64.b64encode(name.encode(errors='replace')).decode()}?= <{address}>"
+
+
+def _attachment(path: Path) -> MIMEBase:
+    kind = mimetypes.guess_type(path.name)[0] or ""
+    is_opaque = not kind or kind.startswith(("message/", "multipart/"))
+    part = MIMEBase(*("application/octet-stream" if is_opaque else kind).split("/"))
+    part.set_payload(base64.encodebytes(path.read_bytes()).decode())
+    part["Content-Transfer-Encoding"] = "base64"
+    part.add_header(
+        "Content-Disposition", "attachment", filename=("utf-8", "", one_line(path.name))
+    )
+    return part

@@ -1,0 +1,68 @@
+"""An approved post: what the tap covered, and how far it has got at each destination."""
+
+import hashlib
+from typing import Literal
+
+from msgspec import Struct
+
+from state.notes import Note, Notes
+
+State = Literal["waiting", "sending", "published", "failed", "uncertain", "held", "withdrawn"]
+
+
+class Target(Struct):
+    name: str
+    address: str
+    """Where the name led at the tap."""
+    state: State = "waiting"
+    url: str = ""
+    problem: str = ""
+    tries: int = 0
+    not_before: float = 0
+    sent_at: float = 0
+
+
+class Post(Struct):
+    id: str
+    persona: str
+    chat: str
+    conversation: str
+    text: str
+    pictures: list[str]
+    """Copies in run/, where no persona can change them."""
+    at: float
+    targets: list[Target]
+    drafts: list[str] = []
+    """The persona's files that held the text at the tap."""
+
+    @property
+    def is_over(self) -> bool:
+        return all(target.state in ("published", "withdrawn") for target in self.targets)
+
+    @property
+    def waits(self) -> bool:
+        return any(target.state in ("waiting", "sending") for target in self.targets)
+
+    def key(self, target: Target) -> str:
+        """For the ledger, and for a server that drops a request that it has had."""
+        return hashlib.sha256(f"{self.id} {target.address}".encode()).hexdigest()[:32]
+
+
+_POSTS = Note("posts", list[Post])
+
+
+class Posts:
+    """The approvals themselves. They are in the database, which no file edit can forge."""
+
+    def __init__(self, notes: Notes) -> None:
+        self._notes = notes
+
+    def all(self) -> list[Post]:
+        return self._notes.get(_POSTS) or []
+
+    def find(self, name: str) -> Post | None:
+        return next((post for post in self.all() if post.id == name), None)
+
+    def save(self, post: Post) -> None:
+        others = [one for one in self.all() if one.id != post.id]
+        self._notes.set(_POSTS, (others if post.is_over else [*others, post]) or None)

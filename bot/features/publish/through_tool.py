@@ -1,0 +1,59 @@
+"""A post through an MCP server's tool, which the persona's boundaries must grant."""
+
+import base64
+import json
+import re
+from dataclasses import dataclass
+
+from bot.core.registry import Registry
+from bot.core.tools import Action, Failed, Refused, ToolContext, ToolError
+from bot.features.publish.destinations import Content, Keys, NotNow
+from workspaces.fields import key_name
+
+
+@dataclass(frozen=True)
+class ThroughTool:
+    registry: Registry
+    keys: Keys
+    repeatable_for: float = 0
+
+    @property
+    def address(self) -> str:
+        fixed = json.dumps(self.keys.arguments, ensure_ascii=False) if self.keys.arguments else ""
+        return f"{self.keys.tool} {fixed}".strip()
+
+    def check(self, context: ToolContext, content: Content) -> None:
+        if content.pictures and not self.keys.pictures:
+            raise ToolError(
+                f"{self.keys.tool} takes no pictures, unless `pictures` in rada.yaml names its argument."
+            )
+        self._action(context, {})
+
+    async def prepare(self, context: ToolContext, content: Content) -> None:
+        if prepare := self._action(context, {}).prepare:
+            try:
+                await prepare()
+            except ToolError as error:
+                raise NotNow(str(error)) from None
+
+    async def send(self, context: ToolContext, content: Content) -> str:
+        arguments: dict[str, object] = {**self.keys.arguments, self.keys.text: content.text}
+        if files := await content.files():
+            arguments[self.keys.pictures] = [base64.b64encode(data).decode() for _, data in files]
+        try:
+            result = await self._action(context, arguments).run()
+        except Failed:  # Its words are untrusted, and the register is not.
+            raise ToolError(f"{self.keys.tool} answered with an error.") from None
+        found = re.search(r"https?://[^\s\"'<>\\]*[\w/=]", result)
+        return found[0][:500] if found else ""
+
+    def _action(self, context: ToolContext, arguments: dict[str, object]) -> Action:
+        name = key_name(self.keys.tool)
+        if not context.persona.boundaries.grants(name):
+            raise Refused(
+                f"{name} is not in `tools` in {context.paths.rules_file}; the person can add it."
+            )
+        for tool in self.registry.tools(context.persona).values():
+            if key_name(tool.listed_as) == name:
+                return tool.plan(context, arguments)
+        raise NotNow(f"No MCP server has the tool {name} now.")

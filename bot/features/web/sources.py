@@ -1,0 +1,45 @@
+"""A research note may list only addresses that were really fetched."""
+
+import hashlib
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from bot.core.tools import ToolContext, ToolError
+from state import files
+from workspaces.text import FileError, read_text
+
+_ADDRESS = re.compile(r"(?i)https?://(?:[^\s<>\"'`()\[\]|]|\([^\s()]*\))+")
+_KEPT = 2000
+
+
+@dataclass(frozen=True)
+class Sources:
+    folder: Path
+    """With a file of digests for each persona, so that it tells nobody what was read."""
+
+    def add(self, persona: str, *addresses: str) -> None:
+        known = dict.fromkeys([*self._of(persona), *map(_digest, addresses)])
+        files.replace(self.folder / persona, "\n".join(list(known)[-_KEPT:]))
+
+    def check(self, context: ToolContext, path: Path, text: str) -> None:
+        if not path.is_relative_to(context.paths.folder / "artifacts" / "quarantine"):
+            return
+        known = set(self._of(context.persona.name))
+        with suppress(FileError):
+            known |= set(map(_digest, _ADDRESS.findall(read_text(path))))
+        if unread := [one for one in _ADDRESS.findall(text) if _digest(one) not in known]:
+            raise ToolError(
+                f"Not saved: you have not fetched {', '.join(unread[:10])}. Fetch each, or "
+                "leave it out. Name a site that you could not reach without its address."
+            )
+
+    def _of(self, persona: str) -> list[str]:
+        return read_text(self.folder / persona).split()
+
+
+def _digest(address: str) -> str:
+    plain = unquote(address.partition("#")[0].partition("://")[2]).rstrip("/.,;:!?*_").lower()
+    return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:16]

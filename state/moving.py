@@ -1,0 +1,109 @@
+"""A series of moves that a crash cannot leave half done, or make twice. None overwrites."""
+
+import os
+import shutil
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+_DONE, _BEGUN, _COPIED = "done", "begun", "copied"
+CHANGED, GONE, TAKEN, FAILED = "changed", "gone", "taken", "failed"
+
+
+class Move(NamedTuple):
+    source: Path
+    target: Path
+    stamps: Collection[str] | None = None
+    """If given, it is left unless each of its files has one of these."""
+    needs_last: bool = False
+    """It is left if the one before it was."""
+
+
+def stamps_of(path: Path) -> set[str]:
+    """Of a file, or of all in a folder. A move keeps them."""
+    paths = [path]
+    if path.is_dir() and not path.is_symlink():
+        paths = [Path(folder, name) for folder, _, names in os.walk(path) for name in names]
+    return {f"{status.st_size}:{status.st_mtime_ns}" for status in map(os.lstat, paths)}
+
+
+def run(
+    journal: Path, moves: Sequence[Move], goes_on: Callable[[int], bool] = lambda _: True
+) -> list[str]:
+    """For each move that was come to, "" or why it was left. Run it again to carry on."""
+    journal.parent.mkdir(parents=True, exist_ok=True)
+    states, outcomes = _states(journal), list[str]()
+    with journal.open("a") as file:
+
+        def note(state: str) -> None:
+            file.write(f"\n{len(outcomes)} {state} .")
+            file.flush()
+            os.fsync(file.fileno())
+
+        for number, move in enumerate(moves):
+            state = states.get(number, "")
+            if not (state or move.needs_last or goes_on(number)):
+                break
+            if state in ("", _BEGUN, _COPIED):
+                state = (outcomes[-1] if move.needs_last else "") or _make(move, state, note)
+                note(state)
+            outcomes.append("" if state == _DONE else state)
+    return outcomes
+
+
+def outcomes_in(journal: Path) -> list[str]:
+    return ["" if state == _DONE else state for _, state in sorted(_states(journal).items())]
+
+
+def _states(journal: Path) -> dict[int, str]:
+    lines = (line.split() for line in (journal.read_text() if journal.exists() else "").split("\n"))
+    return {int(words[0]): words[1] for words in lines if words[2:] == ["."]}
+
+
+def _make(move: Move, state: str, note: Callable[[str], None]) -> str:
+    source, target = move.source, move.target
+    draft = target.with_name(f".rada-moving-{target.name[:100]}")
+    try:
+        if state and not os.path.lexists(source) and os.path.lexists(target):
+            return _DONE
+        if state != _COPIED:
+            if obstacle := _obstacle(move):
+                return obstacle
+            note(_BEGUN)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if source.lstat().st_dev == target.parent.stat().st_dev:
+                shutil.move(source, target)
+                return _DONE
+            # To another disk it is copied whole first, and only then removed.
+            _remove(draft)
+            if source.is_dir() and not source.is_symlink():
+                shutil.copytree(source, draft, symlinks=True)
+            else:
+                shutil.copy2(source, draft, follow_symlinks=False)
+            note(_COPIED)
+        if os.path.lexists(draft):
+            draft.rename(target)
+        _remove(source)
+    except OSError:
+        return FAILED
+    return _DONE
+
+
+def _obstacle(move: Move) -> str:
+    if not os.path.lexists(move.source):
+        return GONE
+    if os.path.lexists(move.target):
+        return TAKEN
+    # A link put in the way would lead somewhere else.
+    is_direct = all(
+        Path(os.path.realpath(path.parent)) == path.parent for path in (move.source, move.target)
+    )
+    is_same = move.stamps is None or all(one in move.stamps for one in stamps_of(move.source))
+    return "" if is_direct and is_same else CHANGED
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
