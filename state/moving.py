@@ -71,7 +71,7 @@ def _make(move: Move, state: str, note: Callable[[str], None]) -> str:
                 return obstacle
             note(_BEGUN)
             target.parent.mkdir(parents=True, exist_ok=True)
-            if source.lstat().st_dev == target.parent.stat().st_dev:
+            if _is_one_disk(source, target.parent):
                 shutil.move(source, target)
                 return _DONE
             # To another disk it is copied whole first, and only then removed.
@@ -87,6 +87,10 @@ def _make(move: Move, state: str, note: Callable[[str], None]) -> str:
     except OSError:
         return FAILED
     return _DONE
+
+
+def _is_one_disk(source: Path, folder: Path) -> bool:
+    return source.lstat().st_dev == folder.stat().st_dev
 
 
 def _obstacle(move: Move) -> str:

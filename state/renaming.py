@@ -9,7 +9,10 @@ from state.erasing import rewrite_column
 
 _TABLES = ("conversations", "outbox", "sent", "audit", "reminders", "notices", "usage")
 # Notes whose key holds a persona's name, and those whose value is one.
-_KEYED = "heartbeat|silent|checklist|memory|watch|upcoming|mail-seen|mail-new|brief|job|task|topic|profile-offer|unanswered"
+_KEYED = (
+    "heartbeat|silent|checklist|memory|watch|upcoming|mail-seen|mail-new|brief|job|task|topic"
+    "|profile-offer|unanswered"
+)
 _NAMING = ("persona:", "topic-of:")
 
 

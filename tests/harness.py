@@ -5,7 +5,7 @@ import os
 import sqlite3
 import sys
 import time
-from contextlib import closing
+from contextlib import aclosing, asynccontextmanager, closing
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +14,11 @@ import pytest
 import yaml
 from hypothesis import strategies as st
 
+from bot.app.app import running
+from bot.app.features import build
+from bot.app.telegram import connected
 from bot.core.messenger import unprompted
+from bot.home.home import Home
 from tests.fakes.server import until
 from tests.fakes.telegram import OWNER, TOKEN
 
@@ -179,3 +183,20 @@ def await_vectors(parts):
     parts.recall.catch_up(patience=60)
     while parts.recall.meaning.ask(200, "missing"):
         time.sleep(0.1)
+
+
+@asynccontextmanager
+async def started(rada, clock):
+    """Rada in this process, for a test that restarts it on a clock of its own."""
+    parts = build(Home(rada.home), source=lambda: clock.at)
+    async with (
+        aclosing(parts),
+        connected(parts.home, parts.store.notes, parts.clock) as connection,
+        running(parts, [connection]) as app,
+    ):
+        listening = asyncio.create_task(app.listen())
+        try:
+            yield app, parts
+        finally:
+            listening.cancel()
+            await asyncio.gather(listening, return_exceptions=True)

@@ -32,7 +32,7 @@ from state.turns import Approval
 _APPROVE, _DENY, _ALWAYS = (ButtonKind(verb, str) for verb in ("approve", "deny", "always"))
 _LINKS, _REVOKE = ButtonKind("links", str), ButtonKind("revoke", str)
 _PINS, FOLLOWS_LINKS = Note("pins", str), Note("follows-links", bool)
-_LINKS_WOULD = phrase("For this task, I would also open any link that a search or a page gives.")
+_LINKS_WOULD = phrase("“For this task” also opens any link that a search or a page gives.")
 
 # A card is edited later, so it has to stay one message: under 4,096 units and 100 entities.
 _CARD_CHARACTERS = 1500

@@ -138,6 +138,8 @@ class FakeTelegram(LoopbackServer):
         token, _, name = request.path.removeprefix("/bot").partition("/")
         form = await request.json() if "json" in request.content_type else await request.post()
         parameters = {key: _decoded(key, value) for key, value in form.items()}
+        for one in parameters.get("media", ()):
+            one["media"] = parameters.pop(one["media"].removeprefix("attach://"))
         is_poll = name == "getUpdates"
         self.open_polls += is_poll
         self.most_open_polls = max(self.most_open_polls, self.open_polls)
@@ -290,6 +292,23 @@ class FakeTelegram(LoopbackServer):
         sent = await self._sendDocument(document=photo, **fields)
         self.messages[-1].is_photo = True
         return sent
+
+    async def _sendMediaGroup(self, chat_id, media):
+        self._require(2 <= len(media) <= 10, "wrong number of messages in the album")
+        sent = []
+        for one in media:
+            shown = Shown(
+                next(self._ids), chat_id, one.get("caption", ""), one.get("caption_entities", [])
+            )
+            shown.document, shown.is_photo = (one["media"].filename, one["media"].data), True
+            sent.append(self._post(shown, None))
+        return sent
+
+    async def _editMessageCaption(self, chat_id, message_id, caption, caption_entities=()):
+        shown = self._find(chat_id, message_id)
+        return await self._editMessageText(
+            chat_id, message_id, caption, {}, caption_entities or shown.entities
+        )
 
     def _post(self, shown, topic):
         if topic and self.topics.get(topic, [None])[0] != shown.chat:

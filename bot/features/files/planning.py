@@ -66,9 +66,7 @@ def plan_files(run: Path, registry: Registry, context: ToolContext, steps: list[
     """
     for verb in {step.do for step in steps}:
         if not context.persona.boundaries.grants(TOOLS[verb]):
-            raise Refused(
-                f"{TOOLS[verb]} is not in `tools` in {context.paths.rules_file}; the person can add it."
-            )
+            raise Refused(f"{TOOLS[verb]} is not in `tools` in {context.paths.rules_file}.")
     plan = (
         payloads.load(context.pins, _Plan) if context.pins else _laid_out(registry, context, steps)
     )

@@ -86,7 +86,7 @@ def make_invoice(messenger: Messenger, context: ToolContext, path: str) -> Actio
         files.replace(target, bytes(pdf))
         caption = f"{tr('Invoice {number}', number=number)}: {plain(total)}"
         messenger.attach(context.chat, context.persona, target.name, bytes(pdf), caption)
-        return f"Invoice {number}, {total}, due {invoice.due}: {context.paths.shown(target)}. The person has it."
+        return f"Sent {context.paths.shown(target)}: {total}, due {invoice.due}."
 
     why = tr("that invoice has been made before") if known.get(number, digest) != digest else ""
     effects = Effects(Level.WRITE, (source,), (target,), files=1, asks_because=why)

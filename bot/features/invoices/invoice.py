@@ -31,7 +31,8 @@ def _lines(fields: Fields, key: str) -> tuple[str, ...]:
     return fields.texts(key, separator="\n")
 
 
-Number, Day = Annotated[Decimal, _number], Annotated[date | None, _day]
+Number = Annotated[Decimal, _number]
+Day = Annotated[date | None, _day]
 Lines = Annotated[tuple[str, ...], _lines]
 
 

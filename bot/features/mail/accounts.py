@@ -164,5 +164,5 @@ def account_for(home: Home, persona: Persona, name: str) -> Account:
     if found := own.get(key_name(name) or next(iter(own), "")):
         return found
     raise Refused(
-        f"There is no such account in `mail` in rada.yaml and in your boundaries. You have: {', '.join(own) or 'none'}."
+        f"No such account is yours in `mail` in rada.yaml. You have: {', '.join(own) or 'none'}."
     )

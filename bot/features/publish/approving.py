@@ -154,7 +154,7 @@ class Approver:
         return own.get(name)
 
     def _chosen(self, to: str) -> dict[str, Destination]:
-        known, chosen = self.sender.destinations(), {}
+        known, chosen = self.sender.destinations(), dict[str, Destination]()
         for word in re.split(r",| and ", to):
             fitting = {
                 n: d

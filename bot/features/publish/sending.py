@@ -180,7 +180,7 @@ class Sender:
         is_kept = all(" ".join(post.text.split()) in draft for draft in drafts)
         if not (is_kept and texts and register.is_same(texts[0], post.text)):
             return tr(
-                "its text has been edited since you approved it. Ask for the new one to be published"
+                "its text has been edited since you approved it. Ask me to publish the new one"
             )
         if self.messenger.clock.time() - post.at > _TOO_LATE:
             return tr("Rada was off at its time, and it is now over 12 hours late")

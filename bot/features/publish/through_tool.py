@@ -25,7 +25,7 @@ class ThroughTool:
     def check(self, context: ToolContext, content: Content) -> None:
         if content.pictures and not self.keys.pictures:
             raise ToolError(
-                f"{self.keys.tool} takes no pictures, unless `pictures` in rada.yaml names its argument."
+                f"{self.keys.tool} takes no pictures: rada.yaml names no argument for them."
             )
         self._action(context, {})
 

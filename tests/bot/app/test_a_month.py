@@ -1,32 +1,14 @@
 """A month of promises and reviews, with restarts, a change of the clocks and an outage."""
 
-import asyncio
 import random
 import shutil
-from contextlib import asynccontextmanager
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from bot.app.app import running
-from bot.app.features import build
-from bot.app.telegram import connected
-from bot.home.home import Home
-from tests.harness import needs, tick
+from tests.harness import needs, started, tick
 from workspaces.persona import STARTERS
 
 PRAGUE = ZoneInfo("Europe/Prague")
-
-
-@asynccontextmanager
-async def started(rada, clock):
-    parts = build(Home(rada.home), source=lambda: clock.at)
-    async with (
-        connected(parts.home, parts.store.notes, parts.clock) as connection,
-        running(parts, [connection]) as app,
-    ):
-        yield app, parts
-    await parts.aclose()
-    await asyncio.sleep(0)
 
 
 @needs("promises", "briefs", "council")

@@ -192,3 +192,35 @@ async def test_a_mistake_in_a_job_is_named(rada, front, message):
     rada.write("workspaces/coach/HEARTBEAT.md", f"---\njobs:\n{front}\n---\n")
     result = await rada.run("schedule")
     assert (result.code, message in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("failing", "reason"),
+    [
+        (call("fail_job", reason="the repository is away."), "because the repository is away."),
+        (call("git_log", path="artifacts/none"), "because all its sources failed."),
+    ],
+)
+async def test_a_run_that_could_not_do_its_work_keeps_its_period(
+    job, live, rada, model, failing, reason
+):
+    rada.bound("coach", "tools: [git_log]")
+    await job("0 9 * * *", covers="previous-day")
+    model.script(failing, "I could not reach it.", cause="heartbeat")
+    (told,) = await live("2027-03-11T09:00")
+    assert reason in told.body and "fail_job" in model.requests[0].tools
+    model.requests.clear()
+    await live("2027-03-12T09:00")
+    assert periods(model) == [("2027-03-10T00:00:00+01:00", "2027-03-12T00:00:00+01:00")]
+
+
+def test_diffs_leave_out_what_the_persona_may_not_read(use, rada):
+    (project := rada.user / "code").mkdir()
+    for name in ("café.py", "keys.txt"):
+        (project / name).write_text(f"inside of {name}\n")
+    who = ["-c", "user.name=A", "-c", "user.email=a@example.org"]
+    for command in (["init", "-q"], ["add", "."], [*who, "commit", "-qm", "Begin"]):
+        subprocess.run(["git", *command], cwd=project, check=True)
+    rada.bound("coach", "tools: [git_log]", f"read: [{project}]", f"never: [{project}/keys.txt]")
+    told = use("git_log", path=str(project), start="2020-01-01", end="2090-01-01", diffs=True)
+    assert "A: Begin" in told and "+inside of café.py" in told and "keys.txt" not in told

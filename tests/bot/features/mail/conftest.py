@@ -1,0 +1,146 @@
+"""Dovecot and aiosmtpd, with TLS, on loopback."""
+
+import getpass
+import grp
+import os
+import shutil
+import ssl
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+import trustme
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+from imapclient import IMAPClient
+
+from tests.fakes.server import free_port, is_listening
+
+PASSWORD = "an-app-password"
+CONFIG = """
+base_dir = {folder}/run
+state_dir = {folder}/state
+log_path = {folder}/log
+listen = 127.0.0.1
+protocols = imap
+ssl = required
+ssl_cert = <{folder}/server.pem
+ssl_key = <{folder}/server.pem
+auth_failure_delay = 0
+first_valid_uid = 1
+default_login_user = {user}
+default_internal_user = {user}
+default_internal_group = {group}
+mail_location = mbox:{folder}/mail/%n
+passdb {{
+  driver = static
+  args = password={password}
+}}
+userdb {{
+  driver = static
+  args = uid={user} gid={group} home={folder}/mail/%n
+}}
+service anvil {{
+  chroot =
+  unix_listener anvil-auth-penalty {{
+    mode = 0
+  }}
+}}
+service imap-login {{
+  chroot =
+  inet_listener imap {{
+    port = {plain}
+  }}
+  inet_listener imaps {{
+    port = {secure}
+  }}
+}}
+"""
+
+
+class Servers:
+    def __init__(self, folder):
+        self.folder, self.sent, self.refused = folder, [], set()
+        self.plain, self.secure, self.smtp = free_port(), free_port(), free_port()
+        self.user = "nobody" if os.getuid() == 0 else getpass.getuser()
+
+    def fill(self, mbox):
+        (inbox := self.folder / "mail/me/inbox").write_text(mbox)
+        shutil.chown(inbox, self.user)
+
+    @contextmanager
+    def imap(self):
+        context = ssl.create_default_context(cafile=self.folder / "ca.pem")
+        with IMAPClient("127.0.0.1", self.secure, ssl_context=context) as client:
+            client.login("me@example.org", PASSWORD)
+            yield client
+
+    def deliver(self, message):
+        with self.imap() as client:
+            client.append("INBOX", message.as_bytes())
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address in self.refused:
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.sent.append(envelope)
+        return "250 OK"
+
+
+@pytest.fixture
+def servers(rada):
+    program = shutil.which("dovecot", path=f"{os.environ['PATH']}:/usr/sbin")
+    if not (program or os.environ.get("CI")):
+        pytest.skip("Dovecot is not installed")
+    # Not under pytest's folder, which Dovecot's own user may not enter.
+    with tempfile.TemporaryDirectory() as name:
+        own, authority = Servers(folder := Path(name)), trustme.CA()
+        certificate, tls = (
+            authority.issue_cert("127.0.0.1"),
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
+        )
+        certificate.configure_cert(tls)
+        certificate.private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
+        authority.cert_pem.write_to_path(folder / "ca.pem")
+        folder.chmod(0o755)
+        (folder / "mail/me").mkdir(parents=True)
+        shutil.chown(folder / "mail/me", own.user)
+        group = grp.getgrgid(os.getgid() or 65534).gr_name
+        (folder / "conf").write_text(CONFIG.format(**vars(own), group=group, password=PASSWORD))
+        smtp = Controller(
+            own,
+            "127.0.0.1",
+            own.smtp,
+            tls_context=tls,
+            require_starttls=True,
+            auth_required=True,
+            authenticator=lambda *given: AuthResult(
+                success=given[-1].password == PASSWORD.encode(), handled=False
+            ),
+        )
+        account = {
+            "address": "me@example.org",
+            "name": "Jitka Nová",
+            "certificate": str(folder / "ca.pem"),
+        }
+        account |= {"imap": f"imaps://127.0.0.1:{own.secure}", "smtp": f"127.0.0.1:{own.smtp}"}
+        rada.configure(mail={"home": account})
+        rada.write(".env", f"{rada.read('.env')}MAIL_PASSWORD={PASSWORD}\n")
+        tools = "search_mail, read_mail, file_mail, draft_mail, send_mail, write_file"
+        rada.bound("coach", f"tools: [{tools}]", "confirm_above: destructive")
+        with subprocess.Popen([program, "-F", "-c", folder / "conf"]) as dovecot:
+            smtp.start()
+            try:
+                while not is_listening(own.secure):
+                    assert dovecot.poll() is None
+                    time.sleep(0.02)
+                yield own
+            finally:
+                smtp.stop()
+                dovecot.terminate()
