@@ -55,6 +55,10 @@ class Incoming:
     """Sentences on all else that it carries, such as the addresses behind its words."""
     quotes_another: bool = False
     """It replies to what somebody other than the owner or the bot wrote."""
+    language: str = ""
+    """Of the sender's device, such as cs or pt-br."""
+    location: tuple[float, float] | None = None
+    """Latitude and longitude, if the sender has shared where they are."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,8 @@ class Outgoing:
     """The path of a file to send, with the text as its caption."""
     as_file: str = ""
     """A name under which the text goes as an attachment, where the channel has those."""
+    is_voice: bool = False
+    """The file is speech, as Ogg Opus."""
 
 
 Receive = Callable[[Incoming | Tap], Awaitable[None]]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -98,6 +98,18 @@ class Logs:
         months = (month for month in self._folder.glob("*") if month.name >= first[:7])
         found = (path for month in months for path in month.glob("*.md"))
         return sorted(p for p in found if p.stem >= first and re.fullmatch(ID_PATTERN, p.stem))
+
+    def talks(self, until: str) -> Iterator[str]:
+        """The IDs of those in which the person wrote, newest first, from that text on down."""
+        for month in sorted(
+            (one for one in self._folder.glob("*") if one.name <= until), reverse=True
+        ):
+            names = (
+                path.stem for path in month.glob("*.md") if re.fullmatch(ID_PATTERN, path.stem)
+            )
+            for name in sorted(names, key=id_order, reverse=True):
+                if name <= until and name[:7] == month.name and self.persons_words(name):
+                    yield name
 
     def persona_of(self, conversation: str) -> str:
         return persona_in(self.text(conversation))

@@ -36,6 +36,9 @@ class Hours:
     start: int
     end: int
 
+    def __str__(self) -> str:
+        return "-".join(f"{at // 60:02}:{at % 60:02}" for at in (self.start, self.end))
+
     def __contains__(self, moment: datetime) -> bool:
         minute = moment.hour * 60 + moment.minute
         if self.start < self.end:

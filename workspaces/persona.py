@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 from msgspec import Struct
 
@@ -12,12 +13,22 @@ from workspaces import typed
 from workspaces.boundaries import Boundaries, load_boundaries
 from workspaces.fields import Fields
 from workspaces.folders import named, subfolders
-from workspaces.frontmatter import read_page, without_comments
+from workspaces.frontmatter import parse_page, without_comments
 from workspaces.skills import Skill, load_skills
 from workspaces.text import FileError, Load, fold, load_now, read_text
 
 STARTERS = Path(__file__).parent / "starters"
+ARCHIVE = "_archive"
+"""In workspaces/, for the personas that are put away."""
 STARTER_SKILLS = STARTERS / "_skills"
+
+
+def _voice(fields: Fields, key: str) -> str:
+    """Another program's `voice` may be anything."""
+    try:
+        return fields.text(key)
+    except FileError:
+        return ""
 
 
 class FrontMatter(Struct, frozen=True):
@@ -27,6 +38,7 @@ class FrontMatter(Struct, frozen=True):
     shared_memory: bool = True
     private: bool = False
     council: bool = True
+    voice: Annotated[str, _voice] = ""
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,7 @@ class Role:
     is_private: bool
     on_council: bool
     """It may be chosen for a council without being named."""
+    voice: str
 
     @property
     def is_heard(self) -> bool:
@@ -71,11 +84,19 @@ def persona_folders(workspaces: Path) -> dict[str, Path]:
 
 
 def load_role(path: Path) -> Role:
-    fields, instructions = read_page(path, FrontMatter.__struct_fields__)
-    fields.refuse_misspellings(FrontMatter.__struct_fields__)
+    return parse_role(read_text(path), path)
+
+
+def parse_role(text: str, path: Path) -> Role:
+    # An older persona may begin with a line of prose such as "Voice: warm".
+    keys_alone = [key for key in FrontMatter.__struct_fields__ if key != "voice"]
+    fields, instructions = parse_page(text, path, keys_alone)
+    fields.refuse_misspellings(keys_alone)
     keys, name = typed.read(fields, FrontMatter, allows_others=True), path.parent.name
     title = " ".join(f"{keys.emoji} {keys.title or name[:1].upper() + name[1:]}".split())[:64]
-    return Role(title, instructions, keys.model, keys.shared_memory, keys.private, keys.council)
+    return Role(
+        title, instructions, keys.model, keys.shared_memory, keys.private, keys.council, keys.voice
+    )
 
 
 def load_persona(

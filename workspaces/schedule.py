@@ -3,16 +3,17 @@
 import re
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec import Struct, structs
 
 from workspaces import cron, typed
-from workspaces.fields import Hours
+from workspaces.fields import Fields, Hours
 from workspaces.frontmatter import parse_page
 from workspaces.text import read_text
 from workspaces.typed import Invalid, Machine
 
+_DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _NOT_AN_ITEM = re.compile(r"\s*(#.*|```\w*|([-*+•]|\d+[.)])?\s*(\[ ?\]|\[[xX]\].*)?|[-*_= ]+)\s*")
 
 
@@ -49,10 +50,24 @@ class Agenda(Struct, frozen=True):
     warn: timedelta | None = None
 
 
+def _days(fields: Fields, key: str) -> tuple[int, ...]:
+    days = set[int]()
+    for word in fields.texts(key, "[,; ]"):
+        word = {"weekdays": "mon-fri", "weekends": "sat-sun"}.get(word.lower(), word.lower())
+        ends = [_DAYS.index(end[:3]) if end[:3] in _DAYS else -1 for end in re.split("[-–]", word)]
+        if -1 in ends:
+            raise fields.error(key, f'"{word}" is not a day. Write mon-fri, or [mon, thu].')
+        days |= {(ends[0] + n) % 7 for n in range((ends[-1] - ends[0]) % 7 + 1)}
+    return tuple(sorted(days))
+
+
 class _FrontMatter(Struct, frozen=True):
     every: timedelta | None = None
     max_every: timedelta = timedelta(hours=4)
     hours: Hours | None = None
+    days: Annotated[tuple[int, ...], _days] = ()
+    """From 0 for Monday. Empty: all."""
+    paused: bool = False
     watch: tuple[Path, ...] = ()
     mail: tuple[str, ...] = ()
     """Folders in which new mail wakes it."""
@@ -70,9 +85,12 @@ class Heartbeat(_FrontMatter, frozen=True):
     checklist: str = ""
     """Empty when the file has only headings, comments, and blank or ticked boxes."""
 
+    def is_its_day(self, now: datetime) -> bool:
+        return not self.days or now.weekday() in self.days
+
     def is_due(self, now: datetime, last: datetime | None, silent_beats: int = 0) -> bool:
         """Each beat with nothing to say doubles the interval, up to `max_every`."""
-        if not self.checklist or self.every is None:
+        if not self.checklist or self.every is None or not self.is_its_day(now):
             return False
         if self.hours is not None and now not in self.hours:
             return False

@@ -13,8 +13,11 @@ from bot.core.feature import Call, Command, Feature
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
+from bot.core.report import Report
+from bot.core.screens import Screen
 from bot.home.home import Home
-from bot.support.languages import phrase, tr
+from bot.support.languages import phrase, retold, tr
+from bot.support.markup import plain
 from bot.turn import batches, limits
 from bot.turn.cards import Cards
 from bot.turn.envelope import PROMPTS
@@ -44,11 +47,17 @@ def basics(p: Parts) -> Feature:
     own = Commands(p.home, p.store, p.messenger, p.personas, p.cards, p.opener, p.registry)
     return Feature(
         commands=[
-            Command("who", phrase("Choose whom to talk to"), own.who, 10),
-            Command("new", phrase("Start a new conversation"), own.new, 20),
+            Command("who", phrase("Choose whom to talk to"), own.who, 10, in_menu=True),
+            Command("new", phrase("Start a new conversation"), own.new, 20, in_menu=True),
             # `App` acts on it as it arrives.
-            Command("stop", phrase("Stop the answer"), lambda call: None, 21),
-            Command("pending", phrase("Show what waits for your approval"), own.pending, 30),
+            Command("stop", phrase("Stop the answer"), lambda call: None, 21, in_menu=True),
+            Command(
+                "pending",
+                phrase("Show what waits for your approval"),
+                own.pending,
+                30,
+                in_menu=True,
+            ),
             Command(
                 "grants",
                 phrase("Show and revoke what you allowed with Always"),
@@ -59,10 +68,12 @@ def basics(p: Parts) -> Feature:
             Command(
                 "topics", phrase("Give each advisor a topic"), lambda _: None, 70, p.topics.create
             ),
-            Command("help", phrase("Show the commands"), own.help, 100),
+            p.menus.command("status", phrase("Check that everything works"), ("status",), 65),
+            Command("help", phrase("Show the commands"), own.help, 100, in_menu=True),
         ],
         buttons=[
             *p.cards.handlers(),
+            *p.menus.handlers(),
             _WHO.handled_by(own.on_who),
             COLLEAGUE.handled_by(p.colleagues.on_press),
             batches.UNMOVE.handled_by(
@@ -73,8 +84,32 @@ def basics(p: Parts) -> Feature:
         on_turn_start=lambda start: (
             () if start.conversation.background else p.announcer.unseen_notes(start.conversation)
         ),
+        questions=[p.menus.question()],
+        menus={"status": partial(_status, p)},
         on_wake=own.greet,
     )
+
+
+async def _status(parts: Parts, chat: str, *_: str) -> Screen:
+    from bot.app import doctor
+
+    lines = dict[str, list[str]](PROBLEM=[], note=[], ok=[])
+    report = Report(parts.home.redact, lambda kind, text: lines[kind].append(text))
+    with report.catching():
+        await doctor.examine(parts, report)
+    root = f"{parts.home.root}/"
+    found = [
+        f"{sign} {plain(retold(text.replace(root, '')))}"
+        for kind, sign in (("PROBLEM", "⚠️"), ("note", "ℹ️"))
+        for text in lines[kind]
+    ]
+    verdict = (
+        tr("Problems: {count}.", count=report.problems)
+        if report.problems
+        else tr("✅ No problems found.")
+    )
+    passed = tr("Checks that passed: {count}.", count=len(lines["ok"]))
+    return Screen(f"**{verdict}** {passed}\n\n" + "\n\n".join(found)[:3500])
 
 
 def menu(home: Home, registry: Registry, is_whole: bool = False) -> list[tuple[str, str]]:

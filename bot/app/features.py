@@ -14,6 +14,7 @@ from bot.features import (
     council,
     facts,
     files,
+    history,
     invoices,
     mail,
     mcp,
@@ -23,8 +24,10 @@ from bot.features import (
     publish,
     reminders,
     schedules,
+    settings,
     shell,
     skills,
+    speech,
     starters,
     sync,
     tables,
@@ -38,7 +41,12 @@ from bot.home.home import Home
 def _features(p: Parts) -> list[Feature]:
     home, store, clock, messenger, personas = p.home, p.store, p.clock, p.messenger, p.personas
     return [
-        facts.feature(home, store, clock, messenger, personas, p.recall, p.opener, p.questions),
+        facts.feature(
+            home, store, clock, messenger, personas, p.recall, p.opener, p.menus, p.committer
+        ),
+        settings.feature(p.menus, p.models),
+        history.feature(p.menus, personas, p.opener),
+        speech.feature(p.menus, p.channels),
         check.feature(home, store, messenger, personas, p.prompts, p.channels),
         reminders.feature(p.topics, p.announcer),
         promises.feature(p.topics, p.announcer, p.journal),
@@ -55,7 +63,7 @@ def _features(p: Parts) -> list[Feature]:
         files.feature(home, messenger, p.registry),
         tables.feature(messenger, p.registry),
         charts.feature(messenger, p.registry),
-        web.feature(home, store.markdown, p.resolve),
+        web.feature(home, p.editor, p.resolve),
         shell.feature(p.resolve),
         mcp.feature(home, store.notes, messenger),
         publish.feature(p.prompts),

@@ -24,7 +24,7 @@ from bot.models import pictures
 from bot.models.base import ModelError, well_formed
 from bot.models.pool import can_see
 from bot.models.voice import transcribe
-from bot.support.languages import phrase, tr
+from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code, plain
 from channels.base import Attachment, Downloads, Incoming, NotShared, Rejected, SendError, TooLarge
 from workspaces.text import FileError
@@ -142,14 +142,16 @@ async def _read(fetcher: Fetcher, file: File, is_picture: bool, problems: list[s
     except FileError as error:
         template = _LOCKED if error.problem == LOCKED else _NOT_READ
         problems += (
-            [] if is_picture else [template(name=code(file.name), problem=plain(error.problem))]
+            []
+            if is_picture
+            else [template(name=code(file.name), problem=plain(retold(error.problem)))]
         )
         return as_it_is
     if is_picture:
         return replace(as_it_is, text=well_formed(document.text))
     if document.unread:
         problems.append(
-            _PARTLY_READ(name=code(file.name), what=plain("; ".join(document.unread[:10])))
+            _PARTLY_READ(name=code(file.name), what=plain(retold("; ".join(document.unread[:10]))))
         )
     seen = await asyncio.to_thread(lambda: tuple(map(home.keep_incoming, document.pictures)))
     text = well_formed(document.text) or ("" if seen or document.unread else "(It is empty.)")

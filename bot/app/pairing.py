@@ -9,11 +9,12 @@ from datetime import timedelta
 from msgspec import Struct
 
 from bot.app.commands import command_of, picker
+from bot.core.edits import Editor
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
 from bot.support.clock import Clock
-from bot.support.languages import phrase
+from bot.support.languages import available, phrase
 from channels.base import Incoming
 from state.notes import Note, Notes
 
@@ -57,6 +58,10 @@ def try_to_pair(
         if messenger.clock.time() > code.until:
             messenger.say_once(chat, f"pairing:{chat}", _PAIRING_EXPIRED(), version=code.digest)
             return
+        home, language = personas.home, message.language.lower().partition("-")[0]
+        is_unset = home.settings.language == "en" and not home.settings.telegram.owners
+        if is_unset and language != "en" and language in available():
+            Editor(home, store).set({"language": language})
         add_owner(message.sender)
         store.notes.set(_CODE, _Code(code.digest, 0))
         buttons = [button for f in registry.features if f.welcome for button in f.welcome()]

@@ -7,8 +7,10 @@ from bot.core.announcer import Announcer
 from bot.core.channels import Channels
 from bot.core.colleagues import Colleagues
 from bot.core.commits import Committer
+from bot.core.edits import Editor
 from bot.core.feature import Work
 from bot.core.journal import Journal
+from bot.core.menus import Menus
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.questions import Questions
@@ -49,6 +51,8 @@ class Parts:
         self.committer = Committer(home, store, messenger, lambda: registry.formats)
         self.journal = Journal(home, store, clock)
         self.questions = Questions(store.notes, clock)
+        self.editor = Editor(home, store)
+        self.menus = Menus(messenger, self.questions, self.editor, registry)
         self.colleagues = Colleagues(home, clock, messenger)
         self.announcer = Announcer(home, store, clock, messenger)
         self.topics = Topics(home, store, clock, messenger, self.channels)
@@ -72,7 +76,7 @@ class Parts:
             if name in feature.speakers:
                 return feature.speakers[name](turn)
         talking = (self.store, self.clock, self.messenger, self.personas, self.prompts, self.asker)
-        return Turn(*talking, self.cards, self.colleagues, self.registry, turn)
+        return Turn(*talking, self.cards, self.colleagues, self.menus, self.registry, turn)
 
     async def aclose(self) -> None:
         self.recall.close()

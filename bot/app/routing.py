@@ -45,13 +45,25 @@ class Dispatcher:
     async def prepare(self, event: Event) -> None:
         """The slow part of a command or a tap, before the transaction."""
         if isinstance(event, Incoming):
+            for feature in self.registry.features:
+                if feature.on_message and (work := feature.on_message(event)):
+                    await work
             command = self.registry.commands.get(command_of(event)[0])
             if command and command.prepare:
+                self.questions.take(event.chat)
                 await command.prepare(event)
+            elif not command_of(event)[0] and (awaited := self.questions.peek(event.chat)):
+                question = self.registry.questions.get(awaited.kind)
+                if question and question.prepare:
+                    await question.prepare(event, awaited.subject)
             if self.meaning.is_starting:
                 await asyncio.to_thread(self.meaning.ask, 5, "missing")
-        elif isinstance(event, Tap) and (found := self._press(event)) and found[0].first:
-            await asyncio.to_thread(found[0].first, found[1].value)
+        elif isinstance(event, Tap) and (found := self._press(event)):
+            handler, press = found
+            if handler.first:
+                await asyncio.to_thread(handler.first, press.value)
+            if handler.prepare:
+                await handler.prepare(press)
 
     def route(self, event: Event, batch: list[Received], is_stopped: bool) -> int | None:
         """The turn to run, or None if all is done. Raises FileError."""
@@ -87,7 +99,8 @@ class Dispatcher:
                 self.messenger.say(chat, "\n\n".join(dict.fromkeys(received.problems)))
         if not (batch := [received for received in batch if not received.is_empty]):
             return None
-        awaited, (word, rest) = self.questions.take(chat), command_of(first.message)
+        word, rest = command_of(first.message)
+        awaited = None if self._is_prepared(word) else self.questions.take(chat)
         if word:
             rest = well_formed(f"{rest}\n{first.spoken}").strip()
             return self._take_command(word, Call([replace(first, text=rest), *batch[1:]]))
@@ -98,6 +111,10 @@ class Dispatcher:
         if (name := self._addressee(first.message)) and not self.personas.topics.persona_of(chat):
             self.personas.choose(chat, name)
         return self.opener.for_messages(batch)
+
+    def _is_prepared(self, word: str) -> bool:
+        """Such a command may have asked its question already."""
+        return word in self.registry.commands and self.registry.commands[word].prepare is not None
 
     def _hand_over_files(self, received: Received) -> None:
         message, word = received.message, command_of(received.message)[0]
@@ -122,7 +139,8 @@ class Dispatcher:
     def _take_tap(self, tap: Tap) -> int | None:
         if found := self._press(tap):
             return found[0].on_press(found[1])
-        self.messenger.say(tap.chat, phrases.CARD_CLOSED())
+        if not tap.data[:1].isdigit():  # A menu's last step may have erased its row.
+            self.messenger.say(tap.chat, phrases.CARD_CLOSED())
         return None
 
     def _press(self, tap: Tap) -> tuple[ButtonHandler, Press[Any]] | None:

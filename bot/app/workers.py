@@ -19,7 +19,6 @@ from bot.core.topics import Topics
 from bot.home.home import Home
 from bot.models.base import ModelError
 from bot.support.languages import phrase, tr
-from bot.support.markup import code
 from bot.support.waiting import cancel_on, is_passing, until_stored
 from channels.base import ChatId, Downloads, Exposed, HasGroups, Incoming, SendError, ShowsProgress
 from state.db import Unavailable
@@ -89,7 +88,7 @@ class Workers:
         except SendError as error:  # Nothing has been done, and the item keeps its place.
             await asyncio.sleep(error.retry_after or 2)
         except FileError as error:
-            problem = phrases.FILE_BROKEN(problem=code(error))
+            problem = phrases.file_broken(error)
             self._fail(item, event, f"{problem} {_SEND_AGAIN()}")
         except ModelError as error:
             self._fail(item, event, failures.notice(self.home, error))

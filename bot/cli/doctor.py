@@ -1,181 +1,22 @@
 """`rada doctor`: names each problem, with its fix."""
 
 import asyncio
-import os
-import shutil
 from argparse import Namespace
 from contextlib import aclosing
-from pathlib import Path
 
-from msgspec import structs
-
+from bot.app.doctor import examine
 from bot.app.features import build
-from bot.app.parts import Parts
-from bot.app.telegram import NO_TOKEN
-from bot.cli import model
-from bot.core import phrases
 from bot.core.report import Report
-from bot.home.bot_api import connect
-from bot.home.home import TOKEN, Home
-from bot.home.model_settings import ModelSettings
-from bot.models import discovery
-from bot.models.base import ModelError
-from bot.models.embedded import catalog, embeddings
-from bot.models.pool import context_of, weakness
-from bot.models.voice import transcribe
-from bot.turn.prompt import over_budget
-from channels.base import ChannelError, Rejected, SendError
-from channels.telegram.api import explain_conflict
-from state import git
-from workspaces.fields import suggest
-from workspaces.folders import subfolders
-from workspaces.persona import Persona, command_for
+from bot.home.home import Home
 
 
 def run(home: Home, arguments: Namespace) -> int:
+    async def look() -> None:
+        async with aclosing(build(home)) as parts:
+            await examine(parts, report)
+
     report = Report(home.redact)
     with report.catching():
-        asyncio.run(_examine(home, report))
+        asyncio.run(look())
     print(f"\nProblems: {report.problems}." if report.problems else "\nNo problems found.")
     return int(report.problems > 0)
-
-
-async def _examine(home: Home, report: Report) -> None:
-    async with aclosing(build(home)) as parts:
-        report.ok(f"{home.settings_file} (time zone {home.settings.timezone})")
-        _databases(parts, report)
-        _home(home, list(parts.registry.commands), report)
-        for feature in parts.registry.features:
-            if feature.check and (checking := feature.check(report)):
-                await checking
-        models = [home.settings.model]
-        for name in home.persona_names():
-            with report.catching():
-                persona = parts.personas.get(name)
-                models.append(home.model_for(persona))
-                _persona(parts, persona, report)
-        models += [settings.fallback for settings in models if settings.fallback]
-        for settings in dict.fromkeys(
-            structs.replace(settings, fallback=None) for settings in models
-        ):
-            with report.catching():
-                await _model(parts, settings, report)
-        with report.catching():
-            await _telegram(home, report)
-
-
-def _databases(parts: Parts, report: Report) -> None:
-    if damage := parts.recall.index.damage():
-        fix = "Delete it, or start Rada, which builds it again."
-        report.problem(f"{parts.recall.index.path}: is damaged ({damage}). {fix}")
-    elif parts.recall.index.path.exists():
-        for problem in parts.recall.index.problems()[:20]:
-            report.note(f"Recall passes over {problem}")
-    (db := parts.store.db).check()
-    if db.was_lost:
-        fix = "Start `rada serve` or `rada chat`, which rebuilds it from your Markdown."
-        report.problem(f"{db.path}: was deleted or emptied. {fix}")
-
-
-def _home(home: Home, commands: list[str], report: Report) -> None:
-    settings = home.settings
-    if home.env_file.exists() and home.env_file.stat().st_mode & 0o077:
-        report.problem(f"{home.env_file}: others can read your secrets. Run chmod 600 on it.")
-    if shutil.which("git") is None:
-        report.problem("git is not installed, so your files have no history. Install git.")
-    else:
-        with report.catching(git.GitError):
-            git.require_finished(home.root)
-    if shutil.disk_usage(home.root).free < 100e6:
-        report.problem(f"{home.root}: under 100 MB of disk is free. Make room.")
-    if settings.memory.embeddings and not embeddings.is_installed():
-        report.problem('memory.embeddings needs an extra. Run: uv tool install ".[embeddings]"')
-    for vault in map(Path, home.vaults):
-        if not vault.is_dir() or not os.access(vault, os.R_OK):
-            report.problem(f"{home.settings_file}: wiki: {vault} is no folder to read. Correct it.")
-        elif vault.is_relative_to(home.root):
-            report.problem(f"{home.settings_file}: wiki: {vault} is inside the home. Move it out.")
-    if not transcribe.is_set_up(settings.voice):
-        report.note(phrases.NO_VOICE())
-    names = home.persona_names()
-    with report.catching():
-        home.default_persona()
-        if settings.default_persona and not home.find_persona(settings.default_persona):
-            hint = suggest(settings.default_persona, names)
-            report.problem(f"{home.settings_file}: default_persona: has no folder. {hint}")
-    for folder in subfolders(home.workspaces):
-        command = command_for(folder.name)
-        if folder.name not in names:
-            report.problem(f"{folder}: has no AGENTS.md, so it is no persona. Write one.")
-        elif command in (*commands, "start") or list(map(command_for, names)).count(command) > 1:
-            report.problem(f"{folder}: the command /{command} is taken. Rename the folder.")
-
-
-def _persona(parts: Parts, persona: Persona, report: Report) -> None:
-    before = report.problems
-    for error in persona.problems:
-        report.problem(str(error))
-    known = parts.registry.tools()
-    for name in persona.boundaries.tools:
-        if "." not in name and name not in known:
-            path = persona.folder / "BOUNDARIES.md"
-            report.problem(f"{path}: tools: Rada has no tool {name}. {suggest(name, known)}")
-    prompt = parts.prompts.of(persona)
-    for part in (*prompt.identity, *prompt.fresh_read_set()):
-        if part.over:
-            report.problem(over_budget(part))
-    for feature in parts.registry.features:
-        if feature.check_persona:
-            feature.check_persona(persona, report)
-    if report.problems == before:
-        report.ok(f"/{command_for(persona.name)}")
-
-
-async def _model(parts: Parts, settings: ModelSettings, report: Report) -> None:
-    home, name = parts.home, model.describe(settings)
-    if warning := weakness(settings):
-        report.note(warning)
-    if settings.api == "local" and (first := catalog.candidates(settings.name)[0]).repository:
-        if not first.path.exists():
-            report.note("The embedded model is not downloaded yet. `rada` will download it.")
-            return
-    elif settings.key_env and not home.secret(settings.key_env):
-        report.problem(
-            f"{settings.key_env} is not set. Add {settings.key_env}=… to {home.env_file}."
-        )
-        return
-    try:
-        await discovery.check(parts.models.single(settings))
-    except ModelError as error:
-        fix = error.fix or "Check `model` in rada.yaml, or run `rada model`."
-        said = error.said or error.detail
-        report.problem(f"{name}: {error.reason}{f' ({said})' if said else ''}. {fix}")
-        return
-    report.ok(f"{name} answers")
-    if settings.api != "local" and settings.base_url.startswith("http:"):
-        measured = await discovery.measure(settings)
-        if 0 < (context := measured.context) < context_of(settings):
-            fix = f"Set model.context to {context}. {measured.context_fix}"
-            report.problem(f"{name}: its context is only {context} tokens. {fix}")
-        if not warning and (warning := weakness(settings, measured.size)):
-            report.note(warning)
-
-
-async def _telegram(home: Home, report: Report) -> None:
-    if not (token := home.secret(TOKEN)):
-        report.note(f"Only the terminal chat works. {NO_TOKEN}")
-        return
-    async with aclosing(connect(token, home.settings.telegram.api_url)) as api:
-        try:
-            report.ok(f"Telegram knows @{(await api.call('getMe'))['username']}")
-            webhook = await api.call("getWebhookInfo")
-            if webhook.get("url") and not home.settings.telegram.webhook:
-                report.problem(explain_conflict(is_webhook=True))
-            elif webhook.get("pending_update_count") and (why := webhook.get("last_error_message")):
-                report.problem(f"Telegram cannot reach the webhook ({why}). Check your proxy.")
-        except ChannelError:
-            raise
-        except (SendError, Rejected) as error:
-            report.problem(f"{error}. Check the connection and telegram.api_url.")
-    if not home.settings.telegram.owners:
-        report.problem("No phone is paired, so nobody is served. Run `rada pair`.")

@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import os
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -69,21 +68,8 @@ def find_persona(home: "Home", word: str) -> str:
 
 def free_name(home: "Home", name: str, also: Sequence[str]) -> None:
     """Raises UsageError unless a new persona can have that name. `also` is taken too."""
-    import regex
-
-    from workspaces.persona import command_for
-
-    if not regex.fullmatch(r"[^\W_][\w .-]{0,63}", name) or name != name.strip():
-        raise UsageError(
-            f'"{name}" cannot name a persona. Give up to 64 letters, digits and hyphens.'
-        )
-    # The logs have these as speakers.
-    reserved = ("start", "me", "forwarded", "attachment", "imported", "tool", "approval")
-    taken = (*reserved, *map(command_for, (*home.persona_names(), *also)))
-    if command_for(name) in taken or os.path.lexists(home.workspaces / name):
-        raise UsageError(
-            f'The name "{name}" is taken, and nothing is overwritten. Give another name.'
-        )
+    if problem := home.why_not_a_name(name, also):
+        raise UsageError(problem)
 
 
 def show(text: str) -> None:

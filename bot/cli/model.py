@@ -14,6 +14,7 @@ from bot.home.model_settings import ModelSettings
 from bot.home.settings import load_settings
 from bot.models import discovery
 from bot.models.base import ModelError
+from bot.models.discovery import describe
 from bot.models.embedded import catalog
 from bot.models.errors import wants_responses
 from bot.models.pool import ModelPool, weakness
@@ -30,12 +31,6 @@ def run(home: Home, arguments: Namespace) -> int:
     if home.settings.model != load_settings(home.settings_file).model:
         print(f"On this machine, `model` in {home.local_file} still stands before it.")
     return 0
-
-
-def describe(settings: ModelSettings) -> str:
-    if settings.api == "local":
-        return f"embedded ({settings.name or 'auto'})"
-    return f"{settings.name} at {settings.base_url}"
 
 
 def prepare(home: Home, settings: ModelSettings) -> None:

@@ -4,8 +4,6 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-import yaml
-
 from bot.app.features import build
 from bot.cli.main import UsageError, free_name
 from bot.features.porting.trees import write_tree
@@ -13,13 +11,8 @@ from bot.home.home import Home
 from state import history
 from workspaces.boundaries import OWN_WRITABLE, parse_boundaries
 from workspaces.fields import suggest
-from workspaces.persona import STARTERS, command_for
-
-_OWN_FILES = ["read_file", "list_files", "write_file", "edit_file"]
-_TOOLS = {
-    "advisor": [*_OWN_FILES, "promise", "track", "change_reminder"],
-    "agent": [*_OWN_FILES, "search_files", "move_files", "handoff"],
-}
+from workspaces.persona import command_for
+from workspaces.scaffold import TOOLS, files_for
 
 
 def run(home: Home, arguments: Namespace) -> int:
@@ -41,8 +34,8 @@ def run(home: Home, arguments: Namespace) -> int:
     kind = answer(
         arguments.kind, "An advisor, who talks, or an agent, who works", "advisor"
     ).lower()
-    if kind not in _TOOLS:
-        raise UsageError(f'"{kind}" is not a kind of persona. {suggest(kind, _TOOLS)}')
+    if kind not in TOOLS:
+        raise UsageError(f'"{kind}" is not a kind of persona. {suggest(kind, TOOLS)}')
     title = answer(arguments.title, "Its title", name[:1].upper() + name[1:])
     role = answer(
         arguments.role, "What is it for, in a sentence", f"You are this person's {name} {kind}."
@@ -50,21 +43,15 @@ def run(home: Home, arguments: Namespace) -> int:
     folders = {key: getattr(arguments, key) or [] for key in ("read", "write", "projects")}
     if kind == "agent" and not any(folders.values()):
         folders["write"] = list(filter(None, [answer(None, "A folder that it may change, if any")]))
-    tools = [*_TOOLS[kind], *(arguments.tools or ())]
+    tools = [*TOOLS[kind], *(arguments.tools or ())]
     for tool in tools:
         if tool not in registry.tools() and "." not in tool:
             raise UsageError(f"--tools: Rada has no tool {tool}. {suggest(tool, registry.tools())}")
     paths = {
         k: [p if p[:1] == "~" else str(Path(p).resolve()) for p in v] for k, v in folders.items()
     }
-    rules = _front(
-        {"tools": list(dict.fromkeys(tools)), **paths, "never": [], "confirm_above": "write"}
-    )
-    parse_boundaries(rules, home.workspaces / name / "BOUNDARIES.md")
-    template = STARTERS / f"_{kind}"
-    files = {path.name: path.read_text("utf-8") for path in template.glob("*.md")}
-    keys = {"title": title, **({"council": False} if kind == "agent" else {})}
-    files |= {"AGENTS.md": f"{_front(keys)}{role}\n\n{files['AGENTS.md']}", "BOUNDARIES.md": rules}
+    files = files_for(kind, title, role, tools, **paths)
+    parse_boundaries(files["BOUNDARIES.md"], home.workspaces / name / "BOUNDARIES.md")
     write_tree(
         folder := home.workspaces / name, {path: text.encode() for path, text in files.items()}
     )
@@ -73,16 +60,3 @@ def run(home: Home, arguments: Namespace) -> int:
     history.commit_now(home.root, parts.store.commits, f"Add {name}")
     print(f"Made {folder}. Fill in its AGENTS.md, then write to /{command_for(name)}.")
     return 0
-
-
-def _front(keys: dict[str, object]) -> str:
-    lines = (
-        yaml.safe_dump(
-            {key: value},
-            allow_unicode=True,
-            width=4096,
-            default_flow_style=None if isinstance(value, list) else False,
-        )
-        for key, value in keys.items()
-    )
-    return f"---\n{''.join(lines)}---\n"

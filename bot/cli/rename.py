@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from bot.app.features import build
 from bot.cli.main import UsageError, find_persona, free_name
-from bot.features.renaming.rename import rename
+from bot.core.renaming import rename
 from bot.home.home import Home
 from workspaces.persona import command_for
 

@@ -1,6 +1,6 @@
 """Typed buttons. What comes back from a phone proves nothing, so it is only a key to a row."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -54,6 +54,8 @@ class ButtonHandler:
     kind: ButtonKind[Any]
     on_press: Callable[[Press[Any]], int | None]
     first: Callable[[Any], None] | None
+    prepare: Callable[[Press[Any]], Awaitable[None]] | None = None
+    """As `first`, but on the loop."""
 
 
 class _Shown(Struct):

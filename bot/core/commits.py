@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from bot.core.formats import Format, merger
 from bot.core.messenger import Messenger
 from bot.home.home import Home
-from bot.support.languages import phrase
+from bot.support.languages import phrase, retold
 from bot.support.markup import code
 from state import files, git, history
 from state.history import Change
@@ -63,7 +63,7 @@ class Committer:
     def _hold(self, chat: str | None, error: Exception) -> None:
         if isinstance(error, history.InUse):
             return
-        text = _FAILED(problem=code(error))
+        text = _FAILED(problem=code(retold(error)))
         if isinstance(error, git.Unfinished):
             text = _WAITING(command=code(error.command))
         if self.store.notes.set(_HELD_UP, True):

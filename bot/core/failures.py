@@ -2,7 +2,7 @@
 
 from bot.home.home import Home
 from bot.models.base import ModelError
-from bot.support.languages import phrase, tr
+from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code
 
 _QUOTED = 400
@@ -14,13 +14,13 @@ def notice(home: Home, error: ModelError) -> str:
 
 
 def reason(home: Home, error: ModelError) -> str:
-    return home.redact(tr(error.reason))
+    return home.redact(retold(tr(error.reason)))
 
 
 def details(home: Home, error: ModelError) -> str:
     """Paragraphs to follow the reason."""
     said = error.said and tr("The server said: {words}", words=_quoted(home, error))
-    return "".join(f"\n\n{paragraph}" for paragraph in (said, error.fix) if paragraph)
+    return "".join(f"\n\n{paragraph}" for paragraph in (said, retold(error.fix)) if paragraph)
 
 
 def in_a_line(home: Home, error: ModelError) -> str:

@@ -12,6 +12,7 @@ from bot.core.events import Wake
 from bot.core.formats import Format
 from bot.core.received import File, Received
 from bot.core.report import Report
+from bot.core.screens import Menu
 from bot.core.tools import Tool, ToolContext
 from bot.documents.base import Table
 from bot.home.model_settings import ModelSettings
@@ -52,8 +53,8 @@ class Command:
     """Runs first, outside the transaction, and again after a crash."""
     takes_forwards: bool = False
     """It waits a moment for them."""
-    in_menu: bool = True
-    """Else only /help lists it."""
+    in_menu: bool = False
+    """Else only /help lists it. The menu has to stay short."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ class Question:
     is_answer: Callable[[Sequence[Received], str], bool]
     on_answer: Callable[[Sequence[Received], str], int | None]
     """Each is given the messages and the question's subject."""
+    prepare: Callable[[Incoming, str], Awaitable[None]] | None = None
+    """As a command's."""
 
 
 @dataclass(frozen=True)
@@ -154,6 +157,7 @@ class Feature:
     commands: Sequence[Command] = ()
     buttons: Sequence[ButtonHandler] = ()
     questions: Sequence[Question] = ()
+    menus: Mapping[str, Menu] = field(default_factory=dict)
     upload: Upload | None = None
     formats: Sequence[Format] = ()
     tables: Mapping[str, Callable[[ToolContext, str], Table]] = field(default_factory=dict)
@@ -174,6 +178,8 @@ class Feature:
     """After damage to the database, with the main chat and the tables that may lack rows."""
     close: Callable[[], Awaitable[None]] | None = None
 
+    on_message: Callable[[Incoming], Awaitable[None] | None] | None = None
+    """Sees each of the person's messages first, outside a transaction, and again after a crash."""
     on_turn_start: Callable[[TurnStart], Iterable[str]] | None = None
     """In the opening transaction. Gives notes for the model, to go before the message."""
     briefing: Callable[[Persona], Iterable[str]] | None = None
@@ -182,6 +188,8 @@ class Feature:
     """Each time a turn is run, with its chat and its stop."""
     after_answer: Callable[[Persona, str], None] | None = None
     """In the transaction that ends a chat's turn, with the chat."""
+    on_spoken: Callable[[Persona, str, str], None] | None = None
+    """With the chat and the text of a persona's answer, once that is queued."""
     on_wake: Callable[[Wake], int | None] | None = None
     after_wake: Callable[[Conversation, bool, ModelError | None, bool], None] | None = None
     """With whether the turn answered, its error, and whether it spoke."""

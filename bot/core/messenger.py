@@ -15,7 +15,6 @@ from bot.core.events import Event, dump_event
 from bot.home.home import Home
 from bot.support.clock import Clock
 from bot.support.languages import tr
-from bot.support.markup import code
 from channels.base import Button, Outgoing, place_of
 from state import files, payloads
 from state.notes import Note
@@ -140,7 +139,7 @@ class Messenger:
     def report_broken(self, chat: str, *more: FileError) -> None:
         """Each file whose last good version is in use, and `more`: once for each broken save."""
         for error in (*self.home.last_good.problems.values(), *more):
-            text = phrases.FILE_BROKEN(problem=code(error))
+            text = phrases.file_broken(error)
             if error.is_bridged:
                 text += " " + tr("Until then, its last good version stays in force.")
             self.say_once(chat, str(error.path), text, version=f"{error} {files.stamp(error.path)}")

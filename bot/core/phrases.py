@@ -1,6 +1,7 @@
 """Rada's own words that several modules say. The others stand where they are said."""
 
-from bot.support.languages import phrase
+from bot.support.languages import phrase, retold, tr
+from bot.support.markup import code
 
 APPROVE = phrase("✅ Approve")
 DENY = phrase("❌ Deny")
@@ -14,11 +15,17 @@ NO_VOICE = phrase(
 CANNOT_SEE = phrase(
     "The model cannot see this picture. It is saved; tell me in words what it shows."
 )
-FILE_BROKEN = phrase("A file needs mending: {problem}")
 CUT_OFF = phrase("_(The answer was cut off at the model's length limit.)_")
 CARD_CLOSED = phrase("That request is already closed.")
 CARD = phrase("**May I {summary}?**")
 CARD_SEE_ABOVE = phrase("The details are attached above.")
 CARD_DONE = phrase("✅ Approved and done.")
 CARD_DENIED = phrase("❌ Denied. Nothing was done.")
+AFTER_UNTRUSTED = phrase(
+    "⚠️ It has read a file, a page or a mail here, which may have suggested this."
+)
 UNDONE = phrase("↩️ Undone.")
+
+
+def file_broken(error: Exception) -> str:
+    return tr("A file needs mending: {problem}", problem=code(retold(error)))

@@ -40,6 +40,10 @@ class Questions:
 
     def take(self, chat: str) -> Awaited | None:
         """It is asked once: whatever comes next ends the wait."""
-        awaited = self.notes.get(_AWAITED, chat)
+        awaited = self.peek(chat)
         self.notes.set(_AWAITED, None, chat)
+        return awaited
+
+    def peek(self, chat: str) -> Awaited | None:
+        awaited = self.notes.get(_AWAITED, chat)
         return awaited if awaited and self.clock.time() < awaited.until else None

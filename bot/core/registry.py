@@ -7,6 +7,7 @@ from pathlib import Path
 from bot.core.buttons import ButtonHandler
 from bot.core.feature import Command, Feature, Question
 from bot.core.formats import Format
+from bot.core.screens import Menu
 from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError
 from bot.models.base import ToolCall, ToolSpec
 from workspaces.persona import Persona
@@ -29,6 +30,10 @@ class Registry:
     @property
     def questions(self) -> dict[str, Question]:
         return {one.kind: one for feature in self.features for one in feature.questions}
+
+    @property
+    def menus(self) -> dict[str, Menu]:
+        return {name: menu for feature in self.features for name, menu in feature.menus.items()}
 
     @property
     def formats(self) -> list[Format]:

@@ -12,20 +12,26 @@ from workspaces.text import FileError
 _KNOWN = (FileError, DatabaseError, ChannelError, ModelError, BadProxy)
 
 
+def _print(kind: str, text: str) -> None:
+    print(f"{kind:7}", text)
+
+
 class Report:
-    def __init__(self, redact: Callable[[str], str]) -> None:
-        self._redact = redact
+    def __init__(
+        self, redact: Callable[[str], str], show: Callable[[str, str], None] = _print
+    ) -> None:
+        self._redact, self._show = redact, show
         self.problems = 0
 
     def ok(self, text: str) -> None:
-        print("ok     ", self._redact(text))
+        self._show("ok", self._redact(text))
 
     def note(self, text: str) -> None:
-        print("note   ", self._redact(text))
+        self._show("note", self._redact(text))
 
     def problem(self, text: str) -> None:
         self.problems += 1
-        print("PROBLEM", self._redact(text))
+        self._show("PROBLEM", self._redact(text))
 
     @contextmanager
     def catching(self, *more: type[Exception]) -> Iterator[None]:

@@ -18,6 +18,7 @@ from bot.memory import evidence
 from bot.memory.read_set import Budget
 from bot.models import schemas
 from bot.models.base import ToolSpec
+from channels.base import Button
 from state.conversations import Conversation
 from workspaces.persona import Persona
 
@@ -30,6 +31,11 @@ class ToolError(Exception):
 
 class Refused(ToolError):
     """A boundary holds. The message names the rule and what to edit, for the person too."""
+
+    def __init__(self, text: str, remedy: tuple[str, str] | None = None) -> None:
+        super().__init__(text)
+        self.remedy = remedy
+        """A key of BOUNDARIES.md, and the folder or host that the person could add to it."""
 
 
 class Uncertain(ToolError):
@@ -63,6 +69,8 @@ class Trace:
     """The stamps of what it wrote. Undo leaves a file that has been edited since."""
     outcome: str = ""
     """For the card, where there is more to say than that it is done."""
+    buttons: tuple[Button, ...] = ()
+    """For the card of an internal action."""
     pictures: list[bytes] = field(default_factory=list)
     """For the model to see after the result."""
     progress: str = ""
@@ -138,7 +146,11 @@ class ToolContext:
             raise ToolError("The path is too long.")
         path = self.paths.locate(written, follow)
         if reason := self.paths.refusal(path, writes):
-            raise Refused(f"{written} {reason}.")
+            folder = self.paths.folder_to_open(path, writes)
+            key = "write" if writes else "read"
+            raise Refused(
+                f"{written} {reason}.", (key, self.paths.shown(folder)) if folder else None
+            )
         return path
 
 

@@ -59,7 +59,7 @@ def read(picture: "Image", language: str) -> tuple[str, str]:
     if not (installed := installed_packs()):
         return "", NO_TESSERACT
     # Czech and Polish mistake each other's accents, so a home in one does not get the other.
-    wanted = PACKS.values() if language == "en" else (PACKS[language], "eng")
+    wanted = PACKS.values() if PACKS.get(language, "eng") == "eng" else (PACKS[language], "eng")
     grey = picture.convert("L")
     packs = [pack for pack in wanted if pack in installed]
     others = [pack for pack in installed if pack not in (*PACKS.values(), "osd")]

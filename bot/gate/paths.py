@@ -12,6 +12,9 @@ from workspaces.boundaries import OWN_WRITABLE
 from workspaces.folders import named, subfolders
 from workspaces.persona import Persona
 
+_OUTSIDE = "is outside your boundaries"
+_SYSTEM = ("etc", "usr", "bin", "sbin", "lib", "boot", "var", "run", "opt", "private")
+
 
 class PathPolicy:
     def __init__(self, home: Home, persona: Persona) -> None:
@@ -82,8 +85,14 @@ class PathPolicy:
         ):
             key = "write" if writes else "read"
             fix = f"the person can add it to `{key}` in {self.rules_file}"
-            return f"is outside your boundaries; {fix}"
+            return f"{_OUTSIDE}; {fix}"
         return None
+
+    def folder_to_open(self, path: Path, writes: bool) -> Path | None:
+        """The nearest one that exists, if nothing but its being unlisted keeps the path closed."""
+        folder = next(one for one in (path, *path.parents) if os.path.isdir(one))  # noqa: PTH112
+        is_unlisted = (self.refusal(folder, writes) or "").startswith(_OUTSIDE)
+        return folder if is_unlisted and is_ordinary(folder) else None
 
     def may_write_in(self, path: Path) -> bool:
         """For a readable path, whatever rules lie further inside it."""
@@ -134,6 +143,17 @@ def real(path: Path) -> Path:
     while (again := os.path.realpath(resolved)) != resolved:
         resolved = again
     return Path(resolved)
+
+
+def is_ordinary(folder: Path) -> bool:
+    """One for documents, which a tap may open. Keys lie in hidden ones and the system's."""
+    user = real(Path.home())
+    parts = folder.relative_to(user).parts if folder.is_relative_to(user) else folder.parts[1:]
+    if user.is_relative_to(folder) or parts[0] in (
+        ("Library",) if folder.is_relative_to(user) else _SYSTEM
+    ):
+        return False
+    return not any(part.startswith(".") or not part.isprintable() for part in parts)
 
 
 def _with_targets(paths: Iterable[Path]) -> list[Path]:

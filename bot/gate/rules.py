@@ -87,7 +87,7 @@ def judge(
     elif effects.level > rules.confirm_above:
         rule = tr(
             "its risk is *{risk}*, above `confirm_above: {level}`",
-            risk=str(effects.level),
+            risk=tr(str(effects.level)),
             level=str(rules.confirm_above),
         )
     else:

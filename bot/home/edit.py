@@ -101,8 +101,9 @@ def _set(text: str, node: yaml.Node | None, keys: tuple[str, ...], value: str) -
     if node.flow_style:
         at = node.start_mark.index + 1
         return f"{text[:at]}{entry}{', ' if node.value else ''}{text[at:]}"
-    last = node.value[-1][0].start_mark
-    return f"{text[: last.index]}{entry}\n{' ' * last.column}{text[last.index :]}"
+    # After the last entry's line, so that each comment stays with its key.
+    at = len(text) if (at := text.find("\n", _end(node) - 1)) < 0 else at
+    return f"{text[:at]}\n{' ' * node.value[-1][0].start_mark.column}{entry}{text[at:]}"
 
 
 def _end(node: yaml.Node) -> int:

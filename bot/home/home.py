@@ -5,8 +5,9 @@ import io
 import logging
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +16,7 @@ from bot.home.last_good import LastGood
 from bot.home.logs import redact
 from bot.home.model_settings import ModelSettings, override_model
 from bot.home.settings import Setting, Settings, parse_settings
+from bot.support.languages import tr
 from state import files
 from state.markdown import Reader
 from state.store import Store
@@ -28,6 +30,8 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 TOKEN = "TELEGRAM_BOT_TOKEN"
+# The logs have these as speakers.
+_SPEAKERS = ("start", "me", "rada", "forwarded", "attachment", "imported", "tool", "approval")
 COUNCIL = "council"
 """Stands where a persona's name would, in a council's log."""
 
@@ -90,6 +94,14 @@ class Home:
         finally:
             self._personas = None
 
+    def require_readable(self, path: Path, text: str) -> None:
+        """Raises FileError if one of the two settings files could not be saved as that."""
+        texts = {one: read_text(one) for one in (self.settings_file, self.local_file)} | {
+            path: text
+        }
+        local = Fields.parse(texts[self.local_file], self.local_file)
+        parse_settings(texts[self.settings_file], self.settings_file, local, self._declared)
+
     def reread_settings(self) -> None:
         """After a change to them inside `reading_once`."""
         self._settings = None
@@ -142,7 +154,7 @@ class Home:
 
     def title(self, name: str) -> str:
         try:
-            return self.role(name).title
+            return _in_language(self.role(name).title)
         except FileError:
             return name  # Choosing it will say what is wrong.
 
@@ -155,6 +167,23 @@ class Home:
         by_command = (name for name in names if command_for(name) == command_for(word))
         same = (name for name in names if fold(name) == fold(word))
         return word if word in names else next(by_command, None) or next(same, None)
+
+    def why_not_a_name(self, name: str, commands: Iterable[str]) -> str:
+        """Empty if a new persona can have it."""
+        import regex
+
+        if not regex.fullmatch(r"[^\W_][\w .-]{0,63}", name) or name != name.strip():
+            return tr(
+                '"{name}" cannot name a persona. Give up to 64 letters, digits and hyphens.',
+                name=name,
+            )
+        taken = (*_SPEAKERS, *map(command_for, (*self.persona_names(), *commands)))
+        if command_for(name) in taken or os.path.lexists(self.workspaces / name):
+            return tr(
+                'The name "{name}" is taken, and nothing is overwritten. Give another name.',
+                name=name,
+            )
+        return ""
 
     def default_persona(self) -> str:
         if (
@@ -172,9 +201,10 @@ class Home:
         """With all its skills. `Personas.get` leaves out those that are not approved."""
         seen = {} if self._personas is None else self._personas
         if name not in seen:
-            seen[name] = load_persona(
+            found = load_persona(
                 self.workspaces / name, self.skills, self.last_good.load, self._read_role
             )
+            seen[name] = replace(found, title=_in_language(found.title))
         return seen[name]
 
     def heartbeat(self, name: str) -> Heartbeat:
@@ -183,7 +213,8 @@ class Home:
     def heartbeats(self, on_error: Callable[[FileError], None]) -> Iterator[tuple[str, Heartbeat]]:
         for name in self.persona_names():
             try:
-                yield name, self.heartbeat(name)
+                if not (heartbeat := self.heartbeat(name)).paused:
+                    yield name, heartbeat
             except FileError as error:
                 on_error(error)
 
@@ -218,6 +249,12 @@ class Home:
             raise FileError(path.parent, "has the name of Rada's own council. Rename the folder.")
         self.model_for(role := load_role(path))
         return role
+
+
+def _in_language(title: str) -> str:
+    """The starters' titles are translated, after their emoji."""
+    emoji, _, words = title.partition(" ")
+    return title if emoji.isalnum() or not words else f"{emoji} {tr(words)}"
 
 
 def _parse_env(path: Path) -> dict[str, str]:

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from bot.home.model_settings import ModelSettings, override_model
+from bot.support.languages import available
 from workspaces import typed
 from workspaces.fields import Fields, Hours, Overlaid, suggest
 from workspaces.text import read_text
@@ -99,6 +100,13 @@ class Briefs(Struct, frozen=True):
     morning: time | None = None
     review: time | None = None
     """On Sunday."""
+    has_morning: bool = False
+    """`morning` is written, if only as none. It then stands in for a persona's calendar brief."""
+
+
+def _briefs(fields: Fields, key: str) -> Briefs:
+    (section := fields.section(key)).allow_only(("morning", "review"))
+    return Briefs(section.clock("morning"), section.clock("review"), "morning" in section)
 
 
 class Limits(Struct, frozen=True):
@@ -112,7 +120,7 @@ class Limits(Struct, frozen=True):
 class Settings(Struct, frozen=True):
     version: Positive = VERSION
     timezone: tzinfo = msgspec.field(default_factory=machine_zone)
-    language: Literal["en", "cs", "pl"] = "en"
+    language: Annotated[str, lambda fields, key: fields.choice(key, available())] = "en"
     default_persona: str = ""
     quiet_hours: Hours | None = None
     approval_wait: timedelta = timedelta(hours=24)
@@ -123,7 +131,7 @@ class Settings(Struct, frozen=True):
     memory: MemorySettings = MemorySettings()
     wiki: tuple[Path, ...] = ()
     limits: Limits = Limits()
-    briefs: Briefs = Briefs()
+    briefs: Annotated[Briefs, _briefs] = Briefs()
     machine: Machine = ""
     """Empty until this machine has synced."""
     serve_on: Machine = ""

@@ -16,6 +16,7 @@ from bot.models.pool import is_small
 from bot.support.net import http_client
 from workspaces.fields import is_address
 
+_OTHER_WORK = "embed|rerank|whisper|minilm|bge-|tts|dall-e|transcribe|moderation"
 _OLLAMA_CONTEXT_FIX = (
     "Ollama cuts a longer prompt without a word. Start it with OLLAMA_CONTEXT_LENGTH=16384, "
     "then run `rada model`."
@@ -62,6 +63,12 @@ PROVIDERS = (
 EMBEDDED = Found("an embedded model, downloaded once", ModelSettings("local", name="auto"))
 
 
+def describe(settings: ModelSettings) -> str:
+    if settings.api == "local":
+        return f"embedded ({settings.name or 'auto'})"
+    return f"{settings.name} at {settings.base_url}"
+
+
 def providers() -> list[Found]:
     """At the addresses that the makers' own SDKs would use."""
     found = []
@@ -93,7 +100,16 @@ async def chat_models(base_url: str, key: str = "") -> list[str]:
     """As the server lists them, those for other work left out."""
     listing = await _get(f"{base_url}/models", key)
     names = [str(entry.get("id")) for entry in _entries(listing, "data")]
-    return [name for name in names if not re.search("embed|rerank|whisper|minilm|bge-", name, re.I)]
+    return [name for name in names if not re.search(_OTHER_WORK, name, re.I)]
+
+
+async def names_at(settings: ModelSettings, key: str) -> list[str]:
+    """The other models of its server."""
+    if settings.api != "anthropic":
+        return [] if settings.api == "local" else await chat_models(settings.base_url, key)
+    headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
+    listing = await _get(f"{settings.base_url}/v1/models?limit=100", headers=headers)
+    return [str(entry.get("id")) for entry in _entries(listing, "data")]
 
 
 async def measure(settings: ModelSettings) -> Measured:
@@ -162,11 +178,17 @@ async def _probe(base_url: str) -> Found | None:
     return Found(base_url, ModelSettings("openai", base_url, best))
 
 
-async def _get(url: str, key: str = "", body: object = None, seconds: float = 3) -> dict[str, Any]:
+async def _get(
+    url: str,
+    key: str = "",
+    body: object = None,
+    seconds: float = 3,
+    headers: dict[str, str] | None = None,
+) -> dict[str, Any]:
     """Empty for anything but a JSON object: another program may have the port."""
     try:
         async with http_client() as client:
-            headers = {"authorization": f"Bearer {key}"} if key else {}
+            headers = {"authorization": f"Bearer {key}"} if key else headers
             method = "POST" if body else "GET"
             response = await client.request(
                 method, url, json=body, headers=headers, timeout=seconds

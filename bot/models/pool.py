@@ -81,10 +81,10 @@ def context_of(settings: ModelSettings) -> int:
 
 def can_summarise(settings: ModelSettings) -> bool:
     """The weakest models mix conversations up, and a stream entry is never rewritten."""
-    return not _is_cued(settings)
+    return not is_cued(settings)
 
 
-def _is_cued(settings: ModelSettings) -> bool:
+def is_cued(settings: ModelSettings) -> bool:
     is_embedded = settings.api == "local"
     return settings.tools == "cued" or (
         is_embedded and catalog.candidates(settings.name)[0].is_cued

@@ -31,9 +31,9 @@ def plain(text: str) -> str:
     return re.sub(r"[*`~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", line).replace("](", "] (")
 
 
-def first_lines(lines: list[str], characters: int = 900) -> str:
+def first_lines(lines: list[str], characters: int = 900, most: int = 8) -> str:
     """As many whole lines as a glance takes in."""
-    sizes = accumulate(map(len, lines[:8]))
+    sizes = accumulate(map(len, lines[:most]))
     shown = [line for line, size in zip(lines, sizes, strict=False) if size <= characters]
     return "\n".join([*shown, "…"] if lines[len(shown) :] else shown)
 

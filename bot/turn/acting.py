@@ -5,7 +5,7 @@ import inspect
 import json
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bot.core import phrases
 from bot.core.messenger import Messenger
@@ -14,7 +14,7 @@ from bot.core.tools import PLAN, Action, Failed, Refused, Revised, ToolContext, 
 from bot.gate.paths import real
 from bot.gate.rules import Allow, Ask, Effects, Refuse, Standing, judge
 from bot.models.base import ToolCall
-from bot.support.languages import phrase, tr
+from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code, plain
 from bot.support.waiting import cancel_on, until_stored
 from bot.turn import batches, envelope
@@ -51,6 +51,8 @@ class Actor:
     stop: asyncio.Event
     doing: Action | None = None
     """The last action that could take a while."""
+    remedies: list[tuple[str, str]] = field(default_factory=list)
+    """For the refusals so far."""
 
     async def act(self, call: ToolCall, approval: Approval | None = None) -> Paused | None:
         context = self._context_for(call)
@@ -186,7 +188,9 @@ class Actor:
                 if action.source:
                     result = self._for_model(context, record.call.name, result, action.source)
                 record.result(
-                    result if action.source else envelope.as_text(result), phrases.CARD_DONE()
+                    result if action.source else envelope.as_text(result),
+                    phrases.CARD_DONE(),
+                    buttons=action.trace.buttons,
                 )
             return
         with store.db.transaction():
@@ -274,18 +278,21 @@ class Actor:
 
     def _record_error(self, context: ToolContext, record: Record, error: ToolError) -> None:
         text, name = str(error), code(record.call.name)
-        outcome = tr("⚠️ Approved, but it failed: {reason}", reason=code(text[:300]))
+        outcome = tr("⚠️ Approved, but it failed: {reason}", reason=code(retold(text[:300])))
         if isinstance(error, Uncertain):
             self.progress.wary = True
             record.advance("uncertain")
-            record.tell_person(_UNCERTAIN(tool=name, reason=plain(tr(text))))
+            record.tell_person(_UNCERTAIN(tool=name, reason=plain(retold(tr(text)))))
             outcome, text = _CARD_UNCERTAIN(), PROMPTS["uncertain"].format(reason=text)
         else:
             record.advance("failed")
         if isinstance(error, Refused):
             record.audit("refuse", text)
-            record.tell_person(_REFUSED(tool=name, reason=plain(text[:400].replace("`", ""))))
+            record.tell_person(
+                _REFUSED(tool=name, reason=plain(retold(text[:400]).replace("`", "")))
+            )
             text = f"Refused: {text}"
+            self.remedies += [error.remedy] if error.remedy else []
         source = error.source if isinstance(error, Failed) else ""
         record.result(
             self._for_model(context, record.call.name, text, source), outcome, is_error=True

@@ -81,6 +81,15 @@ class Opener:
         self.store.db.after_commit(self.store.conversations.write_logs)
         return history.conversation.id
 
+    def carry_over(self, chat: str, persona: Persona, note: str, is_untrusted: bool) -> None:
+        """Begins a conversation that has the note in view."""
+        if current := self.store.conversations.current(chat):
+            self.store.conversations.end(current)
+        history = self._history(chat, persona)
+        history.add(UserMessage(envelope.context(note)))
+        if is_untrusted:
+            self.store.conversations.mark_untrusted(history.conversation.id)
+
     def _history(self, chat: str, persona: Persona) -> History:
         conversations, now = self.store.conversations, self.clock.now()
         if current := conversations.current(chat):

@@ -72,7 +72,8 @@ class Spend:
         for title, key in ((tr("By persona"), "persona"), (tr("By cause"), "cause")):
             lines += [f"\n{title}"] if totals else []
             for name in sorted({getattr(total, key) for total in totals}):
-                lines.append(f"- {summed(name, [t for t in totals if getattr(t, key) == name])}")
+                own = [total for total in totals if getattr(total, key) == name]
+                lines.append(f"- {summed(tr(name) if key == 'cause' else name, own)}")
         return lines
 
     def show(self, call: Call) -> None:

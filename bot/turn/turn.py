@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from bot.core import failures, phrases
 from bot.core.colleagues import Colleagues
+from bot.core.menus import Menus
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
@@ -19,6 +20,7 @@ from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage
 from bot.models.pool import weakness
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
+from bot.support.markup import code
 from bot.support.waiting import cancel_on
 from bot.turn import envelope, limits
 from bot.turn.acting import Actor
@@ -29,6 +31,7 @@ from bot.turn.grouping import Grouper
 from bot.turn.history import History
 from bot.turn.limits import LimitReached
 from bot.turn.prompt import Prompts
+from channels.base import Button
 from state.store import Store
 from state.usage import Cause
 
@@ -41,6 +44,11 @@ _LOST_HISTORY = phrase(
     "_(The model's server refused a part of our conversation, which I no longer see. The log "
     "keeps it.)_"
 )
+_WOULD = {
+    "read": phrase("The button would let it read {what}."),
+    "write": phrase("The button would let it read and change {what}."),
+    "network": phrase("The button would let it reach {what}."),
+}
 _CARD_CHANGED = phrase("⚠️ It has changed since I asked, so nothing was done.")
 
 
@@ -64,6 +72,7 @@ class Turn:
     asker: Asker
     cards: Cards
     colleagues: Colleagues
+    menus: Menus
     registry: Registry
     number: int
 
@@ -81,6 +90,7 @@ class Turn:
         self._outcome: Answered | list[Paused] | None = None
         """None after a stop, or an error."""
         self._actor: Actor | None = None
+        self._remedies: list[tuple[str, str]] = []
         self._streamed = ""
 
     @property
@@ -94,6 +104,7 @@ class Turn:
                 await feature.before_model(self.persona, self.conversation.chat, stop)
         parts = (self.store, self.messenger, self.cards, self.registry)
         self._actor = Actor(*parts, self._context, self.history, self.progress, stop)
+        self._actor.remedies = self._remedies
         try:
             self._outcome = await self._loop(self._actor, stop)
         except ModelError as error:
@@ -136,6 +147,11 @@ class Turn:
         if isinstance(outcome, Answered):
             if outcome.message.text:
                 self.history.add(outcome.message)
+            for feature in (
+                self.registry.features if outcome.text and not conversation.background else ()
+            ):
+                if feature.on_spoken:
+                    feature.on_spoken(self.persona, conversation.chat, outcome.text)
         elif isinstance(outcome, list):
             if outdated := self.store.approvals.decided(self.number):
                 self.cards.close(outdated, _CARD_CHANGED())
@@ -182,9 +198,34 @@ class Turn:
                 self.messenger.say_once(chat, f"footnotes:{persona.name}", notes.strip(), persona)
         elif text or notes:
             buttons = self.colleagues.buttons(chat, persona.name, text, self.history.question())
+            remedies = (
+                list(dict.fromkeys(self._remedies))[:3] if "allow" in self.registry.menus else []
+            )
+            self._remedies.clear()
+            buttons += self._ways_out(remedies)
+            notes += "".join(f"\n{_WOULD[key](what=code(what))}" for key, what in remedies)
+            if remedies and self.store.conversations.get(self.conversation.id).has_read_untrusted:
+                notes += f" {phrases.AFTER_UNTRUSTED()}"
             text = (_with_fence_closed(text) + notes if notes else text).strip()
             self.messenger.say(chat, text, persona, buttons)
             self.progress.spoke = True
+
+    def _ways_out(self, found: list[tuple[str, str]]) -> list[Button]:
+        """For under a refusal. The tap alone changes the boundaries."""
+        labels = {
+            "read": tr("📂 Allow this folder"),
+            "write": tr("📂 Allow this folder"),
+            "network": tr("🌐 Allow this host"),
+        }
+        chat = self.conversation.chat
+        return [
+            self.menus.button(
+                chat,
+                f"{labels[key]}: {what.rpartition('/')[2][:30]}",
+                ("allow", self.persona.name, key, what),
+            )
+            for key, what in found
+        ]
 
     async def _ask(self) -> Reply:
         limits.require_room(self.messenger, self.conversation, self.progress)

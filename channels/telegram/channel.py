@@ -190,6 +190,9 @@ class Telegram:
             raise Rejected(f"{message.file} cannot be read") from error
         caption = split(message.speaker, Styled((text if message.file else name)[:400]))[0].fields()
         fields = {**where, "caption": caption["text"], "caption_entities": caption["entities"]}
+        if message.is_voice:
+            with suppress(Rejected):  # The person's privacy settings may forbid voice messages.
+                return await self._api.call("sendVoice", 120, voice=InputFile(data, name), **fields)
         if data.startswith((b"\x89PNG", b"\xff\xd8\xff")) and len(data) <= _PHOTO_BYTES:
             with suppress(Rejected):  # Too wide or too tall.
                 return await self._api.call("sendPhoto", 120, photo=InputFile(data, name), **fields)

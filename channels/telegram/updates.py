@@ -53,6 +53,7 @@ def parse(update: dict[str, Any], bot: str, now: float) -> Incoming | Tap | None
     # An edit brings its files again, and a live location edits itself every few seconds.
     extras = {} if edited_at else message
     origin = message.get("forward_origin")
+    here = None if origin or "venue" in extras else extras.get("location")
     details = list(content.links(message))
     if via := message.get("via_bot"):
         details.append(f"It was made by the bot {content.name_of(via)}.")
@@ -73,6 +74,8 @@ def parse(update: dict[str, Any], bot: str, now: float) -> Incoming | Tap | None
         author=content.author(origin) if origin else "",
         written_at=origin["date"] if origin else 0,
         details=tuple(details),
+        language=str(message.get("from", {}).get("language_code", "")),
+        location=(here["latitude"], here["longitude"]) if here else None,
     )
     if not (incoming.text or incoming.files or incoming.described or incoming.is_unreadable):
         return None

@@ -122,6 +122,8 @@ class FakeModel(LoopbackServer):
         self.otherwise["compacting"] = "Notes so far."
         self.key = None
         self.recordings, self.transcript = [], ""
+        self.spoken, self.speech = [], None
+        """What was to be said, and a coroutine function that gives its sound."""
         self.pages = {"/v1/models": {"data": [{"id": "text-embed"}, {"id": "test-model"}]}}
         self.checks_types = True
         self.dialect = "openai"
@@ -145,6 +147,9 @@ class FakeModel(LoopbackServer):
             with form["file"].file as audio:
                 self.recordings.append((form["model"], form["file"].filename, audio.read()))
             return web.json_response({"text": self.transcript})
+        if request.path == "/v1/audio/speech":
+            self.spoken.append(await request.json())
+            return web.Response(body=await self.speech(), content_type="audio/ogg")
         api = _APIS[request.path]
         key = request.headers.get("x-api-key" if api == "anthropic" else "authorization", "")
         if self.key and key != (self.key if api == "anthropic" else f"Bearer {self.key}"):

@@ -52,6 +52,7 @@ class Shown:
     document: tuple = ()
     is_photo: bool = False
     topic: int | None = None
+    is_voice: bool = False
 
     @property
     def speaker(self):
@@ -293,6 +294,14 @@ class FakeTelegram(LoopbackServer):
         self.messages[-1].is_photo = True
         return sent
 
+    async def _sendVoice(self, voice, **fields):
+        self._require(
+            voice.data.startswith(b"OggS") and b"OpusHead" in voice.data[:100], "no voice"
+        )
+        sent = await self._sendDocument(document=voice, **fields)
+        self.messages[-1].is_voice = True
+        return sent
+
     async def _sendMediaGroup(self, chat_id, media):
         self._require(2 <= len(media) <= 10, "wrong number of messages in the album")
         sent = []
@@ -408,6 +417,14 @@ class Phone:
     async def tap(self, shown, label):
         self.press(shown, label)
         return await self.next()
+
+    async def choose(self, shown, *labels):
+        """Taps its way through a message that edits itself."""
+        for label in labels:
+            before = dict(shown.buttons)
+            self.press(shown, label)
+            await until(lambda before=before: shown.buttons != before)
+        return shown
 
     async def unread(self):
         """All that arrives before the answer to a command, which is handled after the rest."""

@@ -18,7 +18,7 @@ def feature(topics: Topics, announcer: Announcer, prompts: Prompts, asker: Asker
         phrase("Turn the morning brief or the review on or off"),
     )
     return Feature(
-        commands=[Command("briefs", about, lambda call: offer.show(call.chat), 75, in_menu=False)],
+        commands=[Command("briefs", about, lambda call: offer.show(call.chat), 75)],
         buttons=[OFFER.handled_by(offer.on_press)],
         chores=[Chore(briefs.send_due, 5)],
         after_answer=offer.after_answer,

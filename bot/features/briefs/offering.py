@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from bot.core.buttons import ButtonKind, Press
+from bot.core.edits import Editor
 from bot.core.messenger import RADA, Messenger
-from bot.home import edit
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
 from channels.base import Button, Outgoing
@@ -59,13 +59,9 @@ class Offer:
         name, _, state = press.verb.partition("-")
         if name not in _USUAL or not press.message:
             return
-        path, value = self.home.settings_file, _USUAL[name] if state == "on" else "none"
-        self.store.markdown.change(
-            path,
-            lambda text: edit.with_value(text, path, ("briefs", name), value),
-            "Set the briefs",
+        Editor(self.home, self.store).set(
+            {f"briefs.{name}": _USUAL[name] if state == "on" else "none"}
         )
-        self.home.reread_settings()
         briefs = self.home.settings.briefs
         lines = [
             f"{label()}: {f'{at:%H:%M}' if (at := getattr(briefs, key)) else tr('off')}"

@@ -14,7 +14,7 @@ from bot.features.calendar.events import CalendarError, Event, clashes, midnight
 from bot.features.calendar.settings import CALENDARS
 from bot.home.home import Home
 from bot.support.clock import Clock
-from bot.support.languages import phrase, tr
+from bot.support.languages import phrase, retold, tr
 from bot.support.markup import plain
 from channels.base import ChatId
 from state.notes import Note, Notes
@@ -51,7 +51,7 @@ class Agendas:
         for name, heartbeat in list(
             self.home.heartbeats(partial(self.messenger.report_broken, chat))
         ):
-            if heartbeat.calendar:
+            if heartbeat.calendar and heartbeat.is_its_day(self.clock.now()):
                 try:
                     persona = self.personas.get(name)
                 except FileError:
@@ -69,7 +69,7 @@ class Agendas:
                 problems += [_UNREAD(name=calendar.name, events=plain(e)) for e in found.unread[:3]]
             except CalendarError as error:
                 problems.append(
-                    tr("I cannot read a calendar: {problem}", problem=plain(str(error)))
+                    tr("I cannot read a calendar: {problem}", problem=plain(retold(error)))
                 )
         lines = [Line(plain(str(event))) for event in sorted(events, key=Event.order)]
         return Section(tr("Events"), [*lines, *(Line(text, is_minor=True) for text in problems)])
@@ -94,7 +94,7 @@ class Agendas:
                 self.messenger.forget_said(f"calendar:{calendar.name}")
             except CalendarError as error:
                 fresh += [event for event in events if event.calendar == calendar.name]
-                text = tr("I cannot read a calendar: {problem}", problem=plain(str(error)))
+                text = tr("I cannot read a calendar: {problem}", problem=plain(retold(error)))
                 self.messenger.say_once(
                     chat, f"calendar:{calendar.name}", text, persona, version="failed"
                 )
@@ -116,7 +116,7 @@ class Agendas:
         ahead = [event for event in events if event.end.timestamp() > now.timestamp()]
         today = [event for event in ahead if event.start.date() <= now.date()]
         is_morning = agenda.brief is not None and now.time() >= agenda.brief
-        is_morning &= self.home.settings.briefs.morning is None  # That one has the events too.
+        is_morning &= not self.home.settings.briefs.has_morning
         if is_morning and self.notes.set(_BRIEFED, f"{now:%F}", persona.name) and today:
             once(f"brief {now:%F}", _listed(_BRIEF(), today))
         found = {f"clash {a.identity} {b.identity}": (a, b) for a, b in clashes(ahead)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from state import git
-from workspaces.persona import persona_folders
+from workspaces.persona import ARCHIVE, persona_folders
 
 # Dropbox and Nextcloud, in any language; Syncthing; ownCloud.
 _COPY = re.compile(
@@ -51,7 +51,8 @@ def _copies(home: Path) -> Iterator[str]:
 
 
 def _pages_without_persona(home: Path) -> Iterator[Finding]:
-    names = {name.lower() for name in persona_folders(home / "workspaces")}
+    folders = (home / "workspaces", home / "workspaces" / ARCHIVE)
+    names = {name.lower() for folder in folders for name in persona_folders(folder)}
     for page in sorted(home.glob("state/pages/[!.#]*.[mM][dD]")):
         if page.stem.lower() not in names and not is_copy(page.name):
             problem = (

@@ -40,7 +40,7 @@ def feature(
     return Feature(
         commands=[
             # It is slow anyway, and too dear to begin twice, so it waits for a forward.
-            Command(COUNCIL, about, convener.on_command, 15, takes_forwards=True),
+            Command(COUNCIL, about, convener.on_command, 15, takes_forwards=True, in_menu=True),
             Command(
                 "decisions",
                 phrase("Show open decisions, and each advisor's record"),

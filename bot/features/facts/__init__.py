@@ -3,15 +3,17 @@
 from dataclasses import replace
 from functools import partial
 
+from bot.core.commits import Committer
 from bot.core.feature import Command, Feature, Question
+from bot.core.menus import Menus
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
-from bot.core.questions import Questions
 from bot.core.tools import tool
 from bot.features.facts import tools
 from bot.features.facts.attached import memory_notes
 from bot.features.facts.browse import MORE, ROW, Browser
 from bot.features.facts.changes import UNDO, undo
+from bot.features.facts.eraser import Eraser
 from bot.features.facts.interview import INTERVIEW, Interview
 from bot.features.facts.recalling import Recalling
 from bot.home.home import Home
@@ -30,9 +32,11 @@ def feature(
     personas: Personas,
     recall: Recall,
     opener: Opener,
-    questions: Questions,
+    menus: Menus,
+    committer: Committer,
 ) -> Feature:
-    browser = Browser(home, store, clock, messenger, personas, opener, questions)
+    questions, eraser = menus.questions, Eraser(store, menus.registry, recall, committer)
+    browser = Browser(home, store, clock, messenger, personas, opener, questions, menus)
     interview = Interview(store, clock, messenger, personas, opener, questions)
     about = phrase("Answer four questions for your profile")
     return Feature(
@@ -42,7 +46,13 @@ def feature(
             tool(partial(tools.forget, messenger)),
         ],
         commands=[
-            Command("memory", phrase("Show what this advisor knows"), browser.on_command, 25),
+            Command(
+                "memory",
+                phrase("Show what this advisor knows"),
+                browser.on_command,
+                25,
+                in_menu=True,
+            ),
             Command("interview", about, lambda call: interview.ask(call.chat), 80),
         ],
         buttons=[
@@ -55,6 +65,7 @@ def feature(
             Question("correction", browser.is_correction, browser.correct),
             Question("interview", interview.is_answer, interview.answer),
         ],
+        menus={"erase": eraser.screen, "keep": eraser.keep},
         on_turn_start=partial(memory_notes, home, store, clock, recall),
         welcome=interview.invitation,
     )

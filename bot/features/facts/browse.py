@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from bot.core.buttons import ButtonKind, Press
 from bot.core.feature import Call
+from bot.core.menus import Menus
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.questions import Questions
@@ -61,6 +62,7 @@ class Browser:
     personas: Personas
     opener: Opener
     questions: Questions
+    menus: Menus
 
     def on_command(self, call: Call) -> None:
         name = self.home.find_persona(call.text.strip()) or self.personas.chosen(call.chat)
@@ -83,6 +85,9 @@ class Browser:
         else:
             labels = {"correct": tr("✏️ Correct"), "forget": tr("🗑 Forget")}
             buttons = [Button(label, f"{verb}:{press.id}") for verb, label in labels.items()]
+            buttons.append(
+                self.menus.button(chat, tr("🔥 Erase for good"), ("erase", row.topic or row.claim))
+            )
             self.messenger.say(chat, _described(row), persona, buttons)
 
     def is_correction(self, batch: Sequence[Received], key: str) -> bool:
@@ -121,6 +126,7 @@ class Browser:
         if (start := start + _ROWS_SHOWN) < len(rows):
             key = self.messenger.keep(chat, MORE, Rest(name, start))
             buttons.append(MORE.button(tr("More ({count})", count=len(rows) - start), key))
+        buttons.append(self.menus.button(chat, tr("🔥 Erase…"), ("erase",)))
         lines.append(tr("Choose one to correct or forget it.") if rows else _MEMORY_EMPTY())
         self.messenger.say(chat, "\n\n".join(lines), persona, buttons)
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from bot.core.feature import Feature
 from bot.core.formats import Format, files_of
-from bot.memory.indexing import Indexer
 from state import erasing, stream
 from state.git import CONFLICTS
 from state.logs import ID_PATTERN, LOCAL, PRIVATE
@@ -98,9 +97,8 @@ def plan(store: Store, what: str, formats: Sequence[Format]) -> Erasure:
     return erasure
 
 
-def carry_out(
-    store: Store, indexer: Indexer, features: Sequence[Feature], erasure: Erasure
-) -> None:
+def carry_out(store: Store, features: Sequence[Feature], erasure: Erasure) -> None:
+    """The search index is the caller's to scrub."""
     with store.db.transaction():
         _erase_in_database(store, features, erasure)
         if erasure.conversation:
@@ -115,7 +113,6 @@ def carry_out(
         store.commits.later("Erase from memory")
     (store.markdown.home / "run/typed.txt").unlink(missing_ok=True)  # The terminal's history.
     store.db.scrub()
-    indexer.scrub()
 
 
 def _editable(store: Store, erasure: Erasure) -> Iterator[tuple[Path, Callable[[str], str]]]:

@@ -67,7 +67,7 @@ def remember(
     effects = Effects(Level.WRITE, is_lasting_memory=where in ("profile", "preferences"))
     return Action(
         effects,
-        tr("remember this, in {where}", where=where),
+        tr("remember this, in {where}", where=tr(where)),
         run,
         block(str(fact)),
         is_internal=True,

@@ -41,7 +41,7 @@ def feature(home: Home, messenger: Messenger, registry: Registry) -> Feature:
 
 
 def _check_ocr(home: Home, report: Report) -> None:
-    pack = scans.PACKS[home.settings.language]
+    pack = scans.PACKS.get(home.settings.language, "eng")
     if pack not in (installed := scans.installed_packs()):
         lack = f"Tesseract lacks the language {pack}" if installed else scans.NO_TESSERACT
         report.note(

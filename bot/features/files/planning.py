@@ -154,7 +154,8 @@ def _laid_out(registry: Registry, context: ToolContext, steps: list[Step]) -> _P
                 else _moving(context, step, future)
             )
         except ToolError as error:
-            raise type(error)(f"Nothing was done. Step {number}: {error}") from None
+            error.args = (f"Nothing was done. Step {number}: {error}",)
+            raise
     return _Plan(f"{context.now:%Y-%m-%dT%H-%M-%S}-{secrets.token_hex(4)}", planned)
 
 

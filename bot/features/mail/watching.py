@@ -11,7 +11,7 @@ from bot.features.mail.accounts import Account, accounts
 from bot.features.mail.mailbox import Ref
 from bot.home.home import Home
 from bot.models.base import ModelError
-from bot.support.languages import tr
+from bot.support.languages import retold, tr
 from bot.support.markup import plain
 from state.conversations import Conversation
 from state.notes import Note, Notes
@@ -45,7 +45,7 @@ class Watcher:
             except ToolError as error:
                 self._failures[account.name] = self._failures.get(account.name, 0) + 1
                 if self._failures[account.name] > 1 and (chat := self.topics.channels.main_chat()):
-                    text = tr("I cannot check your mail: {problem}", problem=plain(str(error)))
+                    text = tr("I cannot check your mail: {problem}", problem=plain(retold(error)))
                     self.messenger.say_once(chat, f"mail:{account.name}", text, persona, "failed")
         self.notes.set(_SEEN, seen or None, name)
         self.notes.set(_NEW, list(map(str, new[:_AT_ONCE])) or None, name)

@@ -11,6 +11,7 @@ from bot.features.mcp.servers import McpError, McpServers, load_library
 from bot.features.mcp.settings import SERVERS, McpServer
 from bot.features.mcp.tools import plan
 from bot.home.home import Home
+from bot.support.languages import retold
 from bot.support.waiting import cancel_on
 from state.notes import Notes
 from workspaces.fields import key_name, suggest
@@ -39,7 +40,7 @@ def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
 
     def tell(chat: str, server: McpServer, error: McpError | None) -> None:
         if error:
-            messenger.say_once(chat, f"mcp:{server.name}", str(error))
+            messenger.say_once(chat, f"mcp:{server.name}", retold(error))
         else:
             messenger.forget_said(f"mcp:{server.name}")
 

@@ -18,7 +18,7 @@ from bot.features.publish.telegram import TelegramChannel
 from bot.features.publish.through_tool import ThroughTool
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
-from bot.support.languages import phrase, tr
+from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code, plain
 from bot.turn.prompt import Prompts
 from state import files
@@ -235,7 +235,9 @@ class Sender:
     def _tell(self, post: Post, targets: list[Target]) -> None:
         lines = [
             _WORDS[one.state](
-                name=code(one.name), url=one.url or code(one.name), problem=plain(one.problem)
+                name=code(one.name),
+                url=one.url or code(one.name),
+                problem=plain(retold(one.problem)),
             )
             for one in targets
             if one.state in _WORDS

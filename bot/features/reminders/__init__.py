@@ -32,6 +32,7 @@ def feature(topics: Topics, announcer: Announcer) -> Feature:
             CHANGED.handled_by(setter.undo),
         ],
         chores=[
+            Chore(firing.follow_time_zone, 10),
             Chore(firing.fire_on_time, LOOK_EVERY, is_punctual=True),
             Chore(firing.undo_clock_error, 3600),
         ],

@@ -16,12 +16,14 @@ from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Outgoing
+from state.notes import Note
 from state.reminders import Reminder
 from state.store import Store
 from workspaces.cron import next_firing
 
 LOOK_EVERY = 0.5
 _SNOOZE_SECONDS, _LATE_SECONDS = 600, 120
+_ZONE = Note("reminders:zone", str)
 _SNOOZED = phrase("💤 Again in 10 minutes.")
 
 
@@ -81,6 +83,14 @@ class Firing:
                 first = next_firing(reminder.cron, self.clock.now())
                 if reminder.due > next_firing(reminder.cron, first).timestamp() + 2 * 86400:
                     self.store.reminders.move(reminder, first.timestamp())
+
+    def follow_time_zone(self) -> None:
+        """A repeating one goes by the new clock."""
+        now, old = self.clock.now(), self.store.notes.get(_ZONE)
+        if self.store.notes.set(_ZONE, str(now.tzinfo)) and old:
+            for reminder in self.store.reminders.until():
+                if reminder.cron and reminder.due > now.timestamp():
+                    self.store.reminders.move(reminder, next_firing(reminder.cron, now).timestamp())
 
     def on_press(self, press: Press[Fired]) -> None:
         if is_snoozed := press.verb == "snooze":

@@ -7,11 +7,13 @@ from bot.core.messenger import Messenger
 from bot.core.report import Report
 from bot.core.skill_approvals import SkillApprovals
 from bot.core.tools import tool
+from bot.features.skills import manual
 from bot.features.skills.matching import LIMITS, matching_skills, skill_notes, use_skill
 from bot.features.skills.proposals import propose_lesson, propose_page, propose_skill
 from bot.features.skills.review import REVIEW, SUMMARY, Review
 from bot.home.home import Home
 from bot.memory.recall import Recall
+from bot.models.pool import is_cued
 from state.store import Store
 from workspaces.persona import Persona
 
@@ -25,7 +27,8 @@ def feature(
         if not start.conversation.background:
             review.before_answer(start.persona, start.conversation.chat)
         about = (start.persona, start.budget, start.text, start.is_known)
-        return skill_notes(matching_skills(home.setting(LIMITS), recall, *about))
+        notes = skill_notes(matching_skills(home.setting(LIMITS), recall, *about))
+        return [*notes, *(one for one in manual.answers_to(start.text) if not start.is_known(one))]
 
     def check(persona: Persona, report: Report) -> None:
         for skill in persona.unapproved:
@@ -33,7 +36,10 @@ def feature(
 
     return Feature(
         tools=[
-            tool(use_skill, lambda persona: bool(persona.skills)),
+            tool(
+                use_skill,
+                lambda persona: bool(persona.skills) or not is_cued(home.model_for(persona)),
+            ),
             tool(partial(propose_skill, store, approvals)),
             tool(partial(propose_lesson, store)),
             tool(partial(propose_page, store)),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from bot.core.tools import Action, ToolContext, ToolError
+from bot.features.skills import manual
 from bot.gate.rules import Effects
 from bot.home.settings import Setting
 from bot.memory.read_set import Budget
@@ -79,15 +80,16 @@ def skill_notes(matches: list[Match]) -> list[str]:
 
 
 def use_skill(context: ToolContext, name: str) -> Action:
-    """Read one of your skills."""
+    """Read one of your skills. Before you say how this app (Rada) works, read the skill rada."""
     skills = {skill.name.casefold(): skill for skill in context.persona.skills}
-    if (found := skills.get(name.strip().casefold())) is None:
+    found = skills.get(name.strip().casefold())
+    if (text := found.instructions if found else manual.page(name)) is None:
         raise ToolError(
-            f"There is no such approved skill. You have: {', '.join(skills) or 'none'}."
+            f"There is no such approved skill. You have: {', '.join(skills) or manual.NAME}."
         )
     return Action(
         Effects(Level.READ),
         tr("read {name}", name=code(name)),
-        lambda: found.instructions,
+        lambda: text,
         is_internal=True,
     )

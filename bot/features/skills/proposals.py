@@ -103,7 +103,7 @@ def propose_page(
     return _proposal(
         store,
         context,
-        tr("shorten the {where} like this", where=where),
+        tr("shorten the {where} like this", where=tr(where)),
         {path: str(page)},
         details=shown,
     )

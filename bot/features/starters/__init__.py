@@ -44,9 +44,7 @@ UPDATE = ButtonKind("starters", Texts, survives_erasing=True)
 def feature(home: Home, store: Store, messenger: Messenger, skills: SkillApprovals) -> Feature:
     offer, about = Offer(home, store, messenger, skills), phrase("Update the starter personas")
     return Feature(
-        commands=[
-            Command("starters", about, lambda call: offer.show(call.chat, True), 90, in_menu=False)
-        ],
+        commands=[Command("starters", about, lambda call: offer.show(call.chat, True), 90)],
         buttons=[UPDATE.handled_by(offer.on_press)],
         after_answer=offer.after_answer,
     )

@@ -49,7 +49,7 @@ class Tasks:
             tasks, errors = self._checked(name) if only in (None, name) else ([], [])
             done += sum(not task.is_open for task in tasks)
             lines = [f"- {_line(task)}" for task in tasks if task.is_open]
-            lines += [f"- {phrases.FILE_BROKEN(problem=code(error))}" for error in errors]
+            lines += [f"- {phrases.file_broken(error)}" for error in errors]
             sections += ["\n".join([f"**{title}**", *lines])] if lines else []
         text = "\n\n".join(sections) or tr("There are no open tasks.")
         self.messenger.say(call.chat, f"{text}\n\n{_TASKS_DONE(count=done)}" if done else text)

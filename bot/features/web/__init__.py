@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from bot.core.edits import Editor
 from bot.core.feature import Feature
 from bot.core.report import Report
 from bot.core.routes import Resolve
@@ -10,10 +11,9 @@ from bot.features.web.fetching import fetch
 from bot.features.web.search import ENGINES, SEARCH, web_search
 from bot.features.web.sources import Sources
 from bot.home.home import Home
-from state.markdown import MarkdownFiles
 
 
-def feature(home: Home, markdown: MarkdownFiles, resolve: Resolve) -> Feature:
+def feature(home: Home, editor: Editor, resolve: Resolve) -> Feature:
     def check(report: Report) -> None:
         if (search := home.setting(SEARCH)) and search.key_env and not home.secret(search.key_env):
             report.problem(f"{search.key_env} is not set. Add it to {home.env_file}.")
@@ -23,6 +23,6 @@ def feature(home: Home, markdown: MarkdownFiles, resolve: Resolve) -> Feature:
     sources = Sources(home.run / "fetched")
     tools = [
         tool(partial(fetch, home.run, resolve, sources)),
-        tool(partial(web_search, home, markdown)),
+        tool(partial(web_search, home, editor)),
     ]
     return Feature(tools=tools, settings=[SEARCH], check=check, check_writing=sources.check)

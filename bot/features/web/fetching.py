@@ -123,7 +123,10 @@ def _unlisted(context: ToolContext, host: Host) -> Host | None:
     verdict = network.for_host(host)
     if verdict == "refuse":
         why = (host.address and network.refusal(host, host.address)) or f"{host} is not listed"
-        raise Refused(f"{why} in `network` in {context.paths.rules_file}; the person can add it.")
+        remedy = None if host.address or host.has_local_name else ("network", str(host))
+        raise Refused(
+            f"{why} in `network` in {context.paths.rules_file}; the person can add it.", remedy
+        )
     return host if verdict == "ask" else None
 
 

@@ -7,9 +7,9 @@ from typing import Literal
 import httpx
 from msgspec import Struct
 
+from bot.core.edits import Editor
 from bot.core.tools import Action, Refused, ToolContext, ToolError
 from bot.gate.rules import Effects
-from bot.home import edit
 from bot.home.home import Home
 from bot.home.settings import Setting
 from bot.support import children
@@ -17,7 +17,6 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import code
 from bot.support.net import host_of, http_client
 from bot.support.proxies import BadProxy, proxy_for
-from state.markdown import MarkdownFiles
 from workspaces.boundaries import Level
 from workspaces.typed import Invalid, Url
 
@@ -48,7 +47,7 @@ _FIRST_SEARCH = phrase(
 )
 
 
-def web_search(home: Home, markdown: MarkdownFiles, context: ToolContext, query: str) -> Action:
+def web_search(home: Home, editor: Editor, context: ToolContext, query: str) -> Action:
     """Search the web."""
     chosen, network = home.setting(SEARCH), context.persona.boundaries.network
     search = chosen or Search("ddgs")
@@ -65,12 +64,7 @@ def web_search(home: Home, markdown: MarkdownFiles, context: ToolContext, query:
 
     async def run() -> str:
         if chosen is None:
-            path = home.settings_file
-            markdown.change(
-                path,
-                lambda text: edit.with_value(text, path, ("search", "api"), "ddgs"),
-                "Set the search",
-            )
+            editor.set({"search.api": "ddgs"})
         if search.api == "ddgs":
             return await _without_key(query)
         url = f"{search.url}/web/search" if is_brave else f"{search.url}/search"

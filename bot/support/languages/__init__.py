@@ -1,7 +1,9 @@
 """Rada's own words in the home's language. A language is one file here, from English to it."""
 
+import re
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import zip_longest
 from pathlib import Path
 
 import yaml
@@ -29,8 +31,42 @@ def tr(english: str, /, **values: object) -> str:
     language = _language()
     text = catalogue(language).get(english, english)
     if isinstance(text, list):
-        text = text[_plural_form(language, int(str(values["count"])))]
+        text = text[min(_plural_form(language, int(str(values["count"]))), len(text) - 1)]
     return text.format(**values) if values else text
+
+
+def retold(problem: object) -> str:
+    """An error that a lower layer has worded, with each sentence of it translated.
+
+    Such a sentence stands there after `~`, with `{}` for its blanks, which keep their order.
+    """
+    text = str(problem)
+    for pattern, translation in _sentences(_language()) if len(text) < 2000 else ():
+        if found := pattern.search(text):
+            inner = "".join(
+                map(
+                    "".join,
+                    zip_longest(translation.split("{}"), map(retold, found.groups()), fillvalue=""),
+                )
+            )
+            return retold(text[: found.start()]) + inner + retold(text[found.end() :])
+    return text
+
+
+@cache
+def _sentences(language: str) -> list[tuple[re.Pattern[str], str]]:
+    """The longest first."""
+    found = [(k[1:], str(v)) for k, v in catalogue(language).items() if k.startswith("~")]
+    found.sort(key=lambda pair: -len(pair[0]))
+    edge = r"(?:(?<!\w)|(?!\w))"
+    return [
+        (re.compile(edge + "(.*?)".join(map(re.escape, k.split("{}"))) + edge), v) for k, v in found
+    ]
+
+
+def name_of(language: str) -> str:
+    """In that language."""
+    return str(catalogue(language).get("English", "English" if language == "en" else language))
 
 
 def phrase(english: str) -> Callable[..., str]:

@@ -1,0 +1,93 @@
+"""Changes to the home's own files that the person has asked for: committed, and with Undo."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from bot.home import edit
+from bot.home.home import Home
+from state.store import Store
+from workspaces.boundaries import parse_boundaries
+from workspaces.fields import Fields
+from workspaces.folders import named
+from workspaces.frontmatter import split_page
+from workspaces.text import FileError
+
+
+class Edit(Struct):
+    files: dict[str, tuple[str, str]]
+    """By its path in the home, each before and after. An empty text is no file."""
+
+    def reversed(self) -> "Edit":
+        return Edit({name: (after, before) for name, (before, after) in self.files.items()})
+
+
+@dataclass(frozen=True)
+class Editor:
+    home: Home
+    store: Store
+
+    def plan(self, texts: dict[Path, str]) -> Edit:
+        markdown = self.store.markdown
+        return Edit(
+            {markdown.name(path): (markdown.read(path), new) for path, new in texts.items()}
+        )
+
+    def apply(self, change: Edit, message: str) -> bool:
+        """False, with nothing changed, if a file is no longer as it was."""
+        markdown, root = self.store.markdown, self.home.root
+        with self.store.db.transaction():
+            if any(markdown.read(root / name) not in texts for name, texts in change.files.items()):
+                return False
+            for name, (before, after) in change.files.items():
+                markdown.change(root / name, _replacing(before, after), message)
+                if not after and not markdown.read(root / name):
+                    _remove(root / name)
+            markdown.new_edition()
+        self.home.reread_settings()
+        return True
+
+    def set(self, values: dict[str, object]) -> Edit:
+        """Keys of rada.yaml, with dots. Raises FileError, and then nothing is changed."""
+        home, read = self.home, self.store.markdown.read
+        local = Fields.parse(read(home.local_file), home.local_file)
+        path = (
+            home.local_file
+            if any(key.split(".")[0] in local for key in values)
+            else home.settings_file
+        )
+        text = read(path)
+        for key, value in values.items():
+            text = edit.with_value(text, path, tuple(key.split(".")), value)
+        home.require_readable(path, text)
+        return self._save(path, text, f"Set {', '.join(values)}")
+
+    def set_in(self, persona: str, file: str, values: dict[str, object]) -> Edit:
+        """Keys of one of a persona's files. Raises FileError, and then nothing is changed."""
+        path = named(self.home.workspaces / persona, file)
+        front, body = split_page(self.store.markdown.read(path))
+        for key, value in values.items():
+            front = edit.with_value(front or "", path, tuple(key.split(".")), value)
+        text = f"---\n{(front or '').rstrip()}\n---\n{body}"
+        if file == "BOUNDARIES.md":
+            parse_boundaries(text, path)
+        return self._save(path, text, f"Set {', '.join(values)} for {persona}")
+
+    def _save(self, path: Path, text: str, message: str) -> Edit:
+        self.apply(change := self.plan({path: text}), message)
+        if self.store.markdown.read(path) != text:
+            raise FileError(path, "was edited just now. Try again.")
+        return change
+
+
+def _replacing(before: str, after: str) -> Callable[[str], str]:
+    return lambda now: after if now == before else now
+
+
+def _remove(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    with suppress(OSError):
+        path.parent.rmdir()

@@ -1,0 +1,136 @@
+"""/history: past conversations by day, to read, to get as a file, or to go on with."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+
+from bot.core.feature import Feature
+from bot.core.menus import Menus
+from bot.core.messenger import RADA, Messenger
+from bot.core.personas import Personas
+from bot.core.screens import Screen, Step, back
+from bot.core.times import day_in_words
+from bot.home.home import COUNCIL, Home
+from bot.memory.audience import is_kept_local
+from bot.support.languages import phrase, tr
+from bot.support.markup import first_lines, plain
+from bot.turn.opening import Opener
+from channels.base import Outgoing
+from state import logs
+from state.store import Store
+from state.stream import EXCERPT
+from workspaces.persona import Persona
+
+_PAGE, _SHOWN, _CARRIED = 8, 2500, 6000
+
+
+def feature(menus: Menus, personas: Personas, opener: Opener) -> Feature:
+    own = Past(personas.home, personas.store, menus, menus.messenger, personas, opener)
+    return Feature(
+        commands=[menus.command("history", phrase("Show past conversations"), ("history",), 26)],
+        menus={"history": own.listed, "conversation": own.one},
+    )
+
+
+@dataclass(frozen=True)
+class Past:
+    home: Home
+    store: Store
+    menus: Menus
+    messenger: Messenger
+    personas: Personas
+    opener: Opener
+
+    async def listed(self, chat: str, until: str = "") -> Screen:
+        """`until` is a month, a day or an ID."""
+        until = until if re.match(r"\d{4}-\d\d", until) else "9999"
+        self.store.conversations.write_logs()
+        found = await asyncio.to_thread(
+            lambda: list(islice(self.store.logs.talks(f"{until}~"), _PAGE + 1))
+        )
+        lines, choices, day = [], list[tuple[str, Step]](), ""
+        for number, name in enumerate(found[:_PAGE], start=1):
+            if day != (day := name[:10]):
+                lines.append(f"\n**{day_in_words(date.fromisoformat(day))}**")
+            who, entry = self._who(self.store.logs.persona_of(name)), self._entry(name)[:200]
+            lines.append(
+                f"**{number}** · {name[11:16].replace('-', ':')} {plain(who)}: {plain(entry)}"
+            )
+            choices.append((str(number), ("conversation", name)))
+        older = [(tr("Older"), ("history", name)) for name in found[_PAGE:]]
+        return Screen(
+            "\n".join(lines).strip() or tr("There are no conversations yet."), [*choices, *older]
+        )
+
+    async def one(self, chat: str, name: str, verb: str = "") -> Screen:
+        if not (re.fullmatch(logs.ID_PATTERN, name) and (log := self.store.logs.text(name))):
+            return await self.listed(chat)
+        head = logs.head_of(log)
+        said = [
+            (who, text)
+            for who, text in logs.entries(log)
+            if who in (logs.PERSON, head.persona, "chair", "imported")
+        ]
+        persona = self.personas.get(
+            head.persona if self.home.has_persona(head.persona) else self.personas.chosen(chat)
+        )
+        # What was kept from the others, or from a hosted model, must not reach them by this way.
+        may_go_on = not head.mark or (
+            persona.name == head.persona
+            and _mark_of(self.home, persona) in (logs.PRIVATE, head.mark)
+        )
+        may_go_on &= self.personas.topics.persona_of(chat) in ("", persona.name)
+        if verb == "continue" and may_go_on:
+            told = "\n".join(f"{who}: {text}" for who, text in said)[-_CARRIED:]
+            is_untrusted = len(said) < len(logs.entries(log)) or bool(head.origin)
+            with self.store.db.transaction():
+                self.personas.choose(chat, persona.name)
+                self.opener.carry_over(
+                    chat,
+                    persona,
+                    f"The person goes on with [[{name}]], which ended:\n{told}",
+                    is_untrusted,
+                )
+            return Screen(
+                tr(
+                    "{persona} has that conversation in view. Write to go on.",
+                    persona=persona.title,
+                )
+            )
+        if verb == "file":
+            self.messenger.send(chat, Outgoing(RADA, name, file=str(self.store.logs.path(name))))
+        title = plain(self._who(head.persona))
+        lines = [
+            f"**{tr('You') if who == logs.PERSON else title}:** {plain(text[:600])}"
+            for who, text in said[:30]
+        ]
+        choices: list[tuple[str, Step]] = [
+            (tr("📄 Send as a file"), ("conversation", name, "file"))
+        ]
+        choices += [(tr("▶️ Continue"), ("conversation", name, "continue"))] * may_go_on
+        choices += [(tr("🔥 Erase for good"), ("erase", name))] * (
+            "erase" in self.menus.registry.menus
+        )
+        text = (
+            f"**{name[:10]} {name[11:16].replace('-', ':')}**\n\n{first_lines(lines, _SHOWN, 30)}"
+        )
+        return Screen(text, [*choices, back("history", name)])
+
+    def _entry(self, name: str) -> str:
+        entry = self.store.stream.entry(name)
+        return (
+            entry.text.removeprefix(EXCERPT)
+            if entry
+            else " ".join(self.store.logs.persons_words(name))
+        )
+
+    def _who(self, persona: str) -> str:
+        return tr("🏛 Council") if persona == COUNCIL else self.home.title(persona).lstrip("_")
+
+
+def _mark_of(home: Home, persona: Persona) -> str:
+    return (
+        logs.PRIVATE if not persona.is_heard else logs.LOCAL if is_kept_local(home, persona) else ""
+    )

@@ -1,1 +1,0 @@
-"""Gives a persona another name, with all that it has. It adds only `rada rename`."""

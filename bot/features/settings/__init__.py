@@ -1,0 +1,57 @@
+"""/settings: the home's settings and its personas, from the phone. No secret is ever asked for."""
+
+from bot.core.feature import Feature
+from bot.core.menus import Menus
+from bot.core.tools import tool
+from bot.features.settings.advisors import Advisors
+from bot.features.settings.boundaries import Boundaries
+from bot.features.settings.general import ROOT, General
+from bot.features.settings.models import Models
+from bot.features.settings.proposing import Proposer
+from bot.models.pool import ModelPool
+from bot.support.languages import phrase
+
+
+def feature(menus: Menus, pool: ModelPool) -> Feature:
+    editor, home = menus.editor, menus.editor.home
+    general, rules = General(home, menus.messenger.clock, editor, menus), Boundaries(home, editor)
+    models, advisors = (
+        Models(home, pool, general),
+        Advisors(home, editor.store, editor, menus.registry),
+    )
+    return Feature(
+        tools=[tool(Proposer(home, editor, menus).propose_persona)],
+        commands=[
+            menus.command(
+                "settings", phrase("Change the settings and the advisors"), ROOT, 45, in_menu=True
+            ),
+            menus.command("model", phrase("Choose the model"), ("model",), 46),
+            menus.command("language", phrase("Choose the language"), ("language",), 47),
+            menus.command("quiet", phrase("Set the quiet hours"), ("quiet",), 48),
+        ],
+        menus={
+            "settings": general.root,
+            "language": general.language,
+            "timezone": general.timezone,
+            "quiet": general.quiet,
+            "spend": general.spend,
+            "times": general.times,
+            "sharing": general.sharing,
+            "model": models.for_all,
+            "models": models.listed,
+            "use-model": models.choose,
+            "servers": models.servers,
+            "advisors": advisors.all,
+            "advisor": advisors.one,
+            "new-advisor": advisors.new,
+            "pause": advisors.pause,
+            "private": advisors.private,
+            "rename": advisors.rename,
+            "archive": advisors.archive,
+            "restore": advisors.restore,
+            "folders": rules.browse,
+            "allow": rules.allow,
+            "close": rules.close,
+        },
+        on_message=general.on_message,
+    )

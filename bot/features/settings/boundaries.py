@@ -1,0 +1,153 @@
+"""What a persona may do, in plain words, and the buttons that change it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.core.edits import Editor
+from bot.core.screens import Screen, Step, back
+from bot.gate.paths import PathPolicy, is_ordinary, real
+from bot.home.home import Home
+from bot.support.languages import phrase, tr
+from bot.support.markup import code
+from workspaces.boundaries import Level
+from workspaces.folders import named, subfolders
+from workspaces.frontmatter import read_page
+from workspaces.persona import Persona
+
+_ABILITIES = {
+    "promise": phrase("follow up on your promises"),
+    "track": phrase("track numbers"),
+    "read_file": phrase("read its own files"),
+    "write_file": phrase("write files"),
+    "delete_files": phrase("delete files, to the trash"),
+    "web_search": phrase("search the web"),
+    "fetch": phrase("open web pages"),
+    "read_calendar": phrase("read your calendars"),
+    "create_event": phrase("add events"),
+    "read_mail": phrase("read your mail"),
+    "send_mail": phrase("send mail, after your tap"),
+    "publish": phrase("publish, after your tap"),
+    "shell": phrase("run commands in a sandbox"),
+    "background": phrase("work on long tasks"),
+}
+_ASKS = {
+    Level.READ: phrase("It asks before every change."),
+    Level.WRITE: phrase("It asks before it deletes, or acts outside this machine."),
+    Level.EXTERNAL: phrase("It asks before it deletes."),
+    Level.DESTRUCTIVE: phrase("It deletes, and acts outside this machine, without asking."),
+}
+_LISTS = {
+    "read": phrase("It may read: {what}"),
+    "write": phrase("It may read and change: {what}"),
+    "never": phrase("It may never touch: {what}"),
+    "network": phrase("It may reach: {what}"),
+}
+_NEEDS = {
+    "read": ["read_file", "list_files"],
+    "write": ["read_file", "list_files", "move_files"],
+    "network": ["fetch"],
+}
+_HOST = re.compile(r"(\*\.)?([a-z0-9-]+\.)+[a-z][a-z0-9-]+(:[0-9]{1,5})?")
+
+
+def in_plain_words(persona: Persona) -> list[str]:
+    rules = persona.boundaries
+    if rules.is_broken:
+        return [tr("Its BOUNDARIES.md cannot be read, so all its tools are off.")]
+    able = [
+        tr("remember and remind"),
+        *(words() for tool, words in _ABILITIES.items() if rules.grants(tool)),
+    ]
+    lines = [
+        tr("It can: {what}.", what=", ".join([*able, *(code(t) for t in rules.tools if "." in t)]))
+    ]
+    for key, words in _LISTS.items():
+        if listed := _listed(persona, key) + (
+            list(map(str, rules.projects)) if key == "read" else []
+        ):
+            lines.append(words(what=", ".join(map(code, listed[:12]))))
+    if rules.network.asks_for_others and (rules.grants("fetch") or rules.grants("shell")):
+        lines.append(tr("For any other host it asks."))
+    return [*lines, _ASKS[rules.confirm_above]()]
+
+
+@dataclass(frozen=True)
+class Boundaries:
+    home: Home
+    editor: Editor
+
+    async def browse(self, chat: str, name: str, written: str = "~") -> Screen:
+        folder = real(Path.home() / Path(written).expanduser())
+        shown, again = (
+            PathPolicy(self.home, self.home.persona(name)).shown(folder),
+            ("folders", name),
+        )
+        if not folder.is_dir():
+            return Screen(
+                tr("There is no folder {what}. Write another.", what=code(written)),
+                [back(*again)],
+                again,
+            )
+        choices: list[tuple[str, Step]] = []
+        if is_ordinary(folder):
+            choices += [
+                (tr("✅ Read only"), ("allow", name, "read", shown)),
+                (tr("✅ Read and change"), ("allow", name, "write", shown)),
+            ]
+        inside = [one for one in subfolders(folder) if is_ordinary(real(one))][:30]
+        choices += [(f"📁 {one.name[:30]}", (*again, str(one))) for one in inside]
+        up = back(*again, str(folder.parent)) if is_ordinary(folder) else back("advisor", name)
+        text = tr(
+            "Which folder may {persona} open? Choose, or write its path. Here: {what}",
+            persona=self.home.title(name),
+            what=code(shown.removesuffix("/.")),
+        )
+        return Screen(text, [*choices, up], again)
+
+    async def allow(self, chat: str, name: str, key: str, what: str = "") -> Screen:
+        """Also from the button under a refusal, so it checks all again."""
+        persona, to = self.home.persona(name), back("advisor", name)
+        if key == "network":
+            what = re.sub(r"^https?://|/.*", "", what.lower())
+            if not _HOST.fullmatch(what):
+                return Screen(tr("Write the host, like example.org."), [to], ("allow", name, key))
+        else:
+            policy, folder = PathPolicy(self.home, persona), real(Path(what).expanduser())
+            if policy.refusal(folder, key == "write") is None:
+                return Screen(_LISTS[key](what=code(what)), [to])
+            if (
+                policy.folder_to_open(folder, key == "write") != folder
+                or policy.shown(folder) != what
+            ):
+                return Screen(tr("{what} cannot be opened from the chat.", what=code(what)), [to])
+        rules, values = persona.boundaries, dict[str, object]()
+        values[key] = list(dict.fromkeys([*_listed(persona, key), what]))
+        if key == "network" and not rules.network.asks_for_others:
+            values["network_only"] = True  # Listing a host must not make all others ask.
+        if lacking := [tool for tool in _NEEDS[key] if not rules.grants(tool)]:
+            values["tools"] = [*rules.tools, *lacking]
+        done = self.editor.set_in(name, "BOUNDARIES.md", values)
+        return Screen(f"✅ {persona.title}. {_LISTS[key](what=code(what))}", [to], done=done)
+
+    async def close(self, chat: str, name: str, key: str = "", what: str = "") -> Screen:
+        persona, done = self.home.persona(name), None
+        if key in _NEEDS:
+            kept: object = [one for one in _listed(persona, key) if one != what]
+            if key == "network" and not kept and not persona.boundaries.network.asks_for_others:
+                kept = "none"
+            done = self.editor.set_in(name, "BOUNDARIES.md", {key: kept})
+            persona = self.home.persona(name)
+        open_ones = [(key, one) for key in _NEEDS for one in _listed(persona, key)][:40]
+        choices = [(f"✖ {one[-40:]}", ("close", name, key, one)) for key, one in open_ones]
+        text = tr("What should be closed to {persona}?", persona=persona.title)
+        return Screen(
+            text, [*choices, back("advisor", name)], done=done, after_undo=("close", name)
+        )
+
+
+def _listed(persona: Persona, key: str) -> list[str]:
+    """As the file has them."""
+    if key == "network":
+        return list(persona.boundaries.network.listed)
+    return list(read_page(named(persona.folder, "BOUNDARIES.md"))[0].texts(key, r"[,;] *(?=[~/])"))

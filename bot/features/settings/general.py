@@ -1,0 +1,188 @@
+"""The screens of /settings that are about the whole home."""
+
+from dataclasses import dataclass, replace
+from datetime import time
+from zoneinfo import available_timezones
+
+from bot.core.edits import Editor
+from bot.core.menus import Menus
+from bot.core.screens import Screen, Step, back
+from bot.home.home import Home
+from bot.support import children, languages
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+from bot.support.markup import code
+from channels.base import Incoming
+from workspaces.fields import find_zone
+from workspaces.text import fold
+
+ROOT = ("settings",)
+_REMINDERS = phrase(
+    "A reminder for one time keeps its moment. Repeating ones, promises, briefs and quiet hours "
+    "follow the new clock."
+)
+_SHARING = phrase(
+    "All advisors read your profile and the journal's short entries. With sharing on, they can "
+    "also search the very words that you wrote to another. A private advisor is never included."
+)
+
+
+@dataclass(frozen=True)
+class General:
+    home: Home
+    clock: Clock
+    editor: Editor
+    menus: Menus
+
+    async def root(self, chat: str, *_: str) -> Screen:
+        own, quiet = self.home.settings, self.home.settings.quiet_hours
+        briefs = " · ".join(_clock(at) for at in (own.briefs.morning, own.briefs.review))
+        rows = [
+            (tr("🧠 Model"), code(own.model.name or "auto"), "model"),
+            (tr("🌍 Language"), languages.name_of(own.language), "language"),
+            (tr("🕰 Time zone"), code(own.timezone), "timezone"),
+            (
+                tr("🌙 Quiet hours"),
+                str(quiet) if quiet else tr("off"),
+                "quiet",
+            ),
+            (tr("💳 Tokens a day"), f"{own.limits.daily_tokens:,}", "spend"),
+            (tr("☀️ Briefs"), briefs, "times"),
+            (tr("🤝 Sharing"), tr("on") if own.memory.share_my_words else tr("off"), "sharing"),
+            (tr("👥 Advisors"), "", "advisors"),
+            (tr("🔊 Spoken replies"), "", "speak"),
+            (tr("🩺 Status"), "", "status"),
+        ]
+        text = "\n".join(
+            [f"**{tr('Settings')}**", *(f"{name}: {value}" for name, value, _ in rows if value)]
+        )
+        return Screen(
+            text, [(name, (menu,)) for name, _, menu in rows if menu in self.menus.registry.menus]
+        )
+
+    async def language(self, chat: str, typed: str = "") -> Screen:
+        names = {one: languages.name_of(one) for one in languages.available()}
+        if chosen := next((c for c, name in names.items() if fold(typed) in (c, fold(name))), ""):
+            return await self.set(chat, {"language": chosen})
+        choices = [(name, ("language", one)) for one, name in names.items()]
+        return Screen(
+            tr("Which language should Rada's own messages be in?"), [*choices, back(*ROOT)]
+        )
+
+    async def timezone(self, chat: str, typed: str = "") -> Screen:
+        wanted = fold(typed).replace(" ", "_")
+        zones = [
+            one
+            for one in sorted(available_timezones())
+            if wanted and one.lower().endswith(f"/{wanted}")
+        ]
+        if zone := typed and (find_zone(typed) or (zones and find_zone(zones[0]))):
+            return await self.set(chat, {"timezone": str(zone)}, _REMINDERS())
+        text = tr(
+            "Write your time zone or its city in English, like Europe/Prague, or share your "
+            "location."
+        )
+        return Screen(_unknown(typed) + f"{text} {_REMINDERS()}", [back(*ROOT)], ("timezone",))
+
+    async def quiet(self, chat: str, typed: str = "") -> Screen:
+        if typed:
+            is_off = fold(typed) in ("off", "none", fold(tr("off")))
+            return await self.set(chat, {"quiet_hours": "none" if is_off else typed})
+        usual = [(span, ("quiet", span)) for span in ("21:00-07:00", "22:00-08:00", "23:00-09:00")]
+        text = tr(
+            "When should nobody write first? Reminders still come. Choose, or write it like "
+            "22:30-07:00."
+        )
+        return Screen(text, [*usual, (tr("off"), ("quiet", "none")), back(*ROOT)], ("quiet",))
+
+    async def spend(self, chat: str, typed: str = "") -> Screen:
+        if typed:
+            return await self.set(
+                chat, {"limits.daily_tokens": typed if not typed.isdecimal() else int(typed)}
+            )
+        usual = [
+            (f"{count:,}", ("spend", str(count)))
+            for count in (250_000, 500_000, 2_000_000, 5_000_000)
+        ]
+        text = tr(
+            "How many tokens may a day take? Choose, or write a number. /usage shows what you use."
+        )
+        return Screen(text, [*usual, back(*ROOT)], ("spend",))
+
+    async def times(self, chat: str, which: str = "", typed: str = "") -> Screen:
+        names = {"morning": tr("☀️ Morning brief"), "review": tr("📋 Sunday review")}
+        if which not in names:
+            lines = (
+                f"{name}: {_clock(getattr(self.home.settings.briefs, key))}"
+                for key, name in names.items()
+            )
+            return Screen(
+                "\n".join(lines),
+                [*((name, ("times", key)) for key, name in names.items()), back(*ROOT)],
+            )
+        if typed:
+            return await self.set(chat, {f"briefs.{which}": typed})
+        hours = ("07:00", "08:00", "09:00") if which == "morning" else ("10:00", "17:00", "19:00")
+        choices = [
+            *((at, ("times", which, at)) for at in hours),
+            (tr("off"), ("times", which, "none")),
+        ]
+        return Screen(
+            f"{names[which]}: {tr('choose a time, or write one.')}",
+            [*choices, back("times")],
+            ("times", which),
+        )
+
+    async def sharing(self, chat: str, state: str = "") -> Screen:
+        if state:
+            return await self.set(chat, {"memory.share_my_words": state == "on"})
+        return Screen(
+            _SHARING(),
+            [(tr("on"), ("sharing", "on")), (tr("off"), ("sharing", "off")), back(*ROOT)],
+        )
+
+    async def set(self, chat: str, values: dict[str, object], note: str = "") -> Screen:
+        done = self.editor.set(values)
+        screen = await self.root(chat)
+        return replace(
+            screen,
+            text=f"{tr('✅ Saved.')} {note}".strip() + f"\n\n{screen.text}",
+            done=done,
+            after_undo=ROOT,
+        )
+
+    async def on_message(self, message: Incoming) -> None:
+        """The place is looked up on this machine."""
+        if message.location is None:
+            return
+        try:
+            zone = find_zone(await children.call(_zone_at, *message.location))
+        except children.ChildError:
+            return
+        now = self.clock.now()
+        moments = [now.replace(month=month, day=1) for month in (1, 7)] + [now]
+        if zone and any(one.astimezone(zone).utcoffset() != one.utcoffset() for one in moments):
+            step: Step = ("timezone", str(zone))
+            text = tr(
+                "It is {time} there, in {zone}.",
+                time=f"{now.astimezone(zone):%H:%M}",
+                zone=code(zone),
+            )
+            button = self.menus.button(message.chat, tr("🕰 Use this time zone"), step)
+            self.menus.messenger.say(
+                message.chat, f"{text} {_REMINDERS()}", buttons=[button], quiet=True
+            )
+
+
+def _zone_at(latitude: float, longitude: float) -> str:
+    import tzfpy
+
+    return str(tzfpy.get_tz(longitude, latitude))
+
+
+def _clock(at: time | None) -> str:
+    return f"{at:%H:%M}" if at else tr("off")
+
+
+def _unknown(typed: str) -> str:
+    return tr("I do not know {what}.", what=code(typed[:60])) + " " if typed else ""

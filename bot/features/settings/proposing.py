@@ -1,0 +1,137 @@
+"""A model proposes an advisor's instructions and checklist. Code writes all else."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.core import phrases
+from bot.core.edits import Editor
+from bot.core.menus import Menus
+from bot.core.tools import Action, Refused, ToolContext, ToolError, Trace
+from bot.gate.paths import real
+from bot.gate.rules import Effects
+from bot.home.home import Home
+from bot.support.languages import tr
+from bot.support.markup import block, code, diff
+from state.pages import one_line
+from workspaces import scaffold
+from workspaces.boundaries import Level
+from workspaces.folders import named
+from workspaces.frontmatter import split_page
+from workspaces.persona import command_for
+from workspaces.schedule import load_heartbeat, parse_heartbeat
+from workspaces.text import FileError, read_text
+
+_LONGEST = 8000
+_FORM = (
+    "Write it as `---`, keys, `---`, then a checklist. Keys: every: 1d; hours: 09:00-20:00; "
+    'days: mon-fri; jobs: [{name: check-in, cron: "0 9 * * MON", do: Ask how it went.}]'
+)
+
+
+@dataclass(frozen=True)
+class Proposer:
+    home: Home
+    editor: Editor
+    menus: Menus
+
+    def propose_persona(
+        self, context: ToolContext, title: str = "", instructions: str = "", heartbeat: str = ""
+    ) -> Action:
+        """Propose a new advisor (give title), or your own whole new instructions or HEARTBEAT.md.
+        Its front matter takes every, hours, days, jobs: [{name, cron, do}].
+        """
+        if context.conversation.background:
+            raise ToolError("Only the person may ask for that.")
+        if (
+            not (instructions.strip() or heartbeat.strip())
+            or len(instructions + heartbeat) > _LONGEST
+        ):
+            raise ToolError(
+                f"Give `instructions` or `heartbeat`, of up to {_LONGEST:,} characters."
+            )
+        title, persona = one_line(title)[:60], context.persona
+        is_new = (
+            bool(title)
+            and self.home.find_persona(title) != persona.name
+            and title not in persona.title
+        )
+        texts = self._new(title, instructions) if is_new else self._own(context, instructions)
+        folder = self.home.workspaces / command_for(title) if is_new else persona.folder
+        if heartbeat.strip():
+            path = named(folder, "HEARTBEAT.md")
+            texts[path] = _checked(f"{heartbeat.strip()}\n", path)
+        if any(
+            real(path) != real(folder) / path.name or context.paths.is_never(path) for path in texts
+        ):
+            raise Refused(f"A file of {folder.name} is a link, or under `never`.")
+        change, trace = self.editor.plan(texts), Trace()
+        shown = [
+            f"{code(Path(name).name)}\n{diff(before, after) if before else block(after)}"
+            for name, (before, after) in change.files.items()
+            if before != after
+        ]
+        if not shown:
+            raise ToolError("That changes nothing.")
+
+        def run() -> str:
+            if not self.editor.apply(change, f"Apply a proposal from {context.conversation.id}"):
+                raise ToolError("The file was edited just now. Propose it again.")
+            trace.buttons = (self.menus.undo_button(context.chat, change),)
+            return f"Approved and saved. It answers to /{command_for(folder.name)}."
+
+        warning = phrases.AFTER_UNTRUSTED() if context.conversation.has_read_untrusted else ""
+        summary = (
+            tr("add the advisor {name}", name=code(title)) if is_new else tr("change how I work")
+        )
+        limits = (
+            tr("It gets its own files and your shared memory: no other folder, and no network.")
+            * is_new
+        )
+        why = tr("a persona changes only with your approval")
+        return Action(
+            Effects(Level.WRITE, asks_because=why),
+            summary,
+            run,
+            "\n\n".join(filter(None, (warning, *shown, limits))),
+            touches=tuple(texts),
+            is_internal=True,
+            trace=trace,
+            preview=f"{warning}\n\n{limits}".strip(),
+        )
+
+    def _new(self, title: str, instructions: str) -> dict[Path, str]:
+        name = command_for(title)
+        if problem := self.home.why_not_a_name(name, self.menus.registry.commands):
+            raise ToolError(f"{problem} Only that advisor can propose a change to itself.")
+        if not instructions.strip():
+            raise ToolError(
+                "A new advisor needs `instructions`: its role, its method, and when to refer."
+            )
+        rules = scaffold.files_for("advisor", title, "", network="none")["BOUNDARIES.md"]
+        own = scaffold.front_matter({"title": title}) + _body(instructions)
+        return {
+            self.home.workspaces / name / "AGENTS.md": own,
+            self.home.workspaces / name / "BOUNDARIES.md": rules,
+        }
+
+    def _own(self, context: ToolContext, instructions: str) -> dict[Path, str]:
+        path = named(context.persona.folder, "AGENTS.md")
+        front = split_page(read_text(path))[0] or ""
+        return {path: f"---\n{front}---\n{_body(instructions)}"} if instructions.strip() else {}
+
+
+def _body(instructions: str) -> str:
+    """Its keys, such as the model's server, are never a model's to write."""
+    return split_page(instructions)[1].strip() + "\n"
+
+
+def _checked(text: str, path: Path) -> str:
+    try:
+        new, old = parse_heartbeat(text, path), load_heartbeat(path)
+    except FileError as error:
+        raise ToolError(f"`heartbeat`: {error.problem} {_FORM}") from None
+    if new.checklist and not new.every:
+        raise ToolError(f"`heartbeat`: a checklist needs `every`. {_FORM}")
+    if not (set(new.watch) <= set(old.watch) and set(new.mail) <= set(old.mail)):
+        raise Refused("A proposal cannot add to `watch` or `mail`.")
+    return text

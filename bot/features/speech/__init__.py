@@ -1,0 +1,76 @@
+"""Spoken replies. The text goes first, and never waits for the voice."""
+
+from dataclasses import dataclass, replace
+
+from bot.core import failures
+from bot.core.channels import Channels
+from bot.core.edits import Editor
+from bot.core.feature import Chore, Feature
+from bot.core.menus import Menus
+from bot.core.screens import Screen, back
+from bot.core.tools import tool
+from bot.features.speech.speaking import QUEUE, Speaker
+from bot.features.speech.voices import SPEECH, Voices
+from bot.home.home import Home
+from bot.models.base import ModelError
+from bot.support.languages import phrase, tr
+from state.notes import Notes
+
+_WHEN = {"always": phrase("Always"), "voice": phrase("After a voice note"), "off": phrase("Never")}
+
+
+def feature(menus: Menus, channels: Channels) -> Feature:
+    home, notes = menus.editor.home, menus.editor.store.notes
+    speaker = Speaker(home, notes, menus.messenger, voices := Voices(home), channels)
+    screens = Screens(home, menus.editor, voices)
+    return Feature(
+        tools=[tool(speaker.speak)],
+        commands=[menus.command("speak", phrase("Turn spoken replies on or off"), ("speak",), 49)],
+        menus={"speak": screens.when, "voice": screens.voice},
+        chores=[Chore(speaker.record_next)],
+        settings=[SPEECH],
+        on_message=speaker.on_message,
+        on_spoken=speaker.on_spoken,
+        erase=lambda edit: _drop(notes),
+    )
+
+
+def _drop(notes: Notes) -> None:
+    notes.set(QUEUE, None)
+
+
+@dataclass(frozen=True)
+class Screens:
+    home: Home
+    editor: Editor
+    voices: Voices
+
+    async def when(self, chat: str, word: str = "") -> Screen:
+        word = {"on": "always", "never": "off"}.get(word.lower(), word.lower())
+        done = self.editor.set({"speech.when": word}) if word in _WHEN else None
+        text = tr("Advisors answer aloud: **{when}**", when=_WHEN[self.home.setting(SPEECH).when]())
+        try:
+            self.voices.choose("", self.home.settings.language)
+        except ModelError as error:
+            text += "\n\n" + tr(
+                "For now there is only text, because {reason}.",
+                reason=failures.reason(self.home, error),
+            )
+        choices = [(label(), ("speak", key)) for key, label in _WHEN.items()]
+        return Screen(
+            text, [*choices, (tr("Voices"), ("voice",))], done=done, after_undo=("speak",)
+        )
+
+    async def voice(self, chat: str, name: str = "", voice: str = "") -> Screen:
+        if voice:
+            done = self.editor.set_in(name, "AGENTS.md", {"voice": voice})
+            return replace(await self.voice(chat, name), done=done, after_undo=("voice", name))
+        if not name:
+            choices = [(title, ("voice", one)) for one, title in self.home.titles().items()][:60]
+            return Screen(tr("Whose voice?"), [*choices, back("speak")])
+        own = self.home.role(name).voice
+        voices = [("✓ " * (one == own) + one, ("voice", name, one)) for one in self.voices.all()]
+        return Screen(
+            tr("Which voice should {persona} have?", persona=self.home.title(name)),
+            [*voices, back("voice")],
+        )

@@ -1,0 +1,134 @@
+"""The voices: Piper's on this machine, or those of an OpenAI-compatible server."""
+
+import shutil
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import httpx
+from msgspec import Struct
+
+from bot.features.speech.script import Script
+from bot.home.home import Home, cache_folder
+from bot.home.settings import Setting
+from bot.models.base import ModelError
+from bot.models.errors import failure
+from bot.support import children
+from bot.support.languages import phrase, tr
+from bot.support.net import http_client
+from state import files
+from workspaces.fields import Fields
+from workspaces.typed import Url, Variable
+
+# Each is made from recordings in the public domain, or under CC0.
+LOCAL = (
+    "en_US-ljspeech-medium",
+    "en_US-john-medium",
+    "en_GB-cori-high",
+    "cs_CZ-jirka-medium",
+    "pl_PL-gosia-medium",
+)
+HOSTED = ("alloy", "echo", "fable", "nova", "onyx", "shimmer")
+_NOT_SET_UP = phrase(
+    "Rada needs its `speech` extra and the program espeak-ng, or `speech.base_url` in rada.yaml"
+)
+
+
+def _when(fields: Fields, key: str) -> str:
+    return fields.choice(key, ("off", "always", "voice"))
+
+
+class Speech(Struct, frozen=True):
+    when: Annotated[str, _when] = "off"
+    base_url: Url = ""
+    name: str = "tts-1"
+    key_env: Variable = ""
+    voice: str = ""
+    """For a persona with none of its own."""
+
+
+SPEECH = Setting("speech", Speech, Speech())
+
+
+@dataclass(frozen=True)
+class Voices:
+    home: Home
+
+    def all(self) -> tuple[str, ...]:
+        return HOSTED if self.home.setting(SPEECH).base_url else LOCAL
+
+    def choose(self, own: str, language: str, has_pauses: bool = False) -> str:
+        """Raises ModelError if there is none."""
+        speech = self.home.setting(SPEECH)
+        has_local = all(map(find_spec, ("av", "onnxruntime"))) and shutil.which("espeak-ng")
+        if not (has_local or (speech.base_url and (find_spec("av") or not has_pauses))):
+            raise ModelError(_NOT_SET_UP())
+        if speech.base_url:
+            return next(one for one in (own, speech.voice, HOSTED[0]) if one and one not in LOCAL)
+        fitting = (one for one in (own, speech.voice, *LOCAL) if one.startswith(f"{language}_"))
+        if voice := next((one for one in fitting if one.count("-") == 2 and "/" not in one), ""):
+            return voice
+        raise ModelError(tr("there is no voice for this language"))
+
+    async def record(self, script: Script, voice: str, seconds: float) -> bytes:
+        """Raises ModelError."""
+        speech, parts = self.home.setting(SPEECH), list[str | float | bytes](script)
+        if speech.base_url:
+            parts = [await self._ask(speech, p, voice) if isinstance(p, str) else p for p in script]
+            if len(parts) == 1 and isinstance(only := parts[0], bytes) and only.startswith(b"OggS"):
+                return only
+        folder = None if speech.base_url else cache_folder() / "voices" / voice
+        try:
+            return await children.call(_record, parts, folder, seconds, seconds=900)
+        except children.ChildError as error:
+            raise ModelError(tr("the voice could not be made"), str(error)) from None
+
+    async def _ask(self, speech: Speech, text: str, voice: str) -> bytes:
+        key = self.home.secret(speech.key_env)
+        body = {
+            "model": speech.name,
+            "input": text[:4096],
+            "voice": voice,
+            "response_format": "opus",
+        }
+        try:
+            async with http_client() as client:
+                headers = {"authorization": f"Bearer {key}"} if key else {}
+                response = await client.post(
+                    f"{speech.base_url}/audio/speech", json=body, headers=headers, timeout=300
+                )
+        except httpx.HTTPError as error:
+            raise ModelError("the model's server cannot be reached", speech.base_url) from error
+        if response.status_code != 200:
+            raise failure(response.status_code, response.text, response.headers, speech.key_env)
+        return response.content
+
+
+def _record(parts: list[str | float | bytes], folder: Path | None, seconds: float) -> bytes:
+    try:
+        from bot.features.speech import sound
+
+        if folder:
+            _obtain(folder)
+        return sound.record(parts, folder, seconds, pace=1.15 if seconds else 1)
+    except MemoryError:
+        raise
+    # Each of these libraries has errors of its own, which the parent could not load.
+    except Exception as error:  # noqa: BLE001
+        raise children.ChildError(str(error)[:200]) from None
+
+
+def _obtain(folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with files.locked(folder.with_suffix(".lock")):
+        if not folder.exists():
+            from bot.models.embedded import hub
+
+            region, speaker, quality = folder.name.split("-")
+            place = f"{region.partition('_')[0]}/{region}/{speaker}/{quality}/{folder.name}"
+            for ending in (".onnx.json", ".onnx"):
+                hub.download(
+                    "rhasspy/piper-voices", place + ending, folder.with_suffix(".download"), False
+                )
+            folder.with_suffix(".download").rename(folder)
