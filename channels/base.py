@@ -75,6 +75,8 @@ class Button:
     label: str
     data: str
     """At most 64 bytes. It comes back from the person's device, so it proves nothing."""
+    opens: str = ""
+    """An HTTPS address that it opens as an app instead, where the channel can."""
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,10 @@ class Audit:
     def add(self, decision: Decision) -> None:
         self._db.insert("audit", **vars(decision))
 
+    def latest(self, persona: str, count: int) -> list[Decision]:
+        sql = "SELECT * FROM audit WHERE persona = ? ORDER BY rowid DESC LIMIT ?"
+        return [Decision(*row) for row in self._db.run(sql, persona, count)]
+
     def all(self) -> list[Decision]:
         return [Decision(*row) for row in self._db.run("SELECT * FROM audit ORDER BY rowid")]
 

@@ -37,6 +37,13 @@ class Notes:
             self._db.run("DELETE FROM notes WHERE key = ?", name)
         return changed
 
+    def all(self, note: Note[T]) -> list[T]:
+        """Under every key."""
+        rows = self._db.run(
+            "SELECT value FROM notes WHERE key > ? AND key < ?", f"{note.name}:", f"{note.name};"
+        )
+        return [payloads.load(row["value"], note.kind) for row in rows if row["value"]]
+
     def _text(self, name: str) -> str:
         row = self._db.run("SELECT value FROM notes WHERE key = ?", name).first()
         return str(row["value"]) if row else ""

@@ -44,6 +44,11 @@ class UsageLedger:
     def totals(self, first: date, last: date) -> list[Total]:
         return self._where("day BETWEEN ? AND ?", first.isoformat(), last.isoformat())
 
+    def by_day(self, first: date) -> list[tuple[date, int, float | None]]:
+        """Each day's tokens, and their cost where it is known."""
+        sql = "SELECT day, SUM(input + output), SUM(cost) FROM usage WHERE day >= ? GROUP BY day"
+        return [(date.fromisoformat(day), *sums) for day, *sums in self._db.run(sql, str(first))]
+
     def of(self, conversation: str) -> list[Total]:
         return self._where("day >= ? AND conversation = ?", conversation[:10], conversation)
 

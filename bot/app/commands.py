@@ -6,6 +6,8 @@ from functools import partial
 import regex
 
 from bot.app.parts import Parts
+from bot.app.web import panels
+from bot.app.web.shelf import Shelf
 from bot.core.buttons import ButtonKind, Press
 from bot.core.colleagues import COLLEAGUE
 from bot.core.events import Wake
@@ -69,6 +71,7 @@ def basics(p: Parts) -> Feature:
                 "topics", phrase("Give each advisor a topic"), lambda _: None, 70, p.topics.create
             ),
             p.menus.command("status", phrase("Check that everything works"), ("status",), 65),
+            Command("web", phrase("Open the web page"), partial(panels.offer_page, p), 66),
             Command("help", phrase("Show the commands"), own.help, 100, in_menu=True),
         ],
         buttons=[
@@ -85,7 +88,13 @@ def basics(p: Parts) -> Feature:
             () if start.conversation.background else p.announcer.unseen_notes(start.conversation)
         ),
         questions=[p.menus.question()],
-        menus={"status": partial(_status, p)},
+        menus={
+            "status": partial(_status, p),
+            "tap": partial(panels.tap_in_chat, p),
+            "sign-out": partial(panels.sign_out, p),
+        },
+        pages=panels.pages(p),
+        erase=Shelf(p.store.notes).erase,
         on_wake=own.greet,
     )
 
@@ -172,10 +181,16 @@ class Commands:
         return None if call.batch[0].is_empty else self.opener.for_messages(call.batch)
 
     def pending(self, call: Call) -> None:
-        """In the plain chat, its topics' cards too."""
+        """In the plain chat, its topics' cards too, and those of the other channels."""
         chat, persona = call.chat, self.personas.get(self.personas.chosen(call.chat))
         shown = [f.on_pending(chat, persona) for f in self.registry.features if f.on_pending]
-        pending = [a for a in self.store.approvals.pending() if chat in (a.chat, place_of(a.chat))]
+        channels = self.personas.topics.channels
+        pending = [
+            one
+            for one in self.store.approvals.pending()
+            if chat in (one.chat, place_of(one.chat))
+            or channels.of(one.chat) not in (None, channels.of(chat))
+        ]
         for approval in pending:
             self.cards.show(approval, chat)
         if not pending and not any(shown):

@@ -62,8 +62,9 @@ class Delivery:
         message = payloads.load(item.payload, Outgoing)
         if item.is_edit and item.tag and isinstance(channel, Edits):
             for where, copy in self._outbox.tagged(item.tag):
-                with suppress(Rejected):  # The person has deleted it.
-                    await channel.edit(ChatId(where), MessageId(copy), message)
+                if isinstance(own := self._channels.channel(where), Edits):
+                    with suppress(Rejected):  # The person has deleted it.
+                        await own.edit(ChatId(where), MessageId(copy), message)
             return
         if item.is_edit:
             message = replace(message, text=message.outcome, outcome="")

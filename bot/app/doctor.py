@@ -149,7 +149,7 @@ async def _model(parts: Parts, settings: ModelSettings, report: Report) -> None:
 
 async def _telegram(home: Home, report: Report) -> None:
     if not (token := home.secret(TOKEN)):
-        report.note(f"Only the terminal chat works. {NO_TOKEN}")
+        report.note(NO_TOKEN if home.settings.web else f"Only the terminal chat works. {NO_TOKEN}")
         return
     async with aclosing(connect(token, home.settings.telegram.api_url)) as api:
         try:

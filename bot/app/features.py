@@ -40,11 +40,10 @@ from bot.home.home import Home
 
 def _features(p: Parts) -> list[Feature]:
     home, store, clock, messenger, personas = p.home, p.store, p.clock, p.messenger, p.personas
+    indexer = p.recall.indexer
     return [
-        facts.feature(
-            home, store, clock, messenger, personas, p.recall, p.opener, p.menus, p.committer
-        ),
-        settings.feature(p.menus, p.models),
+        facts.feature(personas, p.recall, p.opener, p.menus, p.committer),
+        settings.feature(p.menus, p.models, p.cards),
         history.feature(p.menus, personas, p.opener),
         speech.feature(p.menus, p.channels),
         check.feature(home, store, messenger, personas, p.prompts, p.channels),
@@ -54,9 +53,7 @@ def _features(p: Parts) -> list[Feature]:
         briefs.feature(p.topics, p.announcer, p.prompts, p.asker),
         schedules.feature(home, store, clock, messenger, p.topics, p.announcer, p.spend, p.opener),
         calendar.feature(home, store, clock, messenger, personas, p.topics, p.announcer),
-        council.feature(
-            personas, p.prompts, p.asker, p.cards, p.filer, p.recall, p.questions, p.journal
-        ),
+        council.feature(personas, p.asker, p.cards, p.opener, p.recall, p.questions, p.journal),
         tasks.feature(home, store, messenger, p.colleagues),
         background.feature(p.topics, p.announcer, p.opener, p.cards),
         skills.feature(home, store, messenger, p.skills, p.recall),
@@ -70,9 +67,7 @@ def _features(p: Parts) -> list[Feature]:
         mail.feature(p.topics),
         invoices.feature(messenger),
         porting.feature(store, clock, messenger, personas, p.prompts),
-        past.feature(
-            home, store, messenger, personas, p.prompts, p.asker, p.channels, p.recall.indexer
-        ),
+        past.feature(home, store, messenger, personas, p.prompts, p.asker, p.channels, indexer),
         starters.feature(home, store, messenger, p.skills),
         sync.feature(home, store, messenger, p.topics, p.announcer),
     ]

@@ -16,7 +16,7 @@ def parser() -> argparse.ArgumentParser:
     init = commands.add_parser("init", help="make a home with the starters; never overwrites")
     init.add_argument("--yes", "-y", action="store_true", help="ask no questions")
 
-    commands.add_parser("serve", help="run Telegram and the heartbeat")
+    commands.add_parser("serve", help="run Telegram, the web page and the heartbeat")
 
     chat = commands.add_parser("chat", help="chat in the terminal")
     chat.add_argument("--persona", "-p", metavar="P")
@@ -108,5 +108,7 @@ def parser() -> argparse.ArgumentParser:
     commands.add_parser("pair", help="connect a Telegram bot, and get a link that pairs a phone")
     login = commands.add_parser("login", help="sign in to a hosted MCP server")
     login.add_argument("server", help="its name under `mcp` in rada.yaml")
+    web = commands.add_parser("web", help="print a one-time link to the web page")
+    web.add_argument("--revoke", action="store_true", help="sign every device out")
     commands.add_parser("doctor", help="name each problem, with its fix")
     return parser

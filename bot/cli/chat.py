@@ -6,14 +6,14 @@ import secrets
 import signal
 import sys
 from argparse import Namespace
-from contextlib import aclosing, suppress
+from contextlib import AsyncExitStack, aclosing, suppress
 from typing import IO
 
 from bot.app.app import App, running
 from bot.app.features import build
 from bot.app.parts import Parts
 from bot.app.recovery import open_database
-from bot.cli import model
+from bot.cli import model, web
 from bot.cli.main import UsageError, find_persona
 from bot.core.channels import Connection
 from bot.core.events import Wake
@@ -34,7 +34,11 @@ def run(home: Home, arguments: Namespace) -> int:
 
 
 def converse(
-    home: Home, persona: str | None = None, message: str | None = None, greets: bool = False
+    home: Home,
+    persona: str | None = None,
+    message: str | None = None,
+    greets: bool = False,
+    with_page: bool = False,
 ) -> int:
     """Returns 1 if a single message, or a piped one, went unanswered."""
     parts = build(home)
@@ -44,7 +48,9 @@ def converse(
     start_logging(home.run, home.redact)
     chat, lock = _free_chat(home)
     with lock, suppress(asyncio.CancelledError):
-        return asyncio.run(_converse(parts, chat, name if persona else None, message, greets))
+        return asyncio.run(
+            _converse(parts, chat, name if persona else None, message, greets, with_page)
+        )
     return 130
 
 
@@ -58,7 +64,12 @@ def _free_chat(home: Home) -> tuple[ChatId, IO[str]]:
 
 
 async def _converse(
-    parts: Parts, chat: ChatId, persona: str | None, message: str | None, greets: bool
+    parts: Parts,
+    chat: ChatId,
+    persona: str | None,
+    message: str | None,
+    greets: bool,
+    with_page: bool,
 ) -> int:
     home, notes = parts.home, parts.store.notes
 
@@ -66,7 +77,7 @@ async def _converse(
         # With a token, or on another machine, the heartbeat belongs to `rada serve`.
         return chat if home.is_server and not home.secret(TOKEN) else None
 
-    async with aclosing(parts):
+    async with aclosing(parts), AsyncExitStack() as stack:
         open_database(parts)
         if persona:
             parts.personas.choose(chat, persona)
@@ -76,7 +87,14 @@ async def _converse(
         terminal = Terminal(chat, parts.clock.time, home.run / "typed.txt")
         connection = Connection("terminal", terminal, lambda: [SENDER], own_chat)
         is_script = message is not None or not sys.stdin.isatty()
-        async with running(parts, [connection], waits_for_model=not is_script) as app:
+        pages = (
+            await web.show_page(parts, stack)
+            if with_page and not (is_script or web.is_shown(home))
+            else []
+        )
+        async with running(parts, [connection, *pages], waits_for_model=not is_script) as app:
+            for page in pages:
+                app.spawn(page.channel.listen(app.receive))
             terminal.until_answered = app.until_answered
             _stop_on_interrupt(app, terminal)
             if message is None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bot.cli import model, pair
 from bot.home.edit import model_yaml
-from bot.home.home import Home
+from bot.home.home import TOKEN, Home
 from bot.home.settings import TELEGRAM_URL, VERSION, machine_zone
 from state import files, history
 from workspaces.fields import find_zone
@@ -34,6 +34,9 @@ limits:
   daily_tokens: 2000000
   daily_background_tokens: 200000
 """
+
+
+_WEB = "Also show Rada as a web page, to this machine alone? [Y/n] "
 
 
 def run(home: Home, arguments: Namespace) -> int:
@@ -65,6 +68,10 @@ def set_up(home: Home, asks: bool) -> None:
         if asks:
             pair.ask_for_token(home, url)
         text = _SETTINGS.format(version=VERSION, timezone=zone, model=chosen, telegram_url=url)
+        if asks and not home.secret(TOKEN) and not input(_WEB).strip().lower().startswith("n"):
+            text += "web: {listen: 127.0.0.1:8765}\n"
+        elif asks:
+            print("`rada web` adds a page where you can see all that Rada knows.")
         files.replace(home.settings_file, text)
     history.commit_now(home.root, None, "Set up the home")
 

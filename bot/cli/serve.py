@@ -14,7 +14,7 @@ from bot.app.features import build
 from bot.app.parts import Parts
 from bot.app.recovery import Reopen, open_database
 from bot.app.telegram import NO_TOKEN
-from bot.cli import model
+from bot.cli import model, web
 from bot.cli.main import UsageError
 from bot.features.sync.background import keep_synced, sync_once
 from bot.features.sync.relay import Relay
@@ -74,8 +74,10 @@ async def _serve_in_role(parts: Parts, is_server: bool) -> None:
         if not is_server:
             print(_NOT_THE_SERVER.format(home.settings.serve_on, home.machine))
             connections = [Relay(home, parts.clock, has_news.set).connection()]
+        else:
+            connections += await web.show_page(parts, stack)
         if not connections:
-            raise UsageError(NO_TOKEN)
+            raise UsageError(f"{NO_TOKEN} Or run `rada web`, for a page that needs no bot.")
         _prepare(home)
         async with running(parts, connections) as app:
             app.start_chores()

@@ -12,4 +12,4 @@ def run(home: Home, arguments: Namespace) -> int:
         init.set_up(home, asks=init.can_ask())
     if home.secret(TOKEN) and home.is_server:
         return serve.run(home, arguments)
-    return chat.converse(home, greets=is_first_run)
+    return chat.converse(home, greets=is_first_run, with_page=home.is_server)

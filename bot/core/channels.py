@@ -20,6 +20,8 @@ class Connection:
     """Where Rada may write first to that owner."""
     add_owner: Callable[[str], None] | None = None
     """For a sender who has the pairing code."""
+    is_passive: bool = False
+    """Nothing rings there, so Rada writes first there only if it has no other way."""
 
 
 class Channels:
@@ -39,7 +41,11 @@ class Channels:
         return connection is not None and sender in connection.owners()
 
     def heard_from(self, chat: str, owner: str) -> None:
-        if (connection := self.of(chat)) and len(self._own_chats()) > 1:
+        if (
+            (connection := self.of(chat))
+            and not connection.is_passive
+            and len(self._own_chats()) > 1
+        ):
             self._notes.set(_LAST_OWNER, f"{connection.name}:{owner}")
 
     def main_chat(self) -> ChatId | None:
@@ -49,4 +55,11 @@ class Channels:
 
     def _own_chats(self) -> dict[str, ChatId]:
         owners = ((one, owner) for one in self.connections for owner in one.owners())
-        return {f"{c.name}:{owner}": chat for c, owner in owners if (chat := c.chat_with(owner))}
+        chats = [(c, owner, chat) for c, owner in owners if (chat := c.chat_with(owner))]
+        ringing = [one for one in chats if not one[0].is_passive]
+        return {f"{c.name}:{owner}": chat for c, owner, chat in ringing or chats}
+
+    def to_ring(self, chat: str) -> str:
+        """Where to send what is for that chat, and must be noticed."""
+        is_passive = (connection := self.of(chat)) and connection.is_passive
+        return (self.main_chat() or chat) if is_passive else chat

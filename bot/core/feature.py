@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from bot.core.buttons import ButtonHandler
 from bot.core.events import Wake
 from bot.core.formats import Format
+from bot.core.pages import Page
 from bot.core.received import File, Received
 from bot.core.report import Report
 from bot.core.screens import Menu
@@ -158,6 +159,7 @@ class Feature:
     buttons: Sequence[ButtonHandler] = ()
     questions: Sequence[Question] = ()
     menus: Mapping[str, Menu] = field(default_factory=dict)
+    pages: Sequence[Page] = ()
     upload: Upload | None = None
     formats: Sequence[Format] = ()
     tables: Mapping[str, Callable[[ToolContext, str], Table]] = field(default_factory=dict)

@@ -95,7 +95,9 @@ class Menus:
                 return await self._undo(chat, *step[1:])
             screen = await self.registry.menus[step[0]](chat, *step[1:])
         except FileError as error:
-            return Screen(tr("Nothing was changed: {problem}", problem=code(retold(error))))
+            return Screen(
+                tr("Nothing was changed: {problem}", problem=code(retold(error))), has_failed=True
+            )
         except ModelError as error:
             problem = failures.in_a_line(self.messenger.home, error)
             return Screen(

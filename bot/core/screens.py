@@ -20,6 +20,8 @@ class Screen:
     done: Edit | None = None
     """What has just been changed. It gets Undo."""
     after_undo: Step = ()
+    has_failed: bool = False
+    """What was typed has not been saved, so the page keeps it in its field."""
 
 
 Menu = Callable[..., Awaitable[Screen]]

@@ -24,6 +24,7 @@ from channels.base import (
 )
 from state.notes import Note
 from state.store import Store
+from state.turns import Approval
 
 _TOPIC_OPENED = phrase("This is the topic of {persona}.")
 _TOPICS_MADE = phrase("Each advisor has a topic, and writes there. New ones: {count}.")
@@ -119,5 +120,9 @@ class Topics:
                 place_of(row.chat),
                 self.store.notes.get(_DIVERTED, row.chat),
             ):
+                return replace(event, chat=ChatId(row.chat))
+            # /pending shows a card of another channel too.
+            copies = dict(self.store.outbox.tagged(key)) if isinstance(row, Approval) else {}
+            if row and event.chat in copies and self.channels.of(row.chat):
                 return replace(event, chat=ChatId(row.chat))
         return event

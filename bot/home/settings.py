@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, time, timedelta, tzinfo
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
@@ -35,9 +36,9 @@ def machine_zone() -> tzinfo:
         return UTC
 
 
-def _port(fields: Fields, key: str) -> tuple[str, int]:
+def _port(fields: Fields, key: str, least: int = 1) -> tuple[str, int]:
     found = re.fullmatch(r"(?:\[?(.+?)\]?:)?([0-9]{1,5})", fields.text(key))
-    if found is None or not 0 < int(found[2]) < 65536:
+    if found is None or not least <= int(found[2]) < 65536:
         raise fields.error(key, "is not a port. Write 8081, or 127.0.0.1:8081.")
     return found[1] or "127.0.0.1", int(found[2])
 
@@ -52,6 +53,16 @@ class WebhookSettings(Struct, frozen=True):
     url: Annotated[str, lambda fields, key: fields.url(key) and fields.text(key)]
     """As it is written, since a final slash may matter to the proxy."""
     listen: Annotated[tuple[str, int], _port] = ("127.0.0.1", 8081)
+
+
+class WebSettings(Struct, frozen=True):
+    listen: Annotated[tuple[str, int], partial(_port, least=0)] = ("127.0.0.1", 8765)
+    url: Url = ""
+    """The person's own HTTPS address, with a proxy behind it."""
+
+    def __post_init__(self) -> None:
+        if self.url and not re.fullmatch(r"https://[^/?#@]+", self.url):
+            raise Invalid("url", "is not an address. Write it like https://rada.example.org.")
 
 
 class TelegramSettings(Struct, frozen=True):
@@ -128,6 +139,7 @@ class Settings(Struct, frozen=True):
     """`parse_settings` reads it, from one file over the other."""
     voice: Voice = msgspec.field(default_factory=Voice)
     telegram: TelegramSettings = TelegramSettings()
+    web: WebSettings | None = None
     memory: MemorySettings = MemorySettings()
     wiki: tuple[Path, ...] = ()
     limits: Limits = Limits()

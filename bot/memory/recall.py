@@ -67,6 +67,17 @@ class Recall:
 
         return self.indexer.mending(find)
 
+    def search_all(self, query: Query) -> list[Hit]:
+        """For the person, from whom nothing is kept. It reads files, so use a thread."""
+
+        def find() -> list[Hit]:
+            self.indexer.glance()
+            hits = self._ranked(query, Scope(tuple(self.index.owners().values())), _ASKED, 40)[:40]
+            stale = self.indexer.follower.changed({hit.path: hit.stamp for hit in hits})
+            return [hit for hit in hits if hit.path not in stale]
+
+        return self.indexer.mending(find)
+
     def related(self, persona: Persona, text: str, looks_first: bool) -> list[Hit]:
         """For a message's way in, so it is quick and never fails."""
 

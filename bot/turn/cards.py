@@ -129,7 +129,7 @@ class Cards:
         text = "\n\n".join(filter(None, (question, shown, _CARD_RULE(rule=rules))))
         grants = {_grant_for(one) for one in asked}
         if grant := grants.pop() if len(grants) == 1 else None:
-            text += " " + tr("Always would allow {scope} from now on.", scope=self._describe(grant))
+            text += " " + tr("Always would allow {scope} from now on.", scope=self.describe(grant))
         if has_links := all(one.ask.is_grantable and one.action.effects.is_link for one in asked):
             text += " " + _LINKS_WOULD()
         approval = self.store.approvals.add(
@@ -201,9 +201,7 @@ class Cards:
 
     def show_grants(self, call: Call) -> None:
         grants = list(enumerate(self.store.grants.all().items(), start=1))
-        lines = [
-            f"{n}. {plain(grant.persona)}: {self._describe(grant)}" for n, (_, grant) in grants
-        ]
+        lines = [f"{n}. {plain(grant.persona)}: {self.describe(grant)}" for n, (_, grant) in grants]
         keys = [_REVOKE.button(tr("Revoke {number}", number=n), name) for n, (name, _) in grants]
         self.messenger.say(call.chat, "\n".join(lines) or _NO_GRANTS(), buttons=keys)
 
@@ -235,11 +233,11 @@ class Cards:
 
     def _revoke(self, press: Press[str]) -> None:
         if grant := self.store.grants.revoke(press.value):
-            scope, at = self._describe(grant), self.clock.now().isoformat(timespec="seconds")
+            scope, at = self.describe(grant), self.clock.now().isoformat(timespec="seconds")
             self.store.audit.add(Decision(at, grant.persona, "", grant.tool, "", press.verb, scope))
         self.messenger.say(press.chat, _REVOKED(scope=scope) if grant else phrases.CARD_CLOSED())
 
-    def _describe(self, grant: Grant) -> str:
+    def describe(self, grant: Grant) -> str:
         own = self.home.workspaces / grant.persona
         folders = (
             f.relative_to(own) if f.is_relative_to(own) else f for f in map(Path, grant.folders)

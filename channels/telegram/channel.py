@@ -230,6 +230,12 @@ def _keyboard(message: Outgoing) -> dict[str, object] | None:
         return (3, end) if end.isdigit() and ends[end] > 1 else (2, "")
 
     for (width, _), alike in groupby(message.buttons, kind):
-        keys = [{"text": button.label, "callback_data": button.data} for button in alike]
+        keys = [
+            {
+                "text": one.label,
+                **({"web_app": {"url": one.opens}} if one.opens else {"callback_data": one.data}),
+            }
+            for one in alike
+        ]
         rows += [keys[at : at + width] for at in range(0, len(keys), width)]
     return {"inline_keyboard": rows} if rows else None

@@ -16,7 +16,7 @@ EXAMPLES = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "CONTRIBUTING.md").rea
 
 @pytest.fixture
 def copy(tmp_path):
-    for name in ("bot", "channels", "workspaces", "state", "tests"):
+    for name in ("bot", "channels", "workspaces", "state", "tests", "docs"):
         shutil.copytree(ROOT / name, tmp_path / "copy" / name)
     shutil.copy(ROOT / "pyproject.toml", tmp_path / "copy")
     return tmp_path / "copy"

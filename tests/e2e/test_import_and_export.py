@@ -10,6 +10,7 @@ from tests.e2e.foreign_folders import LAYOUTS, contents, lay_out
 from tests.fakes.model import call
 from tests.fakes.server import until
 from tests.harness import Rada, needs
+from workspaces.boundaries import ALWAYS_GRANTED
 
 NAMES = {"polish": "księgowa", "page": "Včelař"}
 
@@ -37,7 +38,10 @@ async def test_each_layout_imports_whole_passes_the_check_and_answers(
 
     assert (await rada.run("check")).out == "No findings.\n"
     assert "Fine." in (await rada.run("chat", "-p", name, "-m", "Hello")).out
-    assert set(model.asked()[0].tools) - {"remind"} == {"recall", "remember", "forget", "notify"}
+    own_files = {"read_file", "list_files", "write_file", "edit_file", "query_table"}
+    assert set(model.asked()[0].tools) - set(ALWAYS_GRANTED) == (
+        own_files if layout == "project" else set()
+    )
 
 
 async def test_an_openclaw_workspace_keeps_its_name_notes_and_reviewed_skills(

@@ -112,8 +112,10 @@ async def test_an_action_cut_short_is_uncertain_and_no_grant_repeats_it(
     posts.with_suffix(".slow").touch()
     model.script(PUBLISH, "Unsure.", PUBLISH)
     card = await phone.ask("Publish it")
-    phone.press(card, "Always")
+    assert list(card.buttons) == ["✅ Approve", "❌ Deny"]  # Its own result would end an Always.
+    phone.press(card, "Approve")
     await until(posts.read_text)
+    rada.bound("coach", "tools: [blog.publish]", "confirm_above: external")
     if fault == "kill":
         await rada.kill()
         posts.with_suffix(".slow").unlink()

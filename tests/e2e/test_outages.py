@@ -78,7 +78,7 @@ async def test_a_council_waits_too(serving, phone, model):
     model.otherwise["chat"] = DOWN
     assert "by myself" in (await phone.ask("/council Should I move?")).body
     model.otherwise["chat"] = "Stay."
-    assert len((await phone.next()).buttons) == 2
+    assert list((await phone.next()).buttons)[:2] == ["Coach", "Finance"]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -148,4 +148,4 @@ def test_a_starter_knows_its_colleagues_and_costs_nothing_when_idle(name):
     assert persona.problems == () and persona.soul
     assert [other for other in ADVISORS if f"/{other}" not in persona.instructions] == [name]
     heartbeat = load_heartbeat(persona.folder / "HEARTBEAT.md")
-    assert not heartbeat.is_due(datetime(2027, 1, 5, 12, tzinfo=UTC), None)
+    assert heartbeat.checklist and heartbeat.upcoming

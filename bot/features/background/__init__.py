@@ -6,6 +6,7 @@ from msgspec import structs
 
 from bot.core.announcer import Announcer
 from bot.core.feature import Chore, Feature
+from bot.core.pages import Page
 from bot.core.tools import tool
 from bot.core.topics import Topics
 from bot.features.background.running import STOP, TASKS, Runner
@@ -24,6 +25,7 @@ def feature(topics: Topics, announcer: Announcer, opener: Opener, cards: Cards) 
         tools=[tool(runner.background)],
         buttons=[STOP.handled_by(runner.on_stop)],
         chores=[Chore(runner.show_progress, 4)],
+        pages=[Page("today", runner.panels, place=10)],
         on_wake=runner.open,
         after_wake=runner.settle,
         on_stop=runner.stop_all,

@@ -11,6 +11,7 @@ from bot.core.announcer import ASKS_NOTHING, Announcer
 from bot.core.buttons import ButtonKind, Press
 from bot.core.events import JobRun, Wake, task_lane
 from bot.core.messenger import Messenger, unprompted
+from bot.core.pages import Item, Panel, Query, tap
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.topics import Topics
 from bot.gate.paths import PathPolicy
@@ -131,6 +132,18 @@ class Runner:
             )
         else:
             self._end(task, f"{phrases.STOPPED()} {self._spent(task)}")
+
+    def panels(self, query: Query) -> list[Panel]:
+        items = [
+            Item(
+                plain(one.title),
+                self.home.title(one.persona),
+                one.shown,
+                choices=[(tr("⏹ Stop"), tap(one.chat, STOP.button("", one.name).data))],
+            )
+            for one in self.all()
+        ]
+        return [Panel(tr("Running tasks"), items)]
 
     def stop_all(self, chat: str) -> bool:
         for task in (own := [task for task in self.all() if task.chat == chat]):

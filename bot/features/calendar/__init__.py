@@ -6,6 +6,7 @@ from functools import partial
 from bot.core.announcer import Announcer
 from bot.core.feature import Chore, Feature
 from bot.core.messenger import Messenger
+from bot.core.pages import Page
 from bot.core.personas import Personas
 from bot.core.report import Report
 from bot.core.tools import tool
@@ -60,6 +61,7 @@ def feature(
         ],
         chores=[Chore(agendas.look, 5, per_persona=True)],
         settings=[CALENDARS],
+        pages=[Page("today", agendas.panels, place=15)],
         today=agendas.today,
         check=check,
         check_persona=check_persona,

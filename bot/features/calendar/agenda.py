@@ -1,5 +1,6 @@
 """The morning brief, warnings and clashes. Code writes them, so they cost no model call."""
 
+import asyncio
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
@@ -7,6 +8,7 @@ from functools import partial
 from bot.core.announcer import ASKS_NOTHING, Announcer
 from bot.core.feature import Line, Section
 from bot.core.messenger import Messenger
+from bot.core.pages import Item, Panel, Query
 from bot.core.personas import Personas
 from bot.core.topics import Topics
 from bot.features.calendar import sources
@@ -43,6 +45,7 @@ class Agendas:
     topics: Topics
     announcer: Announcer
     _read: dict[str, tuple[float, object, list[Event]]] = field(default_factory=dict)
+    _today: dict[str, "asyncio.Task[Section]"] = field(default_factory=dict)
 
     async def look(self) -> None:
         chat = self.topics.channels.main_chat()
@@ -59,6 +62,26 @@ class Agendas:
                 own = self.topics.chat_for(chat, name)
                 if events := await self._events(own, persona):
                     self._announce(own, persona, heartbeat.calendar, events)
+
+    async def panels(self, query: Query) -> list[Panel]:
+        """A page does not wait for a slow calendar: it shows the last reading."""
+        if not (calendars := self.home.setting(CALENDARS)):
+            return []
+        version = ascii((calendars, self.clock.now().date(), self.clock.time() // _READ_EVERY))
+        if version not in self._today:
+            for old in list(self._today)[:-1]:
+                del self._today[old]
+            self._today[version] = asyncio.create_task(self.today())
+            await asyncio.wait([self._today[version]], timeout=1 if len(self._today) == 1 else 0.02)
+        ready = [task.result() for task in self._today.values() if task.done()]
+        items = [Item(line.text) for line in ready[-1].lines] if ready else []
+        return [
+            Panel(
+                tr("Events"),
+                items,
+                tr("No more events today.") if ready else tr("Still reading your calendars."),
+            )
+        ]
 
     async def today(self) -> Section:
         now, events, problems = self.clock.now(), list[Event](), []

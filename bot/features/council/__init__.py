@@ -4,8 +4,10 @@ from functools import partial
 
 from bot.core.feature import Chore, Command, Feature, Question
 from bot.core.journal import Journal
+from bot.core.pages import Page
 from bot.core.personas import Personas
 from bot.core.questions import Questions
+from bot.features.council import page
 from bot.features.council.concluding import ASKED, SHOW_OPINION, Concluder
 from bot.features.council.convening import Convener
 from bot.features.council.decisions import Decisions
@@ -17,20 +19,19 @@ from bot.memory.recall import Recall
 from bot.support.languages import phrase
 from bot.turn.asking import Asker
 from bot.turn.cards import Cards
-from bot.turn.filing import Filer
-from bot.turn.prompt import Prompts
+from bot.turn.opening import Opener
 
 
 def feature(
     personas: Personas,
-    prompts: Prompts,
     asker: Asker,
     cards: Cards,
-    filer: Filer,
+    opener: Opener,
     recall: Recall,
     questions: Questions,
     journal: Journal,
 ) -> Feature:
+    prompts, filer = opener.prompts, opener.filer
     home, store, messenger = prompts.home, prompts.store, prompts.messenger
     reviewer = Reviewer(home, messenger, personas.topics, journal, Decisions(store.markdown))
     convener = Convener(
@@ -61,6 +62,11 @@ def feature(
         ],
         formats=[FORMAT],
         chores=[Chore(reviewer.ask_due, 30)],
+        menus={"decide": reviewer.decide},
+        pages=[
+            Page("decisions", partial(page.show, reviewer)),
+            Page("today", partial(page.due, reviewer)),
+        ],
         week=reviewer.week,
         speakers={COUNCIL: partial(Sitting, personas, prompts, asker, cards, recall, concluder)},
     )

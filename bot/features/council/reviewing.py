@@ -11,8 +11,9 @@ from bot.core.feature import Call, Line, Section
 from bot.core.journal import Journal
 from bot.core.messenger import Messenger
 from bot.core.received import Received, own_words
+from bot.core.screens import Screen
 from bot.core.topics import Topics
-from bot.features.council.decisions import ENOUGH, Decisions, scores
+from bot.features.council.decisions import ENOUGH, Decisions, Score, scores
 from bot.features.council.records import (
     ACCOUNT,
     CHOICE,
@@ -105,6 +106,16 @@ class Reviewer:
         kept = () if about.asked_at and verb == "wait" else (*press.message.buttons, *buttons)
         self.messenger.show_outcome(press.chat, press.id, press.message, outcome, kept)
 
+    async def decide(self, chat: str, name: str, verb: str, choice: str = "") -> Screen:
+        """From the page."""
+        if (decision := self.decisions.find(name)) is None:
+            return Screen(tr("That decision's file is gone."))
+        with self.topics.store.db.transaction():
+            if verb == "pick":
+                return Screen(self._choose(chat, decision, choice))
+            self._rate(chat, decision, verb)
+        return Screen(tr("✅ Saved."))
+
     def on_open(self, press: Press[str]) -> None:
         if decision := self.decisions.find(press.value):
             self._ask(press.chat, decision)
@@ -130,20 +141,9 @@ class Reviewer:
         lines = lines or [tr("There are no open decisions. /council takes a question.")]
         if records := scores(everything):
             lines.append(f"\n**{tr('How well each advisor foresaw the outcome')}**")
-        for name, score in records.items():
-            text = tr("no score before {enough} outcomes", enough=ENOUGH)
-            if score.brier is not None:
-                text = tr(
-                    "error {brier:.2f} (0 is perfect, and guessing gives 0.25)", brier=score.brier
-                )
-            lines.append(
-                tr(
-                    "- {name}: outcomes: {count}, {score}",
-                    name=self.home.title(name),
-                    count=score.count,
-                    score=text,
-                )
-            )
+        lines += [
+            f"- {self.home.title(name)}: {in_words(score)}" for name, score in records.items()
+        ]
         buttons = [
             OPEN.button(tr("Update {number}", number=n), one.id)
             for n, one in waiting
@@ -249,6 +249,13 @@ def _buttons(decision: Decision, about: About, key: str) -> tuple[Button, ...]:
         labels = {}
     labels |= {"pass": tr("That was about something else")} if about.words else {}
     return tuple(Button(label, f"{verb}:{key}") for verb, label in labels.items())
+
+
+def in_words(score: Score) -> str:
+    text = tr("no score before {enough} outcomes", enough=ENOUGH)
+    if score.brier is not None:
+        text = tr("error {brier:.2f} (0 is perfect, and guessing gives 0.25)", brier=score.brier)
+    return tr("outcomes: {count}, {score}", count=score.count, score=text)
 
 
 def _line(decision: Decision) -> str:

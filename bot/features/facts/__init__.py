@@ -6,7 +6,7 @@ from functools import partial
 from bot.core.commits import Committer
 from bot.core.feature import Command, Feature, Question
 from bot.core.menus import Menus
-from bot.core.messenger import Messenger
+from bot.core.pages import Page
 from bot.core.personas import Personas
 from bot.core.tools import tool
 from bot.features.facts import tools
@@ -15,29 +15,25 @@ from bot.features.facts.browse import MORE, ROW, Browser
 from bot.features.facts.changes import UNDO, undo
 from bot.features.facts.eraser import Eraser
 from bot.features.facts.interview import INTERVIEW, Interview
+from bot.features.facts.page import MemoryPage
 from bot.features.facts.recalling import Recalling
-from bot.home.home import Home
 from bot.memory.recall import Recall
-from bot.support.clock import Clock
 from bot.support.languages import phrase
 from bot.turn.opening import Opener
-from state.store import Store
 
 
 def feature(
-    home: Home,
-    store: Store,
-    clock: Clock,
-    messenger: Messenger,
     personas: Personas,
     recall: Recall,
     opener: Opener,
     menus: Menus,
     committer: Committer,
 ) -> Feature:
+    home, store, messenger, clock = opener.home, opener.store, opener.messenger, opener.clock
     questions, eraser = menus.questions, Eraser(store, menus.registry, recall, committer)
     browser = Browser(home, store, clock, messenger, personas, opener, questions, menus)
     interview = Interview(store, clock, messenger, personas, opener, questions)
+    memory = MemoryPage(home, store, recall, personas, browser, menus.editor)
     about = phrase("Answer four questions for your profile")
     return Feature(
         tools=[
@@ -65,7 +61,13 @@ def feature(
             Question("correction", browser.is_correction, browser.correct),
             Question("interview", interview.is_answer, interview.answer),
         ],
-        menus={"erase": eraser.screen, "keep": eraser.keep},
+        menus={
+            "erase": eraser.screen,
+            "keep": eraser.keep,
+            "correct": memory.correct,
+            "forget": memory.forget,
+        },
+        pages=[Page("memory", memory.show)],
         on_turn_start=partial(memory_notes, home, store, clock, recall),
         welcome=interview.invitation,
     )

@@ -94,10 +94,13 @@ class Browser:
         return bool(own_words(batch) and self.messenger.kept(batch[0].message.chat, ROW, key))
 
     def correct(self, batch: Sequence[Received], key: str) -> None:
+        if listed := self.messenger.kept(chat := batch[0].message.chat, ROW, key):
+            self.put_correction(chat, listed, own_words(batch))
+
+    def put_correction(
+        self, chat: str, listed: Listed, words: str, is_silent: bool = False
+    ) -> None:
         """The person's words become the row, and are logged as its source."""
-        chat, words = batch[0].message.chat, own_words(batch)
-        if (listed := self.messenger.kept(chat, ROW, key)) is None:
-            return
         persona, path, row = self._subject(listed)
         topic, today = _label(row), self.clock.now().date()
         source = self.opener.record_aside(chat, persona, f"Correction of {topic}", words)
@@ -109,7 +112,9 @@ class Browser:
         if not row.topic:
             self.store.pages.change(path, retire, f"Correct a fact in {source}")
         fact = Fact(topic, words, words, today, source)
-        Changes(self.messenger, persona, chat, source).put(path, fact, row.section)
+        Changes(self.messenger, persona, "" if is_silent else chat, source).put(
+            path, fact, row.section
+        )
         self.store.markdown.new_edition()
 
     def _show(self, chat: str, name: str, start: int) -> None:

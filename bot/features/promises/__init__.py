@@ -7,6 +7,7 @@ from functools import partial
 from bot.core.announcer import Announcer
 from bot.core.feature import Chore, Command, Feature, Line, Question, Section
 from bot.core.journal import Journal
+from bot.core.pages import Page
 from bot.core.tools import tool
 from bot.core.topics import Topics
 from bot.features.promises.asking import FOLLOW_UP, Follower
@@ -33,6 +34,8 @@ def feature(topics: Topics, announcer: Announcer, journal: Journal) -> Feature:
         ],
         buttons=[FOLLOW_UP.handled_by(follower.on_press), MADE.handled_by(maker.undo)],
         questions=[Question(FOLLOW_UP.name, follower.is_answer, follower.on_answer)],
+        menus={"promise": follower.settle},
+        pages=[Page("today", follower.panels, place=20)],
         formats=[FORMAT],
         chores=[Chore(follower.ask_due, 2)],
         today=partial(_today, book),

@@ -8,17 +8,19 @@ from msgspec import Struct
 
 from bot.core import phrases
 from bot.core.announcer import Announcer
-from bot.core.buttons import ButtonKind, Press
+from bot.core.buttons import ButtonKind, Press, message_of
 from bot.core.feature import Call
 from bot.core.messenger import RADA, Messenger
+from bot.core.pages import Item, Panel, Query
 from bot.core.received import Received, own_words
+from bot.core.screens import Screen
 from bot.core.topics import Topics
 from bot.features.promises.book import Book, when
 from bot.features.promises.rows import Promise
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
-from channels.base import Button, ChatId, Outgoing
+from channels.base import Button, ChatId, Outgoing, Tap
 from state.notes import Note
 from state.store import Store
 from workspaces.text import fold
@@ -97,6 +99,44 @@ class Follower:
                 Button(label, f"{verb}:{press.id}") for verb, label in _labels(asked).items()
             )
             self.messenger.show_outcome(press.chat, press.id, press.message, shown, buttons)
+
+    def panels(self, query: Query) -> list[Panel]:
+        items = [
+            Item(
+                plain(one.text),
+                note=when(one),
+                choices=[(label(), ("promise", one.id, verb)) for verb, label in _LABELS.items()],
+            )
+            for one in self.book.open()[:30]
+        ]
+        return [
+            Panel(
+                tr("Promises"),
+                items,
+                tr("There are no open promises. Tell an advisor what you will do, and when."),
+            )
+        ]
+
+    async def settle(self, chat: str, name: str, verb: str) -> Screen:
+        """From the page. A message that asks about it shows the answer too."""
+        with self.store.db.transaction():
+            for row in self.store.buttons.all():
+                asked = (
+                    self.messenger.kept(row.chat, FOLLOW_UP, row.id)
+                    if row.kind == FOLLOW_UP.name
+                    else None
+                )
+                if (
+                    asked
+                    and name in asked.ids
+                    and (number := asked.ids.index(name)) not in asked.outcomes
+                ):
+                    tap = Tap("", ChatId(row.chat), "", "")
+                    self.on_press(
+                        Press(tap, f"{verb}-{number}", row.id, asked, message_of(row.payload))
+                    )
+                    return Screen(tr("✅ Saved."))
+            return Screen(self._settle(chat, name, verb))
 
     def is_answer(self, batch: Sequence[Received], key: str) -> bool:
         """Only a button's own word. Any other goes to the advisor, who can close it too."""

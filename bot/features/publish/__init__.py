@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from bot.core.feature import Chore, Feature
+from bot.core.pages import Page
 from bot.core.report import Report
 from bot.core.tools import tool
 from bot.features.publish.approving import Approver
@@ -45,6 +46,7 @@ def feature(prompts: Prompts) -> Feature:
         buttons=[POST.handled_by(sender.on_press)],
         formats=[FORMAT],
         chores=[Chore(sender.send_due, 2)],
+        pages=[Page("today", approver.panels)],
         settings=[DESTINATIONS],
         check_persona=check,
         briefing=briefing,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.core import times
+from bot.core.pages import Item, Panel, Query, tap
 from bot.core.tools import Action, ToolContext, ToolError, Trace, Uncertain, require_file
 from bot.features.publish import register
 from bot.features.publish.destinations import Content, Destination
@@ -125,6 +126,19 @@ class Approver:
         self.sender.messenger.say(
             chat, text, buttons=[POST.button(tr("Withdraw"), f"withdraw:{post.id}")], quiet=True
         )
+
+    def panels(self, query: Query) -> list[Panel]:
+        items = [
+            Item(
+                block(post.text),
+                note=f"{self._describe(post.at)} · {', '.join(one.name for one in post.targets)}",
+                choices=[
+                    (tr("Withdraw"), tap(post.chat, POST.button("", f"withdraw:{post.id}").data))
+                ],
+            )
+            for post in self.sender.posts.all()
+        ]
+        return [Panel(tr("Posts that wait"), items)]
 
     def show_waiting(self, chat: str, persona: Persona) -> bool:
         for post in (waiting := self.sender.posts.all()):

@@ -5,6 +5,7 @@ from functools import partial
 
 from bot.core.announcer import Announcer
 from bot.core.feature import Chore, Command, Feature
+from bot.core.pages import Page
 from bot.core.tools import tool
 from bot.core.topics import Topics
 from bot.features.reminders.firing import FIRED, LOOK_EVERY, Firing
@@ -36,6 +37,8 @@ def feature(topics: Topics, announcer: Announcer) -> Feature:
             Chore(firing.fire_on_time, LOOK_EVERY, is_punctual=True),
             Chore(firing.undo_clock_error, 3600),
         ],
+        menus={"cancel-reminder": setter.cancel_one},
+        pages=[Page("today", setter.panels, place=30)],
         today=setter.today,
         on_turn_start=taps.notes_for,
         rebuild=partial(read_back, store, clock),

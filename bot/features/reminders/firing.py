@@ -61,10 +61,10 @@ class Firing:
         now = self.clock.now()
         for reminder in self.store.reminders.until(now.timestamp()):
             main = self.topics.channels.main_chat()
-            elsewhere = main if reminder.chat.startswith("terminal:") else None
+            elsewhere = main if reminder.chat.startswith(("terminal:", "web:")) else None
             if not (chat := reminder.chat if self.topics.channels.of(reminder.chat) else elsewhere):
                 continue
-            if chat == main:
+            if main and (chat := self.topics.channels.to_ring(chat)) == main:
                 chat = self.topics.chat_for(main, reminder.persona)
             with self.store.db.transaction():
                 if reminder.cron:

@@ -12,6 +12,8 @@ from bot.core.buttons import ButtonKind, Press
 from bot.core.feature import Call, Line, Section
 from bot.core.matching import named_by
 from bot.core.messenger import Messenger
+from bot.core.pages import Item, Panel, Query
+from bot.core.screens import Screen
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.gate.rules import Effects
 from bot.home.home import Home
@@ -132,6 +134,22 @@ class Setter:
             int(press.value)
         )
         self.messenger.say(press.chat, tr("Cancelled.") if is_gone else phrases.CARD_CLOSED())
+
+    def panels(self, query: Query) -> list[Panel]:
+        items = [
+            Item(
+                plain(one.text),
+                note=self._describe(one.due, one.cron).replace("`", ""),
+                choices=[(tr("Cancel"), ("cancel-reminder", str(one.id)))],
+            )
+            for one in self.reminders.until()[:30]
+        ]
+        return [Panel(tr("Reminders"), items, tr("There are no reminders."))]
+
+    async def cancel_one(self, chat: str, number: str) -> Screen:
+        return Screen(
+            tr("Cancelled.") if self.reminders.remove(int(number)) else phrases.CARD_CLOSED()
+        )
 
     def today(self) -> Section:
         now = self.clock.now()

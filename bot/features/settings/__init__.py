@@ -1,24 +1,36 @@
 """/settings: the home's settings and its personas, from the phone. No secret is ever asked for."""
 
+from dataclasses import replace
+
 from bot.core.feature import Feature
 from bot.core.menus import Menus
+from bot.core.pages import Page, Panel, Query
 from bot.core.tools import tool
 from bot.features.settings.advisors import Advisors
 from bot.features.settings.boundaries import Boundaries
 from bot.features.settings.general import ROOT, General
 from bot.features.settings.models import Models
+from bot.features.settings.page import AdvisorsPage
 from bot.features.settings.proposing import Proposer
 from bot.models.pool import ModelPool
 from bot.support.languages import phrase
+from bot.turn.cards import Cards
+from channels.web.channel import CHAT
 
 
-def feature(menus: Menus, pool: ModelPool) -> Feature:
+def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
     editor, home = menus.editor, menus.editor.home
     general, rules = General(home, menus.messenger.clock, editor, menus), Boundaries(home, editor)
     models, advisors = (
         Models(home, pool, general),
         Advisors(home, editor.store, editor, menus.registry),
     )
+    files = AdvisorsPage(home, editor, advisors, cards)
+
+    async def panels(query: Query) -> list[Panel]:
+        screen = await general.root(CHAT)
+        return [Panel(screen=replace(screen, text=screen.text.partition("\n")[2]))]
+
     return Feature(
         tools=[tool(Proposer(home, editor, menus).propose_persona)],
         commands=[
@@ -52,6 +64,9 @@ def feature(menus: Menus, pool: ModelPool) -> Feature:
             "folders": rules.browse,
             "allow": rules.allow,
             "close": rules.close,
+            "save-file": files.save,
+            "earlier-file": files.go_back,
         },
+        pages=[Page("settings", panels), Page("advisors", files.show)],
         on_message=general.on_message,
     )

@@ -8,8 +8,9 @@ from functools import partial
 
 from bot.core.feature import Feature, Line, Section
 from bot.core.messenger import Messenger
+from bot.core.pages import Page
 from bot.core.tools import tool
-from bot.features.tracks import units
+from bot.features.tracks import page, units
 from bot.features.tracks.series import FORMAT, Entry
 from bot.features.tracks.tracker import TRACKED, Tracker, amount, read
 from bot.support.languages import tr
@@ -24,6 +25,7 @@ def feature(messenger: Messenger) -> Feature:
         buttons=[TRACKED.handled_by(tracker.undo)],
         formats=[FORMAT],
         tables={"track": tracker.table},
+        pages=[Page("numbers", partial(page.show, tracker))],
         week=partial(_week, tracker),
         briefing=tracker.briefing,
     )

@@ -12,6 +12,7 @@ from typing import get_args
 
 import bot
 from bot.support.languages import catalogue
+from state.audit import State
 from state.usage import Cause
 from workspaces.boundaries import Level
 from workspaces.persona import STARTERS
@@ -67,7 +68,8 @@ def _errors(node):
 def english():
     """Those for `tr`, then after `~` the sentences for `retold`."""
     whole, errors = ["English", *get_args(Cause), *map(str, Level)], []
-    whole += ["board", "details", "profile", "preferences"]
+    whole += ["board", "details", "profile", "preferences", *get_args(State)]
+    whole += ["allow", "ask", "refuse", "approve", "deny", "always", "links", "expire", "revoke"]
     whole += [
         re.search("title: (.*)", path.read_text())[1]
         for path in sorted(STARTERS.glob("[!_]*/AGENTS.md"))
@@ -80,6 +82,8 @@ def english():
                 whole += [node.args[0].value] if isinstance(node.args[0], ast.Constant) else []
             elif not any(place in str(path) for place in _ELSEWHERE):
                 errors += [text for part in _errors(node) for text in _templates(part)]
+    for path in sorted(ROOT.glob("bot/app/web/templates/*.html")):
+        whole += [text for _, text in re.findall(r"""\btr\((["'])(.+?)\1""", path.read_text())]
     known = {*whole, *catalogue("cs")}
     sentences = (
         one

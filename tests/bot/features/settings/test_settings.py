@@ -9,8 +9,15 @@ from workspaces.persona import STARTERS
 RULES = "workspaces/coach/BOUNDARIES.md"
 
 
+@pytest.fixture(autouse=True)
+def own_machine(rada, monkeypatch):
+    monkeypatch.setenv("HOME", str(rada.user))
+    monkeypatch.setenv("RADA_MODEL_SERVERS", "")
+
+
 async def test_a_change_keeps_comments_and_order_and_has_undo(app, rada, phone, parts):
-    before = f"# Top\nquiet_hours: none  # Never\n{rada.read('rada.yaml')}limits:\n  # Few\n  daily_notices: 3\n"
+    last = "limits:\n  # Few\n  daily_notices: 3\n"
+    before = f"# Top\nquiet_hours: none  # Never\n{rada.read('rada.yaml')}{last}"
     rada.write("rada.yaml", before)
     panel = await phone.choose(await phone.ask("/settings"), "Quiet hours", "22:00")
     assert rada.read("rada.yaml") == before.replace("none", "22:00-08:00")

@@ -18,7 +18,8 @@ def samples(data):
 
 
 def test_markup_is_not_read_aloud():
-    text = "## Plan 🎯\n- **Walk** to [the park](https://a.example)\n```\nrm x\n```\nAsk /finance | `soon`"
+    text = "## Plan 🎯\n- **Walk** to [the park](https://a.example)\n"
+    text += "```\nrm x\n```\nAsk /finance | `soon`"
     assert script.words_of(text) == "Plan.\nWalk to the park.\nAsk finance soon."
     assert script.with_pauses("Sit. [pause 2 min] [Pause] Rise") == ["Sit.", 120, 10, "Rise."]
 

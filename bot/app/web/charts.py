@@ -1,0 +1,53 @@
+"""Where a chart's marks stand, for an SVG that needs no script."""
+
+import math
+from dataclasses import dataclass
+
+from bot.core.pages import Chart
+
+# Within the 400 by 190 of the template.
+LEFT, _RIGHT, _TOP, BOTTOM = 52, 392, 10, 166
+
+
+@dataclass(frozen=True)
+class Layout:
+    points: list[tuple[float, float]]
+    lines: list[tuple[float, str]]
+    """Each grid line's height and label."""
+    zero: float
+    bar: float
+    first: str
+    last: str
+
+
+def laid_out(chart: Chart) -> Layout:
+    days, values = (
+        [day.toordinal() for day, _ in chart.points],
+        [value for _, value in chart.points],
+    )
+    low, high = (pick([*values, *[0] * chart.has_bars]) for pick in (min, max))
+    rough = (high - low) / 3 or abs(high) / 10 or 1
+    size = 10 ** math.floor(math.log10(rough))
+    step = next(size * n for n in (1, 2, 5, 10) if size * n >= rough)
+    bottom, top = math.floor(low / step), math.ceil(high / step)
+    top, span = max(top, bottom + 1), max(days) - min(days) + 1
+
+    def height(value: float) -> float:
+        return round(BOTTOM - (value / step - bottom) / (top - bottom) * (BOTTOM - _TOP), 1)
+
+    across = (round(LEFT + (day - min(days) + 0.5) / span * (_RIGHT - LEFT), 1) for day in days)
+    return Layout(
+        list(zip(across, map(height, values), strict=True)),
+        [(height(n * step), _short(n * step)) for n in range(bottom, top + 1)],
+        height(0),
+        round(min((_RIGHT - LEFT) / span * 0.7, 24), 1),
+        str(chart.points[0][0]),
+        str(chart.points[-1][0]),
+    )
+
+
+def _short(value: float) -> str:
+    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= size * 10:
+            return f"{value / size:.4g}{letter}"
+    return f"{value:.6g}"

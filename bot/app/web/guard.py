@@ -1,0 +1,79 @@
+"""What every request passes first: its host, its origin and its session."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from bot.app.web.rendering import respond
+from bot.app.web.sessions import Sessions
+from bot.home.home import Home
+
+MOST_BYTES = 51_000_000
+_HEADERS = {
+    "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; media-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cache-control": "no-store",
+}
+
+
+def cookie_name(home: Home) -> str:
+    """Browsers share cookies between ports, and a machine may have two homes."""
+    return f"rada-{hashlib.sha256(bytes(home.root)).hexdigest()[:8]}"
+
+
+@dataclass(frozen=True)
+class Guard:
+    """It stands before all routes, so that a new one is closed without anybody's care."""
+
+    app: ASGIApp
+    sessions: Sessions
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        if scope["type"] == "http":
+            await (self._refusal(Request(scope)) or self.app)(scope, receive, with_headers)
+
+    def _refusal(self, request: Request) -> Response | None:
+        home, headers, path = self.sessions.home, request.headers, request.scope["path"]
+        own, host = home.settings.web.url if home.settings.web else "", headers.get("host", "")
+        if not (_is_direct(host) or (own and urlsplit(own).netloc.lower() == host.lower())):
+            return PlainTextResponse("Unknown host. See `web.url` in Rada's manual.", 421)
+        origins = {own.lower() or None, f"http://{host}" if _is_direct(host) else None} - {None}
+        is_reading = request.method in ("GET", "HEAD")
+        if headers.get("origin") not in origins and not (is_reading and "origin" not in headers):
+            return PlainTextResponse("That came from another site.", 403)
+        is_public = path == "/login" or path.startswith("/static/")
+        if not (is_public or self.sessions.is_open(request.cookies.get(cookie_name(home), ""))):
+            return respond("login.html", 401)
+        length = headers.get("content-length", "")
+        if not (
+            is_reading
+            or (length.isdecimal() and int(length) <= (10_000 if is_public else MOST_BYTES))
+        ):
+            return PlainTextResponse("That is too large.", 413)
+        return None
+
+
+def _is_direct(host: str) -> bool:
+    """Any other name could be pointed at this machine by whoever owns it."""
+    with suppress(ValueError):
+        name = urlsplit(f"//{host}").hostname or ""
+        return name == "localhost" or bool(ip_address(name))
+    return False

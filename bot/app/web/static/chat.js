@@ -1,0 +1,103 @@
+const $ = (id) => document.getElementById(id);
+const form = $("write"), fields = form.elements, state = $("state");
+let version = $("messages").dataset.version, chosen = fields.to.value, isSending = false;
+// Each keeps its key until Rada has stored it, so sending again never doubles it.
+const queue = JSON.parse(sessionStorage.getItem("queue") || "[]");
+const files = new Map();
+
+const pause = (seconds) => new Promise((go) => setTimeout(go, seconds * 1000));
+const toEnd = () => scrollTo(0, document.body.scrollHeight);
+
+function showQueue() {
+  sessionStorage.setItem("queue", JSON.stringify(queue));
+  $("waiting").replaceChildren(...queue
+    .filter((one) => one.text && !document.querySelector(`[data-key="web:${one.key}"]`))
+    .map((one) => Object.assign(document.createElement("li"), { className: "mine typed", textContent: one.text })));
+}
+
+async function flush() {
+  showQueue();
+  if (isSending) return;
+  isSending = true;
+  while (queue.length) {
+    const [first] = queue, body = new FormData();
+    for (const [name, value] of Object.entries(first)) body.set(name, value);
+    for (const file of files.get(first.key) || []) body.append("files", file);
+    const options = { method: "POST", body, headers: { accept: "application/json" } };
+    if (!files.get(first.key)?.length) options.signal = AbortSignal.timeout(15000);
+    const answer = await fetch("/chat", options).catch(() => null);
+    if (!answer || answer.status >= 500) {
+      state.textContent = state.dataset.offline;
+      await pause(1);
+      continue;
+    }
+    state.textContent = answer.ok ? "" : state.dataset.refused;
+    if (!answer.ok) fields.text.value = `${first.text || ""}\n${fields.text.value}`.trim();
+    files.delete(queue.shift().key);
+    showQueue();
+  }
+  isSending = false;
+}
+
+function send(values, attached = []) {
+  const key = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  queue.push({ ...values, key });
+  files.set(key, attached);
+  flush();
+}
+
+function show(change) {
+  const wasAtEnd = innerHeight + scrollY > document.body.scrollHeight - 120;
+  for (const html of change.messages) {
+    const item = document.createRange().createContextualFragment(html).firstElementChild;
+    const old = $(item.id), hadFocus = old?.contains(document.activeElement);
+    if (old) old.replaceWith(item); else $("messages").append(item);
+    if (hadFocus) { item.tabIndex = -1; item.focus({ preventScroll: true }); }
+    $("empty")?.remove();
+  }
+  $("coming").hidden = $("stop").hidden = !change.speaker;
+  $("coming").querySelector("b").textContent = change.speaker || "";
+  $("coming").querySelector(".text").innerHTML = change.draft || "";
+  if (change.chosen !== chosen) fields.to.value = chosen = change.chosen;
+  version = change.version;
+  showQueue();
+  if (wasAtEnd) toEnd();
+}
+
+function listen() {
+  const source = new EventSource(`/chat/events?since=${version}`);
+  source.onmessage = (event) => show(JSON.parse(event.data));
+  source.onerror = () => { source.close(); pause(1).then(listen); };
+}
+
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (event.target !== form) return send({ data: event.submitter.value });
+  const attached = [...fields.files.files], { text, to, reply_to } = fields;
+  if (!text.value.trim() && !attached.length) return;
+  send({ text: text.value, to: to.value, reply_to: reply_to.value }, attached);
+  text.value = reply_to.value = fields.files.value = "";
+  if (to.value === "council") to.value = chosen;
+  toEnd();
+});
+document.addEventListener("click", ({ target }) => {
+  if (target.id === "stop") send({ text: "/stop" });
+  if (!target.dataset.speaker) return;
+  const isSame = fields.reply_to.value === target.dataset.reply;
+  fields.reply_to.value = isSame ? "" : target.dataset.reply;
+  state.textContent = isSame ? "" : `${state.dataset.reply}: ${target.dataset.speaker}`;
+  fields.text.focus();
+});
+fields.files.addEventListener("change", () => {
+  state.textContent = [...fields.files.files].map((file) => `📎 ${file.name}`).join("  ");
+});
+fields.text.addEventListener("keydown", (event) => {
+  const isPlainEnter = event.key === "Enter" && !event.shiftKey && !event.isComposing;
+  if (isPlainEnter && matchMedia("(pointer: fine)").matches) {
+    event.preventDefault();
+    form.requestSubmit();
+  }
+});
+listen();
+flush();
+toEnd();

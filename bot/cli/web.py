@@ -1,0 +1,66 @@
+"""`rada web`: prints a link to the page, which works once."""
+
+import sys
+from argparse import Namespace
+from contextlib import AsyncExitStack
+
+from bot.app.features import build
+from bot.app.parts import Parts
+from bot.app.web.sessions import ADDRESS, LINK_SECONDS, Sessions
+from bot.cli.main import UsageError
+from bot.core.channels import Connection
+from bot.home.home import Home
+from state import files, history
+
+LISTEN = "127.0.0.1:8765"
+
+
+def run(home: Home, arguments: Namespace) -> int:
+    parts = build(home)
+    if arguments.revoke:
+        Sessions(home, parts.store.notes, parts.clock).revoke()
+        print("Every device is signed out.")
+    elif home.settings.web is None:
+        parts.editor.set({"web.listen": LISTEN})
+        history.commit_now(home.root, parts.store.commits, "Turn on the page")
+        print("The page is now on in rada.yaml. Start `rada serve` anew, then run this again.")
+    elif not is_shown(home):
+        raise UsageError("The page is not running. Start `rada serve` anew, then run this again.")
+    else:
+        print(invitation(parts))
+    return 0
+
+
+def is_shown(home: Home) -> bool:
+    if lock := files.try_lock(home.run / "web.lock"):
+        lock.close()
+    return lock is None
+
+
+def invitation(parts: Parts) -> str:
+    web, path = (
+        parts.home.settings.web,
+        Sessions(parts.home, parts.store.notes, parts.clock).new_link(),
+    )
+    places = filter(None, (parts.store.notes.get(ADDRESS), web.url if web else ""))
+    links = "".join(f"\n    {place}{path}" for place in places)
+    return f"Open this in a browser. It works once, for {LINK_SECONDS // 60} minutes:\n{links}\n"
+
+
+async def show_page(parts: Parts, stack: AsyncExitStack) -> list[Connection]:
+    """Empty while it is off, and then nothing of it is imported."""
+    if (settings := parts.home.settings.web) is None:
+        return []
+    from bot.app.web.server import connected
+
+    connection = await stack.enter_async_context(connected(parts, settings))
+    # A link is a key, and a service's output goes to a log.
+    is_wanted = (
+        sys.stdout.isatty() and not Sessions(parts.home, parts.store.notes, parts.clock).all()
+    )
+    print(
+        invitation(parts)
+        if is_wanted
+        else f"The page is at {parts.store.notes.get(ADDRESS)}. `rada web` gives a link."
+    )
+    return [connection]

@@ -1,0 +1,157 @@
+"""The Advisors page: a persona's files with their history, what it may do, and what it did."""
+
+import asyncio
+import hashlib
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.core import phrases
+from bot.core.edits import Editor
+from bot.core.pages import Form, Item, Panel, Query, link, tap
+from bot.core.screens import Screen
+from bot.features.settings.advisors import Advisors
+from bot.home.home import Home
+from bot.support.languages import tr
+from bot.support.markup import block, code, diff
+from bot.turn.cards import Cards
+from channels.web.channel import CHAT
+from state import git
+from workspaces.boundaries import parse_boundaries
+from workspaces.folders import named
+from workspaces.persona import parse_role
+from workspaces.schedule import parse_heartbeat
+from workspaces.text import FileError, decode, read_text
+
+_FILES = ("AGENTS.md", "SOUL.md", "BOUNDARIES.md", "HEARTBEAT.md", "MEMORY.md")
+
+
+@dataclass(frozen=True)
+class AdvisorsPage:
+    home: Home
+    editor: Editor
+    advisors: Advisors
+    cards: Cards
+
+    async def show(self, query: Query) -> list[Panel]:
+        titles, name, file = self.home.titles(), query.get("name", ""), query.get("file", "")
+        if name not in titles:
+            items = [
+                Item("", links=[(title, link("advisors", name=one))])
+                for one, title in titles.items()
+            ]
+            new = Item("", choices=[(tr("➕ New advisor"), ("new-advisor",))])
+            return [Panel(tr("Choose one to see what it may do."), [*items, new], layout="columns")]
+        files = Panel(
+            tr("Its files"), links=[(one, link("advisors", name=name, file=one)) for one in _FILES]
+        )
+        if file not in _FILES:
+            return [await self._about(name), files, self._grants(name), self._deeds(name)]
+        path, here = self._path(name, file), [(titles[name], link("advisors", name=name))]
+        if "history" in query:
+            versions = await asyncio.to_thread(self._versions, name, file)
+            return [
+                Panel(
+                    f"{titles[name]} · {file}",
+                    versions,
+                    tr("It has no earlier version."),
+                    links=here,
+                ),
+                files,
+            ]
+        form = Form(text := read_text(path), ("save-file", name, file, _digest(text)))
+        history = (tr("Earlier versions"), link("advisors", name=name, file=file, history="1"))
+        return [Panel(f"{titles[name]} · {file}", form=form, links=[history, *here]), files]
+
+    async def save(self, chat: str, name: str, file: str, seen: str, text: str) -> Screen:
+        """`seen` is the digest of the text that the edit began from. Raises FileError."""
+        path, text = self._path(name, file), text.rstrip("\n") + "\n"
+        if file == "AGENTS.md":
+            self.home.model_for(parse_role(text, path))
+        elif file in ("BOUNDARIES.md", "HEARTBEAT.md"):
+            (parse_boundaries if file == "BOUNDARIES.md" else parse_heartbeat)(text, path)
+        change = self.editor.plan({path: text})
+        ((now, _),) = change.files.values()
+        is_as_seen = self.home.has_persona(name) and (_digest(now) == seen or now == text)
+        if (
+            not (is_as_seen and self.editor.apply(change, f"Edit {file} of {name}"))
+            or read_text(path) != text
+        ):
+            problem = tr(
+                "Not saved: the file has changed since you opened it. Saving again would do this "
+                "to it:"
+            )
+            return Screen(f"{problem}\n{diff(read_text(path), text)}", has_failed=True)
+        return Screen(tr("✅ Saved."), done=change)
+
+    async def go_back(self, chat: str, name: str, file: str, seen: str, commit: str) -> Screen:
+        old = await asyncio.to_thread(self._text_at, commit, self._path(name, file))
+        return (
+            await self.save(chat, name, file, seen, old)
+            if old
+            else Screen(tr("It has no earlier version."))
+        )
+
+    async def _about(self, name: str) -> Panel:
+        try:
+            screen = await self.advisors.one(CHAT, name)
+        except FileError as error:
+            return Panel(name, [Item(phrases.file_broken(error))])
+        return Panel(screen=Screen(screen.text, screen.choices[:-1]))
+
+    def _grants(self, name: str) -> Panel:
+        own = (
+            (key, grant)
+            for key, grant in self.cards.store.grants.all().items()
+            if grant.persona == name
+        )
+        items = [
+            Item(self.cards.describe(grant), choices=[(tr("Revoke"), tap(CHAT, f"revoke:{key}"))])
+            for key, grant in own
+        ]
+        return Panel(tr("Allowed with Always"), items, tr("Nothing is allowed with Always."))
+
+    def _deeds(self, name: str) -> Panel:
+        items = [
+            Item(
+                f"{code(one.tool)} · {tr(one.decision)}",
+                note=one.at[:16].replace("T", " "),
+                folded=block(f"{one.arguments}\n{one.detail}"),
+            )
+            for one in self.cards.store.audit.latest(name, 20)
+        ]
+        return Panel(tr("What it did"), items, tr("It has used no tool yet."))
+
+    def _versions(self, name: str, file: str) -> list[Item]:
+        path, items = self._path(name, file), []
+        now = read_text(path)
+        with suppress(git.GitError):
+            git_path = f":(literal){path.relative_to(self.home.root)}"
+            has_history = (self.home.root / ".git").exists()
+            log = (
+                git.run(self.home.root, "log", "-8", "--format=%H %cI %s", "--", git_path)
+                if has_history
+                else ""
+            )
+            for commit, at, subject in re.findall(r"(?m)^(\w+) (\S+) (.*)$", log):
+                if (old := self._text_at(commit, path)) and old != now:
+                    choice = (
+                        tr("Go back to this"),
+                        ("earlier-file", name, file, _digest(now), commit),
+                    )
+                    items.append(
+                        Item(diff(now, old), at[:16].replace("T", " "), subject, choices=[choice])
+                    )
+        return items
+
+    def _text_at(self, commit: str, path: Path) -> str:
+        name = f"{commit}:{path.relative_to(self.home.root)}"
+        return decode(git.run_raw(self.home.root, "show", name, check=False), path)
+
+    def _path(self, name: str, file: str) -> Path:
+        return named(self.home.workspaces / name, file)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -1,0 +1,116 @@
+"""The Channel behind the web page's chat. It keeps what it shows, since a browser may be closed."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+from channels.base import Attachment, ChatId, Incoming, MessageId, Outgoing, Receive, Rejected, Tap
+
+CHAT, OWNER = ChatId("web:me"), "me"
+
+
+@dataclass(frozen=True)
+class Shown:
+    number: int
+    version: int
+    """Rises with each new message or edit, so that a page can ask for what it has missed."""
+    at: float
+    message: Outgoing
+    key: str = ""
+    """Of a message from the person."""
+
+
+class Transcript(Protocol):
+    def all(self) -> list[Shown]:
+        """The oldest first."""
+
+    def put(self, shown: Shown) -> None:
+        """It is stored on return."""
+
+
+class Web:
+    def __init__(self, transcript: Transcript, uploads: Path, clock: Callable[[], float]) -> None:
+        self.transcript, self._uploads, self._clock = transcript, uploads, clock
+        self.changed = asyncio.Event()
+        """Set at the next change, and then replaced."""
+        self.coming: tuple[str, Callable[[], str]] | None = None
+        """Who is answering, and their text so far."""
+        self._receive: asyncio.Future[Receive] = asyncio.Future()
+
+    def serves(self, chat: str) -> bool:
+        return chat == CHAT
+
+    async def listen(self, receive: Receive) -> None:
+        self._receive.set_result(receive)
+        await asyncio.Event().wait()
+
+    async def write(
+        self, key: str, text: str, files: Sequence[Attachment] = (), reply_to: int = 0
+    ) -> None:
+        """The page sends again until this has returned. The key makes that harmless."""
+        shown, key = self.transcript.all(), f"web:{key}"
+        if all(one.key != key for one in shown):
+            names = (f"📎 {file.name}" for file in files)
+            self._add(Outgoing("", "\n".join([text, *names]).strip()), key)
+        quoted = next((one.message.text for one in shown if one.number == reply_to), None)
+        answers = None if quoted is None else MessageId(str(reply_to))
+        message = Incoming(
+            key, CHAT, OWNER, self._clock(), text, answers, quoted or "", files=tuple(files)
+        )
+        await (await asyncio.shield(self._receive))(message)
+
+    async def tap(self, key: str, data: str) -> None:
+        await (await asyncio.shield(self._receive))(Tap(f"web:{key}", CHAT, OWNER, data))
+
+    async def send(
+        self, chat: ChatId, message: Outgoing, skip: int = 0
+    ) -> AsyncIterator[MessageId]:
+        if not skip:
+            yield MessageId(str(self._add(message)))
+
+    async def edit(self, chat: ChatId, last_part: MessageId, message: Outgoing) -> None:
+        shown = self.transcript.all()
+        for one in shown:
+            if str(one.number) == last_part and one.message != message:
+                self._put(replace(one, version=_next_version(shown), message=message))
+
+    @asynccontextmanager
+    async def progress(
+        self, chat: ChatId, speaker: str, text: Callable[[], str]
+    ) -> AsyncIterator[None]:
+        self.coming = speaker, text
+        self._announce()
+        try:
+            yield
+        finally:
+            self.coming = None
+            self._announce()
+
+    async def download(self, attachment: Attachment) -> bytes:
+        try:
+            return await asyncio.to_thread(
+                (self._uploads / Path(attachment.source).name).read_bytes
+            )
+        except OSError:
+            raise Rejected("the file is gone") from None
+
+    def _add(self, message: Outgoing, key: str = "") -> int:
+        shown = self.transcript.all()
+        number = shown[-1].number + 1 if shown else 1
+        self._put(Shown(number, _next_version(shown), self._clock(), message, key))
+        return number
+
+    def _put(self, shown: Shown) -> None:
+        self.transcript.put(shown)
+        self._announce()
+
+    def _announce(self) -> None:
+        self.changed.set()
+        self.changed = asyncio.Event()
+
+
+def _next_version(shown: list[Shown]) -> int:
+    return max((one.version for one in shown), default=0) + 1
