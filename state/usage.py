@@ -47,7 +47,10 @@ class UsageLedger:
     def by_day(self, first: date) -> list[tuple[date, int, float | None]]:
         """Each day's tokens, and their cost where it is known."""
         sql = "SELECT day, SUM(input + output), SUM(cost) FROM usage WHERE day >= ? GROUP BY day"
-        return [(date.fromisoformat(day), *sums) for day, *sums in self._db.run(sql, str(first))]
+        return [
+            (date.fromisoformat(day), tokens, cost)
+            for day, tokens, cost in self._db.run(sql, str(first))
+        ]
 
     def of(self, conversation: str) -> list[Total]:
         return self._where("day >= ? AND conversation = ?", conversation[:10], conversation)

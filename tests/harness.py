@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
+import httpx
 import pytest
 import yaml
 from hypothesis import strategies as st
@@ -17,8 +18,10 @@ from hypothesis import strategies as st
 from bot.app.app import running
 from bot.app.features import build
 from bot.app.telegram import connected
+from bot.app.web.sessions import ADDRESS, Sessions
 from bot.core.messenger import unprompted
 from bot.home.home import Home
+from bot.support.net import tls
 from tests.fakes.server import until
 from tests.fakes.telegram import OWNER, TOKEN
 
@@ -200,3 +203,14 @@ async def started(rada, clock):
         finally:
             listening.cancel()
             await asyncio.gather(listening, return_exceptions=True)
+
+
+@asynccontextmanager
+async def signed_in(parts):
+    """A client of the page, as a browser would be after `rada web`."""
+    address = parts.store.notes.get(ADDRESS)
+    async with httpx.AsyncClient(
+        base_url=address, headers={"origin": address}, trust_env=False, verify=tls(False)
+    ) as client:
+        await client.get(Sessions(parts.home, parts.store.notes, parts.clock).new_link())
+        yield client

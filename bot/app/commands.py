@@ -6,8 +6,6 @@ from functools import partial
 import regex
 
 from bot.app.parts import Parts
-from bot.app.web import panels
-from bot.app.web.shelf import Shelf
 from bot.core.buttons import ButtonKind, Press
 from bot.core.colleagues import COLLEAGUE
 from bot.core.events import Wake
@@ -15,11 +13,8 @@ from bot.core.feature import Call, Command, Feature
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
-from bot.core.report import Report
-from bot.core.screens import Screen
 from bot.home.home import Home
-from bot.support.languages import phrase, retold, tr
-from bot.support.markup import plain
+from bot.support.languages import phrase, tr
 from bot.turn import batches, limits
 from bot.turn.cards import Cards
 from bot.turn.envelope import PROMPTS
@@ -70,8 +65,6 @@ def basics(p: Parts) -> Feature:
             Command(
                 "topics", phrase("Give each advisor a topic"), lambda _: None, 70, p.topics.create
             ),
-            p.menus.command("status", phrase("Check that everything works"), ("status",), 65),
-            Command("web", phrase("Open the web page"), partial(panels.offer_page, p), 66),
             Command("help", phrase("Show the commands"), own.help, 100, in_menu=True),
         ],
         buttons=[
@@ -88,37 +81,8 @@ def basics(p: Parts) -> Feature:
             () if start.conversation.background else p.announcer.unseen_notes(start.conversation)
         ),
         questions=[p.menus.question()],
-        menus={
-            "status": partial(_status, p),
-            "tap": partial(panels.tap_in_chat, p),
-            "sign-out": partial(panels.sign_out, p),
-        },
-        pages=panels.pages(p),
-        erase=Shelf(p.store.notes).erase,
         on_wake=own.greet,
     )
-
-
-async def _status(parts: Parts, chat: str, *_: str) -> Screen:
-    from bot.app import doctor
-
-    lines = dict[str, list[str]](PROBLEM=[], note=[], ok=[])
-    report = Report(parts.home.redact, lambda kind, text: lines[kind].append(text))
-    with report.catching():
-        await doctor.examine(parts, report)
-    root = f"{parts.home.root}/"
-    found = [
-        f"{sign} {plain(retold(text.replace(root, '')))}"
-        for kind, sign in (("PROBLEM", "⚠️"), ("note", "ℹ️"))
-        for text in lines[kind]
-    ]
-    verdict = (
-        tr("Problems: {count}.", count=report.problems)
-        if report.problems
-        else tr("✅ No problems found.")
-    )
-    passed = tr("Checks that passed: {count}.", count=len(lines["ok"]))
-    return Screen(f"**{verdict}** {passed}\n\n" + "\n\n".join(found)[:3500])
 
 
 def menu(home: Home, registry: Registry, is_whole: bool = False) -> list[tuple[str, str]]:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from bot.app import status
 from bot.app.commands import basics
 from bot.app.parts import Parts
+from bot.app.web import panels
 from bot.core.feature import Feature
 from bot.features import (
     background,
@@ -76,6 +78,11 @@ def _features(p: Parts) -> list[Feature]:
 def build(home: Home, **given: Any) -> Parts:
     """The parts with their features. `given` is for `Parts`. Raises FileError."""
     parts = Parts(home, **given)
-    features = parts.registry.features = [basics(parts), *_features(parts)]
+    features = parts.registry.features = [
+        basics(parts),
+        status.feature(parts),
+        panels.feature(parts),
+        *_features(parts),
+    ]
     home.declare([setting for feature in features for setting in feature.settings])
     return parts

@@ -80,7 +80,7 @@ class Page:
     place: int = 50
 
 
-def link(page: str, anchor: str = "", **query: str) -> str:
+def link(page: str, anchor: str = "", /, **query: str) -> str:
     return f"/{page}" + f"?{urlencode(query)}" * bool(query) + f"#{anchor}" * bool(anchor)
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from bot.app.features import build
 from bot.app.telegram import connected
+from bot.app.web import server
 from bot.home.home import Home
 from channels.base import (
     Attachment,
@@ -27,6 +28,7 @@ from channels.base import (
 from channels.terminal.channel import Terminal
 from tests.fakes.server import until
 from tests.fakes.telegram import Refusal
+from tests.harness import signed_in
 
 
 class Person:
@@ -85,7 +87,38 @@ async def at_terminal(request):
         os.close(descriptor)
 
 
-@pytest.fixture(params=[at_telegram, at_terminal])
+@asynccontextmanager
+async def at_the_page(request):
+    rada, jobs = request.getfixturevalue("rada"), asyncio.Queue()
+    rada.configure(web={"listen": "127.0.0.1:0"})
+
+    def shown():
+        return [one.message for one in connection.channel.transcript.all()]
+
+    def press(label):
+        jobs.put_nowait({"data": next(b.data for b in shown()[-1].buttons if label in b.label)})
+
+    async def post():
+        while form := await jobs.get():
+            await browser.post("/chat", data=form)
+
+    async with (
+        aclosing(build(Home(rada.home))) as parts,
+        server.connected(parts, parts.home.settings.web) as connection,
+        signed_in(parts) as browser,
+    ):
+        posting = asyncio.create_task(post())
+        yield Person(
+            connection.channel,
+            "web:me",
+            lambda text: jobs.put_nowait({"text": text}),
+            press,
+            lambda: "\n".join(f"{m.speaker} {m.text} {m.outcome} {m.file}" for m in shown()),
+        )
+        posting.cancel()
+
+
+@pytest.fixture(params=[at_telegram, at_terminal, at_the_page])
 async def person(request, rada, phone):
     async with request.param(request) as person:
         listening = asyncio.create_task(person.channel.listen(person.receive))

@@ -355,8 +355,11 @@ class FakeTelegram(LoopbackServer):
     def _keys(self, markup):
         keys = [key for row in (markup or {}).get("inline_keyboard", ()) for key in row]
         for key in keys:
-            self._require(1 <= len(key["callback_data"].encode()) <= 64, "BUTTON_DATA_INVALID")
-        return {key["text"]: key["callback_data"] for key in keys}
+            if "web_app" in key:
+                self._require(key["web_app"]["url"].startswith("https://"), "BUTTON_URL_INVALID")
+            else:
+                self._require(1 <= len(key["callback_data"].encode()) <= 64, "BUTTON_DATA_INVALID")
+        return {key["text"]: key.get("callback_data") or key["web_app"]["url"] for key in keys}
 
     def _check_text(self, text, entities):
         data = text.encode("utf-16-le")

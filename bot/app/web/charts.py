@@ -27,7 +27,7 @@ def laid_out(chart: Chart) -> Layout:
     )
     low, high = (pick([*values, *[0] * chart.has_bars]) for pick in (min, max))
     rough = (high - low) / 3 or abs(high) / 10 or 1
-    size = 10 ** math.floor(math.log10(rough))
+    size: float = 10 ** math.floor(math.log10(rough))
     step = next(size * n for n in (1, 2, 5, 10) if size * n >= rough)
     bottom, top = math.floor(low / step), math.ceil(high / step)
     top, span = max(top, bottom + 1), max(days) - min(days) + 1

@@ -49,6 +49,7 @@ class Chat:
         people |= {COUNCIL: tr("🏛 Council")} if COUNCIL in self.parts.registry.commands else {}
         return respond(
             "chat.html",
+            200,
             **self.site.frame("chat"),
             messages=[self._html(one) for one in shown[-_SHOWN:]],
             version=max((one.version for one in shown), default=0),

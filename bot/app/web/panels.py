@@ -7,22 +7,28 @@ from functools import partial
 
 from bot.app.parts import Parts
 from bot.app.web.sessions import Sessions
-from bot.core.feature import Call
+from bot.app.web.shelf import Shelf
+from bot.core.feature import Call, Command, Feature
 from bot.core.pages import Chart, Item, Page, Panel, Query, tap
 from bot.core.screens import Screen
-from bot.support.languages import tr
+from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from bot.turn.cards import buttons_of
 from channels.base import Button, ChatId, Outgoing, Tap
 from state import payloads
 
 
-def pages(p: Parts) -> list[Page]:
-    return [
-        Page("today", partial(_approvals, p), place=0),
-        Page("numbers", partial(_spend, p), place=90),
-        Page("settings", partial(_devices, p), place=90),
-    ]
+def feature(p: Parts) -> Feature:
+    return Feature(
+        commands=[Command("web", phrase("Open the web page"), partial(offer_page, p), 66)],
+        menus={"tap": partial(tap_in_chat, p), "sign-out": partial(sign_out, p)},
+        pages=[
+            Page("today", partial(_approvals, p), place=0),
+            Page("numbers", partial(_spend, p), place=90),
+            Page("settings", partial(_devices, p), place=90),
+        ],
+        erase=Shelf(p.store.notes).erase,
+    )
 
 
 async def tap_in_chat(p: Parts, chat: str, where: str, data: str) -> Screen:

@@ -51,5 +51,5 @@ def render(template: str, **values: object) -> str:
     return _PAGES.get_template(template).render(values)
 
 
-def respond(template: str, status: int = 200, **values: object) -> HTMLResponse:
+def respond(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
     return HTMLResponse(render(template, **values).encode(errors="replace"), status)

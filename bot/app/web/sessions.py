@@ -48,7 +48,7 @@ class Sessions:
         return self._open(device)
 
     def by_telegram(self, init_data: str, device: str) -> str | None:
-        """A Mini App's `initData`, which Telegram has signed with the bot's token. It works once."""
+        """A Mini App's `initData`, which Telegram signs with the bot's token. It works once."""
         fields, token = dict(parse_qsl(init_data, keep_blank_values=True)), self.home.secret(TOKEN)
         given = fields.pop("hash", "")
         signed = "\n".join(f"{key}={value}" for key, value in sorted(fields.items()))

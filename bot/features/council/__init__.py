@@ -61,7 +61,7 @@ def feature(
             Question(DECISION.name, convener.is_answer, convener.on_answer),
         ],
         formats=[FORMAT],
-        chores=[Chore(reviewer.ask_due, 30)],
+        chores=[Chore(reviewer.ask_due, 5)],
         menus={"decide": reviewer.decide},
         pages=[
             Page("decisions", partial(page.show, reviewer)),

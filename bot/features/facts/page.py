@@ -160,7 +160,7 @@ class MemoryPage:
         items = [
             Item(
                 plain(one.text.removeprefix(EXCERPT)),
-                note=f"{one.conversation[:10]} · {self.home.title(one.persona) if one.persona else ''}",
+                note=f"{one.conversation[:10]} · {one.persona and self.home.title(one.persona)}",
                 links=[(tr("The conversation"), link("memory", conversation=one.conversation))]
                 * bool(one.conversation),
             )
