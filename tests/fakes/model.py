@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import inspect
 import itertools
 import json
 import re
@@ -166,6 +167,7 @@ class FakeModel(LoopbackServer):
         script = self.scripts[asked.cause]
         reply = script.pop(0) if script else self.otherwise[asked.cause]
         reply = reply(asked) if callable(reply) else reply
+        reply = await reply if inspect.isawaitable(reply) else reply
         reply = say(reply) if isinstance(reply, str) else reply
         if isinstance(reply, Fail):
             return web.Response(status=reply.status, text=reply.body, headers=reply.headers)

@@ -152,7 +152,7 @@ async def test_a_czech_home_shows_its_titles_refusals_and_file_errors_in_czech(
 async def test_the_manual_is_read_only_when_it_is_needed(attempt, phone, model):
     told, _ = await attempt(call("use_skill", name="rada"))
     assert "/settings → Briefs" in told and "/settings" not in model.requests[0].everything
-    assert "quiet_hours" in (await attempt(call("use_skill", name="rada/settings")))[0]
+    assert "quiet_hours" in (await attempt(call("use_skill", name="rada/reference")))[0]
     await phone.ask("/new How do I turn off the morning message?")
     await phone.unread()
     assert "Morning brief → off" in model.asked()[-1].last

@@ -1,0 +1,271 @@
+"""A week with the real `rada serve`, in which a capable model plays the model, and one the person.
+
+    python benchmarks/week.py DIR serve        a new home with the starters, on a clock that moves
+
+The person:
+
+    DIR say TEXT [--reply N] [--file PATH]     writes, or replies to message N
+    DIR tap N LABEL                            taps a button of message N
+    DIR clock 2027-03-09T08:05                 lets time pass until then
+    DIR page PATH                              reads a page of the web page, as text
+    DIR look                                   waits for what is still coming
+
+The model, which sees only the requests:
+
+    DIR next                                   waits for a request
+    DIR answer N [TEXT] [--call NAME JSON]...  answers request N, and waits for the next
+
+With --both, a command also shows what the other side would see, for one player in both parts.
+DIR/phone.md keeps all that was sent and shown, and `DIR count` adds it up.
+"""
+
+import argparse
+import asyncio
+import json
+import re
+import socket
+import sys
+import time
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+ROOT = Path(__file__).parents[1]
+ZONE, START = ZoneInfo("Europe/Prague"), "2027-03-08T09:00"
+PATIENCE = 100
+
+
+def parser() -> argparse.ArgumentParser:
+    own = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    own.add_argument("folder", type=Path)
+    own.add_argument("verb")
+    own.add_argument("words", nargs="*")
+    own.add_argument("--reply", type=int)
+    own.add_argument("--file")
+    own.add_argument("--call", nargs=2, action="append", default=[])
+    own.add_argument("--both", action="store_true")
+    own.add_argument("--language", default="en", help="of the phone, for serve")
+    return own
+
+
+class Week:
+    def __init__(self, folder: Path, rada, phone) -> None:
+        self.folder, self.rada, self.phone = folder, rada, phone
+        self.requests, self.shown, self.known, self.counts = {}, {}, set(), Counter()
+        self.offset, self.browser = 0.0, None
+
+    def now(self) -> datetime:
+        return datetime.fromtimestamp(time.time() + self.offset, ZONE)
+
+    def set_clock(self, moment: float) -> None:
+        self.offset = moment - time.time()
+        (draft := self.folder / "clock.new").write_text(str(self.offset))
+        draft.replace(self.folder / "clock")
+
+    def keep(self, text: str) -> None:
+        with (self.folder / "phone.md").open("a") as file:
+            file.write(f"{text}\n\n")
+
+    async def reply_to(self, asked):
+        self.counts[f"model calls: {asked.cause}"] += 1
+        number, answer = len(self.requests) + 1, asyncio.Future()
+        self.requests[number] = [asked, answer, False]
+        return await answer
+
+    def waiting(self) -> list[int]:
+        return [number for number, (_, answer, _) in self.requests.items() if not answer.done()]
+
+    def for_model(self) -> str:
+        """What it has been shown before is only named, as a cache would have it."""
+        parts = []
+        for number in self.waiting():
+            asked, _, was_shown = self.requests[number]
+            self.requests[number][2] = True
+            parts.append(f"=== REQUEST {number}" + " (still open)" * was_shown)
+            pieces = [
+                json.dumps(tool["function"], ensure_ascii=False)
+                for tool in asked.body.get("tools", ())
+            ]
+            pieces += [f"[system] {one}" for one in re.split(r"\n(?=# )", asked.system)]
+            for message in asked.messages[1:]:
+                content = message.get("content") or ""
+                text = (
+                    content
+                    if isinstance(content, str)
+                    else " ".join(p.get("text", "(a picture)") for p in content)
+                )
+                calls = [
+                    f"{c['function']['name']} {c['function']['arguments']}"
+                    for c in message.get("tool_calls", ())
+                ]
+                pieces.append(f"[{message['role']}] {text} {' '.join(calls)}")
+            parts += [] if was_shown else [f"tools: {', '.join(asked.tools) or 'none'}"]
+            for piece in [] if was_shown else pieces:
+                if piece not in self.known or piece is pieces[-1]:
+                    parts.append(piece)
+                elif piece[0] == "[":
+                    parts.append(f"{' '.join(piece.split())[:70]}… (as before)")
+                self.known.add(piece)
+        return "\n".join(parts)
+
+    def for_person(self) -> str:
+        parts = []
+        for message in self.phone.messages:
+            file = f"\n(file: {message.document[0]})" if message.document else ""
+            if file and message.document[0].endswith((".txt", ".md")):
+                file += f"\n{message.document[1].decode(errors='replace')[:1200]}"
+            text = message.text + file + "".join(f"\n[{label}]" for label in message.buttons)
+            if self.shown.get(message.id) != text:
+                how = (
+                    "edited"
+                    if message.id in self.shown
+                    else "silent"
+                    if message.is_quiet
+                    else "rings"
+                )
+                self.counts[f"messages: {how}"] += 1
+                parts.append(f"--- #{message.id} {self.now():%a %H:%M} ({how}) {text}")
+                self.keep(parts[-1])
+                self.shown[message.id] = text
+        return "\n".join(parts)
+
+    def is_busy(self) -> bool:
+        tables = (
+            "inbox WHERE status = 'waiting'",
+            "outbox WHERE status = 'waiting'",
+            "conversations WHERE status = 'closing'",
+        )
+        return any(self.rada.query(f"SELECT 1 FROM {table}") for table in tables)
+
+    async def settle(self, for_both: bool, at_least: float = 0.8) -> None:
+        end = time.monotonic() + PATIENCE
+        await asyncio.sleep(at_least)
+        while (
+            time.monotonic() < end
+            and (self.is_busy() or self.waiting())
+            and not (for_both and self.waiting())
+        ):
+            await asyncio.sleep(0.2)
+        await asyncio.sleep(0.4)
+
+    async def do(self, order: argparse.Namespace) -> str:
+        from tests.fakes.model import Say
+
+        verb, words, text = order.verb, order.words, " ".join(order.words)
+        if verb in ("say", "tap", "clock", "page"):
+            self.counts[verb] += 1
+            self.keep(f">>> {self.now():%a %F %H:%M} {verb} {text} {order.file or ''}".strip())
+        if verb == "count":
+            return "\n".join(f"{name}: {count}" for name, count in sorted(self.counts.items()))
+        if verb == "page":
+            return await self.page(text)
+        if verb == "say":
+            self.say(text, order)
+        elif verb == "tap":
+            self.phone.press(self.message(int(words[0])), " ".join(words[1:]))
+        elif verb == "clock":
+            self.set_clock(datetime.fromisoformat(text).replace(tzinfo=ZONE).timestamp())
+        elif verb == "answer":
+            reply = Say((" ".join(words[1:]),) if words[1:] else (), tuple(map(tuple, order.call)))
+            self.requests[int(words[0])][1].set_result(reply)
+        if verb in ("next", "answer") and not order.both:
+            end = time.monotonic() + PATIENCE
+            while time.monotonic() < end and not self.waiting():
+                await asyncio.sleep(0.3)
+            return self.for_model() or "(No request yet.)"
+        await self.settle(order.both, 6 if verb == "clock" else 0.8)
+        more = (
+            self.for_model()
+            if order.both
+            else "(Still working: look again.)" * bool(self.waiting())
+        )
+        return "\n".join(filter(None, (self.for_person(), more))) or "(Nothing new.)"
+
+    def say(self, text: str, order: argparse.Namespace) -> None:
+        more = {
+            "date": int(self.now().timestamp()),
+            "reply_to": order.reply and self.message(order.reply),
+        }
+        if order.file:
+            path = Path(order.file)
+            more |= {
+                "caption": text,
+                "document": self.rada.telegram.upload(path.read_bytes(), file_name=path.name),
+            }
+        self.phone.send(None if order.file else text, **more)
+
+    def message(self, number: int):
+        return next(message for message in self.phone.messages if message.id == number)
+
+    async def page(self, path: str) -> str:
+        import html
+
+        import httpx
+
+        if self.browser is None:
+            link = re.search(r"(http://[^/]+)\S+", (await self.rada.run("web")).out)
+            self.browser = httpx.AsyncClient(base_url=link[1], trust_env=False)
+            await self.browser.get(link[0])
+        page = (await self.browser.get(path)).text.partition("<main")[2].partition(">")[2]
+        page = re.sub(r'<a [^>]*href="([^"]*)"[^>]*>', r"(\1) ", page)
+        return re.sub(r"\s*\n\s*", "\n", html.unescape(re.sub(r"<[^>]*>", " ", page)))[:6000]
+
+
+async def serve(folder: Path, language: str) -> None:
+    sys.path.insert(0, str(ROOT))
+    from tests.fakes.model import FakeModel
+    from tests.fakes.server import until
+    from tests.fakes.telegram import TOKEN, FakeTelegram
+    from tests.harness import Rada
+
+    folder.mkdir(parents=True)
+    telegram, model = await FakeTelegram().start(), await FakeModel().start()
+    rada, model.checks_types = Rada(folder, telegram, model), False
+    week = Week(folder, rada, telegram.phone())
+    week.set_clock(datetime.fromisoformat(START).replace(tzinfo=ZONE).timestamp())
+    rada.command = [sys.executable, str(ROOT / "tests/e2e/shifted_clock.py")]
+    rada.env |= {
+        "CLOCK_FILE": str(folder / "clock"),
+        "TZ": str(ZONE),
+        "RADA_MODEL_SERVERS": model.url,
+    }
+    rada.env |= {"TELEGRAM_API_URL": telegram.url, "TELEGRAM_BOT_TOKEN": TOKEN}
+    await rada.run("init", "--yes")
+    settings = rada.read("rada.yaml").replace(
+        "model:\n", "model:\n  timeout: 30m\n  context: 128000\n", 1
+    )
+    rada.write("rada.yaml", f"{settings}web: {{listen: '127.0.0.1:0'}}\n")
+    model.otherwise = dict.fromkeys(model.otherwise, week.reply_to)
+    await rada.start()
+    code = await until(lambda: re.search(r"start=(\S+)", rada.output), 60)
+    sender = {"id": week.phone.user, "is_bot": False, "first_name": "T", "language_code": language}
+    week.phone.send(f"/start {code[1]}", date=int(week.now().timestamp()), **{"from": sender})
+
+    async def take(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        order = parser().parse_intermixed_args(json.loads(await reader.readline()))
+        try:
+            writer.write((await week.do(order)).encode())
+        except Exception as error:  # noqa: BLE001 (a slip of the player's must not end the week)
+            writer.write(f"That did not work: {error!r}".encode())
+        writer.close()
+
+    server = await asyncio.start_unix_server(take, folder / "socket", limit=2**22)
+    print("Paired. The person's own folders go under", rada.user, flush=True)
+    try:
+        await server.serve_forever()
+    finally:
+        await rada.kill()
+
+
+if __name__ == "__main__":
+    given = parser().parse_intermixed_args()
+    if given.verb == "serve":
+        asyncio.run(serve(given.folder.resolve(), given.language))
+    else:
+        with socket.socket(socket.AF_UNIX) as line:
+            line.connect(str(given.folder / "socket"))
+            line.sendall(json.dumps(sys.argv[1:]).encode() + b"\n")
+            print(line.makefile(encoding="utf-8").read())
