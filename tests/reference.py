@@ -119,8 +119,9 @@ def written():
         "# Reference\n\n<!-- Written by `python -m tests.reference`. -->\n\n## In the chat\n\n"
         "`/<persona> [text]` chooses a persona, and so does a reply to its message.\n\n"
         + _table(("Command", "Does"), chat)
-        + "\n## On the command line\n\n`--home DIR` stands before the command. Its default is `RADA_HOME`, else "
-        "`~/.rada`. `rada` alone sets up on the first run, then serves Telegram if there is a "
+        + "\n## On the command line\n\n`--home DIR` stands before the command. Its default "
+        "is `RADA_HOME`, else `~/.rada`. `rada` alone sets up on the first run, then serves "
+        "Telegram if there is a "
         "token, and else chats in the "
         "terminal. `rada --version` prints the version.\n\n"
         + _table(("Command", "Does"), lines)
