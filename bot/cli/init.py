@@ -9,7 +9,7 @@ from pathlib import Path
 from bot.cli import model, pair
 from bot.home.edit import model_yaml
 from bot.home.home import TOKEN, Home
-from bot.home.settings import TELEGRAM_URL, VERSION, machine_zone
+from bot.home.settings import TELEGRAM_URL, VERSION, first_address, machine_zone
 from state import files, history
 from workspaces.fields import find_zone
 from workspaces.folders import subfolders
@@ -69,7 +69,7 @@ def set_up(home: Home, asks: bool) -> None:
             pair.ask_for_token(home, url)
         text = _SETTINGS.format(version=VERSION, timezone=zone, model=chosen, telegram_url=url)
         if asks and not home.secret(TOKEN) and not input(_WEB).strip().lower().startswith("n"):
-            text += "web: {listen: 127.0.0.1:8765}\n"
+            text += f'web: {{listen: "{first_address()}"}}\n'
         elif asks:
             print("`rada web` adds a page where you can see all that Rada knows.")
         files.replace(home.settings_file, text)

@@ -10,9 +10,8 @@ from bot.app.web.sessions import ADDRESS, LINK_SECONDS, Sessions
 from bot.cli.main import UsageError
 from bot.core.channels import Connection
 from bot.home.home import Home
+from bot.home.settings import first_address
 from state import files, history
-
-LISTEN = "127.0.0.1:8765"
 
 
 def run(home: Home, arguments: Namespace) -> int:
@@ -21,7 +20,7 @@ def run(home: Home, arguments: Namespace) -> int:
         Sessions(home, parts.store.notes, parts.clock).revoke()
         print("Every device is signed out.")
     elif home.settings.web is None:
-        parts.editor.set({"web.listen": LISTEN})
+        parts.editor.set({"web.listen": first_address()})
         history.commit_now(home.root, parts.store.commits, "Turn on the page")
         print("The page is now on in rada.yaml. Start `rada serve` anew, then run this again.")
     elif not is_shown(home):

@@ -4,11 +4,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.gate.paths import PathPolicy, real
-from bot.support.languages import tr
+from bot.support.languages import phrase, tr
 from bot.support.markup import code
 from state.grants import Grant
 from workspaces.boundaries import Boundaries, Level
 from workspaces.network import Host
+
+_RISKS = {
+    Level.WRITE: phrase("it changes something"),
+    Level.EXTERNAL: phrase("it reaches outside this machine"),
+    Level.DESTRUCTIVE: phrase("it can delete or overwrite"),
+}
 
 
 @dataclass(frozen=True)
@@ -81,15 +87,11 @@ def judge(
         return Ask(tr("I change your notes only with your approval"))
     guarded = [path for path, writes in paths if policy.needs_confirmation(path, writes)]
     if guarded:
-        rule = tr("{path} is under `confirm.paths`", path=code(policy.shown(guarded[0])))
+        rule = tr("you have me ask before I use {path}", path=code(policy.shown(guarded[0])))
     elif effects.host:
-        rule = tr("{host} is not listed in `network`", host=code(effects.host))
+        rule = tr("{host} is not one of my sites", host=code(effects.host))
     elif effects.level > rules.confirm_above:
-        rule = tr(
-            "its risk is *{risk}*, above `confirm_above: {level}`",
-            risk=tr(str(effects.level)),
-            level=str(rules.confirm_above),
-        )
+        rule = _RISKS[effects.level]()
     else:
         return Allow()
     if effects.is_link and standing.follows_links:
@@ -131,14 +133,14 @@ def _beyond_any_grant(effects: Effects, rules: Boundaries, standing: Standing) -
         return tr("I have read untrusted text in this conversation, and this would outlast it")
     if effects.files and files > rules.confirm.files_over:
         return tr(
-            "that makes {count} files, over `files_over: {limit}`",
+            "that makes {count} files, and my limit is {limit}",
             count=files,
             limit=rules.confirm.files_over,
         )
     if effects.download and download > rules.confirm.download_over:
         limit = rules.confirm.download_over
         return tr(
-            "that makes up to {size:,} bytes, over `download_over` at {limit:,}",
+            "that makes up to {size:,} bytes, and my limit is {limit:,}",
             size=download,
             limit=limit,
         )

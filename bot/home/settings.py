@@ -1,5 +1,6 @@
 """rada.yaml as frozen values."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -63,6 +64,11 @@ class WebSettings(Struct, frozen=True):
     def __post_init__(self) -> None:
         if self.url and not re.fullmatch(r"https://[^/?#@]+", self.url):
             raise Invalid("url", "is not an address. Write it like https://rada.example.org.")
+
+
+def first_address() -> str:
+    """Where a page that is turned on listens. In a container, loopback is out of reach."""
+    return os.environ.get("RADA_WEB_LISTEN") or "127.0.0.1:8765"
 
 
 class TelegramSettings(Struct, frozen=True):

@@ -14,7 +14,7 @@ from bot.features.facts.browse import Browser, Listed
 from bot.features.facts.changes import Changes
 from bot.home.home import Home
 from bot.memory import recall
-from bot.support.languages import tr
+from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from state import logs
 from state.matching import Hit
@@ -24,6 +24,13 @@ from state.stream import EXCERPT
 
 _PAGE = 40
 _QUOTE = re.compile(r'\. "(.*)" \(')
+_ASIDES = {
+    "tool": phrase("Used a tool"),
+    "approval": phrase("Approval"),
+    "members": phrase("Who took part"),
+    "attachment": phrase("Attachment"),
+    "forwarded": phrase("Forwarded message"),
+}
 
 
 @dataclass(frozen=True)
@@ -189,8 +196,8 @@ class MemoryPage:
                 items.append(
                     Item(_with_emphasis(text, wanted if is_it else ""), tr("You"), is_marked=is_it)
                 )
-            elif who in ("tool", "approval", "members") or " " in who:
-                items.append(Item("", note=who, folded=text))
+            elif who in _ASIDES or " " in who:
+                items.append(Item("", note=_ASIDES[who]() if who in _ASIDES else who, folded=text))
             else:
                 items.append(
                     Item(text, self.home.title(who) if self.home.has_persona(who) else who)

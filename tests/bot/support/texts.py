@@ -14,7 +14,6 @@ import bot
 from bot.support.languages import catalogue
 from state.audit import State
 from state.usage import Cause
-from workspaces.boundaries import Level
 from workspaces.persona import STARTERS
 
 ROOT = Path(bot.__file__).parents[1]
@@ -67,7 +66,7 @@ def _errors(node):
 
 def english():
     """Those for `tr`, then after `~` the sentences for `retold`."""
-    whole, errors = ["English", *get_args(Cause), *map(str, Level)], []
+    whole, errors = ["English", *get_args(Cause)], []
     whole += ["board", "details", "profile", "preferences", *get_args(State)]
     whole += ["allow", "ask", "refuse", "approve", "deny", "always", "links", "expire", "revoke"]
     whole += [

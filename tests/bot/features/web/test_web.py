@@ -87,7 +87,7 @@ async def test_downloads_add_up_to_the_threshold(url, attempt, site, rada, phone
     _, (card,) = await attempt(
         *(call("fetch", url=url("/big"), save_to=f"artifacts/{n}.bin") for n in "ab")
     )
-    assert "download_over" in card.body and [path.name for path in folder.iterdir()] == ["a.bin"]
+    assert "my limit is" in card.body and [path.name for path in folder.iterdir()] == ["a.bin"]
     await phone.tap(card, "Approve")
     assert (folder / "b.bin").read_bytes() == b"\0" * 60_000
 
