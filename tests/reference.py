@@ -37,7 +37,8 @@ MEANINGS = {
     "machine": "this machine's name, in `rada.local.yaml`",
     "serve_on": "the machine that [serves](running.md#more-than-one-machine)",
     "sync_every": "how often it syncs",
-    "calendars": "see [Calendars](schedules.md#calendars)",
+    "calendars": "see [Calendars](schedules.md#calendars); each has `path`, `url` or `caldav`, "
+    "with `user` and `key_env`",
     "skills": "how many [skills](skills.md) one message loads, and their tokens in all",
     "search": "see [Search](tools.md#search)",
     "mcp": "see [MCP servers](tools.md#mcp-servers)",
@@ -72,7 +73,9 @@ def _keys(kind, default):
     if (struct := _struct_in(kind)) is None:
         return f"`{shown}`" if (shown := _shown(default)) else ""
     hidden = {"has_morning"} | (
-        set() if struct is ModelSettings or get_origin(kind) is not dict else {"kind", "where"}
+        set()
+        if struct is ModelSettings or get_origin(kind) is not dict
+        else {"kind", "where", "name"}
     )
     pairs = zip(
         struct.__struct_fields__[::-1],

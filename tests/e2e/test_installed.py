@@ -1,13 +1,18 @@
 """Installed outside the checkout, as users install it."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 from pathlib import Path
 
+import httpx
 import pytest
+
+from tests.fakes.model import call
+from tests.fakes.server import until
 
 ROOT = Path(__file__).parents[2]
 
@@ -19,7 +24,9 @@ def run(*command, cwd, **more):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-async def test_init_and_chat_work_once_installed(newcomer, model, tmp_path, source):
+async def test_the_chat_the_manual_and_the_page_work_once_installed(
+    newcomer, model, tmp_path, source
+):
     copy = tmp_path / "copy"
     for name in run("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
         if (ROOT / name).is_file():
@@ -47,3 +54,18 @@ async def test_init_and_chat_work_once_installed(newcomer, model, tmp_path, sour
     assert (await newcomer.run("init", "--yes", cwd=tmp_path)).code == 0
     result = await newcomer.run("chat", "--persona", "health", "-m", "Hello", cwd=tmp_path)
     assert result.out == "🩺 Health advisor:\nFine.\n\n"
+
+    model.script(call("use_skill", name="rada"), "See /settings.")
+    await newcomer.run("chat", "-m", "How do I turn the brief off?", cwd=tmp_path)
+    assert "/settings" in model.asked()[-1].last
+
+    newcomer.env["RADA_WEB_LISTEN"] = "127.0.0.1:0"
+    await newcomer.run("web", cwd=tmp_path)
+    await newcomer.start()
+    await until(lambda: "The page is at" in newcomer.output)
+    link = httpx.URL(re.search(r"http\S+", (await newcomer.run("web", cwd=tmp_path)).out)[0])
+    async with httpx.AsyncClient(trust_env=False, follow_redirects=True) as browser:
+        page = (await browser.get(link)).text
+        assert "Nothing waits for your approval." in page
+        for path in re.findall(r'"(/static/[^"]+)"', page):
+            assert (await browser.get(link.join(path))).status_code == 200

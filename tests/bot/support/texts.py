@@ -97,6 +97,7 @@ def english():
         dict.fromkeys(
             [
                 *whole,
+                *catalogue("cs"),  # Some, such as the days' names, reach `tr` in a variable.
                 *(
                     f"~{one}"
                     for one in trimmed
