@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +25,12 @@ def stamps_of(path: Path) -> set[str]:
     if path.is_dir() and not path.is_symlink():
         paths = [Path(folder, name) for folder, _, names in os.walk(path) for name in names]
     return {f"{status.st_size}:{status.st_mtime_ns}" for status in map(os.lstat, paths)}
+
+
+def lacking_folders(targets: Iterable[Path]) -> list[str]:
+    """Those that moves to these places would make, the innermost first."""
+    folders = {folder for target in targets for folder in target.parents}
+    return sorted((str(one) for one in folders if not os.path.lexists(one)), reverse=True)
 
 
 def run(

@@ -6,6 +6,7 @@ from functools import partial
 import regex
 
 from bot.app.parts import Parts
+from bot.core import receipts
 from bot.core.buttons import ButtonKind, Press
 from bot.core.colleagues import COLLEAGUE
 from bot.core.events import Wake
@@ -15,7 +16,7 @@ from bot.core.personas import Personas
 from bot.core.registry import Registry
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
-from bot.turn import batches, limits
+from bot.turn import batches, limits, remedies
 from bot.turn.cards import Cards
 from bot.turn.envelope import PROMPTS
 from bot.turn.opening import Opener
@@ -73,8 +74,11 @@ def basics(p: Parts) -> Feature:
             _WHO.handled_by(own.on_who),
             COLLEAGUE.handled_by(p.colleagues.on_press),
             batches.UNMOVE.handled_by(
-                partial(batches.report_undo, p.messenger), partial(batches.move_back, p.home.run)
+                partial(batches.report_undo, p.messenger, p.journal),
+                partial(batches.move_back, p.home.run),
             ),
+            receipts.RECEIPTS.handled_by(partial(receipts.on_press, p.messenger, p.registry)),
+            remedies.handler(p.menus),
             limits.GO_ON.handled_by(partial(limits.go_on, p.messenger)),
         ],
         on_turn_start=lambda start: (

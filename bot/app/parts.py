@@ -76,7 +76,7 @@ class Parts:
             if name in feature.speakers:
                 return feature.speakers[name](turn)
         talking = (self.store, self.clock, self.messenger, self.personas, self.prompts, self.asker)
-        return Turn(*talking, self.cards, self.colleagues, self.menus, self.registry, turn)
+        return Turn(*talking, self.cards, self.colleagues, self.registry, turn)
 
     async def aclose(self) -> None:
         self.recall.close()

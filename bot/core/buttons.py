@@ -21,6 +21,8 @@ class Press(Generic[T]):
     value: T
     message: Outgoing | None = None
     """The one that it stands on, if `Messenger.offer` sent it."""
+    on_close: Callable[[str], None] | None = None
+    """Shows the outcome, where it shares its message with others."""
 
     @property
     def chat(self) -> ChatId:

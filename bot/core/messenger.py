@@ -119,7 +119,9 @@ class Messenger:
     def close(self, press: Press[T], outcome: str = "", tag: str = "") -> None:
         """Its buttons stop working, and the outcome takes their place."""
         self.store.buttons.remove(press.id)
-        if press.message:
+        if press.on_close:
+            press.on_close(outcome)
+        elif press.message:
             self.show_outcome(press.chat, tag or press.id, press.message, outcome)
 
     def withdraw(self, chat: str, key: str, outcome: str = "") -> None:

@@ -67,6 +67,8 @@ class Trace:
     moves: list[tuple[Path, Path]] = field(default_factory=list)
     written: dict[Path, list[str]] = field(default_factory=dict)
     """The stamps of what it wrote. Undo leaves a file that has been edited since."""
+    new_folders: list[str] = field(default_factory=list)
+    """Undo removes those that it leaves empty."""
     outcome: str = ""
     """For the card, where there is more to say than that it is done."""
     buttons: tuple[Button, ...] = ()

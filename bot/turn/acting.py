@@ -17,10 +17,10 @@ from bot.models.base import ToolCall
 from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code, plain
 from bot.support.waiting import cancel_on, until_stored
-from bot.turn import batches, envelope
+from bot.turn import batches, envelope, remedies
 from bot.turn.cards import FOLLOWS_LINKS, Cards, Paused, fingerprint
 from bot.turn.envelope import PROMPTS
-from bot.turn.history import History
+from bot.turn.history import History, ids_of
 from bot.turn.recording import Record, for_model
 from state.store import Store
 from state.turns import Approval, Progress
@@ -143,6 +143,11 @@ class Actor:
                     tr("it has changed since you approved it, and {rule}", rule=verdict.rule)
                 )
             return Ask(tr("it has changed since you approved it"))
+        # Calls that were only joined into a plan ask no more than they would alone.
+        is_laid_out = action.is_plan and len(ids_of(record.call)) == 1 and verdict == Allow()
+        own_folder = context.paths.folder
+        if is_laid_out and not all(p.is_relative_to(own_folder) for p in action.effects.writes):
+            verdict = Ask(tr("a plan for your files runs only with your approval"))
         if action.is_outward:
             verdict = self._after_earlier_tries(context, record, action, verdict)
         waiting = (
@@ -288,11 +293,13 @@ class Actor:
             record.advance("failed")
         if isinstance(error, Refused):
             record.audit("refuse", text)
-            record.tell_person(
-                _REFUSED(tool=name, reason=plain(retold(text[:400]).replace("`", "")))
-            )
+            note = _REFUSED(tool=name, reason=plain(retold(text[:400]).replace("`", "")))
             text = f"Refused: {text}"
-            self.remedies += [error.remedy] if error.remedy else []
+            is_attended = "allow" in self.registry.menus and not context.conversation.background
+            if error.remedy and is_attended:
+                note, text = remedies.in_words(error.remedy), f"{text} {PROMPTS['remedy']}"
+                self.remedies.append(error.remedy)
+            record.tell_person(note)
         source = error.source if isinstance(error, Failed) else ""
         record.result(
             self._for_model(context, record.call.name, text, source), outcome, is_error=True

@@ -1,17 +1,21 @@
 """A batch of moves or deletions shows its plan first, and can be undone."""
 
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
+from bot.core.journal import Journal
 from bot.core.messenger import Messenger
 from bot.core.tools import Action, ToolContext
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, first_lines, plain
 from bot.turn.cards import is_long
+from bot.turn.envelope import PROMPTS
+from bot.turn.history import tell
 from channels.base import Button, Outgoing
 from state import moving, payloads
 from state.moving import Move
@@ -27,6 +31,10 @@ class Moves(Struct):
     tag: str
     """Of the plan or the card that the button stands on."""
     written: dict[str, list[str]] = {}
+    new_folders: list[str] = []
+    conversation: str = ""
+    persona: str = ""
+    summary: str = ""
 
 
 UNMOVE = ButtonKind("unmove", Moves)
@@ -53,7 +61,10 @@ def offer_undo(
     message = _plan(context, action) if isinstance(on, str) else payloads.load(on.card, Outgoing)
     moves = [(str(source), str(target)) for source, target in action.trace.moves]
     written = {str(path): stamps for path, stamps in action.trace.written.items()}
-    value = Moves(moves, on if isinstance(on, str) else on.id, written)
+    tag, talk = on if isinstance(on, str) else on.id, context.conversation
+    value = Moves(
+        moves, tag, written, action.trace.new_folders, talk.id, talk.persona, action.summary
+    )
     buttons = (UNMOVE.button(phrases.UNDO(), messenger.keep(context.chat, UNMOVE, value, message)),)
     if isinstance(on, str):
         messenger.show_outcome(
@@ -66,15 +77,24 @@ def move_back(run: Path, batch: Moves) -> None:
     """Never overwrites, and is safe to repeat."""
     moves = [Move(Path(b), Path(a), batch.written.get(b)) for a, b in reversed(batch.moves)]
     moving.run(_journal(run, batch), moves)
+    for folder in batch.new_folders:
+        with suppress(OSError):
+            Path(folder).rmdir()
 
 
-def report_undo(messenger: Messenger, press: Press[Moves]) -> None:
+def report_undo(messenger: Messenger, journal: Journal, press: Press[Moves]) -> None:
     moves, outcome = press.value.moves[::-1], phrases.UNDONE()
     left = moving.outcomes_in(_journal(messenger.home.run, press.value))
     if stuck := [Path(source).name for (source, _), why in zip(moves, left, strict=False) if why]:
         names = [f"- {code(name)}" for name in dict.fromkeys(stuck)]
         outcome = f"{_PARTLY_UNDONE(stuck=len(stuck), all=len(moves))}\n{first_lines(names)}"
-    messenger.close(press, outcome, press.value.tag)
+    messenger.close(press, outcome, (batch := press.value).tag)
+    note = PROMPTS["undone"].format(summary=batch.summary)
+    if batch.summary and not tell(
+        messenger.store, messenger.clock, press.chat, batch.conversation, note
+    ):
+        text = tr("Taken back with Undo: {summary}", summary=batch.summary)
+        journal.add(press.chat, batch.persona, text, batch.conversation)
 
 
 def _journal(run: Path, batch: Moves) -> Path:

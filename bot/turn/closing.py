@@ -6,6 +6,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
+from bot.core import receipts
 from bot.core.personas import Personas
 from bot.core.registry import Registry
 from bot.core.tools import ToolContext, ToolError
@@ -109,7 +110,7 @@ class Closer:
 
     async def _ask_for_entry(self, conversation: Conversation) -> str | None:
         """Empty for "no update", and None for an answer that is no entry."""
-        prompt = self.prompts.of(self.personas.get(conversation.persona))
+        prompt = self.prompts.of(persona := self.personas.get(conversation.persona))
         if not can_summarise(prompt.window.model):
             return None
         history, results = History(self.store, self.clock, conversation.id), list[str]()
@@ -119,6 +120,7 @@ class Closer:
             calls = [call for call in reply.message.calls if call.name in self._tools]
             for call in calls[: max(_MOST_FACTS - len(results), 0)]:
                 results.append(f"{call.arguments} → {await self._call(prompt, history, call)}")
+            receipts.send(self.prompts.messenger, conversation, persona)
             if not calls:
                 break
             beside_calls = reply.message.text or beside_calls

@@ -264,3 +264,16 @@ def load_calls(payload: str) -> tuple[ToolCall, ...]:
 def ids_of(call: ToolCall) -> list[str]:
     """A plan that code has made of several calls has their IDs, with spaces between."""
     return call.id.split(" ")
+
+
+def tell(store: Store, clock: Clock, chat: str, conversation: str, note: str) -> bool:
+    """Of a tap. False if that conversation is no longer the chat's, or waits for a card."""
+    current = store.conversations.current(chat)
+    if current is None or current.id != conversation:
+        return False
+    if (history := History(store, clock, conversation)).open_calls():
+        return False
+    history.add(UserMessage(envelope.context(note)))
+    history.log("rada", note)
+    store.db.after_commit(store.conversations.write_logs)
+    return True

@@ -7,9 +7,8 @@ import asyncio
 import logging
 from dataclasses import dataclass
 
-from bot.core import failures, phrases
+from bot.core import failures, phrases, receipts
 from bot.core.colleagues import Colleagues
-from bot.core.menus import Menus
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
@@ -20,9 +19,8 @@ from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage
 from bot.models.pool import weakness
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
-from bot.support.markup import code
 from bot.support.waiting import cancel_on
-from bot.turn import envelope, limits
+from bot.turn import envelope, limits, remedies
 from bot.turn.acting import Actor
 from bot.turn.asking import DECLINED, Asker
 from bot.turn.cards import Cards, Paused
@@ -31,7 +29,6 @@ from bot.turn.grouping import Grouper
 from bot.turn.history import History
 from bot.turn.limits import LimitReached
 from bot.turn.prompt import Prompts
-from channels.base import Button
 from state.store import Store
 from state.usage import Cause
 
@@ -44,11 +41,6 @@ _LOST_HISTORY = phrase(
     "_(The model's server refused a part of our conversation, which I no longer see. The log "
     "keeps it.)_"
 )
-_WOULD = {
-    "read": phrase("The button would let it read {what}."),
-    "write": phrase("The button would let it read and change {what}."),
-    "network": phrase("The button would let it reach {what}."),
-}
 _CARD_CHANGED = phrase("⚠️ It has changed since I asked, so nothing was done.")
 
 
@@ -72,7 +64,6 @@ class Turn:
     asker: Asker
     cards: Cards
     colleagues: Colleagues
-    menus: Menus
     registry: Registry
     number: int
 
@@ -122,6 +113,7 @@ class Turn:
                     return None
                 if paused := await grouper.act_on_next(calls):
                     return paused
+            receipts.send(self.messenger, self.conversation, self.persona)
             if not self.conversation.background or self.history.has_calls():
                 self.store.conversations.write_log(self.conversation.id)
             if stop.is_set() or (reply := await cancel_on(stop, self._ask())) is None:
@@ -143,6 +135,7 @@ class Turn:
 
     def settle(self) -> None:
         outcome, conversation, home = self._outcome, self.conversation, self.prompts.home
+        receipts.send(self.messenger, conversation, self.persona)
         self._speak(outcome.text if isinstance(outcome, Answered) else "")
         if isinstance(outcome, Answered):
             if outcome.message.text:
@@ -198,34 +191,14 @@ class Turn:
                 self.messenger.say_once(chat, f"footnotes:{persona.name}", notes.strip(), persona)
         elif text or notes:
             buttons = self.colleagues.buttons(chat, persona.name, text, self.history.question())
-            remedies = (
-                list(dict.fromkeys(self._remedies))[:3] if "allow" in self.registry.menus else []
+            warning, ways_out = remedies.offer(
+                self.messenger, self.conversation, persona, self._remedies
             )
             self._remedies.clear()
-            buttons += self._ways_out(remedies)
-            notes += "".join(f"\n{_WOULD[key](what=code(what))}" for key, what in remedies)
-            if remedies and self.store.conversations.get(self.conversation.id).has_read_untrusted:
-                notes += f" {phrases.AFTER_UNTRUSTED()}"
+            notes, buttons = notes + warning, buttons + ways_out
             text = (_with_fence_closed(text) + notes if notes else text).strip()
             self.messenger.say(chat, text, persona, buttons)
             self.progress.spoke = True
-
-    def _ways_out(self, found: list[tuple[str, str]]) -> list[Button]:
-        """For under a refusal. The tap alone changes the boundaries."""
-        labels = {
-            "read": tr("📂 Allow this folder"),
-            "write": tr("📂 Allow this folder"),
-            "network": tr("🌐 Allow this host"),
-        }
-        chat = self.conversation.chat
-        return [
-            self.menus.button(
-                chat,
-                f"{labels[key]}: {what.rpartition('/')[2][:30]}",
-                ("allow", self.persona.name, key, what),
-            )
-            for key, what in found
-        ]
 
     async def _ask(self) -> Reply:
         limits.require_room(self.messenger, self.conversation, self.progress)

@@ -67,6 +67,7 @@ class Offer:
             f"{label()}: {f'{at:%H:%M}' if (at := getattr(briefs, key)) else tr('off')}"
             for key, label in _NAMES.items()
         ]
+        lines.append(tr("/settings changes the times."))
         buttons = tuple(
             Button(label, f"{verb}:{press.id}") for verb, label in self._labels().items()
         )

@@ -34,7 +34,9 @@ def draw(
             width, number = 0.8 / len(series), list(series).index(name)
             beside = [place - 0.4 + width * (number + 0.5) for place in places]
             bars = axes.bar(beside, values, width, label=_literal(name))
-            axes.bar_label(bars, fmt="{:,.10g}" if len(labels) * len(series) <= 8 else "")
+            if len(labels) * len(series) <= 8:
+                # To half the world, a comma between thousands is a decimal one.
+                axes.bar_label(bars, fmt=lambda value: f"{value:,.10g}".replace(",", " "))
         else:
             points = sorted(zip(places, values, strict=True))
             axes.plot(*zip(*points, strict=True), stroke, fillstyle="none", label=_literal(name))

@@ -16,6 +16,7 @@ from bot.support.markup import code, plain
 from channels.base import Button, Outgoing
 from state.pages import one_line
 from state.store import Store
+from state.stream import EXCERPT
 
 _ENTRY_CHARACTERS = 1200
 _ON_THE_OTHERS = phrase("**On the others' answers:**")
@@ -41,11 +42,14 @@ class Concluder:
             buttons = tuple(self._button(minutes, name) for name in minutes.round(OPINION))
             message = Outgoing(TITLE(), text, buttons)
             if summary:
-                self.reviewer.send(talk.chat, message, self._record(minutes), About(talk.id))
+                step, day = wording.next_step_in(summary)
+                about = About(talk.id, step=step, step_day=day)
+                self.reviewer.send(talk.chat, message, self._record(minutes), about)
             else:
                 self.messenger.send(talk.chat, message)
         self.store.conversations.write_log(talk.id)
-        self._write_entry(minutes, wording.prose(summary))
+        if not question:
+            self._write_entry(minutes, wording.prose(summary))
         self.store.conversations.mark_closed(talk, self.messenger.clock.now())
         self.store.commits.later(f"Keep the log of {talk.id}")
 
@@ -92,7 +96,9 @@ class Concluder:
     def _write_entry(self, minutes: Minutes, summary: str) -> None:
         """As in any conversation, no model's text enters the stream after untrusted text."""
         talk = self.store.conversations.get(minutes.history.conversation.id)
-        entry = read_set.excerpt(self.store, talk.id)
+        entry, is_later = read_set.excerpt(self.store, talk.id), self.store.stream.entry(talk.id)
+        if is_later:
+            entry = f'{EXCERPT} "{one_line(minutes.history.question())[:600]}"'
         if entry and summary and not talk.has_read_untrusted:
             advice = evidence.without_unverified(
                 summary[:_ENTRY_CHARACTERS], minutes.history.said()
@@ -101,7 +107,7 @@ class Concluder:
             entry += (
                 f"\nThe advice of {members}, and no decision of the person's: {one_line(advice)}"
             )
-        if entry and self.store.stream.entry(talk.id):
+        if is_later:
             self.reviewer.journal.add(talk.chat, "", entry, talk.id)
         elif entry:
             self.store.stream.add(talk.id, talk.persona, entry)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from msgspec import Struct
 
@@ -12,6 +12,7 @@ from bot.core.journal import Journal
 from bot.core.messenger import Messenger
 from bot.core.received import Received, own_words
 from bot.core.screens import Screen
+from bot.core.times import day_in_words
 from bot.core.topics import Topics
 from bot.features.council.decisions import ENOUGH, Decisions, Score, scores
 from bot.features.council.records import (
@@ -43,6 +44,9 @@ class About(Struct):
     words: str = ""
     """What was just taken for the answer."""
     replaced: str = ""
+    step: str = ""
+    """The chair's next step, and the day that it gave for a reminder of it."""
+    step_day: date | None = None
 
 
 DECISION, OPEN = ButtonKind("decision", About), ButtonKind("decide", str)
@@ -95,6 +99,12 @@ class Reviewer:
             outcome = self._choose(press.chat, decision, options[number])
         elif verb == "wait":
             outcome = self._wait(decision, about)
+        elif verb == "remind" and about.step_day:
+            outcome = self._remind(press.chat, decision, about.step, about.step_day)
+            about.step_day = None
+            self.messenger.update(press, about)
+        elif verb == "change":
+            outcome = self._choose(press.chat, decision, decision.choice)
         elif verb in (*RATINGS, DROPPED):
             outcome = self._rate(press.chat, decision, verb)
         elif verb == "pass" and about.words:
@@ -102,7 +112,8 @@ class Reviewer:
             return
         else:
             return
-        buttons = _buttons(self.decisions.find(decision.id) or decision, about, press.id)
+        decision = self.decisions.find(decision.id) or decision
+        buttons = _buttons(decision, about, press.id, is_changing=verb == "change")
         kept = () if about.asked_at and verb == "wait" else (*press.message.buttons, *buttons)
         self.messenger.show_outcome(press.chat, press.id, press.message, outcome, kept)
 
@@ -156,9 +167,11 @@ class Reviewer:
         due = (
             one
             for one in self.decisions.all()
-            if one.is_open and one.look_again and since.date() < one.look_again <= until
+            if one.is_open
+            and one.look_again
+            and (since.date() < one.look_again <= until or one.id > f"{since:%Y-%m-%dT%H-%M}")
         )
-        return Section(tr("Decisions to look at"), [Line(_line(one)) for one in due])
+        return Section(tr("Decisions"), [Line(_line(one)) for one in due])
 
     def _may_ask(self, decision: Decision) -> bool:
         """A home whose advisors do not follow up is asked only after a tap on the choice."""
@@ -191,7 +204,7 @@ class Reviewer:
         if choice != decision.choice:
             self.decisions.set(decision.id, CHOICE, choice)
             text = tr(
-                "Decided on “{question}”: {choice}", question=decision.question, choice=choice
+                "Decided on “{question}”: {choice}", question=decision.question[:150], choice=choice
             )
             self.journal.add(chat, "", text, decision.id)
         if decision.look_again and decision.look_again > self.messenger.clock.now().date():
@@ -201,6 +214,16 @@ class Reviewer:
                 day=decision.look_again,
             )
         return tr("You chose: {choice}. How did it turn out?", choice=plain(choice.rstrip(".")))
+
+    def _remind(self, chat: str, decision: Decision, step: str, day: date) -> str:
+        now = self.messenger.clock.now()
+        due = max(datetime.combine(day, _MORNING, now.tzinfo), now + timedelta(hours=1))
+        self.topics.store.reminders.add(
+            chat, self.home.default_persona(), step, due.timestamp(), ""
+        )
+        when = tr("⏰ {when}: {text}", when=f"{day_in_words(due)} {due:%H:%M}", text=plain(step))
+        chosen = self._choose(chat, decision, decision.choice) if decision.is_chosen else ""
+        return f"{chosen}\n{when}".strip()
 
     def _wait(self, decision: Decision, about: About) -> str:
         day = decision.look_again
@@ -235,9 +258,13 @@ class Reviewer:
         )
 
 
-def _buttons(decision: Decision, about: About, key: str) -> tuple[Button, ...]:
+def _buttons(
+    decision: Decision, about: About, key: str, is_changing: bool = False
+) -> tuple[Button, ...]:
     labels = {}
-    if not (about.asked_at and decision.is_chosen):
+    if decision.is_chosen and not (about.asked_at or is_changing):
+        labels = {"change": tr("Change my choice")}
+    elif not (about.asked_at and decision.is_chosen):
         labels = {f"pick-{n}": f"👉 {one[:40]}" for n, one in enumerate(decision.options, start=1)}
         labels |= {"pick-0": OTHER(), "wait": tr("Not decided yet")}
         labels |= {DROPPED: tr("🗑 Drop")} if about.asked_at else {}
@@ -245,6 +272,8 @@ def _buttons(decision: Decision, about: About, key: str) -> tuple[Button, ...]:
         labels = {verb: label() for verb, label in RATINGS.items()} | {
             "wait": tr("Too early to say")
         }
+    if decision.choice and about.step_day:
+        labels["remind"] = tr("⏰ Remind me of the next step: {day}", day=about.step_day)
     if not decision.is_open:
         labels = {}
     labels |= {"pass": tr("That was about something else")} if about.words else {}

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from contextlib import suppress
+from datetime import date, timedelta
 
 from bot.features.council.records import Decision, field
 from bot.support import templates
 from bot.turn.envelope import as_text
+from state.pages import one_line
 
 _QUOTED_CHARACTERS = 3000
 
 _FOR_THE_RECORD = re.compile(
     r"(?im)^[^\w\n]{0,8}"
-    r"(Position|Expects|Chance|Otherwise|Missing|Options|Backs|Review)[*_]* ?:.*\n?"
+    r"(Position|Expects|Chance|Otherwise|Missing|Options|Backs|Review|Remind)[*_]* ?:.*\n?"
 )
 TEXTS = templates.load(__file__)
 
@@ -79,3 +81,11 @@ def backed_by(name: str, summary: str) -> int | None:
 def wait_in(summary: str) -> timedelta | None:
     found = re.fullmatch(r"(?i)(?:in )?([0-9]{1,3})(?: ?d\w*)?\.?", field(summary, "Review"))
     return timedelta(days=int(found[1])) if found else None
+
+
+def next_step_in(summary: str) -> tuple[str, date | None]:
+    """The last line of the advice, and when to bring it back."""
+    step = one_line(prose(summary).rpartition("\n")[2].replace("**", ""))[:300]
+    with suppress(ValueError):
+        return step, date.fromisoformat(field(summary, "Remind")[:10])
+    return step, None

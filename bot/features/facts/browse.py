@@ -124,7 +124,7 @@ class Browser:
         for number, (path, row) in list(enumerate(rows, start=1))[start : start + _ROWS_SHOWN]:
             if place is not (place := _PLACES[path == pages.profile, row.section]):
                 lines.append(f"**{place()}**")
-            lines.append(f"{number}. {_described(row)}")
+            lines.append(f"{number}. {_in_short(row)}")
             listed = Listed(name, self.store.markdown.name(path), (row.section, row.text))
             key = self.messenger.keep(chat, ROW, listed)
             buttons.append(ROW.button(f"{number}. {_label(row)[:24]}", key))
@@ -141,6 +141,12 @@ class Browser:
 
 def _label(row: Row) -> str:
     return row.topic or " ".join(row.text.split()[1:4])
+
+
+def _in_short(row: Row) -> str:
+    """A tap on it shows the words that it came from."""
+    text = plain(f"{row.topic}: {row.claim}" if row.topic else row.claim)
+    return f"{text} ({row.sources[0][:10]})" if row.sources else f"{text} {_NO_SOURCE()}"
 
 
 def _described(row: Row) -> str:

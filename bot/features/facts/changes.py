@@ -7,13 +7,14 @@ from typing import Literal, Self
 
 from msgspec import Struct
 
-from bot.core import phrases
+from bot.core import phrases, receipts
 from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import Messenger
 from bot.core.tools import ToolContext
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Outgoing
+from state.conversations import Conversation
 from state.pages import SECTIONS, Fact, Page, Row, Section, one_line
 from state.store import Store
 from workspaces.folders import named
@@ -41,12 +42,15 @@ class Changes:
         """`source` is the conversation that the commits name. With no chat, it is silent."""
         self._messenger, self._persona, self._chat, self._source = messenger, persona, chat, source
         self._pages, self._markdown = messenger.store.pages, messenger.store.markdown
+        self._during: Conversation | None = None
 
     @classmethod
     def during(cls, messenger: Messenger, context: ToolContext) -> Self:
         """From a heartbeat, only `notify` may reach the phone."""
         talk = context.conversation
-        return cls(messenger, context.persona, "" if talk.background else talk.chat, talk.id)
+        changes = cls(messenger, context.persona, "" if talk.background else talk.chat, talk.id)
+        changes._during = talk
+        return changes
 
     def put(
         self,
@@ -118,13 +122,13 @@ class Changes:
     def _announce(
         self, text: str, change: Literal["put", "forget", "line"], path: Path, rows: list[Row]
     ) -> None:
-        if self._chat:
-            kept = [(row.section, row.text) for row in rows]
-            value = Undoable(change, self._markdown.name(path), kept, self._source)
-            message, labels = (
-                Outgoing(self._persona.title, text, quiet=True),
-                {"undo": phrases.UNDO()},
-            )
+        kept = [(row.section, row.text) for row in rows]
+        value = Undoable(change, self._markdown.name(path), kept, self._source)
+        if self._chat and self._during:
+            receipts.leave(self._messenger, self._during, self._persona, text, (UNDO, value))
+        elif self._chat:
+            message = Outgoing(self._persona.title, text, quiet=True)
+            labels = {"undo": phrases.UNDO()}
             self._messenger.offer(self._chat, message, UNDO, value, labels, self._persona.name)
 
 

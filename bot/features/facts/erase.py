@@ -39,6 +39,13 @@ class Erasure:
     edits: dict[Path, Callable[[str], str]] = field(default_factory=dict)
     mentions: list[Path] = field(default_factory=list)
     """The person's own documents, which are left alone."""
+    along: list[str] = field(default_factory=list)
+    """The promises, entries and reminders that go with it."""
+
+    @property
+    def facts(self) -> list[Row]:
+        """An account of a conversation tells of much else, which must not go for one word in it."""
+        return [row for row in self.rows if self.conversation or not row.is_account]
 
     @property
     def sources(self) -> list[str]:
@@ -46,7 +53,7 @@ class Erasure:
 
     def redact(self, text: str, is_source: bool = False) -> str:
         """By sentence. Where a fact was told, what only resembles it goes too."""
-        facts = [_telling_terms(row) for row in self.rows] if is_source else []
+        facts = [_telling_terms(row) for row in self.facts] if is_source else []
 
         def judge(sentence: re.Match[str]) -> str:
             plain, words = comparable(sentence[0]), main_stems(sentence[0])
@@ -85,10 +92,16 @@ def plan(store: Store, what: str, formats: Sequence[Format]) -> Erasure:
             erasure.phrases = [comparable(what)]
             erasure.rows = [r for r in everything if holds(comparable(r.text), comparable(what))]
     # A word or two could stand anywhere by chance.
-    erasure.phrases += [p for row in erasure.rows for p in _phrases(row) if is_phrase(p)]
+    erasure.phrases += [p for row in erasure.facts for p in _phrases(row) if is_phrase(p)]
     for path, edit in (*_editable(store, erasure), *_of_features(store, erasure, formats)):
         if edit(text := read_text(path)) != text:
             erasure.edits[path] = edit
+    for path, _ in files_of(formats, store.markdown.home):
+        if path in erasure.edits:
+            kept = set(erasure.edits[path](text := read_text(path)).splitlines())
+            erasure.along += [f"{path.stem}: {one}" for one in text.splitlines() if one not in kept]
+    texts = (one.text for one in store.reminders.until())
+    erasure.along += [f"⏰ {text}" for text in texts if erasure.redact(text, True) != text]
     for pattern in _DOCUMENTS:
         for path in filter(Path.is_file, store.markdown.home.glob(pattern)):
             with suppress(FileError):

@@ -39,10 +39,8 @@ class Eraser:
         if not paths:
             return Screen(tr("Nothing in memory matches {what}.", what=code(what)))
         names = [f"- {code(store.markdown.name(path))}" for path in paths]
-        rows = [
-            f"- {plain(row.text.split(maxsplit=1)[-1].replace('**', '')[:200])}"
-            for row in erasure.rows
-        ]
+        claims = (f"{row.topic}: {row.claim}".removeprefix(": ") for row in erasure.rows)
+        rows = [f"- {plain(text[:200])}" for text in (*claims, *erasure.along)]
         digest = hashlib.sha256(ascii((rows, names)).encode()).hexdigest()[:12]
         if shown != digest:
             parts = (tr("**This would go, with no Undo:**"), first_lines(rows) or code(what))

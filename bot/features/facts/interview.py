@@ -55,7 +55,9 @@ class Interview:
         self.messenger.say(chat, text, buttons=[INTERVIEW.button(tr("Skip"), number + 1)])
 
     def is_answer(self, batch: Sequence[Received], number: str) -> bool:
-        return own_words(batch)[-1:] not in ("", "?")
+        """A story told in place of a name or a town is for the advisor, who can take it apart."""
+        words = own_words(batch)
+        return words[-1:] not in ("", "?") and (int(number) > 1 or len(words.split()) <= 10)
 
     def answer(self, batch: Sequence[Received], number: str) -> None:
         """The person's words become the row, and are logged as its source."""

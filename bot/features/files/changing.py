@@ -20,6 +20,7 @@ from bot.support.markup import block, code, diff
 from bot.support.saved_text import LINE_END, SavedText
 from bot.support.yielding import give_way
 from state import files
+from state.moving import lacking_folders
 from workspaces.boundaries import Level
 from workspaces.text import MAX_FILE_BYTES
 
@@ -96,7 +97,7 @@ def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
         if target.is_relative_to(source):
             raise ToolError("A folder cannot be moved into itself.")
     contents = with_contents(sources)
-    count, trace = count_files(contents), Trace()
+    count, trace = count_files(contents), Trace(new_folders=lacking_folders(targets))
     return Action(
         Effects(Level.WRITE, writes=(*sources, *targets), files=count),
         tr("move {files}", files=files_in_words(count)),

@@ -58,6 +58,7 @@ class _Planned(Struct):
 class _Plan(Struct):
     name: str
     steps: list[_Planned]
+    new_folders: list[str] = []
 
 
 def plan_files(run: Path, registry: Registry, context: ToolContext, steps: list[Step]) -> Action:
@@ -70,7 +71,7 @@ def plan_files(run: Path, registry: Registry, context: ToolContext, steps: list[
     plan = (
         payloads.load(context.pins, _Plan) if context.pins else _laid_out(registry, context, steps)
     )
-    counts, trace = Counter[str](), Trace()
+    counts, trace = Counter[str](), Trace(new_folders=plan.new_folders)
     for step in plan.steps:
         counts["write" if step.do == "edit" else step.do] += step.count
     words = {
@@ -156,7 +157,8 @@ def _laid_out(registry: Registry, context: ToolContext, steps: list[Step]) -> _P
         except ToolError as error:
             error.args = (f"Nothing was done. Step {number}: {error}",)
             raise
-    return _Plan(f"{context.now:%Y-%m-%dT%H-%M-%S}-{secrets.token_hex(4)}", planned)
+    name = f"{context.now:%Y-%m-%dT%H-%M-%S}-{secrets.token_hex(4)}"
+    return _Plan(name, planned, moving.lacking_folders(Path(s.target or s.path) for s in planned))
 
 
 def _moving(context: ToolContext, step: Step, future: _Future) -> _Planned:

@@ -84,7 +84,8 @@ def make_invoice(messenger: Messenger, context: ToolContext, path: str) -> Actio
     def run() -> str:
         messenger.store.markdown.change(register, entered, f"Register the invoice {number}")
         files.replace(target, bytes(pdf))
-        caption = f"{tr('Invoice {number}', number=number)}: {plain(total)}"
+        shown = f"{languages.local_number(f'{invoice.total:,}')} {invoice.currency}"
+        caption = f"{tr('Invoice {number}', number=number)}: {plain(shown)}"
         messenger.attach(context.chat, context.persona, target.name, bytes(pdf), caption)
         return f"Sent {context.paths.shown(target)}: {total}, due {invoice.due}."
 

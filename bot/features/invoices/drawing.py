@@ -44,12 +44,12 @@ def draw(invoice: Invoice) -> bytes:
         ]
 
     def money(amount: Decimal) -> str:
-        return _local(
+        return languages.local_number(
             f"{amount:,.{max(2, -int(amount.normalize().as_tuple().exponent))}f}", invoice.language
         )
 
     def plain(number: Decimal) -> str:
-        return _local(f"{number.normalize():f}", invoice.language)
+        return languages.local_number(f"{number.normalize():f}", invoice.language)
 
     has_tax, title = any(invoice.taxes), tr("Invoice {number}", number=invoice.number)
     dates = {
@@ -105,7 +105,3 @@ def draw(invoice: Invoice) -> bytes:
     )
     page.build([part for block in blocks for part in (block, Spacer(1, 14))])
     return pdf.getvalue()
-
-
-def _local(number: str, language: str) -> str:
-    return number if language == "en" else number.replace(",", "\xa0").replace(".", ",")

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from bot.core import phrases, times
+from bot.core import phrases, receipts, times
 from bot.core.buttons import ButtonKind, Press
 from bot.core.feature import TurnStart
 from bot.core.matching import named_by
@@ -20,7 +20,6 @@ from bot.home.home import Home
 from bot.memory.audience import Audience
 from bot.support.languages import tr
 from bot.support.markup import block, plain
-from channels.base import Outgoing
 from state.pages import comparable
 from state.stems import main_stems
 from workspaces.boundaries import Level
@@ -49,7 +48,7 @@ class Maker:
 
     def promise(self, context: ToolContext, text: str, quote: str, due: str) -> Action:
         """Note what the person says they will do; Rada asks them on its day. quote: their exact
-        words. due: a day, or as remind's when. For an open one, done, never or a new time.
+        words. due: an ISO day, or as remind's when. For an open one, done, never or a new time.
         """
         if not 0 < len(text.strip()) <= _LONGEST or len(quote) > _LONGEST:
             raise ToolError(f"Not stored: `text` and `quote` take 1 to {_LONGEST} characters.")
@@ -120,11 +119,8 @@ class Maker:
     def _announce(
         self, context: ToolContext, text: str, old: Promise | None, new: Promise | None
     ) -> None:
-        persona, value = context.persona, Made(str(old or ""), str(new))
-        message = Outgoing(persona.title, text, quiet=True)
-        self.messenger.offer(
-            context.chat, message, MADE, value, {"undo": phrases.UNDO()}, persona.name
-        )
+        undo = (MADE, Made(str(old or ""), str(new)))
+        receipts.leave(self.messenger, context.conversation, context.persona, text, undo)
 
     def _visible(self, persona: Persona) -> list[Promise]:
         audience = Audience(self.home, persona)

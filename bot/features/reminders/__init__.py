@@ -41,6 +41,7 @@ def feature(topics: Topics, announcer: Announcer) -> Feature:
         pages=[Page("today", setter.panels, place=30)],
         today=setter.today,
         on_turn_start=taps.notes_for,
+        briefing=setter.briefing,
         rebuild=partial(read_back, store, clock),
         erase=erase,
     )

@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 
 from msgspec import Struct
 
-from bot.core import phrases, times
+from bot.core import phrases, receipts, times
 from bot.core.buttons import ButtonKind, Press
 from bot.core.feature import Call, Line, Section
 from bot.core.matching import named_by
@@ -21,12 +21,14 @@ from bot.memory.audience import Audience
 from bot.support.clock import Clock
 from bot.support.languages import tr
 from bot.support.markup import block, code, plain
-from channels.base import Outgoing
+from state.pages import one_line
 from state.reminders import Reminder, Reminders
 from workspaces.boundaries import Level
 from workspaces.cron import next_firing
+from workspaces.persona import Persona
 
 _NEVER = ("never", "cancel", "stop", "off", "none", "delete")
+_TOLD = 8
 
 
 class Changed(Struct):
@@ -61,7 +63,7 @@ class Setter:
                 return f"It is already set for {self._describe(*same[1:])}."
             self.reminders.add(context.chat, context.persona.name, *same)
             said = tr("⏰ {when}: {text}", text=plain(text), when=self._describe(*same[1:]))
-            self.messenger.say(context.chat, said, context.persona, quiet=True)
+            receipts.leave(self.messenger, context.conversation, context.persona, said)
             return self._for_model(due)
 
         summary = tr("remind you: {when}", when=code(when))
@@ -88,13 +90,8 @@ class Setter:
                 verb, new = "Once", [*new, (next_firing(old.cron, was.first).timestamp(), old.cron)]
                 text += "\n" + tr("Only this once. The next: {when}", when=self._describe(*new[1]))
             added = [self.reminders.add(old.chat, old.persona, old.text, *one) for one in new]
-            message, labels = (
-                Outgoing(context.persona.title, text, quiet=True),
-                {"undo": phrases.UNDO()},
-            )
-            self.messenger.offer(
-                context.chat, message, CHANGED, Changed(old, added), labels, context.persona.name
-            )
+            undo = (CHANGED, Changed(old, added))
+            receipts.leave(self.messenger, context.conversation, context.persona, text, undo)
             rest = " After that it repeats as before." if verb == "Once" else ""
             named, when = (
                 json.dumps(old.text, ensure_ascii=False),
@@ -158,20 +155,32 @@ class Setter:
             Line(
                 f"{datetime.fromtimestamp(one.due, now.tzinfo):%H:%M} {plain(one.text)}",
                 f"said:{one.persona}",
+                is_minor=one.cron.endswith("* * *"),
             )
             for one in self.reminders.until(end)
         ]
         return Section(tr("Reminders"), lines)
 
-    def _find(self, context: ToolContext, which: str) -> Reminder:
+    def briefing(self, persona: Persona) -> list[str]:
+        coming = [
+            f"{one_line(one.text)[:100]} ({self._describe(one.due, one.cron)})"
+            for one in self._visible(persona).values()
+            if persona.shared_memory or one.persona == persona.name
+        ]
+        more = f", and {len(coming) - _TOLD} more" * (len(coming) > _TOLD)
+        return [f"Reminders that are set: {'; '.join(coming[:_TOLD])}{more}."] if coming else []
+
+    def _visible(self, persona: Persona) -> dict[str, Reminder]:
         """Numbered as in /reminders. One of a persona that others do not hear is its alone."""
-        audience, own = Audience(self.home, context.persona), context.persona.name
-        visible = {
+        audience = Audience(self.home, persona)
+        return {
             str(number): one
             for number, one in enumerate(self.reminders.until(), start=1)
-            if one.persona == own or audience.may_find(f"entry:{one.persona}")
+            if one.persona == persona.name or audience.may_find(f"entry:{one.persona}")
         }
-        number = which.strip(" #.")
+
+    def _find(self, context: ToolContext, which: str) -> Reminder:
+        visible, number = self._visible(context.persona), which.strip(" #.")
         found = (
             [visible[number]]
             if number in visible

@@ -10,7 +10,7 @@ from bot.core.screens import Screen, Step, back
 from bot.home.home import Home
 from bot.support import children, languages
 from bot.support.clock import Clock
-from bot.support.languages import phrase, tr
+from bot.support.languages import local_number, phrase, tr
 from bot.support.markup import code
 from channels.base import Incoming
 from workspaces.fields import find_zone
@@ -46,7 +46,7 @@ class General:
                 str(quiet) if quiet else tr("off"),
                 "quiet",
             ),
-            (tr("💳 Tokens a day"), f"{own.limits.daily_tokens:,}", "spend"),
+            (tr("💳 Tokens a day"), local_number(f"{own.limits.daily_tokens:,}"), "spend"),
             (tr("☀️ Briefs"), briefs, "times"),
             (tr("🤝 Sharing"), tr("on") if own.memory.share_my_words else tr("off"), "sharing"),
             (tr("👥 Advisors"), "", "advisors"),
@@ -101,7 +101,7 @@ class General:
                 chat, {"limits.daily_tokens": typed if not typed.isdecimal() else int(typed)}
             )
         usual = [
-            (f"{count:,}", ("spend", str(count)))
+            (local_number(f"{count:,}"), ("spend", str(count)))
             for count in (250_000, 500_000, 2_000_000, 5_000_000)
         ]
         text = tr(

@@ -1,24 +1,28 @@
 """A model proposes an advisor's instructions and checklist. Code writes all else."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from bot.core import phrases
 from bot.core.edits import Editor
 from bot.core.menus import Menus
+from bot.core.times import day_in_words, repetition
 from bot.core.tools import Action, Refused, ToolContext, ToolError, Trace
 from bot.gate.paths import real
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support.languages import tr
 from bot.support.markup import block, code, diff
+from bot.support.plain_times import DAYS
 from state.pages import one_line
 from workspaces import scaffold
 from workspaces.boundaries import Level
+from workspaces.cron import next_firing
 from workspaces.folders import named
 from workspaces.frontmatter import split_page
 from workspaces.persona import command_for
-from workspaces.schedule import load_heartbeat, parse_heartbeat
+from workspaces.schedule import Heartbeat, load_heartbeat, parse_heartbeat
 from workspaces.text import FileError, read_text
 
 _LONGEST = 8000
@@ -38,7 +42,7 @@ class Proposer:
         self, context: ToolContext, title: str = "", instructions: str = "", heartbeat: str = ""
     ) -> Action:
         """Propose a new advisor (give title), or your own whole new instructions or HEARTBEAT.md.
-        Its front matter takes every, hours, days, jobs: [{name, cron, do}].
+        Its front matter takes every, hours, days: mon-fri, jobs: [{name, cron, do}].
         """
         if context.conversation.background:
             raise ToolError("Only the person may ask for that.")
@@ -57,9 +61,11 @@ class Proposer:
         )
         texts = self._new(title, instructions) if is_new else self._own(context, instructions)
         folder = self.home.workspaces / command_for(title) if is_new else persona.folder
+        rhythm = ""
         if heartbeat.strip():
             path = named(folder, "HEARTBEAT.md")
             texts[path] = _checked(f"{heartbeat.strip()}\n", path)
+            rhythm = _in_words(parse_heartbeat(texts[path], path), context.now)
         if any(
             real(path) != real(folder) / path.name or context.paths.is_never(path) for path in texts
         ):
@@ -92,11 +98,11 @@ class Proposer:
             Effects(Level.WRITE, asks_because=why),
             summary,
             run,
-            "\n\n".join(filter(None, (warning, *shown, limits))),
+            "\n\n".join(filter(None, (warning, rhythm, *shown, limits))),
             touches=tuple(texts),
             is_internal=True,
             trace=trace,
-            preview=f"{warning}\n\n{limits}".strip(),
+            preview="\n\n".join(filter(None, (warning, rhythm, limits))),
         )
 
     def _new(self, title: str, instructions: str) -> dict[Path, str]:
@@ -123,6 +129,19 @@ class Proposer:
 def _body(instructions: str) -> str:
     """Its keys, such as the model's server, are never a model's to write."""
     return split_page(instructions)[1].strip() + "\n"
+
+
+def _in_words(beat: Heartbeat, now: datetime) -> str:
+    """Few people can read a schedule from its keys."""
+    lines = []
+    if beat.checklist and not beat.paused:
+        days = ", ".join(tr(DAYS[day].title()) for day in beat.days) or tr("any day")
+        lines.append(tr("It may write first on: {days}.", days=days))
+    for job in () if beat.paused else beat.jobs:
+        first = next_firing(job.cron, now.astimezone(job.zone or now.tzinfo))
+        when = f"{day_in_words(first)} {first:%H:%M}, {repetition(job.cron)}"
+        lines.append(tr("It will check in: {when}.", when=when))
+    return "\n".join(lines) or tr("It will not write first.")
 
 
 def _checked(text: str, path: Path) -> str:

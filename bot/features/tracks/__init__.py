@@ -1,5 +1,6 @@
 """Tracks: numbers over time, such as weight or spending, a CSV file each."""
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
@@ -12,10 +13,12 @@ from bot.core.pages import Page
 from bot.core.tools import tool
 from bot.features.tracks import page, units
 from bot.features.tracks.series import FORMAT, Entry
-from bot.features.tracks.tracker import TRACKED, Tracker, amount, read
+from bot.features.tracks.tracker import TRACKED, Tracker, amount, read, title_of
 from bot.support.languages import tr
-from bot.support.markup import plain
 from workspaces.text import FileError
+
+_SLEEP = re.compile(r"sle(ep|pt)|span(ek|ku)|\bs(en|nu)\b")
+"""Hours that nobody wants added up."""
 
 
 def feature(messenger: Messenger) -> Feature:
@@ -41,14 +44,24 @@ def _week(tracker: Tracker, since: datetime) -> Section:
         for (_, unit), entries in groups.items():
             if week := [e for e in entries if f"{e['date']} {e['time'] or '12:00'}" > start]:
                 base = entries[max(len(entries) - len(week) - 1, 0)]
-                lines.append(Line(f"{plain(name)}: {_figures(week, base, unit)}", week[-1].owner))
+                lines.append(
+                    Line(f"{title_of(name)}: {_figures(name, week, base, unit)}", week[-1].owner)
+                )
     return Section(tr("Numbers"), lines)
 
 
-def _figures(week: list[Entry], base: Entry, unit: str) -> str:
+def _figures(name: str, week: list[Entry], base: Entry, unit: str) -> str:
     last, total = week[-1].value, sum((one.value for one in week), Decimal())
     if units.adds_up(unit) and week[1:]:
         mean = amount(round(total / len(week), 1), unit)
+        if _SLEEP.search(name):
+            first = amount(week[0].value, unit)
+            return tr(
+                "{mean} on average, from {first} to {last}",
+                mean=mean,
+                first=first,
+                last=amount(last, unit),
+            )
         return tr(
             "{total} in all, {mean} on average, entries: {count}",
             total=amount(total, unit),

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from bot.core import phrases
+from bot.core import phrases, receipts
 from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import Messenger
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
@@ -23,9 +23,8 @@ from bot.features.tracks.series import Entry
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.memory.audience import Audience
-from bot.support.languages import tr
+from bot.support.languages import local_number, tr
 from bot.support.markup import code, plain
-from channels.base import Outgoing
 from state import files
 from state.markdown import MarkdownFiles
 from state.pages import one_line
@@ -95,15 +94,15 @@ class Tracker:
             if new in earlier:
                 return "That is tracked already."
             self._change(name, lambda entries: [*entries, new])
-            said = f"📈 {plain(name)}: {amount(new.value, new['unit'])}"
+            said = f"📈 {title_of(name)}: {amount(new.value, new['unit'])}"
             said += f" ({new['date']})" if at else ""
             if is_odd := _is_a_jump(earlier, number):
                 last = amount(earlier[-1].value, usual)
                 said += "\n" + tr("⚠️ The last one was {last}. Is it in the same unit?", last=last)
-            message, labels = Outgoing(persona.title, said, quiet=True), {"undo": phrases.UNDO()}
             kept = Tracked(name, dict(new.cells))
-            self.messenger.offer(context.chat, message, TRACKED, kept, labels, persona.name)
-            before = f" The one before: {_brief(earlier[-1])}." if earlier else ""
+            receipts.leave(self.messenger, context.conversation, persona, said, (TRACKED, kept))
+            older = [one for one in earlier if one["date"] <= new["date"]]
+            before = f" The one before: {_brief(older[-1])}." if older else ""
             return f"Tracked in track:{name}.{before}" + " That is a leap: check the unit." * is_odd
 
         summary = tr("track this in {name}", name=code(name))
@@ -193,7 +192,11 @@ def _read(path: Path, stamp: str) -> list[Entry]:
 
 
 def amount(value: Decimal, unit: str) -> str:
-    return plain(f"{csv.plain_number(value)} {unit}")
+    return plain(f"{local_number(csv.plain_number(value))} {unit}")
+
+
+def title_of(name: str) -> str:
+    return plain(name.replace("-", " "))
 
 
 def _brief(one: Entry) -> str:

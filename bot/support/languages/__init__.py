@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 from functools import cache, partial
 from itertools import zip_longest
+from numbers import Number
 from pathlib import Path
+from string import Formatter
 
 import yaml
 
@@ -32,7 +34,19 @@ def tr(english: str, /, **values: object) -> str:
     text = catalogue(language).get(english, english)
     if isinstance(text, list):
         text = text[min(_plural_form(language, int(str(values["count"]))), len(text) - 1)]
-    return text.format(**values) if values else text
+    return _LocalNumbers().format(text, **values) if values else text
+
+
+def local_number(english: str, language: str = "") -> str:
+    """Of one written like 1,234.5."""
+    is_english = (language or _language()) == "en"
+    return english if is_english else english.replace(",", "\xa0").replace(".", ",")
+
+
+class _LocalNumbers(Formatter):
+    def format_field(self, value: object, format_spec: str) -> str:
+        text = format(value, format_spec)
+        return local_number(text) if format_spec and isinstance(value, Number) else text
 
 
 def retold(problem: object) -> str:
