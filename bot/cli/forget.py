@@ -28,7 +28,7 @@ def run(home: Home, arguments: Namespace) -> int:
         raise UsageError(f'Nothing in memory matches "{what}". /memory in a chat shows the topics.')
     for row in erasure.rows:
         print(f"Row:  {row.text}")
-    for text in erasure.along:
+    for text in erase.going_along(parts.store, erasure):
         print(f"Also: {text}")
     print("\n".join(f"File: {name}" for name in names))
     if arguments.dry_run:

@@ -39,13 +39,15 @@ class Erasure:
     edits: dict[Path, Callable[[str], str]] = field(default_factory=dict)
     mentions: list[Path] = field(default_factory=list)
     """The person's own documents, which are left alone."""
+    is_by_words: bool = False
+    """Neither a topic nor a conversation was named."""
     along: list[str] = field(default_factory=list)
-    """The promises, entries and reminders that go with it."""
+    """The lines of features' files that go with it, such as promises."""
 
     @property
     def facts(self) -> list[Row]:
         """An account of a conversation tells of much else, which must not go for one word in it."""
-        return [row for row in self.rows if self.conversation or not row.is_account]
+        return [row for row in self.rows if not (self.is_by_words and row.is_account)]
 
     @property
     def sources(self) -> list[str]:
@@ -89,7 +91,7 @@ def plan(store: Store, what: str, formats: Sequence[Format]) -> Erasure:
     else:
         erasure.rows = [row for row in everything if row.is_about(what)]
         if not erasure.rows:
-            erasure.phrases = [comparable(what)]
+            erasure.phrases, erasure.is_by_words = [comparable(what)], True
             erasure.rows = [r for r in everything if holds(comparable(r.text), comparable(what))]
     # A word or two could stand anywhere by chance.
     erasure.phrases += [p for row in erasure.facts for p in _phrases(row) if is_phrase(p)]
@@ -100,14 +102,18 @@ def plan(store: Store, what: str, formats: Sequence[Format]) -> Erasure:
         if path in erasure.edits:
             kept = set(erasure.edits[path](text := read_text(path)).splitlines())
             erasure.along += [f"{path.stem}: {one}" for one in text.splitlines() if one not in kept]
-    texts = (one.text for one in store.reminders.until())
-    erasure.along += [f"⏰ {text}" for text in texts if erasure.redact(text, True) != text]
     for pattern in _DOCUMENTS:
         for path in filter(Path.is_file, store.markdown.home.glob(pattern)):
             with suppress(FileError):
                 if path not in erasure.edits and erasure.redact(text := read_text(path)) != text:
                     erasure.mentions.append(path)
     return erasure
+
+
+def going_along(store: Store, erasure: Erasure) -> list[str]:
+    """With the reminders that would lose words."""
+    texts, is_wide = (one.text for one in store.reminders.until()), not erasure.is_by_words
+    return erasure.along + [f"⏰ {one}" for one in texts if erasure.redact(one, is_wide) != one]
 
 
 def carry_out(store: Store, features: Sequence[Feature], erasure: Erasure) -> None:
@@ -200,7 +206,7 @@ def _of_features(
 
 
 def _erase_in_database(store: Store, features: Sequence[Feature], erasure: Erasure) -> None:
-    """The database's copies are short-lived, so all of them get the wider net."""
+    """The core's copies are short-lived, so all of them get the wider net. A reminder is not."""
     if gone := erasure.conversation:
         said = [step.said for step in store.conversations.steps(gone)]
         said += _SENTENCE.findall("\n".join([*said, *store.logs.persons_words(gone)]))
@@ -214,7 +220,7 @@ def _erase_in_database(store: Store, features: Sequence[Feature], erasure: Erasu
     erasing.rewrite_all(store.db, scrubbed, gone)
     for feature in features:
         if feature.erase:
-            feature.erase(scrubbed)
+            feature.erase(erasure.redact if erasure.is_by_words else scrubbed)
     kinds = (handler.kind for feature in features for handler in feature.buttons)
     spared = {kind.name for kind in kinds if kind.survives_erasing}
     for row in store.buttons.all():

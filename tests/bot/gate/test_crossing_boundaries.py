@@ -141,7 +141,10 @@ async def test_a_boundary_holds_and_says_why(
         call(tool, **{k: v.format(**world) for k, v in arguments.items()})
     )
     assert told.startswith("Refused: ") and reason in told.replace("`", "")
-    assert f"Rada refused {tool}" in answer.body and reason in answer.body
+    if answer.buttons:
+        assert "🔒 You have not" in answer.body and "BOUNDARIES" not in answer.body
+    else:
+        assert f"Rada refused {tool}" in answer.body and reason in answer.body
     assert snapshot(rada) == before and "PRIVATE" not in told
     assert all("/go?" in visit for visit in site.visits)
     assert parts.store.audit.all()[-1].decision == "refuse"
@@ -173,7 +176,7 @@ async def test_a_link_swapped_in_after_the_card_is_judged_again(world, attempt, 
     artifacts = rada.home / "workspaces/coach/artifacts"
     artifacts.rename(artifacts.with_name("old"))
     artifacts.symlink_to(rada.user / "elsewhere")
-    assert "outside your boundaries" in (await phone.tap(card, "Approve")).body
+    assert "have not let me change" in (await phone.tap(card, "Approve")).body
     assert (rada.user / "elsewhere/a.md").exists()
 
 

@@ -60,7 +60,7 @@ async def test_from_the_attachment_to_the_recorded_outcome(app, live, rada, phon
     assert "4433" in results and "2505" in results and "you can only read" in results
 
     advice = await phone.ask("About 900 a month")
-    assert advice.body.startswith("Agree: It pays.\n\nTokens")
+    assert advice.body == "Agree: It pays."
     assert list(advice.buttons) == [
         "Finance",
         "Coach",
@@ -142,3 +142,29 @@ def test_a_record_reads_the_same_after_an_editor_and_merges_by_field():
     merged = records.merge(base, f"{ours}My note\n", theirs)
     assert records.parse(RECORD.id, merged) == replace(RECORD, choice="Go", outcome="well")
     assert merged.endswith("My note\n")
+
+
+@needs("reminders", "briefs")
+async def test_the_next_step_comes_back_and_the_review_has_the_decision(
+    app, live, rada, phone, model
+):
+    rada.configure(briefs={"review": "19:00"})
+    summary = SUMMARY.replace("\n", "\n**Next step:** Ask for September.\nRemind: 2027-03-12\n", 1)
+    model.otherwise["chat"] = lambda request: summary if "You chair" in request.system else "Go."
+    await live("2027-03-10T10:01")
+    advice = await phone.ask("/council finance coach: Should I take the job?")
+    assert "Remind" not in advice.body + "".join(advice.buttons)
+    phone.press(advice, "Take it")
+    await phone.unread()
+    assert list(advice.buttons)[2:] == [
+        "Change my choice",
+        "⏰ Remind me of the next step: 2027-03-12",
+    ]
+    for label in ("Remind me", "Change my choice", "Stay"):
+        phone.press(advice, label)
+        await phone.unread()
+    assert list(advice.buttons)[2:] == ["Change my choice"] and "You chose: Stay" in advice.body
+    (reminder,) = await live("2027-03-12T09:00")
+    assert reminder.body == "⏰ Next step: Ask for September."
+    (review,) = await live("2027-03-14T19:00")
+    assert "Should I take the job? – Stay" in review.body

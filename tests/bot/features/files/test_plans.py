@@ -113,3 +113,25 @@ async def test_a_plan_that_is_killed_again_and_again_ends_the_same(folder, rada,
     phone.press(card, "Undo")
     await until(lambda: "Undone." in card.body)
     assert len(list(folder.glob("scan*"))) == 60
+
+
+async def test_a_closed_folder_takes_a_tap_to_open_and_one_for_the_plan(
+    rada, attempt, phone, model, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(rada.user))
+    rada.bound("coach", "tools: [plan_files, list_files, move_files]")
+    (scans := rada.user / "Scans").mkdir()
+    (scans / "1.txt").write_text("A bill")
+    steps = [{"do": "move", "path": "~/Scans/1.txt", "to": "~/Scans/Bills/2027/gas.txt"}]
+    told, (answer,) = await attempt(call("list_files", path="~/Scans"))
+    assert "puts a button" in told and "BOUNDARIES" not in answer.body
+    model.script(call("plan_files", steps=steps))
+    phone.press(answer, "reading and changing")
+    _, card = await phone.unread()
+    assert card.body.startswith("May I move 1 file?") and (scans / "1.txt").exists()
+    await phone.tap(card, "Approve")
+    assert contents(scans) == {"Bills/2027/gas.txt": "A bill"}
+    phone.press(card, "Undo")
+    await phone.ask("Thanks")
+    assert [path.name for path in scans.iterdir()] == ["1.txt"]
+    assert "took this back: move 1 file" in model.asked()[-1].history

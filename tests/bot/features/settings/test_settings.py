@@ -72,14 +72,16 @@ async def test_a_refusal_offers_its_folder_and_only_the_owners_tap_opens_it(
     _, (answer,) = await attempt(
         call("read_file", path="~/Papers/a.txt"), call("fetch", url="https://a.example/")
     )
-    assert "would let it read ~/Papers." in answer.body
-    telegram.phone(user=2002).press(answer, "Allow this folder")
+    assert "You have not opened ~/Papers to me." in answer.body
+    telegram.phone(user=2002).press(answer, "Allow reading")
     assert await phone.unread() == [] and rada.read(RULES) == before
-    done = await phone.tap(answer, "Allow this folder")
+    done = await phone.tap(answer, "Allow reading")
+    await phone.unread()
     assert "read: [~/Papers]" in rada.read(RULES) and "# Mine" in rada.read(RULES)
     await phone.choose(done, "Undo")
     assert rada.read(RULES) == before
-    await phone.tap(answer, "Allow this host")
+    phone.press(answer, "Allow this host")
+    await phone.unread()
     assert "is not listed" in (await attempt(call("fetch", url="https://b.example/")))[0]
 
 

@@ -50,7 +50,9 @@ async def test_an_unlisted_host_is_not_even_looked_up_before_the_tap(
 ):
     names["other.test"] = ["127.0.0.1"]
     _, (card,) = await attempt(call("fetch", url=url("/tea?q=1", "other.test")))
-    assert url("/tea?q=1", "other.test") in card.styled("code") and "not listed" in card.body
+    assert (
+        url("/tea?q=1", "other.test") in card.styled("code") and "not one of my sites" in card.body
+    )
     assert (site.visits, names["other.test"]) == ([], ["127.0.0.1"])
     await phone.tap(card, "Approve")
     # One answer was all that the name server had: the connection went to the checked address.
