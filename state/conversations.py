@@ -6,6 +6,11 @@ from datetime import datetime, timedelta
 from state import files, logs
 from state.db import Database
 
+_NO_CARD_WAITS = (
+    "id NOT IN (SELECT conversation FROM turns WHERE id IN"
+    " (SELECT turn FROM approvals WHERE status = 'pending'))"
+)
+
 
 @dataclass(frozen=True)
 class Conversation:
@@ -96,9 +101,11 @@ class Conversations:
         return self._where("status = 'closed' AND shared AND close_after > ?", since)
 
     def due_to_close(self, now: datetime | None) -> list[Conversation]:
-        """With no time, also those whose closing has been put off."""
-        until = now.timestamp() if now else float("inf")
-        return self._where(f"status = 'closing' AND close_after <= ? AND {_NO_TURN_RUNS}", until)
+        """With no time, also those that are put off, or whose outcome still waits for a tap."""
+        due = f"status = 'closing' AND {_NO_TURN_RUNS}"
+        if now is None:
+            return self._where(due)
+        return self._where(f"{due} AND close_after <= ? AND {_NO_CARD_WAITS}", now.timestamp())
 
     def end(self, conversation: Conversation, is_talk: bool = True) -> None:
         """No new message joins it. A talk is closed once its entry is written."""

@@ -94,10 +94,10 @@ class Gatherer:
             newest = inbox.waiting(chat)[1]
 
     def _named(self, word: str) -> str | None:
-        return None if word in self.registry.commands else self.personas.home.find_persona(word)
+        return None if self.registry.command(word) else self.personas.home.find_persona(word)
 
     def _takes_forwards(self, message: Incoming) -> bool:
-        command = self.registry.commands.get(command_of(message)[0])
+        command = self.registry.command(command_of(message)[0])
         return command is not None and command.takes_forwards
 
     def _patience(self, message: Incoming) -> float:

@@ -45,7 +45,7 @@ class Parts:
         self.models = ModelPool(home)
         self.recall = Recall(home, store)
 
-        self.registry = registry = Registry()
+        self.registry = registry = Registry(home.persona_names)
         self.channels = Channels(store.notes)
         self.messenger = messenger = Messenger(home, store, clock)
         self.committer = Committer(home, store, messenger, lambda: registry.formats)

@@ -48,7 +48,7 @@ class Dispatcher:
             for feature in self.registry.features:
                 if feature.on_message and (work := feature.on_message(event)):
                     await work
-            command = self.registry.commands.get(command_of(event)[0])
+            command = self.registry.command(command_of(event)[0])
             if command and command.prepare:
                 self.questions.take(event.chat)
                 await command.prepare(event)
@@ -114,11 +114,11 @@ class Dispatcher:
 
     def _is_prepared(self, word: str) -> bool:
         """Such a command may have asked its question already."""
-        return word in self.registry.commands and self.registry.commands[word].prepare is not None
+        return bool((command := self.registry.command(word)) and command.prepare)
 
     def _hand_over_files(self, received: Received) -> None:
         message, word = received.message, command_of(received.message)[0]
-        if word in self.registry.commands:
+        if self.registry.command(word):
             return
         for file in list(received.files):
             if file.taker is not None and (upload := self.registry.features[file.taker].upload):
@@ -127,7 +127,7 @@ class Dispatcher:
                 received.files.remove(file)
 
     def _take_command(self, word: str, call: Call) -> int | None:
-        if command := self.registry.commands.get("help" if word == "start" else word):
+        if command := self.registry.command("help" if word == "start" else word):
             return command.run(call)
         if (name := self.personas.home.find_persona(word)) is None:
             self.messenger.say(call.chat, _UNKNOWN_COMMAND(command=code(f"/{word}")))

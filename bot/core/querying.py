@@ -7,7 +7,7 @@ from typing import Literal
 from bot.core.registry import Registry
 from bot.core.tools import Failed, ToolContext, require_file
 from bot.documents import querying
-from bot.documents.base import Table
+from bot.documents.base import Column, Table
 from bot.documents.querying import Query, QueryError, Result
 from bot.support import languages
 
@@ -34,6 +34,8 @@ class Source:
 
 def source_of(registry: Registry, context: ToolContext, path: str) -> Source:
     """Raises ToolError or FileError."""
+    if not path.strip():
+        return Source(Path("sums"), "SQL", Table("sums", [Column("n", "BIGINT", ["1"])], []))
     kind, colon, name = path.partition(":")
     for feature in registry.features:
         if colon and (find := feature.tables.get(kind.strip().lower())):

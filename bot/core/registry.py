@@ -1,7 +1,7 @@
 """All the features, looked up by what they add."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from bot.core.buttons import ButtonHandler
@@ -10,18 +10,31 @@ from bot.core.formats import Format
 from bot.core.screens import Menu
 from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError
 from bot.models.base import ToolCall, ToolSpec
-from workspaces.persona import Persona
+from workspaces.persona import Persona, command_for
+
+_FIRST_COMMANDS = {"council", "grants", "help", "import", "interview", "memory", "new", "pending"}
+_FIRST_COMMANDS |= {"reminders", "stop", "tasks", "topics", "usage", "who"}
 
 
 class Registry:
-    def __init__(self) -> None:
+    def __init__(self, persona_names: Callable[[], Sequence[str]]) -> None:
+        self._persona_names = persona_names
         self.features: Sequence[Feature] = ()
         """Filled in last, since the parts that features are built from look them up too."""
 
     @property
     def commands(self) -> dict[str, Command]:
         listed = (command for feature in self.features for command in feature.commands)
-        return {command.name: command for command in sorted(listed, key=lambda c: c.place)}
+        taken = self._given_way()
+        return {c.name: c for c in sorted(listed, key=lambda c: c.place) if c.name not in taken}
+
+    def command(self, word: str) -> Command | None:
+        found = (c for feature in self.features for c in feature.commands if c.name == word)
+        return next((one for one in found if word not in self._given_way()), None)
+
+    def _given_way(self) -> set[str]:
+        """A persona keeps its name, though a later release has a command of that name."""
+        return set(map(command_for, self._persona_names())) - _FIRST_COMMANDS
 
     @property
     def buttons(self) -> dict[str, ButtonHandler]:

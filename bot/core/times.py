@@ -16,6 +16,7 @@ _FORMS = (
     "Fridays at 7am, or as a cron line: 0 8 * * MON"
 )
 _CRON = re.compile(r"[\d*,/-]+ [\d*,/-]+ [\d*,/L-]+W? \S+ \S+", re.IGNORECASE)
+_DAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
 _EARLIEST_MORNING = time(6)
 """A bare hour before this one is as likely to be in the afternoon."""
 
@@ -105,7 +106,9 @@ def describe(due: float, cron: str, zone: tzinfo) -> str:
 
 
 def repetition(cron: str) -> str:
-    days = cron.upper().replace("MON-FRI", "MON,TUE,WED,THU,FRI")
+    head, _, last = cron.upper().rpartition(" ")
+    last = re.sub(r"(?<![\d/#])[0-7](?![\d#L])", lambda n: _DAYS[int(n[0]) % 7], last)
+    days = f"{head} {last}".replace("MON-FRI", "MON,TUE,WED,THU,FRI")
     if not (simple := re.fullmatch(r"\d+ \d+ \* \* (\*|[A-Z]{3}(?:,[A-Z]{3})*)", days)):
         return tr("then by {cron}", cron=code(cron))
     if simple[1] == "*":

@@ -65,7 +65,9 @@ class Concluder:
         asked = next(iter(minutes.history.said()), "") or ", ".join(minutes.files) or "?"
         decision = Decision(
             talk.id,
-            old.question if old else one_line(asked)[:300],
+            old.question
+            if old
+            else "".join(one_line(asked).rpartition("?")[:2])[:300] or one_line(asked)[:300],
             wording.options_in(summary) or (tr("Follow the advice"),),
             tuple(_position(minutes, name) for name in minutes.round(OPINION)),
             self.messenger.clock.now().date() + (wording.wait_in(summary) or USUAL_WAIT),

@@ -31,7 +31,8 @@ def memory_notes(
     ):
         store.conversations.mark_news_seen(conversation.id, clock.now())
         new, audience = (store.stream.entry(one.id) for one in closed), Audience(home, persona)
-        if entries := [str(entry) for entry in new if entry and audience.may_find(entry.owner)]:
+        seen = (entry for entry in new if entry and audience.may_find(entry.owner))
+        if entries := [str(entry) for entry in seen if not start.is_known(str(entry).strip())]:
             yield from ("New in the journal:", *entries)
     # While other chats wait, the index is used as it is.
     looks_first = start.is_fresh and len(store.inbox.lanes()) < 3

@@ -166,7 +166,9 @@ class MemoryPage:
         entries = self.store.stream.read(months[0]) if months else []
         items = [
             Item(
-                plain(one.text.removeprefix(EXCERPT)),
+                plain(
+                    re.sub(rf" \(\[\[{logs.ID_PATTERN}\]\]\)", "", one.text.removeprefix(EXCERPT))
+                ),
                 note=f"{one.conversation[:10]} · {one.persona and self.home.title(one.persona)}",
                 links=[(tr("The conversation"), link("memory", conversation=one.conversation))]
                 * bool(one.conversation),

@@ -40,6 +40,9 @@ def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
             menus.command("model", phrase("Choose the model"), ("model",), 46),
             menus.command("language", phrase("Choose the language"), ("language",), 47),
             menus.command("quiet", phrase("Set the quiet hours"), ("quiet",), 48),
+            menus.command(
+                "morning", phrase("Set the morning brief's time"), ("times", "morning"), 74
+            ),
         ],
         menus={
             "settings": general.root,

@@ -1,7 +1,7 @@
 """The screens of /settings that are about the whole home."""
 
 from dataclasses import dataclass, replace
-from datetime import time
+from datetime import datetime, time
 from zoneinfo import available_timezones
 
 from bot.core.edits import Editor
@@ -121,7 +121,15 @@ class General:
                 [*((name, ("times", key)) for key, name in names.items()), back(*ROOT)],
             )
         if typed:
-            return await self.set(chat, {f"briefs.{which}": typed})
+            typed = "none" if typed.lower() in ("off", tr("off")) else typed
+            screen, own = await self.set(chat, {f"briefs.{which}": typed}), self.home.settings
+            at, day = getattr(own.briefs, which), self.clock.now()
+            if at and own.quiet_hours and datetime.combine(day, at, day.tzinfo) in own.quiet_hours:
+                warning = tr(
+                    "⚠️ That is in your quiet hours, so it waits for their end. /quiet moves them."
+                )
+                return replace(screen, text=f"{warning}\n\n{screen.text}")
+            return screen
         hours = ("07:00", "08:00", "09:00") if which == "morning" else ("10:00", "17:00", "19:00")
         choices = [
             *((at, ("times", which, at)) for at in hours),

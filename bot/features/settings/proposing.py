@@ -93,7 +93,7 @@ class Proposer:
             tr("It gets its own files and your shared memory: no other folder, and no network.")
             * is_new
         )
-        why = tr("a persona changes only with your approval")
+        why = tr("an advisor changes only with your approval")
         return Action(
             Effects(Level.WRITE, asks_because=why),
             summary,

@@ -37,7 +37,8 @@ def query_table(
     decimal_mark: DecimalMark = "auto",
 ) -> Action:
     """Run DuckDB SQL on a CSV, workbook or bank statement, as the table `data`. Never add up its
-    numbers yourself. No sql: its columns. send: the person gets the result as CSV.
+    numbers yourself. No sql: its columns. Empty path: a calculator.
+    send: the person gets the result as CSV.
     """
     source, results = querying.source_of(registry, context, path), list[tuple[Result, bytes]]()
     if send and not sql.strip():

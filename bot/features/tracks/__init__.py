@@ -52,16 +52,12 @@ def _week(tracker: Tracker, since: datetime) -> Section:
 
 def _figures(name: str, week: list[Entry], base: Entry, unit: str) -> str:
     last, total = week[-1].value, sum((one.value for one in week), Decimal())
+    values = " · ".join(amount(one.value, "").strip() for one in week)
+    each = f" ({values})" if 1 < len(week) <= 7 else ""
     if units.adds_up(unit) and week[1:]:
         mean = amount(round(total / len(week), 1), unit)
         if _SLEEP.search(name):
-            first = amount(week[0].value, unit)
-            return tr(
-                "{mean} on average, from {first} to {last}",
-                mean=mean,
-                first=first,
-                last=amount(last, unit),
-            )
+            return tr("{mean} on average", mean=mean) + each
         return tr(
             "{total} in all, {mean} on average, entries: {count}",
             total=amount(total, unit),
@@ -70,9 +66,12 @@ def _figures(name: str, week: list[Entry], base: Entry, unit: str) -> str:
         )
     if base is week[-1] or units.adds_up(unit):
         return amount(last, unit)
-    return tr(
-        "{last}, {change:+f} since {day}",
-        last=amount(last, unit),
-        change=last - base.value,
-        day=base["date"],
+    return (
+        tr(
+            "{last}, {change:+f} since {day}",
+            last=amount(last, unit),
+            change=last - base.value,
+            day=base["date"],
+        )
+        + each
     )

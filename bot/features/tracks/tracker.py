@@ -192,7 +192,8 @@ def _read(path: Path, stamp: str) -> list[Entry]:
 
 
 def amount(value: Decimal, unit: str) -> str:
-    return plain(f"{local_number(csv.plain_number(value))} {unit}")
+    number = f"{value.normalize() + 0:,f}" if abs(value) >= 10_000 else csv.plain_number(value)
+    return plain(f"{local_number(number)} {unit}")
 
 
 def title_of(name: str) -> str:

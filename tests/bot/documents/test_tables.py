@@ -341,3 +341,9 @@ def test_a_label_over_several_rows_is_each_ones():
     old += "</Row><Row>".join(rows) + "</Row></Table></Worksheet></Workbook>"
     for data in (saved(book), page, old):
         assert [c.values for c in load(data, "a.xls")[0].columns] == [["Food", "Food"], ["1", "2"]]
+
+
+async def test_with_no_path_it_is_a_calculator(attempt, rada):
+    rada.bound("coach", "tools: [query_table]")
+    told, _ = await attempt(call("query_table", path="", sql="SELECT 18 * 450.10"))
+    assert "8101.8" in told

@@ -135,3 +135,14 @@ async def test_a_closed_folder_takes_a_tap_to_open_and_one_for_the_plan(
     await phone.ask("Thanks")
     assert [path.name for path in scans.iterdir()] == ["1.txt"]
     assert "took this back: move 1 file" in model.asked()[-1].history
+
+
+async def test_the_journal_waits_for_a_cards_outcome(folder, app, attempt, phone, model):
+    _, (_, card) = await attempt(call("plan_files", steps=RENAMES))
+    await phone.ask("/finance Hello")
+    await app.upkeep.tidy()
+    assert model.asked("closing") == []
+    await phone.tap(card, "Approve")
+    await app.until_answered()
+    await app.upkeep.tidy()
+    assert "All 60 steps are done" in model.asked("closing")[0].history

@@ -157,6 +157,29 @@ async def test_the_manual_is_read_only_when_it_is_needed(attempt, phone, model):
     assert "quiet_hours" in (await attempt(call("use_skill", name="rada/reference")))[0]
     await phone.ask("/new How do I turn off the morning message?")
     await phone.unread()
-    assert "Morning brief → off" in model.asked()[-1].last
+    assert "/morning off" in model.asked()[-1].last
     panel = await phone.choose(await phone.ask("/settings"), "Briefs", "Morning brief", "off")
     assert "Saved" in panel.body
+
+
+@needs("briefs")
+async def test_one_command_moves_the_brief_and_warns_of_the_quiet_hours(app, rada, phone, parts):
+    rada.configure(quiet_hours="22:00-08:00")
+    assert "in your quiet hours" in (await phone.ask("/morning 6:45")).body
+    assert str(parts.home.settings.briefs.morning) == "06:45:00"
+    assert "in your quiet hours" not in (await phone.ask("/morning 8:30")).body
+    await phone.ask("/morning off")
+    assert parts.home.settings.briefs.morning is None
+
+
+async def test_a_proposed_schedule_is_told_in_words(attempt, rada):
+    rada.bound("coach", "tools: [propose_persona]")
+    beat = '---\njobs: [{name: ask, cron: "0 17 * * 1,4", do: Ask.}]\n---'
+    _, (card,) = await attempt(call("propose_persona", heartbeat=beat))
+    assert "check in: Thursday 2027-03-11 17:00, then every week: Mon, Thu." in card.body
+
+
+async def test_a_persona_keeps_its_name_against_a_newer_command(app, rada, phone):
+    rada.write("workspaces/Model/AGENTS.md", "You advise on model railways.")
+    assert (await phone.ask("/model Which gauge?")).body == "Fine."
+    assert "Choose the model" not in (await phone.ask("/help")).body
