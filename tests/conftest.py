@@ -23,10 +23,14 @@ settings.load_profile("seeded")
 
 # Further cases of slow tests, each of which keeps others. They would take CI past its time.
 _FURTHER = re.compile(
-    r"catches_up\[(rebase --apply|cherry-pick|revert|bisect)\]"
+    r"catches_up\[(rebase --apply|cherry-pick|revert|bisect|stash|merge)\]"
     r"|however_it_was_saved\[(utf-8-sig|utf-16-be|crlf|tabs|no quotes)\]"
-    r"|rescued_or_rebuilt\[(overwrite_header|empty)\]|by_itself\[\w+-overwrite_header\]"
+    r"|rescued_or_rebuilt\[(overwrite_header|empty|delete_folder)\]"
+    r"|by_itself\[(\w+-overwrite_header|False-truncate|False-delete|True-overwrite)\]"
     r"|once_installed\[git\]|every_copy\[2024.*True\]|czech_letters\[(PNG|DOCX)\]"
+    r"|an_approved_action\[[12]\]|(asks_first|a_newer_one)\[path\]|that_one_changes\[more[12]"
+    r"|e2e/test_(approvals|long_conversations|mcp_and_ledger|what_people_send).*\[anthropic\]"
+    r"|remove_a_feature\[reminders\]|all_that_it_had\[False\]"
 )
 
 
