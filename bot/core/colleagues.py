@@ -2,17 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from typing import TypeVar
 
 from msgspec import Struct
 
 from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import Messenger
 from bot.home.home import Home
-from bot.support.clock import Clock
 from bot.support.languages import tr
 from channels.base import Button, Incoming
 from workspaces.persona import command_for
 
+T = TypeVar("T")
 _COMMAND = re.compile(r"(?<![\w/~.])/(\w+)\b(?!/|\.\w)")
 # More than this is a list of who there is, and no suggestion.
 _MOST = 2
@@ -29,7 +30,6 @@ COLLEAGUE = ButtonKind("colleague", PersonaText)
 @dataclass(frozen=True)
 class Colleagues:
     home: Home
-    clock: Clock
     messenger: Messenger
 
     def buttons(self, chat: str, own: str, answer: str, question: str) -> list[Button]:
@@ -45,13 +45,12 @@ class Colleagues:
         return COLLEAGUE.button(tr("Ask {persona}", persona=self.home.title(name)), key)
 
     def on_press(self, press: Press[PersonaText]) -> None:
-        """As if the person had written it again."""
         self.messenger.close(press)
-        key, text = (
-            f"colleague:{press.id}",
-            f"/{command_for(press.value.persona)} {press.value.text}",
-        )
-        again = Incoming(
-            key, press.chat, press.tap.sender, self.clock.time(), text, thread=press.tap.thread
-        )
-        self.messenger.enqueue(key, again)
+        ask_again(self.messenger, press, press.value.persona, press.value.text)
+
+
+def ask_again(messenger: Messenger, press: Press[T], persona: str, question: str) -> None:
+    """As if the person had written it to that persona."""
+    key, text, tap = f"colleague:{press.id}", f"/{command_for(persona)} {question}", press.tap
+    again = Incoming(key, tap.chat, tap.sender, messenger.clock.time(), text, thread=tap.thread)
+    messenger.enqueue(key, again)

@@ -6,14 +6,14 @@ from msgspec import Struct
 
 from bot.core import phrases
 from bot.core.buttons import ButtonHandler, ButtonKind, Press
+from bot.core.colleagues import ask_again
 from bot.core.menus import Menus
 from bot.core.messenger import Messenger
 from bot.support.languages import phrase
 from bot.support.markup import code
 from bot.turn.envelope import PROMPTS
-from bot.turn.history import tell
+from bot.turn.history import History, tell
 from channels.base import Button
-from state.conversations import Conversation
 from workspaces.persona import Persona
 
 _CLOSED = {
@@ -33,6 +33,7 @@ class Remedy(Struct):
     persona: str
     key: str
     what: str
+    question: str
 
 
 REMEDY = ButtonKind("remedy", Remedy)
@@ -43,21 +44,23 @@ def in_words(remedy: tuple[str, str]) -> str:
 
 
 def offer(
-    messenger: Messenger, talk: Conversation, persona: Persona, found: Sequence[tuple[str, str]]
+    messenger: Messenger, history: History, persona: Persona, found: Sequence[tuple[str, str]]
 ) -> tuple[str, list[Button]]:
     """A warning, if one is due, and the buttons."""
-    wanted = list(dict.fromkeys(found))[:3]
+    if not (wanted := list(dict.fromkeys(found))[:3]):
+        return "", []
+    talk, question = history.conversation, history.question()
     # Sorting begins with a look, and should not be refused a second time for its moves.
     if persona.boundaries.grants("plan_files"):
         wanted += [("write", what) for key, what in wanted if key == "read"]
     buttons = [
         REMEDY.button(
             f"{_LABELS[key]()}: {what.rpartition('/')[2][:30]}",
-            messenger.keep(talk.chat, REMEDY, Remedy(talk.id, persona.name, key, what)),
+            messenger.keep(talk.chat, REMEDY, Remedy(talk.id, persona.name, key, what, question)),
         )
         for key, what in dict.fromkeys(wanted)
     ]
-    is_wary = buttons and messenger.store.conversations.get(talk.id).has_read_untrusted
+    is_wary = messenger.store.conversations.get(talk.id).has_read_untrusted
     return f" {phrases.AFTER_UNTRUSTED()}" if is_wary else "", buttons
 
 
@@ -66,13 +69,16 @@ def handler(menus: Menus) -> ButtonHandler:
 
     def allow(press: Press[Remedy]) -> Awaitable[None]:
         one = press.value
-        return menus.open(press.chat, ("allow", one.persona, one.key, one.what))
+        return menus.open(press.chat, ("allow", one.persona, one.key, one.what, "alone"))
 
     def go_on(press: Press[Remedy]) -> int | None:
         store.buttons.remove(press.id)
         one = press.value
         note = PROMPTS["allowed"].format(key=one.key, what=one.what)
-        is_told = tell(store, clock, press.chat, one.conversation, note)
-        return store.turns.start(one.conversation) if is_told else None
+        if tell(store, clock, press.chat, one.conversation, note):
+            return store.turns.start(one.conversation)
+        if one.question:
+            ask_again(menus.messenger, press, one.persona, one.question)
+        return None
 
     return ButtonHandler(REMEDY, go_on, None, allow)

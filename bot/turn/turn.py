@@ -192,7 +192,7 @@ class Turn:
         elif text or notes:
             buttons = self.colleagues.buttons(chat, persona.name, text, self.history.question())
             warning, ways_out = remedies.offer(
-                self.messenger, self.conversation, persona, self._remedies
+                self.messenger, self.history, persona, self._remedies
             )
             self._remedies.clear()
             notes, buttons = notes + warning, buttons + ways_out

@@ -163,7 +163,7 @@ class Setter:
 
     def briefing(self, persona: Persona) -> list[str]:
         coming = [
-            f"{one_line(one.text)[:100]} ({self._describe(one.due, one.cron)})"
+            f"{one_line(one.text)[:200]} ({self._describe(one.due, one.cron)})"
             for one in self._visible(persona).values()
             if persona.shared_memory or one.persona == persona.name
         ]

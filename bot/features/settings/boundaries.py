@@ -105,22 +105,24 @@ class Boundaries:
         )
         return Screen(text, [*choices, up], again)
 
-    async def allow(self, chat: str, name: str, key: str, what: str = "") -> Screen:
-        """Also from the button under a refusal, so it checks all again."""
-        persona, to = self.home.persona(name), back("advisor", name)
+    async def allow(
+        self, chat: str, name: str, key: str, what: str = "", alone: str = ""
+    ) -> Screen:
+        """Also from the button under a refusal, outside any menu, so it checks all again."""
+        persona, to = self.home.persona(name), [] if alone else [back("advisor", name)]
         if key == "network":
             what = re.sub(r"^https?://|/.*", "", what.lower())
             if not _HOST.fullmatch(what):
-                return Screen(tr("Write the host, like example.org."), [to], ("allow", name, key))
+                return Screen(tr("Write the host, like example.org."), to, ("allow", name, key))
         else:
             policy, folder = PathPolicy(self.home, persona), real(Path(what).expanduser())
             if policy.refusal(folder, key == "write") is None:
-                return Screen(_LISTS[key](what=code(what)), [to])
+                return Screen(_LISTS[key](what=code(what)), to)
             if (
                 policy.folder_to_open(folder, key == "write") != folder
                 or policy.shown(folder) != what
             ):
-                return Screen(tr("{what} cannot be opened from the chat.", what=code(what)), [to])
+                return Screen(tr("{what} cannot be opened from the chat.", what=code(what)), to)
         rules, values = persona.boundaries, dict[str, object]()
         values[key] = list(dict.fromkeys([*_listed(persona, key), what]))
         if key == "network" and not rules.network.asks_for_others:
@@ -128,7 +130,7 @@ class Boundaries:
         if lacking := [tool for tool in _NEEDS[key] if not rules.grants(tool)]:
             values["tools"] = [*rules.tools, *lacking]
         done = self.editor.set_in(name, "BOUNDARIES.md", values)
-        return Screen(f"✅ {persona.title}. {_LISTS[key](what=code(what))}", [to], done=done)
+        return Screen(f"✅ {persona.title}. {_LISTS[key](what=code(what))}", to, done=done)
 
     async def close(self, chat: str, name: str, key: str = "", what: str = "") -> Screen:
         persona, done = self.home.persona(name), None

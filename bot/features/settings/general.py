@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time
 from zoneinfo import available_timezones
 
-from bot.core.edits import Editor
+from bot.core.edits import Edit, Editor
 from bot.core.menus import Menus
 from bot.core.screens import Screen, Step, back
 from bot.home.home import Home
@@ -20,6 +20,9 @@ ROOT = ("settings",)
 _REMINDERS = phrase(
     "A reminder for one time keeps its moment. Repeating ones, promises, briefs and quiet hours "
     "follow the new clock."
+)
+_IS_QUIET_THEN = phrase(
+    "⚠️ That is in your quiet hours, so it waits for their end. /quiet moves them."
 )
 _SHARING = phrase(
     "All advisors read your profile and the journal's short entries. With sharing on, they can "
@@ -122,14 +125,7 @@ class General:
             )
         if typed:
             typed = "none" if typed.lower() in ("off", tr("off")) else typed
-            screen, own = await self.set(chat, {f"briefs.{which}": typed}), self.home.settings
-            at, day = getattr(own.briefs, which), self.clock.now()
-            if at and own.quiet_hours and datetime.combine(day, at, day.tzinfo) in own.quiet_hours:
-                warning = tr(
-                    "⚠️ That is in your quiet hours, so it waits for their end. /quiet moves them."
-                )
-                return replace(screen, text=f"{warning}\n\n{screen.text}")
-            return screen
+            return self._set_time(names[which], which, typed)
         hours = ("07:00", "08:00", "09:00") if which == "morning" else ("10:00", "17:00", "19:00")
         choices = [
             *((at, ("times", which, at)) for at in hours),
@@ -140,6 +136,21 @@ class General:
             [*choices, back("times")],
             ("times", which),
         )
+
+    def _set_time(self, name: str, which: str, typed: str) -> Screen:
+        """Whoever wants the brief at 6:30 is awake by then."""
+        done, own = self.editor.set({f"briefs.{which}": typed}), self.home.settings
+        at, quiet, now = getattr(own.briefs, which), own.quiet_hours, self.clock.now()
+        text = f"{tr('✅ Saved.')} {name}: {_clock(at)}"
+        if at and quiet and datetime.combine(now, at, now.tzinfo) in quiet:
+            if which == "morning" and 0 < quiet.end - (minute := at.hour * 60 + at.minute) <= 240:
+                span = str(replace(quiet, end=minute))
+                moved = self.editor.set({"quiet_hours": span})
+                done = Edit({k: (done.files.get(k, v)[0], v[1]) for k, v in moved.files.items()})
+                text += f"\n{tr('🌙 Quiet hours')}: {span}"
+            else:
+                text += f"\n{_IS_QUIET_THEN()}"
+        return Screen(text, [back(*ROOT)], done=done, after_undo=ROOT)
 
     async def sharing(self, chat: str, state: str = "") -> Screen:
         if state:

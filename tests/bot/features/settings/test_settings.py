@@ -163,11 +163,13 @@ async def test_the_manual_is_read_only_when_it_is_needed(attempt, phone, model):
 
 
 @needs("briefs")
-async def test_one_command_moves_the_brief_and_warns_of_the_quiet_hours(app, rada, phone, parts):
+async def test_one_command_moves_the_brief_and_with_it_the_quiet_hours(app, rada, phone, parts):
     rada.configure(quiet_hours="22:00-08:00")
-    assert "in your quiet hours" in (await phone.ask("/morning 6:45")).body
-    assert str(parts.home.settings.briefs.morning) == "06:45:00"
-    assert "in your quiet hours" not in (await phone.ask("/morning 8:30")).body
+    saved = await phone.ask("/morning 6:45")
+    assert saved.body.endswith("06:45\n🌙 Quiet hours: 22:00-06:45")
+    await phone.choose(saved, "Undo")
+    assert "22:00-08:00" in rada.read("rada.yaml") and parts.home.settings.briefs.morning is None
+    assert "in your quiet hours" in (await phone.ask("/morning 23:00")).body
     await phone.ask("/morning off")
     assert parts.home.settings.briefs.morning is None
 
@@ -183,3 +185,14 @@ async def test_a_persona_keeps_its_name_against_a_newer_command(app, rada, phone
     rada.write("workspaces/Model/AGENTS.md", "You advise on model railways.")
     assert (await phone.ask("/model Which gauge?")).body == "Fine."
     assert "Choose the model" not in (await phone.ask("/help")).body
+
+
+async def test_a_folder_that_is_opened_later_brings_the_question_back(attempt, rada, phone, model):
+    (rada.user / "Papers").mkdir()
+    rada.bound("coach", "tools: [read_file]")
+    _, (answer,) = await attempt(call("read_file", path="~/Papers/a.txt"))
+    await phone.ask("/finance Hello")
+    phone.press(answer, "Allow reading")
+    done, again = await phone.next(), await phone.next()
+    assert list(done.buttons) == ["↩️ Undo"] and again.speaker == "Coach"
+    assert model.asked()[-1].last.endswith("Go ahead")
