@@ -53,3 +53,9 @@ def render(template: str, **values: object) -> str:
 
 def respond(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
     return HTMLResponse(render(template, **values).encode(errors="replace"), status)
+
+
+def prepare() -> None:
+    """So that the first page is as quick as the rest."""
+    for name in _PAGES.list_templates():
+        _PAGES.get_template(name)

@@ -19,7 +19,7 @@ from starlette.staticfiles import StaticFiles
 from bot.app.parts import Parts
 from bot.app.web.chat import Chat
 from bot.app.web.guard import Guard, cookie_name
-from bot.app.web.rendering import respond
+from bot.app.web.rendering import prepare, respond
 from bot.app.web.sessions import ADDRESS, SESSION_SECONDS, Sessions
 from bot.app.web.shelf import Shelf
 from bot.app.web.site import Site
@@ -94,6 +94,7 @@ async def connected(parts: Parts, settings: WebSettings) -> AsyncIterator[Connec
         Sessions(home, notes, parts.clock),
     )
     app = Guard(Starlette(routes=routes(parts, channel, sessions)), sessions)
+    prepare()
     logging.getLogger("uvicorn.error").setLevel(logging.ERROR)
     # No access log: a link's code and a search's words stand in the address.
     server = _Server(
@@ -110,6 +111,8 @@ async def connected(parts: Parts, settings: WebSettings) -> AsyncIterator[Connec
     if (lock := files.try_lock(home.run / "web.lock")) is None:
         raise ChannelError("Another Rada shows this home's page already. Stop that one first.")
     with lock, _listening(*settings.listen) as listener:
+        # Or each page's body waits 40 ms for its head to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         host, port = listener.getsockname()[:2]
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         notes.set(ADDRESS, f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
