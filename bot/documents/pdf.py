@@ -34,7 +34,8 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
         raise FileError(path, f"has no such page. `page` must be from 1 to {count}.")
     import pdfplumber
 
-    logging.disable(logging.CRITICAL)
+    for library in ("pdfminer", "pdfplumber"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     file.init_forms()
     document, deadline = Document(is_paged=True), time.monotonic() + _SECONDS
     laid_out = pdfplumber.open(io.BytesIO(data)).pages

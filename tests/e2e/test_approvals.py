@@ -80,16 +80,17 @@ async def test_case_22_writing_instead_of_tapping_is_answered_and_leaves_it_open
     assert "Deleted artifacts/plan.md" in model.asked()[-1].last
 
 
-async def test_a_card_works_after_its_conversation_has_closed(
+async def test_a_card_works_after_its_conversation_has_ended(
     either_api, serving, phone, model, plan
 ):
     model.script(DELETE, "Gone.")
     model.script("Wants the plan deleted.", cause="closing")
     card = await phone.ask("Delete my plan")
     await phone.ask("/finance")
-    await until(lambda: serving.stream)
+    assert serving.query("SELECT status FROM conversations") == [("closing",)]
     answer = await phone.tap(card, "Approve")
     assert (answer.speaker, answer.body, plan.exists()) == ("Coach", "Gone.", False)
+    await until(lambda: "Wants the plan deleted." in serving.stream)
     assert (await phone.ask("Hello")).speaker == "Finance"
 
 

@@ -100,9 +100,8 @@ class Sitting:
             for name, why in self._absent.items()
         ]
         cost = summed(tr("Tokens"), self.store.usage.of(self.conversation.id))
-        self._minutes.history.log("rada", cost)
         notice = failures.notice(self.home, self.error) if self.error else ""
-        self.concluder.conclude(self._minutes, notice, absent)
+        self.concluder.conclude(self._minutes, notice, [*absent, f"_{cost}_"])
 
     async def _sit(self) -> None:
         minutes = self._minutes

@@ -146,7 +146,8 @@ def _label(row: Row) -> str:
 def _in_short(row: Row) -> str:
     """A tap on it shows the words that it came from."""
     text = plain(f"{row.topic}: {row.claim}" if row.topic else row.claim)
-    return f"{text} ({row.sources[0][:10]})" if row.sources else f"{text} {_NO_SOURCE()}"
+    source = plain(f"[[{row.sources[0]}]]") if row.sources else _NO_SOURCE()
+    return f"{text} {source}"
 
 
 def _described(row: Row) -> str:

@@ -60,7 +60,7 @@ async def test_from_the_attachment_to_the_recorded_outcome(app, live, rada, phon
     assert "4433" in results and "2505" in results and "you can only read" in results
 
     advice = await phone.ask("About 900 a month")
-    assert advice.body == "Agree: It pays."
+    assert advice.body.startswith("Agree: It pays.\n\nTokens")
     assert list(advice.buttons) == [
         "Finance",
         "Coach",
