@@ -34,7 +34,7 @@ def in_process(home: Path, questions: list[str]) -> dict[str, str]:
     checked, prompt = time.perf_counter() - began, parts.prompts.of(parts.personas.get("coach"))
     read = sum(prompt.count(part.text) for part in prompt.fresh_read_set())
     return {
-        "Read set, of a budget of 30,000": f"{read:,} tokens",
+        "The memory that a conversation starts with": f"{read:,} tokens",
         "Recall, p50 / p95": f"{statistics.median(times):.1f} / {p95(times):.1f} ms",
         "Building the index": f"{built:.1f} s",
         "Checking the files": f"{checked:.2f} s",

@@ -265,6 +265,8 @@ class Actor:
             else:
                 # A thread cannot be cancelled. One that only reads is left, and another is asked.
                 running = asyncio.ensure_future(asyncio.to_thread(action.run))
+                # At a shutdown nobody is left to hear why it stopped.
+                running.add_done_callback(lambda done: done.cancelled() or done.exception())
                 try:
                     result = await cancel_on(self.stop, _shielded(running))
                 finally:
