@@ -68,6 +68,10 @@ class Row:
         return _EVIDENCE.sub("", text).removeprefix("was:").lstrip(": ")
 
     @property
+    def claim_with_topic(self) -> str:
+        return f"{self.topic}: {self.claim}" if self.topic else self.claim
+
+    @property
     def sources(self) -> list[str]:
         return re.findall(rf"\[\[({ID_PATTERN})\]\]", self.text)
 

@@ -15,7 +15,7 @@ from bot.core.events import Event, Resume, Stop, Wake
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
-from bot.core.questions import Awaited, Questions, asked_by
+from bot.core.questions import Awaited, Questions
 from bot.core.received import Received
 from bot.core.registry import Registry
 from bot.memory.meaning import Meaning
@@ -159,7 +159,7 @@ class Dispatcher:
             outbox.tag_of(chat, message.reply_to) if message.reply_to else outbox.last_sent(chat)[1]
         )
         row = self.store.buttons.get(tag) if tag else None
-        return Awaited(row.kind, row.id, 0) if row else asked_by(tag)
+        return Awaited(row.kind, row.id, 0) if row else None
 
     def _addressee(self, message: Incoming) -> str | None:
         if message.reply_to:

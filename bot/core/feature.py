@@ -60,7 +60,7 @@ class Command:
 
 @dataclass(frozen=True)
 class Question:
-    """Takes the next message after `Questions.expect`, or the answer to one with its tag.
+    """Takes the next message after `Questions.expect`, or the answer to a message with buttons.
 
     That is a reply to it, or any message while it is the last in the chat. A message from
     `Messenger.offer` has its buttons' kind for the question's, and their key for the subject.

@@ -7,7 +7,7 @@ from msgspec import Struct
 from bot.support.clock import Clock
 from state.notes import Note, Notes
 
-_SECONDS, _TAG = 600, "question:"
+_SECONDS = 600
 
 
 class Awaited(Struct, array_like=True):
@@ -17,16 +17,6 @@ class Awaited(Struct, array_like=True):
 
 
 _AWAITED = Note("awaiting", Awaited)
-
-
-def tag_for(kind: str, subject: str) -> str:
-    """For a message whose answer goes to the feature's `Question` of that kind."""
-    return f"{_TAG}{kind}:{subject}"
-
-
-def asked_by(tag: str) -> Awaited | None:
-    kind, _, subject = tag.removeprefix(_TAG).partition(":")
-    return Awaited(kind, subject, 0) if tag.startswith(_TAG) else None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from bot.support import plain_times
 from bot.support.languages import tr
 from bot.support.markup import code
-from bot.support.plain_times import NotUnderstood, Said
+from bot.support.plain_times import DAYS, NotUnderstood, Said
 from workspaces.cron import next_firing
 from workspaces.fields import parse_duration
 
@@ -16,7 +16,6 @@ _FORMS = (
     "Fridays at 7am, or as a cron line: 0 8 * * MON"
 )
 _CRON = re.compile(r"[\d*,/-]+ [\d*,/-]+ [\d*,/L-]+W? \S+ \S+", re.IGNORECASE)
-_DAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
 _EARLIEST_MORNING = time(6)
 """A bare hour before this one is as likely to be in the afternoon."""
 
@@ -107,7 +106,8 @@ def describe(due: float, cron: str, zone: tzinfo) -> str:
 
 def repetition(cron: str) -> str:
     head, _, last = cron.upper().rpartition(" ")
-    last = re.sub(r"(?<![\d/#])[0-7](?![\d#L])", lambda n: _DAYS[int(n[0]) % 7], last)
+    # Cron's Sunday is both 0 and 7.
+    last = re.sub(r"(?<![\d/#])[0-7](?![\d#L])", lambda n: DAYS[int(n[0]) - 1][:3].upper(), last)
     days = f"{head} {last}".replace("MON-FRI", "MON,TUE,WED,THU,FRI")
     if not (simple := re.fullmatch(r"\d+ \d+ \* \* (\*|[A-Z]{3}(?:,[A-Z]{3})*)", days)):
         return tr("then by {cron}", cron=code(cron))

@@ -83,12 +83,13 @@ def move_back(run: Path, batch: Moves) -> None:
 
 
 def report_undo(messenger: Messenger, journal: Journal, press: Press[Moves]) -> None:
-    moves, outcome = press.value.moves[::-1], phrases.UNDONE()
-    left = moving.outcomes_in(_journal(messenger.home.run, press.value))
+    batch, outcome = press.value, phrases.UNDONE()
+    moves = batch.moves[::-1]
+    left = moving.outcomes_in(_journal(messenger.home.run, batch))
     if stuck := [Path(source).name for (source, _), why in zip(moves, left, strict=False) if why]:
         names = [f"- {code(name)}" for name in dict.fromkeys(stuck)]
         outcome = f"{_PARTLY_UNDONE(stuck=len(stuck), all=len(moves))}\n{first_lines(names)}"
-    messenger.close(press, outcome, (batch := press.value).tag)
+    messenger.close(press, outcome, batch.tag)
     note = PROMPTS["undone"].format(summary=batch.summary)
     if batch.summary and not tell(
         messenger.store, messenger.clock, press.chat, batch.conversation, note

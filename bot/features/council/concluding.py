@@ -9,10 +9,10 @@ from bot.core.messenger import Messenger
 from bot.features.council import records, wording
 from bot.features.council.minutes import CHAIR, OBJECTION, OPINION, QUESTION, SOURCES, Minutes
 from bot.features.council.records import Decision, Position
-from bot.features.council.reviewing import TITLE, USUAL_WAIT, About, Reviewer
+from bot.features.council.reviewing import TITLE, USUAL_WAIT, About, Reviewer, forecast
 from bot.memory import evidence, read_set
 from bot.support.languages import phrase, tr
-from bot.support.markup import code, plain
+from bot.support.markup import code
 from channels.base import Button, Outgoing
 from state.pages import one_line
 from state.store import Store
@@ -77,15 +77,7 @@ class Concluder:
 
     def _button(self, minutes: Minutes, name: str) -> Button:
         opinion, own = minutes.round(OPINION)[name], _position(minutes, name)
-        parts = [wording.prose(opinion) or own.position]
-        if own.expects and own.chance is not None:
-            parts.append(
-                tr(
-                    "**I expect:** {what} ({chance}% that it goes well)",
-                    what=plain(own.expects),
-                    chance=own.chance,
-                )
-            )
+        parts = [wording.prose(opinion) or own.position, *forecast(own)]
         if own.sources:
             parts.append(tr("**I read:** {sources}", sources=code(own.sources)))
         if objection := minutes.round(OBJECTION).get(name):

@@ -4,7 +4,7 @@ from bot.core.pages import Item, Panel, Query, link
 from bot.core.screens import Step
 from bot.features.council.decisions import scores
 from bot.features.council.records import DROPPED, Decision, Position
-from bot.features.council.reviewing import OTHER, RATINGS, Reviewer, in_words
+from bot.features.council.reviewing import OTHER, RATINGS, Reviewer, forecast, in_words
 from bot.support.languages import tr
 from bot.support.markup import plain
 
@@ -50,15 +50,7 @@ def due(reviewer: Reviewer, query: Query) -> list[Panel]:
 
 
 def _opinion(title: str, position: Position) -> Item:
-    parts = [plain(position.position)]
-    if position.expects and position.chance is not None:
-        parts.append(
-            tr(
-                "**I expect:** {what} ({chance}% that it goes well)",
-                what=plain(position.expects),
-                chance=position.chance,
-            )
-        )
+    parts = [plain(position.position), *forecast(position)]
     return Item("\n\n".join(parts), title, position.sources)
 
 

@@ -23,6 +23,7 @@ from bot.features.council.records import (
     OUTCOME,
     UNDECIDED,
     Decision,
+    Position,
 )
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
@@ -278,6 +279,14 @@ def _buttons(
         labels = {}
     labels |= {"pass": tr("That was about something else")} if about.words else {}
     return tuple(Button(label, f"{verb}:{key}") for verb, label in labels.items())
+
+
+def forecast(position: Position) -> list[str]:
+    """Its paragraph, if the advisor has made one."""
+    if not position.expects or position.chance is None:
+        return []
+    what, chance = plain(position.expects), position.chance
+    return [tr("**I expect:** {what} ({chance}% that it goes well)", what=what, chance=chance)]
 
 
 def in_words(score: Score) -> str:

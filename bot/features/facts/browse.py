@@ -145,9 +145,8 @@ def _label(row: Row) -> str:
 
 def _in_short(row: Row) -> str:
     """A tap on it shows the words that it came from."""
-    text = plain(f"{row.topic}: {row.claim}" if row.topic else row.claim)
     source = plain(f"[[{row.sources[0]}]]") if row.sources else _NO_SOURCE()
-    return f"{text} {source}"
+    return f"{plain(row.claim_with_topic)} {source}"
 
 
 def _described(row: Row) -> str:

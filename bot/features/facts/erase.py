@@ -95,12 +95,13 @@ def plan(store: Store, what: str, formats: Sequence[Format]) -> Erasure:
             erasure.rows = [r for r in everything if holds(comparable(r.text), comparable(what))]
     # A word or two could stand anywhere by chance.
     erasure.phrases += [p for row in erasure.facts for p in _phrases(row) if is_phrase(p)]
+    shown = {path for path, _ in files_of(formats, store.markdown.home)}
     for path, edit in (*_editable(store, erasure), *_of_features(store, erasure, formats)):
-        if edit(text := read_text(path)) != text:
-            erasure.edits[path] = edit
-    for path, _ in files_of(formats, store.markdown.home):
-        if path in erasure.edits:
-            kept = set(erasure.edits[path](text := read_text(path)).splitlines())
+        if (edited := edit(text := read_text(path))) == text:
+            continue
+        erasure.edits[path] = edit
+        if path in shown:
+            kept = set(edited.splitlines())
             erasure.along += [f"{path.stem}: {one}" for one in text.splitlines() if one not in kept]
     for pattern in _DOCUMENTS:
         for path in filter(Path.is_file, store.markdown.home.glob(pattern)):

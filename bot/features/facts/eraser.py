@@ -39,7 +39,7 @@ class Eraser:
         if not paths:
             return Screen(tr("Nothing in memory matches {what}.", what=code(what)))
         names = [f"- {code(store.markdown.name(path))}" for path in paths]
-        claims = (f"{row.topic}: {row.claim}".removeprefix(": ") for row in erasure.rows)
+        claims = (row.claim_with_topic for row in erasure.rows)
         rows = [f"- {plain(text[:200])}" for text in (*claims, *erase.going_along(store, erasure))]
         digest = hashlib.sha256(ascii((rows, names)).encode()).hexdigest()[:12]
         if shown != digest:
