@@ -12,6 +12,8 @@ from state.files import replace, stamp, sync_folder
 
 ID_PATTERN = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:-\d+)?"
 PERSON = "me"
+CHAIR = "chair"
+"""Who sums up a council."""
 IMPORTED = "_imported"
 """The persona of an old chat that is no one advisor's. No real one has `_` first."""
 PRIVATE, LOCAL = "Kept from the other advisors.", "Kept on a local model."

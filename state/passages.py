@@ -13,6 +13,7 @@ from state.pages import Page, Row
 Kind = Literal["said", "answer", "entry", "row", "replaced", "note", "instruction"]
 SHARED = "shared:"
 """An owner is a group, a colon and a name. bot/memory/audience.py says who may find whose."""
+ADVISED = "the council advised"
 _CHARACTERS = 700
 
 
@@ -85,6 +86,9 @@ def _log(name: str, log: str) -> Iterator[Passage]:
         elif speaker in (head.persona, head.origin):
             source = f"[[{name}]] {head.origin or 'you'} said"
             yield from (Passage(own, "answer", source, piece, day) for piece in _pieces(body))
+        elif speaker == logs.CHAIR:
+            owner, source = f"entry:{head.persona}", f"[[{name}]] {ADVISED}"
+            yield from (Passage(owner, "answer", source, piece, day) for piece in _pieces(body))
 
 
 def _rows(owner: str, page: str, text: str) -> Iterator[Passage]:

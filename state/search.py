@@ -16,7 +16,7 @@ from state.stems import terms
 log = logging.getLogger(__name__)
 
 # Raise it with any change to the schema, the passages or the stems: the index is then rebuilt.
-_VERSION = 2
+_VERSION = 3
 _SCHEMA = f"""
 CREATE TABLE owners (id INTEGER PRIMARY KEY, name TEXT UNIQUE);
 CREATE TABLE folders (path TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;

@@ -53,7 +53,7 @@ class Parts:
         self.questions = Questions(store.notes, clock)
         self.editor = Editor(home, store)
         self.menus = Menus(messenger, self.questions, self.editor, registry)
-        self.colleagues = Colleagues(home, messenger)
+        self.colleagues = Colleagues(home, messenger, registry)
         self.announcer = Announcer(home, store, clock, messenger)
         self.topics = Topics(home, store, clock, messenger, self.channels)
         self.skills = SkillApprovals(home, store)

@@ -56,6 +56,8 @@ class Command:
     """It waits a moment for them."""
     in_menu: bool = False
     """Else only /help lists it. The menu has to stay short."""
+    values: str = ""
+    """A pattern. An advisor's answer that names it with such a value gets a button for it."""
 
 
 @dataclass(frozen=True)

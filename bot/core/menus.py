@@ -52,6 +52,7 @@ class Menus:
         step: Step,
         place: int = 50,
         in_menu: bool = False,
+        values: str = "",
     ) -> Command:
         """Words after the command are added to the step."""
 
@@ -59,7 +60,9 @@ class Menus:
             words = message.text.split(maxsplit=1)[1:]
             await self.open(message.chat, (*step, *(word.strip() for word in words)))
 
-        return Command(name, about, lambda call: None, place, prepare, in_menu=in_menu)
+        return Command(
+            name, about, lambda call: None, place, prepare, in_menu=in_menu, values=values
+        )
 
     def button(self, chat: str, label: str, step: Step) -> Button:
         """For any message. It takes the step in a new one."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from bot.support import plain_times
-from bot.support.languages import tr
+from bot.support.languages import local_date, tr
 from bot.support.markup import code
 from bot.support.plain_times import DAYS, NotUnderstood, Said
 from workspaces.cron import next_firing
@@ -95,7 +95,7 @@ def _after(moment: datetime, duration: timedelta, zone: tzinfo | None = None) ->
 
 
 def day_in_words(day: date) -> str:
-    return f"{tr(f'{day:%A}')} {day:%Y-%m-%d}"
+    return f"{tr(f'{day:%A}')} {local_date(day)}"
 
 
 def describe(due: float, cron: str, zone: tzinfo) -> str:

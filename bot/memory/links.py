@@ -16,7 +16,7 @@ from workspaces.text import fold, read_text
 
 
 def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> tuple[str, str]:
-    """Its own whole. Of another's, the entry, and the person's words where those are shared.
+    """Its own whole. Of another's, the entry, a council's advice, and the words that are shared.
 
     Gives the text, and its source if it holds untrusted text.
     """
@@ -31,7 +31,13 @@ def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> 
     said = [one.text for one in cut if one.kind == "said" and audience.may_find(one.owner)]
     parts = [str(entry)] if entry and audience.may_find(entry.owner) else []
     parts += [f"The person said to {head.persona}:", *said] if said else []
-    return "\n\n".join(parts), ""
+    advice = [
+        one.text
+        for one in cut
+        if one.source.endswith(passages.ADVISED) and audience.may_find(one.owner)
+    ]
+    parts += ["The council advised:", *advice] if advice else []
+    return "\n\n".join(parts), f"the council of {name}" if advice else ""
 
 
 def open_note(home: Home, recall: Recall, persona: Persona, link: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ import inspect
 import json
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from bot.core import phrases
 from bot.core.messenger import Messenger
@@ -49,10 +49,10 @@ class Actor:
     history: History
     progress: Progress
     stop: asyncio.Event
+    on_remedy: Callable[[tuple[str, str]], None]
+    """Hears of each refusal that a tap could lift."""
     doing: Action | None = None
     """The last action that could take a while."""
-    remedies: list[tuple[str, str]] = field(default_factory=list)
-    """For the refusals so far."""
 
     async def act(self, call: ToolCall, approval: Approval | None = None) -> Paused | None:
         context = self._context_for(call)
@@ -300,7 +300,7 @@ class Actor:
             is_attended = "allow" in self.registry.menus and not context.conversation.background
             if error.remedy and is_attended:
                 note, text = remedies.in_words(error.remedy), f"{text} {PROMPTS['remedy']}"
-                self.remedies.append(error.remedy)
+                self.on_remedy(error.remedy)
             record.tell_person(note)
         source = error.source if isinstance(error, Failed) else ""
         record.result(

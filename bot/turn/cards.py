@@ -176,7 +176,7 @@ class Cards:
     def show(self, approval: Approval, chat: str) -> None:
         persona, card = self._conversation(approval).persona, payloads.load(approval.card, Outgoing)
         if approval.details:
-            attached = Outgoing(card.speaker, approval.details, as_file="details.txt")
+            attached = Outgoing(card.speaker, approval.details, as_file="details.txt", quiet=True)
             self.messenger.send(chat, attached, persona)
         self.messenger.send(chat, replace(card, buttons=buttons_of(approval)), persona, approval.id)
 

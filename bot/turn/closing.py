@@ -134,7 +134,10 @@ class Closer:
 
     async def _ask(self, prompt: Prompt, history: History, results: list[str]) -> Reply:
         talk, can_promise = history.conversation, any(t.name == "promise" for t in prompt.tools)
-        order = PROMPTS["closing"].format(more=f" {PROMPTS['promises']}" if can_promise else "")
+        order = PROMPTS["closing"].format(
+            more=f" {PROMPTS['promises']}" if can_promise else "",
+            readers="all the advisors read" if talk.shared else "you alone read",
+        )
         if results:
             order = f"{envelope.context(PROMPTS['after remembering'], *results)}\n{order}"
         if not talk.has_read_untrusted:

@@ -21,7 +21,7 @@ from state import files, logs
 from state.store import Store
 from workspaces.persona import Persona
 
-_FOLDER = "artifacts/received"
+FOLDER = "artifacts/received"
 _SMALL_TABLE = 1500
 
 
@@ -52,7 +52,7 @@ class Filer:
                 about.append("It was spoken, and a word may have been misheard.")
             documents = ""
             for file in received.files:
-                names.append(name := self._keep(persona, file))
+                names.append(name := self.keep(persona, file.name, file.copy))
                 history.log("attachment", code(name))
                 state = "" if file.text or file.pictures else ", which cannot be read"
                 about.append(f"It came with {name}{state}.")
@@ -82,16 +82,16 @@ class Filer:
         if carried := "\n".join(filter(None, (message.described, origin, *message.details))):
             history.log("attachment", well_formed(carried))
 
-    def _keep(self, persona: Persona, file: File) -> str:
+    def keep(self, persona: Persona, called: str, copy: Path) -> str:
         """Never overwrites, and is safe to repeat. Returns the path as the persona knows it."""
-        policy, name = PathPolicy(self.home, persona), Path(file.name)
-        for written in files.numbered(f"{_FOLDER}/{name.stem}", name.suffix):
+        policy, name = PathPolicy(self.home, persona), Path(called)
+        for written in files.numbered(f"{FOLDER}/{name.stem}", name.suffix):
             path = policy.locate(written, follow=False)
             if policy.refusal(path, writes=True):
-                return f"{file.name} (not saved: the boundaries close {_FOLDER})"
+                return f"{called} (not saved: the boundaries close {FOLDER})"
             if not os.path.lexists(path):
-                files.replace(path, file.copy.read_bytes())
-            elif path.is_symlink() or not filecmp.cmp(path, file.copy, shallow=False):
+                files.replace(path, copy.read_bytes())
+            elif path.is_symlink() or not filecmp.cmp(path, copy, shallow=False):
                 continue
             break
         return written

@@ -94,8 +94,9 @@ class Turn:
             if feature.before_model:
                 await feature.before_model(self.persona, self.conversation.chat, stop)
         parts = (self.store, self.messenger, self.cards, self.registry)
-        self._actor = Actor(*parts, self._context, self.history, self.progress, stop)
-        self._actor.remedies = self._remedies
+        self._actor = Actor(
+            *parts, self._context, self.history, self.progress, stop, self._remedies.append
+        )
         try:
             self._outcome = await self._loop(self._actor, stop)
         except ModelError as error:

@@ -184,7 +184,7 @@ def _writing(
 def _calendars(home: Home, context: ToolContext) -> list[Calendar]:
     if not (calendars := sources.of(home, context.persona)):
         raise ToolError(
-            "You have no calendar. The person can add one under `calendars` in rada.yaml, "
-            "and the word `calendars` to your `network`."
+            "No calendar is connected to you, so use `remind` for dates. Only if they ask for one: "
+            "it goes under `calendars` in rada.yaml, and the word `calendars` in your `network`."
         )
     return calendars

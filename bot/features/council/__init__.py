@@ -37,7 +37,10 @@ def feature(
     convener = Convener(
         home, store, prompts.clock, messenger, personas, prompts, filer, questions, reviewer
     )
-    concluder, about = Concluder(store, messenger, reviewer), phrase("Ask several advisors at once")
+    concluder, about = (
+        Concluder(store, messenger, reviewer, filer),
+        phrase("Ask several advisors at once"),
+    )
     return Feature(
         commands=[
             # It is slow anyway, and too dear to begin twice, so it waits for a forward.

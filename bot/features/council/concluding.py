@@ -1,6 +1,7 @@
 """The end of a council's rounds: the chair's message, the decision's record and the journal."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from bot.core.buttons import ButtonKind
@@ -13,13 +14,17 @@ from bot.features.council.reviewing import TITLE, USUAL_WAIT, About, Reviewer, f
 from bot.memory import evidence, read_set
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
+from bot.turn.filing import FOLDER, Filer
 from channels.base import Button, Outgoing
 from state.pages import one_line
 from state.store import Store
 from state.stream import EXCERPT
+from workspaces.text import FileError
 
 _ENTRY_CHARACTERS = 1200
 _ON_THE_OTHERS = phrase("**On the others' answers:**")
+_ADVICE = phrase("The advice of {members}, and no decision of the person's: {advice}")
+_ADVISED = phrase("The advice of {members} is in {link}, which `recall` opens.")
 SHOW_OPINION, ASKED = ButtonKind("opinion", PersonaText), ButtonKind("chair", About)
 
 
@@ -28,6 +33,7 @@ class Concluder:
     store: Store
     messenger: Messenger
     reviewer: Reviewer
+    filer: Filer
 
     def conclude(self, minutes: Minutes, notice: str, footnotes: Sequence[str]) -> None:
         """`notice` says why there is no summary, if there is none."""
@@ -42,13 +48,14 @@ class Concluder:
             buttons = tuple(self._button(minutes, name) for name in minutes.round(OPINION))
             message = Outgoing(TITLE(), text, buttons)
             if summary:
-                step, day = wording.next_step_in(summary)
-                about = About(talk.id, step=step, step_day=day)
+                steps, day = wording.steps_in(summary), wording.reminder_day_in(summary)
+                about = About(talk.id, steps=steps, step_day=day)
                 self.reviewer.send(talk.chat, message, self._record(minutes), about)
             else:
                 self.messenger.send(talk.chat, message)
         self.store.conversations.write_log(talk.id)
         if not question:
+            self._hand_out(minutes)
             self._write_entry(minutes, wording.prose(summary))
         self.store.conversations.mark_closed(talk, self.messenger.clock.now())
         self.store.commits.later(f"Keep the log of {talk.id}")
@@ -87,20 +94,29 @@ class Concluder:
             self.messenger.home.title(name), self.messenger.keep(chat, SHOW_OPINION, value)
         )
 
+    def _hand_out(self, minutes: Minutes) -> None:
+        """Whoever has read the attachment can read it again, and need not ask for it."""
+        for name in minutes.round(OPINION):
+            for path in minutes.files.values():
+                with suppress(OSError, FileError):  # The person may have deleted it since.
+                    if not path.is_symlink():
+                        self.filer.keep(self.messenger.home.persona(name), path.name, path)
+
     def _write_entry(self, minutes: Minutes, summary: str) -> None:
         """As in any conversation, no model's text enters the stream after untrusted text."""
         talk = self.store.conversations.get(minutes.history.conversation.id)
         entry, is_later = read_set.excerpt(self.store, talk.id), self.store.stream.entry(talk.id)
         if is_later:
             entry = f'{EXCERPT} "{one_line(minutes.history.question())[:600]}"'
-        if entry and summary and not talk.has_read_untrusted:
-            advice = evidence.without_unverified(
-                summary[:_ENTRY_CHARACTERS], minutes.history.said()
-            )
-            members = ", ".join(minutes.round(OPINION))
-            entry += (
-                f"\nThe advice of {members}, and no decision of the person's: {one_line(advice)}"
-            )
+        members = ", ".join(minutes.round(OPINION))
+        if entry and summary and talk.has_read_untrusted:
+            entry += "\n" + _ADVISED(members=members, link=f"[[{talk.id}]]")
+        elif entry and summary:
+            said = minutes.history.said()
+            advice = one_line(evidence.without_unverified(summary[:_ENTRY_CHARACTERS], said))
+            entry += "\n" + _ADVICE(members=members, advice=advice)
+        if entry and members and minutes.files:
+            entry += " " + tr("Each of them has the attachment, in {folder}.", folder=FOLDER)
         if is_later:
             self.reviewer.journal.add(talk.chat, "", entry, talk.id)
         elif entry:

@@ -7,8 +7,9 @@ from bot.features.council.wording import TEXTS, prose
 from bot.models.base import AssistantMessage, UserMessage
 from bot.turn import envelope
 from bot.turn.history import History
+from state import logs
 
-MEMBERS, FILES, QUESTION, CHAIR = "members", "files", "question", "chair"
+MEMBERS, FILES, QUESTION, CHAIR = "members", "files", "question", logs.CHAIR
 OPINION, OBJECTION, SOURCES = "opinion", "objection", "sources"
 
 

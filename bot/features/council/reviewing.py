@@ -26,7 +26,7 @@ from bot.features.council.records import (
     Position,
 )
 from bot.home.home import Home
-from bot.support.languages import phrase, tr
+from bot.support.languages import local_date, phrase, tr
 from bot.support.markup import plain
 from channels.base import Button, Incoming, Outgoing
 from state.notes import Note
@@ -45,9 +45,11 @@ class About(Struct):
     words: str = ""
     """What was just taken for the answer."""
     replaced: str = ""
-    step: str = ""
-    """The chair's next step, and the day that it gave for a reminder of it."""
+    steps: list[str] = []
+    """The chair's next step while nothing is decided, and then that of each option."""
     step_day: date | None = None
+    reminder: int = 0
+    """The one that the last tap has set."""
 
 
 DECISION, OPEN = ButtonKind("decision", About), ButtonKind("decide", str)
@@ -98,14 +100,11 @@ class Reviewer:
         options = {str(n): one for n, one in enumerate((OTHER(), *decision.options))}
         if verb == "pick" and number in options:
             outcome = self._choose(press.chat, decision, options[number])
+            outcome += self._remind(press, int(number) or None)
         elif verb == "wait":
-            outcome = self._wait(decision, about)
-        elif verb == "remind" and about.step_day:
-            outcome = self._remind(press.chat, decision, about.step, about.step_day)
-            about.step_day = None
-            self.messenger.update(press, about)
-        elif verb == "change":
-            outcome = self._choose(press.chat, decision, decision.choice)
+            outcome = self._wait(decision, about) + self._remind(press, 0)
+        elif verb in ("change", "unset"):
+            outcome = self._standing(decision) + self._remind(press, None)
         elif verb in (*RATINGS, DROPPED):
             outcome = self._rate(press.chat, decision, verb)
         elif verb == "pass" and about.words:
@@ -185,17 +184,12 @@ class Reviewer:
         lines = [
             tr(
                 "On {day} you asked: “{question}”",
-                day=decision.id[:10],
+                day=local_date(decision.id),
                 question=plain(decision.question),
             )
         ]
         if decision.is_chosen:
-            lines.append(
-                tr(
-                    "You chose: {choice}. How did it turn out?",
-                    choice=plain(decision.choice.rstrip(".")),
-                )
-            )
+            lines.append(self._standing(replace(decision, look_again=None)))
         else:
             lines.append(tr("What did you choose, and how did it turn out?"))
         about = About(decision.id, self.messenger.clock.time())
@@ -208,23 +202,36 @@ class Reviewer:
                 "Decided on “{question}”: {choice}", question=decision.question[:150], choice=choice
             )
             self.journal.add(chat, "", text, decision.id)
-        if decision.look_again and decision.look_again > self.messenger.clock.now().date():
+        return self._standing(replace(decision, choice=choice))
+
+    def _standing(self, decision: Decision) -> str:
+        choice, day = plain(decision.choice.rstrip(".")), decision.look_again
+        if not decision.is_chosen:
+            return tr("I will ask again on {day}.", day=day)
+        if day and day > self.messenger.clock.now().date():
             return tr(
                 "You chose: {choice}. I will ask on {day} how it turned out.",
-                choice=plain(choice.rstrip(".")),
-                day=decision.look_again,
+                choice=choice,
+                day=day,
             )
-        return tr("You chose: {choice}. How did it turn out?", choice=plain(choice.rstrip(".")))
+        return tr("You chose: {choice}. How did it turn out?", choice=choice)
 
-    def _remind(self, chat: str, decision: Decision, step: str, day: date) -> str:
-        now = self.messenger.clock.now()
-        due = max(datetime.combine(day, _MORNING, now.tzinfo), now + timedelta(hours=1))
-        self.topics.store.reminders.add(
-            chat, self.home.default_persona(), step, due.timestamp(), ""
-        )
-        when = tr("⏰ {when}: {text}", when=f"{day_in_words(due)} {due:%H:%M}", text=plain(step))
-        chosen = self._choose(chat, decision, decision.choice) if decision.is_chosen else ""
-        return f"{chosen}\n{when}".strip()
+    def _remind(self, press: Press[About], step: int | None) -> str:
+        """Of that step, in the place of an earlier one. Gives a line for the message."""
+        about, reminders, line = press.value, self.topics.store.reminders, ""
+        reminders.remove(about.reminder)
+        about.reminder, text = 0, "" if step is None else "".join(about.steps[step : step + 1])
+        if text and about.step_day:
+            now = self.messenger.clock.now()
+            morning = datetime.combine(about.step_day, _MORNING, now.tzinfo)
+            due = max(morning, now + timedelta(hours=1))
+            about.reminder = reminders.add(
+                press.chat, self.home.default_persona(), text, due.timestamp()
+            )
+            when = f"{day_in_words(due)} {due:%H:%M}"
+            line = "\n" + tr("⏰ {when}: {text}", when=when, text=plain(text))
+        self.messenger.update(press, about)
+        return line
 
     def _wait(self, decision: Decision, about: About) -> str:
         day = decision.look_again
@@ -273,8 +280,8 @@ def _buttons(
         labels = {verb: label() for verb, label in RATINGS.items()} | {
             "wait": tr("Too early to say")
         }
-    if decision.choice and about.step_day:
-        labels["remind"] = tr("⏰ Remind me of the next step: {day}", day=about.step_day)
+    if about.reminder:
+        labels["unset"] = tr("🔕 No reminder")
     if not decision.is_open:
         labels = {}
     labels |= {"pass": tr("That was about something else")} if about.words else {}

@@ -14,7 +14,7 @@ _QUOTED_CHARACTERS = 3000
 
 _FOR_THE_RECORD = re.compile(
     r"(?im)^[^\w\n]{0,8}"
-    r"(Position|Expects|Chance|Otherwise|Missing|Options|Backs|Review|Remind)[*_]* ?:.*\n?"
+    r"(Position|Expects|Chance|Otherwise|Missing|Options|Steps|Backs|Review|Remind)[*_]* ?:.*\n?"
 )
 TEXTS = templates.load(__file__)
 
@@ -83,9 +83,14 @@ def wait_in(summary: str) -> timedelta | None:
     return timedelta(days=int(found[1])) if found else None
 
 
-def next_step_in(summary: str) -> tuple[str, date | None]:
-    """The last line of the advice, and when to bring it back."""
-    step = one_line(prose(summary).rpartition("\n")[2].replace("**", ""))[:300]
+def steps_in(summary: str) -> list[str]:
+    """For one who has not decided, the advice's last line. Then each option's own, or ""."""
+    general = one_line(prose(summary).rpartition("\n")[2].replace("**", ""))
+    own = [part.strip(" *-–") for part in field(summary, "Steps").split("|")]
+    return [one[:300] for one in (general, *(own if len(own) == len(options_in(summary)) else ()))]
+
+
+def reminder_day_in(summary: str) -> date | None:
     with suppress(ValueError):
-        return step, date.fromisoformat(field(summary, "Remind")[:10])
-    return step, None
+        return date.fromisoformat(field(summary, "Remind")[:10])
+    return None

@@ -23,7 +23,7 @@ from workspaces.persona import Persona
 _REPLACED_SHOWN = 200
 _PREFERENCES = re.compile(r"^(#{1,3})[^\S\n]*Preferences\W*?$", re.IGNORECASE | re.MULTILINE)
 _REMEMBERED = phrase("Remembered: {fact}")
-_INFERRED = phrase("Remembered: {fact} (my own inference)")
+_INFERRED = phrase("Remembered: {fact} (noted by me, not in your words)")
 _CANNOT_UNDO = phrase("That has changed since, so I left it. /memory shows it as it is now.")
 
 

@@ -73,9 +73,11 @@ def plan_files(run: Path, registry: Registry, context: ToolContext, steps: list[
     )
     counts, trace = Counter[str](), Trace(new_folders=plan.new_folders)
     for step in plan.steps:
-        counts["write" if step.do == "edit" else step.do] += step.count
+        is_renaming = step.do == "move" and Path(step.path).parent == Path(step.target).parent
+        counts["rename" if is_renaming else step.do.replace("edit", "write")] += step.count
     words = {
         "move": tr("move {files}"),
+        "rename": tr("rename {files}"),
         "write": tr("write {files}"),
         "delete": tr("delete {files}"),
     }

@@ -13,9 +13,15 @@ from bot.features.settings.models import Models
 from bot.features.settings.page import AdvisorsPage
 from bot.features.settings.proposing import Proposer
 from bot.models.pool import ModelPool
-from bot.support.languages import phrase
+from bot.support.languages import available, phrase
 from bot.turn.cards import Cards
 from channels.web.channel import CHAT
+
+_TIME = r"\d\d?:\d\d"
+_BRIEFS = {
+    "morning": phrase("Set the morning brief's time"),
+    "review": phrase("Set the Sunday review's time"),
+}
 
 
 def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
@@ -38,10 +44,23 @@ def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
                 "settings", phrase("Change the settings and the advisors"), ROOT, 45, in_menu=True
             ),
             menus.command("model", phrase("Choose the model"), ("model",), 46),
-            menus.command("language", phrase("Choose the language"), ("language",), 47),
-            menus.command("quiet", phrase("Set the quiet hours"), ("quiet",), 48),
             menus.command(
-                "morning", phrase("Set the morning brief's time"), ("times", "morning"), 74
+                "language",
+                phrase("Choose the language"),
+                ("language",),
+                47,
+                values="|".join(available()),
+            ),
+            menus.command(
+                "quiet",
+                phrase("Set the quiet hours"),
+                ("quiet",),
+                48,
+                values=f"{_TIME}-{_TIME}|off",
+            ),
+            *(
+                menus.command(which, about, ("times", which), 74, values=f"{_TIME}|off")
+                for which, about in _BRIEFS.items()
             ),
         ],
         menus={

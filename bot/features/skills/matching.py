@@ -80,7 +80,7 @@ def skill_notes(matches: list[Match]) -> list[str]:
 
 
 def use_skill(context: ToolContext, name: str) -> Action:
-    """Read one of your skills. Before you say how this app (Rada) works, read the skill rada."""
+    """Read a skill. All have rada: read it before you say how this app works or is set."""
     skills = {skill.name.casefold(): skill for skill in context.persona.skills}
     found = skills.get(name.strip().casefold())
     if (text := found.instructions if found else manual.page(name)) is None:

@@ -1,6 +1,7 @@
 """Passes a task to another persona: its text and the names of its sources, and nothing else."""
 
 import os
+import textwrap
 
 import yaml
 
@@ -14,7 +15,6 @@ from bot.home.home import Home
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, code, plain
 from state.files import numbered
-from state.pages import one_line
 from workspaces.boundaries import Level
 from workspaces.persona import command_for
 
@@ -49,7 +49,7 @@ def handoff(
         require_file(path, written)
     receiver, title = (
         home.persona(name),
-        one_line(task.strip().partition("\n")[0].lstrip("# "))[:80],
+        textwrap.shorten(task.strip().partition("\n")[0].lstrip("# "), 120, placeholder="…"),
     )
     policy = PathPolicy(home, receiver)
     if policy.refusal(policy.locate("tasks/new.md"), writes=True):
@@ -61,7 +61,7 @@ def handoff(
     )
 
     def run() -> str:
-        stem = f"{context.now:%F}-{command_for(title).replace('_', '-')}"
+        stem = f"{context.now:%F}-{command_for(title[:80]).replace('_', '-')}"
         names = numbered(stem, ".md")
         free = next(
             p for p in map((receiver.folder / "tasks").joinpath, names) if not os.path.lexists(p)

@@ -14,7 +14,7 @@ from bot.core.tools import tool
 from bot.features.tracks import page, units
 from bot.features.tracks.series import FORMAT, Entry
 from bot.features.tracks.tracker import TRACKED, Tracker, amount, read, title_of
-from bot.support.languages import tr
+from bot.support.languages import local_date, tr
 from workspaces.text import FileError
 
 _SLEEP = re.compile(r"sle(ep|pt)|span(ek|ku)|\bs(en|nu)\b")
@@ -45,7 +45,7 @@ def _week(tracker: Tracker, since: datetime) -> Section:
             if week := [e for e in entries if f"{e['date']} {e['time'] or '12:00'}" > start]:
                 base = entries[max(len(entries) - len(week) - 1, 0)]
                 lines.append(
-                    Line(f"{title_of(name)}: {_figures(name, week, base, unit)}", week[-1].owner)
+                    Line(f"{title_of(path)}: {_figures(name, week, base, unit)}", week[-1].owner)
                 )
     return Section(tr("Numbers"), lines)
 
@@ -71,7 +71,7 @@ def _figures(name: str, week: list[Entry], base: Entry, unit: str) -> str:
             "{last}, {change:+f} since {day}",
             last=amount(last, unit),
             change=last - base.value,
-            day=base["date"],
+            day=local_date(base["date"]),
         )
         + each
     )

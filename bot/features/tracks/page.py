@@ -19,7 +19,7 @@ _MOST_POINTS = 200
 async def show(tracker: Tracker, query: Query) -> list[Panel]:
     is_whole = "all" in query
     panels = await asyncio.to_thread(
-        lambda: [_panel(name, path, is_whole) for name, path in tracker.paths().items()]
+        lambda: [_panel(path, is_whole) for path in tracker.paths().values()]
     )
     if not panels:
         return [
@@ -37,11 +37,11 @@ async def show(tracker: Tracker, query: Query) -> list[Panel]:
     return [Panel(links=[other]), *panels]
 
 
-def _panel(name: str, path: Path, is_whole: bool) -> Panel:
+def _panel(path: Path, is_whole: bool) -> Panel:
     try:
         entries = [one for one in read(path) if not one.problem]
     except FileError as error:
-        return Panel(name, [Item(phrases.file_broken(error))])
+        return Panel(path.stem, [Item(phrases.file_broken(error))])
     if not entries:
         return Panel()
     unit, last = entries[-1]["unit"], date.fromisoformat(entries[-1]["date"])
@@ -64,7 +64,7 @@ def _panel(name: str, path: Path, is_whole: bool) -> Panel:
     )
     summary = Item(f"**{amount(entries[-1].value, unit)}** · {last}", folded=newest)
     return Panel(
-        name.replace("-", " ").capitalize(),
+        path.stem.replace("-", " ").capitalize(),
         [summary],
         chart=Chart(points, unit, adds_up and size == 1),
     )

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,8 @@ from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import TypeVar
+
+import regex
 
 from bot.core.formats import Erasing, Format
 from bot.documents import cells
@@ -207,8 +210,16 @@ def merge(base: str, ours: str, theirs: str) -> str:
     return dump(sorted(entries, key=lambda one: (one["date"], one["time"])))
 
 
+def stem_for(series: str) -> str:
+    """Of its file, which keeps the accents."""
+    return regex.sub(
+        r"[^\p{L}\p{M}\p{N}]+", "-", unicodedata.normalize("NFC", series).lower()
+    ).strip("-")
+
+
 def name_for(series: str) -> str:
-    return re.sub(r"[\W_]+", "-", fold(series)).strip("-")
+    """The same however it is typed."""
+    return stem_for(fold(series))
 
 
 FORMAT = Format("state/tracks/*.csv", problems, erase, rename, merge)

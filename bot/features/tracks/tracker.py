@@ -23,7 +23,7 @@ from bot.features.tracks.series import Entry
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.memory.audience import Audience
-from bot.support.languages import local_number, tr
+from bot.support.languages import local_date, local_number, tr
 from bot.support.markup import code, plain
 from state import files
 from state.markdown import MarkdownFiles
@@ -62,7 +62,7 @@ class Tracker:
         """Add a number that the person gave to a series, like weight. quote: their exact words.
         at: its ISO date, if not today. Read it as the path track:<series>.
         """
-        name, persona = csv.name_for(series.removeprefix("track:")), context.persona
+        name, persona = csv.stem_for(series.removeprefix("track:")), context.persona
         if not 0 < len(name) <= 40 or len(unit) > 20 or len(quote) > 400:
             raise ToolError(
                 "Not stored: `series`, `unit` and `quote` take 40, 20 and 400 characters."
@@ -94,8 +94,8 @@ class Tracker:
             if new in earlier:
                 return "That is tracked already."
             self._change(name, lambda entries: [*entries, new])
-            said = f"📈 {title_of(name)}: {amount(new.value, new['unit'])}"
-            said += f" ({new['date']})" if at else ""
+            said = f"📈 {title_of(self.path(name))}: {amount(new.value, new['unit'])}"
+            said += f" ({local_date(moment)})" if at else ""
             if is_odd := _is_a_jump(earlier, number):
                 last = amount(earlier[-1].value, usual)
                 said += "\n" + tr("⚠️ The last one was {last}. Is it in the same unit?", last=last)
@@ -156,7 +156,8 @@ class Tracker:
         return {csv.name_for(path.stem): path for path in csv.FORMAT.files(self.home.root)}
 
     def path(self, name: str) -> Path:
-        return self.paths().get(name) or self.home.root / "state" / "tracks" / f"{name}.csv"
+        new = self.home.root / "state" / "tracks" / f"{name}.csv"
+        return self.paths().get(csv.name_for(name), new)
 
     def visible(self, persona: Persona, name: str, with_broken: bool = False) -> list[Entry]:
         """The oldest first. Raises FileError."""
@@ -169,10 +170,10 @@ class Tracker:
         ]
 
     def _all(self, persona: Persona) -> Iterator[tuple[str, list[Entry]]]:
-        for name in self.paths():
+        for name, path in self.paths().items():
             with suppress(FileError):  # `rada check` reports it.
                 if entries := self.visible(persona, name):
-                    yield name, entries
+                    yield csv.stem_for(path.stem), entries
 
     def _change(self, name: str, edit: Callable[[list[Entry]], list[Entry]]) -> None:
         path = self.path(name)
@@ -196,8 +197,8 @@ def amount(value: Decimal, unit: str) -> str:
     return plain(f"{local_number(number)} {unit}")
 
 
-def title_of(name: str) -> str:
-    return plain(name.replace("-", " "))
+def title_of(path: Path) -> str:
+    return plain(path.stem.replace("-", " "))
 
 
 def _brief(one: Entry) -> str:

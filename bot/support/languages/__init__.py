@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import date
 from functools import cache, partial
 from itertools import zip_longest
 from numbers import Number
@@ -34,7 +35,7 @@ def tr(english: str, /, **values: object) -> str:
     text = catalogue(language).get(english, english)
     if isinstance(text, list):
         text = text[min(_plural_form(language, int(str(values["count"]))), len(text) - 1)]
-    return _LocalNumbers().format(text, **values) if values else text
+    return _Local().format(text, **values) if values else text
 
 
 def local_number(english: str, language: str = "") -> str:
@@ -43,8 +44,16 @@ def local_number(english: str, language: str = "") -> str:
     return english if is_english else english.replace(",", "\xa0").replace(".", ",")
 
 
-class _LocalNumbers(Formatter):
+def local_date(day: date | str) -> str:
+    """Also of a text that begins with an ISO date."""
+    year, month, number = str(day)[:10].split("-")
+    return tr("{year}-{month}-{day}", year=year, month=month, day=number)
+
+
+class _Local(Formatter):
     def format_field(self, value: object, format_spec: str) -> str:
+        if type(value) is date and not format_spec:
+            return local_date(value)
         text = format(value, format_spec)
         return local_number(text) if format_spec and isinstance(value, Number) else text
 

@@ -251,7 +251,6 @@
 "Thank you. All your advisors know that now, and /memory shows it.":
   "Děkuji. Teď to vědí všichni vaši poradci a ukáže to /memory."
 "Remembered: {fact}": "Zapamatováno: {fact}"
-"Remembered: {fact} (my own inference)": "Zapamatováno: {fact} (můj vlastní úsudek)"
 "It replaces: {fact}": "Nahrazuje: {fact}"
 "Forgot: {topic}": "Zapomenuto: {topic}"
 "That has changed since, so I left it. /memory shows it as it is now.":
@@ -1102,7 +1101,6 @@
 "{host} is not one of my sites": "{host} není mezi mými weby"
 "↩️ Undo {number}": "↩️ Vrátit {number}"
 "/settings changes the times.": "Časy změníte v /settings."
-"⏰ Remind me of the next step: {day}": "⏰ Připomenout další krok: {day}"
 "Change my choice": "Změnit volbu"
 "It will not write first.": "Sám se ozývat nebude."
 "any day": "kterýkoli den"
@@ -1118,3 +1116,14 @@
 "Set the morning brief's time": "Nastavit čas ranního přehledu"
 "⚠️ That is in your quiet hours, so it waits for their end. /quiet moves them.": "⚠️ To je v době klidu, takže počká na její konec. Posune ji /quiet."
 "{mean} on average": "v průměru {mean}"
+"The advice of {members}, and no decision of the person's: {advice}":
+  "Rada poradců {members}, nikoli vaše rozhodnutí: {advice}"
+"The advice of {members} is in {link}, which `recall` opens.":
+  "Rada poradců {members} je v {link}; otevře ji `recall`."
+"Each of them has the attachment, in {folder}.": "Přílohu má každý z nich ve složce {folder}."
+"🔕 No reminder": "🔕 Bez připomínky"
+"rename {files}": "přejmenovat {files}"
+"Remembered: {fact} (noted by me, not in your words)":
+  "Zapamatováno: {fact} (moje poznámka, ne vaše slova)"
+"Set the Sunday review's time": "Nastavit čas nedělního ohlédnutí"
+"{year}-{month}-{day}": "{day}.{month}.{year}"

@@ -253,7 +253,6 @@
 "Thank you. All your advisors know that now, and /memory shows it.":
   "Dziękuję. Wiedzą to teraz wszyscy twoi doradcy, a pokaże to /memory."
 "Remembered: {fact}": "Zapamiętano: {fact}"
-"Remembered: {fact} (my own inference)": "Zapamiętano: {fact} (mój własny wniosek)"
 "It replaces: {fact}": "Zastępuje: {fact}"
 "Forgot: {topic}": "Zapomniano: {topic}"
 "That has changed since, so I left it. /memory shows it as it is now.":
@@ -1104,7 +1103,6 @@
 "{host} is not one of my sites": "{host} nie ma wśród moich stron"
 "↩️ Undo {number}": "↩️ Cofnij {number}"
 "/settings changes the times.": "Godziny zmienisz w /settings."
-"⏰ Remind me of the next step: {day}": "⏰ Przypomnij następny krok: {day}"
 "Change my choice": "Zmień wybór"
 "It will not write first.": "Nie będzie pisać pierwszy."
 "any day": "dowolny dzień"
@@ -1120,3 +1118,14 @@
 "Set the morning brief's time": "Ustaw godzinę porannego przeglądu"
 "⚠️ That is in your quiet hours, so it waits for their end. /quiet moves them.": "⚠️ To wypada w godzinach ciszy, więc poczeka na ich koniec. Zmienia je /quiet."
 "{mean} on average": "średnio {mean}"
+"The advice of {members}, and no decision of the person's: {advice}":
+  "Rada doradców {members}, a nie twoja decyzja: {advice}"
+"The advice of {members} is in {link}, which `recall` opens.":
+  "Rada doradców {members} jest w {link}; otworzy ją `recall`."
+"Each of them has the attachment, in {folder}.": "Załącznik ma każdy z nich w folderze {folder}."
+"🔕 No reminder": "🔕 Bez przypomnienia"
+"rename {files}": "zmienić nazwy ({files})"
+"Remembered: {fact} (noted by me, not in your words)":
+  "Zapamiętano: {fact} (moja notatka, nie twoje słowa)"
+"Set the Sunday review's time": "Ustaw godzinę niedzielnego podsumowania"
+"{year}-{month}-{day}": "{day}.{month}.{year}"

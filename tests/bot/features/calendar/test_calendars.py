@@ -158,4 +158,4 @@ async def test_a_brief_warnings_and_a_clash_come_once_with_no_model(
 @pytest.mark.parametrize("calendar", ["url"], indirect=True)
 async def test_a_calendar_beyond_the_network_rule_is_not_read(calendar, rada, attempt, site):
     rada.bound("coach", "tools: [read_calendar]", "network: none")
-    assert "You have no calendar" in (await attempt(MONTH))[0] and site.visits == []
+    assert "No calendar is connected" in (await attempt(MONTH))[0] and site.visits == []

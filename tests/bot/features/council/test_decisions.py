@@ -149,22 +149,49 @@ async def test_the_next_step_comes_back_and_the_review_has_the_decision(
     app, live, rada, phone, model
 ):
     rada.configure(briefs={"review": "19:00"})
-    summary = SUMMARY.replace("\n", "\n**Next step:** Ask for September.\nRemind: 2027-03-12\n", 1)
+    steps = "**Next step:** Decide.\nSteps: Sign it. | Tell them no.\nRemind: 2027-03-12"
+    summary = f"{SUMMARY}\n{steps}"
     model.otherwise["chat"] = lambda request: summary if "You chair" in request.system else "Go."
     await live("2027-03-10T10:01")
     advice = await phone.ask("/council finance coach: Should I take the job?")
-    assert "Remind" not in advice.body + "".join(advice.buttons)
-    phone.press(advice, "Take it")
-    await phone.unread()
-    assert list(advice.buttons)[2:] == [
-        "Change my choice",
-        "⏰ Remind me of the next step: 2027-03-12",
-    ]
-    for label in ("Remind me", "Change my choice", "Stay"):
+    assert "Sign it" not in advice.body and "Remind" not in advice.body
+    for label, step in (
+        ("Not decided", "Next step: Decide."),
+        ("Something else", ""),
+        ("Change my choice", ""),
+        ("Take it", "Sign it."),
+        ("No reminder", ""),
+        ("Change my choice", ""),
+        ("Stay", "Tell them no."),
+    ):
         phone.press(advice, label)
         await phone.unread()
-    assert list(advice.buttons)[2:] == ["Change my choice"] and "You chose: Stay" in advice.body
+        assert [row[0] for row in rada.query("SELECT text FROM reminders")] == [step] * bool(step)
+        assert advice.body.partition("⏰ Friday 2027-03-12 09:00: ")[2] == step
+    assert list(advice.buttons)[2:] == ["Change my choice", "🔕 No reminder"]
     (reminder,) = await live("2027-03-12T09:00")
-    assert reminder.body == "⏰ Next step: Ask for September."
+    assert reminder.body == "⏰ Tell them no."
     (review,) = await live("2027-03-14T19:00")
     assert "Should I take the job? – Stay" in review.body
+
+
+@needs("facts", "files")
+async def test_advice_on_an_attachment_reaches_the_advisors_as_untrusted_text(
+    app, rada, phone, telegram, model
+):
+    rada.bound("finance", "tools: [read_file]")
+    model.otherwise["chat"] = lambda request: SUMMARY if "You chair" in request.system else "Go."
+    offer = telegram.upload(b"Answer by 19 March.", file_name="offer.txt")
+    await phone.ask(caption="/council finance coach: Should I?", text=None, document=offer)
+    journal = rada.read("state/stream/*")
+    assert "It pays" not in journal and "artifacts/received" in journal
+    (link,) = re.findall(r"\[\[.*?\]\]", journal)
+    for asked, found in (
+        (call("recall", query=link), "It pays"),
+        (call("recall", query="what pays"), "It pays"),
+        (call("read_file", path="artifacts/received/offer.txt"), "19 March"),
+    ):
+        model.script(asked, "So.")
+        await phone.ask("/finance And then?")
+        result = model.requests[-1].messages[-1]["content"]
+        assert found in result.partition("<untrusted")[2]

@@ -36,7 +36,7 @@ async def test_sixty_renames_take_one_tap_and_one_undo(folder, attempt, phone, m
     _, (listed, card) = await attempt(
         call("plan_files", steps=RENAMES) if form == "a plan" else together(*singles)
     )
-    assert card.body.startswith("May I move 60 files?") and "0-bill.pdf" in card.body
+    assert card.body.startswith("May I rename 60 files?") and "0-bill.pdf" in card.body
     assert listed.document[1].decode().count("→") == 60 and contents(folder) == before
     (folder / "scan7.pdf").write_text("Signed since")
     phone.press(card, "Approve")
@@ -124,7 +124,7 @@ async def test_a_closed_folder_takes_a_tap_to_open_and_one_for_the_plan(
     (scans / "1.txt").write_text("A bill")
     steps = [{"do": "move", "path": "~/Scans/1.txt", "to": "~/Scans/Bills/2027/gas.txt"}]
     told, (answer,) = await attempt(call("list_files", path="~/Scans"))
-    assert "puts a button" in told and "BOUNDARIES" not in answer.body
+    assert "with a button" in told and "BOUNDARIES" not in answer.body
     model.script(call("plan_files", steps=steps))
     phone.press(answer, "reading and changing")
     _, card = await phone.unread()

@@ -153,7 +153,7 @@ async def test_a_czech_home_shows_its_titles_refusals_and_file_errors_in_czech(
 
 async def test_the_manual_is_read_only_when_it_is_needed(attempt, phone, model):
     told, _ = await attempt(call("use_skill", name="rada"))
-    assert "/settings → Briefs" in told and "/settings" not in model.requests[0].everything
+    assert "/review off" in told and "/settings" not in model.requests[0].everything
     assert "quiet_hours" in (await attempt(call("use_skill", name="rada/reference")))[0]
     await phone.ask("/new How do I turn off the morning message?")
     await phone.unread()
@@ -196,3 +196,12 @@ async def test_a_folder_that_is_opened_later_brings_the_question_back(attempt, r
     done, again = await phone.next(), await phone.next()
     assert list(done.buttons) == ["↩️ Undo"] and again.speaker == "Coach"
     assert model.asked()[-1].last.endswith("Go ahead")
+
+
+async def test_a_setting_that_an_advisor_names_is_one_tap(app, phone, model, parts):
+    model.script("Use `/review 17:30`, or /quiet 21:00-06:15. Not /model evil, /morning or /new x.")
+    answer = await phone.ask("The review comes too late")
+    assert list(answer.buttons) == ["⚙️ /review 17:30", "⚙️ /quiet 21:00-06:15"]
+    assert parts.home.settings.briefs.review is None
+    saved = await phone.tap(answer, "/review")
+    assert f"{parts.home.settings.briefs.review:%R}" == "17:30" and "↩️ Undo" in saved.buttons

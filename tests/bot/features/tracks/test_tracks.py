@@ -96,3 +96,15 @@ def test_words_stay_text(words):
     text = series.dump([entry])
     assert series.parse(Path(), text) == [entry]
     assert text.split(",-5,,")[1].lstrip('"')[0] not in "=+-@"
+
+
+async def test_a_czech_series_keeps_its_accents_and_its_dates_are_czech(app, phone, model, rada):
+    rada.configure(language="cs")
+    for name in ("Spánek", "spanek"):
+        model.script(
+            call("track", series=name, value=6, quote=f"{name} byl 6", at="2027-03-01"), "Ok."
+        )
+        phone.send(f"{name} byl 6")
+        shown, _ = await phone.unread()
+        assert shown.body.split() == ["📈", "spánek:", "6", "(01.03.2027)"]
+    assert [path.name for path in rada.home.glob("state/tracks/*")] == ["spánek.csv"]
