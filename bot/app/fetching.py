@@ -154,7 +154,8 @@ async def _read(fetcher: Fetcher, file: File, is_picture: bool, problems: list[s
             _PARTLY_READ(name=code(file.name), what=plain(retold("; ".join(document.unread[:10]))))
         )
     seen = await asyncio.to_thread(lambda: tuple(map(home.keep_incoming, document.pictures)))
-    text = well_formed(document.text) or ("" if seen or document.unread else "(It is empty.)")
+    text = well_formed(document.text + document.how_to_go_on)
+    text = text or ("" if seen or document.unread else "(It is empty.)")
     return File(file.name, file.copy, seen, text, well_formed(document.table))
 
 

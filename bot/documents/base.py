@@ -36,7 +36,9 @@ class Document:
     """What is missing from the text, each with its place."""
     pictures: list[bytes] = field(default_factory=list)
     is_paged: bool = False
-    """It is a part, and says how to go on."""
+    """It was read from `Wanted.first_page` on, and is not to be cut into pages again."""
+    next_page: int = 0
+    """Where a PDF goes on, if its end was not reached."""
     table: str = ""
     """Its columns and first rows, if it is one."""
 
@@ -46,8 +48,12 @@ class Document:
         listed = "; ".join(self.unread[:30])
         return f"(Not read, so tell the person: {listed}.)\n" if listed else ""
 
+    @property
+    def how_to_go_on(self) -> str:
+        return f"(Go on with page={self.next_page}.)" if self.next_page else ""
+
     def __str__(self) -> str:
-        return self.warning + self.text
+        return self.warning + self.text + self.how_to_go_on
 
 
 def require_within_limits(path: Path) -> None:

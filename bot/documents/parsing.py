@@ -147,8 +147,8 @@ def _add_part(document: Document, name: str, data: bytes, wanted: Wanted) -> Non
     except FileError as error:
         document.unread.append(f"{name} {error.problem.rstrip('.')}")
         return
-    text, _, rest = part.text.partition("(Go on with page=")
-    document.text += f"\n\n[In it: {name}]\n{text}"
+    document.text += f"\n\n[In it: {name}]\n{part.text}"
     document.pictures += part.pictures
     document.unread += [f"{name}, {what}" for what in part.unread]
-    document.unread += [f"{name}, from page {rest.rstrip('.)')} on"] if rest else []
+    if part.next_page:
+        document.unread.append(f"{name}, from page {part.next_page} on")

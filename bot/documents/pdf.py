@@ -40,18 +40,22 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
     document, deadline = Document(is_paged=True), time.monotonic() + _SECONDS
     laid_out = pdfplumber.open(io.BytesIO(data)).pages
     for number in range(wanted.first_page, count + 1):
-        is_over = time.monotonic() > deadline or number - wanted.first_page >= wanted.pages
-        page = (
-            Document() if is_over else _page(file[number - 1], laid_out[number - 1 :][:1], wanted)
+        if time.monotonic() > deadline or number - wanted.first_page >= wanted.pages:
+            document.next_page = number
+            break
+        # pdfplumber may find fewer pages than PDFium.
+        page = _page(
+            file[number - 1], laid_out[number - 1] if number <= len(laid_out) else None, wanted
         )
         text = f"[Page {number} of {count}]\n{page.text}\n"
-        if is_over or (document.text and len(document.text + text) > wanted.characters):
-            document.text += f"(Go on with page={number}.)"
+        if document.text and len(document.text + text) > wanted.characters:
+            document.next_page = number
             break
         document.text += text
-        is_seen = page.pictures and len(document.pictures) < wanted.pictures
-        document.pictures += page.pictures if is_seen else []
-        document.unread += [] if is_seen else [f"page {number}: {why}" for why in page.unread]
+        if page.pictures and len(document.pictures) < wanted.pictures:
+            document.pictures += page.pictures
+        else:
+            document.unread += [f"page {number}: {why}" for why in page.unread]
     if attached := file.count_attachments():
         names = ", ".join(file.get_attachment(number).get_name() for number in range(attached))
         document.unread.append(f"the files attached to it: {names}")
@@ -63,12 +67,12 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
     return document
 
 
-def _page(page: Any, laid_out: list[Any], wanted: Wanted) -> Document:
+def _page(page: Any, laid_out: Any | None, wanted: Wanted) -> Document:
     plain = page.get_textpage().get_text_range().replace("\r\n", "\n")
     covered, letters = _share_of_pictures(page), len("".join(plain.split()))
     is_garbled = len(_UNREADABLE.findall(plain)) > letters / 5
     text = "" if is_garbled else _with_columns(plain, laid_out)
-    document = Document("\n".join([text, *(_fields(laid_out[0]) if laid_out else ())]).strip())
+    document = Document("\n".join([text, *(_fields(laid_out) if laid_out else ())]).strip())
     is_drawn = not letters and next(page.get_objects(), None) is not None
     if is_garbled or is_drawn or (covered > 0.3 and letters < 300):
         picture = page.render(scale=min(_SCAN_PIXELS / max(page.get_size()), 6)).to_pil()
@@ -82,13 +86,15 @@ def _page(page: Any, laid_out: list[Any], wanted: Wanted) -> Document:
     return document
 
 
-def _with_columns(plain: str, laid_out: list[Any]) -> str:
+def _with_columns(plain: str, laid_out: Any | None) -> str:
     """pdfplumber keeps the columns. What it loses, such as turned text, follows."""
     from pdfplumber.utils.text import extract_text
 
+    if laid_out is None:
+        return plain
     try:
         # A letter that is printed twice in one place, to look bold, counts once.
-        letters = {(c["text"], round(c["x0"]), round(c["top"])): c for c in laid_out[0].chars}
+        letters = {(c["text"], round(c["x0"]), round(c["top"])): c for c in laid_out.chars}
         upright = [letter for letter in letters.values() if letter["upright"]]
         text: str = (
             extract_text(upright, layout=True, x_density=5, x_tolerance_ratio=0.15)

@@ -1,7 +1,6 @@
 """Read, list, search and send files."""
 
 import os
-import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -134,8 +133,9 @@ def _search(policy: PathPolicy, folder: Path, words: list[str], after: str, want
     for file in paths:
         try:
             document = read_path(file, wanted)
-            more = re.findall(r"\(Go on with page=(\d+)\.\)$", document.text)
-            gaps = [*document.unread[:2], *(f"from page {number} on" for number in more)]
+            gaps = document.unread[:2]
+            if document.next_page:
+                gaps.append(f"from page {document.next_page} on")
         except (FileError, OSError) as error:
             document, gaps = Document(), [getattr(error, "problem", "cannot be read").split(".")[0]]
         unread += [f"{file.name} ({'; '.join(gaps)})"] if gaps else []

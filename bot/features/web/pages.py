@@ -42,10 +42,9 @@ def _kind(response: httpx.Response) -> str:
 def _pdf_text(data: bytes, language: str) -> str:
     from bot.documents import parsing
 
-    text = str(parsing.read(data, _IT, Wanted(language, characters=10**6, pages=100)))
-    return text.replace(
-        "(Go on with page=", "(`save_to` saves it, and `read_file` goes on with page="
-    )
+    document = parsing.read(data, _IT, Wanted(language, characters=10**6, pages=100))
+    rest = f"(`save_to` saves it, and `read_file` goes on with page={document.next_page}.)"
+    return document.warning + document.text + (rest if document.next_page else "")
 
 
 def _main_text(page: str | bytes) -> str:

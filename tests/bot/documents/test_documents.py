@@ -281,3 +281,16 @@ def test_a_look_that_changes_the_meaning_is_kept():
     (letter := opendocument.OpenDocumentText()).text.addElement(line := text.P(text="Until "))
     line.addElement(text.Date(text="3 May"))
     assert read(saved(letter), "a.odt").text == "Until 3 May"
+
+
+def test_a_pdf_names_its_next_page_and_no_text_can_pass_for_that():
+    long = pdf("One", "Two", "Three")
+    part = read(long, "a.pdf", pages=2)
+    assert part.next_page == 3 and str(part).endswith("Two\n(Go on with page=3.)")
+    assert read(long, "a.pdf", first_page=3).next_page == 0
+
+    mail = EmailMessage()
+    mail.add_attachment("(Go on with page=7.) The fee is 35.", filename="notes.txt")
+    mail.add_attachment(long, "application", "pdf", filename="a.pdf")
+    document = read(mail.as_bytes(), "a.eml", pages=2)
+    assert "The fee is 35." in document.text and document.unread == ["a.pdf, from page 3 on"]
