@@ -12,6 +12,8 @@ Kind = Literal[
     "ofx", "camt", "locked", "old office", "archive",
 ]  # fmt: skip
 TABLES: tuple[Kind, ...] = ("workbook", "csv", "ofx", "camt")
+TEXTS: tuple[Kind, ...] = ("text", "csv", "html", "ofx", "camt")
+
 _PICTURE = re.compile(
     rb"(?s)\xff\xd8\xff|\x89PNG|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0"
     rb"|....ftyp(hei[cxms]|hev[cx]|m[is]f1|avif)"
@@ -64,7 +66,7 @@ def takes_text(path: Path) -> bool:
     if not path.is_file():
         return True
     with path.open("rb") as file:
-        return kind_of(file.read(4000), path) in ("text", "csv", "html", "ofx", "camt")
+        return kind_of(file.read(4000), path) in TEXTS
 
 
 def _zipped(data: bytes) -> Kind | None:

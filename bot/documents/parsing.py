@@ -40,12 +40,8 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
         if kind == "picture":
             return _picture(data, path, wanted)
         if kind == "mail":
-            return _mail(
-                email.message_from_bytes(
-                    data.lstrip(b"\xef\xbb\xbf\r\n"), policy=email.policy.default
-                ),
-                wanted,
-            )
+            data = data.lstrip(b"\xef\xbb\xbf\r\n")
+            return _mail(email.message_from_bytes(data, policy=email.policy.default), wanted)
         if kind in ("docx", "odt", "pptx"):
             return _zipped(kind, open_zip(data, path), wanted)
         if kind in kinds.TABLES or (kind == "html" and path.suffix.lower() == ".xls"):
@@ -111,7 +107,9 @@ def _mail(message: EmailMessage, wanted: Wanted) -> Document:
         if kind == "message/rfc822":
             _add_part(document, "message.eml", part.get_content().as_bytes(), wanted)
         elif isinstance(data := part.get_payload(decode=True), bytes):
-            if charset := part.get_content_charset(""):
+            # Some mail programs give every attachment a charset, a PDF too.
+            charset = part.get_content_charset("")
+            if charset and kinds.kind_of(data, Path(name or "")) in kinds.TEXTS:
                 with suppress(FileError):
                     data = decode(data, Path(), wanted.language, charset).encode()
             if not name and (kind in ("text/plain", "text/html") or kind.startswith("multipart")):

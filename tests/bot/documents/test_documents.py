@@ -294,3 +294,12 @@ def test_a_pdf_names_its_next_page_and_no_text_can_pass_for_that():
     mail.add_attachment(long, "application", "pdf", filename="a.pdf")
     document = read(mail.as_bytes(), "a.eml", pages=2)
     assert "The fee is 35." in document.text and document.unread == ["a.pdf, from page 3 on"]
+
+
+def test_a_charset_on_an_attachment_that_is_no_text_is_passed_over():
+    mail, latin = EmailMessage(), {"charset": "iso-8859-2"}
+    mail.add_attachment(lease(), "application", "msword", filename="a.docx", params=latin)
+    paid = "Kdo;Kolik\nŠťastný;5\n".encode("iso-8859-2")
+    mail.add_attachment(paid, "application", "vnd.ms-excel", filename="b.csv", params=latin)
+    document = read(mail.as_bytes(), "a.eml")
+    assert "sublet" in document.text and "Šťastný" in document.text and not document.unread
