@@ -132,10 +132,8 @@ def _in_one_pass(name: str, raw: list[Cell], chosen: str) -> _Read | None:
     ):
         return None
     mark = "." if "." in marks else ","
-    table, others = (
-        bytes.maketrans(b",", b"."),
-        bytes({*range(256)} - {*f"0123456789-\n{mark}".encode()}),
-    )
+    table = bytes.maketrans(b",", b".")
+    others = bytes({*range(256)} - {*f"0123456789-\n{mark}".encode()})
     if any(
         s.encode().translate(table, others).decode() != one.readings[mark]
         for s, one in read.items()
@@ -143,13 +141,9 @@ def _in_one_pass(name: str, raw: list[Cell], chosen: str) -> _Read | None:
         return None
     kind = _number_kind(one.readings[mark] for one in read.values())
     column = Column(name, kind, whole.translate(table, others).decode().split("\n"), "".join(units))
-    return _Read(
-        name,
-        raw,
-        False,
-        {} if is_typed else {s: one.readings for s, one in read.items()},
-        done=column,
-    )
+    if is_typed:
+        return _Read(name, raw, done=column)
+    return _Read(name, raw, readings={s: one.readings for s, one in read.items()}, done=column)
 
 
 def _number_kind(values: Iterable[str]) -> str:
@@ -197,19 +191,21 @@ def _converted(one: _Read, way: str, numbers: list[int], notes: list[str]) -> li
     if one.is_date:
         has_times = any(isinstance(v, datetime) and v.time() != time() for v in read.values())
         return [Column(one.name, "TIMESTAMP" if has_times else "DATE", values)]
-    kind, units = _number_kind(texts.values()), sorted(set(one.units.values()))
+    units = sorted(set(one.units.values()))
+    unit = units[0] if len(units) == 1 else ""
+    columns = [Column(one.name, _number_kind(texts.values()), values, unit)]
+
+    def add_column(what: str, marks: Mapping[Cell, str], doubt: str) -> None:
+        name = f"{one.name} {what}"
+        columns.append(Column(name, "VARCHAR", [marks.get(cell, "") for cell in one.raw]))
+        notes.append(f'{doubt} Group by "{name}" to add it up.')
+
     if one.sides and len(one.sides) < len(read):
-        side = Column(f"{one.name} side", "VARCHAR", [one.sides.get(cell, "") for cell in one.raw])
-        notes.append(
-            f'Only some of "{one.name}" are marked CR or DR, so their signs may be off. '
-            f'Group by "{side.name}" to add it up.'
-        )
-        return [Column(one.name, kind, values, "".join(units)), side]
-    if len(units) < 2:
-        return [Column(one.name, kind, values, "".join(units))]
-    beside = Column(f"{one.name} currency", "VARCHAR", [one.units.get(c, "") for c in one.raw])
-    notes.append(f'"{one.name}" mixes {", ".join(units)}. Group by "{beside.name}" to add it up.')
-    return [Column(one.name, kind, values), beside]
+        doubt = f'Only some of "{one.name}" are marked CR or DR, so their signs may be off.'
+        add_column("side", one.sides, doubt)
+    if len(units) > 1:
+        add_column("currency", one.units, f'"{one.name}" mixes {", ".join(units)}.')
+    return columns
 
 
 def _is_blank(cell: Cell) -> bool:

@@ -347,3 +347,9 @@ async def test_with_no_path_it_is_a_calculator(attempt, rada):
     rada.bound("coach", "tools: [query_table]")
     told, _ = await attempt(call("query_table", path="", sql="SELECT 18 * 450.10"))
     assert "8101.8" in told
+
+
+def test_mixed_currencies_are_named_also_where_only_some_amounts_have_a_side():
+    (found,) = load("Day,N\n2026-01-05,£10.00 CR\n2026-01-06,€5.00\n2026-01-07,£7.00\n")
+    assert found.names == ["Day", "N", "N side", "N currency"] and not found.columns[1].unit
+    assert 'Group by "N currency"' in " ".join(found.notes)
