@@ -71,16 +71,12 @@ def number(cell: Cell) -> Number | None:
         return Number(dict.fromkeys(simple[1] or ".,", cell.replace(",", ".")))
     text = cell.translate(_ALIKE).lstrip("'")
     if _SCIENTIFIC.fullmatch(text):
-        return (
-            number(Decimal(text.replace(",", ".")))
-            if abs(float(text.replace(",", "."))) < 1e11
-            else None
-        )
+        value = Decimal(text.replace(",", "."))
+        return number(value) if abs(value) < 10**11 else None
     if len(text) > 40 or (found := _AMOUNT.fullmatch(text)) is None:
         return None
-    bracket, sign, before, inner_bracket, inner_sign, digits, last_sign, after, side = found.groups(
-        ""
-    )
+    parts = found.groups("")
+    bracket, sign, before, inner_bracket, inner_sign, digits, last_sign, after, side = parts
     is_negative = "-" in sign + inner_sign + last_sign or bracket or inner_bracket
     minus = "-" if is_negative or side.lower() in ("dr", "db") else ""
     digits = re.sub(r"^0+(?=\d+[.,]\d\d$)", "", digits)

@@ -48,11 +48,8 @@ def read(data: bytes, path: Path, language: str) -> list[Grid]:
         raise FileError(path, LOCKED if kind == "locked" else problem)
     text = decode(data, path, language)
     if kind == "html":
-        return (
-            _xml_workbook(text)
-            if "office:spreadsheet" in text[:2000] and "<Workbook" in text[:2000]
-            else _html(text)
-        )
+        is_workbook = "office:spreadsheet" in text[:2000] and "<Workbook" in text[:2000]
+        return _xml_workbook(text) if is_workbook else _html(text)
     return [_ofx(text) if kind == "ofx" else Grid(path.stem, _separated(text, path))]
 
 
@@ -163,7 +160,7 @@ def _xml_workbook(text: str) -> list[Grid]:
 
 
 def _html(text: str) -> list[Grid]:
-    from bot.documents.office import html_tree, span_of
+    from bot.documents.office import count_in, html_tree
 
     grids = []
     for count, table in enumerate(html_tree(text).iter("table"), start=1):
@@ -172,8 +169,8 @@ def _html(text: str) -> list[Grid]:
         for at, line in enumerate(lines):
             for cell in line.xpath("./td | ./th"):
                 left = next(n for n in range(len(placed[at]) + 1) if n not in placed[at])
-                value, columns = " ".join(cell.text_content().split()), span_of(cell, "colspan")
-                for row in placed[at : at + span_of(cell, "rowspan")]:
+                value, columns = " ".join(cell.text_content().split()), count_in(cell, "colspan")
+                for row in placed[at : at + count_in(cell, "rowspan")]:
                     row |= dict.fromkeys(range(left, left + columns), "")
                     row[left] = value if row is placed[at] or not number(value) else ""
         rows = [[row.get(n, "") for n in range(max(row, default=-1) + 1)] for row in placed]

@@ -41,9 +41,8 @@ class Format:
             pieces += [text, self._own(child.tail, "")]
         inside = self.special(element, "".join(pieces))
         if tag in self.cells:
-            return " / ".join(filter(None, map(str.strip, inside.split("\n")))) + " | " * self.span(
-                element
-            )
+            lines = filter(None, map(str.strip, inside.split("\n")))
+            return " / ".join(lines) + " | " * self.span(element)
         if tag in self.rows:
             return inside.rstrip(" |\n") + "\n"
         return inside.rstrip("\n") + "\n" if tag in self.blocks else inside

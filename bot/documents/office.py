@@ -10,25 +10,8 @@ from bot.documents.markup import Element, Format, attribute, name_of, part
 
 _HTML_BLOCKS = (
     *("p", "div", "li", "dt", "dd", "pre", "blockquote", "title", "section", "article", "table"),
-    *(
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "footer",
-        "caption",
-        "ul",
-        "ol",
-        "form",
-        "nav",
-        "aside",
-        "main",
-        "address",
-        "figure",
-    ),
+    *("h1", "h2", "h3", "h4", "h5", "h6", "header", "footer", "caption", "ul", "ol", "form"),
+    *("nav", "aside", "main", "address", "figure"),
 )
 
 
@@ -118,7 +101,8 @@ def html_tree(text: str) -> Element:
     return html.document_fromstring(re.sub(r"\A\s*<\?xml.*?>", "", text).strip() or "<p/>")
 
 
-def span_of(element: Element, name: str, most: int = 1000) -> int:
+def count_in(element: Element, name: str, most: int = 1000) -> int:
+    """The attribute as a number from 1 to `most`."""
     written = element.get(name, "")
     return min(int(written[:7]), most) or 1 if written.isdecimal() else 1
 
@@ -131,12 +115,10 @@ def html_text(text: str) -> str:
             case "br":
                 return "\n"
             case "li":
-                is_numbered = element.getparent().tag == "ol"
-                count = (
-                    sum(1 for _ in element.itersiblings("li", preceding=True)) if is_numbered else 0
-                )
-                first = span_of(element.getparent(), "start", 10**6)
-                return (f"{first + count}. " if is_numbered else "- ") + inside.lstrip()
+                if (holder := element.getparent()).tag != "ol":
+                    return f"- {inside.lstrip()}"
+                before = sum(1 for _ in element.itersiblings("li", preceding=True))
+                return f"{count_in(holder, 'start', 10**6) + before}. {inside.lstrip()}"
             case "a" if (address := element.get("href", "")).startswith("http"):
                 return inside if address in inside else f"{inside} ({address[:200]})"
             case "del" | "s" | "strike":
@@ -158,7 +140,7 @@ def html_text(text: str) -> str:
         _HTML_BLOCKS,
         skipped=("script", "style"),
         special=special,
-        span=lambda cell: span_of(cell, "colspan"),
+        span=lambda cell: count_in(cell, "colspan"),
     ).text_of(html_tree(text))
     return re.sub(r"(?m)^ +", "", whole)
 

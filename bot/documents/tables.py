@@ -22,14 +22,9 @@ def alike(tables: list[Table]) -> list[Table]:
 
 
 def sql_name(tables: list[Table], table: Table) -> str:
-    is_taken = table.name.lower() in ("data", "all_sheets")
-    return (
-        "data"
-        if table is tables[0] and is_taken
-        else f"{table.name} sheet"
-        if is_taken
-        else table.name
-    )
+    if table.name.lower() not in ("data", "all_sheets"):
+        return table.name
+    return "data" if table is tables[0] else f"{table.name} sheet"
 
 
 def quoted(name: str) -> str:

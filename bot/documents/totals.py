@@ -36,7 +36,7 @@ def without(rows: Numbered, day: int | None) -> tuple[Numbered, list[str]]:
     """The payments, and notes on what is left out or in doubt. `day` is the dates' column."""
     last_dated = next((n for n, row in reversed(rows) if _is_dated(row, day)), 0)
     last, hinted = last_dated or (rows[-1][0] if rows else 0), _hinted(rows)
-    kept, named = Numbered(), {"out": Numbered(), "doubt": Numbered()}
+    kept, left_out, doubtful = Numbered(), Numbered(), Numbered()
     for number, row in rows:
         verdict = "in"
         if (
@@ -44,16 +44,17 @@ def without(rows: Numbered, day: int | None) -> tuple[Numbered, list[str]]:
             or (hinted and not hinted.isdisjoint(row))
             or (day is not None and row[day] == "")
         ):
-            may_add = len(named["out"]) + len(named["doubt"]) < _MOST_SUMS or number >= last
+            may_add = len(left_out) + len(doubtful) < _MOST_SUMS or number >= last
             verdict = _judge(row, day, kept if may_add else [], number - last)
-        kept += [(number, row)] if verdict != "out" else []
-        named.get(verdict, []).append((number, row))
+        (left_out if verdict == "out" else kept).append((number, row))
+        if verdict == "doubt":
+            doubtful.append((number, row))
     titles = ("Left out as totals, balances or notes", "Counted, but perhaps no payments, so check")
     return kept, [
         f"{title} ({len(some)}): "
         + "; ".join(f"row {n} ({shown(row)})" for n, row in some[-_NAMED:])
         + "."
-        for title, some in zip(titles, named.values(), strict=True)
+        for title, some in zip(titles, (left_out, doubtful), strict=True)
         if some
     ]
 

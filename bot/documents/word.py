@@ -18,6 +18,7 @@ _BESIDES = {
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"))
 _LOOKS = {"vanish": "[hidden: {}]", "strike": "~~{}~~", "dstrike": "~~{}~~", "vertAlign": "^{}"}
+_PLAIN = ("0", "false", "baseline", "subscript")
 _BOXES = {
     **dict.fromkeys(("FE", "FD", "78", "52", "54", "53"), "☒"),
     **dict.fromkeys(("A8", "6F", "71", "A3"), "☐"),
@@ -72,12 +73,7 @@ def _as_it_looks(run: Element, text: str) -> str:
     """Where the look changes the meaning."""
     for name, form in _LOOKS.items():
         look = run.find(f"{{*}}rPr/{{*}}{name}")
-        if look is not None and attribute(look, "val") not in (
-            "0",
-            "false",
-            "baseline",
-            "subscript",
-        ):
+        if look is not None and attribute(look, "val") not in _PLAIN:
             return form.format(text)
     return text
 
@@ -110,10 +106,8 @@ class _Numbering:
 
     def label(self, paragraph: Element) -> str:
         """Such as `4.2 ` or `(b) `. Call it once for each paragraph, in order."""
-        number, depth = (
-            self._setting(paragraph, "numId"),
-            int(self._setting(paragraph, "ilvl") or 0),
-        )
+        number = self._setting(paragraph, "numId")
+        depth = int(self._setting(paragraph, "ilvl") or 0)
         if (own := self._lists.get(number)) is None:
             return ""
         kind = _value(own, "abstractNumId")
@@ -121,10 +115,8 @@ class _Numbering:
         levels = {int(attribute(one, "ilvl")): one for one in holders if name_of(one) == "lvl"}
         if depth not in levels or _value(levels[depth], "numFmt") == "bullet":
             return "- "
-        counts, starts = (
-            self._counts[kind],
-            {n: int(_value(one, "start") or 1) for n, one in levels.items()},
-        )
+        counts = self._counts[kind]
+        starts = {n: int(_value(one, "start") or 1) for n, one in levels.items()}
         counts[depth] = counts.get(depth, starts[depth] - 1) + 1
         for override in () if (number, depth) in self._begun else own.iterfind("{*}lvlOverride"):
             if attribute(override, "ilvl") == str(depth) and _value(override, "startOverride"):
