@@ -21,7 +21,7 @@ from bot.models.base import (
 from bot.models.errors import expecting_format
 from bot.models.http import Endpoint
 
-API_VERSION = "2026-10-21"
+_API_VERSION = "2026-10-21"
 
 _DEFAULT_MAX_TOKENS = 8192
 _CACHE = {"cache_control": {"type": "ephemeral"}}
@@ -33,13 +33,20 @@ _ENDINGS: dict[str, Ending] = {
 _THINKING = ("thinking", "redacted_thinking")
 
 
+def url_of(settings: ModelSettings, path: str) -> str:
+    """`base_url` may be written with its /v1 or without."""
+    return f"{settings.base_url.removesuffix('/v1')}/v1/{path}"
+
+
+def headers_for(key: str) -> dict[str, str]:
+    return {"anthropic-version": _API_VERSION, **({"x-api-key": key} if key else {})}
+
+
 class Anthropic:
     def __init__(self, settings: ModelSettings, key: str) -> None:
         self._settings = settings
         self._origin = f"anthropic {settings.name}"
-        headers = {"anthropic-version": API_VERSION, **({"x-api-key": key} if key else {})}
-        url = f"{settings.base_url.removesuffix('/v1')}/v1/messages"
-        self._endpoint = Endpoint(url, headers, settings)
+        self._endpoint = Endpoint(url_of(settings, "messages"), headers_for(key), settings)
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
         answer, body = _Answer(), self._body(request)

@@ -106,7 +106,13 @@ class ModelError(Exception):
     """`reason` completes the sentence "I could not answer, because …"."""
 
     def __init__(
-        self, reason: str, detail: str = "", *, may_pass: bool = False, fix: str = ""
+        self,
+        reason: str,
+        detail: str = "",
+        *,
+        may_pass: bool = False,
+        was_billed: bool = False,
+        fix: str = "",
     ) -> None:
         super().__init__(": ".join(filter(None, (reason, detail or fix))))
         self.reason, self.detail, self.may_pass, self.fix = reason, detail, may_pass, fix
@@ -114,7 +120,7 @@ class ModelError(Exception):
         """The server's own status and words."""
         self.wait: float | None = None
         self.in_a_row = 0
-        self.was_billed = False
+        self.was_billed = was_billed
         """The server had begun to answer, so each further try costs tokens."""
 
 

@@ -146,9 +146,7 @@ def _is_no_reasoning(raw: str, tag: re.Match[str], end: int, is_whole: bool, is_
         return is_whole and (is_unspaced or bool(re.match(r" [a-z]+ ", inside) and not is_late))
     if is_late and tag[0].lower() in ("<thought>", "<reasoning>"):
         return True  # Plain words, which a form or a diary may have for its own tags.
-    after, has_word_before = (
-        raw[end : end + 2],
-        re.fullmatch(r"\w ", raw[max(start - 2, 0) : start]),
-    )
+    after = raw[end : end + 2]
+    has_word_before = re.fullmatch(r"\w ", raw[max(start - 2, 0) : start])
     goes_on = after[:1] in tuple(".,") or (after[:1] == " " and after.islower())
     return "\n" not in inside and bool(has_word_before) and goes_on

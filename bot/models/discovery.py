@@ -11,6 +11,7 @@ import httpx
 from msgspec.structs import replace
 
 from bot.home.model_settings import ANTHROPIC_URL, OPENAI_URL, ModelSettings
+from bot.models import anthropic, wire
 from bot.models.base import Model, Request, ToolSpec, UserMessage, ignore_text
 from bot.models.pool import is_small
 from bot.support.net import http_client
@@ -98,7 +99,7 @@ async def check(model: Model) -> None:
 
 async def chat_models(base_url: str, key: str = "") -> list[str]:
     """As the server lists them, those for other work left out."""
-    listing = await _get(f"{base_url}/models", key)
+    listing = await _get(f"{base_url}/models", wire.bearer(key))
     names = [str(entry.get("id")) for entry in _entries(listing, "data")]
     return [name for name in names if not re.search(_OTHER_WORK, name, re.I)]
 
@@ -107,8 +108,7 @@ async def names_at(settings: ModelSettings, key: str) -> list[str]:
     """The other models of its server."""
     if settings.api != "anthropic":
         return [] if settings.api == "local" else await chat_models(settings.base_url, key)
-    headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
-    listing = await _get(f"{settings.base_url}/v1/models?limit=100", headers=headers)
+    listing = await _get(anthropic.url_of(settings, "models?limit=100"), anthropic.headers_for(key))
     return [str(entry.get("id")) for entry in _entries(listing, "data")]
 
 
@@ -179,16 +179,11 @@ async def _probe(base_url: str) -> Found | None:
 
 
 async def _get(
-    url: str,
-    key: str = "",
-    body: object = None,
-    seconds: float = 3,
-    headers: dict[str, str] | None = None,
+    url: str, headers: dict[str, str] | None = None, body: object = None, seconds: float = 3
 ) -> dict[str, Any]:
     """Empty for anything but a JSON object: another program may have the port."""
     try:
         async with http_client() as client:
-            headers = {"authorization": f"Bearer {key}"} if key else headers
             method = "POST" if body else "GET"
             response = await client.request(
                 method, url, json=body, headers=headers, timeout=seconds

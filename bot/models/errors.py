@@ -55,9 +55,7 @@ def failure_in_stream(error: object, key_env: str = "") -> ModelError:
 
 
 def unfinished(reason: str = "the model's answer broke off", detail: str = "") -> ModelError:
-    error = ModelError(reason, detail, may_pass=True)
-    error.was_billed = True
-    return error
+    return ModelError(reason, detail, may_pass=True, was_billed=True)
 
 
 @contextmanager

@@ -53,9 +53,7 @@ class Endpoint:
             if not answer.is_complete:
                 silence = self._allowed_silence(answer)
                 reason = tr("the model was silent for {seconds:.0f} seconds", seconds=silence)
-                failed = ModelError(reason, may_pass=True)
-                failed.was_billed = bool(answer.text)
-                raise failed from None
+                raise ModelError(reason, may_pass=True, was_billed=bool(answer.text)) from None
         except ModelError:
             if not answer.is_complete:  # After that only the usage can be lost.
                 raise
@@ -66,9 +64,8 @@ class Endpoint:
         except httpx.HTTPError as error:
             if not answer.is_complete:
                 reason, detail = "the model's server cannot be reached", f"{self._url}: {error!r}"
-                failed = ModelError(reason, detail, may_pass=True)
-                failed.was_billed = bool(answer.text)
-                raise failed from error
+                was_billed = bool(answer.text)
+                raise ModelError(reason, detail, may_pass=True, was_billed=was_billed) from error
         if not answer.is_complete:
             raise unfinished()
 
@@ -113,9 +110,7 @@ async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[dict[str, Any]]
         data = line.removeprefix("data:").strip()
         if data == "[DONE]" and not pending:
             yield DONE
-        elif pending or re.match(
-            r"[{<]|\[(?![A-Za-z])", data
-        ):  # Other words only keep the line open.
+        elif pending or re.match(r"[{<]|\[(?![A-Za-z])", data):  # Other words are keep-alives.
             pending += data
             try:
                 value = json.loads(pending, strict=False)

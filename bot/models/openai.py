@@ -36,8 +36,9 @@ class OpenAI:
     def __init__(self, settings: ModelSettings, key: str) -> None:
         self._settings = settings
         self._origin = f"{settings.base_url} {settings.name}"
-        headers = {"authorization": f"Bearer {key}"} if key else {}
-        self._endpoint = Endpoint(f"{settings.base_url}/chat/completions", headers, settings)
+        self._endpoint = Endpoint(
+            f"{settings.base_url}/chat/completions", wire.bearer(key), settings
+        )
         self._sends = {"stream_options": True, "max_completion_tokens": False}
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
@@ -88,9 +89,8 @@ class OpenAI:
         if request.grammar:
             body["grammar"] = request.grammar
         if limit := request.max_tokens or self._settings.max_tokens:
-            body["max_completion_tokens" if sends["max_completion_tokens"] else "max_tokens"] = (
-                limit
-            )
+            name = "max_completion_tokens" if sends["max_completion_tokens"] else "max_tokens"
+            body[name] = limit
         messages = self._messages(request, sends["reasoning_content"])
         return {**wire.with_extra(body, self._settings), "messages": messages}
 

@@ -26,8 +26,7 @@ class Responses:
     def __init__(self, settings: ModelSettings, key: str) -> None:
         self._settings = settings
         self._origin = f"responses {settings.base_url} {settings.name}"
-        headers = {"authorization": f"Bearer {key}"} if key else {}
-        self._endpoint = Endpoint(f"{settings.base_url}/responses", headers, settings)
+        self._endpoint = Endpoint(f"{settings.base_url}/responses", wire.bearer(key), settings)
         self._refused: set[str] = set()
         """The fields that this server or this model has turned down."""
 

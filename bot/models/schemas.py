@@ -36,13 +36,11 @@ def coerce(value: Any, schema: Any, root: Schema | None = None, depth: int = 0) 
     if depth > _DEEPEST or not branches:
         return value
     value = next((v for v in _readings(value) if branches.keys() & _TYPES[type(v)]), value)
-    if isinstance(value, str) and value not in (
-        options := branches.get("string", {}).get("enum", ())
-    ):
+    options = branches.get("string", {}).get("enum", ())
+    if isinstance(value, str) and value not in options:
         return next((o for o in options if str(o).lower() == value.strip().lower()), value)
-    if isinstance(value, list) and isinstance(
-        items := branches.get("array", {}).get("items"), dict
-    ):
+    items = branches.get("array", {}).get("items")
+    if isinstance(value, list) and isinstance(items, dict):
         return [coerce(item, items, root, depth + 1) for item in value]
     if isinstance(value, dict) and (known := branches.get("object", {}).get("properties")):
         typed = {k: coerce(v, known.get(k), root, depth + 1) for k, v in value.items()}
@@ -102,9 +100,8 @@ def _resolved(schema: object, root: Schema) -> Schema:
         return schema
     target: Any = root
     for step in schema["$ref"].split("/")[1:]:
-        target = (
-            {str(n): one for n, one in enumerate(target)} if isinstance(target, list) else target
-        )
+        if isinstance(target, list):
+            target = {str(n): one for n, one in enumerate(target)}
         target = target.get(step) if isinstance(target, Mapping) else None
     return {**target, **schema} if isinstance(target, Mapping) else schema
 

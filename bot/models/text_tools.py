@@ -1,6 +1,7 @@
 """Tools written into the prompt, for a model whose chat template ignores them."""
 
 import json
+from typing import Any
 
 from bot.models.base import (
     AssistantMessage,
@@ -39,10 +40,15 @@ class TextTools:
 def _signature(tool: ToolSpec) -> str:
     names = []
     for name, schema in tool.parameters["properties"].items():
-        kind = "|".join(schema.get("enum", ())) or ("list" if schema.get("type") == "array" else "")
+        kind = _kind(schema) if isinstance(schema, dict) else ""
         mark = "?" if name not in tool.parameters.get("required", ()) else ""
         names.append(f"{name}{mark}" + (f": {kind}" if kind else ""))
     return f"- {tool.name}({', '.join(names)}): {tool.description}"
+
+
+def _kind(schema: dict[str, Any]) -> str:
+    options = (one if isinstance(one, str) else json.dumps(one) for one in schema.get("enum", ()))
+    return "|".join(options) or ("list" if schema.get("type") == "array" else "")
 
 
 def as_plain_message(message: Message) -> Message:

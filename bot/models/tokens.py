@@ -17,6 +17,7 @@ from bot.models.base import AssistantMessage, Message, Request, ToolSpec, UserMe
 ENCODING = "o200k_base"
 _VOCABULARY_URL = f"https://openaipublic.blob.core.windows.net/encodings/{ENCODING}.tiktoken"
 
+_DOWNLOAD_SECONDS = 30
 _ASCII = bytes(range(128))
 _WORDS = (string.ascii_letters + " ").encode()
 
@@ -60,9 +61,7 @@ def has_vocabulary(cache: Path) -> bool:
     return (Path(os.environ.get("TIKTOKEN_CACHE_DIR") or cache) / name).exists()
 
 
-def exact_counter(
-    cache: Path, encoding: str = ENCODING, patience: float = 30
-) -> Callable[[str], int] | None:
+def exact_counter(cache: Path, encoding: str = ENCODING) -> Callable[[str], int] | None:
     """tiktoken's count, or None. Its download has no time-out, so it runs in a thread."""
     import tiktoken
 
@@ -75,5 +74,5 @@ def exact_counter(
 
     thread = threading.Thread(target=load, daemon=True)
     thread.start()
-    thread.join(patience)
+    thread.join(_DOWNLOAD_SECONDS)
     return (lambda text: len(loaded[0].encode_ordinary(text))) if loaded else None

@@ -12,7 +12,7 @@ from bot.models.base import AssistantMessage, Message
 def call_ids(messages: Sequence[Message], origin: str) -> dict[str, str]:
     """Each call's ID on the wire: a server gets its own back, and others' in the strictest form."""
     return {
-        call.id: call.id if message.origin == origin else digest(call.id)[:9]
+        call.id: call.id if message.origin == origin else _digest(call.id)[:9]
         for message in messages
         if isinstance(message, AssistantMessage)
         for call in message.calls
@@ -28,5 +28,9 @@ def with_extra(body: Mapping[str, Any], settings: ModelSettings) -> dict[str, An
     return {**body, **json.loads(settings.extra or "{}")}
 
 
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+def bearer(key: str) -> dict[str, str]:
+    return {"authorization": f"Bearer {key}"} if key else {}
+
+
+def _digest(call_id: str) -> str:
+    return hashlib.sha256(json.dumps(call_id).encode()).hexdigest()

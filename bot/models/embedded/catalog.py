@@ -55,13 +55,16 @@ _BY_NAME_ONLY = (
 )
 
 
+def memory_bytes() -> int:
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
 def candidates(name: str) -> list[Embedded]:
     """What `model.name` allows, in the order to try. One that is already here comes alone."""
     if name.lower().endswith(".gguf"):
         return [Embedded(name, is_weak=False)]
     if name.lower() in ("", "auto"):
-        memory_gb = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9
-        fitting = [model for model in BEST_FIRST if model.memory_gb <= memory_gb]
+        fitting = [model for model in BEST_FIRST if model.memory_gb <= memory_bytes() / 1e9]
         return [model for model in fitting if model.path.exists()][:1] or fitting
     known = {model.name: model for model in (*BEST_FIRST, *_BY_NAME_ONLY)}
     if name.lower() not in known:

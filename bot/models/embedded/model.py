@@ -2,9 +2,7 @@
 
 import asyncio
 import json
-import os
 import secrets
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from bot.home.model_settings import ModelSettings
 from bot.models.base import Model, ModelError, OnText, Reply, Request
 from bot.models.embedded import catalog
 from bot.models.openai import OpenAI
+from bot.support import children
 
 
 class EmbeddedModel:
@@ -47,13 +46,12 @@ class EmbeddedModel:
             "path": str(model.path),
             "context": self._settings.context or model.context,
             "key": key,
-            "cache_mib": min(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") >> 23, 2048),
+            "cache_mib": min(catalog.memory_bytes() // 8 // 2**20, 2048),
         }
         self._log_file.parent.mkdir(parents=True, exist_ok=True)
         with self._log_file.open("wb") as log_file:
-            # -P: a `bot` folder in the working directory must not stand in for this package.
             self._process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "bot.models.embedded.server"),
+                *children.command("bot.models.embedded.server"),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=log_file,

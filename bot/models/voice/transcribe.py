@@ -9,6 +9,7 @@ from bot.home.home import Home, cache_folder
 from bot.home.settings import WHISPERS, Voice
 from bot.models.base import ModelError, well_formed
 from bot.models.errors import failure
+from bot.models.wire import bearer
 from bot.support import children
 from bot.support.net import http_client
 
@@ -51,11 +52,10 @@ async def _by_server(voice: Voice, key: str, audio: bytes, name: str) -> str:
     # Servers tell the format by the name's ending, and a voice note has no name.
     name = "speech" + (Path(name).suffix or (".ogg" if audio.startswith(b"OggS") else ".mp4"))
     form = {"model": voice.name, **({"language": voice.language} if voice.language else {})}
-    headers = {"authorization": f"Bearer {key}"} if key else {}
     try:
         async with http_client() as client:
             response = await client.post(
-                url, data=form, files={"file": (name, audio)}, headers=headers, timeout=300
+                url, data=form, files={"file": (name, audio)}, headers=bearer(key), timeout=300
             )
         if response.status_code != 200:
             raise failure(response.status_code, response.text, response.headers, voice.key_env)

@@ -8,11 +8,13 @@ import pytest
 
 from bot.home.home import Home
 from bot.home.model_settings import ModelSettings
+from bot.models import discovery
 from bot.models.base import (
     ContextTooLong,
     ModelError,
     Request,
     ToolResult,
+    ToolSpec,
     Usage,
     UserMessage,
     ignore_text,
@@ -166,3 +168,16 @@ async def test_too_long_a_prompt_is_told_apart(ask, model):
 )
 def test_a_small_model_is_called_weak(name, is_weak):
     assert bool(weakness(ModelSettings("openai", name=name))) is is_weak
+
+
+async def test_tools_as_text_take_any_schema_that_an_mcp_server_may_give(ask, model):
+    properties = {"level": {"enum": [1, 2, None]}, "anything": True}
+    tool = ToolSpec("dim", "Dims.", {"type": "object", "properties": properties})
+    await ask(replace(HELLO, tools=(tool,)), tools="text")
+    assert "- dim(level?: 1|2|null, anything?): Dims." in model.requests[0].system
+
+
+@pytest.mark.parametrize("ending", ["", "/v1"])
+async def test_anthropics_models_are_listed_at_each_address_that_it_answers_at(model, ending):
+    settings = ModelSettings("anthropic", model.url + ending, "m")
+    assert "test-model" in await discovery.names_at(settings, "key")
