@@ -1,11 +1,8 @@
 """The inbox and the outbox. Payloads are opaque text: what they mean is the application's."""
 
-import sqlite3
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path
 from typing import Literal
 
 from state.db import Database
@@ -114,15 +111,6 @@ class Inbox:
     def prune(self, now: datetime) -> None:
         before = (now - _REMEMBER_KEYS).timestamp()
         self._db.run("DELETE FROM inbox WHERE status = 'done' AND at < ?", before)
-
-
-def abandon_begun_work(database: Path) -> None:
-    """In a restored copy: what was under way then may have been done since."""
-    with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True)) as db, db:
-        db.execute(
-            "UPDATE inbox SET status = 'failed' WHERE status != 'done'"
-            " AND (turn IS NOT NULL OR json_extract(payload, '$.kind') = 'tap')"
-        )
 
 
 class Outbox:

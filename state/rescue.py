@@ -12,7 +12,6 @@ from msgspec import Struct
 
 from state import files, payloads
 from state.db import Database, connect
-from state.queues import abandon_begun_work
 
 _JSON = ("payload", "call", "card")
 _TURN_TABLES = {"inbox", "conversations", "steps", "turns", "approvals", "ledger"}
@@ -24,7 +23,7 @@ class Loss(Struct):
     kept_in: str = ""
 
 
-def tables_of(db: sqlite3.Connection) -> list[str]:
+def _tables_of(db: sqlite3.Connection) -> list[str]:
     sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
     return [name for (name,) in db.execute(sql)]
 
@@ -74,6 +73,15 @@ def rescue(db: Database, aside: Path) -> None:
         _take_the_place(draft, path)
 
 
+def abandon_begun_work(database: Path) -> None:
+    """In a restored or rescued copy: what was under way then may have been done since."""
+    with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True)) as db, db:
+        db.execute(
+            "UPDATE inbox SET status = 'failed' WHERE status != 'done'"
+            " AND (turn IS NOT NULL OR json_extract(payload, '$.kind') = 'tap')"
+        )
+
+
 def _take_the_place(draft: Path, path: Path) -> None:
     for journal in ("-wal", "-shm"):
         Path(f"{path}{journal}").unlink(missing_ok=True)
@@ -87,7 +95,7 @@ def _copy(old: sqlite3.Connection, new: sqlite3.Connection) -> list[str]:
         old.execute("PRAGMA writable_schema=ON")  # It then reads a file that is cut short.
     new.executescript("PRAGMA foreign_keys=OFF; BEGIN")
     broken = set()
-    for table in tables_of(new):
+    for table in _tables_of(new):
         for row in _rows(old, table):
             if row is None or not _insert(new, table, row):
                 broken.add(table)

@@ -8,7 +8,7 @@ from bot.home.home import Home
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    home.default_persona()
+    home.require_personas()
     decisions = [d for d in build(home).store.audit.all() if arguments.persona in (None, d.persona)]
     if arguments.json:
         print(json.dumps([vars(decision) for decision in decisions], indent=2))

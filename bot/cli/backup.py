@@ -10,10 +10,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from bot.app.features import build
-from bot.cli.main import UsageError, show
+from bot.cli.common import UsageError, show
 from bot.home.home import Home
 from state import files
-from state.queues import abandon_begun_work
+from state.rescue import abandon_begun_work
 
 _DATABASE = "run/rada.db"
 _DAMAGED = (

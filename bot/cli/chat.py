@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import secrets
 import signal
-import sys
 from argparse import Namespace
 from contextlib import AsyncExitStack, aclosing, suppress
 from typing import IO
@@ -14,7 +13,7 @@ from bot.app.features import build
 from bot.app.parts import Parts
 from bot.app.recovery import open_database
 from bot.cli import model, web
-from bot.cli.main import UsageError, find_persona
+from bot.cli.common import UsageError, can_ask, find_persona
 from bot.core.channels import Connection
 from bot.core.events import Wake
 from bot.home.home import TOKEN, Home
@@ -56,11 +55,13 @@ def converse(
 
 def _free_chat(home: Home) -> tuple[ChatId, IO[str]]:
     """Each open terminal has a chat of its own."""
-    for number in itertools.count(1):
-        if lock := files.try_lock(home.run / f"terminal-{number}.lock"):
-            break
-    assert lock
-    return ChatId(f"terminal:{number}"), lock
+    chats = (ChatId(f"terminal:{number}") for number in itertools.count(1))
+    return next((chat, lock) for chat in chats if (lock := try_to_take(home, chat)))
+
+
+def try_to_take(home: Home, chat: str) -> IO[str] | None:
+    """The lock of a terminal's chat, or None while a terminal has it open."""
+    return files.try_lock(home.run / f"{chat.replace(':', '-')}.lock")
 
 
 async def _converse(
@@ -86,7 +87,7 @@ async def _converse(
         model.prepare(home, home.model_for(home.persona(parts.personas.chosen(chat))))
         terminal = Terminal(chat, parts.clock.time, home.run / "typed.txt")
         connection = Connection("terminal", terminal, lambda: [SENDER], own_chat)
-        is_script = message is not None or not sys.stdin.isatty()
+        is_script = message is not None or not can_ask()
         pages = (
             await web.show_page(parts, stack)
             if with_page and not (is_script or web.is_shown(home))
@@ -130,10 +131,10 @@ async def _talk(parts: Parts, app: App, terminal: Terminal, greets: bool) -> Non
         has_spoken = True
         await app.receive(event)
 
-    if greets and sys.stdin.isatty():
+    if greets and can_ask():
         greet()
     await terminal.listen(receive)
-    if not has_spoken and not sys.stdin.isatty():
+    if not has_spoken and not can_ask():
         greet()
         await app.until_answered()
         print('There is no input to read. Run this in a terminal, or: rada chat -m "Hello"')

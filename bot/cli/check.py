@@ -9,16 +9,10 @@ from bot.home.home import Home
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    home.default_persona()
+    home.require_personas()
     parts = build(home)
-    findings = list(
-        dict.fromkeys(
-            [
-                *check_budgets(parts.personas, parts.prompts),
-                *check_files(home.root, parts.registry.formats),
-            ]
-        )
-    )
+    over_budget = check_budgets(parts.personas, parts.prompts)
+    findings = list(dict.fromkeys([*over_budget, *check_files(home.root, parts.registry.formats)]))
     if arguments.json:
         listed = [
             {"rule": f.rule, "file": f.file, "line": f.line, "message": f.message} for f in findings

@@ -4,17 +4,15 @@ from argparse import Namespace
 from pathlib import Path
 
 from bot.app.features import build
-from bot.cli.main import UsageError, find_persona, show
+from bot.cli.common import UsageError, find_persona, show
 from bot.features.porting.exporting import exported
 from bot.features.porting.trees import hide_keys, write_tree
 from bot.home.home import TOKEN, Home
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    name, target = (
-        find_persona(home, arguments.persona),
-        Path(arguments.folder).expanduser().resolve(),
-    )
+    name = find_persona(home, arguments.persona)
+    target = Path(arguments.folder).expanduser().resolve()
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise UsageError(f"{target} is not empty, and nothing is overwritten. Name a new folder.")
     if target.is_relative_to(home.workspaces):

@@ -2,11 +2,10 @@
 
 import asyncio
 import shlex
-import sys
 from argparse import Namespace
 
 from bot.app.features import build
-from bot.cli.main import UsageError, confirms
+from bot.cli.common import UsageError, can_ask, confirms
 from bot.features.facts import erase
 from bot.home.home import Home
 from state import history
@@ -17,7 +16,7 @@ def run(home: Home, arguments: Namespace) -> int:
     what = " ".join(arguments.what).strip()
     if not main_stems(what):
         raise UsageError("Say what to forget: a topic, a conversation's ID, or some words.")
-    home.default_persona()
+    home.require_personas()
     parts = build(home)
     parts.store.conversations.write_logs()
     erasure = erase.plan(parts.store, what, parts.registry.formats)
@@ -33,7 +32,7 @@ def run(home: Home, arguments: Namespace) -> int:
     print("\n".join(f"File: {name}" for name in names))
     if arguments.dry_run:
         return 0
-    if sys.stdin.isatty() and not arguments.yes and not confirms("Erase this?"):
+    if can_ask() and not arguments.yes and not confirms("Erase this?"):
         print("Nothing was erased.")
         return 1
     # Earlier changes first, so that each keeps its own commit.

@@ -9,7 +9,7 @@ from pathlib import Path
 from bot.app.features import build
 from bot.app.parts import Parts
 from bot.cli import import_past
-from bot.cli.main import UsageError, confirms, free_name, show
+from bot.cli.common import UsageError, can_ask, confirms, require_free_name, show
 from bot.features.check.lint import check_budgets
 from bot.features.porting import exporting, importing, layouts
 from bot.features.porting.plan import USER_NOTES, Plan
@@ -39,7 +39,9 @@ def run(home: Home, arguments: Namespace) -> int:
         else:
             plan = importing.plan_import(one, arguments.name or one.name, today)
         plan.notes += [f"What looks like a key is taken out of {name}." for name in with_keys]
-        free_name(home, plan.name, [*parts.registry.commands, *(other.name for other in plans)])
+        require_free_name(
+            home, plan.name, [*parts.registry.commands, *(other.name for other in plans)]
+        )
         plans.append(plan)
     for one, plan in zip(found, plans, strict=True):
         _report(plan, one)
@@ -49,7 +51,7 @@ def run(home: Home, arguments: Namespace) -> int:
         print("Nothing was written.")
         return 0
     for plan in plans:
-        if plan.schedule and sys.stdin.isatty() and sys.stdout.isatty():
+        if plan.schedule and can_ask() and sys.stdout.isatty():
             show(f"The schedule proposed for {plan.name}:{plan.schedule[0]}")
             if confirms("Switch it on now?"):
                 plan.files["HEARTBEAT.md"] = plan.schedule[1].encode()

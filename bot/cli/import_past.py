@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from bot.app.parts import Parts
-from bot.cli.main import confirms, find_persona, show
+from bot.cli.common import can_ask, confirms, find_persona, show
 from bot.features.past import documents, exports, jobs
 from bot.features.past.importing import Importer, find_documents
 from bot.features.past.review import Review, Reviews
@@ -47,7 +47,7 @@ def run(parts: Parts, sources: Sources, arguments: Namespace) -> int:
         print("Nothing was written.")
         return 0
     facts = tuple(outcome.facts)
-    if facts and sys.stdin.isatty() and confirms("Add all of these now? No lets you choose later."):
+    if facts and can_ask() and confirms("Add all of these now? No lets you choose later."):
         reviews = Reviews(store, parts.messenger, parts.personas, parts.prompts)
         reviews.add(Review(persona, outcome.facts))
         facts = ()

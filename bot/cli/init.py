@@ -2,11 +2,11 @@
 
 import os
 import shutil
-import sys
 from argparse import Namespace
 from pathlib import Path
 
 from bot.cli import model, pair
+from bot.cli.common import can_ask
 from bot.home.edit import model_yaml
 from bot.home.home import TOKEN, Home
 from bot.home.settings import TELEGRAM_URL, VERSION, first_address, machine_zone
@@ -43,10 +43,6 @@ def run(home: Home, arguments: Namespace) -> int:
     set_up(home, asks=can_ask() and not arguments.yes)
     print("Ready. Run `rada` to start.")
     return 0
-
-
-def can_ask() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def set_up(home: Home, asks: bool) -> None:

@@ -10,7 +10,7 @@ import httpx
 from mcp.client.oauth import OAuthError, PreRegistrationRequiredError, authorize_in_browser
 
 from bot.app.features import build
-from bot.cli.main import UsageError
+from bot.cli.common import UsageError
 from bot.features.mcp.oauth import auth_for
 from bot.features.mcp.servers import McpError, McpServers, SignInNeeded
 from bot.features.mcp.settings import SERVERS, McpServer

@@ -8,6 +8,7 @@ from argparse import Namespace
 from msgspec.structs import replace
 
 from bot.app.features import build
+from bot.cli.common import can_ask
 from bot.home.edit import set_model
 from bot.home.home import Home
 from bot.home.model_settings import ModelSettings
@@ -27,7 +28,7 @@ _warned: set[str] = set()
 
 def run(home: Home, arguments: Namespace) -> int:
     print(f"The model is now {describe(build(home).home.settings.model)}.")
-    set_model(home.settings_file, choose(home, asks=sys.stdin.isatty()))
+    set_model(home.settings_file, choose(home, asks=can_ask()))
     if home.settings.model != load_settings(home.settings_file).model:
         print(f"On this machine, `model` in {home.local_file} still stands before it.")
     return 0

@@ -1,11 +1,10 @@
 """`rada new`: a folder for a new advisor or agent, from flags or questions."""
 
-import sys
 from argparse import Namespace
 from pathlib import Path
 
 from bot.app.features import build
-from bot.cli.main import UsageError, free_name
+from bot.cli.common import UsageError, can_ask, require_free_name
 from bot.features.porting.trees import write_tree
 from bot.home.home import Home
 from state import history
@@ -18,19 +17,16 @@ from workspaces.scaffold import TOOLS, files_for
 def run(home: Home, arguments: Namespace) -> int:
     parts = build(home)
     registry = parts.registry
-    asks = sys.stdin.isatty() and not arguments.yes
+    asks = can_ask() and not arguments.yes
 
     def answer(given: str | None, question: str, default: str = "") -> str:
-        typed = (
-            input(f"{question}{f' [{default}]' if default else ''}: ")
-            if asks and given is None
-            else ""
-        )
-        return (given or typed).strip() or default
+        if asks and given is None:
+            given = input(f"{question} [{default}]: " if default else f"{question}: ")
+        return (given or "").strip() or default
 
     if not (name := answer(arguments.name, "Its name, which is also its command")):
         raise UsageError("Give it a name, as in: rada new garden")
-    free_name(home, name, list(registry.commands))
+    require_free_name(home, name, list(registry.commands))
     kind = answer(
         arguments.kind, "An advisor, who talks, or an agent, who works", "advisor"
     ).lower()

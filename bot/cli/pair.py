@@ -2,14 +2,13 @@
 
 import asyncio
 import getpass
-import sys
 from argparse import Namespace
 from contextlib import aclosing
 from typing import Any
 
 from bot.app.features import build
 from bot.app.telegram import NO_TOKEN, invitation
-from bot.cli.main import UsageError, confirms
+from bot.cli.common import UsageError, can_ask, confirms
 from bot.home.bot_api import connect
 from bot.home.home import TOKEN, Home
 from channels.base import ChannelError, Rejected, SendError
@@ -18,8 +17,8 @@ from channels.telegram.api import BadToken
 
 def run(home: Home, arguments: Namespace) -> int:
     parts = build(home)
-    url, can_ask = home.settings.telegram.api_url, sys.stdin.isatty()
-    if can_ask:
+    url = home.settings.telegram.api_url
+    if can_ask():
         ask_for_token(home, url)
     if not (token := home.secret(TOKEN)):
         raise UsageError(NO_TOKEN)
@@ -28,7 +27,7 @@ def run(home: Home, arguments: Namespace) -> int:
         webhook := _call(token, url, "getWebhookInfo").get("url")
     ):
         question = f"This bot's messages go to {webhook}. Send them to Rada instead?"
-        if not can_ask or not confirms(question):
+        if not can_ask() or not confirms(question):
             raise UsageError("The bot has a webhook. Run `rada pair` in a terminal to remove it.")
         _call(token, url, "deleteWebhook")
     print(invitation(parts.store.notes, parts.clock, name))
@@ -49,10 +48,8 @@ def ask_for_token(home: Home, url: str) -> None:
                 print("Telegram does not accept that token." if is_refused else error)
         else:
             print("\nTo use Rada from your phone, send /newbot to @BotFather on Telegram.")
-        token, is_new = (
-            getpass.getpass("The bot's token (hidden), or Enter to skip: ").strip(),
-            True,
-        )
+        token = getpass.getpass("The bot's token (hidden), or Enter to skip: ").strip()
+        is_new = True
         if not token:
             return
     if is_new:

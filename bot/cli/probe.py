@@ -14,7 +14,7 @@ from typing import get_args
 
 from bot.app.features import build
 from bot.cli import model
-from bot.cli.main import UsageError, find_persona
+from bot.cli.common import UsageError, find_persona
 from bot.features.charts.drawing import draw
 from bot.features.facts.attached import MET
 from bot.features.probe.run import TURNS, Result, ScratchHome, run_probes
@@ -73,10 +73,8 @@ async def _probe(
             copy = build(ScratchHome(Path(scratch), home, name, strategy), source=lambda: started)
             copy.store.usage = real.store.usage
             copy.store.notes.set(MET, True)
-            asker, limits = (
-                replace(copy.asker, models=real.models),
-                (arguments.max_tokens, arguments.at_once),
-            )
+            asker = replace(copy.asker, models=real.models)
+            limits = arguments.max_tokens, arguments.at_once
             async for r in run_probes(copy.opener, asker, name, probes, *limits):
                 results.append(r)
                 texts = map(_as_text, (r.probe, r.fault, r.answer))

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from bot.app.features import build
-from bot.cli.main import find_persona
+from bot.cli.common import find_persona
 from bot.features.skills.matching import LIMITS, matching_skills, skill_notes
 from bot.home.home import Home, cache_folder
 from bot.memory.read_set import Part
@@ -26,14 +26,14 @@ def run(home: Home, arguments: Namespace) -> int:
     memory = prompt.fresh_read_set()
     prefix = [*prompt.identity, *memory, Part("tools", tokens.tools_text(prompt.tools))]
     message = Incoming("", ChatId(""), "", app.clock.time(), arguments.text)
-    about, is_known = (persona, message.text, prompt), join(prefix).__contains__
+    is_known = join(prefix).__contains__
     matches, hits = [], []
     if message.text:
         app.recall.catch_up(patience=5)
         matches = matching_skills(
             home.setting(LIMITS), app.recall, persona, prompt, message.text, is_known
         )
-        hits = app.recall.for_message(*about, is_known)
+        hits = app.recall.for_message(persona, message.text, prompt, is_known)
     parts = [
         *prefix,
         Part("recalled", "\n".join(app.recall.as_notes(persona, hits))),

@@ -4,7 +4,7 @@ import asyncio
 from argparse import Namespace
 
 from bot.app.features import build
-from bot.cli.main import UsageError, find_persona, free_name
+from bot.cli.common import UsageError, find_persona, require_free_name
 from bot.core.renaming import rename
 from bot.home.home import Home
 from workspaces.persona import command_for
@@ -14,7 +14,7 @@ def run(home: Home, arguments: Namespace) -> int:
     parts, old, new = build(home), arguments.old, arguments.new
     if home.find_persona(old) or not home.find_persona(new):
         old = find_persona(home, old)
-        free_name(home, new, list(parts.registry.commands))
+        require_free_name(home, new, list(parts.registry.commands))
     else:
         new, logs = find_persona(home, new), parts.store.logs
         has_logs = any(logs.persona_of(path.stem) == old for path in logs.all())

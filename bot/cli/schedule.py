@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import islice
 
 from bot.app.features import build
-from bot.cli.main import UsageError
+from bot.cli.common import UsageError
 from bot.home.home import Home
 from workspaces import cron
 from workspaces.folders import named

@@ -15,7 +15,7 @@ from bot.app.parts import Parts
 from bot.app.recovery import Reopen, open_database
 from bot.app.telegram import NO_TOKEN
 from bot.cli import model, web
-from bot.cli.main import UsageError
+from bot.cli.common import UsageError
 from bot.features.sync.background import keep_synced, sync_once
 from bot.features.sync.relay import Relay
 from bot.home.home import Home
@@ -32,7 +32,7 @@ _NOT_THE_SERVER = (
 
 def run(home: Home, arguments: Namespace) -> int:
     parts = build(home)
-    home.default_persona()
+    home.require_personas()
     start_logging(home.run, home.redact)
     if (lock := files.try_lock(home.run / "serve.lock")) is None:
         raise UsageError(f"Rada is already serving {home.root}. Stop that one, or use `rada chat`.")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bot.app.features import build
 from bot.home.home import TOKEN, Home
-from bot.support import proxies
+from bot.support import children, proxies
 from state import files
 
 # Exit code 2 is a mistake in the settings, which starting again does not mend.
@@ -58,7 +58,7 @@ def run(home: Home, arguments: Namespace) -> int:
 def describe(home: Home, platform: str) -> Service:
     is_default = home.root == Path("~/.rada").expanduser().resolve()
     name = "rada" if is_default else f"rada-{hashlib.sha256(bytes(home.root)).hexdigest()[:6]}"
-    command = [sys.executable, "-P", "-m", "bot.cli", "--home", str(home.root), "serve"]
+    command = children.command("bot.cli", "--home", str(home.root), "serve")
     kept = ("PATH", "XDG_CACHE_HOME", "HF_ENDPOINT")
     environment = {key: os.environ[key] for key in kept if key in os.environ} | proxies.variables()
     if platform == "darwin":

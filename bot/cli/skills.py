@@ -2,14 +2,13 @@
 
 import difflib
 import shutil
-import sys
 import tempfile
 from argparse import Namespace
 from pathlib import Path
 
 from bot.app.features import build
 from bot.app.parts import Parts
-from bot.cli.main import UsageError, confirms, find_persona, show
+from bot.cli.common import UsageError, can_ask, confirms, find_persona, show
 from bot.features.porting import skills
 from bot.features.porting.trees import hide_keys, read_tree, text_of, write_tree
 from bot.home.home import Home
@@ -71,7 +70,7 @@ def _add(parts: Parts, source: str, folder: Path) -> None:
 def _approve(parts: Parts, skill: Skill, yes: bool) -> None:
     """Naming it is the approval. A person at a terminal reads it first."""
     _show_diff("SKILL.md", parts.skills.approved_text(skill), skill.text)
-    if yes or not sys.stdin.isatty() or confirms("Approve it?"):
+    if yes or not can_ask() or confirms("Approve it?"):
         parts.skills.approve(skill.path, skill.text)
         print("Approved.")
 
@@ -87,7 +86,7 @@ def _update(parts: Parts, skill: Skill, yes: bool) -> None:
         _show_diff(name, before or "", "(It is not text.)" if after is None else after)
     if not changed:
         print("It is up to date.")
-    elif yes or (sys.stdin.isatty() and confirms("Take this version?")):
+    elif yes or (can_ask() and confirms("Take this version?")):
         was_approved = parts.skills.is_approved(skill)
         history.commit_now(parts.home.root, parts.store.commits, f"Keep {folder.name} as it was")
         write_tree(draft := folder.with_name(f".{folder.name}.next"), new)

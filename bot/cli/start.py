@@ -3,13 +3,14 @@
 from argparse import Namespace
 
 from bot.cli import chat, init, serve
+from bot.cli.common import can_ask
 from bot.home.home import TOKEN, Home
 
 
 def run(home: Home, arguments: Namespace) -> int:
     is_first_run = not home.settings_file.exists()
     if is_first_run:
-        init.set_up(home, asks=init.can_ask())
+        init.set_up(home, asks=can_ask())
     if home.secret(TOKEN) and home.is_server:
         return serve.run(home, arguments)
     return chat.converse(home, greets=is_first_run, with_page=home.is_server)

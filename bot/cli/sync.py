@@ -9,12 +9,13 @@ from contextlib import aclosing
 from pathlib import Path
 
 from bot.app.features import build
-from bot.cli.main import UsageError, show
+from bot.cli.chat import try_to_take
+from bot.cli.common import UsageError, show
 from bot.features.check.lint import check_files
 from bot.features.sync.exchange import exchange, fetch, remote_of
 from bot.home.edit import set_machine, set_server
 from bot.home.home import Home
-from state import files, git
+from state import git
 
 
 def run(home: Home, arguments: Namespace) -> int:
@@ -48,14 +49,8 @@ def _connect(home: Home, url: str | None) -> None:
         url = str(Path(url).resolve()) if Path(url).exists() else url
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         git.run(root, "init", "--quiet", "--initial-branch=main")
-        git.run(
-            root,
-            "remote",
-            "set-url" if remote_of(root) else "add",
-            "--",
-            remote_of(root) or "origin",
-            url,
-        )
+        known = remote_of(root)
+        git.run(root, "remote", "set-url" if known else "add", "--", known or "origin", url)
     if not remote_of(root):
         raise UsageError(
             "The home has no remote. Make a private git repository, then: rada sync URL"
@@ -79,10 +74,8 @@ async def _close_terminal_conversations(home: Home) -> None:
     async with aclosing(build(home)) as parts:
         conversations = parts.store.conversations
         for conversation in conversations.without_entry():
-            channel, _, number = conversation.chat.partition(":")
-            if channel == "terminal" and (
-                lock := files.try_lock(home.run / f"terminal-{number}.lock")
-            ):
+            chat = conversation.chat
+            if chat.startswith("terminal:") and (lock := try_to_take(home, chat)):
                 with lock:
                     conversations.end(conversation)
         await parts.closer.close_all()

@@ -5,14 +5,14 @@ from argparse import Namespace
 from datetime import timedelta
 
 from bot.app.features import build
-from bot.cli.main import UsageError
+from bot.cli.common import UsageError
 from bot.home.home import Home
 
 
 def run(home: Home, arguments: Namespace) -> int:
     if not 0 < arguments.days <= 36_500:
         raise UsageError("--days goes from 1 to 36500.")
-    home.default_persona()
+    home.require_personas()
     parts = build(home)
     today = parts.clock.now().date()
     first = today - timedelta(days=arguments.days - 1)

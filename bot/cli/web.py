@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from bot.app.features import build
 from bot.app.parts import Parts
 from bot.app.web.sessions import ADDRESS, LINK_SECONDS, Sessions
-from bot.cli.main import UsageError
+from bot.cli.common import UsageError
 from bot.core.channels import Connection
 from bot.home.home import Home
 from bot.home.settings import first_address
@@ -17,7 +17,7 @@ from state import files, history
 def run(home: Home, arguments: Namespace) -> int:
     parts = build(home)
     if arguments.revoke:
-        Sessions(home, parts.store.notes, parts.clock).revoke()
+        _sessions(parts).revoke()
         print("Every device is signed out.")
     elif home.settings.web is None:
         parts.editor.set({"web.listen": first_address()})
@@ -37,10 +37,7 @@ def is_shown(home: Home) -> bool:
 
 
 def invitation(parts: Parts) -> str:
-    web, path = (
-        parts.home.settings.web,
-        Sessions(parts.home, parts.store.notes, parts.clock).new_link(),
-    )
+    web, path = parts.home.settings.web, _sessions(parts).new_link()
     places = filter(None, (parts.store.notes.get(ADDRESS), web.url if web else ""))
     links = "".join(f"\n    {place}{path}" for place in places)
     return f"Open this in a browser. It works once, for {LINK_SECONDS // 60} minutes:\n{links}\n"
@@ -54,12 +51,12 @@ async def show_page(parts: Parts, stack: AsyncExitStack) -> list[Connection]:
 
     connection = await stack.enter_async_context(connected(parts, settings))
     # A link is a key, and a service's output goes to a log.
-    is_wanted = (
-        sys.stdout.isatty() and not Sessions(parts.home, parts.store.notes, parts.clock).all()
-    )
-    print(
-        invitation(parts)
-        if is_wanted
-        else f"The page is at {parts.store.notes.get(ADDRESS)}. `rada web` gives a link."
-    )
+    if sys.stdout.isatty() and not _sessions(parts).all():
+        print(invitation(parts))
+    else:
+        print(f"The page is at {parts.store.notes.get(ADDRESS)}. `rada web` gives a link.")
     return [connection]
+
+
+def _sessions(parts: Parts) -> Sessions:
+    return Sessions(parts.home, parts.store.notes, parts.clock)

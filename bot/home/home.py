@@ -96,9 +96,8 @@ class Home:
 
     def require_readable(self, path: Path, text: str) -> None:
         """Raises FileError if one of the two settings files could not be saved as that."""
-        texts = {one: read_text(one) for one in (self.settings_file, self.local_file)} | {
-            path: text
-        }
+        texts = {one: read_text(one) for one in (self.settings_file, self.local_file)}
+        texts[path] = text
         local = Fields.parse(texts[self.local_file], self.local_file)
         parse_settings(texts[self.settings_file], self.settings_file, local, self._declared)
 
@@ -109,6 +108,10 @@ class Home:
     def require_settings(self) -> None:
         """Raises FileError if this is no home."""
         _ = self.settings
+
+    def require_personas(self) -> None:
+        """Raises FileError if this is no home, or one without a persona."""
+        self.default_persona()
 
     @property
     def machine(self) -> str:
@@ -186,14 +189,11 @@ class Home:
         return ""
 
     def default_persona(self) -> str:
-        if (
-            self.has_persona(wanted := self.settings.default_persona or "coach")
-            and wanted.isalnum()
-            and wanted.islower()
-        ):
+        wanted = self.settings.default_persona or "coach"
+        # Such a name is spelt as its folder is, so the personas need not be listed.
+        if wanted.isalnum() and wanted.islower() and self.has_persona(wanted):
             return wanted
-        name = self.find_persona(wanted)
-        if not (name := name or next(iter(self.persona_names()), None)):
+        if not (name := self.find_persona(wanted) or next(iter(self.persona_names()), None)):
             raise FileError(self.workspaces, "holds no persona. Run `rada init` for the starters.")
         return name
 
@@ -232,10 +232,8 @@ class Home:
         if self._personas is None or self._settings is None:
             stamp = f"{files.stamp(self.settings_file)} {files.stamp(self.local_file)}"
             if self._settings is None or stamp != self._settings[0]:
-                self._settings = (
-                    stamp,
-                    self.last_good.load(self.settings_file, self._read_settings, reuses=False),
-                )
+                loaded = self.last_good.load(self.settings_file, self._read_settings, reuses=False)
+                self._settings = stamp, loaded
         return self._settings[1]
 
     def _read_settings(self, path: Path) -> tuple[Settings, dict[str, Any]]:
