@@ -22,20 +22,20 @@ class ButtonRows:
         self._db = db
 
     def add(self, chat: str, kind: str, payload: str, now: datetime) -> str:
-        name, at = secrets.token_urlsafe(12), now.timestamp()
-        self._db.insert("offers", id=name, chat=chat, kind=kind, payload=payload, at=at)
-        return name
+        key, at = secrets.token_urlsafe(12), now.timestamp()
+        self._db.insert("offers", id=key, chat=chat, kind=kind, payload=payload, at=at)
+        return key
 
-    def get(self, name: str) -> ButtonRow | None:
+    def get(self, key: str) -> ButtonRow | None:
         sql = "SELECT id, chat, kind, payload FROM offers WHERE id = ?"
-        row = self._db.run(sql, name).first()
+        row = self._db.run(sql, key).first()
         return ButtonRow(*row) if row else None
 
     def change(self, key: str, payload: str) -> None:
         self._db.run("UPDATE offers SET payload = ? WHERE id = ?", payload, key)
 
-    def remove(self, name: str) -> None:
-        self._db.run("DELETE FROM offers WHERE id = ?", name)
+    def remove(self, key: str) -> None:
+        self._db.run("DELETE FROM offers WHERE id = ?", key)
 
     def all(self) -> list[ButtonRow]:
         return [

@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -68,11 +67,11 @@ def _entries(month: str) -> Iterator[Passage]:
         at, owner = entry.conversation, entry.owner
         source = f"journal {entry.heading}".replace(at, f"[[{at}]]", bool(at))
         for piece in _pieces(entry.text):
-            yield Passage(owner, "entry", source, piece, _day(entry.heading))
+            yield Passage(owner, "entry", source, piece, wiki.day_in(entry.heading))
 
 
 def _log(name: str, log: str) -> Iterator[Passage]:
-    head, day, count = logs.head_of(log), _day(name), 0
+    head, day, count = logs.head_of(log), wiki.day_in(name), 0
     own = SHARED if head.persona == logs.IMPORTED else f"own:{head.persona}"
     group = {"": "said", logs.LOCAL: "local"}.get(head.mark)
     words = f"{group}:{head.persona}" if group and own != SHARED and not head.origin else own
@@ -96,7 +95,7 @@ def _rows(owner: str, page: str, text: str) -> Iterator[Passage]:
         if not block.text.lstrip().startswith("#"):
             kind, label = _kind_of(block)
             found = re.search(r"\((\d{4}-\d\d-\d\d), |\[\[(\d{4}-\d\d-\d\d)", block.text)
-            day = _day(found[0]) if found else None
+            day = wiki.day_in(found[0]) if found else None
             for piece in _pieces(block.text):
                 yield Passage(owner, kind, f"{page}, {label}", piece, day)
 
@@ -120,13 +119,6 @@ def _note(owner: str, name: str, where: str, text: str) -> list[Passage]:
         above = ""
     last, above = f"[[{name}]]{where}", above if found or above else f"({called}: no text)"
     return found + [Passage(owner, "note", last, one, day, called) for one in _pieces(above)]
-
-
-def _day(text: str) -> date | None:
-    with suppress(ValueError):
-        if found := re.search(r"\d{4}-\d\d-\d\d", text):
-            return date.fromisoformat(found[0])
-    return None
 
 
 def _pieces(text: str) -> list[str]:

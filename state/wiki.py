@@ -45,8 +45,13 @@ def day_of(name: str, text: str) -> date | None:
     """A daily note's, or the one in its front matter."""
     front = _FRONT.match(text)
     stated = re.search(r"(?im)^(?:date|created) *:.*", front[1]) if front else None
+    return day_in(f"{name} {stated[0] if stated else ''}")
+
+
+def day_in(text: str) -> date | None:
+    """The first that is written like 2027-01-05."""
     with suppress(ValueError):
-        if found := re.search(r"\d{4}-\d\d-\d\d", f"{name} {stated[0] if stated else ''}"):
+        if found := re.search(r"\d{4}-\d\d-\d\d", text):
             return date.fromisoformat(found[0])
     return None
 

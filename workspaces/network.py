@@ -69,11 +69,9 @@ class Network:
     def refusal(self, host: Host, address: Address) -> str | None:
         """For the address that a connection would go to."""
         if is_public(address):
-            return (
-                f"{host} is not on the local network"
-                if host.has_local_name and not self.lists(host)
-                else None
-            )
+            if host.has_local_name and not self.lists(host):
+                return f"{host} is not on the local network"
+            return None
         if self.lists(Host(str(address), host.port)):
             return None
         # Cloud machines hand out their credentials on a link-local address.

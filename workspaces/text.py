@@ -80,14 +80,11 @@ def encoding_of(data: bytes, language: str = "", declared: str = "") -> str:
     import chardet
 
     # £12 in one is Ł12 in the other, which no statistics of letters can tell apart.
-    other = (
-        "cp1250"
-        if re.search(rb"(?<![A-Za-z])\xa3 ?\d", data)
-        else "cp1252"
-        if language in ("cs", "pl")
-        else ""
-    )
-    known = [name for name in _ENCODINGS if name != other]
+    if re.search(rb"(?<![A-Za-z])\xa3 ?\d", data):
+        ruled_out = "cp1250"
+    else:
+        ruled_out = "cp1252" if language in ("cs", "pl") else ""
+    known = [name for name in _ENCODINGS if name != ruled_out]
     # It looks only at the start, and a long statement's first odd letter may come late.
     is_long = len(data) > 100_000 and b"\0" not in data
     lines = (line for line in data.splitlines() if not line.isascii())

@@ -14,7 +14,7 @@ from workspaces.text import FileError
 MAX_YAML_CHARACTERS = 64_000
 MAX_DEPTH = 20
 
-_ENTRY = re.compile(r"(\s*(?:- +)?[\w-]+) *:(?!//) *(.*?)(\s+#.*)?")
+_ENTRY = re.compile(r"(\s*(?:- +)?[\w-]+) *:(?!//) *(.*?)(?:\s+#.*)?")
 _BARE_PATTERN = re.compile(r"(?<=[\[,])( *)(\*[^,\]\s]*)|(?<=- )()(\*\S*)")
 
 
@@ -93,7 +93,7 @@ def _compose(text: str) -> yaml.Node | None:
 def _repair(line: str) -> str:
     """Mends a missing space after a colon, and quotes a value that YAML would take for syntax."""
     if entry := _ENTRY.fullmatch(line):
-        key, value, _comment = entry.groups()
+        key, value = entry.groups()
         is_text = not value.startswith(("'", '"', "[", "{", "|", ">", "#"))
         if is_text and re.search(r": |:$|^[*&!%@`]", value):
             return f"{key}: '" + value.replace("'", "''") + "'"

@@ -1,4 +1,4 @@
-"""Changes one value in rada.yaml, and leaves the person's layout and comments as they are."""
+"""Changes one value in a YAML text, and leaves the person's layout and comments as they are."""
 
 import re
 from contextlib import suppress
@@ -33,9 +33,7 @@ def set_default_persona(path: Path, name: str) -> None:
 
 def set_machine(local_path: Path, machine: str) -> None:
     text = normalize(read_text(local_path), local_path)
-    files.replace(
-        local_path, _set(text, yaml.compose(text, yaml.BaseLoader), ("machine",), f" {machine}")
-    )
+    files.replace(local_path, _with_text(text, ("machine",), f" {machine}"))
 
 
 def set_model(path: Path, model: ModelSettings) -> None:
@@ -48,7 +46,7 @@ def with_value(text: str, path: Path, keys: tuple[str, ...], value: object) -> s
     written = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=4096)[1:-2]
     if isinstance(value, str) and re.fullmatch(r"\d[\d:-]*", value):
         written = value  # Rada reads a time as it stands.
-    changed = _set(text, yaml.compose(text, yaml.BaseLoader), keys, f" {written}")
+    changed = _with_text(text, keys, f" {written}")
     with suppress(yaml.YAMLError):
         wanted = _merged(
             yaml.load(text, yaml.BaseLoader), keys, yaml.load(written, yaml.BaseLoader)
@@ -80,12 +78,17 @@ def model_yaml(model: ModelSettings) -> str:
 def _change(path: Path, keys: tuple[str, ...], value: str, wanted: Settings) -> None:
     """Writes only if the new text means exactly `wanted`."""
     text = normalize(read_text(path), path)
-    changed = _set(text, yaml.compose(text, yaml.BaseLoader), keys, value)
+    changed = _with_text(text, keys, value)
     with suppress(FileError):
         if parse_settings(changed, path)[0] == wanted:
             files.replace(path, changed)
             return
     raise FileError(path, f"could not be edited. Write this by hand: {'.'.join(keys)}:{value}")
+
+
+def _with_text(text: str, keys: tuple[str, ...], value: str) -> str:
+    """`value` is what follows the last key's colon."""
+    return _set(text, yaml.compose(text, yaml.BaseLoader), keys, value)
 
 
 def _set(text: str, node: yaml.Node | None, keys: tuple[str, ...], value: str) -> str:

@@ -45,9 +45,6 @@ def _version(path: Path) -> tuple[int, ...] | None:
         status = path.stat()
     except OSError as error:
         return () if isinstance(error, FileNotFoundError) else None
-    is_settled = abs(time.time() - status.st_ctime) > 2
-    return (
-        (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        if is_settled
-        else None
-    )
+    if abs(time.time() - status.st_ctime) <= 2:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

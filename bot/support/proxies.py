@@ -9,7 +9,7 @@ from urllib.request import getproxies
 
 import httpx
 
-_NAMES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
+_NAMES = ("http_proxy", "https_proxy", "all_proxy", "socks_proxy", "no_proxy")
 _SCHEMES = {"socks": "socks5", "socks5h": "socks5", **{s: s for s in ("socks5", "http", "https")}}
 _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 
@@ -45,7 +45,7 @@ def variables() -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
-        if name.lower() in (*_NAMES, "socks_proxy") or name in _CERTIFICATES
+        if name.lower() in _NAMES or name in _CERTIFICATES
     }
 
 
