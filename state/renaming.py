@@ -8,11 +8,12 @@ from state.db import Database
 from state.erasing import rewrite_column
 
 _TABLES = ("conversations", "outbox", "sent", "audit", "reminders", "notices", "usage")
-# Notes whose key holds a persona's name, and those whose value is one.
-_KEYED = (
-    "heartbeat|silent|checklist|memory|watch|upcoming|mail-seen|mail-new|brief|job|task|topic"
-    "|profile-offer|unanswered"
+# Notes whose key begins with a persona's name, ends with one, or whose value is one.
+_NAME_FIRST = (
+    *("heartbeat", "silent", "checklist", "memory", "watch", "upcoming", "mail-seen", "mail-new"),
+    *("brief", "job", "task", "profile-offer"),
 )
+_NAME_LAST = ("topic", "unanswered")
 _NAMING = ("persona:", "topic-of:")
 
 
@@ -51,8 +52,10 @@ def rename_persona(db: Database, workspaces: Path, old: str, new: str) -> None:
     rewrite_column(db, "commits", "path", moved)
     for key, value in db.run("SELECT key, value FROM notes"):
         kind, _, rest = key.partition(":")
-        if re.fullmatch(_KEYED, kind):
-            rest = ":".join(new if part == old else part for part in rest.split(":"))
+        if kind in _NAME_FIRST and rest.partition(":")[0] == old:
+            rest = new + rest.removeprefix(old)
+        elif kind in _NAME_LAST and rest.rpartition(":")[2] == old:
+            rest = rest.removesuffix(old) + new
         if value.startswith(("{", "[")) and f'"persona": {json.dumps(old)}' in value:
             db.run("UPDATE notes SET value = ? WHERE key = ?", value := edit_payload(value), key)
         renamed = f"{kind}:{moved(rest)}" if rest else key

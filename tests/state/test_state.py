@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from state import history, logs
+from state import history, logs, renaming
 from state.db import Database, DatabaseError
 from state.markdown import Reader
+from state.notes import Note
 from state.pages import Page
 from state.store import Store
 from workspaces.folders import named
@@ -124,3 +125,19 @@ def test_a_newer_or_damaged_database_is_refused_untouched(tmp_path):
     with pytest.raises(DatabaseError, match="is damaged"):
         Database(tmp_path / "bad.db").run("SELECT 1")
     assert (tmp_path / "bad.db").read_text() == "not a database" * 100
+
+
+@pytest.mark.parametrize(
+    ("kind", "before", "after"),
+    [
+        ("heartbeat", "web", "site"),
+        ("job", "web:web", "site:web"),
+        ("job", "coach:web", "coach:web"),
+        ("topic", "telegram:5:web", "telegram:5:site"),
+        ("unanswered", "web:me:coach", "web:me:coach"),
+    ],
+)
+def test_a_rename_leaves_a_job_or_a_channel_of_the_same_name(store, tmp_path, kind, before, after):
+    store.notes.set(note := Note(kind, str), "kept", before)
+    renaming.rename_persona(store.db, tmp_path / "workspaces", "web", "site")
+    assert store.notes.get(note, after) == "kept"
