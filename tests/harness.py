@@ -5,7 +5,7 @@ import os
 import sqlite3
 import sys
 import time
-from contextlib import aclosing, asynccontextmanager, closing
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -189,20 +189,37 @@ def await_vectors(parts):
 
 
 @asynccontextmanager
+async def serving(parts, *more):
+    """The application in this process, with Telegram and `more` connections.
+
+    It has a task of its own, since a fixture is not torn down in the task that set it up.
+    """
+    ready = asyncio.Future()
+
+    async def serve():
+        async with AsyncExitStack() as stack:
+            channels = (connected(parts.home, parts.store.notes, parts.clock), *more)
+            connections = [await stack.enter_async_context(one) for one in channels]
+            async with running(parts, connections) as app:
+                ready.set_result(app)
+                await app.listen()
+
+    task = asyncio.create_task(serve())
+    try:
+        await asyncio.wait([ready, task], return_when=asyncio.FIRST_COMPLETED)
+        yield ready.result() if ready.done() else task.result()
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+
+
+@asynccontextmanager
 async def started(rada, clock):
     """Rada in this process, for a test that restarts it on a clock of its own."""
     parts = build(Home(rada.home), source=lambda: clock.at)
-    async with (
-        aclosing(parts),
-        connected(parts.home, parts.store.notes, parts.clock) as connection,
-        running(parts, [connection]) as app,
-    ):
-        listening = asyncio.create_task(app.listen())
-        try:
-            yield app, parts
-        finally:
-            listening.cancel()
-            await asyncio.gather(listening, return_exceptions=True)
+    async with aclosing(parts), serving(parts) as app:
+        yield app, parts
 
 
 @asynccontextmanager

@@ -9,15 +9,13 @@ from ipaddress import ip_address
 
 import pytest
 
-from bot.app.app import running
 from bot.app.features import build
-from bot.app.telegram import connected
 from bot.core.tools import Refused, ToolContext, ToolError
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Refuse, Standing, judge
 from bot.home.home import Home
 from bot.models.base import ToolCall
-from tests.harness import tick
+from tests.harness import serving, tick
 from workspaces.text import FileError
 
 
@@ -54,20 +52,8 @@ async def parts(rada, clock, names):
 
 @pytest.fixture
 async def app(parts):
-    started = asyncio.Future()
-
-    async def serve():
-        async with (
-            connected(parts.home, parts.store.notes, parts.clock) as connection,
-            running(parts, [connection]) as app,
-        ):
-            started.set_result(app)
-            await app.listen()
-
-    task = asyncio.create_task(serve())
-    yield await started
-    task.cancel()
-    await asyncio.gather(task, return_exceptions=True)
+    async with serving(parts) as app:
+        yield app
 
 
 @pytest.fixture

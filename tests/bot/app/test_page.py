@@ -1,6 +1,5 @@
 """Who gets in, and what the page does with no script."""
 
-import asyncio
 import hmac
 import html
 import json
@@ -9,8 +8,6 @@ from urllib.parse import urlencode
 
 import pytest
 
-from bot.app import telegram
-from bot.app.app import running
 from bot.app.web import server
 from bot.app.web.rendering import markdown
 from bot.app.web.sessions import Sessions
@@ -18,7 +15,7 @@ from bot.core.pages import TITLES
 from tests.fakes.model import call
 from tests.fakes.server import until
 from tests.fakes.telegram import OWNER, TOKEN
-from tests.harness import needs, signed_in, tick
+from tests.harness import needs, serving, signed_in, tick
 
 OWN_URL = "https://rada.example.org"
 
@@ -26,21 +23,8 @@ OWN_URL = "https://rada.example.org"
 @pytest.fixture
 async def app(rada, parts):
     rada.configure(web={"listen": "127.0.0.1:0", "url": OWN_URL})
-    started = asyncio.Future()
-
-    async def serve():
-        async with (
-            telegram.connected(parts.home, parts.store.notes, parts.clock) as phone,
-            server.connected(parts, parts.home.settings.web) as page,
-            running(parts, [phone, page]) as app,
-        ):
-            started.set_result(app)
-            await app.listen()
-
-    task = asyncio.create_task(serve())
-    yield await started
-    task.cancel()
-    await asyncio.gather(task, return_exceptions=True)
+    async with serving(parts, server.connected(parts, parts.home.settings.web)) as app:
+        yield app
 
 
 @pytest.fixture
