@@ -12,7 +12,7 @@ from bot.core.tools import Action, ToolContext, ToolError, Trace, Uncertain, req
 from bot.features.publish import register
 from bot.features.publish.destinations import Content, Destination
 from bot.features.publish.posts import Post, Target
-from bot.features.publish.sending import POST, Sender
+from bot.features.publish.sending import Sender, withdraw_button
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, code, plain
@@ -116,25 +116,21 @@ class Approver:
         )
 
     def show(self, chat: str, post: Post) -> None:
-        names = ", ".join(f"{code(one.name)}" for one in post.targets if one.state != "published")
+        names = ", ".join(code(one.name) for one in post.targets if one.state != "published")
         text = tr(
             "🗓 Waits for {when}, for {names}: {text}",
             when=self._describe(post.at),
             names=names,
             text=plain(post.text[:100]),
         )
-        self.sender.messenger.say(
-            chat, text, buttons=[POST.button(tr("Withdraw"), f"withdraw:{post.id}")], quiet=True
-        )
+        self.sender.messenger.say(chat, text, buttons=[withdraw_button(post)], quiet=True)
 
     def panels(self, query: Query) -> list[Panel]:
         items = [
             Item(
                 block(post.text),
                 note=f"{self._describe(post.at)} · {', '.join(one.name for one in post.targets)}",
-                choices=[
-                    (tr("Withdraw"), tap(post.chat, POST.button("", f"withdraw:{post.id}").data))
-                ],
+                choices=[(tr("Withdraw"), tap(post.chat, withdraw_button(post).data))],
             )
             for post in self.sender.posts.all()
         ]
@@ -239,7 +235,8 @@ def _drafts(context: ToolContext, text: str) -> list[str]:
     found = []
     for path in filter(Path.is_file, context.paths.folder.glob("artifacts/drafts/**/*")):
         with suppress(FileError):
-            found += [str(path)] * (" ".join(text.split()) in " ".join(read_text(path).split()))
+            if register.is_in(text, read_text(path)):
+                found.append(str(path))
     return found
 
 

@@ -32,10 +32,8 @@ class Mastodon:
             raise ToolError(
                 f"{self.keys.key_env} is not set. The person can add it to the home's .env."
             )
-        if (
-            len(regex.findall(r"\X", re.sub(r"https?://\S+", _LINK, content.text)))
-            > self.keys.characters
-        ):
+        counted = re.sub(r"https?://\S+", _LINK, content.text)
+        if len(regex.findall(r"\X", counted)) > self.keys.characters:
             raise ToolError(f"Mastodon takes {self.keys.characters} characters. Shorten `text`.")
 
     async def prepare(self, context: ToolContext, content: Content) -> None:
@@ -48,12 +46,8 @@ class Mastodon:
             except Uncertain as error:
                 raise NotNow(str(error)) from None
             status = {"status": content.text, "media_ids": media}
-            return str(
-                (await self._ask(client, "POST", "v1/statuses", content.key, json=status)).get(
-                    "url"
-                )
-                or ""
-            )
+            made = await self._ask(client, "POST", "v1/statuses", content.key, json=status)
+            return str(made.get("url") or "")
 
     async def _upload(self, client: httpx.AsyncClient, file: tuple[str, bytes]) -> str:
         kind = "image/png" if file[1].startswith(b"\x89PNG") else "image/jpeg"

@@ -8,6 +8,8 @@ from msgspec import Struct
 from state.notes import Note, Notes
 
 State = Literal["waiting", "sending", "published", "failed", "uncertain", "held", "withdrawn"]
+STUCK = ("failed", "uncertain", "held")
+"""The states that only the person's tap leads out of."""
 
 
 class Target(Struct):

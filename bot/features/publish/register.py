@@ -33,6 +33,10 @@ def is_same(one: str, other: str) -> bool:
     return one.split() == other.split()
 
 
+def is_in(text: str, draft: str) -> bool:
+    return " ".join(text.split()) in " ".join(draft.split())
+
+
 def with_post(register: str, post: Post, zone: tzinfo) -> str:
     """Newest first. A text that the person has edited stays as they left it."""
     old = next((one for one in entries(register) if one.id == post.id), None)
@@ -41,7 +45,7 @@ def with_post(register: str, post: Post, zone: tzinfo) -> str:
     lines += [f"- Picture: {Path(picture).name}" for picture in post.pictures]
     for one in post.targets:
         more = one_line(one.url or one.problem)
-        lines.append(f"- {one.name} ({one.address}): {one.state}" + f", {more}" * bool(more))
+        lines.append(f"- {one.name} ({one.address}): {one.state}" + (f", {more}" if more else ""))
     head, *sections = _SECTION.split(register or "# Published\n\n")
     new = "\n".join(lines) + "\n\n"
     sections = (

@@ -13,7 +13,7 @@ from bot.core.tools import ToolContext, ToolError, Uncertain
 from bot.features.publish import register
 from bot.features.publish.destinations import DESTINATIONS, Content, Destination, NotNow
 from bot.features.publish.mastodon import Mastodon
-from bot.features.publish.posts import Post, Posts, State, Target
+from bot.features.publish.posts import STUCK, Post, Posts, State, Target
 from bot.features.publish.telegram import TelegramChannel
 from bot.features.publish.through_tool import ThroughTool
 from bot.gate.paths import PathPolicy
@@ -21,6 +21,7 @@ from bot.home.home import Home
 from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code, plain
 from bot.turn.prompt import Prompts
+from channels.base import Button
 from state import files
 from state.audit import Decision
 from state.audit import State as LedgerState
@@ -81,9 +82,7 @@ class Sender:
 
     def withdraw(self, post: Post) -> bool:
         """False if nothing of it could be stopped."""
-        stoppable = [
-            t for t in post.targets if t.state in ("waiting", "failed", "held", "uncertain")
-        ]
+        stoppable = [one for one in post.targets if one.state in ("waiting", *STUCK)]
         for target in stoppable:
             target.state = "withdrawn"
         self.save(post)
@@ -97,7 +96,7 @@ class Sender:
         elif post and verb == _again(post):
             post.at, said = max(self.messenger.clock.time(), post.at + 1), tr("Trying again.")
             for target in post.targets:
-                if target.state in ("failed", "uncertain", "held"):
+                if target.state in STUCK:
                     target.state, target.sent_at, target.not_before = "waiting", 0, 0
                     target.tries = 0
             self.save(post)
@@ -138,10 +137,8 @@ class Sender:
             )
         if (reason := self._objection(post, target, destination)) or destination is None:
             return self._record(post, place, "uncertain" if target.sent_at else "held", reason)
-        context, content = (
-            self._context(post),
-            Content(post.text, list(map(Path, post.pictures)), post.key(target)),
-        )
+        context = self._context(post)
+        content = Content(post.text, list(map(Path, post.pictures)), post.key(target))
         try:
             await destination.prepare(context, content)
             if not self._begin(name, place):
@@ -170,14 +167,10 @@ class Sender:
                 for e in register.entries(read_text(self.register_of(post.persona)))
                 if e.id == post.id
             ]
-            drafts = [
-                " ".join(read_text(path).split())
-                for path in map(Path, post.drafts)
-                if path.exists()
-            ]
+            drafts = [read_text(path) for path in map(Path, post.drafts) if path.exists()]
         except FileError as error:
             return str(error)
-        is_kept = all(" ".join(post.text.split()) in draft for draft in drafts)
+        is_kept = all(register.is_in(post.text, draft) for draft in drafts)
         if not (is_kept and texts and register.is_same(texts[0], post.text)):
             return tr(
                 "its text has been edited since you approved it. Ask me to publish the new one"
@@ -213,7 +206,9 @@ class Sender:
             if target.state != "withdrawn":
                 target.state, target.problem, target.url = state, self.home.redact(problem), url
             target.not_before = now.timestamp() + 30 * 2 ** (target.tries % _TRIES)
-            target.tries, target.sent_at = target.tries + 1, target.sent_at * is_unsure
+            target.tries += 1
+            if not is_unsure:
+                target.sent_at = 0
             outcome: LedgerState = "uncertain" if target.sent_at else "failed"
             outcome = "verified" if state == "published" else outcome
             self.store.ledger.advance(post.key(target), outcome, url)
@@ -243,12 +238,9 @@ class Sender:
             if one.state in _WORDS
         ]
         buttons = []
-        if any(one.state in ("failed", "uncertain", "held") for one in targets):
-            again = f"{_again(post)}:{post.id}"
-            buttons = [
-                POST.button(tr("Try again"), again),
-                POST.button(tr("Withdraw"), f"withdraw:{post.id}"),
-            ]
+        if any(one.state in STUCK for one in targets):
+            again = POST.button(tr("Try again"), f"{_again(post)}:{post.id}")
+            buttons = [again, withdraw_button(post)]
             lines.append(f"“{plain(post.text[:100])}”")
         if lines:
             self.messenger.say(post.chat, "\n".join(lines), buttons=buttons, quiet=not buttons)
@@ -269,6 +261,10 @@ class Sender:
             await asyncio.sleep(0.1)
         with lock:
             yield
+
+
+def withdraw_button(post: Post) -> Button:
+    return POST.button(tr("Withdraw"), f"withdraw:{post.id}")
 
 
 def _again(post: Post) -> str:

@@ -45,25 +45,18 @@ class TelegramChannel:
         from telegram import InputFile, InputMediaPhoto, MessageEntity
 
         words, files = split("", render(content.text))[0].fields(), await content.files()
-        method, edit, post = (
-            "sendMessage",
-            "editMessageText",
-            {"link_preview_options": NO_LINK_PREVIEW, **words},
-        )
+        method, edit = "sendMessage", "editMessageText"
+        post = {"link_preview_options": NO_LINK_PREVIEW, **words}
         same: dict[str, Any] = post
         if files:
-            edit, same = (
-                "editMessageCaption",
-                {"caption": words["text"], "caption_entities": words["entities"]},
-            )
+            edit = "editMessageCaption"
+            same = {"caption": words["text"], "caption_entities": words["entities"]}
             method, post = "sendPhoto", {"photo": InputFile(files[0][1], files[0][0]), **same}
         if files[1:]:
             styles = MessageEntity.de_list(same["caption_entities"])
             first = InputMediaPhoto(files[0][1], same["caption"], caption_entities=styles)
-            method, post = (
-                "sendMediaGroup",
-                {"media": [first, *(InputMediaPhoto(d) for _, d in files[1:])]},
-            )
+            method = "sendMediaGroup"
+            post = {"media": [first, *(InputMediaPhoto(d) for _, d in files[1:])]}
         async with self._api() as telegram:
             sent = await _send(telegram, method, chat_id=self.address, **post)
             sent = sent[0] if isinstance(sent, list) else sent
