@@ -7,7 +7,7 @@ from pathlib import Path
 from bot.app.parts import Parts
 from bot.cli.common import can_ask, confirms, find_persona, show
 from bot.features.past import documents, exports, jobs
-from bot.features.past.importing import Importer, find_documents
+from bot.features.past.importing import Importer
 from bot.features.past.review import Review, Reviews
 from state import history
 from workspaces.text import FileError, read_text
@@ -22,7 +22,7 @@ def sources_at(path: Path, kind: documents.Kind | None) -> Sources:
         return [(path, kind)]
     if exports.is_export(path) or (path.is_file() and path.suffix.lower() in (".zip", ".json")):
         return [(path, None)]
-    return [(one, found) for one, found in find_documents(path) if kind in (None, found)]
+    return [(one, found) for one, found in documents.find_documents(path) if kind in (None, found)]
 
 
 def run(parts: Parts, sources: Sources, arguments: Namespace) -> int:

@@ -108,14 +108,11 @@ class Runner:
     def show_progress(self) -> None:
         unprompted.set(False)
         for task in self.all():
-            if (
-                task.turn
-                and self._is_running(task)
-                and isinstance(self.topics.channels.channel(task.chat), Edits)
-            ):
-                self._show(task, self._status(task), is_over=False)
-            elif not self._is_running(task) and not self._can_go_on(task):
-                self._end(task, phrases.STOPPED())
+            if not self._is_running(task):
+                if not self._can_go_on(task):
+                    self._end(task, phrases.STOPPED())
+            elif task.turn and isinstance(self.topics.channels.channel(task.chat), Edits):
+                self._show(task, self._status(task))
 
     def settle(
         self, talk: Conversation, has_answered: bool, error: ModelError | None, spoke: bool
@@ -127,9 +124,7 @@ class Runner:
             self._report(task, talk)
             self._end(task, f"{phrases.DONE()} · {self._spent(task)}")
         elif error or any(one.turn == task.turn for one in self.store.approvals.pending(task.chat)):
-            self._show(
-                task, tr("⏸ Waiting for you · {spent}", spent=self._spent(task)), is_over=False
-            )
+            self._show(task, tr("⏸ Waiting for you · {spent}", spent=self._spent(task)))
         else:
             self._end(task, f"{phrases.STOPPED()} {self._spent(task)}")
 
@@ -173,10 +168,8 @@ class Runner:
 
     def _report(self, task: Task, talk: Conversation) -> None:
         """With the last file that it wrote. The persona finds both in its next conversation."""
-        history, persona = (
-            History(self.store, self.messenger.clock, talk.id),
-            self.home.persona(task.persona),
-        )
+        history = History(self.store, self.messenger.clock, talk.id)
+        persona = self.home.persona(task.persona)
         last = history.messages()[-1]
         report = last.text if isinstance(last, AssistantMessage) else phrases.DONE()
         done = [
@@ -221,7 +214,7 @@ class Runner:
             tokens=most.task_tokens,
         )
 
-    def _show(self, task: Task, status: str, is_over: bool) -> None:
+    def _show(self, task: Task, status: str, is_over: bool = False) -> None:
         if status != task.shown:
             with self.store.db.transaction():
                 message = _message(self.home, task, status)

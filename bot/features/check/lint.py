@@ -108,10 +108,8 @@ def _rows(path: Path, text: str) -> Iterator[Finding]:
             problem = f"{row.topic} has two values. Remove one, or correct it in /memory."
             yield Finding("conflict", str(path), page.line_of(row), problem, row.topic)
         has_date = re.search(r"\d{4}-\d\d-\d\d", _LINK.sub("", row.text))
-        lacks = " or ".join(
-            ([] if has_date else ["date"]) + ([] if _LINK.search(row.text) else ["source"])
-        )
-        if lacks:
+        has = {"date": has_date, "source": _LINK.search(row.text)}
+        if lacks := " or ".join(part for part, found in has.items() if not found):
             problem = (
                 f"this row has no {lacks}. Confirm it with Correct in /memory, which adds both."
             )

@@ -27,7 +27,7 @@ _PAGE, _SHOWN, _CARRIED = 8, 2500, 6000
 
 
 def feature(menus: Menus, personas: Personas, opener: Opener) -> Feature:
-    own = Past(personas.home, personas.store, menus, menus.messenger, personas, opener)
+    own = Screens(personas.home, personas.store, menus, menus.messenger, personas, opener)
     return Feature(
         commands=[menus.command("history", phrase("Show past conversations"), ("history",), 26)],
         menus={"history": own.listed, "conversation": own.one},
@@ -35,7 +35,7 @@ def feature(menus: Menus, personas: Personas, opener: Opener) -> Feature:
 
 
 @dataclass(frozen=True)
-class Past:
+class Screens:
     home: Home
     store: Store
     menus: Menus
@@ -55,9 +55,7 @@ class Past:
             if day != (day := name[:10]):
                 lines.append(f"\n**{day_in_words(date.fromisoformat(day))}**")
             who, entry = self._who(self.store.logs.persona_of(name)), self._entry(name)[:200]
-            lines.append(
-                f"**{number}** · {name[11:16].replace('-', ':')} {plain(who)}: {plain(entry)}"
-            )
+            lines.append(f"**{number}** · {_time_of(name)} {plain(who)}: {plain(entry)}")
             choices.append((str(number), ("conversation", name)))
         older = [(tr("Older"), ("history", name)) for name in found[_PAGE:]]
         return Screen(
@@ -109,13 +107,11 @@ class Past:
         choices: list[tuple[str, Step]] = [
             (tr("📄 Send as a file"), ("conversation", name, "file"))
         ]
-        choices += [(tr("▶️ Continue"), ("conversation", name, "continue"))] * may_go_on
-        choices += [(tr("🔥 Erase for good"), ("erase", name))] * (
-            "erase" in self.menus.registry.menus
-        )
-        text = (
-            f"**{name[:10]} {name[11:16].replace('-', ':')}**\n\n{first_lines(lines, _SHOWN, 30)}"
-        )
+        if may_go_on:
+            choices.append((tr("▶️ Continue"), ("conversation", name, "continue")))
+        if "erase" in self.menus.registry.menus:
+            choices.append((tr("🔥 Erase for good"), ("erase", name)))
+        text = f"**{name[:10]} {_time_of(name)}**\n\n{first_lines(lines, _SHOWN, 30)}"
         return Screen(text, [*choices, back("history", name)])
 
     def _entry(self, name: str) -> str:
@@ -130,7 +126,11 @@ class Past:
         return tr("🏛 Council") if persona == COUNCIL else self.home.title(persona).lstrip("_")
 
 
+def _time_of(name: str) -> str:
+    return name[11:16].replace("-", ":")
+
+
 def _mark_of(home: Home, persona: Persona) -> str:
-    return (
-        logs.PRIVATE if not persona.is_heard else logs.LOCAL if is_kept_local(home, persona) else ""
-    )
+    if not persona.is_heard:
+        return logs.PRIVATE
+    return logs.LOCAL if is_kept_local(home, persona) else ""

@@ -48,10 +48,8 @@ def make_invoice(messenger: Messenger, context: ToolContext, path: str) -> Actio
     )
     if draft.language not in languages.available():
         raise ToolError(f"`language` must be one of: {', '.join(languages.available())}.")
-    digest, known = (
-        hashlib.sha256(ascii(structs.replace(draft, number="")).encode()).hexdigest()[:8],
-        dict(_ROW.findall(listed)),
-    )
+    digest = hashlib.sha256(ascii(structs.replace(draft, number="")).encode()).hexdigest()[:8]
+    known = dict(_ROW.findall(listed))
     following = next_number(next(reversed(known), ""), issued.year)
     if known and draft.number not in ("", following, *known):
         raise ToolError(
@@ -60,13 +58,10 @@ def make_invoice(messenger: Messenger, context: ToolContext, path: str) -> Actio
     # The same draft gives the same invoice, so that a second call uses up no number.
     number = draft.number or next((n for n, made in known.items() if made == digest), following)
     invoice, pdf = structs.replace(draft, number=number), bytearray()
-    target, total = (
-        context.path(f"artifacts/invoices/{number}.pdf", writes=True),
-        f"{invoice.total} {invoice.currency}",
-    )
-    row = one_line(
-        f"- {number} · {issued} · {invoice.buyer[0]} · {total} · due {invoice.due} ^{digest}"
-    )
+    target = context.path(f"artifacts/invoices/{number}.pdf", writes=True)
+    total = f"{invoice.total} {invoice.currency}"
+    about = one_line(f"{number} · {issued} · {invoice.buyer[0]} · {total} · due {invoice.due}")
+    row = f"- {about} ^{digest}"
 
     async def prepare() -> None:
         try:
@@ -96,7 +91,7 @@ def make_invoice(messenger: Messenger, context: ToolContext, path: str) -> Actio
         effects,
         summary,
         run,
-        plain(row[2:-10]),
+        plain(about),
         (source,),
         is_internal=True,
         speaks=True,

@@ -57,17 +57,15 @@ def draw(invoice: Invoice) -> bytes:
         tr("Date of supply"): invoice.supplied,
         tr("Due date"): invoice.due,
     }
-    items = [
-        row(
-            tr("Item"), tr("Quantity"), tr("Price"), tr("VAT") * has_tax, tr("Amount"), is_bold=True
-        )
-    ]
+    dated = [f"{name}: {day}" for name, day in dates.items() if day]
+    vat = tr("VAT") if has_tax else ""
+    items = [row(tr("Item"), tr("Quantity"), tr("Price"), vat, tr("Amount"), is_bold=True)]
     items += [
         row(
             i.text,
             f"{plain(i.quantity)} {i.unit}",
             money(i.price),
-            f"{plain(i.tax)} %" * has_tax,
+            f"{plain(i.tax)} %" if has_tax else "",
             money(i.net),
         )
         for i in invoice.items
@@ -86,16 +84,7 @@ def draw(invoice: Invoice) -> bytes:
     blocks = [
         Table([[cell(title, is_bold=True, size=18)]], [480]),
         Table(parties, [240, 240], style=[top]),
-        Table(
-            [
-                [
-                    cell(*(f"{name}: {day}" for name, day in dates.items() if day)),
-                    cell(*invoice.payment),
-                ]
-            ],
-            [240, 240],
-            style=[top],
-        ),
+        Table([[cell(*dated), cell(*invoice.payment)]], [240, 240], style=[top]),
         Table(items, [200, 70, 75, 50, 85], style=[top, rule], repeatRows=1),
         Table(sums, [170, 130], hAlign="RIGHT"),
         Table([[cell(*invoice.note.splitlines())]], [480]),

@@ -6,12 +6,12 @@ import email.policy
 import os
 import re
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from bot.core.messenger import Messenger
 from bot.core.periods import moment_of
-from bot.core.tools import Action, ToolContext, ToolError, Trace, paged
+from bot.core.tools import Action, ToolContext, ToolError, paged
 from bot.documents import reading
 from bot.documents.base import Document, Wanted
 from bot.features.mail import mailbox
@@ -48,22 +48,18 @@ class Mail:
         page: int = 1,
     ) -> Action:
         """Search mail, newest first. since, until: ISO dates, both included."""
-        own, folder = (
-            account_for(self.home, context.persona, account),
-            plain_name(folder or "INBOX"),
-        )
+        own = account_for(self.home, context.persona, account)
+        folder = plain_name(folder or "INBOX")
         criteria: list[object] = ["UNSEEN" if unread else "ALL"]
-        for key, value in (
-            *(("TEXT", word) for word in _words(words).split()[:12]),
-            ("FROM", _words(sender)),
-        ):
-            criteria += [key, value] if value else []
-        for key, text, days in (("SINCE", since, 0), ("BEFORE", until, 1)):
-            if text:
-                criteria += [
-                    key,
-                    date.fromisoformat(f"{moment_of(context, text):%F}") + timedelta(days),
-                ]
+        for word in _words(words).split()[:12]:
+            criteria += ["TEXT", word]
+        if sender := _words(sender):
+            criteria += ["FROM", sender]
+        # IMAPClient sends only the day of each.
+        if since:
+            criteria += ["SINCE", moment_of(context, since)]
+        if until:
+            criteria += ["BEFORE", moment_of(context, until) + timedelta(days=1)]
 
         def run() -> str:
             with own.imap() as client:
@@ -76,7 +72,7 @@ class Mail:
                 fetched = client.fetch(shown, ["FLAGS", "INTERNALDATE", HEADERS]) if shown else {}
             lines = [
                 f"{Ref(own.name, folder, validity, uid)} {fetched[uid][b'INTERNALDATE']:%F} "
-                + "(unread) " * (b"\\Seen" not in fetched[uid][b"FLAGS"])
+                + ("" if b"\\Seen" in fetched[uid][b"FLAGS"] else "(unread) ")
                 + mailbox.brief(fetched[uid])
                 for uid in shown
                 if uid in fetched
@@ -87,7 +83,7 @@ class Mail:
 
     def read_mail(self, context: ToolContext, id: str, page: int = 1, save_to: str = "") -> Action:
         """Read a mail with its attachments; it stays unread. save_to: a folder for those."""
-        ref, size, trace = Ref.parse(id), context.budget.result_characters(), Trace()
+        ref, size = Ref.parse(id), context.budget.result_characters()
         own = account_for(self.home, context.persona, ref.account)
         folder = context.path(f"{save_to}/attachment", writes=True).parent if save_to else None
         if folder and not context.persona.boundaries.grants("write_file"):
@@ -107,7 +103,7 @@ class Mail:
             if folder
             else Effects(Level.READ)
         )
-        return Action(effects, tr("read a mail"), run, source=_SOURCE, trace=trace)
+        return Action(effects, tr("read a mail"), run, source=_SOURCE)
 
     def file_mail(self, context: ToolContext, ids: list[str], folder: str) -> Action:
         """Move mails to a folder, which is made if need be."""
@@ -117,10 +113,8 @@ class Mail:
             or len({(r.account, r.folder, r.validity) for r in refs}) > 1
         ):
             raise ToolError(f"`ids` must be from 1 to {_MOST_FILED} mails of one folder.")
-        own, uids = (
-            account_for(self.home, context.persona, refs[0].account),
-            [ref.uid for ref in refs],
-        )
+        own = account_for(self.home, context.persona, refs[0].account)
+        uids = [ref.uid for ref in refs]
         with own.imap() as client:
             refs[0].open(client)
             found = client.fetch(uids, [HEADERS])

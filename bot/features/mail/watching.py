@@ -74,10 +74,8 @@ def _new_in(
     new = []
     with account.imap() as client:
         for folder in folders:
-            status, key = (
-                client.folder_status(folder, ["UIDVALIDITY", "UIDNEXT"]),
-                f"{account.name}/{folder}",
-            )
+            status = client.folder_status(folder, ["UIDVALIDITY", "UIDNEXT"])
+            key = f"{account.name}/{folder}"
             validity, newest = status[b"UIDVALIDITY"], status[b"UIDNEXT"] - 1
             if seen.get(key, (None,))[0] != validity:
                 seen[key] = (validity, newest)

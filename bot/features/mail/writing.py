@@ -47,6 +47,9 @@ class Letter:
         ]
         return "\n".join(lines)
 
+    def new_id(self) -> str:
+        return make_msgid(domain=self.account.keys.address.partition("@")[2])
+
     def as_bytes(self, context: ToolContext, name: str) -> bytes:
         message: MIMEBase = MIMEText(self.text, "plain", "utf-8")
         if self.files:
@@ -82,13 +85,12 @@ def send_mail(
     head = letter.head(context)
 
     def run() -> str:
-        name = make_msgid(domain=letter.account.keys.address.partition("@")[2])
+        name = letter.new_id()
         _send(letter, data := letter.as_bytes(context, name))
         with suppress(ToolError), letter.account.imap() as client:
             client.select_folder(folder := mailbox.special(client, "Sent"), readonly=True)
-            if not client.search(
-                ["HEADER", "Message-ID", name]
-            ):  # Some servers keep it themselves.
+            # Some servers keep it themselves.
+            if not client.search(["HEADER", "Message-ID", name]):
                 client.append(folder, data, [b"\\Seen"])
             return "Sent."
         return "Sent, but no copy could be kept in the Sent folder."
@@ -123,9 +125,7 @@ def draft_mail(
     letter = _letter(home, context, text, to, subject, reply_to, attachments, account)
 
     def run() -> str:
-        data = letter.as_bytes(
-            context, make_msgid(domain=letter.account.keys.address.partition("@")[2])
-        )
+        data = letter.as_bytes(context, letter.new_id())
         with letter.account.imap() as client:
             client.append(mailbox.special(client, "Drafts"), data, [b"\\Draft", b"\\Seen"])
         return "It is among the drafts."
@@ -154,10 +154,8 @@ def _letter(
             mailbox.header(earlier, n)
             for n in ("From", "Reply-To", "Subject", "References", "Message-ID")
         )
-        to, subject = (
-            to or (reply or sender,),
-            subject or "Re: " + re.sub(r"(?i)^(re: *)+", "", title)[:290],
-        )
+        to = to or (reply or sender,)
+        subject = subject or "Re: " + re.sub(r"(?i)^(re: *)+", "", title)[:290]
         thread = re.findall(r"<[!-;=?-~]{1,250}>", " ".join(ids))[-20:]
     people = [pair for one in to for pair in getaddresses([one_line(one)])]
     is_plain = all(ADDRESS.fullmatch(address) and "=?" not in address for _, address in people)

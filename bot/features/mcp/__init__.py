@@ -56,10 +56,9 @@ def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
         for name, _, wanted in (n.partition(".") for n in persona.boundaries.tools if "." in n):
             if (server := home.setting(SERVERS).get(name)) is None:
                 report.problem(f"{where} there is no server {name}. Add it to `mcp` in rada.yaml.")
-            elif (known := [key_name(t.name) for t in servers.tools(server)]) and wanted not in (
-                *known,
-                "*",
-            ):
+                continue
+            known = [key_name(tool.name) for tool in servers.tools(server)]
+            if known and wanted not in (*known, "*"):
                 report.problem(f"{where} {name} has no tool {wanted}. {suggest(wanted, known)}")
 
     return Feature(

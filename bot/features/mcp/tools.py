@@ -1,4 +1,4 @@
-"""An MCP server's tools as Rada's own."""
+"""A call of an MCP server's tool as an Action, and its result as text."""
 
 import asyncio
 import json
@@ -56,25 +56,16 @@ def plan(
         return text
 
     # Each value whole and as it will be sent, so that the tap binds the text and the destination.
-    values = [
-        code(name)
-        + "\n"
-        + block(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
-        for name, value in arguments.items()
-    ]
+    place = code(server.url or " ".join(server.command + server.args))
+    details = [tr("Through {server}", server=place)]
+    for name, value in arguments.items():
+        shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        details.append(f"{code(name)}\n{block(shown)}")
     return Action(
         Effects(level, subject=tool.spec.name),
         tr("use {tool}", tool=code(tool.full_name)),
         run,
-        "\n\n".join(
-            [
-                tr(
-                    "Through {server}",
-                    server=code(server.url or " ".join(server.command + server.args)),
-                ),
-                *values,
-            ]
-        ),
+        "\n\n".join(details),
         source=source,
         prepare=prepare,
         is_outward=level > Level.READ,

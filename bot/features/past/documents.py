@@ -1,5 +1,6 @@
 """A profile and a dated journal in Markdown, as an advisor or a person keeps them."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +13,7 @@ from state import wiki
 from state.logs import ID_PATTERN
 from state.pages import Page, Row, Section, one_line
 from workspaces.frontmatter import split_page, without_comments
-from workspaces.text import FileError, fold
+from workspaces.text import FileError, fold, read_text
 
 Kind = Literal["profile", "journal"]
 
@@ -25,11 +26,9 @@ _WEEKDAY = (
     r"[\W_]*(?i:(?:mon|tue|wed|thu|fri|sat|sun"
     r"|po|[úu]t|[sś][tr]|[čc][tz]|p[áai]|so|n[ei]|wt)[^\W\d]*,? )?"
 )
-_DAY, _MONTH, _YEAR = (
-    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?",
-    r"(?P<month>[^\W\d]{3,})\.?",
-    r"(?P<year>\d{4})",
-)
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_MONTH = r"(?P<month>[^\W\d]{3,})\.?"
+_YEAR = r"(?P<year>\d{4})"
 _DATES = [
     re.compile(rf"{_WEEKDAY}{form}{_CLOCK}(?![\d/])")
     for form in (
@@ -42,6 +41,7 @@ _DATES = [
 _SLASHED = re.compile(r"\W*(\d\d?)/(\d\d?)/(\d{4})")
 _DATED_ITEM = re.compile(r"(?m)^[-*+] \**\[*(\d{4}-\d\d-\d\d(?:[T ][\d:-]{5,8})?)\]*\**[ :–—-]+")
 _LABELLED = re.compile(r"([^:.!?]{1,40}): +(.+)")
+_NOT_JOURNALS, _MOST_FILES = ("conversations", "pages", "workspaces", "run"), 20_000
 _PLAIN_HEADINGS = ("", "board", "details", "story", "basics", "general", "facts")
 
 
@@ -57,6 +57,22 @@ class Line(NamedTuple):
     text: str
     quote: str
     section: Section
+
+
+def find_documents(path: Path) -> list[tuple[Path, Kind]]:
+    """The profile and the journal at a path. In a folder, no link or hidden folder is followed."""
+    paths = [path] if path.is_file() else []
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = [n for n in subfolders if n[0] != "." and n not in _NOT_JOURNALS]
+        paths += (Path(folder, n) for n in names if n.lower().endswith(".md") and n[0] != ".")
+        if len(paths) > _MOST_FILES:
+            raise FileError(path, f"has over {_MOST_FILES:,} pages. Give the journal's own folder.")
+    kinds = (
+        (one, kind_of(one.name, read_text(one), one == path))
+        for one in sorted(paths)
+        if one == path or not one.is_symlink()
+    )
+    return [(one, kind) for one, kind in kinds if kind]
 
 
 def kind_of(name: str, text: str, is_alone: bool = True) -> Kind | None:

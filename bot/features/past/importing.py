@@ -21,7 +21,6 @@ from workspaces.text import FileError, read_text
 
 LEDGER = "state/imported.txt"
 """What has come in, as digests. So what was erased does not come back with the next export."""
-_NOT_JOURNALS, _MOST_FILES = ("conversations", "pages", "workspaces", "run"), 20_000
 _NEW_SITTING = 3 * 3600
 _LOG_CHARACTERS, _ENTRY_CHARACTERS, _FACT_CHARACTERS = 900_000, 1200, 600
 
@@ -143,7 +142,8 @@ class Importer:
                     sitting, size = [], 0
                 sitting.append(part)
                 size += len(part.text) + 40
-        yield from filter(None, [sitting])
+        if sitting:
+            yield sitting
 
     def _add_profile(self, origin: str, text: str, at: float) -> bool:
         """Its log is the facts' source. Recall does not search it, since they may be refused."""
@@ -175,10 +175,8 @@ class Importer:
                     for other, old in known.items()
                 ):
                     name = next(name for name in names if name not in known)
-                    text, known[name] = (
-                        stream.inserted(text, name, persona or "imported", body),
-                        body,
-                    )
+                    text = stream.inserted(text, name, persona or "imported", body)
+                    known[name] = body
             return text
 
         path = self._store.stream.month_of(month)
@@ -244,23 +242,6 @@ def proposed(
     return Proposed(topic[:80].strip(" .,"), text[: 2 * _FACT_CHARACTERS], short, source, section)
 
 
-def find_documents(path: Path) -> list[tuple[Path, documents.Kind]]:
-    """The profile and the journal at a path. In a folder, no link or hidden folder is followed."""
-    paths = [path] if path.is_file() else []
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [n for n in subfolders if n[0] != "." and n not in _NOT_JOURNALS]
-        paths += (Path(folder, n) for n in names if n.lower().endswith(".md") and n[0] != ".")
-        if len(paths) > _MOST_FILES:
-            raise FileError(path, f"has over {_MOST_FILES:,} pages. Give the journal's own folder.")
-    kinds = (
-        (one, documents.kind_of(one.name, read_text(one), one == path))
-        for one in sorted(paths)
-        if one == path or not one.is_symlink()
-    )
-    return [(one, kind) for one, kind in kinds if kind]
-
-
 def _key(*parts: object) -> str:
-    return hashlib.sha256(one_line(" ".join(map(str, parts))).encode(errors="replace")).hexdigest()[
-        :16
-    ]
+    text = one_line(" ".join(map(str, parts)))
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

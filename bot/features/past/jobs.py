@@ -151,7 +151,7 @@ class Jobs:
             return structs.replace(job, facts=tuple(facts))
         except ModelError as error:
             self.messenger.say(chat, failures.notice(self.home, error))
-            return structs.replace(job, has_chats=True)
+            return structs.replace(job, has_chats=True)  # So that the offer comes again.
         except Exception as error:  # Or it would be tried, and announced, for ever.
             if is_passing(error):
                 raise
@@ -195,10 +195,8 @@ class Jobs:
             if result.facts:
                 self.reviews.show(chat, Review(job.persona, list(result.facts)))
             if result.has_chats:
-                card, labels = (
-                    Outgoing(RADA, _SUGGEST(), quiet=True),
-                    {"yes": tr("🔎 Look for facts")},
-                )
+                card = Outgoing(RADA, _SUGGEST(), quiet=True)
+                labels = {"yes": tr("🔎 Look for facts")}
                 self.messenger.offer(chat, card, SUGGEST, Job("suggest", chat, job.persona), labels)
 
 

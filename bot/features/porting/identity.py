@@ -35,6 +35,10 @@ confirm_above: read
 _OWN_FILES = _STRICTEST.replace(
     "tools: []", "tools: [read_file, list_files, write_file, edit_file]"
 ).replace("confirm_above: read", "confirm_above: write")
+_ARE_PROSE = (
+    "Its boundaries are prose. They are in its prompt, and it gets the strictest settings: "
+    "no files, no network, and a tap for every change. BOUNDARIES.md says how to widen them."
+)
 
 
 def instructions(plan: Plan, text: str, keys: dict[str, str]) -> str:
@@ -57,9 +61,8 @@ def labelled(text: str) -> tuple[dict[str, str], str]:
     """IDENTITY.md as a title and an emoji, and its other lines that have been filled in."""
     keys, kept = {}, []
     # A value may stand on the line under its label.
-    for line in re.sub(r"(?m)(\*\*:?)[^\S\n]*\n[^\S\n]+(?=[^\s*+-]|\*\()", r"\1 ", text).split(
-        "\n"
-    ):
+    text = re.sub(r"(?m)(\*\*:?)[^\S\n]*\n[^\S\n]+(?=[^\s*+-]|\*\()", r"\1 ", text)
+    for line in text.split("\n"):
         label = _LABEL.fullmatch(line)
         if line.startswith("# ") or _PLACEHOLDER.fullmatch(label[2] if label else line):
             continue
@@ -74,9 +77,7 @@ def open_own_files(plan: Plan) -> None:
     text = plan.text("BOUNDARIES.md") if "BOUNDARIES.md" in plan.files else _STRICTEST
     if text.startswith(_STRICTEST):
         plan.files["BOUNDARIES.md"] = (_OWN_FILES + text.removeprefix(_STRICTEST)).encode()
-        plan.notes = [
-            note for note in plan.notes if not note.startswith("Its boundaries are prose")
-        ]
+        plan.notes = [note for note in plan.notes if note != _ARE_PROSE]
         plan.notes.append(
             "It can read its own folder, and write in its tasks/, artifacts/ and knowledge/. "
             "It has no other files and no network. BOUNDARIES.md says how to widen that."
@@ -90,10 +91,7 @@ def boundaries(plan: Plan, text: str) -> str:
             keys = [f"  {line}" for line in front.splitlines() if not line.startswith("#")]
             plan.notes.append("\n".join(["It brings its own boundaries. Check them:", *keys]))
             return text
-    plan.notes.append(
-        "Its boundaries are prose. They are in its prompt, and it gets the strictest settings: "
-        "no files, no network, and a tap for every change. BOUNDARIES.md says how to widen them."
-    )
+    plan.notes.append(_ARE_PROSE)
     return _STRICTEST + text
 
 

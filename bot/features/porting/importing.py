@@ -25,12 +25,8 @@ def plan_import(found: Found, name: str, today: date) -> Plan:
     take_skills(plan, tree, today)
     for source in tree.files:
         if source not in plan.moves and source not in plan.left:
-            _place(
-                plan,
-                source,
-                tree.files[source],
-                f"(Imported from {found.layout}, {found.path.name}/{source}, on {today}.)",
-            )
+            origin = f"(Imported from {found.layout}, {found.path.name}/{source}, on {today}.)"
+            _place(plan, source, tree.files[source], origin)
     for source, target in tree.links.items():
         fix = "; to let it read that, list it under `projects` in BOUNDARIES.md"
         plan.left.setdefault(
@@ -158,9 +154,8 @@ def _place(plan: Plan, source: str, data: bytes, origin: str) -> None:
         plan.put(source, "HEARTBEAT.md", identity.checklist(plan, text))
     elif lower in ("tools.md", "boot.md", "bootstrap.md"):
         plan.put(source, f"knowledge/{source}", text)
-        plan.notes += (
-            [f"{source} is kept as knowledge, and never run."] if lower != "tools.md" else []
-        )
+        if lower != "tools.md":
+            plan.notes.append(f"{source} is kept as knowledge, and never run.")
     else:
         if not lower.startswith(("knowledge/", "tasks/", "artifacts/", "probes.md")):
             plan.notes.append(f"{source} is copied as it is: Rada has no use of its own for it.")

@@ -83,8 +83,10 @@ def by_specification(skill: Skill, name: str) -> str:
         for key in (section := fields.section("metadata")):
             with suppress(FileError):
                 metadata[key] = section.text(key)
-    metadata |= {"triggers": ", ".join(skill.triggers)} if skill.triggers else {}
-    keys |= {"metadata": metadata} if metadata else {}
+    if skill.triggers:
+        metadata["triggers"] = ", ".join(skill.triggers)
+    if metadata:
+        keys["metadata"] = metadata
     return (
         f"---\n{yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=4096)}---\n{body}"
     )

@@ -106,10 +106,8 @@ def text_of(data: bytes) -> str | None:
 
 
 def is_inside(path: str) -> bool:
-    return not PurePosixPath(path).is_absolute() and os.path.normpath(path).split("/")[0] not in (
-        "..",
-        ".",
-    )
+    top = os.path.normpath(path).split("/")[0]
+    return not PurePosixPath(path).is_absolute() and top not in ("..", ".")
 
 
 def write_tree(

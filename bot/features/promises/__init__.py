@@ -23,10 +23,8 @@ _SIGNS = {"done": "✅", "dropped": "🗑", "open": "⏳"}
 def feature(topics: Topics, announcer: Announcer, journal: Journal) -> Feature:
     home, store, messenger = topics.home, topics.store, topics.messenger
     book = Book(store.markdown, topics.clock, journal)
-    maker, follower = (
-        Maker(home, book, messenger),
-        Follower(home, store, book, messenger, topics, announcer),
-    )
+    maker = Maker(home, book, messenger)
+    follower = Follower(home, store, book, messenger, topics, announcer)
     return Feature(
         tools=[replace(tool(maker.promise), at_closing=True)],
         commands=[
@@ -46,7 +44,7 @@ def feature(topics: Topics, announcer: Announcer, journal: Journal) -> Feature:
 
 def _today(book: Book) -> Section:
     due = (one for one in book.open() if one.day == book.clock.now().date())
-    lines = [Line(f"{p.due[11:]} {plain(p.text)}".strip(), p.owner) for p in due]
+    lines = [Line((f"{p.at:%H:%M} " if p.at else "") + plain(p.text), p.owner) for p in due]
     return Section(tr("Promises"), lines)
 
 

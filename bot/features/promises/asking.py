@@ -30,6 +30,7 @@ _MOST, _CHARACTERS = 15, 180
 _ASKED = Note("promise-asked", str)
 """The time that it was due at, so that one that is moved is asked about again."""
 _LABELS = {"done": phrases.DONE, "later": phrase("⏭ Later"), "drop": phrase("🗑 Drop")}
+_NONE_OPEN = phrase("There are no open promises. Tell an advisor what you will do, and when.")
 
 
 class Asked(Struct):
@@ -79,8 +80,7 @@ class Follower:
             ]
             self._offer(call.chat, Outgoing(RADA, "\n".join(lines)), some, None)
         if not waiting:
-            text = tr("There are no open promises. Tell an advisor what you will do, and when.")
-            self.messenger.say(call.chat, text)
+            self.messenger.say(call.chat, _NONE_OPEN())
 
     def on_press(self, press: Press[Asked]) -> None:
         verb, _, place = press.verb.partition("-")
@@ -109,23 +109,15 @@ class Follower:
             )
             for one in self.book.open()[:30]
         ]
-        return [
-            Panel(
-                tr("Promises"),
-                items,
-                tr("There are no open promises. Tell an advisor what you will do, and when."),
-            )
-        ]
+        return [Panel(tr("Promises"), items, _NONE_OPEN())]
 
     async def settle(self, chat: str, name: str, verb: str) -> Screen:
         """From the page. A message that asks about it shows the answer too."""
         with self.store.db.transaction():
             for row in self.store.buttons.all():
-                asked = (
-                    self.messenger.kept(row.chat, FOLLOW_UP, row.id)
-                    if row.kind == FOLLOW_UP.name
-                    else None
-                )
+                if row.kind != FOLLOW_UP.name:
+                    continue
+                asked = self.messenger.kept(row.chat, FOLLOW_UP, row.id)
                 if (
                     asked
                     and name in asked.ids

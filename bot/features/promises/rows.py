@@ -71,7 +71,7 @@ class Promise:
     def __str__(self) -> str:
         notes = (
             f"by {self.persona or '-'}",
-            "private" * self.is_private,
+            "private" if self.is_private else "",
             self.source and f"[[{self.source}]]",
             f"closed {self.closed}" if self.closed else "",
         )

@@ -93,10 +93,8 @@ class Setter:
             undo = (CHANGED, Changed(old, added))
             receipts.leave(self.messenger, context.conversation, context.persona, text, undo)
             rest = " After that it repeats as before." if verb == "Once" else ""
-            named, when = (
-                json.dumps(old.text, ensure_ascii=False),
-                self._for_model(due) if due else "",
-            )
+            named = json.dumps(old.text, ensure_ascii=False)
+            when = self._for_model(due) if due else ""
             return f"{verb} {named}. {when}{rest}".strip()
 
         # Untrusted text must not silence a reminder unseen.
@@ -127,10 +125,7 @@ class Setter:
         )
 
     def cancel(self, press: Press[str]) -> None:
-        is_gone = re.fullmatch("[0-9]{1,15}", press.value) and self.reminders.remove(
-            int(press.value)
-        )
-        self.messenger.say(press.chat, tr("Cancelled.") if is_gone else phrases.CARD_CLOSED())
+        self.messenger.say(press.chat, self._cancel(press.value))
 
     def panels(self, query: Query) -> list[Panel]:
         items = [
@@ -144,9 +139,7 @@ class Setter:
         return [Panel(tr("Reminders"), items, tr("There are no reminders."))]
 
     async def cancel_one(self, chat: str, number: str) -> Screen:
-        return Screen(
-            tr("Cancelled.") if self.reminders.remove(int(number)) else phrases.CARD_CLOSED()
-        )
+        return Screen(self._cancel(number))
 
     def today(self) -> Section:
         now = self.clock.now()
@@ -167,8 +160,13 @@ class Setter:
             for one in self._visible(persona).values()
             if persona.shared_memory or one.persona == persona.name
         ]
-        more = f", and {len(coming) - _TOLD} more" * (len(coming) > _TOLD)
+        more = f", and {len(coming) - _TOLD} more" if len(coming) > _TOLD else ""
         return [f"Reminders that are set: {'; '.join(coming[:_TOLD])}{more}."] if coming else []
+
+    def _cancel(self, number: str) -> str:
+        """Gives the outcome in words."""
+        is_gone = re.fullmatch("[0-9]{1,15}", number) and self.reminders.remove(int(number))
+        return tr("Cancelled.") if is_gone else phrases.CARD_CLOSED()
 
     def _visible(self, persona: Persona) -> dict[str, Reminder]:
         """Numbered as in /reminders. One of a persona that others do not hear is its alone."""

@@ -33,11 +33,9 @@ def feature(
     spend: Spend,
     opener: Opener,
 ) -> Feature:
-    due = (
-        Beats(store, clock, messenger, announcer, spend, opener.registry),
-        Jobs(store, clock, messenger, spend),
-    )
-    waker = Waker(home, store.inbox, clock, messenger, topics, announcer, spend, opener, *due)
+    beats = Beats(store, clock, messenger, announcer, spend, opener.registry)
+    jobs = Jobs(store, clock, messenger, spend)
+    waker = Waker(home, store, clock, messenger, topics, announcer, spend, opener, beats, jobs)
     tools = (
         partial(notify, messenger, announcer),
         partial(read_journal, home, store.stream),

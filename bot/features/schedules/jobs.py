@@ -73,12 +73,11 @@ class Jobs:
             self.messenger.enqueue(f"job:{name}:{state.handled}", wake, lane)
 
     def succeeded(self, persona: str, run: JobRun) -> None:
-        self.messenger.forget_said(f"job:{persona}:{run.name}")
-        if run.end and (state := self.store.notes.get(_STATE, f"{persona}:{run.name}")):
+        name = f"{persona}:{run.name}"
+        self.messenger.forget_said(f"job:{name}")
+        if run.end and (state := self.store.notes.get(_STATE, name)):
             checkpoint = max(state.checkpoint or 0, datetime.fromisoformat(run.end).timestamp())
-            self.store.notes.set(
-                _STATE, replace(state, checkpoint=checkpoint), f"{persona}:{run.name}"
-            )
+            self.store.notes.set(_STATE, replace(state, checkpoint=checkpoint), name)
 
     def failed(self, chat: str, persona: str, run: JobRun, reason: str) -> None:
         """Said once, until the job has succeeded again."""

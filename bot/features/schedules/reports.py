@@ -102,10 +102,8 @@ def _open_parts(context: ToolContext, folder: Path, commit: str) -> str:
     title, *parts = re.split(r"(?m)^(?=diff --git )", commit)
     for part in parts:
         name = re.match(r"diff --git a/(.+) b/\1\n", part)
-        is_open = name and context.paths.is_searched(folder / name[1])
-        title += (
-            part[:_DIFF] + "[…]\n" * (len(part) > _DIFF)
-            if is_open
-            else "(A file that you may not read.)\n"
-        )
+        if not (name and context.paths.is_searched(folder / name[1])):
+            title += "(A file that you may not read.)\n"
+        else:
+            title += part if len(part) <= _DIFF else f"{part[:_DIFF]}[…]\n"
     return title

@@ -29,7 +29,7 @@ from bot.turn.opening import Opener
 from bot.turn.spend import Spend, Spent
 from state.conversations import Conversation
 from state.pages import comparable
-from state.queues import Inbox
+from state.store import Store
 from workspaces.boundaries import ALWAYS_GRANTED, Level
 
 _PROMPTS = templates.load(__file__)
@@ -40,7 +40,7 @@ _HEARTBEAT_FAILED = phrase("I could not go through my checklist, because {reason
 @dataclass(frozen=True)
 class Waker:
     home: Home
-    inbox: Inbox
+    store: Store
     clock: Clock
     messenger: Messenger
     topics: Topics
@@ -52,7 +52,7 @@ class Waker:
 
     async def wake_due(self) -> None:
         """Waits while the person is being answered."""
-        home, inbox, chat = self.home, self.inbox, self.topics.channels.main_chat()
+        home, inbox, chat = self.home, self.store.inbox, self.topics.channels.main_chat()
         if chat is None or inbox.oldest(chat):
             return
         for name, heartbeat in list(home.heartbeats(partial(self.messenger.report_broken, chat))):
@@ -105,10 +105,8 @@ class Waker:
             self.jobs.failed(talk.chat, talk.persona, run, failures.in_a_line(self.home, error))
         elif error:
             text = _HEARTBEAT_FAILED(reason=failures.reason(self.home, error))
-            text, persona = (
-                text + failures.details(self.home, error),
-                self.home.persona(talk.persona),
-            )
+            text += failures.details(self.home, error)
+            persona = self.home.persona(talk.persona)
             self.messenger.say_once(talk.chat, subject, text, persona, "failed")
         elif has_answered and run and (reason := self._failure(talk)):
             self.jobs.failed(talk.chat, talk.persona, run, reason)
@@ -121,7 +119,7 @@ class Waker:
 
     def _failure(self, talk: Conversation) -> str:
         """A model may end a run in good spirits though it could read nothing."""
-        outcomes = History(self.jobs.store, self.clock, talk.id).outcomes()
+        outcomes = History(self.store, self.clock, talk.id).outcomes()
         for call, result in outcomes:
             if call.name == "fail_job" and not result.is_error:
                 return plain(str((call.valid_arguments() or {}).get("reason"))[:300].rstrip("."))

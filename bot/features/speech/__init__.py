@@ -9,12 +9,11 @@ from bot.core.feature import Chore, Feature
 from bot.core.menus import Menus
 from bot.core.screens import Screen, back
 from bot.core.tools import tool
-from bot.features.speech.speaking import QUEUE, Speaker
+from bot.features.speech.speaking import Speaker
 from bot.features.speech.voices import SPEECH, Voices
 from bot.home.home import Home
 from bot.models.base import ModelError
 from bot.support.languages import phrase, tr
-from state.notes import Notes
 
 _WHEN = {"always": phrase("Always"), "voice": phrase("After a voice note"), "off": phrase("Never")}
 
@@ -31,12 +30,8 @@ def feature(menus: Menus, channels: Channels) -> Feature:
         settings=[SPEECH],
         on_message=speaker.on_message,
         on_spoken=speaker.on_spoken,
-        erase=lambda edit: _drop(notes),
+        erase=speaker.erase,
     )
-
-
-def _drop(notes: Notes) -> None:
-    notes.set(QUEUE, None)
 
 
 @dataclass(frozen=True)
@@ -69,7 +64,9 @@ class Screens:
             choices = [(title, ("voice", one)) for one, title in self.home.titles().items()][:60]
             return Screen(tr("Whose voice?"), [*choices, back("speak")])
         own = self.home.role(name).voice
-        voices = [("✓ " * (one == own) + one, ("voice", name, one)) for one in self.voices.all()]
+        voices = [
+            (f"✓ {one}" if one == own else one, ("voice", name, one)) for one in self.voices.all()
+        ]
         return Screen(
             tr("Which voice should {persona} have?", persona=self.home.title(name)),
             [*voices, back("voice")],

@@ -1,6 +1,7 @@
 """Voice messages are queued after their text, and recorded one at a time."""
 
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -33,7 +34,7 @@ class Queued(Struct):
     """For a recording with silences."""
 
 
-QUEUE, _WAS_SPOKEN = Note("speech", list[Queued]), Note("spoken", bool)
+_QUEUE, _WAS_SPOKEN = Note("speech", list[Queued]), Note("spoken", bool)
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Speaker:
 
     async def record_next(self) -> None:
         unprompted.set(False)
-        own = [one for one in self.notes.get(QUEUE) or () if self.channels.of(one.chat)]
+        own = [one for one in self.notes.get(_QUEUE) or () if self.channels.of(one.chat)]
         if not own:
             return
         next_up, data = own[0], b""
@@ -110,7 +111,7 @@ class Speaker:
                 )
         with self.messenger.store.db.transaction():
             self.notes.set(
-                QUEUE, [one for one in self.notes.get(QUEUE) or () if one != next_up] or None
+                _QUEUE, [one for one in self.notes.get(_QUEUE) or () if one != next_up] or None
             )
             if data:
                 files.replace(
@@ -125,10 +126,14 @@ class Speaker:
                 )
                 self.messenger.send(next_up.chat, message, next_up.persona)
 
+    def erase(self, edit: Callable[[str], str]) -> None:
+        """Nothing that waits is recorded, whatever its words."""
+        self.notes.set(_QUEUE, None)
+
     def _voice(self, persona: Persona, parts: script.Script) -> str:
         words = " ".join(one for one in parts if isinstance(one, str))
         language = script.language_of(words, self.home.settings.language)
         return self.voices.choose(persona.voice, language, len(parts) > 1)
 
     def _queue(self, new: Queued) -> None:
-        self.notes.set(QUEUE, [*(self.notes.get(QUEUE) or ()), new][-20:])
+        self.notes.set(_QUEUE, [*(self.notes.get(_QUEUE) or ()), new][-20:])

@@ -1,7 +1,6 @@
 """Which of a home's starter files have a newer version, and what each would become."""
 
 import json
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +9,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from bot.home.home import Home
+from state import git
 from workspaces.folders import named
 from workspaces.persona import STARTER_SKILLS, STARTERS
 from workspaces.text import FileError, read_text
@@ -63,12 +63,10 @@ def _likeness(one: str, other: str) -> float:
 
 
 def _merged(base: str, ours: str, theirs: str) -> str | None:
-    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+    """None where the changes overlap."""
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError, git.GitError):
         texts = {"ours": ours, "base": base, "theirs": theirs}
         for name, text in texts.items():
             Path(folder, name).write_text(text, "utf-8")
-        done = subprocess.run(
-            ["git", "merge-file", "-p", *texts], cwd=folder, capture_output=True, check=False
-        )
-        return None if done.returncode else done.stdout.decode()
+        return git.run_raw(Path(folder), "merge-file", "-p", *texts).decode()
     return None

@@ -60,10 +60,8 @@ def query_table(
             [*result.notes, *([f"Sent {len(result.rows):,} rows."] if send else _lines(result))]
         )
 
-    effects, summary = (
-        Effects(Level.READ, reads=source.reads),
-        tr("read {name}", name=code(source.shown)),
-    )
+    effects = Effects(Level.READ, reads=source.reads)
+    summary = tr("read {name}", name=code(source.shown))
     return Action(
         effects, summary, tell, source=source.untrusted, is_internal=True, speaks=send, prepare=ask
     )

@@ -89,9 +89,8 @@ def web_search(home: Home, editor: Editor, context: ToolContext, query: str) -> 
         return re.sub(r"</?strong>", "", "\n\n".join(lines)) or "No results."
 
     effects = Effects(Level.READ) if is_listed else Effects(Level.EXTERNAL, host=host)
-    summary = tr("search the web through {host}", host=code(host))
-    if search.api == "ddgs":
-        summary = tr("search the web through {host}", host=ENGINES)
+    through = ENGINES if search.api == "ddgs" else code(host)
+    summary = tr("search the web through {host}", host=through)
     if chosen is None:
         effects = Effects(Level.EXTERNAL, asks_because=_FIRST_SEARCH(engines=ENGINES))
     return Action(
