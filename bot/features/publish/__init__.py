@@ -1,7 +1,5 @@
 """Publishing: one tap covers a text, its destinations and its time, and a register keeps track."""
 
-from collections.abc import Callable
-
 from bot.core.feature import Chore, Feature
 from bot.core.pages import Page
 from bot.core.report import Report
@@ -34,13 +32,6 @@ def feature(prompts: Prompts) -> Feature:
             else []
         )
 
-    def erase(edit: Callable[[str], str]) -> None:
-        for post in posts.all():
-            if edit(post.text) != post.text:
-                for target in post.targets:
-                    target.state = "withdrawn"
-                posts.save(post)
-
     return Feature(
         tools=[tool(approver.publish, lambda persona: bool(sender.destinations()))],
         buttons=[POST.handled_by(sender.on_press)],
@@ -51,5 +42,5 @@ def feature(prompts: Prompts) -> Feature:
         check_persona=check,
         briefing=briefing,
         on_pending=approver.show_waiting,
-        erase=erase,
+        erase=sender.erase,
     )

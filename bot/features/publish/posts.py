@@ -45,6 +45,11 @@ class Post(Struct):
     def waits(self) -> bool:
         return any(target.state in ("waiting", "sending") for target in self.targets)
 
+    def give_up(self) -> None:
+        for target in self.targets:
+            if target.state != "published":
+                target.state = "withdrawn"
+
     def key(self, target: Target) -> str:
         """For the ledger, and for a server that drops a request that it has had."""
         return hashlib.sha256(f"{self.id} {target.address}".encode()).hexdigest()[:32]

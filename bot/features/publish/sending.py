@@ -2,7 +2,7 @@
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -87,6 +87,14 @@ class Sender:
             target.state = "withdrawn"
         self.save(post)
         return bool(stoppable)
+
+    def erase(self, edit: Callable[[str], str]) -> None:
+        """A post that would lose words goes no further."""
+        for post in self.posts.all():
+            if (text := edit(post.text)) != post.text:
+                post.text = text
+                post.give_up()
+                self.save(post)
 
     def on_press(self, press: Press[str]) -> None:
         verb, _, name = press.value.partition(":")
@@ -201,9 +209,12 @@ class Sender:
         is_unsure: bool = True,
     ) -> Target:
         with self.store.db.transaction():
-            post, now = self.posts.find(post.id) or post, self.messenger.clock.now()
-            target = post.targets[place]
-            if target.state != "withdrawn":
+            if stored := self.posts.find(post.id):
+                post = stored
+            else:  # It has been withdrawn meanwhile.
+                post.give_up()
+            target, now = post.targets[place], self.messenger.clock.now()
+            if target.state != "withdrawn" or state == "published":
                 target.state, target.problem, target.url = state, self.home.redact(problem), url
             target.not_before = now.timestamp() + 30 * 2 ** (target.tries % _TRIES)
             target.tries += 1

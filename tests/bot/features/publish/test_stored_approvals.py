@@ -5,7 +5,8 @@ import pytest
 
 from tests.fakes.mastodon import TOKEN, FakeMastodon
 from tests.fakes.model import call
-from tests.fakes.telegram import CHANNEL
+from tests.fakes.server import until
+from tests.fakes.telegram import CHANNEL, Refusal
 from tests.harness import needs, started, tick
 
 TEXT, REGISTER = "Frost is coming.\n\nCover the *figs*.", "workspaces/coach/PUBLISHED.md"
@@ -118,3 +119,32 @@ async def test_an_mcp_tool_is_a_destination(live, rada, phone, model):
     await approve(phone, model, to="blog")
     assert "https://blog.example/garden/1" in (await live("2027-03-16T09:00"))[0].body
     assert posts.read_text() == f"garden: {TEXT}\n"
+
+
+async def test_a_post_that_is_withdrawn_while_a_try_fails_stays_withdrawn(
+    mastodon, live, rada, phone, telegram, model
+):
+    _, (waiting, _) = await approve(phone, model, to="notes")
+
+    async def withdraw(method, parameters):
+        if method == "getChat" and telegram.faults[method]:
+            phone.press(waiting, "Withdraw")
+            await until(lambda: ": withdrawn" in rada.read(REGISTER))
+
+    telegram.on_call, telegram.faults["getChat"] = withdraw, [Refusal(502, "Bad Gateway")]
+    await live("2027-03-16T09:00")
+    await live("2027-03-16T09:10")
+    assert in_channel(telegram) == [] and ": withdrawn" in rada.read(REGISTER)
+
+
+@needs("facts")
+async def test_erasing_words_of_a_waiting_post_withdraws_it_with_its_pictures(
+    mastodon, live, rada, phone, telegram, model
+):
+    rada.write("workspaces/coach/artifacts/a.png", PNG)
+    await approve(phone, model, to="notes", pictures=["artifacts/a.png"])
+    await phone.tap(await phone.ask("/memory"), "Erase")
+    await phone.choose(await phone.ask("Frost is coming"), "Erase for good")
+    assert "Frost" not in rada.read(REGISTER) and ": withdrawn" in rada.read(REGISTER)
+    assert not list(rada.home.glob("run/posts/*"))
+    assert await live("2027-03-16T09:00") == [] and in_channel(telegram) == []
