@@ -177,9 +177,6 @@ class Follower:
         if verb == "later":
             return tr("⏭ I will ask again on {when}.", when=when(self.book.put_off(chat, promise)))
         self.book.close(chat, promise, "done" if verb == "done" else "dropped")
-        for other in self.book.open() if verb == "drop" else ():
-            if other.cron and (other.text, other.source) == (promise.text, promise.source):
-                self.book.put(other.id, None)
         return phrases.DONE() if verb == "done" else tr("🗑 Dropped.")
 
 

@@ -59,13 +59,20 @@ class Book:
 
         self.markdown.change(self.path, edit, "Update the promises")
 
-    def close(self, chat: str, promise: Promise, status: Status) -> None:
+    def close(self, chat: str, promise: Promise, status: Status) -> list[Promise]:
+        """Dropping one ends its repeats too. Gives the rows that went for that."""
         today = self.clock.now().date()
         self.put(promise.id, replace(promise, status=status, closed=today, cron=""))
         if promise.cron and status == "done":
             self.repeat(promise)
+        series = (promise.text, promise.source)
+        repeats = [one for one in self.open() if one.cron and (one.text, one.source) == series]
+        ended = repeats if status == "dropped" else []
+        for one in ended:
+            self.put(one.id, None)
         text = tr("Promise kept: {text}") if status == "done" else tr("Promise dropped: {text}")
         self._tell(chat, promise, text.format(text=promise.text))
+        return ended
 
     def put_off(self, chat: str, promise: Promise) -> Promise:
         """Until tomorrow."""

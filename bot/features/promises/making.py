@@ -31,7 +31,7 @@ _SOON, _RECENT = timedelta(hours=2), timedelta(days=7)
 
 
 class Made(Struct):
-    """Each as its row."""
+    """As rows. `old` also has those that the change has removed."""
 
     old: str
     new: str
@@ -78,7 +78,7 @@ class Maker:
             if new != old:
                 self.book.put(new.id, new)
                 said = tr("🤝 I will ask on {when}: {text}", when=when(new), text=plain(new.text))
-                self._announce(context, said, old, new)
+                self._announce(context, said, [old] if old else [], new)
             return f"Noted. Rada will ask on {new.day:%A} {new.due}; set no reminder for it."
 
         return Action(
@@ -90,7 +90,10 @@ class Maker:
         if self.book.find(new.id) != new:
             self.messenger.close(press, tr("That has changed since. /promises shows it as it is."))
             return
-        self.book.put(new.id, next(iter(old), None))
+        if not old:
+            self.book.put(new.id, None)
+        for one in old:
+            self.book.put(one.id, one)
         self.messenger.close(press, phrases.UNDONE())
 
     def notes_for(self, start: TurnStart) -> list[str]:
@@ -105,10 +108,10 @@ class Maker:
 
     def _close(self, context: ToolContext, promise: Promise, status: Status) -> Action:
         def run() -> str:
-            self.book.close(context.chat, promise, status)
+            old = [promise, *self.book.close(context.chat, promise, status)]
             said = tr("✅ Kept: {text}") if status == "done" else tr("Dropped: {text}")
             self._announce(
-                context, said.format(text=plain(promise.text)), promise, self.book.find(promise.id)
+                context, said.format(text=plain(promise.text)), old, self.book.find(promise.id)
             )
             return f"Marked as {status}."
 
@@ -117,9 +120,9 @@ class Maker:
         return Action(effects, tr("close this promise"), run, block(promise.text), is_internal=True)
 
     def _announce(
-        self, context: ToolContext, text: str, old: Promise | None, new: Promise | None
+        self, context: ToolContext, text: str, old: list[Promise], new: Promise | None
     ) -> None:
-        undo = (MADE, Made(str(old or ""), str(new)))
+        undo = (MADE, Made("\n".join(map(str, old)), str(new)))
         receipts.leave(self.messenger, context.conversation, context.persona, text, undo)
 
     def _visible(self, persona: Persona) -> list[Promise]:

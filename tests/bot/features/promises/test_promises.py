@@ -109,6 +109,18 @@ async def test_one_that_repeats_goes_on_unanswered_until_it_is_dropped(promise, 
     assert await live("2027-03-27T10:00", 86400) == []
 
 
+@pytest.mark.parametrize("is_undone", [False, True])
+async def test_dropping_one_in_words_ends_its_repeats_too(promise, live, phone, is_undone):
+    await promise("Swim", "every Friday at 7pm", "I will swim every Friday")
+    assert len(await live("2027-03-12T19:00")) == 1
+    notice = await promise("Swim", "never", "I have given up swimming")
+    assert notice.body == "Dropped: Swim"
+    if is_undone:
+        phone.press(notice, "Undo")
+        await phone.unread()
+    assert len(await live("2027-03-19T19:00")) == (1 if is_undone else 0)
+
+
 def test_it_needs_their_words_and_a_time(use, rada):
     use.said.append(SAID)
     assert "did not write" in use("promise", text="Call", quote="I will ring them", due="Friday")
