@@ -57,8 +57,7 @@ class Conversations:
         job: str = "",
         is_local: bool = False,
     ) -> Conversation:
-        mark = logs.PRIVATE if not shared else logs.LOCAL if is_local else ""
-        head = logs.Head(persona, "" if background else mark)
+        head = logs.Head(persona, "" if background else logs.mark_for(shared, is_local))
         with self._db.transaction():
             name = next(filter(self._is_free, files.numbered(f"{now:%Y-%m-%dT%H-%M-%S}")))
             self._db.insert(

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 CONFLICTS = "conflicts"
@@ -108,3 +109,13 @@ def run_raw(
         said = " ".join(done.stderr.decode(errors="replace").split())[:400]
         raise GitError(re.sub(r"//[^/@ ]*@", "//", f"git {arguments[0]}: {said}"))
     return done.stdout
+
+
+def merge_lines(base: str, ours: str, theirs: str, keeps_both: bool = False) -> str:
+    """Raises GitError where the changes overlap."""
+    with tempfile.TemporaryDirectory() as scratch:
+        texts = {"ours": ours, "base": base, "theirs": theirs}
+        for name, text in texts.items():
+            Path(scratch, name).write_text(text, "utf-8")
+        options = ["--stdout", "--union"] if keeps_both else ["--stdout"]
+        return run_raw(Path(scratch), "merge-file", *options, *texts).decode()

@@ -36,6 +36,10 @@ class Head(NamedTuple):
     title: str = ""
 
 
+def mark_for(is_shared: bool, is_local: bool) -> str:
+    return PRIVATE if not is_shared else LOCAL if is_local else ""
+
+
 def title(conversation: str, head: Head) -> str:
     origin = f"Imported from {head.origin}: {' '.join(head.title.split())}" if head.origin else ""
     notes = "".join(f"\n{line.rstrip()}\n" for line in (head.mark, origin) if line)

@@ -115,8 +115,8 @@ async def _take(fetcher: Fetcher, attachment: Attachment, received: Received) ->
     file = File(
         name, await asyncio.to_thread(home.keep_incoming, data, name), text=well_formed(text)
     )
-    if (taker := await asyncio.to_thread(fetcher.registry.taker_of, file.copy)) is not None:
-        file = replace(file, taker=taker)
+    if upload := await asyncio.to_thread(fetcher.registry.upload_for, file.copy):
+        file = replace(file, take=upload.take)
     elif not is_speech:
         is_picture = bool(kind) and len(data) <= pictures.MAX_BYTES
         file = await _read(fetcher, file, is_picture, received.problems)

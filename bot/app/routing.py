@@ -121,8 +121,8 @@ class Dispatcher:
         if self.registry.command(word):
             return
         for file in list(received.files):
-            if file.taker is not None and (upload := self.registry.features[file.taker].upload):
-                note = upload.take(received, file, self.reader_of(message))
+            if file.take:
+                note = file.take(received, file, self.reader_of(message))
                 received.message = replace(message, details=(*received.message.details, note))
                 received.files.remove(file)
 

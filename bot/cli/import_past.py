@@ -61,7 +61,7 @@ def run(parts: Parts, sources: Sources, arguments: Namespace) -> int:
     while not parts.recall.indexer.catch_up(patience=2, every_file=True):
         _say(f"Indexing: {parts.recall.index.count():,} files")
     print(f"{jobs.readers(outcome, persona):<40}")
-    return int(any("damaged" in problem for problem in outcome.problems))
+    return int(outcome.is_cut_short)
 
 
 def _show_progress(count: int) -> None:

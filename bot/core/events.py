@@ -62,9 +62,8 @@ _KINDS: dict[str, type[Event]] = {
 }
 
 
-def task_lane(chat: str, job: str) -> str:
-    run = JobRun.load(job)
-    return f"{chat}{TASK_LANE}{run.name if run else ''}"
+def task_lane(chat: str, name: str) -> str:
+    return f"{chat}{TASK_LANE}{name}"
 
 
 def dump_event(event: Event) -> str:

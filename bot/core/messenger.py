@@ -79,11 +79,14 @@ class Messenger:
     def forget_said(self, subject: str) -> None:
         self.store.notes.set(_SAID, None, subject)
 
-    def attach(self, chat: str, persona: Persona, name: str, data: bytes, caption: str) -> None:
+    def attach(
+        self, chat: str, persona: Persona | None, name: str, data: bytes, caption: str
+    ) -> None:
         """Queues a copy, since a file may change or go before the outbox gets to it."""
         copy = self.home.run / "outgoing" / secrets.token_hex(6) / name
         files.replace(copy, data)
-        self.send(chat, Outgoing(persona.title, caption, file=str(copy)), persona.name)
+        speaker, own = (persona.title, persona.name) if persona else (RADA, None)
+        self.send(chat, Outgoing(speaker, caption, file=str(copy)), own)
 
     def keep(self, chat: str, kind: ButtonKind[T], value: T, on: Outgoing | None = None) -> str:
         """Stores what a button stands for, and gives the row's ID."""

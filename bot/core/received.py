@@ -1,6 +1,6 @@
 """A message with its files downloaded and its speech transcribed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,8 +21,8 @@ class File:
     text: str = ""
     table: str = ""
     """Its columns and first rows, if it is one."""
-    taker: int | None = None
-    """The place in the list of features of the one that has claimed it."""
+    take: "Callable[[Received, File, str], str] | None" = None
+    """That of the `Upload` which has claimed it."""
 
 
 @dataclass

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from bot.core.buttons import ButtonHandler
-from bot.core.feature import Command, Feature, Question
+from bot.core.feature import Command, Feature, Question, Upload
 from bot.core.formats import Format
 from bot.core.screens import Menu
 from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError
@@ -52,9 +52,8 @@ class Registry:
     def formats(self) -> list[Format]:
         return [one for feature in self.features for one in feature.formats]
 
-    def taker_of(self, file: Path) -> int | None:
-        claims = (n for n, f in enumerate(self.features) if f.upload and f.upload.claims(file))
-        return next(claims, None)
+    def upload_for(self, file: Path) -> Upload | None:
+        return next((f.upload for f in self.features if f.upload and f.upload.claims(file)), None)
 
     def tools(self, persona: Persona | None = None) -> dict[str, Tool]:
         """Rada's own, and with a persona its servers' too, whether or not it may use them."""

@@ -72,9 +72,8 @@ def go_on(messenger: Messenger, press: Press[Unfinished]) -> int | None:
 
 def carry_on(messenger: Messenger, talk: Conversation, turn: int, key: str) -> int | None:
     """The turn to run in the chat's lane. A task's goes back to its own lane."""
-    if not is_task(talk):
+    if not ((run := JobRun.load(talk.job)) and run.is_task):
         return turn
-    messenger.enqueue(
-        f"resume:{key}", Resume(ChatId(talk.chat), turn), task_lane(talk.chat, talk.job)
-    )
+    lane = task_lane(talk.chat, run.name)
+    messenger.enqueue(f"resume:{key}", Resume(ChatId(talk.chat), turn), lane)
     return None

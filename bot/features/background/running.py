@@ -252,4 +252,4 @@ def _message(home: Home, task: Task, status: str) -> Outgoing:
 
 
 def _lane(task: Task) -> str:
-    return task_lane(task.chat, payloads.dump(JobRun(task.name, "")))
+    return task_lane(task.chat, task.name)

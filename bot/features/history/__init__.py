@@ -77,7 +77,8 @@ class Screens:
         # What was kept from the others, or from a hosted model, must not reach them by this way.
         may_go_on = not head.mark or (
             persona.name == head.persona
-            and _mark_of(self.home, persona) in (logs.PRIVATE, head.mark)
+            and logs.mark_for(persona.is_heard, is_kept_local(self.home, persona))
+            in (logs.PRIVATE, head.mark)
         )
         may_go_on &= self.personas.topics.persona_of(chat) in ("", persona.name)
         if verb == "continue" and may_go_on:
@@ -128,9 +129,3 @@ class Screens:
 
 def _time_of(name: str) -> str:
     return name[11:16].replace("-", ":")
-
-
-def _mark_of(home: Home, persona: Persona) -> str:
-    if not persona.is_heard:
-        return logs.PRIVATE
-    return logs.LOCAL if is_kept_local(home, persona) else ""

@@ -40,6 +40,8 @@ class Outcome(Struct):
     """Conversations and entries that had been imported before."""
     facts: list[Proposed] = []
     problems: list[str] = []
+    is_cut_short: bool = False
+    """A file could be read only in part."""
 
 
 class Importer:
@@ -67,6 +69,7 @@ class Importer:
             if not number:
                 raise
             self.outcome.problems.append(str(error))
+            self.outcome.is_cut_short = True
         self._note_proposed()
         if unknown == number:
             raise FileError(path, "is no export of ChatGPT or Claude. Give the ZIP that they send.")

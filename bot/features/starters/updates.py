@@ -1,7 +1,6 @@
 """Which of a home's starter files have a newer version, and what each would become."""
 
 import json
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -64,9 +63,6 @@ def _likeness(one: str, other: str) -> float:
 
 def _merged(base: str, ours: str, theirs: str) -> str | None:
     """None where the changes overlap."""
-    with tempfile.TemporaryDirectory() as folder, suppress(OSError, git.GitError):
-        texts = {"ours": ours, "base": base, "theirs": theirs}
-        for name, text in texts.items():
-            Path(folder, name).write_text(text, "utf-8")
-        return git.run_raw(Path(folder), "merge-file", "-p", *texts).decode()
+    with suppress(OSError, git.GitError):
+        return git.merge_lines(base, ours, theirs)
     return None

@@ -1,6 +1,5 @@
 """Two machines' versions of one file as one."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,18 +17,9 @@ def merge(
         texts = [decode(data, Path(path)) for data in (base, ours, theirs)]
         if by_rows := merger(formats, path):
             return by_rows(*texts).encode()
-        merged = _by_lines(texts, keeps_both=path == ".gitignore")
+        merged = git.merge_lines(texts[0], texts[1], texts[2], keeps_both=path == ".gitignore")
         if path.lower() == "rada.yaml":
             parse_settings(merged, Path(path))
     except (FileError, git.GitError):
         return None
     return merged.encode()
-
-
-def _by_lines(texts: list[str], keeps_both: bool) -> str:
-    """Raises GitError where the changes overlap."""
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, text in zip(("base", "ours", "theirs"), texts, strict=True):
-            Path(scratch, name).write_text(text, "utf-8")
-        options = ("--stdout", *(["--union"] if keeps_both else []))
-        return git.run_raw(Path(scratch), "merge-file", *options, "ours", "base", "theirs").decode()

@@ -82,14 +82,14 @@ def pass_on(
     """On the machine that serves. Each file goes to the outbox once, and is then deleted."""
 
     def send(main: ChatId, key: str, record: _Record) -> None:
-        if record.persona not in home.persona_names():
-            messenger.say(main, record.text)
-            return
-        persona, chat = home.persona(record.persona), topics.chat_for(main, record.persona)
+        persona = home.persona(record.persona) if record.persona in home.persona_names() else None
+        chat = topics.chat_for(main, persona.name) if persona else main
         if name := Path(record.name).name:
             messenger.attach(chat, persona, name, record.data, record.text)
-        else:
+        elif persona:
             announcer.send(chat, persona, record.text, key, is_untrusted=True)
+        else:
+            messenger.say(chat, record.text)
 
     if not home.is_server or (main := topics.channels.main_chat()) in (None, CHAT):
         return
