@@ -21,7 +21,6 @@ from channels.base import Outgoing
 from state import logs
 from state.store import Store
 from state.stream import EXCERPT
-from workspaces.persona import Persona
 
 _PAGE, _SHOWN, _CARRIED = 8, 2500, 6000
 
