@@ -56,10 +56,8 @@ class App:
             p.home, p.store, p.messenger, *intake, self._outages, p.work, waits_for_model
         )
         self._delivery = Delivery(p.store.outbox, p.channels, p.topics)
-        self._turns, self._sends = (
-            Lanes(group, self.workers.step),
-            Lanes(group, self._delivery.step),
-        )
+        self._turns = Lanes(group, self.workers.step)
+        self._sends = Lanes(group, self._delivery.step)
         self._store.inbox.on_added = partial(self._wake, self._turns)
         self._store.outbox.on_added = partial(self._wake, self._sends)
         self.upkeep = Upkeep(p, lambda: self.is_answering)

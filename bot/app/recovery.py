@@ -99,10 +99,8 @@ def _adopt(p: Parts, main: str, name: str) -> None:
     store, persona = p.store, p.store.logs.persona_of(name)
     if p.home.has_persona(persona) and store.logs.persons_words(name):
         chat = p.topics.chat_for(ChatId(main), persona)
-        is_newest, shared = (
-            not store.conversations.current(chat),
-            p.home.persona(persona).is_heard,
-        )
+        is_newest = not store.conversations.current(chat)
+        shared = p.home.persona(persona).is_heard
         if is_newest:
             p.personas.choose(chat, persona)
         store.conversations.adopt(

@@ -38,10 +38,8 @@ def span(written: str) -> Named:
         raise ValueError(written)
     year, month, day = (int(part) if part else None for part in found.groups())
     assert year is not None
-    first, last_month = (
-        date(year, 1 if month is None else month, 1 if day is None else day),
-        month or 12,
-    )
+    first = date(year, 1 if month is None else month, 1 if day is None else day)
+    last_month = month or 12
     return Named(first, date(year, last_month, day or calendar.monthrange(year, last_month)[1]))
 
 

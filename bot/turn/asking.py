@@ -123,10 +123,8 @@ class Asker:
             raise ContextTooLong
         reply = await self.models.get(window.model).reply(request, on_text)
         usage = reply.usage or Usage(estimated, 0, tokens.estimate_message(reply.message))
-        counts, price = (
-            (usage.input, usage.cached, usage.output),
-            cost(window.model, reply.model, usage),
-        )
+        counts = (usage.input, usage.cached, usage.output)
+        price = cost(window.model, reply.model, usage)
         # A picture's price differs widely between servers, and says nothing about text.
         is_telling = reply.usage and not any(map(repairs.has_pictures, request.messages))
 

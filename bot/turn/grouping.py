@@ -45,10 +45,8 @@ class Grouper:
         if len(run := list(takewhile(steps, calls))) < 2 or actor.progress.running == calls[0].id:
             return calls[0]
         arguments = json.dumps({"steps": [step for call in run for step in steps(call)]})
-        plan, persona = (
-            ToolCall(" ".join(c.id for c in run), PLAN, arguments),
-            actor.context().persona,
-        )
+        plan = ToolCall(" ".join(c.id for c in run), PLAN, arguments)
+        persona = actor.context().persona
         if len(run) > persona.boundaries.confirm.files_over or actor.progress.running == plan.id:
             return plan
         if not any(actor.store.grants.of(persona.name, call.name) for call in run):

@@ -153,10 +153,8 @@ class Turn:
         elif self.error:
             log.info("%s could not answer, because %s", self.persona.name, self.error)
             self.history.log("rada", f"No answer, because {failures.reason(home, self.error)}.")
-            text, is_at_limit = (
-                failures.notice(home, self.error),
-                isinstance(self.error, LimitReached),
-            )
+            text = failures.notice(home, self.error)
+            is_at_limit = isinstance(self.error, LimitReached)
             if is_at_limit:
                 text = tr("I have paused, because {reason}.", reason=self.error.reason)
             if self._is_task or (is_at_limit and not conversation.background):

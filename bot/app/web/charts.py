@@ -21,10 +21,8 @@ class Layout:
 
 
 def laid_out(chart: Chart) -> Layout:
-    days, values = (
-        [day.toordinal() for day, _ in chart.points],
-        [value for _, value in chart.points],
-    )
+    days = [day.toordinal() for day, _ in chart.points]
+    values = [value for _, value in chart.points]
     low, high = (pick([*values, *[0] * chart.has_bars]) for pick in (min, max))
     rough = (high - low) / 3 or abs(high) / 10 or 1
     size: float = 10 ** math.floor(math.log10(rough))

@@ -79,10 +79,8 @@ class Chat:
         return Response(status_code=204) if is_scripted else RedirectResponse("/chat#write", 303)
 
     async def events(self, request: Request) -> Response:
-        since, cookie = (
-            request.query_params.get("since", ""),
-            request.cookies[cookie_name(self.parts.home)],
-        )
+        since = request.query_params.get("since", "")
+        cookie = request.cookies[cookie_name(self.parts.home)]
         stream = self._changes(int(since[:15]) if since.isdecimal() else 0, cookie)
         return StreamingResponse(
             stream, media_type="text/event-stream", headers={"x-accel-buffering": "no"}
@@ -137,10 +135,8 @@ class Chat:
         return command_for(self.parts.personas.chosen(CHAT))
 
     def _html(self, shown: Shown) -> str:
-        file, at = (
-            Path(shown.message.file),
-            datetime.fromtimestamp(shown.at, self.parts.home.settings.timezone),
-        )
+        file = Path(shown.message.file)
+        at = datetime.fromtimestamp(shown.at, self.parts.home.settings.timezone)
         kind = _IN_PLACE.get(file.suffix.lower(), "").partition("/")[0]
         return render(
             "message.html", shown=shown, message=shown.message, file=file.name, kind=kind, at=at

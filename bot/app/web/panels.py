@@ -82,10 +82,8 @@ def _approvals(p: Parts, query: Query) -> list[Panel]:
 
 def _spend(p: Parts, query: Query) -> list[Panel]:
     today = p.clock.now().date()
-    days, limit = (
-        p.store.usage.by_day(today - timedelta(days=29)),
-        p.home.settings.limits.daily_tokens,
-    )
+    days = p.store.usage.by_day(today - timedelta(days=29))
+    limit = p.home.settings.limits.daily_tokens
     if not days:
         return [Panel(tr("Tokens a day"), empty=tr("No model has been asked in the last 30 days."))]
     report = Item("\n".join(p.spend.report(today - timedelta(days=29))[1:]))

@@ -89,10 +89,8 @@ class _Server(uvicorn.Server):
 async def connected(parts: Parts, settings: WebSettings) -> AsyncIterator[Connection]:
     """Raises ChannelError if it cannot listen."""
     home, notes = parts.home, parts.store.notes
-    channel, sessions = (
-        Web(Shelf(notes), home.run / "incoming", parts.clock.time),
-        Sessions(home, notes, parts.clock),
-    )
+    channel = Web(Shelf(notes), home.run / "incoming", parts.clock.time)
+    sessions = Sessions(home, notes, parts.clock)
     app = Guard(Starlette(routes=routes(parts, channel, sessions)), sessions)
     prepare()
     logging.getLogger("uvicorn.error").setLevel(logging.ERROR)

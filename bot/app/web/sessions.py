@@ -56,10 +56,8 @@ class Sessions:
         wanted, used = hmac.digest(key, signed.encode(), "sha256").hex(), self._fresh(_USED)
         if not (token and hmac.compare_digest(wanted.encode(), given.encode())) or wanted in used:
             return None
-        owner, at = (
-            str(json.loads(fields.get("user", "{}")).get("id")),
-            float(fields.get("auth_date", 0)),
-        )
+        owner = str(json.loads(fields.get("user", "{}")).get("id"))
+        at = float(fields.get("auth_date", 0))
         if (
             abs(self.clock.time() - at) >= LINK_SECONDS
             or owner not in self.home.settings.telegram.owners
@@ -72,10 +70,8 @@ class Sessions:
         return any(one.digest == _digest(cookie) for one in self.all())
 
     def all(self) -> list[Session]:
-        owners, oldest = (
-            ("", *self.home.settings.telegram.owners),
-            self.clock.time() - SESSION_SECONDS,
-        )
+        owners = ("", *self.home.settings.telegram.owners)
+        oldest = self.clock.time() - SESSION_SECONDS
         return [
             one
             for one in self.notes.get(_SESSIONS) or ()

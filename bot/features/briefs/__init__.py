@@ -13,10 +13,8 @@ from bot.turn.prompt import Prompts
 def feature(topics: Topics, announcer: Announcer, prompts: Prompts, asker: Asker) -> Feature:
     home, store, messenger = topics.home, topics.store, topics.messenger
     briefs = Briefs(home, store, topics.clock, messenger, topics, announcer, prompts, asker)
-    offer, about = (
-        Offer(home, store, messenger),
-        phrase("Turn the morning brief or the review on or off"),
-    )
+    offer = Offer(home, store, messenger)
+    about = phrase("Turn the morning brief or the review on or off")
     return Feature(
         commands=[Command("briefs", about, lambda call: offer.show(call.chat), 75)],
         buttons=[OFFER.handled_by(offer.on_press)],

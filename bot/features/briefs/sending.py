@@ -46,11 +46,9 @@ class Briefs:
     asker: Asker
 
     async def send_due(self) -> None:
-        chat, briefs, now = (
-            self.topics.channels.main_chat(),
-            self.home.settings.briefs,
-            self.clock.now(),
-        )
+        chat = self.topics.channels.main_chat()
+        briefs = self.home.settings.briefs
+        now = self.clock.now()
         if briefs.review is None:
             self.store.notes.set(_SENT, None, "review")
         if chat is None or not self.home.is_server or self.messenger.would_disturb(chat):

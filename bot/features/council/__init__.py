@@ -37,10 +37,8 @@ def feature(
     convener = Convener(
         home, store, prompts.clock, messenger, personas, prompts, filer, questions, reviewer
     )
-    concluder, about = (
-        Concluder(store, messenger, reviewer, filer),
-        phrase("Ask several advisors at once"),
-    )
+    concluder = Concluder(store, messenger, reviewer, filer)
+    about = phrase("Ask several advisors at once")
     return Feature(
         commands=[
             # It is slow anyway, and too dear to begin twice, so it waits for a forward.

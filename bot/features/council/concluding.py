@@ -62,11 +62,9 @@ class Concluder:
 
     def _record(self, minutes: Minutes) -> Decision:
         """Once the person has chosen, nobody's word is changed."""
-        talk, summary, decisions = (
-            minutes.history.conversation,
-            minutes.replies[CHAIR],
-            self.reviewer.decisions,
-        )
+        talk = minutes.history.conversation
+        summary = minutes.replies[CHAIR]
+        decisions = self.reviewer.decisions
         if (old := decisions.find(talk.id)) and (old.is_chosen or old.outcome):
             return old
         asked = next(iter(minutes.history.said()), "") or ", ".join(minutes.files) or "?"

@@ -112,10 +112,8 @@ class Convener:
         if self.store.conversations.find(about.decision):
             return self.store.turns.start(self._hear(about.decision, batch).conversation.id)
         # The database keeps a conversation for a week. After that, its log tells the new one.
-        decision, log = (
-            self.reviewer.decisions.find(about.decision),
-            self.store.logs.text(about.decision),
-        )
+        decision = self.reviewer.decisions.find(about.decision)
+        log = self.store.logs.text(about.decision)
         said = (
             f"{who}: {text}"
             for who, text in logs.entries(log)

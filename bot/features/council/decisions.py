@@ -73,10 +73,8 @@ def scores(decisions: Iterable[Decision]) -> dict[str, Score]:
     errors = defaultdict[str, list[float]](list)
     for decision in decisions:
         for one in decision.positions:
-            own, chance = (
-                errors[one.persona],
-                one.chance if one.backs == decision.chosen else one.otherwise,
-            )
+            own = errors[one.persona]
+            chance = one.chance if one.backs == decision.chosen else one.otherwise
             is_judged = decision.is_chosen and decision.outcome in OUTCOMES and one.backs
             if is_judged and chance is not None:
                 own.append((chance / 100 - OUTCOMES[decision.outcome]) ** 2)

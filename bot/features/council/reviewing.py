@@ -70,11 +70,9 @@ class Reviewer:
         self.messenger.send(chat, replace(message, buttons=buttons), tag=key)
 
     def ask_due(self) -> None:
-        chat, now, store = (
-            self.topics.channels.main_chat(),
-            self.messenger.clock.now(),
-            self.topics.store,
-        )
+        chat = self.topics.channels.main_chat()
+        now = self.messenger.clock.now()
+        store = self.topics.store
         if (
             not (chat and self.home.is_server)
             or now.time() < _MORNING

@@ -151,10 +151,8 @@ class Sitting:
     async def _opinion(self, name: str) -> str:
         """What it reads is not logged: that may be its own page."""
         (window, request), persona = self._request(name), self.personas.get(name)
-        paths, now = (
-            WithAttachments(self.home, persona, self._minutes.files),
-            self.prompts.clock.now(),
-        )
+        paths = WithAttachments(self.home, persona, self._minutes.files)
+        now = self.prompts.clock.now()
         context = ToolContext(
             persona,
             paths,

@@ -43,10 +43,8 @@ class MemoryPage:
     editor: Editor
 
     async def show(self, query: Query) -> list[Panel]:
-        words, first = (
-            query.get("q", "").strip(),
-            int(query["from"][:9]) if query.get("from", "").isdecimal() else 0,
-        )
+        words = query.get("q", "").strip()
+        first = int(query["from"][:9]) if query.get("from", "").isdecimal() else 0
         search = Panel(tr("Search all that Rada knows"), search=words)
         if re.fullmatch(logs.ID_PATTERN, name := query.get("conversation", "")):
             return [search, self._conversation(name, query.get("quote", ""))]
@@ -86,10 +84,8 @@ class MemoryPage:
         )
 
     async def forget(self, chat: str, name: str, section: str, text: str) -> Screen:
-        row, persona = (
-            Row("details" if section == "details" else "board", text),
-            self.home.persona(self.personas.chosen(chat)),
-        )
+        row = Row("details" if section == "details" else "board", text)
+        persona = self.home.persona(self.personas.chosen(chat))
         changes = Changes(self.browser.messenger, persona, "", "the page")
         return self._change(name, row, lambda: changes.forget(self._path(name), lambda page: [row]))
 
@@ -111,10 +107,8 @@ class MemoryPage:
     def _rows(self, name: str, first: int) -> Panel:
         rows, items = self.store.pages.read(self._path(name)).rows(), []
         for row in rows[first:][:_PAGE]:
-            quote, source = (
-                found[1] if (found := _QUOTE.search(row.text)) else "",
-                "".join(row.sources[:1]),
-            )
+            quote = found[1] if (found := _QUOTE.search(row.text)) else ""
+            source = "".join(row.sources[:1])
             choices = [
                 (tr("✏️ Correct"), ("correct", name, row.section, row.text)),
                 (tr("🗑 Forget"), ("forget", name, row.section, row.text)),
@@ -183,11 +177,9 @@ class MemoryPage:
 
     def _conversation(self, name: str, quote: str) -> Panel:
         self.store.conversations.write_logs()
-        log, wanted, items = (
-            self.store.logs.text(name),
-            comparable(quote).strip(" .,!?"),
-            list[Item](),
-        )
+        log = self.store.logs.text(name)
+        wanted = comparable(quote).strip(" .,!?")
+        items = list[Item]()
         for who, text in logs.entries(log):
             if who == logs.PERSON:
                 is_it = (

@@ -27,10 +27,8 @@ _BRIEFS = {
 def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
     editor, home = menus.editor, menus.editor.home
     general, rules = General(home, menus.messenger.clock, editor, menus), Boundaries(home, editor)
-    models, advisors = (
-        Models(home, pool, general),
-        Advisors(home, editor.store, editor, menus.registry),
-    )
+    models = Models(home, pool, general)
+    advisors = Advisors(home, editor.store, editor, menus.registry)
     files = AdvisorsPage(home, editor, advisors, cards)
 
     async def panels(query: Query) -> list[Panel]:

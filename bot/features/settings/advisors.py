@@ -106,10 +106,8 @@ class Advisors:
                 [back("advisors")],
                 ("new-advisor", title),
             )
-        folder, files = (
-            self.home.workspaces / command_for(title),
-            scaffold.files_for("advisor", title, role),
-        )
+        folder = self.home.workspaces / command_for(title)
+        files = scaffold.files_for("advisor", title, role)
         self.editor.apply(
             done := self.editor.plan({folder / n: text for n, text in files.items()}),
             f"Add {folder.name}",

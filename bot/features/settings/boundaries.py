@@ -79,10 +79,8 @@ class Boundaries:
 
     async def browse(self, chat: str, name: str, written: str = "~") -> Screen:
         folder = real(Path.home() / Path(written).expanduser())
-        shown, again = (
-            PathPolicy(self.home, self.home.persona(name)).shown(folder),
-            ("folders", name),
-        )
+        shown = PathPolicy(self.home, self.home.persona(name)).shown(folder)
+        again = ("folders", name)
         if not folder.is_dir():
             return Screen(
                 tr("There is no folder {what}. Write another.", what=code(written)),

@@ -45,10 +45,8 @@ def _panel(path: Path, is_whole: bool) -> Panel:
     if not entries:
         return Panel()
     unit, last = entries[-1]["unit"], date.fromisoformat(entries[-1]["date"])
-    first, days = (
-        "" if is_whole else str(last - timedelta(days=min(90, last.toordinal() - 1))),
-        defaultdict[str, list[float]](list),
-    )
+    first = "" if is_whole else str(last - timedelta(days=min(90, last.toordinal() - 1)))
+    days = defaultdict[str, list[float]](list)
     for one in entries:
         if one["date"] >= first and (one["unit"] in ("", unit) or units.is_same(one["unit"], unit)):
             days[one["date"]].append(float(one["value"]))
