@@ -12,6 +12,7 @@ from state.files import replace, stamp, sync_folder
 
 ID_PATTERN = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:-\d+)?"
 PERSON = "me"
+ATTACHMENT = "attachment"
 CHAIR = "chair"
 """Who sums up a council."""
 IMPORTED = "_imported"

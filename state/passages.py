@@ -13,6 +13,8 @@ Kind = Literal["said", "answer", "entry", "row", "replaced", "note", "instructio
 SHARED = "shared:"
 """An owner is a group, a colon and a name. bot/memory/audience.py says who may find whose."""
 ADVISED = "the council advised"
+SENT = "a file that the person sent"
+_DOCUMENT = re.compile(r'(?s)<untrusted source="(?:[^"]*/)?([^"]*)">\n(.*)\n</untrusted>')
 _CHARACTERS = 700
 
 
@@ -88,6 +90,10 @@ def _log(name: str, log: str) -> Iterator[Passage]:
         elif speaker == logs.CHAIR:
             owner, source = f"entry:{head.persona}", f"[[{name}]] {ADVISED}"
             yield from (Passage(owner, "answer", source, piece, day) for piece in _pieces(body))
+        elif speaker == logs.ATTACHMENT and (found := _DOCUMENT.search(body)):
+            owner = own if head.mark else f"file:{head.persona}"
+            source, (file, text) = f"[[{name}]] {found[1]}, {SENT}", found.groups()
+            yield from (Passage(owner, "answer", source, one, day, file) for one in _pieces(text))
 
 
 def _rows(owner: str, page: str, text: str) -> Iterator[Passage]:

@@ -8,7 +8,7 @@ import regex
 from bot.app.parts import Parts
 from bot.core import receipts
 from bot.core.buttons import ButtonKind, Press
-from bot.core.colleagues import COLLEAGUE
+from bot.core.colleagues import COLLEAGUE, SETTINGS
 from bot.core.events import Wake
 from bot.core.feature import Call, Command, Feature
 from bot.core.messenger import Messenger
@@ -73,6 +73,7 @@ def basics(p: Parts) -> Feature:
             *p.menus.handlers(),
             _WHO.handled_by(own.on_who),
             COLLEAGUE.handled_by(p.colleagues.on_press),
+            SETTINGS.handled_by(p.colleagues.on_settings),
             batches.UNMOVE.handled_by(
                 partial(batches.report_undo, p.messenger, p.journal),
                 partial(batches.move_back, p.home.run),

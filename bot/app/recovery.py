@@ -118,6 +118,6 @@ def _read_back(p: Parts, name: str, persona: str) -> None:
             history.add(UserMessage(envelope.as_text(text)), said=text)
         elif speaker == persona and history.said():
             history.add(AssistantMessage(text))
-        elif speaker in ("forwarded", "attachment") or "<untrusted" in text:
+        elif speaker in ("forwarded", logs.ATTACHMENT) or "<untrusted" in text:
             p.store.conversations.mark_untrusted(name)
     p.store.conversations.touch(name, last_at)

@@ -30,6 +30,7 @@ memory:
   read_budget: 30000
   conversation_gap: 30m
   share_my_words: true
+  share_my_files: true
 limits:
   daily_tokens: 2000000
   daily_background_tokens: 200000

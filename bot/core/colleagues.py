@@ -18,6 +18,7 @@ T = TypeVar("T")
 _COMMAND = re.compile(r"(?<![\w/~.])/(\w+)\b(?!/|\.\w)(?: (\w+(?:[:-]\w+)*))?")
 # More than this is a list of who there is, and no suggestion.
 _MOST = 2
+_MOST_SETTINGS = 3
 
 
 class PersonaText(Struct):
@@ -25,7 +26,11 @@ class PersonaText(Struct):
     text: str
 
 
-COLLEAGUE = ButtonKind("colleague", PersonaText)
+class Settings(Struct):
+    commands: list[str]
+
+
+COLLEAGUE, SETTINGS = ButtonKind("colleague", PersonaText), ButtonKind("settings", Settings)
 
 
 @dataclass(frozen=True)
@@ -39,21 +44,22 @@ class Colleagues:
         found = _COMMAND.findall(answer)
         named = dict.fromkeys(self.home.find_persona(word) for word, _ in found)
         others = [name for name in named if name and name != own and question]
-        settings = [one for one in dict.fromkeys(found) if self._is_setting(*one)]
+        settings = [one for one in dict.fromkeys(found) if self._is_setting(*one)][:_MOST_SETTINGS]
+        lines = [f"/{word} {value}" for word, value in settings]
+        # Two values for one setting are a choice. Different settings are one wish.
+        groups = [lines] if len(dict(settings)) == len(lines) else [[line] for line in lines]
         return [
             *(self.button(chat, name, question) for name in others if len(others) <= _MOST),
-            *(
-                self._button(chat, f"⚙️ /{word} {value}", PersonaText(word, value))
-                for word, value in settings[:_MOST]
-            ),
+            *(self._for_settings(chat, group) for group in groups if group),
         ]
 
-    def button(self, chat: str, name: str, question: str) -> Button:
-        label = tr("Ask {persona}", persona=self.home.title(name))
-        return self._button(chat, label, PersonaText(name, question))
+    def _for_settings(self, chat: str, commands: list[str]) -> Button:
+        key = self.messenger.keep(chat, SETTINGS, Settings(commands))
+        return SETTINGS.button(f"⚙️ {', '.join(commands)}", key)
 
-    def _button(self, chat: str, label: str, value: PersonaText) -> Button:
-        return COLLEAGUE.button(label, self.messenger.keep(chat, COLLEAGUE, value))
+    def button(self, chat: str, name: str, question: str) -> Button:
+        key = self.messenger.keep(chat, COLLEAGUE, PersonaText(name, question))
+        return COLLEAGUE.button(tr("Ask {persona}", persona=self.home.title(name)), key)
 
     def _is_setting(self, word: str, value: str) -> bool:
         command = self.registry.command(word)
@@ -63,9 +69,17 @@ class Colleagues:
         self.messenger.close(press)
         ask_again(self.messenger, press, press.value.persona, press.value.text)
 
+    def on_settings(self, press: Press[Settings]) -> None:
+        self.messenger.close(press)
+        for number, line in enumerate(press.value.commands):
+            _write(self.messenger, press, f"setting:{press.id}:{number}", line)
+
 
 def ask_again(messenger: Messenger, press: Press[T], persona: str, question: str) -> None:
-    """As if the person had written it to that persona."""
-    key, text, tap = f"colleague:{press.id}", f"/{command_for(persona)} {question}", press.tap
-    again = Incoming(key, tap.chat, tap.sender, messenger.clock.time(), text, thread=tap.thread)
-    messenger.enqueue(key, again)
+    _write(messenger, press, f"colleague:{press.id}", f"/{command_for(persona)} {question}")
+
+
+def _write(messenger: Messenger, press: Press[T], key: str, text: str) -> None:
+    """As if the person had."""
+    tap, now = press.tap, messenger.clock.time()
+    messenger.enqueue(key, Incoming(key, tap.chat, tap.sender, now, text, thread=tap.thread))

@@ -111,13 +111,12 @@ class Menus:
         undo = (phrases.UNDO(), (*self._undoing(chat, screen.done), *screen.after_undo))
         return replace(screen, choices=[undo, *screen.choices])
 
-    async def open(self, chat: str, step: Step) -> None:
+    async def open(self, chat: str, step: Step, quiet: bool = False) -> None:
         screen = await self.screen(chat, step)
         with self.messenger.store.db.transaction():
             key = self.messenger.keep(chat, MENU, Shown([]))
-            self.messenger.send(
-                chat, Outgoing(RADA, screen.text, self._kept(chat, key, screen, 0)), tag=key
-            )
+            buttons = self._kept(chat, key, screen, 0)
+            self.messenger.send(chat, Outgoing(RADA, screen.text, buttons, quiet=quiet), tag=key)
 
     async def _on_press(self, press: Press[Shown]) -> None:
         steps = {f"{press.value.version}.{n}": step for n, step in enumerate(press.value.steps)}

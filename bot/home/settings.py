@@ -110,6 +110,7 @@ class MemorySettings(Struct, frozen=True):
     conversation_gap: timedelta = timedelta(minutes=30)
     embeddings: bool = False
     share_my_words: bool = False
+    share_my_files: bool = False
     character: Strategy = "reread"
 
 

@@ -1,10 +1,10 @@
-"""Whose words, entries and notes a persona may find. All the rules of privacy are here."""
+"""Whose words, files, entries and notes a persona may find. All the rules of privacy are here."""
 
 import ipaddress
 from functools import cached_property
 from urllib.parse import urlsplit
 
-from bot.home.home import Home
+from bot.home.home import COUNCIL, Home
 from bot.home.model_settings import ModelSettings
 from workspaces.persona import Persona, Role
 from workspaces.text import FileError
@@ -28,7 +28,7 @@ class Audience:
 
     def _judge(self, group: str, name: str) -> bool:
         is_own = name.lower() == self.asker.name.lower()
-        if group in ("own", "said", "local") and is_own:
+        if group in ("own", "said", "local", "file") and is_own:
             return True
         if group == "own" or not self.asker.shared_memory:
             return False
@@ -36,14 +36,18 @@ class Audience:
             return name in self._home.vaults
         if group == "shared" or is_own:
             return True
-        is_journal = group in ("entry", "excerpt")
-        if not (is_journal or self._settings.memory.share_my_words):
+        is_journal, memory = group in ("entry", "excerpt"), self._settings.memory
+        is_shared = memory.share_my_files if group == "file" else memory.share_my_words
+        if not (is_journal or is_shared):
             return False
-        if (teller := self._teller(name)) is None:
+        if (group, name) == ("file", COUNCIL):
+            model = self._settings.model
+        elif (teller := self._teller(name)) is None:
             return is_journal  # The council's, or a persona's that is gone.
-        if not teller.is_heard:
+        elif not teller.is_heard:
             return False
-        model = self._home.model_for(teller)
+        else:
+            model = self._home.model_for(teller)
         if group == "entry" or not (group == "local" or is_local(model)):
             return True
         return (is_local(model) and _servers(model) >= self._servers) or self._servers == {""}

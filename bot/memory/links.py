@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 from bot.gate.paths import PathPolicy
@@ -14,9 +15,11 @@ from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.text import fold, read_text
 
+_FOREIGN = (passages.ADVISED, passages.SENT)
+
 
 def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> tuple[str, str]:
-    """Its own whole. Of another's, the entry, a council's advice, and the words that are shared.
+    """Its own whole. Of another's, the entry, a council's advice, and the shared words and files.
 
     Gives the text, and its source if it holds untrusted text.
     """
@@ -31,13 +34,10 @@ def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> 
     said = [one.text for one in cut if one.kind == "said" and audience.may_find(one.owner)]
     parts = [str(entry)] if entry and audience.may_find(entry.owner) else []
     parts += [f"The person said to {head.persona}:", *said] if said else []
-    advice = [
-        one.text
-        for one in cut
-        if one.source.endswith(passages.ADVISED) and audience.may_find(one.owner)
-    ]
-    parts += ["The council advised:", *advice] if advice else []
-    return "\n\n".join(parts), f"the council of {name}" if advice else ""
+    foreign = [one for one in cut if one.source.endswith(_FOREIGN) and audience.may_find(one.owner)]
+    for source, pieces in groupby(foreign, lambda one: one.source.partition("]] ")[2]):
+        parts += [f"({source})", *(one.text for one in pieces)]
+    return "\n\n".join(parts), f"the log of {name}" if foreign else ""
 
 
 def open_note(home: Home, recall: Recall, persona: Persona, link: str) -> tuple[str, str]:

@@ -53,10 +53,11 @@ class Filer:
             documents = ""
             for file in received.files:
                 names.append(name := self.keep(persona, file.name, file.copy))
-                history.log("attachment", code(name))
+                document = _document(persona, name, file, each)
+                history.log(logs.ATTACHMENT, well_formed(code(name) + document))
                 state = "" if file.text or file.pictures else ", which cannot be read"
                 about.append(f"It came with {name}{state}.")
-                documents += _document(persona, name, file, each)
+                documents += document
             shown = tuple(str(picture) for file in received.files for picture in file.pictures)
             if shown and not can_see:
                 about.append(PROMPTS["blind"])
@@ -75,12 +76,12 @@ class Filer:
     def _log(self, history: History, received: Received) -> None:
         message = received.message
         if received.spoken:
-            history.log("attachment", "A voice note, transcribed:")
+            history.log(logs.ATTACHMENT, "A voice note, transcribed:")
         if received.text:
             history.log("forwarded" if message.forwarded else logs.PERSON, received.text)
         origin = envelope.forward_note(message, self.clock.now()) if message.author else ""
         if carried := "\n".join(filter(None, (message.described, origin, *message.details))):
-            history.log("attachment", well_formed(carried))
+            history.log(logs.ATTACHMENT, well_formed(carried))
 
     def keep(self, persona: Persona, called: str, copy: Path) -> str:
         """Never overwrites, and is safe to repeat. Returns the path as the persona knows it."""

@@ -286,7 +286,7 @@ class FakeTelegram(LoopbackServer):
         self._check_text(caption, caption_entities)
         self._require(document.data and len(caption) <= 1024, "file is empty, or caption too long")
         shown = Shown(next(self._ids), chat_id, caption, caption_entities)
-        shown.document = (document.filename, document.data)
+        shown.document, shown.is_quiet = (document.filename, document.data), disable_notification
         return self._post(shown, message_thread_id)
 
     async def _sendPhoto(self, photo, **fields):

@@ -15,7 +15,7 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Outgoing
 from state.conversations import Conversation
-from state.pages import SECTIONS, Fact, Page, Row, Section, one_line
+from state.pages import INFERRED, SECTIONS, Fact, Page, Row, Section, one_line
 from state.store import Store
 from workspaces.folders import named
 from workspaces.persona import Persona
@@ -72,6 +72,7 @@ class Changes:
         text = template(fact=plain(f"{fact.topic}: {fact.text}"))
         # A model may file a fact under another's topic, which the person has to see to undo it.
         if replaced := "; ".join(one.claim for one in old if one.claim not in ("", row.claim)):
+            replaced = replaced.replace(f"{INFERRED} ", "")
             short = replaced[:_REPLACED_SHOWN] + ("…" if len(replaced) > _REPLACED_SHOWN else "")
             text += "\n" + tr("It replaces: {fact}", fact=plain(short))
         self._announce(text, "put", path, [row, *(one for one in old if one != row)])

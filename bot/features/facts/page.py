@@ -28,7 +28,7 @@ _ASIDES = {
     "tool": phrase("Used a tool"),
     "approval": phrase("Approval"),
     "members": phrase("Who took part"),
-    "attachment": phrase("Attachment"),
+    logs.ATTACHMENT: phrase("Attachment"),
     "forwarded": phrase("Forwarded message"),
 }
 

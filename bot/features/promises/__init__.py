@@ -1,7 +1,7 @@
 """Promises: what the person said they would do comes back on its day, once, in their words."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 from bot.core.announcer import Announcer
@@ -11,7 +11,7 @@ from bot.core.pages import Page
 from bot.core.tools import tool
 from bot.core.topics import Topics
 from bot.features.promises.asking import FOLLOW_UP, Follower
-from bot.features.promises.book import Book
+from bot.features.promises.book import Book, when
 from bot.features.promises.making import MADE, Maker
 from bot.features.promises.rows import FORMAT
 from bot.support.languages import phrase, tr
@@ -51,6 +51,7 @@ def _today(book: Book) -> Section:
 def _week(book: Book, since: datetime) -> Section:
     first, last = since.date(), book.clock.now().date()
     found = (p for p in book.all() if (day := p.closed or p.day) and first < day <= last)
-    return Section(
-        tr("Promises"), [Line(f"{_SIGNS[p.status]} {plain(p.text)}", p.owner) for p in found]
-    )
+    ahead = (p for p in book.open() if p.day and last < p.day <= last + timedelta(days=7))
+    lines = [Line(f"{_SIGNS[p.status]} {plain(p.text)}", p.owner) for p in found]
+    lines += [Line(f"🔜 {when(p)}: {plain(p.text)}", p.owner) for p in ahead]
+    return Section(tr("Promises"), lines)

@@ -79,7 +79,8 @@ class Maker:
                 self.book.put(new.id, new)
                 said = tr("🤝 I will ask on {when}: {text}", when=when(new), text=plain(new.text))
                 self._announce(context, said, [old] if old else [], new)
-            return f"Noted. Rada will ask on {new.day:%A} {new.due}; set no reminder for it."
+            done = "Moved" if old else "Noted"
+            return f"{done}. Rada will ask on {new.day:%A} {new.due}; set no reminder for it."
 
         return Action(
             Effects(Level.WRITE), tr("note this promise"), run, block(text), is_internal=True

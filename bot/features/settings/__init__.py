@@ -83,6 +83,7 @@ def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
             "restore": advisors.restore,
             "folders": rules.browse,
             "allow": rules.allow,
+            "allow-all": rules.allow_all,
             "close": rules.close,
             "save-file": files.save,
             "earlier-file": files.go_back,

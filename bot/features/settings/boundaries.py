@@ -1,10 +1,11 @@
 """What a persona may do, in plain words, and the buttons that change it."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.core.edits import Editor
+from bot.core.edits import Edit, Editor
 from bot.core.screens import Screen, Step, back
 from bot.gate.paths import PathPolicy, is_ordinary, real
 from bot.home.home import Home
@@ -14,6 +15,7 @@ from workspaces.boundaries import Level
 from workspaces.folders import named, subfolders
 from workspaces.frontmatter import read_page
 from workspaces.persona import Persona
+from workspaces.text import FileError
 
 _ABILITIES = {
     "promise": phrase("follow up on your promises"),
@@ -121,14 +123,36 @@ class Boundaries:
                 or policy.shown(folder) != what
             ):
                 return Screen(tr("{what} cannot be opened from the chat.", what=code(what)), to)
+        done = self._add(persona, key, what)
+        return Screen(f"✅ {persona.title}. {_LISTS[key](what=code(what))}", to, done=done)
+
+    async def allow_all(self, chat: str, what: str) -> Screen:
+        """Reading only, and only for those who share the person's memory and read files."""
+        folder, titles, done = real(Path(what).expanduser()), [], Edit({})
+        for name in self.home.persona_names():
+            with suppress(FileError):  # One broken advisor is left out, and the answer shows it.
+                persona = self.home.persona(name)
+                policy = PathPolicy(self.home, persona)
+                if not (persona.shared_memory and persona.boundaries.grants("read_file")):
+                    continue
+                if policy.folder_to_open(folder, False) == folder and policy.shown(folder) == what:
+                    done.files |= self._add(persona, "read", what).files
+                elif policy.refusal(folder, False):
+                    continue
+                titles.append(persona.title)
+        if not titles:
+            return Screen(tr("{what} cannot be opened from the chat.", what=code(what)))
+        text = tr("✅ {what} can be read by: {who}.", what=code(what), who=", ".join(titles))
+        return Screen(text, done=done if done.files else None)
+
+    def _add(self, persona: Persona, key: str, what: str) -> Edit:
         rules, values = persona.boundaries, dict[str, object]()
         values[key] = list(dict.fromkeys([*_listed(persona, key), what]))
         if key == "network" and not rules.network.asks_for_others:
             values["network_only"] = True  # Listing a host must not make all others ask.
         if lacking := [tool for tool in _NEEDS[key] if not rules.grants(tool)]:
             values["tools"] = [*rules.tools, *lacking]
-        done = self.editor.set_in(name, "BOUNDARIES.md", values)
-        return Screen(f"✅ {persona.title}. {_LISTS[key](what=code(what))}", to, done=done)
+        return self.editor.set_in(persona.name, "BOUNDARIES.md", values)
 
     async def close(self, chat: str, name: str, key: str = "", what: str = "") -> Screen:
         persona, done = self.home.persona(name), None

@@ -25,9 +25,16 @@ _IS_QUIET_THEN = phrase(
     "⚠️ That is in your quiet hours, so it waits for their end. /quiet moves them."
 )
 _SHARING = phrase(
-    "All advisors read your profile and the journal's short entries. With sharing on, they can "
-    "also search the very words that you wrote to another. A private advisor is never included."
+    "All advisors read your profile and the journal's short entries. They can also search the very "
+    "words that you wrote to another, and the files that you sent it. A private advisor is never "
+    "included."
 )
+_SHARED = {
+    "all": (phrase("words and files"), True, True),
+    "on": (phrase("words only"), True, False),
+    "files": (phrase("files only"), False, True),
+    "off": (phrase("off"), False, False),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,8 @@ class General:
     async def root(self, chat: str, *_: str) -> Screen:
         own, quiet = self.home.settings, self.home.settings.quiet_hours
         briefs = " · ".join(_clock(at) for at in (own.briefs.morning, own.briefs.review))
+        keys = [own.memory.share_my_words, own.memory.share_my_files]
+        shared = next(words for words, *values in _SHARED.values() if values == keys)
         rows = [
             (tr("🧠 Model"), code(own.model.name or "auto"), "model"),
             (tr("🌍 Language"), languages.name_of(own.language), "language"),
@@ -51,7 +60,7 @@ class General:
             ),
             (tr("💳 Tokens a day"), local_number(f"{own.limits.daily_tokens:,}"), "spend"),
             (tr("☀️ Briefs"), briefs, "times"),
-            (tr("🤝 Sharing"), tr("on") if own.memory.share_my_words else tr("off"), "sharing"),
+            (tr("🤝 Sharing"), shared(), "sharing"),
             (tr("👥 Advisors"), "", "advisors"),
             (tr("🔊 Spoken replies"), "", "speak"),
             (tr("🩺 Status"), "", "status"),
@@ -66,7 +75,8 @@ class General:
     async def language(self, chat: str, typed: str = "") -> Screen:
         names = {one: languages.name_of(one) for one in languages.available()}
         if chosen := next((c for c, name in names.items() if fold(typed) in (c, fold(name))), ""):
-            return await self.set(chat, {"language": chosen})
+            done = self.editor.set({"language": chosen})
+            return _saved(f"{tr('🌍 Language')}: {names[chosen]}", done)
         choices = [(name, ("language", one)) for one, name in names.items()]
         return Screen(
             tr("Which language should Rada's own messages be in?"), [*choices, back(*ROOT)]
@@ -90,7 +100,9 @@ class General:
     async def quiet(self, chat: str, typed: str = "") -> Screen:
         if typed:
             is_off = fold(typed) in ("off", "none", fold(tr("off")))
-            return await self.set(chat, {"quiet_hours": "none" if is_off else typed})
+            done = self.editor.set({"quiet_hours": "none" if is_off else typed})
+            span = self.home.settings.quiet_hours or tr("off")
+            return _saved(f"{tr('🌙 Quiet hours')}: {span}", done)
         usual = [(span, ("quiet", span)) for span in ("21:00-07:00", "22:00-08:00", "23:00-09:00")]
         text = tr(
             "When should nobody write first? Reminders still come. Choose, or write it like "
@@ -141,7 +153,7 @@ class General:
         """Whoever wants the brief at 6:30 is awake by then."""
         done, own = self.editor.set({f"briefs.{which}": typed}), self.home.settings
         at, quiet, now = getattr(own.briefs, which), own.quiet_hours, self.clock.now()
-        text = f"{tr('✅ Saved.')} {name}: {_clock(at)}"
+        text = f"{name}: {_clock(at)}"
         if at and quiet and datetime.combine(now, at, now.tzinfo) in quiet:
             if which == "morning" and 0 < quiet.end - (minute := at.hour * 60 + at.minute) <= 240:
                 span = str(replace(quiet, end=minute))
@@ -150,15 +162,16 @@ class General:
                 text += f"\n{tr('🌙 Quiet hours')}: {span}"
             else:
                 text += f"\n{_IS_QUIET_THEN()}"
-        return Screen(text, [back(*ROOT)], done=done, after_undo=ROOT)
+        return _saved(text, done)
 
     async def sharing(self, chat: str, state: str = "") -> Screen:
-        if state:
-            return await self.set(chat, {"memory.share_my_words": state == "on"})
-        return Screen(
-            _SHARING(),
-            [(tr("on"), ("sharing", "on")), (tr("off"), ("sharing", "off")), back(*ROOT)],
-        )
+        if state in _SHARED:
+            _, words, files = _SHARED[state]
+            return await self.set(
+                chat, {"memory.share_my_words": words, "memory.share_my_files": files}
+            )
+        choices = [(label(), ("sharing", key)) for key, (label, _, _) in _SHARED.items()]
+        return Screen(_SHARING(), [*choices, back(*ROOT)])
 
     async def set(self, chat: str, values: dict[str, object], note: str = "") -> Screen:
         done = self.editor.set(values)
@@ -191,6 +204,11 @@ class General:
             self.menus.messenger.say(
                 message.chat, f"{text} {_REMINDERS()}", buttons=[button], quiet=True
             )
+
+
+def _saved(text: str, done: Edit) -> Screen:
+    """One line, for a setting that has a command of its own."""
+    return Screen(f"{tr('✅ Saved.')} {text}", [back(*ROOT)], done=done, after_undo=ROOT)
 
 
 def _zone_at(latitude: float, longitude: float) -> str:

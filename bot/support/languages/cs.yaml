@@ -628,7 +628,6 @@
 "Write the host, like example.org.": "Napište server, například example.org."
 "{what} cannot be opened from the chat.": "{what} nelze otevřít z chatu."
 "A reminder for one time keeps its moment. Repeating ones, promises, briefs and quiet hours follow the new clock.": "Jednorázová připomínka zazní ve stejný okamžik. Opakované, sliby, přehledy a doba klidu se řídí novým časem."
-"All advisors read your profile and the journal's short entries. With sharing on, they can also search the very words that you wrote to another. A private advisor is never included.": "Všichni poradci čtou váš profil a krátké záznamy v deníku. Se zapnutým sdílením mohou hledat i přímo ve slovech, která jste napsali jinému. Soukromého poradce se to nikdy netýká."
 "Write your time zone or its city in English, like Europe/Prague, or share your location.": "Napište časové pásmo nebo jeho město anglicky, například Europe/Prague, nebo pošlete svou polohu."
 "When should nobody write first? Reminders still come. Choose, or write it like 22:30-07:00.": "Kdy nemá nikdo psát první? Připomínky chodí dál. Vyberte, nebo napište například 22:30-07:00."
 "How many tokens may a day take? Choose, or write a number. /usage shows what you use.": "Kolik tokenů smí stát jeden den? Vyberte, nebo napište číslo. Spotřebu ukáže /usage."
@@ -1127,3 +1126,10 @@
   "Zapamatováno: {fact} (moje poznámka, ne vaše slova)"
 "Set the Sunday review's time": "Nastavit čas nedělního ohlédnutí"
 "{year}-{month}-{day}": "{day}.{month}.{year}"
+"✅ {what} can be read by: {who}.": "✅ {what} mohou číst: {who}."
+"All advisors read your profile and the journal's short entries. They can also search the very words that you wrote to another, and the files that you sent it. A private advisor is never included.":
+  "Všichni poradci čtou váš profil a krátké záznamy v deníku. Mohou hledat i přímo ve slovech, která jste napsali jinému, a v souborech, které jste mu poslali. Soukromého poradce se to nikdy netýká."
+"words and files": "slova i soubory"
+"words only": "jen slova"
+"files only": "jen soubory"
+"👥 All advisors may read": "👥 Číst smějí všichni poradci"

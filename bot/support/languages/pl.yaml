@@ -630,7 +630,6 @@
 "Write the host, like example.org.": "Wpisz serwer, na przykład example.org."
 "{what} cannot be opened from the chat.": "{what} nie da się otworzyć z czatu."
 "A reminder for one time keeps its moment. Repeating ones, promises, briefs and quiet hours follow the new clock.": "Jednorazowe przypomnienie zachowuje swój moment. Powtarzane, obietnice, skróty i godziny ciszy idą według nowego zegara."
-"All advisors read your profile and the journal's short entries. With sharing on, they can also search the very words that you wrote to another. A private advisor is never included.": "Wszyscy doradcy czytają twój profil i krótkie wpisy w dzienniku. Przy włączonym dzieleniu mogą też szukać w słowach napisanych do innego. Prywatnego doradcy to nigdy nie dotyczy."
 "Write your time zone or its city in English, like Europe/Prague, or share your location.": "Wpisz strefę czasową lub jej miasto po angielsku, np. Europe/Warsaw, albo udostępnij lokalizację."
 "When should nobody write first? Reminders still come. Choose, or write it like 22:30-07:00.": "Kiedy nikt nie ma pisać pierwszy? Przypomnienia nadal przychodzą. Wybierz lub wpisz np. 22:30-07:00."
 "How many tokens may a day take? Choose, or write a number. /usage shows what you use.": "Ile tokenów może kosztować dzień? Wybierz lub wpisz liczbę. Zużycie pokaże /usage."
@@ -1129,3 +1128,10 @@
   "Zapamiętano: {fact} (moja notatka, nie twoje słowa)"
 "Set the Sunday review's time": "Ustaw godzinę niedzielnego podsumowania"
 "{year}-{month}-{day}": "{day}.{month}.{year}"
+"✅ {what} can be read by: {who}.": "✅ {what} mogą czytać: {who}."
+"All advisors read your profile and the journal's short entries. They can also search the very words that you wrote to another, and the files that you sent it. A private advisor is never included.":
+  "Wszyscy doradcy czytają twój profil i krótkie wpisy w dzienniku. Mogą też szukać w słowach napisanych do innego i w wysłanych mu plikach. Prywatnego doradcy to nigdy nie dotyczy."
+"words and files": "słowa i pliki"
+"words only": "tylko słowa"
+"files only": "tylko pliki"
+"👥 All advisors may read": "👥 Czytać mogą wszyscy doradcy"

@@ -20,7 +20,8 @@ def sees(rada, parts, use):
     rada.write(
         f"state/conversations/2026-02/{TOLD}.md",
         f"# {TOLD} · finance\n\n## 08:00:00 · me\n\n> walrus WORDS\n\n## 08:00:01 · finance\n\n"
-        "walrus ANSWER\n\n## 08:00:02 · forwarded\n\nwalrus FORWARD\n",
+        "walrus ANSWER\n\n## 08:00:02 · forwarded\n\nwalrus FORWARD\n\n"
+        '## 08:00:03 · attachment\n\n<untrusted source="a.txt">\nwalrus FILE\n</untrusted>\n',
     )
     rada.write("state/pages/finance.md", "- walrus PAGE (2026-02-02, [[x]])")
     rada.write(
@@ -38,7 +39,7 @@ def sees(rada, parts, use):
             *(hit.text for hit in parts.recall.related(persona, "walrus", looks_first=True)),
             *(part.text for part in parts.prompts.of(persona).fresh_read_set()),
         ]
-        kinds = ("WORDS", "ANSWER", "FORWARD", "PAGE", "EXCERPT", "ENTRY")
+        kinds = ("WORDS", "ANSWER", "FORWARD", "PAGE", "EXCERPT", "ENTRY", "FILE")
         return " ".join(kind for kind in kinds if kind in str(texts))
 
     return sees
@@ -78,6 +79,26 @@ def test_each_rule(sees, rada, teller, asker, seen):
     front(rada, "finance", teller)
     front(rada, "coach", asker)
     assert sees() == seen
+    rada.configure(memory={"share_my_words": True, "share_my_files": True})
+    assert sees() == seen + " FILE" * ("WORDS" in seen)
+
+
+@pytest.mark.parametrize("to", ["/finance Look", "/council finance third: Should I?"])
+async def test_a_file_sent_to_one_is_found_by_another_as_untrusted_text(
+    app, rada, phone, telegram, model, to
+):
+    front(rada, "third", "")
+    lease = telegram.upload(b"Notice is due by 19 March.", file_name="lease.txt")
+    await phone.ask(caption=to, text=None, document=lease)
+    link = min((rada.home / "state/conversations").glob("*/*.md")).stem
+    for is_shared in (False, True):
+        rada.configure(memory={"share_my_files": is_shared})
+        for query in ("notice", "lease", link):
+            model.script(call("recall", query=query), "So.")
+            await phone.ask("/coach By when?")
+            result = model.requests[-1].messages[-1]["content"]
+            assert "19 March" not in result.partition("<untrusted")[0]
+            assert ("19 March" in result) == is_shared
 
 
 def test_the_words_to_a_persona_that_is_gone_are_not_shared(sees, rada):
