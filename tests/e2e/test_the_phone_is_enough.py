@@ -27,6 +27,9 @@ async def test_a_model_an_advisor_a_folder_and_an_erasure(rada, phone, telegram,
 
     panel = await phone.choose(await phone.ask("/settings"), "Model", "wiser-model")
     assert "Saved" in panel.body and model.requests[-1].body["model"] == "wiser-model"
+    # An erasure folds the commits that still wait into its own.
+    log = ["git", "log", "--", "rada.yaml"]
+    await until(lambda: "Set model.name" in subprocess.check_output(log, cwd=rada.home, text=True))
     model.script(
         call(
             "propose_persona",
@@ -62,7 +65,3 @@ async def test_a_model_an_advisor_a_folder_and_an_erasure(rada, phone, telegram,
     assert "meniscus" not in last.everything and rada.read("rada.yaml").startswith("# Mine.\n")
     assert "running_coach" in (await rada.run("schedule")).out
     assert "No problems found" in (await phone.ask("/status")).body
-    log = subprocess.run(
-        ["git", "log", "--", "rada.yaml"], cwd=rada.home, capture_output=True, text=True
-    )
-    assert "Set model.name" in log.stdout
