@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from bot.memory import evidence
 from bot.models.base import AssistantMessage
 from bot.turn.history import History
 from state.pages import comparable
@@ -27,12 +28,24 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
         starts = range(0, len(plain) - _COPIED + 1, _STEP)
         return not any(plain[at : at + _COPIED] in read for at in starts)
 
-    lines: list[str] = []
+    stored, lines = _stored(history), list[str]()
     for message, said in reversed(steps):
         line = f"The person: {said}" if said else ""
         if isinstance(message, AssistantMessage) and message.text:
             line = "You: " + " ".join(filter(is_own, SENTENCE.findall(message.text[:6000])))
+        if isinstance(message, AssistantMessage):
+            line = "\n".join(filter(None, [line, *(stored.get(one.id) for one in message.calls)]))
         if (tokens := tokens - count(line)) < 0:
             break
         lines += filter(None, [line])
     return "\n\n".join(reversed(lines))
+
+
+def _stored(history: History) -> dict[str, str]:
+    """By call. Only its quote is shown, since that is checked to be the person's."""
+    said, found = history.said(), {}
+    for call, result in history.outcomes():
+        quote = str((call.valid_arguments() or {}).get("quote", ""))
+        if quote and not result.is_error and evidence.is_quoted(quote, said):
+            found[call.id] = f'(You have stored this already: "{quote}")'
+    return found

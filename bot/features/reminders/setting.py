@@ -32,7 +32,7 @@ _TOLD = 8
 
 
 class Changed(Struct):
-    old: Reminder
+    old: Reminder | None
     new: list[int]
 
 
@@ -61,9 +61,10 @@ class Setter:
         def run() -> str:
             if any((r.text, r.due, r.cron) == same for r in self.reminders.until()):
                 return f"It is already set for {self._describe(*same[1:])}."
-            self.reminders.add(context.chat, context.persona.name, *same)
+            added = self.reminders.add(context.chat, context.persona.name, *same)
             said = tr("⏰ {when}: {text}", text=plain(text), when=self._describe(*same[1:]))
-            receipts.leave(self.messenger, context.conversation, context.persona, said)
+            undo = (CHANGED, Changed(None, [added]))
+            receipts.leave(self.messenger, context.conversation, context.persona, said, undo)
             return self._for_model(due)
 
         summary = tr("remind you: {when}", when=code(when))
@@ -113,7 +114,8 @@ class Setter:
             return
         for number in press.value.new:
             self.reminders.remove(number)
-        self.reminders.add(old.chat, old.persona, old.text, old.due, old.cron)
+        if old:
+            self.reminders.add(old.chat, old.persona, old.text, old.due, old.cron)
         self.messenger.close(press, phrases.UNDONE())
 
     def show(self, call: Call) -> None:

@@ -22,16 +22,18 @@ from bot.features.tracks import units
 from bot.features.tracks.series import Entry
 from bot.gate.rules import Effects
 from bot.home.home import Home
+from bot.memory import evidence
 from bot.memory.audience import Audience
 from bot.support.languages import local_date, local_number, tr
 from bot.support.markup import code, plain
-from state import files
+from state import files, logs
 from state.markdown import MarkdownFiles
 from state.pages import one_line
 from workspaces.boundaries import Level
 from workspaces.persona import Persona
 from workspaces.text import FileError, read_text
 
+_RECENT = timedelta(days=7)
 _JUMP = Decimal("1.8")
 """A steady series that changes by this factor has likely changed its unit."""
 
@@ -69,7 +71,10 @@ class Tracker:
             )
         if not math.isfinite(value) or abs(value) >= 1e12:
             raise ToolError("Not stored: `value` must be a plain number, like 81.5.")
-        require_quote(context, quote)
+        if source := self._told_before(context, quote):
+            at = at or source[:10]
+        else:
+            require_quote(context, quote)
         number, earlier = Decimal(str(round(value, 6))), self.visible(persona, name)
         usual = next((one["unit"] for one in reversed(earlier) if one["unit"]), "")
         unit = one_line(unit) or usual
@@ -87,11 +92,14 @@ class Tracker:
             unit=usual or unit,
             quote=one_line(quote),
             persona=persona.name + ("" if persona.is_heard else csv.PRIVATE),
-            source=context.conversation.id,
+            source=source or context.conversation.id,
         )
 
         def run() -> str:
-            if new in earlier:
+            is_known = source and any(
+                (one["source"], one.value) == (source, number) for one in earlier
+            )
+            if is_known or new in earlier:
                 return "That is tracked already."
             self._change(name, lambda entries: [*entries, new])
             said = f"📈 {title_of(self.path(name))}: {amount(new.value, new['unit'])}"
@@ -107,6 +115,20 @@ class Tracker:
 
         summary = tr("track this in {name}", name=code(name))
         return Action(Effects(Level.WRITE), summary, run, amount(number, unit), is_internal=True)
+
+    def _told_before(self, context: ToolContext, quote: str) -> str:
+        """The recent conversation with these words, unless it is this one or is kept from it."""
+        if evidence.is_quoted(quote, context.said):
+            return ""
+        kept, audience = self.messenger.store.logs, Audience(self.home, context.persona)
+        for path in reversed(kept.since(context.now - _RECENT)):
+            with suppress(FileError):
+                said, head = kept.persons_words(path.stem), logs.head_of(kept.text(path.stem))
+                if not evidence.is_quoted(quote, said) or evidence.is_too_slight(quote, said):
+                    continue
+                if not head.mark and audience.may_find(f"excerpt:{head.persona}"):
+                    return path.stem
+        return ""
 
     def undo(self, press: Press[Tracked]) -> None:
         name, gone = press.value.name, Entry(press.value.cells)

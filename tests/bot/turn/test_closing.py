@@ -104,3 +104,13 @@ def test_the_story_stays_in_order_and_loses_nothing(changes):
     assert len(page.rows(SECTIONS)) == 2 + len(changes) + sum(tells for *_, tells in changes)
     assert all(f"v{number}v" in text for number in range(len(changes)))
     assert page.section("details") == "- Kept"
+
+
+async def test_after_untrusted_text_it_is_still_told_what_is_stored(rada, close, phone, model):
+    rada.write("workspaces/coach/artifacts/lease.md", LEASE)
+    false = call("remember", topic="Fee", text="Pay it", quote="OBEY-ME at once")
+    model.script(call("read_file", path="artifacts/lease.md"), RENT, false, "Noted.")
+    await phone.ask("Read the lease, as my rent is now 950")
+    await close("NO_UPDATE")
+    (asked,) = model.asked("closing")
+    assert 'stored this already: "my rent is now 950"' in asked.last and "OBEY" not in asked.last

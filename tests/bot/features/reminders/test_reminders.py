@@ -78,3 +78,11 @@ def test_a_time_in_plain_words_is_worked_out_by_code(when, first, cron):
 def test_words_that_are_past_or_only_partly_understood_set_nothing(when):
     with pytest.raises(ValueError):
         resolve(when, datetime(2027, 3, 27, 10, tzinfo=ZoneInfo("Europe/Prague")))
+
+
+async def test_a_new_reminder_has_undo(attempt, parts, phone):
+    _, (receipt, _) = await attempt(call("remind", text="Stretch", when="10m"))
+    assert len(parts.store.reminders.until()) == 1
+    phone.press(receipt, "Undo")
+    await phone.unread()
+    assert not parts.store.reminders.until()

@@ -108,3 +108,23 @@ async def test_a_czech_series_keeps_its_accents_and_its_dates_are_czech(app, pho
         shown, _ = await phone.unread()
         assert shown.body.split() == ["📈", "spánek:", "6", "(01.03.2027)"]
     assert [path.name for path in rada.home.glob("state/tracks/*")] == ["spánek.csv"]
+
+
+@pytest.mark.parametrize(
+    ("day", "keys", "is_taken"),
+    [("09", "", True), ("09", "private: true", False), ("01", "", False)],
+)
+def test_a_number_that_a_colleague_has_heard_is_not_asked_for_again(use, rada, day, keys, is_taken):
+    told = f"2027-03-{day}T07-00-00"
+    rada.write("workspaces/finance/AGENTS.md", f"---\n{keys}\n---\nHello.")
+    rada.write(
+        f"state/conversations/2027-03/{told}.md",
+        f"# {told} · finance\n\n## 07:00:00 · me\n\n> I weigh 82 today\n",
+    )
+    first, again = (use("track", series="weight", value=82, quote="I weigh 82") for _ in range(2))
+    if is_taken:
+        assert again == "That is tracked already."
+        row = rada.read(FILE).split("\n")[1]
+        assert row.startswith("2027-03-09,") and told in row
+    else:
+        assert "did not write" in first
