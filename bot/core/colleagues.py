@@ -10,8 +10,9 @@ from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.home.home import Home
-from bot.support.languages import tr
+from bot.support.languages import name_of, tr
 from channels.base import Button, Incoming
+from state.notes import Note
 from workspaces.persona import command_for
 
 T = TypeVar("T")
@@ -19,6 +20,8 @@ _COMMAND = re.compile(r"(?<![\w/~.])/(\w+)\b(?!/|\.\w)(?: (\w+(?:[:-]\w+)*))?")
 # More than this is a list of who there is, and no suggestion.
 _MOST = 2
 _MOST_SETTINGS = 3
+_LETTERS = {"cs": "ěřů", "pl": "ąęłś"}
+_OFFERED = Note("language:offered", bool)
 
 
 class PersonaText(Struct):
@@ -51,11 +54,25 @@ class Colleagues:
         return [
             *(self.button(chat, name, question) for name in others if len(others) <= _MOST),
             *(self._for_settings(chat, group) for group in groups if group),
+            *self._for_language(chat, answer, "language" in dict(settings)),
         ]
 
     def _for_settings(self, chat: str, commands: list[str]) -> Button:
         key = self.messenger.keep(chat, SETTINGS, Settings(commands))
         return SETTINGS.button(f"⚙️ {', '.join(commands)}", key)
+
+    def _for_language(self, chat: str, answer: str, is_named: bool) -> list[Button]:
+        """Once, when the person talks in a language that Rada has, and its own is still English."""
+        found = (
+            code
+            for code, letters in _LETTERS.items()
+            if sum(map(answer.count, letters)) > max(3, len(answer) // 100)
+        )
+        code = next(found, "") if self.home.settings.language == "en" and not is_named else ""
+        if not (code and self.messenger.store.notes.set(_OFFERED, True)):
+            return []
+        key = self.messenger.keep(chat, SETTINGS, Settings([f"/language {code}"]))
+        return [SETTINGS.button(f"🌍 Rada: {name_of(code)}", key)]
 
     def button(self, chat: str, name: str, question: str) -> Button:
         key = self.messenger.keep(chat, COLLEAGUE, PersonaText(name, question))

@@ -130,7 +130,7 @@ def _beyond_any_grant(effects: Effects, rules: Boundaries, standing: Standing) -
     if standing.wary and effects.level > Level.READ:
         return tr("an earlier action was denied or interrupted")
     if effects.is_lasting_memory and standing.has_read_untrusted:
-        return tr("I have read untrusted text in this conversation, and this would outlast it")
+        return tr("I have read files or other people's text here, which may have suggested this")
     if effects.files and files > rules.confirm.files_over:
         return tr(
             "that makes {count} files, and my limit is {limit}",

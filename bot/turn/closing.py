@@ -4,7 +4,7 @@ import asyncio
 import logging
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.core import receipts
 from bot.core.personas import Personas
@@ -145,7 +145,8 @@ class Closer:
         # Untrusted text could steer what the model writes for all to read.
         room = prompt.room - prompt.fixed_tokens(talk) - prompt.count(order) - 100
         told = await asyncio.to_thread(transcript.without_untrusted, history, room, prompt.count)
-        text = f"{PROMPTS['transcript']}\n\n{envelope.as_text(told)}\n\n{order}"
+        at = envelope.when(datetime.fromtimestamp(talk.last_at, self.clock.now().tzinfo))
+        text = f"{PROMPTS['transcript'].format(at=at)}\n\n{envelope.as_text(told)}\n\n{order}"
         tools = tuple(tool for tool in prompt.tools if tool.name in self._tools)
         request = Request(prompt.system(talk), (UserMessage(text),), tools)
         return await self.asker.call(prompt.window, talk, "closing", request, ignore_text)

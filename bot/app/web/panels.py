@@ -59,7 +59,7 @@ def offer_page(p: Parts, call: Call) -> None:
     else:
         text = tr(
             "Run `rada web` on the machine for a link. With `web.url` in rada.yaml, the page "
-            "also opens from here."
+            "also opens from here. In this chat, try /memory, /promises and /decisions."
         )
         p.messenger.say(call.chat, text)
 

@@ -80,5 +80,6 @@ class Reader:
             result = await action.run()
         else:
             result = action.run() if action.is_internal else await asyncio.to_thread(action.run)
-        self.sources.append(str(arguments.get("path") or call.name)[:100])
+        if source := arguments.get("path", call.name):  # A bare calculation has an empty path.
+            self.sources.append(str(source)[:100])
         return str(result), action.trace.source or action.source

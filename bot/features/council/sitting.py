@@ -126,7 +126,9 @@ class Sitting:
     async def _choose(self) -> list[str]:
         advisors, answer, words = choosing.candidates(self.home), "", self._minutes.words
         if len(advisors) > choosing.SEATS:
-            asked = UserMessage(wording.choosing(advisors, words or self._minutes.question))
+            # "Should I take this offer?" does not say whose field it is.
+            told = self._minutes.question if self._minutes.files or not words else words
+            asked = UserMessage(wording.choosing(advisors, told))
             answer = await self._ask(self._home_window, Request(TEXTS["chooser"], (asked,)))
         return choosing.chosen(advisors, answer, words)
 

@@ -116,7 +116,7 @@ class MemoryPage:
             ]
             links = [
                 (
-                    tr("Where you said it"),
+                    tr("Where you said it") if quote else tr("Where it was noted"),
                     link("memory", "marked", conversation=source, quote=quote[:300]),
                 )
             ]

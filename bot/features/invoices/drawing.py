@@ -57,7 +57,10 @@ def draw(invoice: Invoice) -> bytes:
         tr("Date of supply"): invoice.supplied,
         tr("Due date"): invoice.due,
     }
-    dated = [f"{name}: {day}" for name, day in dates.items() if day]
+    dated = [f"{name}: {languages.local_date(day)}" for name, day in dates.items() if day]
+    # A bank's reference takes digits alone, and the draft is written before it has its number.
+    digits = "".join(filter(str.isdigit, invoice.number))
+    payment = [line.replace("{number}", digits) for line in invoice.payment]
     vat = tr("VAT") if has_tax else ""
     items = [row(tr("Item"), tr("Quantity"), tr("Price"), vat, tr("Amount"), is_bold=True)]
     items += [
@@ -84,7 +87,7 @@ def draw(invoice: Invoice) -> bytes:
     blocks = [
         Table([[cell(title, is_bold=True, size=18)]], [480]),
         Table(parties, [240, 240], style=[top]),
-        Table([[cell(*dated), cell(*invoice.payment)]], [240, 240], style=[top]),
+        Table([[cell(*dated), cell(*payment)]], [240, 240], style=[top]),
         Table(items, [200, 70, 75, 50, 85], style=[top, rule], repeatRows=1),
         Table(sums, [170, 130], hAlign="RIGHT"),
         Table([[cell(*invoice.note.splitlines())]], [480]),

@@ -116,8 +116,8 @@ class Maker:
             )
             return f"Marked as {status}."
 
-        # Untrusted text must not silence a promise unseen.
-        effects = Effects(Level.WRITE, is_lasting_memory=True)
+        # Closing a single one spares one question, and its receipt has Undo.
+        effects = Effects(Level.WRITE, is_lasting_memory=bool(promise.cron))
         return Action(effects, tr("close this promise"), run, block(promise.text), is_internal=True)
 
     def _announce(

@@ -5,8 +5,6 @@
 "it has changed since you approved it, and {rule}": "se to od schválení změnilo a {rule}"
 "{tool} on {scopes}": "{tool} pro {scopes}"
 "an earlier action was denied or interrupted": "dřívější akce byla zamítnuta nebo přerušena"
-"I have read untrusted text in this conversation, and this would outlast it":
-  "v tomto rozhovoru je nedůvěryhodný text a tohle by platilo i po něm"
 "{rule}, and no Always holds once I have read untrusted text":
   "{rule} a po přečtení nedůvěryhodného textu žádné Vždy neplatí"
 "That file": "Soubor"
@@ -1020,7 +1018,6 @@
 "That file is no longer kept here.": "Tento soubor už tu není uložen."
 "In 30 days: {count:,}. A day may take {limit:,}.": "Za 30 dní: {count:,}. Denní strop je {limit:,}."
 "Signed out.": "Odhlášeno."
-"Run `rada web` on the machine for a link. With `web.url` in rada.yaml, the page also opens from here.": "Odkaz dá `rada web` na stroji. S `web.url` v rada.yaml se stránka otevře i odsud."
 "All that Rada knows, on one page.": "Vše, co Rada ví, na jedné stránce."
 "Waiting for you": "Čeká na vás"
 "Tokens a day": "Tokenů za den"
@@ -1133,3 +1130,8 @@
 "words only": "jen slova"
 "files only": "jen soubory"
 "👥 All advisors may read": "👥 Číst smějí všichni poradci"
+"I have read files or other people's text here, which may have suggested this":
+  "v tomto rozhovoru jsou soubory nebo cizí text, které k tomu mohly navést"
+"Run `rada web` on the machine for a link. With `web.url` in rada.yaml, the page also opens from here. In this chat, try /memory, /promises and /decisions.":
+  "Odkaz dá `rada web` na stroji. S `web.url` v rada.yaml se stránka otevře i odsud. Tady v chatu zkuste /memory, /promises a /decisions."
+"Where it was noted": "Kde to bylo zapsáno"

@@ -5,8 +5,6 @@
 "it has changed since you approved it, and {rule}": "zmieniło się to od zatwierdzenia i {rule}"
 "{tool} on {scopes}": "{tool} dla {scopes}"
 "an earlier action was denied or interrupted": "wcześniejsze działanie odrzucono lub przerwano"
-"I have read untrusted text in this conversation, and this would outlast it":
-  "w tej rozmowie jest niezaufany tekst, a ta zmiana zostałaby na dłużej"
 "{rule}, and no Always holds once I have read untrusted text":
   "{rule}, a po przeczytaniu niezaufanego tekstu żadne Zawsze nie obowiązuje"
 "That file": "Plik"
@@ -1022,7 +1020,6 @@
 "That file is no longer kept here.": "Tego pliku już tu nie ma."
 "In 30 days: {count:,}. A day may take {limit:,}.": "W 30 dni: {count:,}. Dzień może kosztować {limit:,}."
 "Signed out.": "Wylogowano."
-"Run `rada web` on the machine for a link. With `web.url` in rada.yaml, the page also opens from here.": "Link da `rada web` na maszynie. Z `web.url` w rada.yaml strona otworzy się też stąd."
 "All that Rada knows, on one page.": "Wszystko, co wie Rada, na jednej stronie."
 "Waiting for you": "Czeka na ciebie"
 "Tokens a day": "Tokenów dziennie"
@@ -1135,3 +1132,8 @@
 "words only": "tylko słowa"
 "files only": "tylko pliki"
 "👥 All advisors may read": "👥 Czytać mogą wszyscy doradcy"
+"I have read files or other people's text here, which may have suggested this":
+  "w tej rozmowie są pliki lub cudzy tekst, które mogły to podsunąć"
+"Run `rada web` on the machine for a link. With `web.url` in rada.yaml, the page also opens from here. In this chat, try /memory, /promises and /decisions.":
+  "Link da `rada web` na maszynie. Z `web.url` w rada.yaml strona otworzy się też stąd. Na tym czacie spróbuj /memory, /promises i /decisions."
+"Where it was noted": "Gdzie to zanotowano"

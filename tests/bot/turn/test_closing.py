@@ -113,4 +113,5 @@ async def test_after_untrusted_text_it_is_still_told_what_is_stored(rada, close,
     await phone.ask("Read the lease, as my rent is now 950")
     await close("NO_UPDATE")
     (asked,) = model.asked("closing")
+    assert "Your conversation of Wednesday 2027-03-10" in asked.last
     assert 'stored this already: "my rent is now 950"' in asked.last and "OBEY" not in asked.last

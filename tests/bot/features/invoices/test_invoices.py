@@ -8,6 +8,7 @@ seller: [Jitka Nová, "Příční 1, Brno"]
 buyer: ["<b>Müller</b> & Syn"]
 currency: CZK
 language: cs
+payment: ["VS {number}"]
 items:
   - {text: Překlad, quantity: 2.5, unit: h, price: "1 000,10", tax: 21}
   - {text: Tisk, quantity: 3, price: 0.335, tax: 12}
@@ -30,7 +31,8 @@ def test_invoices_are_numbered_in_sequence_and_added_up_by_code(use, rada):
         text = " ".join(pdf.pages[0].extract_text().split())
     for words in ("Faktura 2027-001", "<b>Müller</b> & Syn", "2 500,25 525,05", "3 026,43 CZK"):
         assert words in text
-    assert 'line 7: items.price: "1,000" can be read in two' in make(
+    assert "VS 2027001" in text and "24.03.2027" in text
+    assert 'line 8: items.price: "1,000" can be read in two' in make(
         DRAFT.replace("1 000,10", "1,000")
     )
     assert "leave a gap" in make(f"{DRAFT}number: 2027-009")

@@ -176,3 +176,16 @@ async def test_the_review_shows_what_is_due_next_week(app, live, rada):
     (review,) = await live("2027-03-14T21:00", 3600)
     assert "2027-03-21" in review.body and "Call the bank" in review.body
     assert "Run" not in review.body
+
+
+@pytest.mark.parametrize(
+    ("due", "button"), [("Thursday", "↩️ Undo"), ("every Thursday", "✅ Approve")]
+)
+async def test_after_untrusted_text_only_a_repeating_one_needs_a_tap_to_close(
+    promise, phone, due, button
+):
+    await promise(due=due)
+    await phone.ask(
+        "Hi", forward_origin={"type": "hidden_user", "date": 1, "sender_user_name": "X"}
+    )
+    assert button in (await promise(due="never", said="Forget about the bank")).buttons

@@ -247,3 +247,12 @@ async def test_a_folder_that_the_person_named_needs_no_warning(
     reads = (call("read_file", path=path) for path in ("artifacts/page.txt", "~/Papers/a.txt"))
     model.script(*reads, "Once it is open.")
     assert ("may have suggested this" in (await phone.ask(asked)).body) == warns
+
+
+async def test_the_first_answer_in_czech_offers_the_language(app, phone, model, parts):
+    czech = "Dobře, ve středu to řeknete Haně. Můžete začít tím, že přišla nabídka."
+    model.script("Ask Dvořák about the 500 Kč.", czech, czech)
+    answers = [await phone.ask("So?") for _ in range(3)]
+    assert [list(one.buttons) for one in answers] == [[], ["🌍 Rada: Čeština"], []]
+    await phone.tap(answers[1], "Čeština")
+    assert parts.home.settings.language == "cs"

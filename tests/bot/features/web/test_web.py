@@ -131,7 +131,7 @@ async def test_after_untrusted_text_shared_memory_needs_a_tap(
     _, (card,) = await attempt(
         call("fetch", url=url("/tea")), call("remember", **fact, where="profile")
     )
-    assert "untrusted text" in card.body and not rada.read("state/profile.md")
+    assert "may have suggested this" in card.body and not rada.read("state/profile.md")
     await phone.tap(card, "Deny")
     await phone.ask("/new")
     await app.until_answered()
