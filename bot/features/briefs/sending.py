@@ -66,9 +66,8 @@ class Briefs:
         for feature in self.prompts.registry.features:
             found = feature.today() if feature.today else None
             sections += [await found] if inspect.isawaitable(found) else [found] if found else []
-        is_worth_it = any(not line.is_minor for one in sections for line in one.lines)
         with self.store.db.transaction():
-            if self.store.notes.set(_SENT, today, "morning") and is_worth_it:
+            if self.store.notes.set(_SENT, today, "morning") and _is_worth_it(sections):
                 self.messenger.say(chat, _written(tr("☀️ Today"), sections, lambda line: True))
 
     async def _review(self, chat: ChatId, now: datetime, at: time) -> None:
@@ -85,6 +84,7 @@ class Briefs:
             datetime.combine(datetime.fromisoformat(last), at, now.tzinfo), due - timedelta(days=28)
         )
         sections = [f.week(since) for f in self.prompts.registry.features if f.week]
+        sections = sections if _is_worth_it(sections) else []
         coach = self.home.persona(self.home.find_persona("coach") or self.home.default_persona())
         audience, title = Audience(self.home, coach), tr("📋 Your week")
         text = _written(title, sections, lambda line: audience.may_find(line.owner))
@@ -113,6 +113,10 @@ class Briefs:
             conversations.discard(talk.id)
         text = reply.message.text
         return plain(text) if 0 < len(text) < 400 and not reply.declines else _USUAL_QUESTION()
+
+
+def _is_worth_it(sections: Sequence[Section]) -> bool:
+    return any(not line.is_minor for one in sections for line in one.lines)
 
 
 def _written(title: str, sections: Sequence[Section], is_shown: Callable[[Line], bool]) -> str:

@@ -53,5 +53,5 @@ def _week(book: Book, since: datetime) -> Section:
     found = (p for p in book.all() if (day := p.closed or p.day) and first < day <= last)
     ahead = (p for p in book.open() if p.day and last < p.day <= last + timedelta(days=7))
     lines = [Line(f"{_SIGNS[p.status]} {plain(p.text)}", p.owner) for p in found]
-    lines += [Line(f"🔜 {when(p)}: {plain(p.text)}", p.owner) for p in ahead]
+    lines += [Line(f"🔜 {when(p)}: {plain(p.text)}", p.owner, is_minor=True) for p in ahead]
     return Section(tr("Promises"), lines)

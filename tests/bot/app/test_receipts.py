@@ -21,14 +21,16 @@ async def test_one_replys_notes_are_one_message_with_an_undo_each(app, rada, pho
     phone.send(SAID)
     notes, answer = await phone.unread()
     assert notes.is_quiet and answer.body == "Fine." and "body weight: 94,5 kg" in notes.body
-    assert list(notes.buttons) == ["↩️ Vrátit 1", "↩️ Vrátit 2"] and "Evening pills" in notes.body
+    assert list(notes.buttons) == [f"↩️ Vrátit {n}" for n in (1, 2, 3)]
+    assert "Evening pills" in notes.body
     phone.press(notes, "Vrátit 2")
     await phone.unread()
-    assert list(notes.buttons) == ["↩️ Vrátit 1"] and notes.body.endswith("2: ↩️ Vráceno.")
+    assert list(notes.buttons) == ["↩️ Vrátit 1", "↩️ Vrátit 3"]
+    assert notes.body.endswith("2: ↩️ Vráceno.")
     assert "Prestarium" not in rada.read("state/pages/*") and "94.5" in rada.read("state/tracks/*")
     phone.press(notes, "Vrátit 1")
     await phone.unread()
-    assert not notes.buttons and "94.5" not in rada.read("state/tracks/*")
+    assert list(notes.buttons) == ["↩️ Vrátit 3"] and "94.5" not in rada.read("state/tracks/*")
 
 
 @needs("tracks", "reminders", "briefs")

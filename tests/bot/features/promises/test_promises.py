@@ -172,7 +172,7 @@ async def test_the_briefs_are_offered_once_and_come_only_with_something_to_say(
 async def test_the_review_shows_what_is_due_next_week(app, live, rada):
     rada.configure(briefs={"review": "19:00"})
     await live("2027-03-10T23:00")
-    rada.write(FILE, "- [ ] 2027-03-21 Call the bank\n- [ ] 2027-03-22 Run\n")
+    rada.write(FILE, "- [x] 2027-03-09 Swim\n- [ ] 2027-03-21 Call the bank\n- [ ] 2027-03-22 Run")
     (review,) = await live("2027-03-14T21:00", 3600)
     assert "2027-03-21" in review.body and "Call the bank" in review.body
     assert "Run" not in review.body
