@@ -23,10 +23,12 @@ import argparse
 import asyncio
 import json
 import re
+import signal
 import socket
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -254,8 +256,10 @@ async def serve(folder: Path, language: str) -> None:
 
     server = await asyncio.start_unix_server(take, folder / "socket", limit=2**22)
     print("Paired. The person's own folders go under", rada.user, flush=True)
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, server.close)
     try:
-        await server.serve_forever()
+        with suppress(asyncio.CancelledError):
+            await server.serve_forever()
     finally:
         await rada.kill()
 

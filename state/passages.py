@@ -13,6 +13,7 @@ Kind = Literal["said", "answer", "entry", "row", "replaced", "note", "instructio
 SHARED = "shared:"
 """An owner is a group, a colon and a name. bot/memory/audience.py says who may find whose."""
 ADVISED = "the council advised"
+OWN_OPINION = "your own opinion on the council"
 SENT = "a file that the person sent"
 _DOCUMENT = re.compile(r'(?s)<untrusted source="(?:[^"]*/)?([^"]*)">\n(.*)\n</untrusted>')
 _CHARACTERS = 700
@@ -89,6 +90,9 @@ def _log(name: str, log: str) -> Iterator[Passage]:
             yield from (Passage(own, "answer", source, piece, day) for piece in _pieces(body))
         elif speaker == logs.CHAIR:
             owner, source = f"entry:{head.persona}", f"[[{name}]] {ADVISED}"
+            yield from (Passage(owner, "answer", source, piece, day) for piece in _pieces(body))
+        elif speaker.startswith(f"{logs.OPINION} "):
+            owner, source = f"own:{speaker.partition(' ')[2]}", f"[[{name}]] {OWN_OPINION}"
             yield from (Passage(owner, "answer", source, piece, day) for piece in _pieces(body))
         elif speaker == logs.ATTACHMENT and (found := _DOCUMENT.search(body)):
             owner = own if head.mark else f"file:{head.persona}"

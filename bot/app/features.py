@@ -44,7 +44,7 @@ def _features(p: Parts) -> list[Feature]:
     home, store, clock, messenger, personas = p.home, p.store, p.clock, p.messenger, p.personas
     indexer = p.recall.indexer
     return [
-        facts.feature(personas, p.recall, p.opener, p.menus, p.committer),
+        facts.feature(personas, p.recall, p.opener, p.menus, p.committer, p.closer),
         settings.feature(p.menus, p.models, p.cards),
         history.feature(p.menus, personas, p.opener),
         speech.feature(p.menus, p.channels),

@@ -15,7 +15,7 @@ from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.text import fold, read_text
 
-_FOREIGN = (passages.ADVISED, passages.SENT)
+_FOREIGN = (passages.ADVISED, passages.OWN_OPINION, passages.SENT)
 
 
 def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> tuple[str, str]:

@@ -31,10 +31,10 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
     stored, lines = _stored(history), list[str]()
     for message, said in reversed(steps):
         line = f"The person: {said}" if said else ""
-        if isinstance(message, AssistantMessage) and message.text:
-            line = "You: " + " ".join(filter(is_own, SENTENCE.findall(message.text[:6000])))
         if isinstance(message, AssistantMessage):
-            line = "\n".join(filter(None, [line, *(stored.get(one.id) for one in message.calls)]))
+            own = " ".join(filter(is_own, SENTENCE.findall(message.text[:6000])))
+            kept = dict.fromkeys(stored.get(call.id) for call in message.calls)
+            line = "\n".join(filter(None, [message.text and f"You: {own}", *kept]))
         if (tokens := tokens - count(line)) < 0:
             break
         lines += filter(None, [line])
@@ -47,5 +47,5 @@ def _stored(history: History) -> dict[str, str]:
     for call, result in history.outcomes():
         quote = str((call.valid_arguments() or {}).get("quote", ""))
         if quote and not result.is_error and evidence.is_quoted(quote, said):
-            found[call.id] = f'(You have stored this already: "{quote}")'
+            found[call.id] = f'(Stored already, by `{call.name}`: "{quote}")'
     return found

@@ -90,7 +90,8 @@ def use(parts):
             verdict = judge(action.effects, persona.boundaries, paths, Standing())
             if isinstance(verdict, Refuse):
                 return f"Refused: {verdict.reason}"
-            if action.prepare:
+            # Recall's closes conversations, which needs the database's own thread.
+            if action.prepare and name != "recall":
                 _finish(action.prepare())
             return (
                 _finish(action.run()) if inspect.iscoroutinefunction(action.run) else action.run()

@@ -150,6 +150,8 @@ class FakeModel(LoopbackServer):
             return web.json_response({"text": self.transcript})
         if request.path == "/v1/audio/speech":
             self.spoken.append(await request.json())
+            if self.speech is None:
+                return web.json_response({"error": {"message": "No such voice."}}, status=400)
             return web.Response(body=await self.speech(), content_type="audio/ogg")
         api = _APIS[request.path]
         key = request.headers.get("x-api-key" if api == "anthropic" else "authorization", "")

@@ -10,7 +10,7 @@ from bot.turn.history import History
 from state import logs
 
 MEMBERS, FILES, QUESTION, CHAIR = "members", "files", "question", logs.CHAIR
-OPINION, OBJECTION, SOURCES = "opinion", "objection", "sources"
+OPINION, OBJECTION, SOURCES = logs.OPINION, "objection", "sources"
 
 
 class Minutes:
@@ -20,6 +20,8 @@ class Minutes:
         self.history, self.words = history, "\n".join(history.said())
         self.replies: dict[str, str] = {}
         """Of the present rounds."""
+        self.earlier: dict[str, str] = {}
+        """Of the rounds before."""
         self.files: dict[str, Path] = {}
         self.pictures: tuple[str, ...] = ()
         self.has_spoken = False
@@ -34,6 +36,7 @@ class Minutes:
                     self.has_spoken = True
                 parts.append(step.text)
                 self.pictures += tuple(one for one in step.pictures if Path(one).exists())
+                self.earlier |= self.replies
                 self.replies = {key: text for key, text in self.replies.items() if key == MEMBERS}
             elif isinstance(step, AssistantMessage) and step.origin == FILES:
                 self.files |= {name: Path(path) for name, path in json.loads(step.text).items()}

@@ -234,6 +234,8 @@ class Sitting:
                 self.recall.as_notes(persona, [hit for hit in hits if not is_untrusted(hit)])
             )
             notes += wording.related(self.concluder.reviewer.decisions.related(minutes.words))
+            if own := minutes.earlier.get(f"{OPINION} {name}"):
+                notes.append(TEXTS["own before"].format(text=own))
             for feature in self.prompts.registry.features:
                 notes += feature.briefing(persona) if feature.briefing else ()
             text = (

@@ -19,6 +19,7 @@ from bot.features.facts.page import MemoryPage
 from bot.features.facts.recalling import Recalling
 from bot.memory.recall import Recall
 from bot.support.languages import phrase
+from bot.turn.closing import Closer
 from bot.turn.opening import Opener
 
 
@@ -28,6 +29,7 @@ def feature(
     opener: Opener,
     menus: Menus,
     committer: Committer,
+    closer: Closer,
 ) -> Feature:
     home, store, messenger, clock = opener.home, opener.store, opener.messenger, opener.clock
     questions, eraser = menus.questions, Eraser(store, menus.registry, recall, committer)
@@ -37,7 +39,7 @@ def feature(
     about = phrase("Answer four questions for your profile")
     return Feature(
         tools=[
-            tool(Recalling(home, store, recall).recall),
+            tool(Recalling(home, store, recall, closer).recall),
             replace(tool(partial(tools.remember, messenger)), at_closing=True),
             tool(partial(tools.forget, messenger)),
         ],

@@ -12,11 +12,12 @@ from bot.memory.recall import Query, Recall
 from bot.memory.results import PAGE_TOKENS, is_untrusted
 from bot.models.tokens import estimate
 from bot.support.languages import tr
+from bot.turn.closing import Closer
 from state.logs import ID_PATTERN
 from state.store import Store
 from workspaces.boundaries import Level
 
-_MOST_PAGES = 30
+_MOST_PAGES, _MOST_CLOSED = 30, 2
 _LINK = re.compile(rf"\[\[([^\[\]]+)\]\]|^\s*({ID_PATTERN})\s*$")
 
 
@@ -25,6 +26,7 @@ class Recalling:
     home: Home
     store: Store
     memory: Recall
+    closer: Closer
 
     def recall(
         self, context: ToolContext, query: str = "", since: str = "", until: str = "", page: int = 1
@@ -51,7 +53,14 @@ class Recalling:
                 return paged(text or "You have nothing under that link.", page, size)
             return self._search(context, wanted, page, trace)
 
-        return Action(Effects(Level.READ), tr("search my memory"), run, trace=trace)
+        summary = tr("search my memory")
+        return Action(Effects(Level.READ), summary, run, trace=trace, prepare=self._close_ended)
+
+    async def _close_ended(self) -> None:
+        """A closing waits for the answer, and what a colleague has just advised is in its entry."""
+        for _ in range(_MOST_CLOSED):
+            if not await self.closer.close_next():
+                break
 
     def _open(self, context: ToolContext, link: str) -> tuple[str, str]:
         if re.fullmatch(ID_PATTERN, link):

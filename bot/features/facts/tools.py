@@ -69,7 +69,7 @@ def remember(
         effects,
         tr("remember this, in {where}", where=tr(where)),
         run,
-        block(str(fact)),
+        block(f"{topic}: {text}"),
         is_internal=True,
     )
 

@@ -111,7 +111,8 @@ def send_file(messenger: Messenger, context: ToolContext, path: str) -> Action:
     shown = code(context.paths.shown(source))
 
     def run() -> str:
-        messenger.attach(context.chat, context.persona, source.name, source.read_bytes(), shown)
+        caption = "" if source.is_relative_to(context.paths.folder) else shown
+        messenger.attach(context.chat, context.persona, source.name, source.read_bytes(), caption)
         return "Sent."
 
     effects, summary = Effects(Level.WRITE, reads=(source,)), tr("send you {file}", file=shown)

@@ -22,6 +22,7 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Button, ChatId, Outgoing, Tap
 from state.notes import Note
+from state.stems import main_stems
 from state.store import Store
 from workspaces.text import fold
 
@@ -147,7 +148,7 @@ class Follower:
             return  # Another process has asked.
         names = [one.persona for one in due if self.home.has_persona(one.persona)]
         names = list(dict.fromkeys(names)) or [self.home.default_persona()]
-        quotes = [f"“{plain(one.words[:_CHARACTERS])}”" for one in due]
+        quotes = [_recalled(one) for one in due]
         today = self.book.clock.now().date()
         quotes = [
             q if p.day == today else f"{q} ({when(p)})" for q, p in zip(quotes, due, strict=True)
@@ -194,3 +195,10 @@ def _verb(batch: Sequence[Received]) -> str:
     return next(
         (v for v, label in _LABELS.items() if word in (v, fold(label().partition(" ")[2]))), ""
     )
+
+
+def _recalled(promise: Promise) -> str:
+    """In their words, with its name if those say only "I'll send it to him"."""
+    words, stems = f"“{plain(promise.words[:_CHARACTERS])}”", main_stems(promise.text)
+    is_clear = 2 * len(stems - main_stems(promise.words)) < max(len(stems), 1)
+    return words if is_clear else f"{words} – {plain(promise.text[:_CHARACTERS])}"

@@ -47,8 +47,9 @@ class Maker:
     messenger: Messenger
 
     def promise(self, context: ToolContext, text: str, quote: str, due: str) -> Action:
-        """Note what the person says they will do; Rada asks them on its day. quote: their exact
-        words. due: an ISO day, or as remind's when. For an open one, done, never or a new time.
+        """Note what the person says they will do; Rada asks them on its day. Skip it if a
+        reminder covers it. quote: their exact words. due: an ISO day, or as remind's when. For an
+        open one, done, never or a new time.
         """
         if not 0 < len(text.strip()) <= _LONGEST or len(quote) > _LONGEST:
             raise ToolError(f"Not stored: `text` and `quote` take 1 to {_LONGEST} characters.")

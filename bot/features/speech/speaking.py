@@ -16,6 +16,7 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.models.base import ModelError
 from bot.support.languages import tr
+from bot.support.markup import plain
 from channels.base import Incoming, Outgoing
 from state import files
 from state.notes import Note, Notes
@@ -84,7 +85,7 @@ class Speaker:
         own = [one for one in self.notes.get(_QUEUE) or () if self.channels.of(one.chat)]
         if not own:
             return
-        next_up, data = own[0], b""
+        next_up, data, failure = own[0], b"", None
         parts: script.Script = (
             script.with_pauses(next_up.text)
             if next_up.minutes is not None
@@ -99,20 +100,13 @@ class Speaker:
                 voice = self._voice(self.home.persona(next_up.persona), parts)
                 data = await self.voices.record(parts, voice, (next_up.minutes or 0) * 60)
             except ModelError as error:
-                text = tr(
-                    "This one is in text only, because {reason}.",
-                    reason=failures.in_a_line(self.home, error),
-                )
-                self.messenger.say_once(
-                    next_up.chat,
-                    f"speech:{error.reason}",
-                    text,
-                    version=str(next_up.at if next_up.minutes else 1),
-                )
+                failure = error
         with self.messenger.store.db.transaction():
             self.notes.set(
                 _QUEUE, [one for one in self.notes.get(_QUEUE) or () if one != next_up] or None
             )
+            if failure:
+                self._in_text(next_up, parts, failure)
             if data:
                 files.replace(
                     path := self.home.run / "outgoing" / secrets.token_hex(6) / "voice.ogg", data
@@ -125,6 +119,17 @@ class Speaker:
                     is_voice=True,
                 )
                 self.messenger.send(next_up.chat, message, next_up.persona)
+
+    def _in_text(self, lost: Queued, parts: script.Script, error: ModelError) -> None:
+        """An answer's text stands in the chat already, and a recording's does not."""
+        reason = failures.in_a_line(self.home, error)
+        text = tr("This one is in text only, because {reason}.", reason=reason)
+        if lost.minutes is None:
+            self.messenger.say_once(lost.chat, f"speech:{error.reason}", text, version="1")
+        else:
+            words = (plain(one) for one in parts if isinstance(one, str))
+            persona = self.home.persona(lost.persona)
+            self.messenger.say(lost.chat, "\n\n".join([text, *words]), persona)
 
     def erase(self, edit: Callable[[str], str]) -> None:
         """Nothing that waits is recorded, whatever its words."""

@@ -64,8 +64,9 @@ def _figures(name: str, week: list[Entry], base: Entry, unit: str) -> str:
             mean=mean,
             count=len(week),
         )
-    if base is week[-1] or units.adds_up(unit):
-        return amount(last, unit)
+    # Within one week, a change from the first entry is noise, and reads as a trend.
+    if base is week[0] or units.adds_up(unit):
+        return amount(last, unit) + each
     return (
         tr(
             "{last}, {change:+f} since {day}",

@@ -114,4 +114,12 @@ async def test_after_untrusted_text_it_is_still_told_what_is_stored(rada, close,
     await close("NO_UPDATE")
     (asked,) = model.asked("closing")
     assert "Your conversation of Wednesday 2027-03-10" in asked.last
-    assert 'stored this already: "my rent is now 950"' in asked.last and "OBEY" not in asked.last
+    assert 'by `remember`: "my rent is now 950"' in asked.last and "OBEY" not in asked.last
+
+
+async def test_recall_finds_what_a_colleague_has_advised_a_moment_ago(app, phone, model):
+    await phone.ask("/finance Am I too cheap?")
+    model.script("My advice: charge 5500 for a portrait.", cause="closing")
+    model.script(call("recall", query="portrait"), "So.")
+    await phone.ask("/coach Write an advert with the new price")
+    assert "charge 5500" in model.asked()[-1].messages[-1]["content"]

@@ -195,3 +195,22 @@ async def test_advice_on_an_attachment_reaches_the_advisors_as_untrusted_text(
         await phone.ask("/finance And then?")
         result = model.requests[-1].messages[-1]["content"]
         assert found in result.partition("<untrusted")[2]
+
+
+@needs("facts")
+async def test_a_member_knows_its_own_opinion_afterwards_and_no_others(app, rada, phone, model):
+    def answer(request):
+        own = "COACHS" if "coach persona" in request.system else "FINANCES"
+        return SUMMARY if "You chair" in request.system else f"{own} sums."
+
+    model.otherwise["chat"] = answer
+    chair = await phone.ask("/council finance coach: Should I?")
+    before = len(model.requests)
+    await phone.ask("And with a dog?", reply_to=chair)
+    again = next(one for one in model.requests[before:] if "coach persona" in one.system)
+    assert "round before: COACHS" in again.last and "FINANCES" not in again.everything
+    for query in ("sums", "[[2027-03-10T10-00-00]]"):
+        model.script(call("recall", query=query), "So.")
+        await phone.ask("/finance Why?")
+        result = model.asked()[-1].messages[-1]["content"]
+        assert "FINANCES sums" in result and "COACHS" not in result

@@ -189,3 +189,9 @@ async def test_after_untrusted_text_only_a_repeating_one_needs_a_tap_to_close(
         "Hi", forward_origin={"type": "hidden_user", "date": 1, "sender_user_name": "X"}
     )
     assert button in (await promise(due="never", said="Forget about the bank")).buttons
+
+
+async def test_words_that_do_not_say_what_it_is_come_with_its_name(promise, live):
+    await promise("Send Novak the invoice", said="He will get it on Thursday")
+    (asked,) = await live("2027-03-11T19:00")
+    assert "“He will get it on Thursday” – Send Novak the invoice" in asked.body

@@ -107,3 +107,13 @@ async def test_whisper_reads_a_sitting_back_and_its_silences_are_real(
         r"[^a-z ]", "", (await transcribe(parts.home, sitting.document[1], "a.ogg")).lower()
     )
     assert "close your eyes" in words and "have a good day" in words
+
+
+async def test_a_sitting_that_cannot_be_recorded_comes_as_text(app, parts, rada, phone, model):
+    rada.bound("coach", "tools: [speak]")
+    rada.configure(speech={"base_url": f"{model.url}/v1"})
+    model.script(call("speak", text="Lie down. [pause 30s] Feel your heels."), "It is coming.")
+    await phone.ask("Help me sleep")
+    await tick(app, parts)
+    (text,) = await phone.unread()
+    assert "text only" in text.body and text.body.endswith("Lie down.\n\nFeel your heels.")
