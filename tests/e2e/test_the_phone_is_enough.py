@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from functools import partial
 
 from tests.fakes.model import call
 from tests.fakes.server import until
@@ -28,8 +29,8 @@ async def test_a_model_an_advisor_a_folder_and_an_erasure(rada, phone, telegram,
     panel = await phone.choose(await phone.ask("/settings"), "Model", "wiser-model")
     assert "Saved" in panel.body and model.requests[-1].body["model"] == "wiser-model"
     # An erasure folds the commits that still wait into its own.
-    log = ["git", "log", "--", "rada.yaml"]
-    await until(lambda: "Set model.name" in subprocess.check_output(log, cwd=rada.home, text=True))
+    log = partial(subprocess.run, ["git", "log"], cwd=rada.home, capture_output=True, text=True)
+    await until(lambda: "Set model.name" in log().stdout)
     model.script(
         call(
             "propose_persona",

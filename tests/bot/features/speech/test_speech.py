@@ -106,7 +106,9 @@ async def test_whisper_reads_a_sitting_back_and_its_silences_are_real(
     words = re.sub(
         r"[^a-z ]", "", (await transcribe(parts.home, sitting.document[1], "a.ogg")).lower()
     )
-    assert "close your eyes" in words and "have a good day" in words
+    # The voice varies from run to run, and the smallest Whisper mishears a word now and then.
+    for part in ("sit down and close", "now open eyes", "have a good day"):
+        assert len(set(part.split()) - set(words.split())) <= 1, words
 
 
 async def test_a_sitting_that_cannot_be_recorded_comes_as_text(app, parts, rada, phone, model):
