@@ -111,6 +111,7 @@ class MemorySettings(Struct, frozen=True):
     embeddings: bool = False
     share_my_words: bool = False
     share_my_files: bool = False
+    show_remembered: bool = True
     character: Strategy = "reread"
 
 

@@ -92,7 +92,16 @@ async def test_with_no_terminal_the_first_run_asks_nothing_and_ends_in_an_answer
     result = await newcomer.run(typed=typed)
     assert (result.code, "🧭 Coach:\nI am your coach." in result.out) == (0, True)
     assert expected in model.asked()[-1].last and len(model.asked()) == 2
-    assert len(model.asked()[-1].everything) < 29_092 * 2 / 5
+
+
+async def test_each_advisors_first_request_is_within_two_fifths_of_nanobots(newcomer, model):
+    newcomer.env["RADA_MODEL_SERVERS"] = model.url
+    await newcomer.run("init", "--yes")
+    sizes = {}
+    for name in ("coach", "finance", "health", "business", "meditation", "social"):
+        await newcomer.run("chat", "--persona", name, "-m", "Hello")
+        sizes[name] = len(model.asked()[-1].everything)
+    assert len(set(sizes.values())) == 6 and max(sizes.values()) < 29_092 * 2 / 5, sizes
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,10 @@ class Changes:
             replaced = replaced.replace(f"{INFERRED} ", "")
             short = replaced[:_REPLACED_SHOWN] + ("…" if len(replaced) > _REPLACED_SHOWN else "")
             text += "\n" + tr("It replaces: {fact}", fact=plain(short))
-        self._announce(text, "put", path, [row, *(one for one in old if one != row)])
+        # Untrusted text may have suggested it, so the person sees that too.
+        is_plain = self._during and not (replaced or self._during.has_read_untrusted)
+        if self._messenger.home.settings.memory.show_remembered or not is_plain:
+            self._announce(text, "put", path, [row, *(one for one in old if one != row)])
 
     def forget(self, path: Path, choose: Callable[[Page], list[Row]]) -> bool:
         """Removes the chosen rows with their topics' old values. False if there are none."""

@@ -56,6 +56,13 @@ def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
                 48,
                 values=f"{_TIME}-{_TIME}|off",
             ),
+            menus.command(
+                "remembered",
+                phrase("Show or hide the notes of what is remembered"),
+                ("remembered",),
+                75,
+                values="on|off",
+            ),
             *(
                 menus.command(which, about, ("times", which), 74, values=f"{_TIME}|off")
                 for which, about in _BRIEFS.items()
@@ -69,6 +76,7 @@ def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
             "spend": general.spend,
             "times": general.times,
             "sharing": general.sharing,
+            "remembered": general.remembered,
             "model": models.for_all,
             "models": models.listed,
             "use-model": models.choose,

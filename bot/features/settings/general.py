@@ -173,6 +173,17 @@ class General:
         choices = [(label(), ("sharing", key)) for key, (label, _, _) in _SHARED.items()]
         return Screen(_SHARING(), [*choices, back(*ROOT)])
 
+    async def remembered(self, chat: str, state: str = "") -> Screen:
+        text = tr(
+            "Show each new fact that is remembered? One that replaces another, or follows a "
+            "file, is always shown. /memory has them all."
+        )
+        if (state := state.lower()) in ("on", "off"):
+            done = self.editor.set({"memory.show_remembered": state == "on"})
+            return _saved(f"{text}\n→ {tr('on') if state == 'on' else tr('off')}", done)
+        choices = [(tr("on"), ("remembered", "on")), (tr("off"), ("remembered", "off"))]
+        return Screen(text, [*choices, back(*ROOT)])
+
     async def set(self, chat: str, values: dict[str, object], note: str = "") -> Screen:
         done = self.editor.set(values)
         screen = await self.root(chat)

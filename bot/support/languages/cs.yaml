@@ -1135,3 +1135,6 @@
 "Run `rada web` on the machine for a link. With `web.url` in rada.yaml, the page also opens from here. In this chat, try /memory, /promises and /decisions.":
   "Odkaz dá `rada web` na stroji. S `web.url` v rada.yaml se stránka otevře i odsud. Tady v chatu zkuste /memory, /promises a /decisions."
 "Where it was noted": "Kde to bylo zapsáno"
+"Show each new fact that is remembered? One that replaces another, or follows a file, is always shown. /memory has them all.":
+  "Ukazovat každý nově zapamatovaný fakt? Ten, který nahrazuje jiný nebo následuje po souboru, se ukáže vždy. Všechny má /memory."
+"Show or hide the notes of what is remembered": "Ukázat nebo skrýt zprávy o zapamatovaném"

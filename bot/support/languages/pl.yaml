@@ -1137,3 +1137,6 @@
 "Run `rada web` on the machine for a link. With `web.url` in rada.yaml, the page also opens from here. In this chat, try /memory, /promises and /decisions.":
   "Link da `rada web` na maszynie. Z `web.url` w rada.yaml strona otworzy się też stąd. Na tym czacie spróbuj /memory, /promises i /decisions."
 "Where it was noted": "Gdzie to zanotowano"
+"Show each new fact that is remembered? One that replaces another, or follows a file, is always shown. /memory has them all.":
+  "Pokazywać każdy nowo zapamiętany fakt? Ten, który zastępuje inny lub następuje po pliku, jest pokazywany zawsze. Wszystkie ma /memory."
+"Show or hide the notes of what is remembered": "Pokaż lub ukryj notki o tym, co zapamiętano"

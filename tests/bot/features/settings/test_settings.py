@@ -256,3 +256,17 @@ async def test_the_first_answer_in_czech_offers_the_language(app, phone, model, 
     assert [list(one.buttons) for one in answers] == [[], ["🌍 Rada: Čeština"], []]
     await phone.tap(answers[1], "Čeština")
     assert parts.home.settings.language == "cs"
+
+
+async def test_plain_notes_of_facts_can_be_hidden(attempt, rada, phone):
+    rada.bound("coach", "tools: [read_file]")
+    rada.write("workspaces/coach/artifacts/a.txt", "Pay me.")
+    await phone.ask("/remembered off")
+
+    async def shown(topic, text, *before):
+        fact = call("remember", topic=topic, text=text, inferred=True)
+        return [one.body for one in (await attempt(*before, fact))[1][:-1]]
+
+    assert await shown("Rent", "900") == [] and "900" in rada.read("state/pages/coach.md")
+    assert "It replaces: 900" in (await shown("Rent", "950"))[0]
+    assert "Fee" in (await shown("Fee", "77", call("read_file", path="artifacts/a.txt")))[0]
