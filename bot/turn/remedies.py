@@ -10,6 +10,7 @@ from bot.core.buttons import ButtonHandler, ButtonKind, Press
 from bot.core.colleagues import ask_again
 from bot.core.menus import Menus
 from bot.core.messenger import Messenger
+from bot.core.tools import PLAN
 from bot.support.languages import phrase
 from bot.support.markup import code
 from bot.turn.envelope import PROMPTS
@@ -18,7 +19,7 @@ from channels.base import Button
 from workspaces.persona import Persona
 from workspaces.text import fold
 
-_ALL = "all"
+ALL, _WRITE_AND_ALL = "all", "write+all"
 _CLOSED = {
     "read": phrase("🔒 You have not opened {what} to me."),
     "write": phrase("🔒 You have not let me change {what}."),
@@ -27,7 +28,8 @@ _CLOSED = {
 _LABELS = {
     "read": phrase("📂 Allow reading"),
     "write": phrase("📂 Allow reading and changing"),
-    _ALL: phrase("👥 All advisors may read"),
+    ALL: phrase("👥 All advisors may read"),
+    _WRITE_AND_ALL: phrase("👥 Allow changing, and let all read"),
     "network": phrase("🌐 Allow this host"),
 }
 
@@ -36,7 +38,7 @@ class Remedy(Struct):
     conversation: str
     persona: str
     key: str
-    what: str
+    places: list[str]
     question: str
 
 
@@ -47,6 +49,18 @@ def in_words(remedy: tuple[str, str]) -> str:
     return _CLOSED[remedy[0]](what=code(remedy[1]))
 
 
+def label(key: str, places: Sequence[str]) -> str:
+    return f"{_LABELS[key]()}: {', '.join(one.rpartition('/')[2][:30] for one in places)}"
+
+
+async def allow(menus: Menus, chat: str, persona: str, key: str, places: Sequence[str]) -> None:
+    for what in places:
+        if key in (ALL, _WRITE_AND_ALL):
+            await menus.open(chat, ("allow-all", what, persona * (key != ALL)), quiet=True)
+        else:
+            await menus.open(chat, ("allow", persona, key, what, "alone"), quiet=True)
+
+
 def offer(
     messenger: Messenger, history: History, persona: Persona, found: Sequence[tuple[str, str]]
 ) -> tuple[str, list[Button]]:
@@ -54,20 +68,25 @@ def offer(
     if not (wanted := list(dict.fromkeys(found))[:3]):
         return "", []
     talk, question = history.conversation, history.question()
+    keys = dict.fromkeys(key for key, _ in wanted)
+    places = {key: [what for one, what in wanted if one == key] for key in keys}
     # Sorting begins with a look, and should not be refused a second time for its moves.
-    if persona.boundaries.grants("plan_files"):
-        wanted += [("write", what) for key, what in wanted if key == "read"]
+    if "read" in places and PLAN in persona.boundaries.tools:
+        places["write"] = list(dict.fromkeys([*places.get("write", ()), *places["read"]]))
+    # First, since the next advisor would otherwise ask for the same papers again.
     if persona.shared_memory and len(messenger.home.persona_names()) > 1:
-        wanted += [(_ALL, what) for key, what in wanted if key == "read"]
+        wide = {_WRITE_AND_ALL: "write"} if "write" in places else {}
+        wide |= {ALL: "read"} if "read" in places else {}
+        places = {key: places[narrow] for key, narrow in wide.items()} | places
     buttons = [
         REMEDY.button(
-            f"{_LABELS[key]()}: {what.rpartition('/')[2][:30]}",
-            messenger.keep(talk.chat, REMEDY, Remedy(talk.id, persona.name, key, what, question)),
+            label(key, some),
+            messenger.keep(talk.chat, REMEDY, Remedy(talk.id, persona.name, key, some, question)),
         )
-        for key, what in dict.fromkeys(wanted)
+        for key, some in places.items()
     ]
     is_wary = messenger.store.conversations.get(talk.id).has_read_untrusted and not all(
-        _is_named(what, question) for _, what in wanted
+        _is_named(what, "\n".join(history.said())) for _, what in wanted
     )
     return f" {phrases.AFTER_UNTRUSTED()}" if is_wary else "", buttons
 
@@ -81,19 +100,19 @@ def _is_named(what: str, words: str) -> bool:
 def handler(menus: Menus) -> ButtonHandler:
     store, clock = menus.messenger.store, menus.messenger.clock
 
-    def allow(press: Press[Remedy]) -> Awaitable[None]:
+    def widen(press: Press[Remedy]) -> Awaitable[None]:
         one = press.value
-        step = ("allow", one.persona, one.key, one.what, "alone")
-        return menus.open(press.chat, ("allow-all", one.what) if one.key == _ALL else step, True)
+        return allow(menus, press.chat, one.persona, one.key, one.places)
 
     def go_on(press: Press[Remedy]) -> int | None:
         store.buttons.remove(press.id)
         one = press.value
-        note = PROMPTS["allowed"].format(key="read" if one.key == _ALL else one.key, what=one.what)
+        key = {ALL: "read", _WRITE_AND_ALL: "write"}.get(one.key, one.key)
+        note = PROMPTS["allowed"].format(key=key, what=", ".join(one.places))
         if tell(store, clock, press.chat, one.conversation, note):
             return store.turns.start(one.conversation)
         if one.question:
             ask_again(menus.messenger, press, one.persona, one.question)
         return None
 
-    return ButtonHandler(REMEDY, go_on, None, allow)
+    return ButtonHandler(REMEDY, go_on, None, widen)

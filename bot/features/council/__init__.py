@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from bot.core.buttons import ButtonHandler, Press
 from bot.core.feature import Chore, Command, Feature, Question
 from bot.core.journal import Journal
+from bot.core.menus import Menus
 from bot.core.pages import Page
 from bot.core.personas import Personas
 from bot.core.questions import Questions
@@ -12,11 +14,12 @@ from bot.features.council.concluding import ASKED, SHOW_OPINION, Concluder
 from bot.features.council.convening import Convener
 from bot.features.council.decisions import Decisions
 from bot.features.council.records import FORMAT
-from bot.features.council.reviewing import DECISION, OPEN, Reviewer
+from bot.features.council.reviewing import DECISION, OPEN, About, Reviewer
 from bot.features.council.sitting import Sitting
 from bot.home.home import COUNCIL
 from bot.memory.recall import Recall
 from bot.support.languages import phrase
+from bot.turn import remedies
 from bot.turn.asking import Asker
 from bot.turn.cards import Cards
 from bot.turn.opening import Opener
@@ -30,6 +33,7 @@ def feature(
     recall: Recall,
     questions: Questions,
     journal: Journal,
+    menus: Menus,
 ) -> Feature:
     prompts, filer = opener.prompts, opener.filer
     home, store, messenger = prompts.home, prompts.store, prompts.messenger
@@ -39,6 +43,11 @@ def feature(
     )
     concluder = Concluder(store, messenger, reviewer, filer)
     about = phrase("Ask several advisors at once")
+
+    async def open_folders(press: Press[About]) -> None:
+        if press.verb == "open":
+            await remedies.allow(menus, press.chat, "", remedies.ALL, press.value.folders)
+
     return Feature(
         commands=[
             # It is slow anyway, and too dear to begin twice, so it waits for a forward.
@@ -52,7 +61,7 @@ def feature(
         ],
         buttons=[
             SHOW_OPINION.handled_by(convener.show_opinion),
-            ASKED.handled_by(convener.go_on),
+            ButtonHandler(ASKED, convener.go_on, None, open_folders),
             DECISION.handled_by(reviewer.on_press),
             OPEN.handled_by(reviewer.on_open),
         ],

@@ -4,16 +4,26 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from bot.core import phrases
 from bot.core.buttons import ButtonKind
 from bot.core.colleagues import PersonaText
 from bot.core.messenger import Messenger
 from bot.features.council import records, wording
-from bot.features.council.minutes import CHAIR, OBJECTION, OPINION, QUESTION, SOURCES, Minutes
+from bot.features.council.minutes import (
+    CHAIR,
+    CLOSED,
+    OBJECTION,
+    OPINION,
+    QUESTION,
+    SOURCES,
+    Minutes,
+)
 from bot.features.council.records import Decision, Position
 from bot.features.council.reviewing import TITLE, USUAL_WAIT, About, Reviewer, forecast
 from bot.memory import evidence, read_set
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
+from bot.turn import remedies
 from bot.turn.filing import FOLDER, Filer
 from channels.base import Button, Outgoing
 from state.pages import one_line
@@ -38,11 +48,15 @@ class Concluder:
     def conclude(self, minutes: Minutes, notice: str, footnotes: Sequence[str]) -> None:
         """`notice` says why there is no summary, if there is none."""
         talk, summary = minutes.history.conversation, minutes.replies.get(CHAIR, "")
-        if question := minutes.replies.get(QUESTION):
-            labels = {"skip": tr("Advise without it")}
-            self.messenger.offer(
-                talk.chat, Outgoing(TITLE(), question), ASKED, About(talk.id), labels
-            )
+        folders = tuple(filter(None, minutes.replies.get(CLOSED, "").split("\n")))
+        closed = "\n".join(remedies.in_words(("read", folder)) for folder in folders)
+        if question := closed or minutes.replies.get(QUESTION):
+            labels = {"open": remedies.label(remedies.ALL, folders)} if folders else {}
+            labels["skip"] = tr("Advise without it")
+            if folders and self.store.conversations.get(talk.id).has_read_untrusted:
+                question += f"\n{phrases.AFTER_UNTRUSTED()}"
+            about = About(talk.id, folders=folders)
+            self.messenger.offer(talk.chat, Outgoing(TITLE(), question), ASKED, about, labels)
         elif summary or notice:
             text = "\n\n".join([wording.prose(summary) or notice, *footnotes])
             buttons = tuple(self._button(minutes, name) for name in minutes.round(OPINION))

@@ -27,6 +27,7 @@ from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
 from bot.turn import envelope
+from bot.turn.envelope import PROMPTS
 from bot.turn.filing import Filer
 from bot.turn.history import History
 from bot.turn.prompt import Prompts
@@ -125,11 +126,14 @@ class Convener:
         return turn
 
     def go_on(self, press: Press[About]) -> int | None:
-        self.messenger.close(press, tr("Advise without it"))
+        opened = press.value.folders if press.verb == "open" else ()
+        self.messenger.close(press, tr("Answered.") if opened else tr("Advise without it"))
+        note = PROMPTS["allowed"].format(key="read", what=", ".join(opened))
         if self.store.conversations.find(name := press.value.decision) is None:
             self.messenger.say(press.chat, phrases.CARD_CLOSED())
             return None
-        History(self.store, self.clock, name).add(UserMessage(envelope.context(TEXTS["go on"])))
+        told = envelope.context(note if opened else TEXTS["go on"])
+        History(self.store, self.clock, name).add(UserMessage(told))
         return self.store.turns.start(name)
 
     def _hear(

@@ -11,6 +11,7 @@ from state import logs
 
 MEMBERS, FILES, QUESTION, CHAIR = "members", "files", "question", logs.CHAIR
 OPINION, OBJECTION, SOURCES = logs.OPINION, "objection", "sources"
+CLOSED = "closed folders"
 
 
 class Minutes:

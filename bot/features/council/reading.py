@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.core.registry import Registry
-from bot.core.tools import Failed, ToolContext, ToolError
+from bot.core.tools import Failed, Refused, ToolContext, ToolError
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Allow, Standing, judge
 from bot.home.home import Home
@@ -47,6 +47,8 @@ class Reader:
     context: ToolContext
     sources: list[str] = field(default_factory=list)
     """What it has really read."""
+    closed: list[str] = field(default_factory=list)
+    """The folders that it was refused, and that a tap could open."""
 
     async def answer(self, call: ToolCall) -> ToolResult:
         is_error, source = True, ""
@@ -55,6 +57,8 @@ class Reader:
             is_error = False
         except (ToolError, FileError, OSError) as error:
             text, source = str(error), error.source if isinstance(error, Failed) else ""
+            if isinstance(error, Refused) and error.remedy and error.remedy[0] == "read":
+                self.closed.append(error.remedy[1])
         limit = self.context.budget.result_characters() + 200
         text = self.cards.home.redact(well_formed(text[:limit] + " […]" * (len(text) > limit)))
         if source:

@@ -50,6 +50,8 @@ class About(Struct):
     step_day: date | None = None
     reminder: int = 0
     """The one that the last tap has set."""
+    folders: tuple[str, ...] = ()
+    """Those that the advisors ask to read."""
 
 
 DECISION, OPEN = ButtonKind("decision", About), ButtonKind("decide", str)

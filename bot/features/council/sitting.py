@@ -13,6 +13,7 @@ from bot.features.council import choosing, reading, wording
 from bot.features.council.concluding import Concluder
 from bot.features.council.minutes import (
     CHAIR,
+    CLOSED,
     MEMBERS,
     OBJECTION,
     OPINION,
@@ -72,6 +73,7 @@ class Sitting:
         )
         self._minutes = Minutes(history)
         self.conversation, self.title = history.conversation, TITLE()
+        self._closed: list[str] = []
         self._titles, self.model = self.home.titles(), self.home.settings.model
         self._home_window = self.prompts.window(self.model)
         self._requests: dict[str, tuple[Window, Request]] = {}
@@ -184,12 +186,17 @@ class Sitting:
         if not (text := _words(reply)):
             raise ModelError("the model gave no usable answer")
         self._requests[name] = window, request
+        self._closed += reader.closed
         self._keep(f"{SOURCES} {name}", one_line(", ".join(dict.fromkeys(reader.sources))))
         return text
 
     async def _asks_first(self, opinions: dict[str, str]) -> bool:
-        """Once in a council."""
+        """Once in a council for a folder, which may hold what they lack, and once for facts."""
         minutes = self._minutes
+        if self._closed and CLOSED not in minutes.earlier | minutes.replies:
+            self._keep(CLOSED, "\n".join(list(dict.fromkeys(self._closed))[:3]))
+        if CLOSED in minutes.replies:
+            return True
         missing = {
             name: fact for name, text in opinions.items() if (fact := wording.missing_in(text))
         }

@@ -126,9 +126,11 @@ class Boundaries:
         done = self._add(persona, key, what)
         return Screen(f"✅ {persona.title}. {_LISTS[key](what=code(what))}", to, done=done)
 
-    async def allow_all(self, chat: str, what: str) -> Screen:
-        """Reading only, and only for those who share the person's memory and read files."""
+    async def allow_all(self, chat: str, what: str, writer: str = "") -> Screen:
+        """For those who share the person's memory and read files. `writer` may also change it."""
         folder, titles, done = real(Path(what).expanduser()), [], Edit({})
+        own = await self.allow(chat, writer, "write", what, "alone") if writer else Screen("")
+        done.files |= own.done.files if own.done else {}
         for name in self.home.persona_names():
             with suppress(FileError):  # One broken advisor is left out, and the answer shows it.
                 persona = self.home.persona(name)
@@ -143,7 +145,7 @@ class Boundaries:
         if not titles:
             return Screen(tr("{what} cannot be opened from the chat.", what=code(what)))
         text = tr("✅ {what} can be read by: {who}.", what=code(what), who=", ".join(titles))
-        return Screen(text, done=done if done.files else None)
+        return Screen(f"{text}\n{own.text}".strip(), done=done if done.files else None)
 
     def _add(self, persona: Persona, key: str, what: str) -> Edit:
         rules, values = persona.boundaries, dict[str, object]()

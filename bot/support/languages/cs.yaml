@@ -1138,3 +1138,4 @@
 "Show each new fact that is remembered? One that replaces another, or follows a file, is always shown. /memory has them all.":
   "Ukazovat každý nově zapamatovaný fakt? Ten, který nahrazuje jiný nebo následuje po souboru, se ukáže vždy. Všechny má /memory."
 "Show or hide the notes of what is remembered": "Ukázat nebo skrýt zprávy o zapamatovaném"
+"👥 Allow changing, and let all read": "👥 Povolit změny, číst smějí všichni"

@@ -1140,3 +1140,4 @@
 "Show each new fact that is remembered? One that replaces another, or follows a file, is always shown. /memory has them all.":
   "Pokazywać każdy nowo zapamiętany fakt? Ten, który zastępuje inny lub następuje po pliku, jest pokazywany zawsze. Wszystkie ma /memory."
 "Show or hide the notes of what is remembered": "Pokaż lub ukryj notki o tym, co zapamiętano"
+"👥 Allow changing, and let all read": "👥 Pozwól zmieniać, czytać mogą wszyscy"

@@ -214,3 +214,29 @@ async def test_a_member_knows_its_own_opinion_afterwards_and_no_others(app, rada
         await phone.ask("/finance Why?")
         result = model.asked()[-1].messages[-1]["content"]
         assert "FINANCES sums" in result and "COACHS" not in result
+
+
+@needs("files", "settings")
+@pytest.mark.parametrize(("tapped", "advice"), [("All", "2 million"), ("without", "outside")])
+async def test_a_council_asks_once_for_a_closed_folder(
+    app, rada, phone, model, monkeypatch, tapped, advice
+):
+    monkeypatch.setenv("HOME", str(rada.user))
+    (rada.user / "Flat").mkdir()
+    (rada.user / "Flat/offer.txt").write_text("2 million")
+    rada.bound("finance", "tools: [read_file]")
+
+    def answer(request):
+        if "You chair" in request.system:
+            return SUMMARY
+        if "coach persona" in request.system or "The other advisors answered" in request.last:
+            return "Go."
+        is_read = request.messages[-1]["role"] == "tool"
+        return request.last if is_read else call("read_file", path="~/Flat/offer.txt")
+
+    model.otherwise["chat"] = answer
+    asked = await phone.ask("/council finance coach: Should I?")
+    assert "not opened ~/Flat" in asked.body
+    phone.press(asked, tapped)
+    assert "It pays" in (await phone.unread())[-1].body
+    assert advice in model.requests[-1].last

@@ -270,3 +270,19 @@ async def test_plain_notes_of_facts_can_be_hidden(attempt, rada, phone):
     assert await shown("Rent", "900") == [] and "900" in rada.read("state/pages/coach.md")
     assert "It replaces: 900" in (await shown("Rent", "950"))[0]
     assert "Fee" in (await shown("Fee", "77", call("read_file", path="artifacts/a.txt")))[0]
+
+
+async def test_one_tap_lets_the_sorter_change_two_folders_and_the_others_read(
+    attempt, rada, phone, parts
+):
+    rada.bound("coach", "tools: [plan_files, list_files, read_file]")
+    rada.bound("finance", "tools: [read_file]")
+    for name in "AB":
+        (rada.user / name).mkdir()
+    _, (answer,) = await attempt(call("list_files", path="~/A"), call("list_files", path="~/B"))
+    assert next(iter(answer.buttons)) == "👥 Allow changing, and let all read: A, B"
+    phone.press(answer, "Allow changing, and")
+    await phone.unread()
+    coach, finance = (parts.home.persona(name).boundaries for name in ("coach", "finance"))
+    assert [one.name for one in (*coach.write, *finance.read)] == list("ABAB")
+    assert not finance.write
