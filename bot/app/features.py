@@ -55,9 +55,7 @@ def _features(p: Parts) -> list[Feature]:
         briefs.feature(p.topics, p.announcer, p.prompts, p.asker),
         schedules.feature(home, store, clock, messenger, p.topics, p.announcer, p.spend, p.opener),
         calendar.feature(home, store, clock, messenger, personas, p.topics, p.announcer),
-        council.feature(
-            personas, p.asker, p.cards, p.opener, p.recall, p.questions, p.journal, p.menus
-        ),
+        council.feature(personas, p.asker, p.cards, p.opener, p.recall, p.menus, p.journal),
         tasks.feature(home, store, messenger, p.colleagues),
         background.feature(p.topics, p.announcer, p.opener, p.cards),
         skills.feature(home, store, messenger, p.skills, p.recall),

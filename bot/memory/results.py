@@ -61,7 +61,7 @@ class Presenter:
 
     def _label(self, hit: Hit) -> str:
         group, _, name = hit.owner.partition(":")
-        if group in ("said", "local") and name.lower() != self._persona.name.lower():
+        if group in ("said", "local", "file") and name.lower() != self._persona.name.lower():
             return f"{hit.source} to {name}"
         return f"the person's note {hit.source}" if group == "wiki" else hit.source
 
@@ -76,7 +76,7 @@ class Presenter:
             )
             changes = [change for change in told if _tells(hit.text, change)]
             if not changes and (later := self._changed_elsewhere(hit)):
-                return f"{hit.text} [Replaced later, in [[{later}]].]"
+                return f"{hit.text} [Some of this has changed since: [[{later}]].]"
         else:
             changes = []
         return hit.text + "".join(dict.fromkeys(map(_mark, changes)))

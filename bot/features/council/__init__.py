@@ -31,15 +31,14 @@ def feature(
     cards: Cards,
     opener: Opener,
     recall: Recall,
-    questions: Questions,
-    journal: Journal,
     menus: Menus,
+    journal: Journal,
 ) -> Feature:
     prompts, filer = opener.prompts, opener.filer
     home, store, messenger = prompts.home, prompts.store, prompts.messenger
     reviewer = Reviewer(home, messenger, personas.topics, journal, Decisions(store.markdown))
     convener = Convener(
-        home, store, prompts.clock, messenger, personas, prompts, filer, questions, reviewer
+        home, store, prompts.clock, messenger, personas, prompts, filer, menus.questions, reviewer
     )
     concluder = Concluder(store, messenger, reviewer, filer)
     about = phrase("Ask several advisors at once")

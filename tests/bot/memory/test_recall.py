@@ -239,7 +239,9 @@ def test_a_replaced_value_is_marked_wherever_it_stands_with_the_present_one(use,
         assert [line for line in lines if "800" in line] == [x for x in lines if x.endswith(mark)]
         assert sum("800" in line for line in lines) == 3
     use.persona = "finance"
-    assert use("recall", query="rent").endswith(f"800. [Replaced later, in [[{new}]].]")
+    assert use("recall", query="rent").endswith(
+        f"800. [Some of this has changed since: [[{new}]].]"
+    )
 
 
 def test_instructions_that_are_in_the_prompt_are_no_hits(use, rada):
