@@ -8,7 +8,6 @@ from bot.core.journal import Journal
 from bot.core.menus import Menus
 from bot.core.pages import Page
 from bot.core.personas import Personas
-from bot.core.questions import Questions
 from bot.features.council import page
 from bot.features.council.concluding import ASKED, SHOW_OPINION, Concluder
 from bot.features.council.convening import Convener
