@@ -75,7 +75,7 @@ def offer(
         places["write"] = list(dict.fromkeys([*places.get("write", ()), *places["read"]]))
     # First, since the next advisor would otherwise ask for the same papers again.
     if persona.shared_memory and len(messenger.home.persona_names()) > 1:
-        wide = {_WRITE_AND_ALL: "write"} if "write" in places else {}
+        wide = {_WRITE_AND_ALL: "write"} if {"read", "write"} <= set(places) else {}
         wide |= {ALL: "read"} if "read" in places else {}
         places = {key: places[narrow] for key, narrow in wide.items()} | places
     buttons = [

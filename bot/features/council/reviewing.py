@@ -225,6 +225,9 @@ class Reviewer:
             now = self.messenger.clock.now()
             morning = datetime.combine(about.step_day, _MORNING, now.tzinfo)
             due = max(morning, now + timedelta(hours=1))
+            # Reminders pass the quiet hours, but the person did not choose this one's time.
+            if (quiet := self.home.settings.quiet_hours) and due in quiet:
+                due += timedelta(minutes=(quiet.end - due.hour * 60 - due.minute) % 1440)
             about.reminder = reminders.add(
                 press.chat, self.home.default_persona(), text, due.timestamp()
             )

@@ -240,3 +240,16 @@ async def test_a_council_asks_once_for_a_closed_folder(
     phone.press(asked, tapped)
     assert "It pays" in (await phone.unread())[-1].body
     assert advice in model.requests[-1].last
+
+
+async def test_the_steps_reminder_waits_for_the_end_of_the_quiet_hours(
+    app, live, rada, phone, model
+):
+    rada.configure(quiet_hours="22:00-07:30")
+    summary = f"{SUMMARY}\nSteps: Sign it. | Tell them no.\nRemind: 2027-03-10"
+    model.otherwise["chat"] = lambda request: summary if "You chair" in request.system else "Go."
+    await live("2027-03-10T21:15")
+    advice = await phone.ask("/council finance coach: Should I take the job?")
+    phone.press(advice, "Take it")
+    await phone.unread()
+    assert advice.body.endswith("⏰ Thursday 2027-03-11 07:30: Sign it.")
