@@ -37,7 +37,7 @@ def tool_of(parts: Parts, tool: str, name: str = "coach") -> Callable[..., str]:
     def call(**arguments: object) -> str:
         action = plan(context, arguments)
         try:
-            if action.prepare:
+            if action.prepare and tool != "recall":  # Here no conversation waits to be closed.
                 asyncio.run(action.prepare())
             return asyncio.run(result) if inspect.iscoroutine(result := action.run()) else result
         except FileError as error:

@@ -27,6 +27,8 @@ _OFFERED = Note("language:offered", bool)
 class PersonaText(Struct):
     persona: str
     text: str
+    at: float = 0
+    """When a question was asked. Its "tomorrow" counts from then, however late the tap."""
 
 
 class Settings(Struct):
@@ -75,7 +77,8 @@ class Colleagues:
         return [SETTINGS.button(f"🌍 Rada: {name_of(code)}", key)]
 
     def button(self, chat: str, name: str, question: str) -> Button:
-        key = self.messenger.keep(chat, COLLEAGUE, PersonaText(name, question))
+        asked = PersonaText(name, question, self.messenger.clock.time())
+        key = self.messenger.keep(chat, COLLEAGUE, asked)
         return COLLEAGUE.button(tr("Ask {persona}", persona=self.home.title(name)), key)
 
     def _is_setting(self, word: str, value: str) -> bool:
@@ -84,7 +87,7 @@ class Colleagues:
 
     def on_press(self, press: Press[PersonaText]) -> None:
         self.messenger.close(press)
-        ask_again(self.messenger, press, press.value.persona, press.value.text)
+        ask_again(self.messenger, press, press.value)
 
     def on_settings(self, press: Press[Settings]) -> None:
         self.messenger.close(press)
@@ -92,11 +95,12 @@ class Colleagues:
             _write(self.messenger, press, f"setting:{press.id}:{number}", line)
 
 
-def ask_again(messenger: Messenger, press: Press[T], persona: str, question: str) -> None:
-    _write(messenger, press, f"colleague:{press.id}", f"/{command_for(persona)} {question}")
+def ask_again(messenger: Messenger, press: Press[T], asked: PersonaText) -> None:
+    text = f"/{command_for(asked.persona)} {asked.text}"
+    _write(messenger, press, f"colleague:{press.id}", text, asked.at)
 
 
-def _write(messenger: Messenger, press: Press[T], key: str, text: str) -> None:
+def _write(messenger: Messenger, press: Press[T], key: str, text: str, at: float = 0) -> None:
     """As if the person had."""
-    tap, now = press.tap, messenger.clock.time()
-    messenger.enqueue(key, Incoming(key, tap.chat, tap.sender, now, text, thread=tap.thread))
+    tap, at = press.tap, at or messenger.clock.time()
+    messenger.enqueue(key, Incoming(key, tap.chat, tap.sender, at, text, thread=tap.thread))

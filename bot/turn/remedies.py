@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bot.core import phrases
 from bot.core.buttons import ButtonHandler, ButtonKind, Press
-from bot.core.colleagues import ask_again
+from bot.core.colleagues import PersonaText, ask_again
 from bot.core.menus import Menus
 from bot.core.messenger import Messenger
 from bot.core.tools import PLAN
@@ -36,10 +36,9 @@ _LABELS = {
 
 class Remedy(Struct):
     conversation: str
-    persona: str
     key: str
     places: list[str]
-    question: str
+    asked: PersonaText
 
 
 REMEDY = ButtonKind("remedy", Remedy)
@@ -67,7 +66,8 @@ def offer(
     """A warning, if one is due, and the buttons."""
     if not (wanted := list(dict.fromkeys(found))[:3]):
         return "", []
-    talk, question = history.conversation, history.question()
+    talk = history.conversation
+    asked = PersonaText(persona.name, history.question(), messenger.clock.time())
     keys = dict.fromkeys(key for key, _ in wanted)
     places = {key: [what for one, what in wanted if one == key] for key in keys}
     # Sorting begins with a look, and should not be refused a second time for its moves.
@@ -81,7 +81,7 @@ def offer(
     buttons = [
         REMEDY.button(
             label(key, some),
-            messenger.keep(talk.chat, REMEDY, Remedy(talk.id, persona.name, key, some, question)),
+            messenger.keep(talk.chat, REMEDY, Remedy(talk.id, key, some, asked)),
         )
         for key, some in places.items()
     ]
@@ -102,7 +102,7 @@ def handler(menus: Menus) -> ButtonHandler:
 
     def widen(press: Press[Remedy]) -> Awaitable[None]:
         one = press.value
-        return allow(menus, press.chat, one.persona, one.key, one.places)
+        return allow(menus, press.chat, one.asked.persona, one.key, one.places)
 
     def go_on(press: Press[Remedy]) -> int | None:
         store.buttons.remove(press.id)
@@ -111,8 +111,8 @@ def handler(menus: Menus) -> ButtonHandler:
         note = PROMPTS["allowed"].format(key=key, what=", ".join(one.places))
         if tell(store, clock, press.chat, one.conversation, note):
             return store.turns.start(one.conversation)
-        if one.question:
-            ask_again(menus.messenger, press, one.persona, one.question)
+        if one.asked.text:
+            ask_again(menus.messenger, press, one.asked)
         return None
 
     return ButtonHandler(REMEDY, go_on, None, widen)

@@ -32,7 +32,8 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
     for message, said in reversed(steps):
         line = f"The person: {said}" if said else ""
         if isinstance(message, AssistantMessage):
-            own = " ".join(filter(is_own, SENTENCE.findall(message.text[:6000])))
+            sentences = SENTENCE.findall(message.text[:6000])
+            own = " ".join(one if is_own(one) else "[…]" for one in sentences)
             kept = dict.fromkeys(stored.get(call.id) for call in message.calls)
             line = "\n".join(filter(None, [message.text and f"You: {own}", *kept]))
         if (tokens := tokens - count(line)) < 0:

@@ -286,3 +286,12 @@ async def test_one_tap_lets_the_sorter_change_two_folders_and_the_others_read(
     coach, finance = (parts.home.persona(name).boundaries for name in ("coach", "finance"))
     assert [one.name for one in (*coach.write, *finance.read)] == list("ABAB")
     assert not finance.write
+
+
+async def test_a_question_that_is_passed_on_later_keeps_its_day(app, phone, model, clock):
+    model.script("That is for /finance.")
+    answer = await phone.ask("Can I pay it tomorrow?")
+    clock.at += 86400
+    assert (await phone.tap(answer, "Ask")).speaker == "Finance"
+    told = model.asked()[-1].last
+    assert "Sent Wednesday 2027-03-10" in told and "It is now Thursday 2027-03-11" in told
