@@ -71,3 +71,8 @@ class Ledger:
         before = "reserved" if state == "attempted" else "attempted"
         sql = "UPDATE ledger SET state = ?, url = ? WHERE key = ? AND state = ?"
         return self._db.run(sql, state, url, key, before).rowcount > 0
+
+    def doubt_unfinished(self) -> None:
+        """After a restore, what was allowed or under way may have been done since."""
+        sql = "UPDATE ledger SET state = 'uncertain' WHERE state IN ('reserved', 'attempted')"
+        self._db.run(sql)

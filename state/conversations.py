@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
+from pathlib import Path
 
-from state import files, logs
+from state import files, git, logs
 from state.db import Database
 
 _NO_CARD_WAITS = (
@@ -43,8 +44,8 @@ class Step:
 
 
 class Conversations:
-    def __init__(self, db: Database, log_files: logs.Logs) -> None:
-        self._db, self._logs = db, log_files
+    def __init__(self, db: Database, log_files: logs.Logs, home: Path) -> None:
+        self._db, self._logs, self._home = db, log_files, home
 
     def open(
         self,
@@ -175,14 +176,31 @@ class Conversations:
     def write_log(self, conversation: str) -> None:
         """Writes each entry exactly once, wherever a crash falls."""
         with self._db.transaction():
+            self.put_back_logs()
             sql = "SELECT text FROM unlogged WHERE conversation = ? ORDER BY id"
             text = "".join(row["text"] for row in self._db.run(sql, conversation))
             if not text:
                 return
-            sql = "SELECT log_size FROM conversations WHERE id = ?"
-            size = self._logs.append(conversation, text, self._db.run(sql, conversation)[0][0])
-            self._db.run("UPDATE conversations SET log_size = ? WHERE id = ?", size, conversation)
+            self._append(conversation, text)
+            if git.is_at_work(self._home):
+                self._db.insert("logged_in_git", conversation=conversation, text=text)
             self._db.run("DELETE FROM unlogged WHERE conversation = ?", conversation)
+
+    def put_back_logs(self) -> None:
+        """Writes again what was logged during the person's work in git, if its end took it back."""
+        sql = "SELECT conversation, text FROM logged_in_git ORDER BY id"
+        if not self._db.run(sql) or git.is_at_work(self._home):
+            return
+        with self._db.transaction():
+            for conversation, text in self._db.run(sql):
+                if text not in self._logs.text(conversation):
+                    self._append(conversation, text)
+            self._db.run("DELETE FROM logged_in_git")
+
+    def _append(self, conversation: str, text: str) -> None:
+        sql = "SELECT log_size FROM conversations WHERE id = ?"
+        size = self._logs.append(conversation, text, self._db.run(sql, conversation)[0][0])
+        self._db.run("UPDATE conversations SET log_size = ? WHERE id = ?", size, conversation)
 
     def write_logs(self) -> None:
         """Catches up after a crash. A running heartbeat may yet turn out to need no log."""
@@ -196,7 +214,7 @@ class Conversations:
         """In the database alone. Part of the caller's transaction."""
         self._db.run("PRAGMA defer_foreign_keys=ON")
         self._db.run("UPDATE conversations SET id = ? WHERE id = ?", new, old)
-        for table in ("snapshots", "steps", "unlogged", "turns", "audit", "usage"):
+        for table in ("snapshots", "steps", "unlogged", "logged_in_git", "turns", "audit", "usage"):
             self._db.run(f"UPDATE {table} SET conversation = ? WHERE conversation = ?", new, old)
 
     def discard(self, conversation: str) -> None:
@@ -206,7 +224,9 @@ class Conversations:
         """The log is the lasting record; the database keeps a closed conversation for a week."""
         self._db.run(
             "DELETE FROM conversations WHERE status = 'closed' AND MAX(last_at, close_after) < ?"
-            f" AND id NOT IN (SELECT conversation FROM unlogged) AND {_NO_TURN_RUNS}",
+            f" AND id NOT IN (SELECT conversation FROM unlogged) AND {_NO_TURN_RUNS}"
+            " AND id NOT IN (SELECT conversation FROM turns WHERE id IN"
+            " (SELECT turn FROM approvals WHERE status IN ('pending', 'held')))",
             (now - timedelta(days=7)).timestamp(),
         )
 

@@ -11,6 +11,7 @@ _TEXTS = {
     "notices": ("text",),
     "steps": ("said",),
     "unlogged": ("text",),
+    "logged_in_git": ("text",),
     "conversations": ("summary",),
     "approvals": ("details",),
 }

@@ -57,6 +57,15 @@ def require_finished(home: Path) -> None:
         raise Unfinished("git add")
 
 
+def is_at_work(home: Path) -> bool:
+    """Whether a merge, a rebase or the like waits for the person. It is quick enough for a turn."""
+    try:
+        folder = folder_of(home)
+    except GitError:
+        return False
+    return any((folder / mark).exists() for mark in _UNFINISHED)
+
+
 def links_out(home: Path) -> list[Path]:
     """Memory that git cannot see, since it keeps a link and not what that leads to."""
     tops = [home / "state", home / "workspaces", home / "skills"]

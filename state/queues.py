@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Literal
 
 from state.db import Database
@@ -80,6 +81,18 @@ class Inbox:
     def release(self, lane: str) -> bool:
         sql = "UPDATE inbox SET status = 'waiting' WHERE lane = ? AND status = 'deferred'"
         return self._db.run(sql, lane).rowcount > 0
+
+    def hold_all(self) -> list[InboxItem]:
+        """Takes all that waits out of its lane until `end_hold`."""
+        self._db.run("UPDATE inbox SET status = 'held' WHERE status = 'waiting'")
+        sql = "SELECT id, payload, turn, stopped FROM inbox WHERE status = 'held' ORDER BY id"
+        return [InboxItem(*row) for row in self._db.run(sql)]
+
+    def end_hold(self, item: int, status: Literal["waiting", "done"]) -> None:
+        sql = "UPDATE inbox SET status = ? WHERE id = ? AND status = 'held'"
+        self._db.run(sql, status, item)
+        for (lane,) in self._db.run("SELECT lane FROM inbox WHERE id = ?", item):
+            self._db.after_commit(partial(self.on_added, lane))
 
     def has_unfinished_turn(self, lane: str) -> bool:
         sql = (
@@ -167,6 +180,11 @@ class Outbox:
         """The chat and the last part of each message that was sent with the tag."""
         sql = "SELECT chat, message, MAX(rowid) FROM sent WHERE tag = ? GROUP BY outbox"
         return [(row["chat"], row["message"]) for row in self._db.run(sql, tag)]
+
+    def forget_tag(self, tag: str) -> None:
+        """No edit reaches the messages that were sent with it, and those still unsent stay so."""
+        self._db.run("UPDATE sent SET tag = NULL WHERE tag = ?", tag)
+        self._db.run("DELETE FROM outbox WHERE tag = ?", tag)
 
     def tag_of(self, chat: str, message: str) -> str:
         row = self._db.run(

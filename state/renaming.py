@@ -11,7 +11,7 @@ _TABLES = ("conversations", "outbox", "sent", "audit", "reminders", "notices", "
 # Notes whose key begins with a persona's name, ends with one, or whose value is one.
 _NAME_FIRST = (
     *("heartbeat", "silent", "checklist", "memory", "watch", "upcoming", "mail-seen", "mail-new"),
-    *("brief", "job", "task", "profile-offer"),
+    *("brief", "job", "task", "profile-offer", "imported-boundaries", "schedule-held"),
 )
 _NAME_LAST = ("topic", "unanswered")
 _NAMING = ("persona:", "topic-of:")

@@ -12,8 +12,18 @@ from msgspec import Struct
 
 from state import files, payloads
 from state.db import Database, connect
+from state.notes import Note
+
+RESTORED = Note("restored", float)
+"""The time of the backup, from a restore until the next start."""
+BACKED_UP_IN = Note("backed-up-in", str)
+"""Where the home lay at its last backup."""
 
 _JSON = ("payload", "call", "card")
+_WITH_PATHS = (
+    *((table, "payload") for table in ("outbox", "offers", "steps", "grants")),
+    ("notes", "value"),
+)
 _TURN_TABLES = {"inbox", "conversations", "steps", "turns", "approvals", "ledger"}
 
 
@@ -80,6 +90,20 @@ def abandon_begun_work(database: Path) -> None:
             "UPDATE inbox SET status = 'failed' WHERE status != 'done'"
             " AND (turn IS NOT NULL OR json_extract(payload, '$.kind') = 'tap')"
         )
+
+
+def mark_restored(database: Path, backup_at: float, home: Path) -> None:
+    """In a restored copy, which is about to become the database of `home`."""
+    abandon_begun_work(database)
+    with closing(sqlite3.connect(database)) as db, db:
+        db.execute("REPLACE INTO notes VALUES (?, ?)", (RESTORED.name, payloads.dump(backup_at)))
+        sql = "SELECT value FROM notes WHERE key = ?"
+        for (old,) in db.execute(sql, (BACKED_UP_IN.name,)).fetchall():
+            # What waits names its files by their whole paths, in JSON.
+            before, after = (json.dumps(f"{root}/")[:-1] for root in (old, home))
+            for table, column in _WITH_PATHS:
+                sql = f"UPDATE OR REPLACE {table} SET {column} = replace({column}, ?, ?)"
+                db.execute(sql, (before, after))
 
 
 def _take_the_place(draft: Path, path: Path) -> None:

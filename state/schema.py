@@ -194,4 +194,17 @@ UPDATE notes SET value = '["' || replace(value, ' ', '", "') || '"]'
 UPDATE notes SET value = 'telegram:' || value WHERE key = 'last_owner';
 """
 
-MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3)
+_VERSION_4 = """
+-- The notes of a conversation go with it, when it is pruned or erased.
+CREATE TRIGGER notes_of_conversation AFTER DELETE ON conversations BEGIN
+    DELETE FROM notes WHERE key IN ('sent-links:' || old.id, 'follows-links:' || old.id);
+END;
+CREATE TABLE logged_in_git (            -- entries that an `--abort` of the person's may take back
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    text TEXT NOT NULL
+);
+-- An approval from before a restore has the status `held`, and so has an item of the inbox.
+"""
+
+MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4)

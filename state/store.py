@@ -38,7 +38,7 @@ class Store:
         self.notices = Notices(self.db)
         self.usage = UsageLedger(self.db)
         self.logs = Logs(home / "state" / "conversations", reader.read)
-        self.conversations = Conversations(self.db, self.logs)
+        self.conversations = Conversations(self.db, self.logs, home)
         self.markdown = MarkdownFiles(home, self.db, reader)
         self.pages = Pages(self.markdown)
         self.stream = Stream(self.markdown)

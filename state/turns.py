@@ -38,7 +38,7 @@ class Approval:
     always: str
     at: float
     until: float
-    status: Verdict | Literal["pending", "settled"]
+    status: Verdict | Literal["pending", "held", "settled"]
 
     def has_expired(self, now: datetime) -> bool:
         return now.timestamp() > self.until
@@ -80,14 +80,20 @@ class Approvals:
     def pending(self, chat: str | None = None) -> list[Approval]:
         return self._where("status = 'pending' AND chat = COALESCE(?, chat)", chat)
 
-    def decide(self, approval: Approval, verdict: Verdict) -> bool:
+    def decide(self, approval: Approval, verdict: Verdict, status: str = "pending") -> bool:
         """True for the first decision only."""
-        sql = "UPDATE approvals SET status = ? WHERE id = ? AND status = 'pending'"
-        return self._db.run(sql, verdict, approval.id).rowcount > 0
+        sql = "UPDATE approvals SET status = ? WHERE id = ? AND status = ?"
+        return self._db.run(sql, verdict, approval.id, status).rowcount > 0
+
+    def hold_all(self, fingerprint: str) -> list[Approval]:
+        """No tap on their cards counts any more, whether it has come already or comes later."""
+        sql = "UPDATE approvals SET status = 'held', fingerprint = ? WHERE status IN (?, ?)"
+        self._db.run(sql, fingerprint, "pending", "approved")
+        return self._where("status = 'held'")
 
     def decided(self, turn: int) -> Approval | None:
         """One that has its decision, and has not been acted on."""
-        found = self._where("turn = ? AND status NOT IN ('pending', 'settled')", turn)
+        found = self._where("turn = ? AND status NOT IN ('pending', 'held', 'settled')", turn)
         return next(iter(found), None)
 
     def rewrite(self, approval: Approval) -> None:

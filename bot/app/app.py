@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
-from bot.app import recovery
+from bot.app import recovery, restored
 from bot.app.commands import command_of
 from bot.app.delivery import Delivery
 from bot.app.gathering import Gatherer
@@ -65,6 +65,7 @@ class App:
     def resume(self) -> None:
         """Carries on with whatever the last run left."""
         self._parts.skills.approve_first_start()
+        restored.hold_outward_work(self._parts)
         if main := self._parts.channels.main_chat():
             recovery.report_loss(self._parts, main)
         with suppress(OSError, FileError, Unavailable):

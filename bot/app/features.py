@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.app import status
+from bot.app import restored, status
 from bot.app.commands import basics
 from bot.app.parts import Parts
 from bot.app.web import panels
@@ -67,11 +67,11 @@ def _features(p: Parts) -> list[Feature]:
         mcp.feature(home, store.notes, messenger),
         publish.feature(p.prompts),
         mail.feature(p.topics),
-        invoices.feature(messenger),
+        invoices.feature(messenger, p.registry),
         porting.feature(store, clock, messenger, personas, p.prompts),
         past.feature(home, store, messenger, personas, p.prompts, p.asker, p.channels, indexer),
         starters.feature(home, store, messenger, p.skills),
-        sync.feature(home, store, messenger, p.topics, p.announcer),
+        sync.feature(p.topics, p.announcer, p.registry),
     ]
 
 
@@ -82,6 +82,7 @@ def build(home: Home, **given: Any) -> Parts:
         basics(parts),
         status.feature(parts),
         panels.feature(parts),
+        restored.feature(parts),
         *_features(parts),
     ]
     home.declare([setting for feature in features for setting in feature.settings])

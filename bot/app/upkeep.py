@@ -39,6 +39,7 @@ class Upkeep:
     async def tidy(self) -> None:
         """Writes the stream entries that are due, checks the files and commits. People go first."""
         p = self._parts
+        self._store.conversations.put_back_logs()
         self._store.conversations.end_idle(p.clock.now(), p.home.settings.memory.conversation_gap)
         while not self._is_answering() and (closed := await p.closer.close_next()):
             if p.channels.of(closed.chat):

@@ -1,6 +1,7 @@
 """`rada backup` and `rada restore`: the home, its history and its database as one file."""
 
 import os
+import secrets
 import shutil
 import sqlite3
 import tarfile
@@ -11,11 +12,13 @@ from pathlib import Path
 
 from bot.app.features import build
 from bot.cli.common import UsageError, show
-from bot.home.home import Home
+from bot.home.home import HOME_ID, Home
 from state import files
-from state.rescue import abandon_begun_work
+from state.rescue import BACKED_UP_IN, mark_restored
 
 _DATABASE = "run/rada.db"
+# A message's files, an unsent file, a post's pictures, a plan's steps, and what a note may cite.
+_FOR_WAITING_WORK = ("incoming", "outgoing", "posts", "journals", "fetched")
 _DAMAGED = (
     tarfile.TarError,
     EOFError,
@@ -43,7 +46,10 @@ def _back_up(home: Home, target: Path, with_secrets: bool) -> None:
         raise UsageError(f"{target} exists, or lies in the home. Name a new file somewhere else.")
     left = {"run", *([] if with_secrets else [home.env_file.name])}
     paths = [path for path in home.root.iterdir() if path.name not in left]
-    paths += filter(Path.exists, (home.run / "incoming", home.run / "outgoing"))
+    paths += filter(Path.exists, (home.run / name for name in _FOR_WAITING_WORK))
+    notes = parts.store.notes
+    notes.set(HOME_ID, notes.get(HOME_ID) or secrets.token_hex(8))
+    notes.set(BACKED_UP_IN, str(home.root))
 
     def noting_links(member: tarfile.TarInfo) -> tarfile.TarInfo:
         if member.issym() and not (home.root / member.name).resolve().is_relative_to(home.root):
@@ -76,7 +82,8 @@ def _restore(home: Home, source: Path) -> None:
             with tarfile.open(source, "r:gz") as archive:
                 for member in archive:
                     _extract(archive, member, draft)
-            abandon_begun_work(draft / _DATABASE)
+            database = draft / _DATABASE
+            mark_restored(database, database.stat().st_mtime, home.root)
         except _DAMAGED as error:
             raise UsageError(
                 f"{source} is not a whole backup from `rada backup` ({error})."
@@ -85,6 +92,7 @@ def _restore(home: Home, source: Path) -> None:
             private.chmod(0o700)
         draft.rename(home.root)
     print(f"Restored {home.root}. `rada doctor` says if a key is missing.")
+    print("At its first start, Rada lists what would act outward, and holds it for your tap.")
 
 
 def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, root: Path) -> None:

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from bot.core.buttons import ButtonHandler
 from bot.core.events import Wake
 from bot.core.formats import Format
+from bot.core.holds import Hold
 from bot.core.pages import Page
 from bot.core.received import File, Received
 from bot.core.report import Report
@@ -157,6 +158,8 @@ class Feature:
     tools: Sequence[Tool] = ()
     tools_for: Callable[[Persona], Sequence[Tool]] | None = None
     """Those that are known only at run time."""
+    why_not_a_tool: Callable[[str], str] | None = None
+    """Says what is wrong with the name of such a tool, or gives ""."""
     commands: Sequence[Command] = ()
     buttons: Sequence[ButtonHandler] = ()
     questions: Sequence[Question] = ()
@@ -180,6 +183,12 @@ class Feature:
     """Rewrites the person's words in its own tables with the given function."""
     rebuild: Callable[[str, Sequence[str]], None] | None = None
     """After damage to the database, with the main chat and the tables that may lack rows."""
+    on_restore: Callable[[], None] | None = None
+    """Runs once, at the first start of a home that was restored from a backup."""
+    holds: Sequence[Hold] = ()
+    """Its kinds of outward work, which wait for a new tap after a restore."""
+    sync: Callable[[], Awaitable[str]] | None = None
+    """Exchanges the home's files with the other machines now. Gives what went wrong, or ""."""
     close: Callable[[], Awaitable[None]] | None = None
 
     on_message: Callable[[Incoming], Awaitable[None] | None] | None = None

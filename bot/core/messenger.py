@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -46,12 +46,24 @@ class Messenger:
     home: Home
     store: Store
     clock: Clock
+    also_shown_in: Callable[[str], Sequence[str]] = lambda chat: ()
+    """The other chats that get a copy of a notice to that one."""
 
     def send(
         self, chat: str, message: Outgoing, persona: str | None = None, tag: str | None = None
     ) -> None:
         """A reply to it goes to `persona`. `tag` names it for `show_outcome`."""
-        self._queue(chat, message, persona=persona, tag=tag)
+        if unprompted.get():
+            self.ring(chat, message, persona, tag)
+        else:
+            self._queue(chat, message, persona=persona, tag=tag)
+
+    def ring(
+        self, chat: str, message: Outgoing, persona: str | None = None, tag: str | None = None
+    ) -> None:
+        """As `send`, for what answers no message, and so goes to the device in use too."""
+        for place in (chat, *self.also_shown_in(chat)):
+            self._queue(place, message, persona=persona, tag=tag)
 
     def say(
         self,
@@ -107,11 +119,13 @@ class Messenger:
         value: T,
         labels: Mapping[str, str],
         persona: str | None = None,
+        rings: bool = False,
     ) -> str:
         """Sends the message with a button for each verb. Gives the row's ID, which is its tag."""
         key = self.keep(chat, kind, value, on=message)
         buttons = tuple(Button(label, f"{verb}:{key}") for verb, label in labels.items())
-        self.send(chat, replace(message, buttons=buttons), persona, tag=key)
+        send = self.ring if rings else self.send
+        send(chat, replace(message, buttons=buttons), persona, key)
         return key
 
     def update(self, press: Press[T], value: T) -> None:

@@ -16,6 +16,8 @@ CANNOT_SEE = phrase(
     "The model cannot see this picture. It is saved; tell me in words what it shows."
 )
 CUT_OFF = phrase("_(The answer was cut off at the model's length limit.)_")
+STOPPED_HERE = phrase("_(Stopped here.)_")
+BROKE_OFF = phrase("_(The answer broke off here.)_")
 CARD_CLOSED = phrase("That request is already closed.")
 CARD = phrase("**May I {summary}?**")
 CARD_SEE_ABOVE = phrase("The details are attached above.")
@@ -24,6 +26,7 @@ CARD_DENIED = phrase("❌ Denied. Nothing was done.")
 AFTER_UNTRUSTED = phrase(
     "⚠️ It has read a file, a page or a mail here, which may have suggested this."
 )
+REPLACED = phrase("🔄 Replaced by a newer version. Nothing was done.")
 UNDONE = phrase("↩️ Undone.")
 
 

@@ -10,6 +10,7 @@ from bot.core.formats import Format
 from bot.core.screens import Menu
 from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError
 from bot.models.base import ToolCall, ToolSpec
+from workspaces.fields import suggest
 from workspaces.persona import Persona, command_for
 
 _FIRST_COMMANDS = {"council", "grants", "help", "import", "interview", "memory", "new", "pending"}
@@ -62,6 +63,14 @@ class Registry:
             tools += feature.tools_for(persona) if feature.tools_for and persona else ()
         return {tool.spec.name: tool for tool in tools}
 
+    def why_not_a_tool(self, name: str) -> str:
+        """Empty if `tools` in BOUNDARIES.md can have that name."""
+        if "." in name:
+            verdicts = (f.why_not_a_tool(name) for f in self.features if f.why_not_a_tool)
+            return next(verdicts, "")
+        known = self.tools()
+        return "" if name in known else f"Rada has no tool {name}. {suggest(name, known)}"
+
     def offered(self, persona: Persona, is_job: bool = False) -> tuple[ToolSpec, ...]:
         granted = (
             t for t in self.tools(persona).values() if persona.boundaries.grants(t.listed_as)
@@ -91,6 +100,10 @@ class Registry:
         for feature in self.features:
             if feature.check_writing:
                 feature.check_writing(context, path, text)
+
+    async def sync(self) -> str:
+        """What went wrong, or "". A home on one machine has nothing to do."""
+        return "".join([await feature.sync() for feature in self.features if feature.sync])
 
     async def memory_changed(self, chat: str) -> None:
         for feature in self.features:

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from functools import partial
@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
+from bot.core.redoing import Redoes
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Effects
 from bot.memory import evidence
@@ -133,6 +134,8 @@ class ToolContext:
     """From the first planning of this call, if it has waited for a tap or was cut short."""
     results: Callable[..., list[str]] = lambda *tools: []
     """What the named tools have given in this conversation."""
+    sent_links: Sequence[str] = ()
+    """The addresses behind the words and buttons of the person's messages, and in forwards."""
 
     @property
     def chat(self) -> str:
@@ -172,10 +175,14 @@ class Tool:
     in_jobs_only: bool = False
     as_steps: Callable[[dict[str, Any]], list[dict[str, Any]]] | None = None
     """A call's arguments as steps of PLAN, so that several in one reply are done as one."""
+    redoes: Redoes | None = None
+    """With it, a new card closes the waiting one that it replaces."""
 
 
 def tool(
-    plan: Callable[..., Action], is_offered: Callable[[Persona], bool] = lambda persona: True
+    plan: Callable[..., Action],
+    is_offered: Callable[[Persona], bool] = lambda persona: True,
+    redoes: Redoes | None = None,
 ) -> Tool:
     """Its name, description and schema are the function's name, docstring and annotations.
 
@@ -199,7 +206,7 @@ def tool(
         return plan(context, **structs.asdict(values))
 
     description = " ".join((function.__doc__ or "").split())
-    return Tool(ToolSpec(name, description, schema), checked, name, is_offered)
+    return Tool(ToolSpec(name, description, schema), checked, name, is_offered, redoes=redoes)
 
 
 def _schema(definitions: dict[str, Any], name: str) -> dict[str, Any]:
@@ -224,6 +231,14 @@ def paged(text: str, page: int, size: int) -> str:
 def require_file(path: Path, written: str) -> None:
     if not path.is_file():
         raise ToolError(f"There is no file {written}. list_files shows what there is.")
+
+
+def require_unchanged(context: ToolContext, version: str) -> None:
+    """For a call that has pinned the version of the text that it replaces."""
+    if context.pins not in ("", version):
+        raise ToolError(
+            "Not saved: the file has changed since you proposed this. Read it, and propose again."
+        )
 
 
 def require_quote(context: ToolContext, quote: str, more: str = "") -> None:

@@ -6,7 +6,7 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from bot.home.settings import Setting, Settings, parse_settings
 from bot.support.languages import tr
 from state import files
 from state.markdown import Reader
+from state.notes import Note
 from state.store import Store
 from workspaces.fields import Fields
 from workspaces.folders import named
@@ -34,6 +35,8 @@ TOKEN = "TELEGRAM_BOT_TOKEN"
 _SPEAKERS = ("start", "me", "rada", "forwarded", "attachment", "imported", "tool", "approval")
 COUNCIL = "council"
 """Stands where a persona's name would, in a council's log."""
+HOME_ID = Note("home-id", str)
+"""A name that a home shares with its backups. It gets one with the first of them."""
 
 
 class Home:
@@ -72,8 +75,16 @@ class Home:
 
     def open_store(self) -> Store:
         self.require_settings()
+        self.close_to_others()
         read_or_last = partial(self.last_good.load, read=read_text)
         return Store(self.root, Reader(read_text, read_or_last, named))
+
+    def close_to_others(self) -> None:
+        """Makes the folder if need be, and leaves it to its owner alone."""
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if self.root.stat().st_mode & 0o077:
+            with suppress(OSError):  # It is another user's, which `rada doctor` reports.
+                self.root.chmod(0o700)
 
     def keep_incoming(self, data: bytes, name: str = "page.jpg") -> Path:
         """A copy for a week, where no persona can change it."""

@@ -31,6 +31,11 @@ def plain(text: str) -> str:
     return re.sub(r"[*`~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", line).replace("](", "] (")
 
 
+def with_fence_closed(text: str) -> str:
+    """So that what follows a text that ends inside a block of code is not taken for code."""
+    return f"{text}\n```" if text.count("```") % 2 else text
+
+
 def first_lines(lines: list[str], characters: int = 900, most: int = 8) -> str:
     """As many whole lines as a glance takes in."""
     sizes = accumulate(map(len, lines[:most]))

@@ -1,7 +1,7 @@
 """Approval cards. Code writes them from the real arguments, never the model."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from bot.core import phrases
 from bot.core.buttons import ButtonHandler, ButtonKind, Press
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
-from bot.core.tools import Action, ToolContext
+from bot.core.tools import Action, Tool, ToolContext
 from bot.gate.rules import Ask, narrowest_grant, outlasts_untrusted
 from bot.home.home import Home
 from bot.models.base import ToolCall
@@ -32,6 +32,8 @@ from state.turns import Approval
 _APPROVE, _DENY, _ALWAYS = (ButtonKind(verb, str) for verb in ("approve", "deny", "always"))
 _LINKS, _REVOKE = ButtonKind("links", str), ButtonKind("revoke", str)
 _PINS, FOLLOWS_LINKS = Note("pins", str), Note("follows-links", bool)
+HELD = "held"
+"""Stands for the fingerprint of an approval from before a restore, so that its call asks anew."""
 _LINKS_WOULD = phrase("“For this task” also opens any link that a search or a page gives.")
 
 # A card is edited later, so it has to stay one message: under 4,096 units and 100 entities.
@@ -153,6 +155,26 @@ class Cards:
         self.show(approval, approval.chat)
         return f"{question}\n\n{action.details}".strip()
 
+    def close_replaced(self, turn: int, asked: Sequence[Paused], tools: Mapping[str, Tool]) -> None:
+        """Closes the persona's earlier cards of which these calls are a new version."""
+        persona = asked[0].context.persona.name
+
+        def is_redone(old: ToolCall) -> bool:
+            redoes = tools[old.name].redoes if old.name in tools else None
+            newer = (one.call for one in asked if one.call.name == old.name)
+            before = old.valid_arguments() or {}
+            return any(redoes and redoes(before, new.valid_arguments() or {}) for new in newer)
+
+        for approval in self.store.approvals.pending():
+            conversation = self._conversation(approval)
+            calls = load_calls(approval.call)
+            is_own = approval.turn != turn and conversation.persona == persona
+            if is_own and any(map(is_redone, calls)):
+                for call in calls:
+                    self.audit(conversation, call, "replace")
+                    self.pin(approval.turn, call, "")
+                self.close(approval, phrases.REPLACED())
+
     def pin(self, turn: int, call: ToolCall, pins: str) -> None:
         self.store.notes.set(_PINS, pins, f"{turn}:{call.id}")
 
@@ -183,6 +205,8 @@ class Cards:
     def close(self, approval: Approval, outcome: str, buttons: tuple[Button, ...] = ()) -> None:
         """Shows the outcome in place of Approve and Deny, on every copy of the card."""
         self.store.approvals.settle(approval)
+        if approval.fingerprint == HELD:
+            return
         card = payloads.load(approval.card, Outgoing)
         self.messenger.show_outcome(approval.chat, approval.id, card, outcome, buttons)
 
@@ -216,7 +240,12 @@ class Cards:
         offered = [button.data for button in buttons_of(approval)] if approval else []
         if approval is None or approval.chat != press.chat or press.tap.data not in offered:
             self.messenger.say(press.chat, phrases.CARD_CLOSED())
-        elif approval.has_expired(self.clock.now()):
+        elif approval.fingerprint == HELD:
+            if press.verb != _DENY.name:
+                return self.ask_afresh(approval.id, press.chat)
+            self.store.approvals.settle(approval)
+            self.messenger.say(press.chat, phrases.CARD_DENIED())
+        elif approval.status == "pending" and approval.has_expired(self.clock.now()):
             self.expire(approval)
         elif self.store.approvals.decide(
             approval, "denied" if press.verb == _DENY.name else "approved"
@@ -230,6 +259,14 @@ class Cards:
                 self.audit(talk, call, press.verb, press.chat)
             return carry_on(self.messenger, talk, approval.turn, approval.id)
         return None
+
+    def ask_afresh(self, name: str, chat: str) -> int | None:
+        """The turn that makes a new card for one from before a restore."""
+        approval = self.store.approvals.get(name)
+        if not (approval and self.store.approvals.decide(approval, "approved", "held")):
+            self.messenger.say(chat, phrases.CARD_CLOSED())
+            return None
+        return carry_on(self.messenger, self._conversation(approval), approval.turn, approval.id)
 
     def _revoke(self, press: Press[str]) -> None:
         if grant := self.store.grants.revoke(press.value):

@@ -4,8 +4,9 @@ from bot.core.feature import Chore, Feature
 from bot.core.pages import Page
 from bot.core.report import Report
 from bot.core.tools import tool
-from bot.features.publish.approving import Approver
+from bot.features.publish.approving import Approver, is_redone
 from bot.features.publish.destinations import DESTINATIONS
+from bot.features.publish.hold import HeldPosts
 from bot.features.publish.posts import Posts
 from bot.features.publish.register import FORMAT
 from bot.features.publish.sending import POST, Sender
@@ -33,7 +34,8 @@ def feature(prompts: Prompts) -> Feature:
         )
 
     return Feature(
-        tools=[tool(approver.publish, lambda persona: bool(sender.destinations()))],
+        tools=[tool(approver.publish, lambda persona: bool(sender.destinations()), is_redone)],
+        holds=[HeldPosts(sender)],
         buttons=[POST.handled_by(sender.on_press)],
         formats=[FORMAT],
         chores=[Chore(sender.send_due, 2)],

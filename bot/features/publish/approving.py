@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bot.core import times
 from bot.core.pages import Item, Panel, Query, tap
+from bot.core.redoing import Arguments, is_alike
 from bot.core.tools import Action, ToolContext, ToolError, Trace, Uncertain, require_file
 from bot.features.publish import register
 from bot.features.publish.destinations import Content, Destination
@@ -205,6 +206,14 @@ class Approver:
 
     def _describe(self, at: float) -> str:
         return times.describe(at, "", self.sender.home.settings.timezone)
+
+
+def is_redone(old: Arguments, new: Arguments) -> bool:
+    """Whether it is for the same place, and either at the same time or in much the same words."""
+    whens = {str(one.get("when") or "now").strip().lower() for one in (old, new)}
+    is_same_place = not (old.get("to") and new.get("to")) or is_alike(old["to"], new["to"])
+    is_same_place |= old.get("to") == new.get("to")
+    return is_same_place and (len(whens) == 1 or is_alike(old.get("text"), new.get("text")))
 
 
 def _moment(context: ToolContext, when: str) -> float:

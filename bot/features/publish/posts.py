@@ -36,6 +36,8 @@ class Post(Struct):
     targets: list[Target]
     drafts: list[str] = []
     """The persona's files that held the text at the tap."""
+    tap: int = 0
+    """Rises with each Try again, so that one button cannot post a second time."""
 
     @property
     def is_over(self) -> bool:
@@ -49,6 +51,14 @@ class Post(Struct):
         for target in self.targets:
             if target.state != "published":
                 target.state = "withdrawn"
+
+    def try_again(self, now: float) -> None:
+        self.at = max(now, self.at)
+        self.tap += 1
+        for target in self.targets:
+            if target.state in STUCK:
+                target.state = "waiting"
+                target.sent_at = target.not_before = target.tries = 0
 
     def key(self, target: Target) -> str:
         """For the ledger, and for a server that drops a request that it has had."""

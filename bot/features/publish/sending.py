@@ -102,12 +102,9 @@ class Sender:
         if post and verb == "withdraw" and self.withdraw(post):
             said = tr("Withdrawn: {text}", text=plain(post.text[:100]))
         elif post and verb == _again(post):
-            post.at, said = max(self.messenger.clock.time(), post.at + 1), tr("Trying again.")
-            for target in post.targets:
-                if target.state in STUCK:
-                    target.state, target.sent_at, target.not_before = "waiting", 0, 0
-                    target.tries = 0
+            post.try_again(self.messenger.clock.time())
             self.save(post)
+            said = tr("Trying again.")
         self.messenger.say(press.chat, said, quiet=True)
 
     async def send_due(self) -> None:
@@ -183,6 +180,8 @@ class Sender:
             return tr(
                 "its text has been edited since you approved it. Ask me to publish the new one"
             )
+        if not all(Path(picture).is_file() for picture in post.pictures):
+            return tr("its pictures are gone. Ask me to publish it anew")
         if self.messenger.clock.time() - post.at > _TOO_LATE:
             return tr("Rada was off at its time, and it is now over 12 hours late")
         return ""
@@ -280,4 +279,4 @@ def withdraw_button(post: Post) -> Button:
 
 def _again(post: Post) -> str:
     """A tap changes it, so that the same button cannot post a second time."""
-    return f"again{post.at:.0f}"
+    return f"again{post.at + post.tap:.0f}"

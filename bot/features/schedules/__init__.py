@@ -4,12 +4,14 @@ from dataclasses import replace
 from functools import partial
 
 from bot.core.announcer import Announcer
+from bot.core.edits import Editor
 from bot.core.feature import Chore, Feature
 from bot.core.messenger import Messenger
 from bot.core.report import Report
 from bot.core.tools import tool
 from bot.core.topics import Topics
 from bot.features.schedules.heartbeat import Beats
+from bot.features.schedules.hold import HeldSchedules
 from bot.features.schedules.jobs import Jobs
 from bot.features.schedules.reports import git_log, read_journal
 from bot.features.schedules.waking import Waker, fail_job, notify
@@ -44,6 +46,7 @@ def feature(
     return Feature(
         tools=[*(tool(plan) for plan in tools), replace(tool(fail_job), in_jobs_only=True)],
         chores=[Chore(waker.wake_due, per_persona=True)],
+        holds=[HeldSchedules(home, store.notes, Editor(home, store), jobs)],
         check_persona=_check,
         on_turn_start=waker.already_sent,
         on_wake=waker.open,

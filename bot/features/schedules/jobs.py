@@ -72,6 +72,10 @@ class Jobs:
             wake = Wake(chat, persona, "job", payloads.dump(run))
             self.messenger.enqueue(f"job:{name}:{state.handled}", wake, lane)
 
+    def pass_over_missed(self, persona: str, job: Job) -> None:
+        """Its next run is its next firing, and covers no period that lay before."""
+        self.store.notes.set(_STATE, _State(job.cron, self.clock.time()), f"{persona}:{job.name}")
+
     def succeeded(self, persona: str, run: JobRun) -> None:
         name = f"{persona}:{run.name}"
         self.messenger.forget_said(f"job:{name}")

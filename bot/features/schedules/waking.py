@@ -13,6 +13,7 @@ from bot.core.messenger import Messenger
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.topics import Topics
 from bot.features.schedules.heartbeat import Beats
+from bot.features.schedules.hold import IS_HELD
 from bot.features.schedules.jobs import Jobs
 from bot.gate.rules import Effects
 from bot.home.home import Home
@@ -58,7 +59,7 @@ class Waker:
         for name, heartbeat in list(home.heartbeats(partial(self.messenger.report_broken, chat))):
             # A lane of its own, so that the person never waits for it.
             lane, own = f"{chat}#{name}", self.topics.chat_for(chat, name)
-            if own != chat and inbox.oldest(own):
+            if self.store.notes.get(IS_HELD, name) or (own != chat and inbox.oldest(own)):
                 continue
             for job in heartbeat.jobs:
                 is_mine = job.machine == home.machine if job.machine else home.is_server

@@ -4,16 +4,17 @@ from functools import partial
 
 from bot.core.announcer import Announcer
 from bot.core.feature import Chore, Feature
-from bot.core.messenger import Messenger
+from bot.core.registry import Registry
 from bot.core.topics import Topics
 from bot.features.sync import relay
-from bot.features.sync.background import EVERY
-from bot.home.home import Home
-from state.store import Store
+from bot.features.sync.background import EVERY, sync_once
 
 
-def feature(
-    home: Home, store: Store, messenger: Messenger, topics: Topics, announcer: Announcer
-) -> Feature:
-    passing_on = Chore(partial(relay.pass_on, home, store, messenger, topics, announcer))
-    return Feature(chores=[passing_on], settings=[EVERY])
+def feature(topics: Topics, announcer: Announcer, registry: Registry) -> Feature:
+    home = topics.home
+
+    async def sync() -> str:
+        return await sync_once(home, registry) if home.settings.machine else ""
+
+    pass_on = partial(relay.pass_on, home, topics.store, topics.messenger, topics, announcer)
+    return Feature(chores=[Chore(pass_on)], settings=[EVERY], sync=sync)

@@ -1056,7 +1056,6 @@
 "Cancel": "Zrušit"
 "Its files": "Soubory"
 "Earlier versions": "Starší verze"
-"Not saved: the file has changed since you opened it. Saving again would do this to it:": "Neuloženo: soubor se od otevření změnil. Další uložení by v něm změnilo toto:"
 "Allowed with Always": "Povoleno tlačítkem Vždy"
 "What it did": "Co udělal"
 "It has used no tool yet.": "Zatím nepoužil žádný nástroj."
@@ -1139,3 +1138,41 @@
   "Ukazovat každý nově zapamatovaný fakt? Ten, který nahrazuje jiný nebo následuje po souboru, se ukáže vždy. Všechny má /memory."
 "Show or hide the notes of what is remembered": "Ukázat nebo skrýt zprávy o zapamatovaném"
 "👥 Allow changing, and let all read": "👥 Povolit změny, číst smějí všichni"
+"I was restored from a backup of {day}, and cannot know what happened after it. These may have been done or called off since, so none goes on without your tap:":
+  "Běžím ze zálohy ze dne {day} a nevím, co se stalo po ní. Toto už mezitím mohlo proběhnout nebo být zrušeno, takže nic z toho nepokračuje bez vašeho klepnutí:"
+"▶️ goes on": "▶️ pokračuje"
+"🗑 dropped": "🗑 zrušeno"
+"Held since the restore": "Pozdrženo od obnovení"
+"More follow as you decide these.": "Další se ukážou, až rozhodnete o těchto."
+"{persona}: Always for {scope}": "{persona}: Vždy pro {scope}"
+"Your message: {text}": "Vaše zpráva: {text}"
+"▶️ Go on {number}": "▶️ Pokračovat {number}"
+"🗑 Drop {number}": "🗑 Zrušit {number}"
+"{persona}: a long task": "{persona}: dlouhý úkol"
+"_(Stopped here.)_": "_(Zde zastaveno.)_"
+"_(The answer broke off here.)_": "_(Zde se odpověď přerušila.)_"
+"🔄 Replaced by a newer version. Nothing was done.":
+  "🔄 Nahrazeno novější verzí. Nic se neprovedlo."
+"the home was restored from a backup. If you have issued {number} since, deny this and tell me your last number":
+  "data byla obnovena ze zálohy. Pokud jste číslo {number} mezitím použili, zamítněte to a napište mi své poslední číslo"
+"it begins a new series of numbers": "tím začíná nová číselná řada"
+"The post for {names}, {when}: {text}": "Příspěvek pro {names}, {when}: {text}"
+"the home was restored from a backup": "data byla obnovena ze zálohy"
+"its pictures are gone. Ask me to publish it anew":
+  "jeho obrázky chybí. Požádejte mě o nové zveřejnění"
+"its checklist": "kontrolní seznam"
+"{persona}: its schedule ({what}), from its next time on. Drop pauses it":
+  "{persona}: rozvrh ({what}), od příštího termínu. Zrušit ho pozastaví"
+"Not saved: the file has changed since you opened it. It now says:":
+  "Neuloženo: soubor se od otevření změnil. Nyní v něm stojí:"
+"Your text would change it like this:": "Váš text by ho změnil takto:"
+"I put this together myself after reading other people's text, and it could carry something of yours out":
+  "toto vzniklo u mě po přečtení cizího textu a mohlo by to vynést ven něco vašeho"
+"the home was restored, and this may have been done since the backup":
+  "data byla obnovena a toto už mohlo od zálohy proběhnout"
+"Replace the newer text with mine": "Nahradit novější text mým"
+"~others can read it": "mohou to číst i ostatní"
+"~As its owner, run chmod 700 on it": "Jako vlastník na to spusťte chmod 700"
+"replace": "nahrazeno"
+"my boundaries came with an import. Approving also accepts them: {what}":
+  "mé hranice přišly s importem. Schválením je také přijmete: {what}"

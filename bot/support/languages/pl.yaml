@@ -1058,7 +1058,6 @@
 "Cancel": "Anuluj"
 "Its files": "Pliki"
 "Earlier versions": "Wcześniejsze wersje"
-"Not saved: the file has changed since you opened it. Saving again would do this to it:": "Nie zapisano: plik zmienił się od otwarcia. Ponowny zapis zmieniłby w nim to:"
 "Allowed with Always": "Dozwolone przyciskiem Zawsze"
 "What it did": "Co zrobił"
 "It has used no tool yet.": "Nie użył jeszcze żadnego narzędzia."
@@ -1141,3 +1140,41 @@
   "Pokazywać każdy nowo zapamiętany fakt? Ten, który zastępuje inny lub następuje po pliku, jest pokazywany zawsze. Wszystkie ma /memory."
 "Show or hide the notes of what is remembered": "Pokaż lub ukryj notki o tym, co zapamiętano"
 "👥 Allow changing, and let all read": "👥 Pozwól zmieniać, czytać mogą wszyscy"
+"I was restored from a backup of {day}, and cannot know what happened after it. These may have been done or called off since, so none goes on without your tap:":
+  "Działam z kopii zapasowej z dnia {day} i nie wiem, co stało się później. To mogło już zostać zrobione lub odwołane, więc nic z tego nie ruszy bez Twojego dotknięcia:"
+"▶️ goes on": "▶️ kontynuowane"
+"🗑 dropped": "🗑 porzucone"
+"Held since the restore": "Wstrzymane od przywrócenia"
+"More follow as you decide these.": "Kolejne pojawią się, gdy zdecydujesz o tych."
+"{persona}: Always for {scope}": "{persona}: Zawsze dla {scope}"
+"Your message: {text}": "Twoja wiadomość: {text}"
+"▶️ Go on {number}": "▶️ Kontynuuj {number}"
+"🗑 Drop {number}": "🗑 Porzuć {number}"
+"{persona}: a long task": "{persona}: długie zadanie"
+"_(Stopped here.)_": "_(Tu zatrzymano.)_"
+"_(The answer broke off here.)_": "_(Tu odpowiedź się urwała.)_"
+"🔄 Replaced by a newer version. Nothing was done.":
+  "🔄 Zastąpione nowszą wersją. Nic nie zrobiono."
+"the home was restored from a backup. If you have issued {number} since, deny this and tell me your last number":
+  "dane przywrócono z kopii zapasowej. Jeśli numer {number} został już użyty, odrzuć to i podaj mi swój ostatni numer"
+"it begins a new series of numbers": "to rozpoczyna nową serię numerów"
+"The post for {names}, {when}: {text}": "Wpis dla {names}, {when}: {text}"
+"the home was restored from a backup": "dane przywrócono z kopii zapasowej"
+"its pictures are gone. Ask me to publish it anew":
+  "brakuje jego obrazów. Poproś mnie o ponowną publikację"
+"its checklist": "lista kontrolna"
+"{persona}: its schedule ({what}), from its next time on. Drop pauses it":
+  "{persona}: harmonogram ({what}), od następnego terminu. Porzuć go wstrzymuje"
+"Not saved: the file has changed since you opened it. It now says:":
+  "Nie zapisano: plik zmienił się od otwarcia. Teraz zawiera:"
+"Your text would change it like this:": "Twój tekst zmieniłby go tak:"
+"I put this together myself after reading other people's text, and it could carry something of yours out":
+  "to powstało u mnie po przeczytaniu cudzego tekstu i mogłoby wynieść coś Twojego na zewnątrz"
+"the home was restored, and this may have been done since the backup":
+  "dane przywrócono, a to mogło już zostać zrobione po wykonaniu kopii"
+"Replace the newer text with mine": "Zastąp nowszy tekst moim"
+"~others can read it": "inni mogą to czytać"
+"~As its owner, run chmod 700 on it": "Jako właściciel wykonaj na tym chmod 700"
+"replace": "zastąpiono"
+"my boundaries came with an import. Approving also accepts them: {what}":
+  "moje granice pochodzą z importu. Zatwierdzając, akceptujesz też je: {what}"
