@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
-from bot.features.invoices.invoice import Invoice
+from bot.features.invoices.invoice import Invoice, decimals_of
 from bot.support import languages
 from bot.support.languages import tr
 
@@ -44,9 +44,9 @@ def draw(invoice: Invoice) -> bytes:
         ]
 
     def money(amount: Decimal) -> str:
-        return languages.local_number(
-            f"{amount:,.{max(2, -int(amount.normalize().as_tuple().exponent))}f}", invoice.language
-        )
+        # A price for one unit may be finer than the currency's coins.
+        places = max(decimals_of(invoice.currency), -int(amount.normalize().as_tuple().exponent))
+        return languages.local_number(f"{amount:,.{places}f}", invoice.language)
 
     def plain(number: Decimal) -> str:
         return languages.local_number(f"{number.normalize():f}", invoice.language)
@@ -69,7 +69,7 @@ def draw(invoice: Invoice) -> bytes:
             f"{plain(i.quantity)} {i.unit}",
             money(i.price),
             f"{plain(i.tax)} %" if has_tax else "",
-            money(i.net),
+            money(invoice.net(i)),
         )
         for i in invoice.items
     ]

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
 from typing import Annotated
 
 from msgspec import Struct
@@ -11,6 +12,8 @@ from msgspec import Struct
 from bot.documents import cells
 from workspaces.fields import Fields
 from workspaces.typed import Invalid
+
+NUMBER = "[A-Za-z0-9-]{0,20}[0-9]"
 
 
 def _number(fields: Fields, key: str) -> Decimal:
@@ -36,8 +39,13 @@ Day = Annotated[date | None, _day]
 Lines = Annotated[tuple[str, ...], _lines]
 
 
-def cents(amount: Decimal) -> Decimal:
-    return amount.quantize(Decimal("0.01"), ROUND_HALF_UP)
+@cache
+def decimals_of(currency: str) -> int:
+    """How many a sum in it has. `currency` is its code, or a sign such as ¥."""
+    from babel import Locale, numbers
+
+    codes = {sign: code for code, sign in Locale("en").currency_symbols.items()}
+    return numbers.get_currency_precision(codes.get(currency, currency.upper()))
 
 
 class Item(Struct, frozen=True):
@@ -47,10 +55,6 @@ class Item(Struct, frozen=True):
     unit: str = ""
     tax: Number = Decimal(0)
     """In percent, on top of the price."""
-
-    @property
-    def net(self) -> Decimal:
-        return cents(self.price * self.quantity)
 
 
 class Invoice(Struct, frozen=True):
@@ -74,26 +78,26 @@ class Invoice(Struct, frozen=True):
             raise Invalid("items", "must have from 1 to 200 items, with plain prices.")
         if not (self.seller and self.buyer):
             raise Invalid("seller", "and `buyer` each need a name.")
-        if not re.fullmatch(r"([A-Za-z0-9-]{0,20}[0-9])?", self.number):
+        if not re.fullmatch(f"({NUMBER})?", self.number):
             raise Invalid("number", "must end in a digit, like 2027-001.")
+
+    def rounded(self, amount: Decimal) -> Decimal:
+        """To the currency's smallest unit."""
+        return amount.quantize(Decimal(10) ** -decimals_of(self.currency), ROUND_HALF_UP)
+
+    def net(self, item: Item) -> Decimal:
+        return self.rounded(item.price * item.quantity)
 
     @property
     def taxes(self) -> dict[Decimal, tuple[Decimal, Decimal]]:
         """For each rate, the base and the tax, which is rounded once."""
         bases = defaultdict[Decimal, Decimal](Decimal)
         for item in self.items:
-            bases[item.tax] += item.net
-        return {rate: (base, cents(base * rate / 100)) for rate, base in sorted(bases.items())}
+            bases[item.tax] += self.net(item)
+        return {
+            rate: (base, self.rounded(base * rate / 100)) for rate, base in sorted(bases.items())
+        }
 
     @property
     def total(self) -> Decimal:
         return sum((base + tax for base, tax in self.taxes.values()), Decimal())
-
-
-def next_number(last: str, year: int) -> str:
-    """One that holds its year begins again in a new one."""
-    head, digits = re.findall(r"(.*?)([0-9]+)$", last or f"{year}-000")[0]
-    if len(digits) > 5 and digits.startswith("20"):
-        head, digits = head + digits[:4], digits[4:]
-    renewed = re.sub(r"20\d\d", lambda old: str(max(int(old[0]), year)), head, count=1)
-    return f"{renewed}{int(digits) + 1 if renewed == head else 1:0{len(digits)}}"

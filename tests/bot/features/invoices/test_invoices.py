@@ -1,8 +1,6 @@
 import pdfplumber
 import pytest
 
-from bot.features.invoices.invoice import next_number
-
 DRAFT = """
 seller: [Jitka Nová, "Příční 1, Brno"]
 buyer: ["<b>Müller</b> & Syn"]
@@ -38,17 +36,3 @@ def test_invoices_are_numbered_in_sequence_and_added_up_by_code(use, rada):
     assert "leave a gap" in make(f"{DRAFT}number: 2027-009")
     assert "2027-002.pdf" in make(DRAFT.replace("Tisk", "Vazba"))
     assert rada.read("workspaces/coach/INVOICES.md").count("\n- 2027-00") == 2
-
-
-@pytest.mark.parametrize(
-    ("last", "following"),
-    [
-        ("", "2027-001"),
-        ("2027-099", "2027-100"),
-        ("FV2026-41", "FV2027-01"),
-        ("20260015", "20270001"),
-        ("99", "100"),
-    ],
-)
-def test_the_next_number(last, following):
-    assert next_number(last, 2027) == following
