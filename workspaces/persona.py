@@ -74,6 +74,14 @@ class Persona(Role):
     """Files that could not be read, which it does without."""
     unapproved: tuple[Skill, ...] = ()
 
+    @property
+    def knows_person(self) -> bool:
+        """Whether it has the profile, or can read the person's mail, calendars or folders."""
+        rules = self.boundaries
+        has_folders = bool(rules.read or rules.write or rules.projects)
+        has_accounts = any(map(rules.grants, ("search_mail", "read_mail", "read_calendar")))
+        return self.shared_memory or has_folders or has_accounts
+
 
 def persona_folders(workspaces: Path) -> dict[str, Path]:
     return {

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from bot.app.features import build
@@ -15,9 +16,12 @@ from bot.features.porting import exporting, importing, layouts
 from bot.features.porting.plan import USER_NOTES, Plan
 from bot.features.porting.profile_offer import WAITING
 from bot.features.porting.trees import hide_keys, write_tree
+from bot.gate import imported
 from bot.home.home import Home
 from state import files, history, logs, stream
+from workspaces.boundaries import parse_boundaries
 from workspaces.persona import command_for
+from workspaces.text import FileError
 
 
 def run(home: Home, arguments: Namespace) -> int:
@@ -92,6 +96,11 @@ def _carry_out(parts: Parts, plan: Plan) -> None:
         print(
             "It has a page in state/ already, so the exported one is in knowledge/imported-page.md."
         )
+    with suppress(FileError):  # Boundaries that cannot be read open nothing.
+        path = home.workspaces / plan.name / "BOUNDARIES.md"
+        text = plan.text(path.name) if path.name in plan.files else ""
+        reach = imported.reach_of(parse_boundaries(text, path))
+        parts.store.notes.set(imported.UNSEEN, reach or None, plan.name)
     write_tree(home.workspaces / plan.name, plan.files, plan.links)
     if page and not parts.store.pages.of(plan.name).exists():
         files.replace(parts.store.pages.of(plan.name), page)

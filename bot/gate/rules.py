@@ -15,6 +15,10 @@ _RISKS = {
     Level.EXTERNAL: phrase("it reaches outside this machine"),
     Level.DESTRUCTIVE: phrase("it can delete or overwrite"),
 }
+_COULD_LEAK = phrase(
+    "I put this together myself after reading other people's text, and it could carry something "
+    "of yours out"
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ class Effects:
     """It changes the profile, or a persona's SOUL.md."""
     is_link: bool = field(default=False, repr=False)
     """It only reads an address that a page, a search or the person gave, so no secret is in it."""
+    is_composed: bool = field(default=False, repr=False)
+    """It takes words out of the machine that the model has put together."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,8 @@ class Standing:
     """This persona's, for this tool."""
     follows_links: bool = False
     has_written: bool = False
+    could_leak: bool = False
+    """The model knows the person, and a stranger's text may be steering it."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +94,8 @@ def judge(
     if any(map(policy.changes_notes, effects.writes)):
         return Ask(tr("I change your notes only with your approval"))
     guarded = [path for path, writes in paths if policy.needs_confirmation(path, writes)]
+    if effects.is_composed and standing.could_leak:
+        return _judge_composed(effects, standing)
     if guarded:
         rule = tr("you have me ask before I use {path}", path=code(policy.shown(guarded[0])))
     elif effects.host:
@@ -101,6 +111,14 @@ def judge(
     if any(_covers(grant, effects, guarded, policy) for grant in standing.grants):
         return Allow("an Always grant")
     return Ask(rule, is_grantable=True)
+
+
+def _judge_composed(effects: Effects, standing: Standing) -> Allow | Ask:
+    """No listing and no grant of a host covers it. The person has read an exact command, though."""
+    is_same = effects.is_exact and not standing.has_written
+    if is_same and any(grant.subject == effects.subject for grant in standing.grants):
+        return Allow("an Always grant")
+    return Ask(_COULD_LEAK(), is_grantable=is_same)
 
 
 def outlasts_untrusted(effects: Effects, has_written: bool = False) -> bool:

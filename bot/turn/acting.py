@@ -11,6 +11,7 @@ from bot.core import phrases
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.tools import PLAN, Action, Failed, Refused, Revised, ToolContext, ToolError, Uncertain
+from bot.gate import imported
 from bot.gate.paths import real
 from bot.gate.rules import Allow, Ask, Effects, Refuse, Standing, judge
 from bot.models.base import ToolCall
@@ -18,10 +19,12 @@ from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code, plain
 from bot.support.waiting import cancel_on, until_stored
 from bot.turn import batches, envelope, remedies
-from bot.turn.cards import FOLLOWS_LINKS, Cards, Paused, fingerprint
+from bot.turn.cards import FOLLOWS_LINKS, HELD, Cards, Paused, fingerprint
 from bot.turn.envelope import PROMPTS
+from bot.turn.filing import SENT_LINKS
 from bot.turn.history import History, ids_of
 from bot.turn.recording import Record, for_model
+from state.pages import INFERRED
 from state.store import Store
 from state.turns import Approval, Progress
 from workspaces.boundaries import Level
@@ -102,7 +105,8 @@ class Actor:
 
     def _context_for(self, call: ToolCall) -> ToolContext:
         pins = self.cards.pins(self.progress.id, call)
-        return replace(self.context(), pins=pins, results=self.history.results)
+        links = self.store.notes.get(SENT_LINKS, self.history.conversation.id) or ()
+        return replace(self.context(), pins=pins, results=self.history.results, sent_links=links)
 
     async def _judge(
         self, context: ToolContext, call: ToolCall, action: Action, files: int = 0
@@ -116,6 +120,7 @@ class Actor:
             self.store.grants.of(context.persona.name, call.name),
             bool(self.store.notes.get(FOLLOWS_LINKS, context.conversation.id)),
             action.effects.is_exact and bool(self.history.results(*_WRITING)),
+            action.effects.is_composed and self._could_leak(context),
         )
 
         def look() -> tuple[Allow | Ask | Refuse, str]:
@@ -123,6 +128,14 @@ class Actor:
             return verdict, fingerprint(context, call, action)
 
         return await asyncio.to_thread(look) if action.effects.files > 1 else look()
+
+    def _could_leak(self, context: ToolContext) -> bool:
+        """A row that the persona inferred may be all that is left of an earlier stranger's text."""
+        if not context.persona.knows_person:
+            return False
+        pages = self.store.pages
+        has_inferred = INFERRED in pages.board(pages.of(context.persona.name))
+        return context.conversation.has_read_untrusted or has_inferred
 
     def _verdict(
         self,
@@ -135,8 +148,15 @@ class Actor:
         store, approval = self.store, record.approval
         if isinstance(verdict, Refuse):
             raise Refused(verdict.reason)
+        reach = self._unseen_reach(context, record.call, action)
         if approval:
+            if approval.fingerprint == HELD:
+                return Ask(
+                    tr("the home was restored, and this may have been done since the backup")
+                )
             if own in approval.fingerprint.split():
+                if reach:
+                    store.notes.set(imported.UNSEEN, None, context.persona.name)
                 return Allow("the person's tap")
             if isinstance(verdict, Ask):
                 return Ask(
@@ -150,12 +170,25 @@ class Actor:
             verdict = Ask(tr("a plan for your files runs only with your approval"))
         if action.is_outward:
             verdict = self._after_earlier_tries(context, record, action, verdict)
+        if reach:
+            verdict = Ask(imported.question(reach))
         waiting = (
             one for a in store.approvals.pending(context.chat) for one in a.fingerprint.split()
         )
         if isinstance(verdict, Ask) and own in waiting:
             raise ToolError("This already waits for the person's tap. /pending shows its card.")
         return verdict
+
+    def _unseen_reach(self, context: ToolContext, call: ToolCall, action: Action) -> str:
+        """What imported boundaries open, if the call is the first to make use of that."""
+        unseen = self.store.notes.get(imported.UNSEEN, context.persona.name)
+        if unseen != imported.reach_of(context.persona.boundaries):
+            return ""
+        return (
+            unseen
+            if imported.leaves_folder(call.name, action.effects, context.paths.folder)
+            else ""
+        )
 
     def _after_earlier_tries(
         self, context: ToolContext, record: Record, action: Action, verdict: Allow | Ask

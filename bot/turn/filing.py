@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.core import phrases
+from bot.core.addresses import ADDRESS
 from bot.core.messenger import Messenger
 from bot.core.received import File, Received
 from bot.gate.paths import PathPolicy
@@ -18,10 +19,13 @@ from bot.turn import envelope
 from bot.turn.envelope import PROMPTS
 from bot.turn.history import History
 from state import files, logs
+from state.notes import Note
 from state.store import Store
 from workspaces.persona import Persona
 
 FOLDER = "artifacts/received"
+SENT_LINKS = Note("sent-links", list[str])
+"""For each conversation, the addresses that came with a message and are not in its own words."""
 _SMALL_TABLE = 1500
 
 
@@ -48,6 +52,7 @@ class Filer:
         for received in batch:
             message, about = received.message, list(notes if received is batch[0] else ())
             self._log(history, received)
+            self._note_links(history, received)
             if received.spoken:
                 about.append("It was spoken, and a word may have been misheard.")
             documents = ""
@@ -72,6 +77,14 @@ class Filer:
             text = well_formed(text + ending if received is batch[-1] else text)
             history.add(UserMessage(text, shown if can_see else ()), said=received.own_words)
         return names
+
+    def _note_links(self, history: History, received: Received) -> None:
+        message = received.message
+        texts = (*message.details, received.text if message.forwarded else "")
+        if links := ADDRESS.findall("\n".join(texts)):
+            conversation = history.conversation.id
+            known = self.store.notes.get(SENT_LINKS, conversation) or []
+            self.store.notes.set(SENT_LINKS, [*known, *links][-200:], conversation)
 
     def _log(self, history: History, received: Received) -> None:
         message = received.message

@@ -9,7 +9,7 @@ from bot.core.report import Report
 from bot.core.tools import Tool
 from bot.features.mcp.servers import McpError, McpServers, load_library
 from bot.features.mcp.settings import SERVERS, McpServer
-from bot.features.mcp.tools import plan
+from bot.features.mcp.tools import is_redone, plan
 from bot.home.home import Home
 from bot.support.languages import retold
 from bot.support.waiting import cancel_on
@@ -27,7 +27,9 @@ def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
         listed = (
             t for server in servers.granted(persona.boundaries) for t in servers.tools(server)
         )
-        return [Tool(t.spec, partial(plan, servers, t), t.full_name) for t in listed]
+        return [
+            Tool(t.spec, partial(plan, servers, t), t.full_name, redoes=is_redone) for t in listed
+        ]
 
     async def connect(persona: Persona, chat: str, stop: asyncio.Event) -> None:
         """Only a server whose tools are not known yet is waited for, and only once."""
@@ -51,15 +53,14 @@ def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
                 names = ", ".join(tool.full_name for tool in servers.tools(server))
                 report.ok(f"The MCP server {server.name} has: {names}")
 
-    def check_persona(persona: Persona, report: Report) -> None:
-        where = f"{persona.folder / 'BOUNDARIES.md'}: tools:"
-        for name, _, wanted in (n.partition(".") for n in persona.boundaries.tools if "." in n):
-            if (server := home.setting(SERVERS).get(name)) is None:
-                report.problem(f"{where} there is no server {name}. Add it to `mcp` in rada.yaml.")
-                continue
-            known = [key_name(tool.name) for tool in servers.tools(server)]
-            if known and wanted not in (*known, "*"):
-                report.problem(f"{where} {name} has no tool {wanted}. {suggest(wanted, known)}")
+    def why_not_a_tool(tool: str) -> str:
+        name, _, wanted = tool.partition(".")
+        if (server := home.setting(SERVERS).get(name)) is None:
+            return f"there is no server {name}. Add it to `mcp` in rada.yaml."
+        known = [key_name(one.name) for one in servers.tools(server)]
+        if known and wanted not in (*known, "*"):
+            return f"{name} has no tool {wanted}. {suggest(wanted, known)}"
+        return ""
 
     return Feature(
         tools_for=tools_for,
@@ -67,7 +68,7 @@ def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
         chores=[Chore(lambda: load_library() if home.setting(SERVERS) else None, 3600)],
         settings=[SERVERS],
         check=check,
-        check_persona=check_persona,
+        why_not_a_tool=why_not_a_tool,
         close=servers.close,
         before_model=connect,
     )

@@ -2,10 +2,13 @@
 
 import asyncio
 import json
+import re
 from base64 import b64decode
 from contextlib import suppress
 from typing import Any
 
+from bot.core.addresses import was_given
+from bot.core.redoing import Arguments
 from bot.core.tools import Action, Failed, ToolContext, ToolError, Uncertain
 from bot.features.mcp.servers import McpError, McpServers, McpTool, sign_in_needed
 from bot.gate.rules import Effects
@@ -15,6 +18,7 @@ from workspaces.boundaries import Level
 
 # The server has answered that it did not accept the request at all.
 _NOT_ACCEPTED = (-32600, -32601, -32602)
+_ID = re.compile(r"(?<![\w-])(?=[\w-]*[0-9])[\w-]{6,}")
 
 
 def plan(
@@ -61,8 +65,9 @@ def plan(
     for name, value in arguments.items():
         shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         details.append(f"{code(name)}\n{block(shown)}")
+    is_composed = _is_composed(servers, tool, context, arguments)
     return Action(
-        Effects(level, subject=tool.spec.name),
+        Effects(level, subject=tool.spec.name, is_composed=is_composed),
         tr("use {tool}", tool=code(tool.full_name)),
         run,
         "\n\n".join(details),
@@ -71,6 +76,31 @@ def plan(
         is_outward=level > Level.READ,
         is_once_only=True,
     )
+
+
+def is_redone(old: Arguments, new: Arguments) -> bool:
+    """Rada knows nothing of the tool, so it counts a call that differs only in long texts."""
+    changed = [name for name in {*old, *new} if old.get(name) != new.get(name)]
+    return all(" " in str(one.get(name, "")) for name in changed for one in (old, new))
+
+
+def _is_composed(
+    servers: McpServers, tool: McpTool, context: ToolContext, arguments: dict[str, Any]
+) -> bool:
+    """A switch, a choice of the schema, a given address and the server's own ID are not."""
+    known = tool.spec.parameters.get("properties", {})
+    answers = context.results(*(one.spec.name for one in servers.tools(tool.server)))
+    ids = {word for text in answers for word in _ID.findall(text)}
+
+    def is_picked(name: str, value: object) -> bool:
+        if name not in known:
+            return False
+        choices = known[name].get("enum", ()) if isinstance(known[name], dict) else ()
+        if value is None or isinstance(value, bool) or value in choices:
+            return True
+        return isinstance(value, str) and (value in ids or was_given(context, value))
+
+    return not all(is_picked(name, value) for name, value in arguments.items())
 
 
 def _text_of(part: Any) -> str:

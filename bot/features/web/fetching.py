@@ -10,6 +10,7 @@ from pathlib import Path
 
 import httpx
 
+from bot.core.addresses import was_given
 from bot.core.routes import Resolve, Route, checked_route
 from bot.core.tools import Action, Refused, Revised, ToolContext, ToolError, Trace, Uncertain
 from bot.features.web import pages
@@ -73,7 +74,7 @@ def fetch(
         sources.add(context.persona.name, str(address), trace.url)
         if target is None:
             trace.source = trace.url
-            return await pages.text_of(bytes(data), response)
+            return await pages.text_of(bytes(data), response, trace.url)
         draft = scratch / f"download-{secrets.token_hex(6)}"
         await asyncio.to_thread(draft.write_bytes, data)
         if context.path(save_to, writes=True) != target or target.exists():
@@ -83,12 +84,14 @@ def fetch(
         await asyncio.to_thread(shutil.move, draft, target)
         return f"Saved {len(data):,} bytes as {context.paths.shown(target)}."
 
+    is_given = was_given(context, url)
     level = Level.EXTERNAL if asked else Level.WRITE if target else Level.READ
     effects = Effects(
         level,
         host=asked,
         download=max_bytes,
-        is_link=bool(asked and not target and _was_given(context, url)),
+        is_link=bool(asked and not target and is_given),
+        is_composed=not is_given,
     )
     details = code(address) + (
         "\n\n" + tr("Up to {size:,} bytes.", size=max_bytes) if max_bytes else ""
@@ -98,11 +101,6 @@ def fetch(
         details += "\n\n" + tr("Saved as {file}.", file=code(context.paths.shown(target)))
     summary = tr("fetch from {host}", host=code(host_of(address)))
     return Action(effects, summary, run, details, trace=trace, is_outward=asked is not None)
-
-
-def _was_given(context: ToolContext, url: str) -> bool:
-    given = (*context.said, *context.results("fetch", "web_search"))
-    return any(url.strip() in text for text in given)
 
 
 def _parsed(url: str, base: httpx.URL | None = None) -> httpx.URL:

@@ -22,7 +22,8 @@ def require_readable(response: httpx.Response, size: int) -> None:
         raise ToolError(f"It is over {most // 10**6} MB, and is not read. `save_to` can save it.")
 
 
-async def text_of(data: bytes, response: httpx.Response) -> str:
+async def text_of(data: bytes, response: httpx.Response, address: str) -> str:
+    """Its links come whole, so that the model need not put one together."""
     kind = _kind(response)
     if data.startswith(b"%PDF"):
         return await reading.in_child(_IT, _pdf_text, data, languages.current())
@@ -32,7 +33,8 @@ async def text_of(data: bytes, response: httpx.Response) -> str:
     if "html" not in kind or "<" not in text:
         return text or "(It is empty.)"
     # Where the header names no encoding, the page itself may.
-    return await reading.in_child(_IT, _main_text, text if response.charset_encoding else data)
+    page = text if response.charset_encoding else data
+    return await reading.in_child(_IT, _main_text, page, address)
 
 
 def _kind(response: httpx.Response) -> str:
@@ -47,11 +49,14 @@ def _pdf_text(data: bytes, language: str) -> str:
     return document.warning + document.text + (rest if document.next_page else "")
 
 
-def _main_text(page: str | bytes) -> str:
+def _main_text(page: str | bytes, address: str) -> str:
     warnings.simplefilter("ignore")
     import trafilatura
 
+    tree = trafilatura.load_html(page)
+    if tree is not None:
+        tree.make_links_absolute(address, handle_failures="ignore")
     main = trafilatura.extract(
-        page, output_format="markdown", include_links=True, include_comments=False
+        tree, output_format="markdown", include_links=True, include_comments=False
     )
     return main or trafilatura.html2txt(page) or "(The page has no text. It may need JavaScript.)"

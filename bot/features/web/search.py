@@ -88,7 +88,9 @@ def web_search(home: Home, editor: Editor, context: ToolContext, query: str) -> 
             raise ToolError(f"The search service failed ({type(error).__name__}).") from None
         return re.sub(r"</?strong>", "", "\n\n".join(lines)) or "No results."
 
-    effects = Effects(Level.READ) if is_listed else Effects(Level.EXTERNAL, host=host)
+    effects = Effects(Level.READ, is_composed=True)
+    if not is_listed:
+        effects = Effects(Level.EXTERNAL, host=host, is_composed=True)
     through = ENGINES if search.api == "ddgs" else code(host)
     summary = tr("search the web through {host}", host=through)
     if chosen is None:

@@ -1,17 +1,16 @@
 """A research note may list only addresses that were really fetched."""
 
 import hashlib
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
+from bot.core.addresses import ADDRESS
 from bot.core.tools import ToolContext, ToolError
 from state import files
 from workspaces.text import FileError, read_text
 
-_ADDRESS = re.compile(r"(?i)https?://(?:[^\s<>\"'`()\[\]|]|\([^\s()]*\))+")
 _KEPT = 2000
 
 
@@ -29,8 +28,8 @@ class Sources:
             return
         known = set(self._of(context.persona.name))
         with suppress(FileError):
-            known |= set(map(_digest, _ADDRESS.findall(read_text(path))))
-        if unread := [one for one in _ADDRESS.findall(text) if _digest(one) not in known]:
+            known |= set(map(_digest, ADDRESS.findall(read_text(path))))
+        if unread := [one for one in ADDRESS.findall(text) if _digest(one) not in known]:
             raise ToolError(
                 f"Not saved: you have not fetched {', '.join(unread[:10])}. Fetch each, or "
                 "leave it out. Name a site that you could not reach without its address."
