@@ -55,6 +55,10 @@ def without_comments(text: str) -> str:
     return _CODE_OR_COMMENT.sub(lambda found: found[1] or "", text).strip()
 
 
+def comments_in(text: str) -> list[str]:
+    return [found[0] for found in _CODE_OR_COMMENT.finditer(text) if not found[1]]
+
+
 def _refuse_stray_keys(text: str, path: Path, keys: Collection[str]) -> None:
     """Catches settings with no opening line, or with a heading or a comment above it."""
     previous = "---"

@@ -65,6 +65,8 @@ def _databases(parts: Parts, report: Report) -> None:
 
 def _home(home: Home, commands: list[str], report: Report) -> None:
     settings = home.settings
+    if home.root.stat().st_mode & 0o077:
+        report.problem(f"{home.root}: others can read it. As its owner, run chmod 700 on it.")
     if home.env_file.exists() and home.env_file.stat().st_mode & 0o077:
         report.problem(f"{home.env_file}: others can read your secrets. Run chmod 600 on it.")
     if shutil.which("git") is None:
@@ -101,11 +103,9 @@ def _persona(parts: Parts, persona: Persona, report: Report) -> None:
     before = report.problems
     for error in persona.problems:
         report.problem(str(error))
-    known = parts.registry.tools()
     for name in persona.boundaries.tools:
-        if "." not in name and name not in known:
-            path = persona.folder / "BOUNDARIES.md"
-            report.problem(f"{path}: tools: Rada has no tool {name}. {suggest(name, known)}")
+        if problem := parts.registry.why_not_a_tool(name):
+            report.problem(f"{persona.folder / 'BOUNDARIES.md'}: tools: {problem}")
     prompt = parts.prompts.of(persona)
     for part in (*prompt.identity, *prompt.fresh_read_set()):
         if part.over:

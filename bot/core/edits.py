@@ -1,5 +1,6 @@
 """Changes to the home's own files that the person has asked for: committed, and with Undo."""
 
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +24,11 @@ class Edit(Struct):
 
     def reversed(self) -> "Edit":
         return Edit({name: (after, before) for name, (before, after) in self.files.items()})
+
+
+def version_of(*texts: str) -> str:
+    """Names the texts that somebody saw, for checking later that they have not changed."""
+    return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -59,25 +65,27 @@ class Editor:
             if any(key.split(".")[0] in local for key in values)
             else home.settings_file
         )
-        text = read(path)
+        before = text = read(path)
         for key, value in values.items():
             text = edit.with_value(text, path, tuple(key.split(".")), value)
         home.require_readable(path, text)
-        return self._save(path, text, f"Set {', '.join(values)}")
+        return self._save(path, before, text, f"Set {', '.join(values)}")
 
     def set_in(self, persona: str, file: str, values: dict[str, object]) -> Edit:
         """Keys of one of a persona's files. Raises FileError, and then nothing is changed."""
         path = named(self.home.workspaces / persona, file)
-        front, body = split_page(self.store.markdown.read(path))
+        before = self.store.markdown.read(path)
+        front, body = split_page(before)
         for key, value in values.items():
             front = edit.with_value(front or "", path, tuple(key.split(".")), value)
         text = f"---\n{(front or '').rstrip()}\n---\n{body}"
         if file == "BOUNDARIES.md":
             parse_boundaries(text, path)
-        return self._save(path, text, f"Set {', '.join(values)} for {persona}")
+        return self._save(path, before, text, f"Set {', '.join(values)} for {persona}")
 
-    def _save(self, path: Path, text: str, message: str) -> Edit:
-        self.apply(change := self.plan({path: text}), message)
+    def _save(self, path: Path, before: str, text: str, message: str) -> Edit:
+        change = Edit({self.store.markdown.name(path): (before, text)})
+        self.apply(change, message)
         if self.store.markdown.read(path) != text:
             raise FileError(path, "was edited just now. Try again.")
         return change

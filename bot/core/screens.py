@@ -22,6 +22,8 @@ class Screen:
     after_undo: Step = ()
     has_failed: bool = False
     """What was typed has not been saved, so the page keeps it in its field."""
+    overwrite: Step = ()
+    """Saves what was typed over the newer text that this screen shows."""
 
 
 Menu = Callable[..., Awaitable[Screen]]

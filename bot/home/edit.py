@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import yaml
 from msgspec.structs import asdict, replace
@@ -43,7 +44,7 @@ def set_model(path: Path, model: ModelSettings) -> None:
 def with_value(text: str, path: Path, keys: tuple[str, ...], value: object) -> str:
     """The YAML with that one value set. Raises FileError if anything else would change."""
     text = normalize(text, path)
-    written = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=4096)[1:-2]
+    written = _in_flow_style(value)
     if isinstance(value, str) and re.fullmatch(r"\d[\d:-]*", value):
         written = value  # Rada reads a time as it stands.
     changed = _with_text(text, keys, f" {written}")
@@ -56,6 +57,65 @@ def with_value(text: str, path: Path, keys: tuple[str, ...], value: object) -> s
     raise FileError(path, f"could not be edited. Write this by hand: {'.'.join(keys)}: {written}")
 
 
+def value_at(text: str, path: Path, keys: tuple[str, ...]) -> Any:
+    """What stands under those keys, as texts, lists and mappings. None if nothing does."""
+    value: Any = _plain(yaml.load(normalize(text, path), yaml.BaseLoader))
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def without_key(text: str, path: Path, name: str) -> str:
+    """The YAML without that one key of its top level."""
+    text = normalize(text, path)
+    if entry := _entry(text, name):
+        return _without_lines(text, entry[0].start_mark.index, _end(entry[1]))
+    return text
+
+
+def with_item(text: str, path: Path, name: str, place: int, item: object) -> str:
+    """The YAML with one item of a list replaced, or added at the end. None removes it.
+
+    The other items keep their lines and their comments.
+    """
+    text = normalize(text, path)
+    entry = _entry(text, name)
+    node = entry[1] if entry else None
+    if not isinstance(node, yaml.SequenceNode) or node.flow_style:
+        items = list(value_at(text, path, (name,)) or [])
+        items[place : place + 1] = [] if item is None else [item]
+        return with_value(text, path, (name,), items)
+    written = _in_flow_style(item)
+    if place >= len(node.value):
+        at = _end_of_line(text, _end(node))
+        return f"{text[:at]}\n{' ' * node.start_mark.column}- {written}{text[at:]}"
+    start, end = node.value[place].start_mark.index, _end(node.value[place])
+    if item is None:
+        return _without_lines(text, text.rindex("-", 0, start), end)
+    return text[:start] + written + text[start + len(text[start:end].rstrip()) :]
+
+
+def _in_flow_style(value: object) -> str:
+    options: dict[str, Any] = {"allow_unicode": True, "width": 4096, "sort_keys": False}
+    return str(yaml.safe_dump([value], default_flow_style=True, **options))[1:-2]
+
+
+def _entry(text: str, name: str) -> tuple[yaml.Node, yaml.Node] | None:
+    node = yaml.compose(text, yaml.BaseLoader)
+    entries = node.value if isinstance(node, yaml.MappingNode) else ()
+    return next((entry for entry in entries if key_name(entry[0].value) == name), None)
+
+
+def _end_of_line(text: str, end: int) -> int:
+    """Where the line ends that holds the last character before `end`."""
+    found = text.find("\n", end - 1)
+    return len(text) if found < 0 else found
+
+
+def _without_lines(text: str, start: int, end: int) -> str:
+    return text[: text.rfind("\n", 0, start) + 1] + text[_end_of_line(text, end) + 1 :]
+
+
 def _merged(data: object, keys: tuple[str, ...], value: object) -> object:
     if not keys:
         return value
@@ -64,6 +124,8 @@ def _merged(data: object, keys: tuple[str, ...], value: object) -> object:
 
 
 def _plain(data: object) -> object:
+    if isinstance(data, list):
+        return list(map(_plain, data))
     return {key_name(k): _plain(v) for k, v in data.items()} if isinstance(data, dict) else data
 
 
@@ -77,11 +139,12 @@ def model_yaml(model: ModelSettings) -> str:
 
 def _change(path: Path, keys: tuple[str, ...], value: str, wanted: Settings) -> None:
     """Writes only if the new text means exactly `wanted`."""
+    stamp = files.stamp(path)
     text = normalize(read_text(path), path)
     changed = _with_text(text, keys, value)
     with suppress(FileError):
-        if parse_settings(changed, path)[0] == wanted:
-            files.replace(path, changed)
+        is_as_wanted = parse_settings(changed, path)[0] == wanted
+        if is_as_wanted and files.replace(path, changed, expecting=stamp):
             return
     raise FileError(path, f"could not be edited. Write this by hand: {'.'.join(keys)}:{value}")
 
@@ -105,7 +168,7 @@ def _set(text: str, node: yaml.Node | None, keys: tuple[str, ...], value: str) -
         at = node.start_mark.index + 1
         return f"{text[:at]}{entry}{', ' if node.value else ''}{text[at:]}"
     # After the last entry's line, so that each comment stays with its key.
-    at = len(text) if (at := text.find("\n", _end(node) - 1)) < 0 else at
+    at = _end_of_line(text, _end(node))
     return f"{text[:at]}\n{' ' * node.value[-1][0].start_mark.column}{entry}{text[at:]}"
 
 

@@ -52,6 +52,8 @@ class Budget(Protocol):
 
     def is_in_identity(self, text: str) -> bool: ...
 
+    def shows_instructions(self, instructions: str) -> bool: ...
+
 
 def take(
     store: Store,

@@ -121,6 +121,10 @@ class Prompt:
     def is_in_identity(self, text: str) -> bool:
         return any(text[-80:] in part.text for part in self.identity)
 
+    def shows_instructions(self, instructions: str) -> bool:
+        """Whether the model has been shown exactly those, and all of them."""
+        return self._persona.instructions == instructions and not self.identity[0].over
+
     def tone(self) -> str:
         return character.reminder(self._memory.character, self._persona)
 

@@ -25,10 +25,18 @@ _LONGEST = 400_000
 
 
 @dataclass(frozen=True)
+class Result:
+    screen: Screen
+    step: Step
+    typed: str | None
+    """What was added to the step."""
+
+
+@dataclass(frozen=True)
 class Site:
     parts: Parts
-    _results: dict[str, tuple[Screen, str]] = field(default_factory=dict)
-    """The last steps' screens, each with what was typed, for the page that follows."""
+    _results: dict[str, Result] = field(default_factory=dict)
+    """The results of the last steps, for the page that follows."""
 
     def frame(self, name: str) -> dict[str, object]:
         pages = [page for feature in self.parts.registry.features for page in feature.pages]
@@ -48,7 +56,8 @@ class Site:
             for page in feature.pages
             if page.name == name
         ]
-        screen, typed = self._results.get(query.pop("result", ""), (None, ""))
+        result = self._results.get(query.pop("result", ""))
+        is_unsaved = result and result.screen.has_failed and result.typed is not None
         panels: list[Panel] = [] if own else [Panel(empty=tr("There is no such page."))]
         for page in sorted(own, key=lambda page: page.place):
             try:
@@ -61,15 +70,17 @@ class Site:
             200 if own else 404,
             **self.frame(name),
             panels=panels,
-            result=screen,
-            unsaved=typed if screen and screen.has_failed else None,
+            result=result.screen if result else None,
+            # With its own step, which names the version that the edit began from.
+            unsaved=result if is_unsaved else None,
             here=str(request.url.remove_query_params("result").replace(scheme="", netloc="")),
             signed=partial(_signed, self._secret(request)),
         )
 
     async def do(self, request: Request) -> Response:
         async with request.form(max_part_size=10 * _LONGEST) as form:
-            given, here = str(form.get("step", "")), str(form.get("here", ""))
+            given = str(form.get("overwrite") or form.get("step", ""))
+            here = str(form.get("here", ""))
             typed = str(form["typed"]).replace("\r\n", "\n") if "typed" in form else None
         mark, _, payload = given.partition(":")
         if not hmac.compare_digest(mark.encode(), _mark(self._secret(request), payload).encode()):
@@ -78,12 +89,12 @@ class Site:
             )
         if len(typed or "") > _LONGEST:
             return PlainTextResponse(tr("That is too long."), 413)
-        step = (*json.loads(payload), *([] if typed is None else [typed]))
-        screen, key = await self.parts.menus.screen(CHAT, step), secrets.token_hex(8)
+        step, key = tuple(json.loads(payload)), secrets.token_hex(8)
+        screen = await self.parts.menus.screen(CHAT, step if typed is None else (*step, typed))
         # Few are kept, and none after an erasure, since one may hold the erased words.
         for old in list(self._results)[: None if step[0] == "erase" else -10]:
             del self._results[old]
-        self._results[key] = screen, typed or ""
+        self._results[key] = Result(screen, step, typed)
         here = here if re.fullmatch(r"/(\w[\w-]*)?(\?[!-~]*)?", here) else "/"
         return RedirectResponse(f"{here}{'&' if '?' in here else '?'}result={key}#result", 303)
 

@@ -11,7 +11,7 @@ from bot.features.settings.boundaries import Boundaries
 from bot.features.settings.general import ROOT, General
 from bot.features.settings.models import Models
 from bot.features.settings.page import AdvisorsPage
-from bot.features.settings.proposing import Proposer
+from bot.features.settings.proposing import Proposer, is_redone
 from bot.models.pool import ModelPool
 from bot.support.languages import available, phrase
 from bot.turn.cards import Cards
@@ -36,7 +36,7 @@ def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
         return [Panel(screen=replace(screen, text=screen.text.partition("\n")[2]))]
 
     return Feature(
-        tools=[tool(Proposer(home, editor, menus).propose_persona)],
+        tools=[tool(Proposer(home, editor, menus).propose_persona, redoes=is_redone)],
         commands=[
             menus.command(
                 "settings", phrase("Change the settings and the advisors"), ROOT, 45, in_menu=True

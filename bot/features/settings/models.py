@@ -6,12 +6,14 @@ from msgspec import structs
 
 from bot.core.screens import Screen, Step, back
 from bot.features.settings.general import ROOT, General
+from bot.home import edit
 from bot.home.home import Home
 from bot.home.model_settings import ModelSettings
 from bot.models import discovery
 from bot.models.pool import ModelPool, weakness
 from bot.support.languages import retold, tr
 from bot.support.markup import code
+from workspaces.text import read_text
 
 _PAGE = 12
 
@@ -80,9 +82,8 @@ class Models:
                     "name": new.name,
                     "key_env": new.key_env,
                 }
-                return await self.general.set(
-                    chat, {"model": keys | ({"context": context} if context else {})}
-                )
+                model = keys | ({"context": context} if context else {}) | self._fallback()
+                return await self.general.set(chat, {"model": model})
         text = tr(
             "These servers are at hand. A new key goes into .env on the machine, never into a chat."
         )
@@ -102,6 +103,13 @@ class Models:
         if new.base_url.startswith("http:") and (context := (await discovery.measure(new)).context):
             values["model.context"] = max(context, 1024)
         return values
+
+    def _fallback(self) -> dict[str, object]:
+        """The key as it is written. The model's other keys are of no use on another server."""
+        for path in (self.home.local_file, self.home.settings_file):
+            if found := edit.value_at(read_text(path), path, ("model", "fallback")):
+                return {"fallback": found}
+        return {}
 
     def _of(self, persona: str) -> ModelSettings:
         return self.home.model_for(self.home.role(persona)) if persona else self.home.settings.model

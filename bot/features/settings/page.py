@@ -1,14 +1,13 @@
 """The Advisors page: a persona's files with their history, what it may do, and what it did."""
 
 import asyncio
-import hashlib
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from bot.core import phrases
-from bot.core.edits import Editor
+from bot.core.edits import Editor, version_of
 from bot.core.pages import Form, Item, Panel, Query, link, tap
 from bot.core.screens import Screen
 from bot.features.settings.advisors import Advisors
@@ -60,30 +59,40 @@ class AdvisorsPage:
                 ),
                 files,
             ]
-        form = Form(text := read_text(path), ("save-file", name, file, _digest(text)))
+        form = Form(text := read_text(path), ("save-file", name, file, version_of(text)))
         history = (tr("Earlier versions"), link("advisors", name=name, file=file, history="1"))
         return [Panel(f"{titles[name]} · {file}", form=form, links=[history, *here]), files]
 
     async def save(self, chat: str, name: str, file: str, seen: str, text: str) -> Screen:
         """`seen` is the digest of the text that the edit began from. Raises FileError."""
         path, text = self._path(name, file), text.rstrip("\n") + "\n"
-        if file == "AGENTS.md":
-            self.home.model_for(parse_role(text, path))
-        elif file in ("BOUNDARIES.md", "HEARTBEAT.md"):
-            (parse_boundaries if file == "BOUNDARIES.md" else parse_heartbeat)(text, path)
         change = self.editor.plan({path: text})
         ((now, _),) = change.files.values()
-        is_as_seen = self.home.has_persona(name) and (_digest(now) == seen or now == text)
-        if (
-            not (is_as_seen and self.editor.apply(change, f"Edit {file} of {name}"))
-            or read_text(path) != text
-        ):
-            problem = tr(
-                "Not saved: the file has changed since you opened it. Saving again would do this "
-                "to it:"
-            )
-            return Screen(f"{problem}\n{diff(read_text(path), text)}", has_failed=True)
-        return Screen(tr("✅ Saved."), done=change)
+        if self.home.has_persona(name) and (version_of(now) == seen or now == text):
+            self._check(name, file, text)
+            if self.editor.apply(change, f"Edit {file} of {name}") and read_text(path) == text:
+                return Screen(tr("✅ Saved."), done=change)
+        now = read_text(path)
+        parts = (
+            tr("Not saved: the file has changed since you opened it. It now says:"),
+            block(now),
+            tr("Your text would change it like this:"),
+            diff(now, text),
+        )
+        overwrite = ("save-file", name, file, version_of(now))
+        return Screen("\n".join(parts), has_failed=True, overwrite=overwrite)
+
+    def _check(self, name: str, file: str, text: str) -> None:
+        """Raises FileError."""
+        path = self._path(name, file)
+        if file == "AGENTS.md":
+            self.home.model_for(parse_role(text, path))
+        elif file == "HEARTBEAT.md":
+            parse_heartbeat(text, path)
+        elif file == "BOUNDARIES.md":
+            for tool in parse_boundaries(text, path).tools:
+                if problem := self.advisors.registry.why_not_a_tool(tool):
+                    raise FileError(path, f"tools: {problem}")
 
     async def go_back(self, chat: str, name: str, file: str, seen: str, commit: str) -> Screen:
         old = await asyncio.to_thread(self._text_at, commit, self._path(name, file))
@@ -138,7 +147,7 @@ class AdvisorsPage:
                 if (old := self._text_at(commit, path)) and old != now:
                     choice = (
                         tr("Go back to this"),
-                        ("earlier-file", name, file, _digest(now), commit),
+                        ("earlier-file", name, file, version_of(now), commit),
                     )
                     items.append(
                         Item(diff(now, old), at[:16].replace("T", " "), subject, choices=[choice])
@@ -151,7 +160,3 @@ class AdvisorsPage:
 
     def _path(self, name: str, file: str) -> Path:
         return named(self.home.workspaces / name, file)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -5,10 +5,12 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.core import phrases
-from bot.core.edits import Editor
+from bot.core.edits import Editor, version_of
 from bot.core.menus import Menus
+from bot.core.redoing import Arguments
 from bot.core.times import day_in_words, repetition
-from bot.core.tools import Action, Refused, ToolContext, ToolError, Trace
+from bot.core.tools import Action, Refused, ToolContext, ToolError, Trace, require_unchanged
+from bot.features.settings import schedule_change
 from bot.gate.paths import real
 from bot.gate.rules import Effects
 from bot.home.home import Home
@@ -20,7 +22,7 @@ from workspaces import scaffold
 from workspaces.boundaries import Level
 from workspaces.cron import next_firing
 from workspaces.folders import named
-from workspaces.frontmatter import split_page
+from workspaces.frontmatter import comments_in, parse_page, split_page
 from workspaces.persona import command_for
 from workspaces.schedule import Heartbeat, load_heartbeat, parse_heartbeat
 from workspaces.text import FileError, read_text
@@ -39,15 +41,22 @@ class Proposer:
     menus: Menus
 
     def propose_persona(
-        self, context: ToolContext, title: str = "", instructions: str = "", heartbeat: str = ""
+        self,
+        context: ToolContext,
+        title: str = "",
+        instructions: str = "",
+        heartbeat: str = "",
+        remove: tuple[str, ...] = (),
     ) -> Action:
-        """Propose a new advisor (give title), or your own whole new instructions or HEARTBEAT.md.
-        Its front matter takes every, hours, days: mon-fri, jobs: [{name, cron, do}].
+        """Propose a new advisor (give title), your own whole new instructions, or what to add to
+        HEARTBEAT.md. Its front matter takes every, hours, days: mon-fri, jobs: [{name, cron, do}].
+        remove: its jobs, keys or lines.
         """
         if context.conversation.background:
             raise ToolError("Only the person may ask for that.")
+        changes_schedule = bool(heartbeat.strip() or remove)
         if (
-            not (instructions.strip() or heartbeat.strip())
+            not (instructions.strip() or changes_schedule)
             or len(instructions + heartbeat) > _LONGEST
         ):
             raise ToolError(
@@ -62,15 +71,18 @@ class Proposer:
         texts = self._new(title, instructions) if is_new else self._own(context, instructions)
         folder = self.home.workspaces / command_for(title) if is_new else persona.folder
         rhythm = ""
-        if heartbeat.strip():
+        if changes_schedule:
             path = named(folder, "HEARTBEAT.md")
-            texts[path] = _checked(f"{heartbeat.strip()}\n", path)
+            texts[path] = _schedule(path, heartbeat, remove)
             rhythm = _in_words(parse_heartbeat(texts[path], path), context.now)
         if any(
             real(path) != real(folder) / path.name or context.paths.is_never(path) for path in texts
         ):
             raise Refused(f"A file of {folder.name} is a link, or under `never`.")
         change, trace = self.editor.plan(texts), Trace()
+        # Instructions are replaced whole. A schedule's change fits whatever the file now says.
+        seen = version_of(context.persona.instructions) if instructions and not is_new else ""
+        require_unchanged(context, seen)
         shown = [
             f"{code(Path(name).name)}\n{diff(before, after) if before else block(after)}"
             for name, (before, after) in change.files.items()
@@ -102,6 +114,7 @@ class Proposer:
             touches=tuple(texts),
             is_internal=True,
             trace=trace,
+            pins=seen,
             preview="\n\n".join(filter(None, (warning, rhythm, limits))),
         )
 
@@ -122,8 +135,22 @@ class Proposer:
 
     def _own(self, context: ToolContext, instructions: str) -> dict[Path, str]:
         path = named(context.persona.folder, "AGENTS.md")
-        front = split_page(read_text(path))[0] or ""
-        return {path: f"---\n{front}---\n{_body(instructions)}"} if instructions.strip() else {}
+        if not instructions.strip():
+            return {}
+        front, body = split_page(read_text(path))
+        if not context.budget.shows_instructions(context.persona.instructions):
+            raise ToolError(
+                "Not proposed: you have not seen all of AGENTS.md as it is now. Tell the person."
+            )
+        # The model is never shown the person's comments, so it cannot repeat them.
+        comments = "".join(f"\n{one}\n" for one in comments_in(body) if one not in instructions)
+        return {path: f"---\n{front or ''}---\n{_body(instructions)}{comments}"}
+
+
+def is_redone(old: Arguments, new: Arguments) -> bool:
+    """Whether both are for the same persona, and for the same file of it."""
+    is_same_file = any(old.get(name) and new.get(name) for name in ("instructions", "heartbeat"))
+    return is_same_file and old.get("title", "") == new.get("title", "")
 
 
 def _body(instructions: str) -> str:
@@ -144,8 +171,10 @@ def _in_words(beat: Heartbeat, now: datetime) -> str:
     return "\n".join(lines) or tr("It will not write first.")
 
 
-def _checked(text: str, path: Path) -> str:
+def _schedule(path: Path, additions: str, removals: tuple[str, ...]) -> str:
     try:
+        parse_page(f"{additions.strip()}\n", path, Heartbeat.__struct_fields__)
+        text = schedule_change.changed(read_text(path), path, additions, removals)
         new, old = parse_heartbeat(text, path), load_heartbeat(path)
     except FileError as error:
         raise ToolError(f"`heartbeat`: {error.problem} {_FORM}") from None

@@ -4,6 +4,7 @@ from functools import partial
 
 from bot.core.feature import Feature, TurnStart
 from bot.core.messenger import Messenger
+from bot.core.redoing import same
 from bot.core.report import Report
 from bot.core.skill_approvals import SkillApprovals
 from bot.core.tools import tool
@@ -40,9 +41,9 @@ def feature(
                 use_skill,
                 lambda persona: bool(persona.skills) or not is_cued(home.model_for(persona)),
             ),
-            tool(partial(propose_skill, store, approvals)),
-            tool(partial(propose_lesson, store)),
-            tool(partial(propose_page, store)),
+            tool(partial(propose_skill, store, approvals), redoes=same("name")),
+            tool(partial(propose_lesson, store), redoes=same("name")),
+            tool(partial(propose_page, store), redoes=same("where")),
         ],
         buttons=[REVIEW.handled_by(review.on_press), SUMMARY.handled_by(review.on_summary)],
         settings=[LIMITS],

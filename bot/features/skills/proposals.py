@@ -9,8 +9,9 @@ import regex
 import yaml
 from msgspec import UNSET, UnsetType
 
+from bot.core.edits import version_of
 from bot.core.skill_approvals import SkillApprovals
-from bot.core.tools import Action, Refused, ToolContext, ToolError
+from bot.core.tools import Action, Refused, ToolContext, ToolError, require_unchanged
 from bot.gate.rules import Effects
 from bot.memory import evidence
 from bot.support.languages import tr
@@ -152,6 +153,8 @@ def _proposal(
                 raise Refused(f"{path.relative_to(folder)} is a link, or under `never`.")
     found = {path: markdown.read(path) for path in files}
     before = shown_from or found
+    seen = version_of(*found.values())
+    require_unchanged(context, seen)
     if before == files:
         raise ToolError("That changes nothing.")
 
@@ -174,7 +177,7 @@ def _proposal(
         Level.WRITE,
         asks_because=tr("I change my skills, lessons and pages only with your approval"),
     )
-    return Action(effects, summary, run, details, touches=tuple(files), is_internal=True)
+    return Action(effects, summary, run, details, touches=tuple(files), is_internal=True, pins=seen)
 
 
 def _section(where: str) -> Section:

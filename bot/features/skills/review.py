@@ -106,6 +106,10 @@ class Review:
     def _card(self, chat: str, skill: Skill) -> None:
         name, approved = self._name(skill), self.approvals.approved_text(skill)
         details = diff(approved, skill.text) if approved else block(skill.text)
+        for row in self.store.buttons.all():
+            earlier = self.messenger.kept(row.chat, REVIEW, row.id)
+            if earlier and earlier.key == f"skill:{name}" and earlier.text != skill.text:
+                self.messenger.withdraw(row.chat, row.id, phrases.REPLACED())
         self.messenger.say(chat, f"{code(name)}\n{details}")
         template = _SKILL_CHANGED if approved else _SKILL_NEW
         card = Outgoing(RADA, template(name=code(skill.name[:100])))
