@@ -59,6 +59,8 @@ class Incoming:
     """Of the sender's device, such as cs or pt-br."""
     location: tuple[float, float] | None = None
     """Latitude and longitude, if the sender has shared where they are."""
+    to: str = ""
+    """The command of the persona that the sender picked for it, where the channel has a picker."""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from state.store import Store
 from workspaces.persona import command_for
 
 _WHO = ButtonKind("who", str)
-_COMMAND = regex.compile(r"(?s)/([\w-]+)(?:@\w+)?(?:\s+(.*))?")
+COMMAND = regex.compile(r"(?s)/([\w-]+)(?:@\w+)?(?:\s+(.*))?")
 _WHOM = phrase("You are talking to {persona}. Whom would you like?")
 _NO_SUCH_PERSONA = phrase("That persona's folder is gone. /who shows the others.")
 _HELP_REPLY = phrase("You can also reply to a message to talk to whoever wrote it.")
@@ -35,7 +35,7 @@ _HAS_NO_TOPIC = phrase("{persona} has no topic yet. /topics makes it.")
 
 def command_of(message: Incoming) -> tuple[str, str]:
     """The command and the text after it, or two blanks. A forwarded or edited one is only text."""
-    found = _COMMAND.fullmatch(message.text.strip())
+    found = COMMAND.fullmatch(message.text.strip())
     if found is None or message.forwarded or message.edited:
         return "", ""
     return found[1].lower(), found[2] or ""

@@ -60,14 +60,15 @@ class Delivery:
 
     async def _deliver(self, channel: Channel, item: OutboxItem, chat: ChatId) -> None:
         message = payloads.load(item.payload, Outgoing)
-        if item.is_edit and item.tag and isinstance(channel, Edits):
+        if item.is_edit and item.tag:
             for where, copy in self._outbox.tagged(item.tag):
                 if isinstance(own := self._channels.channel(where), Edits):
                     with suppress(Rejected):  # The person has deleted it.
                         await own.edit(ChatId(where), MessageId(copy), message)
-            return
+            if isinstance(channel, Edits):
+                return
         if item.is_edit:
-            message = replace(message, text=message.outcome, outcome="")
+            message = replace(message, text=message.outcome or message.text, outcome="")
         sent_to = item.chat if chat == item.thread else chat
         try:
             async for part in channel.send(chat, message, skip=item.parts_sent):

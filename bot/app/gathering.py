@@ -74,6 +74,8 @@ class Gatherer:
                 current = named
             elif word:
                 continue
+            elif event.to:
+                current = self._named(event.to) or current
             elif event.reply_to:
                 current = self.store.outbox.speaker_of(chat, event.reply_to) or current
             if current == persona and (rest or not word):
@@ -114,6 +116,7 @@ class Gatherer:
         if (
             command_of(first)[0]
             or command_of(new)[0]
+            or first.to != new.to
             or not (new.follows_on or _is_one_go(first, new))
         ):
             return False

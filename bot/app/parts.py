@@ -47,7 +47,7 @@ class Parts:
 
         self.registry = registry = Registry(home.persona_names)
         self.channels = Channels(store.notes)
-        self.messenger = messenger = Messenger(home, store, clock)
+        self.messenger = messenger = Messenger(home, store, clock, self.channels.also_shown_in)
         self.committer = Committer(home, store, messenger, lambda: registry.formats)
         self.journal = Journal(home, store, clock)
         self.questions = Questions(store.notes, clock)

@@ -52,7 +52,7 @@ class Dispatcher:
             if command and command.prepare:
                 self.questions.take(event.chat)
                 await command.prepare(event)
-            elif not command_of(event)[0] and (awaited := self.questions.peek(event.chat)):
+            elif self._may_answer(event) and (awaited := self.questions.peek(event.chat)):
                 question = self.registry.questions.get(awaited.kind)
                 if question and question.prepare:
                     await question.prepare(event, awaited.subject)
@@ -86,8 +86,23 @@ class Dispatcher:
     def reader_of(self, message: Incoming) -> str:
         """The persona that a message is for."""
         word = command_of(message)[0]
-        named = self.personas.home.find_persona(word) if word else self._addressee(message)
-        return named or self.personas.chosen(message.chat)
+        named = self.personas.home.find_persona(word) if word else None
+        picked = self.personas.home.find_persona(message.to) if message.to else None
+        return named or picked or self._usual_reader(message)
+
+    def _usual_reader(self, message: Incoming) -> str:
+        addressee = None if command_of(message)[0] else self._addressee(message)
+        return addressee or self.personas.chosen(message.chat)
+
+    def _picked(self, message: Incoming) -> str | None:
+        """The persona of the picker, where that overrules a reply, a notice or a question."""
+        picked = self.personas.home.find_persona(message.to) if message.to else None
+        is_deliberate = picked and (message.reply_to or picked != self._usual_reader(message))
+        return picked if is_deliberate else None
+
+    def _may_answer(self, message: Incoming) -> bool:
+        """Whether it can be the answer to a question of Rada's own."""
+        return not (command_of(message)[0] or self._picked(message))
 
     def _take_messages(self, batch: list[Received]) -> int | None:
         first, chat = batch[0], batch[0].message.chat
@@ -101,9 +116,13 @@ class Dispatcher:
             return None
         word, rest = command_of(first.message)
         awaited = None if self._is_prepared(word) else self.questions.take(chat)
+        if picked := self._picked(first.message):
+            self.personas.choose(chat, picked)
         if word:
             rest = well_formed(f"{rest}\n{first.spoken}").strip()
             return self._take_command(word, Call([replace(first, text=rest), *batch[1:]]))
+        if picked:
+            return self.opener.for_messages(batch)
         awaited = awaited or self._answered(first.message)
         question = self.registry.questions.get(awaited.kind) if awaited else None
         if awaited and question and question.is_answer(batch, awaited.subject):
@@ -165,5 +184,5 @@ class Dispatcher:
         if message.reply_to:
             speaker = self.store.outbox.speaker_of(message.chat, message.reply_to)
         else:
-            speaker = self.announcer.answered_persona(message)
+            speaker = self.announcer.answered_persona(message.chat, message.sent_at)
         return speaker if speaker and self.personas.home.has_persona(speaker) else None

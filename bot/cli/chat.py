@@ -86,7 +86,9 @@ async def _converse(
         signal.signal(signal.SIGINT, signal.default_int_handler)
         model.prepare(home, home.model_for(home.persona(parts.personas.chosen(chat))))
         terminal = Terminal(chat, parts.clock.time, home.run / "typed.txt")
-        connection = Connection("terminal", terminal, lambda: [SENDER], own_chat)
+        connection = Connection(
+            "terminal", terminal, lambda: [SENDER], own_chat, is_unattended=True
+        )
         is_script = message is not None or not can_ask()
         pages = (
             await web.show_page(parts, stack)

@@ -32,7 +32,9 @@ def run(home: Home, arguments: Namespace) -> int:
     print("\n".join(f"File: {name}" for name in names))
     if arguments.dry_run:
         return 0
-    if can_ask() and not arguments.yes and not confirms("Erase this?"):
+    if not (arguments.yes or can_ask()):
+        raise UsageError("Nothing was erased, since there is no terminal to ask in. Add --yes.")
+    if not arguments.yes and not confirms("Erase this?"):
         print("Nothing was erased.")
         return 1
     # Earlier changes first, so that each keeps its own commit.

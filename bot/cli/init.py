@@ -49,7 +49,7 @@ def run(home: Home, arguments: Namespace) -> int:
 def set_up(home: Home, asks: bool) -> None:
     """rada.yaml is written last, so that an interrupted set-up starts again."""
     print(f"Setting up Rada in {home.root}")
-    home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.close_to_others()
     home.run.mkdir(mode=0o700, exist_ok=True)
     for kind, source, target in (
         ("Personas", STARTERS, home.workspaces),

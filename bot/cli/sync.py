@@ -47,7 +47,7 @@ def _connect(home: Home, url: str | None) -> None:
     root = home.root
     if url:
         url = str(Path(url).resolve()) if Path(url).exists() else url
-        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        home.close_to_others()
         git.run(root, "init", "--quiet", "--initial-branch=main")
         known = remote_of(root)
         git.run(root, "remote", "set-url" if known else "add", "--", known or "origin", url)

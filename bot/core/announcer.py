@@ -6,7 +6,7 @@ from datetime import datetime
 from bot.core.messenger import Messenger
 from bot.home.home import Home
 from bot.support.clock import Clock
-from channels.base import Incoming, Outgoing
+from channels.base import Outgoing
 from state.conversations import Conversation
 from state.notices import Notice
 from state.store import Store
@@ -45,24 +45,24 @@ class Announcer:
             now, name = self.clock.now(), persona.name
             number = self.store.notices.add(chat, name, now, text, key, is_untrusted)
             if text:
-                self.messenger.send(chat, Outgoing(persona.title, text), name, f"{_TAG}{number}")
+                self.messenger.ring(chat, Outgoing(persona.title, text), name, f"{_TAG}{number}")
 
     def offered(self, chat: str, persona: str, text: str, key: str) -> None:
         """For a message from `Messenger.offer`, which awaits an answer while it has buttons."""
         self.store.notices.add(chat, persona, self.clock.now(), text, _OFFER + key, False)
 
-    def answered_persona(self, message: Incoming) -> str | None:
+    def answered_persona(self, chat: str, sent_at: float) -> str | None:
         """Whoever's notice is the last thing in the chat is the one being answered."""
-        persona, tag = self.store.outbox.last_sent(message.chat)
+        persona, tag = self.store.outbox.last_sent(chat)
         if not tag or not (tag.startswith(_TAG) or self.store.buttons.get(tag)):
             return None
-        is_talking = self.store.conversations.current(message.chat) is not None
+        is_talking = self.store.conversations.current(chat) is not None
         for notice in self.sent_by(persona):
             if is_talking and notice.key.startswith(ASKS_NOTHING):
                 continue
             # Telegram's times are whole seconds.
             is_it = tag == f"{_TAG}{notice.id}" or notice.key == _OFFER + tag
-            if is_it and -2 < message.sent_at - notice.at < _ANSWER_WITHIN:
+            if is_it and -2 < sent_at - notice.at < _ANSWER_WITHIN:
                 return persona
         return None
 

@@ -7,6 +7,7 @@ from channels.base import Channel, ChatId
 from state.notes import Note, Notes
 
 _LAST_OWNER = Note("last_owner", str)
+_IN_USE = Note("passive-chat-in-use", str)
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Connection:
     """For a sender who has the pairing code."""
     is_passive: bool = False
     """Nothing rings there, so Rada writes first there only if it has no other way."""
+    is_unattended: bool = False
+    """Nothing rings there either, and it may be a window that nobody looks at."""
 
 
 class Channels:
@@ -41,11 +44,10 @@ class Channels:
         return connection is not None and sender in connection.owners()
 
     def heard_from(self, chat: str, owner: str) -> None:
-        if (
-            (connection := self.of(chat))
-            and not connection.is_passive
-            and len(self._own_chats()) > 1
-        ):
+        if (connection := self.of(chat)) is None:
+            return
+        self._notes.set(_IN_USE, chat if connection.is_passive else None)
+        if not connection.is_passive and len(self._own_chats()) > 1:
             self._notes.set(_LAST_OWNER, f"{connection.name}:{owner}")
 
     def main_chat(self) -> ChatId | None:
@@ -63,3 +65,14 @@ class Channels:
         """Where to send what is for that chat, and must be noticed."""
         is_passive = (connection := self.of(chat)) and connection.is_passive
         return (self.main_chat() or chat) if is_passive else chat
+
+    def also_shown_in(self, chat: str) -> list[str]:
+        """The passive chats that get a copy of a notice: the one in use, or all if none rings."""
+        connection = self.of(chat)
+        if connection is None or connection.is_passive:
+            return []
+        passive = (one for one in self.connections if one.is_passive)
+        chats = [own for one in passive for owner in one.owners() if (own := one.chat_with(owner))]
+        if not chats or connection.is_unattended:
+            return list(chats)
+        return [one for one in chats if one == self._notes.get(_IN_USE)]

@@ -24,7 +24,6 @@ from channels.base import (
 )
 from state.notes import Note
 from state.store import Store
-from state.turns import Approval
 
 _TOPIC_OPENED = phrase("This is the topic of {persona}.")
 _TOPICS_MADE = phrase("Each advisor has a topic, and writes there. New ones: {count}.")
@@ -121,8 +120,8 @@ class Topics:
                 self.store.notes.get(_DIVERTED, row.chat),
             ):
                 return replace(event, chat=ChatId(row.chat))
-            # /pending shows a card of another channel too.
-            copies = dict(self.store.outbox.tagged(key)) if isinstance(row, Approval) else {}
+            # A notice, and a card that /pending shows, may stand in another channel too.
+            copies = dict(self.store.outbox.tagged(key)) if row else {}
             if row and event.chat in copies and self.channels.of(row.chat):
                 return replace(event, chat=ChatId(row.chat))
         return event

@@ -19,6 +19,7 @@ from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage
 from bot.models.pool import weakness
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
+from bot.support.markup import with_fence_closed
 from bot.support.waiting import cancel_on
 from bot.turn import envelope, limits, remedies
 from bot.turn.acting import Actor
@@ -137,7 +138,7 @@ class Turn:
     def settle(self) -> None:
         outcome, conversation, home = self._outcome, self.conversation, self.prompts.home
         receipts.send(self.messenger, conversation, self.persona)
-        self._speak(outcome.text if isinstance(outcome, Answered) else "")
+        self._speak(outcome.text if isinstance(outcome, Answered) else self._keep_unfinished())
         if isinstance(outcome, Answered):
             if outcome.message.text:
                 self.history.add(outcome.message)
@@ -149,6 +150,8 @@ class Turn:
         elif isinstance(outcome, list):
             if outdated := self.store.approvals.decided(self.number):
                 self.cards.close(outdated, _CARD_CHANGED())
+            if not conversation.background:
+                self.cards.close_replaced(self.number, outcome, self.registry.tools(self.persona))
             self.history.log("approval", self.cards.open(self.number, outcome))
         elif self.error:
             log.info("%s could not answer, because %s", self.persona.name, self.error)
@@ -170,6 +173,16 @@ class Turn:
         for feature in () if conversation.background else self.registry.features:
             if feature.after_answer:
                 feature.after_answer(self.persona, conversation.chat)
+
+    def _keep_unfinished(self) -> str:
+        """What the person has read of an answer that was stopped or broke off, marked as such."""
+        text = "" if self.conversation.background else cleaning.draft(self._streamed)
+        if not text:
+            return ""
+        mark = phrases.BROKE_OFF() if self.error else phrases.STOPPED_HERE()
+        text = f"{with_fence_closed(text)}\n\n{mark}"
+        self.history.add(AssistantMessage(text))
+        return text
 
     def _end_wake(self, has_answered: bool) -> None:
         for feature in self.registry.features:
@@ -195,7 +208,7 @@ class Turn:
             )
             self._remedies.clear()
             notes, buttons = notes + warning, buttons + ways_out
-            text = (_with_fence_closed(text) + notes if notes else text).strip()
+            text = (with_fence_closed(text) + notes if notes else text).strip()
             self.messenger.say(chat, text, persona, buttons)
             self.progress.spoke = True
 
@@ -223,6 +236,7 @@ class Turn:
         self.progress.model_calls += 1
         message = reply.message
         if reply.ending == "refused":
+            self._streamed = ""
             raise ModelError(DECLINED)
         if reply.lost_history:
             self.progress.footnotes += f"\n\n{_LOST_HISTORY()}"
@@ -247,7 +261,7 @@ class Turn:
         if text and self._may_only_pretend():
             self.progress.footnotes += f"\n\n{_NOTHING_DONE()}"
         if text and reply.ending == "cut":
-            text = f"{_with_fence_closed(text)}\n\n{phrases.CUT_OFF()}"
+            text = f"{with_fence_closed(text)}\n\n{phrases.CUT_OFF()}"
         if not (text or self.progress.spoke or self.conversation.background):
             return None
         # Servers want reasoning back only where it led to calls.
@@ -267,7 +281,3 @@ class Turn:
         if self.progress.nudges > 2:
             raise ModelError("the model gave no usable answer")
         self.history.add(UserMessage(envelope.context(note)))
-
-
-def _with_fence_closed(text: str) -> str:
-    return f"{text}\n```" if text.count("```") % 2 else text

@@ -48,7 +48,7 @@ class Web:
         await asyncio.Event().wait()
 
     async def write(
-        self, key: str, text: str, files: Sequence[Attachment] = (), reply_to: int = 0
+        self, key: str, text: str, files: Sequence[Attachment] = (), reply_to: int = 0, to: str = ""
     ) -> None:
         """The page sends again until this has returned. The key makes that harmless."""
         shown, key = self.transcript.all(), f"web:{key}"
@@ -58,7 +58,7 @@ class Web:
         quoted = next((one.message.text for one in shown if one.number == reply_to), None)
         answers = None if quoted is None else MessageId(str(reply_to))
         message = Incoming(
-            key, CHAT, OWNER, self._clock(), text, answers, quoted or "", files=tuple(files)
+            key, CHAT, OWNER, self._clock(), text, answers, quoted or "", files=tuple(files), to=to
         )
         await (await asyncio.shield(self._receive))(message)
 

@@ -19,6 +19,7 @@ from starlette.responses import (
     StreamingResponse,
 )
 
+from bot.app.commands import COMMAND
 from bot.app.fetching import safe_name
 from bot.app.parts import Parts
 from bot.app.web.guard import cookie_name
@@ -45,16 +46,17 @@ class Chat:
 
     async def show(self, request: Request) -> Response:
         home, shown = self.parts.home, self.channel.transcript.all()
-        people = {command_for(name): title for name, title in home.titles().items()}
+        titles = home.titles()
+        people = {command_for(name): title for name, title in titles.items()}
         people |= {COUNCIL: tr("🏛 Council")} if COUNCIL in self.parts.registry.commands else {}
         return respond(
             "chat.html",
             200,
             **self.site.frame("chat"),
-            messages=[self._html(one) for one in shown[-_SHOWN:]],
+            messages=[self._html(one, titles) for one in shown[-_SHOWN:]],
             version=max((one.version for one in shown), default=0),
             people=people,
-            chosen=self._chosen(),
+            chosen=self._chosen() or command_for(self.parts.personas.chosen(CHAT)),
             key=secrets.token_hex(8),
         )
 
@@ -72,9 +74,10 @@ class Chat:
         if data:
             await self.channel.tap(key, data[:64])
         elif text or files:
-            is_switch = to not in ("", self._chosen()) and not (reply_to or text.startswith("/"))
             number = int(reply_to) if reply_to.isdecimal() and len(reply_to) < 15 else 0
-            await self.channel.write(key, f"/{to} {text}" if is_switch else text, files, number)
+            if to == COUNCIL and not COMMAND.fullmatch(text):
+                text = f"/{COUNCIL} {text}"
+            await self.channel.write(key, text, files, number, to[:64])
         is_scripted = request.headers.get("accept") == "application/json"
         return Response(status_code=204) if is_scripted else RedirectResponse("/chat#write", 303)
 
@@ -118,12 +121,14 @@ class Chat:
                 else {}
             )
             if new or state != sent:
-                yield f"data: {json.dumps({**state, 'messages': list(map(self._html, new))})}\n\n"
-            elif not coming:
+                titles = self.parts.home.titles() if new else {}
+                messages = [self._html(one, titles) for one in new]
+                yield f"data: {json.dumps({**state, 'messages': messages})}\n\n"
+            elif state["chosen"] and not coming:
                 yield ": still here\n\n"
             sent = state
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), 0.1 if coming else 10)
+                await asyncio.wait_for(changed.wait(), 0.1 if coming or not state["chosen"] else 10)
 
     async def _keep(self, upload: UploadFile) -> Attachment:
         name, data = safe_name(upload.filename or ""), await upload.read()
@@ -132,12 +137,25 @@ class Chat:
         return Attachment("audio" if is_sound else "document", copy.name, name, len(data))
 
     def _chosen(self) -> str:
-        return command_for(self.parts.personas.chosen(CHAT))
+        """Whom a message would go to now. Empty while some wait, which may yet change that."""
+        p = self.parts
+        if p.store.inbox.oldest(CHAT):
+            return ""
+        awaited = p.announcer.answered_persona(CHAT, p.clock.time())
+        is_known = awaited and p.home.has_persona(awaited)
+        return command_for(awaited if awaited and is_known else p.personas.chosen(CHAT))
 
-    def _html(self, shown: Shown) -> str:
+    def _html(self, shown: Shown, titles: dict[str, str]) -> str:
         file = Path(shown.message.file)
         at = datetime.fromtimestamp(shown.at, self.parts.home.settings.timezone)
         kind = _IN_PLACE.get(file.suffix.lower(), "").partition("/")[0]
+        author = next((n for n, title in titles.items() if title == shown.message.speaker), "")
         return render(
-            "message.html", shown=shown, message=shown.message, file=file.name, kind=kind, at=at
+            "message.html",
+            author=command_for(author) if author else "",
+            shown=shown,
+            message=shown.message,
+            file=file.name,
+            kind=kind,
+            at=at,
         )

@@ -8,6 +8,7 @@ from bot.core.feature import Chore, Feature
 from bot.core.messenger import Messenger
 from bot.core.pages import Page
 from bot.core.personas import Personas
+from bot.core.redoing import same
 from bot.core.report import Report
 from bot.core.tools import tool
 from bot.core.topics import Topics
@@ -56,8 +57,8 @@ def feature(
     return Feature(
         tools=[
             tool(partial(read_calendar, home, messenger)),
-            tool(partial(create_event, home)),
-            tool(partial(change_event, home, messenger)),
+            tool(partial(create_event, home), redoes=same("title", "start")),
+            tool(partial(change_event, home, messenger), redoes=same("event")),
         ],
         chores=[Chore(agendas.look, 5, per_persona=True)],
         settings=[CALENDARS],

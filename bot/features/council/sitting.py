@@ -39,7 +39,7 @@ from bot.models.base import (
 )
 from bot.models.pool import can_see
 from bot.support.languages import phrase, tr
-from bot.support.markup import code
+from bot.support.markup import code, with_fence_closed
 from bot.support.waiting import cancel_on
 from bot.turn import envelope
 from bot.turn.asking import Asker
@@ -79,6 +79,7 @@ class Sitting:
         self._requests: dict[str, tuple[Window, Request]] = {}
         self._absent: dict[str, ModelError] = {}
         self._shown = ""
+        self._summary_so_far = ""
         self.error: ModelError | None = None
 
     def draft(self) -> str:
@@ -103,6 +104,11 @@ class Sitting:
         ]
         cost = summed(tr("Tokens"), self.store.usage.of(self.conversation.id))
         notice = failures.notice(self.home, self.error) if self.error else ""
+        if self._summary_so_far and CHAIR not in self._minutes.replies:
+            mark = phrases.BROKE_OFF() if self.error else phrases.STOPPED_HERE()
+            read = f"{with_fence_closed(self._summary_so_far)}\n\n{mark}"
+            self._minutes.history.log(CHAIR, read)
+            notice = f"{read}\n\n{notice}".strip()
         self.concluder.conclude(self._minutes, notice, [*absent, f"_{cost}_"])
 
     async def _sit(self) -> None:
@@ -218,7 +224,8 @@ class Sitting:
 
     async def _sum_up(self) -> str:
         def show(text: str) -> None:
-            self._shown = cleaning.draft(wording.prose(text)) or self._shown
+            self._summary_so_far = cleaning.draft(wording.prose(text)) or self._summary_so_far
+            self._shown = self._summary_so_far or self._shown
 
         opinions, objections = (
             self._titled(self._minutes.round(kind)) for kind in (OPINION, OBJECTION)

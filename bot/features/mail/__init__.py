@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from bot.core.feature import Feature
+from bot.core.redoing import same
 from bot.core.report import Report
 from bot.core.tools import Action, ToolError, tool
 from bot.core.topics import Topics
@@ -27,6 +28,8 @@ def feature(topics: Topics) -> Feature:
         partial(send_mail, home),
     ]
 
+    redoes = same("to", "reply_to", "ids")
+
     async def check(report: Report) -> None:
         for account in accounts(home).values():
             with report.catching(ToolError):
@@ -39,7 +42,7 @@ def feature(topics: Topics) -> Feature:
 
     return Feature(
         tools=[
-            replace(tool(plan, lambda one: bool(accounts(home, one))), plans_in_thread=True)
+            replace(tool(plan, lambda one: bool(accounts(home, one)), redoes), plans_in_thread=True)
             for plan in plans
         ],
         settings=[ACCOUNTS],

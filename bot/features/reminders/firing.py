@@ -106,5 +106,6 @@ class Firing:
             text += tr("\n\n(Late: it was due on {when}.)", when=when)
         message = Outgoing(self.home.title(name) if self.home.has_persona(name) else RADA, text)
         labels = {"done": phrases.DONE(), "snooze": tr("💤 Snooze")}
-        key = self.messenger.offer(chat, message, FIRED, Fired(name, reminder.text), labels, name)
+        fired = Fired(name, reminder.text)
+        key = self.messenger.offer(chat, message, FIRED, fired, labels, name, rings=True)
         self.announcer.offered(chat, name, f"(a reminder) {reminder.text}", key)

@@ -69,6 +69,7 @@ def english():
     whole, errors = ["English", *get_args(Cause)], []
     whole += ["board", "details", "profile", "preferences", *get_args(State)]
     whole += ["allow", "ask", "refuse", "approve", "deny", "always", "links", "expire", "revoke"]
+    whole += ["replace"]
     whole += [
         re.search("title: (.*)", path.read_text())[1]
         for path in sorted(STARTERS.glob("[!_]*/AGENTS.md"))

@@ -1,6 +1,8 @@
 const $ = (id) => document.getElementById(id);
 const form = $("write"), fields = form.elements, state = $("state");
 let version = $("messages").dataset.version, chosen = fields.to.value, isSending = false;
+// Whether the person has used the picker since their last message or Reply.
+let hasPicked = false;
 // Each keeps its key until Rada has stored it, so sending again never doubles it.
 const queue = JSON.parse(sessionStorage.getItem("queue") || "[]");
 const files = new Map();
@@ -58,7 +60,9 @@ function show(change) {
   $("coming").hidden = $("stop").hidden = !change.speaker;
   $("coming").querySelector("b").textContent = change.speaker || "";
   $("coming").querySelector(".text").innerHTML = change.draft || "";
-  if (change.chosen !== chosen) fields.to.value = chosen = change.chosen;
+  chosen = change.chosen || chosen;
+  const isWriting = hasPicked || fields.text.value || fields.reply_to.value || fields.files.value;
+  if (change.chosen && !isWriting && !queue.length) fields.to.value = chosen;
   version = change.version;
   showQueue();
   if (wasAtEnd) toEnd();
@@ -75,7 +79,9 @@ document.addEventListener("submit", (event) => {
   if (event.target !== form) return send({ data: event.submitter.value });
   const attached = [...fields.files.files], { text, to, reply_to } = fields;
   if (!text.value.trim() && !attached.length) return;
-  send({ text: text.value, to: to.value, reply_to: reply_to.value }, attached);
+  const goesToAuthor = reply_to.value && !hasPicked;
+  send({ text: text.value, to: goesToAuthor ? "" : to.value, reply_to: reply_to.value }, attached);
+  hasPicked = false;
   text.value = reply_to.value = fields.files.value = "";
   if (to.value === "council") to.value = chosen;
   toEnd();
@@ -86,8 +92,11 @@ document.addEventListener("click", ({ target }) => {
   const isSame = fields.reply_to.value === target.dataset.reply;
   fields.reply_to.value = isSame ? "" : target.dataset.reply;
   state.textContent = isSame ? "" : `${state.dataset.reply}: ${target.dataset.speaker}`;
+  if (!isSame) hasPicked = false;
+  if (!isSame && target.dataset.author) fields.to.value = target.dataset.author;
   fields.text.focus();
 });
+fields.to.addEventListener("change", () => { hasPicked = true; });
 fields.files.addEventListener("change", () => {
   state.textContent = [...fields.files.files].map((file) => `📎 ${file.name}`).join("  ");
 });
