@@ -13,7 +13,7 @@ from functools import cache
 from aiohttp import web
 from pydantic import TypeAdapter
 
-from tests.fakes import providers, streams
+from tests.fakes import audio, providers, streams
 from tests.fakes.server import LoopbackServer
 
 KEY = "sk-test-0123456789abcdef"
@@ -125,6 +125,10 @@ class FakeModel(LoopbackServer):
         self.recordings, self.transcript = [], ""
         self.spoken, self.speech = [], None
         """What was to be said, and a coroutine function that gives its sound."""
+        self.realtime = audio.Realtime()
+        self.language_hints = []
+        self.has_openais_audio = False
+        """Otherwise it takes any name for an audio model, as local servers do."""
         self.pages = {"/v1/models": {"data": [{"id": "text-embed"}, {"id": "test-model"}]}}
         self.checks_types = True
         self.dialect = "openai"
@@ -140,19 +144,11 @@ class FakeModel(LoopbackServer):
         return [request for request in self.requests if request.cause == cause]
 
     async def handle(self, request):
+        if request.path == "/v1/realtime" or request.path.startswith("/v1/audio/"):
+            return await self._audio(request)
         if request.method == "GET" or request.path.startswith("/api/"):
             page = self.pages.get(request.path)
             return web.json_response(page or {}, status=200 if page else 404)
-        if request.path == "/v1/audio/transcriptions":
-            form = await request.post()
-            with form["file"].file as audio:
-                self.recordings.append((form["model"], form["file"].filename, audio.read()))
-            return web.json_response({"text": self.transcript})
-        if request.path == "/v1/audio/speech":
-            self.spoken.append(await request.json())
-            if self.speech is None:
-                return web.json_response({"error": {"message": "No such voice."}}, status=400)
-            return web.Response(body=await self.speech(), content_type="audio/ogg")
         api = _APIS[request.path]
         key = request.headers.get("x-api-key" if api == "anthropic" else "authorization", "")
         if self.key and key != (self.key if api == "anthropic" else f"Bearer {self.key}"):
@@ -162,9 +158,7 @@ class FakeModel(LoopbackServer):
         try:
             self._check(api, asked.body)
         except providers.Refusal as refusal:
-            self.refusals.append(str(refusal))
-            error = {"type": "invalid_request_error", "message": str(refusal)}
-            return web.json_response({"error": error}, status=400)
+            return self._refuse(refusal)
         self.requests.append(asked)
         script = self.scripts[asked.cause]
         reply = script.pop(0) if script else self.otherwise[asked.cause]
@@ -183,6 +177,40 @@ class FakeModel(LoopbackServer):
             else:
                 await (step.wait() if isinstance(step, asyncio.Event) else asyncio.sleep(step))
         return response
+
+    async def _audio(self, request):
+        if self.key and request.headers.get("authorization") != f"Bearer {self.key}":
+            return web.json_response({"error": {"message": "Incorrect API key"}}, status=401)
+        endpoints = {
+            "/v1/realtime": self.realtime.serve,
+            "/v1/audio/transcriptions": self._transcribe,
+            "/v1/audio/speech": self._speak,
+        }
+        try:
+            return await endpoints[request.path](request)
+        except providers.Refusal as refusal:
+            return self._refuse(refusal)
+
+    async def _transcribe(self, request):
+        form = await request.post()
+        with form["file"].file as sound:
+            audio.check_transcription(form, self.has_openais_audio)
+            self.recordings.append((form["model"], form["file"].filename, sound.read()))
+        self.language_hints += [value for key, value in form.items() if "language" in key]
+        return web.json_response({"text": self.transcript})
+
+    async def _speak(self, request):
+        body = await request.json()
+        audio.check_speech(body, self.has_openais_audio)
+        self.spoken.append(body)
+        if self.speech is None:
+            return web.json_response({"error": {"message": "No such voice."}}, status=400)
+        return web.Response(body=await self.speech(), content_type="audio/ogg")
+
+    def _refuse(self, refusal):
+        self.refusals.append(str(refusal))
+        error = {"type": "invalid_request_error", "message": str(refusal)}
+        return web.json_response({"error": error}, status=400)
 
     def _check(self, api, body):
         moved = "Unsupported parameter: 'reasoning_effort'. It has moved to 'reasoning.effort'."
