@@ -4,6 +4,7 @@ import json
 from datetime import timedelta
 from functools import partial
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from msgspec import Struct, structs
 
@@ -20,6 +21,11 @@ _MAKERS = {
     "anthropic": (ANTHROPIC_URL, "ANTHROPIC_API_KEY"),
     "local": ("", ""),
 }
+
+
+def is_openai(base_url: str) -> bool:
+    """Tells OpenAI's own server, also at a regional address, from a compatible one."""
+    return f".{urlsplit(base_url).hostname}".endswith(f".{urlsplit(OPENAI_URL).hostname}")
 
 
 def _extra(fields: Fields, key: str) -> str:

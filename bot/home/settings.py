@@ -12,7 +12,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Struct, structs
 
-from bot.home.model_settings import ModelSettings, override_model
+from bot.home.model_settings import ModelSettings, is_openai, override_model
 from bot.support.languages import available
 from workspaces import typed
 from workspaces.fields import Fields, Hours, Overlaid, suggest
@@ -93,7 +93,13 @@ class Voice(Struct):
     language: str = ""
 
     def __post_init__(self) -> None:
-        self.name = self.name or ("whisper-1" if self.base_url else "small")
+        if is_openai(self.base_url):
+            # OpenAI ends these on 2027-02-26, so a home that names one gets their successor.
+            if not self.name or self.name.startswith(("whisper-1", "gpt-4o-")):
+                self.name = "gpt-transcribe"
+        elif not self.name:
+            # Compatible servers know their own Whisper by this name.
+            self.name = "whisper-1" if self.base_url else "small"
         self.language = self.language.lower()
         if not re.fullmatch("[a-z]{2,3}|", self.language):
             raise Invalid("language", f'"{self.language}" is not a language. Write one like cs.')

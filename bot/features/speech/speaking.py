@@ -11,7 +11,7 @@ from bot.core.channels import Channels
 from bot.core.messenger import Messenger, unprompted
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.features.speech import script
-from bot.features.speech.voices import SPEECH, Voices
+from bot.features.speech.voices import SPEECH, Voices, is_wav
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.models.base import ModelError
@@ -108,15 +108,16 @@ class Speaker:
             if failure:
                 self._in_text(next_up, parts, failure)
             if data:
-                files.replace(
-                    path := self.home.run / "outgoing" / secrets.token_hex(6) / "voice.ogg", data
-                )
+                # Telegram takes no WAV as a voice message, so that goes as a file.
+                name = "voice.wav" if is_wav(data) else "voice.ogg"
+                path = self.home.run / "outgoing" / secrets.token_hex(6) / name
+                files.replace(path, data)
                 message = Outgoing(
                     self.home.title(next_up.persona),
                     "",
                     quiet=next_up.minutes is None,
                     file=str(path),
-                    is_voice=True,
+                    is_voice=not is_wav(data),
                 )
                 self.messenger.send(next_up.chat, message, next_up.persona)
 

@@ -11,9 +11,11 @@ from msgspec import Struct
 
 from bot.features.speech.script import Script
 from bot.home.home import Home, cache_folder
+from bot.home.model_settings import is_openai
 from bot.home.settings import Setting
 from bot.models.base import ModelError
 from bot.models.errors import failure
+from bot.models.voice import realtime
 from bot.support import children
 from bot.support.languages import phrase, tr
 from bot.support.net import http_client
@@ -42,10 +44,25 @@ def _when(fields: Fields, key: str) -> str:
 class Speech(Struct, frozen=True):
     when: Annotated[str, _when] = "off"
     base_url: Url = ""
-    name: str = "tts-1"
+    name: str = ""
     key_env: Variable = ""
     voice: str = ""
     """For a persona with none of its own."""
+
+    @property
+    def model(self) -> str:
+        """The model that the server is asked for."""
+        if not is_openai(self.base_url):
+            # Compatible servers know their own voice model by this name.
+            return self.name or "tts-1"
+        # OpenAI ends every Speech API model on 2027-01-06, and homes still name them.
+        if not self.name or "tts" in self.name:
+            return realtime.MODEL
+        return self.name
+
+    @property
+    def is_realtime(self) -> bool:
+        return is_openai(self.base_url) or self.model.startswith("gpt-realtime")
 
 
 SPEECH = Setting("speech", Speech, Speech())
@@ -56,7 +73,10 @@ class Voices:
     home: Home
 
     def all(self) -> tuple[str, ...]:
-        return HOSTED if self.home.setting(SPEECH).base_url else LOCAL
+        speech = self.home.setting(SPEECH)
+        if not speech.base_url:
+            return LOCAL
+        return realtime.VOICES if speech.is_realtime else HOSTED
 
     def choose(self, own: str, language: str, has_pauses: bool = False) -> str:
         """Raises ModelError if there is none."""
@@ -72,12 +92,12 @@ class Voices:
         raise ModelError(tr("there is no voice for this language"))
 
     async def record(self, script: Script, voice: str, seconds: float) -> bytes:
-        """Raises ModelError."""
+        """Returns Ogg Opus, or WAV where nothing is installed to encode it. Raises ModelError."""
         speech, parts = self.home.setting(SPEECH), list[str | float | bytes](script)
         if speech.base_url:
             parts = [await self._ask(speech, p, voice) if isinstance(p, str) else p for p in script]
-            if len(parts) == 1 and isinstance(only := parts[0], bytes) and only.startswith(b"OggS"):
-                return only
+            if len(parts) == 1 and isinstance(parts[0], bytes) and _goes_as_it_is(parts[0]):
+                return parts[0]
         folder = None if speech.base_url else cache_folder() / "voices" / voice
         try:
             return await children.call(_record, parts, folder, seconds, seconds=900)
@@ -86,8 +106,12 @@ class Voices:
 
     async def _ask(self, speech: Speech, text: str, voice: str) -> bytes:
         key = self.home.secret(speech.key_env)
+        if speech.is_realtime:
+            return await realtime.speak(
+                speech.base_url, speech.model, key, speech.key_env, voice, text
+            )
         body = {
-            "model": speech.name,
+            "model": speech.model,
             "input": text[:4096],
             "voice": voice,
             "response_format": "opus",
@@ -103,6 +127,14 @@ class Voices:
         if response.status_code != 200:
             raise failure(response.status_code, response.text, response.headers, speech.key_env)
         return response.content
+
+
+def is_wav(sound: bytes) -> bool:
+    return sound.startswith(b"RIFF")
+
+
+def _goes_as_it_is(sound: bytes) -> bool:
+    return sound.startswith(b"OggS") or (is_wav(sound) and not find_spec("av"))
 
 
 def _record(parts: list[str | float | bytes], folder: Path | None, seconds: float) -> bytes:

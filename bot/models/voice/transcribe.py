@@ -47,11 +47,20 @@ async def transcribe(home: Home, audio: bytes, name: str) -> str:
     return " ".join(well_formed(text).split())
 
 
+def _ending(audio: bytes, name: str) -> str:
+    """Servers tell the format by this. A voice note has no name, and OpenAI refuses `.opus`."""
+    if audio.startswith(b"OggS"):
+        return ".ogg"
+    return Path(name).suffix.lower() or ".mp4"
+
+
 async def _by_server(voice: Voice, key: str, audio: bytes, name: str) -> str:
     url = f"{voice.base_url}/audio/transcriptions"
-    # Servers tell the format by the name's ending, and a voice note has no name.
-    name = "speech" + (Path(name).suffix or (".ogg" if audio.startswith(b"OggS") else ".mp4"))
-    form = {"model": voice.name, **({"language": voice.language} if voice.language else {})}
+    name = "speech" + _ending(audio, name)
+    form = {"model": voice.name}
+    if voice.language:
+        field = "languages[]" if voice.name.startswith("gpt-transcribe") else "language"
+        form[field] = voice.language
     try:
         async with http_client() as client:
             response = await client.post(

@@ -1,0 +1,31 @@
+import pytest
+
+
+@pytest.fixture
+def hear(app, phone, telegram, model):
+    async def hear(file_name):
+        model.transcript = "Dobrý den"
+        phone.send(audio=telegram.upload(b"OggS", duration=1, file_name=file_name))
+        await phone.unread()
+        assert "Dobrý den" in model.asked()[-1].last
+
+    return hear
+
+
+@pytest.mark.parametrize("written", [{}, {"name": "whisper-1"}])
+async def test_openai_transcribes_an_opus_file_after_whisper_has_ended(
+    written, hear, rada, model, monkeypatch
+):
+    monkeypatch.setattr("bot.home.model_settings.OPENAI_URL", f"{model.url}/v1")
+    model.has_openais_audio = True
+    rada.configure(voice={"base_url": f"{model.url}/v1", "language": "cs", **written})
+    await hear("memo.opus")
+    assert model.recordings == [("gpt-transcribe", "speech.ogg", b"OggS")]
+    assert model.language_hints == ["cs"]
+
+
+async def test_a_compatible_server_is_asked_for_whisper_with_one_language(hear, rada, model):
+    rada.configure(voice={"base_url": f"{model.url}/v1", "language": "cs"})
+    await hear("memo.ogg")
+    assert model.recordings == [("whisper-1", "speech.ogg", b"OggS")]
+    assert model.language_hints == ["cs"]
