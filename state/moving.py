@@ -2,7 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterable, Sequence
+import stat
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +19,15 @@ class Move(NamedTuple):
     """If given, it is left unless each of its files has one of these."""
     needs_last: bool = False
     """It is left if the one before it was."""
+
+
+class Folder(NamedTuple):
+    """A folder that was removed, or was given another mode."""
+
+    path: str
+    mode: int
+    left: int | None = None
+    """The mode that it was left with, if it is still there."""
 
 
 def stamps_of(path: Path) -> set[str]:
@@ -57,6 +68,40 @@ def run(
     return outcomes
 
 
+@contextmanager
+def restoring(folders: Sequence[Folder]) -> Iterator[None]:
+    """Opens the folders for the moves inside the block, and then gives them their old modes.
+
+    They are listed from the outermost. One that has since been made again, or has been given
+    yet another mode, is left as it is.
+    """
+    due = []
+    for folder in folders:
+        if _mode_of(Path(folder.path)) in (None, folder.left):
+            due.append(folder)
+            _make_folder(Path(folder.path), folder.mode | stat.S_IRWXU)
+    yield
+    # A file may have stood in a folder's place until the moves took it away.
+    for folder in due:
+        _make_folder(Path(folder.path), folder.mode | stat.S_IRWXU)
+    for folder in reversed(due):
+        _make_folder(Path(folder.path), folder.mode)
+
+
+def _mode_of(folder: Path) -> int | None:
+    with suppress(OSError):
+        if stat.S_ISDIR(mode := folder.lstat().st_mode):
+            return stat.S_IMODE(mode)
+    return None
+
+
+def _make_folder(folder: Path, mode: int) -> None:
+    with suppress(OSError):
+        if Path(os.path.realpath(folder)) == folder:
+            folder.mkdir(mode, parents=True, exist_ok=True)
+            folder.chmod(mode)
+
+
 def outcomes_in(journal: Path) -> list[str]:
     return ["" if state == _DONE else state for _, state in sorted(_states(journal).items())]
 
@@ -68,7 +113,7 @@ def _states(journal: Path) -> dict[int, str]:
 
 def _make(move: Move, state: str, note: Callable[[str], None]) -> str:
     source, target = move.source, move.target
-    draft = target.with_name(f".rada-moving-{target.name[:100]}")
+    draft = target.with_name(f".rada-moving-{target.name[:60]}")
     try:
         if state and not os.path.lexists(source) and os.path.lexists(target):
             return _DONE

@@ -2,6 +2,7 @@
 
 import secrets
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from msgspec import Struct
@@ -18,7 +19,7 @@ from bot.turn.envelope import PROMPTS
 from bot.turn.history import tell
 from channels.base import Button, Outgoing
 from state import moving, payloads
-from state.moving import Move
+from state.moving import Folder, Move
 from state.turns import Approval
 
 _PARTLY_UNDONE = phrase(
@@ -35,6 +36,9 @@ class Moves(Struct):
     conversation: str = ""
     persona: str = ""
     summary: str = ""
+    in_the_way: list[tuple[str, str]] = []
+    """What took an old file's place, and where in the trash Undo puts it first."""
+    folders: list[Folder] = []
 
 
 UNMOVE = ButtonKind("unmove", Moves)
@@ -65,7 +69,7 @@ def offer_undo(
     value = Moves(
         moves, tag, written, action.trace.new_folders, talk.id, talk.persona, action.summary
     )
-    buttons = (UNMOVE.button(phrases.UNDO(), messenger.keep(context.chat, UNMOVE, value, message)),)
+    buttons = _undo_button(messenger, context.chat, value, message)
     if isinstance(on, str):
         messenger.show_outcome(
             context.chat, on, message, action.trace.outcome or plain(outcome), buttons
@@ -73,10 +77,19 @@ def offer_undo(
     return buttons
 
 
+def announce(messenger: Messenger, chat: str, message: Outgoing, batch: Moves) -> None:
+    """Sends a message with Undo, for changes that were known only once they were made."""
+    with messenger.store.db.transaction():
+        buttons = _undo_button(messenger, chat, batch, message)
+        messenger.send(chat, replace(message, buttons=buttons), batch.persona, batch.tag)
+
+
 def move_back(run: Path, batch: Moves) -> None:
     """Never overwrites, and is safe to repeat."""
-    moves = [Move(Path(b), Path(a), batch.written.get(b)) for a, b in reversed(batch.moves)]
-    moving.run(_journal(run, batch), moves)
+    moves = [Move(Path(a), Path(b), batch.written[a]) for a, b in batch.in_the_way]
+    moves += [Move(Path(b), Path(a), batch.written.get(b)) for a, b in reversed(batch.moves)]
+    with moving.restoring(batch.folders):
+        moving.run(_journal(run, batch), moves)
     for folder in batch.new_folders:
         with suppress(OSError):
             Path(folder).rmdir()
@@ -85,7 +98,7 @@ def move_back(run: Path, batch: Moves) -> None:
 def report_undo(messenger: Messenger, journal: Journal, press: Press[Moves]) -> None:
     batch, outcome = press.value, phrases.UNDONE()
     moves = batch.moves[::-1]
-    left = moving.outcomes_in(_journal(messenger.home.run, batch))
+    left = moving.outcomes_in(_journal(messenger.home.run, batch))[len(batch.in_the_way) :]
     if stuck := [Path(source).name for (source, _), why in zip(moves, left, strict=False) if why]:
         names = [f"- {code(name)}" for name in dict.fromkeys(stuck)]
         outcome = f"{_PARTLY_UNDONE(stuck=len(stuck), all=len(moves))}\n{first_lines(names)}"
@@ -96,6 +109,12 @@ def report_undo(messenger: Messenger, journal: Journal, press: Press[Moves]) -> 
     ):
         text = tr("Taken back with Undo: {summary}", summary=batch.summary)
         journal.add(press.chat, batch.persona, text, batch.conversation)
+
+
+def _undo_button(
+    messenger: Messenger, chat: str, batch: Moves, message: Outgoing
+) -> tuple[Button, ...]:
+    return (UNMOVE.button(phrases.UNDO(), messenger.keep(chat, UNMOVE, batch, message)),)
 
 
 def _journal(run: Path, batch: Moves) -> Path:

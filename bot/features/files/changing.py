@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
@@ -21,6 +20,7 @@ from bot.support.saved_text import LINE_END, SavedText
 from bot.support.yielding import give_way
 from state import files
 from state.moving import lacking_folders
+from state.trash import new_folder, place_in
 from workspaces.boundaries import Level
 from workspaces.text import MAX_FILE_BYTES
 
@@ -174,14 +174,12 @@ def _writing(
 
 def _trash(trash: Path, now: datetime) -> Callable[[Path], Path]:
     """Gives a path its place in a new folder of the trash, which is made at the first need."""
-    when = f"{now:%Y-%m-%dT%H-%M-%S}-"
-    made: list[str] = []
+    made: list[Path] = []
 
     def place(path: Path) -> Path:
         if not made:
-            trash.mkdir(exist_ok=True)
-            made.append(tempfile.mkdtemp(prefix=when, dir=trash))
-        return Path(made[0], *path.parts[1:])
+            made.append(new_folder(trash, now))
+        return place_in(made[0], path)
 
     return place
 
