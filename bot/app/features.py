@@ -63,7 +63,7 @@ def _features(p: Parts) -> list[Feature]:
         tables.feature(messenger, p.registry),
         charts.feature(messenger, p.registry),
         web.feature(home, p.editor, p.resolve),
-        shell.feature(p.resolve),
+        shell.feature(messenger, p.resolve),
         mcp.feature(home, store.notes, messenger),
         publish.feature(p.prompts),
         mail.feature(p.topics),

@@ -1,17 +1,20 @@
 """Commands, in a sandbox that sees only what the boundaries give."""
 
+from dataclasses import replace
 from functools import partial
 
-from bot.core.feature import Feature
+from bot.core.feature import Chore, Feature
+from bot.core.messenger import Messenger
 from bot.core.report import Report
 from bot.core.routes import Resolve
 from bot.core.tools import tool
 from bot.features.shell import mounts
 from bot.features.shell.command import shell
+from bot.features.shell.keeper import Keeper
 from workspaces.persona import Persona
 
 
-def feature(resolve: Resolve) -> Feature:
+def feature(messenger: Messenger, resolve: Resolve) -> Feature:
     def check(report: Report) -> None:
         if problem := mounts.problem():
             report.note(f"There is no sandbox, so the shell tool is off: {problem}")
@@ -22,5 +25,11 @@ def feature(resolve: Resolve) -> Feature:
                 f"{persona.folder / 'BOUNDARIES.md'}: the shell is off, because {problem}"
             )
 
-    tools = [tool(partial(shell, resolve), lambda persona: not mounts.problem())]
-    return Feature(tools=tools, check=check, check_persona=check_persona)
+    keeper = Keeper(messenger)
+    command = tool(partial(shell, resolve, keeper), lambda persona: not mounts.problem())
+    return Feature(
+        tools=[replace(command, plans_in_thread=True)],
+        chores=[Chore(keeper.recover, 60)],
+        check=check,
+        check_persona=check_persona,
+    )

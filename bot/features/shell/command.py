@@ -5,8 +5,9 @@ import os
 from contextlib import AsyncExitStack, suppress
 
 from bot.core.routes import Resolve
-from bot.core.tools import Action, Refused, ToolContext, ToolError, Trace, Uncertain
-from bot.features.shell import mounts, proxy
+from bot.core.tools import Action, Refused, Revised, ToolContext, ToolError, Trace, Uncertain
+from bot.features.shell import guards, mounts, proxy, survey
+from bot.features.shell.keeper import Keeper
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, code
@@ -17,7 +18,9 @@ MAX_SECONDS = 600
 _ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": "/tmp", "LANG": "C.UTF-8"}
 
 
-def shell(resolve: Resolve, context: ToolContext, command: str, seconds: int = 60) -> Action:
+def shell(
+    resolve: Resolve, keeper: Keeper, context: ToolContext, command: str, seconds: int = 60
+) -> Action:
     """Run a sh command in a sandbox that sees only your paths and hosts."""
     if problem := mounts.problem():
         raise Refused(f"The shell is off, because {problem}")
@@ -25,15 +28,27 @@ def shell(resolve: Resolve, context: ToolContext, command: str, seconds: int = 6
         raise ToolError(f"`seconds` goes up to {MAX_SECONDS}, and `command` to 20,000 characters.")
     rules, trace = context.persona.boundaries, Trace()
     has_network = bool(rules.network.hosts)
+    obstacle = _obstacle_to_keeping(mounts.area(mounts.modes_of(context.paths)))
 
     async def run() -> str:
         way_out = proxy.Proxy(resolve, context, trace)
+        await asyncio.to_thread(mounts.make_own_folders, context.paths)
+        modes = await asyncio.to_thread(mounts.modes_of, context.paths)
+        area = mounts.area(modes)
         async with AsyncExitStack() as stack:
+            await stack.enter_async_context(keeper.alone_in(area))
+            if await asyncio.to_thread(mounts.modes_of, context.paths) != modes:
+                # The command that it waited for has moved a folder, or put a link in its place.
+                raise Revised({})
+            if not obstacle:
+                await stack.enter_async_context(keeper.keeping(context, area, command))
+            modes = await asyncio.to_thread(guards.guarded, modes)
+            sandbox = mounts.command(modes, context.paths.folder, has_network)
             before, channel = (
                 await stack.enter_async_context(way_out.serving()) if has_network else ([], None)
             )
             process = await asyncio.create_subprocess_exec(
-                *(*mounts.command(context.paths, has_network), *before, *_limited(command)),
+                *(*sandbox, *before, *_limited(command)),
                 env={**_ENVIRONMENT, **(proxy.ENVIRONMENT if has_network else {})},
                 pass_fds=() if channel is None else (channel,),
                 stdin=asyncio.subprocess.DEVNULL,
@@ -52,16 +67,41 @@ def shell(resolve: Resolve, context: ToolContext, command: str, seconds: int = 6
     hosts = ", ".join(map(code, rules.network.hosts)) or tr("none")
     details = f"{block(command, 'sh')}\n\n"
     details += tr("It can change {paths}. Network: {hosts}.", paths=writable, hosts=hosts)
-    effects = Effects(rules.level_of("shell"), is_exact=True, subject=command)
+    if obstacle:
+        recovery = tr(
+            "⚠️ What it deletes or replaces cannot be brought back, because {reason}.",
+            reason=obstacle,
+        )
+        rule = tr("this command cannot be undone")
+    else:
+        recovery = tr("What it deletes or replaces goes to the trash, and Undo brings it back.")
+        rule = ""
+    effects = Effects(rules.level_of("shell"), is_exact=True, subject=command, asks_because=rule)
     return Action(
         effects,
         tr("run this command"),
         run,
-        details,
+        f"{details}\n\n{recovery}",
         source="a command's output",
         trace=trace,
         is_outward=True,
+        preview=recovery,
     )
+
+
+def _obstacle_to_keeping(area: survey.Area) -> str:
+    """Says why the folders cannot be copied, in words that stay the same while a card waits."""
+    try:
+        survey.survey(area)
+    except survey.TooLarge:
+        return tr(
+            "these folders hold more than I can keep a copy of ({size} MB, or {limit:,} files)",
+            size=survey.MAX_BYTES // 10**6,
+            limit=survey.MAX_FILES,
+        )
+    except survey.Unreadable:
+        return tr("these folders hold something that I cannot read to keep a copy")
+    return ""
 
 
 def _limited(command: str) -> tuple[str, ...]:

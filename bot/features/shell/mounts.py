@@ -8,7 +8,11 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from bot.features.shell.survey import Area
 from bot.gate.paths import PathPolicy, real
+
+Modes = dict[Path, str]
+"""Each place where a rule begins, with "write", "read" or "hidden"."""
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/ld.so.cache")
@@ -32,12 +36,11 @@ def problem() -> str:
     return _try(program)
 
 
-def command(policy: PathPolicy, with_python: bool) -> list[str]:
+def command(modes: Modes, start: Path, with_python: bool) -> list[str]:
     """Sees the system's programs and what the boundaries give, and nothing else."""
     arguments = [shutil.which("bwrap") or "bwrap", *_system(), *_ISOLATION]
     if with_python:
         arguments += ["--ro-bind", sys.base_prefix, sys.base_prefix]
-    modes = _modes(policy)
     # Outer places first, so that a rule for a path inside one lies on top of it.
     for path in sorted(modes, key=lambda path: len(path.parts)):
         if modes[path] != "hidden":
@@ -48,10 +51,22 @@ def command(policy: PathPolicy, with_python: bool) -> list[str]:
             arguments += ["--tmpfs", str(path)]
     for path in (path for path, mode in modes.items() if mode == "hidden" and not path.is_file()):
         arguments += ["--remount-ro", str(path)]
-    return [*arguments, "--remount-ro", "/", "--chdir", str(policy.folder)]
+    return [*arguments, "--remount-ro", "/", "--chdir", str(start)]
 
 
-def _modes(policy: PathPolicy) -> dict[Path, str]:
+def area(modes: Modes, mode: str = "write") -> Area:
+    """The part of the sandbox that has this mode."""
+    roots = sorted(str(path) for path in modes if modes[path] == mode)
+    return Area(roots, sorted(map(str, modes)))
+
+
+def make_own_folders(policy: PathPolicy) -> None:
+    for path in policy.own_writable:
+        if not os.path.lexists(path):
+            path.mkdir(exist_ok=True)
+
+
+def modes_of(policy: PathPolicy) -> Modes:
     def mode(path: Path) -> str:
         # The gate cannot see what a command touches, so what would ask is hidden too.
         if policy.refusal(path, False) or policy.needs_confirmation(path, False):
@@ -61,10 +76,7 @@ def _modes(policy: PathPolicy) -> dict[Path, str]:
     def around(path: Path) -> str:
         return next((modes[parent] for parent in path.parents if parent in modes), "absent")
 
-    for path in policy.own_writable:
-        if not os.path.lexists(path):
-            path.mkdir()
-    modes: dict[Path, str] = {}
+    modes: Modes = {}
     places = {path for path in (*policy.opened, *policy.closed) if real(path) == path}
     for path in sorted(places, key=lambda path: len(path.parts)):
         wanted, outside = mode(path), around(path)
