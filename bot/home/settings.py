@@ -21,6 +21,7 @@ from workspaces.typed import Invalid, Machine, Positive, Url, Variable, Words
 
 T = TypeVar("T")
 
+TRANSCRIBER = "gpt-transcribe"
 VERSION = 1
 TELEGRAM_URL = "https://api.telegram.org"
 WHISPERS = ("tiny", "base", "small")
@@ -93,13 +94,10 @@ class Voice(Struct):
     language: str = ""
 
     def __post_init__(self) -> None:
-        if is_openai(self.base_url):
-            # OpenAI ends these on 2027-02-26, so a home that names one gets their successor.
-            if not self.name or self.name.startswith(("whisper-1", "gpt-4o-")):
-                self.name = "gpt-transcribe"
-        elif not self.name:
-            # Compatible servers know their own Whisper by this name.
-            self.name = "whisper-1" if self.base_url else "small"
+        # OpenAI ends these on 2027-02-26, so a home that names one gets their successor.
+        is_ending = is_openai(self.base_url) and self.name.startswith(("whisper-1", "gpt-4o-"))
+        if is_ending or not self.name:
+            self.name = TRANSCRIBER if self.base_url else "small"
         self.language = self.language.lower()
         if not re.fullmatch("[a-z]{2,3}|", self.language):
             raise Invalid("language", f'"{self.language}" is not a language. Write one like cs.')

@@ -127,6 +127,7 @@ class FakeModel(LoopbackServer):
         """What was to be said, and a coroutine function that gives its sound."""
         self.realtime = audio.Realtime()
         self.language_hints = []
+        self.knows_only_whisper = False
         self.has_openais_audio = False
         """Otherwise it takes any name for an audio model, as local servers do."""
         self.pages = {"/v1/models": {"data": [{"id": "text-embed"}, {"id": "test-model"}]}}
@@ -194,6 +195,8 @@ class FakeModel(LoopbackServer):
     async def _transcribe(self, request):
         form = await request.post()
         with form["file"].file as sound:
+            if self.knows_only_whisper and form["model"] != "whisper-1":
+                return web.json_response({"detail": "No such model."}, status=404)
             audio.check_transcription(form, self.has_openais_audio)
             self.recordings.append((form["model"], form["file"].filename, sound.read()))
         self.language_hints += [value for key, value in form.items() if "language" in key]
@@ -201,6 +204,8 @@ class FakeModel(LoopbackServer):
 
     async def _speak(self, request):
         body = await request.json()
+        if "model" not in body and not self.has_openais_audio:
+            return web.json_response({"detail": "model: Field required"}, status=422)
         audio.check_speech(body, self.has_openais_audio)
         self.spoken.append(body)
         if self.speech is None:

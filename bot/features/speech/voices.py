@@ -16,6 +16,7 @@ from bot.home.settings import Setting
 from bot.models.base import ModelError
 from bot.models.errors import failure
 from bot.models.voice import realtime
+from bot.models.wire import bearer
 from bot.support import children
 from bot.support.languages import phrase, tr
 from bot.support.net import http_client
@@ -51,10 +52,9 @@ class Speech(Struct, frozen=True):
 
     @property
     def model(self) -> str:
-        """The model that the server is asked for."""
+        """The model that the server is asked for. Empty leaves it to the server."""
         if not is_openai(self.base_url):
-            # Compatible servers know their own voice model by this name.
-            return self.name or "tts-1"
+            return self.name
         # OpenAI ends every Speech API model on 2027-01-06, and homes still name them.
         if not self.name or "tts" in self.name:
             return realtime.MODEL
@@ -110,18 +110,18 @@ class Voices:
             return await realtime.speak(
                 speech.base_url, speech.model, key, speech.key_env, voice, text
             )
-        body = {
-            "model": speech.model,
-            "input": text[:4096],
-            "voice": voice,
-            "response_format": "opus",
-        }
+        body = {"input": text[:4096], "voice": voice, "response_format": "opus"}
+        url, headers = f"{speech.base_url}/audio/speech", bearer(key)
         try:
             async with http_client() as client:
-                headers = {"authorization": f"Bearer {key}"} if key else {}
-                response = await client.post(
-                    f"{speech.base_url}/audio/speech", json=body, headers=headers, timeout=300
-                )
+                named = {"model": speech.model} if speech.model else {}
+                response = await client.post(url, json=named | body, headers=headers, timeout=300)
+                if not named and response.status_code in (400, 404, 422, 500):
+                    # Some local servers want a name, and know their own voices by this one.
+                    named = {"model": "tts-1"}
+                    response = await client.post(
+                        url, json=named | body, headers=headers, timeout=300
+                    )
         except httpx.HTTPError as error:
             raise ModelError("the model's server cannot be reached", speech.base_url) from error
         if response.status_code != 200:

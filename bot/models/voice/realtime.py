@@ -6,15 +6,20 @@ import io
 import json
 import re
 import wave
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import httpx
 
 from bot.models.base import ModelError, well_formed
 from bot.models.errors import expecting_format, failure, failure_in_stream, unfinished
 from bot.models.wire import bearer
-from bot.support import websocket
 from bot.support.languages import tr
+from bot.support.net import http_client
+from bot.support.waiting import first_error
+
+if TYPE_CHECKING:
+    from httpx_ws import AsyncWebSocketSession
 
 MODEL = "gpt-realtime-2.1-mini"
 VOICES = ("alloy", "ash", "ballad", "cedar", "coral", "echo", "marin", "sage", "shimmer", "verse")
@@ -24,6 +29,7 @@ _SUBSTITUTES = {"fable": "ballad", "nova": "marin", "onyx": "cedar"}
 _RATE = 24_000
 _SILENT_SECONDS = 60
 _TOTAL_SECONDS = 600
+_LARGEST_EVENT = 16_000_000
 # A response has a limit on its tokens, so a long text is cut, after a sentence where possible.
 _PASSAGE = re.compile(r"(?s)\S.{0,999}\Z|\S.{0,998}(?:[.!?](?=\s)|。)|\S.{0,999}(?=\s)|\S{1,1000}")
 _INSTRUCTIONS = (
@@ -34,28 +40,39 @@ _INSTRUCTIONS = (
 
 async def speak(base_url: str, name: str, key: str, key_env: str, voice: str, text: str) -> bytes:
     """Returns a WAV file of the whole text. Raises ModelError."""
+    import httpx_ws
+
     url = httpx.URL(f"{base_url}/realtime", params={"model": name})
     voice = _SUBSTITUTES.get(voice, voice)
     samples = bytearray()
     try:
-        async with (
-            asyncio.timeout(_TOTAL_SECONDS),
-            websocket.connect(url, bearer(key), _SILENT_SECONDS) as socket,
-        ):
-            with expecting_format():
-                # A wrong key or model is reported in place of this greeting.
-                await _next_event(socket, key_env)
-                for passage in _PASSAGE.findall(well_formed(text)):
-                    await socket.send(_request(passage, voice))
-                    samples += await _response(socket, passage, key_env)
-    except websocket.Refused as refused:
-        response = refused.response
-        raise failure(response.status_code, response.text, response.headers, key_env) from None
-    except (websocket.Closed, TimeoutError) as error:
-        raise unfinished(detail=str(error)) from error
-    except httpx.HTTPError as error:
-        raise ModelError("the model's server cannot be reached", base_url) from error
+        async with asyncio.timeout(_TOTAL_SECONDS), http_client() as client:
+            client.event_hooks["response"].append(partial(_require_upgrade, key_env))
+            client.headers.update(bearer(key))
+            socket: AsyncWebSocketSession
+            async with httpx_ws.aconnect_ws(
+                str(url), client, max_message_size_bytes=_LARGEST_EVENT
+            ) as socket:
+                with expecting_format():
+                    # A wrong key or model is reported in place of this greeting.
+                    await _next_event(socket, key_env)
+                    for passage in _PASSAGE.findall(well_formed(text)):
+                        await socket.send_text(_request(passage, voice))
+                        samples += await _response(socket, passage, key_env)
+    except* ModelError as errors:
+        raise first_error(errors) from None
+    except* (httpx_ws.HTTPXWSException, TimeoutError) as errors:
+        raise unfinished(detail=repr(first_error(errors))) from None
+    except* httpx.HTTPError:
+        raise ModelError("the model's server cannot be reached", base_url) from None
     return _wav(bytes(samples))
+
+
+async def _require_upgrade(key_env: str, response: httpx.Response) -> None:
+    """A refusal's words can be read only here, while its connection is still open."""
+    if response.status_code != 101:
+        await response.aread()
+        raise failure(response.status_code, response.text, response.headers, key_env)
 
 
 def _request(passage: str, voice: str) -> str:
@@ -70,14 +87,14 @@ def _request(passage: str, voice: str) -> str:
     return json.dumps({"type": "response.create", "response": response})
 
 
-async def _next_event(socket: websocket.WebSocket, key_env: str) -> dict[str, Any]:
-    event: dict[str, Any] = json.loads(await socket.receive())
+async def _next_event(socket: "AsyncWebSocketSession", key_env: str) -> dict[str, Any]:
+    event: dict[str, Any] = json.loads(await socket.receive_text(_SILENT_SECONDS))
     if event["type"] == "error":
         raise failure_in_stream(event["error"], key_env)
     return event
 
 
-async def _response(socket: websocket.WebSocket, passage: str, key_env: str) -> bytes:
+async def _response(socket: "AsyncWebSocketSession", passage: str, key_env: str) -> bytes:
     samples = bytearray()
     transcript = ""
     while True:

@@ -6,7 +6,8 @@ from pathlib import Path
 import httpx
 
 from bot.home.home import Home, cache_folder
-from bot.home.settings import WHISPERS, Voice
+from bot.home.model_settings import is_openai
+from bot.home.settings import TRANSCRIBER, WHISPERS, Voice
 from bot.models.base import ModelError, well_formed
 from bot.models.errors import failure
 from bot.models.wire import bearer
@@ -57,15 +58,21 @@ def _ending(audio: bytes, name: str) -> str:
 async def _by_server(voice: Voice, key: str, audio: bytes, name: str) -> str:
     url = f"{voice.base_url}/audio/transcriptions"
     name = "speech" + _ending(audio, name)
-    form = {"model": voice.name}
-    if voice.language:
-        field = "languages[]" if voice.name.startswith("gpt-transcribe") else "language"
-        form[field] = voice.language
+
+    async def ask(client: httpx.AsyncClient, model: str) -> httpx.Response:
+        form = {"model": model}
+        if voice.language:
+            form["languages[]" if model.startswith(TRANSCRIBER) else "language"] = voice.language
+        files = {"file": (name, audio)}
+        return await client.post(url, data=form, files=files, headers=bearer(key), timeout=300)
+
     try:
         async with http_client() as client:
-            response = await client.post(
-                url, data=form, files={"file": (name, audio)}, headers=bearer(key), timeout=300
-            )
+            response = await ask(client, voice.name)
+            may_be_local = voice.name == TRANSCRIBER and not is_openai(voice.base_url)
+            if may_be_local and response.status_code in (400, 404, 422, 500):
+                # Some local servers know their own Whisper only by this name.
+                response = await ask(client, "whisper-1")
         if response.status_code != 200:
             raise failure(response.status_code, response.text, response.headers, voice.key_env)
         return str(response.json()["text"])

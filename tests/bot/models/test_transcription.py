@@ -24,8 +24,12 @@ async def test_openai_transcribes_an_opus_file_after_whisper_has_ended(
     assert model.language_hints == ["cs"]
 
 
-async def test_a_compatible_server_is_asked_for_whisper_with_one_language(hear, rada, model):
+@pytest.mark.parametrize(("is_local", "name"), [(False, "gpt-transcribe"), (True, "whisper-1")])
+async def test_another_server_gets_the_old_name_only_if_it_refuses_the_new(
+    hear, rada, model, is_local, name
+):
+    model.knows_only_whisper = is_local
     rada.configure(voice={"base_url": f"{model.url}/v1", "language": "cs"})
     await hear("memo.ogg")
-    assert model.recordings == [("whisper-1", "speech.ogg", b"OggS")]
+    assert model.recordings == [(name, "speech.ogg", b"OggS")]
     assert model.language_hints == ["cs"]
