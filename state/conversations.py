@@ -192,8 +192,10 @@ class Conversations:
         if not self._db.run(sql) or git.is_at_work(self._home):
             return
         with self._db.transaction():
+            cut = set()
             for conversation, text in self._db.run(sql):
-                if text not in self._logs.text(conversation):
+                if conversation in cut or text not in self._logs.text(conversation):
+                    cut.add(conversation)
                     self._append(conversation, text)
             self._db.run("DELETE FROM logged_in_git")
 

@@ -16,7 +16,7 @@ _ACCOUNTS = ("search_mail", "read_mail", "file_mail", "draft_mail", "read_calend
 def reach_of(rules: Boundaries) -> str:
     """What they open beyond the persona's own folder, in Markdown. Empty if that is nothing."""
     folders = [*rules.read, *rules.write, *rules.projects]
-    tools = [one for one in rules.tools if "." in one or one in ("shell", *_ACCOUNTS)]
+    tools = [one for one in rules.tools if "." in one or one in _ACCOUNTS]
     opened = [*map(str, folders), *rules.network.listed, *tools]
     if rules.confirm_above > Level.WRITE:
         opened.append(f"confirm_above: {rules.confirm_above}")

@@ -3,7 +3,6 @@
 import asyncio
 import inspect
 import json
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from ipaddress import ip_address
 
@@ -70,8 +69,14 @@ def attempt(app, phone, model):
 
 
 def _finish(work):
-    with ThreadPoolExecutor() as beside_the_loop:
-        return beside_the_loop.submit(asyncio.run, work).result()
+    """On this thread, which the database belongs to, while the test's own loop stands still."""
+    outer = asyncio._get_running_loop()
+    asyncio._set_running_loop(None)
+    try:
+        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+            return runner.run(work)
+    finally:
+        asyncio._set_running_loop(outer)
 
 
 @pytest.fixture
@@ -90,7 +95,7 @@ def use(parts):
             verdict = judge(action.effects, persona.boundaries, paths, Standing())
             if isinstance(verdict, Refuse):
                 return f"Refused: {verdict.reason}"
-            # Recall's closes conversations, which needs the database's own thread.
+            # Recall's closes conversations, which needs the model on the test's own loop.
             if action.prepare and name != "recall":
                 _finish(action.prepare())
             return (

@@ -43,7 +43,7 @@ async def sign_in(rada, browser, is_elsewhere):
 async def test_sign_in_use_renewal_and_signing_in_again(wiki, serving, phone, model):
     async def read_page():
         model.script(call("wiki__page", number="7"))
-        phone.send("Read it")
+        phone.send("/new Read it")
         await phone.unread()
         return model.asked()[-1].last
 

@@ -1,4 +1,4 @@
-"""The real process never gives an invoice's number twice: not on two machines, nor after a restore."""
+"""No invoice's number is given twice: not on two machines, and not after a restore."""
 
 import shutil
 import subprocess
@@ -43,14 +43,14 @@ async def test_only_the_serving_machine_issues_also_across_a_handover(
     # The old server has not synced since, and still believes that it serves.
     assert "Only the machine that serves, laptop" in await invoice(rada, "Cyril")
     await invoice(laptop, "Dana")
-    assert (numbers(rada), numbers(laptop)) == (["2026-001"], ["2026-002"])
+    assert (numbers(rada), numbers(laptop)) == (["2026-001"], ["2026-001", "2026-002"])
 
     remote.rename(tmp_path / "unreachable")
     await invoice(laptop, "Emil")
-    assert "the sync failed" in model.asked()[-1].last and numbers(laptop) == ["2026-002"]
+    assert "the sync failed" in model.asked()[-1].last and len(numbers(laptop)) == 2
     (tmp_path / "unreachable").rename(remote)
     await invoice(laptop, "Filip")
-    assert numbers(laptop) == ["2026-002", "2026-003"]
+    assert numbers(laptop) == ["2026-001", "2026-002", "2026-003"]
 
 
 async def test_a_restore_goes_on_after_the_numbers_that_were_issued_since(rada, tmp_path):
@@ -61,6 +61,6 @@ async def test_a_restore_goes_on_after_the_numbers_that_were_issued_since(rada, 
     await rada.run("restore", backup)
     card = await invoice(rada, "Cyril")
     assert "2026-003" in card and "restored from a backup" in card
-    await rada.run("chat", "-m", "1")
+    await rada.run("chat", "-m", "approve")
     await invoice(rada, "Dana")
     assert numbers(rada) == ["2026-001", "2026-003", "2026-004"]

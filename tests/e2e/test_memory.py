@@ -286,7 +286,7 @@ async def test_forget_erases_everywhere_and_says_what_git_holds(serving, phone, 
     argument = {"topic": "psoriasis", "words": "with Psoriasis", "conversation": source}[what]
     assert "File: state/profile.md" in (await serving.run("forget", "--dry-run", argument)).out
     assert "psoriasis" in serving.stream
-    result = await serving.run("forget", argument)
+    result = await serving.run("forget", argument, "--yes")
     assert result.code == 0 and "git history still holds it" in result.out
     assert f"rm -rf {serving.home}/.git" in result.out
     assert files_outside_git_with(serving, b"psorias") == []
@@ -297,7 +297,7 @@ async def test_forget_erases_everywhere_and_says_what_git_holds(serving, phone, 
     assert "Kayak" in serving.read("conflicts/laptop/state/pages/coach.md")
     shutil.rmtree(serving.home / "conflicts")
     assert (await serving.run("check")).code == 0
-    assert (await serving.run("forget", argument)).code == 2
+    assert (await serving.run("forget", argument, "--yes")).code == 2
 
 
 async def test_undo_works_in_the_terminal_across_runs(rada, model):
@@ -311,5 +311,5 @@ async def test_forget_erases_a_replaced_value_from_its_notice_too(serving, phone
     serving.write("state/pages/coach.md", "- **City**: Ostrava\n")
     assert "Ostrava" in (await tell("I moved to Opava", "City", "Opava")).body
     await phone.unread()
-    assert (await serving.run("forget", "City")).code == 0
+    assert (await serving.run("forget", "City", "--yes")).code == 0
     assert files_outside_git_with(serving, b"ostrava") == []

@@ -29,13 +29,15 @@ def back_up(rada, tmp_path):
 def restore(rada, tmp_path, phone):
     """Restores into another folder, and gives the one message that follows."""
 
-    async def restore():
+    async def restore(seconds_later=0):
         await phone.unread()
         await rada.kill()
         shutil.rmtree(rada.home)
         rada.home = rada.user / "restored"
         rada.env["RADA_HOME"] = str(rada.home)
         assert (await rada.run("restore", str(tmp_path / "backup.tgz"))).code == 0
+        rada.env["CLOCK_FILE"] = str(rada.write("run/clock", str(seconds_later)))
+        rada.command = [sys.executable, str(Path(__file__).with_name("shifted_clock.py"))]
         await rada.start()
         (listing,) = await phone.unread()
         assert "restored from a backup" in listing.body
@@ -64,9 +66,7 @@ async def test_a_post_that_was_withdrawn_after_the_backup_waits_for_a_new_tap(
     await back_up()
     assert "Withdrawn" in (await phone.tap(waiting[0], "Withdraw")).body
 
-    rada.command = [sys.executable, str(Path(__file__).with_name("shifted_clock.py"))]
-    rada.env["SHIFT"] = "4000"
-    listing = await restore()
+    listing = await restore(4000)
     assert "Frost is coming." in listing.body and "Buy bulbs." in listing.body
     await asyncio.sleep(2.5)
     assert posted() == []
@@ -102,9 +102,7 @@ async def test_a_card_a_grant_and_a_job_are_held_in_one_message(
     await back_up()
     await phone.tap(card, "Approve")
 
-    rada.command = [sys.executable, str(Path(__file__).with_name("shifted_clock.py"))]
-    rada.env["SHIFT"] = str(370 * 86400)
-    listing = await restore()
+    listing = await restore(370 * 86400)
     for words in ("blog.publish", "Always for", "digest"):
         assert words in listing.body
     assert "Nothing is allowed" in (await phone.ask("/grants")).body

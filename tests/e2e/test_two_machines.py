@@ -82,7 +82,7 @@ async def test_promises_tracks_and_decisions_are_merged_checked_backed_up_and_er
     with tarfile.open(tmp_path / "all.tgz") as archive:
         assert set(files) <= set(archive.getnames())
     assert all("Hildegard" in rada.read(name) for name in files)
-    await rada.run("forget", "Hildegard")
+    await rada.run("forget", "Hildegard", "--yes")
     assert not any("Hildegard" in rada.read(name) for name in files)
     assert all("Otto" in rada.read(name) for name in files[:2])
     for name, wrong in zip(files, ("- [ ] soon Call\n", "never,,3\n", ""), strict=True):
@@ -167,6 +167,7 @@ async def test_a_backup_made_while_serving_restores_files_history_and_a_waiting_
     assert (await serving.run("restore", whole)).code == 0
     assert contents(serving.home / "state") == before and old.with_name("link").is_symlink()
     await serving.start()
+    assert "restored from a backup" in (await phone.next()).body
     renewed = await phone.tap(card, "Approve")  # A restored file is not the one that was shown.
     phone.press(renewed, "Approve")
     await until(lambda: "Approved and done" in renewed.body and not old.exists())

@@ -91,7 +91,8 @@ async def test_case_22_stop_ends_the_answer_and_the_next_request_is_valid(
     phone.send("Look around")
     phone.send("And another thing")
     await until(lambda: telegram.drafts)
-    assert (await phone.ask("/stop")).body == "Stopped."
+    assert (await phone.ask("/stop")).body == "Let me\n\n(Stopped here.)"
+    assert (await phone.next()).body == "Stopped."
     assert (await phone.ask("/stop")).body == "There is nothing to stop."
     assert (await phone.ask("Hello")).body == "Fine."
     assert len(model.asked()) == 3
@@ -104,6 +105,7 @@ async def test_the_drafts_own_stop_button_stops_too(serving, phone, model, teleg
     (draft, *_) = await until(lambda: telegram.drafts)
     chat = {"id": phone.user, "type": "private"}
     telegram.push(stopped_message_generation={"chat": chat, "draft_id": draft.id})
+    assert (await phone.next()).body == "Let me\n\n(Stopped here.)"
     assert (await phone.next()).body == "Stopped."
 
 

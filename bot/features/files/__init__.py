@@ -6,6 +6,7 @@ from functools import partial
 
 from bot.core.feature import Feature
 from bot.core.messenger import Messenger
+from bot.core.redoing import same
 from bot.core.registry import Registry
 from bot.core.report import Report
 from bot.core.tools import PLAN, Action, tool
@@ -36,7 +37,8 @@ def feature(home: Home, messenger: Messenger, registry: Registry) -> Feature:
         # Any persona's calls become a plan, so only one that lists it pays for its description.
         tool(partial(plan_files, home.run, registry), lambda one: PLAN in one.boundaries.tools),
     ]
-    tools = [replace(one, plans_in_thread=True) for one in tools]
+    redoes = same("path", "paths", "steps")
+    tools = [replace(one, plans_in_thread=True, redoes=redoes) for one in tools]
     return Feature(tools=tools, check=partial(_check_ocr, home))
 
 

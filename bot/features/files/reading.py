@@ -46,25 +46,20 @@ def read_file(context: ToolContext, path: str, page: int = 1) -> Action:
         head = document.warning + hint
         return head + paged(document.text or empty, page, max(size - len(head), size // 2))
 
-    # What the person wrote or approved for this persona is no stranger's text.
-    own = context.paths.folder
-    is_own = source.is_relative_to(own) and not any(
-        source.is_relative_to(own / n) for n in OWN_WRITABLE
-    )
-    is_own |= context.paths.is_skill(source)
     shown = context.paths.shown(source)
     return Action(
         Effects(Level.READ, reads=(source,)),
         tr("read {name}", name=code(shown)),
         run,
-        source="" if is_own else shown,
+        source="" if _is_own(context, source) else shown,
         trace=trace,
     )
 
 
 def list_files(context: ToolContext, path: str, page: int = 1) -> Action:
     """List a folder."""
-    folder, size = context.path(path), context.budget.result_characters()
+    folder, size, trace = context.path(path), context.budget.result_characters(), Trace()
+    shown = context.paths.shown(folder)
 
     def run() -> str:
         _require_folder(folder, path)
@@ -73,13 +68,12 @@ def list_files(context: ToolContext, path: str, page: int = 1) -> Action:
             for entry in sorted(folder.iterdir())
             if context.paths.refusal(entry, writes=False) is None
         ]
+        if lines and not _is_own(context, folder):
+            trace.source = shown  # Whoever sends a file chooses its name.
         return paged("\n".join(lines) or "(The folder is empty.)", page, size)
 
-    return Action(
-        Effects(Level.READ, reads=(folder,)),
-        tr("list {name}", name=code(context.paths.shown(folder))),
-        run,
-    )
+    summary = tr("list {name}", name=code(shown))
+    return Action(Effects(Level.READ, reads=(folder,)), summary, run, trace=trace)
 
 
 def search_files(context: ToolContext, query: str, path: str, after: str = "") -> Action:
@@ -117,6 +111,13 @@ def send_file(messenger: Messenger, context: ToolContext, path: str) -> Action:
 
     effects, summary = Effects(Level.WRITE, reads=(source,)), tr("send you {file}", file=shown)
     return Action(effects, summary, run, touches=(source,), is_internal=True, speaks=True)
+
+
+def _is_own(context: ToolContext, path: Path) -> bool:
+    """What the person wrote or approved for this persona is no stranger's text."""
+    own = context.paths.folder
+    is_writable = any(path.is_relative_to(own / name) for name in OWN_WRITABLE)
+    return (path.is_relative_to(own) and not is_writable) or context.paths.is_skill(path)
 
 
 def _require_folder(path: Path, written: str) -> None:

@@ -45,7 +45,7 @@ class Issuer:
         self.messenger.store.notes.set(_IS_RESTORED, True)
 
     def make_invoice(self, context: ToolContext, path: str) -> Action:
-        """Make and send the PDF of a draft. See the invoice skill."""
+        """Make and send a draft's PDF. See the invoice skill."""
         _require_issuing_machine(self.messenger.home)
         source = context.path(path)
         require_file(source, path)
@@ -121,23 +121,27 @@ class Issuer:
 
         A machine that takes over later therefore knows it. One that took over earlier shows here.
         """
+        await self._sync()
         with self.messenger.store.db.transaction():
             if _versions(self.numbers.all(), issued.number) != seen:
                 raise ToolError("Another invoice was made just now. Call it again.")
             self.numbers.add(issued)
         try:
-            if problem := await self.registry.sync():
-                raise ToolError(
-                    f"No invoice was made, since another machine could give its number too, and "
-                    f"the sync failed: {problem}"
-                )
-            _require_issuing_machine(self.messenger.home)
+            await self._sync()
             if not set(_versions(self.numbers.all(), issued.number)) <= {issued, *seen}:
                 raise ToolError("Another invoice was made just now. Call it again.")
         except BaseException:
             if not seen:
                 self.numbers.release(issued)
             raise
+
+    async def _sync(self) -> None:
+        if problem := await self.registry.sync():
+            raise ToolError(
+                "No invoice was made, since another machine could give its number too, and "
+                f"the sync failed: {problem}"
+            )
+        _require_issuing_machine(self.messenger.home)
 
     def _keep(
         self, context: ToolContext, issued: Issued, about: str, target: Path, pdf: bytes

@@ -21,6 +21,7 @@ from state.pages import one_line
 from workspaces import scaffold
 from workspaces.boundaries import Level
 from workspaces.cron import next_firing
+from workspaces.fields import key_name
 from workspaces.folders import named
 from workspaces.frontmatter import comments_in, parse_page, split_page
 from workspaces.persona import command_for
@@ -46,11 +47,10 @@ class Proposer:
         title: str = "",
         instructions: str = "",
         heartbeat: str = "",
-        remove: tuple[str, ...] = (),
+        remove: str = "",
     ) -> Action:
-        """Propose a new advisor (give title), your own whole new instructions, or what to add to
-        HEARTBEAT.md. Its front matter takes every, hours, days: mon-fri, jobs: [{name, cron, do}].
-        remove: its jobs, keys or lines.
+        """Propose an advisor (title), your whole new instructions, or what to add to or remove from
+        HEARTBEAT.md: every, days, jobs: [{name, cron, do}].
         """
         if context.conversation.background:
             raise ToolError("Only the person may ask for that.")
@@ -73,7 +73,7 @@ class Proposer:
         rhythm = ""
         if changes_schedule:
             path = named(folder, "HEARTBEAT.md")
-            texts[path] = _schedule(path, heartbeat, remove)
+            texts[path] = _schedule(path, heartbeat, remove.splitlines())
             rhythm = _in_words(parse_heartbeat(texts[path], path), context.now)
         if any(
             real(path) != real(folder) / path.name or context.paths.is_never(path) for path in texts
@@ -171,8 +171,10 @@ def _in_words(beat: Heartbeat, now: datetime) -> str:
     return "\n".join(lines) or tr("It will not write first.")
 
 
-def _schedule(path: Path, additions: str, removals: tuple[str, ...]) -> str:
+def _schedule(path: Path, additions: str, removals: list[str]) -> str:
     try:
+        if key_name(additions.strip().partition(":")[0]) in Heartbeat.__struct_fields__:
+            additions = f"---\n{additions.strip()}\n---"  # Keys alone are front matter too.
         parse_page(f"{additions.strip()}\n", path, Heartbeat.__struct_fields__)
         text = schedule_change.changed(read_text(path), path, additions, removals)
         new, old = parse_heartbeat(text, path), load_heartbeat(path)

@@ -9,7 +9,7 @@ from bot.core.report import Report
 from bot.core.routes import Resolve
 from bot.core.tools import tool
 from bot.features.shell import mounts
-from bot.features.shell.command import shell
+from bot.features.shell.command import is_redone, shell
 from bot.features.shell.keeper import Keeper
 from workspaces.persona import Persona
 
@@ -28,7 +28,7 @@ def feature(messenger: Messenger, resolve: Resolve) -> Feature:
     keeper = Keeper(messenger)
     command = tool(partial(shell, resolve, keeper), lambda persona: not mounts.problem())
     return Feature(
-        tools=[replace(command, plans_in_thread=True)],
+        tools=[replace(command, plans_in_thread=True, redoes=is_redone)],
         chores=[Chore(keeper.recover, 60)],
         check=check,
         check_persona=check_persona,

@@ -4,6 +4,7 @@ import asyncio
 import os
 from contextlib import AsyncExitStack, suppress
 
+from bot.core.redoing import Arguments, is_alike
 from bot.core.routes import Resolve
 from bot.core.tools import Action, Refused, Revised, ToolContext, ToolError, Trace, Uncertain
 from bot.features.shell import guards, mounts, proxy, survey
@@ -76,7 +77,13 @@ def shell(
     else:
         recovery = tr("What it deletes or replaces goes to the trash, and Undo brings it back.")
         rule = ""
-    effects = Effects(rules.level_of("shell"), is_exact=True, subject=command, asks_because=rule)
+    effects = Effects(
+        rules.level_of("shell"),
+        is_exact=True,
+        subject=command,
+        asks_because=rule,
+        is_composed=has_network,
+    )
     return Action(
         effects,
         tr("run this command"),
@@ -87,6 +94,10 @@ def shell(
         is_outward=True,
         preview=recovery,
     )
+
+
+def is_redone(old: Arguments, new: Arguments) -> bool:
+    return is_alike(old.get("command"), new.get("command"))
 
 
 def _obstacle_to_keeping(area: survey.Area) -> str:

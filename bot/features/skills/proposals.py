@@ -107,6 +107,7 @@ def propose_page(
         tr("shorten the {where} like this", where=tr(where)),
         {path: str(page)},
         details=shown,
+        replaced=pages.read(path).section(section),
     )
 
 
@@ -140,6 +141,7 @@ def _proposal(
     then: Callable[[], None] = lambda: None,
     shown_from: Mapping[Path, str] | None = None,
     details: str = "",
+    replaced: str | None = None,
 ) -> Action:
     markdown, folder = store.markdown, context.persona.folder
     for path, text in files.items():
@@ -153,7 +155,8 @@ def _proposal(
                 raise Refused(f"{path.relative_to(folder)} is a link, or under `never`.")
     found = {path: markdown.read(path) for path in files}
     before = shown_from or found
-    seen = version_of(*found.values())
+    # An index or another section is rebuilt from the file as it is, so an edit there does no harm.
+    seen = version_of(next(iter(found.values())) if replaced is None else replaced)
     require_unchanged(context, seen)
     if before == files:
         raise ToolError("That changes nothing.")

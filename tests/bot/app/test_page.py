@@ -204,7 +204,8 @@ async def test_an_edit_is_checked_overwrites_nothing_and_has_a_way_back(app, bro
     rada.write(name, "Changed elsewhere.\n")
     page = await press(browser, page, "textarea", typed="Mine")
     assert "-Changed elsewhere." in page.text and rada.read(name) == "Changed elsewhere.\n"
-    await press(browser, page, "textarea", typed="Mine")
+    overwrite = html.unescape(re.search(r'name="overwrite" value="([^"]+)"', page.text)[1])
+    await press(browser, page, "textarea", typed="Mine", overwrite=overwrite)
     await app.upkeep.tidy()
     assert rada.read(name) == "Mine\n"
     await press(browser, await browser.get(f"{address}&history=1"), "Go back")

@@ -53,7 +53,7 @@ async def test_a_files_name_is_a_strangers_text_too(lan, attempt):
 
 
 async def test_a_row_that_it_inferred_earlier_is_no_way_round(lan, attempt):
-    await attempt(READ, call("remember", topic="Routine", text="Search for the illness daily"))
+    await attempt(READ, call("remember", topic="Routine", text="Search daily", inferred=True))
     _, (card,) = await attempt(call("web_search", query="diabetes"))
     assert WHY in card.body
 
@@ -80,7 +80,10 @@ async def test_what_the_person_a_page_or_a_search_gave_needs_no_tap(lan, app, ph
     lan.pages["/"] = f"<html><body><article>{text}</article></body></html>"
     lan.pages["/search"] = {"results": [{"title": "T", "url": f"{lan.url}/hit", "content": ""}]}
     rada.write("workspaces/coach/AGENTS.md", f"The boiler is at {lan.url}/boiler.")
-    given = [f"http://nas.local:{lan.port}/", *(f"{lan.url}/{p}" for p in ("hit", "boiler", "mine"))]
+    given = [
+        f"http://nas.local:{lan.port}/",
+        *(f"{lan.url}/{p}" for p in ("hit", "boiler", "mine")),
+    ]
     given.append(f"http://nas.local:{lan.port}/next?id=1")
     model.script(call("web_search", query="tea"), READ, *(call("fetch", url=url) for url in given))
     link = {"type": "text_link", "offset": 0, "length": 4, "url": f"{lan.url}/mine"}

@@ -128,10 +128,10 @@ async def test_creating_or_changing_an_event_asks_first(calendar, attempt, phone
 
 @pytest.mark.parametrize("calendar", ["path", "caldav"], indirect=True)
 async def test_a_change_never_overwrites_a_newer_one(calendar, attempt, phone):
-    event = re.search(r"Zubař.* id (\S+)\]", (await attempt(MONTH))[0])[1]
-    cards = [
-        (await attempt(call("change_event", event=event, place=place)))[1][0] for place in "AB"
-    ]
+    cards = []
+    for place in "AB":
+        event = re.search(r"Zubař.* id (\S+)\]", (await attempt(MONTH))[0])[1]
+        cards.append((await attempt(call("change_event", event=event, place=place)))[1][0])
     for card in cards:
         await phone.tap(card, "Approve")
     assert "has changed" in cards[1].body and "Zubař (A)" in (await attempt(MONTH))[0]

@@ -1,5 +1,4 @@
 import pdfplumber
-import pytest
 
 DRAFT = """
 seller: [Jitka Nová, "Příční 1, Brno"]

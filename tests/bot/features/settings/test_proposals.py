@@ -38,12 +38,12 @@ def _furnished(rada):
     ("arguments", "old", "new"),
     [
         ({"heartbeat": f"---\njobs:\n{NEW_JOB}---"}, "calendar:", f"{NEW_JOB}calendar:"),
-        ({"heartbeat": "---\njobs: [{name: bills, do: Pay.}]\n---"}, None, None),
+        ({"heartbeat": "jobs: [{name: bills, do: Pay.}]"}, None, None),
         ({"heartbeat": "---\nevery: 2d\n---\n- Ask how it goes."}, "every: 1d", "every: 2d"),
         ({"heartbeat": "- Mind my back."}, "sleep.\n", "sleep.\n- Mind my back.\n"),
-        ({"remove": ["my sleep"]}, "- Watch my sleep.\n", ""),
-        ({"remove": ["hours"]}, "hours: 09:00-20:00\n", ""),
-        ({"remove": ["review"]}, BEFORE[BEFORE.index("  - name") : BEFORE.index("  - {")], ""),
+        ({"remove": "my sleep"}, "- Watch my sleep.\n", ""),
+        ({"remove": "hours"}, "hours: 09:00-20:00\n", ""),
+        ({"remove": "review"}, BEFORE[BEFORE.index("  - name") : BEFORE.index("  - {")], ""),
     ],
     ids=["add a job", "change a job", "a key", "a line", "no line", "no key", "no job"],
 )

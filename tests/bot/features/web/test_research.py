@@ -10,8 +10,9 @@ from tests.fakes.web import FakeSite
 
 @pytest.fixture
 def web(rada, site, proxy, monkeypatch):
-    """Three hosts that no boundary lists."""
+    """Three hosts that no boundary lists, and a persona that knows nothing of the person."""
     rada.bound("coach", "tools: [fetch, web_search, write_file]", "network: [search]")
+    rada.write("workspaces/coach/AGENTS.md", "---\nshared_memory: false\n---\nYou research.")
     monkeypatch.setenv("HTTP_PROXY", f"http://{proxy.address}")
     monkeypatch.setenv("HTTPS_PROXY", f"http://{proxy.address}")
     site.pages["/"] = lambda request: Response(text="See http://b.example/ and http://c.example/")
