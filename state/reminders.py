@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from state import erasing
+from state import erased_rows
 from state.db import Database
 
 
@@ -39,4 +39,4 @@ class Reminders:
         return self._db.run(sql, due, reminder.id, reminder.due).rowcount > 0
 
     def rewrite(self, edit: Callable[[str], str]) -> None:
-        erasing.rewrite_column(self._db, "reminders", "text", edit)
+        erased_rows.rewrite_column(self._db, "reminders", "text", edit)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from state.matching import Scope
 from state.search import SearchIndex
+from state.search_query import Scope
 
 Vector = NDArray[np.float32]
 _BATCH, _RESCORED, _WIDTH = 16, 1500, 384

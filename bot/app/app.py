@@ -9,21 +9,21 @@ from dataclasses import replace
 from functools import partial
 
 from bot.app import recovery, restored
-from bot.app.commands import command_of
-from bot.app.delivery import Delivery
-from bot.app.gathering import Gatherer
-from bot.app.lanes import Lanes
-from bot.app.outages import Outages
 from bot.app.pairing import try_to_pair
 from bot.app.parts import Parts
-from bot.app.routing import Dispatcher
 from bot.app.upkeep import Upkeep
-from bot.app.workers import Workers
 from bot.core.channels import Connection
-from bot.core.events import TASK_LANE, Stop
 from bot.core.feature import Chore
+from bot.core.inbox_items import TASK_LANE, Stop
 from bot.core.messenger import answering_in, unprompted
-from bot.support.waiting import first_error, recover, until_stored
+from bot.runtime.commands import command_of
+from bot.runtime.delivery import Delivery
+from bot.runtime.dispatcher import Dispatcher
+from bot.runtime.gatherer import Gatherer
+from bot.runtime.lanes import Lanes
+from bot.runtime.outages import Outages
+from bot.runtime.workers import Workers
+from bot.support.waits import first_error, recover, until_stored
 from channels.base import Incoming, Tap
 from state.db import Unavailable
 from workspaces.text import FileError

@@ -1,44 +1,33 @@
 """The commands and buttons that Rada has with no feature, and the menu."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
-import regex
-
 from bot.app.parts import Parts
+from bot.conversation import batches, limits, remedies
+from bot.conversation.cards import Cards
+from bot.conversation.envelope import PROMPTS
+from bot.conversation.opener import Opener
 from bot.core import receipts
 from bot.core.buttons import ButtonKind, Press
 from bot.core.colleagues import COLLEAGUE, SETTINGS
-from bot.core.events import Wake
+from bot.core.events import PendingAsked, TurnStart, Woken, on
 from bot.core.feature import Call, Command, Feature
+from bot.core.inbox_items import Wake
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
 from bot.home.home import Home
+from bot.runtime.commands import switch
 from bot.support.languages import phrase, tr
-from bot.turn import batches, limits, remedies
-from bot.turn.cards import Cards
-from bot.turn.envelope import PROMPTS
-from bot.turn.opening import Opener
-from channels.base import Button, Incoming, place_of
+from channels.base import Button, place_of
 from state.store import Store
 from workspaces.persona import command_for
 
 _WHO = ButtonKind("who", str)
-COMMAND = regex.compile(r"(?s)/([\w-]+)(?:@\w+)?(?:\s+(.*))?")
 _WHOM = phrase("You are talking to {persona}. Whom would you like?")
 _NO_SUCH_PERSONA = phrase("That persona's folder is gone. /who shows the others.")
 _HELP_REPLY = phrase("You can also reply to a message to talk to whoever wrote it.")
-_IN_OWN_TOPIC = phrase("{persona} answers in its own topic.")
-_HAS_NO_TOPIC = phrase("{persona} has no topic yet. /topics makes it.")
-
-
-def command_of(message: Incoming) -> tuple[str, str]:
-    """The command and the text after it, or two blanks. A forwarded or edited one is only text."""
-    found = COMMAND.fullmatch(message.text.strip())
-    if found is None or message.forwarded or message.edited:
-        return "", ""
-    return found[1].lower(), found[2] or ""
 
 
 def basics(p: Parts) -> Feature:
@@ -82,11 +71,18 @@ def basics(p: Parts) -> Feature:
             remedies.handler(p.menus),
             limits.GO_ON.handled_by(partial(limits.go_on, p.messenger)),
         ],
-        on_turn_start=lambda start: (
-            () if start.conversation.background else p.announcer.unseen_notes(start.conversation)
-        ),
         questions=[p.menus.question()],
-        on_wake=own.greet,
+        listeners=[
+            on(
+                TurnStart,
+                lambda start: (
+                    ()
+                    if start.conversation.background
+                    else p.announcer.unseen_notes(start.conversation)
+                ),
+            ),
+            on(Woken, lambda event: own.greet(event.wake)),
+        ],
     )
 
 
@@ -100,27 +96,6 @@ def menu(home: Home, registry: Registry, is_whole: bool = False) -> list[tuple[s
 
 def picker(home: Home) -> list[Button]:
     return [_WHO.button(title, command_for(name)) for name, title in home.titles().items()]
-
-
-def switch(
-    personas: Personas, messenger: Messenger, chat: str, name: str, message: Incoming | None
-) -> bool:
-    """False in another persona's topic, from where the message is carried to this one's."""
-    persona, topics = personas.home.persona(name), personas.topics
-    if is_here := topics.persona_of(chat) in ("", name):
-        personas.choose(chat, name)
-    elif (topic := topics.topic_of(chat, name)) is None:
-        messenger.say(chat, _HAS_NO_TOPIC(persona=persona.title))
-        return False
-    else:
-        messenger.say(chat, _IN_OWN_TOPIC(persona=persona.title), quiet=True)
-        chat = topic
-        if message:
-            carried = replace(message, chat=topic, thread="", reply_to=None, album="", is_cut=False)
-            messenger.enqueue(f"{message.key}:carried", carried)
-    if message is None:
-        messenger.say(chat, tr("I'm listening."), persona)
-    return is_here
 
 
 @dataclass(frozen=True)
@@ -152,7 +127,7 @@ class Commands:
     def pending(self, call: Call) -> None:
         """In the plain chat, its topics' cards too, and those of the other channels."""
         chat, persona = call.chat, self.personas.get(self.personas.chosen(call.chat))
-        shown = [f.on_pending(chat, persona) for f in self.registry.features if f.on_pending]
+        shown = self.registry.emit(PendingAsked(chat, persona))
         channels = self.personas.topics.channels
         pending = [
             one

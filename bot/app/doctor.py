@@ -9,6 +9,7 @@ from msgspec import structs
 
 from bot.app.parts import Parts
 from bot.app.telegram import NO_TOKEN
+from bot.conversation.prompt import over_budget
 from bot.core import phrases
 from bot.core.report import Report
 from bot.home.bot_api import connect
@@ -19,7 +20,6 @@ from bot.models.base import ModelError
 from bot.models.embedded import catalog, embeddings
 from bot.models.pool import context_of, weakness
 from bot.models.voice import transcribe
-from bot.turn.prompt import over_budget
 from channels.base import ChannelError, Rejected, SendError
 from channels.telegram.api import explain_conflict
 from state import git

@@ -8,11 +8,13 @@ from datetime import timedelta
 
 from msgspec import Struct
 
-from bot.app.commands import command_of, picker
+from bot.app.commands import picker
 from bot.core.edits import Editor
+from bot.core.events import Paired
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
+from bot.runtime.commands import command_of
 from bot.support.clock import Clock
 from bot.support.languages import available, phrase
 from channels.base import Incoming
@@ -64,7 +66,7 @@ def try_to_pair(
             Editor(home, store).set({"language": language})
         add_owner(message.sender)
         store.notes.set(_CODE, _Code(code.digest, 0))
-        buttons = [button for f in registry.features if f.welcome for button in f.welcome()]
+        buttons = [button for some in registry.emit(Paired()) for button in some]
         text = _WELCOME(persona=personas.home.title(personas.chosen(chat)))
         messenger.say(chat, text, buttons=[*buttons, *picker(personas.home)])
         store.commits.later("Pair an account")

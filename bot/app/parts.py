@@ -3,11 +3,20 @@
 import time
 from collections.abc import Callable
 
+from bot.conversation.cards import Cards
+from bot.conversation.closer import Closer
+from bot.conversation.filer import Filer
+from bot.conversation.model_call import Asker
+from bot.conversation.opener import Opener
+from bot.conversation.prompt import Prompts
+from bot.conversation.spend import Spend
 from bot.core.announcer import Announcer
 from bot.core.channels import Channels
 from bot.core.colleagues import Colleagues
 from bot.core.commits import Committer
 from bot.core.edits import Editor
+from bot.core.egress import Resolve
+from bot.core.events import ShuttingDown
 from bot.core.feature import Work
 from bot.core.journal import Journal
 from bot.core.menus import Menus
@@ -15,22 +24,14 @@ from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.questions import Questions
 from bot.core.registry import Registry
-from bot.core.routes import Resolve
 from bot.core.skill_approvals import SkillApprovals
 from bot.core.topics import Topics
 from bot.home.home import Home
 from bot.memory.recall import Recall
 from bot.models.pool import ModelPool
+from bot.runtime.turn import Turn
 from bot.support import languages, net
 from bot.support.clock import Clock
-from bot.turn.asking import Asker
-from bot.turn.cards import Cards
-from bot.turn.closing import Closer
-from bot.turn.filing import Filer
-from bot.turn.opening import Opener
-from bot.turn.prompt import Prompts
-from bot.turn.spend import Spend
-from bot.turn.turn import Turn
 
 
 class Parts:
@@ -81,8 +82,6 @@ class Parts:
     async def aclose(self) -> None:
         self.recall.close()
         await self.models.close()
-        for feature in self.registry.features:
-            if feature.close:
-                await feature.close()
+        await self.registry.emit_and_wait(ShuttingDown())
         self.store.db.close()
         languages.follow(lambda: "en")

@@ -4,11 +4,12 @@ import logging
 from datetime import timedelta
 
 from bot.app.parts import Parts
+from bot.conversation import envelope
+from bot.conversation.history import History
+from bot.core.events import DatabaseRebuilt
 from bot.models.base import AssistantMessage, UserMessage
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
-from bot.turn import envelope
-from bot.turn.history import History
 from channels.base import ChatId
 from state import logs, rescue
 from state.db import Damaged, DatabaseError
@@ -68,9 +69,7 @@ def report_loss(p: Parts, chat: str) -> None:
         return
     with p.store.db.transaction():
         _resume_conversations(p, chat, "conversations" in loss.tables)
-        for feature in p.registry.features:
-            if feature.rebuild:
-                feature.rebuild(chat, loss.tables)
+        p.registry.emit(DatabaseRebuilt(chat, loss.tables))
         lost = [f"- {text()}" for tables, text in _LOSSES if {*tables.split()} & {*loss.tables}]
         what = _DAMAGED(folder=code(loss.kept_in)) if loss.kept_in else _DELETED()
         listed = [tr("These may be lost:"), *lost] if lost else [tr("Nothing is lost.")]

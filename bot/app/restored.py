@@ -12,17 +12,18 @@ from msgspec import Struct
 
 from bot.app.parts import Parts
 from bot.app.web.sessions import Sessions
+from bot.conversation.cards import HELD
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
-from bot.core.events import Wake, load_event
+from bot.core.events import PendingAsked, Restored, WordsErased, on
 from bot.core.feature import Chore, Feature
 from bot.core.holds import Hold
+from bot.core.inbox_items import Wake, load_event
 from bot.core.messenger import RADA
 from bot.core.pages import Item, Page, Panel, Query, tap
 from bot.core.times import day_in_words
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
-from bot.turn.cards import HELD
 from channels.base import Button, Incoming, Outgoing
 from state import payloads
 from state.grants import Grant
@@ -67,8 +68,10 @@ def feature(p: Parts) -> Feature:
         buttons=[kind.handled_by(listing.on_press) for kind in (_GO, _DROP)],
         chores=[Chore(listing.show_once, 5)],
         pages=[Page("today", listing.panels, place=0)],
-        on_pending=listing.show,
-        erase=listing.erase,
+        listeners=[
+            on(PendingAsked, lambda event: listing.show(event.chat, event.persona)),
+            on(WordsErased, lambda event: listing.erase(event.edit)),
+        ],
     )
 
 
@@ -89,9 +92,7 @@ def hold_outward_work(p: Parts) -> None:
                     items.append(Held(secrets.token_hex(6), hold.kind, key, text))
         for held in items:  # The buttons from before the restore have had their one use.
             held.id = secrets.token_hex(6)
-        for own in p.registry.features:
-            if own.on_restore:
-                own.on_restore()
+        p.registry.emit(Restored())
         store.ledger.doubt_unfinished()
         Sessions(p.home, store.notes, p.clock).revoke()
         store.notes.set(_WORK, HeldWork(secrets.token_hex(8), backup_at, items) if items else None)

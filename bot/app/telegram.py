@@ -15,7 +15,7 @@ from bot.home.edit import add_owner
 from bot.home.home import TOKEN, Home
 from bot.support.clock import Clock
 from channels.base import Rejected, SendError
-from channels.telegram import polling
+from channels.telegram import long_poll
 from channels.telegram.api import BotApi
 from channels.telegram.channel import Telegram
 from channels.telegram.chats import chat_id
@@ -46,7 +46,7 @@ async def connected(home: Home, notes: Notes, clock: Clock) -> AsyncIterator[Con
     def owners() -> Sequence[str]:
         return home.settings.telegram.owners
 
-    async def source(take: polling.Take) -> None:
+    async def source(take: long_poll.Take) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(_announce(home, notes, clock, api))
             await _receive(home, notes, api, take)
@@ -69,7 +69,7 @@ def invitation(notes: Notes, clock: Clock, bot_name: str) -> str:
     )
 
 
-async def _receive(home: Home, notes: Notes, api: BotApi, take: polling.Take) -> None:
+async def _receive(home: Home, notes: Notes, api: BotApi, take: long_poll.Take) -> None:
     if address := home.settings.telegram.webhook:
         from channels.telegram.webhook import Webhook
 
@@ -78,11 +78,11 @@ async def _receive(home: Home, notes: Notes, api: BotApi, take: polling.Take) ->
         notes.set(_WEBHOOK, address.url)
         await Webhook(address.url, *address.listen, secret).listen(api, take)
     if own := notes.get(_WEBHOOK):
-        if (await polling.insist(api, "getWebhookInfo")).get("url") == own:
-            await polling.insist(api, "deleteWebhook")
+        if (await long_poll.insist(api, "getWebhookInfo")).get("url") == own:
+            await long_poll.insist(api, "deleteWebhook")
         notes.set(_WEBHOOK, None)
     seconds = math.ceil(home.settings.telegram.poll_timeout.total_seconds())
-    await polling.poll(api, min(seconds, 50), take)
+    await long_poll.poll(api, min(seconds, 50), take)
 
 
 async def _announce(home: Home, notes: Notes, clock: Clock, api: BotApi) -> None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from bot.app.commands import menu
 from bot.app.parts import Parts
+from bot.core.events import MemoryChanged
 from bot.core.feature import Chore
 from bot.core.messenger import RADA, unprompted
 from bot.memory import read_set
@@ -46,7 +47,7 @@ class Upkeep:
                 self._chat_to_tell = closed.chat
         if self._chat_to_tell and not self._is_answering():
             chat, self._chat_to_tell = self._chat_to_tell, ""
-            await p.registry.memory_changed(chat)
+            await p.registry.emit_and_wait(MemoryChanged(chat))
         if await p.committer.commit_queued(p.channels.main_chat()):
             await asyncio.to_thread(p.recall.catch_up, 1)
 

@@ -14,11 +14,11 @@ from bot.app.parts import Parts
 from bot.app.recovery import open_database
 from bot.cli import model, web
 from bot.cli.common import UsageError, can_ask, find_persona
+from bot.conversation.cards import buttons_of
 from bot.core.channels import Connection
-from bot.core.events import Wake
+from bot.core.inbox_items import Wake
 from bot.home.home import TOKEN, Home
 from bot.home.logs import start_logging
-from bot.turn.cards import buttons_of
 from channels.base import Button, ChatId, Incoming, Tap
 from channels.terminal.channel import SENDER, Terminal
 from state import files

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bot.app.features import build
 from bot.cli.common import UsageError, find_persona, show
-from bot.features.porting.exporting import exported
+from bot.features.porting.exporter import exported
 from bot.features.porting.trees import hide_keys, write_tree
 from bot.home.home import TOKEN, Home
 

@@ -40,7 +40,7 @@ def run(home: Home, arguments: Namespace) -> int:
     # Earlier changes first, so that each keeps its own commit.
     asyncio.run(parts.committer.commit_queued())
     commits = history.commits_touching(home.root, names)
-    erase.carry_out(parts.store, parts.registry.features, erasure)
+    erase.carry_out(parts.store, parts.registry, erasure)
     parts.recall.indexer.scrub()
     asyncio.run(parts.committer.commit_queued())
     print("\nErased from those files, the database and the search index.")

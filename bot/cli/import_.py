@@ -12,7 +12,7 @@ from bot.app.parts import Parts
 from bot.cli import import_past
 from bot.cli.common import UsageError, can_ask, confirms, require_free_name, show
 from bot.features.check.lint import check_budgets
-from bot.features.porting import exporting, importing, layouts
+from bot.features.porting import exporter, importer, layouts
 from bot.features.porting.plan import USER_NOTES, Plan
 from bot.features.porting.profile_offer import WAITING
 from bot.features.porting.trees import hide_keys, write_tree
@@ -39,9 +39,9 @@ def run(home: Home, arguments: Namespace) -> int:
     for one in found:
         with_keys = hide_keys(one.tree, set())
         if one.layout == layouts.EXPORT:
-            plan = exporting.plan_return(one, arguments.name, home.skills, today)
+            plan = exporter.plan_return(one, arguments.name, home.skills, today)
         else:
-            plan = importing.plan_import(one, arguments.name or one.name, today)
+            plan = importer.plan_import(one, arguments.name or one.name, today)
         plan.notes += [f"What looks like a key is taken out of {name}." for name in with_keys]
         require_free_name(
             home, plan.name, [*parts.registry.commands, *(other.name for other in plans)]

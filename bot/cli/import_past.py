@@ -7,7 +7,7 @@ from pathlib import Path
 from bot.app.parts import Parts
 from bot.cli.common import can_ask, confirms, find_persona, show
 from bot.features.past import documents, exports, jobs
-from bot.features.past.importing import Importer
+from bot.features.past.importer import Importer
 from bot.features.past.review import Review, Reviews
 from state import history
 from workspaces.text import FileError, read_text

@@ -15,13 +15,13 @@ from typing import get_args
 from bot.app.features import build
 from bot.cli import model
 from bot.cli.common import UsageError, find_persona
-from bot.features.charts.drawing import draw
+from bot.features.charts.plot import draw
 from bot.features.facts.attached import MET
 from bot.features.probe.run import TURNS, Result, ScratchHome, run_probes
 from bot.home.home import Home
 from bot.home.settings import Strategy
 from bot.models.base import ModelError
-from bot.support.waiting import first_error
+from bot.support.waits import first_error
 from workspaces.fields import suggest
 from workspaces.folders import named
 from workspaces.probes import load_probes

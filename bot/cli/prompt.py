@@ -5,12 +5,12 @@ from argparse import Namespace
 
 from bot.app.features import build
 from bot.cli.common import find_persona
-from bot.features.skills.matching import LIMITS, matching_skills, skill_notes
+from bot.conversation import envelope
+from bot.conversation.prompt import join
+from bot.features.skills.triggers import LIMITS, matching_skills, skill_notes
 from bot.home.home import Home, cache_folder
 from bot.memory.read_set import Part
 from bot.models import tokens
-from bot.turn import envelope
-from bot.turn.prompt import join
 from channels.base import ChatId, Incoming
 
 

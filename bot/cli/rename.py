@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from bot.app.features import build
 from bot.cli.common import UsageError, find_persona, require_free_name
-from bot.core.renaming import rename
+from bot.core.persona_rename import rename
 from bot.home.home import Home
 from workspaces.persona import command_for
 

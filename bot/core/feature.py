@@ -1,14 +1,13 @@
 """What a feature can add to Rada. CONTRIBUTING.md has a worked example."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 from typing import Any, Protocol
 
 from bot.core.buttons import ButtonHandler
-from bot.core.events import Wake
+from bot.core.events import Listener
 from bot.core.formats import Format
 from bot.core.holds import Hold
 from bot.core.pages import Page
@@ -19,12 +18,10 @@ from bot.core.tools import Tool, ToolContext
 from bot.documents.base import Table
 from bot.home.model_settings import ModelSettings
 from bot.home.settings import Setting
-from bot.memory.read_set import Budget
 from bot.models.base import ModelError
-from channels.base import Button, ChatId, Incoming
+from channels.base import ChatId, Incoming
 from state.conversations import Conversation
 from workspaces.persona import Persona
-from workspaces.schedule import Heartbeat
 
 
 @dataclass(frozen=True)
@@ -100,19 +97,6 @@ class Chore:
     """It keeps its pace while Rada is idle."""
 
 
-@dataclass(frozen=True)
-class TurnStart:
-    persona: Persona
-    conversation: Conversation
-    text: str
-    """The person's words, or the task of a heartbeat or a job."""
-    budget: Budget
-    is_known: Callable[[str], bool]
-    """Whether a passage is in the prompt already."""
-    is_fresh: bool
-    """The read set has just been taken."""
-
-
 class Work(Protocol):
     """A turn that the model works on. All that it has done is stored, so it can be run again."""
 
@@ -136,30 +120,10 @@ class Work(Protocol):
 
 
 @dataclass(frozen=True)
-class Line:
-    text: str
-    """Markdown."""
-    owner: str = "shared:"
-    """As a passage's: which personas may see it."""
-    is_minor: bool = False
-    """It is not worth a message by itself."""
-
-
-@dataclass(frozen=True)
-class Section:
-    """A feature's part of the morning brief or of the weekly review."""
-
-    title: str
-    lines: Sequence[Line]
-
-
-@dataclass(frozen=True)
 class Feature:
     tools: Sequence[Tool] = ()
     tools_for: Callable[[Persona], Sequence[Tool]] | None = None
     """Those that are known only at run time."""
-    why_not_a_tool: Callable[[str], str] | None = None
-    """Says what is wrong with the name of such a tool, or gives ""."""
     commands: Sequence[Command] = ()
     buttons: Sequence[ButtonHandler] = ()
     questions: Sequence[Question] = ()
@@ -169,9 +133,6 @@ class Feature:
     formats: Sequence[Format] = ()
     tables: Mapping[str, Callable[[ToolContext, str], Table]] = field(default_factory=dict)
     """For `query_table`, by what stands before the colon in its path."""
-    today: Callable[[], Awaitable[Section] | Section] | None = None
-    week: Callable[[datetime], Section] | None = None
-    """From that moment until now."""
     chores: Sequence[Chore] = ()
     settings: Sequence[Setting[Any]] = ()
     speakers: Mapping[str, Callable[[int], Work]] = field(default_factory=dict)
@@ -179,41 +140,6 @@ class Feature:
 
     check: Callable[[Report], Awaitable[None] | None] | None = None
     check_persona: Callable[[Persona, Report], None] | None = None
-    erase: Callable[[Callable[[str], str]], None] | None = None
-    """Rewrites the person's words in its own tables with the given function."""
-    rebuild: Callable[[str, Sequence[str]], None] | None = None
-    """After damage to the database, with the main chat and the tables that may lack rows."""
-    on_restore: Callable[[], None] | None = None
-    """Runs once, at the first start of a home that was restored from a backup."""
     holds: Sequence[Hold] = ()
     """Its kinds of outward work, which wait for a new tap after a restore."""
-    sync: Callable[[], Awaitable[str]] | None = None
-    """Exchanges the home's files with the other machines now. Gives what went wrong, or ""."""
-    close: Callable[[], Awaitable[None]] | None = None
-
-    on_message: Callable[[Incoming], Awaitable[None] | None] | None = None
-    """Sees each of the person's messages first, outside a transaction, and again after a crash."""
-    on_turn_start: Callable[[TurnStart], Iterable[str]] | None = None
-    """In the opening transaction. Gives notes for the model, to go before the message."""
-    briefing: Callable[[Persona], Iterable[str]] | None = None
-    """Notes for a persona as it begins: a conversation, or its opinion on a council."""
-    before_model: Callable[[Persona, str, asyncio.Event], Awaitable[None]] | None = None
-    """Each time a turn is run, with its chat and its stop."""
-    after_answer: Callable[[Persona, str], None] | None = None
-    """In the transaction that ends a chat's turn, with the chat."""
-    on_spoken: Callable[[Persona, str, str], None] | None = None
-    """With the chat and the text of a persona's answer, once that is queued."""
-    on_wake: Callable[[Wake], int | None] | None = None
-    after_wake: Callable[[Conversation, bool, ModelError | None, bool], None] | None = None
-    """With whether the turn answered, its error, and whether it spoke."""
-    on_memory_changed: Callable[[str], Awaitable[None]] | None = None
-    """After a closing or a sync, with a chat to tell."""
-    on_stop: Callable[[str], bool] | None = None
-    """For /stop in a chat with no answer under way. Says whether it has stopped anything."""
-    news: Callable[[str, Heartbeat], Awaitable[bool]] | None = None
-    """Whether something that a persona's heartbeat watches has come since its last beat."""
-    check_writing: Callable[[ToolContext, Path, str], None] | None = None
-    """With the text that a file is about to get. Raises ToolError."""
-    on_pending: Callable[[str, Persona], bool] | None = None
-    """For /pending. Says whether it has shown anything."""
-    welcome: Callable[[], Sequence[Button]] | None = None
+    listeners: Sequence[Listener] = ()

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Protocol
 
-from state.merging import merger_for
+from state.merges import merger_for
 from workspaces.text import FileError
 
 Merge = Callable[[str, str, str], str]

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press, message_of
-from bot.core.events import Event, dump_event
+from bot.core.inbox_items import Event, dump_event
 from bot.home.home import Home
 from bot.support.clock import Clock
 from bot.support.languages import tr

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime, time, timedelta, tzinfo
 
-from bot.core.events import JobRun
+from bot.core.inbox_items import JobRun
 from bot.core.tools import ToolContext, ToolError
 
 

@@ -1,10 +1,13 @@
 """All the features, looked up by what they add."""
 
 import asyncio
+import inspect
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from bot.core.buttons import ButtonHandler
+from bot.core.events import Answer, Event, Listener, ToolNamed
 from bot.core.feature import Command, Feature, Question, Upload
 from bot.core.formats import Format
 from bot.core.screens import Menu
@@ -66,8 +69,7 @@ class Registry:
     def why_not_a_tool(self, name: str) -> str:
         """Empty if `tools` in BOUNDARIES.md can have that name."""
         if "." in name:
-            verdicts = (f.why_not_a_tool(name) for f in self.features if f.why_not_a_tool)
-            return next(verdicts, "")
+            return "".join(self.emit(ToolNamed(name)))
         known = self.tools()
         return "" if name in known else f"Rada has no tool {name}. {suggest(name, known)}"
 
@@ -95,17 +97,17 @@ class Registry:
             return await asyncio.to_thread(tool.plan, context, arguments)
         return tool.plan(context, arguments)
 
-    def check_writing(self, context: ToolContext, path: Path, text: str) -> None:
-        """Raises ToolError."""
-        for feature in self.features:
-            if feature.check_writing:
-                feature.check_writing(context, path, text)
+    def emit(self, event: Event[Answer]) -> list[Answer]:
+        """Tells each listener, in the order of the features, and gives their answers."""
+        return [listener.handle(event) for listener in self.listeners(type(event))]
 
-    async def sync(self) -> str:
-        """What went wrong, or "". A home on one machine has nothing to do."""
-        return "".join([await feature.sync() for feature in self.features if feature.sync])
+    async def emit_and_wait(self, event: Event[Answer]) -> list[Answer]:
+        """As `emit`, for an event whose listeners may be coroutine functions."""
+        answers = []
+        for listener in self.listeners(type(event)):
+            answer = listener.handle(event)
+            answers.append(await answer if inspect.isawaitable(answer) else answer)
+        return answers
 
-    async def memory_changed(self, chat: str) -> None:
-        for feature in self.features:
-            if feature.on_memory_changed:
-                await feature.on_memory_changed(chat)
+    def listeners(self, kind: type[Event[Any]]) -> list[Listener]:
+        return [one for feature in self.features for one in feature.listeners if one.kind is kind]

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
-from bot.core.redoing import Redoes
+from bot.core.redo import Redoes
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Effects
 from bot.memory import evidence

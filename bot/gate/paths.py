@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bot.home.home import Home
-from bot.support.yielding import give_way
+from bot.support.fairness import give_way
 from workspaces.boundaries import OWN_WRITABLE
 from workspaces.folders import named, subfolders
 from workspaces.persona import Persona

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from bot.models.base import ModelError
 from bot.models.embedded import embeddings
-from state.matching import Scope
 from state.search import SearchIndex
+from state.search_query import Scope
 
 _NEAREST = 100
 

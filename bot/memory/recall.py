@@ -10,14 +10,14 @@ from pathlib import Path
 
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
-from bot.memory import dates, ranking
+from bot.memory import dates, relevance
 from bot.memory.audience import Audience
-from bot.memory.indexing import Indexer
+from bot.memory.index_sync import Indexer
 from bot.memory.meaning import Meaning
 from bot.memory.read_set import Budget
 from bot.memory.results import Presenter
 from state import passages
-from state.matching import Hit, Matcher, Scope
+from state.search_query import Hit, Matcher, Scope
 from state.store import Store
 from workspaces.persona import Persona
 
@@ -164,25 +164,25 @@ class Recall:
         for first in range(0, len(best), step):
             if len(hits) < limit * 0.6:
                 some = self._matcher.hits(best[first : first + step], scope)
-                some.sort(key=lambda hit: (-scores[hit.place] * ranking.weight(hit), -hit.place))
+                some.sort(key=lambda hit: (-scores[hit.place] * relevance.weight(hit), -hit.place))
                 hits += some
         return hits
 
-    def _scores(self, query: Query, scope: Scope, way: _Way, limit: int) -> ranking.Scores:
+    def _scores(self, query: Query, scope: Scope, way: _Way, limit: int) -> relevance.Scores:
         words = self._matcher.weights(query.text, scope, way.effort, in_full=way.is_asked)
         name, said = query.asked
         own = self._matcher.places_of(f"state/conversations/{name[:7]}/{name}.md", said)
         if own:
             words = [[(w, list({*places} - {*own})) for w, places in word] for word in words]
-        scores = ranking.by_words(words, way.is_asked, with_rest=limit > _WEIGHED_TOGETHER)
+        scores = relevance.by_words(words, way.is_asked, with_rest=limit > _WEIGHED_TOGETHER)
         days = (str(day or "") for day in (scope.since, scope.until))
         found = self.meaning.ask(way.patience, "nearest", query.text, scope.owners, *days) or ()
         if near := [(place, similarity) for place, similarity in found if place not in own]:
-            ranking.add_meaning(scores, near, way.least_similarity)
+            relevance.add_meaning(scores, near, way.least_similarity)
         is_dated = query.since or query.until or not way.is_asked
         if not is_dated and (named := dates.named_in(query.text, query.today)):
             then = replace(scope, since=named.first, until=named.last)
-            ranking.add_date(scores, named, self._matcher.listing(then, _WEIGHED_TOGETHER))
+            relevance.add_date(scores, named, self._matcher.listing(then, _WEIGHED_TOGETHER))
         for place in own:
             scores.pop(place, None)
         return scores

@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from bot.memory.read_set import pages_of
-from state.matching import Hit
 from state.pages import Page, Pages, Row, comparable
+from state.search_query import Hit
 from state.stems import main_stems
 from workspaces.persona import Persona
 from workspaces.text import FileError

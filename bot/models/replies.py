@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from bot.models import schemas
 from bot.models.base import Reply, ToolCall, ToolSpec, well_formed
-from bot.models.cleaning import clean
+from bot.models.reply_text import clean
 
 
 def normalise(reply: Reply, tools: Sequence[ToolSpec]) -> Reply:

@@ -20,7 +20,7 @@ _INSTRUCTIONS = templates.load(__file__)["instructions"]
 
 
 class TextTools:
-    """The calls come back as text, where `bot.models.cleaning` finds them."""
+    """The calls come back as text, where `bot.models.reply_text` finds them."""
 
     def __init__(self, model: Model) -> None:
         self._model = model

@@ -28,7 +28,7 @@ from channels.base import (
 from channels.render import Styled, render
 from channels.telegram import chats, updates
 from channels.telegram.api import BotApi
-from channels.telegram.polling import Take
+from channels.telegram.long_poll import Take
 from channels.telegram.previews import NO_LINK_PREVIEW, Numbers, Previews
 from channels.telegram.progress import Progress
 from channels.telegram.split import MAX_UNITS, Part, split, units

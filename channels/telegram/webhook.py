@@ -10,7 +10,7 @@ import h11
 
 from channels.base import ChannelError
 from channels.telegram.api import BotApi
-from channels.telegram.polling import Take, insist
+from channels.telegram.long_poll import Take, insist
 from channels.telegram.updates import KINDS
 
 _MAX_BYTES = 1_000_000

@@ -7,11 +7,11 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.app.fetching import safe_name
-from bot.features.porting.importing import plan_import
+from bot.features.porting.importer import plan_import
 from bot.features.porting.layouts import Found
 from bot.features.porting.trees import Tree, is_inside
 from bot.home.settings import parse_settings
+from bot.runtime.attachments import safe_name
 from channels.telegram import updates
 from channels.terminal.screen import styled
 from state import logs, stream

@@ -35,8 +35,7 @@ def enlist(path, imported, before, line):
 def test_add_a_feature(copy):
     write(copy / "bot/features/water/__init__.py", EXAMPLES[0])
     write(copy / "tests/bot/features/water/test_water.py", EXAMPLES[1])
-    line = "water.feature(home, store.notes, clock, messenger),"
-    enlist(copy / "bot/app/features.py", "from bot.features import water", "return [\n", line)
+    enlist(copy / "bot/app/features.py", "", "FEATURES = [\n", '"water",')
     command = [sys.executable, "-m", "pytest", "-n0", "tests/bot/features/water"]
     assert "1 passed" in subprocess.run(command, cwd=copy, capture_output=True, text=True).stdout
 
@@ -56,7 +55,7 @@ async def test_add_a_channel(copy, rada, phone):
 async def test_remove_a_feature(copy, rada, phone, name):
     shutil.rmtree(copy / "bot/features" / name, ignore_errors=True)
     listed = copy / "bot/app/features.py"
-    listed.write_text(re.sub(rf"(?m)^ +{name}\b.*\n", "", listed.read_text()))
+    listed.write_text(re.sub(rf"(?m)^ +.{name}\b.*\n", "", listed.read_text()))
     rada.env["PYTHONPATH"], rada.command = str(copy), [sys.executable, "-P", "-m", "bot.cli"]
     await rada.start()
     assert (await phone.ask("Hello")).body == "Fine."

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from state import moving
-from state.moving import Move
+from state import file_moves
+from state.file_moves import Move
 
 
 class Killed(BaseException):
@@ -33,16 +33,16 @@ def test_killed_at_any_point_the_result_is_the_same(tmp_path, monkeypatch, is_an
     monkeypatch.setattr(os, "fsync", point(lambda _: None))
     for module, name in ((shutil, "move"), (shutil, "copy2"), (shutil, "rmtree"), (Path, "rename")):
         monkeypatch.setattr(module, name, point(getattr(module, name)))
-    monkeypatch.setattr(moving, "_is_one_disk", lambda *_: not is_another_disk)
+    monkeypatch.setattr(file_moves, "_is_one_disk", lambda *_: not is_another_disk)
     for at in itertools.count():
         (folder := tmp_path / str(at)).mkdir()
         for name in "abc":
             (folder / name).write_text(name)
         moves, points = [Move(folder / a, folder / b) for a, b in names], itertools.count(-at)
         try:
-            moving.run(tmp_path / f"{at}.journal", moves)
+            file_moves.run(tmp_path / f"{at}.journal", moves)
             break
         except Killed:
-            assert moving.run(tmp_path / f"{at}.journal", moves) == [""] * 5 + ["gone", "taken"]
+            assert file_moves.run(tmp_path / f"{at}.journal", moves) == [""] * 5 + ["gone", "taken"]
             assert contents(folder) == {"a": "b", "b": "a", "e/c": "c"}
     assert at >= 17

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from state import history, logs, renaming
+from state import history, logs, rename_rows
 from state.db import Database, DatabaseError
 from state.markdown import Reader
 from state.notes import Note
@@ -139,5 +139,5 @@ def test_a_newer_or_damaged_database_is_refused_untouched(tmp_path):
 )
 def test_a_rename_leaves_a_job_or_a_channel_of_the_same_name(store, tmp_path, kind, before, after):
     store.notes.set(note := Note(kind, str), "kept", before)
-    renaming.rename_persona(store.db, tmp_path / "workspaces", "web", "site")
+    rename_rows.rename_persona(store.db, tmp_path / "workspaces", "web", "site")
     assert store.notes.get(note, after) == "kept"

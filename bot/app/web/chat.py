@@ -19,14 +19,14 @@ from starlette.responses import (
     StreamingResponse,
 )
 
-from bot.app.commands import COMMAND
-from bot.app.fetching import safe_name
 from bot.app.parts import Parts
 from bot.app.web.guard import cookie_name
-from bot.app.web.rendering import markdown, render, respond
+from bot.app.web.html_pages import markdown, render, respond
 from bot.app.web.sessions import Sessions
 from bot.app.web.site import Site
 from bot.home.home import COUNCIL
+from bot.runtime.attachments import safe_name
+from bot.runtime.commands import COMMAND
 from bot.support.languages import tr
 from channels.base import Attachment
 from channels.web.channel import CHAT, Shown, Web

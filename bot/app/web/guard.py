@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from bot.app.web.rendering import respond
+from bot.app.web.html_pages import respond
 from bot.app.web.sessions import Sessions
 from bot.home.home import Home
 

@@ -8,12 +8,13 @@ from functools import partial
 from bot.app.parts import Parts
 from bot.app.web.sessions import Sessions
 from bot.app.web.shelf import Shelf
+from bot.conversation.cards import buttons_of
+from bot.core.events import WordsErased, on
 from bot.core.feature import Call, Command, Feature
 from bot.core.pages import Chart, Item, Page, Panel, Query, tap
 from bot.core.screens import Screen
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
-from bot.turn.cards import buttons_of
 from channels.base import Button, ChatId, Outgoing, Tap
 from state import payloads
 
@@ -27,7 +28,7 @@ def feature(p: Parts) -> Feature:
             Page("numbers", partial(_spend, p), place=90),
             Page("settings", partial(_devices, p), place=90),
         ],
-        erase=Shelf(p.store.notes).erase,
+        listeners=[on(WordsErased, lambda event: Shelf(p.store.notes).erase(event.edit))],
     )
 
 

@@ -19,7 +19,7 @@ from starlette.staticfiles import StaticFiles
 from bot.app.parts import Parts
 from bot.app.web.chat import Chat
 from bot.app.web.guard import Guard, cookie_name
-from bot.app.web.rendering import prepare, respond
+from bot.app.web.html_pages import prepare, respond
 from bot.app.web.sessions import ADDRESS, SESSION_SECONDS, Sessions
 from bot.app.web.shelf import Shelf
 from bot.app.web.site import Site

@@ -13,7 +13,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
 from bot.app.parts import Parts
 from bot.app.web.guard import cookie_name
-from bot.app.web.rendering import respond
+from bot.app.web.html_pages import respond
 from bot.core import phrases
 from bot.core.pages import TITLES, Item, Panel
 from bot.core.screens import Screen, Step

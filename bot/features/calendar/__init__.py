@@ -3,42 +3,29 @@
 from datetime import timedelta
 from functools import partial
 
-from bot.core.announcer import Announcer
+from bot.api.context import Context
+from bot.core.events import DayWanted, on
 from bot.core.feature import Chore, Feature
-from bot.core.messenger import Messenger
 from bot.core.pages import Page
-from bot.core.personas import Personas
-from bot.core.redoing import same
+from bot.core.redo import same
 from bot.core.report import Report
 from bot.core.tools import tool
-from bot.core.topics import Topics
 from bot.features.calendar import sources
 from bot.features.calendar.agenda import Agendas
 from bot.features.calendar.events import CalendarError
 from bot.features.calendar.settings import CALENDARS
 from bot.features.calendar.tools import change_event, create_event, read_calendar
-from bot.home.home import Home
-from bot.support.clock import Clock
-from state.store import Store
 from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.schedule import load_heartbeat
 
 
-def feature(
-    home: Home,
-    store: Store,
-    clock: Clock,
-    messenger: Messenger,
-    personas: Personas,
-    topics: Topics,
-    announcer: Announcer,
-) -> Feature:
+def feature(rada: Context) -> Feature:
     async def check(report: Report) -> None:
-        for calendar in home.setting(CALENDARS).values():
+        for calendar in rada.home.setting(CALENDARS).values():
             with report.catching(CalendarError):
                 found = await sources.read(
-                    home, calendar, clock.now(), clock.now() + timedelta(days=7)
+                    rada.home, calendar, rada.clock.now(), rada.clock.now() + timedelta(days=7)
                 )
                 report.ok(
                     f"The calendar {calendar.name}; events in the next week: {len(found.events)}"
@@ -53,17 +40,25 @@ def feature(
         if load_heartbeat(path).calendar and not persona.boundaries.grants("read_calendar"):
             report.problem(f"{path}: calendar: needs read_calendar in `tools` in BOUNDARIES.md.")
 
-    agendas = Agendas(home, store.notes, clock, messenger, personas, topics, announcer)
+    agendas = Agendas(
+        rada.home,
+        rada.store.notes,
+        rada.clock,
+        rada.messenger,
+        rada.personas,
+        rada.topics,
+        rada.announcer,
+    )
     return Feature(
         tools=[
-            tool(partial(read_calendar, home, messenger)),
-            tool(partial(create_event, home), redoes=same("title", "start")),
-            tool(partial(change_event, home, messenger), redoes=same("event")),
+            tool(partial(read_calendar, rada.home, rada.messenger)),
+            tool(partial(create_event, rada.home), redoes=same("title", "start")),
+            tool(partial(change_event, rada.home, rada.messenger), redoes=same("event")),
         ],
         chores=[Chore(agendas.look, 5, per_persona=True)],
         settings=[CALENDARS],
         pages=[Page("today", agendas.panels, place=15)],
-        today=agendas.today,
         check=check,
         check_persona=check_persona,
+        listeners=[on(DayWanted, lambda event: agendas.today())],
     )

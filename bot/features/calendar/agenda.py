@@ -6,10 +6,10 @@ from datetime import timedelta
 from functools import partial
 
 from bot.core.announcer import ASKS_NOTHING, Announcer
-from bot.core.feature import Line, Section
 from bot.core.messenger import Messenger
 from bot.core.pages import Item, Panel, Query
 from bot.core.personas import Personas
+from bot.core.sections import Line, Section
 from bot.core.topics import Topics
 from bot.features.calendar import sources
 from bot.features.calendar.events import CalendarError, Event, clashes, midnight

@@ -17,7 +17,7 @@ from xml.etree import ElementTree
 import httpx
 
 from bot.core.periods import local
-from bot.features.calendar import editing
+from bot.features.calendar import event_edit
 from bot.features.calendar.events import CalendarError, Change, Event, Found, midnight
 from bot.features.calendar.ics import FOLD, Ics
 from bot.features.calendar.settings import CALENDARS, Calendar
@@ -106,11 +106,11 @@ async def read(home: Home, calendar: Calendar, start: datetime, end: datetime) -
 async def create(home: Home, calendar: Calendar, change: Change, now: datetime) -> None:
     """The same event gets the same ID, so a repeat cannot make a second one."""
     uid = hashlib.sha256(ascii(change).encode()).hexdigest()[:32]
-    edit = partial(editing.with_new, name=calendar.name, uid=uid, change=change, now=now)
+    edit = partial(event_edit.with_new, name=calendar.name, uid=uid, change=change, now=now)
     if calendar.kind == "path":
         await _rewrite(home, calendar, file_stamp(calendar), edit)
     else:
-        data, url = await _parse(edit, editing.EMPTY), f"{calendar.where}/{uid}.ics"
+        data, url = await _parse(edit, event_edit.EMPTY), f"{calendar.where}/{uid}.ics"
         await _put(home, calendar, url, data, {"if-none-match": "*"})
     await _read_back(home, calendar, None, change, now)
 
@@ -118,7 +118,7 @@ async def create(home: Home, calendar: Calendar, change: Change, now: datetime) 
 async def update(
     home: Home, calendar: Calendar, event: Event, change: Change, now: datetime
 ) -> None:
-    edit = partial(editing.with_change, event=event, change=change, now=now)
+    edit = partial(event_edit.with_change, event=event, change=change, now=now)
     if calendar.kind == "path":
         await _rewrite(home, calendar, event.version, edit)
     else:
@@ -185,7 +185,7 @@ def _saved(data: bytes, name: str, language: str) -> SavedText:
 
 
 def _edited(data: bytes, name: str, language: str, edit: Callable[[SavedText], bytes]) -> bytes:
-    return edit(_saved(data, name, language) if data else editing.EMPTY)
+    return edit(_saved(data, name, language) if data else event_edit.EMPTY)
 
 
 def _file_bytes(calendar: Calendar) -> bytes:

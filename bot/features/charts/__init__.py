@@ -6,14 +6,15 @@ from typing import Literal
 
 from msgspec import UNSET, UnsetType
 
-from bot.core import querying
+from bot.api.context import Context
+from bot.core import table_query
 from bot.core.feature import Feature
 from bot.core.messenger import Messenger
-from bot.core.querying import Dates
 from bot.core.registry import Registry
+from bot.core.table_query import Dates
 from bot.core.tools import Action, ToolContext, ToolError, tool
-from bot.documents.querying import as_text
-from bot.features.charts import drawing
+from bot.documents.sql_query import as_text
+from bot.features.charts import plot
 from bot.gate.rules import Effects
 from bot.support import children
 from bot.support.languages import tr
@@ -25,8 +26,8 @@ _MOST = 1000
 _PLAIN = "`values` must be plain numbers, like 18500 or 81.5."
 
 
-def feature(messenger: Messenger, registry: Registry) -> Feature:
-    return Feature(tools=[tool(partial(chart, messenger, registry))])
+def feature(rada: Context) -> Feature:
+    return Feature(tools=[tool(partial(chart, rada.messenger, rada.registry))])
 
 
 def chart(
@@ -45,7 +46,7 @@ def chart(
     """Send the person a chart. labels: dates or names, one for each value. Or path and sql as for
     query_table: the first column is the labels.
     """
-    file = querying.source_of(registry, context, path) if path else None
+    file = table_query.source_of(registry, context, path) if path else None
     picture, notes = bytearray(), list[str]()
     if file is None:
         given = _checked(labels or [], {"": values or []})
@@ -58,7 +59,7 @@ def chart(
         names, series = await _queried(context, file, sql, dates, notes) if file else given
         order = (title[:100], names, series, kind, unit[:30])
         try:
-            picture[:] = await children.call(drawing.draw, *order, seconds=120)
+            picture[:] = await children.call(plot.draw, *order, seconds=120)
         except children.ChildError as error:
             raise ToolError(f"It could not be drawn: {error}") from None
 
@@ -74,9 +75,9 @@ def chart(
 
 
 async def _queried(
-    context: ToolContext, file: querying.Source, sql: str, dates: Dates, notes: list[str]
+    context: ToolContext, file: table_query.Source, sql: str, dates: Dates, notes: list[str]
 ) -> Points:
-    result = await querying.query(context, file, sql, _MOST + 1, dates, "auto")
+    result = await table_query.query(context, file, sql, _MOST + 1, dates, "auto")
     notes += result.notes
     columns = list(zip(*result.rows, strict=True))
     try:

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from bot.conversation.prompt import Prompts
 from bot.core.formats import Format, files_of
 from bot.core.personas import Personas
 from bot.features.check.layout import Finding, check_layout, is_copy
 from bot.memory.links import find_note
 from bot.memory.read_set import pages_of
-from bot.turn.prompt import Prompts
 from state import stream
 from state.git import CONFLICTS
 from state.logs import ID_PATTERN, id_order

@@ -2,49 +2,44 @@
 
 from functools import partial
 
+from bot.api.context import Context
+from bot.conversation import remedies
 from bot.core.buttons import ButtonHandler, Press
+from bot.core.events import WeekWanted, on
 from bot.core.feature import Chore, Command, Feature, Question
-from bot.core.journal import Journal
-from bot.core.menus import Menus
 from bot.core.pages import Page
-from bot.core.personas import Personas
 from bot.features.council import page
-from bot.features.council.concluding import ASKED, SHOW_OPINION, Concluder
-from bot.features.council.convening import Convener
+from bot.features.council.concluder import ASKED, SHOW_OPINION, Concluder
+from bot.features.council.convener import Convener
 from bot.features.council.decisions import Decisions
 from bot.features.council.records import FORMAT
-from bot.features.council.reviewing import DECISION, OPEN, About, Reviewer
+from bot.features.council.reviewer import DECISION, OPEN, About, Reviewer
 from bot.features.council.sitting import Sitting
 from bot.home.home import COUNCIL
-from bot.memory.recall import Recall
 from bot.support.languages import phrase
-from bot.turn import remedies
-from bot.turn.asking import Asker
-from bot.turn.cards import Cards
-from bot.turn.opening import Opener
 
 
-def feature(
-    personas: Personas,
-    asker: Asker,
-    cards: Cards,
-    opener: Opener,
-    recall: Recall,
-    menus: Menus,
-    journal: Journal,
-) -> Feature:
-    prompts, filer = opener.prompts, opener.filer
+def feature(rada: Context) -> Feature:
+    prompts, filer = rada.opener.prompts, rada.opener.filer
     home, store, messenger = prompts.home, prompts.store, prompts.messenger
-    reviewer = Reviewer(home, messenger, personas.topics, journal, Decisions(store.markdown))
+    reviewer = Reviewer(home, messenger, rada.topics, rada.journal, Decisions(store.markdown))
     convener = Convener(
-        home, store, prompts.clock, messenger, personas, prompts, filer, menus.questions, reviewer
+        home,
+        store,
+        prompts.clock,
+        messenger,
+        rada.personas,
+        prompts,
+        filer,
+        rada.menus.questions,
+        reviewer,
     )
     concluder = Concluder(store, messenger, reviewer, filer)
     about = phrase("Ask several advisors at once")
 
     async def open_folders(press: Press[About]) -> None:
         if press.verb == "open":
-            await remedies.allow(menus, press.chat, "", remedies.ALL, press.value.folders)
+            await remedies.allow(rada.menus, press.chat, "", remedies.ALL, press.value.folders)
 
     return Feature(
         commands=[
@@ -75,6 +70,10 @@ def feature(
             Page("decisions", partial(page.show, reviewer)),
             Page("today", partial(page.due, reviewer)),
         ],
-        week=reviewer.week,
-        speakers={COUNCIL: partial(Sitting, personas, prompts, asker, cards, recall, concluder)},
+        speakers={
+            COUNCIL: partial(
+                Sitting, rada.personas, prompts, rada.asker, rada.cards, rada.recall, concluder
+            )
+        },
+        listeners=[on(WeekWanted, lambda event: reviewer.week(event.since))],
     )

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from bot.features.council.wording import TEXTS, prose
+from bot.conversation import envelope
+from bot.conversation.history import History
+from bot.features.council.texts import TEXTS, prose
 from bot.models.base import AssistantMessage, UserMessage
-from bot.turn import envelope
-from bot.turn.history import History
 from state import logs
 
 MEMBERS, FILES, QUESTION, CHAIR = "members", "files", "question", logs.CHAIR

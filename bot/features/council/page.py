@@ -4,7 +4,7 @@ from bot.core.pages import Item, Panel, Query, link
 from bot.core.screens import Step
 from bot.features.council.decisions import scores
 from bot.features.council.records import DROPPED, Decision, Position
-from bot.features.council.reviewing import OTHER, RATINGS, Reviewer, forecast, in_words
+from bot.features.council.reviewer import OTHER, RATINGS, Reviewer, forecast, in_words
 from bot.support.languages import tr
 from bot.support.markup import plain
 

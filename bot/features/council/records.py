@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bot.core.formats import Erasing, Format
 from bot.documents.cells import moment
-from state.merging import union
+from state.merges import union
 from state.pages import comparable, one_line
 from workspaces.text import FileError
 

@@ -6,11 +6,18 @@ import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
+from bot.conversation import envelope
+from bot.conversation.cards import Cards
+from bot.conversation.history import History
+from bot.conversation.model_call import Asker
+from bot.conversation.prompt import Prompts, Window, join
+from bot.conversation.spend import summed
 from bot.core import failures, phrases
+from bot.core.events import Briefing
 from bot.core.personas import Personas
 from bot.core.tools import ToolContext
-from bot.features.council import choosing, reading, wording
-from bot.features.council.concluding import Concluder
+from bot.features.council import members, reader, texts
+from bot.features.council.concluder import Concluder
 from bot.features.council.minutes import (
     CHAIR,
     CLOSED,
@@ -21,12 +28,12 @@ from bot.features.council.minutes import (
     SOURCES,
     Minutes,
 )
-from bot.features.council.reading import Reader, WithAttachments
-from bot.features.council.reviewing import TITLE
-from bot.features.council.wording import TEXTS
+from bot.features.council.reader import Reader, WithAttachments
+from bot.features.council.reviewer import TITLE
+from bot.features.council.texts import TEXTS
 from bot.memory.recall import Recall
 from bot.memory.results import is_untrusted
-from bot.models import cleaning
+from bot.models import reply_text
 from bot.models.base import (
     AssistantMessage,
     Message,
@@ -40,13 +47,7 @@ from bot.models.base import (
 from bot.models.pool import can_see
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, with_fence_closed
-from bot.support.waiting import cancel_on
-from bot.turn import envelope
-from bot.turn.asking import Asker
-from bot.turn.cards import Cards
-from bot.turn.history import History
-from bot.turn.prompt import Prompts, Window, join
-from bot.turn.spend import summed
+from bot.support.waits import cancel_on
 from state.pages import one_line
 from workspaces.text import FileError
 
@@ -132,13 +133,13 @@ class Sitting:
             self._keep(CHAIR, await self._sum_up())
 
     async def _choose(self) -> list[str]:
-        advisors, answer, words = choosing.candidates(self.home), "", self._minutes.words
-        if len(advisors) > choosing.SEATS:
+        advisors, answer, words = members.candidates(self.home), "", self._minutes.words
+        if len(advisors) > members.SEATS:
             # "Should I take this offer?" does not say whose field it is.
             told = self._minutes.question if self._minutes.files or not words else words
-            asked = UserMessage(wording.choosing(advisors, told))
+            asked = UserMessage(texts.choosing(advisors, told))
             answer = await self._ask(self._home_window, Request(TEXTS["chooser"], (asked,)))
-        return choosing.chosen(advisors, answer, words)
+        return members.chosen(advisors, answer, words)
 
     async def _side_by_side(
         self, kind: str, members: list[str], ask: Callable[[str], Awaitable[str]]
@@ -204,10 +205,10 @@ class Sitting:
         if CLOSED in minutes.replies:
             return True
         missing = {
-            name: fact for name, text in opinions.items() if (fact := wording.missing_in(text))
+            name: fact for name, text in opinions.items() if (fact := texts.missing_in(text))
         }
         if missing and not minutes.has_spoken and QUESTION not in minutes.replies:
-            asked = UserMessage(wording.asking(minutes.question, self._titled(missing)))
+            asked = UserMessage(texts.asking(minutes.question, self._titled(missing)))
             self._keep(
                 QUESTION, await self._ask(self._home_window, Request(TEXTS["chair"], (asked,)))
             )
@@ -217,22 +218,22 @@ class Sitting:
         """It extends the first request, so that the server's cache holds."""
         opinions, (window, request) = self._minutes.round(OPINION), self._request(name)
         own = AssistantMessage(opinions.pop(name))
-        more: tuple[Message, ...] = (own, UserMessage(wording.objecting(self._titled(opinions))))
+        more: tuple[Message, ...] = (own, UserMessage(texts.objecting(self._titled(opinions))))
         return await self._ask(
             window, replace(request, messages=request.messages + more, words_only=True)
         )
 
     async def _sum_up(self) -> str:
         def show(text: str) -> None:
-            self._summary_so_far = cleaning.draft(wording.prose(text)) or self._summary_so_far
+            self._summary_so_far = reply_text.draft(texts.prose(text)) or self._summary_so_far
             self._shown = self._summary_so_far or self._shown
 
         opinions, objections = (
             self._titled(self._minutes.round(kind)) for kind in (OPINION, OBJECTION)
         )
-        asked = UserMessage(wording.summing_up(self._minutes.question, opinions, objections))
+        asked = UserMessage(texts.summing_up(self._minutes.question, opinions, objections))
         text = await self._ask(self._home_window, Request(TEXTS["chair"], (asked,)), show)
-        if not wording.prose(text):
+        if not texts.prose(text):
             raise ModelError("the model gave no usable answer")
         return text
 
@@ -247,17 +248,17 @@ class Sitting:
             notes = list(
                 self.recall.as_notes(persona, [hit for hit in hits if not is_untrusted(hit)])
             )
-            notes += wording.related(self.concluder.reviewer.decisions.related(minutes.words))
+            notes += texts.related(self.concluder.reviewer.decisions.related(minutes.words))
             if own := minutes.earlier.get(f"{OPINION} {name}"):
                 notes.append(TEXTS["own before"].format(text=own))
-            for feature in self.prompts.registry.features:
-                notes += feature.briefing(persona) if feature.briefing else ()
+            for some in self.prompts.registry.emit(Briefing(persona)):
+                notes += some
             text = (
                 f"{envelope.context(*notes)}\n" * bool(notes)
                 + f"{minutes.question}\n\n{TEXTS['opinion']}"
             )
             asked = UserMessage(text, minutes.pictures if can_see(prompt.model) else ())
-            tools = tuple(tool for tool in prompt.tools if tool.name in reading.TOOLS)
+            tools = tuple(tool for tool in prompt.tools if tool.name in reader.TOOLS)
             self._requests[name] = prompt.window, Request(system, (asked,), tools)
         return self._requests[name]
 

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
-from bot.core.commits import Committer
+from bot.api.context import Context
+from bot.core.events import Paired, TurnStart, on
 from bot.core.feature import Command, Feature, Question
-from bot.core.menus import Menus
 from bot.core.pages import Page
-from bot.core.personas import Personas
 from bot.core.tools import tool
 from bot.features.facts import tools
 from bot.features.facts.attached import memory_notes
@@ -16,30 +15,30 @@ from bot.features.facts.changes import UNDO, undo
 from bot.features.facts.eraser import Eraser
 from bot.features.facts.interview import INTERVIEW, Interview
 from bot.features.facts.page import MemoryPage
-from bot.features.facts.recalling import Recalling
-from bot.memory.recall import Recall
+from bot.features.facts.recall_tool import Recalling
 from bot.support.languages import phrase
-from bot.turn.closing import Closer
-from bot.turn.opening import Opener
 
 
-def feature(
-    personas: Personas,
-    recall: Recall,
-    opener: Opener,
-    menus: Menus,
-    committer: Committer,
-    closer: Closer,
-) -> Feature:
-    home, store, messenger, clock = opener.home, opener.store, opener.messenger, opener.clock
-    questions, eraser = menus.questions, Eraser(store, menus.registry, recall, committer)
-    browser = Browser(home, store, clock, messenger, personas, opener, questions, menus)
-    interview = Interview(store, clock, messenger, personas, opener, questions)
-    memory = MemoryPage(home, store, recall, personas, browser, menus.editor)
+def feature(rada: Context) -> Feature:
+    home, store, messenger, clock = (
+        rada.opener.home,
+        rada.opener.store,
+        rada.opener.messenger,
+        rada.opener.clock,
+    )
+    questions, eraser = (
+        rada.menus.questions,
+        Eraser(store, rada.registry, rada.recall, rada.committer),
+    )
+    browser = Browser(
+        home, store, clock, messenger, rada.personas, rada.opener, questions, rada.menus
+    )
+    interview = Interview(store, clock, messenger, rada.personas, rada.opener, questions)
+    memory = MemoryPage(home, store, rada.recall, rada.personas, browser, rada.editor)
     about = phrase("Answer four questions for your profile")
     return Feature(
         tools=[
-            tool(Recalling(home, store, recall, closer).recall),
+            tool(Recalling(home, store, rada.recall, rada.closer).recall),
             replace(tool(partial(tools.remember, messenger)), at_closing=True),
             tool(partial(tools.forget, messenger)),
         ],
@@ -70,6 +69,8 @@ def feature(
             "forget": memory.forget,
         },
         pages=[Page("memory", memory.show)],
-        on_turn_start=partial(memory_notes, home, store, clock, recall),
-        welcome=interview.invitation,
+        listeners=[
+            on(TurnStart, partial(memory_notes, home, store, clock, rada.recall)),
+            on(Paired, lambda event: interview.invitation()),
+        ],
     )

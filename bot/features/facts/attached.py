@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.core.feature import TurnStart
+from bot.core.events import TurnStart
 from bot.home.home import Home
 from bot.memory.audience import Audience
 from bot.memory.recall import Recall

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from bot.conversation.opener import Opener
 from bot.core.buttons import ButtonKind, Press
 from bot.core.feature import Call
 from bot.core.menus import Menus
@@ -19,7 +20,6 @@ from bot.memory.read_set import pages_of
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
-from bot.turn.opening import Opener
 from channels.base import Button
 from state.pages import Fact, Page, Row, Section
 from state.store import Store

@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.core.feature import Feature
+from bot.core.events import WordsErased
 from bot.core.formats import Format, files_of
-from state import erasing, stream
+from bot.core.registry import Registry
+from state import erased_rows, stream
 from state.git import CONFLICTS
 from state.logs import ID_PATTERN, LOCAL, PRIVATE
 from state.pages import INFERRED, SECTIONS, Page, Row, comparable
@@ -117,10 +118,10 @@ def going_along(store: Store, erasure: Erasure) -> list[str]:
     return erasure.along + [f"⏰ {one}" for one in texts if erasure.redact(one, is_wide) != one]
 
 
-def carry_out(store: Store, features: Sequence[Feature], erasure: Erasure) -> None:
+def carry_out(store: Store, registry: Registry, erasure: Erasure) -> None:
     """The search index is the caller's to scrub."""
     with store.db.transaction():
-        _erase_in_database(store, features, erasure)
+        _erase_in_database(store, registry, erasure)
         if erasure.conversation:
             store.logs.path(erasure.conversation).unlink(missing_ok=True)
         for path, edit in erasure.edits.items():
@@ -206,7 +207,7 @@ def _of_features(
         yield from ((path, editor(path, own)) for path, own in files_of(formats, home))
 
 
-def _erase_in_database(store: Store, features: Sequence[Feature], erasure: Erasure) -> None:
+def _erase_in_database(store: Store, registry: Registry, erasure: Erasure) -> None:
     """The core's copies are short-lived, so all of them get the wider net. A reminder is not."""
     if gone := erasure.conversation:
         said = [step.said for step in store.conversations.steps(gone)]
@@ -218,14 +219,12 @@ def _erase_in_database(store: Store, features: Sequence[Feature], erasure: Erasu
         text = erasure.redact(text, is_source=True)
         return re.sub(rf"(?m)^.*{gone}(?!-\d).*(\n(?!## |\().+)?", _MARK, text) if gone else text
 
-    erasing.rewrite_all(store.db, scrubbed, gone)
-    for feature in features:
-        if feature.erase:
-            feature.erase(erasure.redact if erasure.is_by_words else scrubbed)
-    kinds = (handler.kind for feature in features for handler in feature.buttons)
+    erased_rows.rewrite_all(store.db, scrubbed, gone)
+    registry.emit(WordsErased(erasure.redact if erasure.is_by_words else scrubbed))
+    kinds = (handler.kind for handler in registry.buttons.values())
     spared = {kind.name for kind in kinds if kind.survives_erasing}
     for row in store.buttons.all():
-        texts = erasing.texts_in(row.payload)
+        texts = erased_rows.texts_in(row.payload)
         if row.kind not in spared and any(scrubbed(text) != text for text in texts):
             store.buttons.remove(row.id)
 

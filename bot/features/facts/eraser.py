@@ -51,7 +51,7 @@ class Eraser:
                 [(tr("🔥 Erase for good"), ("erase", what, digest)), (tr("Keep it"), ("keep",))],
             )
         await self.committer.commit_queued()  # Earlier changes keep their own commits.
-        erase.carry_out(store, self.registry.features, erasure)
+        erase.carry_out(store, self.registry, erasure)
         await asyncio.to_thread(self.recall.indexer.scrub)
         left = [f"- {code(store.markdown.name(path))}" for path in erasure.mentions]
         kept = (

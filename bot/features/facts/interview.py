@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.conversation.opener import Opener
 from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
@@ -12,7 +13,6 @@ from bot.core.received import Received, own_words
 from bot.features.facts.changes import Changes
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
-from bot.turn.opening import Opener
 from channels.base import Button
 from state.pages import Fact
 from state.store import Store

@@ -17,8 +17,8 @@ from bot.memory import recall
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from state import logs
-from state.matching import Hit
 from state.pages import Row, comparable
+from state.search_query import Hit
 from state.store import Store
 from state.stream import EXCERPT
 

@@ -4,42 +4,44 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from bot.api.context import Context
 from bot.core.feature import Feature
-from bot.core.messenger import Messenger
-from bot.core.redoing import same
-from bot.core.registry import Registry
+from bot.core.redo import same
 from bot.core.report import Report
 from bot.core.tools import PLAN, Action, tool
 from bot.documents import scans
-from bot.features.files.changing import delete_files, edit_file, move_files, write_file
-from bot.features.files.planning import Verb, as_steps, plan_files
-from bot.features.files.reading import list_files, read_file, search_files, send_file
+from bot.features.files.change_tools import delete_files, edit_file, move_files, write_file
+from bot.features.files.plan_tool import Verb, as_steps, plan_files
+from bot.features.files.read_tools import list_files, read_file, search_files, send_file
 from bot.home.home import Home
 
 
-def feature(home: Home, messenger: Messenger, registry: Registry) -> Feature:
-    trash = home.run / "trash"
+def feature(rada: Context) -> Feature:
+    trash = rada.home.run / "trash"
     reading: list[Callable[..., Action]] = [
         read_file,
         list_files,
         search_files,
-        partial(send_file, messenger),
+        partial(send_file, rada.messenger),
     ]
     changing: dict[Verb, Callable[..., Action]] = {
         "move": move_files,
-        "write": partial(write_file, trash, registry),
-        "edit": partial(edit_file, trash, registry),
+        "write": partial(write_file, trash, rada.registry),
+        "edit": partial(edit_file, trash, rada.registry),
         "delete": partial(delete_files, trash),
     }
     tools = [
         *map(tool, reading),
         *(replace(tool(plan), as_steps=partial(as_steps, verb)) for verb, plan in changing.items()),
         # Any persona's calls become a plan, so only one that lists it pays for its description.
-        tool(partial(plan_files, home.run, registry), lambda one: PLAN in one.boundaries.tools),
+        tool(
+            partial(plan_files, rada.home.run, rada.registry),
+            lambda one: PLAN in one.boundaries.tools,
+        ),
     ]
     redoes = same("path", "paths", "steps")
     tools = [replace(one, plans_in_thread=True, redoes=redoes) for one in tools]
-    return Feature(tools=tools, check=partial(_check_ocr, home))
+    return Feature(tools=tools, check=partial(_check_ocr, rada.home))
 
 
 def _check_ocr(home: Home, report: Report) -> None:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 
+from bot.api.context import Context
+from bot.conversation.opener import Opener
 from bot.core.feature import Feature
 from bot.core.menus import Menus
 from bot.core.messenger import RADA, Messenger
@@ -16,7 +18,6 @@ from bot.home.home import COUNCIL, Home
 from bot.memory.audience import is_kept_local
 from bot.support.languages import phrase, tr
 from bot.support.markup import first_lines, plain
-from bot.turn.opening import Opener
 from channels.base import Outgoing
 from state import logs
 from state.store import Store
@@ -25,10 +26,12 @@ from state.stream import EXCERPT
 _PAGE, _SHOWN, _CARRIED = 8, 2500, 6000
 
 
-def feature(menus: Menus, personas: Personas, opener: Opener) -> Feature:
-    own = Screens(personas.home, personas.store, menus, menus.messenger, personas, opener)
+def feature(rada: Context) -> Feature:
+    own = Screens(rada.home, rada.store, rada.menus, rada.messenger, rada.personas, rada.opener)
     return Feature(
-        commands=[menus.command("history", phrase("Show past conversations"), ("history",), 26)],
+        commands=[
+            rada.menus.command("history", phrase("Show past conversations"), ("history",), 26)
+        ],
         menus={"history": own.listed, "conversation": own.one},
     )
 

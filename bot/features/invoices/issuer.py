@@ -7,13 +7,14 @@ from pathlib import Path
 
 from msgspec import structs
 
+from bot.core.events import SyncWanted
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.tools import Action, Refused, ToolContext, ToolError, require_file
 from bot.features.invoices import register, series
-from bot.features.invoices.drawing import draw
 from bot.features.invoices.invoice import Invoice
 from bot.features.invoices.issued import PDFS, Issued, IssuedNumbers
+from bot.features.invoices.pdf import draw
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support import children, languages
@@ -136,7 +137,7 @@ class Issuer:
             raise
 
     async def _sync(self) -> None:
-        if problem := await self.registry.sync():
+        if problem := "".join(await self.registry.emit_and_wait(SyncWanted())):
             raise ToolError(
                 "No invoice was made, since another machine could give its number too, and "
                 f"the sync failed: {problem}"

@@ -5,21 +5,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from bot.api.context import Context
+from bot.core.events import Briefing, NewsWanted, TurnStart, WakeEnded, on
 from bot.core.feature import Feature
-from bot.core.redoing import same
+from bot.core.redo import same
 from bot.core.report import Report
 from bot.core.tools import Action, ToolError, tool
-from bot.core.topics import Topics
 from bot.features.mail.accounts import ACCOUNTS, Account, accounts
-from bot.features.mail.reading import Mail
-from bot.features.mail.watching import Watcher
-from bot.features.mail.writing import draft_mail, send_mail
+from bot.features.mail.letters import draft_mail, send_mail
+from bot.features.mail.read_tools import Mail
+from bot.features.mail.watcher import Watcher
 from workspaces.persona import Persona
 
 
-def feature(topics: Topics) -> Feature:
-    home, messenger = topics.home, topics.messenger
-    mail, watcher = Mail(home, messenger), Watcher(home, topics.store.notes, messenger, topics)
+def feature(rada: Context) -> Feature:
+    home, messenger = rada.home, rada.messenger
+    mail, watcher = Mail(home, messenger), Watcher(home, rada.store.notes, messenger, rada.topics)
     plans: list[Callable[..., Action]] = [
         mail.search_mail,
         mail.read_mail,
@@ -47,10 +48,12 @@ def feature(topics: Topics) -> Feature:
         ],
         settings=[ACCOUNTS],
         check=check,
-        briefing=briefing,
-        news=watcher.has_news,
-        on_turn_start=watcher.notes_for,
-        after_wake=watcher.settle,
+        listeners=[
+            on(Briefing, lambda event: briefing(event.persona)),
+            on(NewsWanted, lambda event: watcher.has_news(event.persona, event.heartbeat)),
+            on(TurnStart, watcher.notes_for),
+            on(WakeEnded, watcher.settle),
+        ],
     )
 
 

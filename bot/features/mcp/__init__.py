@@ -3,25 +3,24 @@
 import asyncio
 from functools import partial
 
+from bot.api.context import Context
+from bot.core.events import ShuttingDown, ToolNamed, TurnRuns, on
 from bot.core.feature import Chore, Feature
-from bot.core.messenger import Messenger
 from bot.core.report import Report
 from bot.core.tools import Tool
 from bot.features.mcp.servers import McpError, McpServers, load_library
 from bot.features.mcp.settings import SERVERS, McpServer
 from bot.features.mcp.tools import is_redone, plan
-from bot.home.home import Home
 from bot.support.languages import retold
-from bot.support.waiting import cancel_on
-from state.notes import Notes
+from bot.support.waits import cancel_on
 from workspaces.fields import key_name, suggest
 from workspaces.persona import Persona
 
 _FIRST_WAIT = 10
 
 
-def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
-    servers = McpServers(home, notes)
+def feature(rada: Context) -> Feature:
+    servers = McpServers(rada.home, rada.store.notes)
 
     def tools_for(persona: Persona) -> list[Tool]:
         listed = (
@@ -42,12 +41,12 @@ def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
 
     def tell(chat: str, server: McpServer, error: McpError | None) -> None:
         if error:
-            messenger.say_once(chat, f"mcp:{server.name}", retold(error))
+            rada.messenger.say_once(chat, f"mcp:{server.name}", retold(error))
         else:
-            messenger.forget_said(f"mcp:{server.name}")
+            rada.messenger.forget_said(f"mcp:{server.name}")
 
     async def check(report: Report) -> None:
-        for server in home.setting(SERVERS).values():
+        for server in rada.home.setting(SERVERS).values():
             with report.catching(McpError):
                 await servers.connect(server)
                 names = ", ".join(tool.full_name for tool in servers.tools(server))
@@ -55,7 +54,7 @@ def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
 
     def why_not_a_tool(tool: str) -> str:
         name, _, wanted = tool.partition(".")
-        if (server := home.setting(SERVERS).get(name)) is None:
+        if (server := rada.home.setting(SERVERS).get(name)) is None:
             return f"there is no server {name}. Add it to `mcp` in rada.yaml."
         known = [key_name(one.name) for one in servers.tools(server)]
         if known and wanted not in (*known, "*"):
@@ -64,11 +63,12 @@ def feature(home: Home, notes: Notes, messenger: Messenger) -> Feature:
 
     return Feature(
         tools_for=tools_for,
-        # At the start, so that no conversation has to share the processor with it.
-        chores=[Chore(lambda: load_library() if home.setting(SERVERS) else None, 3600)],
+        chores=[Chore(lambda: load_library() if rada.home.setting(SERVERS) else None, 3600)],
         settings=[SERVERS],
         check=check,
-        why_not_a_tool=why_not_a_tool,
-        close=servers.close,
-        before_model=connect,
+        listeners=[
+            on(ToolNamed, lambda event: why_not_a_tool(event.name)),
+            on(ShuttingDown, lambda event: servers.close()),
+            on(TurnRuns, lambda event: connect(event.persona, event.chat, event.stop)),
+        ],
     )

@@ -17,7 +17,7 @@ from bot.models import schemas
 from bot.models.base import ToolSpec
 from bot.support import proxies
 from bot.support.languages import phrase
-from bot.support.waiting import until_stored
+from bot.support.waits import until_stored
 from state.notes import Note, Notes
 from workspaces.boundaries import Boundaries
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from bot.core.addresses import was_given
-from bot.core.redoing import Arguments
+from bot.core.redo import Arguments
 from bot.core.tools import Action, Failed, ToolContext, ToolError, Uncertain
 from bot.features.mcp.servers import McpError, McpServers, McpTool, sign_in_needed
 from bot.gate.rules import Effects

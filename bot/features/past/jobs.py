@@ -13,23 +13,24 @@ from msgspec import Struct, structs
 from bot.core import failures, phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.channels import Channels
-from bot.core.feature import Call, TurnStart
+from bot.core.events import TurnStart
+from bot.core.feature import Call
 from bot.core.messenger import RADA, Messenger, unprompted
 from bot.core.personas import Personas
 from bot.core.received import File, Received
 from bot.features.past import documents, exports
-from bot.features.past.importing import Importer, Outcome, Proposed
+from bot.features.past.importer import Importer, Outcome, Proposed
 from bot.features.past.review import Review, Reviews
-from bot.features.past.suggesting import Suggester
+from bot.features.past.suggestions import Suggester
 from bot.home.home import Home
 from bot.memory.audience import is_kept_local
-from bot.memory.indexing import Indexer
+from bot.memory.index_sync import Indexer
 from bot.models.base import ModelError
 from bot.support import children
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
-from bot.support.waiting import is_passing
+from bot.support.waits import is_passing
 from channels.base import Outgoing
 from state import files, logs
 from state.notes import Note, Notes

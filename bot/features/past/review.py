@@ -6,14 +6,14 @@ from itertools import chain
 
 from msgspec import Struct, structs
 
+from bot.conversation.prompt import Prompts
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import RADA, Messenger
 from bot.core.personas import Personas
-from bot.features.past.importing import Proposed
+from bot.features.past.importer import Proposed
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
-from bot.turn.prompt import Prompts
 from channels.base import Button, Outgoing
 from state.files import numbered
 from state.pages import Fact, Page, Row, comparable

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from bot.conversation.prompt import Prompts
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
-from bot.core.feature import TurnStart
+from bot.core.events import TurnStart
 from bot.core.messenger import RADA, Messenger
 from bot.core.personas import Personas
 from bot.features.porting.plan import USER_NOTES
 from bot.support.clock import Clock
 from bot.support.languages import phrase
 from bot.support.markup import block, code
-from bot.turn.prompt import Prompts
 from channels.base import Outgoing
 from state.notes import Note
 from state.pages import Page, Row, one_line

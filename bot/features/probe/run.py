@@ -8,14 +8,14 @@ from pathlib import Path
 
 from msgspec import structs
 
+from bot.conversation import envelope
+from bot.conversation.history import History
+from bot.conversation.model_call import Asker
+from bot.conversation.opener import Opener
 from bot.core.received import bare
 from bot.home.home import Home
 from bot.home.settings import Settings, Strategy
 from bot.models.base import AssistantMessage, UserMessage
-from bot.turn import envelope
-from bot.turn.asking import Asker
-from bot.turn.history import History
-from bot.turn.opening import Opener
 from channels.base import ChatId, Incoming
 from workspaces.probes import Probe
 

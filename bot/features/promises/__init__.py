@@ -2,17 +2,16 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import partial
 
-from bot.core.announcer import Announcer
-from bot.core.feature import Chore, Command, Feature, Line, Question, Section
-from bot.core.journal import Journal
+from bot.api.context import Context
+from bot.core.events import DayWanted, TurnStart, WeekWanted, on
+from bot.core.feature import Chore, Command, Feature, Question
 from bot.core.pages import Page
+from bot.core.sections import Line, Section
 from bot.core.tools import tool
-from bot.core.topics import Topics
-from bot.features.promises.asking import FOLLOW_UP, Follower
 from bot.features.promises.book import Book, when
-from bot.features.promises.making import MADE, Maker
+from bot.features.promises.follow_up import FOLLOW_UP, Follower
+from bot.features.promises.promise_tool import MADE, Maker
 from bot.features.promises.rows import FORMAT
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
@@ -20,11 +19,11 @@ from bot.support.markup import plain
 _SIGNS = {"done": "✅", "dropped": "🗑", "open": "⏳"}
 
 
-def feature(topics: Topics, announcer: Announcer, journal: Journal) -> Feature:
-    home, store, messenger = topics.home, topics.store, topics.messenger
-    book = Book(store.markdown, topics.clock, journal)
+def feature(rada: Context) -> Feature:
+    home, store, messenger = rada.home, rada.store, rada.messenger
+    book = Book(store.markdown, rada.clock, rada.journal)
     maker = Maker(home, book, messenger)
-    follower = Follower(home, store, book, messenger, topics, announcer)
+    follower = Follower(home, store, book, messenger, rada.topics, rada.announcer)
     return Feature(
         tools=[replace(tool(maker.promise), at_closing=True)],
         commands=[
@@ -36,9 +35,11 @@ def feature(topics: Topics, announcer: Announcer, journal: Journal) -> Feature:
         pages=[Page("today", follower.panels, place=20)],
         formats=[FORMAT],
         chores=[Chore(follower.ask_due, 2)],
-        today=partial(_today, book),
-        week=partial(_week, book),
-        on_turn_start=maker.notes_for,
+        listeners=[
+            on(DayWanted, lambda event: _today(book)),
+            on(WeekWanted, lambda event: _week(book, event.since)),
+            on(TurnStart, maker.notes_for),
+        ],
     )
 
 

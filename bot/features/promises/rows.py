@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from bot.core.formats import Erasing, Format
 from bot.documents.cells import moment
 from state.logs import ID_PATTERN
-from state.merging import union
+from state.merges import union
 from state.pages import comparable, one_line
 from workspaces import cron
 from workspaces.text import FileError

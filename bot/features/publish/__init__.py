@@ -1,22 +1,23 @@
 """Publishing: one tap covers a text, its destinations and its time, and a register keeps track."""
 
+from bot.api.context import Context
+from bot.core.events import Briefing, PendingAsked, WordsErased, on
 from bot.core.feature import Chore, Feature
 from bot.core.pages import Page
 from bot.core.report import Report
 from bot.core.tools import tool
-from bot.features.publish.approving import Approver, is_redone
 from bot.features.publish.destinations import DESTINATIONS
 from bot.features.publish.hold import HeldPosts
 from bot.features.publish.posts import Posts
+from bot.features.publish.publish_tool import Approver, is_redone
 from bot.features.publish.register import FORMAT
-from bot.features.publish.sending import POST, Sender
-from bot.turn.prompt import Prompts
+from bot.features.publish.sender import POST, Sender
 from workspaces.persona import Persona
 
 
-def feature(prompts: Prompts) -> Feature:
-    posts = Posts(prompts.store.notes)
-    sender = Sender(prompts.home, prompts.store, prompts.messenger, prompts, posts)
+def feature(rada: Context) -> Feature:
+    posts = Posts(rada.store.notes)
+    sender = Sender(rada.home, rada.store, rada.messenger, rada.prompts, posts)
     approver = Approver(sender)
 
     def check(persona: Persona, report: Report) -> None:
@@ -42,7 +43,9 @@ def feature(prompts: Prompts) -> Feature:
         pages=[Page("today", approver.panels)],
         settings=[DESTINATIONS],
         check_persona=check,
-        briefing=briefing,
-        on_pending=approver.show_waiting,
-        erase=sender.erase,
+        listeners=[
+            on(Briefing, lambda event: briefing(event.persona)),
+            on(PendingAsked, lambda event: approver.show_waiting(event.chat, event.persona)),
+            on(WordsErased, lambda event: sender.erase(event.edit)),
+        ],
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.core import times
 from bot.features.publish.posts import STUCK
-from bot.features.publish.sending import Sender
+from bot.features.publish.sender import Sender
 from bot.support.languages import tr
 from bot.support.markup import code, plain
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bot.core.formats import Format
 from bot.features.publish.posts import Post
-from state.merging import union
+from state.merges import union
 from state.pages import one_line
 
 NAME = "PUBLISHED.md"

@@ -1,24 +1,23 @@
 """Reminders. They fire with no model call, and pass quiet hours."""
 
 from collections.abc import Callable
-from functools import partial
 
-from bot.core.announcer import Announcer
+from bot.api.context import Context
+from bot.core.events import Briefing, DatabaseRebuilt, DayWanted, TurnStart, WordsErased, on
 from bot.core.feature import Chore, Command, Feature
 from bot.core.pages import Page
 from bot.core.tools import tool
-from bot.core.topics import Topics
-from bot.features.reminders.firing import FIRED, LOOK_EVERY, Firing
+from bot.features.reminders.alarm import FIRED, LOOK_EVERY, Firing
 from bot.features.reminders.rebuilding import read_back
-from bot.features.reminders.setting import CANCEL, CHANGED, Setter
 from bot.features.reminders.taps import Taps
+from bot.features.reminders.tools import CANCEL, CHANGED, Setter
 from bot.support.languages import phrase
 
 
-def feature(topics: Topics, announcer: Announcer) -> Feature:
-    home, store, clock, messenger = topics.home, topics.store, topics.clock, topics.messenger
+def feature(rada: Context) -> Feature:
+    home, store, clock, messenger = rada.home, rada.store, rada.clock, rada.messenger
     setter, taps = Setter(home, store.reminders, clock, messenger), Taps(home, store.notes, clock)
-    firing = Firing(home, store, clock, messenger, topics, announcer, taps)
+    firing = Firing(home, store, clock, messenger, rada.topics, rada.announcer, taps)
 
     def erase(edit: Callable[[str], str]) -> None:
         store.reminders.rewrite(edit)
@@ -39,9 +38,11 @@ def feature(topics: Topics, announcer: Announcer) -> Feature:
         ],
         menus={"cancel-reminder": setter.cancel_one},
         pages=[Page("today", setter.panels, place=30)],
-        today=setter.today,
-        on_turn_start=taps.notes_for,
-        briefing=setter.briefing,
-        rebuild=partial(read_back, store, clock),
-        erase=erase,
+        listeners=[
+            on(DayWanted, lambda event: setter.today()),
+            on(TurnStart, taps.notes_for),
+            on(Briefing, lambda event: setter.briefing(event.persona)),
+            on(DatabaseRebuilt, lambda event: read_back(store, clock, event.chat, event.tables)),
+            on(WordsErased, lambda event: erase(event.edit)),
+        ],
     )

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
-from bot.core.feature import TurnStart
+from bot.core.events import TurnStart
 from bot.home.home import Home
 from bot.memory.audience import Audience
 from bot.support.clock import Clock

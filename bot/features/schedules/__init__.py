@@ -3,54 +3,54 @@
 from dataclasses import replace
 from functools import partial
 
-from bot.core.announcer import Announcer
+from bot.api.context import Context
 from bot.core.edits import Editor
+from bot.core.events import TurnStart, WakeEnded, Woken, on
 from bot.core.feature import Chore, Feature
-from bot.core.messenger import Messenger
 from bot.core.report import Report
 from bot.core.tools import tool
-from bot.core.topics import Topics
 from bot.features.schedules.heartbeat import Beats
 from bot.features.schedules.hold import HeldSchedules
 from bot.features.schedules.jobs import Jobs
 from bot.features.schedules.reports import git_log, read_journal
-from bot.features.schedules.waking import Waker, fail_job, notify
-from bot.home.home import Home
-from bot.support.clock import Clock
-from bot.turn.opening import Opener
-from bot.turn.spend import Spend
-from state.store import Store
+from bot.features.schedules.waker import Waker, fail_job, notify
 from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.schedule import load_heartbeat
 
 
-def feature(
-    home: Home,
-    store: Store,
-    clock: Clock,
-    messenger: Messenger,
-    topics: Topics,
-    announcer: Announcer,
-    spend: Spend,
-    opener: Opener,
-) -> Feature:
-    beats = Beats(store, clock, messenger, announcer, spend, opener.registry)
-    jobs = Jobs(store, clock, messenger, spend)
-    waker = Waker(home, store, clock, messenger, topics, announcer, spend, opener, beats, jobs)
+def feature(rada: Context) -> Feature:
+    beats = Beats(
+        rada.store, rada.clock, rada.messenger, rada.announcer, rada.spend, rada.opener.registry
+    )
+    jobs = Jobs(rada.store, rada.clock, rada.messenger, rada.spend)
+    waker = Waker(
+        rada.home,
+        rada.store,
+        rada.clock,
+        rada.messenger,
+        rada.topics,
+        rada.announcer,
+        rada.spend,
+        rada.opener,
+        beats,
+        jobs,
+    )
     tools = (
-        partial(notify, messenger, announcer),
-        partial(read_journal, home, store.stream),
+        partial(notify, rada.messenger, rada.announcer),
+        partial(read_journal, rada.home, rada.store.stream),
         git_log,
     )
     return Feature(
         tools=[*(tool(plan) for plan in tools), replace(tool(fail_job), in_jobs_only=True)],
         chores=[Chore(waker.wake_due, per_persona=True)],
-        holds=[HeldSchedules(home, store.notes, Editor(home, store), jobs)],
+        holds=[HeldSchedules(rada.home, rada.store.notes, Editor(rada.home, rada.store), jobs)],
         check_persona=_check,
-        on_turn_start=waker.already_sent,
-        on_wake=waker.open,
-        after_wake=waker.settle,
+        listeners=[
+            on(TurnStart, waker.already_sent),
+            on(Woken, lambda event: waker.open(event.wake)),
+            on(WakeEnded, waker.settle),
+        ],
     )
 
 

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from bot.conversation.opener import LAST_HEARD
+from bot.conversation.spend import Spend
 from bot.core.announcer import Announcer
-from bot.core.events import Wake
+from bot.core.events import NewsWanted
+from bot.core.inbox_items import Wake
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.support.clock import Clock
-from bot.turn.opening import LAST_HEARD
-from bot.turn.spend import Spend
 from channels.base import ChatId
 from state import files
 from state.notes import Note
@@ -50,7 +51,7 @@ class Beats:
             return
         self._looked[name] = now
         watched = await asyncio.to_thread(_files_state, heartbeat.watch) if heartbeat.watch else ""
-        news = [await f.news(name, heartbeat) for f in self.registry.features if f.news]
+        news = await self.registry.emit_and_wait(NewsWanted(name, heartbeat))
         with self.store.db.transaction():
             before = notes.get(_WATCHED, name) or ""
             near = self._upcoming(name, heartbeat.upcoming) if heartbeat.upcoming else []

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from bot.core.events import JobRun, Wake
+from bot.conversation.spend import Spend
+from bot.core.inbox_items import JobRun, Wake
 from bot.core.messenger import Messenger
 from bot.support.clock import Clock
 from bot.support.languages import phrase
 from bot.support.markup import code
-from bot.turn.spend import Spend
 from channels.base import ChatId
 from state import payloads
 from state.notes import Note

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from bot.api.context import Context
+from bot.core.events import MessageArrived, on
 from bot.core.feature import Feature
-from bot.core.menus import Menus
 from bot.core.pages import Page, Panel, Query
 from bot.core.tools import tool
 from bot.features.settings.advisors import Advisors
@@ -11,10 +12,8 @@ from bot.features.settings.boundaries import Boundaries
 from bot.features.settings.general import ROOT, General
 from bot.features.settings.models import Models
 from bot.features.settings.page import AdvisorsPage
-from bot.features.settings.proposing import Proposer, is_redone
-from bot.models.pool import ModelPool
+from bot.features.settings.proposer import Proposer, is_redone
 from bot.support.languages import available, phrase
-from bot.turn.cards import Cards
 from channels.web.channel import CHAT
 
 _TIME = r"\d\d?:\d\d"
@@ -24,39 +23,39 @@ _BRIEFS = {
 }
 
 
-def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
-    editor, home = menus.editor, menus.editor.home
-    general, rules = General(home, menus.messenger.clock, editor, menus), Boundaries(home, editor)
-    models = Models(home, pool, general)
-    advisors = Advisors(home, editor.store, editor, menus.registry)
-    files = AdvisorsPage(home, editor, advisors, cards)
+def feature(rada: Context) -> Feature:
+    editor, home = rada.editor, rada.home
+    general, rules = General(home, rada.clock, editor, rada.menus), Boundaries(home, editor)
+    models = Models(home, rada.models, general)
+    advisors = Advisors(home, editor.store, editor, rada.registry)
+    files = AdvisorsPage(home, editor, advisors, rada.cards)
 
     async def panels(query: Query) -> list[Panel]:
         screen = await general.root(CHAT)
         return [Panel(screen=replace(screen, text=screen.text.partition("\n")[2]))]
 
     return Feature(
-        tools=[tool(Proposer(home, editor, menus).propose_persona, redoes=is_redone)],
+        tools=[tool(Proposer(home, editor, rada.menus).propose_persona, redoes=is_redone)],
         commands=[
-            menus.command(
+            rada.menus.command(
                 "settings", phrase("Change the settings and the advisors"), ROOT, 45, in_menu=True
             ),
-            menus.command("model", phrase("Choose the model"), ("model",), 46),
-            menus.command(
+            rada.menus.command("model", phrase("Choose the model"), ("model",), 46),
+            rada.menus.command(
                 "language",
                 phrase("Choose the language"),
                 ("language",),
                 47,
                 values="|".join(available()),
             ),
-            menus.command(
+            rada.menus.command(
                 "quiet",
                 phrase("Set the quiet hours"),
                 ("quiet",),
                 48,
                 values=f"{_TIME}-{_TIME}|off",
             ),
-            menus.command(
+            rada.menus.command(
                 "remembered",
                 phrase("Show or hide the notes of what is remembered"),
                 ("remembered",),
@@ -64,7 +63,7 @@ def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
                 values="on|off",
             ),
             *(
-                menus.command(which, about, ("times", which), 74, values=f"{_TIME}|off")
+                rada.menus.command(which, about, ("times", which), 74, values=f"{_TIME}|off")
                 for which, about in _BRIEFS.items()
             ),
         ],
@@ -97,5 +96,5 @@ def feature(menus: Menus, pool: ModelPool, cards: Cards) -> Feature:
             "earlier-file": files.go_back,
         },
         pages=[Page("settings", panels), Page("advisors", files.show)],
-        on_message=general.on_message,
+        listeners=[on(MessageArrived, lambda event: general.on_message(event.message))],
     )

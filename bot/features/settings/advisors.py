@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from bot.core.edits import Editor
+from bot.core.persona_rename import rename
 from bot.core.registry import Registry
-from bot.core.renaming import rename
 from bot.core.screens import Screen, back
 from bot.features.settings.boundaries import in_plain_words
 from bot.features.settings.general import ROOT

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from bot.conversation.cards import Cards
 from bot.core import phrases
 from bot.core.edits import Editor, version_of
 from bot.core.pages import Form, Item, Panel, Query, link, tap
@@ -14,7 +15,6 @@ from bot.features.settings.advisors import Advisors
 from bot.home.home import Home
 from bot.support.languages import tr
 from bot.support.markup import block, code, diff
-from bot.turn.cards import Cards
 from channels.web.channel import CHAT
 from state import git
 from workspaces.boundaries import parse_boundaries

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot.core.matching import named_by
+from bot.core.names import named_by
 from bot.core.tools import ToolError
 from bot.home import edit
 from workspaces.fields import key_name

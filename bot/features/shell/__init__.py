@@ -3,10 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
+from bot.api.context import Context
 from bot.core.feature import Chore, Feature
-from bot.core.messenger import Messenger
 from bot.core.report import Report
-from bot.core.routes import Resolve
 from bot.core.tools import tool
 from bot.features.shell import mounts
 from bot.features.shell.command import is_redone, shell
@@ -14,7 +13,7 @@ from bot.features.shell.keeper import Keeper
 from workspaces.persona import Persona
 
 
-def feature(messenger: Messenger, resolve: Resolve) -> Feature:
+def feature(rada: Context) -> Feature:
     def check(report: Report) -> None:
         if problem := mounts.problem():
             report.note(f"There is no sandbox, so the shell tool is off: {problem}")
@@ -25,8 +24,8 @@ def feature(messenger: Messenger, resolve: Resolve) -> Feature:
                 f"{persona.folder / 'BOUNDARIES.md'}: the shell is off, because {problem}"
             )
 
-    keeper = Keeper(messenger)
-    command = tool(partial(shell, resolve, keeper), lambda persona: not mounts.problem())
+    keeper = Keeper(rada.messenger)
+    command = tool(partial(shell, rada.resolve, keeper), lambda persona: not mounts.problem())
     return Feature(
         tools=[replace(command, plans_in_thread=True, redoes=is_redone)],
         chores=[Chore(keeper.recover, 60)],

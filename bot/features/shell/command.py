@@ -4,8 +4,8 @@ import asyncio
 import os
 from contextlib import AsyncExitStack, suppress
 
-from bot.core.redoing import Arguments, is_alike
-from bot.core.routes import Resolve
+from bot.core.egress import Resolve
+from bot.core.redo import Arguments, is_alike
 from bot.core.tools import Action, Refused, Revised, ToolContext, ToolError, Trace, Uncertain
 from bot.features.shell import guards, mounts, proxy, survey
 from bot.features.shell.keeper import Keeper

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from bot.conversation import batches
 from bot.core.messenger import Messenger
 from bot.core.tools import Revised, ToolContext, ToolError
 from bot.features.shell import locks, snapshot
@@ -17,8 +18,7 @@ from bot.features.shell.snapshot import Changes
 from bot.features.shell.survey import Area, Entry, TooLarge, Unreadable, survey
 from bot.support.languages import tr
 from bot.support.markup import code
-from bot.support.waiting import until_stored
-from bot.turn import batches
+from bot.support.waits import until_stored
 from channels.base import Outgoing
 from state import files, payloads, trash
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import httpx
 
-from bot.core.routes import Resolve, Route, checked_route
+from bot.core.egress import Resolve, Route, checked_route
 from bot.core.tools import ToolContext, ToolError, Trace
 from bot.support.net import host_of, tls
 

@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 
 from bot.features.shell.survey import MAX_FILES, Area, Entry, look, walk
-from bot.support.yielding import give_way
-from state import moving, trash
-from state.moving import Folder
+from bot.support.fairness import give_way
+from state import file_moves, trash
+from state.file_moves import Folder
 
 _SPARE_BYTES = 50_000_000
 """The database must still have room once the copies are made."""
@@ -140,7 +140,7 @@ def _has_same_content(path: Path, copy: Path) -> bool:
 
 def _stamps(path: str) -> list[str]:
     try:
-        return sorted(moving.stamps_of(Path(path)))
+        return sorted(file_moves.stamps_of(Path(path)))
     except (OSError, RecursionError):
         return []
 

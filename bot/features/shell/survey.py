@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from bot.support.yielding import give_way
+from bot.support.fairness import give_way
 
 MAX_BYTES = 200_000_000
 MAX_FILES = 10_000

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+from bot.api.context import Context
 from bot.core import failures
-from bot.core.channels import Channels
 from bot.core.edits import Editor
+from bot.core.events import MessageArrived, TurnEnded, WordsErased, on
 from bot.core.feature import Chore, Feature
-from bot.core.menus import Menus
 from bot.core.screens import Screen, back
 from bot.core.tools import tool
-from bot.features.speech.speaking import Speaker
+from bot.features.speech.speaker import Speaker
 from bot.features.speech.voices import SPEECH, Voices
 from bot.home.home import Home
 from bot.models.base import ModelError
@@ -18,19 +18,23 @@ from bot.support.languages import phrase, tr
 _WHEN = {"always": phrase("Always"), "voice": phrase("After a voice note"), "off": phrase("Never")}
 
 
-def feature(menus: Menus, channels: Channels) -> Feature:
-    home, notes = menus.editor.home, menus.editor.store.notes
-    speaker = Speaker(home, notes, menus.messenger, voices := Voices(home), channels)
-    screens = Screens(home, menus.editor, voices)
+def feature(rada: Context) -> Feature:
+    home, notes = rada.home, rada.store.notes
+    speaker = Speaker(home, notes, rada.messenger, voices := Voices(home), rada.channels)
+    screens = Screens(home, rada.editor, voices)
     return Feature(
         tools=[tool(speaker.speak)],
-        commands=[menus.command("speak", phrase("Turn spoken replies on or off"), ("speak",), 49)],
+        commands=[
+            rada.menus.command("speak", phrase("Turn spoken replies on or off"), ("speak",), 49)
+        ],
         menus={"speak": screens.when, "voice": screens.voice},
         chores=[Chore(speaker.record_next)],
         settings=[SPEECH],
-        on_message=speaker.on_message,
-        on_spoken=speaker.on_spoken,
-        erase=speaker.erase,
+        listeners=[
+            on(MessageArrived, lambda event: speaker.on_message(event.message)),
+            on(TurnEnded, lambda event: speaker.on_spoken(event.persona, event.chat, event.answer)),
+            on(WordsErased, lambda event: speaker.erase(event.edit)),
+        ],
     )
 
 

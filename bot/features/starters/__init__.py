@@ -7,8 +7,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from bot.api.context import Context
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
+from bot.core.events import TurnEnded, on
 from bot.core.feature import Command, Feature
 from bot.core.messenger import RADA, Messenger
 from bot.core.skill_approvals import SkillApprovals
@@ -41,12 +43,15 @@ class Texts(Struct):
 UPDATE = ButtonKind("starters", Texts, survives_erasing=True)
 
 
-def feature(home: Home, store: Store, messenger: Messenger, skills: SkillApprovals) -> Feature:
-    offer, about = Offer(home, store, messenger, skills), phrase("Update the starter personas")
+def feature(rada: Context) -> Feature:
+    offer, about = (
+        Offer(rada.home, rada.store, rada.messenger, rada.skills),
+        phrase("Update the starter personas"),
+    )
     return Feature(
         commands=[Command("starters", about, lambda call: offer.show(call.chat, True), 90)],
         buttons=[UPDATE.handled_by(offer.on_press)],
-        after_answer=offer.after_answer,
+        listeners=[on(TurnEnded, lambda event: offer.after_answer(event.persona, event.chat))],
     )
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from bot.core.channels import Channels
+from bot.core.events import MemoryChanged
 from bot.core.messenger import Messenger, unprompted
 from bot.core.registry import Registry
 from bot.features.sync import relay
@@ -71,7 +72,7 @@ async def keep_synced(
                     if failures == _FAILURES_BEFORE_TELLING:
                         messenger.say(chat, _SYNC_FAILED(problem=code(problem)), quiet=True)
                     elif not problem:
-                        await registry.memory_changed(chat)
+                        await registry.emit_and_wait(MemoryChanged(chat))
             except Exception:
                 log.exception("The outcome of a sync could not be reported.")
         with suppress(TimeoutError):

@@ -15,7 +15,7 @@ from pathlib import Path
 from bot.core.commits import Committer
 from bot.core.formats import Format
 from bot.core.messenger import Messenger
-from bot.features.sync.merging import merge
+from bot.features.sync.file_merge import merge
 from bot.home.home import Home
 from bot.support.clock import Clock
 from state import files, git, history

@@ -6,13 +6,14 @@ import io
 from decimal import Decimal
 from functools import partial
 
-from bot.core import querying
+from bot.api.context import Context
+from bot.core import table_query
 from bot.core.feature import Feature
 from bot.core.messenger import Messenger
-from bot.core.querying import Dates, DecimalMark
 from bot.core.registry import Registry
+from bot.core.table_query import Dates, DecimalMark
 from bot.core.tools import Action, ToolContext, ToolError, tool
-from bot.documents.querying import Result, as_text
+from bot.documents.sql_query import Result, as_text
 from bot.gate.rules import Effects
 from bot.support import languages
 from bot.support.languages import tr
@@ -22,8 +23,8 @@ from workspaces.boundaries import Level
 _ROWS_SHOWN, _ROWS_SENT = 200, 100_000
 
 
-def feature(messenger: Messenger, registry: Registry) -> Feature:
-    return Feature(tools=[tool(partial(query_table, messenger, registry))])
+def feature(rada: Context) -> Feature:
+    return Feature(tools=[tool(partial(query_table, rada.messenger, rada.registry))])
 
 
 def query_table(
@@ -40,13 +41,13 @@ def query_table(
     numbers yourself. No sql: its columns. Empty path: a calculator.
     send: the person gets the result as CSV.
     """
-    source, results = querying.source_of(registry, context, path), list[tuple[Result, bytes]]()
+    source, results = table_query.source_of(registry, context, path), list[tuple[Result, bytes]]()
     if send and not sql.strip():
         raise ToolError("`send` needs `sql`.")
 
     async def ask() -> None:
         most = _ROWS_SENT if send else _ROWS_SHOWN
-        result = await querying.query(context, source, sql, most, dates, decimal_mark)
+        result = await table_query.query(context, source, sql, most, dates, decimal_mark)
         if send and result.has_more:
             raise ToolError(f"That is over {_ROWS_SENT:,} rows. Send a part.")
         results.append((result, await asyncio.to_thread(as_csv, result) if send else b""))

@@ -10,8 +10,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from bot.core import phrases
-from bot.core.feature import Call, Line, Section, TurnStart
+from bot.core.events import TurnStart
+from bot.core.feature import Call
 from bot.core.messenger import Messenger
+from bot.core.sections import Line, Section
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
 from bot.support.languages import phrase, tr

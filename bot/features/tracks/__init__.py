@@ -7,9 +7,11 @@ from datetime import datetime
 from decimal import Decimal
 from functools import partial
 
-from bot.core.feature import Feature, Line, Section
-from bot.core.messenger import Messenger
+from bot.api.context import Context
+from bot.core.events import Briefing, WeekWanted, on
+from bot.core.feature import Feature
 from bot.core.pages import Page
+from bot.core.sections import Line, Section
 from bot.core.tools import tool
 from bot.features.tracks import page, units
 from bot.features.tracks.series import FORMAT, Entry
@@ -21,16 +23,18 @@ _SLEEP = re.compile(r"sle(ep|pt)|span(ek|ku)|\bs(en|nu)\b")
 """Hours that nobody wants added up."""
 
 
-def feature(messenger: Messenger) -> Feature:
-    tracker = Tracker(messenger.home, messenger.store.markdown, messenger)
+def feature(rada: Context) -> Feature:
+    tracker = Tracker(rada.home, rada.store.markdown, rada.messenger)
     return Feature(
         tools=[tool(tracker.track)],
         buttons=[TRACKED.handled_by(tracker.undo)],
         formats=[FORMAT],
         tables={"track": tracker.table},
         pages=[Page("numbers", partial(page.show, tracker))],
-        week=partial(_week, tracker),
-        briefing=tracker.briefing,
+        listeners=[
+            on(WeekWanted, lambda event: _week(tracker, event.since)),
+            on(Briefing, lambda event: tracker.briefing(event.persona)),
+        ],
     )
 
 

@@ -17,7 +17,7 @@ import regex
 from bot.core.formats import Erasing, Format
 from bot.documents import cells
 from bot.features.tracks import units
-from state.merging import union
+from state.merges import union
 from workspaces.text import FileError, fold
 
 T = TypeVar("T")

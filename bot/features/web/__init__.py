@@ -2,27 +2,37 @@
 
 from functools import partial
 
-from bot.core.edits import Editor
+from bot.api.context import Context
+from bot.core.events import FileWillChange, on
 from bot.core.feature import Feature
 from bot.core.report import Report
-from bot.core.routes import Resolve
 from bot.core.tools import tool
-from bot.features.web.fetching import fetch
+from bot.features.web.fetch_tool import fetch
 from bot.features.web.search import ENGINES, SEARCH, web_search
 from bot.features.web.sources import Sources
-from bot.home.home import Home
 
 
-def feature(home: Home, editor: Editor, resolve: Resolve) -> Feature:
+def feature(rada: Context) -> Feature:
     def check(report: Report) -> None:
-        if (search := home.setting(SEARCH)) and search.key_env and not home.secret(search.key_env):
-            report.problem(f"{search.key_env} is not set. Add it to {home.env_file}.")
+        if (
+            (search := rada.home.setting(SEARCH))
+            and search.key_env
+            and not rada.home.secret(search.key_env)
+        ):
+            report.problem(f"{search.key_env} is not set. Add it to {rada.home.env_file}.")
         elif search and search.api == "ddgs":
             report.ok(f"Web searches go to {ENGINES}, with no account.")
 
-    sources = Sources(home.run / "fetched")
+    sources = Sources(rada.home.run / "fetched")
     tools = [
-        tool(partial(fetch, home.run, resolve, sources)),
-        tool(partial(web_search, home, editor)),
+        tool(partial(fetch, rada.home.run, rada.resolve, sources)),
+        tool(partial(web_search, rada.home, rada.editor)),
     ]
-    return Feature(tools=tools, settings=[SEARCH], check=check, check_writing=sources.check)
+    return Feature(
+        tools=tools,
+        settings=[SEARCH],
+        check=check,
+        listeners=[
+            on(FileWillChange, lambda event: sources.check(event.context, event.path, event.text))
+        ],
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 import httpx
 
 from bot.core.tools import ToolError
-from bot.documents import reading
+from bot.documents import document_reader
 from bot.documents.base import MAX_BYTES, Wanted
 from bot.support import languages
 
@@ -26,7 +26,7 @@ async def text_of(data: bytes, response: httpx.Response, address: str) -> str:
     """Its links come whole, so that the model need not put one together."""
     kind = _kind(response)
     if data.startswith(b"%PDF"):
-        return await reading.in_child(_IT, _pdf_text, data, languages.current())
+        return await document_reader.in_child(_IT, _pdf_text, data, languages.current())
     if b"\0" in data[:1000] or not re.match(r"text/|.*(json|xml)$|$", kind):
         raise ToolError("It is not text. Fetch it with `save_to`.")
     text = data.decode(response.encoding or "utf-8", errors="replace")
@@ -34,7 +34,7 @@ async def text_of(data: bytes, response: httpx.Response, address: str) -> str:
         return text or "(It is empty.)"
     # Where the header names no encoding, the page itself may.
     page = text if response.charset_encoding else data
-    return await reading.in_child(_IT, _main_text, page, address)
+    return await document_reader.in_child(_IT, _main_text, page, address)
 
 
 def _kind(response: httpx.Response) -> str:
@@ -42,9 +42,9 @@ def _kind(response: httpx.Response) -> str:
 
 
 def _pdf_text(data: bytes, language: str) -> str:
-    from bot.documents import parsing
+    from bot.documents import parser
 
-    document = parsing.read(data, _IT, Wanted(language, characters=10**6, pages=100))
+    document = parser.read(data, _IT, Wanted(language, characters=10**6, pages=100))
     rest = f"(`save_to` saves it, and `read_file` goes on with page={document.next_page}.)"
     return document.warning + document.text + (rest if document.next_page else "")
 

@@ -16,7 +16,7 @@ from bot.models.errors import expecting_format, failure, failure_in_stream, unfi
 from bot.models.wire import bearer
 from bot.support.languages import tr
 from bot.support.net import http_client
-from bot.support.waiting import first_error
+from bot.support.waits import first_error
 
 if TYPE_CHECKING:
     from httpx_ws import AsyncWebSocketSession

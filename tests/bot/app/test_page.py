@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import pytest
 
 from bot.app.web import server
-from bot.app.web.rendering import markdown
+from bot.app.web.html_pages import markdown
 from bot.app.web.sessions import Sessions
 from bot.core.pages import TITLES
 from tests.fakes.model import call

@@ -18,7 +18,7 @@ from odf import opendocument, style, text
 from pptx.chart.data import CategoryChartData
 from pypdf import PdfWriter
 
-from bot.documents import parsing, scans
+from bot.documents import parser, scans
 from bot.documents.base import Wanted
 from tests.bot.documents.made import RECEIPT, pdf, saved, scan, with_parts
 from tests.fakes.model import call
@@ -31,7 +31,7 @@ has_ocr = pytest.mark.skipif(
 
 
 def read(data, name, **wanted):
-    return parsing.read(data, Path(name), Wanted(**wanted))
+    return parser.read(data, Path(name), Wanted(**wanted))
 
 
 def run(words):

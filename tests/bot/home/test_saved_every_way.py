@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.app.features import build
+from bot.conversation.prompt import join
 from bot.features.calendar import sources
 from bot.features.calendar.settings import CALENDARS
 from bot.home.home import Home
-from bot.turn.prompt import join
 from tests.fakes.model import call
 from workspaces.probes import load_probes
 from workspaces.tasks import load_tasks

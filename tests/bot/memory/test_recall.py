@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.features.skills.matching import SkillLimits, matching_skills
-from bot.memory import dates, indexing
+from bot.features.skills.triggers import SkillLimits, matching_skills
+from bot.memory import dates, index_sync
 from bot.memory.recall import Query, Recall
 from bot.memory.results import PAGE_TOKENS
 from bot.models.embedded import embeddings
@@ -145,7 +145,7 @@ def test_with_embeddings_other_words_find_a_fact_and_a_skill(use, rada, parts, m
 def test_a_hasty_look_finds_new_logs_and_edited_memory_but_leaves_what_is_long(
     filled, rada, parts, monkeypatch
 ):
-    monkeypatch.setattr(indexing, "_ON_THE_LOOP", (60, 30_000, 500))
+    monkeypatch.setattr(index_sync, "_ON_THE_LOOP", (60, 30_000, 500))
 
     def found():
         hits = parts.recall.related(parts.personas.get("coach"), "narwhal", looks_first=True)

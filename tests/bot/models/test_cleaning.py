@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.models.base import well_formed
-from bot.models.cleaning import clean, draft
+from bot.models.reply_text import clean, draft
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from email.message import EmailMessage
 import pytest
 from hypothesis import given
 
-from bot.features.mail import writing
+from bot.features.mail import letters
 from tests.fakes.model import call
 from tests.fakes.server import until
 from tests.harness import made_of, needs
@@ -125,7 +125,7 @@ async def test_a_watched_folder_costs_nothing_until_mail_comes(servers, live, ra
 def test_a_subject_or_a_name_stays_text(words):
     words = " ".join(f"a{words}z".split())
     head = (
-        f"Subject: {writing._as_text(words)}\nTo: {writing._mailbox(words, 'me@example.org')}\n\n"
+        f"Subject: {letters._as_text(words)}\nTo: {letters._mailbox(words, 'me@example.org')}\n\n"
     )
     message = email.message_from_string(head, policy=email.policy.default)
     assert message.keys() == ["Subject", "To"] and message["Subject"] == words

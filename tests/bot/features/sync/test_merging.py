@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from state import stream
-from state.merging import merge_month, merge_page
+from state.merges import merge_month, merge_page
 from state.pages import SECTIONS, Page
 
 SIDES = st.tuples(*[st.sets(st.integers(0, 11))] * 3)

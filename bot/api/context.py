@@ -1,0 +1,60 @@
+"""The services of one home. A feature's function gets them, and hands on those that it needs."""
+
+from typing import Protocol
+
+from bot.conversation.cards import Cards
+from bot.conversation.closer import Closer
+from bot.conversation.model_call import Asker
+from bot.conversation.opener import Opener
+from bot.conversation.prompt import Prompts
+from bot.conversation.spend import Spend
+from bot.core.announcer import Announcer
+from bot.core.channels import Channels
+from bot.core.colleagues import Colleagues
+from bot.core.commits import Committer
+from bot.core.edits import Editor
+from bot.core.egress import Resolve
+from bot.core.journal import Journal
+from bot.core.menus import Menus
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.registry import Registry
+from bot.core.skill_approvals import SkillApprovals
+from bot.core.topics import Topics
+from bot.home.home import Home
+from bot.memory.recall import Recall
+from bot.models.pool import ModelPool
+from bot.support.clock import Clock
+from state.store import Store
+
+
+class Context(Protocol):
+    # The home, and what is stored in it.
+    home: Home
+    store: Store
+    clock: Clock
+    editor: Editor
+    journal: Journal
+    committer: Committer
+    recall: Recall
+    registry: Registry
+    resolve: Resolve
+
+    # Talking to the person.
+    messenger: Messenger
+    announcer: Announcer
+    channels: Channels
+    topics: Topics
+    menus: Menus
+    cards: Cards
+    colleagues: Colleagues
+
+    # Talking to a model.
+    personas: Personas
+    skills: SkillApprovals
+    prompts: Prompts
+    opener: Opener
+    asker: Asker
+    closer: Closer
+    models: ModelPool
+    spend: Spend

@@ -1,0 +1,289 @@
+"""Approval cards. Code writes them from the real arguments, never the model."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from msgspec import Struct
+
+from bot.conversation.history import dump_calls, load_calls
+from bot.conversation.limits import carry_on
+from bot.core import phrases
+from bot.core.buttons import ButtonHandler, ButtonKind, Press
+from bot.core.feature import Call
+from bot.core.messenger import Messenger
+from bot.core.tools import Action, Tool, ToolContext
+from bot.gate.rules import Ask, narrowest_grant, outlasts_untrusted
+from bot.home.home import Home
+from bot.models.base import ToolCall
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+from bot.support.markup import code, first_lines, plain
+from channels.base import Button, Outgoing
+from state import files, payloads
+from state.audit import Decision
+from state.conversations import Conversation
+from state.grants import Grant
+from state.notes import Note
+from state.store import Store
+from state.turns import Approval
+
+_APPROVE, _DENY, _ALWAYS = (ButtonKind(verb, str) for verb in ("approve", "deny", "always"))
+_LINKS, _REVOKE = ButtonKind("links", str), ButtonKind("revoke", str)
+_PINS, FOLLOWS_LINKS = Note("pins", str), Note("follows-links", bool)
+HELD = "held"
+"""Stands for the fingerprint of an approval from before a restore, so that its call asks anew."""
+_LINKS_WOULD = phrase("“For this task” also opens any link that a search or a page gives.")
+
+# A card is edited later, so it has to stay one message: under 4,096 units and 100 entities.
+_CARD_CHARACTERS = 1500
+_CARD_LINES = 30
+_CARD_RULE = phrase("Asking because {rule}.")
+_NO_GRANTS = phrase("Nothing is allowed with Always.")
+_REVOKED = phrase("Revoked: {scope}")
+
+
+class _Card(Struct):
+    has_links: bool = False
+
+
+@dataclass(frozen=True)
+class Paused:
+    """A call that waits for a tap."""
+
+    context: ToolContext
+    call: ToolCall
+    action: Action
+    ask: Ask
+    fingerprint: str
+
+
+def fingerprint(context: ToolContext, call: ToolCall, action: Action) -> str:
+    """Differs if the call would now reach something else, or files that have changed."""
+    touched = [(path, files.stamp(path)) for path in action.touches]
+    facts = (
+        context.persona.name,
+        call.name,
+        call.valid_arguments(),
+        action.effects,
+        action.details,
+        *filter(None, [action.subject]),
+    )
+    return hashlib.sha256(ascii((facts, touched)).encode()).hexdigest()
+
+
+def is_long(details: str) -> bool:
+    return len(details) > _CARD_CHARACTERS or details.count("\n") > _CARD_LINES
+
+
+def _as_one(actions: list[Action]) -> Action:
+    if len(actions) == 1:
+        return actions[0]
+    titles = [f"**{n}.** {one.summary}" for n, one in enumerate(actions, start=1)]
+    details = (
+        f"{title}\n{one.details}".strip() for title, one in zip(titles, actions, strict=True)
+    )
+    summary = tr("take these steps ({count})", count=len(actions))
+    return replace(
+        actions[0], summary=summary, details="\n\n".join(details), preview=first_lines(titles)
+    )
+
+
+def _grant_for(one: Paused) -> Grant | None:
+    """None where it would not hold: the tool's own result is untrusted text, which ends it."""
+    effects = one.action.effects
+    if not one.ask.is_grantable or (one.action.source and not outlasts_untrusted(effects)):
+        return None
+    return narrowest_grant(one.context.persona.name, one.call.name, effects)
+
+
+def buttons_of(approval: Approval) -> tuple[Button, ...]:
+    labels = {_APPROVE: phrases.APPROVE(), _DENY: phrases.DENY()}
+    labels |= {_ALWAYS: tr("♾️ Always")} if approval.always else {}
+    if payloads.load(approval.card, _Card).has_links:
+        labels[_LINKS] = tr("📖 For this task")
+    return tuple(kind.button(label, approval.id) for kind, label in labels.items())
+
+
+@dataclass(frozen=True)
+class Cards:
+    home: Home
+    store: Store
+    clock: Clock
+    messenger: Messenger
+
+    def handlers(self) -> list[ButtonHandler]:
+        decisions = (kind.handled_by(self._decide) for kind in (_APPROVE, _DENY, _ALWAYS, _LINKS))
+        return [*decisions, _REVOKE.handled_by(self._revoke)]
+
+    def open(self, turn: int, asked: Sequence[Paused]) -> str:
+        """One card for the calls of one reply. Gives its question and details, for the log."""
+        context, action = asked[0].context, _as_one([one.action for one in asked])
+        persona, is_attached = context.persona, is_long(action.details)
+        shown = (
+            f"{action.preview}\n\n{phrases.CARD_SEE_ABOVE()}".strip()
+            if is_attached
+            else action.details
+        )
+        rules = "; ".join(list(dict.fromkeys(one.ask.rule for one in asked if one.ask.rule))[:4])
+        question = phrases.CARD(summary=action.summary)
+        text = "\n\n".join(filter(None, (question, shown, _CARD_RULE(rule=rules))))
+        grants = {_grant_for(one) for one in asked}
+        if grant := grants.pop() if len(grants) == 1 else None:
+            text += " " + tr("Always would allow {scope} from now on.", scope=self.describe(grant))
+        if has_links := all(one.ask.is_grantable and one.action.effects.is_link for one in asked):
+            text += " " + _LINKS_WOULD()
+        approval = self.store.approvals.add(
+            turn,
+            context.chat,
+            self.clock.now(),
+            self.home.settings.approval_wait,
+            call=dump_calls([one.call for one in asked]),
+            fingerprint=" ".join(one.fingerprint for one in asked),
+            card=payloads.dump(Outgoing(persona.title, text), has_links=has_links),
+            details=action.details if is_attached else "",
+            always=payloads.dump(grant) if grant else "",
+        )
+        for one in asked:
+            self.audit(context.conversation, one.call, "ask", one.ask.rule)
+            self.pin(turn, one.call, one.action.pins)
+            for picture in one.action.pictures:
+                self.messenger.attach(
+                    context.chat, persona, picture.name, picture.read_bytes(), code(picture.name)
+                )
+        self.show(approval, approval.chat)
+        return f"{question}\n\n{action.details}".strip()
+
+    def close_replaced(self, turn: int, asked: Sequence[Paused], tools: Mapping[str, Tool]) -> None:
+        """Closes the persona's earlier cards of which these calls are a new version."""
+        persona = asked[0].context.persona.name
+
+        def is_redone(old: ToolCall) -> bool:
+            redoes = tools[old.name].redoes if old.name in tools else None
+            newer = (one.call for one in asked if one.call.name == old.name)
+            before = old.valid_arguments() or {}
+            return any(redoes and redoes(before, new.valid_arguments() or {}) for new in newer)
+
+        for approval in self.store.approvals.pending():
+            conversation = self._conversation(approval)
+            calls = load_calls(approval.call)
+            is_own = approval.turn != turn and conversation.persona == persona
+            if is_own and any(map(is_redone, calls)):
+                for call in calls:
+                    self.audit(conversation, call, "replace")
+                    self.pin(approval.turn, call, "")
+                self.close(approval, phrases.REPLACED())
+
+    def pin(self, turn: int, call: ToolCall, pins: str) -> None:
+        self.store.notes.set(_PINS, pins, f"{turn}:{call.id}")
+
+    def pins(self, turn: int, call: ToolCall) -> str:
+        return self.store.notes.get(_PINS, f"{turn}:{call.id}") or ""
+
+    def advance(
+        self, approval: Approval, outcome: str, buttons: tuple[Button, ...], is_error: bool
+    ) -> None:
+        """Its first call has its result. The card closes with the last."""
+        if not (rest := load_calls(approval.call)[1:]):
+            self.close(approval, outcome, buttons)
+            return
+        card = payloads.load(approval.card, Outgoing)
+        if is_error and approval.status != "denied" and len(card.text) < 3000:
+            card = replace(card, text=f"{card.text}\n\n{outcome}")
+        self.store.approvals.rewrite(
+            replace(approval, call=dump_calls(rest), card=payloads.dump(card))
+        )
+
+    def show(self, approval: Approval, chat: str) -> None:
+        persona, card = self._conversation(approval).persona, payloads.load(approval.card, Outgoing)
+        if approval.details:
+            attached = Outgoing(card.speaker, approval.details, as_file="details.txt", quiet=True)
+            self.messenger.send(chat, attached, persona)
+        self.messenger.send(chat, replace(card, buttons=buttons_of(approval)), persona, approval.id)
+
+    def close(self, approval: Approval, outcome: str, buttons: tuple[Button, ...] = ()) -> None:
+        """Shows the outcome in place of Approve and Deny, on every copy of the card."""
+        self.store.approvals.settle(approval)
+        if approval.fingerprint == HELD:
+            return
+        card = payloads.load(approval.card, Outgoing)
+        self.messenger.show_outcome(approval.chat, approval.id, card, outcome, buttons)
+
+    def stop(self, name: str) -> None:
+        """What is left of it is not done."""
+        if (approval := self.store.approvals.get(name)) and approval.status != "settled":
+            self.close(approval, phrases.STOPPED())
+
+    def expire(self, approval: Approval) -> None:
+        with self.store.db.transaction():
+            if self.store.approvals.decide(approval, "expired"):
+                for call in load_calls(approval.call):
+                    self.audit(self._conversation(approval), call, "expire")
+                    self.pin(approval.turn, call, "")
+                self.close(approval, tr("⌛ Expired. Nothing was done."))
+
+    def show_grants(self, call: Call) -> None:
+        grants = list(enumerate(self.store.grants.all().items(), start=1))
+        lines = [f"{n}. {plain(grant.persona)}: {self.describe(grant)}" for n, (_, grant) in grants]
+        keys = [_REVOKE.button(tr("Revoke {number}", number=n), name) for n, (name, _) in grants]
+        self.messenger.say(call.chat, "\n".join(lines) or _NO_GRANTS(), buttons=keys)
+
+    def audit(self, talk: Conversation, call: ToolCall, decision: str, detail: str = "") -> None:
+        arguments, detail = (self.home.redact(text)[:500] for text in (call.arguments, detail))
+        at, name = self.clock.now().isoformat(timespec="seconds"), call.name[:100]
+        self.store.audit.add(Decision(at, talk.persona, talk.id, name, arguments, decision, detail))
+
+    def _decide(self, press: Press[str]) -> int | None:
+        """The turn to carry on, if this tap is the one that decides."""
+        approval = self.store.approvals.get(press.value)
+        offered = [button.data for button in buttons_of(approval)] if approval else []
+        if approval is None or approval.chat != press.chat or press.tap.data not in offered:
+            self.messenger.say(press.chat, phrases.CARD_CLOSED())
+        elif approval.fingerprint == HELD:
+            if press.verb != _DENY.name:
+                return self.ask_afresh(approval.id, press.chat)
+            self.store.approvals.settle(approval)
+            self.messenger.say(press.chat, phrases.CARD_DENIED())
+        elif approval.status == "pending" and approval.has_expired(self.clock.now()):
+            self.expire(approval)
+        elif self.store.approvals.decide(
+            approval, "denied" if press.verb == _DENY.name else "approved"
+        ):
+            if press.verb == _ALWAYS.name:
+                self.store.grants.add(payloads.load(approval.always, Grant))
+            talk = self._conversation(approval)
+            if press.verb == _LINKS.name:
+                self.store.notes.set(FOLLOWS_LINKS, True, talk.id)
+            for call in load_calls(approval.call):
+                self.audit(talk, call, press.verb, press.chat)
+            return carry_on(self.messenger, talk, approval.turn, approval.id)
+        return None
+
+    def ask_afresh(self, name: str, chat: str) -> int | None:
+        """The turn that makes a new card for one from before a restore."""
+        approval = self.store.approvals.get(name)
+        if not (approval and self.store.approvals.decide(approval, "approved", "held")):
+            self.messenger.say(chat, phrases.CARD_CLOSED())
+            return None
+        return carry_on(self.messenger, self._conversation(approval), approval.turn, approval.id)
+
+    def _revoke(self, press: Press[str]) -> None:
+        if grant := self.store.grants.revoke(press.value):
+            scope, at = self.describe(grant), self.clock.now().isoformat(timespec="seconds")
+            self.store.audit.add(Decision(at, grant.persona, "", grant.tool, "", press.verb, scope))
+        self.messenger.say(press.chat, _REVOKED(scope=scope) if grant else phrases.CARD_CLOSED())
+
+    def describe(self, grant: Grant) -> str:
+        own = self.home.workspaces / grant.persona
+        folders = (
+            f.relative_to(own) if f.is_relative_to(own) else f for f in map(Path, grant.folders)
+        )
+        scopes = [
+            code(str(s)[:200]) for s in (*folders, grant.subject) if s not in ("", grant.tool)
+        ]
+        tool = code(grant.tool)
+        return tr("{tool} on {scopes}", tool=tool, scopes=", ".join(scopes)) if scopes else tool
+
+    def _conversation(self, approval: Approval) -> Conversation:
+        return self.store.conversations.get(self.store.turns.get(approval.turn).conversation)

@@ -1,0 +1,199 @@
+"""Turns a finished conversation into its stream entry, and brings the Board up to date."""
+
+import asyncio
+import logging
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from bot.conversation import envelope, transcript
+from bot.conversation.cards import Cards
+from bot.conversation.envelope import PROMPTS
+from bot.conversation.history import History
+from bot.conversation.model_call import Asker
+from bot.conversation.prompt import Prompt, Prompts
+from bot.core import receipts
+from bot.core.personas import Personas
+from bot.core.registry import Registry
+from bot.core.tools import ToolContext, ToolError
+from bot.gate.paths import PathPolicy
+from bot.gate.rules import Allow, Standing, judge
+from bot.home.home import Home
+from bot.memory import evidence, read_set
+from bot.models.base import (
+    AssistantMessage,
+    ModelError,
+    Reply,
+    Request,
+    ToolCall,
+    ToolResult,
+    UserMessage,
+    ignore_text,
+)
+from bot.models.pool import can_summarise
+from bot.support.clock import Clock
+from state import files
+from state.conversations import Conversation
+from state.pages import comparable
+from state.store import Store
+from workspaces.text import FileError
+
+log = logging.getLogger(__name__)
+
+_TRIES, _ROUNDS, _MOST_FACTS = 5, 3, 8
+_ENTRY_CHARACTERS = 1500
+
+
+@dataclass(frozen=True)
+class Closer:
+    home: Home
+    store: Store
+    clock: Clock
+    personas: Personas
+    prompts: Prompts
+    asker: Asker
+    cards: Cards
+    registry: Registry
+
+    async def close_next(self) -> Conversation | None:
+        """None if none is due, or another process is at it."""
+        if (lock := files.try_lock(self.home.run / "closing.lock")) is None:
+            return None
+        with lock:
+            for conversation in self.store.conversations.due_to_close(self.clock.now())[:1]:
+                await self._try_to_close(conversation, at_once=False)
+                return conversation
+        return None
+
+    async def close_all(self) -> None:
+        """Those that were put off too. If the model fails, the person's own words stand."""
+        with files.locked(self.home.run / "closing.lock"):
+            for conversation in self.store.conversations.due_to_close(None):
+                await self._try_to_close(conversation, at_once=True)
+
+    @property
+    def _tools(self) -> list[str]:
+        return [name for name, tool in self.registry.tools().items() if tool.at_closing]
+
+    async def _try_to_close(self, conversation: Conversation, at_once: bool) -> None:
+        try:
+            await self._close(conversation, at_once)
+        except (ModelError, FileError, OSError) as error:
+            log.info("%s stays open for now, because %s", conversation.id, error)
+            wait = timedelta(minutes=4 ** min(conversation.close_failures, _TRIES))
+            self.store.conversations.postpone_closing(conversation, self.clock.now() + wait)
+
+    async def _close(self, conversation: Conversation, at_once: bool) -> None:
+        store = self.store
+        store.conversations.write_log(conversation.id)
+        words = read_set.excerpt(store, conversation.id)
+        # With no usable entry from the model, the person's own words stand.
+        entry = words
+        if words and conversation.close_failures < _TRIES:
+            with suppress(ModelError) if at_once else nullcontext():
+                written = await self._ask_for_entry(conversation)
+                entry = words if written is None else written
+        name, persona = conversation.id, conversation.persona
+        with store.db.transaction():
+            if not store.conversations.steps(name):
+                return  # `rada forget` has erased it meanwhile.
+            if entry and conversation.shared:
+                store.stream.add(name, persona, entry)
+            # What is kept out of the stream has no other account than the Story.
+            page, always = store.pages.of(persona), not conversation.shared
+            if entry and entry != words and (always or page.exists()):
+                with suppress(FileError):  # The person is told of it, and the entry need not wait.
+                    message = f"Add {name} to the story"
+                    store.pages.change(page, lambda page: page.tell(entry, name, always), message)
+            store.conversations.mark_closed(conversation, self.clock.now())
+            store.commits.later(f"Keep the log of {name}")
+
+    async def _ask_for_entry(self, conversation: Conversation) -> str | None:
+        """Empty for "no update", and None for an answer that is no entry."""
+        prompt = self.prompts.of(persona := self.personas.get(conversation.persona))
+        if not can_summarise(prompt.window.model):
+            return None
+        history, results = History(self.store, self.clock, conversation.id), list[str]()
+        beside_calls = ""
+        for _ in range(_ROUNDS):
+            reply = await self._ask(prompt, history, results)
+            calls = [call for call in reply.message.calls if call.name in self._tools]
+            for call in calls[: max(_MOST_FACTS - len(results), 0)]:
+                results.append(f"{call.arguments} → {await self._call(prompt, history, call)}")
+            receipts.send(self.prompts.messenger, conversation, persona)
+            if not calls:
+                break
+            beside_calls = reply.message.text or beside_calls
+        text = reply.message.text or beside_calls
+        is_busy = reply.has_broken_call or len(calls) < len(reply.message.calls)
+        if is_busy or reply.ending != "complete" or len(text) > _ENTRY_CHARACTERS:
+            return None
+        if reply.declines and not beside_calls:
+            return ""
+        return evidence.without_unverified(text, history.said()) or None
+
+    async def _ask(self, prompt: Prompt, history: History, results: list[str]) -> Reply:
+        talk, can_promise = history.conversation, any(t.name == "promise" for t in prompt.tools)
+        order = PROMPTS["closing"].format(
+            more=f" {PROMPTS['promises']}" if can_promise else "",
+            readers="all the advisors read" if talk.shared else "you alone read",
+        )
+        if results:
+            order = f"{envelope.context(PROMPTS['after remembering'], *results)}\n{order}"
+        if not talk.has_read_untrusted:
+            return await self.asker.ask(prompt, history, "closing", last=UserMessage(order))
+        # Untrusted text could steer what the model writes for all to read.
+        room = prompt.room - prompt.fixed_tokens(talk) - prompt.count(order) - 100
+        told = await asyncio.to_thread(transcript.without_untrusted, history, room, prompt.count)
+        at = envelope.when(datetime.fromtimestamp(talk.last_at, self.clock.now().tzinfo))
+        text = f"{PROMPTS['transcript'].format(at=at)}\n\n{envelope.as_text(told)}\n\n{order}"
+        tools = tuple(tool for tool in prompt.tools if tool.name in self._tools)
+        request = Request(prompt.system(talk), (UserMessage(text),), tools)
+        return await self.asker.call(prompt.window, talk, "closing", request, ignore_text)
+
+    async def _call(self, prompt: Prompt, history: History, call: ToolCall) -> str:
+        """Through the same checks and gate as in a turn, but what would ask is left."""
+        talk = history.conversation
+        if _is_settled(history, call):
+            return "Not stored: that was dealt with in the conversation."
+        persona, now = self.personas.get(talk.persona), self.clock.now()
+        paths = PathPolicy(self.home, persona)
+        context = ToolContext(persona, paths, talk, prompt, now, history.said(), is_closing=True)
+        standing = Standing(has_read_untrusted=talk.has_read_untrusted)
+        try:
+            action = await self.registry.plan(call, context)
+            if not isinstance(judge(action.effects, persona.boundaries, paths, standing), Allow):
+                return "Not stored: that would need the person's tap. Use `board`."
+            with self.store.db.transaction():
+                if not self.store.conversations.steps(talk.id):
+                    return "Not stored."
+                self.cards.audit(talk, call, "allow", "at the closing")
+                return str(action.run())
+        except ToolError as error:
+            return str(error)
+
+
+def _is_settled(history: History, call: ToolCall) -> bool:
+    """What was stored or forgotten in the talk stays as the person has left it since."""
+
+    def value(one: ToolCall, key: str) -> str:
+        return comparable(str((one.valid_arguments() or {}).get(key, "")))
+
+    messages = [message for message, _ in history.with_words()]
+    failed = {
+        m.call for m in messages if isinstance(m, ToolResult) and m.text.startswith("Not stored")
+    }
+
+    def settles(earlier: ToolCall) -> bool:
+        is_same = value(earlier, "topic") == value(call, "topic")
+        if earlier.name == "forget":
+            return call.name == "remember" and is_same
+        keys = ("quote", "due")
+        return (
+            is_same
+            and earlier.name == call.name
+            and all(value(earlier, k) == value(call, k) for k in keys)
+        )
+
+    calls = (c for m in messages if isinstance(m, AssistantMessage) for c in m.calls)
+    return any(settles(earlier) for earlier in calls if earlier.id not in failed)

@@ -1,0 +1,279 @@
+"""A conversation's messages, kept valid: each call has its result right after it."""
+
+import math
+import re
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import takewhile
+
+from bot.conversation import envelope
+from bot.conversation.envelope import PROMPTS
+from bot.models.base import (
+    AssistantMessage,
+    Message,
+    ToolCall,
+    ToolResult,
+    UserMessage,
+    dump_message,
+    load_message,
+)
+from bot.models.text_tools import as_plain_message
+from bot.models.tokens import estimate_message
+from bot.support.clock import Clock
+from state.conversations import Conversation
+from state.store import Store
+
+
+class History:
+    def __init__(self, store: Store, clock: Clock, conversation: str) -> None:
+        self._store, self._clock, self._conversations = store, clock, store.conversations
+        self.conversation: Conversation = self._conversations.get(conversation)
+        self._first_step = self.conversation.first_step
+        self.summary = self.conversation.summary
+        steps = self._conversations.steps(conversation)
+        self._steps = [(step.id, load_message(step.payload)) for step in steps]
+        self._said = {step.id: step.said for step in steps if step.said}
+
+    def add(self, message: Message, said: str = "") -> None:
+        """Part of the caller's transaction. A user's message first closes the calls still open."""
+        if isinstance(message, UserMessage):
+            self.close_open_calls()
+        payload, now = dump_message(message), self._clock.now()
+        step = self._conversations.add_step(self.conversation.id, payload, now, said)
+        self._steps.append((step, message))
+        if said:
+            self._said[step] = said
+
+    def said(self, before: float = math.inf) -> list[str]:
+        """The person's own messages, compacted ones too."""
+        return [words for step, words in self._said.items() if step < before]
+
+    def with_words(self) -> list[tuple[Message, str]]:
+        """Every message, compacted ones too, each with the person's own words in it."""
+        return [(message, self._said.get(step, "")) for step, message in self._steps]
+
+    def question(self) -> str:
+        """The person's newest words: one message, or several that were answered together."""
+        words: list[str] = []
+        for step, message in reversed(self._steps):
+            if words and not isinstance(message, UserMessage):
+                break
+            words[:0] = filter(None, [self._said.get(step)])
+        return "\n".join(words)
+
+    def has_called_since_question(self) -> bool:
+        asked = max(self._said, default=0)
+        return any(
+            isinstance(message, AssistantMessage) and message.calls
+            for step, message in self._steps
+            if step > asked
+        )
+
+    def turns_in_view(self) -> int:
+        return sum(step >= self._first_step for step in self._said)
+
+    def log(self, speaker: str, text: str) -> None:
+        self._conversations.log(self.conversation.id, self._clock.now(), speaker, text)
+
+    def open_calls(self) -> list[ToolCall]:
+        answered = set()
+        for _, message in reversed(self._steps):
+            if not isinstance(message, ToolResult):
+                calls = message.calls if isinstance(message, AssistantMessage) else ()
+                return [call for call in calls if call.id not in answered]
+            answered.add(message.call)
+        return []
+
+    def close_open_calls(self) -> None:
+        for result in self._stand_ins():
+            self.add(result)
+
+    def unanswered(self) -> range:
+        """The steps of the turns that failed just before the newest message."""
+        answers = (s for s, m in self._steps if isinstance(m, AssistantMessage) and not m.calls)
+        return range(max(answers, default=0) + 1, max(self._said, default=0))
+
+    def has_failed_before(self) -> bool:
+        return any(step in self.unanswered() for step in self._said)
+
+    def rewritten(
+        self, rewrite: Callable[[Message], Message], only: range | None = None
+    ) -> "History":
+        """A copy to try on a server. Nothing is stored until it is adopted."""
+        trial = copy(self)
+        trial._steps = [(s, rewrite(m) if only is None or s in only else m) for s, m in self._steps]
+        return trial
+
+    def shortened(self, first_step: int, summary: str) -> "History":
+        """A copy, as from `rewritten`, in which the summary stands for the earlier steps."""
+        pending = self._store.approvals.pending(self.conversation.chat)
+        calls = [call for approval in pending for call in load_calls(approval.call)]
+        waiting = [
+            f"Still waiting for a tap: {call.name} {call.arguments[:200]}"
+            for call in calls
+            if ids_of(call)[0] in self._call_ids()
+        ]
+        trial = self.rewritten(lambda message: message)
+        trial._first_step, trial.summary = first_step, "\n".join([summary, *waiting])
+        return trial
+
+    def adopt(self, trial: "History") -> None:
+        with self._store.db.transaction():
+            for (step, old), (_, new) in zip(self._steps, trial._steps, strict=True):
+                if new != old:
+                    self._conversations.rewrite_step(step, dump_message(new))
+            self._conversations.compact(self.conversation.id, trial._first_step, trial.summary)
+        self._steps, self._first_step = trial._steps, trial._first_step
+        self.summary = trial.summary
+
+    def held_texts(self) -> list[str]:
+        """What led up to this turn's written calls, as far as those have worked."""
+        texts: list[str] = []
+        failed = set()
+        for _, message in reversed(self._steps):
+            if isinstance(message, UserMessage):
+                break
+            if isinstance(message, ToolResult):
+                failed |= {message.call} if message.is_error else set()
+            elif message.is_held and failed.isdisjoint(call.id for call in message.calls):
+                texts.insert(0, message.text)
+        return texts
+
+    def repeats(self) -> int:
+        """How often the newest calls have been made in a row, with the same arguments."""
+        made = []
+        for _, message in reversed(self._steps):
+            if isinstance(message, UserMessage):
+                break
+            if isinstance(message, AssistantMessage):
+                made.append([(call.name, call.arguments) for call in message.calls])
+        return len(list(takewhile(lambda calls: calls == made[0], made)))
+
+    def outcomes(self) -> list[tuple[ToolCall, ToolResult]]:
+        """Each call that has its result, compacted ones too."""
+        messages = [message for _, message in self._steps]
+        calls = {c.id: c for m in messages if isinstance(m, AssistantMessage) for c in m.calls}
+        return [
+            (calls[m.call], m) for m in messages if isinstance(m, ToolResult) and m.call in calls
+        ]
+
+    def results(self, *tools: str) -> list[str]:
+        return [
+            one.text for call, one in self.outcomes() if call.name in tools and not one.is_error
+        ]
+
+    def has_calls(self) -> bool:
+        return bool(self._call_ids())
+
+    def with_usable_ids(self, message: AssistantMessage) -> AssistantMessage:
+        """Servers give no ID, or the same one every time."""
+        taken, calls = self._call_ids(), []
+        for call in message.calls:
+            if call.id in taken or not re.fullmatch("[!-~]{1,200}", call.id):
+                call = replace(call, id=secrets.token_hex(5)[:9])
+            taken.add(call.id)
+            calls.append(call)
+        return replace(message, calls=tuple(calls))
+
+    def messages(self, before: float = math.inf) -> tuple[Message, ...]:
+        """As they go to the model."""
+        kept = [message for step, message in self._steps if self._first_step <= step < before]
+        if self._first_step:
+            note = (
+                f"Your notes on the earlier messages; `recall` [[{self.conversation.id}]] has all:"
+            )
+            opening = [UserMessage(envelope.context(note, self.summary))]
+            if kept and not isinstance(kept[0], UserMessage):
+                # The cut fell inside a turn, whose request must stay in view.
+                asked = (
+                    m for s, m in self._steps if s < self._first_step and isinstance(m, UserMessage)
+                )
+                opening += list(asked)[-1:]
+            kept[:0] = opening
+        return tuple(_as_sent([*kept, *(self._stand_ins() if before == math.inf else ())]))
+
+    def tokens(self) -> int:
+        return sum(map(estimate_message, self.messages()))
+
+    def cut_for(self, tokens: int) -> int | None:
+        """The step from which about so many tokens are left, or None if nothing can go.
+
+        Never between a call and its result, and inside a turn only if the turn is too long.
+        """
+        kept = [(step, message) for step, message in self._steps if step >= self._first_step]
+        between_turns, inside_turn, size = None, None, 0
+        for step, message in reversed(kept[1:]):
+            size += estimate_message(message)
+            if isinstance(message, UserMessage) and (
+                size <= tokens or not (between_turns or inside_turn)
+            ):
+                between_turns = step
+            elif isinstance(message, AssistantMessage) and (size <= tokens or not inside_turn):
+                inside_turn = step
+        return between_turns or inside_turn
+
+    def cut_after(self, tokens: int) -> int | None:
+        """The last message before which about so many tokens fit, if there is one."""
+        size, cut = 0, None
+        for step, message in (pair for pair in self._steps if pair[0] >= self._first_step):
+            if size > tokens:
+                break
+            cut = step if size and isinstance(message, UserMessage) else cut
+            size += estimate_message(message)
+        return cut
+
+    def _call_ids(self) -> set[str]:
+        messages = (message for _, message in self._steps if isinstance(message, AssistantMessage))
+        return {call.id for message in messages for call in message.calls}
+
+    def _stand_ins(self) -> list[ToolResult]:
+        if not (calls := self.open_calls()):
+            return []
+        pending = self._store.approvals.pending(self.conversation.chat)
+        waiting = {one for a in pending for call in load_calls(a.call) for one in ids_of(call)}
+        return [
+            ToolResult(call.id, PROMPTS["waiting"] if call.id in waiting else PROMPTS["not run"])
+            for call in calls
+        ]
+
+
+def _as_sent(messages: Sequence[Message]) -> Iterator[Message]:
+    as_text, pictures = False, tuple[str, ...]()
+    for message, following in zip(messages, [*messages[1:], None], strict=False):
+        if isinstance(message, AssistantMessage):
+            as_text = message.as_text
+        yield as_plain_message(message) if as_text else message
+        pictures += message.pictures if isinstance(message, ToolResult) else ()
+        if pictures and not isinstance(following, ToolResult):
+            yield UserMessage(envelope.context(PROMPTS["pictures"]), pictures)
+            pictures = ()
+
+
+def dump_calls(calls: Sequence[ToolCall]) -> str:
+    return dump_message(AssistantMessage("", tuple(calls)))
+
+
+def load_calls(payload: str) -> tuple[ToolCall, ...]:
+    message = load_message(payload)
+    assert isinstance(message, AssistantMessage)
+    return message.calls
+
+
+def ids_of(call: ToolCall) -> list[str]:
+    """A plan that code has made of several calls has their IDs, with spaces between."""
+    return call.id.split(" ")
+
+
+def tell(store: Store, clock: Clock, chat: str, conversation: str, note: str) -> bool:
+    """Of a tap. False if that conversation is no longer the chat's, or waits for a card."""
+    current = store.conversations.current(chat)
+    if current is None or current.id != conversation:
+        return False
+    if (history := History(store, clock, conversation)).open_calls():
+        return False
+    history.add(UserMessage(envelope.context(note)))
+    history.log("rada", note)
+    store.db.after_commit(store.conversations.write_logs)
+    return True

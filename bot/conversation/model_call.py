@@ -1,0 +1,170 @@
+"""One call to a model: within the context, under the spend ceiling, and written down."""
+
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from bot.conversation import character, repairs
+from bot.conversation.compaction import COMPACT_AT, compacted
+from bot.conversation.history import History
+from bot.conversation.prompt import CORRECTION, Prompt, Window, correction_key
+from bot.conversation.spend import Spend, cost
+from bot.core import failures, phrases
+from bot.core.messenger import Messenger
+from bot.documents.scans import BY_OCR
+from bot.home.home import Home
+from bot.models import replies, tokens
+from bot.models.base import (
+    BadRequest,
+    ContextTooLong,
+    Message,
+    ModelError,
+    OnText,
+    Reply,
+    Request,
+    Usage,
+    UserMessage,
+    ignore_text,
+)
+from bot.models.pool import ModelPool
+from bot.support.clock import Clock
+from bot.support.languages import phrase
+from bot.support.markup import code
+from bot.support.waits import until_stored
+from state.conversations import Conversation
+from state.store import Store
+from state.usage import Cause
+
+log = logging.getLogger(__name__)
+
+DECLINED = "the model declined this request"
+_TOOL_REFUSED = phrase("The model's server refuses {tools}, so I am doing without.")
+
+
+@dataclass(frozen=True)
+class Asker:
+    home: Home
+    store: Store
+    clock: Clock
+    messenger: Messenger
+    models: ModelPool
+    spend: Spend
+
+    async def ask(
+        self,
+        prompt: Prompt,
+        history: History,
+        cause: Cause,
+        on_text: OnText = ignore_text,
+        last: UserMessage | None = None,
+        max_tokens: int = 0,
+    ) -> Reply:
+        """`last` ends this request without joining the history. Raises ModelError."""
+        window, conversation = prompt.window, history.conversation
+        system = prompt.system(conversation)
+        has_failed_before = history.has_failed_before()
+        free = window.room - prompt.fixed_tokens(conversation)
+
+        async def send(
+            messages: tuple[Message, ...], on_text: OnText = ignore_text, max_tokens: int = 0
+        ) -> Reply:
+            request = Request(system, messages, prompt.tools, max_tokens, history.repeats() > 1)
+            return await self.call(window, conversation, cause, request, on_text)
+
+        async def answer(history: History) -> Reply:
+            reply = await send(history.messages() + ((last,) if last else ()), on_text, max_tokens)
+            # Tries cost tokens here, so the first refusal stands. A second may be the first's echo.
+            if reply.ending == "refused" and not last and has_failed_before:
+                raise BadRequest(DECLINED)
+            return reply
+
+        async def compact(room: int) -> bool:
+            if shorter := await compacted(history, window, room, send):
+                history.adopt(shorter)
+            return shorter is not None
+
+        is_periodic = self.home.settings.memory.character == "compaction"
+        if not last and history.tokens() * window.factor > free * COMPACT_AT:
+            self.spend.check(cause)
+            while await compact(free) and history.tokens() * window.factor > free:
+                pass
+        elif not last and is_periodic and history.turns_in_view() > character.EVERY:
+            await compact(int(history.tokens() * window.factor))
+        while True:
+            try:
+                return await answer(history)
+            except ModelError as error:
+                # The server may have less room than the settings say.
+                free = min(free, int(history.tokens() * window.factor))
+                if isinstance(error, ContextTooLong) and await compact(free):
+                    continue
+                if refused := repairs.refused_tools(error, prompt.tools):
+                    prompt.tools = tuple(tool for tool in prompt.tools if tool not in refused)
+                    names = code(", ".join(tool.name for tool in refused))
+                    text = _TOOL_REFUSED(tools=names) + failures.details(self.home, error)
+                    self.messenger.say_once(conversation.chat, f"tools:{names}", text, version="1")
+                    continue
+                if not repairs.may_help(error):
+                    raise
+                trials = repairs.trials(history, window, send)
+                if reply := await self._repair(history, trials, answer, error):
+                    return reply
+                raise
+
+    async def call(
+        self, window: Window, talk: Conversation, cause: Cause, request: Request, on_text: OnText
+    ) -> Reply:
+        """The reply comes normalised. Raises ModelError."""
+        estimated = tokens.estimate_request(request)
+        self.spend.check(cause, int(estimated * window.factor))
+        # The estimate is cautious, so a request that is only a little over gets its chance.
+        if estimated * window.factor > window.size * 1.2:
+            raise ContextTooLong
+        reply = await self.models.get(window.model).reply(request, on_text)
+        usage = reply.usage or Usage(estimated, 0, tokens.estimate_message(reply.message))
+        counts = (usage.input, usage.cached, usage.output)
+        price = cost(window.model, reply.model, usage)
+        # A picture's price differs widely between servers, and says nothing about text.
+        is_telling = reply.usage and not any(map(repairs.has_pictures, request.messages))
+
+        def record() -> None:
+            store, now = self.store, self.clock.now()
+            with store.db.transaction():
+                store.usage.add(now, talk.persona, cause, reply.model, counts, price, talk.id)
+                if is_telling and (factor := tokens.correction(estimated, usage.input)):
+                    store.notes.set(CORRECTION, factor, correction_key(window.model))
+
+        await until_stored(record)
+        return replies.normalise(reply, request.tools)
+
+    async def _repair(
+        self,
+        history: History,
+        trials: AsyncIterator[tuple[History, bool]],
+        answer: Callable[[History], Awaitable[Reply]],
+        refusal: ModelError,
+    ) -> Reply | None:
+        """Keeps the first history that the server takes. If it takes none, nothing is changed."""
+        tried = [history.messages()]
+        async for trial, loses_words in trials:
+            if trial.messages() in tried:
+                continue
+            tried.append(trial.messages())
+            try:
+                reply = await answer(trial)
+            except ModelError as error:
+                if repairs.may_help(error):
+                    continue
+                raise
+            if refusal.may_pass:  # It may have been an outage after all, which has just ended.
+                with suppress(ModelError):
+                    return await answer(history)
+            log.info("The server took %s at try %d.", history.conversation.id, len(tried))
+            with self.store.db.transaction():
+                is_blind = repairs.has_new_pictures(tried[0]) > repairs.has_new_pictures(tried[-1])
+                if is_blind and BY_OCR not in tried[-1][-1].text:
+                    self.messenger.say(history.conversation.chat, phrases.CANNOT_SEE())
+                history.adopt(trial)
+            return replace(reply, lost_history=loses_words)
+        return None

@@ -1,0 +1,128 @@
+"""Opens a turn, in the caller's transaction: finds its conversation and records what starts it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.conversation import envelope
+from bot.conversation.envelope import PROMPTS
+from bot.conversation.filer import Filer
+from bot.conversation.history import History
+from bot.conversation.prompt import Prompt, Prompts
+from bot.core.events import Briefing, TurnStart
+from bot.core.inbox_items import Wake
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.received import Received
+from bot.core.registry import Registry
+from bot.home.home import Home
+from bot.memory.audience import is_kept_local
+from bot.models.base import UserMessage
+from bot.models.pool import can_see
+from bot.support.clock import Clock
+from state import logs
+from state.notes import Note
+from state.store import Store
+from workspaces.persona import Persona
+
+LAST_HEARD = Note("last_heard", str)
+"""Changes whenever the person writes to a persona."""
+
+
+@dataclass(frozen=True)
+class Opener:
+    home: Home
+    store: Store
+    clock: Clock
+    messenger: Messenger
+    personas: Personas
+    prompts: Prompts
+    filer: Filer
+    registry: Registry
+
+    def for_messages(self, batch: Sequence[Received]) -> int | None:
+        """None if there is nothing in them that the model could answer."""
+        chat, text = batch[0].message.chat, "\n".join(received.text for received in batch)
+        persona = self.personas.get(self.personas.chosen(chat))
+        history = self._history(chat, persona)
+        prompt, notes = self._prepare(persona, history, text)
+        notes.insert(0, prompt.rereading(len(history.said())))
+        used = prompt.fixed_tokens(history.conversation) + history.tokens() * prompt.window.factor
+        warning = PROMPTS["low context"] if used > 0.6 * prompt.window.size else ""
+        ending, sees = envelope.reminder(prompt.tone(), warning), can_see(prompt.model)
+        self.store.notes.set(LAST_HEARD, batch[0].message.key)
+        self.filer.record(persona, history, batch, prompt.result_characters(), sees, notes, ending)
+        is_legible = any(f.text or (f.pictures and sees) for one in batch for f in one.files)
+        if text.strip() or is_legible or any(received.message.described for received in batch):
+            return self.store.turns.start(history.conversation.id)
+        self.store.db.after_commit(self.store.conversations.write_logs)
+        return None
+
+    def for_wake(self, wake: Wake, text: str, task: str = "") -> int:
+        """`text` is what the model is told, and `task` the person's own wording in it."""
+        persona, conversations = self.personas.get(wake.persona), self.store.conversations
+        if wake.cause == "greeting":
+            history = self._history(wake.chat, persona)
+        else:
+            about = (wake.chat, persona.name, self.clock.now())
+            opened = conversations.open(
+                *about, shared=persona.shared_memory, background=True, job=wake.job
+            )
+            history = History(self.store, self.clock, opened.id)
+        notes = self._prepare(persona, history, task, has_hooks=wake.cause != "greeting")[1]
+        history.add(UserMessage(f"{envelope.context(*notes)}\n{text}" if any(notes) else text))
+        history.log(wake.cause, "Woken with no message.")
+        return self.store.turns.start(history.conversation.id)
+
+    def record_aside(self, chat: str, persona: Persona, about: str, words: str) -> str:
+        """Adds the person's words to the conversation with no turn, and returns its ID."""
+        history, note = self._history(chat, persona), envelope.context(f"{about}, already stored:")
+        history.add(UserMessage(f"{note}\n{envelope.as_text(words)}"), said=words)
+        history.log(logs.PERSON, f"{about}: {words}")
+        self.store.db.after_commit(self.store.conversations.write_logs)
+        return history.conversation.id
+
+    def carry_over(self, chat: str, persona: Persona, note: str, is_untrusted: bool) -> None:
+        """Begins a conversation that has the note in view."""
+        if current := self.store.conversations.current(chat):
+            self.store.conversations.end(current)
+        history = self._history(chat, persona)
+        history.add(UserMessage(envelope.context(note)))
+        if is_untrusted:
+            self.store.conversations.mark_untrusted(history.conversation.id)
+
+    def _history(self, chat: str, persona: Persona) -> History:
+        conversations, now = self.store.conversations, self.clock.now()
+        if current := conversations.current(chat):
+            gap = self.home.settings.memory.conversation_gap.total_seconds()
+            is_same = (current.persona, current.shared) == (persona.name, persona.is_heard)
+            if is_same and now.timestamp() - current.last_at <= gap:
+                return History(self.store, self.clock, current.id)
+            conversations.end(current)
+        is_kept = is_kept_local(self.home, persona)
+        opened = conversations.open(
+            chat, persona.name, now, shared=persona.is_heard, is_local=is_kept
+        )
+        return History(self.store, self.clock, opened.id)
+
+    def _prepare(
+        self, persona: Persona, history: History, text: str, has_hooks: bool = True
+    ) -> tuple[Prompt, list[str]]:
+        """The prompt, and the notes that the features attach to the message."""
+        prompt, conversation = self.prompts.of(persona), history.conversation
+        is_fresh = prompt.refresh(conversation)
+        self.messenger.report_broken(conversation.chat, *persona.problems)
+        known = [prompt.system(conversation), *(earlier.text for earlier in history.messages())]
+        notes: list[str] = []
+
+        def is_known(passage: str) -> bool:
+            return any(passage in earlier for earlier in (*known, *notes))
+
+        start = TurnStart(persona, conversation, text, prompt, is_known, is_fresh)
+        if has_hooks:
+            # One at a time, so that each listener sees what the earlier ones have said.
+            for listener in self.registry.listeners(TurnStart):
+                for note in listener.handle(start):
+                    notes.append(note)
+        if has_hooks and is_fresh:
+            notes += [note for some in self.registry.emit(Briefing(persona)) for note in some]
+        return prompt, notes

@@ -1,0 +1,45 @@
+"""Reads a file from Rada's own process: plain text in a thread, and all else in a child."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from bot.documents import kinds
+from bot.documents.base import Document, Wanted, require_within_limits
+from bot.support import children
+from workspaces.text import FileError, read_text
+
+T = TypeVar("T")
+
+_SECONDS = 90
+
+
+async def read(path: Path, wanted: Wanted) -> Document:
+    """Raises FileError."""
+    if await asyncio.to_thread(_is_plain, path):
+        return Document(await asyncio.to_thread(read_text, path, wanted.language))
+    return await in_child(path, _read, path, wanted)
+
+
+async def in_child(path: Path, parser: Callable[..., T], *arguments: object) -> T:
+    """Within a child's limits. Raises FileError, which names `path`."""
+    try:
+        return await children.call(parser, *arguments, seconds=_SECONDS)
+    except children.ChildError as error:
+        raise FileError(path, f"is too much to read: {error}. Try a smaller part.") from None
+
+
+def _is_plain(path: Path) -> bool:
+    require_within_limits(path)
+    with path.open("rb") as file:
+        start = file.read(4000)
+    # Guessing a code page loads a library that would stay in memory.
+    is_utf8 = b"\0" not in start and "\ufffd" not in start.decode(errors="replace")[:-1]
+    return is_utf8 and kinds.kind_of(start, path) == "text"
+
+
+def _read(path: Path, wanted: Wanted) -> Document:
+    from bot.documents import parser
+
+    return parser.read_path(path, wanted)

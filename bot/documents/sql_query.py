@@ -1,0 +1,142 @@
+"""SQL over one file's tables, in a child process."""
+
+import asyncio
+import gc
+import re
+import resource
+from dataclasses import dataclass
+from datetime import tzinfo
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from bot.documents import document_reader, grids, kinds, tables
+from bot.documents.base import Table, parsing, require_within_limits
+from bot.documents.columns import Choices
+from bot.documents.tables import quoted
+
+# The query sees what was loaded, and nothing else: no file, no network, no extension.
+_SETTINGS: dict[str, Any] = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    "temp_directory": "",
+    "memory_limit": "400MB",
+    "threads": 1,
+    "lock_configuration": True,
+}
+_MONTH_FIRST = re.compile(
+    r"US/|America/(New_York|Chicago|Denver|Los_Angeles|Phoenix|Anchorage|Detroit|Boise|Indiana)"
+)
+_BETWEEN = "\x1f"
+
+
+class QueryError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Query:
+    path: Path
+    sql: str
+    language: str
+    choices: Choices
+    most_rows: int
+    table: Table | None = None
+    """In the place of the file's."""
+
+
+@dataclass
+class Result:
+    names: list[str]
+    rows: list[tuple[Any, ...]]
+    has_more: bool
+    notes: list[str]
+
+
+def choices_for(zone: tzinfo | None, dates: str, decimal_mark: str) -> Choices:
+    """From the tools' arguments."""
+    usual = "month" if _MONTH_FIRST.match(str(zone)) else "day"
+    mark = {"point": ".", "comma": ","}.get(decimal_mark, "")
+    return Choices("" if dates == "auto" else dates.removesuffix("_first"), mark, usual)
+
+
+async def run(query: Query) -> Result:
+    """With no SQL, the notes describe the file. Raises FileError or QueryError."""
+    if query.table is None:
+        await asyncio.to_thread(_require_small, query.path)
+    return await document_reader.in_child(query.path, _answer, query)
+
+
+def _require_small(path: Path) -> None:
+    require_within_limits(path)
+    with path.open("rb") as file:
+        if (kind := kinds.kind_of(file.read(4000), path)) in ("csv", "text"):
+            grids.require_small(path, path.stat().st_size, kind)
+
+
+def _answer(query: Query) -> Result:
+    gc.disable()  # It would go over every row again and again, and this process is short-lived.
+    data = b"" if query.table else query.path.read_bytes()
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+    with parsing(query.path, "table"):
+        found = (
+            [query.table]
+            if query.table
+            else tables.load(data, query.path, query.language, query.choices)
+        )
+    if not query.sql.strip():
+        return Result([], [], False, [tables.describe(found)])
+    import duckdb
+
+    db = duckdb.connect(config=_SETTINGS)
+    try:
+        statements = db.extract_statements(query.sql)
+        # A PIVOT comes as a statement that makes a type, and then the query.
+        if not statements or statements[-1].type != duckdb.StatementType.SELECT:
+            raise QueryError("`sql` must be a SELECT. The file is never changed.")
+        used = _load(db, found, query.sql)
+        rows = db.execute(query.sql).fetchmany(query.most_rows + 1)
+    except duckdb.Error as error:
+        listed = ", ".join(f"{quoted(one.name)} {one.kind}" for one in found[0].columns)
+        raise QueryError(f"{str(error)[:600]}\nThe table `data` has: {listed}") from None
+    notes = [note if len(used) == 1 else f"{t.name}: {note}" for t in used for note in t.notes]
+    names = [column[0] for column in db.description]
+    has_more, notes = len(rows) > query.most_rows, [*tables.about_sheets(found), *notes[:20]]
+    return Result(names, rows[: query.most_rows], has_more, notes)
+
+
+def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
+    """Only the sheets that the query may name. Gives them."""
+    same = tables.alike(found) if "all_sheets" in sql.lower() else []
+    used = [t for t in found if t is found[0] or t in same or t.name.lower() in sql.lower()]
+    for table in used:
+        # A column goes in as one text, which is many times quicker than row by row.
+        values = [_joined(column.values) for column in table.columns]
+        listed = ", ".join(
+            f"NULLIF(unnest(string_split(?, chr(31))), '')::{column.kind} AS {quoted(column.name)}"
+            for column in table.columns
+        )
+        name = quoted(tables.sql_name(found, table))
+        db.execute(f"CREATE TABLE {name} AS SELECT {listed} LIMIT {table.size}", values)
+    if (main := tables.sql_name(found, found[0])) != "data":
+        db.execute(f"CREATE VIEW data AS FROM {quoted(main)}")
+    if same:
+        selects = (f"SELECT ? AS sheet, * FROM {quoted(tables.sql_name(found, t))}" for t in same)
+        union = " UNION ALL ".join(selects)
+        db.execute(f"CREATE TABLE all_sheets AS {union}", [table.name for table in same])
+    return used
+
+
+def _joined(values: list[str]) -> str:
+    if (whole := _BETWEEN.join(values)).count(_BETWEEN) >= len(values):
+        return _BETWEEN.join(value.replace(_BETWEEN, " ") for value in values)
+    return whole
+
+
+def as_text(value: object) -> str:
+    """Every digit, and none of a binary fraction's noise."""
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return "" if value is None else f"{value:f}" if isinstance(value, Decimal) else str(value)

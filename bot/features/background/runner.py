@@ -1,0 +1,257 @@
+"""A long task from its start to its report, with one message that shows how it stands."""
+
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+
+from msgspec import Struct, structs
+
+from bot.conversation import envelope, limits
+from bot.conversation.cards import Cards
+from bot.conversation.history import History
+from bot.conversation.opener import Opener
+from bot.core import phrases
+from bot.core.announcer import ASKS_NOTHING, Announcer
+from bot.core.buttons import ButtonKind, Press
+from bot.core.events import WakeEnded
+from bot.core.inbox_items import JobRun, Wake, task_lane
+from bot.core.messenger import Messenger, unprompted
+from bot.core.pages import Item, Panel, Query, tap
+from bot.core.tools import Action, ToolContext, ToolError
+from bot.core.topics import Topics
+from bot.gate.paths import PathPolicy
+from bot.gate.rules import Effects
+from bot.home.home import Home
+from bot.models.base import AssistantMessage
+from bot.support import templates
+from bot.support.languages import tr
+from bot.support.markup import block, code, plain
+from channels.base import ChatId, Edits, Outgoing
+from state import files, payloads
+from state.conversations import Conversation
+from state.notes import Note
+from state.store import Store
+from workspaces.boundaries import Level
+from workspaces.persona import Persona
+
+_TEXTS = templates.load(__file__)
+_AT_ONCE, _LONGEST, _MOST_SENT = 3, 8000, 50_000_000
+
+
+class Task(Struct):
+    name: str
+    chat: str
+    persona: str
+    title: str
+    is_untrusted: bool
+    turn: int = 0
+    shown: str = ""
+
+
+TASKS, STOP = Note("tasks", list[Task]), ButtonKind("stop-task", str)
+
+
+@dataclass(frozen=True)
+class Runner:
+    home: Home
+    store: Store
+    messenger: Messenger
+    topics: Topics
+    announcer: Announcer
+    opener: Opener
+    cards: Cards
+
+    def background(self, context: ToolContext, task: str) -> Action:
+        """Go on alone with work of many steps, and report back; the chat stays free. task: all that
+        it needs, since it will not see this conversation.
+        """
+        if context.conversation.background:
+            raise ToolError("You are working alone already. Do it here.")
+        if not 0 < len(task.strip()) <= _LONGEST:
+            raise ToolError(f"`task` must have from 1 to {_LONGEST:,} characters.")
+        if sum(map(self._is_running, self.all())) >= _AT_ONCE:
+            raise ToolError(
+                f"{_AT_ONCE} tasks are running. Ask the person to wait, or to stop one."
+            )
+
+        def run() -> str:
+            title, talk = " ".join(task.split())[:150], context.conversation
+            new = Task(
+                secrets.token_hex(6), talk.chat, talk.persona, title, talk.has_read_untrusted
+            )
+            job = payloads.dump(JobRun(new.name, task, is_task=True))
+            self._save(new)
+            self.messenger.enqueue(
+                new.name, Wake(ChatId(new.chat), new.persona, "task", job), _lane(new)
+            )
+            return "Started. Rada shows its progress and its report, so do no more of it here."
+
+        summary = tr("work on this alone")
+        return Action(
+            Effects(Level.WRITE), summary, run, block(task), is_internal=True, speaks=True
+        )
+
+    def open(self, wake: Wake) -> int | None:
+        run = JobRun.load(wake.job)
+        if not (run and run.is_task and (task := self._find(run.name))):
+            return None
+        now, steps = envelope.when(self.messenger.clock.now()), self.home.settings.limits.task_steps
+        text = _TEXTS["task"].format(now=now, steps=steps, do=envelope.as_text(run.do))
+        task.turn = self.opener.for_wake(wake, text, run.do)
+        if task.is_untrusted:
+            self.store.conversations.mark_untrusted(self.store.turns.get(task.turn).conversation)
+        task.shown = self._status(task)
+        message = _message(self.home, task, task.shown)
+        self.messenger.send(task.chat, message, task.persona, task.name)
+        self._save(task)
+        return task.turn
+
+    def show_progress(self) -> None:
+        unprompted.set(False)
+        for task in self.all():
+            if not self._is_running(task):
+                if not self._can_go_on(task):
+                    self._end(task, phrases.STOPPED())
+            elif task.turn and isinstance(self.topics.channels.channel(task.chat), Edits):
+                self._show(task, self._status(task))
+
+    def settle(self, ended: WakeEnded) -> None:
+        talk = ended.conversation
+        run = JobRun.load(talk.job)
+        if not (run and run.is_task and (task := self._find(run.name))):
+            return
+        if ended.has_answered:
+            self._report(task, talk)
+            self._end(task, f"{phrases.DONE()} · {self._spent(task)}")
+        elif ended.error or any(
+            one.turn == task.turn for one in self.store.approvals.pending(task.chat)
+        ):
+            self._show(task, tr("⏸ Waiting for you · {spent}", spent=self._spent(task)))
+        else:
+            self._end(task, f"{phrases.STOPPED()} {self._spent(task)}")
+
+    def panels(self, query: Query) -> list[Panel]:
+        items = [
+            Item(
+                plain(one.title),
+                self.home.title(one.persona),
+                one.shown,
+                choices=[(tr("⏹ Stop"), tap(one.chat, STOP.button("", one.name).data))],
+            )
+            for one in self.all()
+        ]
+        return [Panel(tr("Running tasks"), items)]
+
+    def stop_all(self, chat: str) -> bool:
+        for task in (own := [task for task in self.all() if task.chat == chat]):
+            self._stop(task)
+        return bool(own)
+
+    def on_stop(self, press: Press[str]) -> None:
+        if task := self._find(press.value):
+            self._stop(task)
+
+    def all(self) -> list[Task]:
+        return self.store.notes.get(TASKS) or []
+
+    def _stop(self, task: Task) -> None:
+        """A running one ends at its next step, and `settle` then says so."""
+        for approval in self.store.approvals.pending(task.chat):
+            if approval.turn == task.turn:
+                self.cards.stop(approval.id)
+        for row in self.store.buttons.all():
+            if (
+                row.kind == limits.GO_ON.name
+                and payloads.load(row.payload, limits.Unfinished).turn == task.turn
+            ):
+                self.messenger.withdraw(row.chat, row.id, phrases.STOPPED())
+        if not self.store.inbox.stop(_lane(task)):
+            self._end(task, phrases.STOPPED())
+
+    def _report(self, task: Task, talk: Conversation) -> None:
+        """With the last file that it wrote. The persona finds both in its next conversation."""
+        history = History(self.store, self.messenger.clock, talk.id)
+        persona = self.home.persona(task.persona)
+        last = history.messages()[-1]
+        report = last.text if isinstance(last, AssistantMessage) else phrases.DONE()
+        done = [
+            (call.name, str((call.valid_arguments() or {}).get("path")))
+            for call, _ in history.outcomes()
+        ]
+        written = [path for name, path in done if name in ("write_file", "edit_file")]
+        name = written[-1] if written else self._kept(persona, talk, report)
+        is_untrusted = self.store.conversations.get(talk.id).has_read_untrusted
+        self.announcer.send(
+            task.chat,
+            persona,
+            f"{report}\n\n{code(name) if name else ''}".strip(),
+            ASKS_NOTHING + task.name,
+            is_untrusted,
+        )
+        policy = PathPolicy(self.home, persona)
+        with suppress(OSError, ValueError):
+            path = policy.locate(name)
+            is_open = not (policy.refusal(path, writes=False) or ("send_file", name) in done)
+            if is_open and path.is_file() and 0 < path.stat().st_size <= _MOST_SENT:
+                self.messenger.attach(task.chat, persona, path.name, path.read_bytes(), code(name))
+
+    def _kept(self, persona: Persona, talk: Conversation, report: str) -> str:
+        policy, name = PathPolicy(self.home, persona), f"artifacts/reports/{talk.id}.md"
+        if policy.refusal(path := policy.locate(name), writes=True):
+            return ""
+        files.replace(path, f"{report}\n")
+        return name
+
+    def _status(self, task: Task) -> str:
+        return tr("⏳ Working · {spent}", spent=self._spent(task))
+
+    def _spent(self, task: Task) -> str:
+        progress, most = self.store.turns.get(task.turn), self.home.settings.limits
+        used = limits.tokens_of(self.store, progress.conversation)
+        return tr(
+            "step {step} of {steps}, {used:,} of {tokens:,} tokens",
+            step=progress.model_calls,
+            steps=most.task_steps,
+            used=used,
+            tokens=most.task_tokens,
+        )
+
+    def _show(self, task: Task, status: str, is_over: bool = False) -> None:
+        if status != task.shown:
+            with self.store.db.transaction():
+                message = _message(self.home, task, status)
+                self.messenger.show_outcome(
+                    task.chat, task.name, message, status, () if is_over else message.buttons
+                )
+                self._save(structs.replace(task, shown=status))
+
+    def _end(self, task: Task, status: str) -> None:
+        with self.store.db.transaction():
+            self._show(task, status, is_over=True)
+            self.store.notes.set(
+                TASKS, [one for one in self.all() if one.name != task.name] or None
+            )
+
+    def _can_go_on(self, task: Task) -> bool:
+        """The database keeps a conversation for a week."""
+        with suppress(IndexError):
+            return bool(self.store.turns.get(task.turn))
+        return False
+
+    def _is_running(self, task: Task) -> bool:
+        return self.store.inbox.oldest(_lane(task)) is not None
+
+    def _find(self, name: str) -> Task | None:
+        return next((task for task in self.all() if task.name == name), None)
+
+    def _save(self, task: Task) -> None:
+        self.store.notes.set(TASKS, [*(one for one in self.all() if one.name != task.name), task])
+
+
+def _message(home: Home, task: Task, status: str) -> Outgoing:
+    button = STOP.button(tr("⏹ Stop"), task.name)
+    return Outgoing(home.title(task.persona), plain(task.title), (button,), status, quiet=True)
+
+
+def _lane(task: Task) -> str:
+    return task_lane(task.chat, task.name)

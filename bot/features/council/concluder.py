@@ -1,0 +1,147 @@
+"""The end of a council's rounds: the chair's message, the decision's record and the journal."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from bot.conversation import remedies
+from bot.conversation.filer import FOLDER, Filer
+from bot.core import phrases
+from bot.core.buttons import ButtonKind
+from bot.core.colleagues import PersonaText
+from bot.core.messenger import Messenger
+from bot.features.council import records, texts
+from bot.features.council.minutes import (
+    CHAIR,
+    CLOSED,
+    OBJECTION,
+    OPINION,
+    QUESTION,
+    SOURCES,
+    Minutes,
+)
+from bot.features.council.records import Decision, Position
+from bot.features.council.reviewer import TITLE, USUAL_WAIT, About, Reviewer, forecast
+from bot.memory import evidence, read_set
+from bot.support.languages import phrase, tr
+from bot.support.markup import code
+from channels.base import Button, Outgoing
+from state.pages import one_line
+from state.store import Store
+from state.stream import EXCERPT
+from workspaces.text import FileError
+
+_ENTRY_CHARACTERS = 1200
+_ON_THE_OTHERS = phrase("**On the others' answers:**")
+_ADVICE = phrase("The advice of {members}, and no decision of the person's: {advice}")
+_ADVISED = phrase("The advice of {members} is in {link}, which `recall` opens.")
+SHOW_OPINION, ASKED = ButtonKind("opinion", PersonaText), ButtonKind("chair", About)
+
+
+@dataclass(frozen=True)
+class Concluder:
+    store: Store
+    messenger: Messenger
+    reviewer: Reviewer
+    filer: Filer
+
+    def conclude(self, minutes: Minutes, notice: str, footnotes: Sequence[str]) -> None:
+        """`notice` says why there is no summary, if there is none."""
+        talk, summary = minutes.history.conversation, minutes.replies.get(CHAIR, "")
+        folders = tuple(filter(None, minutes.replies.get(CLOSED, "").split("\n")))
+        closed = "\n".join(remedies.in_words(("read", folder)) for folder in folders)
+        if question := closed or minutes.replies.get(QUESTION):
+            labels = {"open": remedies.label(remedies.ALL, folders)} if folders else {}
+            labels["skip"] = tr("Advise without it")
+            if folders and self.store.conversations.get(talk.id).has_read_untrusted:
+                question += f"\n{phrases.AFTER_UNTRUSTED()}"
+            about = About(talk.id, folders=folders)
+            self.messenger.offer(talk.chat, Outgoing(TITLE(), question), ASKED, about, labels)
+        elif summary or notice:
+            text = "\n\n".join([texts.prose(summary) or notice, *footnotes])
+            buttons = tuple(self._button(minutes, name) for name in minutes.round(OPINION))
+            message = Outgoing(TITLE(), text, buttons)
+            if summary:
+                steps, day = texts.steps_in(summary), texts.reminder_day_in(summary)
+                about = About(talk.id, steps=steps, step_day=day)
+                self.reviewer.send(talk.chat, message, self._record(minutes), about)
+            else:
+                self.messenger.send(talk.chat, message)
+        self.store.conversations.write_log(talk.id)
+        if not question:
+            self._hand_out(minutes)
+            self._write_entry(minutes, texts.prose(summary))
+        self.store.conversations.mark_closed(talk, self.messenger.clock.now())
+        self.store.commits.later(f"Keep the log of {talk.id}")
+
+    def _record(self, minutes: Minutes) -> Decision:
+        """Once the person has chosen, nobody's word is changed."""
+        talk = minutes.history.conversation
+        summary = minutes.replies[CHAIR]
+        decisions = self.reviewer.decisions
+        if (old := decisions.find(talk.id)) and (old.is_chosen or old.outcome):
+            return old
+        asked = next(iter(minutes.history.said()), "") or ", ".join(minutes.files) or "?"
+        decision = Decision(
+            talk.id,
+            old.question
+            if old
+            else "".join(one_line(asked).rpartition("?")[:2])[:300] or one_line(asked)[:300],
+            texts.options_in(summary) or (tr("Follow the advice"),),
+            tuple(_position(minutes, name) for name in minutes.round(OPINION)),
+            self.messenger.clock.now().date() + (texts.wait_in(summary) or USUAL_WAIT),
+        )
+        decisions.write(decision, texts.prose(summary))
+        return decision
+
+    def _button(self, minutes: Minutes, name: str) -> Button:
+        opinion, own = minutes.round(OPINION)[name], _position(minutes, name)
+        parts = [texts.prose(opinion) or own.position, *forecast(own)]
+        if own.sources:
+            parts.append(tr("**I read:** {sources}", sources=code(own.sources)))
+        if objection := minutes.round(OBJECTION).get(name):
+            parts.append(f"{_ON_THE_OTHERS()} {objection}")
+        value, chat = PersonaText(name, "\n\n".join(parts)), minutes.history.conversation.chat
+        return SHOW_OPINION.button(
+            self.messenger.home.title(name), self.messenger.keep(chat, SHOW_OPINION, value)
+        )
+
+    def _hand_out(self, minutes: Minutes) -> None:
+        """Whoever has read the attachment can read it again, and need not ask for it."""
+        for name in minutes.round(OPINION):
+            for path in minutes.files.values():
+                with suppress(OSError, FileError):  # The person may have deleted it since.
+                    if not path.is_symlink():
+                        self.filer.keep(self.messenger.home.persona(name), path.name, path)
+
+    def _write_entry(self, minutes: Minutes, summary: str) -> None:
+        """As in any conversation, no model's text enters the stream after untrusted text."""
+        talk = self.store.conversations.get(minutes.history.conversation.id)
+        entry, is_later = read_set.excerpt(self.store, talk.id), self.store.stream.entry(talk.id)
+        if is_later:
+            entry = f'{EXCERPT} "{one_line(minutes.history.question())[:600]}"'
+        members = ", ".join(minutes.round(OPINION))
+        if entry and summary and talk.has_read_untrusted:
+            entry += "\n" + _ADVISED(members=members, link=f"[[{talk.id}]]")
+        elif entry and summary:
+            said = minutes.history.said()
+            advice = one_line(evidence.without_unverified(summary[:_ENTRY_CHARACTERS], said))
+            entry += "\n" + _ADVICE(members=members, advice=advice)
+        if entry and members and minutes.files:
+            entry += " " + tr("Each of them has the attachment, in {folder}.", folder=FOLDER)
+        if is_later:
+            self.reviewer.journal.add(talk.chat, "", entry, talk.id)
+        elif entry:
+            self.store.stream.add(talk.id, talk.persona, entry)
+
+
+def _position(minutes: Minutes, name: str) -> Position:
+    """Code names the sources, whatever the opinion says of them."""
+    opinion = minutes.round(OPINION)[name]
+    own = records.position_in(name, opinion)
+    return replace(
+        own,
+        position=own.position or one_line(texts.prose(opinion))[:300],
+        backs=texts.backed_by(name, minutes.replies.get(CHAIR, "")),
+        sources=minutes.round(SOURCES).get(name, ""),
+    )

@@ -1,0 +1,153 @@
+"""Opens a council as one conversation, and carries it on at a reply."""
+
+import difflib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import regex
+
+from bot.conversation import envelope
+from bot.conversation.envelope import PROMPTS
+from bot.conversation.filer import Filer
+from bot.conversation.history import History
+from bot.conversation.prompt import Prompts
+from bot.core import phrases
+from bot.core.buttons import Press
+from bot.core.colleagues import PersonaText
+from bot.core.feature import Call
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.questions import Questions
+from bot.core.received import Received
+from bot.features.council.concluder import ASKED
+from bot.features.council.minutes import CHAIR, FILES, MEMBERS, QUESTION
+from bot.features.council.reviewer import DECISION, About, Reviewer
+from bot.features.council.texts import TEXTS
+from bot.gate.paths import real
+from bot.home.home import COUNCIL, Home
+from bot.models.base import AssistantMessage, UserMessage
+from bot.models.pool import can_see
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+from bot.support.markup import code
+from state import logs
+from state.store import Store
+
+MOST_MEMBERS = 6
+_COUNCIL_SIZE = phrase("Name from 2 to {most} advisors, or none.")
+_UNKNOWN_ADVISOR = phrase("There is no advisor {name}. /who shows them.")
+_KEEPS_APART = phrase(
+    "{name} is private, or has `shared_memory: false`, and so cannot sit on a council."
+)
+
+
+@dataclass(frozen=True)
+class Convener:
+    home: Home
+    store: Store
+    clock: Clock
+    messenger: Messenger
+    personas: Personas
+    prompts: Prompts
+    filer: Filer
+    questions: Questions
+    reviewer: Reviewer
+
+    def on_command(self, call: Call) -> int | None:
+        """`/council [persona persona:] question`. With no question, the next message is one."""
+        home, chat, (received, *forwards) = self.home, call.chat, call.batch
+        head, _, question = received.text.partition(":")
+        words = [
+            w for w in regex.findall(r"[\w-]+", head[:300]) if w.lower() not in ("and", "a", "i")
+        ]
+        found = {word: home.find_persona(word) for word in words}
+        unknown = [word for word, name in found.items() if name is None]
+        named = list(dict.fromkeys(filter(None, found.values())))
+        is_misspelt = all(difflib.get_close_matches(w, home.persona_names()) for w in unknown)
+        if named and not unknown:
+            received = replace(received, text=question.strip())
+        elif named and question and is_misspelt:
+            self.messenger.say(chat, _UNKNOWN_ADVISOR(name=code(unknown[0])))
+            return None
+        else:
+            named = []
+        apart = [name for name in named if not home.persona(name).is_heard]
+        if apart:
+            self.messenger.say(chat, _KEEPS_APART(name=code(apart[0])))
+        elif named and not 2 <= len(named) <= MOST_MEMBERS:
+            self.messenger.say(chat, _COUNCIL_SIZE(most=MOST_MEMBERS))
+        elif received.is_empty and not forwards:
+            self.questions.expect(chat, "council", "/".join(named))
+            self.messenger.say(chat, tr("What should the council consider? Write it, or say it."))
+        else:
+            return self.open([received, *forwards], "/".join(named))
+        return None
+
+    def open(self, batch: Sequence[Received], members: str, notes: Sequence[str] = ()) -> int:
+        conversations, chat = self.store.conversations, batch[0].message.chat
+        if current := conversations.current(chat):
+            conversations.end(current)
+        conversation = conversations.open(chat, COUNCIL, self.clock.now(), shared=True)
+        history = self._hear(conversation.id, batch, notes)
+        if members:
+            history.add(AssistantMessage(members, origin=MEMBERS))
+        return self.store.turns.start(conversation.id)
+
+    def is_answer(self, batch: Sequence[Received], key: str) -> bool:
+        """After the advice only a reply is for the chair: the next message may be on anything."""
+        about = self.messenger.kept(batch[0].message.chat, DECISION, key)
+        if about and about.asked_at:
+            return self.reviewer.is_account(batch, about)
+        return bool(about and batch[0].message.reply_to)
+
+    def on_answer(self, batch: Sequence[Received], key: str) -> int | None:
+        chat = batch[0].message.chat
+        about = self.messenger.kept(chat, DECISION, key) or self.messenger.kept(chat, ASKED, key)
+        if about is None:
+            return None
+        if about.asked_at:
+            self.reviewer.take_account(batch, about)
+            return None
+        self.messenger.withdraw(chat, key)
+        if self.store.conversations.find(about.decision):
+            return self.store.turns.start(self._hear(about.decision, batch).conversation.id)
+        # The database keeps a conversation for a week. After that, its log tells the new one.
+        decision = self.reviewer.decisions.find(about.decision)
+        log = self.store.logs.text(about.decision)
+        said = (
+            f"{who}: {text}"
+            for who, text in logs.entries(log)
+            if who in (logs.PERSON, CHAIR, QUESTION)
+        )
+        members = "/".join(one.persona for one in decision.positions) if decision else ""
+        turn = self.open(batch, members, ["It follows on this council:", *said])
+        self.store.conversations.mark_untrusted(self.store.turns.get(turn).conversation)
+        return turn
+
+    def go_on(self, press: Press[About]) -> int | None:
+        opened = press.value.folders if press.verb == "open" else ()
+        self.messenger.close(press, tr("Answered.") if opened else tr("Advise without it"))
+        note = PROMPTS["allowed"].format(key="read", what=", ".join(opened))
+        if self.store.conversations.find(name := press.value.decision) is None:
+            self.messenger.say(press.chat, phrases.CARD_CLOSED())
+            return None
+        told = envelope.context(note if opened else TEXTS["go on"])
+        History(self.store, self.clock, name).add(UserMessage(told))
+        return self.store.turns.start(name)
+
+    def _hear(
+        self, conversation: str, batch: Sequence[Received], notes: Sequence[str] = ()
+    ) -> History:
+        """A file that comes with it is kept by the chat's own persona."""
+        keeper = self.personas.get(self.personas.chosen(batch[0].message.chat))
+        history, prompt = History(self.store, self.clock, conversation), self.prompts.of(keeper)
+        room, sees = prompt.result_characters(), can_see(prompt.model)
+        if names := self.filer.record(keeper, history, batch, room, sees, notes):
+            paths = {name: str(real(keeper.folder / name)) for name in names}
+            history.add(AssistantMessage(json.dumps(paths), origin=FILES))
+        return history
+
+    def show_opinion(self, press: Press[PersonaText]) -> None:
+        """Under its own name, so that a reply goes to that advisor."""
+        self.messenger.say(press.chat, press.value.text, self.home.persona(press.value.persona))

@@ -1,0 +1,89 @@
+"""An advisor's reading tools on a council: through the gate, and with nothing that would ask."""
+
+import asyncio
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bot.conversation import envelope
+from bot.conversation.cards import Cards
+from bot.core.registry import Registry
+from bot.core.tools import Failed, Refused, ToolContext, ToolError
+from bot.gate.paths import PathPolicy
+from bot.gate.rules import Allow, Standing, judge
+from bot.home.home import Home
+from bot.models.base import ToolCall, ToolResult, well_formed
+from workspaces.boundaries import Level
+from workspaces.persona import Persona
+from workspaces.text import FileError
+
+TOOLS = ("recall", "query_table", "read_file", "list_files", "search_files", "read_journal")
+
+
+class WithAttachments(PathPolicy):
+    """What came with the question lies in one persona's folder, and is for all to read."""
+
+    def __init__(self, home: Home, persona: Persona, attached: Mapping[str, Path]) -> None:
+        super().__init__(home, persona)
+        self._attached = attached
+
+    def locate(self, written: str, follow: bool = True) -> Path:
+        path = self._attached.get(written)
+        return path if path and not path.is_symlink() else super().locate(written, follow)
+
+    def refusal(self, path: Path, writes: bool) -> str | None:
+        is_attached = not writes and path in self._attached.values()
+        return None if is_attached else super().refusal(path, writes)
+
+    def shown(self, path: Path) -> str:
+        return next((n for n, one in self._attached.items() if one == path), super().shown(path))
+
+
+@dataclass
+class Reader:
+    registry: Registry
+    cards: Cards
+    context: ToolContext
+    sources: list[str] = field(default_factory=list)
+    """What it has really read."""
+    closed: list[str] = field(default_factory=list)
+    """The folders that it was refused, and that a tap could open."""
+
+    async def answer(self, call: ToolCall) -> ToolResult:
+        is_error, source = True, ""
+        try:
+            text, source = await self._run(call)
+            is_error = False
+        except (ToolError, FileError, OSError) as error:
+            text, source = str(error), error.source if isinstance(error, Failed) else ""
+            if isinstance(error, Refused) and error.remedy and error.remedy[0] == "read":
+                self.closed.append(error.remedy[1])
+        limit = self.context.budget.result_characters() + 200
+        text = self.cards.home.redact(well_formed(text[:limit] + " […]" * (len(text) > limit)))
+        if source:
+            self.cards.store.conversations.mark_untrusted(self.context.conversation.id)
+        return ToolResult(
+            call.id,
+            envelope.untrusted(source, text) if source else envelope.as_text(text),
+            is_error,
+        )
+
+    async def _run(self, call: ToolCall) -> tuple[str, str]:
+        context, arguments = self.context, call.valid_arguments() or {}
+        if call.name not in TOOLS:
+            raise ToolError("Not done: on a council you can only read.")
+        action = await self.registry.plan(call, context)
+        verdict = judge(action.effects, context.persona.boundaries, context.paths, Standing())
+        if action.speaks or action.effects.level > Level.READ or not isinstance(verdict, Allow):
+            raise ToolError("Not done: on a council you can only read what needs no tap.")
+        self.cards.audit(context.conversation, call, "allow", "on a council")
+        if action.prepare:
+            await action.prepare()
+        if inspect.iscoroutinefunction(action.run):
+            result = await action.run()
+        else:
+            result = action.run() if action.is_internal else await asyncio.to_thread(action.run)
+        if source := arguments.get("path", call.name):  # A bare calculation has an empty path.
+            self.sources.append(str(source)[:100])
+        return str(result), action.trace.source or action.source

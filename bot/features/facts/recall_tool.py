@@ -1,0 +1,98 @@
+"""The recall tool."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+from bot.conversation.closer import Closer
+from bot.core.tools import Action, ToolContext, ToolError, Trace, paged
+from bot.gate.rules import Effects
+from bot.home.home import Home
+from bot.memory import dates, links
+from bot.memory.recall import Query, Recall
+from bot.memory.results import PAGE_TOKENS, is_untrusted
+from bot.models.tokens import estimate
+from bot.support.languages import tr
+from state.logs import ID_PATTERN
+from state.store import Store
+from workspaces.boundaries import Level
+
+_MOST_PAGES, _MOST_CLOSED = 30, 2
+_LINK = re.compile(rf"\[\[([^\[\]]+)\]\]|^\s*({ID_PATTERN})\s*$")
+
+
+@dataclass(frozen=True)
+class Recalling:
+    home: Home
+    store: Store
+    memory: Recall
+    closer: Closer
+
+    def recall(
+        self, context: ToolContext, query: str = "", since: str = "", until: str = "", page: int = 1
+    ) -> Action:
+        """Search your memory by words, or open a [[link]]. since, until: ISO dates, both included;
+        with them, query may be empty.
+        """
+        found = _LINK.search(query)
+        link = (found[1] or found[2]).strip() if found else ""
+        if re.fullmatch(r"\d{4}-\d\d", link):
+            query, link, since, until = query.replace(f"[[{link}]]", ""), "", link, link
+        first, last = _period(since, until)
+        if not (query.strip() or first or last):
+            raise ToolError("Give `query`, or a period with `since` and `until`.")
+        if not link and not 1 <= page <= _MOST_PAGES:
+            raise ToolError(f"`page` must be from 1 to {_MOST_PAGES}. Try a shorter period.")
+        asked = (context.conversation.id, context.said[-1] if context.said else "")
+        wanted, trace = Query(query[:2000], context.now.date(), first, last, asked), Trace()
+
+        def run() -> str:
+            if link:
+                text, trace.source = self._open(context, link)
+                size = context.budget.result_characters()
+                return paged(text or "You have nothing under that link.", page, size)
+            return self._search(context, wanted, page, trace)
+
+        summary = tr("search my memory")
+        return Action(Effects(Level.READ), summary, run, trace=trace, prepare=self._close_ended)
+
+    async def _close_ended(self) -> None:
+        """A closing waits for the answer, and what a colleague has just advised is in its entry."""
+        for _ in range(_MOST_CLOSED):
+            if not await self.closer.close_next():
+                break
+
+    def _open(self, context: ToolContext, link: str) -> tuple[str, str]:
+        if re.fullmatch(ID_PATTERN, link):
+            return links.open_conversation(self.home, self.store, context.persona, link)
+        return links.open_note(self.home, self.memory, context.persona, link)
+
+    def _search(self, context: ToolContext, query: Query, page: int, trace: Trace) -> str:
+        budget, presenter = context.budget, self.memory.presenter(context.persona)
+        hits = [
+            hit
+            for hit in self.memory.search(context.persona, query, page)
+            if hit.kind != "instruction" or not budget.is_in_identity(hit.text)
+        ]
+        tokens = min(PAGE_TOKENS, budget.result_characters() // 4)
+        shown, has_more = presenter.page(hits, page, tokens, estimate)
+        if any(map(is_untrusted, shown)):
+            trace.source = "your memory, with notes or another program's answers"
+        nothing = "There is no such page." if hits else "Nothing found. Try other words, or ask."
+        parts = [presenter.shown(shown) or nothing]
+        if has_more:
+            parts.append(f"(There is more: page={page + 1}.)")
+        if self.memory.indexer.is_building:
+            parts.append("(New files are still being indexed, so some were not searched. Say so.)")
+        return "\n\n".join(parts)
+
+
+def _period(since: str, until: str) -> tuple[date | None, date | None]:
+    try:
+        first = dates.span(since).first if since.strip() else None
+        last = dates.span(until).last if until.strip() else None
+    except ValueError:
+        raise ToolError("`since` and `until` must be dates like 2027-03-01.") from None
+    if first and last and first > last:
+        raise ToolError("`since` must not be after `until`.")
+    return first, last

@@ -1,0 +1,186 @@
+"""Searching, reading and filing mail. The server searches; only what is shown is downloaded."""
+
+import asyncio
+import email
+import email.policy
+import os
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from bot.core.messenger import Messenger
+from bot.core.periods import moment_of
+from bot.core.tools import Action, ToolContext, ToolError, paged
+from bot.documents import document_reader
+from bot.documents.base import Document, Wanted
+from bot.features.mail import mailbox
+from bot.features.mail.accounts import Account, account_for
+from bot.features.mail.mailbox import HEADERS, Ref, plain_name
+from bot.gate.rules import Effects
+from bot.home.home import Home
+from bot.support import languages
+from bot.support.languages import tr
+from bot.support.markup import code, first_lines, plain
+from state import files
+from workspaces.boundaries import Level
+
+_PAGE, _LARGEST, _MOST_FILED = 20, 40_000_000, 200
+_SOURCE, _IT = "mail", Path("The mail")
+_BINS = (b"\\Trash", b"\\Junk")
+
+
+@dataclass(frozen=True)
+class Mail:
+    home: Home
+    messenger: Messenger
+
+    def search_mail(
+        self,
+        context: ToolContext,
+        words: str = "",
+        sender: str = "",
+        since: str = "",
+        until: str = "",
+        unread: bool = False,
+        folder: str = "INBOX",
+        account: str = "",
+        page: int = 1,
+    ) -> Action:
+        """Search mail, newest first. since, until: ISO dates, both included."""
+        own = account_for(self.home, context.persona, account)
+        folder = plain_name(folder or "INBOX")
+        criteria: list[object] = ["UNSEEN" if unread else "ALL"]
+        for word in _words(words).split()[:12]:
+            criteria += ["TEXT", word]
+        if sender := _words(sender):
+            criteria += ["FROM", sender]
+        # IMAPClient sends only the day of each.
+        if since:
+            criteria += ["SINCE", moment_of(context, since)]
+        if until:
+            criteria += ["BEFORE", moment_of(context, until) + timedelta(days=1)]
+
+        def run() -> str:
+            with own.imap() as client:
+                folders = ", ".join([name for *_, name in client.list_folders()][:60])
+                if not client.folder_exists(folder):
+                    return f"There is no folder {folder}. There are: {folders}"
+                validity = client.select_folder(folder, readonly=True)[b"UIDVALIDITY"]
+                found = sorted(client.search(criteria, "UTF-8"), reverse=True)
+                shown = found[(max(page, 1) - 1) * _PAGE :][:_PAGE]
+                fetched = client.fetch(shown, ["FLAGS", "INTERNALDATE", HEADERS]) if shown else {}
+            lines = [
+                f"{Ref(own.name, folder, validity, uid)} {fetched[uid][b'INTERNALDATE']:%F} "
+                + ("" if b"\\Seen" in fetched[uid][b"FLAGS"] else "(unread) ")
+                + mailbox.brief(fetched[uid])
+                for uid in shown
+                if uid in fetched
+            ]
+            return "\n".join([f"Found: {len(found)}. Page {page}:", *lines, f"Folders: {folders}"])
+
+        return Action(Effects(Level.READ), tr("search your mail"), run, source=_SOURCE)
+
+    def read_mail(self, context: ToolContext, id: str, page: int = 1, save_to: str = "") -> Action:
+        """Read a mail with its attachments; it stays unread. save_to: a folder for those."""
+        ref, size = Ref.parse(id), context.budget.result_characters()
+        own = account_for(self.home, context.persona, ref.account)
+        folder = context.path(f"{save_to}/attachment", writes=True).parent if save_to else None
+        if folder and not context.persona.boundaries.grants("write_file"):
+            raise ToolError("`save_to` needs the tool write_file.")
+
+        async def run() -> str:
+            data = await asyncio.to_thread(_download, own, ref)
+            document, attached = await document_reader.in_child(
+                _IT, _parse, data, Wanted(languages.current()), bool(folder)
+            )
+            saved = [await asyncio.to_thread(_save, context, save_to, *one) for one in attached]
+            head = document.warning + (f"(Saved: {', '.join(saved)}.)\n" if saved else "")
+            return head + paged(document.text, page, max(size - len(head), size // 2))
+
+        effects = (
+            Effects(Level.WRITE, writes=(folder / "attachment",), files=1)
+            if folder
+            else Effects(Level.READ)
+        )
+        return Action(effects, tr("read a mail"), run, source=_SOURCE)
+
+    def file_mail(self, context: ToolContext, ids: list[str], folder: str) -> Action:
+        """Move mails to a folder, which is made if need be."""
+        refs = list(dict.fromkeys(map(Ref.parse, ids)))
+        if (
+            not 0 < len(refs) <= _MOST_FILED
+            or len({(r.account, r.folder, r.validity) for r in refs}) > 1
+        ):
+            raise ToolError(f"`ids` must be from 1 to {_MOST_FILED} mails of one folder.")
+        own = account_for(self.home, context.persona, refs[0].account)
+        uids = [ref.uid for ref in refs]
+        with own.imap() as client:
+            refs[0].open(client)
+            found = client.fetch(uids, [HEADERS])
+            bins = [client.find_special_folder(flag) for flag in _BINS]
+        if not plain_name(folder).strip() or len(found) < len(uids):
+            raise ToolError("`folder` is empty, or a mail is no longer there. Search again.")
+        lines = [f"- {plain(mailbox.brief(found[uid]))}" for uid in uids]
+
+        async def run() -> str:
+            await asyncio.to_thread(_move, own, refs[0], uids, folder)
+            said = tr("Filed in {folder}:", folder=code(folder))
+            self.messenger.say(
+                context.chat, f"{said}\n{first_lines(lines)}", context.persona, quiet=True
+            )
+            return f"Filed: {len(uids)}."
+
+        is_bin = folder.lower() in (*(str(one).lower() for one in bins), "trash", "junk", "spam")
+        effects = Effects(Level.DESTRUCTIVE if is_bin else Level.WRITE, files=len(uids))
+        summary = tr("file these mails in {folder}", folder=code(folder))
+        return Action(effects, summary, run, "\n".join(lines), preview=first_lines(lines))
+
+
+def _words(text: str) -> str:
+    """IMAPClient quotes a text only for a space or a quotation mark, so these signs must go."""
+    return plain_name(" ".join(re.sub(r"[(){}%*\]]", " ", text).split()))
+
+
+def _download(account: Account, ref: Ref) -> bytes:
+    with account.imap() as client:
+        ref.open(client)
+        if ref.fetch(client, "RFC822.SIZE")[b"RFC822.SIZE"] > _LARGEST:
+            raise ToolError(f"It is over {_LARGEST // 10**6} MB, and is not read.")
+        return bytes(ref.fetch(client, "BODY.PEEK[]")[b"BODY[]"])
+
+
+def _parse(
+    data: bytes, wanted: Wanted, with_files: bool
+) -> tuple[Document, list[tuple[str, bytes]]]:
+    from bot.documents import parser
+
+    parts = email.message_from_bytes(data, policy=email.policy.default).walk() if with_files else ()
+    named = ((part.get_filename(), part.get_payload(decode=True)) for part in parts)
+    attached = [(name, body) for name, body in named if name and isinstance(body, bytes)]
+    return parser.read(data, Path("mail.eml"), wanted), attached[:20]
+
+
+def _save(context: ToolContext, folder: str, name: str, data: bytes) -> str:
+    """The name is a stranger's. Never overwrites."""
+    safe = Path(re.sub(r"[^\w. -]", "_", name).strip(". ")[-100:] or "attachment")
+    paths = (
+        context.path(n, writes=True, follow=False)
+        for n in files.numbered(f"{folder}/{safe.stem}", safe.suffix)
+    )
+    files.replace(path := next(one for one in paths if not os.path.lexists(one)), data)
+    return context.paths.shown(path)
+
+
+def _move(account: Account, first: Ref, uids: list[int], folder: str) -> None:
+    with account.imap() as client:
+        if not client.folder_exists(folder):
+            client.create_folder(folder)
+        first.open(client, readonly=False)
+        if client.has_capability("MOVE"):
+            client.move(uids, folder)
+            return
+        client.copy(uids, folder)
+        client.delete_messages(uids)
+        if client.has_capability("UIDPLUS"):  # A plain EXPUNGE would take others too.
+            client.uid_expunge(uids)

@@ -1,0 +1,83 @@
+"""New mail wakes a heartbeat that watches its folder. Asking the server costs no model call."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from bot.core.events import TurnStart, WakeEnded
+from bot.core.messenger import Messenger
+from bot.core.tools import ToolError
+from bot.core.topics import Topics
+from bot.features.mail.accounts import Account, accounts
+from bot.features.mail.mailbox import Ref
+from bot.home.home import Home
+from bot.support.languages import retold, tr
+from bot.support.markup import plain
+from state.notes import Note, Notes
+from workspaces.schedule import Heartbeat
+
+_AT_ONCE = 20
+_SEEN = Note("mail-seen", dict[str, tuple[int, int]])
+"""For each folder, its validity and the last UID that a beat has dealt with."""
+_NEW = Note("mail-new", list[str])
+
+
+@dataclass(frozen=True)
+class Watcher:
+    home: Home
+    notes: Notes
+    messenger: Messenger
+    topics: Topics
+    _failures: dict[str, int] = field(default_factory=dict)
+
+    async def has_news(self, name: str, heartbeat: Heartbeat) -> bool:
+        """What lay there at the first look is no news."""
+        persona = self.home.persona(name) if heartbeat.mail else None
+        if persona is None or not persona.boundaries.grants("read_mail"):
+            return False
+        seen, new = self.notes.get(_SEEN, name) or {}, []
+        for account in accounts(self.home, persona).values():
+            try:
+                new += await asyncio.to_thread(_new_in, account, heartbeat.mail, seen)
+                self._failures.pop(account.name, None)
+                self.messenger.forget_said(f"mail:{account.name}")
+            except ToolError as error:
+                self._failures[account.name] = self._failures.get(account.name, 0) + 1
+                if self._failures[account.name] > 1 and (chat := self.topics.channels.main_chat()):
+                    text = tr("I cannot check your mail: {problem}", problem=plain(retold(error)))
+                    self.messenger.say_once(chat, f"mail:{account.name}", text, persona, "failed")
+        self.notes.set(_SEEN, seen or None, name)
+        self.notes.set(_NEW, list(map(str, new[:_AT_ONCE])) or None, name)
+        return bool(new)
+
+    def notes_for(self, start: TurnStart) -> list[str]:
+        talk = start.conversation
+        new = self.notes.get(_NEW, talk.persona) if talk.background and not talk.job else None
+        return [f"New mail, for `read_mail`: {', '.join(new)}"] if new else []
+
+    def settle(self, ended: WakeEnded) -> None:
+        talk = ended.conversation
+        if ended.error or talk.job or not (new := self.notes.get(_NEW, talk.persona)):
+            return
+        dealt_with = {f"{r.account}/{r.folder}": (r.validity, r.uid) for r in map(Ref.parse, new)}
+        self.notes.set(
+            _SEEN, (self.notes.get(_SEEN, talk.persona) or {}) | dealt_with, talk.persona
+        )
+        self.notes.set(_NEW, None, talk.persona)
+
+
+def _new_in(
+    account: Account, folders: tuple[str, ...], seen: dict[str, tuple[int, int]]
+) -> list[Ref]:
+    new = []
+    with account.imap() as client:
+        for folder in folders:
+            status = client.folder_status(folder, ["UIDVALIDITY", "UIDNEXT"])
+            key = f"{account.name}/{folder}"
+            validity, newest = status[b"UIDVALIDITY"], status[b"UIDNEXT"] - 1
+            if seen.get(key, (None,))[0] != validity:
+                seen[key] = (validity, newest)
+            elif newest > (last := seen[key][1]):
+                client.select_folder(folder, readonly=True)
+                uids = sorted(uid for uid in client.search(["UID", f"{last + 1}:*"]) if uid > last)
+                new += [Ref(account.name, folder, validity, uid) for uid in uids]
+    return new

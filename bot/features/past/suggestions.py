@@ -1,0 +1,73 @@
+"""On a tap, one model call looks through imported chats for facts. Code checks each quote."""
+
+import asyncio
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+import msgspec
+
+from bot.conversation import envelope
+from bot.conversation.model_call import Asker
+from bot.conversation.prompt import Prompts
+from bot.features.past.importer import Proposed, proposed
+from bot.memory import evidence
+from bot.memory.relevance import ABOUT_ONESELF
+from bot.models.base import Request, UserMessage, ignore_text
+from bot.support import templates
+from state import logs
+from workspaces.persona import Persona
+from workspaces.text import FileError
+
+_ORDER = templates.load(__file__)["order"]
+_MOST_TOKENS, _MOST_LOGS, _CHARACTERS = 20_000, 2000, 400
+
+
+class _Suggestion(msgspec.Struct):
+    topic: str
+    text: str
+    quote: str
+
+
+@dataclass(frozen=True)
+class Suggester:
+    prompts: Prompts
+    asker: Asker
+
+    async def suggest(self, persona: Persona, owner: str) -> list[Proposed]:
+        """`owner` is whose the imported logs are. Raises ModelError."""
+        prompt, conversations = self.prompts.of(persona), self.prompts.store.conversations
+        room, said = min(prompt.room // 2, _MOST_TOKENS), list[tuple[str, str]]()
+        for name, words in await asyncio.to_thread(self._persons_words, owner):
+            if (room := room - prompt.count(words) - 12) > 0:
+                said.append((name, words))
+        said.sort(reverse=True)
+        listed = "\n".join(f"{name[:10]}: {envelope.as_text(words)}" for name, words in said)
+        now = self.prompts.clock.now()
+        talk = conversations.open("", persona.name, now, shared=False, background=True)
+        conversations.discard(talk.id)
+        request = Request(_ORDER, (UserMessage(listed or "(Nothing.)"),))
+        reply = await self.asker.call(prompt.window, talk, "import", request, ignore_text)
+        facts = []
+        for written in re.findall(r"\{[^{}]*\}", reply.message.text)[:40]:
+            with suppress(msgspec.DecodeError, StopIteration):
+                one = msgspec.json.decode(written, type=_Suggestion)
+                name, words = next(pair for pair in said if evidence.is_quoted(one.quote, pair[1:]))
+                if one.topic and one.text and not evidence.is_too_slight(one.quote, [words]):
+                    facts.append(proposed(one.topic, one.text, one.quote, name))
+        return facts
+
+    def _persons_words(self, owner: str) -> list[tuple[str, str]]:
+        """Those that are most about the person first, and else the newest."""
+        found: list[tuple[str, str]] = []
+        read = 0
+        for path in reversed(self.prompts.store.logs.all()):
+            with suppress(FileError):
+                head = logs.head_of(text := self.prompts.store.logs.text(path.stem))
+                if head.origin and head.persona == owner and (read := read + 1) <= _MOST_LOGS:
+                    own = (body for speaker, body in logs.entries(text) if speaker == logs.PERSON)
+                    found += ((path.stem, " ".join(body[:_CHARACTERS].split())) for body in own)
+        return sorted(
+            found,
+            key=lambda pair: -min(len(ABOUT_ONESELF & {*re.findall(r"\w+", pair[1].lower())}), 3),
+        )

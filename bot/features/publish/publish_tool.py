@@ -1,0 +1,262 @@
+"""The `publish` tool: one card for a text, its pictures, its destinations and its time."""
+
+import re
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.core import times
+from bot.core.pages import Item, Panel, Query, tap
+from bot.core.redo import Arguments, is_alike
+from bot.core.tools import Action, ToolContext, ToolError, Trace, Uncertain, require_file
+from bot.features.publish import register
+from bot.features.publish.destinations import Content, Destination
+from bot.features.publish.posts import Post, Target
+from bot.features.publish.sender import Sender, withdraw_button
+from bot.gate.rules import Effects
+from bot.support.languages import tr
+from bot.support.markup import block, code, plain
+from state import files
+from workspaces.boundaries import Level
+from workspaces.fields import key_name
+from workspaces.persona import Persona
+from workspaces.text import FileError, read_text
+
+_PICTURES, _PICTURE_BYTES = 4, 10_000_000
+
+
+@dataclass(frozen=True)
+class Approver:
+    sender: Sender
+
+    def publish(
+        self,
+        context: ToolContext,
+        text: str,
+        to: str = "",
+        when: str = "",
+        pictures: tuple[str, ...] = (),
+        replaces: str = "",
+    ) -> Action:
+        """Publish a finished post. to: destinations, with commas. when: as for remind, if not now.
+        replaces: a waiting post's ID from PUBLISHED.md; with when: never, that one is withdrawn.
+        """
+        sender, old = self.sender, self._waiting(context, replaces)
+        if old and when.strip().lower() == "never":
+            return self._withdrawing(old)
+        if not text.strip():
+            raise ToolError("`text` is empty.")
+        chosen, content = self._chosen(to), Content(text, _pictures(context, pictures))
+        for destination in chosen.values():
+            destination.check(context, content)
+        at, trace = float(context.pins or _moment(context, when)), Trace()
+        if at and at < context.now.timestamp() - 3600:
+            raise ToolError(
+                "Its time has passed while the card waited. Call it again with a new one."
+            )
+
+        def approved() -> Post:
+            if old and (still := sender.posts.find(old.id)):
+                sender.withdraw(still)
+            name, talk = secrets.token_hex(4), context.conversation
+            copies = [
+                sender.home.run / "posts" / name / str(n) / p.name
+                for n, p in enumerate(content.pictures)
+            ]
+            for copy, picture in zip(copies, content.pictures, strict=True):
+                files.replace(copy, picture.read_bytes())
+            targets = [Target(label, destination.address) for label, destination in chosen.items()]
+            drafts = _drafts(context, text) if at else []
+            post = Post(
+                name,
+                talk.persona,
+                talk.chat,
+                talk.id,
+                text,
+                list(map(str, copies)),
+                at or context.now.timestamp(),
+                targets,
+                drafts,
+            )
+            sender.save(post)
+            return post
+
+        def schedule() -> str:
+            self.show(context.chat, post := approved())
+            return f"Approved as {post.id}, for {self._describe(at)}. Rada posts it then."
+
+        async def send() -> str:
+            reached = await sender.deliver(approved().id, is_awaited=True)
+            trace.url = next((one.url for one in reached if one.url), "")
+            return _result(reached)
+
+        places = ", ".join(code(destination.address) for destination in chosen.values())
+        details = [block(text), *self._warnings(text, chosen, old)]
+        summary = tr("publish this in {channel}", channel=places) + (
+            f", {self._describe(at)}" if at else ""
+        )
+        return Action(
+            Effects(
+                Level.EXTERNAL,
+                tuple(content.pictures),
+                asks_because=tr("nothing is published without your approval"),
+            ),
+            summary,
+            schedule if at else send,
+            "\n\n".join(details),
+            touches=tuple(content.pictures),
+            is_internal=bool(at),
+            trace=trace,
+            is_outward=not at,
+            is_once_only=True,
+            pins=str(at),
+            preview="\n\n".join(details[1:]),
+            pictures=tuple(content.pictures),
+            subject=ascii((at, [one.address for one in chosen.values()])),
+        )
+
+    def show(self, chat: str, post: Post) -> None:
+        names = ", ".join(code(one.name) for one in post.targets if one.state != "published")
+        text = tr(
+            "🗓 Waits for {when}, for {names}: {text}",
+            when=self._describe(post.at),
+            names=names,
+            text=plain(post.text[:100]),
+        )
+        self.sender.messenger.say(chat, text, buttons=[withdraw_button(post)], quiet=True)
+
+    def panels(self, query: Query) -> list[Panel]:
+        items = [
+            Item(
+                block(post.text),
+                note=f"{self._describe(post.at)} · {', '.join(one.name for one in post.targets)}",
+                choices=[(tr("Withdraw"), tap(post.chat, withdraw_button(post).data))],
+            )
+            for post in self.sender.posts.all()
+        ]
+        return [Panel(tr("Posts that wait"), items)]
+
+    def show_waiting(self, chat: str, persona: Persona) -> bool:
+        for post in (waiting := self.sender.posts.all()):
+            self.show(chat, post)
+        return bool(waiting)
+
+    def _withdrawing(self, post: Post) -> Action:
+        def run() -> str:
+            self.sender.withdraw(post)
+            self.sender.messenger.say(
+                post.chat, tr("Withdrawn: {text}", text=plain(post.text[:100])), quiet=True
+            )
+            return "Withdrawn."
+
+        effects = Effects(Level.WRITE, is_lasting_memory=True)
+        return Action(effects, tr("withdraw this post"), run, block(post.text), is_internal=True)
+
+    def _waiting(self, context: ToolContext, name: str) -> Post | None:
+        own = {
+            post.id: post
+            for post in self.sender.posts.all()
+            if post.persona == context.persona.name
+        }
+        if name and name not in own:
+            listed = "; ".join(f"{post.id}: {post.text[:60]}" for post in own.values()) or "none"
+            raise ToolError(f"`replaces` must be a post that waits. There are: {listed}")
+        return own.get(name)
+
+    def _chosen(self, to: str) -> dict[str, Destination]:
+        known, chosen = self.sender.destinations(), dict[str, Destination]()
+        for word in re.split(r",| and ", to):
+            fitting = {
+                n: d
+                for n, d in known.items()
+                if word.strip() in ("", d.address) or key_name(word.strip()) == n
+            }
+            if len(fitting) != 1:
+                listed = ", ".join(known) or "none"
+                raise ToolError(
+                    f"`to` must be in `telegram.channels` or `publish` in rada.yaml: {listed}."
+                )
+            chosen |= fitting
+        return chosen
+
+    def _warnings(self, text: str, chosen: dict[str, Destination], old: Post | None) -> list[str]:
+        home, found = self.sender.home, {}
+        addresses = {destination.address for destination in chosen.values()}
+        for path in register.FORMAT.files(home.root):
+            with suppress(FileError):
+                for entry in register.entries(read_text(path)):
+                    is_twin = register.is_same(entry.text, text) and not (
+                        old and entry.id == old.id
+                    )
+                    for address, state, url in entry.rows if is_twin else ():
+                        if address in addresses and state in ("published", "uncertain", "waiting"):
+                            said = (
+                                tr("⚠️ The same text already waits for {place}.")
+                                if state == "waiting"
+                                else tr("⚠️ The same text has gone to {place} before.")
+                            )
+                            found[address] = said.format(place=code(address)) + (
+                                f" {url}" if state == "published" else ""
+                            )
+        replaced = (
+            [tr("It replaces the post for {when}.", when=self._describe(old.at))] if old else []
+        )
+        return [*found.values(), *replaced]
+
+    def _describe(self, at: float) -> str:
+        return times.describe(at, "", self.sender.home.settings.timezone)
+
+
+def is_redone(old: Arguments, new: Arguments) -> bool:
+    """Whether it is for the same place, and either at the same time or in much the same words."""
+    whens = {str(one.get("when") or "now").strip().lower() for one in (old, new)}
+    is_same_place = not (old.get("to") and new.get("to")) or is_alike(old["to"], new["to"])
+    is_same_place |= old.get("to") == new.get("to")
+    return is_same_place and (len(whens) == 1 or is_alike(old.get("text"), new.get("text")))
+
+
+def _moment(context: ToolContext, when: str) -> float:
+    """0 for now."""
+    if when.strip().lower() in ("", "now"):
+        return 0
+    try:
+        due = times.resolve(when, context.now)
+    except ValueError as error:
+        raise ToolError(f"Not scheduled: {error}.") from None
+    if due.cron:
+        raise ToolError("Not scheduled: one approval covers one time.")
+    return due.first.timestamp()
+
+
+def _pictures(context: ToolContext, written: tuple[str, ...]) -> list[Path]:
+    paths = [context.path(name) for name in written[: _PICTURES + 1]]
+    for path, name in zip(paths, written, strict=False):
+        require_file(path, name)
+        with path.open("rb") as file:
+            is_picture = file.read(4).startswith((b"\x89PNG", b"\xff\xd8\xff"))
+        if not is_picture or path.stat().st_size > _PICTURE_BYTES or len(paths) > _PICTURES:
+            raise ToolError(f"`pictures` takes up to {_PICTURES} PNG or JPEG files, of 10 MB each.")
+    return paths
+
+
+def _drafts(context: ToolContext, text: str) -> list[str]:
+    found = []
+    for path in filter(Path.is_file, context.paths.folder.glob("artifacts/drafts/**/*")):
+        with suppress(FileError):
+            if register.is_in(text, read_text(path)):
+                found.append(str(path))
+    return found
+
+
+def _result(reached: list[Target]) -> str:
+    lines = "\n".join(f"{one.name}: {one.state}. {one.url or one.problem}" for one in reached)
+    states = {one.state for one in reached}
+    if states.isdisjoint(("published", "waiting")) and reached:
+        problem = Uncertain if "uncertain" in states else ToolError
+        raise problem(reached[0].problem if len(reached) == 1 else lines)
+    return (
+        f"{lines}\nThe person has been told. Do not publish it again."
+        if states != {"published"}
+        else lines
+    )

@@ -1,0 +1,282 @@
+"""Takes approved posts to their destinations, each exactly once, with nobody there."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.conversation.prompt import Prompts
+from bot.core.buttons import ButtonKind, Press
+from bot.core.messenger import Messenger
+from bot.core.tools import ToolContext, ToolError, Uncertain
+from bot.features.publish import register
+from bot.features.publish.destinations import DESTINATIONS, Content, Destination, NotNow
+from bot.features.publish.mastodon import Mastodon
+from bot.features.publish.posts import STUCK, Post, Posts, State, Target
+from bot.features.publish.telegram import TelegramChannel
+from bot.features.publish.through_tool import ThroughTool
+from bot.gate.paths import PathPolicy
+from bot.home.home import Home
+from bot.support.languages import phrase, retold, tr
+from bot.support.markup import code, plain
+from channels.base import Button
+from state import files
+from state.audit import Decision
+from state.audit import State as LedgerState
+from state.conversations import Conversation
+from state.store import Store
+from workspaces.folders import named
+from workspaces.text import FileError, read_text
+
+_TRIES, _TOO_LATE = 6, 12 * 3600
+_WORDS = {
+    "published": phrase("📣 Published, and checked: {url}"),
+    "waiting": phrase("⏳ Not yet on {name}, and I will try again: {problem}"),
+    "failed": phrase("⚠️ Not published on {name}: {problem}"),
+    "uncertain": phrase(
+        "⚠️ It may or may not be on {name}, so look before you send it again: {problem}"
+    ),
+    "held": phrase("✋ Not published on {name}, because {problem}."),
+}
+POST = ButtonKind("post", str)
+
+
+@dataclass(frozen=True)
+class Sender:
+    home: Home
+    store: Store
+    messenger: Messenger
+    prompts: Prompts
+    posts: Posts
+
+    def destinations(self) -> dict[str, Destination]:
+        channels = self.home.settings.telegram.channels
+        found: dict[str, Destination] = {
+            name: TelegramChannel(self.home, at) for name, at in channels.items()
+        }
+        for name, keys in self.home.setting(DESTINATIONS).items():
+            found[name] = (
+                Mastodon(self.home, keys)
+                if keys.mastodon
+                else ThroughTool(self.prompts.registry, keys)
+            )
+        return found
+
+    def register_of(self, persona: str) -> Path:
+        return named(self.home.workspaces / persona, register.NAME)
+
+    def save(self, post: Post) -> None:
+        with self.store.db.transaction():
+            self.posts.save(post)
+            zone = self.home.settings.timezone
+            with suppress(FileError):  # A broken register must not make a post go twice.
+                if self.home.has_persona(post.persona):
+                    path, message = self.register_of(post.persona), f"Register the post {post.id}"
+                    self.store.markdown.change(
+                        path, lambda text: register.with_post(text, post, zone), message
+                    )
+        if post.is_over:
+            shutil.rmtree(self.home.run / "posts" / post.id, ignore_errors=True)
+
+    def withdraw(self, post: Post) -> bool:
+        """False if nothing of it could be stopped."""
+        stoppable = [one for one in post.targets if one.state in ("waiting", *STUCK)]
+        for target in stoppable:
+            target.state = "withdrawn"
+        self.save(post)
+        return bool(stoppable)
+
+    def erase(self, edit: Callable[[str], str]) -> None:
+        """A post that would lose words goes no further."""
+        for post in self.posts.all():
+            if (text := edit(post.text)) != post.text:
+                post.text = text
+                post.give_up()
+                self.save(post)
+
+    def on_press(self, press: Press[str]) -> None:
+        verb, _, name = press.value.partition(":")
+        post, said = self.posts.find(name), tr("That post no longer waits.")
+        if post and verb == "withdraw" and self.withdraw(post):
+            said = tr("Withdrawn: {text}", text=plain(post.text[:100]))
+        elif post and verb == _again(post):
+            post.try_again(self.messenger.clock.time())
+            self.save(post)
+            said = tr("Trying again.")
+        self.messenger.say(press.chat, said, quiet=True)
+
+    async def send_due(self) -> None:
+        for post in self.posts.all():
+            if post.waits and post.at <= self.messenger.clock.time() + 1:
+                await self.deliver(post.id)
+
+    async def deliver(self, name: str, is_awaited: bool = False) -> list[Target]:
+        """Those that it has come to. The person hears of a failure only when it is final."""
+        reached = []
+        async with self._alone():
+            post = self.posts.find(name)
+            for place in range(len(post.targets)) if post else ():
+                if target := await self._deliver_to(name, place):
+                    reached.append(target)
+            told = [one for one in reached if one.state != "waiting" or is_awaited]
+            if post and told:
+                self._tell(self.posts.find(name) or post, told)
+        return reached
+
+    async def _deliver_to(self, name: str, place: int) -> Target | None:
+        post, now = self.posts.find(name), self.messenger.clock.time()
+        if (
+            post is None
+            or (target := post.targets[place]).state not in ("waiting", "sending")
+            or now < target.not_before
+        ):
+            return None
+        destination = self.destinations().get(target.name)
+        if target.sent_at and not (
+            destination and now - target.sent_at < destination.repeatable_for
+        ):
+            return self._record(
+                post, place, "uncertain", target.problem or tr("Rada was restarted while it ran")
+            )
+        if (reason := self._objection(post, target, destination)) or destination is None:
+            return self._record(post, place, "uncertain" if target.sent_at else "held", reason)
+        context = self._context(post)
+        content = Content(post.text, list(map(Path, post.pictures)), post.key(target))
+        try:
+            await destination.prepare(context, content)
+            if not self._begin(name, place):
+                return None
+            return self._record(
+                post, place, "published", url=await destination.send(context, content)
+            )
+        except (ToolError, OSError) as error:
+            is_unsure = isinstance(error, Uncertain) or bool(target.sent_at)
+            may_repeat = isinstance(error, NotNow) or (
+                isinstance(error, Uncertain) and destination.repeatable_for
+            )
+            final: State = "uncertain" if is_unsure else "failed"
+            state = "waiting" if may_repeat and (target.tries + 1) % _TRIES else final
+            return self._record(post, place, state, str(error), is_unsure=is_unsure)
+
+    def _objection(self, post: Post, target: Target, destination: Destination | None) -> str:
+        """Why the tap no longer covers it."""
+        if destination is None or destination.address != target.address:
+            return tr("the destination has changed in rada.yaml since you approved it")
+        try:
+            if not self.home.persona(post.persona).boundaries.grants("publish"):
+                return tr("the persona may no longer publish")
+            texts = [
+                e.text
+                for e in register.entries(read_text(self.register_of(post.persona)))
+                if e.id == post.id
+            ]
+            drafts = [read_text(path) for path in map(Path, post.drafts) if path.exists()]
+        except FileError as error:
+            return str(error)
+        is_kept = all(register.is_in(post.text, draft) for draft in drafts)
+        if not (is_kept and texts and register.is_same(texts[0], post.text)):
+            return tr(
+                "its text has been edited since you approved it. Ask me to publish the new one"
+            )
+        if not all(Path(picture).is_file() for picture in post.pictures):
+            return tr("its pictures are gone. Ask me to publish it anew")
+        if self.messenger.clock.time() - post.at > _TOO_LATE:
+            return tr("Rada was off at its time, and it is now over 12 hours late")
+        return ""
+
+    def _begin(self, name: str, place: int) -> bool:
+        """False if it has been withdrawn meanwhile."""
+        with self.store.db.transaction():
+            post = self.posts.find(name)
+            if post is None or (target := post.targets[place]).state == "withdrawn":
+                return False
+            now = self.messenger.clock.now()
+            target.state, target.sent_at = "sending", target.sent_at or now.timestamp()
+            self.posts.save(post)
+            self.store.ledger.reserve(post.key(target), 0, now, True)
+            return self.store.ledger.advance(post.key(target), "attempted")
+
+    def _record(
+        self,
+        post: Post,
+        place: int,
+        state: State,
+        problem: str = "",
+        url: str = "",
+        is_unsure: bool = True,
+    ) -> Target:
+        with self.store.db.transaction():
+            if stored := self.posts.find(post.id):
+                post = stored
+            else:  # It has been withdrawn meanwhile.
+                post.give_up()
+            target, now = post.targets[place], self.messenger.clock.now()
+            if target.state != "withdrawn" or state == "published":
+                target.state, target.problem, target.url = state, self.home.redact(problem), url
+            target.not_before = now.timestamp() + 30 * 2 ** (target.tries % _TRIES)
+            target.tries += 1
+            if not is_unsure:
+                target.sent_at = 0
+            outcome: LedgerState = "uncertain" if target.sent_at else "failed"
+            outcome = "verified" if state == "published" else outcome
+            self.store.ledger.advance(post.key(target), outcome, url)
+            at = now.isoformat(timespec="seconds")
+            self.store.audit.add(
+                Decision(
+                    at,
+                    post.persona,
+                    post.conversation,
+                    "publish",
+                    f"{post.id} {target.name}",
+                    outcome,
+                    url or target.problem,
+                )
+            )
+            self.save(post)
+        return target
+
+    def _tell(self, post: Post, targets: list[Target]) -> None:
+        lines = [
+            _WORDS[one.state](
+                name=code(one.name),
+                url=one.url or code(one.name),
+                problem=plain(retold(one.problem)),
+            )
+            for one in targets
+            if one.state in _WORDS
+        ]
+        buttons = []
+        if any(one.state in STUCK for one in targets):
+            again = POST.button(tr("Try again"), f"{_again(post)}:{post.id}")
+            buttons = [again, withdraw_button(post)]
+            lines.append(f"“{plain(post.text[:100])}”")
+        if lines:
+            self.messenger.say(post.chat, "\n".join(lines), buttons=buttons, quiet=not buttons)
+
+    def _context(self, post: Post) -> ToolContext:
+        persona, now = self.home.persona(post.persona), self.messenger.clock.now()
+        talk = Conversation(
+            post.conversation, post.chat, post.persona, True, "", False, 0, 0, 0, "", True, 0
+        )
+        return ToolContext(
+            persona, PathPolicy(self.home, persona), talk, self.prompts.of(persona), now, []
+        )
+
+    @asynccontextmanager
+    async def _alone(self) -> AsyncIterator[None]:
+        """So that a post found as `sending` was left by a crash, and not by another process."""
+        while (lock := files.try_lock(self.home.run / "publishing.lock")) is None:
+            await asyncio.sleep(0.1)
+        with lock:
+            yield
+
+
+def withdraw_button(post: Post) -> Button:
+    return POST.button(tr("Withdraw"), f"withdraw:{post.id}")
+
+
+def _again(post: Post) -> str:
+    """A tap changes it, so that the same button cannot post a second time."""
+    return f"again{post.at + post.tap:.0f}"

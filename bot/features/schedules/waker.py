@@ -1,0 +1,163 @@
+"""Wakes each persona whose heartbeat or job is due. Deciding that costs no model call."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import partial
+
+from bot.conversation import envelope
+from bot.conversation.envelope import as_text
+from bot.conversation.history import History
+from bot.conversation.opener import Opener
+from bot.conversation.spend import Spend, Spent
+from bot.core import failures
+from bot.core.announcer import Announcer
+from bot.core.events import TurnStart, WakeEnded
+from bot.core.inbox_items import JobRun, Wake
+from bot.core.messenger import Messenger
+from bot.core.tools import Action, ToolContext, ToolError
+from bot.core.topics import Topics
+from bot.features.schedules.heartbeat import Beats
+from bot.features.schedules.hold import IS_HELD
+from bot.features.schedules.jobs import Jobs
+from bot.gate.rules import Effects
+from bot.home.home import Home
+from bot.models.reply_text import clean
+from bot.support import templates
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+from bot.support.markup import block, plain
+from state.conversations import Conversation
+from state.pages import comparable
+from state.store import Store
+from workspaces.boundaries import ALWAYS_GRANTED, Level
+
+_PROMPTS = templates.load(__file__)
+_NO_SOURCES = (*ALWAYS_GRANTED, "fail_job", "write_file", "edit_file", "send_file", "chart")
+_HEARTBEAT_FAILED = phrase("I could not go through my checklist, because {reason}.")
+
+
+@dataclass(frozen=True)
+class Waker:
+    home: Home
+    store: Store
+    clock: Clock
+    messenger: Messenger
+    topics: Topics
+    announcer: Announcer
+    spend: Spend
+    opener: Opener
+    beats: Beats
+    jobs: Jobs
+
+    async def wake_due(self) -> None:
+        """Waits while the person is being answered."""
+        home, inbox, chat = self.home, self.store.inbox, self.topics.channels.main_chat()
+        if chat is None or inbox.oldest(chat):
+            return
+        for name, heartbeat in list(home.heartbeats(partial(self.messenger.report_broken, chat))):
+            # A lane of its own, so that the person never waits for it.
+            lane, own = f"{chat}#{name}", self.topics.chat_for(chat, name)
+            if self.store.notes.get(IS_HELD, name) or (own != chat and inbox.oldest(own)):
+                continue
+            for job in heartbeat.jobs:
+                is_mine = job.machine == home.machine if job.machine else home.is_server
+                if is_mine and inbox.oldest(lane) is None:
+                    self.jobs.start_if_due(own, lane, name, job)
+            is_awake = home.is_server and not self.messenger.is_quiet()
+            if heartbeat.checklist and is_awake and inbox.oldest(lane) is None:
+                await self.beats.start_if_due(own, lane, name, heartbeat)
+
+    def open(self, wake: Wake) -> int | None:
+        now = envelope.when(self.clock.now())
+        if wake.cause == "job" and (run := JobRun.load(wake.job)):
+            period = (
+                f"It covers from {run.start} until, and not including, {run.end}.\n"
+                if run.start
+                else ""
+            )
+            text = _PROMPTS["job"].format(
+                now=now, name=as_text(run.name), period=period, do=as_text(run.do)
+            )
+            return self.opener.for_wake(wake, text, run.do)
+        if wake.cause != "heartbeat" or not (task := self.home.heartbeat(wake.persona).checklist):
+            return None
+        text = _PROMPTS["heartbeat"].format(now=now, checklist=as_text(task))
+        return self.opener.for_wake(wake, text, task)
+
+    def already_sent(self, start: TurnStart) -> list[str]:
+        talk = start.conversation
+        if not talk.background or talk.job:
+            return []
+        sent = [notice for notice in self.announcer.sent_by(talk.persona) if notice.text][-5:]
+        title = "You have already sent these; do not repeat them:"
+        return [title, *self.announcer.shown(talk, sent, 200)] if sent else []
+
+    def settle(self, ended: WakeEnded) -> None:
+        talk = ended.conversation
+        run, subject = JobRun.load(talk.job), f"heartbeat:{talk.persona}"
+        if run and run.is_task:
+            return
+        if isinstance(ended.error, Spent):
+            self.spend.pause_background(talk.chat, ended.error)
+        elif ended.error and run:
+            self.jobs.failed(
+                talk.chat, talk.persona, run, failures.in_a_line(self.home, ended.error)
+            )
+        elif ended.error:
+            text = _HEARTBEAT_FAILED(reason=failures.reason(self.home, ended.error))
+            text += failures.details(self.home, ended.error)
+            persona = self.home.persona(talk.persona)
+            self.messenger.say_once(talk.chat, subject, text, persona, "failed")
+        elif ended.has_answered and run and (reason := self._failure(talk)):
+            self.jobs.failed(talk.chat, talk.persona, run, reason)
+        elif ended.has_answered and run:
+            self.jobs.succeeded(talk.persona, run)
+        elif ended.has_answered:
+            self.messenger.forget_said(subject)
+        if not run:
+            self.beats.after_beat(talk.persona, ended.has_spoken, ended.error is not None)
+
+    def _failure(self, talk: Conversation) -> str:
+        """A model may end a run in good spirits though it could read nothing."""
+        outcomes = History(self.store, self.clock, talk.id).outcomes()
+        for call, result in outcomes:
+            if call.name == "fail_job" and not result.is_error:
+                return plain(str((call.valid_arguments() or {}).get("reason"))[:300].rstrip("."))
+        sources = [result for call, result in outcomes if call.name not in _NO_SOURCES]
+        return tr("all its sources failed") if sources and all(r.is_error for r in sources) else ""
+
+
+def fail_job(context: ToolContext, reason: str) -> Action:
+    """Say that this run did not succeed, so that the next covers its period too."""
+    if not context.conversation.job or not reason.strip():
+        raise ToolError("It is for a scheduled job, and needs a `reason`.")
+    told = "Noted. Rada tells the person, so end the run."
+    return Action(Effects(Level.READ), tr("end this job as failed"), lambda: told, is_internal=True)
+
+
+def notify(messenger: Messenger, announcer: Announcer, context: ToolContext, text: str) -> Action:
+    """Message the person during a heartbeat. In a chat, just answer."""
+    cleaned, persona, talk = clean(text), context.persona, context.conversation
+    if not (notice := cleaned.text) or cleaned.calls or cleaned.has_broken_call:
+        raise ToolError("Not sent: there is nothing in it. With nothing to say, call no tool.")
+    words = " ".join(re.findall(r"\w+|[^\x00-\x7f]", comparable(notice)))
+    # A job was asked for, so it may say what it said last time, and always gets one notice.
+    own = f"{talk.id} " if talk.job else ""
+    key = own + hashlib.sha256(words.encode()).hexdigest()
+    if talk.background:
+        if announcer.was_sent(persona.name, key):
+            raise ToolError("Not sent: the person has had this already.")
+        is_owed = own and not any(n.key.startswith(own) for n in announcer.sent_by(persona.name))
+        if not is_owed and announcer.is_capped(persona.name):
+            raise ToolError("Not sent: you have reached today's number of notices.")
+
+    def run() -> str:
+        if talk.background:
+            announcer.send(talk.chat, persona, notice, key, talk.has_read_untrusted)
+        else:
+            messenger.say(talk.chat, notice, persona)
+        return "Sent."
+
+    summary = tr("send you this")
+    return Action(Effects(Level.WRITE), summary, run, block(notice), is_internal=True, speaks=True)

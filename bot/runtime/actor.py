@@ -1,0 +1,362 @@
+"""One tool call, from the gate to its recorded result. An action runs at most once."""
+
+import asyncio
+import inspect
+import json
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from bot.conversation import batches, envelope, remedies
+from bot.conversation.cards import FOLLOWS_LINKS, HELD, Cards, Paused, fingerprint
+from bot.conversation.envelope import PROMPTS
+from bot.conversation.filer import SENT_LINKS
+from bot.conversation.history import History, ids_of
+from bot.core import phrases
+from bot.core.messenger import Messenger
+from bot.core.registry import Registry
+from bot.core.tools import PLAN, Action, Failed, Refused, Revised, ToolContext, ToolError, Uncertain
+from bot.gate import imported
+from bot.gate.paths import real
+from bot.gate.rules import Allow, Ask, Effects, Refuse, Standing, judge
+from bot.models.base import ToolCall
+from bot.runtime.call_record import Record, for_model
+from bot.support.languages import phrase, retold, tr
+from bot.support.markup import code, plain
+from bot.support.waits import cancel_on, until_stored
+from state.pages import INFERRED
+from state.store import Store
+from state.turns import Approval, Progress
+from workspaces.boundaries import Level
+from workspaces.text import FileError
+
+_CARD_UNCERTAIN = phrase(
+    "⚠️ Approved, but it was cut short, so it may or may not have happened. It will not be "
+    "repeated unasked."
+)
+_WRITING = ("write_file", "edit_file", "move_files", "fetch", "read_mail", PLAN)
+_REFUSED = phrase("🛑 Rada refused {tool}: {reason}")
+_UNCERTAIN = phrase(
+    "⚠️ {reason}, so {tool} may or may not have happened. It will not be repeated unasked."
+)
+
+
+@dataclass
+class Actor:
+    store: Store
+    messenger: Messenger
+    cards: Cards
+    registry: Registry
+    context: Callable[[], ToolContext]
+    """Reads the boundaries afresh, so an edit holds from the very next call."""
+    history: History
+    progress: Progress
+    stop: asyncio.Event
+    on_remedy: Callable[[tuple[str, str]], None]
+    """Hears of each refusal that a tap could lift."""
+    doing: Action | None = None
+    """The last action that could take a while."""
+
+    async def act(self, call: ToolCall, approval: Approval | None = None) -> Paused | None:
+        context = self._context_for(call)
+        record = Record(self.cards, self.history, self.progress, call, approval)
+        try:
+            is_cut_short = self.progress.running == call.id
+            if is_cut_short and not (context.pins and call.name == PLAN):
+                raise Uncertain("Rada was restarted while it ran")
+            if approval and approval.status == "denied":
+                self.progress.wary = True
+                record.result(PROMPTS["denied"], phrases.CARD_DENIED(), is_error=True)
+                return None
+            with _as_tool_error():
+                action = await self.registry.plan(call, context)
+            verdict, own = await self._judge(context, call, action)
+            await until_stored(self.store.db.require_writable)
+            if self.stop.is_set() and not (approval or is_cut_short):
+                return None
+            verdict = self._verdict(context, record, action, verdict, own)
+            if isinstance(verdict, Ask):
+                return Paused(context, call, action, verdict, own)
+            await self._run(context, record, action, verdict)
+        except Revised as revised:
+            with self.store.db.transaction():
+                record.advance("failed")
+                self.progress.running = None
+                self.store.turns.save(self.progress)
+            arguments = json.dumps({**(call.valid_arguments() or {}), **revised.arguments})
+            return await self.act(replace(call, arguments=arguments), approval)
+        except ToolError as error:
+            with self.store.db.transaction():
+                self._record_error(context, record, error)
+        return None
+
+    async def foresee(self, call: ToolCall, files: int = 0) -> Paused:
+        """What it would do now, after so many more files. Its rule is "" if it would not ask.
+
+        Changes nothing. Raises ToolError.
+        """
+        context = self._context_for(call)
+        with _as_tool_error():
+            action = await self.registry.plan(call, context)
+        verdict, own = await self._judge(context, call, action, files)
+        record = Record(self.cards, self.history, self.progress, call, None)
+        verdict = self._verdict(context, record, action, verdict, own)
+        return Paused(context, call, action, verdict if isinstance(verdict, Ask) else Ask(""), own)
+
+    def _context_for(self, call: ToolCall) -> ToolContext:
+        pins = self.cards.pins(self.progress.id, call)
+        links = self.store.notes.get(SENT_LINKS, self.history.conversation.id) or ()
+        return replace(self.context(), pins=pins, results=self.history.results, sent_links=links)
+
+    async def _judge(
+        self, context: ToolContext, call: ToolCall, action: Action, files: int = 0
+    ) -> tuple[Allow | Ask | Refuse, str]:
+        """With its fingerprint. A tapped call is judged again: the rules may have changed."""
+        standing = Standing(
+            self.progress.files + files,
+            self.progress.downloaded,
+            self.progress.wary,
+            context.conversation.has_read_untrusted,
+            self.store.grants.of(context.persona.name, call.name),
+            bool(self.store.notes.get(FOLLOWS_LINKS, context.conversation.id)),
+            action.effects.is_exact and bool(self.history.results(*_WRITING)),
+            action.effects.is_composed and self._could_leak(context),
+        )
+
+        def look() -> tuple[Allow | Ask | Refuse, str]:
+            verdict = judge(action.effects, context.persona.boundaries, context.paths, standing)
+            return verdict, fingerprint(context, call, action)
+
+        return await asyncio.to_thread(look) if action.effects.files > 1 else look()
+
+    def _could_leak(self, context: ToolContext) -> bool:
+        """A row that the persona inferred may be all that is left of an earlier stranger's text."""
+        if not context.persona.knows_person:
+            return False
+        pages = self.store.pages
+        has_inferred = INFERRED in pages.board(pages.of(context.persona.name))
+        return context.conversation.has_read_untrusted or has_inferred
+
+    def _verdict(
+        self,
+        context: ToolContext,
+        record: Record,
+        action: Action,
+        verdict: Allow | Ask | Refuse,
+        own: str,
+    ) -> Allow | Ask:
+        store, approval = self.store, record.approval
+        if isinstance(verdict, Refuse):
+            raise Refused(verdict.reason)
+        reach = self._unseen_reach(context, record.call, action)
+        if approval:
+            if approval.fingerprint == HELD:
+                return Ask(
+                    tr("the home was restored, and this may have been done since the backup")
+                )
+            if own in approval.fingerprint.split():
+                if reach:
+                    store.notes.set(imported.UNSEEN, None, context.persona.name)
+                return Allow("the person's tap")
+            if isinstance(verdict, Ask):
+                return Ask(
+                    tr("it has changed since you approved it, and {rule}", rule=verdict.rule)
+                )
+            return Ask(tr("it has changed since you approved it"))
+        # Calls that were only joined into a plan ask no more than they would alone.
+        is_laid_out = action.is_plan and len(ids_of(record.call)) == 1 and verdict == Allow()
+        own_folder = context.paths.folder
+        if is_laid_out and not all(p.is_relative_to(own_folder) for p in action.effects.writes):
+            verdict = Ask(tr("a plan for your files runs only with your approval"))
+        if action.is_outward:
+            verdict = self._after_earlier_tries(context, record, action, verdict)
+        if reach:
+            verdict = Ask(imported.question(reach))
+        waiting = (
+            one for a in store.approvals.pending(context.chat) for one in a.fingerprint.split()
+        )
+        if isinstance(verdict, Ask) and own in waiting:
+            raise ToolError("This already waits for the person's tap. /pending shows its card.")
+        return verdict
+
+    def _unseen_reach(self, context: ToolContext, call: ToolCall, action: Action) -> str:
+        """What imported boundaries open, if the call is the first to make use of that."""
+        unseen = self.store.notes.get(imported.UNSEEN, context.persona.name)
+        if unseen != imported.reach_of(context.persona.boundaries):
+            return ""
+        return (
+            unseen
+            if imported.leaves_folder(call.name, action.effects, context.paths.folder)
+            else ""
+        )
+
+    def _after_earlier_tries(
+        self, context: ToolContext, record: Record, action: Action, verdict: Allow | Ask
+    ) -> Allow | Ask:
+        last = self.store.ledger.latest(record.key)
+        if last is None:
+            return verdict
+        if last.state in ("attempted", "uncertain"):
+            return Ask(
+                tr("an earlier try at this may or may not have happened, so check that first")
+            )
+        is_done = last.state == "verified" and action.is_once_only
+        if is_done and last.turn == self.progress.id:
+            raise ToolError(f"This was done a moment ago, and is not repeated. {last.url}".strip())
+        if is_done and last.url and isinstance(verdict, Ask):
+            return Ask(tr("exactly this has been done before: {url}", url=code(last.url)))
+        wait = self.cards.home.settings.approval_wait.total_seconds()
+        is_fresh = context.now.timestamp() - last.at < wait
+        if last.state == "reserved" and last.is_approved and is_fresh and not self.progress.wary:
+            return Allow("an approval that is still unused")
+        return verdict
+
+    async def _run(
+        self, context: ToolContext, record: Record, action: Action, verdict: Allow
+    ) -> None:
+        store, progress = self.store, self.progress
+        if action.prepare or not action.is_internal:
+            self.doing = action
+        if action.is_internal:
+            await self._prepare(action)
+            with store.db.transaction(), _as_tool_error():
+                record.audit("allow", verdict.rule)
+                result = str(action.run())
+                progress.spoke |= action.speaks
+                if action.source:
+                    result = self._for_model(context, record.call.name, result, action.source)
+                record.result(
+                    result if action.source else envelope.as_text(result),
+                    phrases.CARD_DONE(),
+                    buttons=action.trace.buttons,
+                )
+            return
+        with store.db.transaction():
+            record.audit("allow", verdict.rule)
+            if action.is_outward:
+                store.ledger.reserve(record.key, progress.id, context.now, bool(record.approval))
+                record.audit("reserved")
+        await self._prepare(action)
+        with store.db.transaction():
+            record.advance("attempted")
+            if action.effects.level > Level.READ:
+                progress.running = record.call.id
+                store.turns.save(progress)
+                self.cards.pin(progress.id, record.call, action.pins)
+            plan = "" if record.card else batches.show_plan(self.messenger, context, action)
+        try:
+            result = await self._perform(action)
+        except ToolError as error:
+            progress.downloaded += action.trace.downloaded
+            if plan or action.trace.moves:  # What a batch did before it failed can be undone too.
+                plan = plan or batches.show_plan(self.messenger, context, action)
+                batches.offer_undo(self.messenger, context, action, plan, str(error))
+            raise
+        seen = tuple(str(self.cards.home.keep_incoming(data)) for data in action.trace.pictures)
+        with store.db.transaction():
+            progress.files += action.effects.files
+            progress.downloaded += action.trace.downloaded
+            record.advance("verified", action.trace.url or result)
+            buttons = batches.offer_undo(
+                self.messenger, context, action, record.card or plan, phrases.DONE()
+            )
+            text = self._for_model(
+                context, record.call.name, result, action.trace.source or action.source
+            )
+            record.result(
+                text, action.trace.outcome or phrases.CARD_DONE(), buttons=buttons, pictures=seen
+            )
+            if any(path.is_relative_to(self.cards.home.root) for path in action.effects.writes):
+                store.commits.later(f"Change files in {context.conversation.id}")
+
+    async def _perform(self, action: Action) -> str:
+        try:
+            return await self._result_of(action)
+        finally:
+            if not ((task := asyncio.current_task()) and task.cancelling()):
+                await until_stored(
+                    self.store.db.require_writable
+                )  # Or it would count as uncertain.
+
+    async def _prepare(self, action: Action) -> None:
+        async def is_ready(prepare: Callable[[], Awaitable[None]]) -> bool:
+            with _as_tool_error():
+                if action.is_internal and action.effects.reads:
+                    await asyncio.to_thread(_refuse_new_links, action.effects)
+                await prepare()
+            return True
+
+        if action.prepare and not await cancel_on(self.stop, is_ready(action.prepare)):
+            raise ToolError("It was stopped before anything was done.")
+
+    async def _result_of(self, action: Action) -> str:
+        with _as_tool_error():
+            if action.effects.reads or action.effects.writes:
+                await asyncio.to_thread(_refuse_new_links, action.effects)
+            if inspect.iscoroutinefunction(action.run):
+                result = await cancel_on(self.stop, action.run())
+            else:
+                # A thread cannot be cancelled. One that only reads is left, and another is asked.
+                running = asyncio.ensure_future(asyncio.to_thread(action.run))
+                # At a shutdown nobody is left to hear why it stopped.
+                running.add_done_callback(lambda done: done.cancelled() or done.exception())
+                try:
+                    result = await cancel_on(self.stop, _shielded(running))
+                finally:
+                    action.trace.is_stopped = True
+                if action.effects.level > Level.READ:
+                    result = await running
+        if result is None:
+            kind = Uncertain if action.effects.level > Level.READ else ToolError
+            raise kind("It was stopped while it ran")
+        return str(result)
+
+    def _for_model(self, context: ToolContext, tool: str, text: str, source: str) -> str:
+        if source:
+            self.store.conversations.mark_untrusted(context.conversation.id)
+        return for_model(context, tool, text, source)
+
+    def _record_error(self, context: ToolContext, record: Record, error: ToolError) -> None:
+        text, name = str(error), code(record.call.name)
+        outcome = tr("⚠️ Approved, but it failed: {reason}", reason=code(retold(text[:300])))
+        if isinstance(error, Uncertain):
+            self.progress.wary = True
+            record.advance("uncertain")
+            record.tell_person(_UNCERTAIN(tool=name, reason=plain(retold(tr(text)))))
+            outcome, text = _CARD_UNCERTAIN(), PROMPTS["uncertain"].format(reason=text)
+        else:
+            record.advance("failed")
+        if isinstance(error, Refused):
+            record.audit("refuse", text)
+            note = _REFUSED(tool=name, reason=plain(retold(text[:400]).replace("`", "")))
+            text = f"Refused: {text}"
+            is_attended = "allow" in self.registry.menus and not context.conversation.background
+            if error.remedy and is_attended:
+                note, text = remedies.in_words(error.remedy), f"{text} {PROMPTS['remedy']}"
+                self.on_remedy(error.remedy)
+            record.tell_person(note)
+        source = error.source if isinstance(error, Failed) else ""
+        record.result(
+            self._for_model(context, record.call.name, text, source), outcome, is_error=True
+        )
+
+
+def _refuse_new_links(effects: Effects) -> None:
+    """A link put in the way since the gate looked would lead somewhere else."""
+    for path in {*effects.reads, *(path.parent for path in effects.writes)}:
+        if real(path) != path:
+            raise Refused(f"{path} has become a link.")
+
+
+async def _shielded(running: "asyncio.Future[object]") -> object:
+    return await asyncio.shield(running)
+
+
+@contextmanager
+def _as_tool_error() -> Iterator[None]:
+    try:
+        yield
+    except FileError as error:
+        raise ToolError(str(error)) from error
+    except OSError as error:
+        raise ToolError(f"It failed: {error.strerror or error}.") from error

@@ -1,0 +1,89 @@
+"""Drains the outbox, in order, for as long as it takes."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from bot.core.channels import Channels
+from bot.core.topics import Topics
+from bot.support.waits import until_stored
+from channels.base import (
+    Channel,
+    ChatId,
+    Edits,
+    MessageId,
+    Misplaced,
+    Outgoing,
+    Rejected,
+    SendError,
+    Unreachable,
+)
+from state import payloads
+from state.queues import Outbox, OutboxItem
+
+log = logging.getLogger(__name__)
+
+_LONGEST_WAIT = 5.0
+
+
+class Delivery:
+    def __init__(self, outbox: Outbox, channels: Channels, topics: Topics) -> None:
+        self._outbox, self._channels, self._topics = outbox, channels, topics
+        self._failures: dict[str, int] = defaultdict(int)
+        self._unreachable: dict[str, asyncio.Event] = {}
+
+    def heard_from_owner(self) -> None:
+        """Whoever writes has unblocked the bot."""
+        while self._unreachable:
+            self._unreachable.popitem()[1].set()
+
+    async def step(self, chat: str) -> bool:
+        item, channel = self._outbox.oldest(chat), self._channels.channel(chat)
+        if item is None or channel is None:
+            return False
+        if self._topics.messenger.hold_if_quiet(item):
+            return True
+        try:
+            await self._deliver(channel, item, ChatId(item.thread or chat))
+        except Rejected as error:
+            log.warning("A message to %s was refused for good (%s).", chat, error)
+            self._outbox.fail(item)
+        except SendError as error:
+            await self._wait_out(chat, error)
+        else:
+            await until_stored(partial(self._outbox.finish, item))
+            self._failures.pop(chat, None)
+        return True
+
+    async def _deliver(self, channel: Channel, item: OutboxItem, chat: ChatId) -> None:
+        message = payloads.load(item.payload, Outgoing)
+        if item.is_edit and item.tag:
+            for where, copy in self._outbox.tagged(item.tag):
+                if isinstance(own := self._channels.channel(where), Edits):
+                    with suppress(Rejected):  # The person has deleted it.
+                        await own.edit(ChatId(where), MessageId(copy), message)
+            if isinstance(channel, Edits):
+                return
+        if item.is_edit:
+            message = replace(message, text=message.outcome or message.text, outcome="")
+        sent_to = item.chat if chat == item.thread else chat
+        try:
+            async for part in channel.send(chat, message, skip=item.parts_sent):
+                await until_stored(partial(self._outbox.part_sent, item, sent_to, part))
+        except Misplaced as error:
+            self._topics.divert(item.chat, error)
+            await self._deliver(channel, self._outbox.oldest(item.chat) or item, error.instead)
+
+    async def _wait_out(self, chat: str, error: SendError) -> None:
+        self._failures[chat] += 1
+        if self._failures[chat] == 1:
+            log.warning("A message to %s waits: %s", chat, error)
+        backoff = min(0.125 * 2 ** min(self._failures[chat], 10), _LONGEST_WAIT)
+        woken = asyncio.Event()
+        if isinstance(error, Unreachable):
+            self._unreachable[chat] = woken
+        with suppress(TimeoutError):
+            await asyncio.wait_for(woken.wait(), error.retry_after or backoff)

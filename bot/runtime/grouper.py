@@ -1,0 +1,73 @@
+"""The calls of one reply share one card, and those that change files are one plan."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import takewhile
+
+from bot.conversation.cards import Paused
+from bot.conversation.history import ids_of, load_calls
+from bot.core.tools import PLAN, ToolError
+from bot.models.base import ToolCall
+from bot.runtime.actor import Actor
+from workspaces.boundaries import Level
+
+
+@dataclass(frozen=True)
+class Grouper:
+    actor: Actor
+
+    async def act_on_tap(self) -> list[Paused]:
+        """Each call of the card in turn. Gives those that have to ask again."""
+        actor = self.actor
+        while approval := actor.store.approvals.decided(actor.progress.id):
+            first, *rest = load_calls(approval.call)
+            if paused := await actor.act(first, approval):
+                return await self._with_followers(paused, rest)
+            if actor.stop.is_set() and rest:
+                actor.cards.stop(approval.id)
+        return []
+
+    async def act_on_next(self, calls: Sequence[ToolCall]) -> list[Paused]:
+        """The first of the open calls, or the first few as a plan. Gives those that ask."""
+        call = await self._first(calls)
+        paused = await self.actor.act(call)
+        return await self._with_followers(paused, calls[len(ids_of(call)) :]) if paused else []
+
+    async def _first(self, calls: Sequence[ToolCall]) -> ToolCall:
+        actor, tools = self.actor, self.actor.registry.tools()
+
+        def steps(call: ToolCall) -> list[dict[str, object]]:
+            as_steps = tools[call.name].as_steps if call.name in tools else None
+            return as_steps(call.valid_arguments() or {}) if as_steps else []
+
+        if len(run := list(takewhile(steps, calls))) < 2 or actor.progress.running == calls[0].id:
+            return calls[0]
+        arguments = json.dumps({"steps": [step for call in run for step in steps(call)]})
+        plan = ToolCall(" ".join(c.id for c in run), PLAN, arguments)
+        persona = actor.context().persona
+        if len(run) > persona.boundaries.confirm.files_over or actor.progress.running == plan.id:
+            return plan
+        if not any(actor.store.grants.of(persona.name, call.name) for call in run):
+            with suppress(ToolError):  # Each then gets its own result.
+                is_moving = any(step["do"] == "move" for call in run for step in steps(call))
+                if (await actor.foresee(plan)).ask.rule or is_moving:
+                    return plan
+        return calls[0]
+
+    async def _with_followers(self, first: Paused, calls: Sequence[ToolCall]) -> list[Paused]:
+        """Up to one that cannot be planned until the earlier ones are done."""
+        found = [first]
+        with suppress(ToolError):
+            while calls:
+                call = await self._first(calls)
+                calls = calls[len(ids_of(call)) :]
+                one = await self.actor.foresee(call, sum(p.action.effects.files for p in found))
+                if one.fingerprint in (earlier.fingerprint for earlier in found):
+                    break
+                changes_files = one.action.effects.level > Level.READ and not one.action.is_internal
+                found += [one] if one.ask.rule or changes_files else []
+        while not found[-1].ask.rule:
+            found.pop()
+        return found

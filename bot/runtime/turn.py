@@ -1,0 +1,277 @@
+"""A turn: the loop of model, gate and tools.
+
+It starts from what the database holds, so a message, a tap and a restart all take one path.
+"""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+
+from bot.conversation import envelope, limits, remedies
+from bot.conversation.cards import Cards, Paused
+from bot.conversation.envelope import PROMPTS
+from bot.conversation.history import History
+from bot.conversation.limits import LimitReached
+from bot.conversation.model_call import DECLINED, Asker
+from bot.conversation.prompt import Prompts
+from bot.core import failures, phrases, receipts
+from bot.core.colleagues import Colleagues
+from bot.core.events import TurnEnded, TurnRuns, WakeEnded
+from bot.core.messenger import Messenger
+from bot.core.personas import Personas
+from bot.core.registry import Registry
+from bot.core.tools import ToolContext
+from bot.gate.paths import PathPolicy
+from bot.models import reply_text
+from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage
+from bot.models.pool import weakness
+from bot.runtime.actor import Actor
+from bot.runtime.grouper import Grouper
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+from bot.support.markup import with_fence_closed
+from bot.support.waits import cancel_on
+from state.store import Store
+from state.usage import Cause
+
+log = logging.getLogger(__name__)
+
+_MAX_REPEATS = 4
+_WORKING = phrase("⏳ One moment, while I {summary}…")
+_NOTHING_DONE = phrase("_(The model used no tool, so nothing has been set, saved or changed.)_")
+_LOST_HISTORY = phrase(
+    "_(The model's server refused a part of our conversation, which I no longer see. The log "
+    "keeps it.)_"
+)
+_CARD_CHANGED = phrase("⚠️ It has changed since I asked, so nothing was done.")
+
+
+@dataclass(frozen=True)
+class Answered:
+    text: str
+    """Empty if the turn has said all it has to say."""
+    message: AssistantMessage
+    """As it joins the history."""
+
+
+@dataclass
+class Turn:
+    """The `Work` of one persona. Making one raises FileError if its files are broken."""
+
+    store: Store
+    clock: Clock
+    messenger: Messenger
+    personas: Personas
+    prompts: Prompts
+    asker: Asker
+    cards: Cards
+    colleagues: Colleagues
+    registry: Registry
+    number: int
+
+    def __post_init__(self) -> None:
+        self.progress = self.store.turns.get(self.number)
+        self.history = History(self.store, self.clock, self.progress.conversation)
+        self.conversation = self.history.conversation
+        self.persona = self.personas.get(self.conversation.persona)
+        self._prompt = self.prompts.of(self.persona)
+        self._is_task = limits.is_task(self.conversation)
+        if self.conversation.job and not self._is_task:
+            self._prompt.tools = self.registry.offered(self.persona, is_job=True)
+        self.title, self.model = self.persona.title, self._prompt.model
+        self.error: ModelError | None = None
+        self._outcome: Answered | list[Paused] | None = None
+        """None after a stop, or an error."""
+        self._actor: Actor | None = None
+        self._remedies: list[tuple[str, str]] = []
+        self._streamed = ""
+
+    @property
+    def is_untouched(self) -> bool:
+        has_shown = self.progress.spoke or self.progress.footnotes
+        return not (has_shown or self.progress.running or isinstance(self._outcome, list))
+
+    async def run(self, stop: asyncio.Event) -> None:
+        await self.registry.emit_and_wait(TurnRuns(self.persona, self.conversation.chat, stop))
+        parts = (self.store, self.messenger, self.cards, self.registry)
+        self._actor = Actor(
+            *parts, self._context, self.history, self.progress, stop, self._remedies.append
+        )
+        try:
+            self._outcome = await self._loop(self._actor, stop)
+        except ModelError as error:
+            self.error = error
+        finally:
+            self._actor = None
+
+    async def _loop(self, actor: Actor, stop: asyncio.Event) -> Answered | list[Paused] | None:
+        grouper = Grouper(actor)
+        if paused := await grouper.act_on_tap():
+            return paused
+        while True:
+            while calls := self.history.open_calls():
+                if stop.is_set() and calls[0].id not in (self.progress.running or "").split():
+                    return None
+                if paused := await grouper.act_on_next(calls):
+                    return paused
+            receipts.send(self.messenger, self.conversation, self.persona)
+            if not self.conversation.background or self.history.has_calls():
+                self.store.conversations.write_log(self.conversation.id)
+            if stop.is_set() or (reply := await cancel_on(stop, self._ask())) is None:
+                return None
+            if answer := self._take(reply):
+                return answer
+
+    def draft(self) -> str:
+        """The answer so far, or else what is being done."""
+        doing = self._actor.doing if self._actor else None
+        working = (
+            f"{_WORKING(summary=doing.summary)} {doing.trace.progress}".strip() if doing else ""
+        )
+        return reply_text.draft(self._streamed) or working
+
+    def pause(self) -> None:
+        self._speak("")  # What Rada has to say about its calls does not wait.
+        self.store.turns.save(self.progress)
+
+    def settle(self) -> None:
+        outcome, conversation, home = self._outcome, self.conversation, self.prompts.home
+        receipts.send(self.messenger, conversation, self.persona)
+        self._speak(outcome.text if isinstance(outcome, Answered) else self._keep_unfinished())
+        if isinstance(outcome, Answered):
+            if outcome.message.text:
+                self.history.add(outcome.message)
+        elif isinstance(outcome, list):
+            if outdated := self.store.approvals.decided(self.number):
+                self.cards.close(outdated, _CARD_CHANGED())
+            if not conversation.background:
+                self.cards.close_replaced(self.number, outcome, self.registry.tools(self.persona))
+            self.history.log("approval", self.cards.open(self.number, outcome))
+        elif self.error:
+            log.info("%s could not answer, because %s", self.persona.name, self.error)
+            self.history.log("rada", f"No answer, because {failures.reason(home, self.error)}.")
+            text = failures.notice(home, self.error)
+            is_at_limit = isinstance(self.error, LimitReached)
+            if is_at_limit:
+                text = tr("I have paused, because {reason}.", reason=self.error.reason)
+            if self._is_task or (is_at_limit and not conversation.background):
+                limits.offer_to_go_on(self.messenger, self.persona, conversation, self.number, text)
+            elif not conversation.background:
+                self.messenger.say(conversation.chat, text, self.persona)
+        else:
+            self.history.close_open_calls()
+            self.history.log("rada", phrases.STOPPED())
+        self.store.turns.save(self.progress)
+        if conversation.background:
+            self._end_wake(isinstance(outcome, Answered))
+        else:
+            answer = outcome.text if isinstance(outcome, Answered) else ""
+            self.registry.emit(TurnEnded(self.persona, conversation.chat, answer))
+
+    def _keep_unfinished(self) -> str:
+        """What the person has read of an answer that was stopped or broke off, marked as such."""
+        text = "" if self.conversation.background else reply_text.draft(self._streamed)
+        if not text:
+            return ""
+        mark = phrases.BROKE_OFF() if self.error else phrases.STOPPED_HERE()
+        text = f"{with_fence_closed(text)}\n\n{mark}"
+        self.history.add(AssistantMessage(text))
+        return text
+
+    def _end_wake(self, has_answered: bool) -> None:
+        self.registry.emit(
+            WakeEnded(self.conversation, has_answered, self.error, self.progress.spoke)
+        )
+        self.store.conversations.end(self.conversation)
+        if not (self.history.has_calls() or self._is_task):
+            self.store.conversations.discard(self.conversation.id)
+
+    def _speak(self, text: str) -> None:
+        """Part of the caller's transaction. A heartbeat's text goes to its log alone."""
+        chat, persona = self.conversation.chat, self.persona
+        notes, self.progress.footnotes = self.progress.footnotes, ""
+        if text:
+            self.history.log(persona.name, text)
+        if self.conversation.background:
+            if notes:
+                self.messenger.say_once(chat, f"footnotes:{persona.name}", notes.strip(), persona)
+        elif text or notes:
+            buttons = self.colleagues.buttons(chat, persona.name, text, self.history.question())
+            warning, ways_out = remedies.offer(
+                self.messenger, self.history, persona, self._remedies
+            )
+            self._remedies.clear()
+            notes, buttons = notes + warning, buttons + ways_out
+            text = (with_fence_closed(text) + notes if notes else text).strip()
+            self.messenger.say(chat, text, persona, buttons)
+            self.progress.spoke = True
+
+    async def _ask(self) -> Reply:
+        limits.require_room(self.messenger, self.conversation, self.progress)
+        if self.history.repeats() >= _MAX_REPEATS:
+            raise ModelError("the model kept making the same call")
+        unasked: Cause = (
+            "task" if self._is_task else "job" if self.conversation.job else "heartbeat"
+        )
+        cause = unasked if self.conversation.background else "chat"
+        return await self.asker.ask(self._prompt, self.history, cause, self._on_text)
+
+    def _context(self) -> ToolContext:
+        talk = self.store.conversations.get(self.conversation.id)
+        persona, now, said = self.personas.get(talk.persona), self.clock.now(), self.history.said()
+        paths = PathPolicy(self.prompts.home, persona)
+        return ToolContext(persona, paths, talk, self._prompt, now, said, self.progress.downloaded)
+
+    def _on_text(self, text: str) -> None:
+        self._streamed = text
+
+    def _take(self, reply: Reply) -> Answered | None:
+        """The answer, or None after recording the reply's calls or a request to try again."""
+        self.progress.model_calls += 1
+        message = reply.message
+        if reply.ending == "refused":
+            self._streamed = ""
+            raise ModelError(DECLINED)
+        if reply.lost_history:
+            self.progress.footnotes += f"\n\n{_LOST_HISTORY()}"
+        is_final = not message.calls and not reply.has_broken_call
+        if is_final and (answer := self._answer(reply)):
+            return answer
+        self._streamed = ""
+        with self.store.db.transaction():
+            if message.calls and not reply.has_broken_call:
+                self.history.add(self.history.with_usable_ids(message))
+                if message.text and not message.is_held:
+                    self._speak(message.text)
+            else:
+                self._nudge(PROMPTS["say something" if is_final else "call again"])
+            self.store.turns.save(self.progress)
+        return None
+
+    def _answer(self, reply: Reply) -> Answered | None:
+        message = reply.message
+        held = [text for text in self.history.held_texts() if text not in message.text]
+        text = "\n\n".join(filter(None, [*held, message.text]))
+        if text and self._may_only_pretend():
+            self.progress.footnotes += f"\n\n{_NOTHING_DONE()}"
+        if text and reply.ending == "cut":
+            text = f"{with_fence_closed(text)}\n\n{phrases.CUT_OFF()}"
+        if not (text or self.progress.spoke or self.conversation.background):
+            return None
+        # Servers want reasoning back only where it led to calls.
+        needs_reasoning = reply.ending == "complete" and self.history.has_called_since_question()
+        return Answered(text, message if needs_reasoning else AssistantMessage(text))
+
+    def _may_only_pretend(self) -> bool:
+        """A weak model will say "I'll remind you" and call nothing."""
+        if not weakness(self.model) or self.history.has_called_since_question():
+            return False
+        from bot.models import cued
+
+        return cued.asks_for_a_change(self.history.question()[:2000])
+
+    def _nudge(self, note: str) -> None:
+        self.progress.nudges += 1
+        if self.progress.nudges > 2:
+            raise ModelError("the model gave no usable answer")
+        self.history.add(UserMessage(envelope.context(note)))

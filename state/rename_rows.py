@@ -1,0 +1,64 @@
+"""A persona's new name, in every row that has its old one."""
+
+import json
+import re
+from pathlib import Path
+
+from state.db import Database
+from state.erased_rows import rewrite_column
+
+_TABLES = ("conversations", "outbox", "sent", "audit", "reminders", "notices", "usage")
+# Notes whose key begins with a persona's name, ends with one, or whose value is one.
+_NAME_FIRST = (
+    *("heartbeat", "silent", "checklist", "memory", "watch", "upcoming", "mail-seen", "mail-new"),
+    *("brief", "job", "task", "profile-offer", "imported-boundaries", "schedule-held"),
+)
+_NAME_LAST = ("topic", "unanswered")
+_NAMING = ("persona:", "topic-of:")
+
+
+def rename_persona(db: Database, workspaces: Path, old: str, new: str) -> None:
+    """Part of the caller's transaction."""
+    folder = re.compile(
+        rf"(?:^|(?<=:)|^{re.escape(str(workspaces.parent))}/)workspaces/{re.escape(old)}(?=/|$)"
+    )
+
+    def moved(text: str) -> str:
+        text = folder.sub(lambda found: found[0].removesuffix(old) + new, text)
+        return f"state/pages/{new}.md" if text == f"state/pages/{old}.md" else text
+
+    def edited(value: object, key: str = "") -> object:
+        if isinstance(value, dict):
+            return {name: edited(item, name) for name, item in value.items()}
+        if isinstance(value, list):
+            return [edited(item) for item in value]
+        if key == "persona" and value == old:
+            return new
+        return moved(value) if isinstance(value, str) else value
+
+    def edit_payload(payload: str) -> str:
+        return json.dumps(edited(json.loads(payload))) if payload else payload
+
+    def edit_grant(payload: str) -> str:
+        persona, *rest = json.loads(payload)
+        return json.dumps(edited([new if persona == old else persona, *rest]))
+
+    for table in _TABLES:
+        db.run(f"UPDATE {table} SET persona = ? WHERE persona = ?", new, old)
+    for table in ("offers", "inbox"):
+        rewrite_column(db, table, "payload", edit_payload)
+    rewrite_column(db, "grants", "payload", edit_grant)
+    rewrite_column(db, "approvals", "always", edit_grant)
+    rewrite_column(db, "commits", "path", moved)
+    for key, value in db.run("SELECT key, value FROM notes"):
+        kind, _, rest = key.partition(":")
+        if kind in _NAME_FIRST and rest.partition(":")[0] == old:
+            rest = new + rest.removeprefix(old)
+        elif kind in _NAME_LAST and rest.rpartition(":")[2] == old:
+            rest = rest.removesuffix(old) + new
+        if value.startswith(("{", "[")) and f'"persona": {json.dumps(old)}' in value:
+            db.run("UPDATE notes SET value = ? WHERE key = ?", value := edit_payload(value), key)
+        renamed = f"{kind}:{moved(rest)}" if rest else key
+        if renamed != key or (value == old and key.startswith(_NAMING)):
+            db.run("DELETE FROM notes WHERE key = ?", key)
+            db.run("REPLACE INTO notes VALUES (?, ?)", renamed, new if value == old else value)
