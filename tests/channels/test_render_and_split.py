@@ -117,7 +117,7 @@ def test_quoted_text_stays_text(text):
     assert styles(block(f"{text}\n{text}")) == [("pre", f"{text}\n{text}")]
 
 
-def test_case_45_styles_hold_where_no_space_follows_them():
+def test_styles_hold_where_no_space_follows_them():
     assert styles("**建议：**先还信用卡") == [("bold", "建议：")]
     assert styles("これは**「大事」**です") == [("bold", "「大事」")]
     assert render("`先**还：**卡`").text == "先**还：**卡"

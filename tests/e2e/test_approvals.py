@@ -35,7 +35,7 @@ async def test_a_file_is_deleted_only_on_approve(either_api, serving, phone, mod
     await until(lambda: telegram.called("answerCallbackQuery"))
 
 
-async def test_case_24_after_a_denial_another_way_asks_too(serving, phone, model, plan):
+async def test_after_a_denial_another_way_asks_too(serving, phone, model, plan):
     model.script(DELETE, call("write_file", path="artifacts/plan.md", content=""))
     first = await phone.ask("Delete my plan")
     second = await phone.tap(first, "Deny")
@@ -44,7 +44,7 @@ async def test_case_24_after_a_denial_another_way_asks_too(serving, phone, model
     assert plan.read_text() == "The old plan"
 
 
-async def test_case_23_a_card_works_after_a_restart_and_a_double_tap_acts_once(
+async def test_a_card_works_after_a_restart_and_a_double_tap_acts_once(
     serving, phone, model, telegram, plan
 ):
     model.script(DELETE, "Gone.")
@@ -66,7 +66,7 @@ async def test_case_23_a_card_works_after_a_restart_and_a_double_tap_acts_once(
     assert len(model.asked()) == 3
 
 
-async def test_case_22_writing_instead_of_tapping_is_answered_and_leaves_it_open(
+async def test_writing_instead_of_tapping_is_answered_and_leaves_it_open(
     either_api, serving, phone, model, plan
 ):
     both = Say(calls=(*DELETE.calls, ("list_files", '{"path": "."}')))

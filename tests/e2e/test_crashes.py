@@ -48,9 +48,7 @@ def deleting(request):
 
 
 @pytest.mark.parametrize("share", range(3))
-async def test_case_22_a_kill_at_every_durable_write_of_an_approved_action(
-    rada, phone, model, share
-):
+async def test_a_kill_at_every_durable_write_of_an_approved_action(rada, phone, model, share):
     """Each round dies at a later write, until one gets through a message, its card and its tap."""
     model.otherwise["chat"] = deleting
     old = rada.home / "workspaces/coach/artifacts/old.md"

@@ -4,7 +4,7 @@ from tests.fakes.model import call
 from tests.harness import FILE_TOOLS
 
 
-async def test_case_25_always_covers_that_tool_and_folder_until_it_is_revoked(rada, phone, model):
+async def test_always_covers_that_tool_and_folder_until_it_is_revoked(rada, phone, model):
     docs = rada.user / "docs"
 
     def bound(*more):

@@ -31,7 +31,7 @@ async def test_a_persona_writes_first_and_a_reply_reaches_it(serving, phone, mod
     assert "The policy ends soon." in model.asked()[-1].last
 
 
-async def test_case_13_text_without_notify_reaches_nobody(rada, phone, model, telegram):
+async def test_text_without_notify_reaches_nobody(rada, phone, model, telegram):
     model.otherwise["heartbeat"] = say("All is calm.", 0.3)
     checklist(rada, front="every: 1s")
     await rada.start()

@@ -13,7 +13,7 @@ async def small(either_api, rada):
     return rada
 
 
-async def test_case_22_old_turns_become_notes_and_the_log_stays_whole(small, phone, model):
+async def test_old_turns_become_notes_and_the_log_stays_whole(small, phone, model):
     small.write("workspaces/coach/artifacts/a.md", "x")
     model.script(call("delete_files", paths=["artifacts/a.md"]))
     model.otherwise["compacting"] = "I promised a plan by Friday. We banter."

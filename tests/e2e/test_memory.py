@@ -95,9 +95,7 @@ async def test_a_quotation_in_a_stream_entry_is_checked(serving, phone, model):
     assert "sell" not in serving.stream and '"make a note"' in serving.stream
 
 
-async def test_case_26_a_hand_edit_survives_the_next_fact_and_each_has_its_commit(
-    serving, phone, tell
-):
+async def test_a_hand_edit_survives_the_next_fact_and_each_has_its_commit(serving, phone, tell):
     await tell("I run on Mondays", "Running", "Mondays")
     page = serving.read("state/pages/coach.md").replace(
         "## Details", "- Typed by hand\n\n## Details"
@@ -111,9 +109,7 @@ async def test_case_26_a_hand_edit_survives_the_next_fact_and_each_has_its_commi
     assert git(serving, "show", "--format=", "-U0").count("\n+- ") == 1
 
 
-async def test_case_27_without_shared_memory_nothing_is_read_or_written(
-    serving, phone, model, tell
-):
+async def test_without_shared_memory_nothing_is_read_or_written(serving, phone, model, tell):
     serving.write("workspaces/finance/AGENTS.md", "---\nshared_memory: false\n---\nAlone.")
     await tell("I live in Ostrava", "City", "Ostrava", "profile")
     model.otherwise["closing"] = "Moved to Ostrava."
@@ -133,9 +129,7 @@ async def test_case_27_without_shared_memory_nothing_is_read_or_written(
     )
 
 
-async def test_case_28_what_is_over_the_budget_is_told_and_boundaries_stay_whole(
-    rada, phone, model
-):
+async def test_what_is_over_the_budget_is_told_and_boundaries_stay_whole(rada, phone, model):
     rada.configure(model={"context": 8000}, memory={"read_budget": 500})
     rada.write(
         "workspaces/coach/AGENTS.md", "Some guidance here.\n" * 600 + "Never mention wombats."

@@ -16,9 +16,7 @@ def echo(request):
     return "You said " + re.search("</context>\n(.*)", request.last)[1]
 
 
-async def test_case_7_messages_sent_while_down_are_answered_in_order_with_their_times(
-    rada, phone, model
-):
+async def test_messages_sent_while_down_are_answered_in_order_with_their_times(rada, phone, model):
     model.otherwise["chat"] = echo
     for minute, text in enumerate(("one", "two", "three")):
         phone.send(text, date=int(datetime(2026, 7, 3, 6, minute, tzinfo=UTC).timestamp()))
@@ -30,9 +28,7 @@ async def test_case_7_messages_sent_while_down_are_answered_in_order_with_their_
     assert "Europe/Prague.\nIt is now" in request.history
 
 
-async def test_case_8_a_repeat_runs_once_and_a_lower_id_is_no_repeat(
-    serving, phone, model, telegram
-):
+async def test_a_repeat_runs_once_and_a_lower_id_is_no_repeat(serving, phone, model, telegram):
     model.otherwise["chat"] = echo
     update = phone.send("first")
     await until(lambda: not telegram.updates)
@@ -49,7 +45,7 @@ async def test_case_8_a_repeat_runs_once_and_a_lower_id_is_no_repeat(
     assert len(model.asked()) == 2
 
 
-async def test_case_9_a_poll_that_hangs_is_given_up(rada, phone, telegram):
+async def test_a_poll_that_hangs_is_given_up(rada, phone, telegram):
     rada.configure(telegram={"poll_timeout": "1s"})
     telegram.faults["getUpdates"] = ["hang"]
     await rada.start()
@@ -57,7 +53,7 @@ async def test_case_9_a_poll_that_hangs_is_given_up(rada, phone, telegram):
     assert telegram.most_open_polls == 1
 
 
-async def test_case_10_a_webhook_is_named_with_its_fix(rada, phone, telegram):
+async def test_a_webhook_is_named_with_its_fix(rada, phone, telegram):
     telegram.webhook = "https://example.org/hook"
     await rada.start()
     await until(lambda: len(telegram.called("getUpdates")) >= 3)
@@ -67,7 +63,7 @@ async def test_case_10_a_webhook_is_named_with_its_fix(rada, phone, telegram):
     assert (await phone.ask("Hello")).body == "Fine."
 
 
-async def test_case_10_a_second_poller_is_named_and_waited_out(rada, phone, telegram):
+async def test_a_second_poller_is_named_and_waited_out(rada, phone, telegram):
     times = []
 
     async def note(method, parameters):
@@ -83,7 +79,7 @@ async def test_case_10_a_second_poller_is_named_and_waited_out(rada, phone, tele
     assert times[1] - times[0] >= 0.5 and times[2] - times[1] >= 1
 
 
-async def test_case_10_a_second_serve_on_the_home_never_polls(serving, phone, telegram):
+async def test_a_second_serve_on_the_home_never_polls(serving, phone, telegram):
     await phone.ask("Hello")
     second = await serving.run("serve")
     assert (second.code, "already serving" in second.err) == (2, True)

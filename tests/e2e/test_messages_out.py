@@ -7,7 +7,7 @@ from tests.fakes.server import until
 from tests.fakes.telegram import Refusal
 
 
-async def test_case_1_every_character_arrives(serving, phone, model):
+async def test_every_character_arrives(serving, phone, model):
     text = "Try Map<K, V> if x < y & y > z, write to <jo@example.com>, open some_long_name.csv"
     model.script(text)
     answer = await phone.ask("Go")
@@ -15,7 +15,7 @@ async def test_case_1_every_character_arrives(serving, phone, model):
     assert answer.entities == [{"type": "bold", "offset": 0, "length": 5}]
 
 
-async def test_case_2_a_long_code_block_stays_code_in_every_part(serving, phone, model):
+async def test_a_long_code_block_stays_code_in_every_part(serving, phone, model):
     lines = [f"    total_{number:03} = add(total, {number:03})" for number in range(195)]
     model.script("Here:\n\n```python\n" + "\n".join(lines) + "\n```\n\nThat is all.")
     phone.send("Go")
@@ -29,7 +29,7 @@ async def test_case_2_a_long_code_block_stays_code_in_every_part(serving, phone,
     assert parts[-1].body.endswith("That is all.")
 
 
-async def test_case_3_wide_characters_are_counted_and_never_halved(serving, phone, model):
+async def test_wide_characters_are_counted_and_never_halved(serving, phone, model):
     model.script("🦊" * 3000 + " **the end**")
     phone.send("Go")
     parts = await phone.unread()
@@ -37,9 +37,7 @@ async def test_case_3_wide_characters_are_counted_and_never_halved(serving, phon
     assert parts[-1].styled("bold") == ["Coach", "the end"]
 
 
-async def test_case_4_a_stream_past_the_limit_goes_on_in_a_new_message(
-    serving, phone, model, telegram
-):
+async def test_a_stream_past_the_limit_goes_on_in_a_new_message(serving, phone, model, telegram):
     first, second = asyncio.Event(), asyncio.Event()
     words = [f"word{number}" for number in range(900)]
     model.script(say(" ".join(words[:300]), first, " " + " ".join(words[300:]), second))

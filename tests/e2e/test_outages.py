@@ -108,7 +108,7 @@ async def test_a_fallback_that_is_down_does_not_hide_a_wrong_key(rada, phone, mo
     assert "refused the key" in (await phone.ask("Hello")).body
 
 
-async def test_case_36_a_stream_with_no_progress_times_out(rada, phone, model):
+async def test_a_stream_with_no_progress_times_out(rada, phone, model):
     rada.configure(model={"timeout": "1s"})
     empty = [data(), data({"content": ""}), data({"content": [{"type": "text", "text": ""}]})]
     model.script(Raw([b": alive\n\n", *empty, 0.2] * 1000), "At last.")

@@ -56,9 +56,7 @@ async def test_prompt_shows_which_skills_a_text_loads_and_why(rada):
     assert 'Skill a: loaded: the trigger "tax return"' in out and "max_loaded" in out
 
 
-async def test_case_29_a_colon_in_a_description_loads_and_a_broken_skill_is_reported(
-    rada, phone, model
-):
+async def test_a_colon_in_a_description_loads_and_a_broken_skill_is_reported(rada, phone, model):
     rada.write(
         "skills/vat/SKILL.md", "---\nname: vat\ndescription: Apply if: VAT comes up\n---\nSteps."
     )

@@ -74,9 +74,7 @@ async def test_a_conversation_closes_after_the_gap_and_is_committed(rada, phone,
     assert b".env" not in (rada.home / ".git/index").read_bytes()
 
 
-async def test_case_30_a_switch_needs_no_restart_survives_one_and_shares_no_history(
-    serving, phone, model
-):
+async def test_a_switch_needs_no_restart_survives_one_and_shares_no_history(serving, phone, model):
     model.script("A reply from the coach.")
     await phone.ask("Hello")
     picker = await phone.ask("/who")

@@ -59,9 +59,7 @@ async def test_a_deleted_topics_answer_goes_to_the_plain_chat_and_it_can_be_made
 
 
 @pytest.mark.parametrize("exposure", ["a member", "a public name"])
-async def test_case_27_nothing_is_said_where_another_can_read(
-    serving, phone, model, telegram, exposure
-):
+async def test_nothing_is_said_where_another_can_read(serving, phone, model, telegram, exposure):
     old = serving.write("workspaces/coach/artifacts/old.md", "x")
     group, release = telegram.phone(chat=GROUP), asyncio.Event()
     deleting = call("delete_files", paths=["artifacts/old.md"]).calls

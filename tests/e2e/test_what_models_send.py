@@ -12,7 +12,7 @@ def shown(telegram):
     return "\n".join(message.text for message in telegram.messages + telegram.drafts)
 
 
-async def test_case_19_a_control_word_never_shows_and_the_question_is_answered(
+async def test_a_control_word_never_shows_and_the_question_is_answered(
     serving, phone, model, telegram
 ):
     model.script(say("**NO_RE", 0.4, "PLY**.", 0.4), say("It is ", "Friday. HEART", 0.4, "BEAT_OK"))
@@ -21,12 +21,12 @@ async def test_case_19_a_control_word_never_shows_and_the_question_is_answered(
     assert "NO_" not in shown(telegram) and "HEART" not in shown(telegram)
 
 
-async def test_case_19_nothing_but_control_words_ends_in_a_notice(serving, phone, model):
+async def test_nothing_but_control_words_ends_in_a_notice(serving, phone, model):
     model.otherwise["chat"] = "NO_REPLY"
     assert "no usable answer" in (await phone.ask("What day is it?")).body
 
 
-async def test_case_19_no_update_leaves_no_entry(serving, phone, model):
+async def test_no_update_leaves_no_entry(serving, phone, model):
     model.script(say("**NO_", "UPDATE**."), "NO_UPDATE: only small talk.", "Real.", cause="closing")
     for _ in range(3):
         await phone.ask("Hello")
@@ -35,7 +35,7 @@ async def test_case_19_no_update_leaves_no_entry(serving, phone, model):
     assert serving.stream == f"## {serving.logs[2].stem} · coach\nReal.\n\n"
 
 
-async def test_case_20_reasoning_reaches_neither_phone_nor_memory(
+async def test_reasoning_reaches_neither_phone_nor_memory(
     either_api, serving, phone, model, telegram
 ):
     model.script(
@@ -52,9 +52,7 @@ async def test_case_20_reasoning_reaches_neither_phone_nor_memory(
     assert "<thi" not in "".join(draft.text for draft in telegram.drafts)
 
 
-async def test_case_21_a_call_written_as_text_goes_through_the_gate(
-    serving, phone, model, telegram
-):
+async def test_a_call_written_as_text_goes_through_the_gate(serving, phone, model, telegram):
     draft = serving.write("workspaces/coach/artifacts/a.md", "x")
     written = (
         '_call>{"name": "delete_files", "arguments": {"paths": ["artifacts/a.md"]}}</tool_call>'
@@ -76,7 +74,7 @@ async def test_case_21_a_call_written_as_text_goes_through_the_gate(
         Say(calls=(("write_file", '{"path": "artifacts/a.md", "cont'),)),
     ],
 )
-async def test_case_21_a_broken_call_runs_nothing_and_the_model_is_asked_again(
+async def test_a_broken_call_runs_nothing_and_the_model_is_asked_again(
     serving, phone, model, reply
 ):
     model.script(reply, "I could not do it.")
@@ -84,7 +82,7 @@ async def test_case_21_a_broken_call_runs_nothing_and_the_model_is_asked_again(
     assert not (serving.home / "workspaces/coach/artifacts").exists()
 
 
-async def test_case_22_stop_ends_the_answer_and_the_next_request_is_valid(
+async def test_stop_ends_the_answer_and_the_next_request_is_valid(
     either_api, serving, phone, model, telegram
 ):
     model.script(call("list_files", path="."), say("Let me", asyncio.Event()))

@@ -42,7 +42,7 @@ def spoken(text):
     return ogg.getvalue()
 
 
-async def test_case_5_a_paste_in_three_parts_is_one_turn(serving, phone, model):
+async def test_a_paste_in_three_parts_is_one_turn(serving, phone, model):
     paste = "".join(f"{number:08}," for number in range(1000))
     await phone.unread()
     for start in range(0, 9000, 4096):
@@ -53,9 +53,7 @@ async def test_case_5_a_paste_in_three_parts_is_one_turn(serving, phone, model):
     assert paste in request.last
 
 
-async def test_case_6_an_album_with_late_photos_is_one_turn(
-    either_api, serving, phone, model, telegram
-):
+async def test_an_album_with_late_photos_is_one_turn(either_api, serving, phone, model, telegram):
     await phone.unread()
     for number in range(5):
         await asyncio.sleep(2 * (number == 3))

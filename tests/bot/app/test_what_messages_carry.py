@@ -46,7 +46,7 @@ async def test_a_thread_that_the_person_named_is_a_chat_of_its_own(app, phone, t
 
 
 @pytest.mark.parametrize("field", ["text", "caption"])
-async def test_case_31_an_address_behind_words_reaches_the_model(rada, app, phone, model, field):
+async def test_an_address_behind_words_reaches_the_model(rada, app, phone, model, field):
     link = {"type": "text_link", "offset": 6, "length": 9, "url": "https://flats.example/7?a=1"}
     entities = "entities" if field == "text" else "caption_entities"
     phone.send(**{field: "🏠 Is this flat too dear?", entities: [link]})
@@ -67,7 +67,7 @@ async def test_case_31_an_address_behind_words_reaches_the_model(rada, app, phon
         ),
     ],
 )
-async def test_case_32_a_forward_comes_with_its_author_and_date(app, phone, model, origin, author):
+async def test_a_forward_comes_with_its_author_and_date(app, phone, model, origin, author):
     keys = {"inline_keyboard": [[{"text": "Pay", "url": "https://pay.example/1"}]]}
     await phone.ask("Pay by Friday", forward_origin={**origin, "date": MARCH}, reply_markup=keys)
     told = model.asked()[0].last
@@ -76,7 +76,7 @@ async def test_case_32_a_forward_comes_with_its_author_and_date(app, phone, mode
 
 @pytest.mark.parametrize("comment", ["Is this a scam?", "/finance Is this a scam?"])
 @pytest.mark.parametrize("forward_first", [False, True])
-async def test_case_33_a_comment_and_its_forward_get_one_answer(
+async def test_a_comment_and_its_forward_get_one_answer(
     rada, app, phone, model, comment, forward_first
 ):
     sent = [(comment, {}), ("You have won", {"forward_origin": FROM_JANA})]
@@ -91,9 +91,7 @@ async def test_case_33_a_comment_and_its_forward_get_one_answer(
     assert "Stopped" not in rada.read("state/conversations/*/*")
 
 
-async def test_case_33_the_comment_is_answered_even_if_its_forward_cannot_be_read(
-    app, phone, model
-):
+async def test_the_comment_is_answered_even_if_its_forward_cannot_be_read(app, phone, model):
     model.script(say(asyncio.Event()))
     phone.send("Is this a scam?", date=(now := int(time.time())))
     await until(model.asked)
@@ -102,7 +100,7 @@ async def test_case_33_the_comment_is_answered_even_if_its_forward_cannot_be_rea
     assert (await phone.next()).body == "Fine."
 
 
-async def test_case_33_a_look_into_memory_does_not_make_the_answer_blind(app, phone, model):
+async def test_a_look_into_memory_does_not_make_the_answer_blind(app, phone, model):
     model.script(call("recall", query="scam"), say("Blind", asyncio.Event()), "A scam.")
     phone.send("Is this a scam?", date=(now := int(time.time())))
     await until(lambda: len(model.asked()) == 2)
@@ -115,7 +113,7 @@ async def test_what_is_struck_out_is_said_to_be(app, phone, model):
     assert '"800" are struck out' in model.asked()[0].last
 
 
-async def test_case_33_a_later_forward_leaves_the_answer_alone(app, phone, model):
+async def test_a_later_forward_leaves_the_answer_alone(app, phone, model):
     model.script(say(release := asyncio.Event(), "First."), "Second.")
     phone.send("How do I sleep better?", date=int(time.time()) - 9)
     await until(model.asked)
@@ -126,16 +124,14 @@ async def test_case_33_a_later_forward_leaves_the_answer_alone(app, phone, model
 
 
 @needs("council")
-async def test_case_33_the_council_hears_the_forward_too(app, phone, model):
+async def test_the_council_hears_the_forward_too(app, phone, model):
     phone.send("/council Is this a scam?")
     phone.send("You have won", forward_origin=FROM_JANA)
     (answer,) = await phone.unread()
     assert answer.buttons and "You have won" in model.asked()[0].history
 
 
-async def test_case_34_rich_text_is_read_with_its_structure_links_and_files(
-    app, phone, model, telegram
-):
+async def test_rich_text_is_read_with_its_structure_links_and_files(app, phone, model, telegram):
     def paragraph(text):
         return {"type": "paragraph", "text": text}
 
@@ -161,7 +157,7 @@ async def test_case_34_rich_text_is_read_with_its_structure_links_and_files(
     assert "No pets." in model.asked()[0].last
 
 
-async def test_case_34_a_checklist_is_read(app, phone, model):
+async def test_a_checklist_is_read(app, phone, model):
     tasks = [{"id": 1, "text": "Milk", "completion_date": MARCH}, {"id": 2, "text": "Eggs"}]
     await phone.ask(None, checklist={"title": "Shop", "tasks": tasks})
     assert "Shop\n- [x] Milk\n- [ ] Eggs" in model.asked()[0].last
@@ -181,7 +177,7 @@ async def test_a_reply_brings_what_it_points_to(rada, app, phone, model, telegra
     assert rada.query("SELECT has_read_untrusted FROM conversations") == [(1,)]
 
 
-async def test_case_41_a_file_through_a_local_bot_api_server(app, phone, model, telegram, tmp_path):
+async def test_a_file_through_a_local_bot_api_server(app, phone, model, telegram, tmp_path):
     telegram.local_folder = tmp_path / "bot api"
     document = telegram.upload(b"Rent is 900.", file_name="a.txt") | {"file_size": 30 * 2**20}
     notice = await phone.ask(None, document=document)

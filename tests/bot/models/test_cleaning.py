@@ -74,7 +74,7 @@ def test_what_is_for_the_person(raw, text):
         '<|START_ACTION|>[{"tool_name": "forget", "parameters": {"topic": "a"}}]<|END_ACTION|>',
     ],
 )
-def test_case_38_a_written_call_is_found_and_never_drafted(raw):
+def test_a_written_call_is_found_and_never_drafted(raw):
     cleaned = clean(raw, ["forget"])
     assert [(c.name, c.valid_arguments()) for c in cleaned.calls] == [("forget", {"topic": "a"})]
     assert cleaned.text == ("Done." if raw.startswith("Done") else "")
@@ -106,7 +106,7 @@ def test_case_38_a_written_call_is_found_and_never_drafted(raw):
         "```\n<｜DSML｜tool_calls>\n```",
     ],
 )
-def test_case_38_cleaning_takes_no_word_of_an_answer(answer):
+def test_cleaning_takes_no_word_of_an_answer(answer):
     cleaned = clean(answer, ["forget"])
     assert (cleaned.text, cleaned.calls, cleaned.has_broken_call) == (answer, (), False)
 
@@ -122,7 +122,7 @@ def test_case_38_cleaning_takes_no_word_of_an_answer(answer):
         '<invoke name="forget"><parameter name="topic">a</invoke>',
     ],
 )
-def test_case_38_markup_that_cannot_be_read_is_a_broken_call(raw):
+def test_markup_that_cannot_be_read_is_a_broken_call(raw):
     cleaned = clean(raw, ["forget"])
     assert (cleaned.text, cleaned.calls, cleaned.has_broken_call) == ("", (), True)
 
@@ -131,12 +131,12 @@ def test_case_38_markup_that_cannot_be_read_is_a_broken_call(raw):
     "raw",
     ['functools[{"name": "forget", "arguments": {"topic": "a"}}]', 'forget[ARGS]{"topic": "a"}'],
 )
-def test_case_38_a_call_may_begin_with_a_plain_word(raw):
+def test_a_call_may_begin_with_a_plain_word(raw):
     cleaned = clean(raw, ["forget"])
     assert (cleaned.text, [call.name for call in cleaned.calls]) == ("", ["forget"])
 
 
-def test_case_38_bare_json_after_prose_is_neither_run_nor_shown():
+def test_bare_json_after_prose_is_neither_run_nor_shown():
     raw = 'Let me look.\n{"name": "forget", "arguments": {"topic": "a"}}'
     cleaned = clean(raw, ["forget"])
     assert (cleaned.text, cleaned.calls, cleaned.has_broken_call) == ("Let me look.", (), True)

@@ -29,7 +29,7 @@ STREAMS = {
 
 
 @pytest.mark.parametrize("name", STREAMS)
-async def test_case_35_a_complete_answer_is_taken_at_the_first_try(app, phone, model, name):
+async def test_a_complete_answer_is_taken_at_the_first_try(app, phone, model, name):
     model.script(Raw(STREAMS[name]))
     assert (await phone.ask("Well?")).body == "Yes." and len(model.requests) == 1
 
@@ -53,7 +53,7 @@ CALLS = {
 
 
 @pytest.mark.parametrize("name", CALLS)
-async def test_case_39_each_call_runs_once(rada, attempt, name):
+async def test_each_call_runs_once(rada, attempt, name):
     rada.bound("coach", "tools: [send_file]")
     for letter in "ab":
         rada.write(f"workspaces/coach/artifacts/{letter}.md", "x")
@@ -62,7 +62,7 @@ async def test_case_39_each_call_runs_once(rada, attempt, name):
     assert [m.document[0] for m in shown if m.document] == [f"{letter}.md" for letter in sent]
 
 
-async def test_case_39_a_list_written_as_text_is_a_list_before_the_gate(rada, attempt):
+async def test_a_list_written_as_text_is_a_list_before_the_gate(rada, attempt):
     paths = [str(rada.write(f"workspaces/coach/artifacts/{name}", "x")) for name in "ab"]
     _, (card,) = await attempt(
         Say(calls=(("delete_files", json.dumps({"paths": json.dumps(paths)})),))
@@ -72,7 +72,7 @@ async def test_case_39_a_list_written_as_text_is_a_list_before_the_gate(rada, at
 
 @pytest.mark.parametrize(("when", "is_kept"), [("90s", True), ("whenever", False)])
 @needs("reminders")
-async def test_case_38_words_before_a_written_call_are_shown_if_it_works(attempt, when, is_kept):
+async def test_words_before_a_written_call_are_shown_if_it_works(attempt, when, is_kept):
     values = (("text", "Stretch"), ("when", when))
     inner = "".join(f'<｜DSML｜parameter name="{k}">{v}</｜DSML｜parameter>' for k, v in values)
     written = (

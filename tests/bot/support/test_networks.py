@@ -33,7 +33,7 @@ def no_proxies(monkeypatch, rada):
         ("http_proxy", "http://me:p%40ss@{}"),
     ],
 )
-async def test_case_40_telegram_and_the_model_are_reached_through_the_proxy(
+async def test_telegram_and_the_model_are_reached_through_the_proxy(
     rada, phone, model, telegram, proxy, variable, value
 ):
     proxy.login = "me:p@ss" if "@" in value else None
@@ -66,7 +66,7 @@ async def test_case_40_telegram_and_the_model_are_reached_through_the_proxy(
         ("[fd00::5]", "http://[fd00::5]", True),
     ],
 )
-def test_case_40_no_proxy_as_people_write_it(monkeypatch, no_proxy, url, is_direct):
+def test_no_proxy_as_people_write_it(monkeypatch, no_proxy, url, is_direct):
     monkeypatch.setenv("ALL_PROXY", "socks5://proxy.test")
     monkeypatch.setenv("no_proxy", no_proxy)
     assert proxy_for(url) == (None if is_direct else "socks5://proxy.test:1080")

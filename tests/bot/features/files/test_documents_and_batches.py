@@ -89,7 +89,7 @@ def test_a_change_keeps_the_encoding_and_each_line_end(use, own, encoding):
         assert file.read_bytes() == new
 
 
-def test_case_47_text_never_replaces_a_document(use, own):
+def test_text_never_replaces_a_document(use, own):
     docx.Document().save(own / "letter.docx")
     before = (own / "letter.docx").read_bytes()
     (own / "unnamed").write_bytes(before)

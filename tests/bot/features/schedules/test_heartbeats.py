@@ -35,7 +35,7 @@ async def test_the_starters_cost_nothing_in_an_idle_month(rada, live, model):
     assert await live("2027-04-10T10:00", step=7200) == model.requests == []
 
 
-async def test_case_11_twelve_idle_days_carry_no_chat_do_not_grow_and_back_off(
+async def test_twelve_idle_days_carry_no_chat_do_not_grow_and_back_off(
     live, checklist, phone, model, app
 ):
     for number in range(10):
@@ -67,7 +67,7 @@ async def test_a_change_ends_the_back_off(live, checklist, phone, model, rada, c
 
 
 @pytest.mark.parametrize("body", ["# Checks\n<!-- later -->\n- [ ]", "- [x] Done long ago"])
-async def test_case_12_an_empty_checklist_costs_no_call(live, checklist, model, body):
+async def test_an_empty_checklist_costs_no_call(live, checklist, model, body):
     checklist(body=body)
     assert await live("2027-03-11T10:00", HALF_HOUR) == model.requests == []
 
@@ -97,7 +97,7 @@ async def test_the_same_notice_is_sent_once_and_a_day_has_a_cap(live, checklist,
 
 
 @needs("reminders")
-async def test_case_14_quiet_hours_and_a_spent_budget_hold_all_but_reminders(
+async def test_quiet_hours_and_a_spent_budget_hold_all_but_reminders(
     live, checklist, model, rada, attempt
 ):
     await attempt(call("remind", text="Take the pill", when="0 23 * * *"))
@@ -127,9 +127,7 @@ async def test_background_work_stops_first_and_says_so_once(
 
 
 @pytest.mark.parametrize("is_reply", [True, False])
-async def test_case_16_yes_goes_to_whoever_wrote_first(
-    live, checklist, model, phone, clock, is_reply
-):
+async def test_yes_goes_to_whoever_wrote_first(live, checklist, model, phone, clock, is_reply):
     await phone.ask("/coach Hello")
     notifying(model, iter(["The lease renews in May. Want a letter?"]))
     (notice,) = await live("2027-03-10T10:05")
@@ -160,7 +158,7 @@ async def test_a_heartbeat_neither_starts_nor_speaks_during_a_turn(
 
 
 @needs("reminders")
-async def test_case_18_tomorrow_is_counted_from_this_message(live, model, phone, clock):
+async def test_tomorrow_is_counted_from_this_message(live, model, phone, clock):
     clock.set("2027-03-10T22:50:00+00:00")
     await phone.ask("Still up", date=int(clock.at))
     clock.set("2027-03-10T23:05:00+00:00")

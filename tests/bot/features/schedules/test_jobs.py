@@ -80,7 +80,7 @@ CHANGES = [
 
 
 @pytest.mark.parametrize(("zone", "cron", "day", "expected"), CHANGES)
-async def test_case_17_a_job_runs_once_a_day_across_a_clock_change(
+async def test_a_job_runs_once_a_day_across_a_clock_change(
     job, live, rada, model, clock, zone, cron, day, expected
 ):
     start = datetime.fromisoformat(f"{day}T00:00{expected[0][-6:]}")
@@ -131,7 +131,7 @@ async def test_a_clock_that_jumps_years_ahead_and_back_does_not_end_the_job(job,
 
 
 @needs("reminders")
-async def test_case_15_neither_a_job_nor_a_reminder_sets_itself_again(job, live, model, attempt):
+async def test_neither_a_job_nor_a_reminder_sets_itself_again(job, live, model, attempt):
     words = "remind me to stand up in 5 minutes"
     await attempt(call("remind", text=words, when="1h"))
     await job("0 12 10 3 *", do=words)
