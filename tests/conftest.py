@@ -1,4 +1,3 @@
-import re
 from importlib.util import find_spec
 
 import pytest
@@ -21,21 +20,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-# Further cases of slow tests, each of which keeps others. They would take CI past its time.
-_FURTHER = re.compile(
-    r"catches_up\[(rebase --apply|cherry-pick|revert|bisect|stash|merge)\]"
-    r"|however_it_was_saved\[(utf-8-sig|utf-16-be|crlf|tabs|no quotes)\]"
-    r"|rescued_or_rebuilt\[(overwrite_header|empty|delete_folder)\]"
-    r"|by_itself\[(\w+-overwrite_header|False-truncate|False-delete|True-overwrite)\]"
-    r"|once_installed\[git\]|every_copy\[2024.*True\]|czech_letters\[(PNG|DOCX)\]"
-    r"|an_approved_action\[[12]\]|(asks_first|a_newer_one)\[path\]|that_one_changes\[more[12]"
-    r"|e2e/test_(approvals|long_conversations|mcp_and_ledger|what_people_send).*\[anthropic\]"
-    r"|remove_a_feature\[reminders\]|all_that_it_had\[False\]"
-)
-
-
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also the further cases of slow tests")
     parser.addoption("--models", action="store_true", help="also the tests that download models")
     parser.addoption("--quick", action="store_true", help="only the tests that run no whole bot")
 
@@ -51,8 +36,6 @@ def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
         is_slow = item.path.parent.name == "e2e" or item.get_closest_marker("slow")
         if config.option.quick and (is_slow or {"app", "pipe"} & set(item.fixturenames)):
-            return False
-        if _FURTHER.search(item.nodeid) and not config.option.all:
             return False
         return config.option.models or not item.get_closest_marker("hub")
 
