@@ -8,7 +8,7 @@ from typing import Annotated, get_args, get_origin
 
 from msgspec import NODEFAULT, structs
 
-from bot.app.features import build
+from bot.app.features import build, manifests
 from bot.cli.arguments import parser
 from bot.home.home import Home
 from bot.home.model_settings import ModelSettings
@@ -104,7 +104,8 @@ def written():
         parts = build(Home(Path(folder)))
         chat = [(f"/{name}", command.about()) for name, command in parts.registry.commands.items()]
         parts.store.db.close()
-    (commands,) = (one for one in parser()._actions if isinstance(one, argparse._SubParsersAction))
+    grammar = parser(manifests(), wanted=[name for one in manifests() for name in one.commands])
+    (commands,) = (one for one in grammar._actions if isinstance(one, argparse._SubParsersAction))
     lines = []
     for choice in commands._choices_actions:
         own = commands.choices[choice.dest]

@@ -1,13 +1,13 @@
 """The list of features. Each is a folder in `bot/features/` with a function called `feature`."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from bot.app import restored, status
-from bot.app.commands import basics
-from bot.app.parts import Parts
-from bot.app.web import panels
-from bot.home.home import Home
+from bot.app.manifests import Manifest, read_manifests
+
+if TYPE_CHECKING:
+    from bot.app.parts import Parts
+    from bot.home.home import Home
 
 FEATURES = [
     "facts",
@@ -38,11 +38,23 @@ FEATURES = [
     "past",
     "starters",
     "sync",
+    "probe",
 ]
 
 
-def build(home: Home, **given: Any) -> Parts:
-    """The parts with their features. `given` is for `Parts`. Raises FileError."""
+def manifests() -> list[Manifest]:
+    """Raises FeatureError."""
+    return read_manifests(FEATURES)
+
+
+def build(home: "Home", **given: Any) -> "Parts":
+    """Builds the parts, passing `given` on, and their features. Raises FileError."""
+    # `rada --help` reads the list, and should not wait for these.
+    from bot.app import restored, status
+    from bot.app.commands import basics
+    from bot.app.parts import Parts
+    from bot.app.web import panels
+
     parts = Parts(home, **given)
     features = [
         basics(parts),

@@ -10,8 +10,8 @@ import zlib
 from argparse import Namespace
 from pathlib import Path
 
+from bot.api.terminal import UsageError, show
 from bot.app.features import build
-from bot.cli.common import UsageError, show
 from bot.home.home import HOME_ID, Home
 from state import files
 from state.rescue import BACKED_UP_IN, mark_restored

@@ -1,29 +1,45 @@
-"""Arguments in, exit code out. A sub-command's imports are paid for only when it runs."""
+"""Turns arguments into an exit code. A command's imports are paid for only when it runs."""
 
-import importlib
 import io
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
 
+from bot.app.features import build, manifests
+from bot.app.manifests import FeatureError
 from bot.cli.arguments import parser
 
-_MODULES = {None: "start", "import": "import_", "restore": "backup"}
+if TYPE_CHECKING:
+    from bot.home.home import Home
+
+_MODULES = {None: "start", "restore": "backup"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    # httpx would import its own command line, and click and pygments with it.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    try:
+        arguments = parser(manifests(), wanted=words).parse_args(words)
+    except FeatureError as error:
+        print(f"rada: {error}", file=sys.stderr)
+        return 2
     if arguments.version:
         from importlib.metadata import version
 
         print("rada", version("rada"))
         return 0
-    # httpx would import its own command line, and click and pygments with it.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace", line_buffering=True)
+    return _run_and_report(arguments)
 
-    from bot.cli.common import UsageError
+
+def _run_and_report(arguments: Namespace) -> int:
+    """Exit code 2 is a mistake that the person can mend, and 1 is any other failure."""
+    from bot.api.terminal import UsageError
     from bot.home.home import locate
     from bot.models.base import ModelError
     from bot.support.proxies import BadProxy
@@ -33,16 +49,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     from workspaces.text import FileError
 
     home = locate(arguments.home)
-    command = importlib.import_module(
-        f"bot.cli.{_MODULES.get(arguments.command, arguments.command)}"
-    )
     mistakes = (UsageError, BadProxy, FileError, DatabaseError, ChannelError)
     try:
-        code: int = command.run(home, arguments)
+        return _run(home, arguments)
     except (*mistakes, ModelError, GitError, OSError) as error:
         print(home.redact(f"rada: {error}"), file=sys.stderr)
         return 2 if isinstance(error, mistakes) else 1
     except (KeyboardInterrupt, EOFError):
         print(file=sys.stderr)
         return 130
-    return code
+
+
+def _run(home: "Home", arguments: Namespace) -> int:
+    if arguments.feature_command:
+        from bot.api.shell import Shell
+        from bot.cli import model
+
+        return int(arguments.feature_command(Shell(home, build, model.prepare), arguments))
+    name = _MODULES.get(arguments.command, arguments.command)
+    return int(import_module(f"bot.cli.{name}").run(home, arguments))

@@ -7,8 +7,8 @@ from argparse import Namespace
 
 from msgspec.structs import replace
 
+from bot.api.terminal import can_ask
 from bot.app.features import build
-from bot.cli.common import can_ask
 from bot.home.edit import set_model
 from bot.home.home import Home
 from bot.home.model_settings import ModelSettings

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
+from bot.api.terminal import UsageError, can_ask, require_free_name
 from bot.app.features import build
-from bot.cli.common import UsageError, can_ask, require_free_name
-from bot.features.porting.trees import write_tree
+from bot.core.trees import write_tree
 from bot.home.home import Home
 from state import history
 from workspaces.boundaries import OWN_WRITABLE, parse_boundaries

@@ -3,8 +3,8 @@
 import asyncio
 from argparse import Namespace
 
+from bot.api.terminal import UsageError, find_persona, require_free_name
 from bot.app.features import build
-from bot.cli.common import UsageError, find_persona, require_free_name
 from bot.core.persona_rename import rename
 from bot.home.home import Home
 from workspaces.persona import command_for

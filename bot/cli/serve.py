@@ -8,6 +8,7 @@ import threading
 from argparse import Namespace
 from contextlib import AsyncExitStack, aclosing, suppress
 
+from bot.api.terminal import UsageError
 from bot.app.app import running
 from bot.app.channels import CHANNELS
 from bot.app.features import build
@@ -15,26 +16,22 @@ from bot.app.parts import Parts
 from bot.app.recovery import Reopen, open_database
 from bot.app.telegram import NO_TOKEN
 from bot.cli import model, web
-from bot.cli.common import UsageError
-from bot.features.sync.background import keep_synced, sync_once
-from bot.features.sync.relay import Relay
+from bot.core.channels import Connection
+from bot.core.lifecycle import ServeStarting, Serving, StandingBy
 from bot.home.home import Home
 from bot.home.logs import start_logging
 from state import files
 from state.db import Damaged
 
 _GRACE_SECONDS = 3
-_NOT_THE_SERVER = (
-    "{} serves Telegram. This machine, {}, syncs and runs the jobs that name it.\n"
-    "`rada sync --serve-here` makes it the one that serves."
-)
 
 
 def run(home: Home, arguments: Namespace) -> int:
     parts = build(home)
     home.require_personas()
     start_logging(home.run, home.redact)
-    if (lock := files.try_lock(home.run / "serve.lock")) is None:
+    lock = files.try_lock(home.run / "serve.lock")
+    if lock is None:
         raise UsageError(f"Rada is already serving {home.root}. Stop that one, or use `rada chat`.")
     # The loop waits this long for a busy thread after each of its own system calls.
     sys.setswitchinterval(0.00005)
@@ -51,8 +48,7 @@ async def _serve(parts: Parts) -> None:
     home = parts.home
     async with aclosing(parts):
         open_database(parts)
-        if home.settings.machine:  # Another machine may have taken over while this one was off.
-            await sync_once(home, parts.registry)
+        await parts.registry.emit_and_wait(ServeStarting())
         while True:
             with suppress(_RoleChanged, Reopen, Damaged):
                 await _serve_in_role(parts, home.is_server)
@@ -60,30 +56,38 @@ async def _serve(parts: Parts) -> None:
 
 
 async def _serve_in_role(parts: Parts, is_server: bool) -> None:
-    home, has_news = parts.home, asyncio.Event()
     async with AsyncExitStack() as stack:
-        connections = [
-            connection
-            for connect in (CHANNELS if is_server else ())
-            if (
-                connection := await stack.enter_async_context(
-                    connect(home, parts.store.notes, parts.clock)
-                )
-            )
-        ]
-        if not is_server:
-            print(_NOT_THE_SERVER.format(home.settings.serve_on, home.machine))
-            connections = [Relay(home, parts.clock, has_news.set).connection()]
-        else:
-            connections += await web.show_page(parts, stack)
-        if not connections:
-            raise UsageError(f"{NO_TOKEN} Or run `rada web`, for a page that needs no bot.")
-        _prepare(home)
+        connections = await _connect(parts, stack) if is_server else _stand_by(parts)
+        _prepare(parts.home)
         async with running(parts, connections) as app:
             app.start_chores()
-            app.spawn(keep_synced(home, parts.messenger, parts.channels, parts.registry, has_news))
-            app.spawn(_watch_role(home, is_server))
+            for work in parts.registry.emit(Serving()):
+                app.spawn(work)
+            app.spawn(_watch_role(parts.home, is_server))
             await app.listen()
+
+
+async def _connect(parts: Parts, stack: AsyncExitStack) -> list[Connection]:
+    connections = []
+    for connect in CHANNELS:
+        opening = connect(parts.home, parts.store.notes, parts.clock)
+        if connection := await stack.enter_async_context(opening):
+            connections.append(connection)
+    connections += await web.show_page(parts, stack)
+    if not connections:
+        raise UsageError(f"{NO_TOKEN} Or run `rada web`, for a page that needs no bot.")
+    return connections
+
+
+def _stand_by(parts: Parts) -> list[Connection]:
+    connections = parts.registry.emit(StandingBy())
+    if not connections:
+        home = parts.home
+        raise UsageError(
+            f"`serve_on` in {home.settings_file} names {home.settings.serve_on}, and nothing "
+            "connects this machine to that one. Remove the key to serve here."
+        )
+    return connections
 
 
 def _prepare(home: Home) -> None:
@@ -99,7 +103,8 @@ def _prepare(home: Home) -> None:
 def _end(task: asyncio.Task[None]) -> None:
     """A thread cannot be cancelled. Ending without it is as safe as any crash."""
     task.cancel()
-    (last_resort := threading.Timer(_GRACE_SECONDS, os._exit, [0])).daemon = True
+    last_resort = threading.Timer(_GRACE_SECONDS, os._exit, [0])
+    last_resort.daemon = True
     last_resort.start()
 
 

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
+from bot.api.terminal import can_ask
 from bot.cli import chat, init, serve
-from bot.cli.common import can_ask
 from bot.home.home import TOKEN, Home
 
 

@@ -4,8 +4,8 @@ import json
 from argparse import Namespace
 from datetime import timedelta
 
+from bot.api.terminal import UsageError
 from bot.app.features import build
-from bot.cli.common import UsageError
 from bot.home.home import Home
 
 

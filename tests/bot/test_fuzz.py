@@ -7,9 +7,9 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.core.trees import Tree, is_inside
 from bot.features.porting.importer import plan_import
 from bot.features.porting.layouts import Found
-from bot.features.porting.trees import Tree, is_inside
 from bot.home.settings import parse_settings
 from bot.runtime.attachments import safe_name
 from channels.telegram import updates

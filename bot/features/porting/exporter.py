@@ -7,10 +7,11 @@ import re
 from datetime import date
 from pathlib import Path
 
-from bot.features.porting import identity, importer, skills
+from bot.core.trees import Tree, is_inside, read_tree, text_of
+from bot.features.porting import identity, importer
 from bot.features.porting.layouts import MANIFEST, Found
 from bot.features.porting.plan import ORIGINALS, USER_NOTES, Plan
-from bot.features.porting.trees import Tree, is_inside, read_tree, text_of
+from bot.features.skills import foreign
 from state.files import numbered
 from state.logs import ID_PATTERN
 from state.store import Store
@@ -97,7 +98,7 @@ def plan_return(found: Found, name: str | None, shared_skills: Path, today: date
 def _move_skills(persona: Persona, tree: Tree, with_secrets: bool) -> dict[str, dict[str, str]]:
     moved: dict[str, dict[str, str]] = {}
     for skill in {skill.name: skill for skill in persona.skills}.values():
-        base, folder = skills.slug(skill.name), skill.path.parent
+        base, folder = foreign.slug(skill.name), skill.path.parent
         name = next(name for name in numbered(base) if name not in moved)
         files = read_tree(folder, with_secrets=with_secrets).files
         is_own = folder.is_relative_to(persona.folder)
@@ -105,7 +106,7 @@ def _move_skills(persona: Persona, tree: Tree, with_secrets: bool) -> dict[str, 
             tree.files.pop(f"skills/{folder.name}/{path}", None)
         files.pop(skill.path.name, None)
         files.pop(ORIGIN, None)
-        files["SKILL.md"] = skills.by_specification(skill, name).encode()
+        files["SKILL.md"] = foreign.by_specification(skill, name).encode()
         tree.files |= {f"{_SKILLS}/{name}/{path}": data for path, data in files.items()}
         digest = hashlib.sha256(files["SKILL.md"]).hexdigest()
         moved[name] = {
@@ -135,7 +136,7 @@ def _return_skill(
         plan.put(
             f"{source}/{path}", f"{place}/{path}", facts["text"] if path == "SKILL.md" else data
         )
-    plan.files[f"{place}/{ORIGIN}"] = skills.origin_record(f"{plan.origin}/{source}", today)
+    plan.files[f"{place}/{ORIGIN}"] = foreign.origin_record(f"{plan.origin}/{source}", today)
 
 
 def _return_file(plan: Plan, source: str, data: bytes) -> None:

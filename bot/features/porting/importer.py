@@ -5,10 +5,11 @@ import re
 from datetime import date
 from pathlib import Path, PurePosixPath
 
-from bot.features.porting import identity, skills
+from bot.core.trees import Tree, text_of
+from bot.features.porting import identity
 from bot.features.porting.layouts import PAGE, Found
 from bot.features.porting.plan import ORIGINALS, USER_NOTES, Plan
-from bot.features.porting.trees import Tree, text_of
+from bot.features.skills import foreign
 from workspaces.frontmatter import split_page
 from workspaces.skills import parse_skill
 from workspaces.text import FileError, decode, fold
@@ -58,9 +59,9 @@ def take_skills(plan: Plan, tree: Tree, today: date) -> None:
         }
         place = f"skills/{PurePosixPath(folder).name.lstrip('._') or 'skill'}"
         if f"{place}/SKILL.md" in plan.files:
-            place = f"skills/{skills.slug(folder)}"
+            place = f"skills/{foreign.slug(folder)}"
         try:
-            files = skills.adapted(own, place, f"{plan.origin}/{folder}", today)
+            files = foreign.adapted(own, place, f"{plan.origin}/{folder}", today)
             name = parse_skill(files["SKILL.md"].decode(), Path(place, "SKILL.md")).name
             if name in names or f"{place}/SKILL.md" in plan.files:
                 raise FileError(Path(folder), f"another skill is called {name} too.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.features.porting.trees import Tree, read_tree
+from bot.core.trees import Tree, read_tree
 from workspaces.folders import named, subfolders
 from workspaces.text import FileError, read_text
 

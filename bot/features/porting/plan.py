@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from bot.features.porting.trees import Tree, text_of
+from bot.core.trees import Tree, text_of
 from state.files import numbered
 
 ORIGINALS = "artifacts/originals"

@@ -5,13 +5,14 @@ from functools import partial
 from bot.api.context import Context
 from bot.core.events import PendingAsked, TurnEnded, TurnStart, on
 from bot.core.feature import Feature
+from bot.core.previews import SkillChoice, SkillsPreview, SkillsWanted
 from bot.core.redo import same
 from bot.core.report import Report
 from bot.core.tools import tool
 from bot.features.skills import manual
 from bot.features.skills.proposals import propose_lesson, propose_page, propose_skill
 from bot.features.skills.review import REVIEW, SUMMARY, Review
-from bot.features.skills.triggers import LIMITS, matching_skills, skill_notes, use_skill
+from bot.features.skills.triggers import LIMITS, Match, matching_skills, skill_notes, use_skill
 from bot.models.pool import is_cued
 from workspaces.persona import Persona
 
@@ -19,12 +20,27 @@ from workspaces.persona import Persona
 def feature(rada: Context) -> Feature:
     review = Review(rada.store, rada.messenger, rada.skills)
 
+    def matches(event: TurnStart | SkillsWanted) -> list[Match]:
+        limits = rada.home.setting(LIMITS)
+        return matching_skills(
+            limits, rada.recall, event.persona, event.budget, event.text, event.is_known
+        )
+
     def on_turn_start(start: TurnStart) -> list[str]:
         if not start.conversation.background:
             review.before_answer(start.persona, start.conversation.chat)
-        about = (start.persona, start.budget, start.text, start.is_known)
-        notes = skill_notes(matching_skills(rada.home.setting(LIMITS), rada.recall, *about))
-        return [*notes, *(one for one in manual.answers_to(start.text) if not start.is_known(one))]
+        answers = [answer for answer in manual.answers_to(start.text) if not start.is_known(answer)]
+        return [*skill_notes(matches(start)), *answers]
+
+    def preview(event: SkillsWanted) -> SkillsPreview:
+        found = matches(event) if event.text else []
+        choices = [SkillChoice(one.skill.name, not one.left_out, one.explanation) for one in found]
+        for skill in event.persona.unapproved:
+            choices.append(SkillChoice(skill.name, False, "it waits for approval"))
+        return SkillsPreview(skill_notes(found), choices)
+
+    def has_use_for_skills(persona: Persona) -> bool:
+        return bool(persona.skills) or not is_cued(rada.home.model_for(persona))
 
     def check(persona: Persona, report: Report) -> None:
         for skill in persona.unapproved:
@@ -32,10 +48,7 @@ def feature(rada: Context) -> Feature:
 
     return Feature(
         tools=[
-            tool(
-                use_skill,
-                lambda persona: bool(persona.skills) or not is_cued(rada.home.model_for(persona)),
-            ),
+            tool(use_skill, has_use_for_skills),
             tool(partial(propose_skill, rada.store, rada.skills), redoes=same("name")),
             tool(partial(propose_lesson, rada.store), redoes=same("name")),
             tool(partial(propose_page, rada.store), redoes=same("where")),
@@ -45,6 +58,7 @@ def feature(rada: Context) -> Feature:
         check_persona=check,
         listeners=[
             on(TurnStart, on_turn_start),
+            on(SkillsWanted, preview),
             on(TurnEnded, lambda event: review.after_answer(event.persona, event.chat)),
             on(PendingAsked, lambda event: review.ask(event.chat, event.persona)),
         ],

@@ -36,6 +36,10 @@ class Match:
     left_out: str = ""
     """Why its body is not loaded all the same."""
 
+    @property
+    def explanation(self) -> str:
+        return f"{self.why}; but {self.left_out}" if self.left_out else self.why
+
 
 def matching_skills(
     limits: SkillLimits,

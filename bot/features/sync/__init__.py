@@ -1,23 +1,41 @@
-"""One home on several machines, through git. `rada serve` starts the syncing itself."""
+"""Keeps one home on several machines, through git."""
 
+import asyncio
 from functools import partial
 
 from bot.api.context import Context
+from bot.core.channels import Connection
 from bot.core.events import SyncWanted, on
 from bot.core.feature import Chore, Feature
+from bot.core.lifecycle import ServeStarting, Serving, StandingBy
 from bot.features.sync import relay
-from bot.features.sync.background import EVERY, sync_once
+from bot.features.sync.background import EVERY, keep_synced, sync_once
 
 
 def feature(rada: Context) -> Feature:
     home = rada.home
+    has_news = asyncio.Event()
 
-    async def sync() -> str:
+    async def sync(event: SyncWanted | ServeStarting) -> str:
         return await sync_once(home, rada.registry) if home.settings.machine else ""
 
+    def stand_by(event: StandingBy) -> Connection:
+        print(
+            f"{home.settings.serve_on} serves Telegram. This machine, {home.machine}, syncs and "
+            "runs the jobs that name it.\n`rada sync --serve-here` makes it the one that serves."
+        )
+        return relay.Relay(home, rada.clock, has_news.set).connection()
+
+    keep = partial(keep_synced, home, rada.messenger, rada.channels, rada.registry, has_news)
     pass_on = partial(relay.pass_on, home, rada.store, rada.messenger, rada.topics, rada.announcer)
     return Feature(
         chores=[Chore(pass_on)],
         settings=[EVERY],
-        listeners=[on(SyncWanted, lambda event: sync())],
+        listeners=[
+            on(SyncWanted, sync),
+            # Another machine may have taken over while this one was off.
+            on(ServeStarting, sync),
+            on(StandingBy, stand_by),
+            on(Serving, lambda event: keep()),
+        ],
     )

@@ -2,32 +2,38 @@
 
 import asyncio
 import shlex
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from bot.app.features import build
-from bot.cli.common import UsageError, can_ask, confirms
+from bot.api.shell import Shell
+from bot.api.terminal import UsageError, can_ask, confirms
 from bot.features.facts import erase
-from bot.home.home import Home
 from state import history
 from state.stems import main_stems
 
 
-def run(home: Home, arguments: Namespace) -> int:
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("what", nargs="+", help="a topic, a conversation's ID, or some words")
+    parser.add_argument("--yes", "-y", action="store_true", help="do not ask first")
+    parser.add_argument("--dry-run", action="store_true", help="only show what would go")
+
+
+def run(shell: Shell, arguments: Namespace) -> int:
+    home = shell.home
     what = " ".join(arguments.what).strip()
     if not main_stems(what):
         raise UsageError("Say what to forget: a topic, a conversation's ID, or some words.")
     home.require_personas()
-    parts = build(home)
-    parts.store.conversations.write_logs()
-    erasure = erase.plan(parts.store, what, parts.registry.formats)
-    log = parts.store.logs.path(erasure.conversation)
+    rada = shell.open(home)
+    rada.store.conversations.write_logs()
+    erasure = erase.plan(rada.store, what, rada.registry.formats)
+    log = rada.store.logs.path(erasure.conversation)
     paths = [*([log] if erasure.conversation and log.exists() else []), *erasure.edits]
-    names = [parts.store.markdown.name(path) for path in paths]
+    names = [rada.store.markdown.name(path) for path in paths]
     if not names:
         raise UsageError(f'Nothing in memory matches "{what}". /memory in a chat shows the topics.')
     for row in erasure.rows:
         print(f"Row:  {row.text}")
-    for text in erase.going_along(parts.store, erasure):
+    for text in erase.going_along(rada.store, erasure):
         print(f"Also: {text}")
     print("\n".join(f"File: {name}" for name in names))
     if arguments.dry_run:
@@ -38,11 +44,11 @@ def run(home: Home, arguments: Namespace) -> int:
         print("Nothing was erased.")
         return 1
     # Earlier changes first, so that each keeps its own commit.
-    asyncio.run(parts.committer.commit_queued())
+    asyncio.run(rada.committer.commit_queued())
     commits = history.commits_touching(home.root, names)
-    erase.carry_out(parts.store, parts.registry, erasure)
-    parts.recall.indexer.scrub()
-    asyncio.run(parts.committer.commit_queued())
+    erase.carry_out(rada.store, rada.registry, erasure)
+    rada.recall.indexer.scrub()
+    asyncio.run(rada.committer.commit_queued())
     print("\nErased from those files, the database and the search index.")
     for source in erasure.sources if not erasure.conversation else ():
         print(f"It was told in {source}, which may still hint at it: rada forget {source}")

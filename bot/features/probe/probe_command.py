@@ -4,7 +4,7 @@ import asyncio
 import csv
 import tempfile
 import time
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import replace
@@ -12,13 +12,11 @@ from pathlib import Path
 from statistics import mean
 from typing import get_args
 
-from bot.app.features import build
-from bot.cli import model
-from bot.cli.common import UsageError, find_persona
+from bot.api.shell import Shell
+from bot.api.terminal import UsageError, find_persona
 from bot.features.charts.plot import draw
 from bot.features.facts.attached import MET
 from bot.features.probe.run import TURNS, Result, ScratchHome, run_probes
-from bot.home.home import Home
 from bot.home.settings import Strategy
 from bot.models.base import ModelError
 from bot.support.waits import first_error
@@ -29,7 +27,23 @@ from workspaces.probes import load_probes
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 
 
-def run(home: Home, arguments: Namespace) -> int:
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("persona")
+    parser.add_argument("--strategy", metavar="S", help="a value of memory.character, or all")
+    parser.add_argument(
+        "--pass-mark", type=float, default=0.8, metavar="SHARE", help="default: 0.8"
+    )
+    parser.add_argument("--max-tokens", type=int, default=0, metavar="N", help="of each answer")
+    parser.add_argument(
+        "--at-once", type=int, default=1, metavar="N", help="probes to ask together"
+    )
+    parser.add_argument(
+        "--out", metavar="DIR", help="for the CSV and the plot; default: run/probes"
+    )
+
+
+def run(shell: Shell, arguments: Namespace) -> int:
+    home = shell.home
     name = find_persona(home, arguments.persona)
     strategy = arguments.strategy or home.settings.memory.character
     if strategy not in (*STRATEGIES, "all"):
@@ -42,7 +56,7 @@ def run(home: Home, arguments: Namespace) -> int:
     folder = Path(arguments.out or home.run / "probes")
     folder.mkdir(parents=True, exist_ok=True)
     table, plot = folder / f"{name}.csv", folder / f"{name}.png"
-    results = asyncio.run(_probe(home, name, strategies, arguments, table))
+    results = asyncio.run(_probe(shell, name, strategies, arguments, table))
     shares: dict[str, list[float]] = {
         one: [100 * _share([r for r in results if (r.strategy, r.turn) == (one, t)]) for t in TURNS]
         for one in strategies
@@ -59,18 +73,21 @@ def run(home: Home, arguments: Namespace) -> int:
 
 
 async def _probe(
-    home: Home, name: str, strategies: Sequence[Strategy], arguments: Namespace, table: Path
+    shell: Shell, name: str, strategies: Sequence[Strategy], arguments: Namespace, table: Path
 ) -> list[Result]:
     """Each row is written as it comes, so an interrupted run keeps what it has paid for."""
+    home = shell.home
     probes = load_probes(named(home.workspaces / name, "PROBES.md"))
-    model.prepare(home, home.model_for(home.persona(name)))
+    shell.prepare_model(home, home.model_for(home.persona(name)))
     results: list[Result] = []
-    real, started = build(home), time.time()
+    real, started = shell.open(home), time.time()
 
     async def follow(strategy: Strategy) -> None:
         with tempfile.TemporaryDirectory(prefix="probe-", dir=home.run) as scratch:
             # However slow the model is, this stays one conversation, and all read one time.
-            copy = build(ScratchHome(Path(scratch), home, name, strategy), source=lambda: started)
+            copy = shell.open(
+                ScratchHome(Path(scratch), home, name, strategy), source=lambda: started
+            )
             copy.store.usage = real.store.usage
             copy.store.notes.set(MET, True)
             asker = replace(copy.asker, models=real.models)

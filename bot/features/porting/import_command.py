@@ -3,34 +3,46 @@
 import os
 import re
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from bot.app.features import build
-from bot.app.parts import Parts
-from bot.cli import import_past
-from bot.cli.common import UsageError, can_ask, confirms, require_free_name, show
+from bot.api.context import Context
+from bot.api.shell import Shell
+from bot.api.terminal import UsageError, can_ask, confirms, require_free_name, show
+from bot.core.trees import hide_keys, write_tree
 from bot.features.check.lint import check_budgets
+from bot.features.past import shell_import
 from bot.features.porting import exporter, importer, layouts
 from bot.features.porting.plan import USER_NOTES, Plan
 from bot.features.porting.profile_offer import WAITING
-from bot.features.porting.trees import hide_keys, write_tree
 from bot.gate import imported
-from bot.home.home import Home
 from state import files, history, logs, stream
 from workspaces.boundaries import parse_boundaries
 from workspaces.persona import command_for
 from workspaces.text import FileError
 
 
-def run(home: Home, arguments: Namespace) -> int:
-    parts = build(home)
-    today = parts.clock.now().date()
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path")
+    parser.add_argument("--name", metavar="P", help="its name; for a past, whose alone it is")
+    parser.add_argument(
+        "--as",
+        dest="kind",
+        choices=("persona", "journal", "profile"),
+        help="what a Markdown page is",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="only show what would go where")
+
+
+def run(shell: Shell, arguments: Namespace) -> int:
+    home = shell.home
+    rada = shell.open(home)
+    today = rada.clock.now().date()
     path, kind = Path(arguments.path).expanduser().resolve(), arguments.kind
     may_be_past = kind != "persona" and (kind or path.is_file() or not layouts.has_personas(path))
-    if may_be_past and (sources := import_past.sources_at(path, kind)):
-        return import_past.run(parts, sources, arguments)
+    if may_be_past and (sources := shell_import.sources_at(path, kind)):
+        return shell_import.run(rada, sources, arguments)
     found, beside = layouts.find_personas(path)
     if arguments.name and len(found) > 1:
         names = ", ".join(str(one.path) for one in found)
@@ -44,7 +56,7 @@ def run(home: Home, arguments: Namespace) -> int:
             plan = importer.plan_import(one, arguments.name or one.name, today)
         plan.notes += [f"What looks like a key is taken out of {name}." for name in with_keys]
         require_free_name(
-            home, plan.name, [*parts.registry.commands, *(other.name for other in plans)]
+            home, plan.name, [*rada.registry.commands, *(other.name for other in plans)]
         )
         plans.append(plan)
     for one, plan in zip(found, plans, strict=True):
@@ -59,10 +71,10 @@ def run(home: Home, arguments: Namespace) -> int:
             show(f"The schedule proposed for {plan.name}:{plan.schedule[0]}")
             if confirms("Switch it on now?"):
                 plan.files["HEARTBEAT.md"] = plan.schedule[1].encode()
-        _carry_out(parts, plan)
+        _carry_out(rada, plan)
         print(f'Imported. Write to /{command_for(plan.name)}, or run: rada chat -p "{plan.name}"')
     folders = tuple(str(home.workspaces / plan.name) + os.sep for plan in plans)
-    for finding in check_budgets(parts.personas, parts.prompts):
+    for finding in check_budgets(rada.personas, rada.prompts):
         if finding.file.startswith(folders):
             show(f"To mend: {finding}")
     return 0
@@ -88,10 +100,10 @@ def _report(plan: Plan, found: layouts.Found) -> None:
     show("".join(f"\n{note}" for note in plan.notes) + "\n")
 
 
-def _carry_out(parts: Parts, plan: Plan) -> None:
-    home = parts.home
+def _carry_out(rada: Context, plan: Plan) -> None:
+    home = rada.home
     page = plan.state.pop("page", "")
-    if page and parts.store.pages.of(plan.name).exists():
+    if page and rada.store.pages.of(plan.name).exists():
         plan.files["knowledge/imported-page.md"] = page.encode()
         print(
             "It has a page in state/ already, so the exported one is in knowledge/imported-page.md."
@@ -100,18 +112,18 @@ def _carry_out(parts: Parts, plan: Plan) -> None:
         path = home.workspaces / plan.name / "BOUNDARIES.md"
         text = plan.text(path.name) if path.name in plan.files else ""
         reach = imported.reach_of(parse_boundaries(text, path))
-        parts.store.notes.set(imported.UNSEEN, reach or None, plan.name)
+        rada.store.notes.set(imported.UNSEEN, reach or None, plan.name)
     write_tree(home.workspaces / plan.name, plan.files, plan.links)
-    if page and not parts.store.pages.of(plan.name).exists():
-        files.replace(parts.store.pages.of(plan.name), page)
-    _add_conversations(parts, plan)
+    if page and not rada.store.pages.of(plan.name).exists():
+        files.replace(rada.store.pages.of(plan.name), page)
+    _add_conversations(rada, plan)
     if USER_NOTES in plan.files:
-        parts.store.notes.set(WAITING, f"{Path(plan.origin).name}/USER.md", plan.name)
-    history.commit_now(home.root, parts.store.commits, f"Import {plan.name}")
+        rada.store.notes.set(WAITING, f"{Path(plan.origin).name}/USER.md", plan.name)
+    history.commit_now(home.root, rada.store.commits, f"Import {plan.name}")
 
 
-def _add_conversations(parts: Parts, plan: Plan) -> None:
-    store, entries = parts.store, stream.parse(plan.state.pop("stream", ""))
+def _add_conversations(rada: Context, plan: Plan) -> None:
+    store, entries = rada.store, stream.parse(plan.state.pop("stream", ""))
     for name, text in plan.state.items():
         if store.logs.path(name).exists():
             print(f"There is a conversation {name} already, so the exported one is left out.")

@@ -2,21 +2,27 @@
 
 import heapq
 import json
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
 
-from bot.app.features import build
-from bot.cli.common import UsageError
-from bot.home.home import Home
+from bot.api.shell import Shell
+from bot.api.terminal import UsageError
 from workspaces import cron
 from workspaces.folders import named
 from workspaces.schedule import Job, load_heartbeat
 
 
-def run(home: Home, arguments: Namespace) -> int:
-    now, zone = build(home).clock.now(), home.settings.timezone
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--from", dest="start", metavar="TIME", help="default: now")
+    parser.add_argument("--count", type=int, default=10, metavar="N")
+    parser.add_argument("--json", action="store_true")
+
+
+def run(shell: Shell, arguments: Namespace) -> int:
+    home = shell.home
+    now, zone = shell.open(home).clock.now(), home.settings.timezone
     try:
         start = datetime.fromisoformat(arguments.start) if arguments.start else now
     except ValueError:

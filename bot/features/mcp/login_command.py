@@ -3,14 +3,14 @@
 import asyncio
 import sys
 import threading
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 import httpx
 from mcp.client.oauth import OAuthError, PreRegistrationRequiredError, authorize_in_browser
 
-from bot.app.features import build
-from bot.cli.common import UsageError
+from bot.api.shell import Shell
+from bot.api.terminal import UsageError
 from bot.features.mcp.oauth import auth_for
 from bot.features.mcp.servers import McpError, McpServers, SignInNeeded
 from bot.features.mcp.settings import SERVERS, McpServer
@@ -24,8 +24,13 @@ _ELSEWHERE = (
 )
 
 
-def run(home: Home, arguments: Namespace) -> int:
-    servers = McpServers(home, build(home).store.notes)
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("server", help="its name under `mcp` in rada.yaml")
+
+
+def run(shell: Shell, arguments: Namespace) -> int:
+    home = shell.home
+    servers = McpServers(home, shell.open(home).store.notes)
     hosted = {name: server for name, server in home.setting(SERVERS).items() if server.url}
     if (server := hosted.get(arguments.server)) is None:
         where = f"`mcp` in {home.settings_file} has no server {arguments.server} with a `url`."

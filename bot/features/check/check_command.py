@@ -1,18 +1,22 @@
 """`rada check`: lints the home's memory."""
 
 import json
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from bot.app.features import build
+from bot.api.shell import Shell
 from bot.features.check.lint import check_budgets, check_files
-from bot.home.home import Home
 
 
-def run(home: Home, arguments: Namespace) -> int:
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true")
+
+
+def run(shell: Shell, arguments: Namespace) -> int:
+    home = shell.home
     home.require_personas()
-    parts = build(home)
-    over_budget = check_budgets(parts.personas, parts.prompts)
-    findings = list(dict.fromkeys([*over_budget, *check_files(home.root, parts.registry.formats)]))
+    rada = shell.open(home)
+    over_budget = check_budgets(rada.personas, rada.prompts)
+    findings = list(dict.fromkeys([*over_budget, *check_files(home.root, rada.registry.formats)]))
     if arguments.json:
         listed = [
             {"rule": f.rule, "file": f.file, "line": f.line, "message": f.message} for f in findings

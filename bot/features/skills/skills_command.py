@@ -3,15 +3,14 @@
 import difflib
 import shutil
 import tempfile
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bot.app.features import build
-from bot.app.parts import Parts
-from bot.cli.common import UsageError, can_ask, confirms, find_persona, show
-from bot.features.porting import skills
-from bot.features.porting.trees import hide_keys, read_tree, text_of, write_tree
-from bot.home.home import Home
+from bot.api.context import Context
+from bot.api.shell import Shell
+from bot.api.terminal import UsageError, can_ask, confirms, find_persona, show
+from bot.core.trees import hide_keys, read_tree, text_of, write_tree
+from bot.features.skills import foreign
 from state import git, history
 from workspaces.fields import suggest
 from workspaces.folders import named
@@ -19,9 +18,21 @@ from workspaces.skills import ORIGIN, Skill, load_skill, load_skills
 from workspaces.text import read_text
 
 
-def run(home: Home, arguments: Namespace) -> int:
-    parts = build(home)
-    parts.skills.approve_first_start()
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "action", nargs="?", default="list", choices=("list", "add", "approve", "update")
+    )
+    parser.add_argument(
+        "what", nargs="?", help="[PERSONA/]NAME; to add, a folder or a git URL[#PATH]"
+    )
+    parser.add_argument("--persona", "-p", metavar="P", help="default: the skills that all share")
+    parser.add_argument("--yes", "-y", action="store_true", help="do not ask first")
+
+
+def run(shell: Shell, arguments: Namespace) -> int:
+    home = shell.home
+    rada = shell.open(home)
+    rada.skills.approve_first_start()
     owner = arguments.persona and find_persona(home, arguments.persona)
     folders = {"": home.skills} | {n: home.workspaces / n / "skills" for n in home.persona_names()}
     known: dict[str, Skill] = {}
@@ -32,19 +43,19 @@ def run(home: Home, arguments: Namespace) -> int:
             show(f"To mend: {error}")
     if arguments.action == "list":
         for label, skill in known.items():
-            state = "approved" if parts.skills.is_approved(skill) else "WAITING"
+            state = "approved" if rada.skills.is_approved(skill) else "WAITING"
             show(
                 f"{label:<32} {state:<9}"
-                + (f" from {skills.origin_of(skill)}" if skill.is_copied else "")
+                + (f" from {foreign.origin_of(skill)}" if skill.is_copied else "")
             )
     elif not arguments.what:
         raise UsageError(f"Say which, as in: rada skills {arguments.action} NAME")
     elif arguments.action == "add":
-        _add(parts, arguments.what, folders[owner or ""])
+        _add(rada, arguments.what, folders[owner or ""])
     elif arguments.action == "approve":
-        _approve(parts, _chosen(known, arguments.what), arguments.yes)
+        _approve(rada, _chosen(known, arguments.what), arguments.yes)
     else:
-        _update(parts, _chosen(known, arguments.what), arguments.yes)
+        _update(rada, _chosen(known, arguments.what), arguments.yes)
     return 0
 
 
@@ -55,31 +66,31 @@ def _chosen(known: dict[str, Skill], what: str) -> Skill:
     return known[labels[0]]
 
 
-def _add(parts: Parts, source: str, folder: Path) -> None:
+def _add(rada: Context, source: str, folder: Path) -> None:
     if (path := Path(source).expanduser()).exists():
         source = str((path.parent if path.is_file() else path).resolve())
-    target = folder / skills.slug(Path(source.rpartition("#")[2]).name.removesuffix(".git"))
+    target = folder / foreign.slug(Path(source.rpartition("#")[2]).name.removesuffix(".git"))
     if target.exists():
         raise UsageError(f"{target} exists already. `rada skills update` brings it up to date.")
-    write_tree(target, _copy_of(parts, source, target))
-    history.commit_now(parts.home.root, parts.store.commits, f"Add the skill {target.name}")
+    write_tree(target, _copy_of(rada, source, target))
+    history.commit_now(rada.home.root, rada.store.commits, f"Add the skill {target.name}")
     name = load_skill(target / "SKILL.md").name
     show(f"Copied to {target}. It is inactive until you run: rada skills approve {name}")
 
 
-def _approve(parts: Parts, skill: Skill, yes: bool) -> None:
+def _approve(rada: Context, skill: Skill, yes: bool) -> None:
     """Naming it is the approval. A person at a terminal reads it first."""
-    _show_diff("SKILL.md", parts.skills.approved_text(skill), skill.text)
+    _show_diff("SKILL.md", rada.skills.approved_text(skill), skill.text)
     if yes or not can_ask() or confirms("Approve it?"):
-        parts.skills.approve(skill.path, skill.text)
+        rada.skills.approve(skill.path, skill.text)
         print("Approved.")
 
 
-def _update(parts: Parts, skill: Skill, yes: bool) -> None:
-    if not (source := skills.origin_of(skill)):
+def _update(rada: Context, skill: Skill, yes: bool) -> None:
+    if not (source := foreign.origin_of(skill)):
         raise UsageError(f"{skill.path.parent} has no recorded origin to update it from.")
     folder = skill.path.parent
-    old, new = read_tree(folder).files, _copy_of(parts, source, folder)
+    old, new = read_tree(folder).files, _copy_of(rada, source, folder)
     changed = sorted(name for name in {*old, *new} - {ORIGIN} if old.get(name) != new.get(name))
     for name in changed:
         before, after = (text_of(side.get(name, b"")) for side in (old, new))
@@ -87,22 +98,22 @@ def _update(parts: Parts, skill: Skill, yes: bool) -> None:
     if not changed:
         print("It is up to date.")
     elif yes or (can_ask() and confirms("Take this version?")):
-        was_approved = parts.skills.is_approved(skill)
-        history.commit_now(parts.home.root, parts.store.commits, f"Keep {folder.name} as it was")
+        was_approved = rada.skills.is_approved(skill)
+        history.commit_now(rada.home.root, rada.store.commits, f"Keep {folder.name} as it was")
         write_tree(draft := folder.with_name(f".{folder.name}.next"), new)
-        trash = parts.home.run / "trash"
+        trash = rada.home.run / "trash"
         trash.mkdir(exist_ok=True)
         shutil.move(folder, tempfile.mkdtemp(dir=trash))
         draft.rename(folder)
         if was_approved:
-            parts.skills.approve(path := named(folder, "SKILL.md"), read_text(path))
-        history.commit_now(parts.home.root, parts.store.commits, f"Update the skill {folder.name}")
+            rada.skills.approve(path := named(folder, "SKILL.md"), read_text(path))
+        history.commit_now(rada.home.root, rada.store.commits, f"Update the skill {folder.name}")
         print("Updated." + ("" if was_approved else " It still waits for your approval."))
     else:
         print("Nothing was changed. With --yes, this version is taken.")
 
 
-def _copy_of(parts: Parts, source: str, target: Path) -> dict[str, bytes]:
+def _copy_of(rada: Context, source: str, target: Path) -> dict[str, bytes]:
     """`source` is a folder, or a git repository with `#path` for a folder in it."""
     with tempfile.TemporaryDirectory() as scratch:
         if not (folder := Path(source)).is_dir():
@@ -122,7 +133,7 @@ def _copy_of(parts: Parts, source: str, target: Path) -> dict[str, bytes]:
     hide_keys(tree, set())
     for name in sorted({*tree.left, *tree.links} - {".git"}):
         show(f"{name} is not taken: {tree.left.get(name, 'it is a link')}.")
-    return skills.adapted(tree.files, f"skills/{target.name}", source, parts.clock.now().date())
+    return foreign.adapted(tree.files, f"skills/{target.name}", source, rada.clock.now().date())
 
 
 def _show_diff(name: str, before: str, after: str) -> None:

@@ -4,8 +4,8 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from bot.app.parts import Parts
-from bot.cli.common import can_ask, confirms, find_persona, show
+from bot.api.context import Context
+from bot.api.terminal import can_ask, confirms, find_persona, show
 from bot.features.past import documents, exports, jobs
 from bot.features.past.importer import Importer
 from bot.features.past.review import Review, Reviews
@@ -25,10 +25,10 @@ def sources_at(path: Path, kind: documents.Kind | None) -> Sources:
     return [(one, found) for one, found in documents.find_documents(path) if kind in (None, found)]
 
 
-def run(parts: Parts, sources: Sources, arguments: Namespace) -> int:
-    home, store = parts.home, parts.store
+def run(rada: Context, sources: Sources, arguments: Namespace) -> int:
+    home, store = rada.home, rada.store
     persona = find_persona(home, arguments.name) if arguments.name else ""
-    importer = Importer(home, persona, parts.clock.now(), arguments.dry_run)
+    importer = Importer(home, persona, rada.clock.now(), arguments.dry_run)
     outcome = importer.outcome
     for path, kind in sources:
         try:
@@ -48,7 +48,7 @@ def run(parts: Parts, sources: Sources, arguments: Namespace) -> int:
         return 0
     facts = tuple(outcome.facts)
     if facts and can_ask() and confirms("Add all of these now? No lets you choose later."):
-        reviews = Reviews(store, parts.messenger, parts.personas, parts.prompts)
+        reviews = Reviews(store, rada.messenger, rada.personas, rada.prompts)
         reviews.add(Review(persona, outcome.facts))
         facts = ()
     with store.db.transaction():
@@ -58,8 +58,8 @@ def run(parts: Parts, sources: Sources, arguments: Namespace) -> int:
     if facts:
         print("These facts are only proposed. Review them in the chat, on your phone or here.")
     history.commit_now(home.root, store.commits, "Import a past")
-    while not parts.recall.indexer.catch_up(patience=2, every_file=True):
-        _say(f"Indexing: {parts.recall.index.count():,} files")
+    while not rada.recall.indexer.catch_up(patience=2, every_file=True):
+        _say(f"Indexing: {rada.recall.index.count():,} files")
     print(f"{jobs.readers(outcome, persona):<40}")
     return int(outcome.is_cut_short)
 

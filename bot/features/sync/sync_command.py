@@ -4,13 +4,12 @@ import asyncio
 import os
 import re
 import secrets
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import aclosing
 from pathlib import Path
 
-from bot.app.features import build
-from bot.cli.chat import try_to_take
-from bot.cli.common import UsageError, show
+from bot.api.shell import Shell
+from bot.api.terminal import UsageError, lock_terminal_chat, show
 from bot.features.check.lint import check_files
 from bot.features.sync.exchange import exchange, fetch, remote_of
 from bot.home.edit import set_machine, set_server
@@ -18,8 +17,15 @@ from bot.home.home import Home
 from state import git
 
 
-def run(home: Home, arguments: Namespace) -> int:
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("remote", nargs="?", help="a git URL; needed the first time")
+    parser.add_argument("--machine", metavar="NAME", help="name this machine")
+    parser.add_argument("--serve-here", action="store_true", help="make it the one that serves")
+
+
+def run(shell: Shell, arguments: Namespace) -> int:
     """Returns 1 while there is a conflict to settle."""
+    home = shell.home
     if arguments.machine and not re.fullmatch(
         r"[A-Za-z]([A-Za-z0-9-]{0,38}[A-Za-z0-9])?", arguments.machine
     ):
@@ -28,12 +34,12 @@ def run(home: Home, arguments: Namespace) -> int:
     _connect(home, arguments.remote)
     if arguments.machine or not home.settings.machine:
         _name_machine(home, arguments.machine)
-    asyncio.run(_close_terminal_conversations(home))
-    parts = build(home)
-    exchange(home, parts.store, parts.registry.formats)
+    asyncio.run(_close_terminal_conversations(shell))
+    rada = shell.open(home)
+    exchange(home, rada.store, rada.registry.formats)
     if arguments.serve_here:
         set_server(home.settings_file, home.machine)
-        exchange(home, parts.store, parts.registry.formats)
+        exchange(home, rada.store, rada.registry.formats)
     server = home.settings.serve_on or "the first machine that runs `rada serve`"
     print(f"Synced. This is {home.machine}. Telegram and the schedules are served by {server}.")
     conflicts = [finding for finding in check_files(home.root) if finding.rule == "conflict"]
@@ -69,13 +75,13 @@ def _name_machine(home: Home, given: str | None) -> None:
         set_server(home.settings_file, home.machine)
 
 
-async def _close_terminal_conversations(home: Home) -> None:
+async def _close_terminal_conversations(shell: Shell) -> None:
     """Their stream entries are what the other machine's advisors will read."""
-    async with aclosing(build(home)) as parts:
-        conversations = parts.store.conversations
+    async with aclosing(shell.open(shell.home)) as rada:
+        conversations = rada.store.conversations
         for conversation in conversations.without_entry():
             chat = conversation.chat
-            if chat.startswith("terminal:") and (lock := try_to_take(home, chat)):
+            if chat.startswith("terminal:") and (lock := lock_terminal_chat(rada.home, chat)):
                 with lock:
                     conversations.end(conversation)
-        await parts.closer.close_all()
+        await rada.closer.close_all()

@@ -1,16 +1,24 @@
 """`rada export`: a persona as a folder that other programs can open."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bot.app.features import build
-from bot.cli.common import UsageError, find_persona, show
+from bot.api.shell import Shell
+from bot.api.terminal import UsageError, find_persona, show
+from bot.core.trees import hide_keys, write_tree
 from bot.features.porting.exporter import exported
-from bot.features.porting.trees import hide_keys, write_tree
-from bot.home.home import TOKEN, Home
+from bot.home.home import TOKEN
 
 
-def run(home: Home, arguments: Namespace) -> int:
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("persona")
+    parser.add_argument("folder")
+    parser.add_argument("--with-state", action="store_true", help="its page, logs, your profile")
+    parser.add_argument("--with-secrets", action="store_true", help="keys in its own folder")
+
+
+def run(shell: Shell, arguments: Namespace) -> int:
+    home = shell.home
     name = find_persona(home, arguments.persona)
     target = Path(arguments.folder).expanduser().resolve()
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
@@ -19,9 +27,9 @@ def run(home: Home, arguments: Namespace) -> int:
         raise UsageError(
             f"{target} is among the personas. Name a folder outside {home.workspaces}."
         )
-    parts, persona = build(home), home.persona(name)
-    parts.store.conversations.write_logs()
-    tree = exported(parts.store, persona, arguments.with_state, arguments.with_secrets)
+    rada, persona = shell.open(home), home.persona(name)
+    rada.store.conversations.write_logs()
+    tree = exported(rada.store, persona, arguments.with_state, arguments.with_secrets)
     if not arguments.with_secrets:
         known = {
             *home.env_values().values(),
@@ -34,7 +42,7 @@ def run(home: Home, arguments: Namespace) -> int:
         show(f"{path} stays behind: {why}.")
     for problem in persona.problems:
         show(f"To mend: {problem}")
-    for skill in parts.personas.get(name).unapproved:
+    for skill in rada.personas.get(name).unapproved:
         show(f"You have not approved the skill {skill.name}, and other programs will not ask.")
     if not arguments.with_state:
         print("Its page, its conversations and your profile stay behind. --with-state takes them.")

@@ -1,0 +1,32 @@
+"""Lets features add to what `rada prompt` shows, without anything being stored or sent."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from bot.core.events import Event
+from bot.memory.read_set import Budget
+from workspaces.persona import Persona
+
+
+@dataclass(frozen=True)
+class SkillChoice:
+    name: str
+    loaded: bool
+    why: str
+
+
+@dataclass(frozen=True)
+class SkillsPreview:
+    notes: Sequence[str]
+    """What the model would be told."""
+    choices: Sequence[SkillChoice]
+
+
+@dataclass(frozen=True)
+class SkillsWanted(Event[SkillsPreview]):
+    """An answer says which skills that message would load in a new conversation, and why."""
+
+    persona: Persona
+    text: str
+    budget: Budget
+    is_known: Callable[[str], bool]
