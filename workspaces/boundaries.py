@@ -6,6 +6,7 @@ from typing import Annotated
 
 from msgspec import Struct, structs
 
+from common.text import Text
 from workspaces import typed
 from workspaces.fields import Fields, key_name
 from workspaces.frontmatter import parse_page
@@ -39,7 +40,7 @@ def _level(fields: Fields, key: str) -> Level:
 
 def _tool_level(levels: Fields, tool: str) -> Level:
     if tool != "shell" and ("." not in tool or "*" in tool):
-        raise levels.error(tool, "has a fixed level. Name `shell`, or one `server.tool`.")
+        raise levels.error(tool, Text("has a fixed level. Name `shell`, or one `server.tool`."))
     return _level(levels, tool)
 
 

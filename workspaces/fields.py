@@ -14,6 +14,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import yaml
 
+from common.text import Text, joined
 from workspaces.text import FileError, fold
 from workspaces.yaml_text import compose
 
@@ -59,17 +60,18 @@ class Fields:
         if node is None or node.value == "":
             return
         if not isinstance(node, yaml.MappingNode):
-            problem = f"{prefix.rstrip('.') or 'this'} must be written as `key: value` lines."
+            what = prefix.rstrip(".") or Text("this")
+            problem = Text("{what} must be written as `key: value` lines.", what=what)
             raise FileError(path, problem, first_line + node.start_mark.line)
         for key_node, value in node.value:
             line = first_line + key_node.start_mark.line
             if not isinstance(key_node, yaml.ScalarNode):
-                raise FileError(path, "a key must be a plain word. Write `key: value`.", line)
+                raise FileError(path, Text("a key must be a plain word. Write `key: value`."), line)
             key = key_name(key_node.value)
             repeated = key in self._lines
             self._lines[key] = line
             if repeated:
-                raise self.error(key, "is given twice. Keep one of the two.")
+                raise self.error(key, Text("is given twice. Keep one of the two."))
             if value.value not in ("", "null"):
                 self._nodes[key] = value
 
@@ -87,27 +89,26 @@ class Fields:
         return isinstance(self._nodes.get(key), yaml.SequenceNode)
 
     def error(self, key: str, problem: str) -> FileError:
-        return FileError(
-            self._path, f"{self._prefix}{key}: {problem}", self._lines.get(key, self._own_line)
-        )
+        line = self._lines.get(key, self._own_line)
+        return FileError(self._path, joined(": ", [self._prefix + key, problem]), line)
 
     def allow_only(self, known: Collection[str]) -> None:
         for key in self._lines:
             if key not in known:
-                raise self.error(key, f"is not a known key. {suggest(key, known)}")
+                raise self.error(key, Text("is not a known key. {fix}", fix=suggest(key, known)))
 
     def refuse_misspellings(self, known: Collection[str]) -> None:
         """For files that may carry other programs' keys."""
         for key in self._lines:
             if key not in known and difflib.get_close_matches(key, known, cutoff=0.85):
-                raise self.error(key, f"is not a known key. {suggest(key, known)}")
+                raise self.error(key, Text("is not a known key. {fix}", fix=suggest(key, known)))
 
     def section(self, key: str) -> "Fields":
         return Fields(self._nodes.get(key), self._path, self._first_line, f"{self._prefix}{key}.")
 
     def sections(self, key: str) -> list["Fields"]:
         if key in self and not self.is_list(key):
-            raise self.error(key, "must be a list. Begin each entry with `- `.")
+            raise self.error(key, Text("must be a list. Begin each entry with `- `."))
         nodes = self._nodes[key].value if key in self else []
         return [
             Fields(node, self._path, self._first_line, f"{self._prefix}{key}.") for node in nodes
@@ -130,63 +131,80 @@ class Fields:
         paths = []
         for text in self.texts(key, separator=r"[,;] *(?=[~/])"):
             if re.search(r"[*?$\\\0“”„]", text):
-                fix = "Name the folder itself, as in ~/Documents, with no pattern or variable."
-                raise self.error(key, f'"{text}" is not a plain path. {fix}')
+                fix = Text(
+                    "Name the folder itself, as in ~/Documents, with no pattern or variable."
+                )
+                problem = Text('"{text}" is not a plain path. {fix}', text=text, fix=fix)
+                raise self.error(key, problem)
             try:
                 paths.append(self._path.parent / Path(text).expanduser())
             except RuntimeError:
-                raise self.error(key, f'"{text}" names no user. Start it with ~/.') from None
+                problem = Text('"{text}" names no user. Start it with ~/.', text=text)
+                raise self.error(key, problem) from None
         return tuple(paths)
 
     def variable(self, key: str) -> str:
         if (name := self.text(key)) and not name.isidentifier():
             # Not quoted: what stands here is often the key itself.
-            fix = "Write a name like OPENAI_API_KEY here, and put the key itself in .env."
-            raise self.error(key, f"is not the name of a variable. {fix}")
+            fix = Text("Write a name like OPENAI_API_KEY here, and put the key itself in .env.")
+            raise self.error(key, Text("is not the name of a variable. {fix}", fix=fix))
         return name
 
     def machine(self, key: str) -> str:
         if not re.fullmatch(r"([\w.-]*\w)?", name := fold(self.text(key)), re.ASCII):
-            raise self.error(key, f'"{name}" names no machine. Write one that `rada sync` shows.')
+            raise self.error(
+                key, Text('"{name}" names no machine. Write one that `rada sync` shows.', name=name)
+            )
         return name
 
     def choice(self, key: str, options: Collection[str]) -> str:
         value = self.text(key).lower()
         if value not in options:
-            raise self.error(key, f'"{value}" is not an option. {suggest(value, options)}')
+            raise self.error(
+                key,
+                Text('"{value}" is not an option. {fix}', value=value, fix=suggest(value, options)),
+            )
         return value
 
     def flag(self, key: str) -> bool:
         value = self.text(key).lower()
         if value not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
-            raise self.error(key, f'"{value}" is neither. Write true or false.')
+            raise self.error(key, Text('"{value}" is neither. Write true or false.', value=value))
         return value in ("true", "yes", "on", "1")
 
     def number(self, key: str, least: int = 0) -> int:
         value = self.text(key)
         if not re.fullmatch(r"\d{1,15}|\d{1,3}([ ,_]\d{3}){1,4}", value):
-            raise self.error(
-                key, f'"{value}" is not a whole number. Write digits only, like 30000.'
+            problem = Text(
+                '"{value}" is not a whole number. Write digits only, like 30000.', value=value
             )
+            raise self.error(key, problem)
         number = int(re.sub(r"\D", "", value))
         if number < least:
-            raise self.error(key, f"{number} is too small. Write {least} or more.")
+            raise self.error(
+                key,
+                Text("{number} is too small. Write {least} or more.", number=number, least=least),
+            )
         return number
 
     def duration(self, key: str) -> timedelta:
         value = self.text(key).lower()
         if value.isdigit():
-            raise self.error(key, f'"{value}" has no unit. Write {value}m for {value} minutes.')
-        if (duration := parse_duration(value)) is None:
             raise self.error(
-                key, f'"{value}" is not a duration. Write 90s, 30m, 2h or up to 3660d.'
+                key, Text('"{value}" has no unit. Write {value}m for {value} minutes.', value=value)
             )
+        if (duration := parse_duration(value)) is None:
+            problem = Text(
+                '"{value}" is not a duration. Write 90s, 30m, 2h or up to 3660d.', value=value
+            )
+            raise self.error(key, problem)
         return duration
 
     def decimal(self, key: str) -> float:
         value = self.text(key)
         if not re.fullmatch(r"\d{1,9}(\.\d+|,\d\d?)?", value):
-            raise self.error(key, f'"{value}" is not a number. Write it like 0.25.')
+            problem = Text('"{value}" is not a number. Write it like 0.25.', value=value)
+            raise self.error(key, problem)
         return float(value.replace(",", "."))
 
     def clock(self, key: str) -> time | None:
@@ -194,27 +212,31 @@ class Fields:
         if found and int(found[1]) < 24 and int(found[2] or 0) < 60:
             return time(int(found[1]), int(found[2] or 0))
         if self.text(key, "none").lower() != "none":
-            raise self.error(key, f'"{self.text(key)}" is not a time of day. Write 08:00, or none.')
+            raise self.error(
+                key,
+                Text('"{value}" is not a time of day. Write 08:00, or none.', value=self.text(key)),
+            )
         return None
 
     def zone(self, key: str) -> ZoneInfo | None:
         if (name := self.text(key)) and not find_zone(name):
-            hint = suggest(name, available_timezones())
-            fix = hint if hint.endswith("?") else "Write one like Europe/Prague."
-            raise self.error(key, f'"{name}" is not a time zone. {fix}')
+            fix = _likely_meant(name, available_timezones())
+            fix = fix or Text("Write one like Europe/Prague.")
+            raise self.error(key, Text('"{name}" is not a time zone. {fix}', name=name, fix=fix))
         return find_zone(name) if name else None
 
     def size(self, key: str) -> int:
         value = self.text(key)
         found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) *(?:([kmg])(i?)b?|b)", value.lower())
         if found is None:
-            raise self.error(key, f'"{value}" is not a size. Write 500KB or 5MB.')
+            raise self.error(key, Text('"{value}" is not a size. Write 500KB or 5MB.', value=value))
         return int(float(found[1]) * (1024 if found[3] else 1000) ** " kmg".index(found[2] or " "))
 
     def url(self, key: str) -> str:
         url = self.text(key).rstrip("/")
         if not is_address(url):
-            raise self.error(key, f'"{url}" is not an address. Write it like http://host:8080/v1.')
+            problem = Text('"{url}" is not an address. Write it like http://host:8080/v1.', url=url)
+            raise self.error(key, problem)
         return url
 
     def hours(self, key: str) -> Hours | None:
@@ -226,7 +248,10 @@ class Fields:
             start, end = hour * 60 + minute, end_hour * 60 + end_minute
             if max(minute, end_minute) < 60 and start < 1440 and end <= 1440 and start != end:
                 return Hours(start, end)
-        raise self.error(key, f'"{value}" is not a span of the day. Write 08:00-22:00, or none.')
+        raise self.error(
+            key,
+            Text('"{value}" is not a span of the day. Write 08:00-22:00, or none.', value=value),
+        )
 
     def as_json(self, key: str) -> object:
         """For another program: keys stay as written, and what is bare JSON has JSON's type."""
@@ -235,7 +260,7 @@ class Fields:
         def value(node: yaml.Node) -> object:
             nonlocal nodes
             if (nodes := nodes + 1) > 10_000:  # Aliases can make a short text a vast value.
-                raise self.error(key, "is too large. Shorten it.")
+                raise self.error(key, Text("is too large. Shorten it."))
             if isinstance(node, yaml.MappingNode):
                 return {self._scalar(key, name): value(item) for name, item in node.value}
             if isinstance(node, yaml.SequenceNode):
@@ -249,7 +274,7 @@ class Fields:
 
     def _scalar(self, key: str, node: yaml.Node) -> str:
         if not isinstance(node, yaml.ScalarNode):
-            raise self.error(key, "must be plain text here. Put it in quotation marks.")
+            raise self.error(key, Text("must be plain text here. Put it in quotation marks."))
         value: str = node.value.strip()
         quoted = _SMART_QUOTES.fullmatch(value)
         return quoted[1] if quoted else value
@@ -303,5 +328,9 @@ def key_name(written: str) -> str:
 
 
 def suggest(word: str, options: Collection[str]) -> str:
+    return _likely_meant(word, options) or Text("Use one of: {names}.", names=", ".join(options))
+
+
+def _likely_meant(word: str, options: Collection[str]) -> str:
     close = difflib.get_close_matches(word, options, n=1)
-    return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(options)}."
+    return Text("Did you mean {name}?", name=close[0]) if close else ""

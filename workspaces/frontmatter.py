@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from common.text import Text
 from workspaces.fields import Fields, key_name
 from workspaces.text import FileError, read_text
 
@@ -30,7 +31,7 @@ def parse_page(text: str, path: Path, keys: Collection[str] = ()) -> tuple[Field
     first_line = opening[0].count("\n") + 1
     closing = _CLOSING.search(text, opening.end())
     if closing is None:
-        problem = "the front matter never ends. Add a line with --- under its last key."
+        problem = Text("the front matter never ends. Add a line with --- under its last key.")
         raise FileError(path, problem, first_line - 1)
     fields = Fields.parse(text[opening.end() : closing.start()], path, first_line)
     return fields, without_comments(text[closing.end() :])
@@ -65,6 +66,9 @@ def _refuse_stray_keys(text: str, path: Path, keys: Collection[str]) -> None:
     for number, line in enumerate(text.split("\n")[:12], start=1):
         key, colon, _ = line.partition(":")
         if colon and key_name(key) in keys and previous.startswith("---"):
-            problem = f"{key}: is not read here. Begin the file with ---, then the keys, then ---."
+            problem = Text(
+                "{key}: is not read here. Begin the file with ---, then the keys, then ---.",
+                key=key,
+            )
             raise FileError(path, problem, number)
         previous = line.strip() or previous

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Literal
 
+from common.text import Text
 from workspaces.fields import Fields
 
 Address = IPv4Address | IPv6Address
@@ -70,17 +71,23 @@ class Network:
         """For the address that a connection would go to."""
         if is_public(address):
             if host.has_local_name and not self.lists(host):
-                return f"{host} is not on the local network"
+                return Text("{host} is not on the local network", host=host)
             return None
         if self.lists(Host(str(address), host.port)):
             return None
         # Cloud machines hand out their credentials on a link-local address.
         if _inner(address).is_link_local or address.is_multicast or address.is_unspecified:
-            return f"{address} is a special address, which needs a listing of its own"
+            return Text(
+                "{address} is a special address, which needs a listing of its own", address=address
+            )
         # Whoever runs a public name can point it anywhere, so listing that name is not enough.
         if "lan" in self.listed or (self.lists(host) and _LOCAL_NAME.fullmatch(host.name)):
             return None
-        return f"{host} is at the private address {address}, which needs `lan` or a listing"
+        return Text(
+            "{host} is at the private address {address}, which needs `lan` or a listing",
+            host=host,
+            address=address,
+        )
 
     def describe(self) -> str:
         names = {
@@ -104,8 +111,9 @@ def read_network(fields: Fields, key: str) -> Network:
                 raise UnicodeError
             listed.append(f"{found[1] or ''}{found[2].encode('idna').decode()}{found[3] or ''}")
         except UnicodeError:
-            fix = 'Write hosts like [example.org, "*.example.org"], or none, or lan.'
-            raise fields.error(key, f'"{entry}" is not a host. {fix}') from None
+            fix = Text('Write hosts like [example.org, "*.example.org"], or none, or lan.')
+            problem = Text('"{entry}" is not a host. {fix}', entry=entry, fix=fix)
+            raise fields.error(key, problem) from None
     return Network(tuple(listed), asks_for_others=entries != ("lan",))
 
 

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from common.text import Text
 from workspaces.text import FileError, fold, read_text
 
 _QUESTION = re.compile(r"\s*#{2,3}(?!#)\s*(\S.*)")
 _RULE = re.compile(r"\s*(?:[-*+•]\s+)?\**(must not|never|must)\**\s*:\**(.*)", re.IGNORECASE)
-_HOW = "Write `## A question`, and under it `Must: a, b` or `Never: c, d`."
+_HOW = Text("Write `## A question`, and under it `Must: a, b` or `Never: c, d`.")
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,13 @@ def load_probes(path: Path) -> list[Probe]:
             else:
                 probes[at] = replace(probe, never=probe.never + phrases)
         elif line and not line.startswith("# "):
-            raise FileError(path, f"this is neither a question nor a rule. {_HOW}", number)
+            problem = Text("this is neither a question nor a rule. {how}", how=_HOW)
+            raise FileError(path, problem, number)
     for number, probe in probes.items():
         if not probe.must and not probe.never:
-            raise FileError(path, f"this question has no rule. {_HOW}", number)
+            raise FileError(path, Text("this question has no rule. {how}", how=_HOW), number)
     if not probes:
-        raise FileError(path, f"is missing, or has no probe. {_HOW}")
+        raise FileError(path, Text("is missing, or has no probe. {how}", how=_HOW))
     return list(probes.values())
 
 

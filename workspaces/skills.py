@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from common.text import Text
 from workspaces import typed
 from workspaces.fields import Fields
 from workspaces.folders import named, subfolders
@@ -62,7 +63,7 @@ def parse_skill(text: str, path: Path) -> Skill:
     fields.refuse_misspellings(_FrontMatter.__struct_fields__)
     keys = typed.read(fields, _FrontMatter, allows_others=True)
     if not prose:
-        raise FileError(path, "is missing or empty. Write the skill's steps in it.")
+        raise FileError(path, Text("is missing or empty. Write the skill's steps in it."))
     return Skill(
         name=" ".join((keys.name or path.parent.name).split()),
         description=" ".join((keys.description or prose.split("\n")[0]).split()),
@@ -89,7 +90,8 @@ def load_skills(folder: Path, load: Load = load_now) -> tuple[list[Skill], list[
         try:
             skill = load(named(skill_folder, "SKILL.md"), load_skill)
             if (first := skills.setdefault(skill.name, skill)) is not skill:
-                raise FileError(skill.path, f"name: is taken by {first.path}. Rename one of them.")
+                problem = Text("name: is taken by {path}. Rename one of them.", path=first.path)
+                raise FileError(skill.path, problem)
         except FileError as error:
             errors.append(error)
     return list(skills.values()), errors

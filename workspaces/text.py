@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from common.text import Text, joined
+
 T = TypeVar("T")
 MAX_FILE_BYTES = 4_000_000
 
@@ -18,8 +20,11 @@ class FileError(Exception):
     """A file that a person edits is wrong. The message has the file, the place and the fix."""
 
     def __init__(self, path: Path, problem: str, line: int | None = None) -> None:
-        super().__init__(f"{path}, line {line}: {problem}" if line else f"{path}: {problem}")
-        self.path, self.problem, self.line = path, problem, line
+        place = Text("{path}, line {line}", path=path, line=line) if line else str(path)
+        super().__init__(joined(": ", [place, problem]))
+        self.path = path
+        self.problem = problem
+        self.line = line
         self.is_bridged = False
         """The file's last good version is used meanwhile."""
 
@@ -45,9 +50,13 @@ def read_text(path: Path, language: str = "") -> str:
     except FileNotFoundError:
         return ""
     except OSError as error:
-        raise FileError(path, f"cannot be read ({error.strerror}). Check what it is.") from error
+        problem = Text("cannot be read ({why}). Check what it is.", why=error.strerror)
+        raise FileError(path, problem) from error
     if len(data) > MAX_FILE_BYTES:
-        raise FileError(path, f"is over {MAX_FILE_BYTES // 10**6} MB. Move some of it elsewhere.")
+        problem = Text(
+            "is over {most} MB. Move some of it elsewhere.", most=MAX_FILE_BYTES // 10**6
+        )
+        raise FileError(path, problem)
     return decode(data, path, language)
 
 
@@ -56,7 +65,8 @@ def decode(data: bytes, path: Path, language: str = "", declared: str = "") -> s
     try:
         text = data.decode(encoding_of(data, language, declared))
     except (UnicodeDecodeError, LookupError):
-        raise FileError(path, "is not a text file. Save it as plain text, in UTF-8.") from None
+        problem = Text("is not a text file. Save it as plain text, in UTF-8.")
+        raise FileError(path, problem) from None
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     # \x1a is the end-of-file mark of old Windows tools.
     return text.replace("\ufeff", "").rstrip("\x1a")

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from msgspec import Struct, structs
 
+from common.text import Text
 from workspaces.fields import Fields, Hours
 
 S = TypeVar("S", bound=Struct)
@@ -53,7 +54,7 @@ def read(fields: Fields, kind: type[S], base: S | None = None, allows_others: bo
             values[field.name] = read_value(fields, key, field.type)
         elif field.required and base is None:
             needed = ", ".join(f"`{key}`" for key, field in known.items() if field.required)
-            raise fields.error(key, f"is missing. This needs {needed}.")
+            raise fields.error(key, Text("is missing. This needs {needed}.", needed=needed))
     try:
         return kind(**values)
     except Invalid as error:

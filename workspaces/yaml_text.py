@@ -9,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from common.text import Text
 from workspaces.text import FileError
 
 MAX_YAML_CHARACTERS = 64_000
@@ -52,7 +53,10 @@ def normalize(text: str, path: Path) -> str:
 @lru_cache(maxsize=256)
 def _read(text: str, path: Path, first_line: int) -> tuple[str, yaml.Node | None]:
     if len(text) > MAX_YAML_CHARACTERS:
-        raise FileError(path, f"has over {MAX_YAML_CHARACTERS:,} characters of YAML. Shorten it.")
+        problem = Text(
+            "has over {most:,} characters of YAML. Shorten it.", most=MAX_YAML_CHARACTERS
+        )
+        raise FileError(path, problem)
     text = re.sub("[\xa0\u202f]", " ", text).replace("\u200b", "")
     # A tab is one level, as deep as the file's other lines have it.
     level = min(re.findall(r"^ +(?=\w)", text, re.MULTILINE), default="  ")
@@ -73,15 +77,22 @@ def _read(text: str, path: Path, first_line: int) -> tuple[str, yaml.Node | None
         mark = error.problem_mark if is_indentation else error.context_mark
         raise FileError(
             path,
-            f"this is not valid YAML ({error.problem}). "
-            "Check the indentation, and that brackets and quotation marks are closed.",
+            Text(
+                "this is not valid YAML ({problem}). Check the indentation, and that "
+                "brackets and quotation marks are closed.",
+                problem=error.problem,
+            ),
             first_line + (mark.line if mark else 0),
         ) from None
     except yaml.reader.ReaderError as error:
         line = first_line + text.count("\n", 0, error.position)
-        raise FileError(path, "holds a control character. Type the line again.", line) from None
+        problem = Text("holds a control character. Type the line again.")
+        raise FileError(path, problem, line) from None
     except _TooDeep as error:
-        problem = f"is nested too deeply: over {MAX_DEPTH} levels, or in itself. Flatten it."
+        problem = Text(
+            "is nested too deeply: over {most} levels, or in itself. Flatten it.",
+            most=MAX_DEPTH,
+        )
         raise FileError(path, problem, first_line + error.args[0]) from None
 
 

@@ -8,6 +8,7 @@ import httpx
 from bot.core.tools import Refused, ToolContext, ToolError
 from bot.support.net import host_of
 from bot.support.proxies import BadProxy, proxy_for
+from common.text import Text, text_of
 from workspaces.network import Address, is_public
 
 Resolve = Callable[[str], Awaitable[list[Address]]]
@@ -27,7 +28,7 @@ async def checked_route(resolve: Resolve, context: ToolContext, url: httpx.URL) 
         proxy = proxy_for(url)
         addresses = [host.address] if host.address else await resolve(host.name)
     except BadProxy as error:
-        raise ToolError(str(error)) from None
+        raise ToolError(text_of(error)) from None
     except (OSError, UnicodeError):
         # Behind a proxy, the machine often cannot look up outside names itself.
         if proxy is None or host.has_local_name:
@@ -35,7 +36,10 @@ async def checked_route(resolve: Resolve, context: ToolContext, url: httpx.URL) 
         addresses = []
     for address in addresses:
         if reason := context.persona.boundaries.network.refusal(host, address):
-            raise Refused(f"{reason} in `network` in {context.paths.rules_file}.")
+            problem = Text(
+                "{reason} in `network` in {file}.", reason=reason, file=context.paths.rules_file
+            )
+            raise Refused(problem)
     if proxy and all(map(is_public, addresses)):
         return Route([host.name], proxy)
     return Route(list(map(str, addresses)))

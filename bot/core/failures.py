@@ -14,7 +14,7 @@ def notice(home: Home, error: ModelError) -> str:
 
 
 def reason(home: Home, error: ModelError) -> str:
-    return home.redact(retold(tr(error.reason)))
+    return home.redact(tr(error.reason))
 
 
 def details(home: Home, error: ModelError) -> str:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from bot.models.base import ModelError
 from bot.support.proxies import BadProxy
 from channels.base import ChannelError
+from common.text import text_of
 from state.db import DatabaseError
 from workspaces.text import FileError
 
@@ -39,4 +40,4 @@ class Report:
         try:
             yield
         except known as error:
-            self.problem(str(error))
+            self.problem(text_of(error))

@@ -7,10 +7,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from common.text import Text
 from workspaces.text import FileError
 
 MAX_BYTES, MAX_UNPACKED = 100_000_000, 300_000_000
-LOCKED = "is locked with a password. Open it, and save or print a copy without one."
+LOCKED = Text("is locked with a password. Open it, and save or print a copy without one.")
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Document:
     @property
     def warning(self) -> str:
         """It stands before the text, where no cut can lose it."""
-        listed = "; ".join(self.unread[:30])
+        listed = "; ".join(what.rstrip(".") for what in self.unread[:30])
         return f"(Not read, so tell the person: {listed}.)\n" if listed else ""
 
     @property
@@ -59,7 +60,8 @@ class Document:
 def require_within_limits(path: Path) -> None:
     """Quick, so that nobody waits for a refusal. Raises FileError."""
     if path.stat().st_size > MAX_BYTES:
-        raise FileError(path, f"is over {MAX_BYTES // 10**6} MB, and is not read. Split it.")
+        problem = Text("is over {most} MB, and is not read. Split it.", most=MAX_BYTES // 10**6)
+        raise FileError(path, problem)
     with (
         suppress(zipfile.BadZipFile, ValueError, NotImplementedError),
         zipfile.ZipFile(path) as file,
@@ -80,14 +82,19 @@ def parsing(path: Path, kind: str) -> Iterator[None]:
         raise
     # A damaged file makes these parsers raise nearly anything.
     except Exception as error:
-        problem = f"is damaged, or no {kind} ({type(error).__name__}). Save it again."
+        problem = Text(
+            "is damaged, or no {kind} ({why}). Save it again.",
+            kind=kind,
+            why=type(error).__name__,
+        )
         raise FileError(path, problem) from error
 
 
 def _require_small(archive: zipfile.ZipFile, path: Path) -> None:
     if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
         most = MAX_UNPACKED // 10**6
-        raise FileError(path, f"unpacks to over {most} MB, and is not read. Split it.")
+        problem = Text("unpacks to over {most} MB, and is not read. Split it.", most=most)
+        raise FileError(path, problem)
 
 
 @dataclass

@@ -8,6 +8,7 @@ from typing import TypeVar
 from bot.documents import kinds
 from bot.documents.base import Document, Wanted, require_within_limits
 from bot.support import children
+from common.text import Text
 from workspaces.text import FileError, read_text
 
 T = TypeVar("T")
@@ -27,7 +28,8 @@ async def in_child(path: Path, parser: Callable[..., T], *arguments: object) -> 
     try:
         return await children.call(parser, *arguments, seconds=_SECONDS)
     except children.ChildError as error:
-        raise FileError(path, f"is too much to read: {error}. Try a smaller part.") from None
+        problem = Text("is too much to read: {error}. Try a smaller part.", error=error)
+        raise FileError(path, problem) from None
 
 
 def _is_plain(path: Path) -> bool:

@@ -16,6 +16,7 @@ from typing import Any
 from bot.documents import kinds
 from bot.documents.base import LOCKED, open_zip
 from bot.documents.cells import Cell, cleaned, moment, number
+from common.text import Text
 from workspaces.text import FileError, decode
 
 MAX_TEXT_BYTES, MAX_ROWS = 40_000_000, 500_000
@@ -33,7 +34,10 @@ class Grid:
 
 def require_small(path: Path, size: int, kind: str) -> None:
     if kind != "workbook" and size > MAX_TEXT_BYTES:
-        raise FileError(path, f"is over {MAX_TEXT_BYTES // 10**6} MB, and is not read. Split it.")
+        problem = Text(
+            "is over {most} MB, and is not read. Split it.", most=MAX_TEXT_BYTES // 10**6
+        )
+        raise FileError(path, problem)
 
 
 def read(data: bytes, path: Path, language: str) -> list[Grid]:
@@ -44,7 +48,7 @@ def read(data: bytes, path: Path, language: str) -> list[Grid]:
     if kind == "camt":
         return [_camt(data)]
     if kind not in ("csv", "text", "ofx", "html"):
-        problem = "is no table. `read_file` reads it, and a bank can give a statement as CSV."
+        problem = Text("is no table. `read_file` reads it, and a bank can give a statement as CSV.")
         raise FileError(path, LOCKED if kind == "locked" else problem)
     text = decode(data, path, language)
     if kind == "html":
@@ -55,7 +59,8 @@ def read(data: bytes, path: Path, language: str) -> list[Grid]:
 
 def _separated(text: str, path: Path) -> list[Row]:
     if text.count("\n") > MAX_ROWS:
-        raise FileError(path, f"has over {MAX_ROWS:,} rows, and is not read. Split it.")
+        problem = Text("has over {most:,} rows, and is not read. Split it.", most=MAX_ROWS)
+        raise FileError(path, problem)
     csv.field_size_limit(MAX_TEXT_BYTES)
     stated = re.match(r'(?i)"?sep=(.)"?[;,]*\n', text)
     mark = stated[1] if stated else _separator(text)
@@ -64,7 +69,7 @@ def _separated(text: str, path: Path) -> list[Row]:
     for row in reader:
         # A quotation mark that never closes would swallow the rows after it.
         if reader.line_num - start > 1 and any(_holds_rows(cell, mark, rows) for cell in row):
-            problem = 'a quotation mark (") here never closes. Remove it, or double it.'
+            problem = Text('a quotation mark (") here never closes. Remove it, or double it.')
             raise FileError(path, problem, start + 1)
         rows.append([] if stated and not rows else list(map(clean, row)))
         start = reader.line_num
@@ -108,7 +113,8 @@ def _workbook(data: bytes, path: Path) -> list[Grid]:
     for about in sorted(book.sheets_metadata, key=lambda s: s.visible != SheetVisibleEnum.Visible):
         sheet = book.get_sheet_by_name(about.name)
         if sheet.height > MAX_ROWS:
-            raise FileError(path, f"has over {MAX_ROWS:,} rows, and is not read. Split it.")
+            problem = Text("has over {most:,} rows, and is not read. Split it.", most=MAX_ROWS)
+            raise FileError(path, problem)
         rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
         for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
             # A label over several rows is each one's. An amount is counted once.

@@ -7,6 +7,7 @@ from collections import defaultdict
 
 from bot.documents.base import Document
 from bot.documents.markup import Element, Format, attribute, name_of, part
+from common.text import Text
 
 _HTML_BLOCKS = (
     *("p", "div", "li", "dt", "dd", "pre", "blockquote", "title", "section", "article", "table"),
@@ -75,7 +76,8 @@ def slides(archive: zipfile.ZipFile) -> Document:
         notes = (text_of(part(archive, name)) for name in kinds["notesSlides"])
         lines += [f"[Notes] {text}" for text in notes if text]
         document.text += "\n".join(filter(None, lines)) + "\n\n"
-        document.unread += [f"slide {number}: its pictures"] if kinds["media"] else []
+        if kinds["media"]:
+            document.unread.append(Text("slide {number}: its pictures", number=number))
     return document
 
 

@@ -13,13 +13,14 @@ from pathlib import Path
 
 from bot.documents import kinds, scans
 from bot.documents.base import LOCKED, Document, Wanted, open_zip, parsing, require_within_limits
+from common.text import Text, joined
 from workspaces.text import MAX_FILE_BYTES, FileError, decode
 
 _MOST_PICTURES, _DEEPEST = 10, 3
 _REFUSED = {
     "locked": LOCKED,
-    "old office": "has an old Office format. Save it as DOCX, PPTX, EML or PDF.",
-    "archive": "is an archive. Unpack it, and give the files in it.",
+    "old office": Text("has an old Office format. Save it as DOCX, PPTX, EML or PDF."),
+    "archive": Text("is an archive. Unpack it, and give the files in it."),
 }
 
 
@@ -49,7 +50,8 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
 
             return tables.as_document(data, path, wanted.language)
         if kind == "text" and len(data) > MAX_FILE_BYTES:
-            raise FileError(path, f"is over {MAX_FILE_BYTES // 10**6} MB of text. Split it.")
+            problem = Text("is over {most} MB of text. Split it.", most=MAX_FILE_BYTES // 10**6)
+            raise FileError(path, problem)
         if kind == "text":
             return Document(decode(data, path, wanted.language))
         from bot.documents import office
@@ -68,15 +70,17 @@ def _picture(data: bytes, path: Path, wanted: Wanted) -> Document:
     document = Document()
     for number, frame in enumerate(scans.frames(data, path), start=1):
         if number > _MOST_PICTURES:
-            document.unread.append(f"page {number} and those after it: save it as a PDF")
+            problem = Text("page {number} and those after it: save it as a PDF", number=number)
+            document.unread.append(problem)
             break
         is_seen = len(document.pictures) < wanted.pictures
         document.pictures += [scans.as_jpeg(frame)] if is_seen else []
         if wanted.needs_ocr or not is_seen:
             text, why_not = scans.read(frame, wanted.language)
             document.text += f"{scans.BY_OCR}\n{text}\n" if text else ""
-            where = f"page {number}" if number > 1 else "the picture"
-            document.unread += [f"{where}: {why_not}"] if why_not and not is_seen else []
+            if why_not and not is_seen:
+                where = Text("page {number}", number=number) if number > 1 else Text("the picture")
+                document.unread.append(joined(": ", [where, why_not]))
     return document
 
 
@@ -90,7 +94,8 @@ def _zipped(kind: str, archive: zipfile.ZipFile, wanted: Wanted) -> Document:
         for name in pictures[:_MOST_PICTURES]:
             _add_part(document, Path(name).name, archive.read(name), wanted)
         pictures = pictures[_MOST_PICTURES:]
-    document.unread += [f"pictures ({len(pictures)})"] if pictures else []
+    if pictures:
+        document.unread.append(Text("pictures ({count})", count=len(pictures)))
     return document
 
 
@@ -140,13 +145,14 @@ def _add_part(document: Document, name: str, data: bytes, wanted: Wanted) -> Non
     inner = replace(wanted, first_page=1, characters=200_000, pictures=room, depth=wanted.depth + 1)
     try:
         if inner.depth > _DEEPEST:
-            raise FileError(Path(name), "lies too deep in other attachments.")
+            raise FileError(Path(name), Text("lies too deep in other attachments."))
         part = read(data, Path(name), inner)
     except FileError as error:
-        document.unread.append(f"{name} {error.problem.rstrip('.')}")
+        document.unread.append(joined(" ", [name, error.problem]))
         return
     document.text += f"\n\n[In it: {name}]\n{part.text}"
     document.pictures += part.pictures
-    document.unread += [f"{name}, {what}" for what in part.unread]
+    document.unread += [joined(", ", [name, what]) for what in part.unread]
     if part.next_page:
-        document.unread.append(f"{name}, from page {part.next_page} on")
+        problem = Text("{name}, from page {number} on", name=name, number=part.next_page)
+        document.unread.append(problem)

@@ -14,6 +14,7 @@ import pypdfium2
 
 from bot.documents import scans
 from bot.documents.base import LOCKED, Document, Wanted
+from common.text import Text, joined
 from workspaces.text import FileError
 
 MAX_PAGES = 2000
@@ -29,9 +30,11 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
             raise FileError(path, LOCKED) from None
         raise
     if (count := len(file)) > MAX_PAGES:
-        raise FileError(path, f"has over {MAX_PAGES:,} pages, and is not read. Split it.")
+        problem = Text("has over {most:,} pages, and is not read. Split it.", most=MAX_PAGES)
+        raise FileError(path, problem)
     if not 1 <= wanted.first_page <= count:
-        raise FileError(path, f"has no such page. `page` must be from 1 to {count}.")
+        problem = Text("has no such page. `page` must be from 1 to {count}.", count=count)
+        raise FileError(path, problem)
     import pdfplumber
 
     for library in ("pdfminer", "pdfplumber"):
@@ -55,15 +58,17 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
         if page.pictures and len(document.pictures) < wanted.pictures:
             document.pictures += page.pictures
         else:
-            document.unread += [f"page {number}: {why}" for why in page.unread]
+            where = Text("page {number}", number=number)
+            document.unread += [joined(": ", [where, why]) for why in page.unread]
     if attached := file.count_attachments():
         names = ", ".join(file.get_attachment(number).get_name() for number in range(attached))
-        document.unread.append(f"the files attached to it: {names}")
+        document.unread.append(Text("the files attached to it: {names}", names=names))
     if file.get_formtype() in (
         pypdfium2.raw.FORMTYPE_XFA_FULL,
         pypdfium2.raw.FORMTYPE_XFA_FOREGROUND,
     ):
-        document.unread.append("its XFA form, which only Adobe Reader shows: print it to a new PDF")
+        problem = Text("its XFA form, which only Adobe Reader shows: print it to a new PDF")
+        document.unread.append(problem)
     return document
 
 
@@ -78,10 +83,11 @@ def _page(page: Any, laid_out: Any | None, wanted: Wanted) -> Document:
         picture = page.render(scale=min(_SCAN_PIXELS / max(page.get_size()), 6)).to_pil()
         read, why_not = scans.read(picture, wanted.language)
         document.text += f"\n{scans.BY_OCR}\n{read}" if read else ""
-        document.unread += [f"it is a scan, and {why_not}"] if why_not else []
+        if why_not:
+            document.unread.append(Text("it is a scan, and {why}", why=why_not))
         document.pictures += [scans.as_jpeg(picture)] if wanted.pictures else []
     elif 0.15 < covered < 0.9:  # A larger one is the scan that this text was read from.
-        document.unread.append("its pictures")
+        document.unread.append(Text("its pictures"))
     document.text = document.text.strip() or "(No text.)"
     return document
 

@@ -10,13 +10,14 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from common.text import Text
 from workspaces.text import FileError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 MAX_PIXELS = 110_000_000
-NO_TESSERACT = "Tesseract is not installed"
+NO_TESSERACT = Text("Tesseract is not installed")
 BY_OCR = "(Read by OCR, so a letter or a digit may be wrong.)"
 PACKS = {"en": "eng", "cs": "ces", "pl": "pol"}
 _SEEN_SIDE, _READ_SIDE = 2000, 3500
@@ -41,7 +42,10 @@ def frames(data: bytes, path: Path) -> Iterator["Image"]:
     opened = Image.open(io.BytesIO(data))
     for frame in ImageSequence.Iterator(opened) if opened.format == "TIFF" else [opened]:
         if frame.width * frame.height > MAX_PIXELS:
-            raise FileError(path, f"has over {MAX_PIXELS // 10**6} million pixels. Scale it down.")
+            problem = Text(
+                "has over {most} million pixels. Scale it down.", most=MAX_PIXELS // 10**6
+            )
+            raise FileError(path, problem)
         small = ImageOps.exif_transpose(frame)
         small.thumbnail((_READ_SIDE, _READ_SIDE))
         white = Image.new("RGBA", small.size, "white")
@@ -68,7 +72,7 @@ def read(picture: "Image", language: str) -> tuple[str, str]:
     if not text and (turn := re.search(r"Rotate: ([1-9]\d+)", _run(grey, "--psm", "0"))):
         upright = grey.rotate(-int(turn[1]), expand=True)
         text = _words(_run(upright, *languages, "--psm", "6", "tsv"))
-    return text, "" if text else "no legible text was found in it"
+    return text, "" if text else Text("no legible text was found in it")
 
 
 def _run(picture: "Image", *options: str) -> str:

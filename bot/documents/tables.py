@@ -6,6 +6,7 @@ from pathlib import Path
 from bot.documents import columns, grids, kinds, layout
 from bot.documents.base import Document, Table
 from bot.documents.columns import Choices
+from common.text import Text
 from workspaces.text import FileError, decode
 
 _FIRST_ROWS, _CHARACTERS = 5, 4_000_000
@@ -72,7 +73,8 @@ def as_document(data: bytes, path: Path, language: str) -> Document:
         document.text += "\n".join([f"[Sheet {grid.name}]", *filter(None, lines), *grid.notes, ""])
     if len(document.text) > _CHARACTERS:
         document.text = document.text[:_CHARACTERS]
-        document.unread += [] if document.table else [f"all past {_CHARACTERS:,} characters"]
+        if not document.table:
+            document.unread.append(Text("all past {most:,} characters", most=_CHARACTERS))
     return document
 
 
@@ -82,7 +84,7 @@ def _typed(found: list[grids.Grid], path: Path, choices: Choices) -> list[Table]
         typed, doubts = columns.typed(shape := layout.find(grid), choices)
         tables += [Table(grid.name, typed, [*grid.notes, *doubts, *shape.notes])] if typed else []
     if not tables:
-        raise FileError(path, "is empty. Give a file with a header and rows.")
+        raise FileError(path, Text("is empty. Give a file with a header and rows."))
     largest = max(table.size for table in tables)
 
     def is_cover(table: Table) -> bool:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from bot.home.home import Home
 from bot.support.fairness import give_way
+from common.text import Text
 from workspaces.boundaries import OWN_WRITABLE
 from workspaces.folders import named, subfolders
 from workspaces.persona import Persona
 
-_OUTSIDE = "is outside your boundaries"
 _SYSTEM = ("etc", "usr", "bin", "sbin", "lib", "boot", "var", "run", "opt", "private")
 
 
@@ -62,37 +62,57 @@ class PathPolicy:
         return real(path) if follow or path.name == ".." else real(path.parent) / path.name
 
     def refusal(self, path: Path, writes: bool) -> str | None:
-        """The reason for refusing, or None. A change to a folder is one to all that is in it."""
+        """Returns why the path is closed, or None. A change to a folder changes all in it."""
         give_way()  # A batch asks this thousands of times.
+        if reason := self._prohibition(path, writes):
+            return reason
+        if self._is_listed(path, writes):
+            return None
+        return Text(
+            "is outside your boundaries; the person can add it to `{key}` in {file}",
+            key="write" if writes else "read",
+            file=self.rules_file,
+        )
+
+    def folder_to_open(self, path: Path, writes: bool) -> Path | None:
+        """Returns the nearest folder that exists, if it is closed only because it is not listed."""
+        folder = next(one for one in (path, *path.parents) if os.path.isdir(one))  # noqa: PTH112
+        if self._prohibition(folder, writes) or self._is_listed(folder, writes):
+            return None
+        return folder if is_ordinary(folder) else None
+
+    def _is_listed(self, path: Path, writes: bool) -> bool:
+        if writes:
+            return _is_in(path, self._writable) or self._is_note(path)
+        return _is_in(path, self._readable) or self.is_skill(path) or self._is_note(path)
+
+    def _prohibition(self, path: Path, writes: bool) -> str | None:
+        """Returns the rule that closes the path even if it is listed, or None."""
         if _touches(path, self._never, writes):
-            return f"is covered by `never` in {self.rules_file}, which no tap overrides"
+            return Text(
+                "is covered by `never` in {file}, which no tap overrides",
+                file=self.rules_file,
+            )
         if _touches(path, self._unapproved, False):
-            return "is a skill that the person has not approved"
+            return Text("is a skill that the person has not approved")
         if writes and ".git" in _parts(path):
-            return "is a repository's own, where a file can be a command, and no setting opens it"
+            return Text(
+                "is a repository's own, where a file can be a command, and no setting opens it"
+            )
         if not writes and self.is_skill(path):
             return None
         is_own = _is_in(path, [self.folder])
         if _touches(path, self._private_to_own if is_own else self._private, writes):
-            return "belongs to Rada or to another persona, and no setting opens it"
+            return Text("belongs to Rada or to another persona, and no setting opens it")
         if writes and not is_own and _touches(path, self._projects, True):
-            return f"is in a project that `projects` in {self.rules_file} links read-only"
+            return Text(
+                "is in a project that `projects` in {file} links read-only",
+                file=self.rules_file,
+            )
         is_own_writable = _is_in(path, self.own_writable)
         if writes and (_touches(path, self._identity, True) or (is_own and not is_own_writable)):
-            return f"is part of who you are; write in {', '.join(OWN_WRITABLE)}"
-        if not _is_in(path, self._writable if writes else self._readable) and not self._is_note(
-            path
-        ):
-            key = "write" if writes else "read"
-            fix = f"the person can add it to `{key}` in {self.rules_file}"
-            return f"{_OUTSIDE}; {fix}"
+            return Text("is part of who you are; write in {names}", names=", ".join(OWN_WRITABLE))
         return None
-
-    def folder_to_open(self, path: Path, writes: bool) -> Path | None:
-        """The nearest one that exists, if nothing but its being unlisted keeps the path closed."""
-        folder = next(one for one in (path, *path.parents) if os.path.isdir(one))  # noqa: PTH112
-        is_unlisted = (self.refusal(folder, writes) or "").startswith(_OUTSIDE)
-        return folder if is_unlisted and is_ordinary(folder) else None
 
     def may_write_in(self, path: Path) -> bool:
         """For a readable path, whatever rules lie further inside it."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from bot.gate.paths import PathPolicy, real
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
+from common.text import Text
 from state.grants import Grant
 from workspaces.boundaries import Boundaries, Level
 from workspaces.network import Host
@@ -88,7 +89,7 @@ def judge(
     paths = [(path, False) for path in effects.reads] + [(path, True) for path in effects.writes]
     for path, writes in paths:
         if reason := policy.refusal(path, writes):
-            return Refuse(f"{policy.shown(path)} {reason}.")
+            return Refuse(Text("{path} {reason}.", path=policy.shown(path), reason=reason))
     if rule := _beyond_any_grant(effects, rules, standing):
         return Ask(rule)
     if any(map(policy.changes_notes, effects.writes)):

@@ -17,6 +17,7 @@ from bot.home.logs import redact
 from bot.home.model_settings import ModelSettings, override_model
 from bot.home.settings import Setting, Settings, parse_settings
 from bot.support.languages import tr
+from common.text import Text
 from state import files
 from state.markdown import Reader
 from state.notes import Note
@@ -205,7 +206,8 @@ class Home:
         if wanted.isalnum() and wanted.islower() and self.has_persona(wanted):
             return wanted
         if not (name := self.find_persona(wanted) or next(iter(self.persona_names()), None)):
-            raise FileError(self.workspaces, "holds no persona. Run `rada init` for the starters.")
+            problem = Text("holds no persona. Run `rada init` for the starters.")
+            raise FileError(self.workspaces, problem)
         return name
 
     def persona(self, name: str) -> Persona:
@@ -249,13 +251,14 @@ class Home:
 
     def _read_settings(self, path: Path) -> tuple[Settings, dict[str, Any]]:
         if not path.exists():
-            raise FileError(path, "does not exist. Run `rada init`.")
+            raise FileError(path, Text("does not exist. Run `rada init`."))
         local = Fields.parse(read_text(self.local_file), self.local_file)
         return parse_settings(read_text(path), path, local, self._declared)
 
     def _read_role(self, path: Path) -> Role:
         if path.parent.name == COUNCIL and path.exists():
-            raise FileError(path.parent, "has the name of Rada's own council. Rename the folder.")
+            problem = Text("has the name of Rada's own council. Rename the folder.")
+            raise FileError(path.parent, problem)
         self.model_for(role := load_role(path))
         return role
 
@@ -275,7 +278,7 @@ def _parse_env(path: Path) -> dict[str, str]:
         if binding.error or (binding.key and binding.value is None):
             written = binding.original.string
             line = binding.original.line + written.count("\n", 0, -len(written.lstrip()))
-            raise FileError(path, "this is not a secret's line. Write NAME=value.", line)
+            raise FileError(path, Text("this is not a secret's line. Write NAME=value."), line)
         if binding.key and binding.value:
             values[binding.key.upper()] = binding.value.strip()
     return values

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct, structs
 
+from common.text import Text
 from workspaces import typed
 from workspaces.fields import Fields
 from workspaces.typed import Url, Variable
@@ -31,9 +32,9 @@ def is_openai(base_url: str) -> bool:
 def _extra(fields: Fields, key: str) -> str:
     extra = fields.as_json(key)
     if not isinstance(extra, dict):
-        raise fields.error(key, "must hold keys. Write it like {temperature: 0.3}.")
+        raise fields.error(key, Text("must hold keys. Write it like {temperature: 0.3}."))
     if own := extra.keys() & {"messages", "input", "system", "instructions", "stream", "tools"}:
-        raise fields.error(key, f"`{min(own)}` is Rada's own to send. Remove it.")
+        raise fields.error(key, Text("`{own}` is Rada's own to send. Remove it.", own=min(own)))
     return json.dumps(extra) if extra else ""
 
 
@@ -79,7 +80,8 @@ def override_model(base: ModelSettings, fields: Fields) -> ModelSettings:
         base = structs.replace(base, prices=None)
     model = typed.read(fields, ModelSettings, structs.replace(base, api=api))
     if api != "local" and not model.name:
-        raise fields.error("name", "is missing. Write the model's name as its server lists it.")
+        problem = Text("is missing. Write the model's name as its server lists it.")
+        raise fields.error("name", problem)
     if "fallback" in fields:
         return structs.replace(model, fallback=override_model(model, fields.section("fallback")))
     return model

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from bot.models.base import BadRequest, ContextTooLong, ModelError
-from bot.support.languages import tr
+from common.text import Text
 
 # These only save tries: a refusal in other words is repaired all the same.
 _TOO_LONG = re.compile(
@@ -54,7 +54,8 @@ def failure_in_stream(error: object, key_env: str = "") -> ModelError:
     return failure(status, json.dumps(error), key_env=key_env)
 
 
-def unfinished(reason: str = "the model's answer broke off", detail: str = "") -> ModelError:
+def unfinished(reason: str = "", detail: str = "") -> ModelError:
+    reason = reason or Text("the model's answer broke off")
     return ModelError(reason, detail, may_pass=True, was_billed=True)
 
 
@@ -64,34 +65,37 @@ def expecting_format() -> Iterator[None]:
     try:
         yield
     except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
-        raise unfinished("the model's server sent something unreadable", repr(error)) from error
+        reason = Text("the model's server sent something unreadable")
+        raise unfinished(reason, repr(error)) from error
 
 
 def _classified(status: int, body: str, key_env: str) -> ModelError:
     detail = f"HTTP {status} {' '.join(body.split())[:400]}"
-    refused = "the model's server refused the request"
+    refused = Text("the model's server refused the request")
     if status == 402 or _NO_CREDIT.search(body):
-        fix = tr("Add credit on the provider's billing page, then write again.")
-        return ModelError("the model's account has run out of credit", detail, fix=fix)
+        fix = Text("Add credit on the provider's billing page, then write again.")
+        return ModelError(Text("the model's account has run out of credit"), detail, fix=fix)
     if status == 401 or (status < 429 and _BAD_KEY.search(body)):
-        return ModelError("the model's server refused the key", detail, fix=key_fix(key_env))
+        return ModelError(Text("the model's server refused the key"), detail, fix=key_fix(key_env))
     if status == 413 or (status in (400, 422, 429, 500) and _TOO_LONG.search(body)):
         return ContextTooLong(detail)
     is_unknown = re.search(r"(?i)model.{0,80}(not found|does not exist)", body)
     if status in (404, 500) and _CANNOT_RENDER.search(body) and not is_unknown:
         return BadRequest(refused, detail)
     if status == 403:  # A key without the right, or a filter that dislikes the history.
-        return BadRequest("the model's server refused the key", detail, fix=key_fix(key_env))
+        return BadRequest(Text("the model's server refused the key"), detail, fix=key_fix(key_env))
     if status == 404:
-        reason = "the server does not know the model or address in the settings"
-        return BadRequest(reason, detail, fix=tr("Correct `model` in rada.yaml, then write again."))
+        reason = Text("the server does not know the model or address in the settings")
+        return BadRequest(
+            reason, detail, fix=Text("Correct `model` in rada.yaml, then write again.")
+        )
     if status == 429:
-        return ModelError("the model's rate limit was reached", detail, may_pass=True)
+        return ModelError(Text("the model's rate limit was reached"), detail, may_pass=True)
     if status in (408, 409) or status >= 500:
-        return ModelError("the model's server is in trouble", detail, may_pass=True)
+        return ModelError(Text("the model's server is in trouble"), detail, may_pass=True)
     if wants_responses(body):
         return BadRequest(
-            refused, detail, fix=tr("Set `api: responses` under `model` in rada.yaml.")
+            refused, detail, fix=Text("Set `api: responses` under `model` in rada.yaml.")
         )
     return BadRequest(refused, detail)
 
@@ -102,10 +106,9 @@ def wants_responses(words: str) -> bool:
 
 def key_fix(key_env: str) -> str:
     if not key_env:
-        return tr("Run `rada model` and give it the server's key, then write again.")
-    return tr(
-        "Put a working key after {name} in the home's .env, then write again.", name=f"`{key_env}=`"
-    )
+        return Text("Run `rada model` and give it the server's key, then write again.")
+    name = f"`{key_env}=`"
+    return Text("Put a working key after {name} in the home's .env, then write again.", name=name)
 
 
 def _words(body: str) -> str:

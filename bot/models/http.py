@@ -11,9 +11,9 @@ import httpx
 from bot.home.model_settings import ModelSettings
 from bot.models.base import ModelError, OnText
 from bot.models.errors import expecting_format, failure, failure_in_stream, unfinished
-from bot.support.languages import tr
 from bot.support.net import http_client
 from bot.support.proxies import BadProxy
+from common.text import Text, text_of
 
 DONE = {"type": "done"}
 """The event that stands for `data: [DONE]`."""
@@ -52,18 +52,21 @@ class Endpoint:
         except TimeoutError:
             if not answer.is_complete:
                 silence = self._allowed_silence(answer)
-                reason = tr("the model was silent for {seconds:.0f} seconds", seconds=silence)
+                reason = Text("the model was silent for {seconds:.0f} seconds", seconds=silence)
                 raise ModelError(reason, may_pass=True, was_billed=bool(answer.text)) from None
         except ModelError:
             if not answer.is_complete:  # After that only the usage can be lost.
                 raise
         except (httpx.LocalProtocolError, UnicodeEncodeError):
-            raise ModelError("the model's key has a character that cannot be sent") from None
+            raise ModelError(Text("the model's key has a character that cannot be sent")) from None
         except BadProxy as error:
-            raise ModelError("the model's server cannot be reached", fix=str(error)) from None
+            raise ModelError(
+                Text("the model's server cannot be reached"), fix=text_of(error)
+            ) from None
         except httpx.HTTPError as error:
             if not answer.is_complete:
-                reason, detail = "the model's server cannot be reached", f"{self._url}: {error!r}"
+                reason = Text("the model's server cannot be reached")
+                detail = f"{self._url}: {error!r}"
                 was_billed = bool(answer.text)
                 raise ModelError(reason, detail, may_pass=True, was_billed=was_billed) from error
         if not answer.is_complete:

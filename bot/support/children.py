@@ -12,6 +12,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from common.text import Text
+
 T = TypeVar("T")
 
 SECONDS, MEGABYTES = 60, 1000
@@ -35,14 +37,14 @@ async def run(module: str, *arguments: str, given: bytes = b"", seconds: float) 
     try:
         output, errors = await asyncio.wait_for(process.communicate(given), seconds)
     except TimeoutError:
-        raise ChildError(f"it took over {seconds:.0f} seconds") from None
+        raise ChildError(Text("it took over {seconds:.0f} seconds", seconds=seconds)) from None
     finally:
         with suppress(ProcessLookupError):
             process.kill()
         await process.wait()
     if process.returncode:
         said = errors.decode(errors="replace").strip().rpartition("\n")[2][:300]
-        raise ChildError(said or "the system ended it")
+        raise ChildError(said or Text("the system ended it"))
     return output
 
 

@@ -9,6 +9,8 @@ from urllib.request import getproxies
 
 import httpx
 
+from common.text import Text
+
 _NAMES = ("http_proxy", "https_proxy", "all_proxy", "socks_proxy", "no_proxy")
 _SCHEMES = {"socks": "socks5", "socks5h": "socks5", **{s: s for s in ("socks5", "http", "https")}}
 _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
@@ -35,8 +37,11 @@ def proxy_for(url: httpx.URL | str) -> httpx.URL | None:
             port = proxy.port or (1080 if scheme == "socks5" else None)
             return proxy.copy_with(scheme=scheme, port=port)
     raise BadProxy(
-        f"{kind.upper()}_PROXY is not the address of an HTTP or SOCKS5 proxy. "
-        "Write it like http://host:3128 or socks5://host:1080."
+        Text(
+            "{name} is not the address of an HTTP or SOCKS5 proxy. "
+            "Write it like http://host:3128 or socks5://host:1080.",
+            name=f"{kind.upper()}_PROXY",
+        )
     )
 
 

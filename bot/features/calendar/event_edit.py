@@ -9,6 +9,7 @@ from typing import Any
 from bot.features.calendar.events import CalendarError, Change, Event
 from bot.features.calendar.ics import Block, Ics
 from bot.support.saved_text import SavedText
+from common.text import Text
 
 EMPTY = SavedText("BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:Rada\r\nEND:VCALENDAR\r\n")
 
@@ -17,9 +18,9 @@ def with_new(saved: SavedText, name: str, uid: str, change: Change, now: datetim
     import icalendar
 
     if any(blocks[0].value("UID") == uid for blocks in Ics(saved, name).series):
-        raise CalendarError("That event is in the calendar already.")
+        raise CalendarError(Text("That event is in the calendar already."))
     if not (ends := list(re.finditer(r"(?i)(?<![^\r\n])END:VCALENDAR", saved.text))):
-        raise CalendarError(f"{name} is cut off. Export it again.")
+        raise CalendarError(Text("{name} is cut off. Export it again.", name=name))
     event = icalendar.Event()
     event.add("UID", uid)
     return _spliced(saved, ends[-1].start(), ends[-1].start(), [_changed(event, change, now)])
@@ -32,12 +33,14 @@ def with_change(saved: SavedText, event: Event, change: Change, now: datetime) -
     own = ics.parsed(blocks).subcomponents
     repeats = any(key in one for one in own for key in ("RRULE", "RDATE", "RECURRENCE-ID"))
     if len(own) > 1 and not repeats:
-        raise CalendarError("Several events share its UID, so it is not clear which would change.")
+        problem = Text("Several events share its UID, so it is not clear which would change.")
+        raise CalendarError(problem)
     moment = found["RECURRENCE-ID"].dt
     for block, one in reversed(list(zip(blocks, own, strict=True))):
         if not repeats or ("RECURRENCE-ID" in one and one["RECURRENCE-ID"].dt == moment):
             if "RECURRENCE-ID" in one and "RANGE" in one["RECURRENCE-ID"].params:
-                raise CalendarError("That would change the later ones too. Use a calendar app.")
+                problem = Text("That would change the later ones too. Use a calendar app.")
+                raise CalendarError(problem)
             return _spliced(saved, block.start, block.end, [_changed(one, change, now)])
     if event.uid:
         return _spliced(saved, blocks[-1].end, blocks[-1].end, [_changed(found, change, now)])
@@ -56,7 +59,7 @@ def _find(ics: Ics, event: Event) -> tuple[list[Block], Any]:
             for one, found in ics.occurrences(blocks, event.start, end):
                 if one.identity == event.identity:
                     return blocks, found
-    raise CalendarError(f"{event.calendar} has changed. Read it again.")
+    raise CalendarError(Text("{calendar} has changed. Read it again.", calendar=event.calendar))
 
 
 def _changed(event: Any, change: Change, now: datetime) -> Any:
@@ -83,4 +86,4 @@ def _spliced(saved: SavedText, start: int, end: int, components: list[Any]) -> b
     try:
         return saved.saved(saved.text[:start] + saved.in_its_form(new) + saved.text[end:])
     except ValueError as error:
-        raise CalendarError(f"{error}.") from None
+        raise CalendarError(Text("{error}.", error=error)) from None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from bot.support.languages import local_date, phrase, tr
+from bot.support.languages import local_date, phrase, tr, weekday_name
 
 _UNKNOWN_ZONE = phrase("⚠️ Its time zone, {zone}, is unknown, so the time is as it is written.")
 
@@ -79,7 +79,7 @@ def span(start: datetime, end: datetime, is_all_day: bool) -> str:
 
 
 def _day(day: date) -> str:
-    return f"{tr(f'{day:%a}')} {local_date(day)}"
+    return f"{weekday_name(day.weekday(), is_short=True)} {local_date(day)}"
 
 
 def clashes(events: list[Event]) -> Iterator[tuple[Event, Event]]:

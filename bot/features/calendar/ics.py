@@ -13,6 +13,7 @@ from typing import Any
 from bot.core.periods import local
 from bot.features.calendar.events import CalendarError, Event, Found
 from bot.support.saved_text import SavedText
+from common.text import Text
 
 MAX_EVENTS = 2000
 FOLD = r"(?:\r\n|\r|\n)[ \t]"
@@ -41,7 +42,7 @@ class Ics:
         """Raises CalendarError."""
         self.saved, self.name = saved, name
         if not re.match(r"(?i)[\s\ufeff]*BEGIN:VCALENDAR", saved.text):
-            raise CalendarError(f"{name} is not valid iCalendar. Export it again.")
+            raise CalendarError(Text("{name} is not valid iCalendar. Export it again.", name=name))
         zones, series = [], defaultdict(list)
         edges = list(_EDGE.finditer(saved.text))
         for edge, following in itertools.pairwise([*edges, None]):
@@ -72,11 +73,12 @@ class Ics:
                 title, why = blocks[0].value("SUMMARY")[:80] or "(no title)", str(error)[:100]
                 found.unread.append(f"{title}, from {blocks[0].value('DTSTART')[:8]} ({why})")
             if len(found.events) > MAX_EVENTS:
-                raise CalendarError(
-                    f"There are over {MAX_EVENTS} events. Ask for a shorter period."
+                problem = Text(
+                    "There are over {most} events. Ask for a shorter period.", most=MAX_EVENTS
                 )
+                raise CalendarError(problem)
         if not re.search(r"(?i)END:VCALENDAR", self.saved.text[-2000:]):
-            found.unread.append("whatever followed where the file is cut off")
+            found.unread.append(Text("whatever followed where the file is cut off"))
         return found
 
     def occurrences(

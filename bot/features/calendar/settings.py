@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from bot.home.settings import Setting
+from common.text import Text
 from workspaces import typed
 from workspaces.fields import Fields
 from workspaces.typed import Url
@@ -33,12 +34,12 @@ class _Keys(Struct):
 def _calendar(section: Fields, name: str) -> Calendar:
     fields = section.section(name)
     if fields.text("url").startswith("webcal:"):
-        raise fields.error("url", "begins with webcal. Write https in its place.")
+        raise fields.error("url", Text("begins with webcal. Write https in its place."))
     keys = typed.read(fields, _Keys)
     if len(kinds := [kind for kind in ("path", "url", "caldav") if getattr(keys, kind)]) != 1:
-        raise section.error(name, "needs one of `path`, `url` and `caldav`.")
+        raise section.error(name, Text("needs one of `path`, `url` and `caldav`."))
     if bool(keys.user) != bool(keys.key_env):
-        raise section.error(name, "needs both `user` and `key_env`, or neither.")
+        raise section.error(name, Text("needs both `user` and `key_env`, or neither."))
     return Calendar(
         name, kinds[0], keys.url or keys.caldav or str(keys.path[0]), keys.user, keys.key_env
     )

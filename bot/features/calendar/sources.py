@@ -26,6 +26,7 @@ from bot.home.home import Home
 from bot.support import children
 from bot.support.net import host_of, http_client
 from bot.support.saved_text import SavedText
+from common.text import Text
 from state import files
 from workspaces.persona import Persona
 
@@ -124,7 +125,8 @@ async def update(
     else:
         url = urljoin(f"{calendar.where}/", event.href)
         if host_of(httpx.URL(url)) != host_of(httpx.URL(calendar.where)):
-            raise CalendarError(f"{calendar.name} keeps that event on another server.")
+            problem = Text("{name} keeps that event on another server.", name=calendar.name)
+            raise CalendarError(problem)
         data = await _request(home, calendar, "GET", url)
         data = await _parse(_edited, data, calendar.name, home.settings.language, edit)
         await _put(home, calendar, url, data, {"if-match": event.version})
@@ -143,21 +145,23 @@ async def _read_back(
     try:
         shown = (await read(home, calendar, first, last + timedelta(seconds=1))).events
     except CalendarError as error:
-        raise NoAnswer(f"{calendar.name} could not be read back ({error})") from None
+        problem = Text("{name} could not be read back ({error})", name=calendar.name, error=error)
+        raise NoAnswer(problem) from None
     is_there = any(
         (e.title, e.start, e.end) == wanted and place[:100] in ("", e.place) for e in shown
     )
     is_moved = old is not None and wanted != (old.title, old.start, old.end)
     has_old = any(old and e.identity == old.identity for e in shown)
     if has_old if change.cancels else not is_there or (is_moved and has_old):
-        raise NoAnswer(f"{calendar.name} does not show the change")
+        raise NoAnswer(Text("{name} does not show the change", name=calendar.name))
 
 
 async def _parse(parser: Callable[..., T], *arguments: object) -> T:
     try:
         return await children.call(parser, *arguments)
     except children.ChildError as error:
-        raise CalendarError(f"The calendar is too much to read: {error}.") from None
+        problem = Text("The calendar is too much to read: {error}.", error=error)
+        raise CalendarError(problem) from None
 
 
 def _expand(
@@ -181,7 +185,8 @@ def _saved(data: bytes, name: str, language: str) -> SavedText:
     try:
         return SavedText.of(data, language, re.sub(FOLD.encode(), b"", data))
     except ValueError:
-        raise CalendarError(f"{name} is not valid iCalendar. Export it again.") from None
+        problem = Text("{name} is not valid iCalendar. Export it again.", name=name)
+        raise CalendarError(problem) from None
 
 
 def _edited(data: bytes, name: str, language: str, edit: Callable[[SavedText], bytes]) -> bytes:
@@ -195,8 +200,15 @@ def _file_bytes(calendar: Calendar) -> bytes:
     except OSError:
         data = b""
     if not 0 < len(data) <= _MAX_BYTES:
-        problem = f"is over {_MAX_BYTES // 10**6} MB" if data else "is missing or empty"
-        raise CalendarError(f"{calendar.where}: {problem}. Correct it in `calendars`.")
+        problem = (
+            Text("is over {most} MB", most=_MAX_BYTES // 10**6)
+            if data
+            else Text("is missing or empty")
+        )
+        text = Text(
+            "{where}: {problem}. Correct it in `calendars`.", where=calendar.where, problem=problem
+        )
+        raise CalendarError(text)
     return data
 
 
@@ -215,9 +227,8 @@ def _objects(calendar: Calendar, xml: bytes) -> list[tuple[str, str, bytes]]:
     try:
         responses = ElementTree.fromstring(xml).findall("{DAV:}response")
     except ElementTree.ParseError:
-        raise CalendarError(
-            f"{calendar.name} is not a CalDAV calendar. Check its address."
-        ) from None
+        problem = Text("{name} is not a CalDAV calendar. Check its address.", name=calendar.name)
+        raise CalendarError(problem) from None
     return [
         (one.findtext("{DAV:}href", ""), one.findtext(".//{DAV:}getetag", ""), text.encode())
         for one in responses
@@ -256,21 +267,34 @@ async def _request(
             async for chunk in response.aiter_bytes():
                 data += chunk
                 if len(data) > _MAX_BYTES:
-                    raise CalendarError(f"{calendar.name} is over {_MAX_BYTES // 10**6} MB.")
+                    problem = Text(
+                        "{name} is over {most} MB.", name=calendar.name, most=_MAX_BYTES // 10**6
+                    )
+                    raise CalendarError(problem)
     except httpx.HTTPError as error:
         is_unsent = method != "PUT" or isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-        raise (CalendarError if is_unsent else NoAnswer)(
-            f"{calendar.name} did not answer"
-        ) from None
+        problem = Text("{name} did not answer", name=calendar.name)
+        raise (CalendarError if is_unsent else NoAnswer)(problem) from None
     if response.status_code == 412:
         raise _outdated(calendar)
     if not response.is_success:
-        fix = "`user` and `key_env`" if response.status_code in (401, 403) else "its address"
+        fix = (
+            Text("`user` and `key_env`")
+            if response.status_code in (401, 403)
+            else Text("its address")
+        )
         raise CalendarError(
-            f"{calendar.name} answered HTTP {response.status_code}. Check {fix} in rada.yaml."
+            Text(
+                "{name} answered HTTP {status}. Check {fix} in rada.yaml.",
+                name=calendar.name,
+                status=response.status_code,
+                fix=fix,
+            )
         )
     return bytes(data)
 
 
 def _outdated(calendar: Calendar) -> CalendarError:
-    return CalendarError(f"{calendar.name} has changed, or has that event already. Read it again.")
+    return CalendarError(
+        Text("{name} has changed, or has that event already. Read it again.", name=calendar.name)
+    )

@@ -15,6 +15,7 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support.languages import tr
 from bot.support.markup import code
+from common.text import Text, text_of
 from workspaces.boundaries import Level
 
 _SEEN = ButtonKind("event", Event)
@@ -158,9 +159,9 @@ def _writing(
         try:
             await write()
         except sources.NoAnswer as error:
-            raise Uncertain(str(error)) from None
+            raise Uncertain(text_of(error)) from None
         except CalendarError as error:
-            raise ToolError(f"Not done: {error}") from None
+            raise ToolError(Text("Not done: {error}", error=error)) from None
         return "The calendar has it."
 
     zone, when = context.zone, ""

@@ -14,6 +14,7 @@ from bot.features.files.change_tools import delete_files, edit_file, move_files,
 from bot.features.files.plan_tool import Verb, as_steps, plan_files
 from bot.features.files.read_tools import list_files, read_file, search_files, send_file
 from bot.home.home import Home
+from common.text import Text
 
 
 def feature(rada: Context) -> Feature:
@@ -47,8 +48,17 @@ def feature(rada: Context) -> Feature:
 def _check_ocr(home: Home, report: Report) -> None:
     pack = scans.PACKS.get(home.settings.language, "eng")
     if pack not in (installed := scans.installed_packs()):
-        lack = f"Tesseract lacks the language {pack}" if installed else scans.NO_TESSERACT
+        lack = (
+            Text("Tesseract lacks the language {pack}", pack=pack)
+            if installed
+            else scans.NO_TESSERACT
+        )
         report.note(
-            f"{lack}, so only a model that sees can read scans. Run: sudo apt install "
-            f"tesseract-ocr tesseract-ocr-{pack} (on macOS: brew install tesseract tesseract-lang)"
+            Text(
+                "{lack}, so only a model that sees can read scans. Run: sudo apt install "
+                "tesseract-ocr tesseract-ocr-{pack} (on macOS: brew install tesseract "
+                "tesseract-lang)",
+                lack=lack,
+                pack=pack,
+            )
         )

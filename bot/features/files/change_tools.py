@@ -16,9 +16,10 @@ from bot.documents import kinds
 from bot.gate.rules import Effects
 from bot.support import languages
 from bot.support.fairness import give_way
-from bot.support.languages import tr
+from bot.support.languages import tr, trn
 from bot.support.markup import block, code, diff
 from bot.support.saved_text import LINE_END, SavedText
+from common.text import Text
 from state import files
 from state.file_moves import lacking_folders
 from state.trash import new_folder, place_in
@@ -133,7 +134,13 @@ def _as_saved(target: Path, written: str) -> SavedText:
     if not target.exists():
         saved: SavedText | None = SavedText("")
     elif target.stat().st_size > MAX_FILE_BYTES:
-        raise ToolError(f"{written} is over {MAX_FILE_BYTES // 10**6} MB, and is not changed.")
+        raise ToolError(
+            Text(
+                "{written} is over {most} MB, and is not changed.",
+                written=written,
+                most=MAX_FILE_BYTES // 10**6,
+            )
+        )
     else:
         try:
             saved = SavedText.of(target.read_bytes(), languages.current())
@@ -166,7 +173,8 @@ def _writing(
             kept.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(target, kept)
         if not files.replace(target, content, expecting=stamp):
-            raise ToolError("The file was edited just now, so nothing was saved. Read it again.")
+            problem = Text("The file was edited just now, so nothing was saved. Read it again.")
+            raise ToolError(problem)
         return f"Saved {context.paths.shown(target)}."
 
     effects = Effects(Level.WRITE, writes=(target,), files=1)
@@ -232,7 +240,7 @@ def count_files(contents: list[Path]) -> int:
 
 
 def files_in_words(count: int) -> str:
-    return tr("1 file") if count == 1 else tr("{count} files", count=count)
+    return trn("{count} file", "{count} files", count)
 
 
 def _name(context: ToolContext, path: Path) -> str:

@@ -16,6 +16,7 @@ from bot.gate.rules import Effects
 from bot.support.fairness import give_way
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, first_lines
+from common.text import Text
 from state import file_moves, files, payloads
 from state.file_moves import Move
 from workspaces.boundaries import Level
@@ -67,7 +68,13 @@ def plan_files(run: Path, registry: Registry, context: ToolContext, steps: list[
     """
     for verb in {step.do for step in steps}:
         if not context.persona.boundaries.grants(TOOLS[verb]):
-            raise Refused(f"{TOOLS[verb]} is not in `tools` in {context.paths.rules_file}.")
+            raise Refused(
+                Text(
+                    "{tool} is not in `tools` in {file}.",
+                    tool=TOOLS[verb],
+                    file=context.paths.rules_file,
+                )
+            )
     plan = (
         payloads.load(context.pins, _Plan) if context.pins else _laid_out(registry, context, steps)
     )
@@ -157,7 +164,8 @@ def _laid_out(registry: Registry, context: ToolContext, steps: list[Step]) -> _P
                 else _moving(context, step, future)
             )
         except ToolError as error:
-            error.args = (f"Nothing was done. Step {number}: {error}",)
+            problem = Text("Nothing was done. Step {number}: {error}", number=number, error=error)
+            error.args = (problem,)
             raise
     name = f"{context.now:%Y-%m-%dT%H-%M-%S}-{secrets.token_hex(4)}"
     return _Plan(

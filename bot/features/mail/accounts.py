@@ -14,6 +14,7 @@ from bot.core.tools import Refused, ToolError
 from bot.home.home import Home
 from bot.home.settings import Setting
 from bot.support.net import tls
+from common.text import Text
 from workspaces.fields import Fields, key_name
 from workspaces.persona import Persona
 from workspaces.typed import Invalid, Variable
@@ -40,7 +41,8 @@ def _server(fields: Fields, key: str) -> Server:
         rf"(?:({key}s?)://)?([\w.-]+)(?::([0-9]{{1,5}}))?/?", fields.text(key).lower()
     )
     if found is None or int(found[3] or 0) > 65535:
-        raise fields.error(key, f"is not a server. Write {key}.example.org, or {key}s://host:port.")
+        problem = Text("is not a server. Write {key}.example.org, or {key}s://host:port.", key=key)
+        raise fields.error(key, problem)
     usual = {"143": "imap", "465": "smtps"}.get(found[3], "imaps" if key == "imap" else "smtp")
     scheme = found[1] or usual
     return Server(found[2], int(found[3] or _PORTS[scheme]), scheme.endswith("s"))
@@ -58,7 +60,7 @@ class Keys(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if not ADDRESS.fullmatch(self.address):
-            raise Invalid("address", "is not a mail address. Write it like me@example.org.")
+            raise Invalid("address", Text("is not a mail address. Write it like me@example.org."))
 
 
 ACCOUNTS = Setting[dict[str, Keys]]("mail", dict[str, Keys], {})
@@ -131,21 +133,36 @@ class Account:
     def _tls(self) -> ssl.SSLContext:
         if not self.password:
             raise ToolError(
-                f"{self.keys.key_env} is not set. Add an app password to the home's .env."
+                Text(
+                    "{key_env} is not set. Add an app password to the home's .env.",
+                    key_env=self.keys.key_env,
+                )
             )
         own = self.keys.certificate
         return ssl.create_default_context(cafile=own[0]) if own else tls(True)
 
     def _refused(self, host: str) -> ToolError:
-        return ToolError(f"{host} refused the log-in. {self.keys.key_env} must be an app password.")
+        return ToolError(
+            Text(
+                "{host} refused the log-in. {key_env} must be an app password.",
+                host=host,
+                key_env=self.keys.key_env,
+            )
+        )
 
 
 def _unreachable(host: str, error: OSError) -> ToolError:
     if isinstance(error, ssl.SSLCertVerificationError):
         return ToolError(
-            f"The certificate of {host} is not trusted. For your own server, set `certificate`."
+            Text(
+                "The certificate of {host} is not trusted. For your own server, set `certificate`.",
+                host=host,
+            )
         )
-    return ToolError(f"The mail server {host} cannot be reached ({type(error).__name__}).")
+    problem = Text(
+        "The mail server {host} cannot be reached ({why}).", host=host, why=type(error).__name__
+    )
+    return ToolError(problem)
 
 
 def accounts(home: Home, persona: Persona | None = None) -> dict[str, Account]:
@@ -164,5 +181,8 @@ def account_for(home: Home, persona: Persona, name: str) -> Account:
     if found := own.get(key_name(name) or next(iter(own), "")):
         return found
     raise Refused(
-        f"No such account is yours in `mail` in rada.yaml. You have: {', '.join(own) or 'none'}."
+        Text(
+            "No such account is yours in `mail` in rada.yaml. You have: {names}.",
+            names=", ".join(own) or "none",
+        )
     )

@@ -20,6 +20,7 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support.languages import tr
 from bot.support.markup import block, code
+from common.text import Text
 from state.pages import one_line
 from workspaces.boundaries import Level
 
@@ -177,17 +178,20 @@ def _send(letter: Letter, data: bytes) -> None:
     """To all or to none."""
     with letter.account.smtp() as server:
         if server.mail(letter.account.keys.address)[0] != 250:
-            raise ToolError("Nothing was sent: the server refused the account's own address.")
+            raise ToolError(Text("Nothing was sent: the server refused the account's own address."))
         for _, address in letter.to:
             if server.rcpt(address)[0] not in (250, 251):
-                raise ToolError(f"Nothing was sent: the server refused {address}.")
+                problem = Text("Nothing was sent: the server refused {address}.", address=address)
+                raise ToolError(problem)
         try:
             status = server.data(data)[0]
         except OSError as error:
             if not (status := getattr(error, "smtp_code", 0)):
-                raise Uncertain("No answer came from the mail server") from None
+                raise Uncertain(Text("No answer came from the mail server")) from None
         if status != 250:
-            raise ToolError(f"Nothing was sent: the server refused the mail ({status}).")
+            raise ToolError(
+                Text("Nothing was sent: the server refused the mail ({status}).", status=status)
+            )
 
 
 def _as_text(text: str) -> str:

@@ -22,6 +22,7 @@ from bot.home.home import Home
 from bot.support import languages
 from bot.support.languages import tr
 from bot.support.markup import code, first_lines, plain
+from common.text import Text
 from state import files
 from workspaces.boundaries import Level
 
@@ -120,7 +121,7 @@ class Mail:
             found = client.fetch(uids, [HEADERS])
             bins = [client.find_special_folder(flag) for flag in _BINS]
         if not plain_name(folder).strip() or len(found) < len(uids):
-            raise ToolError("`folder` is empty, or a mail is no longer there. Search again.")
+            raise ToolError(Text("`folder` is empty, or a mail is no longer there. Search again."))
         lines = [f"- {plain(mailbox.brief(found[uid]))}" for uid in uids]
 
         async def run() -> str:
@@ -146,7 +147,7 @@ def _download(account: Account, ref: Ref) -> bytes:
     with account.imap() as client:
         ref.open(client)
         if ref.fetch(client, "RFC822.SIZE")[b"RFC822.SIZE"] > _LARGEST:
-            raise ToolError(f"It is over {_LARGEST // 10**6} MB, and is not read.")
+            raise ToolError(Text("It is over {most} MB, and is not read.", most=_LARGEST // 10**6))
         return bytes(ref.fetch(client, "BODY.PEEK[]")[b"BODY[]"])
 
 

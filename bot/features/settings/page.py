@@ -16,6 +16,7 @@ from bot.home.home import Home
 from bot.support.languages import tr
 from bot.support.markup import block, code, diff
 from channels.web.channel import CHAT
+from common.text import Text
 from state import git
 from workspaces.boundaries import parse_boundaries
 from workspaces.folders import named
@@ -92,7 +93,7 @@ class AdvisorsPage:
         elif file == "BOUNDARIES.md":
             for tool in parse_boundaries(text, path).tools:
                 if problem := self.advisors.registry.why_not_a_tool(tool):
-                    raise FileError(path, f"tools: {problem}")
+                    raise FileError(path, Text("tools: {problem}", problem=problem))
 
     async def go_back(self, chat: str, name: str, file: str, seen: str, commit: str) -> Screen:
         old = await asyncio.to_thread(self._text_at, commit, self._path(name, file))

@@ -14,9 +14,9 @@ from bot.features.settings import schedule_change
 from bot.gate.paths import real
 from bot.gate.rules import Effects
 from bot.home.home import Home
-from bot.support.languages import tr
+from bot.support.languages import tr, weekday_name
 from bot.support.markup import block, code, diff
-from bot.support.plain_times import DAYS
+from common.text import Text
 from state.pages import one_line
 from workspaces import scaffold
 from workspaces.boundaries import Level
@@ -78,7 +78,7 @@ class Proposer:
         if any(
             real(path) != real(folder) / path.name or context.paths.is_never(path) for path in texts
         ):
-            raise Refused(f"A file of {folder.name} is a link, or under `never`.")
+            raise Refused(Text("A file of {name} is a link, or under `never`.", name=folder.name))
         change, trace = self.editor.plan(texts), Trace()
         # Instructions are replaced whole. A schedule's change fits whatever the file now says.
         seen = version_of(context.persona.instructions) if instructions and not is_new else ""
@@ -93,7 +93,7 @@ class Proposer:
 
         def run() -> str:
             if not self.editor.apply(change, f"Apply a proposal from {context.conversation.id}"):
-                raise ToolError("The file was edited just now. Propose it again.")
+                raise ToolError(Text("The file was edited just now. Propose it again."))
             trace.buttons = (self.menus.undo_button(context.chat, change),)
             return f"Approved and saved. It answers to /{command_for(folder.name)}."
 
@@ -162,7 +162,7 @@ def _in_words(beat: Heartbeat, now: datetime) -> str:
     """Few people can read a schedule from its keys."""
     lines = []
     if beat.checklist and not beat.paused:
-        days = ", ".join(tr(DAYS[day].title()) for day in beat.days) or tr("any day")
+        days = ", ".join(weekday_name(day) for day in beat.days) or tr("any day")
         lines.append(tr("It may write first on: {days}.", days=days))
     for job in () if beat.paused else beat.jobs:
         first = next_firing(job.cron, now.astimezone(job.zone or now.tzinfo))
@@ -183,5 +183,5 @@ def _schedule(path: Path, additions: str, removals: list[str]) -> str:
     if new.checklist and not new.every:
         raise ToolError(f"`heartbeat`: a checklist needs `every`. {_FORM}")
     if not (set(new.watch) <= set(old.watch) and set(new.mail) <= set(old.mail)):
-        raise Refused("A proposal cannot add to `watch` or `mail`.")
+        raise Refused(Text("A proposal cannot add to `watch` or `mail`."))
     return text

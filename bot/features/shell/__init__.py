@@ -10,18 +10,24 @@ from bot.core.tools import tool
 from bot.features.shell import mounts
 from bot.features.shell.command import is_redone, shell
 from bot.features.shell.keeper import Keeper
+from common.text import Text
 from workspaces.persona import Persona
 
 
 def feature(rada: Context) -> Feature:
     def check(report: Report) -> None:
         if problem := mounts.problem():
-            report.note(f"There is no sandbox, so the shell tool is off: {problem}")
+            note = Text("There is no sandbox, so the shell tool is off: {problem}", problem=problem)
+            report.note(note)
 
     def check_persona(persona: Persona, report: Report) -> None:
         if "shell" in persona.boundaries.tools and (problem := mounts.problem()):
             report.problem(
-                f"{persona.folder / 'BOUNDARIES.md'}: the shell is off, because {problem}"
+                Text(
+                    "{folder}: the shell is off, because {problem}",
+                    folder=persona.folder / "BOUNDARIES.md",
+                    problem=problem,
+                )
             )
 
     keeper = Keeper(rada.messenger)

@@ -12,6 +12,7 @@ from bot.features.shell.keeper import Keeper
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, code
+from common.text import Text
 
 MAX_OUTPUT = 1_000_000
 MAX_SECONDS = 600
@@ -24,7 +25,7 @@ def shell(
 ) -> Action:
     """Run a sh command in a sandbox that sees only your paths and hosts."""
     if problem := mounts.problem():
-        raise Refused(f"The shell is off, because {problem}")
+        raise Refused(Text("The shell is off, because {problem}", problem=problem))
     if not 0 < seconds <= MAX_SECONDS or not 0 < len(command) <= 20_000:
         raise ToolError(f"`seconds` goes up to {MAX_SECONDS}, and `command` to 20,000 characters.")
     rules, trace = context.persona.boundaries, Trace()
@@ -131,10 +132,11 @@ async def _output(process: asyncio.subprocess.Process, seconds: int) -> str:
             while data := await process.stdout.read(65536):
                 output += data
                 if len(output) > MAX_OUTPUT:
-                    raise Uncertain(f"It was ended after {MAX_OUTPUT:,} bytes of output")
+                    problem = Text("It was ended after {most:,} bytes of output", most=MAX_OUTPUT)
+                    raise Uncertain(problem)
             await process.wait()
     except TimeoutError:
-        raise Uncertain(f"It was ended after {seconds} seconds") from None
+        raise Uncertain(Text("It was ended after {seconds} seconds", seconds=seconds)) from None
     finally:
         with suppress(ProcessLookupError):
             process.kill()

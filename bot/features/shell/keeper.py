@@ -20,6 +20,7 @@ from bot.support.languages import tr
 from bot.support.markup import code
 from bot.support.waits import until_stored
 from channels.base import Outgoing
+from common.text import Text
 from state import files, payloads, trash
 
 _PULSE_SECONDS = 0.2
@@ -112,8 +113,11 @@ class Keeper:
             raise Revised({}) from None
         except OSError as error:
             raise ToolError(
-                "It was not run, because the files that it could change could not be copied to "
-                f"the trash first ({error.strerror or error})."
+                Text(
+                    "It was not run, because the files that it could change could not be "
+                    "copied to the trash first ({why}).",
+                    why=error.strerror or error,
+                )
             ) from error
 
     async def _finish(self, record: Path, run: _Run, ended: int | None = None) -> None:

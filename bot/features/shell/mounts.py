@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bot.features.shell.survey import Area
 from bot.gate.paths import PathPolicy, real
+from common.text import Text
 
 Modes = dict[Path, str]
 """Each place where a rule begins, with "write", "read" or "hidden"."""
@@ -132,13 +133,13 @@ def _try(program: str) -> str:
             timeout=10,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        return f"bubblewrap cannot be run ({error})."
+        return Text("bubblewrap cannot be run ({error}).", error=error)
     return explain_failure(program, tried.stderr) if tried.returncode else ""
 
 
 def explain_failure(program: str, said: str, apparmor_switch: Path = _APPARMOR_SWITCH) -> str:
-    fix = "It needs version 0.8 or later, and unprivileged user namespaces."
+    fix: str = Text("It needs version 0.8 or later, and unprivileged user namespaces.")
     is_restricted = apparmor_switch.exists() and apparmor_switch.read_text().strip() == "1"
     if is_restricted or re.search("setting up uid map|RTM_NEWADDR", said):
         fix = _APPARMOR_FIX.format(program=real(Path(program)))
-    return f"bubblewrap fails here ({said.strip()[:200]}). {fix}"
+    return Text("bubblewrap fails here ({said}). {fix}", said=said.strip()[:200], fix=fix)

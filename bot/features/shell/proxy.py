@@ -16,6 +16,7 @@ import httpx
 from bot.core.egress import Resolve, Route, checked_route
 from bot.core.tools import ToolContext, ToolError, Trace
 from bot.support.net import host_of, tls
+from common.text import Text
 
 ENVIRONMENT = dict.fromkeys(
     ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"), "http://127.0.0.1:3128"
@@ -79,7 +80,13 @@ class Proxy:
         url = httpx.URL(f"https://{target}" if method == "CONNECT" else target)
         host, context = host_of(url), self._context
         if context.persona.boundaries.network.for_host(host) != "allow":
-            raise ToolError(f"{host} is not listed in `network` in {context.paths.rules_file}.")
+            raise ToolError(
+                Text(
+                    "{host} is not listed in `network` in {file}.",
+                    host=host,
+                    file=context.paths.rules_file,
+                )
+            )
         route = await checked_route(self._resolve, context, url)
         far_reader, far_writer = await _connect(route, host.port)
         if method == "CONNECT":

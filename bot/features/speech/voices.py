@@ -18,8 +18,9 @@ from bot.models.errors import failure
 from bot.models.voice import realtime
 from bot.models.wire import bearer
 from bot.support import children
-from bot.support.languages import phrase, tr
+from bot.support.languages import phrase
 from bot.support.net import http_client
+from common.text import Text
 from state import files
 from workspaces.fields import Fields
 from workspaces.typed import Url, Variable
@@ -89,7 +90,7 @@ class Voices:
         fitting = (one for one in (own, speech.voice, *LOCAL) if one.startswith(f"{language}_"))
         if voice := next((one for one in fitting if one.count("-") == 2 and "/" not in one), ""):
             return voice
-        raise ModelError(tr("there is no voice for this language"))
+        raise ModelError(Text("there is no voice for this language"))
 
     async def record(self, script: Script, voice: str, seconds: float) -> bytes:
         """Returns Ogg Opus, or WAV where nothing is installed to encode it. Raises ModelError."""
@@ -102,7 +103,7 @@ class Voices:
         try:
             return await children.call(_record, parts, folder, seconds, seconds=900)
         except children.ChildError as error:
-            raise ModelError(tr("the voice could not be made"), str(error)) from None
+            raise ModelError(Text("the voice could not be made"), str(error)) from None
 
     async def _ask(self, speech: Speech, text: str, voice: str) -> bytes:
         key = self.home.secret(speech.key_env)
@@ -123,7 +124,8 @@ class Voices:
                         url, json=named | body, headers=headers, timeout=300
                     )
         except httpx.HTTPError as error:
-            raise ModelError("the model's server cannot be reached", speech.base_url) from error
+            reason = Text("the model's server cannot be reached")
+            raise ModelError(reason, speech.base_url) from error
         if response.status_code != 200:
             raise failure(response.status_code, response.text, response.headers, speech.key_env)
         return response.content

@@ -10,6 +10,7 @@ from bot.core.tools import tool
 from bot.features.web.fetch_tool import fetch
 from bot.features.web.search import ENGINES, SEARCH, web_search
 from bot.features.web.sources import Sources
+from common.text import Text
 
 
 def feature(rada: Context) -> Feature:
@@ -19,7 +20,13 @@ def feature(rada: Context) -> Feature:
             and search.key_env
             and not rada.home.secret(search.key_env)
         ):
-            report.problem(f"{search.key_env} is not set. Add it to {rada.home.env_file}.")
+            report.problem(
+                Text(
+                    "{key_env} is not set. Add it to {env_file}.",
+                    key_env=search.key_env,
+                    env_file=rada.home.env_file,
+                )
+            )
         elif search and search.api == "ddgs":
             report.ok(f"Web searches go to {ENGINES}, with no account.")
 

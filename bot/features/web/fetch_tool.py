@@ -19,6 +19,7 @@ from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import code
 from bot.support.net import Router, host_of, tls
+from common.text import Text
 from workspaces.boundaries import Level
 from workspaces.network import Host
 
@@ -46,7 +47,10 @@ def fetch(
         raise ToolError(f"{save_to} exists already. Choose another name.")
     if not 0 <= max_bytes <= MAX_DOWNLOAD:
         raise ToolError(
-            f"It is over {MAX_DOWNLOAD // 10**6} MB, which is the most that Rada fetches."
+            Text(
+                "It is over {most} MB, which is the most that Rada fetches.",
+                most=MAX_DOWNLOAD // 10**6,
+            )
         )
     trace = Trace()
     limit = max_bytes or context.persona.boundaries.confirm.download_over - context.downloaded
@@ -109,7 +113,8 @@ def _parsed(url: str, base: httpx.URL | None = None) -> httpx.URL:
     except (httpx.InvalidURL, ValueError):
         raise ToolError("That is not a web address.") from None
     if parsed.scheme not in ("http", "https") or not parsed.host or parsed.userinfo:
-        raise Refused("Only http and https addresses can be fetched, with no name or password.")
+        problem = Text("Only http and https addresses can be fetched, with no name or password.")
+        raise Refused(problem)
     if len(url) > 2000 or not 0 < (parsed.port or 1) < 65536:
         raise ToolError("The address is too long, or has no such port.")
     return parsed.copy_with(fragment=None)
@@ -120,10 +125,17 @@ def _unlisted(context: ToolContext, host: Host) -> Host | None:
     network = context.persona.boundaries.network
     verdict = network.for_host(host)
     if verdict == "refuse":
-        why = (host.address and network.refusal(host, host.address)) or f"{host} is not listed"
+        why = (host.address and network.refusal(host, host.address)) or Text(
+            "{host} is not listed", host=host
+        )
         remedy = None if host.address or host.has_local_name else ("network", str(host))
         raise Refused(
-            f"{why} in `network` in {context.paths.rules_file}; the person can add it.", remedy
+            Text(
+                "{why} in `network` in {file}; the person can add it.",
+                why=why,
+                file=context.paths.rules_file,
+            ),
+            remedy,
         )
     return host if verdict == "ask" else None
 
@@ -138,8 +150,12 @@ async def _following(
                 host = host_of(url)
                 if _unlisted(context, host) and str(host) != str(allowed):
                     raise ToolError(
-                        f"It redirects to {host}, which is not listed in `network`, so it was not "
-                        f"followed. To ask the person, fetch {str(url)[:300]}"
+                        Text(
+                            "It redirects to {host}, which is not listed in `network`, so it was "
+                            "not followed. To ask the person, fetch {url}",
+                            host=host,
+                            url=str(url)[:300],
+                        )
                     )
                 async with _get(url, await checked_route(resolve, context, url)) as response:
                     if response.has_redirect_location:
@@ -153,7 +169,7 @@ async def _following(
             raise ToolError("It redirects too many times.")
     except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
         if allowed and isinstance(error, httpx.ReadTimeout | TimeoutError):
-            raise Uncertain(f"{allowed} did not answer in time") from None
+            raise Uncertain(Text("{host} did not answer in time", host=allowed)) from None
         raise ToolError(f"It could not be fetched ({type(error).__name__}).") from None
 
 

@@ -10,6 +10,7 @@ from bot.core.tools import ToolError
 from bot.documents import document_reader
 from bot.documents.base import MAX_BYTES, Wanted
 from bot.support import languages
+from common.text import Text
 
 MAX_PAGE = 10_000_000
 _IT = Path("The page")
@@ -19,7 +20,10 @@ def require_readable(response: httpx.Response, size: int) -> None:
     """As soon as the size is known, so that nobody waits or taps for what would be refused."""
     most = MAX_PAGE if re.match(r"text/|.*(json|xml)$", _kind(response)) else MAX_BYTES
     if size > most:
-        raise ToolError(f"It is over {most // 10**6} MB, and is not read. `save_to` can save it.")
+        problem = Text(
+            "It is over {most} MB, and is not read. `save_to` can save it.", most=most // 10**6
+        )
+        raise ToolError(problem)
 
 
 async def text_of(data: bytes, response: httpx.Response, address: str) -> str:

@@ -17,6 +17,7 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import code
 from bot.support.net import host_of, http_client
 from bot.support.proxies import BadProxy, proxy_for
+from common.text import Text
 from workspaces.boundaries import Level
 from workspaces.typed import Invalid, Url
 
@@ -34,7 +35,7 @@ class Search(Struct):
         elif self.url:
             self.url, self.key_env = self.url.removesuffix("/search"), ""
         else:
-            raise Invalid("url", "is missing. Write the address of your SearXNG.")
+            raise Invalid("url", Text("is missing. Write the address of your SearXNG."))
 
 
 SEARCH = Setting[Search | None]("search", Search | None, None)
@@ -58,7 +59,10 @@ def web_search(home: Home, editor: Editor, context: ToolContext, query: str) -> 
     is_listed = "search" in network.listed or network.for_host(host) == "allow"
     if not is_listed and not network.asks_for_others:
         raise Refused(
-            f"`network` in {context.paths.rules_file} lacks `search`; the person can add it."
+            Text(
+                "`network` in {file} lacks `search`; the person can add it.",
+                file=context.paths.rules_file,
+            )
         )
     is_brave, key = search.api == "brave", home.secret(search.key_env) if search.key_env else ""
 
@@ -80,9 +84,17 @@ def web_search(home: Home, editor: Editor, context: ToolContext, query: str) -> 
                 for r in found
             ]
         except httpx.HTTPStatusError as error:
-            fix = "Check its key." if is_brave else "Its settings must allow the json format."
+            fix = (
+                Text("Check its key.")
+                if is_brave
+                else Text("Its settings must allow the json format.")
+            )
             raise ToolError(
-                f"The search service answered {error.response.status_code}. {fix}"
+                Text(
+                    "The search service answered {status}. {fix}",
+                    status=error.response.status_code,
+                    fix=fix,
+                )
             ) from None
         except (httpx.HTTPError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise ToolError(f"The search service failed ({type(error).__name__}).") from None

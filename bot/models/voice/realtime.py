@@ -14,9 +14,9 @@ import httpx
 from bot.models.base import ModelError, well_formed
 from bot.models.errors import expecting_format, failure, failure_in_stream, unfinished
 from bot.models.wire import bearer
-from bot.support.languages import tr
 from bot.support.net import http_client
 from bot.support.waits import first_error
+from common.text import Text
 
 if TYPE_CHECKING:
     from httpx_ws import AsyncWebSocketSession
@@ -64,7 +64,7 @@ async def speak(base_url: str, name: str, key: str, key_env: str, voice: str, te
     except* (httpx_ws.HTTPXWSException, TimeoutError) as errors:
         raise unfinished(detail=repr(first_error(errors))) from None
     except* httpx.HTTPError:
-        raise ModelError("the model's server cannot be reached", base_url) from None
+        raise ModelError(Text("the model's server cannot be reached"), base_url) from None
     return _wav(bytes(samples))
 
 
@@ -111,7 +111,7 @@ async def _response(socket: "AsyncWebSocketSession", passage: str, key_env: str)
     if event["response"]["status"] != "completed" or not samples:
         raise unfinished(detail=details.get("reason") or "")
     if not _is_reading_of(passage, transcript):
-        raise ModelError(tr("the voice did not keep to the text"))
+        raise ModelError(Text("the voice did not keep to the text"))
     return bytes(samples)
 
 

@@ -13,6 +13,7 @@ from bot.models.errors import failure
 from bot.models.wire import bearer
 from bot.support import children
 from bot.support.net import http_client
+from common.text import Text
 
 _SECONDS = 1800
 
@@ -43,7 +44,7 @@ async def transcribe(home: Home, audio: bytes, name: str) -> str:
                 "bot.models.voice.whisper", *arguments, given=audio, seconds=_SECONDS
             )
         except children.ChildError as error:
-            raise ModelError("Whisper could not read it", str(error)) from None
+            raise ModelError(Text("Whisper could not read it"), str(error)) from None
         text = heard.decode()
     return " ".join(well_formed(text).split())
 
@@ -77,6 +78,7 @@ async def _by_server(voice: Voice, key: str, audio: bytes, name: str) -> str:
             raise failure(response.status_code, response.text, response.headers, voice.key_env)
         return str(response.json()["text"])
     except httpx.HTTPError as error:
-        raise ModelError("the model's server cannot be reached", url, may_pass=True) from error
+        reason = Text("the model's server cannot be reached")
+        raise ModelError(reason, url, may_pass=True) from error
     except (ValueError, KeyError, TypeError) as error:
-        raise ModelError("the model's server sent something unreadable") from error
+        raise ModelError(Text("the model's server sent something unreadable")) from error

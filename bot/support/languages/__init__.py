@@ -1,85 +1,74 @@
-"""Rada's own words in the home's language. A language is one file here, from English to it."""
+"""Rada's own words, numbers and dates in the home's language."""
 
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from datetime import date
 from functools import cache, partial
 from itertools import zip_longest
 from numbers import Number
-from pathlib import Path
 from string import Formatter
 
-import yaml
+from bot.support.languages.catalogues import available as available
+from bot.support.languages.catalogues import catalogue
+from common.text import Text, text_of
 
-_language: Callable[[], str] = lambda: "en"  # noqa: E731
+_language: ContextVar[Callable[[], str]] = ContextVar("language", default=lambda: "en")
 
 
 def follow(language: Callable[[], str]) -> None:
-    """A process serves one home, and so has one language at a time."""
-    global _language
-    _language = language
+    """Sets the language for this task, and for the tasks and `to_thread` calls that it starts.
 
-
-@cache
-def available() -> tuple[str, ...]:
-    return ("en", *sorted(path.stem for path in Path(__file__).parent.glob("*.yaml")))
+    `language` is asked at each use, since the person may change theirs.
+    """
+    _language.set(language)
 
 
 def current() -> str:
-    return _language()
+    return _language.get()()
 
 
 def tr(english: str, /, **values: object) -> str:
-    """A text with no translation stays English."""
-    language = _language()
-    text = catalogue(language).get(english, english)
-    if isinstance(text, list):
-        text = text[min(_plural_form(language, int(str(values["count"]))), len(text) - 1)]
-    return _Local().format(text, **values) if values else text
+    """Translates a text and fills in its values. A text with no translation stays English."""
+    if isinstance(english, Text):
+        return tr(english.template, **english.values)
+    forms = catalogue(current()).forms.get(english, [english])
+    return _LocalFormatter().vformat(forms[0], (), values) if values else forms[0]
 
 
-def local_number(english: str, language: str = "") -> str:
-    """Of one written like 1,234.5."""
-    is_english = (language or _language()) == "en"
-    return english if is_english else english.replace(",", "\xa0").replace(".", ",")
+def trn(singular: str, plural: str, count: int, /, **values: object) -> str:
+    """Works like `tr`, in the plural form that `count` needs. `{count}` is filled in too."""
+    texts = catalogue(current())
+    if singular in texts.forms:
+        form = texts.forms[singular][texts.plural_form(count)]
+    else:
+        form = singular if count == 1 else plural
+    return _LocalFormatter().vformat(form, (), {"count": count, **values})
 
 
-def local_date(day: date | str) -> str:
-    """Also of a text that begins with an ISO date."""
-    year, month, number = str(day)[:10].split("-")
-    return tr("{year}-{month}-{day}", year=year, month=month, day=number)
-
-
-class _Local(Formatter):
-    def format_field(self, value: object, format_spec: str) -> str:
-        if type(value) is date and not format_spec:
-            return local_date(value)
-        text = format(value, format_spec)
-        return local_number(text) if format_spec and isinstance(value, Number) else text
+def phrase(english: str) -> Callable[..., str]:
+    """Returns a function that translates the text each time that it is called."""
+    return partial(tr, english)
 
 
 def retold(problem: object) -> str:
-    """An error that a lower layer has worded, with each sentence of it translated.
+    """Translates a Text, or an error that was raised with one. Other words stay as they are."""
+    text = text_of(problem)
+    return _by_patterns(tr(text) if isinstance(text, Text) else text)
 
-    Such a sentence stands there after `~`, with `{}` for its blanks, which keep their order.
-    """
-    text = str(problem)
-    for pattern, translation in _sentences(_language()) if len(text) < 2000 else ():
+
+def _by_patterns(text: str) -> str:
+    for pattern, translation in _sentences(current()) if len(text) < 2000 else ():
         if found := pattern.search(text):
-            inner = "".join(
-                map(
-                    "".join,
-                    zip_longest(translation.split("{}"), map(retold, found.groups()), fillvalue=""),
-                )
-            )
+            pairs = zip_longest(translation.split("{}"), map(retold, found.groups()), fillvalue="")
+            inner = "".join(map("".join, pairs))
             return retold(text[: found.start()]) + inner + retold(text[found.end() :])
     return text
 
 
 @cache
 def _sentences(language: str) -> list[tuple[re.Pattern[str], str]]:
-    """The longest first."""
-    found = [(k[1:], str(v)) for k, v in catalogue(language).items() if k.startswith("~")]
+    found = [(k[1:], v[0]) for k, v in catalogue(language).forms.items() if k.startswith("~")]
     found.sort(key=lambda pair: -len(pair[0]))
     edge = r"(?:(?<!\w)|(?!\w))"
     return [
@@ -88,24 +77,55 @@ def _sentences(language: str) -> list[tuple[re.Pattern[str], str]]:
 
 
 def name_of(language: str) -> str:
-    """In that language."""
-    return str(catalogue(language).get("English", "English" if language == "en" else language))
+    """Returns the language's name in that language."""
+    if language == "en":
+        return "English"
+    return catalogue(language).forms.get("English", [language])[0]
 
 
-def phrase(english: str) -> Callable[..., str]:
-    """A text that is translated each time that it is used."""
-    return partial(tr, english)
+def local_number(english: str, language: str = "") -> str:
+    """Rewrites a number such as 1,234.5 with the language's own marks."""
+    language = language or current()
+    return english if language == "en" else english.translate(_number_marks(language))
+
+
+def local_date(day: date | str) -> str:
+    """Writes a day in digits. A string must begin with an ISO date, which English keeps."""
+    iso = str(day)[:10]
+    if current() == "en":
+        return iso
+    from babel.dates import format_date, get_date_format
+
+    # The short form, but with the whole year.
+    pattern = re.sub("y+", "y", get_date_format("short", current()).pattern)
+    try:
+        return format_date(date.fromisoformat(iso), pattern, current())
+    except ValueError:  # A hand edit can leave a day that does not exist.
+        return iso
+
+
+def weekday_name(weekday: int, is_short: bool = False) -> str:
+    """Names a day of the week, where Monday is 0."""
+    if current() == "en":
+        return format(date.fromisocalendar(2000, 1, weekday + 1), "%a" if is_short else "%A")
+    from babel.dates import get_day_names
+
+    return str(get_day_names("abbreviated" if is_short else "wide", locale=current())[weekday])
 
 
 @cache
-def catalogue(language: str) -> dict[str, str | list[str]]:
-    if language == "en":
-        return {}
-    text = Path(__file__).with_name(f"{language}.yaml").read_text("utf-8")
-    return dict(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+def _number_marks(language: str) -> dict[int, str]:
+    from babel.numbers import get_decimal_symbol, get_group_symbol
+
+    return str.maketrans({",": get_group_symbol(language), ".": get_decimal_symbol(language)})
 
 
-def _plural_form(language: str, count: int) -> int:
-    """The form for a few, or the one for many."""
-    last = count % 10 if language == "pl" and not 12 <= count % 100 <= 14 else count
-    return int(not 2 <= last <= 4)
+class _LocalFormatter(Formatter):
+    def format_field(self, value: object, format_spec: str) -> str:
+        if isinstance(value, Text):
+            value = tr(value)
+        elif type(value) is date and not format_spec:
+            return local_date(value)
+        text = format(value, format_spec)
+        # A number with no format may be a year, a port or a line.
+        return local_number(text) if format_spec and isinstance(value, Number) else text
