@@ -42,7 +42,7 @@ def _patterns():
     return [text for text in translations("cs") if text[0] == "~"]
 
 
-def _calls_in_python(file, keywords, *_):
+def _calls_in_python(file, keywords, comment_tags, options):
     """Takes the place of Babel's own method, which misses a call inside an f-string."""
     for node in ast.walk(ast.parse(file.read())):
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") in keywords:
