@@ -6,9 +6,33 @@ from dataclasses import dataclass
 from typing import Literal, NewType, Protocol, runtime_checkable
 
 ChatId = NewType("ChatId", str)
-"""The channel's name, a colon and its own ID for the chat; in a topic, a slash and the topic's."""
+"""This is an Address as it is stored, and used as a key. Only `Address` reads or writes one."""
 
 MessageId = NewType("MessageId", str)
+
+
+@dataclass(frozen=True)
+class Address:
+    channel: str
+    chat: str
+    """This is the channel's own ID for the chat. It holds neither `/` nor `#`."""
+    topic: str = ""
+
+    @classmethod
+    def parse(cls, stored: str) -> "Address":
+        place, _, topic = stored.partition("/")
+        channel, _, chat = place.partition(":")
+        return cls(channel, chat, topic)
+
+    @property
+    def id(self) -> ChatId:
+        place = f"{self.channel}:{self.chat}" if self.chat else self.channel
+        return ChatId(f"{place}/{self.topic}" if self.topic else place)
+
+    @property
+    def place(self) -> "Address":
+        """This is the chat that holds the topic, or else the chat itself."""
+        return Address(self.channel, self.chat)
 
 
 @dataclass(frozen=True)
@@ -202,5 +226,5 @@ class HasMenu(Protocol):
 
 
 def place_of(chat: str) -> ChatId:
-    """The chat that holds a topic, or the chat itself."""
-    return ChatId(chat.partition("/")[0])
+    """Gives the chat that holds a topic, or the chat itself."""
+    return Address.parse(chat).place.id

@@ -14,8 +14,9 @@ from bot.app.parts import Parts
 from bot.app.upkeep import Upkeep
 from bot.core.channels import Connection
 from bot.core.feature import Chore
-from bot.core.inbox_items import TASK_LANE, Stop
+from bot.core.inbox_items import Lane, Stop
 from bot.core.messenger import answering_in, unprompted
+from bot.runtime.addressee import Addressees
 from bot.runtime.commands import command_of
 from bot.runtime.delivery import Delivery
 from bot.runtime.dispatcher import Dispatcher
@@ -31,29 +32,38 @@ from workspaces.text import FileError
 log = logging.getLogger(__name__)
 
 _A_MOMENT = 5
-# After so many seconds with no message, chores run no more often than this.
-_QUIET, _QUIET_PACE = 30, 2
+_QUIET_AFTER = 30
+_QUIET_PACE = 2
+"""Once no message has come for `_QUIET_AFTER` seconds, chores run no more often than this."""
+_IDLE_CHECK = 30
+"""No event tells that the database's file was deleted, so an idle Rada looks this often."""
 
 
 class App:
     def __init__(self, p: Parts, group: asyncio.TaskGroup, waits_for_model: bool) -> None:
-        self._parts, self._store, self._tasks = p, p.store, group
-        self._started, self._busy_at = time.time(), time.monotonic()
+        self._parts = p
+        self._store = p.store
+        self._tasks = group
+        self._started = time.time()
+        self._busy_at = time.monotonic()
+        self._has_work = asyncio.Event()
         self._spawned: list[asyncio.Task[None]] = []
         self._outages = Outages(p.home, p.store, p.clock, p.messenger)
+        addressees = Addressees(p.store, p.personas, p.questions, p.announcer, p.registry)
         dispatcher = Dispatcher(
+            p.store, p.messenger, p.personas, p.questions, p.opener, p.registry, p.recall.meaning
+        )
+        self.workers = Workers(
+            p.home,
             p.store,
             p.messenger,
-            p.personas,
-            p.questions,
-            p.announcer,
-            p.opener,
-            p.registry,
-            p.recall.meaning,
-        )
-        intake = (p.topics, dispatcher, Gatherer(p.store, p.personas, p.registry))
-        self.workers = Workers(
-            p.home, p.store, p.messenger, *intake, self._outages, p.work, waits_for_model
+            p.topics,
+            addressees,
+            dispatcher,
+            Gatherer(p.store, addressees, p.registry),
+            self._outages,
+            p.work,
+            waits_for_model,
         )
         self._delivery = Delivery(p.store.outbox, p.channels, p.topics)
         self._turns = Lanes(group, self.workers.step)
@@ -95,65 +105,84 @@ class App:
             task.cancel()
 
     async def listen(self) -> None:
-        """To every channel, until all have ended."""
+        """Listens to every channel, until all have ended."""
         async with asyncio.TaskGroup() as listeners:
             for connection in self._parts.channels.connections:
                 listeners.create_task(connection.channel.listen(self.receive))
 
     async def receive(self, event: Incoming | Tap) -> None:
-        """Stored on return. Nothing of a stranger's gets past here."""
-        p = self._parts
-        if p.channels.is_owner(event.chat, event.sender):
-            await until_stored(lambda: self._accept(p.topics.in_own_chat(event)))
+        """The event is stored on return. Nothing of a stranger's gets past here."""
+        if self._parts.channels.is_owner(event.chat, event.sender):
+            await until_stored(partial(self._accept, event))
             if isinstance(event, Incoming) and event.follows_on:
                 await asyncio.sleep(0)  # A backlog comes a hundred at a time.
-        elif isinstance(event, Incoming) and (own := p.channels.of(event.chat)) and own.add_owner:
-            pair = partial(try_to_pair, p.messenger, p.personas, p.registry, event, own.add_owner)
-            thread = answering_in.set(event.thread)
-            try:
-                await until_stored(pair)
-            except (FileError, OSError) as error:
-                log.error("Pairing failed. %s", error)
-            answering_in.reset(thread)
+        elif isinstance(event, Incoming):
+            await self._hear_stranger(event)
 
     @property
     def is_answering(self) -> bool:
-        return any(TASK_LANE not in lane for lane in self._turns.busy)
+        return any(not Lane.parse(lane).task for lane in self._turns.busy)
 
     async def until_answered(self) -> None:
-        while not (self._turns.is_idle and self._sends.is_idle):
+        while not self._is_idle:
             await self._turns.until_idle()
             await self._sends.until_idle()
 
+    @property
+    def _is_idle(self) -> bool:
+        return self._turns.is_idle and self._sends.is_idle
+
+    async def _hear_stranger(self, message: Incoming) -> None:
+        p = self._parts
+        connection = p.channels.of(message.chat)
+        if connection is None:
+            return
+        thread = answering_in.set(message.thread)
+        try:
+            await until_stored(
+                partial(try_to_pair, p.messenger, p.personas, p.registry, message, connection)
+            )
+        except (FileError, OSError) as error:
+            log.error("Pairing failed. %s", error)
+        answering_in.reset(thread)
+
     async def _watch_database(self) -> None:
+        """While there is work, it looks for damage, and for tasks that have been stopped."""
         while True:
+            if self._is_idle:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._has_work.wait(), _IDLE_CHECK)
+            self._has_work.clear()
             await asyncio.sleep(0.5)
             recovery.require_sound(self._parts)
             with suppress(Unavailable):
                 self.workers.stop_marked_tasks()
 
     def _accept(self, event: Incoming | Tap) -> None:
-        chat, messenger = event.chat, self._parts.messenger
+        self._has_work.set()
         self._delivery.heard_from_owner()
-        has_waited = isinstance(event, Incoming) and event.sent_at < self._started - _A_MOMENT
-        if isinstance(event, Incoming) and (has_waited or self.workers.is_busy(chat)):
-            event = replace(event, follows_on=True)
-        if (
-            isinstance(event, Incoming)
-            and command_of(event)[0] == "stop"
-            and self._store.db.is_held
-        ):
+        event = self._parts.topics.in_own_chat(event)
+        if isinstance(event, Incoming):
+            if command_of(event).word == "stop":
+                self._accept_stop(event)
+                return
+            if event.sent_at < self._started - _A_MOMENT or self.workers.is_busy(event.chat):
+                event = replace(event, follows_on=True)
+        with self._store.db.transaction():
+            self._parts.channels.heard_from(event.chat, event.sender)
+            if self._parts.messenger.enqueue(event.key, event):
+                self._store.db.after_commit(partial(self.workers.notice_arrival, event.chat))
+
+    def _accept_stop(self, message: Incoming) -> None:
+        """It acts here, since in the lane it would wait behind the turn that it should end."""
+        chat = message.chat
+        if self._store.db.is_held:
             self.workers.stop(chat)  # Its answer has to wait for the database, but this need not.
         with self._store.db.transaction():
-            self._parts.channels.heard_from(chat, event.sender)
-            if isinstance(event, Tap) or command_of(event)[0] != "stop":
-                if messenger.enqueue(event.key, event):
-                    self._store.db.after_commit(lambda: self.workers.notice_arrival(chat))
-                return
-            # Here and not in the lane, where it would wait behind the turn that it should end.
+            self._parts.channels.heard_from(chat, message.sender)
             self._outages.release(chat)
             had_work = self._store.inbox.oldest(chat) is not None
-            if messenger.enqueue(event.key, Stop(chat, had_work, event.thread)):
+            if self._parts.messenger.enqueue(message.key, Stop(chat, had_work, message.thread)):
                 self._store.inbox.stop(chat)
                 self.workers.stop(chat)
 
@@ -166,15 +195,17 @@ class App:
                     await work
             except Exception as error:  # noqa: BLE001
                 await recover(error, "Background work", 30)
+            recovery.require_sound(self._parts)
             seconds = chore.seconds
-            if time.monotonic() - self._busy_at > _QUIET and not chore.is_punctual:
+            if time.monotonic() - self._busy_at > _QUIET_AFTER and not chore.is_punctual:
                 seconds = max(seconds, _QUIET_PACE)
             crowd = max(self._parts.home.size / 12, 1) if chore.per_persona else 1
             await asyncio.sleep(seconds * crowd)
 
     def _wake(self, lanes: Lanes, lane: str) -> None:
         self._busy_at = time.monotonic()
-        if self._parts.channels.of(lane.partition("#")[0]):
+        if self._parts.channels.of(Lane.parse(lane).chat.id):
+            self._has_work.set()
             lanes.wake(lane)
 
 

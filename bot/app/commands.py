@@ -9,7 +9,7 @@ from bot.conversation.cards import Cards
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.opener import Opener
 from bot.core import receipts
-from bot.core.buttons import ButtonKind, Press
+from bot.core.buttons import Press
 from bot.core.colleagues import COLLEAGUE, SETTINGS
 from bot.core.events import PendingAsked, TurnStart, Woken, on
 from bot.core.feature import Call, Command, Feature
@@ -18,13 +18,12 @@ from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
 from bot.home.home import Home
-from bot.runtime.commands import switch
+from bot.runtime.commands import WHO, persona_buttons, switch
 from bot.support.languages import phrase, tr
-from channels.base import Button, place_of
+from channels.base import place_of
 from state.store import Store
 from workspaces.persona import command_for
 
-_WHO = ButtonKind("who", str)
 _WHOM = phrase("You are talking to {persona}. Whom would you like?")
 _NO_SUCH_PERSONA = phrase("That persona's folder is gone. /who shows the others.")
 _HELP_REPLY = phrase("You can also reply to a message to talk to whoever wrote it.")
@@ -60,7 +59,7 @@ def basics(p: Parts) -> Feature:
         buttons=[
             *p.cards.handlers(),
             *p.menus.handlers(),
-            _WHO.handled_by(own.on_who),
+            WHO.handled_by(own.on_who),
             COLLEAGUE.handled_by(p.colleagues.on_press),
             SETTINGS.handled_by(p.colleagues.on_settings),
             batches.UNMOVE.handled_by(
@@ -94,10 +93,6 @@ def menu(home: Home, registry: Registry, is_whole: bool = False) -> list[tuple[s
     return [*(entry for entry in personas.items() if entry[0] not in commands), *commands.items()]
 
 
-def picker(home: Home) -> list[Button]:
-    return [_WHO.button(title, command_for(name)) for name, title in home.titles().items()]
-
-
 @dataclass(frozen=True)
 class Commands:
     home: Home
@@ -110,7 +105,7 @@ class Commands:
 
     def who(self, call: Call) -> None:
         text = _WHOM(persona=self.home.title(self.personas.chosen(call.chat)))
-        self.messenger.say(call.chat, text, buttons=picker(self.home))
+        self.messenger.say(call.chat, text, buttons=persona_buttons(self.home))
 
     def on_who(self, press: Press[str]) -> None:
         if name := self.home.find_persona(press.value):

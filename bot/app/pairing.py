@@ -3,18 +3,17 @@
 import hashlib
 import hmac
 import secrets
-from collections.abc import Callable
 from datetime import timedelta
 
 from msgspec import Struct
 
-from bot.app.commands import picker
+from bot.core.channels import Connection
 from bot.core.edits import Editor
 from bot.core.events import Paired
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
-from bot.runtime.commands import command_of
+from bot.runtime.commands import command_of, persona_buttons
 from bot.support.clock import Clock
 from bot.support.languages import available, phrase
 from channels.base import Incoming
@@ -48,27 +47,31 @@ def try_to_pair(
     personas: Personas,
     registry: Registry,
     message: Incoming,
-    add_owner: Callable[[str], None],
+    connection: Connection,
 ) -> None:
-    """For a message from a stranger, who hears nothing unless they have had the code."""
-    (word, given), chat, store = command_of(message), message.chat, personas.store
+    """Takes a message from a stranger, who hears nothing unless they have had the code."""
+    word, given = command_of(message)
+    if word != "start" or message.in_group or connection.add_owner is None:
+        return
+    chat = message.chat
+    home = personas.home
+    store = personas.store
     with store.db.transaction():
-        if word != "start" or message.in_group or (code := store.notes.get(_CODE)) is None:
-            return
-        if not hmac.compare_digest(code.digest, _digest(given)):
+        code = store.notes.get(_CODE)
+        if code is None or not hmac.compare_digest(code.digest, _digest(given)):
             return
         if messenger.clock.time() > code.until:
             messenger.say_once(chat, f"pairing:{chat}", _PAIRING_EXPIRED(), version=code.digest)
             return
-        home, language = personas.home, message.language.lower().partition("-")[0]
-        is_unset = home.settings.language == "en" and not home.settings.telegram.owners
+        language = message.language.lower().partition("-")[0]
+        is_unset = home.settings.language == "en" and not connection.owners()
         if is_unset and language != "en" and language in available():
             Editor(home, store).set({"language": language})
-        add_owner(message.sender)
+        connection.add_owner(message.sender)
         store.notes.set(_CODE, _Code(code.digest, 0))
         buttons = [button for some in registry.emit(Paired()) for button in some]
-        text = _WELCOME(persona=personas.home.title(personas.chosen(chat)))
-        messenger.say(chat, text, buttons=[*buttons, *picker(personas.home)])
+        text = _WELCOME(persona=home.title(personas.chosen(chat)))
+        messenger.say(chat, text, buttons=[*buttons, *persona_buttons(home)])
         store.commits.later("Pair an account")
 
 

@@ -5,10 +5,33 @@ from typing import Literal, Self
 
 from msgspec import Struct
 
-from channels.base import ChatId, Incoming, Tap
+from channels.base import Address, ChatId, Incoming, Tap
 from state import payloads
 
-TASK_LANE = "#/task-"
+_TASK = "/task-"
+"""No persona's name begins so, since each is a folder's."""
+
+
+@dataclass(frozen=True)
+class Lane:
+    """The items of one lane are handled in order. The person's own are in the chat's bare lane."""
+
+    chat: Address
+    persona: str = ""
+    """This persona's heartbeats and jobs run in it, so that the person never waits for them."""
+    task: str = ""
+
+    @classmethod
+    def parse(cls, stored: str) -> Self:
+        chat, _, name = stored.partition("#")
+        if name.startswith(_TASK):
+            return cls(Address.parse(chat), task=name.removeprefix(_TASK))
+        return cls(Address.parse(chat), persona=name)
+
+    @property
+    def id(self) -> str:
+        name = _TASK + self.task if self.task else self.persona
+        return f"{self.chat.id}#{name}" if name else self.chat.id
 
 
 @dataclass(frozen=True)
@@ -26,7 +49,7 @@ class Wake:
     persona: str
     cause: Literal["heartbeat", "job", "task", "greeting"]
     job: str = ""
-    """A JobRun's payload."""
+    """It holds a JobRun's payload."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +86,7 @@ _KINDS: dict[str, type[Event]] = {
 
 
 def task_lane(chat: str, name: str) -> str:
-    return f"{chat}{TASK_LANE}{name}"
+    return Lane(Address.parse(chat), task=name).id
 
 
 def dump_event(event: Event) -> str:

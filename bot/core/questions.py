@@ -10,7 +10,7 @@ from state.notes import Note, Notes
 _SECONDS = 600
 
 
-class Awaited(Struct, array_like=True):
+class Awaited(Struct, array_like=True, frozen=True):
     kind: str
     subject: str
     until: float
@@ -33,6 +33,11 @@ class Questions:
         awaited = self.peek(chat)
         self.notes.set(_AWAITED, None, chat)
         return awaited
+
+    def end(self, chat: str, question: Awaited) -> None:
+        """Ends the wait for that question, unless a newer one has taken its place."""
+        if self.notes.get(_AWAITED, chat) == question:
+            self.notes.set(_AWAITED, None, chat)
 
     def peek(self, chat: str) -> Awaited | None:
         awaited = self.notes.get(_AWAITED, chat)

@@ -1,6 +1,7 @@
-"""Routes an event to a command, a button's handler, a question or a persona.
+"""Hands an event to a command, a button's handler, a question or a persona.
 
-`route` runs in the transaction that begins or finishes the inbox item, so it happens once.
+`route` and `route_messages` run in the transaction that begins or finishes the inbox item, so
+each happens once.
 """
 
 import asyncio
@@ -9,18 +10,18 @@ from typing import Any
 
 from bot.conversation.opener import Opener
 from bot.core import phrases
-from bot.core.announcer import Announcer
 from bot.core.buttons import ButtonHandler, Press, message_of
 from bot.core.events import MessageArrived, StopAsked, Woken
-from bot.core.feature import Call
-from bot.core.inbox_items import Event, Resume, Stop, Wake
+from bot.core.feature import Call, Question
+from bot.core.inbox_items import Resume, Stop, Wake
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
-from bot.core.questions import Awaited, Questions
+from bot.core.questions import Questions
 from bot.core.received import Received
 from bot.core.registry import Registry
 from bot.memory.meaning import Meaning
 from bot.models.base import well_formed
+from bot.runtime.addressee import Addressee
 from bot.runtime.commands import command_of, switch
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, plain
@@ -30,6 +31,10 @@ from state.store import Store
 
 _NOTHING_TO_STOP = phrase("There is nothing to stop.")
 _UNKNOWN_COMMAND = phrase("There is no command {command}. /help lists them.")
+_ADVISOR_GONE = phrase(
+    "Nobody has read that, because its advisor has been renamed or removed. Choose an advisor, and "
+    "send it again."
+)
 
 
 @dataclass(frozen=True)
@@ -38,37 +43,34 @@ class Dispatcher:
     messenger: Messenger
     personas: Personas
     questions: Questions
-    announcer: Announcer
     opener: Opener
     registry: Registry
     meaning: Meaning
 
-    async def prepare(self, event: Event) -> None:
-        """The slow part of a command or a tap, before the transaction."""
-        if isinstance(event, Incoming):
-            await self.registry.emit_and_wait(MessageArrived(event))
-            command = self.registry.command(command_of(event)[0])
-            if command and command.prepare:
-                self.questions.take(event.chat)
-                await command.prepare(event)
-            elif self._may_answer(event) and (awaited := self.questions.peek(event.chat)):
-                question = self.registry.questions.get(awaited.kind)
-                if question and question.prepare:
-                    await question.prepare(event, awaited.subject)
-            if self.meaning.is_starting:
-                await asyncio.to_thread(self.meaning.ask, 5, "missing")
-        elif isinstance(event, Tap) and (found := self._press(event)):
+    async def prepare_message(self, message: Incoming, addressee: Addressee) -> None:
+        """Does the slow part of a command or an answer, before the transaction."""
+        await self.registry.emit_and_wait(MessageArrived(message))
+        command = self.registry.command(command_of(message).word)
+        question = self._question_for(addressee)
+        if command and command.prepare:
+            await command.prepare(message)
+        elif addressee.question and question and question.prepare:
+            await question.prepare(message, addressee.question.subject)
+        if self.meaning.is_starting:
+            await asyncio.to_thread(self.meaning.ask, 5, "missing")
+
+    async def prepare_tap(self, tap: Tap) -> None:
+        """Does the slow part of a tap, before the transaction."""
+        if found := self._press(tap):
             handler, press = found
             if handler.first:
                 await asyncio.to_thread(handler.first, press.value)
             if handler.prepare:
                 await handler.prepare(press)
 
-    def route(self, event: Event, batch: list[Received], is_stopped: bool) -> int | None:
-        """The turn to run, or None if all is done. Raises FileError."""
+    def route(self, event: Tap | Wake | Resume | Stop, is_stopped: bool) -> int | None:
+        """Gives the turn to run, or None if all is done. Raises FileError."""
         match event:
-            case Incoming():
-                return self._take_messages(batch)
             case Tap():
                 return None if is_stopped else self._take_tap(event)
             case Wake():
@@ -82,106 +84,94 @@ class Dispatcher:
                 self.messenger.say(chat, phrases.STOPPED() if had_work else _NOTHING_TO_STOP())
                 return None
 
-    def reader_of(self, message: Incoming) -> str:
-        """The persona that a message is for."""
-        word = command_of(message)[0]
-        named = self.personas.home.find_persona(word) if word else None
-        picked = self.personas.home.find_persona(message.to) if message.to else None
-        return named or picked or self._usual_reader(message)
-
-    def _usual_reader(self, message: Incoming) -> str:
-        addressee = None if command_of(message)[0] else self._addressee(message)
-        return addressee or self.personas.chosen(message.chat)
-
-    def _picked(self, message: Incoming) -> str | None:
-        """The persona of the picker, where that overrules a reply, a notice or a question."""
-        picked = self.personas.home.find_persona(message.to) if message.to else None
-        is_deliberate = picked and (message.reply_to or picked != self._usual_reader(message))
-        return picked if is_deliberate else None
-
-    def _may_answer(self, message: Incoming) -> bool:
-        """Whether it can be the answer to a question of Rada's own."""
-        return not (command_of(message)[0] or self._picked(message))
-
-    def _take_messages(self, batch: list[Received]) -> int | None:
-        first, chat = batch[0], batch[0].message.chat
-        for received in batch:
-            self._hand_over_files(received)
-            if received.spoken:
-                self.messenger.say(chat, tr("🎤 {text}", text=plain(received.spoken)), quiet=True)
-            if received.problems:
-                self.messenger.say(chat, "\n\n".join(dict.fromkeys(received.problems)))
-        if not (batch := [received for received in batch if not received.is_empty]):
+    def route_messages(self, batch: list[Received], addressee: Addressee) -> int | None:
+        """Gives the turn to run, or None if all is done. Raises FileError."""
+        first = batch[0]
+        chat = first.message.chat
+        is_gone = not self.personas.home.has_persona(addressee.persona)
+        # Otherwise this may be the very answer that has renamed it, which no persona reads.
+        if is_gone and (addressee.rule == "picker" or first.files):
+            self.messenger.say(chat, _ADVISOR_GONE())
             return None
+        for received in batch:
+            self._hand_over_files(received, addressee.persona)
+            self._acknowledge(received)
+        batch = [received for received in batch if not received.is_empty]
+        if not batch:
+            return None
+        awaited = addressee.question
+        if awaited:
+            self.questions.end(chat, awaited)
         word, rest = command_of(first.message)
-        awaited = None if self._is_prepared(word) else self.questions.take(chat)
-        if picked := self._picked(first.message):
-            self.personas.choose(chat, picked)
         if word:
             rest = well_formed(f"{rest}\n{first.spoken}").strip()
-            return self._take_command(word, Call([replace(first, text=rest), *batch[1:]]))
-        if picked:
-            return self.opener.for_messages(batch)
-        awaited = awaited or self._answered(first.message)
-        question = self.registry.questions.get(awaited.kind) if awaited else None
+            return self._take_command(
+                word, Call([replace(first, text=rest), *batch[1:]]), addressee
+            )
+        question = self._question_for(addressee)
         if awaited and question and question.is_answer(batch, awaited.subject):
             return question.on_answer(batch, awaited.subject)
-        if (name := self._addressee(first.message)) and not self.personas.topics.persona_of(chat):
-            self.personas.choose(chat, name)
+        if is_gone:
+            self.messenger.say(chat, _ADVISOR_GONE())
+            return None
+        self._turn_to(chat, addressee.persona)
         return self.opener.for_messages(batch)
 
-    def _is_prepared(self, word: str) -> bool:
-        """Such a command may have asked its question already."""
-        return bool((command := self.registry.command(word)) and command.prepare)
+    def _question_for(self, addressee: Addressee) -> Question | None:
+        if addressee.question is None or not addressee.may_answer:
+            return None
+        return self.registry.questions.get(addressee.question.kind)
 
-    def _hand_over_files(self, received: Received) -> None:
-        message, word = received.message, command_of(received.message)[0]
-        if self.registry.command(word):
+    def _turn_to(self, chat: str, persona: str) -> None:
+        if self.personas.chosen(chat) != persona:
+            self.personas.choose(chat, persona)
+
+    def _acknowledge(self, received: Received) -> None:
+        """Shows what was heard, and what could not be read."""
+        chat = received.message.chat
+        if received.spoken:
+            self.messenger.say(chat, tr("🎤 {text}", text=plain(received.spoken)), quiet=True)
+        if received.problems:
+            self.messenger.say(chat, "\n\n".join(dict.fromkeys(received.problems)))
+
+    def _hand_over_files(self, received: Received, persona: str) -> None:
+        if self.registry.command(command_of(received.message).word):
             return
         for file in list(received.files):
             if file.take:
-                note = file.take(received, file, self.reader_of(message))
-                received.message = replace(message, details=(*received.message.details, note))
+                note = file.take(received, file, persona)
+                details = (*received.message.details, note)
+                received.message = replace(received.message, details=details)
                 received.files.remove(file)
 
-    def _take_command(self, word: str, call: Call) -> int | None:
+    def _take_command(self, word: str, call: Call, addressee: Addressee) -> int | None:
+        if addressee.rule == "name":
+            message = None if call.batch[0].is_empty else call.batch[0].message
+            is_here = switch(self.personas, self.messenger, call.chat, addressee.persona, message)
+            return self.opener.for_messages(call.batch) if is_here and message else None
+        if addressee.rule == "picker":
+            self._turn_to(call.chat, addressee.persona)
         if command := self.registry.command("help" if word == "start" else word):
             return command.run(call)
-        if (name := self.personas.home.find_persona(word)) is None:
-            self.messenger.say(call.chat, _UNKNOWN_COMMAND(command=code(f"/{word}")))
-            return None
-        message = None if call.batch[0].is_empty else call.batch[0].message
-        is_here = switch(self.personas, self.messenger, call.chat, name, message)
-        return self.opener.for_messages(call.batch) if is_here and message else None
+        self.messenger.say(call.chat, _UNKNOWN_COMMAND(command=code(f"/{word}")))
+        return None
 
     def _take_tap(self, tap: Tap) -> int | None:
         if found := self._press(tap):
-            return found[0].on_press(found[1])
+            handler, press = found
+            return handler.on_press(press)
         if not tap.data[:1].isdigit():  # A menu's last step may have erased its row.
             self.messenger.say(tap.chat, phrases.CARD_CLOSED())
         return None
 
     def _press(self, tap: Tap) -> tuple[ButtonHandler, Press[Any]] | None:
         verb, _, key = tap.data.partition(":")
-        handlers, row = self.registry.buttons, self.store.buttons.get(key)
+        handlers = self.registry.buttons
         if verb in handlers and handlers[verb].kind.payload is str:
             return handlers[verb], Press(tap, verb, key, key)
-        if row and row.chat == tap.chat and (handler := handlers.get(row.kind)):
-            value = payloads.load(row.payload, handler.kind.payload)
-            return handler, Press(tap, verb, key, value, message_of(row.payload))
-        return None
-
-    def _answered(self, message: Incoming) -> Awaited | None:
-        outbox, chat = self.store.outbox, message.chat
-        tag = (
-            outbox.tag_of(chat, message.reply_to) if message.reply_to else outbox.last_sent(chat)[1]
-        )
-        row = self.store.buttons.get(tag) if tag else None
-        return Awaited(row.kind, row.id, 0) if row else None
-
-    def _addressee(self, message: Incoming) -> str | None:
-        if message.reply_to:
-            speaker = self.store.outbox.speaker_of(message.chat, message.reply_to)
-        else:
-            speaker = self.announcer.answered_persona(message.chat, message.sent_at)
-        return speaker if speaker and self.personas.home.has_persona(speaker) else None
+        row = self.store.buttons.get(key)
+        if row is None or row.chat != tap.chat or row.kind not in handlers:
+            return None
+        handler = handlers[row.kind]
+        value = payloads.load(row.payload, handler.kind.payload)
+        return handler, Press(tap, verb, key, value, message_of(row.payload))

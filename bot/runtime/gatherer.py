@@ -2,104 +2,128 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from bot.core.inbox_items import load_event
-from bot.core.personas import Personas
 from bot.core.registry import Registry
+from bot.runtime.addressee import Addressees
 from bot.runtime.commands import command_of
 from channels.base import Incoming
 from state.queues import InboxItem
 from state.store import Store
 
-ALBUM_WAIT, PASTE_WAIT, FORWARDS_WAIT = 3.0, 1.5, 1.0
+ALBUM_WAIT = 3.0
+PASTE_WAIT = 1.5
+FORWARDS_WAIT = 1.0
 _ONE_GO = 2
-"""Seconds, of the whole ones that Telegram dates a message in."""
-_FULL_ALBUM, _FULL_TEXT = 10, 4096
+"""Messages this many seconds apart were sent together. Telegram counts whole seconds."""
+_FULL_ALBUM = 10
+_FULL_TEXT = 4096
 _MOST_ITEMS = 60
-_MANY, _OLD, _NEXT_PAGE_WAIT = 10, 60, 1.0
+_BACKLOG_LENGTH = 10
+_BACKLOG_AGE = 60
+_NEXT_PAGE_WAIT = 1.0
+
+
+@dataclass
+class Gathered:
+    items: list[InboxItem]
+    messages: list[Incoming]
+    """Each album and each cut text is one message again."""
+    newest: Incoming
+    deadline: float
+    """Until then, more may come."""
 
 
 @dataclass(frozen=True)
 class Gatherer:
     store: Store
-    personas: Personas
+    addressees: Addressees
     registry: Registry
     _settled: dict[str, int] = field(default_factory=dict)
-    """Each chat's newest item, when no more came."""
+    """It holds each chat's newest item at the time when no more came."""
 
-    async def gather(
-        self, first: InboxItem, message: Incoming, stop: asyncio.Event
-    ) -> tuple[list[InboxItem], list[Incoming]]:
-        """The items, and their messages with each album and each cut text made one again."""
+    async def first_message(
+        self, item: InboxItem, message: Incoming, stop: asyncio.Event
+    ) -> Gathered:
+        """Gathers all its parts, since any photo of an album may hold the caption."""
         if message.follows_on:
             await self._until_all_have_come(message, stop)
-        items, messages, newest = [first], [message], message
-        deadline = time.monotonic() + self._patience(message)
-        while len(items) < _MOST_ITEMS:
-            if (item := self.store.inbox.oldest(message.chat, after=items[-1].id)) is None:
-                if stop.is_set() or time.monotonic() >= deadline:
-                    break
-                await asyncio.sleep(0.02)
-                continue
-            if not isinstance(event := load_event(item.payload), Incoming):
-                break
-            if _is_next_part(newest, event):
-                messages[-1] = _joined(messages[-1], newest, event)
-            elif self._goes_with(message, event):
-                messages.append(event)
-            else:
-                break
-            items.append(item)
-            newest, deadline = event, time.monotonic() + self._patience(messages[-1])
-        return items, messages
+        gathered = Gathered([item], [message], message, time.monotonic() + self._patience(message))
+        await self._extend(gathered, stop, lambda new: False)
+        return gathered
+
+    async def add_followers(self, gathered: Gathered, persona: str, stop: asyncio.Event) -> None:
+        """Adds the messages that the persona can answer together with the first."""
+        first = gathered.messages[0]
+        await self._extend(gathered, stop, lambda new: self._goes_with(first, new, persona))
 
     def is_continued(self, item: InboxItem, message: Incoming) -> bool:
-        """Whether the lane's next was sent in one go with it, as a comment and its forward are."""
+        """Says whether the lane's next came in one go with it, as a comment and its forward do."""
         following = self.store.inbox.oldest(message.chat, after=item.id)
         new = load_event(following.payload) if following else None
-        return isinstance(new, Incoming) and _is_one_go(message, new) and not command_of(new)[0]
+        return isinstance(new, Incoming) and _is_one_go(message, new) and not command_of(new).word
 
     def has_more_for(self, persona: str, last: InboxItem, chat: str) -> bool:
-        """Whether more of a backlog goes to the persona's conversation, for one answer to all."""
+        """Says whether more of a backlog goes to the persona, who can then answer all at once."""
         current = persona
         while item := self.store.inbox.oldest(chat, after=last.id):
-            last, event = item, load_event(item.payload)
+            last = item
+            event = load_event(item.payload)
             if not isinstance(event, Incoming) or not event.follows_on or item.turn:
                 continue
             word, rest = command_of(event)
             if word == "new" and current == persona:
                 return False
-            if word and (named := self._named(word)):
-                current = named
-            elif word:
+            addressee = self.addressees.foresee(event, current)
+            if not addressee.persona or (word and addressee.rule != "name"):
                 continue
-            elif event.to:
-                current = self._named(event.to) or current
-            elif event.reply_to:
-                current = self.store.outbox.speaker_of(chat, event.reply_to) or current
+            current = addressee.persona
             if current == persona and (rest or not word):
                 return True
         return False
 
+    async def _extend(
+        self, gathered: Gathered, stop: asyncio.Event, accepts: Callable[[Incoming], bool]
+    ) -> None:
+        messages = gathered.messages
+        while len(gathered.items) < _MOST_ITEMS:
+            item = self.store.inbox.oldest(messages[0].chat, after=gathered.items[-1].id)
+            if item is None:
+                if stop.is_set() or time.monotonic() >= gathered.deadline:
+                    return
+                await asyncio.sleep(0.02)
+                continue
+            event = load_event(item.payload)
+            if not isinstance(event, Incoming):
+                return
+            if _is_next_part(gathered.newest, event):
+                messages[-1] = _joined(messages[-1], gathered.newest, event)
+            elif accepts(event):
+                messages.append(event)
+            else:
+                return
+            gathered.items.append(item)
+            gathered.newest = event
+            gathered.deadline = time.monotonic() + self._patience(messages[-1])
+
     async def _until_all_have_come(self, message: Incoming, stop: asyncio.Event) -> None:
         """A backlog comes in pages. Its signs are its age, or its length."""
-        inbox, chat = self.store.inbox, message.chat
-        count, newest = 0, 0
-        while (count, newest) != (now := inbox.waiting(chat)) and count < _MANY:
-            count, newest = now
+        inbox = self.store.inbox
+        chat = message.chat
+        count = newest = 0
+        while count < _BACKLOG_LENGTH and (count, newest) != inbox.waiting(chat):
+            count, newest = inbox.waiting(chat)
             await asyncio.sleep(0.002)  # The rest of its page is being stored.
-        is_backlog = count >= _MANY or time.time() - message.sent_at > _OLD
+        is_backlog = count >= _BACKLOG_LENGTH or time.time() - message.sent_at > _BACKLOG_AGE
         while is_backlog and newest != self._settled.get(chat) and not stop.is_set():
             self._settled[chat] = newest
             await asyncio.sleep(_NEXT_PAGE_WAIT)
-            newest = inbox.waiting(chat)[1]
-
-    def _named(self, word: str) -> str | None:
-        return None if self.registry.command(word) else self.personas.home.find_persona(word)
+            _, newest = inbox.waiting(chat)
 
     def _takes_forwards(self, message: Incoming) -> bool:
-        command = self.registry.command(command_of(message)[0])
+        command = self.registry.command(command_of(message).word)
         return command is not None and command.takes_forwards
 
     def _patience(self, message: Incoming) -> float:
@@ -109,19 +133,15 @@ class Gatherer:
             return PASTE_WAIT
         return FORWARDS_WAIT if self._takes_forwards(message) else 0
 
-    def _goes_with(self, first: Incoming, new: Incoming) -> bool:
+    def _goes_with(self, first: Incoming, new: Incoming, persona: str) -> bool:
         """It came during a turn, or was forwarded in the same go, and is for the same persona."""
         if self._takes_forwards(first):
             return new.forwarded and _is_one_go(first, new)
-        if (
-            command_of(first)[0]
-            or command_of(new)[0]
-            or first.to != new.to
-            or not (new.follows_on or _is_one_go(first, new))
-        ):
+        if command_of(first).word or command_of(new).word:
             return False
-        one, other = (self.store.outbox.speaker_of(m.chat, m.reply_to or "") for m in (first, new))
-        return other in (None, one or self.personas.chosen(first.chat))
+        if not (new.follows_on or _is_one_go(first, new)):
+            return False
+        return self.addressees.foresee(new, persona).persona == persona
 
 
 def _is_one_go(first: Incoming, new: Incoming) -> bool:
@@ -135,7 +155,7 @@ def _is_next_part(last: Incoming, new: Incoming) -> bool:
     is_alike = new.forwarded == last.forwarded and not (new.edited or new.files or new.described)
     is_prompt = new.sent_at - last.sent_at <= 3
     # A part may begin with a path, which only looks like a command.
-    return last.is_cut and is_alike and is_prompt and (new.is_cut or not command_of(new)[0])
+    return last.is_cut and is_alike and is_prompt and (new.is_cut or not command_of(new).word)
 
 
 def _joined(whole: Incoming, last: Incoming, new: Incoming) -> Incoming:

@@ -5,22 +5,33 @@ import logging
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.core import failures, phrases
 from bot.core.feature import Work
-from bot.core.inbox_items import TASK_LANE, Event, Wake, load_event
+from bot.core.inbox_items import Event, Lane, Wake, load_event
 from bot.core.messenger import RADA, Messenger, answering_in, unprompted
 from bot.core.received import Received, bare
 from bot.core.topics import Topics
 from bot.home.home import Home
 from bot.models.base import ModelError
+from bot.runtime.addressee import Addressees
 from bot.runtime.attachments import Fetcher, fetch
 from bot.runtime.dispatcher import Dispatcher
 from bot.runtime.gatherer import Gatherer
 from bot.runtime.outages import Outages
 from bot.support.languages import phrase, tr
 from bot.support.waits import cancel_on, is_passing, until_stored
-from channels.base import ChatId, Downloads, Exposed, HasGroups, Incoming, SendError, ShowsProgress
+from channels.base import (
+    ChatId,
+    Downloads,
+    Exposed,
+    HasGroups,
+    Incoming,
+    SendError,
+    ShowsProgress,
+    Tap,
+)
 from state.db import Unavailable
 from state.queues import InboxItem
 from state.store import Store
@@ -39,6 +50,7 @@ class Workers:
     store: Store
     messenger: Messenger
     topics: Topics
+    addressees: Addressees
     dispatcher: Dispatcher
     gatherer: Gatherer
     outages: Outages
@@ -60,8 +72,10 @@ class Workers:
             stop.set()
 
     def stop_marked_tasks(self) -> None:
-        for lane in filter(lambda lane: TASK_LANE in lane, self._stops):
-            if (item := self.store.inbox.oldest(lane)) and item.stopped:
+        """A task is stopped by a mark in the database, since another process may set it."""
+        for lane in self._stops:
+            item = self.store.inbox.oldest(lane) if Lane.parse(lane).task else None
+            if item and item.stopped:
                 self.stop(lane)
 
     def notice_arrival(self, lane: str) -> None:
@@ -73,7 +87,8 @@ class Workers:
                 self.stop(lane)
 
     async def step(self, lane: str) -> bool:
-        if (item := self.store.inbox.oldest(lane)) is None:
+        item = self.store.inbox.oldest(lane)
+        if item is None:
             return self.outages.release_if_due(lane)
         self.store.db.require_writable()
         event = load_event(item.payload)
@@ -83,7 +98,8 @@ class Workers:
         if item.stopped:
             stop.set()
         try:
-            if work := self.work(item.turn) if item.turn else await self._begin(item, event, stop):
+            work = self.work(item.turn) if item.turn else await self._begin(item, event, stop)
+            if work:
                 await self._carry_out(item, event, work, stop)
         except SendError as error:  # Nothing has been done, and the item keeps its place.
             await asyncio.sleep(error.retry_after or 2)
@@ -104,32 +120,62 @@ class Workers:
         return True
 
     async def _begin(self, item: InboxItem, event: Event, stop: asyncio.Event) -> Work | None:
-        """None if the item needs no model and is finished, or has earlier turns before it."""
-        items, batch = [item], []
+        """Gives None if the item needs no model and is finished, or has earlier turns before it."""
         if isinstance(event, Incoming):
-            try:
-                if isinstance(channel := self.topics.channels.channel(event.chat), HasGroups):
-                    await channel.require_privacy(event.chat)
-            except Exposed as error:
-                self.topics.divert(event.chat, error)
-                self.store.inbox.finish(item)
-                return None
-        if isinstance(event, Incoming) or not item.stopped:
-            await self.dispatcher.prepare(event)
-        if isinstance(event, Incoming):
-            items, messages = await self.gatherer.gather(item, event, stop)
-            answering_in.set(messages[-1].thread)
-            batch = [await self._fetch(message, stop) for message in messages]
+            return await self._begin_message(item, event, stop)
+        if isinstance(event, Tap) and not item.stopped:
+            await self.dispatcher.prepare_tap(event)
+        route = partial(self.dispatcher.route, event, item.stopped)
+        return await self._open_in_order(event, [item], route)
+
+    async def _begin_message(
+        self, item: InboxItem, message: Incoming, stop: asyncio.Event
+    ) -> Work | None:
+        if not await self._is_private(message.chat):
+            self.store.inbox.finish(item)
+            return None
+        gathered = await self.gatherer.first_message(item, message, stop)
+        (message,) = gathered.messages
+        addressee = await self.addressees.decide(message)
+        batch = [bare(message)]
+        if addressee.persona:
+            await self.dispatcher.prepare_message(message, addressee)
+            await self.gatherer.add_followers(gathered, addressee.persona, stop)
+            answering_in.set(gathered.messages[-1].thread)
+            batch = [await self._fetch(one, addressee.persona, stop) for one in gathered.messages]
+
+        def route() -> int | None:
+            self.addressees.forget(message.chat)
+            return self.dispatcher.route_messages(batch, addressee)
+
+        return await self._open_in_order(message, gathered.items, route)
+
+    async def _is_private(self, chat: ChatId) -> bool:
+        """If it is not, the person is told so elsewhere."""
+        channel = self.topics.channels.channel(chat)
+        try:
+            if isinstance(channel, HasGroups):
+                await channel.require_privacy(chat)
+        except Exposed as error:
+            self.topics.divert(chat, error)
+            return False
+        return True
+
+    async def _open_in_order(
+        self, event: Event, items: list[InboxItem], route: Callable[[], int | None]
+    ) -> Work | None:
         # One at a time, so that in a crowd each request leaves while the next is being made.
         async with self._opening:
             if len(self.store.inbox.lanes()) > 1:
                 await asyncio.sleep(0.001)
             await until_stored(self.store.db.require_writable)
-            return self._open(event, items, batch)
+            return self._open(event, items, route)
 
-    def _open(self, event: Event, items: list[InboxItem], batch: list[Received]) -> Work | None:
+    def _open(
+        self, event: Event, items: list[InboxItem], route: Callable[[], int | None]
+    ) -> Work | None:
         with self.home.reading_once(), self.store.db.transaction():
-            number = self.dispatcher.route(event, batch, items[0].stopped)
+            number = route()
             for done in items[1:] if number else items:
                 self.store.inbox.finish(done)
             if number is None:
@@ -139,20 +185,21 @@ class Workers:
             self.store.inbox.supersede(work.conversation.id)
             if work.conversation.background:
                 return work
-            chat, persona = event.chat, work.conversation.persona
+            chat = event.chat
+            persona = work.conversation.persona
             if isinstance(event, Incoming) and self.gatherer.has_more_for(persona, items[-1], chat):
                 self.outages.step_back(chat, items[0])
                 return None
             return None if self.outages.retry_now(chat) else work
 
-    async def _fetch(self, message: Incoming, stop: asyncio.Event) -> Received:
+    async def _fetch(self, message: Incoming, persona: str, stop: asyncio.Event) -> Received:
         channel = self.topics.channels.channel(message.chat)
         if not message.files:
             return bare(message)
         if not isinstance(channel, Downloads):
             return replace(bare(message), problems=[tr("I cannot take files on this channel.")])
         async with self._progress(message.chat, RADA, str):
-            model = self.home.model_for(self.home.role(self.dispatcher.reader_of(message)))
+            model = self.home.model_for(self.home.role(persona))
             fetcher = Fetcher(self.home, self.messenger, self.dispatcher.registry, channel, model)
             received = await cancel_on(stop, fetch(fetcher, message))
         return received or bare(message)
@@ -160,7 +207,8 @@ class Workers:
     async def _carry_out(
         self, item: InboxItem, event: Event, work: Work, stop: asyncio.Event
     ) -> None:
-        chat, is_chat = event.chat, not work.conversation.background
+        chat = event.chat
+        is_chat = not work.conversation.background
         # What a tap has approved needs no model, and so does not wait for one.
         can_wait = (
             is_chat and not stop.is_set() and not self.store.approvals.decided(item.turn or 0)
@@ -176,7 +224,8 @@ class Workers:
                 await until_stored(self.store.db.require_writable)
             with self.store.db.transaction():
                 if not (is_chat and self._put_off(item, chat, work)):
-                    self.failures += work.error is not None
+                    if work.error:
+                        self.failures += 1
                     work.settle()
                     self.store.inbox.finish(item)
                     self.outages.turn_ended(chat)
@@ -199,7 +248,8 @@ class Workers:
     def _progress(
         self, chat: str, speaker: str, text: Callable[[], str]
     ) -> AbstractAsyncContextManager[None]:
-        if isinstance(channel := self.topics.channels.channel(chat), ShowsProgress):
+        channel = self.topics.channels.channel(chat)
+        if isinstance(channel, ShowsProgress):
             return channel.progress(ChatId(answering_in.get() or chat), speaker, text)
         return nullcontext()
 

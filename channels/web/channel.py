@@ -7,25 +7,36 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
-from channels.base import Attachment, ChatId, Incoming, MessageId, Outgoing, Receive, Rejected, Tap
+from channels.base import (
+    Address,
+    Attachment,
+    ChatId,
+    Incoming,
+    MessageId,
+    Outgoing,
+    Receive,
+    Rejected,
+    Tap,
+)
 
-CHAT, OWNER = ChatId("web:me"), "me"
+OWNER = "me"
+CHAT = Address("web", OWNER).id
 
 
 @dataclass(frozen=True)
 class Shown:
     number: int
     version: int
-    """Rises with each new message or edit, so that a page can ask for what it has missed."""
+    """It rises with each new message or edit, so that a page can ask for what it has missed."""
     at: float
     message: Outgoing
     key: str = ""
-    """Of a message from the person."""
+    """Only a message from the person has one."""
 
 
 class Transcript(Protocol):
     def all(self) -> list[Shown]:
-        """The oldest first."""
+        """Gives them all, the oldest first."""
 
     def put(self, shown: Shown) -> None:
         """It is stored on return."""
@@ -33,11 +44,13 @@ class Transcript(Protocol):
 
 class Web:
     def __init__(self, transcript: Transcript, uploads: Path, clock: Callable[[], float]) -> None:
-        self.transcript, self._uploads, self._clock = transcript, uploads, clock
+        self.transcript = transcript
+        self._uploads = uploads
+        self._clock = clock
         self.changed = asyncio.Event()
-        """Set at the next change, and then replaced."""
+        """It is set at the next change, and then replaced."""
         self.coming: tuple[str, Callable[[], str]] | None = None
-        """Who is answering, and their text so far."""
+        """It holds who is answering, and their text so far."""
         self._receive: asyncio.Future[Receive] = asyncio.Future()
 
     def serves(self, chat: str) -> bool:
@@ -51,7 +64,8 @@ class Web:
         self, key: str, text: str, files: Sequence[Attachment] = (), reply_to: int = 0, to: str = ""
     ) -> None:
         """The page sends again until this has returned. The key makes that harmless."""
-        shown, key = self.transcript.all(), f"web:{key}"
+        shown = self.transcript.all()
+        key = _inbox_key(key)
         if all(one.key != key for one in shown):
             names = (f"📎 {file.name}" for file in files)
             self._add(Outgoing("", "\n".join([text, *names]).strip()), key)
@@ -60,10 +74,15 @@ class Web:
         message = Incoming(
             key, CHAT, OWNER, self._clock(), text, answers, quoted or "", files=tuple(files), to=to
         )
-        await (await asyncio.shield(self._receive))(message)
+        receive = await asyncio.shield(self._receive)
+        await receive(message)
+
+    def has_taken(self, key: str) -> bool:
+        return any(one.key == _inbox_key(key) for one in self.transcript.all())
 
     async def tap(self, key: str, data: str) -> None:
-        await (await asyncio.shield(self._receive))(Tap(f"web:{key}", CHAT, OWNER, data))
+        receive = await asyncio.shield(self._receive)
+        await receive(Tap(_inbox_key(key), CHAT, OWNER, data))
 
     async def send(
         self, chat: ChatId, message: Outgoing, skip: int = 0
@@ -110,6 +129,10 @@ class Web:
     def _announce(self) -> None:
         self.changed.set()
         self.changed = asyncio.Event()
+
+
+def _inbox_key(key: str) -> str:
+    return f"web:{key}"
 
 
 def _next_version(shown: list[Shown]) -> int:

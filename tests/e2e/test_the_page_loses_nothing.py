@@ -6,6 +6,7 @@ import pty
 import re
 import shutil
 from contextlib import asynccontextmanager
+from functools import partial
 
 import pytest
 from playwright.async_api import async_playwright, expect
@@ -49,6 +50,12 @@ async def write(page, text, to=None):
     await page.get_by_role("button", name="Send").click()
 
 
+async def reader(model, text):
+    await until(lambda: any(text in one.last for one in model.asked()))
+    asked = next(one for one in model.asked() if text in one.last)
+    return re.search(r"You are the (\w+) persona", asked.system)[1]
+
+
 @needs("settings")
 async def test_an_edit_never_overwrites_a_newer_one_through_any_number_of_failed_saves(rada):
     newer = "---\ntools: [read_file]\nnever: [~/Private]\n---\n"
@@ -77,11 +84,7 @@ async def test_an_edit_never_overwrites_a_newer_one_through_any_number_of_failed
 async def test_each_message_goes_to_the_pickers_advisor_and_a_stopped_answer_stays(rada, model):
     rada.write("workspaces/health/AGENTS.md", "You are the health persona.")
 
-    async def reader_of(text):
-        await until(lambda: any(text in one.last for one in model.asked()))
-        asked = next(one for one in model.asked() if text in one.last)
-        return re.search(r"You are the (\w+) persona", asked.system)[1]
-
+    reader_of = partial(reader, model)
     async with opened(await served(rada), "/chat") as page:
         log, gate = page.get_by_role("log"), asyncio.Event()
         model.script(say("Wait. ", gate), "For health.", "For finance.", "For the coach.")
@@ -113,6 +116,43 @@ async def test_each_message_goes_to_the_pickers_advisor_and_a_stopped_answer_sta
         await expect(log).to_contain_text("Stopped here")
         await page.reload()
         await expect(log).to_contain_text("Step 20 of 40.")
+
+
+async def test_a_reply_to_rada_itself_goes_to_the_pickers_advisor(rada, model):
+    rada.write("workspaces/health/AGENTS.md", "You are the health persona.")
+    async with opened(await served(rada), "/chat") as page:
+        await write(page, "/pending")
+        reply = page.locator("li", has_text="Nothing waits").get_by_role("button", name="Reply")
+        await reply.wait_for()
+        await page.get_by_label("Whom to ask").select_option("health")
+        await reply.click()
+        await write(page, "My rash")
+        assert await reader(model, "My rash") == "health"
+
+
+async def test_a_message_for_an_advisor_who_is_gone_stays_in_the_box(rada, model):
+    rada.write("workspaces/health/AGENTS.md", "You are the health persona.")
+    async with opened(await served(rada), "/chat") as page:
+        picker = page.get_by_label("Whom to ask")
+        await write(page, "Hello")
+        await expect(page.get_by_role("log")).to_contain_text("Fine.")
+        await asyncio.sleep(0.5)  # The answer's last event refreshes the picker.
+        await picker.select_option("health")
+        (rada.home / "workspaces/health").rename(rada.home / "workspaces/doctor")
+        note = {"name": "note.txt", "mimeType": "text/plain", "buffer": b"It itches."}
+        await page.get_by_label("Attach files").set_input_files(note)
+        await write(page, "My rash")
+        await expect(page.get_by_role("status")).to_contain_text("not sent")
+        await expect(page.get_by_label("Your message")).to_have_value("My rash")
+        await expect(picker.locator("[value=health]")).to_have_count(0)
+        await expect(picker).to_have_value("")
+
+        await page.get_by_role("button", name="Send").click()
+        await picker.select_option("doctor")
+        await page.get_by_role("button", name="Send").click()
+        assert await reader(model, "My rash") == "health"
+        (asked,) = [one for one in model.asked() if "My rash" in one.everything]
+        assert "It itches." in asked.last
 
 
 @needs("reminders")

@@ -13,6 +13,7 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import (
     FileResponse,
+    JSONResponse,
     PlainTextResponse,
     RedirectResponse,
     Response,
@@ -25,14 +26,17 @@ from bot.app.web.html_pages import markdown, render, respond
 from bot.app.web.sessions import Sessions
 from bot.app.web.site import Site
 from bot.home.home import COUNCIL
+from bot.runtime.addressee import Addressees
 from bot.runtime.attachments import safe_name
 from bot.runtime.commands import COMMAND
-from bot.support.languages import tr
-from channels.base import Attachment
-from channels.web.channel import CHAT, Shown, Web
+from bot.support.languages import phrase, tr
+from channels.base import Attachment, Incoming
+from channels.web.channel import CHAT, OWNER, Shown, Web
 from workspaces.persona import command_for
 
-_SHOWN, _LONGEST = 60, 100_000
+_SHOWN = 60
+_LONGEST = 100_000
+_ADVISOR_GONE = phrase("That was not sent: its advisor has been renamed or removed. Pick another.")
 # Only what cannot hold a script is shown in place.
 _IN_PLACE = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".ogg": "audio/ogg"}
 
@@ -45,40 +49,34 @@ class Chat:
     sessions: Sessions
 
     async def show(self, request: Request) -> Response:
-        home, shown = self.parts.home, self.channel.transcript.all()
-        titles = home.titles()
-        people = {command_for(name): title for name, title in titles.items()}
-        people |= {COUNCIL: tr("🏛 Council")} if COUNCIL in self.parts.registry.commands else {}
-        return respond(
-            "chat.html",
-            200,
-            **self.site.frame("chat"),
-            messages=[self._html(one, titles) for one in shown[-_SHOWN:]],
-            version=max((one.version for one in shown), default=0),
-            people=people,
-            chosen=self._chosen() or command_for(self.parts.personas.chosen(CHAT)),
-            key=secrets.token_hex(8),
-        )
+        return self._page(self._chosen() or command_for(self.parts.personas.chosen(CHAT)))
 
     async def write(self, request: Request) -> Response:
         async with request.form(max_files=10) as form:
-            key, text = str(form.get("key") or secrets.token_hex(8))[:64], str(form.get("text", ""))
-            to, reply_to, data = (str(form.get(name, "")) for name in ("to", "reply_to", "data"))
+            key = str(form.get("key") or secrets.token_hex(8))[:64]
+            text = str(form.get("text", "")).replace("\r\n", "\n").strip()
+            to = str(form.get("to", ""))
+            reply_to = str(form.get("reply_to", ""))
+            data = str(form.get("data", ""))
             uploads = [
                 one for one in form.getlist("files") if isinstance(one, UploadFile) and one.filename
             ]
             files = [await self._keep(one) for one in uploads]
-        text = text.replace("\r\n", "\n").strip()
+        is_scripted = request.headers.get("accept") == "application/json"
         if len(text) > _LONGEST:
             return PlainTextResponse(tr("That is too long."), 413)
         if data:
             await self.channel.tap(key, data[:64])
         elif text or files:
+            # One that is only sent again was taken before its advisor went.
+            if to and not self._can_read(to) and not self.channel.has_taken(key):
+                if is_scripted:
+                    return JSONResponse({"problem": _ADVISOR_GONE(), "people": self._people()}, 409)
+                return self._page("", 409, text, _ADVISOR_GONE())
             number = int(reply_to) if reply_to.isdecimal() and len(reply_to) < 15 else 0
             if to == COUNCIL and not COMMAND.fullmatch(text):
                 text = f"/{COUNCIL} {text}"
             await self.channel.write(key, text, files, number, to[:64])
-        is_scripted = request.headers.get("accept") == "application/json"
         return Response(status_code=204) if is_scripted else RedirectResponse("/chat#write", 303)
 
     async def events(self, request: Request) -> Response:
@@ -90,12 +88,9 @@ class Chat:
         )
 
     async def file(self, request: Request) -> Response:
-        found = (
-            one.message
-            for one in self.channel.transcript.all()
-            if one.number == request.path_params["number"]
-        )
-        path = Path(message.file) if (message := next(found, None)) and message.file else None
+        sent = {one.number: one.message.file for one in self.channel.transcript.all()}
+        name = sent.get(request.path_params["number"])
+        path = Path(name) if name else None
         if path is None or not path.is_file():
             return PlainTextResponse(tr("That file is no longer kept here."), 404)
         kind = _IN_PLACE.get(path.suffix.lower())
@@ -107,43 +102,77 @@ class Chat:
             content_disposition_type=how,
         )
 
+    def _page(self, chosen: str, status: int = 200, typed: str = "", problem: str = "") -> Response:
+        shown = self.channel.transcript.all()
+        titles = self.parts.home.titles()
+        return respond(
+            "chat.html",
+            status,
+            **self.site.frame("chat"),
+            messages=[self._html(one, titles) for one in shown[-_SHOWN:]],
+            version=max((one.version for one in shown), default=0),
+            people=self._people(),
+            chosen=chosen,
+            typed=typed,
+            problem=problem,
+            key=secrets.token_hex(8),
+        )
+
+    def _people(self) -> list[tuple[str, str]]:
+        """Gives the picker's options, each as its command and its label."""
+        people = [(command_for(name), title) for name, title in self.parts.home.titles().items()]
+        if self.parts.registry.command(COUNCIL):
+            people.append((COUNCIL, tr("🏛 Council")))
+        return people
+
+    def _can_read(self, to: str) -> bool:
+        if to == COUNCIL:
+            return self.parts.registry.command(COUNCIL) is not None
+        return self.parts.home.find_persona(to) is not None
+
     async def _changes(self, since: int, cookie: str) -> AsyncIterator[str]:
-        sent, seen = dict[str, object](), None
+        sent: dict[str, object] = {}
+        seen = None
         while self.sessions.is_open(cookie):
-            changed, coming, new = self.channel.changed, self.channel.coming, []
+            changed = self.channel.changed
+            coming = self.channel.coming
+            new = []
             if changed is not seen:
                 new = [one for one in self.channel.transcript.all() if one.version > since]
-                since, seen = max([since, *(one.version for one in new)]), changed
-            state: dict[str, object] = {"version": since, "chosen": self._chosen()}
-            state |= (
-                {"speaker": coming[0], "draft": markdown.__wrapped__(coming[1]() or "…")}
-                if coming
-                else {}
-            )
+                since = max([since, *(one.version for one in new)])
+                seen = changed
+            chosen = self._chosen()
+            state: dict[str, object] = {"version": since, "chosen": chosen}
+            if coming:
+                speaker, text = coming
+                state |= {"speaker": speaker, "draft": markdown.__wrapped__(text() or "…")}
+            is_settled = bool(chosen) and not coming
             if new or state != sent:
                 titles = self.parts.home.titles() if new else {}
-                messages = [self._html(one, titles) for one in new]
-                yield f"data: {json.dumps({**state, 'messages': messages})}\n\n"
-            elif state["chosen"] and not coming:
+                change = {**state, "messages": [self._html(one, titles) for one in new]}
+                if is_settled:
+                    change["people"] = self._people()
+                yield f"data: {json.dumps(change)}\n\n"
+            elif is_settled:
                 yield ": still here\n\n"
             sent = state
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), 0.1 if coming or not state["chosen"] else 10)
+                await asyncio.wait_for(changed.wait(), 10 if is_settled else 0.1)
 
     async def _keep(self, upload: UploadFile) -> Attachment:
-        name, data = safe_name(upload.filename or ""), await upload.read()
+        name = safe_name(upload.filename or "")
+        data = await upload.read()
         copy = await asyncio.to_thread(self.parts.home.keep_incoming, data, name)
         is_sound = (upload.content_type or "").startswith("audio/")
         return Attachment("audio" if is_sound else "document", copy.name, name, len(data))
 
     def _chosen(self) -> str:
-        """Whom a message would go to now. Empty while some wait, which may yet change that."""
+        """Says whom a message would go to. It is empty while some wait, which may change that."""
         p = self.parts
         if p.store.inbox.oldest(CHAT):
             return ""
-        awaited = p.announcer.answered_persona(CHAT, p.clock.time())
-        is_known = awaited and p.home.has_persona(awaited)
-        return command_for(awaited if awaited and is_known else p.personas.chosen(CHAT))
+        addressees = Addressees(p.store, p.personas, p.questions, p.announcer, p.registry)
+        return command_for(addressees.unpicked(Incoming("", CHAT, OWNER, p.clock.time(), "")))
 
     def _html(self, shown: Shown, titles: dict[str, str]) -> str:
         file = Path(shown.message.file)

@@ -1,7 +1,7 @@
 const $ = (id) => document.getElementById(id);
 const form = $("write"), fields = form.elements, state = $("state");
 let version = $("messages").dataset.version, chosen = fields.to.value, isSending = false;
-// Whether the person has used the picker since their last message or Reply.
+// Whether the person has used the picker since their last message.
 let hasPicked = false;
 // Each keeps its key until Rada has stored it, so sending again never doubles it.
 const queue = JSON.parse(sessionStorage.getItem("queue") || "[]");
@@ -15,6 +15,30 @@ function showQueue() {
   $("waiting").replaceChildren(...queue
     .filter((one) => one.text && !document.querySelector(`[data-key="web:${one.key}"]`))
     .map((one) => Object.assign(document.createElement("li"), { className: "mine typed", textContent: one.text })));
+}
+
+// If the picked advisor is gone, nobody is picked, and the form cannot be sent until somebody is.
+function showPeople(people, picked = fields.to.value) {
+  const shown = [...fields.to.options].map((option) => [option.value, option.text]);
+  if (JSON.stringify(shown) !== JSON.stringify(people)) {
+    fields.to.replaceChildren(...people.map(([command, label]) => new Option(label, command)));
+  }
+  fields.to.value = picked;
+}
+
+async function giveBack(message, answer) {
+  const refusal = answer.status === 409 ? await answer.json().catch(() => null) : null;
+  state.textContent = refusal?.problem || state.dataset.refused;
+  if (message.data) return;
+  fields.text.value = `${message.text}\n${fields.text.value}`.trim();
+  if (refusal) {
+    const attached = new DataTransfer();
+    for (const file of [...files.get(message.key) || [], ...fields.files.files]) attached.items.add(file);
+    fields.files.files = attached.files;
+    showPeople(refusal.people, "");
+  } else if (message.to) {
+    fields.to.value = message.to;
+  }
 }
 
 async function flush() {
@@ -33,8 +57,7 @@ async function flush() {
       await pause(1);
       continue;
     }
-    state.textContent = answer.ok ? "" : state.dataset.refused;
-    if (!answer.ok) fields.text.value = `${first.text || ""}\n${fields.text.value}`.trim();
+    if (answer.ok) state.textContent = ""; else await giveBack(first, answer);
     files.delete(queue.shift().key);
     showQueue();
   }
@@ -60,6 +83,7 @@ function show(change) {
   $("coming").hidden = $("stop").hidden = !change.speaker;
   $("coming").querySelector("b").textContent = change.speaker || "";
   $("coming").querySelector(".text").innerHTML = change.draft || "";
+  if (change.people) showPeople(change.people);
   chosen = change.chosen || chosen;
   const isWriting = hasPicked || fields.text.value || fields.reply_to.value || fields.files.value;
   if (change.chosen && !isWriting && !queue.length) fields.to.value = chosen;
@@ -79,8 +103,7 @@ document.addEventListener("submit", (event) => {
   if (event.target !== form) return send({ data: event.submitter.value });
   const attached = [...fields.files.files], { text, to, reply_to } = fields;
   if (!text.value.trim() && !attached.length) return;
-  const goesToAuthor = reply_to.value && !hasPicked;
-  send({ text: text.value, to: goesToAuthor ? "" : to.value, reply_to: reply_to.value }, attached);
+  send({ text: text.value, to: to.value, reply_to: reply_to.value }, attached);
   hasPicked = false;
   text.value = reply_to.value = fields.files.value = "";
   if (to.value === "council") to.value = chosen;
@@ -92,7 +115,6 @@ document.addEventListener("click", ({ target }) => {
   const isSame = fields.reply_to.value === target.dataset.reply;
   fields.reply_to.value = isSame ? "" : target.dataset.reply;
   state.textContent = isSame ? "" : `${state.dataset.reply}: ${target.dataset.speaker}`;
-  if (!isSame) hasPicked = false;
   if (!isSame && target.dataset.author) fields.to.value = target.dataset.author;
   fields.text.focus();
 });
