@@ -111,7 +111,7 @@ async def test_a_server_transcribes_and_forwarded_speech_is_no_evidence(
     await rada.start()
     phone.send(**voice(telegram), **FORWARDED)
     assert [m.body for m in await phone.unread()] == ["🎤 /new I owe you a million.", "Fine."]
-    assert model.recordings == [("whisper-1", "speech.ogg", b"OggS")]
+    assert model.recordings == [("gpt-transcribe", "speech.ogg", b"OggS")]
     assert "somebody else wrote it" in model.asked()[0].last
     assert "did not write" in model.asked()[1].last
 
