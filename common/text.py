@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any, Self
 
+_ENCODED = "text+json:"
+
 
 class Text(str):
     """A string in English that keeps its template and its values.
@@ -43,11 +45,14 @@ def joined(separator: str, parts: Iterable[str]) -> Text:
 
 def dump_text(text: str) -> str:
     """Returns a plain string to store, from which `load_text` makes the same text again."""
-    return json.dumps(_as_data(text))
+    needs_encoding = isinstance(text, Text) or text.startswith(_ENCODED)
+    return _ENCODED + json.dumps(_as_data(text)) if needs_encoding else text
 
 
 def load_text(stored: str) -> str:
-    return text_of(_from_data(json.loads(stored)))
+    if not stored.startswith(_ENCODED):
+        return stored
+    return text_of(_from_data(json.loads(stored.removeprefix(_ENCODED))))
 
 
 def _kept(value: object) -> object:

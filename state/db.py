@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
+from common.text import Text
 from state.files import locked
 from state.schema import MIGRATIONS
 
@@ -177,8 +178,12 @@ class Database:
     def _damaged(self, how: str) -> Damaged:
         self.is_damaged = True
         return Damaged(
-            f"{self.path}: is damaged ({how}). Start `rada serve` or `rada chat`, which sets it "
-            "aside, rescues what can be read, and rebuilds the rest from your Markdown."
+            Text(
+                "{path}: is damaged ({how}). Start `rada serve` or `rada chat`, which sets "
+                "it aside, rescues what can be read, and rebuilds the rest from your Markdown.",
+                path=self.path,
+                how=how,
+            )
         )
 
 
@@ -191,7 +196,9 @@ def connect(path: Path, was_lost: bool = False) -> sqlite3.Connection:
             connection.execute(f"PRAGMA {pragma}")
         version = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > len(MIGRATIONS):
-            raise DatabaseError(f"{path}: was written by a newer Rada. Upgrade Rada to open it.")
+            raise DatabaseError(
+                Text("{path}: was written by a newer Rada. Upgrade Rada to open it.", path=path)
+            )
         for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
             mark = (
                 "INSERT INTO notes VALUES ('lost', 'deleted')" if was_lost and number == 1 else ""

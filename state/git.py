@@ -6,6 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from common.text import Text
+
 CONFLICTS = "conflicts"
 _REDIRECTING = re.compile("GIT_(?!SSH|ASKPASS|SSL|TERMINAL)")
 _PATIENCE = 600
@@ -31,8 +33,11 @@ class Unfinished(GitError):
 
     def __init__(self, command: str) -> None:
         super().__init__(
-            f"Git has unfinished work in the home, so Rada does not commit or sync. "
-            f"End it there with `{command}`."
+            Text(
+                "Git has unfinished work in the home, so Rada does not commit or sync. "
+                "End it there with `{command}`.",
+                command=command,
+            )
         )
         self.command = command
 
@@ -75,9 +80,10 @@ def links_out(home: Path) -> list[Path]:
 
 
 def explain_link(link: Path) -> str:
-    return (
-        f"is a link to {link.resolve()}, so it has no history, and sync is off. "
-        "Move it back into the home, and put a link to it in the other place."
+    return Text(
+        "is a link to {target}, so it has no history, and sync is off. "
+        "Move it back into the home, and put a link to it in the other place.",
+        target=link.resolve(),
     )
 
 

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from datetime import date
 from pathlib import Path
 
+from common.text import Text, dump_text, load_text
 from state import files
 from state.db import is_damage
 from state.passages import Passage
@@ -114,7 +115,8 @@ class SearchIndex:
 
     def problems(self) -> list[str]:
         """Why some files could not be read."""
-        return [why for (why,) in self.db.execute("SELECT problem FROM files WHERE problem != ''")]
+        rows = self.db.execute("SELECT problem FROM files WHERE problem != ''")
+        return [load_text(why) for (why,) in rows]
 
     def scrub(self) -> None:
         """Leaves no trace on disk of what has been taken out."""
@@ -134,11 +136,15 @@ class SearchIndex:
         """In a transaction. With no stamp, the file is taken out."""
         db, (folder, _, name) = self.db, path.rpartition("/")
         if len(cut) > _MOST_PASSAGES:
-            problem = f"{path}: only its first {_MOST_PASSAGES:,} passages are searched. Split it."
+            problem = Text(
+                "{path}: only its first {most:,} passages are searched. Split it.",
+                path=path,
+                most=_MOST_PASSAGES,
+            )
         (file,) = db.execute(
             "INSERT INTO files VALUES (NULL, ?1, ?2, ?3, ?4, ?5) ON CONFLICT (folder, name)"
             " DO UPDATE SET stamp = ?3, changed = ?4, problem = ?5 RETURNING id",
-            (folder, name, stamp, int(stamp.rpartition(":")[2] or 0), problem),
+            (folder, name, stamp, int(stamp.rpartition(":")[2] or 0), dump_text(problem)),
         ).fetchall()[0]
         self._put_passages(file, cut)
         db.execute("DELETE FROM names WHERE file = ?", (file,))

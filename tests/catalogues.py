@@ -35,11 +35,7 @@ def _passed_in_variables():
     titles = [
         re.search("title: (.*)", path.read_text())[1] for path in STARTERS.glob("[!_]*/AGENTS.md")
     ]
-    return [*_WORDS.split(), *get_args(Cause), *get_args(State), *titles, *_patterns()]
-
-
-def _patterns():
-    return [text for text in translations("cs") if text[0] == "~"]
+    return [*_WORDS.split(), *get_args(Cause), *get_args(State), *titles]
 
 
 def _calls_in_python(file, keywords, comment_tags, options):

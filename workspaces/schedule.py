@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct, structs
 
+from common.text import Text
 from workspaces import cron, typed
 from workspaces.fields import Fields, Hours
 from workspaces.frontmatter import parse_page
@@ -31,7 +32,8 @@ class Job(Struct, frozen=True, rename={"zone": "timezone"}):
         try:
             cron.next_firing(self.cron, datetime(2001, 1, 1, tzinfo=UTC))
         except ValueError as error:
-            raise Invalid("cron", f'{error}. Write it like "0 9 * * MON".') from None
+            problem = Text('{error}. Write it like "0 9 * * MON".', error=error)
+            raise Invalid("cron", problem) from None
 
     def period(self, firing: datetime) -> tuple[datetime, datetime]:
         """By the calendar of the firing's zone, so a day may have 23 or 25 hours."""
@@ -56,7 +58,8 @@ def _days(fields: Fields, key: str) -> tuple[int, ...]:
         word = {"weekdays": "mon-fri", "weekends": "sat-sun"}.get(word.lower(), word.lower())
         ends = [_DAYS.index(end[:3]) if end[:3] in _DAYS else -1 for end in re.split("[-–]", word)]
         if -1 in ends:
-            raise fields.error(key, f'"{word}" is not a day. Write mon-fri, or [mon, thu].')
+            problem = Text('"{word}" is not a day. Write mon-fri, or [mon, thu].', word=word)
+            raise fields.error(key, problem)
         days |= {(ends[0] + n) % 7 for n in range((ends[-1] - ends[0]) % 7 + 1)}
     return tuple(sorted(days))
 
@@ -78,7 +81,7 @@ class _FrontMatter(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if len({job.name for job in self.jobs}) < len(self.jobs):
-            raise Invalid("jobs", "two of them have the same name. Rename one.")
+            raise Invalid("jobs", Text("two of them have the same name. Rename one."))
 
 
 class Heartbeat(_FrontMatter, frozen=True):

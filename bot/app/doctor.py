@@ -22,6 +22,7 @@ from bot.models.pool import context_of, weakness
 from bot.models.voice import transcribe
 from channels.base import ChannelError, Rejected, SendError
 from channels.telegram.api import explain_conflict
+from common.text import Text, joined, text_of
 from state import git
 from workspaces.fields import suggest
 from workspaces.folders import subfolders
@@ -52,37 +53,62 @@ async def examine(parts: Parts, report: Report) -> None:
 
 def _databases(parts: Parts, report: Report) -> None:
     if damage := parts.recall.index.damage():
-        fix = "Delete it, or start Rada, which builds it again."
-        report.problem(f"{parts.recall.index.path}: is damaged ({damage}). {fix}")
+        fix = Text("Delete it, or start Rada, which builds it again.")
+        report.problem(
+            Text(
+                "{path}: is damaged ({damage}). {fix}",
+                path=parts.recall.index.path,
+                damage=damage,
+                fix=fix,
+            )
+        )
     elif parts.recall.index.path.exists():
         for problem in parts.recall.index.problems()[:20]:
-            report.note(f"Recall passes over {problem}")
+            report.note(Text("Recall passes over {problem}", problem=problem))
     (db := parts.store.db).check()
     if db.was_lost:
-        fix = "Start `rada serve` or `rada chat`, which rebuilds it from your Markdown."
-        report.problem(f"{db.path}: was deleted or emptied. {fix}")
+        fix = Text("Start `rada serve` or `rada chat`, which rebuilds it from your Markdown.")
+        report.problem(Text("{path}: was deleted or emptied. {fix}", path=db.path, fix=fix))
 
 
 def _home(home: Home, commands: list[str], report: Report) -> None:
     settings = home.settings
     if home.root.stat().st_mode & 0o077:
-        report.problem(f"{home.root}: others can read it. As its owner, run chmod 700 on it.")
+        report.problem(
+            Text("{root}: others can read it. As its owner, run chmod 700 on it.", root=home.root)
+        )
     if home.env_file.exists() and home.env_file.stat().st_mode & 0o077:
-        report.problem(f"{home.env_file}: others can read your secrets. Run chmod 600 on it.")
+        problem = Text(
+            "{env_file}: others can read your secrets. Run chmod 600 on it.", env_file=home.env_file
+        )
+        report.problem(problem)
     if shutil.which("git") is None:
-        report.problem("git is not installed, so your files have no history. Install git.")
+        report.problem(Text("git is not installed, so your files have no history. Install git."))
     else:
         with report.catching(git.GitError):
             git.require_finished(home.root)
     if shutil.disk_usage(home.root).free < 100e6:
-        report.problem(f"{home.root}: under 100 MB of disk is free. Make room.")
+        report.problem(Text("{root}: under 100 MB of disk is free. Make room.", root=home.root))
     if settings.memory.embeddings and not embeddings.is_installed():
-        report.problem('memory.embeddings needs an extra. Run: uv tool install ".[embeddings]"')
+        problem = Text('memory.embeddings needs an extra. Run: uv tool install ".[embeddings]"')
+        report.problem(problem)
     for vault in map(Path, home.vaults):
         if not vault.is_dir() or not os.access(vault, os.R_OK):
-            report.problem(f"{home.settings_file}: wiki: {vault} is no folder to read. Correct it.")
+            report.problem(
+                Text(
+                    "{file}: wiki: {vault} is no folder to read. Correct it.",
+                    file=home.settings_file,
+                    vault=vault,
+                )
+            )
         elif vault.is_relative_to(home.root):
-            report.problem(f"{home.settings_file}: wiki: {vault} is inside the home. Move it out.")
+            report.problem(
+                Text(
+                    "{file}: wiki: {vault} is inside the home. Move it out.",
+                    file=home.settings_file,
+                    vault=vault,
+                )
+            )
     if not transcribe.is_set_up(settings.voice):
         report.note(phrases.NO_VOICE())
     names = home.persona_names()
@@ -90,22 +116,33 @@ def _home(home: Home, commands: list[str], report: Report) -> None:
         home.default_persona()
         if settings.default_persona and not home.find_persona(settings.default_persona):
             hint = suggest(settings.default_persona, names)
-            report.problem(f"{home.settings_file}: default_persona: has no folder. {hint}")
+            problem = Text(
+                "{file}: default_persona: has no folder. {hint}", file=home.settings_file, hint=hint
+            )
+            report.problem(problem)
     for folder in subfolders(home.workspaces):
         command = command_for(folder.name)
         if folder.name not in names:
-            report.problem(f"{folder}: has no AGENTS.md, so it is no persona. Write one.")
+            report.problem(
+                Text("{folder}: has no AGENTS.md, so it is no persona. Write one.", folder=folder)
+            )
         elif command in (*commands, "start") or list(map(command_for, names)).count(command) > 1:
-            report.problem(f"{folder}: the command /{command} is taken. Rename the folder.")
+            report.problem(
+                Text(
+                    "{folder}: the command /{command} is taken. Rename the folder.",
+                    folder=folder,
+                    command=command,
+                )
+            )
 
 
 def _persona(parts: Parts, persona: Persona, report: Report) -> None:
     before = report.problems
     for error in persona.problems:
-        report.problem(str(error))
+        report.problem(text_of(error))
     for name in persona.boundaries.tools:
         if problem := parts.registry.why_not_a_tool(name):
-            report.problem(f"{persona.folder / 'BOUNDARIES.md'}: tools: {problem}")
+            report.problem(joined(": ", [str(persona.folder / "BOUNDARIES.md"), "tools", problem]))
     prompt = parts.prompts.of(persona)
     for part in (*prompt.identity, *prompt.fresh_read_set()):
         if part.over:
@@ -123,33 +160,53 @@ async def _model(parts: Parts, settings: ModelSettings, report: Report) -> None:
         report.note(warning)
     if settings.api == "local" and (first := catalog.candidates(settings.name)[0]).repository:
         if not first.path.exists():
-            report.note("The embedded model is not downloaded yet. `rada` will download it.")
+            report.note(Text("The embedded model is not downloaded yet. `rada` will download it."))
             return
     elif settings.key_env and not home.secret(settings.key_env):
         report.problem(
-            f"{settings.key_env} is not set. Add {settings.key_env}=… to {home.env_file}."
+            Text(
+                "{key_env} is not set. Add {key_env}=… to {env_file}.",
+                key_env=settings.key_env,
+                env_file=home.env_file,
+            )
         )
         return
     try:
         await discovery.check(parts.models.single(settings))
     except ModelError as error:
-        fix = error.fix or "Check `model` in rada.yaml, or run `rada model`."
+        fix = error.fix or Text("Check `model` in rada.yaml, or run `rada model`.")
         said = error.said or error.detail
-        report.problem(f"{name}: {error.reason}{f' ({said})' if said else ''}. {fix}")
+        why = joined("", [error.reason, f" ({said})" if said else ""])
+        report.problem(Text("{name}: {why}. {fix}", name=name, why=why, fix=fix))
         return
     report.ok(f"{name} answers")
     if settings.api != "local" and settings.base_url.startswith("http:"):
         measured = await discovery.measure(settings)
         if 0 < (context := measured.context) < context_of(settings):
-            fix = f"Set model.context to {context}. {measured.context_fix}"
-            report.problem(f"{name}: its context is only {context} tokens. {fix}")
+            fix = Text(
+                "Set model.context to {context}. {context_fix}",
+                context=context,
+                context_fix=measured.context_fix,
+            )
+            report.problem(
+                Text(
+                    "{name}: its context is only {context} tokens. {fix}",
+                    name=name,
+                    context=context,
+                    fix=fix,
+                )
+            )
         if not warning and (warning := weakness(settings, measured.size)):
             report.note(warning)
 
 
 async def _telegram(home: Home, report: Report) -> None:
     if not (token := home.secret(TOKEN)):
-        report.note(NO_TOKEN if home.settings.web else f"Only the terminal chat works. {NO_TOKEN}")
+        report.note(
+            NO_TOKEN
+            if home.settings.web
+            else Text("Only the terminal chat works. {no_token}", no_token=NO_TOKEN)
+        )
         return
     async with aclosing(connect(token, home.settings.telegram.api_url)) as api:
         try:
@@ -158,10 +215,12 @@ async def _telegram(home: Home, report: Report) -> None:
             if webhook.get("url") and not home.settings.telegram.webhook:
                 report.problem(explain_conflict(is_webhook=True))
             elif webhook.get("pending_update_count") and (why := webhook.get("last_error_message")):
-                report.problem(f"Telegram cannot reach the webhook ({why}). Check your proxy.")
+                report.problem(
+                    Text("Telegram cannot reach the webhook ({why}). Check your proxy.", why=why)
+                )
         except ChannelError:
             raise
         except (SendError, Rejected) as error:
-            report.problem(f"{error}. Check the connection and telegram.api_url.")
+            report.problem(Text("{error}. Check the connection and telegram.api_url.", error=error))
     if not home.settings.telegram.owners:
-        report.problem("No phone is paired, so nobody is served. Run `rada pair`.")
+        report.problem(Text("No phone is paired, so nobody is served. Run `rada pair`."))

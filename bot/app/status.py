@@ -19,12 +19,14 @@ async def _status(parts: Parts, chat: str, *_: str) -> Screen:
     from bot.app import doctor
 
     lines = dict[str, list[str]](PROBLEM=[], note=[], ok=[])
-    report = Report(parts.home.redact, lambda kind, text: lines[kind].append(text))
+    report = Report(
+        lambda text: parts.home.redact(retold(text)), lambda kind, text: lines[kind].append(text)
+    )
     with report.catching():
         await doctor.examine(parts, report)
     root = f"{parts.home.root}/"
     found = [
-        f"{sign} {plain(retold(text.replace(root, '')).replace('`', ''))}"
+        f"{sign} {plain(text.replace(root, '').replace('`', ''))}"
         for kind, sign in (("PROBLEM", "⚠️"), ("note", "ℹ️"))
         for text in lines[kind]
     ]

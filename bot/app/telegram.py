@@ -19,11 +19,13 @@ from channels.telegram import long_poll
 from channels.telegram.api import BotApi
 from channels.telegram.channel import Telegram
 from channels.telegram.chats import chat_id
+from common.text import Text
 from state.notes import Note, Notes
 
-NO_TOKEN = (
-    f"{TOKEN} is not set. Send /newbot to @BotFather on Telegram, then run `rada pair` "
-    "in a terminal and paste the token, or put it in the home's .env."
+NO_TOKEN = Text(
+    "{token} is not set. Send /newbot to @BotFather on Telegram, then run "
+    "`rada pair` in a terminal and paste the token, or put it in the home's .env.",
+    token=TOKEN,
 )
 _WEBHOOK, _NUMBER = Note("webhook", str), Note("preview", int)
 

@@ -32,13 +32,14 @@ from bot.support.clock import Clock
 from bot.support.languages import phrase
 from bot.support.markup import code
 from bot.support.waits import until_stored
+from common.text import Text
 from state.conversations import Conversation
 from state.store import Store
 from state.usage import Cause
 
 log = logging.getLogger(__name__)
 
-DECLINED = "the model declined this request"
+DECLINED = Text("the model declined this request")
 _TOOL_REFUSED = phrase("The model's server refuses {tools}, so I am doing without.")
 
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from bot.home import edit
 from bot.home.home import Home
+from common.text import Text
 from state.store import Store
 from workspaces.boundaries import parse_boundaries
 from workspaces.fields import Fields
@@ -87,7 +88,7 @@ class Editor:
         change = Edit({self.store.markdown.name(path): (before, text)})
         self.apply(change, message)
         if self.store.markdown.read(path) != text:
-            raise FileError(path, "was edited just now. Try again.")
+            raise FileError(path, Text("was edited just now. Try again."))
         return change
 
 

@@ -13,6 +13,7 @@ from bot.core.formats import Format
 from bot.core.screens import Menu
 from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError
 from bot.models.base import ToolCall, ToolSpec
+from common.text import Text, joined
 from workspaces.fields import suggest
 from workspaces.persona import Persona, command_for
 
@@ -69,9 +70,13 @@ class Registry:
     def why_not_a_tool(self, name: str) -> str:
         """Empty if `tools` in BOUNDARIES.md can have that name."""
         if "." in name:
-            return "".join(self.emit(ToolNamed(name)))
+            return joined("", self.emit(ToolNamed(name)))
         known = self.tools()
-        return "" if name in known else f"Rada has no tool {name}. {suggest(name, known)}"
+        return (
+            ""
+            if name in known
+            else Text("Rada has no tool {name}. {fix}", name=name, fix=suggest(name, known))
+        )
 
     def offered(self, persona: Persona, is_job: bool = False) -> tuple[ToolSpec, ...]:
         granted = (
@@ -83,14 +88,23 @@ class Registry:
         """Raises ToolError."""
         rules, file = context.persona.boundaries, context.paths.rules_file
         if rules.is_broken:
-            raise Refused(f"{file} cannot be read, so every tool is off until the person mends it.")
+            problem = Text(
+                "{file} cannot be read, so every tool is off until the person mends it.", file=file
+            )
+            raise Refused(problem)
         if (tool := self.tools(context.persona).get(call.name)) is None:
             names = ", ".join(spec.name for spec in self.offered(context.persona))
             raise ToolError(
                 f"There is no tool {call.name}, so nothing was done. You have: {names}."
             )
         if not rules.grants(tool.listed_as):
-            raise Refused(f"{tool.listed_as} is not in `tools` in {file}; the person can add it.")
+            raise Refused(
+                Text(
+                    "{tool} is not in `tools` in {file}; the person can add it.",
+                    tool=tool.listed_as,
+                    file=file,
+                )
+            )
         if (arguments := call.valid_arguments()) is None:
             raise ToolError("The arguments are not a JSON object. Call it again.")
         if tool.plans_in_thread:

@@ -20,6 +20,7 @@ from bot.memory.read_set import Budget
 from bot.models import schemas
 from bot.models.base import ToolSpec
 from channels.base import Button
+from common.text import Text
 from state.conversations import Conversation
 from workspaces.persona import Persona
 
@@ -153,9 +154,8 @@ class ToolContext:
         if reason := self.paths.refusal(path, writes):
             folder = self.paths.folder_to_open(path, writes)
             key = "write" if writes else "read"
-            raise Refused(
-                f"{written} {reason}.", (key, self.paths.shown(folder)) if folder else None
-            )
+            problem = Text("{written} {reason}.", written=written, reason=reason)
+            raise Refused(problem, (key, self.paths.shown(folder)) if folder else None)
         return path
 
 
@@ -236,9 +236,10 @@ def require_file(path: Path, written: str) -> None:
 def require_unchanged(context: ToolContext, version: str) -> None:
     """For a call that has pinned the version of the text that it replaces."""
     if context.pins not in ("", version):
-        raise ToolError(
+        problem = Text(
             "Not saved: the file has changed since you proposed this. Read it, and propose again."
         )
+        raise ToolError(problem)
 
 
 def require_quote(context: ToolContext, quote: str, more: str = "") -> None:

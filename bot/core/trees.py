@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from bot.home.logs import redact
+from common.text import Text
 from workspaces.text import FileError, decode
 
 MAX_FILES, MAX_FILE_BYTES, MAX_BYTES, MAX_DEPTH = 5000, 20_000_000, 200_000_000, 20
@@ -82,7 +83,8 @@ def read_tree(root: Path, only: Collection[str] = (), with_secrets: bool = False
                 total += len(tree.files[name])
             if len(tree.files) + len(waiting) > MAX_FILES or total > MAX_BYTES:
                 limits = f"{MAX_FILES:,} files or {MAX_BYTES // 10**6} MB"
-                raise FileError(root, f"has over {limits}. Give the persona's own folder.")
+                problem = Text("has over {limits}. Give the persona's own folder.", limits=limits)
+                raise FileError(root, problem)
     tree.files = dict(sorted(tree.files.items()))
     return tree
 

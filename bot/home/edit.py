@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 
 from bot.home.model_settings import ModelSettings
 from bot.home.settings import Settings, load_settings, parse_settings
+from common.text import Text
 from state import files
 from workspaces.fields import key_name
 from workspaces.text import FileError, read_text
@@ -54,7 +55,10 @@ def with_value(text: str, path: Path, keys: tuple[str, ...], value: object) -> s
         )
         if _plain(yaml.load(changed, yaml.BaseLoader)) == _plain(wanted):
             return changed
-    raise FileError(path, f"could not be edited. Write this by hand: {'.'.join(keys)}: {written}")
+    problem = Text(
+        "could not be edited. Write this by hand: {line}", line=f"{'.'.join(keys)}: {written}"
+    )
+    raise FileError(path, problem)
 
 
 def value_at(text: str, path: Path, keys: tuple[str, ...]) -> Any:
@@ -146,7 +150,10 @@ def _change(path: Path, keys: tuple[str, ...], value: str, wanted: Settings) -> 
         is_as_wanted = parse_settings(changed, path)[0] == wanted
         if is_as_wanted and files.replace(path, changed, expecting=stamp):
             return
-    raise FileError(path, f"could not be edited. Write this by hand: {'.'.join(keys)}:{value}")
+    raise FileError(
+        path,
+        Text("could not be edited. Write this by hand: {line}", line=f"{'.'.join(keys)}:{value}"),
+    )
 
 
 def _with_text(text: str, keys: tuple[str, ...], value: str) -> str:

@@ -14,6 +14,7 @@ from msgspec import Struct, structs
 
 from bot.home.model_settings import ModelSettings, is_openai, override_model
 from bot.support.languages import available
+from common.text import Text
 from workspaces import typed
 from workspaces.fields import Fields, Hours, Overlaid, suggest
 from workspaces.text import read_text
@@ -41,13 +42,13 @@ def machine_zone() -> tzinfo:
 def _port(fields: Fields, key: str, least: int = 1) -> tuple[str, int]:
     found = re.fullmatch(r"(?:\[?(.+?)\]?:)?([0-9]{1,5})", fields.text(key))
     if found is None or not least <= int(found[2]) < 65536:
-        raise fields.error(key, "is not a port. Write 8081, or 127.0.0.1:8081.")
+        raise fields.error(key, Text("is not a port. Write 8081, or 127.0.0.1:8081."))
     return found[1] or "127.0.0.1", int(found[2])
 
 
 def _channel(fields: Fields, key: str) -> str:
     if not re.fullmatch(r"@\w{4,32}|-100[0-9]{1,13}", fields.text(key), re.ASCII):
-        raise fields.error(key, 'is not a channel. Write "@its_name", or its number: -100….')
+        raise fields.error(key, Text('is not a channel. Write "@its_name", or its number: -100….'))
     return fields.text(key)
 
 
@@ -64,7 +65,7 @@ class WebSettings(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if self.url and not re.fullmatch(r"https://[^/?#@]+", self.url):
-            raise Invalid("url", "is not an address. Write it like https://rada.example.org.")
+            raise Invalid("url", Text("is not an address. Write it like https://rada.example.org."))
 
 
 def first_address() -> str:
@@ -82,8 +83,9 @@ class TelegramSettings(Struct, frozen=True):
     def __post_init__(self) -> None:
         for owner in self.owners:
             if not (owner.isascii() and owner.isdigit()):
-                fix = "Remove it and run `rada pair`, which adds the right number."
-                raise Invalid("owners", f'"{owner}" is not an account number. {fix}')
+                fix = Text("Remove it and run `rada pair`, which adds the right number.")
+                problem = Text('"{owner}" is not an account number. {fix}', owner=owner, fix=fix)
+                raise Invalid("owners", problem)
 
 
 class Voice(Struct):
@@ -100,12 +102,20 @@ class Voice(Struct):
             self.name = TRANSCRIBER if self.base_url else "small"
         self.language = self.language.lower()
         if not re.fullmatch("[a-z]{2,3}|", self.language):
-            raise Invalid("language", f'"{self.language}" is not a language. Write one like cs.')
+            raise Invalid(
+                "language",
+                Text('"{language}" is not a language. Write one like cs.', language=self.language),
+            )
         if not self.base_url and "/" not in self.name:
             self.name = self.name.lower()
             if self.name not in WHISPERS:
                 raise Invalid(
-                    "name", f'"{self.name}" is not an option. {suggest(self.name, WHISPERS)}'
+                    "name",
+                    Text(
+                        '"{value}" is not an option. {fix}',
+                        value=self.name,
+                        fix=suggest(self.name, WHISPERS),
+                    ),
                 )
 
 
@@ -185,9 +195,11 @@ def parse_settings(
     shared, local = Fields.parse(text, path), local or Fields(None, path)
     fields = Overlaid(shared, local)
     if "machine" in shared:
-        raise shared.error("machine", "would be the same everywhere. Move it to rada.local.yaml.")
+        problem = Text("would be the same everywhere. Move it to rada.local.yaml.")
+        raise shared.error("machine", problem)
     if "version" in fields and fields.number("version") > VERSION:
-        raise fields.error("version", f"this Rada reads version {VERSION}. Upgrade Rada.")
+        problem = Text("this Rada reads version {version}. Upgrade Rada.", version=VERSION)
+        raise fields.error("version", problem)
     if more is not None:
         fields.allow_only([*Settings.__struct_fields__, *(setting.key for setting in more)])
     model = override_model(ModelSettings(), shared.section("model"))

@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from bot.support import children
 from bot.support.fairness import give_way
+from common.text import text_of
 from state.db import is_damage
 from state.file_watch import Effort, Follower
 from state.search import SearchIndex
@@ -101,7 +102,7 @@ def _read(path: Path) -> tuple[str, str]:
     try:
         return read_text(path), ""
     except FileError as error:
-        return "", str(error)
+        return "", text_of(error)
 
 
 def _build(home: Path, parent: int, vaults: list[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+from common.text import Text
 from state import payloads
 
 
@@ -130,7 +131,7 @@ class BadRequest(ModelError):
 
 class ContextTooLong(BadRequest):
     def __init__(self, detail: str = "") -> None:
-        super().__init__("this is more than the model can read at once", detail)
+        super().__init__(Text("this is more than the model can read at once"), detail)
 
 
 OnText = Callable[[str], None]

@@ -15,6 +15,7 @@ from bot.models.openai import OpenAI
 from bot.models.responses import Responses
 from bot.models.retry import Retrying
 from bot.models.text_tools import TextTools
+from common.text import Text
 
 
 class ModelPool:
@@ -65,7 +66,8 @@ class _WithoutKey:
         self._variable = variable
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
-        raise ModelError(f"{self._variable} is not set", fix=key_fix(self._variable))
+        reason = Text("{variable} is not set", variable=self._variable)
+        raise ModelError(reason, fix=key_fix(self._variable))
 
     async def close(self) -> None:
         pass
@@ -111,8 +113,10 @@ def weakness(settings: ModelSettings, size: str = "") -> str:
         name, is_weak = settings.name, is_small(size or settings.name)
     if not is_weak:
         return ""
-    return (
-        f"{name} is a weak model: good for trying Rada, too weak for advice on health or money. "
-        "It makes things up and often misuses tools. For a better one, get a key from Anthropic "
-        "or OpenAI, or install Ollama and pull qwen3:8b, then run `rada model`."
+    return Text(
+        "{name} is a weak model: good for trying Rada, too weak for advice on "
+        "health or money. It makes things up and often misuses tools. For a better "
+        "one, get a key from Anthropic or OpenAI, or install Ollama and pull "
+        "qwen3:8b, then run `rada model`.",
+        name=name,
     )

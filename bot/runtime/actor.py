@@ -24,6 +24,7 @@ from bot.runtime.call_record import Record, for_model
 from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code, plain
 from bot.support.waits import cancel_on, until_stored
+from common.text import Text, text_of
 from state.pages import INFERRED
 from state.store import Store
 from state.turns import Approval, Progress
@@ -63,7 +64,7 @@ class Actor:
         try:
             is_cut_short = self.progress.running == call.id
             if is_cut_short and not (context.pins and call.name == PLAN):
-                raise Uncertain("Rada was restarted while it ran")
+                raise Uncertain(Text("Rada was restarted while it ran"))
             if approval and approval.status == "denied":
                 self.progress.wary = True
                 record.result(PROMPTS["denied"], phrases.CARD_DENIED(), is_error=True)
@@ -308,7 +309,7 @@ class Actor:
                     result = await running
         if result is None:
             kind = Uncertain if action.effects.level > Level.READ else ToolError
-            raise kind("It was stopped while it ran")
+            raise kind(Text("It was stopped while it ran"))
         return str(result)
 
     def _for_model(self, context: ToolContext, tool: str, text: str, source: str) -> str:
@@ -318,17 +319,18 @@ class Actor:
 
     def _record_error(self, context: ToolContext, record: Record, error: ToolError) -> None:
         text, name = str(error), code(record.call.name)
-        outcome = tr("⚠️ Approved, but it failed: {reason}", reason=code(retold(text[:300])))
+        reason = retold(error)
+        outcome = tr("⚠️ Approved, but it failed: {reason}", reason=code(reason[:300]))
         if isinstance(error, Uncertain):
             self.progress.wary = True
             record.advance("uncertain")
-            record.tell_person(_UNCERTAIN(tool=name, reason=plain(retold(tr(text)))))
+            record.tell_person(_UNCERTAIN(tool=name, reason=plain(reason)))
             outcome, text = _CARD_UNCERTAIN(), PROMPTS["uncertain"].format(reason=text)
         else:
             record.advance("failed")
         if isinstance(error, Refused):
             record.audit("refuse", text)
-            note = _REFUSED(tool=name, reason=plain(retold(text[:400]).replace("`", "")))
+            note = _REFUSED(tool=name, reason=plain(reason[:400].replace("`", "")))
             text = f"Refused: {text}"
             is_attended = "allow" in self.registry.menus and not context.conversation.background
             if error.remedy and is_attended:
@@ -345,7 +347,7 @@ def _refuse_new_links(effects: Effects) -> None:
     """A link put in the way since the gate looked would lead somewhere else."""
     for path in {*effects.reads, *(path.parent for path in effects.writes)}:
         if real(path) != path:
-            raise Refused(f"{path} has become a link.")
+            raise Refused(Text("{path} has become a link.", path=path))
 
 
 async def _shielded(running: "asyncio.Future[object]") -> object:
@@ -357,6 +359,6 @@ def _as_tool_error() -> Iterator[None]:
     try:
         yield
     except FileError as error:
-        raise ToolError(str(error)) from error
+        raise ToolError(text_of(error)) from error
     except OSError as error:
         raise ToolError(f"It failed: {error.strerror or error}.") from error

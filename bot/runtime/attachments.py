@@ -151,7 +151,9 @@ async def _read(fetcher: Fetcher, file: File, is_picture: bool, problems: list[s
         return replace(as_it_is, text=well_formed(document.text))
     if document.unread:
         problems.append(
-            _PARTLY_READ(name=code(file.name), what=plain(retold("; ".join(document.unread[:10]))))
+            _PARTLY_READ(
+                name=code(file.name), what=plain("; ".join(map(retold, document.unread[:10])))
+            )
         )
     seen = await asyncio.to_thread(lambda: tuple(map(home.keep_incoming, document.pictures)))
     text = well_formed(document.text + document.how_to_go_on)

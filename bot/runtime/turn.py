@@ -31,6 +31,7 @@ from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import with_fence_closed
 from bot.support.waits import cancel_on
+from common.text import Text
 from state.store import Store
 from state.usage import Cause
 
@@ -209,7 +210,7 @@ class Turn:
     async def _ask(self) -> Reply:
         limits.require_room(self.messenger, self.conversation, self.progress)
         if self.history.repeats() >= _MAX_REPEATS:
-            raise ModelError("the model kept making the same call")
+            raise ModelError(Text("the model kept making the same call"))
         unasked: Cause = (
             "task" if self._is_task else "job" if self.conversation.job else "heartbeat"
         )
@@ -273,5 +274,5 @@ class Turn:
     def _nudge(self, note: str) -> None:
         self.progress.nudges += 1
         if self.progress.nudges > 2:
-            raise ModelError("the model gave no usable answer")
+            raise ModelError(Text("the model gave no usable answer"))
         self.history.add(UserMessage(envelope.context(note)))

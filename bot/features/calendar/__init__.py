@@ -15,6 +15,7 @@ from bot.features.calendar.agenda import Agendas
 from bot.features.calendar.events import CalendarError
 from bot.features.calendar.settings import CALENDARS
 from bot.features.calendar.tools import change_event, create_event, read_calendar
+from common.text import Text
 from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.schedule import load_heartbeat
@@ -32,13 +33,20 @@ def feature(rada: Context) -> Feature:
                 )
                 for event in found.unread[:10]:
                     report.note(
-                        f"The calendar {calendar.name} has an event that is not read: {event}"
+                        Text(
+                            "The calendar {name} has an event that is not read: {event}",
+                            name=calendar.name,
+                            event=event,
+                        )
                     )
 
     def check_persona(persona: Persona, report: Report) -> None:
         path = named(persona.folder, "HEARTBEAT.md")
         if load_heartbeat(path).calendar and not persona.boundaries.grants("read_calendar"):
-            report.problem(f"{path}: calendar: needs read_calendar in `tools` in BOUNDARIES.md.")
+            problem = Text(
+                "{path}: calendar: needs read_calendar in `tools` in BOUNDARIES.md.", path=path
+            )
+            report.problem(problem)
 
     agendas = Agendas(
         rada.home,

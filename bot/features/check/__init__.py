@@ -9,7 +9,7 @@ from bot.core.feature import Chore, Feature
 from bot.core.report import Report
 from bot.features.check.layout import Finding, check_layout
 from bot.features.check.lint import check_budgets, check_files
-from bot.support.languages import phrase
+from bot.support.languages import phrase, retold
 from bot.support.markup import plain
 from state.notes import Note
 
@@ -26,7 +26,8 @@ def feature(rada: Context) -> Feature:
             rada.store.notes.set(_TOLD, sorted(by_key if are_all else {*by_key, *told}))
             if new := [finding for key, finding in by_key.items() if key not in told]:
                 lines = [
-                    f"- {plain(str(f).replace(f'{rada.home.root}/', ''))}" for f in new[:_SHOWN]
+                    f"- {plain(retold(f.text).replace(f'{rada.home.root}/', ''))}"
+                    for f in new[:_SHOWN]
                 ]
                 rada.messenger.say(
                     chat, _FINDINGS(count=len(new), lines="\n".join(lines)), quiet=True
@@ -46,7 +47,7 @@ def feature(rada: Context) -> Feature:
 
     def diagnose(report: Report) -> None:
         for finding in check_layout(rada.home.root):
-            report.problem(str(finding))
+            report.problem(finding.text)
 
     return Feature(
         chores=[Chore(look_around, 300)],

@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from common.text import Text, text_of
 from state import git
 from workspaces.persona import ARCHIVE, persona_folders
+from workspaces.text import FileError
 
 # Dropbox and Nextcloud, in any language; Syncthing; ownCloud.
 _COPY = re.compile(
     r"(?i)\([^()]*(conflict|konfli|conflit)[^()]*\)|\.sync-conflict-\d|_conflict-\d{8}"
 )
-_IS_A_COPY = (
-    "is a conflicted copy from a syncing program, which Rada does not use. Take what you need "
-    "from it into the original, then delete it."
+_IS_A_COPY = Text(
+    "is a conflicted copy from a syncing program, which Rada does not use. "
+    "Take what you need from it into the original, then delete it."
 )
 
 
@@ -29,7 +31,11 @@ class Finding:
     """Stays the same while the problem does, though its line and its figures change."""
 
     def __str__(self) -> str:
-        return f"{self.file}{f', line {self.line}' if self.line else ''}: {self.message}"
+        return str(self.text)
+
+    @property
+    def text(self) -> str:
+        return text_of(FileError(Path(self.file), self.message, self.line))
 
 
 def is_copy(name: str) -> bool:
@@ -55,8 +61,9 @@ def _pages_without_persona(home: Path) -> Iterator[Finding]:
     names = {name.lower() for folder in folders for name in persona_folders(folder)}
     for page in sorted(home.glob("state/pages/[!.#]*.[mM][dD]")):
         if page.stem.lower() not in names and not is_copy(page.name):
-            problem = (
-                f"has no persona, so nobody reads it. If you renamed workspaces/{page.stem}, run "
-                f"`rada rename {page.stem} NEW_NAME`: its page, logs and reminders then follow."
+            problem = Text(
+                "has no persona, so nobody reads it. If you renamed workspaces/{stem}, run "
+                "`rada rename {stem} NEW_NAME`: its page, logs and reminders then follow.",
+                stem=page.stem,
             )
             yield Finding("no-persona", str(page), None, problem)

@@ -11,6 +11,7 @@ from bot.core.personas import Personas
 from bot.features.check.layout import Finding, check_layout, is_copy
 from bot.memory.links import find_note
 from bot.memory.read_set import pages_of
+from common.text import Text
 from state import stream
 from state.git import CONFLICTS
 from state.logs import ID_PATTERN, id_order
@@ -20,7 +21,7 @@ from workspaces.persona import Persona
 from workspaces.schedule import load_heartbeat
 from workspaces.text import MAX_FILE_BYTES, FileError, read_text
 
-_CONFLICT = (
+_CONFLICT = Text(
     "is the version that lost a conflict in a sync. Take what you need from it, then delete it."
 )
 _LINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
@@ -63,10 +64,13 @@ def check_files(home: Path, formats: Sequence[Format] = ()) -> list[Finding]:
             findings.append(_unreadable(error))
             continue
         if len(text) > MAX_FILE_BYTES // 4:
-            fix = (
-                f"Move its oldest part elsewhere: Rada reads no file over {MAX_FILE_BYTES:,} bytes."
+            fix = Text(
+                "Move its oldest part elsewhere: Rada reads no file over {most:,} bytes.",
+                most=MAX_FILE_BYTES,
             )
-            findings.append(Finding("page-size", str(path), None, f"is very long. {fix}"))
+            findings.append(
+                Finding("page-size", str(path), None, Text("is very long. {fix}", fix=fix))
+            )
         if path.parent == state / "stream":
             findings += _stream_order(path, text)
         elif path in pages:
@@ -87,13 +91,26 @@ def _budgets(persona: Persona, prompts: Prompts) -> Iterator[Finding]:
     prompt = prompts.of(persona)
     for part in (*prompt.identity, *prompt.fresh_read_set()):
         if part.over:
-            problem = f"is about {part.over} tokens over the budget, so its end is not read."
-            yield Finding("read-budget", part.file, None, f"{problem} Shorten it.")
+            problem = Text(
+                "is about {over} tokens over the budget, so its end is not read.", over=part.over
+            )
+            yield Finding(
+                "read-budget", part.file, None, Text("{problem} Shorten it.", problem=problem)
+            )
     for path in reversed(pages_of(pages, persona)):
         size, limit = prompt.count(pages.board(path)), prompt.page_limit()
         if size > limit:
-            problem = f"has about {size} tokens that are always read, and is full at {limit}."
-            yield Finding("page-size", str(path), None, f"{problem} Move rows under ## Details.")
+            problem = Text(
+                "has about {size} tokens that are always read, and is full at {limit}.",
+                size=size,
+                limit=limit,
+            )
+            yield Finding(
+                "page-size",
+                str(path),
+                None,
+                Text("{problem} Move rows under ## Details.", problem=problem),
+            )
     load_heartbeat(named(persona.folder, "HEARTBEAT.md"))
 
 
@@ -105,13 +122,16 @@ def _rows(path: Path, text: str) -> Iterator[Finding]:
     page = Page(text)
     for row in page.rows():
         if row.text.endswith(IN_CONFLICT) and len(page.rows(topic=row.topic)) > 1:
-            problem = f"{row.topic} has two values. Remove one, or correct it in /memory."
+            problem = Text(
+                "{topic} has two values. Remove one, or correct it in /memory.", topic=row.topic
+            )
             yield Finding("conflict", str(path), page.line_of(row), problem, row.topic)
         has_date = re.search(r"\d{4}-\d\d-\d\d", _LINK.sub("", row.text))
         has = {"date": has_date, "source": _LINK.search(row.text)}
         if lacks := " or ".join(part for part, found in has.items() if not found):
-            problem = (
-                f"this row has no {lacks}. Confirm it with Correct in /memory, which adds both."
+            problem = Text(
+                "this row has no {lacks}. Confirm it with Correct in /memory, which adds both.",
+                lacks=lacks,
             )
             yield Finding("unsourced-row", str(path), page.line_of(row), problem, row.text)
 
@@ -126,9 +146,13 @@ def _stream_order(path: Path, text: str) -> Iterator[Finding]:
             continue
         problem = ""
         if not name.startswith(path.stem):
-            problem = f"{name} belongs in {name[:7]}.md. Move it there."
+            problem = Text(
+                "{name} belongs in {month}.md. Move it there.", name=name, month=name[:7]
+            )
         elif newer and id_order(name) >= id_order(newer):
-            problem = f"{name} is repeated or out of order. Keep the newest entry first."
+            problem = Text(
+                "{name} is repeated or out of order. Keep the newest entry first.", name=name
+            )
         if problem:
             yield Finding("stream-order", str(path), _line(text, entry.heading), problem, name)
         newer = name
@@ -144,7 +168,7 @@ def _links(home: Path, path: Path, text: str, logs: set[str]) -> Iterator[Findin
         else:
             is_dead = not owner or find_note(home / "workspaces" / owner, link) is None
         if is_dead:
-            problem = f"[[{link}]] leads nowhere. Correct or remove the link."
+            problem = Text("[[{link}]] leads nowhere. Correct or remove the link.", link=link)
             yield Finding("dead-link", str(path), _line(text, f"[[{link}]]"), problem, link)
 
 

@@ -13,6 +13,7 @@ from bot.features.mcp.settings import SERVERS, McpServer
 from bot.features.mcp.tools import is_redone, plan
 from bot.support.languages import retold
 from bot.support.waits import cancel_on
+from common.text import Text
 from workspaces.fields import key_name, suggest
 from workspaces.persona import Persona
 
@@ -55,10 +56,15 @@ def feature(rada: Context) -> Feature:
     def why_not_a_tool(tool: str) -> str:
         name, _, wanted = tool.partition(".")
         if (server := rada.home.setting(SERVERS).get(name)) is None:
-            return f"there is no server {name}. Add it to `mcp` in rada.yaml."
+            return Text("there is no server {name}. Add it to `mcp` in rada.yaml.", name=name)
         known = [key_name(one.name) for one in servers.tools(server)]
         if known and wanted not in (*known, "*"):
-            return f"{name} has no tool {wanted}. {suggest(wanted, known)}"
+            return Text(
+                "{name} has no tool {wanted}. {fix}",
+                name=name,
+                wanted=wanted,
+                fix=suggest(wanted, known),
+            )
         return ""
 
     return Feature(

@@ -18,6 +18,7 @@ from bot.models.base import ToolSpec
 from bot.support import proxies
 from bot.support.languages import phrase
 from bot.support.waits import until_stored
+from common.text import Text
 from state.notes import Note, Notes
 from workspaces.boundaries import Boundaries
 
@@ -110,8 +111,13 @@ class McpServers:
             raise needed
         if not ready.done():
             await self.drop(server)
-            where = f"`mcp.{server.name}` in rada.yaml, and run/logs/rada.log"
-            raise McpError(f"The MCP server {server.name} did not start. Check {where}.")
+            raise McpError(
+                Text(
+                    "The MCP server {name} did not start. Check `mcp.{name}` in "
+                    "rada.yaml, and run/logs/rada.log.",
+                    name=server.name,
+                )
+            )
         return ready.result()
 
     async def drop(self, server: McpServer) -> None:

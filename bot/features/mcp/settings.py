@@ -8,6 +8,7 @@ from typing import Annotated
 from msgspec import Struct, structs
 
 from bot.home.settings import Setting
+from common.text import Text
 from workspaces import typed
 from workspaces.fields import Fields
 from workspaces.typed import Url
@@ -18,7 +19,7 @@ def _words(fields: Fields, key: str) -> tuple[str, ...]:
     try:
         return fields.texts(key) if fields.is_list(key) else tuple(shlex.split(fields.text(key)))
     except ValueError:
-        raise fields.error(key, "has a quotation mark that is not closed.") from None
+        raise fields.error(key, Text("has a quotation mark that is not closed.")) from None
 
 
 class _Keys(Struct, frozen=True):
@@ -37,9 +38,9 @@ class McpServer(_Keys, frozen=True):
 def _server(section: Fields, name: str) -> McpServer:
     keys = typed.read(section.section(name), _Keys)
     if not re.fullmatch(r"[a-z0-9]+(_[a-z0-9]+)*", name) or len(name) > 24:
-        raise section.error(name, "is no name for a server. Use up to 24 of a-z, 0-9 and _.")
+        raise section.error(name, Text("is no name for a server. Use up to 24 of a-z, 0-9 and _."))
     if bool(keys.command) == bool(keys.url):
-        raise section.error(name, "needs either `command` or `url`.")
+        raise section.error(name, Text("needs either `command` or `url`."))
     return McpServer(**structs.asdict(keys), name=name)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bot.support.months import month_named
+from common.text import Text
 from state import wiki
 from state.logs import ID_PATTERN
 from state.pages import Page, Row, Section, one_line
@@ -66,7 +67,10 @@ def find_documents(path: Path) -> list[tuple[Path, Kind]]:
         subfolders[:] = [n for n in subfolders if n[0] != "." and n not in _NOT_JOURNALS]
         paths += (Path(folder, n) for n in names if n.lower().endswith(".md") and n[0] != ".")
         if len(paths) > _MOST_FILES:
-            raise FileError(path, f"has over {_MOST_FILES:,} pages. Give the journal's own folder.")
+            raise FileError(
+                path,
+                Text("has over {most:,} pages. Give the journal's own folder.", most=_MOST_FILES),
+            )
     kinds = (
         (one, kind_of(one.name, read_text(one), one == path))
         for one in sorted(paths)
@@ -113,7 +117,8 @@ def entries(path: Path, text: str) -> tuple[list[Entry], str]:
             undated += under
     kept = [entry._replace(text=entry.text.strip()) for entry in found if entry.text.strip()]
     if not kept and not own:
-        raise FileError(path, "has no dated entry. Begin each with a line like `## 2027-01-05`.")
+        problem = Text("has no dated entry. Begin each with a line like `## 2027-01-05`.")
+        raise FileError(path, problem)
     return kept, undated.strip()
 
 
@@ -172,7 +177,9 @@ def _with_iso_dates(path: Path, text: str) -> str:
     found = [one for part in wiki.sections(text) if (one := _SLASHED.match(part.heading))]
     is_day_first, is_month_first = (any(int(one[n]) > 12 for one in found) for n in (1, 2))
     if found and is_day_first == is_month_first:
-        problem = f"{found[0][0]} could be read in two ways. Write dates like 2027-01-05."
+        problem = Text(
+            "{found} could be read in two ways. Write dates like 2027-01-05.", found=found[0][0]
+        )
         raise FileError(path, problem, text.count("\n", 0, text.index(found[0][0])) + 1)
     order = r"\1\4-\3-\2" if is_day_first else r"\1\4-\2-\3"
     return re.sub(r"(?m)^( *#+\W*)(\d\d?)/(\d\d?)/(\d{4})", order, text)

@@ -13,12 +13,13 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from common.text import Text
 from workspaces.text import FileError
 
 _NAME = re.compile(r"(?i)(.*/)?conversations([-_ ]?\(?\d+\)?)?\.json")
 _INNER = re.compile(r"(?i)(.*/)?[^/.]*conversations[^/]*\.zip")
 _MOST_BYTES = 4 * 10**9
-_AGAIN = "Download the export again, and give the ZIP or its conversations.json."
+_AGAIN = Text("Download the export again, and give the ZIP or its conversations.json.")
 # ChatGPT's marks for citations and cards, which only its own page can show.
 _MARKS = re.compile("\ue200[^\ue201]{0,2000}\ue201|[\ue200-\ue206]|【[^】]{0,80}†[^】]{0,200}】")
 
@@ -77,14 +78,22 @@ def chats_in(path: Path) -> Iterator[Chat | None]:
                 number += 1
                 yield _chat(item)
     except (ijson.JSONError, UnicodeError, zipfile.BadZipFile, zlib.error, EOFError):
-        where = "" if name == path.name else f"{name} in it "
+        where = "" if name == path.name else Text("{name} in it ", name=name)
         raise FileError(
-            path, f"{where}is damaged or cut off after {number:,} conversations. {_AGAIN}"
+            path,
+            Text(
+                "{where}is damaged or cut off after {number:,} conversations. {again}",
+                where=where,
+                number=number,
+                again=_AGAIN,
+            ),
         ) from None
     except (RuntimeError, NotImplementedError):
-        raise FileError(path, "is locked, or packed in an unusual way. Unpack it first.") from None
+        problem = Text("is locked, or packed in an unusual way. Unpack it first.")
+        raise FileError(path, problem) from None
     if not number:
-        raise FileError(path, f"holds no conversations of ChatGPT or Claude. {_AGAIN}")
+        problem = Text("holds no conversations of ChatGPT or Claude. {again}", again=_AGAIN)
+        raise FileError(path, problem)
 
 
 def _files(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
@@ -105,7 +114,10 @@ def _members(path: Path, file: IO[bytes], is_outer: bool) -> Iterator[tuple[str,
             is_inner = is_outer and _INNER.fullmatch(member.filename)
             if is_inner or _NAME.fullmatch(member.filename):
                 if member.file_size > _MOST_BYTES:
-                    raise FileError(path, f"{member.filename} in it is over 4 GB. Split it.")
+                    raise FileError(
+                        path,
+                        Text("{filename} in it is over 4 GB. Split it.", filename=member.filename),
+                    )
                 with archive.open(member) as one:
                     yield from _members(path, one, False) if is_inner else [(member.filename, one)]
 

@@ -14,6 +14,7 @@ from bot.features.past import documents, exports
 from bot.features.past.exports import Chat, Message
 from bot.home.home import Home
 from bot.memory import evidence
+from common.text import Text
 from state import files, logs, stream
 from state.pages import Section, one_line
 from state.stems import SENTENCE
@@ -72,7 +73,8 @@ class Importer:
             self.outcome.is_cut_short = True
         self._note_proposed()
         if unknown == number:
-            raise FileError(path, "is no export of ChatGPT or Claude. Give the ZIP that they send.")
+            problem = Text("is no export of ChatGPT or Claude. Give the ZIP that they send.")
+            raise FileError(path, problem)
         if unknown:
             self.outcome.problems.append(f"{path}: {unknown} are of an unknown form, and left out.")
 
@@ -89,7 +91,8 @@ class Importer:
             self._proposed.clear()
             self.outcome.facts = [f for f in self.outcome.facts if f.text.rstrip(".") not in kept]
             if not has_lines:
-                raise FileError(path, "holds no facts. Write one a line, like `- **Town**: Brno`.")
+                problem = Text("holds no facts. Write one a line, like `- **Town**: Brno`.")
+                raise FileError(path, problem)
             return
         entries, undated = documents.entries(path, text)
         if undated:

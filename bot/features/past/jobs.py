@@ -28,7 +28,7 @@ from bot.memory.index_sync import Indexer
 from bot.models.base import ModelError
 from bot.support import children
 from bot.support.clock import Clock
-from bot.support.languages import phrase, tr
+from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code
 from bot.support.waits import is_passing
 from channels.base import Outgoing
@@ -156,7 +156,7 @@ class Jobs:
         except Exception as error:  # Or it would be tried, and announced, for ever.
             if is_passing(error):
                 raise
-            problem = str(error).replace(job.copy or "\0", job.name)
+            problem = retold(error).replace(job.copy or "\0", job.name)
             self.messenger.say(chat, tr("I could not import it: {problem}", problem=code(problem)))
             return job
 

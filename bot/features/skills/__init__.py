@@ -14,6 +14,7 @@ from bot.features.skills.proposals import propose_lesson, propose_page, propose_
 from bot.features.skills.review import REVIEW, SUMMARY, Review
 from bot.features.skills.triggers import LIMITS, Match, matching_skills, skill_notes, use_skill
 from bot.models.pool import is_cued
+from common.text import Text
 from workspaces.persona import Persona
 
 
@@ -44,7 +45,10 @@ def feature(rada: Context) -> Feature:
 
     def check(persona: Persona, report: Report) -> None:
         for skill in persona.unapproved:
-            report.note(f"{skill.path}: is inactive until you approve it. /pending shows it.")
+            note = Text(
+                "{path}: is inactive until you approve it. /pending shows it.", path=skill.path
+            )
+            report.note(note)
 
     return Feature(
         tools=[

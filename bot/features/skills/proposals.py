@@ -16,6 +16,7 @@ from bot.gate.rules import Effects
 from bot.memory import evidence
 from bot.support.languages import tr
 from bot.support.markup import code, diff
+from common.text import Text
 from state.pages import INFERRED, Page, Row, Section, one_line
 from state.store import Store
 from workspaces.boundaries import Level
@@ -152,7 +153,8 @@ def _proposal(
             if place != context.paths.folder / path.relative_to(folder) or context.paths.is_never(
                 place
             ):
-                raise Refused(f"{path.relative_to(folder)} is a link, or under `never`.")
+                problem = Text("{path} is a link, or under `never`.", path=path.relative_to(folder))
+                raise Refused(problem)
     found = {path: markdown.read(path) for path in files}
     before = shown_from or found
     # An index or another section is rebuilt from the file as it is, so an edit there does no harm.
@@ -166,7 +168,7 @@ def _proposal(
 
             def edit(now: str, path: Path = path, text: str = text) -> str:
                 if now != found[path]:
-                    raise ToolError("The file was edited just now. Propose it again.")
+                    raise ToolError(Text("The file was edited just now. Propose it again."))
                 return text
 
             markdown.change(path, edit, f"Apply a proposal from {context.conversation.id}")

@@ -14,6 +14,7 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, code, plain
+from common.text import Text
 from state.files import numbered
 from workspaces.boundaries import Level
 from workspaces.persona import command_for
@@ -39,7 +40,10 @@ def handoff(
         raise ToolError(f"`to` must be one of: {others}.")
     listed = sender.boundaries.handoff_to
     if listed and name not in map(home.find_persona, listed):
-        raise Refused(f"{name} is not in `handoff_to` in {context.paths.rules_file}.")
+        problem = Text(
+            "{name} is not in `handoff_to` in {file}.", name=name, file=context.paths.rules_file
+        )
+        raise Refused(problem)
     if not 0 < len(task.strip()) <= 8000 or len(sources) > 20:
         raise ToolError(
             "`task` must have from 1 to 8,000 characters, and `sources` up to 20 files."
@@ -53,7 +57,8 @@ def handoff(
     )
     policy = PathPolicy(home, receiver)
     if policy.refusal(policy.locate("tasks/new.md"), writes=True):
-        raise Refused(f"{policy.rules_file} closes the tasks/ of {name}.")
+        problem = Text("{file} closes the tasks/ of {name}.", file=policy.rules_file, name=name)
+        raise Refused(problem)
     named = [{"path": context.paths.shown(path), "revision": revision(path)} for path in paths]
     keys = {"status": "open", "from": sender.name, "conversation": context.conversation.id}
     front = yaml.safe_dump(

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from datetime import date
 from functools import cache, partial
-from itertools import zip_longest
 from numbers import Number
 from string import Formatter
 
@@ -54,26 +53,7 @@ def phrase(english: str) -> Callable[..., str]:
 def retold(problem: object) -> str:
     """Translates a Text, or an error that was raised with one. Other words stay as they are."""
     text = text_of(problem)
-    return _by_patterns(tr(text) if isinstance(text, Text) else text)
-
-
-def _by_patterns(text: str) -> str:
-    for pattern, translation in _sentences(current()) if len(text) < 2000 else ():
-        if found := pattern.search(text):
-            pairs = zip_longest(translation.split("{}"), map(retold, found.groups()), fillvalue="")
-            inner = "".join(map("".join, pairs))
-            return retold(text[: found.start()]) + inner + retold(text[found.end() :])
-    return text
-
-
-@cache
-def _sentences(language: str) -> list[tuple[re.Pattern[str], str]]:
-    found = [(k[1:], v[0]) for k, v in catalogue(language).forms.items() if k.startswith("~")]
-    found.sort(key=lambda pair: -len(pair[0]))
-    edge = r"(?:(?<!\w)|(?!\w))"
-    return [
-        (re.compile(edge + "(.*?)".join(map(re.escape, k.split("{}"))) + edge), v) for k, v in found
-    ]
+    return tr(text) if isinstance(text, Text) else text
 
 
 def name_of(language: str) -> str:

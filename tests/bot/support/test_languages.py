@@ -61,7 +61,7 @@ def test_every_text_is_translated_in_its_own_folder_or_in_the_core(language, sou
 @pytest.mark.parametrize("language", OTHERS)
 def test_a_translation_keeps_the_blanks_keys_and_commands(language):
     for english, forms in catalogue(language).forms.items():
-        for form in forms if english[0] != "~" else []:
+        for form in forms:
             assert fixed_parts(form) == fixed_parts(english), form
 
 
