@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from bot.app.features import build, manifests
 from bot.app.manifests import FeatureError
 from bot.cli.arguments import parser
+from bot.cli.startup import long_lived
 
 if TYPE_CHECKING:
     from bot.home.home import Home
@@ -39,14 +40,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run_and_report(arguments: Namespace) -> int:
     """Exit code 2 is a mistake that the person can mend, and 1 is any other failure."""
-    from bot.api.terminal import UsageError
-    from bot.home.home import locate
-    from bot.models.base import ModelError
-    from bot.support.proxies import BadProxy
-    from channels.base import ChannelError
-    from state.db import DatabaseError
-    from state.git import GitError
-    from workspaces.text import FileError
+    with long_lived():
+        from bot.api.terminal import UsageError
+        from bot.home.home import locate
+        from bot.models.base import ModelError
+        from bot.support.proxies import BadProxy
+        from channels.base import ChannelError
+        from state.db import DatabaseError
+        from state.git import GitError
+        from workspaces.text import FileError
 
     home = locate(arguments.home)
     mistakes = (UsageError, BadProxy, FileError, DatabaseError, ChannelError)
@@ -67,4 +69,6 @@ def _run(home: "Home", arguments: Namespace) -> int:
 
         return int(arguments.feature_command(Shell(home, build, model.prepare), arguments))
     name = _MODULES.get(arguments.command, arguments.command)
-    return int(import_module(f"bot.cli.{name}").run(home, arguments))
+    with long_lived():
+        module = import_module(f"bot.cli.{name}")
+    return int(module.run(home, arguments))

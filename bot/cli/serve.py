@@ -15,10 +15,10 @@ from bot.app.features import build
 from bot.app.parts import Parts
 from bot.app.recovery import Reopen, open_database
 from bot.app.telegram import NO_TOKEN
-from bot.cli import model, web
+from bot.cli import model, startup, web
 from bot.core.channels import Connection
 from bot.core.lifecycle import ServeStarting, Serving, StandingBy
-from bot.home.home import Home
+from bot.home.home import TOKEN, Home
 from bot.home.logs import start_logging
 from state import files
 from state.db import Damaged
@@ -27,7 +27,10 @@ _GRACE_SECONDS = 3
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    parts = build(home)
+    with startup.long_lived():
+        parts = build(home)
+        if home.secret(TOKEN) and home.is_server:
+            startup.import_telegram()
     home.require_personas()
     start_logging(home.run, home.redact)
     lock = files.try_lock(home.run / "serve.lock")
