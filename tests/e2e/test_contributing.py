@@ -49,14 +49,3 @@ async def test_add_a_channel(copy, rada, phone):
     await rada.start()
     await until(lambda: rada.read("chat/out/*") == "Coach: Fine.")
     assert (await phone.ask("And here?")).body == "Fine."
-
-
-@pytest.mark.parametrize("name", ["reminders", "council"])
-async def test_remove_a_feature(copy, rada, phone, name):
-    shutil.rmtree(copy / "bot/features" / name, ignore_errors=True)
-    listed = copy / "bot/app/features.py"
-    listed.write_text(re.sub(rf"(?m)^ +.{name}\b.*\n", "", listed.read_text()))
-    rada.env["PYTHONPATH"], rada.command = str(copy), [sys.executable, "-P", "-m", "bot.cli"]
-    await rada.start()
-    assert (await phone.ask("Hello")).body == "Fine."
-    assert f"/{name}" not in (await phone.ask("/help")).body

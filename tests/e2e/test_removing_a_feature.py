@@ -25,6 +25,7 @@ COMMANDS = [
     ("usage --json", 0, "coach"),
     ("schedule", 0, "No persona has `jobs`"),
     ("skills add watering", 0, "Copied to"),
+    ("skills approve watering", 0, "Approved."),
     ("new garden --yes", 0, "Made "),
     ("rename garden yard", 0, "garden is now /yard"),
     ("export yard exported", 0, "Exported yard"),
@@ -125,6 +126,7 @@ async def test_all_else_works_without_a_feature(source, furnished, phone, name):
             code, output = await next_result()
             assert code == expected_code and expected_text in output, f"rada {line}: {output}"
         assert (await phone.ask("Hello")).body == "Fine."
+        assert f"/{name} " not in (await phone.ask("/help")).body
 
 
 @pytest.mark.parametrize("name", [name for name in FEATURES if requirers_of(name)])
