@@ -4,13 +4,12 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from common.front_matter import OPENING
+from common.front_matter import split_page as split_page
 from common.text import Text
 from workspaces.fields import Fields, key_name
 from workspaces.text import FileError, read_text
 
-# Editors turn three hyphens into a long dash.
-_OPENING = re.compile(r"\s*(?:-{3,}|[—–]-?)[^\S\n]*\n")
-_CLOSING = re.compile(r"^[^\S\n]*(?:-{3,}|[—–]-?|\.\.\.)[^\S\n]*$", re.MULTILINE)
 _CODE_OR_COMMENT = re.compile(
     r"(^ *(```+|~~~+)[^`\n]*$.*?(?:^ *\2|\Z)"
     r"|(?<!`)(`{1,3})(?!`)[^\n]{1,500}?(?<!`)\3(?!`))|<!--.*?-->",
@@ -19,37 +18,28 @@ _CODE_OR_COMMENT = re.compile(
 
 
 def read_page(path: Path, keys: Collection[str] = ()) -> tuple[Fields, str]:
-    """A missing file is an empty one. `keys` are those that must not pass for prose."""
+    """Works like `parse_page`. A missing file reads as an empty one."""
     return parse_page(read_text(path), path, keys)
 
 
 def parse_page(text: str, path: Path, keys: Collection[str] = ()) -> tuple[Fields, str]:
-    opening = _OPENING.match(text)
+    """Returns the keys and the prose. Raises FileError, also if one of `keys` stands as prose."""
+    opening = OPENING.match(text)
     if opening is None:
         _refuse_stray_keys(text, path, keys)
         return Fields(None, path), without_comments(text)
-    first_line = opening[0].count("\n") + 1
-    closing = _CLOSING.search(text, opening.end())
-    if closing is None:
+    opening_line = opening[0].count("\n")
+    front, body = split_page(text)
+    if front is None:
         problem = Text("the front matter never ends. Add a line with --- under its last key.")
-        raise FileError(path, problem, first_line - 1)
-    fields = Fields.parse(text[opening.end() : closing.start()], path, first_line)
-    return fields, without_comments(text[closing.end() :])
-
-
-def split_page(text: str) -> tuple[str | None, str]:
-    """The front matter as it is written, or None, and all that follows it."""
-    opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end())
-    if not opening or not closing:
-        return None, text
-    return text[opening.end() : closing.start()], text[closing.end() + 1 :]
+        raise FileError(path, problem, opening_line)
+    return Fields.parse(front, path, opening_line + 1), without_comments(body)
 
 
 def without_comments(text: str) -> str:
-    """Comments are notes for the person who edits the file, and cost the model no tokens.
+    """Removes the notes that are meant for whoever edits the file, and not for the model.
 
-    One in code, or one that never ends, is text.
+    A comment that stands in code, or never ends, is kept as text.
     """
     if "-->" not in text:
         return text.strip()

@@ -1,9 +1,8 @@
 """The files of a new persona."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-import yaml
-
+from common.front_matter import page_with
 from workspaces.persona import STARTERS
 
 _OWN_FILES = ["read_file", "list_files", "write_file", "edit_file"]
@@ -16,24 +15,14 @@ TOOLS = {
 def files_for(
     kind: str, title: str, role: str, tools: Sequence[str] = (), **more: object
 ) -> dict[str, str]:
-    """`role` stands above the template's instructions."""
+    """Returns each file's text by its name. `role` stands above the template's instructions."""
     files = {path.name: path.read_text("utf-8") for path in (STARTERS / f"_{kind}").glob("*.md")}
-    keys = {"title": title, **({"council": False} if kind == "agent" else {})}
-    rules = {"tools": list(dict.fromkeys([*TOOLS[kind], *tools])), **more}
+    keys: dict[str, object] = {"title": title}
+    if kind == "agent":
+        keys["council"] = False
+    all_tools = list(dict.fromkeys([*TOOLS[kind], *tools]))
+    rules = {"tools": all_tools, **more, "never": [], "confirm_above": "write"}
     return files | {
-        "AGENTS.md": f"{front_matter(keys)}{role}\n\n{files['AGENTS.md']}",
-        "BOUNDARIES.md": front_matter({**rules, "never": [], "confirm_above": "write"}),
+        "AGENTS.md": page_with(keys, f"{role}\n\n{files['AGENTS.md']}"),
+        "BOUNDARIES.md": page_with(rules, ""),
     }
-
-
-def front_matter(keys: Mapping[str, object]) -> str:
-    lines = (
-        yaml.safe_dump(
-            {key: value},
-            allow_unicode=True,
-            width=4096,
-            default_flow_style=None if isinstance(value, list) else False,
-        )
-        for key, value in keys.items()
-    )
-    return f"---\n{''.join(lines)}---\n"

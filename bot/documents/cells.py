@@ -1,13 +1,12 @@
 """Numbers and dates as banks and people write them. Each function gives every possible reading."""
 
 import re
-from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from bot.support.months import month_named
+from bot.support import dates
 
 Cell = str | Decimal | date
 """A workbook knows what its cells are. Text has to be read."""
@@ -35,17 +34,6 @@ _FORMS = {
 }
 _ALIKE = str.maketrans(
     "−–‒－’\xa0\u202f\u2009．，０１２３４５６７８９", "----'   .,0123456789", "\u200b\u200e\u200f"
-)
-_TIME = (
-    r"(?:[T ,]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([AaPp][Mm])? ?(?:Z|UTC|[-+]\d\d:?\d\d)?)?"
-)
-_NUMERIC_DAY = re.compile(
-    rf"(\d{{4}}|\d\d?)([-./年]) ?(\d\d?)[-./月] ?(\d{{4}}|\d\d?)[.日]?{_TIME}"
-)
-_NAMED_DAY = re.compile(
-    rf"(?:[^\W\d]+, )?(?:(\d\d?)(?:\.|st|nd|rd|th)?[- ]?([^\W\d]{{3,}})\.?"
-    rf"|([^\W\d]{{3,}})\.? (\d\d?)(?:st|nd|rd|th)?)"
-    rf"[-, ]*(\d{{4}}|\d\d){_TIME}"
 )
 
 
@@ -91,29 +79,10 @@ def number(cell: Cell) -> Number | None:
 
 @lru_cache(maxsize=8192)
 def moment(cell: Cell) -> dict[str, date]:
-    """By `day` or `month`, whichever stands first. Empty if it is no date."""
-    if not isinstance(cell, str):
-        return dict.fromkeys(("day", "month"), cell) if isinstance(cell, date) else {}
-    text, readings = cell.translate(_ALIKE).lstrip("'"), dict[str, date]()
-    if found := _NUMERIC_DAY.fullmatch(text):
-        first, mark, second, third, *clock = found.groups("")
-        orders = {"day": (third, second, first), "month": (third, first, second)}
-        if len(first) == 4:
-            orders = dict.fromkeys(orders, (first, second, third))
-        elif len(third) < 2:
-            return {}
-        elif mark == "." and int(second) <= 12:
-            orders["month"] = orders["day"]  # Nobody who writes dots puts the month first.
-    elif (found := _NAMED_DAY.fullmatch(text)) and (month := month_named(found[2] or found[3])):
-        orders = dict.fromkeys(("day", "month"), (found[5], str(month), found[1] or found[4]))
-        clock = list(found.groups("")[5:])
-    else:
-        return {}
-    for order, (year, month_number, day) in orders.items():
-        with suppress(ValueError):
-            century = 0 if len(year) == 4 else 2000 if int(year) < 70 else 1900
-            readings[order] = _at(date(century + int(year), int(month_number), int(day)), *clock)
-    return readings
+    """Returns the cell's date by `day` or `month`, whichever stands first. It may have none."""
+    if isinstance(cell, str):
+        return dates.readings(cell.translate(_ALIKE).lstrip("'"))
+    return dict.fromkeys(("day", "month"), cell) if isinstance(cell, date) else {}
 
 
 @lru_cache(maxsize=8192)
@@ -124,10 +93,3 @@ def packed_moment(cell: Cell) -> dict[str, date]:
     if re.fullmatch(r"[3-5]\d{4}", text):
         return moment(date(1899, 12, 30) + timedelta(int(text)))
     return moment(cell)
-
-
-def _at(day: date, hour: str, minute: str, second: str, half: str) -> date:
-    if not hour:
-        return day
-    hours = int(hour) % 12 + (12 if half.lower() == "pm" else 0) if half else int(hour)
-    return datetime.combine(day, time(hours, int(minute), int(second or 0)))

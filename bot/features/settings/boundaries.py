@@ -50,6 +50,7 @@ _NEEDS = {
     "write": ["read_file", "list_files", "move_files"],
     "network": ["fetch"],
 }
+_STAYS_CLOSED = phrase("{what} cannot be opened from the chat.")
 _HOST = re.compile(r"(\*\.)?([a-z0-9-]+\.)+[a-z][a-z0-9-]+(:[0-9]{1,5})?")
 
 
@@ -118,11 +119,8 @@ class Boundaries:
             policy, folder = PathPolicy(self.home, persona), real(Path(what).expanduser())
             if policy.refusal(folder, key == "write") is None:
                 return Screen(_LISTS[key](what=code(what)), to)
-            if (
-                policy.folder_to_open(folder, key == "write") != folder
-                or policy.shown(folder) != what
-            ):
-                return Screen(tr("{what} cannot be opened from the chat.", what=code(what)), to)
+            if not _can_be_opened(policy, what, writes=key == "write"):
+                return Screen(_STAYS_CLOSED(what=code(what)), to)
         done = self._add(persona, key, what)
         return Screen(f"✅ {persona.title}. {_LISTS[key](what=code(what))}", to, done=done)
 
@@ -137,13 +135,13 @@ class Boundaries:
                 policy = PathPolicy(self.home, persona)
                 if not (persona.shared_memory and persona.boundaries.grants("read_file")):
                     continue
-                if policy.folder_to_open(folder, False) == folder and policy.shown(folder) == what:
+                if _can_be_opened(policy, what, writes=False):
                     done.files |= self._add(persona, "read", what).files
                 elif policy.refusal(folder, False):
                     continue
                 titles.append(persona.title)
         if not titles:
-            return Screen(tr("{what} cannot be opened from the chat.", what=code(what)))
+            return Screen(_STAYS_CLOSED(what=code(what)))
         text = tr("✅ {what} can be read by: {who}.", what=code(what), who=", ".join(titles))
         return Screen(f"{text}\n{own.text}".strip(), done=done if done.files else None)
 
@@ -170,6 +168,12 @@ class Boundaries:
         return Screen(
             text, [*choices, back("advisor", name)], done=done, after_undo=("close", name)
         )
+
+
+def _can_be_opened(policy: PathPolicy, shown: str, writes: bool) -> bool:
+    """Says whether a tap may open the folder. It must still be the one that the button showed."""
+    folder = real(Path(shown).expanduser())
+    return policy.folder_to_open(folder, writes) == folder and policy.shown(folder) == shown
 
 
 def _listed(persona: Persona, key: str) -> list[str]:

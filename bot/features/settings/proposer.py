@@ -16,6 +16,7 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support.languages import tr, weekday_name
 from bot.support.markup import block, code, diff
+from common.front_matter import join_page, page_with, split_page
 from common.text import Text
 from state.pages import one_line
 from workspaces import scaffold
@@ -23,7 +24,7 @@ from workspaces.boundaries import Level
 from workspaces.cron import next_firing
 from workspaces.fields import key_name
 from workspaces.folders import named
-from workspaces.frontmatter import comments_in, parse_page, split_page
+from workspaces.frontmatter import comments_in, parse_page
 from workspaces.persona import command_for
 from workspaces.schedule import Heartbeat, load_heartbeat, parse_heartbeat
 from workspaces.text import FileError, read_text
@@ -127,7 +128,7 @@ class Proposer:
                 "A new advisor needs `instructions`: its role, its method, and when to refer."
             )
         rules = scaffold.files_for("advisor", title, "", network="none")["BOUNDARIES.md"]
-        own = scaffold.front_matter({"title": title}) + _body(instructions)
+        own = page_with({"title": title}, _body(instructions))
         return {
             self.home.workspaces / name / "AGENTS.md": own,
             self.home.workspaces / name / "BOUNDARIES.md": rules,
@@ -144,7 +145,7 @@ class Proposer:
             )
         # The model is never shown the person's comments, so it cannot repeat them.
         comments = "".join(f"\n{one}\n" for one in comments_in(body) if one not in instructions)
-        return {path: f"---\n{front or ''}---\n{_body(instructions)}{comments}"}
+        return {path: join_page(front or "", _body(instructions) + comments)}
 
 
 def is_redone(old: Arguments, new: Arguments) -> bool:
@@ -174,7 +175,7 @@ def _in_words(beat: Heartbeat, now: datetime) -> str:
 def _schedule(path: Path, additions: str, removals: list[str]) -> str:
     try:
         if key_name(additions.strip().partition(":")[0]) in Heartbeat.__struct_fields__:
-            additions = f"---\n{additions.strip()}\n---"  # Keys alone are front matter too.
+            additions = join_page(additions.strip(), "")  # Keys alone are front matter too.
         parse_page(f"{additions.strip()}\n", path, Heartbeat.__struct_fields__)
         text = schedule_change.changed(read_text(path), path, additions, removals)
         new, old = parse_heartbeat(text, path), load_heartbeat(path)

@@ -7,8 +7,8 @@ from pathlib import Path
 from bot.core.names import named_by
 from bot.core.tools import ToolError
 from bot.home import edit
+from common.front_matter import join_page, split_page
 from workspaces.fields import key_name
-from workspaces.frontmatter import split_page
 from workspaces.text import fold
 
 
@@ -30,8 +30,7 @@ def changed(text: str, path: Path, additions: str, removals: Sequence[str]) -> s
             front = edit.with_value(front, path, (key,), value)
     known = set(map(_words, lines))
     lines += [line for line in new_body.splitlines() if _words(line) not in {"", *known}]
-    head = f"---\n{front.rstrip()}\n---\n" if front.strip() else ""
-    return head + "".join(f"{line}\n" for line in lines)
+    return join_page(front if front.strip() else None, "".join(f"{line}\n" for line in lines))
 
 
 def _without(front: str, lines: list[str], path: Path, name: str) -> tuple[str, list[str]]:

@@ -16,6 +16,7 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.models.base import ModelError
 from bot.support.languages import tr
+from bot.support.languages.guess import language_of
 from bot.support.markup import plain
 from channels.base import Incoming, Outgoing
 from state import files
@@ -138,7 +139,7 @@ class Speaker:
 
     def _voice(self, persona: Persona, parts: script.Script) -> str:
         words = " ".join(one for one in parts if isinstance(one, str))
-        language = script.language_of(words, self.home.settings.language)
+        language = language_of(words, self.home.settings.language)
         return self.voices.choose(persona.voice, language, len(parts) > 1)
 
     def _queue(self, new: Queued) -> None:

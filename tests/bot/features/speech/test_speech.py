@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from bot.features.speech import script, sound
+from bot.support.languages.guess import language_of
 from tests.fakes.model import call
 from tests.fakes.server import until
 from tests.harness import HUB_CACHE, tick
@@ -43,7 +44,7 @@ def test_markup_is_not_read_aloud():
     ],
 )
 def test_the_voice_follows_the_answers_language(text, home, language):
-    assert script.language_of(text, home) == language
+    assert language_of(text, home) == language
 
 
 async def test_the_text_never_waits_and_each_advisor_has_its_voice(
