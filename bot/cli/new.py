@@ -39,7 +39,8 @@ def run(home: Home, arguments: Namespace) -> int:
     if kind == "agent" and not any(folders.values()):
         writable = answer(None, "A folder that it may change, if any")
         folders["write"] = [writable] if writable else []
-    tools = _tools(kind, arguments.tools or [], parts.registry.tools())
+    tools = arguments.tools or []
+    _require_known(tools, parts.registry.tools())
     paths = {key: [_absolute(path) for path in listed] for key, listed in folders.items()}
     files = files_for(kind, title, role, tools, **paths)
 
@@ -53,13 +54,11 @@ def run(home: Home, arguments: Namespace) -> int:
     return 0
 
 
-def _tools(kind: str, wanted: list[str], known: Collection[str]) -> list[str]:
-    """Of the kind's usual tools, those of a removed feature are left out."""
-    for tool in wanted:
+def _require_known(tools: list[str], known: Collection[str]) -> None:
+    for tool in tools:
         is_from_server = "." in tool
         if tool not in known and not is_from_server:
             raise UsageError(f"--tools: Rada has no tool {tool}. {suggest(tool, known)}")
-    return [*(tool for tool in TOOLS[kind] if tool in known), *wanted]
 
 
 def _absolute(path: str) -> str:

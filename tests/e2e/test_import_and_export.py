@@ -55,11 +55,12 @@ async def test_an_openclaw_workspace_keeps_its_name_notes_and_reviewed_skills(
     await rada.start()
     model.script(call("recall", query="tandem"))
     phone.send("/bikes It has a wobble")
-    _, skill, facts, offer, answer = await phone.unread()
+    _, skill, offer, answer = await phone.unread()
     assert answer.speaker == "🚲 Spoke" and "Take tensions" not in model.asked()[0].everything
     assert "Imported from an OpenClaw workspace, openclaw/MEMORY.md" in model.asked()[0].system
     assert "Waxed the chain" in model.asked()[1].last and model.asked("heartbeat") == []
-    assert facts.body == "Height: 181 cm\nRides to work." and not rada.read("state/profile.md")
+    assert "It is from openclaw/USER.md" in offer.body and not rada.read("state/profile.md")
+    assert "1. Height: 181 cm\n2. Rides to work." in offer.body
 
     for card in (skill, offer):
         phone.press(card, "Approve")

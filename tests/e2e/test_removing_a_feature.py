@@ -21,6 +21,7 @@ LIBRARIES += ["mcp.client.oauth", "matplotlib.figure", "matplotlib.backends.back
 COMMANDS = [
     ("chat -m Hello", 0, "Fine."),
     ("prompt coach Hello", 0, "── total"),
+    ("doctor", 0, "No problems found."),
     ("audit", 0, "No decisions yet."),
     ("usage --json", 0, "coach"),
     ("schedule", 0, "No persona has `jobs`"),
@@ -35,7 +36,6 @@ COMMANDS = [
     ("probe coach", 0, "Meets the pass mark"),
     ("login wiki", 2, "has no server wiki"),
     ("pair", 0, "https://t.me/"),
-    ("doctor", 0, "No problems found."),
     ("service install", 0, "Wrote "),
     ("backup saved.tar.gz", 0, "Wrote "),
     ("--home second restore saved.tar.gz", 0, "Restored"),
@@ -56,6 +56,7 @@ def source(tmp_path_factory):
 
 @pytest.fixture
 def furnished(rada):
+    rada.bound("coach", "tools: []")
     rada.model.checks_types = False
     rada.write("state/profile.md", "## Board\n- **Plants**: tomatoes\n")
     rada.write("workspaces/coach/PROBES.md", "## How are you?\nMust: fine\n")
@@ -126,7 +127,8 @@ async def test_all_else_works_without_a_feature(source, furnished, phone, name):
             code, output = await next_result()
             assert code == expected_code and expected_text in output, f"rada {line}: {output}"
         assert (await phone.ask("Hello")).body == "Fine."
-        assert f"/{name} " not in (await phone.ask("/help")).body
+        if name != "web":  # /web opens the page, which is no part of the feature `web`.
+            assert f"/{name} " not in (await phone.ask("/help")).body
 
 
 @pytest.mark.parametrize("name", [name for name in FEATURES if requirers_of(name)])

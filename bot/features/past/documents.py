@@ -1,4 +1,4 @@
-"""A profile and a dated journal in Markdown, as an advisor or a person keeps them."""
+"""Reads a profile and a dated journal in Markdown, as an advisor or a person keeps them."""
 
 import os
 import re
@@ -42,13 +42,14 @@ _DATES = [
 _SLASHED = re.compile(r"\W*(\d\d?)/(\d\d?)/(\d{4})")
 _DATED_ITEM = re.compile(r"(?m)^[-*+] \**\[*(\d{4}-\d\d-\d\d(?:[T ][\d:-]{5,8})?)\]*\**[ :–—-]+")
 _LABELLED = re.compile(r"([^:.!?]{1,40}): +(.+)")
-_NOT_JOURNALS, _MOST_FILES = ("conversations", "pages", "workspaces", "run"), 20_000
+_NOT_JOURNALS = ("conversations", "pages", "workspaces", "run")
+_MOST_FILES = 20_000
 _PLAIN_HEADINGS = ("", "board", "details", "story", "basics", "general", "facts")
 
 
 class Entry(NamedTuple):
     at: datetime
-    """Local."""
+    """The time is local."""
     persona: str
     text: str
 
@@ -61,7 +62,7 @@ class Line(NamedTuple):
 
 
 def find_documents(path: Path) -> list[tuple[Path, Kind]]:
-    """The profile and the journal at a path. In a folder, no link or hidden folder is followed."""
+    """Finds the profile and the journal at a path. It follows no link or hidden folder."""
     paths = [path] if path.is_file() else []
     for folder, subfolders, names in os.walk(path):
         subfolders[:] = [n for n in subfolders if n[0] != "." and n not in _NOT_JOURNALS]
@@ -80,9 +81,11 @@ def find_documents(path: Path) -> list[tuple[Path, Kind]]:
 
 
 def kind_of(name: str, text: str, is_alone: bool = True) -> Kind | None:
-    """By its name, its title, or its dated headings. Among other pages it takes more to tell."""
-    title = re.search(r"(?m)\A\s*# +(.*)", body := split_page(text)[1])
-    names = [fold(Path(name).stem), *([fold(title[1]).strip()] if title else [])]
+    """Tells by name, title or dated headings. Among other pages it takes more to tell."""
+    body = split_page(text)[1]
+    names = [fold(Path(name).stem)]
+    if title := re.search(r"(?m)\A\s*# +(.*)", body):
+        names.append(fold(title[1]).strip())
     if any(_PROFILES.fullmatch(one) and (is_alone or "profil" in one) for one in names):
         return "profile"
     headings = [part.heading for part in wiki.sections(body) if part.level]
@@ -95,20 +98,27 @@ def kind_of(name: str, text: str, is_alone: bool = True) -> Kind | None:
 
 
 def entries(path: Path, text: str) -> tuple[list[Entry], str]:
-    """With the text that stands under no date. Raises FileError."""
+    """Gives the entries, and the text that stands under no date. Raises FileError."""
     body = _with_iso_dates(path, split_page(text)[1])
     if not any(_dated(part.heading, 2000) for part in wiki.sections(body)):
         body = re.sub(r"(?m)^(?![-*+#] ).{6,40}$", _as_heading, _DATED_ITEM.sub(r"## \1\n", body))
-    own, undated = _dated(path.stem, 0), ""
-    found, year, depth = [Entry(own[0], "", "")] if own else [], 0, 0 if own else 9
+    named_day = _dated(path.stem, 0)
+    found = [Entry(named_day[0], "", "")] if named_day else []
+    # A dated heading below this level belongs to the entry above it, unless it is only a date.
+    depth = 0 if named_day else 9
+    year = 0
+    undated = ""
     for heading, level, whole in wiki.sections(body):
         under = whole.partition("\n")[2] if level else whole
-        if (dated := _dated(heading, year)) and (level <= depth or _is_bare(dated)):
-            (at, about), depth, year = dated, level, dated[0].year
-            is_radas = re.fullmatch(rf"{ID_PATTERN} · .+", heading)
-            found.append(
-                Entry(at, about, under) if is_radas else Entry(at, "", f"{about}\n{under}")
-            )
+        dated = _dated(heading, year)
+        if dated and (level <= depth or _is_bare(dated)):
+            at, about = dated
+            depth = level
+            year = at.year
+            if re.fullmatch(rf"{ID_PATTERN} · .+", heading):  # Rada's own journal names a persona.
+                found.append(Entry(at, about, under))
+            else:
+                found.append(Entry(at, "", f"{about}\n{under}"))
         elif re.fullmatch(r"(\w+ )?(19|20)\d\d", heading) and not under.strip():
             year = int(heading[-4:])
         elif found:
@@ -116,39 +126,39 @@ def entries(path: Path, text: str) -> tuple[list[Entry], str]:
         else:
             undated += under
     kept = [entry._replace(text=entry.text.strip()) for entry in found if entry.text.strip()]
-    if not kept and not own:
+    if not kept and not named_day:
         problem = Text("has no dated entry. Begin each with a line like `## 2027-01-05`.")
         raise FileError(path, problem)
     return kept, undated.strip()
 
 
 def profile_lines(text: str) -> Iterator[Line]:
-    """Its rows and other lines, each under its heading. An old value in Story is left out."""
+    """Gives the rows and other lines with their headings. An old value in Story is left out."""
     front, body = split_page(text)
     keys = re.findall(
         r"(?m)^(?!tags|alias|css|type|title|created|updated|date)\w+: +\S.*", front or ""
     )
-    heading, columns = "", list[str]()
+    heading = ""
+    columns: list[str] = []
     for block in Page("\n".join([*keys, without_comments(body)])).blocks:
-        plain, topic = re.sub(r"\[\[|\]\]|\*\*", "", block.claim).strip(), block.topic
-        if found := re.match(r"(#+) +(.*)", plain):
-            is_plain = (
-                len(found[1]) == 1 or fold(found[2]) in _PLAIN_HEADINGS or _dated(found[2], 0)
-            )
-            heading = "" if is_plain else found[2]
+        plain = re.sub(r"\[\[|\]\]|\*\*", "", block.claim).strip()
+        topic = block.topic
+        title = re.match(r"(#+) +(.*)", plain)
+        if title:
+            is_plain = len(title[1]) == 1 or fold(title[2]) in _PLAIN_HEADINGS
+            heading = "" if is_plain or _dated(title[2], 0) else title[2]
         elif plain.startswith("|") and re.search(r"\w", plain):
             row = [cell.strip() for cell in plain.strip("|").split("|")]
-            topic, plain = row[0], ", ".join(map(" ".join, zip(columns[1:], row[1:], strict=False)))
+            topic = row[0]
+            plain = ", ".join(map(" ".join, zip(columns[1:], row[1:], strict=False)))
             columns = columns or row
-        columns = columns if block.claim.startswith("|") else []
-        if (
-            found
-            or not re.search(r"\w", plain)
-            or (block.section == "story" and (topic or block.sources))
-        ):
+        if not block.claim.startswith("|"):
+            columns = []
+        is_old_value = block.section == "story" and (topic or block.sources)
+        if title or is_old_value or not re.search(r"\w", plain):
             continue
         if not topic and (labelled := _LABELLED.fullmatch(plain)):
-            topic, plain = labelled[1], labelled[2]
+            topic, plain = labelled.groups()
         section: Section = "board" if block.section == "board" else "details"
         label = ", ".join(filter(None, (heading, topic))) or _topic_of(plain)
         yield Line(label, plain, _quote(block) or plain, section)
@@ -175,7 +185,8 @@ def _quote(row: Row) -> str:
 def _with_iso_dates(path: Path, text: str) -> str:
     """3/4/2025 is read as the file's other dates show, and is never guessed."""
     found = [one for part in wiki.sections(text) if (one := _SLASHED.match(part.heading))]
-    is_day_first, is_month_first = (any(int(one[n]) > 12 for one in found) for n in (1, 2))
+    is_day_first = any(int(one[1]) > 12 for one in found)
+    is_month_first = any(int(one[2]) > 12 for one in found)
     if found and is_day_first == is_month_first:
         problem = Text(
             "{found} could be read in two ways. Write dates like 2027-01-05.", found=found[0][0]
@@ -186,7 +197,7 @@ def _with_iso_dates(path: Path, text: str) -> str:
 
 
 def _dated(heading: str, year: int) -> tuple[datetime, str] | None:
-    """The date that it begins with, and its other words. `year` is for one that has none."""
+    """Splits a heading into its date and its other words. `year` is for a date without one."""
     for form in _DATES:
         if found := form.match(heading):
             parts = found.groupdict("0")

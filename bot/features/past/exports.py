@@ -1,4 +1,4 @@
-"""ChatGPT's and Claude's data exports, read one conversation at a time."""
+"""Reads ChatGPT's and Claude's data exports, one conversation at a time."""
 
 import codecs
 import json
@@ -43,14 +43,14 @@ class Chat:
     """What the person wrote about themselves in its settings."""
 
     def add(self, at: float, is_person: bool, text: str) -> None:
-        """One with no time, or an earlier one, gets that of the one before."""
+        """A message with no time, or with an earlier one, gets the time of the one before."""
         if text := _MARKS.sub("", text).strip():
             at = max(at, self.messages[-1].at) if self.messages else at or self.began
             self.messages.append(Message(at, is_person, text))
 
 
 def is_export(path: Path) -> bool:
-    """By a quick look."""
+    """Looks only at the names in it, or at its beginning."""
     with suppress(OSError, zipfile.BadZipFile):
         if path.is_dir():
             return any(_NAME.fullmatch(one.name) for one in path.iterdir())
@@ -64,10 +64,11 @@ def is_export(path: Path) -> bool:
 
 
 def chats_in(path: Path) -> Iterator[Chat | None]:
-    """None for each that has no form that is known. Raises FileError."""
+    """Gives None for each chat of an unknown form. Raises FileError."""
     import ijson
 
-    name, number = path.name, 0
+    name = path.name
+    number = 0
     try:
         for name, file in _files(path):  # noqa: B007 (the error names it)
             encoding = json.detect_encoding(file.read(4))
@@ -99,7 +100,8 @@ def chats_in(path: Path) -> Iterator[Chat | None]:
 def _files(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
     if path.is_dir():
         for one in sorted(path.iterdir()):
-            yield from _files(one) if _NAME.fullmatch(one.name) else ()
+            if _NAME.fullmatch(one.name):
+                yield from _files(one)
         return
     with path.open("rb") as file:
         is_zip = file.read(2) == b"PK"
@@ -134,7 +136,8 @@ def _chat(item: Any) -> Chat | None:
 
 def _from_chatgpt(item: dict[str, Any]) -> Chat:
     """Its messages are a tree. The branch that was last shown counts."""
-    nodes, began = item["mapping"], _time(item.get("create_time"))
+    nodes = item["mapping"]
+    began = _time(item.get("create_time"))
     key = item.get("conversation_id") or item.get("id") or f"{began} {item.get('title')}"
     chat = Chat("ChatGPT", str(key), str(item.get("title") or ""), began)
     parents = {name: node.get("parent") for name, node in nodes.items()}
@@ -143,14 +146,17 @@ def _from_chatgpt(item: dict[str, Any]) -> Chat:
         ends = sorted(nodes.keys() - {*parents.values()})
         last = max(ends, key=lambda n: _time((nodes[n].get("message") or {}).get("create_time")))
     for name in _branch(parents, last):
-        if not (message := nodes[name].get("message")):
+        message = nodes[name].get("message")
+        if not message:
             continue
-        content, role = message.get("content") or {}, message["author"]["role"]
+        content = message.get("content") or {}
+        role = message["author"]["role"]
         chat.profile = _own_part(content.get("user_profile") or "") or chat.profile
         parts = (
             p if isinstance(p, str) else (p or {}).get("text") for p in content.get("parts") or ()
         )
-        text, to = "\n".join(filter(None, parts)), message.get("recipient") or "all"
+        text = "\n".join(filter(None, parts))
+        to = message.get("recipient") or "all"
         is_hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
         if to == "bio" and (said := [one.text for one in chat.messages if one.is_person]):
             chat.memories.append((text or content.get("text") or "", said[-1]))
@@ -161,7 +167,8 @@ def _from_chatgpt(item: dict[str, Any]) -> Chat:
 
 def _from_claude(item: dict[str, Any]) -> Chat:
     """Thinking, tools and attached files are left out."""
-    began, listed = _time(item.get("created_at")), item["chat_messages"]
+    began = _time(item.get("created_at"))
+    listed = item["chat_messages"]
     key = item.get("uuid") or f"{began} {item.get('name')}"
     chat = Chat("Claude", str(key), str(item.get("name") or ""), began)
     if listed and all(one.get("parent_message_uuid") and one.get("uuid") for one in listed[1:]):
@@ -181,7 +188,8 @@ def _from_claude(item: dict[str, Any]) -> Chat:
 def _branch(parents: dict[Any, Any], last: object) -> list[Any]:
     names: dict[Any, None] = {}
     while last in parents and last not in names:
-        names[last], last = None, parents[last]
+        names[last] = None
+        last = parents[last]
     return list(reversed(names))
 
 
@@ -192,6 +200,8 @@ def _own_part(profile: str) -> str:
 
 def _time(value: str | float | None) -> float:
     if not isinstance(value, str):
-        return (value or 0) / (1000 if (value or 0) > 10**11 else 1)
+        number = value or 0
+        is_in_milliseconds = number > 10**11
+        return number / 1000 if is_in_milliseconds else number
     moment = datetime.fromisoformat(value)
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

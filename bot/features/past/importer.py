@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 
-from msgspec import Struct
-
+from bot.core.fact_review import Proposed
 from bot.features.past import documents, exports
 from bot.features.past.exports import Chat, Message
+from bot.features.past.outcome import Outcome
 from bot.home.home import Home
 from bot.memory import evidence
 from common.text import Text
@@ -23,33 +23,34 @@ from workspaces.text import FileError, read_text
 LEDGER = "state/imported.txt"
 """What has come in, as digests. So what was erased does not come back with the next export."""
 _NEW_SITTING = 3 * 3600
-_LOG_CHARACTERS, _ENTRY_CHARACTERS, _FACT_CHARACTERS = 900_000, 1200, 600
+_LOG_CHARACTERS = 900_000
+_ENTRY_CHARACTERS = 1200
+_FACT_CHARACTERS = 600
 
 
-class Proposed(Struct, frozen=True):
-    topic: str
-    text: str
-    quote: str
-    source: str
-    section: Section = "board"
-
-
-class Outcome(Struct):
-    conversations: int = 0
-    entries: int = 0
-    known: int = 0
-    """Conversations and entries that had been imported before."""
-    facts: list[Proposed] = []
-    problems: list[str] = []
-    is_cut_short: bool = False
-    """A file could be read only in part."""
+def import_upload(
+    root: Path, persona: str, name: str, copy: Path, counter: Path, now: float
+) -> Outcome:
+    """Imports the `copy` of a file that was sent as `name`. It is meant for a child process."""
+    home = Home(root)
+    importer = Importer(home, persona, datetime.fromtimestamp(now, home.settings.timezone))
+    if exports.is_export(copy) or name.lower().endswith((".zip", ".json")):
+        importer.add_export(copy, lambda count: counter.write_text(str(count)))
+    else:
+        text = read_text(copy)
+        importer.add_document(Path(name), text, documents.kind_of(name, text) or "profile")
+    return importer.outcome
 
 
 class Importer:
     def __init__(self, home: Home, persona: str, now: datetime, is_dry: bool = False) -> None:
-        """With a persona, all of it is that one's alone."""
-        self._home, self._store, self._now = home, home.open_store(), now
-        self._persona, self._is_dry, self.outcome = persona, is_dry, Outcome()
+        """If a persona is given, only that one can recall what comes in."""
+        self.outcome = Outcome()
+        self._home = home
+        self._store = home.open_store()
+        self._now = now
+        self._persona = persona
+        self._is_dry = is_dry
         self._ledger = home.root / LEDGER
         listed = self._ledger.read_text("utf-8", "replace") if self._ledger.exists() else ""
         lines = re.findall(r"(?m)^(\w{16}) (\d+)", listed)
@@ -58,12 +59,14 @@ class Importer:
 
     def add_export(self, path: Path, on_progress: Callable[[int], object]) -> None:
         """Raises FileError if nothing of it can be read. Later damage goes into the outcome."""
-        unknown = number = 0
+        unknown = 0
+        number = 0
         try:
             for number, chat in enumerate(exports.chats_in(path), start=1):
-                unknown += chat is None
                 if chat:
                     self._add_chat(chat)
+                else:
+                    unknown += 1
                 if number % 100 == 0:
                     on_progress(number)
         except FileError as error:
@@ -81,33 +84,42 @@ class Importer:
     def add_document(self, path: Path, text: str, kind: documents.Kind) -> None:
         """Raises FileError."""
         if kind == "profile":
-            # Given again, it proposes again what is not on the page, from the same log.
-            at = self._seen.get(key := _key("profile", text)) or int(self._now.timestamp())
-            self._note(key, at)
-            pages = self._store.pages
-            page = pages.read(pages.of(self._persona) if self._persona else pages.profile)
-            kept = {row.claim for row in page.rows()}
-            has_lines = self._add_profile(path.name, text, at)
-            self._proposed.clear()
-            self.outcome.facts = [f for f in self.outcome.facts if f.text.rstrip(".") not in kept]
-            if not has_lines:
-                problem = Text("holds no facts. Write one a line, like `- **Town**: Brno`.")
-                raise FileError(path, problem)
-            return
+            self._add_profile_page(path, text)
+        else:
+            self._add_journal(path, text)
+
+    def _add_profile_page(self, path: Path, text: str) -> None:
+        """Given again, it proposes again what is not on the page, from the same log."""
+        key = _key("profile", text)
+        at = self._seen.get(key) or int(self._now.timestamp())
+        self._note(key, at)
+        pages = self._store.pages
+        page = pages.read(pages.of(self._persona) if self._persona else pages.profile)
+        kept = {row.claim for row in page.rows()}
+        has_lines = self._add_profile(path.name, text, at)
+        self._proposed.clear()
+        facts = self.outcome.facts
+        self.outcome.facts = [fact for fact in facts if fact.text.rstrip(".") not in kept]
+        if not has_lines:
+            raise FileError(path, "holds no facts. Write one a line, like `- **Town**: Brno`.")
+
+    def _add_journal(self, path: Path, text: str) -> None:
         entries, undated = documents.entries(path, text)
         if undated:
             self.outcome.problems.append(f"{path}: the text above the first date is left out.")
-        new = [one for entry in entries if (one := self._unseen(entry)).text]
+        new = [entry for entry in map(self._unseen, entries) if entry.text]
         self.outcome.known += len(entries) - len(new)
         self.outcome.entries += len(new)
+        if self._is_dry:
+            return
         months = defaultdict(list)
-        for entry in [] if self._is_dry else dict.fromkeys(new):
+        for entry in dict.fromkeys(new):
             months[f"{entry.at:%Y-%m}"].append(entry)
         for month, some in months.items():
             self._add_month(path.name, month, some)
 
     def _unseen(self, entry: documents.Entry) -> documents.Entry:
-        """By sentence, so that of a day that was edited only the new words come in."""
+        """Compares by sentence, so that of a day that was edited only the new words come in."""
 
         def kept(found: re.Match[str]) -> str:
             return "" if _key(entry.at, found[0]) in self._seen else found[0]
@@ -117,8 +129,10 @@ class Importer:
     def _add_chat(self, chat: Chat) -> None:
         key = _key(chat.origin, chat.key)
         new = [one for one in chat.messages if int(one.at * 1000) > self._seen.get(key, 0)]
-        self.outcome.known += bool(chat.messages and not new)
-        self.outcome.conversations += bool(new)
+        if new:
+            self.outcome.conversations += 1
+        elif chat.messages:
+            self.outcome.known += 1
         for sitting in self._sittings(new):
             said = [
                 (one.at, logs.PERSON if one.is_person else chat.origin, one.text) for one in sitting
@@ -134,7 +148,7 @@ class Importer:
             self._add_profile(chat.origin, chat.profile, chat.began or self._now.timestamp())
 
     def _sittings(self, messages: list[Message]) -> Iterator[list[Message]]:
-        """One that was taken up again on another day gets a log of that day."""
+        """A chat that was taken up again on another day gets a log of that day."""
         sitting: list[Message] = []
         size = 0
         for message in messages:
@@ -145,7 +159,8 @@ class Importer:
                 is_full = size + len(part.text) + 40 > _LOG_CHARACTERS
                 if sitting and (is_full or (is_new_day and part.at - last > _NEW_SITTING)):
                     yield sitting
-                    sitting, size = [], 0
+                    sitting = []
+                    size = 0
                 sitting.append(part)
                 size += len(part.text) + 40
         if sitting:
@@ -154,7 +169,8 @@ class Importer:
     def _add_profile(self, origin: str, text: str, at: float) -> bool:
         """Its log is the facts' source. Recall does not search it, since they may be refused."""
         lines = list(documents.profile_lines(text))
-        if new := [line for line in lines if _key(line.topic, line.text) not in self._seen]:
+        new = [line for line in lines if _key(line.topic, line.text) not in self._seen]
+        if new:
             shown = "\n".join(f'- {line.topic}: {line.text} "{line.quote}"' for line in new)
             name = self._write_log(origin, "", [(at, "imported", shown)])
             for line in new:
@@ -187,7 +203,8 @@ class Importer:
 
         path = self._store.stream.month_of(month)
         # Outside the transaction, for which a running Rada would have to wait.
-        changed = edit(before := read_text(path))
+        before = read_text(path)
+        changed = edit(before)
         self._store.markdown.change(
             path, lambda now: changed if now == before else edit(now), f"Import entries of {month}"
         )
@@ -199,8 +216,8 @@ class Importer:
         self, origin: str, title: str, said: list[tuple[float, str, str]], persona: str = ""
     ) -> str:
         """Gives its ID. Never overwrites, and finds the same log again after a crash."""
-        origin, persona = re.sub(r"[:\s]+", " ", origin), persona or self._persona
-        head = logs.Head(persona or logs.IMPORTED, "", origin, title[:200])
+        origin = re.sub(r"[:\s]+", " ", origin)
+        head = logs.Head(persona or self._persona or logs.IMPORTED, "", origin, title[:200])
         body = "".join(logs.entry(self._local(at), who, text) for at, who, text in said)
         for name in files.numbered(f"{self._local(said[0][0]):%Y-%m-%dT%H-%M-%S}"):
             path = self._store.logs.path(name)
@@ -218,13 +235,14 @@ class Importer:
     def _propose(
         self, topic: str, text: str, quote: str, source: str, section: Section = "board"
     ) -> None:
-        if (key := _key(topic, text)) not in self._seen:
+        key = _key(topic, text)
+        if key not in self._seen:
             self.outcome.facts.append(proposed(topic, text, quote, source, section))
             self._seen[key] = 0
             self._proposed.append(key)
 
     def _note_proposed(self) -> None:
-        """Last, so that an import that was cut short proposes them again."""
+        """This comes last, so that an import that was cut short proposes them again."""
         while self._proposed:
             self._note(self._proposed.pop())
 
@@ -241,7 +259,7 @@ class Importer:
 def proposed(
     topic: str, text: str, quote: str, source: str, section: Section = "board"
 ) -> Proposed:
-    """Within a row's limits, and with no link or quotation of its own."""
+    """Keeps the fact within a row's limits, and takes out links and quotations of its own."""
     topic, text, quote = (re.sub(r"\[\[|\]\]", "", one_line(one)) for one in (topic, text, quote))
     text = text.replace('"', "") if evidence.unverified(text, [quote]) else text
     short = quote if len(quote) <= _FACT_CHARACTERS else quote[:_FACT_CHARACTERS].rpartition(" ")[0]

@@ -10,24 +10,22 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
+from bot.conversation.model_call import Asker
+from bot.conversation.prompt import Prompts
 from bot.core import failures, phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.channels import Channels
 from bot.core.events import TurnStart
+from bot.core.fact_review import Proposed, Review, Reviews
 from bot.core.feature import Call
 from bot.core.messenger import RADA, Messenger, unprompted
 from bot.core.personas import Personas
 from bot.core.received import File, Received
-from bot.features.past import documents, exports
-from bot.features.past.importer import Importer, Outcome, Proposed
-from bot.features.past.review import Review, Reviews
-from bot.features.past.suggestions import Suggester
 from bot.home.home import Home
 from bot.memory.audience import is_kept_local
 from bot.memory.index_sync import Indexer
 from bot.models.base import ModelError
 from bot.support import children
-from bot.support.clock import Clock
 from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code
 from bot.support.waits import is_passing
@@ -35,9 +33,9 @@ from channels.base import Outgoing
 from state import files, logs
 from state.notes import Note, Notes
 from state.store import Store
-from workspaces.text import read_text
 
-_SECONDS, _PROGRESS_EVERY = 1800, 4
+_SECONDS = 1800
+_PROGRESS_EVERY = 4
 _HOW = phrase(
     "Send me the ZIP of your ChatGPT or Claude data export, or the conversations.json in it. If it "
     "is over 20 MB, pack that one file into a ZIP of its own. Send a journal or a profile in "
@@ -45,12 +43,6 @@ _HOW = phrase(
 )
 _FORWARDED = phrase("**Import {name} as your own past?** It was forwarded.")
 _IMPORTING = phrase("Importing {name}…")
-_IMPORTED = phrase(
-    "Conversations imported: {conversations:,}. Journal entries: {entries:,}. Already here: "
-    "{known:,}."
-)
-_FOR_ALL, _FOR_ONE = phrase("All advisors can recall them."), phrase("Only {persona} has them.")
-_UNMOVED = phrase("What was already here is found by the same advisors as before.")
 _SUGGEST = phrase(
     "Shall I look through your old chats for facts about you? Your model would read a sample of "
     "your own messages, once, and you would approve what it finds."
@@ -62,14 +54,15 @@ class Job(Struct, frozen=True):
     chat: str
     """Empty for what the command line has left for the phone."""
     persona: str
-    """Whose alone it is, if anybody's."""
+    """The only persona that may recall it. Empty if all may."""
     name: str = ""
     copy: str = ""
     facts: tuple[Proposed, ...] = ()
     has_chats: bool = False
 
 
-START, SUGGEST = ButtonKind("import", Job), ButtonKind("suggest", Job)
+START = ButtonKind("import", Job)
+SUGGEST = ButtonKind("suggest", Job)
 _WAITING = Note("imports", list[Job])
 
 
@@ -85,7 +78,8 @@ class Jobs:
     personas: Personas
     channels: Channels
     reviews: Reviews
-    suggester: Suggester
+    prompts: Prompts
+    asker: Asker
     indexer: Indexer
 
     def on_command(self, call: Call) -> None:
@@ -96,7 +90,8 @@ class Jobs:
             self.messenger.say(call.chat, _HOW())
 
     def on_upload(self, received: Received, file: File, name: str) -> str:
-        persona, chat = self.personas.get(name), received.message.chat
+        persona = self.personas.get(name)
+        chat = received.message.chat
         owner = name if is_kept_local(self.home, persona) or not persona.is_heard else ""
         job = Job("import", chat, owner, file.name, str(file.copy))
         if received.message.forwarded:
@@ -110,46 +105,47 @@ class Jobs:
     def on_press(self, press: Press[Job]) -> None:
         if press.verb == "yes":
             queue(self.store.notes, press.value)
-        self.messenger.close(
-            press, phrases.DONE() if press.verb == "yes" else phrases.CARD_DENIED()
-        )
+            self.messenger.close(press, phrases.DONE())
+        else:
+            self.messenger.close(press, phrases.CARD_DENIED())
 
     def on_turn_start(self, start: TurnStart) -> list[str]:
         """Where no chore runs, a review comes with the next message."""
-        for job in [] if start.conversation.background else self.store.notes.get(_WAITING) or []:
-            if job.kind == "review":
+        for job in self._waiting():
+            if job.kind == "review" and not start.conversation.background:
                 self._finish(job, start.conversation.chat, job)
         return []
 
     async def run_next(self) -> None:
-        for job in self.store.notes.get(_WAITING) or []:
+        for job in self._waiting():
             chat = job.chat or self.channels.main_chat()
-            if chat and self.channels.of(chat) and (lock := files.try_lock(self._lock)):
+            if not chat or not self.channels.of(chat):
+                continue
+            if lock := files.try_lock(self.home.run / "import.lock"):
                 unprompted.set(False)
                 with lock:
                     result = job if job.kind == "review" else await self._run(job, chat)
                     self._finish(job, chat, result)
-                return
+            return
 
     def erase(self, edit: Callable[[str], str]) -> None:
-        def kept(job: Job) -> Job:
-            facts = (f for f in job.facts if all(edit(t) == t for t in (f.text, f.quote, f.source)))
-            return structs.replace(job, facts=tuple(facts))
+        def is_untouched(fact: Proposed) -> bool:
+            return all(edit(text) == text for text in (fact.text, fact.quote, fact.source))
 
-        self.store.notes.set(_WAITING, list(map(kept, self.store.notes.get(_WAITING) or [])))
+        jobs = [
+            structs.replace(job, facts=tuple(filter(is_untouched, job.facts)))
+            for job in self._waiting()
+        ]
+        self.store.notes.set(_WAITING, jobs)
 
-    @property
-    def _lock(self) -> Path:
-        return self.home.run / "import.lock"
+    def _waiting(self) -> list[Job]:
+        return self.store.notes.get(_WAITING) or []
 
     async def _run(self, job: Job, chat: str) -> Job:
         try:
             if job.kind == "import":
                 return await self._import(job, chat)
-            persona = self.personas.get(job.persona or self.home.default_persona())
-            if not (facts := await self.suggester.suggest(persona, job.persona or logs.IMPORTED)):
-                self.messenger.say(chat, tr("I found no facts that your own words bear out."))
-            return structs.replace(job, facts=tuple(facts))
+            return await self._suggest(job, chat)
         except ModelError as error:
             self.messenger.say(chat, failures.notice(self.home, error))
             return structs.replace(job, has_chats=True)  # So that the offer comes again.
@@ -160,13 +156,27 @@ class Jobs:
             self.messenger.say(chat, tr("I could not import it: {problem}", problem=code(problem)))
             return job
 
+    async def _suggest(self, job: Job, chat: str) -> Job:
+        from bot.features.past.suggestions import Suggester
+
+        persona = self.personas.get(job.persona or self.home.default_persona())
+        suggester = Suggester(self.prompts, self.asker)
+        facts = await suggester.suggest(persona, job.persona or logs.IMPORTED)
+        if not facts:
+            self.messenger.say(chat, tr("I found no facts that your own words bear out."))
+        return structs.replace(job, facts=tuple(facts))
+
     async def _import(self, job: Job, chat: str) -> Job:
-        notice, tag = Outgoing(RADA, _IMPORTING(name=code(job.name)), quiet=True), str(time.time())
+        from bot.features.past.importer import import_upload
+
+        notice = Outgoing(RADA, _IMPORTING(name=code(job.name)), quiet=True)
+        tag = str(time.time())
         self.messenger.send(chat, notice, tag=tag)
-        counter, now = self.home.run / "import.progress", self.messenger.clock.time()
+        counter = self.home.run / "import.progress"
         counter.unlink(missing_ok=True)
-        call = children.call(_in_child, self.home.root, job, counter, now, seconds=_SECONDS)
-        work = asyncio.ensure_future(call)
+        now = self.messenger.clock.time()
+        arguments = (self.home.root, job.persona, job.name, Path(job.copy), counter, now)
+        work = asyncio.ensure_future(children.call(import_upload, *arguments, seconds=_SECONDS))
         try:
             while not (await asyncio.wait([work], timeout=_PROGRESS_EVERY))[0]:
                 with suppress(OSError, ValueError):
@@ -178,10 +188,10 @@ class Jobs:
         while not await asyncio.to_thread(self.indexer.catch_up, 1, every_file=True):
             await asyncio.sleep(0.1)
         self.messenger.show_outcome(chat, tag, notice, phrases.DONE())
-        who = readers(outcome, job.persona and self.home.title(job.persona))
+        who = outcome.readers(job.persona and self.home.title(job.persona))
         problems = (code(text.replace(job.copy, job.name)) for text in outcome.problems)
         if outcome.conversations or outcome.entries or outcome.problems or not outcome.facts:
-            self.messenger.say(chat, "\n\n".join([f"{summary(outcome)} {who}", *problems]))
+            self.messenger.say(chat, "\n\n".join([f"{outcome.summary()} {who}", *problems]))
         self.store.commits.later("Import a past")
         self.store.markdown.new_edition()
         # The logs are the record. A second copy would outlast `rada forget`.
@@ -190,7 +200,8 @@ class Jobs:
 
     def _finish(self, job: Job, chat: str, result: Job) -> None:
         with self.store.db.transaction():
-            if job not in (waiting := self.store.notes.get(_WAITING) or []):
+            waiting = self._waiting()
+            if job not in waiting:
                 return
             self.store.notes.set(_WAITING, [other for other in waiting if other != job])
             if result.facts:
@@ -199,29 +210,3 @@ class Jobs:
                 card = Outgoing(RADA, _SUGGEST(), quiet=True)
                 labels = {"yes": tr("🔎 Look for facts")}
                 self.messenger.offer(chat, card, SUGGEST, Job("suggest", chat, job.persona), labels)
-
-
-def summary(outcome: Outcome) -> str:
-    return _IMPORTED(
-        conversations=outcome.conversations, entries=outcome.entries, known=outcome.known
-    )
-
-
-def readers(outcome: Outcome, persona: str) -> str:
-    new = (
-        (_FOR_ONE(persona=persona) if persona else _FOR_ALL())
-        if outcome.conversations + outcome.entries
-        else ""
-    )
-    return f"{new} {_UNMOVED() if outcome.known else ''}".strip()
-
-
-def _in_child(root: Path, job: Job, counter: Path, now: float) -> Outcome:
-    home, copy = Home(root), Path(job.copy)
-    importer = Importer(home, job.persona, Clock(lambda: home.settings.timezone, lambda: now).now())
-    if exports.is_export(copy) or job.name.lower().endswith((".zip", ".json")):
-        importer.add_export(copy, lambda count: counter.write_text(str(count)))
-    else:
-        kind = documents.kind_of(job.name, text := read_text(copy))
-        importer.add_document(Path(job.name), text, kind or "profile")
-    return importer.outcome

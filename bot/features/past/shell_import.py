@@ -1,4 +1,4 @@
-"""`rada import` for old chats, a journal and a profile."""
+"""The part of `rada import` that takes old chats, a journal and a profile."""
 
 import sys
 from argparse import Namespace
@@ -6,9 +6,9 @@ from pathlib import Path
 
 from bot.api.context import Context
 from bot.api.terminal import can_ask, confirms, find_persona, show
+from bot.core.fact_review import Review, Reviews
 from bot.features.past import documents, exports, jobs
 from bot.features.past.importer import Importer
-from bot.features.past.review import Review, Reviews
 from state import history
 from workspaces.text import FileError, read_text
 
@@ -17,7 +17,7 @@ Sources = list[tuple[Path, documents.Kind | None]]
 
 
 def sources_at(path: Path, kind: documents.Kind | None) -> Sources:
-    """Empty if it is none of them. Raises FileError."""
+    """Gives an empty list if the path holds none of them. Raises FileError."""
     if kind and path.is_file():
         return [(path, kind)]
     if exports.is_export(path) or (path.is_file() and path.suffix.lower() in (".zip", ".json")):
@@ -26,7 +26,8 @@ def sources_at(path: Path, kind: documents.Kind | None) -> Sources:
 
 
 def run(rada: Context, sources: Sources, arguments: Namespace) -> int:
-    home, store = rada.home, rada.store
+    home = rada.home
+    store = rada.store
     persona = find_persona(home, arguments.name) if arguments.name else ""
     importer = Importer(home, persona, rada.clock.now(), arguments.dry_run)
     outcome = importer.outcome
@@ -40,7 +41,7 @@ def run(rada: Context, sources: Sources, arguments: Namespace) -> int:
             if len(sources) == 1:
                 raise
             outcome.problems.append(str(error))
-    show("\n".join([f"{jobs.summary(outcome):<40}", *outcome.problems]))
+    show("\n".join([f"{outcome.summary():<40}", *outcome.problems]))
     for number, fact in enumerate(outcome.facts, start=1):
         show(f'{number}. {fact.topic}: {fact.text}\n   "{fact.quote}"')
     if arguments.dry_run:
@@ -48,7 +49,7 @@ def run(rada: Context, sources: Sources, arguments: Namespace) -> int:
         return 0
     facts = tuple(outcome.facts)
     if facts and can_ask() and confirms("Add all of these now? No lets you choose later."):
-        reviews = Reviews(store, rada.messenger, rada.personas, rada.prompts)
+        reviews = Reviews(store, rada.messenger, rada.personas, rada.prompts.of)
         reviews.add(Review(persona, outcome.facts))
         facts = ()
     with store.db.transaction():
@@ -60,7 +61,7 @@ def run(rada: Context, sources: Sources, arguments: Namespace) -> int:
     history.commit_now(home.root, store.commits, "Import a past")
     while not rada.recall.indexer.catch_up(patience=2, every_file=True):
         _say(f"Indexing: {rada.recall.index.count():,} files")
-    print(f"{jobs.readers(outcome, persona):<40}")
+    print(f"{outcome.readers(persona):<40}")
     return int(outcome.is_cut_short)
 
 

@@ -10,7 +10,8 @@ import msgspec
 from bot.conversation import envelope
 from bot.conversation.model_call import Asker
 from bot.conversation.prompt import Prompts
-from bot.features.past.importer import Proposed, proposed
+from bot.core.fact_review import Proposed
+from bot.features.past.importer import proposed
 from bot.memory import evidence
 from bot.memory.relevance import ABOUT_ONESELF
 from bot.models.base import Request, UserMessage, ignore_text
@@ -20,7 +21,9 @@ from workspaces.persona import Persona
 from workspaces.text import FileError
 
 _ORDER = templates.load(__file__)["order"]
-_MOST_TOKENS, _MOST_LOGS, _CHARACTERS = 20_000, 2000, 400
+_MOST_TOKENS = 20_000
+_MOST_LOGS = 2000
+_CHARACTERS = 400
 
 
 class _Suggestion(msgspec.Struct):
@@ -35,11 +38,14 @@ class Suggester:
     asker: Asker
 
     async def suggest(self, persona: Persona, owner: str) -> list[Proposed]:
-        """`owner` is whose the imported logs are. Raises ModelError."""
-        prompt, conversations = self.prompts.of(persona), self.prompts.store.conversations
-        room, said = min(prompt.room // 2, _MOST_TOKENS), list[tuple[str, str]]()
+        """`owner` names the persona in the head of the imported logs. Raises ModelError."""
+        prompt = self.prompts.of(persona)
+        conversations = self.prompts.store.conversations
+        room = min(prompt.room // 2, _MOST_TOKENS)
+        said: list[tuple[str, str]] = []
         for name, words in await asyncio.to_thread(self._persons_words, owner):
-            if (room := room - prompt.count(words) - 12) > 0:
+            room -= prompt.count(words) + 12
+            if room > 0:
                 said.append((name, words))
         said.sort(reverse=True)
         listed = "\n".join(f"{name[:10]}: {envelope.as_text(words)}" for name, words in said)
@@ -58,16 +64,20 @@ class Suggester:
         return facts
 
     def _persons_words(self, owner: str) -> list[tuple[str, str]]:
-        """Those that are most about the person first, and else the newest."""
+        """Gives the messages that are most about the person first, and else the newest."""
+        stored = self.prompts.store.logs
         found: list[tuple[str, str]] = []
         read = 0
-        for path in reversed(self.prompts.store.logs.all()):
+        for path in reversed(stored.all()):
             with suppress(FileError):
-                head = logs.head_of(text := self.prompts.store.logs.text(path.stem))
-                if head.origin and head.persona == owner and (read := read + 1) <= _MOST_LOGS:
+                text = stored.text(path.stem)
+                head = logs.head_of(text)
+                if head.origin and head.persona == owner and read < _MOST_LOGS:
+                    read += 1
                     own = (body for speaker, body in logs.entries(text) if speaker == logs.PERSON)
                     found += ((path.stem, " ".join(body[:_CHARACTERS].split())) for body in own)
-        return sorted(
-            found,
-            key=lambda pair: -min(len(ABOUT_ONESELF & {*re.findall(r"\w+", pair[1].lower())}), 3),
-        )
+        return sorted(found, key=lambda pair: -_words_about_oneself(pair[1]))
+
+
+def _words_about_oneself(text: str) -> int:
+    return min(len(ABOUT_ONESELF & set(re.findall(r"\w+", text.lower()))), 3)

@@ -10,7 +10,8 @@ from pathlib import Path
 from bot.core.trees import Tree, is_inside, read_tree, text_of
 from bot.features.porting import identity, importer
 from bot.features.porting.layouts import MANIFEST, Found
-from bot.features.porting.plan import ORIGINALS, USER_NOTES, Plan
+from bot.features.porting.plan import ORIGINALS, Plan
+from bot.features.porting.profile_offer import USER_NOTES
 from bot.features.skills import foreign
 from state.files import numbered
 from state.logs import ID_PATTERN

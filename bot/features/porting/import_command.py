@@ -14,8 +14,8 @@ from bot.core.trees import hide_keys, write_tree
 from bot.features.check.lint import check_budgets
 from bot.features.past import shell_import
 from bot.features.porting import exporter, importer, layouts
-from bot.features.porting.plan import USER_NOTES, Plan
-from bot.features.porting.profile_offer import WAITING
+from bot.features.porting.plan import Plan
+from bot.features.porting.profile_offer import USER_NOTES, WAITING
 from bot.gate import imported
 from state import files, history, logs, stream
 from workspaces.boundaries import parse_boundaries

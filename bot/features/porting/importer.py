@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 from bot.core.trees import Tree, text_of
 from bot.features.porting import identity
 from bot.features.porting.layouts import PAGE, Found
-from bot.features.porting.plan import ORIGINALS, USER_NOTES, Plan
+from bot.features.porting.plan import ORIGINALS, Plan
+from bot.features.porting.profile_offer import USER_NOTES
 from bot.features.skills import foreign
 from workspaces.frontmatter import split_page
 from workspaces.skills import parse_skill

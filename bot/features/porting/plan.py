@@ -7,7 +7,6 @@ from bot.core.trees import Tree, text_of
 from state.files import numbered
 
 ORIGINALS = "artifacts/originals"
-USER_NOTES = "knowledge/USER.md"
 
 
 @dataclass
