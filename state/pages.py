@@ -1,5 +1,6 @@
 """The profile and each persona's page: rows by topic, under Board, Details and Story."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from typing import Literal, TypeVar
 
 from state.logs import ID_PATTERN
 from state.markdown import MarkdownFiles
+from state.notes import Note
 
 Section = Literal["board", "details", "story"]
 T = TypeVar("T")
@@ -19,6 +21,8 @@ CURRENT: tuple[Section, ...] = ("board", "details")
 SECTIONS: tuple[Section, ...] = (*CURRENT, "story")
 IN_CONFLICT = "(in conflict)"
 INFERRED = "Inferred, not said by the person:"
+INFERRED_SAFELY = Note("inferred-safely", bool)
+"""By a row's digest: no stranger's text was in view when it was inferred."""
 
 _SECTION = re.compile(r"\s{0,3}#{1,3}\s*\**(board|details|story)[*:#\s]*", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\*\*(.+?):?\*\*)?")
@@ -84,6 +88,10 @@ class Row:
     def is_account(self) -> bool:
         """In Story, what happened in a conversation."""
         return not self.topic and bool(re.search(rf" \(\[\[{ID_PATTERN}\]\]\)$", self.text))
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()[:16]
 
     @property
     def is_heading(self) -> bool:

@@ -54,6 +54,15 @@ class Turns:
     def get(self, turn: int) -> Progress:
         return Progress(**self._db.run("SELECT * FROM turns WHERE id = ?", turn)[0])
 
+    def before(self, turn: int) -> int | None:
+        """The one before it in the same conversation."""
+        sql = (
+            "SELECT MAX(id) FROM turns WHERE id < ?1"
+            " AND conversation = (SELECT conversation FROM turns WHERE id = ?1)"
+        )
+        found: int | None = self._db.run(sql, turn)[0][0]
+        return found
+
     def save(self, progress: Progress) -> None:
         columns = asdict(progress)
         assignments = ", ".join(f"{column} = ?" for column in columns)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from bot.core import phrases
 from bot.core.buttons import ButtonHandler, ButtonKind, Press
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
+from bot.core.redo import is_new_version
 from bot.core.tools import Action, Tool, ToolContext
 from bot.gate.rules import Ask, narrowest_grant, outlasts_untrusted
 from bot.home.home import Home
@@ -40,12 +42,15 @@ _LINKS_WOULD = phrase("“For this task” also opens any link that a search or 
 _CARD_CHARACTERS = 1500
 _CARD_LINES = 30
 _CARD_RULE = phrase("Asking because {rule}.")
+_LEFT_OUT = phrase("🔄 Step {number} was replaced by a newer version, and is left out.")
 _NO_GRANTS = phrase("Nothing is allowed with Always.")
 _REVOKED = phrase("Revoked: {scope}")
 
 
 class _Card(Struct):
     has_links: bool = False
+    left_out: list[int] = []
+    """The numbers of the steps that newer cards have replaced."""
 
 
 @dataclass(frozen=True)
@@ -156,24 +161,49 @@ class Cards:
         return f"{question}\n\n{action.details}".strip()
 
     def close_replaced(self, turn: int, asked: Sequence[Paused], tools: Mapping[str, Tool]) -> None:
-        """Closes the persona's earlier cards of which these calls are a new version."""
-        persona = asked[0].context.persona.name
+        """Takes out of the persona's earlier cards each step of which a call is a new version."""
+        context = asked[0].context
+        words = context.said[-1] if context.said else ""
 
-        def is_redone(old: ToolCall) -> bool:
+        def is_redone(old: ToolCall, is_last_card: bool) -> bool:
             redoes = tools[old.name].redoes if old.name in tools else None
-            newer = (one.call for one in asked if one.call.name == old.name)
+            newer = (one.call.valid_arguments() or {} for one in asked if one.call.name == old.name)
             before = old.valid_arguments() or {}
-            return any(redoes and redoes(before, new.valid_arguments() or {}) for new in newer)
+            return redoes is not None and any(
+                is_new_version(before, new, words, redoes, is_last_card) for new in newer
+            )
 
         for approval in self.store.approvals.pending():
-            conversation = self._conversation(approval)
+            if (
+                approval.turn == turn
+                or self._conversation(approval).persona != context.persona.name
+            ):
+                continue
             calls = load_calls(approval.call)
-            is_own = approval.turn != turn and conversation.persona == persona
-            if is_own and any(map(is_redone, calls)):
-                for call in calls:
-                    self.audit(conversation, call, "replace")
-                    self.pin(approval.turn, call, "")
-                self.close(approval, phrases.REPLACED())
+            is_last_card = len(calls) == 1 and approval.turn == self.store.turns.before(turn)
+            if replaced := [call for call in calls if is_redone(call, is_last_card)]:
+                self._leave_out(approval, replaced)
+
+    def _leave_out(self, approval: Approval, replaced: list[ToolCall]) -> None:
+        for call in replaced:
+            self.audit(self._conversation(approval), call, "replace")
+            self.pin(approval.turn, call, "")
+        calls = load_calls(approval.call)
+        if len(replaced) == len(calls):
+            self.close(approval, phrases.REPLACED())
+            return
+        card = payloads.load(approval.card, Outgoing)
+        more = payloads.load(approval.card, _Card)
+        numbers = (number for number in count(1) if number not in more.left_out)
+        gone = [number for call, number in zip(calls, numbers, strict=False) if call in replaced]
+        card = replace(card, text="\n\n".join([card.text, *(_LEFT_OUT(number=n) for n in gone)]))
+        approval = replace(
+            approval,
+            call=dump_calls([call for call in calls if call not in replaced]),
+            card=payloads.dump(card, has_links=more.has_links, left_out=more.left_out + gone),
+        )
+        self.store.approvals.rewrite(approval)
+        self.messenger.show_outcome(approval.chat, approval.id, card, "", buttons_of(approval))
 
     def pin(self, turn: int, call: ToolCall, pins: str) -> None:
         self.store.notes.set(_PINS, pins, f"{turn}:{call.id}")

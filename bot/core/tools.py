@@ -131,6 +131,8 @@ class ToolContext:
     downloaded: int = 0
     """The bytes that the turn has fetched so far."""
     is_closing: bool = False
+    call: str = ""
+    """The call's ID, which is the same when it is run again after a crash."""
     pins: str = ""
     """From the first planning of this call, if it has waited for a tap or was cut short."""
     results: Callable[..., list[str]] = lambda *tools: []

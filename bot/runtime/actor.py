@@ -25,7 +25,7 @@ from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code, plain
 from bot.support.waits import cancel_on, until_stored
 from common.text import Text, text_of
-from state.pages import INFERRED
+from state.pages import INFERRED, INFERRED_SAFELY
 from state.store import Store
 from state.turns import Approval, Progress
 from workspaces.boundaries import Level
@@ -107,7 +107,9 @@ class Actor:
     def _context_for(self, call: ToolCall) -> ToolContext:
         pins = self.cards.pins(self.progress.id, call)
         links = self.store.notes.get(SENT_LINKS, self.history.conversation.id) or ()
-        return replace(self.context(), pins=pins, results=self.history.results, sent_links=links)
+        return replace(
+            self.context(), call=call.id, pins=pins, results=self.history.results, sent_links=links
+        )
 
     async def _judge(
         self, context: ToolContext, call: ToolCall, action: Action, files: int = 0
@@ -134,9 +136,14 @@ class Actor:
         """A row that the persona inferred may be all that is left of an earlier stranger's text."""
         if not context.persona.knows_person:
             return False
+        if context.conversation.has_read_untrusted:
+            return True
         pages = self.store.pages
-        has_inferred = INFERRED in pages.board(pages.of(context.persona.name))
-        return context.conversation.has_read_untrusted or has_inferred
+        rows = pages.read(pages.of(context.persona.name)).rows(("board",))
+        return any(
+            INFERRED in row.text and not self.store.notes.get(INFERRED_SAFELY, row.digest)
+            for row in rows
+        )
 
     def _verdict(
         self,

@@ -60,7 +60,7 @@ def feature(rada: Context) -> Feature:
     return Feature(
         tools=[
             tool(partial(read_calendar, rada.home, rada.messenger)),
-            tool(partial(create_event, rada.home), redoes=same("title", "start")),
+            tool(partial(create_event, rada.home), redoes=same("start")),
             tool(partial(change_event, rada.home, rada.messenger), redoes=same("event")),
         ],
         chores=[Chore(agendas.look, 5, per_persona=True)],

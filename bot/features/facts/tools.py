@@ -11,7 +11,7 @@ from bot.memory.read_set import pages_of
 from bot.support.languages import tr
 from bot.support.markup import block, code
 from state.logs import id_order
-from state.pages import INFERRED, Fact, Page
+from state.pages import INFERRED, INFERRED_SAFELY, Fact, Page, Row
 from workspaces.boundaries import Level
 
 _LONGEST = {"topic": 80, "text": 600, "quote": 600}
@@ -62,6 +62,8 @@ def remember(
         else:
             path = pages.profile if where == "profile" else pages.of(context.persona.name)
             changes.put(path, fact, "details" if where == "details" else "board", check_page)
+        if inferred and not context.conversation.has_read_untrusted:
+            messenger.store.notes.set(INFERRED_SAFELY, True, Row("board", str(fact)).digest)
         return "Remembered."
 
     effects = Effects(Level.WRITE, is_lasting_memory=where in ("profile", "preferences"))

@@ -77,6 +77,8 @@ class Issuer:
         def run() -> str:
             if not is_resent:
                 self._keep(context, issued, about, target, bytes(pdf))
+            if not versions:  # Only a new number has been confirmed as the next one.
+                self.messenger.store.notes.set(_IS_RESTORED, None)
             shown = f"{languages.local_number(f'{invoice.total:,}')} {invoice.currency}"
             caption = f"{tr('Invoice {number}', number=number)}: {plain(shown)}"
             self.messenger.attach(context.chat, context.persona, target.name, bytes(pdf), caption)
@@ -101,7 +103,8 @@ class Issuer:
         same = _versions(known, wanted) if wanted else [i for i in known if i.digest == digest]
         if same:
             return same[-1].number, ""
-        parsed = [one.parsed for one in known]
+        # A correction stands last in the list, and says nothing of the series that is in use.
+        parsed = list({one.number: one.parsed for one in known}.values())
         own = {one.number for one in self.numbers.made_in(context.paths.folder)}
         latest = [one for one in parsed if one.text in own] or parsed
         like = series.parse(wanted, day) if wanted else next(reversed(latest), None)
@@ -109,7 +112,9 @@ class Issuer:
         number = wanted or following
         if self.messenger.store.notes.get(_IS_RESTORED):
             return number, _AFTER_RESTORE(number=code(number))
-        if not (like and wanted and known) or wanted == following:
+        if not (like and wanted and known):
+            return number, ""
+        if wanted == following and any(one.series == like.series for one in parsed):
             return number, ""
         if any(one.run == like.run for one in parsed):
             raise ToolError(
@@ -159,7 +164,6 @@ class Issuer:
         )
         files.replace(target, pdf)
         self.numbers.add(issued)
-        store.notes.set(_IS_RESTORED, None)
 
 
 def _require_issuing_machine(home: Home) -> None:

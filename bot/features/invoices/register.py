@@ -27,6 +27,7 @@ def rows(register: str) -> list[Row]:
     return [
         Row(found["number"], _day(found["day"]), found["digest"] or "")
         for found in _ROW.finditer(register)
+        if found["day"] or found["digest"]  # Any other is a note, such as "Q4 · 8 EUR so far".
     ]
 
 

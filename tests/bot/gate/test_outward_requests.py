@@ -58,6 +58,12 @@ async def test_a_row_that_it_inferred_earlier_is_no_way_round(lan, attempt):
     assert WHY in card.body
 
 
+async def test_a_row_that_it_inferred_from_the_persons_words_alone_makes_nothing_ask(lan, attempt):
+    await attempt(call("remember", topic="Routine", text="Gets up early", inferred=True))
+    await attempt(call("web_search", query="early birds"))
+    assert len(lan.visits) == 1
+
+
 @needs("shell")
 async def test_a_command_with_a_network_asks_whatever_its_level(lan, attempt):
     _, (card,) = await attempt(READ, call("shell", command=f"curl {lan.url}/?q=diabetes"))

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.core.events import Restored
 from bot.features.invoices import issued, series
 from tests.fakes.model import call
 from tests.harness import needs
@@ -136,3 +137,33 @@ async def test_an_erased_buyer_frees_no_number(make, app, rada, phone):
     await phone.choose(await phone.ask("Zlatohlavkova"), "Erase for good")
     assert "Zlatohlavkova" not in rada.read(REGISTER)
     assert "2027-002.pdf" in make("Bert")
+
+
+def test_a_note_in_the_register_is_no_invoice(make, rada):
+    make("Anna")
+    rada.write(REGISTER, rada.read(REGISTER) + "\n## Totals\n- Q4 · 8 EUR so far\n")
+    assert "2027-002.pdf" in make("Bert")
+
+
+def test_a_correction_does_not_bring_its_series_back(make):
+    make("Anna")
+    make("Bert", "number: FV2027-01")
+    make("Anne", "number: 2027-001")
+    assert "FV2027-02.pdf" in make("Cyril")
+
+
+@pytest.mark.parametrize("number", ["'2027001'", "FV2027-01"])
+async def test_a_new_form_of_number_asks_though_it_begins_at_one(make, attempt, rada, number):
+    make("Anna")
+    rada.write("workspaces/coach/artifacts/draft.yaml", draft("Bert", f"number: {number}"))
+    _, shown = await attempt(call("make_invoice", path="artifacts/draft.yaml"))
+    assert "begins a new series" in shown[-1].body
+
+
+async def test_after_a_restore_a_correction_confirms_no_number(make, attempt, parts, rada):
+    make("Anna")
+    parts.registry.emit(Restored())
+    make("Anne", "number: 2027-001")
+    rada.write("workspaces/coach/artifacts/draft.yaml", draft("Bert"))
+    _, shown = await attempt(call("make_invoice", path="artifacts/draft.yaml"))
+    assert "restored from a backup" in shown[-1].body
