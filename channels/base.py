@@ -40,16 +40,16 @@ class Attachment:
     kind: Literal["voice", "audio", "photo", "document"]
     """`voice` is the sender's own speech, and `audio` anybody's."""
     source: str
-    """What `download` takes."""
+    """`download` takes this."""
     name: str = ""
-    """The sender's text, and no path."""
+    """The sender wrote it, so it must not be used as a path."""
     size: int = 0
 
 
 @dataclass(frozen=True)
 class Incoming:
     key: str
-    """The same whenever this message is delivered again."""
+    """It is the same whenever this message is delivered again."""
     chat: ChatId
     sender: str
     sent_at: float
@@ -60,31 +60,31 @@ class Incoming:
     edited: bool = False
     files: tuple[Attachment, ...] = ()
     described: str = ""
-    """What came that is neither text nor a file, such as a location, in words."""
+    """It puts into words what is neither text nor a file, such as a location."""
     is_unreadable: bool = False
     """Something came that can be neither opened nor described, such as a video."""
     album: str = ""
-    """The same for messages that were sent as one."""
+    """It is the same for messages that were sent as one."""
     is_cut: bool = False
     """It is so long that the rest may follow in the next message."""
     in_group: bool = False
     follows_on: bool = False
     """It waited among others, or while the chat was being answered, and may share their answer."""
     thread: str = ""
-    """A thread that is no chat of its own. The answer is shown there."""
+    """The answer is shown in this thread, which is no chat of its own."""
     author: str = ""
     written_at: float = 0
-    """Who first wrote a forward, and when."""
+    """This and `author` say when a forward was first written, and by whom."""
     details: tuple[str, ...] = ()
-    """Sentences on all else that it carries, such as the addresses behind its words."""
+    """These sentences tell all else that it carries, such as the addresses behind its words."""
     quotes_another: bool = False
     """It replies to what somebody other than the owner or the bot wrote."""
     language: str = ""
-    """Of the sender's device, such as cs or pt-br."""
+    """This is the language of the sender's device, such as cs or pt-br."""
     location: tuple[float, float] | None = None
-    """Latitude and longitude, if the sender has shared where they are."""
+    """It holds latitude and longitude, if the sender has shared where they are."""
     to: str = ""
-    """The command of the persona that the sender picked for it, where the channel has a picker."""
+    """Where the channel has a picker, this is the command of the persona that it showed."""
 
 
 @dataclass(frozen=True)
@@ -100,25 +100,25 @@ class Tap:
 class Button:
     label: str
     data: str
-    """At most 64 bytes. It comes back from the person's device, so it proves nothing."""
+    """It has at most 64 bytes, and comes back from the person's device, so it proves nothing."""
     opens: str = ""
-    """An HTTPS address that it opens as an app instead, where the channel can."""
+    """It opens this HTTPS address as an app instead, where the channel can."""
 
 
 @dataclass(frozen=True)
 class Outgoing:
     speaker: str
     text: str
-    """Markdown, of any length."""
+    """It is Markdown, of any length."""
     buttons: tuple[Button, ...] = ()
     outcome: str = ""
-    """A last line that an edit adds in place of the buttons."""
+    """An edit adds this last line in place of the buttons."""
     quiet: bool = False
     """It arrives without a sound."""
     file: str = ""
-    """The path of a file to send, with the text as its caption."""
+    """The file at this path is sent, with the text as its caption."""
     as_file: str = ""
-    """A name under which the text goes as an attachment, where the channel has those."""
+    """The text goes as an attachment of this name, where the channel has those."""
     is_voice: bool = False
     """The file is speech, as Ogg Opus."""
 
@@ -131,7 +131,7 @@ class ChannelError(Exception):
 
 
 class SendError(Exception):
-    """Worth another try. The message may have arrived all the same."""
+    """It is worth another try. The message may have arrived all the same."""
 
     def __init__(self, reason: str, retry_after: float | None = None) -> None:
         super().__init__(reason)
@@ -173,7 +173,7 @@ class NotShared(Rejected):
 
 
 class Channel(Protocol):
-    """All that a channel must do. The Protocols below it are optional."""
+    """This is all that a channel must do. The Protocols below it are optional."""
 
     def serves(self, chat: str) -> bool: ...
 
@@ -187,7 +187,7 @@ class Channel(Protocol):
 @runtime_checkable
 class Edits(Protocol):
     async def edit(self, chat: ChatId, last_part: MessageId, message: Outgoing) -> None:
-        """Safe to repeat. Without it, a card's outcome comes as a new message."""
+        """It is safe to repeat. Without it, a card's outcome comes as a new message."""
 
 
 @runtime_checkable
@@ -216,7 +216,7 @@ class Downloads(Protocol):
 @runtime_checkable
 class HasTopics(Protocol):
     async def open_topic(self, chat: ChatId, title: str) -> ChatId:
-        """A new thread beside the chat. Raises Rejected where there are none."""
+        """Opens a new thread beside the chat. Raises Rejected where there are none."""
 
 
 @runtime_checkable

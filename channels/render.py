@@ -22,7 +22,7 @@ class Span:
     start: int
     end: int
     detail: str = ""
-    """A link's address, or a code block's language."""
+    """This is a link's address, or a code block's language."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ _PARSER = _Parser("js-default").disable(["reference", "autolink", "entity", "tex
 _UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef"
 _STYLED = re.compile(r"(?<![*\\])(\*{1,3}|~~)(?=[^\s*])([^*\n]*?[^\s*\\])\1(?!\*)")
 _LETTER = "\ufdd0"
-"""A noncharacter, which stands in for a letter while the text is parsed."""
+"""This noncharacter stands in for a letter while the text is parsed."""
 
 
 def _parsed(markdown: str) -> SyntaxTreeNode:
@@ -58,9 +58,8 @@ def _parsed(markdown: str) -> SyntaxTreeNode:
     tokens = waiting = _PARSER.parse(_STYLED.sub(padded, markdown))
     while waiting:
         for token in waiting:
-            token.content, token.info = (
-                t.replace(_LETTER, "") for t in (token.content, token.info)
-            )
+            token.content = token.content.replace(_LETTER, "")
+            token.info = token.info.replace(_LETTER, "")
             token.attrs = {
                 key: str(value).replace(_LETTER, "") for key, value in token.attrs.items()
             }
@@ -160,7 +159,7 @@ class _Writer:
             self.text += f" ({title})"
 
     def _table(self, rows: list[list[SyntaxTreeNode]]) -> None:
-        """Columns if they fit a phone, else a paragraph for each row."""
+        """Writes columns if they fit a phone, else a paragraph for each row."""
         cells = [[_plain(cell) for cell in row] for row in rows]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         has_links = any(node.type == "link" for row in rows for c in row for node in c.walk())
@@ -171,7 +170,10 @@ class _Writer:
             return
         for number, row in enumerate(rows[1:]):
             for column, (heading, cell) in enumerate(zip(cells[0], row, strict=True)):
-                self.text += "\n" if column else ("\n\n" if number else "")
+                if column:
+                    self.text += "\n"
+                elif number:
+                    self.text += "\n\n"
                 with self._styled("" if column else "bold"):
                     self.text += f"{heading}: " if heading else ""
                     self._inline(cell.children)
@@ -179,7 +181,8 @@ class _Writer:
     @contextmanager
     def _styled(self, style: str, detail: str = "") -> Iterator[None]:
         """Telegram allows no quote inside a quote, and no style needs itself twice."""
-        start, is_new = len(self.text), style not in self._open
+        start = len(self.text)
+        is_new = style not in self._open
         self._open.append(style)
         yield
         self._open.pop()

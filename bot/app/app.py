@@ -12,7 +12,6 @@ from bot.app import recovery, restored
 from bot.app.pairing import try_to_pair
 from bot.app.parts import Parts
 from bot.app.upkeep import Upkeep
-from bot.core.channels import Connection
 from bot.core.feature import Chore
 from bot.core.inbox_items import Lane, Stop
 from bot.core.messenger import answering_in, unprompted
@@ -26,6 +25,7 @@ from bot.runtime.outages import Outages
 from bot.runtime.workers import Workers
 from bot.support.waits import first_error, recover, until_stored
 from channels.base import Incoming, Tap
+from channels.kind import Connection
 from state.db import Unavailable
 from workspaces.text import FileError
 

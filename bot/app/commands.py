@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from functools import partial
 
+from bot.app.channel_host import setting_of
+from bot.app.channels import KINDS
 from bot.app.parts import Parts
+from bot.app.web.settings import WEB
 from bot.conversation import batches, limits, remedies
 from bot.conversation.cards import Cards
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.opener import Opener
 from bot.core import receipts
+from bot.core.announcer import Announcer
 from bot.core.buttons import Press
 from bot.core.colleagues import COLLEAGUE, SETTINGS
 from bot.core.events import PendingAsked, TurnStart, Woken, on
@@ -70,19 +74,17 @@ def basics(p: Parts) -> Feature:
             remedies.handler(p.menus),
             limits.GO_ON.handled_by(partial(limits.go_on, p.messenger)),
         ],
+        settings=[*map(setting_of, KINDS), WEB],
         questions=[p.menus.question()],
         listeners=[
-            on(
-                TurnStart,
-                lambda start: (
-                    ()
-                    if start.conversation.background
-                    else p.announcer.unseen_notes(start.conversation)
-                ),
-            ),
+            on(TurnStart, partial(_unseen_notices, p.announcer)),
             on(Woken, lambda event: own.greet(event.wake)),
         ],
     )
+
+
+def _unseen_notices(announcer: Announcer, start: TurnStart) -> list[str]:
+    return [] if start.conversation.background else announcer.unseen_notes(start.conversation)
 
 
 def menu(home: Home, registry: Registry, is_whole: bool = False) -> list[tuple[str, str]]:
@@ -120,8 +122,9 @@ class Commands:
         return None if call.batch[0].is_empty else self.opener.for_messages(call.batch)
 
     def pending(self, call: Call) -> None:
-        """In the plain chat, its topics' cards too, and those of the other channels."""
-        chat, persona = call.chat, self.personas.get(self.personas.chosen(call.chat))
+        """The plain chat also shows its topics' cards, and those of the other channels."""
+        chat = call.chat
+        persona = self.personas.get(self.personas.chosen(chat))
         shown = self.registry.emit(PendingAsked(chat, persona))
         channels = self.personas.topics.channels
         pending = [

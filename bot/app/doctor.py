@@ -2,26 +2,26 @@
 
 import os
 import shutil
-from contextlib import aclosing
 from pathlib import Path
+from typing import Any
 
 from msgspec import structs
 
+from bot.app.channel_host import HomeHost
+from bot.app.channels import KINDS, is_any_set_up
 from bot.app.parts import Parts
-from bot.app.telegram import NO_TOKEN
+from bot.app.web.settings import WEB
 from bot.conversation.prompt import over_budget
 from bot.core import phrases
 from bot.core.report import Report
-from bot.home.bot_api import connect
-from bot.home.home import TOKEN, Home
+from bot.home.home import Home
 from bot.home.model_settings import ModelSettings
 from bot.models import discovery
 from bot.models.base import ModelError
 from bot.models.embedded import catalog, embeddings
 from bot.models.pool import context_of, weakness
 from bot.models.voice import transcribe
-from channels.base import ChannelError, Rejected, SendError
-from channels.telegram.api import explain_conflict
+from channels.kind import ChannelKind
 from common.text import Text, joined, text_of
 from state import git
 from workspaces.fields import suggest
@@ -33,9 +33,11 @@ async def examine(parts: Parts, report: Report) -> None:
     home = parts.home
     report.ok(f"{home.settings_file} (time zone {home.settings.timezone})")
     _databases(parts, report)
-    _home(home, list(parts.registry.commands), report)
+    _home(home, report)
+    _names(home, list(parts.registry.commands), report)
     for feature in parts.registry.features:
-        if feature.check and (checking := feature.check(report)):
+        checking = feature.check(report) if feature.check else None
+        if checking:
             await checking
     models = [home.settings.model]
     for name in home.persona_names():
@@ -47,8 +49,9 @@ async def examine(parts: Parts, report: Report) -> None:
     for settings in dict.fromkeys(structs.replace(settings, fallback=None) for settings in models):
         with report.catching():
             await _model(parts, settings, report)
-    with report.catching():
-        await _telegram(home, report)
+    for kind in KINDS:
+        with report.catching():
+            await _channel(parts, kind, report)
 
 
 def _databases(parts: Parts, report: Report) -> None:
@@ -65,13 +68,14 @@ def _databases(parts: Parts, report: Report) -> None:
     elif parts.recall.index.path.exists():
         for problem in parts.recall.index.problems()[:20]:
             report.note(Text("Recall passes over {problem}", problem=problem))
-    (db := parts.store.db).check()
+    db = parts.store.db
+    db.check()
     if db.was_lost:
         fix = Text("Start `rada serve` or `rada chat`, which rebuilds it from your Markdown.")
         report.problem(Text("{path}: was deleted or emptied. {fix}", path=db.path, fix=fix))
 
 
-def _home(home: Home, commands: list[str], report: Report) -> None:
+def _home(home: Home, report: Report) -> None:
     settings = home.settings
     if home.root.stat().st_mode & 0o077:
         report.problem(
@@ -111,6 +115,10 @@ def _home(home: Home, commands: list[str], report: Report) -> None:
             )
     if not transcribe.is_set_up(settings.voice):
         report.note(phrases.NO_VOICE())
+
+
+def _names(home: Home, commands: list[str], report: Report) -> None:
+    settings = home.settings
     names = home.persona_names()
     with report.catching():
         home.default_persona()
@@ -155,11 +163,14 @@ def _persona(parts: Parts, persona: Persona, report: Report) -> None:
 
 
 async def _model(parts: Parts, settings: ModelSettings, report: Report) -> None:
-    home, name = parts.home, discovery.describe(settings)
-    if warning := weakness(settings):
+    home = parts.home
+    name = discovery.describe(settings)
+    warning = weakness(settings)
+    if warning:
         report.note(warning)
-    if settings.api == "local" and (first := catalog.candidates(settings.name)[0]).repository:
-        if not first.path.exists():
+    embedded = catalog.candidates(settings.name)[0] if settings.api == "local" else None
+    if embedded and embedded.repository:
+        if not embedded.path.exists():
             report.note(Text("The embedded model is not downloaded yet. `rada` will download it."))
             return
     elif settings.key_env and not home.secret(settings.key_env):
@@ -176,13 +187,14 @@ async def _model(parts: Parts, settings: ModelSettings, report: Report) -> None:
     except ModelError as error:
         fix = error.fix or Text("Check `model` in rada.yaml, or run `rada model`.")
         said = error.said or error.detail
-        why = joined("", [error.reason, f" ({said})" if said else ""])
-        report.problem(Text("{name}: {why}. {fix}", name=name, why=why, fix=fix))
+        reason = joined(" ", [error.reason, f"({said})"]) if said else error.reason
+        report.problem(Text("{name}: {why}. {fix}", name=name, why=reason, fix=fix))
         return
     report.ok(f"{name} answers")
     if settings.api != "local" and settings.base_url.startswith("http:"):
         measured = await discovery.measure(settings)
-        if 0 < (context := measured.context) < context_of(settings):
+        context = measured.context
+        if 0 < context < context_of(settings):
             fix = Text(
                 "Set model.context to {context}. {context_fix}",
                 context=context,
@@ -196,31 +208,16 @@ async def _model(parts: Parts, settings: ModelSettings, report: Report) -> None:
                     fix=fix,
                 )
             )
-        if not warning and (warning := weakness(settings, measured.size)):
-            report.note(warning)
+        if not warning and weakness(settings, measured.size):
+            report.note(weakness(settings, measured.size))
 
 
-async def _telegram(home: Home, report: Report) -> None:
-    if not (token := home.secret(TOKEN)):
-        report.note(
-            NO_TOKEN
-            if home.settings.web
-            else Text("Only the terminal chat works. {no_token}", no_token=NO_TOKEN)
-        )
-        return
-    async with aclosing(connect(token, home.settings.telegram.api_url)) as api:
-        try:
-            report.ok(f"Telegram knows @{(await api.call('getMe'))['username']}")
-            webhook = await api.call("getWebhookInfo")
-            if webhook.get("url") and not home.settings.telegram.webhook:
-                report.problem(explain_conflict(is_webhook=True))
-            elif webhook.get("pending_update_count") and (why := webhook.get("last_error_message")):
-                report.problem(
-                    Text("Telegram cannot reach the webhook ({why}). Check your proxy.", why=why)
-                )
-        except ChannelError:
-            raise
-        except (SendError, Rejected) as error:
-            report.problem(Text("{error}. Check the connection and telegram.api_url.", error=error))
-    if not home.settings.telegram.owners:
-        report.problem(Text("No phone is paired, so nobody is served. Run `rada pair`."))
+async def _channel(parts: Parts, kind: ChannelKind[Any], report: Report) -> None:
+    host = HomeHost(parts.home, parts.store.notes, parts.clock, kind)
+    fix = kind.missing(host)
+    if fix and (is_any_set_up(parts.home) or parts.home.setting(WEB)):
+        report.note(fix)
+    elif fix:
+        report.note(Text("Only the terminal chat works. {no_token}", no_token=fix))
+    elif kind.check:
+        await kind.check(host, report)

@@ -3,11 +3,9 @@
 import hashlib
 import hmac
 import secrets
-from datetime import timedelta
 
 from msgspec import Struct
 
-from bot.core.channels import Connection
 from bot.core.edits import Editor
 from bot.core.events import Paired
 from bot.core.messenger import Messenger
@@ -17,9 +15,9 @@ from bot.runtime.commands import command_of, persona_buttons
 from bot.support.clock import Clock
 from bot.support.languages import available, phrase
 from channels.base import Incoming
+from channels.kind import PAIRING_MINUTES, Connection
 from state.notes import Note, Notes
 
-LIFETIME = timedelta(minutes=15)
 _WELCOME = phrase(
     "This phone is paired. Just write, and {persona} will answer. What you tell one advisor, the "
     "others will know. /help lists the commands."
@@ -38,7 +36,7 @@ _CODE = Note("pairing", _Code)
 def new_code(notes: Notes, clock: Clock) -> str:
     """Replaces any earlier code. Only its hash is stored."""
     code = secrets.token_urlsafe(18)
-    notes.set(_CODE, _Code(_digest(code), (clock.now() + LIFETIME).timestamp()))
+    notes.set(_CODE, _Code(_digest(code), clock.time() + 60 * PAIRING_MINUTES))
     return code
 
 

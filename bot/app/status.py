@@ -30,10 +30,8 @@ async def _status(parts: Parts, chat: str, *_: str) -> Screen:
         for kind, sign in (("PROBLEM", "⚠️"), ("note", "ℹ️"))
         for text in lines[kind]
     ]
-    verdict = (
-        tr("Problems: {count}.", count=report.problems)
-        if report.problems
-        else tr("✅ No problems found.")
-    )
+    verdict = tr("✅ No problems found.")
+    if report.problems:
+        verdict = tr("Problems: {count}.", count=report.problems)
     passed = tr("Checks that passed: {count}.", count=len(lines["ok"]))
     return Screen(f"**{verdict}** {passed}\n\n" + "\n\n".join(found)[:3500])

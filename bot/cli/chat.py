@@ -1,31 +1,30 @@
 """`rada chat`: the same commands and approvals, in the terminal."""
 
 import asyncio
-import itertools
 import secrets
 import signal
 from argparse import Namespace
 from contextlib import AsyncExitStack, aclosing, suppress
 from typing import IO
 
+from bot.api.terminal import UsageError, can_ask, find_persona, lock_terminal_chat
 from bot.app.app import App, running
+from bot.app.channels import is_any_set_up
 from bot.app.features import build
 from bot.app.parts import Parts
 from bot.app.recovery import open_database
 from bot.cli import model, web
-from bot.cli.common import UsageError, can_ask, find_persona
 from bot.conversation.cards import buttons_of
-from bot.core.channels import Connection
 from bot.core.inbox_items import Wake
-from bot.home.home import TOKEN, Home
+from bot.home.home import Home
 from bot.home.logs import start_logging
-from channels.base import Button, ChatId, Incoming, Tap
-from channels.terminal.channel import SENDER, Terminal
-from state import files
+from channels.base import Address, Button, ChatId, Incoming, Tap
+from channels.kind import Connection
+from channels.terminal.channel import NAME, SENDER, Terminal
 from state.notes import Note
 
 _LEFT = Note("buttons", list[tuple[str, str]])
-"""The buttons that the last run in a terminal ended on."""
+"""It holds the buttons that the last run in a terminal ended on."""
 
 
 def run(home: Home, arguments: Namespace) -> int:
@@ -55,13 +54,12 @@ def converse(
 
 def _free_chat(home: Home) -> tuple[ChatId, IO[str]]:
     """Each open terminal has a chat of its own."""
-    chats = (ChatId(f"terminal:{number}") for number in itertools.count(1))
-    return next((chat, lock) for chat in chats if (lock := try_to_take(home, chat)))
-
-
-def try_to_take(home: Home, chat: str) -> IO[str] | None:
-    """The lock of a terminal's chat, or None while a terminal has it open."""
-    return files.try_lock(home.run / f"{chat.replace(':', '-')}.lock")
+    number = 1
+    while True:
+        chat = Address(NAME, str(number)).id
+        if lock := lock_terminal_chat(home, chat):
+            return chat, lock
+        number += 1
 
 
 async def _converse(
@@ -72,11 +70,12 @@ async def _converse(
     greets: bool,
     with_page: bool,
 ) -> int:
-    home, notes = parts.home, parts.store.notes
+    home = parts.home
+    notes = parts.store.notes
 
     def own_chat(owner: str) -> ChatId | None:
-        # With a token, or on another machine, the heartbeat belongs to `rada serve`.
-        return chat if home.is_server and not home.secret(TOKEN) else None
+        # With another channel, or on another machine, the heartbeat belongs to `rada serve`.
+        return chat if home.is_server and not is_any_set_up(home) else None
 
     async with aclosing(parts), AsyncExitStack() as stack:
         open_database(parts)
@@ -86,15 +85,11 @@ async def _converse(
         signal.signal(signal.SIGINT, signal.default_int_handler)
         model.prepare(home, home.model_for(home.persona(parts.personas.chosen(chat))))
         terminal = Terminal(chat, parts.clock.time, home.run / "typed.txt")
-        connection = Connection(
-            "terminal", terminal, lambda: [SENDER], own_chat, is_unattended=True
-        )
+        connection = Connection(NAME, terminal, lambda: [SENDER], own_chat, is_unattended=True)
         is_script = message is not None or not can_ask()
-        pages = (
-            await web.show_page(parts, stack)
-            if with_page and not (is_script or web.is_shown(home))
-            else []
-        )
+        pages = []
+        if with_page and not (is_script or web.is_shown(home)):
+            pages = await web.show_page(parts, stack)
         async with running(parts, [connection, *pages], waits_for_model=not is_script) as app:
             for page in pages:
                 app.spawn(page.channel.listen(app.receive))
@@ -117,7 +112,8 @@ async def _converse(
 
 
 async def _talk(parts: Parts, app: App, terminal: Terminal, greets: bool) -> None:
-    chat, name = terminal.chat, parts.personas.chosen(terminal.chat)
+    chat = terminal.chat
+    name = parts.personas.chosen(chat)
     print(f"Talking to {name}. /help lists the commands, Ctrl-C stops an answer, Ctrl-D leaves.")
     print("Alt-Enter, or \\ and Enter, starts a new line.\n")
     app.start_chores()

@@ -1,15 +1,17 @@
 """`rada init`, and the first run's set-up."""
 
-import os
 import shutil
 from argparse import Namespace
 from pathlib import Path
 
-from bot.cli import model, pair
-from bot.cli.common import can_ask
+from bot.api.terminal import can_ask
+from bot.app.channel_host import HomeMachine
+from bot.app.channels import KINDS, is_any_set_up
+from bot.app.web.settings import first_address
+from bot.cli import model
 from bot.home.edit import model_yaml
-from bot.home.home import TOKEN, Home
-from bot.home.settings import TELEGRAM_URL, VERSION, first_address, machine_zone
+from bot.home.home import Home
+from bot.home.settings import VERSION, machine_zone
 from state import files, history
 from workspaces.fields import find_zone
 from workspaces.folders import subfolders
@@ -23,10 +25,7 @@ language: en
 default_persona: coach
 quiet_hours: 22:00-08:00
 model:{model}
-telegram:
-  api_url: {telegram_url}
-  owners: []
-memory:
+{channels}memory:
   read_budget: 30000
   conversation_gap: 30m
   share_my_words: true
@@ -59,18 +58,20 @@ def set_up(home: Home, asks: bool) -> None:
     if home.settings_file.exists():
         print("rada.yaml is there already, and stays as it is.")
     else:
-        chosen, zone = model_yaml(model.choose(home, asks)), _time_zone(asks)
-        # There is no rada.yaml yet to name a Bot API server of one's own.
-        url = os.environ.get("TELEGRAM_API_URL", TELEGRAM_URL).rstrip("/")
-        if asks:
-            pair.ask_for_token(home, url)
-        text = _SETTINGS.format(version=VERSION, timezone=zone, model=chosen, telegram_url=url)
-        if asks and not home.secret(TOKEN) and not input(_WEB).strip().lower().startswith("n"):
-            text += f'web: {{listen: "{first_address()}"}}\n'
-        elif asks:
-            print("`rada web` adds a page where you can see all that Rada knows.")
-        files.replace(home.settings_file, text)
+        files.replace(home.settings_file, _first_settings(home, asks))
     history.commit_now(home.root, None, "Set up the home")
+
+
+def _first_settings(home: Home, asks: bool) -> str:
+    chosen = model_yaml(model.choose(home, asks))
+    zone = _time_zone(asks)
+    channels = "".join(kind.set_up(HomeMachine(home), asks) for kind in KINDS if kind.set_up)
+    text = _SETTINGS.format(version=VERSION, timezone=zone, model=chosen, channels=channels)
+    if asks and not is_any_set_up(home) and not input(_WEB).strip().lower().startswith("n"):
+        text += f'web: {{listen: "{first_address()}"}}\n'
+    elif asks:
+        print("`rada web` adds a page where you can see all that Rada knows.")
+    return text
 
 
 def _copy_missing(source: Path, target: Path) -> list[str]:

@@ -4,13 +4,13 @@ import sys
 from argparse import Namespace
 from contextlib import AsyncExitStack
 
+from bot.api.terminal import UsageError
 from bot.app.features import build
 from bot.app.parts import Parts
 from bot.app.web.sessions import ADDRESS, LINK_SECONDS, Sessions
-from bot.cli.common import UsageError
-from bot.core.channels import Connection
+from bot.app.web.settings import WEB, first_address, own_url
 from bot.home.home import Home
-from bot.home.settings import first_address
+from channels.kind import Connection
 from state import files, history
 
 
@@ -19,7 +19,7 @@ def run(home: Home, arguments: Namespace) -> int:
     if arguments.revoke:
         _sessions(parts).revoke()
         print("Every device is signed out.")
-    elif home.settings.web is None:
+    elif home.setting(WEB) is None:
         parts.editor.set({"web.listen": first_address()})
         history.commit_now(home.root, parts.store.commits, "Turn on the page")
         print("The page is now on in rada.yaml. Start `rada serve` anew, then run this again.")
@@ -37,15 +37,16 @@ def is_shown(home: Home) -> bool:
 
 
 def invitation(parts: Parts) -> str:
-    web, path = parts.home.settings.web, _sessions(parts).new_link()
-    places = filter(None, (parts.store.notes.get(ADDRESS), web.url if web else ""))
+    path = _sessions(parts).new_link()
+    places = filter(None, (parts.store.notes.get(ADDRESS), own_url(parts.home)))
     links = "".join(f"\n    {place}{path}" for place in places)
     return f"Open this in a browser. It works once, for {LINK_SECONDS // 60} minutes:\n{links}\n"
 
 
 async def show_page(parts: Parts, stack: AsyncExitStack) -> list[Connection]:
-    """Empty while it is off, and then nothing of it is imported."""
-    if (settings := parts.home.settings.web) is None:
+    """Gives no connection while the page is off, and then nothing of it is imported."""
+    settings = parts.home.setting(WEB)
+    if settings is None:
         return []
     from bot.app.web.server import connected
 

@@ -28,14 +28,15 @@ class PersonaText(Struct):
     persona: str
     text: str
     at: float = 0
-    """When a question was asked. Its "tomorrow" counts from then, however late the tap."""
+    """A question was asked then, and its "tomorrow" counts from then, however late the tap."""
 
 
 class Settings(Struct):
     commands: list[str]
 
 
-COLLEAGUE, SETTINGS = ButtonKind("colleague", PersonaText), ButtonKind("settings", Settings)
+COLLEAGUE = ButtonKind("colleague", PersonaText)
+SETTINGS = ButtonKind("settings", Settings)
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Colleagues:
         return SETTINGS.button(f"⚙️ {', '.join(commands)}", key)
 
     def _for_language(self, chat: str, answer: str, is_named: bool) -> list[Button]:
-        """Once, when the person talks in a language that Rada has, and its own is still English."""
+        """Offers the language that the person talks in, once, while Rada's own is English."""
         found = (
             code
             for code, letters in _LETTERS.items()
@@ -101,6 +102,7 @@ def ask_again(messenger: Messenger, press: Press[T], asked: PersonaText) -> None
 
 
 def _write(messenger: Messenger, press: Press[T], key: str, text: str, at: float = 0) -> None:
-    """As if the person had."""
-    tap, at = press.tap, at or messenger.clock.time()
+    """Puts the text into the inbox as if the person had written it."""
+    tap = press.tap
+    at = at or messenger.clock.time()
     messenger.enqueue(key, Incoming(key, tap.chat, tap.sender, at, text, thread=tap.thread))

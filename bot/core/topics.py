@@ -12,6 +12,7 @@ from bot.support.clock import Clock
 from bot.support.languages import phrase
 from bot.support.markup import code
 from channels.base import (
+    Address,
     ChatId,
     Exposed,
     HasTopics,
@@ -42,8 +43,10 @@ class _Place(Struct, array_like=True):
     owner: str
 
 
-_TOPIC, _PERSONA = Note("topic", str), Note("topic-of", str)
-_PLACE, _DIVERTED = Note("topics", _Place), Note("diverted", str)
+_TOPIC = Note("topic", str)
+_PERSONA = Note("topic-of", str)
+_PLACE = Note("topics", _Place)
+_DIVERTED = Note("diverted", str)
 
 
 @dataclass(frozen=True)
@@ -55,27 +58,31 @@ class Topics:
     channels: Channels
 
     def persona_of(self, chat: str) -> str:
-        """Empty in a plain chat, and in a topic that the person made."""
-        name = self.store.notes.get(_PERSONA, chat) if "/" in chat else None
+        """Gives "" in a plain chat, and in a topic that the person made."""
+        name = self.store.notes.get(_PERSONA, chat) if Address.parse(chat).topic else None
         return name if name and self.home.has_persona(name) else ""
 
     def topic_of(self, chat: str, persona: str) -> ChatId | None:
-        """The persona's thread in the same place as the chat."""
+        """Gives the persona's thread in the same place as the chat."""
         topic = self.store.notes.get(_TOPIC, f"{place_of(chat)}:{persona}")
         return ChatId(topic) if topic else None
 
     def chat_for(self, main: ChatId, persona: str) -> ChatId:
-        """Where a persona writes first: its thread in the place of the last /topics, or `main`."""
-        place, channels = self.store.notes.get(_PLACE), self.channels
+        """A persona writes first in its thread beside the last /topics, or else in `main`."""
+        place = self.store.notes.get(_PLACE)
+        channels = self.channels
         if place is None or channels.of(place.chat) is not channels.of(main):
             return main
         topic = self.topic_of(place.chat, persona)
         return topic if topic and channels.is_owner(place.chat, place.owner) else main
 
     async def create(self, message: Incoming) -> None:
-        """Makes those that are missing. Safe to repeat."""
-        chat, notes, made = message.chat, self.store.notes, 0
-        channel, place = self.channels.channel(chat), _Place(place_of(chat), message.sender)
+        """Makes the topics that are missing. It is safe to repeat."""
+        chat = message.chat
+        notes = self.store.notes
+        channel = self.channels.channel(chat)
+        place = _Place(place_of(chat), message.sender)
+        made = 0
         for name, title in self.home.titles().items():
             while not self.topic_of(chat, name):
                 try:
@@ -83,8 +90,8 @@ class Topics:
                         raise Rejected("this channel has none")
                     topic = await channel.open_topic(chat, title)
                 except (Rejected, SendError) as error:
-                    if wait := type(error) is SendError and error.retry_after:
-                        await asyncio.sleep(wait)
+                    if type(error) is SendError and error.retry_after:
+                        await asyncio.sleep(error.retry_after)
                         continue
                     self.messenger.say(chat, _NO_TOPICS(reason=code(error)))
                     return
@@ -101,10 +108,12 @@ class Topics:
         """Tells the person once a day of a group that others can read. Forgets a deleted topic."""
         with self.store.db.transaction():
             self.store.notes.set(_DIVERTED, error.instead, chat)
+            name = self.persona_of(chat)
             if isinstance(error, Exposed):
-                subject, today = f"exposed:{place_of(chat)}", f"{self.clock.now():%F}"
+                subject = f"exposed:{place_of(chat)}"
+                today = f"{self.clock.now():%F}"
                 self.messenger.say_once(error.instead, subject, _EXPOSED(), version=today)
-            elif (name := self.persona_of(chat)) and self.topic_of(chat, name) == chat:
+            elif name and self.topic_of(chat, name) == chat:
                 self.store.notes.set(_TOPIC, None, f"{place_of(chat)}:{name}")
 
     def in_own_chat(self, event: Incoming | Tap) -> Incoming | Tap:
@@ -112,16 +121,13 @@ class Topics:
         # A channel cannot tell a thread that Rada made from one that a client opened by itself.
         if event.thread and self.store.notes.get(_PERSONA, event.thread):
             event = replace(event, chat=ChatId(event.thread), thread="")
-        if isinstance(event, Tap):
-            key = event.data.partition(":")[2]
-            row = self.store.approvals.get(key) or self.store.buttons.get(key)
-            if row and event.chat in (
-                place_of(row.chat),
-                self.store.notes.get(_DIVERTED, row.chat),
-            ):
-                return replace(event, chat=ChatId(row.chat))
-            # A notice, and a card that /pending shows, may stand in another channel too.
-            copies = dict(self.store.outbox.tagged(key)) if row else {}
-            if row and event.chat in copies and self.channels.of(row.chat):
-                return replace(event, chat=ChatId(row.chat))
-        return event
+        if not isinstance(event, Tap):
+            return event
+        key = event.data.partition(":")[2]
+        row = self.store.approvals.get(key) or self.store.buttons.get(key)
+        if row is None:
+            return event
+        is_diverted = event.chat in (place_of(row.chat), self.store.notes.get(_DIVERTED, row.chat))
+        # A notice, and a card that /pending shows, may stand in another channel too.
+        is_copy = event.chat in dict(self.store.outbox.tagged(key)) and self.channels.of(row.chat)
+        return replace(event, chat=ChatId(row.chat)) if is_diverted or is_copy else event

@@ -12,16 +12,22 @@ from bot.home.model_settings import ModelSettings
 from bot.home.settings import Settings, load_settings, parse_settings
 from common.text import Text
 from state import files
-from workspaces.fields import key_name
+from workspaces.fields import Fields, key_name
 from workspaces.text import FileError, read_text
 from workspaces.yaml_text import normalize
 
 
-def add_owner(path: Path, owner: str) -> None:
-    settings = load_settings(path)
-    owners = tuple(dict.fromkeys((*settings.telegram.owners, owner)))
-    wanted = replace(settings, telegram=replace(settings.telegram, owners=owners))
-    _change(path, ("telegram", "owners"), f" [{', '.join(owners)}]", wanted)
+def add_owner(path: Path, channel: str, owner: str) -> None:
+    """Adds to `owners` in that channel's section. Raises FileError."""
+    stamp = files.stamp(path)
+    text = read_text(path)
+    section = Fields.parse(text, path).section(channel)
+    owners = dict.fromkeys([*section.texts("owners", separator="[,; ]"), owner])
+    # A number is written with no quotation marks.
+    written = [int(one) if re.fullmatch("[1-9][0-9]*", one) else one for one in owners]
+    changed = with_value(text, path, (channel, "owners"), written)
+    if not files.replace(path, changed, expecting=stamp):
+        raise _not_edited(path, (channel, "owners"), f" {_in_flow_style(written)}")
 
 
 def set_server(path: Path, machine: str) -> None:
@@ -43,7 +49,7 @@ def set_model(path: Path, model: ModelSettings) -> None:
 
 
 def with_value(text: str, path: Path, keys: tuple[str, ...], value: object) -> str:
-    """The YAML with that one value set. Raises FileError if anything else would change."""
+    """Gives the YAML with that one value set. Raises FileError if anything else would change."""
     text = normalize(text, path)
     written = _in_flow_style(value)
     if isinstance(value, str) and re.fullmatch(r"\d[\d:-]*", value):
@@ -55,14 +61,11 @@ def with_value(text: str, path: Path, keys: tuple[str, ...], value: object) -> s
         )
         if _plain(yaml.load(changed, yaml.BaseLoader)) == _plain(wanted):
             return changed
-    problem = Text(
-        "could not be edited. Write this by hand: {line}", line=f"{'.'.join(keys)}: {written}"
-    )
-    raise FileError(path, problem)
+    raise _not_edited(path, keys, f" {written}")
 
 
 def value_at(text: str, path: Path, keys: tuple[str, ...]) -> Any:
-    """What stands under those keys, as texts, lists and mappings. None if nothing does."""
+    """Gives what stands under those keys, as texts, lists and mappings, or else None."""
     value: Any = _plain(yaml.load(normalize(text, path), yaml.BaseLoader))
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
@@ -70,7 +73,7 @@ def value_at(text: str, path: Path, keys: tuple[str, ...]) -> Any:
 
 
 def without_key(text: str, path: Path, name: str) -> str:
-    """The YAML without that one key of its top level."""
+    """Gives the YAML without that one key of its top level."""
     text = normalize(text, path)
     if entry := _entry(text, name):
         return _without_lines(text, entry[0].start_mark.index, _end(entry[1]))
@@ -78,7 +81,7 @@ def without_key(text: str, path: Path, name: str) -> str:
 
 
 def with_item(text: str, path: Path, name: str, place: int, item: object) -> str:
-    """The YAML with one item of a list replaced, or added at the end. None removes it.
+    """Gives the YAML with one item of a list replaced, or added at the end. None removes it.
 
     The other items keep their lines and their comments.
     """
@@ -93,7 +96,8 @@ def with_item(text: str, path: Path, name: str, place: int, item: object) -> str
     if place >= len(node.value):
         at = _end_of_line(text, _end(node))
         return f"{text[:at]}\n{' ' * node.start_mark.column}- {written}{text[at:]}"
-    start, end = node.value[place].start_mark.index, _end(node.value[place])
+    start = node.value[place].start_mark.index
+    end = _end(node.value[place])
     if item is None:
         return _without_lines(text, text.rindex("-", 0, start), end)
     return text[:start] + written + text[start + len(text[start:end].rstrip()) :]
@@ -111,7 +115,7 @@ def _entry(text: str, name: str) -> tuple[yaml.Node, yaml.Node] | None:
 
 
 def _end_of_line(text: str, end: int) -> int:
-    """Where the line ends that holds the last character before `end`."""
+    """Says where the line ends that holds the last character before `end`."""
     found = text.find("\n", end - 1)
     return len(text) if found < 0 else found
 
@@ -134,7 +138,7 @@ def _plain(data: object) -> object:
 
 
 def model_yaml(model: ModelSettings) -> str:
-    """What follows `model:`."""
+    """Gives what follows `model:`."""
     default = asdict(ModelSettings(api=""))
     values = {key: value for key, value in asdict(model).items() if value != default[key]}
     lines = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=1000).splitlines()
@@ -150,10 +154,12 @@ def _change(path: Path, keys: tuple[str, ...], value: str, wanted: Settings) -> 
         is_as_wanted = parse_settings(changed, path)[0] == wanted
         if is_as_wanted and files.replace(path, changed, expecting=stamp):
             return
-    raise FileError(
-        path,
-        Text("could not be edited. Write this by hand: {line}", line=f"{'.'.join(keys)}:{value}"),
-    )
+    raise _not_edited(path, keys, value)
+
+
+def _not_edited(path: Path, keys: tuple[str, ...], value: str) -> FileError:
+    line = f"{'.'.join(keys)}:{value}"
+    return FileError(path, Text("could not be edited. Write this by hand: {line}", line=line))
 
 
 def _with_text(text: str, keys: tuple[str, ...], value: str) -> str:

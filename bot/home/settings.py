@@ -1,11 +1,9 @@
 """rada.yaml as frozen values."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, time, timedelta, tzinfo
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
@@ -14,17 +12,17 @@ from msgspec import Struct, structs
 
 from bot.home.model_settings import ModelSettings, is_openai, override_model
 from bot.support.languages import available
+from channels.telegram.settings import TelegramSettings
 from common.text import Text
 from workspaces import typed
 from workspaces.fields import Fields, Hours, Overlaid, suggest
 from workspaces.text import read_text
-from workspaces.typed import Invalid, Machine, Positive, Url, Variable, Words
+from workspaces.typed import Invalid, Machine, Positive, Url, Variable
 
 T = TypeVar("T")
 
 TRANSCRIBER = "gpt-transcribe"
 VERSION = 1
-TELEGRAM_URL = "https://api.telegram.org"
 WHISPERS = ("tiny", "base", "small")
 
 Strategy = Literal["none", "reminder", "compaction", "reread"]
@@ -39,58 +37,9 @@ def machine_zone() -> tzinfo:
         return UTC
 
 
-def _port(fields: Fields, key: str, least: int = 1) -> tuple[str, int]:
-    found = re.fullmatch(r"(?:\[?(.+?)\]?:)?([0-9]{1,5})", fields.text(key))
-    if found is None or not least <= int(found[2]) < 65536:
-        raise fields.error(key, Text("is not a port. Write 8081, or 127.0.0.1:8081."))
-    return found[1] or "127.0.0.1", int(found[2])
-
-
-def _channel(fields: Fields, key: str) -> str:
-    if not re.fullmatch(r"@\w{4,32}|-100[0-9]{1,13}", fields.text(key), re.ASCII):
-        raise fields.error(key, Text('is not a channel. Write "@its_name", or its number: -100….'))
-    return fields.text(key)
-
-
-class WebhookSettings(Struct, frozen=True):
-    url: Annotated[str, lambda fields, key: fields.url(key) and fields.text(key)]
-    """As it is written, since a final slash may matter to the proxy."""
-    listen: Annotated[tuple[str, int], _port] = ("127.0.0.1", 8081)
-
-
-class WebSettings(Struct, frozen=True):
-    listen: Annotated[tuple[str, int], partial(_port, least=0)] = ("127.0.0.1", 8765)
-    url: Url = ""
-    """The person's own HTTPS address, with a proxy behind it."""
-
-    def __post_init__(self) -> None:
-        if self.url and not re.fullmatch(r"https://[^/?#@]+", self.url):
-            raise Invalid("url", Text("is not an address. Write it like https://rada.example.org."))
-
-
-def first_address() -> str:
-    """Where a page that is turned on listens. In a container, loopback is out of reach."""
-    return os.environ.get("RADA_WEB_LISTEN") or "127.0.0.1:8765"
-
-
-class TelegramSettings(Struct, frozen=True):
-    owners: Words = ()
-    api_url: Url = TELEGRAM_URL
-    poll_timeout: timedelta = timedelta(seconds=20)
-    webhook: WebhookSettings | None = None
-    channels: dict[str, Annotated[str, _channel]] = {}
-
-    def __post_init__(self) -> None:
-        for owner in self.owners:
-            if not (owner.isascii() and owner.isdigit()):
-                fix = Text("Remove it and run `rada pair`, which adds the right number.")
-                problem = Text('"{owner}" is not an account number. {fix}', owner=owner, fix=fix)
-                raise Invalid("owners", problem)
-
-
 class Voice(Struct):
     base_url: Url = ""
-    """Empty: on this machine."""
+    """If it is empty, speech is transcribed on this machine."""
     name: str = ""
     key_env: Variable = ""
     language: str = ""
@@ -102,21 +51,16 @@ class Voice(Struct):
             self.name = TRANSCRIBER if self.base_url else "small"
         self.language = self.language.lower()
         if not re.fullmatch("[a-z]{2,3}|", self.language):
-            raise Invalid(
-                "language",
-                Text('"{language}" is not a language. Write one like cs.', language=self.language),
+            problem = Text(
+                '"{language}" is not a language. Write one like cs.', language=self.language
             )
+            raise Invalid("language", problem)
         if not self.base_url and "/" not in self.name:
             self.name = self.name.lower()
             if self.name not in WHISPERS:
-                raise Invalid(
-                    "name",
-                    Text(
-                        '"{value}" is not an option. {fix}',
-                        value=self.name,
-                        fix=suggest(self.name, WHISPERS),
-                    ),
-                )
+                fix = suggest(self.name, WHISPERS)
+                problem = Text('"{value}" is not an option. {fix}', value=self.name, fix=fix)
+                raise Invalid("name", problem)
 
 
 class MemorySettings(Struct, frozen=True):
@@ -132,13 +76,14 @@ class MemorySettings(Struct, frozen=True):
 class Briefs(Struct, frozen=True):
     morning: time | None = None
     review: time | None = None
-    """On Sunday."""
+    """It comes on Sunday."""
     has_morning: bool = False
-    """`morning` is written, if only as none. It then stands in for a persona's calendar brief."""
+    """`morning` is written, if only as none, and so replaces a persona's calendar brief."""
 
 
 def _briefs(fields: Fields, key: str) -> Briefs:
-    (section := fields.section(key)).allow_only(("morning", "review"))
+    section = fields.section(key)
+    section.allow_only(("morning", "review"))
     return Briefs(section.clock("morning"), section.clock("review"), "morning" in section)
 
 
@@ -150,7 +95,7 @@ class Limits(Struct, frozen=True):
     task_tokens: Positive = 1_000_000
 
 
-class Settings(Struct, frozen=True):
+class Settings(Struct, frozen=True, dict=True):
     version: Positive = VERSION
     timezone: tzinfo = msgspec.field(default_factory=machine_zone)
     language: Annotated[str, lambda fields, key: fields.choice(key, available())] = "en"
@@ -160,24 +105,31 @@ class Settings(Struct, frozen=True):
     model: Annotated[ModelSettings, lambda *_: None] = ModelSettings()
     """`parse_settings` reads it, from one file over the other."""
     voice: Voice = msgspec.field(default_factory=Voice)
-    telegram: TelegramSettings = TelegramSettings()
-    web: WebSettings | None = None
     memory: MemorySettings = MemorySettings()
     wiki: tuple[Path, ...] = ()
     limits: Limits = Limits()
     briefs: Annotated[Briefs, _briefs] = Briefs()
     machine: Machine = ""
-    """Empty until this machine has synced."""
+    """It is empty until this machine has synced."""
     serve_on: Machine = ""
+
+    # `publish/sender.py` and `web/panels.py` read these two here, and not by `Home.setting`.
+    @property
+    def telegram(self) -> Any:
+        return vars(self)["declared"].get("telegram") or TelegramSettings()
+
+    @property
+    def web(self) -> Any:
+        return vars(self)["declared"].get("web")
 
 
 @dataclass(frozen=True)
 class Setting(Generic[T]):
-    """A feature's own key at the top of rada.yaml. `Home.setting` gives its value."""
+    """A feature or a channel has this key in rada.yaml. `Home.setting` gives its value."""
 
     key: str
     kind: Any
-    """A type that `workspaces.typed` reads."""
+    """`workspaces.typed` reads the value as this type."""
     default: T
 
 
@@ -188,11 +140,12 @@ def load_settings(path: Path) -> Settings:
 def parse_settings(
     text: str, path: Path, local: Fields | None = None, more: Sequence[Setting[Any]] | None = None
 ) -> tuple[Settings, dict[str, Any]]:
-    """The core's settings, and the values of `more`. Raises FileError.
+    """Gives the core's settings and the values of `more`. Raises FileError.
 
     The keys of `local` stand before the text's. With no `more`, other keys are passed over.
     """
-    shared, local = Fields.parse(text, path), local or Fields(None, path)
+    shared = Fields.parse(text, path)
+    local = local or Fields(None, path)
     fields = Overlaid(shared, local)
     if "machine" in shared:
         problem = Text("would be the same everywhere. Move it to rada.local.yaml.")
@@ -204,5 +157,11 @@ def parse_settings(
         fields.allow_only([*Settings.__struct_fields__, *(setting.key for setting in more)])
     model = override_model(ModelSettings(), shared.section("model"))
     model = override_model(model, local.section("model"))
-    values = {s.key: typed.read_value(fields, s.key, s.kind) for s in more or () if s.key in fields}
-    return structs.replace(typed.read(fields, Settings, allows_others=True), model=model), values
+    values = {
+        setting.key: typed.read_value(fields, setting.key, setting.kind)
+        for setting in more or ()
+        if setting.key in fields
+    }
+    settings = structs.replace(typed.read(fields, Settings, allows_others=True), model=model)
+    vars(settings)["declared"] = values
+    return settings, values

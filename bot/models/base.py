@@ -15,7 +15,7 @@ class ToolSpec:
     name: str
     description: str
     parameters: Mapping[str, Any]
-    """A JSON Schema."""
+    """This is a JSON Schema."""
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,9 @@ class ToolCall:
     id: str
     name: str
     arguments: str
-    """JSON, as the model wrote it."""
+    """This is JSON, as the model wrote it."""
     extra: str = ""
-    """JSON that the server wants back with the call, such as a thought signature."""
+    """The server wants this JSON back with the call, such as a thought signature."""
 
     def valid_arguments(self) -> dict[str, Any] | None:
         try:
@@ -39,7 +39,7 @@ class ToolCall:
 class UserMessage:
     text: str
     pictures: tuple[str, ...] = ()
-    """The paths of copies that no persona can reach."""
+    """These are the paths of copies that no persona can reach."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class AssistantMessage:
     text: str
     calls: tuple[ToolCall, ...] = ()
     reasoning: str = ""
-    """JSON that goes back unread with the calls' results, to the server named in `origin`."""
+    """This JSON goes back unread with the calls' results, to the server named in `origin`."""
     origin: str = ""
     is_held: bool = False
     """Its text led up to a call that was written out, and is shown only once that has worked."""
@@ -61,7 +61,7 @@ class ToolResult:
     text: str
     is_error: bool = False
     pictures: tuple[str, ...] = ()
-    """As a UserMessage's. They are sent in one, since few servers take them in a result."""
+    """They are sent in a UserMessage, since few servers take them in a result."""
 
 
 Message = UserMessage | AssistantMessage | ToolResult
@@ -74,15 +74,15 @@ class Request:
     tools: tuple[ToolSpec, ...] = ()
     max_tokens: int = 0
     words_only: bool = False
-    """Asks for no further call. Not every server obeys."""
+    """It asks for no further call. Not every server obeys."""
     grammar: str = ""
-    """The form that the reply must have. Only llama.cpp takes one."""
+    """The reply must have this form. Only llama.cpp takes one."""
 
 
 @dataclass(frozen=True)
 class Usage:
     input: int
-    """With the cached ones."""
+    """It includes the cached ones."""
     cached: int
     output: int
 
@@ -101,6 +101,8 @@ class Reply:
     """It begins with a control word, so the rest only explains why there is nothing to say."""
     lost_history: bool = False
     """The server took the request only with a part of the conversation left out."""
+    footnote: str = ""
+    """The person is shown it under the text, if this reply ends the turn."""
 
 
 class ModelError(Exception):
@@ -116,9 +118,13 @@ class ModelError(Exception):
         fix: str = "",
     ) -> None:
         super().__init__(": ".join(filter(None, (reason, detail or fix))))
-        self.reason, self.detail, self.may_pass, self.fix = reason, detail, may_pass, fix
-        self.status, self.said = 0, ""
-        """The server's own status and words."""
+        self.reason = reason
+        self.detail = detail
+        self.may_pass = may_pass
+        self.fix = fix
+        self.status = 0
+        self.said = ""
+        """This and `status` are the server's own."""
         self.wait: float | None = None
         self.in_a_row = 0
         self.was_billed = was_billed
@@ -135,7 +141,7 @@ class ContextTooLong(BadRequest):
 
 
 OnText = Callable[[str], None]
-"""Is given the whole text so far, which starts again if the request is retried."""
+"""It is given the whole text so far, which starts again if the request is retried."""
 
 
 class Model(Protocol):

@@ -67,7 +67,7 @@ class CuedTools:
         messages = tuple(_plain(message, request.tools) for message in request.messages)
         grammar = _WORDS
         if tool := _cued(request.messages[-1], request.tools):
-            form = _form(tool, _words(request.messages[-1]))
+            form = _form(tool, words_of(request.messages[-1]))
             grammar = f" {_STRING} ".join(map(json.dumps, form.split('"…"')))
             # A list may go on.
             grammar = grammar.replace(f'{_STRING} "]', f'{_STRING} (", " {_STRING}){{0,30}} "]')
@@ -85,17 +85,18 @@ class CuedTools:
 def _cued(message: Message, tools: tuple[ToolSpec, ...]) -> ToolSpec | None:
     if not isinstance(message, UserMessage):
         return None
-    return {tool.name: tool for tool in tools}.get(_tool_for(_words(message)))
+    return {tool.name: tool for tool in tools}.get(_tool_for(words_of(message)))
 
 
-def _words(message: Message) -> str:
+def words_of(message: Message) -> str:
     return " ".join(_CONTEXT.sub("", _REMINDER.sub("", message.text)).split())
 
 
 def _form(tool: ToolSpec, words: str) -> str:
     """It cannot copy exactly, so what the message plainly gives is filled in for it."""
     is_plain = not re.search(r"(?i)\b(not|but|except|keep)\b", words)
-    paths, times = _PATH.findall(words) if is_plain else [], plain_times.PHRASE.findall(words)
+    paths = _PATH.findall(words) if is_plain else []
+    times = plain_times.PHRASE.findall(words)
     if tool.name == "list_files":
         paths = paths or [folder for folder in OWN_WRITABLE if folder in words]
     given: dict[str, object] = {"quote": words, "path": paths[-1] if paths else None}
@@ -125,12 +126,12 @@ def _plain(message: Message, tools: tuple[ToolSpec, ...]) -> Message:
     text = _CONTEXT.sub(r"(\1)", _REMINDER.sub("", message.text))
     if tool := _cued(message, tools):
         about = re.split(r" where:| With to_details", tool.description)[0]
-        text += f"\n\nTool: {about} To use it, fill in: {_form(tool, _words(message))}"
+        text += f"\n\nTool: {about} To use it, fill in: {_form(tool, words_of(message))}"
     return UserMessage(text)
 
 
 def _tool_for(words: str) -> str:
-    """Empty if it asks for none."""
+    """Gives "" if the words ask for none."""
     return next((name for name, cue in _CUES.items() if re.search(cue, words, re.IGNORECASE)), "")
 
 
@@ -139,5 +140,5 @@ def asks_for_a_change(words: str) -> bool:
 
 
 def _fact_in(words: str) -> str:
-    """Without the words that ask to remember it."""
+    """Leaves out the words that ask to remember it."""
     return re.sub(rf"(?i){_CUES['remember']}( that\b)?[\s:,.]*", r"\1", words).strip()

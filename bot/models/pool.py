@@ -25,13 +25,20 @@ class ModelPool:
         self._retrying: dict[tuple[Model, Model | None], Model] = {}
 
     def get(self, settings: ModelSettings) -> Model:
-        """With retries and the fallback."""
+        """Gives the model with its retries and its fallback."""
         fallback = self.get(settings.fallback) if settings.fallback else None
-        pair = (self.single(settings), fallback)
-        return self._retrying.setdefault(pair, Retrying(*pair))
+        model = self.single(settings)
+        key = (model, fallback)
+        if key not in self._retrying:
+            if weakness(settings):
+                from bot.models.weak import Footnoted
+
+                model = Footnoted(model)
+            self._retrying[key] = Retrying(model, fallback)
+        return self._retrying[key]
 
     def single(self, settings: ModelSettings) -> Model:
-        """One try at one server."""
+        """Gives a model that makes one try at one server."""
         key = self._home.secret(settings.key_env) if settings.key_env else ""
         identity = (replace(settings, fallback=None), key)
         if identity not in self._clients:
@@ -66,8 +73,9 @@ class _WithoutKey:
         self._variable = variable
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
-        reason = Text("{variable} is not set", variable=self._variable)
-        raise ModelError(reason, fix=key_fix(self._variable))
+        raise ModelError(
+            Text("{variable} is not set", variable=self._variable), fix=key_fix(self._variable)
+        )
 
     async def close(self) -> None:
         pass
@@ -99,24 +107,25 @@ def can_see(settings: ModelSettings) -> bool:
 
 
 def is_small(size: str) -> bool:
-    """By a count of parameters in the text, as in `llama3.2:3b`."""
+    """Judges by a count of parameters in the text, as in `llama3.2:3b`."""
     found = re.search(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])\b", size.lower())
     return bool(found and (found[2] == "m" or float(found[1]) < 3.5))
 
 
 def weakness(settings: ModelSettings, size: str = "") -> str:
-    """A warning if the model is too small to advise, else "". `size` is as its server says."""
+    """Gives a warning if the model is too small to advise, else "". Its server says `size`."""
     if settings.api == "local":
         model = catalog.candidates(settings.name)[0]
-        name, is_weak = model.name, model.is_weak
+        name = model.name
+        is_weak = model.is_weak
     else:
-        name, is_weak = settings.name, is_small(size or settings.name)
+        name = settings.name
+        is_weak = is_small(size or settings.name)
     if not is_weak:
         return ""
     return Text(
-        "{name} is a weak model: good for trying Rada, too weak for advice on "
-        "health or money. It makes things up and often misuses tools. For a better "
-        "one, get a key from Anthropic or OpenAI, or install Ollama and pull "
-        "qwen3:8b, then run `rada model`.",
+        "{name} is a weak model: good for trying Rada, too weak for advice on health or money. "
+        "It makes things up and often misuses tools. For a better one, get a key from Anthropic "
+        "or OpenAI, or install Ollama and pull qwen3:8b, then run `rada model`.",
         name=name,
     )

@@ -60,11 +60,11 @@ class Fetcher:
     registry: Registry
     channel: Downloads
     model: ModelSettings
-    """The one that will most likely answer."""
+    """This model will most likely answer."""
 
 
 async def fetch(fetcher: Fetcher, message: Incoming) -> Received:
-    """Safe to repeat."""
+    """It is safe to repeat."""
     received = bare(message)
     for attachment in message.files:
         name = code(safe_name(attachment.name)) if attachment.name else tr("That file")
@@ -86,7 +86,7 @@ async def fetch(fetcher: Fetcher, message: Incoming) -> Received:
 
 
 def safe_name(written: str) -> str:
-    """One visible file name of a harmless length, whatever the sender called it."""
+    """Gives one visible file name of a harmless length, whatever the sender called it."""
     name = re.split(r"[/\\]", unicodedata.normalize("NFC", written))[-1]
     name = "".join(letter if letter.isprintable() else "_" for letter in name)
     path = Path(regex.sub(r"[^\w .,()+-]", "_", name).strip(" .-") or "file")
@@ -94,12 +94,15 @@ def safe_name(written: str) -> str:
 
 
 async def _take(fetcher: Fetcher, attachment: Attachment, received: Received) -> None:
-    home, messenger, channel = fetcher.home, fetcher.messenger, fetcher.channel
-    is_speech, voice = attachment.kind in ("voice", "audio"), home.settings.voice
+    home = fetcher.home
+    messenger = fetcher.messenger
+    voice = home.settings.voice
+    is_speech = attachment.kind in ("voice", "audio")
     if is_speech and not transcribe.is_set_up(voice):
         received.problems.append(phrases.NO_VOICE())
         return
-    data, text = await _insisting(lambda: channel.download(attachment)), ""
+    data = await _insisting(lambda: fetcher.channel.download(attachment))
+    text = ""
     if is_speech:
         if transcribe.needs_download(voice):
             messenger.say_once(received.message.chat, "whisper", _FETCHING_WHISPER())
@@ -107,14 +110,14 @@ async def _take(fetcher: Fetcher, attachment: Attachment, received: Received) ->
         if not text:
             received.problems.append(tr("I could not hear any words in that."))
     if attachment.kind == "voice":
-        received.spoken, received.text = text, f"{received.text}\n{text}".strip()
+        received.spoken = text
+        received.text = f"{received.text}\n{text}".strip()
         return
     kind = pictures.format_of(data)
     unnamed = f"{attachment.kind}-{messenger.clock.now():%F}.{kind.replace('jpeg', 'jpg') or 'bin'}"
     name = safe_name(attachment.name or unnamed)
-    file = File(
-        name, await asyncio.to_thread(home.keep_incoming, data, name), text=well_formed(text)
-    )
+    copy = await asyncio.to_thread(home.keep_incoming, data, name)
+    file = File(name, copy, text=well_formed(text))
     if upload := await asyncio.to_thread(fetcher.registry.upload_for, file.copy):
         file = replace(file, take=upload.take)
     elif not is_speech:
@@ -124,8 +127,9 @@ async def _take(fetcher: Fetcher, attachment: Attachment, received: Received) ->
 
 
 async def _read(fetcher: Fetcher, file: File, is_picture: bool, problems: list[str]) -> File:
-    """`is_picture`: a model takes it as it is."""
-    home, model = fetcher.home, fetcher.model
+    """`is_picture` says that a model takes the file as it is."""
+    home = fetcher.home
+    model = fetcher.model
     # Of another server it is known only by its refusal, and then the text must be there.
     surely_sees = can_see(model) and (
         model.vision == "yes" or model.api in ("anthropic", "responses")
@@ -141,23 +145,18 @@ async def _read(fetcher: Fetcher, file: File, is_picture: bool, problems: list[s
         document = await document_reader.read(file.copy, wanted)
     except FileError as error:
         template = _LOCKED if error.problem == LOCKED else _NOT_READ
-        problems += (
-            []
-            if is_picture
-            else [template(name=code(file.name), problem=plain(retold(error.problem)))]
-        )
+        if not is_picture:
+            problems.append(template(name=code(file.name), problem=plain(retold(error.problem))))
         return as_it_is
     if is_picture:
         return replace(as_it_is, text=well_formed(document.text))
     if document.unread:
-        problems.append(
-            _PARTLY_READ(
-                name=code(file.name), what=plain("; ".join(map(retold, document.unread[:10])))
-            )
-        )
+        unread = "; ".join(map(retold, document.unread[:10]))
+        problems.append(_PARTLY_READ(name=code(file.name), what=plain(unread)))
     seen = await asyncio.to_thread(lambda: tuple(map(home.keep_incoming, document.pictures)))
     text = well_formed(document.text + document.how_to_go_on)
-    text = text or ("" if seen or document.unread else "(It is empty.)")
+    if not (text or seen or document.unread):
+        text = "(It is empty.)"
     return File(file.name, file.copy, seen, text, well_formed(document.table))
 
 

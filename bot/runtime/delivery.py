@@ -31,7 +31,9 @@ _LONGEST_WAIT = 5.0
 
 class Delivery:
     def __init__(self, outbox: Outbox, channels: Channels, topics: Topics) -> None:
-        self._outbox, self._channels, self._topics = outbox, channels, topics
+        self._outbox = outbox
+        self._channels = channels
+        self._topics = topics
         self._failures: dict[str, int] = defaultdict(int)
         self._unreachable: dict[str, asyncio.Event] = {}
 
@@ -41,7 +43,8 @@ class Delivery:
             self._unreachable.popitem()[1].set()
 
     async def step(self, chat: str) -> bool:
-        item, channel = self._outbox.oldest(chat), self._channels.channel(chat)
+        item = self._outbox.oldest(chat)
+        channel = self._channels.channel(chat)
         if item is None or channel is None:
             return False
         if self._topics.messenger.hold_if_quiet(item):
@@ -62,7 +65,8 @@ class Delivery:
         message = payloads.load(item.payload, Outgoing)
         if item.is_edit and item.tag:
             for where, copy in self._outbox.tagged(item.tag):
-                if isinstance(own := self._channels.channel(where), Edits):
+                own = self._channels.channel(where)
+                if isinstance(own, Edits):
                     with suppress(Rejected):  # The person has deleted it.
                         await own.edit(ChatId(where), MessageId(copy), message)
             if isinstance(channel, Edits):

@@ -19,7 +19,7 @@ class Grouper:
     actor: Actor
 
     async def act_on_tap(self) -> list[Paused]:
-        """Each call of the card in turn. Gives those that have to ask again."""
+        """Makes each call of the card in turn. Gives those that have to ask again."""
         actor = self.actor
         while approval := actor.store.approvals.decided(actor.progress.id):
             first, *rest = load_calls(approval.call)
@@ -30,19 +30,21 @@ class Grouper:
         return []
 
     async def act_on_next(self, calls: Sequence[ToolCall]) -> list[Paused]:
-        """The first of the open calls, or the first few as a plan. Gives those that ask."""
+        """Makes the first open call, or the first few as a plan. Gives those that ask."""
         call = await self._first(calls)
         paused = await self.actor.act(call)
         return await self._with_followers(paused, calls[len(ids_of(call)) :]) if paused else []
 
     async def _first(self, calls: Sequence[ToolCall]) -> ToolCall:
-        actor, tools = self.actor, self.actor.registry.tools()
+        actor = self.actor
+        tools = actor.registry.tools()
 
         def steps(call: ToolCall) -> list[dict[str, object]]:
             as_steps = tools[call.name].as_steps if call.name in tools else None
             return as_steps(call.valid_arguments() or {}) if as_steps else []
 
-        if len(run := list(takewhile(steps, calls))) < 2 or actor.progress.running == calls[0].id:
+        run = list(takewhile(steps, calls))
+        if len(run) < 2 or actor.progress.running == calls[0].id:
             return calls[0]
         arguments = json.dumps({"steps": [step for call in run for step in steps(call)]})
         plan = ToolCall(" ".join(c.id for c in run), PLAN, arguments)
@@ -57,7 +59,7 @@ class Grouper:
         return calls[0]
 
     async def _with_followers(self, first: Paused, calls: Sequence[ToolCall]) -> list[Paused]:
-        """Up to one that cannot be planned until the earlier ones are done."""
+        """Adds the calls that share its card, up to one that depends on the earlier ones."""
         found = [first]
         with suppress(ToolError):
             while calls:
@@ -67,7 +69,8 @@ class Grouper:
                 if one.fingerprint in (earlier.fingerprint for earlier in found):
                     break
                 changes_files = one.action.effects.level > Level.READ and not one.action.is_internal
-                found += [one] if one.ask.rule or changes_files else []
+                if one.ask.rule or changes_files:
+                    found.append(one)
         while not found[-1].ask.rule:
             found.pop()
         return found

@@ -9,7 +9,8 @@ from bot.support.waits import recover
 class Lanes:
     def __init__(self, tasks: asyncio.TaskGroup, step: Callable[[str], Awaitable[bool]]) -> None:
         """`step` does a lane's oldest piece of work, or returns False at once if it has none."""
-        self._tasks, self._step = tasks, step
+        self._tasks = tasks
+        self._step = step
         self._running: dict[str, asyncio.Task[None]] = {}
 
     def wake(self, lane: str) -> None:

@@ -17,7 +17,8 @@ from state.store import Store
 
 log = logging.getLogger(__name__)
 
-_LONGEST_WAIT, _LONGEST_ASKED_WAIT = 30.0, 3600.0
+_LONGEST_WAIT = 30.0
+_LONGEST_ASKED_WAIT = 3600.0
 _BILLED_TRIES = 8
 _SAY_AGAIN_AFTER = 6 * 3600
 _TOLD = Note("outage", float)
@@ -34,21 +35,26 @@ class _Wait:
     is_over: bool = False
     timer: asyncio.TimerHandle | None = None
     models: set[ModelSettings] = field(default_factory=set)
-    """Those that have failed since the last release."""
+    """These have failed since the last release."""
 
 
 class Outages:
     """The turns are stored. The waits are not: a restart tries each at once."""
 
     def __init__(self, home: Home, store: Store, clock: Clock, messenger: Messenger) -> None:
-        self._home, self._clock, self._messenger = home, clock, messenger
-        self._inbox, self._notes = store.inbox, store.notes
+        self._home = home
+        self._clock = clock
+        self._messenger = messenger
+        self._inbox = store.inbox
+        self._notes = store.notes
         self._waits: dict[str, _Wait] = {}
 
     def defer(self, chat: str, item: InboxItem, model: ModelSettings, error: ModelError) -> bool:
-        """Part of the caller's transaction. False if waiting would not help."""
+        """It is part of the caller's transaction, and gives False if waiting would not help."""
         wait = self._waits.setdefault(chat, _Wait())
-        wait.tries, wait.billed = wait.tries + 1, wait.billed + error.was_billed
+        wait.tries += 1
+        if error.was_billed:
+            wait.billed += 1
         if not error.may_pass or wait.billed > _BILLED_TRIES:
             return False
         seconds = min(2.0 ** min(wait.tries, 10), _LONGEST_WAIT)
@@ -61,7 +67,7 @@ class Outages:
         return True
 
     def must_wait(self, chat: str, model: ModelSettings) -> bool:
-        """Whether an earlier turn waits for that model, and has to be answered first."""
+        """Says whether an earlier turn waits for that model, and has to be answered first."""
         return chat in self._waits and model in self._waits[chat].models
 
     def step_back(self, chat: str, item: InboxItem) -> None:
@@ -70,8 +76,9 @@ class Outages:
         self._waits.setdefault(chat, _Wait()).is_over = True
 
     def release(self, chat: str) -> bool:
-        """Puts the chat's deferred turns back into its lane. False if it has none."""
-        if (wait := self._waits.get(chat)) is None:
+        """Puts the chat's deferred turns back into its lane. Gives False if it has none."""
+        wait = self._waits.get(chat)
+        if wait is None:
             return False
         released = self._inbox.release(chat)
         wait.is_over = False
@@ -79,7 +86,7 @@ class Outages:
         return released
 
     def retry_now(self, chat: str) -> bool:
-        """For a new turn, which must not overtake those that met an outage."""
+        """A new turn calls this, since it must not overtake those that met an outage."""
         return chat in self._waits and self._waits[chat].tries > 0 and self.release(chat)
 
     def release_if_due(self, chat: str) -> bool:
@@ -87,7 +94,8 @@ class Outages:
 
     def turn_ended(self, chat: str) -> None:
         if not self._inbox.has_unfinished_turn(chat):
-            if (wait := self._waits.pop(chat, None)) and wait.timer:
+            wait = self._waits.pop(chat, None)
+            if wait and wait.timer:
                 wait.timer.cancel()
             self._notes.set(_TOLD, None, chat)
 
@@ -107,8 +115,9 @@ class Outages:
         wait.timer = asyncio.get_running_loop().call_later(seconds, wake)
 
     def _tell(self, chat: str, error: ModelError, is_new: bool) -> None:
-        """Once, and again only for a new message hours later."""
-        now, told = self._clock.time(), self._notes.get(_TOLD, chat)
+        """Says it once, and again only for a new message hours later."""
+        now = self._clock.time()
+        told = self._notes.get(_TOLD, chat)
         if told is None or (is_new and now - told > _SAY_AGAIN_AFTER):
             log.info("%s waits for its model, because %s", chat, error)
             self._notes.set(_TOLD, now, chat)

@@ -24,7 +24,6 @@ from bot.core.tools import ToolContext
 from bot.gate.paths import PathPolicy
 from bot.models import reply_text
 from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage
-from bot.models.pool import weakness
 from bot.runtime.actor import Actor
 from bot.runtime.grouper import Grouper
 from bot.support.clock import Clock
@@ -39,7 +38,6 @@ log = logging.getLogger(__name__)
 
 _MAX_REPEATS = 4
 _WORKING = phrase("⏳ One moment, while I {summary}…")
-_NOTHING_DONE = phrase("_(The model used no tool, so nothing has been set, saved or changed.)_")
 _LOST_HISTORY = phrase(
     "_(The model's server refused a part of our conversation, which I no longer see. The log "
     "keeps it.)_"
@@ -50,14 +48,14 @@ _CARD_CHANGED = phrase("⚠️ It has changed since I asked, so nothing was done
 @dataclass(frozen=True)
 class Answered:
     text: str
-    """Empty if the turn has said all it has to say."""
+    """It is empty if the turn has said all it has to say."""
     message: AssistantMessage
-    """As it joins the history."""
+    """This is what joins the history."""
 
 
 @dataclass
 class Turn:
-    """The `Work` of one persona. Making one raises FileError if its files are broken."""
+    """This is the `Work` of one persona. Making one raises FileError if its files are broken."""
 
     store: Store
     clock: Clock
@@ -79,10 +77,11 @@ class Turn:
         self._is_task = limits.is_task(self.conversation)
         if self.conversation.job and not self._is_task:
             self._prompt.tools = self.registry.offered(self.persona, is_job=True)
-        self.title, self.model = self.persona.title, self._prompt.model
+        self.title = self.persona.title
+        self.model = self._prompt.model
         self.error: ModelError | None = None
         self._outcome: Answered | list[Paused] | None = None
-        """None after a stop, or an error."""
+        """It is None after a stop or an error."""
         self._actor: Actor | None = None
         self._remedies: list[tuple[str, str]] = []
         self._streamed = ""
@@ -118,25 +117,26 @@ class Turn:
             receipts.send(self.messenger, self.conversation, self.persona)
             if not self.conversation.background or self.history.has_calls():
                 self.store.conversations.write_log(self.conversation.id)
-            if stop.is_set() or (reply := await cancel_on(stop, self._ask())) is None:
+            reply = None if stop.is_set() else await cancel_on(stop, self._ask())
+            if reply is None:
                 return None
             if answer := self._take(reply):
                 return answer
 
     def draft(self) -> str:
-        """The answer so far, or else what is being done."""
+        """Gives the answer so far, or else what is being done."""
+        if text := reply_text.draft(self._streamed):
+            return text
         doing = self._actor.doing if self._actor else None
-        working = (
-            f"{_WORKING(summary=doing.summary)} {doing.trace.progress}".strip() if doing else ""
-        )
-        return reply_text.draft(self._streamed) or working
+        return f"{_WORKING(summary=doing.summary)} {doing.trace.progress}".strip() if doing else ""
 
     def pause(self) -> None:
         self._speak("")  # What Rada has to say about its calls does not wait.
         self.store.turns.save(self.progress)
 
     def settle(self) -> None:
-        outcome, conversation, home = self._outcome, self.conversation, self.prompts.home
+        outcome = self._outcome
+        conversation = self.conversation
         receipts.send(self.messenger, conversation, self.persona)
         self._speak(outcome.text if isinstance(outcome, Answered) else self._keep_unfinished())
         if isinstance(outcome, Answered):
@@ -149,16 +149,7 @@ class Turn:
                 self.cards.close_replaced(self.number, outcome, self.registry.tools(self.persona))
             self.history.log("approval", self.cards.open(self.number, outcome))
         elif self.error:
-            log.info("%s could not answer, because %s", self.persona.name, self.error)
-            self.history.log("rada", f"No answer, because {failures.reason(home, self.error)}.")
-            text = failures.notice(home, self.error)
-            is_at_limit = isinstance(self.error, LimitReached)
-            if is_at_limit:
-                text = tr("I have paused, because {reason}.", reason=self.error.reason)
-            if self._is_task or (is_at_limit and not conversation.background):
-                limits.offer_to_go_on(self.messenger, self.persona, conversation, self.number, text)
-            elif not conversation.background:
-                self.messenger.say(conversation.chat, text, self.persona)
+            self._report(self.error)
         else:
             self.history.close_open_calls()
             self.history.log("rada", phrases.STOPPED())
@@ -169,8 +160,22 @@ class Turn:
             answer = outcome.text if isinstance(outcome, Answered) else ""
             self.registry.emit(TurnEnded(self.persona, conversation.chat, answer))
 
+    def _report(self, error: ModelError) -> None:
+        conversation = self.conversation
+        home = self.prompts.home
+        log.info("%s could not answer, because %s", self.persona.name, error)
+        self.history.log("rada", f"No answer, because {failures.reason(home, error)}.")
+        text = failures.notice(home, error)
+        is_at_limit = isinstance(error, LimitReached)
+        if is_at_limit:
+            text = tr("I have paused, because {reason}.", reason=error.reason)
+        if self._is_task or (is_at_limit and not conversation.background):
+            limits.offer_to_go_on(self.messenger, self.persona, conversation, self.number, text)
+        elif not conversation.background:
+            self.messenger.say(conversation.chat, text, self.persona)
+
     def _keep_unfinished(self) -> str:
-        """What the person has read of an answer that was stopped or broke off, marked as such."""
+        """Keeps what the person has read of an answer that was cut short, marked as such."""
         text = "" if self.conversation.background else reply_text.draft(self._streamed)
         if not text:
             return ""
@@ -188,9 +193,11 @@ class Turn:
             self.store.conversations.discard(self.conversation.id)
 
     def _speak(self, text: str) -> None:
-        """Part of the caller's transaction. A heartbeat's text goes to its log alone."""
-        chat, persona = self.conversation.chat, self.persona
-        notes, self.progress.footnotes = self.progress.footnotes, ""
+        """It is part of the caller's transaction. A heartbeat's text goes to its log alone."""
+        chat = self.conversation.chat
+        persona = self.persona
+        notes = self.progress.footnotes
+        self.progress.footnotes = ""
         if text:
             self.history.log(persona.name, text)
         if self.conversation.background:
@@ -202,7 +209,8 @@ class Turn:
                 self.messenger, self.history, persona, self._remedies
             )
             self._remedies.clear()
-            notes, buttons = notes + warning, buttons + ways_out
+            notes += warning
+            buttons += ways_out
             text = (with_fence_closed(text) + notes if notes else text).strip()
             self.messenger.say(chat, text, persona, buttons)
             self.progress.spoke = True
@@ -211,15 +219,20 @@ class Turn:
         limits.require_room(self.messenger, self.conversation, self.progress)
         if self.history.repeats() >= _MAX_REPEATS:
             raise ModelError(Text("the model kept making the same call"))
-        unasked: Cause = (
-            "task" if self._is_task else "job" if self.conversation.job else "heartbeat"
-        )
-        cause = unasked if self.conversation.background else "chat"
-        return await self.asker.ask(self._prompt, self.history, cause, self._on_text)
+        return await self.asker.ask(self._prompt, self.history, self._cause(), self._on_text)
+
+    def _cause(self) -> Cause:
+        if not self.conversation.background:
+            return "chat"
+        if self._is_task:
+            return "task"
+        return "job" if self.conversation.job else "heartbeat"
 
     def _context(self) -> ToolContext:
         talk = self.store.conversations.get(self.conversation.id)
-        persona, now, said = self.personas.get(talk.persona), self.clock.now(), self.history.said()
+        persona = self.personas.get(talk.persona)
+        now = self.clock.now()
+        said = self.history.said()
         paths = PathPolicy(self.prompts.home, persona)
         return ToolContext(persona, paths, talk, self._prompt, now, said, self.progress.downloaded)
 
@@ -227,7 +240,7 @@ class Turn:
         self._streamed = text
 
     def _take(self, reply: Reply) -> Answered | None:
-        """The answer, or None after recording the reply's calls or a request to try again."""
+        """Gives the answer, or None after recording the reply's calls or a request to try again."""
         self.progress.model_calls += 1
         message = reply.message
         if reply.ending == "refused":
@@ -236,7 +249,8 @@ class Turn:
         if reply.lost_history:
             self.progress.footnotes += f"\n\n{_LOST_HISTORY()}"
         is_final = not message.calls and not reply.has_broken_call
-        if is_final and (answer := self._answer(reply)):
+        answer = self._answer(reply) if is_final else None
+        if answer:
             return answer
         self._streamed = ""
         with self.store.db.transaction():
@@ -253,8 +267,8 @@ class Turn:
         message = reply.message
         held = [text for text in self.history.held_texts() if text not in message.text]
         text = "\n\n".join(filter(None, [*held, message.text]))
-        if text and self._may_only_pretend():
-            self.progress.footnotes += f"\n\n{_NOTHING_DONE()}"
+        if text and reply.footnote and not self.conversation.background:
+            self.progress.footnotes += f"\n\n{reply.footnote}"
         if text and reply.ending == "cut":
             text = f"{with_fence_closed(text)}\n\n{phrases.CUT_OFF()}"
         if not (text or self.progress.spoke or self.conversation.background):
@@ -262,14 +276,6 @@ class Turn:
         # Servers want reasoning back only where it led to calls.
         needs_reasoning = reply.ending == "complete" and self.history.has_called_since_question()
         return Answered(text, message if needs_reasoning else AssistantMessage(text))
-
-    def _may_only_pretend(self) -> bool:
-        """A weak model will say "I'll remind you" and call nothing."""
-        if not weakness(self.model) or self.history.has_called_since_question():
-            return False
-        from bot.models import cued
-
-        return cued.asks_for_a_change(self.history.question()[:2000])
 
     def _nudge(self, note: str) -> None:
         self.progress.nudges += 1

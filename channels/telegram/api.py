@@ -1,6 +1,7 @@
 """python-telegram-bot's Bot, with its errors turned into the channel's own in one place."""
 
 import asyncio
+import re
 import warnings
 from collections.abc import Awaitable
 from contextlib import nullcontext
@@ -12,6 +13,8 @@ from urllib.parse import quote
 import httpx
 
 from channels.base import ChannelError, NotShared, Rejected, SendError, Unreachable
+from channels.telegram.settings import TOKEN
+from common.text import Text
 
 T = TypeVar("T")
 _BLOCKED_WAIT = 600.0
@@ -31,6 +34,10 @@ class BadToken(ChannelError, SendError):
 
 class BotApi:
     def __init__(self, token: str, url: str, transport: httpx.AsyncBaseTransport) -> None:
+        if not re.fullmatch(r"\d+:[\w-]+", token, re.ASCII):
+            raise BadToken(
+                f"{TOKEN} is not a bot's token. Copy all of it from @BotFather: 123456:AB…"
+            )
         # Imported here, since the terminal chat never needs it.
         from telegram import Bot
         from telegram.request import HTTPXRequest
@@ -75,7 +82,7 @@ class BotApi:
         except error.RetryAfter as failure:
             wait = failure.retry_after
             seconds = wait.total_seconds() if isinstance(wait, timedelta) else wait
-            raise SendError("Telegram asks for a pause", seconds) from None
+            raise SendError(Text("Telegram asks for a pause"), seconds) from None
         except error.InvalidToken:
             raise BadToken(
                 "Telegram refuses the token in TELEGRAM_BOT_TOKEN. "

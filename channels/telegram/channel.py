@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from channels.base import (
+    Address,
     Attachment,
     Button,
     ChatId,
@@ -31,13 +32,14 @@ from channels.telegram.api import BotApi
 from channels.telegram.long_poll import Take
 from channels.telegram.previews import NO_LINK_PREVIEW, Numbers, Previews
 from channels.telegram.progress import Progress
+from channels.telegram.settings import NAME
 from channels.telegram.split import MAX_UNITS, Part, split, units
 
 log = logging.getLogger(__name__)
 
 _DOWNLOAD_MEGABYTES = 20
 _OWN_SERVER_MEGABYTES = 200
-"""Rada's own limit, since a file is held in memory."""
+"""This is Rada's own limit, since a file is held in memory."""
 _PHOTO_BYTES = 10_000_000
 
 
@@ -51,11 +53,15 @@ class Telegram:
         numbers: Numbers,
     ) -> None:
         """`source` polls, or listens for the webhook."""
-        self._api, self._source, self._clock, self._owners = api, source, clock, owners
-        self._numbers, self._previews = numbers, Previews(api, numbers)
+        self._api = api
+        self._source = source
+        self._clock = clock
+        self._owners = owners
+        self._numbers = numbers
+        self._previews = Previews(api, numbers)
 
     def serves(self, chat: str) -> bool:
-        return chat.startswith("telegram:")
+        return Address.parse(chat).channel == NAME
 
     async def require_privacy(self, chat: ChatId) -> None:
         await chats.require_privacy(self._api, chat, self._owners)
@@ -71,7 +77,8 @@ class Telegram:
             if topic and str(chats.number_of(topic)) in self._owners():
                 self._numbers.set(f"named:{topic}", 1)
             await updates.hand_over(update, self._api.bot_id, self._clock(), placed)
-            if isinstance(query := update.get("callback_query"), dict):
+            query = update.get("callback_query")
+            if isinstance(query, dict):
                 tasks.create_task(self._stop_spinner(query.get("id")))
 
         async with asyncio.TaskGroup() as tasks:
@@ -104,7 +111,7 @@ class Telegram:
                 async with self._previews.locks[chat]:
                     sent = await self._send_part(chat, message, part, keyboard)
             except Rejected as error:
-                if "/" in chat and _is_about_the_topic(error):
+                if Address.parse(chat).topic and _is_about_the_topic(error):
                     raise Misplaced(str(error), instead=place_of(chat)) from None
                 raise
             yield MessageId(f"{self._api.bot_id}:{sent}")
@@ -120,7 +127,8 @@ class Telegram:
         self, chat: ChatId, speaker: str, text: Callable[[], str]
     ) -> AsyncIterator[None]:
         def parts() -> list[Part]:
-            return split(speaker, render(so_far)) if (so_far := text()) else []
+            so_far = text()
+            return split(speaker, render(so_far)) if so_far else []
 
         progress = Progress(self._api, self._previews, self._owners, chat, parts)
         showing = asyncio.create_task(progress.run())
@@ -154,7 +162,8 @@ class Telegram:
         self, chat: ChatId, message: Outgoing, part: Part | None, keyboard: object
     ) -> int:
         # An edit makes no sound, so what asks for a tap comes as a message of its own.
-        if (preview := self._previews.of(chat)) and part and not keyboard:
+        preview = self._previews.of(chat)
+        if preview and part and not keyboard:
             with suppress(Rejected):
                 await self._edit(chat, preview, part, None)
                 self._previews.set(chat, 0)
@@ -220,8 +229,9 @@ def _parts(message: Outgoing) -> list[Part]:
 
 
 def _keyboard(message: Outgoing) -> dict[str, object] | None:
-    """Two buttons in a row, six that are only numbers, or those that end in the same number."""
-    rows, ends = [], Counter(button.label.rpartition(" ")[2] for button in message.buttons)
+    """A row has two buttons, six that are only numbers, or three that end in the same number."""
+    rows = []
+    ends = Counter(button.label.rpartition(" ")[2] for button in message.buttons)
 
     def kind(button: Button) -> tuple[int, str]:
         if button.label.strip("✖ ").isdigit():
@@ -230,12 +240,12 @@ def _keyboard(message: Outgoing) -> dict[str, object] | None:
         return (3, end) if end.isdigit() and ends[end] > 1 else (2, "")
 
     for (width, _), alike in groupby(message.buttons, kind):
-        keys = [
-            {
-                "text": one.label,
-                **({"web_app": {"url": one.opens}} if one.opens else {"callback_data": one.data}),
-            }
-            for one in alike
-        ]
+        keys = list(map(_key, alike))
         rows += [keys[at : at + width] for at in range(0, len(keys), width)]
     return {"inline_keyboard": rows} if rows else None
+
+
+def _key(button: Button) -> dict[str, object]:
+    if button.opens:
+        return {"text": button.label, "web_app": {"url": button.opens}}
+    return {"text": button.label, "callback_data": button.data}

@@ -2,23 +2,27 @@
 
 from collections.abc import Callable, Sequence
 
-from channels.base import ChatId, Exposed, Rejected, Unreachable
+from channels.base import Address, ChatId, Exposed, Rejected, Unreachable
 from channels.telegram.api import BotApi
+from channels.telegram.settings import NAME
 
 Owners = Callable[[], Sequence[str]]
 
 
 def chat_id(number: object, topic: object = None) -> ChatId:
-    return ChatId(f"telegram:{number}/{topic}" if topic else f"telegram:{number}")
+    return Address(NAME, str(number), str(topic or "")).id
 
 
 def number_of(chat: ChatId) -> int:
-    return int(chat.partition(":")[2].partition("/")[0])
+    return int(Address.parse(chat).chat)
 
 
 def address(chat: ChatId) -> dict[str, int]:
-    topic = chat.partition("/")[2]
-    return {"chat_id": number_of(chat), **({"message_thread_id": int(topic)} if topic else {})}
+    """Gives the fields by which the Bot API names the chat and its topic."""
+    fields = {"chat_id": number_of(chat)}
+    if topic := Address.parse(chat).topic:
+        fields["message_thread_id"] = int(topic)
+    return fields
 
 
 def is_group(chat: ChatId) -> bool:
@@ -29,7 +33,8 @@ async def require_privacy(api: BotApi, chat: ChatId, owners: Owners) -> None:
     """A bot cannot list a group's members, so they are counted. Nothing of this is cached."""
     if not is_group(chat):
         return
-    group, accounts = number_of(chat), owners()
+    group = number_of(chat)
+    accounts = owners()
     try:
         about = await api.call("getChat", chat_id=group)
         if not about.keys() & {"username", "active_usernames", "linked_chat_id"}:

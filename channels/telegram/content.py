@@ -22,7 +22,7 @@ def text_of(message: Wire) -> str:
 
 
 def links(message: Wire) -> Iterator[str]:
-    """A sentence for each address that the text does not show, and for what is struck out."""
+    """Yields a sentence for each address that the text hides, and for what is struck out."""
     text = str(message.get("text") or message.get("caption") or "")
     units = text.encode("utf-16-le", "surrogatepass")
     for entity in message.get("entities") or message.get("caption_entities") or ():
@@ -33,7 +33,8 @@ def links(message: Wire) -> Iterator[str]:
             yield f'The words "{words}" are struck out.'
     for row in message.get("reply_markup", {}).get("inline_keyboard", ()):
         yield from (f'A button "{key["text"]}" opens {key["url"]}' for key in row if "url" in key)
-    if (url := message.get("link_preview_options", {}).get("url")) and url not in text:
+    url = message.get("link_preview_options", {}).get("url")
+    if url and url not in text:
         yield f"It shows a preview of {url}"
 
 
@@ -46,7 +47,7 @@ def is_unreadable(message: Wire) -> bool:
 
 
 def author(origin: Wire) -> str:
-    """Of a forward, or of a message in another chat."""
+    """Names who wrote a forward, or a message in another chat."""
     who = origin.get("sender_user") or origin.get("sender_chat") or origin.get("chat") or {}
     kind = {"channel": "the channel ", "chat": "the group "}.get(origin["type"], "")
     name = origin.get("sender_user_name") or kind + name_of(who)
@@ -85,7 +86,7 @@ def described(message: Wire) -> str:
 
 
 def _parts(holder: Wire) -> Iterator[Wire]:
-    """The message, and each block of its rich text: both carry files in the same fields."""
+    """Yields the message and each block of its rich text, which carry files alike."""
     yield holder
     for part in holder.get("rich_message", holder).get("blocks") or holder.get("items") or ():
         yield from _parts(part)
@@ -102,7 +103,8 @@ def _file(part: Wire) -> Attachment | None:
     if sizes := part.get("photo") or part.get("live_photo", {}).get("photo"):
         return Attachment("photo", *facts(max(sizes, key=lambda size: size["width"])))
     # An animation is a document too.
-    if (document := part.get("document")) and "animation" not in part:
+    document = part.get("document")
+    if document and "animation" not in part:
         return Attachment("document", *facts(document))
     return None
 
@@ -112,7 +114,7 @@ def _blocks(blocks: list[Wire]) -> str:
 
 
 def _block(block: Wire) -> str:
-    """As Markdown. A kind that is new still gives its words."""
+    """Gives the block as Markdown. A kind that is new still gives its words."""
     text = _words(block.get("text")) or _blocks(block.get("blocks", []))
     match block.get("type"):
         case "heading":

@@ -12,8 +12,9 @@ from channels.telegram.updates import KINDS
 log = logging.getLogger(__name__)
 
 Take = Callable[[dict[str, Any], bool], Awaitable[None]]
-"""With whether it is one of a backlog. It is stored on return, and only then confirmed."""
-_GRACE, _BACKLOG = 5, 12  # An album has ten.
+"""It is told whether the update is one of a backlog, and has stored it on return."""
+_GRACE = 5
+_BACKLOG = 12  # An album has ten.
 
 
 async def poll(api: BotApi, seconds: int, take: Take) -> None:
@@ -41,7 +42,8 @@ async def insist(
 
     `once` goes with the first try alone: a failed poll may have confirmed its offset.
     """
-    wait, said = 0.25, ""
+    wait = 0.25
+    said = ""
     while True:
         try:
             return await api.call(method, **(once or {}), **parameters)
@@ -51,5 +53,6 @@ async def insist(
             if str(error) != said:
                 said = str(error)
                 log.warning("%s Trying again.", said.rstrip(".") + ".")
-            once, wait = None, min(wait * 2, 30 if isinstance(error, Conflict) else 8)
+            once = None
+            wait = min(wait * 2, 30 if isinstance(error, Conflict) else 8)
             await asyncio.sleep(getattr(error, "retry_after", None) or wait)

@@ -24,11 +24,12 @@ class Numbers(Protocol):
 
 class Previews:
     def __init__(self, api: BotApi, numbers: Numbers) -> None:
-        self._api, self._numbers = api, numbers
+        self._api = api
+        self._numbers = numbers
         self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def of(self, chat: ChatId) -> int:
-        """The message's number, or 0."""
+        """Gives the message's number, or 0."""
         return self._numbers.get(f"{self._api.bot_id}:{chat}")
 
     def set(self, chat: ChatId, number: int) -> None:

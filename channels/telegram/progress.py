@@ -28,8 +28,11 @@ class Progress:
         chat: ChatId,
         parts: Callable[[], list[Part]],
     ) -> None:
-        self._api, self._previews, self._owners = api, previews, owners
-        self._chat, self._parts = chat, parts
+        self._api = api
+        self._previews = previews
+        self._owners = owners
+        self._chat = chat
+        self._parts = parts
         self._has_drafts = not is_group(chat)
         self._first_draft_id = 1 + secrets.randbelow(2**30)
         self._shown: Part | None = None
@@ -53,10 +56,12 @@ class Progress:
 
     async def _show(self, parts: list[Part], now: float) -> None:
         """A text past one message's length goes on in a new draft."""
-        part, has_lapsed = parts[-1], self._has_drafts and now >= self._shown_at + _DRAFT_RENEWAL
+        part = parts[-1]
+        has_lapsed = self._has_drafts and now >= self._shown_at + _DRAFT_RENEWAL
         if part == self._shown and not has_lapsed:
             return
-        self._shown, self._shown_at = part, now
+        self._shown = part
+        self._shown_at = now
         if self._has_drafts:
             draft = {"draft_id": self._first_draft_id + len(parts), "can_stop": True}
             with suppress(Rejected, BadToken):  # A server without the method answers 404.
@@ -69,7 +74,7 @@ class Progress:
 
 
 async def _wait_after(call: Awaitable[object]) -> float:
-    """How much longer to wait before the next such call."""
+    """Says how much longer to wait before the next such call."""
     try:
         await call
     except SendError as error:

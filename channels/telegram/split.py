@@ -21,8 +21,10 @@ class Entity:
     detail: str = ""
 
     def fields(self) -> dict[str, object]:
-        detail = {"language" if self.type == "pre" else "url": self.detail} if self.detail else {}
-        return {"type": self.type, "offset": self.offset, "length": self.length, **detail}
+        fields = {"type": self.type, "offset": self.offset, "length": self.length}
+        if self.detail:
+            fields["language" if self.type == "pre" else "url"] = self.detail
+        return fields
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Part:
     entities: tuple[Entity, ...]
 
     def fields(self) -> dict[str, object]:
-        """As the Bot API takes it."""
+        """Gives it as the Bot API takes it."""
         return {"text": self.text, "entities": [entity.fields() for entity in self.entities]}
 
 
@@ -51,7 +53,8 @@ def split(speaker: str, body: Styled) -> list[Part]:
             left = max(span.start - start, 0) + len(header)
             right = min(span.end - start + len(header), len(text))
             if left < right:
-                offset, length = units(text[:left]), units(text[left:right])
+                offset = units(text[:left])
+                length = units(text[left:right])
                 entities.append(Entity(span.style, offset, length, span.detail))
         if len(text) > len(header):
             parts.append(Part(text, tuple(entities)))
@@ -80,7 +83,8 @@ def _cut(text: str, spans: list[Span], start: int, limit: int, room: int) -> int
             return span.start
     half = (start + limit) // 2
     for separator, earliest in (("\n\n", half), ("\n", start + 1), (". ", half), (" ", half)):
-        if (at := text.rfind(separator, earliest, limit)) >= 0:
+        at = text.rfind(separator, earliest, limit)
+        if at >= 0:
             return at + len(separator)
     for at in range(limit, max(half, start), -1):
         if not _joins(text, start, at):
@@ -89,7 +93,7 @@ def _cut(text: str, spans: list[Span], start: int, limit: int, room: int) -> int
 
 
 def _joins(text: str, start: int, at: int) -> bool:
-    """Whether the characters on both sides of `at` show as one: an accent, a family, a flag."""
+    """Says whether the characters around `at` show as one: an accent, a family, a flag."""
     after = text[at]
     if "\u200d" in (text[at - 1], after) or unicodedata.category(after).startswith("M"):
         return True

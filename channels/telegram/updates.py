@@ -29,7 +29,7 @@ async def hand_over(update: dict[str, Any], bot: str, now: float, receive: Recei
 
 
 def parse(update: dict[str, Any], bot: str, now: float) -> Incoming | Tap | None:
-    """None for all that is not a person writing or tapping.
+    """Gives None for all that is not a person writing or tapping.
 
     Keys come from what an update holds, since after a quiet week `update_id` starts anywhere.
     """
@@ -47,7 +47,8 @@ def parse(update: dict[str, Any], bot: str, now: float) -> Incoming | Tap | None
         )
     message = update.get("message") or update.get("edited_message") or {}
     sender = str(message.get("from", {}).get("id"))
-    if not (chat := _chat(message, sender)):
+    chat = _chat(message, sender)
+    if not chat:
         return None
     edited_at = message["edit_date"] if "edited_message" in update else 0
     # An edit brings its files again, and a live location edits itself every few seconds.
@@ -83,7 +84,7 @@ def parse(update: dict[str, Any], bot: str, now: float) -> Incoming | Tap | None
 
 
 def named_topic(update: dict[str, Any]) -> ChatId | None:
-    """The thread of a private chat, if the update shows that the person made it on purpose."""
+    """Gives the thread of a private chat, if the person made it on purpose."""
     with suppress(KeyError, TypeError, AttributeError):
         message = update["message"]
         opening = message.get("reply_to_message", message)["forum_topic_created"]
@@ -96,7 +97,8 @@ def _with_reply(incoming: Incoming, message: dict[str, Any], bot: str) -> Incomi
     here = message.get("reply_to_message", {})
     if "forum_topic_created" in here:  # Every message in a topic "replies" to its opening.
         here = {}
-    if not (target := here or message.get("external_reply")):
+    target = here or message.get("external_reply")
+    if not target:
         return incoming
     # A voice note that is only pointed at is not what the person says now.
     files = tuple(
@@ -112,7 +114,8 @@ def _with_reply(incoming: Incoming, message: dict[str, Any], bot: str) -> Incomi
     if files:
         names = ", ".join(file.name or f"a {file.kind}" for file in files)
         details.append(f"What it replies to holds {names}.")
-    whole, part = content.text_of(target), message.get("quote", {}).get("text", "")
+    whole = content.text_of(target)
+    part = message.get("quote", {}).get("text", "")
     if part and whole and part != whole:
         details.append(f"That is a part of: {whole}")
     return replace(

@@ -56,7 +56,8 @@ class Webhook:
 
     async def _handle(self, reader: asyncio.StreamReader, take: Take) -> int:
         """Telegram repeats an update until it gets 200, which is sent only once it is stored."""
-        http, body = h11.Connection(h11.SERVER), b""
+        http = h11.Connection(h11.SERVER)
+        body = b""
         try:
             async with asyncio.timeout(_PATIENCE):
                 while not isinstance(event := http.next_event(), h11.EndOfMessage):
@@ -66,10 +67,12 @@ class Webhook:
                         given = dict(event.headers).get(b"x-telegram-bot-api-secret-token", b"")
                         if not hmac.compare_digest(given, self.secret.encode()):
                             return 403
-                    elif not isinstance(event, h11.Data):
+                    elif isinstance(event, h11.Data):
+                        body += event.data
+                        if len(body) > _MAX_BYTES:
+                            return 413
+                    else:
                         return 400
-                    elif len(body := body + event.data) > _MAX_BYTES:
-                        return 413
             update = json.loads(body)
         except (h11.ProtocolError, ValueError, RecursionError):
             return 400

@@ -15,13 +15,16 @@ from channels.base import Button, ChatId, Incoming, MessageId, Outgoing, Receive
 from channels.terminal import keyboard
 from channels.terminal.screen import bold, printable, styled
 
+NAME = "terminal"
 SENDER = "terminal"
 _CLEAR_LINE = "\r\x1b[K"
 
 
 class Terminal:
     def __init__(self, chat: ChatId, clock: Callable[[], float], history: Path) -> None:
-        self.chat, self._clock, self._history = chat, clock, history
+        self.chat = chat
+        self._clock = clock
+        self._history = history
         self.buttons: tuple[Button, ...] = ()
         self.until_answered: Callable[[], Awaitable[None]] = lambda: asyncio.sleep(0)
         self._is_screen = sys.stdout.isatty()
@@ -35,8 +38,9 @@ class Terminal:
     def interpret(self, line: str) -> Incoming | Tap:
         """Buttons last for one line, so that a later "approve" cannot press a forgotten one."""
         key = f"{self.chat}:{secrets.token_hex(8)}"
-        buttons, self.buttons = self.buttons, ()
-        if button := _typed_button(buttons, line):
+        button = _typed_button(self.buttons, line)
+        self.buttons = ()
+        if button:
             return Tap(key, self.chat, SENDER, button.data)
         return Incoming(key, self.chat, SENDER, self._clock(), line)
 
@@ -70,7 +74,8 @@ class Terminal:
 
     async def edit(self, chat: ChatId, last_part: MessageId, message: Outgoing) -> None:
         # A card that was shown twice is edited twice.
-        if (card := message.text + message.outcome) != self._last_card:
+        card = message.text + message.outcome
+        if card != self._last_card:
             self._last_card = card
             self._show(self._shown(message.outcome), message.buttons)
 
@@ -86,21 +91,26 @@ class Terminal:
         finally:
             ticking.cancel()
             self._coming = str
-            self._write("")
+            self._show_coming()
 
     def _above(self) -> str:
-        """As much of the coming answer's end as fits the screen."""
+        """Gives as much of the coming answer's end as fits the screen."""
         columns, rows = shutil.get_terminal_size()
         lines = styled(self._coming()[-columns * rows // 2 :]).split("\n")[-(rows // 2) :]
         return "\n".join(lines) + "\n\n" if any(lines) else ""
 
     async def _tick(self) -> None:
-        """With no prompt to stand over, the answer's end runs through one line."""
         while self._is_screen:
             await asyncio.sleep(0.1)
-            if not self._has_prompt:
-                line = " ".join(printable(self._coming().partition("\n")[2]).split())
-                self._write(line[-(shutil.get_terminal_size().columns * 3 // 4) :])
+            self._show_coming()
+
+    def _show_coming(self) -> None:
+        """With no prompt to stand over, the answer's end runs through one line."""
+        if self._has_prompt:
+            keyboard.redraw()
+        else:
+            line = " ".join(printable(self._coming().partition("\n")[2]).split())
+            self._write(line[-(shutil.get_terminal_size().columns * 3 // 4) :])
 
     def _shown(self, markdown: str) -> str:
         return styled(markdown) if self._is_screen else printable(markdown)
@@ -116,13 +126,14 @@ class Terminal:
 
 
 def _typed_button(buttons: tuple[Button, ...], line: str) -> Button | None:
-    """By its label, or else its first word, without emoji and accents."""
+    """Finds a button by its label, or else its first word, without emoji and accents."""
 
     def words(text: str) -> list[str]:
         letters = unicodedata.normalize("NFKD", text.casefold().replace("ł", "l"))
         return re.findall(r"\w+", "".join(c for c in letters if not unicodedata.combining(c)))
 
-    if line.startswith("/") or "?" in line or not (typed := words(line)):
+    typed = words(line)
+    if line.startswith("/") or "?" in line or not typed:
         return None
     matching = (b for end in (None, 1) for b in buttons if words(b.label)[:end] == typed)
     return next(matching, None)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 async def typed(history: Path, above: Callable[[], str]) -> AsyncGenerator[str]:
-    """Messages until Ctrl-D. `above()` stands over the prompt, and is redrawn as it changes."""
+    """Yields messages until Ctrl-D. `above()` stands over the prompt."""
     from prompt_toolkit import ANSI, PromptSession
     from prompt_toolkit.history import FileHistory
     from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -45,15 +45,22 @@ async def typed(history: Path, above: Callable[[], str]) -> AsyncGenerator[str]:
         key_bindings=keys,
         multiline=True,
         prompt_continuation="  ",
-        refresh_interval=0.1,
     )
     with patch_stdout(raw=True), suppress(EOFError):
         while True:
             yield await session.prompt_async(handle_sigint=False)
 
 
+def redraw() -> None:
+    """Makes the prompt show `above()` anew."""
+    from prompt_toolkit.application import get_app_or_none
+
+    if prompt := get_app_or_none():
+        prompt.invalidate()
+
+
 async def piped() -> AsyncGenerator[str]:
-    """Standard input by lines. Unbuffered, or the thread would block the exit."""
+    """Yields standard input by lines. It is read unbuffered, or the thread would block the exit."""
     loop = asyncio.get_running_loop()
     lines: asyncio.Queue[bytes | None] = asyncio.Queue()
 

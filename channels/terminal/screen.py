@@ -34,5 +34,5 @@ def bold(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Without control characters, by which a model could redraw the screen."""
+    """Leaves out control characters, by which a model could redraw the screen."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)

@@ -11,6 +11,7 @@ import pytest
 from bot.app.features import build
 from bot.app.telegram import connected
 from bot.app.web import server
+from bot.app.web.settings import WEB
 from bot.home.home import Home
 from channels.base import (
     Attachment,
@@ -104,7 +105,7 @@ async def at_the_page(request):
 
     async with (
         aclosing(build(Home(rada.home))) as parts,
-        server.connected(parts, parts.home.settings.web) as connection,
+        server.connected(parts, parts.home.setting(WEB)) as connection,
         signed_in(parts) as browser,
     ):
         posting = asyncio.create_task(post())

@@ -1,1 +1,1 @@
-"""The web page. Only `panels`, `sessions` and `shelf` are imported while it is off."""
+"""The web page. Only `panels`, `sessions`, `settings` and `shelf` are imported while it is off."""

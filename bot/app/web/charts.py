@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from bot.core.pages import Chart
 
 # Within the 400 by 190 of the template.
-LEFT, _RIGHT, _TOP, BOTTOM = 52, 392, 10, 166
+LEFT = 52
+_RIGHT = 392
+_TOP = 10
+BOTTOM = 166
 
 
 @dataclass(frozen=True)
 class Layout:
     points: list[tuple[float, float]]
     lines: list[tuple[float, str]]
-    """Each grid line's height and label."""
+    """Each grid line has a height and a label."""
     zero: float
     bar: float
     first: str
@@ -23,12 +26,16 @@ class Layout:
 def laid_out(chart: Chart) -> Layout:
     days = [day.toordinal() for day, _ in chart.points]
     values = [value for _, value in chart.points]
-    low, high = (pick([*values, *[0] * chart.has_bars]) for pick in (min, max))
+    # A bar begins at zero, so zero must be in view.
+    in_view = [*values, 0] if chart.has_bars else values
+    low = min(in_view)
+    high = max(in_view)
     rough = (high - low) / 3 or abs(high) / 10 or 1
     size: float = 10 ** math.floor(math.log10(rough))
     step = next(size * n for n in (1, 2, 5, 10) if size * n >= rough)
-    bottom, top = math.floor(low / step), math.ceil(high / step)
-    top, span = max(top, bottom + 1), max(days) - min(days) + 1
+    bottom = math.floor(low / step)
+    top = max(math.ceil(high / step), bottom + 1)
+    span = max(days) - min(days) + 1
 
     def height(value: float) -> float:
         return round(BOTTOM - (value / step - bottom) / (top - bottom) * (BOTTOM - _TOP), 1)

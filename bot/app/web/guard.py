@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from bot.app.web.html_pages import respond
 from bot.app.web.sessions import Sessions
+from bot.app.web.settings import own_url
 from bot.home.home import Home
 
 MOST_BYTES = 51_000_000
@@ -48,14 +49,20 @@ class Guard:
             await send(message)
 
         if scope["type"] == "http":
-            await (self._refusal(Request(scope)) or self.app)(scope, receive, with_headers)
+            answer = self._refusal(Request(scope)) or self.app
+            await answer(scope, receive, with_headers)
 
     def _refusal(self, request: Request) -> Response | None:
-        home, headers, path = self.sessions.home, request.headers, request.scope["path"]
-        own, host = home.settings.web.url if home.settings.web else "", headers.get("host", "")
+        home = self.sessions.home
+        headers = request.headers
+        path = request.scope["path"]
+        own = own_url(home)
+        host = headers.get("host", "")
         if not (_is_direct(host) or (own and urlsplit(own).netloc.lower() == host.lower())):
             return PlainTextResponse("Unknown host. See `web.url` in Rada's manual.", 421)
-        origins = {own.lower() or None, f"http://{host}" if _is_direct(host) else None} - {None}
+        origins = [own.lower()] if own else []
+        if _is_direct(host):
+            origins.append(f"http://{host}")
         is_reading = request.method in ("GET", "HEAD")
         if headers.get("origin") not in origins and not (is_reading and "origin" not in headers):
             return PlainTextResponse("That came from another site.", 403)
@@ -63,10 +70,8 @@ class Guard:
         if not (is_public or self.sessions.is_open(request.cookies.get(cookie_name(home), ""))):
             return respond("login.html", 401)
         length = headers.get("content-length", "")
-        if not (
-            is_reading
-            or (length.isdecimal() and int(length) <= (10_000 if is_public else MOST_BYTES))
-        ):
+        most = 10_000 if is_public else MOST_BYTES
+        if not is_reading and not (length.isdecimal() and int(length) <= most):
             return PlainTextResponse("That is too large.", 413)
         return None
 

@@ -56,6 +56,6 @@ def respond(template: str, status: int = 200, /, **values: object) -> HTMLRespon
 
 
 def prepare() -> None:
-    """So that the first page is as quick as the rest."""
+    """Loads every template, so that the first page is as quick as the rest."""
     for name in _PAGES.list_templates():
         _PAGES.get_template(name)

@@ -21,11 +21,11 @@ from bot.app.web.chat import Chat
 from bot.app.web.guard import Guard, cookie_name
 from bot.app.web.html_pages import prepare, respond
 from bot.app.web.sessions import ADDRESS, SESSION_SECONDS, Sessions
+from bot.app.web.settings import WebSettings, own_url
 from bot.app.web.shelf import Shelf
 from bot.app.web.site import Site
-from bot.core.channels import Connection
-from bot.home.settings import WebSettings
 from channels.base import ChannelError
+from channels.kind import Connection
 from channels.web.channel import CHAT, OWNER, Web
 from state import files
 
@@ -49,8 +49,10 @@ class Door:
             cookie = self.sessions.by_code(code, device or "?")
         if cookie is None:
             return respond("login.html", 401)
-        response, web = RedirectResponse("/", 303), self.sessions.home.settings.web
-        is_secure = bool(web and web.url.lower() == f"https://{request.headers['host'].lower()}")
+        response = RedirectResponse("/", 303)
+        is_secure = (
+            own_url(self.sessions.home).lower() == f"https://{request.headers['host'].lower()}"
+        )
         response.set_cookie(
             cookie_name(self.sessions.home),
             cookie,
@@ -88,7 +90,8 @@ class _Server(uvicorn.Server):
 @asynccontextmanager
 async def connected(parts: Parts, settings: WebSettings) -> AsyncIterator[Connection]:
     """Raises ChannelError if it cannot listen."""
-    home, notes = parts.home, parts.store.notes
+    home = parts.home
+    notes = parts.store.notes
     channel = Web(Shelf(notes), home.run / "incoming", parts.clock.time)
     sessions = Sessions(home, notes, parts.clock)
     app = Guard(Starlette(routes=routes(parts, channel, sessions)), sessions)
@@ -106,7 +109,8 @@ async def connected(parts: Parts, settings: WebSettings) -> AsyncIterator[Connec
             server_header=False,
         )
     )
-    if (lock := files.try_lock(home.run / "web.lock")) is None:
+    lock = files.try_lock(home.run / "web.lock")
+    if lock is None:
         raise ChannelError("Another Rada shows this home's page already. Stop that one first.")
     with lock, _listening(*settings.listen) as listener:
         # Or each page's body waits 40 ms for its head to be acknowledged.

@@ -1,19 +1,21 @@
 """Who may see the page: by a link that works once, or by Telegram's word."""
 
 import hashlib
-import hmac
-import json
 import secrets
 from dataclasses import dataclass
-from urllib.parse import parse_qsl
 
 from msgspec import Struct
 
-from bot.home.home import TOKEN, Home
+from bot.app.channel_host import setting_of
+from bot.home.home import Home
 from bot.support.clock import Clock
+from channels.telegram.connection import TELEGRAM
+from channels.telegram.mini_app import verified_launch
+from channels.telegram.settings import TOKEN
 from state.notes import Note, Notes
 
-LINK_SECONDS, SESSION_SECONDS = 300, 90 * 86400
+LINK_SECONDS = 300
+SESSION_SECONDS = 90 * 86400
 
 
 class Session(Struct):
@@ -21,11 +23,13 @@ class Session(Struct):
     since: float
     device: str
     owner: str = ""
-    """The Telegram account, if it came from there."""
+    """This is the Telegram account, if it came from there."""
 
 
-_SESSIONS, ADDRESS = Note("web-sessions", list[Session]), Note("web-address", str)
-_CODES, _USED = Note("web-codes", dict[str, float]), Note("web-used", dict[str, float])
+ADDRESS = Note("web-address", str)
+_SESSIONS = Note("web-sessions", list[Session])
+_CODES = Note("web-codes", dict[str, float])
+_USED = Note("web-used", dict[str, float])
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Sessions:
         return f"/login?code={code}"
 
     def by_code(self, code: str, device: str) -> str | None:
-        """The cookie's value."""
+        """Gives the cookie's value."""
         codes = self._fresh(_CODES)
         if codes.pop(_digest(code), None) is None:
             return None
@@ -48,29 +52,21 @@ class Sessions:
         return self._open(device)
 
     def by_telegram(self, init_data: str, device: str) -> str | None:
-        """A Mini App's `initData`, which Telegram signs with the bot's token. It works once."""
-        fields, token = dict(parse_qsl(init_data, keep_blank_values=True)), self.home.secret(TOKEN)
-        given = fields.pop("hash", "")
-        signed = "\n".join(f"{key}={value}" for key, value in sorted(fields.items()))
-        key = hmac.digest(b"WebAppData", token.encode(), "sha256")
-        wanted, used = hmac.digest(key, signed.encode(), "sha256").hex(), self._fresh(_USED)
-        if not (token and hmac.compare_digest(wanted.encode(), given.encode())) or wanted in used:
+        """Takes a Mini App's `initData`, which works once. Gives the cookie's value."""
+        launch = verified_launch(init_data, self.home.secret(TOKEN))
+        used = self._fresh(_USED)
+        if launch is None or launch.signature in used or launch.account not in self._owners():
             return None
-        owner = str(json.loads(fields.get("user", "{}")).get("id"))
-        at = float(fields.get("auth_date", 0))
-        if (
-            abs(self.clock.time() - at) >= LINK_SECONDS
-            or owner not in self.home.settings.telegram.owners
-        ):
+        if abs(self.clock.time() - launch.at) >= LINK_SECONDS:
             return None
-        self.notes.set(_USED, used | {wanted: at})
-        return self._open(device, owner)
+        self.notes.set(_USED, used | {launch.signature: launch.at})
+        return self._open(device, launch.account)
 
     def is_open(self, cookie: str) -> bool:
         return any(one.digest == _digest(cookie) for one in self.all())
 
     def all(self) -> list[Session]:
-        owners = ("", *self.home.settings.telegram.owners)
+        owners = ("", *self._owners())
         oldest = self.clock.time() - SESSION_SECONDS
         return [
             one
@@ -79,18 +75,19 @@ class Sessions:
         ]
 
     def revoke(self, digest: str = "") -> None:
-        """With none, all of them, and the links too."""
-        self.notes.set(
-            _SESSIONS, [one for one in self.all() if digest not in ("", one.digest)] or None
-        )
+        """With no digest it ends every session. Unused links stop working in either case."""
+        kept = [one for one in self.all() if digest not in ("", one.digest)]
+        self.notes.set(_SESSIONS, kept)
         self.notes.set(_CODES, None)
+
+    def _owners(self) -> tuple[str, ...]:
+        return self.home.setting(setting_of(TELEGRAM)).owners
 
     def _open(self, device: str, owner: str = "") -> str:
         cookie = secrets.token_urlsafe(32)
-        self.notes.set(
-            _SESSIONS,
-            [*self.all()[-19:], Session(_digest(cookie), self.clock.time(), device, owner)],
-        )
+        sessions = self.all()[-19:]
+        sessions.append(Session(_digest(cookie), self.clock.time(), device, owner))
+        self.notes.set(_SESSIONS, sessions)
         return cookie
 
     def _fresh(self, note: Note[dict[str, float]]) -> dict[str, float]:

@@ -24,11 +24,5 @@ class Shelf:
         for one in self.all():
             old = one.message
             buttons = tuple(button for button in old.buttons if edit(button.label) == button.label)
-            self.put(
-                replace(
-                    one,
-                    message=replace(
-                        old, text=edit(old.text), outcome=edit(old.outcome), buttons=buttons
-                    ),
-                )
-            )
+            new = replace(old, text=edit(old.text), outcome=edit(old.outcome), buttons=buttons)
+            self.put(replace(one, message=new))

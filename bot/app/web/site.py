@@ -29,14 +29,14 @@ class Result:
     screen: Screen
     step: Step
     typed: str | None
-    """What was added to the step."""
+    """This was added to the step."""
 
 
 @dataclass(frozen=True)
 class Site:
     parts: Parts
     _results: dict[str, Result] = field(default_factory=dict)
-    """The results of the last steps, for the page that follows."""
+    """It keeps the results of the last steps, for the page that follows."""
 
     def frame(self, name: str) -> dict[str, object]:
         pages = [page for feature in self.parts.registry.features for page in feature.pages]
@@ -49,7 +49,8 @@ class Site:
         return {"name": name, "titles": titles, "title": titles.get(name, "Rada")}
 
     async def show(self, request: Request) -> Response:
-        name, query = request.path_params.get("name", "today"), dict(request.query_params)
+        name = request.path_params.get("name", "today")
+        query = dict(request.query_params)
         own = [
             page
             for feature in self.parts.registry.features
@@ -89,7 +90,8 @@ class Site:
             )
         if len(typed or "") > _LONGEST:
             return PlainTextResponse(tr("That is too long."), 413)
-        step, key = tuple(json.loads(payload)), secrets.token_hex(8)
+        step = tuple(json.loads(payload))
+        key = secrets.token_hex(8)
         screen = await self.parts.menus.screen(CHAT, step if typed is None else (*step, typed))
         # Few are kept, and none after an erasure, since one may hold the erased words.
         for old in list(self._results)[: None if step[0] == "erase" else -10]:
@@ -103,7 +105,7 @@ class Site:
 
 
 def _signed(secret: str, step: Step) -> str:
-    """So that only a step that code has offered to this session can come back."""
+    """Only a step that code has offered to this session can come back."""
     payload = json.dumps(step)
     return f"{_mark(secret, payload)}:{payload}"
 

@@ -3,18 +3,25 @@
 import asyncio
 from contextlib import aclosing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from bot.core.tools import ToolContext, ToolError, Uncertain
 from bot.features.publish.destinations import Content, NotNow
-from bot.home.bot_api import connect
-from bot.home.home import TOKEN, Home
+from bot.home.home import Home
+from bot.home.settings import Setting
+from bot.support.net import Router
+from bot.support.proxies import proxy_for
 from channels.base import Rejected, SendError
 from channels.render import render
 from channels.telegram.api import BotApi
 from channels.telegram.previews import NO_LINK_PREVIEW
-from channels.telegram.split import split
+from channels.telegram.settings import NAME, TOKEN, TelegramSettings
+from channels.telegram.split import split, units
+from common.text import Text
 
+TELEGRAM = Setting(NAME, TelegramSettings, TelegramSettings())
+"""The channel declares this section, and posts only read it."""
 _CAPTION = 1024
 
 
@@ -25,10 +32,8 @@ class TelegramChannel:
     repeatable_for: float = 0
 
     def check(self, context: ToolContext, content: Content) -> None:
-        parts = split("", render(content.text))
-        if parts[1:] or (
-            content.pictures and len(parts[0].text.encode("utf-16-le")) > 2 * _CAPTION
-        ):
+        first, *more = split("", render(content.text))
+        if more or (content.pictures and units(first.text) > _CAPTION):
             raise ToolError("`text` must fit one post: 4,096 characters, or 1,024 with pictures.")
 
     async def prepare(self, context: ToolContext, content: Content) -> None:
@@ -37,45 +42,52 @@ class TelegramChannel:
                 kind = (await telegram.call("getChat", chat_id=self.address))["type"]
         except (SendError, Rejected) as error:
             problem = NotNow if type(error) is SendError else ToolError
-            raise problem(f"Nothing was sent: {error}. The bot must be an admin there.") from None
+            text = Text("Nothing was sent: {why}. The bot must be an admin there.", why=error)
+            raise problem(text) from None
         if kind != "channel":
-            raise ToolError(f"Nothing was sent: {self.address} is not a channel.")
+            raise ToolError(Text("Nothing was sent: {name} is not a channel.", name=self.address))
 
     async def send(self, context: ToolContext, content: Content) -> str:
         from telegram import InputFile, InputMediaPhoto, MessageEntity
 
-        words, files = split("", render(content.text))[0].fields(), await content.files()
-        method, edit = "sendMessage", "editMessageText"
-        post = {"link_preview_options": NO_LINK_PREVIEW, **words}
-        same: dict[str, Any] = post
+        words: dict[str, Any] = split("", render(content.text))[0].fields()
+        files = await content.files()
         if files:
             edit = "editMessageCaption"
             same = {"caption": words["text"], "caption_entities": words["entities"]}
-            method, post = "sendPhoto", {"photo": InputFile(files[0][1], files[0][0]), **same}
-        if files[1:]:
-            styles = MessageEntity.de_list(same["caption_entities"])
-            first = InputMediaPhoto(files[0][1], same["caption"], caption_entities=styles)
-            method = "sendMediaGroup"
-            post = {"media": [first, *(InputMediaPhoto(d) for _, d in files[1:])]}
+        else:
+            edit = "editMessageText"
+            same = {"link_preview_options": NO_LINK_PREVIEW, **words}
         async with self._api() as telegram:
-            sent = await _send(telegram, method, chat_id=self.address, **post)
-            sent = sent[0] if isinstance(sent, list) else sent
-            place = (
-                sent["chat"].get("username") or f"c/{str(sent['chat']['id']).removeprefix('-100')}"
-            )
-            url = f"https://t.me/{place}/{sent['message_id']}"
-            if not await _stands(
-                telegram, edit, chat_id=self.address, message_id=sent["message_id"], **same
-            ):
-                raise Uncertain(f"Telegram took it as {url}, but it could not be checked")
+            send = partial(_send, telegram, chat_id=self.address)
+            if not files:
+                sent = await send("sendMessage", **same)
+            elif len(files) == 1:
+                name, data = files[0]
+                sent = await send("sendPhoto", photo=InputFile(data, name), **same)
+            else:
+                styles = MessageEntity.de_list(words["entities"])
+                first = InputMediaPhoto(files[0][1], words["text"], caption_entities=styles)
+                others = [InputMediaPhoto(data) for _, data in files[1:]]
+                sent = (await send("sendMediaGroup", media=[first, *others]))[0]
+            number = sent["message_id"]
+            chat = sent["chat"]
+            place = chat.get("username") or f"c/{str(chat['id']).removeprefix('-100')}"
+            url = f"https://t.me/{place}/{number}"
+            if not await _stands(telegram, edit, chat_id=self.address, message_id=number, **same):
+                raise Uncertain(
+                    Text("Telegram took it as {url}, but it could not be checked", url=url)
+                )
         return url
 
     def _api(self) -> aclosing[BotApi]:
-        return aclosing(connect(self.home.secret(TOKEN), self.home.settings.telegram.api_url))
+        url = self.home.setting(TELEGRAM).api_url
+        proxy_for(url)  # A mistake in it must not look like a post that got no answer.
+        return aclosing(BotApi(self.home.secret(TOKEN), url, Router()))
 
 
 async def _send(telegram: BotApi, method: str, **post: object) -> Any:
-    """Tried again only when Telegram has said that it did not take it."""
+    """It is tried again only when Telegram has said that it did not take it."""
     for _ in range(3):
         try:
             return await telegram.call(method, 120, **post)
@@ -83,9 +95,9 @@ async def _send(telegram: BotApi, method: str, **post: object) -> Any:
             if type(error) is not SendError:
                 raise ToolError(f"Not published: {error}. May the bot post there?") from None
             if error.retry_after is None:
-                raise Uncertain("No answer came from Telegram") from None
+                raise Uncertain(Text("No answer came from Telegram")) from None
             await asyncio.sleep(min(error.retry_after, 60))
-    raise NotNow("Telegram asks for a pause.")
+    raise NotNow(Text("Telegram asks for a pause."))
 
 
 async def _stands(telegram: BotApi, method: str, **same: object) -> bool:

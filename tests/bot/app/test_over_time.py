@@ -10,7 +10,7 @@ async def test_a_pairing_code_expires(app, parts, telegram, clock, rada):
     code = pairing.new_code(parts.store.notes, parts.clock)
     clock.at += 15 * 60 + 1
     assert "expired" in (await telegram.phone(7).ask(f"/start {code}")).body
-    assert parts.home.settings.telegram.owners == (str(OWNER),)
+    assert parts.channels.connections[0].owners() == (str(OWNER),)
     assert code.encode() not in b"".join(path.read_bytes() for path in rada.home.glob("run/rada*"))
 
 

@@ -11,6 +11,7 @@ import pytest
 from bot.app.web import server
 from bot.app.web.html_pages import markdown
 from bot.app.web.sessions import Sessions
+from bot.app.web.settings import WEB
 from bot.core.pages import TITLES
 from tests.fakes.model import call
 from tests.fakes.server import until
@@ -23,7 +24,7 @@ OWN_URL = "https://rada.example.org"
 @pytest.fixture
 async def app(rada, parts):
     rada.configure(web={"listen": "127.0.0.1:0", "url": OWN_URL})
-    async with serving(parts, server.connected(parts, parts.home.settings.web)) as app:
+    async with serving(parts, server.connected(parts, parts.home.setting(WEB))) as app:
         yield app
 
 

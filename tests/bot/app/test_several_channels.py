@@ -3,17 +3,22 @@
 import asyncio
 import itertools
 import time
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 
 import pytest
+from msgspec import Struct
 
-from bot.app import channels
+from bot.app import channels, commands, doctor
+from bot.app.features import build
 from bot.cli import serve
-from bot.core.channels import Connection
+from bot.core.report import Report
+from bot.home.home import Home
 from channels.base import Attachment, Incoming, Rejected, Tap
+from channels.kind import ChannelKind, Connection
 from tests.fakes.model import call
 from tests.fakes.server import until
 from tests.fakes.telegram import OWNER
+from tests.harness import serving
 
 
 class Least:
@@ -36,8 +41,8 @@ class Least:
         yield next(self.keys)
 
 
-class AsReleased(Least):
-    """With all nine verbs that the first release asked for."""
+class Most(Least):
+    """It has all nine verbs."""
 
     async def edit(self, chat, last_part, message):
         self.sent.append(message)
@@ -59,7 +64,7 @@ class AsReleased(Least):
         pass
 
 
-@pytest.fixture(params=[Least, AsReleased])
+@pytest.fixture(params=[Least, Most])
 async def pipe(request, parts, monkeypatch):
     """What `rada serve` runs, with one more line in its list of channels."""
     channel = request.param()
@@ -102,3 +107,37 @@ async def test_what_a_channel_cannot_do_is_said(pipe):
     await until(lambda: len(pipe.sent) == 2)
     assert "cannot take files" in pipe.sent[0].text or "not be downloaded" in pipe.sent[0].text
     assert "cannot make topics" in pipe.sent[1].text
+
+
+class PipeSettings(Struct, frozen=True):
+    owners: tuple[str, ...] = ()
+    width: int = 1
+
+
+async def test_one_line_gives_a_channel_its_settings_its_pairing_and_its_checks(rada, monkeypatch):
+    pipe, codes, findings = Least(), [], []
+
+    @asynccontextmanager
+    async def connect(host):
+        codes.append(host.new_pairing_code())
+        yield Connection(
+            "pipe", pipe, lambda: host.settings.owners, "pipe:{}".format, host.add_owner
+        )
+
+    async def check(host, report):
+        report.ok(f"{host.settings.width} wide, for {', '.join(host.settings.owners)}")
+
+    kind = ChannelKind("pipe", PipeSettings, lambda machine: "", connect, check)
+    for module in (commands, doctor):
+        monkeypatch.setattr(module, "KINDS", (*channels.KINDS, kind))
+    rada.configure(pipe={"width": 3})
+    async with aclosing(build(Home(rada.home))) as parts:
+        async with serving(
+            parts, channels.connected(kind, parts.home, parts.store.notes, parts.clock)
+        ):
+            pipe.write("@eva", f"/start {codes[0]}")
+            await until(lambda: pipe.sent)
+            pipe.write("@eva", "Hello")
+            await until(lambda: pipe.sent[-1].text == "Fine.")
+        await doctor.examine(parts, Report(str, lambda kind, text: findings.append(text)))
+    assert "3 wide, for @eva" in findings

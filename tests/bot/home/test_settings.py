@@ -3,16 +3,25 @@ from pathlib import Path
 
 import pytest
 
+from bot.app.channel_host import setting_of
 from bot.home.edit import add_owner, set_model
 from bot.home.home import Home
 from bot.home.model_settings import ModelSettings, override_model
 from bot.home.settings import load_settings, parse_settings
+from channels.telegram.connection import TELEGRAM
 from workspaces.fields import Fields, Hours
 from workspaces.text import FileError
 
+SECTION = setting_of(TELEGRAM)
+
+
+def owners_in(path):
+    values = parse_settings(path.read_text(), path, more=[SECTION])[1]
+    return values.get("telegram", SECTION.default).owners
+
 
 def test_every_key_of_version_1_is_read():
-    settings, _ = parse_settings(
+    settings, values = parse_settings(
         "version: 1\ntimezone: europe/warsaw\nlanguage: pl\ndefault_persona: health\n"
         "quiet_hours: 23:00-07:30\n"
         "model: {api: openai, base_url: 'http://box:1/v1/', name: m:8b,\n"
@@ -21,10 +30,11 @@ def test_every_key_of_version_1_is_read():
         "memory: {read_budget: '12,000', conversation_gap: 2h}\n"
         "limits: {daily_tokens: 70, daily_background_tokens: 7}\n",
         Path("rada.yaml"),
+        more=[SECTION],
     )
     assert (str(settings.timezone), settings.quiet_hours) == ("Europe/Warsaw", Hours(1380, 450))
     assert settings.model == ModelSettings("openai", "http://box:1/v1", "m:8b", "K", 9000)
-    assert (settings.telegram.owners, settings.telegram.api_url) == (("5", "6"), "http://box:2")
+    assert (values["telegram"].owners, values["telegram"].api_url) == (("5", "6"), "http://box:2")
     assert (settings.memory.read_budget, settings.memory.conversation_gap) == (
         12000,
         timedelta(hours=2),
@@ -49,7 +59,7 @@ def test_every_key_of_version_1_is_read():
 )
 def test_a_wrong_setting_is_named_with_its_fix(text, message):
     with pytest.raises(FileError) as caught:
-        parse_settings(text, Path("rada.yaml"), more=[])
+        parse_settings(text, Path("rada.yaml"), more=[SECTION])
     assert message in str(caught.value) and "sk-private" not in str(caught.value)
 
 
@@ -88,9 +98,9 @@ def test_a_personas_other_server_gets_neither_the_key_nor_the_fallback():
 def test_pairing_edits_any_layout_and_keeps_the_comments(tmp_path, text):
     path = tmp_path / "rada.yaml"
     path.write_text(f"# first\n{text}\n# last\n")
-    before = load_settings(path).telegram.owners
-    add_owner(path, "77")
-    assert load_settings(path).telegram.owners == (*before, "77")
+    before = owners_in(path)
+    add_owner(path, "telegram", "77")
+    assert owners_in(path) == (*before, "77")
     if not text.startswith("{"):
         chosen = ModelSettings("openai", "http://a/v1", "q:8b", context=4096, tools="text")
         set_model(path, chosen)
@@ -101,9 +111,10 @@ def test_pairing_edits_any_layout_and_keeps_the_comments(tmp_path, text):
 def test_a_broken_edit_keeps_the_last_good_settings(tmp_path):
     home = Home(tmp_path)
     home.settings_file.write_text("telegram: {owners: [5]}")
-    assert home.settings.telegram.owners == ("5",)
+    home.declare([SECTION])
+    assert home.setting(SECTION).owners == ("5",)
     home.settings_file.write_text("telegram: {owners: [5, 6")
-    assert home.settings.telegram.owners == ("5",)
+    assert home.setting(SECTION).owners == ("5",)
 
 
 @pytest.mark.parametrize("line", ["MY_KEY=a$b", "export MY_KEY = 'a$b' # note", "my_key=“a$b”"])

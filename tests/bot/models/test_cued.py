@@ -4,6 +4,7 @@ from bot.home.model_settings import ModelSettings
 from bot.models.base import Request, UserMessage, ignore_text
 from bot.models.cued import CuedTools
 from bot.models.openai import OpenAI
+from tests.fakes.model import call
 from tests.harness import needs
 
 
@@ -31,3 +32,21 @@ async def test_a_weak_model_sees_a_tool_only_when_asked_for_one(parts, model, te
     (asked,) = model.requests
     assert [name for name in tools if f'"{name}"' in asked.last] == [offered] * bool(offered)
     assert ("tool_call" in asked.body["grammar"]) is bool(offered)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "script", "has_footnote"),
+    [
+        ("tiny:1b", "Please delete artifacts/old.md", ["Deleted."], True),
+        ("tiny:1b", "Please delete artifacts/old.md", ["", "Deleted."], True),
+        ("tiny:1b", "Please delete artifacts/old.md", [call("list_files", path="."), "No."], False),
+        ("tiny:1b", "How are you?", ["Well."], False),
+        ("large:70b", "Please delete artifacts/old.md", ["Deleted."], False),
+    ],
+)
+async def test_a_weak_models_claim_with_no_call_gets_a_footnote(
+    app, rada, phone, model, name, text, script, has_footnote
+):
+    rada.configure(model={"name": name})
+    model.script(*script)
+    assert ("used no tool" in (await phone.ask(text)).body) is has_footnote

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from bot.app.web import server
+from bot.app.web.settings import WEB
 from bot.core.inbox_items import Lane
 from bot.runtime.addressee import Addressees
 from channels.base import Address, Incoming
@@ -18,7 +19,7 @@ from tests.harness import needs, serving, signed_in
 @pytest.fixture
 async def app(rada, parts):
     rada.configure(web={"listen": "127.0.0.1:0"})
-    async with serving(parts, server.connected(parts, parts.home.settings.web)) as app:
+    async with serving(parts, server.connected(parts, parts.home.setting(WEB))) as app:
         yield app
 
 

@@ -1,0 +1,68 @@
+"""Gives a channel what it may use of a home."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import httpx
+
+from bot.app import pairing
+from bot.home import edit
+from bot.home.home import Home
+from bot.home.settings import Setting
+from bot.support.clock import Clock
+from bot.support.net import Router
+from bot.support.proxies import proxy_for
+from channels.kind import ChannelKind
+from state.notes import Note, Notes
+
+S = TypeVar("S")
+
+
+def setting_of(kind: ChannelKind[S]) -> Setting[S]:
+    return Setting(kind.name, kind.settings, kind.settings())
+
+
+@dataclass(frozen=True)
+class HomeMachine:
+    home: Home
+
+    @property
+    def root(self) -> Path:
+        return self.home.root
+
+    def secret(self, name: str) -> str:
+        return self.home.secret(name)
+
+    def save_secret(self, name: str, value: str) -> None:
+        self.home.save_secret(name, value)
+
+    def transport(self, url: str) -> httpx.AsyncBaseTransport:
+        proxy_for(url)  # A mistake in it is said at once, and not at each poll.
+        return Router()
+
+
+@dataclass(frozen=True)
+class HomeHost(HomeMachine, Generic[S]):
+    notes: Notes
+    clock: Clock
+    kind: ChannelKind[S]
+
+    @property
+    def settings(self) -> S:
+        return self.home.setting(setting_of(self.kind))
+
+    def time(self) -> float:
+        return self.clock.time()
+
+    def note(self, name: str, key: str = "") -> str:
+        return self.notes.get(Note(name, str), key) or ""
+
+    def keep_note(self, name: str, value: str, key: str = "") -> None:
+        self.notes.set(Note(name, str), value, key)
+
+    def new_pairing_code(self) -> str:
+        return pairing.new_code(self.notes, self.clock)
+
+    def add_owner(self, owner: str) -> None:
+        edit.add_owner(self.home.settings_file, self.kind.name, owner)
