@@ -56,18 +56,15 @@ async def test_nobody_reads_a_waiting_message_whose_advisor_goes(app, browser, r
 
 
 @needs("council")
-async def test_a_picker_that_was_not_moved_lets_rada_have_its_answer(app, browser, parts, model):
-    for to, speaker in (("finance", "finance"), ("finance", "council")):
+async def test_only_a_picker_that_was_moved_overrules_a_question(app, browser, parts):
+    async def speakers_after_an_answer_to_the_council():
         parts.questions.expect(CHAT, "council", "coach/finance")
-        await browser.post("/chat", data={"text": "Shall I move?", "to": to, "reply_to": "1"})
-        await until(lambda: parts.store.inbox.oldest(CHAT) is None)
-        assert (
-            parts.store.logs.persona_of(max(parts.store.logs.all(), key=modified).stem) == speaker
-        )
+        await browser.post("/chat", data={"text": "Move?", "to": "finance", "reply_to": "1"})
+        await app.until_answered()
+        return {parts.store.logs.persona_of(path.stem) for path in parts.store.logs.all()}
 
-
-def modified(path):
-    return path.stat().st_mtime_ns
+    assert await speakers_after_an_answer_to_the_council() == {"finance"}
+    assert await speakers_after_an_answer_to_the_council() == {"finance", "council"}
 
 
 async def test_a_decision_holds_after_a_restart_and_only_for_its_message(parts):
