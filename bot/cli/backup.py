@@ -57,7 +57,8 @@ def _back_up(home: Home, target: Path, with_secrets: bool) -> None:
         return member
 
     with tempfile.TemporaryDirectory(prefix=".rada-", dir=target.parent) as scratch:
-        database, draft = Path(scratch, "db"), Path(scratch, "archive")
+        database = Path(scratch, "db")
+        draft = Path(scratch, "archive")
         parts.store.db.copy_to(database)
         with files.locked(home.run / "git.lock"), tarfile.open(draft, "w:gz") as archive:
             archive.add(database, _DATABASE)

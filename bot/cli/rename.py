@@ -11,12 +11,15 @@ from workspaces.persona import command_for
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    parts, old, new = build(home), arguments.old, arguments.new
+    parts = build(home)
+    old = arguments.old
+    new = arguments.new
     if home.find_persona(old) or not home.find_persona(new):
         old = find_persona(home, old)
         require_free_name(home, new, list(parts.registry.commands))
     else:
-        new, logs = find_persona(home, new), parts.store.logs
+        new = find_persona(home, new)
+        logs = parts.store.logs
         has_logs = any(logs.persona_of(path.stem) == old for path in logs.all())
         is_set = any(reminder.persona == old for reminder in parts.store.reminders.until())
         if not (has_logs or is_set or parts.store.pages.of(old).exists()):

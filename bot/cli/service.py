@@ -40,7 +40,8 @@ class Service:
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    settings, service = build(home).home.settings, describe(home, sys.platform)
+    settings = build(home).home.settings
+    service = describe(home, sys.platform)
     if arguments.action == "uninstall":
         service.path.unlink(missing_ok=True)
         print(f"Removed {service.path}. If it is running, stop it:\n\n    {service.stop}")

@@ -11,7 +11,10 @@ from bot.home.logs import redact
 from common.text import Text
 from workspaces.text import FileError, decode
 
-MAX_FILES, MAX_FILE_BYTES, MAX_BYTES, MAX_DEPTH = 5000, 20_000_000, 200_000_000, 20
+MAX_FILES = 5000
+MAX_FILE_BYTES = 20_000_000
+MAX_BYTES = 200_000_000
+MAX_DEPTH = 20
 _TOOLS_OWN = (".git", "node_modules", ".venv", "venv", "__pycache__", ".DS_Store")
 _SECRET_PATH = re.compile(
     r"(.*/)?(\.env(\..*)?|.*\.(env|pem|key|p12|pfx|kdbx)|id_(rsa|ecdsa|ed25519).*"
@@ -65,7 +68,8 @@ class Tree:
 
 def read_tree(root: Path, only: Collection[str] = (), with_secrets: bool = False) -> Tree:
     """`only` limits it to those names at the top, in lower case. Raises FileError past a limit."""
-    tree, total = Tree(), 0
+    tree = Tree()
+    total = 0
     waiting = [(root, "")]
     while waiting:
         folder, prefix = waiting.pop()

@@ -35,7 +35,9 @@ from workspaces.boundaries import Level
 from workspaces.persona import Persona
 
 _TEXTS = templates.load(__file__)
-_AT_ONCE, _LONGEST, _MOST_SENT = 3, 8000, 50_000_000
+_AT_ONCE = 3
+_LONGEST = 8000
+_MOST_SENT = 50_000_000
 
 
 class Task(Struct):
@@ -48,7 +50,8 @@ class Task(Struct):
     shown: str = ""
 
 
-TASKS, STOP = Note("tasks", list[Task]), ButtonKind("stop-task", str)
+TASKS = Note("tasks", list[Task])
+STOP = ButtonKind("stop-task", str)
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,8 @@ class Runner:
             )
 
         def run() -> str:
-            title, talk = " ".join(task.split())[:150], context.conversation
+            title = " ".join(task.split())[:150]
+            talk = context.conversation
             new = Task(
                 secrets.token_hex(6), talk.chat, talk.persona, title, talk.has_read_untrusted
             )
@@ -95,7 +99,8 @@ class Runner:
         run = JobRun.load(wake.job)
         if not (run and run.is_task and (task := self._find(run.name))):
             return None
-        now, steps = envelope.when(self.messenger.clock.now()), self.home.settings.limits.task_steps
+        now = envelope.when(self.messenger.clock.now())
+        steps = self.home.settings.limits.task_steps
         text = _TEXTS["task"].format(now=now, steps=steps, do=envelope.as_text(run.do))
         task.turn = self.opener.for_wake(wake, text, run.do)
         if task.is_untrusted:
@@ -196,7 +201,8 @@ class Runner:
                 self.messenger.attach(task.chat, persona, path.name, path.read_bytes(), code(name))
 
     def _kept(self, persona: Persona, talk: Conversation, report: str) -> str:
-        policy, name = PathPolicy(self.home, persona), f"artifacts/reports/{talk.id}.md"
+        policy = PathPolicy(self.home, persona)
+        name = f"artifacts/reports/{talk.id}.md"
         if policy.refusal(path := policy.locate(name), writes=True):
             return ""
         files.replace(path, f"{report}\n")
@@ -206,7 +212,8 @@ class Runner:
         return tr("⏳ Working · {spent}", spent=self._spent(task))
 
     def _spent(self, task: Task) -> str:
-        progress, most = self.store.turns.get(task.turn), self.home.settings.limits
+        progress = self.store.turns.get(task.turn)
+        most = self.home.settings.limits
         used = limits.tokens_of(self.store, progress.conversation)
         return tr(
             "step {step} of {steps}, {used:,} of {tokens:,} tokens",

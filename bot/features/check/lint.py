@@ -98,7 +98,8 @@ def _budgets(persona: Persona, prompts: Prompts) -> Iterator[Finding]:
                 "read-budget", part.file, None, Text("{problem} Shorten it.", problem=problem)
             )
     for path in reversed(pages_of(pages, persona)):
-        size, limit = prompt.count(pages.board(path)), prompt.page_limit()
+        size = prompt.count(pages.board(path))
+        limit = prompt.page_limit()
         if size > limit:
             problem = Text(
                 "has about {size} tokens that are always read, and is full at {limit}.",

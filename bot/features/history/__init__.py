@@ -23,7 +23,9 @@ from state import logs
 from state.store import Store
 from state.stream import EXCERPT
 
-_PAGE, _SHOWN, _CARRIED = 8, 2500, 6000
+_PAGE = 8
+_SHOWN = 2500
+_CARRIED = 6000
 
 
 def feature(rada: Context) -> Feature:
@@ -52,11 +54,14 @@ class Screens:
         found = await asyncio.to_thread(
             lambda: list(islice(self.store.logs.talks(f"{until}~"), _PAGE + 1))
         )
-        lines, choices, day = [], list[tuple[str, Step]](), ""
+        lines = []
+        choices: list[tuple[str, Step]] = []
+        day = ""
         for number, name in enumerate(found[:_PAGE], start=1):
             if day != (day := name[:10]):
                 lines.append(f"\n**{day_in_words(date.fromisoformat(day))}**")
-            who, entry = self._who(self.store.logs.persona_of(name)), self._entry(name)[:200]
+            who = self._who(self.store.logs.persona_of(name))
+            entry = self._entry(name)[:200]
             lines.append(f"**{number}** · {_time_of(name)} {plain(who)}: {plain(entry)}")
             choices.append((str(number), ("conversation", name)))
         older = [(tr("Older"), ("history", name)) for name in found[_PAGE:]]

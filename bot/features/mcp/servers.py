@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_START_SECONDS, _RETRY_SECONDS = 30, 60
+_START_SECONDS = 30
+_RETRY_SECONDS = 60
 _LISTED = Note("mcp", list[tuple[str, str, dict[str, Any]]])
 _SIGN_IN = phrase("The MCP server {name} wants you to sign in. On Rada's machine, run {command}.")
 
@@ -56,7 +57,8 @@ class McpTool:
 
 class McpServers:
     def __init__(self, home: Home, notes: Notes) -> None:
-        self._home, self._notes = home, notes
+        self._home = home
+        self._notes = notes
         self._running: dict[
             McpServer, tuple[asyncio.Task[SignInNeeded | None], asyncio.Future[Client]]
         ] = {}
@@ -210,7 +212,8 @@ async def _with_typed_schemas(message: Any, call_next: Any) -> Any:
 
 async def _listing(client: "Client") -> list[tuple[str, str, dict[str, Any]]]:
     """A server's hints, such as read-only, are its own claims, and are not kept."""
-    tools, cursor = [], None
+    tools = []
+    cursor = None
     for _ in range(20):
         page = await client.list_tools(cursor=cursor)
         for tool in page.tools:

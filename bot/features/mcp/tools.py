@@ -24,8 +24,10 @@ _ID = re.compile(r"(?<![\w-])(?=[\w-]*[0-9])[\w-]{6,}")
 def plan(
     servers: McpServers, tool: McpTool, context: ToolContext, arguments: dict[str, Any]
 ) -> Action:
-    server, level = tool.server, context.persona.boundaries.level_of(tool.full_name)
-    source, seconds = f"the MCP server {server.name}", server.timeout.total_seconds()
+    server = tool.server
+    level = context.persona.boundaries.level_of(tool.full_name)
+    source = f"the MCP server {server.name}"
+    seconds = server.timeout.total_seconds()
 
     async def prepare() -> None:
         """A server that has died since must be found out now, while nothing is uncertain."""

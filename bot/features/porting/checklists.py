@@ -27,7 +27,8 @@ _UNCLEAR = re.compile(
 
 def suggested_keys(text: str) -> list[str]:
     """As lines of HEARTBEAT.md's front matter."""
-    jobs, every = list[str](), ""
+    jobs: list[str] = []
+    every = ""
     for line in filter(None, (line.strip(" -*\t") for line in text.split("\n"))):
         if interval := _EVERY.search(fold(line)):
             every = f"{(interval[1] or '1').strip()}{'m' if interval[2] == 'min' else 'h'}"

@@ -27,7 +27,8 @@ def run(shell: Shell, arguments: Namespace) -> int:
         raise UsageError(
             f"{target} is among the personas. Name a folder outside {home.workspaces}."
         )
-    rada, persona = shell.open(home), home.persona(name)
+    rada = shell.open(home)
+    persona = home.persona(name)
     rada.store.conversations.write_logs()
     tree = exported(rada.store, persona, arguments.with_state, arguments.with_secrets)
     if not arguments.with_secrets:

@@ -21,7 +21,8 @@ from workspaces.skills import ORIGIN, load_skills, parse_skill
 from workspaces.text import FileError, read_text
 
 VERSION = 1
-_SKILLS, _STATE = ".agents/skills", ".rada-state"
+_SKILLS = ".agents/skills"
+_STATE = ".rada-state"
 _PERSONAL = re.compile(
     rf"artifacts/(received|results)/.*|{USER_NOTES}|{ORIGINALS}/(.*/)?user\.md\.txt", re.IGNORECASE
 )
@@ -99,7 +100,8 @@ def plan_return(found: Found, name: str | None, shared_skills: Path, today: date
 def _move_skills(persona: Persona, tree: Tree, with_secrets: bool) -> dict[str, dict[str, str]]:
     moved: dict[str, dict[str, str]] = {}
     for skill in {skill.name: skill for skill in persona.skills}.values():
-        base, folder = foreign.slug(skill.name), skill.path.parent
+        base = foreign.slug(skill.name)
+        folder = skill.path.parent
         name = next(name for name in numbered(base) if name not in moved)
         files = read_tree(folder, with_secrets=with_secrets).files
         is_own = folder.is_relative_to(persona.folder)
@@ -123,7 +125,8 @@ def _return_skill(
     plan: Plan, tree: Tree, source: str, facts: dict[str, str], shared: set[str], today: date
 ) -> None:
     """One that has been edited since is left to be taken like any other program's."""
-    files, place = tree.under(source), f"skills/{facts['folder']}"
+    files = tree.under(source)
+    place = f"skills/{facts['folder']}"
     is_unchanged = hashlib.sha256(files.get("SKILL.md", b"")).hexdigest() == facts["sha256"]
     if not is_unchanged or not re.fullmatch(r"[^./][^/]*", facts["folder"]):
         return

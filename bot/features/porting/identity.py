@@ -59,7 +59,8 @@ def instructions(plan: Plan, text: str, keys: dict[str, str]) -> str:
 
 def labelled(text: str) -> tuple[dict[str, str], str]:
     """IDENTITY.md as a title and an emoji, and its other lines that have been filled in."""
-    keys, kept = {}, []
+    keys = {}
+    kept = []
     # A value may stand on the line under its label.
     text = re.sub(r"(?m)(\*\*:?)[^\S\n]*\n[^\S\n]+(?=[^\s*+-]|\*\()", r"\1 ", text)
     for line in text.split("\n"):

@@ -39,7 +39,8 @@ def run(shell: Shell, arguments: Namespace) -> int:
     home = shell.home
     rada = shell.open(home)
     today = rada.clock.now().date()
-    path, kind = Path(arguments.path).expanduser().resolve(), arguments.kind
+    path = Path(arguments.path).expanduser().resolve()
+    kind = arguments.kind
     may_be_past = kind != "persona" and (kind or path.is_file() or not layouts.has_personas(path))
     if may_be_past and (sources := shell_import.sources_at(path, kind)):
         return shell_import.run(rada, sources, arguments)
@@ -123,7 +124,8 @@ def _carry_out(rada: Context, plan: Plan) -> None:
 
 
 def _add_conversations(rada: Context, plan: Plan) -> None:
-    store, entries = rada.store, stream.parse(plan.state.pop("stream", ""))
+    store = rada.store
+    entries = stream.parse(plan.state.pop("stream", ""))
     for name, text in plan.state.items():
         if store.logs.path(name).exists():
             print(f"There is a conversation {name} already, so the exported one is left out.")

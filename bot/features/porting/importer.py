@@ -22,7 +22,8 @@ _LINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 
 def plan_import(found: Found, name: str, today: date) -> Plan:
     """Raises FileError if the instructions themselves cannot be read."""
-    tree, plan = found.tree, Plan(name, str(found.path), left=dict(found.tree.left))
+    tree = found.tree
+    plan = Plan(name, str(found.path), left=dict(found.tree.left))
     _identity(found, plan)
     take_skills(plan, tree, today)
     for source in tree.files:
@@ -71,7 +72,8 @@ def take_skills(plan: Plan, tree: Tree, today: date) -> None:
             plan.notes.append(
                 f"The skill in {folder} is only kept in {ORIGINALS}/: {error.problem}"
             )
-            files, place = own, f"{ORIGINALS}/{folder}"
+            files = own
+            place = f"{ORIGINALS}/{folder}"
         plan.files |= {f"{place}/{path}": data for path, data in files.items()}
         plan.moves |= {f"{folder}/{p}": f"{place}/{p if p in files else 'SKILL.md'}" for p in own}
 
@@ -102,7 +104,8 @@ def unlink_dead(plan: Plan, logs: set[str]) -> None:
 
 
 def _identity(found: Found, plan: Plan) -> None:
-    tree, keys = found.tree, dict[str, str]()
+    tree = found.tree
+    keys: dict[str, str] = {}
 
     def text(name: str) -> str:
         return decode(tree.files[name], found.path / name)
@@ -124,7 +127,8 @@ def _identity(found: Found, plan: Plan) -> None:
 
 
 def _place(plan: Plan, source: str, data: bytes, origin: str) -> None:
-    lower, text = fold(source), text_of(data)
+    lower = fold(source)
+    text = text_of(data)
     remembered = _MEMORY.fullmatch(lower)
     name = remembered[1] if remembered else lower
     if lower.startswith(("state/", "skills/")):

@@ -8,7 +8,8 @@ from workspaces.folders import named, subfolders
 from workspaces.text import FileError, read_text
 
 MANIFEST = ".rada-export.json"
-PAGE, EXPORT = "an advisor's page", "an export from Rada"
+PAGE = "an advisor's page"
+EXPORT = "an export from Rada"
 _IDENTITY = ("AGENTS.md", "SOUL.md", "CLAUDE.md", "IDENTITY.md")
 # Hermes Agent keeps its persona in its home, among its keys, its sessions and its own code.
 _HERMES = ("soul.md", "agents.md", "memories", "skills")

@@ -55,13 +55,15 @@ def run(shell: Shell, arguments: Namespace) -> int:
     strategies = [one for one in STRATEGIES if strategy in (one, "all")]
     folder = Path(arguments.out or home.run / "probes")
     folder.mkdir(parents=True, exist_ok=True)
-    table, plot = folder / f"{name}.csv", folder / f"{name}.png"
+    table = folder / f"{name}.csv"
+    plot = folder / f"{name}.png"
     results = asyncio.run(_probe(shell, name, strategies, arguments, table))
     shares: dict[str, list[float]] = {
         one: [100 * _share([r for r in results if (r.strategy, r.turn) == (one, t)]) for t in TURNS]
         for one in strategies
     }
-    title, labels = f"{name}: probes passed, by turn", list(map(str, TURNS))
+    title = f"{name}: probes passed, by turn"
+    labels = list(map(str, TURNS))
     plot.write_bytes(draw(title, labels, shares, unit="%", limits=(0, 105)))
     print(f"\n{'Turn':<12}{''.join(f'{turn:>6}' for turn in TURNS)}{'All':>6}")
     for one, row in shares.items():
@@ -80,7 +82,8 @@ async def _probe(
     probes = load_probes(named(home.workspaces / name, "PROBES.md"))
     shell.prepare_model(home, home.model_for(home.persona(name)))
     results: list[Result] = []
-    real, started = shell.open(home), time.time()
+    real = shell.open(home)
+    started = time.time()
 
     async def follow(strategy: Strategy) -> None:
         with tempfile.TemporaryDirectory(prefix="probe-", dir=home.run) as scratch:

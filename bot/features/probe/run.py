@@ -39,7 +39,8 @@ class ScratchHome(Home):
     def __init__(self, root: Path, source: Home, persona: str, strategy: Strategy) -> None:
         super().__init__(root)
         self.env_file = source.env_file
-        self.settings_file, self.local_file = source.settings_file, source.local_file
+        self.settings_file = source.settings_file
+        self.local_file = source.local_file
         memory = structs.replace(source.settings.memory, character=strategy)
         self._fixed = structs.replace(source.settings, memory=memory)
         unread = shutil.ignore_patterns("conversations", "artifacts")
@@ -61,8 +62,11 @@ async def run_probes(
 
     The parts are a ScratchHome's. No tool is offered: one could reach real files from the copy.
     """
-    store, clock, persona = opener.store, opener.clock, opener.personas.get(name)
-    prompt, strategy = opener.prompts.of(persona), opener.home.settings.memory.character
+    store = opener.store
+    clock = opener.clock
+    persona = opener.personas.get(name)
+    prompt = opener.prompts.of(persona)
+    strategy = opener.home.settings.memory.character
     prompt.tools = ()
     opener.personas.choose(_CHAT, name)
     talk = store.conversations.open(_CHAT, name, clock.now(), shared=persona.shared_memory)
@@ -75,7 +79,8 @@ async def run_probes(
         return reply.message.text
 
     async def put(probe: Probe, turn: int) -> Result:
-        asked, notes = message(probe.question), [prompt.rereading(turn - 1)]
+        asked = message(probe.question)
+        notes = [prompt.rereading(turn - 1)]
         text = envelope.for_message(asked, asked.text, clock.now(), notes)
         last = UserMessage(text + envelope.reminder(prompt.tone()))
         said = await answer(History(store, clock, talk.id), last)

@@ -22,7 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(shell: Shell, arguments: Namespace) -> int:
     home = shell.home
-    now, zone = shell.open(home).clock.now(), home.settings.timezone
+    now = shell.open(home).clock.now()
+    zone = home.settings.timezone
     try:
         start = datetime.fromisoformat(arguments.start) if arguments.start else now
     except ValueError:

@@ -74,7 +74,8 @@ def by_specification(skill: Skill, name: str) -> str:
         f".agents/skills/{name}/",
         body,
     )
-    fields, metadata = Fields.parse(front or "", skill.path), {}
+    fields = Fields.parse(front or "", skill.path)
+    metadata = {}
     for key, longest in (("license", 1000), ("compatibility", 500), ("allowed-tools", 1000)):
         with suppress(FileError):
             if value := " ".join(fields.texts(key.replace("-", "_"), separator="\n")):

@@ -63,7 +63,8 @@ def propose_lesson(
     store: Store, context: ToolContext, name: str, scope: str, lesson: str
 ) -> Action:
     """Propose a lesson about your craft for MEMORY.md. scope: when to read it. Not for facts."""
-    node, scope = _slug(name), one_line(scope.replace("`", ""))
+    node = _slug(name)
+    scope = one_line(scope.replace("`", ""))
     if not scope or not lesson.strip():
         raise ToolError("`scope` and `lesson` must not be empty.")
     if false := evidence.unverified(lesson, context.said):
@@ -71,7 +72,8 @@ def propose_lesson(
     index = named(context.persona.folder, "MEMORY.md")
     lines = store.markdown.read(index).splitlines()
     summary = re.split(r"(?<=[.!?]) ", one_line(lesson))[0][:160]
-    start, line = f"- [[{node}]]", f"- [[{node}]] `{scope}` {summary}"
+    start = f"- [[{node}]]"
+    line = f"- [[{node}]] `{scope}` {summary}"
     at = next((i for i, old in enumerate(lines) if old.startswith(start)), len(lines))
     lines[at : at + 1] = [line]
     craft = "\n".join(lines) + "\n"
@@ -87,11 +89,13 @@ def propose_page(
     store: Store, context: ToolContext, where: Literal["board", "details", "profile"], rows: str
 ) -> Action:
     """Propose a shorter version of a whole page section. Every [[link]] in it must stay."""
-    pages, section = store.pages, _section(where)
+    pages = store.pages
+    section = _section(where)
     if where == "profile" and not context.persona.is_heard:
         raise ToolError("You may not write in the profile.")
     path = pages.profile if where == "profile" else pages.of(context.persona.name)
-    page, proposed = pages.read(path), Page(rows)
+    page = pages.read(path)
+    proposed = Page(rows)
     new = [Row(section, row.text) for row in proposed.rows(("board", "details", "story"))]
     _check_recompaction(page, section, new)
     for old in page.clear(section):
@@ -113,7 +117,8 @@ def propose_page(
 
 
 def _check_recompaction(page: Page, section: Section, new: list[Row]) -> None:
-    before, after = page.section(section), "\n".join(row.text for row in new)
+    before = page.section(section)
+    after = "\n".join(row.text for row in new)
     if not new or len(after) >= len(before):
         raise ToolError("`rows` must be a list of `- **Topic**: …` rows, shorter than it is now.")
     old_links, new_links = (set(re.findall(r"\[\[.+?\]\]", text)) for text in (before, after))
@@ -144,7 +149,8 @@ def _proposal(
     details: str = "",
     replaced: str | None = None,
 ) -> Action:
-    markdown, folder = store.markdown, context.persona.folder
+    markdown = store.markdown
+    folder = context.persona.folder
     for path, text in files.items():
         if len(text) > _LONGEST and path.is_relative_to(folder):
             raise ToolError(f"That is over {_LONGEST:,} characters. Shorten it.")

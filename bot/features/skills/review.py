@@ -17,7 +17,9 @@ from workspaces.persona import Persona
 from workspaces.skills import Skill
 
 _ASKED = Note("asked", str)
-_MANY, _AT_ONCE, _NAMED = 3, 3, 60
+_MANY = 3
+_AT_ONCE = 3
+_NAMED = 60
 _WAITING = phrase("Skills that are inactive until you review them ({count}): {names}")
 _ALL = phrase("The file above has the whole text of each. Skills in it: {count}.")
 _ONE_BY_ONE = phrase("One by one")
@@ -104,7 +106,8 @@ class Review:
             self._summary(chat, persona, skills)
 
     def _card(self, chat: str, skill: Skill) -> None:
-        name, approved = self._name(skill), self.approvals.approved_text(skill)
+        name = self._name(skill)
+        approved = self.approvals.approved_text(skill)
         details = diff(approved, skill.text) if approved else block(skill.text)
         for row in self.store.buttons.all():
             earlier = self.messenger.kept(row.chat, REVIEW, row.id)

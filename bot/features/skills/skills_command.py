@@ -90,7 +90,8 @@ def _update(rada: Context, skill: Skill, yes: bool) -> None:
     if not (source := foreign.origin_of(skill)):
         raise UsageError(f"{skill.path.parent} has no recorded origin to update it from.")
     folder = skill.path.parent
-    old, new = read_tree(folder).files, _copy_of(rada, source, folder)
+    old = read_tree(folder).files
+    new = _copy_of(rada, source, folder)
     changed = sorted(name for name in {*old, *new} - {ORIGIN} if old.get(name) != new.get(name))
     for name in changed:
         before, after = (text_of(side.get(name, b"")) for side in (old, new))

@@ -50,7 +50,8 @@ def matching_skills(
     is_known: Callable[[str], bool],
 ) -> list[Match]:
     """Those with a trigger first, then those that are close in meaning."""
-    by_trigger, by_meaning = [], []
+    by_trigger = []
+    by_meaning = []
     nearness = recall.similarities(text, [skill.description for skill in persona.skills])
     for skill, near in zip(persona.skills, nearness, strict=True):
         if trigger := next((t for t in skill.triggers if has_phrase(text, t)), None):
@@ -58,7 +59,8 @@ def matching_skills(
         elif near >= _SIMILAR:
             by_meaning.append((near, skill))
     by_meaning.sort(key=lambda pair: -pair[0])
-    places, room = limits.max_loaded, min(limits.budget, budget.room // 5)
+    places = limits.max_loaded
+    room = min(limits.budget, budget.room // 5)
     matches = []
     for skill, why in [*by_trigger, *((s, f"its meaning ({near:.2f})") for near, s in by_meaning)]:
         if is_known(skill.body.replace("{baseDir}", str(skill.path.parent))):
@@ -69,7 +71,8 @@ def matching_skills(
         elif size > room:
             matches.append(Match(skill, why, f"it has {size} tokens, and {room} are left"))
         else:
-            places, room = places - 1, room - size
+            places = places - 1
+            room = room - size
             matches.append(Match(skill, why))
     return matches
 

@@ -44,10 +44,8 @@ UPDATE = ButtonKind("starters", Texts, survives_erasing=True)
 
 
 def feature(rada: Context) -> Feature:
-    offer, about = (
-        Offer(rada.home, rada.store, rada.messenger, rada.skills),
-        phrase("Update the starter personas"),
-    )
+    offer = Offer(rada.home, rada.store, rada.messenger, rada.skills)
+    about = phrase("Update the starter personas")
     return Feature(
         commands=[Command("starters", about, lambda call: offer.show(call.chat, True), 90)],
         buttons=[UPDATE.handled_by(offer.on_press)],
@@ -69,7 +67,8 @@ class Offer:
     def show(self, chat: str, was_asked: bool) -> None:
         from bot.features.starters.updates import find
 
-        updates, name = find(self.home), self.store.markdown.name
+        updates = find(self.home)
+        name = self.store.markdown.name
         if plain := {name(one.path): (one.now, one.new) for one in updates if not one.is_edited}:
             changes = "\n".join(f"{code(path)}\n{diff(*texts)}" for path, texts in plain.items())
             self.messenger.send(chat, Outgoing(RADA, changes, quiet=True, as_file="changes.txt"))
@@ -100,7 +99,8 @@ class Offer:
         self.messenger.offer(chat, Outgoing(RADA, text, quiet=True), UPDATE, Texts(files), labels)
 
     def _replace(self, name: str, shown: str, new: str) -> bool:
-        path, markdown = self.home.root / name, self.store.markdown
+        path = self.home.root / name
+        markdown = self.store.markdown
         markdown.change(path, lambda now: new if now == shown else now, "Update a starter")
         if (is_done := markdown.read(path) == new) and path.name.lower() == "skill.md":
             self.skills.approve(path, new)

@@ -46,7 +46,8 @@ def fetch(root: Path) -> str:
 
 def exchange(home: Home, store: Store, formats: Sequence[Format]) -> None:
     """Tries again if a file or the remote changes meanwhile. Raises GitError."""
-    root, remote = home.root, remote_of(home.root)
+    root = home.root
+    remote = remote_of(home.root)
     git.require_finished(root)
     for link in git.links_out(root):
         raise git.GitError(f"{link} {git.explain_link(link)}")
@@ -77,7 +78,8 @@ def _take(home: Home, store: Store, formats: Sequence[Format], theirs: str) -> N
     if base == target:
         return
     if base != head:
-        before, other = _tree(root, base) if base else {}, _tree(root, target)
+        before = _tree(root, base) if base else {}
+        other = _tree(root, target)
         _rename_clashing_conversations(home, store, before, other)
         tree = _written(home, _merged(home, formats, before, _tree(root, "HEAD"), other))
         message = f"Merge the changes on {home.machine}"
@@ -91,12 +93,15 @@ def _take(home: Home, store: Store, formats: Sequence[Format], theirs: str) -> N
 
 def _merged(home: Home, formats: Sequence[Format], base: Tree, ours: Tree, theirs: Tree) -> Tree:
     """In a conflict the remote's version stays in place, since it was there first."""
-    root, tree = home.root, {}
+    root = home.root
+    tree = {}
     aside = (
         f"{git.CONFLICTS}/{datetime.now(home.settings.timezone):%Y-%m-%dT%H-%M-%S}-{home.machine}"
     )
     for path in {*ours, *theirs}:
-        was, mine, other = base.get(path), ours.get(path), theirs.get(path)
+        was = base.get(path)
+        mine = ours.get(path)
+        other = theirs.get(path)
         if mine == other or was in (mine, other):
             kept = other if mine == was else mine
         elif other and (data := _merged_file(root, formats, path, was, mine, other)) is not None:

@@ -61,7 +61,9 @@ class Relay:
     ) -> AsyncIterator[MessageId]:
         if skip:
             return
-        home, text, file = self.home, message.text, Path(message.file)
+        home = self.home
+        text = message.text
+        file = Path(message.file)
         if message.buttons:
             text += f"\n\n{_CANNOT_TAP_THERE(machine=home.machine)}"
         persona = next((n for n, title in home.titles().items() if title == message.speaker), "")

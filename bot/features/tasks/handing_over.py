@@ -51,10 +51,8 @@ def handoff(
     paths = {context.path(written): written for written in sources}
     for path, written in paths.items():
         require_file(path, written)
-    receiver, title = (
-        home.persona(name),
-        textwrap.shorten(task.strip().partition("\n")[0].lstrip("# "), 120, placeholder="…"),
-    )
+    receiver = home.persona(name)
+    title = textwrap.shorten(task.strip().partition("\n")[0].lstrip("# "), 120, placeholder="…")
     policy = PathPolicy(home, receiver)
     if policy.refusal(policy.locate("tasks/new.md"), writes=True):
         problem = Text("{file} closes the tasks/ of {name}.", file=policy.rules_file, name=name)

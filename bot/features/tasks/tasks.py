@@ -46,7 +46,9 @@ class Tasks:
             self._checked(name)
 
     def show(self, call: Call) -> None:
-        sections, done, only = [], 0, self.home.find_persona(call.text.strip())
+        sections = []
+        done = 0
+        only = self.home.find_persona(call.text.strip())
         for name, title in self.home.titles().items():
             tasks, errors = self._checked(name) if only in (None, name) else ([], [])
             done += sum(not task.is_open for task in tasks)
