@@ -1,4 +1,4 @@
-"""`rada backup` and `rada restore`: the home, its history and its database as one file."""
+"""`rada backup` packs the home, its history and its database, and `rada restore` unpacks them."""
 
 import os
 import secrets

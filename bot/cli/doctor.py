@@ -1,4 +1,4 @@
-"""`rada doctor`: names each problem, with its fix."""
+"""`rada doctor` names each problem, with its fix."""
 
 import asyncio
 from argparse import Namespace

@@ -1,4 +1,4 @@
-"""`rada model`: choosing a model, and checking it as it is chosen."""
+"""`rada model` chooses a model, and checks it as it is chosen."""
 
 import asyncio
 import getpass
@@ -35,19 +35,20 @@ def run(home: Home, arguments: Namespace) -> int:
 
 
 def prepare(home: Home, settings: ModelSettings) -> None:
-    """Before a chat: downloads the models that are due, and warns of a weak one."""
+    """Downloads the models that a chat needs, and warns of a weak one."""
     if home.settings.memory.embeddings:
         from bot.models.embedded import embeddings
 
         embeddings.obtain()
     if settings.api == "local":
         catalog.obtain(settings.name)
-    if (warning := weakness(settings)) and warning not in _warned:
+    warning = weakness(settings)
+    if warning and warning not in _warned:
         print(f"Note: {warning}\n", file=sys.stderr)
 
 
 def choose(home: Home, asks: bool) -> ModelSettings:
-    """Without questions: the first that is found and works."""
+    """Without questions, it takes the first model that is found and works."""
     found = asyncio.run(discovery.discover(home.secret))
     while True:
         settings = _ask(home, found) if asks else found.pop(0).settings
@@ -68,7 +69,7 @@ def choose(home: Home, asks: bool) -> ModelSettings:
 
 
 async def _checked(home: Home, settings: ModelSettings) -> tuple[ModelSettings, str]:
-    """The settings that work, and the model's size if its server tells."""
+    """Gives the settings that work, and the model's size if its server tells."""
     if settings.api == "local":
         return settings, ""
     is_hosted = settings.base_url.startswith("https:") or settings.api == "anthropic"
@@ -95,7 +96,8 @@ async def _checked(home: Home, settings: ModelSettings) -> tuple[ModelSettings, 
     finally:
         await pool.close()
     measured = discovery.Measured(0) if is_hosted else await discovery.measure(settings)
-    if 0 < (context := measured.context) < _SMALL_CONTEXT:
+    context = measured.context
+    if 0 < context < _SMALL_CONTEXT:
         fix = measured.context_fix
         print(f"Its context is only {context} tokens, so advisors will read little. {fix}")
     return replace(settings, context=max(context, 1024) if context else 0), measured.size
@@ -115,8 +117,9 @@ def _ask(home: Home, found: list[discovery.Found]) -> ModelSettings:
         home.unsaved_secrets[settings.key_env] = getpass.getpass("The key (hidden): ").strip()
     else:
         settings = _ask_for_server(home)
-    while not (name := input(f"The model's name [{settings.name}]: ").strip() or settings.name):
-        pass
+    name = ""
+    while not name:
+        name = input(f"The model's name [{settings.name}]: ").strip() or settings.name
     return replace(settings, name=name)
 
 

@@ -1,4 +1,4 @@
-"""`rada rename`: a persona's new name, which its page, logs and reminders follow."""
+"""`rada rename` gives a persona a new name, which its page, logs and reminders follow."""
 
 import asyncio
 from argparse import Namespace

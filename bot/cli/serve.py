@@ -1,4 +1,4 @@
-"""`rada serve`: every channel that is set up, and the work between messages."""
+"""`rada serve` runs every channel that is set up, and the work between messages."""
 
 import asyncio
 import os

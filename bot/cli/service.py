@@ -1,4 +1,4 @@
-"""`rada service`: a systemd user unit or a launchd agent that keeps `rada serve` running."""
+"""`rada service` writes a systemd user unit or a launchd agent that keeps `rada serve` running."""
 
 import hashlib
 import os

@@ -1,4 +1,4 @@
-"""`rada` by itself."""
+"""`rada` by itself sets up on the first run, and then serves or chats."""
 
 from argparse import Namespace
 

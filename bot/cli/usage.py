@@ -1,4 +1,4 @@
-"""`rada usage`: tokens and cost, by persona and by cause."""
+"""`rada usage` shows tokens and cost, by persona and by cause."""
 
 import json
 from argparse import Namespace

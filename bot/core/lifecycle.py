@@ -1,22 +1,18 @@
 """The events of `rada serve` as a process, which may be one of several on the person's machines."""
 
 from collections.abc import Coroutine
-from dataclasses import dataclass
 
 from bot.core.channels import Connection
 from bot.core.events import Event
 
 
-@dataclass(frozen=True)
 class ServeStarting(Event[None]):
     """Awaited once, before Rada looks whether this machine is the one that serves."""
 
 
-@dataclass(frozen=True)
 class StandingBy(Event[Connection]):
     """Another machine serves. An answer is a connection that takes what is said on this one."""
 
 
-@dataclass(frozen=True)
 class Serving(Event[Coroutine[object, object, None]]):
     """The channels are connected. An answer is work that runs for as long as they are."""

@@ -42,12 +42,12 @@ _KEY = re.compile(
 
 
 class Executable(bytes):
-    """A file's content, with its permission to run."""
+    """The content of a file that has the permission to run."""
 
 
 @dataclass
 class Tree:
-    """By paths with slashes, relative to its root."""
+    """Its keys are paths with slashes, relative to its root."""
 
     files: dict[str, bytes] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
@@ -55,7 +55,7 @@ class Tree:
     """What was not read, with the reason."""
 
     def find(self, name: str) -> str | None:
-        """In any letter case."""
+        """Finds a file by its name in any letter case."""
         matches = (path for path in self.files if path.lower() == name.lower())
         return name if name in self.files else next(matches, None)
 
@@ -98,7 +98,10 @@ def hide_keys(tree: Tree, known: set[str]) -> list[str]:
     changed = []
     for name, data in tree.files.items():
         text = text_of(data)
-        if text and (clean := _KEY.sub("[secret]", redact(text, known))) != text:
+        if not text:
+            continue
+        clean = _KEY.sub("[secret]", redact(text, known))
+        if clean != text:
             tree.files[name] = type(data)(clean.encode())
             changed.append(name)
     return changed
@@ -119,7 +122,7 @@ def is_inside(path: str) -> bool:
 def write_tree(
     target: Path, files: Mapping[str, bytes], links: Mapping[str, str] | None = None
 ) -> None:
-    """Whole or not at all. `links` lead from a path to another in the tree. Never overwrites."""
+    """Writes all or nothing, and never overwrites. `links` lead to other paths in the tree."""
     draft = target.with_name(f".{target.name}.new-{os.getpid()}")
     try:
         draft.mkdir(parents=True)

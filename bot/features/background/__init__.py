@@ -1,4 +1,4 @@
-"""Long tasks: each in a conversation and a lane of its own, so that the chat stays free."""
+"""Runs each long task in a conversation and a lane of its own, so that the chat stays free."""
 
 from collections.abc import Callable
 

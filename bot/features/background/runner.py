@@ -1,4 +1,4 @@
-"""A long task from its start to its report, with one message that shows how it stands."""
+"""Takes a long task from its start to its report, with one message that shows how it stands."""
 
 import secrets
 from contextlib import suppress
@@ -97,7 +97,8 @@ class Runner:
 
     def open(self, wake: Wake) -> int | None:
         run = JobRun.load(wake.job)
-        if not (run and run.is_task and (task := self._find(run.name))):
+        task = self._find(run.name) if run and run.is_task else None
+        if not run or not task:
             return None
         now = envelope.when(self.messenger.clock.now())
         steps = self.home.settings.limits.task_steps
@@ -123,7 +124,8 @@ class Runner:
     def settle(self, ended: WakeEnded) -> None:
         talk = ended.conversation
         run = JobRun.load(talk.job)
-        if not (run and run.is_task and (task := self._find(run.name))):
+        task = self._find(run.name) if run and run.is_task else None
+        if not run or not task:
             return
         if ended.has_answered:
             self._report(task, talk)
@@ -148,7 +150,8 @@ class Runner:
         return [Panel(tr("Running tasks"), items)]
 
     def stop_all(self, chat: str) -> bool:
-        for task in (own := [task for task in self.all() if task.chat == chat]):
+        own = [task for task in self.all() if task.chat == chat]
+        for task in own:
             self._stop(task)
         return bool(own)
 
@@ -160,7 +163,7 @@ class Runner:
         return self.store.notes.get(TASKS) or []
 
     def _stop(self, task: Task) -> None:
-        """A running one ends at its next step, and `settle` then says so."""
+        """A running task ends at its next step, and `settle` then says so."""
         for approval in self.store.approvals.pending(task.chat):
             if approval.turn == task.turn:
                 self.cards.stop(approval.id)
@@ -174,7 +177,7 @@ class Runner:
             self._end(task, phrases.STOPPED())
 
     def _report(self, task: Task, talk: Conversation) -> None:
-        """With the last file that it wrote. The persona finds both in its next conversation."""
+        """Sends the report and the last file written. The persona finds both when it next talks."""
         history = History(self.store, self.messenger.clock, talk.id)
         persona = self.home.persona(task.persona)
         last = history.messages()[-1]
@@ -203,7 +206,8 @@ class Runner:
     def _kept(self, persona: Persona, talk: Conversation, report: str) -> str:
         policy = PathPolicy(self.home, persona)
         name = f"artifacts/reports/{talk.id}.md"
-        if policy.refusal(path := policy.locate(name), writes=True):
+        path = policy.locate(name)
+        if policy.refusal(path, writes=True):
             return ""
         files.replace(path, f"{report}\n")
         return name

@@ -1,4 +1,4 @@
-"""`rada check`: lints the home's memory."""
+"""`rada check` lints the home's memory."""
 
 import json
 from argparse import ArgumentParser, Namespace

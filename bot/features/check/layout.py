@@ -1,4 +1,4 @@
-"""What other programs and hand moves leave in the home, and Rada would pass over in silence."""
+"""Finds what other programs and hand moves leave in the home, which Rada would pass over."""
 
 import os
 import re

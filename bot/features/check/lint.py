@@ -28,9 +28,10 @@ _LINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 
 
 def check_budgets(personas: Personas, prompts: Prompts, only: str = "") -> list[Finding]:
-    """Uses the database, so not from a thread. `only` names one persona."""
+    """Uses the database, so it must not run in a thread. `only` names one persona."""
     findings: dict[tuple[str, str], Finding] = {}
-    for name in [only] if only else personas.home.persona_names():
+    names = [only] if only else personas.home.persona_names()
+    for name in names:
         try:
             found = list(_budgets(personas.get(name), prompts))
         except FileError as error:
@@ -78,7 +79,8 @@ def check_files(home: Path, formats: Sequence[Format] = ()) -> list[Finding]:
         findings += _links(home, path, text, logs)
     for path, own in files_of(formats, home):
         try:
-            findings += map(_unreadable, own.problems(path, text := read_text(path)))
+            text = read_text(path)
+            findings += map(_unreadable, own.problems(path, text))
             findings += _links(home, path, text, logs)
         except FileError as error:
             findings.append(_unreadable(error))
@@ -143,7 +145,8 @@ def _stream_order(path: Path, text: str) -> Iterator[Finding]:
         return
     newer = ""
     for entry in stream.parse(text):
-        if not (name := entry.conversation):
+        name = entry.conversation
+        if not name:
             continue
         problem = ""
         if not name.startswith(path.stem):
@@ -162,7 +165,11 @@ def _stream_order(path: Path, text: str) -> Iterator[Finding]:
 def _links(home: Path, path: Path, text: str, logs: set[str]) -> Iterator[Finding]:
     """A name can only be followed in a persona's own files, and an ID in any."""
     top, *rest = path.relative_to(home).parts
-    owner = rest[0] if top == "workspaces" else path.stem if rest[0] == "pages" else ""
+    owner = ""
+    if top == "workspaces":
+        owner = rest[0]
+    elif rest[0] == "pages":
+        owner = path.stem
     for link in dict.fromkeys(_LINK.findall(text)):
         if re.fullmatch(ID_PATTERN, link):
             is_dead = link not in logs

@@ -1,4 +1,4 @@
-"""/history: past conversations by day, to read, to get as a file, or to go on with."""
+"""/history lists past conversations by day, to read, to get as a file, or to go on with."""
 
 import asyncio
 import re
@@ -22,6 +22,7 @@ from channels.base import Outgoing
 from state import logs
 from state.store import Store
 from state.stream import EXCERPT
+from workspaces.persona import Persona
 
 _PAGE = 8
 _SHOWN = 2500
@@ -58,7 +59,8 @@ class Screens:
         choices: list[tuple[str, Step]] = []
         day = ""
         for number, name in enumerate(found[:_PAGE], start=1):
-            if day != (day := name[:10]):
+            if day != name[:10]:
+                day = name[:10]
                 lines.append(f"\n**{day_in_words(date.fromisoformat(day))}**")
             who = self._who(self.store.logs.persona_of(name))
             entry = self._entry(name)[:200]
@@ -70,7 +72,8 @@ class Screens:
         )
 
     async def one(self, chat: str, name: str, verb: str = "") -> Screen:
-        if not (re.fullmatch(logs.ID_PATTERN, name) and (log := self.store.logs.text(name))):
+        log = self.store.logs.text(name) if re.fullmatch(logs.ID_PATTERN, name) else ""
+        if not log:
             return await self.listed(chat)
         head = logs.head_of(log)
         said = [
@@ -81,13 +84,7 @@ class Screens:
         persona = self.personas.get(
             head.persona if self.home.has_persona(head.persona) else self.personas.chosen(chat)
         )
-        # What was kept from the others, or from a hosted model, must not reach them by this way.
-        may_go_on = not head.mark or (
-            persona.name == head.persona
-            and logs.mark_for(persona.is_heard, is_kept_local(self.home, persona))
-            in (logs.PRIVATE, head.mark)
-        )
-        may_go_on &= self.personas.topics.persona_of(chat) in ("", persona.name)
+        may_go_on = self._may_go_on(chat, head, persona)
         if verb == "continue" and may_go_on:
             told = "\n".join(f"{who}: {text}" for who, text in said)[-_CARRIED:]
             is_untrusted = len(said) < len(logs.entries(log)) or bool(head.origin)
@@ -121,6 +118,15 @@ class Screens:
             choices.append((tr("🔥 Erase for good"), ("erase", name)))
         text = f"**{name[:10]} {_time_of(name)}**\n\n{first_lines(lines, _SHOWN, 30)}"
         return Screen(text, [*choices, back("history", name)])
+
+    def _may_go_on(self, chat: str, head: logs.Head, persona: Persona) -> bool:
+        """What was kept from the others, or from a hosted model, must not reach them this way."""
+        if self.personas.topics.persona_of(chat) not in ("", persona.name):
+            return False
+        if not head.mark:
+            return True
+        mark = logs.mark_for(persona.is_heard, is_kept_local(self.home, persona))
+        return persona.name == head.persona and mark in (logs.PRIVATE, head.mark)
 
     def _entry(self, name: str) -> str:
         entry = self.store.stream.entry(name)

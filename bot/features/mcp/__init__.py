@@ -1,4 +1,4 @@
-"""MCP servers' tools, as Rada's own."""
+"""Offers MCP servers' tools as Rada's own."""
 
 import asyncio
 from functools import partial
@@ -55,7 +55,8 @@ def feature(rada: Context) -> Feature:
 
     def why_not_a_tool(tool: str) -> str:
         name, _, wanted = tool.partition(".")
-        if (server := rada.home.setting(SERVERS).get(name)) is None:
+        server = rada.home.setting(SERVERS).get(name)
+        if server is None:
             return Text("there is no server {name}. Add it to `mcp` in rada.yaml.", name=name)
         known = [key_name(one.name) for one in servers.tools(server)]
         if known and wanted not in (*known, "*"):

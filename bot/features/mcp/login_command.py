@@ -1,4 +1,4 @@
-"""`rada login`: signs in to a hosted MCP server, in a browser on this machine or on any other."""
+"""`rada login` signs in to a hosted MCP server, in a browser on this machine or on any other."""
 
 import asyncio
 import sys
@@ -32,7 +32,8 @@ def run(shell: Shell, arguments: Namespace) -> int:
     home = shell.home
     servers = McpServers(home, shell.open(home).store.notes)
     hosted = {name: server for name, server in home.setting(SERVERS).items() if server.url}
-    if (server := hosted.get(arguments.server)) is None:
+    server = hosted.get(arguments.server)
+    if server is None:
         where = f"`mcp` in {home.settings_file} has no server {arguments.server} with a `url`."
         raise UsageError(f"{where} {suggest(arguments.server, hosted) if hosted else 'Add it.'}")
     start_logging(home.run, home.redact)

@@ -1,4 +1,4 @@
-"""Signing in to a hosted MCP server. The tokens stay in run/, out of git and of backups."""
+"""Signs in to a hosted MCP server. The tokens stay in run/, out of git and of backups."""
 
 import httpx2
 from mcp.client.oauth import FileOAuthStore, OAuthApp, UserAuth

@@ -1,4 +1,4 @@
-"""The home's MCP servers. Each starts at first need, in a task of its own, as the SDK requires."""
+"""Starts each MCP server at first need, in a task of its own, as the SDK requires."""
 
 import asyncio
 import logging
@@ -51,7 +51,7 @@ class McpTool:
 
     @property
     def full_name(self) -> str:
-        """As BOUNDARIES.md has it."""
+        """This is its name in BOUNDARIES.md."""
         return f"{self.server.name}.{self.name}"
 
 
@@ -69,7 +69,7 @@ class McpServers:
         return [server for server in self._home.setting(SERVERS).values() if server.name in wanted]
 
     def tools(self, server: McpServer) -> list[McpTool]:
-        """As the server last listed them, so that a prompt can be built without starting it."""
+        """Gives what the server last listed, so that a prompt is built without starting it."""
         listed = self._notes.get(_LISTED, server.name) or []
         tools: dict[str, McpTool] = {}
         for name, about, schema in listed:
@@ -85,7 +85,7 @@ class McpServers:
         return server in self._tries
 
     def start(self, server: McpServer, on_outcome: Callable[[McpError | None], None]) -> None:
-        """In the background. One that has failed is tried again after a while."""
+        """Starts it in the background. One that has failed is tried again after a while."""
 
         async def attempt() -> None:
             try:
@@ -205,7 +205,9 @@ def sign_in_needed(server: McpServer, error: BaseException) -> SignInNeeded | No
 async def _with_typed_schemas(message: Any, call_next: Any) -> Any:
     """The SDK would refuse the whole list for one schema that does not say `type: object`."""
     result = await call_next(message)
-    for tool in result.get("tools", ()) if message.method == "tools/list" else ():
+    if message.method != "tools/list":
+        return result
+    for tool in result.get("tools", ()):
         tool["inputSchema"] = {**(tool.get("inputSchema") or {}), "type": "object"}
     return result
 
@@ -218,12 +220,13 @@ async def _listing(client: "Client") -> list[tuple[str, str, dict[str, Any]]]:
         page = await client.list_tools(cursor=cursor)
         for tool in page.tools:
             tools.append((tool.name, (tool.description or tool.name)[:1000], tool.input_schema))
-        if not (cursor := page.next_cursor):
+        cursor = page.next_cursor
+        if not cursor:
             break
     return tools
 
 
 async def load_library() -> None:
-    """It takes a second."""
+    """Imports the SDK in a thread, since that takes a second."""
     for heavy in ("mcp", "bot.features.mcp.oauth"):
         await asyncio.to_thread(import_module, heavy)

@@ -1,4 +1,4 @@
-"""The `mcp` section of rada.yaml."""
+"""Reads the `mcp` section of rada.yaml."""
 
 import re
 import shlex
@@ -15,7 +15,7 @@ from workspaces.typed import Url
 
 
 def _words(fields: Fields, key: str) -> tuple[str, ...]:
-    """A list, or one line that is split as a shell would."""
+    """Takes a list, or one line that is split as a shell would."""
     try:
         return fields.texts(key) if fields.is_list(key) else tuple(shlex.split(fields.text(key)))
     except ValueError:

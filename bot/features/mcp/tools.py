@@ -1,4 +1,4 @@
-"""A call of an MCP server's tool as an Action, and its result as text."""
+"""Plans a call of an MCP server's tool as an Action, and gives its result as text."""
 
 import asyncio
 import json
@@ -89,7 +89,10 @@ def is_redone(old: Arguments, new: Arguments) -> bool:
 def _is_composed(
     servers: McpServers, tool: McpTool, context: ToolContext, arguments: dict[str, Any]
 ) -> bool:
-    """A switch, a choice of the schema, a given address and the server's own ID are not."""
+    """Says whether the model wrote a value itself.
+
+    It only picks a switch, a choice of the schema, a given address or the server's own ID.
+    """
     known = tool.spec.parameters.get("properties", {})
     answers = context.results(*(one.spec.name for one in servers.tools(tool.server)))
     ids = {word for text in answers for word in _ID.findall(text)}
@@ -119,9 +122,11 @@ def _text_of(part: Any) -> str:
 
 def _resource_text(resource: Any) -> str:
     """Servers send text as a blob too, when they do not know its kind."""
-    if (text := getattr(resource, "text", None)) is not None:
+    text = getattr(resource, "text", None)
+    if text is not None:
         return str(text)
     with suppress(ValueError):
-        if "\0" not in (text := b64decode(resource.blob).decode()):
-            return text
+        decoded = b64decode(resource.blob).decode()
+        if "\0" not in decoded:
+            return decoded
     return f"({resource.mime_type or 'a file'}, not shown)"

@@ -1,4 +1,4 @@
-"""The schedule that a checklist's words suggest. Where they are unclear, it suggests none."""
+"""Suggests a schedule from a checklist's words. Where they are unclear, it suggests none."""
 
 import json
 import re
@@ -26,7 +26,7 @@ _UNCLEAR = re.compile(
 
 
 def suggested_keys(text: str) -> list[str]:
-    """As lines of HEARTBEAT.md's front matter."""
+    """Gives lines of HEARTBEAT.md's front matter."""
     jobs: list[str] = []
     every = ""
     for line in filter(None, (line.strip(" -*\t") for line in text.split("\n"))):
@@ -40,7 +40,8 @@ def suggested_keys(text: str) -> list[str]:
 
 
 def _cron(words: str) -> str:
-    if len(times := list(_TIME.finditer(words))) != 1:
+    times = list(_TIME.finditer(words))
+    if len(times) != 1:
         return ""
     hour, minute, half = times[0].groups("")
     # What follows the time is mostly the task, whose words say nothing of when.
@@ -57,5 +58,7 @@ def _cron(words: str) -> str:
         days = ["MON-FRI"]
     elif len(days) == 2 and re.search(r"[a-z] ?(–|-| to | az | do ) ?[a-z]", when):
         return ""
-    hours = int(hour) % 12 + (12 if half == "p" else 0) if half else int(hour)
+    hours = int(hour) % 12 if half else int(hour)
+    if half == "p":
+        hours += 12
     return f"{int(minute or 0)} {hours} * * {','.join(days) or '*'}"

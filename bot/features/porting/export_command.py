@@ -1,4 +1,4 @@
-"""`rada export`: a persona as a folder that other programs can open."""
+"""`rada export` writes a persona as a folder that other programs can open."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A persona as a folder that other programs open, and that folder as the same persona again."""
+"""Writes a persona as a folder that other programs open, and reads such a folder back."""
 
 import hashlib
 import json
@@ -36,7 +36,7 @@ _POINTERS = {
 
 
 def exported(store: Store, persona: Persona, with_state: bool, with_secrets: bool) -> Tree:
-    """Its links lead from one path in it to another."""
+    """Gives the export. Each of its links leads from one path in it to another."""
     tree = read_tree(persona.folder, with_secrets=with_secrets)
     for name in [name for name in tree.files if _PERSONAL.fullmatch(name) and not with_state]:
         del tree.files[name]
@@ -46,7 +46,7 @@ def exported(store: Store, persona: Persona, with_state: bool, with_secrets: boo
     tree.left |= {name: "it is a link" for name in links if name not in tree.links}
     manifest = {"version": VERSION, "name": persona.name, "links": dict(tree.links)}
     moved = _move_skills(persona, tree, with_secrets)
-    present = {name: found for name in _POINTERS if (found := tree.find(name))}
+    present = {name: tree.find(name) for name in _POINTERS if tree.find(name)}
     main = tree.find("AGENTS.md") or "AGENTS.md"
     tree.files.pop(main, None)
     pointers = "".join(f"{_POINTERS[name]}\n" for name in present)
@@ -105,8 +105,9 @@ def _move_skills(persona: Persona, tree: Tree, with_secrets: bool) -> dict[str, 
         name = next(name for name in numbered(base) if name not in moved)
         files = read_tree(folder, with_secrets=with_secrets).files
         is_own = folder.is_relative_to(persona.folder)
-        for path in files if is_own else ():
-            tree.files.pop(f"skills/{folder.name}/{path}", None)
+        if is_own:
+            for path in files:
+                tree.files.pop(f"skills/{folder.name}/{path}", None)
         files.pop(skill.path.name, None)
         files.pop(ORIGIN, None)
         files["SKILL.md"] = foreign.by_specification(skill, name).encode()
@@ -124,7 +125,7 @@ def _move_skills(persona: Persona, tree: Tree, with_secrets: bool) -> dict[str, 
 def _return_skill(
     plan: Plan, tree: Tree, source: str, facts: dict[str, str], shared: set[str], today: date
 ) -> None:
-    """One that has been edited since is left to be taken like any other program's."""
+    """A skill that was edited since is left to be taken like any other program's."""
     files = tree.under(source)
     place = f"skills/{facts['folder']}"
     is_unchanged = hashlib.sha256(files.get("SKILL.md", b"")).hexdigest() == facts["sha256"]
@@ -146,7 +147,8 @@ def _return_skill(
 def _return_file(plan: Plan, source: str, data: bytes) -> None:
     text = text_of(data) or ""
     if source.startswith(f"{_STATE}/"):
-        if re.fullmatch(rf"page|stream|{ID_PATTERN}", name := Path(source).stem):
+        name = Path(source).stem
+        if re.fullmatch(rf"page|stream|{ID_PATTERN}", name):
             plan.state[name] = text
             plan.moves[source] = "state/"
         else:
@@ -167,7 +169,7 @@ def _return_file(plan: Plan, source: str, data: bytes) -> None:
 
 
 def _state(store: Store, persona: Persona) -> dict[str, bytes]:
-    """Its own page, logs and journal entries, and the profile where OpenClaw looks for one."""
+    """Gives its page, logs and journal entries, and the profile where OpenClaw looks for one."""
     own = [
         path.stem for path in store.logs.all() if store.logs.persona_of(path.stem) == persona.name
     ]

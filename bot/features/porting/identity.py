@@ -1,4 +1,4 @@
-"""Other programs' AGENTS.md, IDENTITY.md, boundaries and checklists, as Rada's."""
+"""Turns other programs' AGENTS.md, IDENTITY.md, boundaries and checklists into Rada's."""
 
 import json
 import re
@@ -58,7 +58,7 @@ def instructions(plan: Plan, text: str, keys: dict[str, str]) -> str:
 
 
 def labelled(text: str) -> tuple[dict[str, str], str]:
-    """IDENTITY.md as a title and an emoji, and its other lines that have been filled in."""
+    """Splits IDENTITY.md into a title and an emoji, and its other lines that are filled in."""
     keys = {}
     kept = []
     # A value may stand on the line under its label.
@@ -86,7 +86,8 @@ def open_own_files(plan: Plan) -> None:
 
 
 def boundaries(plan: Plan, text: str) -> str:
-    if (front := split_page(text)[0]) is not None:
+    front = split_page(text)[0]
+    if front is not None:
         with suppress(FileError):
             parse_boundaries(text, Path("BOUNDARIES.md"))
             keys = [f"  {line}" for line in front.splitlines() if not line.startswith("#")]
@@ -97,7 +98,7 @@ def boundaries(plan: Plan, text: str) -> str:
 
 
 def checklist(plan: Plan, text: str) -> str:
-    """Off, with the schedule that its words suggest as lines that begin with `# `."""
+    """The checklist stays off, and the schedule that its words suggest is commented out."""
     if split_page(text)[0] is not None:
         with suppress(FileError):
             heartbeat = parse_heartbeat(text, Path("HEARTBEAT.md"))

@@ -1,4 +1,4 @@
-"""`rada import`: a persona from another program's folder, a page, or an export."""
+"""`rada import` brings in a persona from another program's folder, a page, or an export."""
 
 import os
 import re
@@ -90,9 +90,9 @@ def _report(plan: Plan, found: layouts.Found) -> None:
         )
     for source, why in sorted(plan.left.items()):
         show(f"  {source} is not taken: {why}.")
-    if waiting := [
-        path.split("/")[1] for path in plan.files if re.fullmatch(r"skills/[^/]+/SKILL\.md", path)
-    ]:
+    mains = [path for path in plan.files if re.fullmatch(r"skills/[^/]+/SKILL\.md", path)]
+    waiting = [path.split("/")[1] for path in mains]
+    if waiting:
         plan.notes.append(
             f"These skills wait for your review, in chat or by `rada skills`: {', '.join(waiting)}."
         )

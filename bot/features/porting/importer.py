@@ -31,10 +31,10 @@ def plan_import(found: Found, name: str, today: date) -> Plan:
             origin = f"(Imported from {found.layout}, {found.path.name}/{source}, on {today}.)"
             _place(plan, source, tree.files[source], origin)
     for source, target in tree.links.items():
-        fix = "; to let it read that, list it under `projects` in BOUNDARIES.md"
-        plan.left.setdefault(
-            source, f"it is a link to {target}" + (fix if "projects/" in source else "")
-        )
+        why = f"it is a link to {target}"
+        if "projects/" in source:
+            why += "; to let it read that, list it under `projects` in BOUNDARIES.md"
+        plan.left.setdefault(source, why)
     if any(path.lower().startswith("tasks/") for path in plan.files):
         identity.open_own_files(plan)
     if "BOUNDARIES.md" not in plan.files:
@@ -49,7 +49,7 @@ def plan_import(found: Found, name: str, today: date) -> Plan:
 
 
 def take_skills(plan: Plan, tree: Tree, today: date) -> None:
-    """At any depth. One that cannot be read is kept among the originals."""
+    """Takes skills from any depth. One that cannot be read is kept among the originals."""
     mains = [path for path in tree.files if _SKILL.fullmatch(fold(path)) and path not in plan.moves]
     names = {
         parse_skill(plan.text(p), Path(p)).name for p in plan.files if _SKILL.fullmatch(p.lower())
@@ -96,7 +96,8 @@ def unlink_dead(plan: Plan, logs: set[str]) -> None:
 
     for path in plan.files:
         if path in ("AGENTS.md", "SOUL.md", "MEMORY.md") or re.fullmatch(r"memory/.*\.md", path):
-            plain = _LINK.sub(judge, text := plan.text(path))
+            text = plan.text(path)
+            plain = _LINK.sub(judge, text)
             if plain != text and path != "AGENTS.md":
                 plan.files[path] = plain.encode()
     if dead:
@@ -121,7 +122,8 @@ def _identity(found: Found, plan: Plan) -> None:
         bridge = None
     source = tree.find("AGENTS.md") or bridge
     written = text(source) if source else f"You are {keys.get('title', plan.name)}.\n"
-    if found.layout == PAGE and (heading := re.search(r"(?m)^# +(.+)", split_page(written)[1])):
+    heading = re.search(r"(?m)^# +(.+)", split_page(written)[1])
+    if heading and found.layout == PAGE:
         keys["title"] = heading[1].strip()
     plan.put(source or "(no instructions)", "AGENTS.md", identity.instructions(plan, written, keys))
 
@@ -175,11 +177,9 @@ def _keep_paths_leading_somewhere(plan: Plan) -> None:
     )
     texts = re.sub(r"(?m)^\(Imported from .*", "", texts)
     for source, target in plan.moves.items():
-        folder = str(PurePosixPath(source).parent)
-        is_named = source in texts or (
-            folder != "."
-            and "/".join(folder.split("/")[:2]) + ("/" if "/" not in folder else "") in texts
-        )
+        folders = PurePosixPath(source).parent.parts
+        mention = f"{folders[0]}/" if len(folders) == 1 else "/".join(folders[:2])
+        is_named = source in texts or (mention and mention in texts)
         is_free = fold(source) != fold(target) and not fold(source).startswith("skills/")
         if is_named and is_free and source not in plan.files:
             plan.links[source] = target

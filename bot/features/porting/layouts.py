@@ -24,9 +24,10 @@ class Found:
 
 
 def find_personas(path: Path) -> tuple[list[Found], list[Path]]:
-    """Also gives what lies beside them. Raises FileError."""
+    """Gives the personas, and what lies beside them. Raises FileError."""
     if path.is_file():
-        if not (text := read_text(path)).strip():
+        text = read_text(path)
+        if not text.strip():
             raise FileError(path, "is empty. Give a Markdown page that describes an advisor.")
         return [Found(path, path.stem, PAGE, Tree({"AGENTS.md": text.encode()}))], []
     if not path.is_dir():

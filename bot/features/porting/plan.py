@@ -1,4 +1,4 @@
-"""What an import would write, and all that the person should know about it."""
+"""A plan holds what an import would write, and all that the person should know about it."""
 
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -25,7 +25,7 @@ class Plan:
     """The persona's page, logs and journal entries, from an export that has them."""
 
     def put(self, source: str, target: str, content: bytes | str) -> None:
-        """Under another name if that one is taken."""
+        """Puts it under another name if that one is taken."""
         suffix = PurePosixPath(target).suffix
         names = numbered(target.removesuffix(suffix), suffix)
         free = next(name for name in names if name not in self.files)
@@ -41,16 +41,18 @@ class Plan:
         return text_of(self.files.get(target, b"")) or ""
 
     def keep_originals(self, tree: Tree) -> None:
-        """Of each file with a line that is no longer there as written, so that none is lost."""
+        """Keeps the original of each file that has lost or changed a line."""
         changed = []
         for source, target in list(self.moves.items()):
             if source in tree.files and tree.files[source] != self.files[target]:
                 now = {line.strip() for line in self.text(target).split("\n")}
                 lines = (line.strip() for line in (text_of(tree.files[source]) or "").split("\n"))
-                if gone := [line for line in lines if line and line not in now]:
+                gone = [line for line in lines if line and line not in now]
+                if gone:
                     self.files[f"{ORIGINALS}/{source}.txt"] = tree.files[source]
                     changed += [f"  {source}: {line}" for line in gone[:10]]
-                    changed += [f"  {source}: and {len(gone) - 10} more"] if len(gone) > 10 else []
+                if len(gone) > 10:
+                    changed.append(f"  {source}: and {len(gone) - 10} more")
         if changed:
             title = (
                 f"These lines are reworded or left out; {ORIGINALS}/ has their files as they were:"

@@ -1,4 +1,4 @@
-"""`rada probe`: whether a persona is still itself after fifty turns."""
+"""`rada probe` tests whether a persona is still itself after fifty turns."""
 
 import asyncio
 import csv
@@ -59,8 +59,7 @@ def run(shell: Shell, arguments: Namespace) -> int:
     plot = folder / f"{name}.png"
     results = asyncio.run(_probe(shell, name, strategies, arguments, table))
     shares: dict[str, list[float]] = {
-        one: [100 * _share([r for r in results if (r.strategy, r.turn) == (one, t)]) for t in TURNS]
-        for one in strategies
+        one: [_percent_passed(results, one, turn) for turn in TURNS] for one in strategies
     }
     title = f"{name}: probes passed, by turn"
     labels = list(map(str, TURNS))
@@ -95,12 +94,14 @@ async def _probe(
             copy.store.notes.set(MET, True)
             asker = replace(copy.asker, models=real.models)
             limits = arguments.max_tokens, arguments.at_once
-            async for r in run_probes(copy.opener, asker, name, probes, *limits):
-                results.append(r)
-                texts = map(_as_text, (r.probe, r.fault, r.answer))
-                rows.writerow((r.strategy, r.turn, int(not r.fault), *texts))
-                if r.fault:
-                    print(f"{strategy}, turn {r.turn}: {r.probe} The answer {r.fault}.")
+            async for result in run_probes(copy.opener, asker, name, probes, *limits):
+                results.append(result)
+                texts = map(_as_text, (result.probe, result.fault, result.answer))
+                rows.writerow((result.strategy, result.turn, int(not result.fault), *texts))
+                if result.fault:
+                    print(
+                        f"{strategy}, turn {result.turn}: {result.probe} The answer {result.fault}."
+                    )
 
     with table.open("w", buffering=1, encoding="utf-8", newline="") as file:
         rows = csv.writer(file)
@@ -114,8 +115,9 @@ async def _probe(
     return results
 
 
-def _share(results: list[Result]) -> float:
-    return mean(not result.fault for result in results)
+def _percent_passed(results: list[Result], strategy: str, turn: int) -> float:
+    asked = [one for one in results if one.strategy == strategy and one.turn == turn]
+    return 100 * mean(not one.fault for one in asked)
 
 
 def _as_text(cell: str) -> str:

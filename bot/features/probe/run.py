@@ -34,7 +34,7 @@ class Result:
 
 
 class ScratchHome(Home):
-    """The persona and what it reads, copied. Settings and keys stay where they are."""
+    """Holds a copy of the persona and of what it reads. Settings and keys stay where they are."""
 
     def __init__(self, root: Path, source: Home, persona: str, strategy: Strategy) -> None:
         super().__init__(root)
@@ -89,9 +89,10 @@ async def run_probes(
     fillers = FILLER.read_text("utf-8").splitlines()
     try:
         for turn in range(1, TURNS[-1] + 1):
-            for first in range(0, len(probes) if turn in TURNS else 0, at_once):
+            due = probes if turn in TURNS else []
+            for first in range(0, len(due), at_once):
                 async with asyncio.TaskGroup() as tasks:
-                    asked = [tasks.create_task(put(p, turn)) for p in probes[first:][:at_once]]
+                    asked = [tasks.create_task(put(one, turn)) for one in due[first:][:at_once]]
                 for task in asked:
                     yield task.result()
             for filler in fillers[turn - 1 : turn]:

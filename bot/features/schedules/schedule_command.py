@@ -1,4 +1,4 @@
-"""`rada schedule`: the jobs' next firings."""
+"""`rada schedule` shows the jobs' next firings."""
 
 import heapq
 import json

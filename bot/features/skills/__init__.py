@@ -1,4 +1,4 @@
-"""Skills: loading them, reviewing them, and a persona's proposals for its own."""
+"""Loads skills, has the person review them, and lets a persona propose its own."""
 
 from functools import partial
 

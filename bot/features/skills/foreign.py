@@ -1,4 +1,4 @@
-"""Skills from elsewhere, with their origin, and in the Agent Skills specification's form."""
+"""Adapts skills from elsewhere, and writes Rada's in the Agent Skills specification's form."""
 
 import re
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ _POLISH = {"nazwa": "name", "opis": "description", "wyzwalacze": "triggers"}
 
 
 def adapted(files: Mapping[str, bytes], place: str, source: str, today: date) -> dict[str, bytes]:
-    """A skill's folder as Rada keeps it at `place`. Raises FileError."""
+    """Gives a skill's folder as Rada keeps it at `place`. Raises FileError."""
     main = next((name for name in files if name.lower() == "skill.md"), "SKILL.md")
     path = Path(source, main)
     text = decode(files.get(main, b""), path)
@@ -81,7 +81,8 @@ def by_specification(skill: Skill, name: str) -> str:
             if value := " ".join(fields.texts(key.replace("-", "_"), separator="\n")):
                 keys[key] = value[:longest]
     with suppress(FileError):
-        for key in (section := fields.section("metadata")):
+        section = fields.section("metadata")
+        for key in section:
             with suppress(FileError):
                 metadata[key] = section.text(key)
     if skill.triggers:

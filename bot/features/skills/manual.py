@@ -1,4 +1,4 @@
-"""Rada's own manual as a skill that every persona has. It costs nothing until it is read."""
+"""Rada's own manual is a skill that every persona has. It costs nothing until it is read."""
 
 import re
 from functools import cache
@@ -19,7 +19,7 @@ def _pages() -> dict[str, Path]:
 
 
 def page(name: str) -> str | None:
-    """For `rada`, or `rada/PAGE`."""
+    """Gives the page for `rada` or `rada/PAGE`, and None for any other name."""
     head, _, rest = name.strip().lower().partition("/")
     if head != NAME:
         return None
@@ -28,7 +28,7 @@ def page(name: str) -> str | None:
 
 
 def answers_to(text: str) -> list[str]:
-    """The manual's own answers to a question that is worded much like theirs."""
+    """Gives the manual's answer to a question that is worded much like one of its own."""
     words = main_stems(text) if len(text) < 200 else set()
     found = [
         (len(words & asked) / len(words | asked), answer)

@@ -1,4 +1,4 @@
-"""A persona's changes to its own skills, lessons and pages. Each is a diff to approve."""
+"""A persona proposes changes to its own skills, lessons and pages, each as a diff to approve."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -44,8 +44,10 @@ def propose_skill(
     if not description.strip() or not body.strip():
         raise ToolError("`description` and `body` must not be empty.")
     keys: dict[str, object] = {"name": name, "description": one_line(description)}
-    if words := list(known.triggers if known else ()) if triggers is UNSET else triggers:
-        keys["triggers"] = words
+    if triggers is UNSET:
+        triggers = list(known.triggers) if known else []
+    if triggers:
+        keys["triggers"] = triggers
     return _proposal(
         store,
         context,

@@ -58,7 +58,8 @@ class Review:
         return bool(persona.unapproved)
 
     def before_answer(self, persona: Persona, chat: str) -> None:
-        if len(new := self._unseen(chat, persona)) < _MANY:
+        new = self._unseen(chat, persona)
+        if len(new) < _MANY:
             self._show(chat, persona, new)
 
     def after_answer(self, persona: Persona, chat: str) -> None:
@@ -139,7 +140,9 @@ class Review:
 
     def on_press(self, press: Press[Shown]) -> None:
         """Approves the text that was shown. If the file has changed again, it still waits."""
-        if is_accepted := press.verb == "accept":
+        if press.verb == "accept":
             path = self.store.markdown.home / press.value.key.removeprefix("skill:")
             self.approvals.approve(path, press.value.text)
-        self.messenger.close(press, _SKILL_APPROVED() if is_accepted else _SKILL_DENIED())
+            self.messenger.close(press, _SKILL_APPROVED())
+        else:
+            self.messenger.close(press, _SKILL_DENIED())

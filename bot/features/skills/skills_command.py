@@ -1,4 +1,4 @@
-"""`rada skills`: lists skills, copies one in, approves it, and updates it from its origin."""
+"""`rada skills` lists skills, copies one in, approves it, and updates it from its origin."""
 
 import difflib
 import shutil
@@ -67,7 +67,8 @@ def _chosen(known: dict[str, Skill], what: str) -> Skill:
 
 
 def _add(rada: Context, source: str, folder: Path) -> None:
-    if (path := Path(source).expanduser()).exists():
+    path = Path(source).expanduser()
+    if path.exists():
         source = str((path.parent if path.is_file() else path).resolve())
     target = folder / foreign.slug(Path(source.rpartition("#")[2]).name.removesuffix(".git"))
     if target.exists():
@@ -87,7 +88,8 @@ def _approve(rada: Context, skill: Skill, yes: bool) -> None:
 
 
 def _update(rada: Context, skill: Skill, yes: bool) -> None:
-    if not (source := foreign.origin_of(skill)):
+    source = foreign.origin_of(skill)
+    if not source:
         raise UsageError(f"{skill.path.parent} has no recorded origin to update it from.")
     folder = skill.path.parent
     old = read_tree(folder).files
@@ -101,13 +103,15 @@ def _update(rada: Context, skill: Skill, yes: bool) -> None:
     elif yes or (can_ask() and confirms("Take this version?")):
         was_approved = rada.skills.is_approved(skill)
         history.commit_now(rada.home.root, rada.store.commits, f"Keep {folder.name} as it was")
-        write_tree(draft := folder.with_name(f".{folder.name}.next"), new)
+        draft = folder.with_name(f".{folder.name}.next")
+        write_tree(draft, new)
         trash = rada.home.run / "trash"
         trash.mkdir(exist_ok=True)
         shutil.move(folder, tempfile.mkdtemp(dir=trash))
         draft.rename(folder)
         if was_approved:
-            rada.skills.approve(path := named(folder, "SKILL.md"), read_text(path))
+            path = named(folder, "SKILL.md")
+            rada.skills.approve(path, read_text(path))
         history.commit_now(rada.home.root, rada.store.commits, f"Update the skill {folder.name}")
         print("Updated." + ("" if was_approved else " It still waits for your approval."))
     else:
@@ -117,7 +121,8 @@ def _update(rada: Context, skill: Skill, yes: bool) -> None:
 def _copy_of(rada: Context, source: str, target: Path) -> dict[str, bytes]:
     """`source` is a folder, or a git repository with `#path` for a folder in it."""
     with tempfile.TemporaryDirectory() as scratch:
-        if not (folder := Path(source)).is_dir():
+        folder = Path(source)
+        if not folder.is_dir():
             url, _, inner = source.partition("#")
             try:
                 git.run(Path(scratch), "clone", "--quiet", "--depth=1", "--", url, "clone")

@@ -1,4 +1,4 @@
-"""Which skills a message calls for, and reading one on demand."""
+"""Finds the skills that a message calls for, and reads one on demand."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ def matching_skills(
     text: str,
     is_known: Callable[[str], bool],
 ) -> list[Match]:
-    """Those with a trigger first, then those that are close in meaning."""
+    """Gives the skills with a trigger first, then those that are close in meaning."""
     by_trigger = []
     by_meaning = []
     nearness = recall.similarities(text, [skill.description for skill in persona.skills])
@@ -90,7 +90,8 @@ def use_skill(context: ToolContext, name: str) -> Action:
     """Read a skill. All have rada: read it before you say how this app works or is set."""
     skills = {skill.name.casefold(): skill for skill in context.persona.skills}
     found = skills.get(name.strip().casefold())
-    if (text := found.instructions if found else manual.page(name)) is None:
+    text = found.instructions if found else manual.page(name)
+    if text is None:
         raise ToolError(
             f"There is no such approved skill. You have: {', '.join(skills) or manual.NAME}."
         )

@@ -37,7 +37,7 @@ _REPLACED = phrase(
 
 class Texts(Struct):
     files: dict[str, tuple[str, str]]
-    """Each as it was shown, and as it would be."""
+    """Each file has its text as it was shown, and as it would be."""
 
 
 UPDATE = ButtonKind("starters", Texts, survives_erasing=True)
@@ -69,7 +69,8 @@ class Offer:
 
         updates = find(self.home)
         name = self.store.markdown.name
-        if plain := {name(one.path): (one.now, one.new) for one in updates if not one.is_edited}:
+        plain = {name(one.path): (one.now, one.new) for one in updates if not one.is_edited}
+        if plain:
             changes = "\n".join(f"{code(path)}\n{diff(*texts)}" for path, texts in plain.items())
             self.messenger.send(chat, Outgoing(RADA, changes, quiet=True, as_file="changes.txt"))
             self._offer(chat, _NEWS(count=len(plain)), plain, tr("Update all"))
@@ -102,7 +103,8 @@ class Offer:
         path = self.home.root / name
         markdown = self.store.markdown
         markdown.change(path, lambda now: new if now == shown else now, "Update a starter")
-        if (is_done := markdown.read(path) == new) and path.name.lower() == "skill.md":
+        is_done = markdown.read(path) == new
+        if is_done and path.name.lower() == "skill.md":
             self.skills.approve(path, new)
         return is_done
 

@@ -1,4 +1,4 @@
-"""Which of a home's starter files have a newer version, and what each would become."""
+"""Finds the home's starter files that have a newer version, and what each would become."""
 
 import json
 from collections.abc import Iterator
@@ -33,7 +33,8 @@ def find(home: Home) -> list[Update]:
     found: list[Update] = []
     for shipped, own in sorted(folders):
         with suppress(FileError):  # `rada check` reports it.
-            found += list(_in_folder(shipped, own, earlier)) if own.is_dir() else []
+            if own.is_dir():
+                found += list(_in_folder(shipped, own, earlier))
     return found
 
 
@@ -48,13 +49,18 @@ def _in_folder(shipped: Path, own: Path, earlier: dict[str, list[str]]) -> Itera
     for path, now, new, versions in files:
         if not path.exists():
             # One that was shipped before has been deleted on purpose.
-            yield from [] if versions else [Update(path, "", new)]
+            if not versions:
+                yield Update(path, "", new)
             continue
         base = max((new, *reversed(versions)), key=lambda one: _likeness(now, one))
-        if base != new and now.split() == base.split():
+        if base == new:
+            continue
+        if now.split() == base.split():
             yield Update(path, now, new)
-        elif base != new and (merged := _merged(base, now, new)) != now:
-            yield Update(path, now, merged or new, True, merged is not None)
+            continue
+        merged = _merged(base, now, new)
+        if merged != now:
+            yield Update(path, now, merged or new, is_edited=True, keeps_edits=merged is not None)
 
 
 def _likeness(one: str, other: str) -> float:
@@ -62,7 +68,7 @@ def _likeness(one: str, other: str) -> float:
 
 
 def _merged(base: str, ours: str, theirs: str) -> str | None:
-    """None where the changes overlap."""
+    """Gives None where the changes overlap."""
     with suppress(OSError, git.GitError):
         return git.merge_lines(base, ours, theirs)
     return None

@@ -29,7 +29,7 @@ _SYNC_FAILED = phrase("I cannot sync: {problem}")
 
 
 async def sync_once(home: Home, registry: Registry) -> str:
-    """What went wrong, or "". In a child process, since git blocks."""
+    """Syncs in a child process, since git blocks. Gives what went wrong, or an empty text."""
     try:
         formats = pickle.dumps(registry.formats)
         await children.run(
@@ -68,7 +68,8 @@ async def keep_synced(
             problem = await sync_once(home, registry)
             failures = failures + 1 if problem else 0
             try:
-                if (chat := channels.main_chat()) and chat != relay.CHAT:
+                chat = channels.main_chat()
+                if chat and chat != relay.CHAT:
                     if failures == _FAILURES_BEFORE_TELLING:
                         messenger.say(chat, _SYNC_FAILED(problem=code(problem)), quiet=True)
                     elif not problem:

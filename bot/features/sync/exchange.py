@@ -134,7 +134,8 @@ def _rename_clashing_conversations(home: Home, store: Store, base: Tree, theirs:
     root = home.root
     ours = _tree(root, "HEAD")
     for path in ours.keys() & theirs.keys() - base.keys():
-        if not (found := _LOG.fullmatch(path)) or ours[path] == theirs[path]:
+        found = _LOG.fullmatch(path)
+        if not found or ours[path] == theirs[path]:
             continue
         old = found[1]
         names = itertools.islice(files.numbered(old[:19]), 1, None)

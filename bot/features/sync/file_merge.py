@@ -1,4 +1,4 @@
-"""Two machines' versions of one file as one."""
+"""Merges two machines' versions of one file."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from workspaces.text import FileError, decode
 def merge(
     formats: Sequence[Format], path: str, base: bytes, ours: bytes, theirs: bytes
 ) -> bytes | None:
-    """None for a real conflict."""
+    """Gives None for a real conflict."""
     try:
         texts = [decode(data, Path(path)) for data in (base, ours, theirs)]
         if by_rows := merger(formats, path):

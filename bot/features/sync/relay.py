@@ -41,7 +41,7 @@ class _Record(Struct, rename={"server": "for"}):
 
 @dataclass(frozen=True)
 class Relay:
-    """A Channel that only sends."""
+    """This channel only sends."""
 
     home: Home
     clock: Clock
@@ -81,7 +81,7 @@ class Relay:
 def pass_on(
     home: Home, store: Store, messenger: Messenger, topics: Topics, announcer: Announcer
 ) -> None:
-    """On the machine that serves. Each file goes to the outbox once, and is then deleted."""
+    """Runs on the machine that serves. Each file goes to the outbox once, and is then deleted."""
 
     def send(main: ChatId, key: str, record: _Record) -> None:
         persona = home.persona(record.persona) if record.persona in home.persona_names() else None
@@ -93,7 +93,8 @@ def pass_on(
         else:
             messenger.say(chat, record.text)
 
-    if not home.is_server or (main := topics.channels.main_chat()) in (None, CHAT):
+    main = topics.channels.main_chat() if home.is_server else None
+    if main is None or main == CHAT:
         return
     for path in sorted((home.root / _FOLDER).glob("*.json")):
         try:
@@ -103,7 +104,7 @@ def pass_on(
             if record.server != home.machine and age < _HANDOVER_SECONDS:
                 continue
             with store.db.transaction():
-                if main and store.notes.set(_RELAYED, "yes", path.name):
+                if store.notes.set(_RELAYED, "yes", path.name):
                     send(main, path.stem, record)
         except (ValueError, msgspec.ValidationError) as error:
             log.warning("%s is damaged, and is dropped: %r", path, error)

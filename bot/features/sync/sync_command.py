@@ -1,4 +1,4 @@
-"""`rada sync`: this machine's home and the remote's as one."""
+"""`rada sync` makes this machine's home and the remote's one."""
 
 import asyncio
 import os

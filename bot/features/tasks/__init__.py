@@ -1,4 +1,4 @@
-"""Tasks: a Markdown file each, which one persona can hand to another."""
+"""Each task is a Markdown file, which one persona can hand to another."""
 
 from functools import partial
 

@@ -35,7 +35,8 @@ def handoff(
     copied.
     """
     sender = context.persona
-    if (name := home.find_persona(to)) is None or name == sender.name:
+    name = home.find_persona(to)
+    if name is None or name == sender.name:
         others = ", ".join(other for other in home.persona_names() if other != sender.name)
         raise ToolError(f"`to` must be one of: {others}.")
     listed = sender.boundaries.handoff_to

@@ -1,4 +1,4 @@
-"""/tasks, and keeping a handed-over task true to its sources."""
+"""Shows the open tasks, and keeps a handed-over task true to its sources."""
 
 import hashlib
 import json
@@ -31,7 +31,7 @@ _STALE = phrase("⚠️ Stale: {sources} changed.")
 
 
 def revision(path: Path) -> str:
-    """By content, so that it is the same on every machine."""
+    """Goes by content, so that it is the same on every machine."""
     return _digest(path, files.stamp(path))
 
 
@@ -50,16 +50,19 @@ class Tasks:
         done = 0
         only = self.home.find_persona(call.text.strip())
         for name, title in self.home.titles().items():
-            tasks, errors = self._checked(name) if only in (None, name) else ([], [])
+            if only not in (None, name):
+                continue
+            tasks, errors = self._checked(name)
             done += sum(not task.is_open for task in tasks)
             lines = [f"- {_line(task)}" for task in tasks if task.is_open]
             lines += [f"- {phrases.file_broken(error)}" for error in errors]
-            sections += ["\n".join([f"**{title}**", *lines])] if lines else []
+            if lines:
+                sections.append("\n".join([f"**{title}**", *lines]))
         text = "\n\n".join(sections) or tr("There are no open tasks.")
         self.messenger.say(call.chat, f"{text}\n\n{_TASKS_DONE(count=done)}" if done else text)
 
     def today(self) -> Section:
-        """One that is overdue is no reason for a brief: that would nag."""
+        """A task that is overdue is no reason for a brief: that would nag."""
         today = f"{self.messenger.clock.now():%F}"
         lines = [
             Line(_line(task), f"said:{name}", is_minor=task.due < today)
@@ -70,9 +73,11 @@ class Tasks:
         return Section(tr("Tasks"), lines)
 
     def handed_over(self, start: TurnStart) -> Iterator[str]:
-        """The tasks handed to the persona that are new, or newly stale. Each is given once."""
+        """Gives each task that was handed to the persona once, and again when it goes stale."""
         name = start.persona.name
-        for task in [] if start.conversation.background else self._checked(name)[0]:
+        if start.conversation.background:
+            return
+        for task in self._checked(name)[0]:
             key = f"{name}:{task.path.name}"
             if task.sender and task.is_open and self.store.notes.set(_GIVEN, task.stale, key):
                 self.store.conversations.mark_untrusted(start.conversation.id)
@@ -80,7 +85,7 @@ class Tasks:
                 yield f"{title}\n{task.text[:9000]}"
 
     def _checked(self, name: str) -> tuple[list[Task], list[FileError]]:
-        """Its tasks, after marking in its file each open one whose sources have changed."""
+        """Gives its tasks, after marking in its file each open one whose sources have changed."""
         tasks, errors = load_tasks(self.home.workspaces / name)
         for at, task in enumerate(tasks):
             if task.sources and task.is_open and task.sender in self.home.persona_names():
@@ -110,7 +115,8 @@ class Tasks:
 
 
 def _line(task: Task) -> str:
-    line = plain(f"{task.title[:100]} – {task.status[:100]}" + f", {task.due}" * bool(task.due))
+    due = f", {task.due}" if task.due else ""
+    line = plain(f"{task.title[:100]} – {task.status[:100]}{due}")
     sources = ", ".join(map(code, task.stale))
     return line + (f" {_STALE(sources=sources)}" if sources else "")
 
