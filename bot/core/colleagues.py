@@ -10,7 +10,8 @@ from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.home.home import Home
-from bot.support.languages import name_of, tr
+from bot.support.languages import available, name_of, tr
+from bot.support.languages.guess import language_of
 from channels.base import Button, Incoming
 from state.notes import Note
 from workspaces.persona import command_for
@@ -20,7 +21,8 @@ _COMMAND = re.compile(r"(?<![\w/~.])/(\w+)\b(?!/|\.\w)(?: (\w+(?:[:-]\w+)*))?")
 # More than this is a list of who there is, and no suggestion.
 _MOST = 2
 _MOST_SETTINGS = 3
-_LETTERS = {"cs": "ěřů", "pl": "ąęłś"}
+# Fewer accented letters than this may all be in a name.
+_LEAST_ACCENTS = 4
 _OFFERED = Note("language:offered", bool)
 
 
@@ -66,13 +68,14 @@ class Colleagues:
 
     def _for_language(self, chat: str, answer: str, is_named: bool) -> list[Button]:
         """Offers the language that the person talks in, once, while Rada's own is English."""
-        found = (
-            code
-            for code, letters in _LETTERS.items()
-            if sum(map(answer.count, letters)) > max(3, len(answer) // 100)
-        )
-        code = next(found, "") if self.home.settings.language == "en" and not is_named else ""
-        if not (code and self.messenger.store.notes.set(_OFFERED, True)):
+        if is_named or self.home.settings.language != "en":
+            return []
+        if sum(letter.isalpha() and not letter.isascii() for letter in answer) < _LEAST_ACCENTS:
+            return []
+        code = language_of(answer, "en")
+        if code == "en" or code not in available():
+            return []
+        if not self.messenger.store.notes.set(_OFFERED, True):
             return []
         key = self.messenger.keep(chat, SETTINGS, Settings([f"/language {code}"]))
         return [SETTINGS.button(f"🌍 Rada: {name_of(code)}", key)]

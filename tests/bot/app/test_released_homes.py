@@ -14,6 +14,7 @@ import httpx
 import pytest
 
 from bot.app.web import server
+from bot.app.web.settings import WEB
 from tests.fakes.model import call
 from tests.fakes.server import free_port, until
 from tests.fakes.telegram import CHANNEL, TOKEN, Shown
@@ -52,7 +53,7 @@ def rada(request, newcomer, telegram, model, clock):
 
 @pytest.fixture
 async def app(parts):
-    web = parts.home.settings.web
+    web = parts.home.setting(WEB)
     page = [server.connected(parts, web)] if web else []
     async with serving(parts, *page) as app:
         yield app
