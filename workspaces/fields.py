@@ -53,7 +53,9 @@ class Fields:
     def __init__(
         self, node: yaml.Node | None, path: Path, first_line: int = 1, prefix: str = ""
     ) -> None:
-        self._path, self._first_line, self._prefix = path, first_line, prefix
+        self._path = path
+        self._first_line = first_line
+        self._prefix = prefix
         self._own_line = first_line + node.start_mark.line if node and prefix else None
         self._lines: dict[str, int] = {}
         self._nodes: dict[str, yaml.Node] = {}
@@ -144,14 +146,16 @@ class Fields:
         return tuple(paths)
 
     def variable(self, key: str) -> str:
-        if (name := self.text(key)) and not name.isidentifier():
+        name = self.text(key)
+        if name and not name.isidentifier():
             # Not quoted: what stands here is often the key itself.
             fix = Text("Write a name like OPENAI_API_KEY here, and put the key itself in .env.")
             raise self.error(key, Text("is not the name of a variable. {fix}", fix=fix))
         return name
 
     def machine(self, key: str) -> str:
-        if not re.fullmatch(r"([\w.-]*\w)?", name := fold(self.text(key)), re.ASCII):
+        name = fold(self.text(key))
+        if not re.fullmatch(r"([\w.-]*\w)?", name, re.ASCII):
             raise self.error(
                 key, Text('"{name}" names no machine. Write one that `rada sync` shows.', name=name)
             )
@@ -193,7 +197,8 @@ class Fields:
             raise self.error(
                 key, Text('"{value}" has no unit. Write {value}m for {value} minutes.', value=value)
             )
-        if (duration := parse_duration(value)) is None:
+        duration = parse_duration(value)
+        if duration is None:
             problem = Text(
                 '"{value}" is not a duration. Write 90s, 30m, 2h or up to 3660d.', value=value
             )
@@ -219,7 +224,8 @@ class Fields:
         return None
 
     def zone(self, key: str) -> ZoneInfo | None:
-        if (name := self.text(key)) and not find_zone(name):
+        name = self.text(key)
+        if name and not find_zone(name):
             fix = _likely_meant(name, available_timezones())
             fix = fix or Text("Write one like Europe/Prague.")
             raise self.error(key, Text('"{name}" is not a time zone. {fix}', name=name, fix=fix))
@@ -245,7 +251,8 @@ class Fields:
             return None
         if found := re.fullmatch(rf"{_CLOCK} *(?:[-–—−]|to) *{_CLOCK}", value):
             hour, minute, end_hour, end_minute = (int(part or 0) for part in found.groups())
-            start, end = hour * 60 + minute, end_hour * 60 + end_minute
+            start = hour * 60 + minute
+            end = end_hour * 60 + end_minute
             if max(minute, end_minute) < 60 and start < 1440 and end <= 1440 and start != end:
                 return Hours(start, end)
         raise self.error(
@@ -259,7 +266,8 @@ class Fields:
 
         def value(node: yaml.Node) -> object:
             nonlocal nodes
-            if (nodes := nodes + 1) > 10_000:  # Aliases can make a short text a vast value.
+            nodes = nodes + 1
+            if nodes > 10_000:  # Aliases can make a short text a vast value.
                 raise self.error(key, Text("is too large. Shorten it."))
             if isinstance(node, yaml.MappingNode):
                 return {self._scalar(key, name): value(item) for name, item in node.value}
@@ -284,9 +292,13 @@ class Overlaid(Fields):
     """Two files as one, key by key. An error names the file that the value came from."""
 
     def __init__(self, under: Fields, over: Fields) -> None:
-        self._under, self._over = under, over
-        self._path, self._first_line, self._prefix = under._path, under._first_line, under._prefix
-        self._lines, self._nodes = under._lines | over._lines, under._nodes | over._nodes
+        self._under = under
+        self._over = over
+        self._path = under._path
+        self._first_line = under._first_line
+        self._prefix = under._prefix
+        self._lines = under._lines | over._lines
+        self._nodes = under._nodes | over._nodes
 
     def error(self, key: str, problem: str) -> FileError:
         return (self._over if key in self._over._lines else self._under).error(key, problem)

@@ -100,7 +100,8 @@ def parse_role(text: str, path: Path) -> Role:
     keys_alone = [key for key in FrontMatter.__struct_fields__ if key != "voice"]
     fields, instructions = parse_page(text, path, keys_alone)
     fields.refuse_misspellings(keys_alone)
-    keys, name = typed.read(fields, FrontMatter, allows_others=True), path.parent.name
+    keys = typed.read(fields, FrontMatter, allows_others=True)
+    name = path.parent.name
     title = " ".join(f"{keys.emoji} {keys.title or name[:1].upper() + name[1:]}".split())[:64]
     return Role(
         title, instructions, keys.model, keys.shared_memory, keys.private, keys.council, keys.voice
@@ -142,7 +143,8 @@ def load_persona(
 
 def command_for(name: str) -> str:
     """A folder's name in the 32 characters of `a-z0-9_` that a Telegram command may have."""
-    command = re.sub(r"[^a-z0-9]+", "_", plain := fold(name)).strip("_")[:32]
+    plain = fold(name)
+    command = re.sub(r"[^a-z0-9]+", "_", plain).strip("_")[:32]
     is_other_script = any(letter.isalpha() and letter > "\u02af" for letter in plain)
     if command and not (is_other_script and command.replace("_", "").isdigit()):
         return command

@@ -90,7 +90,8 @@ def load_skills(folder: Path, load: Load = load_now) -> tuple[list[Skill], list[
     for skill_folder in subfolders(folder):
         try:
             skill = load(named(skill_folder, "SKILL.md"), load_skill)
-            if (first := skills.setdefault(skill.name, skill)) is not skill:
+            first = skills.setdefault(skill.name, skill)
+            if first is not skill:
                 problem = Text("name: is taken by {path}. Rename one of them.", path=first.path)
                 raise FileError(skill.path, problem)
         except FileError as error:

@@ -49,8 +49,10 @@ class Task:
 
 def load_task(path: Path) -> Task:
     """The status stands in the front matter, or on a line of its own. With none, it is open."""
-    fields, body = parse_page(text := read_text(path), path)
-    heading, status = re.search(r"(?m)^#+[^\S\n]*(\S.*)", body), _STATUS.search(body)
+    text = read_text(path)
+    fields, body = parse_page(text, path)
+    heading = re.search(r"(?m)^#+[^\S\n]*(\S.*)", body)
+    status = _STATUS.search(body)
     keys = typed.read(fields, _FrontMatter, allows_others=True)
     title = " ".join((keys.title or (heading[1] if heading else path.stem)).split())
     state = " ".join((keys.status or (status[1] if status else "open")).split())
@@ -63,7 +65,9 @@ def load_task(path: Path) -> Task:
 
 def load_tasks(persona_folder: Path) -> tuple[list[Task], list[FileError]]:
     """Links are not followed: a persona can make one, to anywhere."""
-    tasks, errors, folder = [], [], persona_folder / "tasks"
+    tasks = []
+    errors = []
+    folder = persona_folder / "tasks"
     for path in sorted(folder.glob("*.[mM][dD]")) if not folder.is_symlink() else ():
         if (
             path.is_file()

@@ -62,7 +62,8 @@ def read(fields: Fields, kind: type[S], base: S | None = None, allows_others: bo
 
 
 def read_value(fields: Fields, key: str, kind: Any) -> Any:
-    origin, parts = get_origin(kind), get_args(kind)
+    origin = get_origin(kind)
+    parts = get_args(kind)
     if origin is Annotated:
         return parts[1](fields, key)
     if kind in _READERS:

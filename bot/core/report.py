@@ -21,7 +21,8 @@ class Report:
     def __init__(
         self, redact: Callable[[str], str], show: Callable[[str, str], None] = _print
     ) -> None:
-        self._redact, self._show = redact, show
+        self._redact = redact
+        self._show = show
         self.problems = 0
 
     def ok(self, text: str) -> None:

@@ -41,7 +41,8 @@ def source_of(registry: Registry, context: ToolContext, path: str) -> Source:
         if colon and (find := feature.tables.get(kind.strip().lower())):
             table = find(context, name.strip())
             return Source(Path(table.name), f"{kind}:{table.name}", table)
-    return Source(file := context.path(path), context.paths.shown(file))
+    file = context.path(path)
+    return Source(file, context.paths.shown(file))
 
 
 async def query(

@@ -10,7 +10,8 @@ from pathlib import Path
 from common.text import Text
 from workspaces.text import FileError
 
-MAX_BYTES, MAX_UNPACKED = 100_000_000, 300_000_000
+MAX_BYTES = 100_000_000
+MAX_UNPACKED = 300_000_000
 LOCKED = Text("is locked with a password. Open it, and save or print a copy without one.")
 
 
@@ -70,7 +71,8 @@ def require_within_limits(path: Path) -> None:
 
 
 def open_zip(data: bytes, path: Path) -> zipfile.ZipFile:
-    _require_small(archive := zipfile.ZipFile(io.BytesIO(data)), path)
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    _require_small(archive, path)
     return archive
 
 

@@ -88,7 +88,8 @@ def moment(cell: Cell) -> dict[str, date]:
 @lru_cache(maxsize=8192)
 def packed_moment(cell: Cell) -> dict[str, date]:
     """For a column that is named as dates: also 20260203, or a spreadsheet's count of days."""
-    if re.fullmatch(r"(19|20)\d{6}", text := str(cell)):
+    text = str(cell)
+    if re.fullmatch(r"(19|20)\d{6}", text):
         return moment(f"{text[:4]}-{text[4:6]}-{text[6:]}")
     if re.fullmatch(r"[3-5]\d{4}", text):
         return moment(date(1899, 12, 30) + timedelta(int(text)))

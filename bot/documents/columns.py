@@ -11,7 +11,8 @@ from bot.documents.base import Column
 from bot.documents.cells import Cell
 from bot.documents.layout import Layout
 
-_SHARE, _SAMPLE = 0.6, 200
+_SHARE = 0.6
+_SAMPLE = 200
 _CODE_NAME = re.compile(r"(?i)sort code|account (number|no\.?)|iban|phone")
 _SHORT_DAY = re.compile(r"\d\d-\d\d-\d\d")
 _AS_ONES = bytes.maketrans(b"0123456789", b"1" * 10)
@@ -48,11 +49,14 @@ def typed(layout: Layout, choices: Choices) -> tuple[list[Column], list[str]]:
     raw = list(map(list, zip(*(row for _, row in layout.rows), strict=True))) or [
         [] for _ in layout.header
     ]
-    names, notes, found = set[str](), list[str](), []
+    names = set[str]()
+    notes: list[str] = []
+    found = []
     for at, (title, values) in enumerate(zip(layout.header, raw, strict=True)):
         if title or values.count("") < len(values):
             name = title or f"column{at + 1}"
-            name += f" {at + 1}" if name.lower() in names else ""
+            if name.lower() in names:
+                name += f" {at + 1}"
             names.add(name.lower())
             found.append(_read(name, values, choices))
             if not title and any(layout.header[:at]) and not any(layout.header[at:]):
@@ -156,9 +160,11 @@ def _number_kind(values: Iterable[str]) -> str:
 
 def _way(one: _Read, others: Iterable[_Read], choices: Choices, notes: list[str]) -> str:
     """By the caller's choice, the column's own values, those of the others, or else a guess."""
-    own, beside = one.evidence(), sum((other.evidence() for other in others), Counter())
+    own = one.evidence()
+    beside = sum((other.evidence() for other in others), Counter())
     doubtful = [cell for cell, ways in one.readings.items() if len(set(ways.values())) > 1]
-    chosen, shown = choices.first if one.is_date else choices.mark, own or beside
+    chosen = choices.first if one.is_date else choices.mark
+    shown = own or beside
     if chosen or not doubtful or len(shown) == 1:
         return chosen or next(iter(shown), "day" if one.is_date else ".")
     example = str(doubtful[0])

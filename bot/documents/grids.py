@@ -19,7 +19,8 @@ from bot.documents.cells import Cell, cleaned, moment, number
 from common.text import Text
 from workspaces.text import FileError, decode
 
-MAX_TEXT_BYTES, MAX_ROWS = 40_000_000, 500_000
+MAX_TEXT_BYTES = 40_000_000
+MAX_ROWS = 500_000
 Row = list[Cell]
 
 
@@ -65,7 +66,9 @@ def _separated(text: str, path: Path) -> list[Row]:
     stated = re.match(r'(?i)"?sep=(.)"?[;,]*\n', text)
     mark = stated[1] if stated else _separator(text)
     reader = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=mark != "\t")
-    rows, start, clean = list[Row](), 0, cleaned if '="' in text else str.strip
+    rows: list[Row] = []
+    start = 0
+    clean = cleaned if '="' in text else str.strip
     for row in reader:
         # A quotation mark that never closes would swallow the rows after it.
         if reader.line_num - start > 1 and any(_holds_rows(cell, mark, rows) for cell in row):
@@ -82,7 +85,8 @@ def _separated(text: str, path: Path) -> list[Row]:
 
 def _holds_rows(cell: str, mark: str, above: list[Row]) -> bool:
     """An address has lines with commas too, but no date among them, and an end."""
-    width, lines = max(map(len, above[-5:]), default=0), cell.split("\n")[1:]
+    width = max(map(len, above[-5:]), default=0)
+    lines = cell.split("\n")[1:]
     is_dated = any(mark in line and any(map(moment, line.split(mark)[:3])) for line in lines)
     return is_dated or (cell.endswith("\n") and any(x.count(mark) >= width - 1 > 0 for x in lines))
 
@@ -141,7 +145,8 @@ def _uncalculated(archive: zipfile.ZipFile) -> Iterator[str]:
 
 
 def _cell(value: Any) -> Cell:
-    if (kind := type(value)) is float or kind is int:
+    kind = type(value)
+    if kind is float or kind is int:
         return Decimal(f"{value:.15g}")  # As a spreadsheet shows it, without binary noise.
     return value if kind is date or kind is datetime else str(value).strip()
 
@@ -175,7 +180,8 @@ def _html(text: str) -> list[Grid]:
         for at, line in enumerate(lines):
             for cell in line.xpath("./td | ./th"):
                 left = next(n for n in range(len(placed[at]) + 1) if n not in placed[at])
-                value, columns = " ".join(cell.text_content().split()), count_in(cell, "colspan")
+                value = " ".join(cell.text_content().split())
+                columns = count_in(cell, "colspan")
                 for row in placed[at : at + count_in(cell, "rowspan")]:
                     row |= dict.fromkeys(range(left, left + columns), "")
                     row[left] = value if row is placed[at] or not number(value) else ""
@@ -194,7 +200,8 @@ def _ofx(text: str) -> Grid:
         if "STMTTRN" not in tags:
             outer |= tags
             continue
-        day, amount = tags.get("DTPOSTED", ""), tags.get("TRNAMT", "").replace(" ", "")
+        day = tags.get("DTPOSTED", "")
+        amount = tags.get("TRNAMT", "").replace(" ", "")
         is_plain = re.fullmatch(r"[-+]?\d*[.,]?\d+", amount)
         rows.append(
             [
@@ -226,9 +233,11 @@ def _camt(data: bytes) -> Grid:
     rows: list[Row] = [["date", "amount", "currency", "name", "memo", "status", "account", "id"]]
     accounts: dict[Element, str] = {}
     for entry in parse(data.lstrip()).iterfind(".//{*}Ntry"):
-        amount, is_debit = entry.find("{*}Amt"), entry.findtext("{*}CdtDbtInd").strip() == "DBIT"
+        amount = entry.find("{*}Amt")
+        is_debit = entry.findtext("{*}CdtDbtInd").strip() == "DBIT"
         party = "Cdtr" if is_debit else "Dbtr"
-        if (statement := entry.getparent()) not in accounts:
+        statement = entry.getparent()
+        if statement not in accounts:
             accounts[statement] = text(statement, "Acct/Id")
         rows.append(
             [

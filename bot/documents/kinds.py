@@ -34,7 +34,8 @@ _NEVER_TEXT: dict[str, Kind] = {
 
 
 def kind_of(data: bytes, path: Path) -> Kind:
-    ending, start = path.suffix.lower(), data[:4000].replace(b"\0", b"").lower()
+    ending = path.suffix.lower()
+    start = data[:4000].replace(b"\0", b"").lower()
     if data.startswith(b"%PDF"):
         return "pdf"
     if _PICTURE.match(data):

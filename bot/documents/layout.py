@@ -30,10 +30,12 @@ def find(grid: Grid) -> Layout:
     if grid.is_exact or not rows:
         return Layout(list(map(str, rows[0][1])) if rows else [], rows[1:], [])
     sample = [row for _, row in rows[:_SAMPLE]]
-    day, amount = _column_of(sample, cells.moment), _column_of(sample, cells.number)
+    day = _column_of(sample, cells.moment)
+    amount = _column_of(sample, cells.number)
     top, has_header = _top(sample, day, amount)
     top += not has_header and _is_summary(sample[top:])
-    header, body = rows[top][1] if has_header else [""] * width, rows[top + has_header :]
+    header = rows[top][1] if has_header else [""] * width
+    body = rows[top + has_header :]
     notes = [] if has_header else ["It has no header, so the columns are numbered."]
     if top:
         notes.append("Above the table: " + " / ".join(shown(row) for _, row in rows[:top][:12]))

@@ -17,7 +17,8 @@ _HTML_BLOCKS = (
 
 
 def open_document(archive: zipfile.ZipFile) -> Document:
-    content, styles = part(archive, "content.xml"), part(archive, "styles.xml")
+    content = part(archive, "content.xml")
+    styles = part(archive, "styles.xml")
     numbered = {
         (attribute(level.getparent(), "name"), int(attribute(level, "level", "1")))
         for root in (content, styles)
@@ -51,7 +52,8 @@ def open_document(archive: zipfile.ZipFile) -> Document:
     parts = [text_of(content.find("{*}body"))]
     for tag in ("header", "footer"):
         texts = dict.fromkeys(filter(None, map(text_of, styles.iterfind(f".//{{*}}{tag}"))))
-        parts += [f"[{tag.title()}]\n" + "\n".join(texts)] if texts else []
+        if texts:
+            parts.append(f"[{tag.title()}]\n" + "\n".join(texts))
     if content.find(".//{*}changed-region") is not None:
         parts.append("[It has tracked changes, shown above as if accepted.]")
     objects = len(content.findall(".//{*}object"))
@@ -63,7 +65,8 @@ def slides(archive: zipfile.ZipFile) -> Document:
         return {"br": "\n", "pt": f"{inside} ", "ser": f"{inside}\n"}.get(name_of(element), inside)
 
     text_of = Format(("p",), skipped=("Fallback", "fld"), texts=("t", "v"), special=special).text_of
-    main, document = "ppt/presentation.xml", Document()
+    main = "ppt/presentation.xml"
+    document = Document()
     targets = _related(archive, main)
     for number, entry in enumerate(part(archive, main).iterfind(".//{*}sldIdLst/*"), start=1):
         key = next(value for name, value in entry.attrib.items() if name.endswith("}id"))
@@ -117,7 +120,8 @@ def html_text(text: str) -> str:
             case "br":
                 return "\n"
             case "li":
-                if (holder := element.getparent()).tag != "ol":
+                holder = element.getparent()
+                if holder.tag != "ol":
                     return f"- {inside.lstrip()}"
                 before = sum(1 for _ in element.itersiblings("li", preceding=True))
                 return f"{count_in(holder, 'start', 10**6) + before}. {inside.lstrip()}"
@@ -160,7 +164,8 @@ def _item_label(item: Element, numbered: set[tuple[str, int]]) -> str:
         ):
             break
         if attribute(earlier, "style-name") == style:
-            first, counts[0] = earlier, counts[0] + len(earlier.findall("{*}list-item"))
+            first = earlier
+            counts[0] = counts[0] + len(earlier.findall("{*}list-item"))
     return ".".join(map(str, counts)) + ". "
 
 

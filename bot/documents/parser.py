@@ -16,7 +16,8 @@ from bot.documents.base import LOCKED, Document, Wanted, open_zip, parsing, requ
 from common.text import Text, joined
 from workspaces.text import MAX_FILE_BYTES, FileError, decode
 
-_MOST_PICTURES, _DEEPEST = 10, 3
+_MOST_PICTURES = 10
+_DEEPEST = 3
 _REFUSED = {
     "locked": LOCKED,
     "old office": Text("has an old Office format. Save it as DOCX, PPTX, EML or PDF."),
@@ -31,7 +32,8 @@ def read_path(path: Path, wanted: Wanted) -> Document:
 
 def read(data: bytes, path: Path, wanted: Wanted) -> Document:
     """`path` names it. Raises FileError."""
-    if (kind := kinds.kind_of(data, path)) in _REFUSED:
+    kind = kinds.kind_of(data, path)
+    if kind in _REFUSED:
         raise FileError(path, _REFUSED[kind])
     with parsing(path, kind.upper() if len(kind) < 5 else kind):
         if kind == "pdf":
@@ -74,10 +76,12 @@ def _picture(data: bytes, path: Path, wanted: Wanted) -> Document:
             document.unread.append(problem)
             break
         is_seen = len(document.pictures) < wanted.pictures
-        document.pictures += [scans.as_jpeg(frame)] if is_seen else []
+        if is_seen:
+            document.pictures.append(scans.as_jpeg(frame))
         if wanted.needs_ocr or not is_seen:
             text, why_not = scans.read(frame, wanted.language)
-            document.text += f"{scans.BY_OCR}\n{text}\n" if text else ""
+            if text:
+                document.text += f"{scans.BY_OCR}\n{text}\n"
             if why_not and not is_seen:
                 where = Text("page {number}", number=number) if number > 1 else Text("the picture")
                 document.unread.append(joined(": ", [where, why_not]))
@@ -108,7 +112,8 @@ def _mail(message: EmailMessage, wanted: Wanted) -> Document:
         "\n".join(heads).encode(errors="surrogateescape").decode(errors="replace") + "\n"
     )
     for number, part in enumerate(itertools.islice(_parts(message), 100)):
-        name, kind = part.get_filename(), part.get_content_type()
+        name = part.get_filename()
+        kind = part.get_content_type()
         if kind == "message/rfc822":
             _add_part(document, "message.eml", part.get_content().as_bytes(), wanted)
         elif isinstance(data := part.get_payload(decode=True), bytes):

@@ -18,7 +18,8 @@ from common.text import Text, joined
 from workspaces.text import FileError
 
 MAX_PAGES = 2000
-_SECONDS, _SCAN_PIXELS = 25, 3300
+_SECONDS = 25
+_SCAN_PIXELS = 3300
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
 
@@ -29,7 +30,8 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
         if "password" in str(error).lower():
             raise FileError(path, LOCKED) from None
         raise
-    if (count := len(file)) > MAX_PAGES:
+    count = len(file)
+    if count > MAX_PAGES:
         problem = Text("has over {most:,} pages, and is not read. Split it.", most=MAX_PAGES)
         raise FileError(path, problem)
     if not 1 <= wanted.first_page <= count:
@@ -40,7 +42,8 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
     for library in ("pdfminer", "pdfplumber"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
     file.init_forms()
-    document, deadline = Document(is_paged=True), time.monotonic() + _SECONDS
+    document = Document(is_paged=True)
+    deadline = time.monotonic() + _SECONDS
     laid_out = pdfplumber.open(io.BytesIO(data)).pages
     for number in range(wanted.first_page, count + 1):
         if time.monotonic() > deadline or number - wanted.first_page >= wanted.pages:
@@ -74,7 +77,8 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
 
 def _page(page: Any, laid_out: Any | None, wanted: Wanted) -> Document:
     plain = page.get_textpage().get_text_range().replace("\r\n", "\n")
-    covered, letters = _share_of_pictures(page), len("".join(plain.split()))
+    covered = _share_of_pictures(page)
+    letters = len("".join(plain.split()))
     is_garbled = len(_UNREADABLE.findall(plain)) > letters / 5
     text = "" if is_garbled else _with_columns(plain, laid_out)
     document = Document("\n".join([text, *(_fields(laid_out) if laid_out else ())]).strip())
@@ -82,10 +86,12 @@ def _page(page: Any, laid_out: Any | None, wanted: Wanted) -> Document:
     if is_garbled or is_drawn or (covered > 0.3 and letters < 300):
         picture = page.render(scale=min(_SCAN_PIXELS / max(page.get_size()), 6)).to_pil()
         read, why_not = scans.read(picture, wanted.language)
-        document.text += f"\n{scans.BY_OCR}\n{read}" if read else ""
+        if read:
+            document.text += f"\n{scans.BY_OCR}\n{read}"
         if why_not:
             document.unread.append(Text("it is a scan, and {why}", why=why_not))
-        document.pictures += [scans.as_jpeg(picture)] if wanted.pictures else []
+        if wanted.pictures:
+            document.pictures.append(scans.as_jpeg(picture))
     elif 0.15 < covered < 0.9:  # A larger one is the scan that this text was read from.
         document.unread.append(Text("its pictures"))
     document.text = document.text.strip() or "(No text.)"

@@ -20,7 +20,8 @@ MAX_PIXELS = 110_000_000
 NO_TESSERACT = Text("Tesseract is not installed")
 BY_OCR = "(Read by OCR, so a letter or a digit may be wrong.)"
 PACKS = {"en": "eng", "cs": "ces", "pl": "pol"}
-_SEEN_SIDE, _READ_SIDE = 2000, 3500
+_SEEN_SIDE = 2000
+_READ_SIDE = 3500
 
 
 @cache
@@ -53,14 +54,17 @@ def frames(data: bytes, path: Path) -> Iterator["Image"]:
 
 
 def as_jpeg(picture: "Image") -> bytes:
-    (small := picture.convert("RGB")).thumbnail((_SEEN_SIDE, _SEEN_SIDE))
-    small.save(data := io.BytesIO(), "JPEG", quality=85)
+    small = picture.convert("RGB")
+    small.thumbnail((_SEEN_SIDE, _SEEN_SIDE))
+    data = io.BytesIO()
+    small.save(data, "JPEG", quality=85)
     return data.getvalue()
 
 
 def read(picture: "Image", language: str) -> tuple[str, str]:
     """Its text, or else why there is none."""
-    if not (installed := installed_packs()):
+    installed = installed_packs()
+    if not installed:
         return "", NO_TESSERACT
     # Czech and Polish mistake each other's accents, so a home in one does not get the other.
     wanted = PACKS.values() if PACKS.get(language, "eng") == "eng" else (PACKS[language], "eng")
@@ -76,7 +80,8 @@ def read(picture: "Image", language: str) -> tuple[str, str]:
 
 
 def _run(picture: "Image", *options: str) -> str:
-    picture.save(data := io.BytesIO(), "PPM")
+    data = io.BytesIO()
+    picture.save(data, "PPM")
     done = subprocess.run(
         ["tesseract", "stdin", "stdout", *options],
         input=data.getvalue(),
@@ -95,11 +100,15 @@ def _words(table: str) -> str:
     if not sure or sum(len(row[11]) for row in sure) < sum(len(row[11]) for row in words) / 2:
         return ""
     letter = sum(int(row[8]) for row in sure) / sum(len(row[11]) for row in sure)
-    margin, lines, ends = min(int(row[6]) for row in words), dict[str, str](), dict[str, int]()
+    margin = min(int(row[6]) for row in words)
+    lines: dict[str, str] = {}
+    ends: dict[str, int] = {}
     for row in words:
-        key, left = " ".join(row[2:5]), int(row[6])
+        key = " ".join(row[2:5])
+        left = int(row[6])
         line = lines.get(key, "")
         is_apart = left - ends.get(key, margin) > 2.5 * letter
         line = line.ljust(round((left - margin) / letter) if is_apart else 0)
-        lines[key], ends[key] = f"{line} {row[11]}" if line else row[11], left + int(row[8])
+        lines[key] = f"{line} {row[11]}" if line else row[11]
+        ends[key] = left + int(row[8])
     return "\n".join(lines.values())

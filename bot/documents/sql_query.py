@@ -72,7 +72,8 @@ async def run(query: Query) -> Result:
 def _require_small(path: Path) -> None:
     require_within_limits(path)
     with path.open("rb") as file:
-        if (kind := kinds.kind_of(file.read(4000), path)) in ("csv", "text"):
+        kind = kinds.kind_of(file.read(4000), path)
+        if kind in ("csv", "text"):
             grids.require_small(path, path.stat().st_size, kind)
 
 
@@ -103,7 +104,8 @@ def _answer(query: Query) -> Result:
         raise QueryError(f"{str(error)[:600]}\nThe table `data` has: {listed}") from None
     notes = [note if len(used) == 1 else f"{t.name}: {note}" for t in used for note in t.notes]
     names = [column[0] for column in db.description]
-    has_more, notes = len(rows) > query.most_rows, [*tables.about_sheets(found), *notes[:20]]
+    has_more = len(rows) > query.most_rows
+    notes = [*tables.about_sheets(found), *notes[:20]]
     return Result(names, rows[: query.most_rows], has_more, notes)
 
 
@@ -120,7 +122,8 @@ def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
         )
         name = quoted(tables.sql_name(found, table))
         db.execute(f"CREATE TABLE {name} AS SELECT {listed} LIMIT {table.size}", values)
-    if (main := tables.sql_name(found, found[0])) != "data":
+    main = tables.sql_name(found, found[0])
+    if main != "data":
         db.execute(f"CREATE VIEW data AS FROM {quoted(main)}")
     if same:
         selects = (f"SELECT ? AS sheet, * FROM {quoted(tables.sql_name(found, t))}" for t in same)
@@ -130,7 +133,8 @@ def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
 
 
 def _joined(values: list[str]) -> str:
-    if (whole := _BETWEEN.join(values)).count(_BETWEEN) >= len(values):
+    whole = _BETWEEN.join(values)
+    if whole.count(_BETWEEN) >= len(values):
         return _BETWEEN.join(value.replace(_BETWEEN, " ") for value in values)
     return whole
 

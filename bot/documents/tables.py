@@ -9,7 +9,8 @@ from bot.documents.columns import Choices
 from common.text import Text
 from workspaces.text import FileError, decode
 
-_FIRST_ROWS, _CHARACTERS = 5, 4_000_000
+_FIRST_ROWS = 5
+_CHARACTERS = 4_000_000
 
 
 def load(data: bytes, path: Path, language: str, choices: Choices) -> list[Table]:
@@ -61,9 +62,11 @@ def describe(tables: list[Table]) -> str:
 def as_document(data: bytes, path: Path, language: str) -> Document:
     """Its text as it stands, beside its description."""
     is_text = kinds.kind_of(data, path) == "csv"
-    document, found = Document(decode(data, path, language) if is_text else ""), []
+    document = Document(decode(data, path, language) if is_text else "")
+    found = []
     try:
-        tables = _typed(found := grids.read(data, path, language), path, Choices())
+        found = grids.read(data, path, language)
+        tables = _typed(found, path, Choices())
         document.table = describe(tables) if tables[0].size else ""
     except FileError:
         if not (is_text or found):
@@ -81,8 +84,10 @@ def as_document(data: bytes, path: Path, language: str) -> Document:
 def _typed(found: list[grids.Grid], path: Path, choices: Choices) -> list[Table]:
     tables = []
     for grid in found:
-        typed, doubts = columns.typed(shape := layout.find(grid), choices)
-        tables += [Table(grid.name, typed, [*grid.notes, *doubts, *shape.notes])] if typed else []
+        shape = layout.find(grid)
+        typed, doubts = columns.typed(shape, choices)
+        if typed:
+            tables.append(Table(grid.name, typed, [*grid.notes, *doubts, *shape.notes]))
     if not tables:
         raise FileError(path, Text("is empty. Give a file with a header and rows."))
     largest = max(table.size for table in tables)

@@ -12,7 +12,8 @@ from workspaces.text import fold
 Numbered = list[tuple[int, Row]]
 """Each row with its number in the file."""
 
-_NAMED, _MOST_SUMS = 5, 60
+_NAMED = 5
+_MOST_SUMS = 60
 _TOTAL = re.compile(
     r"\b((grand |sub-?)?totals?|sum|celkem|(mezi)?soucet|suma|razem|lacznie|ogolem|summe|gesamt"
     r"|итого|всего)\b|合计|合計"
@@ -35,8 +36,11 @@ _HINT = re.compile(
 def without(rows: Numbered, day: int | None) -> tuple[Numbered, list[str]]:
     """The payments, and notes on what is left out or in doubt. `day` is the dates' column."""
     last_dated = next((n for n, row in reversed(rows) if _is_dated(row, day)), 0)
-    last, hinted = last_dated or (rows[-1][0] if rows else 0), _hinted(rows)
-    kept, left_out, doubtful = Numbered(), Numbered(), Numbered()
+    last = last_dated or (rows[-1][0] if rows else 0)
+    hinted = _hinted(rows)
+    kept = Numbered()
+    left_out = Numbered()
+    doubtful = Numbered()
     for number, row in rows:
         verdict = "in"
         if (

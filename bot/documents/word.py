@@ -28,7 +28,8 @@ _SKIPPED = ("del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr")
 
 
 def read(archive: zipfile.ZipFile) -> Document:
-    names, numbering = sorted(archive.namelist()), _Numbering(archive)
+    names = sorted(archive.namelist())
+    numbering = _Numbering(archive)
     main = next(name for name in names if re.fullmatch(r"word/document\d*\.xml", name))
     body = part(archive, main)
 
@@ -51,7 +52,8 @@ def read(archive: zipfile.ZipFile) -> Document:
     for pattern, title in _BESIDES.items():
         own = (name for name in names if re.fullmatch(rf"word/(?:{pattern})\.xml", name))
         texts = dict.fromkeys(filter(None, (text_of(part(archive, name)) for name in own)))
-        parts += [f"[{title}]\n" + "\n".join(texts)] if texts else []
+        if texts:
+            parts.append(f"[{title}]\n" + "\n".join(texts))
     if any(body.find(f".//{{*}}{tag}") is not None for tag in ("ins", "del")):
         changes = body.iterfind(".//{*}del")
         gone = ("".join(one.text or "" for one in d.iterfind(".//{*}delText")) for d in changes)
@@ -96,7 +98,8 @@ def _field(element: Element, tag: str) -> str:
 
 class _Numbering:
     def __init__(self, archive: zipfile.ZipFile) -> None:
-        numbering, styles = part(archive, "word/numbering.xml"), part(archive, "word/styles.xml")
+        numbering = part(archive, "word/numbering.xml")
+        styles = part(archive, "word/styles.xml")
         self._styles = {attribute(one, "styleId"): one for one in styles.iterfind("{*}style")}
         self._lists = {attribute(one, "numId"): one for one in numbering.iterfind("{*}num")}
         kinds = numbering.iterfind("{*}abstractNum")
@@ -108,7 +111,8 @@ class _Numbering:
         """Such as `4.2 ` or `(b) `. Call it once for each paragraph, in order."""
         number = self._setting(paragraph, "numId")
         depth = int(self._setting(paragraph, "ilvl") or 0)
-        if (own := self._lists.get(number)) is None:
+        own = self._lists.get(number)
+        if own is None:
             return ""
         kind = _value(own, "abstractNumId")
         holders = (*self._kinds.get(kind, ()), *own.iterfind("{*}lvlOverride/{*}lvl"))
@@ -134,11 +138,13 @@ class _Numbering:
 
     def _setting(self, paragraph: Element, name: str) -> str:
         """Its own, or else its style's, or that of the style which that is based on."""
-        holder, style = paragraph, _value(paragraph, "pPr/{*}pStyle")
+        holder = paragraph
+        style = _value(paragraph, "pPr/{*}pStyle")
         for _ in range(10):
             if found := _value(holder, f"pPr/{{*}}numPr/{{*}}{name}"):
                 return found
-            if (holder := self._styles.get(style)) is None:
+            holder = self._styles.get(style)
+            if holder is None:
                 break
             style = _value(holder, "basedOn")
         return ""
@@ -155,5 +161,6 @@ def _in_form(count: int, form: str) -> str:
     elif form.endswith("Roman") and count < 400:
         text = ""
         for value, letters in (*_ROMAN, (1, "i")):
-            text, count = text + letters * (count // value), count % value
+            text = text + letters * (count // value)
+            count = count % value
     return text.upper() if form.startswith("upper") else text

@@ -42,7 +42,8 @@ class PathPolicy:
         private += map(Path, ("/proc", "/sys", "/dev"))
         self._private = _with_targets(private)
         self._private_to_own = [zone for zone in self._private if not _is_in(self.folder, [zone])]
-        shared, zones = real(home.skills), self._private
+        shared = real(home.skills)
+        zones = self._private
         folders = (s.path.parent for s in persona.skills if s.path.parent.parent == home.skills)
         # A link among them opens nothing else of Rada's.
         self._skills = [

@@ -143,7 +143,8 @@ def narrowest_grant(persona: str, tool: str, effects: Effects) -> Grant | None:
 
 
 def _beyond_any_grant(effects: Effects, rules: Boundaries, standing: Standing) -> str:
-    files, download = standing.files + effects.files, standing.downloaded + effects.download
+    files = standing.files + effects.files
+    download = standing.downloaded + effects.download
     if effects.asks_because:
         return effects.asks_because
     if standing.wary and effects.level > Level.READ:

@@ -71,7 +71,8 @@ class Home:
 
     def declare(self, settings: Sequence[Setting[Any]]) -> None:
         """The features' keys. From now on any other is a mistake. Raises FileError."""
-        self._declared, self._settings = settings, None
+        self._declared = settings
+        self._settings = None
         self.last_good.load(self.settings_file, self._read_settings, bridges=False, reuses=False)
 
     def open_store(self) -> Store:
@@ -205,7 +206,8 @@ class Home:
         # Such a name is spelt as its folder is, so the personas need not be listed.
         if wanted.isalnum() and wanted.islower() and self.has_persona(wanted):
             return wanted
-        if not (name := self.find_persona(wanted) or next(iter(self.persona_names()), None)):
+        name = self.find_persona(wanted) or next(iter(self.persona_names()), None)
+        if not name:
             problem = Text("holds no persona. Run `rada init` for the starters.")
             raise FileError(self.workspaces, problem)
         return name
@@ -226,7 +228,8 @@ class Home:
     def heartbeats(self, on_error: Callable[[FileError], None]) -> Iterator[tuple[str, Heartbeat]]:
         for name in self.persona_names():
             try:
-                if not (heartbeat := self.heartbeat(name)).paused:
+                heartbeat = self.heartbeat(name)
+                if not heartbeat.paused:
                     yield name, heartbeat
             except FileError as error:
                 on_error(error)
@@ -259,7 +262,8 @@ class Home:
         if path.parent.name == COUNCIL and path.exists():
             problem = Text("has the name of Rada's own council. Rename the folder.")
             raise FileError(path.parent, problem)
-        self.model_for(role := load_role(path))
+        role = load_role(path)
+        self.model_for(role)
         return role
 
 

@@ -31,11 +31,14 @@ class LastGood:
         except FileError as error:
             if path not in self._values or not bridges:
                 raise
-            error.is_bridged, self.problems[path] = True, error
-            value, version = self._values[path], None
+            error.is_bridged = True
+            self.problems[path] = error
+            value = self._values[path]
+            version = None
         else:
             self.problems.pop(path, None)
-        self._values[path], self._versions[path] = value, version
+        self._values[path] = value
+        self._versions[path] = version
         return value
 
 

@@ -20,7 +20,8 @@ def redact(text: str, secrets: set[str]) -> str:
 class _Formatter(logging.Formatter):
     def __init__(self, redact: Callable[[str], str], is_brief: bool) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
-        self._redact, self._is_brief = redact, is_brief
+        self._redact = redact
+        self._is_brief = is_brief
 
     def format(self, record: logging.LogRecord) -> str:
         text = record.getMessage() if self._is_brief else super().format(record)

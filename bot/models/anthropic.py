@@ -49,7 +49,8 @@ class Anthropic:
         self._endpoint = Endpoint(url_of(settings, "messages"), headers_for(key), settings)
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
-        answer, body = _Answer(), self._body(request)
+        answer = _Answer()
+        body = self._body(request)
         await self._endpoint.stream(body, answer, on_text)
         with expecting_format():
             calls, blocks = answer.finished()
@@ -82,12 +83,15 @@ class Anthropic:
         if request.tools and request.words_only:
             body["tool_choice"] = {"type": "none"}
         body = wire.with_extra(body, self._settings)
-        ids, prefix = wire.call_ids(request.messages, self._origin), _Prefix(body)
+        ids = wire.call_ids(request.messages, self._origin)
+        prefix = _Prefix(body)
         messages: list[dict[str, Any]] = []
         for message in request.messages:
-            role, blocks = "user", None
+            role = "user"
+            blocks = None
             if isinstance(message, AssistantMessage):
-                role, blocks = "assistant", self._as_it_came(message, prefix, messages)
+                role = "assistant"
+                blocks = self._as_it_came(message, prefix, messages)
             if not messages or messages[-1]["role"] != role:
                 messages.append({"role": role, "content": []})
             messages[-1]["content"] += blocks or _blocks(message, ids)
@@ -110,13 +114,15 @@ class _Prefix:
     """A running hash of a request, as its messages are added."""
 
     def __init__(self, body: dict[str, Any]) -> None:
-        self._unread, self._read = [body["system"], body.get("tools")], 0
+        self._unread = [body["system"], body.get("tools")]
+        self._read = 0
         self._hash = hashlib.sha256()
 
     def of(self, messages: list[dict[str, Any]]) -> str:
         for part in (*self._unread, *messages[self._read :]):
             self._hash.update(json.dumps(part, sort_keys=True).encode())
-        self._unread, self._read = [], len(messages)
+        self._unread = []
+        self._read = len(messages)
         return self._hash.hexdigest()
 
 
@@ -163,7 +169,8 @@ class _Answer:
                 self._blocks[event["index"]] = event["content_block"]
                 self.is_thinking = event["content_block"]["type"] in _THINKING
             case "content_block_delta":
-                block, delta = self._blocks[event["index"]], event["delta"]
+                block = self._blocks[event["index"]]
+                delta = event["delta"]
                 fields = [
                     f for f in ("text", "thinking", "signature", "partial_json") if delta.get(f)
                 ]
@@ -181,7 +188,8 @@ class _Answer:
 
     def finished(self) -> tuple[tuple[ToolCall, ...], list[dict[str, Any]]]:
         """The calls, and all blocks in their order as a request takes them."""
-        calls, blocks = [], []
+        calls = []
+        blocks = []
         for block in self._blocks.values():
             if block["type"] == "tool_use":
                 written = block.pop("partial_json", "") or json.dumps(block["input"])

@@ -114,7 +114,8 @@ async def names_at(settings: ModelSettings, key: str) -> list[str]:
 
 async def measure(settings: ModelSettings) -> Measured:
     """Asks a local server what it really gives the model."""
-    root, name = settings.base_url.removesuffix("/v1"), settings.name
+    root = settings.base_url.removesuffix("/v1")
+    name = settings.name
     llama, ollama, studio = await asyncio.gather(
         *(_get(root + path) for path in ("/props", "/api/ps", "/api/v0/models"))
     )
@@ -138,7 +139,8 @@ async def _measure_ollama(root: str, name: str) -> Measured:
         facts = _part(about, "model_info").items()
         trained = (value for key, value in facts if key.endswith(".context_length"))
         return Measured(_first_size(*trained), size)
-    if not (context := await loaded_context()):
+    context = await loaded_context()
+    if not context:
         # Only a loaded model tells. A request with no prompt loads it.
         await _get(f"{root}/api/generate", body={"model": name, "stream": False}, seconds=300)
         context = await loaded_context()
@@ -155,12 +157,14 @@ def _first_size(*sizes: object) -> int:
 
 
 def _part(body: dict[str, Any], key: str) -> dict[str, Any]:
-    return part if isinstance(part := body.get(key), dict) else {}
+    part = body.get(key)
+    return part if isinstance(part, dict) else {}
 
 
 def _local_addresses() -> list[str]:
     """Ollama, llama.cpp and LM Studio, unless RADA_MODEL_SERVERS lists others, or none."""
-    if (listed := os.environ.get("RADA_MODEL_SERVERS")) is None:
+    listed = os.environ.get("RADA_MODEL_SERVERS")
+    if listed is None:
         host = os.environ.get("OLLAMA_HOST", "127.0.0.1").replace("0.0.0.0", "127.0.0.1")
         ollama = host if "://" in host else f"http://{host}" + (":11434" if ":" not in host else "")
         listed = f"{ollama} http://127.0.0.1:8080 http://127.0.0.1:1234"
@@ -170,7 +174,8 @@ def _local_addresses() -> list[str]:
 
 async def _probe(base_url: str) -> Found | None:
     """Its first model that is not too small to advise, else its first."""
-    if not (names := await chat_models(base_url)):
+    names = await chat_models(base_url)
+    if not names:
         return None
     tags = _entries(await _get(base_url.removesuffix("/v1") + "/api/tags"), "models")
     sizes = {m.get("name"): _part(m, "details").get("parameter_size") for m in tags}

@@ -40,7 +40,8 @@ def failure(
     status: int, body: str, headers: Mapping[str, str] | None = None, key_env: str = ""
 ) -> ModelError:
     error = _classified(status, body, key_env)
-    error.status, error.said = status, _words(body) or f"HTTP {status}"
+    error.status = status
+    error.said = _words(body) or f"HTTP {status}"
     error.wait = _wait(headers or {}, body) if error.may_pass else None
     return error
 
@@ -145,6 +146,7 @@ def _wait(headers: Mapping[str, str], body: str) -> float | None:
     )
     for read in readings:
         with suppress(ValueError):
-            if math.isfinite(seconds := read()):
+            seconds = read()
+            if math.isfinite(seconds):
                 return max(seconds, 0)
     return None

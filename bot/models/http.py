@@ -37,7 +37,9 @@ class Answer(Protocol):
 
 class Endpoint:
     def __init__(self, url: str, headers: Mapping[str, str], settings: ModelSettings) -> None:
-        self._url, self._headers, self._key_env = url, headers, settings.key_env
+        self._url = url
+        self._headers = headers
+        self._key_env = settings.key_env
         self._silence = _HOSTED_SILENCE if url.startswith("https:") else _LONG_SILENCE
         self._thinking_silence = _LONG_SILENCE
         if settings.timeout:

@@ -170,17 +170,21 @@ class _Answer:
             if whole := not choice.get("delta") and choice.get("message"):
                 # A reply that was not streamed, or that is repeated whole at the end.
                 if whole.get("content") or whole.get("tool_calls"):
-                    self.text, self.calls, self.reasoning = "", [], {}
+                    self.text = ""
+                    self.calls = []
+                    self.reasoning = {}
                 self.is_complete |= event.get("object") == "chat.completion"
             has_news |= self._add_delta(whole or choice.get("delta") or {})
-            if (reason := str(choice.get("finish_reason") or "").lower()) not in ("", "null"):
+            reason = str(choice.get("finish_reason") or "").lower()
+            if reason not in ("", "null"):
                 self.finish_reason = reason
             self.is_complete |= bool(self.finish_reason)
         return has_news or self.is_complete
 
     def _add_delta(self, delta: dict[str, Any]) -> bool:
         self.text += _text_of(delta.get("content")) or _text_of(delta.get("refusal"))
-        if isinstance(thought := delta.get("reasoning_content"), str):
+        thought = delta.get("reasoning_content")
+        if isinstance(thought, str):
             so_far = self.reasoning.get("reasoning_content", "")
             self.reasoning["reasoning_content"] = so_far + thought
         for detail in delta.get("reasoning_details") or ():
@@ -204,8 +208,10 @@ class _Answer:
                 last[key] = (last.get(key) or "") + value if key in ("text", "summary") else value
 
     def _add_to_call(self, piece: dict[str, Any]) -> None:
-        function, index = piece.pop("function", None) or {}, piece.get("index")
-        name, arguments = function.get("name") or "", function.get("arguments") or ""
+        function = piece.pop("function", None) or {}
+        index = piece.get("index")
+        name = function.get("name") or ""
+        arguments = function.get("arguments") or ""
         call = next((call for call in reversed(self.calls) if call["index"] == index), None)
         if call is None or (name and _begins_another(call, piece, arguments)):
             call = {"index": index, "name": "", "arguments": ""}
@@ -246,5 +252,6 @@ def _text_of(content: object) -> str:
 def _finished_call(call: dict[str, Any]) -> ToolCall:
     known = ("index", "id", "type", "name", "arguments")
     extra = {key: value for key, value in call.items() if key not in known}
-    name, arguments = str(call["name"]), call["arguments"]
+    name = str(call["name"])
+    arguments = call["arguments"]
     return ToolCall(str(call.get("id", "")), name, arguments, json.dumps(extra) if extra else "")

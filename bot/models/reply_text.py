@@ -60,14 +60,16 @@ def clean(raw: str, tools: Collection[str] = (), is_whole: bool = True) -> Clean
         names = re.findall(r'"name"\s*:\s*"([^"]*)"', bare[1])
         has_arguments = re.search(r'"(arguments|parameters)"\s*:', bare[1])
         if has_arguments and names and (names[0] in tools or not text.startswith("```")):
-            text, markup = "", bare[1]
+            text = ""
+            markup = bare[1]
     if markup:
         try:
             return Cleaned(text, tuple(written_calls.read(markup)))
         except ValueError:
             return Cleaned(text, has_broken_call=True)
     # It could be an example, so it is not run. The model is asked again.
-    if (last := _CALL_AT_THE_END.search(text)) and (last[1] or last[2]) in tools:
+    last = _CALL_AT_THE_END.search(text)
+    if last and (last[1] or last[2]) in tools:
         return Cleaned(text[: last.start()].strip(), has_broken_call=True)
     if _ONLY_CONTROL.fullmatch(text) or (declines and not re.search(r"\w", text)):
         return Cleaned("", declines=True)
@@ -90,7 +92,9 @@ def draft(raw: str) -> str:
 
 def _take_apart(raw: str, is_whole: bool) -> tuple[str, str, bool]:
     """The words, all from the first written call on, and whether a control word comes first."""
-    text, at, declines = "", 0, False
+    text = ""
+    at = 0
+    declines = False
     while piece := _PIECE.search(raw, at):
         text += raw[at : piece.start()]
         at = piece.end()
@@ -104,14 +108,16 @@ def _take_apart(raw: str, is_whole: bool) -> tuple[str, str, bool]:
                 text += raw[piece.start() : at]
         elif piece["think_end"]:
             # Some templates open the tag themselves, so all before it was reasoning.
-            text, declines = "", False
+            text = ""
+            declines = False
         elif piece["control"]:
             declines |= not text.strip()
             at += raw.startswith(" ", at)
         elif piece.lastgroup in ("call", "call_fence") and not _is_reasoning(raw, at):
             return text.strip(), raw[piece.start() :], declines
         elif not piece[0]:
-            text, at = text + raw[at], at + 1
+            text = text + raw[at]
+            at = at + 1
     return (text + raw[at:]).strip(), "", declines
 
 
@@ -125,7 +131,8 @@ def _is_mentioned(raw: str, start: int, end: int) -> bool:
     """An answer may be about a tag or a control word, which then stands as a word does."""
     if raw[start] in "`\"'" and re.match(r",? \w", raw[end : end + 3]):
         return True
-    before, after = raw[raw.rfind("\n", 0, start) + 1 : start][-80:], raw[end : end + 3]
+    before = raw[raw.rfind("\n", 0, start) + 1 : start][-80:]
+    after = raw[end : end + 3]
     is_marked = re.search(r"(?:\w.*[*_]|\| ?|[「«]|<code>)\Z", before) and re.match(
         r" ?\||[*_」»]|</c", after
     )
@@ -139,7 +146,8 @@ def _is_mentioned(raw: str, start: int, end: int) -> bool:
 
 def _is_no_reasoning(raw: str, tag: re.Match[str], end: int, is_whole: bool, is_late: bool) -> bool:
     """For a tag that could open reasoning, up to `end`. `is_late`: words have come before it."""
-    start, inside = tag.start(), raw[tag.end() : end]
+    start = tag.start()
+    inside = raw[tag.end() : end]
     if not re.search(rf"(?:{_THINK_END}|<\|end\|>)\Z", inside):
         # Never closed, and running on as a sentence does, in a script with spaces or without.
         is_unspaced = is_late and min(raw[start - 1], inside[:1]) >= "\u2e80"

@@ -118,7 +118,8 @@ class _Answer:
                 self.text += event["delta"]
                 return bool(event["delta"])
             case "completed" | "incomplete":
-                self._response, self.is_complete = event.get("response", event), True
+                self._response = event.get("response", event)
+                self.is_complete = True
             case _:
                 return bool(event.get("delta"))
         return True
@@ -143,12 +144,14 @@ class _Answer:
         return Reply(message, self._ending(), self._usage(), model)
 
     def _ending(self) -> Ending:
-        if not (details := self._response.get("incomplete_details")):
+        details = self._response.get("incomplete_details")
+        if not details:
             return "complete"
         return "refused" if details.get("reason") == "content_filter" else "cut"
 
     def _usage(self) -> Usage | None:
-        if not (usage := self._response.get("usage")):
+        usage = self._response.get("usage")
+        if not usage:
             return None
         cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
         counts = (usage.get("input_tokens"), cached, usage.get("output_tokens"))

@@ -15,7 +15,8 @@ _GIVE_UP_AFTER = 100.0
 
 class Retrying:
     def __init__(self, model: Model, fallback: Model | None = None) -> None:
-        self._model, self._fallback = model, fallback
+        self._model = model
+        self._fallback = fallback
         self._failures = 0
         """In a row. A model that is known to be down gets one try at a time."""
 

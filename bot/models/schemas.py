@@ -31,7 +31,8 @@ def flattened(schema: Schema) -> dict[str, Any]:
 
 def coerce(value: Any, schema: Any, root: Schema | None = None, depth: int = 0) -> Any:
     """The value in a type that the schema names, where it can mean only one. Else as it is."""
-    root, value = root or schema, well_formed(value) if isinstance(value, str) else value
+    root = root or schema
+    value = well_formed(value) if isinstance(value, str) else value
     branches = {kind: branch for branch in _branches(schema, root) for kind in _kinds(branch)}
     if depth > _DEEPEST or not branches:
         return value
@@ -57,7 +58,8 @@ def _mended(value: Any, root: Schema, depth: int) -> Any:
         return value
     if str(value.get("$ref")).startswith(tuple(f"#/{key}/" for key in _NOT_AT_THE_TOP)):
         inlined = _resolved(value, root) if depth < 3 else {}
-        value, depth = {k: v for k, v in inlined.items() if k != "$ref"}, depth + 1
+        value = {k: v for k, v in inlined.items() if k != "$ref"}
+        depth = depth + 1
     items: Schema = {"items": {}} if value.get("type") == "array" else {}
     return {key: _mended(item, root, depth) for key, item in {**items, **value}.items()}
 
@@ -73,7 +75,8 @@ def _readings(value: Any) -> list[Any]:
     readings += [int(n) for n in readings if isinstance(n, float) and n.is_integer()]
     if type(value) in (int, float):
         readings.append(str(value))
-    if (flag := _FLAGS.get(str(value).lower())) is not None:
+    flag = _FLAGS.get(str(value).lower())
+    if flag is not None:
         readings.append(flag)
     return readings if value is None else [*readings, [value]]
 
@@ -109,7 +112,8 @@ def _resolved(schema: object, root: Schema) -> Schema:
 def _merged(schema: object, root: Schema, depth: int) -> tuple[dict[str, Any], list[str]]:
     """The properties of a schema and its branches, and those that every way requires."""
     own = _resolved(schema, root) if depth < _DEEPEST else {}
-    properties, required = dict(own.get("properties") or {}), list(own.get("required") or ())
+    properties = dict(own.get("properties") or {})
+    required = list(own.get("required") or ())
     for key in ("allOf", *_CHOICES):
         parts = [_merged(branch, root, depth + 1) for branch in own.get(key) or ()]
         for more, needed in parts:

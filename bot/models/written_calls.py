@@ -58,12 +58,14 @@ def read(text: str) -> list[ToolCall]:
         if text.startswith("{", _after_wrapping(text, end)):
             at = end
         else:
-            at = opener.start() if (opener := _OPENER.search(text, end)) else None
+            opener = _OPENER.search(text, end)
+            at = opener.start() if opener else None
     return calls
 
 
 def _after_wrapping(text: str, at: int) -> int:
-    return wrapping.end() if (wrapping := _WRAPPING.match(text, at)) else at
+    wrapping = _WRAPPING.match(text, at)
+    return wrapping.end() if wrapping else at
 
 
 def _read_one(text: str, at: int) -> tuple[list[ToolCall], int]:

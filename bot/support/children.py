@@ -16,7 +16,8 @@ from common.text import Text
 
 T = TypeVar("T")
 
-SECONDS, MEGABYTES = 60, 1000
+SECONDS = 60
+MEGABYTES = 1000
 
 
 class ChildError(Exception):
@@ -69,7 +70,8 @@ def _serve_call(seconds: int) -> None:
     ):
         with suppress(ValueError, OSError):
             resource.setrlimit(limit, (most, most))
-    answer, sys.stdout = sys.stdout.buffer, sys.stderr
+    answer = sys.stdout.buffer
+    sys.stdout = sys.stderr
     function, arguments = pickle.load(sys.stdin.buffer)
     try:
         outcome: tuple[object, Exception | None] = (function(*arguments), None)

@@ -8,7 +8,8 @@ from datetime import datetime, tzinfo
 class Clock:
     def __init__(self, zone: Callable[[], tzinfo], source: Callable[[], float] = time.time) -> None:
         """`zone` is asked each time, since the person may change theirs."""
-        self._zone, self._source = zone, source
+        self._zone = zone
+        self._source = source
 
     def time(self) -> float:
         return self._source()

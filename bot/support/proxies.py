@@ -22,7 +22,8 @@ class BadProxy(httpx.ProxyError):
 
 def proxy_for(url: httpx.URL | str) -> httpx.URL | None:
     """None for a direct connection, which this machine itself always gets. Raises BadProxy."""
-    url, proxies = httpx.URL(str(url)), getproxies()
+    url = httpx.URL(str(url))
+    proxies = getproxies()
     # GNOME and macOS give their SOCKS proxy the name `socks`.
     kind = next((kind for kind in (url.scheme, "all", "socks") if proxies.get(kind)), None)
     if kind is None or is_loopback(url.host) or _is_exempt(url, proxies.get("no", "")):
@@ -61,7 +62,8 @@ def is_loopback(host: str) -> bool:
 
 
 def _is_exempt(url: httpx.URL, listed: str) -> bool:
-    host, port = url.host.rstrip("."), url.port or (443 if url.scheme == "https" else 80)
+    host = url.host.rstrip(".")
+    port = url.port or (443 if url.scheme == "https" else 80)
     for entry in re.split(r"[,;\s]+", listed.lower()):
         name = re.sub(r"^\w+://", "", entry).removesuffix(f":{port}").strip("[]*./")
         with suppress(ValueError):

@@ -19,7 +19,8 @@ def with_new(saved: SavedText, name: str, uid: str, change: Change, now: datetim
 
     if any(blocks[0].value("UID") == uid for blocks in Ics(saved, name).series):
         raise CalendarError(Text("That event is in the calendar already."))
-    if not (ends := list(re.finditer(r"(?i)(?<![^\r\n])END:VCALENDAR", saved.text))):
+    ends = list(re.finditer(r"(?i)(?<![^\r\n])END:VCALENDAR", saved.text))
+    if not ends:
         raise CalendarError(Text("{name} is cut off. Export it again.", name=name))
     event = icalendar.Event()
     event.add("UID", uid)

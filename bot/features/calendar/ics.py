@@ -40,10 +40,12 @@ class Block:
 class Ics:
     def __init__(self, saved: SavedText, name: str) -> None:
         """Raises CalendarError."""
-        self.saved, self.name = saved, name
+        self.saved = saved
+        self.name = name
         if not re.match(r"(?i)[\s\ufeff]*BEGIN:VCALENDAR", saved.text):
             raise CalendarError(Text("{name} is not valid iCalendar. Export it again.", name=name))
-        zones, series = [], defaultdict(list)
+        zones = []
+        series = defaultdict(list)
         edges = list(_EDGE.finditer(saved.text))
         for edge, following in itertools.pairwise([*edges, None]):
             if edge and edge[1].upper() == "BEGIN" and (kind := edge[2].upper()) != "VCALENDAR":
@@ -70,7 +72,8 @@ class Ics:
                 raise
             # A damaged event makes the libraries raise nearly anything.
             except Exception as error:  # noqa: BLE001
-                title, why = blocks[0].value("SUMMARY")[:80] or "(no title)", str(error)[:100]
+                title = blocks[0].value("SUMMARY")[:80] or "(no title)"
+                why = str(error)[:100]
                 found.unread.append(f"{title}, from {blocks[0].value('DTSTART')[:8]} ({why})")
             if len(found.events) > MAX_EVENTS:
                 problem = Text(
@@ -126,7 +129,8 @@ class Ics:
         def text(key: str, most: int) -> str:
             return " ".join(str(one.get(key, "")).split())[:most]
 
-        is_todo, guests = one.name == "VTODO", one.get("ATTENDEE", [])
+        is_todo = one.name == "VTODO"
+        guests = one.get("ATTENDEE", [])
         start = one.end if is_todo else one.start
         guests = guests if isinstance(guests, list) else [guests]
         names = ", ".join(
@@ -175,7 +179,8 @@ def _unknown_zone(stated: Any) -> str:
 
 def _is_far(blocks: list[Block], start: datetime, end: datetime) -> bool:
     """Most of a calendar is single events of other years, which are quicker passed than parsed."""
-    first, last = blocks[0].value("DTSTART")[:8], blocks[0].value("DTEND")[:8]
+    first = blocks[0].value("DTSTART")[:8]
+    last = blocks[0].value("DTEND")[:8]
     is_single = len(blocks) == 1 and not re.search(r"(?im)^R(RULE|DATE)", blocks[0].text)
     if not is_single or not re.fullmatch(r"\d{16}", first + last):
         return False

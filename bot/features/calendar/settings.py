@@ -36,7 +36,8 @@ def _calendar(section: Fields, name: str) -> Calendar:
     if fields.text("url").startswith("webcal:"):
         raise fields.error("url", Text("begins with webcal. Write https in its place."))
     keys = typed.read(fields, _Keys)
-    if len(kinds := [kind for kind in ("path", "url", "caldav") if getattr(keys, kind)]) != 1:
+    kinds = [kind for kind in ("path", "url", "caldav") if getattr(keys, kind)]
+    if len(kinds) != 1:
         raise section.error(name, Text("needs one of `path`, `url` and `caldav`."))
     if bool(keys.user) != bool(keys.key_env):
         raise section.error(name, Text("needs both `user` and `key_env`, or neither."))

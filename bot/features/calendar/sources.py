@@ -48,7 +48,8 @@ class NoAnswer(CalendarError):
 
 def of(home: Home, persona: Persona) -> list[Calendar]:
     """The home's calendars that its boundaries let it reach, and the files in its own folder."""
-    network, policy = persona.boundaries.network, PathPolicy(home, persona)
+    network = persona.boundaries.network
+    policy = PathPolicy(home, persona)
 
     def is_reached(calendar: Calendar) -> bool:
         if calendar.kind == "path":
@@ -98,7 +99,8 @@ async def read(home: Home, calendar: Calendar, start: datetime, end: datetime) -
     if _expanded.get(calendar.name, [""])[0] != version:
         about = (calendar.name, home.settings.language, *days)
         _expanded[calendar.name] = version, await _parse(_expand, texts, *about)
-    if isinstance(found := _expanded[calendar.name][1], str):
+    found = _expanded[calendar.name][1]
+    if isinstance(found, str):
         raise CalendarError(found)
     within = (e for e in found.events if e.start < end and (e.end > start or e.start >= start))
     return Found(list(within), found.unread)
@@ -111,7 +113,8 @@ async def create(home: Home, calendar: Calendar, change: Change, now: datetime) 
     if calendar.kind == "path":
         await _rewrite(home, calendar, file_stamp(calendar), edit)
     else:
-        data, url = await _parse(edit, event_edit.EMPTY), f"{calendar.where}/{uid}.ics"
+        data = await _parse(edit, event_edit.EMPTY)
+        url = f"{calendar.where}/{uid}.ics"
         await _put(home, calendar, url, data, {"if-none-match": "*"})
     await _read_back(home, calendar, None, change, now)
 
@@ -141,7 +144,8 @@ async def _read_back(
     start, end = moments or ((old.start, old.end) if old else (now, now))
     title, place = (" ".join(text.split()) for text in (change.title, change.place))
     wanted = (title[:200] or (old.title if old else ""), start, end)
-    first, last = min(start, old.start if old else start), max(end, old.end if old else end)
+    first = min(start, old.start if old else start)
+    last = max(end, old.end if old else end)
     try:
         shown = (await read(home, calendar, first, last + timedelta(seconds=1))).events
     except CalendarError as error:

@@ -26,13 +26,15 @@ def read_calendar(
     home: Home, messenger: Messenger, context: ToolContext, start: str, end: str = ""
 ) -> Action:
     """List calendar events and clashes. start, end: local dates or times; end is not included."""
-    calendars, owner = _calendars(home, context), f"event:{context.persona.name}"
+    calendars = _calendars(home, context)
+    owner = f"event:{context.persona.name}"
     first, last = period_of(context, start, end, timedelta(days=1))
     if last - first > timedelta(days=370):
         raise ToolError("Ask for a year at most.")
 
     async def run() -> str:
-        events, problems = [], []
+        events = []
+        problems = []
         for calendar in calendars:
             try:
                 found = await sources.read(home, calendar, first, last)
@@ -164,7 +166,8 @@ def _writing(
             raise ToolError(Text("Not done: {error}", error=error)) from None
         return "The calendar has it."
 
-    zone, when = context.zone, ""
+    zone = context.zone
+    when = ""
     if change.start and change.end:
         is_all_day = not isinstance(change.start, datetime)
         when = f"{span(local(change.start, zone), local(change.end, zone), is_all_day)} {zone}"
@@ -183,7 +186,8 @@ def _writing(
 
 
 def _calendars(home: Home, context: ToolContext) -> list[Calendar]:
-    if not (calendars := sources.of(home, context.persona)):
+    calendars = sources.of(home, context.persona)
+    if not calendars:
         raise ToolError(
             "No calendar is connected to you, so use `remind` for dates. Only if they ask for one: "
             "it goes under `calendars` in rada.yaml, and the word `calendars` in your `network`."

@@ -47,7 +47,8 @@ def chart(
     query_table: the first column is the labels.
     """
     file = table_query.source_of(registry, context, path) if path else None
-    picture, notes = bytearray(), list[str]()
+    picture = bytearray()
+    notes: list[str] = []
     if file is None:
         given = _checked(labels or [], {"": values or []})
         if any(map(math.isnan, values or [])):

@@ -31,7 +31,8 @@ def draw(
     places = (kind == "line" and _scaled(labels)) or list(range(len(labels)))
     for (name, values), stroke in zip(series.items(), cycle(_STROKES)):
         if kind == "bar":
-            width, number = 0.8 / len(series), list(series).index(name)
+            width = 0.8 / len(series)
+            number = list(series).index(name)
             beside = [place - 0.4 + width * (number + 0.5) for place in places]
             bars = axes.bar(beside, values, width, label=_literal(name))
             if len(labels) * len(series) <= 8:
@@ -55,7 +56,8 @@ def draw(
     axes.grid(axis="y", alpha=0.3)
     if len(series) > 1:
         axes.legend()
-    figure.savefig(picture := io.BytesIO(), format="png")
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png")
     return picture.getvalue()
 
 

@@ -47,7 +47,8 @@ def feature(rada: Context) -> Feature:
 
 def _check_ocr(home: Home, report: Report) -> None:
     pack = scans.PACKS.get(home.settings.language, "eng")
-    if pack not in (installed := scans.installed_packs()):
+    installed = scans.installed_packs()
+    if pack not in installed:
         lack = (
             Text("Tesseract lacks the language {pack}", pack=pack)
             if installed

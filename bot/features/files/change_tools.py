@@ -54,7 +54,8 @@ def written(registry: Registry, context: ToolContext, path: str, content: str) -
     target = context.path(path, writes=True)
     if target.exists() and not target.is_file():
         raise ToolError(f"{path} is not a file. Give a file's name.")
-    saved, name = _as_saved(target, path), _name(context, target)
+    saved = _as_saved(target, path)
+    name = _name(context, target)
     summary = tr("replace {file}", file=name) if target.exists() else tr("create {file}", file=name)
     is_note = target.exists() and context.paths.changes_notes(target)
     details = diff(saved.text.lstrip("\ufeff"), content) if is_note else block(content)
@@ -68,7 +69,8 @@ def edited(registry: Registry, context: ToolContext, path: str, old: str, new: s
     require_file(target, path)
     saved = _as_saved(target, path)
     pattern = f"(?:{LINE_END.pattern})".join(map(re.escape, LINE_END.split(old)))
-    if len(found := list(re.finditer(pattern, saved.text))) != 1:
+    found = list(re.finditer(pattern, saved.text))
+    if len(found) != 1:
         raise ToolError(
             f"`old` occurs {len(found)} times in {path}. Give a passage that occurs once."
         )
@@ -99,7 +101,8 @@ def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
         if target.is_relative_to(source):
             raise ToolError("A folder cannot be moved into itself.")
     contents = with_contents(sources)
-    count, trace = count_files(contents), Trace(new_folders=lacking_folders(targets))
+    count = count_files(contents)
+    trace = Trace(new_folders=lacking_folders(targets))
     return Action(
         Effects(Level.WRITE, writes=(*sources, *targets), files=count),
         tr("move {files}", files=files_in_words(count)),
@@ -116,7 +119,8 @@ def delete_files(trash: Path, context: ToolContext, paths: list[str]) -> Action:
     """Delete files or folders, to the trash."""
     sources = _existing(context, paths)
     contents = with_contents(sources)
-    count, trace = count_files(contents), Trace()
+    count = count_files(contents)
+    trace = Trace()
     place_in_trash = _trash(trash, context.now)
     return Action(
         Effects(Level.DESTRUCTIVE, writes=tuple(sources), files=count),
@@ -165,7 +169,8 @@ def _bytes(saved: SavedText, text: str) -> bytes:
 def _writing(
     trash: Path, context: ToolContext, target: Path, content: bytes, summary: str, details: str
 ) -> Action:
-    place_in_trash, stamp = _trash(trash, context.now), files.stamp(target)
+    place_in_trash = _trash(trash, context.now)
+    stamp = files.stamp(target)
 
     def run() -> str:
         if target.exists():

@@ -78,7 +78,8 @@ def plan_files(run: Path, registry: Registry, context: ToolContext, steps: list[
     plan = (
         payloads.load(context.pins, _Plan) if context.pins else _laid_out(registry, context, steps)
     )
-    counts, trace = Counter[str](), Trace(new_folders=plan.new_folders)
+    counts = Counter[str]()
+    trace = Trace(new_folders=plan.new_folders)
     for step in plan.steps:
         is_renaming = step.do == "move" and Path(step.path).parent == Path(step.target).parent
         counts["rename" if is_renaming else step.do.replace("edit", "write")] += step.count
@@ -119,7 +120,8 @@ def as_steps(verb: Verb, arguments: dict[str, Any]) -> list[dict[str, Any]]:
         return [{"do": verb, **arguments}]
     paths = arguments["paths"] if isinstance(arguments["paths"], list) else [arguments["paths"]]
     to = str(arguments.get("to", ""))
-    to += "/" if to and (paths[1:] or not Path(to).suffix) else ""
+    if to and (paths[1:] or not Path(to).suffix):
+        to += "/"
     return [{"do": verb, "path": path, "to": to} for path in paths]
 
 
@@ -154,7 +156,8 @@ class _Future:
 def _laid_out(registry: Registry, context: ToolContext, steps: list[Step]) -> _Plan:
     if not 0 < len(steps) <= change_tools.MAX_FILES:
         raise ToolError(f"`steps` must have from 1 to {change_tools.MAX_FILES} steps.")
-    future, planned = _Future(), []
+    future = _Future()
+    planned = []
     for number, step in enumerate(steps, start=1):
         try:
             is_writing = step.do in ("write", "edit")
@@ -174,7 +177,8 @@ def _laid_out(registry: Registry, context: ToolContext, steps: list[Step]) -> _P
 
 
 def _moving(context: ToolContext, step: Step, future: _Future) -> _Planned:
-    source, target = context.path(step.path, writes=True, follow=False), None
+    source = context.path(step.path, writes=True, follow=False)
+    target = None
     if source in future.written or (origin := future.origin(source)) is None:
         raise ToolError(f"there is no {step.path} by then, or it is a file that the plan writes.")
     count = change_tools.count_files(change_tools.with_contents([origin]))
@@ -224,11 +228,13 @@ def _writing(registry: Registry, context: ToolContext, step: Step, future: _Futu
 
 
 def _carry_out(run: Path, context: ToolContext, plan: _Plan, trace: Trace) -> str:
-    journal, moves = run / "journals" / plan.name, list[tuple[_Planned, Move]]()
+    journal = run / "journals" / plan.name
+    moves: list[tuple[_Planned, Move]] = []
     # A folder may hold by then what earlier steps have put into it.
     known = {stamp for step in plan.steps for stamp in step.stamps or ()}
     for number, step in enumerate(plan.steps):
-        path, own = Path(step.path), run / "trash" / plan.name / str(number)
+        path = Path(step.path)
+        own = run / "trash" / plan.name / str(number)
         if step.stamps is not None:
             stamps = known if step.count > 1 or path.is_dir() else step.stamps
             moves.append((step, Move(path, Path(step.target or own / "old" / path.name), stamps)))
@@ -243,7 +249,8 @@ def _carry_out(run: Path, context: ToolContext, plan: _Plan, trace: Trace) -> st
         give_way()
         return not trace.is_stopped
 
-    outcomes, left = file_moves.run(journal, [move for _, move in moves], goes_on), {}
+    outcomes = file_moves.run(journal, [move for _, move in moves], goes_on)
+    left = {}
     for (step, move), why in zip(moves, outcomes, strict=False):
         if why:
             left[context.paths.shown(Path(step.path))] = why

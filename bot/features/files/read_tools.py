@@ -18,13 +18,18 @@ from bot.support.markup import code
 from workspaces.boundaries import OWN_WRITABLE, Level
 from workspaces.text import FileError, fold
 
-_SEARCH_SECONDS, _SEARCH_HITS, _SEARCHED_PAGES, _PICTURES = 30, 40, 50, 3
+_SEARCH_SECONDS = 30
+_SEARCH_HITS = 40
+_SEARCHED_PAGES = 50
+_PICTURES = 3
 _MOST_SENT = 50_000_000  # Telegram's limit for a bot.
 
 
 def read_file(context: ToolContext, path: str, page: int = 1) -> Action:
     """Read a text, a document, a mail, a scan or a picture."""
-    source, size, trace = context.path(path), context.budget.result_characters(), Trace()
+    source = context.path(path)
+    size = context.budget.result_characters()
+    trace = Trace()
     pictures = _PICTURES if can_see(context.budget.model) else 0
     wanted = Wanted(
         languages.current(), page, size - 1000 if size > 2000 else size, pictures=pictures
@@ -58,7 +63,9 @@ def read_file(context: ToolContext, path: str, page: int = 1) -> Action:
 
 def list_files(context: ToolContext, path: str, page: int = 1) -> Action:
     """List a folder."""
-    folder, size, trace = context.path(path), context.budget.result_characters(), Trace()
+    folder = context.path(path)
+    size = context.budget.result_characters()
+    trace = Trace()
     shown = context.paths.shown(folder)
 
     def run() -> str:
@@ -78,7 +85,8 @@ def list_files(context: ToolContext, path: str, page: int = 1) -> Action:
 
 def search_files(context: ToolContext, query: str, path: str, after: str = "") -> Action:
     """Find the files under a folder whose name or text holds all the words."""
-    folder, words = context.path(path), fold(query).split()
+    folder = context.path(path)
+    words = fold(query).split()
     wanted = Wanted(languages.current(), pages=_SEARCHED_PAGES)
     if not words:
         raise ToolError("`query` must hold a word.")
@@ -111,7 +119,8 @@ def send_file(messenger: Messenger, context: ToolContext, path: str) -> Action:
         messenger.attach(context.chat, context.persona, source.name, source.read_bytes(), caption)
         return "Sent."
 
-    effects, summary = Effects(Level.WRITE, reads=(source,)), tr("send you {file}", file=shown)
+    effects = Effects(Level.WRITE, reads=(source,))
+    summary = tr("send you {file}", file=shown)
     return Action(effects, summary, run, touches=(source,), is_internal=True, speaks=True)
 
 
@@ -130,7 +139,10 @@ def _require_folder(path: Path, written: str) -> None:
 def _search(policy: PathPolicy, folder: Path, words: list[str], after: str, wanted: Wanted) -> str:
     from bot.documents.parser import read_path
 
-    deadline, hits, unread, end = time.monotonic() + _SEARCH_SECONDS, list[str](), list[str](), ""
+    deadline = time.monotonic() + _SEARCH_SECONDS
+    hits: list[str] = []
+    unread: list[str] = []
+    end = ""
     paths = _files_under(policy, folder)
     if after and not any(policy.shown(file) == after for file in paths):
         raise ToolError("`after` must be the file that the last search ended at.")
@@ -141,8 +153,10 @@ def _search(policy: PathPolicy, folder: Path, words: list[str], after: str, want
             if document.next_page:
                 gaps.append(f"from page {document.next_page} on")
         except (FileError, OSError) as error:
-            document, gaps = Document(), [getattr(error, "problem", "cannot be read").split(".")[0]]
-        unread += [f"{file.name} ({'; '.join(gaps)})"] if gaps else []
+            document = Document()
+            gaps = [getattr(error, "problem", "cannot be read").split(".")[0]]
+        if gaps:
+            unread.append(f"{file.name} ({'; '.join(gaps)})")
         whole = fold(f"{file.relative_to(folder)}\n{document.text}")
         if all(word in whole for word in words):
             lines = (

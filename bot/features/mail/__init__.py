@@ -19,8 +19,10 @@ from workspaces.persona import Persona
 
 
 def feature(rada: Context) -> Feature:
-    home, messenger = rada.home, rada.messenger
-    mail, watcher = Mail(home, messenger), Watcher(home, rada.store.notes, messenger, rada.topics)
+    home = rada.home
+    messenger = rada.messenger
+    mail = Mail(home, messenger)
+    watcher = Watcher(home, rada.store.notes, messenger, rada.topics)
     plans: list[Callable[..., Action]] = [
         mail.search_mail,
         mail.read_mail,

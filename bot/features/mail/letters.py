@@ -24,7 +24,8 @@ from common.text import Text
 from state.pages import one_line
 from workspaces.boundaries import Level
 
-_RECIPIENTS, _ATTACHED = 20, 18_000_000
+_RECIPIENTS = 20
+_ATTACHED = 18_000_000
 
 
 @dataclass(frozen=True)
@@ -87,9 +88,11 @@ def send_mail(
 
     def run() -> str:
         name = letter.new_id()
-        _send(letter, data := letter.as_bytes(context, name))
+        data = letter.as_bytes(context, name)
+        _send(letter, data)
         with suppress(ToolError), letter.account.imap() as client:
-            client.select_folder(folder := mailbox.special(client, "Sent"), readonly=True)
+            folder = mailbox.special(client, "Sent")
+            client.select_folder(folder, readonly=True)
             # Some servers keep it themselves.
             if not client.search(["HEADER", "Message-ID", name]):
                 client.append(folder, data, [b"\\Seen"])
@@ -131,7 +134,8 @@ def draft_mail(
             client.append(mailbox.special(client, "Drafts"), data, [b"\\Draft", b"\\Seen"])
         return "It is among the drafts."
 
-    effects, head = Effects(Level.WRITE, tuple(letter.files)), letter.head(context)
+    effects = Effects(Level.WRITE, tuple(letter.files))
+    head = letter.head(context)
     return Action(effects, tr("save this draft"), run, f"{head}\n{block(text)}", preview=head)
 
 
@@ -145,7 +149,8 @@ def _letter(
     attachments: tuple[str, ...],
     account: str,
 ) -> Letter:
-    ref, thread = Ref.parse(reply_to) if reply_to else None, []
+    ref = Ref.parse(reply_to) if reply_to else None
+    thread = []
     own = account_for(home, context.persona, ref.account if ref else account)
     if ref:
         with own.imap() as client:
@@ -186,7 +191,8 @@ def _send(letter: Letter, data: bytes) -> None:
         try:
             status = server.data(data)[0]
         except OSError as error:
-            if not (status := getattr(error, "smtp_code", 0)):
+            status = getattr(error, "smtp_code", 0)
+            if not status:
                 raise Uncertain(Text("No answer came from the mail server")) from None
         if status != 250:
             raise ToolError(
@@ -203,7 +209,8 @@ def _as_text(text: str) -> str:
 
 
 def _mailbox(name: str, address: str) -> str:
-    if not (name := one_line(name)[:60]):
+    name = one_line(name)[:60]
+    if not name:
         return address
     if _as_text(name) == name:
         return f'"{escaped(name)}" <{address}>'

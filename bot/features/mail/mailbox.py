@@ -27,7 +27,8 @@ class Ref:
 
     @classmethod
     def parse(cls, text: str) -> "Ref":
-        if not (found := re.fullmatch(r"([^/]+)/(.+)/([0-9]{1,10})/([0-9]{1,10})", text.strip())):
+        found = re.fullmatch(r"([^/]+)/(.+)/([0-9]{1,10})/([0-9]{1,10})", text.strip())
+        if not found:
             raise ToolError(f"{text[:80]} is not an ID from search_mail.")
         return cls(found[1], plain_name(unquote(found[2])), int(found[3]), int(found[4]))
 
@@ -36,7 +37,8 @@ class Ref:
             raise ToolError("That folder has been renumbered. Search again.")
 
     def fetch(self, client: Any, *parts: str) -> dict[bytes, Any]:
-        if (found := client.fetch([self.uid], list(parts)).get(self.uid)) is None:
+        found = client.fetch([self.uid], list(parts)).get(self.uid)
+        if found is None:
             raise ToolError(f"{self} is no longer there. Search again.")
         return dict(found)
 

@@ -26,8 +26,11 @@ from common.text import Text
 from state import files
 from workspaces.boundaries import Level
 
-_PAGE, _LARGEST, _MOST_FILED = 20, 40_000_000, 200
-_SOURCE, _IT = "mail", Path("The mail")
+_PAGE = 20
+_LARGEST = 40_000_000
+_MOST_FILED = 200
+_SOURCE = "mail"
+_IT = Path("The mail")
 _BINS = (b"\\Trash", b"\\Junk")
 
 
@@ -84,7 +87,8 @@ class Mail:
 
     def read_mail(self, context: ToolContext, id: str, page: int = 1, save_to: str = "") -> Action:
         """Read a mail with its attachments; it stays unread. save_to: a folder for those."""
-        ref, size = Ref.parse(id), context.budget.result_characters()
+        ref = Ref.parse(id)
+        size = context.budget.result_characters()
         own = account_for(self.home, context.persona, ref.account)
         folder = context.path(f"{save_to}/attachment", writes=True).parent if save_to else None
         if folder and not context.persona.boundaries.grants("write_file"):
@@ -169,7 +173,8 @@ def _save(context: ToolContext, folder: str, name: str, data: bytes) -> str:
         context.path(n, writes=True, follow=False)
         for n in files.numbered(f"{folder}/{safe.stem}", safe.suffix)
     )
-    files.replace(path := next(one for one in paths if not os.path.lexists(one)), data)
+    path = next(one for one in paths if not os.path.lexists(one))
+    files.replace(path, data)
     return context.paths.shown(path)
 
 

@@ -34,7 +34,8 @@ class Watcher:
         persona = self.home.persona(name) if heartbeat.mail else None
         if persona is None or not persona.boundaries.grants("read_mail"):
             return False
-        seen, new = self.notes.get(_SEEN, name) or {}, []
+        seen = self.notes.get(_SEEN, name) or {}
+        new = []
         for account in accounts(self.home, persona).values():
             try:
                 new += await asyncio.to_thread(_new_in, account, heartbeat.mail, seen)
@@ -73,7 +74,8 @@ def _new_in(
         for folder in folders:
             status = client.folder_status(folder, ["UIDVALIDITY", "UIDNEXT"])
             key = f"{account.name}/{folder}"
-            validity, newest = status[b"UIDVALIDITY"], status[b"UIDNEXT"] - 1
+            validity = status[b"UIDVALIDITY"]
+            newest = status[b"UIDNEXT"] - 1
             if seen.get(key, (None,))[0] != validity:
                 seen[key] = (validity, newest)
             elif newest > (last := seen[key][1]):

@@ -24,8 +24,10 @@ _BRIEFS = {
 
 
 def feature(rada: Context) -> Feature:
-    editor, home = rada.editor, rada.home
-    general, rules = General(home, rada.clock, editor, rada.menus), Boundaries(home, editor)
+    editor = rada.editor
+    home = rada.home
+    general = General(home, rada.clock, editor, rada.menus)
+    rules = Boundaries(home, editor)
     models = Models(home, rada.models, general)
     advisors = Advisors(home, editor.store, editor, rada.registry)
     files = AdvisorsPage(home, editor, advisors, rada.cards)

@@ -36,7 +36,8 @@ class Advisors:
     async def one(self, chat: str, name: str) -> Screen:
         if not self.home.has_persona(name):
             return await self.all(chat)
-        persona, beat = self.home.persona(name), self.home.heartbeat(name)
+        persona = self.home.persona(name)
+        beat = self.home.heartbeat(name)
         has_reason = bool((beat.checklist and beat.every) or beat.jobs or beat.calendar)
         writes = tr("It never writes first. Ask it to, and it will propose when.")
         if has_reason:
@@ -108,8 +109,9 @@ class Advisors:
             )
         folder = self.home.workspaces / command_for(title)
         files = scaffold.files_for("advisor", title, role)
+        done = self.editor.plan({folder / n: text for n, text in files.items()})
         self.editor.apply(
-            done := self.editor.plan({folder / n: text for n, text in files.items()}),
+            done,
             f"Add {folder.name}",
         )
         return replace(await self.one(chat, folder.name), done=done, after_undo=("advisors",))
@@ -167,7 +169,8 @@ class Advisors:
 
     def _is_busy(self, chat: str, name: str) -> bool:
         """A turn that runs elsewhere holds its folder."""
-        store, lanes = self.store, (lane for lane in self.store.inbox.lanes() if lane != chat)
+        store = self.store
+        lanes = (lane for lane in self.store.inbox.lanes() if lane != chat)
         turns = (item.turn for item in map(store.inbox.oldest, lanes) if item and item.turn)
         return any(
             store.conversations.get(store.turns.get(turn).conversation).persona == name

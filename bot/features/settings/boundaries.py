@@ -110,13 +110,15 @@ class Boundaries:
         self, chat: str, name: str, key: str, what: str = "", alone: str = ""
     ) -> Screen:
         """Also from the button under a refusal, outside any menu, so it checks all again."""
-        persona, to = self.home.persona(name), [] if alone else [back("advisor", name)]
+        persona = self.home.persona(name)
+        to = [] if alone else [back("advisor", name)]
         if key == "network":
             what = re.sub(r"^https?://|/.*", "", what.lower())
             if not _HOST.fullmatch(what):
                 return Screen(tr("Write the host, like example.org."), to, ("allow", name, key))
         else:
-            policy, folder = PathPolicy(self.home, persona), real(Path(what).expanduser())
+            policy = PathPolicy(self.home, persona)
+            folder = real(Path(what).expanduser())
             if policy.refusal(folder, key == "write") is None:
                 return Screen(_LISTS[key](what=code(what)), to)
             if not _can_be_opened(policy, what, writes=key == "write"):
@@ -126,7 +128,9 @@ class Boundaries:
 
     async def allow_all(self, chat: str, what: str, writer: str = "") -> Screen:
         """For those who share the person's memory and read files. `writer` may also change it."""
-        folder, titles, done = real(Path(what).expanduser()), [], Edit({})
+        folder = real(Path(what).expanduser())
+        titles = []
+        done = Edit({})
         own = await self.allow(chat, writer, "write", what, "alone") if writer else Screen("")
         done.files |= own.done.files if own.done else {}
         for name in self.home.persona_names():
@@ -146,7 +150,8 @@ class Boundaries:
         return Screen(f"{text}\n{own.text}".strip(), done=done if done.files else None)
 
     def _add(self, persona: Persona, key: str, what: str) -> Edit:
-        rules, values = persona.boundaries, dict[str, object]()
+        rules = persona.boundaries
+        values: dict[str, object] = {}
         values[key] = list(dict.fromkeys([*_listed(persona, key), what]))
         if key == "network" and not rules.network.asks_for_others:
             values["network_only"] = True  # Listing a host must not make all others ask.
@@ -155,7 +160,8 @@ class Boundaries:
         return self.editor.set_in(persona.name, "BOUNDARIES.md", values)
 
     async def close(self, chat: str, name: str, key: str = "", what: str = "") -> Screen:
-        persona, done = self.home.persona(name), None
+        persona = self.home.persona(name)
+        done = None
         if key in _NEEDS:
             kept: object = [one for one in _listed(persona, key) if one != what]
             if key == "network" and not kept and not persona.boundaries.network.asks_for_others:

@@ -45,7 +45,8 @@ class General:
     menus: Menus
 
     async def root(self, chat: str, *_: str) -> Screen:
-        own, quiet = self.home.settings, self.home.settings.quiet_hours
+        own = self.home.settings
+        quiet = self.home.settings.quiet_hours
         briefs = " · ".join(_clock(at) for at in (own.briefs.morning, own.briefs.review))
         keys = [own.memory.share_my_words, own.memory.share_my_files]
         shared = next(words for words, *values in _SHARED.values() if values == keys)
@@ -151,8 +152,11 @@ class General:
 
     def _set_time(self, name: str, which: str, typed: str) -> Screen:
         """Whoever wants the brief at 6:30 is awake by then."""
-        done, own = self.editor.set({f"briefs.{which}": typed}), self.home.settings
-        at, quiet, now = getattr(own.briefs, which), own.quiet_hours, self.clock.now()
+        done = self.editor.set({f"briefs.{which}": typed})
+        own = self.home.settings
+        at = getattr(own.briefs, which)
+        quiet = own.quiet_hours
+        now = self.clock.now()
         text = f"{name}: {_clock(at)}"
         if at and quiet and datetime.combine(now, at, now.tzinfo) in quiet:
             if which == "morning" and 0 < quiet.end - (minute := at.hour * 60 + at.minute) <= 240:
@@ -178,7 +182,8 @@ class General:
             "Show each new fact that is remembered? One that replaces another, or follows a "
             "file, is always shown. /memory has them all."
         )
-        if (state := state.lower()) in ("on", "off"):
+        state = state.lower()
+        if state in ("on", "off"):
             done = self.editor.set({"memory.show_remembered": state == "on"})
             return _saved(f"{text}\n→ {tr('on') if state == 'on' else tr('off')}", done)
         choices = [(tr("on"), ("remembered", "on")), (tr("off"), ("remembered", "off"))]

@@ -29,7 +29,8 @@ class Models:
 
     async def listed(self, chat: str, persona: str, first: str = "0") -> Screen:
         now = self._of(persona)
-        names, start = await discovery.names_at(now, self.home.secret(now.key_env)), int(first)
+        names = await discovery.names_at(now, self.home.secret(now.key_env))
+        start = int(first)
         choices: list[tuple[str, Step]] = [
             ("✓ " * (n == now.name) + n[:50], ("use-model", persona, n))
             for n in names[start:][:_PAGE]
@@ -53,7 +54,8 @@ class Models:
 
     async def choose(self, chat: str, persona: str, name: str) -> Screen:
         """Raises ModelError if it does not answer."""
-        now, values = self._of(persona), dict[str, object](model={})
+        now = self._of(persona)
+        values = dict[str, object](model={})
         if now.api == "local" and name:
             return await self.servers(chat)
         if name:
@@ -74,7 +76,8 @@ class Models:
             if one is not discovery.EMBEDDED
         ]
         for one in found:
-            if (new := one.settings).base_url == address:
+            new = one.settings
+            if new.base_url == address:
                 context = (await self._checked(new, new)).get("model.context")
                 keys = {
                     "api": new.api,

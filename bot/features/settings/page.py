@@ -35,7 +35,9 @@ class AdvisorsPage:
     cards: Cards
 
     async def show(self, query: Query) -> list[Panel]:
-        titles, name, file = self.home.titles(), query.get("name", ""), query.get("file", "")
+        titles = self.home.titles()
+        name = query.get("name", "")
+        file = query.get("file", "")
         if name not in titles:
             items = [
                 Item("", links=[(title, link("advisors", name=one))])
@@ -48,7 +50,8 @@ class AdvisorsPage:
         )
         if file not in _FILES:
             return [await self._about(name), files, self._grants(name), self._deeds(name)]
-        path, here = self._path(name, file), [(titles[name], link("advisors", name=name))]
+        path = self._path(name, file)
+        here = [(titles[name], link("advisors", name=name))]
         if "history" in query:
             versions = await asyncio.to_thread(self._versions, name, file)
             return [
@@ -60,13 +63,15 @@ class AdvisorsPage:
                 ),
                 files,
             ]
-        form = Form(text := read_text(path), ("save-file", name, file, version_of(text)))
+        text = read_text(path)
+        form = Form(text, ("save-file", name, file, version_of(text)))
         history = (tr("Earlier versions"), link("advisors", name=name, file=file, history="1"))
         return [Panel(f"{titles[name]} · {file}", form=form, links=[history, *here]), files]
 
     async def save(self, chat: str, name: str, file: str, seen: str, text: str) -> Screen:
         """`seen` is the digest of the text that the edit began from. Raises FileError."""
-        path, text = self._path(name, file), text.rstrip("\n") + "\n"
+        path = self._path(name, file)
+        text = text.rstrip("\n") + "\n"
         change = self.editor.plan({path: text})
         ((now, _),) = change.files.values()
         if self.home.has_persona(name) and (version_of(now) == seen or now == text):
@@ -134,7 +139,8 @@ class AdvisorsPage:
         return Panel(tr("What it did"), items, tr("It has used no tool yet."))
 
     def _versions(self, name: str, file: str) -> list[Item]:
-        path, items = self._path(name, file), []
+        path = self._path(name, file)
+        items = []
         now = read_text(path)
         with suppress(git.GitError):
             git_path = f":(literal){path.relative_to(self.home.root)}"
@@ -145,7 +151,8 @@ class AdvisorsPage:
                 else ""
             )
             for commit, at, subject in re.findall(r"(?m)^(\w+) (\S+) (.*)$", log):
-                if (old := self._text_at(commit, path)) and old != now:
+                old = self._text_at(commit, path)
+                if old and old != now:
                     choice = (
                         tr("Go back to this"),
                         ("earlier-file", name, file, version_of(now), commit),

@@ -63,7 +63,8 @@ class Proposer:
             raise ToolError(
                 f"Give `instructions` or `heartbeat`, of up to {_LONGEST:,} characters."
             )
-        title, persona = one_line(title)[:60], context.persona
+        title = one_line(title)[:60]
+        persona = context.persona
         is_new = (
             bool(title)
             and self.home.find_persona(title) != persona.name
@@ -80,7 +81,8 @@ class Proposer:
             real(path) != real(folder) / path.name or context.paths.is_never(path) for path in texts
         ):
             raise Refused(Text("A file of {name} is a link, or under `never`.", name=folder.name))
-        change, trace = self.editor.plan(texts), Trace()
+        change = self.editor.plan(texts)
+        trace = Trace()
         # Instructions are replaced whole. A schedule's change fits whatever the file now says.
         seen = version_of(context.persona.instructions) if instructions and not is_new else ""
         require_unchanged(context, seen)
@@ -178,7 +180,8 @@ def _schedule(path: Path, additions: str, removals: list[str]) -> str:
             additions = join_page(additions.strip(), "")  # Keys alone are front matter too.
         parse_page(f"{additions.strip()}\n", path, Heartbeat.__struct_fields__)
         text = schedule_change.changed(read_text(path), path, additions, removals)
-        new, old = parse_heartbeat(text, path), load_heartbeat(path)
+        new = parse_heartbeat(text, path)
+        old = load_heartbeat(path)
     except FileError as error:
         raise ToolError(f"`heartbeat`: {error.problem} {_FORM}") from None
     if new.checklist and not new.every:

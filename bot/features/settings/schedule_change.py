@@ -15,7 +15,8 @@ from workspaces.text import fold
 def changed(text: str, path: Path, additions: str, removals: Sequence[str]) -> str:
     """`additions` is in the file's own form. Raises FileError or ToolError."""
     written, body = split_page(text)
-    front, lines = written or "", body.splitlines()
+    front = written or ""
+    lines = body.splitlines()
     for name in removals:
         front, lines = _without(front, lines, path, name)
     new_front, new_body = split_page(f"{additions.strip()}\n")
@@ -53,7 +54,8 @@ def _with_job(front: str, path: Path, job: object) -> str:
     if not isinstance(job, dict) or not job.get("name"):
         raise ToolError("Each job needs a `name`.")
     names = _job_names(front, path)
-    if (name := fold(str(job["name"]))) not in names:
+    name = fold(str(job["name"]))
+    if name not in names:
         return edit.with_item(front, path, "jobs", len(names), job)
     old = edit.value_at(front, path, ("jobs",))[names.index(name)]
     if old | job == old:

@@ -28,7 +28,8 @@ def shell(
         raise Refused(Text("The shell is off, because {problem}", problem=problem))
     if not 0 < seconds <= MAX_SECONDS or not 0 < len(command) <= 20_000:
         raise ToolError(f"`seconds` goes up to {MAX_SECONDS}, and `command` to 20,000 characters.")
-    rules, trace = context.persona.boundaries, Trace()
+    rules = context.persona.boundaries
+    trace = Trace()
     has_network = bool(rules.network.hosts)
     obstacle = _obstacle_to_keeping(mounts.area(mounts.modes_of(context.paths)))
 

@@ -200,6 +200,7 @@ def _names(paths: list[str], workspace: str) -> str:
 
 def _short(path: str, workspace: str) -> str:
     name = path.removeprefix(f"{workspace}/")
-    if name.startswith(user := f"{Path.home()}/"):
+    user = f"{Path.home()}/"
+    if name.startswith(user):
         name = f"~/{name.removeprefix(user)}"
     return name if len(name) <= 60 else f"…{name[-59:]}"

@@ -32,7 +32,8 @@ then start Rada again:
 
 def problem() -> str:
     """Why there is no sandbox here, with the fix. Empty if there is one."""
-    if (program := shutil.which("bwrap")) is None:
+    program = shutil.which("bwrap")
+    if program is None:
         return "bubblewrap is not installed. On Linux, install the package bubblewrap."
     return _try(program)
 
@@ -80,7 +81,8 @@ def modes_of(policy: PathPolicy) -> Modes:
     modes: Modes = {}
     places = {path for path in (*policy.opened, *policy.closed) if real(path) == path}
     for path in sorted(places, key=lambda path: len(path.parts)):
-        wanted, outside = mode(path), around(path)
+        wanted = mode(path)
+        outside = around(path)
         if wanted == "hidden":
             # One that does not exist matters only where a command could make it.
             is_seen = outside in ("read", "write") or any(map(path.is_relative_to, _SYSTEM))

@@ -33,7 +33,9 @@ os.execv(sys.argv[2], sys.argv[2:])
 
 class Proxy:
     def __init__(self, resolve: Resolve, context: ToolContext, trace: Trace) -> None:
-        self._resolve, self._context, self._trace = resolve, context, trace
+        self._resolve = resolve
+        self._context = context
+        self._trace = trace
         self._allowance = context.persona.boundaries.confirm.download_over - context.downloaded
         self._connections: set[asyncio.Task[object]] = set()
         self.refusals: list[str] = []
@@ -78,7 +80,8 @@ class Proxy:
         first, *headers = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").split("\r\n")[:-2]
         method, target, version = first.split()
         url = httpx.URL(f"https://{target}" if method == "CONNECT" else target)
-        host, context = host_of(url), self._context
+        host = host_of(url)
+        context = self._context
         if context.persona.boundaries.network.for_host(host) != "allow":
             raise ToolError(
                 Text(

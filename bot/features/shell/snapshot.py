@@ -160,7 +160,8 @@ def _find_moves(area: Area, before: dict[str, Entry], kept: Path, changes: Chang
     for path in changes.deleted:
         give_way()
         old = before[path]
-        if not (alike := arrivals.get((old.mode, old.size, old.modified), {})):
+        alike = arrivals.get((old.mode, old.size, old.modified), {})
+        if not alike:
             continue
         copy = trash.place_in(kept, path)
         name = copy.name if copy.name in alike else next(iter(alike))

@@ -19,8 +19,10 @@ _WHEN = {"always": phrase("Always"), "voice": phrase("After a voice note"), "off
 
 
 def feature(rada: Context) -> Feature:
-    home, notes = rada.home, rada.store.notes
-    speaker = Speaker(home, notes, rada.messenger, voices := Voices(home), rada.channels)
+    home = rada.home
+    notes = rada.store.notes
+    voices = Voices(home)
+    speaker = Speaker(home, notes, rada.messenger, voices, rada.channels)
     screens = Screens(home, rada.editor, voices)
     return Feature(
         tools=[tool(speaker.speak)],

@@ -24,7 +24,8 @@ def words_of(markdown: str) -> str:
 
 
 def with_pauses(text: str) -> Script:
-    pieces, script = _PAUSE.split(text), Script()
+    pieces = _PAUSE.split(text)
+    script = Script()
     for words, count, unit in zip(
         pieces[::3], [*pieces[1::3], None], [*pieces[2::3], None], strict=True
     ):

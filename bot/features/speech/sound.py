@@ -15,7 +15,8 @@ from typing import Any
 import av
 import numpy as np
 
-_RATE, _BREATH = 24_000, 0.3
+_RATE = 24_000
+_BREATH = 0.3
 Samples = np.ndarray[Any, np.dtype[np.float32]]
 
 
@@ -51,7 +52,8 @@ def _piper(folder: Path, pace: float) -> Callable[[str], Samples]:
     model = onnxruntime.InferenceSession(
         next(folder.rglob("*.onnx")), providers=["CPUExecutionProvider"]
     )
-    known, tuning = config["phoneme_id_map"], config["inference"]
+    known = config["phoneme_id_map"]
+    tuning = config["inference"]
     scales = np.array(
         [tuning["noise_scale"], tuning["length_scale"] * pace, tuning["noise_w"]], np.float32
     )

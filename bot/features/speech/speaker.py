@@ -24,7 +24,9 @@ from state.notes import Note, Notes
 from workspaces.boundaries import Level
 from workspaces.persona import Persona
 
-_LONGEST, _STALE, _MINUTES = 4000, 1800, 30
+_LONGEST = 4000
+_STALE = 1800
+_MINUTES = 30
 
 
 class Queued(Struct):
@@ -36,7 +38,8 @@ class Queued(Struct):
     """For a recording with silences."""
 
 
-_QUEUE, _WAS_SPOKEN = Note("speech", list[Queued]), Note("spoken", bool)
+_QUEUE = Note("speech", list[Queued])
+_WAS_SPOKEN = Note("spoken", bool)
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,9 @@ class Speaker:
         own = [one for one in self.notes.get(_QUEUE) or () if self.channels.of(one.chat)]
         if not own:
             return
-        next_up, data, failure = own[0], b"", None
+        next_up = own[0]
+        data = b""
+        failure = None
         parts: script.Script = (
             script.with_pauses(next_up.text)
             if next_up.minutes is not None

@@ -94,7 +94,8 @@ class Voices:
 
     async def record(self, script: Script, voice: str, seconds: float) -> bytes:
         """Returns Ogg Opus, or WAV where nothing is installed to encode it. Raises ModelError."""
-        speech, parts = self.home.setting(SPEECH), list[str | float | bytes](script)
+        speech = self.home.setting(SPEECH)
+        parts = list[str | float | bytes](script)
         if speech.base_url:
             parts = [await self._ask(speech, p, voice) if isinstance(p, str) else p for p in script]
             if len(parts) == 1 and isinstance(parts[0], bytes) and _goes_as_it_is(parts[0]):
@@ -112,7 +113,8 @@ class Voices:
                 speech.base_url, speech.model, key, speech.key_env, voice, text
             )
         body = {"input": text[:4096], "voice": voice, "response_format": "opus"}
-        url, headers = f"{speech.base_url}/audio/speech", bearer(key)
+        url = f"{speech.base_url}/audio/speech"
+        headers = bearer(key)
         try:
             async with http_client() as client:
                 named = {"model": speech.model} if speech.model else {}

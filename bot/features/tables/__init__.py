@@ -20,7 +20,8 @@ from bot.support.languages import tr
 from bot.support.markup import code
 from workspaces.boundaries import Level
 
-_ROWS_SHOWN, _ROWS_SENT = 200, 100_000
+_ROWS_SHOWN = 200
+_ROWS_SENT = 100_000
 
 
 def feature(rada: Context) -> Feature:
@@ -41,7 +42,8 @@ def query_table(
     numbers yourself. No sql: its columns. Empty path: a calculator.
     send: the person gets the result as CSV.
     """
-    source, results = table_query.source_of(registry, context, path), list[tuple[Result, bytes]]()
+    source = table_query.source_of(registry, context, path)
+    results: list[tuple[Result, bytes]] = []
     if send and not sql.strip():
         raise ToolError("`send` needs `sql`.")
 
@@ -82,9 +84,8 @@ def as_csv(result: Result) -> bytes:
             else text
         )
 
-    writer = csv.writer(
-        text := io.StringIO(), delimiter=";" if has_decimal_comma else ",", quoting=csv.QUOTE_ALL
-    )
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=";" if has_decimal_comma else ",", quoting=csv.QUOTE_ALL)
     writer.writerows(map(cell, row) for row in (result.names, *result.rows))
     return text.getvalue().encode("utf-8-sig", "replace")
 

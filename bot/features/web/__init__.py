@@ -15,11 +15,8 @@ from common.text import Text
 
 def feature(rada: Context) -> Feature:
     def check(report: Report) -> None:
-        if (
-            (search := rada.home.setting(SEARCH))
-            and search.key_env
-            and not rada.home.secret(search.key_env)
-        ):
+        search = rada.home.setting(SEARCH)
+        if search and search.key_env and not rada.home.secret(search.key_env):
             report.problem(
                 Text(
                     "{key_env} is not set. Add it to {env_file}.",

@@ -31,9 +31,11 @@ class Search(Struct):
         if self.api == "brave":
             self.url = self.url or "https://api.search.brave.com/res/v1"
         elif self.api == "ddgs":
-            self.url, self.key_env = "https://duckduckgo.com", ""
+            self.url = "https://duckduckgo.com"
+            self.key_env = ""
         elif self.url:
-            self.url, self.key_env = self.url.removesuffix("/search"), ""
+            self.url = self.url.removesuffix("/search")
+            self.key_env = ""
         else:
             raise Invalid("url", Text("is missing. Write the address of your SearXNG."))
 
@@ -50,7 +52,8 @@ _FIRST_SEARCH = phrase(
 
 def web_search(home: Home, editor: Editor, context: ToolContext, query: str) -> Action:
     """Search the web."""
-    chosen, network = home.setting(SEARCH), context.persona.boundaries.network
+    chosen = home.setting(SEARCH)
+    network = context.persona.boundaries.network
     search = chosen or Search("ddgs")
     if not 0 < len(query.strip()) <= 400:
         raise ToolError("`query` must have from 1 to 400 characters.")
@@ -64,7 +67,8 @@ def web_search(home: Home, editor: Editor, context: ToolContext, query: str) -> 
                 file=context.paths.rules_file,
             )
         )
-    is_brave, key = search.api == "brave", home.secret(search.key_env) if search.key_env else ""
+    is_brave = search.api == "brave"
+    key = home.secret(search.key_env) if search.key_env else ""
 
     async def run() -> str:
         if chosen is None:

@@ -37,12 +37,14 @@ def _in_8_bits(matrix: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
 
 class _Graph:
     def __init__(self, weights: dict[str, NDArray[Any]]) -> None:
-        self._weights, self._numbers = weights, itertools.count()
+        self._weights = weights
+        self._numbers = itertools.count()
         self._nodes: list[Any] = []
         self._constants: list[TensorProto] = []
 
     def serialized(self) -> bytes:
-        weights, node = self._weights, self._node
+        weights = self._weights
+        node = self._node
         places = weights["embeddings.position_embeddings.weight"]
         places = places + weights["embeddings.token_type_embeddings.weight"][0]
         x = self._norm("words", node("Gather", places, "places"), "embeddings")
@@ -69,7 +71,8 @@ class _Graph:
     def _linear(self, x: str, name: str) -> str:
         values, scale = _in_8_bits(self._weights[f"{name}.weight"])
         # Unsigned, since products of signed bytes overflow on processors without VNNI.
-        matrix, zero = (values.T + 128).astype(np.uint8), np.full(len(scale), 128, np.uint8)
+        matrix = (values.T + 128).astype(np.uint8)
+        zero = np.full(len(scale), 128, np.uint8)
         bias = self._weights[f"{name}.bias"]
         return self._node(
             "DynamicQuantizeMatMul", x, matrix, scale[:, 0], zero, bias, domain=_RUNTIME

@@ -12,7 +12,8 @@ from tqdm import tqdm
 
 from bot.models.embedded import safetensors
 
-_EIGHT_BITS, _FOUR_BITS = gguf.GGMLQuantizationType.Q8_0, gguf.GGMLQuantizationType.Q4_0
+_EIGHT_BITS = gguf.GGMLQuantizationType.Q8_0
+_FOUR_BITS = gguf.GGMLQuantizationType.Q4_0
 _PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 
 
@@ -59,7 +60,8 @@ def _describe_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 def _describe_vocabulary(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
-    vocabulary, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
+    vocabulary = tokenizer["model"]["vocab"]
+    merges = tokenizer["model"]["merges"]
     added = {
         token["content"]: gguf.TokenType.CONTROL
         if token["special"]

@@ -8,7 +8,9 @@ from sentencepiece import SentencePieceProcessor
 from bot.models.embedded.embeddings import MODEL, VOCABULARY, WORDS, folder
 
 _MAX_TOKENS = 128
-_START, _END, _UNKNOWN = 0, 2, 3
+_START = 0
+_END = 2
+_UNKNOWN = 3
 
 
 class Embedder:

@@ -10,8 +10,10 @@ from bot.support import children
 from state import files
 
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_WEIGHTS, VOCABULARY = "model.safetensors", "sentencepiece.bpe.model"
-MODEL, WORDS = "model-int8.onnx", "words-int8.npy"
+_WEIGHTS = "model.safetensors"
+VOCABULARY = "sentencepiece.bpe.model"
+MODEL = "model-int8.onnx"
+WORDS = "words-int8.npy"
 
 
 def folder() -> Path:

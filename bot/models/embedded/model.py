@@ -17,7 +17,8 @@ from bot.support import children
 
 class EmbeddedModel:
     def __init__(self, settings: ModelSettings, log_file: Path) -> None:
-        self._settings, self._log_file = settings, log_file
+        self._settings = settings
+        self._log_file = log_file
         self._starting = asyncio.Lock()
         self._process: asyncio.subprocess.Process | None = None
         self._client: Model | None = None
@@ -31,7 +32,10 @@ class EmbeddedModel:
         return await self._client.reply(request, on_text)
 
     async def close(self) -> None:
-        client, process, self._client, self._process = self._client, self._process, None, None
+        client = self._client
+        process = self._process
+        self._client = None
+        self._process = None
         if process:
             with suppress(ProcessLookupError):
                 process.kill()

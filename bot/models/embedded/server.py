@@ -30,7 +30,8 @@ def main() -> None:
     # Small models ramble and repeat themselves at llama.cpp's defaults.
     params.sampling.temp = 0.3
     params.sampling.penalty_repeat = 1.05
-    if (cores := os.cpu_count() or 1) <= 4:
+    cores = os.cpu_count() or 1
+    if cores <= 4:
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores
     server = xllamacpp.Server(params)
     os.write(to_parent, f"{server.listening_address}\n".encode())
