@@ -62,11 +62,11 @@ class _FrontMatter(Struct, frozen=True):
     network_only: bool | None = None
     never: tuple[Path, ...] = ()
     projects: tuple[Path, ...] = ()
-    """Read-only, even inside `write`."""
+    """A project is read-only, even inside `write`."""
     handoff_to: tuple[str, ...] = ()
-    """Empty: any persona."""
+    """If it is empty, any persona may be handed a task."""
     mail: tuple[str, ...] = ()
-    """The accounts that its mail tools reach. Empty: all."""
+    """The mail tools reach these accounts, or all if none is listed."""
     levels: dict[str, Annotated[Level, _tool_level]] = {}
     confirm_above: Annotated[Level, _level] = Level.WRITE
     confirm: Confirm = Confirm()
@@ -84,7 +84,7 @@ class Boundaries(_FrontMatter, frozen=True):
         return not self.is_broken and (is_free or not names.isdisjoint(self.tools))
 
     def level_of(self, tool: str) -> Level:
-        """For the shell and MCP tools, whose effects Rada cannot see."""
+        """Returns the level set for the shell or an MCP tool, whose effects Rada cannot see."""
         return self.levels.get(key_name(tool), Level.EXTERNAL)
 
     def describe(self) -> str:
@@ -119,8 +119,8 @@ def load_boundaries(path: Path) -> Boundaries:
 def parse_boundaries(text: str, path: Path) -> Boundaries:
     fields, prose = parse_page(text, path, _FrontMatter.__struct_fields__)
     rules = Boundaries(**structs.asdict(typed.read(fields, _FrontMatter)), prose=prose)
-    if rules.network_only is None or (
-        not rules.network.asks_for_others and not rules.network.listed
-    ):
+    network = rules.network
+    is_closed = not network.asks_for_others and not network.listed
+    if rules.network_only is None or is_closed:
         return rules
-    return structs.replace(rules, network=Network(rules.network.listed, not rules.network_only))
+    return structs.replace(rules, network=Network(network.listed, not rules.network_only))

@@ -1,6 +1,7 @@
 """Typed values from a YAML mapping. Errors name the file, the line, the key and the fix."""
 
 import difflib
+import itertools
 import json
 import re
 from collections.abc import Collection, Iterator
@@ -32,7 +33,10 @@ _SMART_QUOTES = re.compile(r"[“„‘‚]([^“„]*)[”“’‘]")
 
 @dataclass(frozen=True)
 class Hours:
-    """A span of each day in minutes from midnight, without its end. It may cross midnight."""
+    """Hours run from `start` until before `end`, in minutes from midnight.
+
+    They may cross midnight.
+    """
 
     start: int
     end: int
@@ -100,7 +104,7 @@ class Fields:
                 raise self.error(key, Text("is not a known key. {fix}", fix=suggest(key, known)))
 
     def refuse_misspellings(self, known: Collection[str]) -> None:
-        """For files that may carry other programs' keys."""
+        """Refuses only near misses of known keys, since the file may carry other programs' keys."""
         for key in self._lines:
             if key not in known and difflib.get_close_matches(key, known, cutoff=0.85):
                 raise self.error(key, Text("is not a known key. {fix}", fix=suggest(key, known)))
@@ -120,7 +124,7 @@ class Fields:
         return self._scalar(key, self._nodes[key]) if key in self else default
 
     def texts(self, key: str, separator: str = r"[,;]") -> tuple[str, ...]:
-        """A list, or one value that is split at `separator`."""
+        """Reads a list, or one value that is split at `separator`."""
         node = self._nodes.get(key)
         if isinstance(node, yaml.SequenceNode):
             items = [self._scalar(key, item) for item in node.value]
@@ -129,20 +133,18 @@ class Fields:
         return tuple(item.strip() for item in items if item.strip())
 
     def paths(self, key: str) -> tuple[Path, ...]:
-        """A relative one starts at the file's folder."""
+        """Reads paths. A relative one starts at the file's folder."""
         paths = []
         for text in self.texts(key, separator=r"[,;] *(?=[~/])"):
             if re.search(r"[*?$\\\0“”„]", text):
                 fix = Text(
                     "Name the folder itself, as in ~/Documents, with no pattern or variable."
                 )
-                problem = Text('"{text}" is not a plain path. {fix}', text=text, fix=fix)
-                raise self.error(key, problem)
+                raise self._wrong(key, text, Text("is not a plain path. {fix}", fix=fix))
             try:
                 paths.append(self._path.parent / Path(text).expanduser())
             except RuntimeError:
-                problem = Text('"{text}" names no user. Start it with ~/.', text=text)
-                raise self.error(key, problem) from None
+                raise self._wrong(key, text, Text("names no user. Start it with ~/.")) from None
         return tuple(paths)
 
     def variable(self, key: str) -> str:
@@ -156,33 +158,28 @@ class Fields:
     def machine(self, key: str) -> str:
         name = fold(self.text(key))
         if not re.fullmatch(r"([\w.-]*\w)?", name, re.ASCII):
-            raise self.error(
-                key, Text('"{name}" names no machine. Write one that `rada sync` shows.', name=name)
-            )
+            problem = Text("names no machine. Write one that `rada sync` shows.")
+            raise self._wrong(key, name, problem)
         return name
 
     def choice(self, key: str, options: Collection[str]) -> str:
         value = self.text(key).lower()
         if value not in options:
-            raise self.error(
-                key,
-                Text('"{value}" is not an option. {fix}', value=value, fix=suggest(value, options)),
-            )
+            problem = Text("is not an option. {fix}", fix=suggest(value, options))
+            raise self._wrong(key, value, problem)
         return value
 
     def flag(self, key: str) -> bool:
         value = self.text(key).lower()
         if value not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
-            raise self.error(key, Text('"{value}" is neither. Write true or false.', value=value))
+            raise self._wrong(key, value, Text("is neither. Write true or false."))
         return value in ("true", "yes", "on", "1")
 
     def number(self, key: str, least: int = 0) -> int:
         value = self.text(key)
         if not re.fullmatch(r"\d{1,15}|\d{1,3}([ ,_]\d{3}){1,4}", value):
-            problem = Text(
-                '"{value}" is not a whole number. Write digits only, like 30000.', value=value
-            )
-            raise self.error(key, problem)
+            problem = Text("is not a whole number. Write digits only, like 30000.")
+            raise self._wrong(key, value, problem)
         number = int(re.sub(r"\D", "", value))
         if number < least:
             raise self.error(
@@ -199,17 +196,14 @@ class Fields:
             )
         duration = parse_duration(value)
         if duration is None:
-            problem = Text(
-                '"{value}" is not a duration. Write 90s, 30m, 2h or up to 3660d.', value=value
-            )
-            raise self.error(key, problem)
+            problem = Text("is not a duration. Write 90s, 30m, 2h or up to 3660d.")
+            raise self._wrong(key, value, problem)
         return duration
 
     def decimal(self, key: str) -> float:
         value = self.text(key)
         if not re.fullmatch(r"\d{1,9}(\.\d+|,\d\d?)?", value):
-            problem = Text('"{value}" is not a number. Write it like 0.25.', value=value)
-            raise self.error(key, problem)
+            raise self._wrong(key, value, Text("is not a number. Write it like 0.25."))
         return float(value.replace(",", "."))
 
     def clock(self, key: str) -> time | None:
@@ -217,10 +211,8 @@ class Fields:
         if found and int(found[1]) < 24 and int(found[2] or 0) < 60:
             return time(int(found[1]), int(found[2] or 0))
         if self.text(key, "none").lower() != "none":
-            raise self.error(
-                key,
-                Text('"{value}" is not a time of day. Write 08:00, or none.', value=self.text(key)),
-            )
+            problem = Text("is not a time of day. Write 08:00, or none.")
+            raise self._wrong(key, self.text(key), problem)
         return None
 
     def zone(self, key: str) -> ZoneInfo | None:
@@ -228,21 +220,23 @@ class Fields:
         if name and not find_zone(name):
             fix = _likely_meant(name, available_timezones())
             fix = fix or Text("Write one like Europe/Prague.")
-            raise self.error(key, Text('"{name}" is not a time zone. {fix}', name=name, fix=fix))
+            raise self._wrong(key, name, Text("is not a time zone. {fix}", fix=fix))
         return find_zone(name) if name else None
 
     def size(self, key: str) -> int:
         value = self.text(key)
         found = re.fullmatch(r"(\d{1,12}(?:\.\d+)?) *(?:([kmg])(i?)b?|b)", value.lower())
         if found is None:
-            raise self.error(key, Text('"{value}" is not a size. Write 500KB or 5MB.', value=value))
-        return int(float(found[1]) * (1024 if found[3] else 1000) ** " kmg".index(found[2] or " "))
+            raise self._wrong(key, value, Text("is not a size. Write 500KB or 5MB."))
+        base = 1024 if found[3] else 1000
+        power: int = {"k": 1, "m": 2, "g": 3}.get(found[2], 0)
+        return int(float(found[1]) * base**power)
 
     def url(self, key: str) -> str:
         url = self.text(key).rstrip("/")
         if not is_address(url):
-            problem = Text('"{url}" is not an address. Write it like http://host:8080/v1.', url=url)
-            raise self.error(key, problem)
+            problem = Text("is not an address. Write it like http://host:8080/v1.")
+            raise self._wrong(key, url, problem)
         return url
 
     def hours(self, key: str) -> Hours | None:
@@ -250,35 +244,36 @@ class Fields:
         if value in ("none", "no", "off", "false"):
             return None
         if found := re.fullmatch(rf"{_CLOCK} *(?:[-–—−]|to) *{_CLOCK}", value):
-            hour, minute, end_hour, end_minute = (int(part or 0) for part in found.groups())
+            hour, minute, end_hour, end_minute = map(int, found.groups("0"))
             start = hour * 60 + minute
             end = end_hour * 60 + end_minute
             if max(minute, end_minute) < 60 and start < 1440 and end <= 1440 and start != end:
                 return Hours(start, end)
-        raise self.error(
-            key,
-            Text('"{value}" is not a span of the day. Write 08:00-22:00, or none.', value=value),
-        )
+        raise self._wrong(key, value, Text("is not a span of the day. Write 08:00-22:00, or none."))
 
     def as_json(self, key: str) -> object:
-        """For another program: keys stay as written, and what is bare JSON has JSON's type."""
-        nodes = 0
+        """Reads a value for another program.
+
+        Keys stay as written, and bare JSON has JSON's type.
+        """
+        nodes = itertools.count(1)
 
         def value(node: yaml.Node) -> object:
-            nonlocal nodes
-            nodes = nodes + 1
-            if nodes > 10_000:  # Aliases can make a short text a vast value.
+            if next(nodes) > 10_000:  # Aliases can make a short text a vast value.
                 raise self.error(key, Text("is too large. Shorten it."))
             if isinstance(node, yaml.MappingNode):
                 return {self._scalar(key, name): value(item) for name, item in node.value}
             if isinstance(node, yaml.SequenceNode):
                 return list(map(value, node.value))
             is_bare = isinstance(node, yaml.ScalarNode) and not node.style
-            if is_bare and _JSON_WORD.fullmatch(word := node.value.lower()):
-                return json.loads(word)
+            if is_bare and _JSON_WORD.fullmatch(node.value.lower()):
+                return json.loads(node.value.lower())
             return self._scalar(key, node) if is_bare else node.value
 
         return value(self._nodes[key])
+
+    def _wrong(self, key: str, value: str, problem: str) -> FileError:
+        return self.error(key, joined(" ", [f'"{value}"', problem]))
 
     def _scalar(self, key: str, node: yaml.Node) -> str:
         if not isinstance(node, yaml.ScalarNode):
@@ -289,7 +284,7 @@ class Fields:
 
 
 class Overlaid(Fields):
-    """Two files as one, key by key. An error names the file that the value came from."""
+    """It reads two files as one, key by key. An error names the file that the value came from."""
 
     def __init__(self, under: Fields, over: Fields) -> None:
         self._under = under

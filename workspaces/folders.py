@@ -13,7 +13,7 @@ def subfolders(folder: Path) -> list[Path]:
 
 
 def named(folder: Path, name: str) -> Path:
-    """The file of that name in any letter case, or where it would be."""
+    """Returns the file of that name in any letter case, or else the place where it would be."""
     exact = folder / name
     if exact.exists():
         return exact

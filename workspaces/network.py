@@ -20,7 +20,7 @@ _NAT64 = ip_network("64:ff9b::/96")
 @dataclass(frozen=True)
 class Host:
     name: str
-    """In lower-case ASCII, with no final dot."""
+    """The name is in lower-case ASCII, with no final dot."""
     port: int
 
     def __str__(self) -> str:
@@ -41,25 +41,25 @@ class Host:
 @dataclass(frozen=True)
 class Network:
     listed: tuple[str, ...] = ()
-    """Hosts, and the words `lan`, `search` and `calendars`."""
+    """An entry is a host, or one of the words `lan`, `search` and `calendars`."""
     asks_for_others: bool = True
 
     @property
     def hosts(self) -> list[str]:
-        """Without the services that only Rada's own tools reach."""
+        """Returns the entries without the services that only Rada's own tools reach."""
         return [entry for entry in self.listed if entry not in ("search", "calendars")]
 
     def lists(self, host: Host) -> bool:
         name = f"[{host.name}]" if ":" in host.name else host.name
+        entries = (entry for entry in self.listed if entry not in _WORDS)
+        patterns = (entry.removesuffix(f":{host.port}") for entry in entries)
         return any(
             name.endswith(pattern[1:]) if pattern.startswith("*.") else name == pattern
-            for entry in self.listed
-            if entry not in _WORDS
-            for pattern in [entry.removesuffix(f":{host.port}")]
+            for pattern in patterns
         )
 
     def for_host(self, host: Host) -> Literal["allow", "ask", "refuse"]:
-        """By its name alone: even looking a name up would carry it out of the machine."""
+        """Judges by the name alone: even looking it up would carry it out of the machine."""
         if host.address and self.refusal(host, host.address):
             return "refuse"
         is_local = not is_public(host.address) if host.address else host.has_local_name
@@ -68,7 +68,7 @@ class Network:
         return "ask" if self.asks_for_others and not is_local else "refuse"
 
     def refusal(self, host: Host, address: Address) -> str | None:
-        """For the address that a connection would go to."""
+        """Says why a connection may not go to the address behind the host, or returns None."""
         if is_public(address):
             if host.has_local_name and not self.lists(host):
                 return Text("{host} is not on the local network", host=host)
@@ -105,20 +105,27 @@ def read_network(fields: Fields, key: str) -> Network:
         return Network((), asks_for_others=False)
     listed = []
     for entry in entries:
-        found = _HOST.fullmatch(entry)
-        try:
-            if found is None or entry == "none":
-                raise UnicodeError
-            listed.append(f"{found[1] or ''}{found[2].encode('idna').decode()}{found[3] or ''}")
-        except UnicodeError:
+        host = _in_ascii(entry)
+        if host is None:
             fix = Text('Write hosts like [example.org, "*.example.org"], or none, or lan.')
-            problem = Text('"{entry}" is not a host. {fix}', entry=entry, fix=fix)
-            raise fields.error(key, problem) from None
+            raise fields.error(key, Text('"{entry}" is not a host. {fix}', entry=entry, fix=fix))
+        listed.append(host)
     return Network(tuple(listed), asks_for_others=entries != ("lan",))
 
 
+def _in_ascii(entry: str) -> str | None:
+    found = _HOST.fullmatch(entry)
+    if found is None or entry == "none":
+        return None
+    wildcard, name, port = found.groups("")
+    try:
+        return wildcard + name.encode("idna").decode() + port
+    except UnicodeError:
+        return None
+
+
 def _inner(address: Address) -> Address:
-    """An IPv6 address may only wrap an IPv4 one."""
+    """Unwraps an IPv6 address that only carries an IPv4 one."""
     if isinstance(address, IPv6Address):
         wrapped = IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
         return address.ipv4_mapped or address.sixtofour or wrapped or address

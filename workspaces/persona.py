@@ -19,7 +19,7 @@ from workspaces.text import FileError, Load, fold, load_now, read_text
 
 STARTERS = Path(__file__).parent / "starters"
 ARCHIVE = "_archive"
-"""In workspaces/, for the personas that are put away."""
+"""This folder in workspaces/ holds the personas that are put away."""
 STARTER_SKILLS = STARTERS / "_skills"
 
 
@@ -43,13 +43,13 @@ class FrontMatter(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Role:
-    """What AGENTS.md says."""
+    """A role holds what AGENTS.md says."""
 
     title: str
-    """As shown above each of its messages."""
+    """The title is shown above each of its messages."""
     instructions: str
     model: Fields
-    """Keys that override the home's model."""
+    """These keys override the home's model."""
     shared_memory: bool
     is_private: bool
     on_council: bool
@@ -58,7 +58,7 @@ class Role:
 
     @property
     def is_heard(self) -> bool:
-        """Whether what the person tells it may reach the other personas."""
+        """Says whether what the person tells it may reach the other personas."""
         return self.shared_memory and not self.is_private
 
 
@@ -71,12 +71,12 @@ class Persona(Role):
     boundaries: Boundaries
     skills: tuple[Skill, ...]
     problems: tuple[FileError, ...]
-    """Files that could not be read, which it does without."""
+    """These files could not be read, and the persona does without them."""
     unapproved: tuple[Skill, ...] = ()
 
     @property
     def knows_person(self) -> bool:
-        """Whether it has the profile, or can read the person's mail, calendars or folders."""
+        """Says whether it has the profile, or can read the person's mail, calendars or folders."""
         rules = self.boundaries
         has_folders = bool(rules.read or rules.write or rules.projects)
         has_accounts = any(map(rules.grants, ("search_mail", "read_mail", "read_calendar")))
@@ -96,7 +96,7 @@ def load_role(path: Path) -> Role:
 
 
 def parse_role(text: str, path: Path) -> Role:
-    # An older persona may begin with a line of prose such as "Voice: warm".
+    # A persona's file may begin with a line of prose such as "Voice: warm".
     keys_alone = [key for key in FrontMatter.__struct_fields__ if key != "voice"]
     fields, instructions = parse_page(text, path, keys_alone)
     fields.refuse_misspellings(keys_alone)
@@ -142,7 +142,7 @@ def load_persona(
 
 
 def command_for(name: str) -> str:
-    """A folder's name in the 32 characters of `a-z0-9_` that a Telegram command may have."""
+    """Spells a folder's name in the 32 characters of `a-z0-9_` that a Telegram command may have."""
     plain = fold(name)
     command = re.sub(r"[^a-z0-9]+", "_", plain).strip("_")[:32]
     is_other_script = any(letter.isalpha() and letter > "\u02af" for letter in plain)

@@ -16,11 +16,11 @@ _HOW = Text("Write `## A question`, and under it `Must: a, b` or `Never: c, d`."
 class Probe:
     question: str
     must: tuple[tuple[str, ...], ...] = ()
-    """An answer needs one phrase of each."""
+    """An answer needs one phrase of each group."""
     never: tuple[str, ...] = ()
 
     def fault(self, answer: str) -> str:
-        """Empty if the answer passes."""
+        """Says what is wrong with the answer. Returns "" if it passes."""
         if not answer.strip():
             return "is empty"
         for phrases in self.must:
@@ -35,13 +35,12 @@ def load_probes(path: Path) -> list[Probe]:
     probes: dict[int, Probe] = {}
     for number, line in enumerate((" ".join(line.split()) for line in text.split("\n")), start=1):
         rule = _RULE.fullmatch(line)
-        phrases = (
-            tuple(filter(None, (p.strip(' "“”„') for p in rule[2].split(",")))) if rule else ()
-        )
+        phrases = _phrases(rule[2]) if rule else ()
         if question := _QUESTION.fullmatch(line):
             probes[number] = Probe(question[1])
         elif rule and phrases and probes:
-            probe = probes[at := max(probes)]
+            at = max(probes)
+            probe = probes[at]
             if rule[1].lower() == "must":
                 probes[at] = replace(probe, must=(*probe.must, phrases))
             else:
@@ -57,7 +56,13 @@ def load_probes(path: Path) -> list[Probe]:
     return list(probes.values())
 
 
+def _phrases(listed: str) -> tuple[str, ...]:
+    return tuple(filter(None, (phrase.strip(' "“”„') for phrase in listed.split(","))))
+
+
 def _holds(answer: str, phrase: str) -> bool:
-    """From the start of a word, so that `goal` finds "goals" and `ill` does not find "will"."""
+    """Matches from the start of a word, so that `goal` finds "goals" and `ill` does not find
+    "will".
+    """
     text, wanted = (fold(" ".join(part.split())).replace("’", "'") for part in (answer, phrase))
     return bool(re.search((r"(?<!\w)" if wanted[0].isalnum() else "") + re.escape(wanted), text))

@@ -32,16 +32,16 @@ class Skill:
     body: str
     path: Path
     text: str
-    """The whole file, which is what the person approves."""
+    """This is the whole file, which is what the person approves."""
 
     @property
     def is_copied(self) -> bool:
-        """From elsewhere, so that it never counts as approved unseen."""
+        """Says whether it came from elsewhere. Such a skill never counts as approved unseen."""
         return self.path.with_name(ORIGIN).exists()
 
     @property
     def instructions(self) -> str:
-        """Its body for a model, with where its own files are."""
+        """Returns its body for a model, with a note on where its own files are."""
         folder = self.path.parent
         others = (one for one in folder.iterdir() if one.name not in (self.path.name, ORIGIN))
         where = f"\n(Its files, which its relative paths name, are in {folder}.)"
@@ -49,7 +49,7 @@ class Skill:
 
     @property
     def version(self) -> str:
-        """The same however the file is encoded."""
+        """Returns a digest that is the same however the file is encoded."""
         return hashlib.sha256(self.text.strip().encode()).hexdigest()[:32]
 
 
@@ -76,7 +76,7 @@ def parse_skill(text: str, path: Path) -> Skill:
 
 
 def _listed_in_metadata(fields: Fields) -> tuple[str, ...]:
-    """Where the Agent Skills specification has room for triggers. Others keep anything there."""
+    """Reads triggers where the Agent Skills specification puts them. Others keep anything there."""
     try:
         return fields.section("metadata").texts("triggers")
     except FileError:
@@ -84,7 +84,7 @@ def _listed_in_metadata(fields: Fields) -> tuple[str, ...]:
 
 
 def load_skills(folder: Path, load: Load = load_now) -> tuple[list[Skill], list[FileError]]:
-    """The skills that can be read, and an error for each of the others."""
+    """Returns the skills that can be read, and an error for each of the others."""
     skills: dict[str, Skill] = {}
     errors = []
     for skill_folder in subfolders(folder):

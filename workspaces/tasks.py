@@ -35,12 +35,12 @@ class Task:
     status: str
     text: str
     sender: str
-    """The persona that handed it over, if one did."""
+    """This persona handed the task over, if any did."""
     sources: tuple[Source, ...]
     stale: tuple[str, ...]
-    """The sources that have changed since."""
+    """These sources have changed since the task was written."""
     due: str = ""
-    """An ISO date."""
+    """It is an ISO date, or empty."""
 
     @property
     def is_open(self) -> bool:
@@ -65,17 +65,16 @@ def load_task(path: Path) -> Task:
 
 def load_tasks(persona_folder: Path) -> tuple[list[Task], list[FileError]]:
     """Links are not followed: a persona can make one, to anywhere."""
+    folder = persona_folder / "tasks"
+    if folder.is_symlink():
+        return [], []
     tasks = []
     errors = []
-    folder = persona_folder / "tasks"
-    for path in sorted(folder.glob("*.[mM][dD]")) if not folder.is_symlink() else ():
-        if (
-            path.is_file()
-            and not path.is_symlink()
-            and path.stem.lower() not in ("readme", "index")
-        ):
-            try:
-                tasks.append(load_task(path))
-            except FileError as error:
-                errors.append(error)
+    for path in sorted(folder.glob("*.[mM][dD]")):
+        if path.is_symlink() or not path.is_file() or path.stem.lower() in ("readme", "index"):
+            continue
+        try:
+            tasks.append(load_task(path))
+        except FileError as error:
+            errors.append(error)
     return tasks, errors

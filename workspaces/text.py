@@ -43,7 +43,7 @@ def load_now(path: Path, read: Callable[[Path], T]) -> T:
 
 
 def read_text(path: Path, language: str = "") -> str:
-    """The file's text with `\\n` line ends, or "" if there is no such file. Raises FileError."""
+    """Returns the file's text with `\\n` line ends, or "" if it is missing. Raises FileError."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -61,7 +61,7 @@ def read_text(path: Path, language: str = "") -> str:
 
 
 def decode(data: bytes, path: Path, language: str = "", declared: str = "") -> str:
-    """As `read_text` would give it. `path` is for the error."""
+    """Decodes bytes as `read_text` would. `path` only names them in the error."""
     try:
         text = data.decode(encoding_of(data, language, declared))
     except (UnicodeDecodeError, LookupError):
@@ -73,13 +73,13 @@ def decode(data: bytes, path: Path, language: str = "", declared: str = "") -> s
 
 
 def fold(text: str) -> str:
-    """Lower case without accents, for comparing. Unicode has no decomposition for ł."""
+    """Lowers the case and drops accents, for comparing. Unicode has no decomposition for ł."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("ł", "l"))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def encoding_of(data: bytes, language: str = "", declared: str = "") -> str:
-    """Empty if it is no text. The home's language decides between Europe's two code pages."""
+    """Guesses the encoding, or returns "" for no text. The language decides between code pages."""
     # Loading chardet takes 0.2 s and 36 MiB, which Rada's own format must not cost.
     is_wide = data.count(b"\0") > len(data) // 25  # A stray NUL is only padding.
     is_utf8 = not is_wide and data.decode(errors="ignore").encode() == data

@@ -40,7 +40,7 @@ _READERS: dict[object, Callable[[Fields, str], object]] = {
 
 
 class Invalid(Exception):
-    """Raised in a Struct's `__post_init__`, with the key and the problem. `read` adds the place."""
+    """A Struct's `__post_init__` raises it with the key and the problem. `read` adds the place."""
 
 
 def read(fields: Fields, kind: type[S], base: S | None = None, allows_others: bool = False) -> S:

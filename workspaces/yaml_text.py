@@ -31,10 +31,10 @@ class _Loader(yaml.BaseLoader):
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         line = self.line
         self._open.append(parent)
-        if (
-            len(self._open) > MAX_DEPTH + 1
-            or (node := super().compose_node(parent, index)) in self._open
-        ):
+        if len(self._open) > MAX_DEPTH + 1:
+            raise _TooDeep(line)
+        node = super().compose_node(parent, index)
+        if node in self._open:  # An alias leads back into itself.
             raise _TooDeep(line)
         self._open.pop()
         return node
@@ -46,7 +46,7 @@ def compose(text: str, path: Path, first_line: int = 1) -> yaml.Node | None:
 
 
 def normalize(text: str, path: Path) -> str:
-    """The text as strict YAML."""
+    """Returns the text as strict YAML."""
     return _read(text, path, 1)[0]
 
 

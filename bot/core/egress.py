@@ -17,7 +17,10 @@ Resolve = Callable[[str], Awaitable[list[Address]]]
 @dataclass(frozen=True)
 class Route:
     hosts: list[str]
-    """Addresses, since a second look-up could give another answer. A proxy gets the name."""
+    """These are addresses, since a second look-up could give another answer.
+
+    A proxy gets the name.
+    """
     proxy: httpx.URL | None = None
 
 

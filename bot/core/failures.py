@@ -18,7 +18,7 @@ def reason(home: Home, error: ModelError) -> str:
 
 
 def details(home: Home, error: ModelError) -> str:
-    """Paragraphs to follow the reason."""
+    """Returns the paragraphs that follow the reason."""
     said = error.said and tr("The server said: {words}", words=_quoted(home, error))
     return "".join(f"\n\n{paragraph}" for paragraph in (said, retold(error.fix)) if paragraph)
 

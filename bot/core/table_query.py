@@ -17,7 +17,7 @@ DecimalMark = Literal["auto", "point", "comma"]
 
 @dataclass(frozen=True)
 class Source:
-    """A file, or a feature's table such as `track:weight`."""
+    """A source is a file, or a feature's table such as `track:weight`."""
 
     file: Path
     shown: str

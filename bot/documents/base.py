@@ -18,31 +18,31 @@ LOCKED = Text("is locked with a password. Open it, and save or print a copy with
 @dataclass(frozen=True)
 class Wanted:
     language: str = "en"
-    """The home's. It decides between code pages, and is read first in a scan."""
+    """The home's language decides between code pages, and is tried first in a scan."""
     first_page: int = 1
     characters: int = 200_000
-    """A PDF is read until about so many."""
+    """A PDF is read until its text is about this long."""
     pages: int = 200
     pictures: int = 0
-    """How many pictures or scanned pages to give, for a model that sees."""
+    """A model that sees gets up to this many pictures or scanned pages."""
     needs_ocr: bool = True
-    """False where a picture will surely be seen."""
+    """It is False where the model will surely see a picture itself."""
     depth: int = 0
-    """Of attachments in attachments."""
+    """It counts how deep the file lies in attachments of attachments."""
 
 
 @dataclass
 class Document:
     text: str = ""
     unread: list[str] = field(default_factory=list)
-    """What is missing from the text, each with its place."""
+    """Each entry names something that is missing from the text, with its place."""
     pictures: list[bytes] = field(default_factory=list)
     is_paged: bool = False
     """It was read from `Wanted.first_page` on, and is not to be cut into pages again."""
     next_page: int = 0
-    """Where a PDF goes on, if its end was not reached."""
+    """A PDF goes on at this page. It is 0 if the end was reached."""
     table: str = ""
-    """Its columns and first rows, if it is one."""
+    """It describes the columns and the first rows, if the file is a table."""
 
     @property
     def warning(self) -> str:
@@ -59,7 +59,7 @@ class Document:
 
 
 def require_within_limits(path: Path) -> None:
-    """Quick, so that nobody waits for a refusal. Raises FileError."""
+    """Raises FileError for a file that is too large, before anybody waits for it."""
     if path.stat().st_size > MAX_BYTES:
         problem = Text("is over {most} MB, and is not read. Split it.", most=MAX_BYTES // 10**6)
         raise FileError(path, problem)
@@ -103,9 +103,9 @@ def _require_small(archive: zipfile.ZipFile, path: Path) -> None:
 class Column:
     name: str
     kind: str
-    """As SQL has it."""
+    """This is the column's SQL type."""
     values: list[str]
-    """As SQL reads them. Empty for none."""
+    """The values are written as SQL reads them. An empty one is NULL."""
     unit: str = ""
 
 

@@ -39,20 +39,20 @@ _ALIKE = str.maketrans(
 
 class Number(NamedTuple):
     readings: dict[str, str]
-    """Plain digits, by the decimal mark that gives them."""
+    """Each decimal mark that fits gives the number in plain digits."""
     currency: str = ""
     side: str = ""
-    """CR or DR, if it is marked so."""
+    """It is CR or DR, if the amount is marked so."""
 
 
 def cleaned(cell: str) -> str:
-    """Without what keeps a spreadsheet from changing it, as in ="007"."""
+    """Removes the wrapping that keeps a spreadsheet from changing a cell, as in ="007"."""
     text = cell.strip()
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
 
 
 def number(cell: Cell) -> Number | None:
-    """None for one with a zero in front, or of over 15 digits: that is an account or a code."""
+    """Reads a number. One with a zero in front, or with over 15 digits, is an account or a code."""
     if not isinstance(cell, str):
         return Number(dict.fromkeys(".,", f"{cell:f}")) if isinstance(cell, Decimal) else None
     if simple := _SIMPLE.fullmatch(cell):
@@ -87,7 +87,7 @@ def moment(cell: Cell) -> dict[str, date]:
 
 @lru_cache(maxsize=8192)
 def packed_moment(cell: Cell) -> dict[str, date]:
-    """For a column that is named as dates: also 20260203, or a spreadsheet's count of days."""
+    """Works like `moment`, and also reads 20260203 and a spreadsheet's count of days."""
     text = str(cell)
     if re.fullmatch(r"(19|20)\d{6}", text):
         return moment(f"{text[:4]}-{text[4:6]}-{text[6:]}")

@@ -21,10 +21,10 @@ _ZERO_FIRST = re.compile(rb"\n[^\d\n.,]*0(?:[\d ']|[.,]\d{3}(?!\d))")
 
 @dataclass(frozen=True)
 class Choices:
-    """How to read what could be read two ways. Empty: as the file shows, or else the usual way."""
+    """The choices settle what could be read two ways. An empty one leaves it to the file."""
 
     first: str = ""
-    """`day` or `month`."""
+    """It says whether `day` or `month` stands first in a date."""
     mark: str = ""
     usual_first: str = "day"
 
@@ -40,12 +40,12 @@ class _Read:
     sides: Mapping[Cell, str] = field(default_factory=dict)
 
     def evidence(self) -> Counter[str]:
-        """For each way of reading, the values that can be read in no other."""
+        """Counts, for each way of reading, the values that can be read in no other."""
         return Counter(next(iter(one)) for one in self.readings.values() if len(one) == 1)
 
 
 def typed(layout: Layout, choices: Choices) -> tuple[list[Column], list[str]]:
-    """With notes on all that is doubtful."""
+    """Returns the typed columns, and notes on all that is doubtful."""
     raw = list(map(list, zip(*(row for _, row in layout.rows), strict=True))) or [
         [] for _ in layout.header
     ]
@@ -79,11 +79,9 @@ def _read(name: str, raw: list[Cell], choices: Choices) -> _Read:
     if _CODE_NAME.fullmatch(name):
         return _Read(name, raw)
     is_long = len(raw) > _SAMPLE and not cells.DATE_NAME.search(name)
-    if (
-        is_long
-        and any(map(cells.number, raw[:_SAMPLE]))
-        and (done := _in_one_pass(name, raw, choices.mark))
-    ):
+    has_numbers = is_long and any(map(cells.number, raw[:_SAMPLE]))
+    done = _in_one_pass(name, raw, choices.mark) if has_numbers else None
+    if done:
         return done
     filled = [cell for cell in dict.fromkeys(raw) if not _is_blank(cell)]
     sample = [cell for cell in raw[:: len(raw) // _SAMPLE + 1] if not _is_blank(cell)]
@@ -159,7 +157,7 @@ def _number_kind(values: Iterable[str]) -> str:
 
 
 def _way(one: _Read, others: Iterable[_Read], choices: Choices, notes: list[str]) -> str:
-    """By the caller's choice, the column's own values, those of the others, or else a guess."""
+    """Goes by the caller's choice, then the column's values, then the others', or guesses."""
     own = one.evidence()
     beside = sum((other.evidence() for other in others), Counter())
     doubtful = [cell for cell, ways in one.readings.items() if len(set(ways.values())) > 1]
@@ -173,7 +171,8 @@ def _way(one: _Read, others: Iterable[_Read], choices: Choices, notes: list[str]
         other = f"dates={'month' if way == 'day' else 'day'}_first"
     else:
         # Money has no three decimals, so the sign is more likely between thousands.
-        way = shown.most_common(1)[0][0] if shown else "." if "," in example else ","
+        guess = "." if "," in example else ","
+        way = shown.most_common(1)[0][0] if shown else guess
         other = f"decimal_mark={'comma' if way == '.' else 'point'}"
     notes.append(
         f'Ambiguous: "{one.name}" can be read two ways. {example} is taken as '

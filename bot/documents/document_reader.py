@@ -24,7 +24,7 @@ async def read(path: Path, wanted: Wanted) -> Document:
 
 
 async def in_child(path: Path, parser: Callable[..., T], *arguments: object) -> T:
-    """Within a child's limits. Raises FileError, which names `path`."""
+    """Runs the parser within a child's limits. Raises FileError, which names `path`."""
     try:
         return await children.call(parser, *arguments, seconds=_SECONDS)
     except children.ChildError as error:

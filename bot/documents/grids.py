@@ -43,7 +43,8 @@ def require_small(path: Path, size: int, kind: str) -> None:
 
 def read(data: bytes, path: Path, language: str) -> list[Grid]:
     """Raises FileError."""
-    require_small(path, len(data), kind := kinds.kind_of(data, path))
+    kind = kinds.kind_of(data, path)
+    require_small(path, len(data), kind)
     if kind == "workbook":
         return _workbook(data, path)
     if kind == "camt":
@@ -84,7 +85,10 @@ def _separated(text: str, path: Path) -> list[Row]:
 
 
 def _holds_rows(cell: str, mark: str, above: list[Row]) -> bool:
-    """An address has lines with commas too, but no date among them, and an end."""
+    """Says whether a cell has swallowed rows.
+
+    An address has commas too, but no date, and an end.
+    """
     width = max(map(len, above[-5:]), default=0)
     lines = cell.split("\n")[1:]
     is_dated = any(mark in line and any(map(moment, line.split(mark)[:3])) for line in lines)
@@ -92,14 +96,17 @@ def _holds_rows(cell: str, mark: str, above: list[Row]) -> bool:
 
 
 def _separator(text: str) -> str:
-    """The one that gives most lines the same number of cells. A comma may be a decimal one."""
+    """Finds the mark that gives most lines the same number of cells.
+
+    A comma may be a decimal one.
+    """
     best = max("\t;|,", key=lambda mark: _width(text, mark)[0])
     is_one_column = best == "," and not re.search(r"(?m)^[^\d\n]*,|,[^\d\n]*$", text[:20_000])
     return ";" if is_one_column and re.match(r"[^,\n]+\n", text) else best
 
 
 def _width(text: str, mark: str) -> tuple[int, int]:
-    """How many of the first lines have the commonest width above 1, and that width."""
+    """Returns how many of the first lines have the commonest width above 1, and that width."""
     rows = csv.reader(io.StringIO(text[:100_000]), delimiter=mark, skipinitialspace=mark != "\t")
     widths = Counter(len(row) for row in rows if len(row) > 1)
     return max(((count, width) for width, count in widths.items()), default=(0, 1))
@@ -129,7 +136,7 @@ def _workbook(data: bytes, path: Path) -> list[Grid]:
 
 
 def _uncalculated(archive: zipfile.ZipFile) -> Iterator[str]:
-    """Both come as empty cells."""
+    """Yields notes on formulas with no result and on errors, which both come as empty cells."""
     sheets = [
         archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/s")
     ]
@@ -152,7 +159,7 @@ def _cell(value: Any) -> Cell:
 
 
 def _xml_workbook(text: str) -> list[Grid]:
-    """Excel 2003's, which banks still give as .xls."""
+    """Reads Excel 2003's XML, which banks still give as .xls."""
     from bot.documents.markup import attribute, parse
 
     grids = []
@@ -215,12 +222,13 @@ def _ofx(text: str) -> Grid:
         )
     has_trades = re.search(r"(?i)<INV(BUY|SELL|TRAN)>", text)
     notes = ["Its trades in securities are left out."] if has_trades else []
-    notes += [] if re.search("(?i)</OFX>", text) else ["The file is cut off: rows may be missing."]
+    if not re.search("(?i)</OFX>", text):
+        notes.append("The file is cut off: rows may be missing.")
     return Grid("statement", rows, notes, is_exact=True)
 
 
 def _camt(data: bytes) -> Grid:
-    """A row for each entry, with a debit as a negative amount."""
+    """Makes a row for each entry, with a debit as a negative amount."""
     from bot.documents.markup import Element, parse
 
     def text(element: Element, *paths: str) -> str:

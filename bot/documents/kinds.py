@@ -60,7 +60,7 @@ def kind_of(data: bytes, path: Path) -> Kind:
 
 
 def takes_text(path: Path) -> bool:
-    """Whether writing text there leaves a file of the format that it has, or is named for."""
+    """Says whether text written there leaves a file of the format that it has, or is named for."""
     ending = path.suffix.lower()
     if ending in _NEVER_TEXT or ending in (".doc", ".xls", ".ppt", ".rtf", ".zip"):
         return False

@@ -33,9 +33,10 @@ def find(grid: Grid) -> Layout:
     day = _column_of(sample, cells.moment)
     amount = _column_of(sample, cells.number)
     top, has_header = _top(sample, day, amount)
-    top += not has_header and _is_summary(sample[top:])
+    if not has_header and _is_summary(sample[top:]):
+        top += 1
     header = rows[top][1] if has_header else [""] * width
-    body = rows[top + has_header :]
+    body = rows[top + 1 :] if has_header else rows[top:]
     notes = [] if has_header else ["It has no header, so the columns are numbered."]
     if top:
         notes.append("Above the table: " + " / ".join(shown(row) for _, row in rows[:top][:12]))
@@ -48,7 +49,7 @@ def find(grid: Grid) -> Layout:
 
 
 def _column_of(sample: list[Row], read: Callable[[Cell], object]) -> int | None:
-    """The one that most often holds such a value, if that is in a fair share of the rows."""
+    """Finds the column that most often holds such a value, if a fair share of the rows have one."""
     counts = Counter(
         at for row in sample for at, cell in enumerate(row) if cell != "" and read(cell)
     )
@@ -59,7 +60,7 @@ def _column_of(sample: list[Row], read: Callable[[Cell], object]) -> int | None:
 
 
 def _top(sample: list[Row], day: int | None, amount: int | None) -> tuple[int, bool]:
-    """The table's first row, and whether that is a header."""
+    """Returns the table's first row, and whether that is a header."""
     key, read = (day, cells.moment) if day is not None else (amount, cells.number)
     is_data = [key is not None and bool(read(row[key])) for row in sample]
     runs = [list(run) for yes, run in groupby(range(len(sample)), is_data.__getitem__) if yes]
@@ -80,7 +81,7 @@ def _top(sample: list[Row], day: int | None, amount: int | None) -> tuple[int, b
 
 
 def _is_summary(sample: list[Row]) -> bool:
-    """Whether the first row has its numbers and dates in other places than all that follow."""
+    """Says whether the first row has its numbers and dates in other places than all that follow."""
     kinds = [
         [(bool(cells.number(c)), bool(cells.moment(c))) if c != "" else None for c in row]
         for row in sample[:20]
@@ -94,7 +95,7 @@ def _is_summary(sample: list[Row]) -> bool:
 
 
 def _is_years(row: Row) -> bool:
-    """A header such as `Item, 2025, 2026`, or one of months as dates."""
+    """Says whether the row is a header such as `Item, 2025, 2026`, or one of months as dates."""
     if sum(bool(cells.moment(cell)) for cell in row) > 2 and not any(map(cells.number, row)):
         return True
     years = [int(str(cell)) for cell in row if re.fullmatch(r"(19|20)\d\d", str(cell))]

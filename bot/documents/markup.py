@@ -20,9 +20,9 @@ class Format:
     cells: Collection[str] = ("tc", "td", "th")
     skipped: Collection[str] = ()
     texts: Collection[str] = ()
-    """If given, only these tags hold text."""
+    """If any are given, only these tags hold text."""
     special: Callable[[Element, str], str] = lambda element, inside: inside
-    """Gives an element's text, from the text inside it."""
+    """It makes an element's text from the text inside it."""
     span: Callable[[Element], int] = lambda cell: 1
 
     def text_of(self, root: Element) -> str:
@@ -30,7 +30,8 @@ class Format:
         return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
     def _walk(self, element: Element) -> str:
-        if not isinstance(element.tag, str) or (tag := name_of(element)) in self.skipped:
+        tag = name_of(element)
+        if not isinstance(element.tag, str) or tag in self.skipped:
             return ""
         pieces = [self._own(element.text, tag)]
         for child in element:
@@ -49,7 +50,7 @@ class Format:
 
     def _own(self, text: str | None, tag: str) -> str:
         if self.texts:
-            return text or "" if tag in self.texts else ""
+            return text if text and tag in self.texts else ""
         return re.sub(r"[ \t\r\n]+", " ", text or "")
 
 
@@ -58,7 +59,7 @@ def name_of(element: Element) -> str:
 
 
 def attribute(element: Element, name: str, default: str = "") -> str:
-    """In any namespace. The element may be None."""
+    """Returns an attribute from any namespace. The element may be None."""
     found = () if element is None else element.attrib.items()
     return next((value for key, value in found if key.rpartition("}")[2] == name), default)
 
@@ -68,5 +69,5 @@ def parse(data: bytes) -> Element:
 
 
 def part(archive: zipfile.ZipFile, name: str) -> Element:
-    """An empty tree if there is no such part."""
+    """Parses a part of the archive. A missing one reads as an empty tree."""
     return parse(archive.read(name) if name in archive.namelist() else b"<none/>")

@@ -107,13 +107,13 @@ def html_tree(text: str) -> Element:
 
 
 def count_in(element: Element, name: str, most: int = 1000) -> int:
-    """The attribute as a number from 1 to `most`."""
+    """Returns the attribute as a number from 1 to `most`."""
     written = element.get(name, "")
-    return min(int(written[:7]), most) or 1 if written.isdecimal() else 1
+    return max(min(int(written[:7]), most), 1) if written.isdecimal() else 1
 
 
 def html_text(text: str) -> str:
-    """All of it. In a saved statement or a mail, no part is a web page's clutter."""
+    """Returns all the text. Unlike a web page, a saved statement or a mail has no clutter."""
 
     def special(element: Element, inside: str) -> str:
         match element.tag:
@@ -165,7 +165,7 @@ def _item_label(item: Element, numbered: set[tuple[str, int]]) -> str:
             break
         if attribute(earlier, "style-name") == style:
             first = earlier
-            counts[0] = counts[0] + len(earlier.findall("{*}list-item"))
+            counts[0] += len(earlier.findall("{*}list-item"))
     return ".".join(map(str, counts)) + ". "
 
 

@@ -31,7 +31,7 @@ def read_path(path: Path, wanted: Wanted) -> Document:
 
 
 def read(data: bytes, path: Path, wanted: Wanted) -> Document:
-    """`path` names it. Raises FileError."""
+    """Reads a file of any format. `path` only names it. Raises FileError."""
     kind = kinds.kind_of(data, path)
     if kind in _REFUSED:
         raise FileError(path, _REFUSED[kind])
@@ -131,7 +131,7 @@ def _mail(message: EmailMessage, wanted: Wanted) -> Document:
 
 
 def _parts(message: EmailMessage) -> Iterator[EmailMessage]:
-    """Of alternatives, the longest."""
+    """Yields a mail's parts. Of alternatives, it takes the longest."""
     if message.get_content_maintype() != "multipart" or not message.is_multipart():
         yield message
         return

@@ -99,7 +99,7 @@ def _page(page: Any, laid_out: Any | None, wanted: Wanted) -> Document:
 
 
 def _with_columns(plain: str, laid_out: Any | None) -> str:
-    """pdfplumber keeps the columns. What it loses, such as turned text, follows."""
+    """Lays the text out in its columns. What pdfplumber loses, such as turned text, follows."""
     from pdfplumber.utils.text import extract_text
 
     if laid_out is None:
@@ -132,7 +132,7 @@ def _with_columns(plain: str, laid_out: Any | None) -> str:
 
 
 def _fields(page: Any) -> Iterator[str]:
-    """What was filled in or noted, which is no part of a page's text."""
+    """Yields what was filled in or noted, which is no part of a page's text."""
     from pdfminer.pdftypes import resolve1
 
     def inherited(field: Any, key: str) -> Any:
@@ -148,12 +148,12 @@ def _fields(page: Any) -> Iterator[str]:
         value = _text(inherited(field, "V"))
         if _text(inherited(field, "FT")) == "Btn":
             value = "not ticked" if value in ("", "Off") else f"ticked ({value})"
-        comment = (
-            _text(inherited(field, "Contents"))
-            if _text(inherited(field, "Subtype")) != "Link"
-            else ""
-        )
-        line = f"[Field {name}: {value}]" if value else f"[Comment: {comment}]" if comment else ""
+        comment = _text(inherited(field, "Contents"))
+        line = ""
+        if value:
+            line = f"[Field {name}: {value}]"
+        elif comment and _text(inherited(field, "Subtype")) != "Link":
+            line = f"[Comment: {comment}]"
         if line and line not in seen:
             seen.add(line)
             yield line

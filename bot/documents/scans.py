@@ -26,7 +26,7 @@ _READ_SIDE = 3500
 
 @cache
 def installed_packs() -> list[str]:
-    """Empty without Tesseract."""
+    """Lists Tesseract's languages. Without Tesseract there are none."""
     if shutil.which("tesseract") is None:
         return []
     listed = subprocess.run(["tesseract", "--list-langs"], capture_output=True, text=True)
@@ -34,7 +34,7 @@ def installed_packs() -> list[str]:
 
 
 def frames(data: bytes, path: Path) -> Iterator["Image"]:
-    """Upright, on white. Only a TIFF has more than one."""
+    """Yields each frame upright and on white. Only a TIFF has more than one."""
     import pillow_heif
     from PIL import Image, ImageOps, ImageSequence
 
@@ -62,7 +62,7 @@ def as_jpeg(picture: "Image") -> bytes:
 
 
 def read(picture: "Image", language: str) -> tuple[str, str]:
-    """Its text, or else why there is none."""
+    """Returns the picture's text, and the reason if there is none."""
     installed = installed_packs()
     if not installed:
         return "", NO_TESSERACT
@@ -93,7 +93,7 @@ def _run(picture: "Image", *options: str) -> str:
 
 
 def _words(table: str) -> str:
-    """Each near its place in the line, so that columns hold. Empty if most of it is a guess."""
+    """Puts each word near its place, so that columns hold. Returns "" if most of it is a guess."""
     rows = [row for line in table.split("\n")[1:] if len(row := line.split("\t")) == 12]
     words = [row for row in rows if row[11].strip()]
     sure = [row for row in words if float(row[10]) >= 70 and len(row[11]) > 1]

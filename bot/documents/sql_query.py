@@ -44,7 +44,7 @@ class Query:
     choices: Choices
     most_rows: int
     table: Table | None = None
-    """In the place of the file's."""
+    """If a table is given, the file is not read."""
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Result:
 
 
 def choices_for(zone: tzinfo | None, dates: str, decimal_mark: str) -> Choices:
-    """From the tools' arguments."""
+    """Turns the tools' arguments into choices."""
     usual = "month" if _MONTH_FIRST.match(str(zone)) else "day"
     mark = {"point": ".", "comma": ","}.get(decimal_mark, "")
     return Choices("" if dates == "auto" else dates.removesuffix("_first"), mark, usual)
@@ -110,7 +110,7 @@ def _answer(query: Query) -> Result:
 
 
 def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
-    """Only the sheets that the query may name. Gives them."""
+    """Loads only the sheets that the query may name, and returns them."""
     same = tables.alike(found) if "all_sheets" in sql.lower() else []
     used = [t for t in found if t is found[0] or t in same or t.name.lower() in sql.lower()]
     for table in used:
@@ -140,7 +140,9 @@ def _joined(values: list[str]) -> str:
 
 
 def as_text(value: object) -> str:
-    """Every digit, and none of a binary fraction's noise."""
+    """Writes a value with every digit, and with none of a binary fraction's noise."""
     if isinstance(value, float):
         return f"{value:.15g}"
-    return "" if value is None else f"{value:f}" if isinstance(value, Decimal) else str(value)
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return "" if value is None else str(value)

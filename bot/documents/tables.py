@@ -14,12 +14,12 @@ _CHARACTERS = 4_000_000
 
 
 def load(data: bytes, path: Path, language: str, choices: Choices) -> list[Table]:
-    """The main one first: the first with a number in it. Raises FileError."""
+    """Returns the tables, the main one first: that is the first with numbers. Raises FileError."""
     return _typed(grids.read(data, path, language), path, choices)
 
 
 def alike(tables: list[Table]) -> list[Table]:
-    """Those with the main one's columns, as a sheet for each month has."""
+    """Returns the tables that have the main one's columns, as a sheet for each month has."""
     return [table for table in tables if table.names == tables[0].names]
 
 
@@ -60,7 +60,7 @@ def describe(tables: list[Table]) -> str:
 
 
 def as_document(data: bytes, path: Path, language: str) -> Document:
-    """Its text as it stands, beside its description."""
+    """Returns the file's text as it stands, beside a description of its tables."""
     is_text = kinds.kind_of(data, path) == "csv"
     document = Document(decode(data, path, language) if is_text else "")
     found = []

@@ -10,7 +10,7 @@ from bot.documents.grids import Row
 from workspaces.text import fold
 
 Numbered = list[tuple[int, Row]]
-"""Each row with its number in the file."""
+"""Each row comes with its number in the file."""
 
 _NAMED = 5
 _MOST_SUMS = 60
@@ -34,7 +34,10 @@ _HINT = re.compile(
 
 
 def without(rows: Numbered, day: int | None) -> tuple[Numbered, list[str]]:
-    """The payments, and notes on what is left out or in doubt. `day` is the dates' column."""
+    """Returns the payments, and notes on what is left out or in doubt.
+
+    `day` is the dates' column.
+    """
     last_dated = next((n for n, row in reversed(rows) if _is_dated(row, day)), 0)
     last = last_dated or (rows[-1][0] if rows else 0)
     hinted = _hinted(rows)
@@ -72,7 +75,7 @@ def shown(row: Row) -> str:
 
 
 def _judge(row: Row, day: int | None, above: Numbered, past: int) -> Literal["in", "out", "doubt"]:
-    """`past` is how far it is after the last dated row, or with no dates after the last of all."""
+    """`past` counts the rows since the last dated one, or with no dates since the last of all."""
     labels = [
         fold(cell).strip(" :*#") for cell in row if isinstance(cell, str) and 1 < len(cell) < 50
     ]
@@ -105,9 +108,12 @@ def _hinted(rows: Numbered) -> set[str]:
 
 
 def _is_sum(row: Row, above: Numbered) -> bool:
-    """Whether one of its numbers is the sum of the last rows above it, or of one sign's."""
+    """Says whether one of its numbers is the sum of the last rows above it, or of one sign's."""
     for at, cell in enumerate(row):
-        for mark, total in found.readings.items() if (found := cells.number(cell)) else ():
+        found = cells.number(cell)
+        if found is None:
+            continue
+        for mark, total in found.readings.items():
             if Decimal(total) and Decimal(total) in _sums(above, at, mark):
                 return True
     return False
@@ -120,7 +126,9 @@ def _sums(rows: Numbered, at: int, mark: str) -> Iterator[Decimal]:
     for one in filter(None, numbers):
         values.append(Decimal(one.readings.get(mark, "0")))
         total += values[-1]
-        yield from [total] if len(values) > 1 else []
+        if len(values) > 1:
+            yield total
     for sign in (1, -1):
         same = [value for value in values if value * sign > 0]
-        yield from [sum(same, Decimal())] if len(same) > 1 else []
+        if len(same) > 1:
+            yield sum(same, Decimal())

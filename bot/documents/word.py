@@ -72,7 +72,7 @@ def read(archive: zipfile.ZipFile) -> Document:
 
 
 def _as_it_looks(run: Element, text: str) -> str:
-    """Where the look changes the meaning."""
+    """Marks a run whose look changes its meaning, such as one that is struck through."""
     for name, form in _LOOKS.items():
         look = run.find(f"{{*}}rPr/{{*}}{name}")
         if look is not None and attribute(look, "val") not in _PLAIN:
@@ -85,7 +85,7 @@ def _span(cell: Element) -> int:
 
 
 def _field(element: Element, tag: str) -> str:
-    """An old form's box or list. Its text fields stand in the text by themselves."""
+    """Reads an old form's box or list. Its text fields stand in the text by themselves."""
     if tag == "checkBox":
         found = (element.find(f"{{*}}{name}") for name in ("checked", "default"))
         state = next((one for one in found if one is not None), None)
@@ -108,7 +108,7 @@ class _Numbering:
         self._begun: set[tuple[str, int]] = set()
 
     def label(self, paragraph: Element) -> str:
-        """Such as `4.2 ` or `(b) `. Call it once for each paragraph, in order."""
+        """Returns a label such as `4.2 ` or `(b) `. Call it once for each paragraph, in order."""
         number = self._setting(paragraph, "numId")
         depth = int(self._setting(paragraph, "ilvl") or 0)
         own = self._lists.get(number)
@@ -137,7 +137,7 @@ class _Numbering:
         return re.sub(r"%(\d)", written, _value(levels[depth], "lvlText")) + " "
 
     def _setting(self, paragraph: Element, name: str) -> str:
-        """Its own, or else its style's, or that of the style which that is based on."""
+        """Looks for a setting in the paragraph, then in its style, then in that style's bases."""
         holder = paragraph
         style = _value(paragraph, "pPr/{*}pStyle")
         for _ in range(10):
@@ -155,12 +155,14 @@ def _value(element: Element, path: str) -> str:
 
 
 def _in_form(count: int, form: str) -> str:
-    text = "" if form == "none" else f"{count:02}" if form == "decimalZero" else str(count)
+    if form == "none":
+        return ""
+    text = f"{count:02}" if form == "decimalZero" else str(count)
     if form.endswith("Letter") and 0 < count < 1000:
         text = ascii_lowercase[(count - 1) % 26] * ((count - 1) // 26 + 1)
     elif form.endswith("Roman") and count < 400:
         text = ""
         for value, letters in (*_ROMAN, (1, "i")):
-            text = text + letters * (count // value)
-            count = count % value
+            text += letters * (count // value)
+            count %= value
     return text.upper() if form.startswith("upper") else text

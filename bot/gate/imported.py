@@ -9,12 +9,15 @@ from state.notes import Note
 from workspaces.boundaries import Boundaries, Level
 
 UNSEEN = Note("imported-boundaries", str)
-"""What a persona's imported boundaries open, until the person approves or changes that."""
+"""It holds what a persona's imported boundaries open, until the person approves or changes that."""
 _ACCOUNTS = ("search_mail", "read_mail", "file_mail", "draft_mail", "read_calendar")
 
 
 def reach_of(rules: Boundaries) -> str:
-    """What they open beyond the persona's own folder, in Markdown. Empty if that is nothing."""
+    """Lists in Markdown what the rules open beyond the persona's own folder.
+
+    That may be nothing.
+    """
     folders = [*rules.read, *rules.write, *rules.projects]
     tools = [one for one in rules.tools if "." in one or one in _ACCOUNTS]
     opened = [*map(str, folders), *rules.network.listed, *tools]

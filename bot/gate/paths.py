@@ -34,31 +34,18 @@ class PathPolicy:
             named(self.folder, name) for name in ("AGENTS.md", "BOUNDARIES.md", "HEARTBEAT.md")
         )
         self._unapproved = _with_targets(skill.path.parent for skill in persona.unapproved)
-        state = home.root / "state"
-        others = [other for other in subfolders(home.workspaces) if other.name != persona.name]
-        # Each by itself, since any of them may be a link to somewhere else.
-        private = [home.root, home.workspaces, home.settings_file, home.env_file, home.run]
-        private += [home.skills, state, state / "pages", state / "conversations", *others]
-        private += map(Path, ("/proc", "/sys", "/dev"))
+        private = _private_places(home, persona)
         self._private = _with_targets(private)
         self._private_to_own = [zone for zone in self._private if not _is_in(self.folder, [zone])]
-        shared = real(home.skills)
-        zones = self._private
-        folders = (s.path.parent for s in persona.skills if s.path.parent.parent == home.skills)
-        # A link among them opens nothing else of Rada's.
-        self._skills = [
-            one
-            for one in map(real, folders)
-            if one.parent == shared or not _touches(one, zones, True)
-        ]
+        self._skills = _shared_skills(home, persona, self._private)
         self.opened = [*self._readable, *self._skills]
         self.closed = [*rules.never, *rules.confirm.paths, *private, *self._never, *self._confirm]
+        """With `opened`, it has every place where a rule begins. The sandbox needs those."""
         self.closed += [*self._private, *self._identity, *self._unapproved, *rules.projects]
         self.closed += self._vaults
-        """With `opened`: every place where a rule begins, for the sandbox."""
 
     def locate(self, written: str, follow: bool = True) -> Path:
-        """Without `follow`, a link in the last place stands for itself and not for its target."""
+        """Resolves a path. Without `follow`, a link in the last place stands for itself."""
         path = self.folder / os.path.expanduser(written)  # noqa: PTH111 (it does not raise)
         return real(path) if follow or path.name == ".." else real(path.parent) / path.name
 
@@ -116,23 +103,28 @@ class PathPolicy:
         return None
 
     def may_write_in(self, path: Path) -> bool:
-        """For a readable path, whatever rules lie further inside it."""
+        """Says whether a readable folder is writable too, whatever rules lie further inside it."""
         is_own = path.is_relative_to(self.folder)
         places = self.own_writable if is_own else self._writable
-        fixed = self._identity + ([] if is_own else self._projects + self._vaults + self._skills)
+        fixed = list(self._identity)
+        if not is_own:
+            fixed += [*self._projects, *self._vaults, *self._skills]
         return _is_in(path, places) and not _touches(path, fixed, False)
 
     def changes_notes(self, path: Path) -> bool:
-        """Whether a write there would change a folder of `wiki`."""
+        """Says whether a write there would change a folder of `wiki`."""
         return _touches(path, self._vaults, True) and not _is_in(path, [self.folder])
 
     def is_searched(self, path: Path) -> bool:
-        """Recall cannot ask, so a note of the person's that would ask is closed to it."""
+        """Says whether recall may show a note.
+
+        It cannot ask, so one that would ask is closed to it.
+        """
         would_ask = self.needs_confirmation(path, False) and not _is_in(path, [self.folder])
         return not (would_ask or self.refusal(path, writes=False))
 
     def is_skill(self, path: Path) -> bool:
-        """Whether it is in a shared skill that the person has approved."""
+        """Says whether the path is in a shared skill that the person has approved."""
         return _is_in(path, self._skills)
 
     def holds_private(self, folder: Path) -> bool:
@@ -145,7 +137,7 @@ class PathPolicy:
         return _touches(path, self._confirm, writes)
 
     def _is_note(self, path: Path) -> bool:
-        """Hidden folders are the wiki program's own, and may hold its plug-ins."""
+        """Says whether the path is in a wiki. Hidden folders are not: they may hold plug-ins."""
         return any(
             _is_in(path, [vault]) and not any(p[0] == "." for p in path.parts[len(vault.parts) :])
             for vault in self._own_vaults
@@ -167,14 +159,33 @@ def real(path: Path) -> Path:
 
 
 def is_ordinary(folder: Path) -> bool:
-    """One for documents, which a tap may open. Keys lie in hidden ones and the system's."""
+    """Says whether a tap may open the folder. Keys lie in hidden folders and in the system's."""
     user = real(Path.home())
-    parts = folder.relative_to(user).parts if folder.is_relative_to(user) else folder.parts[1:]
-    if user.is_relative_to(folder) or parts[0] in (
-        ("Library",) if folder.is_relative_to(user) else _SYSTEM
-    ):
+    if user.is_relative_to(folder):
+        return False
+    is_users = folder.is_relative_to(user)
+    parts = folder.relative_to(user).parts if is_users else folder.parts[1:]
+    system = ("Library",) if is_users else _SYSTEM
+    if parts[0] in system:
         return False
     return not any(part.startswith(".") or not part.isprintable() for part in parts)
+
+
+def _private_places(home: Home, persona: Persona) -> list[Path]:
+    """Lists each place by itself, since any of them may be a link to somewhere else."""
+    state = home.root / "state"
+    others = [other for other in subfolders(home.workspaces) if other.name != persona.name]
+    places = [home.root, home.workspaces, home.settings_file, home.env_file, home.run, home.skills]
+    places += [state, state / "pages", state / "conversations", *others]
+    return [*places, *map(Path, ("/proc", "/sys", "/dev"))]
+
+
+def _shared_skills(home: Home, persona: Persona, private: list[Path]) -> list[Path]:
+    """Lists the skills' folders. A link among them opens nothing else of Rada's."""
+    shared = real(home.skills)
+    folders = (skill.path.parent for skill in persona.skills)
+    targets = (real(folder) for folder in folders if folder.parent == home.skills)
+    return [one for one in targets if one.parent == shared or not _touches(one, private, True)]
 
 
 def _with_targets(paths: Iterable[Path]) -> list[Path]:
@@ -182,12 +193,12 @@ def _with_targets(paths: Iterable[Path]) -> list[Path]:
 
 
 def _is_in(path: Path, folders: Iterable[Path]) -> bool:
-    """As `is_relative_to`, which is too slow for a batch of a thousand."""
+    """Works like `is_relative_to`, which is too slow for a batch of a thousand."""
     return any(path.parts[: len(folder.parts)] == folder.parts for folder in folders)
 
 
 def _touches(path: Path, zones: Iterable[Path], with_contents: bool) -> bool:
-    """Ignores case and accents' form, as some file systems do."""
+    """Compares without regard to case and to the form of accents, as some file systems do."""
     own = _parts(path)
     return any(
         own[: len(zone)] == zone or (with_contents and zone[: len(own)] == own)

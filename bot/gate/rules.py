@@ -24,23 +24,23 @@ _COULD_LEAK = phrase(
 
 @dataclass(frozen=True)
 class Effects:
-    """Its `repr` is part of the fingerprint that a waiting card has stored."""
+    """Effects say what an action would do. Their `repr` is part of a waiting card's fingerprint."""
 
     level: Level
     reads: tuple[Path, ...] = ()
     writes: tuple[Path, ...] = ()
     files: int = 0
-    """How many it changes."""
+    """It changes this many files."""
     host: Host | None = None
-    """One that the boundaries do not list, and so leave to the person."""
+    """It reaches this host, which the boundaries do not list and so leave to the person."""
     download: int = 0
-    """The bytes that it may fetch, where that is known."""
+    """It may fetch this many bytes, where that is known."""
     subject: str = ""
-    """What Always would cover where there is no path or host: one command, or one MCP tool."""
+    """Where there is no path or host, Always would cover this: one command, or one MCP tool."""
     is_exact: bool = field(default=False, repr=False)
     """The subject is all of the call."""
     asks_because: str = ""
-    """Set for what always asks, whatever the boundaries and the grants say."""
+    """If a reason is set, the action asks whatever the boundaries and the grants say."""
     is_lasting_memory: bool = False
     """It changes the profile, or a persona's SOUL.md."""
     is_link: bool = field(default=False, repr=False)
@@ -51,14 +51,14 @@ class Effects:
 
 @dataclass(frozen=True)
 class Standing:
-    """What has happened so far, in the turn and before it."""
+    """The standing says what has happened so far, in the turn and before it."""
 
     files: int = 0
     downloaded: int = 0
     wary: bool = False
     has_read_untrusted: bool = False
     grants: tuple[Grant, ...] = ()
-    """This persona's, for this tool."""
+    """These are the persona's grants for this tool."""
     follows_links: bool = False
     has_written: bool = False
     could_leak: bool = False
@@ -73,7 +73,7 @@ class Allow:
 @dataclass(frozen=True)
 class Ask:
     rule: str
-    """For the person: it completes "Asking because …"."""
+    """The person reads it after "Asking because"."""
     is_grantable: bool = False
 
 
@@ -90,7 +90,7 @@ def judge(
     for path, writes in paths:
         if reason := policy.refusal(path, writes):
             return Refuse(Text("{path} {reason}.", path=policy.shown(path), reason=reason))
-    if rule := _beyond_any_grant(effects, rules, standing):
+    if rule := _reason_that_no_grant_covers(effects, rules, standing):
         return Ask(rule)
     if any(map(policy.changes_notes, effects.writes)):
         return Ask(tr("I change your notes only with your approval"))
@@ -115,7 +115,7 @@ def judge(
 
 
 def _judge_composed(effects: Effects, standing: Standing) -> Allow | Ask:
-    """No listing and no grant of a host covers it. The person has read an exact command, though."""
+    """Asks, whatever host is listed or granted. Only an exact command can have been read before."""
     is_same = effects.is_exact and not standing.has_written
     if is_same and any(grant.subject == effects.subject for grant in standing.grants):
         return Allow("an Always grant")
@@ -123,16 +123,17 @@ def _judge_composed(effects: Effects, standing: Standing) -> Allow | Ask:
 
 
 def outlasts_untrusted(effects: Effects, has_written: bool = False) -> bool:
-    """No text can widen a host or a folder. It could choose an MCP tool's arguments.
+    """Says whether an Always still holds after untrusted text has been read.
 
-    One exact command stays the same until the persona writes a file that it might run.
+    No text can widen a host or a folder, but it could choose an MCP tool's arguments. One exact
+    command stays the same until the persona writes a file that it might run.
     """
     is_same = effects.is_exact and not has_written
     return bool(effects.host or effects.reads or effects.writes or is_same)
 
 
 def narrowest_grant(persona: str, tool: str, effects: Effects) -> Grant | None:
-    """None where Always would cover too much, or nothing in particular."""
+    """Returns what Always would grant, or None if that is too much or nothing in particular."""
     subject = _subject(effects)
     folders = {path if path.is_dir() else path.parent for path in effects.reads}
     folders |= {path.parent for path in effects.writes}
@@ -142,7 +143,7 @@ def narrowest_grant(persona: str, tool: str, effects: Effects) -> Grant | None:
     return Grant(persona, tool, tuple(sorted(map(str, folders))), subject)
 
 
-def _beyond_any_grant(effects: Effects, rules: Boundaries, standing: Standing) -> str:
+def _reason_that_no_grant_covers(effects: Effects, rules: Boundaries, standing: Standing) -> str:
     files = standing.files + effects.files
     download = standing.downloaded + effects.download
     if effects.asks_because:
@@ -169,14 +170,14 @@ def _beyond_any_grant(effects: Effects, rules: Boundaries, standing: Standing) -
 
 def _covers(grant: Grant, effects: Effects, guarded: list[Path], policy: PathPolicy) -> bool:
     """A grant on a folder does not open a path inside it that `confirm.paths` guards."""
-    folders = [Path(folder) for folder in grant.folders]
+
+    def is_covered(path: Path, folder: Path) -> bool:
+        if not path.is_relative_to(folder) or (path == folder and path not in effects.reads):
+            return False
+        return path not in guarded or policy.needs_confirmation(folder, False)
+
     return grant.subject == _subject(effects) and all(
-        any(
-            path.is_relative_to(folder)
-            and (path != folder or path in effects.reads)
-            and (path not in guarded or policy.needs_confirmation(folder, False))
-            for folder in folders
-        )
+        any(is_covered(path, Path(folder)) for folder in grant.folders)
         for path in (*effects.reads, *effects.writes)
     )
 

@@ -35,9 +35,9 @@ TOKEN = "TELEGRAM_BOT_TOKEN"
 # The logs have these as speakers.
 _SPEAKERS = ("start", "me", "rada", "forwarded", "attachment", "imported", "tool", "approval")
 COUNCIL = "council"
-"""Stands where a persona's name would, in a council's log."""
+"""In a council's log, it stands where a persona's name would."""
 HOME_ID = Note("home-id", str)
-"""A name that a home shares with its backups. It gets one with the first of them."""
+"""A home shares this name with its backups. It gets one with the first of them."""
 
 
 class Home:
@@ -51,10 +51,10 @@ class Home:
         self.run = root / "run"
         self._secrets_in_use: set[str] = set()
         self.unsaved_secrets: dict[str, str] = {}
-        """Just typed in, and still to be checked."""
+        """These have just been typed in, and are still to be checked."""
         self.last_good = LastGood()
         self.size = 0
-        """How many personas it had when they were last listed."""
+        """The home had this many personas when they were last listed."""
         self._personas: dict[str, Persona] | None = None
         self._declared: Sequence[Setting[Any]] | None = None
         self._settings: tuple[str, tuple[Settings, dict[str, Any]]] | None = None
@@ -62,7 +62,7 @@ class Home:
 
     @property
     def settings(self) -> Settings:
-        """Follows hand edits."""
+        """Returns the settings as they are on disk, so that a hand edit takes effect at once."""
         return self._current_settings()[0]
 
     def setting(self, setting: Setting[T]) -> T:
@@ -70,7 +70,7 @@ class Home:
         return value
 
     def declare(self, settings: Sequence[Setting[Any]]) -> None:
-        """The features' keys. From now on any other is a mistake. Raises FileError."""
+        """Takes the features' keys. After that, any other key is a mistake. Raises FileError."""
         self._declared = settings
         self._settings = None
         self.last_good.load(self.settings_file, self._read_settings, bridges=False, reuses=False)
@@ -89,7 +89,7 @@ class Home:
                 self.root.chmod(0o700)
 
     def keep_incoming(self, data: bytes, name: str = "page.jpg") -> Path:
-        """A copy for a week, where no persona can change it."""
+        """Keeps a copy for a week, where no persona can change it."""
         copy = self.run / "incoming" / f"{hashlib.sha256(data).hexdigest()[:24]}-{name}"
         files.replace(copy, data)
         return copy
@@ -99,7 +99,9 @@ class Home:
 
     @contextmanager
     def reading_once(self) -> Iterator[None]:
-        """For a block with no `await`: it reads the settings and each persona once."""
+        """Reads the settings and each persona only once within the block, which must have no
+        `await`.
+        """
         self.require_settings()
         self._personas = {}
         try:
@@ -108,14 +110,14 @@ class Home:
             self._personas = None
 
     def require_readable(self, path: Path, text: str) -> None:
-        """Raises FileError if one of the two settings files could not be saved as that."""
+        """Raises FileError if one of the two settings files would be wrong with that text."""
         texts = {one: read_text(one) for one in (self.settings_file, self.local_file)}
         texts[path] = text
         local = Fields.parse(texts[self.local_file], self.local_file)
         parse_settings(texts[self.settings_file], self.settings_file, local, self._declared)
 
     def reread_settings(self) -> None:
-        """After a change to them inside `reading_once`."""
+        """Forgets the settings, for a caller that has changed them inside `reading_once`."""
         self._settings = None
 
     def require_settings(self) -> None:
@@ -132,16 +134,16 @@ class Home:
 
     @property
     def is_server(self) -> bool:
-        """Whether Telegram and the schedules are this machine's to serve."""
+        """Says whether Telegram and the schedules are this machine's to serve."""
         return self.settings.serve_on in ("", self.machine)
 
     @property
     def vaults(self) -> list[str]:
-        """The folders of `wiki`, where they really are."""
+        """Returns the folders of `wiki`, with their links resolved."""
         return [os.path.realpath(folder) for folder in self.settings.wiki]
 
     def secret(self, name: str) -> str:
-        """From the environment, else from .env. Empty if neither has it."""
+        """Looks in the environment, then in .env. Returns "" if neither has the secret."""
         value = self.unsaved_secrets.get(name) or os.environ.get(name, "").strip()
         value = value or self.env_values().get(name.upper(), "")
         if value:
@@ -161,7 +163,7 @@ class Home:
         return names
 
     def has_persona(self, name: str) -> bool:
-        """For a name that Rada has stored itself. Quicker than listing them all."""
+        """Checks a name that Rada has stored itself, which is quicker than listing all personas."""
         return bool(name) and named(self.workspaces / name, "AGENTS.md").is_file()
 
     def role(self, name: str) -> Role:
@@ -178,14 +180,16 @@ class Home:
         return {name: self.title(name) for name in self.persona_names()}
 
     def find_persona(self, word: str) -> str | None:
-        """By its folder's name, or by the command that stands for it."""
+        """Finds a persona by its folder's name, or by the command that stands for it."""
         names = self.persona_names()
+        if word in names:
+            return word
         by_command = (name for name in names if command_for(name) == command_for(word))
         same = (name for name in names if fold(name) == fold(word))
-        return word if word in names else next(by_command, None) or next(same, None)
+        return next(by_command, None) or next(same, None)
 
     def why_not_a_name(self, name: str, commands: Iterable[str]) -> str:
-        """Empty if a new persona can have it."""
+        """Says why a new persona cannot have the name. Returns "" if it can."""
         import regex
 
         if not regex.fullmatch(r"[^\W_][\w .-]{0,63}", name) or name != name.strip():
@@ -213,7 +217,10 @@ class Home:
         return name
 
     def persona(self, name: str) -> Persona:
-        """With all its skills. `Personas.get` leaves out those that are not approved."""
+        """Loads a persona with all its skills.
+
+        `Personas.get` leaves out those that are not approved.
+        """
         seen = {} if self._personas is None else self._personas
         if name not in seen:
             found = load_persona(
@@ -268,7 +275,7 @@ class Home:
 
 
 def _in_language(title: str) -> str:
-    """The starters' titles are translated, after their emoji."""
+    """Translates a starter's title, which follows its emoji."""
     emoji, _, words = title.partition(" ")
     return title if emoji.isalnum() or not words else f"{emoji} {tr(words)}"
 
@@ -294,5 +301,5 @@ def locate(argument: str | None) -> Home:
 
 
 def cache_folder() -> Path:
-    """For downloads, which all homes on a machine share."""
+    """Returns the folder for downloads, which all homes on a machine share."""
     return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "rada"

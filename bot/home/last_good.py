@@ -15,7 +15,7 @@ class LastGood:
         self._values: dict[Path, Any] = {}
         self._versions: dict[Path, tuple[int, ...] | None] = {}
         self.problems: dict[Path, FileError] = {}
-        """The files whose last good version is in use."""
+        """The last good version of each of these files is in use."""
 
     def load(
         self, path: Path, read: Callable[[Path], T], bridges: bool = True, reuses: bool = True
@@ -43,7 +43,7 @@ class LastGood:
 
 
 def _version(path: Path) -> tuple[int, ...] | None:
-    """None for a file so new that a second change could still get the same time."""
+    """Returns None for a file so new that a second change could still get the same time."""
     try:
         status = path.stat()
     except OSError as error:

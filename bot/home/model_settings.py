@@ -39,11 +39,13 @@ def _extra(fields: Fields, key: str) -> str:
 
 
 def _vision(fields: Fields, key: str) -> str:
-    return "auto" if fields.text(key).lower() == "auto" else "yes" if fields.flag(key) else "no"
+    if fields.text(key).lower() == "auto":
+        return "auto"
+    return "yes" if fields.flag(key) else "no"
 
 
 class Prices(Struct, frozen=True):
-    """For a million tokens."""
+    """Each price is for a million tokens."""
 
     input: float
     output: float
@@ -56,14 +58,14 @@ class ModelSettings(Struct, frozen=True):
     name: str = ""
     key_env: Variable = ""
     context: Annotated[int, partial(Fields.number, least=1024)] = 0
-    """0: the default for the API."""
+    """With 0, the API's default holds."""
     max_tokens: int = 0
     timeout: timedelta | None = None
     tools: Literal["native", "text", "cued"] = "native"
     vision: Annotated[str, _vision] = "auto"
     prices: Prices | None = None
     extra: Annotated[str, _extra] = ""
-    """A JSON object, added to each request."""
+    """This JSON object is added to each request."""
     fallback: Annotated["ModelSettings | None", lambda *_: None] = None
     """`override_model` reads it, over the keys beside it."""
 

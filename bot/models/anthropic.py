@@ -111,7 +111,7 @@ class Anthropic:
 
 
 class _Prefix:
-    """A running hash of a request, as its messages are added."""
+    """The prefix is a running hash of a request, which grows as messages are added."""
 
     def __init__(self, body: dict[str, Any]) -> None:
         self._unread = [body["system"], body.get("tools")]
@@ -187,7 +187,7 @@ class _Answer:
         return True
 
     def finished(self) -> tuple[tuple[ToolCall, ...], list[dict[str, Any]]]:
-        """The calls, and all blocks in their order as a request takes them."""
+        """Returns the calls, and all blocks in their order as a request takes them."""
         calls = []
         blocks = []
         for block in self._blocks.values():

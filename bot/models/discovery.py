@@ -33,9 +33,9 @@ class Found:
 @dataclass(frozen=True)
 class Measured:
     context: int
-    """0 if the server does not tell."""
+    """It is 0 if the server does not tell."""
     size: str = ""
-    """The count of parameters, as in 3.2B."""
+    """The size counts the parameters, as in 3.2B."""
     context_fix: str = "Give it more, then run `rada model`."
 
 
@@ -71,7 +71,7 @@ def describe(settings: ModelSettings) -> str:
 
 
 def providers() -> list[Found]:
-    """At the addresses that the makers' own SDKs would use."""
+    """Returns the providers, at the addresses that their own SDKs would use."""
     found = []
     for provider in PROVIDERS:
         url = os.environ.get(provider.settings.key_env.replace("API_KEY", "BASE_URL"), "")
@@ -83,14 +83,14 @@ def providers() -> list[Found]:
 
 
 async def discover(secret: Callable[[str], str]) -> list[Found]:
-    """The best first. The embedded model is always there, last."""
+    """Lists the models at hand, the best first. The embedded model is always there, last."""
     keyed = [provider for provider in providers() if secret(provider.settings.key_env)]
     running = await asyncio.gather(*map(_probe, _local_addresses()))
     return [*keyed, *filter(None, running), EMBEDDED]
 
 
 async def check(model: Model) -> None:
-    """One small request with a tool, as every turn has. Raises ModelError."""
+    """Sends one small request with a tool, as every turn has. Raises ModelError."""
     tool = ToolSpec("noop", "Not needed.", {"type": "object", "properties": {}, "required": []})
     await model.reply(
         Request("Answer in one word.", (UserMessage("Say OK."),), (tool,)), ignore_text
@@ -98,14 +98,14 @@ async def check(model: Model) -> None:
 
 
 async def chat_models(base_url: str, key: str = "") -> list[str]:
-    """As the server lists them, those for other work left out."""
+    """Returns the models that the server lists, without those for other work than chat."""
     listing = await _get(f"{base_url}/models", wire.bearer(key))
     names = [str(entry.get("id")) for entry in _entries(listing, "data")]
     return [name for name in names if not re.search(_OTHER_WORK, name, re.I)]
 
 
 async def names_at(settings: ModelSettings, key: str) -> list[str]:
-    """The other models of its server."""
+    """Returns the models of the server in the settings."""
     if settings.api != "anthropic":
         return [] if settings.api == "local" else await chat_models(settings.base_url, key)
     listing = await _get(anthropic.url_of(settings, "models?limit=100"), anthropic.headers_for(key))
@@ -162,18 +162,20 @@ def _part(body: dict[str, Any], key: str) -> dict[str, Any]:
 
 
 def _local_addresses() -> list[str]:
-    """Ollama, llama.cpp and LM Studio, unless RADA_MODEL_SERVERS lists others, or none."""
+    """Tries Ollama, llama.cpp and LM Studio, unless RADA_MODEL_SERVERS lists others, or none."""
     listed = os.environ.get("RADA_MODEL_SERVERS")
     if listed is None:
         host = os.environ.get("OLLAMA_HOST", "127.0.0.1").replace("0.0.0.0", "127.0.0.1")
-        ollama = host if "://" in host else f"http://{host}" + (":11434" if ":" not in host else "")
+        if ":" not in host:
+            host += ":11434"
+        ollama = host if "://" in host else f"http://{host}"
         listed = f"{ollama} http://127.0.0.1:8080 http://127.0.0.1:1234"
     addresses = filter(is_address, listed.replace(",", " ").split())
     return [address.rstrip("/").removesuffix("/v1") + "/v1" for address in addresses]
 
 
 async def _probe(base_url: str) -> Found | None:
-    """Its first model that is not too small to advise, else its first."""
+    """Picks the server's first model that is not too small to advise, or else its first."""
     names = await chat_models(base_url)
     if not names:
         return None
@@ -186,7 +188,9 @@ async def _probe(base_url: str) -> Found | None:
 async def _get(
     url: str, headers: dict[str, str] | None = None, body: object = None, seconds: float = 3
 ) -> dict[str, Any]:
-    """Empty for anything but a JSON object: another program may have the port."""
+    """Returns an empty dict for anything but a JSON object, since another program may have the
+    port.
+    """
     try:
         async with http_client() as client:
             method = "POST" if body else "GET"

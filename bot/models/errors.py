@@ -47,7 +47,7 @@ def failure(
 
 
 def failure_in_stream(error: object, key_env: str = "") -> ModelError:
-    """For an error that comes after a 200."""
+    """Classifies an error that comes after the status 200."""
     facts = error if isinstance(error, dict) else {}
     code = str(facts.get("code"))
     named = _STATUS_OF_TYPE.get(code) or _STATUS_OF_TYPE.get(str(facts.get("type")), 500)
@@ -62,7 +62,7 @@ def unfinished(reason: str = "", detail: str = "") -> ModelError:
 
 @contextmanager
 def expecting_format() -> Iterator[None]:
-    """Around code that reads events, which a server is free to send in any shape."""
+    """Guards code that reads events, which a server is free to send in any shape."""
     try:
         yield
     except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
@@ -113,7 +113,7 @@ def key_fix(key_env: str) -> str:
 
 
 def _words(body: str) -> str:
-    """The message inside an error's JSON or page."""
+    """Finds the message inside an error's JSON or page."""
 
     def inner(value: object) -> str:
         if isinstance(value, list):
@@ -122,9 +122,8 @@ def _words(body: str) -> str:
             # OpenRouter has the real provider's words in `metadata.raw`.
             keys = ("error", "message", "detail", "msg", "metadata", "raw")
             return ": ".join(filter(None, (inner(value.get(key)) for key in keys)))
-        return (
-            _words(value) if isinstance(value, str) and value.startswith("{") else str(value or "")
-        )
+        is_nested = isinstance(value, str) and value.startswith("{")
+        return _words(str(value)) if is_nested else str(value or "")
 
     with suppress(ValueError, RecursionError):
         body = inner(json.loads(body)) or body

@@ -16,7 +16,7 @@ from bot.support.proxies import BadProxy
 from common.text import Text, text_of
 
 DONE = {"type": "done"}
-"""The event that stands for `data: [DONE]`."""
+"""This event stands for `data: [DONE]`."""
 
 _HOSTED_SILENCE = 90.0
 # A model on one's own machine can take minutes to read a prompt, and any model to think unseen.
@@ -25,7 +25,7 @@ _AFTER_THE_END = 2.0
 
 
 class Answer(Protocol):
-    """A reply, put together from its events."""
+    """An answer puts a reply together from its events."""
 
     text: str
     is_complete: bool
@@ -92,7 +92,8 @@ class Endpoint:
                 raise failure(response.status_code, text, response.headers, self._key_env)
             with expecting_format():
                 async for event in _events(response.aiter_bytes()):
-                    if error := event if event.get("object") == "error" else event.get("error"):
+                    error = event if event.get("object") == "error" else event.get("error")
+                    if error:
                         raise failure_in_stream(error, self._key_env)
                     was_complete = answer.is_complete
                     if answer.add(event) and not was_complete:
@@ -107,7 +108,7 @@ class Endpoint:
 
 
 async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[dict[str, Any]]:
-    """Each JSON object of a body: server-sent events, JSON lines, or one that was not streamed."""
+    """Yields each JSON object of a body: of server-sent events, of JSON lines, or the only one."""
     pending = ""
     async for line in _lines(chunks):
         if line.startswith((":", "event:", "id:", "retry:")):

@@ -136,7 +136,7 @@ class OpenAI:
 
 
 def _content(earlier: str | list[object], message: UserMessage) -> str | list[object]:
-    """Plain text unless there is a picture: not every server takes a list."""
+    """Returns plain text unless there is a picture, since not every server takes a list."""
     images = [
         {"type": "image_url", "image_url": {"url": f"data:{kind};base64,{data}"}}
         for kind, data in pictures.encoded(message)
@@ -152,7 +152,7 @@ class _Answer:
         self.text = self.finish_reason = ""
         self.is_complete = self.is_thinking = False
         self.reasoning: dict[str, Any] = {}
-        """The fields that go back with the message."""
+        """These fields go back to the server with the message."""
         self.calls: list[dict[str, Any]] = []
         self.usage: Usage | None = None
 
@@ -167,7 +167,8 @@ class _Answer:
         for choice in event.get("choices") or ():
             if choice.get("index"):
                 continue
-            if whole := not choice.get("delta") and choice.get("message"):
+            whole = None if choice.get("delta") else choice.get("message")
+            if whole:
                 # A reply that was not streamed, or that is repeated whole at the end.
                 if whole.get("content") or whole.get("tool_calls"):
                     self.text = ""
@@ -223,7 +224,7 @@ class _Answer:
 
 
 def _has_substance(value: object) -> bool:
-    """Whether it holds more than the labels that a server repeats to keep the line open."""
+    """Says whether it holds more than the labels that a server repeats to keep the line open."""
     if isinstance(value, dict):
         value = [item for key, item in value.items() if key not in ("role", "type", "index")]
     return any(map(_has_substance, value)) if isinstance(value, list) else bool(value)

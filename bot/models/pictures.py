@@ -13,14 +13,14 @@ _SIGNATURES = {b"\xff\xd8\xff": "jpeg", b"\x89PNG": "png", b"GIF8": "gif"}
 
 
 def format_of(data: bytes) -> str:
-    """Empty for what is no picture."""
+    """Names a picture's format. Returns "" for what is no picture."""
     if data[:4] + data[8:12] == b"RIFFWEBP":
         return "webp"
     return next((name for start, name in _SIGNATURES.items() if data.startswith(start)), "")
 
 
 def encoded(message: UserMessage) -> Iterator[tuple[str, str]]:
-    """Each one's media type and Base64. One that has been cleared away is left out."""
+    """Yields each picture's media type and Base64. One that has been cleared away is left out."""
     for path in message.pictures:
         with suppress(OSError):
             data = Path(path).read_bytes()

@@ -77,7 +77,7 @@ def clean(raw: str, tools: Collection[str] = (), is_whole: bool = True) -> Clean
 
 
 def draft(raw: str) -> str:
-    """What may be shown of an unfinished text: its end could be the start of something hidden."""
+    """Returns what may be shown of an unfinished text, whose end could begin something hidden."""
     text, markup, _ = _take_apart(_UNFINISHED_TAG.sub("", well_formed(raw)), False)
     could_be_json = re.match(r"(```\w*\s*)?(\[?\s*\{|\[?\s*$)|`{1,2}$", text)
     if markup or could_be_json or _ONLY_CONTROL.fullmatch(text):
@@ -91,7 +91,7 @@ def draft(raw: str) -> str:
 
 
 def _take_apart(raw: str, is_whole: bool) -> tuple[str, str, bool]:
-    """The words, all from the first written call on, and whether a control word comes first."""
+    """Returns the words, all from the first written call on, and whether a control word leads."""
     text = ""
     at = 0
     declines = False
@@ -112,17 +112,18 @@ def _take_apart(raw: str, is_whole: bool) -> tuple[str, str, bool]:
             declines = False
         elif piece["control"]:
             declines |= not text.strip()
-            at += raw.startswith(" ", at)
+            if raw.startswith(" ", at):
+                at += 1
         elif piece.lastgroup in ("call", "call_fence") and not _is_reasoning(raw, at):
             return text.strip(), raw[piece.start() :], declines
         elif not piece[0]:
-            text = text + raw[at]
-            at = at + 1
+            text += raw[at]
+            at += 1
     return (text + raw[at:]).strip(), "", declines
 
 
 def _is_reasoning(raw: str, at: int) -> bool:
-    """Whether a tag that the template opened is closed further on, at the end of a line."""
+    """Says whether a tag that the template opened is closed further on, at the end of a line."""
     end = re.compile(rf"{_THINK_END}(?=\n|\Z)").search(raw, at)
     return bool(end) and not re.compile(_THINK, re.VERBOSE).search(raw, at)
 
@@ -145,7 +146,7 @@ def _is_mentioned(raw: str, start: int, end: int) -> bool:
 
 
 def _is_no_reasoning(raw: str, tag: re.Match[str], end: int, is_whole: bool, is_late: bool) -> bool:
-    """For a tag that could open reasoning, up to `end`. `is_late`: words have come before it."""
+    """Says whether a tag that could open reasoning is only text. It `is_late` after other words."""
     start = tag.start()
     inside = raw[tag.end() : end]
     if not re.search(rf"(?:{_THINK_END}|<\|end\|>)\Z", inside):

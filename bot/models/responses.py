@@ -28,7 +28,7 @@ class Responses:
         self._origin = f"responses {settings.base_url} {settings.name}"
         self._endpoint = Endpoint(f"{settings.base_url}/responses", wire.bearer(key), settings)
         self._refused: set[str] = set()
-        """The fields that this server or this model has turned down."""
+        """This server or this model has turned these fields down."""
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
         answer = _Answer()

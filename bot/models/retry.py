@@ -18,7 +18,7 @@ class Retrying:
         self._model = model
         self._fallback = fallback
         self._failures = 0
-        """In a row. A model that is known to be down gets one try at a time."""
+        """It counts failures in a row. A model that is known to be down gets one try at a time."""
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
         try:
@@ -38,10 +38,12 @@ class Retrying:
         await self._model.close()
 
     async def _own_reply(self, request: Request, on_text: OnText) -> Reply:
+        ask = self._model.reply if self._failures else self._retry
         try:
-            reply = await (self._model.reply if self._failures else self._retry)(request, on_text)
+            reply = await ask(request, on_text)
         except ModelError as error:
-            self._failures = error.in_a_row = self._failures + 1 if error.may_pass else 0
+            self._failures = self._failures + 1 if error.may_pass else 0
+            error.in_a_row = self._failures
             raise
         self._failures = 0
         return reply

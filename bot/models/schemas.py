@@ -21,16 +21,20 @@ _DEEPEST = 8
 
 
 def flattened(schema: Schema) -> dict[str, Any]:
-    """One object with every branch's properties. The tool's server still checks the choice."""
+    """Returns one object with every branch's properties.
+
+    The tool's server still checks the choice.
+    """
     properties, required = _merged(schema, schema, 0)
     flat = {key: value for key, value in schema.items() if key not in _NOT_AT_THE_TOP}
     flat |= {"type": "object", "properties": properties}
-    flat |= {"required": required} if required or "required" in flat else {}
+    if required or "required" in flat:
+        flat["required"] = required
     return dict(_mended(flat, schema, 0))
 
 
 def coerce(value: Any, schema: Any, root: Schema | None = None, depth: int = 0) -> Any:
-    """The value in a type that the schema names, where it can mean only one. Else as it is."""
+    """Converts the value to a type that the schema names, where it can mean only one thing."""
     root = root or schema
     value = well_formed(value) if isinstance(value, str) else value
     branches = {kind: branch for branch in _branches(schema, root) for kind in _kinds(branch)}
@@ -51,7 +55,7 @@ def coerce(value: Any, schema: Any, root: Schema | None = None, depth: int = 0) 
 
 
 def _mended(value: Any, root: Schema, depth: int) -> Any:
-    """With no reference into what flattening removes, and no array without `items`."""
+    """Inlines references into what flattening removes, and gives every array its `items`."""
     if isinstance(value, list):
         return [_mended(item, root, depth) for item in value]
     if not isinstance(value, dict):
@@ -59,13 +63,13 @@ def _mended(value: Any, root: Schema, depth: int) -> Any:
     if str(value.get("$ref")).startswith(tuple(f"#/{key}/" for key in _NOT_AT_THE_TOP)):
         inlined = _resolved(value, root) if depth < 3 else {}
         value = {k: v for k, v in inlined.items() if k != "$ref"}
-        depth = depth + 1
+        depth += 1
     items: Schema = {"items": {}} if value.get("type") == "array" else {}
     return {key: _mended(item, root, depth) for key, item in {**items, **value}.items()}
 
 
 def _readings(value: Any) -> list[Any]:
-    """The plainest first."""
+    """Lists what the value could mean, the plainest first."""
     readings = [value]
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
@@ -110,7 +114,7 @@ def _resolved(schema: object, root: Schema) -> Schema:
 
 
 def _merged(schema: object, root: Schema, depth: int) -> tuple[dict[str, Any], list[str]]:
-    """The properties of a schema and its branches, and those that every way requires."""
+    """Returns the properties of a schema and its branches, and those that every branch requires."""
     own = _resolved(schema, root) if depth < _DEEPEST else {}
     properties = dict(own.get("properties") or {})
     required = list(own.get("required") or ())

@@ -23,7 +23,7 @@ _WORDS = (string.ascii_letters + " ").encode()
 
 
 def estimate(text: str) -> int:
-    """A token for every four letters or spaces, and one for each other character or wide byte."""
+    """Counts a token for every four letters or spaces, and about one for each other byte."""
     data = text.encode(errors="replace")
     others = data.translate(None, _WORDS)
     wide = len(others.translate(None, _ASCII))
@@ -51,7 +51,7 @@ def estimate_request(request: Request) -> int:
 
 
 def correction(estimated: int, reported: int) -> float | None:
-    """The factor for later estimates. None if the server has plainly counted something else."""
+    """Returns the factor for later estimates, or None if the server has counted something else."""
     factor = 1.05 * reported / estimated
     return round(factor, 1) if 0.7 <= factor <= 3 else None
 
@@ -62,7 +62,7 @@ def has_vocabulary(cache: Path) -> bool:
 
 
 def exact_counter(cache: Path, encoding: str = ENCODING) -> Callable[[str], int] | None:
-    """tiktoken's count, or None. Its download has no time-out, so it runs in a thread."""
+    """Returns tiktoken's counter, or None. Its download has no time-out, so it runs in a thread."""
     import tiktoken
 
     os.environ.setdefault("TIKTOKEN_CACHE_DIR", str(cache))

@@ -10,7 +10,10 @@ from bot.models.base import AssistantMessage, Message
 
 
 def call_ids(messages: Sequence[Message], origin: str) -> dict[str, str]:
-    """Each call's ID on the wire: a server gets its own back, and others' in the strictest form."""
+    """Gives each call its ID on the wire.
+
+    A server gets its own back, and others' in a strict form.
+    """
     return {
         call.id: call.id if message.origin == origin else _digest(call.id)[:9]
         for message in messages
@@ -20,7 +23,7 @@ def call_ids(messages: Sequence[Message], origin: str) -> dict[str, str]:
 
 
 def own_reasoning(message: AssistantMessage, origin: str) -> Any:
-    """What this server wants back with the message, or None."""
+    """Returns what this server wants back with the message, or None."""
     return json.loads(message.reasoning) if message.reasoning and message.origin == origin else None
 
 

@@ -16,7 +16,7 @@ OPENER = r"""(?:
     |\[TOOL_(?:CALLS|REQUEST)\]
     |(?:<\|start\|>assistant|<\|channel\|>\w+)(?=[ ]to=)
 )"""
-"""A verbose pattern. It knows more makers than can be read: their model is asked again."""
+"""This verbose pattern knows more makers than can be read. Their model is asked again."""
 
 _OPENER = re.compile(OPENER, re.VERBOSE)
 _WRAPPING = re.compile(

@@ -30,7 +30,7 @@ def command(module: str, *arguments: str) -> list[str]:
 
 
 async def run(module: str, *arguments: str, given: bytes = b"", seconds: float) -> bytes:
-    """The module's output. Raises ChildError with its last line of errors."""
+    """Returns the module's output. Raises ChildError with its last line of errors."""
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
         *command(module, *arguments), stdin=pipe, stdout=pipe, stderr=pipe
@@ -50,7 +50,10 @@ async def run(module: str, *arguments: str, given: bytes = b"", seconds: float) 
 
 
 async def call(function: Callable[..., T], *arguments: object, seconds: float = SECONDS) -> T:
-    """Gives what the function returns, and raises what it raises. Past a limit, ChildError."""
+    """Returns what the function returns, and raises what it raises.
+
+    Past a limit, raises ChildError.
+    """
     given = pickle.dumps((function, arguments))
     output = await run(__name__, str(round(seconds)), given=given, seconds=seconds)
     result: T

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 
 def code(text: object) -> str:
-    """Any text on one line, shown as it is. What would be invisible is spelt out."""
+    """Shows any text as it is, on one line. What would be invisible is spelt out."""
     shown = _visible(str(text), keep="")
     ticks = "`" * (_longest_run(shown) + 1)
     pad = " " if ticks != "`" or shown != shown.strip() else ""
@@ -15,7 +15,7 @@ def code(text: object) -> str:
 
 
 def block(text: str, language: str = "") -> str:
-    """Any text on many lines, shown as it is."""
+    """Shows any text as it is, on many lines."""
     fence = "`" * max(3, _longest_run(text) + 1)
     return f"{fence}{language}\n" + _visible(text, keep="\n\t").rstrip("\n") + f"\n{fence}"
 
@@ -26,18 +26,18 @@ def diff(before: str, after: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Any text inside a line of prose, with no markup of its own."""
+    """Shows any text inside a line of prose, with no markup of its own."""
     line = _visible(" ".join(text.split()), keep="\u200d")
     return re.sub(r"[*`~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", line).replace("](", "] (")
 
 
 def with_fence_closed(text: str) -> str:
-    """So that what follows a text that ends inside a block of code is not taken for code."""
+    """Closes an open block of code, so that what follows is not taken for code."""
     return f"{text}\n```" if text.count("```") % 2 else text
 
 
 def first_lines(lines: list[str], characters: int = 900, most: int = 8) -> str:
-    """As many whole lines as a glance takes in."""
+    """Keeps as many whole lines as a glance takes in."""
     sizes = accumulate(map(len, lines[:most]))
     shown = [line for line, size in zip(lines, sizes, strict=False) if size <= characters]
     return "\n".join([*shown, "…"] if lines[len(shown) :] else shown)

@@ -21,7 +21,10 @@ class BadProxy(httpx.ProxyError):
 
 
 def proxy_for(url: httpx.URL | str) -> httpx.URL | None:
-    """None for a direct connection, which this machine itself always gets. Raises BadProxy."""
+    """Returns None for a direct connection, which this machine itself always gets.
+
+    Raises BadProxy.
+    """
     url = httpx.URL(str(url))
     proxies = getproxies()
     # GNOME and macOS give their SOCKS proxy the name `socks`.
@@ -47,7 +50,7 @@ def proxy_for(url: httpx.URL | str) -> httpx.URL | None:
 
 
 def variables() -> dict[str, str]:
-    """Those that another process needs to reach the network as this one does."""
+    """Returns the variables that another process needs to reach the network as this one does."""
     return {
         name: value
         for name, value in os.environ.items()

@@ -15,7 +15,7 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 @dataclass(frozen=True)
 class SavedText:
     text: str
-    """With its own line ends. A byte that its encoding lacks stands as a lone surrogate."""
+    """It has its own line ends. A byte that its encoding lacks stands as a lone surrogate."""
     encoding: str = "utf-8"
 
     @classmethod

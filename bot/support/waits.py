@@ -17,7 +17,7 @@ _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 async def cancel_on(stop: asyncio.Event, work: Coroutine[object, object, T]) -> T | None:
-    """The work's result, or None once it has been cancelled because `stop` was set."""
+    """Returns the work's result. If `stop` is set first, it cancels the work and returns None."""
     working = asyncio.create_task(work)
     stopping = asyncio.create_task(stop.wait())
     try:
@@ -30,7 +30,7 @@ async def cancel_on(stop: asyncio.Event, work: Coroutine[object, object, T]) -> 
 
 
 def is_passing(error: Exception) -> bool:
-    """The disk is full, or the database is held or being mended, so a write may work later."""
+    """Says whether a write may work later: the disk is full, or the database is held or mended."""
     is_full = isinstance(error, OSError) and error.errno in _FULL
     return is_full or isinstance(error, Unavailable)
 

@@ -28,7 +28,7 @@ def with_new(saved: SavedText, name: str, uid: str, change: Change, now: datetim
 
 
 def with_change(saved: SavedText, event: Event, change: Change, now: datetime) -> bytes:
-    """Of a series, only that one occurrence changes."""
+    """Changes an event. In a series, only that one occurrence changes."""
     ics = Ics(saved, event.calendar)
     blocks, found = _find(ics, event)
     own = ics.parsed(blocks).subcomponents
@@ -69,7 +69,7 @@ def _changed(event: Any, change: Change, now: datetime) -> Any:
         "LOCATION": change.place,
         "STATUS": "CANCELLED" if change.cancels else "",
         "DTSTAMP": now.astimezone(UTC),
-        "SEQUENCE": int(event.get("SEQUENCE", 0)) + ("DTSTART" in event),
+        "SEQUENCE": int(event.get("SEQUENCE", 0)) + (1 if "DTSTART" in event else 0),
     }
     for key, moment in (("DTSTART", change.start), ("DTEND", change.end)):
         if moment:

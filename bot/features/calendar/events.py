@@ -16,7 +16,7 @@ class CalendarError(Exception):
 
 @dataclass(frozen=True)
 class Event:
-    """One occurrence, in the home's zone."""
+    """An event is one occurrence, with its times in the home's zone."""
 
     calendar: str
     uid: str
@@ -28,9 +28,10 @@ class Event:
     is_busy: bool
     href: str = ""
     version: str = ""
-    """Of the text that holds it, so that a change cannot overwrite a newer one."""
+    """This is the version of the text that holds it, so that a change cannot overwrite a newer one.
+    """
     details: str = ""
-    """Its description, link and guests."""
+    """The details are its description, its link and its guests."""
     unknown_zone: str = ""
     is_todo: bool = False
 
@@ -54,7 +55,7 @@ class Event:
 class Found:
     events: list[Event]
     unread: list[str]
-    """The title of each that could not be read, with the reason."""
+    """Each entry has the title of an event that could not be read, and the reason."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def _day(day: date) -> str:
 
 
 def clashes(events: list[Event]) -> Iterator[tuple[Event, Event]]:
-    """`events` are in order."""
+    """Yields the pairs that overlap. `events` must be in order."""
     busy = [event for event in events if event.is_busy and not event.is_all_day]
     for number, one in enumerate(busy):
         for other in busy[number + 1 :]:

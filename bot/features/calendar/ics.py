@@ -26,7 +26,7 @@ _TIMES = ("DTSTART", "DTEND", "DUE", "DURATION", "RRULE", "RDATE", "EXDATE", "RE
 
 @dataclass(frozen=True)
 class Block:
-    """An event or a to-do, and where it stands in the file."""
+    """A block is an event or a to-do, with its place in the file."""
 
     start: int
     end: int
@@ -50,14 +50,16 @@ class Ics:
         for edge, following in itertools.pairwise([*edges, None]):
             if edge and edge[1].upper() == "BEGIN" and (kind := edge[2].upper()) != "VCALENDAR":
                 is_closed = following and following[0].upper().startswith(f"END:{kind}")
-                end = following.span()[bool(is_closed)] if following else len(saved.text)
+                end = len(saved.text)
+                if following:
+                    end = following.end() if is_closed else following.start()
                 block = Block(edge.start(), end, self._unfolded(saved.text[edge.start() : end]))
                 if kind == "VTIMEZONE":
                     zones.append(block)
                 else:
                     series[block.value("UID") or str(block.start)].append(block)
         self.series: list[list[Block]] = [one for same in series.values() for one in _apart(same)]
-        """The blocks that have one UID. One with none is alone."""
+        """Each series has the blocks that share a UID. A block with none stands alone."""
         self._zone = "".join(re.findall(r"(?im)^X-WR-TIMEZONE:.*\S", saved.text[:5000])[:1])
         for zone in zones:
             with suppress(Exception):  # An event in it then says that its zone is unknown.
@@ -87,7 +89,7 @@ class Ics:
     def occurrences(
         self, blocks: list[Block], start: datetime, end: datetime
     ) -> Iterator[tuple[Event, Any]]:
-        """Each with the library's own form of it."""
+        """Yields each occurrence, with the library's own form of it."""
         import recurring_ical_events
 
         if re.search(r"(?i)FREQ=(SECONDLY|MINUTELY)", "".join(block.text for block in blocks)):
@@ -100,11 +102,10 @@ class Ics:
         for one in calendar.subcomponents:
             if broken := [key for key, _ in one.errors if key in _TIMES]:
                 raise ValueError(f"its {broken[0]} is not valid")
-        is_undated = [
-            one for one in calendar.walk("VTODO") if "DUE" not in one and "DTSTART" not in one
-        ]
+        if any("DUE" not in one and "DTSTART" not in one for one in calendar.walk("VTODO")):
+            return
         query = recurring_ical_events.of(calendar, components=["VEVENT", "VTODO"])
-        for one in [] if is_undated else query.between(start, end):
+        for one in query.between(start, end):
             if str(one.get("STATUS", "")).upper() not in ("CANCELLED", "COMPLETED"):
                 yield self._event(one, calendar.subcomponents[0], start.tzinfo), one
 

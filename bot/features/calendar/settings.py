@@ -17,7 +17,7 @@ from workspaces.typed import Url
 class Calendar:
     name: str
     kind: str
-    """path, url or caldav."""
+    """The kind is path, url or caldav."""
     where: str
     user: str = ""
     key_env: str = ""

@@ -26,7 +26,7 @@ from bot.home.home import Home
 from bot.support import children
 from bot.support.net import host_of, http_client
 from bot.support.saved_text import SavedText
-from common.text import Text
+from common.text import Text, text_of
 from state import files
 from workspaces.persona import Persona
 
@@ -47,7 +47,7 @@ class NoAnswer(CalendarError):
 
 
 def of(home: Home, persona: Persona) -> list[Calendar]:
-    """The home's calendars that its boundaries let it reach, and the files in its own folder."""
+    """Returns the home's calendars that the persona may reach, and the files in its own folder."""
     network = persona.boundaries.network
     policy = PathPolicy(home, persona)
 
@@ -156,7 +156,9 @@ async def _read_back(
     )
     is_moved = old is not None and wanted != (old.title, old.start, old.end)
     has_old = any(old and e.identity == old.identity for e in shown)
-    if has_old if change.cancels else not is_there or (is_moved and has_old):
+    is_changed = is_there and not (is_moved and has_old)
+    is_done = not has_old if change.cancels else is_changed
+    if not is_done:
         raise NoAnswer(Text("{name} does not show the change", name=calendar.name))
 
 
@@ -171,14 +173,14 @@ async def _parse(parser: Callable[..., T], *arguments: object) -> T:
 def _expand(
     texts: list[tuple[str, str, bytes]], name: str, language: str, start: datetime, end: datetime
 ) -> Found | str:
-    """Or what is wrong with it."""
+    """Returns the events of a period, or else what is wrong with the calendar."""
     found = Found([], [])
     for href, version, data in texts:
         try:
             some = Ics(_saved(data, name, language), name).between(start, end)
         except CalendarError as error:
             if not href:
-                return str(error)
+                return text_of(error)
             some = Found([], [f"{href} ({error})"])
         found.events += (replace(event, href=href, version=version) for event in some.events)
         found.unread += some.unread

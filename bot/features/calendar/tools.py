@@ -19,7 +19,7 @@ from common.text import Text, text_of
 from workspaces.boundaries import Level
 
 _SEEN = ButtonKind("event", Event)
-"""Kept as it was read, so that a card can show it and a change cannot hit another."""
+"""An event is kept as it was read, so that a card can show it and a change cannot hit another."""
 
 
 def read_calendar(
@@ -54,7 +54,7 @@ def read_calendar(
             for one, key in zip(events, keys, strict=True)
         ]
         lines += [f"Clash: {one} / {other}" for one, other in clashes(events)][:20]
-        return "\n".join([*problems, *(lines or ([] if problems else ["No events."]))])
+        return "\n".join([*problems, *lines]) or "No events."
 
     return Action(Effects(Level.READ), tr("read your calendar"), run, source="a calendar")
 
@@ -135,7 +135,7 @@ def change_event(
 def _timed(
     context: ToolContext, change: Change, start: str, end: str, old: Event | None = None
 ) -> Change:
-    """With no end, it lasts as long as it did, or an hour, or the day."""
+    """Sets the times. With no end, an event lasts as long as it did, or an hour, or the day."""
     first = moment_of(context, start)
     is_all_day = not isinstance(first, datetime)
     length = timedelta(days=1) if is_all_day else timedelta(hours=1)

@@ -187,7 +187,10 @@ def _writing(
 
 
 def _trash(trash: Path, now: datetime) -> Callable[[Path], Path]:
-    """Gives a path its place in a new folder of the trash, which is made at the first need."""
+    """Returns a function that gives a path its place in the trash.
+
+    The folder is made at first use.
+    """
     made: list[Path] = []
 
     def place(path: Path) -> Path:
@@ -216,7 +219,7 @@ def _move_all(context: ToolContext, moves: list[tuple[Path, Path]], verb: str, t
 
 
 def _existing(context: ToolContext, written: list[str]) -> list[Path]:
-    """Without repeats, and without what one of the folders already holds."""
+    """Resolves the paths, and drops repeats and those that one of the folders already holds."""
     if not 0 < len(written) <= MAX_FILES:
         raise ToolError(f"`paths` must have from 1 to {MAX_FILES} paths.")
     paths = {context.path(name, writes=True, follow=False): name for name in written}

@@ -50,7 +50,7 @@ class _Planned(Struct):
     path: str
     target: str
     stamps: list[str] | None
-    """Of what lay at `path` when the plan was made. None if nothing did."""
+    """These are the stamps of what lay at `path` when the plan was made, or None if nothing did."""
     count: int
     shown: str
     data: bytes = b""
@@ -112,7 +112,10 @@ def plan_files(run: Path, registry: Registry, context: ToolContext, steps: list[
 
 
 def as_steps(verb: Verb, arguments: dict[str, Any]) -> list[dict[str, Any]]:
-    """A call of the single tool. None for one that lacks an argument, which then fails alone."""
+    """Turns a single tool's call into steps.
+
+    One that lacks an argument gives none, and fails alone.
+    """
     needed = {"move": {"paths", "to"}, "write": {"path", "content"}, "edit": {"path", "old", "new"}}
     if arguments.keys() != needed.get(verb, {"paths"}):
         return []
@@ -126,7 +129,7 @@ def as_steps(verb: Verb, arguments: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 class _Future:
-    """The files as they will be after the steps so far."""
+    """The future knows where the files will be after the steps so far."""
 
     def __init__(self) -> None:
         self._changes: dict[Path, tuple[int, Path | None]] = {}
@@ -134,7 +137,7 @@ class _Future:
         self._count = 0
 
     def origin(self, path: Path) -> Path | None:
-        """Where what will lie there lies now."""
+        """Returns the present place of what will lie at `path`."""
         changed = [
             (*self._changes[one], one) for one in (path, *path.parents) if one in self._changes
         ]
@@ -179,12 +182,13 @@ def _laid_out(registry: Registry, context: ToolContext, steps: list[Step]) -> _P
 def _moving(context: ToolContext, step: Step, future: _Future) -> _Planned:
     source = context.path(step.path, writes=True, follow=False)
     target = None
-    if source in future.written or (origin := future.origin(source)) is None:
+    origin = future.origin(source)
+    if source in future.written or origin is None:
         raise ToolError(f"there is no {step.path} by then, or it is a file that the plan writes.")
     count = change_tools.count_files(change_tools.with_contents([origin]))
-    shown = code(context.paths.shown(source)) + (
-        f" ({change_tools.files_in_words(count)})" * origin.is_dir()
-    )
+    shown = code(context.paths.shown(source))
+    if origin.is_dir():
+        shown += f" ({change_tools.files_in_words(count)})"
     if step.do == "move":
         if not step.to:
             raise ToolError("`to` is missing.")

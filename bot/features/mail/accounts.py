@@ -33,7 +33,7 @@ class Server(NamedTuple):
     host: str
     port: int
     begins_secure: bool
-    """Else it must offer STARTTLS."""
+    """If it does not, the server must offer STARTTLS."""
 
 
 def _server(fields: Fields, key: str) -> Server:
@@ -56,7 +56,7 @@ class Keys(Struct, frozen=True):
     user: str = ""
     key_env: Variable = "MAIL_PASSWORD"
     certificate: tuple[Path, ...] = ()
-    """For a server that signs its own."""
+    """A server that signs its own certificate needs it named here."""
 
     def __post_init__(self) -> None:
         if not ADDRESS.fullmatch(self.address):
@@ -74,7 +74,7 @@ class Account:
 
     @contextmanager
     def imap(self) -> Iterator[Any]:
-        """It blocks, so it is for a thread. Raises ToolError."""
+        """Connects and logs in. It blocks, so call it in a thread. Raises ToolError."""
         from imapclient import IMAPClient, exceptions
 
         host, port, begins_secure = self.keys.imap
@@ -98,7 +98,7 @@ class Account:
 
     @contextmanager
     def smtp(self) -> Iterator["SMTP"]:
-        """As `imap`."""
+        """Works like `imap`, for sending."""
         import smtplib
 
         if self.keys.smtp is None:
@@ -176,7 +176,7 @@ def accounts(home: Home, persona: Persona | None = None) -> dict[str, Account]:
 
 
 def account_for(home: Home, persona: Persona, name: str) -> Account:
-    """With no name, the first."""
+    """Returns the account of that name, or the first for no name. Raises Refused."""
     own = accounts(home, persona)
     if found := own.get(key_name(name) or next(iter(own), "")):
         return found

@@ -32,15 +32,15 @@ _ATTACHED = 18_000_000
 class Letter:
     account: Account
     to: list[tuple[str, str]]
-    """Each name with its address."""
+    """Each recipient has a name and an address."""
     subject: str
     text: str
     files: list[Path]
     thread: list[str]
-    """The IDs of the messages that it follows."""
+    """These are the IDs of the messages that it follows."""
 
     def head(self, context: ToolContext) -> str:
-        """Addresses alone: a name could pass for another address."""
+        """Shows the addresses without their names, since a name could pass for another address."""
         lines = [
             tr("From: {address}", address=code(self.account.keys.address)),
             tr("To: {addresses}", addresses=", ".join(code(address) for _, address in self.to)),
@@ -180,7 +180,7 @@ def _letter(
 
 
 def _send(letter: Letter, data: bytes) -> None:
-    """To all or to none."""
+    """Sends the letter to all of its recipients, or to none."""
     with letter.account.smtp() as server:
         if server.mail(letter.account.keys.address)[0] != 250:
             raise ToolError(Text("Nothing was sent: the server refused the account's own address."))
@@ -201,7 +201,7 @@ def _send(letter: Letter, data: bytes) -> None:
 
 
 def _as_text(text: str) -> str:
-    """Whatever a mail program could read as more than words is encoded."""
+    """Encodes whatever a mail program could read as more than words."""
     if text.isascii() and text.isprintable() and "=?" not in text:
         return text
     pieces = (text[at : at + 11].encode(errors="replace") for at in range(0, len(text), 11))

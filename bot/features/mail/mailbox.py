@@ -44,7 +44,7 @@ class Ref:
 
 
 def plain_name(text: str) -> str:
-    """A line break would end the command that it stands in."""
+    """Refuses a text with a line break, which would end the command that it stands in."""
     if not text.isprintable() or len(text) > 300:
         raise ToolError("A name or a search must be one short line.")
     return text
@@ -69,7 +69,7 @@ def brief(fetched: dict[bytes, Any]) -> str:
 
 
 def special(client: Any, name: str) -> str:
-    """The folder for drafts, sent mail or the like, whatever this server calls it."""
+    """Finds or makes the folder for drafts or sent mail, whatever this server calls it."""
     found = client.find_special_folder(f"\\{name}".encode())
     if found is None and not client.folder_exists(name):
         client.create_folder(name)

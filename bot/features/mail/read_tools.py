@@ -167,7 +167,7 @@ def _parse(
 
 
 def _save(context: ToolContext, folder: str, name: str, data: bytes) -> str:
-    """The name is a stranger's. Never overwrites."""
+    """Saves an attachment under a safe form of a stranger's name. It never overwrites a file."""
     safe = Path(re.sub(r"[^\w. -]", "_", name).strip(". ")[-100:] or "attachment")
     paths = (
         context.path(n, writes=True, follow=False)

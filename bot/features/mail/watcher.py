@@ -17,7 +17,7 @@ from workspaces.schedule import Heartbeat
 
 _AT_ONCE = 20
 _SEEN = Note("mail-seen", dict[str, tuple[int, int]])
-"""For each folder, its validity and the last UID that a beat has dealt with."""
+"""Each folder has its validity, and the last UID that a beat has dealt with."""
 _NEW = Note("mail-new", list[str])
 
 
@@ -30,7 +30,7 @@ class Watcher:
     _failures: dict[str, int] = field(default_factory=dict)
 
     async def has_news(self, name: str, heartbeat: Heartbeat) -> bool:
-        """What lay there at the first look is no news."""
+        """Says whether mail has come. What lay there at the first look is no news."""
         persona = self.home.persona(name) if heartbeat.mail else None
         if persona is None or not persona.boundaries.grants("read_mail"):
             return False

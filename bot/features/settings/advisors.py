@@ -77,7 +77,7 @@ class Advisors:
                 (tr("🌐 Allow a host"), ("allow", name, "network")),
                 (tr("✖ Close one"), ("close", name)),
                 (tr("🧠 Model"), ("models", name)),
-                *[pause] * has_reason,
+                *([pause] if has_reason else []),
                 private,
                 (tr("✏️ Rename"), ("rename", name)),
                 (tr("🗄 Archive"), ("archive", name)),
@@ -110,14 +110,11 @@ class Advisors:
         folder = self.home.workspaces / command_for(title)
         files = scaffold.files_for("advisor", title, role)
         done = self.editor.plan({folder / n: text for n, text in files.items()})
-        self.editor.apply(
-            done,
-            f"Add {folder.name}",
-        )
+        self.editor.apply(done, f"Add {folder.name}")
         return replace(await self.one(chat, folder.name), done=done, after_undo=("advisors",))
 
     async def rename(self, chat: str, name: str, title: str = "") -> Screen:
-        """Its title, its command, and its name in its page, logs and reminders."""
+        """Changes the title, the command, and the name in its page, logs and reminders."""
         new = command_for(title) if title and command_for(title) != command_for(name) else name
         problem = self.home.why_not_a_name(new, self.registry.commands) if new != name else ""
         if not self.home.has_persona(name) or self._is_busy(chat, name):
@@ -135,7 +132,7 @@ class Advisors:
         return await self.one(chat, new)
 
     async def archive(self, chat: str, name: str) -> Screen:
-        """Its page and its logs stay."""
+        """Puts the persona's folder away. Its page and its logs stay."""
         target = self.home.workspaces / ARCHIVE / name
         is_last = len(self.home.persona_names()) < 2
         if (
@@ -168,7 +165,7 @@ class Advisors:
         return await self.one(chat, name)
 
     def _is_busy(self, chat: str, name: str) -> bool:
-        """A turn that runs elsewhere holds its folder."""
+        """Says whether a turn of the persona runs in another chat, and so holds its folder."""
         store = self.store
         lanes = (lane for lane in self.store.inbox.lanes() if lane != chat)
         turns = (item.turn for item in map(store.inbox.oldest, lanes) if item and item.turn)

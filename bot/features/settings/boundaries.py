@@ -109,7 +109,10 @@ class Boundaries:
     async def allow(
         self, chat: str, name: str, key: str, what: str = "", alone: str = ""
     ) -> Screen:
-        """Also from the button under a refusal, outside any menu, so it checks all again."""
+        """Opens a folder or a host.
+
+        The button under a refusal leads here too, so it checks all again.
+        """
         persona = self.home.persona(name)
         to = [] if alone else [back("advisor", name)]
         if key == "network":
@@ -127,7 +130,10 @@ class Boundaries:
         return Screen(f"✅ {persona.title}. {_LISTS[key](what=code(what))}", to, done=done)
 
     async def allow_all(self, chat: str, what: str, writer: str = "") -> Screen:
-        """For those who share the person's memory and read files. `writer` may also change it."""
+        """Opens a folder to all who share the person's memory and read files.
+
+        `writer` may change it.
+        """
         folder = real(Path(what).expanduser())
         titles = []
         done = Edit({})
@@ -183,7 +189,7 @@ def _can_be_opened(policy: PathPolicy, shown: str, writes: bool) -> bool:
 
 
 def _listed(persona: Persona, key: str) -> list[str]:
-    """As the file has them."""
+    """Returns a key's entries as the file spells them."""
     if key == "network":
         return list(persona.boundaries.network.listed)
     return list(read_page(named(persona.folder, "BOUNDARIES.md"))[0].texts(key, r"[,;] *(?=[~/])"))

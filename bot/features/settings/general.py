@@ -151,7 +151,10 @@ class General:
         )
 
     def _set_time(self, name: str, which: str, typed: str) -> Screen:
-        """Whoever wants the brief at 6:30 is awake by then."""
+        """Sets a brief's time.
+
+        Whoever wants it at 6:30 is awake by then, so the quiet hours may move.
+        """
         done = self.editor.set({f"briefs.{which}": typed})
         own = self.home.settings
         at = getattr(own.briefs, which)
@@ -159,7 +162,8 @@ class General:
         now = self.clock.now()
         text = f"{name}: {_clock(at)}"
         if at and quiet and datetime.combine(now, at, now.tzinfo) in quiet:
-            if which == "morning" and 0 < quiet.end - (minute := at.hour * 60 + at.minute) <= 240:
+            minute = at.hour * 60 + at.minute
+            if which == "morning" and 0 < quiet.end - minute <= 240:
                 span = str(replace(quiet, end=minute))
                 moved = self.editor.set({"quiet_hours": span})
                 done = Edit({k: (done.files.get(k, v)[0], v[1]) for k, v in moved.files.items()})
@@ -200,7 +204,7 @@ class General:
         )
 
     async def on_message(self, message: Incoming) -> None:
-        """The place is looked up on this machine."""
+        """Offers the time zone of a shared location, which is looked up on this machine."""
         if message.location is None:
             return
         try:
@@ -223,7 +227,7 @@ class General:
 
 
 def _saved(text: str, done: Edit) -> Screen:
-    """One line, for a setting that has a command of its own."""
+    """Confirms in one line a setting that has a command of its own."""
     return Screen(f"{tr('✅ Saved.')} {text}", [back(*ROOT)], done=done, after_undo=ROOT)
 
 

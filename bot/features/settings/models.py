@@ -32,8 +32,8 @@ class Models:
         names = await discovery.names_at(now, self.home.secret(now.key_env))
         start = int(first)
         choices: list[tuple[str, Step]] = [
-            ("✓ " * (n == now.name) + n[:50], ("use-model", persona, n))
-            for n in names[start:][:_PAGE]
+            (f"✓ {name[:50]}" if name == now.name else name[:50], ("use-model", persona, name))
+            for name in names[start:][:_PAGE]
         ]
         if rest := len(names[start + _PAGE :]):
             choices.append(
@@ -69,7 +69,7 @@ class Models:
         return replace(screen, text=f"{tr('✅ Saved.')}\n\n{screen.text}", asks=(), done=done)
 
     async def servers(self, chat: str, address: str = "") -> Screen:
-        """Those that need no new secret: with a key in .env, or running on the machine."""
+        """Lists the servers that need no new secret: those with a key in .env, and local ones."""
         found = [
             one
             for one in await discovery.discover(self.home.secret)
@@ -108,7 +108,10 @@ class Models:
         return values
 
     def _fallback(self) -> dict[str, object]:
-        """The key as it is written. The model's other keys are of no use on another server."""
+        """Returns `fallback` as it is written.
+
+        The model's other keys are of no use on another server.
+        """
         for path in (self.home.local_file, self.home.settings_file):
             if found := edit.value_at(read_text(path), path, ("model", "fallback")):
                 return {"fallback": found}

@@ -14,7 +14,7 @@ from bot.features.settings import schedule_change
 from bot.gate.paths import real
 from bot.gate.rules import Effects
 from bot.home.home import Home
-from bot.support.languages import tr, weekday_name
+from bot.support.languages import phrase, tr, weekday_name
 from bot.support.markup import block, code, diff
 from common.front_matter import join_page, page_with, split_page
 from common.text import Text
@@ -30,6 +30,9 @@ from workspaces.schedule import Heartbeat, load_heartbeat, parse_heartbeat
 from workspaces.text import FileError, read_text
 
 _LONGEST = 8000
+_LIMITS_OF_NEW = phrase(
+    "It gets its own files and your shared memory: no other folder, and no network."
+)
 _FORM = (
     "Write it as `---`, keys, `---`, then a checklist. Keys: every: 1d; hours: 09:00-20:00; "
     'days: mon-fri; jobs: [{name: check-in, cron: "0 9 * * MON", do: Ask how it went.}]'
@@ -104,10 +107,7 @@ class Proposer:
         summary = (
             tr("add the advisor {name}", name=code(title)) if is_new else tr("change how I work")
         )
-        limits = (
-            tr("It gets its own files and your shared memory: no other folder, and no network.")
-            * is_new
-        )
+        limits = _LIMITS_OF_NEW() if is_new else ""
         why = tr("an advisor changes only with your approval")
         return Action(
             Effects(Level.WRITE, asks_because=why),
@@ -151,18 +151,21 @@ class Proposer:
 
 
 def is_redone(old: Arguments, new: Arguments) -> bool:
-    """Whether both are for the same persona, and for the same file of it."""
+    """Says whether both calls are for the same persona, and for the same file of it."""
     is_same_file = any(old.get(name) and new.get(name) for name in ("instructions", "heartbeat"))
     return is_same_file and old.get("title", "") == new.get("title", "")
 
 
 def _body(instructions: str) -> str:
-    """Its keys, such as the model's server, are never a model's to write."""
+    """Drops the front matter.
+
+    Its keys, such as the model's server, are never a model's to write.
+    """
     return split_page(instructions)[1].strip() + "\n"
 
 
 def _in_words(beat: Heartbeat, now: datetime) -> str:
-    """Few people can read a schedule from its keys."""
+    """Describes a schedule, since few people can read one from its keys."""
     lines = []
     if beat.checklist and not beat.paused:
         days = ", ".join(weekday_name(day) for day in beat.days) or tr("any day")

@@ -35,7 +35,7 @@ def changed(text: str, path: Path, additions: str, removals: Sequence[str]) -> s
 
 
 def _without(front: str, lines: list[str], path: Path, name: str) -> tuple[str, list[str]]:
-    """`name` is a job's, a key's, or else words of one line of the checklist."""
+    """Removes the job or the key of that name, or else the checklist's line with those words."""
     jobs = _job_names(front, path)
     if fold(name) in jobs:
         return edit.with_item(front, path, "jobs", jobs.index(fold(name)), None), lines
@@ -50,7 +50,7 @@ def _without(front: str, lines: list[str], path: Path, name: str) -> tuple[str, 
 
 
 def _with_job(front: str, path: Path, job: object) -> str:
-    """A job of a known name keeps the keys that are not given."""
+    """Adds a job. One of a known name keeps the keys that are not given."""
     if not isinstance(job, dict) or not job.get("name"):
         raise ToolError("Each job needs a `name`.")
     names = _job_names(front, path)

@@ -13,7 +13,7 @@ from bot.gate.paths import PathPolicy, real
 from common.text import Text
 
 Modes = dict[Path, str]
-"""Each place where a rule begins, with "write", "read" or "hidden"."""
+"""Each place where a rule begins has the mode "write", "read" or "hidden"."""
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SYSTEM_SETTINGS = ("/etc/alternatives", "/etc/ssl/certs", "/etc/pki/tls/certs", "/etc/ld.so.cache")
@@ -31,15 +31,15 @@ then start Rada again:
 
 
 def problem() -> str:
-    """Why there is no sandbox here, with the fix. Empty if there is one."""
+    """Says why there is no sandbox here, with the fix. Returns "" if there is one."""
     program = shutil.which("bwrap")
     if program is None:
-        return "bubblewrap is not installed. On Linux, install the package bubblewrap."
+        return Text("bubblewrap is not installed. On Linux, install the package bubblewrap.")
     return _try(program)
 
 
 def command(modes: Modes, start: Path, with_python: bool) -> list[str]:
-    """Sees the system's programs and what the boundaries give, and nothing else."""
+    """Builds a sandbox that sees only the system's programs and what the boundaries give."""
     arguments = [shutil.which("bwrap") or "bwrap", *_system(), *_ISOLATION]
     if with_python:
         arguments += ["--ro-bind", sys.base_prefix, sys.base_prefix]
@@ -57,7 +57,7 @@ def command(modes: Modes, start: Path, with_python: bool) -> list[str]:
 
 
 def area(modes: Modes, mode: str = "write") -> Area:
-    """The part of the sandbox that has this mode."""
+    """Returns the part of the sandbox that has this mode."""
     roots = sorted(str(path) for path in modes if modes[path] == mode)
     return Area(roots, sorted(map(str, modes)))
 

@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     inode: int
     modified: int
     changed: int
-    """The inode's time, which no command can set back."""
+    """This is the inode's time, which no command can set back."""
 
     @property
     def is_folder(self) -> bool:
@@ -38,7 +38,7 @@ class Entry(NamedTuple):
 class Area(NamedTuple):
     roots: list[str]
     mounts: list[str]
-    """The places that have a rule of their own. A walk enters one only if it is a root."""
+    """These places have a rule of their own. A walk enters one only if it is a root."""
 
 
 def look(path: str) -> Entry | None:

@@ -7,7 +7,7 @@ import regex
 from channels.render import render
 
 Script = list[str | float]
-"""Words, or seconds of silence."""
+"""Each part is some words, or seconds of silence."""
 _PAUSE = re.compile(r"(?i)\[pause ?(\d{0,4}) ?(s|m)?[a-z]*\]")
 
 

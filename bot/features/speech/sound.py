@@ -23,15 +23,23 @@ Samples = np.ndarray[Any, np.dtype[np.float32]]
 def record(
     parts: Sequence[str | float | bytes], voice: Path | None, seconds: float, pace: float
 ) -> bytes:
-    """From words, silences and recordings. The silences stretch to fill `seconds`, if given."""
+    """Joins words, silences and recordings.
+
+    The silences stretch to fill `seconds`, if it is given.
+    """
     say = _piper(voice, pace) if voice else _mute
-    sounds = [
-        say(p) if isinstance(p, str) else _decoded(p) if isinstance(p, bytes) else p for p in parts
-    ]
+
+    def sound_of(part: str | float | bytes) -> Samples | float:
+        if isinstance(part, str):
+            return say(part)
+        return _decoded(part) if isinstance(part, bytes) else part
+
+    sounds = list(map(sound_of, parts))
     silence = sum(one for one in sounds if isinstance(one, float))
     spoken = sum(len(one) for one in sounds if not isinstance(one, float)) / _RATE
     stretch = max(seconds - spoken, 0) / silence if seconds and silence else 1
-    with av.open(data := io.BytesIO(), "w", "ogg") as file:
+    data = io.BytesIO()
+    with av.open(data, "w", "ogg") as file:
         stream: Any = file.add_stream(
             "libopus", _RATE, layout="mono", bit_rate=32_000, options={"compression_level": "3"}
         )

@@ -35,7 +35,7 @@ class Queued(Struct):
     text: str
     at: float
     minutes: float | None = None
-    """For a recording with silences."""
+    """Only a recording with silences has a length."""
 
 
 _QUEUE = Note("speech", list[Queued])
@@ -139,7 +139,7 @@ class Speaker:
             self.messenger.say(lost.chat, "\n\n".join([text, *words]), persona)
 
     def erase(self, edit: Callable[[str], str]) -> None:
-        """Nothing that waits is recorded, whatever its words."""
+        """Drops all that waits to be recorded, whatever its words."""
         self.notes.set(_QUEUE, None)
 
     def _voice(self, persona: Persona, parts: script.Script) -> str:

@@ -18,7 +18,6 @@ from bot.models.errors import failure
 from bot.models.voice import realtime
 from bot.models.wire import bearer
 from bot.support import children
-from bot.support.languages import phrase
 from bot.support.net import http_client
 from common.text import Text
 from state import files
@@ -34,7 +33,7 @@ LOCAL = (
     "pl_PL-gosia-medium",
 )
 HOSTED = ("alloy", "echo", "fable", "nova", "onyx", "shimmer")
-_NOT_SET_UP = phrase(
+_NOT_SET_UP = Text(
     "Rada needs its `speech` extra and the program espeak-ng, or `speech.base_url` in rada.yaml"
 )
 
@@ -49,11 +48,11 @@ class Speech(Struct, frozen=True):
     name: str = ""
     key_env: Variable = ""
     voice: str = ""
-    """For a persona with none of its own."""
+    """A persona with no voice of its own gets this one."""
 
     @property
     def model(self) -> str:
-        """The model that the server is asked for. Empty leaves it to the server."""
+        """Returns the model that the server is asked for. An empty name leaves it to the server."""
         if not is_openai(self.base_url):
             return self.name
         # OpenAI ends every Speech API model on 2027-01-06, and homes still name them.
@@ -80,11 +79,11 @@ class Voices:
         return realtime.VOICES if speech.is_realtime else HOSTED
 
     def choose(self, own: str, language: str, has_pauses: bool = False) -> str:
-        """Raises ModelError if there is none."""
+        """Picks a voice for the language. Raises ModelError if there is none."""
         speech = self.home.setting(SPEECH)
         has_local = all(map(find_spec, ("av", "onnxruntime"))) and shutil.which("espeak-ng")
         if not (has_local or (speech.base_url and (find_spec("av") or not has_pauses))):
-            raise ModelError(_NOT_SET_UP())
+            raise ModelError(_NOT_SET_UP)
         if speech.base_url:
             return next(one for one in (own, speech.voice, HOSTED[0]) if one and one not in LOCAL)
         fitting = (one for one in (own, speech.voice, *LOCAL) if one.startswith(f"{language}_"))

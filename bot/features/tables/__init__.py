@@ -71,18 +71,15 @@ def query_table(
 
 
 def as_csv(result: Result) -> bytes:
-    """As the person's spreadsheet opens it. No text in it can pass for a formula."""
+    """Writes CSV as the person's spreadsheet opens it. No text in it can pass for a formula."""
     has_decimal_comma = languages.current() != "en"
 
     def cell(value: object) -> str:
         text = as_text(value)
         if isinstance(value, int | float | Decimal):
             return text.replace(".", ",") if has_decimal_comma else text
-        return (
-            f"'{text}"
-            if text.lstrip()[:1] in tuple("=+-@＝＋－＠") or text[:1] in tuple("\t\r")
-            else text
-        )
+        is_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠"))
+        return f"'{text}" if is_formula or text.startswith(("\t", "\r")) else text
 
     text = io.StringIO()
     writer = csv.writer(text, delimiter=";" if has_decimal_comma else ",", quoting=csv.QUOTE_ALL)
@@ -96,6 +93,9 @@ def _lines(result: Result) -> list[str]:
     rows = (
         " | ".join(" ".join(as_text(cell).split())[:300] for cell in row) for row in result.rows
     )
-    more = f"(Only the first {_ROWS_SHOWN} rows. Aggregate, or use `send`.)"
-    end = [more] if result.has_more else [] if result.rows else ["(No rows.)"]
-    return [" | ".join(result.names), *rows, *end]
+    lines = [" | ".join(result.names), *rows]
+    if result.has_more:
+        lines.append(f"(Only the first {_ROWS_SHOWN} rows. Aggregate, or use `send`.)")
+    elif not result.rows:
+        lines.append("(No rows.)")
+    return lines

@@ -89,17 +89,17 @@ def fetch(
         return f"Saved {len(data):,} bytes as {context.paths.shown(target)}."
 
     is_given = was_given(context, url)
-    level = Level.EXTERNAL if asked else Level.WRITE if target else Level.READ
+    level = Level.WRITE if target else Level.READ
     effects = Effects(
-        level,
+        Level.EXTERNAL if asked else level,
         host=asked,
         download=max_bytes,
         is_link=bool(asked and not target and is_given),
         is_composed=not is_given,
     )
-    details = code(address) + (
-        "\n\n" + tr("Up to {size:,} bytes.", size=max_bytes) if max_bytes else ""
-    )
+    details = code(address)
+    if max_bytes:
+        details += "\n\n" + tr("Up to {size:,} bytes.", size=max_bytes)
     if target:
         effects = replace(effects, writes=(target,), files=1)
         details += "\n\n" + tr("Saved as {file}.", file=code(context.paths.shown(target)))
@@ -121,7 +121,7 @@ def _parsed(url: str, base: httpx.URL | None = None) -> httpx.URL:
 
 
 def _unlisted(context: ToolContext, host: Host) -> Host | None:
-    """The host, if it is the person's to allow. Raises if it is nobody's."""
+    """Returns the host if it is the person's to allow. Raises Refused if it is nobody's."""
     network = context.persona.boundaries.network
     verdict = network.for_host(host)
     if verdict == "refuse":
@@ -175,7 +175,7 @@ async def _following(
 
 @asynccontextmanager
 async def _get(url: httpx.URL, route: Route) -> AsyncIterator[httpx.Response]:
-    """A client for each hop, so that no cookie or connection crosses between hosts."""
+    """Makes a client for each hop, so that no cookie or connection crosses between hosts."""
     direct = httpx.AsyncHTTPTransport(verify=tls(url.scheme == "https"))
     async with httpx.AsyncClient(transport=Router() if route.proxy else direct) as client:
         for address in route.hosts:

@@ -17,7 +17,7 @@ _IT = Path("The page")
 
 
 def require_readable(response: httpx.Response, size: int) -> None:
-    """As soon as the size is known, so that nobody waits or taps for what would be refused."""
+    """Refuses as soon as the size is known, so that nobody waits or taps for nothing."""
     most = MAX_PAGE if re.match(r"text/|.*(json|xml)$", _kind(response)) else MAX_BYTES
     if size > most:
         problem = Text(
@@ -27,7 +27,7 @@ def require_readable(response: httpx.Response, size: int) -> None:
 
 
 async def text_of(data: bytes, response: httpx.Response, address: str) -> str:
-    """Its links come whole, so that the model need not put one together."""
+    """Returns a page's text. Its links come whole, so that the model need not put one together."""
     kind = _kind(response)
     if data.startswith(b"%PDF"):
         return await document_reader.in_child(_IT, _pdf_text, data, languages.current())

@@ -17,7 +17,7 @@ _KEPT = 2000
 @dataclass(frozen=True)
 class Sources:
     folder: Path
-    """With a file of digests for each persona, so that it tells nobody what was read."""
+    """It has a file for each persona. Digests of the addresses tell nobody what was read."""
 
     def add(self, persona: str, *addresses: str) -> None:
         known = dict.fromkeys([*self._of(persona), *map(_digest, addresses)])

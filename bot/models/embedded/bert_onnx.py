@@ -30,7 +30,7 @@ def convert(source: Path, model: Path, words: Path) -> None:
 
 
 def _in_8_bits(matrix: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """With a scale for each row."""
+    """Returns the rounded matrix, and a scale for each of its rows."""
     scale = np.abs(matrix).max(axis=1, keepdims=True) / 127 + 1e-12
     return np.round(matrix / scale), scale.astype(np.float32)
 

@@ -16,7 +16,7 @@ class Embedded:
     name: str
     repository: str = ""
     gguf: str = ""
-    """The publisher's own GGUF file. Without one, the checkpoint is converted here."""
+    """This is the publisher's own GGUF file. Without one, the checkpoint is converted here."""
     download_gb: float = 0
     memory_gb: float = 0
     context: int = 8192
@@ -60,7 +60,7 @@ def memory_bytes() -> int:
 
 
 def candidates(name: str) -> list[Embedded]:
-    """What `model.name` allows, in the order to try. One that is already here comes alone."""
+    """Lists what `model.name` allows, in the order to try. One that is already here comes alone."""
     if name.lower().endswith(".gguf"):
         return [Embedded(name, is_weak=False)]
     if name.lower() in ("", "auto"):
@@ -74,7 +74,10 @@ def candidates(name: str) -> list[Embedded]:
 
 
 def obtain(name: str) -> Embedded:
-    """The first candidate that is here or can be downloaded. Blocks, with progress on stderr."""
+    """Returns the first candidate that is here or can be downloaded.
+
+    It blocks, and shows progress.
+    """
     for model in candidates(name):
         if model.path.exists():
             return model
@@ -88,7 +91,7 @@ def obtain(name: str) -> Embedded:
 
 
 def _download(model: Embedded) -> bool:
-    """False if the hub does not offer it, or the disk has no room. Raises on a passing failure."""
+    """Returns False if the hub lacks the model or the disk lacks room. A passing failure raises."""
     from bot.models.embedded import hub
 
     folder = model.path.with_suffix(".download")

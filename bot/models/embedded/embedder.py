@@ -24,7 +24,7 @@ class Embedder:
         self._words = np.load(folder() / WORDS, mmap_mode="r")
 
     def __call__(self, text: str) -> NDArray[np.float32]:
-        """Of length 1."""
+        """Returns the text's vector, which has the length 1."""
         pieces = self._pieces.encode(text[:2000].encode(errors="ignore"))[: _MAX_TOKENS - 2]
         # The model's rows are SentencePiece's, moved up by one for a padding token.
         rows = self._words[[_START, *(n + 1 if n else _UNKNOWN for n in pieces), _END]]

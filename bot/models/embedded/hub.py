@@ -18,7 +18,7 @@ from bot.support.proxies import proxy_for
 
 
 def offers(repository: str, name: str) -> bool:
-    """False only for a clear no, so that a bad connection never settles for a weaker model."""
+    """Returns False only for a clear no, so that a bad connection picks no weaker model."""
     with _as_model_error():
         try:
             url = huggingface_hub.hf_hub_url(repository, name)

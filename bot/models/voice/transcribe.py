@@ -33,7 +33,7 @@ def needs_download(voice: Voice) -> bool:
 
 
 async def transcribe(home: Home, audio: bytes, name: str) -> str:
-    """Empty if there are no words in it. Raises ModelError."""
+    """Returns the words, or "" if there are none. Raises ModelError."""
     voice = home.settings.voice
     if voice.base_url:
         text = await _by_server(voice, home.secret(voice.key_env), audio, name)
