@@ -38,7 +38,8 @@ def source_of(registry: Registry, context: ToolContext, path: str) -> Source:
         return Source(Path("sums"), "SQL", Table("sums", [Column("n", "BIGINT", ["1"])], []))
     kind, colon, name = path.partition(":")
     for feature in registry.features:
-        if colon and (find := feature.tables.get(kind.strip().lower())):
+        find = feature.tables.get(kind.strip().lower())
+        if colon and find:
             table = find(context, name.strip())
             return Source(Path(table.name), f"{kind}:{table.name}", table)
     file = context.path(path)

@@ -61,7 +61,8 @@ def number(cell: Cell) -> Number | None:
     if _SCIENTIFIC.fullmatch(text):
         value = Decimal(text.replace(",", "."))
         return number(value) if abs(value) < 10**11 else None
-    if len(text) > 40 or (found := _AMOUNT.fullmatch(text)) is None:
+    found = _AMOUNT.fullmatch(text) if len(text) <= 40 else None
+    if found is None:
         return None
     parts = found.groups("")
     bracket, sign, before, inner_bracket, inner_sign, digits, last_sign, after, side = parts

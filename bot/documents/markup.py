@@ -37,8 +37,10 @@ class Format:
         for child in element:
             text = self._walk(child)
             is_block = text and isinstance(child.tag, str) and name_of(child) in self.blocks
-            if is_block and (last := next(filter(None, reversed(pieces)), "\n"))[-1] != "\n":
-                text = f"\n{text}" if last.strip() else text
+            if is_block:
+                last = next(filter(None, reversed(pieces)), "")
+                if last.strip() and not last.endswith("\n"):
+                    text = f"\n{text}"
             pieces += [text, self._own(child.tail, "")]
         inside = self.special(element, "".join(pieces))
         if tag in self.cells:

@@ -94,8 +94,8 @@ def _run(picture: "Image", *options: str) -> str:
 
 def _words(table: str) -> str:
     """Puts each word near its place, so that columns hold. Returns "" if most of it is a guess."""
-    rows = [row for line in table.split("\n")[1:] if len(row := line.split("\t")) == 12]
-    words = [row for row in rows if row[11].strip()]
+    rows = (line.split("\t") for line in table.split("\n")[1:])
+    words = [row for row in rows if len(row) == 12 and row[11].strip()]
     sure = [row for row in words if float(row[10]) >= 70 and len(row[11]) > 1]
     if not sure or sum(len(row[11]) for row in sure) < sum(len(row[11]) for row in words) / 2:
         return ""

@@ -48,7 +48,8 @@ class Ics:
         series = defaultdict(list)
         edges = list(_EDGE.finditer(saved.text))
         for edge, following in itertools.pairwise([*edges, None]):
-            if edge and edge[1].upper() == "BEGIN" and (kind := edge[2].upper()) != "VCALENDAR":
+            if edge and edge[1].upper() == "BEGIN" and edge[2].upper() != "VCALENDAR":
+                kind = edge[2].upper()
                 is_closed = following and following[0].upper().startswith(f"END:{kind}")
                 end = len(saved.text)
                 if following:

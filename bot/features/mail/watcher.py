@@ -57,7 +57,8 @@ class Watcher:
 
     def settle(self, ended: WakeEnded) -> None:
         talk = ended.conversation
-        if ended.error or talk.job or not (new := self.notes.get(_NEW, talk.persona)):
+        new = self.notes.get(_NEW, talk.persona)
+        if ended.error or talk.job or not new:
             return
         dealt_with = {f"{r.account}/{r.folder}": (r.validity, r.uid) for r in map(Ref.parse, new)}
         self.notes.set(
@@ -78,7 +79,8 @@ def _new_in(
             newest = status[b"UIDNEXT"] - 1
             if seen.get(key, (None,))[0] != validity:
                 seen[key] = (validity, newest)
-            elif newest > (last := seen[key][1]):
+            last = seen[key][1]
+            if newest > last:
                 client.select_folder(folder, readonly=True)
                 uids = sorted(uid for uid in client.search(["UID", f"{last + 1}:*"]) if uid > last)
                 new += [Ref(account.name, folder, validity, uid) for uid in uids]
