@@ -101,7 +101,9 @@ class Importer:
         facts = self.outcome.facts
         self.outcome.facts = [fact for fact in facts if fact.text.rstrip(".") not in kept]
         if not has_lines:
-            raise FileError(path, "holds no facts. Write one a line, like `- **Town**: Brno`.")
+            raise FileError(
+                path, Text("holds no facts. Write one a line, like `- **Town**: Brno`.")
+            )
 
     def _add_journal(self, path: Path, text: str) -> None:
         entries, undated = documents.entries(path, text)
