@@ -43,6 +43,17 @@ class Step:
     said: str
 
 
+@dataclass(frozen=True)
+class Source:
+    """A message of the person's, as the source of what is noted from it."""
+
+    message: str = ""
+    """The key of its first version."""
+    sent_at: float = 0
+    words: str = ""
+    step: int = 0
+
+
 class Conversations:
     def __init__(self, db: Database, log_files: logs.Logs, home: Path) -> None:
         self._db, self._logs, self._home = db, log_files, home
@@ -161,6 +172,36 @@ class Conversations:
     def add_step(self, conversation: str, payload: str, now: datetime, said: str = "") -> int:
         self.touch(conversation, now.timestamp())
         return self._db.insert("steps", conversation=conversation, payload=payload, said=said)
+
+    def set_source(self, step: int, message: str, sent_at: float) -> None:
+        """An edit takes the place of the earlier version, whose words then prove nothing."""
+        sql = "SELECT sent_at FROM steps WHERE message = ? ORDER BY id"
+        if first := self._db.run(sql, message).first():
+            sent_at = first["sent_at"]
+            self._db.run("UPDATE steps SET said = '' WHERE message = ?", message)
+        sql = "UPDATE steps SET message = ?, sent_at = ? WHERE id = ?"
+        self._db.run(sql, message, sent_at, step)
+
+    def sources(self, conversation: str) -> list[Source]:
+        sql = (
+            "SELECT message, sent_at, said, id FROM steps WHERE conversation = ? AND said != ''"
+            " ORDER BY id"
+        )
+        return [Source(*row) for row in self._db.run(sql, conversation)]
+
+    def last_answer(self, conversation: str) -> int:
+        """Returns the step of the last answer, after which the newest messages stand."""
+        sql = (
+            "SELECT MAX(id) FROM steps WHERE conversation = ?1 AND message = '' AND id <"
+            " (SELECT MAX(id) FROM steps WHERE conversation = ?1 AND message != '')"
+        )
+        return int(self._db.run(sql, conversation)[0][0] or 0)
+
+    def is_trusted(self, chat: str, persona: str) -> bool:
+        """Says whether it is talking there, and has read no stranger's text in any open talk."""
+        found = self._where("status != 'closed' AND status = 'open' AND persona = ?", persona)
+        is_talking = any(one.chat == chat for one in found)
+        return is_talking and not any(one.has_read_untrusted for one in found)
 
     def rewrite_step(self, step: int, payload: str) -> None:
         self._db.run("UPDATE steps SET payload = ? WHERE id = ?", payload, step)

@@ -50,6 +50,8 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.is_damaged = False
+        self.on_change: Callable[[], None] = lambda: None
+        """Hears of each statement of this process that has changed a row."""
         self._after_commit: list[Callable[[], None]] = []
         self._is_impatient = self.is_held = False
         self._inode = 0
@@ -78,7 +80,13 @@ class Database:
         except sqlite3.DatabaseError as error:
             raise self._classified(error) from error
         rows.rowcount, rows.lastrowid = cursor.rowcount, cursor.lastrowid or 0
+        if rows.rowcount > 0:
+            self.on_change()
         return rows
+
+    def version(self) -> int:
+        """Returns a number that changes when another process has written."""
+        return int(self.run("PRAGMA data_version")[0][0])
 
     def insert(self, table: str, **columns: object) -> int:
         marks = ", ".join("?" * len(columns))

@@ -44,6 +44,11 @@ class Notes:
         )
         return [payloads.load(row["value"], note.kind) for row in rows if row["value"]]
 
+    def discard(self, name: str) -> None:
+        """Removes a kind of note under every key."""
+        sql = "DELETE FROM notes WHERE key = ?1 OR (key > ?1 || ':' AND key < ?1 || ';')"
+        self._db.run(sql, name)
+
     def _text(self, name: str) -> str:
         row = self._db.run("SELECT value FROM notes WHERE key = ?", name).first()
         return str(row["value"]) if row else ""

@@ -30,6 +30,7 @@ class OutboxItem:
     is_edit: bool
     parts_sent: int
     thread: str
+    stamp: str
 
 
 class Inbox:
@@ -158,7 +159,7 @@ class Outbox:
 
     def oldest(self, chat: str) -> OutboxItem | None:
         row = self._db.run(
-            "SELECT id, chat, payload, persona, tag, is_edit, parts_sent, thread FROM outbox"
+            "SELECT id, chat, payload, persona, tag, is_edit, parts_sent, thread, stamp FROM outbox"
             " WHERE chat = ? AND status = 'waiting' ORDER BY id LIMIT 1",
             chat,
         ).first()
@@ -167,8 +168,8 @@ class Outbox:
     def part_sent(self, item: OutboxItem, chat: str, message: str) -> None:
         with self._db.transaction():
             self._db.run("UPDATE outbox SET parts_sent = parts_sent + 1 WHERE id = ?", item.id)
-            sql = "REPLACE INTO sent VALUES (?, ?, ?, ?, ?)"
-            self._db.run(sql, chat, message, item.id, item.persona, item.tag)
+            sql = "REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?)"
+            self._db.run(sql, chat, message, item.id, item.persona, item.tag, item.stamp)
 
     def finish(self, item: OutboxItem) -> None:
         self._db.run("DELETE FROM outbox WHERE id = ?", item.id)
@@ -191,6 +192,12 @@ class Outbox:
             "SELECT tag FROM sent WHERE chat = ? AND message = ?", chat, message
         ).first()
         return row["tag"] or "" if row else ""
+
+    def stamp_of(self, chat: str, message: str) -> str | None:
+        """Returns None for a message that Rada did not send."""
+        sql = "SELECT stamp FROM sent WHERE chat = ? AND message = ?"
+        row = self._db.run(sql, chat, message).first()
+        return str(row["stamp"]) if row else None
 
     def speaker_of(self, chat: str, message: str) -> str | None:
         sql = "SELECT persona FROM sent WHERE chat = ? AND message = ?"

@@ -7,7 +7,7 @@ from pathlib import Path
 from state.db import Database
 from state.erased_rows import rewrite_column
 
-_TABLES = ("conversations", "outbox", "sent", "audit", "reminders", "notices", "usage")
+_TABLES = ("conversations", "outbox", "sent", "audit", "notices", "usage")
 # Notes whose key begins with a persona's name, ends with one, or whose value is one.
 _NAME_FIRST = (
     *("heartbeat", "silent", "checklist", "memory", "watch", "upcoming", "mail-seen", "mail-new"),

@@ -204,6 +204,17 @@ CREATE TABLE logged_in_git (            -- entries that an `--abort` of the pers
     conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
     text TEXT NOT NULL
 );
+ALTER TABLE steps ADD COLUMN message TEXT NOT NULL DEFAULT '';  -- the key of its first version
+ALTER TABLE steps ADD COLUMN sent_at REAL NOT NULL DEFAULT 0;
+CREATE INDEX steps_by_message ON steps (message);
+-- Who may see a message's lines, and whether a stranger's text may be in it, should it be quoted.
+ALTER TABLE outbox ADD COLUMN stamp TEXT NOT NULL DEFAULT '';
+ALTER TABLE sent ADD COLUMN stamp TEXT NOT NULL DEFAULT '';
+-- The rows wait in a note until their feature moves them to its file.
+INSERT INTO notes SELECT 'table:reminders:' || id, json_object(
+    'id', id, 'chat', chat, 'persona', persona, 'text', text, 'due', due, 'cron', cron
+) FROM reminders;
+DROP TABLE reminders;
 -- An approval from before a restore has the status `held`, and so has an item of the inbox.
 """
 

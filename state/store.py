@@ -14,7 +14,6 @@ from state.notes import Notes
 from state.notices import Notices
 from state.pages import Pages
 from state.queues import Inbox, Outbox
-from state.reminders import Reminders
 from state.stream import Stream
 from state.turns import Approvals, Turns
 from state.usage import UsageLedger
@@ -34,7 +33,6 @@ class Store:
         self.grants = Grants(self.db)
         self.audit = Audit(self.db)
         self.ledger = Ledger(self.db)
-        self.reminders = Reminders(self.db)
         self.notices = Notices(self.db)
         self.usage = UsageLedger(self.db)
         self.logs = Logs(home / "state" / "conversations", reader.read)

@@ -1,5 +1,6 @@
 """A home on disk, and the real `rada` process over it."""
 
+from functools import partial
 import asyncio
 import os
 import sqlite3
@@ -167,7 +168,8 @@ async def tick(app, parts):
             await work
 
     chores = (chore.run for feature in parts.registry.features for chore in feature.chores)
-    for chore in (app.upkeep.do_what_is_due, *chores):
+    timers = (partial(parts.scheduler.run_due, timer) for timer in parts.registry.timers)
+    for chore in (app.upkeep.do_what_is_due, *timers, *chores):
         await asyncio.create_task(run(chore))
 
 

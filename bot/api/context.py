@@ -1,5 +1,9 @@
 """The services of one home. A feature's function gets them, and hands on those that it needs."""
 
+from bot.core.undo import Notebook
+from bot.core.scheduler import Scheduler
+from bot.core.records.book import Book, Collection
+from bot.core.records.record import R
 from typing import Protocol
 
 from bot.conversation.cards import Cards
@@ -35,6 +39,8 @@ class Context(Protocol):
     clock: Clock
     editor: Editor
     journal: Journal
+    notebook: Notebook
+    scheduler: Scheduler
     committer: Committer
     recall: Recall
     registry: Registry
@@ -58,3 +64,6 @@ class Context(Protocol):
     closer: Closer
     models: ModelPool
     spend: Spend
+
+    def book(self, collection: Collection[R]) -> Book[R]:
+        """Opens a collection, once for all features. Its own lists it in `books`."""

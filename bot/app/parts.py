@@ -1,5 +1,14 @@
 """Builds the parts, once. Only `app` and `cli` see them all: each other gets those it needs."""
 
+from typing import Any
+import logging
+from state.notes import Note
+from workspaces.text import FileError
+from bot.conversation.quotes import Quotes
+from bot.core.undo import Notebook
+from bot.core.scheduler import Scheduler
+from bot.core.records.book import Book, Collection
+from bot.core.records.record import R
 import time
 from collections.abc import Callable
 
@@ -33,6 +42,9 @@ from bot.runtime.turn import Turn
 from bot.support import languages, net
 from bot.support.clock import Clock
 
+log = logging.getLogger(__name__)
+_MIGRATED = Note("migrated", bool)
+
 
 class Parts:
     def __init__(
@@ -50,6 +62,9 @@ class Parts:
         self.channels = Channels(store.notes)
         self.messenger = messenger = Messenger(home, store, clock, self.channels.also_shown_in)
         self.committer = Committer(home, store, messenger, lambda: registry.formats)
+        self._books: dict[str, Book[Any]] = {}
+        self.notebook = Notebook(messenger, registry)
+        self.scheduler = Scheduler(home, store, clock, messenger, self.channels)
         self.journal = Journal(home, store, clock)
         self.questions = Questions(store.notes, clock)
         self.editor = Editor(home, store)
@@ -62,13 +77,32 @@ class Parts:
 
         self.spend = Spend(home, store, clock, messenger)
         self.cards = Cards(home, store, clock, messenger)
-        self.filer = Filer(home, store, clock, messenger)
+        self.filer = Filer(home, store, clock, messenger, Quotes(home, store, registry), self.notebook)
         self.prompts = prompts = Prompts(home, store, clock, messenger, registry)
         self.asker = Asker(home, store, clock, messenger, self.models, self.spend)
         self.opener = Opener(home, store, clock, messenger, personas, prompts, self.filer, registry)
         self.closer = Closer(
             home, store, clock, personas, prompts, self.asker, self.cards, registry
         )
+
+    def book(self, collection: Collection[R]) -> Book[R]:
+        if collection.name not in self._books:
+            self._books[collection.name] = Book(collection, self.home, self.store.markdown)
+        return self._books[collection.name]
+
+    def catch_up(self) -> None:
+        """Runs the features' migrations that this home has not had."""
+        notes = self.store.notes
+        for feature in self.registry.features:
+            for migration in feature.migrations:
+                if notes.get(_MIGRATED, migration.name):
+                    continue
+                try:
+                    with self.store.db.transaction():
+                        if notes.set(_MIGRATED, True, migration.name):
+                            migration.run()
+                except FileError as error:
+                    log.warning("The migration %s waits for the next start. %s", migration.name, error)
 
     def work(self, turn: int) -> Work:
         """The stored turn, ready to run."""

@@ -25,7 +25,6 @@ _DAMAGED = phrase(
 _DELETED = phrase("My database was deleted or emptied, so I have begun a new one.")
 _WHOLE = phrase("Your profile, pages, journal and conversation logs are whole.")
 _LOSSES = (
-    ("reminders", phrase("reminders, or that you cancelled one: check /reminders")),
     ("inbox turns", phrase("a message that I had not answered yet: send it again")),
     ("outbox", phrase("an answer that had not reached you")),
     ("approvals", phrase("approvals that were waiting: ask again")),

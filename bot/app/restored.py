@@ -3,6 +3,7 @@
 A backup cannot know what was done, withdrawn or revoked after it.
 """
 
+from bot.core.undo import NOTED
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -65,7 +66,7 @@ def feature(p: Parts) -> Feature:
     listing = Listing(p)
     return Feature(
         holds=[Approvals(p), Grants(p), Messages(p)],
-        buttons=[kind.handled_by(listing.on_press) for kind in (_GO, _DROP)],
+        buttons=[NOTED.handled_by(p.notebook.undo), *(kind.handled_by(listing.on_press) for kind in (_GO, _DROP))],
         chores=[Chore(listing.show_once, 5)],
         pages=[Page("today", listing.panels, place=0)],
         listeners=[
@@ -78,6 +79,7 @@ def feature(p: Parts) -> Feature:
 def hold_outward_work(p: Parts) -> None:
     """Runs before any work does, and only once for a restore."""
     store = p.store
+    p.catch_up()
     if store.notes.get(RESTORED) is None:
         return
     with store.db.transaction():

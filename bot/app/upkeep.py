@@ -1,5 +1,6 @@
 """The core's own work between messages."""
 
+from functools import partial
 import asyncio
 import shutil
 import time
@@ -35,7 +36,8 @@ class Upkeep:
 
     def chores(self) -> list[Chore]:
         slow = (Chore(self._update_menus, 5, per_persona=True), Chore(self._prune, 3600))
-        return [Chore(self.do_what_is_due), Chore(self.tidy), Chore(self._index, 1), *slow]
+        timers = partial(self._parts.scheduler.serve, self._parts.registry.timers, ())
+        return [Chore(timers), Chore(self.do_what_is_due), Chore(self.tidy), Chore(self._index, 1), *slow]
 
     async def tidy(self) -> None:
         """Writes the stream entries that are due, checks the files and commits. People go first."""

@@ -114,7 +114,9 @@ def report_undo(messenger: Messenger, journal: Journal, press: Press[Moves]) -> 
 def _undo_button(
     messenger: Messenger, chat: str, batch: Moves, message: Outgoing
 ) -> tuple[Button, ...]:
-    return (UNMOVE.button(phrases.UNDO(), messenger.keep(chat, UNMOVE, batch, message)),)
+    """Its key is the message's tag, by which a tap on any copy finds it."""
+    key = messenger.keep(chat, UNMOVE, batch, message, batch.tag)
+    return (UNMOVE.button(phrases.UNDO(), key),)
 
 
 def _journal(run: Path, batch: Moves) -> Path:

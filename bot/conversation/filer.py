@@ -1,5 +1,8 @@
 """Puts what the person sent into the persona's folder, and into a message for its model."""
 
+from bot.conversation.quotes import Quotes
+from bot.core.undo import Notebook
+from channels.base import Incoming
 import filecmp
 import os
 from collections.abc import Sequence
@@ -35,6 +38,8 @@ class Filer:
     store: Store
     clock: Clock
     messenger: Messenger
+    quotes: Quotes
+    notebook: Notebook
 
     def record(
         self,
@@ -50,7 +55,10 @@ class Filer:
         names = []
         each = characters // max(sum(len(received.files) for received in batch), 1)
         for received in batch:
-            message, about = received.message, list(notes if received is batch[0] else ())
+            message = self.quotes.screened(received.message, history.conversation)
+            about = list(notes if received is batch[0] else ())
+            if message.edited:
+                about += self.notebook.follow_edit(first_key(message), history.conversation, persona)
             self._log(history, received)
             self._note_links(history, received)
             if received.spoken:
@@ -75,7 +83,8 @@ class Filer:
             text = envelope.for_message(message, received.text, self.clock.now(), about, is_brief)
             text += documents
             text = well_formed(text + ending if received is batch[-1] else text)
-            history.add(UserMessage(text, shown if can_see else ()), said=received.own_words)
+            step = history.add(UserMessage(text, shown if can_see else ()), received.own_words)
+            self.store.conversations.set_source(step, first_key(message), message.sent_at)
         return names
 
     def _note_links(self, history: History, received: Received) -> None:
@@ -109,6 +118,10 @@ class Filer:
                 continue
             break
         return written
+
+
+def first_key(message: Incoming) -> str:
+    return message.key.rpartition(":")[0] + ":0" if message.edited else message.key
 
 
 def _document(persona: Persona, name: str, file: File, characters: int) -> str:

@@ -36,8 +36,8 @@ class History:
         self._steps = [(step.id, load_message(step.payload)) for step in steps]
         self._said = {step.id: step.said for step in steps if step.said}
 
-    def add(self, message: Message, said: str = "") -> None:
-        """Part of the caller's transaction. A user's message first closes the calls still open."""
+    def add(self, message: Message, said: str = "") -> int:
+        """Returns its step. A user's message first closes the calls that are still open."""
         if isinstance(message, UserMessage):
             self.close_open_calls()
         payload, now = dump_message(message), self._clock.now()
@@ -45,6 +45,7 @@ class History:
         self._steps.append((step, message))
         if said:
             self._said[step] = said
+        return step
 
     def said(self, before: float = math.inf) -> list[str]:
         """The person's own messages, compacted ones too."""

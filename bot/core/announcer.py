@@ -1,5 +1,6 @@
 """A persona's notice: sent once, within a daily cap, and in view when the person answers."""
 
+from bot.core.sections import Line
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -45,7 +46,9 @@ class Announcer:
             now, name = self.clock.now(), persona.name
             number = self.store.notices.add(chat, name, now, text, key, is_untrusted)
             if text:
-                self.messenger.ring(chat, Outgoing(persona.title, text), name, f"{_TAG}{number}")
+                about = [Line(text, f"quote:{name}", is_untrusted=is_untrusted)]
+                message = Outgoing(persona.title, text)
+                self.messenger.ring(chat, message, name, f"{_TAG}{number}", about)
 
     def offered(self, chat: str, persona: str, text: str, key: str) -> None:
         """For a message from `Messenger.offer`, which awaits an answer while it has buttons."""

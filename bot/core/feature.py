@@ -1,5 +1,8 @@
 """What a feature can add to Rada. CONTRIBUTING.md has a worked example."""
 
+from bot.core.records.book import Book
+from bot.core.records.view import View
+from bot.core.scheduler import Timer
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -85,16 +88,22 @@ class Upload:
 
 
 @dataclass(frozen=True)
+class Migration:
+    """Brings what an earlier release has stored into its present form, once for each home."""
+
+    name: str
+    run: Callable[[], None]
+    """It runs in a transaction, and again if a kill comes before that ends."""
+
+
+@dataclass(frozen=True)
 class Chore:
     """Background work. After a failure it is logged, and run again."""
 
     run: Callable[[], Awaitable[None] | None]
     seconds: float = 0.5
-    """Between two runs."""
     per_persona: bool = False
-    """It looks at every persona, so in a home with very many it runs less often."""
     is_punctual: bool = False
-    """It keeps its pace while Rada is idle."""
 
 
 class Work(Protocol):
@@ -130,7 +139,13 @@ class Feature:
     menus: Mapping[str, Menu] = field(default_factory=dict)
     pages: Sequence[Page] = ()
     upload: Upload | None = None
+    books: Sequence[Book[Any]] = ()
+    """Its collections, which get checks, merging, renaming, erasing and Undo from the core."""
+    views: Sequence[View[Any]] = ()
     formats: Sequence[Format] = ()
+    """Its files that are no collection."""
+    timers: Sequence[Timer] = ()
+    migrations: Sequence[Migration] = ()
     tables: Mapping[str, Callable[[ToolContext, str], Table]] = field(default_factory=dict)
     """For `query_table`, by what stands before the colon in its path."""
     chores: Sequence[Chore] = ()

@@ -1,5 +1,6 @@
 """A line in the journal that code writes, for what the person did with no conversation."""
 
+from bot.memory.audience import is_heard
 from dataclasses import dataclass
 
 from bot.home.home import COUNCIL, Home
@@ -20,9 +21,10 @@ class Journal:
 
         A persona that others do not hear has it in its Story.
         """
-        store, now, is_known = self.store, self.clock.now(), self.home.has_persona(persona)
-        is_shared = not is_private and (not is_known or self.home.role(persona).is_heard)
-        if not (is_known or is_shared):
+        store = self.store
+        now = self.clock.now()
+        is_shared = not is_private and is_heard(self.home, persona)
+        if not (is_shared or self.home.has_persona(persona)):
             return
         text += f" ([[{source}]])" if source else ""
         with store.db.transaction():

@@ -1,5 +1,7 @@
 """Queues messages, each as part of the caller's transaction."""
 
+from bot.core.sections import Line
+from bot.core.stamps import Stamp, stamp_for
 import hashlib
 import secrets
 from collections.abc import Callable, Mapping, Sequence
@@ -50,20 +52,35 @@ class Messenger:
     """The other chats that get a copy of a notice to that one."""
 
     def send(
-        self, chat: str, message: Outgoing, persona: str | None = None, tag: str | None = None
+        self,
+        chat: str,
+        message: Outgoing,
+        persona: str | None = None,
+        tag: str | None = None,
+        about: Sequence[Line] = (),
     ) -> None:
-        """A reply to it goes to `persona`. `tag` names it for `show_outcome`."""
+        """A reply to it goes to `persona`. `tag` names it for `show_outcome`.
+
+        `about` is what it tells of, each with its audience, if Rada has written it from records.
+        """
         if unprompted.get():
-            self.ring(chat, message, persona, tag)
+            self.ring(chat, message, persona, tag, about)
         else:
-            self._queue(chat, message, persona=persona, tag=tag)
+            stamp = self._stamp(chat, message, persona, about)
+            self._queue(chat, message, persona=persona, tag=tag, stamp=stamp)
 
     def ring(
-        self, chat: str, message: Outgoing, persona: str | None = None, tag: str | None = None
+        self,
+        chat: str,
+        message: Outgoing,
+        persona: str | None = None,
+        tag: str | None = None,
+        about: Sequence[Line] = (),
     ) -> None:
-        """As `send`, for what answers no message, and so goes to the device in use too."""
+        """Works like `send`, for what answers no message, and so goes to the device in use too."""
+        stamp = self._stamp(chat, message, persona, about)
         for place in (chat, *self.also_shown_in(chat)):
-            self._queue(place, message, persona=persona, tag=tag)
+            self._queue(place, message, persona=persona, tag=tag, stamp=stamp)
 
     def say(
         self,
@@ -100,10 +117,12 @@ class Messenger:
         speaker, own = (persona.title, persona.name) if persona else (RADA, None)
         self.send(chat, Outgoing(speaker, caption, file=str(copy)), own)
 
-    def keep(self, chat: str, kind: ButtonKind[T], value: T, on: Outgoing | None = None) -> str:
-        """Stores what a button stands for, and gives the row's ID."""
+    def keep(
+        self, chat: str, kind: ButtonKind[T], value: T, on: Outgoing | None = None, key: str = ""
+    ) -> str:
+        """Stores what a button stands for, and returns the row's ID."""
         payload = payloads.dump(value, message=payloads.dump(on) if on else "")
-        return self.store.buttons.add(chat, kind.name, payload, self.clock.now())
+        return self.store.buttons.add(chat, kind.name, payload, self.clock.now(), key)
 
     def kept(self, chat: str, kind: ButtonKind[T], key: str) -> T | None:
         row = self.store.buttons.get(key)
@@ -184,6 +203,14 @@ class Messenger:
 
     def would_disturb(self, chat: str) -> bool:
         return self.is_quiet() or self.store.inbox.oldest(chat) is not None
+
+    def _stamp(
+        self, chat: str, message: Outgoing, persona: str | None, about: Sequence[Line]
+    ) -> str:
+        if about:
+            return payloads.dump(stamp_for(message.text, about))
+        is_trusted = persona is not None and self.store.conversations.is_trusted(chat, persona)
+        return payloads.dump(Stamp(is_trusted=True)) if is_trusted else ""
 
     def _queue(self, chat: str, message: Outgoing, **columns: object) -> None:
         is_held, thread = unprompted.get() and self.would_disturb(chat), answering_in.get()

@@ -1,5 +1,8 @@
 """All the features, looked up by what they add."""
 
+from bot.core.records.book import Book
+from bot.core.records.view import View
+from bot.core.scheduler import Timer
 import asyncio
 import inspect
 from collections.abc import Callable, Sequence
@@ -43,7 +46,21 @@ class Registry:
 
     @property
     def buttons(self) -> dict[str, ButtonHandler]:
-        return {one.kind.name: one for feature in self.features for one in feature.buttons}
+        handlers = [one for feature in self.features for one in feature.buttons]
+        handlers += [view.kind.handled_by(view.on_press) for view in self.views]
+        return {one.kind.name: one for one in handlers}
+
+    @property
+    def books(self) -> dict[str, Book[Any]]:
+        return {one.collection.name: one for feature in self.features for one in feature.books}
+
+    @property
+    def views(self) -> list[View[Any]]:
+        return [view for feature in self.features for view in feature.views]
+
+    @property
+    def timers(self) -> list[Timer]:
+        return [timer for feature in self.features for timer in feature.timers]
 
     @property
     def questions(self) -> dict[str, Question]:
@@ -51,11 +68,14 @@ class Registry:
 
     @property
     def menus(self) -> dict[str, Menu]:
-        return {name: menu for feature in self.features for name, menu in feature.menus.items()}
+        own = {name: menu for feature in self.features for name, menu in feature.menus.items()}
+        return own | {view.kind.name: view.on_page for view in self.views}
 
     @property
     def formats(self) -> list[Format]:
-        return [one for feature in self.features for one in feature.formats]
+        collections = (book.collection for book in self.books.values())
+        own = [one for feature in self.features for one in feature.formats]
+        return own + [one.format for one in collections if not one.is_memory]
 
     def upload_for(self, file: Path) -> Upload | None:
         return next((f.upload for f in self.features if f.upload and f.upload.claims(file)), None)

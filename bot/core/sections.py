@@ -1,4 +1,4 @@
-"""A feature's part of the morning brief or of the weekly review."""
+"""Lines of a message that Rada writes from what it keeps, such as a brief."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,9 +9,11 @@ class Line:
     text: str
     """Markdown."""
     owner: str = "shared:"
-    """As a passage's: which personas may see it."""
+    """Says who may see it, for `Audience.may_find`."""
     is_minor: bool = False
     """It is not worth a message by itself."""
+    is_untrusted: bool = False
+    """A stranger may have written it, such as an event's title."""
 
 
 @dataclass(frozen=True)

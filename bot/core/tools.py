@@ -1,5 +1,7 @@
 """A tool turns a call into an Action: what it would do, known before it is done."""
 
+import secrets
+from bot.core.records.record import id_for
 import inspect
 import json
 from collections.abc import Awaitable, Callable, Sequence
@@ -147,6 +149,10 @@ class ToolContext:
     @property
     def zone(self) -> tzinfo | None:
         return self.now.tzinfo
+
+    def new_id(self) -> str:
+        """Returns the ID for a record that this call makes, so that a crash cannot make two."""
+        return id_for(self.conversation.id, self.call or secrets.token_hex(8))
 
     def path(self, written: str, *, writes: bool = False, follow: bool = True) -> Path:
         """Refuses before the tool looks, so that not even an error tells what is there."""

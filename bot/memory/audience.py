@@ -1,4 +1,19 @@
-"""Whose words, files, entries and notes a persona may find. All the rules of privacy are here."""
+"""Who may see what. Every way to a model goes through `Audience.may_find`.
+
+A thing is stamped with its owner when it is written, as `group:name`:
+
+    shared    anybody who shares memory
+    own       that persona alone
+    record    a promise, a number or the like, which that persona has noted
+    entry     a model's entry in the journal, or `excerpt`, the person's own words there
+    said      the person's words to that persona, or `local`, if it was on a local model
+    file      a file that was sent to it
+    quote     a message of that persona's, which the person shows to another by replying
+    wiki      a note of that vault
+
+The persona's present settings can only narrow that. Where they cannot be read, or the persona is
+gone, nobody else sees it.
+"""
 
 import ipaddress
 from functools import cached_property
@@ -6,61 +21,94 @@ from urllib.parse import urlsplit
 
 from bot.home.home import COUNCIL, Home
 from bot.home.model_settings import ModelSettings
-from workspaces.persona import Persona, Role
+from state.logs import IMPORTED
+from workspaces.persona import ARCHIVE, Persona, Role, persona_folders
 from workspaces.text import FileError
+
+SHARED = "shared:"
+_OWN_GROUPS = ("own", "said", "local", "file", "record", "quote")
+_FOR_ANY_MODEL = ("entry", "record")
 
 
 class Audience:
-    """For one search or one read set: it looks at each persona once."""
+    """It serves one search or one read set, and looks at each persona once."""
 
     def __init__(self, home: Home, asker: Persona) -> None:
-        self._home, self.asker, self._settings = home, asker, home.settings
+        self.asker = asker
+        self._home = home
+        self._settings = home.settings
         self._verdicts: dict[str, bool] = {}
 
     def may_find(self, owner: str) -> bool:
-        """`owner` is a passage's, or a stream entry's."""
         if owner not in self._verdicts:
+            group, _, name = owner.partition(":")
             try:
-                self._verdicts[owner] = self._judge(*owner.split(":", 1))
+                self._verdicts[owner] = self._judge(group, name)
             except FileError:
                 self._verdicts[owner] = False  # The broken file may be the one that forbids it.
         return self._verdicts[owner]
 
     def _judge(self, group: str, name: str) -> bool:
         is_own = name.lower() == self.asker.name.lower()
-        if group in ("own", "said", "local", "file") and is_own:
+        if is_own and group in _OWN_GROUPS:
             return True
+        if group == "quote":
+            teller = role_of(self._home, name)
+            return teller is not None and not teller.is_private and self._may_pass(group, teller)
         if group == "own" or not self.asker.shared_memory:
             return False
         if group == "wiki":
             return name in self._home.vaults
         if group == "shared" or is_own:
             return True
-        is_journal, memory = group in ("entry", "excerpt"), self._settings.memory
-        is_shared = memory.share_my_files if group == "file" else memory.share_my_words
-        if not (is_journal or is_shared):
+        if not self._is_shared(group):
             return False
         if (group, name) == ("file", COUNCIL):
-            model = self._settings.model
-        elif (teller := self._teller(name)) is None:
-            return is_journal  # The council's, or a persona's that is gone.
-        elif not teller.is_heard:
-            return False
-        else:
-            model = self._home.model_for(teller)
-        if group == "entry" or not (group == "local" or is_local(model)):
+            return self._may_leave(group, self._settings.model)
+        if teller := role_of(self._home, name):
+            return teller.is_heard and self._may_pass(group, teller)
+        return group in ("entry", "excerpt", "record") and name in ("", COUNCIL, IMPORTED)
+
+    def _is_shared(self, group: str) -> bool:
+        """Says whether the settings let advisors see each other's things of that group."""
+        if group == "file":
+            return self._settings.memory.share_my_files
+        if group in ("said", "local"):
+            return self._settings.memory.share_my_words
+        return group in ("entry", "excerpt", "record")
+
+    def _may_pass(self, group: str, teller: Role) -> bool:
+        return group in _FOR_ANY_MODEL or self._may_leave(group, self._home.model_for(teller))
+
+    def _may_leave(self, group: str, model: ModelSettings) -> bool:
+        """What was told to a local model goes only to that server, or to the embedded model."""
+        if group != "local" and not is_local(model):
             return True
         return (is_local(model) and _servers(model) >= self._servers) or self._servers == {""}
-
-    def _teller(self, name: str) -> Role | None:
-        if self._home.has_persona(name):
-            return self._home.role(name)
-        same = (one for one in self._home.persona_names() if one.lower() == name.lower())
-        return next(map(self._home.role, same), None)
 
     @cached_property
     def _servers(self) -> set[str]:
         return _servers(self._home.model_for(self.asker))
+
+
+def is_heard(home: Home, name: str) -> bool:
+    """Says whether what was told to that persona may reach others. "" stands for no persona."""
+    try:
+        role = role_of(home, name)
+    except FileError:
+        return False
+    return role.is_heard if role else name in ("", COUNCIL, IMPORTED)
+
+
+def role_of(home: Home, name: str) -> Role | None:
+    """Finds a persona by a stamp's name, in the archive too. Raises FileError."""
+    if home.has_persona(name):
+        return home.role(name)
+    for folder in ("", f"{ARCHIVE}/"):
+        for one in persona_folders(home.workspaces / folder):
+            if one.lower() == name.lower():
+                return home.role(folder + one)
+    return None
 
 
 def is_kept_local(home: Home, persona: Role) -> bool:

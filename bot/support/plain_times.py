@@ -20,6 +20,8 @@ PHRASE = re.compile(
 _WEEKDAY = rf"(?:{'|'.join(DAYS)}|mon|tues?|wed|thu(?:rs?)?|fri|sat|sun)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _NTH = r"(\d\d?)(?:st|nd|rd|th)"
+_POSITIONS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
+_MONTHLY = r"(?:of |in )?(?:every|each|the) month|monthly"
 _FILLERS = r"\b(?:at|on|by|in the|the|of|and|this|o'clock)\b|[,&]|\.$"
 _SMALL_HOURS = 4
 """Before this hour, a person who says "tomorrow" has often not slept yet."""
@@ -38,7 +40,7 @@ class Said:
     clocks: tuple[time, ...] = ()
     """Two, where it may be before or after noon."""
     repeats: str = ""
-    """The last three fields of a cron line."""
+    """The last three fields of a cron line, or a calendar rule with no time of day."""
     weekday: int | None = None
     """The day is the next such, which depends on the time."""
     keeps_clock: bool = False
@@ -79,7 +81,12 @@ def _read_days(words: _Words, said: Said, now: datetime) -> str:
     if found := words.take(r"(?:every|each) (morning|evening|night)"):
         said.repeats = "* * *"
         return found[1]
-    if words.take(r"(?:every|each) day|daily"):
+    if rule := _read_calendar_rule(words):
+        said.repeats = rule
+        words.take("starting|beginning|from")
+        said.day = today + timedelta(1) if words.take("tomorrow") else _read_date(words, today)
+        words.take("today")
+    elif words.take(r"(?:every|each) day|daily"):
         said.repeats = "* * *"
     elif found := words.take(r"(?:every|each) (week|work)(day|end)|(?:week|work)(day|end)s"):
         said.repeats = "* * SAT,SUN" if "end" in found[0] else "* * MON-FRI"
@@ -99,6 +106,36 @@ def _read_days(words: _Words, said: Said, now: datetime) -> str:
         _read_weekdays(words, said, today)
     found = words.take("(morning|afternoon|evening|night)s?")
     return found[1] if found else ""
+
+
+def _read_calendar_rule(words: _Words) -> str:
+    """Reads the repeats that no cron line can hold, such as "every other Tuesday"."""
+    position = rf"({'|'.join(_POSITIONS)}) (day|{_WEEKDAY})"
+    if found := words.take(rf"(?:every )?{position} (?:{_MONTHLY})"):
+        number = _POSITIONS[found[1]]
+        if found[2] == "day":
+            return f"FREQ=MONTHLY;BYMONTHDAY={number}"
+        return f"FREQ=MONTHLY;BYDAY={number}{_day_code(found[2])}"
+    if words.take("(?:every|each) year|yearly|annually"):
+        return "FREQ=YEARLY"
+    if words.take("fortnightly|every fortnight"):
+        interval, unit = 2, "week"
+    elif found := words.take(rf"every (other|{_COUNT})(?: (day|week|month)s?|(?= {_WEEKDAY}))"):
+        interval = 2 if found[1] == "other" else _number(found[1])
+        unit = found[2] or "week"
+    else:
+        return ""
+    rule = f"FREQ={'DAI' if unit == 'day' else unit.upper()}LY;INTERVAL={interval}"
+    days = []
+    while unit == "week" and (found := words.take(rf"{_WEEKDAY}s?")):
+        days.append(_day_code(found[0]))
+    if unit == "month" and (found := words.take(rf"{_NTH}(?! (?:of )?{_MONTH})")):
+        return f"{rule};BYMONTHDAY={int(found[1])}"
+    return f"{rule};BYDAY={','.join(days)}" if days else rule
+
+
+def _day_code(word: str) -> str:
+    return word[:2].upper()
 
 
 def _read_date(words: _Words, today: date) -> date | None:

@@ -27,8 +27,10 @@ class MovableClock:
 
 
 @pytest.fixture
-def clock():
-    return MovableClock()
+def clock(telegram):
+    clock = MovableClock()
+    telegram.now = lambda: clock.at
+    return clock
 
 
 @pytest.fixture

@@ -74,6 +74,7 @@ class Shown:
 class FakeTelegram(LoopbackServer):
     def __init__(self):
         super().__init__()
+        self.now = time.time
         self.updates = []
         self.messages = []
         self.drafts = []
@@ -393,13 +394,19 @@ class Phone:
     def send(self, text=None, reply_to=None, kind="message", **more):
         message = {
             "message_id": next(self._server._ids),
-            "date": int(time.time()),
+            "date": int(self._server.now()),
             **self._server.place(*self._where),
             "from": self._from,
             **({"text": text} if text else {}),
             **({"reply_to_message": self._server.wire(reply_to)} if reply_to else {}),
         }
-        return self._server.push(**{kind: message | more})
+        self._last = message | more
+        return self._server.push(**{kind: self._last})
+
+    def edit(self, text):
+        """Edits the last message that this phone has sent."""
+        changed = {"text": text, "edit_date": int(self._server.now()) + 1}
+        return self._server.push(edited_message=self._last | changed)
 
     def press(self, shown, label=None, data=None):
         data = data or next(data for text, data in shown.buttons.items() if label in text)

@@ -112,12 +112,6 @@ def plan(store: Store, what: str, formats: Sequence[Format]) -> Erasure:
     return erasure
 
 
-def going_along(store: Store, erasure: Erasure) -> list[str]:
-    """With the reminders that would lose words."""
-    texts, is_wide = (one.text for one in store.reminders.until()), not erasure.is_by_words
-    return erasure.along + [f"⏰ {one}" for one in texts if erasure.redact(one, is_wide) != one]
-
-
 def carry_out(store: Store, registry: Registry, erasure: Erasure) -> None:
     """The search index is the caller's to scrub."""
     with store.db.transaction():

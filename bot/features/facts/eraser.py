@@ -40,7 +40,7 @@ class Eraser:
             return Screen(tr("Nothing in memory matches {what}.", what=code(what)))
         names = [f"- {code(store.markdown.name(path))}" for path in paths]
         claims = (row.claim_with_topic for row in erasure.rows)
-        rows = [f"- {plain(text[:200])}" for text in (*claims, *erase.going_along(store, erasure))]
+        rows = [f"- {plain(text[:200])}" for text in (*claims, *erasure.along)]
         digest = hashlib.sha256(ascii((rows, names)).encode()).hexdigest()[:12]
         if shown != digest:
             parts = (tr("**This would go, with no Undo:**"), first_lines(rows) or code(what))

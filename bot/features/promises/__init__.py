@@ -2,57 +2,68 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from bot.api.context import Context
 from bot.core.events import DayWanted, TurnStart, WeekWanted, on
-from bot.core.feature import Chore, Command, Feature, Question
+from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
+from bot.core.scheduler import Timer
 from bot.core.sections import Line, Section
 from bot.core.tools import tool
-from bot.features.promises.book import Book, when
-from bot.features.promises.follow_up import FOLLOW_UP, Follower
-from bot.features.promises.promise_tool import MADE, Maker
-from bot.features.promises.rows import FORMAT
+from bot.features.promises.book import PROMISES, Promises, when
+from bot.features.promises.follow_up import ASKED, Follower
+from bot.features.promises.migrations import adopt_buttons
+from bot.features.promises.promise_tool import Maker
+from bot.features.promises.view import PromiseView
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 
 _SIGNS = {"done": "✅", "dropped": "🗑", "open": "⏳"}
+_WEEK = timedelta(days=7)
 
 
 def feature(rada: Context) -> Feature:
-    home, store, messenger = rada.home, rada.store, rada.messenger
-    book = Book(store.markdown, rada.clock, rada.journal)
-    maker = Maker(home, book, messenger)
-    follower = Follower(home, store, book, messenger, rada.topics, rada.announcer)
+    promises = Promises(rada.book(PROMISES), rada.clock, rada.journal)
+    view = PromiseView(promises, rada.messenger)
+    maker = Maker(promises, rada.notebook)
+    follower = Follower(rada.home, promises, view, rada.scheduler, rada.topics, rada.announcer)
+    about = phrase("Show what you said you would do")
     return Feature(
+        books=[promises.book],
+        views=[view],
         tools=[replace(tool(maker.promise), at_closing=True)],
-        commands=[
-            Command("promises", phrase("Show what you said you would do"), follower.show, 32)
-        ],
-        buttons=[FOLLOW_UP.handled_by(follower.on_press), MADE.handled_by(maker.undo)],
-        questions=[Question(FOLLOW_UP.name, follower.is_answer, follower.on_answer)],
-        menus={"promise": follower.settle},
-        pages=[Page("today", follower.panels, place=20)],
-        formats=[FORMAT],
-        chores=[Chore(follower.ask_due, 2)],
+        commands=[Command("promises", about, lambda call: view.show(call.chat), 32)],
+        questions=[Question(view.kind.name, view.is_answer, view.on_answer)],
+        pages=[Page("today", view.panels, place=20)],
+        timers=[Timer(ASKED, follower.plan, files=promises.book.paths)],
+        migrations=[Migration("promises:buttons", partial(adopt_buttons, view, rada.notebook))],
         listeners=[
-            on(DayWanted, lambda event: _today(book)),
-            on(WeekWanted, lambda event: _week(book, event.since)),
+            on(DayWanted, lambda event: _today(promises)),
+            on(WeekWanted, lambda event: _week(promises, event.since)),
             on(TurnStart, maker.notes_for),
         ],
     )
 
 
-def _today(book: Book) -> Section:
-    due = (one for one in book.open() if one.day == book.clock.now().date())
-    lines = [Line((f"{p.at:%H:%M} " if p.at else "") + plain(p.text), p.owner) for p in due]
+def _today(promises: Promises) -> Section:
+    lines = []
+    for one in promises.open():
+        if one.day == promises.clock.now().date():
+            clock = f"{one.at:%H:%M} " if one.at else ""
+            lines.append(Line(clock + plain(one.text), one.origin.owner))
     return Section(tr("Promises"), lines)
 
 
-def _week(book: Book, since: datetime) -> Section:
-    first, last = since.date(), book.clock.now().date()
-    found = (p for p in book.all() if (day := p.closed or p.day) and first < day <= last)
-    ahead = (p for p in book.open() if p.day and last < p.day <= last + timedelta(days=7))
-    lines = [Line(f"{_SIGNS[p.status]} {plain(p.text)}", p.owner) for p in found]
-    lines += [Line(f"🔜 {when(p)}: {plain(p.text)}", p.owner, is_minor=True) for p in ahead]
+def _week(promises: Promises, since: datetime) -> Section:
+    today = promises.clock.now().date()
+    lines = []
+    for one in promises.all():
+        day = one.closed or one.day
+        if day and since.date() < day <= today:
+            lines.append(Line(f"{_SIGNS[one.status]} {plain(one.text)}", one.origin.owner))
+    for one in promises.open():
+        if one.day and today < one.day <= today + _WEEK:
+            text = f"🔜 {when(one)}: {plain(one.text)}"
+            lines.append(Line(text, one.origin.owner, is_minor=True))
     return Section(tr("Promises"), lines)

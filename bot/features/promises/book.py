@@ -1,101 +1,84 @@
-"""The promises as they stand in their file, and each change to one."""
+"""The promises in state/commitments.md, and each change to one."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
-from pathlib import Path
 
 from bot.core.journal import Journal
+from bot.core.records.book import Book, Change, Collection
+from bot.core.records.record import id_for
+from bot.core.records.rows import Row, Status, TaskList
 from bot.core.times import day_in_words
-from bot.features.promises import rows
-from bot.features.promises.rows import Promise, Status
 from bot.support.clock import Clock
 from bot.support.languages import tr
-from state import files
-from state.markdown import MarkdownFiles
-from workspaces.cron import next_firing
 
+PROMISES = Collection("promises", "state/commitments.md", TaskList("Promises"))
 EVENING = time(18)
 """When a promise that names only a day is asked about."""
 
 
-@dataclass
-class Book:
-    markdown: MarkdownFiles
+@dataclass(frozen=True)
+class Promises:
+    book: Book[Row]
     clock: Clock
     journal: Journal
 
-    def __post_init__(self) -> None:
-        self._read: tuple[str, list[Promise]] = ("", [])
+    def all(self) -> list[Row]:
+        return in_order(self.book.all())
 
-    @property
-    def path(self) -> Path:
-        return self.markdown.find(self.markdown.home / "state", "commitments.md")
+    def open(self) -> list[Row]:
+        return [one for one in self.all() if one.is_open]
 
-    def all(self) -> list[Promise]:
-        """The earliest first. While the file is broken, as it last was."""
-        path = self.path
-        if (stamp := files.stamp(path)) != self._read[0]:
-            found = rows.parse(self.markdown.read_or_last(path))
-            self._read = stamp, sorted(found, key=lambda one: (str(one.day), one.at or EVENING))
-        return self._read[1]
+    def moment(self, promise: Row) -> datetime | None:
+        return promise.moment(self.clock.now().tzinfo, EVENING)
 
-    def open(self) -> list[Promise]:
-        return [one for one in self.all() if one.status == "open"]
-
-    def find(self, name: str) -> Promise | None:
-        return next((one for one in self.all() if one.id == name), None)
-
-    def moment(self, promise: Promise) -> datetime | None:
-        zone = self.clock.now().tzinfo
-        return datetime.combine(promise.day, promise.at or EVENING, zone) if promise.day else None
-
-    def put(self, name: str, new: Promise | None) -> None:
-        """In the place of the one with that ID, or at the end."""
-
-        def edit(text: str) -> str:
-            if new and all(one.id != name for one in rows.parse(text)):
-                return rows.added(text, new)
-            return rows.rewritten(text, lambda one: new if one.id == name else one)
-
-        self.markdown.change(self.path, edit, "Update the promises")
-
-    def close(self, chat: str, promise: Promise, status: Status) -> list[Promise]:
-        """Dropping one ends its repeats too. Gives the rows that went for that."""
+    def close(self, chat: str, promise: Row, status: Status) -> list[Change]:
+        """Dropping one ends its repeats too."""
+        changes = self.repeat(promise) if status == "done" else []
         today = self.clock.now().date()
-        self.put(promise.id, replace(promise, status=status, closed=today, cron=""))
-        if promise.cron and status == "done":
-            self.repeat(promise)
-        series = (promise.text, promise.source)
-        repeats = [one for one in self.open() if one.cron and (one.text, one.source) == series]
-        ended = repeats if status == "dropped" else []
-        for one in ended:
-            self.put(one.id, None)
-        text = tr("Promise kept: {text}") if status == "done" else tr("Promise dropped: {text}")
-        self._tell(chat, promise, text.format(text=promise.text))
-        return ended
+        changes += self.book.put(replace(promise, status=status, closed=today, rule=""))
+        if status == "done":
+            self._tell(chat, promise, tr("Promise kept: {text}", text=promise.text))
+            return changes
+        for one in self.open():
+            if one.rule and (one.text, one.origin) == (promise.text, promise.origin):
+                changes += self.book.remove(one)
+        self._tell(chat, promise, tr("Promise dropped: {text}", text=promise.text))
+        return changes
 
-    def put_off(self, chat: str, promise: Promise) -> Promise:
-        """Until tomorrow."""
-        now = self.clock.now()
-        day = max(promise.day or now.date(), now.date()) + timedelta(days=1)
-        self.put(promise.id, later := replace(promise, day=day))
-        self._tell(
-            chat, promise, tr("Promise put off until {day}: {text}", day=day, text=promise.text)
-        )
+    def put_off(self, chat: str, promise: Row) -> Row:
+        """Moves it to the next day. Its repeats stay on their own days."""
+        today = self.clock.now().date()
+        day = max(promise.day or today, today) + timedelta(days=1)
+        later = replace(promise, day=day, rule="")
+        self.repeat(promise)
+        self.book.put(later)
+        text = tr("Promise put off until {day}: {text}", day=day, text=promise.text)
+        self._tell(chat, promise, text)
         return later
 
-    def repeat(self, promise: Promise) -> None:
-        """The next time gets a row of its own, with the same ID on every machine."""
-        now = self.clock.now()
-        first = next_firing(promise.cron, max(self.moment(promise) or now, now))
-        name = rows.id_for(promise.id, str(first))
-        self.put(name, replace(promise, id=name, day=first.date(), at=first.time()))
+    def pass_rule_on(self, promise: Row) -> None:
+        """Leaves it a single promise. A kill before the second step repeats only the first."""
+        self.repeat(promise)
+        self.book.put(replace(promise, rule=""))
 
-    def _tell(self, chat: str, promise: Promise, text: str) -> None:
-        self.journal.add(chat, promise.persona, text, promise.source, promise.is_private)
+    def repeat(self, promise: Row) -> list[Change]:
+        """Gives the next time a row of its own, with the same ID on every machine."""
+        moment = promise.next_time(self.clock.now(), EVENING) if promise.rule else None
+        if moment is None:
+            return []
+        name = id_for(promise.id, str(moment))
+        return self.book.put(replace(promise.due_at(moment), id=name, status="open", closed=None))
+
+    def _tell(self, chat: str, promise: Row, text: str) -> None:
+        origin = promise.origin
+        self.journal.add(chat, origin.persona, text, origin.conversation, origin.is_private)
 
 
-def when(promise: Promise) -> str:
+def in_order(promises: list[Row]) -> list[Row]:
+    return sorted(promises, key=lambda one: (str(one.day), one.at or EVENING))
+
+
+def when(promise: Row) -> str:
     if promise.day is None:
         return tr("no date")
     return day_in_words(promise.day) + (f" {promise.at:%H:%M}" if promise.at else "")

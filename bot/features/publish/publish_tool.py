@@ -224,7 +224,7 @@ def _moment(context: ToolContext, when: str) -> float:
         due = times.resolve(when, context.now)
     except ValueError as error:
         raise ToolError(f"Not scheduled: {error}.") from None
-    if due.cron:
+    if due.rule:
         raise ToolError("Not scheduled: one approval covers one time.")
     return due.first.timestamp()
 

@@ -1,111 +1,148 @@
-"""Sends each reminder at its time."""
+"""Rings each reminder at its time, and keeps the file short."""
 
-import asyncio
-from dataclasses import dataclass
-
+from datetime import date
 from msgspec import Struct
+from state.notes import Note
+from channels.base import ChatId
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import partial
 
-from bot.core import phrases, times
 from bot.core.announcer import Announcer
-from bot.core.buttons import ButtonKind, Press
-from bot.core.messenger import RADA, Messenger, unprompted
+from bot.core.messenger import RADA, unprompted
+from bot.core.records.record import id_for
+from bot.core.records.rows import Row
+from bot.core.scheduler import SERVER, THIS_MACHINE, Due, Scheduler
 from bot.core.topics import Topics
-from bot.features.reminders.taps import Taps
+from bot.features.reminders.book import MORNING, Reminders, as_rung, has_rung
+from bot.features.reminders.view import RUNG, ReminderView
 from bot.home.home import Home
-from bot.support.clock import Clock
-from bot.support.languages import phrase, tr
+from bot.support.languages import tr
 from bot.support.markup import plain
 from channels.base import Outgoing
-from state.notes import Note
-from state.reminders import Reminder
-from state.store import Store
-from workspaces.cron import next_firing
+from workspaces import cron
 
-LOOK_EVERY = 0.5
-_SNOOZE_SECONDS, _LATE_SECONDS = 600, 120
-_ZONE = Note("reminders:zone", str)
-_SNOOZED = phrase("💤 Again in 10 minutes.")
+RANG = "reminder-rang"
+KEPT_FOR = timedelta(days=7)
+_LATE_SECONDS = 120
+_CLOCK_ERROR = 2 * 86400
 
 
-class Fired(Struct):
-    persona: str
-    text: str
+class _Ringing(Struct):
+    at: float
+    day: date | None
 
 
-FIRED = ButtonKind("reminder", Fired)
+_LAST = Note("reminder-last", _Ringing)
+"""When a repeating one last rang by the clock of then, and the day that it had been due on."""
 
 
 @dataclass(frozen=True)
-class Firing:
+class Alarm:
     home: Home
-    store: Store
-    clock: Clock
-    messenger: Messenger
+    reminders: Reminders
+    view: ReminderView
+    scheduler: Scheduler
     topics: Topics
     announcer: Announcer
-    taps: Taps
 
-    async def fire_on_time(self) -> None:
-        """Stays for one that is due before the next look."""
-        self.fire_due()
-        now = self.clock.time()
-        if soon := [
-            one.due for one in self.store.reminders.until(now + LOOK_EVERY) if one.due > now
-        ]:
-            await asyncio.sleep(soon[0] - now)
-            self.fire_due()
+    def plan(self) -> Iterator[Due]:
+        now = self.reminders.clock.now()
+        for one in self.reminders.book.all():
+            moment = self.reminders.moment(one)
+            # The person has ticked its next time by hand, or has typed a rule with no day.
+            is_ticked = one.status == "done" and not one.closed
+            if one.rule and (is_ticked or (one.is_open and moment is None)):
+                yield Due(now, partial(self._move_on, one))
+            elif not one.is_open:
+                if one.closed and one.closed < now.date() - KEPT_FOR:
+                    yield Due(now, partial(self._remove, one))
+            elif day := self._day_before_wrong_clock(one, now):
+                yield Due(now, partial(self._move_on, replace(one, day=day)))
+            elif moment and not has_rung(one) and (chat := self._chat_for(one)):
+                yield Due(
+                    moment,
+                    partial(self._ring, chat, one, moment),
+                    once={one.id: one.due},
+                    then=partial(self._mark, one),
+                    # One that was set here rings here too, since no sync may come before its time.
+                    machine=THIS_MACHINE if self.reminders.chat_of(one) else SERVER,
+                )
 
-    def fire_due(self) -> None:
-        """One that was set in a terminal goes there or to the main chat, whichever is first."""
-        unprompted.set(False)
-        now = self.clock.now()
-        for reminder in self.store.reminders.until(now.timestamp()):
-            main = self.topics.channels.main_chat()
-            elsewhere = main if reminder.chat.startswith(("terminal:", "web:")) else None
-            if not (chat := reminder.chat if self.topics.channels.of(reminder.chat) else elsewhere):
-                continue
-            if main and (chat := self.topics.channels.to_ring(chat)) == main:
-                chat = self.topics.chat_for(main, reminder.persona)
-            with self.store.db.transaction():
-                if reminder.cron:
-                    is_mine = self.store.reminders.move(
-                        reminder, next_firing(reminder.cron, now).timestamp()
-                    )
-                else:
-                    is_mine = self.store.reminders.remove(reminder.id)
-                if is_mine:
-                    self._send(chat, reminder)
+    def _chat_for(self, reminder: Row) -> str | None:
+        """One that was set in a terminal or on the page goes to the chat that rings."""
+        channels = self.topics.channels
+        main = channels.main_chat()
+        chat = self.reminders.chat_of(reminder)
+        if not channels.of(chat):
+            is_for_another_process = chat and not chat.startswith(("terminal:", "web:"))
+            return None if is_for_another_process or not main else self._topic(main, reminder)
+        chat = channels.to_ring(chat)
+        return self._topic(main, reminder) if main and chat == main else chat
 
-    def undo_clock_error(self) -> None:
-        """A clock that was far ahead for a while leaves a repeating one waiting for that time."""
-        for reminder in self.store.reminders.until():
-            if reminder.cron:
-                first = next_firing(reminder.cron, self.clock.now())
-                if reminder.due > next_firing(reminder.cron, first).timestamp() + 2 * 86400:
-                    self.store.reminders.move(reminder, first.timestamp())
+    def _topic(self, main: ChatId, reminder: Row) -> str:
+        return self.topics.chat_for(main, reminder.origin.persona)
 
-    def follow_time_zone(self) -> None:
-        """A repeating one goes by the new clock."""
-        now, old = self.clock.now(), self.store.notes.get(_ZONE)
-        if self.store.notes.set(_ZONE, str(now.tzinfo)) and old:
-            for reminder in self.store.reminders.until():
-                if reminder.cron and reminder.due > now.timestamp():
-                    self.store.reminders.move(reminder, next_firing(reminder.cron, now).timestamp())
-
-    def on_press(self, press: Press[Fired]) -> None:
-        if is_snoozed := press.verb == "snooze":
-            due = self.clock.time() + _SNOOZE_SECONDS
-            self.store.reminders.add(press.chat, press.value.persona, press.value.text, due)
-        self.taps.add(press.value.persona, press.value.text, is_snoozed)
-        self.messenger.close(press, _SNOOZED() if is_snoozed else phrases.DONE())
-
-    def _send(self, chat: str, reminder: Reminder) -> None:
-        text, name = f"⏰ {plain(reminder.text)}", reminder.persona
-        if self.clock.time() - reminder.due > _LATE_SECONDS:
-            when = times.describe(reminder.due, "", self.home.settings.timezone)
+    def _ring(self, chat: str, reminder: Row, moment: datetime) -> None:
+        text = f"⏰ {plain(reminder.text)}"
+        if self.reminders.clock.time() - moment.timestamp() > _LATE_SECONDS:
+            when = self.reminders.describe(replace(reminder, rule=""))
             text += tr("\n\n(Late: it was due on {when}.)", when=when)
-        message = Outgoing(self.home.title(name) if self.home.has_persona(name) else RADA, text)
-        labels = {"done": phrases.DONE(), "snooze": tr("💤 Snooze")}
-        fired = Fired(name, reminder.text)
-        key = self.messenger.offer(chat, message, FIRED, fired, labels, name, rings=True)
-        self.announcer.offered(chat, name, f"(a reminder) {reminder.text}", key)
+        name = reminder.origin.persona if self.home.has_persona(reminder.origin.persona) else None
+        message = Outgoing(self.home.title(name) if name else RADA, text)
+        # The person has asked for it, so it passes the quiet hours.
+        token = unprompted.set(False)
+        try:
+            key = self.view.offer(chat, message, [_occurrence(reminder)], RUNG, name, rings=True)
+        finally:
+            unprompted.reset(token)
+        if name:
+            self.announcer.offered(chat, name, f"(a reminder) {reminder.text}", key)
+
+    def _mark(self, reminder: Row) -> None:
+        if self.reminders.book.find(reminder.id) != reminder:
+            return  # Another process has done it, or the person has changed the row.
+        rung = _occurrence(reminder)
+        if reminder.rule:
+            for older in self.reminders.unanswered():
+                if _series_mark(reminder) in older.marks and older.id != rung.id:
+                    self._remove(older)
+        self.reminders.book.put(rung)
+        if reminder.rule:
+            self._move_on(reminder)
+
+    def _move_on(self, reminder: Row) -> None:
+        moment = reminder.next_time(self.reminders.clock.now(), MORNING)
+        if moment is None:
+            self.reminders.close(reminder, "done")
+            return
+        last = _Ringing(self.reminders.clock.time(), reminder.day)
+        self.reminders.notes.set(_LAST, last, reminder.id)
+        self.reminders.book.put(replace(reminder.due_at(moment), status="open"))
+
+    def _day_before_wrong_clock(self, reminder: Row, now: datetime) -> date | None:
+        """A clock that was far ahead for a while leaves a repeating one waiting for that time."""
+        last = self.reminders.notes.get(_LAST, reminder.id) if reminder.rule else None
+        if last and last.day and last.at > now.timestamp() + _CLOCK_ERROR:
+            return min(last.day, now.date())
+        return None
+
+    def _remove(self, reminder: Row) -> None:
+        self.reminders.book.remove(reminder)
+        self.reminders.set_chat(reminder, "")
+        self.reminders.notes.set(_LAST, None, reminder.id)
+        self.scheduler.record(RANG, reminder.id, None)
+
+
+def _occurrence(reminder: Row) -> Row:
+    """Returns the row that stands for this ringing."""
+    rung = as_rung(reminder)
+    if not reminder.rule:
+        return rung
+    name = id_for(reminder.id, reminder.due)
+    return replace(rung, id=name, marks=(*rung.marks, _series_mark(reminder)))
+
+
+def _series_mark(reminder: Row) -> str:
+    return f"from {reminder.id}"

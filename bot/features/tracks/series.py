@@ -1,133 +1,263 @@
 """state/tracks/<series>.csv, as Rada writes it and as a spreadsheet saves it."""
 
+from state.logs import ID_PATTERN
 import csv
 import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-import regex
-
-from bot.core.formats import Erasing, Format
+from bot.core.formats import Erasing
+from bot.core.records.book import Collection
+from bot.core.records.layout import Heading, Layout
+from bot.core.records.record import NOBODY, Origin, Record, id_for
 from bot.documents import cells
 from bot.features.tracks import units
-from state.merges import union
+from common.text import Text
 from workspaces.text import FileError, fold
 
 T = TypeVar("T")
 COLUMNS = ("date", "time", "value", "unit", "quote", "persona", "source")
-PRIVATE = " (private)"
+_PRIVATE = " (private)"
 _FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]")
+_HEADING = re.compile(r"(?i)(?=.*\bdate\b).*\bvalue\b")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(Record):
+    """What could be read stands in Rada's own form, and the rest as it was typed."""
+
+    day: str = ""
+    time: str = ""
+    value: str = ""
+    unit: str = ""
+    quote: str = ""
+    more: tuple[tuple[str, str], ...] = ()
+    """The cells of the person's own columns. One under no heading has the name ""."""
+    is_broken: bool = False
+
+    @property
+    def words(self) -> str:
+        return "\n".join([self.quote, *(cell for _, cell in self.more)]).strip()
+
+    @property
+    def number(self) -> Decimal:
+        return Decimal(self.value)
+
+    @property
+    def cells(self) -> dict[str, str]:
+        persona = self.origin.persona + (_PRIVATE if self.origin.is_private else "")
+        own = (self.day, self.time, self.value, self.unit, self.quote, persona)
+        return dict(zip(COLUMNS, (*own, self.origin.conversation), strict=True)) | dict(self.more)
 
 
 @dataclass(frozen=True)
-class Entry:
-    cells: Mapping[str, str]
-    """By column, the person's own too. What could be read stands in Rada's own form."""
-    line: int = field(default=0, compare=False)
-    problem: str = field(default="", compare=False)
-
-    def __getitem__(self, column: str) -> str:
-        return self.cells.get(column, "")
-
-    @property
-    def value(self) -> Decimal:
-        return Decimal(self["value"])
-
-    @property
-    def owner(self) -> str:
-        """As a passage's."""
-        name = self["persona"].removesuffix(PRIVATE)
-        return f"{'own' if name != self['persona'] else 'entry' if name else 'shared'}:{name}"
+class _Sheet:
+    pieces: tuple[Entry | str, ...] = ()
+    names: tuple[str, ...] = COLUMNS
+    delimiter: str = ","
+    decimal_mark: str = "."
+    """Empty if the file does not tell."""
 
 
-def entry(**texts: str) -> Entry:
-    return Entry({column: text for column, text in texts.items() if text})
+class Series(Layout[Entry]):
+    has_ids = False
+    texts = ("quote",)
+
+    def read(self, file: str, text: str) -> Sequence[Entry | str]:
+        try:
+            return _sheet(text).pieces
+        except FileError as error:
+            raise FileError(Path(file), error.problem, error.line) from None
+
+    def row(self, record: Entry, old: Entry | None, text: str) -> str:
+        """Writes it in the file's own dialect. No text in it can pass for a formula."""
+        sheet = _sheet(text)
+        wanted = record.cells
+        written = {name: _guarded(cell) for name, cell in wanted.items()}
+        if not record.is_broken:
+            written["value"] = _number_for(sheet, record.value)
+        row = [written.get(name, "") if name else "" for name in sheet.names]
+        if old and old.typed in text:
+            typed = _cells_in(old.typed, sheet.delimiter)
+            for place, (name, cell) in enumerate(zip(sheet.names, typed, strict=False)):
+                if not name or wanted.get(name) == old.cells.get(name):
+                    row[place] = cell
+            row += typed[len(row) :]
+        elif written.get(""):
+            row.append(written[""])
+        return _line(row, sheet.delimiter)
+
+    def alone(self, record: Entry) -> str:
+        return self.added(self.with_room_for("", [record]), [record])
+
+    def with_room_for(self, text: str, records: Sequence[Entry]) -> str:
+        text = text if text.strip() else _line(COLUMNS, ",")
+        sheet = _sheet(_ended(text))
+        used = dict.fromkeys(name for one in records for name, cell in one.cells.items() if cell)
+        missing = [_guarded(name) for name in used if name and name not in sheet.names]
+        if not missing:
+            return _ended(text)
+        heading = next(one for one in sheet.pieces if isinstance(one, Heading))
+        # A cell that stands past the heading must not fall under a new column.
+        entries = (one for one in sheet.pieces if isinstance(one, Entry))
+        width = max((len(_cells_in(one.typed, sheet.delimiter)) for one in entries), default=0)
+        gap = [""] * (width - len(sheet.names))
+        longer = heading.rstrip("\n") + _line(["", *gap, *missing], sheet.delimiter)
+        return _ended(text).replace(heading, longer, 1)
+
+    def added(self, text: str, records: Sequence[Entry]) -> str:
+        return text + "".join(self.row(one, None, text) for one in records)
+
+    def is_erased_whole(self, file: str, erasing: Erasing) -> bool:
+        return name_for(erasing.what.removeprefix("track:")) == name_for(Path(file).stem)
 
 
-def parse(path: Path, text: str) -> list[Entry]:
-    """A row that cannot be read comes with its problem. Raises FileError if none can be."""
-    rows = list(_rows(path, text))
-    dates = [cells.packed_moment(row.get("date", "")) for _, row in rows]
-    numbers = [
-        found.readings if (found := cells.number(row.get("value", ""))) else {} for _, row in rows
-    ]
-    order, mark = _usual(dates), _usual(numbers)
-    # Rada writes a point, and no thousands' mark.
-    mark = mark or ("." if text.startswith(",".join(COLUMNS[:3])) else "")
-    entries = []
-    for (line, row), days, values in zip(rows, dates, numbers, strict=True):
-        told = [day for day in days.values() if str(day)[:10] == row.get("source", "")[:10]]
-        day, value = _reading(days, order) or next(iter(told), None), _reading(values, mark)
-        problem = ""
-        if day is None:
-            how = "can be read in two ways" if days else "is no date"
-            problem = f'"{row.get("date", "")[:40]}" {how}. Write it like 2027-03-11.'
-        elif value is None:
-            how = "can be read in two ways" if values else "is no number"
-            problem = f'"{row.get("value", "")[:40]}" {how}. Write it like 1234.5.'
-        elif "" in row:
-            problem = "this row has more cells than the heading. Write a decimal with a point."
-        else:
-            row |= {"date": f"{day:%Y-%m-%d}", "value": plain_number(Decimal(value))}
-            row["time"] = _clock(row.get("time", ""), day)
-        entries.append(Entry({name: cell for name, cell in row.items() if cell}, line, problem))
-    return entries
-
-
-def dump(entries: list[Entry]) -> str:
-    """No text in it can pass for a formula."""
-    named = list(
-        dict.fromkeys([*COLUMNS, *(name for one in entries for name in one.cells if name)])
-    )
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(map(_guarded, named))
-    for one in entries:
-        row = [one[c] if c == "value" and not one.problem else _guarded(one[c]) for c in named]
-        writer.writerow([*row, _guarded(one[""])] if one[""] else row)
-    return text.getvalue() if entries else ""
+TRACKS = Collection("tracks", "state/tracks/*.csv", Series())
 
 
 def plain_number(value: Decimal) -> str:
     return f"{value.normalize() + 0:f}"
 
 
-def _rows(path: Path, text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    lines = text.split("\n")
+def stem_for(series: str) -> str:
+    """Returns the name of its file, which keeps the accents."""
+    import regex
+
+    name = unicodedata.normalize("NFC", series).lower()
+    return regex.sub(r"[^\p{L}\p{M}\p{N}]+", "-", name).strip("-")
+
+
+def name_for(series: str) -> str:
+    """Returns a name that is the same however the series is typed."""
+    return stem_for(fold(series))
+
+
+@lru_cache(maxsize=8)
+def _sheet(text: str) -> _Sheet:
+    lines = re.findall(r".*\n", _ended(text))
     if not text.strip():
-        return
-    heading = re.compile(r"(?i)(?=.*\bdate\b).*\bvalue\b")
-    if (
-        first := next((n for n, line in enumerate(lines[:20]) if heading.match(line)), None)
-    ) is None:
-        raise FileError(path, f"has no heading. Make its first line: {','.join(COLUMNS)}", 1)
-    mark = max(",;\t|", key=lines[first].count)
-    reader = csv.reader(
-        io.StringIO("\n".join(lines[first:])), delimiter=mark, skipinitialspace=True, strict=True
-    )
+        return _Sheet(tuple(lines))
+    first = next((place for place, line in enumerate(lines[:20]) if _HEADING.match(line)), None)
+    if first is None:
+        problem = Text("has no heading. Make its first line: {heading}", heading=",".join(COLUMNS))
+        raise FileError(Path(), problem, 1)
+    delimiter = max(",;\t|", key=lines[first].count)
+    (heading, titles), *rows = _rows(lines, first, delimiter)
+    names = tuple(fold(title) if fold(title) in COLUMNS else _bare(title) for title in titles)
+    counts = Counter(filter(None, names))
+    if not {"date", "value"} <= set(names) or max(counts.values()) > 1:
+        problem = Text("has another heading. Make it: {heading}", heading=",".join(COLUMNS))
+        raise FileError(Path(), problem, first + 1)
+    named = [_named(names, row) if any(row) and row != titles else {} for _, row in rows]
+    order = _usual([_days(row) for row in named])
+    # Rada writes a point, and no thousands' mark.
+    is_own = heading.startswith(",".join(COLUMNS[:3]))
+    mark = _usual([_numbers(row) for row in named]) or ("." if is_own else "")
+    entries = iter(_numbered([_entry(row, order, mark) for row in named if row]))
+    pieces = [
+        replace(next(entries), typed=typed) if row else typed
+        for (typed, _), row in zip(rows, named, strict=True)
+    ]
+    above = (Heading(line) if line.startswith("sep=") else line for line in lines[:first])
+    return _Sheet((*above, Heading(heading), *pieces), names, delimiter, mark)
+
+
+def _rows(lines: list[str], first: int, delimiter: str) -> Iterator[tuple[str, list[str]]]:
+    """Yields each row as it was typed, and its cells."""
+    reader = csv.reader(lines[first:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    start = first
     try:
-        rows = [(first + reader.line_num, [cells.cleaned(c) for c in row]) for row in reader]
+        for row in reader:
+            end = first + reader.line_num
+            yield "".join(lines[start:end]), [cells.cleaned(cell) for cell in row]
+            start = end
     except csv.Error:
-        problem = "has a quotation mark that is not closed, or not doubled inside a cell. Mend it."
-        raise FileError(path, problem, first + reader.line_num) from None
-    names = [fold(name) if fold(name) in COLUMNS else _bare(name) for name in rows[0][1]]
-    if not {"date", "value"} <= set(names) or any(n > 1 for c, n in Counter(names).items() if c):
-        raise FileError(path, f"has another heading. Make it: {','.join(COLUMNS)}", first + 1)
-    for line, row in rows[1:]:
-        if any(row) and row != rows[0][1]:
-            named = {name: _bare(cell) for name, cell in zip(names, row, strict=False) if name}
-            rest = [cell for n, cell in enumerate(row) if cell and not "".join(names[n : n + 1])]
-            yield line, named | ({"": " ".join(rest)} if rest else {})
+        problem = Text(
+            "has a quotation mark that is not closed, or not doubled inside a cell. Mend it."
+        )
+        raise FileError(Path(), problem, first + reader.line_num) from None
+
+
+def _named(names: Sequence[str], row: list[str]) -> dict[str, str]:
+    named = {name: _bare(cell) for name, cell in zip(names, row, strict=False) if name}
+    rest = [cell for place, cell in enumerate(row) if cell and not any(names[place : place + 1])]
+    return named | ({"": " ".join(rest)} if rest else {})
+
+
+def _days(row: Mapping[str, str]) -> dict[str, date]:
+    return cells.packed_moment(row.get("date", ""))
+
+
+def _numbers(row: Mapping[str, str]) -> dict[str, str]:
+    found = cells.number(row.get("value", ""))
+    return dict(found.readings) if found else {}
+
+
+def _entry(row: Mapping[str, str], order: str, mark: str) -> Entry:
+    source = row.get("source", "")
+    persona = row.get("persona", "")
+    origin = Origin(persona.removesuffix(_PRIVATE), persona.endswith(_PRIVATE), source)
+    if not persona and re.fullmatch(ID_PATTERN, source):
+        origin = Origin(NOBODY, True, source)
+    entry = Entry(
+        origin=origin,
+        day=row.get("date", ""),
+        time=row.get("time", ""),
+        value=row.get("value", ""),
+        unit=row.get("unit", ""),
+        quote=row.get("quote", ""),
+        more=tuple(sorted((name, cell) for name, cell in row.items() if cell and name not in COLUMNS)),
+    )
+    days = _days(row)
+    told = [day for day in days.values() if str(day)[:10] == source[:10]]
+    day = _reading(days, order) or next(iter(told), None)
+    value = _reading(_numbers(row), mark)
+    if day is None or value is None or "" in row:
+        return replace(entry, is_broken=True, problem=_problem(row, day, value))
+    if origin.persona == NOBODY:
+        problem = Text("this row has a source and no persona, so no advisor sees it. Fill that in.")
+        entry = replace(entry, problem=problem)
+    clock = _clock(entry.time, day)
+    return replace(entry, day=f"{day:%Y-%m-%d}", time=clock, value=plain_number(Decimal(value)))
+
+
+def _problem(row: Mapping[str, str], day: date | None, value: str | None) -> str:
+    if day is None and _days(row):
+        return Text('"{cell}" can be read in two ways. Write it like 2027-03-11.', cell=row["date"][:40])
+    if day is None:
+        return Text('"{cell}" is no date. Write it like 2027-03-11.', cell=row.get("date", "")[:40])
+    if value is None and _numbers(row):
+        return Text('"{cell}" can be read in two ways. Write it like 1234.5.', cell=row["value"][:40])
+    if value is None:
+        return Text('"{cell}" is no number. Write it like 1234.5.', cell=row.get("value", "")[:40])
+    return Text("this row has more cells than the heading. Write a decimal with a point.")
+
+
+def _numbered(entries: list[Entry]) -> Iterator[Entry]:
+    """Gives each an ID from what an edit is least likely to change, and checks its unit."""
+    seen = Counter[tuple[str, ...]]()
+    usual = next((one.unit for one in entries if one.unit), "")
+    for one in entries:
+        source = one.origin.conversation
+        key = (source, one.quote) if source else (one.day, one.time, one.value)
+        seen[key] += 1
+        if not one.problem and one.unit and not units.is_same(one.unit, usual):
+            problem = Text("this is in {unit}, not {usual}. Convert it.", unit=one.unit, usual=usual)
+            one = replace(one, problem=problem)
+        # A series may have so many rows that six digits would collide.
+        yield replace(one, id=id_for(*key, seen[key]) + id_for(seen[key], *key))
 
 
 def _usual(readings: list[dict[str, T]]) -> str:
-    """The way of reading that all the telling cells agree on."""
+    """Returns the way of reading that all the telling cells agree on."""
     telling = {key for one in readings if len(one) == 1 for key in one}
     return telling.pop() if len(telling) == 1 else ""
 
@@ -142,84 +272,30 @@ def _clock(cell: str, day: date) -> str:
     return f"{found:%H:%M}" if isinstance(found, datetime) else cell
 
 
+def _number_for(sheet: _Sheet, value: str) -> str:
+    """Where the file does not tell its decimal mark, a fourth place shows that this is one."""
+    if not sheet.decimal_mark and len(value.partition(".")[2]) == 3:
+        value += "0"
+    return value.replace(".", sheet.decimal_mark or ".")
+
+
+def _cells_in(typed: str, delimiter: str) -> list[str]:
+    return next(csv.reader(io.StringIO(typed), delimiter=delimiter))
+
+
+def _line(row: Sequence[str], delimiter: str) -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerow(row)
+    return text.getvalue()
+
+
+def _ended(text: str) -> str:
+    return text if text.endswith("\n") or not text else f"{text}\n"
+
+
 def _guarded(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _bare(cell: str) -> str:
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
-
-
-def problems(path: Path, text: str) -> Iterator[FileError]:
-    try:
-        entries = parse(path, text)
-    except FileError as error:
-        yield error
-        return
-    usual = next((one["unit"] for one in entries if one["unit"]), "")
-    for one in entries:
-        if one.problem:
-            yield FileError(path, one.problem, one.line)
-        elif one["unit"] and not units.is_same(one["unit"], usual):
-            yield FileError(path, f"this is in {one['unit']}, not {usual}. Convert it.", one.line)
-
-
-def erase(path: Path, text: str, erasing: Erasing) -> str:
-    """A series' name erases all of it."""
-
-    def is_kept(one: Entry) -> bool:
-        words = "\n".join(
-            cell for name, cell in one.cells.items() if name not in COLUMNS[:4] + COLUMNS[5:]
-        )
-        is_told = erasing.redact(words, one["source"] in erasing.sources) != words
-        return not is_told and one["source"] != (erasing.conversation or None)
-
-    if name_for(erasing.what.removeprefix("track:")) == name_for(path.stem):
-        return ""
-    kept = list(filter(is_kept, entries := parse(path, text)))
-    return text if kept == entries else dump(kept)
-
-
-def rename(path: Path, text: str, old: str, new: str) -> str:
-    names, entries = {old: new, old + PRIVATE: new + PRIVATE}, parse(path, text)
-    changed = [
-        replace(one, cells={**one.cells, "persona": names[one["persona"]]})
-        if one["persona"] in names
-        else one
-        for one in entries
-    ]
-    return text if changed == entries else dump(changed)
-
-
-def merge(base: str, ours: str, theirs: str) -> str:
-    """Rows are compared as read, so that saving in a spreadsheet changes none."""
-    found: dict[str, Entry] = {}
-
-    def parts(text: str) -> list[tuple[str, int]]:
-        seen, keys = Counter[str](), []
-        for one in parse(Path(), text):
-            found[key := ascii(sorted(one.cells.items()))] = one
-            seen[key] += 1
-            keys.append((key, seen[key]))
-        return keys
-
-    try:
-        entries = [found[key] for key, _ in union(parts, base, ours, theirs)]
-    except FileError:
-        return "\n".join(union(str.splitlines, base, ours, theirs)) + "\n"
-    return dump(sorted(entries, key=lambda one: (one["date"], one["time"])))
-
-
-def stem_for(series: str) -> str:
-    """Of its file, which keeps the accents."""
-    return regex.sub(
-        r"[^\p{L}\p{M}\p{N}]+", "-", unicodedata.normalize("NFC", series).lower()
-    ).strip("-")
-
-
-def name_for(series: str) -> str:
-    """The same however it is typed."""
-    return stem_for(fold(series))
-
-
-FORMAT = Format("state/tracks/*.csv", problems, erase, rename, merge)

@@ -52,6 +52,16 @@ def other_in(quote: str, value: Decimal, unit: str) -> str:
     return ""
 
 
+def named_in(quote: str, value: Decimal) -> str:
+    """Returns the known unit or the currency's code that the words give that number."""
+    for before, number, after in _AMOUNT.findall(quote):
+        unit = str(before or after)
+        is_unit = _known(unit)[0] or re.fullmatch("[A-Z]{3}", unit)
+        if is_unit and Decimal(number.replace(",", ".")) == value:
+            return unit
+    return ""
+
+
 def _known(unit: str) -> tuple[str, str]:
     word = fold(unit).strip(" .")
     return _UNITS.get(word, ("", word.removesuffix("s")))

@@ -1,0 +1,1 @@
+"""What Rada keeps for the person as rows in files: collections of records, and their views."""

@@ -1,0 +1,272 @@
+"""A collection as the person sees it, and what they can do to a record.
+
+One definition serves the phone, the page and the terminal. Each button carries the version that
+it was shown for, so it works once from any of them, and every copy follows what became of it.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic
+
+from msgspec import Struct
+
+from bot.core.buttons import ButtonKind, Press, message_of
+from bot.core.messenger import RADA, Messenger
+from bot.core.pages import Item, Panel, Query
+from bot.core.records.book import Book, Change
+from bot.core.records.record import R
+from bot.core.screens import Screen, Step
+from bot.core.sections import Line
+from bot.support.languages import tr
+from channels.base import Button, Outgoing
+from state import payloads
+from state.buttons import ButtonRow
+
+LISTED = "listed"
+"""The mode of a record in its collection's list."""
+ANSWERED = "answered"
+"""The mode of one whose message has had its answer, and so has no more buttons."""
+MOST = 15
+"""A message is edited at each tap, so it has to stay one message."""
+_ON_THE_PAGE = 30
+
+
+class Target(Struct):
+    """A record in a message."""
+
+    file: str
+    id: str
+    version: str
+    mode: str
+    """Says why it is shown, for its view."""
+    buttons: dict[str, tuple[str, str]] = {}
+    """Each verb and its label, by the button's data."""
+    outcome: str = ""
+    edition: int = 0
+    """Rises when its buttons are replaced, so that the old ones do nothing."""
+
+
+class Shown(Struct):
+    targets: list[Target]
+
+
+@dataclass
+class Deed(Generic[R]):
+    """The person's wish for a record that is still as they saw it."""
+
+    chat: str
+    record: R
+    verb: str
+    mode: str
+    """`perform` may change it, for the message that was tapped."""
+
+
+class View(ABC, Generic[R]):
+    title: Callable[[], str]
+    empty: Callable[[], str] = str
+    """What its list says when it has nothing."""
+
+    def __init__(self, book: Book[R], messenger: Messenger) -> None:
+        self.book = book
+        self.messenger = messenger
+        self.name = book.collection.name
+        self.kind = ButtonKind(f"{self.name}-shown", Shown)
+        self._busy_with: tuple[str, str] | None = None
+        book.on_change = self._follow
+
+    @abstractmethod
+    def listed(self) -> Sequence[R]:
+        """Returns the records of its list, in their order."""
+
+    @abstractmethod
+    def item(self, record: R) -> Item:
+        """Describes one, with no choices."""
+
+    @abstractmethod
+    def actions(self, record: R, mode: str) -> Mapping[str, str]:
+        """Returns the label of each verb that it offers now."""
+
+    @abstractmethod
+    def perform(self, deed: Deed[R]) -> str:
+        """Does it in the caller's transaction, and returns the outcome in words."""
+
+    @abstractmethod
+    def standing(self, record: R) -> str:
+        """Says how it stands, for a message that is out of date."""
+
+    def find(self, file: str, name: str) -> R | None:
+        return self.book.find(name, file)
+
+    def version(self, record: R) -> str:
+        """A button is stale once this has changed."""
+        return record.version
+
+    def mode_after(self, mode: str) -> str:
+        """Returns the mode of a message whose record has been dealt with."""
+        return mode if mode == LISTED else ANSWERED
+
+    def offer(
+        self,
+        chat: str,
+        message: Outgoing,
+        records: Sequence[R],
+        mode: str,
+        persona: str | None = None,
+        rings: bool = False,
+    ) -> str:
+        """Sends a message about the records, with their buttons below its own. Returns its tag."""
+        shown = Shown([self.target(one, mode, place) for place, one in enumerate(records)])
+        key = self.messenger.keep(chat, self.kind, shown, on=message)
+        about = [Line(self.item(one).text, one.origin.owner) for one in records]
+        send = self.messenger.ring if rings else self.messenger.send
+        buttons = (*message.buttons, *_buttons(shown, key))
+        send(chat, replace(message, buttons=buttons), persona, key, about)
+        return key
+
+    def target(self, record: R, mode: str, place: int = 0) -> Target:
+        file = record.file or self.book.collection.pattern
+        target = Target(file, record.id, self.version(record), mode)
+        self._set_buttons(target, record, place)
+        return target
+
+    def adopt(self, row: ButtonRow, targets: list[Target]) -> None:
+        """Takes over a message that another kind of button has sent, for a migration."""
+        message = message_of(row.payload)
+        self._store(row.id, Shown(targets), message)
+
+    def show(self, chat: str) -> None:
+        """Sends its list."""
+        records = self.listed()
+        for first in range(0, len(records), MOST):
+            some = records[first : first + MOST]
+            items = enumerate(map(self.item, some), start=1)
+            lines = [f"{number}. {one.text} – {one.note}" for number, one in items]
+            self.offer(chat, Outgoing(RADA, "\n".join(lines)), some, LISTED)
+        if not records:
+            self.messenger.say(chat, self.empty())
+
+    def panels(self, query: Query) -> list[Panel]:
+        records = self.listed()[:_ON_THE_PAGE]
+        items = [replace(self.item(one), choices=self.choices(one)) for one in records]
+        return [Panel(self.title(), items, self.empty())]
+
+    def choices(self, record: R, mode: str = LISTED) -> list[tuple[str, Step]]:
+        """Returns its buttons for the page."""
+        step = (self.kind.name, record.file, record.id, self.version(record), mode)
+        return [(label, (*step, verb)) for verb, label in self.actions(record, mode).items()]
+
+    def shown_in(self, key: str) -> list[Target]:
+        """Returns the records of a message that still has buttons."""
+        row = self.messenger.store.buttons.get(key)
+        return payloads.load(row.payload, Shown).targets if row and row.kind == self.kind.name else []
+
+    def on_press(self, press: Press[Shown]) -> None:
+        for target in press.value.targets:
+            if press.verb in target.buttons:
+                self.act(press.chat, target, target.buttons[press.verb][0], press.id)
+                return
+        # A second tap came before the message had its new buttons.
+        outcomes = _outcomes(press.value)
+        self.messenger.say(press.chat, outcomes or tr("That has changed since."), quiet=True)
+
+    async def on_page(
+        self, chat: str, file: str, name: str, version: str, mode: str, verb: str
+    ) -> Screen:
+        with self.messenger.store.db.transaction():
+            return Screen(self.act(chat, Target(file, name, version, mode), verb))
+
+    def act(self, chat: str, target: Target, verb: str, tapped: str = "") -> str:
+        """Does it if the record is as it was shown. Either way, it says how things stand."""
+        record = self.find(target.file, target.id)
+        is_stale = record is None or self.version(record) != target.version
+        if record is None or is_stale or verb not in self.actions(record, target.mode):
+            self.refresh(target.file, target.id, is_dealt_with=False, tapped=tapped)
+            return self._standing(record)
+        deed = Deed(chat, record, verb, target.mode)
+        self._busy_with = (target.file, target.id)
+        try:
+            outcome = self.perform(deed)
+        finally:
+            self._busy_with = None
+        mode = deed.mode if deed.mode != target.mode else ""
+        self.refresh(target.file, target.id, outcome, tapped=tapped, mode=mode)
+        return outcome
+
+    def refresh(
+        self,
+        file: str,
+        name: str,
+        outcome: str = "",
+        is_dealt_with: bool = True,
+        tapped: str = "",
+        mode: str = "",
+    ) -> None:
+        """Brings every message about the record up to date. `mode` is for the tapped one."""
+        rows = self.messenger.store.buttons.holding(self.kind.name, name)
+        record = self.find(file, name) if rows else None
+        version = self.version(record) if record else ""
+        for row in rows:
+            shown = payloads.load(row.payload, Shown)
+            for place, target in enumerate(shown.targets):
+                is_behind = outcome or target.version != version or row.id == tapped
+                if target.id != name or not (target.buttons and is_behind):
+                    continue
+                if mode and row.id == tapped:
+                    target.mode = mode
+                elif is_dealt_with:
+                    target.mode = self.mode_after(target.mode)
+                target.version = version
+                target.outcome = outcome or self._standing(record)
+                target.edition += 1
+                self._set_buttons(target, record, place)
+                self._show_again(row, shown, row.id == tapped)
+
+    def _follow(self, change: Change) -> None:
+        if (change.file, change.id) != self._busy_with:
+            self.refresh(change.file, change.id)
+
+    def _standing(self, record: R | None) -> str:
+        return self.standing(record) if record else tr("That is no longer there.")
+
+    def _set_buttons(self, target: Target, record: R | None, place: int) -> None:
+        labels = self.actions(record, target.mode) if record and target.mode != ANSWERED else {}
+        suffix = f"-{place}.{target.edition}" if target.edition else f"-{place}"
+        target.buttons = {verb + suffix: (verb, label) for verb, label in labels.items()}
+
+    def _store(self, key: str, shown: Shown, message: Outgoing | None) -> None:
+        payload = payloads.dump(shown, message=payloads.dump(message) if message else "")
+        self.messenger.store.buttons.change(key, payload, self.kind.name)
+
+    def _show_again(self, row: ButtonRow, shown: Shown, is_tapped: bool) -> None:
+        message = message_of(row.payload)
+        buttons = _buttons(shown, row.id)
+        if buttons:
+            self._store(row.id, shown, message)
+        else:
+            self.messenger.store.buttons.remove(row.id)
+        if message:
+            buttons = (*message.buttons, *buttons)
+            self.messenger.show_outcome(row.chat, row.id, message, _outcomes(shown), buttons)
+        elif is_tapped:
+            self.messenger.say(row.chat, _outcomes(shown), quiet=True)
+
+
+def _is_numbered(shown: Shown) -> bool:
+    return len(shown.targets) > 1
+
+
+def _buttons(shown: Shown, key: str) -> tuple[Button, ...]:
+    buttons = []
+    for number, target in enumerate(shown.targets, start=1):
+        has_number = _is_numbered(shown) or target.mode == LISTED
+        for data, (_, label) in target.buttons.items():
+            buttons.append(Button(f"{label} {number}" if has_number else label, f"{data}:{key}"))
+    return tuple(buttons)
+
+
+def _outcomes(shown: Shown) -> str:
+    if not _is_numbered(shown):
+        return shown.targets[0].outcome
+    numbered = enumerate(shown.targets, start=1)
+    return "\n".join(f"{number}. {one.outcome}" for number, one in numbered if one.outcome)

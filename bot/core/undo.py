@@ -1,0 +1,129 @@
+"""Takes back what was noted: at a tap on Undo, or when its message is edited."""
+
+from state.buttons import ButtonRow
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from msgspec import Struct
+
+from bot.core import phrases, receipts
+from bot.core.buttons import ButtonKind, Press, message_of
+from bot.core.messenger import Messenger
+from bot.core.records.book import Change
+from bot.core.registry import Registry
+from bot.core.tools import ToolContext
+from bot.memory import evidence
+from bot.support.languages import tr
+from channels.base import Outgoing
+from state import payloads
+from state.conversations import Conversation, Source
+from state.stems import main_stems
+from workspaces.persona import Persona
+
+
+class Noted(Struct):
+    changes: list[Change]
+    source: str = ""
+    """The key of the message that they came from."""
+    persona: str = ""
+
+
+NOTED = ButtonKind("noted", Noted)
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """Knows which message each change to a record came from, for as long as it has Undo."""
+
+    messenger: Messenger
+    registry: Registry
+
+    def source(self, context: ToolContext, quote: str) -> Source:
+        """Finds the newest message that holds the quote, else the likeliest of the last ones."""
+        sources = self.messenger.store.conversations.sources(context.conversation.id)[::-1]
+        for one in sources:
+            if evidence.is_quoted(quote, [one.words]):
+                return one
+        stems = main_stems(quote)
+        last = [one for one in sources if self.is_being_answered(context, one)]
+        return max(last, key=lambda one: len(stems & main_stems(one.words)), default=Source())
+
+    def is_being_answered(self, context: ToolContext, source: Source) -> bool:
+        return source.step > self.messenger.store.conversations.last_answer(context.conversation.id)
+
+    def said_at(self, context: ToolContext, quote: str) -> datetime:
+        """Returns when the person sent those words, which may be long before they were read."""
+        now = context.now.timestamp()
+        sent_at = self.source(context, quote).sent_at or now
+        return datetime.fromtimestamp(min(sent_at, now), context.zone)
+
+    def changed_by(self, source: Source) -> list[Change]:
+        rows = self._rows_of(source.message)
+        return [one for row in rows for one in payloads.load(row.payload, Noted).changes]
+
+    def announce(
+        self,
+        context: ToolContext,
+        text: str,
+        changes: Sequence[Change],
+        quote: str,
+        is_silent: bool = False,
+    ) -> None:
+        """Leaves a receipt with Undo, in the caller's transaction. `quote` finds its message."""
+        noted = Noted(list(changes), self.source(context, quote).message, context.persona.name)
+        if is_silent:
+            self.messenger.keep(context.chat, NOTED, noted, on=Outgoing("", text))
+        else:
+            undo = (NOTED, noted) if changes else None
+            receipts.leave(self.messenger, context.conversation, context.persona, text, undo)
+
+    def adopt(self, row: ButtonRow, changes: Sequence[Change]) -> None:
+        """Takes over a receipt whose Undo was another kind of button, for a migration."""
+        message = message_of(row.payload)
+        shown = payloads.dump(message) if message else ""
+        payload = payloads.dump(Noted(list(changes)), message=shown)
+        self.messenger.store.buttons.change(row.id, payload, NOTED.name)
+
+    def undo(self, press: Press[Noted]) -> None:
+        if self.take_back(press.value.changes) is None:
+            self.messenger.close(press, tr("That has changed since."))
+        else:
+            self.messenger.close(press, phrases.UNDONE())
+
+    def take_back(self, changes: Sequence[Change]) -> list[Change] | None:
+        """Takes back all of them, or none if one of the records has changed since."""
+        books = self.registry.books
+        last = {(one.collection, one.file, one.id): one for one in changes}.values()
+        if not changes or not all(one.collection in books and books[one.collection].is_as_left(one) for one in last):
+            return None
+        undone = [new for one in reversed(changes) for new in books[one.collection].take_back(one)]
+        if any(books[one.collection].collection.is_memory for one in changes):
+            self.messenger.store.markdown.new_edition()
+        return undone
+
+    def follow_edit(self, message: str, talk: Conversation, persona: Persona) -> list[str]:
+        """Takes back what came of a message's earlier version. Returns notes for the model."""
+        notes = []
+        for row in reversed(self._rows_of(message)):
+            noted = payloads.load(row.payload, Noted)
+            if noted.persona != persona.name:
+                continue  # Another could not note it again, and may not be allowed to see it.
+            receipt = message_of(row.payload)
+            text = receipt.text if receipt else ""
+            undone = self.take_back(noted.changes)
+            if undone is None:
+                notes.append(f"This came of the earlier version, has changed since, and stays: {text}")
+                continue
+            self.messenger.withdraw(row.chat, row.id, phrases.UNDONE())
+            said = tr("✏️ Taken back, since you edited your message: {what}", what=text)
+            receipts.leave(self.messenger, talk, persona, said, (NOTED, Noted(undone)))
+            notes.append(
+                f"This came of the earlier version, and has been taken back: {text} "
+                "Call the tool again for whatever the new version says."
+            )
+        return notes
+
+    def _rows_of(self, message: str) -> list[ButtonRow]:
+        rows = self.messenger.store.buttons.holding(NOTED.name, message) if message else []
+        return [row for row in rows if payloads.load(row.payload, Noted).source == message]

@@ -1,0 +1,71 @@
+"""The list of promises, and Done, Later and Drop."""
+
+from dataclasses import replace
+from bot.core.records.rows import Status
+from collections.abc import Sequence
+
+from bot.core import phrases
+from bot.core.messenger import Messenger
+from bot.core.pages import Item
+from bot.core.received import Received, own_words
+from bot.core.records.rows import Row
+from bot.core.records.view import Deed, View
+from bot.features.promises.book import Promises, when
+from bot.support.languages import phrase, tr
+from bot.support.markup import plain
+from workspaces.text import fold
+
+CHARACTERS = 180
+_LABELS = {"done": phrases.DONE, "later": phrase("⏭ Later"), "drop": phrase("🗑 Drop")}
+
+
+class PromiseView(View[Row]):
+    def __init__(self, promises: Promises, messenger: Messenger) -> None:
+        super().__init__(promises.book, messenger)
+        self._promises = promises
+        self.title = phrase("Promises")
+        self.empty = phrase(
+            "There are no open promises. Tell an advisor what you will do, and when."
+        )
+
+    def listed(self) -> list[Row]:
+        return self._promises.open()
+
+    def item(self, record: Row) -> Item:
+        return Item(plain(record.text[:CHARACTERS]), note=when(record))
+
+    def actions(self, record: Row, mode: str) -> dict[str, str]:
+        return {verb: label() for verb, label in _LABELS.items()} if record.is_open else {}
+
+    def version(self, record: Row) -> str:
+        """Passing its rule on to the next row is no change that the person would see."""
+        return replace(record, rule="").version
+
+    def perform(self, deed: Deed[Row]) -> str:
+        if deed.verb == "later":
+            return self.standing(self._promises.put_off(deed.chat, deed.record))
+        status: Status = "done" if deed.verb == "done" else "dropped"
+        self._promises.close(deed.chat, deed.record, status)
+        return self.standing(replace(deed.record, status=status))
+
+    def standing(self, record: Row) -> str:
+        if record.is_open:
+            return tr("⏭ I will ask again on {when}.", when=when(record))
+        return phrases.DONE() if record.status == "done" else tr("🗑 Dropped.")
+
+    def is_answer(self, batch: Sequence[Received], key: str) -> bool:
+        """Takes only a button's own word. Any other goes to the advisor, who can close it too."""
+        return len(self.shown_in(key)) == 1 and bool(_verb(batch))
+
+    def on_answer(self, batch: Sequence[Received], key: str) -> None:
+        chat = batch[0].message.chat
+        for target in self.shown_in(key):
+            self.messenger.say(chat, self.act(chat, target, _verb(batch)), quiet=True)
+
+
+def _verb(batch: Sequence[Received]) -> str:
+    word = fold(own_words(batch)).strip(" .!")
+    for verb, label in _LABELS.items():
+        if word in (verb, fold(label().partition(" ")[2])):
+            return verb
+    return ""

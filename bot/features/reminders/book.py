@@ -1,0 +1,81 @@
+"""The reminders in state/reminders.md.
+
+One that has rung stays open until the person answers it. A repeating one always waits for its
+next time, and each time that it rings gets a row of its own.
+"""
+
+import math
+from bot.support.languages import tr
+from dataclasses import dataclass, replace
+from datetime import datetime, time
+
+from bot.core import times
+from bot.core.records.book import Book, Change, Collection
+from bot.core.records.rows import Row, Status, TaskList
+from bot.support.clock import Clock
+from state.notes import Note, Notes
+
+REMINDERS = Collection("reminders", "state/reminders.md", TaskList("Reminders"))
+MORNING = time(9)
+"""When a row that names only a day rings."""
+SNOOZED = "snoozed"
+_RANG = "rang "
+_CHAT = Note("reminder-chat", str)
+
+
+@dataclass(frozen=True)
+class Reminders:
+    book: Book[Row]
+    notes: Notes
+    clock: Clock
+
+    def moment(self, reminder: Row) -> datetime | None:
+        return reminder.moment(self.clock.now().tzinfo, MORNING)
+
+    def waiting(self, rows: list[Row] | None = None) -> list[Row]:
+        """Returns those that are still to ring, the earliest first."""
+        rows = self.book.all() if rows is None else rows
+        return sorted((one for one in rows if one.is_open and not has_rung(one)), key=self._order)
+
+    def unanswered(self) -> list[Row]:
+        return [one for one in self.book.all() if one.is_open and has_rung(one)]
+
+    def add(self, reminder: Row, chat: str) -> list[Change]:
+        self.set_chat(reminder, chat)
+        return self.book.put(reminder)
+
+    def close(self, reminder: Row, status: Status) -> list[Change]:
+        """It stays in the file for a while, so that its end wins in a merge."""
+        return self.book.put(replace(reminder, status=status, closed=self.clock.now().date()))
+
+    def chat_of(self, reminder: Row) -> str:
+        """Returns the chat in which it was set, if that was on this machine."""
+        return self.notes.get(_CHAT, reminder.id) or ""
+
+    def set_chat(self, reminder: Row, chat: str) -> None:
+        self.notes.set(_CHAT, chat, reminder.id)
+
+    def describe(self, reminder: Row) -> str:
+        moment = self.moment(reminder)
+        if moment is None or moment.tzinfo is None:
+            return tr("no date")
+        return times.describe(moment.timestamp(), reminder.rule, moment.tzinfo)
+
+    def _order(self, reminder: Row) -> float:
+        moment = self.moment(reminder)
+        return moment.timestamp() if moment else math.inf
+
+
+def scheduled(reminder: Row, due: times.When) -> Row:
+    """A single one rings at that instant, and a repeating one by the clock where the person is."""
+    moved = reminder.due_at(due.first, is_fixed=not due.rule)
+    return replace(moved, rule=due.rule, marks=())
+
+
+def has_rung(reminder: Row) -> bool:
+    """The mark names the time, so a row that is moved by hand rings again."""
+    return _RANG + reminder.due in reminder.marks
+
+
+def as_rung(reminder: Row) -> Row:
+    return replace(reminder, rule="", marks=(_RANG + reminder.due,))

@@ -1,0 +1,69 @@
+"""The list of reminders, and Cancel, Done and Snooze."""
+
+from bot.core.records.rows import Status
+from dataclasses import replace
+from datetime import datetime
+
+from bot.core import phrases, times
+from bot.core.messenger import Messenger
+from bot.core.pages import Item, Panel, Query
+from bot.core.records.rows import Row
+from bot.core.records.view import Deed, View
+from bot.features.reminders.book import SNOOZED, Reminders, has_rung, scheduled
+from bot.support.languages import phrase, tr
+from bot.support.markup import plain
+from state.pages import one_line
+
+RUNG = "rung"
+_SNOOZE_SECONDS = 600
+_CHARACTERS = 180
+
+
+class ReminderView(View[Row]):
+    def __init__(self, reminders: Reminders, messenger: Messenger) -> None:
+        super().__init__(reminders.book, messenger)
+        self._reminders = reminders
+        self.title = phrase("Reminders")
+        self.empty = phrase("There are no reminders.")
+
+    def listed(self) -> list[Row]:
+        return self._reminders.waiting()
+
+    def item(self, record: Row) -> Item:
+        note = self._reminders.describe(record).replace("`", "")
+        return Item(plain(one_line(record.text)[:_CHARACTERS]), note=note)
+
+    def panels(self, query: Query) -> list[Panel]:
+        unanswered = self._reminders.unanswered()[-30:]
+        items = [replace(self.item(one), choices=self.choices(one, RUNG)) for one in unanswered]
+        return [Panel(tr("Reminders that have rung"), items), *super().panels(query)]
+
+    def actions(self, record: Row, mode: str) -> dict[str, str]:
+        if not record.is_open:
+            return {}
+        if mode == RUNG:
+            return {"done": phrases.DONE(), "snooze": tr("💤 Snooze")} if has_rung(record) else {}
+        return {} if has_rung(record) else {"cancel": tr("Cancel")}
+
+    def version(self, record: Row) -> str:
+        """A repeating one is the same reminder after it has moved on to its next time."""
+        return replace(record, day=None, at=None).version if record.rule else record.version
+
+    def perform(self, deed: Deed[Row]) -> str:
+        reminders = self._reminders
+        if deed.verb == "snooze":
+            now = reminders.clock.now()
+            later = datetime.fromtimestamp(now.timestamp() + _SNOOZE_SECONDS, now.tzinfo)
+            snoozed = replace(scheduled(deed.record, times.When(later)), marks=(SNOOZED,))
+            reminders.add(snoozed, deed.chat)
+            return tr("💤 Again in 10 minutes.")
+        status: Status = "done" if deed.verb == "done" else "dropped"
+        reminders.close(deed.record, status)
+        return self.standing(replace(deed.record, status=status))
+
+    def standing(self, record: Row) -> str:
+        if not record.is_open:
+            return phrases.DONE() if record.status == "done" else tr("Cancelled.")
+        if has_rung(record):
+            return tr("⏰ It has rung.")
+        return f"⏰ {self._reminders.describe(record)}"

@@ -1,0 +1,53 @@
+"""The series of one home, and how their numbers are shown."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from bot.core.records.book import Book
+from bot.features.tracks.series import Entry, name_for, plain_number, stem_for
+from bot.support.languages import local_number
+from bot.support.markup import plain
+from workspaces.persona import Persona
+from workspaces.text import FileError
+
+
+@dataclass(frozen=True)
+class Tracks:
+    book: Book[Entry]
+
+    def files(self) -> dict[str, str]:
+        return {name_for(path.stem): f"state/tracks/{path.name}" for path in self.book.paths()}
+
+    def file_of(self, series: str) -> str:
+        return self.files().get(name_for(series), f"state/tracks/{stem_for(series)}.csv")
+
+    def entries(self, file: str) -> list[Entry]:
+        """Returns those that can be read, the oldest first. Raises FileError."""
+        return readable(self.book.in_file(file))
+
+    def all_seen_by(self, persona: Persona) -> Iterator[tuple[str, list[Entry]]]:
+        for file in self.files().values():
+            with suppress(FileError):  # `rada check` reports it.
+                if entries := readable(self.book.seen_by(persona, file)):
+                    yield stem_for(Path(file).stem), entries
+
+
+def readable(entries: list[Entry]) -> list[Entry]:
+    whole = (one for one in entries if not one.is_broken)
+    return sorted(whole, key=lambda one: (one.day, one.time))
+
+
+def amount(value: Decimal, unit: str) -> str:
+    number = f"{value.normalize() + 0:,f}" if abs(value) >= 10_000 else plain_number(value)
+    return plain(f"{local_number(number)} {unit}")
+
+
+def title_of(file: str) -> str:
+    return plain(Path(file).stem.replace("-", " "))
+
+
+def in_brief(one: Entry) -> str:
+    return " ".join(f"{one.value} {one.unit} on {one.day}".split())

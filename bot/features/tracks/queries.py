@@ -1,0 +1,49 @@
+"""The series as an advisor reads them: as a table, and in a line at the start of a talk."""
+
+from bot.core.tools import ToolContext, ToolError
+from bot.documents.base import Column, Table
+from bot.features.tracks import units
+from bot.features.tracks.book import Tracks, in_brief, readable
+from bot.features.tracks.series import Entry, name_for
+from bot.home.home import Home
+from bot.memory.audience import Audience
+from workspaces.persona import Persona
+
+_MOST_PLACES = 18
+
+
+def table(home: Home, tracks: Tracks, context: ToolContext, series: str) -> Table:
+    seen = tracks.book.seen_by(context.persona, tracks.file_of(series))
+    if not seen:
+        known = ", ".join(name for name, _ in tracks.all_seen_by(context.persona)) or "none"
+        raise ToolError(f"There is no series {series}. There are: {known}.")
+    notes = [f"Not read, so tell the person: {one.problem}" for one in seen if one.is_broken]
+    entries = readable(seen)
+    used = sorted({one.unit for one in entries} - {""})
+    if not all(units.is_same(used[0], other) for other in used):
+        notes.append(f"Its units differ ({', '.join(used)}): never add across them.")
+    places = max((len(one.value.partition(".")[2]) for one in entries), default=0)
+    audience = Audience(home, context.persona)
+    columns = [
+        Column("date", "DATE", [one.day for one in entries]),
+        Column("time", "VARCHAR", [one.time for one in entries]),
+        Column("value", f"DECIMAL(36,{min(places, _MOST_PLACES)})", [one.value for one in entries]),
+        Column("unit", "VARCHAR", [one.unit for one in entries]),
+        Column("quote", "VARCHAR", [_quote(one, audience) for one in entries]),
+    ]
+    return Table(name_for(series), columns, notes[:20])
+
+
+def briefing(tracks: Tracks, persona: Persona) -> list[str]:
+    """Names the series, so that a number goes to the one that exists, in its unit."""
+    if not persona.boundaries.grants("query_table"):
+        return []
+    found = sorted(tracks.all_seen_by(persona), key=lambda pair: pair[1][-1].day)[-12:]
+    listed = "; ".join(f"track:{name}, last {in_brief(entries[-1])}" for name, entries in found)
+    return [f"Tracked (columns date, time, value, unit): {listed}."] if found else []
+
+
+def _quote(entry: Entry, audience: Audience) -> str:
+    """The person's words to another advisor have a narrower audience than the number."""
+    persona = entry.origin.persona
+    return entry.quote if not persona or audience.may_find(f"said:{persona}") else ""
