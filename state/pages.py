@@ -28,8 +28,7 @@ _SECTION = re.compile(r"\s{0,3}#{1,3}\s*\**(board|details|story)[*:#\s]*", re.IG
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\*\*(.+?):?\*\*)?")
 _STAMP = rf" \([\d-]+, (\[\[{ID_PATTERN}\]\])\)$"
 _EVIDENCE = re.compile(rf'(?:\. ".*"|\.)? \((?:[\d-]+,|told in) \[\[{ID_PATTERN}\]\][^()]*\)$')
-# The second form is that of older homes.
-_REPLACEMENT = re.compile(r"(?:, | \()changed in \[\[.*\]\]\)$| \(left (Board|Details) [^()]*\)$")
+_REPLACEMENT = re.compile(r"(?:, | \()changed in \[\[.*\]\]\)$")
 _DAY = re.compile(r"### (\d{4}-\d\d-\d\d)\s*")
 
 
@@ -94,6 +93,10 @@ class Row:
         return hashlib.sha256(self.text.encode()).hexdigest()[:16]
 
     @property
+    def is_item(self) -> bool:
+        return bool(_BULLET.match(self.text))
+
+    @property
     def is_heading(self) -> bool:
         return bool(_SECTION.fullmatch(self.text))
 
@@ -135,6 +138,11 @@ class Page:
         ]
 
     @property
+    def lines(self) -> list[Row]:
+        """Returns the rows and all other lines, blank ones too."""
+        return list(self._blocks)
+
+    @property
     def blocks(self) -> list[Row]:
         """The rows, and all other lines but blank ones."""
         return [block for block in self._blocks if block.text.strip()]
@@ -153,32 +161,13 @@ class Page:
 
     def retire(self, row: Row, conversation: str) -> None:
         self.remove(row)
-        self.add(Row("story", _as_past(row.text, conversation)))
+        self.add(Row("story", as_past(row.text, conversation)))
 
     def tell(self, account: str, conversation: str, always: bool = False) -> None:
         """Adds to Story what happened in a conversation, if that has changed the page."""
         row = Row("story", f"- {one_line(account).lstrip('*')} ([[{conversation}]])")
         if row not in self._blocks and (always or f"[[{conversation}]]" in str(self)):
             self.add(row)
-
-    def undo_put(self, row: Row, replaced: list[Row]) -> bool:
-        """Brings back what the row replaced. False if the row has changed since."""
-        if row not in self._blocks:
-            return False
-        self.remove(row)
-        for old in replaced:
-            if (past := Row("story", _as_past(old.text, row.sources[-1]))) in self._blocks:
-                self.remove(past)
-            self.add(old)
-        for old in [] if replaced else reversed(self.rows(("story",), row.topic)):
-            left = _REPLACEMENT.search(old.text)
-            if left and left[1] and old.sources[-1] == row.sources[-1]:
-                self.remove(old)
-                self.add(
-                    Row("board" if left[1] == "Board" else "details", old.text[: left.start()])
-                )
-                break
-        return True
 
     def arrange_story(self) -> None:
         """Under a heading for each day, oldest first. What the person wrote stays with its day."""
@@ -258,20 +247,25 @@ class Pages:
 
     def change(self, path: Path, edit: Callable[[Page], T], message: str) -> T:
         """`edit` gets the page as it is on disk now. If it raises, nothing is written."""
-        blank = "# Profile\n" if path == self.profile else "## Board\n\n## Details\n\n## Story\n"
         results: list[T] = []
 
         def edit_text(text: str) -> str:
-            page = Page(text if text.strip() else blank)
-            unchanged = str(page)
-            story = page.section("story")
-            results.append(edit(page))
-            if page.section("story") != story:
-                page.arrange_story()
-            return text if str(page) == unchanged else str(page)
+            return edited(text, lambda page: results.append(edit(page)), path == self.profile)
 
         self._markdown.change(path, edit_text, message)
         return results[-1]
+
+
+def edited(text: str, edit: Callable[[Page], object], is_profile: bool) -> str:
+    """Returns the page's text after the edit, with its Story in order."""
+    blank = "# Profile\n" if is_profile else "## Board\n\n## Details\n\n## Story\n"
+    page = Page(text if text.strip() else blank)
+    unchanged = str(page)
+    story = page.section("story")
+    edit(page)
+    if page.section("story") != story:
+        page.arrange_story()
+    return text if str(page) == unchanged else str(page)
 
 
 @lru_cache(maxsize=16)
@@ -279,7 +273,7 @@ def _board(page: str) -> str:
     return Page(page).section("board")
 
 
-def _as_past(row: str, conversation: str) -> str:
+def as_past(row: str, conversation: str) -> str:
     if not (stamp := re.search(_STAMP, row)):
         return f"{row} (changed in [[{conversation}]])"
     said = row[: stamp.start()].replace("**: ", "** was: ", 1)

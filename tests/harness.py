@@ -1,6 +1,5 @@
 """A home on disk, and the real `rada` process over it."""
 
-from functools import partial
 import asyncio
 import os
 import sqlite3
@@ -8,6 +7,7 @@ import sys
 import time
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 

@@ -49,6 +49,7 @@ class Job(Struct, frozen=True, rename={"zone": "timezone"}):
 
 class Agenda(Struct, frozen=True):
     brief: time | None = None
+    """It is moved to `briefs.morning` in rada.yaml once the persona has a calendar."""
     warn: timedelta | None = None
 
 

@@ -1,9 +1,5 @@
 """The services of one home. A feature's function gets them, and hands on those that it needs."""
 
-from bot.core.undo import Notebook
-from bot.core.scheduler import Scheduler
-from bot.core.records.book import Book, Collection
-from bot.core.records.record import R
 from typing import Protocol
 
 from bot.conversation.cards import Cards
@@ -22,9 +18,13 @@ from bot.core.journal import Journal
 from bot.core.menus import Menus
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
+from bot.core.records.book import Book, Collection
+from bot.core.records.record import R
 from bot.core.registry import Registry
+from bot.core.scheduler import Scheduler
 from bot.core.skill_approvals import SkillApprovals
 from bot.core.topics import Topics
+from bot.core.undo import Notebook
 from bot.home.home import Home
 from bot.memory.recall import Recall
 from bot.models.pool import ModelPool

@@ -1,16 +1,9 @@
 """Builds the parts, once. Only `app` and `cli` see them all: each other gets those it needs."""
 
-from typing import Any
 import logging
-from state.notes import Note
-from workspaces.text import FileError
-from bot.conversation.quotes import Quotes
-from bot.core.undo import Notebook
-from bot.core.scheduler import Scheduler
-from bot.core.records.book import Book, Collection
-from bot.core.records.record import R
 import time
 from collections.abc import Callable
+from typing import Any
 
 from bot.conversation.cards import Cards
 from bot.conversation.closer import Closer
@@ -18,6 +11,7 @@ from bot.conversation.filer import Filer
 from bot.conversation.model_call import Asker
 from bot.conversation.opener import Opener
 from bot.conversation.prompt import Prompts
+from bot.conversation.quotes import Quotes
 from bot.conversation.spend import Spend
 from bot.core.announcer import Announcer
 from bot.core.channels import Channels
@@ -32,15 +26,21 @@ from bot.core.menus import Menus
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.questions import Questions
+from bot.core.records.book import Book, Collection
+from bot.core.records.record import R
 from bot.core.registry import Registry
+from bot.core.scheduler import Scheduler
 from bot.core.skill_approvals import SkillApprovals
 from bot.core.topics import Topics
+from bot.core.undo import Notebook
 from bot.home.home import Home
 from bot.memory.recall import Recall
 from bot.models.pool import ModelPool
 from bot.runtime.turn import Turn
 from bot.support import languages, net
 from bot.support.clock import Clock
+from state.notes import Note
+from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
 _MIGRATED = Note("migrated", bool)
@@ -77,7 +77,9 @@ class Parts:
 
         self.spend = Spend(home, store, clock, messenger)
         self.cards = Cards(home, store, clock, messenger)
-        self.filer = Filer(home, store, clock, messenger, Quotes(home, store, registry), self.notebook)
+        self.filer = Filer(
+            home, store, clock, messenger, Quotes(home, store, registry), self.notebook
+        )
         self.prompts = prompts = Prompts(home, store, clock, messenger, registry)
         self.asker = Asker(home, store, clock, messenger, self.models, self.spend)
         self.opener = Opener(home, store, clock, messenger, personas, prompts, self.filer, registry)
@@ -102,7 +104,9 @@ class Parts:
                         if notes.set(_MIGRATED, True, migration.name):
                             migration.run()
                 except FileError as error:
-                    log.warning("The migration %s waits for the next start. %s", migration.name, error)
+                    log.warning(
+                        "The migration %s waits for the next start. %s", migration.name, error
+                    )
 
     def work(self, turn: int) -> Work:
         """The stored turn, ready to run."""

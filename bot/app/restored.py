@@ -3,7 +3,6 @@
 A backup cannot know what was done, withdrawn or revoked after it.
 """
 
-from bot.core.undo import NOTED
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from bot.core.inbox_items import Wake, load_event
 from bot.core.messenger import RADA
 from bot.core.pages import Item, Page, Panel, Query, tap
 from bot.core.times import day_in_words
+from bot.core.undo import NOTED
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Button, Incoming, Outgoing
@@ -66,7 +66,10 @@ def feature(p: Parts) -> Feature:
     listing = Listing(p)
     return Feature(
         holds=[Approvals(p), Grants(p), Messages(p)],
-        buttons=[NOTED.handled_by(p.notebook.undo), *(kind.handled_by(listing.on_press) for kind in (_GO, _DROP))],
+        buttons=[
+            NOTED.handled_by(p.notebook.undo),
+            *(kind.handled_by(listing.on_press) for kind in (_GO, _DROP)),
+        ],
         chores=[Chore(listing.show_once, 5)],
         pages=[Page("today", listing.panels, place=0)],
         listeners=[

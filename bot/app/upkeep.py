@@ -1,11 +1,11 @@
 """The core's own work between messages."""
 
-from functools import partial
 import asyncio
 import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from bot.app.commands import menu
 from bot.app.parts import Parts
@@ -37,7 +37,13 @@ class Upkeep:
     def chores(self) -> list[Chore]:
         slow = (Chore(self._update_menus, 5, per_persona=True), Chore(self._prune, 3600))
         timers = partial(self._parts.scheduler.serve, self._parts.registry.timers, ())
-        return [Chore(timers), Chore(self.do_what_is_due), Chore(self.tidy), Chore(self._index, 1), *slow]
+        return [
+            Chore(timers),
+            Chore(self.do_what_is_due),
+            Chore(self.tidy),
+            Chore(self._index, 1),
+            *slow,
+        ]
 
     async def tidy(self) -> None:
         """Writes the stream entries that are due, checks the files and commits. People go first."""

@@ -1,8 +1,5 @@
 """Puts what the person sent into the persona's folder, and into a message for its model."""
 
-from bot.conversation.quotes import Quotes
-from bot.core.undo import Notebook
-from channels.base import Incoming
 import filecmp
 import os
 from collections.abc import Sequence
@@ -12,15 +9,18 @@ from pathlib import Path
 from bot.conversation import envelope
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History
+from bot.conversation.quotes import Quotes
 from bot.core import phrases
 from bot.core.addresses import ADDRESS
 from bot.core.messenger import Messenger
 from bot.core.received import File, Received
+from bot.core.undo import Notebook
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
 from bot.models.base import UserMessage, well_formed
 from bot.support.clock import Clock
 from bot.support.markup import code
+from channels.base import Incoming
 from state import files, logs
 from state.notes import Note
 from state.store import Store
@@ -58,7 +58,9 @@ class Filer:
             message = self.quotes.screened(received.message, history.conversation)
             about = list(notes if received is batch[0] else ())
             if message.edited:
-                about += self.notebook.follow_edit(first_key(message), history.conversation, persona)
+                about += self.notebook.follow_edit(
+                    first_key(message), history.conversation, persona
+                )
             self._log(history, received)
             self._note_links(history, received)
             if received.spoken:

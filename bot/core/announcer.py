@@ -1,10 +1,11 @@
 """A persona's notice: sent once, within a daily cap, and in view when the person answers."""
 
-from bot.core.sections import Line
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from bot.core.messenger import Messenger
+from bot.core.sections import Line
 from bot.home.home import Home
 from bot.support.clock import Clock
 from channels.base import Outgoing
@@ -40,13 +41,21 @@ class Announcer:
         days = [datetime.fromtimestamp(n.at, now.tzinfo).date() for n in counted]
         return days.count(now.date()) >= self.home.settings.limits.daily_notices
 
-    def send(self, chat: str, persona: Persona, text: str, key: str, is_untrusted: bool) -> None:
+    def send(
+        self,
+        chat: str,
+        persona: Persona,
+        text: str,
+        key: str,
+        is_untrusted: bool,
+        about: Sequence[Line] = (),
+    ) -> None:
         """With no text, only the key is recorded."""
         with self.store.db.transaction():
             now, name = self.clock.now(), persona.name
             number = self.store.notices.add(chat, name, now, text, key, is_untrusted)
             if text:
-                about = [Line(text, f"quote:{name}", is_untrusted=is_untrusted)]
+                about = [*about, Line(text, f"quote:{name}", is_untrusted=is_untrusted)]
                 message = Outgoing(persona.title, text)
                 self.messenger.ring(chat, message, name, f"{_TAG}{number}", about)
 

@@ -1,8 +1,5 @@
 """What a feature can add to Rada. CONTRIBUTING.md has a worked example."""
 
-from bot.core.records.book import Book
-from bot.core.records.view import View
-from bot.core.scheduler import Timer
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +12,10 @@ from bot.core.formats import Format
 from bot.core.holds import Hold
 from bot.core.pages import Page
 from bot.core.received import File, Received
+from bot.core.records.book import Book
+from bot.core.records.view import View
 from bot.core.report import Report
+from bot.core.scheduler import Timer
 from bot.core.screens import Menu
 from bot.core.tools import Tool, ToolContext
 from bot.documents.base import Table

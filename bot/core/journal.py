@@ -1,9 +1,9 @@
 """A line in the journal that code writes, for what the person did with no conversation."""
 
-from bot.memory.audience import is_heard
 from dataclasses import dataclass
 
 from bot.home.home import COUNCIL, Home
+from bot.memory.audience import is_heard
 from bot.support.clock import Clock
 from state.store import Store
 

@@ -1,7 +1,5 @@
 """Queues messages, each as part of the caller's transaction."""
 
-from bot.core.sections import Line
-from bot.core.stamps import Stamp, stamp_for
 import hashlib
 import secrets
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +12,8 @@ from msgspec import Struct
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press, message_of
 from bot.core.inbox_items import Event, dump_event
+from bot.core.sections import Line
+from bot.core.stamps import Stamp, stamp_for
 from bot.home.home import Home
 from bot.support.clock import Clock
 from bot.support.languages import tr

@@ -1,8 +1,5 @@
 """All the features, looked up by what they add."""
 
-from bot.core.records.book import Book
-from bot.core.records.view import View
-from bot.core.scheduler import Timer
 import asyncio
 import inspect
 from collections.abc import Callable, Sequence
@@ -13,6 +10,9 @@ from bot.core.buttons import ButtonHandler
 from bot.core.events import Answer, Event, Listener, ToolNamed
 from bot.core.feature import Command, Feature, Question, Upload
 from bot.core.formats import Format
+from bot.core.records.book import Book
+from bot.core.records.view import View
+from bot.core.scheduler import Timer
 from bot.core.screens import Menu
 from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError
 from bot.models.base import ToolCall, ToolSpec

@@ -4,14 +4,13 @@ A feature says what is due, when, and under which key it runs once. The schedule
 hours, the serving machine, lateness and a clock that jumps.
 """
 
-from functools import partial
 import asyncio
-import math
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from enum import Enum
+from functools import partial
 from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any
@@ -131,17 +130,18 @@ class Scheduler:
             if not self._is_for_here(due):
                 continue
             ahead = due.at.timestamp() - self._clock.time()
-            if ahead > 0:
+            if ahead > 0.001:
                 wait = min(wait, ahead)
             elif self._is_done(timer, due):
                 self._finish(due)
-            elif -ahead < (due.expires.total_seconds() if due.expires else math.inf):
+            elif due.expires and -ahead >= due.expires.total_seconds():
+                continue
+            elif self._allows(timer.manner) and due.is_ready():
                 await self._run(timer, due)
+                wait = min(wait, 1)  # The plan did not know its next time yet.
         return wait
 
     async def _run(self, timer: Timer, due: Due) -> None:
-        if not (self._allows(timer.manner) and due.is_ready()):
-            return
         run: Callable[[], Any] | None = due.run
         if iscoroutinefunction(due.run):
             run = await due.run()

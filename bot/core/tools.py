@@ -1,9 +1,8 @@
 """A tool turns a call into an Action: what it would do, known before it is done."""
 
-import secrets
-from bot.core.records.record import id_for
 import inspect
 import json
+import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
@@ -14,6 +13,7 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
+from bot.core.records.record import id_for
 from bot.core.redo import Redoes
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Effects

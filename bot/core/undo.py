@@ -1,8 +1,7 @@
 """Takes back what was noted: at a tap on Undo, or when its message is edited."""
 
-from state.buttons import ButtonRow
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from msgspec import Struct
@@ -17,6 +16,7 @@ from bot.memory import evidence
 from bot.support.languages import tr
 from channels.base import Outgoing
 from state import payloads
+from state.buttons import ButtonRow
 from state.conversations import Conversation, Source
 from state.stems import main_stems
 from workspaces.persona import Persona
@@ -95,7 +95,9 @@ class Notebook:
         """Takes back all of them, or none if one of the records has changed since."""
         books = self.registry.books
         last = {(one.collection, one.file, one.id): one for one in changes}.values()
-        if not changes or not all(one.collection in books and books[one.collection].is_as_left(one) for one in last):
+        if not changes or not all(
+            one.collection in books and books[one.collection].is_as_left(one) for one in last
+        ):
             return None
         undone = [new for one in reversed(changes) for new in books[one.collection].take_back(one)]
         if any(books[one.collection].collection.is_memory for one in changes):
@@ -113,7 +115,9 @@ class Notebook:
             text = receipt.text if receipt else ""
             undone = self.take_back(noted.changes)
             if undone is None:
-                notes.append(f"This came of the earlier version, has changed since, and stays: {text}")
+                notes.append(
+                    f"This came of the earlier version, has changed since, and stays: {text}"
+                )
                 continue
             self.messenger.withdraw(row.chat, row.id, phrases.UNDONE())
             said = tr("✏️ Taken back, since you edited your message: {what}", what=text)

@@ -232,6 +232,9 @@ class Home:
     def heartbeat(self, name: str) -> Heartbeat:
         return self.last_good.load(named(self.workspaces / name, "HEARTBEAT.md"), load_heartbeat)
 
+    def heartbeat_files(self) -> list[Path]:
+        return [named(self.workspaces / name, "HEARTBEAT.md") for name in self.persona_names()]
+
     def heartbeats(self, on_error: Callable[[FileError], None]) -> Iterator[tuple[str, Heartbeat]]:
         for name in self.persona_names():
             try:

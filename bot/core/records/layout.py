@@ -25,6 +25,8 @@ class Layout(ABC, Generic[R]):
     """The heading of a new file."""
     texts: tuple[str, ...] = ()
     """The fields in which both values are kept, if two machines have changed them."""
+    is_a_document = False
+    """Erasing words takes only their sentences from such a record, and any other goes whole."""
     has_ids = True
     """False if the file holds no IDs, so that a record's own may change with its neighbours."""
 
@@ -88,13 +90,16 @@ class Layout(ABC, Generic[R]):
             yield error
 
     def erase(self, path: Path, text: str, erasing: Erasing) -> str:
-        """A record goes whole or stays whole. The lines between records lose only sentences."""
+        """Removes what came from the erased conversation, and what holds the erased words."""
 
-        def goes(record: R) -> bool:
+        def left_of(record: R) -> str:
             source = record.origin.conversation
             if source and source == erasing.conversation:
-                return True
-            return erasing.redact(record.words, source in erasing.sources) != record.words
+                return ""
+            if self.is_a_document:
+                return erasing.redact(record.typed, record.id in erasing.sources)
+            is_told = erasing.redact(record.words, source in erasing.sources) != record.words
+            return "" if is_told else record.typed
 
         if self.is_erased_whole(str(path), erasing):
             return ""
@@ -105,8 +110,8 @@ class Layout(ABC, Generic[R]):
                 lines.append(str(piece))
             elif isinstance(piece, str):
                 lines.append(erasing.redact(piece))
-            elif not goes(piece):
-                lines.append(piece.typed)
+            else:
+                lines.append(left_of(piece))
         return text if lines == list(map(text_of, pieces)) else "".join(lines)
 
     def rename(self, path: Path, text: str, old: str, new: str) -> str:

@@ -25,7 +25,9 @@ def merge(layout: Layout[R], base: str, ours: str, theirs: str) -> str:
         if isinstance(piece, str):
             lines.append(piece)
         elif piece.id in both:
-            lines.append(_row(layout, text, both[piece.id], old.get(piece.id), mine[piece.id], piece))
+            lines.append(
+                _row(layout, text, both[piece.id], old.get(piece.id), mine[piece.id], piece)
+            )
         elif _survives(piece, old.get(piece.id)):
             lines.append(piece.typed)
     text = "".join(lines)
@@ -76,8 +78,10 @@ def _row(layout: Layout[R], text: str, record: R, old: R | None, mine: R, other:
         return row.splitlines(keepends=True)
 
     base, ours, theirs = map(written, (old, mine, other))
-    if len(ours) == len(theirs) == 1:
-        return theirs[0]
+    if layout.has_ids and theirs == base:
+        return "".join(ours)
+    if not layout.has_ids or len(ours) == len(theirs) == 1:
+        return "".join(theirs)
     kept = [line for line in theirs if line in ours or line not in base]
     return "".join(_with_new_lines(kept, ours, set(base)))
 

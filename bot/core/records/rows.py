@@ -282,7 +282,9 @@ def _stamped(row: Row, stamp: str) -> Row:
     known = re.compile(r"(?i)private|closed [\d-]{10}|\[\[.*\]\]|")
     return replace(
         row,
-        origin=Origin("" if persona == "-" else persona, is_private, link[1].upper() if link else ""),
+        origin=Origin(
+            "" if persona == "-" else persona, is_private, link[1].upper() if link else ""
+        ),
         closed=moment(closed[1]).get("day") if closed else None,
         marks=tuple(note for note in notes if not known.fullmatch(note)),
         problem=_unreadable() if persona == NOBODY else "",

@@ -66,6 +66,8 @@ class View(ABC, Generic[R]):
     title: Callable[[], str]
     empty: Callable[[], str] = str
     """What its list says when it has nothing."""
+    takes_replies = False
+    """Its messages are remembered after their last button has gone."""
 
     def __init__(self, book: Book[R], messenger: Messenger) -> None:
         self.book = book
@@ -102,6 +104,10 @@ class View(ABC, Generic[R]):
         """A button is stale once this has changed."""
         return record.version
 
+    def stamp(self, record: R) -> Line:
+        """Says who may see a message about it, should that be quoted."""
+        return Line(self.item(record).text, record.origin.owner)
+
     def mode_after(self, mode: str) -> str:
         """Returns the mode of a message whose record has been dealt with."""
         return mode if mode == LISTED else ANSWERED
@@ -118,7 +124,7 @@ class View(ABC, Generic[R]):
         """Sends a message about the records, with their buttons below its own. Returns its tag."""
         shown = Shown([self.target(one, mode, place) for place, one in enumerate(records)])
         key = self.messenger.keep(chat, self.kind, shown, on=message)
-        about = [Line(self.item(one).text, one.origin.owner) for one in records]
+        about = [self.stamp(one) for one in records]
         send = self.messenger.ring if rings else self.messenger.send
         buttons = (*message.buttons, *_buttons(shown, key))
         send(chat, replace(message, buttons=buttons), persona, key, about)
@@ -128,6 +134,12 @@ class View(ABC, Generic[R]):
         file = record.file or self.book.collection.pattern
         target = Target(file, record.id, self.version(record), mode)
         self._set_buttons(target, record, place)
+        return target
+
+    def bare_target(self, record: R, mode: str) -> Target:
+        """Returns one whose buttons have only their verbs for data, for a migration."""
+        target = self.target(record, mode)
+        target.buttons = {verb: (verb, label) for verb, label in target.buttons.values()}
         return target
 
     def adopt(self, row: ButtonRow, targets: list[Target]) -> None:
@@ -159,7 +171,9 @@ class View(ABC, Generic[R]):
     def shown_in(self, key: str) -> list[Target]:
         """Returns the records of a message that still has buttons."""
         row = self.messenger.store.buttons.get(key)
-        return payloads.load(row.payload, Shown).targets if row and row.kind == self.kind.name else []
+        return (
+            payloads.load(row.payload, Shown).targets if row and row.kind == self.kind.name else []
+        )
 
     def on_press(self, press: Press[Shown]) -> None:
         for target in press.value.targets:
@@ -209,8 +223,7 @@ class View(ABC, Generic[R]):
         for row in rows:
             shown = payloads.load(row.payload, Shown)
             for place, target in enumerate(shown.targets):
-                is_behind = outcome or target.version != version or row.id == tapped
-                if target.id != name or not (target.buttons and is_behind):
+                if target.id != name or not (row.id == tapped or self._is_behind(target, record)):
                     continue
                 if mode and row.id == tapped:
                     target.mode = mode
@@ -221,6 +234,14 @@ class View(ABC, Generic[R]):
                 target.edition += 1
                 self._set_buttons(target, record, place)
                 self._show_again(row, shown, row.id == tapped)
+
+    def _is_behind(self, target: Target, record: R | None) -> bool:
+        if not target.buttons:
+            return False
+        if record is None or self.version(record) != target.version:
+            return True
+        verbs = [verb for verb, _ in target.buttons.values()]
+        return verbs != list(self.actions(record, target.mode))
 
     def _follow(self, change: Change) -> None:
         if (change.file, change.id) != self._busy_with:
@@ -241,7 +262,7 @@ class View(ABC, Generic[R]):
     def _show_again(self, row: ButtonRow, shown: Shown, is_tapped: bool) -> None:
         message = message_of(row.payload)
         buttons = _buttons(shown, row.id)
-        if buttons:
+        if buttons or self.takes_replies:
             self._store(row.id, shown, message)
         else:
             self.messenger.store.buttons.remove(row.id)

@@ -9,7 +9,7 @@ from bot.core.edits import Editor
 from bot.core.messenger import RADA, Messenger
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
-from channels.base import Button, Outgoing
+from channels.base import Address, Button, Outgoing
 from state.notes import Note
 from state.store import Store
 from workspaces.persona import Persona
@@ -40,14 +40,11 @@ class Offer:
     def after_answer(self, persona: Persona, chat: str) -> None:
         """A home from before promises hears of it once it has taken the new starters."""
         briefs = self.home.settings.briefs
-        is_wanted = {"promise", "track"} <= set(persona.boundaries.tools) and not chat.startswith(
-            "terminal:"
-        )
-        if (
-            is_wanted
-            and not (briefs.morning or briefs.review)
-            and self.store.notes.set(_OFFERED, True)
-        ):
+        follows_up = {"promise", "track"} <= set(persona.boundaries.tools)
+        is_on = briefs.morning or briefs.review
+        if not follows_up or is_on or Address.parse(chat).channel == "terminal":
+            return
+        if self.store.notes.set(_OFFERED, True):
             self.show(chat)
 
     def show(self, chat: str) -> None:

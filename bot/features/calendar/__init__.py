@@ -5,10 +5,11 @@ from functools import partial
 
 from bot.api.context import Context
 from bot.core.events import DayWanted, on
-from bot.core.feature import Chore, Feature
+from bot.core.feature import Feature
 from bot.core.pages import Page
 from bot.core.redo import same
 from bot.core.report import Report
+from bot.core.scheduler import Timer
 from bot.core.tools import tool
 from bot.features.calendar import sources
 from bot.features.calendar.agenda import Agendas
@@ -50,7 +51,7 @@ def feature(rada: Context) -> Feature:
 
     agendas = Agendas(
         rada.home,
-        rada.store.notes,
+        rada.editor,
         rada.clock,
         rada.messenger,
         rada.personas,
@@ -63,7 +64,7 @@ def feature(rada: Context) -> Feature:
             tool(partial(create_event, rada.home), redoes=same("start")),
             tool(partial(change_event, rada.home, rada.messenger), redoes=same("event")),
         ],
-        chores=[Chore(agendas.look, 5, per_persona=True)],
+        timers=[Timer("agenda", agendas.plan, files=rada.home.heartbeat_files)],
         settings=[CALENDARS],
         pages=[Page("today", agendas.panels, place=15)],
         check=check,

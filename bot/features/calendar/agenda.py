@@ -1,25 +1,29 @@
-"""The morning brief, warnings and clashes. Code writes them, so they cost no model call."""
+"""The day's events, warnings and clashes. Code writes them, so they cost no model call."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import UTC, datetime, time, timedelta
 from functools import partial
 
 from bot.core.announcer import ASKS_NOTHING, Announcer
+from bot.core.edits import Editor
 from bot.core.messenger import Messenger
 from bot.core.pages import Item, Panel, Query
 from bot.core.personas import Personas
+from bot.core.scheduler import Due
 from bot.core.sections import Line, Section
 from bot.core.topics import Topics
 from bot.features.calendar import sources
 from bot.features.calendar.events import CalendarError, Event, clashes, midnight
-from bot.features.calendar.settings import CALENDARS
+from bot.features.calendar.settings import CALENDARS, Calendar
 from bot.home.home import Home
+from bot.memory.audience import SHARED
 from bot.support.clock import Clock
 from bot.support.languages import phrase, retold, tr
 from bot.support.markup import plain
 from channels.base import ChatId
-from state.notes import Note, Notes
 from workspaces.persona import Persona
 from workspaces.schedule import Agenda
 from workspaces.text import FileError
@@ -27,8 +31,6 @@ from workspaces.text import FileError
 _READ_EVERY = 300
 # Less than the time for which a notice is remembered, so that no clash is told twice.
 _AHEAD = timedelta(days=6)
-_BRIEFED = Note("brief", str)
-_BRIEF = phrase("**Today**")
 _UNREAD = phrase(
     "In the calendar {name}, I cannot read these, and will not remind you of them: {events}"
 )
@@ -38,30 +40,72 @@ _CLASH = phrase("⚠️ These overlap:")
 @dataclass(frozen=True)
 class Agendas:
     home: Home
-    notes: Notes
+    editor: Editor
     clock: Clock
     messenger: Messenger
     personas: Personas
     topics: Topics
     announcer: Announcer
     _read: dict[str, tuple[float, object, list[Event]]] = field(default_factory=dict)
+    _looked: dict[str, float] = field(default_factory=dict)
     _today: dict[str, "asyncio.Task[Section]"] = field(default_factory=dict)
 
-    async def look(self) -> None:
-        chat = self.topics.channels.main_chat()
-        if chat is None or self.messenger.is_quiet() or not self.home.is_server:
+    def plan(self) -> Iterator[Due]:
+        main = self.topics.channels.main_chat()
+        if main is None:
             return
-        for name, heartbeat in list(
-            self.home.heartbeats(partial(self.messenger.report_broken, chat))
-        ):
-            if heartbeat.calendar and heartbeat.is_its_day(self.clock.now()):
-                try:
-                    persona = self.personas.get(name)
-                except FileError:
-                    continue  # Its next message or `rada check` says why.
-                own = self.topics.chat_for(chat, name)
-                if events := await self._events(own, persona):
-                    self._announce(own, persona, heartbeat.calendar, events)
+        now = self.clock.now()
+        for name, heartbeat in self.home.heartbeats(partial(self.messenger.report_broken, main)):
+            agenda = heartbeat.calendar
+            if agenda is None:
+                continue
+            with suppress(FileError):  # Its next message or `rada check` says why.
+                calendars = self._calendars(self.home.persona(name))
+                if calendars and agenda.brief:
+                    yield Due(now, partial(self._move_brief, name, agenda.brief))
+                if calendars and heartbeat.is_its_day(now):
+                    at = datetime.fromtimestamp(self._next_look(name, agenda, calendars), UTC)
+                    yield Due(
+                        at, partial(self._look, self.topics.chat_for(main, name), name, agenda)
+                    )
+
+    def _move_brief(self, name: str, at: time) -> None:
+        """There is one morning brief, so a persona's own time for one goes to rada.yaml."""
+        if not self.home.settings.briefs.has_morning:
+            self.editor.set({"briefs.morning": f"{at:%H:%M}"})
+        self.editor.set_in(name, "HEARTBEAT.md", {"calendar.brief": None})
+
+    def _next_look(self, name: str, agenda: Agenda, calendars: list[Calendar]) -> float:
+        """Returns the time of the next reading, or of a warning that comes before that."""
+        now = self.clock.time()
+        read_at, version, events = self._read.get(name, (0, None, []))
+        if version != _version(calendars) or read_at > now:
+            return now
+        lead = agenda.warn.total_seconds() if agenda.warn else 0
+        warnings = (event.start.timestamp() - lead for event in events)
+        return min(
+            [read_at + _READ_EVERY, *(at for at in warnings if at > self._looked.get(name, 0))]
+        )
+
+    async def _look(self, chat: ChatId, name: str, agenda: Agenda) -> None:
+        persona = self.personas.get(name)
+        events = await self._events(chat, persona)
+        self._looked[name] = self.clock.time()
+        self._announce(chat, persona, agenda, events)
+
+    def _calendars(self, persona: Persona) -> list[Calendar]:
+        return sources.of(self.home, persona) if persona.boundaries.grants("read_calendar") else []
+
+    def _owners(self) -> dict[Calendar, str]:
+        """Returns the home's calendars, and those in the folders of personas that watch theirs."""
+        owners = dict.fromkeys(self.home.setting(CALENDARS).values(), SHARED)
+        for name, heartbeat in self.home.heartbeats(lambda error: None):
+            with suppress(FileError):
+                for calendar in (
+                    self._calendars(self.home.persona(name)) if heartbeat.calendar else ()
+                ):
+                    owners.setdefault(calendar, f"own:{name}")
+        return owners
 
     async def panels(self, query: Query) -> list[Panel]:
         """A page does not wait for a slow calendar: it shows the last reading."""
@@ -84,25 +128,25 @@ class Agendas:
         ]
 
     async def today(self) -> Section:
-        now, events, problems = self.clock.now(), list[Event](), []
-        for calendar in self.home.setting(CALENDARS).values():
+        now = self.clock.now()
+        events = []
+        problems = []
+        for calendar, owner in self._owners().items():
             try:
                 found = await sources.read(self.home, calendar, now, midnight(now) + timedelta(1))
-                events += found.events
-                problems += [_UNREAD(name=calendar.name, events=plain(e)) for e in found.unread[:3]]
+                events += [(event, owner) for event in found.events]
+                texts = [_UNREAD(name=calendar.name, events=plain(one)) for one in found.unread[:3]]
             except CalendarError as error:
-                problems.append(
-                    tr("I cannot read a calendar: {problem}", problem=plain(retold(error)))
-                )
-        lines = [Line(plain(str(event))) for event in sorted(events, key=Event.order)]
-        return Section(tr("Events"), [*lines, *(Line(text, is_minor=True) for text in problems)])
+                texts = [tr("I cannot read a calendar: {problem}", problem=plain(retold(error)))]
+            problems += [Line(text, owner, is_minor=True, is_untrusted=True) for text in texts]
+        events.sort(key=lambda pair: pair[0].order())
+        lines = [Line(plain(str(event)), owner, is_untrusted=True) for event, owner in events]
+        return Section(tr("Events"), [*lines, *problems])
 
     async def _events(self, chat: ChatId, persona: Persona) -> list[Event]:
         now = self.clock.now()
-        calendars = (
-            sources.of(self.home, persona) if persona.boundaries.grants("read_calendar") else []
-        )
-        version = [(calendar, sources.file_stamp(calendar)) for calendar in calendars]
+        calendars = self._calendars(persona)
+        version = _version(calendars)
         at, known, events = self._read.get(persona.name, (0, None, []))
         if known == version and abs(now.timestamp() - at) < _READ_EVERY:
             return events
@@ -137,11 +181,6 @@ class Agendas:
                 self.announcer.send(chat, persona, text, ASKS_NOTHING + key, True)
 
         ahead = [event for event in events if event.end.timestamp() > now.timestamp()]
-        today = [event for event in ahead if event.start.date() <= now.date()]
-        is_morning = agenda.brief is not None and now.time() >= agenda.brief
-        is_morning &= not self.home.settings.briefs.has_morning
-        if is_morning and self.notes.set(_BRIEFED, f"{now:%F}", persona.name) and today:
-            once(f"brief {now:%F}", _listed(_BRIEF(), today))
         found = {f"clash {a.identity} {b.identity}": (a, b) for a, b in clashes(ahead)}
         if new := list(filter(is_new, found))[:10]:
             # One message for all, and a key for each.
@@ -155,6 +194,10 @@ class Agendas:
                     f"warn {event.identity}",
                     _listed(tr("In {minutes} minutes:", minutes=round(left / 60)), [event]),
                 )
+
+
+def _version(calendars: list[Calendar]) -> object:
+    return [(calendar, sources.file_stamp(calendar)) for calendar in calendars]
 
 
 def _listed(title: str, events: list[Event]) -> str:

@@ -6,74 +6,69 @@ from bot.api.context import Context
 from bot.conversation import remedies
 from bot.core.buttons import ButtonHandler, Press
 from bot.core.events import WeekWanted, on
-from bot.core.feature import Chore, Command, Feature, Question
+from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
+from bot.core.scheduler import Timer
 from bot.features.council import page
-from bot.features.council.concluder import ASKED, SHOW_OPINION, Concluder
+from bot.features.council.concluder import ASKED, SHOW_OPINION, Asked, Concluder
 from bot.features.council.convener import Convener
-from bot.features.council.decisions import Decisions
-from bot.features.council.records import FORMAT
-from bot.features.council.reviewer import DECISION, OPEN, About, Reviewer
+from bot.features.council.migrations import adopt_buttons
+from bot.features.council.records import DECISIONS
+from bot.features.council.reviewer import OPEN, Reviewer
 from bot.features.council.sitting import Sitting
+from bot.features.council.view import DecisionView
+from bot.features.reminders.book import REMINDERS, Reminders
 from bot.home.home import COUNCIL
 from bot.support.languages import phrase
 
 
 def feature(rada: Context) -> Feature:
-    prompts, filer = rada.opener.prompts, rada.opener.filer
-    home, store, messenger = prompts.home, prompts.store, prompts.messenger
-    reviewer = Reviewer(home, messenger, rada.topics, rada.journal, Decisions(store.markdown))
+    reminders = Reminders(rada.book(REMINDERS), rada.store.notes, rada.clock)
+    view = DecisionView(rada.book(DECISIONS), rada.messenger, rada.journal, reminders)
+    reviewer = Reviewer(rada.home, rada.messenger, rada.channels, view)
     convener = Convener(
-        home,
-        store,
-        prompts.clock,
-        messenger,
+        rada.home,
+        rada.store,
+        rada.clock,
+        rada.messenger,
         rada.personas,
-        prompts,
-        filer,
+        rada.prompts,
+        rada.opener.filer,
         rada.menus.questions,
         reviewer,
     )
-    concluder = Concluder(store, messenger, reviewer, filer)
-    about = phrase("Ask several advisors at once")
+    concluder = Concluder(rada.store, rada.messenger, view, rada.journal, rada.opener.filer)
+    sitting = partial(
+        Sitting, rada.personas, rada.prompts, rada.asker, rada.cards, rada.recall, concluder
+    )
 
-    async def open_folders(press: Press[About]) -> None:
+    async def open_folders(press: Press[Asked]) -> None:
         if press.verb == "open":
             await remedies.allow(rada.menus, press.chat, "", remedies.ALL, press.value.folders)
 
+    convenes = phrase("Ask several advisors at once")
+    lists = phrase("Show open decisions, and each advisor's record")
     return Feature(
+        books=[view.book],
+        views=[view],
         commands=[
             # It is slow anyway, and too dear to begin twice, so it waits for a forward.
-            Command(COUNCIL, about, convener.on_command, 15, takes_forwards=True, in_menu=True),
-            Command(
-                "decisions",
-                phrase("Show open decisions, and each advisor's record"),
-                reviewer.show,
-                33,
-            ),
+            Command(COUNCIL, convenes, convener.on_command, 15, takes_forwards=True, in_menu=True),
+            Command("decisions", lists, reviewer.show, 33),
         ],
         buttons=[
             SHOW_OPINION.handled_by(convener.show_opinion),
             ButtonHandler(ASKED, convener.go_on, None, open_folders),
-            DECISION.handled_by(reviewer.on_press),
             OPEN.handled_by(reviewer.on_open),
         ],
         questions=[
             Question("council", lambda batch, members: True, convener.open),
-            Question(ASKED.name, lambda batch, key: True, convener.on_answer),
-            Question(DECISION.name, convener.is_answer, convener.on_answer),
+            Question(ASKED.name, lambda batch, key: True, convener.on_fact),
+            Question(view.kind.name, convener.is_answer, convener.on_answer),
         ],
-        formats=[FORMAT],
-        chores=[Chore(reviewer.ask_due, 5)],
-        menus={"decide": reviewer.decide},
-        pages=[
-            Page("decisions", partial(page.show, reviewer)),
-            Page("today", partial(page.due, reviewer)),
-        ],
-        speakers={
-            COUNCIL: partial(
-                Sitting, rada.personas, prompts, rada.asker, rada.cards, rada.recall, concluder
-            )
-        },
+        pages=[Page("decisions", partial(page.show, view)), Page("today", partial(page.due, view))],
+        timers=[Timer("decision-asked", reviewer.plan, files=view.book.paths)],
+        migrations=[Migration("decisions:buttons", partial(adopt_buttons, view))],
+        speakers={COUNCIL: sitting},
         listeners=[on(WeekWanted, lambda event: reviewer.week(event.since))],
     )

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from msgspec import Struct
+
 from bot.conversation import remedies
 from bot.conversation.filer import FOLDER, Filer
 from bot.core import phrases
 from bot.core.buttons import ButtonKind
 from bot.core.colleagues import PersonaText
+from bot.core.journal import Journal
 from bot.core.messenger import Messenger
 from bot.features.council import records, texts
 from bot.features.council.minutes import (
@@ -21,7 +24,8 @@ from bot.features.council.minutes import (
     Minutes,
 )
 from bot.features.council.records import Decision, Position
-from bot.features.council.reviewer import TITLE, USUAL_WAIT, About, Reviewer, forecast
+from bot.features.council.reviewer import forecast
+from bot.features.council.view import TITLE, USUAL_WAIT, About, DecisionView
 from bot.memory import evidence, read_set
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
@@ -35,14 +39,26 @@ _ENTRY_CHARACTERS = 1200
 _ON_THE_OTHERS = phrase("**On the others' answers:**")
 _ADVICE = phrase("The advice of {members}, and no decision of the person's: {advice}")
 _ADVISED = phrase("The advice of {members} is in {link}, which `recall` opens.")
-SHOW_OPINION, ASKED = ButtonKind("opinion", PersonaText), ButtonKind("chair", About)
+
+
+class Asked(Struct):
+    """The chair's question, before it advises."""
+
+    decision: str
+    folders: tuple[str, ...] = ()
+    """Those that the advisors ask to read."""
+
+
+SHOW_OPINION = ButtonKind("opinion", PersonaText)
+ASKED = ButtonKind("chair", Asked)
 
 
 @dataclass(frozen=True)
 class Concluder:
     store: Store
     messenger: Messenger
-    reviewer: Reviewer
+    view: DecisionView
+    journal: Journal
     filer: Filer
 
     def conclude(self, minutes: Minutes, notice: str, footnotes: Sequence[str]) -> None:
@@ -55,16 +71,14 @@ class Concluder:
             labels["skip"] = tr("Advise without it")
             if folders and self.store.conversations.get(talk.id).has_read_untrusted:
                 question += f"\n{phrases.AFTER_UNTRUSTED()}"
-            about = About(talk.id, folders=folders)
+            about = Asked(talk.id, folders)
             self.messenger.offer(talk.chat, Outgoing(TITLE(), question), ASKED, about, labels)
         elif summary or notice:
             text = "\n\n".join([texts.prose(summary) or notice, *footnotes])
             buttons = tuple(self._button(minutes, name) for name in minutes.round(OPINION))
             message = Outgoing(TITLE(), text, buttons)
             if summary:
-                steps, day = texts.steps_in(summary), texts.reminder_day_in(summary)
-                about = About(talk.id, steps=steps, step_day=day)
-                self.reviewer.send(talk.chat, message, self._record(minutes), about)
+                self.view.offer(talk.chat, message, [self._record(minutes)], About().mode)
             else:
                 self.messenger.send(talk.chat, message)
         self.store.conversations.write_log(talk.id)
@@ -78,21 +92,24 @@ class Concluder:
         """Once the person has chosen, nobody's word is changed."""
         talk = minutes.history.conversation
         summary = minutes.replies[CHAIR]
-        decisions = self.reviewer.decisions
-        if (old := decisions.find(talk.id)) and (old.is_chosen or old.outcome):
+        old = self.view.book.find(talk.id)
+        if old and (old.is_chosen or old.outcome):
             return old
-        asked = next(iter(minutes.history.said()), "") or ", ".join(minutes.files) or "?"
-        decision = Decision(
-            talk.id,
-            old.question
-            if old
-            else "".join(one_line(asked).rpartition("?")[:2])[:300] or one_line(asked)[:300],
-            texts.options_in(summary) or (tr("Follow the advice"),),
-            tuple(_position(minutes, name) for name in minutes.round(OPINION)),
-            self.messenger.clock.now().date() + (texts.wait_in(summary) or USUAL_WAIT),
+        asked = one_line(next(iter(minutes.history.said()), "") or ", ".join(minutes.files) or "?")
+        question = "".join(asked.rpartition("?")[:2]) or asked
+        step_day = texts.reminder_day_in(summary)
+        decision = replace(
+            records.new_decision(talk.id),
+            question=old.question if old else question[:300],
+            options=texts.options_in(summary) or (tr("Follow the advice"),),
+            positions=tuple(_position(minutes, name) for name in minutes.round(OPINION)),
+            advice=texts.prose(summary),
+            steps=tuple(texts.steps_in(summary)) if step_day else (),
+            step_day=step_day,
+            look_again=self.messenger.clock.now().date() + (texts.wait_in(summary) or USUAL_WAIT),
         )
-        decisions.write(decision, texts.prose(summary))
-        return decision
+        self.view.book.put(decision)
+        return self.view.book.find(talk.id) or decision
 
     def _button(self, minutes: Minutes, name: str) -> Button:
         opinion, own = minutes.round(OPINION)[name], _position(minutes, name)
@@ -130,7 +147,7 @@ class Concluder:
         if entry and members and minutes.files:
             entry += " " + tr("Each of them has the attachment, in {folder}.", folder=FOLDER)
         if is_later:
-            self.reviewer.journal.add(talk.chat, "", entry, talk.id)
+            self.journal.add(talk.chat, "", entry, talk.id)
         elif entry:
             self.store.stream.add(talk.id, talk.persona, entry)
 

@@ -20,10 +20,12 @@ from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.questions import Questions
 from bot.core.received import Received
-from bot.features.council.concluder import ASKED
+from bot.core.records.view import ANSWERED
+from bot.features.council.concluder import ASKED, Asked
 from bot.features.council.minutes import CHAIR, FILES, MEMBERS, QUESTION
-from bot.features.council.reviewer import DECISION, About, Reviewer
+from bot.features.council.reviewer import Reviewer
 from bot.features.council.texts import TEXTS
+from bot.features.council.view import about_of
 from bot.gate.paths import real
 from bot.home.home import COUNCIL, Home
 from bot.models.base import AssistantMessage, UserMessage
@@ -96,25 +98,36 @@ class Convener:
 
     def is_answer(self, batch: Sequence[Received], key: str) -> bool:
         """After the advice only a reply is for the chair: the next message may be on anything."""
-        about = self.messenger.kept(batch[0].message.chat, DECISION, key)
-        if about and about.asked_at:
-            return self.reviewer.is_account(batch, about)
-        return bool(about and batch[0].message.reply_to)
+        view = self.reviewer.view
+        for target in view.shown_in(key):
+            about = about_of(target.mode)
+            if about.asked_at:
+                return bool(view.book.find(target.id)) and self.reviewer.is_account(batch, about)
+            return bool(batch[0].message.reply_to) and target.mode != ANSWERED
+        return False
 
     def on_answer(self, batch: Sequence[Received], key: str) -> int | None:
-        chat = batch[0].message.chat
-        about = self.messenger.kept(chat, DECISION, key) or self.messenger.kept(chat, ASKED, key)
-        if about is None:
-            return None
-        if about.asked_at:
-            self.reviewer.take_account(batch, about)
-            return None
-        self.messenger.withdraw(chat, key)
-        if self.store.conversations.find(about.decision):
-            return self.store.turns.start(self._hear(about.decision, batch).conversation.id)
+        """Takes a reply to the advice, or to the question of how it turned out."""
+        (target,) = self.reviewer.view.shown_in(key)
+        about = about_of(target.mode)
+        if not about.asked_at:
+            return self._go_on_with(target.id, batch, key)
+        if decision := self.reviewer.view.book.find(target.id):
+            self.reviewer.take_account(batch, decision, about)
+        return None
+
+    def on_fact(self, batch: Sequence[Received], key: str) -> int | None:
+        """Takes the answer to the chair's own question."""
+        asked = self.messenger.kept(batch[0].message.chat, ASKED, key)
+        return self._go_on_with(asked.decision, batch, key) if asked else None
+
+    def _go_on_with(self, council: str, batch: Sequence[Received], key: str) -> int:
+        self.messenger.withdraw(batch[0].message.chat, key)
+        if self.store.conversations.find(council):
+            return self.store.turns.start(self._hear(council, batch).conversation.id)
         # The database keeps a conversation for a week. After that, its log tells the new one.
-        decision = self.reviewer.decisions.find(about.decision)
-        log = self.store.logs.text(about.decision)
+        decision = self.reviewer.view.book.find(council)
+        log = self.store.logs.text(council)
         said = (
             f"{who}: {text}"
             for who, text in logs.entries(log)
@@ -125,7 +138,7 @@ class Convener:
         self.store.conversations.mark_untrusted(self.store.turns.get(turn).conversation)
         return turn
 
-    def go_on(self, press: Press[About]) -> int | None:
+    def go_on(self, press: Press[Asked]) -> int | None:
         opened = press.value.folders if press.verb == "open" else ()
         self.messenger.close(press, tr("Answered.") if opened else tr("Advise without it"))
         note = PROMPTS["allowed"].format(key="read", what=", ".join(opened))

@@ -1,19 +1,12 @@
-"""The decisions on record, and what they say of each advisor."""
+"""What the decisions on record say of each advisor, and of a new question."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
 from statistics import fmean
 
-from bot.features.council import records
 from bot.features.council.records import OUTCOMES, Decision
-from state import files
-from state.markdown import MarkdownFiles
 from state.stems import main_stems
-from workspaces.text import FileError, read_text
 
 ENOUGH = 5
 """Outcomes, before a score says anything."""
@@ -26,46 +19,15 @@ class Score:
     """The mean squared error of its chances: 0 is perfect, and always saying 50% gives 0.25."""
 
 
-@dataclass(frozen=True)
-class Decisions:
-    markdown: MarkdownFiles
+def related(decisions: Sequence[Decision], question: str) -> list[Decision]:
+    """Returns those with a choice whose words are the nearest."""
+    words = main_stems(question)
 
-    def path(self, name: str) -> Path:
-        return self.markdown.home / "state" / "decisions" / f"{name}.md"
+    def nearness(one: Decision) -> int:
+        return len(words & main_stems(one.words))
 
-    def all(self) -> list[Decision]:
-        found = []
-        for path in records.FORMAT.files(self.markdown.home):
-            with suppress(FileError):  # `rada check` reports it.
-                found.append(_read(path, files.stamp(path)))
-        return found
-
-    def find(self, name: str) -> Decision | None:
-        return next((one for one in self.all() if one.id == name), None)
-
-    def write(self, decision: Decision, advice: str) -> None:
-        text = records.dump(decision, advice)
-        self.markdown.change(
-            self.path(decision.id), lambda _: text, f"Record the council {decision.id}"
-        )
-
-    def set(self, name: str, key: str, value: object) -> None:
-        message = f"Update the decision {name}"
-        self.markdown.change(
-            self.path(name), lambda text: records.with_field(text, key, value), message
-        )
-
-    def related(self, question: str) -> list[Decision]:
-        """Those with a choice whose words are the nearest."""
-        words = main_stems(question)
-
-        def nearness(one: Decision) -> int:
-            return len(words & main_stems(f"{one.question} {one.choice} {one.account}"))
-
-        found = (
-            one for one in reversed(self.all()) if (one.is_chosen or one.account) and nearness(one)
-        )
-        return sorted(found, key=nearness, reverse=True)[:3]
+    answered = (one for one in reversed(decisions) if one.is_chosen or one.account)
+    return sorted(filter(nearness, answered), key=nearness, reverse=True)[:3]
 
 
 def scores(decisions: Iterable[Decision]) -> dict[str, Score]:
@@ -82,8 +44,3 @@ def scores(decisions: Iterable[Decision]) -> dict[str, Score]:
         name: Score(len(own), fmean(own) if len(own) >= ENOUGH else None)
         for name, own in errors.items()
     }
-
-
-@lru_cache(maxsize=1024)
-def _read(path: Path, stamp: str) -> Decision:
-    return records.parse(path.stem, read_text(path))

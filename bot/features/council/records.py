@@ -1,20 +1,24 @@
 """state/decisions/<ID>.md: what was advised, what was chosen, and how it turned out."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from bot.core.formats import Erasing, Format
+from bot.core.records.book import Collection
+from bot.core.records.layout import Layout
+from bot.core.records.record import Origin, Record
 from bot.documents.cells import moment
-from state.merges import union
+from common.text import Text
 from state.pages import comparable, one_line
 from workspaces.text import FileError
 
 OUTCOMES = {"well": 1.0, "mixed": 0.5, "badly": 0.0}
-UNDECIDED, DROPPED = "not decided", "dropped"
-LOOK_AGAIN, CHOICE, OUTCOME, ACCOUNT = _FIELDS = "Look again", "Choice", "Outcome", "In my words"
+UNDECIDED = "not decided"
+DROPPED = "dropped"
+_LOOK_AGAIN = "Look again"
+_OUTCOME = "Outcome"
 _HEADING = re.compile(r"(?m)^[^\S\n]*(#{1,3})[^\S\n]*([^#\s].*)$")
 _OPTION = re.compile(r"(?m)^[^\S\n]*(?:\d+[.)]|[-*+])[^\S\n]+(\S.*)$")
 
@@ -32,16 +36,25 @@ class Position:
     sources: str = ""
 
 
-@dataclass(frozen=True)
-class Decision:
-    id: str
-    question: str
-    options: tuple[str, ...]
-    positions: tuple[Position, ...]
-    look_again: date | None
+@dataclass(frozen=True, kw_only=True)
+class Decision(Record):
+    """Its ID is that of the council's conversation."""
+
+    question: str = ""
+    options: tuple[str, ...] = ()
+    positions: tuple[Position, ...] = ()
+    advice: str = ""
+    steps: tuple[str, ...] = ()
+    """The chair's next step while nothing is decided, and then that of each option."""
+    step_day: date | None = None
+    look_again: date | None = None
     choice: str = ""
     outcome: str = ""
     account: str = ""
+
+    @property
+    def words(self) -> str:
+        return "\n".join([self.question, self.choice, self.account]).strip()
 
     @property
     def is_chosen(self) -> bool:
@@ -62,8 +75,12 @@ class Decision:
 
 
 def field(text: str, name: str) -> str:
+    return _typed(text, name).strip("* ")
+
+
+def _typed(text: str, name: str) -> str:
     found = _line(name).search(text)
-    return one_line(found[1]).strip("* ") if found else ""
+    return one_line(found[1]) if found else ""
 
 
 def percent(text: str) -> int | None:
@@ -87,59 +104,126 @@ def position_in(persona: str, text: str) -> Position:
     )
 
 
-def parse(name: str, text: str) -> Decision:
-    head, question, options, positions = _head(text), "", "", []
+class DecisionFile(Layout[Decision]):
+    texts = ("account",)
+    is_a_document = True
+
+    def read(self, file: str, text: str) -> Sequence[Decision | str]:
+        return [_parse(Path(file).stem, text) if text.strip() else text]
+
+    def row(self, record: Decision, old: Decision | None, text: str) -> str:
+        if old is None or _advised(old) != _advised(record):
+            return _dump(record)
+        typed = old.typed
+        before = _values(old)
+        for name, value in _values(record).items():
+            if value != before[name]:
+                typed = _with_field(typed, name, value)
+        return typed
+
+    def problems(self, path: Path, text: str) -> Iterator[FileError]:
+        def at(name: str, problem: str) -> FileError:
+            found = _line(name).search(text)
+            return FileError(
+                path, problem, text.count("\n", 0, found.start()) + 1 if found else None
+            )
+
+        for decision in self.records(str(path), text):
+            if decision.is_open and decision.look_again is None:
+                problem = Text("has no date to look again. Write: - Look again: 2027-04-09")
+                yield at(_LOOK_AGAIN, problem)
+            if decision.outcome not in ("", DROPPED, *OUTCOMES):
+                problem = Text("the outcome is not counted. Write well, mixed, badly or dropped.")
+                yield at(_OUTCOME, problem)
+
+    def rename(self, path: Path, text: str, old: str, new: str) -> str:
+        return re.sub(rf"(?m)^### {re.escape(old)}[^\S\n]*$", lambda _: f"### {new}", text)
+
+
+DECISIONS = Collection("decisions", "state/decisions/*.md", DecisionFile())
+
+
+def new_decision(conversation: str) -> Decision:
+    file = f"state/decisions/{conversation}.md"
+    return Decision(id=conversation, origin=Origin(conversation=conversation), file=file)
+
+
+def _parse(name: str, text: str) -> Decision:
+    head = _head(text)
+    question = ""
+    sections = {}
+    positions = []
     pieces = _HEADING.split(text)
-    for level, title, body in zip(
-        pieces[1::3], map(one_line, pieces[2::3]), pieces[3::3], strict=True
-    ):
+    for level, title, body in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
         if level == "#":
-            question = question or title
+            question = question or one_line(title)
         elif level == "###":
-            positions.append(position_in(title, body))
-        elif title.lower() == "options":
-            options = body
-    days = set(moment(field(head, LOOK_AGAIN)).values())
-    return Decision(
-        name,
-        question,
-        tuple(map(one_line, _OPTION.findall(options))),
-        tuple(positions),
-        date.fromisoformat(str(days.pop())[:10]) if len(days) == 1 else None,
-        field(head, CHOICE),
-        field(head, OUTCOME).lower().strip(". "),
-        field(head, ACCOUNT),
+            positions.append(position_in(one_line(title), body))
+        else:
+            sections[one_line(title).lower()] = body
+    steps = field(head, "Steps")
+    return replace(
+        new_decision(name),
+        typed=text,
+        question=question,
+        options=tuple(map(one_line, _OPTION.findall(sections.get("options", "")))),
+        positions=tuple(positions),
+        advice="\n".join(re.findall(r"(?m)^> ?(.*)", sections.get("advice", ""))),
+        steps=tuple(step.strip() for step in steps.split("|")) if steps else (),
+        step_day=_day(field(head, "Remind")),
+        look_again=_day(field(head, _LOOK_AGAIN)),
+        choice=field(head, "Choice"),
+        outcome=field(head, _OUTCOME).lower().strip(". "),
+        account=_typed(head, "In my words"),
     )
 
 
-def dump(decision: Decision, advice: str) -> str:
+def _day(text: str) -> date | None:
+    days = set(moment(text).values())
+    return date.fromisoformat(str(days.pop())[:10]) if len(days) == 1 else None
+
+
+def _advised(decision: Decision) -> tuple[object, ...]:
+    return decision.question, decision.options, decision.positions, decision.advice
+
+
+def _values(decision: Decision) -> dict[str, str]:
+    return {
+        _LOOK_AGAIN: str(decision.look_again or ""),
+        "Choice": decision.choice,
+        _OUTCOME: decision.outcome,
+        "In my words": decision.account,
+        "Steps": " | ".join(step.replace("|", "/") for step in decision.steps),
+        "Remind": str(decision.step_day or ""),
+    }
+
+
+def _dump(decision: Decision) -> str:
     lines = [f"# {one_line(decision.question)}", "", f"- Council: [[{decision.id}]]"]
-    values = (decision.look_again, decision.choice, decision.outcome, decision.account)
-    lines += [
-        f"- {name}: {value or ''}".rstrip() for name, value in zip(_FIELDS, values, strict=True)
-    ]
-    lines += ["", "## Options", *(f"{n}. {one}" for n, one in enumerate(decision.options, start=1))]
+    for name, value in _values(decision).items():
+        if value or name not in ("Steps", "Remind"):
+            lines.append(f"- {name}: {one_line(value)}".rstrip())
+    lines += ["", "## Options"]
+    lines += [f"{number}. {one}" for number, one in enumerate(decision.options, start=1)]
     lines += ["", "## Positions"]
     for one in decision.positions:
-        chances = ("" if number is None else f"{number}%" for number in (one.chance, one.otherwise))
-        names = ("Position", "Backs", "Expects", "Chance", "Otherwise", "Sources")
-        said = zip(
-            names, (one.position, one.backs, one.expects, *chances, one.sources), strict=True
-        )
-        lines += [
-            "",
-            f"### {one.persona}",
-            *(f"- {name}: {value}" for name, value in said if value),
-        ]
-    lines += ["", "## Advice", *(f"> {line}".rstrip() for line in advice.splitlines())]
+        said = {
+            "Position": one.position,
+            "Backs": one.backs,
+            "Expects": one.expects,
+            "Chance": "" if one.chance is None else f"{one.chance}%",
+            "Otherwise": "" if one.otherwise is None else f"{one.otherwise}%",
+            "Sources": one.sources,
+        }
+        lines += ["", f"### {one.persona}"]
+        lines += [f"- {name}: {value}" for name, value in said.items() if value]
+    lines += ["", "## Advice", *(f"> {line}".rstrip() for line in decision.advice.splitlines())]
     return "\n".join(lines) + "\n"
 
 
-def with_field(text: str, name: str, value: object) -> str:
-    """All else stays as the person has left it."""
-    head, line = _head(text), f"- {name}: {one_line(str(value))}".rstrip()
-    if field(head, name) == one_line(str(value)):
-        return text
+def _with_field(text: str, name: str, value: str) -> str:
+    head = _head(text)
+    line = f"- {name}: {one_line(value)}".rstrip()
     changed, count = _line(name).subn(lambda _: line, head, count=1)
     return (changed if count else f"{head.rstrip()}\n{line}\n\n") + text[len(head) :]
 
@@ -153,52 +237,3 @@ def _line(name: str) -> re.Pattern[str]:
     return re.compile(
         rf"(?im)^[^\w\n#>]{{0,8}}{words}[*_]*[^\S\n]*:[*_]*(.*(?:\n[^\S\n]+[^\s*+#-].*)*)"
     )
-
-
-def problems(path: Path, text: str) -> Iterator[FileError]:
-    decision = parse(path.stem, text)
-
-    def at(name: str, problem: str) -> FileError:
-        found = _line(name).search(text)
-        return FileError(path, problem, text.count("\n", 0, found.start()) + 1 if found else None)
-
-    if decision.is_open and decision.look_again is None:
-        yield at(LOOK_AGAIN, "has no date to look again. Write: - Look again: 2027-04-09")
-    if decision.outcome not in ("", DROPPED, *OUTCOMES):
-        yield at(OUTCOME, "the outcome is not counted. Write well, mixed, badly or dropped.")
-
-
-def erase(path: Path, text: str, erasing: Erasing) -> str:
-    return (
-        ""
-        if path.stem == erasing.conversation
-        else erasing.redact(text, path.stem in erasing.sources)
-    )
-
-
-def rename(path: Path, text: str, old: str, new: str) -> str:
-    return re.sub(rf"(?m)^### {re.escape(old)}[^\S\n]*$", lambda _: f"### {new}", text)
-
-
-def merge(base: str, ours: str, theirs: str) -> str:
-    """Field by field, so that a choice on one machine and an outcome on another both stay."""
-    values = {}
-    for name in _FIELDS:
-        old, mine, other = (field(_head(text), name) for text in (base, ours, theirs))
-        both = f"{other} / {mine}" if name == ACCOUNT else other
-        values[name] = other if mine in (old, other) else mine if other == old else both
-    texts = [base, ours, theirs]
-    for name, value in values.items():
-        texts = [with_field(text, name, value) if text else "" for text in texts]
-    if texts[1] in (texts[0], texts[2]) or texts[2] == texts[0]:
-        return texts[1] if texts[2] == texts[0] else texts[2]
-    kept, lines = union(str.splitlines, *texts), texts[2].splitlines()
-    return (
-        "\n".join(
-            [*(one for one in lines if one in kept), *(one for one in kept if one not in lines)]
-        )
-        + "\n"
-    )
-
-
-FORMAT = Format("state/decisions/*.md", problems, erase, rename, merge)

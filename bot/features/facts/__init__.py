@@ -5,42 +5,39 @@ from functools import partial
 
 from bot.api.context import Context
 from bot.core.events import Paired, TurnStart, on
-from bot.core.feature import Command, Feature, Question
+from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
 from bot.core.tools import tool
 from bot.features.facts import tools
 from bot.features.facts.attached import memory_notes
+from bot.features.facts.books import PAGES, PREFERENCES, PROFILE
 from bot.features.facts.browse import MORE, ROW, Browser
-from bot.features.facts.changes import UNDO, undo
 from bot.features.facts.eraser import Eraser
 from bot.features.facts.interview import INTERVIEW, Interview
+from bot.features.facts.migrations import migrate
 from bot.features.facts.page import MemoryPage
 from bot.features.facts.recall_tool import Recalling
 from bot.support.languages import phrase
 
 
 def feature(rada: Context) -> Feature:
-    home, store, messenger, clock = (
-        rada.opener.home,
-        rada.opener.store,
-        rada.opener.messenger,
-        rada.opener.clock,
-    )
-    questions, eraser = (
-        rada.menus.questions,
-        Eraser(store, rada.registry, rada.recall, rada.committer),
-    )
-    browser = Browser(
-        home, store, clock, messenger, rada.personas, rada.opener, questions, rada.menus
-    )
-    interview = Interview(store, clock, messenger, rada.personas, rada.opener, questions)
+    home = rada.home
+    store = rada.store
+    clock = rada.clock
+    notebook = rada.notebook
+    talking = (clock, rada.messenger, rada.personas, rada.opener, rada.menus.questions)
+    eraser = Eraser(store, rada.registry, rada.recall, rada.committer)
+    browser = Browser(home, store, *talking, rada.menus, notebook)
+    interview = Interview(store, *talking, notebook)
     memory = MemoryPage(home, store, rada.recall, rada.personas, browser, rada.editor)
     about = phrase("Answer four questions for your profile")
     return Feature(
+        books=[rada.book(one) for one in (PROFILE, PAGES, PREFERENCES)],
+        migrations=[Migration("facts:rows", partial(migrate, store, notebook))],
         tools=[
             tool(Recalling(home, store, rada.recall, rada.closer).recall),
-            replace(tool(partial(tools.remember, messenger)), at_closing=True),
-            tool(partial(tools.forget, messenger)),
+            replace(tool(partial(tools.remember, notebook)), at_closing=True),
+            tool(partial(tools.forget, notebook)),
         ],
         commands=[
             Command(
@@ -53,7 +50,6 @@ def feature(rada: Context) -> Feature:
             Command("interview", about, lambda call: interview.ask(call.chat), 80),
         ],
         buttons=[
-            UNDO.handled_by(partial(undo, store, messenger)),
             ROW.handled_by(browser.on_row),
             MORE.handled_by(browser.on_more),
             INTERVIEW.handled_by(interview.on_press),

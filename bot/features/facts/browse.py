@@ -14,6 +14,7 @@ from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.questions import Questions
 from bot.core.received import Received, own_words
+from bot.core.undo import Notebook
 from bot.features.facts.changes import Changes
 from bot.home.home import Home
 from bot.memory.read_set import pages_of
@@ -63,6 +64,7 @@ class Browser:
     opener: Opener
     questions: Questions
     menus: Menus
+    notebook: Notebook
 
     def on_command(self, call: Call) -> None:
         name = self.home.find_persona(call.text.strip()) or self.personas.chosen(call.chat)
@@ -77,7 +79,7 @@ class Browser:
             self.messenger.say(chat, tr("That has changed since. /memory shows it as it is now."))
         elif press.verb == "forget":
             source = row.sources[-1] if row.sources else "/memory"
-            Changes(self.messenger, persona, chat, source).forget(path, lambda page: [row])
+            Changes(self.notebook, persona, chat, source).forget(path, lambda page: [row])
             self.store.markdown.new_edition()
         elif press.verb == "correct":
             self.questions.expect(chat, "correction", press.id)
@@ -112,7 +114,7 @@ class Browser:
         if not row.topic:
             self.store.pages.change(path, retire, f"Correct a fact in {source}")
         fact = Fact(topic, words, words, today, source)
-        Changes(self.messenger, persona, "" if is_silent else chat, source).put(
+        Changes(self.notebook, persona, "" if is_silent else chat, source).put(
             path, fact, row.section
         )
         self.store.markdown.new_edition()

@@ -10,6 +10,7 @@ from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.questions import Questions
 from bot.core.received import Received, own_words
+from bot.core.undo import Notebook
 from bot.features.facts.changes import Changes
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
@@ -36,6 +37,7 @@ class Interview:
     personas: Personas
     opener: Opener
     questions: Questions
+    notebook: Notebook
 
     def invitation(self) -> list[Button]:
         has_profile = self.store.pages.read(self.store.pages.profile).rows()
@@ -65,6 +67,6 @@ class Interview:
         persona = self.personas.get(self.personas.chosen(chat))
         source = self.opener.record_aside(chat, persona, topic, words)
         fact = Fact(topic, words[:_LONGEST], words[:_LONGEST], self.clock.now().date(), source)
-        Changes(self.messenger, persona, "", source).put(self.store.pages.profile, fact, "board")
+        Changes(self.notebook, persona, "", source).put(self.store.pages.profile, fact, "board")
         self.store.markdown.new_edition()
         self.ask(chat, int(number) + 1)

@@ -86,7 +86,7 @@ class MemoryPage:
     async def forget(self, chat: str, name: str, section: str, text: str) -> Screen:
         row = Row("details" if section == "details" else "board", text)
         persona = self.home.persona(self.personas.chosen(chat))
-        changes = Changes(self.browser.messenger, persona, "", "the page")
+        changes = Changes(self.browser.notebook, persona, "", "the page")
         return self._change(name, row, lambda: changes.forget(self._path(name), lambda page: [row]))
 
     def _change(self, name: str, row: Row, change: Callable[[], object]) -> Screen:

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from bot.core.messenger import Messenger
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
+from bot.core.undo import Notebook
 from bot.features.facts.changes import Changes
 from bot.gate.rules import Effects
 from bot.memory import evidence
@@ -18,7 +18,7 @@ _LONGEST = {"topic": 80, "text": 600, "quote": 600}
 
 
 def remember(
-    messenger: Messenger,
+    notebook: Notebook,
     context: ToolContext,
     topic: str,
     text: str,
@@ -40,8 +40,9 @@ def remember(
         raise ToolError(f"Not stored: {false[0]} is not a checked quote. Drop the quotation marks.")
     if where == "profile" and not context.persona.is_heard:
         raise ToolError("Not stored: you may not write in the profile. Use `board`.")
-    pages = messenger.store.pages
-    fact = Fact(topic, text, "" if inferred else quote, context.now.date(), context.conversation.id)
+    pages = notebook.messenger.store.pages
+    day = notebook.said_at(context, quote or text).date()
+    fact = Fact(topic, text, "" if inferred else quote, day, context.conversation.id)
 
     def check_page(before: Page, after: Page) -> None:
         if inferred and any(INFERRED not in row.text for row in before.rows(topic=topic)):
@@ -56,14 +57,16 @@ def remember(
             raise ToolError("Not stored: SOUL.md is full. Ask the person to prune its Preferences.")
 
     def run() -> str:
-        changes = Changes.during(messenger, context)
+        changes = Changes.during(notebook, context)
         if where == "preferences":
             changes.add_preference(fact, check_soul)
         else:
             path = pages.profile if where == "profile" else pages.of(context.persona.name)
             changes.put(path, fact, "details" if where == "details" else "board", check_page)
         if inferred and not context.conversation.has_read_untrusted:
-            messenger.store.notes.set(INFERRED_SAFELY, True, Row("board", str(fact)).digest)
+            notebook.messenger.store.notes.set(
+                INFERRED_SAFELY, True, Row("board", str(fact)).digest
+            )
         return "Remembered."
 
     effects = Effects(Level.WRITE, is_lasting_memory=where in ("profile", "preferences"))
@@ -77,12 +80,12 @@ def remember(
 
 
 def forget(
-    messenger: Messenger, context: ToolContext, topic: str, to_details: bool = False
+    notebook: Notebook, context: ToolContext, topic: str, to_details: bool = False
 ) -> Action:
     """Remove a remembered topic. With to_details, it is kept for recall instead."""
 
     def run() -> str:
-        changes = Changes.during(messenger, context)
+        changes = Changes.during(notebook, context)
         done = [
             changes.move_to_details(path, topic)
             if to_details
@@ -98,7 +101,7 @@ def forget(
         if to_details
         else tr("forget {topic}", topic=code(topic))
     )
-    pages = messenger.store.pages
+    pages = notebook.messenger.store.pages
     is_shared = context.persona.shared_memory and bool(pages.read(pages.profile).rows(topic=topic))
     return Action(Effects(Level.WRITE, is_lasting_memory=is_shared), summary, run, is_internal=True)
 

@@ -12,10 +12,11 @@ from bot.features.invoices.issuer import Issuer
 
 def feature(rada: Context) -> Feature:
     numbers = IssuedNumbers(rada.home, rada.store)
-    issuer = Issuer(rada.messenger, rada.registry, numbers)
+    issuer = Issuer(rada.messenger, rada.registry, numbers, rada.book(register.REGISTER))
     return Feature(
         tools=[tool(issuer.make_invoice, redoes=same("path"))],
-        formats=[register.FORMAT, issued.FORMAT],
+        books=[issuer.book],
+        formats=[issued.FORMAT],
         chores=[Chore(numbers.catch_up, 3600)],
         listeners=[
             on(WordsErased, lambda event: numbers.catch_up()),

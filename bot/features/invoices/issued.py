@@ -14,6 +14,7 @@ from pathlib import Path
 from bot.core.formats import Erasing, Format
 from bot.features.invoices import register, series
 from bot.features.invoices.invoice import NUMBER
+from bot.features.invoices.register import REGISTER
 from bot.home.home import HOME_ID, Home
 from state import files
 from state.store import Store
@@ -63,8 +64,8 @@ class IssuedNumbers:
     def made_in(self, folder: Path) -> list[Issued]:
         """What a persona's register and its PDFs show, oldest first. Raises FileError."""
         today = datetime.now(self.home.settings.timezone).date()
-        rows = register.rows(read_text(named(folder, register.NAME)))
-        listed = [Issued(row.number, row.day or today, row.digest) for row in rows]
+        rows = REGISTER.layout.records("", read_text(named(folder, register.NAME)))
+        listed = [Issued(row.id, row.day or today, row.digest) for row in rows]
         numbers = {one.number for one in listed}
         unlisted = [one for one in self._pdfs(folder) if one.number not in numbers]
         return [*unlisted, *listed]

@@ -1,7 +1,7 @@
 """The `make_invoice` tool. A number is given once, and a PDF is replaced only after a tap."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -9,6 +9,8 @@ from msgspec import structs
 
 from bot.core.events import SyncWanted
 from bot.core.messenger import Messenger
+from bot.core.records.book import Book
+from bot.core.records.record import Origin
 from bot.core.registry import Registry
 from bot.core.tools import Action, Refused, ToolContext, ToolError, require_file
 from bot.features.invoices import register, series
@@ -26,7 +28,6 @@ from state.pages import one_line
 from workspaces import typed
 from workspaces.boundaries import Level
 from workspaces.fields import Fields
-from workspaces.folders import named
 from workspaces.text import read_text
 
 _IS_RESTORED = Note("invoices:restored", bool)
@@ -41,6 +42,7 @@ class Issuer:
     messenger: Messenger
     registry: Registry
     numbers: IssuedNumbers
+    book: Book[register.Row]
 
     def on_restore(self) -> None:
         self.messenger.store.notes.set(_IS_RESTORED, True)
@@ -63,7 +65,7 @@ class Issuer:
             why = tr("that invoice has been made before")
         is_resent = is_unchanged and target.is_file()
         total = f"{invoice.total} {invoice.currency}"
-        about = one_line(f"{number} · {day} · {invoice.buyer[0]} · {total} · due {invoice.due}")
+        about = one_line(f"{invoice.buyer[0]} · {total} · due {invoice.due}")
         pdf = bytearray()
 
         async def prepare() -> None:
@@ -88,7 +90,7 @@ class Issuer:
             Effects(Level.WRITE, (source,), (target,), files=1, asks_because=why),
             tr("make the invoice {number}", number=code(number)),
             run,
-            plain(about),
+            plain(f"{number} · {day} · {about}"),
             (source,),
             is_internal=True,
             speaks=True,
@@ -153,14 +155,15 @@ class Issuer:
         self, context: ToolContext, issued: Issued, about: str, target: Path, pdf: bytes
     ) -> None:
         """The version that a correction replaces stays beside it."""
-        store = self.messenger.store
         if target.is_file():
             names = map(target.with_name, files.numbered(f"{target.stem} replaced", ".pdf"))
             files.replace(next(one for one in names if not one.exists()), target.read_bytes())
-        store.markdown.change(
-            named(context.persona.folder, register.NAME),
-            lambda text: register.with_row(text, issued.number, about, issued.digest),
-            f"Register the invoice {issued.number}",
+        file = f"workspaces/{context.persona.name}/{register.NAME}"
+        # A correction leaves the row's tick, and the person's notes in it, as they are.
+        old = self.book.find(issued.number, file) or register.Row(id=issued.number, file=file)
+        origin = Origin(context.persona.name, conversation=context.conversation.id)
+        self.book.put(
+            replace(old, origin=origin, day=issued.day, about=about, digest=issued.digest)
         )
         files.replace(target, pdf)
         self.numbers.add(issued)

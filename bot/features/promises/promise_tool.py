@@ -1,8 +1,7 @@
 """The `promise` tool, and what advisors are told of promises."""
 
 from collections import deque
-from dataclasses import field
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from bot.core import times

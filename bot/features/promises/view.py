@@ -1,14 +1,13 @@
 """The list of promises, and Done, Later and Drop."""
 
-from dataclasses import replace
-from bot.core.records.rows import Status
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.core import phrases
 from bot.core.messenger import Messenger
 from bot.core.pages import Item
 from bot.core.received import Received, own_words
-from bot.core.records.rows import Row
+from bot.core.records.rows import Row, Status
 from bot.core.records.view import Deed, View
 from bot.features.promises.book import Promises, when
 from bot.support.languages import phrase, tr

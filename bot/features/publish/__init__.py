@@ -2,22 +2,25 @@
 
 from bot.api.context import Context
 from bot.core.events import Briefing, PendingAsked, WordsErased, on
-from bot.core.feature import Chore, Feature
+from bot.core.feature import Feature, Migration
 from bot.core.pages import Page
 from bot.core.report import Report
+from bot.core.scheduler import Manner, Timer
 from bot.core.tools import tool
 from bot.features.publish.destinations import DESTINATIONS
 from bot.features.publish.hold import HeldPosts
 from bot.features.publish.posts import Posts
 from bot.features.publish.publish_tool import Approver, is_redone
-from bot.features.publish.register import FORMAT
-from bot.features.publish.sender import POST, Sender
+from bot.features.publish.register import REGISTER
+from bot.features.publish.sender import Sender
+from bot.features.publish.view import PostView
 from workspaces.persona import Persona
 
 
 def feature(rada: Context) -> Feature:
     posts = Posts(rada.store.notes)
-    sender = Sender(rada.home, rada.store, rada.messenger, rada.prompts, posts)
+    view = PostView(rada.book(REGISTER), rada.messenger, posts)
+    sender = Sender(rada.home, rada.store, rada.messenger, rada.prompts, posts, view)
     approver = Approver(sender)
 
     def check(persona: Persona, report: Report) -> None:
@@ -37,15 +40,16 @@ def feature(rada: Context) -> Feature:
     return Feature(
         tools=[tool(approver.publish, lambda persona: bool(sender.destinations()), is_redone)],
         holds=[HeldPosts(sender)],
-        buttons=[POST.handled_by(sender.on_press)],
-        formats=[FORMAT],
-        chores=[Chore(sender.send_due, 2)],
-        pages=[Page("today", approver.panels)],
+        books=[view.book],
+        views=[view],
+        timers=[Timer("posts", sender.plan, Manner.AT_ONCE)],
+        migrations=[Migration("posts:buttons", view.adopt_buttons)],
+        pages=[Page("today", view.panels)],
         settings=[DESTINATIONS],
         check_persona=check,
         listeners=[
             on(Briefing, lambda event: briefing(event.persona)),
-            on(PendingAsked, lambda event: approver.show_waiting(event.chat, event.persona)),
+            on(PendingAsked, lambda event: view.show_waiting(event.chat)),
             on(WordsErased, lambda event: sender.erase(event.edit)),
         ],
     )

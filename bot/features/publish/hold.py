@@ -29,14 +29,14 @@ class HeldPosts:
                 text=plain(post.text[:100]),
             )
             post.tap += 1  # This ends a Try again that may have been used since.
-            self.sender.save(post)
+            self.sender.view.save(post)
         return lines
 
     def release(self, key: str, chat: str) -> None:
         if post := self.sender.posts.find(key):
             post.try_again(self.sender.messenger.clock.time())
-            self.sender.save(post)
+            self.sender.view.save(post)
 
     def drop(self, key: str) -> None:
         if post := self.sender.posts.find(key):
-            self.sender.withdraw(post)
+            self.sender.view.withdraw(post)

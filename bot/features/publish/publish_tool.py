@@ -7,20 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.core import times
-from bot.core.pages import Item, Panel, Query, tap
 from bot.core.redo import Arguments, is_alike
 from bot.core.tools import Action, ToolContext, ToolError, Trace, Uncertain, require_file
 from bot.features.publish import register
 from bot.features.publish.destinations import Content, Destination
 from bot.features.publish.posts import Post, Target
-from bot.features.publish.sender import Sender, withdraw_button
+from bot.features.publish.sender import Sender
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, code, plain
 from state import files
 from workspaces.boundaries import Level
 from workspaces.fields import key_name
-from workspaces.persona import Persona
 from workspaces.text import FileError, read_text
 
 _PICTURES, _PICTURE_BYTES = 4, 10_000_000
@@ -58,7 +56,7 @@ class Approver:
 
         def approved() -> Post:
             if old and (still := sender.posts.find(old.id)):
-                sender.withdraw(still)
+                sender.view.withdraw(still)
             name, talk = secrets.token_hex(4), context.conversation
             copies = [
                 sender.home.run / "posts" / name / str(n) / p.name
@@ -79,11 +77,12 @@ class Approver:
                 targets,
                 drafts,
             )
-            sender.save(post)
+            sender.view.save(post)
             return post
 
         def schedule() -> str:
-            self.show(context.chat, post := approved())
+            post = approved()
+            sender.view.announce(context.chat, post)
             return f"Approved as {post.id}, for {self._describe(at)}. Rada posts it then."
 
         async def send() -> str:
@@ -116,35 +115,9 @@ class Approver:
             subject=ascii((at, [one.address for one in chosen.values()])),
         )
 
-    def show(self, chat: str, post: Post) -> None:
-        names = ", ".join(code(one.name) for one in post.targets if one.state != "published")
-        text = tr(
-            "🗓 Waits for {when}, for {names}: {text}",
-            when=self._describe(post.at),
-            names=names,
-            text=plain(post.text[:100]),
-        )
-        self.sender.messenger.say(chat, text, buttons=[withdraw_button(post)], quiet=True)
-
-    def panels(self, query: Query) -> list[Panel]:
-        items = [
-            Item(
-                block(post.text),
-                note=f"{self._describe(post.at)} · {', '.join(one.name for one in post.targets)}",
-                choices=[(tr("Withdraw"), tap(post.chat, withdraw_button(post).data))],
-            )
-            for post in self.sender.posts.all()
-        ]
-        return [Panel(tr("Posts that wait"), items)]
-
-    def show_waiting(self, chat: str, persona: Persona) -> bool:
-        for post in (waiting := self.sender.posts.all()):
-            self.show(chat, post)
-        return bool(waiting)
-
     def _withdrawing(self, post: Post) -> Action:
         def run() -> str:
-            self.sender.withdraw(post)
+            self.sender.view.withdraw(post)
             self.sender.messenger.say(
                 post.chat, tr("Withdrawn: {text}", text=plain(post.text[:100])), quiet=True
             )
@@ -181,28 +154,22 @@ class Approver:
         return chosen
 
     def _warnings(self, text: str, chosen: dict[str, Destination], old: Post | None) -> list[str]:
-        home, found = self.sender.home, {}
         addresses = {destination.address for destination in chosen.values()}
-        for path in register.FORMAT.files(home.root):
-            with suppress(FileError):
-                for entry in register.entries(read_text(path)):
-                    is_twin = register.is_same(entry.text, text) and not (
-                        old and entry.id == old.id
-                    )
-                    for address, state, url in entry.rows if is_twin else ():
-                        if address in addresses and state in ("published", "uncertain", "waiting"):
-                            said = (
-                                tr("⚠️ The same text already waits for {place}.")
-                                if state == "waiting"
-                                else tr("⚠️ The same text has gone to {place} before.")
-                            )
-                            found[address] = said.format(place=code(address)) + (
-                                f" {url}" if state == "published" else ""
-                            )
-        replaced = (
-            [tr("It replaces the post for {when}.", when=self._describe(old.at))] if old else []
-        )
-        return [*found.values(), *replaced]
+        others = (one for one in self.sender.view.book.all() if not (old and one.id == old.id))
+        twins = (one for one in others if register.is_same(one.text, text))
+        found = {}
+        for place in (place for one in twins for place in one.places if place.address in addresses):
+            if place.state == "waiting":
+                said = tr("⚠️ The same text already waits for {place}.", place=code(place.address))
+            elif place.state in ("published", "uncertain"):
+                said = tr("⚠️ The same text has gone to {place} before.", place=code(place.address))
+            else:
+                continue
+            found[place.address] = f"{said} {place.more}" if place.state == "published" else said
+        warnings = list(found.values())
+        if old:
+            warnings.append(tr("It replaces the post for {when}.", when=self._describe(old.at)))
+        return warnings
 
     def _describe(self, at: float) -> str:
         return times.describe(at, "", self.sender.home.settings.timezone)

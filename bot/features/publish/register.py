@@ -1,32 +1,100 @@
 """workspaces/<persona>/PUBLISHED.md: what went where. The persona can only read it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
-from typing import NamedTuple
 
-from bot.core.formats import Format
+from bot.core.records.book import Collection
+from bot.core.records.layout import Layout
+from bot.core.records.record import Origin, Record
 from bot.features.publish.posts import Post
-from state.merges import union
+from state.logs import ID_PATTERN
 from state.pages import one_line
 
 NAME = "PUBLISHED.md"
 _SECTION = re.compile(r"(?m)^(?=## )")
-_ROW = re.compile(r"(?m)^[-*+] .*?\(([^\n]+?)\): (\w+),? ?(\S*)")
+_QUOTED = re.compile(r"(?m)^[^\S\n]*>[^\S\n]?(.*)\n")
+_PICTURE = re.compile(r"(?m)^[-*+] Picture: (.*)\n")
+_SOURCE = re.compile(rf"(?m)^[-*+] From: \[\[({ID_PATTERN})\]\]\n")
+_PLACE = re.compile(r"(?m)^[-*+] (?!Picture: )(.*?) ?\(([^\n]+?)\): (\w+),? ?(.*)\n")
 
 
-class Entry(NamedTuple):
-    id: str
-    text: str
-    rows: list[tuple[str, str, str]]
-    """Each destination's address, state and link."""
+@dataclass(frozen=True)
+class Place:
+    name: str
+    address: str
+    state: str
+    more: str
+    """Its link, or what went wrong."""
 
 
-def entries(register: str) -> Iterator[Entry]:
-    for section in _SECTION.split(register)[1:]:
-        text = "\n".join(re.findall(r"(?m)^[^\S\n]*>[^\S\n]?(.*)", section))
-        yield Entry(_id_of(section), text, _ROW.findall(section))
+@dataclass(frozen=True, kw_only=True)
+class Entry(Record):
+    when: str = ""
+    text: str = ""
+    pictures: tuple[str, ...] = ()
+    places: tuple[Place, ...] = ()
+
+    @property
+    def words(self) -> str:
+        return self.text
+
+
+class Register(Layout[Entry]):
+    title = "Published"
+    is_a_document = True
+
+    def read(self, file: str, text: str) -> Sequence[Entry | str]:
+        head, *sections = _SECTION.split(text)
+        entries = (_entry(Path(file).parent.name, section) for section in sections)
+        return [*re.findall(r".*\n", head), *entries]
+
+    def row(self, record: Entry, old: Entry | None, text: str) -> str:
+        lines = [f"## {record.when} · {record.id}", ""]
+        lines += [f"> {line}".rstrip() for line in record.text.split("\n")] + [""]
+        lines += [f"- Picture: {name}" for name in record.pictures]
+        for one in record.places:
+            more = f", {one.more}" if one.more else ""
+            lines.append(f"- {one.name} ({one.address}): {one.state}{more}")
+        if record.origin.conversation:
+            lines.append(f"- From: [[{record.origin.conversation}]]")
+        notes = old.typed.partition("\n")[2] if old else ""
+        for known in (_QUOTED, _PICTURE, _SOURCE, _PLACE):
+            notes = known.sub("", notes)
+        if notes.strip():
+            lines += ["", notes.strip("\n")]
+        return "\n".join(lines) + "\n\n"
+
+    def added(self, text: str, records: Sequence[Entry]) -> str:
+        """The newest stands first."""
+        head, *sections = _SECTION.split(text.strip() or f"# {self.title}")
+        new = [one.typed or self.row(one, None, text) for one in records]
+        return "".join(f"{part.rstrip()}\n\n" for part in (head, *new, *sections) if part)
+
+
+REGISTER = Collection("posts", "workspaces/*/published.md", Register())
+
+
+def file_of(persona: str) -> str:
+    return f"workspaces/{persona}/{NAME}"
+
+
+def entry_of(post: Post, zone: tzinfo) -> Entry:
+    places = (
+        Place(one.name, one.address, one.state, one_line(one.url or one.problem))
+        for one in post.targets
+    )
+    return Entry(
+        id=post.id,
+        origin=Origin(post.persona, conversation=post.conversation),
+        file=file_of(post.persona),
+        when=f"{datetime.fromtimestamp(post.at, zone):%F %H:%M}",
+        text="\n".join(line.rstrip() for line in post.text.splitlines()),
+        pictures=tuple(Path(picture).name for picture in post.pictures),
+        places=tuple(places),
+    )
 
 
 def is_same(one: str, other: str) -> bool:
@@ -37,35 +105,15 @@ def is_in(text: str, draft: str) -> bool:
     return " ".join(text.split()) in " ".join(draft.split())
 
 
-def with_post(register: str, post: Post, zone: tzinfo) -> str:
-    """Newest first. A text that the person has edited stays as they left it."""
-    old = next((one for one in entries(register) if one.id == post.id), None)
-    lines = [f"## {datetime.fromtimestamp(post.at, zone):%F %H:%M} · {post.id}", ""]
-    lines += [f"> {line}".rstrip() for line in (old.text if old else post.text).splitlines()] + [""]
-    lines += [f"- Picture: {Path(picture).name}" for picture in post.pictures]
-    for one in post.targets:
-        more = one_line(one.url or one.problem)
-        lines.append(f"- {one.name} ({one.address}): {one.state}" + (f", {more}" if more else ""))
-    head, *sections = _SECTION.split(register or "# Published\n\n")
-    new = "\n".join(lines) + "\n\n"
-    sections = (
-        [new if _id_of(one) == post.id else one for one in sections] if old else [new, *sections]
+def _entry(persona: str, section: str) -> Entry:
+    heading = section.partition("\n")[0]
+    source = _SOURCE.search(section)
+    return Entry(
+        id=heading.split()[-1],
+        origin=Origin(persona, conversation=source[1] if source else ""),
+        typed=section,
+        when=heading.removeprefix("## ").rpartition(" · ")[0],
+        text="\n".join(_QUOTED.findall(section)),
+        pictures=tuple(_PICTURE.findall(section)),
+        places=tuple(Place(*found) for found in _PLACE.findall(section)),
     )
-    return "".join([head, *sections])
-
-
-def _id_of(section: str) -> str:
-    return section.partition("\n")[0].split()[-1]
-
-
-def merge(base: str, ours: str, theirs: str) -> str:
-    def sections(text: str) -> list[str]:
-        return [one.strip() for one in _SECTION.split(text) if one.strip()]
-
-    found = sorted(
-        union(sections, base, ours, theirs), key=lambda s: (s[:2] != "##", s), reverse=True
-    )
-    return "".join(f"{one}\n\n" for one in found)
-
-
-FORMAT = Format("workspaces/*/published.md", merge=merge)

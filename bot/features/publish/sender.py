@@ -1,33 +1,34 @@
 """Takes approved posts to their destinations, each exactly once, with nobody there."""
 
 import asyncio
-import shutil
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from bot.conversation.prompt import Prompts
-from bot.core.buttons import ButtonKind, Press
-from bot.core.messenger import Messenger
+from bot.core.messenger import RADA, Messenger
+from bot.core.scheduler import THIS_MACHINE, Due
 from bot.core.tools import ToolContext, ToolError, Uncertain
 from bot.features.publish import register
 from bot.features.publish.destinations import DESTINATIONS, Content, Destination, NotNow
 from bot.features.publish.mastodon import Mastodon
 from bot.features.publish.posts import STUCK, Post, Posts, State, Target
-from bot.features.publish.telegram import TelegramChannel
+from bot.features.publish.telegram import TELEGRAM, TelegramChannel
 from bot.features.publish.through_tool import ThroughTool
+from bot.features.publish.view import PostView
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
 from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code, plain
-from channels.base import Button
+from channels.base import Outgoing
 from state import files
 from state.audit import Decision
 from state.audit import State as LedgerState
 from state.conversations import Conversation
 from state.store import Store
-from workspaces.folders import named
 from workspaces.text import FileError, read_text
 
 _TRIES, _TOO_LATE = 6, 12 * 3600
@@ -40,7 +41,6 @@ _WORDS = {
     ),
     "held": phrase("✋ Not published on {name}, because {problem}."),
 }
-POST = ButtonKind("post", str)
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,10 @@ class Sender:
     messenger: Messenger
     prompts: Prompts
     posts: Posts
+    view: PostView
 
     def destinations(self) -> dict[str, Destination]:
-        channels = self.home.settings.telegram.channels
+        channels = self.home.setting(TELEGRAM).channels
         found: dict[str, Destination] = {
             name: TelegramChannel(self.home, at) for name, at in channels.items()
         }
@@ -64,53 +65,25 @@ class Sender:
             )
         return found
 
-    def register_of(self, persona: str) -> Path:
-        return named(self.home.workspaces / persona, register.NAME)
-
-    def save(self, post: Post) -> None:
-        with self.store.db.transaction():
-            self.posts.save(post)
-            zone = self.home.settings.timezone
-            with suppress(FileError):  # A broken register must not make a post go twice.
-                if self.home.has_persona(post.persona):
-                    path, message = self.register_of(post.persona), f"Register the post {post.id}"
-                    self.store.markdown.change(
-                        path, lambda text: register.with_post(text, post, zone), message
-                    )
-        if post.is_over:
-            shutil.rmtree(self.home.run / "posts" / post.id, ignore_errors=True)
-
-    def withdraw(self, post: Post) -> bool:
-        """False if nothing of it could be stopped."""
-        stoppable = [one for one in post.targets if one.state in ("waiting", *STUCK)]
-        for target in stoppable:
-            target.state = "withdrawn"
-        self.save(post)
-        return bool(stoppable)
-
     def erase(self, edit: Callable[[str], str]) -> None:
         """A post that would lose words goes no further."""
         for post in self.posts.all():
             if (text := edit(post.text)) != post.text:
                 post.text = text
                 post.give_up()
-                self.save(post)
+                self.view.save(post)
 
-    def on_press(self, press: Press[str]) -> None:
-        verb, _, name = press.value.partition(":")
-        post, said = self.posts.find(name), tr("That post no longer waits.")
-        if post and verb == "withdraw" and self.withdraw(post):
-            said = tr("Withdrawn: {text}", text=plain(post.text[:100]))
-        elif post and verb == _again(post):
-            post.try_again(self.messenger.clock.time())
-            self.save(post)
-            said = tr("Trying again.")
-        self.messenger.say(press.chat, said, quiet=True)
-
-    async def send_due(self) -> None:
+    def plan(self) -> Iterator[Due]:
+        """An approval is in this machine's database, so no other can send it."""
         for post in self.posts.all():
-            if post.waits and post.at <= self.messenger.clock.time() + 1:
-                await self.deliver(post.id)
+            unsent = [one for one in post.targets if one.state in ("waiting", "sending")]
+            if unsent:
+                at = max(post.at, min(one.not_before for one in unsent))
+                send = partial(self._send, post.id)
+                yield Due(datetime.fromtimestamp(at, UTC), send, machine=THIS_MACHINE)
+
+    async def _send(self, name: str) -> None:
+        await self.deliver(name)
 
     async def deliver(self, name: str, is_awaited: bool = False) -> list[Target]:
         """Those that it has come to. The person hears of a failure only when it is final."""
@@ -167,11 +140,8 @@ class Sender:
         try:
             if not self.home.persona(post.persona).boundaries.grants("publish"):
                 return tr("the persona may no longer publish")
-            texts = [
-                e.text
-                for e in register.entries(read_text(self.register_of(post.persona)))
-                if e.id == post.id
-            ]
+            entries = self.view.book.in_file(register.file_of(post.persona))
+            texts = [one.text for one in entries if one.id == post.id]
             drafts = [read_text(path) for path in map(Path, post.drafts) if path.exists()]
         except FileError as error:
             return str(error)
@@ -234,7 +204,7 @@ class Sender:
                     url or target.problem,
                 )
             )
-            self.save(post)
+            self.view.save(post)
         return target
 
     def _tell(self, post: Post, targets: list[Target]) -> None:
@@ -247,13 +217,12 @@ class Sender:
             for one in targets
             if one.state in _WORDS
         ]
-        buttons = []
         if any(one.state in STUCK for one in targets):
-            again = POST.button(tr("Try again"), f"{_again(post)}:{post.id}")
-            buttons = [again, withdraw_button(post)]
             lines.append(f"“{plain(post.text[:100])}”")
-        if lines:
-            self.messenger.say(post.chat, "\n".join(lines), buttons=buttons, quiet=not buttons)
+            message = Outgoing(RADA, "\n".join(lines))
+            self.view.offer(post.chat, message, [self.view.entry_of(post)], "stuck")
+        elif lines:
+            self.messenger.say(post.chat, "\n".join(lines), quiet=True)
 
     def _context(self, post: Post) -> ToolContext:
         persona, now = self.home.persona(post.persona), self.messenger.clock.now()
@@ -271,12 +240,3 @@ class Sender:
             await asyncio.sleep(0.1)
         with lock:
             yield
-
-
-def withdraw_button(post: Post) -> Button:
-    return POST.button(tr("Withdraw"), f"withdraw:{post.id}")
-
-
-def _again(post: Post) -> str:
-    """A tap changes it, so that the same button cannot post a second time."""
-    return f"again{post.at + post.tap:.0f}"

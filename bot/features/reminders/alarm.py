@@ -1,13 +1,11 @@
 """Rings each reminder at its time, and keeps the file short."""
 
-from datetime import date
-from msgspec import Struct
-from state.notes import Note
-from channels.base import ChatId
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
+
+from msgspec import Struct
 
 from bot.core.announcer import Announcer
 from bot.core.messenger import RADA, unprompted
@@ -20,8 +18,8 @@ from bot.features.reminders.view import RUNG, ReminderView
 from bot.home.home import Home
 from bot.support.languages import tr
 from bot.support.markup import plain
-from channels.base import Outgoing
-from workspaces import cron
+from channels.base import Address, ChatId, Outgoing
+from state.notes import Note
 
 RANG = "reminder-rang"
 KEPT_FOR = timedelta(days=7)
@@ -76,7 +74,7 @@ class Alarm:
         main = channels.main_chat()
         chat = self.reminders.chat_of(reminder)
         if not channels.of(chat):
-            is_for_another_process = chat and not chat.startswith(("terminal:", "web:"))
+            is_for_another_process = chat and Address.parse(chat).channel not in ("terminal", "web")
             return None if is_for_another_process or not main else self._topic(main, reminder)
         chat = channels.to_ring(chat)
         return self._topic(main, reminder) if main and chat == main else chat

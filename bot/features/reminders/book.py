@@ -5,7 +5,6 @@ next time, and each time that it rings gets a row of its own.
 """
 
 import math
-from bot.support.languages import tr
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 
@@ -13,6 +12,7 @@ from bot.core import times
 from bot.core.records.book import Book, Change, Collection
 from bot.core.records.rows import Row, Status, TaskList
 from bot.support.clock import Clock
+from bot.support.languages import tr
 from state.notes import Note, Notes
 
 REMINDERS = Collection("reminders", "state/reminders.md", TaskList("Reminders"))

@@ -9,7 +9,7 @@ from bot.core import times
 from bot.core.records.book import change_of
 from bot.core.records.record import Origin, id_for
 from bot.core.records.rows import Row, as_text
-from bot.core.records.view import LISTED, Shown, Target
+from bot.core.records.view import LISTED, Shown
 from bot.core.undo import Notebook
 from bot.features.reminders.book import REMINDERS, Reminders, as_rung, scheduled
 from bot.features.reminders.view import RUNG, ReminderView
@@ -55,7 +55,7 @@ class Mover:
             row = moved[stored.id] = self._row(stored)
             self.reminders.add(row, stored.chat)
             # The Cancel of a list that was sent earlier has the number for its key.
-            shown = Shown([self._target(row, LISTED)])
+            shown = Shown([self.view.bare_target(row, LISTED)])
             self.view.messenger.keep(stored.chat, self.view.kind, shown, key=str(stored.id))
         self._adopt_receipts(moved)
         self._adopt_rung()
@@ -83,15 +83,16 @@ class Mover:
             row = as_rung(self._row(_Stored(0, button.chat, fired.persona, fired.text, now, "")))
             row = replace(row, id=id_for("rung", fired.persona, fired.text))
             self.reminders.book.put(row)
-            self.view.adopt(button, [self._target(row, RUNG)])
+            self.view.adopt(button, [self.view.bare_target(row, RUNG)])
 
     def _row(self, stored: _Stored) -> Row:
         origin = Origin(stored.persona, not is_heard(self.home, stored.persona))
-        name = id_for("table", self.home.machine, stored.id)
-        due = times.When(datetime.fromtimestamp(stored.due, self.home.settings.timezone), stored.cron)
+        name = id_of_stored(self.home, stored.id)
+        due = times.When(
+            datetime.fromtimestamp(stored.due, self.home.settings.timezone), stored.cron
+        )
         return scheduled(Row(id=name, origin=origin, text=as_text(stored.text)), due)
 
-    def _target(self, row: Row, mode: str) -> Target:
-        target = self.view.target(row, mode)
-        target.buttons = {verb: (verb, label) for verb, label in target.buttons.values()}
-        return target
+
+def id_of_stored(home: Home, number: int) -> str:
+    return id_for("table", home.machine, number)

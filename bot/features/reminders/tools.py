@@ -82,7 +82,9 @@ class Setter:
                 self.notebook.announce(context, said, self.reminders.book.put(new), which)
                 return f"Moved {named}. {self._for_model(new)}"
             series = old.due_at(following)
-            said += "\n" + tr("Only this once. The next: {when}", when=self.reminders.describe(series))
+            said += "\n" + tr(
+                "Only this once. The next: {when}", when=self.reminders.describe(series)
+            )
             self.notebook.announce(context, said, self._split(context, new, series), which)
             return f"Once {named}. {self._for_model(new)} After that it repeats as before."
 

@@ -1,13 +1,12 @@
 """The list of reminders, and Cancel, Done and Snooze."""
 
-from bot.core.records.rows import Status
 from dataclasses import replace
 from datetime import datetime
 
 from bot.core import phrases, times
 from bot.core.messenger import Messenger
 from bot.core.pages import Item, Panel, Query
-from bot.core.records.rows import Row
+from bot.core.records.rows import Row, Status
 from bot.core.records.view import Deed, View
 from bot.features.reminders.book import SNOOZED, Reminders, has_rung, scheduled
 from bot.support.languages import phrase, tr

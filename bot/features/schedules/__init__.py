@@ -6,8 +6,9 @@ from functools import partial
 from bot.api.context import Context
 from bot.core.edits import Editor
 from bot.core.events import TurnStart, WakeEnded, Woken, on
-from bot.core.feature import Chore, Feature
+from bot.core.feature import Feature
 from bot.core.report import Report
+from bot.core.scheduler import Manner, Timer
 from bot.core.tools import tool
 from bot.features.schedules.heartbeat import Beats
 from bot.features.schedules.hold import HeldSchedules
@@ -43,7 +44,10 @@ def feature(rada: Context) -> Feature:
     )
     return Feature(
         tools=[*(tool(plan) for plan in tools), replace(tool(fail_job), in_jobs_only=True)],
-        chores=[Chore(waker.wake_due, per_persona=True)],
+        timers=[
+            Timer("job-ran", waker.plan_jobs, Manner.BETWEEN_ANSWERS, rada.home.heartbeat_files),
+            Timer("beats", waker.plan_beats, Manner.BY_DAY, rada.home.heartbeat_files),
+        ],
         holds=[HeldSchedules(rada.home, rada.store.notes, Editor(rada.home, rada.store), jobs)],
         check_persona=_check,
         listeners=[

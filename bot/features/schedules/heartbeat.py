@@ -4,8 +4,10 @@ import asyncio
 import hashlib
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from bot.conversation.opener import LAST_HEARD
@@ -15,6 +17,7 @@ from bot.core.events import NewsWanted
 from bot.core.inbox_items import Wake
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
+from bot.core.scheduler import Due
 from bot.support.clock import Clock
 from channels.base import ChatId
 from state import files
@@ -39,16 +42,31 @@ class Beats:
     registry: Registry
     _looked: dict[str, datetime] = field(default_factory=dict)
 
-    async def start_if_due(self, chat: ChatId, lane: str, name: str, heartbeat: Heartbeat) -> None:
-        notes, now = self.store.notes, self.clock.now()
-        last = datetime.fromisoformat(stored) if (stored := notes.get(_LAST, name) or "") else None
-        # While it backs off it stays due, and looking for a change twice a second would cost.
-        pause = min((heartbeat.every or _LOOK_EVERY) / 4, _LOOK_EVERY)
-        if (
-            not heartbeat.is_due(now, last)
-            or abs(now - self._looked.get(name, now - pause)) < pause
-        ):
+    def next_beat(self, chat: ChatId, lane: str, name: str, heartbeat: Heartbeat) -> Iterator[Due]:
+        now = self.clock.now()
+        if not (heartbeat.every and heartbeat.is_due(now, None)):
             return
+        # While it backs off it stays due, and only looks for a change now and then.
+        pause = min(heartbeat.every / 4, _LOOK_EVERY)
+        at = now.timestamp()
+        for before, wait in ((self._last(name), heartbeat.every), (self._looked.get(name), pause)):
+            # After the clock is set back, the last time lies far ahead, and does not count.
+            if before and abs(now.timestamp() - before.timestamp()) < wait.total_seconds():
+                at = max(at, before.timestamp() + wait.total_seconds())
+        yield Due(
+            datetime.fromtimestamp(at, now.tzinfo),
+            partial(self._look, chat, lane, name, heartbeat),
+            is_ready=lambda: self.store.inbox.oldest(lane) is None,
+        )
+
+    def _last(self, name: str) -> datetime | None:
+        stored = self.store.notes.get(_LAST, name)
+        return datetime.fromisoformat(stored) if stored else None
+
+    async def _look(self, chat: ChatId, lane: str, name: str, heartbeat: Heartbeat) -> None:
+        notes = self.store.notes
+        now = self.clock.now()
+        last = self._last(name)
         self._looked[name] = now
         watched = await asyncio.to_thread(_files_state, heartbeat.watch) if heartbeat.watch else ""
         news = await self.registry.emit_and_wait(NewsWanted(name, heartbeat))
@@ -75,9 +93,7 @@ class Beats:
             notes.set(_WATCHED, watched, name)
             notes.set(_UPCOMING, near or None, name)
             # Keyed by the beat before, so that two processes cannot both add this one.
-            self.messenger.enqueue(
-                f"heartbeat:{name}:{stored}", Wake(chat, name, "heartbeat"), lane
-            )
+            self.messenger.enqueue(f"heartbeat:{name}:{last}", Wake(chat, name, "heartbeat"), lane)
 
     def after_beat(self, name: str, spoke: bool, failed: bool) -> None:
         notes = self.store.notes

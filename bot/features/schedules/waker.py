@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,8 +14,9 @@ from bot.conversation.spend import Spend, Spent
 from bot.core import failures
 from bot.core.announcer import Announcer
 from bot.core.events import TurnStart, WakeEnded
-from bot.core.inbox_items import JobRun, Wake
+from bot.core.inbox_items import JobRun, Lane, Wake
 from bot.core.messenger import Messenger
+from bot.core.scheduler import Due
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.topics import Topics
 from bot.features.schedules.heartbeat import Beats
@@ -27,10 +29,12 @@ from bot.support import templates
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, plain
+from channels.base import Address, ChatId
 from state.conversations import Conversation
 from state.pages import comparable
 from state.store import Store
 from workspaces.boundaries import ALWAYS_GRANTED, Level
+from workspaces.schedule import Heartbeat
 
 _PROMPTS = templates.load(__file__)
 _NO_SOURCES = (*ALWAYS_GRANTED, "fail_job", "write_file", "edit_file", "send_file", "chart")
@@ -50,23 +54,26 @@ class Waker:
     beats: Beats
     jobs: Jobs
 
-    async def wake_due(self) -> None:
-        """Waits while the person is being answered."""
-        home, inbox, chat = self.home, self.store.inbox, self.topics.channels.main_chat()
-        if chat is None or inbox.oldest(chat):
-            return
-        for name, heartbeat in list(home.heartbeats(partial(self.messenger.report_broken, chat))):
-            # A lane of its own, so that the person never waits for it.
-            lane, own = f"{chat}#{name}", self.topics.chat_for(chat, name)
-            if self.store.notes.get(IS_HELD, name) or (own != chat and inbox.oldest(own)):
-                continue
+    def plan_jobs(self) -> Iterator[Due]:
+        for chat, lane, name, heartbeat in self._schedules():
             for job in heartbeat.jobs:
-                is_mine = job.machine == home.machine if job.machine else home.is_server
-                if is_mine and inbox.oldest(lane) is None:
-                    self.jobs.start_if_due(own, lane, name, job)
-            is_awake = home.is_server and not self.messenger.is_quiet()
-            if heartbeat.checklist and is_awake and inbox.oldest(lane) is None:
-                await self.beats.start_if_due(own, lane, name, heartbeat)
+                yield from self.jobs.next_run(chat, lane, name, job)
+
+    def plan_beats(self) -> Iterator[Due]:
+        for schedule in self._schedules():
+            yield from self.beats.next_beat(*schedule)
+
+    def _schedules(self) -> Iterator[tuple[ChatId, str, str, Heartbeat]]:
+        """Each has a lane of its own, so that the person never waits for it."""
+        main = self.topics.channels.main_chat()
+        if main is None:
+            return
+        for name, heartbeat in self.home.heartbeats(partial(self.messenger.report_broken, main)):
+            if not (heartbeat.jobs or heartbeat.checklist) or self.store.notes.get(IS_HELD, name):
+                continue
+            chat = self.topics.chat_for(main, name)
+            if not self.store.inbox.oldest(chat):
+                yield chat, Lane(Address.parse(chat), persona=name).id, name, heartbeat
 
     def open(self, wake: Wake) -> int | None:
         now = envelope.when(self.clock.now())

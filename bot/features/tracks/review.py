@@ -27,7 +27,9 @@ def week(home: Home, tracks: Tracks, since: datetime) -> Section:
                 recent = [e for e in entries if f"{e.day} {e.time or '12:00'}" > f"{since:%F %R}"]
                 if recent:
                     base = entries[max(len(entries) - len(recent) - 1, 0)]
-                    lines.append(Line(f"{title_of(file)}: {_figures(name, recent, base, unit)}", owner))
+                    lines.append(
+                        Line(f"{title_of(file)}: {_figures(name, recent, base, unit)}", owner)
+                    )
     return Section(tr("Numbers"), lines)
 
 

@@ -1,6 +1,5 @@
 """state/tracks/<series>.csv, as Rada writes it and as a spreadsheet saves it."""
 
-from state.logs import ID_PATTERN
 import csv
 import io
 import re
@@ -21,6 +20,7 @@ from bot.core.records.record import NOBODY, Origin, Record, id_for
 from bot.documents import cells
 from bot.features.tracks import units
 from common.text import Text
+from state.logs import ID_PATTERN
 from workspaces.text import FileError, fold
 
 T = TypeVar("T")
@@ -214,7 +214,9 @@ def _entry(row: Mapping[str, str], order: str, mark: str) -> Entry:
         value=row.get("value", ""),
         unit=row.get("unit", ""),
         quote=row.get("quote", ""),
-        more=tuple(sorted((name, cell) for name, cell in row.items() if cell and name not in COLUMNS)),
+        more=tuple(
+            sorted((name, cell) for name, cell in row.items() if cell and name not in COLUMNS)
+        ),
     )
     days = _days(row)
     told = [day for day in days.values() if str(day)[:10] == source[:10]]
@@ -231,11 +233,15 @@ def _entry(row: Mapping[str, str], order: str, mark: str) -> Entry:
 
 def _problem(row: Mapping[str, str], day: date | None, value: str | None) -> str:
     if day is None and _days(row):
-        return Text('"{cell}" can be read in two ways. Write it like 2027-03-11.', cell=row["date"][:40])
+        return Text(
+            '"{cell}" can be read in two ways. Write it like 2027-03-11.', cell=row["date"][:40]
+        )
     if day is None:
         return Text('"{cell}" is no date. Write it like 2027-03-11.', cell=row.get("date", "")[:40])
     if value is None and _numbers(row):
-        return Text('"{cell}" can be read in two ways. Write it like 1234.5.', cell=row["value"][:40])
+        return Text(
+            '"{cell}" can be read in two ways. Write it like 1234.5.', cell=row["value"][:40]
+        )
     if value is None:
         return Text('"{cell}" is no number. Write it like 1234.5.', cell=row.get("value", "")[:40])
     return Text("this row has more cells than the heading. Write a decimal with a point.")
@@ -250,7 +256,9 @@ def _numbered(entries: list[Entry]) -> Iterator[Entry]:
         key = (source, one.quote) if source else (one.day, one.time, one.value)
         seen[key] += 1
         if not one.problem and one.unit and not units.is_same(one.unit, usual):
-            problem = Text("this is in {unit}, not {usual}. Convert it.", unit=one.unit, usual=usual)
+            problem = Text(
+                "this is in {unit}, not {usual}. Convert it.", unit=one.unit, usual=usual
+            )
             one = replace(one, problem=problem)
         # A series may have so many rows that six digits would collide.
         yield replace(one, id=id_for(*key, seen[key]) + id_for(seen[key], *key))

@@ -1,11 +1,11 @@
 """The `track` tool."""
 
-from pathlib import Path
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 from bot.core.records.record import Origin
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
@@ -97,7 +97,9 @@ class Tracker:
 
         summary = tr("track this in {name}", name=code(name))
         details = amount(number, new.unit)
-        return Action(Effects(Level.WRITE), summary, run, details, is_internal=True, prepare=prepare)
+        return Action(
+            Effects(Level.WRITE), summary, run, details, is_internal=True, prepare=prepare
+        )
 
     def _is_known(self, context: ToolContext, new: Entry, earlier: list[Entry]) -> bool:
         """The message that is being answered may give one amount twice. An older one is done."""

@@ -1,0 +1,221 @@
+"""What the person can do to a decision: choose, wait, and say how it turned out."""
+
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+
+from msgspec import Struct, structs
+
+from bot.core import times
+from bot.core.journal import Journal
+from bot.core.messenger import Messenger
+from bot.core.pages import Item
+from bot.core.records.book import Book
+from bot.core.records.record import Origin, id_for
+from bot.core.records.rows import Row, as_text
+from bot.core.records.view import ANSWERED, Deed, View
+from bot.core.sections import Line
+from bot.features.council.records import DROPPED, UNDECIDED, Decision
+from bot.features.reminders.book import Reminders, scheduled
+from bot.support.languages import phrase, tr
+from bot.support.markup import plain
+from channels.base import ChatId, Incoming
+from state import payloads
+
+TITLE = phrase("🏛 Council")
+USUAL_WAIT = timedelta(days=30)
+RATINGS = {"well": phrase("👍 Well"), "mixed": phrase("😐 Mixed"), "badly": phrase("👎 Badly")}
+MORNING = time(9)
+_OTHER = phrase("Something else")
+
+
+class About(Struct, omit_defaults=True):
+    """Says why a decision is shown. Its text form is the view's mode."""
+
+    asked_at: float = 0
+    """When Rada asked how it turned out. 0 on the council's own message."""
+    is_changing: bool = False
+    words: str = ""
+    """What was just taken for the answer."""
+    replaced: str = ""
+    sender: str = ""
+
+    @property
+    def mode(self) -> str:
+        return payloads.dump(self)
+
+
+def about_of(mode: str) -> About:
+    return About() if mode == ANSWERED else payloads.load(mode, About)
+
+
+def reminder_id(decision: Decision) -> str:
+    """A decision has one reminder at most, whichever device has made the choice."""
+    return id_for("decision", decision.id)
+
+
+class DecisionView(View[Decision]):
+    takes_replies = True
+
+    def __init__(
+        self, book: Book[Decision], messenger: Messenger, journal: Journal, reminders: Reminders
+    ) -> None:
+        super().__init__(book, messenger)
+        self.reminders = reminders
+        self._journal = journal
+        self._clock = messenger.clock
+        self.title = phrase("Decisions")
+
+    def listed(self) -> list[Decision]:
+        return [one for one in self.book.all() if one.is_open]
+
+    def item(self, record: Decision) -> Item:
+        line = tr(
+            "{question} – {choice}; to look at on {day}",
+            question=plain(record.question[:150]),
+            choice=plain(record.choice) if record.is_chosen else tr("Not decided yet").lower(),
+            day=record.look_again or tr("no date"),
+        )
+        return Item(line)
+
+    def stamp(self, record: Decision) -> Line:
+        """The advice may rest on an attachment."""
+        return replace(super().stamp(record), is_untrusted=True)
+
+    def version(self, record: Decision) -> str:
+        return id_for(record.options, record.choice, record.outcome, record.look_again)
+
+    def mode_after(self, mode: str) -> str:
+        return mode if mode == ANSWERED else structs.replace(about_of(mode), is_changing=False).mode
+
+    def actions(self, record: Decision, mode: str) -> dict[str, str]:
+        about = about_of(mode)
+        labels = self._questions(record, about) if record.is_open else {}
+        if record.is_open and not about.asked_at and self._reminder(record):
+            labels["unset"] = tr("🔕 No reminder")
+        if about.words:
+            labels["pass"] = tr("That was about something else")
+        return labels
+
+    def perform(self, deed: Deed[Decision]) -> str:
+        about = about_of(deed.mode)
+        verb, _, number = deed.verb.partition("-")
+        if verb == "pick":
+            return self._choose(deed, int(number), about)
+        if verb == "wait":
+            return self._wait(deed, about)
+        if verb == "pass":
+            return self._pass_on(deed, about)
+        if verb == "change":
+            deed.mode = About(is_changing=True).mode
+        self._remind(deed, None)
+        if verb in ("change", "unset"):
+            return self.standing(deed.record)
+        return self._rate(deed)
+
+    def standing(self, record: Decision) -> str:
+        if record.outcome in RATINGS:
+            return tr("{outcome}. Reply to this to say more.", outcome=RATINGS[record.outcome]())
+        if record.outcome:
+            return tr("🗑 Dropped.")
+        reminder = self._reminder(record)
+        moment = reminder and self.reminders.moment(reminder)
+        if not (reminder and moment):
+            return self.next_question(record)
+        when = f"{times.day_in_words(moment)} {moment:%H:%M}"
+        step = tr("⏰ {when}: {text}", when=when, text=plain(reminder.text))
+        return f"{self.next_question(record)}\n{step}"
+
+    def next_question(self, decision: Decision) -> str:
+        choice = plain(decision.choice.rstrip("."))
+        day = decision.look_again
+        if not decision.is_chosen:
+            return tr("I will ask again on {day}.", day=day or tr("no date"))
+        if day is None or day <= self._clock.now().date():
+            return tr("You chose: {choice}. How did it turn out?", choice=choice)
+        return tr(
+            "You chose: {choice}. I will ask on {day} how it turned out.", choice=choice, day=day
+        )
+
+    def _questions(self, decision: Decision, about: About) -> dict[str, str]:
+        if decision.is_chosen and about.asked_at:
+            ratings = {verb: label() for verb, label in RATINGS.items()}
+            return ratings | {"wait": tr("Too early to say")}
+        if decision.is_chosen and not about.is_changing:
+            return {"change": tr("Change my choice")}
+        options = enumerate(decision.options, start=1)
+        labels = {f"pick-{number}": f"👉 {one[:40]}" for number, one in options}
+        labels |= {"pick-0": _OTHER(), "wait": tr("Not decided yet")}
+        return labels | ({DROPPED: tr("🗑 Drop")} if about.asked_at else {})
+
+    def _choose(self, deed: Deed[Decision], number: int, about: About) -> str:
+        old = deed.record
+        new = replace(old, choice=(_OTHER(), *old.options)[number])
+        if new != old:
+            self.book.put(new)
+            text = tr(
+                "Decided on “{question}”: {choice}", question=old.question[:150], choice=new.choice
+            )
+            self._journal.add(deed.chat, "", text, old.id)
+        # At the review, the day for a first step is long past.
+        is_review = about.asked_at and old.look_again and old.look_again <= self._clock.now().date()
+        self._remind(deed, number if number and not is_review else None)
+        return self.standing(new)
+
+    def _wait(self, deed: Deed[Decision], about: About) -> str:
+        new = deed.record
+        if about.asked_at or new.look_again is None:
+            today = self._clock.now().date()
+            new = replace(new, look_again=max(today + USUAL_WAIT, new.look_again or today))
+        if not (about.asked_at and new.is_chosen):
+            new = replace(new, choice=UNDECIDED)
+        self.book.put(new)
+        if not about.asked_at:
+            self._remind(deed, 0)
+            return self.standing(new)
+        deed.mode = ANSWERED
+        return tr("I will ask again on {day}.", day=new.look_again)
+
+    def _rate(self, deed: Deed[Decision]) -> str:
+        new = replace(deed.record, outcome=deed.verb)
+        self.book.put(new)
+        if deed.verb in RATINGS:
+            text = tr(
+                "How “{question}” turned out: {outcome}",
+                question=new.question,
+                outcome=RATINGS[deed.verb](),
+            )
+            self._journal.add(deed.chat, "", f"{text}. {new.account}".strip(), new.id)
+        return self.standing(new)
+
+    def _pass_on(self, deed: Deed[Decision], about: About) -> str:
+        """Sends the words on as if the person had written them to their advisor."""
+        self.book.put(replace(deed.record, account=about.replaced))
+        deed.mode = ANSWERED
+        key = f"decision:{id_for(deed.record.id, about.mode)}"
+        message = Incoming(key, ChatId(deed.chat), about.sender, self._clock.time(), about.words)
+        self.messenger.enqueue(key, message)
+        return tr("Taken out of the record, and passed to your advisor.")
+
+    def _reminder(self, decision: Decision) -> Row | None:
+        reminder = self.reminders.book.find(reminder_id(decision))
+        return reminder if reminder and reminder.is_open else None
+
+    def _remind(self, deed: Deed[Decision], step: int | None) -> None:
+        """Sets a reminder of that step, in the place of an earlier one."""
+        decision = deed.record
+        if old := self._reminder(decision):
+            self.reminders.book.remove(old)
+        text = "" if step is None else as_text("".join(decision.steps[step : step + 1]))
+        if not (text and decision.step_day):
+            return
+        home = self.messenger.home
+        now = self._clock.now()
+        morning = datetime.combine(decision.step_day, MORNING, now.tzinfo)
+        due = max(morning, now.replace(second=0) + timedelta(hours=1))
+        # Reminders pass the quiet hours, but the person did not choose this one's time.
+        quiet = home.settings.quiet_hours
+        if quiet and due in quiet:
+            due += timedelta(minutes=(quiet.end - due.hour * 60 - due.minute) % 1440)
+        origin = Origin(home.default_persona(), conversation=decision.id)
+        reminder = Row(id=reminder_id(decision), origin=origin, text=text)
+        self.reminders.add(scheduled(reminder, times.When(due)), deed.chat)
