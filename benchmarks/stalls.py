@@ -64,9 +64,12 @@ class Bench:
         return await self.timed(STOPPER, "/stop", "Stopped")
 
     async def reminder(self) -> float:
-        seen, due = len(self.telegram.messages), time.time() + 0.6
-        row = f"(NULL, 'telegram:{REMINDED}', 'finance', 'Ring', {due}, '')"
-        await asyncio.to_thread(self.rada.query, f"INSERT INTO reminders VALUES {row}")
+        seen, due = len(self.telegram.messages), int(time.time()) + 3
+        name = f"{due % 16**6:06x}"
+        note = f"REPLACE INTO notes VALUES ('reminder-chat:{name}', 'telegram:{REMINDED}')"
+        await asyncio.to_thread(self.rada.query, note)
+        row = f"- [ ] {time.strftime('%F %T', time.gmtime(due))} UTC Ring (by finance) ^{name}\n"
+        self.rada.write("state/reminders.md", row)
         await self._arrival(seen, REMINDED, "Ring")
         return time.time() - due
 

@@ -58,6 +58,8 @@ class Incoming:
     quoted: str = ""
     forwarded: bool = False
     edited: bool = False
+    first_key: str = ""
+    """The key of the version that it replaces, if it is an edit."""
     files: tuple[Attachment, ...] = ()
     described: str = ""
     """It puts into words what is neither text nor a file, such as a location."""

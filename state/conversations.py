@@ -113,7 +113,7 @@ class Conversations:
 
     def due_to_close(self, now: datetime | None) -> list[Conversation]:
         """With no time, also those that are put off, or whose outcome still waits for a tap."""
-        due = f"status = 'closing' AND {_NO_TURN_RUNS}"
+        due = f"status != 'closed' AND status = 'closing' AND {_NO_TURN_RUNS}"
         if now is None:
             return self._where(due)
         return self._where(f"{due} AND close_after <= ? AND {_NO_CARD_WAITS}", now.timestamp())
@@ -126,6 +126,14 @@ class Conversations:
 
     def reopen(self, conversation: str) -> None:
         self._db.run("UPDATE conversations SET status = 'open' WHERE id = ?", conversation)
+
+    def longest_idle(self) -> float | None:
+        """Returns when the open conversation that has been silent the longest was last heard."""
+        idle = self._where(f"status != 'closed' AND status = 'open' AND {_NO_TURN_RUNS}")
+        return min((one.last_at for one in idle), default=None)
+
+    def has_logged_in_git(self) -> bool:
+        return bool(self._db.run("SELECT 1 FROM logged_in_git LIMIT 1"))
 
     def end_idle(self, now: datetime, gap: timedelta) -> None:
         idle = self._where(
@@ -172,6 +180,11 @@ class Conversations:
     def add_step(self, conversation: str, payload: str, now: datetime, said: str = "") -> int:
         self.touch(conversation, now.timestamp())
         return self._db.insert("steps", conversation=conversation, payload=payload, said=said)
+
+    def reader_of(self, message: str) -> str:
+        """Returns the persona that has read the message, while its conversation is kept."""
+        found = self._where("id IN (SELECT conversation FROM steps WHERE message = ?)", message)
+        return found[0].persona if found else ""
 
     def set_source(self, step: int, message: str, sent_at: float) -> None:
         """An edit takes the place of the earlier version, whose words then prove nothing."""

@@ -2,23 +2,22 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from state.db import Database
 from state.erased_rows import rewrite_column
 
 _TABLES = ("conversations", "outbox", "sent", "audit", "notices", "usage")
-# Notes whose key begins with a persona's name, ends with one, or whose value is one.
-_NAME_FIRST = (
-    *("heartbeat", "silent", "checklist", "memory", "watch", "upcoming", "mail-seen", "mail-new"),
-    *("brief", "job", "task", "profile-offer", "imported-boundaries", "schedule-held"),
-)
+# The core's notes whose key ends with a persona's name, or whose value is one.
 _NAME_LAST = ("topic", "unanswered")
 _NAMING = ("persona:", "topic-of:")
 
 
-def rename_persona(db: Database, workspaces: Path, old: str, new: str) -> None:
-    """Part of the caller's transaction."""
+def rename_persona(
+    db: Database, workspaces: Path, old: str, new: str, notes: Sequence[str]
+) -> None:
+    """Runs in the caller's transaction. `notes` names those whose keys begin with a persona."""
     folder = re.compile(
         rf"(?:^|(?<=:)|^{re.escape(str(workspaces.parent))}/)workspaces/{re.escape(old)}(?=/|$)"
     )
@@ -52,7 +51,7 @@ def rename_persona(db: Database, workspaces: Path, old: str, new: str) -> None:
     rewrite_column(db, "commits", "path", moved)
     for key, value in db.run("SELECT key, value FROM notes"):
         kind, _, rest = key.partition(":")
-        if kind in _NAME_FIRST and rest.partition(":")[0] == old:
+        if kind in notes and rest.partition(":")[0] == old:
             rest = new + rest.removeprefix(old)
         elif kind in _NAME_LAST and rest.rpartition(":")[2] == old:
             rest = rest.removesuffix(old) + new

@@ -167,10 +167,11 @@ async def tick(app, parts):
         if work := chore():
             await work
 
-    chores = (chore.run for feature in parts.registry.features for chore in feature.chores)
-    timers = (partial(parts.scheduler.run_due, timer) for timer in parts.registry.timers)
-    for chore in (app.upkeep.do_what_is_due, *timers, *chores):
-        await asyncio.create_task(run(chore))
+    for timer in (app.upkeep.timer(), *parts.registry.timers):
+        await asyncio.create_task(run(partial(parts.scheduler.run_due, timer)))
+    for chore in parts.registry.chores:
+        if chore.is_needed():
+            await asyncio.create_task(run(chore.run))
 
 
 def needs(*features):

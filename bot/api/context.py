@@ -65,5 +65,8 @@ class Context(Protocol):
     models: ModelPool
     spend: Spend
 
+    def migrate(self) -> None:
+        """For a shell command that changes records. A running Rada has done it at its start."""
+
     def book(self, collection: Collection[R]) -> Book[R]:
         """Opens a collection, once for all features. Its own lists it in `books`."""

@@ -12,9 +12,8 @@ from bot.app import recovery, restored
 from bot.app.pairing import try_to_pair
 from bot.app.parts import Parts
 from bot.app.upkeep import Upkeep
-from bot.core.feature import Chore
 from bot.core.inbox_items import Lane, Stop
-from bot.core.messenger import answering_in, unprompted
+from bot.core.messenger import answering_in
 from bot.runtime.addressee import Addressees
 from bot.runtime.commands import command_of
 from bot.runtime.delivery import Delivery
@@ -23,7 +22,7 @@ from bot.runtime.gatherer import Gatherer
 from bot.runtime.lanes import Lanes
 from bot.runtime.outages import Outages
 from bot.runtime.workers import Workers
-from bot.support.waits import first_error, recover, until_stored
+from bot.support.waits import first_error, until_stored
 from channels.base import Incoming, Tap
 from channels.kind import Connection
 from state.db import Unavailable
@@ -32,9 +31,6 @@ from workspaces.text import FileError
 log = logging.getLogger(__name__)
 
 _A_MOMENT = 5
-_QUIET_AFTER = 30
-_QUIET_PACE = 2
-"""Once no message has come for `_QUIET_AFTER` seconds, chores run no more often than this."""
 _IDLE_CHECK = 30
 """No event tells that the database's file was deleted, so an idle Rada looks this often."""
 
@@ -45,7 +41,6 @@ class App:
         self._store = p.store
         self._tasks = group
         self._started = time.time()
-        self._busy_at = time.monotonic()
         self._has_work = asyncio.Event()
         self._spawned: list[asyncio.Task[None]] = []
         self._outages = Outages(p.home, p.store, p.clock, p.messenger)
@@ -75,6 +70,7 @@ class App:
     def resume(self) -> None:
         """Carries on with whatever the last run left."""
         self._parts.skills.approve_first_start()
+        self._parts.catch_up()
         restored.hold_outward_work(self._parts)
         if main := self._parts.channels.main_chat():
             recovery.report_loss(self._parts, main)
@@ -92,9 +88,10 @@ class App:
     def start_chores(self) -> None:
         """Starts the work that goes on between messages."""
         self.spawn(until_stored(self.upkeep.point_to_pending))
-        own = [chore for feature in self._parts.registry.features for chore in feature.chores]
-        for chore in (*self.upkeep.chores(), *own):
-            self.spawn(self._repeat(chore))
+        p = self._parts
+        timers = [self.upkeep.timer(), *p.registry.timers]
+        chores = [*self.upkeep.chores(), *p.registry.chores]
+        self.spawn(p.scheduler.serve(timers, chores, partial(recovery.require_sound, p)))
 
     def spawn(self, work: Coroutine[object, object, None]) -> None:
         self._spawned.append(self._tasks.create_task(work))
@@ -186,24 +183,7 @@ class App:
                 self._store.inbox.stop(chat)
                 self.workers.stop(chat)
 
-    async def _repeat(self, chore: Chore) -> None:
-        unprompted.set(True)
-        await asyncio.sleep(0.5)  # Waiting messages are answered first.
-        while True:
-            try:
-                if work := chore.run():
-                    await work
-            except Exception as error:  # noqa: BLE001
-                await recover(error, "Background work", 30)
-            recovery.require_sound(self._parts)
-            seconds = chore.seconds
-            if time.monotonic() - self._busy_at > _QUIET_AFTER and not chore.is_punctual:
-                seconds = max(seconds, _QUIET_PACE)
-            crowd = max(self._parts.home.size / 12, 1) if chore.per_persona else 1
-            await asyncio.sleep(seconds * crowd)
-
     def _wake(self, lanes: Lanes, lane: str) -> None:
-        self._busy_at = time.monotonic()
         if self._parts.channels.of(Lane.parse(lane).chat.id):
             self._has_work.set()
             lanes.wake(lane)

@@ -21,6 +21,7 @@ from bot.core.inbox_items import Wake
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
+from bot.core.undo import NOTED
 from bot.home.home import Home
 from bot.runtime.commands import WHO, persona_buttons, switch
 from bot.support.languages import phrase, tr
@@ -70,6 +71,7 @@ def basics(p: Parts) -> Feature:
                 partial(batches.report_undo, p.messenger, p.journal),
                 partial(batches.move_back, p.home.run),
             ),
+            NOTED.handled_by(p.notebook.undo),
             receipts.RECEIPTS.handled_by(partial(receipts.on_press, p.messenger, p.registry)),
             remedies.handler(p.menus),
             limits.GO_ON.handled_by(partial(limits.go_on, p.messenger)),

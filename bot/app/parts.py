@@ -24,6 +24,7 @@ from bot.core.feature import Work
 from bot.core.journal import Journal
 from bot.core.menus import Menus
 from bot.core.messenger import Messenger
+from bot.core.persona_rename import finish_rename
 from bot.core.personas import Personas
 from bot.core.questions import Questions
 from bot.core.records.book import Book, Collection
@@ -93,6 +94,14 @@ class Parts:
         return self._books[collection.name]
 
     def catch_up(self) -> None:
+        """Brings the home up to this release, and finishes a long change that a kill cut short."""
+        self.migrate()
+        try:
+            finish_rename(self.home, self.store, self.registry)
+        except (FileError, OSError) as error:
+            log.warning("A rename waits for the next start. %s", error)
+
+    def migrate(self) -> None:
         """Runs the features' migrations that this home has not had."""
         notes = self.store.notes
         for feature in self.registry.features:

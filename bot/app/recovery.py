@@ -6,7 +6,6 @@ from datetime import timedelta
 from bot.app.parts import Parts
 from bot.conversation import envelope
 from bot.conversation.history import History
-from bot.core.events import DatabaseRebuilt
 from bot.models.base import AssistantMessage, UserMessage
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
@@ -63,12 +62,11 @@ def require_sound(p: Parts) -> None:
 
 
 def report_loss(p: Parts, chat: str) -> None:
-    """Once. Conversations, and what the features can, come back from the logs."""
+    """Says it once. Conversations come back from the logs."""
     if (loss := rescue.unreported_loss(p.store.db)) is None:
         return
     with p.store.db.transaction():
         _resume_conversations(p, chat, "conversations" in loss.tables)
-        p.registry.emit(DatabaseRebuilt(chat, loss.tables))
         lost = [f"- {text()}" for tables, text in _LOSSES if {*tables.split()} & {*loss.tables}]
         what = _DAMAGED(folder=code(loss.kept_in)) if loss.kept_in else _DELETED()
         listed = [tr("These may be lost:"), *lost] if lost else [tr("Nothing is lost.")]

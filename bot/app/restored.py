@@ -3,6 +3,7 @@
 A backup cannot know what was done, withdrawn or revoked after it.
 """
 
+import json
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -15,14 +16,13 @@ from bot.app.web.sessions import Sessions
 from bot.conversation.cards import HELD
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
-from bot.core.events import PendingAsked, Restored, WordsErased, on
+from bot.core.events import PendingAsked, Renamed, Restored, WordsErased, on
 from bot.core.feature import Chore, Feature
 from bot.core.holds import Hold
 from bot.core.inbox_items import Wake, load_event
 from bot.core.messenger import RADA
 from bot.core.pages import Item, Page, Panel, Query, tap
 from bot.core.times import day_in_words
-from bot.core.undo import NOTED
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Button, Incoming, Outgoing
@@ -67,13 +67,13 @@ def feature(p: Parts) -> Feature:
     return Feature(
         holds=[Approvals(p), Grants(p), Messages(p)],
         buttons=[
-            NOTED.handled_by(p.notebook.undo),
             *(kind.handled_by(listing.on_press) for kind in (_GO, _DROP)),
         ],
-        chores=[Chore(listing.show_once, 5)],
+        chores=[Chore(listing.show_once, 5, listing.is_unshown)],
         pages=[Page("today", listing.panels, place=0)],
         listeners=[
             on(PendingAsked, lambda event: listing.show(event.chat, event.persona)),
+            on(Renamed, listing.rename),
             on(WordsErased, lambda event: listing.erase(event.edit)),
         ],
     )
@@ -82,7 +82,6 @@ def feature(p: Parts) -> Feature:
 def hold_outward_work(p: Parts) -> None:
     """Runs before any work does, and only once for a restore."""
     store = p.store
-    p.catch_up()
     if store.notes.get(RESTORED) is None:
         return
     with store.db.transaction():
@@ -114,6 +113,21 @@ class Listing:
     """The one message that lists what is held."""
 
     parts: Parts
+
+    def is_unshown(self) -> bool:
+        work = self.parts.store.notes.get(_WORK)
+        return work is not None and not work.is_shown
+
+    def rename(self, event: Renamed) -> None:
+        """A key is a persona's name, or a list that begins with one, or else has none in it."""
+        old, new = (json.dumps([name])[:-1] for name in (event.old, event.new))
+        work = self.parts.store.notes.get(_WORK)
+        for held in work.items if work else ():
+            if held.key == event.old:
+                held.key = event.new
+            elif held.key.startswith(old):
+                held.key = new + held.key.removeprefix(old)
+        self.parts.store.notes.set(_WORK, work)
 
     def show_once(self) -> None:
         store = self.parts.store

@@ -12,6 +12,7 @@ from workspaces.persona import command_for
 
 def run(home: Home, arguments: Namespace) -> int:
     parts = build(home)
+    parts.migrate()
     old = arguments.old
     new = arguments.new
     if home.find_persona(old) or not home.find_persona(new):
@@ -21,13 +22,13 @@ def run(home: Home, arguments: Namespace) -> int:
         new = find_persona(home, new)
         logs = parts.store.logs
         has_logs = any(logs.persona_of(path.stem) == old for path in logs.all())
-        is_set = any(reminder.persona == old for reminder in parts.store.reminders.until())
-        if not (has_logs or is_set or parts.store.pages.of(old).exists()):
+        records = (one for book in parts.registry.books.values() for one in book.all())
+        has_records = any(one.origin.persona == old for one in records)
+        if not (has_logs or has_records or parts.store.pages.of(old).exists()):
             raise UsageError(
                 f'Nothing in the home belongs to "{old}". Give its folder\'s old name.'
             )
-    count = rename(home, parts.store, parts.registry.formats, old, new)
-    parts.store.commits.later(f"Rename {old} to {new}")
+    count = rename(home, parts.store, parts.registry, old, new)
     asyncio.run(parts.committer.commit_queued())
     print(f"{old} is now /{command_for(new)}, with its page, reminders, grants and logs ({count}).")
     return 0

@@ -66,7 +66,7 @@ async def _serve_in_role(parts: Parts, is_server: bool) -> None:
             app.start_chores()
             for work in parts.registry.emit(Serving()):
                 app.spawn(work)
-            app.spawn(_watch_role(parts.home, is_server))
+            app.spawn(_watch_role(parts, is_server))
             await app.listen()
 
 
@@ -111,7 +111,7 @@ def _end(task: asyncio.Task[None]) -> None:
     last_resort.start()
 
 
-async def _watch_role(home: Home, is_server: bool) -> None:
-    while home.is_server == is_server:
-        await asyncio.sleep(1)
+async def _watch_role(parts: Parts, is_server: bool) -> None:
+    while parts.home.is_server == is_server:
+        await parts.scheduler.until_changed()
     raise _RoleChanged

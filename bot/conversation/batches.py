@@ -41,7 +41,7 @@ class Moves(Struct):
     folders: list[Folder] = []
 
 
-UNMOVE = ButtonKind("unmove", Moves)
+UNMOVE = ButtonKind("unmove", Moves, works_anywhere=True)
 
 
 def show_plan(messenger: Messenger, context: ToolContext, action: Action) -> str:
@@ -114,9 +114,7 @@ def report_undo(messenger: Messenger, journal: Journal, press: Press[Moves]) -> 
 def _undo_button(
     messenger: Messenger, chat: str, batch: Moves, message: Outgoing
 ) -> tuple[Button, ...]:
-    """Its key is the message's tag, by which a tap on any copy finds it."""
-    key = messenger.keep(chat, UNMOVE, batch, message, batch.tag)
-    return (UNMOVE.button(phrases.UNDO(), key),)
+    return (UNMOVE.button(phrases.UNDO(), messenger.keep(chat, UNMOVE, batch, message)),)
 
 
 def _journal(run: Path, batch: Moves) -> Path:

@@ -20,7 +20,6 @@ from bot.home.home import Home
 from bot.models.base import UserMessage, well_formed
 from bot.support.clock import Clock
 from bot.support.markup import code
-from channels.base import Incoming
 from state import files, logs
 from state.notes import Note
 from state.store import Store
@@ -58,9 +57,7 @@ class Filer:
             message = self.quotes.screened(received.message, history.conversation)
             about = list(notes if received is batch[0] else ())
             if message.edited:
-                about += self.notebook.follow_edit(
-                    first_key(message), history.conversation, persona
-                )
+                about += self.notebook.follow_edit(message.first_key, history.conversation, persona)
             self._log(history, received)
             self._note_links(history, received)
             if received.spoken:
@@ -86,7 +83,9 @@ class Filer:
             text += documents
             text = well_formed(text + ending if received is batch[-1] else text)
             step = history.add(UserMessage(text, shown if can_see else ()), received.own_words)
-            self.store.conversations.set_source(step, first_key(message), message.sent_at)
+            self.store.conversations.set_source(
+                step, message.first_key or message.key, message.sent_at
+            )
         return names
 
     def _note_links(self, history: History, received: Received) -> None:
@@ -120,10 +119,6 @@ class Filer:
                 continue
             break
         return written
-
-
-def first_key(message: Incoming) -> str:
-    return message.key.rpartition(":")[0] + ":0" if message.edited else message.key
 
 
 def _document(persona: Persona, name: str, file: File, characters: int) -> str:

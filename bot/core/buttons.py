@@ -36,6 +36,8 @@ class ButtonKind(Generic[T]):
     payload: type[T]
     """With `str`, there is no row: the button's data is `name:value`, and anybody can forge it."""
     survives_erasing: bool = False
+    works_anywhere: bool = False
+    """A tap counts from any of the person's chats, and not only from the one that it was for."""
 
     def button(self, label: str, key: object) -> Button:
         """`key` is the row's ID, or the value itself."""

@@ -189,12 +189,11 @@ class Restored(Event[None]):
 
 
 @dataclass(frozen=True)
-class DatabaseRebuilt(Event[None]):
-    """Happens after damage to the database."""
+class Renamed(Event[None]):
+    """Happens in the transaction that gives a persona's rows in the database its new name."""
 
-    chat: str
-    tables: Sequence[str]
-    """Those that may lack rows."""
+    old: str
+    new: str
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from bot.core.received import File, Received
 from bot.core.records.book import Book
 from bot.core.records.view import View
 from bot.core.report import Report
+from bot.core.scheduler import Chore as Chore
 from bot.core.scheduler import Timer
 from bot.core.screens import Menu
 from bot.core.tools import Tool, ToolContext
@@ -24,6 +25,7 @@ from bot.home.settings import Setting
 from bot.models.base import ModelError
 from channels.base import ChatId, Incoming
 from state.conversations import Conversation
+from state.notes import Note
 from workspaces.persona import Persona
 
 
@@ -96,16 +98,6 @@ class Migration:
     """It runs in a transaction, and again if a kill comes before that ends."""
 
 
-@dataclass(frozen=True)
-class Chore:
-    """Background work. After a failure it is logged, and run again."""
-
-    run: Callable[[], Awaitable[None] | None]
-    seconds: float = 0.5
-    per_persona: bool = False
-    is_punctual: bool = False
-
-
 class Work(Protocol):
     """A turn that the model works on. All that it has done is stored, so it can be run again."""
 
@@ -146,6 +138,8 @@ class Feature:
     """Its files that are no collection."""
     timers: Sequence[Timer] = ()
     migrations: Sequence[Migration] = ()
+    persona_notes: Sequence[Note[Any]] = ()
+    """Its notes whose keys begin with a persona's name, and so follow a rename."""
     tables: Mapping[str, Callable[[ToolContext, str], Table]] = field(default_factory=dict)
     """For `query_table`, by what stands before the colon in its path."""
     chores: Sequence[Chore] = ()

@@ -1,28 +1,52 @@
-"""Each step is safe to repeat, so a rename that was cut short is finished by running it again."""
+"""Renames a persona. Each step is safe to repeat, and the next start goes on after a kill."""
 
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from bot.core.events import Renamed
 from bot.core.formats import Format, files_of
+from bot.core.registry import Registry
+from bot.gate.imported import UNSEEN
 from bot.home import edit
 from bot.home.home import Home
 from state import files, logs, rename_rows, stream
 from state.merges import merge_page
+from state.notes import Note
 from state.store import Store
 from workspaces.folders import named
 from workspaces.frontmatter import split_page
 from workspaces.text import read_text
 
+_UNDER_WAY = Note("renaming", tuple[str, str])
 
-def rename(home: Home, store: Store, formats: Sequence[Format], old: str, new: str) -> int:
-    """Also after its folder has been renamed by hand. Gives the number of its logs."""
+
+def rename(home: Home, store: Store, registry: Registry, old: str, new: str) -> int:
+    """Works after its folder has been renamed by hand too. Returns the number of its logs."""
+    store.notes.set(_UNDER_WAY, (old, new))
     with store.db.transaction():
         store.conversations.write_logs()
         if (home.workspaces / old).is_dir():
             (home.workspaces / old).rename(home.workspaces / new)
-        rename_rows.rename_persona(store.db, home.workspaces, old, new)
+        notes = [UNSEEN, *(one for feature in registry.features for one in feature.persona_notes)]
+        rename_rows.rename_persona(store.db, home.workspaces, old, new, [one.name for one in notes])
+        registry.emit(Renamed(old, new))
         _move_page(store, old, new)
+    count = _rename_in_files(home, store, registry.formats, old, new)
+    with store.db.transaction():
+        store.commits.later(f"Rename {old} to {new}")
+        store.notes.set(_UNDER_WAY, None)
+    return count
+
+
+def finish_rename(home: Home, store: Store, registry: Registry) -> None:
+    if names := store.notes.get(_UNDER_WAY):
+        rename(home, store, registry, *names)
+
+
+def _rename_in_files(
+    home: Home, store: Store, formats: Sequence[Format], old: str, new: str
+) -> int:
     own = [path for path in store.logs.all() if store.logs.persona_of(path.stem) == old]
     for path in own:
         with store.db.transaction():  # One at a time, so that a running Rada does not wait.

@@ -12,7 +12,7 @@ from bot.core.feature import Command, Feature, Question, Upload
 from bot.core.formats import Format
 from bot.core.records.book import Book
 from bot.core.records.view import View
-from bot.core.scheduler import Timer
+from bot.core.scheduler import Chore, Timer
 from bot.core.screens import Menu
 from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError
 from bot.models.base import ToolCall, ToolSpec
@@ -57,6 +57,10 @@ class Registry:
     @property
     def views(self) -> list[View[Any]]:
         return [view for feature in self.features for view in feature.views]
+
+    @property
+    def chores(self) -> list[Chore]:
+        return [chore for feature in self.features for chore in feature.chores]
 
     @property
     def timers(self) -> list[Timer]:

@@ -79,10 +79,11 @@ class Chore:
     """Housekeeping that nobody expects at a certain time. After a failure it is run again."""
 
     run: Callable[[], Awaitable[None] | None]
-    seconds: float = 60
-    """The longest time between two runs."""
-    follows_changes: bool = False
-    """It also runs after each change to the database or the settings."""
+    seconds: float
+    """The pause after each run."""
+    is_needed: Callable[[], object] = lambda: True
+    """While it says no, it is asked again only when a timer would plan again."""
+    files: Callable[[], Iterable[Path]] = tuple
 
 
 class Scheduler:
@@ -94,7 +95,7 @@ class Scheduler:
         self._clock = clock
         self._messenger = messenger
         self._channels = channels
-        self._sleepers: set[asyncio.Event] = set()
+        self._changed = asyncio.Event()
 
     def last(self, timer: str, key: str) -> str | None:
         """Returns the occasion for which the key has last run."""
@@ -102,7 +103,7 @@ class Scheduler:
 
     def record(self, timer: str, key: str, occasion: str | date | None) -> None:
         """Counts the occasion as dealt with. None forgets the key."""
-        self._store.notes.set(Note(timer, str), occasion and str(occasion), key)
+        self._store.notes.set(Note(timer, str), str(occasion) if occasion else None, key)
 
     def has_run(self, timer: str, key: str, occasion: str | date) -> bool:
         last = self.last(timer, key)
@@ -111,27 +112,34 @@ class Scheduler:
             return str(occasion) <= last <= str(occasion + _CLOCK_ERROR)
         return last == occasion
 
-    async def serve(self, timers: Sequence[Timer], chores: Sequence[Chore]) -> None:
-        """Runs until it is cancelled. Slow work holds up only its own timer."""
+    async def serve(
+        self, timers: Sequence[Timer], chores: Sequence[Chore], check: Callable[[], None]
+    ) -> None:
+        """Runs until it is cancelled, or `check` raises. Slow work holds up only its own timer."""
         unprompted.set(True)
         await asyncio.sleep(0.5)  # Waiting messages are answered first.
         self._store.db.on_change = self._wake
+        watched = {one.files for one in timers} | {one.files for one in chores}
         async with asyncio.TaskGroup() as group:
-            group.create_task(self._watch(timers))
             for timer in timers:
-                group.create_task(self._repeat(partial(self.run_due, timer), True))
+                group.create_task(self._repeat(partial(self.run_due, timer)))
             for chore in chores:
-                group.create_task(self._repeat(partial(_do, chore), chore.follows_changes))
+                group.create_task(self._repeat(partial(_do, chore)))
+            await self._watch(watched, check)
+
+    async def until_changed(self) -> None:
+        """Waits for the next change to the database or the settings."""
+        await self._changed.wait()
 
     async def run_due(self, timer: Timer) -> float:
         """Does what is due, and returns the seconds until the timer needs another look."""
         wait = 60 - self._clock.time() % 60  # Quiet hours begin and end on the minute.
         for due in list(timer.plan()):
-            if not self._is_for_here(due):
-                continue
             ahead = due.at.timestamp() - self._clock.time()
             if ahead > 0.001:
                 wait = min(wait, ahead)
+            elif not self._is_for_here(due):
+                continue
             elif self._is_done(timer, due):
                 self._finish(due)
             elif due.expires and -ahead >= due.expires.total_seconds():
@@ -175,12 +183,9 @@ class Scheduler:
             return False
         return manner is Manner.BETWEEN_ANSWERS or not self._messenger.is_quiet()
 
-    async def _repeat(self, work: Callable[[], Awaitable[float]], follows_changes: bool) -> None:
-        changed = asyncio.Event()
-        if follows_changes:
-            self._sleepers.add(changed)
+    async def _repeat(self, work: Callable[[], Awaitable[float]]) -> None:
         while True:
-            changed.clear()
+            changed = self._changed
             try:
                 seconds = await work()
             except Exception as error:  # noqa: BLE001
@@ -192,16 +197,22 @@ class Scheduler:
                     await asyncio.sleep(_SETTLE * self._crowd())
 
     def _wake(self) -> None:
-        for changed in self._sleepers:
-            changed.set()
+        self._changed.set()
+        self._changed = asyncio.Event()
 
-    async def _watch(self, timers: Sequence[Timer]) -> None:
+    async def _watch(
+        self, watched: Iterable[Callable[[], Iterable[Path]]], check: Callable[[], None]
+    ) -> None:
         """Notices the changes of which nobody tells this process."""
+        home = self._home
         seen: object = None
         skew = 0.0
         while True:
+            check()
             with suppress(OSError, Unavailable):
-                state = self._outside_state(timers)
+                paths = [home.settings_file, home.local_file, home.workspaces]
+                paths += [path for source in watched for path in source()]
+                state = self._store.db.version(), [files.stamp(path) for path in paths]
                 new_skew = self._clock.time() - asyncio.get_running_loop().time()
                 if state != seen or abs(new_skew - skew) > 0.5:
                     self._wake()
@@ -209,19 +220,15 @@ class Scheduler:
                 skew = new_skew
             await asyncio.sleep(_LOOK_EVERY * self._crowd())
 
-    def _outside_state(self, timers: Sequence[Timer]) -> object:
-        home = self._home
-        sources = dict.fromkeys(timer.files for timer in timers)
-        paths = [home.settings_file, home.local_file, home.workspaces]
-        paths += [path for source in sources for path in source()]
-        return self._store.db.version(), [files.stamp(path) for path in paths]
-
     def _crowd(self) -> float:
         """Several timers look at every persona, so a home with very many is looked at less."""
         return max(self._home.size / 24, 1)
 
 
 async def _do(chore: Chore) -> float:
+    if not chore.is_needed():
+        return 60
     if work := chore.run():
         await work
-    return chore.seconds
+    await asyncio.sleep(chore.seconds)
+    return 0

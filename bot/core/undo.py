@@ -29,7 +29,7 @@ class Noted(Struct):
     persona: str = ""
 
 
-NOTED = ButtonKind("noted", Noted)
+NOTED = ButtonKind("noted", Noted, works_anywhere=True)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from state.store import Store
 class Addressee(Struct, frozen=True):
     persona: str
     """It is empty if the sender picked one who is gone. Nobody else may read the message then."""
-    rule: Literal["name", "picker", "topic", "reply", "notice", "current"]
+    rule: Literal["name", "edit", "picker", "topic", "reply", "notice", "current"]
     question: Awaited | None = None
     """Rada's own question that was open. The message ends the wait, whether or not it answers."""
     may_answer: bool = False
@@ -51,7 +51,14 @@ class Addressees:
         stored = self.store.notes.get(_DECISION, message.chat)
         if stored and stored.message == message.key:
             return stored.addressee
-        rules = (self._by_name, self._by_picker, self._by_topic, self._by_reply, self._by_notice)
+        rules = (
+            self._by_name,
+            self._by_edit,
+            self._by_picker,
+            self._by_topic,
+            self._by_reply,
+            self._by_notice,
+        )
         addressee = self._with_question(message, self._first_of(rules, message))
         decision = _Decision(message.key, addressee)
         await until_stored(lambda: self.store.notes.set(_DECISION, decision, message.chat))
@@ -66,7 +73,7 @@ class Addressees:
 
         No notice counts, since that answer will then be the last thing in the chat.
         """
-        rules = (self._by_name, self._by_picker, self._by_topic, self._by_reply)
+        rules = (self._by_name, self._by_edit, self._by_picker, self._by_topic, self._by_reply)
         return self._first_of(rules, message, current)
 
     def unpicked(self, message: Incoming) -> str:
@@ -86,6 +93,11 @@ class Addressees:
             return None
         name = self.personas.home.find_persona(word)
         return Addressee(name, "name") if name else None
+
+    def _by_edit(self, message: Incoming) -> Addressee | None:
+        """The message is a new version of one that a persona has read."""
+        name = self.store.conversations.reader_of(message.first_key) if message.first_key else ""
+        return Addressee(name, "edit") if self.personas.home.has_persona(name) else None
 
     def _by_picker(self, message: Incoming) -> Addressee | None:
         """The channel has a picker. It may also show a command, as it does the council."""

@@ -170,8 +170,10 @@ class Dispatcher:
         if verb in handlers and handlers[verb].kind.payload is str:
             return handlers[verb], Press(tap, verb, key, key)
         row = self.store.buttons.get(key)
-        if row is None or row.chat != tap.chat or row.kind not in handlers:
+        if row is None or row.kind not in handlers:
             return None
         handler = handlers[row.kind]
+        if row.chat != tap.chat and not handler.kind.works_anywhere:
+            return None
         value = payloads.load(row.payload, handler.kind.payload)
         return handler, Press(tap, verb, key, value, message_of(row.payload))

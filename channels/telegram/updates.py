@@ -58,14 +58,16 @@ def parse(update: dict[str, Any], bot: str, now: float) -> Incoming | Tap | None
     details = list(content.links(message))
     if via := message.get("via_bot"):
         details.append(f"It was made by the bot {content.name_of(via)}.")
+    name = f"{bot}:{message['chat']['id']}:{message['message_id']}"
     incoming = Incoming(
-        key=f"{bot}:{message['chat']['id']}:{message['message_id']}:{edited_at}",
+        key=f"{name}:{edited_at}",
         chat=chat,
         sender=sender,
         sent_at=edited_at or message["date"],
         text=content.text_of(message),
         forwarded=bool(origin or via),
         edited=bool(edited_at),
+        first_key=f"{name}:0" if edited_at else "",
         files=content.files(extras),
         described=content.described(extras),
         is_unreadable=content.is_unreadable(extras),

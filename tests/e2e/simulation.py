@@ -257,12 +257,14 @@ class Simulation:
         await until(lambda: not self._unanswered() and not self.telegram.updates, 60)
         waiting = (
             "SELECT 1 FROM inbox WHERE status = 'waiting' UNION ALL SELECT 1 FROM outbox"
-            " UNION ALL SELECT 1 FROM reminders UNION ALL SELECT 1 FROM unlogged"
+            " UNION ALL SELECT 1 FROM unlogged"
         )
         for days in (2, 3):
             self.rada.write("run/clock", str(days * 86400))
             await asyncio.sleep(1)
         await self.rada.restart()
+        unrung = re.compile(r"(?m)^- \[ \](?!.*, rang )")
+        await until(lambda: not unrung.search(self.rada.read("state/reminders.md")), 60)
         await until(lambda: not self.rada.query(waiting), 60)
         await self.rada.kill()
 

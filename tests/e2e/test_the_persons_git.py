@@ -136,7 +136,7 @@ async def test_a_renamed_persona_keeps_all_that_it_had(serving, phone, model, by
     undo = await phone.ask("Today my knee hurts, and my dog is called Azor")
     await phone.unread()
     await phone.tap(await phone.ask("Delete a"), "Always")
-    rada.query("INSERT INTO reminders VALUES (1, 'telegram:1001', 'coach', 'Stretch', 4e9, '')")
+    rada.write("state/reminders.md", "- [ ] 2096-01-01 08:00 Stretch (by coach) ^abc123\n")
     if by_hand:
         (rada.home / "workspaces/coach").rename(rada.home / "workspaces/trainer")
         assert "rada rename coach NEW_NAME" in (await rada.run("check")).out
@@ -150,7 +150,7 @@ async def test_a_renamed_persona_keeps_all_that_it_had(serving, phone, model, by
     assert (await phone.unread())[-1].text == "Trainer\nFine."
     assert "Knee" in model.asked()[-1].system
     assert "Azor" in model.asked()[-2].last and not rada.read("workspaces/trainer/artifacts/*.md")
-    assert rada.query("SELECT persona FROM reminders") == [("trainer",)]
+    assert "Stretch (by trainer)" in rada.read("state/reminders.md")
     assert "[trainer]" in rada.read("workspaces/finance/BOUNDARIES.md")
     phone.press(undo, "Undo")
     await until(lambda: "Knee" not in rada.read("state/pages/trainer.md"))

@@ -73,7 +73,7 @@ class View(ABC, Generic[R]):
         self.book = book
         self.messenger = messenger
         self.name = book.collection.name
-        self.kind = ButtonKind(f"{self.name}-shown", Shown)
+        self.kind = ButtonKind(f"{self.name}-shown", Shown, works_anywhere=True)
         self._busy_with: tuple[str, str] | None = None
         book.on_change = self._follow
 

@@ -24,7 +24,7 @@ def feature(rada: Context) -> Feature:
     return Feature(
         tools=[tool(runner.background)],
         buttons=[STOP.handled_by(runner.on_stop)],
-        chores=[Chore(runner.show_progress, 4)],
+        chores=[Chore(runner.show_progress, 4, runner.all)],
         pages=[Page("today", runner.panels, place=10)],
         listeners=[
             on(Woken, lambda event: runner.open(event.wake)),

@@ -18,6 +18,7 @@ from bot.core.personas import Personas
 from bot.core.tools import ToolContext
 from bot.features.council import members, reader, texts
 from bot.features.council.concluder import Concluder
+from bot.features.council.decisions import related
 from bot.features.council.minutes import (
     CHAIR,
     CLOSED,
@@ -29,8 +30,8 @@ from bot.features.council.minutes import (
     Minutes,
 )
 from bot.features.council.reader import Reader, WithAttachments
-from bot.features.council.reviewer import TITLE
 from bot.features.council.texts import TEXTS
+from bot.features.council.view import TITLE
 from bot.memory.recall import Recall
 from bot.memory.results import is_untrusted
 from bot.models import reply_text
@@ -248,7 +249,7 @@ class Sitting:
             notes = list(
                 self.recall.as_notes(persona, [hit for hit in hits if not is_untrusted(hit)])
             )
-            notes += texts.related(self.concluder.reviewer.decisions.related(minutes.words))
+            notes += texts.related(related(self.concluder.view.book.all(), minutes.words))
             if own := minutes.earlier.get(f"{OPINION} {name}"):
                 notes.append(TEXTS["own before"].format(text=own))
             for some in self.prompts.registry.emit(Briefing(persona)):

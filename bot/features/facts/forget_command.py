@@ -24,6 +24,7 @@ def run(shell: Shell, arguments: Namespace) -> int:
         raise UsageError("Say what to forget: a topic, a conversation's ID, or some words.")
     home.require_personas()
     rada = shell.open(home)
+    rada.migrate()
     rada.store.conversations.write_logs()
     erasure = erase.plan(rada.store, what, rada.registry.formats)
     log = rada.store.logs.path(erasure.conversation)
@@ -33,7 +34,7 @@ def run(shell: Shell, arguments: Namespace) -> int:
         raise UsageError(f'Nothing in memory matches "{what}". /memory in a chat shows the topics.')
     for row in erasure.rows:
         print(f"Row:  {row.text}")
-    for text in erase.going_along(rada.store, erasure):
+    for text in erasure.along:
         print(f"Also: {text}")
     print("\n".join(f"File: {name}" for name in names))
     if arguments.dry_run:

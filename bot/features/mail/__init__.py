@@ -14,7 +14,7 @@ from bot.core.tools import Action, ToolError, tool
 from bot.features.mail.accounts import ACCOUNTS, Account, accounts
 from bot.features.mail.letters import draft_mail, send_mail
 from bot.features.mail.read_tools import Mail
-from bot.features.mail.watcher import Watcher
+from bot.features.mail.watcher import NOTES, Watcher
 from workspaces.persona import Persona
 
 
@@ -49,6 +49,7 @@ def feature(rada: Context) -> Feature:
             for plan in plans
         ],
         settings=[ACCOUNTS],
+        persona_notes=NOTES,
         check=check,
         listeners=[
             on(Briefing, lambda event: briefing(event.persona)),

@@ -19,6 +19,7 @@ _AT_ONCE = 20
 _SEEN = Note("mail-seen", dict[str, tuple[int, int]])
 """Each folder has its validity, and the last UID that a beat has dealt with."""
 _NEW = Note("mail-new", list[str])
+NOTES = (_SEEN, _NEW)
 
 
 @dataclass(frozen=True)

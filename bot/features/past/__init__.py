@@ -32,7 +32,7 @@ def feature(rada: Context) -> Feature:
             SUGGEST.handled_by(jobs.on_press),
         ],
         upload=Upload(_is_export, jobs.on_upload),
-        chores=[Chore(jobs.run_next, 1)],
+        chores=[Chore(jobs.run_next, 1, jobs.waiting)],
         listeners=[
             on(TurnStart, jobs.on_turn_start),
             on(WordsErased, lambda event: jobs.erase(event.edit)),

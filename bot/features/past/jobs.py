@@ -111,13 +111,13 @@ class Jobs:
 
     def on_turn_start(self, start: TurnStart) -> list[str]:
         """Where no chore runs, a review comes with the next message."""
-        for job in self._waiting():
+        for job in self.waiting():
             if job.kind == "review" and not start.conversation.background:
                 self._finish(job, start.conversation.chat, job)
         return []
 
     async def run_next(self) -> None:
-        for job in self._waiting():
+        for job in self.waiting():
             chat = job.chat or self.channels.main_chat()
             if not chat or not self.channels.of(chat):
                 continue
@@ -134,11 +134,11 @@ class Jobs:
 
         jobs = [
             structs.replace(job, facts=tuple(filter(is_untouched, job.facts)))
-            for job in self._waiting()
+            for job in self.waiting()
         ]
         self.store.notes.set(_WAITING, jobs)
 
-    def _waiting(self) -> list[Job]:
+    def waiting(self) -> list[Job]:
         return self.store.notes.get(_WAITING) or []
 
     async def _run(self, job: Job, chat: str) -> Job:
@@ -200,7 +200,7 @@ class Jobs:
 
     def _finish(self, job: Job, chat: str, result: Job) -> None:
         with self.store.db.transaction():
-            waiting = self._waiting()
+            waiting = self.waiting()
             if job not in waiting:
                 return
             self.store.notes.set(_WAITING, [other for other in waiting if other != job])

@@ -10,9 +10,9 @@ from bot.core.feature import Feature
 from bot.core.report import Report
 from bot.core.scheduler import Manner, Timer
 from bot.core.tools import tool
-from bot.features.schedules.heartbeat import Beats
-from bot.features.schedules.hold import HeldSchedules
-from bot.features.schedules.jobs import Jobs
+from bot.features.schedules.heartbeat import NOTES, Beats
+from bot.features.schedules.hold import IS_HELD, HeldSchedules
+from bot.features.schedules.jobs import STATE, Jobs
 from bot.features.schedules.reports import git_log, read_journal
 from bot.features.schedules.waker import Waker, fail_job, notify
 from workspaces.folders import named
@@ -49,6 +49,7 @@ def feature(rada: Context) -> Feature:
             Timer("beats", waker.plan_beats, Manner.BY_DAY, rada.home.heartbeat_files),
         ],
         holds=[HeldSchedules(rada.home, rada.store.notes, Editor(rada.home, rada.store), jobs)],
+        persona_notes=[*NOTES, STATE, IS_HELD],
         check_persona=_check,
         listeners=[
             on(TurnStart, waker.already_sent),

@@ -26,10 +26,14 @@ from state.store import Store
 from workspaces.schedule import Heartbeat
 
 _LOOK_EVERY = timedelta(seconds=30)
-_LAST, _SILENT = Note("heartbeat", str), Note("silent", int)
+_LAST = Note("heartbeat", str)
+_SILENT = Note("silent", int)
 _UPCOMING = Note("upcoming", list[str])
 # Digests of what the last beat saw.
-_CHECKLIST, _MEMORY, _WATCHED = Note("checklist", str), Note("memory", str), Note("watch", str)
+_CHECKLIST = Note("checklist", str)
+_MEMORY = Note("memory", str)
+_WATCHED = Note("watch", str)
+NOTES = (_LAST, _SILENT, _UPCOMING, _CHECKLIST, _MEMORY, _WATCHED)
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class _State:
     """The seconds by which the job's zone was ahead of UTC at `handled`."""
 
 
-_STATE = Note("job", _State)
+STATE = Note("job", _State)
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Jobs:
         """However many firings were missed, there is one run."""
         name = f"{persona}:{job.name}"
         now = self.clock.now().astimezone(job.zone or self.clock.now().tzinfo)
-        state = self.store.notes.get(_STATE, name)
+        state = self.store.notes.get(STATE, name)
         machine = job.machine or SERVER
         if (
             state is None
@@ -102,14 +102,14 @@ class Jobs:
         now = self.clock.now()
         offset = now.astimezone(job.zone or now.tzinfo).utcoffset() or timedelta()
         state = _State(job.cron, now.timestamp(), checkpoint, offset.total_seconds())
-        self.store.notes.set(_STATE, state, name)
+        self.store.notes.set(STATE, state, name)
 
     def succeeded(self, persona: str, run: JobRun) -> None:
         name = f"{persona}:{run.name}"
         self.messenger.forget_said(f"job:{name}")
-        if run.end and (state := self.store.notes.get(_STATE, name)):
+        if run.end and (state := self.store.notes.get(STATE, name)):
             checkpoint = max(state.checkpoint or 0, datetime.fromisoformat(run.end).timestamp())
-            self.store.notes.set(_STATE, replace(state, checkpoint=checkpoint), name)
+            self.store.notes.set(STATE, replace(state, checkpoint=checkpoint), name)
 
     def failed(self, chat: str, persona: str, run: JobRun, reason: str) -> None:
         """Said once, until the job has succeeded again."""

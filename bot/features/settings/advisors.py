@@ -127,8 +127,7 @@ class Advisors:
             )
         self.editor.set_in(name, "AGENTS.md", {"title": title})
         if new != name:
-            rename(self.home, self.store, self.registry.formats, name, new)
-            self.store.commits.later(f"Rename {name} to {new}")
+            rename(self.home, self.store, self.registry, name, new)
         return await self.one(chat, new)
 
     async def archive(self, chat: str, name: str) -> Screen:

@@ -30,7 +30,7 @@ def feature(rada: Context) -> Feature:
             rada.menus.command("speak", phrase("Turn spoken replies on or off"), ("speak",), 49)
         ],
         menus={"speak": screens.when, "voice": screens.voice},
-        chores=[Chore(speaker.record_next)],
+        chores=[Chore(speaker.record_next, 0.2, speaker.queued)],
         settings=[SPEECH],
         listeners=[
             on(MessageArrived, lambda event: speaker.on_message(event.message)),

@@ -84,9 +84,12 @@ class Speaker:
 
         return Action(Effects(Level.WRITE), tr("record this"), run, is_internal=True)
 
+    def queued(self) -> list[Queued]:
+        return [one for one in self.notes.get(_QUEUE) or () if self.channels.of(one.chat)]
+
     async def record_next(self) -> None:
         unprompted.set(False)
-        own = [one for one in self.notes.get(_QUEUE) or () if self.channels.of(one.chat)]
+        own = self.queued()
         if not own:
             return
         next_up = own[0]

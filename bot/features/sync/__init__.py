@@ -28,8 +28,9 @@ def feature(rada: Context) -> Feature:
 
     keep = partial(keep_synced, home, rada.messenger, rada.channels, rada.registry, has_news)
     pass_on = partial(relay.pass_on, home, rada.store, rada.messenger, rada.topics, rada.announcer)
+    waiting = partial(relay.waiting, home)
     return Feature(
-        chores=[Chore(pass_on)],
+        chores=[Chore(pass_on, 2, waiting, waiting)],
         settings=[EVERY],
         listeners=[
             on(SyncWanted, sync),

@@ -78,6 +78,10 @@ class Relay:
         """What has left cannot be changed."""
 
 
+def waiting(home: Home) -> list[Path]:
+    return sorted((home.root / _FOLDER).glob("*.json"))
+
+
 def pass_on(
     home: Home, store: Store, messenger: Messenger, topics: Topics, announcer: Announcer
 ) -> None:
@@ -96,7 +100,7 @@ def pass_on(
     main = topics.channels.main_chat() if home.is_server else None
     if main is None or main == CHAT:
         return
-    for path in sorted((home.root / _FOLDER).glob("*.json")):
+    for path in waiting(home):
         try:
             record = payloads.load(path.read_text("utf-8"), _Record)
             age = messenger.clock.time() - float(path.stem.partition("-")[0])

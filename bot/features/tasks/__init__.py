@@ -7,7 +7,7 @@ from bot.core.events import DayWanted, TurnStart, on
 from bot.core.feature import Chore, Command, Feature
 from bot.core.tools import tool
 from bot.features.tasks.handing_over import handoff
-from bot.features.tasks.tasks import Tasks
+from bot.features.tasks.tasks import GIVEN, Tasks
 from bot.support.languages import phrase
 
 
@@ -16,6 +16,7 @@ def feature(rada: Context) -> Feature:
     return Feature(
         tools=[tool(partial(handoff, rada.home, rada.messenger, rada.colleagues))],
         commands=[Command("tasks", phrase("Show the open tasks"), own.show, 35)],
-        chores=[Chore(own.check_all, 30, per_persona=True)],
+        chores=[Chore(own.check_all, 60)],
+        persona_notes=[GIVEN],
         listeners=[on(DayWanted, lambda event: own.today()), on(TurnStart, own.handed_over)],
     )

@@ -24,7 +24,7 @@ from state.store import Store
 from workspaces.tasks import Task, load_task, load_tasks
 from workspaces.text import FileError
 
-_GIVEN = Note("task", tuple[str, ...])
+GIVEN = Note("task", tuple[str, ...])
 """The sources that were stale when a task was last shown to its persona."""
 _TASKS_DONE = phrase("Done: {count}.")
 _STALE = phrase("⚠️ Stale: {sources} changed.")
@@ -79,7 +79,7 @@ class Tasks:
             return
         for task in self._checked(name)[0]:
             key = f"{name}:{task.path.name}"
-            if task.sender and task.is_open and self.store.notes.set(_GIVEN, task.stale, key):
+            if task.sender and task.is_open and self.store.notes.set(GIVEN, task.stale, key):
                 self.store.conversations.mark_untrusted(start.conversation.id)
                 title = f"Handed to you, with no rights, as tasks/{task.path.name}:"
                 yield f"{title}\n{task.text[:9000]}"

@@ -6,19 +6,25 @@ import pytest
 
 from bot.features.council import records
 from bot.features.council.decisions import Score, scores
-from bot.features.council.records import Decision, Position
+from bot.features.council.records import Position
 from tests.fakes.model import call, say
 from tests.harness import needs
 
 OPINION = "{}\nPosition: {}\nExpects: savings grow\nChance: {}%\nOtherwise: 40%\nMissing: {}"
 SUMMARY = "**Agree:** It pays.\nOptions: Take it | Stay\nBacks: finance=1, coach=2\nReview: 20"
-RECORD = Decision(
-    "2027-01-05T10-00-00",
-    "Should I move?",
-    ("Go", "Stay"),
-    (Position("coach", "Go", 1, "joy", 80, 30), Position("finance", "Stay", 2, "calm", 90, 40)),
-    date(2027, 3, 11),
+RECORD = replace(
+    records.new_decision("2027-01-05T10-00-00"),
+    question="Should I move?",
+    options=("Go", "Stay"),
+    positions=(
+        Position("coach", "Go", 1, "joy", 80, 30),
+        Position("finance", "Stay", 2, "calm", 90, 40),
+    ),
+    advice="# No heading\n- Choice: not mine",
+    look_again=date(2027, 3, 11),
 )
+LAYOUT = records.DECISIONS.layout
+WRITTEN = LAYOUT.row(RECORD, None, "")
 
 
 def council(request):
@@ -102,7 +108,7 @@ async def test_from_the_attachment_to_the_recorded_outcome(app, live, rada, phon
 
 
 async def test_words_about_something_else_go_back_to_the_advisor(app, live, rada, phone, model):
-    path = rada.write(f"state/decisions/{RECORD.id}.md", records.dump(RECORD, "Go."))
+    path = rada.write(f"state/decisions/{RECORD.id}.md", WRITTEN)
     assert await live("2027-03-11T10:00") == []  # Nobody has tapped, and no advisor follows up.
     rada.bound("coach", "tools: [promise]")
     (review,) = await live("2027-03-11T11:00")
@@ -132,15 +138,12 @@ def test_an_advisor_is_judged_by_its_chance_for_what_was_done():
 
 
 def test_a_record_reads_the_same_after_an_editor_and_merges_by_field():
-    base = records.dump(RECORD, "# No heading\n- Choice: not mine")
-    saved = re.sub(r"(?m)^- (.*?):", r"* **\1:**", base).replace("2027-03-11", "11. 3. 2027")
-    assert records.parse(RECORD.id, saved) == records.parse(RECORD.id, base) == RECORD
-    ours, theirs = (
-        records.with_field(base, "Choice", "Go"),
-        records.with_field(base, "Outcome", "well"),
-    )
-    merged = records.merge(base, f"{ours}My note\n", theirs)
-    assert records.parse(RECORD.id, merged) == replace(RECORD, choice="Go", outcome="well")
+    saved = re.sub(r"(?m)^- (.*?):", r"* **\1:**", WRITTEN).replace("2027-03-11", "11. 3. 2027")
+    assert LAYOUT.records(RECORD.file, saved) == LAYOUT.records(RECORD.file, WRITTEN) == [RECORD]
+    ours = WRITTEN.replace("- Choice:\n", "- Choice: Go\n") + "My note\n"
+    theirs = WRITTEN.replace("- Outcome:", "- Outcome: well")
+    merged = records.DECISIONS.format.merge(WRITTEN, ours, theirs)
+    assert LAYOUT.records(RECORD.file, merged) == [replace(RECORD, choice="Go", outcome="well")]
     assert merged.endswith("My note\n")
 
 
@@ -166,7 +169,9 @@ async def test_the_next_step_comes_back_and_the_review_has_the_decision(
     ):
         phone.press(advice, label)
         await phone.unread()
-        assert [row[0] for row in rada.query("SELECT text FROM reminders")] == [step] * bool(step)
+        assert re.findall(r"Prague (.*) \(by", rada.read("state/reminders.md")) == [step] * bool(
+            step
+        )
         assert advice.body.partition("⏰ Friday 2027-03-12 09:00: ")[2] == step
     assert list(advice.buttons)[2:] == ["Change my choice", "🔕 No reminder"]
     (reminder,) = await live("2027-03-12T09:00")

@@ -10,10 +10,8 @@ from unittest import mock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.core.buttons import Press
-from bot.features.facts import changes
+from bot.core.undo import NOTED
 from bot.features.facts.changes import Changes
-from channels.base import Tap
 from state import files
 from state.pages import SECTIONS, Fact
 from workspaces.text import read_text
@@ -55,7 +53,7 @@ def test_no_row_is_lost_and_the_stream_keeps_its_order(parts, rada):
         def act(action, topic, choice):
             """What it adds and what it removes, once it is through."""
             source = f"2027-0{1 + choice % 2}-10T10-00-{choice:02}"
-            acting, mark = Changes(parts.messenger, persona, "chat", source), f"v{next(numbers)}x"
+            acting, mark = Changes(parts.notebook, persona, "chat", source), f"v{next(numbers)}x"
             offers = undo_offers(store)
             if action == "remember":
                 fact = Fact(topic, mark, "words", date(2027, 1, 10), source)
@@ -65,10 +63,9 @@ def test_no_row_is_lost_and_the_stream_keeps_its_order(parts, rada):
                 return {}, {m: about for m, about in kept.items() if about == topic.lower()}
             if action == "undo" and offers:
                 offer = offers[choice % len(offers)]
-                value = parts.messenger.kept("chat", changes.UNDO, offer.id)
-                press = Press(Tap("", "chat", "", ""), "undo", offer.id, value)
-                changes.undo(store, parts.messenger, press)
-                if store.buttons.get(offer.id) is None:
+                value = parts.messenger.kept("chat", NOTED, offer.id)
+                if parts.notebook.take_back(value.changes) is not None:
+                    store.buttons.remove(offer.id)
                     return effects[offer.id][::-1]
             elif action == "move":
                 acting.move_to_details(path, topic)
@@ -117,5 +114,5 @@ def test_no_row_is_lost_and_the_stream_keeps_its_order(parts, rada):
 
 
 def undo_offers(store):
-    rows = store.db.run("SELECT id FROM offers WHERE kind = ? ORDER BY rowid", "undo")
+    rows = store.db.run("SELECT id FROM offers WHERE kind = ? ORDER BY rowid", NOTED.name)
     return [store.buttons.get(name) for (name,) in rows]

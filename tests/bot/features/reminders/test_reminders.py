@@ -51,7 +51,8 @@ async def test_a_reminder_fires_with_no_model_and_can_be_snoozed_or_cancelled(
     clock.at -= 900 * 86400
     assert await after(0) == []
     assert len(await after(86400)) == 1
-    await phone.tap(await phone.ask("/reminders"), "Cancel 1")
+    await phone.choose(listed := await phone.ask("/reminders"), "Cancel 1")
+    assert "Cancelled." in listed.body
     assert await after(86400) == [] and len(model.requests) == 3
 
 
@@ -71,7 +72,7 @@ async def test_a_reminder_fires_with_no_model_and_can_be_snoozed_or_cancelled(
 )
 def test_a_time_in_plain_words_is_worked_out_by_code(when, first, cron):
     due = resolve(when, datetime(2027, 3, 27, 10, tzinfo=ZoneInfo("Europe/Prague")))
-    assert (f"{due.first:%F %H:%M}", due.cron) == (first, cron)
+    assert (f"{due.first:%F %H:%M}", due.rule) == (first, cron)
 
 
 @pytest.mark.parametrize("when", ["today at 9", "at 25", "at 9:15", "tomorrow at 5", "Friday"])
@@ -80,9 +81,9 @@ def test_words_that_are_past_or_only_partly_understood_set_nothing(when):
         resolve(when, datetime(2027, 3, 27, 10, tzinfo=ZoneInfo("Europe/Prague")))
 
 
-async def test_a_new_reminder_has_undo(attempt, parts, phone):
+async def test_a_new_reminder_has_undo(attempt, rada, phone):
     _, (receipt, _) = await attempt(call("remind", text="Stretch", when="10m"))
-    assert len(parts.store.reminders.until()) == 1
+    assert "Stretch" in rada.read("state/reminders.md")
     phone.press(receipt, "Undo")
     await phone.unread()
-    assert not parts.store.reminders.until()
+    assert "Stretch" not in rada.read("state/reminders.md")

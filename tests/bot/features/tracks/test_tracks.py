@@ -1,12 +1,13 @@
-from pathlib import Path
+from itertools import permutations
 
 import pytest
 from hypothesis import given
 
-from bot.features.tracks import series
+from bot.features.tracks.series import TRACKS, Entry
 from tests.fakes.model import call
 from tests.harness import made_of, needs
 
+LAYOUT = TRACKS.layout
 FILE = "state/tracks/weight.csv"
 CLEAN = "date,time,value,unit\n2027-03-04,07:30,82.25,kg\n2027-03-25,,1081.5,kg\n"
 
@@ -74,27 +75,28 @@ def test_a_private_advisors_numbers_stay_its_own(use, rada):
     ],
 )
 def test_it_reads_the_same_after_a_spreadsheet(saved):
-    assert series.parse(Path(), saved) == series.parse(Path(), CLEAN)
-    later = series.merge(CLEAN, saved, f"{CLEAN}2027-03-26,,80,kg\n")
-    assert [one["value"] for one in series.parse(Path(), later)] == ["82.25", "1081.5", "80"]
+    assert LAYOUT.records("", saved) == LAYOUT.records("", CLEAN)
+    for sides in permutations([saved, f"{CLEAN}2027-03-26,,80.125,kg\n"]):
+        later = TRACKS.format.merge(CLEAN, *sides)
+        assert [one.value for one in LAYOUT.records("", later)] == ["82.25", "1081.5", "80.125"]
 
 
 def test_what_cannot_be_read_is_named_and_kept(use, rada):
     path = rada.write(
         FILE, "date,value,unit,note\n3/4/2027,82,kg,\n2027-03-05,81,5,kg,x\n2027-03-06,80,kg,ill\n"
     )
-    found = [(error.line, error.problem[:30]) for error in series.problems(path, path.read_text())]
+    found = [(error.line, error.problem[:30]) for error in LAYOUT.problems(path, path.read_text())]
     assert found == [(2, '"3/4/2027" can be read in two '), (3, "this row has more cells than t")]
     use.said.append("down to 79 today")
     use("track", series="weight", value=79, quote="down to 79 today")
-    assert len(list(series.problems(path, path.read_text()))) == 2 and ",ill" in path.read_text()
+    assert len(list(LAYOUT.problems(path, path.read_text()))) == 2 and ",ill" in path.read_text()
 
 
 @given(made_of("=", "'", '"', ",", ";", "-", "@", "SUM(A1)", " ", size=6))
 def test_words_stay_text(words):
-    entry = series.entry(date="2027-03-04", value="-5", quote=" ".join(f"{words}x".split()))
-    text = series.dump([entry])
-    assert series.parse(Path(), text) == [entry]
+    entry = Entry(day="2027-03-04", value="-5", quote=" ".join(f"{words}x".split()))
+    text = LAYOUT.alone(entry)
+    assert [one.version for one in LAYOUT.records("", text)] == [entry.version]
     assert text.split(",-5,,")[1].lstrip('"')[0] not in "=+-@"
 
 
