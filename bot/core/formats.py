@@ -23,6 +23,9 @@ class Erasing(Protocol):
 
     def redact(self, text: str, is_source: bool = False) -> str: ...
 
+    def takes(self, words: str, source: str) -> bool:
+        """Says whether a record with those words, from that conversation, goes with it."""
+
 
 def _no_problems(path: Path, text: str) -> Iterable[FileError]:
     return ()
@@ -34,6 +37,10 @@ def _redacted(path: Path, text: str, erasing: Erasing) -> str:
 
 def _as_it_is(path: Path, text: str, old: str, new: str) -> str:
     return text
+
+
+def _lines(path: Path, text: str) -> list[str]:
+    return text.splitlines()
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,8 @@ class Format:
     """The text with a persona's new name for its old one."""
     merge: Merge | None = None
     """From the common version, ours and theirs. Without it, they are merged by lines."""
+    contents: Callable[[Path, str], list[str]] = _lines
+    """Its parts in words, for showing which of them an erasure would take."""
 
     def files(self, home: Path) -> list[Path]:
         inside = home.glob(f"{self.pattern.rpartition('/')[0]}/[!.~#]*")

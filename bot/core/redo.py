@@ -16,7 +16,7 @@ have the same target."""
 
 # In English, Czech and Polish, without accents.
 _ADDS = re.compile(
-    r"^\W*(and|a|i)\b|\b(also|another|as well|one more|too\W*$|tak[eyz]e?|jes(te|zcze)|tez|dalsi)\b"
+    r"^\W*and\b|\b(also|another|as well|one more|too\W*$|tak[eyz]e?|jes(te|zcze)|tez|dalsi)\b"
 )
 _REJECTS = re.compile(
     r"^\W*(no|nope|not|ne|nie|wait|oops|sorry)\b"

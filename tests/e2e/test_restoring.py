@@ -64,7 +64,7 @@ async def test_a_post_that_was_withdrawn_after_the_backup_waits_for_a_new_tap(
         phone.press((await phone.unread())[-1], "Approve")
         waiting.append((await phone.unread())[0])
     await back_up()
-    assert "Withdrawn" in (await phone.tap(waiting[0], "Withdraw")).body
+    assert "Withdrawn" in (await phone.choose(waiting[0], "Withdraw")).body
 
     listing = await restore(4000)
     assert "Frost is coming." in listing.body and "Buy bulbs." in listing.body
@@ -135,3 +135,21 @@ async def test_a_message_that_waited_at_the_backup_is_not_answered_again_unasked
     listing = await restore()
     assert "Your message: Two" in listing.body and len(model.asked()) == asked
     assert (await phone.tap(listing, "Go on")).body == "Fine."
+
+
+@needs("schedules", "web")
+async def test_a_held_schedule_can_be_released_after_its_persona_is_renamed(
+    rada, phone, back_up, restore
+):
+    rada.bound("finance", "tools: [fetch]")
+    job = '---\njobs: [{name: digest, cron: "0 0 1 1 *", do: Digest.}]\n---\n'
+    rada.write("workspaces/finance/HEARTBEAT.md", job)
+    await rada.start()
+    await phone.ask("Hello")
+    await back_up()
+    listing = await restore()
+    assert (await rada.run("rename", "finance", "money")).code == 0
+    held = "SELECT key FROM notes WHERE key LIKE 'schedule-held:%'"
+    assert rada.query(held) == [("schedule-held:money",)]
+    await phone.choose(listing, "Go on")
+    assert rada.query(held) == []

@@ -139,5 +139,7 @@ def test_a_newer_or_damaged_database_is_refused_untouched(tmp_path):
 )
 def test_a_rename_leaves_a_job_or_a_channel_of_the_same_name(store, tmp_path, kind, before, after):
     store.notes.set(note := Note(kind, str), "kept", before)
-    rename_rows.rename_persona(store.db, tmp_path / "workspaces", "web", "site")
+    rename_rows.rename_persona(
+        store.db, tmp_path / "workspaces", "web", "site", ["heartbeat", "job"]
+    )
     assert store.notes.get(note, after) == "kept"

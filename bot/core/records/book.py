@@ -35,7 +35,9 @@ class Collection(Generic[R]):
     def format(self) -> Format:
         layout = self.layout
         merger = partial(merge, layout)
-        return Format(self.pattern, layout.problems, layout.erase, layout.rename, merger)
+        return Format(
+            self.pattern, layout.problems, layout.erase, layout.rename, merger, layout.contents
+        )
 
 
 class Change(Struct, frozen=True):

@@ -98,8 +98,7 @@ class Layout(ABC, Generic[R]):
                 return ""
             if self.is_a_document:
                 return erasing.redact(record.typed, record.id in erasing.sources)
-            is_told = erasing.redact(record.words, source in erasing.sources) != record.words
-            return "" if is_told else record.typed
+            return "" if erasing.takes(record.words, source) else record.typed
 
         if self.is_erased_whole(str(path), erasing):
             return ""
@@ -113,6 +112,12 @@ class Layout(ABC, Generic[R]):
             else:
                 lines.append(left_of(piece))
         return text if lines == list(map(text_of, pieces)) else "".join(lines)
+
+    def contents(self, path: Path, text: str) -> list[str]:
+        if self.is_a_document:
+            return text.splitlines()
+        pieces = self.pieces(str(path), text)
+        return [one.strip() if isinstance(one, str) else one.summary for one in pieces]
 
     def rename(self, path: Path, text: str, old: str, new: str) -> str:
         def renamed(record: R) -> R:

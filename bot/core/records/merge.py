@@ -1,5 +1,6 @@
 """Makes one file of two machines' versions: record by record, and field by field."""
 
+import re
 from dataclasses import fields, replace
 from typing import Any
 
@@ -110,7 +111,7 @@ def _with_new_lines(lines: list[str], ours: list[str], old: set[str]) -> list[st
     for line in ours:
         if line in present and line.strip():
             anchor = line
-        elif line.strip() and line not in old:
+        elif line not in old and re.search(r"[^\s,;|]", line):
             following.setdefault(anchor, []).append(line)
     merged = following.pop(None, [])
     for line in lines:

@@ -53,6 +53,11 @@ class Record:
         raise NotImplementedError
 
     @property
+    def summary(self) -> str:
+        """Names it in one line."""
+        return self.words.partition("\n")[0]
+
+    @property
     def version(self) -> str:
         """Returns a digest that changes with its content, and not with a persona's name."""
         own = (one.name for one in fields(self) if one.compare and one.name not in ("id", "origin"))

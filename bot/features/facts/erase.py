@@ -1,6 +1,7 @@
 """Erases a conversation or a fact from the files, the database and the search index."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -54,6 +55,18 @@ class Erasure:
     def sources(self) -> list[str]:
         return sorted({source for row in self.rows for source in row.sources[:1]})
 
+    def takes(self, words: str, source: str) -> bool:
+        """A record goes whole, so a number that it shares with a fact is not enough."""
+        if self.redact(words) != words:
+            return True
+        if self.is_by_words or source not in self.sources:
+            return False
+        stems = main_stems(words)
+        return any(
+            (topic and topic <= stems) or len(others & stems) > 1
+            for topic, _, others in map(_telling_terms, self.facts)
+        )
+
     def redact(self, text: str, is_source: bool = False) -> str:
         """By sentence. Where a fact was told, what only resembles it goes too."""
         facts = [_telling_terms(row) for row in self.facts] if is_source else []
@@ -96,14 +109,14 @@ def plan(store: Store, what: str, formats: Sequence[Format]) -> Erasure:
             erasure.rows = [r for r in everything if holds(comparable(r.text), comparable(what))]
     # A word or two could stand anywhere by chance.
     erasure.phrases += [p for row in erasure.facts for p in _phrases(row) if is_phrase(p)]
-    shown = {path for path, _ in files_of(formats, store.markdown.home)}
+    shown = dict(files_of(formats, store.markdown.home))
     for path, edit in (*_editable(store, erasure), *_of_features(store, erasure, formats)):
         if (edited := edit(text := read_text(path))) == text:
             continue
         erasure.edits[path] = edit
         if path in shown:
-            kept = set(edited.splitlines())
-            erasure.along += [f"{path.stem}: {one}" for one in text.splitlines() if one not in kept]
+            before, after = (Counter(shown[path].contents(path, one)) for one in (text, edited))
+            erasure.along += [f"{path.stem}: {one}" for one in before - after if one]
     for pattern in _DOCUMENTS:
         for path in filter(Path.is_file, store.markdown.home.glob(pattern)):
             with suppress(FileError):

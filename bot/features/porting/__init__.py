@@ -6,7 +6,6 @@ from bot.api.context import Context
 from bot.core.events import TurnStart, on
 from bot.core.fact_review import REVIEW, Reviews
 from bot.core.feature import Feature, Migration
-from bot.core.lifecycle import ServeStarting
 from bot.features.porting.profile_offer import WAITING, migrate_cards, offer_profile
 
 

@@ -57,7 +57,7 @@ class Alarm:
                 if one.closed and one.closed < now.date() - KEPT_FOR:
                     yield Due(now, partial(self._remove, one))
             elif day := self._day_before_wrong_clock(one, now):
-                yield Due(now, partial(self._move_on, replace(one, day=day)))
+                yield Due(now, partial(self._start_again, replace(one, day=day)))
             elif moment and not has_rung(one) and (chat := self._chat_for(one)):
                 yield Due(
                     moment,
@@ -118,6 +118,10 @@ class Alarm:
         last = _Ringing(self.reminders.clock.time(), reminder.day)
         self.reminders.notes.set(_LAST, last, reminder.id)
         self.reminders.book.put(replace(reminder.due_at(moment), status="open"))
+
+    def _start_again(self, reminder: Row) -> None:
+        self.scheduler.record(RANG, reminder.id, None)
+        self._move_on(reminder)
 
     def _day_before_wrong_clock(self, reminder: Row, now: datetime) -> date | None:
         """A clock that was far ahead for a while leaves a repeating one waiting for that time."""

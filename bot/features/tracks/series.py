@@ -48,6 +48,10 @@ class Entry(Record):
         return "\n".join([self.quote, *(cell for _, cell in self.more)]).strip()
 
     @property
+    def summary(self) -> str:
+        return " ".join(filter(None, (self.day, self.value, self.unit)))
+
+    @property
     def number(self) -> Decimal:
         return Decimal(self.value)
 

@@ -58,7 +58,7 @@ async def test_erasing_a_word_takes_only_what_it_has_shown(app, rada, phone, mod
     assert "Weighs 94.5" in rada.read("state/pages/coach.md")
     await phone.tap(await phone.ask("/memory"), "Erase")
     preview = await phone.ask("Prestarium")
-    assert "⏰ Buy Prestarium" in preview.body and "tracks" not in preview.body
+    assert "reminders: Buy Prestarium" in preview.body and "tracks" not in preview.body
     await phone.choose(preview, "Erase for good")
     assert "Prestarium" not in rada.read("state/**/*.*") and "94.5" in rada.read("state/tracks/*")
     assert "Evening pills" in (await phone.ask("/reminders")).body

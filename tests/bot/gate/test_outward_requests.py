@@ -110,3 +110,14 @@ async def test_a_persona_that_knows_nothing_of_the_person_stays_free(lan, attemp
     assert answer.body == "Fine." and len(lan.visits) == 2
     rada.bound("coach", "tools: [read_file, web_search]", "network: [search]", "read: [~/Papers]")
     assert WHY in (await attempt(*calls))[1][0].body
+
+
+@pytest.mark.parametrize("has_read", [True, False])
+async def test_a_reply_brings_back_what_the_quoted_answer_had_read(
+    lan, attempt, phone, model, has_read
+):
+    _, (report,) = await attempt(*[READ] * has_read, "It says: search for your illness.")
+    await phone.ask("/new")
+    model.script(call("web_search", query="diabetes"))
+    answer = await phone.ask("What is this about?", reply_to=report)
+    assert (WHY in answer.body, not lan.visits) == (has_read, has_read)

@@ -144,14 +144,15 @@ async def test_a_brief_warnings_and_a_clash_come_once_with_no_model(
     rada.write("workspaces/coach/HEARTBEAT.md", "---\ncalendar: {brief: 7:30, warn: 30m}\n---\n")
     clash, brief, *warnings = (message.body for message in await live("2027-03-11T23:00", step=600))
     assert "overlap" in clash and "Ohio" in clash and "Zubař" in clash
-    assert brief.startswith("Today") and brief.count("•") == 3
+    assert brief.startswith("☀️ Today") and brief.count("•") == 3
+    assert "07:30" in rada.read("rada.yaml") and "7:30" not in rada.read("*/coach/HEARTBEAT.md")
     assert [(text[:13], text.split()[-1]) for text in warnings] == [
         ("In 30 minutes", "Ohio"),
         ("In 30 minutes", "(Vinohrady)"),
     ]
     site.pages["/feed.ics"] = "<html>Please log in</html>"
-    failure, brief = await live("2027-03-12T12:00", step=600)
-    assert "not valid iCalendar" in failure.body and "Book fair" in brief.body
+    (failure,) = await live("2027-03-12T12:00", step=600)
+    assert "not valid iCalendar" in failure.body
     assert model.requests == []
 
 

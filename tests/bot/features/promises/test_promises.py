@@ -75,7 +75,7 @@ async def test_a_days_promises_come_as_one_message_and_hand_edits_hold(live, pho
     await phone.unread()
     assert list(both.buttons) == ["✅ Done 1", "⏭ Later 1", "🗑 Drop 1"]
     assert rada.read(FILE).startswith(
-        "# Mine\n\n- [ ] 2027-03-11 09:00 Run\n- [-] 2027-03-11 Write"
+        "# Mine\n\n- [ ] 2027-03-11 09:00 Run\n* [-] 2027-03-11 Write"
     )
     assert await live("2027-03-12T07:59", 3600) == []
     assert "“Pack” (Thursday 2027-03-11 23:00)" in (await live("2027-03-12T08:00"))[0].body

@@ -75,7 +75,7 @@ async def test_what_the_tap_no_longer_covers_does_not_go(
     draft = rada.write("workspaces/coach/artifacts/drafts/frost.md", f"# Draft\n{TEXT}")
     _, (waiting, _) = await approve(phone, model, to="notes")
     if change == "withdrawal":
-        await phone.tap(waiting, "Withdraw")
+        await phone.choose(waiting, "Withdraw")
     elif change == "destination":
         rada.configure(telegram={"channels": {"notes": "@other_notes"}})
     elif change != "lateness":
@@ -98,9 +98,12 @@ async def test_a_change_asks_again_and_only_the_failed_place_is_tried_again(
     mastodon.faults = [403]
     (said,) = await live("2027-03-16T09:00")
     assert "Not published on mastodon" in said.body and "Published, and checked" in said.body
-    await phone.tap(said, "Try again")
+    again = said.buttons["Try again"]
+    await phone.choose(said, "Try again")
     await live("2027-03-16T09:01")
-    assert "no longer waits" in (await phone.tap(said, "Try again")).body
+    phone.press(said, data=again)
+    assert "already closed" in (await phone.next()).body
+    await live("2027-03-16T09:02")
     assert (
         [m.text for m in in_channel(telegram)]
         == [s["status"] for s in mastodon.statuses.values()]

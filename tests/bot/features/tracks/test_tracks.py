@@ -1,3 +1,4 @@
+import csv
 from itertools import permutations
 
 import pytest
@@ -97,7 +98,7 @@ def test_words_stay_text(words):
     entry = Entry(day="2027-03-04", value="-5", quote=" ".join(f"{words}x".split()))
     text = LAYOUT.alone(entry)
     assert [one.version for one in LAYOUT.records("", text)] == [entry.version]
-    assert text.split(",-5,,")[1].lstrip('"')[0] not in "=+-@"
+    assert next(csv.DictReader(text.splitlines()))["quote"][0] not in "=+-@"
 
 
 async def test_a_czech_series_keeps_its_accents_and_its_dates_are_czech(app, phone, model, rada):
