@@ -9,10 +9,11 @@ from benchmarks import bots
 from benchmarks.far_side import FarSide
 from benchmarks.speed import print_table
 from bot.app.app import running
+from bot.app.channels import connected
 from bot.app.features import build
-from bot.app.telegram import connected
 from bot.home.home import Home
 from bot.models.tokens import estimate
+from channels.telegram.connection import TELEGRAM
 from tests.harness import tick
 
 _CHECKLIST = "---\nevery: 30m\nmax_every: {}\n---\n- If a commitment on the board is due, ask.\n"
@@ -29,7 +30,7 @@ async def month(heartbeat: str) -> dict[str, str]:
             (home.workspaces / "coach/HEARTBEAT.md").write_text(heartbeat)
         async with (
             aclosing(build(home, source=lambda: now)) as parts,
-            connected(home, parts.store.notes, parts.clock) as connection,
+            connected(TELEGRAM, home, parts.store.notes, parts.clock) as connection,
             running(parts, [connection]) as app,
         ):
             for _ in range(30 * 86400 // _STEP):

@@ -17,12 +17,13 @@ import yaml
 from hypothesis import strategies as st
 
 from bot.app.app import running
+from bot.app.channels import connected
 from bot.app.features import build
-from bot.app.telegram import connected
 from bot.app.web.sessions import ADDRESS, Sessions
 from bot.core.messenger import unprompted
 from bot.home.home import Home
 from bot.support.net import tls
+from channels.telegram.connection import TELEGRAM
 from tests.fakes.server import until
 from tests.fakes.telegram import OWNER, TOKEN
 
@@ -201,7 +202,7 @@ async def serving(parts, *more):
 
     async def serve():
         async with AsyncExitStack() as stack:
-            channels = (connected(parts.home, parts.store.notes, parts.clock), *more)
+            channels = (connected(TELEGRAM, parts.home, parts.store.notes, parts.clock), *more)
             connections = [await stack.enter_async_context(one) for one in channels]
             async with running(parts, connections) as app:
                 ready.set_result(app)

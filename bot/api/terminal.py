@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import IO
 
 from bot.home.home import Home
+from channels.base import Address
 from state import files
 from workspaces.fields import suggest
 
@@ -48,4 +49,5 @@ def can_ask() -> bool:
 
 def lock_terminal_chat(home: Home, chat: str) -> IO[str] | None:
     """Takes the lock of a terminal's chat. Gives None while a terminal has that chat open."""
-    return files.try_lock(home.run / f"{chat.replace(':', '-')}.lock")
+    address = Address.parse(chat)
+    return files.try_lock(home.run / f"{address.channel}-{address.chat}.lock")

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 from typing import Any
 
 from bot.app.channel_host import HomeHost, HomeMachine
@@ -33,8 +32,3 @@ async def connected(
         return
     async with kind.connect(host) as connection:
         yield connection
-
-
-CHANNELS = [
-    *(partial(connected, kind) for kind in KINDS),
-]

@@ -64,5 +64,5 @@ def build(home: "Home", **given: Any) -> "Parts":
     ]
     features += [import_module(f"bot.features.{name}").feature(parts) for name in FEATURES]
     parts.registry.features = features
-    home.declare([setting for feature in features for setting in feature.settings])
+    home.declare(parts.registry.settings)
     return parts

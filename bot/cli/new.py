@@ -12,7 +12,7 @@ from state import history
 from workspaces.boundaries import OWN_WRITABLE, parse_boundaries
 from workspaces.fields import suggest
 from workspaces.persona import command_for
-from workspaces.scaffold import TOOLS, files_for
+from workspaces.scaffold import TOOLS, files_for, usual_tools
 
 
 def run(home: Home, arguments: Namespace) -> int:
@@ -39,8 +39,9 @@ def run(home: Home, arguments: Namespace) -> int:
     if kind == "agent" and not any(folders.values()):
         writable = answer(None, "A folder that it may change, if any")
         folders["write"] = [writable] if writable else []
-    tools = arguments.tools or []
-    _require_known(tools, parts.registry.tools())
+    known = parts.registry.tools()
+    tools = [*usual_tools(kind, known), *(arguments.tools or [])]
+    _require_known(tools, known)
     paths = {key: [_absolute(path) for path in listed] for key, listed in folders.items()}
     files = files_for(kind, title, role, tools, **paths)
 

@@ -10,16 +10,17 @@ from contextlib import AsyncExitStack, aclosing, suppress
 
 from bot.api.terminal import UsageError
 from bot.app.app import running
-from bot.app.channels import CHANNELS
+from bot.app.channels import KINDS, connected
 from bot.app.features import build
 from bot.app.parts import Parts
 from bot.app.recovery import Reopen, open_database
-from bot.app.telegram import NO_TOKEN
 from bot.cli import model, startup, web
-from bot.core.channels import Connection
 from bot.core.lifecycle import ServeStarting, Serving, StandingBy
-from bot.home.home import TOKEN, Home
+from bot.home.home import Home
 from bot.home.logs import start_logging
+from channels.kind import Connection
+from channels.telegram.api import import_library
+from channels.telegram.settings import NO_TOKEN, TOKEN
 from state import files
 from state.db import Damaged
 
@@ -30,7 +31,7 @@ def run(home: Home, arguments: Namespace) -> int:
     with startup.long_lived():
         parts = build(home)
         if home.secret(TOKEN) and home.is_server:
-            startup.import_telegram()
+            import_library()
     home.require_personas()
     start_logging(home.run, home.redact)
     lock = files.try_lock(home.run / "serve.lock")
@@ -72,8 +73,8 @@ async def _serve_in_role(parts: Parts, is_server: bool) -> None:
 
 async def _connect(parts: Parts, stack: AsyncExitStack) -> list[Connection]:
     connections = []
-    for connect in CHANNELS:
-        opening = connect(parts.home, parts.store.notes, parts.clock)
+    for kind in KINDS:
+        opening = connected(kind, parts.home, parts.store.notes, parts.clock)
         if connection := await stack.enter_async_context(opening):
             connections.append(connection)
     connections += await web.show_page(parts, stack)

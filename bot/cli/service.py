@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.app.features import build
-from bot.home.home import TOKEN, Home
+from bot.home.home import Home
 from bot.support import children, proxies
+from channels.telegram.settings import TOKEN
 from state import files
 
 # Exit code 2 is a mistake in the settings, which starting again does not mend.

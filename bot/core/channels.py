@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from channels.base import Address, Channel, ChatId
-from channels.kind import Connection as Connection
+from channels.kind import Connection
 from state.notes import Note, Notes
 
 _LAST_OWNER = Note("last_owner", str)

@@ -2,8 +2,8 @@
 
 from collections.abc import Coroutine
 
-from bot.core.channels import Connection
 from bot.core.events import Event
+from channels.kind import Connection
 
 
 class ServeStarting(Event[None]):

@@ -15,6 +15,7 @@ from bot.core.records.view import View
 from bot.core.scheduler import Chore, Timer
 from bot.core.screens import Menu
 from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError
+from bot.home.settings import Setting
 from bot.models.base import ToolCall, ToolSpec
 from common.text import Text, joined
 from workspaces.fields import suggest
@@ -80,6 +81,10 @@ class Registry:
         collections = (book.collection for book in self.books.values())
         own = [one for feature in self.features for one in feature.formats]
         return own + [one.format for one in collections if not one.is_memory]
+
+    @property
+    def settings(self) -> list[Setting[Any]]:
+        return [setting for feature in self.features for setting in feature.settings]
 
     def upload_for(self, file: Path) -> Upload | None:
         return next((f.upload for f in self.features if f.upload and f.upload.claims(file)), None)

@@ -31,7 +31,6 @@ from workspaces.text import FileError, fold, read_text
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-TOKEN = "TELEGRAM_BOT_TOKEN"
 # The logs have these as speakers.
 _SPEAKERS = ("start", "me", "rada", "forwarded", "attachment", "imported", "tool", "approval")
 COUNCIL = "council"

@@ -12,7 +12,6 @@ from msgspec import Struct, structs
 
 from bot.home.model_settings import ModelSettings, is_openai, override_model
 from bot.support.languages import available
-from channels.telegram.settings import TelegramSettings
 from common.text import Text
 from workspaces import typed
 from workspaces.fields import Fields, Hours, Overlaid, suggest
@@ -95,7 +94,7 @@ class Limits(Struct, frozen=True):
     task_tokens: Positive = 1_000_000
 
 
-class Settings(Struct, frozen=True, dict=True):
+class Settings(Struct, frozen=True):
     version: Positive = VERSION
     timezone: tzinfo = msgspec.field(default_factory=machine_zone)
     language: Annotated[str, lambda fields, key: fields.choice(key, available())] = "en"
@@ -112,15 +111,6 @@ class Settings(Struct, frozen=True, dict=True):
     machine: Machine = ""
     """It is empty until this machine has synced."""
     serve_on: Machine = ""
-
-    # `publish/sender.py` and `web/panels.py` read these two here, and not by `Home.setting`.
-    @property
-    def telegram(self) -> Any:
-        return vars(self)["declared"].get("telegram") or TelegramSettings()
-
-    @property
-    def web(self) -> Any:
-        return vars(self)["declared"].get("web")
 
 
 @dataclass(frozen=True)
@@ -163,5 +153,4 @@ def parse_settings(
         if setting.key in fields
     }
     settings = structs.replace(typed.read(fields, Settings, allows_others=True), model=model)
-    vars(settings)["declared"] = values
     return settings, values

@@ -2,10 +2,12 @@
 
 import asyncio
 import re
+import sys
 import warnings
 from collections.abc import Awaitable
 from contextlib import nullcontext
 from datetime import timedelta
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -18,6 +20,9 @@ from common.text import Text
 
 T = TypeVar("T")
 _BLOCKED_WAIT = 600.0
+# The library loads these whenever they are installed, for Passport and for pytz's zones.
+# Rada uses neither, and they weigh 8 MiB.
+_UNUSED_EXTRAS = ("cryptography", "pytz")
 
 # Calls go out untyped on purpose: one update of a new shape must not fail its whole batch.
 warnings.filterwarnings("ignore", "Please use 'Bot")
@@ -115,3 +120,15 @@ def explain_conflict(is_webhook: bool) -> str:
         "Another program is polling with this bot's token. "
         "Stop the other one, or give Rada a bot of its own."
     )
+
+
+def import_library() -> None:
+    """Imports the library without its extras. No other thread may be importing meanwhile."""
+    hidden = [name for name in _UNUSED_EXTRAS if name not in sys.modules]
+    for name in hidden:
+        sys.modules[name] = None  # type: ignore[assignment]
+    try:
+        import_module("telegram")
+    finally:
+        for name in hidden:
+            del sys.modules[name]

@@ -10,6 +10,7 @@ from channels.base import ChannelError, Rejected, SendError
 from channels.kind import PAIRING_MINUTES, Confirm, Host, Machine
 from channels.telegram.api import BadToken, BotApi
 from channels.telegram.settings import API_URL, NAME, NO_TOKEN, TOKEN, TelegramSettings
+from common.text import Text
 
 
 def set_up(machine: Machine, asks: bool) -> str:
@@ -77,4 +78,5 @@ def _call(machine: Machine, token: str, url: str, method: str) -> Any:
     except BadToken:
         raise
     except (SendError, Rejected) as error:
-        raise ChannelError(f"{error}. Check the connection and telegram.api_url.") from None
+        problem = Text("{error}. Check the connection and telegram.api_url.", error=error)
+        raise ChannelError(problem) from None

@@ -8,8 +8,8 @@ from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
+from bot.app.channels import connected
 from bot.app.features import build
-from bot.app.telegram import connected
 from bot.app.web import server
 from bot.app.web.settings import WEB
 from bot.home.home import Home
@@ -26,6 +26,7 @@ from channels.base import (
     Tap,
     place_of,
 )
+from channels.telegram.connection import TELEGRAM
 from channels.terminal.channel import Terminal
 from tests.fakes.server import until
 from tests.fakes.telegram import Refusal
@@ -56,7 +57,7 @@ async def at_telegram(request):
 
     async with (
         aclosing(build(Home(rada.home))) as parts,
-        connected(parts.home, parts.store.notes, parts.clock) as connection,
+        connected(TELEGRAM, parts.home, parts.store.notes, parts.clock) as connection,
     ):
         yield Person(
             connection.channel,

@@ -51,7 +51,7 @@ COMMANDS = [
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     copy = tmp_path_factory.mktemp("source")
-    for name in ("bot", "channels", "workspaces", "state", "docs"):
+    for name in ("bot", "channels", "workspaces", "state", "common", "docs"):
         shutil.copytree(ROOT / name, copy / name)
     return copy
 

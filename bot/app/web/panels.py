@@ -7,6 +7,7 @@ from functools import partial
 
 from bot.app.parts import Parts
 from bot.app.web.sessions import Sessions
+from bot.app.web.settings import own_url
 from bot.app.web.shelf import Shelf
 from bot.conversation.cards import buttons_of
 from bot.core.events import WordsErased, on
@@ -15,7 +16,8 @@ from bot.core.pages import Chart, Item, Page, Panel, Query, tap
 from bot.core.screens import Screen
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
-from channels.base import Button, ChatId, Outgoing, Tap
+from channels.base import Address, Button, ChatId, Outgoing, Tap
+from channels.telegram.connection import TELEGRAM
 from state import payloads
 
 
@@ -50,12 +52,13 @@ async def sign_out(p: Parts, chat: str, digest: str = "") -> Screen:
 
 def offer_page(p: Parts, call: Call) -> None:
     """No link goes through a chat: Telegram itself vouches for the owner."""
-    web = p.home.settings.web
-    if web and web.url and call.chat.startswith("telegram:") and not call.batch[0].message.in_group:
+    url = own_url(p.home)
+    is_telegram = Address.parse(call.chat).channel == TELEGRAM.name
+    if url and is_telegram and not call.batch[0].message.in_group:
         p.messenger.say(
             call.chat,
             tr("All that Rada knows, on one page."),
-            buttons=[Button(tr("Open"), "", web.url)],
+            buttons=[Button(tr("Open"), "", url)],
         )
     else:
         text = tr(

@@ -7,7 +7,7 @@ from bot.api.shell import Shell
 from bot.api.terminal import UsageError, find_persona, show
 from bot.core.trees import hide_keys, write_tree
 from bot.features.porting.exporter import exported
-from bot.home.home import TOKEN
+from channels.telegram.settings import TOKEN
 
 
 def add_arguments(parser: ArgumentParser) -> None:

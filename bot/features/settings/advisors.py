@@ -108,7 +108,8 @@ class Advisors:
                 ("new-advisor", title),
             )
         folder = self.home.workspaces / command_for(title)
-        files = scaffold.files_for("advisor", title, role)
+        tools = scaffold.usual_tools("advisor", self.registry.tools())
+        files = scaffold.files_for("advisor", title, role, tools)
         done = self.editor.plan({folder / n: text for n, text in files.items()})
         self.editor.apply(done, f"Add {folder.name}")
         return replace(await self.one(chat, folder.name), done=done, after_undo=("advisors",))

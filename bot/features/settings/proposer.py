@@ -129,7 +129,8 @@ class Proposer:
             raise ToolError(
                 "A new advisor needs `instructions`: its role, its method, and when to refer."
             )
-        rules = scaffold.files_for("advisor", title, "", network="none")["BOUNDARIES.md"]
+        tools = scaffold.usual_tools("advisor", self.menus.registry.tools())
+        rules = scaffold.files_for("advisor", title, "", tools, network="none")["BOUNDARIES.md"]
         own = page_with({"title": title}, _body(instructions))
         return {
             self.home.workspaces / name / "AGENTS.md": own,

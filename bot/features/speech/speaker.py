@@ -18,7 +18,7 @@ from bot.models.base import ModelError
 from bot.support.languages import tr
 from bot.support.languages.guess import language_of
 from bot.support.markup import plain
-from channels.base import Incoming, Outgoing
+from channels.base import Address, Incoming, Outgoing
 from state import files
 from state.notes import Note, Notes
 from workspaces.boundaries import Level
@@ -58,7 +58,7 @@ class Speaker:
     def on_spoken(self, persona: Persona, chat: str, text: str) -> None:
         when = self.home.setting(SPEECH).when
         is_wanted = when == "always" or (when == "voice" and self.notes.get(_WAS_SPOKEN, chat))
-        if text and is_wanted and not chat.startswith("terminal:"):
+        if text and is_wanted and Address.parse(chat).channel != "terminal":
             self._queue(Queued(chat, persona.name, text[:_LONGEST], self.messenger.clock.time()))
 
     def speak(self, context: ToolContext, text: str, minutes: float = 0) -> Action:

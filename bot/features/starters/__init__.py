@@ -17,7 +17,7 @@ from bot.core.skill_approvals import SkillApprovals
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, diff
-from channels.base import Outgoing
+from channels.base import Address, Outgoing
 from state.notes import Note
 from state.store import Store
 from workspaces.persona import STARTERS, Persona
@@ -61,7 +61,7 @@ class Offer:
     skills: SkillApprovals
 
     def after_answer(self, persona: Persona, chat: str) -> None:
-        if not chat.startswith("terminal:") and self.store.notes.set(_OFFERED, _version()):
+        if Address.parse(chat).channel != "terminal" and self.store.notes.set(_OFFERED, _version()):
             self.show(chat, False)
 
     def show(self, chat: str, was_asked: bool) -> None:

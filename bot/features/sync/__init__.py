@@ -4,12 +4,12 @@ import asyncio
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.channels import Connection
 from bot.core.events import SyncWanted, on
 from bot.core.feature import Chore, Feature
 from bot.core.lifecycle import ServeStarting, Serving, StandingBy
 from bot.features.sync import relay
 from bot.features.sync.background import EVERY, keep_synced, sync_once
+from channels.kind import Connection
 
 
 def feature(rada: Context) -> Feature:

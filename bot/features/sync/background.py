@@ -11,6 +11,7 @@ from bot.core.events import MemoryChanged
 from bot.core.messenger import Messenger, unprompted
 from bot.core.registry import Registry
 from bot.features.sync import relay
+from bot.features.sync.file_merge import Merger
 from bot.home.edit import set_server
 from bot.home.home import Home
 from bot.home.settings import Setting
@@ -31,10 +32,8 @@ _SYNC_FAILED = phrase("I cannot sync: {problem}")
 async def sync_once(home: Home, registry: Registry) -> str:
     """Syncs in a child process, since git blocks. Gives what went wrong, or an empty text."""
     try:
-        formats = pickle.dumps(registry.formats)
-        await children.run(
-            "bot.features.sync.exchange", str(home.root), given=formats, seconds=1800
-        )
+        merger = pickle.dumps(Merger.of(registry))
+        await children.run("bot.features.sync.exchange", str(home.root), given=merger, seconds=1800)
     except children.ChildError as error:
         log.warning("The home could not be synced: %s", error)
         return str(error)

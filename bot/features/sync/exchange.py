@@ -8,14 +8,12 @@ import itertools
 import pickle
 import re
 import sys
-from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 from bot.core.commits import Committer
-from bot.core.formats import Format
 from bot.core.messenger import Messenger
-from bot.features.sync.file_merge import merge
+from bot.features.sync.file_merge import Merger
 from bot.home.home import Home
 from bot.support.clock import Clock
 from state import files, git, history
@@ -44,7 +42,7 @@ def fetch(root: Path) -> str:
     return f"{remote}/{branch}" if branch else ""
 
 
-def exchange(home: Home, store: Store, formats: Sequence[Format]) -> None:
+def exchange(home: Home, store: Store, merger: Merger) -> None:
     """Tries again if a file or the remote changes meanwhile. Raises GitError."""
     root = home.root
     remote = remote_of(home.root)
@@ -53,7 +51,7 @@ def exchange(home: Home, store: Store, formats: Sequence[Format]) -> None:
         raise git.GitError(f"{link} {git.explain_link(link)}")
     store.conversations.write_logs()
     clock = Clock(lambda: home.settings.timezone)
-    committer = Committer(home, store, Messenger(home, store, clock), lambda: formats)
+    committer = Committer(home, store, Messenger(home, store, clock), lambda: merger.formats)
     asyncio.run(committer.commit_queued())
     with files.locked(home.run / "sync.lock"):
         for left in reversed(range(_TRIES)):
@@ -62,7 +60,7 @@ def exchange(home: Home, store: Store, formats: Sequence[Format]) -> None:
                 with files.locked(home.run / "git.lock"):
                     history.commit_all(root, f"Keep the changes on {home.machine}", [])
                     if theirs:
-                        _take(home, store, formats, theirs)
+                        _take(home, store, merger, theirs)
                 branch = theirs.removeprefix(f"{remote}/") or "main"
                 git.run(root, "push", "--quiet", "--no-verify", remote, f"HEAD:refs/heads/{branch}")
                 return
@@ -71,7 +69,7 @@ def exchange(home: Home, store: Store, formats: Sequence[Format]) -> None:
                     raise
 
 
-def _take(home: Home, store: Store, formats: Sequence[Format], theirs: str) -> None:
+def _take(home: Home, store: Store, merger: Merger, theirs: str) -> None:
     root = home.root
     base = git.run(root, "merge-base", "HEAD", theirs, check=False).strip()
     head, target = git.run(root, "rev-parse", "HEAD", theirs).split()
@@ -81,7 +79,7 @@ def _take(home: Home, store: Store, formats: Sequence[Format], theirs: str) -> N
         before = _tree(root, base) if base else {}
         other = _tree(root, target)
         _rename_clashing_conversations(home, store, before, other)
-        tree = _written(home, _merged(home, formats, before, _tree(root, "HEAD"), other))
+        tree = _written(home, _merged(home, merger, before, _tree(root, "HEAD"), other))
         message = f"Merge the changes on {home.machine}"
         target = git.run(
             root, "commit-tree", tree, "-p", "HEAD", "-p", target, "-m", message
@@ -91,7 +89,7 @@ def _take(home: Home, store: Store, formats: Sequence[Format], theirs: str) -> N
         git.run(root, "merge", "--quiet", "--ff-only", "--no-overwrite-ignore", target)
 
 
-def _merged(home: Home, formats: Sequence[Format], base: Tree, ours: Tree, theirs: Tree) -> Tree:
+def _merged(home: Home, merger: Merger, base: Tree, ours: Tree, theirs: Tree) -> Tree:
     """In a conflict the remote's version stays in place, since it was there first."""
     root = home.root
     tree = {}
@@ -104,7 +102,7 @@ def _merged(home: Home, formats: Sequence[Format], base: Tree, ours: Tree, their
         other = theirs.get(path)
         if mine == other or was in (mine, other):
             kept = other if mine == was else mine
-        elif other and (data := _merged_file(root, formats, path, was, mine, other)) is not None:
+        elif other and (data := _merged_file(root, merger, path, was, mine, other)) is not None:
             kept = (
                 other[0],
                 git.run_raw(root, "hash-object", "-w", "--stdin", typed=data).decode().strip(),
@@ -120,12 +118,12 @@ def _merged(home: Home, formats: Sequence[Format], base: Tree, ours: Tree, their
 
 
 def _merged_file(
-    root: Path, formats: Sequence[Format], path: str, *sides: tuple[str, str] | None
+    root: Path, merger: Merger, path: str, *sides: tuple[str, str] | None
 ) -> bytes | None:
     if not all(sides[1:]) or any(side and not side[0].startswith("100") for side in sides):
         return None
-    return merge(
-        formats, path, *(git.run_raw(root, "cat-file", "blob", s[1]) if s else b"" for s in sides)
+    return merger.merge(
+        path, *(git.run_raw(root, "cat-file", "blob", s[1]) if s else b"" for s in sides)
     )
 
 

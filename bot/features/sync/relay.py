@@ -11,20 +11,20 @@ import msgspec
 from msgspec import Struct
 
 from bot.core.announcer import Announcer
-from bot.core.channels import Connection
 from bot.core.messenger import Messenger
 from bot.core.topics import Topics
 from bot.home.home import Home
 from bot.support.clock import Clock
 from bot.support.languages import phrase
-from channels.base import ChatId, MessageId, Outgoing, Receive
+from channels.base import Address, ChatId, MessageId, Outgoing, Receive
+from channels.kind import Connection
 from state import files, payloads
 from state.notes import Note
 from state.store import Store
 
 log = logging.getLogger(__name__)
 
-CHAT = ChatId("relay:1")
+CHAT = Address("relay", "1").id
 _FOLDER = "relay"
 _HANDOVER_SECONDS = 3600
 _RELAYED = Note("relayed", str)

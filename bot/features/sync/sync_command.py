@@ -12,8 +12,10 @@ from bot.api.shell import Shell
 from bot.api.terminal import UsageError, lock_terminal_chat, show
 from bot.features.check.lint import check_files
 from bot.features.sync.exchange import exchange, fetch, remote_of
+from bot.features.sync.file_merge import Merger
 from bot.home.edit import set_machine, set_server
 from bot.home.home import Home
+from channels.base import Address
 from state import git
 
 
@@ -36,10 +38,10 @@ def run(shell: Shell, arguments: Namespace) -> int:
         _name_machine(home, arguments.machine)
     asyncio.run(_close_terminal_conversations(shell))
     rada = shell.open(home)
-    exchange(home, rada.store, rada.registry.formats)
+    exchange(home, rada.store, Merger.of(rada.registry))
     if arguments.serve_here:
         set_server(home.settings_file, home.machine)
-        exchange(home, rada.store, rada.registry.formats)
+        exchange(home, rada.store, Merger.of(rada.registry))
     server = home.settings.serve_on or "the first machine that runs `rada serve`"
     print(f"Synced. This is {home.machine}. Telegram and the schedules are served by {server}.")
     conflicts = [finding for finding in check_files(home.root) if finding.rule == "conflict"]
@@ -81,7 +83,9 @@ async def _close_terminal_conversations(shell: Shell) -> None:
         conversations = rada.store.conversations
         for conversation in conversations.without_entry():
             chat = conversation.chat
-            if chat.startswith("terminal:") and (lock := lock_terminal_chat(rada.home, chat)):
+            if Address.parse(chat).channel != "terminal":
+                continue
+            if lock := lock_terminal_chat(rada.home, chat):
                 with lock:
                     conversations.end(conversation)
         await rada.closer.close_all()

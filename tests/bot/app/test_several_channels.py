@@ -70,10 +70,11 @@ async def pipe(request, parts, monkeypatch):
     channel = request.param()
 
     @asynccontextmanager
-    async def connected(home, notes, clock):
+    async def connect(host):
         yield Connection("pipe", channel, lambda: ["eva"], lambda owner: f"pipe:{owner}")
 
-    monkeypatch.setattr(serve, "CHANNELS", [*channels.CHANNELS, connected])
+    kind = ChannelKind("pipe", Struct, lambda machine: "", connect)
+    monkeypatch.setattr(serve, "KINDS", (*channels.KINDS, kind))
     monkeypatch.setattr(serve, "_prepare", lambda home: None)  # It takes over the signals.
     serving = asyncio.create_task(serve._serve_in_role(parts, is_server=True))
     yield channel

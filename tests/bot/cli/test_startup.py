@@ -8,9 +8,9 @@ from bot.cli.startup import long_lived
 
 _AFTER_THE_IMPORT = """
 import sys
-from bot.cli.startup import import_telegram
+from channels.telegram.api import import_library
 
-import_telegram()
+import_library()
 assert "telegram" in sys.modules and "cryptography" not in sys.modules
 import cryptography.fernet
 """

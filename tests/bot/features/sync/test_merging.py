@@ -1,6 +1,10 @@
+import pickle
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.features.sync.file_merge import Merger
 from state import stream
 from state.merges import merge_month, merge_page
 from state.pages import SECTIONS, Page
@@ -37,3 +41,20 @@ def test_pages_merge_to_every_row_that_nobody_removed_in_its_own_section(sides):
     assert sorted((int(r.topic), r.section) for r in rows) == [
         (n, SECTIONS[n % 3]) for n in sorted(expected(*sides))
     ]
+
+
+@pytest.mark.parametrize(
+    ("section", "is_merged"),
+    [
+        ("web: {listen: 8080}", True),
+        ("of_a_later_release: 1", True),
+        ("web: {url: http://rada.example.org}", False),
+        ("telegram: {poll_timeout: soon}", False),
+    ],
+)
+async def test_settings_are_merged_only_if_each_known_section_is_valid(parts, section, is_merged):
+    merger = pickle.loads(pickle.dumps(Merger.of(parts.registry)))
+    base = "language: en\nversion: 1\ntimezone: UTC\n"
+    ours = base.replace(": en", ": cs")
+    merged = merger.merge("rada.yaml", base.encode(), ours.encode(), f"{base}{section}\n".encode())
+    assert merged == (f"{ours}{section}\n".encode() if is_merged else None)
