@@ -23,7 +23,7 @@ class Open(Protocol):
         """Builds a home's services with all features. `source` tells the time."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Shell:
     home: Home
     """It may not exist yet."""

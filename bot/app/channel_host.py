@@ -23,7 +23,7 @@ def setting_of(kind: ChannelKind[S]) -> Setting[S]:
     return Setting(kind.name, kind.settings, kind.settings())
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class HomeMachine:
     home: Home
 
@@ -42,7 +42,7 @@ class HomeMachine:
         return Router()
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class HomeHost(HomeMachine, Generic[S]):
     notes: Notes
     clock: Clock

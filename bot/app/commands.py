@@ -97,7 +97,7 @@ def menu(home: Home, registry: Registry, is_whole: bool = False) -> list[tuple[s
     return [*(entry for entry in personas.items() if entry[0] not in commands), *commands.items()]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Commands:
     home: Home
     store: Store

@@ -108,7 +108,7 @@ def _holds(p: Parts) -> dict[str, Hold]:
     return {hold.kind: hold for own in p.registry.features for hold in own.holds}
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Listing:
     """The one message that lists what is held."""
 
@@ -207,7 +207,7 @@ def _buttons(held: Held, number: str) -> tuple[Button, Button]:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Approvals:
     """A card that waited may have been approved since. Going on asks afresh."""
 
@@ -233,7 +233,7 @@ class Approvals:
             self.parts.store.approvals.settle(approval)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Grants:
     """An Always on a host, a command or an MCP tool may have been revoked since."""
 
@@ -259,7 +259,7 @@ class Grants:
         """It has been revoked already."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Messages:
     """What waited in the inbox has most likely been dealt with since."""
 

@@ -111,7 +111,7 @@ def buttons_of(approval: Approval) -> tuple[Button, ...]:
     return tuple(kind.button(label, approval.id) for kind, label in labels.items())
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Cards:
     home: Home
     store: Store

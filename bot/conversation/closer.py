@@ -44,7 +44,7 @@ _TRIES, _ROUNDS, _MOST_FACTS = 5, 3, 8
 _ENTRY_CHARACTERS = 1500
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Closer:
     home: Home
     store: Store

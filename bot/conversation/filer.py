@@ -31,7 +31,7 @@ SENT_LINKS = Note("sent-links", list[str])
 _SMALL_TABLE = 1500
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Filer:
     home: Home
     store: Store

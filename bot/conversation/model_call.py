@@ -43,7 +43,7 @@ DECLINED = Text("the model declined this request")
 _TOOL_REFUSED = phrase("The model's server refuses {tools}, so I am doing without.")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Asker:
     home: Home
     store: Store

@@ -28,7 +28,7 @@ LAST_HEARD = Note("last_heard", str)
 """Changes whenever the person writes to a persona."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Opener:
     home: Home
     store: Store

@@ -65,7 +65,7 @@ class _Snapshot(Struct):
     parts: list[Part]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Prompts:
     home: Home
     store: Store

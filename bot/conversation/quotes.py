@@ -16,7 +16,7 @@ _WITHHELD = "[something that is not for you to see]"
 _TELLING_WORDS = 5
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Quotes:
     home: Home
     store: Store

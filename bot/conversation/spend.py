@@ -32,7 +32,7 @@ class Spent(ModelError):
         self.key = key
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Spend:
     home: Home
     store: Store

@@ -21,7 +21,7 @@ _TAG, _OFFER = "notice:", "offer "
 _ANSWER_WITHIN = 24 * 3600
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Announcer:
     home: Home
     store: Store

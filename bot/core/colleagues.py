@@ -41,7 +41,7 @@ COLLEAGUE = ButtonKind("colleague", PersonaText)
 SETTINGS = ButtonKind("settings", Settings)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Colleagues:
     home: Home
     messenger: Messenger

@@ -26,7 +26,7 @@ _WAITING = phrase(
 _FAILED = phrase("Your files are saved, but git cannot keep their history: {problem}")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Committer:
     home: Home
     store: Store

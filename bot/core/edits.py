@@ -32,7 +32,7 @@ def version_of(*texts: str) -> str:
     return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:16]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Editor:
     home: Home
     store: Store

@@ -24,7 +24,7 @@ from workspaces.schedule import Heartbeat
 Answer = TypeVar("Answer")
 
 
-class Event(Generic[Answer]):
+class Event(Struct, Generic[Answer], frozen=True):
     """Something that has happened, or that Rada wants the features' word on."""
 
 

@@ -57,7 +57,7 @@ class Review(Struct):
 REVIEW = ButtonKind("facts", Review)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Reviews:
     store: Store
     messenger: Messenger

@@ -8,7 +8,7 @@ from bot.support.clock import Clock
 from state.store import Store
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Journal:
     home: Home
     store: Store

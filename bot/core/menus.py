@@ -38,7 +38,7 @@ class Entry(Struct):
 MENU, ENTER, EDIT = ButtonKind("menu", Shown), ButtonKind("enter", Entry), ButtonKind("edit", Edit)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Menus:
     messenger: Messenger
     questions: Questions

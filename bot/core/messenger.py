@@ -43,7 +43,7 @@ class _Queued(Struct):
     is_unprompted: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Messenger:
     home: Home
     store: Store

@@ -12,7 +12,7 @@ from workspaces.persona import Persona
 _CHOSEN, _LEFT = Note("persona", str), Note("unanswered", str)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Personas:
     home: Home
     store: Store

@@ -19,7 +19,7 @@ class Awaited(Struct, array_like=True, frozen=True):
 _AWAITED = Note("awaiting", Awaited)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Questions:
     notes: Notes
     clock: Clock

@@ -13,7 +13,7 @@ from workspaces.skills import Skill, load_skills
 _APPROVED, _STARTED = Note("skill", str), Note("skills:started", str)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class SkillApprovals:
     home: Home
     store: Store

@@ -49,7 +49,7 @@ _PLACE = Note("topics", _Place)
 _DIVERTED = Note("diverted", str)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Topics:
     home: Home
     store: Store

@@ -32,7 +32,7 @@ class Noted(Struct):
 NOTED = ButtonKind("noted", Noted, works_anywhere=True)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Notebook:
     """Knows which message each change to a record came from, for as long as it has Undo."""
 

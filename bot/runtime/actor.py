@@ -42,7 +42,7 @@ _UNCERTAIN = phrase(
 )
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Actor:
     store: Store
     messenger: Messenger

@@ -38,7 +38,7 @@ _DECISION = Note("addressee", _Decision)
 Rule = Callable[[Incoming], Addressee | None]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Addressees:
     store: Store
     personas: Personas

@@ -53,7 +53,7 @@ _PARTLY_READ = phrase("I could not read all of {name}. Missing: {what}.")
 _SCANNED_PAGES = 5
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Fetcher:
     home: Home
     messenger: Messenger

@@ -37,7 +37,7 @@ _ADVISOR_GONE = phrase(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Dispatcher:
     store: Store
     messenger: Messenger

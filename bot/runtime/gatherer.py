@@ -36,7 +36,7 @@ class Gathered:
     """Until then, more may come."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Gatherer:
     store: Store
     addressees: Addressees

@@ -14,7 +14,7 @@ from bot.runtime.actor import Actor
 from workspaces.boundaries import Level
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Grouper:
     actor: Actor
 

@@ -53,7 +53,7 @@ class Answered:
     """This is what joins the history."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Turn:
     """This is the `Work` of one persona. Making one raises FileError if its files are broken."""
 

@@ -44,7 +44,7 @@ _TURN_FAILED = phrase(
 _SEND_AGAIN = phrase("Then send your message again.")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Workers:
     home: Home
     store: Store

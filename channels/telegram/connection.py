@@ -20,7 +20,7 @@ _OWN_WEBHOOK = "webhook"
 _NUMBER = "preview"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class _Numbers:
     host: Host[TelegramSettings]
 

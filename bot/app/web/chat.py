@@ -41,7 +41,7 @@ _ADVISOR_GONE = phrase("That was not sent: its advisor has been renamed or remov
 _IN_PLACE = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".ogg": "audio/ogg"}
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Chat:
     parts: Parts
     channel: Web

@@ -32,7 +32,7 @@ _CODES = Note("web-codes", dict[str, float])
 _USED = Note("web-used", dict[str, float])
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Sessions:
     home: Home
     notes: Notes

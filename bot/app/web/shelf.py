@@ -10,7 +10,7 @@ _KEPT = 150
 _SHOWN = Note("web-message", Shown)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Shelf:
     notes: Notes
 

@@ -32,7 +32,7 @@ class Result:
     """This was added to the step."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Site:
     parts: Parts
     _results: dict[str, Result] = field(default_factory=dict)

@@ -54,7 +54,7 @@ TASKS = Note("tasks", list[Task])
 STOP = ButtonKind("stop-task", str)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Runner:
     home: Home
     store: Store

@@ -31,7 +31,7 @@ class Offered(Struct):
 OFFER = ButtonKind("briefs", Offered)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Offer:
     home: Home
     store: Store

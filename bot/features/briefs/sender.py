@@ -35,7 +35,7 @@ _MOST_LINES = 25
 _USUAL_QUESTION = phrase("What would you like to do differently next week?")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Briefs:
     home: Home
     store: Store

@@ -37,7 +37,7 @@ _UNREAD = phrase(
 _CLASH = phrase("⚠️ These overlap:")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Agendas:
     home: Home
     editor: Editor

@@ -53,7 +53,7 @@ SHOW_OPINION = ButtonKind("opinion", PersonaText)
 ASKED = ButtonKind("chair", Asked)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Concluder:
     store: Store
     messenger: Messenger

@@ -44,7 +44,7 @@ _KEEPS_APART = phrase(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Convener:
     home: Home
     store: Store

@@ -40,7 +40,7 @@ class WithAttachments(PathPolicy):
         return next((n for n, one in self._attached.items() if one == path), super().shown(path))
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Reader:
     registry: Registry
     cards: Cards

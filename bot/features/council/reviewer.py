@@ -24,7 +24,7 @@ OPEN = ButtonKind("decide", str)
 _ANSWER_WITHIN = 86400
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Reviewer:
     home: Home
     messenger: Messenger

@@ -57,7 +57,7 @@ _READING_STEPS, _CALLS_IN_A_STEP = 4, 4
 _ABSENT = phrase("⚠️ {persona} could not answer, because {reason}.")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Sitting:
     personas: Personas
     prompts: Prompts

@@ -54,7 +54,7 @@ class Rest(Struct):
 ROW, MORE = ButtonKind("row", Listed), ButtonKind("more", Rest)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Browser:
     home: Home
     store: Store

@@ -20,7 +20,7 @@ _BEYOND = phrase(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Eraser:
     store: Store
     registry: Registry

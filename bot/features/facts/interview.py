@@ -29,7 +29,7 @@ _LONGEST = 600
 _INTERVIEW_OVER = phrase("Thank you. All your advisors know that now, and /memory shows it.")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Interview:
     store: Store
     clock: Clock

@@ -33,7 +33,7 @@ _ASIDES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class MemoryPage:
     home: Home
     store: Store

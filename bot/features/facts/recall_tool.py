@@ -21,7 +21,7 @@ _MOST_PAGES, _MOST_CLOSED = 30, 2
 _LINK = re.compile(rf"\[\[([^\[\]]+)\]\]|^\s*({ID_PATTERN})\s*$")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Recalling:
     home: Home
     store: Store

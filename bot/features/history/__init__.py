@@ -39,7 +39,7 @@ def feature(rada: Context) -> Feature:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Screens:
     home: Home
     store: Store

@@ -43,7 +43,7 @@ class Issued:
         return series.parse(self.number, self.day)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class IssuedNumbers:
     home: Home
     store: Store

@@ -37,7 +37,7 @@ _AFTER_RESTORE = phrase(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Issuer:
     messenger: Messenger
     registry: Registry

@@ -34,7 +34,7 @@ _IT = Path("The mail")
 _BINS = (b"\\Trash", b"\\Junk")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Mail:
     home: Home
     messenger: Messenger

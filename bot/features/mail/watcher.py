@@ -22,7 +22,7 @@ _NEW = Note("mail-new", list[str])
 NOTES = (_SEEN, _NEW)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Watcher:
     home: Home
     notes: Notes

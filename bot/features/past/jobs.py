@@ -70,7 +70,7 @@ def queue(notes: Notes, job: Job) -> None:
     notes.set(_WAITING, list(dict.fromkeys([*(notes.get(_WAITING) or []), job])))
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Jobs:
     home: Home
     store: Store

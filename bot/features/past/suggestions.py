@@ -32,7 +32,7 @@ class _Suggestion(msgspec.Struct):
     quote: str
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Suggester:
     prompts: Prompts
     asker: Asker

@@ -16,7 +16,7 @@ EVENING = time(18)
 """When a promise that names only a day is asked about."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Promises:
     book: Book[Row]
     clock: Clock

@@ -23,7 +23,7 @@ from state.stems import main_stems
 ASKED = "promise-asked"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Follower:
     home: Home
     promises: Promises

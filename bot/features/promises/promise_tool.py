@@ -28,7 +28,7 @@ _SOON = timedelta(hours=2)
 _RECENT = timedelta(days=7)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Maker:
     promises: Promises
     notebook: Notebook

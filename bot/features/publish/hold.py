@@ -10,7 +10,7 @@ from bot.support.languages import tr
 from bot.support.markup import code, plain
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class HeldPosts:
     sender: Sender
     kind: str = "post"

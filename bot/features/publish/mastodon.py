@@ -17,7 +17,7 @@ _LINK = "x" * 23
 """Any address counts as so many characters."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Mastodon:
     home: Home
     keys: Keys

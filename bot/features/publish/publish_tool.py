@@ -24,7 +24,7 @@ from workspaces.text import FileError, read_text
 _PICTURES, _PICTURE_BYTES = 4, 10_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Approver:
     sender: Sender
 

@@ -43,7 +43,7 @@ _WORDS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Sender:
     home: Home
     store: Store

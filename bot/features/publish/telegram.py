@@ -25,7 +25,7 @@ TELEGRAM = Setting(NAME, TelegramSettings, TelegramSettings())
 _CAPTION = 1024
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class TelegramChannel:
     home: Home
     address: str

@@ -11,7 +11,7 @@ from bot.features.publish.destinations import Content, Keys, NotNow
 from workspaces.fields import key_name
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class ThroughTool:
     registry: Registry
     keys: Keys

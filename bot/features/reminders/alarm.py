@@ -36,7 +36,7 @@ _LAST = Note("reminder-last", _Ringing)
 """When a repeating one last rang by the clock of then, and the day that it had been due on."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Alarm:
     home: Home
     reminders: Reminders

@@ -23,7 +23,7 @@ _RANG = "rang "
 _CHAT = Note("reminder-chat", str)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Reminders:
     book: Book[Row]
     notes: Notes

@@ -41,7 +41,7 @@ class _Fired(Struct):
 _TABLE = Note("table:reminders", _Stored)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Mover:
     home: Home
     reminders: Reminders

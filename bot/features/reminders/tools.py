@@ -20,7 +20,7 @@ from workspaces.boundaries import Level
 _NEVER = ("never", "cancel", "stop", "off", "none", "delete")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Setter:
     reminders: Reminders
     notebook: Notebook

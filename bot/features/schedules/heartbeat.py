@@ -36,7 +36,7 @@ _WATCHED = Note("watch", str)
 NOTES = (_LAST, _SILENT, _UPCOMING, _CHECKLIST, _MEMORY, _WATCHED)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Beats:
     store: Store
     clock: Clock

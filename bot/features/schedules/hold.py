@@ -17,7 +17,7 @@ IS_HELD = Note("schedule-held", bool)
 _OUTWARD = ("publish", "send_mail", "create_event", "change_event", "fetch", "web_search")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class HeldSchedules:
     home: Home
     notes: Notes

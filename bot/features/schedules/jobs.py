@@ -40,7 +40,7 @@ class _State:
 STATE = Note("job", _State)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Jobs:
     store: Store
     clock: Clock

@@ -41,7 +41,7 @@ _NO_SOURCES = (*ALWAYS_GRANTED, "fail_job", "write_file", "edit_file", "send_fil
 _HEARTBEAT_FAILED = phrase("I could not go through my checklist, because {reason}.")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Waker:
     home: Home
     store: Store

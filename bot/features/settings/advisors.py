@@ -16,7 +16,7 @@ from workspaces import scaffold
 from workspaces.persona import ARCHIVE, command_for, persona_folders
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Advisors:
     home: Home
     store: Store

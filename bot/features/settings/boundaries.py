@@ -75,7 +75,7 @@ def in_plain_words(persona: Persona) -> list[str]:
     return [*lines, _ASKS[rules.confirm_above]()]
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Boundaries:
     home: Home
     editor: Editor

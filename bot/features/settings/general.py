@@ -37,7 +37,7 @@ _SHARED = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class General:
     home: Home
     clock: Clock

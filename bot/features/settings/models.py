@@ -18,7 +18,7 @@ from workspaces.text import read_text
 _PAGE = 12
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Models:
     home: Home
     pool: ModelPool

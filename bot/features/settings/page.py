@@ -27,7 +27,7 @@ from workspaces.text import FileError, decode, read_text
 _FILES = ("AGENTS.md", "SOUL.md", "BOUNDARIES.md", "HEARTBEAT.md", "MEMORY.md")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class AdvisorsPage:
     home: Home
     editor: Editor

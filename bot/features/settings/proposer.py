@@ -39,7 +39,7 @@ _FORM = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Proposer:
     home: Home
     editor: Editor

@@ -43,7 +43,7 @@ class _Run(Struct):
     """It is None until the copies are whole, and until then the command has not started."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Keeper:
     messenger: Messenger
 

@@ -46,7 +46,7 @@ REVIEW = ButtonKind("review", Shown, survives_erasing=True)
 SUMMARY = ButtonKind("skills", Waiting, survives_erasing=True)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Review:
     store: Store
     messenger: Messenger

@@ -40,7 +40,7 @@ def feature(rada: Context) -> Feature:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Screens:
     home: Home
     editor: Editor

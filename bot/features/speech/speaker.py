@@ -42,7 +42,7 @@ _QUEUE = Note("speech", list[Queued])
 _WAS_SPOKEN = Note("spoken", bool)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Speaker:
     home: Home
     notes: Notes

@@ -68,7 +68,7 @@ class Speech(Struct, frozen=True):
 SPEECH = Setting("speech", Speech, Speech())
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Voices:
     home: Home
 

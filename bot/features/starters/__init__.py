@@ -53,7 +53,7 @@ def feature(rada: Context) -> Feature:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Offer:
     home: Home
     store: Store

@@ -39,7 +39,7 @@ class _Record(Struct, rename={"server": "for"}):
     data: bytes
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Relay:
     """This channel only sends."""
 

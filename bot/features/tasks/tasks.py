@@ -35,7 +35,7 @@ def revision(path: Path) -> str:
     return _digest(path, files.stamp(path))
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Tasks:
     home: Home
     store: Store

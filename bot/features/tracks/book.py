@@ -14,7 +14,7 @@ from workspaces.persona import Persona
 from workspaces.text import FileError
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Tracks:
     book: Book[Entry]
 

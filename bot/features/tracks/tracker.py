@@ -34,7 +34,7 @@ _TWINS_BEFORE = Note("track-twins", int)
 """While a call runs: how many such entries there were, to tell its own after a crash."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Tracker:
     home: Home
     store: Store

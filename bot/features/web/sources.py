@@ -14,7 +14,7 @@ from workspaces.text import FileError, read_text
 _KEPT = 2000
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class Sources:
     folder: Path
     """It has a file for each persona. Digests of the addresses tell nobody what was read."""
