@@ -24,7 +24,7 @@ from workspaces.schedule import Heartbeat
 Answer = TypeVar("Answer")
 
 
-class Event(Struct, Generic[Answer], frozen=True):
+class Event(Generic[Answer]):
     """Something that has happened, or that Rada wants the features' word on."""
 
 
