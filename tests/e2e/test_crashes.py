@@ -1,5 +1,7 @@
 """kill -9 at any moment, then a restart."""
 
+import re
+from tests.harness import needs
 import asyncio
 import itertools
 import sys
@@ -91,3 +93,57 @@ async def test_a_kill_at_every_durable_write_of_an_approved_action(rada, phone, 
         if not crashed:
             break
     assert rounds > 4
+
+
+def noting(request):
+    if request.body["messages"][-1]["role"] == "tool":
+        return "Noted."
+    number = re.findall(r"Round (\d+)", request.last)[-1]
+    said = f"Round {number}"
+    calls = (
+        call("track", series="spending", value=int(number), quote=said),
+        call("promise", text=f"Pay {number}", quote=said, due="3d"),
+        call("remind", text=f"Ring {number}.", when="1s"),
+    )
+    return say(calls=tuple(one.calls[0] for one in calls))
+
+
+@needs("tracks", "promises", "reminders")
+async def test_a_kill_at_any_write_neither_loses_a_record_nor_makes_two(rada, phone, model):
+    rada.bound("coach", "tools: [track, promise]")
+    model.otherwise["chat"] = noting
+    for point in itertools.count(4, 3):
+        rung = f"⏰ Ring {point}."
+        rada.command, rada.env["CRASH_AT"] = CRASHING, str(point)
+        await rada.start()
+        phone.send(f"Round {point}")
+        crashed = False
+        while not re.search(rf"Ring {point}\..*rang", rada.read("state/reminders.md")) or all(
+            rung not in one.body for one in phone.messages
+        ):
+            if rada.process.returncode is not None:
+                rada.command, crashed = [RADA], True
+                await rada.start()
+            await asyncio.sleep(0.02)
+        crashed |= rada.process.returncode is not None
+        await rada.kill()
+        assert rada.read("state/tracks/*").count(f"Round {point},") == 1
+        assert rada.read("state/commitments.md").count(f"Pay {point} ") == 1
+        assert rada.read("state/reminders.md").count(f"Ring {point}.") == 1
+        if not crashed:
+            break
+    assert point > 20
+
+
+async def test_a_rename_that_was_killed_is_finished_at_the_next_start(rada, phone):
+    for day in range(1, 29):
+        name = f"2026-02-{day:02}T10-00-00"
+        log = f"# {name} · coach\n\n## 10:00:00 · me\n\n> Hello\n"
+        rada.write(f"state/conversations/2026-02/{name}.md", log)
+    rada.command, rada.env["CRASH_AT"] = CRASHING, "25"
+    assert (await rada.run("rename", "coach", "trainer")).code == -9
+    assert 0 < rada.read("state/conversations/*/*.md").count("· coach") < 28
+    rada.command = [RADA]
+    await rada.start()
+    assert (await phone.ask("Hello")).speaker == "Trainer"
+    assert "· coach" not in rada.read("state/conversations/*/*.md")

@@ -182,3 +182,22 @@ async def test_a_damaged_or_escaping_archive_restores_nothing(newcomer, tmp_path
         result = await newcomer.run("restore", str(path))
         assert (result.code, "not a whole backup" in result.err) == (2, True)
     assert list(newcomer.user.iterdir()) == []
+
+
+@needs("reminders", "promises")
+async def test_reminders_travel_and_a_promise_keeps_both_machines_edits(rada, laptop, phone, model):
+    promises = "state/commitments.md"
+    rada.write(promises, "- [ ] 2097-03-11 Call the bank (by coach) ^abc123\n")
+    model.script(call("remind", text="Dentist", when="2097-03-11T09:00"))
+    await rada.run("chat", "-m", "Remind me")
+    await sync_both(rada, laptop)
+    rada.write(promises, rada.read(promises).replace("the bank", "the other bank"))
+    laptop.write(promises, laptop.read(promises).replace("03-11", "03-12"))
+    await sync_both(rada, laptop)
+    assert "2097-03-12 Call the other bank" in laptop.read(promises)
+    await laptop.run("sync", "--serve-here")
+    laptop.write(".env", rada.read(".env")).chmod(0o600)
+    await laptop.start()
+    assert "Dentist" in (await phone.ask("/reminders")).body
+    laptop.write("state/reminders.md", laptop.read("state/reminders.md").replace("2097", "2020"))
+    assert (await phone.next()).body.startswith("⏰ Dentist")

@@ -400,13 +400,13 @@ class Phone:
             **({"text": text} if text else {}),
             **({"reply_to_message": self._server.wire(reply_to)} if reply_to else {}),
         }
-        self._last = message | more
-        return self._server.push(**{kind: self._last})
+        self.last_sent = message | more
+        return self._server.push(**{kind: self.last_sent})
 
     def edit(self, text):
         """Edits the last message that this phone has sent."""
         changed = {"text": text, "edit_date": int(self._server.now()) + 1}
-        return self._server.push(edited_message=self._last | changed)
+        return self._server.push(edited_message=self.last_sent | changed)
 
     def press(self, shown, label=None, data=None):
         data = data or next(data for text, data in shown.buttons.items() if label in text)

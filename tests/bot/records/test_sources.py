@@ -1,0 +1,121 @@
+"""Each thing that the person says is one record, as said, and an edit replaces it."""
+
+import csv
+
+import pytest
+
+from tests.fakes.model import call, say
+from tests.harness import needs
+
+pytestmark = needs("promises", "reminders", "tracks", "facts")
+SPENDING = "state/tracks/spending.csv"
+
+
+@pytest.fixture(autouse=True)
+def _granted(rada):
+    for name in ("coach", "finance"):
+        rada.bound(name, "tools: [promise, track]")
+
+
+@pytest.fixture
+def tell(app, phone, model):
+    async def tell(text, *calls, is_edit=False, **more):
+        model.script(*[say(calls=tuple(one.calls[0] for one in calls))] * bool(calls), "Good.")
+        phone.edit(text) if is_edit else phone.send(text, **more)
+        last = phone.last_sent
+        shown = await phone.unread()
+        phone.last_sent = last
+        return shown
+
+    return tell
+
+
+def spent(value, quote, **more):
+    return call("track", series="spending", value=value, quote=quote, **more)
+
+
+def entries(rada, *columns):
+    rows = csv.DictReader(rada.read(SPENDING).splitlines())
+    return [" ".join(row[column] for column in columns) for row in rows]
+
+
+async def test_two_days_are_two_promises_and_a_later_message_moves_one(tell, rada):
+    said = "I'll run on Tuesday and on Thursday"
+    await tell(said, *(call("promise", text="Run", quote=said, due=day) for day in ("Tue", "Thu")))
+    assert "2027-03-16 Run" in rada.read("state/commitments.md")
+    assert "2027-03-11 Run" in rada.read("state/commitments.md")
+    await tell("Friday, not Thursday", call("promise", text="Run", quote="Friday, not", due="Fri"))
+    await tell(
+        "I will run on Sunday too", call("promise", text="Run", quote="Sunday too", due="Sun")
+    )
+    days = [line[6:16] for line in rada.read("state/commitments.md").splitlines()[2:]]
+    assert sorted(days) == ["2027-03-12", "2027-03-14", "2027-03-16"]
+
+
+async def test_the_same_amount_twice_is_two_entries_and_each_has_its_undo(tell, rada, phone):
+    ticket = spent(40, "40 EUR each")
+    receipt, _ = await tell("Two tickets, 40 EUR each", ticket, ticket)
+    for _ in range(2):
+        await tell("Coffee 3 EUR", spent(3, "Coffee 3 EUR"))
+    await tell("Thanks", spent(3, "Coffee 3 EUR"))
+    assert entries(rada, "value", "unit") == ["40 EUR", "40 EUR", "3 EUR", "3 EUR"]
+    await phone.choose(receipt, "Undo 1")
+    assert entries(rada, "value") == ["40", "3", "3"]
+    await phone.choose(receipt, "Undo 2")
+    assert entries(rada, "value") == ["3", "3"]
+
+
+async def test_a_number_is_stored_exactly_in_its_unit_on_the_day_of_its_message(tell, rada, clock):
+    yesterday = int(clock.at) - 20 * 3600
+    said = "Sent 0.00123456 BTC"
+    receipt, _ = await tell(said, spent(0.00123456, said), date=yesterday)
+    assert entries(rada, "date", "time", "value", "unit") == ["2027-03-09 14:00 0.00123456 BTC"]
+    assert receipt.body == "📈 spending: 0.00123456 BTC (2027-03-09)"
+
+
+@pytest.mark.parametrize("between", ["", "/finance Hello"])
+async def test_an_edited_message_replaces_its_number(tell, rada, phone, model, clock, between):
+    old, _ = await tell("Lunch was 180 EUR", spent(180, "Lunch was 180 EUR"))
+    lunch = phone.last_sent
+    if between:
+        await tell(between)
+    clock.at += 20 * 3600 * bool(between)
+    phone.last_sent = lunch
+    receipt, answer = await tell("Lunch was 18 EUR", spent(18, "Lunch was 18 EUR"), is_edit=True)
+    assert entries(rada, "date", "value") == ["2027-03-10 18"] and answer.speaker == "Coach"
+    assert "has been taken back: 📈 spending: 180 EUR" in model.asked()[-2].last
+    assert "Taken back" in receipt.body and not old.buttons
+    await tell("Lunch was 19 EUR", spent(19, "Lunch was 19 EUR"), is_edit=True)
+    assert entries(rada, "value") == ["19"]
+
+
+async def test_an_edited_message_replaces_its_fact_promise_and_reminder(tell, rada, model):
+    def noting(name):
+        return (
+            call("remember", topic="Sister", text=name, quote=f"my sister {name}"),
+            call("promise", text=f"Ring {name}", quote=f"ring my sister {name}", due="Friday"),
+            call("remind", text=f"Ring {name}", when="2d"),
+        )
+
+    await tell("I will ring my sister Anna, remind me", *noting("Anna"))
+    await tell("I will ring my sister Hana, remind me", *noting("Hana"), is_edit=True)
+    for file in ("pages/coach.md", "commitments.md", "reminders.md"):
+        assert "Hana" in rada.read(f"state/{file}") and "Anna" not in rada.read(f"state/{file}")
+
+
+async def test_what_an_edit_took_back_has_undo(tell, rada, phone):
+    await tell("Lunch was 180 EUR", spent(180, "Lunch was 180 EUR"))
+    before = rada.read(SPENDING)
+    receipt, _ = await tell("The lunch was 180 EUR", is_edit=True)
+    assert entries(rada, "value") == []
+    await phone.choose(receipt, "Undo")
+    assert rada.read(SPENDING) == before
+
+
+async def test_an_entry_leaves_the_persons_notes_cells_and_dialect_as_they_are(tell, rada):
+    mine = "My spending\nSince March\n\nDate;Value;Change;Note\n4. 3. 2027;82,50;-0.5;=A1\n"
+    rada.write(SPENDING, mine)
+    await tell("It was 12.5 today", spent(12.5, "was 12.5"))
+    *kept, new = rada.read(SPENDING).splitlines()
+    assert kept == mine.replace("Note", "Note;time;quote;persona;source").splitlines()
+    assert new.startswith("2027-03-10;12,5;;;10:00;was 12.5;coach;")
