@@ -13,8 +13,9 @@ from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press, message_of
 from bot.core.inbox_items import Event, dump_event
 from bot.core.sections import Line
-from bot.core.stamps import Stamp, stamp_for
+from bot.core.stamps import stamp_for
 from bot.home.home import Home
+from bot.memory.audience import is_private
 from bot.support.clock import Clock
 from bot.support.languages import tr
 from channels.base import Button, Outgoing, place_of
@@ -207,10 +208,13 @@ class Messenger:
     def _stamp(
         self, chat: str, message: Outgoing, persona: str | None, about: Sequence[Line]
     ) -> str:
-        if about:
-            return payloads.dump(stamp_for(message.text, about))
-        is_trusted = persona is not None and self.store.conversations.is_trusted(chat, persona)
-        return payloads.dump(Stamp(is_trusted=True)) if is_trusted else ""
+        stamp = stamp_for(message.text, about)
+        if not about:
+            conversations = self.store.conversations
+            stamp.is_trusted = persona is not None and conversations.is_trusted(chat, persona)
+        if persona and is_private(self.home, persona):
+            stamp.owners = {f"own:{persona}": []}
+        return payloads.dump(stamp)
 
     def _queue(self, chat: str, message: Outgoing, **columns: object) -> None:
         is_held, thread = unprompted.get() and self.would_disturb(chat), answering_in.get()

@@ -1,7 +1,7 @@
 """Takes back what was noted: at a tap on Undo, or when its message is edited."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from msgspec import Struct
@@ -9,7 +9,8 @@ from msgspec import Struct
 from bot.core import phrases, receipts
 from bot.core.buttons import ButtonKind, Press, message_of
 from bot.core.messenger import Messenger
-from bot.core.records.book import Change
+from bot.core.records.book import Book, Change
+from bot.core.records.record import Origin, R
 from bot.core.registry import Registry
 from bot.core.tools import ToolContext
 from bot.memory import evidence
@@ -77,6 +78,12 @@ class Notebook:
         else:
             undo = (NOTED, noted) if changes else None
             receipts.leave(self.messenger, context.conversation, context.persona, text, undo)
+
+    def add(self, context: ToolContext, book: Book[R], record: R, text: str) -> None:
+        """Stamps a new record with its source and its audience, writes it, and announces it."""
+        origin = Origin.of(context.persona, context.conversation)
+        changes = book.put(replace(record, id=context.new_id(), origin=origin))
+        self.announce(context, text, changes, record.words)
 
     def adopt(self, row: ButtonRow, changes: Sequence[Change]) -> None:
         """Takes over a receipt whose Undo was another kind of button, for a migration."""

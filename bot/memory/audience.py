@@ -100,6 +100,13 @@ def is_heard(home: Home, name: str) -> bool:
     return role.is_heard if role else name in ("", COUNCIL, IMPORTED)
 
 
+def is_private(home: Home, name: str) -> bool:
+    try:
+        return home.has_persona(name) and home.role(name).is_private
+    except FileError:
+        return True
+
+
 def role_of(home: Home, name: str) -> Role | None:
     """Finds a persona by a stamp's name, in the archive too. Raises FileError."""
     if home.has_persona(name):

@@ -16,6 +16,8 @@ class ToolSpec:
     description: str
     parameters: Mapping[str, Any]
     """This is a JSON Schema."""
+    counts_each: bool = False
+    """Two equal calls in one reply are two things, such as two tickets at one price."""
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,12 @@ def normalise(reply: Reply, tools: Sequence[ToolSpec]) -> Reply:
     specs = {tool.name: tool for tool in tools}
     cleaned = clean(reply.message.text, specs, reply.ending == "complete")
     calls: dict[tuple[str, str], ToolCall] = {}
-    for written in reply.message.calls or cleaned.calls:
+    for place, written in enumerate(reply.message.calls or cleaned.calls):
         for call in _tidied(written, specs):
             values = call.valid_arguments()
             same = call.arguments if values is None else json.dumps(values, sort_keys=True)
+            if reply.message.calls and call.name in specs and specs[call.name].counts_each:
+                same += call.id or str(place)  # Only one that came again under its ID is a repeat.
             calls.setdefault((call.name, same), call)
     is_written = bool(cleaned.calls) and not reply.message.calls
     message = replace(

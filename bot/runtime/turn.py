@@ -114,7 +114,8 @@ class Turn:
                     return None
                 if paused := await grouper.act_on_next(calls):
                     return paused
-            receipts.send(self.messenger, self.conversation, self.persona)
+            if self.history.has_called_since_question():
+                receipts.send(self.messenger, self.conversation, self.persona)
             if not self.conversation.background or self.history.has_calls():
                 self.store.conversations.write_log(self.conversation.id)
             reply = None if stop.is_set() else await cancel_on(stop, self._ask())

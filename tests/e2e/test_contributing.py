@@ -16,7 +16,7 @@ EXAMPLES = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "CONTRIBUTING.md").rea
 
 @pytest.fixture
 def copy(tmp_path):
-    for name in ("bot", "channels", "workspaces", "state", "tests", "docs"):
+    for name in ("bot", "channels", "workspaces", "state", "common", "tests", "docs"):
         shutil.copytree(ROOT / name, tmp_path / "copy" / name)
     shutil.copy(ROOT / "pyproject.toml", tmp_path / "copy")
     return tmp_path / "copy"
@@ -32,19 +32,24 @@ def enlist(path, imported, before, line):
     path.write_text(f"{imported}\n{text}")
 
 
-def test_add_a_feature(copy):
-    write(copy / "bot/features/water/__init__.py", EXAMPLES[0])
-    write(copy / "tests/bot/features/water/test_water.py", EXAMPLES[1])
-    enlist(copy / "bot/app/features.py", "", "FEATURES = [\n", '"water",')
-    command = [sys.executable, "-m", "pytest", "-n0", "tests/bot/features/water"]
-    assert "1 passed" in subprocess.run(command, cwd=copy, capture_output=True, text=True).stdout
+def test_a_new_feature_passes_its_own_test_and_the_contract_of_all_collections(copy):
+    write(copy / "bot/features/loans/__init__.py", EXAMPLES[0])
+    write(copy / "tests/bot/features/loans/test_loans.py", EXAMPLES[1])
+    enlist(copy / "bot/app/features.py", "", "FEATURES = [\n", '"loans",')
+    tests = ["tests/bot/features/loans", "tests/bot/records/test_contract.py", "-k", "loan"]
+    command = [sys.executable, "-m", "pytest", "-n0", *tests]
+    result = subprocess.run(command, cwd=copy, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
+    assert int(re.search(r"(\d+) passed", result.stdout)[1]) > 10
 
 
-async def test_add_a_channel(copy, rada, phone):
+async def test_a_new_channel_runs_beside_the_others(copy, rada, phone):
     write(copy / "channels/folder/channel.py", EXAMPLES[2])
-    write(copy / "bot/app/folder.py", EXAMPLES[3])
-    enlist(copy / "bot/app/channels.py", "from bot.app import folder", "= [\n", "folder.connected,")
+    listing = copy / "bot/app/channels.py"
+    listed = re.sub(r"(?m)^(KINDS.* = [(\[])", r"\1FOLDER, ", listing.read_text())
+    listing.write_text(f"from channels.folder.channel import FOLDER\n{listed}")
     rada.env["PYTHONPATH"], rada.command = str(copy), [sys.executable, "-P", "-m", "bot.cli"]
+    rada.configure(folder={"path": str(rada.home / "chat")})
     rada.write("chat/in/1.txt", "Hello")
     await rada.start()
     await until(lambda: rada.read("chat/out/*") == "Coach: Fine.")

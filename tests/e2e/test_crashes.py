@@ -1,9 +1,8 @@
 """kill -9 at any moment, then a restart."""
 
-import re
-from tests.harness import needs
 import asyncio
 import itertools
+import re
 import sys
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import pytest
 
 from tests.fakes.model import call, say
 from tests.fakes.server import until
-from tests.harness import RADA
+from tests.harness import RADA, needs
 
 CRASHING = [sys.executable, str(Path(__file__).with_name("crashing.py"))]
 

@@ -8,10 +8,11 @@ from bot.api.context import Context
 from bot.core.events import DayWanted, TurnStart, WeekWanted, on
 from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
+from bot.core.records.task_view import when
 from bot.core.scheduler import Timer
 from bot.core.sections import Line, Section
 from bot.core.tools import tool
-from bot.features.promises.book import PROMISES, Promises, when
+from bot.features.promises.book import PROMISES, Promises
 from bot.features.promises.follow_up import ASKED, Follower
 from bot.features.promises.migrations import adopt_buttons
 from bot.features.promises.promise_tool import Maker

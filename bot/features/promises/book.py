@@ -7,7 +7,6 @@ from bot.core.journal import Journal
 from bot.core.records.book import Book, Change, Collection
 from bot.core.records.record import id_for
 from bot.core.records.rows import Row, Status, TaskList
-from bot.core.times import day_in_words
 from bot.support.clock import Clock
 from bot.support.languages import tr
 
@@ -76,9 +75,3 @@ class Promises:
 
 def in_order(promises: list[Row]) -> list[Row]:
     return sorted(promises, key=lambda one: (str(one.day), one.at or EVENING))
-
-
-def when(promise: Row) -> str:
-    if promise.day is None:
-        return tr("no date")
-    return day_in_words(promise.day) + (f" {promise.at:%H:%M}" if promise.at else "")

@@ -8,11 +8,12 @@ from functools import partial
 
 from bot.core.announcer import Announcer
 from bot.core.records.rows import Row
+from bot.core.records.task_view import CHARACTERS, when
 from bot.core.records.view import MOST
 from bot.core.scheduler import Due, Scheduler
 from bot.core.topics import Topics
-from bot.features.promises.book import Promises, when
-from bot.features.promises.view import CHARACTERS, PromiseView
+from bot.features.promises.book import Promises
+from bot.features.promises.view import PromiseView
 from bot.home.home import Home
 from bot.memory.audience import SHARED, Audience, is_heard
 from bot.support.languages import tr

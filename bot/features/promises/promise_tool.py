@@ -9,10 +9,11 @@ from bot.core.events import TurnStart
 from bot.core.names import named_by
 from bot.core.records.record import Origin
 from bot.core.records.rows import Row, Status, as_text
+from bot.core.records.task_view import when
 from bot.core.redo import is_addition
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
 from bot.core.undo import Notebook
-from bot.features.promises.book import EVENING, Promises, in_order, when
+from bot.features.promises.book import EVENING, Promises, in_order
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, plain

@@ -5,33 +5,25 @@ from dataclasses import replace
 
 from bot.core import phrases
 from bot.core.messenger import Messenger
-from bot.core.pages import Item
 from bot.core.received import Received, own_words
 from bot.core.records.rows import Row, Status
-from bot.core.records.view import Deed, View
-from bot.features.promises.book import Promises, when
+from bot.core.records.task_view import TaskView, when
+from bot.core.records.view import Deed
+from bot.features.promises.book import Promises
 from bot.support.languages import phrase, tr
-from bot.support.markup import plain
 from workspaces.text import fold
 
-CHARACTERS = 180
 _LABELS = {"done": phrases.DONE, "later": phrase("⏭ Later"), "drop": phrase("🗑 Drop")}
 
 
-class PromiseView(View[Row]):
+class PromiseView(TaskView):
     def __init__(self, promises: Promises, messenger: Messenger) -> None:
-        super().__init__(promises.book, messenger)
+        empty = phrase("There are no open promises. Tell an advisor what you will do, and when.")
+        super().__init__(promises.book, messenger, phrase("Promises"), empty)
         self._promises = promises
-        self.title = phrase("Promises")
-        self.empty = phrase(
-            "There are no open promises. Tell an advisor what you will do, and when."
-        )
 
     def listed(self) -> list[Row]:
         return self._promises.open()
-
-    def item(self, record: Row) -> Item:
-        return Item(plain(record.text[:CHARACTERS]), note=when(record))
 
     def actions(self, record: Row, mode: str) -> dict[str, str]:
         return {verb: label() for verb, label in _LABELS.items()} if record.is_open else {}
@@ -50,7 +42,7 @@ class PromiseView(View[Row]):
     def standing(self, record: Row) -> str:
         if record.is_open:
             return tr("⏭ I will ask again on {when}.", when=when(record))
-        return phrases.DONE() if record.status == "done" else tr("🗑 Dropped.")
+        return super().standing(record)
 
     def is_answer(self, batch: Sequence[Received], key: str) -> bool:
         """Takes only a button's own word. Any other goes to the advisor, who can close it too."""

@@ -5,32 +5,28 @@ from datetime import datetime
 
 from bot.core import phrases, times
 from bot.core.messenger import Messenger
-from bot.core.pages import Item, Panel, Query
-from bot.core.records.rows import Row, Status
-from bot.core.records.view import Deed, View
+from bot.core.pages import Panel, Query
+from bot.core.records.rows import Row
+from bot.core.records.task_view import TaskView
+from bot.core.records.view import Deed
 from bot.features.reminders.book import SNOOZED, Reminders, has_rung, scheduled
 from bot.support.languages import phrase, tr
-from bot.support.markup import plain
-from state.pages import one_line
 
 RUNG = "rung"
 _SNOOZE_SECONDS = 600
-_CHARACTERS = 180
 
 
-class ReminderView(View[Row]):
+class ReminderView(TaskView):
     def __init__(self, reminders: Reminders, messenger: Messenger) -> None:
-        super().__init__(reminders.book, messenger)
+        empty = phrase("There are no reminders.")
+        super().__init__(reminders.book, messenger, phrase("Reminders"), empty)
         self._reminders = reminders
-        self.title = phrase("Reminders")
-        self.empty = phrase("There are no reminders.")
 
     def listed(self) -> list[Row]:
         return self._reminders.waiting()
 
-    def item(self, record: Row) -> Item:
-        note = self._reminders.describe(record).replace("`", "")
-        return Item(plain(one_line(record.text)[:_CHARACTERS]), note=note)
+    def when(self, record: Row) -> str:
+        return self._reminders.describe(record).replace("`", "")
 
     def panels(self, query: Query) -> list[Panel]:
         unanswered = self._reminders.unanswered()[-30:]
@@ -56,9 +52,7 @@ class ReminderView(View[Row]):
             snoozed = replace(scheduled(deed.record, times.When(later)), marks=(SNOOZED,))
             reminders.add(snoozed, deed.chat)
             return tr("💤 Again in 10 minutes.")
-        status: Status = "done" if deed.verb == "done" else "dropped"
-        reminders.close(deed.record, status)
-        return self.standing(replace(deed.record, status=status))
+        return super().perform(deed)
 
     def standing(self, record: Row) -> str:
         if not record.is_open:

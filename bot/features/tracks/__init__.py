@@ -1,5 +1,6 @@
 """Tracks: numbers over time, such as weight or spending, a CSV file each."""
 
+from dataclasses import replace
 from functools import partial
 
 from bot.api.context import Context
@@ -17,9 +18,10 @@ from bot.features.tracks.tracker import Tracker
 def feature(rada: Context) -> Feature:
     tracks = Tracks(rada.book(TRACKS))
     tracker = Tracker(rada.home, rada.store, tracks, rada.notebook)
+    track = tool(tracker.track)
     return Feature(
         books=[tracks.book],
-        tools=[tool(tracker.track)],
+        tools=[replace(track, spec=replace(track.spec, counts_each=True))],
         tables={"track": partial(queries.table, rada.home, tracks)},
         pages=[Page("numbers", partial(page.show, tracks))],
         migrations=[Migration("tracks:buttons", partial(adopt_buttons, tracks, rada.notebook))],

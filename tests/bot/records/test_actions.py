@@ -106,7 +106,7 @@ async def test_a_plan_that_was_approved_on_the_page_is_undone_from_either_copy(
 
         while not (found := await button()):
             await phone.unread()
-        await browser.post("/chat/tap", data={"data": found[1]})
+        await browser.post("/chat", data={"data": found[1]})
 
     paths = [rada.write(f"workspaces/coach/artifacts/{name}.md", name) for name in "ab"]
     model.script(call("delete_files", paths=["artifacts/a.md", "artifacts/b.md"]))

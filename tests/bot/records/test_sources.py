@@ -13,6 +13,7 @@ SPENDING = "state/tracks/spending.csv"
 
 @pytest.fixture(autouse=True)
 def _granted(rada):
+    rada.configure(briefs={"review": "19:00"})
     for name in ("coach", "finance"):
         rada.bound(name, "tools: [promise, track]")
 
@@ -85,6 +86,7 @@ async def test_an_edited_message_replaces_its_number(tell, rada, phone, model, c
     assert entries(rada, "date", "value") == ["2027-03-10 18"] and answer.speaker == "Coach"
     assert "has been taken back: 📈 spending: 180 EUR" in model.asked()[-2].last
     assert "Taken back" in receipt.body and not old.buttons
+    clock.at += 5
     await tell("Lunch was 19 EUR", spent(19, "Lunch was 19 EUR"), is_edit=True)
     assert entries(rada, "value") == ["19"]
 
