@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Self
 
 from state import files, git, logs
 from state.db import Database
@@ -27,6 +28,24 @@ class Conversation:
     summary: str
     has_read_untrusted: bool
     close_failures: int
+
+    @classmethod
+    def unstored(cls, name: str, chat: str, persona: str) -> Self:
+        """Describes work outside any conversation. It shares nothing, and is not trusted."""
+        return cls(
+            id=name,
+            chat=chat,
+            persona=persona,
+            background=True,
+            job="",
+            shared=False,
+            last_at=0,
+            news_at=0,
+            first_step=0,
+            summary="",
+            has_read_untrusted=True,
+            close_failures=0,
+        )
 
 
 _COLUMNS = ", ".join(column.name for column in fields(Conversation))

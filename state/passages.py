@@ -74,30 +74,39 @@ def _entries(month: str) -> Iterator[Passage]:
 
 
 def _log(name: str, log: str) -> Iterator[Passage]:
-    head, day, count = logs.head_of(log), wiki.day_in(name), 0
+    head = logs.head_of(log)
+    day = wiki.day_in(name)
     own = SHARED if head.persona == logs.IMPORTED else f"own:{head.persona}"
     group = {"": "said", logs.LOCAL: "local"}.get(head.mark)
-    words = f"{group}:{head.persona}" if group and own != SHARED and not head.origin else own
+    words_owner = f"{group}:{head.persona}" if group and own != SHARED and not head.origin else own
     to = f" to {head.origin}" if head.origin else ""
+    count = 0
     for speaker, body in logs.entries(log):
         if speaker == logs.PERSON:
+            source = f"[[{name}]] the person said{to}"
             for piece in _pieces(body):
                 count += 1
-                source, about = f"[[{name}]] the person said{to}", head.title if count == 1 else ""
-                yield Passage(words, "said", source, piece, day, about, count)
-        elif speaker in (head.persona, head.origin):
-            source = f"[[{name}]] {head.origin or 'you'} said"
-            yield from (Passage(own, "answer", source, piece, day) for piece in _pieces(body))
-        elif speaker == logs.CHAIR:
-            owner, source = f"entry:{head.persona}", f"[[{name}]] {ADVISED}"
-            yield from (Passage(owner, "answer", source, piece, day) for piece in _pieces(body))
-        elif speaker.startswith(f"{logs.OPINION} "):
-            owner, source = f"own:{speaker.partition(' ')[2]}", f"[[{name}]] {OWN_OPINION}"
-            yield from (Passage(owner, "answer", source, piece, day) for piece in _pieces(body))
-        elif speaker == logs.ATTACHMENT and (found := _DOCUMENT.search(body)):
-            owner = own if head.mark else f"file:{head.persona}"
-            source, (file, text) = f"[[{name}]] {found[1]}, {SENT}", found.groups()
-            yield from (Passage(owner, "answer", source, one, day, file) for one in _pieces(text))
+                about = head.title if count == 1 else ""
+                yield Passage(words_owner, "said", source, piece, day, about, count)
+        elif answer := _answer(head, own, speaker, body):
+            for piece in _pieces(answer.text):
+                yield answer._replace(source=f"[[{name}]] {answer.source}", text=piece, day=day)
+
+
+def _answer(head: logs.Head, own: str, speaker: str, body: str) -> Passage | None:
+    """Returns an entry that is not the person's as one passage, if it is searched."""
+    if speaker in (head.persona, head.origin):
+        return Passage(own, "answer", f"{head.origin or 'you'} said", body)
+    if speaker == logs.CHAIR:
+        return Passage(f"entry:{head.persona}", "answer", ADVISED, body)
+    if speaker.startswith(f"{logs.OPINION} "):
+        return Passage(f"own:{speaker.partition(' ')[2]}", "answer", OWN_OPINION, body)
+    document = _DOCUMENT.search(body) if speaker == logs.ATTACHMENT else None
+    if document is None:
+        return None
+    file, text = document.groups()
+    owner = own if head.mark else f"file:{head.persona}"
+    return Passage(owner, "answer", f"{file}, {SENT}", text, about=file)
 
 
 def _rows(owner: str, page: str, text: str) -> Iterator[Passage]:

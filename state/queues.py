@@ -10,6 +10,9 @@ from state.db import Database
 
 # Telegram repeats an update for 24 hours at most.
 _REMEMBER_KEYS = timedelta(days=7)
+# What has failed is kept for a while, so that its text can still be rescued.
+_KEEP_FAILED = timedelta(days=30)
+_MOST_FAILED_SENDS = 100
 
 
 @dataclass(frozen=True)
@@ -123,8 +126,9 @@ class Inbox:
         self._db.run("UPDATE inbox SET status = 'failed' WHERE id = ?", item.id)
 
     def prune(self, now: datetime) -> None:
-        before = (now - _REMEMBER_KEYS).timestamp()
-        self._db.run("DELETE FROM inbox WHERE status = 'done' AND at < ?", before)
+        sql = "DELETE FROM inbox WHERE status = ? AND at < ?"
+        self._db.run(sql, "done", (now - _REMEMBER_KEYS).timestamp())
+        self._db.run(sql, "failed", (now - _KEEP_FAILED).timestamp())
 
 
 class Outbox:
@@ -175,7 +179,10 @@ class Outbox:
         self._db.run("DELETE FROM outbox WHERE id = ?", item.id)
 
     def fail(self, item: OutboxItem) -> None:
+        """Keeps the payload, until many later ones have failed too."""
         self._db.run("UPDATE outbox SET status = 'failed' WHERE id = ?", item.id)
+        older = "SELECT id FROM outbox WHERE status = 'failed' ORDER BY id DESC LIMIT -1 OFFSET ?"
+        self._db.run(f"DELETE FROM outbox WHERE id IN ({older})", _MOST_FAILED_SENDS)
 
     def tagged(self, tag: str) -> list[tuple[str, str]]:
         """The chat and the last part of each message that was sent with the tag."""

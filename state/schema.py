@@ -215,6 +215,15 @@ INSERT INTO notes SELECT 'table:reminders:' || id, json_object(
     'id', id, 'chat', chat, 'persona', persona, 'text', text, 'due', due, 'cron', cron
 ) FROM reminders;
 DROP TABLE reminders;
+-- Reasoning that is a bare JSON string becomes an object, as a chat completion has it.
+UPDATE steps SET payload = json_set(
+    payload, '$.reasoning', '{"reasoning_content": ' || json_extract(payload, '$.reasoning') || '}'
+) WHERE json_valid(payload) AND json_extract(payload, '$.reasoning') LIKE '"%';
+-- A button that opens a folder to all advisors has a flag for that, beside its key.
+UPDATE offers SET payload = json_set(
+    payload, '$.is_for_all', json('true'),
+    '$.key', CASE json_extract(payload, '$.key') WHEN 'all' THEN 'read' ELSE 'write' END
+) WHERE kind = 'remedy' AND json_valid(payload) AND json_extract(payload, '$.key') LIKE '%all';
 -- An approval from before a restore has the status `held`, and so has an item of the inbox.
 """
 

@@ -61,7 +61,17 @@ _ASCII_WORD = re.compile(r"\d{1,3}(?:[ ,.]\d{3})+(?!\d)|[a-z0-9]+")
 # Accents, and the vowel marks that Hebrew and Arabic mostly leave out. Other marks are letters.
 _OPTIONAL = re.compile("[ ,.\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
 _PREFIX = 4
-SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
+
+
+def sentence_pattern(
+    start: str = r"\S", gap: str = r"\s", stops: str = "。！？।"
+) -> re.Pattern[str]:
+    """A sentence ends at a line's end, at one of `stops`, or at a Latin mark before `gap`."""
+    return re.compile(rf"{start}.*?(?:[.!?](?={gap})|[{stops}]|$)", re.MULTILINE)
+
+
+# Imports store the digests of sentences, so where these end must not change.
+SENTENCE = sentence_pattern(stops="。！？")
 
 
 def forms(text: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Literal
 
 from state.db import Database
 
-Cause = Literal["chat", "closing", "heartbeat", "job", "task", "council", "probe", "import"]
+Cause = str
+"""The caller names what a model call is for, such as `chat` or `heartbeat`."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import yaml
 
-_FRONT = re.compile(r"\A\s*---[^\S\n]*\n(.*?)\n---[^\S\n]*(?:\n|\Z)", re.DOTALL)
+from common.front_matter import split_page
+
 _HEADING = re.compile(r" {0,3}(#{1,6})[^\S\n]+(.*)")
 
 
@@ -31,10 +32,10 @@ def parse_link(link: str) -> list[str]:
 
 
 def aliases(text: str) -> list[str]:
-    front = _FRONT.match(text)
-    if front and "alias" in front[1].lower():
+    front = split_page(text)[0] or ""
+    if "alias" in front.lower():
         with suppress(yaml.YAMLError, AttributeError, RecursionError):
-            for name, value in yaml.load(front[1].expandtabs(2), yaml.BaseLoader).items():
+            for name, value in yaml.load(front.expandtabs(2), yaml.BaseLoader).items():
                 if name.lower() in ("aliases", "alias"):
                     listed = value.split(",") if isinstance(value, str) else value
                     return [one.strip() for one in listed if isinstance(one, str) and one.strip()]
@@ -43,8 +44,7 @@ def aliases(text: str) -> list[str]:
 
 def day_of(name: str, text: str) -> date | None:
     """A daily note's, or the one in its front matter."""
-    front = _FRONT.match(text)
-    stated = re.search(r"(?im)^(?:date|created) *:.*", front[1]) if front else None
+    stated = re.search(r"(?im)^(?:date|created) *:.*", split_page(text)[0] or "")
     return day_in(f"{name} {stated[0] if stated else ''}")
 
 

@@ -20,22 +20,20 @@ from babel.messages import Catalog, extract, pofile
 
 from bot.support.languages.catalogues import CORE, FEATURES, available, files_of
 from state.audit import State
-from state.usage import Cause
 from workspaces.persona import STARTERS
 
 ROOT = FEATURES.parents[1]
 _PACKAGES = ("bot", "channels", "workspaces", "state", "common")
 _KEYWORDS = {"tr": None, "phrase": None, "Text": None, "trn": (1, 2)}
 _WORDS = """English board details profile preferences allow ask refuse approve deny always links
-    expire revoke replace Mon Tue Wed Thu Fri Sat Sun Monday Tuesday Wednesday Thursday Friday
-    Saturday Sunday"""
+    expire revoke replace chat closing heartbeat job task council probe import"""
 
 
 def _passed_in_variables():
     titles = [
         re.search("title: (.*)", path.read_text())[1] for path in STARTERS.glob("[!_]*/AGENTS.md")
     ]
-    return [*_WORDS.split(), *get_args(Cause), *get_args(State), *titles]
+    return [*_WORDS.split(), *get_args(State), *titles]
 
 
 def _calls_in_python(file, keywords, comment_tags, options):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -16,21 +17,32 @@ from bot.core.tools import PLAN
 from bot.support.languages import phrase
 from bot.support.markup import code
 from channels.base import Button
+from state.store import Store
 from workspaces.persona import Persona
 from workspaces.text import fold
 
-ALL, _WRITE_AND_ALL = "all", "write+all"
 _CLOSED = {
     "read": phrase("🔒 You have not opened {what} to me."),
     "write": phrase("🔒 You have not let me change {what}."),
     "network": phrase("🔒 You have not let me reach {what}."),
 }
+
+
+class Opening(NamedTuple):
+    """An opening adds places to one key of BOUNDARIES.md."""
+
+    key: str
+    is_for_all: bool = False
+    """All advisors may then read those places."""
+
+
+ALL = Opening("read", is_for_all=True)
 _LABELS = {
-    "read": phrase("📂 Allow reading"),
-    "write": phrase("📂 Allow reading and changing"),
+    Opening("read"): phrase("📂 Allow reading"),
+    Opening("write"): phrase("📂 Allow reading and changing"),
     ALL: phrase("👥 All advisors may read"),
-    _WRITE_AND_ALL: phrase("👥 Allow changing, and let all read"),
-    "network": phrase("🌐 Allow this host"),
+    Opening("write", is_for_all=True): phrase("👥 Allow changing, and let all read"),
+    Opening("network"): phrase("🌐 Allow this host"),
 }
 
 
@@ -39,6 +51,7 @@ class Remedy(Struct):
     key: str
     places: list[str]
     asked: PersonaText
+    is_for_all: bool = False
 
 
 REMEDY = ButtonKind("remedy", Remedy)
@@ -48,71 +61,84 @@ def in_words(remedy: tuple[str, str]) -> str:
     return _CLOSED[remedy[0]](what=code(remedy[1]))
 
 
-def label(key: str, places: Sequence[str]) -> str:
-    return f"{_LABELS[key]()}: {', '.join(one.rpartition('/')[2][:30] for one in places)}"
+def label(opening: Opening, places: Sequence[str]) -> str:
+    return f"{_LABELS[opening]()}: {', '.join(one.rpartition('/')[2][:30] for one in places)}"
 
 
-async def allow(menus: Menus, chat: str, persona: str, key: str, places: Sequence[str]) -> None:
+async def allow(
+    menus: Menus, chat: str, persona: str, opening: Opening, places: Sequence[str]
+) -> None:
+    writer = persona if opening.key == "write" else ""
     for what in places:
-        if key in (ALL, _WRITE_AND_ALL):
-            await menus.open(chat, ("allow-all", what, persona * (key != ALL)), quiet=True)
+        if opening.is_for_all:
+            await menus.open(chat, ("allow-all", what, writer), quiet=True)
         else:
-            await menus.open(chat, ("allow", persona, key, what, "alone"), quiet=True)
+            await menus.open(chat, ("allow", persona, opening.key, what, "alone"), quiet=True)
+
+
+def allowed_note(key: str, places: Sequence[str]) -> str:
+    """Tells the model what the person has opened."""
+    return PROMPTS["allowed"].format(key=key, what=", ".join(places))
+
+
+def warning(store: Store, history: History, places: Sequence[str]) -> str:
+    """Warns if an untrusted text may have suggested a place that the person has not named."""
+    if not store.conversations.get(history.conversation.id).has_read_untrusted:
+        return ""
+    words = fold("\n".join(history.said()))
+    return "" if all(_is_named(what, words) for what in places) else phrases.AFTER_UNTRUSTED()
 
 
 def offer(
     messenger: Messenger, history: History, persona: Persona, found: Sequence[tuple[str, str]]
 ) -> tuple[str, list[Button]]:
-    """A warning, if one is due, and the buttons."""
-    if not (wanted := list(dict.fromkeys(found))[:3]):
+    """Returns a warning, if one is due, and the buttons."""
+    wanted = list(dict.fromkeys(found))[:3]
+    if not wanted:
         return "", []
     talk = history.conversation
     asked = PersonaText(persona.name, history.question(), messenger.clock.time())
-    keys = dict.fromkeys(key for key, _ in wanted)
-    places = {key: [what for one, what in wanted if one == key] for key in keys}
+    places: dict[str, list[str]] = {}
+    for key, what in wanted:
+        places.setdefault(key, []).append(what)
     # Sorting begins with a look, and should not be refused a second time for its moves.
     if "read" in places and PLAN in persona.boundaries.tools:
         places["write"] = list(dict.fromkeys([*places.get("write", ()), *places["read"]]))
-    # First, since the next advisor would otherwise ask for the same papers again.
-    if persona.shared_memory and len(messenger.home.persona_names()) > 1:
-        wide = {_WRITE_AND_ALL: "write"} if {"read", "write"} <= set(places) else {}
-        wide |= {ALL: "read"} if "read" in places else {}
-        places = {key: places[narrow] for key, narrow in wide.items()} | places
-    buttons = [
-        REMEDY.button(
-            label(key, some),
-            messenger.keep(talk.chat, REMEDY, Remedy(talk.id, key, some, asked)),
-        )
-        for key, some in places.items()
-    ]
-    is_wary = messenger.store.conversations.get(talk.id).has_read_untrusted and not all(
-        _is_named(what, "\n".join(history.said())) for _, what in wanted
-    )
-    return f" {phrases.AFTER_UNTRUSTED()}" if is_wary else "", buttons
+    openings = [Opening(key) for key in places]
+    # These stand first, since the next advisor would otherwise ask for the same papers again.
+    if "read" in places and persona.shared_memory and len(messenger.home.persona_names()) > 1:
+        openings[:0] = [Opening(key, is_for_all=True) for key in ("write", "read") if key in places]
+    buttons = []
+    for opening in openings:
+        remedy = Remedy(talk.id, opening.key, places[opening.key], asked, opening.is_for_all)
+        row = messenger.keep(talk.chat, REMEDY, remedy)
+        buttons.append(REMEDY.button(label(opening, remedy.places), row))
+    caution = warning(messenger.store, history, [what for _, what in wanted])
+    return f" {caution}".rstrip(), buttons
 
 
-def _is_named(what: str, words: str) -> bool:
-    """By the person, so that no file has suggested it."""
+def _is_named(what: str, folded_words: str) -> bool:
     name = re.escape(fold(what.rpartition("/")[2]))
-    return bool(re.search(rf"(?<![\w.-]){name}(?![\w-]|\.\w)", fold(words)))
+    return bool(re.search(rf"(?<![\w.-]){name}(?![\w-]|\.\w)", folded_words))
 
 
 def handler(menus: Menus) -> ButtonHandler:
-    store, clock = menus.messenger.store, menus.messenger.clock
+    messenger = menus.messenger
+    store = messenger.store
 
     def widen(press: Press[Remedy]) -> Awaitable[None]:
-        one = press.value
-        return allow(menus, press.chat, one.asked.persona, one.key, one.places)
+        remedy = press.value
+        opening = Opening(remedy.key, remedy.is_for_all)
+        return allow(menus, press.chat, remedy.asked.persona, opening, remedy.places)
 
     def go_on(press: Press[Remedy]) -> int | None:
         store.buttons.remove(press.id)
-        one = press.value
-        key = {ALL: "read", _WRITE_AND_ALL: "write"}.get(one.key, one.key)
-        note = PROMPTS["allowed"].format(key=key, what=", ".join(one.places))
-        if tell(store, clock, press.chat, one.conversation, note):
-            return store.turns.start(one.conversation)
-        if one.asked.text:
-            ask_again(menus.messenger, press, one.asked)
+        remedy = press.value
+        note = allowed_note(remedy.key, remedy.places)
+        if tell(store, messenger.clock, press.chat, remedy.conversation, note):
+            return store.turns.start(remedy.conversation)
+        if remedy.asked.text:
+            ask_again(messenger, press, remedy.asked)
         return None
 
     return ButtonHandler(REMEDY, go_on, None, widen)

@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from bot.home import edit
 from bot.home.home import Home
+from common.front_matter import join_page, split_page
 from common.text import Text
 from state.store import Store
 from workspaces.boundaries import parse_boundaries
 from workspaces.fields import Fields
 from workspaces.folders import named
-from workspaces.frontmatter import split_page
 from workspaces.text import FileError
 
 
@@ -79,7 +79,7 @@ class Editor:
         front, body = split_page(before)
         for key, value in values.items():
             front = edit.with_value(front or "", path, tuple(key.split(".")), value)
-        text = f"---\n{(front or '').rstrip()}\n---\n{body}"
+        text = join_page(front or "", body)
         if file == "BOUNDARIES.md":
             parse_boundaries(text, path)
         return self._save(path, before, text, f"Set {', '.join(values)} for {persona}")

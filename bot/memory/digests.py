@@ -1,7 +1,6 @@
 """A month of the stream in a few of its own sentences. Code picks them: none is new or stored."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -9,13 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from state import files
-from state.stems import main_stems
+from state.stems import main_stems, sentence_pattern
 from state.stream import Entry, Stream
 
 _CANDIDATES, _CHARACTERS = 12, 180
 _SHORTEST = 28
 """In tokens: a link and a few words."""
-_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s+[^\sa-z\d])|[。！？।]|$)", re.MULTILINE)
+# A full stop before a small letter or a digit ends only an abbreviation.
+_SENTENCE = sentence_pattern(gap=r"\s+[^\sa-z\d]")
 
 
 class Line(NamedTuple):

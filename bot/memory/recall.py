@@ -10,12 +10,13 @@ from pathlib import Path
 
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
-from bot.memory import dates, relevance
+from bot.memory import relevance
 from bot.memory.audience import Audience
 from bot.memory.index_sync import Indexer
 from bot.memory.meaning import Meaning
 from bot.memory.read_set import Budget
 from bot.memory.results import Presenter
+from bot.support import dates
 from state import passages
 from state.search_query import Hit, Matcher, Scope
 from state.store import Store

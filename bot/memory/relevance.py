@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from operator import itemgetter
 
-from bot.memory.dates import Named
+from bot.support.dates import Period
 from state.search import POSITION_BITS, day_at
 from state.search_query import Hit, Word
 
@@ -92,7 +92,7 @@ def add_meaning(scores: Scores, nearest: list[tuple[int, float]], least: float) 
             scores[place] = scores.get(place, 0) + _MEANING * share
 
 
-def add_date(scores: Scores, named: Named, then: Iterable[int]) -> None:
+def add_date(scores: Scores, named: Period, then: Iterable[int]) -> None:
     """`then` are places of that time, which count even with none of the words."""
 
     @cache

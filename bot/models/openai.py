@@ -74,9 +74,7 @@ class OpenAI:
         return any("reasoning_content" in self._reasoning(message) for message in own)
 
     def _reasoning(self, message: AssistantMessage) -> dict[str, Any]:
-        kept = wire.own_reasoning(message, self._origin) or {}
-        # Version 0.1 stored the text alone.
-        return kept if isinstance(kept, dict) else {"reasoning_content": kept}
+        return wire.own_reasoning(message, self._origin) or {}
 
     def _body(self, request: Request, sends: dict[str, bool]) -> dict[str, Any]:
         body: dict[str, Any] = {"model": self._settings.name, "stream": True}

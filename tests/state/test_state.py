@@ -1,5 +1,7 @@
+import json
 import sqlite3
-from datetime import UTC, datetime
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -10,6 +12,7 @@ from state.db import Database, DatabaseError
 from state.markdown import Reader
 from state.notes import Note
 from state.pages import Page
+from state.schema import MIGRATIONS
 from state.store import Store
 from workspaces.folders import named
 from workspaces.text import read_text
@@ -143,3 +146,53 @@ def test_a_rename_leaves_a_job_or_a_channel_of_the_same_name(store, tmp_path, ki
         store.db, tmp_path / "workspaces", "web", "site", ["heartbeat", "job"]
     )
     assert store.notes.get(note, after) == "kept"
+
+
+def upgraded(tmp_path, sql, payloads):
+    """Stores the payloads in a database of the third version, and opens it."""
+    path = tmp_path / "run/rada.db"
+    path.parent.mkdir()
+    with closing(sqlite3.connect(path)) as old, old:
+        old.executescript(f"{';'.join(MIGRATIONS[:3])}; PRAGMA user_version=3")
+        old.executemany(sql, [(json.dumps(payload),) for payload in payloads])
+    return Database(path)
+
+
+def test_reasoning_that_was_stored_as_bare_text_becomes_an_object(tmp_path):
+    thought = 'Hm, "žlutý".\n'
+    forms = [json.dumps(thought), json.dumps([{"thinking": thought}]), ""]
+    steps = [{"text": "half a pair \ud83d", "reasoning": form} for form in forms]
+    db = upgraded(tmp_path, "INSERT INTO steps (conversation, payload) VALUES ('c', ?)", steps)
+    first, *others = (json.loads(payload) for (payload,) in db.run("SELECT payload FROM steps"))
+    assert json.loads(first["reasoning"]) == {"reasoning_content": thought}
+    assert first["text"] == steps[0]["text"]
+    assert others == steps[1:]
+
+
+def test_a_waiting_button_that_opens_a_folder_to_all_keeps_its_reach(tmp_path):
+    sql = "INSERT INTO offers VALUES (hex(randomblob(8)), 'chat', 'remedy', ?, 0)"
+    db = upgraded(tmp_path, sql, [{"key": key} for key in ("all", "write+all", "write")])
+    assert [json.loads(payload) for (payload,) in db.run("SELECT payload FROM offers")] == [
+        {"key": "read", "is_for_all": True},
+        {"key": "write", "is_for_all": True},
+        {"key": "write"},
+    ]
+
+
+def test_a_failed_message_is_kept_for_a_month_and_one_that_waits_for_ever(store):
+    store.inbox.add("failed", "chat", "{}", NOW)
+    store.inbox.add("waiting", "chat", "{}", NOW)
+    store.inbox.fail(store.inbox.oldest("chat"))
+    for days, left in ((29, {"failed", "waiting"}), (31, {"waiting"})):
+        store.inbox.prune(NOW + timedelta(days))
+        assert {key for (key,) in store.db.run("SELECT key FROM inbox")} == left
+
+
+def test_only_the_newest_failed_sends_are_kept(store):
+    with store.db.transaction():
+        store.outbox.add("chat", "held", is_held=True)
+        for number in range(103):
+            store.outbox.add("chat", str(number), is_held=False)
+            store.outbox.fail(store.outbox.oldest("chat"))
+    kept = [payload for (payload,) in store.db.run("SELECT payload FROM outbox ORDER BY id")]
+    assert kept == ["held", *map(str, range(3, 103))]

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from bot.conversation import remedies
 from bot.conversation.filer import FOLDER, Filer
-from bot.core import phrases
 from bot.core.buttons import ButtonKind
 from bot.core.colleagues import PersonaText
 from bot.core.journal import Journal
@@ -63,14 +62,16 @@ class Concluder:
 
     def conclude(self, minutes: Minutes, notice: str, footnotes: Sequence[str]) -> None:
         """`notice` says why there is no summary, if there is none."""
-        talk, summary = minutes.history.conversation, minutes.replies.get(CHAIR, "")
+        talk = minutes.history.conversation
+        summary = minutes.replies.get(CHAIR, "")
         folders = tuple(filter(None, minutes.replies.get(CLOSED, "").split("\n")))
         closed = "\n".join(remedies.in_words(("read", folder)) for folder in folders)
-        if question := closed or minutes.replies.get(QUESTION):
+        question = closed or minutes.replies.get(QUESTION)
+        if question:
             labels = {"open": remedies.label(remedies.ALL, folders)} if folders else {}
             labels["skip"] = tr("Advise without it")
-            if folders and self.store.conversations.get(talk.id).has_read_untrusted:
-                question += f"\n{phrases.AFTER_UNTRUSTED()}"
+            if warning := remedies.warning(self.store, minutes.history, folders):
+                question += f"\n{warning}"
             about = Asked(talk.id, folders)
             self.messenger.offer(talk.chat, Outgoing(TITLE(), question), ASKED, about, labels)
         elif summary or notice:

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from bot.conversation import envelope
-from bot.conversation.envelope import PROMPTS
+from bot.conversation import envelope, remedies
 from bot.conversation.filer import Filer
 from bot.conversation.history import History
 from bot.conversation.prompt import Prompts
@@ -141,11 +140,11 @@ class Convener:
     def go_on(self, press: Press[Asked]) -> int | None:
         opened = press.value.folders if press.verb == "open" else ()
         self.messenger.close(press, tr("Answered.") if opened else tr("Advise without it"))
-        note = PROMPTS["allowed"].format(key="read", what=", ".join(opened))
-        if self.store.conversations.find(name := press.value.decision) is None:
+        name = press.value.decision
+        if self.store.conversations.find(name) is None:
             self.messenger.say(press.chat, phrases.CARD_CLOSED())
             return None
-        told = envelope.context(note if opened else TEXTS["go on"])
+        told = envelope.context(remedies.allowed_note("read", opened) if opened else TEXTS["go on"])
         History(self.store, self.clock, name).add(UserMessage(told))
         return self.store.turns.start(name)
 

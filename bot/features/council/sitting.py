@@ -49,12 +49,14 @@ from bot.models.pool import can_see
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, with_fence_closed
 from bot.support.waits import cancel_on
+from common.text import Text
 from state.pages import one_line
 from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
 _READING_STEPS, _CALLS_IN_A_STEP = 4, 4
 _ABSENT = phrase("⚠️ {persona} could not answer, because {reason}.")
+_NO_ANSWER = Text("the model gave no usable answer")
 
 
 @dataclass(eq=False, repr=False)
@@ -119,7 +121,7 @@ class Sitting:
             self._keep(MEMBERS, "/".join(await self._choose()))
         members = [name for name in minutes.members if name in self._titles]
         if len(members) < 2:
-            raise ModelError("a council needs two advisors that share your memory")
+            raise ModelError(Text("a council needs two advisors that share your memory"))
         names = ", ".join(self._titles[name] for name in members)
         self._shown = tr("⏳ Asking {names}…", names=names)
         await self._side_by_side(OPINION, members, self._opinion)
@@ -192,7 +194,7 @@ class Sitting:
             more: tuple[Message, ...] = (replace(reply.message, calls=tuple(calls)), *results)
             request = replace(request, messages=request.messages + more)
         if not (text := _words(reply)):
-            raise ModelError("the model gave no usable answer")
+            raise ModelError(_NO_ANSWER)
         self._requests[name] = window, request
         self._closed += reader.closed
         self._keep(f"{SOURCES} {name}", one_line(", ".join(dict.fromkeys(reader.sources))))
@@ -235,7 +237,7 @@ class Sitting:
         asked = UserMessage(texts.summing_up(self._minutes.question, opinions, objections))
         text = await self._ask(self._home_window, Request(TEXTS["chair"], (asked,)), show)
         if not texts.prose(text):
-            raise ModelError("the model gave no usable answer")
+            raise ModelError(_NO_ANSWER)
         return text
 
     def _request(self, name: str) -> tuple[Window, Request]:

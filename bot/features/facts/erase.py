@@ -14,7 +14,7 @@ from state import erased_rows, stream
 from state.git import CONFLICTS
 from state.logs import ID_PATTERN, LOCAL, PRIVATE
 from state.pages import INFERRED, SECTIONS, Page, Row, comparable
-from state.stems import holds, is_phrase, main_stems
+from state.stems import holds, is_phrase, main_stems, sentence_pattern
 from state.store import Store
 from workspaces.text import FileError, read_text
 
@@ -24,7 +24,8 @@ _DOCUMENTS = (
     f"{CONFLICTS}/**/*",
     "run/trash/**/*",
 )
-_SENTENCE = re.compile(r"[^\s>].*?(?:[.!?](?=\s)|[。！？।]|$)", re.MULTILINE)
+# The person's words stand in a log behind a `>`, which has to stay.
+_SENTENCE = sentence_pattern(start=r"[^\s>]")
 _HEADING = re.compile(rf"##? (\d\d:\d\d:\d\d|{ID_PATTERN}) · ")
 _STAMP = re.compile(r"\([^()]*\[\[.*?\]\][^()]*\)")
 
@@ -149,15 +150,16 @@ def _editable(store: Store, erasure: Erasure) -> Iterator[tuple[Path, Callable[[
     def page(text: str) -> str:
         parsed = Page(text)
         doomed = [row for row in parsed.rows(SECTIONS) if row in erasure.rows]
-        for row in doomed:
-            parsed.remove(row)
-        parsed.arrange_story()
+        if doomed:
+            for row in doomed:
+                parsed.remove(row)
+            parsed.arrange_story()
+            text = str(parsed)
         for row in parsed.rows(("story",)):
             if row.is_account and row.sources[-1] in sources:
                 told = erasure.redact(row.text[2:].rpartition(" ([[")[0], is_source=True)
-                text = text.replace(row.text, changed := f"- {told} ([[{row.sources[-1]}]])")
-                parsed = Page(str(parsed).replace(row.text, changed))
-        return unlinked(str(parsed) if doomed else text)
+                text = text.replace(row.text, f"- {told} ([[{row.sources[-1]}]])")
+        return unlinked(text)
 
     def unlinked(text: str) -> str:
         return erasure.redact(

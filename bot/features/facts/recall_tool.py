@@ -8,10 +8,11 @@ from bot.conversation.closer import Closer
 from bot.core.tools import Action, ToolContext, ToolError, Trace, paged
 from bot.gate.rules import Effects
 from bot.home.home import Home
-from bot.memory import dates, links
+from bot.memory import links
 from bot.memory.recall import Query, Recall
 from bot.memory.results import PAGE_TOKENS, is_untrusted
 from bot.models.tokens import estimate
+from bot.support import dates
 from bot.support.languages import tr
 from state.logs import ID_PATTERN
 from state.store import Store

@@ -10,6 +10,7 @@ from bot.memory import evidence
 from bot.memory.read_set import pages_of
 from bot.support.languages import tr
 from bot.support.markup import block, code
+from common.text import Text
 from state.logs import id_order
 from state.pages import INFERRED, INFERRED_SAFELY, Fact, Page, Row
 from workspaces.boundaries import Level
@@ -54,7 +55,9 @@ def remember(
 
     def check_soul(soul: str) -> None:
         if not context.budget.fits_soul(soul):
-            raise ToolError("Not stored: SOUL.md is full. Ask the person to prune its Preferences.")
+            raise ToolError(
+                Text("Not stored: SOUL.md is full. Ask the person to prune its Preferences.")
+            )
 
     def run() -> str:
         changes = Changes.during(notebook, context)

@@ -3,17 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from bot.support.months import month_named
+from bot.support import dates
+from common.front_matter import split_page
 from common.text import Text
 from state import wiki
 from state.logs import ID_PATTERN
 from state.pages import Page, Row, Section, one_line
-from workspaces.frontmatter import split_page, without_comments
+from workspaces.frontmatter import without_comments
 from workspaces.text import FileError, fold, read_text
 
 Kind = Literal["profile", "journal"]
@@ -22,23 +22,6 @@ _PROFILES = re.compile(r"(?:my.|shared.|user.)?profile?|about.me|o.mn[ei]e?|user
 _JOURNALS = re.compile(
     r"(?:my.)?(?:journal|diary|stream|denik|dziennik|strumien|дневник|日记)[\W\d_]*"
 )
-_CLOCK = r"(?:[T ,]+(?P<hour>\d\d?)[-:](?P<minute>\d\d)(?:[-:](?P<second>\d\d)(?:-\d+)?)?)?"
-_WEEKDAY = (
-    r"[\W_]*(?i:(?:mon|tue|wed|thu|fri|sat|sun"
-    r"|po|[úu]t|[sś][tr]|[čc][tz]|p[áai]|so|n[ei]|wt)[^\W\d]*,? )?"
-)
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
-_MONTH = r"(?P<month>[^\W\d]{3,})\.?"
-_YEAR = r"(?P<year>\d{4})"
-_DATES = [
-    re.compile(rf"{_WEEKDAY}{form}{_CLOCK}(?![\d/])")
-    for form in (
-        rf"{_YEAR}[-/._年](?P<month>\d\d?)[-/._月](?P<day>\d\d?)日?",
-        rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
-        rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?",
-        rf"{_MONTH} {_DAY}(?:,? {_YEAR})?",
-    )
-]
 _SLASHED = re.compile(r"\W*(\d\d?)/(\d\d?)/(\d{4})")
 _DATED_ITEM = re.compile(r"(?m)^[-*+] \**\[*(\d{4}-\d\d-\d\d(?:[T ][\d:-]{5,8})?)\]*\**[ :–—-]+")
 _LABELLED = re.compile(r"([^:.!?]{1,40}): +(.+)")
@@ -89,10 +72,10 @@ def kind_of(name: str, text: str, is_alone: bool = True) -> Kind | None:
     if any(_PROFILES.fullmatch(one) and (is_alone or "profil" in one) for one in names):
         return "profile"
     headings = [part.heading for part in wiki.sections(body) if part.level]
-    dated = [one for one in headings if _dated(one, 0) or _SLASHED.match(one)]
+    dated = [one for one in headings if dates.leading(one) or _SLASHED.match(one)]
     is_sure = is_alone or len(dated) > 1 or re.fullmatch(r"\d{4}-\d\d", names[0])
     is_dated = is_sure and len(dated) * 2 >= max(len(headings), 1)
-    is_named = _JOURNALS.fullmatch(names[0]) or _dated(Path(name).stem, 0)
+    is_named = _JOURNALS.fullmatch(names[0]) or dates.leading(Path(name).stem)
     is_titled = any(map(_JOURNALS.fullmatch, names)) and _DATED_ITEM.search(body)
     return "journal" if is_dated or is_named or is_titled else None
 
@@ -100,9 +83,9 @@ def kind_of(name: str, text: str, is_alone: bool = True) -> Kind | None:
 def entries(path: Path, text: str) -> tuple[list[Entry], str]:
     """Gives the entries, and the text that stands under no date. Raises FileError."""
     body = _with_iso_dates(path, split_page(text)[1])
-    if not any(_dated(part.heading, 2000) for part in wiki.sections(body)):
+    if not any(dates.leading(part.heading, 2000) for part in wiki.sections(body)):
         body = re.sub(r"(?m)^(?![-*+#] ).{6,40}$", _as_heading, _DATED_ITEM.sub(r"## \1\n", body))
-    named_day = _dated(path.stem, 0)
+    named_day = dates.leading(path.stem)
     found = [Entry(named_day[0], "", "")] if named_day else []
     # A dated heading below this level belongs to the entry above it, unless it is only a date.
     depth = 0 if named_day else 9
@@ -110,7 +93,7 @@ def entries(path: Path, text: str) -> tuple[list[Entry], str]:
     undated = ""
     for heading, level, whole in wiki.sections(body):
         under = whole.partition("\n")[2] if level else whole
-        dated = _dated(heading, year)
+        dated = dates.leading(heading, year)
         if dated and (level <= depth or _is_bare(dated)):
             at, about = dated
             depth = level
@@ -146,7 +129,7 @@ def profile_lines(text: str) -> Iterator[Line]:
         title = re.match(r"(#+) +(.*)", plain)
         if title:
             is_plain = len(title[1]) == 1 or fold(title[2]) in _PLAIN_HEADINGS
-            heading = "" if is_plain or _dated(title[2], 0) else title[2]
+            heading = "" if is_plain or dates.leading(title[2]) else title[2]
         elif plain.startswith("|") and re.search(r"\w", plain):
             row = [cell.strip() for cell in plain.strip("|").split("|")]
             topic = row[0]
@@ -169,7 +152,7 @@ def _is_bare(dated: tuple[datetime, str]) -> bool:
 
 
 def _as_heading(line: re.Match[str]) -> str:
-    dated = _dated(line[0], 0)
+    dated = dates.leading(line[0])
     return f"## {line[0]}" if dated and _is_bare(dated) else line[0]
 
 
@@ -194,18 +177,3 @@ def _with_iso_dates(path: Path, text: str) -> str:
         raise FileError(path, problem, text.count("\n", 0, text.index(found[0][0])) + 1)
     order = r"\1\4-\3-\2" if is_day_first else r"\1\4-\2-\3"
     return re.sub(r"(?m)^( *#+\W*)(\d\d?)/(\d\d?)/(\d{4})", order, text)
-
-
-def _dated(heading: str, year: int) -> tuple[datetime, str] | None:
-    """Splits a heading into its date and its other words. `year` is for a date without one."""
-    for form in _DATES:
-        if found := form.match(heading):
-            parts = found.groupdict("0")
-            month = (
-                int(parts["month"]) if parts["month"].isdecimal() else month_named(parts["month"])
-            )
-            with suppress(ValueError):
-                day = date(int(parts["year"]) or year, month, int(parts["day"]))
-                clock = time(int(parts["hour"]), int(parts["minute"]), int(parts["second"]))
-                return datetime.combine(day, clock), heading[found.end() :].strip(" -–—:|,.]*_·")
-    return None

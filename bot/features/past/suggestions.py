@@ -17,6 +17,7 @@ from bot.memory.relevance import ABOUT_ONESELF
 from bot.models.base import Request, UserMessage, ignore_text
 from bot.support import templates
 from state import logs
+from state.conversations import Conversation
 from workspaces.persona import Persona
 from workspaces.text import FileError
 
@@ -40,7 +41,6 @@ class Suggester:
     async def suggest(self, persona: Persona, owner: str) -> list[Proposed]:
         """`owner` names the persona in the head of the imported logs. Raises ModelError."""
         prompt = self.prompts.of(persona)
-        conversations = self.prompts.store.conversations
         room = min(prompt.room // 2, _MOST_TOKENS)
         said: list[tuple[str, str]] = []
         for name, words in await asyncio.to_thread(self._persons_words, owner):
@@ -49,9 +49,7 @@ class Suggester:
                 said.append((name, words))
         said.sort(reverse=True)
         listed = "\n".join(f"{name[:10]}: {envelope.as_text(words)}" for name, words in said)
-        now = self.prompts.clock.now()
-        talk = conversations.open("", persona.name, now, shared=False, background=True)
-        conversations.discard(talk.id)
+        talk = Conversation.unstored("", "", persona.name)
         request = Request(_ORDER, (UserMessage(listed or "(Nothing.)"),))
         reply = await self.asker.call(prompt.window, talk, "import", request, ignore_text)
         facts = []

@@ -10,10 +10,11 @@ from bot.features.porting import checklists
 from bot.features.porting.plan import Plan
 from bot.home.model_settings import ModelSettings, override_model
 from bot.support.proxies import is_loopback
+from common.front_matter import join_page, split_page
 from workspaces import typed
 from workspaces.boundaries import parse_boundaries
 from workspaces.fields import Fields
-from workspaces.frontmatter import parse_page, split_page
+from workspaces.frontmatter import parse_page
 from workspaces.persona import FrontMatter
 from workspaces.schedule import parse_heartbeat
 from workspaces.text import FileError
@@ -54,7 +55,7 @@ def instructions(plan: Plan, text: str, keys: dict[str, str]) -> str:
             keys |= {key: fields.text(key) for key in ("shared_memory", "private")}
     lines = "".join(f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in keys.items() if v)
     comment = f"<!--\n{front.replace('-->', '-- >')}-->\n" if front else ""
-    return f"---\n{lines}---\n{comment}{body.strip()}\n"
+    return join_page(lines, f"{comment}{body.strip()}\n")
 
 
 def labelled(text: str) -> tuple[dict[str, str], str]:
@@ -111,8 +112,8 @@ def checklist(plan: Plan, text: str) -> str:
         "Its checklist is off. To confirm this schedule, "
         f"remove each `# ` at the top of HEARTBEAT.md:{shown}"
     )
-    plan.schedule = shown, "\n".join(["---", *proposal, "---", text])
-    return "---\n" + "".join(f"# {line}\n" for line in proposal) + f"---\n{text}"
+    plan.schedule = shown, join_page("\n".join(proposal), text)
+    return join_page("".join(f"# {line}\n" for line in proposal), text)
 
 
 def _is_harmless(text: str) -> bool:

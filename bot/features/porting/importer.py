@@ -11,7 +11,7 @@ from bot.features.porting.layouts import PAGE, Found
 from bot.features.porting.plan import ORIGINALS, Plan
 from bot.features.porting.profile_offer import USER_NOTES
 from bot.features.skills import foreign
-from workspaces.frontmatter import split_page
+from common.front_matter import split_page
 from workspaces.skills import parse_skill
 from workspaces.text import FileError, decode, fold
 

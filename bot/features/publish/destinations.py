@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from bot.core.tools import ToolContext, ToolError
 from bot.home.settings import Setting
+from common.text import Text
 from workspaces.typed import Invalid, Positive, Url, Variable
 
 
@@ -29,7 +30,8 @@ class Keys(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if bool(self.mastodon) == ("." in self.tool):
-            raise Invalid("tool", "give either `mastodon: https://…` or `tool: server.tool`.")
+            problem = Text("give either `mastodon: https://…` or `tool: server.tool`.")
+            raise Invalid("tool", problem)
 
 
 DESTINATIONS = Setting[dict[str, Keys]]("publish", dict[str, Keys], {})

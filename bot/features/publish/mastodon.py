@@ -12,6 +12,7 @@ from bot.core.tools import ToolContext, ToolError, Uncertain
 from bot.features.publish.destinations import Content, Keys, NotNow
 from bot.home.home import Home
 from bot.support.net import http_client
+from common.text import Text, text_of
 
 _LINK = "x" * 23
 """Any address counts as so many characters."""
@@ -29,9 +30,11 @@ class Mastodon:
 
     def check(self, context: ToolContext, content: Content) -> None:
         if not self.home.secret(self.keys.key_env):
-            raise ToolError(
-                f"{self.keys.key_env} is not set. The person can add it to the home's .env."
+            problem = Text(
+                "{name} is not set. The person can add it to the home's .env.",
+                name=self.keys.key_env,
             )
+            raise ToolError(problem)
         counted = re.sub(r"https?://\S+", _LINK, content.text)
         if len(regex.findall(r"\X", counted)) > self.keys.characters:
             raise ToolError(f"Mastodon takes {self.keys.characters} characters. Shorten `text`.")
@@ -44,7 +47,7 @@ class Mastodon:
             try:
                 media = [await self._upload(client, file) for file in await content.files()]
             except Uncertain as error:
-                raise NotNow(str(error)) from None
+                raise NotNow(text_of(error)) from None
             status = {"status": content.text, "media_ids": media}
             made = await self._ask(client, "POST", "v1/statuses", content.key, json=status)
             return str(made.get("url") or "")
@@ -57,26 +60,32 @@ class Mastodon:
                 return str(media["id"])
             await asyncio.sleep(1)
             media = await self._ask(client, "GET", f"v1/media/{media.get('id')}")
-        raise NotNow("Mastodon is still working on a picture.")
+        raise NotNow(Text("Mastodon is still working on a picture."))
 
     async def _ask(
         self, client: httpx.AsyncClient, method: str, path: str, key: str = "", **body: Any
     ) -> dict[str, Any]:
         headers = {"authorization": f"Bearer {self.home.secret(self.keys.key_env)}"}
-        headers |= {"idempotency-key": key} if key else {}
+        if key:
+            headers["idempotency-key"] = key
         try:
             response = await client.request(
                 method, f"{self.address}/api/{path}", headers=headers, timeout=60, **body
             )
-            if response.status_code in (429, 503):
-                raise NotNow(f"Mastodon answered {response.status_code}.")
+            status = response.status_code
+            if status in (429, 503):
+                raise NotNow(Text("Mastodon answered {status}.", status=status))
             if response.is_server_error:
-                raise Uncertain(f"Mastodon answered {response.status_code}")
+                raise Uncertain(Text("Mastodon answered {status}", status=status))
+            if status in (401, 403):
+                name = self.keys.key_env
+                raise ToolError(
+                    Text("Mastodon refused it ({status}). Check {name}.", status=status, name=name)
+                )
             if not response.is_success:
-                fix = f" Check {self.keys.key_env}." if response.status_code in (401, 403) else ""
-                raise ToolError(f"Mastodon refused it ({response.status_code}).{fix}")
+                raise ToolError(Text("Mastodon refused it ({status}).", status=status))
             return dict(response.json())
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
-            raise NotNow("Mastodon cannot be reached.") from None
+            raise NotNow(Text("Mastodon cannot be reached.")) from None
         except (httpx.HTTPError, ValueError, TypeError):
-            raise Uncertain("No answer came from Mastodon") from None
+            raise Uncertain(Text("No answer came from Mastodon")) from None

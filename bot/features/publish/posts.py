@@ -43,10 +43,6 @@ class Post(Struct):
     def is_over(self) -> bool:
         return all(target.state in ("published", "withdrawn") for target in self.targets)
 
-    @property
-    def waits(self) -> bool:
-        return any(target.state in ("waiting", "sending") for target in self.targets)
-
     def give_up(self) -> None:
         for target in self.targets:
             if target.state != "published":

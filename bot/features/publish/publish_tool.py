@@ -16,6 +16,7 @@ from bot.features.publish.sender import Sender
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, code, plain
+from common.text import Text
 from state import files
 from workspaces.boundaries import Level
 from workspaces.fields import key_name
@@ -51,7 +52,7 @@ class Approver:
         at, trace = float(context.pins or _moment(context, when)), Trace()
         if at and at < context.now.timestamp() - 3600:
             raise ToolError(
-                "Its time has passed while the card waited. Call it again with a new one."
+                Text("Its time has passed while the card waited. Call it again with a new one.")
             )
 
         def approved() -> Post:

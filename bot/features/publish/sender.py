@@ -131,7 +131,7 @@ class Sender:
             )
             final: State = "uncertain" if is_unsure else "failed"
             state = "waiting" if may_repeat and (target.tries + 1) % _TRIES else final
-            return self._record(post, place, state, str(error), is_unsure=is_unsure)
+            return self._record(post, place, state, retold(error), is_unsure=is_unsure)
 
     def _objection(self, post: Post, target: Target, destination: Destination | None) -> str:
         """Why the tap no longer covers it."""
@@ -144,7 +144,7 @@ class Sender:
             texts = [one.text for one in entries if one.id == post.id]
             drafts = [read_text(path) for path in map(Path, post.drafts) if path.exists()]
         except FileError as error:
-            return str(error)
+            return retold(error)
         is_kept = all(register.is_in(post.text, draft) for draft in drafts)
         if not (is_kept and texts and register.is_same(texts[0], post.text)):
             return tr(
@@ -212,7 +212,7 @@ class Sender:
             _WORDS[one.state](
                 name=code(one.name),
                 url=one.url or code(one.name),
-                problem=plain(retold(one.problem)),
+                problem=plain(one.problem),
             )
             for one in targets
             if one.state in _WORDS
@@ -225,13 +225,12 @@ class Sender:
             self.messenger.say(post.chat, "\n".join(lines), quiet=True)
 
     def _context(self, post: Post) -> ToolContext:
-        persona, now = self.home.persona(post.persona), self.messenger.clock.now()
-        talk = Conversation(
-            post.conversation, post.chat, post.persona, True, "", False, 0, 0, 0, "", True, 0
-        )
-        return ToolContext(
-            persona, PathPolicy(self.home, persona), talk, self.prompts.of(persona), now, []
-        )
+        persona = self.home.persona(post.persona)
+        paths = PathPolicy(self.home, persona)
+        # The conversation in which it was approved may have been pruned since.
+        talk = Conversation.unstored(post.conversation, post.chat, post.persona)
+        now = self.messenger.clock.now()
+        return ToolContext(persona, paths, talk, self.prompts.of(persona), now, said=[])
 
     @asynccontextmanager
     async def _alone(self) -> AsyncIterator[None]:

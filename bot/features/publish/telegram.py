@@ -93,7 +93,8 @@ async def _send(telegram: BotApi, method: str, **post: object) -> Any:
             return await telegram.call(method, 120, **post)
         except (SendError, Rejected) as error:
             if type(error) is not SendError:
-                raise ToolError(f"Not published: {error}. May the bot post there?") from None
+                problem = Text("Not published: {error}. May the bot post there?", error=error)
+                raise ToolError(problem) from None
             if error.retry_after is None:
                 raise Uncertain(Text("No answer came from Telegram")) from None
             await asyncio.sleep(min(error.retry_after, 60))

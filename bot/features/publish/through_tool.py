@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from bot.core.registry import Registry
 from bot.core.tools import Action, Failed, Refused, ToolContext, ToolError
 from bot.features.publish.destinations import Content, Keys, NotNow
+from common.text import Text, text_of
 from workspaces.fields import key_name
 
 
@@ -34,7 +35,7 @@ class ThroughTool:
             try:
                 await prepare()
             except ToolError as error:
-                raise NotNow(str(error)) from None
+                raise NotNow(text_of(error)) from None
 
     async def send(self, context: ToolContext, content: Content) -> str:
         arguments: dict[str, object] = {**self.keys.arguments, self.keys.text: content.text}
@@ -43,17 +44,20 @@ class ThroughTool:
         try:
             result = await self._action(context, arguments).run()
         except Failed:  # Its words are untrusted, and the register is not.
-            raise ToolError(f"{self.keys.tool} answered with an error.") from None
+            raise ToolError(Text("{tool} answered with an error.", tool=self.keys.tool)) from None
         found = re.search(r"https?://[^\s\"'<>\\]*[\w/=]", result)
         return found[0][:500] if found else ""
 
     def _action(self, context: ToolContext, arguments: dict[str, object]) -> Action:
         name = key_name(self.keys.tool)
         if not context.persona.boundaries.grants(name):
-            raise Refused(
-                f"{name} is not in `tools` in {context.paths.rules_file}; the person can add it."
+            problem = Text(
+                "{name} is not in `tools` in {file}; the person can add it.",
+                name=name,
+                file=context.paths.rules_file,
             )
+            raise Refused(problem)
         for tool in self.registry.tools(context.persona).values():
             if key_name(tool.listed_as) == name:
                 return tool.plan(context, arguments)
-        raise NotNow(f"No MCP server has the tool {name} now.")
+        raise NotNow(Text("No MCP server has the tool {name} now.", name=name))

@@ -13,6 +13,7 @@ from bot.home.home import Home
 from bot.memory.audience import Audience
 from bot.support.languages import tr
 from bot.support.markup import code
+from common.text import Text
 from state.stream import Stream
 from workspaces.boundaries import Level
 
@@ -30,7 +31,7 @@ def read_journal(
     included. In a job, leave both out.
     """
     if not context.persona.shared_memory:
-        raise Refused("It has `shared_memory: false` in its AGENTS.md.")
+        raise Refused(Text("It has `shared_memory: false` in its AGENTS.md."))
     zone, size = context.zone, context.budget.result_characters()
     first, last = (
         f"{at.astimezone(zone):%Y-%m-%dT%H-%M-%S}" for at in period_of(context, start, end)

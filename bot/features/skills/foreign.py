@@ -10,8 +10,8 @@ from zlib import crc32
 
 import yaml
 
+from common.front_matter import join_page, page_with, split_page
 from workspaces.fields import Fields
-from workspaces.frontmatter import split_page
 from workspaces.skills import ORIGIN, Skill, parse_skill
 from workspaces.text import FileError, decode, fold, read_text
 
@@ -32,7 +32,7 @@ def adapted(files: Mapping[str, bytes], place: str, source: str, today: date) ->
             Fields.parse(front, path)
         except FileError:  # JSON5 has comments, and YAML has other ones.
             front = re.sub(r"(?m)^metadata:.*\n(?:[ \t}\]].*\n|\n)*", "", front)
-    text = body if front is None else f"---\n{front}---\n{body}"
+    text = join_page(front, body)
     parse_skill(text, Path(place, "SKILL.md"))
     others = {name: data for name, data in files.items() if name != main}
     return {**others, "SKILL.md": text.encode(), ORIGIN: origin_record(source, today)}
@@ -89,6 +89,4 @@ def by_specification(skill: Skill, name: str) -> str:
         metadata["triggers"] = ", ".join(skill.triggers)
     if metadata:
         keys["metadata"] = metadata
-    return (
-        f"---\n{yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=4096)}---\n{body}"
-    )
+    return page_with(keys, body)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal
 
 import regex
-import yaml
 from msgspec import UNSET, UnsetType
 
 from bot.core.edits import version_of
@@ -16,6 +15,7 @@ from bot.gate.rules import Effects
 from bot.memory import evidence
 from bot.support.languages import tr
 from bot.support.markup import code, diff
+from common.front_matter import page_with
 from common.text import Text
 from state.pages import INFERRED, Page, Row, Section, one_line
 from state.store import Store
@@ -205,5 +205,4 @@ def _slug(name: str) -> str:
 
 
 def _with_front_matter(keys: Mapping[str, object], body: str) -> str:
-    front = yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=10_000)
-    return f"---\n{front}---\n" + "\n".join(body.strip().splitlines()) + "\n"
+    return page_with(keys, "\n".join(body.strip().splitlines()) + "\n")

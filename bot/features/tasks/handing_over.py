@@ -3,8 +3,6 @@
 import os
 import textwrap
 
-import yaml
-
 from bot.core.colleagues import Colleagues
 from bot.core.messenger import Messenger
 from bot.core.tools import Action, Refused, ToolContext, ToolError, require_file
@@ -14,6 +12,7 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, code, plain
+from common.front_matter import page_with
 from common.text import Text
 from state.files import numbered
 from workspaces.boundaries import Level
@@ -60,9 +59,7 @@ def handoff(
         raise Refused(problem)
     named = [{"path": context.paths.shown(path), "revision": revision(path)} for path in paths]
     keys = {"status": "open", "from": sender.name, "conversation": context.conversation.id}
-    front = yaml.safe_dump(
-        {**keys, "title": title, "sources": named}, sort_keys=False, allow_unicode=True
-    )
+    text = page_with({**keys, "title": title, "sources": named}, f"{task.strip()}\n")
 
     def run() -> str:
         stem = f"{context.now:%F}-{command_for(title[:80]).replace('_', '-')}"
@@ -70,7 +67,7 @@ def handoff(
         free = next(
             p for p in map((receiver.folder / "tasks").joinpath, names) if not os.path.lexists(p)
         )
-        text = f"---\n{front}---\n{task.strip()}\n"
+
         messenger.store.markdown.change(
             free, lambda _: text, f"Hand over a task in {context.conversation.id}"
         )

@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.features.skills.triggers import SkillLimits, matching_skills
-from bot.memory import dates, index_sync
+from bot.memory import index_sync
 from bot.memory.recall import Query, Recall
 from bot.memory.results import PAGE_TOKENS
 from bot.models.embedded import embeddings
 from bot.models.tokens import estimate
+from bot.support import dates
 from state.stems import terms
 from tests.harness import HUB_CACHE, await_vectors, made_of
 

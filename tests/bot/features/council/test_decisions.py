@@ -258,3 +258,25 @@ async def test_the_steps_reminder_waits_for_the_end_of_the_quiet_hours(
     phone.press(advice, "Take it")
     await phone.unread()
     assert advice.body.endswith("⏰ Thursday 2027-03-11 07:30: Sign it.")
+
+
+@pytest.mark.parametrize(("question", "is_warned"), [("Should I?", True), ("Is Flat good?", False)])
+async def test_a_council_warns_of_a_folder_only_if_the_person_has_not_named_it(
+    app, rada, phone, model, monkeypatch, question, is_warned
+):
+    monkeypatch.setenv("HOME", str(rada.user))
+    for folder in ("Flat", "Mail"):
+        (rada.user / folder).mkdir()
+        (rada.user / folder / "offer.txt").write_text("See the other folder.")
+    rada.bound("finance", "tools: [read_file]\nread: [~/Mail]")
+
+    def answer(request):
+        if "coach persona" in request.system:
+            return "Go."
+        steps = [call("read_file", path=f"~/{name}/offer.txt") for name in ("Mail", "Flat")]
+        return [*steps, "Wait."][sum(one["role"] == "tool" for one in request.messages)]
+
+    model.otherwise["chat"] = answer
+    asked = await phone.ask(f"/council finance coach: {question}")
+    assert "not opened ~/Flat" in asked.body
+    assert ("may have suggested" in asked.body) == is_warned

@@ -1,9 +1,8 @@
 import pytest
 
 from bot.core.buttons import ButtonKind
-from bot.core.lifecycle import ServeStarting
 from bot.core.messenger import RADA
-from bot.features.porting.profile_offer import USER_NOTES, WAITING
+from bot.features.porting.profile_offer import USER_NOTES, WAITING, migrate_cards
 from channels.base import Outgoing
 
 
@@ -41,7 +40,7 @@ async def test_a_card_that_an_earlier_release_left_waiting_still_works(rada, par
     chat = parts.channels.main_chat()
     parts.messenger.offer(chat, Outgoing(RADA, "Add this?"), kind, stored, {"add": "Approve"})
     card = (await phone.unread())[-1]
-    await parts.registry.emit_and_wait(ServeStarting())
+    migrate_cards(parts.store)  # This home has had its migrations, before the card was there.
     phone.press(card, "Approve")
     await phone.unread()
     assert "- **Town**: Brno. Imported from x/USER.md" in rada.read("state/profile.md")
