@@ -27,6 +27,7 @@ from workspaces.text import FileError
 
 SHARED = "shared:"
 _OWN_GROUPS = ("own", "said", "local", "file", "record", "quote")
+_NOTED = ("entry", "excerpt", "record")
 _FOR_ANY_MODEL = ("entry", "record")
 
 
@@ -65,9 +66,12 @@ class Audience:
             return False
         if (group, name) == ("file", COUNCIL):
             return self._may_leave(group, self._settings.model)
-        if teller := role_of(self._home, name):
-            return teller.is_heard and self._may_pass(group, teller)
-        return group in ("entry", "excerpt", "record") and name in ("", COUNCIL, IMPORTED)
+        teller = role_of(self._home, name)
+        if teller is None:
+            return group in _NOTED and name in ("", COUNCIL, IMPORTED)
+        if group not in _NOTED and _is_archived(self._home, name):
+            return False
+        return teller.is_heard and self._may_pass(group, teller)
 
     def _is_shared(self, group: str) -> bool:
         """Says whether the settings let advisors see each other's things of that group."""
@@ -75,7 +79,7 @@ class Audience:
             return self._settings.memory.share_my_files
         if group in ("said", "local"):
             return self._settings.memory.share_my_words
-        return group in ("entry", "excerpt", "record")
+        return group in _NOTED
 
     def _may_pass(self, group: str, teller: Role) -> bool:
         return group in _FOR_ANY_MODEL or self._may_leave(group, self._home.model_for(teller))
@@ -105,6 +109,10 @@ def is_private(home: Home, name: str) -> bool:
         return home.has_persona(name) and home.role(name).is_private
     except FileError:
         return True
+
+
+def _is_archived(home: Home, name: str) -> bool:
+    return not home.has_persona(name) and name.lower() not in map(str.lower, home.persona_names())
 
 
 def role_of(home: Home, name: str) -> Role | None:
