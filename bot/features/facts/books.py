@@ -85,7 +85,9 @@ class SoulLayout(_Lines):
     def read(self, file: str, text: str) -> Sequence[Remembered | str]:
         persona = Path(file).parent.name
         return [
-            remembered(Row("board", line), persona) if _PREFERENCE.fullmatch(line) else f"{line}\n"
+            remembered(Row("board", line), persona)
+            if _PREFERENCE.fullmatch(pages.one_line(line))
+            else f"{line}\n"
             for line in re.findall(r"(.*)\n", text)
         ]
 

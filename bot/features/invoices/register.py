@@ -64,7 +64,7 @@ REGISTER = Collection("invoices", "workspaces/*/invoices.md", Register())
 
 
 def _row(persona: str, line: str) -> Row | None:
-    found = _ROW.match(line)
+    found = _ROW.match(line.replace("\xa0", " ").rstrip())
     if found is None:
         return None
     stamp = _STAMP.search(found["rest"])

@@ -14,7 +14,7 @@ from state.logs import ID_PATTERN
 from state.pages import one_line
 
 NAME = "PUBLISHED.md"
-_SECTION = re.compile(r"(?m)^(?=## )")
+_SECTION = re.compile(r"(?m)^(?=##[^\S\n])")
 _QUOTED = re.compile(r"(?m)^[^\S\n]*>[^\S\n]?(.*)\n")
 _PICTURE = re.compile(r"(?m)^[-*+] Picture: (.*)\n")
 _SOURCE = re.compile(rf"(?m)^[-*+] From: \[\[({ID_PATTERN})\]\]\n")
@@ -60,7 +60,7 @@ class Register(Layout[Entry]):
             lines.append(f"- {one.name} ({one.address}): {one.state}{more}")
         if record.origin.conversation:
             lines.append(f"- From: [[{record.origin.conversation}]]")
-        notes = old.typed.partition("\n")[2] if old else ""
+        notes = _tidied(old.typed).partition("\n")[2] if old else ""
         for known in (_QUOTED, _PICTURE, _SOURCE, _PLACE):
             notes = known.sub("", notes)
         if notes.strip():
@@ -106,14 +106,19 @@ def is_in(text: str, draft: str) -> bool:
 
 
 def _entry(persona: str, section: str) -> Entry:
-    heading = section.partition("\n")[0]
-    source = _SOURCE.search(section)
+    tidy = _tidied(section)
+    heading = tidy.partition("\n")[0]
+    source = _SOURCE.search(tidy)
     return Entry(
         id=heading.split()[-1],
         origin=Origin(persona, conversation=source[1] if source else ""),
         typed=section,
         when=heading.removeprefix("## ").rpartition(" · ")[0],
-        text="\n".join(_QUOTED.findall(section)),
-        pictures=tuple(_PICTURE.findall(section)),
-        places=tuple(Place(*found) for found in _PLACE.findall(section)),
+        text="\n".join(line.rstrip() for line in _QUOTED.findall(section)),
+        pictures=tuple(_PICTURE.findall(tidy)),
+        places=tuple(Place(*found) for found in _PLACE.findall(tidy)),
     )
+
+
+def _tidied(section: str) -> str:
+    return re.sub(r"(?m) +$", "", section.replace("\xa0", " "))

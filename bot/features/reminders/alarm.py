@@ -64,9 +64,12 @@ class Alarm:
                     partial(self._ring, chat, one, moment),
                     once={one.id: one.due},
                     then=partial(self._mark, one),
-                    # One that was set here rings here too, since no sync may come before its time.
-                    machine=THIS_MACHINE if self.reminders.chat_of(one) else SERVER,
+                    # A chat that is open here gets it too, since no sync may come before its time.
+                    machine=THIS_MACHINE if self._is_chat_open(one) else SERVER,
                 )
+
+    def _is_chat_open(self, reminder: Row) -> bool:
+        return self.topics.channels.of(self.reminders.chat_of(reminder)) is not None
 
     def _chat_for(self, reminder: Row) -> str | None:
         """One that was set in a terminal or on the page goes to the chat that rings."""

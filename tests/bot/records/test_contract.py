@@ -102,6 +102,16 @@ def test_a_hand_edit_is_read_and_outlasts_the_next_change(parts, book):
     assert len(book.all()) == 2
 
 
+@pytest.mark.parametrize("space", ["\xa0", " \n"])
+def test_it_is_the_same_record_after_an_editor_has_changed_the_spaces(parts, book, space):
+    put(book, "Zebra")
+    record, path = stored(parts, book, "Zebra")
+    path.write_text(path.read_text().replace("\n" if "\n" in space else " ", space))
+    (saved,) = book.all()
+    assert (saved.origin, saved.words) == (record.origin, record.words)
+    assert saved == record or book.collection.is_memory  # A fact is its row, as it is typed.
+
+
 def test_undo_takes_back_one_change_once(parts, book):
     put(book, "Zebra")
     added = put(book, "Heron", SECOND)
