@@ -5,14 +5,15 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Literal, NewType, Protocol, runtime_checkable
 
+from msgspec import Struct
+
 ChatId = NewType("ChatId", str)
 """This is an Address as it is stored, and used as a key. Only `Address` reads or writes one."""
 
 MessageId = NewType("MessageId", str)
 
 
-@dataclass(frozen=True)
-class Address:
+class Address(Struct, frozen=True):
     channel: str
     chat: str
     """This is the channel's own ID for the chat. It holds neither `/` nor `#`."""
@@ -98,8 +99,7 @@ class Tap:
     thread: str = ""
 
 
-@dataclass(frozen=True)
-class Button:
+class Button(Struct, frozen=True):
     label: str
     data: str
     """It has at most 64 bytes, and comes back from the person's device, so it proves nothing."""

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
 import httpx
+from msgspec import Struct
 
 from channels.base import Channel, ChatId
 from common.text import Text
@@ -18,8 +18,7 @@ S_co = TypeVar("S_co", covariant=True)
 PAIRING_MINUTES = 15
 
 
-@dataclass(frozen=True)
-class Connection:
+class Connection(Struct, frozen=True):
     name: str
     """This is the `channel` of its addresses."""
     channel: Channel
@@ -82,8 +81,7 @@ class Findings(Protocol):
 Confirm = Callable[[str], bool]
 
 
-@dataclass(frozen=True)
-class ChannelKind(Generic[S]):
+class ChannelKind(Struct, Generic[S], frozen=True):
     name: str
     """Its section of rada.yaml has this name too."""
     settings: type[S]

@@ -4,18 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
+from msgspec import Struct
 
 _PHONE_COLUMNS = 36
 _STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough"}
 _WEB_ADDRESS = re.compile(r"https?://[\w-]+(\.[\w-]+)+(:\d{1,4})?([/?#]\S*)?")
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(Struct, frozen=True):
     """Positions count characters, not yet UTF-16 units."""
 
     style: str
@@ -25,8 +24,7 @@ class Span:
     """This is a link's address, or a code block's language."""
 
 
-@dataclass(frozen=True)
-class Styled:
+class Styled(Struct, frozen=True):
     text: str
     spans: tuple[Span, ...] = ()
 

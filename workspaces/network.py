@@ -2,9 +2,10 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Literal
+
+from msgspec import Struct
 
 from common.text import Text
 from workspaces.fields import Fields
@@ -17,8 +18,7 @@ _LOCAL_NAME = re.compile(r"[^.]+|.*\.(localhost|local|lan|internal|home\.arpa)")
 _NAT64 = ip_network("64:ff9b::/96")
 
 
-@dataclass(frozen=True)
-class Host:
+class Host(Struct, frozen=True):
     name: str
     """The name is in lower-case ASCII, with no final dot."""
     port: int
@@ -38,8 +38,7 @@ class Host:
         return not self.address and bool(_LOCAL_NAME.fullmatch(self.name))
 
 
-@dataclass(frozen=True)
-class Network:
+class Network(Struct, frozen=True):
     listed: tuple[str, ...] = ()
     """An entry is a host, or one of the words `lan`, `search` and `calendars`."""
     asks_for_others: bool = True

@@ -1,7 +1,6 @@
 """Skills: an index line that is always in the prompt, and a body that is loaded on demand."""
 
 import hashlib
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -24,8 +23,7 @@ class _FrontMatter(Struct, frozen=True):
     triggers: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Skill:
+class Skill(Struct, frozen=True):
     name: str
     description: str
     triggers: tuple[str, ...]

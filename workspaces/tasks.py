@@ -1,7 +1,6 @@
 """Tasks: a Markdown file each in tasks/, with a status."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import Struct
@@ -28,8 +27,7 @@ class _FrontMatter(Struct, frozen=True, rename={"sender": "from"}):
     due: str = ""
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(Struct, frozen=True):
     path: Path
     title: str
     status: str

@@ -6,8 +6,9 @@ import plistlib
 import shlex
 import sys
 from argparse import Namespace
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from bot.app.features import build
 from bot.home.home import Home
@@ -32,8 +33,7 @@ WantedBy=default.target
 """
 
 
-@dataclass(frozen=True)
-class Service:
+class Service(Struct, frozen=True):
     path: Path
     text: str
     start: str

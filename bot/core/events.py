@@ -6,10 +6,11 @@ where the event says that it is awaited.
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
 
 from bot.core.inbox_items import Wake
 from bot.core.sections import Section
@@ -24,15 +25,14 @@ from workspaces.schedule import Heartbeat
 Answer = TypeVar("Answer")
 
 
-class Event(Generic[Answer]):
+class Event(Struct, Generic[Answer], frozen=True):
     """Something that has happened, or that Rada wants the features' word on."""
 
 
 Kind = TypeVar("Kind", bound=Event[Any])
 
 
-@dataclass(frozen=True)
-class Listener:
+class Listener(Struct, frozen=True):
     kind: type[Event[Any]]
     handle: Callable[[Any], Any]
 
@@ -41,15 +41,13 @@ def on(kind: type[Kind], handle: Callable[[Kind], object | Awaitable[object]]) -
     return Listener(kind, handle)
 
 
-@dataclass(frozen=True)
-class MessageArrived(Event[None]):
+class MessageArrived(Event[None], frozen=True):
     """Awaited before anything else is done with the message, and again after a crash."""
 
     message: Incoming
 
 
-@dataclass(frozen=True)
-class TurnStart(Event[Iterable[str]]):
+class TurnStart(Event[Iterable[str]], frozen=True):
     """Happens in the opening transaction. An answer is notes for the model."""
 
     persona: Persona
@@ -63,15 +61,13 @@ class TurnStart(Event[Iterable[str]]):
     """The read set has just been taken."""
 
 
-@dataclass(frozen=True)
-class Briefing(Event[Iterable[str]]):
+class Briefing(Event[Iterable[str]], frozen=True):
     """A persona begins a conversation, or its opinion on a council. An answer is notes for it."""
 
     persona: Persona
 
 
-@dataclass(frozen=True)
-class TurnRuns(Event[None]):
+class TurnRuns(Event[None], frozen=True):
     """Awaited each time a turn is run, before its model is asked."""
 
     persona: Persona
@@ -79,8 +75,7 @@ class TurnRuns(Event[None]):
     stop: asyncio.Event
 
 
-@dataclass(frozen=True)
-class TurnEnded(Event[None]):
+class TurnEnded(Event[None], frozen=True):
     """Happens in the transaction that ends a chat's turn."""
 
     persona: Persona
@@ -89,15 +84,13 @@ class TurnEnded(Event[None]):
     """Empty if the turn was stopped, failed or waits for a tap."""
 
 
-@dataclass(frozen=True)
-class Woken(Event[int | None]):
+class Woken(Event[int | None], frozen=True):
     """A persona is to speak unasked. The feature that caused it answers with the turn."""
 
     wake: Wake
 
 
-@dataclass(frozen=True)
-class WakeEnded(Event[None]):
+class WakeEnded(Event[None], frozen=True):
     """Happens in the transaction that ends a heartbeat's, a job's or a task's turn."""
 
     conversation: Conversation
@@ -106,16 +99,14 @@ class WakeEnded(Event[None]):
     has_spoken: bool
 
 
-@dataclass(frozen=True)
-class NewsWanted(Event[bool]):
+class NewsWanted(Event[bool], frozen=True):
     """Awaited. An answer says whether something has come that the heartbeat watches."""
 
     persona: str
     heartbeat: Heartbeat
 
 
-@dataclass(frozen=True)
-class FileWillChange(Event[None]):
+class FileWillChange(Event[None], frozen=True):
     """A tool is about to write this text. A listener that objects raises ToolError."""
 
     context: ToolContext
@@ -123,79 +114,67 @@ class FileWillChange(Event[None]):
     text: str
 
 
-@dataclass(frozen=True)
-class ToolNamed(Event[str]):
+class ToolNamed(Event[str], frozen=True):
     """Boundaries name a server's tool. An answer says what is wrong with that name, if anything."""
 
     name: str
 
 
-@dataclass(frozen=True)
-class StopAsked(Event[bool]):
+class StopAsked(Event[bool], frozen=True):
     """/stop came with no answer under way. An answer says whether the listener stopped anything."""
 
     chat: str
 
 
-@dataclass(frozen=True)
-class PendingAsked(Event[bool]):
+class PendingAsked(Event[bool], frozen=True):
     """The person sent /pending. An answer says whether the listener has shown anything."""
 
     chat: str
     persona: Persona
 
 
-@dataclass(frozen=True)
-class DayWanted(Event[Section]):
+class DayWanted(Event[Section], frozen=True):
     """Awaited. An answer is a part of the morning brief."""
 
 
-@dataclass(frozen=True)
-class WeekWanted(Event[Section]):
+class WeekWanted(Event[Section], frozen=True):
     """An answer is a part of the review, which covers the time from `since` until now."""
 
     since: datetime
 
 
-@dataclass(frozen=True)
-class Paired(Event[Sequence[Button]]):
+class Paired(Event[Sequence[Button]], frozen=True):
     """A new device belongs to the person. An answer is buttons for the welcome."""
 
 
-@dataclass(frozen=True)
-class MemoryChanged(Event[None]):
+class MemoryChanged(Event[None], frozen=True):
     """Awaited after a closing or a sync."""
 
     chat: str
     """Where to tell the person of anything."""
 
 
-@dataclass(frozen=True)
-class SyncWanted(Event[str]):
+class SyncWanted(Event[str], frozen=True):
     """Awaited when the other machines must learn of a change now. An answer says what failed."""
 
 
-@dataclass(frozen=True)
-class WordsErased(Event[None]):
+class WordsErased(Event[None], frozen=True):
     """Happens in an erasure's transaction, for words that a feature keeps in the database."""
 
     edit: Callable[[str], str]
     """Gives a text without the erased words."""
 
 
-@dataclass(frozen=True)
-class Restored(Event[None]):
+class Restored(Event[None], frozen=True):
     """Happens once, at the first start of a home that was restored from a backup."""
 
 
-@dataclass(frozen=True)
-class Renamed(Event[None]):
+class Renamed(Event[None], frozen=True):
     """Happens in the transaction that gives a persona's rows in the database its new name."""
 
     old: str
     new: str
 
 
-@dataclass(frozen=True)
-class ShuttingDown(Event[None]):
+class ShuttingDown(Event[None], frozen=True):
     """Awaited as the process ends."""

@@ -12,8 +12,7 @@ _TASK = "/task-"
 """No persona's name begins so, since each is a folder's."""
 
 
-@dataclass(frozen=True)
-class Lane:
+class Lane(Struct, frozen=True):
     """The items of one lane are handled in order. The person's own are in the chat's bare lane."""
 
     chat: Address
@@ -34,8 +33,7 @@ class Lane:
         return f"{self.chat.id}#{name}" if name else self.chat.id
 
 
-@dataclass(frozen=True)
-class Stop:
+class Stop(Struct, frozen=True):
     chat: ChatId
     had_work: bool
     thread: str = ""
@@ -52,8 +50,7 @@ class Wake:
     """It holds a JobRun's payload."""
 
 
-@dataclass(frozen=True)
-class Resume:
+class Resume(Struct, frozen=True):
     """A task's turn goes on."""
 
     chat: ChatId

@@ -6,13 +6,13 @@ from bot.core.events import Event
 from channels.kind import Connection
 
 
-class ServeStarting(Event[None]):
+class ServeStarting(Event[None], frozen=True):
     """Awaited once, before Rada looks whether this machine is the one that serves."""
 
 
-class StandingBy(Event[Connection]):
+class StandingBy(Event[Connection], frozen=True):
     """Another machine serves. An answer is a connection that takes what is said on this one."""
 
 
-class Serving(Event[Coroutine[object, object, None]]):
+class Serving(Event[Coroutine[object, object, None]], frozen=True):
     """The channels are connected. An answer is work that runs for as long as they are."""

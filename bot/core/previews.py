@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from bot.core.events import Event
 from bot.memory.read_set import Budget
 from workspaces.persona import Persona
@@ -15,15 +17,13 @@ class SkillChoice:
     why: str
 
 
-@dataclass(frozen=True)
-class SkillsPreview:
+class SkillsPreview(Struct, frozen=True):
     notes: Sequence[str]
     """What the model would be told."""
     choices: Sequence[SkillChoice]
 
 
-@dataclass(frozen=True)
-class SkillsWanted(Event[SkillsPreview]):
+class SkillsWanted(Event[SkillsPreview], frozen=True):
     """An answer says which skills that message would load in a new conversation, and why."""
 
     persona: Persona

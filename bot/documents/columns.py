@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, time
 
+from msgspec import Struct
+
 from bot.documents import cells
 from bot.documents.base import Column
 from bot.documents.cells import Cell
@@ -19,8 +21,7 @@ _AS_ONES = bytes.maketrans(b"0123456789", b"1" * 10)
 _ZERO_FIRST = re.compile(rb"\n[^\d\n.,]*0(?:[\d ']|[.,]\d{3}(?!\d))")
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(Struct, frozen=True):
     """The choices settle what could be read two ways. An empty one leaves it to the file."""
 
     first: str = ""

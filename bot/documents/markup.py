@@ -3,16 +3,15 @@
 import re
 import zipfile
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from typing import Any
 
 from lxml import etree
+from msgspec import Struct
 
 Element = Any
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(Struct, frozen=True):
     """Tags are named without their namespace."""
 
     blocks: Collection[str]

@@ -10,6 +10,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from bot.documents import document_reader, grids, kinds, tables
 from bot.documents.base import Table, parsing, require_within_limits
 from bot.documents.columns import Choices
@@ -36,8 +38,7 @@ class QueryError(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Struct, frozen=True):
     path: Path
     sql: str
     language: str

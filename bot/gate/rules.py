@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
+
 from bot.gate.paths import PathPolicy, real
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
@@ -49,8 +51,7 @@ class Effects:
     """It takes words out of the machine that the model has put together."""
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Struct, frozen=True):
     """The standing says what has happened so far, in the turn and before it."""
 
     files: int = 0
@@ -65,20 +66,17 @@ class Standing:
     """The model knows the person, and a stranger's text may be steering it."""
 
 
-@dataclass(frozen=True)
-class Allow:
+class Allow(Struct, frozen=True):
     rule: str = "within the boundaries"
 
 
-@dataclass(frozen=True)
-class Ask:
+class Ask(Struct, frozen=True):
     rule: str
     """The person reads it after "Asking because"."""
     is_grantable: bool = False
 
 
-@dataclass(frozen=True)
-class Refuse:
+class Refuse(Struct, frozen=True):
     reason: str
     """It names the rule, and what the person could edit."""
 

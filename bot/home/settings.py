@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, time, timedelta, tzinfo
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, TypeVar
@@ -113,8 +112,7 @@ class Settings(Struct, frozen=True):
     serve_on: Machine = ""
 
 
-@dataclass(frozen=True)
-class Setting(Generic[T]):
+class Setting(Struct, Generic[T], frozen=True):
     """A feature or a channel has this key in rada.yaml. `Home.setting` gives its value."""
 
     key: str

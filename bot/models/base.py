@@ -4,7 +4,10 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Protocol
+
+from msgspec import Struct
 
 from common.text import Text
 from state import payloads
@@ -18,6 +21,15 @@ class ToolSpec:
     """This is a JSON Schema."""
     counts_each: bool = False
     """Two equal calls in one reply are two things, such as two tickets at one price."""
+
+    def as_function(self) -> dict[str, Any]:
+        """Gives what a model's server is told of the tool."""
+        return {"name": self.name, "description": self.description, "parameters": self.parameters}
+
+    @cached_property
+    def as_json(self) -> str:
+        """A turn measures its tools several times, so each is encoded only once."""
+        return json.dumps(self.as_function(), separators=(",", ":"))
 
 
 @dataclass(frozen=True)
@@ -81,8 +93,7 @@ class Request:
     """The reply must have this form. Only llama.cpp takes one."""
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(Struct, frozen=True):
     input: int
     """It includes the cached ones."""
     cached: int

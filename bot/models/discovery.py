@@ -4,10 +4,10 @@ import asyncio
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import httpx
+from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.home.model_settings import ANTHROPIC_URL, OPENAI_URL, ModelSettings
@@ -24,14 +24,12 @@ _OLLAMA_CONTEXT_FIX = (
 )
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(Struct, frozen=True):
     label: str
     settings: ModelSettings
 
 
-@dataclass(frozen=True)
-class Measured:
+class Measured(Struct, frozen=True):
     context: int
     """It is 0 if the server does not tell."""
     size: str = ""

@@ -81,7 +81,9 @@ class OpenAI:
         if sends["stream_options"]:
             body["stream_options"] = {"include_usage": True}
         if request.tools:
-            body["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+            body["tools"] = [
+                {"type": "function", "function": tool.as_function()} for tool in request.tools
+            ]
         if request.tools and request.words_only:
             body["tool_choice"] = "none"
         if request.grammar:

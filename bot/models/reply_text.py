@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from bot.models import written_calls
 from bot.models.base import ToolCall, well_formed
@@ -44,8 +45,7 @@ _CALL_AT_THE_END = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Cleaned:
+class Cleaned(Struct, frozen=True):
     text: str
     calls: tuple[ToolCall, ...] = ()
     has_broken_call: bool = False

@@ -56,7 +56,7 @@ class Responses:
         if request.tools:
             # A strict schema would make every optional argument a required one.
             body["tools"] = [
-                {"type": "function", **vars(t), "strict": False} for t in request.tools
+                {"type": "function", **t.as_function(), "strict": False} for t in request.tools
             ]
         if request.tools and request.words_only:
             body["tool_choice"] = "none"

@@ -1,7 +1,6 @@
 """Token counts. A reply never waits for a tokenizer: budgets use a cautious estimate."""
 
 import hashlib
-import json
 import math
 import os
 import string
@@ -42,7 +41,8 @@ def estimate_message(message: Message) -> int:
 
 
 def tools_text(tools: tuple[ToolSpec, ...]) -> str:
-    return json.dumps([vars(tool) for tool in tools], separators=(",", ":")).replace('"', "")
+    listed = ",".join(tool.as_json for tool in tools)
+    return f"[{listed}]".replace('"', "")
 
 
 def estimate_request(request: Request) -> int:

@@ -7,6 +7,8 @@ import asyncio
 import logging
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from bot.conversation import envelope, limits, remedies
 from bot.conversation.cards import Cards, Paused
 from bot.conversation.envelope import PROMPTS
@@ -45,8 +47,7 @@ _LOST_HISTORY = phrase(
 _CARD_CHANGED = phrase("⚠️ It has changed since I asked, so nothing was done.")
 
 
-@dataclass(frozen=True)
-class Answered:
+class Answered(Struct, frozen=True):
     text: str
     """It is empty if the turn has said all it has to say."""
     message: AssistantMessage

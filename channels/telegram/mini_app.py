@@ -2,12 +2,12 @@
 
 import hmac
 import json
-from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Launch:
+
+class Launch(Struct, frozen=True):
     account: str
     at: float
     signature: str

@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from channels.render import Span, Styled
 
@@ -11,8 +12,7 @@ MAX_UNITS = 4096
 MAX_ENTITIES = 90
 
 
-@dataclass(frozen=True)
-class Entity:
+class Entity(Struct, frozen=True):
     """Positions count UTF-16 units."""
 
     type: str
@@ -27,8 +27,7 @@ class Entity:
         return fields
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     text: str
     entities: tuple[Entity, ...]
 

@@ -4,9 +4,9 @@ import asyncio
 import hmac
 import json
 from contextlib import suppress
-from dataclasses import dataclass
 
 import h11
+from msgspec import Struct
 
 from channels.base import ChannelError
 from channels.telegram.api import BotApi
@@ -17,8 +17,7 @@ _MAX_BYTES = 1_000_000
 _PATIENCE = 20
 
 
-@dataclass(frozen=True)
-class Webhook:
+class Webhook(Struct, frozen=True):
     url: str
     host: str
     port: int

@@ -1,7 +1,8 @@
 """Where a chart's marks stand, for an SVG that needs no script."""
 
 import math
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from bot.core.pages import Chart
 
@@ -12,8 +13,7 @@ _TOP = 10
 BOTTOM = 166
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     points: list[tuple[float, float]]
     lines: list[tuple[float, str]]
     """Each grid line has a height and a label."""

@@ -2,10 +2,10 @@
 
 import hashlib
 from contextlib import suppress
-from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from msgspec import Struct
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
@@ -33,8 +33,7 @@ def cookie_name(home: Home) -> str:
     return f"rada-{hashlib.sha256(bytes(home.root)).hexdigest()[:8]}"
 
 
-@dataclass(frozen=True)
-class Guard:
+class Guard(Struct, frozen=True):
     """It stands before all routes, so that a new one is closed without anybody's care."""
 
     app: ASGIApp

@@ -6,10 +6,10 @@ import re
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import uvicorn
+from msgspec import Struct
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
@@ -32,8 +32,7 @@ from state import files
 _DEVICES = "iPhone|iPad|Android|Windows|Macintosh|Linux"
 
 
-@dataclass(frozen=True)
-class Door:
+class Door(Struct, frozen=True):
     sessions: Sessions
 
     async def log_in(self, request: Request) -> Response:

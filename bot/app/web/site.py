@@ -8,6 +8,7 @@ import secrets
 from dataclasses import dataclass, field
 from functools import partial
 
+from msgspec import Struct
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
@@ -24,8 +25,7 @@ from workspaces.text import FileError
 _LONGEST = 400_000
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     screen: Screen
     step: Step
     typed: str | None

@@ -6,9 +6,10 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from typing import Any
+
+from msgspec import Struct
 
 from bot.core.periods import local
 from bot.features.calendar.events import CalendarError, Event, Found
@@ -24,8 +25,7 @@ _ALARM = re.compile(r"(?is)BEGIN:VALARM.*?END:VALARM")
 _TIMES = ("DTSTART", "DTEND", "DUE", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Struct, frozen=True):
     """A block is an event or a to-do, with its place in the file."""
 
     start: int

@@ -1,6 +1,5 @@
 """The `calendars` section of rada.yaml."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -13,8 +12,7 @@ from workspaces.fields import Fields
 from workspaces.typed import Url
 
 
-@dataclass(frozen=True)
-class Calendar:
+class Calendar(Struct, frozen=True):
     name: str
     kind: str
     """The kind is path, url or caldav."""

@@ -12,7 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urljoin
-from xml.etree import ElementTree
 
 import httpx
 
@@ -48,6 +47,9 @@ class NoAnswer(CalendarError):
 
 def of(home: Home, persona: Persona) -> list[Calendar]:
     """Returns the home's calendars that the persona may reach, and the files in its own folder."""
+    own = sorted((persona.folder / "knowledge" / "calendar").glob("*.[iI][cC][sS]"))
+    if not own and not home.setting(CALENDARS):
+        return []  # A policy resolves every path that it names, and a timer asks this often.
     network = persona.boundaries.network
     policy = PathPolicy(home, persona)
 
@@ -59,7 +61,6 @@ def of(home: Home, persona: Persona) -> list[Calendar]:
             or network.for_host(host_of(httpx.URL(calendar.where))) == "allow"
         )
 
-    own = sorted((persona.folder / "knowledge" / "calendar").glob("*.[iI][cC][sS]"))
     allowed = (
         path
         for path in own
@@ -230,6 +231,8 @@ async def _rewrite(
 
 
 def _objects(calendar: Calendar, xml: bytes) -> list[tuple[str, str, bytes]]:
+    from xml.etree import ElementTree
+
     try:
         responses = ElementTree.fromstring(xml).findall("{DAV:}response")
     except ElementTree.ParseError:

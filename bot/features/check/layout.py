@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from common.text import Text, text_of
 from state import git
@@ -21,8 +22,7 @@ _IS_A_COPY = Text(
 )
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     rule: str
     file: str
     line: int | None

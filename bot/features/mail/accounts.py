@@ -4,7 +4,6 @@ import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -66,8 +65,7 @@ class Keys(Struct, frozen=True):
 ACCOUNTS = Setting[dict[str, Keys]]("mail", dict[str, Keys], {})
 
 
-@dataclass(frozen=True)
-class Account:
+class Account(Struct, frozen=True):
     name: str
     keys: Keys
     password: str

@@ -4,13 +4,12 @@ import base64
 import mimetypes
 import re
 from contextlib import suppress
-from dataclasses import dataclass
-from email.mime.base import MIMEBase
-from email.mime.multipart import MIMEMultipart
-from email.mime.text import MIMEText
+from email.message import Message
 from email.utils import format_datetime, getaddresses, make_msgid
 from email.utils import quote as escaped
 from pathlib import Path
+
+from msgspec import Struct
 
 from bot.core.tools import Action, ToolContext, ToolError, Uncertain, require_file
 from bot.features.mail import mailbox
@@ -28,8 +27,7 @@ _RECIPIENTS = 20
 _ATTACHED = 18_000_000
 
 
-@dataclass(frozen=True)
-class Letter:
+class Letter(Struct, frozen=True):
     account: Account
     to: list[tuple[str, str]]
     """Each recipient has a name and an address."""
@@ -53,7 +51,10 @@ class Letter:
         return make_msgid(domain=self.account.keys.address.partition("@")[2])
 
     def as_bytes(self, context: ToolContext, name: str) -> bytes:
-        message: MIMEBase = MIMEText(self.text, "plain", "utf-8")
+        from email.mime.multipart import MIMEMultipart
+        from email.mime.text import MIMEText
+
+        message: Message = MIMEText(self.text, "plain", "utf-8")
         if self.files:
             message = MIMEMultipart(_subparts=[message, *map(_attachment, self.files)])
         keys = self.account.keys
@@ -217,7 +218,9 @@ def _mailbox(name: str, address: str) -> str:
     return f"=?utf-8?b?{base64.b64encode(name.encode(errors='replace')).decode()}?= <{address}>"
 
 
-def _attachment(path: Path) -> MIMEBase:
+def _attachment(path: Path) -> Message:
+    from email.mime.base import MIMEBase
+
     kind = mimetypes.guess_type(path.name)[0] or ""
     is_opaque = not kind or kind.startswith(("message/", "multipart/"))
     part = MIMEBase(*("application/octet-stream" if is_opaque else kind).split("/"))

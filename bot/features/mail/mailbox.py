@@ -1,12 +1,11 @@
 """Messages on the server, by an ID that says where each lies. Nothing here marks one as read."""
 
-import email
-import email.policy
 import re
-from dataclasses import dataclass
 from email.message import EmailMessage
 from typing import Any
 from urllib.parse import quote, unquote
+
+from msgspec import Struct
 
 from bot.core.tools import ToolError
 from state.pages import one_line
@@ -14,8 +13,7 @@ from state.pages import one_line
 HEADERS = "BODY.PEEK[HEADER.FIELDS (FROM TO CC DATE SUBJECT REPLY-TO MESSAGE-ID REFERENCES)]"
 
 
-@dataclass(frozen=True)
-class Ref:
+class Ref(Struct, frozen=True):
     account: str
     folder: str
     validity: int
@@ -51,6 +49,8 @@ def plain_name(text: str) -> str:
 
 
 def headers_in(fetched: dict[bytes, Any]) -> EmailMessage:
+    import email.policy
+
     data = next((value for key, value in fetched.items() if key.startswith(b"BODY[")), b"")
     return email.message_from_bytes(data or b"", policy=email.policy.default)
 

@@ -1,8 +1,6 @@
 """Searching, reading and filing mail. The server searches; only what is shown is downloaded."""
 
 import asyncio
-import email
-import email.policy
 import os
 import re
 from dataclasses import dataclass
@@ -158,6 +156,8 @@ def _download(account: Account, ref: Ref) -> bytes:
 def _parse(
     data: bytes, wanted: Wanted, with_files: bool
 ) -> tuple[Document, list[tuple[str, bytes]]]:
+    import email.policy
+
     from bot.documents import parser
 
     parts = email.message_from_bytes(data, policy=email.policy.default).walk() if with_files else ()

@@ -6,10 +6,11 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from bot.features.mcp.settings import SERVERS, McpServer
 from bot.home.home import Home
@@ -43,8 +44,7 @@ class SignInNeeded(McpError):
         self.challenge = challenge
 
 
-@dataclass(frozen=True)
-class McpTool:
+class McpTool(Struct, frozen=True):
     server: McpServer
     name: str
     spec: ToolSpec

@@ -3,10 +3,9 @@
 import asyncio
 import shutil
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from bot.conversation import envelope
 from bot.conversation.history import History
@@ -24,8 +23,7 @@ FILLER = Path(__file__).with_name("filler.txt")
 _CHAT = ChatId("probe:1")
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     strategy: str
     turn: int
     probe: str

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
+
+from msgspec import Struct
 
 from bot.home.home import Home
 from state import git
@@ -16,8 +17,7 @@ from workspaces.text import FileError, read_text
 _ALIKE = 0.5
 
 
-@dataclass(frozen=True)
-class Update:
+class Update(Struct, frozen=True):
     path: Path
     now: str
     new: str

@@ -3,16 +3,16 @@
 import os
 import shutil
 import sys
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from bot.home.home import cache_folder
 from bot.models.base import ModelError
 from state import files
 
 
-@dataclass(frozen=True)
-class Embedded:
+class Embedded(Struct, frozen=True):
     name: str
     repository: str = ""
     gguf: str = ""

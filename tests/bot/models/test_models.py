@@ -181,3 +181,12 @@ async def test_tools_as_text_take_any_schema_that_an_mcp_server_may_give(ask, mo
 async def test_anthropics_models_are_listed_at_each_address_that_it_answers_at(model, ending):
     settings = ModelSettings("anthropic", model.url + ending, "m")
     assert "test-model" in await discovery.names_at(settings, "key")
+
+
+@pytest.mark.parametrize("api", ["openai", "responses"])
+async def test_a_server_is_sent_only_the_keys_of_a_tool_that_it_knows(ask, model, api):
+    tool = ToolSpec("dim", "Dims.", {"type": "object", "properties": {}}, counts_each=True)
+    await ask(replace(HELLO, tools=(tool,)), api=api)
+    (sent,) = model.requests[0].body["tools"]
+    keys = set(sent.get("function", sent)) - {"type", "strict"}
+    assert keys == {"name", "description", "parameters"}
