@@ -1,4 +1,4 @@
-"""Every decision about a tool call, and the ledger of outward actions."""
+"""Records every decision about a tool call, and keeps the ledger of outward actions."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -58,7 +58,8 @@ class Ledger:
 
     def reserve(self, key: str, turn: int, now: datetime, is_approved: bool) -> None:
         """One that was reserved and never attempted is taken up again."""
-        if (last := self.latest(key)) and last.state == "reserved":
+        last = self.latest(key)
+        if last and last.state == "reserved":
             sql = "UPDATE ledger SET turn = ?, is_approved = is_approved OR ? WHERE id = ?"
             self._db.run(sql, turn, is_approved, last.id)
         else:
@@ -67,7 +68,7 @@ class Ledger:
             )
 
     def advance(self, key: str, state: State, url: str = "") -> bool:
-        """False if the action is not at the step before."""
+        """Returns False if the action is not at the step before."""
         before = "reserved" if state == "attempted" else "attempted"
         sql = "UPDATE ledger SET state = ?, url = ? WHERE key = ? AND state = ?"
         return self._db.run(sql, state, url, key, before).rowcount > 0

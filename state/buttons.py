@@ -1,4 +1,4 @@
-"""What buttons stand for. A button carries only the key to its row, in the table `offers`."""
+"""Stores what buttons stand for. A button carries only the key to its row in `offers`."""
 
 import json
 import secrets

@@ -1,4 +1,4 @@
-"""Conversations in the database: their steps, their turns, and what their logs still lack."""
+"""Keeps conversations in the database: their steps, and what their logs still lack."""
 
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
@@ -64,10 +64,10 @@ class Step:
 
 @dataclass(frozen=True)
 class Source:
-    """A message of the person's, as the source of what is noted from it."""
+    """A source is a message of the person's, from which something is noted."""
 
     message: str = ""
-    """The key of its first version."""
+    """This is the key of the message's first version."""
     sent_at: float = 0
     words: str = ""
     step: int = 0
@@ -75,7 +75,9 @@ class Source:
 
 class Conversations:
     def __init__(self, db: Database, log_files: logs.Logs, home: Path) -> None:
-        self._db, self._logs, self._home = db, log_files, home
+        self._db = db
+        self._logs = log_files
+        self._home = home
 
     def open(
         self,
@@ -105,7 +107,7 @@ class Conversations:
         return self.get(name)
 
     def adopt(self, name: str, chat: str, persona: str, shared: bool, last_at: float) -> None:
-        """For one that only its log still knows of."""
+        """Stores a conversation that only its log still knows of."""
         known = {"chat": chat, "persona": persona, "shared": shared, "last_at": last_at}
         size = self._logs.path(name).stat().st_size
         self._db.insert("conversations", id=name, background=False, log_size=size, **known)
@@ -124,14 +126,14 @@ class Conversations:
         return next((conversation for conversation in found if not conversation.background), None)
 
     def without_entry(self) -> list[Conversation]:
-        """Those that the stream will hear of, and has not yet."""
+        """Returns those that the stream will hear of, and has not yet."""
         return self._where("status != 'closed' AND shared AND NOT background")
 
     def recently_closed(self, since: float) -> list[Conversation]:
         return self._where("status = 'closed' AND shared AND close_after > ?", since)
 
     def due_to_close(self, now: datetime | None) -> list[Conversation]:
-        """With no time, also those that are put off, or whose outcome still waits for a tap."""
+        """With no time, it includes those that are put off or still wait for a tap."""
         due = f"status != 'closed' AND status = 'closing' AND {_NO_TURN_RUNS}"
         if now is None:
             return self._where(due)
@@ -243,7 +245,7 @@ class Conversations:
         return [Step(*row) for row in self._db.run(sql, conversation)]
 
     def log(self, conversation: str, now: datetime, speaker: str, text: str) -> None:
-        """Part of the caller's transaction. `write_log` then brings it into the file."""
+        """Queues an entry in the caller's transaction. `write_log` brings it into the file."""
         self._db.insert("unlogged", conversation=conversation, text=logs.entry(now, speaker, text))
 
     def write_log(self, conversation: str) -> None:
@@ -286,7 +288,7 @@ class Conversations:
             self.write_log(conversation.id)
 
     def rename(self, old: str, new: str) -> None:
-        """In the database alone. Part of the caller's transaction."""
+        """Renames it in the database alone, as part of the caller's transaction."""
         self._db.run("PRAGMA defer_foreign_keys=ON")
         self._db.run("UPDATE conversations SET id = ? WHERE id = ?", new, old)
         for table in ("snapshots", "steps", "unlogged", "logged_in_git", "turns", "audit", "usage"):

@@ -1,4 +1,4 @@
-"""The SQLite connection, its transactions and its migrations.
+"""Holds the SQLite connection, with its transactions and its migrations.
 
 Calls are synchronous on purpose: with no `await` inside a transaction, no task can be cancelled
 in one or slip its writes into another's.
@@ -38,7 +38,7 @@ class Damaged(Unavailable):
 
 
 class Rows(list[sqlite3.Row]):
-    """Read whole, so that damage shows at the statement and not at some later row."""
+    """Rows are read whole, so that damage shows at the statement and not at some later row."""
 
     rowcount = lastrowid = 0
 
@@ -51,14 +51,15 @@ class Database:
         self.path = path
         self.is_damaged = False
         self.on_change: Callable[[], None] = lambda: None
-        """Hears of each statement of this process that has changed a row."""
+        """This hears of each statement of this process that has changed a row."""
         self._after_commit: list[Callable[[], None]] = []
         self._is_impatient = self.is_held = False
         self._inode = 0
 
     @cached_property
     def _connection(self) -> sqlite3.Connection:
-        path, lock = self.path, self.path.with_suffix(".lock")
+        path = self.path
+        lock = self.path.with_suffix(".lock")
         for private in (path.parent, path.parent.with_name("state")):
             private.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Outside run/ too, which may go as a whole. A clone does not get this one.
@@ -79,7 +80,8 @@ class Database:
             rows = Rows(cursor)
         except sqlite3.DatabaseError as error:
             raise self._classified(error) from error
-        rows.rowcount, rows.lastrowid = cursor.rowcount, cursor.lastrowid or 0
+        rows.rowcount = cursor.rowcount
+        rows.lastrowid = cursor.lastrowid or 0
         if rows.rowcount > 0:
             self.on_change()
         return rows
@@ -95,7 +97,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """On disk when the outermost block ends. An inner block joins the outer one."""
+        """All is on disk when the outermost block ends. An inner block joins the outer one."""
         if self._is_in_transaction:
             yield
             return
@@ -108,7 +110,8 @@ class Database:
             self._connection.rollback()
             self._after_commit.clear()
             raise
-        callbacks, self._after_commit = self._after_commit, []
+        callbacks = self._after_commit
+        self._after_commit = []
         for callback in callbacks:
             callback()
 
@@ -124,18 +127,19 @@ class Database:
             pass
 
     def stop_waiting(self) -> None:
-        """From now on a lock that lasts raises Held, for callers that can wait without blocking."""
+        """Makes a lasting lock raise Held, for callers that can wait without blocking."""
         self._is_impatient = True
         self.run(f"PRAGMA busy_timeout={_BRIEF_WAIT}")
 
     def check(self) -> None:
         """Reads all of it. Raises Damaged."""
-        if (verdict := self.run("PRAGMA integrity_check(1)")[0][0]) != "ok":
+        verdict = self.run("PRAGMA integrity_check(1)")[0][0]
+        if verdict != "ok":
             raise self._damaged(verdict.splitlines()[-1])
 
     @property
     def is_replaced(self) -> bool:
-        """Whether another file has taken the place of the one that is open."""
+        """Says whether another file has taken the place of the one that is open."""
         with suppress(FileNotFoundError):
             return self._inode not in (0, self.path.stat().st_ino)
         return False
@@ -146,7 +150,7 @@ class Database:
 
     @property
     def was_lost(self) -> bool:
-        """Whether it was begun anew in the place of one that was deleted or emptied."""
+        """Says whether it was begun anew in the place of one that was deleted or emptied."""
         return bool(self.run("SELECT 1 FROM notes WHERE key = 'lost' AND value = 'deleted'"))
 
     def copy_to(self, path: Path) -> None:
@@ -196,7 +200,7 @@ class Database:
 
 
 def connect(path: Path, was_lost: bool = False) -> sqlite3.Connection:
-    """Migrated. With `was_lost`, one that is empty is marked as having had a forerunner."""
+    """Opens and migrates it. With `was_lost`, an empty one is marked as having had a forerunner."""
     connection = sqlite3.connect(path, isolation_level=None, timeout=30)
     try:
         connection.row_factory = sqlite3.Row
@@ -208,12 +212,9 @@ def connect(path: Path, was_lost: bool = False) -> sqlite3.Connection:
                 Text("{path}: was written by a newer Rada. Upgrade Rada to open it.", path=path)
             )
         for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
-            mark = (
-                "INSERT INTO notes VALUES ('lost', 'deleted')" if was_lost and number == 1 else ""
-            )
-            connection.executescript(
-                f"BEGIN; {script}; {mark}; PRAGMA user_version={number}; COMMIT"
-            )
+            if was_lost and number == 1:
+                script += "; INSERT INTO notes VALUES ('lost', 'deleted')"
+            connection.executescript(f"BEGIN; {script}; PRAGMA user_version={number}; COMMIT")
     except BaseException:
         connection.close()
         raise

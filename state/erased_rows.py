@@ -1,4 +1,4 @@
-"""Rewrites the words that the database holds, for `rada forget`."""
+"""Rewrites the words that the database holds, when the person erases some."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ _TEXT_KEYS = ("text", "arguments", "quoted", "outcome", "reasoning", "details")
 
 
 def rewrite_all(db: Database, edit: Callable[[str], str], conversation: str) -> None:
-    """In the core's tables. Of `conversation`, if one is given, the audit keeps no words."""
+    """Edits the core's tables. The audit keeps no words of `conversation`, if one is given."""
 
     def edited(value: object, key: str = "") -> object:
         if isinstance(value, dict):
@@ -32,8 +32,9 @@ def rewrite_all(db: Database, edit: Callable[[str], str], conversation: str) -> 
             return [edited(item, key) for item in value]
         if not isinstance(value, str) or key not in _TEXT_KEYS:
             return value
+        text = edit(value)
         # Reasoning is signed, so a part of it is of no use.
-        return "" if (text := edit(value)) != value and key == "reasoning" else text
+        return "" if key == "reasoning" and text != value else text
 
     def edit_payload(payload: str) -> str:
         return json.dumps(edited(json.loads(payload)))
@@ -49,12 +50,13 @@ def rewrite_all(db: Database, edit: Callable[[str], str], conversation: str) -> 
 
 def rewrite_column(db: Database, table: str, column: str, edit: Callable[[str], str]) -> None:
     for row, old in db.run(f"SELECT rowid, {column} FROM {table} WHERE {column} != ''"):
-        if (new := edit(old)) != old:
+        new = edit(old)
+        if new != old:
             db.run(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE rowid = ?", new, row)
 
 
 def texts_in(value: object) -> Iterator[str]:
-    """Every text in a payload, and in the payloads that it holds."""
+    """Yields every text in a payload, and in the payloads that it holds."""
     if isinstance(value, str) and value.startswith("{"):
         with suppress(ValueError):
             value = json.loads(value)

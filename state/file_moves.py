@@ -1,4 +1,4 @@
-"""A series of moves that a crash cannot leave half done, or make twice. None overwrites."""
+"""Makes a series of moves that a crash cannot leave half done, or repeat. None overwrites."""
 
 import os
 import shutil
@@ -8,30 +8,35 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-_DONE, _BEGUN, _COPIED = "done", "begun", "copied"
-CHANGED, GONE, TAKEN, FAILED = "changed", "gone", "taken", "failed"
+_DONE = "done"
+_BEGUN = "begun"
+_COPIED = "copied"
+CHANGED = "changed"
+GONE = "gone"
+TAKEN = "taken"
+FAILED = "failed"
 
 
 class Move(NamedTuple):
     source: Path
     target: Path
     stamps: Collection[str] | None = None
-    """If given, it is left unless each of its files has one of these."""
+    """With stamps, the move is made only if each of its files has one of them."""
     needs_last: bool = False
-    """It is left if the one before it was."""
+    """The move is made only if the one before it was."""
 
 
 class Folder(NamedTuple):
-    """A folder that was removed, or was given another mode."""
+    """This folder was removed, or was given another mode."""
 
     path: str
     mode: int
     left: int | None = None
-    """The mode that it was left with, if it is still there."""
+    """It was left with this mode, if it is still there."""
 
 
 def stamps_of(path: Path) -> set[str]:
-    """Of a file, or of all in a folder. A move keeps them."""
+    """Returns the stamps of a file, or of all in a folder. A move keeps them."""
     paths = [path]
     if path.is_dir() and not path.is_symlink():
         paths = [Path(folder, name) for folder, _, names in os.walk(path) for name in names]
@@ -39,7 +44,7 @@ def stamps_of(path: Path) -> set[str]:
 
 
 def lacking_folders(targets: Iterable[Path]) -> list[str]:
-    """Those that moves to these places would make, the innermost first."""
+    """Returns the folders that moves to these places would make, the innermost first."""
     folders = {folder for target in targets for folder in target.parents}
     return sorted((str(one) for one in folders if not os.path.lexists(one)), reverse=True)
 
@@ -47,9 +52,10 @@ def lacking_folders(targets: Iterable[Path]) -> list[str]:
 def run(
     journal: Path, moves: Sequence[Move], goes_on: Callable[[int], bool] = lambda _: True
 ) -> list[str]:
-    """For each move that was come to, "" or why it was left. Run it again to carry on."""
+    """Returns "" or why it was left, for each move that was reached. Run it again to carry on."""
     journal.parent.mkdir(parents=True, exist_ok=True)
-    states, outcomes = _states(journal), list[str]()
+    states = _states(journal)
+    outcomes: list[str] = []
     with journal.open("a") as file:
 
         def note(state: str) -> None:
@@ -90,7 +96,8 @@ def restoring(folders: Sequence[Folder]) -> Iterator[None]:
 
 def _mode_of(folder: Path) -> int | None:
     with suppress(OSError):
-        if stat.S_ISDIR(mode := folder.lstat().st_mode):
+        mode = folder.lstat().st_mode
+        if stat.S_ISDIR(mode):
             return stat.S_IMODE(mode)
     return None
 
@@ -112,7 +119,8 @@ def _states(journal: Path) -> dict[int, str]:
 
 
 def _make(move: Move, state: str, note: Callable[[str], None]) -> str:
-    source, target = move.source, move.target
+    source = move.source
+    target = move.target
     draft = target.with_name(f".rada-moving-{target.name[:60]}")
     try:
         if state and not os.path.lexists(source) and os.path.lexists(target):

@@ -1,4 +1,4 @@
-"""Which files are searched, and bringing the index up to date with them."""
+"""Knows which files are searched, and brings the index up to date with them."""
 
 import math
 import os
@@ -14,16 +14,19 @@ from state.search import SearchIndex
 
 _IDENTITY = ("agents.md", "soul.md", "memory.md")
 _ALWAYS_OPENED = ("state", "state/pages")
-_PER_FILE, _IN_ONE_TRANSACTION = 500, 100
+_PER_FILE = 500
+_IN_ONE_TRANSACTION = 100
 
 
 class Effort:
-    """What a sync may spend: seconds, bytes to index, and the entries of one folder."""
+    """An effort is what a sync may spend: seconds, bytes to index, and one folder's entries."""
 
     def __init__(
         self, seconds: float = math.inf, size: float = math.inf, entries: float = math.inf
     ) -> None:
-        self._deadline, self._left, self.entries = time.monotonic() + seconds, size, entries
+        self._deadline = time.monotonic() + seconds
+        self._left = size
+        self.entries = entries
 
     @property
     def is_over(self) -> bool:
@@ -32,7 +35,8 @@ class Effort:
     def allows(self, *stamps: str) -> bool:
         """Takes a file of the largest of those versions from what is left, if it fits."""
         size = _PER_FILE + max(int(stamp.split(":")[1]) if stamp else 0 for stamp in stamps)
-        if fits := size <= self._left and not self.is_over:
+        fits = size <= self._left and not self.is_over
+        if fits:
             self._left -= size
         return fits
 
@@ -45,7 +49,7 @@ class Follower:
     index: SearchIndex
     vaults: Sequence[str]
     read: Callable[[Path], tuple[str, str]]
-    """Gives a file's text, or else why it cannot be read."""
+    """It gives a file's text, or else why it cannot be read."""
 
     def sync(self, effort: Effort, newest: int | None = None, vaults: bool = True) -> bool:
         """Says whether it got through within the effort.
@@ -53,10 +57,12 @@ class Follower:
         With `newest`, a folder is opened only if files have come or gone, and of the other files
         only that many are looked at: those that were changed last. Old months of logs are not.
         """
-        if not (lock := self._lock()):
+        lock = self._lock()
+        if not lock:
             return False
         with lock:
-            db, inside = self.index.db, defaultdict(list)
+            db = self.index.db
+            inside = defaultdict(list)
             recent: dict[str, dict[str, str]] = defaultdict(dict)
             known = dict(db.execute("SELECT path, stamp FROM folders"))
             for folder in known:
@@ -65,10 +71,12 @@ class Follower:
             for folder, name, stamp in db.execute(sql, (newest or 0,)):
                 recent[folder][f"{folder}/{name}"] = stamp
             old_months = set(sorted(inside["state/conversations"])[:-2])
-            waiting, is_whole = [*(self.vaults if vaults else ()), "workspaces", "state"], True
+            waiting = [*(self.vaults if vaults else ()), "workspaces", "state"]
+            is_whole = True
             present = set() if vaults else {folder for folder in known if folder[0] == "/"}
             while waiting:
-                if (folder := waiting.pop()) in present:
+                folder = waiting.pop()
+                if folder in present:
                     continue
                 present.add(folder)
                 if newest and folder in old_months and known[folder] != "?":
@@ -87,7 +95,8 @@ class Follower:
                 marks = {one: "?" for one in below if one not in known}
                 marks[folder] = stamp if is_done and is_settled else "?"
                 self._mark({path: mark for path, mark in marks.items() if mark != known.get(path)})
-                waiting, is_whole = waiting + below, is_whole and is_done
+                waiting += below
+                is_whole &= is_done
             for gone in known.keys() - present:
                 if not self._update(self._indexed(gone), {}, effort):
                     return False
@@ -95,7 +104,7 @@ class Follower:
             return is_whole
 
     def changed(self, indexed: Mapping[str, str]) -> set[str]:
-        """Those of the files, each with its stamp in the index, that are no longer so."""
+        """Returns those of the files whose stamp differs from the one in the index."""
         return {path for path, stamp in self._stamps(indexed).items() if stamp != indexed[path]}
 
     def refresh(self, paths: Iterable[str], effort: Effort) -> None:
@@ -122,7 +131,7 @@ class Follower:
         return dict(self.index.db.execute(sql, (folder,)))
 
     def _open(self, folder: str, effort: Effort) -> tuple[list[str], bool]:
-        """The folders in it, the newest month last, and whether all its files are done."""
+        """Returns the folders in it, the newest month last, and whether all its files are done."""
         try:
             # A name that is not valid text cannot be stored.
             entries = [e for e in os.scandir(self._at(folder)) if _is_visible(e.name)]
@@ -179,6 +188,5 @@ def _is_searched(folder: str, entry: os.DirEntry[str]) -> bool:
         return folder == "state" and name == "profile.md"
     if folder.startswith("workspaces/") and folder.count("/") == 1 and name not in _IDENTITY:
         return False
-    return name.endswith((".md", ".txt")) and entry.is_file(
-        follow_symlinks=folder.startswith("state")
-    )
+    may_be_link = folder.startswith("state")
+    return name.endswith((".md", ".txt")) and entry.is_file(follow_symlinks=may_be_link)

@@ -1,4 +1,4 @@
-"""Writing files so that a crash or a second process cannot tear them."""
+"""Writes files so that a crash or a second process cannot tear them."""
 
 import fcntl
 import itertools
@@ -17,7 +17,8 @@ def replace(
 
     Returns the new stamp, or "" with nothing written if the file's stamp is no longer `expecting`.
     """
-    given, path = path, Path(os.path.realpath(path))
+    given = path
+    path = Path(os.path.realpath(given))
     path.parent.mkdir(parents=True, exist_ok=True)
     if mode is None and path.exists():
         mode = path.stat().st_mode & 0o777
@@ -41,7 +42,7 @@ def replace(
 
 
 def numbered(stem: str, suffix: str = "") -> Iterator[str]:
-    """The name, then `stem-2` and so on without end, for finding one that is free."""
+    """Yields the name, then `stem-2` and so on without end, for finding one that is free."""
     yield stem + suffix
     yield from (f"{stem}-{number}{suffix}" for number in itertools.count(2))
 
@@ -55,7 +56,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def stamp(path: Path | str) -> str:
-    """Changes whenever the file does. Empty if there is none."""
+    """Returns a text that changes whenever the file does, or "" if there is no file."""
     for look in (os.stat, os.lstat):
         try:
             status = look(path)
@@ -75,7 +76,7 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def try_lock(path: Path) -> IO[str] | None:
-    """The lock, held until it is closed, or None if somebody has it."""
+    """Returns the lock, held until it is closed, or None if somebody has it."""
     path.parent.mkdir(mode=0o700, exist_ok=True)
     file = path.open("a")
     try:

@@ -1,4 +1,4 @@
-"""Running git in the home, which is the person's repository as much as Rada's."""
+"""Runs git in the home, which is the person's repository as much as Rada's."""
 
 import os
 import re
@@ -63,7 +63,7 @@ def require_finished(home: Path) -> None:
 
 
 def is_at_work(home: Path) -> bool:
-    """Whether a merge, a rebase or the like waits for the person. It is quick enough for a turn."""
+    """Says whether a merge, a rebase or the like waits. It is quick enough for a turn."""
     try:
         folder = folder_of(home)
     except GitError:
@@ -72,7 +72,7 @@ def is_at_work(home: Path) -> bool:
 
 
 def links_out(home: Path) -> list[Path]:
-    """Memory that git cannot see, since it keeps a link and not what that leads to."""
+    """Returns memory that git cannot see, since it keeps a link and not what that leads to."""
     tops = [home / "state", home / "workspaces", home / "skills"]
     inner = [] if tops[0].is_symlink() else [*home.glob("state/*"), *home.glob("state/pages/*")]
     links = filter(Path.is_symlink, (*tops, *inner))
@@ -108,11 +108,13 @@ def run_raw(
     )
     # GIT_DIR and its like would point the command at another repository.
     env = {name: value for name, value in os.environ.items() if not _REDIRECTING.match(name)}
+    if index:
+        env["GIT_INDEX_FILE"] = str(index)
     try:
         done = subprocess.run(
             ["git", *(word for option in options for word in ("-c", option)), *arguments],
             cwd=home,
-            env={**env, **({"GIT_INDEX_FILE": str(index)} if index else {})},
+            env=env,
             input=typed,
             capture_output=True,
             restore_signals=False,  # At a quota it then fails cleanly, and leaves no lock behind.

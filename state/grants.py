@@ -1,4 +1,4 @@
-"""What the person has allowed with Always."""
+"""Stores what the person has allowed with Always."""
 
 import secrets
 
@@ -9,13 +9,13 @@ from state.db import Database
 
 
 class Grant(Struct, frozen=True, array_like=True):
-    """One tool of one persona, on these folders or this subject."""
+    """A grant covers one tool of one persona, on these folders or this subject."""
 
     persona: str
     tool: str
     folders: tuple[str, ...] = ()
     subject: str = ""
-    """A host, or a whole command."""
+    """The subject is a host, or a whole command."""
 
 
 class Grants:
@@ -23,7 +23,8 @@ class Grants:
         self._db = db
 
     def add(self, grant: Grant) -> None:
-        name, payload = secrets.token_urlsafe(12), payloads.dump(grant)
+        name = secrets.token_urlsafe(12)
+        payload = payloads.dump(grant)
         self._db.run("INSERT OR IGNORE INTO grants VALUES (?, ?)", name, payload)
 
     def all(self) -> dict[str, Grant]:

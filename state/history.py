@@ -1,4 +1,4 @@
-"""The home's history. Changes are queued with their transaction, and committed later.
+"""Keeps the home's history. Changes are queued with their transaction, and committed later.
 
 Each commit is made in an index of Rada's own, so that what the person has staged stays theirs.
 Rada runs without git too; `rada doctor` then says what is missing.
@@ -35,7 +35,7 @@ class InUse(GitError):
 
 @dataclass(frozen=True)
 class Change:
-    """With no path: whatever has changed in the home."""
+    """With no path, it stands for whatever has changed in the home."""
 
     message: str
     path: str = ""
@@ -73,7 +73,7 @@ class Commits:
 
 
 def commit(home: Path, change: Change, besides: list[str] | None = None) -> None:
-    """Safe to repeat. Raises GitError or OSError: the files are whole all the same."""
+    """It is safe to repeat. If it raises GitError or OSError, the files are whole all the same."""
     if shutil.which("git") is None:
         return
     with locked(home / "run" / "git.lock"):
@@ -90,7 +90,7 @@ def commit(home: Path, change: Change, besides: list[str] | None = None) -> None
 
 
 def commit_now(home: Path, commits: Commits | None, message: str) -> None:
-    """For a command. What cannot be committed now is left to a running Rada."""
+    """Commits for a shell command. What cannot be committed now is left to a running Rada."""
     try:
         commit(home, Change(message))
     except (GitError, OSError) as error:
@@ -139,13 +139,13 @@ def _prepare(home: Path) -> None:
 
 
 def _not_radas(home: Path) -> list[str]:
-    """What the person has staged, and links, which would stand for a deletion of all inside."""
+    """Returns what the person has staged, and links, which would commit as deletions."""
     links = [str(link.relative_to(home)) for link in git.links_out(home)]
     return [*_paths(home, "diff", "--cached", "--name-only", "--no-renames"), *links]
 
 
 def _commit_text(home: Path, path: str, text: str, message: str) -> None:
-    """The text as it was then: the file may have changed again since."""
+    """Commits the text as it was then, since the file may have changed again."""
     blob = run(home, "hash-object", "-w", "--stdin", typed=text).strip()
     with _committing(home, message) as index:
         run(home, "update-index", "--add", "--cacheinfo", "100644", blob, path, index=index)
@@ -154,7 +154,8 @@ def _commit_text(home: Path, path: str, text: str, message: str) -> None:
 @contextmanager
 def _committing(home: Path, message: str) -> Iterator[Path]:
     """Gives an index that holds HEAD, and commits what the block stages in it."""
-    index, theirs = home / "run" / "commit.index", git.folder_of(home) / "index"
+    index = home / "run" / "commit.index"
+    theirs = git.folder_of(home) / "index"
     for stale in (index, index.with_suffix(".index.lock")):
         stale.unlink(missing_ok=True)
     if run(home, "rev-parse", "--verify", "--quiet", "HEAD", check=False):
@@ -162,9 +163,10 @@ def _committing(home: Path, message: str) -> Iterator[Path]:
             shutil.copy2(theirs, index)  # It knows which files need not be read again.
         run(home, "read-tree", "--reset", "HEAD", index=index)
     yield index
-    if changed := git.run_raw(
+    changed = git.run_raw(
         home, "diff", "--cached", "--name-only", "--no-renames", "-z", index=index
-    ):
+    )
+    if changed:
         git.require_finished(home)  # Again, since staging many files takes a while.
         (home / "run" / "committed.txt").write_bytes(changed)
         run(home, "commit", "--quiet", "--no-verify", "--message", message, index=index)
@@ -178,7 +180,10 @@ def _follow_own_commit(home: Path) -> None:
         paths = set(os.fsdecode(listing.read_bytes()).split("\0")[:-1])
         tree = run(home, "ls-tree", "-rz", "HEAD", check=False).split("\0")[:-1]
         entries = {path: f"0 {'0' * 40}\t{path}" for path in paths}  # Deleted, unless in the tree.
-        entries |= {path: line for line in tree if (path := line.partition("\t")[2]) in paths}
+        for line in tree:
+            path = line.partition("\t")[2]
+            if path in paths:
+                entries[path] = line
         typed = "".join(f"{line}\0" for line in entries.values())
         run(home, "update-index", "-z", "--index-info", typed=typed)
         run(home, "update-index", "-q", "--refresh", check=False)

@@ -1,4 +1,4 @@
-"""Conversation IDs, and the Markdown log that each one names."""
+"""Each conversation has an ID, which names its Markdown log."""
 
 import os
 import re
@@ -14,13 +14,14 @@ ID_PATTERN = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:-\d+)?"
 PERSON = "me"
 ATTACHMENT = "attachment"
 CHAIR = "chair"
-"""Who sums up a council."""
+"""This speaker sums up a conversation of several."""
 OPINION = "opinion"
-"""Stands before a member's name, on a council."""
+"""In a conversation of several, this stands before a member's name."""
 IMPORTED = "_imported"
-"""The persona of an old chat that is no one advisor's. No real one has `_` first."""
-PRIVATE, LOCAL = "Kept from the other advisors.", "Kept on a local model."
-"""A line under a log's title, which outlasts a change to the persona."""
+"""This is the persona of an old chat that is no one advisor's. No real one has `_` first."""
+# These lines stand under a log's title, where they outlast a change to the persona.
+PRIVATE = "Kept from the other advisors."
+LOCAL = "Kept on a local model."
 _ORIGIN = re.compile(r"^Imported from ([^:\n]+): ?(.*)$", re.MULTILINE)
 
 _HEADING = re.compile(r"^## \d\d:\d\d:\d\d · (.*)$", re.MULTILINE)
@@ -31,16 +32,23 @@ def id_order(conversation: str) -> tuple[str, int]:
     return conversation[:19], int(conversation[20:] or 1)
 
 
+def in_home(conversation: str) -> str:
+    """Returns the path of its log, from the home."""
+    return f"state/conversations/{conversation[:7]}/{conversation}.md"
+
+
 class Head(NamedTuple):
     persona: str
     mark: str = ""
     origin: str = ""
-    """The program that an imported one comes from."""
+    """An imported conversation comes from this program."""
     title: str = ""
 
 
 def mark_for(is_shared: bool, is_local: bool) -> str:
-    return PRIVATE if not is_shared else LOCAL if is_local else ""
+    if not is_shared:
+        return PRIVATE
+    return LOCAL if is_local else ""
 
 
 def title(conversation: str, head: Head) -> str:
@@ -68,7 +76,8 @@ def entry(now: datetime, speaker: str, text: str) -> str:
 
 class Logs:
     def __init__(self, folder: Path, read: Callable[[Path], str]) -> None:
-        self._folder, self._read = folder, read
+        self._folder = folder
+        self._read = read
         # Each new conversation asks for those of every other that is open.
         self._words = lru_cache(maxsize=64)(self._read_words)
 
@@ -77,7 +86,8 @@ class Logs:
 
     def append(self, conversation: str, text: str, known_size: int) -> int:
         """Returns the new size. Safe to repeat: what lies past `known_size` is not added again."""
-        path, data = self.path(conversation), text.encode()
+        path = self.path(conversation)
+        data = text.encode()
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists() and path.stat().st_size != known_size:
             found = path.read_bytes()
@@ -102,20 +112,18 @@ class Logs:
         return sorted(self._folder.glob("*/*.md"))
 
     def since(self, moment: datetime) -> list[Path]:
-        """Those begun since then, oldest first."""
+        """Returns those begun since then, oldest first."""
         first = f"{moment:%Y-%m-%dT%H-%M-%S}"
         months = (month for month in self._folder.glob("*") if month.name >= first[:7])
         found = (path for month in months for path in month.glob("*.md"))
         return sorted(p for p in found if p.stem >= first and re.fullmatch(ID_PATTERN, p.stem))
 
     def talks(self, until: str) -> Iterator[str]:
-        """The IDs of those in which the person wrote, newest first, from that text on down."""
-        for month in sorted(
-            (one for one in self._folder.glob("*") if one.name <= until), reverse=True
-        ):
-            names = (
-                path.stem for path in month.glob("*.md") if re.fullmatch(ID_PATTERN, path.stem)
-            )
+        """Yields the IDs of those in which the person wrote, newest first, from `until` down."""
+        months = [one for one in self._folder.glob("*") if one.name <= until]
+        for month in sorted(months, reverse=True):
+            stems = (path.stem for path in month.glob("*.md"))
+            names = [stem for stem in stems if re.fullmatch(ID_PATTERN, stem)]
             for name in sorted(names, key=id_order, reverse=True):
                 if name <= until and name[:7] == month.name and self.persons_words(name):
                     yield name
@@ -124,9 +132,8 @@ class Logs:
         return persona_in(self.text(conversation))
 
     def persons_words(self, conversation: str) -> list[str]:
-        return list(
-            self._words(conversation, stamp(f"{self._folder}/{conversation[:7]}/{conversation}.md"))
-        )
+        version = stamp(f"{self._folder}/{conversation[:7]}/{conversation}.md")
+        return list(self._words(conversation, version))
 
     def _read_words(self, conversation: str, version: str) -> list[str]:
         said = (body for speaker, body in entries(self.text(conversation)) if speaker == PERSON)
@@ -138,14 +145,14 @@ def persona_in(log: str) -> str:
 
 
 def renamed(log: str, persona: str) -> str:
-    """As if another persona had had the conversation."""
+    """Rewrites the log as if another persona had had the conversation."""
     old = re.escape(persona_in(log))
     own = re.compile(rf"(?m)^(# {ID_PATTERN} · |## [\d:]+ · ){old}[^\S\n]*$")
     return own.sub(lambda heading: heading[1] + persona, log)
 
 
 def entries(log: str) -> list[tuple[str, str]]:
-    """Each speaker, with what they said."""
+    """Returns each speaker, with what they said."""
     pieces = _HEADING.split(log)
     return [
         (speaker, re.sub(r"(?m)^> ?", "", body).strip() if speaker == PERSON else body.strip())

@@ -1,4 +1,4 @@
-"""The home's Markdown files: reading them, changing them, and noticing hand edits."""
+"""Reads and changes the home's Markdown files, and notices hand edits."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -11,21 +11,24 @@ from state.notes import Note, Notes
 
 
 class Reader(NamedTuple):
-    """How to read what people have saved. A missing file reads as empty."""
+    """A reader opens what people have saved. A missing file reads as empty."""
 
     read: Callable[[Path], str]
     read_or_last: Callable[[Path], str]
-    """For a prompt, never for an edit: a broken file may give its last good text."""
+    """This is for a prompt, never for an edit: a broken file may give its last good text."""
     find: Callable[[Path, str], Path]
-    """A folder's file of that name, in any letter case."""
+    """This finds a folder's file of that name, in any letter case."""
 
 
-_STAMP, _EDITION = Note("stamp", str), Note("edition", int)
+_STAMP = Note("stamp", str)
+_EDITION = Note("edition", int)
 
 
 class MarkdownFiles:
     def __init__(self, home: Path, db: Database, reader: Reader) -> None:
-        self.home, self._db, self._notes = home, db, Notes(db)
+        self.home = home
+        self._db = db
+        self._notes = Notes(db)
         self.read, self.read_or_last, self.find = reader
 
     def change(self, path: Path, edit: Callable[[str], str], message: str) -> None:
@@ -37,8 +40,10 @@ class MarkdownFiles:
         with self._db.transaction():
             while True:
                 self.edition([path])
-                stamp, before = files.stamp(path), self.read(path)
-                if (after := edit(before)) == before:
+                stamp = files.stamp(path)
+                before = self.read(path)
+                after = edit(before)
+                if after == before:
                     return
                 if written := files.replace(path, after, expecting=stamp):
                     break
@@ -46,8 +51,9 @@ class MarkdownFiles:
             Commits(self._db).add(Change(message, self.name(path), before, after))
 
     def edition(self, paths: Iterable[Path] = ()) -> int:
-        """A number that rises when one of the files is changed by anything but `change`."""
-        if [path for path in paths if self._notes.set(_STAMP, files.stamp(path), self.name(path))]:
+        """Returns a number that rises when one of the files is changed by anything but `change`."""
+        changes = [self._notes.set(_STAMP, files.stamp(path), self.name(path)) for path in paths]
+        if any(changes):
             self.new_edition()
         return self._notes.get(_EDITION) or 0
 

@@ -1,4 +1,4 @@
-"""Two versions of a page or a month of the stream as one, with nothing of either lost."""
+"""Merges two versions of a page or of a month of the stream, and loses nothing of either."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def merger_for(path: str) -> Callable[[str, str, str], str] | None:
-    """It takes the common version, ours and theirs. None for a file that is not made of rows."""
+    """A merger takes the common version, ours and theirs. Only a file made of rows has one."""
     if path.startswith("state/stream/"):
         return merge_month
     is_page = path.lower() == "state/profile.md" or path.startswith("state/pages/")
@@ -19,7 +19,7 @@ def merger_for(path: str) -> Callable[[str, str, str], str] | None:
 
 
 def merge_month(base: str, ours: str, theirs: str) -> str:
-    """Every entry, newest first. One that both have rewritten stands twice."""
+    """Keeps every entry, newest first. One that both have rewritten stands twice."""
     entries = union(stream.parse, base, ours, theirs)
     # One with no ID was added by hand, and stays on top.
     entries.sort(
@@ -30,8 +30,9 @@ def merge_month(base: str, ours: str, theirs: str) -> str:
 
 
 def merge_page(base: str, ours: str, theirs: str) -> str:
-    """Every row. A topic that both have changed keeps both values, which `rada check` reports."""
-    page, wanted = Page(theirs), union(lambda text: Page(text).blocks, base, ours, theirs)
+    """Keeps every row. A topic that both have changed keeps both values, for `rada check`."""
+    page = Page(theirs)
+    wanted = union(lambda text: Page(text).blocks, base, ours, theirs)
     for block in page.blocks:
         if block not in wanted and not block.is_heading:
             page.remove(block)
@@ -46,7 +47,8 @@ def merge_page(base: str, ours: str, theirs: str) -> str:
 
 
 def union(parts: Callable[[str], list[T]], base: str, ours: str, theirs: str) -> list[T]:
-    """What either side has, but for what one of them has removed."""
-    mine, other = parts(ours), parts(theirs)
+    """Returns what either side has, but for what one of them has removed."""
+    mine = parts(ours)
+    other = parts(theirs)
     removed = set(parts(base)) - (set(mine) & set(other))
     return [part for part in dict.fromkeys([*other, *mine]) if part not in removed]

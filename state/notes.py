@@ -1,4 +1,4 @@
-"""Small typed values that must survive a restart. Each kind is declared beside its only user."""
+"""Notes are small typed values that survive a restart. Each is declared beside its only user."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar, cast
@@ -12,7 +12,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Note(Generic[T]):
     name: str
-    """Stored, so it never changes."""
+    """The name is stored, so it never changes."""
     kind: type[T]
 
 
@@ -30,15 +30,19 @@ class Notes:
     def set(self, note: Note[T], value: T | None, key: str = "") -> bool:
         """Says whether that changed it."""
         name = _full_name(note.name, key)
-        text = "" if value is None else value if isinstance(value, str) else payloads.dump(value)
-        if (changed := self._text(name) != text) and text:
+        text = ""
+        if value is not None:
+            text = value if isinstance(value, str) else payloads.dump(value)
+        if text == self._text(name):
+            return False
+        if text:
             self._db.run("REPLACE INTO notes VALUES (?, ?)", name, text)
-        elif changed:
+        else:
             self._db.run("DELETE FROM notes WHERE key = ?", name)
-        return changed
+        return True
 
     def all(self, note: Note[T]) -> list[T]:
-        """Under every key."""
+        """Returns the notes of that kind under every key."""
         rows = self._db.run(
             "SELECT value FROM notes WHERE key > ? AND key < ?", f"{note.name}:", f"{note.name};"
         )

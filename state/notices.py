@@ -1,4 +1,4 @@
-"""What personas have sent unasked."""
+"""Records what personas have sent unasked."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -34,7 +34,7 @@ class Notices:
         return self._db.insert("notices", at=now.timestamp(), is_untrusted=is_untrusted, **columns)
 
     def of(self, persona: str, now: datetime) -> list[Notice]:
-        """Oldest first."""
+        """Returns the persona's recent notices, oldest first."""
         sql = "SELECT * FROM notices WHERE persona = ? AND at >= ? ORDER BY id"
         return [
             Notice(*row) for row in self._db.run(sql, persona, (now - REMEMBERED_FOR).timestamp())

@@ -1,4 +1,4 @@
-"""The profile and each persona's page: rows by topic, under Board, Details and Story."""
+"""The profile and each persona's page hold rows by topic, under Board, Details and Story."""
 
 import hashlib
 import re
@@ -22,7 +22,7 @@ SECTIONS: tuple[Section, ...] = (*CURRENT, "story")
 IN_CONFLICT = "(in conflict)"
 INFERRED = "Inferred, not said by the person:"
 INFERRED_SAFELY = Note("inferred-safely", bool)
-"""By a row's digest: no stranger's text was in view when it was inferred."""
+"""It notes, by a row's digest, that no stranger's text was in view when that was inferred."""
 
 _SECTION = re.compile(r"\s{0,3}#{1,3}\s*\**(board|details|story)[*:#\s]*", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\*\*(.+?):?\*\*)?")
@@ -37,33 +37,34 @@ class Fact:
     topic: str
     text: str
     quote: str
-    """Empty for an advisor's inference."""
+    """An advisor's inference has no quote."""
     day: date
     conversation: str
 
     def __str__(self) -> str:
         topic = one_line(self.topic.replace("*", "")).rstrip(":")
-        text, quote = one_line(self.text).rstrip("."), one_line(self.quote)
+        text = one_line(self.text).rstrip(".")
+        quote = one_line(self.quote)
         claim = f'{text}. "{quote}"' if quote else f"{INFERRED} {text}."
         return f"- **{topic}**: {claim} ({self.day}, [[{self.conversation}]])"
 
 
 @dataclass(frozen=True)
 class Row:
-    """A list item with the indented lines under it, as it stands in the file."""
+    """A row is a list item with the indented lines under it, as it stands in the file."""
 
     section: Section
     text: str
 
     @property
     def topic(self) -> str:
-        """Empty for a row that was written by hand without one."""
+        """Returns "" for a row that was written by hand without a topic."""
         bullet = _BULLET.match(self.text)
-        return bullet[1] or "" if bullet else ""
+        return (bullet[1] or "") if bullet else ""
 
     @property
     def claim(self) -> str:
-        """What the row says, without its topic, quote, date and source."""
+        """Returns what the row says, without its topic, quote, date and source."""
         bullet = _BULLET.match(self.text)
         text = one_line(self.text[bullet.end() if bullet else 0 :])
         if "told in [[" not in text:
@@ -80,12 +81,12 @@ class Row:
 
     @property
     def own_sources(self) -> list[str]:
-        """In Story, without the conversation that replaced it."""
+        """Leaves out the conversation that replaced it, for a row in Story."""
         return Row(self.section, _REPLACEMENT.sub("", self.text)).sources
 
     @property
     def is_account(self) -> bool:
-        """In Story, what happened in a conversation."""
+        """Says whether it tells, in Story, what happened in a conversation."""
         return not self.topic and bool(re.search(rf" \(\[\[{ID_PATTERN}\]\]\)$", self.text))
 
     @property
@@ -106,7 +107,7 @@ class Row:
 
 
 class Page:
-    """A page as its rows and other lines. What is not touched is written back as it was read.
+    """A page is its rows and other lines. What is not touched is written back as it was read.
 
     All that stands above the first section heading counts as Board.
     """
@@ -144,7 +145,7 @@ class Page:
 
     @property
     def blocks(self) -> list[Row]:
-        """The rows, and all other lines but blank ones."""
+        """Returns the rows, and all other lines but blank ones."""
         return [block for block in self._blocks if block.text.strip()]
 
     def line_of(self, row: Row) -> int:
@@ -170,9 +171,10 @@ class Page:
             self.add(row)
 
     def arrange_story(self) -> None:
-        """Under a heading for each day, oldest first. What the person wrote stays with its day."""
+        """Sorts Story under a heading for each day. What the person wrote stays with its day."""
         story = [block for block in self._blocks if block.section == "story"]
-        if not (headings := [block for block in story if block.is_heading]):
+        headings = [block for block in story if block.is_heading]
+        if not headings:
             return
         days: dict[str, list[Row]] = {"": []}
         day = ""
@@ -193,7 +195,9 @@ class Page:
             arranged += blocks
         at = self._blocks.index(story[0])
         after = [block for block in self._blocks[at:] if block.section != "story"]
-        self._blocks[at:] = [*arranged, *([Row("story", "")] if after else []), *after]
+        if after:
+            arranged.append(Row("story", ""))
+        self._blocks[at:] = arranged + after
 
     def remove(self, row: Row) -> None:
         self._blocks.remove(row)
@@ -274,7 +278,8 @@ def _board(page: str) -> str:
 
 
 def as_past(row: str, conversation: str) -> str:
-    if not (stamp := re.search(_STAMP, row)):
+    stamp = re.search(_STAMP, row)
+    if not stamp:
         return f"{row} (changed in [[{conversation}]])"
     said = row[: stamp.start()].replace("**: ", "** was: ", 1)
     return f"{said} (told in {stamp[1]}, changed in [[{conversation}]])"
@@ -285,7 +290,7 @@ def _is_dated(block: Row) -> bool:
 
 
 def _in_order(day: list[Row]) -> list[Row]:
-    """Each conversation's account, then the values that it changed. Other text comes last."""
+    """Puts each conversation's account before the values that it changed, and other text last."""
     own = list(filter(_is_dated, day))
     rest = [block for block in day if block not in own]
     return sorted(own, key=lambda row: (row.sources[-1], not row.is_account)) + rest
@@ -296,7 +301,7 @@ def one_line(text: str) -> str:
 
 
 def comparable(text: str) -> str:
-    """Without letter case, spacing and quotation marks."""
+    """Returns the text without letter case, spacing and quotation marks."""
     return one_line(re.sub(r"[\"'`“”„‘’‚«»]", "", unicodedata.normalize("NFKC", text).casefold()))
 
 

@@ -1,4 +1,4 @@
-"""How each searched file is cut into passages, and whose each one is."""
+"""Cuts each searched file into passages, and says whose each one is."""
 
 import re
 import textwrap
@@ -23,19 +23,20 @@ class Passage(NamedTuple):
     owner: str
     kind: Kind
     source: str
-    """Shown before the text, with the link that leads to it."""
+    """The source is shown before the text, with the link that leads to it."""
     text: str
     day: date | None = None
     about: str = ""
-    """Words that find it too: a title, an alias, a heading."""
+    """These words find it too: a title, an alias or a heading."""
     depth: int = 0
     """A period is listed from the lowest: summaries, then each conversation's first words."""
 
 
 def cut(path: str, text: str, vaults: Sequence[str]) -> list[Passage]:
-    """In the order of the text. `path` is absolute in a vault, and else from the home."""
+    """Keeps the text's order. `path` is absolute in a vault, and else from the home."""
     name = path.rpartition("/")[2].rpartition(".")[0]
-    if vault := vault_of(path, vaults):
+    vault = vault_of(path, vaults)
+    if vault:
         return _note(f"wiki:{vault}", path[len(vault) + 1 :].removesuffix(".md"), "", text)
     match path.split("/"):
         case ["state", "stream", _]:
@@ -53,8 +54,9 @@ def cut(path: str, text: str, vaults: Sequence[str]) -> list[Passage]:
 
 
 def names(path: str, text: str, vaults: Sequence[str]) -> set[str]:
-    """What a link may call a note in a vault: each ending of its path, and its aliases."""
-    if not (vault := vault_of(path, vaults)):
+    """Returns what a link may call a note in a vault: each ending of its path, and its aliases."""
+    vault = vault_of(path, vaults)
+    if not vault:
         return set()
     parts = path[len(vault) + 1 :].split("/")
     endings = ("/".join(parts[at:]) for at in range(len(parts)))
@@ -67,10 +69,12 @@ def vault_of(path: str, vaults: Sequence[str]) -> str:
 
 def _entries(month: str) -> Iterator[Passage]:
     for entry in stream.parse(month):
-        at, owner = entry.conversation, entry.owner
-        source = f"journal {entry.heading}".replace(at, f"[[{at}]]", bool(at))
+        name = entry.conversation
+        source = f"journal {entry.heading}"
+        if name:
+            source = source.replace(name, f"[[{name}]]", 1)
         for piece in _pieces(entry.text):
-            yield Passage(owner, "entry", source, piece, wiki.day_in(entry.heading))
+            yield Passage(entry.owner, "entry", source, piece, wiki.day_in(entry.heading))
 
 
 def _log(name: str, log: str) -> Iterator[Passage]:
@@ -126,22 +130,27 @@ def _kind_of(block: Row) -> tuple[Kind, str]:
 
 
 def _note(owner: str, name: str, where: str, text: str) -> list[Passage]:
-    day, called = wiki.day_of(name, text), " ".join([name.rpartition("/")[2], *wiki.aliases(text)])
-    found, above = [], ""
+    day = wiki.day_of(name, text)
+    called = " ".join([name.rpartition("/")[2], *wiki.aliases(text)])
+    found = []
+    above = ""
     for heading, _, body in wiki.sections(text):
         if heading and "\n" not in body.strip():
             above += f"{body}\n"  # A bare heading goes with what follows.
             continue
         link = f"{name}#{heading}" if heading and wiki.key(heading) not in wiki.key(name) else name
-        source, about = f"[[{link}]]{where}", f"{called} {heading}"
+        source = f"[[{link}]]{where}"
+        about = f"{called} {heading}"
         found += [Passage(owner, "note", source, one, day, about) for one in _pieces(above + body)]
         above = ""
-    last, above = f"[[{name}]]{where}", above if found or above else f"({called}: no text)"
-    return found + [Passage(owner, "note", last, one, day, called) for one in _pieces(above)]
+    if not (found or above):
+        above = f"({called}: no text)"
+    source = f"[[{name}]]{where}"
+    return found + [Passage(owner, "note", source, one, day, called) for one in _pieces(above)]
 
 
 def _pieces(text: str) -> list[str]:
-    """Whole lines, as many as fit. Other scripts take more tokens, and get fewer letters."""
+    """Packs whole lines. Other scripts take more tokens, and so get fewer letters."""
     most = _CHARACTERS if len(text.encode()) < 2 * len(text) else _CHARACTERS // 2
     pieces = [""]
     for line in text.split("\n"):

@@ -1,4 +1,4 @@
-"""Typed values as the JSON that the database keeps."""
+"""Turns typed values into the JSON that the database keeps, and back."""
 
 import json
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The inbox and the outbox. Payloads are opaque text: what they mean is the application's."""
+"""Holds the inbox and the outbox. Their payloads are text that only the application reads."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Inbox:
         self.on_added: Callable[[str], None] = lambda lane: None
 
     def add(self, key: str, lane: str, payload: str, now: datetime) -> bool:
-        """False if the key has been here before."""
+        """Returns False if the key has been here before."""
         sql = "INSERT OR IGNORE INTO inbox (key, lane, payload, at) VALUES (?, ?, ?, ?)"
         added = self._db.run(sql, key, lane, payload, now.timestamp()).rowcount > 0
         self._db.after_commit(lambda: self.on_added(lane))
@@ -63,7 +63,7 @@ class Inbox:
         return InboxItem(*row) if row else None
 
     def waiting(self, lane: str) -> tuple[int, int]:
-        """How many wait, and the ID of the newest."""
+        """Returns how many wait, and the ID of the newest."""
         sql = "SELECT COUNT(*), MAX(id) FROM inbox WHERE lane = ? AND status = 'waiting'"
         count, newest = self._db.run(sql, lane)[0]
         return count, newest or 0
@@ -114,7 +114,7 @@ class Inbox:
         )
 
     def stop(self, lane: str) -> bool:
-        """Marks all that waits in the lane. False if nothing does."""
+        """Marks all that waits in the lane, and says whether anything does."""
         sql = "UPDATE inbox SET stopped = 1 WHERE lane = ? AND status = 'waiting'"
         return self._db.run(sql, lane).rowcount > 0
 
@@ -152,7 +152,7 @@ class Outbox:
         self.on_added(chat)
 
     def last_sent(self, chat: str) -> tuple[str, str]:
-        """The persona and the tag of the newest message that has arrived."""
+        """Returns the persona and the tag of the newest message that has arrived."""
         sql = "SELECT persona, tag FROM sent NOT INDEXED WHERE chat = ? ORDER BY rowid DESC LIMIT 1"
         row = self._db.run(sql, chat).first()
         return (row["persona"] or "", row["tag"] or "") if row else ("", "")
@@ -185,7 +185,7 @@ class Outbox:
         self._db.run(f"DELETE FROM outbox WHERE id IN ({older})", _MOST_FAILED_SENDS)
 
     def tagged(self, tag: str) -> list[tuple[str, str]]:
-        """The chat and the last part of each message that was sent with the tag."""
+        """Returns the chat and the last part of each message that was sent with the tag."""
         sql = "SELECT chat, message, MAX(rowid) FROM sent WHERE tag = ? GROUP BY outbox"
         return [(row["chat"], row["message"]) for row in self._db.run(sql, tag)]
 
@@ -198,7 +198,7 @@ class Outbox:
         row = self._db.run(
             "SELECT tag FROM sent WHERE chat = ? AND message = ?", chat, message
         ).first()
-        return row["tag"] or "" if row else ""
+        return (row["tag"] or "") if row else ""
 
     def stamp_of(self, chat: str, message: str) -> str | None:
         """Returns None for a message that Rada did not send."""

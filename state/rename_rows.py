@@ -1,4 +1,4 @@
-"""A persona's new name, in every row that has its old one."""
+"""Writes a persona's new name into every row that has its old one."""
 
 import json
 import re
@@ -56,7 +56,8 @@ def rename_persona(
         elif kind in _NAME_LAST and rest.rpartition(":")[2] == old:
             rest = rest.removesuffix(old) + new
         if value.startswith(("{", "[")) and f'"persona": {json.dumps(old)}' in value:
-            db.run("UPDATE notes SET value = ? WHERE key = ?", value := edit_payload(value), key)
+            value = edit_payload(value)
+            db.run("UPDATE notes SET value = ? WHERE key = ?", value, key)
         renamed = f"{kind}:{moved(rest)}" if rest else key
         if renamed != key or (value == old and key.startswith(_NAMING)):
             db.run("DELETE FROM notes WHERE key = ?", key)

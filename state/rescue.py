@@ -15,9 +15,9 @@ from state.db import Database, connect
 from state.notes import Note
 
 RESTORED = Note("restored", float)
-"""The time of the backup, from a restore until the next start."""
+"""It holds the time of the backup, from a restore until the next start."""
 BACKED_UP_IN = Note("backed-up-in", str)
-"""Where the home lay at its last backup."""
+"""It says where the home lay at its last backup."""
 
 _JSON = ("payload", "call", "card")
 _WITH_PATHS = (
@@ -29,7 +29,7 @@ _TURN_TABLES = {"inbox", "conversations", "steps", "turns", "approvals", "ledger
 
 class Loss(Struct):
     tables: list[str]
-    """Those that could not be read whole."""
+    """These tables could not be read whole."""
     kept_in: str = ""
 
 
@@ -39,7 +39,8 @@ def _tables_of(db: sqlite3.Connection) -> list[str]:
 
 
 def unreported_loss(db: Database) -> Loss | None:
-    if not (row := db.run("SELECT value FROM notes WHERE key = 'lost'").first()):
+    row = db.run("SELECT value FROM notes WHERE key = 'lost'").first()
+    if not row:
         return None
     if db.was_lost:
         names = db.run("SELECT name FROM sqlite_master WHERE type = 'table'")
@@ -52,11 +53,12 @@ def mark_reported(db: Database) -> None:
 
 
 def write_back(db: Database) -> None:
-    """For one that was deleted while it was open, and can be read until it is closed."""
+    """Saves a database that was deleted while it was open, and can be read until it is closed."""
     db.path.parent.mkdir(mode=0o700, exist_ok=True)
     with files.locked(db.path.with_suffix(".lock")):
         if not db.path.exists():
-            (draft := db.path.with_suffix(".new")).unlink(missing_ok=True)
+            draft = db.path.with_suffix(".new")
+            draft.unlink(missing_ok=True)
             db.copy_to(draft)
             _take_the_place(draft, db.path)
     db.close()
@@ -64,10 +66,12 @@ def write_back(db: Database) -> None:
 
 def rescue(db: Database, aside: Path) -> None:
     """The damaged files go to the folder `aside`, and stay in place until the new one is whole."""
-    path, draft = db.path, db.path.with_suffix(".new")
+    path = db.path
+    draft = db.path.with_suffix(".new")
     with files.locked(path.with_suffix(".lock")):
         aside.mkdir(parents=True, exist_ok=True)
-        (scratch := aside / "reading").mkdir(exist_ok=True)
+        scratch = aside / "reading"
+        scratch.mkdir(exist_ok=True)
         # Before it is closed, which would write the journal into the damaged file.
         for part in filter(Path.exists, (path, Path(f"{path}-wal"))):
             shutil.copy2(shutil.copy2(part, aside), scratch)
@@ -84,7 +88,7 @@ def rescue(db: Database, aside: Path) -> None:
 
 
 def abandon_begun_work(database: Path) -> None:
-    """In a restored or rescued copy: what was under way then may have been done since."""
+    """What was under way in a restored or rescued copy may have been done since."""
     with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True)) as db, db:
         db.execute(
             "UPDATE inbox SET status = 'failed' WHERE status != 'done'"
@@ -93,7 +97,7 @@ def abandon_begun_work(database: Path) -> None:
 
 
 def mark_restored(database: Path, backup_at: float, home: Path) -> None:
-    """In a restored copy, which is about to become the database of `home`."""
+    """Marks a restored copy, which is about to become the database of `home`."""
     abandon_begun_work(database)
     with closing(sqlite3.connect(database)) as db, db:
         db.execute("REPLACE INTO notes VALUES (?, ?)", (RESTORED.name, payloads.dump(backup_at)))
@@ -135,7 +139,7 @@ def _copy(old: sqlite3.Connection, new: sqlite3.Connection) -> list[str]:
 
 
 def _rows(old: sqlite3.Connection, table: str) -> Iterator[dict[str, Any] | None]:
-    """None for each failure. Past one it seeks further and further on, and then from the end."""
+    """Yields None for each failure. Past one it seeks further and further on, then from the end."""
     key = "key" if table == "notes" else "rowid"
 
     def scan(where: str) -> Iterator[dict[str, Any]]:
@@ -143,12 +147,15 @@ def _rows(old: sqlite3.Connection, table: str) -> Iterator[dict[str, Any] | None
         names = [column[0] for column in cursor.description]
         yield from (dict(zip(names, row, strict=True)) for row in cursor)
 
-    last, step, where = 0, 1, ""
+    last = 0
+    step = 1
+    where = ""
     while step < 2**32:
         try:
             for row in scan(where):
                 if isinstance(row["_key"], int) and row["_key"] > last:
-                    last, step = row["_key"], 1
+                    last = row["_key"]
+                    step = 1
                 yield row
             break
         except sqlite3.DatabaseError:
@@ -164,7 +171,8 @@ def _rows(old: sqlite3.Connection, table: str) -> Iterator[dict[str, Any] | None
 
 
 def _insert(new: sqlite3.Connection, table: str, row: dict[str, Any]) -> bool:
-    if isinstance(key := row.pop("_key"), int):
+    key = row.pop("_key")
+    if isinstance(key, int):
         row["rowid"] = key  # So that a row which is read twice stands once.
     try:
         for column in filter(row.get, _JSON):

@@ -1,4 +1,4 @@
-"""The database's migrations. A released one is never edited: a change is a new one at the end."""
+"""Holds the migrations. A released one is never edited: a change is a new one at the end."""
 
 _VERSION_1 = """
 CREATE TABLE inbox (

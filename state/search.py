@@ -1,4 +1,4 @@
-"""The FTS5 index behind recall. It is derived from the files, and can be deleted at any time."""
+"""This FTS5 index serves recall. It is derived from the files, and can be deleted at any time."""
 
 import logging
 import sqlite3
@@ -44,12 +44,14 @@ PRAGMA user_version = {_VERSION};
 """
 # A passage's place is its day, its file and its position there, and a row of `words` is that and
 # its owner. So a match is dated, checked and set beside its neighbours with no look-up.
-OWNER_BITS, POSITION_BITS, _FILE_BITS = 13, 14, 20
+OWNER_BITS = 13
+POSITION_BITS = 14
+_FILE_BITS = 20
 _FIRST_DAY = date(1940, 1, 1).toordinal()
 LAST_PLACE = (1 << (16 + _FILE_BITS + POSITION_BITS)) - 1
 _MOST_PASSAGES = 8000
 IN_ORDER = ("said", "answer", "note")
-"""The kinds whose neighbours are about the same thing. Others get every fourth position."""
+"""In these kinds, neighbours are about the same thing. Others get every fourth position."""
 
 
 def first_place(day: date | None) -> int:
@@ -64,7 +66,7 @@ def day_at(place: int) -> date | None:
 
 
 class SearchIndex:
-    """Safe to use from several threads and processes."""
+    """It is safe to use from several threads and processes."""
 
     def __init__(self, home: Path) -> None:
         self.path = home / "run" / "search.db"
@@ -85,7 +87,7 @@ class SearchIndex:
         return files.stamp(self.path).partition(":")[0]
 
     def damage(self) -> str:
-        """What is wrong with the file, or "". Reads all of it."""
+        """Returns what is wrong with the file, or "". It reads all of it."""
         try:
             with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True)) as db:
                 verdict = str(db.execute("PRAGMA quick_check(1)").fetchone()[0])
@@ -106,7 +108,7 @@ class SearchIndex:
         return dict(self.db.execute("SELECT name, id FROM owners"))
 
     def named(self, name: str) -> list[str]:
-        """The notes that a link's key may mean. A name beats an alias, a short path a long one."""
+        """Returns the notes that a key may mean. Names come before aliases, short paths first."""
         sql = (
             "SELECT folder || '/' || files.name AS path FROM names JOIN files ON id = file"
             " WHERE names.name = ?1 ORDER BY NOT instr(lower(path), ?1), length(folder), path"
@@ -114,7 +116,7 @@ class SearchIndex:
         return [path for (path,) in self.db.execute(sql, (name,))]
 
     def problems(self) -> list[str]:
-        """Why some files could not be read."""
+        """Says why some files could not be read."""
         rows = self.db.execute("SELECT problem FROM files WHERE problem != ''")
         return [load_text(why) for (why,) in rows]
 
@@ -133,8 +135,9 @@ class SearchIndex:
     def put(
         self, path: str, stamp: str, cut: list[Passage], names: Collection[str], problem: str
     ) -> None:
-        """In a transaction. With no stamp, the file is taken out."""
-        db, (folder, _, name) = self.db, path.rpartition("/")
+        """It needs a transaction. With no stamp, the file is taken out."""
+        db = self.db
+        folder, _, name = path.rpartition("/")
         if len(cut) > _MOST_PASSAGES:
             problem = Text(
                 "{path}: only its first {most:,} passages are searched. Split it.",
@@ -154,7 +157,8 @@ class SearchIndex:
 
     def _put_passages(self, file: int, cut: list[Passage]) -> None:
         """Those that have not changed stay, and so keep their vectors."""
-        db, owners = self.db, {name: self._owner_id(name) for name in {p.owner for p in cut}}
+        db = self.db
+        owners = {name: self._owner_id(name) for name in {p.owner for p in cut}}
         sql = "SELECT place, owner, depth, kind, source, about, text FROM passages WHERE file = ?"
         old = {row[0]: row[1:] for row in db.execute(sql, (file,))}
         loose = {row: place for place, row in old.items() if row[2] not in IN_ORDER}
@@ -167,9 +171,8 @@ class SearchIndex:
             elif row in loose:
                 new[loose[row]] = row
             else:
-                new[
-                    next(at for at in _spaced(start, position) if at not in old and at not in new)
-                ] = row
+                free = (at for at in _spaced(start, position) if at not in old and at not in new)
+                new[next(free)] = row
         for place, row in sorted(old.items() - new.items()):
             sql = "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)"
             db.execute(sql, (place << OWNER_BITS | row[0], _terms(*row[4:])))
@@ -207,7 +210,7 @@ class SearchIndex:
 
 
 def _spaced(start: int, position: int) -> Iterator[int]:
-    """Every position of a file's day, those first that have no neighbours."""
+    """Yields every position of a file's day, those first that have no neighbours."""
     size = 1 << POSITION_BITS
     return (start + (4 * (position + n) + 4 * n // size) % size for n in range(size))
 

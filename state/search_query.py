@@ -1,4 +1,4 @@
-"""The index's answers: where a query's words stand, what a period holds, and the passages."""
+"""Asks the index where a query's words stand, what a period holds, and for the passages."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -10,12 +10,13 @@ from state.passages import Kind
 from state.search import LAST_PLACE, OWNER_BITS, SearchIndex, first_place
 from state.stems import forms
 
-_MOST_WORDS, _MOST_COMMON_WORDS = 40, 3
+_MOST_WORDS = 40
+_MOST_COMMON_WORDS = 3
 _LOOSE = 0.6
 
 
 Word = list[tuple[float, list[int]]]
-"""The places of each of a word's terms, with how telling that term is."""
+"""A word has the places of each of its terms, with how telling that term is."""
 
 
 class Hit(NamedTuple):
@@ -36,12 +37,13 @@ class Scope:
 
     @property
     def places(self) -> tuple[int, int]:
-        """The first and the last. A period leaves out what has no day."""
+        """Returns the first and the last place. A period leaves out what has no day."""
         if not (self.since or self.until):
             return 0, LAST_PLACE
-        is_open = self.until is None or self.until.year > 2100
-        after = first_place(self.until + timedelta(1)) if self.until and not is_open else 0
-        return first_place(self.since or date.min), after - 1 if after else LAST_PLACE
+        first = first_place(self.since or date.min)
+        if self.until is None or self.until.year > 2100:
+            return first, LAST_PLACE
+        return first, first_place(self.until + timedelta(1)) - 1
 
     @property
     def listed(self) -> str:
@@ -50,15 +52,17 @@ class Scope:
 
 class Matcher:
     def __init__(self, index: SearchIndex) -> None:
-        self._index, self._size = index, 0
+        self._index = index
+        self._size = 0
         # The commonest words are the slowest to count, and seldom become rare.
         self._common: set[tuple[str, int, Scope]] = set()
 
     def reset(self) -> None:
-        self._common, self._size = set(), 0
+        self._common = set()
+        self._size = 0
 
     def weights(self, query: str, scope: Scope, effort: int, in_full: bool) -> list[Word]:
-        """Where each word stands.
+        """Finds where each word stands.
 
         It takes the rarest terms that have `effort` matches in all. With `in_full`, some commoner
         ones are then looked for among those.
@@ -70,7 +74,8 @@ class Matcher:
         counts = {t: self._count(t, scope, effort) for exact, loose in words for t in exact + loose}
         found: dict[str, list[int]] = {}
         for term in sorted(filter(counts.__getitem__, counts), key=counts.__getitem__):
-            if (effort := effort - counts[term]) >= 0:
+            effort -= counts[term]
+            if effort >= 0:
                 found[term] = self._places(f'"{term}"', scope)
         common = sorted((t for t in stems if counts[t] and t not in found), key=counts.__getitem__)
         if in_full and common:
@@ -84,7 +89,7 @@ class Matcher:
         return weighed
 
     def listing(self, scope: Scope, limit: int) -> list[int]:
-        """Breadth first, so that one long conversation does not hide the others."""
+        """Lists breadth first, so that one long conversation does not hide the others."""
         sql = (
             f"SELECT place FROM passages WHERE place BETWEEN ? AND ? AND owner IN ({scope.listed})"
             " AND kind != 'answer' ORDER BY depth, place LIMIT ?"
@@ -92,7 +97,7 @@ class Matcher:
         return [place for (place,) in self._index.db.execute(sql, (*scope.places, limit))]
 
     def hits(self, places: Collection[int], scope: Scope) -> list[Hit]:
-        """Those that exist and are the owners', in no order."""
+        """Returns those that exist and are the owners', in no order."""
         sql = (
             "SELECT place, folder || '/' || files.name, stamp, owners.name, kind, source, text"
             " FROM passages CROSS JOIN files ON files.id = file"
@@ -102,7 +107,7 @@ class Matcher:
         return list(map(Hit._make, self._index.db.execute(sql)))
 
     def places_of(self, path: str, text: str) -> list[int]:
-        """Where that file has a passage of the text."""
+        """Finds where that file has a passage of the text."""
         sql = (
             "SELECT place FROM passages JOIN files ON files.id = file"
             " WHERE folder = ? AND name = ? AND instr(?, text)"
@@ -111,7 +116,7 @@ class Matcher:
         return [place for (place,) in self._index.db.execute(sql, (folder, name, text))]
 
     def _among(self, rare: list[str], common: list[str], scope: Scope) -> dict[str, list[int]]:
-        """With the newest places that hold all the common terms, or as many as any place does."""
+        """Adds the newest places that hold all the common terms, or as many as any place does."""
         found = {
             term: self._places(f'"{term}" AND ({_joined(rare, "OR")})', scope) if rare else []
             for term in common
@@ -126,13 +131,15 @@ class Matcher:
             return effort + 1
         sql, values = self._query(f'"{term}"', scope)
         counted = f"SELECT COUNT(*) FROM ({sql} LIMIT {effort + 1})"
-        if (count := self._index.db.execute(counted, values).fetchone()[0]) > effort:
+        count = self._index.db.execute(counted, values).fetchone()[0]
+        if count > effort:
             self._common.add((term, effort, scope))
         return int(count)
 
     def _places(self, match: str, scope: Scope, newest: int = 0) -> list[int]:
         sql, values = self._query(match, scope)
-        sql += f" ORDER BY rowid DESC LIMIT {newest}" if newest else ""
+        if newest:
+            sql += f" ORDER BY rowid DESC LIMIT {newest}"
         return [place for (place,) in self._index.db.execute(sql, values)]
 
     def _query(self, match: str, scope: Scope) -> tuple[str, tuple[object, ...]]:
@@ -144,7 +151,7 @@ class Matcher:
         return sql, (match, first << OWNER_BITS, ((last + 1) << OWNER_BITS) - 1)
 
     def _rarity(self, count: int) -> float:
-        """BM25's inverse document frequency."""
+        """Returns BM25's inverse document frequency."""
         return math.log(1 + max(self._size - count + 0.5, 0.5) / (count + 0.5))
 
 

@@ -1,4 +1,4 @@
-"""Words as search terms, so that the inflected forms of English, Czech and Polish words meet.
+"""Stems words, so that the inflected forms of English, Czech and Polish words meet.
 
 Snowball's stemmers need to know the language, and keep `Olomouc` and `Olomouci` apart. This one
 is cruder: it folds accents, drops an ending, and levels the consonants that inflection changes.
@@ -75,29 +75,29 @@ SENTENCE = sentence_pattern(stops="。！？")
 
 
 def forms(text: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
-    """For each word that is not a common one: its stems, and looser terms that hint at it."""
-    return [found for word in _words(text) if (found := _forms(word))]
+    """Returns the stems of each word that is not a common one, and looser terms that hint at it."""
+    return list(filter(None, map(_forms, _words(text))))
 
 
 def terms(text: str) -> list[str]:
-    """For the index."""
+    """Returns what the index stores for the text."""
     return [term for stems, loose in forms(text) for term in (*stems, *loose)]
 
 
 def is_phrase(text: str, words: int = 3) -> bool:
-    """Whether it has that many words. Where no spaces part them, two letters count as one."""
+    """Says whether it has that many words. Where no spaces part them, two letters count as one."""
     return len(_RUN.sub(lambda run: " x" * (len(run[0]) // 2) + " ", text).split()) >= words
 
 
 def holds(text: str, phrase: str) -> bool:
-    """As whole words, where the script has edges of words to respect."""
+    """Looks for the phrase as whole words, where the script has edges of words to respect."""
     before, after = (_has_edge(letter) for letter in (phrase[:1], phrase[-1:]))
     at = text.find(phrase) if phrase else -1
     while at >= 0:
         end = at + len(phrase)
-        if not (before and _has_edge(text[at - 1 : at])) and not (
-            after and _has_edge(text[end : end + 1])
-        ):
+        is_joined_before = before and _has_edge(text[at - 1 : at])
+        is_joined_after = after and _has_edge(text[end : end + 1])
+        if not (is_joined_before or is_joined_after):
             return True
         at = text.find(phrase, at + 1)
     return False
@@ -123,13 +123,14 @@ def _forms(word: str) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
 
 
 def main_stems(text: str) -> set[str]:
-    """One for each word that is not a common one."""
+    """Returns one stem for each word that is not a common one."""
     return {_stems(word)[0] for word in _words(text) if word not in _COMMON and len(word) > 1}
 
 
 def has_phrase(text: str, phrase: str) -> bool:
-    """Whether the phrase's words stand together in the text, in any inflected form."""
-    words, wanted = _stem_sets(text[:4096]), _stem_sets(phrase)
+    """Says whether the phrase's words stand together in the text, in any inflected form."""
+    words = _stem_sets(text[:4096])
+    wanted = _stem_sets(phrase)
     return bool(wanted) and any(
         all(words[start + i] & stems for i, stems in enumerate(wanted))
         for start in range(len(words) - len(wanted) + 1)
@@ -162,7 +163,7 @@ def _fold(word: str) -> str:
 
 @lru_cache(maxsize=2048)
 def _stems(word: str) -> tuple[str, ...]:
-    """More than one where the language would decide: the -em of nájem is no ending."""
+    """A word has several where the language would decide: the -em of nájem is no ending."""
     word = _IRREGULAR.get(word, word[:40])
     if not word.isalpha():
         return (word,)

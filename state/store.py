@@ -1,4 +1,4 @@
-"""All of a home's state, opened together."""
+"""Opens all of a home's state together."""
 
 from pathlib import Path
 

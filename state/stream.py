@@ -1,4 +1,4 @@
-"""The stream: one entry for each conversation, newest first, in a file for each month."""
+"""The stream has one entry for each conversation, newest first, in a file for each month."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from state.logs import ID_PATTERN, id_order
 from state.markdown import MarkdownFiles
 
 EXCERPT = "The person said:"
-"""Begins an entry that is the person's own words."""
+"""This begins an entry that is the person's own words."""
 _MONTH = re.compile(r"\d{4}-\d\d\.md")
 _HEADING = re.compile(r"^[^\S\n]{0,3}##(?!#)[^\S\n]*(.*)$", re.MULTILINE)
 
@@ -24,7 +24,7 @@ class Entry:
 
     @cached_property
     def conversation(self) -> str:
-        """Empty for an entry that was added by hand without an ID."""
+        """Returns "" for an entry that was added by hand without an ID."""
         found = re.search(ID_PATTERN, self.heading, re.IGNORECASE)
         return found[0].upper() if found else ""
 
@@ -34,7 +34,7 @@ class Entry:
 
     @cached_property
     def owner(self) -> str:
-        """As a passage's."""
+        """The owner says who may see it."""
         return f"{'excerpt' if self.text.startswith(EXCERPT) else 'entry'}:{self.persona}"
 
     def __str__(self) -> str:
@@ -47,15 +47,15 @@ class Stream:
         self._folder = markdown.home / "state" / "stream"
 
     def months(self, since: str = "") -> list[Path]:
-        """Newest first, back to the month `since`."""
+        """Lists the months' files, newest first, back to the month `since`."""
         return list(self._months(since))
 
     def months_from(self, newest: str, count: int) -> list[Path]:
-        """That month and those before it."""
+        """Returns that month and those before it."""
         return list(islice((month for month in self._months("") if month.stem <= newest), count))
 
     def entries(self, since: str = "") -> Iterator[Entry]:
-        """Newest first. Reads only as many months as the caller gets through."""
+        """Yields the newest first, and reads only as many months as the caller gets through."""
         for age, month in enumerate(self._months(since)):
             # Keeping the last good text of every month would hold years in memory.
             read = self._markdown.read_or_last if age < 3 else self._markdown.read
@@ -91,7 +91,8 @@ def inserted(month: str, conversation: str, persona: str, text: str) -> str:
     if conversation in places:
         return month
     body = re.sub(r"(?m)^(?!#\w)(?:[^\S\n]*#)+", "", "\n".join(text.strip().splitlines()))
-    entry, order = Entry(f"{conversation} · {persona}", body.strip()), id_order(conversation)
+    entry = Entry(f"{conversation} · {persona}", body.strip())
+    order = id_order(conversation)
     older = (at for other, at in places.items() if other and id_order(other) < order)
     at = min(older, default=len(month))
     before = f"{month[:at].rstrip()}\n\n" if month[:at].strip() else ""
@@ -104,7 +105,7 @@ def renamed(month: str, old: str, new: str) -> str:
 
 
 def rewrite(month: str, change: Callable[[str, str], str]) -> str:
-    """For erasing alone. `change` gets each entry's ID and its whole text, heading included."""
+    """Only erasing may use it. `change` gets each entry's ID and its text, heading included."""
     headings = list(_HEADING.finditer(month))
     edges = [0, *(heading.start() for heading in headings), len(month)]
     names = ["", *(Entry(heading[1], "").conversation for heading in headings)]
@@ -117,10 +118,10 @@ def parse(month: str) -> list[Entry]:
     """Text above the first heading, other than a title, is an entry too."""
     above, *pieces = _HEADING.split(month)
     note = re.sub(r"^\s*# .*", "", above).strip()
-    return ([Entry("", note)] if note else []) + [
-        Entry(heading.strip(), text.strip())
-        for heading, text in zip(pieces[::2], pieces[1::2], strict=True)
-    ]
+    entries = [Entry("", note)] if note else []
+    for heading, text in zip(pieces[::2], pieces[1::2], strict=True):
+        entries.append(Entry(heading.strip(), text.strip()))
+    return entries
 
 
 # Each new conversation reads the same few months.

@@ -1,4 +1,4 @@
-"""What a turn has done so far, and the approvals that it waits for."""
+"""Stores what a turn has done so far, and the approvals that it waits for."""
 
 import secrets
 from dataclasses import asdict, dataclass
@@ -55,7 +55,7 @@ class Turns:
         return Progress(**self._db.run("SELECT * FROM turns WHERE id = ?", turn)[0])
 
     def before(self, turn: int) -> int | None:
-        """The one before it in the same conversation."""
+        """Returns the turn before it in the same conversation."""
         sql = (
             "SELECT MAX(id) FROM turns WHERE id < ?1"
             " AND conversation = (SELECT conversation FROM turns WHERE id = ?1)"
@@ -76,7 +76,8 @@ class Approvals:
     def add(
         self, turn: int, chat: str, now: datetime, lifetime: timedelta, **texts: str
     ) -> Approval:
-        name, at = secrets.token_urlsafe(12), now.timestamp()
+        name = secrets.token_urlsafe(12)
+        at = now.timestamp()
         approval = Approval(
             name, turn, chat, at=at, until=at + lifetime.total_seconds(), status="pending", **texts
         )
@@ -90,7 +91,7 @@ class Approvals:
         return self._where("status = 'pending' AND chat = COALESCE(?, chat)", chat)
 
     def decide(self, approval: Approval, verdict: Verdict, status: str = "pending") -> bool:
-        """True for the first decision only."""
+        """Returns True for the first decision only."""
         sql = "UPDATE approvals SET status = ? WHERE id = ? AND status = ?"
         return self._db.run(sql, verdict, approval.id, status).rowcount > 0
 
@@ -101,7 +102,7 @@ class Approvals:
         return self._where("status = 'held'")
 
     def decided(self, turn: int) -> Approval | None:
-        """One that has its decision, and has not been acted on."""
+        """Returns one that has its decision, and has not been acted on."""
         found = self._where("turn = ? AND status NOT IN ('pending', 'held', 'settled')", turn)
         return next(iter(found), None)
 

@@ -1,4 +1,4 @@
-"""The tokens that each model call took, and its cost where that is known."""
+"""Records the tokens that each model call took, and its cost where that is known."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -15,11 +15,11 @@ class Total:
     cause: Cause
     calls: int
     input: int
-    """With the cached ones."""
+    """The input includes the cached tokens."""
     cached: int
     output: int
     cost: float | None
-    """Of the calls whose model had prices."""
+    """The cost covers only the calls whose model had prices."""
 
 
 class UsageLedger:
@@ -45,7 +45,7 @@ class UsageLedger:
         return self._where("day BETWEEN ? AND ?", first.isoformat(), last.isoformat())
 
     def by_day(self, first: date) -> list[tuple[date, int, float | None]]:
-        """Each day's tokens, and their cost where it is known."""
+        """Returns each day's tokens, and their cost where it is known."""
         sql = "SELECT day, SUM(input + output), SUM(cost) FROM usage WHERE day >= ? GROUP BY day"
         return [
             (date.fromisoformat(day), tokens, cost)

@@ -1,4 +1,4 @@
-"""Search by meaning: a vector for each passage but answers and instructions."""
+"""Searches by meaning, with a vector for each passage but answers and instructions."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,9 @@ from state.search import SearchIndex
 from state.search_query import Scope
 
 Vector = NDArray[np.float32]
-_BATCH, _RESCORED, _WIDTH = 16, 1500, 384
+_BATCH = 16
+_RESCORED = 1500
+_WIDTH = 384
 _ROW = np.dtype([("place", np.int64), ("owner", np.int64), ("signs", np.uint64, _WIDTH // 64)])
 
 
@@ -17,15 +19,18 @@ class VectorIndex:
     """Only the vectors' signs are kept in memory. They pick those that are read and compared."""
 
     def __init__(self, index: SearchIndex, embed: Callable[[str], Vector]) -> None:
-        self._index, self._embed = index, embed
-        self._rows, self._newest, self._inode = np.zeros(0, _ROW), 0, ""
+        self._index = index
+        self._embed = embed
+        self._rows = np.zeros(0, _ROW)
+        self._newest = 0
+        self._inode = ""
 
     def missing(self) -> int:
         sql = "SELECT COUNT(*) FROM passages WHERE lacks_vector"
         return int(self._index.db.execute(sql).fetchone()[0])
 
     def fill(self) -> bool:
-        """Embeds the next few passages, the newest first. False if none is left."""
+        """Embeds the next few passages, the newest first. Returns False if none is left."""
         sql = (
             "SELECT place, about, text FROM passages WHERE lacks_vector ORDER BY place DESC LIMIT ?"
         )
@@ -46,8 +51,9 @@ class VectorIndex:
         return bool(rows)
 
     def nearest(self, query: Vector, scope: Scope, limit: int) -> list[tuple[int, float]]:
-        """Places with their similarity, the closest first."""
-        rows, (first, last) = self._loaded(), scope.places
+        """Returns places with their similarity, the closest first."""
+        rows = self._loaded()
+        first, last = scope.places
         places = rows["place"]
         rows = rows[np.isin(rows["owner"], scope.owners) & (places >= first) & (places <= last)]
         distance = np.bitwise_count(rows["signs"] ^ _signs(query)).sum(axis=1)
@@ -60,14 +66,19 @@ class VectorIndex:
 
     def _loaded(self) -> NDArray[np.void]:
         db = self._index.db
-        if self._inode != (inode := self._index.inode):
-            self._rows, self._newest, self._inode = np.zeros(0, _ROW), 0, inode
+        inode = self._index.inode
+        if inode != self._inode:
+            self._rows = np.zeros(0, _ROW)
+            self._newest = 0
+            self._inode = inode
         sql = "SELECT id, place, owner, vector FROM vectors WHERE id > ? ORDER BY id LIMIT 5000"
         while found := db.execute(sql, (self._newest,)).fetchall():
             new = np.zeros(len(found), _ROW)
-            new["place"], new["owner"] = [row[1] for row in found], [row[2] for row in found]
+            new["place"] = [row[1] for row in found]
+            new["owner"] = [row[2] for row in found]
             new["signs"] = _signs(_matrix(found))
-            self._rows, self._newest = np.concatenate([self._rows, new]), found[-1][0]
+            self._rows = np.concatenate([self._rows, new])
+            self._newest = found[-1][0]
         return self._rows
 
 

@@ -1,4 +1,4 @@
-"""Notes as a wiki keeps them: their names, their sections, and what a [[link]] points to."""
+"""Reads notes as a wiki keeps them: their names, their sections, and what a [[link]] means."""
 
 import re
 import unicodedata
@@ -17,17 +17,17 @@ class Section(NamedTuple):
     heading: str
     level: int
     text: str
-    """With its heading's line."""
+    """The text includes its heading's line."""
 
 
 def key(name: str) -> str:
-    """For comparing names, which links spell loosely and file systems compose differently."""
+    """Makes names comparable, which links spell loosely and file systems compose differently."""
     plain = re.sub(r"(?i)\.md$|[#|^:\[\]\\*`]", " ", name.strip())
     return " ".join(unicodedata.normalize("NFKC", plain).casefold().split())
 
 
 def parse_link(link: str) -> list[str]:
-    """The note, then its headings or a ^block. What follows `|` is only shown."""
+    """Returns the note, then its headings or a ^block. What follows `|` is only shown."""
     return [part.strip() for part in re.split(r"\\?\|", link)[0].split("#")]
 
 
@@ -43,13 +43,13 @@ def aliases(text: str) -> list[str]:
 
 
 def day_of(name: str, text: str) -> date | None:
-    """A daily note's, or the one in its front matter."""
+    """Returns the day in a daily note's name, or else the one in its front matter."""
     stated = re.search(r"(?im)^(?:date|created) *:.*", split_page(text)[0] or "")
     return day_in(f"{name} {stated[0] if stated else ''}")
 
 
 def day_in(text: str) -> date | None:
-    """The first that is written like 2027-01-05."""
+    """Returns the first day that is written like 2027-01-05."""
     with suppress(ValueError):
         if found := re.search(r"\d{4}-\d\d-\d\d", text):
             return date.fromisoformat(found[0])
@@ -61,14 +61,15 @@ def sections(text: str) -> list[Section]:
     is_code = False
     for line in text.split("\n"):
         is_code ^= line.lstrip().startswith(("```", "~~~"))
-        if not is_code and (heading := _HEADING.match(line)):
+        heading = None if is_code else _HEADING.match(line)
+        if heading:
             found.append((heading[2].strip("# "), len(heading[1]), []))
         found[-1][2].append(line)
     return [Section(heading, level, "\n".join(lines)) for heading, level, lines in found]
 
 
 def part(text: str, place: str) -> str:
-    """A heading's section with those under it, or a ^block's paragraph. Empty if there is none."""
+    """Returns a heading's section with those under it, a ^block's paragraph, or else ""."""
     if place.startswith("^"):
         blocks = re.split(r"\n\s*\n(?!\^)|\n(?=\s*[-*+] )", text)
         return next((block for block in blocks if block.rstrip().endswith(place)), "")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from bot.conversation.cards import is_long
+from bot.conversation.cards import is_long, shown_details
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import tell
 from bot.core import phrases
@@ -30,14 +30,14 @@ _PARTLY_UNDONE = phrase(
 class Moves(Struct):
     moves: list[tuple[str, str]]
     tag: str
-    """Of the plan or the card that the button stands on."""
+    """This tags the plan or the card that the button stands on."""
     written: dict[str, list[str]] = {}
     new_folders: list[str] = []
     conversation: str = ""
     persona: str = ""
     summary: str = ""
     in_the_way: list[tuple[str, str]] = []
-    """What took an old file's place, and where in the trash Undo puts it first."""
+    """Each is what took an old file's place, and where in the trash Undo puts it first."""
     folders: list[Folder] = []
 
 
@@ -45,10 +45,11 @@ UNMOVE = ButtonKind("unmove", Moves, works_anywhere=True)
 
 
 def show_plan(messenger: Messenger, context: ToolContext, action: Action) -> str:
-    """For a batch that needs no card. Returns the message's tag, or "" if this is no batch."""
+    """Shows a batch that needs no card. Returns the message's tag, or "" if this is no batch."""
     if not _is_batch(action):
         return ""
-    persona, tag = context.persona, secrets.token_hex(8)
+    persona = context.persona
+    tag = secrets.token_hex(8)
     if is_long(action.details):
         attached = Outgoing(persona.title, action.details, quiet=True, as_file="plan.txt")
         messenger.send(context.chat, attached, persona.name)
@@ -65,7 +66,8 @@ def offer_undo(
     message = _plan(context, action) if isinstance(on, str) else payloads.load(on.card, Outgoing)
     moves = [(str(source), str(target)) for source, target in action.trace.moves]
     written = {str(path): stamps for path, stamps in action.trace.written.items()}
-    tag, talk = on if isinstance(on, str) else on.id, context.conversation
+    tag = on if isinstance(on, str) else on.id
+    talk = context.conversation
     value = Moves(
         moves, tag, written, action.trace.new_folders, talk.id, talk.persona, action.summary
     )
@@ -86,8 +88,9 @@ def announce(messenger: Messenger, chat: str, message: Outgoing, batch: Moves) -
 
 def move_back(run: Path, batch: Moves) -> None:
     """Never overwrites, and is safe to repeat."""
-    moves = [Move(Path(a), Path(b), batch.written[a]) for a, b in batch.in_the_way]
-    moves += [Move(Path(b), Path(a), batch.written.get(b)) for a, b in reversed(batch.moves)]
+    moves = [Move(Path(new), Path(binned), batch.written[new]) for new, binned in batch.in_the_way]
+    for old, new in reversed(batch.moves):
+        moves.append(Move(Path(new), Path(old), batch.written.get(new)))
     with file_moves.restoring(batch.folders):
         file_moves.run(_journal(run, batch), moves)
     for folder in batch.new_folders:
@@ -96,7 +99,8 @@ def move_back(run: Path, batch: Moves) -> None:
 
 
 def report_undo(messenger: Messenger, journal: Journal, press: Press[Moves]) -> None:
-    batch, outcome = press.value, phrases.UNDONE()
+    batch = press.value
+    outcome = phrases.UNDONE()
     moves = batch.moves[::-1]
     left = file_moves.outcomes_in(_journal(messenger.home.run, batch))[len(batch.in_the_way) :]
     if stuck := [Path(source).name for (source, _), why in zip(moves, left, strict=False) if why]:
@@ -104,9 +108,10 @@ def report_undo(messenger: Messenger, journal: Journal, press: Press[Moves]) -> 
         outcome = f"{_PARTLY_UNDONE(stuck=len(stuck), all=len(moves))}\n{first_lines(names)}"
     messenger.close(press, outcome, batch.tag)
     note = PROMPTS["undone"].format(summary=batch.summary)
-    if batch.summary and not tell(
+    is_noted = not batch.summary or tell(
         messenger.store, messenger.clock, press.chat, batch.conversation, note
-    ):
+    )
+    if not is_noted:
         text = tr("Taken back with Undo: {summary}", summary=batch.summary)
         journal.add(press.chat, batch.persona, text, batch.conversation)
 
@@ -126,7 +131,6 @@ def _is_batch(action: Action) -> bool:
 
 
 def _plan(context: ToolContext, action: Action) -> Outgoing:
-    attached = f"{action.preview}\n\n{phrases.CARD_SEE_ABOVE()}".strip()
-    details = attached if is_long(action.details) else action.details
+    details = shown_details(action)
     text = tr("**I will {summary}:**\n\n{details}", summary=action.summary, details=details)
     return Outgoing(context.persona.title, text, quiet=True)

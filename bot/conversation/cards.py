@@ -1,4 +1,4 @@
-"""Approval cards. Code writes them from the real arguments, never the model."""
+"""Code writes each approval card from the real arguments. The model never does."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -31,11 +31,15 @@ from state.notes import Note
 from state.store import Store
 from state.turns import Approval
 
-_APPROVE, _DENY, _ALWAYS = (ButtonKind(verb, str) for verb in ("approve", "deny", "always"))
-_LINKS, _REVOKE = ButtonKind("links", str), ButtonKind("revoke", str)
-_PINS, FOLLOWS_LINKS = Note("pins", str), Note("follows-links", bool)
+_APPROVE = ButtonKind("approve", str)
+_DENY = ButtonKind("deny", str)
+_ALWAYS = ButtonKind("always", str)
+_LINKS = ButtonKind("links", str)
+_REVOKE = ButtonKind("revoke", str)
+_PINS = Note("pins", str)
+FOLLOWS_LINKS = Note("follows-links", bool)
 HELD = "held"
-"""Stands for the fingerprint of an approval from before a restore, so that its call asks anew."""
+"""An approval from before a restore has this fingerprint, so that its call asks anew."""
 _LINKS_WOULD = phrase("“For this task” also opens any link that a search or a page gives.")
 
 # A card is edited later, so it has to stay one message: under 4,096 units and 100 entities.
@@ -50,12 +54,12 @@ _REVOKED = phrase("Revoked: {scope}")
 class _Card(Struct):
     has_links: bool = False
     left_out: list[int] = []
-    """The numbers of the steps that newer cards have replaced."""
+    """Newer cards have replaced the steps with these numbers."""
 
 
 @dataclass(frozen=True)
 class Paused:
-    """A call that waits for a tap."""
+    """This call waits for a tap."""
 
     context: ToolContext
     call: ToolCall
@@ -65,7 +69,7 @@ class Paused:
 
 
 def fingerprint(context: ToolContext, call: ToolCall, action: Action) -> str:
-    """Differs if the call would now reach something else, or files that have changed."""
+    """It differs if the call would reach something else, or files that have changed."""
     touched = [(path, files.stamp(path)) for path in action.touches]
     facts = (
         context.persona.name,
@@ -82,6 +86,13 @@ def is_long(details: str) -> bool:
     return len(details) > _CARD_CHARACTERS or details.count("\n") > _CARD_LINES
 
 
+def shown_details(action: Action) -> str:
+    """Returns the details, or their preview if they are so long that they are attached."""
+    if is_long(action.details):
+        return f"{action.preview}\n\n{phrases.CARD_SEE_ABOVE()}".strip()
+    return action.details
+
+
 def _as_one(actions: list[Action]) -> Action:
     if len(actions) == 1:
         return actions[0]
@@ -96,7 +107,7 @@ def _as_one(actions: list[Action]) -> Action:
 
 
 def _grant_for(one: Paused) -> Grant | None:
-    """None where it would not hold: the tool's own result is untrusted text, which ends it."""
+    """Returns None where the tool's own result is untrusted text, which would end the grant."""
     effects = one.action.effects
     if not one.ask.is_grantable or (one.action.source and not outlasts_untrusted(effects)):
         return None
@@ -105,7 +116,8 @@ def _grant_for(one: Paused) -> Grant | None:
 
 def buttons_of(approval: Approval) -> tuple[Button, ...]:
     labels = {_APPROVE: phrases.APPROVE(), _DENY: phrases.DENY()}
-    labels |= {_ALWAYS: tr("♾️ Always")} if approval.always else {}
+    if approval.always:
+        labels[_ALWAYS] = tr("♾️ Always")
     if payloads.load(approval.card, _Card).has_links:
         labels[_LINKS] = tr("📖 For this task")
     return tuple(kind.button(label, approval.id) for kind, label in labels.items())
@@ -123,21 +135,19 @@ class Cards:
         return [*decisions, _REVOKE.handled_by(self._revoke)]
 
     def open(self, turn: int, asked: Sequence[Paused]) -> str:
-        """One card for the calls of one reply. Gives its question and details, for the log."""
-        context, action = asked[0].context, _as_one([one.action for one in asked])
-        persona, is_attached = context.persona, is_long(action.details)
-        shown = (
-            f"{action.preview}\n\n{phrases.CARD_SEE_ABOVE()}".strip()
-            if is_attached
-            else action.details
-        )
+        """Opens one card for a reply's calls. Returns its question and details, for the log."""
+        context = asked[0].context
+        action = _as_one([one.action for one in asked])
+        persona = context.persona
         rules = "; ".join(list(dict.fromkeys(one.ask.rule for one in asked if one.ask.rule))[:4])
         question = phrases.CARD(summary=action.summary)
-        text = "\n\n".join(filter(None, (question, shown, _CARD_RULE(rule=rules))))
+        text = "\n\n".join(filter(None, (question, shown_details(action), _CARD_RULE(rule=rules))))
         grants = {_grant_for(one) for one in asked}
-        if grant := grants.pop() if len(grants) == 1 else None:
+        grant = grants.pop() if len(grants) == 1 else None
+        if grant:
             text += " " + tr("Always would allow {scope} from now on.", scope=self.describe(grant))
-        if has_links := all(one.ask.is_grantable and one.action.effects.is_link for one in asked):
+        has_links = all(one.ask.is_grantable and one.action.effects.is_link for one in asked)
+        if has_links:
             text += " " + _LINKS_WOULD()
         approval = self.store.approvals.add(
             turn,
@@ -147,7 +157,7 @@ class Cards:
             call=dump_calls([one.call for one in asked]),
             fingerprint=" ".join(one.fingerprint for one in asked),
             card=payloads.dump(Outgoing(persona.title, text), has_links=has_links),
-            details=action.details if is_attached else "",
+            details=action.details if is_long(action.details) else "",
             always=payloads.dump(grant) if grant else "",
         )
         for one in asked:
@@ -174,10 +184,8 @@ class Cards:
             )
 
         for approval in self.store.approvals.pending():
-            if (
-                approval.turn == turn
-                or self._conversation(approval).persona != context.persona.name
-            ):
+            is_own = self._conversation(approval).persona == context.persona.name
+            if approval.turn == turn or not is_own:
                 continue
             calls = load_calls(approval.call)
             is_last_card = len(calls) == 1 and approval.turn == self.store.turns.before(turn)
@@ -214,8 +222,9 @@ class Cards:
     def advance(
         self, approval: Approval, outcome: str, buttons: tuple[Button, ...], is_error: bool
     ) -> None:
-        """Its first call has its result. The card closes with the last."""
-        if not (rest := load_calls(approval.call)[1:]):
+        """Moves on past the first call, which has its result. The card closes with the last."""
+        rest = load_calls(approval.call)[1:]
+        if not rest:
             self.close(approval, outcome, buttons)
             return
         card = payloads.load(approval.card, Outgoing)
@@ -226,7 +235,8 @@ class Cards:
         )
 
     def show(self, approval: Approval, chat: str) -> None:
-        persona, card = self._conversation(approval).persona, payloads.load(approval.card, Outgoing)
+        persona = self._conversation(approval).persona
+        card = payloads.load(approval.card, Outgoing)
         if approval.details:
             attached = Outgoing(card.speaker, approval.details, as_file="details.txt", quiet=True)
             self.messenger.send(chat, attached, persona)
@@ -241,8 +251,9 @@ class Cards:
         self.messenger.show_outcome(approval.chat, approval.id, card, outcome, buttons)
 
     def stop(self, name: str) -> None:
-        """What is left of it is not done."""
-        if (approval := self.store.approvals.get(name)) and approval.status != "settled":
+        """Closes the card, so that what is left of it is not done."""
+        approval = self.store.approvals.get(name)
+        if approval and approval.status != "settled":
             self.close(approval, phrases.STOPPED())
 
     def expire(self, approval: Approval) -> None:
@@ -254,18 +265,21 @@ class Cards:
                 self.close(approval, tr("⌛ Expired. Nothing was done."))
 
     def show_grants(self, call: Call) -> None:
-        grants = list(enumerate(self.store.grants.all().items(), start=1))
-        lines = [f"{n}. {plain(grant.persona)}: {self.describe(grant)}" for n, (_, grant) in grants]
-        keys = [_REVOKE.button(tr("Revoke {number}", number=n), name) for n, (name, _) in grants]
-        self.messenger.say(call.chat, "\n".join(lines) or _NO_GRANTS(), buttons=keys)
+        lines = []
+        buttons = []
+        for number, (name, grant) in enumerate(self.store.grants.all().items(), start=1):
+            lines.append(f"{number}. {plain(grant.persona)}: {self.describe(grant)}")
+            buttons.append(_REVOKE.button(tr("Revoke {number}", number=number), name))
+        self.messenger.say(call.chat, "\n".join(lines) or _NO_GRANTS(), buttons=buttons)
 
     def audit(self, talk: Conversation, call: ToolCall, decision: str, detail: str = "") -> None:
         arguments, detail = (self.home.redact(text)[:500] for text in (call.arguments, detail))
-        at, name = self.clock.now().isoformat(timespec="seconds"), call.name[:100]
+        at = self.clock.now().isoformat(timespec="seconds")
+        name = call.name[:100]
         self.store.audit.add(Decision(at, talk.persona, talk.id, name, arguments, decision, detail))
 
     def _decide(self, press: Press[str]) -> int | None:
-        """The turn to carry on, if this tap is the one that decides."""
+        """Returns the turn to carry on, if this tap is the one that decides."""
         approval = self.store.approvals.get(press.value)
         offered = [button.data for button in buttons_of(approval)] if approval else []
         if approval is None or approval.chat != press.chat or press.tap.data not in offered:
@@ -291,7 +305,7 @@ class Cards:
         return None
 
     def ask_afresh(self, name: str, chat: str) -> int | None:
-        """The turn that makes a new card for one from before a restore."""
+        """Returns the turn that makes a new card for one from before a restore."""
         approval = self.store.approvals.get(name)
         if not (approval and self.store.approvals.decide(approval, "approved", "held")):
             self.messenger.say(chat, phrases.CARD_CLOSED())
@@ -299,19 +313,23 @@ class Cards:
         return carry_on(self.messenger, self._conversation(approval), approval.turn, approval.id)
 
     def _revoke(self, press: Press[str]) -> None:
-        if grant := self.store.grants.revoke(press.value):
-            scope, at = self.describe(grant), self.clock.now().isoformat(timespec="seconds")
-            self.store.audit.add(Decision(at, grant.persona, "", grant.tool, "", press.verb, scope))
-        self.messenger.say(press.chat, _REVOKED(scope=scope) if grant else phrases.CARD_CLOSED())
+        grant = self.store.grants.revoke(press.value)
+        if grant is None:
+            self.messenger.say(press.chat, phrases.CARD_CLOSED())
+            return
+        scope = self.describe(grant)
+        at = self.clock.now().isoformat(timespec="seconds")
+        self.store.audit.add(Decision(at, grant.persona, "", grant.tool, "", press.verb, scope))
+        self.messenger.say(press.chat, _REVOKED(scope=scope))
 
     def describe(self, grant: Grant) -> str:
         own = self.home.workspaces / grant.persona
-        folders = (
-            f.relative_to(own) if f.is_relative_to(own) else f for f in map(Path, grant.folders)
-        )
-        scopes = [
-            code(str(s)[:200]) for s in (*folders, grant.subject) if s not in ("", grant.tool)
+        folders = [
+            folder.relative_to(own) if folder.is_relative_to(own) else folder
+            for folder in map(Path, grant.folders)
         ]
+        subjects = [] if grant.subject in ("", grant.tool) else [grant.subject]
+        scopes = [code(str(scope)[:200]) for scope in (*folders, *subjects)]
         tool = code(grant.tool)
         return tr("{tool} on {scopes}", tool=tool, scopes=", ".join(scopes)) if scopes else tool
 

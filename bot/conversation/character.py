@@ -5,11 +5,11 @@ import re
 from workspaces.persona import Persona
 
 EVERY = 15
-"""The turns between two re-readings, or two compactions."""
+"""This many turns lie between two re-readings, or two compactions."""
 
 
 def reminder(strategy: str, persona: Persona) -> str:
-    """What ends the newest message."""
+    """Returns what ends the newest message."""
     if strategy != "reminder":
         return ""
     role, tone = map(_first_sentence, (persona.instructions, persona.soul))
@@ -18,7 +18,7 @@ def reminder(strategy: str, persona: Persona) -> str:
 
 
 def rereading(strategy: str, identity: str, earlier_turns: int) -> str:
-    """What stands before the newest message."""
+    """Returns what stands before the newest message."""
     is_due = strategy == "reread" and earlier_turns and earlier_turns % EVERY == 0
     return f"Who you are, once more:\n{identity}" if is_due else ""
 

@@ -26,7 +26,6 @@ from bot.models.base import (
     Reply,
     Request,
     ToolCall,
-    ToolResult,
     UserMessage,
     ignore_text,
 )
@@ -40,7 +39,9 @@ from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
 
-_TRIES, _ROUNDS, _MOST_FACTS = 5, 3, 8
+_TRIES = 5
+_ROUNDS = 3
+_MOST_FACTS = 8
 _ENTRY_CHARACTERS = 1500
 
 
@@ -56,8 +57,9 @@ class Closer:
     registry: Registry
 
     async def close_next(self) -> Conversation | None:
-        """None if none is due, or another process is at it."""
-        if (lock := files.try_lock(self.home.run / "closing.lock")) is None:
+        """Returns None if none is due, or another process is at it."""
+        lock = files.try_lock(self.home.run / "closing.lock")
+        if lock is None:
             return None
         with lock:
             for conversation in self.store.conversations.due_to_close(self.clock.now())[:1]:
@@ -66,7 +68,7 @@ class Closer:
         return None
 
     async def close_all(self) -> None:
-        """Those that were put off too. If the model fails, the person's own words stand."""
+        """Closes those that were put off too. If the model fails, the person's own words stand."""
         with files.locked(self.home.run / "closing.lock"):
             for conversation in self.store.conversations.due_to_close(None):
                 await self._try_to_close(conversation, at_once=True)
@@ -93,14 +95,16 @@ class Closer:
             with suppress(ModelError) if at_once else nullcontext():
                 written = await self._ask_for_entry(conversation)
                 entry = words if written is None else written
-        name, persona = conversation.id, conversation.persona
+        name = conversation.id
+        persona = conversation.persona
         with store.db.transaction():
             if not store.conversations.steps(name):
                 return  # `rada forget` has erased it meanwhile.
             if entry and conversation.shared:
                 store.stream.add(name, persona, entry)
             # What is kept out of the stream has no other account than the Story.
-            page, always = store.pages.of(persona), not conversation.shared
+            page = store.pages.of(persona)
+            always = not conversation.shared
             if entry and entry != words and (always or page.exists()):
                 with suppress(FileError):  # The person is told of it, and the entry need not wait.
                     message = f"Add {name} to the story"
@@ -109,11 +113,13 @@ class Closer:
             store.commits.later(f"Keep the log of {name}")
 
     async def _ask_for_entry(self, conversation: Conversation) -> str | None:
-        """Empty for "no update", and None for an answer that is no entry."""
-        prompt = self.prompts.of(persona := self.personas.get(conversation.persona))
+        """Returns "" for "no update", and None for an answer that is no entry."""
+        persona = self.personas.get(conversation.persona)
+        prompt = self.prompts.of(persona)
         if not can_summarise(prompt.window.model):
             return None
-        history, results = History(self.store, self.clock, conversation.id), list[str]()
+        history = History(self.store, self.clock, conversation.id)
+        results: list[str] = []
         beside_calls = ""
         for _ in range(_ROUNDS):
             reply = await self._ask(prompt, history, results)
@@ -133,7 +139,8 @@ class Closer:
         return evidence.without_unverified(text, history.said()) or None
 
     async def _ask(self, prompt: Prompt, history: History, results: list[str]) -> Reply:
-        talk, can_promise = history.conversation, any(t.name == "promise" for t in prompt.tools)
+        talk = history.conversation
+        can_promise = any(t.name == "promise" for t in prompt.tools)
         order = PROMPTS["closing"].format(
             more=f" {PROMPTS['promises']}" if can_promise else "",
             readers="all the advisors read" if talk.shared else "you alone read",
@@ -152,11 +159,12 @@ class Closer:
         return await self.asker.call(prompt.window, talk, "closing", request, ignore_text)
 
     async def _call(self, prompt: Prompt, history: History, call: ToolCall) -> str:
-        """Through the same checks and gate as in a turn, but what would ask is left."""
+        """Runs the call through a turn's checks and gate, but leaves what would ask."""
         talk = history.conversation
         if _is_settled(history, call):
             return "Not stored: that was dealt with in the conversation."
-        persona, now = self.personas.get(talk.persona), self.clock.now()
+        persona = self.personas.get(talk.persona)
+        now = self.clock.now()
         paths = PathPolicy(self.home, persona)
         context = ToolContext(persona, paths, talk, prompt, now, history.said(), is_closing=True)
         standing = Standing(has_read_untrusted=talk.has_read_untrusted)
@@ -179,10 +187,10 @@ def _is_settled(history: History, call: ToolCall) -> bool:
     def value(one: ToolCall, key: str) -> str:
         return comparable(str((one.valid_arguments() or {}).get(key, "")))
 
-    messages = [message for message, _ in history.with_words()]
     failed = {
-        m.call for m in messages if isinstance(m, ToolResult) and m.text.startswith("Not stored")
+        call.id for call, result in history.outcomes() if result.text.startswith("Not stored")
     }
+    messages = [message for message, _ in history.with_words()]
 
     def settles(earlier: ToolCall) -> bool:
         is_same = value(earlier, "topic") == value(call, "topic")

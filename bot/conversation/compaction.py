@@ -14,14 +14,14 @@ from bot.models.tokens import estimate_message
 log = logging.getLogger(__name__)
 
 COMPACT_AT = 0.85
-"""Of the room in the context."""
+"""A conversation is compacted when it takes this share of the room in the context."""
 
 
 Send = Callable[[tuple[Message, ...]], Awaitable[Reply]]
 
 
 async def compacted(history: History, window: Window, free: int, send: Send) -> History | None:
-    """`free` is what the system message leaves. None if there is nothing older to fold."""
+    """Returns None if there is nothing older to fold. `free` is what the system message leaves."""
     cut = history.cut_for(int(free / window.factor / 3))
     if cut is None:
         return None
@@ -46,7 +46,7 @@ async def compacted(history: History, window: Window, free: int, send: Send) -> 
 
 
 def without_a_model(history: History, cut: int, characters: int) -> str:
-    """The last summary's beginning, and the end of what the person has said since."""
+    """Returns the last summary's beginning, and the end of what the person has said since."""
     earlier = history.summary[: characters // 2]
     said = " | ".join(words[:200] for words in history.said(before=cut))
     return f"{earlier}\nThe person's latest words before that: …{said[-characters // 2 :]}".strip()

@@ -1,4 +1,4 @@
-"""The newest user message. All that changes from turn to turn goes into it, and stays there."""
+"""Words the newest user message. All that changes between turns goes into it, and stays there."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _OWN_TAGS = re.compile(
 
 
 def as_text(text: str) -> str:
-    """So that nobody's words can pass for Rada's own tags, or for a chat template's."""
+    """Escapes words that could pass for Rada's own tags, or for a chat template's."""
     return _OWN_TAGS.sub("&lt;", text)
 
 
@@ -56,7 +56,7 @@ def untrusted(source: str, text: str) -> str:
 
 
 def reminder(*notes: str) -> str:
-    """For the very end of the prompt, where it weighs the most."""
+    """Returns the notes for the very end of the prompt, where they weigh the most."""
     text = " ".join(filter(None, notes))
     return f"\n<reminder>{as_text(text)}</reminder>" if text else ""
 

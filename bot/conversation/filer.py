@@ -27,7 +27,7 @@ from workspaces.persona import Persona
 
 FOLDER = "artifacts/received"
 SENT_LINKS = Note("sent-links", list[str])
-"""For each conversation, the addresses that came with a message and are not in its own words."""
+"""For each conversation, it holds the addresses that came with a message, outside its words."""
 _SMALL_TABLE = 1500
 
 
@@ -50,7 +50,7 @@ class Filer:
         notes: Sequence[str] = (),
         ending: str = "",
     ) -> list[str]:
-        """In the caller's transaction. `characters` is the files' room. Gives their paths."""
+        """Returns the files' paths. It needs a transaction, and `characters` is the files' room."""
         names = []
         each = characters // max(sum(len(received.files) for received in batch), 1)
         for received in batch:
@@ -64,7 +64,8 @@ class Filer:
                 about.append("It was spoken, and a word may have been misheard.")
             documents = ""
             for file in received.files:
-                names.append(name := self.keep(persona, file.name, file.copy))
+                name = self.keep(persona, file.name, file.copy)
+                names.append(name)
                 document = _document(persona, name, file, each)
                 history.log(logs.ATTACHMENT, well_formed(code(name) + document))
                 state = "" if file.text or file.pictures else ", which cannot be read"
@@ -108,7 +109,8 @@ class Filer:
 
     def keep(self, persona: Persona, called: str, copy: Path) -> str:
         """Never overwrites, and is safe to repeat. Returns the path as the persona knows it."""
-        policy, name = PathPolicy(self.home, persona), Path(called)
+        policy = PathPolicy(self.home, persona)
+        name = Path(called)
         for written in files.numbered(f"{FOLDER}/{name.stem}", name.suffix):
             path = policy.locate(written, follow=False)
             if policy.refusal(path, writes=True):

@@ -1,4 +1,4 @@
-"""A conversation's messages, kept valid: each call has its result right after it."""
+"""Keeps a conversation's messages valid: each call has its result right after it."""
 
 import math
 import re
@@ -28,7 +28,9 @@ from state.store import Store
 
 class History:
     def __init__(self, store: Store, clock: Clock, conversation: str) -> None:
-        self._store, self._clock, self._conversations = store, clock, store.conversations
+        self._store = store
+        self._clock = clock
+        self._conversations = store.conversations
         self.conversation: Conversation = self._conversations.get(conversation)
         self._first_step = self.conversation.first_step
         self.summary = self.conversation.summary
@@ -40,7 +42,8 @@ class History:
         """Returns its step. A user's message first closes the calls that are still open."""
         if isinstance(message, UserMessage):
             self.close_open_calls()
-        payload, now = dump_message(message), self._clock.now()
+        payload = dump_message(message)
+        now = self._clock.now()
         step = self._conversations.add_step(self.conversation.id, payload, now, said)
         self._steps.append((step, message))
         if said:
@@ -48,20 +51,21 @@ class History:
         return step
 
     def said(self, before: float = math.inf) -> list[str]:
-        """The person's own messages, compacted ones too."""
+        """Returns the person's own messages, compacted ones too."""
         return [words for step, words in self._said.items() if step < before]
 
     def with_words(self) -> list[tuple[Message, str]]:
-        """Every message, compacted ones too, each with the person's own words in it."""
+        """Returns every message, compacted ones too, each with the person's own words in it."""
         return [(message, self._said.get(step, "")) for step, message in self._steps]
 
     def question(self) -> str:
-        """The person's newest words: one message, or several that were answered together."""
+        """Returns the person's newest message, or several that were answered together."""
         words: list[str] = []
         for step, message in reversed(self._steps):
             if words and not isinstance(message, UserMessage):
                 break
-            words[:0] = filter(None, [self._said.get(step)])
+            if step in self._said:
+                words.insert(0, self._said[step])
         return "\n".join(words)
 
     def has_called_since_question(self) -> bool:
@@ -92,7 +96,7 @@ class History:
             self.add(result)
 
     def unanswered(self) -> range:
-        """The steps of the turns that failed just before the newest message."""
+        """Returns the steps of the turns that failed just before the newest message."""
         answers = (s for s, m in self._steps if isinstance(m, AssistantMessage) and not m.calls)
         return range(max(answers, default=0) + 1, max(self._said, default=0))
 
@@ -102,13 +106,13 @@ class History:
     def rewritten(
         self, rewrite: Callable[[Message], Message], only: range | None = None
     ) -> "History":
-        """A copy to try on a server. Nothing is stored until it is adopted."""
+        """Returns a copy to try on a server. Nothing is stored until it is adopted."""
         trial = copy(self)
         trial._steps = [(s, rewrite(m) if only is None or s in only else m) for s, m in self._steps]
         return trial
 
     def shortened(self, first_step: int, summary: str) -> "History":
-        """A copy, as from `rewritten`, in which the summary stands for the earlier steps."""
+        """Returns a copy, like `rewritten`, in which the summary stands for the earlier steps."""
         pending = self._store.approvals.pending(self.conversation.chat)
         calls = [call for approval in pending for call in load_calls(approval.call)]
         waiting = [
@@ -117,7 +121,8 @@ class History:
             if ids_of(call)[0] in self._call_ids()
         ]
         trial = self.rewritten(lambda message: message)
-        trial._first_step, trial.summary = first_step, "\n".join([summary, *waiting])
+        trial._first_step = first_step
+        trial.summary = "\n".join([summary, *waiting])
         return trial
 
     def adopt(self, trial: "History") -> None:
@@ -126,24 +131,26 @@ class History:
                 if new != old:
                     self._conversations.rewrite_step(step, dump_message(new))
             self._conversations.compact(self.conversation.id, trial._first_step, trial.summary)
-        self._steps, self._first_step = trial._steps, trial._first_step
+        self._steps = trial._steps
+        self._first_step = trial._first_step
         self.summary = trial.summary
 
     def held_texts(self) -> list[str]:
-        """What led up to this turn's written calls, as far as those have worked."""
+        """Returns what led up to this turn's written calls, as far as those have worked."""
         texts: list[str] = []
         failed = set()
         for _, message in reversed(self._steps):
             if isinstance(message, UserMessage):
                 break
             if isinstance(message, ToolResult):
-                failed |= {message.call} if message.is_error else set()
+                if message.is_error:
+                    failed.add(message.call)
             elif message.is_held and failed.isdisjoint(call.id for call in message.calls):
                 texts.insert(0, message.text)
         return texts
 
     def repeats(self) -> int:
-        """How often the newest calls have been made in a row, with the same arguments."""
+        """Returns how often the newest calls have been made in a row, with the same arguments."""
         made = []
         for _, message in reversed(self._steps):
             if isinstance(message, UserMessage):
@@ -153,7 +160,7 @@ class History:
         return len(list(takewhile(lambda calls: calls == made[0], made)))
 
     def outcomes(self) -> list[tuple[ToolCall, ToolResult]]:
-        """Each call that has its result, compacted ones too."""
+        """Returns each call that has its result, compacted ones too."""
         messages = [message for _, message in self._steps]
         calls = {c.id: c for m in messages if isinstance(m, AssistantMessage) for c in m.calls}
         return [
@@ -169,17 +176,10 @@ class History:
         return bool(self._call_ids())
 
     def with_usable_ids(self, message: AssistantMessage) -> AssistantMessage:
-        """Servers give no ID, or the same one every time."""
-        taken, calls = self._call_ids(), []
-        for call in message.calls:
-            if call.id in taken or not re.fullmatch("[!-~]{1,200}", call.id):
-                call = replace(call, id=secrets.token_hex(5)[:9])
-            taken.add(call.id)
-            calls.append(call)
-        return replace(message, calls=tuple(calls))
+        return with_usable_ids(message, self._call_ids())
 
     def messages(self, before: float = math.inf) -> tuple[Message, ...]:
-        """As they go to the model."""
+        """Returns the messages as they go to the model."""
         kept = [message for step, message in self._steps if self._first_step <= step < before]
         if self._first_step:
             note = (
@@ -199,29 +199,32 @@ class History:
         return sum(map(estimate_message, self.messages()))
 
     def cut_for(self, tokens: int) -> int | None:
-        """The step from which about so many tokens are left, or None if nothing can go.
+        """Returns the step from which about so many tokens are left, or None if nothing can go.
 
-        Never between a call and its result, and inside a turn only if the turn is too long.
+        The cut never parts a call from its result. It falls inside a turn only if that is too long.
         """
         kept = [(step, message) for step, message in self._steps if step >= self._first_step]
-        between_turns, inside_turn, size = None, None, 0
+        between_turns = None
+        inside_turn = None
+        size = 0
         for step, message in reversed(kept[1:]):
             size += estimate_message(message)
-            if isinstance(message, UserMessage) and (
-                size <= tokens or not (between_turns or inside_turn)
-            ):
+            fits = size <= tokens
+            if isinstance(message, UserMessage) and (fits or not (between_turns or inside_turn)):
                 between_turns = step
-            elif isinstance(message, AssistantMessage) and (size <= tokens or not inside_turn):
+            elif isinstance(message, AssistantMessage) and (fits or not inside_turn):
                 inside_turn = step
         return between_turns or inside_turn
 
     def cut_after(self, tokens: int) -> int | None:
-        """The last message before which about so many tokens fit, if there is one."""
-        size, cut = 0, None
+        """Returns the last message before which about so many tokens fit, if there is one."""
+        size = 0
+        cut = None
         for step, message in (pair for pair in self._steps if pair[0] >= self._first_step):
             if size > tokens:
                 break
-            cut = step if size and isinstance(message, UserMessage) else cut
+            if size and isinstance(message, UserMessage):
+                cut = step
             size += estimate_message(message)
         return cut
 
@@ -230,7 +233,8 @@ class History:
         return {call.id for message in messages for call in message.calls}
 
     def _stand_ins(self) -> list[ToolResult]:
-        if not (calls := self.open_calls()):
+        calls = self.open_calls()
+        if not calls:
             return []
         pending = self._store.approvals.pending(self.conversation.chat)
         waiting = {one for a in pending for call in load_calls(a.call) for one in ids_of(call)}
@@ -241,15 +245,28 @@ class History:
 
 
 def _as_sent(messages: Sequence[Message]) -> Iterator[Message]:
-    as_text, pictures = False, tuple[str, ...]()
+    as_text = False
+    pictures: tuple[str, ...] = ()
     for message, following in zip(messages, [*messages[1:], None], strict=False):
         if isinstance(message, AssistantMessage):
             as_text = message.as_text
         yield as_plain_message(message) if as_text else message
-        pictures += message.pictures if isinstance(message, ToolResult) else ()
+        if isinstance(message, ToolResult):
+            pictures += message.pictures
         if pictures and not isinstance(following, ToolResult):
             yield UserMessage(envelope.context(PROMPTS["pictures"]), pictures)
             pictures = ()
+
+
+def with_usable_ids(message: AssistantMessage, taken: set[str]) -> AssistantMessage:
+    """Servers give no ID, or the same one every time. The message's IDs are added to `taken`."""
+    calls = []
+    for call in message.calls:
+        if call.id in taken or not re.fullmatch("[!-~]{1,200}", call.id):
+            call = replace(call, id=secrets.token_hex(5)[:9])
+        taken.add(call.id)
+        calls.append(call)
+    return replace(message, calls=tuple(calls))
 
 
 def dump_calls(calls: Sequence[ToolCall]) -> str:
@@ -268,11 +285,12 @@ def ids_of(call: ToolCall) -> list[str]:
 
 
 def tell(store: Store, clock: Clock, chat: str, conversation: str, note: str) -> bool:
-    """Of a tap. False if that conversation is no longer the chat's, or waits for a card."""
+    """Adds a note about a tap. Returns False if the conversation has ended, or waits for a card."""
     current = store.conversations.current(chat)
     if current is None or current.id != conversation:
         return False
-    if (history := History(store, clock, conversation)).open_calls():
+    history = History(store, clock, conversation)
+    if history.open_calls():
         return False
     history.add(UserMessage(envelope.context(note)))
     history.log("rada", note)

@@ -1,4 +1,4 @@
-"""How far a turn may go, and how it goes on: after a tap on its card, or past a limit."""
+"""Limits how far a turn may go, and carries it on after a tap on its card or past a limit."""
 
 from msgspec import Struct
 
@@ -36,14 +36,16 @@ def is_task(talk: Conversation) -> bool:
 
 
 def tokens_of(store: Store, conversation: str) -> int:
-    """Since the last Go on. Cached ones cost little, and are not counted."""
+    """Counts the tokens since the last Go on, but for cached ones, which cost little."""
     spent = sum(one.input - one.cached + one.output for one in store.usage.of(conversation))
     return spent - (store.notes.get(_SPENT_BEFORE, conversation) or 0)
 
 
 def require_room(messenger: Messenger, talk: Conversation, progress: Progress) -> None:
-    limits, is_long = messenger.home.settings.limits, is_task(talk)
-    if progress.model_calls >= (steps := limits.task_steps if is_long else MAX_MODEL_CALLS):
+    limits = messenger.home.settings.limits
+    is_long = is_task(talk)
+    steps = limits.task_steps if is_long else MAX_MODEL_CALLS
+    if progress.model_calls >= steps:
         raise LimitReached(tr("the model was still not done after {steps} steps", steps=steps))
     if is_long and tokens_of(messenger.store, talk.id) >= limits.task_tokens:
         raise LimitReached(tr("the task has used its {count:,} tokens", count=limits.task_tokens))
@@ -52,12 +54,15 @@ def require_room(messenger: Messenger, talk: Conversation, progress: Progress) -
 def offer_to_go_on(
     messenger: Messenger, persona: Persona, talk: Conversation, turn: int, text: str
 ) -> None:
-    message, labels = Outgoing(persona.title, text), {"go": tr("▶️ Go on")}
+    message = Outgoing(persona.title, text)
+    labels = {"go": tr("▶️ Go on")}
     messenger.offer(talk.chat, message, GO_ON, Unfinished(talk.id, turn), labels, persona.name)
 
 
 def go_on(messenger: Messenger, press: Press[Unfinished]) -> int | None:
-    store, (name, turn) = messenger.store, (press.value.conversation, press.value.turn)
+    store = messenger.store
+    name = press.value.conversation
+    turn = press.value.turn
     talk = store.conversations.find(name)
     messenger.close(press, tr("Going on.") if talk else tr("That was too long ago. Ask again."))
     if talk is None:
@@ -71,8 +76,9 @@ def go_on(messenger: Messenger, press: Press[Unfinished]) -> int | None:
 
 
 def carry_on(messenger: Messenger, talk: Conversation, turn: int, key: str) -> int | None:
-    """The turn to run in the chat's lane. A task's goes back to its own lane."""
-    if not ((run := JobRun.load(talk.job)) and run.is_task):
+    """Returns the turn to run in the chat's lane. A task's goes back to its own lane."""
+    run = JobRun.load(talk.job)
+    if not (run and run.is_task):
         return turn
     lane = task_lane(talk.chat, run.name)
     messenger.enqueue(f"resume:{key}", Resume(ChatId(talk.chat), turn), lane)

@@ -1,4 +1,4 @@
-"""One call to a model: within the context, under the spend ceiling, and written down."""
+"""Makes one call to a model: within the context, under the spend ceiling, and written down."""
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -62,7 +62,8 @@ class Asker:
         max_tokens: int = 0,
     ) -> Reply:
         """`last` ends this request without joining the history. Raises ModelError."""
-        window, conversation = prompt.window, history.conversation
+        window = prompt.window
+        conversation = history.conversation
         system = prompt.system(conversation)
         has_failed_before = history.has_failed_before()
         free = window.room - prompt.fixed_tokens(conversation)
@@ -130,10 +131,12 @@ class Asker:
         is_telling = reply.usage and not any(map(repairs.has_pictures, request.messages))
 
         def record() -> None:
-            store, now = self.store, self.clock.now()
+            store = self.store
+            now = self.clock.now()
             with store.db.transaction():
                 store.usage.add(now, talk.persona, cause, reply.model, counts, price, talk.id)
-                if is_telling and (factor := tokens.correction(estimated, usage.input)):
+                factor = is_telling and tokens.correction(estimated, usage.input)
+                if factor:
                     store.notes.set(CORRECTION, factor, correction_key(window.model))
 
         await until_stored(record)
@@ -163,7 +166,8 @@ class Asker:
                     return await answer(history)
             log.info("The server took %s at try %d.", history.conversation.id, len(tried))
             with self.store.db.transaction():
-                is_blind = repairs.has_new_pictures(tried[0]) > repairs.has_new_pictures(tried[-1])
+                had_pictures = repairs.has_new_pictures(tried[0])
+                is_blind = had_pictures and not repairs.has_new_pictures(tried[-1])
                 if is_blind and BY_OCR not in tried[-1][-1].text:
                     self.messenger.say(history.conversation.chat, phrases.CANNOT_SEE())
                 history.adopt(trial)

@@ -25,7 +25,7 @@ from state.store import Store
 from workspaces.persona import Persona
 
 LAST_HEARD = Note("last_heard", str)
-"""Changes whenever the person writes to a persona."""
+"""It changes whenever the person writes to a persona."""
 
 
 @dataclass(eq=False, repr=False)
@@ -40,15 +40,17 @@ class Opener:
     registry: Registry
 
     def for_messages(self, batch: Sequence[Received]) -> int | None:
-        """None if there is nothing in them that the model could answer."""
-        chat, text = batch[0].message.chat, "\n".join(received.text for received in batch)
+        """Returns None if there is nothing in them that the model could answer."""
+        chat = batch[0].message.chat
+        text = "\n".join(received.text for received in batch)
         persona = self.personas.get(self.personas.chosen(chat))
         history = self._history(chat, persona)
         prompt, notes = self._prepare(persona, history, text)
         notes.insert(0, prompt.rereading(len(history.said())))
         used = prompt.fixed_tokens(history.conversation) + history.tokens() * prompt.window.factor
         warning = PROMPTS["low context"] if used > 0.6 * prompt.window.size else ""
-        ending, sees = envelope.reminder(prompt.tone(), warning), can_see(prompt.model)
+        ending = envelope.reminder(prompt.tone(), warning)
+        sees = can_see(prompt.model)
         self.store.notes.set(LAST_HEARD, batch[0].message.key)
         self.filer.record(persona, history, batch, prompt.result_characters(), sees, notes, ending)
         is_legible = any(f.text or (f.pictures and sees) for one in batch for f in one.files)
@@ -59,13 +61,18 @@ class Opener:
 
     def for_wake(self, wake: Wake, text: str, task: str = "") -> int:
         """`text` is what the model is told, and `task` the person's own wording in it."""
-        persona, conversations = self.personas.get(wake.persona), self.store.conversations
+        persona = self.personas.get(wake.persona)
+        conversations = self.store.conversations
         if wake.cause == "greeting":
             history = self._history(wake.chat, persona)
         else:
-            about = (wake.chat, persona.name, self.clock.now())
             opened = conversations.open(
-                *about, shared=persona.shared_memory, background=True, job=wake.job
+                wake.chat,
+                persona.name,
+                self.clock.now(),
+                shared=persona.shared_memory,
+                background=True,
+                job=wake.job,
             )
             history = History(self.store, self.clock, opened.id)
         notes = self._prepare(persona, history, task, has_hooks=wake.cause != "greeting")[1]
@@ -75,7 +82,8 @@ class Opener:
 
     def record_aside(self, chat: str, persona: Persona, about: str, words: str) -> str:
         """Adds the person's words to the conversation with no turn, and returns its ID."""
-        history, note = self._history(chat, persona), envelope.context(f"{about}, already stored:")
+        history = self._history(chat, persona)
+        note = envelope.context(f"{about}, already stored:")
         history.add(UserMessage(f"{note}\n{envelope.as_text(words)}"), said=words)
         history.log(logs.PERSON, f"{about}: {words}")
         self.store.db.after_commit(self.store.conversations.write_logs)
@@ -91,7 +99,8 @@ class Opener:
             self.store.conversations.mark_untrusted(history.conversation.id)
 
     def _history(self, chat: str, persona: Persona) -> History:
-        conversations, now = self.store.conversations, self.clock.now()
+        conversations = self.store.conversations
+        now = self.clock.now()
         if current := conversations.current(chat):
             gap = self.home.settings.memory.conversation_gap.total_seconds()
             is_same = (current.persona, current.shared) == (persona.name, persona.is_heard)
@@ -107,8 +116,9 @@ class Opener:
     def _prepare(
         self, persona: Persona, history: History, text: str, has_hooks: bool = True
     ) -> tuple[Prompt, list[str]]:
-        """The prompt, and the notes that the features attach to the message."""
-        prompt, conversation = self.prompts.of(persona), history.conversation
+        """Returns the prompt, and the notes that the features attach to the message."""
+        prompt = self.prompts.of(persona)
+        conversation = history.conversation
         is_fresh = prompt.refresh(conversation)
         self.messenger.report_broken(conversation.chat, *persona.problems)
         known = [prompt.system(conversation), *(earlier.text for earlier in history.messages())]

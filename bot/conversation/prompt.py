@@ -1,4 +1,4 @@
-"""The system message, from stable to changing, within what the model's context allows."""
+"""Builds the system message, from stable to changing, within what the model's context allows."""
 
 import math
 from dataclasses import dataclass
@@ -29,10 +29,11 @@ from workspaces.folders import named
 from workspaces.persona import Persona
 
 CORRECTION = Note("correction", float)
-"""A model's own count of tokens, over Rada's estimate."""
+"""This is a model's own count of tokens, divided by Rada's estimate."""
 
 _TEXTS = templates.load(__file__)
-_HEARTBEAT_STREAM_TOKENS, _STREAM_TOKENS = 2000, 3300
+_HEARTBEAT_STREAM_TOKENS = 2000
+_STREAM_TOKENS = 3300
 # The persona can change these two itself. Like the read set, they then stay as first taken.
 _SELF_WRITTEN = ("SOUL.md", "MEMORY.md")
 _OVER_BUDGET = phrase(
@@ -43,7 +44,7 @@ _OVER_BUDGET = phrase(
 
 @dataclass(frozen=True)
 class Window:
-    """A model's context, measured in Rada's corrected estimate."""
+    """A window is a model's context, measured in Rada's corrected estimate."""
 
     model: ModelSettings
     size: int
@@ -51,7 +52,7 @@ class Window:
 
     @property
     def room(self) -> int:
-        """What a request may take and still leave space for the answer."""
+        """A request may take this much and still leave space for the answer."""
         return self.size - min(self.size // 8, 8192)
 
     def count(self, text: str) -> int:
@@ -60,7 +61,7 @@ class Window:
 
 class _Snapshot(Struct):
     key: list[int | bool]
-    """Differs once the read set must be taken again."""
+    """The key differs once the read set must be taken again."""
     since: str
     parts: list[Part]
 
@@ -83,10 +84,13 @@ class Prompts:
 
 class Prompt:
     def __init__(self, prompts: Prompts, persona: Persona) -> None:
-        self._prompts, self._persona = prompts, persona
-        self._store, self._memory = prompts.store, prompts.home.settings.memory
+        self._prompts = prompts
+        self._persona = persona
+        self._store = prompts.store
+        self._memory = prompts.home.settings.memory
         self.window = prompts.window(prompts.home.model_for(persona))
-        self.model, self.room = self.window.model, self.window.room
+        self.model = self.window.model
+        self.room = self.window.room
         self.identity = self._identity()
         self._system = ""
 
@@ -98,12 +102,12 @@ class Prompt:
         return self.window.count(text)
 
     def fixed_tokens(self, conversation: Conversation) -> int:
-        """What every request of the conversation takes before its messages."""
+        """Returns what every request of the conversation takes before its messages."""
         bare = Request(self.system(conversation), (), self.tools)
         return int(estimate_request(bare) * self.window.factor)
 
     def read_budget(self) -> int:
-        """Half of what the identity and the tools leave, at most: the rest is for talking."""
+        """It is at most half of what the identity and the tools leave. The rest is for talking."""
         left = self.window.room - self.count(join(self.identity) + tools_text(self.tools))
         return max(min(self._memory.read_budget, left // 2), 0)
 
@@ -112,7 +116,7 @@ class Prompt:
         return read_set.page_limit(self.read_budget())
 
     def fits_soul(self, text: str) -> bool:
-        """Whether SOUL.md or MEMORY.md would be read whole."""
+        """Says whether SOUL.md or MEMORY.md would be read whole."""
         return estimate(titled("Your craft", text)) <= self.window.room // 10
 
     def result_characters(self) -> int:
@@ -122,15 +126,16 @@ class Prompt:
         return any(text[-80:] in part.text for part in self.identity)
 
     def shows_instructions(self, instructions: str) -> bool:
-        """Whether the model has been shown exactly those, and all of them."""
+        """Says whether the model has been shown exactly those, and all of them."""
         return self._persona.instructions == instructions and not self.identity[0].over
 
     def tone(self) -> str:
         return character.reminder(self._memory.character, self._persona)
 
     def rereading(self, earlier_turns: int) -> str:
-        """Only the head of a long identity, which a second time would crowd out the message."""
-        folder, limit = self._persona.folder, self.window.room // 10
+        """Repeats only the head of a long identity, which would otherwise crowd out the message."""
+        folder = self._persona.folder
+        limit = self.window.room // 10
         own = [
             fit(part.name, part.text, folder / part.name, limit, estimate)
             for part in self.identity
@@ -150,7 +155,8 @@ class Prompt:
 
     def refresh(self, conversation: Conversation) -> bool:
         """Takes the read set when a conversation opens or after a hand edit, and says if it did."""
-        conversations, stored = self._store.conversations, self._snapshot(conversation)
+        conversations = self._store.conversations
+        stored = self._snapshot(conversation)
         fresh = []
         if stored is None or stored.key != self._key(stored.since):
             fresh = self.fresh_read_set(conversation)
@@ -164,7 +170,8 @@ class Prompt:
             if part.over:
                 # Once for each order of magnitude, not for each new row.
                 version = str(len(str(part.over)))
-                text, messenger = over_budget(part), self._prompts.messenger
+                text = over_budget(part)
+                messenger = self._prompts.messenger
                 messenger.say_once(conversation.chat, part.file, text, version=version)
         self._assemble(stored)
         return bool(fresh)
@@ -186,7 +193,8 @@ class Prompt:
         self._system = "\n\n".join(filter(None, texts.values()))
 
     def _key(self, since: str) -> list[int | bool]:
-        store, persona = self._store, self._persona
+        store = self._store
+        persona = self._persona
         watched = [
             *(named(persona.folder, name) for name in _SELF_WRITTEN),
             *(store.pages.profile, store.pages.of(persona.name), *store.stream.months(since)),
@@ -195,8 +203,9 @@ class Prompt:
         return [store.markdown.edition(watched), budget, self.window.size, persona.shared_memory]
 
     def _identity(self) -> list[Part]:
-        """Uncorrected estimates, so that a new correction does not change the prefix."""
-        persona, room = self._persona, self.window.room
+        """Uses uncorrected estimates, so that a new correction does not change the prefix."""
+        persona = self._persona
+        room = self.window.room
         skills = "\n".join(f"- {skill.name}: {skill.description}" for skill in persona.skills)
         vaults = self._prompts.home.vaults if persona.shared_memory else []
         notes = _TEXTS["notes"].format(folders=", ".join(vaults)) if vaults else ""

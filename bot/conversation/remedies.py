@@ -1,4 +1,4 @@
-"""The buttons under a refusal. A tap alone widens the boundaries, and the work then goes on."""
+"""Offers buttons under a refusal. A tap alone widens the boundaries, and the work goes on."""
 
 import re
 from collections.abc import Awaitable, Sequence

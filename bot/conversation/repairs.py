@@ -1,4 +1,4 @@
-"""What to try when a server refuses a history. Its words are not needed, and often misleading."""
+"""Repairs a history that a server refuses, without reading its often misleading reasons."""
 
 import re
 from collections.abc import AsyncIterator, Sequence
@@ -28,7 +28,7 @@ def may_help(error: ModelError) -> bool:
 async def trials(
     history: History, window: Window, send: compaction.Send
 ) -> AsyncIterator[tuple[History, bool]]:
-    """From the one that loses least to the one that keeps only the newest message.
+    """Yields histories, from the one that loses least to one with only the newest message.
 
     With each comes whether it drops words that no summary stands for.
     """
@@ -51,15 +51,19 @@ async def trials(
 
 
 def refused_tools(error: ModelError, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
-    """Those of MCP servers that the refusal names, or points to by their place."""
+    """Returns the tools of MCP servers that the refusal names, or points to by their place."""
+    if not isinstance(error, BadRequest):
+        return []
     places = re.findall(r"(?:tools\W|declarations\[)(\d+)", error.said)
-    named = (t for at, t in enumerate(tools) if t.name in error.said or str(at) in places[-1:])
-    is_about_one = isinstance(error, BadRequest)
-    return [tool for tool in named if "__" in tool.name and is_about_one]
+    return [
+        tool
+        for at, tool in enumerate(tools)
+        if "__" in tool.name and (tool.name in error.said or str(at) in places[-1:])
+    ]
 
 
 def has_new_pictures(messages: Sequence[Message]) -> bool:
-    """In a message that the model has not answered yet."""
+    """Says whether a message that the model has not answered yet has pictures."""
     unanswered = takewhile(lambda m: not isinstance(m, AssistantMessage), reversed(messages))
     return any(map(has_pictures, unanswered))
 
@@ -93,5 +97,6 @@ def _without_result(message: Message) -> Message:
 def _withheld(message: Message) -> Message:
     if isinstance(message, UserMessage):
         return UserMessage(envelope.context(PROMPTS["withheld"]))
-    is_result = isinstance(message, ToolResult)
-    return replace(message, text=PROMPTS["no result"]) if is_result else _without_reasoning(message)
+    if isinstance(message, ToolResult):
+        return replace(message, text=PROMPTS["no result"])
+    return _without_reasoning(message)

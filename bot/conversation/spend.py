@@ -1,4 +1,4 @@
-"""The daily ceilings, and what has been spent."""
+"""Holds the daily ceilings, and reports what has been spent."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -41,7 +41,8 @@ class Spend:
 
     def check(self, cause: Cause, next_call: int = 0) -> None:
         """Raises Spent. Background work must have room for its whole request."""
-        limits, today = self.home.settings.limits, self.clock.now().date()
+        limits = self.home.settings.limits
+        today = self.clock.now().date()
         totals = self.store.usage.totals(today, today)
         in_background = _tokens([total for total in totals if total.cause in _BACKGROUND])
         if cause not in _BACKGROUND:
@@ -54,7 +55,7 @@ class Spend:
             raise Spent("daily_tokens")
 
     def pause_background(self, chat: str, spent: Spent) -> None:
-        """For today, or until a limit is changed. The person is told once."""
+        """Pauses for today, or until a limit is changed. The person is told once."""
         if self.store.notes.set(_PAUSED, self._today()):
             self.messenger.say(chat, _BACKGROUND_PAUSED(key=spent.key), quiet=True)
 
@@ -66,18 +67,20 @@ class Spend:
         return self.store.notes.get(_PAUSED) != self._today()
 
     def report(self, first: date) -> list[str]:
-        """From that day until today: the sum, then by persona, then by cause."""
+        """Returns the sum from that day until today, then by persona, then by cause."""
         totals = self.store.usage.totals(first, self.clock.now().date())
         lines = [summed(tr("Since {day}", day=first), totals)]
         for title, key in ((tr("By persona"), "persona"), (tr("By cause"), "cause")):
-            lines += [f"\n{title}"] if totals else []
+            if totals:
+                lines.append(f"\n{title}")
             for name in sorted({getattr(total, key) for total in totals}):
                 own = [total for total in totals if getattr(total, key) == name]
                 lines.append(f"- {summed(tr(name) if key == 'cause' else name, own)}")
         return lines
 
     def show(self, call: Call) -> None:
-        today, limits = self.clock.now().date(), self.home.settings.limits
+        today = self.clock.now().date()
+        limits = self.home.settings.limits
         month = self.report(today.replace(day=1))[0]
         ceilings = _CEILINGS(all=limits.daily_tokens, background=limits.daily_background_tokens)
         self.messenger.say(call.chat, "\n".join([*self.report(today), "", month, "", ceilings]))
@@ -88,15 +91,15 @@ class Spend:
 
 
 def cost(model: ModelSettings, name: str, usage: Usage) -> float | None:
-    """By the prices of whichever model answered."""
+    """Goes by the prices of whichever model answered."""
     while model.fallback and model.name != name and model.api != "local":
         model = model.fallback
-    if (prices := model.prices) is None:
+    prices = model.prices
+    if prices is None:
         return None
+    fresh = (usage.input - usage.cached) * prices.input
     cached = usage.cached * (prices.input if prices.cached is None else prices.cached)
-    return (
-        (usage.input - usage.cached) * prices.input + cached + usage.output * prices.output
-    ) / 1e6
+    return (fresh + cached + usage.output * prices.output) / 1e6
 
 
 def summed(name: str, totals: list[Total]) -> str:

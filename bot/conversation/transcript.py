@@ -1,4 +1,4 @@
-"""A conversation as the person's words and the advisor's answers, with no untrusted text."""
+"""Retells a conversation as the person's words and the advisor's, with no untrusted text."""
 
 from collections.abc import Callable
 
@@ -8,12 +8,13 @@ from bot.models.base import AssistantMessage
 from state.pages import comparable
 from state.stems import SENTENCE
 
-_COPIED, _STEP = 40, 4
-"""So many characters in a row are a copy, and no conclusion."""
+# So many characters in a row are a copy, and no conclusion.
+_COPIED = 40
+_STEP = 4
 
 
 def without_untrusted(history: History, tokens: int, count: Callable[[str], int]) -> str:
-    """Its end, if all of it is over `tokens`."""
+    """Returns only the conversation's end, if all of it is over `tokens`."""
     steps = history.with_words()
     read = comparable(
         " ".join(
@@ -28,7 +29,8 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
         starts = range(0, len(plain) - _COPIED + 1, _STEP)
         return not any(plain[at : at + _COPIED] in read for at in starts)
 
-    stored, lines = _stored(history), list[str]()
+    stored = _stored(history)
+    lines: list[str] = []
     for message, said in reversed(steps):
         line = f"The person: {said}" if said else ""
         if isinstance(message, AssistantMessage):
@@ -36,15 +38,18 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
             own = " ".join(one if is_own(one) else "[…]" for one in sentences)
             kept = dict.fromkeys(stored.get(call.id) for call in message.calls)
             line = "\n".join(filter(None, [message.text and f"You: {own}", *kept]))
-        if (tokens := tokens - count(line)) < 0:
+        tokens -= count(line)
+        if tokens < 0:
             break
-        lines += filter(None, [line])
+        if line:
+            lines.append(line)
     return "\n\n".join(reversed(lines))
 
 
 def _stored(history: History) -> dict[str, str]:
-    """By call. Only its quote is shown, since that is checked to be the person's."""
-    said, found = history.said(), {}
+    """Returns a line for each call, with only its quote, which is checked to be the person's."""
+    said = history.said()
+    found = {}
     for call, result in history.outcomes():
         quote = str((call.valid_arguments() or {}).get("quote", ""))
         if quote and not result.is_error and evidence.is_quoted(quote, said):

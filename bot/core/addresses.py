@@ -1,4 +1,4 @@
-"""Whether a web address was given to the model word for word, and so holds nothing of its own."""
+"""Tells whether an address was given to the model word for word, and so leaks nothing."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ _PUNCTUATION = ".,;:!?*_"
 
 
 def was_given(context: ToolContext, address: str) -> bool:
-    """By the person, a search or a page. A mail or a document gives no address that counts."""
+    """The person, a search or a page can give one. A mail or a document cannot."""
     wanted = _as_sent(address)
     if not wanted:
         return False
@@ -29,7 +29,7 @@ def was_given(context: ToolContext, address: str) -> bool:
 
 
 def _persons_texts(context: ToolContext) -> Iterator[str]:
-    """Their messages, and what they have written or approved for the persona."""
+    """Yields their messages, and what they have written or approved for the persona."""
     persona = context.persona
     yield from context.said
     yield from context.sent_links
@@ -41,7 +41,7 @@ def _persons_texts(context: ToolContext) -> Iterator[str]:
 
 
 def _in_text(text: str) -> Iterator[str]:
-    """Each whole address, with and without the punctuation that may only end its sentence."""
+    """Yields each address with and without the punctuation that may only end its sentence."""
     for found in ADDRESS.findall(text):
         yield found
         yield found.rstrip(_PUNCTUATION)
@@ -57,7 +57,7 @@ def _without_scheme(texts: Iterable[str]) -> Iterator[str]:
 
 
 def _as_sent(address: str) -> str:
-    """What the server would see of it. Empty if it is no address."""
+    """Returns what the server would see of it, or "" if it is no address."""
     with suppress(httpx.InvalidURL, ValueError):
         url = httpx.URL(address.strip())
         if url.scheme in ("http", "https") and not url.userinfo:

@@ -1,4 +1,4 @@
-"""A persona's notice: sent once, within a daily cap, and in view when the person answers."""
+"""A persona's notice is sent once, within a daily cap, and is in view when the person answers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,9 +15,10 @@ from state.store import Store
 from workspaces.persona import Persona
 
 ASKS_NOTHING = "agenda "
-"""Begins the key of a notice that should not take over a conversation."""
+"""This begins the key of a notice that should not take over a conversation."""
 
-_TAG, _OFFER = "notice:", "offer "
+_TAG = "notice:"
+_OFFER = "offer "
 _ANSWER_WITHIN = 24 * 3600
 
 
@@ -29,7 +30,7 @@ class Announcer:
     messenger: Messenger
 
     def sent_by(self, persona: str) -> list[Notice]:
-        """In the last days, oldest first."""
+        """Returns the notices of the last days, oldest first."""
         return self.store.notices.of(persona, self.clock.now())
 
     def was_sent(self, persona: str, key: str) -> bool:
@@ -52,7 +53,8 @@ class Announcer:
     ) -> None:
         """With no text, only the key is recorded."""
         with self.store.db.transaction():
-            now, name = self.clock.now(), persona.name
+            now = self.clock.now()
+            name = persona.name
             number = self.store.notices.add(chat, name, now, text, key, is_untrusted)
             if text:
                 about = [*about, Line(text, f"quote:{name}", is_untrusted=is_untrusted)]
@@ -60,7 +62,7 @@ class Announcer:
                 self.messenger.ring(chat, message, name, f"{_TAG}{number}", about)
 
     def offered(self, chat: str, persona: str, text: str, key: str) -> None:
-        """For a message from `Messenger.offer`, which awaits an answer while it has buttons."""
+        """Notes a message from `Messenger.offer`, which awaits an answer while it has buttons."""
         self.store.notices.add(chat, persona, self.clock.now(), text, _OFFER + key, False)
 
     def answered_persona(self, chat: str, sent_at: float) -> str | None:
@@ -79,7 +81,7 @@ class Announcer:
         return None
 
     def unseen_notes(self, conversation: Conversation) -> list[str]:
-        """What its persona has sent since it last had a chat. Each is given once."""
+        """Tells the persona, once, what it has sent since it last had a chat."""
         unseen = [n for n in self.sent_by(conversation.persona) if n.text and not n.is_seen]
         for notice in unseen:
             self.store.notices.mark_seen(notice)

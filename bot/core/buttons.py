@@ -1,4 +1,4 @@
-"""Typed buttons. What comes back from a phone proves nothing, so it is only a key to a row."""
+"""Buttons are typed. What comes back from a phone proves nothing, so it is only a row's key."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -16,13 +16,13 @@ T = TypeVar("T")
 class Press(Generic[T]):
     tap: Tap
     verb: str
-    """Which of the row's buttons it was."""
+    """This tells which of the row's buttons was pressed."""
     id: str
     value: T
     message: Outgoing | None = None
-    """The one that it stands on, if `Messenger.offer` sent it."""
+    """The button stands on this message, if `Messenger.offer` sent it."""
     on_close: Callable[[str], None] | None = None
-    """Shows the outcome, where it shares its message with others."""
+    """This shows the outcome, where the button shares its message with others."""
 
     @property
     def chat(self) -> ChatId:
@@ -32,7 +32,7 @@ class Press(Generic[T]):
 @dataclass(frozen=True)
 class ButtonKind(Generic[T]):
     name: str
-    """Stored, so it never changes."""
+    """The name is stored, so it never changes."""
     payload: type[T]
     """With `str`, there is no row: the button's data is `name:value`, and anybody can forge it."""
     survives_erasing: bool = False
@@ -59,7 +59,7 @@ class ButtonHandler:
     on_press: Callable[[Press[Any]], int | None]
     first: Callable[[Any], None] | None
     prepare: Callable[[Press[Any]], Awaitable[None]] | None = None
-    """As `first`, but on the loop."""
+    """This works like `first`, but runs on the loop."""
 
 
 class _Shown(Struct):

@@ -1,4 +1,4 @@
-"""Buttons for the commands that an answer names: a colleague's, or a setting with its value."""
+"""Makes buttons for the commands that an answer names: a colleague's, or a setting's."""
 
 import re
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class Colleagues:
     registry: Registry
 
     def buttons(self, chat: str, own: str, answer: str, question: str) -> list[Button]:
-        """The tap on a colleague's carries the question over."""
+        """A tap on a colleague's button carries the question over."""
         found = _COMMAND.findall(answer)
         named = dict.fromkeys(self.home.find_persona(word) for word, _ in found)
         others = [name for name in named if name and name != own and question]

@@ -35,11 +35,13 @@ class Committer:
     _not_before: float = 0
 
     async def commit_queued(self, chat: str | None = None) -> bool:
-        """One commit for each change, in order. False if there was none. `chat` hears of a wait."""
-        commits, now = self.store.commits, asyncio.get_running_loop().time()
+        """Commits each change in order, and says whether there was any. `chat` hears of a wait."""
+        commits = self.store.commits
+        now = asyncio.get_running_loop().time()
         if now < self._not_before or commits.oldest() is None:
             return False
-        if not (lock := files.try_lock(self.home.run / "commits.lock")):
+        lock = files.try_lock(self.home.run / "commits.lock")
+        if not lock:
             return False
         with lock:
             try:
@@ -52,13 +54,15 @@ class Committer:
         return True
 
     async def _commit_each(self) -> None:
-        root, commits = self.home.root, self.store.commits
+        root = self.home.root
+        commits = self.store.commits
         if self.store.notes.get(_HELD_UP):
             await asyncio.to_thread(git.require_finished, root)
             self._catch_up()
         while queued := commits.oldest():
-            await asyncio.to_thread(history.commit, root, queued[1], commits.waiting_paths())
-            commits.finish(queued[0])
+            number, change = queued
+            await asyncio.to_thread(history.commit, root, change, commits.waiting_paths())
+            commits.finish(number)
 
     def _hold(self, chat: str | None, error: Exception) -> None:
         if isinstance(error, history.InUse):
@@ -72,7 +76,7 @@ class Committer:
             self.messenger.say_once(chat, "git", text, version=type(error).__name__)
 
     def _catch_up(self) -> None:
-        """One commit of the files as they are: the queued texts would undo the person's work."""
+        """Commits the files as they are, since the queued texts would undo the person's work."""
         with self.store.db.transaction():
             changes = self.store.commits.of_files()
             firsts = {change.path: change for change in reversed(changes)}

@@ -1,4 +1,4 @@
-"""Changes to the home's own files that the person has asked for: committed, and with Undo."""
+"""Changes the home's own files as the person has asked, with a commit and an Undo."""
 
 import hashlib
 from collections.abc import Callable
@@ -21,7 +21,7 @@ from workspaces.text import FileError
 
 class Edit(Struct):
     files: dict[str, tuple[str, str]]
-    """By its path in the home, each before and after. An empty text is no file."""
+    """Each path in the home has its text before and after. An empty text is no file."""
 
     def reversed(self) -> "Edit":
         return Edit({name: (after, before) for name, (before, after) in self.files.items()})
@@ -44,8 +44,9 @@ class Editor:
         )
 
     def apply(self, change: Edit, message: str) -> bool:
-        """False, with nothing changed, if a file is no longer as it was."""
-        markdown, root = self.store.markdown, self.home.root
+        """Returns False, with nothing changed, if a file is not as it was when this was planned."""
+        markdown = self.store.markdown
+        root = self.home.root
         with self.store.db.transaction():
             if any(markdown.read(root / name) not in texts for name, texts in change.files.items()):
                 return False
@@ -58,22 +59,19 @@ class Editor:
         return True
 
     def set(self, values: dict[str, object]) -> Edit:
-        """Keys of rada.yaml, with dots. Raises FileError, and then nothing is changed."""
-        home, read = self.home, self.store.markdown.read
-        local = Fields.parse(read(home.local_file), home.local_file)
-        path = (
-            home.local_file
-            if any(key.split(".")[0] in local for key in values)
-            else home.settings_file
-        )
-        before = text = read(path)
+        """Sets dotted keys of rada.yaml. Raises FileError, and then nothing is changed."""
+        home = self.home
+        local = Fields.parse(self.store.markdown.read(home.local_file), home.local_file)
+        is_local = any(key.split(".")[0] in local for key in values)
+        path = home.local_file if is_local else home.settings_file
+        before = text = self.store.markdown.read(path)
         for key, value in values.items():
             text = edit.with_value(text, path, tuple(key.split(".")), value)
         home.require_readable(path, text)
         return self._save(path, before, text, f"Set {', '.join(values)}")
 
     def set_in(self, persona: str, file: str, values: dict[str, object]) -> Edit:
-        """Keys of one of a persona's files. Raises FileError, and then nothing is changed."""
+        """Sets keys of one of a persona's files. Raises FileError, and then nothing is changed."""
         path = named(self.home.workspaces / persona, file)
         before = self.store.markdown.read(path)
         front, body = split_page(before)

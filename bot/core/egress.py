@@ -1,4 +1,4 @@
-"""Where a connection for a persona may go, judged by the address behind the name."""
+"""Decides where a connection for a persona may go, by the address behind the name."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass

@@ -29,29 +29,29 @@ _HOW = phrase("Tap a number to leave that one out.")
 
 class Proposed(Struct, frozen=True):
     topic: str
-    """Only a line of a file may have none."""
+    """Only a line of a file may have no topic."""
     text: str
     quote: str = ""
     source: str = ""
-    """The ID of the log that holds the quote."""
+    """This is the ID of the log that holds the quote."""
     section: Section = "board"
 
 
 class ForeignFile(Struct):
-    """Another program's notes about the person, which need not be in the person's own words."""
+    """Another program's notes about the person need not be in the person's own words."""
 
     name: str
     brought_by: str
-    """The persona that came with it."""
+    """This persona came with the file."""
 
 
 class Review(Struct):
     persona: str
-    """The owner of the page that the facts are for. Empty for the profile."""
+    """The facts are for this persona's page, or for the profile if it is empty."""
     facts: list[Proposed]
     left_out: list[int] = []
     file: ForeignFile | None = None
-    """Where the facts stand, if they have no quote and no log yet."""
+    """The facts stand in this file, if they have no quote and no log yet."""
 
 
 REVIEW = ButtonKind("facts", Review)

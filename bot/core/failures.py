@@ -1,4 +1,4 @@
-"""A model's failure in words for the person: the reason, the server's own words, and the fix."""
+"""Words a model's failure for the person: the reason, the server's own words, and the fix."""
 
 from bot.home.home import Home
 from bot.models.base import ModelError

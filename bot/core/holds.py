@@ -1,15 +1,15 @@
-"""Work that would act outward, and that a restored home cannot know to be still wanted."""
+"""A restored home holds back outward work, since it cannot know that this is still wanted."""
 
 from collections.abc import Mapping
 from typing import Protocol
 
 
 class Hold(Protocol):
-    """One kind of such work. Each method runs in a transaction."""
+    """A hold covers one kind of such work. Each method runs in a transaction."""
 
     @property
     def kind(self) -> str:
-        """Its name, which is stored."""
+        """The kind's name is stored, so it never changes."""
 
     def hold(self) -> Mapping[str, str]:
         """Stops all of it. Gives a line of Markdown for each piece, by a key of its own."""

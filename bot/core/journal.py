@@ -1,4 +1,4 @@
-"""A line in the journal that code writes, for what the person did with no conversation."""
+"""Writes a line in the journal for what the person did with no conversation."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,8 @@ class Journal:
         is_shared = not is_private and is_heard(self.home, persona)
         if not (is_shared or self.home.has_persona(persona)):
             return
-        text += f" ([[{source}]])" if source else ""
+        if source:
+            text += f" ([[{source}]])"
         with store.db.transaction():
             talk = store.conversations.open(chat, persona or COUNCIL, now, shared=is_shared)
             store.conversations.log(talk.id, now, "rada", text)
@@ -34,7 +35,8 @@ class Journal:
             if is_shared:
                 store.stream.add(talk.id, talk.persona, text)
             else:
-                page, message = store.pages.of(persona), f"Add {talk.id} to the story"
+                page = store.pages.of(persona)
+                message = f"Add {talk.id} to the story"
                 store.pages.change(page, lambda page: page.tell(text, talk.id, True), message)
             store.commits.later(f"Keep the log of {talk.id}")
             store.db.after_commit(store.conversations.write_logs)

@@ -13,7 +13,7 @@ from bot.core.messenger import RADA, Messenger
 from bot.core.questions import Questions
 from bot.core.received import Received
 from bot.core.registry import Registry
-from bot.core.screens import Screen, Step
+from bot.core.screens import Screen, Step, back
 from bot.models.base import ModelError
 from bot.support.languages import retold, tr
 from bot.support.markup import code
@@ -35,7 +35,9 @@ class Entry(Struct):
     step: Step
 
 
-MENU, ENTER, EDIT = ButtonKind("menu", Shown), ButtonKind("enter", Entry), ButtonKind("edit", Edit)
+MENU = ButtonKind("menu", Shown)
+ENTER = ButtonKind("enter", Entry)
+EDIT = ButtonKind("edit", Edit)
 
 
 @dataclass(eq=False, repr=False)
@@ -65,7 +67,7 @@ class Menus:
         )
 
     def button(self, chat: str, label: str, step: Step) -> Button:
-        """For any message. It takes the step in a new one."""
+        """Makes a button for any message, which takes the step in a new message."""
         return ENTER.button(label, self.messenger.keep(chat, ENTER, Entry(step)))
 
     def undo_button(self, chat: str, done: Edit) -> Button:
@@ -83,7 +85,8 @@ class Menus:
     def question(self) -> Question:
         def ask_again(batch: Sequence[Received], key: str) -> None:
             """Routing has taken the question of the screen that the answer led to."""
-            shown = self.messenger.kept(chat := batch[0].message.chat, MENU, key)
+            chat = batch[0].message.chat
+            shown = self.messenger.kept(chat, MENU, key)
             if shown and shown.asks:
                 self.questions.expect(chat, "typed", key)
 
@@ -92,20 +95,17 @@ class Menus:
         )
 
     async def screen(self, chat: str, step: Step) -> Screen:
-        """With Undo among its choices. A failure is a screen too."""
+        """Returns the step's screen, with Undo among its choices. A failure is a screen too."""
         try:
             if step[0] == _UNDO:
                 return await self._undo(chat, *step[1:])
             screen = await self.registry.menus[step[0]](chat, *step[1:])
         except FileError as error:
-            return Screen(
-                tr("Nothing was changed: {problem}", problem=code(retold(error))), has_failed=True
-            )
+            text = tr("Nothing was changed: {problem}", problem=code(retold(error)))
+            return Screen(text, has_failed=True)
         except ModelError as error:
             problem = failures.in_a_line(self.messenger.home, error)
-            return Screen(
-                tr("Nothing was changed: {problem}", problem=problem), [(tr("‹ Back"), step[:1])]
-            )
+            return Screen(tr("Nothing was changed: {problem}", problem=problem), [back(step[0])])
         if screen.done is None:
             return screen
         undo = (phrases.UNDO(), (*self._undoing(chat, screen.done), *screen.after_undo))

@@ -29,12 +29,12 @@ from workspaces.text import FileError
 T = TypeVar("T")
 
 RADA = "Rada"
-"""The speaker of what no persona says."""
+"""This is the speaker of what no persona says."""
 
 unprompted: ContextVar[bool] = ContextVar("unprompted", default=False)
-"""Set in a task whose messages the person did not ask for, and which therefore can wait."""
+"""It is set in a task whose messages the person did not ask for, and which therefore can wait."""
 answering_in: ContextVar[str] = ContextVar("answering_in", default="")
-"""The thread of the message that the task is answering, where the chat has loose threads."""
+"""It holds the thread of the message that the task answers, where the chat has loose threads."""
 
 _MOST_BUTTONS = 90
 _SAID = Note("said", str)
@@ -50,7 +50,7 @@ class Messenger:
     store: Store
     clock: Clock
     also_shown_in: Callable[[str], Sequence[str]] = lambda chat: ()
-    """The other chats that get a copy of a notice to that one."""
+    """This names the other chats that get a copy of a notice to that one."""
 
     def send(
         self,
@@ -92,10 +92,13 @@ class Messenger:
         quiet: bool = False,
     ) -> None:
         """Buttons past what one message takes follow in further ones."""
-        speaker, name = (persona.title, persona.name) if persona else (RADA, None)
-        for first in range(0, len(buttons) or 1, _MOST_BUTTONS):
-            some, words = tuple(buttons[first:][:_MOST_BUTTONS]), tr("More:") if first else text
-            self.send(chat, Outgoing(speaker, words, some, quiet=quiet or first > 0), name)
+        speaker = persona.title if persona else RADA
+        name = persona.name if persona else None
+        first = tuple(buttons[:_MOST_BUTTONS])
+        self.send(chat, Outgoing(speaker, text, first, quiet=quiet), name)
+        for start in range(_MOST_BUTTONS, len(buttons), _MOST_BUTTONS):
+            more = tuple(buttons[start : start + _MOST_BUTTONS])
+            self.send(chat, Outgoing(speaker, tr("More:"), more, quiet=True), name)
 
     def say_once(
         self, chat: str, subject: str, text: str, persona: Persona | None = None, version: str = ""
@@ -115,8 +118,8 @@ class Messenger:
         """Queues a copy, since a file may change or go before the outbox gets to it."""
         copy = self.home.run / "outgoing" / secrets.token_hex(6) / name
         files.replace(copy, data)
-        speaker, own = (persona.title, persona.name) if persona else (RADA, None)
-        self.send(chat, Outgoing(speaker, caption, file=str(copy)), own)
+        message = Outgoing(persona.title if persona else RADA, caption, file=str(copy))
+        self.send(chat, message, persona.name if persona else None)
 
     def keep(
         self, chat: str, kind: ButtonKind[T], value: T, on: Outgoing | None = None, key: str = ""
@@ -149,12 +152,12 @@ class Messenger:
         return key
 
     def update(self, press: Press[T], value: T) -> None:
-        """Its buttons stand for another value from now on."""
+        """Makes the message's buttons stand for another value."""
         shown = payloads.dump(press.message) if press.message else ""
         self.store.buttons.change(press.id, payloads.dump(value, message=shown))
 
     def close(self, press: Press[T], outcome: str = "", tag: str = "") -> None:
-        """Its buttons stop working, and the outcome takes their place."""
+        """Ends the message's buttons, and shows the outcome in their place."""
         self.store.buttons.remove(press.id)
         if press.on_close:
             press.on_close(outcome)
@@ -162,8 +165,9 @@ class Messenger:
             self.show_outcome(press.chat, tag or press.id, press.message, outcome)
 
     def withdraw(self, chat: str, key: str, outcome: str = "") -> None:
-        """As `close`, with no tap."""
-        if (row := self.store.buttons.get(key)) is None:
+        """Works like `close`, where there was no tap."""
+        row = self.store.buttons.get(key)
+        if row is None:
             return
         self.store.buttons.remove(key)
         if message := message_of(row.payload):
@@ -176,7 +180,7 @@ class Messenger:
         self._queue(chat, replace(message, outcome=outcome, buttons=buttons), tag=tag, is_edit=True)
 
     def report_broken(self, chat: str, *more: FileError) -> None:
-        """Each file whose last good version is in use, and `more`: once for each broken save."""
+        """Reports `more`, and each file whose last good version is in use, once for each save."""
         for error in (*self.home.last_good.problems.values(), *more):
             text = phrases.file_broken(error)
             if error.is_bridged:
@@ -184,7 +188,7 @@ class Messenger:
             self.say_once(chat, str(error.path), text, version=f"{error} {files.stamp(error.path)}")
 
     def enqueue(self, key: str, event: Event, lane: str | None = None) -> bool:
-        """Puts it into the inbox. False if the key has been there before."""
+        """Puts the event into the inbox. Returns False if the key has been there before."""
         return self.store.inbox.add(key, lane or event.chat, dump_event(event), self.clock.now())
 
     def is_quiet(self) -> bool:
@@ -193,14 +197,12 @@ class Messenger:
 
     def hold_if_quiet(self, item: OutboxItem) -> bool:
         """An outage can carry what was queued in the evening into the quiet hours."""
-        if (
-            not item.parts_sent
-            and self.is_quiet()
-            and payloads.load(item.payload, _Queued).is_unprompted
-        ):
+        if item.parts_sent or not self.is_quiet():
+            return False
+        is_unprompted = payloads.load(item.payload, _Queued).is_unprompted
+        if is_unprompted:
             self.store.outbox.hold(item)
-            return True
-        return False
+        return is_unprompted
 
     def would_disturb(self, chat: str) -> bool:
         return self.is_quiet() or self.store.inbox.oldest(chat) is not None
@@ -217,7 +219,8 @@ class Messenger:
         return payloads.dump(stamp)
 
     def _queue(self, chat: str, message: Outgoing, **columns: object) -> None:
-        is_held, thread = unprompted.get() and self.would_disturb(chat), answering_in.get()
+        is_held = unprompted.get() and self.would_disturb(chat)
+        thread = answering_in.get()
         thread = thread if place_of(thread) == chat else ""
         payload = payloads.dump(message, is_unprompted=unprompted.get())
         self.store.outbox.add(chat, payload, is_held, thread=thread, **columns)

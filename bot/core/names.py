@@ -1,4 +1,4 @@
-"""Which of the person's things a few words mean."""
+"""Finds which of the person's things a few words mean."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -10,8 +10,9 @@ T = TypeVar("T")
 
 
 def named_by(words: str, things: Iterable[T], text_of: Callable[[T], str]) -> list[T]:
-    """Those that are exactly that, else that hold the phrase, else that hold every word."""
-    wanted, stems = comparable(words).strip(" ."), main_stems(words)
+    """Returns the exact matches, else those that hold the phrase, else those with every word."""
+    wanted = comparable(words).strip(" .")
+    stems = main_stems(words)
     texts = [(thing, comparable(text_of(thing)).strip(" .")) for thing in things]
     return (
         [thing for thing, text in texts if text == wanted]

@@ -1,10 +1,10 @@
-"""What a feature shows on the web page. It gives values, and never HTML."""
+"""A feature describes its part of the web page with these values, and never with HTML."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlunsplit
 
 from bot.core.screens import Screen, Step
 from bot.support.languages import phrase
@@ -23,17 +23,17 @@ TITLES = {
 @dataclass(frozen=True)
 class Item:
     text: str
-    """Markdown."""
+    """The text is Markdown."""
     title: str = ""
     note: str = ""
-    """Small print."""
+    """The note is shown in small print."""
     links: Sequence[tuple[str, str]] = ()
-    """Each label, with an address from `link`."""
+    """Each link is a label, and an address from `link`."""
     choices: Sequence[tuple[str, Step]] = ()
     is_marked: bool = False
-    """The page opens at it."""
+    """The page opens at a marked item."""
     folded: str = ""
-    """Markdown that is shown on demand."""
+    """This Markdown is shown on demand."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Form:
-    """A file's text, to edit. What is saved is added to the step."""
+    """A form edits a file's text. What is saved is added to the step."""
 
     text: str
     step: Step
@@ -56,13 +56,13 @@ class Panel:
     title: str = ""
     items: Sequence[Item] = ()
     empty: str = ""
-    """What to say when there is nothing. With none, an empty panel is left out."""
+    """This is said when there are no items. Without it, an empty panel is left out."""
     layout: Literal["list", "columns"] = "list"
     links: Sequence[tuple[str, str]] = ()
     chart: Chart | None = None
     form: Form | None = None
     search: str | None = None
-    """The words in a search field, which sets `q`."""
+    """These words stand in a search field, which sets `q`."""
     screen: Screen | None = None
 
 
@@ -71,19 +71,19 @@ Query = Mapping[str, str]
 
 @dataclass(frozen=True)
 class Page:
-    """Those of the same name make one page together."""
+    """Pages of the same name are shown as one."""
 
     name: str
     show: Callable[[Query], Awaitable[Sequence[Panel]] | Sequence[Panel]]
     title: Callable[[], str] | None = None
-    """For a name that TITLES lacks."""
+    """A name that TITLES lacks needs a title."""
     place: int = 50
 
 
 def link(page: str, anchor: str = "", /, **query: str) -> str:
-    return f"/{page}" + f"?{urlencode(query)}" * bool(query) + f"#{anchor}" * bool(anchor)
+    return urlunsplit(("", "", f"/{page}", urlencode(query), anchor))
 
 
 def tap(chat: str, data: str) -> Step:
-    """As if that button had been tapped in that chat."""
+    """Returns the step that acts as if that button had been tapped in that chat."""
     return "tap", chat, data

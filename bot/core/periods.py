@@ -1,4 +1,4 @@
-"""Dates and periods in tools' arguments."""
+"""Reads the dates and periods in tools' arguments."""
 
 from datetime import date, datetime, time, timedelta, tzinfo
 
@@ -14,9 +14,10 @@ def local(moment: date, zone: tzinfo | None) -> datetime:
 
 
 def moment_of(context: ToolContext, text: str) -> date:
-    """A day, or a time with its zone."""
+    """Reads a day, or a time with its zone."""
+    text = text.strip()
     try:
-        if len(text := text.strip()) <= 10:
+        if len(text) <= 10:
             moment = date.fromisoformat(text)
         else:
             moment = local(datetime.fromisoformat(text), context.zone)
@@ -30,14 +31,17 @@ def moment_of(context: ToolContext, text: str) -> date:
 def period_of(
     context: ToolContext, start: str, end: str, length: timedelta | None = None
 ) -> tuple[datetime, datetime]:
-    """With no start, the job's own period. With no end, `length` long, or until now."""
-    run, now = JobRun.load(context.conversation.job), context.now
+    """With no start, it is the job's own period. With no end, it lasts `length`, or until now."""
+    run = JobRun.load(context.conversation.job)
+    now = context.now
     if not start:
         if run is None or not run.start:
             raise ToolError("`start` is missing.")
-        start, end = run.start, run.end
+        start = run.start
+        end = run.end
     first = local(moment_of(context, start), now.tzinfo)
-    last = local(moment_of(context, end), now.tzinfo) if end else first + length if length else now
+    usual_end = first + length if length else now
+    last = local(moment_of(context, end), now.tzinfo) if end else usual_end
     if last < first:
         raise ToolError("`end` must come after `start`.")
     return first, last if last > first else first + timedelta(days=1)

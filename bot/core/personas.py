@@ -1,4 +1,4 @@
-"""Personas as they may act, and which of them each chat talks to."""
+"""Gives each persona as it may act, and knows which of them each chat talks to."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,8 @@ from state.notes import Note
 from state.store import Store
 from workspaces.persona import Persona
 
-_CHOSEN, _LEFT = Note("persona", str), Note("unanswered", str)
+_CHOSEN = Note("persona", str)
+_LEFT = Note("unanswered", str)
 
 
 @dataclass(eq=False, repr=False)
@@ -20,7 +21,7 @@ class Personas:
     skills: SkillApprovals
 
     def get(self, name: str) -> Persona:
-        """With only the skills that are approved. Raises FileError."""
+        """Returns the persona with only the skills that are approved. Raises FileError."""
         return self.skills.applied_to(self.home.persona(name))
 
     def chosen(self, chat: str) -> str:

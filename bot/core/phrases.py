@@ -1,4 +1,4 @@
-"""Rada's own words that several modules say. The others stand where they are said."""
+"""Several modules say these phrases. The others stand where they are said."""
 
 from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code

@@ -1,4 +1,4 @@
-"""A question of Rada's own, which the chat's next message answers."""
+"""Rada can ask a question of its own, which the chat's next message answers."""
 
 from dataclasses import dataclass
 

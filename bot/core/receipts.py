@@ -23,7 +23,7 @@ _MOST_LINES = 8
 class Receipt(Struct):
     text: str
     key: str = ""
-    """The row of its Undo, if it has one."""
+    """This names the row of its Undo, if it has one."""
     outcome: str = ""
 
 
@@ -31,7 +31,8 @@ class Receipts(Struct):
     lines: list[Receipt]
 
 
-RECEIPTS, _UNSENT = ButtonKind("receipts", Receipts), Note("receipts", list[Receipt])
+RECEIPTS = ButtonKind("receipts", Receipts)
+_UNSENT = Note("receipts", list[Receipt])
 
 
 def leave(
@@ -41,19 +42,22 @@ def leave(
     text: str,
     undo: tuple[ButtonKind[T], T] | None = None,
 ) -> None:
-    """Part of the caller's transaction. It waits for `send`."""
-    notes, alone = messenger.store.notes, Outgoing(persona.title, text, quiet=True)
+    """Keeps a receipt until `send`, in the caller's transaction."""
+    notes = messenger.store.notes
+    alone = Outgoing(persona.title, text, quiet=True)
     key = messenger.keep(talk.chat, *undo, on=alone) if undo else ""
     notes.set(_UNSENT, [*(notes.get(_UNSENT, talk.id) or ()), Receipt(text, key)], talk.id)
 
 
 def send(messenger: Messenger, talk: Conversation, persona: Persona) -> None:
-    if not (unsent := messenger.store.notes.get(_UNSENT, talk.id)):
+    unsent = messenger.store.notes.get(_UNSENT, talk.id)
+    if not unsent:
         return
     with messenger.store.db.transaction():
         messenger.store.notes.set(_UNSENT, None, talk.id)
         for first in range(0, len(unsent), _MOST_LINES):
-            if len(lines := unsent[first:][:_MOST_LINES]) == 1:
+            lines = unsent[first : first + _MOST_LINES]
+            if len(lines) == 1:
                 key = lines[0].key
                 undo = (Button(phrases.UNDO(), f"undo:{key}"),) if key else ()
                 message = Outgoing(persona.title, lines[0].text, undo, quiet=True)
@@ -65,14 +69,15 @@ def send(messenger: Messenger, talk: Conversation, persona: Persona) -> None:
 
 
 def on_press(messenger: Messenger, registry: Registry, press: Press[Receipts]) -> None:
-    """As a tap on that line's own Undo."""
+    """Acts like a tap on that line's own Undo."""
     lines = press.value.lines
     line = next((one for n, one in enumerate(lines, start=1) if str(n) == press.verb), None)
     row = messenger.store.buttons.get(line.key) if line else None
     if not (line and row and press.message):
         messenger.say(press.chat, phrases.CARD_CLOSED())
         return
-    empty, handler = press.message, registry.buttons[row.kind]
+    empty = press.message
+    handler = registry.buttons[row.kind]
 
     def show(outcome: str) -> None:
         line.outcome = outcome

@@ -1,4 +1,4 @@
-"""A message with its files downloaded and its speech transcribed."""
+"""A received message has its files downloaded and its speech transcribed."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -15,25 +15,25 @@ _CANNOT_OPEN = phrase("I can take text, voice, photos and documents, but not a v
 class File:
     name: str
     copy: Path
-    """In run/, where no persona can change it."""
+    """The copy lies in run/, where no persona can change it."""
     pictures: tuple[Path, ...] = ()
-    """Itself, or its scanned pages, as a model takes them."""
+    """These show the file, or its scanned pages, in a form that a model takes."""
     text: str = ""
     table: str = ""
-    """Its columns and first rows, if it is one."""
+    """This has its columns and first rows, if it is a table."""
     take: "Callable[[Received, File, str], str] | None" = None
-    """That of the `Upload` which has claimed it."""
+    """This is the `take` of the `Upload` that has claimed the file."""
 
 
 @dataclass
 class Received:
     message: Incoming
     text: str
-    """What was typed, and what was spoken."""
+    """The text holds what was typed and what was spoken."""
     spoken: str = ""
     files: list[File] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    """For the person."""
+    """These are worded for the person."""
 
     @property
     def own_words(self) -> str:
@@ -45,7 +45,7 @@ class Received:
 
 
 def own_words(batch: Sequence[Received]) -> str:
-    """Empty unless the batch is nothing but new words of the person's."""
+    """Returns "" unless the batch is nothing but new words of the person's."""
     is_plain = not batch[0].message.edited and not any(received.files for received in batch)
     return "\n".join(received.own_words for received in batch).strip() if is_plain else ""
 

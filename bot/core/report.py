@@ -1,4 +1,4 @@
-"""What `rada doctor` finds."""
+"""Collects what `rada doctor` finds."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""A menu's screens. The chat shows them as one message that edits itself, and the page as forms."""
+"""The chat shows a menu's screens as one message that edits itself, and the page as forms."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -7,27 +7,27 @@ from bot.core.edits import Edit
 from bot.support.languages import tr
 
 Step = tuple[str, ...]
-"""A menu's name, and what to show or do there. Only code makes one."""
+"""A step is a menu's name, and what to show or do there. Only code makes one."""
 
 
 @dataclass(frozen=True)
 class Screen:
     text: str
-    """Markdown, short enough for one message."""
+    """The text is Markdown, short enough for one message."""
     choices: Sequence[tuple[str, Step]] = ()
     asks: Step = ()
     """What the person types next is added to this step."""
     done: Edit | None = None
-    """What has just been changed. It gets Undo."""
+    """This has just been changed, and gets Undo."""
     after_undo: Step = ()
     has_failed: bool = False
     """What was typed has not been saved, so the page keeps it in its field."""
     overwrite: Step = ()
-    """Saves what was typed over the newer text that this screen shows."""
+    """This step saves what was typed over the newer text that the screen shows."""
 
 
 Menu = Callable[..., Awaitable[Screen]]
-"""From the chat and the rest of a step. It runs outside a transaction, and again after a crash."""
+"""It takes the chat and the rest of a step, outside a transaction, and again after a crash."""
 
 
 def back(*step: str) -> tuple[str, Step]:

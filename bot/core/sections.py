@@ -1,4 +1,4 @@
-"""Lines of a message that Rada writes from what it keeps, such as a brief."""
+"""Rada writes some messages, such as a brief, line by line from what it keeps."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Line:
     text: str
-    """Markdown."""
+    """The text is Markdown."""
     owner: str = "shared:"
-    """Says who may see it, for `Audience.may_find`."""
+    """The owner tells `Audience.may_find` who may see the line."""
     is_minor: bool = False
     """It is not worth a message by itself."""
     is_untrusted: bool = False

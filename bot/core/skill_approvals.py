@@ -10,7 +10,8 @@ from state.store import Store
 from workspaces.persona import STARTER_SKILLS, STARTERS, Persona
 from workspaces.skills import Skill, load_skills
 
-_APPROVED, _STARTED = Note("skill", str), Note("skills:started", str)
+_APPROVED = Note("skill", str)
+_STARTED = Note("skills:started", str)
 
 
 @dataclass(eq=False, repr=False)
@@ -37,7 +38,8 @@ class SkillApprovals:
     def is_approved(self, skill: Skill) -> bool:
         if self.approved_text(skill).strip() == skill.text.strip():
             return True
-        if is_starter := skill.version in _starter_versions():
+        is_starter = skill.version in _starter_versions()
+        if is_starter:
             self.approve(skill.path, skill.text)  # A later release may ship another version.
         return is_starter
 

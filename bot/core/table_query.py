@@ -1,4 +1,4 @@
-"""A tool's question to a table, which charts and tables both ask."""
+"""Asks a table a tool's question, for both charts and tables."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import math
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -30,7 +31,7 @@ PLAN = "plan_files"
 
 
 class ToolError(Exception):
-    """Goes to the model, so it says what to do instead."""
+    """Its message goes to the model, so it says what to do instead."""
 
 
 class Refused(ToolError):
@@ -39,7 +40,7 @@ class Refused(ToolError):
     def __init__(self, text: str, remedy: tuple[str, str] | None = None) -> None:
         super().__init__(text)
         self.remedy = remedy
-        """A key of BOUNDARIES.md, and the folder or host that the person could add to it."""
+        """It is a key of BOUNDARIES.md, and a folder or host that the person could add to it."""
 
 
 class Uncertain(ToolError):
@@ -47,7 +48,7 @@ class Uncertain(ToolError):
 
 
 class Failed(ToolError):
-    """The far side's own error, whose text is untrusted."""
+    """The far side has answered with an error, whose text is untrusted."""
 
     def __init__(self, text: str, source: str) -> None:
         super().__init__(text)
@@ -63,43 +64,43 @@ class Revised(Exception):
 
 @dataclass
 class Trace:
-    """What only running an action shows."""
+    """A trace holds what only running an action shows."""
 
     downloaded: int = 0
     url: str = ""
     source: str = ""
     moves: list[tuple[Path, Path]] = field(default_factory=list)
     written: dict[Path, list[str]] = field(default_factory=dict)
-    """The stamps of what it wrote. Undo leaves a file that has been edited since."""
+    """These are the stamps of what it wrote. Undo leaves a file that has been edited since."""
     new_folders: list[str] = field(default_factory=list)
     """Undo removes those that it leaves empty."""
     outcome: str = ""
-    """For the card, where there is more to say than that it is done."""
+    """The card shows this, where there is more to say than that it is done."""
     buttons: tuple[Button, ...] = ()
-    """For the card of an internal action."""
+    """The card of an internal action gets these."""
     pictures: list[bytes] = field(default_factory=list)
-    """For the model to see after the result."""
+    """The model sees these after the result."""
     progress: str = ""
-    """How far it is, such as 340/1000."""
+    """This tells how far it is, such as 340/1000."""
     is_stopped: bool = False
-    """Set by /stop, for a `run` in a thread to look at between its steps."""
+    """/stop sets this, and a `run` in a thread looks at it between its steps."""
 
 
 @dataclass(frozen=True)
 class Action:
     effects: Effects
     summary: str
-    """For the card: it completes "May I …?"."""
+    """On the card, the summary completes "May I …?"."""
     run: Callable[[], Any]
-    """Gives the result's text. A coroutine function can be stopped; another runs in a thread."""
+    """It gives the result's text. A coroutine function can be stopped; another runs in a thread."""
     details: str = ""
-    """For the card, in Markdown."""
+    """The card shows this Markdown."""
     touches: tuple[Path, ...] = ()
     """An approval lapses if one of these changes."""
     is_internal: bool = False
     """It changes only Rada's own state, and runs in the transaction that records its result."""
     source: str = ""
-    """Where the result comes from, if it is untrusted text."""
+    """This names where the result comes from, if it is untrusted text."""
     trace: Trace = field(default_factory=Trace)
     is_outward: bool = False
     """It goes into the ledger."""
@@ -108,17 +109,17 @@ class Action:
     speaks: bool = False
     """It sends the person something, so the turn needs no words of its own."""
     prepare: Callable[[], Awaitable[None]] | None = None
-    """All that can fail before anything has happened."""
+    """This does all that can fail before anything has happened."""
     pins: str = ""
-    """What planning found, such as the time that some words mean. It holds until the result."""
+    """Planning found this, such as the time that some words mean. It holds until the result."""
     is_plan: bool = False
     """After a crash it is run again, with its pins, and carries on. It always has Undo."""
     subject: str = ""
-    """What else the tap binds, such as an address from the settings."""
+    """The tap binds this too, such as an address from the settings."""
     preview: str = ""
-    """For the card, if the details are so long that they are attached."""
+    """The card shows this if the details are so long that they are attached."""
     pictures: tuple[Path, ...] = ()
-    """Shown above the card."""
+    """These are shown above the card."""
 
 
 @dataclass(frozen=True)
@@ -129,18 +130,18 @@ class ToolContext:
     budget: Budget
     now: datetime
     said: list[str]
-    """The person's own messages in this conversation."""
+    """These are the person's own messages in this conversation."""
     downloaded: int = 0
-    """The bytes that the turn has fetched so far."""
+    """The turn has fetched this many bytes so far."""
     is_closing: bool = False
     call: str = ""
-    """The call's ID, which is the same when it is run again after a crash."""
+    """The call's ID is the same when it is run again after a crash."""
     pins: str = ""
-    """From the first planning of this call, if it has waited for a tap or was cut short."""
+    """These come from the call's first planning, if it has waited for a tap or was cut short."""
     results: Callable[..., list[str]] = lambda *tools: []
-    """What the named tools have given in this conversation."""
+    """This returns what the named tools have given in this conversation."""
     sent_links: Sequence[str] = ()
-    """The addresses behind the words and buttons of the person's messages, and in forwards."""
+    """These addresses stood in forwards, or behind the words and buttons of the person's own."""
 
     @property
     def chat(self) -> str:
@@ -171,18 +172,18 @@ class ToolContext:
 class Tool:
     spec: ToolSpec
     plan: Callable[[ToolContext, dict[str, Any]], Action]
-    """Changes nothing. Raises ToolError."""
+    """Planning changes nothing. It raises ToolError."""
     listed_as: str
-    """Its name in BOUNDARIES.md."""
+    """This is its name in BOUNDARIES.md."""
     is_offered: Callable[[Persona], bool] = lambda persona: True
-    """False where it could not work."""
+    """A tool is not offered where it could not work."""
     plans_in_thread: bool = False
     """Its plan may look at many files, and uses no database."""
     at_closing: bool = False
     """A conversation's closing may call it too."""
     in_jobs_only: bool = False
     as_steps: Callable[[dict[str, Any]], list[dict[str, Any]]] | None = None
-    """A call's arguments as steps of PLAN, so that several in one reply are done as one."""
+    """This turns a call's arguments into steps of PLAN, so that a reply's calls are done as one."""
     redoes: Redoes | None = None
     """With it, a new card closes the waiting one that it replaces."""
 
@@ -197,7 +198,8 @@ def tool(
     The arguments are the parameters after `context`. Bind those before it with `partial`.
     """
     function = plan.func if isinstance(plan, partial) else plan
-    name, (_, *parameters) = function.__name__, inspect.signature(plan).parameters.values()
+    name = function.__name__
+    _, *parameters = inspect.signature(plan).parameters.values()
     fields = [
         (p.name, p.annotation, msgspec.NODEFAULT if p.default is p.empty else p.default)
         for p in parameters
@@ -228,12 +230,11 @@ def _schema(definitions: dict[str, Any], name: str) -> dict[str, Any]:
 
 
 def paged(text: str, page: int, size: int) -> str:
-    pages = -(-len(text) // size)
+    pages = math.ceil(len(text) / size)
     if not 1 <= page <= pages:
         raise ToolError(f"`page` must be from 1 to {pages}.")
-    return text[(page - 1) * size : page * size] + (
-        f"\n(Page {page} of {pages}.)" if pages > 1 else ""
-    )
+    footer = f"\n(Page {page} of {pages}.)" if pages > 1 else ""
+    return text[(page - 1) * size : page * size] + footer
 
 
 def require_file(path: Path, written: str) -> None:
@@ -242,7 +243,7 @@ def require_file(path: Path, written: str) -> None:
 
 
 def require_unchanged(context: ToolContext, version: str) -> None:
-    """For a call that has pinned the version of the text that it replaces."""
+    """Refuses a call that has pinned another version of the text that it replaces."""
     if context.pins not in ("", version):
         problem = Text(
             "Not saved: the file has changed since you proposed this. Read it, and propose again."

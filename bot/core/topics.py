@@ -1,4 +1,4 @@
-"""A thread for each persona, and where its messages go when that thread cannot be used."""
+"""Gives each persona a thread, and diverts its messages when that thread cannot be used."""
 
 import asyncio
 from dataclasses import dataclass, replace

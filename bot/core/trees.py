@@ -42,7 +42,7 @@ _KEY = re.compile(
 
 
 class Executable(bytes):
-    """The content of a file that has the permission to run."""
+    """These bytes come from a file that has the permission to run."""
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Tree:
     files: dict[str, bytes] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
     left: dict[str, str] = field(default_factory=dict)
-    """What was not read, with the reason."""
+    """Each path that was not read has its reason here."""
 
     def find(self, name: str) -> str | None:
         """Finds a file by its name in any letter case."""

@@ -1,4 +1,4 @@
-"""A month of the stream in a few of its own sentences. Code picks them: none is new or stored."""
+"""Sums up a month of the stream in a few of its own sentences, none of them new or stored."""
 
 import math
 from collections import Counter
@@ -11,9 +11,10 @@ from state import files
 from state.stems import main_stems, sentence_pattern
 from state.stream import Entry, Stream
 
-_CANDIDATES, _CHARACTERS = 12, 180
+_CANDIDATES = 12
+_CHARACTERS = 180
 _SHORTEST = 28
-"""In tokens: a link and a few words."""
+"""A link and a few words take this many tokens."""
 # A full stop before a small letter or a digit ends only an abbreviation.
 _SENTENCE = sentence_pattern(gap=r"\s+[^\sa-z\d]")
 
@@ -24,7 +25,7 @@ class Line(NamedTuple):
 
 
 def lines_of(stream: Stream, path: Path) -> list[Line]:
-    """A month's most telling sentences, the best first."""
+    """Returns a month's most telling sentences, the best first."""
     return _month(stream, path, files.stamp(path))
 
 
@@ -35,11 +36,15 @@ def digest(
     tokens: int,
     count: Callable[[str], int],
 ) -> str:
-    """Empty if there is nothing to show."""
-    head, chosen = f"[[{name}]]:", list[Line]()
+    """Returns "" if there is nothing to show."""
+    head = f"[[{name}]]:"
+    chosen: list[Line] = []
     tokens -= count(head)
     for line in lines:
-        if tokens > _SHORTEST and shows(line.entry) and (size := count(_shown(line)) + 1) <= tokens:
+        if tokens <= _SHORTEST or not shows(line.entry):
+            continue
+        size = count(_shown(line)) + 1
+        if size <= tokens:
             chosen.append(line)
             tokens -= size
     chosen.sort(key=lambda line: line.entry.conversation)
@@ -54,7 +59,7 @@ def _month(stream: Stream, path: Path, stamp: str) -> list[Line]:
 
 
 def _most_telling(lines: Sequence[Line]) -> list[Line]:
-    """Those about what the month kept coming back to, each on something that is not said yet."""
+    """Picks lines about what the month kept coming back to, each on something not yet said."""
     stems = [main_stems(line.sentence[:_CHARACTERS]) for line in lines]
     counts = Counter(stem for some in stems for stem in some)
     weights = {stem: 1 + math.log(count) for stem, count in counts.items()}
@@ -67,13 +72,15 @@ def _most_telling(lines: Sequence[Line]) -> list[Line]:
     left = sorted(range(len(lines)), key=score, reverse=True)[: 8 * _CANDIDATES]
     chosen: list[Line] = []
     while left and len(chosen) < _CANDIDATES:
-        left.remove(best := max(left, key=score))
+        best = max(left, key=score)
+        left.remove(best)
         chosen.append(lines[best])
         weights |= {stem: weights[stem] / 4 for stem in stems[best]}
     return chosen
 
 
 def _shown(line: Line) -> str:
-    text, name = line.sentence, line.entry.conversation
+    text = line.sentence
+    name = line.entry.conversation
     short = text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…"
     return f"{short} [[{name}]]" if name else short

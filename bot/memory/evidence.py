@@ -24,21 +24,21 @@ _ATTRIBUTION = re.compile(
 
 
 def is_quoted(quote: str, messages: Sequence[str]) -> bool:
-    """Whether one message holds the quote as whole words, whatever the case, spaces and marks."""
+    """Says whether a message holds the quote as whole words, ignoring case, spaces and marks."""
     wanted = comparable(quote).strip(_MARKS)
     is_words = re.search(r"\w", wanted)
     return bool(is_words) and any(holds(comparable(message), wanted) for message in messages)
 
 
 def is_too_slight(quote: str, messages: Sequence[str]) -> bool:
-    """ "I" or "to" is in every message, and proves nothing. A whole short answer does."""
+    """A word such as "I" is in every message, and proves nothing. A whole short answer does."""
     wanted = comparable(quote).strip(_MARKS)
     is_whole = any(wanted == comparable(message).strip(_MARKS) for message in messages)
     return len(wanted.encode()) < 4 and not wanted.isdigit() and not is_whole
 
 
 def unverified(text: str, messages: Sequence[str]) -> list[str]:
-    """The quotations in the text that no message holds."""
+    """Returns the quotations in the text that no message holds."""
     return [found[0] for found in _QUOTATION.finditer(text) if not _holds(found, messages)]
 
 
@@ -47,7 +47,7 @@ def without_unverified(text: str, messages: Sequence[str]) -> str:
 
 
 def attribution(text: str) -> str:
-    """The word by which a text claims the person's decision, preference or words, if any."""
+    """Returns any word by which a text claims the person's decision, preference or words."""
     found = _ATTRIBUTION.search(text)
     return found[0] if found else ""
 

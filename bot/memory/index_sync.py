@@ -25,14 +25,19 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 # For a message's way in, and for a thread, which shares the interpreter.
-_ON_THE_LOOP, _IN_A_THREAD = (0.03, 30_000, 500), (5, 300_000)
+_ON_THE_LOOP = (0.03, 30_000, 500)
+_IN_A_THREAD = (5, 300_000)
 # How many of the files that were changed last are looked at, short of all.
-_GLANCED_AT, _LOOKED_AT, _SMALL_HOME = 20, 100, 1000
+_GLANCED_AT = 20
+_LOOKED_AT = 100
+_SMALL_HOME = 1000
 
 
 class Indexer:
     def __init__(self, home: Path, vaults: Callable[[], Sequence[str]]) -> None:
-        self._home, self._vaults, self.index = home, vaults, SearchIndex(home)
+        self._home = home
+        self._vaults = vaults
+        self.index = SearchIndex(home)
         self._child: subprocess.Popen[bytes] | None = None
         self._starting = threading.Lock()
         self.is_behind = False
@@ -46,16 +51,16 @@ class Indexer:
         return Follower(self._home, self.index, self._vaults(), _read)
 
     def glance(self) -> None:
-        """Quick enough for the loop. What is left waits for `catch_up`."""
+        """It is quick enough for the loop. What is left waits for `catch_up`."""
         _ = self.index.db  # Making a new one does not count against the time.
         self.is_behind |= not self.follower.sync(Effort(*_ON_THE_LOOP), _GLANCED_AT, vaults=False)
 
     def refresh(self, paths: Collection[str]) -> None:
-        """Quick enough for the loop too."""
+        """It is quick enough for the loop too."""
         self.follower.refresh(paths, Effort(*_ON_THE_LOOP))
 
     def catch_up(self, patience: float, every_file: bool = False) -> bool:
-        """From a thread. Says whether the index is whole within `patience` seconds."""
+        """Says whether the index is whole within `patience` seconds. Call it from a thread."""
         with self._starting:
             self.is_behind = False
             if not self.is_building:
@@ -106,7 +111,7 @@ def _read(path: Path) -> tuple[str, str]:
 
 
 def _build(home: Path, parent: int, vaults: list[str]) -> None:
-    """In stretches, so that it does not outlive a Rada that was killed."""
+    """Works in stretches, so that it does not outlive a Rada that was killed."""
     os.nice(15)
     indexer = Indexer(home, lambda: vaults)
     while os.getppid() == parent:

@@ -19,21 +19,24 @@ _FOREIGN = (passages.ADVISED, passages.OWN_OPINION, passages.SENT)
 
 
 def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> tuple[str, str]:
-    """Its own whole. Of another's, the entry, a council's advice, and the shared words and files.
+    """Returns the text, and its source if it holds untrusted text.
 
-    Gives the text, and its source if it holds untrusted text.
+    A persona gets its own conversation whole. Of another's it gets the entry, a council's advice,
+    and the shared words and files.
     """
-    log, audience = store.logs.text(name), Audience(home, persona)
+    log = store.logs.text(name)
+    audience = Audience(home, persona)
     head = logs.head_of(log)
     if head.origin and any(speaker == "imported" for speaker, _ in logs.entries(log)):
         return "It is a profile that the person imported. They chose which facts to keep.", ""
     if head.persona == persona.name or (head.persona == logs.IMPORTED and persona.shared_memory):
         return log, (f"the log of {name}" if head.origin or "<untrusted" in log else "")
     entry = store.stream.entry(name)
-    cut = passages.cut(f"state/conversations/{name[:7]}/{name}.md", log, ())
+    cut = passages.cut(logs.in_home(name), log, ())
     said = [one.text for one in cut if one.kind == "said" and audience.may_find(one.owner)]
     parts = [str(entry)] if entry and audience.may_find(entry.owner) else []
-    parts += [f"The person said to {head.persona}:", *said] if said else []
+    if said:
+        parts += [f"The person said to {head.persona}:", *said]
     foreign = [one for one in cut if one.source.endswith(_FOREIGN) and audience.may_find(one.owner)]
     for source, pieces in groupby(foreign, lambda one: one.source.partition("]] ")[2]):
         parts += [f"({source})", *(one.text for one in pieces)]
@@ -41,8 +44,9 @@ def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> 
 
 
 def open_note(home: Home, recall: Recall, persona: Persona, link: str) -> tuple[str, str]:
-    """As `open_conversation`. It looks at the files, so call it from a thread."""
-    policy, parts = PathPolicy(home, persona), wiki.parse_link(link)
+    """Works like `open_conversation`. It looks at the files, so call it from a thread."""
+    policy = PathPolicy(home, persona)
+    parts = wiki.parse_link(link)
     # A note's own name may have a # in it.
     found = (
         (policy.locate(str(path)), parts[count:])
@@ -61,7 +65,7 @@ def open_note(home: Home, recall: Recall, persona: Persona, link: str) -> tuple[
 
 
 def find_note(folder: Path, link: str) -> Path | None:
-    """What `[[link]]` names among a persona's own files."""
+    """Finds what `[[link]]` names among a persona's own files."""
     name = fold(re.split(r"[|#]", link)[0].strip().removesuffix(".md"))
     notes = [
         *sorted((folder / "memory").rglob("*.md")),
@@ -76,8 +80,10 @@ def _candidates(recall: Recall, persona: Persona, name: str) -> Iterator[Path]:
     own = find_note(persona.folder, name)
     if own and own.parent != persona.folder:
         yield own
-    for every_file in (False, True) if persona.shared_memory else ():
-        recall.catch_up(patience=5, every_file=every_file)
-        paths = recall.index.named(wiki.key(re.sub(r"^(\.*/)+", "", name)))
-        yield from filter(Path.is_file, map(Path, paths))
-    yield from filter(None, [own])  # Its SOUL.md is in its prompt, and the person's Soul.md is not.
+    if persona.shared_memory:
+        for every_file in (False, True):
+            recall.catch_up(patience=5, every_file=every_file)
+            paths = recall.index.named(wiki.key(re.sub(r"^(\.*/)+", "", name)))
+            yield from filter(Path.is_file, map(Path, paths))
+    if own:  # Its SOUL.md comes last: that is in its prompt, and the person's Soul.md is not.
+        yield own

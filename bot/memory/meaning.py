@@ -18,9 +18,11 @@ _RETRY_AFTER = 600
 
 class Meaning:
     def __init__(self, home: Home) -> None:
-        self._home, self._lock = home, threading.Lock()
+        self._home = home
+        self._lock = threading.Lock()
         self._child: subprocess.Popen[bytes] | None = None
-        self._failed_at, self._is_owed = -float(_RETRY_AFTER), False
+        self._failed_at = -float(_RETRY_AFTER)
+        self._is_owed = False
         self._has_answered = False
 
     @property
@@ -33,7 +35,7 @@ class Meaning:
         return self.is_on and not self._has_answered
 
     def ask(self, patience: float, *request: object) -> Any:
-        """The answer, or None if there is none in time. meaning_server.py lists the requests."""
+        """Returns the answer, or None if it is late. meaning_server.py lists the requests."""
         deadline = time.monotonic() + patience
         if not self.is_on or not self._lock.acquire(timeout=patience):
             return None
@@ -73,7 +75,9 @@ class Meaning:
         assert child.stdout
         if not select.select([child.stdout], [], [], max(deadline - time.monotonic(), 0))[0]:
             return None
-        if not (line := child.stdout.readline()):
+        line = child.stdout.readline()
+        if not line:
             raise BrokenPipeError
-        self._is_owed, self._has_answered = False, True
+        self._is_owed = False
+        self._has_answered = True
         return line

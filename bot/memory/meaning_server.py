@@ -1,4 +1,4 @@
-"""The child process behind `Meaning`. It answers each line of JSON, until its input ends."""
+"""This is the child process behind `Meaning`. It answers each line of JSON, until they end."""
 
 import json
 import os
@@ -20,13 +20,15 @@ _NEAREST = 100
 
 def _serve(home: Path) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    answers, sys.stdout = sys.stdout, sys.stderr
+    answers = sys.stdout
+    sys.stdout = sys.stderr
     embeddings.obtain()
     from bot.models.embedded.embedder import Embedder
     from state.vectors import VectorIndex
 
     embedder = Embedder()
-    vectors, embed = VectorIndex(SearchIndex(home), embedder), lru_cache(2048)(embedder)
+    vectors = VectorIndex(SearchIndex(home), embedder)
+    embed = lru_cache(2048)(embedder)
     has_news = threading.Event()
 
     def fill() -> None:

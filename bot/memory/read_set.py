@@ -1,4 +1,4 @@
-"""The read set: the profile, the persona's own Board and the head of the stream, in a budget."""
+"""The read set is the profile, the persona's Board and the head of the stream, in a budget."""
 
 import heapq
 import re
@@ -22,7 +22,9 @@ Count = Callable[[str], int]
 
 _EXCERPT_MESSAGES = 8
 _EXCERPT_CHARACTERS = 500
-_DIGESTED_MONTHS, _LEAST_DIGEST, _LONGEST_DIGEST = 12, 80, 250
+_DIGESTED_MONTHS = 12
+_LEAST_DIGEST = 80
+_LONGEST_DIGEST = 250
 _DIGESTS = "# Earlier months, in brief"
 OLDER_LEFT_OUT = "(Older entries are left out. `recall` finds them, by words, a period or a link.)"
 
@@ -32,12 +34,12 @@ class Part:
     name: str
     text: str
     over: int = 0
-    """The tokens that were left out."""
+    """This many tokens were left out."""
     file: str = ""
 
 
 class Budget(Protocol):
-    """What a persona's context has room for."""
+    """A budget tells what a persona's context has room for."""
 
     model: ModelSettings
     room: int
@@ -64,7 +66,8 @@ def take(
     besides: str = "",
 ) -> list[Part]:
     """`besides` is the conversation that reads it."""
-    page = store.pages.of((persona := audience.asker).name)
+    persona = audience.asker
+    page = store.pages.of(persona.name)
     board = titled("Your board", store.pages.board(page))
     if not persona.shared_memory:
         return [fit("board", board, page, budget, count)]
@@ -84,7 +87,7 @@ def pages_of(pages: Pages, persona: Persona) -> list[Path]:
 
 
 def oldest_month(stream: Part) -> str:
-    """How far back the head of the stream goes. Empty if nothing is left out."""
+    """Returns how far back the head of the stream goes, or "" if nothing is left out."""
     if not stream.text.endswith(OLDER_LEFT_OUT):
         return ""
     months = re.findall(r"\n(?:## .*?|\[\[)(\d{4}-\d\d)(?:-\d\dT|\]\])", stream.text)
@@ -92,14 +95,14 @@ def oldest_month(stream: Part) -> str:
 
 
 def prepare_digests(store: Store) -> None:
-    """From a thread, so that the first message need not wait for them."""
+    """Runs in a thread, so that the first message need not wait for the digests."""
     for month in store.stream.months()[: _DIGESTED_MONTHS + 2]:
         with suppress(FileError):
             digests.lines_of(store.stream, month)
 
 
 def page_limit(budget: int) -> int:
-    """A page's sure share, less its title."""
+    """Returns a page's sure share, less its title."""
     return max(budget * 2 // 5 - 20, 0)
 
 
@@ -109,28 +112,38 @@ def titled(title: str, text: str) -> str:
 
 def fit(name: str, text: str, file: Path, budget: int, count: Count) -> Part:
     """Cuts at a whole line, and says so."""
-    if (size := count(text)) <= budget:
+    size = count(text)
+    if size <= budget:
         return Part(name, text)
     lines = text.split("\n")
-    note = "(The last {} lines of " + file.name.replace("{", "{{").replace("}", "}}")
-    note += " did not fit and are left out. `recall` finds them.)"
-    room = budget - count(note.format(len(lines)))
+
+    def note(left_out: int) -> str:
+        return (
+            f"(The last {left_out} lines of {file.name} did not fit and are left out. "
+            "`recall` finds them.)"
+        )
+
+    room = budget - count(note(len(lines)))
     kept = 0
-    while kept < len(lines) and (room := room - count(lines[kept] + "\n")) >= 0:
+    for line in lines:
+        room -= count(line + "\n")
+        if room < 0:
+            break
         kept += 1
-    text = "\n".join([*lines[:kept], note.format(len(lines) - kept)])
+    text = "\n".join([*lines[:kept], note(len(lines) - kept)])
     return Part(name, text if count(text) <= budget else "", size - budget, str(file))
 
 
 def excerpt(store: Store, conversation: str) -> str:
-    """The person's own words, to stand in for a stream entry that is not written yet."""
+    """Returns the person's own words, to stand in for a stream entry that is not written yet."""
     try:
         whole = store.logs.persons_words(conversation)
     except FileError:
         whole = [step.said for step in store.conversations.steps(conversation) if step.said]
     said = [words if len(words) <= _EXCERPT_CHARACTERS else _shortened(words) for words in whole]
     lines = [f'"{words}"' for words in said]
-    if (extra := len(lines) - _EXCERPT_MESSAGES) > 0:
+    extra = len(lines) - _EXCERPT_MESSAGES
+    if extra > 0:
         lines[2 : 2 + extra] = [f"({extra} more messages)"]
     return f"{EXCERPT} {' '.join(lines)}" if lines else ""
 
@@ -141,11 +154,11 @@ def _shortened(words: str) -> str:
 
 
 def _entries(store: Store, besides: str) -> Iterable[Entry]:
-    unwritten = [
-        Entry(f"{conversation.id} · {conversation.persona}", words)
-        for conversation in store.conversations.without_entry()
-        if conversation.id != besides and (words := excerpt(store, conversation.id))
-    ]
+    unwritten = []
+    for talk in store.conversations.without_entry():
+        words = "" if talk.id == besides else excerpt(store, talk.id)
+        if words:
+            unwritten.append(Entry(f"{talk.id} · {talk.persona}", words))
 
     def order(entry: Entry) -> tuple[str, int]:
         # One without an ID was added by hand, and stays where it is.
@@ -156,14 +169,16 @@ def _entries(store: Store, besides: str) -> Iterable[Entry]:
 
 
 def _stream(store: Store, audience: Audience, besides: str, budget: int, count: Count) -> str:
-    """All of it if that fits. Else the newest entries whole, and a digest of each month before."""
+    """Returns all of it if that fits, or else the newest entries and the months' digests."""
     title = "Recent conversations with the advisors, newest first"
     room = budget - count(titled(title, f"{_DIGESTS}\n\n{OLDER_LEFT_OUT}")) - 2
     kept: list[tuple[Entry, int]] = []
     for entry in _entries(store, besides):
         if audience.may_find(entry.owner):
-            kept.append((entry, size := count(f"{entry}\n\n")))
-            if (room := room - size) < 0:
+            size = count(f"{entry}\n\n")
+            kept.append((entry, size))
+            room -= size
+            if room < 0:
                 break
     older: list[str] = []
     if room < 0:
@@ -171,15 +186,15 @@ def _stream(store: Store, audience: Audience, besides: str, budget: int, count: 
         while kept and (room < 0 or (room < budget // 3 and len(kept) > 1)):
             first_out, size = kept.pop()
             room += size
-        older = _digests(store, audience, first_out.conversation or "9999", room, count)
-        older = [*([f"{_DIGESTS}\n" + "\n".join(older)] if older else []), OLDER_LEFT_OUT]
+        if months := _digests(store, audience, first_out.conversation or "9999", room, count):
+            older.append("\n".join([_DIGESTS, *months]))
+        older.append(OLDER_LEFT_OUT)
     text = titled(title, "\n\n".join([*(str(entry) for entry, _ in kept), *older]))
     return text if count(text) <= budget else ""
 
 
 def _digests(store: Store, audience: Audience, newest: str, room: int, count: Count) -> list[str]:
-    """Of the conversation `newest` and those before it."""
-
+    """Returns the digests of the conversation `newest` and those before it."""
     last = id_order(newest)
 
     def shows(entry: Entry) -> bool:
@@ -187,7 +202,8 @@ def _digests(store: Store, audience: Audience, newest: str, room: int, count: Co
         return is_older and audience.may_find(entry.owner)
 
     most = max(min(_DIGESTED_MONTHS, room // _LEAST_DIGEST), 0)
-    months, found = store.stream.months_from(newest, most), []
+    months = store.stream.months_from(newest, most)
+    found = []
     for number, month in enumerate(months):
         share = min(room // (len(months) - number), _LONGEST_DIGEST) - 1
         with suppress(FileError):  # `rada check` reports it.

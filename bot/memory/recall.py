@@ -1,4 +1,4 @@
-"""Finding what a persona may know: by words and dates, and by meaning where embeddings are on."""
+"""Finds what a persona may know: by words and dates, and by meaning where embeddings are on."""
 
 import logging
 import sqlite3
@@ -17,14 +17,15 @@ from bot.memory.meaning import Meaning
 from bot.memory.read_set import Budget
 from bot.memory.results import Presenter
 from bot.support import dates
-from state import passages
+from state import logs, passages
 from state.search_query import Hit, Matcher, Scope
 from state.store import Store
 from workspaces.persona import Persona
 
 log = logging.getLogger(__name__)
 
-_ATTACHED_HITS, _ATTACHED_TOKENS = 3, 400
+_ATTACHED_HITS = 3
+_ATTACHED_TOKENS = 400
 _WEIGHED_TOGETHER = 100
 
 
@@ -35,32 +36,35 @@ class Query:
     since: date | None = None
     until: date | None = None
     asked: tuple[str, str] = ("", "")
-    """A conversation, and the person's newest words in it, which are no answer to themselves."""
+    """These are a conversation and the person's newest words in it, which are no answer."""
 
 
 @dataclass(frozen=True)
 class _Way:
     effort: int
-    """How many matches it may rank."""
+    """A search may rank this many matches."""
     least_similarity: float
     patience: float
     is_asked: bool
 
 
 # An unasked search uses only rare words, and so is quick.
-_ASKED, _UNASKED = _Way(1200, 0.25, 10, True), _Way(200, 0.45, 0.1, False)
+_ASKED = _Way(1200, 0.25, 10, True)
+_UNASKED = _Way(200, 0.45, 0.1, False)
 
 
 class Recall:
     def __init__(self, home: Home, store: Store) -> None:
-        self._home, self._store = home, store
-        self.indexer, self.meaning = Indexer(home.root, lambda: home.vaults), Meaning(home)
+        self._home = home
+        self._store = store
+        self.indexer = Indexer(home.root, lambda: home.vaults)
+        self.meaning = Meaning(home)
         self.index = self.indexer.index
         self._matcher = Matcher(self.index)
         self._open_vaults: dict[str, tuple[object, list[str]]] = {}
 
     def search(self, persona: Persona, query: Query, pages: int = 1) -> list[Hit]:
-        """The best first, enough for that many pages. It reads files, so use a thread."""
+        """Returns enough hits for that many pages, best first. It reads files, so use a thread."""
 
         def find() -> list[Hit]:
             self.catch_up(patience=5)
@@ -69,7 +73,7 @@ class Recall:
         return self.indexer.mending(find)
 
     def search_all(self, query: Query) -> list[Hit]:
-        """For the person, from whom nothing is kept. It reads files, so use a thread."""
+        """Searches for the person, from whom nothing is kept. It reads files, so use a thread."""
 
         def find() -> list[Hit]:
             self.indexer.glance()
@@ -80,7 +84,7 @@ class Recall:
         return self.indexer.mending(find)
 
     def related(self, persona: Persona, text: str, looks_first: bool) -> list[Hit]:
-        """For a message's way in, so it is quick and never fails."""
+        """It runs on a message's way in, so it is quick and never fails."""
 
         def find() -> list[Hit]:
             if looks_first:
@@ -102,8 +106,9 @@ class Recall:
         is_known: Callable[[str], bool],
         looks_first: bool = True,
     ) -> list[Hit]:
-        """A few hits to attach to it. `looks_first` brings the index up to date."""
-        room, hits = min(_ATTACHED_TOKENS, budget.room // 20), list[Hit]()
+        """Returns a few hits to attach to it. `looks_first` brings the index up to date."""
+        room = min(_ATTACHED_TOKENS, budget.room // 20)
+        hits: list[Hit] = []
         for hit in self.related(persona, text, looks_first):
             size = budget.count(hit.source + hit.text)
             if len(hits) < _ATTACHED_HITS and size <= room and not is_known(hit.text):
@@ -130,7 +135,7 @@ class Recall:
         return is_whole
 
     def similarities(self, text: str, others: Sequence[str]) -> list[float]:
-        """Zeros without embeddings."""
+        """Returns zeros without embeddings."""
         asked = others and self.meaning.ask(_UNASKED.patience, "similarity", text[:2000], others)
         return list(asked or [0] * len(others))
 
@@ -139,7 +144,7 @@ class Recall:
         self.meaning.close()
 
     def _find(self, persona: Persona, query: Query, way: _Way, limit: int) -> list[Hit]:
-        """Only what the files still say."""
+        """Returns only what the files still say."""
         audience = Audience(self._home, persona)
         owners = (number for name, number in self.index.owners().items() if audience.may_find(name))
         scope = Scope(tuple(owners), query.since, query.until)
@@ -156,11 +161,10 @@ class Recall:
             places = self._matcher.listing(scope, limit) if query.since or query.until else []
             found = {hit.place: hit for hit in self._matcher.hits(places, scope)}
             return [found[place] for place in places if place in found]
-        scores, hits = self._scores(query, scope, way, limit), list[Hit]()
+        scores = self._scores(query, scope, way, limit)
+        hits: list[Hit] = []
         # Some are a neighbour's place that nothing stands in, or that is not the asker's to see.
-        best = [
-            place for _, place in sorted(zip(scores.values(), scores, strict=True), reverse=True)
-        ]
+        best = sorted(scores, key=lambda place: (scores[place], place), reverse=True)
         step = min(limit, _WEIGHED_TOGETHER)
         for first in range(0, len(best), step):
             if len(hits) < limit * 0.6:
@@ -172,7 +176,7 @@ class Recall:
     def _scores(self, query: Query, scope: Scope, way: _Way, limit: int) -> relevance.Scores:
         words = self._matcher.weights(query.text, scope, way.effort, in_full=way.is_asked)
         name, said = query.asked
-        own = self._matcher.places_of(f"state/conversations/{name[:7]}/{name}.md", said)
+        own = self._matcher.places_of(logs.in_home(name), said)
         if own:
             words = [[(w, list({*places} - {*own})) for w, places in word] for word in words]
         scores = relevance.by_words(words, way.is_asked, with_rest=limit > _WEIGHED_TOGETHER)
@@ -181,7 +185,8 @@ class Recall:
         if near := [(place, similarity) for place, similarity in found if place not in own]:
             relevance.add_meaning(scores, near, way.least_similarity)
         is_dated = query.since or query.until or not way.is_asked
-        if not is_dated and (named := dates.named_in(query.text, query.today)):
+        named = None if is_dated else dates.named_in(query.text, query.today)
+        if named:
             then = replace(scope, since=named.first, until=named.last)
             relevance.add_date(scores, named, self._matcher.listing(then, _WEIGHED_TOGETHER))
         for place in own:
@@ -189,7 +194,7 @@ class Recall:
         return scores
 
     def _allowed(self, persona: Persona, hits: list[Hit]) -> list[Hit]:
-        """Without what the boundaries close."""
+        """Leaves out what the boundaries close."""
         has_rules = persona.boundaries.never or persona.boundaries.confirm.paths
         judged = {
             hit.path
@@ -200,15 +205,17 @@ class Recall:
             vaults = self._wholly_open(persona)
             judged = {path for path in judged if not passages.vault_of(path, vaults)}
         if judged:
-            policy, root = PathPolicy(self._home, persona), self._home.root
+            policy = PathPolicy(self._home, persona)
+            root = self._home.root
             judged = {
                 path for path in judged if not policy.is_searched(policy.locate(str(root / path)))
             }
         return [hit for hit in hits if hit.path not in judged]
 
     def _wholly_open(self, persona: Persona) -> list[str]:
-        """The vaults with nothing of Rada's own in them. Finding that out takes milliseconds."""
-        version = (vaults := self._home.vaults), time.monotonic() // 60
+        """Returns the vaults with nothing of Rada's in them. Finding out takes milliseconds."""
+        vaults = self._home.vaults
+        version = (vaults, time.monotonic() // 60)
         if self._open_vaults.get(persona.name, [None])[0] != version:
             policy = PathPolicy(self._home, persona)
             found = [vault for vault in vaults if not policy.holds_private(Path(vault))]

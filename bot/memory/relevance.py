@@ -13,26 +13,13 @@ Scores = dict[int, float]
 
 # An answer seldom repeats the words of its question, so a word counts a little nearby too.
 _NEARBY = ((0, 1.0), (1, 0.7), (-1, 0.5), (2, 0.35), (-2, 0.35))
-_WHOLE_TEXT, _MEANING, _DATE = 0.4, 0.6, 1.0
+_WHOLE_TEXT = 0.4
+_MEANING = 0.6
+_DATE = 1.0
 _KINDS = {"answer": 0.6, "replaced": 0.7, "row": 1.4, "entry": 1.3}
 _MARKS = str.maketrans(dict.fromkeys(".,;:!?'()-", " "))
 ABOUT_ONESELF = frozenset(
-    (
-        "i",
-        "my",
-        "me",
-        "we",
-        "our",
-        "jsem",
-        "jsme",
-        "mám",
-        "můj",
-        "moje",
-        "jestem",
-        "mam",
-        "mój",
-        "moja",
-    )
+    "i my me we our jsem jsme mám můj moje jestem mam mój moja".split()  # noqa: SIM905
 )
 _TIME_WORDS = frozenset(
     """
@@ -42,7 +29,7 @@ _TIME_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 _FINELY_SCORED = 100
-"""How many conversations and notes get more than their sum of words."""
+"""This many conversations and notes get more than their sum of words."""
 
 
 def by_words(words: Sequence[Word], nearby: bool, with_rest: bool) -> Scores:
@@ -63,7 +50,8 @@ def by_words(words: Sequence[Word], nearby: bool, with_rest: bool) -> Scores:
         counts = Counter(at >> POSITION_BITS for at in _summed([one]))
         for text, weight in _summed([_by_text(one)]).items():
             wholes[text] += weight * counts[text] / (counts[text] + 1)
-    top, share = max(scores.values(), default=1), _WHOLE_TEXT / max(wholes.values(), default=1)
+    top = max(scores.values(), default=1)
+    share = _WHOLE_TEXT / max(wholes.values(), default=1)
     rest = {at: score / top / 100 for at, score in _summed(words).items()} if with_rest else {}
     return rest | {at: s / top + share * wholes[at >> POSITION_BITS] for at, s in scores.items()}
 
@@ -106,11 +94,13 @@ def add_date(scores: Scores, named: Period, then: Iterable[int]) -> None:
 
 
 def weight(hit: Hit) -> float:
-    """How likely such a passage is to hold a fact, whatever the question."""
+    """Estimates how likely such a passage is to hold a fact, whatever the question."""
     if hit.kind != "said":
         return _KINDS.get(hit.kind, 1.1)
     factor = 0.85 if hit.text.endswith(("?", "？", "؟")) else 1
     words = hit.text.lower().translate(_MARKS).split()
-    factor *= 1 if ABOUT_ONESELF.isdisjoint(words) else 1.15
-    is_dated = not _TIME_WORDS.isdisjoint(words) or any(map(str.isdigit, words))
-    return factor * (1.2 if is_dated else 1)
+    if not ABOUT_ONESELF.isdisjoint(words):
+        factor *= 1.15
+    if not _TIME_WORDS.isdisjoint(words) or any(map(str.isdigit, words)):
+        factor *= 1.2
+    return factor

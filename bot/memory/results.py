@@ -1,4 +1,4 @@
-"""Hits as a model reads them: in pages, under their sources, with what has since changed."""
+"""Shows hits to a model: in pages, under their sources, with what has since changed."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -14,8 +14,10 @@ from workspaces.persona import Persona
 from workspaces.text import FileError
 
 PAGE_TOKENS = 1250
-"""By Rada's cautious estimate, which is about 1,000 of a model's own."""
-_MOST_HITS, _MOST_PASSED_OVER, _FOOTER_TOKENS = 40, 10, 20
+"""This is by Rada's cautious estimate, and makes about 1,000 of a model's own."""
+_MOST_HITS = 40
+_MOST_PASSED_OVER = 10
+_FOOTER_TOKENS = 20
 
 
 class _Change(NamedTuple):
@@ -25,16 +27,21 @@ class _Change(NamedTuple):
 
 class Presenter:
     def __init__(self, pages: Pages, persona: Persona) -> None:
-        self._pages, self._persona = pages, persona
+        self._pages = pages
+        self._persona = persona
         self._others: dict[str, dict[str, list[_Change]]] = {}
 
     def page(
         self, hits: list[Hit], number: int, tokens: int, count: Callable[[str], int]
     ) -> tuple[list[Hit], bool]:
-        """The hits of that page, and whether there are more."""
-        left, taken = list({_gist(hit): hit for hit in hits}.values()), list[Hit]()
+        """Returns the hits of that page, and whether there are more."""
+        left = list({_gist(hit): hit for hit in hits}.values())
+        taken: list[Hit] = []
         for _ in range(number):
-            taken, passed, room, labels = [], list[Hit](), tokens - _FOOTER_TOKENS, set()
+            taken = []
+            passed: list[Hit] = []
+            room = tokens - _FOOTER_TOKENS
+            labels = set()
             for hit in left:
                 if len(taken) == _MOST_HITS or len(passed) == _MOST_PASSED_OVER:
                     break
@@ -50,7 +57,7 @@ class Presenter:
         return taken, bool(left)
 
     def shown(self, hits: list[Hit]) -> str:
-        """One label for each source, the best source first, and its passages in their order."""
+        """Gives each source one label, the best first, and keeps its passages in their order."""
         groups = defaultdict(list)
         for hit in hits:
             groups[self._label(hit)].append(hit)
@@ -75,14 +82,15 @@ class Presenter:
                 c for own in self._own_texts for c in _by_source(own).get(_conversation(hit), ())
             )
             changes = [change for change in told if _tells(hit.text, change)]
-            if not changes and (later := self._changed_elsewhere(hit)):
+            later = "" if changes else self._changed_elsewhere(hit)
+            if later:
                 return f"{hit.text} [Some of this has changed since: [[{later}]].]"
         else:
             changes = []
         return hit.text + "".join(dict.fromkeys(map(_mark, changes)))
 
     def _changed_elsewhere(self, hit: Hit) -> str:
-        """The conversation in which another persona heard a new value. Its page stays unseen."""
+        """Names the conversation in which another persona heard a new value, but not its page."""
         group, _, name = hit.owner.partition(":")
         if group not in ("said", "local", "entry", "excerpt") or not name or "/" in name:
             return ""
@@ -110,7 +118,7 @@ def _conversation(hit: Hit) -> str:
 
 
 def _gist(hit: Hit) -> tuple[str, str]:
-    """The same for an entry, and for its copy in Story."""
+    """The gist is the same for an entry and for its copy in Story."""
     text = hit.text[2:].rpartition(" ([[")[0] if hit.source.endswith("Story") else ""
     return _conversation(hit), text or " ".join(hit.text.split())
 
@@ -133,7 +141,7 @@ def _changes_in(text: str) -> list[_Change]:
 
 
 def _tells(text: str, change: _Change) -> bool:
-    """Whether it has words of the old value that the present one lacks, its numbers if any."""
+    """Says whether it has old words that the present value lacks. Numbers count first."""
     if change.now is None:
         return False
     gone = main_stems(change.old.claim) - main_stems(f"{change.now.topic} {change.now.claim}")
@@ -141,7 +149,8 @@ def _tells(text: str, change: _Change) -> bool:
 
 
 def _mark(change: _Change) -> str:
-    if (now := change.now) is None:
+    now = change.now
+    if now is None:
         return ""
     since = f", since {now.sources[-1][:10]}" if now.sources else ""
     return f" [Replaced. {now.topic} is now: {now.claim[:300]}{since}.]"

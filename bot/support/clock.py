@@ -1,4 +1,4 @@
-"""The time. It is passed in, so that a test can cross midnight without waiting for it."""
+"""The clock is passed in, so that a test can cross midnight without waiting for it."""
 
 import time
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Any text as Markdown that shows it, and cannot be taken for markup."""
+"""Writes any text as Markdown that shows it, and cannot be taken for markup."""
 
 import difflib
 import re

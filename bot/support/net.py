@@ -1,4 +1,4 @@
-"""What all of Rada's HTTP clients have in common."""
+"""All of Rada's HTTP clients share this code."""
 
 import asyncio
 import socket
@@ -23,7 +23,9 @@ class Router(httpx.AsyncBaseTransport):
         self._routes: dict[tuple[httpx.URL | None, bool], httpx.AsyncBaseTransport] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        proxy, is_secure = route = proxy_for(request.url), request.url.scheme == "https"
+        proxy = proxy_for(request.url)
+        is_secure = request.url.scheme == "https"
+        route = (proxy, is_secure)
         if route not in self._routes:
             self._routes[route] = self._library.AsyncHTTPTransport(
                 verify=tls(is_secure), proxy=as_proxy(proxy, self._library)

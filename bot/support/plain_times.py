@@ -1,4 +1,4 @@
-"""Times in plain English. Every word must be understood, and what has two readings is refused."""
+"""Reads times in plain English. It must understand every word, and refuses what is ambiguous."""
 
 import re
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ PHRASE = re.compile(
     rf"|{_DAY},? (?:at )?{_CLOCK}|(?:at )?{_CLOCK}(?:,? {_DAY})?)\b",
     re.IGNORECASE,
 )
-"""The commonest forms, for finding one inside a sentence."""
+"""This finds the commonest forms inside a sentence."""
 _WEEKDAY = rf"(?:{'|'.join(DAYS)}|mon|tues?|wed|thu(?:rs?)?|fri|sat|sun)"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _NTH = r"(\d\d?)(?:st|nd|rd|th)"
@@ -33,18 +33,18 @@ class NotUnderstood(ValueError):
 
 @dataclass
 class Said:
-    """Only what the words give."""
+    """It holds only what the words give."""
 
     elapsed: timedelta | None = None
     day: date | None = None
     clocks: tuple[time, ...] = ()
-    """Two, where it may be before or after noon."""
+    """There are two where it may be before or after noon."""
     repeats: str = ""
-    """The last three fields of a cron line, or a calendar rule with no time of day."""
+    """This is the last three fields of a cron line, or a calendar rule with no time of day."""
     weekday: int | None = None
     """The day is the next such, which depends on the time."""
     keeps_clock: bool = False
-    """As in "in two days"."""
+    """The time of day stays the present one, as in "in two days"."""
 
 
 class _Words:
@@ -59,7 +59,8 @@ class _Words:
 
 def read(text: str, now: datetime) -> Said:
     """Raises ValueError."""
-    words, said = _Words(text[:200]), Said()
+    words = _Words(text[:200])
+    said = Said()
     if found := words.take(rf"in (?:({_COUNT}) (second|minute|hour)s?|half an hour)"):
         said.elapsed = timedelta(**{f"{found[2] or 'minute'}s": _number(found[1] or "30")})
     else:
@@ -91,16 +92,19 @@ def _read_days(words: _Words, said: Said, now: datetime) -> str:
     elif found := words.take(r"(?:every|each) (week|work)(day|end)|(?:week|work)(day|end)s"):
         said.repeats = "* * SAT,SUN" if "end" in found[0] else "* * MON-FRI"
     elif words.take(r"(?:every|each) month|monthly"):
-        if not (found := words.take(_NTH)) or not 1 <= int(found[1]) <= 28:
+        found = words.take(_NTH)
+        if not found or not 1 <= int(found[1]) <= 28:
             raise ValueError("name a day that every month has, or write `0 9 L * *` for the last")
         said.repeats = f"{int(found[1])} * *"
     elif found := words.take(rf"in ({_COUNT}) (day|week)s?"):
         said.day = today + timedelta(**{f"{found[2]}s": _number(found[1])})
         said.keeps_clock = True
-    elif found := words.take(r"today|(day after )?tomorrow"):
-        if found[0] != "today" and now.hour < _SMALL_HOURS:
+    elif words.take("today"):
+        said.day = today
+    elif found := words.take(r"(day after )?tomorrow"):
+        if now.hour < _SMALL_HOURS:
             raise ValueError(f"at {now:%H:%M}, tomorrow may mean today, {today}. Give the date")
-        said.day = today + timedelta(0 if found[0] == "today" else 2 if found[1] else 1)
+        said.day = today + timedelta(2 if found[1] else 1)
     else:
         said.day = _read_date(words, today)
         _read_weekdays(words, said, today)
@@ -119,7 +123,8 @@ def _read_calendar_rule(words: _Words) -> str:
     if words.take("(?:every|each) year|yearly|annually"):
         return "FREQ=YEARLY"
     if words.take("fortnightly|every fortnight"):
-        interval, unit = 2, "week"
+        interval = 2
+        unit = "week"
     elif found := words.take(rf"every (other|{_COUNT})(?: (day|week|month)s?|(?= {_WEEKDAY}))"):
         interval = 2 if found[1] == "other" else _number(found[1])
         unit = found[2] or "week"
@@ -129,7 +134,8 @@ def _read_calendar_rule(words: _Words) -> str:
     days = []
     while unit == "week" and (found := words.take(rf"{_WEEKDAY}s?")):
         days.append(_day_code(found[0]))
-    if unit == "month" and (found := words.take(rf"{_NTH}(?! (?:of )?{_MONTH})")):
+    found = words.take(rf"{_NTH}(?! (?:of )?{_MONTH})") if unit == "month" else None
+    if found:
         return f"{rule};BYMONTHDAY={int(found[1])}"
     return f"{rule};BYDAY={','.join(days)}" if days else rule
 
@@ -145,18 +151,22 @@ def _read_date(words: _Words, today: date) -> date | None:
     found = words.take(rf"(?:{day} (?:of )?({_MONTH})|({_MONTH}) {day})(?:,? (\d{{4}}))?")
     if found is None:
         return None
-    if not (month := month_named(found[2] or found[3])):
+    month = month_named(found[2] or found[3])
+    if not month:
         raise NotUnderstood
     named = date(int(found[5] or today.year), month, int(found[1] or found[4]))
     return named.replace(year=today.year + 1) if named < today and not found[5] else named
 
 
 def _read_weekdays(words: _Words, said: Said, today: date) -> None:
-    is_next, days = words.take(rf"next(?= {_WEEKDAY})"), list[str]()
+    is_next = words.take(rf"next(?= {_WEEKDAY})")
+    days: list[str] = []
     repeats = bool(words.take(r"every week|weekly")) | bool(words.take("every|each"))
     if span := words.take(rf"({_WEEKDAY}) ?(?:-|to|through) ?({_WEEKDAY})"):
-        first, last = _weekday(span[1]), _weekday(span[2])
-        days, repeats = [DAYS[(first + n) % 7] for n in range((last - first) % 7 + 1)], True
+        first = _weekday(span[1])
+        last = _weekday(span[2])
+        days = [DAYS[(first + n) % 7] for n in range((last - first) % 7 + 1)]
+        repeats = True
     while found := words.take(rf"{_WEEKDAY}s?"):
         days.append(found[0])
         repeats |= found[0].endswith("days")
@@ -190,13 +200,15 @@ def _read_clock(words: _Words, part: str) -> tuple[time, ...]:
         if part:
             raise ValueError(f"the {part} has no one time. Give the time")
         return ()
-    hour, minute = int(found[1]), int(found[2] or 0)
+    hour = int(found[1])
+    minute = int(found[2] or 0)
     if hour > 23 or minute > 59 or (found[3] and not 1 <= hour <= 12):
         raise NotUnderstood
     is_bare = 1 <= hour <= 12 and not found[1].startswith("0")
     is_late = part in ("afternoon", "evening") or (part == "night" and 5 <= hour <= 11)
     if found[3] or (is_bare and part):
-        hour = hour % 12 + 12 * (found[3] == "pm" if found[3] else is_late)
+        is_after_noon = found[3] == "pm" if found[3] else is_late
+        hour = hour % 12 + (12 if is_after_noon else 0)
     elif is_bare and hour < 12:
         return time(hour, minute), time(hour + 12, minute)
     if (part and part != "night" and (hour >= 12) != is_late) or (part, hour) == ("evening", 12):
@@ -209,7 +221,8 @@ def _move_past_midnight(said: Said, now: datetime) -> None:
     if said.repeats not in ("", "* * *"):
         raise NotUnderstood
     if said.day and not (said.day == now.date() and now.hour < _SMALL_HOURS):
-        said.day, said.weekday = said.day + timedelta(1), None
+        said.day = said.day + timedelta(1)
+        said.weekday = None
 
 
 def _weekday(word: str) -> int:
@@ -217,4 +230,6 @@ def _weekday(word: str) -> int:
 
 
 def _number(word: str) -> int:
-    return int(word) if word.isdigit() else _NUMBERS.index(word) + 1 if word in _NUMBERS else 1
+    if word.isdigit():
+        return int(word)
+    return _NUMBERS.index(word) + 1 if word in _NUMBERS else 1

@@ -1,4 +1,4 @@
-"""The proxy variables, in each way that people write them."""
+"""Reads the proxy variables, in each way that people write them."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""A text file exactly as it was saved, so that a change leaves the rest of its bytes alone."""
+"""Keeps a text file exactly as it was saved, so that a change leaves its other bytes alone."""
 
 import codecs
 import re

@@ -1,4 +1,4 @@
-"""Prompts, kept as Markdown beside the code that uses them."""
+"""Loads prompts, which are kept as Markdown beside the code that uses them."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Waiting for work that may be stopped, or for a disk that is full."""
+"""Waits for work that may be stopped, or for a disk that is full."""
 
 import asyncio
 import errno

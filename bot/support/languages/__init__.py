@@ -1,4 +1,4 @@
-"""Rada's own words, numbers and dates in the home's language."""
+"""Puts Rada's own words, numbers and dates into the home's language."""
 
 import re
 from collections.abc import Callable

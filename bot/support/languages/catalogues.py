@@ -1,4 +1,4 @@
-"""The gettext catalogues: the core's `<language>.po` here, and each feature's in its `locale/`.
+"""Reads the gettext catalogues: the core's `<language>.po` here, and each feature's `locale/`.
 
 They are read as they are written, so there is no compiled copy to keep in step. Babel's reader
 would add over 0.1 s to every start in another language than English.
@@ -22,7 +22,7 @@ _FUZZY = re.compile(r"^#,.*\bfuzzy\b", re.MULTILINE)
 @dataclass(frozen=True)
 class Catalogue:
     forms: dict[str, list[str]]
-    """The translation of each English text: one form, or one for each plural."""
+    """Each English text has its translation: one form, or one for each plural."""
     plural_form: Callable[[int], int]
 
 
