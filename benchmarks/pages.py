@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from benchmarks import bots, old_home
 from benchmarks.asking import indexed
 from benchmarks.far_side import FarSide
 from benchmarks.speed import print_table
-from bot.features.council.records import Decision, Position, dump
+from bot.features.council.records import DECISIONS, Position, new_decision
 from state import history
 
 _TIMES = 20
@@ -45,13 +46,22 @@ def follow_ups(home: Path) -> None:
     rows = (f"- [x] {day} {writer.text('en', 1)}\n" for day in days[::3])
     (state / "commitments.md").write_text("".join(rows))
     for day in days[::14]:
-        name, question = f"{day}T10-00-00", writer.text("en", 1)
+        question = writer.text("en", 1)
         positions = tuple(
             Position(one, writer.text("en", 2), 1, writer.text("en", 1), 70, 40)
             for one in old_home.PERSONAS[:3]
         )
-        decision = Decision(name, question, ("Yes", "No"), positions, day, "Yes", "well")
-        (state / f"decisions/{name}.md").write_text(dump(decision, writer.text("en", 6)))
+        decision = replace(
+            new_decision(f"{day}T10-00-00"),
+            question=question,
+            options=("Yes", "No"),
+            positions=positions,
+            advice=writer.text("en", 6),
+            look_again=day,
+            choice="Yes",
+            outcome="well",
+        )
+        (home / decision.file).write_text(DECISIONS.layout.row(decision, None, ""))
 
 
 async def measure(folder: Path) -> dict[str, dict[str, str]]:
