@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -220,12 +221,13 @@ async def measure(
     return {**row, "SIGTERM": f"{time.perf_counter() - began:.1f} s"}
 
 
-async def crowded(bench: Bench) -> None:
+async def idle(bench: Bench, personas: int) -> None:
+    """A home with few personas is looked at more often than one with many, so both are measured."""
     rada = bench.rada
     for number in range(500):
         front = f"name: s{number}\ndescription: Step {number}.\ntriggers: [word{number}]"
         rada.write(f"skills/s{number}/SKILL.md", f"---\n{front}\n---\nDo step {number}.")
-    for number in range(98):
+    for number in range(personas - 2):
         rada.write(f"workspaces/p{number}/AGENTS.md", f"You are number {number}.")
         rada.write(f"workspaces/p{number}/HEARTBEAT.md", "# Nothing yet")
     await rada.start()
@@ -235,7 +237,7 @@ async def crowded(bench: Bench) -> None:
     before = sum(process.cpu_times()[:4])
     await asyncio.sleep(120)
     share = (sum(process.cpu_times()[:4]) - before) / 120
-    print(f"Idle, with 500 skills and 100 personas: {share:.2%} of a core")
+    print(f"Idle, with 500 skills and {personas} personas: {share:.2%} of a core")
     rada.write("workspaces/coach/AGENTS.md", "Edited by hand.")
     rada.write("workspaces/coach/SOUL.md", "This too.")
     taken = await bench.timed(OTHER, "And now?", "Done.")
@@ -275,7 +277,8 @@ async def main() -> None:
             {column: {name: row[column] for name, row in rows.items()} for column in columns}
         )
     if re.search(only, "idle"):
-        await with_bench(crowded)
+        for personas in (10, 100):
+            await with_bench(partial(idle, personas=personas))
 
 
 if __name__ == "__main__":
