@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from common.text import Text
@@ -96,7 +97,12 @@ def run(
 
 
 def run_raw(
-    home: Path, *arguments: str, typed: bytes = b"", check: bool = True, index: Path | None = None
+    home: Path,
+    *arguments: str,
+    typed: bytes = b"",
+    check: bool = True,
+    index: Path | None = None,
+    settings: Sequence[str] = (),
 ) -> bytes:
     """Raises GitError."""
     options = (
@@ -105,6 +111,7 @@ def run_raw(
         "commit.gpgsign=false",
         "core.autocrlf=false",
         "commit.cleanup=whitespace",
+        *settings,
     )
     # GIT_DIR and its like would point the command at another repository.
     env = {name: value for name, value in os.environ.items() if not _REDIRECTING.match(name)}

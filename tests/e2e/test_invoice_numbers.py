@@ -32,7 +32,7 @@ async def test_only_the_serving_machine_issues_also_across_a_handover(
 ):
     remote = tmp_path / "remote.git"
     subprocess.run(["git", "init", "--quiet", "--bare", remote], check=True)
-    await rada.run("sync", str(remote), "--machine", "server", "--serve-here")
+    await rada.run("sync", str(remote), "--machine", "server", "--serve-here", "--plain")
     (tmp_path / "laptop").mkdir()
     laptop = Rada(tmp_path / "laptop", telegram, model)
     await laptop.run("sync", str(remote), "--machine", "laptop")

@@ -19,9 +19,11 @@ async def laptop(rada, tmp_path, telegram, model):
     remote = str(tmp_path / "remote.git")
     subprocess.run(["git", "init", "--quiet", "--bare", remote], check=True)
     rada.write("state/profile.md", "# Profile\n- **City**: Brno\n- **Pet**: a cat\n")
+    rada.env["RADA_KEY"] = "a passphrase of my own"
     assert (await rada.run("sync", remote, "--machine", "server", "--serve-here")).code == 0
     (tmp_path / "laptop").mkdir()
     laptop = Rada(tmp_path / "laptop", telegram, model)
+    laptop.env["RADA_KEY"] = rada.env["RADA_KEY"]
     assert (await laptop.run("sync", remote, "--machine", "laptop")).code == 0
     yield laptop
     await laptop.kill()

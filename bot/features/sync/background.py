@@ -12,6 +12,7 @@ from bot.core.messenger import Messenger, unprompted
 from bot.core.registry import Registry
 from bot.features.sync import relay
 from bot.features.sync.file_merge import Merger
+from bot.features.sync.remote import is_offer_due
 from bot.home.edit import set_server
 from bot.home.home import Home
 from bot.home.settings import Setting
@@ -26,6 +27,10 @@ log = logging.getLogger(__name__)
 EVERY = Setting("sync_every", timedelta, timedelta(minutes=5))
 
 _FAILURES_BEFORE_TELLING = 3
+OFFER = phrase(
+    "Whoever holds your remote can read all that is synced to it. To encrypt it, upgrade Rada on "
+    "all your machines, and run `rada sync --encrypt` on one of them."
+)
 _SYNC_FAILED = phrase("I cannot sync: {problem}")
 
 
@@ -72,6 +77,8 @@ async def keep_synced(
                     if failures == _FAILURES_BEFORE_TELLING:
                         messenger.say(chat, _SYNC_FAILED(problem=code(problem)), quiet=True)
                     elif not problem:
+                        if await asyncio.to_thread(is_offer_due, home.root):
+                            messenger.say(chat, OFFER(), quiet=True)
                         await registry.emit_and_wait(MemoryChanged(chat))
             except Exception:
                 log.exception("The outcome of a sync could not be reported.")

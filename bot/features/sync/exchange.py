@@ -7,13 +7,16 @@ import asyncio
 import itertools
 import pickle
 import re
+import shutil
 import sys
 from datetime import datetime
 from pathlib import Path
 
 from bot.core.commits import Committer
 from bot.core.messenger import Messenger
+from bot.features.sync.encrypted import EncryptedRemote
 from bot.features.sync.file_merge import Merger
+from bot.features.sync.remote import Converted, remote_of, url_of, use_encryption
 from bot.home.home import Home
 from bot.support.clock import Clock
 from state import files, git, history
@@ -26,26 +29,9 @@ _TRIES = 4
 _LOG = re.compile(rf"state/conversations/[\d-]+/({ID_PATTERN})\.md")
 
 
-def remote_of(root: Path) -> str:
-    names = git.run(root, "remote").split() if (root / ".git").exists() else []
-    return "origin" if "origin" in names else next(iter(names), "")
-
-
-def fetch(root: Path) -> str:
-    """The name of the remote's branch here, or "" if it has none yet."""
-    remote = remote_of(root)
-    git.run(root, "fetch", "--quiet", "--prune", remote)
-    listed = git.run(root, "for-each-ref", "--format=%(refname:lstrip=3)", f"refs/remotes/{remote}")
-    branches = [name for name in listed.split() if name != "HEAD"]
-    own = git.run(root, "branch", "--show-current").strip()
-    branch = next((name for name in (own, "main", *branches) if name in branches), "")
-    return f"{remote}/{branch}" if branch else ""
-
-
 def exchange(home: Home, store: Store, merger: Merger) -> None:
     """Tries again if a file or the remote changes meanwhile. Raises GitError."""
     root = home.root
-    remote = remote_of(home.root)
     git.require_finished(root)
     for link in git.links_out(root):
         raise git.GitError(f"{link} {git.explain_link(link)}")
@@ -54,19 +40,39 @@ def exchange(home: Home, store: Store, merger: Merger) -> None:
     committer = Committer(home, store, Messenger(home, store, clock), lambda: merger.formats)
     asyncio.run(committer.commit_queued())
     with files.locked(home.run / "sync.lock"):
+        remote = remote_of(home)
         for left in reversed(range(_TRIES)):
-            theirs = fetch(root)
+            try:
+                theirs = remote.fetch()
+            except Converted:
+                use_encryption(home, url_of(root))
+                remote = remote_of(home)
+                theirs = remote.fetch()
             try:
                 with files.locked(home.run / "git.lock"):
                     history.commit_all(root, f"Keep the changes on {home.machine}", [])
                     if theirs:
                         _take(home, store, merger, theirs)
-                branch = theirs.removeprefix(f"{remote}/") or "main"
-                git.run(root, "push", "--quiet", "--no-verify", remote, f"HEAD:refs/heads/{branch}")
+                remote.push()
                 return
             except git.GitError:
                 if not left:
                     raise
+
+
+def convert(home: Home, store: Store, merger: Merger) -> None:
+    """Replaces a plain remote's branch, history and all, with ciphertext. Raises GitError."""
+    exchange(home, store, merger)
+    with files.locked(home.run / "sync.lock"):
+        url = url_of(home.root)
+        remote = EncryptedRemote(home, url)
+        remote.look()
+        if not remote.has_key:
+            if not remote.is_merged:
+                raise git.GitError("Another machine has synced just now. Run this again.")
+            remote.push(replaces_all=True)
+        use_encryption(home, url)
+    shutil.rmtree(home.run / "encrypted.git")  # It has seen the plain text.
 
 
 def _take(home: Home, store: Store, merger: Merger, theirs: str) -> None:
