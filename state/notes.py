@@ -23,7 +23,8 @@ class Notes:
         self._db = db
 
     def get(self, note: Note[T], key: str = "") -> T | None:
-        if not (text := self._text(_full_name(note.name, key))):
+        text = self._text(_full_name(note.name, key))
+        if not text:
             return None
         return cast(T, text) if note.kind is str else payloads.load(text, note.kind)
 

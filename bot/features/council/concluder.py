@@ -1,4 +1,4 @@
-"""The end of a council's rounds: the chair's message, the decision's record and the journal."""
+"""Ends a council's rounds with the chair's message, the decision's record and the journal."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -41,11 +41,11 @@ _ADVISED = phrase("The advice of {members} is in {link}, which `recall` opens.")
 
 
 class Asked(Struct):
-    """The chair's question, before it advises."""
+    """The chair has asked a question before it advises."""
 
     decision: str
     folders: tuple[str, ...] = ()
-    """Those that the advisors ask to read."""
+    """The advisors ask to read these folders."""
 
 
 SHOW_OPINION = ButtonKind("opinion", PersonaText)
@@ -113,13 +113,15 @@ class Concluder:
         return self.view.book.find(talk.id) or decision
 
     def _button(self, minutes: Minutes, name: str) -> Button:
-        opinion, own = minutes.round(OPINION)[name], _position(minutes, name)
+        opinion = minutes.round(OPINION)[name]
+        own = _position(minutes, name)
         parts = [texts.prose(opinion) or own.position, *forecast(own)]
         if own.sources:
             parts.append(tr("**I read:** {sources}", sources=code(own.sources)))
         if objection := minutes.round(OBJECTION).get(name):
             parts.append(f"{_ON_THE_OTHERS()} {objection}")
-        value, chat = PersonaText(name, "\n\n".join(parts)), minutes.history.conversation.chat
+        value = PersonaText(name, "\n\n".join(parts))
+        chat = minutes.history.conversation.chat
         return SHOW_OPINION.button(
             self.messenger.home.title(name), self.messenger.keep(chat, SHOW_OPINION, value)
         )
@@ -135,7 +137,8 @@ class Concluder:
     def _write_entry(self, minutes: Minutes, summary: str) -> None:
         """As in any conversation, no model's text enters the stream after untrusted text."""
         talk = self.store.conversations.get(minutes.history.conversation.id)
-        entry, is_later = read_set.excerpt(self.store, talk.id), self.store.stream.entry(talk.id)
+        entry = read_set.excerpt(self.store, talk.id)
+        is_later = self.store.stream.entry(talk.id)
         if is_later:
             entry = f'{EXCERPT} "{one_line(minutes.history.question())[:600]}"'
         members = ", ".join(minutes.round(OPINION))

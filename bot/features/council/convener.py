@@ -56,12 +56,13 @@ class Convener:
     reviewer: Reviewer
 
     def on_command(self, call: Call) -> int | None:
-        """`/council [persona persona:] question`. With no question, the next message is one."""
-        home, chat, (received, *forwards) = self.home, call.chat, call.batch
+        """Takes `/council [persona persona:] question`. Without one, the next message is it."""
+        home = self.home
+        chat = call.chat
+        received, *forwards = call.batch
         head, _, question = received.text.partition(":")
-        words = [
-            w for w in regex.findall(r"[\w-]+", head[:300]) if w.lower() not in ("and", "a", "i")
-        ]
+        words = regex.findall(r"[\w-]+", head[:300])
+        words = [word for word in words if word.lower() not in ("and", "a", "i")]
         found = {word: home.find_persona(word) for word in words}
         unknown = [word for word, name in found.items() if name is None]
         named = list(dict.fromkeys(filter(None, found.values())))
@@ -86,7 +87,8 @@ class Convener:
         return None
 
     def open(self, batch: Sequence[Received], members: str, notes: Sequence[str] = ()) -> int:
-        conversations, chat = self.store.conversations, batch[0].message.chat
+        conversations = self.store.conversations
+        chat = batch[0].message.chat
         if current := conversations.current(chat):
             conversations.end(current)
         conversation = conversations.open(chat, COUNCIL, self.clock.now(), shared=True)
@@ -153,13 +155,15 @@ class Convener:
     ) -> History:
         """A file that comes with it is kept by the chat's own persona."""
         keeper = self.personas.get(self.personas.chosen(batch[0].message.chat))
-        history, prompt = History(self.store, self.clock, conversation), self.prompts.of(keeper)
-        room, sees = prompt.result_characters(), can_see(prompt.model)
+        history = History(self.store, self.clock, conversation)
+        prompt = self.prompts.of(keeper)
+        room = prompt.result_characters()
+        sees = can_see(prompt.model)
         if names := self.filer.record(keeper, history, batch, room, sees, notes):
             paths = {name: str(real(keeper.folder / name)) for name in names}
             history.add(AssistantMessage(json.dumps(paths), origin=FILES))
         return history
 
     def show_opinion(self, press: Press[PersonaText]) -> None:
-        """Under its own name, so that a reply goes to that advisor."""
+        """Shows it under the advisor's own name, so that a reply goes to that advisor."""
         self.messenger.say(press.chat, press.value.text, self.home.persona(press.value.persona))

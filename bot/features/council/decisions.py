@@ -1,4 +1,4 @@
-"""What the decisions on record say of each advisor, and of a new question."""
+"""Tells what the decisions on record say of each advisor, and of a new question."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,14 +9,14 @@ from bot.features.council.records import OUTCOMES, Decision
 from state.stems import main_stems
 
 ENOUGH = 5
-"""Outcomes, before a score says anything."""
+"""A score says nothing before there are this many outcomes."""
 
 
 @dataclass(frozen=True)
 class Score:
     count: int
     brier: float | None
-    """The mean squared error of its chances: 0 is perfect, and always saying 50% gives 0.25."""
+    """This is its chances' mean squared error: 0 is perfect, and always saying 50% gives 0.25."""
 
 
 def related(decisions: Sequence[Decision], question: str) -> list[Decision]:

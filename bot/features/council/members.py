@@ -1,4 +1,4 @@
-"""Which advisors hear a question that names none."""
+"""Chooses which advisors hear a question that names none."""
 
 import re
 from contextlib import suppress
@@ -12,7 +12,7 @@ SEATS = 3
 
 
 def candidates(home: Home) -> dict[str, str]:
-    """Each with a line about it. One on another server is asked only by name: it may be private."""
+    """Describes each in a line. One on another server may be private, and is asked only by name."""
     found = {}
     for name in home.persona_names():
         with suppress(FileError):
@@ -24,10 +24,11 @@ def candidates(home: Home) -> dict[str, str]:
 
 
 def chosen(advisors: dict[str, str], answer: str, question: str) -> list[str]:
-    """Those that the model names. If that is not two, the question's words fill the seats."""
+    """Returns those that the model names. Short of two, the question's words fill the seats."""
     found = {name: re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", answer) for name in advisors}
     places = {name: match.start() for name, match in found.items() if match}
-    named, words = sorted(places, key=places.__getitem__), main_stems(question)
+    named = sorted(places, key=places.__getitem__)
+    words = main_stems(question)
     nearest = sorted(advisors, key=lambda name: -len(words & main_stems(advisors[name])))
     return list(dict.fromkeys(named if len(named) > 1 else [*named, *nearest]))[:SEATS]
 

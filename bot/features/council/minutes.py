@@ -1,4 +1,4 @@
-"""What a council has said so far. Each reply is stored as it comes, so none is paid for twice."""
+"""Keeps what a council has said. Each reply is stored as it comes, so none is paid for twice."""
 
 import json
 from pathlib import Path
@@ -9,8 +9,13 @@ from bot.features.council.texts import TEXTS, prose
 from bot.models.base import AssistantMessage, UserMessage
 from state import logs
 
-MEMBERS, FILES, QUESTION, CHAIR = "members", "files", "question", logs.CHAIR
-OPINION, OBJECTION, SOURCES = logs.OPINION, "objection", "sources"
+MEMBERS = "members"
+FILES = "files"
+QUESTION = "question"
+CHAIR = logs.CHAIR
+OPINION = logs.OPINION
+OBJECTION = "objection"
+SOURCES = "sources"
 CLOSED = "closed folders"
 
 
@@ -18,11 +23,12 @@ class Minutes:
     """A reply to the chair begins the rounds again, with all that came before in view."""
 
     def __init__(self, history: History) -> None:
-        self.history, self.words = history, "\n".join(history.said())
+        self.history = history
+        self.words = "\n".join(history.said())
         self.replies: dict[str, str] = {}
-        """Of the present rounds."""
+        """These replies belong to the present rounds."""
         self.earlier: dict[str, str] = {}
-        """Of the rounds before."""
+        """These replies belong to the rounds before."""
         self.files: dict[str, Path] = {}
         self.pictures: tuple[str, ...] = ()
         self.has_spoken = False
@@ -50,7 +56,7 @@ class Minutes:
         return self.replies.get(MEMBERS, "").split("/")
 
     def keep(self, key: str, text: str) -> None:
-        """Part of the caller's transaction."""
+        """Stores a reply, as part of the caller's transaction."""
         self.history.add(AssistantMessage(text, origin=key))
         if text:
             self.history.log(key, text)

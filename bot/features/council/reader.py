@@ -1,4 +1,4 @@
-"""An advisor's reading tools on a council: through the gate, and with nothing that would ask."""
+"""An advisor on a council reads through the gate, and can do nothing that would ask."""
 
 import asyncio
 import inspect
@@ -46,31 +46,33 @@ class Reader:
     cards: Cards
     context: ToolContext
     sources: list[str] = field(default_factory=list)
-    """What it has really read."""
+    """It has really read these."""
     closed: list[str] = field(default_factory=list)
-    """The folders that it was refused, and that a tap could open."""
+    """It was refused these folders, which a tap could open."""
 
     async def answer(self, call: ToolCall) -> ToolResult:
-        is_error, source = True, ""
+        is_error = True
+        source = ""
         try:
             text, source = await self._run(call)
             is_error = False
         except (ToolError, FileError, OSError) as error:
-            text, source = str(error), error.source if isinstance(error, Failed) else ""
+            text = str(error)
+            source = error.source if isinstance(error, Failed) else ""
             if isinstance(error, Refused) and error.remedy and error.remedy[0] == "read":
                 self.closed.append(error.remedy[1])
         limit = self.context.budget.result_characters() + 200
-        text = self.cards.home.redact(well_formed(text[:limit] + " […]" * (len(text) > limit)))
-        if source:
-            self.cards.store.conversations.mark_untrusted(self.context.conversation.id)
-        return ToolResult(
-            call.id,
-            envelope.untrusted(source, text) if source else envelope.as_text(text),
-            is_error,
-        )
+        if len(text) > limit:
+            text = f"{text[:limit]} […]"
+        text = self.cards.home.redact(well_formed(text))
+        if not source:
+            return ToolResult(call.id, envelope.as_text(text), is_error)
+        self.cards.store.conversations.mark_untrusted(self.context.conversation.id)
+        return ToolResult(call.id, envelope.untrusted(source, text), is_error)
 
     async def _run(self, call: ToolCall) -> tuple[str, str]:
-        context, arguments = self.context, call.valid_arguments() or {}
+        context = self.context
+        arguments = call.valid_arguments() or {}
         if call.name not in TOOLS:
             raise ToolError("Not done: on a council you can only read.")
         action = await self.registry.plan(call, context)

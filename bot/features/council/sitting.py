@@ -1,14 +1,13 @@
-"""A council's three rounds: opinions, objections, and the chair's summary."""
+"""A sitting has three rounds: opinions, objections, and the chair's summary."""
 
 import asyncio
 import logging
-import secrets
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from bot.conversation import envelope
 from bot.conversation.cards import Cards
-from bot.conversation.history import History
+from bot.conversation.history import History, with_usable_ids
 from bot.conversation.model_call import Asker
 from bot.conversation.prompt import Prompts, Window, join
 from bot.conversation.spend import summed
@@ -37,7 +36,6 @@ from bot.memory.results import is_untrusted
 from bot.models import reply_text
 from bot.models.base import (
     AssistantMessage,
-    Message,
     ModelError,
     OnText,
     Reply,
@@ -54,7 +52,8 @@ from state.pages import one_line
 from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
-_READING_STEPS, _CALLS_IN_A_STEP = 4, 4
+_READING_STEPS = 4
+_CALLS_IN_A_STEP = 4
 _ABSENT = phrase("⚠️ {persona} could not answer, because {reason}.")
 _NO_ANSWER = Text("the model gave no usable answer")
 
@@ -71,14 +70,16 @@ class Sitting:
     is_untouched = False
 
     def __post_init__(self) -> None:
-        self.home, self.store = self.prompts.home, self.prompts.store
-        history = History(
-            self.store, self.prompts.clock, self.store.turns.get(self.turn).conversation
-        )
+        self.home = self.prompts.home
+        self.store = self.prompts.store
+        conversation = self.store.turns.get(self.turn).conversation
+        history = History(self.store, self.prompts.clock, conversation)
         self._minutes = Minutes(history)
-        self.conversation, self.title = history.conversation, TITLE()
+        self.conversation = history.conversation
+        self.title = TITLE()
         self._closed: list[str] = []
-        self._titles, self.model = self.home.titles(), self.home.settings.model
+        self._titles = self.home.titles()
+        self.model = self.home.settings.model
         self._home_window = self.prompts.window(self.model)
         self._requests: dict[str, tuple[Window, Request]] = {}
         self._absent: dict[str, ModelError] = {}
@@ -96,7 +97,8 @@ class Sitting:
                 await cancel_on(stop, self._sit())
         except ModelError as error:
             log.info("The council could not finish, because %s", error)
-            self._shown, self.error = "", error
+            self._shown = ""
+            self.error = error
 
     def pause(self) -> None:
         """Every reply is stored already."""
@@ -125,7 +127,8 @@ class Sitting:
         names = ", ".join(self._titles[name] for name in members)
         self._shown = tr("⏳ Asking {names}…", names=names)
         await self._side_by_side(OPINION, members, self._opinion)
-        if not (opinions := minutes.round(OPINION)):
+        opinions = minutes.round(OPINION)
+        if not opinions:
             raise next(iter(self._absent.values()))
         if await self._asks_first(opinions):
             return
@@ -136,7 +139,9 @@ class Sitting:
             self._keep(CHAIR, await self._sum_up())
 
     async def _choose(self) -> list[str]:
-        advisors, answer, words = members.candidates(self.home), "", self._minutes.words
+        advisors = members.candidates(self.home)
+        answer = ""
+        words = self._minutes.words
         if len(advisors) > members.SEATS:
             # "Should I take this offer?" does not say whose field it is.
             told = self._minutes.question if self._minutes.files or not words else words
@@ -164,18 +169,15 @@ class Sitting:
 
     async def _opinion(self, name: str) -> str:
         """What it reads is not logged: that may be its own page."""
-        (window, request), persona = self._request(name), self.personas.get(name)
+        window, request = self._request(name)
+        persona = self.personas.get(name)
         paths = WithAttachments(self.home, persona, self._minutes.files)
+        prompt = self.prompts.of(persona)
         now = self.prompts.clock.now()
-        context = ToolContext(
-            persona,
-            paths,
-            self.conversation,
-            self.prompts.of(persona),
-            now,
-            self._minutes.history.said(),
-        )
-        reader, taken = Reader(self.prompts.registry, self.cards, context), {""}
+        said = self._minutes.history.said()
+        context = ToolContext(persona, paths, self.conversation, prompt, now, said)
+        reader = Reader(self.prompts.registry, self.cards, context)
+        taken: set[str] = set()
         for step in range(_READING_STEPS + 1):
             request = replace(request, words_only=step == _READING_STEPS)
             reply = await self.asker.call(
@@ -183,17 +185,12 @@ class Sitting:
             )
             if request.words_only or not reply.message.calls:
                 break
-            calls = []
-            for call in reply.message.calls[:_CALLS_IN_A_STEP]:
-                # Servers give no ID, or the same one every time.
-                calls.append(
-                    replace(call, id=secrets.token_hex(5)[:9]) if call.id in taken else call
-                )
-                taken.add(call.id)
-            results = [await reader.answer(call) for call in calls]
-            more: tuple[Message, ...] = (replace(reply.message, calls=tuple(calls)), *results)
-            request = replace(request, messages=request.messages + more)
-        if not (text := _words(reply)):
+            message = replace(reply.message, calls=reply.message.calls[:_CALLS_IN_A_STEP])
+            message = with_usable_ids(message, taken)
+            results = [await reader.answer(call) for call in message.calls]
+            request = replace(request, messages=(*request.messages, message, *results))
+        text = _words(reply)
+        if not text:
             raise ModelError(_NO_ANSWER)
         self._requests[name] = window, request
         self._closed += reader.closed
@@ -201,15 +198,14 @@ class Sitting:
         return text
 
     async def _asks_first(self, opinions: dict[str, str]) -> bool:
-        """Once in a council for a folder, which may hold what they lack, and once for facts."""
+        """A council asks once for a folder, which may hold what it lacks, and once for facts."""
         minutes = self._minutes
         if self._closed and CLOSED not in minutes.earlier | minutes.replies:
             self._keep(CLOSED, "\n".join(list(dict.fromkeys(self._closed))[:3]))
         if CLOSED in minutes.replies:
             return True
-        missing = {
-            name: fact for name, text in opinions.items() if (fact := texts.missing_in(text))
-        }
+        facts = {name: texts.missing_in(text) for name, text in opinions.items()}
+        missing = {name: fact for name, fact in facts.items() if fact}
         if missing and not minutes.has_spoken and QUESTION not in minutes.replies:
             asked = UserMessage(texts.asking(minutes.question, self._titled(missing)))
             self._keep(
@@ -219,21 +215,20 @@ class Sitting:
 
     async def _objection(self, name: str) -> str:
         """It extends the first request, so that the server's cache holds."""
-        opinions, (window, request) = self._minutes.round(OPINION), self._request(name)
+        opinions = self._minutes.round(OPINION)
+        window, request = self._request(name)
         own = AssistantMessage(opinions.pop(name))
-        more: tuple[Message, ...] = (own, UserMessage(texts.objecting(self._titled(opinions))))
-        return await self._ask(
-            window, replace(request, messages=request.messages + more, words_only=True)
-        )
+        asked = UserMessage(texts.objecting(self._titled(opinions)))
+        request = replace(request, messages=(*request.messages, own, asked), words_only=True)
+        return await self._ask(window, request)
 
     async def _sum_up(self) -> str:
         def show(text: str) -> None:
             self._summary_so_far = reply_text.draft(texts.prose(text)) or self._summary_so_far
             self._shown = self._summary_so_far or self._shown
 
-        opinions, objections = (
-            self._titled(self._minutes.round(kind)) for kind in (OPINION, OBJECTION)
-        )
+        opinions = self._titled(self._minutes.round(OPINION))
+        objections = self._titled(self._minutes.round(OBJECTION))
         asked = UserMessage(texts.summing_up(self._minutes.question, opinions, objections))
         text = await self._ask(self._home_window, Request(TEXTS["chair"], (asked,)), show)
         if not texts.prose(text):
@@ -241,25 +236,23 @@ class Sitting:
         return text
 
     def _request(self, name: str) -> tuple[Window, Request]:
-        """With its own identity, read set and reading tools."""
+        """Builds an advisor's request, with its own identity, read set and reading tools."""
         if name not in self._requests:
-            persona, minutes = self.personas.get(name), self._minutes
+            persona = self.personas.get(name)
+            minutes = self._minutes
             prompt = self.prompts.of(persona)
             identity = [part for part in prompt.identity if part.name != "skills"]
             system = join([*identity, *prompt.fresh_read_set(self.conversation)])
             hits = self.recall.for_message(persona, minutes.words, prompt, system.__contains__)
-            notes = list(
-                self.recall.as_notes(persona, [hit for hit in hits if not is_untrusted(hit)])
-            )
+            notes = self.recall.as_notes(persona, [hit for hit in hits if not is_untrusted(hit)])
             notes += texts.related(related(self.concluder.view.book.all(), minutes.words))
             if own := minutes.earlier.get(f"{OPINION} {name}"):
                 notes.append(TEXTS["own before"].format(text=own))
             for some in self.prompts.registry.emit(Briefing(persona)):
                 notes += some
-            text = (
-                f"{envelope.context(*notes)}\n" * bool(notes)
-                + f"{minutes.question}\n\n{TEXTS['opinion']}"
-            )
+            text = f"{minutes.question}\n\n{TEXTS['opinion']}"
+            if notes:
+                text = f"{envelope.context(*notes)}\n{text}"
             asked = UserMessage(text, minutes.pictures if can_see(prompt.model) else ())
             tools = tuple(tool for tool in prompt.tools if tool.name in reader.TOOLS)
             self._requests[name] = prompt.window, Request(system, (asked,), tools)

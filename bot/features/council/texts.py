@@ -1,4 +1,4 @@
-"""What the council's members and its chair are told, and the lines that they answer in."""
+"""Words what a council's members and chair are told, and reads the lines that they answer in."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -46,7 +46,7 @@ def asking(question: str, missing: Mapping[str, str]) -> str:
 
 
 def related(decisions: Sequence[Decision]) -> list[str]:
-    """Only what the person wrote or tapped."""
+    """Tells only what the person wrote or tapped."""
     lines = [
         f"{one.id[:10]}: {one.question} They chose: {one.choice or 'nothing yet'}. "
         f"It turned out: {one.outcome or 'not rated'}. {one.account}".strip()
@@ -61,7 +61,7 @@ def missing_in(opinion: str) -> str:
 
 
 def prose(text: str) -> str:
-    """Without the lines that are for the record."""
+    """Returns the text without the lines that are for the record."""
     return _FOR_THE_RECORD.sub("", text).strip()
 
 
@@ -84,7 +84,7 @@ def wait_in(summary: str) -> timedelta | None:
 
 
 def steps_in(summary: str) -> list[str]:
-    """For one who has not decided, the advice's last line. Then each option's own, or ""."""
+    """Returns the advice's last line, for one who has not decided, and then each option's step."""
     general = one_line(prose(summary).rpartition("\n")[2].replace("**", ""))
     own = [part.strip(" *-–") for part in field(summary, "Steps").split("|")]
     return [one[:300] for one in (general, *(own if len(own) == len(options_in(summary)) else ()))]

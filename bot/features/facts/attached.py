@@ -1,4 +1,4 @@
-"""What memory attaches to a message: news from the journal, and a few things recalled."""
+"""Memory attaches news from the journal to a message, and a few things recalled."""
 
 from collections.abc import Iterator
 
@@ -21,16 +21,17 @@ _FIRST_MEETING = templates.load(__file__)["first meeting"]
 def memory_notes(
     home: Home, store: Store, clock: Clock, recall: Recall, start: TurnStart
 ) -> Iterator[str]:
-    persona, conversation = start.persona, start.conversation
+    persona = start.persona
+    conversation = start.conversation
     if conversation.background:
         return
     if start.is_fresh and _is_first_meeting(store, start):
         yield _FIRST_MEETING
-    if persona.shared_memory and (
-        closed := store.conversations.recently_closed(conversation.news_at)
-    ):
+    closed = persona.shared_memory and store.conversations.recently_closed(conversation.news_at)
+    if closed:
         store.conversations.mark_news_seen(conversation.id, clock.now())
-        new, audience = (store.stream.entry(one.id) for one in closed), Audience(home, persona)
+        new = (store.stream.entry(one.id) for one in closed)
+        audience = Audience(home, persona)
         seen = (entry for entry in new if entry and audience.may_find(entry.owner))
         if entries := [str(entry) for entry in seen if not start.is_known(str(entry).strip())]:
             yield from ("New in the journal:", *entries)
@@ -43,7 +44,7 @@ def memory_notes(
 
 
 def _is_first_meeting(store: Store, start: TurnStart) -> bool:
-    """True once for a home. The weakest models cannot both talk and remember."""
+    """It is true once for a home. The weakest models cannot both talk and remember."""
     if start.persona.is_heard and can_summarise(start.budget.model) and not store.notes.get(MET):
         store.notes.set(MET, True)
         return not (store.stream.months() or store.pages.board(store.pages.profile))

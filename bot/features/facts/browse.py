@@ -1,4 +1,4 @@
-"""/memory: what a persona knows, each with its source, to correct or to forget."""
+"""/memory shows what a persona knows, each fact with its source, to correct or to forget."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,7 +51,8 @@ class Rest(Struct):
     start: int
 
 
-ROW, MORE = ButtonKind("row", Listed), ButtonKind("more", Rest)
+ROW = ButtonKind("row", Listed)
+MORE = ButtonKind("more", Rest)
 
 
 @dataclass(eq=False, repr=False)
@@ -74,7 +75,8 @@ class Browser:
         self._show(press.chat, press.value.persona, press.value.start)
 
     def on_row(self, press: Press[Listed]) -> None:
-        chat, (persona, path, row) = press.chat, self._subject(press.value)
+        chat = press.chat
+        persona, path, row = self._subject(press.value)
         if row not in self.store.pages.read(path).rows():
             self.messenger.say(chat, tr("That has changed since. /memory shows it as it is now."))
         elif press.verb == "forget":
@@ -96,7 +98,8 @@ class Browser:
         return bool(own_words(batch) and self.messenger.kept(batch[0].message.chat, ROW, key))
 
     def correct(self, batch: Sequence[Received], key: str) -> None:
-        if listed := self.messenger.kept(chat := batch[0].message.chat, ROW, key):
+        chat = batch[0].message.chat
+        if listed := self.messenger.kept(chat, ROW, key):
             self.put_correction(chat, listed, own_words(batch))
 
     def put_correction(
@@ -104,7 +107,8 @@ class Browser:
     ) -> None:
         """The person's words become the row, and are logged as its source."""
         persona, path, row = self._subject(listed)
-        topic, today = _label(row), self.clock.now().date()
+        topic = _label(row)
+        today = self.clock.now().date()
         source = self.opener.record_aside(chat, persona, f"Correction of {topic}", words)
 
         def retire(page: Page) -> None:
@@ -114,25 +118,30 @@ class Browser:
         if not row.topic:
             self.store.pages.change(path, retire, f"Correct a fact in {source}")
         fact = Fact(topic, words, words, today, source)
-        Changes(self.notebook, persona, "" if is_silent else chat, source).put(
-            path, fact, row.section
-        )
+        changes = Changes(self.notebook, persona, "" if is_silent else chat, source)
+        changes.put(path, fact, row.section)
         self.store.markdown.new_edition()
 
     def _show(self, chat: str, name: str, start: int) -> None:
-        persona, pages = self.home.persona(name), self.store.pages
+        persona = self.home.persona(name)
+        pages = self.store.pages
         rows = [(path, row) for path in pages_of(pages, persona) for row in pages.read(path).rows()]
-        lines, buttons, place = [], [], None
-        for number, (path, row) in list(enumerate(rows, start=1))[start : start + _ROWS_SHOWN]:
-            if place is not (place := _PLACES[path == pages.profile, row.section]):
+        lines = []
+        buttons = []
+        last_place = None
+        end = start + _ROWS_SHOWN
+        for number, (path, row) in enumerate(rows[start:end], start=start + 1):
+            place = _PLACES[path == pages.profile, row.section]
+            if place is not last_place:
                 lines.append(f"**{place()}**")
+                last_place = place
             lines.append(f"{number}. {_in_short(row)}")
             listed = Listed(name, self.store.markdown.name(path), (row.section, row.text))
             key = self.messenger.keep(chat, ROW, listed)
             buttons.append(ROW.button(f"{number}. {_label(row)[:24]}", key))
-        if (start := start + _ROWS_SHOWN) < len(rows):
-            key = self.messenger.keep(chat, MORE, Rest(name, start))
-            buttons.append(MORE.button(tr("More ({count})", count=len(rows) - start), key))
+        if end < len(rows):
+            key = self.messenger.keep(chat, MORE, Rest(name, end))
+            buttons.append(MORE.button(tr("More ({count})", count=len(rows) - end), key))
         buttons.append(self.menus.button(chat, tr("🔥 Erase…"), ("erase",)))
         lines.append(tr("Choose one to correct or forget it.") if rows else _MEMORY_EMPTY())
         self.messenger.say(chat, "\n\n".join(lines), persona, buttons)

@@ -32,20 +32,20 @@ _STAMP = re.compile(r"\([^()]*\[\[.*?\]\][^()]*\)")
 
 @dataclass
 class Erasure:
-    """What would go. Making one changes nothing."""
+    """An erasure lists what would go. Making one changes nothing."""
 
     what: str
     conversation: str = ""
     phrases: list[str] = field(default_factory=list)
-    """Erased wherever they stand."""
+    """These are erased wherever they stand."""
     rows: list[Row] = field(default_factory=list)
     edits: dict[Path, Callable[[str], str]] = field(default_factory=dict)
     mentions: list[Path] = field(default_factory=list)
-    """The person's own documents, which are left alone."""
+    """These documents of the person's own are left alone."""
     is_by_words: bool = False
     """Neither a topic nor a conversation was named."""
     along: list[str] = field(default_factory=list)
-    """The lines of features' files that go with it, such as promises."""
+    """These lines of features' files go with it, such as promises."""
 
     @property
     def facts(self) -> list[Row]:
@@ -55,6 +55,11 @@ class Erasure:
     @property
     def sources(self) -> list[str]:
         return sorted({source for row in self.rows for source in row.sources[:1]})
+
+    def paths(self, store: Store) -> list[Path]:
+        """Returns the files that would change or go."""
+        log = store.logs.path(self.conversation)
+        return [log, *self.edits] if self.conversation and log.exists() else list(self.edits)
 
     def takes(self, words: str, source: str) -> bool:
         """A record goes whole, so a number that it shares with a fact is not enough."""
@@ -69,11 +74,12 @@ class Erasure:
         )
 
     def redact(self, text: str, is_source: bool = False) -> str:
-        """By sentence. Where a fact was told, what only resembles it goes too."""
+        """Removes whole sentences. Where a fact was told, what only resembles it goes too."""
         facts = [_telling_terms(row) for row in self.facts] if is_source else []
 
         def judge(sentence: re.Match[str]) -> str:
-            plain, words = comparable(sentence[0]), main_stems(sentence[0])
+            plain = comparable(sentence[0])
+            words = main_stems(sentence[0])
             is_telling = any(holds(plain, phrase) for phrase in self.phrases) or any(
                 (topic and topic <= words) or numbers & words or len(others & words) > 1
                 for topic, numbers, others in facts
@@ -106,22 +112,27 @@ def plan(store: Store, what: str, formats: Sequence[Format]) -> Erasure:
     else:
         erasure.rows = [row for row in everything if row.is_about(what)]
         if not erasure.rows:
-            erasure.phrases, erasure.is_by_words = [comparable(what)], True
+            erasure.phrases = [comparable(what)]
+            erasure.is_by_words = True
             erasure.rows = [r for r in everything if holds(comparable(r.text), comparable(what))]
     # A word or two could stand anywhere by chance.
     erasure.phrases += [p for row in erasure.facts for p in _phrases(row) if is_phrase(p)]
     shown = dict(files_of(formats, store.markdown.home))
     for path, edit in (*_editable(store, erasure), *_of_features(store, erasure, formats)):
-        if (edited := edit(text := read_text(path))) == text:
+        text = read_text(path)
+        edited = edit(text)
+        if edited == text:
             continue
         erasure.edits[path] = edit
         if path in shown:
-            before, after = (Counter(shown[path].contents(path, one)) for one in (text, edited))
+            before = Counter(shown[path].contents(path, text))
+            after = Counter(shown[path].contents(path, edited))
             erasure.along += [f"{path.stem}: {one}" for one in before - after if one]
     for pattern in _DOCUMENTS:
         for path in filter(Path.is_file, store.markdown.home.glob(pattern)):
             with suppress(FileError):
-                if path not in erasure.edits and erasure.redact(text := read_text(path)) != text:
+                text = read_text(path)
+                if path not in erasure.edits and erasure.redact(text) != text:
                     erasure.mentions.append(path)
     return erasure
 
@@ -145,7 +156,8 @@ def carry_out(store: Store, registry: Registry, erasure: Erasure) -> None:
 
 
 def _editable(store: Store, erasure: Erasure) -> Iterator[tuple[Path, Callable[[str], str]]]:
-    gone, sources = erasure.conversation, erasure.sources
+    gone = erasure.conversation
+    sources = erasure.sources
 
     def page(text: str) -> str:
         parsed = Page(text)
@@ -218,7 +230,8 @@ def _of_features(
 
 def _erase_in_database(store: Store, registry: Registry, erasure: Erasure) -> None:
     """The core's copies are short-lived, so all of them get the wider net. A reminder is not."""
-    if gone := erasure.conversation:
+    gone = erasure.conversation
+    if gone:
         said = [step.said for step in store.conversations.steps(gone)]
         said += _SENTENCE.findall("\n".join([*said, *store.logs.persons_words(gone)]))
         erasure.phrases += [comparable(words) for words in said if is_phrase(words)]
@@ -250,7 +263,8 @@ def _phrases(row: Row) -> list[str]:
 
 
 def _telling_terms(row: Row) -> tuple[set[str], set[str], set[str]]:
-    """A row's topic, numbers and other words, as whole stems."""
-    topic, claim = main_stems(row.topic), main_stems(_claim_and_quote(row))
+    """Returns a row's topic, numbers and other words, as whole stems."""
+    topic = main_stems(row.topic)
+    claim = main_stems(_claim_and_quote(row))
     numbers = {term for term in claim if term.isdigit()}
     return topic, numbers, claim - numbers

@@ -1,4 +1,4 @@
-"""Erasing for good from the phone, as `rada forget` does, after showing what will go."""
+"""Erases for good from the phone, as `rada forget` does, after showing what will go."""
 
 import asyncio
 import hashlib
@@ -34,8 +34,7 @@ class Eraser:
         store = self.store
         store.conversations.write_logs()
         erasure = await asyncio.to_thread(erase.plan, store, what, self.registry.formats)
-        log = store.logs.path(erasure.conversation)
-        paths = [*([log] if erasure.conversation and log.exists() else []), *erasure.edits]
+        paths = erasure.paths(store)
         if not paths:
             return Screen(tr("Nothing in memory matches {what}.", what=code(what)))
         names = [f"- {code(store.markdown.name(path))}" for path in paths]
@@ -54,11 +53,11 @@ class Eraser:
         erase.carry_out(store, self.registry, erasure)
         await asyncio.to_thread(self.recall.indexer.scrub)
         left = [f"- {code(store.markdown.name(path))}" for path in erasure.mentions]
-        kept = (
-            f"\n\n{tr('Left alone, as documents of yours:')}\n{first_lines(left)}" if left else ""
-        )
         done = tr("🔥 Erased from the files, the database and the search index.")
-        return Screen(f"{done} {_BEYOND()}{kept}")
+        text = f"{done} {_BEYOND()}"
+        if left:
+            text += f"\n\n{tr('Left alone, as documents of yours:')}\n{first_lines(left)}"
+        return Screen(text)
 
     async def keep(self, chat: str) -> Screen:
         return Screen(tr("Nothing was erased."))

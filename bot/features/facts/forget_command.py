@@ -1,4 +1,4 @@
-"""`rada forget`: erases a fact or a conversation, and says what is beyond its reach."""
+"""`rada forget` erases a fact or a conversation, and says what is beyond its reach."""
 
 import asyncio
 import shlex
@@ -27,9 +27,7 @@ def run(shell: Shell, arguments: Namespace) -> int:
     rada.migrate()
     rada.store.conversations.write_logs()
     erasure = erase.plan(rada.store, what, rada.registry.formats)
-    log = rada.store.logs.path(erasure.conversation)
-    paths = [*([log] if erasure.conversation and log.exists() else []), *erasure.edits]
-    names = [rada.store.markdown.name(path) for path in paths]
+    names = [rada.store.markdown.name(path) for path in erasure.paths(rada.store)]
     if not names:
         raise UsageError(f'Nothing in memory matches "{what}". /memory in a chat shows the topics.')
     for row in erasure.rows:

@@ -1,4 +1,4 @@
-"""Four questions that fill the profile. Code asks them, so they work with any model."""
+"""Four questions fill the profile. Code asks them, so they work with any model."""
 
 import re
 from collections.abc import Sequence
@@ -63,7 +63,9 @@ class Interview:
 
     def answer(self, batch: Sequence[Received], number: str) -> None:
         """The person's words become the row, and are logged as its source."""
-        chat, words, topic = batch[0].message.chat, own_words(batch), _QUESTIONS[int(number)][0]()
+        chat = batch[0].message.chat
+        words = own_words(batch)
+        topic = _QUESTIONS[int(number)][0]()
         persona = self.personas.get(self.personas.chosen(chat))
         source = self.opener.record_aside(chat, persona, topic, words)
         fact = Fact(topic, words[:_LONGEST], words[:_LONGEST], self.clock.now().date(), source)

@@ -1,4 +1,4 @@
-"""The recall tool."""
+"""The `recall` tool searches a persona's memory, or opens a link in it."""
 
 import re
 from dataclasses import dataclass
@@ -18,7 +18,8 @@ from state.logs import ID_PATTERN
 from state.store import Store
 from workspaces.boundaries import Level
 
-_MOST_PAGES, _MOST_CLOSED = 30, 2
+_MOST_PAGES = 30
+_MOST_CLOSED = 2
 _LINK = re.compile(rf"\[\[([^\[\]]+)\]\]|^\s*({ID_PATTERN})\s*$")
 
 
@@ -38,14 +39,17 @@ class Recalling:
         found = _LINK.search(query)
         link = (found[1] or found[2]).strip() if found else ""
         if re.fullmatch(r"\d{4}-\d\d", link):
-            query, link, since, until = query.replace(f"[[{link}]]", ""), "", link, link
+            query = query.replace(f"[[{link}]]", "")
+            since = until = link
+            link = ""
         first, last = _period(since, until)
         if not (query.strip() or first or last):
             raise ToolError("Give `query`, or a period with `since` and `until`.")
         if not link and not 1 <= page <= _MOST_PAGES:
             raise ToolError(f"`page` must be from 1 to {_MOST_PAGES}. Try a shorter period.")
         asked = (context.conversation.id, context.said[-1] if context.said else "")
-        wanted, trace = Query(query[:2000], context.now.date(), first, last, asked), Trace()
+        wanted = Query(query[:2000], context.now.date(), first, last, asked)
+        trace = Trace()
 
         def run() -> str:
             if link:
@@ -69,7 +73,8 @@ class Recalling:
         return links.open_note(self.home, self.memory, context.persona, link)
 
     def _search(self, context: ToolContext, query: Query, page: int, trace: Trace) -> str:
-        budget, presenter = context.budget, self.memory.presenter(context.persona)
+        budget = context.budget
+        presenter = self.memory.presenter(context.persona)
         hits = [
             hit
             for hit in self.memory.search(context.persona, query, page)

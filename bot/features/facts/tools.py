@@ -1,4 +1,4 @@
-"""remember and forget."""
+"""The `remember` and `forget` tools change a page's facts."""
 
 from typing import Literal
 
@@ -67,19 +67,13 @@ def remember(
             path = pages.profile if where == "profile" else pages.of(context.persona.name)
             changes.put(path, fact, "details" if where == "details" else "board", check_page)
         if inferred and not context.conversation.has_read_untrusted:
-            notebook.messenger.store.notes.set(
-                INFERRED_SAFELY, True, Row("board", str(fact)).digest
-            )
+            digest = Row("board", str(fact)).digest
+            notebook.messenger.store.notes.set(INFERRED_SAFELY, True, digest)
         return "Remembered."
 
     effects = Effects(Level.WRITE, is_lasting_memory=where in ("profile", "preferences"))
-    return Action(
-        effects,
-        tr("remember this, in {where}", where=tr(where)),
-        run,
-        block(f"{topic}: {text}"),
-        is_internal=True,
-    )
+    summary = tr("remember this, in {where}", where=tr(where))
+    return Action(effects, summary, run, block(f"{topic}: {text}"), is_internal=True)
 
 
 def forget(
@@ -99,11 +93,9 @@ def forget(
             raise ToolError(f"There is no topic {topic} there. `recall` finds the exact name.")
         return "Moved to Details." if to_details else "Forgotten. Logs still have what was said."
 
-    summary = (
-        tr("move {topic} to Details", topic=code(topic))
-        if to_details
-        else tr("forget {topic}", topic=code(topic))
-    )
+    summary = tr("forget {topic}", topic=code(topic))
+    if to_details:
+        summary = tr("move {topic} to Details", topic=code(topic))
     pages = notebook.messenger.store.pages
     is_shared = context.persona.shared_memory and bool(pages.read(pages.profile).rows(topic=topic))
     return Action(Effects(Level.WRITE, is_lasting_memory=is_shared), summary, run, is_internal=True)
@@ -135,8 +127,9 @@ def _check_inference(text: str, where: str) -> None:
 
 def _check_room(context: ToolContext, where: str, before: Page, after: Page) -> None:
     """A write that makes a full page no longer is let through."""
-    size, old_size = (context.budget.count(page.section("board")) for page in (after, before))
-    if size > max(limit := context.budget.page_limit(), old_size):
+    size = context.budget.count(after.section("board"))
+    limit = context.budget.page_limit()
+    if size > max(limit, context.budget.count(before.section("board"))):
         oldest = ", ".join([row.topic for row in before.rows(("board",)) if row.topic][:8])
         raise ToolError(
             f"Not stored: the {where} is full ({size} of {limit} tokens). Merge rows, or move some "

@@ -1,4 +1,4 @@
-"""An invoice's draft as YAML, and its sums, which are exact."""
+"""Reads an invoice's draft from YAML, and works out its sums exactly."""
 
 import re
 from collections import defaultdict
@@ -17,15 +17,18 @@ NUMBER = "[A-Za-z0-9-]{0,20}[0-9]"
 
 
 def _number(fields: Fields, key: str) -> Decimal:
-    found = cells.number(text := fields.text(key))
-    if len(readings := set(found.readings.values()) if found else set()) != 1:
+    text = fields.text(key)
+    found = cells.number(text)
+    readings = set(found.readings.values()) if found else set()
+    if len(readings) != 1:
         how = "can be read in two ways" if readings else "is no number"
         raise fields.error(key, f'"{text}" {how}. Write it like 1234.50.')
     return Decimal(readings.pop())
 
 
 def _day(fields: Fields, key: str) -> date:
-    if len(days := set(cells.moment(fields.text(key)).values())) != 1:
+    days = set(cells.moment(fields.text(key)).values())
+    if len(days) != 1:
         raise fields.error(key, "is no date with just one reading. Write it like 2027-03-11.")
     return date.fromisoformat(str(days.pop())[:10])
 
@@ -41,7 +44,7 @@ Lines = Annotated[tuple[str, ...], _lines]
 
 @cache
 def decimals_of(currency: str) -> int:
-    """How many a sum in it has. `currency` is its code, or a sign such as ¥."""
+    """Returns how many decimals a sum has. `currency` is a code, or a sign such as ¥."""
     from babel import Locale, numbers
 
     codes = {sign: code for code, sign in Locale("en").currency_symbols.items()}
@@ -54,7 +57,7 @@ class Item(Struct, frozen=True):
     quantity: Number = Decimal(1)
     unit: str = ""
     tax: Number = Decimal(0)
-    """In percent, on top of the price."""
+    """The tax is in percent, on top of the price."""
 
 
 class Invoice(Struct, frozen=True):
@@ -69,12 +72,11 @@ class Invoice(Struct, frozen=True):
     note: str = ""
     language: str = ""
     number: str = ""
-    """The first one of a sequence, or that of an invoice to correct."""
+    """The number begins a sequence, or names an invoice to correct."""
 
     def __post_init__(self) -> None:
-        if not 0 < len(self.items) <= 200 or any(
-            abs(i.price * i.quantity) > 10**13 for i in self.items
-        ):
+        is_huge = any(abs(item.price * item.quantity) > 10**13 for item in self.items)
+        if is_huge or not 0 < len(self.items) <= 200:
             raise Invalid("items", "must have from 1 to 200 items, with plain prices.")
         if not (self.seller and self.buyer):
             raise Invalid("seller", "and `buyer` each need a name.")
@@ -82,7 +84,7 @@ class Invoice(Struct, frozen=True):
             raise Invalid("number", "must end in a digit, like 2027-001.")
 
     def rounded(self, amount: Decimal) -> Decimal:
-        """To the currency's smallest unit."""
+        """Rounds to the currency's smallest unit."""
         return amount.quantize(Decimal(10) ** -decimals_of(self.currency), ROUND_HALF_UP)
 
     def net(self, item: Item) -> Decimal:
@@ -90,7 +92,7 @@ class Invoice(Struct, frozen=True):
 
     @property
     def taxes(self) -> dict[Decimal, tuple[Decimal, Decimal]]:
-        """For each rate, the base and the tax, which is rounded once."""
+        """Returns the base and the tax for each rate. Each tax is rounded once."""
         bases = defaultdict[Decimal, Decimal](Decimal)
         for item in self.items:
             bases[item.tax] += self.net(item)

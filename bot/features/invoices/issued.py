@@ -1,4 +1,4 @@
-"""Every number that has been issued, kept apart from the registers that people edit.
+"""Keeps every number that has been issued, apart from the registers that people edit.
 
 A line holds no name and no amount, so erasing never has a reason to touch it.
 """
@@ -33,7 +33,7 @@ class Issued:
     number: str
     day: date
     digest: str = ""
-    """Of the draft that it was made from, where that is known."""
+    """This is the digest of the draft that it was made from, where that is known."""
 
     def __str__(self) -> str:
         return f"{self.number} {self.day} {self.digest}".rstrip()
@@ -49,7 +49,7 @@ class IssuedNumbers:
     store: Store
 
     def all(self) -> list[Issued]:
-        """Oldest first, with a further entry for each correction. Raises FileError."""
+        """Returns the oldest first, with a further entry for each correction. Raises FileError."""
         kept = _parse(read_text(self.home.root / FILE))
         if copy := self._copy_outside():
             kept = list(dict.fromkeys([*kept, *_parse(read_text(copy))]))
@@ -62,7 +62,7 @@ class IssuedNumbers:
         return kept
 
     def made_in(self, folder: Path) -> list[Issued]:
-        """What a persona's register and its PDFs show, oldest first. Raises FileError."""
+        """Returns what a persona's register and its PDFs show, oldest first. Raises FileError."""
         today = datetime.now(self.home.settings.timezone).date()
         rows = REGISTER.layout.records("", read_text(named(folder, register.NAME)))
         listed = [Issued(row.id, row.day or today, row.digest) for row in rows]
@@ -88,7 +88,8 @@ class IssuedNumbers:
         text = _written(issued)
         self.store.markdown.change(self.home.root / FILE, lambda old: text, message)
         with suppress(OSError):  # The first invoice after a restore asks in any case.
-            if (copy := self._copy_outside()) and read_text(copy) != text:
+            copy = self._copy_outside()
+            if copy and read_text(copy) != text:
                 files.replace(copy, text, mode=0o600)
 
     def _copy_outside(self) -> Path | None:
@@ -124,7 +125,7 @@ def _written(issued: list[Issued]) -> str:
 
 
 def merge(base: str, ours: str, theirs: str) -> str:
-    """Every number of either side, even one that the other has deleted."""
+    """Keeps every number of either side, even one that the other has deleted."""
     return _written(list(dict.fromkeys([*_parse(theirs), *_parse(ours)])))
 
 

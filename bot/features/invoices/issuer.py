@@ -1,4 +1,4 @@
-"""The `make_invoice` tool. A number is given once, and a PDF is replaced only after a tap."""
+"""The `make_invoice` tool gives each number once, and replaces a PDF only after a tap."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -100,7 +100,7 @@ class Issuer:
     def _number(
         self, context: ToolContext, wanted: str, day: date, digest: str, known: list[Issued]
     ) -> tuple[str, str]:
-        """The invoice's number, and why the person must confirm it, if they must."""
+        """Returns the invoice's number, and why the person must confirm it, if they must."""
         # The same draft gives the same invoice, so that a second call uses up no number.
         same = _versions(known, wanted) if wanted else [i for i in known if i.digest == digest]
         if same:
@@ -181,7 +181,7 @@ def _require_issuing_machine(home: Home) -> None:
 
 
 def _read_draft(source: Path, today: date) -> tuple[Invoice, date]:
-    """The draft with its defaults filled in, and its day of issue."""
+    """Returns the draft with its defaults filled in, and its day of issue."""
     draft = typed.read(Fields.parse(read_text(source), source), Invoice)
     day = draft.issued or today
     language = draft.language.lower() or languages.current()

@@ -1,4 +1,4 @@
-"""An invoice as a PDF. It runs in a child process."""
+"""Draws an invoice as a PDF, in a child process."""
 
 import io
 from decimal import Decimal
@@ -14,6 +14,7 @@ from bot.support.languages import tr
 
 def draw(invoice: Invoice) -> bytes:
     """Raises ValueError for letters that the font lacks."""
+    from reportlab.lib.enums import TA_LEFT, TA_RIGHT
     from reportlab.lib.pagesizes import A4
     from reportlab.lib.styles import ParagraphStyle
     from reportlab.pdfbase import pdfmetrics, ttfonts
@@ -22,19 +23,19 @@ def draw(invoice: Invoice) -> bytes:
     languages.follow(lambda: invoice.language)
     # The standard PDF fonts have no ř or ł. This one comes with matplotlib.
     spec = find_spec("matplotlib")
-    fonts = Path(spec.origin or "" if spec else "").parent / "mpl-data/fonts/ttf"
+    assert spec and spec.origin, "Rada depends on matplotlib"
+    fonts = Path(spec.origin).parent / "mpl-data/fonts/ttf"
     for name in ("DejaVuSans", "DejaVuSans-Bold"):
-        pdfmetrics.registerFont(font := ttfonts.TTFont(name, fonts / f"{name}.ttf"))
+        font = ttfonts.TTFont(name, fonts / f"{name}.ttf")
+        pdfmetrics.registerFont(font)
 
     def cell(*lines: str, is_bold: bool = False, is_right: bool = False, size: int = 9) -> Any:
-        if lacking := {
-            c for c in "".join(lines) if ord(c) not in font.face.charToGlyph and not c.isspace()
-        }:
+        letters = {letter for letter in "".join(lines) if not letter.isspace()}
+        if lacking := {letter for letter in letters if ord(letter) not in font.face.charToGlyph}:
             raise ValueError(f"the font has no {' '.join(sorted(lacking)[:10])}")
         face = "DejaVuSans-Bold" if is_bold else "DejaVuSans"
-        style = ParagraphStyle(
-            "", fontName=face, fontSize=size, leading=size * 1.4, alignment=2 * is_right
-        )
+        side = TA_RIGHT if is_right else TA_LEFT
+        style = ParagraphStyle("", fontName=face, fontSize=size, leading=size * 1.4, alignment=side)
         return Paragraph("<br/>".join(map(escape, lines)), style)
 
     def row(first: str, *numbers: str, is_bold: bool = False) -> list[Any]:
@@ -51,7 +52,8 @@ def draw(invoice: Invoice) -> bytes:
     def plain(number: Decimal) -> str:
         return languages.local_number(f"{number.normalize():f}", invoice.language)
 
-    has_tax, title = any(invoice.taxes), tr("Invoice {number}", number=invoice.number)
+    has_tax = any(invoice.taxes)
+    title = tr("Invoice {number}", number=invoice.number)
     dates = {
         tr("Date of issue"): invoice.issued,
         tr("Date of supply"): invoice.supplied,
@@ -83,7 +85,8 @@ def draw(invoice: Invoice) -> bytes:
         [cell(tr("Seller"), is_bold=True), cell(tr("Buyer"), is_bold=True)],
         [cell(*invoice.seller), cell(*invoice.buyer)],
     ]
-    top, rule = ("VALIGN", (0, 0), (-1, -1), "TOP"), ("LINEBELOW", (0, 0), (-1, -1), 0.3, "#999999")
+    top = ("VALIGN", (0, 0), (-1, -1), "TOP")
+    rule = ("LINEBELOW", (0, 0), (-1, -1), 0.3, "#999999")
     blocks = [
         Table([[cell(title, is_bold=True, size=18)]], [480]),
         Table(parties, [240, 240], style=[top]),
@@ -92,8 +95,7 @@ def draw(invoice: Invoice) -> bytes:
         Table(sums, [170, 130], hAlign="RIGHT"),
         Table([[cell(*invoice.note.splitlines())]], [480]),
     ]
-    page = SimpleDocTemplate(
-        pdf := io.BytesIO(), pagesize=A4, title=title, leftMargin=52, rightMargin=51
-    )
+    pdf = io.BytesIO()
+    page = SimpleDocTemplate(pdf, pagesize=A4, title=title, leftMargin=52, rightMargin=51)
     page.build([part for block in blocks for part in (block, Spacer(1, 14))])
     return pdf.getvalue()

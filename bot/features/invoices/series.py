@@ -1,4 +1,4 @@
-"""The pattern that an invoice's number follows, and the number that comes next in it."""
+"""Finds the pattern that an invoice's number follows, and the number that comes next in it."""
 
 import re
 from collections.abc import Iterable
@@ -10,17 +10,17 @@ _LAST_DIGITS = re.compile(r"[0-9]+(?=[^0-9]*$)")
 
 @dataclass(frozen=True)
 class Number:
-    """An invoice's number, taken apart."""
+    """This is an invoice's number, taken apart."""
 
     text: str
     series: str
-    """The text with blanks for its count and its date, such as `FV{year}-{count}`."""
+    """The series is the text with blanks for its count and date, such as `FV{year}-{count}`."""
     count: int
     width: int
 
     @property
     def run(self) -> tuple[str, str]:
-        """What it shares with the numbers of the same series and period."""
+        """Returns what it shares with the numbers of the same series and period."""
         before, _, after = self.series.partition("{count}")
         start = len(_filled(before, date.max))
         end = start + self.width
@@ -40,7 +40,7 @@ def parse(text: str, issued: date) -> Number:
 
 
 def following(like: Number | None, issued: date, known: Iterable[Number]) -> str:
-    """The first free number after the highest of that series, in the period of `issued`."""
+    """Returns the first free number after the highest of that series, in the period of `issued`."""
     series = like.series if like else "{year}-{count}"
     width = like.width if like else 3
     before, _, after = series.partition("{count}")

@@ -140,7 +140,8 @@ def profile_lines(text: str) -> Iterator[Line]:
         is_old_value = block.section == "story" and (topic or block.sources)
         if title or is_old_value or not re.search(r"\w", plain):
             continue
-        if not topic and (labelled := _LABELLED.fullmatch(plain)):
+        labelled = _LABELLED.fullmatch(plain)
+        if labelled and not topic:
             topic, plain = labelled.groups()
         section: Section = "board" if block.section == "board" else "details"
         label = ", ".join(filter(None, (heading, topic))) or _topic_of(plain)
@@ -167,7 +168,7 @@ def _quote(row: Row) -> str:
 
 def _with_iso_dates(path: Path, text: str) -> str:
     """3/4/2025 is read as the file's other dates show, and is never guessed."""
-    found = [one for part in wiki.sections(text) if (one := _SLASHED.match(part.heading))]
+    found = list(filter(None, (_SLASHED.match(part.heading) for part in wiki.sections(text))))
     is_day_first = any(int(one[1]) > 12 for one in found)
     is_month_first = any(int(one[2]) > 12 for one in found)
     if found and is_day_first == is_month_first:

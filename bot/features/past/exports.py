@@ -38,9 +38,9 @@ class Chat:
     began: float
     messages: list[Message] = field(default_factory=list)
     memories: list[tuple[str, str]] = field(default_factory=list)
-    """What the program noted about the person, each with the message that it answered."""
+    """The program noted these about the person, each with the message that it answered."""
     profile: str = ""
-    """What the person wrote about themselves in its settings."""
+    """The person wrote this about themselves in the program's settings."""
 
     def add(self, at: float, is_person: bool, text: str) -> None:
         """A message with no time, or with an earlier one, gets the time of the one before."""
@@ -158,7 +158,8 @@ def _from_chatgpt(item: dict[str, Any]) -> Chat:
         text = "\n".join(filter(None, parts))
         to = message.get("recipient") or "all"
         is_hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
-        if to == "bio" and (said := [one.text for one in chat.messages if one.is_person]):
+        said = [one.text for one in chat.messages if one.is_person] if to == "bio" else []
+        if said:
             chat.memories.append((text or content.get("text") or "", said[-1]))
         elif role in ("user", "assistant") and to == "all" and not is_hidden:
             chat.add(_time(message.get("create_time")), role == "user", text)

@@ -21,7 +21,7 @@ from state.stems import SENTENCE
 from workspaces.text import FileError, read_text
 
 LEDGER = "state/imported.txt"
-"""What has come in, as digests. So what was erased does not come back with the next export."""
+"""It lists digests of what has come in, so that an export cannot bring back what was erased."""
 _NEW_SITTING = 3 * 3600
 _LOG_CHARACTERS = 900_000
 _ENTRY_CHARACTERS = 1200

@@ -1,4 +1,4 @@
-"""Imports from the phone. They wait in the database, and run one by one in a child process."""
+"""Imports from the phone wait in the database, and run one by one in a child process."""
 
 import asyncio
 import time
@@ -52,9 +52,9 @@ _SUGGEST = phrase(
 class Job(Struct, frozen=True):
     kind: Literal["import", "suggest", "review"]
     chat: str
-    """Empty for what the command line has left for the phone."""
+    """It is empty for what the command line has left for the phone."""
     persona: str
-    """The only persona that may recall it. Empty if all may."""
+    """Only this persona may recall it. It is empty if all may."""
     name: str = ""
     copy: str = ""
     facts: tuple[Proposed, ...] = ()

@@ -1,4 +1,4 @@
-"""What came of an import, and how that is told to the person."""
+"""An outcome is what came of an import, and can word that for the person."""
 
 from msgspec import Struct
 
@@ -18,7 +18,7 @@ class Outcome(Struct):
     conversations: int = 0
     entries: int = 0
     known: int = 0
-    """Conversations and entries that had been imported before."""
+    """This many conversations and entries had been imported before."""
     facts: list[Proposed] = []
     problems: list[str] = []
     is_cut_short: bool = False

@@ -1,4 +1,4 @@
-"""The part of `rada import` that takes old chats, a journal and a profile."""
+"""This part of `rada import` takes old chats, a journal and a profile."""
 
 import sys
 from argparse import Namespace

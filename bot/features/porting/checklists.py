@@ -32,7 +32,9 @@ def suggested_keys(text: str) -> list[str]:
     for line in filter(None, (line.strip(" -*\t") for line in text.split("\n"))):
         if interval := _EVERY.search(fold(line)):
             every = f"{(interval[1] or '1').strip()}{'m' if interval[2] == 'min' else 'h'}"
-        elif not line.startswith(("#", "<!--")) and (cron := _cron(fold(line))):
+        elif line.startswith(("#", "<!--")):
+            continue
+        elif cron := _cron(fold(line)):
             do = json.dumps(line, ensure_ascii=False)
             jobs.append(f'  - {{name: job-{len(jobs) + 1}, cron: "{cron}", do: {do}}}')
     beat = [f"every: {every or '1h'}"] if every or not jobs else []

@@ -68,7 +68,8 @@ def labelled(text: str) -> tuple[dict[str, str], str]:
         label = _LABEL.fullmatch(line)
         if line.startswith("# ") or _PLACEHOLDER.fullmatch(label[2] if label else line):
             continue
-        if label and (key := {"name": "title", "emoji": "emoji"}.get(label[1].strip().lower())):
+        key = label and {"name": "title", "emoji": "emoji"}.get(label[1].strip().lower())
+        if label and key:
             keys[key] = label[2].strip()
         kept.append(line)
     return keys, "\n".join(kept)

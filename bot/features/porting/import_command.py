@@ -42,7 +42,8 @@ def run(shell: Shell, arguments: Namespace) -> int:
     path = Path(arguments.path).expanduser().resolve()
     kind = arguments.kind
     may_be_past = kind != "persona" and (kind or path.is_file() or not layouts.has_personas(path))
-    if may_be_past and (sources := shell_import.sources_at(path, kind)):
+    sources = shell_import.sources_at(path, kind) if may_be_past else []
+    if sources:
         return shell_import.run(rada, sources, arguments)
     found, beside = layouts.find_personas(path)
     if arguments.name and len(found) > 1:
@@ -85,9 +86,8 @@ def _report(plan: Plan, found: layouts.Found) -> None:
     show(f"{found.path}: {found.layout} → workspaces/{plan.name}/\n")
     for source, target in sorted(plan.moves.items()):
         source = found.path.name if found.layout == layouts.PAGE else source
-        show(
-            f"  {source} → {target}" + (" (the old path is a link)" if source in plan.links else "")
-        )
+        is_link = source in plan.links
+        show(f"  {source} → {target}{' (the old path is a link)' if is_link else ''}")
     for source, why in sorted(plan.left.items()):
         show(f"  {source} is not taken: {why}.")
     mains = [path for path in plan.files if re.fullmatch(r"skills/[^/]+/SKILL\.md", path)]

@@ -16,13 +16,13 @@ class Plan:
     files: dict[str, bytes] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
     moves: dict[str, str] = field(default_factory=dict)
-    """Where each source file goes."""
+    """Each source file goes to its path here."""
     left: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     schedule: tuple[str, str] | None = None
-    """The keys proposed for HEARTBEAT.md, and its text with them switched on."""
+    """It holds the keys proposed for HEARTBEAT.md, and its text with them switched on."""
     state: dict[str, str] = field(default_factory=dict)
-    """The persona's page, logs and journal entries, from an export that has them."""
+    """These are the persona's page, logs and journal entries, from an export that has them."""
 
     def put(self, source: str, target: str, content: bytes | str) -> None:
         """Puts it under another name if that one is taken."""

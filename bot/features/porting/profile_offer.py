@@ -36,7 +36,7 @@ def offer_profile(reviews: Reviews, start: TurnStart) -> list[str]:
 
 
 def migrate_cards(store: Store) -> None:
-    """Turns a waiting card of the kind `profile`, as 86401eb stored it, into a review."""
+    """Turns a waiting card of the earlier kind `profile` into a review."""
     for row in store.buttons.all():
         if row.kind == "profile":
             old = json.loads(row.payload)

@@ -1,4 +1,4 @@
-"""The places that a post can go to. Each sends once, and says whether a further try is safe."""
+"""A destination sends a post once, and says whether a further try is safe."""
 
 import asyncio
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ class Keys(Struct, frozen=True):
     tool: str = ""
     text: str = "text"
     pictures: str = ""
-    """With `text`, the names of the tool's arguments."""
+    """This and `text` name the tool's arguments."""
     arguments: dict[str, str] = {}
 
     def __post_init__(self) -> None:
@@ -56,10 +56,10 @@ class Destination(Protocol):
         """For so many seconds, a second request with the same key posts nothing more."""
 
     def check(self, context: ToolContext, content: Content) -> None:
-        """Before the card. Raises ToolError."""
+        """It runs before the card is shown. Raises ToolError."""
 
     async def prepare(self, context: ToolContext, content: Content) -> None:
-        """All that can fail while nothing is uncertain. Raises ToolError."""
+        """Does all that can fail while nothing is uncertain. Raises ToolError."""
 
     async def send(self, context: ToolContext, content: Content) -> str:
         """Gives the post's address. Raises ToolError, NotNow or Uncertain."""

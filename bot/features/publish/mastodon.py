@@ -1,4 +1,4 @@
-"""A post on Mastodon, which drops a second request with the same Idempotency-Key for an hour."""
+"""Posts on Mastodon, which drops a second request with the same Idempotency-Key for an hour."""
 
 import asyncio
 import re

@@ -1,4 +1,4 @@
-"""An approved post: what the tap covered, and how far it has got at each destination."""
+"""An approved post holds what the tap covered, and how far it has got at each destination."""
 
 import hashlib
 from typing import Literal
@@ -9,13 +9,13 @@ from state.notes import Note, Notes
 
 State = Literal["waiting", "sending", "published", "failed", "uncertain", "held", "withdrawn"]
 STUCK = ("failed", "uncertain", "held")
-"""The states that only the person's tap leads out of."""
+"""Only the person's tap leads out of these states."""
 
 
 class Target(Struct):
     name: str
     address: str
-    """Where the name led at the tap."""
+    """The name led to this address at the tap."""
     state: State = "waiting"
     url: str = ""
     problem: str = ""
@@ -31,13 +31,13 @@ class Post(Struct):
     conversation: str
     text: str
     pictures: list[str]
-    """Copies in run/, where no persona can change them."""
+    """These are copies in run/, where no persona can change them."""
     at: float
     targets: list[Target]
     drafts: list[str] = []
-    """The persona's files that held the text at the tap."""
+    """These files of the persona's held the text at the tap."""
     tap: int = 0
-    """Rises with each Try again, so that one button cannot post a second time."""
+    """It rises with each Try again, so that one button cannot post a second time."""
 
     @property
     def is_over(self) -> bool:
@@ -57,7 +57,7 @@ class Post(Struct):
                 target.sent_at = target.not_before = target.tries = 0
 
     def key(self, target: Target) -> str:
-        """For the ledger, and for a server that drops a request that it has had."""
+        """The key serves the ledger, and a server that drops a request that it has had."""
         return hashlib.sha256(f"{self.id} {target.address}".encode()).hexdigest()[:32]
 
 
@@ -65,7 +65,7 @@ _POSTS = Note("posts", list[Post])
 
 
 class Posts:
-    """The approvals themselves. They are in the database, which no file edit can forge."""
+    """The approvals are in the database, which no file edit can forge."""
 
     def __init__(self, notes: Notes) -> None:
         self._notes = notes

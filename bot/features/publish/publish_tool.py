@@ -1,4 +1,4 @@
-"""The `publish` tool: one card for a text, its pictures, its destinations and its time."""
+"""The `publish` tool shows one card for a text, its pictures, its destinations and its time."""
 
 import re
 import secrets
@@ -22,7 +22,8 @@ from workspaces.boundaries import Level
 from workspaces.fields import key_name
 from workspaces.text import FileError, read_text
 
-_PICTURES, _PICTURE_BYTES = 4, 10_000_000
+_PICTURES = 4
+_PICTURE_BYTES = 10_000_000
 
 
 @dataclass(eq=False, repr=False)
@@ -41,43 +42,38 @@ class Approver:
         """Publish a finished post. to: destinations, with commas. when: as for remind, if not now.
         replaces: a waiting post's ID from PUBLISHED.md; with when: never, that one is withdrawn.
         """
-        sender, old = self.sender, self._waiting(context, replaces)
+        sender = self.sender
+        old = self._waiting(context, replaces)
         if old and when.strip().lower() == "never":
             return self._withdrawing(old)
         if not text.strip():
             raise ToolError("`text` is empty.")
-        chosen, content = self._chosen(to), Content(text, _pictures(context, pictures))
+        chosen = self._chosen(to)
+        content = Content(text, _pictures(context, pictures))
         for destination in chosen.values():
             destination.check(context, content)
-        at, trace = float(context.pins or _moment(context, when)), Trace()
+        at = float(context.pins or _moment(context, when))
+        trace = Trace()
         if at and at < context.now.timestamp() - 3600:
             raise ToolError(
                 Text("Its time has passed while the card waited. Call it again with a new one.")
             )
 
         def approved() -> Post:
-            if old and (still := sender.posts.find(old.id)):
+            still = old and sender.posts.find(old.id)
+            if still:
                 sender.view.withdraw(still)
-            name, talk = secrets.token_hex(4), context.conversation
-            copies = [
-                sender.home.run / "posts" / name / str(n) / p.name
-                for n, p in enumerate(content.pictures)
-            ]
-            for copy, picture in zip(copies, content.pictures, strict=True):
+            name = secrets.token_hex(4)
+            talk = context.conversation
+            copies = []
+            for number, picture in enumerate(content.pictures):
+                copy = sender.home.run / "posts" / name / str(number) / picture.name
                 files.replace(copy, picture.read_bytes())
+                copies.append(str(copy))
             targets = [Target(label, destination.address) for label, destination in chosen.items()]
             drafts = _drafts(context, text) if at else []
-            post = Post(
-                name,
-                talk.persona,
-                talk.chat,
-                talk.id,
-                text,
-                list(map(str, copies)),
-                at or context.now.timestamp(),
-                targets,
-                drafts,
-            )
+            due = at or context.now.timestamp()
+            post = Post(name, talk.persona, talk.chat, talk.id, text, copies, due, targets, drafts)
             sender.view.save(post)
             return post
 
@@ -93,15 +89,12 @@ class Approver:
 
         places = ", ".join(code(destination.address) for destination in chosen.values())
         details = [block(text), *self._warnings(text, chosen, old)]
-        summary = tr("publish this in {channel}", channel=places) + (
-            f", {self._describe(at)}" if at else ""
-        )
+        summary = tr("publish this in {channel}", channel=places)
+        if at:
+            summary += f", {self._describe(at)}"
+        why = tr("nothing is published without your approval")
         return Action(
-            Effects(
-                Level.EXTERNAL,
-                tuple(content.pictures),
-                asks_because=tr("nothing is published without your approval"),
-            ),
+            Effects(Level.EXTERNAL, tuple(content.pictures), asks_because=why),
             summary,
             schedule if at else send,
             "\n\n".join(details),
@@ -139,12 +132,13 @@ class Approver:
         return own.get(name)
 
     def _chosen(self, to: str) -> dict[str, Destination]:
-        known, chosen = self.sender.destinations(), dict[str, Destination]()
-        for word in re.split(r",| and ", to):
+        known = self.sender.destinations()
+        chosen: dict[str, Destination] = {}
+        for word in map(str.strip, re.split(r",| and ", to)):
             fitting = {
-                n: d
-                for n, d in known.items()
-                if word.strip() in ("", d.address) or key_name(word.strip()) == n
+                name: destination
+                for name, destination in known.items()
+                if word in ("", destination.address) or key_name(word) == name
             }
             if len(fitting) != 1:
                 listed = ", ".join(known) or "none"
@@ -177,7 +171,7 @@ class Approver:
 
 
 def is_redone(old: Arguments, new: Arguments) -> bool:
-    """Whether it is for the same place, and either at the same time or in much the same words."""
+    """Says whether it is for the same place, and at the same time or in much the same words."""
     whens = {str(one.get("when") or "now").strip().lower() for one in (old, new)}
     is_same_place = not (old.get("to") and new.get("to")) or is_alike(old["to"], new["to"])
     is_same_place |= old.get("to") == new.get("to")
@@ -185,7 +179,7 @@ def is_redone(old: Arguments, new: Arguments) -> bool:
 
 
 def _moment(context: ToolContext, when: str) -> float:
-    """0 for now."""
+    """Returns 0 for now."""
     if when.strip().lower() in ("", "now"):
         return 0
     try:
@@ -223,8 +217,6 @@ def _result(reached: list[Target]) -> str:
     if states.isdisjoint(("published", "waiting")) and reached:
         problem = Uncertain if "uncertain" in states else ToolError
         raise problem(reached[0].problem if len(reached) == 1 else lines)
-    return (
-        f"{lines}\nThe person has been told. Do not publish it again."
-        if states != {"published"}
-        else lines
-    )
+    if states == {"published"}:
+        return lines
+    return f"{lines}\nThe person has been told. Do not publish it again."

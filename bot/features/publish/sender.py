@@ -31,7 +31,8 @@ from state.conversations import Conversation
 from state.store import Store
 from workspaces.text import FileError, read_text
 
-_TRIES, _TOO_LATE = 6, 12 * 3600
+_TRIES = 6
+_TOO_LATE = 12 * 3600
 _WORDS = {
     "published": phrase("📣 Published, and checked: {url}"),
     "waiting": phrase("⏳ Not yet on {name}, and I will try again: {problem}"),
@@ -58,17 +59,17 @@ class Sender:
             name: TelegramChannel(self.home, at) for name, at in channels.items()
         }
         for name, keys in self.home.setting(DESTINATIONS).items():
-            found[name] = (
-                Mastodon(self.home, keys)
-                if keys.mastodon
-                else ThroughTool(self.prompts.registry, keys)
-            )
+            if keys.mastodon:
+                found[name] = Mastodon(self.home, keys)
+            else:
+                found[name] = ThroughTool(self.prompts.registry, keys)
         return found
 
     def erase(self, edit: Callable[[str], str]) -> None:
         """A post that would lose words goes no further."""
         for post in self.posts.all():
-            if (text := edit(post.text)) != post.text:
+            text = edit(post.text)
+            if text != post.text:
                 post.text = text
                 post.give_up()
                 self.view.save(post)
@@ -86,7 +87,7 @@ class Sender:
         await self.deliver(name)
 
     async def deliver(self, name: str, is_awaited: bool = False) -> list[Target]:
-        """Those that it has come to. The person hears of a failure only when it is final."""
+        """Returns the targets that it came to. The person hears of a failure only when final."""
         reached = []
         async with self._alone():
             post = self.posts.find(name)
@@ -99,21 +100,20 @@ class Sender:
         return reached
 
     async def _deliver_to(self, name: str, place: int) -> Target | None:
-        post, now = self.posts.find(name), self.messenger.clock.time()
-        if (
-            post is None
-            or (target := post.targets[place]).state not in ("waiting", "sending")
-            or now < target.not_before
-        ):
+        post = self.posts.find(name)
+        if post is None:
+            return None
+        target = post.targets[place]
+        now = self.messenger.clock.time()
+        if target.state not in ("waiting", "sending") or now < target.not_before:
             return None
         destination = self.destinations().get(target.name)
-        if target.sent_at and not (
-            destination and now - target.sent_at < destination.repeatable_for
-        ):
-            return self._record(
-                post, place, "uncertain", target.problem or tr("Rada was restarted while it ran")
-            )
-        if (reason := self._objection(post, target, destination)) or destination is None:
+        is_repeatable = destination and now - target.sent_at < destination.repeatable_for
+        if target.sent_at and not is_repeatable:
+            problem = target.problem or tr("Rada was restarted while it ran")
+            return self._record(post, place, "uncertain", problem)
+        reason = self._objection(post, target, destination)
+        if reason or destination is None:
             return self._record(post, place, "uncertain" if target.sent_at else "held", reason)
         context = self._context(post)
         content = Content(post.text, list(map(Path, post.pictures)), post.key(target))
@@ -121,9 +121,8 @@ class Sender:
             await destination.prepare(context, content)
             if not self._begin(name, place):
                 return None
-            return self._record(
-                post, place, "published", url=await destination.send(context, content)
-            )
+            url = await destination.send(context, content)
+            return self._record(post, place, "published", url=url)
         except (ToolError, OSError) as error:
             is_unsure = isinstance(error, Uncertain) or bool(target.sent_at)
             may_repeat = isinstance(error, NotNow) or (
@@ -134,7 +133,7 @@ class Sender:
             return self._record(post, place, state, retold(error), is_unsure=is_unsure)
 
     def _objection(self, post: Post, target: Target, destination: Destination | None) -> str:
-        """Why the tap no longer covers it."""
+        """Says why the tap does not cover it any more, if that is so."""
         if destination is None or destination.address != target.address:
             return tr("the destination has changed in rada.yaml since you approved it")
         try:
@@ -157,13 +156,15 @@ class Sender:
         return ""
 
     def _begin(self, name: str, place: int) -> bool:
-        """False if it has been withdrawn meanwhile."""
+        """Returns False if it has been withdrawn meanwhile."""
         with self.store.db.transaction():
             post = self.posts.find(name)
-            if post is None or (target := post.targets[place]).state == "withdrawn":
+            if post is None or post.targets[place].state == "withdrawn":
                 return False
+            target = post.targets[place]
             now = self.messenger.clock.now()
-            target.state, target.sent_at = "sending", target.sent_at or now.timestamp()
+            target.state = "sending"
+            target.sent_at = target.sent_at or now.timestamp()
             self.posts.save(post)
             self.store.ledger.reserve(post.key(target), 0, now, True)
             return self.store.ledger.advance(post.key(target), "attempted")
@@ -182,9 +183,12 @@ class Sender:
                 post = stored
             else:  # It has been withdrawn meanwhile.
                 post.give_up()
-            target, now = post.targets[place], self.messenger.clock.now()
+            target = post.targets[place]
+            now = self.messenger.clock.now()
             if target.state != "withdrawn" or state == "published":
-                target.state, target.problem, target.url = state, self.home.redact(problem), url
+                target.state = state
+                target.problem = self.home.redact(problem)
+                target.url = url
             target.not_before = now.timestamp() + 30 * 2 ** (target.tries % _TRIES)
             target.tries += 1
             if not is_unsure:
@@ -193,16 +197,10 @@ class Sender:
             outcome = "verified" if state == "published" else outcome
             self.store.ledger.advance(post.key(target), outcome, url)
             at = now.isoformat(timespec="seconds")
+            about = f"{post.id} {target.name}"
+            detail = url or target.problem
             self.store.audit.add(
-                Decision(
-                    at,
-                    post.persona,
-                    post.conversation,
-                    "publish",
-                    f"{post.id} {target.name}",
-                    outcome,
-                    url or target.problem,
-                )
+                Decision(at, post.persona, post.conversation, "publish", about, outcome, detail)
             )
             self.view.save(post)
         return target
@@ -234,7 +232,7 @@ class Sender:
 
     @asynccontextmanager
     async def _alone(self) -> AsyncIterator[None]:
-        """So that a post found as `sending` was left by a crash, and not by another process."""
+        """Locks out other processes, so that a post found as `sending` was left by a crash."""
         while (lock := files.try_lock(self.home.run / "publishing.lock")) is None:
             await asyncio.sleep(0.1)
         with lock:

@@ -1,4 +1,4 @@
-"""A post in a Telegram channel: sent once, and then checked."""
+"""Sends a post to a Telegram channel once, and then checks it."""
 
 import asyncio
 from contextlib import aclosing

@@ -1,4 +1,4 @@
-"""A post through an MCP server's tool, which the persona's boundaries must grant."""
+"""Posts through an MCP server's tool, which the persona's boundaries must grant."""
 
 import base64
 import json

@@ -53,7 +53,8 @@ class HeldSchedules:
 
     def _outward_work(self, name: str) -> list[str]:
         """A checklist only looks, unless it has tools that a grant or a level lets act unasked."""
-        heartbeat, rules = self.home.heartbeat(name), self.home.persona(name).boundaries
+        heartbeat = self.home.heartbeat(name)
+        rules = self.home.persona(name).boundaries
         if heartbeat.paused:
             return []
         held = []
@@ -65,5 +66,5 @@ class HeldSchedules:
 
 
 def _runs_programs(rules: Boundaries) -> bool:
-    """Whether it has the shell or an MCP tool. Boundaries that are broken may have either."""
+    """Says whether it has the shell or an MCP tool. Broken boundaries may have either."""
     return rules.is_broken or any(tool == "shell" or "." in tool for tool in rules.tools)

@@ -1,4 +1,4 @@
-"""What happened in a period: the stream's entries, and a repository's commits."""
+"""These tools tell what happened in a period: the stream's entries, and a repository's commits."""
 
 import os
 import re
@@ -17,7 +17,9 @@ from common.text import Text
 from state.stream import Stream
 from workspaces.boundaries import Level
 
-_COMMITS, _CHARACTERS, _DIFF = 2000, 2_000_000, 3000
+_COMMITS = 2000
+_CHARACTERS = 2_000_000
+_DIFF = 3000
 _DIFFS = [
     *("--patch", "--unified=1", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-color"),
     *("--submodule=short", "--src-prefix=a/", "--dst-prefix=b/"),
@@ -32,7 +34,8 @@ def read_journal(
     """
     if not context.persona.shared_memory:
         raise Refused(Text("It has `shared_memory: false` in its AGENTS.md."))
-    zone, size = context.zone, context.budget.result_characters()
+    zone = context.zone
+    size = context.budget.result_characters()
     first, last = (
         f"{at.astimezone(zone):%Y-%m-%dT%H-%M-%S}" for at in period_of(context, start, end)
     )
@@ -83,13 +86,16 @@ def git_log(
 
 
 def _head_of(command: list[str], path: str) -> str:
-    env, pipe = {"PATH": os.environ.get("PATH", "")}, subprocess.PIPE
+    env = {"PATH": os.environ.get("PATH", "")}
+    pipe = subprocess.PIPE
     with subprocess.Popen(
         command, env=env, stdout=pipe, stderr=subprocess.DEVNULL, encoding="utf-8", errors="replace"
     ) as git:
-        (timer := threading.Timer(60, git.kill)).start()
+        timer = threading.Timer(60, git.kill)
+        timer.start()
         output = git.stdout.read(_CHARACTERS) if git.stdout else ""
-        if is_full := len(output) >= _CHARACTERS:
+        is_full = len(output) >= _CHARACTERS
+        if is_full:
             git.kill()
         status = git.wait()
         timer.cancel()
@@ -99,7 +105,7 @@ def _head_of(command: list[str], path: str) -> str:
 
 
 def _open_parts(context: ToolContext, folder: Path, commit: str) -> str:
-    """Without the diffs of files that the persona may not read."""
+    """Leaves out the diffs of files that the persona may not read."""
     title, *parts = re.split(r"(?m)^(?=diff --git )", commit)
     for part in parts:
         name = re.match(r"diff --git a/(.+) b/\1\n", part)

@@ -77,17 +77,17 @@ class Waker:
 
     def open(self, wake: Wake) -> int | None:
         now = envelope.when(self.clock.now())
-        if wake.cause == "job" and (run := JobRun.load(wake.job)):
-            period = (
-                f"It covers from {run.start} until, and not including, {run.end}.\n"
-                if run.start
-                else ""
-            )
+        run = JobRun.load(wake.job) if wake.cause == "job" else None
+        if run:
+            period = ""
+            if run.start:
+                period = f"It covers from {run.start} until, and not including, {run.end}.\n"
             text = _PROMPTS["job"].format(
                 now=now, name=as_text(run.name), period=period, do=as_text(run.do)
             )
             return self.opener.for_wake(wake, text, run.do)
-        if wake.cause != "heartbeat" or not (task := self.home.heartbeat(wake.persona).checklist):
+        task = self.home.heartbeat(wake.persona).checklist if wake.cause == "heartbeat" else ""
+        if not task:
             return None
         text = _PROMPTS["heartbeat"].format(now=now, checklist=as_text(task))
         return self.opener.for_wake(wake, text, task)
@@ -102,24 +102,25 @@ class Waker:
 
     def settle(self, ended: WakeEnded) -> None:
         talk = ended.conversation
-        run, subject = JobRun.load(talk.job), f"heartbeat:{talk.persona}"
+        run = JobRun.load(talk.job)
+        subject = f"heartbeat:{talk.persona}"
         if run and run.is_task:
             return
         if isinstance(ended.error, Spent):
             self.spend.pause_background(talk.chat, ended.error)
         elif ended.error and run:
-            self.jobs.failed(
-                talk.chat, talk.persona, run, failures.in_a_line(self.home, ended.error)
-            )
+            reason = failures.in_a_line(self.home, ended.error)
+            self.jobs.failed(talk.chat, talk.persona, run, reason)
         elif ended.error:
             text = _HEARTBEAT_FAILED(reason=failures.reason(self.home, ended.error))
             text += failures.details(self.home, ended.error)
             persona = self.home.persona(talk.persona)
             self.messenger.say_once(talk.chat, subject, text, persona, "failed")
-        elif ended.has_answered and run and (reason := self._failure(talk)):
-            self.jobs.failed(talk.chat, talk.persona, run, reason)
         elif ended.has_answered and run:
-            self.jobs.succeeded(talk.persona, run)
+            if reason := self._failure(talk):
+                self.jobs.failed(talk.chat, talk.persona, run, reason)
+            else:
+                self.jobs.succeeded(talk.persona, run)
         elif ended.has_answered:
             self.messenger.forget_said(subject)
         if not run:
@@ -145,8 +146,11 @@ def fail_job(context: ToolContext, reason: str) -> Action:
 
 def notify(messenger: Messenger, announcer: Announcer, context: ToolContext, text: str) -> Action:
     """Message the person during a heartbeat. In a chat, just answer."""
-    cleaned, persona, talk = clean(text), context.persona, context.conversation
-    if not (notice := cleaned.text) or cleaned.calls or cleaned.has_broken_call:
+    cleaned = clean(text)
+    persona = context.persona
+    talk = context.conversation
+    notice = cleaned.text
+    if not notice or cleaned.calls or cleaned.has_broken_call:
         raise ToolError("Not sent: there is nothing in it. With nothing to say, call no tool.")
     words = " ".join(re.findall(r"\w+|[^\x00-\x7f]", comparable(notice)))
     # A job was asked for, so it may say what it said last time, and always gets one notice.

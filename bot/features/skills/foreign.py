@@ -41,16 +41,14 @@ def adapted(files: Mapping[str, bytes], place: str, source: str, today: date) ->
 def _apart(key: re.Match[str]) -> str:
     """Another program's key, such as `trigger`, must not pass for a slip in one of Rada's."""
     name = key[0].lower()
-    is_near = name not in _POLISH.values() and get_close_matches(
-        name, _POLISH.values(), cutoff=0.85
-    )
+    own = _POLISH.values()
+    is_near = name not in own and get_close_matches(name, own, cutoff=0.85)
     return f"as_imported_{key[0]}" if is_near else key[0]
 
 
 def origin_record(source: str, today: date) -> bytes:
-    return yaml.safe_dump(
-        {"source": source, "copied": today}, allow_unicode=True, width=4096
-    ).encode()
+    record = {"source": source, "copied": today}
+    return yaml.safe_dump(record, allow_unicode=True, width=4096).encode()
 
 
 def origin_of(skill: Skill) -> str:
@@ -59,21 +57,16 @@ def origin_of(skill: Skill) -> str:
 
 
 def slug(name: str) -> str:
-    return (
-        re.sub(r"[^a-z0-9]+", "-", fold(name))[:60].strip("-")
-        or f"skill-{crc32(name.encode()):08x}"
-    )
+    plain = re.sub(r"[^a-z0-9]+", "-", fold(name))[:60].strip("-")
+    return plain or f"skill-{crc32(name.encode()):08x}"
 
 
 def by_specification(skill: Skill, name: str) -> str:
     keys: dict[str, object] = {"name": name, "description": skill.description[:1024] or name}
     front, body = split_page(skill.text)
     # Where earlier imports have written the folder's name in the place of {baseDir}.
-    body = re.sub(
-        rf"(?<![\w/.]){re.escape(f'skills/{skill.path.parent.name}/')}",
-        f".agents/skills/{name}/",
-        body,
-    )
+    folder = re.escape(f"skills/{skill.path.parent.name}/")
+    body = re.sub(rf"(?<![\w/.]){folder}", f".agents/skills/{name}/", body)
     fields = Fields.parse(front or "", skill.path)
     metadata = {}
     for key, longest in (("license", 1000), ("compatibility", 500), ("allowed-tools", 1000)):

@@ -48,12 +48,13 @@ def propose_skill(
         triggers = list(known.triggers) if known else []
     if triggers:
         keys["triggers"] = triggers
+    summary = tr("add the skill {name}", name=code(name))
+    if known:
+        summary = tr("correct the skill {name}", name=code(name))
     return _proposal(
         store,
         context,
-        tr("correct the skill {name}", name=code(name))
-        if known
-        else tr("add the skill {name}", name=code(name)),
+        summary,
         {path: _with_front_matter(keys, body)},
         then=lambda: approvals.approve(path, read_text(path)),
         # A version that was never approved must not hide in the diff's unchanged lines.
@@ -154,15 +155,14 @@ def _proposal(
     markdown = store.markdown
     folder = context.persona.folder
     for path, text in files.items():
-        if len(text) > _LONGEST and path.is_relative_to(folder):
+        if not path.is_relative_to(folder):
+            continue
+        if len(text) > _LONGEST:
             raise ToolError(f"That is over {_LONGEST:,} characters. Shorten it.")
-        if path.is_relative_to(folder):
-            place = context.paths.locate(str(path))
-            if place != context.paths.folder / path.relative_to(folder) or context.paths.is_never(
-                place
-            ):
-                problem = Text("{path} is a link, or under `never`.", path=path.relative_to(folder))
-                raise Refused(problem)
+        inner = path.relative_to(folder)
+        place = context.paths.locate(str(path))
+        if place != context.paths.folder / inner or context.paths.is_never(place):
+            raise Refused(Text("{path} is a link, or under `never`.", path=inner))
     found = {path: markdown.read(path) for path in files}
     before = shown_from or found
     # An index or another section is rebuilt from the file as it is, so an edit there does no harm.

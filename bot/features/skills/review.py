@@ -33,7 +33,7 @@ _SKILL_DENIED = phrase("❌ It stays inactive. /pending asks again.")
 
 class Shown(Struct):
     key: str
-    """`skill:` and the file's name in the home."""
+    """The key is `skill:` and the file's name in the home."""
     text: str
 
 

@@ -44,10 +44,8 @@ def run(shell: Shell, arguments: Namespace) -> int:
     if arguments.action == "list":
         for label, skill in known.items():
             state = "approved" if rada.skills.is_approved(skill) else "WAITING"
-            show(
-                f"{label:<32} {state:<9}"
-                + (f" from {foreign.origin_of(skill)}" if skill.is_copied else "")
-            )
+            origin = f" from {foreign.origin_of(skill)}" if skill.is_copied else ""
+            show(f"{label:<32} {state:<9}{origin}")
     elif not arguments.what:
         raise UsageError(f"Say which, as in: rada skills {arguments.action} NAME")
     elif arguments.action == "add":

@@ -34,7 +34,7 @@ class Match:
     skill: Skill
     why: str
     left_out: str = ""
-    """Why its body is not loaded all the same."""
+    """This says why its body is not loaded all the same."""
 
     @property
     def explanation(self) -> str:
@@ -71,8 +71,8 @@ def matching_skills(
         elif size > room:
             matches.append(Match(skill, why, f"it has {size} tokens, and {room} are left"))
         else:
-            places = places - 1
-            room = room - size
+            places -= 1
+            room -= size
             matches.append(Match(skill, why))
     return matches
 
@@ -95,9 +95,5 @@ def use_skill(context: ToolContext, name: str) -> Action:
         raise ToolError(
             f"There is no such approved skill. You have: {', '.join(skills) or manual.NAME}."
         )
-    return Action(
-        Effects(Level.READ),
-        tr("read {name}", name=code(name)),
-        lambda: text,
-        is_internal=True,
-    )
+    summary = tr("read {name}", name=code(name))
+    return Action(Effects(Level.READ), summary, lambda: text, is_internal=True)

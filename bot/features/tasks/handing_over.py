@@ -63,10 +63,8 @@ def handoff(
 
     def run() -> str:
         stem = f"{context.now:%F}-{command_for(title[:80]).replace('_', '-')}"
-        names = numbered(stem, ".md")
-        free = next(
-            p for p in map((receiver.folder / "tasks").joinpath, names) if not os.path.lexists(p)
-        )
+        places = (receiver.folder / "tasks" / name for name in numbered(stem, ".md"))
+        free = next(path for path in places if not os.path.lexists(path))
 
         messenger.store.markdown.change(
             free, lambda _: text, f"Hand over a task in {context.conversation.id}"

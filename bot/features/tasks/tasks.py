@@ -25,7 +25,7 @@ from workspaces.tasks import Task, load_task, load_tasks
 from workspaces.text import FileError
 
 GIVEN = Note("task", tuple[str, ...])
-"""The sources that were stale when a task was last shown to its persona."""
+"""These sources were stale when a task was last shown to its persona."""
 _TASKS_DONE = phrase("Done: {count}.")
 _STALE = phrase("⚠️ Stale: {sources} changed.")
 
