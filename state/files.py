@@ -4,6 +4,7 @@ import fcntl
 import itertools
 import os
 import secrets
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,6 +40,17 @@ def replace(
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)
     return written
+
+
+def as_saved(path: Path, text: str) -> str:
+    """Keeps a table's line ends, and gives it the mark by which a spreadsheet reads UTF-8."""
+    if path.suffix.lower() != ".csv" or not (text and path.exists()):
+        return text
+    data = path.read_bytes()
+    is_plain_utf8 = data.decode(errors="ignore").encode() == data and not data.startswith(BOM_UTF8)
+    if b"\r\n" in data:
+        text = text.replace("\n", "\r\n")
+    return text if is_plain_utf8 else f"\ufeff{text}"
 
 
 def numbered(stem: str, suffix: str = "") -> Iterator[str]:

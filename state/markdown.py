@@ -45,6 +45,8 @@ class MarkdownFiles:
                 after = edit(before)
                 if after == before:
                     return
+                before = files.as_saved(path, before)
+                after = files.as_saved(path, after)
                 if written := files.replace(path, after, expecting=stamp):
                     break
             self._notes.set(_STAMP, written, self.name(path))

@@ -15,13 +15,18 @@ _CALENDAR_RULE = re.compile(
     r"(?:DTSTART[:=](?P<start>\d{8}T\d{6})[\s;]+)?(?:RRULE:)?(?P<parts>[A-Z]+=[\w,;=+-]+)"
 )
 _UNTIL = re.compile(r";?UNTIL=(\d{8})(T\d{6})?(Z?)")
-_HOURLY = re.compile(r"\S+ \* |.*FREQ=(HOURLY|MINUTELY)")
+_HOURLY = re.compile(r"\S+ \*(/\d+)? |.*FREQ=(HOURLY|MINUTELY)")
 _CYCLE = 400
 """The calendar repeats after so many years."""
 
 
 def is_calendar_rule(rule: str) -> bool:
     return "FREQ=" in rule.upper()
+
+
+def is_hourly(rule: str) -> bool:
+    """Says whether it fires by the hour or the minute, and so has no time of day."""
+    return bool(_HOURLY.match(rule.upper()))
 
 
 def split_start(rule: str) -> tuple[datetime | None, str]:
@@ -79,7 +84,7 @@ def carried_over(rule: str, moment: datetime, zone: tzinfo | None) -> datetime:
     repeats it. A rule that fires every hour has no such time, and goes on from the same instant.
     """
     instant = moment.astimezone(zone)
-    if instant.utcoffset() == moment.utcoffset() or _HOURLY.match(rule.upper()):
+    if instant.utcoffset() == moment.utcoffset() or is_hourly(rule):
         return instant
     return moment.replace(tzinfo=zone)
 

@@ -3,9 +3,9 @@
 import asyncio
 from argparse import Namespace
 
-from bot.api.terminal import UsageError, find_persona, require_free_name
+from bot.api.terminal import UsageError, find_persona, show
 from bot.app.features import build
-from bot.core.persona_rename import rename
+from bot.core.persona_rename import has_belongings, rename, why_not_to
 from bot.home.home import Home
 from workspaces.persona import command_for
 
@@ -17,18 +17,18 @@ def run(home: Home, arguments: Namespace) -> int:
     new = arguments.new
     if home.find_persona(old) or not home.find_persona(new):
         old = find_persona(home, old)
-        require_free_name(home, new, list(parts.registry.commands))
+        if problem := why_not_to(home, parts.store, parts.registry, new):
+            raise UsageError(problem)
     else:
         new = find_persona(home, new)
-        logs = parts.store.logs
-        has_logs = any(logs.persona_of(path.stem) == old for path in logs.all())
-        records = (one for book in parts.registry.books.values() for one in book.all())
-        has_records = any(one.origin.persona == old for one in records)
-        if not (has_logs or has_records or parts.store.pages.of(old).exists()):
+        if not has_belongings(parts.store, parts.registry, old):
             raise UsageError(
                 f'Nothing in the home belongs to "{old}". Give its folder\'s old name.'
             )
-    count = rename(home, parts.store, parts.registry, old, new)
+    outcome = rename(home, parts.store, parts.registry, old, new)
     asyncio.run(parts.committer.commit_queued())
-    print(f"{old} is now /{command_for(new)}, with its page, reminders, grants and logs ({count}).")
-    return 0
+    command = command_for(new)
+    print(f"{old} is now /{command}, with its page, reminders, grants and logs ({outcome.logs}).")
+    for problem in outcome.left:
+        show(problem)
+    return int(bool(outcome.left))

@@ -1,8 +1,11 @@
 """Renames a persona. Each step is safe to repeat, and the next start goes on after a kill."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from bot.core.events import Renamed
 from bot.core.formats import Format, files_of
@@ -10,19 +13,45 @@ from bot.core.registry import Registry
 from bot.gate.imported import UNSEEN
 from bot.home import edit
 from bot.home.home import Home
+from bot.support.languages import phrase, retold, tr
 from state import files, logs, rename_rows, stream
 from state.merges import merge_page
 from state.notes import Note
 from state.store import Store
 from workspaces.folders import named
 from workspaces.frontmatter import split_page
-from workspaces.text import read_text
+from workspaces.text import FileError, read_text
 
 _UNDER_WAY = Note("renaming", tuple[str, str])
+_LEFT = phrase("One file still has the old name: {problem} Then run: rada rename {old} {new}")
 
 
-def rename(home: Home, store: Store, registry: Registry, old: str, new: str) -> int:
-    """Works after its folder has been renamed by hand too. Returns the number of its logs."""
+class Outcome(NamedTuple):
+    logs: int
+    left: list[str]
+    """Says for each file that could not be read what the person should do."""
+
+
+def has_belongings(store: Store, registry: Registry, name: str) -> bool:
+    """Says whether a page, a record or a log has that name, though no persona may."""
+    records = (one for book in registry.books.values() for one in book.all())
+    if store.pages.of(name).exists() or any(one.origin.persona == name for one in records):
+        return True
+    return any(store.logs.persona_of(path.stem) == name for path in store.logs.all())
+
+
+def why_not_to(home: Home, store: Store, registry: Registry, name: str) -> str:
+    """A persona must not come by what was told to another, whose folder has been deleted."""
+    problem = home.why_not_a_name(name, registry.commands)
+    if problem or not has_belongings(store, registry, name):
+        return problem
+    return tr(
+        'The name "{name}" is taken, and nothing is overwritten. Give another name.', name=name
+    )
+
+
+def rename(home: Home, store: Store, registry: Registry, old: str, new: str) -> Outcome:
+    """Works after its folder has been renamed by hand too."""
     store.notes.set(_UNDER_WAY, (old, new))
     with store.db.transaction():
         store.conversations.write_logs()
@@ -32,43 +61,64 @@ def rename(home: Home, store: Store, registry: Registry, old: str, new: str) -> 
         rename_rows.rename_persona(store.db, home.workspaces, old, new, [one.name for one in notes])
         registry.emit(Renamed(old, new))
         _move_page(store, old, new)
-    count = _rename_in_files(home, store, registry.formats, old, new)
+    outcome = _rename_in_files(home, store, registry.formats, old, new)
     with store.db.transaction():
         store.commits.later(f"Rename {old} to {new}")
         store.notes.set(_UNDER_WAY, None)
-    return count
+    return outcome
 
 
 def finish_rename(home: Home, store: Store, registry: Registry) -> None:
-    if names := store.notes.get(_UNDER_WAY):
+    names = store.notes.get(_UNDER_WAY)
+    if names and all(map(home.has_persona, names)):
+        store.notes.set(_UNDER_WAY, None)  # The old name is another persona's by now.
+    elif names:
         rename(home, store, registry, *names)
 
 
 def _rename_in_files(
     home: Home, store: Store, formats: Sequence[Format], old: str, new: str
-) -> int:
+) -> Outcome:
+    left = []
+
+    @contextmanager
+    def one_file() -> Iterator[None]:
+        """A running Rada waits for one file at most, and a broken one holds up no other."""
+        try:
+            with store.db.transaction():
+                yield
+        except FileError as error:
+            left.append(_LEFT(problem=retold(error), old=old, new=new))
+
+    def rewrite(path: Path, renamed: Callable[[str], str]) -> None:
+        with one_file():
+            before = read_text(path)
+            if old in before and renamed(before) != before:
+                files.replace(path, files.as_saved(path, renamed(before)))
+
+    if (home.settings.default_persona or "coach").lower() == old.lower():
+        with one_file():
+            edit.set_default_persona(home.settings_file, new)
     own = [path for path in store.logs.all() if store.logs.persona_of(path.stem) == old]
     for path in own:
-        with store.db.transaction():  # One at a time, so that a running Rada does not wait.
-            files.replace(path, logs.renamed(read_text(path), new))
+        rewrite(path, lambda text: logs.renamed(text, new))
     for month in store.stream.months():
-        with store.db.transaction():
-            if (text := stream.renamed(before := read_text(month), old, new)) != before:
-                files.replace(month, text)
+        rewrite(month, lambda text: stream.renamed(text, old, new))
     for path, kind in files_of(formats, home.root):
-        with store.db.transaction():
-            if (text := kind.rename(path, before := read_text(path), old, new)) != before:
-                files.replace(path, text)
-    word = rf"(?<![\w./-]){re.escape(old)}(?![\w./-])"
+        rewrite(path, partial(_renamed, kind, path, old, new))
+    in_value = partial(re.sub, rf"(?<![\w./-]){re.escape(old)}(?![\w./-])", new)
     for name in home.persona_names():
         folder = home.workspaces / name
-        _edit_key(named(folder, "BOUNDARIES.md"), "handoff.to", lambda t: re.sub(word, new, t))
-        for task in folder.glob("tasks/*.md"):
-            _edit_key(task, "from", lambda text: re.sub(word, new, text))
-    if (home.settings.default_persona or "coach").lower() == old.lower():
-        edit.set_default_persona(home.settings_file, new)
+        keys = {named(folder, "BOUNDARIES.md"): "handoff.to"}
+        for path, key in (keys | dict.fromkeys(folder.glob("tasks/*.md"), "from")).items():
+            with one_file():
+                _edit_key(path, key, in_value)
     store.markdown.new_edition()
-    return len(own)
+    return Outcome(len(own), left)
+
+
+def _renamed(kind: Format, path: Path, old: str, new: str, text: str) -> str:
+    return kind.rename(path, text, old, new)
 
 
 def _move_page(store: Store, old: str, new: str) -> None:

@@ -15,9 +15,7 @@ Redoes = Callable[[Arguments, Arguments], bool]
 have the same target."""
 
 # In English, Czech and Polish, without accents.
-_ADDS = re.compile(
-    r"^\W*and\b|\b(also|another|as well|one more|too\W*$|tak[eyz]e?|jes(te|zcze)|tez|dalsi)\b"
-)
+_ADDS = re.compile(r"\b(also|another|as well|one more|too\W*$|tak[eyz]e?|jes(te|zcze)|tez|dalsi)\b")
 _REJECTS = re.compile(
     r"^\W*(no|nope|not|ne|nie|wait|oops|sorry)\b"
     r"|\b(re(do|write|word|phrase)|instead|rather|actually|change|fix|wrong|make (it|that)|again"
@@ -34,14 +32,14 @@ def is_new_version(
     if rejection := _REJECTS.search(words):
         is_added = rejection.start() > 0 and _ADDS.search(words)
         return not is_added and (is_last_card or redoes(old, new))
-    if is_addition(words) or not redoes(old, new):
+    if words.startswith("and ") or is_addition(words) or not redoes(old, new):
         return False
     return SequenceMatcher(None, _content(old), _content(new)).ratio() > 0.85
 
 
 def is_addition(words: str) -> bool:
     """Whether the person asks for one more, and not for a change."""
-    return bool(_ADDS.search(fold(words)))
+    return bool(_ADDS.search(fold(words))) and not _REJECTS.search(fold(words))
 
 
 def _content(arguments: Arguments) -> str:

@@ -10,6 +10,7 @@ from bot.support.markup import code
 from bot.support.plain_times import DAYS, NotUnderstood, Said
 from workspaces import cron
 from workspaces.fields import parse_duration
+from workspaces.text import fold
 
 _FORMS = (
     "write the time like 90m, 2027-01-05T08:00, tomorrow at 8:00, Friday at 5pm, Tuesdays and "
@@ -20,6 +21,12 @@ _CRON = re.compile(r"[\d*,/-]+ [\d*,/-]+ [\d*,/L-]+W? \S+ \S+", re.IGNORECASE)
 _EVERY_FEW = re.compile(
     r"FREQ=(?P<unit>DAILY(?!.*BY)|WEEKLY);INTERVAL=(?P<count>\d+)(?:;BYDAY=(?P<days>[A-Z,]+))?"
 )
+_DAY_WORDS = (
+    ("day after tomorrow", "day after tomorrow|pozitri|pojutrze", 2),
+    ("tomorrow", "tomorrow|zitr|zejtra|jutr", 1),
+    ("today", "today|dnes|dzis", 0),
+)
+"""Each as a tool takes it, as the person may have written it, and how many days ahead it is."""
 _MOST_FIRINGS = 1000
 _EARLIEST_MORNING = time(6)
 """A bare hour before this one is as likely to be in the afternoon."""
@@ -56,6 +63,16 @@ def resolve(when: str, now: datetime, old: When | None = None, usual: time | Non
         return When(_after(found.first, timedelta(), now.tzinfo), found.rule, found.is_whole_day)
     except (NotUnderstood, OverflowError):
         raise ValueError(_FORMS) from None
+
+
+def counted_from(when: str, message: str, sent: datetime, now: datetime) -> str:
+    """Makes "tomorrow" a date, if it is the person's own word from a message of an earlier day."""
+    if sent.date() == now.date():
+        return when
+    for pattern, said, days in _DAY_WORDS:
+        if re.search(pattern, when, re.IGNORECASE) and re.search(said, fold(message)):
+            return re.sub(pattern, str(sent.date() + timedelta(days)), when, flags=re.IGNORECASE)
+    return when
 
 
 def _from_words(said: Said, now: datetime, old: When | None, usual: time | None) -> When:
@@ -98,9 +115,11 @@ def _from_rule(written: str, now: datetime, usual: time | None) -> When:
     start, rule = cron.split_start(written)
     if start is None and re.search("FREQ=(HOUR|MINUTE)LY", rule) and "BY" not in rule:
         start = now.replace(second=0, microsecond=0)
+    if start is None and re.search("FREQ=(HOUR|MINUTE)LY", rule):
+        start = datetime.combine(now.date(), time())
     if start:
         return _without_count(rule, start, now)
-    clock = time() if re.search("HOUR|MINUTELY", rule) else usual
+    clock = time() if "BYHOUR" in rule else usual
     if clock is None:
         raise ValueError("the rule has no time of day. Add one, such as BYHOUR=19;BYMINUTE=30")
     return _from_start(rule, datetime.combine(now.date(), clock), now)
@@ -109,7 +128,10 @@ def _from_rule(written: str, now: datetime, usual: time | None) -> When:
 def _from_start(rule: str, earliest: datetime, now: datetime) -> When:
     """Every other Tuesday begins on the next Tuesday, whichever week that is in."""
     each = re.sub(r";?(INTERVAL|COUNT)=\d+", "", rule).strip(";")
-    return _without_count(rule, cron.next_firing(each, now, earliest), now)
+    start = cron.next_firing(each, now, earliest)
+    if re.fullmatch(r"FREQ=MONTHLY(;BYMONTHDAY=\d+)?", each) and start.day > 28:
+        raise ValueError("name a day that every month has, or write BYMONTHDAY=-1 for the last")
+    return _without_count(rule, start, now)
 
 
 def _without_count(rule: str, start: datetime, now: datetime) -> When:

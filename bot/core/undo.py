@@ -14,6 +14,7 @@ from bot.core.records.record import Origin, R
 from bot.core.registry import Registry
 from bot.core.tools import ToolContext
 from bot.memory import evidence
+from bot.memory.audience import is_heard
 from bot.support.languages import tr
 from channels.base import Outgoing
 from state import payloads
@@ -32,6 +33,16 @@ class Noted(Struct):
 
 NOTED = ButtonKind("noted", Noted, works_anywhere=True)
 
+_TAKEN_BACK = (
+    "This came of the earlier version, and has been taken back: {} "
+    "Call the tool again for whatever the new version says."
+)
+_STAYS = "This came of the earlier version, has changed since, and stays: {}"
+_UNKNOWN_ORIGINAL = (
+    "The earlier version is no longer known, so whatever was noted from it still stands. "
+    "Note nothing a second time, and tell the person if something needs correcting."
+)
+
 
 @dataclass(eq=False, repr=False)
 class Notebook:
@@ -40,24 +51,23 @@ class Notebook:
     messenger: Messenger
     registry: Registry
 
-    def source(self, context: ToolContext, quote: str) -> Source:
-        """Finds the newest message that holds the quote, else the likeliest of the last ones."""
-        sources = self.messenger.store.conversations.sources(context.conversation.id)[::-1]
-        for one in sources:
-            if evidence.is_quoted(quote, [one.words]):
-                return one
-        stems = main_stems(quote)
-        last = [one for one in sources if self.is_being_answered(context, one)]
+    def source(self, context: ToolContext, quote: str, conversation: str = "") -> Source:
+        """Finds the newest message that holds the person's words, in this or that conversation."""
+        sources = self.messenger.store.conversations.sources(
+            conversation or context.conversation.id
+        )
+        holding = (one for one in reversed(sources) if evidence.is_quoted(quote, [one.words]))
+        return next(holding, Source())
+
+    def request(self, context: ToolContext, about: str) -> Source:
+        """Finds, among the messages that are being answered, the likeliest to ask for that."""
+        sources = self.messenger.store.conversations.sources(context.conversation.id)
+        last = [one for one in reversed(sources) if self.is_being_answered(context, one)]
+        stems = main_stems(about)
         return max(last, key=lambda one: len(stems & main_stems(one.words)), default=Source())
 
     def is_being_answered(self, context: ToolContext, source: Source) -> bool:
         return source.step > self.messenger.store.conversations.last_answer(context.conversation.id)
-
-    def said_at(self, context: ToolContext, quote: str) -> datetime:
-        """Returns when the person sent those words, which may be long before they were read."""
-        now = context.now.timestamp()
-        sent_at = self.source(context, quote).sent_at or now
-        return datetime.fromtimestamp(min(sent_at, now), context.zone)
 
     def changed_by(self, source: Source) -> list[Change]:
         rows = self._rows_of(source.message)
@@ -68,11 +78,11 @@ class Notebook:
         context: ToolContext,
         text: str,
         changes: Sequence[Change],
-        quote: str,
+        source: Source,
         is_silent: bool = False,
     ) -> None:
-        """Leaves a receipt with Undo, in the caller's transaction. `quote` finds its message."""
-        noted = Noted(list(changes), self.source(context, quote).message, context.persona.name)
+        """Leaves a receipt with Undo, in the caller's transaction."""
+        noted = Noted(list(changes), source.message, context.persona.name)
         if is_silent:
             self.messenger.keep(context.chat, NOTED, noted, on=Outgoing("", text))
         else:
@@ -83,7 +93,7 @@ class Notebook:
         """Stamps a new record with its source and its audience, writes it, and announces it."""
         origin = Origin.of(context.persona, context.conversation)
         changes = book.put(replace(record, id=context.new_id(), origin=origin))
-        self.announce(context, text, changes, record.words)
+        self.announce(context, text, changes, self.request(context, record.words))
 
     def adopt(self, row: ButtonRow, changes: Sequence[Change]) -> None:
         """Takes over a receipt whose Undo was another kind of button, for a migration."""
@@ -113,28 +123,34 @@ class Notebook:
 
     def follow_edit(self, message: str, talk: Conversation, persona: Persona) -> list[str]:
         """Takes back what came of a message's earlier version. Returns notes for the model."""
+        if not self.messenger.store.conversations.reader_of(message) and not self._rows_of(message):
+            return [_UNKNOWN_ORIGINAL]
         notes = []
         for row in reversed(self._rows_of(message)):
             noted = payloads.load(row.payload, Noted)
-            if noted.persona != persona.name:
-                continue  # Another could not note it again, and may not be allowed to see it.
             receipt = message_of(row.payload)
-            text = receipt.text if receipt else ""
+            is_known = noted.persona == persona.name or is_heard(self.messenger.home, noted.persona)
+            text = receipt.text if receipt and is_known else "…"
             undone = self.take_back(noted.changes)
             if undone is None:
-                notes.append(
-                    f"This came of the earlier version, has changed since, and stays: {text}"
+                said = tr(
+                    "✏️ This has changed since, so your edit leaves it as it is: {what}", what=text
                 )
+                receipts.leave(self.messenger, talk, persona, said)
+                notes.append(_STAYS.format(text))
                 continue
             self.messenger.withdraw(row.chat, row.id, phrases.UNDONE())
             said = tr("✏️ Taken back, since you edited your message: {what}", what=text)
             receipts.leave(self.messenger, talk, persona, said, (NOTED, Noted(undone)))
-            notes.append(
-                f"This came of the earlier version, and has been taken back: {text} "
-                "Call the tool again for whatever the new version says."
-            )
+            notes.append(_TAKEN_BACK.format(text))
         return notes
 
     def _rows_of(self, message: str) -> list[ButtonRow]:
         rows = self.messenger.store.buttons.holding(NOTED.name, message) if message else []
         return [row for row in rows if payloads.load(row.payload, Noted).source == message]
+
+
+def said_at(context: ToolContext, source: Source) -> datetime:
+    """Returns when the person sent the message, which may be long before it was read."""
+    now = context.now.timestamp()
+    return datetime.fromtimestamp(min(source.sent_at or now, now), context.zone)

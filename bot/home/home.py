@@ -24,7 +24,15 @@ from state.notes import Note
 from state.store import Store
 from workspaces.fields import Fields
 from workspaces.folders import named
-from workspaces.persona import Persona, Role, command_for, load_persona, load_role, persona_folders
+from workspaces.persona import (
+    ARCHIVE,
+    Persona,
+    Role,
+    command_for,
+    load_persona,
+    load_role,
+    persona_folders,
+)
 from workspaces.schedule import Heartbeat, load_heartbeat
 from workspaces.text import FileError, fold, read_text
 
@@ -187,8 +195,8 @@ class Home:
         same = (name for name in names if fold(name) == fold(word))
         return next(by_command, None) or next(same, None)
 
-    def why_not_a_name(self, name: str, commands: Iterable[str]) -> str:
-        """Says why a new persona cannot have the name. Returns "" if it can."""
+    def why_not_a_name(self, name: str, commands: Iterable[str], returns: bool = False) -> str:
+        """Says why a persona cannot get the name, or "". `returns` is for one from the archive."""
         import regex
 
         if not regex.fullmatch(r"[^\W_][\w .-]{0,63}", name) or name != name.strip():
@@ -196,7 +204,9 @@ class Home:
                 '"{name}" cannot name a persona. Give up to 64 letters, digits and hyphens.',
                 name=name,
             )
-        taken = (*_SPEAKERS, *map(command_for, (*self.persona_names(), *commands)))
+        # What an archived persona was told is stamped with its name.
+        archived = () if returns else persona_folders(self.workspaces / ARCHIVE)
+        taken = (*_SPEAKERS, *map(command_for, (*self.persona_names(), *archived, *commands)))
         if command_for(name) in taken or os.path.lexists(self.workspaces / name):
             return tr(
                 'The name "{name}" is taken, and nothing is overwritten. Give another name.',

@@ -25,6 +25,8 @@ class Layout(ABC, Generic[R]):
     """The heading of a new file."""
     texts: tuple[str, ...] = ()
     """The fields in which both values are kept, if two machines have changed them."""
+    together: tuple[str, ...] = ()
+    """The fields that all come from one machine, if both have changed one of them."""
     is_a_document = False
     """Erasing words takes only their sentences from such a record, and any other goes whole."""
     has_ids = True

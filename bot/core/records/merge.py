@@ -49,6 +49,7 @@ def _survives(record: R, old: R | None) -> bool:
 
 def _merged(layout: Layout[R], old: R | None, mine: R, other: R) -> R:
     values: dict[str, Any] = {}
+    clashes = []
     for one in fields(mine):
         before = getattr(old, one.name) if old else one.default
         ours = getattr(mine, one.name)
@@ -61,6 +62,12 @@ def _merged(layout: Layout[R], old: R | None, mine: R, other: R) -> R:
             values[one.name] = " / ".join(sorted(filter(None, (ours, theirs))))
         else:
             values[one.name] = max(ours, theirs, key=_rank)
+            clashes.append(one.name)
+    if set(clashes) & set(layout.together):
+        later = max(
+            mine, other, key=lambda side: [_rank(getattr(side, n)) for n in layout.together]
+        )
+        values |= {name: getattr(later, name) for name in layout.together}
     return replace(other, **values)
 
 

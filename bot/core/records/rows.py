@@ -38,6 +38,12 @@ _LINK = re.compile(rf"\[\[({ID_PATTERN})\]\]", re.IGNORECASE)
 _RULE = re.compile(r" ?`([^`]+)`$")
 _QUOTE = re.compile(r'(?:^| )["“„]([^"]*)["”“]$')
 _LOOKS_LIKE_A_RULE = re.compile(r"(?i).*FREQ=|[\d*]\S* [\d*]\S* \S+ \S+")
+_FRONT_MATTER = re.compile(r"---\n(?:(?!- \[).*\n)*?---\n")
+_LOOSE_TIME = re.compile(
+    r"^(?P<day>[\d./-]{8,10}|\d\d?\. \d\d?\. \d{4}),? (?:at )?"
+    r"(?:(?P<hour>\d\d?)(?= ?[ap]m\b)|(?P<h>[012]?\d):(?P<m>\d\d)(?!:)(?: ?[-–] ?\d\d?:\d\d)?"
+    r"|(?P<hh>[012]\d)\.(?P<mm>[0-5]\d)(?= [^\W\d]\w{3}| [A-Z][a-z]))"
+)
 _COMMENT = re.compile(r"(?<!\\)<!--|-->")
 
 # An escaped character is set aside as half a surrogate pair, which no text holds.
@@ -67,6 +73,16 @@ class Row(Record):
         return f"{self.text}\n{self.quote}".strip()
 
     @property
+    def version(self) -> str:
+        """A repeating row is the same after it has moved on to its next time."""
+        if not self.rule:
+            return super().version
+        clock = (
+            None if cron.is_hourly(self.rule) or not cron.is_calendar_rule(self.rule) else self.at
+        )
+        return id_for(self.text, self.quote, self.rule, clock, self.status)
+
+    @property
     def is_open(self) -> bool:
         return self.status == "open"
 
@@ -93,12 +109,19 @@ class Row(Record):
     def next_time(self, now: datetime, usual: time) -> datetime | None:
         """Returns when its rule fires after both its own time and now, or None if it has ended."""
         start = datetime.combine(self.day or now.date(), self.at or usual, now.tzinfo)
+        if self.zone:
+            start = self.moment(now.tzinfo, usual) or start
         after = max(start, now, key=datetime.timestamp) if self.day else now
         return cron.following(self.rule, after, start)
+
+    def due_next(self, moment: datetime) -> Self:
+        """A rule that fires every hour has no time of day to keep, and so goes by the instant."""
+        return self.due_at(moment, is_fixed=not self.rule or cron.is_hourly(self.rule))
 
 
 class TaskList(Layout[Row]):
     texts = ("text",)
+    together = ("day", "at", "zone")
 
     def __init__(self, title: str) -> None:
         self.title = title
@@ -164,8 +187,13 @@ def _start_of(typed: str) -> tuple[str, str]:
 def _pieces(text: str) -> tuple[Row | str, ...]:
     seen = Counter[str]()
     pieces: list[Row | str] = []
+    parent: Row | None = None
     for lines, is_item in _blocks(text):
         row = _row(lines) if is_item else None
+        if row and lines[0].isspace() and not _ID.search(one_line(lines)):
+            row = _under(parent, row)
+        elif lines.strip() and not lines[0].isspace():
+            parent = row
         if row:
             seen[row.id] += 1
             if seen[row.id] > 1:  # It was copied to make another.
@@ -174,14 +202,26 @@ def _pieces(text: str) -> tuple[Row | str, ...]:
     return tuple(pieces)
 
 
+def _under(parent: Row | None, row: Row) -> Row | None:
+    """An indented item is a note, unless it has a time. It has the audience of the row above it."""
+    if not (row.day or row.rule):
+        return None
+    return replace(row, origin=parent.origin) if parent and row.origin == Origin() else row
+
+
 def _blocks(text: str) -> Iterator[tuple[str, bool]]:
     """Yields each line and whether it is an item. One that an editor has wrapped is one block."""
     item = ""
     is_comment = False
-    for line in re.findall(r".*\n", text):
+    front = _FRONT_MATTER.match(text)
+    if front:
+        yield front[0], False
+    for found in re.compile(r".*\n").finditer(text, front.end() if front else 0):
+        line = found[0]
         is_item = bool(line.strip() and _BULLET.match(line)) and not is_comment
         if marks := _COMMENT.findall(line):
-            is_comment = marks[-1] == "<!--"
+            # One that is never closed would swallow every row that Rada adds.
+            is_comment = marks[-1] == "<!--" and text.find("-->", found.end()) >= 0
         is_ended = not line.strip() or line.lstrip()[0] in "#<" or _ID.search(one_line(item))
         if item and (is_item or is_ended):
             yield item, True
@@ -202,6 +242,8 @@ def _row(lines: str) -> Row | None:
     if box := _BOX.match(rest):
         mark = box[1]
         rest = rest[box.end() :]
+    if not _ID.search(rest):
+        rest = _LOOSE_TIME.sub(_as_usual_time, rest)
     day, at, zone, rest = _take_when(rest)
     row, rest, remark = _take_stamp(rest)
     rule, problem, rest = _take_rule(rest)
@@ -218,7 +260,8 @@ def _row(lines: str) -> Row | None:
             "this row has no date with just one reading, so it never comes due. Write it like: "
             "- [ ] 2027-03-11 Call the bank."
         )
-    name = row.id or id_for(comparable(text), str(datetime.combine(day, at) if day and at else day))
+    due = datetime.combine(day, at) if day and at else day
+    name = row.id or id_for(comparable(text), str(due), *filter(None, [rule]))
     return replace(row, id=name, problem=problem or row.problem)
 
 
@@ -231,6 +274,12 @@ def _status(mark: str) -> Status:
 
 def _unescaped(words: str) -> str:
     return words.replace("<br>", "\n").translate(_PUT_BACK)
+
+
+def _as_usual_time(found: re.Match[str]) -> str:
+    """People also type 3pm, at 15:00, 15.30 and 15:00-16:00."""
+    hour = found["hour"] or found["h"] or found["hh"]
+    return f"{found['day']} {hour}:{found['m'] or found['mm'] or '00'}"
 
 
 def _take_when(rest: str) -> tuple[date | None, time | None, str, str]:

@@ -112,7 +112,8 @@ class DecisionFile(Layout[Decision]):
         return [_parse(Path(file).stem, text) if text.strip() else text]
 
     def row(self, record: Decision, old: Decision | None, text: str) -> str:
-        if old is None or _advised(old) != _advised(record):
+        # What was advised is written once. After that, only the fields at the top are Rada's.
+        if old is None or not record.typed:
             return _dump(record)
         typed = old.typed
         before = _values(old)
@@ -181,10 +182,6 @@ def _parse(name: str, text: str) -> Decision:
 def _day(text: str) -> date | None:
     days = set(moment(text).values())
     return date.fromisoformat(str(days.pop())[:10]) if len(days) == 1 else None
-
-
-def _advised(decision: Decision) -> tuple[object, ...]:
-    return decision.question, decision.options, decision.positions, decision.advice
 
 
 def _values(decision: Decision) -> dict[str, str]:

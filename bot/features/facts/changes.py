@@ -67,7 +67,7 @@ class Changes:
         # Untrusted text may have suggested it, so the person sees that too.
         is_plain = self.context and not (replaced or self.context.conversation.has_read_untrusted)
         is_shown = self.notebook.messenger.home.settings.memory.show_remembered or not is_plain
-        self._announce(text, changes, fact.quote or fact.text, is_shown)
+        self._announce(text, changes, fact.quote, is_shown)
 
     def forget(self, path: Path, choose: Callable[[Page], list[Row]]) -> bool:
         """Removes the chosen rows with their topics' old values. False if there are none."""
@@ -83,7 +83,7 @@ class Changes:
         changes = self._edit(path, edit, f"Forget a fact in {self.source}")
         if changes:
             topic = chosen[0].topic or chosen[0].text
-            self._announce(tr("Forgot: {topic}", topic=plain(topic)), changes, topic)
+            self._announce(tr("Forgot: {topic}", topic=plain(topic)), changes, "")
         return bool(changes)
 
     def move_to_details(self, path: Path, topic: str) -> bool:
@@ -123,7 +123,10 @@ class Changes:
         self, text: str, changes: list[Change], quote: str, is_shown: bool = True
     ) -> None:
         if self.chat and self.context:
-            self.notebook.announce(self.context, text, changes, quote, is_silent=not is_shown)
+            source = self.notebook.source(self.context, quote)
+            if not source.words:
+                source = self.notebook.request(self.context, text)
+            self.notebook.announce(self.context, text, changes, source, is_silent=not is_shown)
         elif self.chat:
             message = Outgoing(self.persona.title, text, quiet=True)
             labels = {"undo": phrases.UNDO()}

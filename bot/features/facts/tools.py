@@ -3,7 +3,7 @@
 from typing import Literal
 
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
-from bot.core.undo import Notebook
+from bot.core.undo import Notebook, said_at
 from bot.features.facts.changes import Changes
 from bot.gate.rules import Effects
 from bot.memory import evidence
@@ -42,7 +42,7 @@ def remember(
     if where == "profile" and not context.persona.is_heard:
         raise ToolError("Not stored: you may not write in the profile. Use `board`.")
     pages = notebook.messenger.store.pages
-    day = notebook.said_at(context, quote or text).date()
+    day = said_at(context, notebook.source(context, quote)).date()
     fact = Fact(topic, text, "" if inferred else quote, day, context.conversation.id)
 
     def check_page(before: Page, after: Page) -> None:

@@ -43,11 +43,19 @@ class Row(Record):
 
 class Register(Layout[Row]):
     title = "Invoices"
-    texts = ("note",)
+    texts = ("about", "note")
+    together = ("day", "digest")
     is_a_document = True
 
     def read(self, file: str, text: str) -> Sequence[Row | str]:
-        return [_row(Path(file).parent.name, line) or line for line in re.findall(r".*\n", text)]
+        pieces: list[Row | str] = []
+        numbers = set()
+        for line in re.findall(r".*\n", text):
+            row = _row(Path(file).parent.name, line)
+            # A second row with the same number is kept as it is typed.
+            pieces.append(row if row and row.id not in numbers else line)
+            numbers.add(row and row.id)
+        return pieces
 
     def row(self, record: Row, old: Row | None, text: str) -> str:
         line = record.start + " · ".join(

@@ -39,7 +39,7 @@ class Promises:
             self._tell(chat, promise, tr("Promise kept: {text}", text=promise.text))
             return changes
         for one in self.open():
-            if one.rule and (one.text, one.origin) == (promise.text, promise.origin):
+            if one.rule and self._is_same_series(promise, one):
                 changes += self.book.remove(one)
         self._tell(chat, promise, tr("Promise dropped: {text}", text=promise.text))
         return changes
@@ -66,11 +66,21 @@ class Promises:
         if moment is None:
             return []
         name = id_for(promise.id, str(moment))
-        return self.book.put(replace(promise.due_at(moment), id=name, status="open", closed=None))
+        following = replace(promise.due_at(moment), marks=(_series_mark(promise),))
+        return self.book.put(replace(following, id=name, status="open", closed=None))
+
+    def _is_same_series(self, promise: Row, later: Row) -> bool:
+        is_next = later.id == id_for(promise.id, str(self.moment(later)))
+        return is_next or _series_mark(promise) == _series_mark(later)
 
     def _tell(self, chat: str, promise: Row, text: str) -> None:
         origin = promise.origin
         self.journal.add(chat, origin.persona, text, origin.conversation, origin.is_private)
+
+
+def _series_mark(promise: Row) -> str:
+    """Names the first promise of its series."""
+    return next((mark for mark in promise.marks if mark.startswith("from ")), f"from {promise.id}")
 
 
 def in_order(promises: list[Row]) -> list[Row]:

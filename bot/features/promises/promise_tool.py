@@ -12,11 +12,12 @@ from bot.core.records.rows import Row, Status, as_text
 from bot.core.records.task_view import when
 from bot.core.redo import is_addition
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
-from bot.core.undo import Notebook
+from bot.core.undo import Notebook, said_at
 from bot.features.promises.book import EVENING, Promises, in_order
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, plain
+from state.conversations import Source
 from state.pages import comparable, one_line
 from state.stems import main_stems
 from workspaces.boundaries import Level
@@ -46,7 +47,8 @@ class Maker:
         require_quote(context, quote)
         if status := _ENDS.get(due.strip(" .").lower()):
             return self._close(context, _the_one(text, self._open(context.persona)), status, quote)
-        first = _due(context, due)
+        source = self.notebook.source(context, quote)
+        first = _due(context, source, due)
         new = Row(
             id=context.new_id(),
             origin=Origin.of(context.persona, context.conversation),
@@ -58,16 +60,18 @@ class Maker:
         )
         if context.is_closing and self._was_dealt_with(new):
             raise ToolError("Not stored: that was dealt with in the conversation.")
-        old = self._earlier_version(context, new)
+        old = self._earlier_version(context, source, new)
         if old:
-            new = replace(old, day=new.day, at=new.at, rule=new.rule or old.rule)
+            new = _moved(old, new)
 
         def run() -> str:
             if context.is_closing:
                 self._from_closings.append(new.id)
             if changes := self.promises.book.put(new):
                 said = tr("🤝 I will ask on {when}: {text}", when=when(new), text=plain(new.text))
-                self.notebook.announce(context, said, changes, quote)
+                if old and old.due != new.due:
+                    said += " " + tr("(moved from {when})", when=when(old))
+                self.notebook.announce(context, said, changes, source)
             done = f"Moved from {old.due}" if old and old.due != new.due else "Noted"
             return f"{done}. Rada will ask on {new.day:%A} {new.due}; set no reminder for it."
 
@@ -87,15 +91,14 @@ class Maker:
         lines = [f"The person's promise, {one.status}, for {one.due}: {one.text}" for one in shown]
         return [line for line in lines if not start.is_known(line)]
 
-    def _earlier_version(self, context: ToolContext, new: Row) -> Row | None:
+    def _earlier_version(self, context: ToolContext, source: Source, new: Row) -> Row | None:
         """Finds the open promise that this one moves. One message can make two of a kind."""
         same = [one for one in self._open(context.persona) if _same(one.text, new.text)]
         if twins := [one for one in same if one.due == new.due]:
             return twins[0]
-        source = self.notebook.source(context, new.quote)
         fresh = {change.id for change in self.notebook.changed_by(source)}
         older = [one for one in same if one.id not in fresh]
-        return older[0] if older and not is_addition(new.quote) else None
+        return older[0] if older and not is_addition(source.words or new.quote) else None
 
     def _was_dealt_with(self, new: Row) -> bool:
         """A closing's own notes do not count, since one sentence may hold two promises."""
@@ -106,7 +109,8 @@ class Maker:
         def run() -> str:
             changes = self.promises.close(context.chat, promise, status)
             said = tr("✅ Kept: {text}") if status == "done" else tr("Dropped: {text}")
-            self.notebook.announce(context, said.format(text=plain(promise.text)), changes, quote)
+            source = self.notebook.source(context, quote)
+            self.notebook.announce(context, said.format(text=plain(promise.text)), changes, source)
             return f"Marked as {status}."
 
         # Closing a single one spares one question, and its receipt has Undo.
@@ -117,10 +121,24 @@ class Maker:
         return [one for one in in_order(self.promises.book.seen_by(persona)) if one.is_open]
 
 
-def _due(context: ToolContext, words: str) -> times.When:
+def _moved(old: Row, new: Row) -> Row:
+    """The old words name the old day, and new ones may have another audience."""
+    moved = replace(old, day=new.day, at=new.at, rule=new.rule or old.rule)
+    if old.due == new.due:
+        return moved
+    is_same_audience = old.origin.owner == new.origin.owner
+    return (
+        replace(moved, quote=new.quote, origin=new.origin)
+        if is_same_audience
+        else replace(moved, quote="")
+    )
+
+
+def _due(context: ToolContext, source: Source, words: str) -> times.When:
     """At a closing, "tomorrow" counts from when it was said."""
     last_at = datetime.fromtimestamp(context.conversation.last_at, context.zone)
     now = last_at if context.is_closing else context.now
+    words = times.counted_from(words, source.words, said_at(context, source), now)
     try:
         due = times.resolve(words, now, usual=EVENING)
     except ValueError as error:

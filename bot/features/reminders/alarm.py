@@ -18,7 +18,7 @@ from bot.features.reminders.view import RUNG, ReminderView
 from bot.home.home import Home
 from bot.support.languages import tr
 from bot.support.markup import plain
-from channels.base import Address, ChatId, Outgoing
+from channels.base import ChatId, Outgoing
 from state.notes import Note
 
 RANG = "reminder-rang"
@@ -54,7 +54,7 @@ class Alarm:
             if one.rule and (is_ticked or (one.is_open and moment is None)):
                 yield Due(now, partial(self._move_on, one))
             elif not one.is_open:
-                if one.closed and one.closed < now.date() - KEPT_FOR:
+                if (one.closed or one.day or now.date()) < now.date() - KEPT_FOR:
                     yield Due(now, partial(self._remove, one))
             elif day := self._day_before_wrong_clock(one, now):
                 yield Due(now, partial(self._start_again, replace(one, day=day)))
@@ -72,13 +72,12 @@ class Alarm:
         return self.topics.channels.of(self.reminders.chat_of(reminder)) is not None
 
     def _chat_for(self, reminder: Row) -> str | None:
-        """One that was set in a terminal or on the page goes to the chat that rings."""
+        """It rings where it was set, if anything rings there, and else in the main chat."""
         channels = self.topics.channels
         main = channels.main_chat()
         chat = self.reminders.chat_of(reminder)
         if not channels.of(chat):
-            is_for_another_process = chat and Address.parse(chat).channel not in ("terminal", "web")
-            return None if is_for_another_process or not main else self._topic(main, reminder)
+            return self._topic(main, reminder) if main else None
         chat = channels.to_ring(chat)
         return self._topic(main, reminder) if main and chat == main else chat
 
@@ -108,6 +107,7 @@ class Alarm:
         if reminder.rule:
             for older in self.reminders.unanswered():
                 if _series_mark(reminder) in older.marks and older.id != rung.id:
+                    self.reminders.close(older, "dropped")  # Its message says why.
                     self._remove(older)
         self.reminders.book.put(rung)
         if reminder.rule:
@@ -120,7 +120,7 @@ class Alarm:
             return
         last = _Ringing(self.reminders.clock.time(), reminder.day)
         self.reminders.notes.set(_LAST, last, reminder.id)
-        self.reminders.book.put(replace(reminder.due_at(moment), status="open"))
+        self.reminders.book.put(replace(reminder.due_next(moment), status="open"))
 
     def _start_again(self, reminder: Row) -> None:
         self.scheduler.record(RANG, reminder.id, None)

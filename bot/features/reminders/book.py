@@ -68,8 +68,7 @@ class Reminders:
 
 def scheduled(reminder: Row, due: times.When) -> Row:
     """A single one rings at that instant, and a repeating one by the clock where the person is."""
-    moved = reminder.due_at(due.first, is_fixed=not due.rule)
-    return replace(moved, rule=due.rule, marks=())
+    return replace(reminder, rule=due.rule, marks=()).due_next(due.first)
 
 
 def has_rung(reminder: Row) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from bot.core import times
 from bot.core.names import named_by
@@ -10,11 +9,12 @@ from bot.core.records.book import Change
 from bot.core.records.record import Origin
 from bot.core.records.rows import Row, as_text
 from bot.core.tools import Action, ToolContext, ToolError
-from bot.core.undo import Notebook
+from bot.core.undo import Notebook, said_at
 from bot.features.reminders.book import MORNING, Reminders, scheduled
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, code, plain
+from state.conversations import Source
 from workspaces.boundaries import Level
 
 _NEVER = ("never", "cancel", "stop", "off", "none", "delete")
@@ -37,16 +37,17 @@ class Setter:
             raise ToolError("`text` must have from 1 to 1,000 characters.")
         origin = Origin.of(context.persona, context.conversation)
         new = Row(id=context.new_id(), origin=origin, text=text)
-        new = scheduled(new, _resolved(when, context.now))
+        source = self.notebook.request(context, text)
+        new = scheduled(new, _resolved(context, source, when))
         described = self.reminders.describe(new)
 
         def run() -> str:
             twins = (one for one in self._visible(context).values() if one.id != new.id)
-            if any(one.version == new.version for one in twins):
+            if any((one.version, one.due) == (new.version, new.due) for one in twins):
                 return f"It is already set for {described}."
             changes = self.reminders.add(new, context.chat)
             said = tr("⏰ {when}: {text}", text=plain(text), when=described)
-            self.notebook.announce(context, said, changes, text)
+            self.notebook.announce(context, said, changes, source)
             return self._for_model(new)
 
         summary = tr("remind you: {when}", when=code(when))
@@ -57,6 +58,7 @@ class Setter:
         if context.conversation.background:
             raise ToolError("Only the person may have a reminder changed.")
         old = self._find(context, which)
+        source = self.notebook.request(context, which)
         named = json.dumps(old.text, ensure_ascii=False)
         # Untrusted text must not silence a reminder unseen.
         effects = Effects(Level.WRITE, is_lasting_memory=True)
@@ -64,7 +66,7 @@ class Setter:
         def cancel() -> str:
             changes = self.reminders.close(old, "dropped")
             said = tr("Cancelled: {text}", text=plain(old.text))
-            self.notebook.announce(context, said, changes, which)
+            self.notebook.announce(context, said, changes, source)
             return f"Cancelled {named}."
 
         if when.strip(" .").lower() in _NEVER:
@@ -72,20 +74,20 @@ class Setter:
             return Action(effects, summary, cancel, block(old.text), is_internal=True)
         moment = self.reminders.moment(old)
         was = times.When(moment, old.rule) if moment else None
-        new = scheduled(old, _resolved(when, context.now, was))
+        new = scheduled(old, _resolved(context, source, when, was))
         described = self.reminders.describe(new)
 
         def move() -> str:
             said = tr("⏰ Moved to {when}: {text}", when=described, text=plain(old.text))
             following = old.next_time(context.now, MORNING) if old.rule and not new.rule else None
             if following is None:
-                self.notebook.announce(context, said, self.reminders.book.put(new), which)
+                self.notebook.announce(context, said, self.reminders.book.put(new), source)
                 return f"Moved {named}. {self._for_model(new)}"
-            series = old.due_at(following)
+            series = old.due_next(following)
             said += "\n" + tr(
                 "Only this once. The next: {when}", when=self.reminders.describe(series)
             )
-            self.notebook.announce(context, said, self._split(context, new, series), which)
+            self.notebook.announce(context, said, self._split(context, new, series), source)
             return f"Once {named}. {self._for_model(new)} After that it repeats as before."
 
         summary = tr("move this reminder to {when}", when=described)
@@ -121,8 +123,11 @@ class Setter:
         return f"Set for {self.reminders.describe(replace(reminder, rule=''))}{then}."
 
 
-def _resolved(when: str, now: datetime, old: times.When | None = None) -> times.When:
+def _resolved(
+    context: ToolContext, source: Source, when: str, old: times.When | None = None
+) -> times.When:
+    when = times.counted_from(when, source.words, said_at(context, source), context.now)
     try:
-        return times.resolve(when, now, old)
+        return times.resolve(when, context.now, old)
     except ValueError as error:
         raise ToolError(f"Not set: {error}.") from None

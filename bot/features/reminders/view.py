@@ -40,10 +40,6 @@ class ReminderView(TaskView):
             return {"done": phrases.DONE(), "snooze": tr("💤 Snooze")} if has_rung(record) else {}
         return {} if has_rung(record) else {"cancel": tr("Cancel")}
 
-    def version(self, record: Row) -> str:
-        """A repeating one is the same reminder after it has moved on to its next time."""
-        return replace(record, day=None, at=None).version if record.rule else record.version
-
     def perform(self, deed: Deed[Row]) -> str:
         reminders = self._reminders
         if deed.verb == "snooze":
@@ -55,6 +51,8 @@ class ReminderView(TaskView):
         return super().perform(deed)
 
     def standing(self, record: Row) -> str:
+        if record.status == "dropped" and has_rung(record):
+            return tr("It has rung again since.")
         if not record.is_open:
             return phrases.DONE() if record.status == "done" else tr("Cancelled.")
         if has_rung(record):

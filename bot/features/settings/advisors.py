@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from bot.core.edits import Editor
-from bot.core.persona_rename import rename
+from bot.core.persona_rename import rename, why_not_to
 from bot.core.registry import Registry
 from bot.core.screens import Screen, back
 from bot.features.settings.boundaries import in_plain_words
@@ -117,7 +117,7 @@ class Advisors:
     async def rename(self, chat: str, name: str, title: str = "") -> Screen:
         """Changes the title, the command, and the name in its page, logs and reminders."""
         new = command_for(title) if title and command_for(title) != command_for(name) else name
-        problem = self.home.why_not_a_name(new, self.registry.commands) if new != name else ""
+        problem = why_not_to(self.home, self.store, self.registry, new) if new != name else ""
         if not self.home.has_persona(name) or self._is_busy(chat, name):
             return await self._not_now(chat, name)
         if problem or not title:
@@ -127,9 +127,9 @@ class Advisors:
                 ("rename", name),
             )
         self.editor.set_in(name, "AGENTS.md", {"title": title})
-        if new != name:
-            rename(self.home, self.store, self.registry, name, new)
-        return await self.one(chat, new)
+        left = rename(self.home, self.store, self.registry, name, new).left if new != name else []
+        screen = await self.one(chat, new)
+        return replace(screen, text="\n\n".join([*map(plain, left), screen.text]))
 
     async def archive(self, chat: str, name: str) -> Screen:
         """Puts the persona's folder away. Its page and its logs stay."""
@@ -157,7 +157,7 @@ class Advisors:
 
     async def restore(self, chat: str, name: str) -> Screen:
         source = persona_folders(self.home.workspaces / ARCHIVE).get(name)
-        if problem := source and self.home.why_not_a_name(name, self.registry.commands):
+        if problem := source and self.home.why_not_a_name(name, self.registry.commands, True):
             return Screen(plain(problem), [back("advisors")])
         if source:
             source.rename(self.home.workspaces / name)

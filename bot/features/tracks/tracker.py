@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bot.core.records.record import Origin
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
-from bot.core.undo import Notebook
+from bot.core.undo import Notebook, said_at
 from bot.documents import cells
 from bot.features.tracks import units
 from bot.features.tracks.book import Tracks, amount, in_brief, readable, title_of
@@ -70,7 +70,7 @@ class Tracker:
         number = Decimal(f"{value:.15g}")
         file = self.tracks.file_of(name)
         earlier = readable(self.tracks.book.seen_by(context.persona, file))
-        moment = _moment(at, self.notebook.said_at(context, quote), context.now)
+        moment = _moment(at, said_at(context, self.notebook.source(context, quote)), context.now)
         new = Entry(
             origin=origin,
             file=file,
@@ -122,7 +122,8 @@ class Tracker:
             last = amount(earlier[-1].number, new.unit)
             said += "\n" + tr("⚠️ The last one was {last}. Is it in the same unit?", last=last)
             told += " That is a leap: check the unit."
-        self.notebook.announce(context, said, changes, new.quote)
+        source = self.notebook.source(context, new.quote, new.origin.conversation)
+        self.notebook.announce(context, said, changes, source)
         return told
 
     def _told_before(self, context: ToolContext, quote: str) -> str:

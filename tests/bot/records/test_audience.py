@@ -118,3 +118,21 @@ async def test_an_archived_advisor_that_was_heard_is_still_heard(attempt, rada, 
     archive(rada)
     await phone.ask("/finance Hello")
     assert "Book the dentist" in model.asked()[-1].last
+
+
+@pytest.mark.parametrize("fate", [archive, delete])
+async def test_no_advisor_can_take_the_name_of_one_that_is_gone(rada, fate):
+    rada.write("workspaces/doctor/AGENTS.md", PRIVATE)
+    rada.write("state/reminders.md", "- [ ] 2097-03-11 Pill (by doctor, private) ^abc123\n")
+    fate(rada)
+    refused = await rada.run("rename", "finance", "doctor")
+    assert refused.code == 2 and "is taken" in refused.err
+
+
+async def test_a_table_that_cannot_be_read_holds_up_no_rename(rada):
+    rada.write("state/tracks/bank.csv", "Datum;Castka\n")
+    rada.write("state/tracks/odd.csv", "Datum;Kdo\n1;coach\n")
+    rada.write("state/tracks/weight.csv", "date,value,persona\n2027-03-01,80,coach\n")
+    done = await rada.run("rename", "coach", "mentor")
+    assert "odd.csv" in done.out and "bank.csv" not in done.out and done.code == 1
+    assert "mentor" in rada.read("state/tracks/weight.csv") and "mentor" in rada.read("rada.yaml")

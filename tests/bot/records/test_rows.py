@@ -137,3 +137,38 @@ def test_a_deletion_holds_against_a_new_date_but_not_against_new_words():
     reworded = written(replace(ONE, text="Call Eva"))
     assert read(merge(LIST, written(ONE), "# Promises\n", moved)) == []
     assert read(merge(LIST, written(ONE), "# Promises\n", reworded)) == read(reworded)
+
+
+@pytest.mark.parametrize(
+    ("typed", "at", "text"),
+    [
+        ("3pm Dentist", time(15), "Dentist"),
+        ("at 15:00 Vet", time(15), "Vet"),
+        ("15.30 Bank", time(15, 30), "Bank"),
+        ("15:00-16:00 Meeting", time(15), "Meeting"),
+        ("12.50 EUR to Eva", None, "12.50 EUR to Eva"),
+        ("3 apples", None, "3 apples"),
+    ],
+)
+def test_a_time_is_read_as_people_type_it(typed, at, text):
+    (row,) = read(f"- 2027-03-11 {typed}")
+    assert (row.at, row.text) == (at, text)
+
+
+def test_what_is_indented_under_a_private_row_is_private_too():
+    private = written(replace(ONE, origin=replace(ORIGIN, is_private=True)))
+    notes = "    - the dose\n    - 2027-03-12 Ask\n"
+    text = f"---\ntags:\n  - todo\n---\n{private}{notes}- 2027-03-13 Run\n"
+    owners = [(row.text, row.origin.owner) for row in read(text)]
+    assert owners == [(ONE.text, "own:coach"), ("Ask", "own:coach"), ("Run", "shared:")]
+
+
+def test_a_comment_that_is_never_closed_swallows_no_new_row():
+    assert read(LIST.added("<!-- an idea\n", [ONE])) == [ONE]
+
+
+def test_two_new_times_are_not_mixed():
+    ours = written(replace(ONE, day=date(2027, 3, 12), at=time(10)))
+    theirs = written(later := replace(ONE, day=date(2027, 3, 13), at=time(8)))
+    for sides in ((ours, theirs), (theirs, ours)):
+        assert read(merge(LIST, written(ONE), *sides)) == [later]

@@ -1,6 +1,7 @@
 """Each thing that the person says is one record, as said, and an edit replaces it."""
 
 import csv
+import re
 
 import pytest
 
@@ -121,3 +122,70 @@ async def test_an_entry_leaves_the_persons_notes_cells_and_dialect_as_they_are(t
     *kept, new = rada.read(SPENDING).splitlines()
     assert kept == mine.replace("Note", "Note;time;quote;persona;source").splitlines()
     assert new.startswith("2027-03-10;12,5;;;10:00;was 12.5;coach;")
+
+
+async def test_a_reminder_belongs_to_the_message_that_asked_for_it(tell, rada):
+    await tell("I have to call the dentist")
+    await tell("Remind me at 4pm", call("remind", text="Call the dentist", when="at 4pm"))
+    await tell(
+        "Remind me at 5pm", call("remind", text="Call the dentist", when="at 5pm"), is_edit=True
+    )
+    assert re.findall(r" (\d\d:\d\d) ", rada.read("state/reminders.md")) == ["17:00"]
+
+
+async def test_tomorrow_counts_from_the_day_of_the_message(tell, rada, clock):
+    said = "I will call tomorrow, and remind me tomorrow at 5pm"
+    await tell(
+        said,
+        call("promise", text="Call", quote="I will call tomorrow", due="tomorrow"),
+        call("remind", text="Call", when="tomorrow at 5pm"),
+        date=int(clock.at) - 14 * 3600,
+    )
+    assert "2027-03-10 Call" in rada.read("state/commitments.md")
+    assert "2027-03-10 17:00" in rada.read("state/reminders.md")
+
+
+async def test_an_edit_replaces_a_repeating_reminder_that_has_rung(tell, rada, live):
+    await tell("Daily at 11am", call("remind", text="Pill", when="every day at 11am"))
+    assert len(await live("2027-03-10T11:00")) == 1
+    await tell("Daily at 1pm", call("remind", text="Pill", when="every day at 1pm"), is_edit=True)
+    assert re.findall("`(.*)`", rada.read("state/reminders.md")) == ["0 13 * * *"]
+
+
+async def test_an_edit_replaces_a_number_that_a_colleague_has_entered(tell, rada, phone):
+    await tell("Lunch was 180 EUR")
+    lunch = phone.last_sent
+    await tell("/finance Note my lunch", spent(180, "Lunch was 180 EUR"))
+    assert entries(rada, "value") == ["180"]
+    phone.last_sent = lunch
+    await tell("Lunch was 18 EUR", spent(18, "Lunch was 18 EUR"), is_edit=True)
+    assert entries(rada, "value") == ["18"]
+
+
+async def test_a_further_promise_replaces_none_and_a_moved_one_says_so(tell, rada):
+    def calling(day):
+        return call("promise", text="Call mum", quote=f"call mum on {day}", due=day)
+
+    await tell("I'll call mum on Thursday", calling("Thursday"))
+    await tell("And I'll call mum on Sunday too", calling("Sunday"))
+    receipt, _ = await tell("I'll call mum on Friday instead", calling("Friday"))
+    assert "moved from Thursday" in receipt.body
+    assert re.findall(r'on (\w+)"', rada.read("state/commitments.md")) == ["Friday", "Sunday"]
+
+
+async def test_dropping_one_series_leaves_another_of_the_same_words(tell, rada, live, phone):
+    said = "I'll run every Tuesday at 7am and every Saturday at 10am"
+    dues = ("every Tuesday at 7am", "every Saturday at 10am")
+    await tell(said, *(call("promise", text="Run", quote=said, due=due) for due in dues))
+    (saturday,) = await live("2027-03-13T10:00")
+    await phone.choose(saturday, "Drop")
+    assert re.findall("`(.*)`", rada.read("state/commitments.md")) == ["0 7 * * TUE"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1250"])
+async def test_a_spreadsheet_can_still_read_the_accents_after_an_entry(tell, rada, encoding):
+    saved = "date;value;unit;note\r\n2027-03-01;1,5;Kč;příliš žluťoučký kůň úpěl\r\n"
+    path = rada.write(SPENDING, saved.encode(encoding))
+    await tell("It was 12 today", spent(12, "was 12"))
+    data = path.read_bytes()
+    assert data.startswith(b"\xef\xbb\xbf") and data.count(b"\r\n") == 3 and "kůň".encode() in data

@@ -166,3 +166,33 @@ async def test_a_daily_reminder_does_not_fill_its_file(attempt, live, rada, phon
         if day < 16:
             await phone.choose(pill, "Done")
     assert rada.read("state/reminders.md").count("Pill") == 2
+
+
+@needs("reminders")
+async def test_an_hourly_reminder_goes_on_through_a_change_of_clocks_and_a_flight(
+    attempt, live, rada, clock
+):
+    clock.set("2027-10-31T00:30+02:00")
+    await attempt(call("remind", text="Drink", when="0 * * * *"))
+    *earlier, last = await rung(live, "2027-10-31T04:30+01:00")
+    assert earlier == ["⏰ Drink\n\nIt has rung again since."] * 4 and last == "⏰ Drink"
+    rada.configure(timezone="America/New_York")
+    assert len(await rung(live, "2027-10-31T07:30+01:00")) == 3
+
+
+@needs("promises")
+async def test_two_rules_with_the_same_words_stay_two(live, rada):
+    rada.write("state/commitments.md", "- Run `0 19 * * TUE`\n- Run `0 19 * * THU`\n")
+    await live("2027-03-10T11:00", 600)
+    assert rada.read("state/commitments.md").count("Run") == 2
+
+
+def test_a_monthly_repeat_on_a_day_that_some_months_lack_is_refused():
+    with pytest.raises(ValueError, match="every month has"):
+        resolve("every 3 months at 5pm", NOW.replace(day=31))
+
+
+@needs("reminders")
+async def test_a_reminder_from_a_channel_that_is_gone_rings_in_the_main_chat(use, live):
+    assert use("remind", text="Stretch", when="1h").startswith("Set for")
+    assert await rung(live, "2027-03-10T11:00") == ["⏰ Stretch"]

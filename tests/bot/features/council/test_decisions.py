@@ -141,9 +141,11 @@ def test_a_record_reads_the_same_after_an_editor_and_merges_by_field():
     saved = re.sub(r"(?m)^- (.*?):", r"* **\1:**", WRITTEN).replace("2027-03-11", "11. 3. 2027")
     assert LAYOUT.records(RECORD.file, saved) == LAYOUT.records(RECORD.file, WRITTEN) == [RECORD]
     ours = WRITTEN.replace("- Choice:\n", "- Choice: Go\n") + "My note\n"
-    theirs = WRITTEN.replace("- Outcome:", "- Outcome: well")
+    theirs = WRITTEN.replace("- Outcome:", "- Outcome: well").replace("I move?", "we move?")
     merged = records.DECISIONS.format.merge(WRITTEN, ours, theirs)
-    assert LAYOUT.records(RECORD.file, merged) == [replace(RECORD, choice="Go", outcome="well")]
+    assert LAYOUT.records(RECORD.file, merged) == [
+        replace(RECORD, question="Should we move?", choice="Go", outcome="well")
+    ]
     assert merged.endswith("My note\n")
 
 
