@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from state import files
 from state.files import replace, stamp, sync_folder
 
 ID_PATTERN = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:-\d+)?"
@@ -158,3 +160,18 @@ def entries(log: str) -> list[tuple[str, str]]:
         (speaker, re.sub(r"(?m)^> ?", "", body).strip() if speaker == PERSON else body.strip())
         for speaker, body in zip(map(str.strip, pieces[1::2]), pieces[2::2], strict=True)
     ]
+
+
+def has_talked(home: Path, persona: str) -> bool:
+    """Says whether any log is that persona's."""
+    months = sorted(home.glob("state/conversations/*"), reverse=True)
+    return any(persona.lower() in _personas_in(month, files.stamp(month)) for month in months)
+
+
+@lru_cache(maxsize=256)
+def _personas_in(month: Path, stamp: str) -> frozenset[str]:
+    found = set()
+    for path in month.glob("*.md"):
+        with suppress(OSError), path.open(encoding="utf-8", errors="replace") as log:
+            found.add(persona_in(log.read(300)).lower())
+    return frozenset(found)

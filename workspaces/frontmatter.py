@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from common.front_matter import OPENING
-from common.front_matter import split_page as split_page
+from common.front_matter import OPENING, split_page
 from common.text import Text
 from workspaces.fields import Fields, key_name
 from workspaces.text import FileError, read_text

@@ -21,6 +21,7 @@ from urllib.parse import urlsplit
 
 from bot.home.home import COUNCIL, Home
 from bot.home.model_settings import ModelSettings
+from state import logs
 from state.logs import IMPORTED
 from workspaces.persona import ARCHIVE, Persona, Role, persona_folders
 from workspaces.text import FileError
@@ -68,10 +69,16 @@ class Audience:
             return self._may_leave(group, self._settings.model)
         teller = role_of(self._home, name)
         if teller is None:
-            return group in _NOTED and name in ("", COUNCIL, IMPORTED)
+            return self._is_nobodys(group, name)
         if group not in _NOTED and _is_archived(self._home, name):
             return False
         return teller.is_heard and self._may_pass(group, teller)
+
+    def _is_nobodys(self, group: str, name: str) -> bool:
+        """An imported or hand-written entry may have a name that was never a persona's here."""
+        if name in ("", COUNCIL, IMPORTED):
+            return group in _NOTED
+        return group in ("entry", "excerpt") and not logs.has_talked(self._home.root, name)
 
     def _is_shared(self, group: str) -> bool:
         """Says whether the settings let advisors see each other's things of that group."""

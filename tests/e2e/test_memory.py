@@ -70,7 +70,7 @@ async def test_undo_leaves_a_row_that_has_changed_since(serving, phone, tell):
     first = await tell("I weigh 84 kg", "Weight", "84 kg")
     await tell("Now it is 81", "Weight", "81 kg")
     before = serving.read("state/pages/coach.md")
-    assert "changed since" in (await phone.tap(first, "Undo")).body
+    assert "changed since" in (await phone.choose(first, "Undo")).body
     assert serving.read("state/pages/coach.md") == before
 
 

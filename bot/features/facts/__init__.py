@@ -16,7 +16,7 @@ from bot.features.facts.eraser import Eraser
 from bot.features.facts.interview import INTERVIEW, Interview
 from bot.features.facts.migrations import migrate
 from bot.features.facts.page import MemoryPage
-from bot.features.facts.recall_tool import Recalling
+from bot.features.facts.recall_tool import RecallTool
 from bot.support.languages import phrase
 
 
@@ -35,7 +35,7 @@ def feature(rada: Context) -> Feature:
         books=[rada.book(one) for one in (PROFILE, PAGES, PREFERENCES)],
         migrations=[Migration("facts:rows", partial(migrate, store, notebook))],
         tools=[
-            tool(Recalling(home, store, rada.recall, rada.closer).recall),
+            tool(RecallTool(home, store, rada.recall, rada.closer).recall),
             replace(tool(partial(tools.remember, notebook)), at_closing=True),
             tool(partial(tools.forget, notebook)),
         ],

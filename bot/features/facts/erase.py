@@ -206,7 +206,7 @@ def _editable(store: Store, erasure: Erasure) -> Iterator[tuple[Path, Callable[[
     yield from ((path, page) for path in store.pages.all())
     yield from ((path, month) for path in store.stream.months())
     for pattern, edit in (
-        ("*/SOUL.md", soul),
+        ("*/[sS][oO][uU][lL].[mM][dD]", soul),
         ("*/MEMORY.md", unlinked),
         ("*/memory/**/*.md", unlinked),
     ):

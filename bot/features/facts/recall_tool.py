@@ -24,7 +24,7 @@ _LINK = re.compile(rf"\[\[([^\[\]]+)\]\]|^\s*({ID_PATTERN})\s*$")
 
 
 @dataclass(eq=False, repr=False)
-class Recalling:
+class RecallTool:
     home: Home
     store: Store
     memory: Recall

@@ -6,7 +6,7 @@ from bot.api.context import Context
 from bot.core.events import DayWanted, TurnStart, on
 from bot.core.feature import Chore, Command, Feature
 from bot.core.tools import tool
-from bot.features.tasks.handing_over import handoff
+from bot.features.tasks.handoff import handoff
 from bot.features.tasks.tasks import GIVEN, Tasks
 from bot.support.languages import phrase
 

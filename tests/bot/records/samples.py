@@ -84,5 +84,5 @@ _MAKERS = {
 def sample(collection, words, origin):
     make = _MAKERS.get(collection.name) or _MAKERS[type(collection.layout).__name__]
     record = make(words, origin)
-    file = collection.pattern.replace("*", origin.persona).replace("soul.md", "SOUL.md")
+    file = collection.pattern.replace("*", origin.persona)
     return replace(record, id=record.id or id_for(origin.conversation), file=record.file or file)

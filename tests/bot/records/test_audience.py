@@ -136,3 +136,19 @@ async def test_a_table_that_cannot_be_read_holds_up_no_rename(rada):
     done = await rada.run("rename", "coach", "mentor")
     assert "odd.csv" in done.out and "bank.csv" not in done.out and done.code == 1
     assert "mentor" in rada.read("state/tracks/weight.csv") and "mentor" in rada.read("rada.yaml")
+
+
+async def test_the_entries_of_a_deleted_advisor_are_hidden_and_imported_ones_are_not(
+    app, rada, phone, model
+):
+    rada.write("workspaces/doctor/AGENTS.md", "You are the doctor persona.")
+    rada.write("state/stream/2027-02.md", "## 2027-02-01T08-00-00 · elsewhere\nSold the car.\n")
+    model.otherwise["closing"] = "Has herpes."
+    for text in ("/doctor It itches", "/coach"):
+        await phone.ask(text)
+    await app.upkeep.tidy()
+    assert "herpes" in rada.stream
+    delete(rada)
+    await phone.ask("Hello")
+    assert "Sold the car" in model.asked()[-1].system
+    assert "herpes" not in model.asked()[-1].everything
