@@ -1,6 +1,5 @@
 """Text files as people save them: any common encoding, any line ending."""
 
-import re
 import unicodedata
 from collections.abc import Callable
 from itertools import islice
@@ -11,9 +10,6 @@ from common.text import Text, joined
 
 T = TypeVar("T")
 MAX_FILE_BYTES = 4_000_000
-
-# With every encoding to choose from, a short text is often misread.
-_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1250", "cp1251", "cp1252", "cp932")
 
 
 class FileError(Exception):
@@ -42,7 +38,7 @@ def load_now(path: Path, read: Callable[[Path], T]) -> T:
     return read(path)
 
 
-def read_text(path: Path, language: str = "") -> str:
+def read_text(path: Path) -> str:
     """Returns the file's text with `\\n` line ends, or "" if it is missing. Raises FileError."""
     try:
         with path.open("rb") as file:
@@ -57,13 +53,13 @@ def read_text(path: Path, language: str = "") -> str:
             "is over {most} MB. Move some of it elsewhere.", most=MAX_FILE_BYTES // 10**6
         )
         raise FileError(path, problem)
-    return decode(data, path, language)
+    return decode(data, path)
 
 
-def decode(data: bytes, path: Path, language: str = "", declared: str = "") -> str:
+def decode(data: bytes, path: Path, declared: str = "") -> str:
     """Decodes bytes as `read_text` would. `path` only names them in the error."""
     try:
-        text = data.decode(encoding_of(data, language, declared))
+        text = data.decode(encoding_of(data, declared))
     except (UnicodeDecodeError, LookupError):
         problem = Text("is not a text file. Save it as plain text, in UTF-8.")
         raise FileError(path, problem) from None
@@ -78,8 +74,8 @@ def fold(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def encoding_of(data: bytes, language: str = "", declared: str = "") -> str:
-    """Guesses the encoding, or returns "" for no text. The language decides between code pages."""
+def encoding_of(data: bytes, declared: str = "") -> str:
+    """Returns the encoding, or "" for no text. `declared` is the one that a mail or page names."""
     # Loading chardet takes 0.2 s and 36 MiB, which Rada's own format must not cost.
     is_wide = data.count(b"\0") > len(data) // 25  # A stray NUL is only padding.
     is_utf8 = not is_wide and data.decode(errors="ignore").encode() == data
@@ -89,14 +85,9 @@ def encoding_of(data: bytes, language: str = "", declared: str = "") -> str:
         return "utf-8"
     import chardet
 
-    # £12 in one is Ł12 in the other, which no statistics of letters can tell apart.
-    if re.search(rb"(?<![A-Za-z])\xa3 ?\d", data):
-        ruled_out = "cp1250"
-    else:
-        ruled_out = "cp1252" if language in ("cs", "pl") else ""
-    known = [name for name in _ENCODINGS if name != ruled_out]
-    # It looks only at the start, and a long statement's first odd letter may come late.
-    is_long = len(data) > 100_000 and b"\0" not in data
-    lines = (line for line in data.splitlines() if not line.isascii())
-    sample = b"\n".join(islice(lines, 500)) if is_long else data
-    return chardet.detect(sample, include_encodings=known, no_match_encoding=None)["encoding"] or ""
+    # It weighs only the start, and a long statement's first accent may come late.
+    if len(data) > 10_000 and not is_wide:
+        accented = (line for line in data.splitlines() if not line.isascii())
+        data = b"\n".join(islice(accented, 500))
+    in_use = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
+    return chardet.detect(data, encoding_era=in_use, prefer_superset=True)["encoding"] or ""

@@ -9,7 +9,6 @@ from bot.core.tools import Failed, ToolContext, require_file
 from bot.documents import sql_query
 from bot.documents.base import Column, Table
 from bot.documents.sql_query import Query, QueryError, Result
-from bot.support import languages
 
 Dates = Literal["auto", "day_first", "month_first"]
 DecimalMark = Literal["auto", "point", "comma"]
@@ -53,7 +52,7 @@ async def query(
     if source.table is None:
         require_file(source.file, source.shown)
     choices = sql_query.choices_for(context.zone, dates, mark)
-    asked = Query(source.file, sql, languages.current(), choices, most_rows, source.table)
+    asked = Query(source.file, sql, choices, most_rows, source.table)
     try:
         return await sql_query.run(asked)
     except QueryError as error:

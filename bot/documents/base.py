@@ -1,10 +1,12 @@
 """What reading a file gives, and the limits that every format shares."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 
 from common.text import Text
@@ -18,7 +20,7 @@ LOCKED = Text("is locked with a password. Open it, and save or print a copy with
 @dataclass(frozen=True)
 class Wanted:
     language: str = "en"
-    """The home's language decides between code pages, and is tried first in a scan."""
+    """The home's language is tried first in a scan."""
     first_page: int = 1
     characters: int = 200_000
     """A PDF is read until its text is about this long."""
@@ -70,6 +72,14 @@ def require_within_limits(path: Path) -> None:
         _require_small(file, path)
 
 
+def without_export_links(text: str) -> str:
+    """Hides the links of a manifest of Claude's export, which lead to all the person's chats."""
+    text = re.sub(r"https://claude\.ai/export/[\w/-]+", "[link left out]", text)
+    if '"data_files"' not in text:
+        return text
+    return re.sub(r'("export_url"\s*:\s*")[^"]*', r"\1[link left out]", text)
+
+
 def open_zip(data: bytes, path: Path) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(data))
     _require_small(archive, path)
@@ -107,6 +117,26 @@ class Column:
     values: list[str]
     """The values are written as SQL reads them. An empty one is NULL."""
     unit: str = ""
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind.startswith(("BIGINT", "DECIMAL"))
+
+    @property
+    def is_date(self) -> bool:
+        return self.kind in ("DATE", "TIMESTAMP")
+
+    @property
+    def is_text(self) -> bool:
+        return self.kind == "VARCHAR"
+
+    @property
+    def looks_like_money(self) -> bool:
+        return self.kind.endswith(",2)") or (self.is_number and self.unit not in ("", "%"))
+
+    def numbers(self) -> list[Decimal]:
+        """Returns the values of a column of numbers, with 0 for NULL."""
+        return [Decimal(value or 0) for value in self.values]
 
 
 @dataclass

@@ -11,8 +11,10 @@ from bot.support import dates
 Cell = str | Decimal | date
 """A workbook knows what its cells are. Text has to be read."""
 
-DATE_NAME = re.compile(r"(?i)\b(date|datum|data|day|den|дата)\b")
-BLANKS = ("", "-", "–", "—", "n/a", "na", "null", "none", "nan", "#n/a")
+Row = list[Cell]
+
+DATE_NAME = re.compile(r"(?i)(\b|_)(date|data|day|den|дата|fecha)(\b|_)|datum|stag\b|日期")
+_BLANK = re.compile(r"(?i)[\W_]*|#?n/?a|null|none|nan")
 _CURRENCY = (
     r"[A-Z]{0,2}[$€£¥₹₽₴₺₩₪%円元]"
     r"|(?i:kč|kc|zł|zl|ft|kr\.?|fr\.?|lei|руб\.?|р\.|грн|czk|eur|usd|pln|gbp)"
@@ -25,6 +27,7 @@ _AMOUNT = re.compile(
 )
 _SIMPLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:([.,])\d\d?)?", re.ASCII)
 _SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,]\d+)?[eE][-+]?\d\d?")
+_PACKED = re.compile(r"(\d{8})(?:[T ]?(\d\d):?(\d\d):?(\d\d)?Z?)?", re.ASCII)
 _FORMS = {
     mark: re.compile(
         rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d\d)*(?:[{group}' ]\d{{3}})+)?"
@@ -42,7 +45,7 @@ class Number(NamedTuple):
     """Each decimal mark that fits gives the number in plain digits."""
     currency: str = ""
     side: str = ""
-    """It is CR or DR, if the amount is marked so."""
+    """It is CR, DR or +, if the amount is marked so."""
 
 
 def cleaned(cell: str) -> str:
@@ -58,6 +61,8 @@ def number(cell: Cell) -> Number | None:
     if simple := _SIMPLE.fullmatch(cell):
         return Number(dict.fromkeys(simple[1] or ".,", cell.replace(",", ".")))
     text = cell.translate(_ALIKE).lstrip("'")
+    if re.fullmatch(r"-?\d+\.", text):
+        return number(text[:-1])
     if _SCIENTIFIC.fullmatch(text):
         value = Decimal(text.replace(",", "."))
         return number(value) if abs(value) < 10**11 else None
@@ -75,7 +80,19 @@ def number(cell: Cell) -> Number | None:
         if form.fullmatch(digits)
     }
     is_short = all(len(value.partition(".")[0].lstrip("-")) <= 15 for value in readings.values())
-    return Number(readings, before or after, side.upper()) if readings and is_short else None
+    if not (readings and is_short):
+        return None
+    plus = "+" if "+" in sign + inner_sign else ""
+    return Number(readings, before or after, side.upper() or plus)
+
+
+def is_blank(cell: Cell) -> bool:
+    """Says whether the cell stands for no value, as one with no letter or digit does."""
+    return isinstance(cell, str) and bool(_BLANK.fullmatch(cell))
+
+
+def is_currency(text: str) -> bool:
+    return text != "%" and bool(re.fullmatch(_CURRENCY, text))
 
 
 @lru_cache(maxsize=8192)
@@ -88,10 +105,24 @@ def moment(cell: Cell) -> dict[str, date]:
 
 @lru_cache(maxsize=8192)
 def packed_moment(cell: Cell) -> dict[str, date]:
-    """Works like `moment`, and also reads 20260203 and a spreadsheet's count of days."""
+    """Works like `moment`, and also reads 20260203 and 03022026, with a time or without."""
+    found = _PACKED.fullmatch(str(cell))
+    if not found:
+        return moment(cell)
+    digits = found[1]
+    clock = f" {found[2]}:{found[3]}:{found[4] or '00'}" if found[2] else ""
+    forms = (
+        (digits[:4], f"{digits[:4]}-{digits[4:6]}-{digits[6:]}"),
+        (digits[4:], f"{digits[:2]}/{digits[2:4]}/{digits[4:]}"),
+    )
+    readings = (moment(form + clock) for year, form in forms if "1900" <= year < "2100")
+    return next(filter(None, readings), {})
+
+
+@lru_cache(maxsize=8192)
+def named_moment(cell: Cell) -> dict[str, date]:
+    """Also reads a spreadsheet's count of days, which only its column's name shows as a date."""
     text = str(cell)
-    if re.fullmatch(r"(19|20)\d{6}", text):
-        return moment(f"{text[:4]}-{text[4:6]}-{text[6:]}")
     if re.fullmatch(r"[3-5]\d{4}", text):
         return moment(date(1899, 12, 30) + timedelta(int(text)))
-    return moment(cell)
+    return packed_moment(cell)

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, time
+from itertools import filterfalse, islice
 
 from msgspec import Struct
 
@@ -16,6 +17,13 @@ from bot.documents.layout import Layout
 _SHARE = 0.6
 _SAMPLE = 200
 _CODE_NAME = re.compile(r"(?i)sort code|account (number|no\.?)|iban|phone")
+_MOST_PLACEHOLDERS = 2
+# A bare count with letters before it, or right after it, is a code: A12, or 12B.
+_WITH_UNIT = re.compile(
+    r"[-+−]?\d[\d.,\s]*\s([^\d\s]{1,6})|[-+−]?\d[\d.,]*[.,]\d+([^\d\s]{1,6})"
+    r"|[-+−]?\d+(kg|km|g|ml|m|kcal|bpm|min|°[CF]?)"
+    r"|-?([^\d\s-]{1,6} ?)-?\d[\d.,]*[.,]\d{2,3}"
+)
 _SHORT_DAY = re.compile(r"\d\d-\d\d-\d\d")
 _AS_ONES = bytes.maketrans(b"0123456789", b"1" * 10)
 _ZERO_FIRST = re.compile(rb"\n[^\d\n.,]*0(?:[\d ']|[.,]\d{3}(?!\d))")
@@ -39,6 +47,9 @@ class _Read:
     units: Mapping[Cell, str] = field(default_factory=dict)
     done: Column | None = None
     sides: Mapping[Cell, str] = field(default_factory=dict)
+    keeps_words: bool = False
+    """What cannot be read in it may matter, and is kept in a column of its own."""
+    note: str = ""
 
     def evidence(self) -> Counter[str]:
         """Counts, for each way of reading, the values that can be read in no other."""
@@ -59,7 +70,10 @@ def typed(layout: Layout, choices: Choices) -> tuple[list[Column], list[str]]:
             if name.lower() in names:
                 name += f" {at + 1}"
             names.add(name.lower())
-            found.append(_read(name, values, choices))
+            if name in layout.texts or _CODE_NAME.fullmatch(name):
+                found.append(_Read(name, values))
+            else:
+                found.append(_read(name, values, choices, at in layout.days))
             if not title and any(layout.header[:at]) and not any(layout.header[at:]):
                 row = next(n for n, cells_ in layout.rows if cells_[at] != "")
                 notes.append(
@@ -76,30 +90,75 @@ def typed(layout: Layout, choices: Choices) -> tuple[list[Column], list[str]]:
     return columns, notes
 
 
-def _read(name: str, raw: list[Cell], choices: Choices) -> _Read:
-    if _CODE_NAME.fullmatch(name):
-        return _Read(name, raw)
-    is_long = len(raw) > _SAMPLE and not cells.DATE_NAME.search(name)
-    has_numbers = is_long and any(map(cells.number, raw[:_SAMPLE]))
+def _read(name: str, raw: list[Cell], choices: Choices, is_day: bool) -> _Read:
+    """`is_day` says that the column is known to hold dates, in whatever form."""
+    has_numbers = len(raw) > _SAMPLE and not is_day and any(map(cells.number, raw[:_SAMPLE]))
     done = _in_one_pass(name, raw, choices.mark) if has_numbers else None
     if done:
         return done
-    filled = [cell for cell in dict.fromkeys(raw) if not _is_blank(cell)]
-    sample = [cell for cell in raw[:: len(raw) // _SAMPLE + 1] if not _is_blank(cell)]
-    sample = sample if len(sample) > 20 or len(raw) < _SAMPLE else filled[:_SAMPLE]
-    least = max(len(sample) * (_SHARE if len(sample) > 2 else 0.5), 1)
-    if sum(bool(cells.moment(cell)) for cell in sample) >= least:
-        return _Read(name, raw, True, {cell: cells.moment(cell) for cell in filled})
-    if cells.DATE_NAME.search(name) and filled and all(map(cells.packed_moment, filled)):
-        return _Read(name, raw, True, {cell: cells.packed_moment(cell) for cell in filled})
-    if sum(bool(cells.number(cell)) for cell in sample) >= least:
-        numbers = {cell: cells.number(cell) for cell in filled}
-        if not any(one is None and str(cell).isdigit() for cell, one in numbers.items()):
-            readings = {cell: one.readings if one else {} for cell, one in numbers.items()}
-            units = {cell: one.currency for cell, one in numbers.items() if one and one.currency}
-            sides = {cell: one.side for cell, one in numbers.items() if one and one.side}
-            return _Read(name, raw, False, readings, units, sides=sides)
-    return _Read(name, raw)
+    filled = [cell for cell in dict.fromkeys(raw) if not cells.is_blank(cell)]
+    sample = [cell for cell in raw[:: len(raw) // _SAMPLE + 1] if not cells.is_blank(cell)]
+    if len(sample) <= 20 and len(raw) >= _SAMPLE:
+        sample = filled[:_SAMPLE]
+    moment = cells.named_moment if is_day else cells.moment
+    if _are_mostly(moment, sample) or _have_placeholder(moment, filled):
+        read = _Read(name, raw, True, {cell: moment(cell) for cell in filled})
+        read.keeps_words = not _are_mostly(moment, sample)
+        if not (cells.DATE_NAME.search(name) or any(map(cells.moment, filled))):
+            example = next(filter(moment, filled))
+            read.note = f'"{name}" is taken as dates, since it holds such digits as {example}.'
+        return read
+    unit = _shared_unit(filled)
+
+    def number(cell: Cell) -> cells.Number | None:
+        return cells.number(str(cell).replace(unit, "").strip() if unit else cell)
+
+    if not (_are_mostly(number, sample) or _have_placeholder(number, filled)):
+        return _Read(name, raw)
+    numbers = {cell: number(cell) for cell in filled}
+    odd = [str(cell) for cell, one in numbers.items() if one is None]
+    if any(map(str.isdigit, odd)):
+        return _Read(name, raw)
+    return _Read(
+        name,
+        raw,
+        readings={cell: one.readings if one else {} for cell, one in numbers.items()},
+        units={
+            cell: unit or one.currency
+            for cell, one in numbers.items()
+            if one and (unit or one.currency)
+        },
+        sides={cell: one.side for cell, one in numbers.items() if one and one.side},
+        keeps_words=not _are_mostly(number, sample) or bool(re.search(r"\d", "".join(odd))),
+    )
+
+
+def _are_mostly(read: Callable[[Cell], object], sample: list[Cell]) -> bool:
+    share = _SHARE if len(sample) > 2 else 0.5
+    return sum(bool(read(cell)) for cell in sample) >= max(len(sample) * share, 1)
+
+
+def _have_placeholder(read: Callable[[Cell], object], distinct: list[Cell]) -> bool:
+    """Says whether all can be read but a word or two, however often those stand."""
+    words = list(islice(filterfalse(read, distinct), _MOST_PLACEHOLDERS + 1))
+    has_digits = any(re.search(r"\d", str(word)) for word in words)
+    values = len(distinct) - len(words)
+    return len(words) <= _MOST_PLACEHOLDERS and not has_digits and values > len(words)
+
+
+def _shared_unit(distinct: list[Cell]) -> str:
+    """Finds a unit such as `kg` that is no known currency, and that stands by every number."""
+    units = set()
+    for cell in distinct:
+        if not re.search(r"\d", str(cell)):
+            continue
+        found = _WITH_UNIT.fullmatch(str(cell))
+        if not found or cells.number(cell):
+            return ""
+        units.add(found[found.lastindex or 0].strip())
+        if len(units) > 1:
+            return ""
+    return "".join(units)
 
 
 def _in_one_pass(name: str, raw: list[Cell], chosen: str) -> _Read | None:
@@ -128,7 +187,8 @@ def _in_one_pass(name: str, raw: list[Cell], chosen: str) -> _Read | None:
         or chosen not in ("", *marks)
     ):
         return None
-    if any(one.side for one in read.values()):
+    sides = {one.side for one in read.values()}
+    if sides - {"", "+"} or (sides == {"", "+"} and b"-" not in whole):
         return None
     is_typed = not any(isinstance(cell, str) and cell for cell in raw)
     if (
@@ -186,6 +246,8 @@ def _converted(one: _Read, way: str, numbers: list[int], notes: list[str]) -> li
     read = {
         cell: ways.get(way) or next(iter(ways.values()), "") for cell, ways in one.readings.items()
     }
+    if one.note:
+        notes.append(one.note)
     if "" in read.values():
         odd = [(n, cell) for n, cell in zip(numbers, one.raw, strict=True) if read.get(cell) == ""]
         named = ", ".join(f'row {number} "{str(cell)[:40]}"' for number, cell in odd[:5])
@@ -197,25 +259,41 @@ def _converted(one: _Read, way: str, numbers: list[int], notes: list[str]) -> li
     values = [texts.get(cell, "") for cell in one.raw]
     if one.is_date and (short := next(filter(_SHORT_DAY.fullmatch, map(str, read)), None)):
         notes.append(f'"{one.name}" has years of two digits: {short} is taken as {read[short]}.')
+    words = []
+    if one.keeps_words:
+        words.append(Column(f"{one.name} as written", "VARCHAR", list(map(str, one.raw))))
     if one.is_date:
         has_times = any(isinstance(v, datetime) and v.time() != time() for v in read.values())
-        return [Column(one.name, "TIMESTAMP" if has_times else "DATE", values)]
+        return [Column(one.name, "TIMESTAMP" if has_times else "DATE", values), *words]
     units = sorted(set(one.units.values()))
     unit = units[0] if len(units) == 1 else ""
-    columns = [Column(one.name, _number_kind(texts.values()), values, unit)]
+    columns = [Column(one.name, _number_kind(texts.values()), values, unit), *words]
 
     def add_column(what: str, marks: Mapping[Cell, str], doubt: str) -> None:
         name = f"{one.name} {what}"
         columns.append(Column(name, "VARCHAR", [marks.get(cell, "") for cell in one.raw]))
         notes.append(f'{doubt} Group by "{name}" to add it up.')
 
-    if one.sides and len(one.sides) < len(read):
+    marks = set(one.sides.values())
+    unmarked = {cell for cell, text in texts.items() if cell not in one.sides and text.strip("0.")}
+    has_minus = any(text.startswith("-") for text in texts.values())
+    is_money = columns[0].looks_like_money or "CR" in marks
+    if marks and unmarked and not has_minus and is_money:
+        columns[0].values = [
+            f"-{value}" if cell in unmarked else value
+            for cell, value in zip(one.raw, values, strict=True)
+        ]
+        taken = (
+            f'Only some of "{one.name}" have a sign ({", ".join(sorted(marks))}). Those are taken '
+            "as money in, and the others as money out, which is negative. Tell the person."
+        )
+        add_column("side", one.sides, taken)
+    elif marks == {"+"} and unmarked and not has_minus:
+        doubt = f'Only some of "{one.name}" have a sign (+), and all are taken as positive.'
+        add_column("side", one.sides, doubt)
+    elif marks - {"+"} and unmarked:
         doubt = f'Only some of "{one.name}" are marked CR or DR, so their signs may be off.'
         add_column("side", one.sides, doubt)
     if len(units) > 1:
         add_column("currency", one.units, f'"{one.name}" mixes {", ".join(units)}.')
     return columns
-
-
-def _is_blank(cell: Cell) -> bool:
-    return isinstance(cell, str) and len(cell) < 5 and cell.lower() in cells.BLANKS

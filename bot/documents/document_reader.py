@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from bot.documents import kinds
-from bot.documents.base import Document, Wanted, require_within_limits
+from bot.documents.base import Document, Wanted, require_within_limits, without_export_links
 from bot.support import children
 from common.text import Text
 from workspaces.text import FileError, read_text
@@ -19,7 +19,7 @@ _SECONDS = 90
 async def read(path: Path, wanted: Wanted) -> Document:
     """Raises FileError."""
     if await asyncio.to_thread(_is_plain, path):
-        return Document(await asyncio.to_thread(read_text, path, wanted.language))
+        return Document(without_export_links(await asyncio.to_thread(read_text, path)))
     return await in_child(path, _read, path, wanted)
 
 

@@ -1,11 +1,8 @@
 """The cells of a CSV, a workbook or a bank's own format, as they stand in the file."""
 
-import csv
-import html
 import io
 import re
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -13,15 +10,18 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from bot.documents import kinds
+from bot.documents import kinds, separated
 from bot.documents.base import LOCKED, open_zip
-from bot.documents.cells import Cell, cleaned, moment, number
+from bot.documents.cells import Cell, Row, number
 from common.text import Text
-from workspaces.text import FileError, decode
+from workspaces.text import FileError, decode, encoding_of
 
 MAX_TEXT_BYTES = 40_000_000
 MAX_ROWS = 500_000
-Row = list[Cell]
+NO_TABLE = Text("is no table. `read_file` reads it, and a bank can give a statement as CSV.")
+_TOO_LONG = Text("has over {most:,} rows, and is not read. Split it.", most=MAX_ROWS)
+# JSON, XML, QIF, a calendar and a contact's card have commas too.
+_OTHER_FORMAT = re.compile(r'(?i)\s*(\{\s*"|\[\s*["{\[]|<[?!]?\w[^<>]*>\s*<|!type:|begin:v)')
 
 
 @dataclass
@@ -31,6 +31,8 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     is_exact: bool = False
     """Its first row is the header, and all the others are data."""
+    texts: tuple[str, ...] = ()
+    """The columns of these names stay text, whatever they hold."""
 
 
 def require_small(path: Path, size: int, kind: str) -> None:
@@ -41,75 +43,32 @@ def require_small(path: Path, size: int, kind: str) -> None:
         raise FileError(path, problem)
 
 
-def read(data: bytes, path: Path, language: str) -> list[Grid]:
+def read(data: bytes, path: Path) -> list[Grid]:
     """Raises FileError."""
     kind = kinds.kind_of(data, path)
     require_small(path, len(data), kind)
     if kind == "workbook":
         return _workbook(data, path)
-    if kind == "camt":
-        return [_camt(data)]
-    if kind not in ("csv", "text", "ofx", "html"):
-        problem = Text("is no table. `read_file` reads it, and a bank can give a statement as CSV.")
-        raise FileError(path, LOCKED if kind == "locked" else problem)
-    text = decode(data, path, language)
+    if kind in kinds.STATEMENTS:
+        return [_statements(data, path)]
+    if kind not in ("csv", "text", "html"):
+        raise FileError(path, LOCKED if kind == "locked" else NO_TABLE)
+    encoding = encoding_of(data)
+    text = decode(data, path, encoding)
     if kind == "html":
         is_workbook = "office:spreadsheet" in text[:2000] and "<Workbook" in text[:2000]
         return _xml_workbook(text) if is_workbook else _html(text)
-    return [_ofx(text) if kind == "ofx" else Grid(path.stem, _separated(text, path))]
-
-
-def _separated(text: str, path: Path) -> list[Row]:
+    if _OTHER_FORMAT.match(text):
+        raise FileError(path, NO_TABLE)
     if text.count("\n") > MAX_ROWS:
-        problem = Text("has over {most:,} rows, and is not read. Split it.", most=MAX_ROWS)
-        raise FileError(path, problem)
-    csv.field_size_limit(MAX_TEXT_BYTES)
-    stated = re.match(r'(?i)"?sep=(.)"?[;,]*\n', text)
-    mark = stated[1] if stated else _separator(text)
-    reader = csv.reader(io.StringIO(text), delimiter=mark, skipinitialspace=mark != "\t")
-    rows: list[Row] = []
-    start = 0
-    clean = cleaned if '="' in text else str.strip
-    for row in reader:
-        # A quotation mark that never closes would swallow the rows after it.
-        if reader.line_num - start > 1 and any(_holds_rows(cell, mark, rows) for cell in row):
-            problem = Text('a quotation mark (") here never closes. Remove it, or double it.')
-            raise FileError(path, problem, start + 1)
-        rows.append([] if stated and not rows else list(map(clean, row)))
-        start = reader.line_num
-    # A spreadsheet that did not know the separator has saved each line as one cell.
-    if all(len(row) < 2 for row in rows) and text.lstrip().startswith('"'):
-        inner = "\n".join(str(row[0]) if row else "" for row in rows)
-        return _separated(inner, path) if _width(inner, _separator(inner))[0] > 1 else rows
-    return rows
-
-
-def _holds_rows(cell: str, mark: str, above: list[Row]) -> bool:
-    """Says whether a cell has swallowed rows.
-
-    An address has commas too, but no date, and an end.
-    """
-    width = max(map(len, above[-5:]), default=0)
-    lines = cell.split("\n")[1:]
-    is_dated = any(mark in line and any(map(moment, line.split(mark)[:3])) for line in lines)
-    return is_dated or (cell.endswith("\n") and any(x.count(mark) >= width - 1 > 0 for x in lines))
-
-
-def _separator(text: str) -> str:
-    """Finds the mark that gives most lines the same number of cells.
-
-    A comma may be a decimal one.
-    """
-    best = max("\t;|,", key=lambda mark: _width(text, mark)[0])
-    is_one_column = best == "," and not re.search(r"(?m)^[^\d\n]*,|,[^\d\n]*$", text[:20_000])
-    return ";" if is_one_column and re.match(r"[^,\n]+\n", text) else best
-
-
-def _width(text: str, mark: str) -> tuple[int, int]:
-    """Returns how many of the first lines have the commonest width above 1, and that width."""
-    rows = csv.reader(io.StringIO(text[:100_000]), delimiter=mark, skipinitialspace=mark != "\t")
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 1))
+        raise FileError(path, _TOO_LONG)
+    grid = Grid(path.stem, separated.rows_of(text, path))
+    if not encoding.lower().startswith("utf"):
+        grid.notes.append(
+            f"Its encoding is guessed to be {encoding}. If letters look wrong, it needs saving "
+            "as UTF-8."
+        )
+    return [grid]
 
 
 def _workbook(data: bytes, path: Path) -> list[Grid]:
@@ -124,8 +83,7 @@ def _workbook(data: bytes, path: Path) -> list[Grid]:
     for about in sorted(book.sheets_metadata, key=lambda s: s.visible != SheetVisibleEnum.Visible):
         sheet = book.get_sheet_by_name(about.name)
         if sheet.height > MAX_ROWS:
-            problem = Text("has over {most:,} rows, and is not read. Split it.", most=MAX_ROWS)
-            raise FileError(path, problem)
+            raise FileError(path, _TOO_LONG)
         rows = [list(map(_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
         for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
             # A label over several rows is each one's. An amount is counted once.
@@ -197,66 +155,25 @@ def _html(text: str) -> list[Grid]:
     return grids
 
 
-def _ofx(text: str) -> Grid:
-    """Version 1 leaves its tags open, and banks bend both versions, so this only picks tags out."""
-    rows: list[Row] = [["date", "amount", "currency", "name", "memo", "type", "account", "id"]]
-    outer: dict[str, str] = {}
-    for piece in re.split(r"(?i)(?=<STMTTRN>)|</STMTTRN>", text):
-        found = re.findall(r"<([\w.]+)>(?:<!\[CDATA\[(.*?)\]\]>|([^<]*))", piece)
-        tags = {tag.upper(): (raw or html.unescape(value)).strip() for tag, raw, value in found}
-        if "STMTTRN" not in tags:
-            outer |= tags
-            continue
-        day = tags.get("DTPOSTED", "")
-        amount = tags.get("TRNAMT", "").replace(" ", "")
-        is_plain = re.fullmatch(r"[-+]?\d*[.,]?\d+", amount)
-        rows.append(
-            [
-                f"{day[:4]}-{day[4:6]}-{day[6:8]}" if day else "",
-                Decimal(amount.replace(",", ".")) if is_plain else amount,
-                outer.get("CURDEF", ""),
-                *(tags.get(tag, "") for tag in ("NAME", "MEMO", "TRNTYPE")),
-                outer.get("ACCTID", ""),
-                tags.get("FITID", ""),
-            ]
-        )
-    has_trades = re.search(r"(?i)<INV(BUY|SELL|TRAN)>", text)
-    notes = ["Its trades in securities are left out."] if has_trades else []
-    if not re.search("(?i)</OFX>", text):
-        notes.append("The file is cut off: rows may be missing.")
-    return Grid("statement", rows, notes, is_exact=True)
+def _statements(data: bytes, path: Path) -> Grid:
+    from bot.documents.statements import reader
 
-
-def _camt(data: bytes) -> Grid:
-    """Makes a row for each entry, with a debit as a negative amount."""
-    from bot.documents.markup import Element, parse
-
-    def text(element: Element, *paths: str) -> str:
-        for path in paths:
-            found = element.iterfind(".//" + "/".join(f"{{*}}{tag}" for tag in path.split("/")))
-            if texts := dict.fromkeys(" ".join("".join(one.itertext()).split()) for one in found):
-                return "; ".join(texts)
-        return ""
-
-    rows: list[Row] = [["date", "amount", "currency", "name", "memo", "status", "account", "id"]]
-    accounts: dict[Element, str] = {}
-    for entry in parse(data.lstrip()).iterfind(".//{*}Ntry"):
-        amount = entry.find("{*}Amt")
-        is_debit = entry.findtext("{*}CdtDbtInd").strip() == "DBIT"
-        party = "Cdtr" if is_debit else "Dbtr"
-        statement = entry.getparent()
-        if statement not in accounts:
-            accounts[statement] = text(statement, "Acct/Id")
-        rows.append(
-            [
-                text(entry, "BookgDt", "ValDt")[:10],
-                Decimal(amount.text) * (-1 if is_debit else 1),
-                amount.get("Ccy", ""),
-                text(entry, f"{party}/Nm", f"{party}/Pty/Nm"),
-                text(entry, "Ustrd", "AddtlTxInf", "AddtlNtryInf", "CdtrRefInf/Ref"),
-                text(entry, "Sts"),
-                accounts[statement],
-                text(entry, "NtryRef", "AcctSvcrRef"),
-            ]
-        )
-    return Grid("statement", rows, is_exact=True)
+    statements = reader.read(data, path)
+    texts = ("currency", "name", "memo", "type", "status", "account", "id")
+    rows: list[Row] = [["date", "amount", *texts]]
+    for statement in statements:
+        for payment in statement.payments:
+            rows.append(
+                [
+                    payment.day or "",
+                    "" if payment.amount is None else payment.amount,
+                    payment.currency,
+                    payment.payee,
+                    payment.text,
+                    payment.kind,
+                    "booked" if payment.is_booked else "pending",
+                    statement.account,
+                    payment.id,
+                ]
+            )
+    return Grid("statement", rows, reader.notes_on(statements), is_exact=True, texts=texts)

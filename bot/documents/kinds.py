@@ -9,14 +9,20 @@ from typing import Literal
 
 Kind = Literal[
     "pdf", "picture", "docx", "pptx", "odt", "rtf", "html", "mail", "text", "workbook", "csv",
-    "ofx", "camt", "locked", "old office", "archive",
+    "ofx", "camt", "mt940", "locked", "old office", "archive",
 ]  # fmt: skip
-TABLES: tuple[Kind, ...] = ("workbook", "csv", "ofx", "camt")
-TEXTS: tuple[Kind, ...] = ("text", "csv", "html", "ofx", "camt")
+STATEMENTS: tuple[Kind, ...] = ("ofx", "camt", "mt940")
+TABLES: tuple[Kind, ...] = ("workbook", "csv", *STATEMENTS)
+TEXTS: tuple[Kind, ...] = ("text", "csv", "html", *STATEMENTS)
 
 _PICTURE = re.compile(
     rb"(?s)\xff\xd8\xff|\x89PNG|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0\0\0\0"
     rb"|....ftyp(hei[cxms]|hev[cx]|m[is]f1|avif)"
+)
+# A bank may put an envelope of a few lines before the first field.
+_MT940 = re.compile(
+    rb"(?s)\W{0,4}:[2689]\d[a-z]?:|(?:[^\r\n]{0,200}(?:[\r\n]{1,6}|\{4:)){0,6}?\W{0,4}:2[05]:"
+    rb".*[\r\n]:(?:60[fm]?:[cd]|61:)\d{6}"
 )
 _OLE = b"\xd0\xcf\x11\xe0"
 _PARTS: dict[str, Kind] = {"word/": "docx", "ppt/": "pptx", "xl/": "workbook"}
@@ -54,6 +60,8 @@ def kind_of(data: bytes, path: Path) -> Kind:
             return "ofx"
         if re.match(rb"(?s)[^\w<]*<.*(tech:xsd:camt\.05[234]|bktocstmr)", start):
             return "camt"
+        if b":" in start and _MT940.match(start):
+            return "mt940"
     if ending in (".xls", ".doc") and re.search(rb"<(html|table)\b", start):
         return "html"
     return _NEVER_TEXT.get(ending) or _ENDINGS.get(ending, "text")

@@ -4,12 +4,12 @@ import re
 import statistics
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from bot.documents import cells, totals
-from bot.documents.cells import Cell
-from bot.documents.grids import Grid, Row
+from bot.documents.cells import Cell, Row
+from bot.documents.grids import Grid
 from bot.documents.totals import Numbered, has_values, shown
 
 _SAMPLE = 300
@@ -20,6 +20,14 @@ class Layout:
     header: list[str]
     rows: Numbered
     notes: list[str]
+    days: list[int] = field(default_factory=list)
+    """These columns hold dates."""
+    left_out: Numbered = field(default_factory=list)
+    """These rows are totals, balances or notes by their words or their place."""
+    above: Numbered = field(default_factory=list)
+    """These rows stand above the header."""
+    texts: tuple[str, ...] = ()
+    """The columns of these names stay text, whatever they hold."""
 
 
 def find(grid: Grid) -> Layout:
@@ -28,24 +36,95 @@ def find(grid: Grid) -> Layout:
     for _, row in rows:
         row += [""] * (width - len(row))
     if grid.is_exact or not rows:
-        return Layout(list(map(str, rows[0][1])) if rows else [], rows[1:], [])
+        return Layout(list(map(str, rows[0][1])) if rows else [], rows[1:], [], texts=grid.texts)
     sample = [row for _, row in rows[:_SAMPLE]]
     day = _column_of(sample, cells.moment)
+    packed = _packed_columns(sample)
     amount = _column_of(sample, cells.number)
-    top, has_header = _top(sample, day, amount)
+    if day is None and packed:
+        top, has_header = _top(sample, packed[0], cells.packed_moment)
+    elif day is None:
+        top, has_header = _top(sample, amount, cells.number)
+    else:
+        top, has_header = _top(sample, day, cells.moment)
     if not has_header and _is_summary(sample[top:]):
         top += 1
-    header = rows[top][1] if has_header else [""] * width
+    header: Row = rows[top][1] if has_header else [""] * width
     body = rows[top + 1 :] if has_header else rows[top:]
+    body = [pair for pair in body if pair[1] != header and not all(map(cells.is_blank, pair[1]))]
     notes = [] if has_header else ["It has no header, so the columns are numbered."]
     if top:
         notes.append("Above the table: " + " / ".join(shown(row) for _, row in rows[:top][:12]))
-    if day is None and body:
-        named = (at for at, name in enumerate(header) if cells.DATE_NAME.search(str(name)))
-        day = next((at for at in named if cells.packed_moment(body[0][1][at])), None)
-    kept, remarks = totals.without([pair for pair in body if pair[1] != header], day)
-    notes += remarks
-    return Layout([" ".join(str(name).split()) for name in header], kept, notes)
+    # Beside real dates, eight digits are more likely the number of an invoice.
+    days = packed if day is None else [day]
+    days += [at for at in _named_days(header, body) if at not in days]
+    if days:
+        body, count = _with_second_lines(body, days[0])
+        if count:
+            notes.append(
+                f"Rows with no date that go on from the row above are joined to it ({count})."
+            )
+    kept, left_out, remarks = totals.without(body, days[0] if days else None)
+    names = [" ".join(str(name).split()) for name in header]
+    return Layout(names, kept, notes + remarks, days, left_out, rows[:top])
+
+
+def _packed_columns(sample: list[Row]) -> list[int]:
+    """Finds the columns in which each run of digits is a date such as 20260203."""
+    found = []
+    for at, column in enumerate(zip(*sample, strict=True)):
+        digits = [cell for cell in column if str(cell)[:8].isdigit() or cells.number(cell)]
+        odd = sum(not cells.packed_moment(cell) for cell in digits)
+        if digits and odd * 10 < len(digits):
+            found.append(at)
+    return found
+
+
+def _named_days(header: Row, body: Numbered) -> list[int]:
+    found = []
+    for at, name in enumerate(header):
+        filled = (row[at] for _, row in body[:_SAMPLE] if re.search(r"\d", str(row[at])))
+        if cells.DATE_NAME.search(str(name)):
+            readings = list(map(cells.named_moment, filled))
+            if readings and sum(map(bool, readings)) > len(readings) * 0.9:
+                found.append(at)
+    return found
+
+
+def _with_second_lines(body: Numbered, day: int) -> tuple[Numbered, int]:
+    """Joins each row that only goes on with a dated one to that, and counts them."""
+    dated = [row for _, row in body[:_SAMPLE] if cells.named_moment(row[day])]
+    texts = set()
+    for at, column in enumerate(zip(*dated, strict=True)):
+        filled = [cell for cell in column if cell != ""]
+        if at != day and sum(has_values([cell]) for cell in filled) * 2 < len(filled):
+            texts.add(at)
+    joined = Numbered()
+    last = 0
+    for number, row in body:
+        is_next = bool(joined) and row[day] == "" and number == last + 1
+        if is_next and _goes_on(joined[-1][1], row, day, texts):
+            above = joined[-1][1]
+            for at, cell in enumerate(row):
+                if cell != "":
+                    above[at] = cell if above[at] == "" else f"{above[at]} {cell}"
+        else:
+            joined.append((number, row))
+        last = number
+    return joined, len(body) - len(joined)
+
+
+def _goes_on(above: Row, row: Row, day: int, texts: set[int]) -> bool:
+    """Of a payment's lines, only one has its figures. `texts` are the columns of words."""
+
+    def has_figures(line: Row) -> bool:
+        return any(cells.number(cell) for at, cell in enumerate(line) if at not in {day, *texts})
+
+    if above[day] == "" and not has_figures(above):
+        return False
+    if has_figures(row):
+        return not has_figures(above) and not totals.names_a_total(row)
+    return all(cell == "" or at in texts or above[at] == "" for at, cell in enumerate(row))
 
 
 def _column_of(sample: list[Row], read: Callable[[Cell], object]) -> int | None:
@@ -59,18 +138,21 @@ def _column_of(sample: list[Row], read: Callable[[Cell], object]) -> int | None:
     return best if best is not None and counts[best] * 3 >= wide else None
 
 
-def _top(sample: list[Row], day: int | None, amount: int | None) -> tuple[int, bool]:
-    """Returns the table's first row, and whether that is a header."""
-    key, read = (day, cells.moment) if day is not None else (amount, cells.number)
+def _top(sample: list[Row], key: int | None, read: Callable[[Cell], object]) -> tuple[int, bool]:
+    """Returns the table's first row, and whether that is a header.
+
+    The rows of data are those in which `read` can read the column `key`.
+    """
     is_data = [key is not None and bool(read(row[key])) for row in sample]
     runs = [list(run) for yes, run in groupby(range(len(sample)), is_data.__getitem__) if yes]
     body = max(runs, key=lambda run: sum(_filled(sample[at]) ** 2 for at in run), default=[])
     typical = statistics.median_high(_filled(sample[at]) for at in body or range(len(sample)))
-    if body and _is_years(sample[body[0]]):
+    if body and _is_periods(sample, body[0]):
         return body[0], True
     above = range(body[0]) if body else range(len(sample))
     wide = [at for at in above if _filled(sample[at]) >= max(typical * 0.6, min(typical, 2))]
-    if labels := [at for at in wide if not has_values(sample[at]) or _is_years(sample[at])]:
+    labels = [at for at in wide if not has_values(sample[at]) or _is_periods(sample, at)]
+    if labels:
         # Of the widest, the last before the data: a title comes before it, and a subtotal after.
         start = next((at for at in wide if is_data[at] and _filled(sample[at]) >= typical), None)
         before = [at for at in labels if start is None or at < start] or labels
@@ -94,14 +176,27 @@ def _is_summary(sample: list[Row]) -> bool:
     )
 
 
-def _is_years(row: Row) -> bool:
-    """Says whether the row is a header such as `Item, 2025, 2026`, or one of months as dates."""
-    if sum(bool(cells.moment(cell)) for cell in row) > 2 and not any(map(cells.number, row)):
-        return True
-    years = [int(str(cell)) for cell in row if re.fullmatch(r"(19|20)\d\d", str(cell))]
-    others = [cell for cell in row if not re.fullmatch(r"(19|20)\d\d", str(cell))]
+def _is_periods(sample: list[Row], at: int) -> bool:
+    """Says whether a row is a header such as `Item, 2025, 2026`, or one of months as dates.
+
+    Under a header stand values of another kind. Under a row of data stand more dates or years.
+    """
+    row = sample[at]
+    below = sample[at + 1 : at + 4]
+    places = [n for n, cell in enumerate(row) if cells.moment(cell)]
+    if len(places) > 2 and not any(map(cells.number, row)):
+        under = [line[n] for line in below for n in places]
+        return any(map(cells.number, under)) and not any(map(cells.moment, under))
+    places = [n for n, cell in enumerate(row) if _is_year(cell)]
+    years = [int(str(row[n])) for n in places]
     steps = {abs(b - a) for a, b in pairwise(years)}
-    return steps == {1} and not has_values(others)
+    others = [cell for cell in row if not _is_year(cell)]
+    has_years_below = all(_is_year(line[n]) for line in below for n in places)
+    return steps == {1} and not has_values(others) and not has_years_below
+
+
+def _is_year(cell: Cell) -> bool:
+    return bool(re.fullmatch(r"(19|20)\d\d", str(cell)))
 
 
 def _filled(row: Row) -> int:

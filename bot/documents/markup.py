@@ -1,5 +1,6 @@
 """A tree of XML or HTML as lines of text. Whatever a format does not name is kept, not dropped."""
 
+import posixpath
 import re
 import zipfile
 from collections.abc import Callable, Collection
@@ -9,6 +10,14 @@ from lxml import etree
 from msgspec import Struct
 
 Element = Any
+
+_TICKS = "☐☑☒□✓✔✅✗✘❌⬜🗹🗷"
+_SYMBOL_BOXES = {
+    **dict.fromkeys((0xFE, 0xFD, 0x78, 0x52, 0x54, 0x53), "☒"),
+    **dict.fromkeys((0xA8, 0x6F, 0x70, 0x71, 0x72, 0xA3), "☐"),
+    0xFC: "✓",
+    0xFB: "✗",
+}
 
 
 class Format(Struct, frozen=True):
@@ -72,3 +81,33 @@ def parse(data: bytes) -> Element:
 def part(archive: zipfile.ZipFile, name: str) -> Element:
     """Parses a part of the archive. A missing one reads as an empty tree."""
     return parse(archive.read(name) if name in archive.namelist() else b"<none/>")
+
+
+def links_of(archive: zipfile.ZipFile, name: str) -> dict[str, str]:
+    """Returns what a part of an Office file refers to, by the IDs that it uses."""
+    folder, file = posixpath.split(name)
+    relations = part(archive, f"{folder}/_rels/{file}.rels")
+    return {one.get("Id"): one.get("Target", "") for one in relations}
+
+
+def linked(text: str, address: str) -> str:
+    """Returns a link's text with its address, unless it shows that, or leads within the file."""
+    is_outside = re.match(r"(?i)(https?|mailto|tel|ftp|file):", address)
+    if not is_outside or address.removeprefix("mailto:").rstrip("/") in text:
+        return text
+    return f"{text} ({address})"
+
+
+def symbol_box(code: int) -> str:
+    """Returns the box or tick that has this code in the Wingdings fonts, or "" for another sign."""
+    return _SYMBOL_BOXES.get(code & 0xFF, "")
+
+
+def bullet(sign: str, font: str = "") -> str:
+    """Returns a list item's mark. Only a box or a tick means more than a dash."""
+    if len(sign) == 1 and sign in _TICKS:
+        return f"{sign} "
+    is_symbol = len(sign) == 1 and ("\uf000" <= sign <= "\uf0ff" or sign <= "\xff")
+    is_wingdings = "wingdings" in font.lower() or (not font and sign >= "\uf000")
+    box = symbol_box(ord(sign)) if is_symbol and is_wingdings else ""
+    return f"{box or '-'} "

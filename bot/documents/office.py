@@ -6,7 +6,7 @@ import zipfile
 from collections import defaultdict
 
 from bot.documents.base import Document
-from bot.documents.markup import Element, Format, attribute, name_of, part
+from bot.documents.markup import Element, Format, attribute, bullet, linked, links_of, name_of, part
 from common.text import Text
 
 _HTML_BLOCKS = (
@@ -25,8 +25,18 @@ def open_document(archive: zipfile.ZipFile) -> Document:
         for level in root.iterfind(".//{*}list-level-style-number")
     }
 
+    bullets = {
+        (attribute(level.getparent(), "name"), int(attribute(level, "level", "1"))): bullet(
+            attribute(level, "bullet-char")
+        )
+        for root in (content, styles)
+        for level in root.iterfind(".//{*}list-level-style-bullet")
+    }
+
     def special(element: Element, inside: str) -> str:
         match name_of(element):
+            case "a":
+                return linked(inside, attribute(element, "href"))
             case "s" | "tab":
                 return " "
             case "line-break":
@@ -36,7 +46,7 @@ def open_document(archive: zipfile.ZipFile) -> Document:
             case "page":
                 return f"[Slide {attribute(element, 'name')}]\n{inside}"
             case "list-item":
-                return _item_label(element, numbered) + inside
+                return _item_label(element, numbered, bullets) + inside
             case "control":
                 return values.get(attribute(element, "control"), "")
             case _:
@@ -61,10 +71,6 @@ def open_document(archive: zipfile.ZipFile) -> Document:
 
 
 def slides(archive: zipfile.ZipFile) -> Document:
-    def special(element: Element, inside: str) -> str:
-        return {"br": "\n", "pt": f"{inside} ", "ser": f"{inside}\n"}.get(name_of(element), inside)
-
-    text_of = Format(("p",), skipped=("Fallback", "fld"), texts=("t", "v"), special=special).text_of
     main = "ppt/presentation.xml"
     document = Document()
     targets = _related(archive, main)
@@ -75,13 +81,31 @@ def slides(archive: zipfile.ZipFile) -> Document:
         for name in beside:
             kinds[name.split("/")[1] if "/" in name else ""].append(name)
         own = (targets[key], *kinds["charts"], *(n for n in kinds["diagrams"] if "/data" in n))
-        lines = [f"[Slide {number}]", *(text_of(part(archive, name)) for name in own)]
-        notes = (text_of(part(archive, name)) for name in kinds["notesSlides"])
+        lines = [f"[Slide {number}]", *(_slide_text(archive, name) for name in own)]
+        notes = (_slide_text(archive, name) for name in kinds["notesSlides"])
         lines += [f"[Notes] {text}" for text in notes if text]
         document.text += "\n".join(filter(None, lines)) + "\n\n"
         if kinds["media"]:
             document.unread.append(Text("slide {number}: its pictures", number=number))
     return document
+
+
+def _slide_text(archive: zipfile.ZipFile, name: str) -> str:
+    links = links_of(archive, name)
+
+    def special(element: Element, inside: str) -> str:
+        tag = name_of(element)
+        if tag == "r":
+            link = element.find("{*}rPr/{*}hlinkClick")
+            return linked(inside, links.get(attribute(link, "id"), ""))
+        if tag == "p" and inside.strip():
+            sign = attribute(element.find("{*}pPr/{*}buChar"), "char")
+            font = attribute(element.find("{*}pPr/{*}buFont"), "typeface")
+            return bullet(sign, font).removeprefix("- ") + inside
+        return {"br": "\n", "pt": f"{inside} ", "ser": f"{inside}\n"}.get(tag, inside)
+
+    form = Format(("p",), skipped=("Fallback", "fld"), texts=("t", "v"), special=special)
+    return form.text_of(part(archive, name))
 
 
 def rich_text(data: bytes) -> Document:
@@ -125,8 +149,8 @@ def html_text(text: str) -> str:
                     return f"- {inside.lstrip()}"
                 before = sum(1 for _ in element.itersiblings("li", preceding=True))
                 return f"{count_in(holder, 'start', 10**6) + before}. {inside.lstrip()}"
-            case "a" if (address := element.get("href", "")).startswith("http"):
-                return inside if address in inside else f"{inside} ({address[:200]})"
+            case "a":
+                return linked(inside, element.get("href", "")[:200])
             case "del" | "s" | "strike":
                 return f"~~{inside}~~"
             case "sup":
@@ -151,10 +175,13 @@ def html_text(text: str) -> str:
     return re.sub(r"(?m)^ +", "", whole)
 
 
-def _item_label(item: Element, numbered: set[tuple[str, int]]) -> str:
+def _item_label(
+    item: Element, numbered: set[tuple[str, int]], bullets: dict[tuple[str, int], str]
+) -> str:
     items = [*reversed(list(item.iterancestors("{*}list-item"))), item]
-    if (attribute(items[0].getparent(), "style-name"), len(items)) not in numbered:
-        return "- "
+    level = (attribute(items[0].getparent(), "style-name"), len(items))
+    if level not in numbered:
+        return bullets.get(level, "- ")
     counts = [1 + sum(1 for _ in one.itersiblings("{*}list-item", preceding=True)) for one in items]
     first = items[0].getparent()
     style = attribute(first, "style-name")
@@ -170,8 +197,8 @@ def _item_label(item: Element, numbered: set[tuple[str, int]]) -> str:
 
 
 def _related(archive: zipfile.ZipFile, name: str) -> dict[str, str]:
-    folder, file = posixpath.split(name)
+    folder = posixpath.dirname(name)
     return {
-        one.get("Id"): posixpath.normpath(posixpath.join(folder, one.get("Target"))).lstrip("/")
-        for one in part(archive, f"{folder}/_rels/{file}.rels")
+        key: posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+        for key, target in links_of(archive, name).items()
     }

@@ -1,22 +1,28 @@
 """Any file as a Document. It runs in a child process, and imports each format when it meets it."""
 
-import email
-import email.policy
-import itertools
 import re
 import zipfile
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from email.message import EmailMessage
+from email.message import Message
 from pathlib import Path
 
-from bot.documents import kinds, scans
-from bot.documents.base import LOCKED, Document, Wanted, open_zip, parsing, require_within_limits
+from bot.documents import kinds, mail, scans
+from bot.documents.base import (
+    LOCKED,
+    Document,
+    Wanted,
+    open_zip,
+    parsing,
+    require_within_limits,
+    without_export_links,
+)
 from common.text import Text, joined
 from workspaces.text import MAX_FILE_BYTES, FileError, decode
 
 _MOST_PICTURES = 10
+_MOST_PARTS = 100
+_BODIES = ("text/plain", "text/html")
 _DEEPEST = 3
 _REFUSED = {
     "locked": LOCKED,
@@ -43,24 +49,23 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
         if kind == "picture":
             return _picture(data, path, wanted)
         if kind == "mail":
-            data = data.lstrip(b"\xef\xbb\xbf\r\n")
-            return _mail(email.message_from_bytes(data, policy=email.policy.default), wanted)
+            return _mail(mail.parse(data), wanted)
         if kind in ("docx", "odt", "pptx"):
             return _zipped(kind, open_zip(data, path), wanted)
         if kind in kinds.TABLES or (kind == "html" and path.suffix.lower() == ".xls"):
             from bot.documents import tables
 
-            return tables.as_document(data, path, wanted.language)
+            return tables.as_document(data, path)
         if kind == "text" and len(data) > MAX_FILE_BYTES:
             problem = Text("is over {most} MB of text. Split it.", most=MAX_FILE_BYTES // 10**6)
             raise FileError(path, problem)
         if kind == "text":
-            return Document(decode(data, path, wanted.language))
+            return Document(without_export_links(decode(data, path)))
         from bot.documents import office
 
         if kind == "rtf":
             return office.rich_text(data)
-        return Document(office.html_text(decode(data, path, wanted.language, _declared(data))))
+        return Document(office.html_text(decode(data, path, _declared(data))))
 
 
 def _declared(html: bytes) -> str:
@@ -103,46 +108,32 @@ def _zipped(kind: str, archive: zipfile.ZipFile, wanted: Wanted) -> Document:
     return document
 
 
-def _mail(message: EmailMessage, wanted: Wanted) -> Document:
+def _mail(message: Message, wanted: Wanted) -> Document:
     from bot.documents import office
 
-    names = ("From", "To", "Cc", "Date", "Subject")
-    heads = (f"{name}: {message[name]}" for name in names if message[name])
-    document = Document(
-        "\n".join(heads).encode(errors="surrogateescape").decode(errors="replace") + "\n"
-    )
-    for number, part in enumerate(itertools.islice(_parts(message), 100)):
-        name = part.get_filename()
+    document = Document(mail.head(message) + "\n")
+    parts = list(mail.parts(message))
+    for number, part in enumerate(parts[:_MOST_PARTS]):
+        name = mail.file_name(part)
         kind = part.get_content_type()
+        data = mail.content(part)
         if kind == "message/rfc822":
-            _add_part(document, "message.eml", part.get_content().as_bytes(), wanted)
-        elif isinstance(data := part.get_payload(decode=True), bytes):
+            _add_part(document, "message.eml", data, wanted)
+        elif not name and (kind in _BODIES or kind.startswith(("multipart/", "message/"))):
+            text = mail.text_of(data, part.get_content_charset(""))
+            document.text += "\n" + (office.html_text(text) if kind == "text/html" else text)
+            if "\ufffd" in text:
+                document.unread.append(Text("some letters, whose encoding is damaged"))
+        else:
             # Some mail programs give every attachment a charset, a PDF too.
             charset = part.get_content_charset("")
-            if charset and kinds.kind_of(data, Path(name or "")) in kinds.TEXTS:
+            if charset and kinds.kind_of(data, Path(name)) in kinds.TEXTS:
                 with suppress(FileError):
-                    data = decode(data, Path(), wanted.language, charset).encode()
-            if not name and (kind in ("text/plain", "text/html") or kind.startswith("multipart")):
-                text = decode(data, Path("its text"), wanted.language)
-                document.text += "\n" + (office.html_text(text) if kind == "text/html" else text)
-            else:
-                _add_part(document, name or f"part {number} ({kind})", data, wanted)
+                    data = decode(data, Path(), charset).encode()
+            _add_part(document, name or f"part {number} ({kind})", data, wanted)
+    if len(parts) > _MOST_PARTS:
+        document.unread.append(Text("all past {most} attachments", most=_MOST_PARTS))
     return document
-
-
-def _parts(message: EmailMessage) -> Iterator[EmailMessage]:
-    """Yields a mail's parts. Of alternatives, it takes the longest."""
-    if message.get_content_maintype() != "multipart" or not message.is_multipart():
-        yield message
-        return
-    parts = [part for part in message.iter_parts() if isinstance(part, EmailMessage)]
-    if message.get_content_subtype() == "alternative":
-        forms = ("text/plain", "text/html", "multipart/related", "multipart/mixed")
-        texts = [part for part in parts if part.get_content_type() in forms]
-        fullest = max(reversed(texts), key=lambda part: len(part.as_bytes()), default=None)
-        parts = [part for part in parts if part is fullest or part not in texts]
-    for part in parts:
-        yield from _parts(part)
 
 
 def _add_part(document: Document, name: str, data: bytes, wanted: Wanted) -> None:

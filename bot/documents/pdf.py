@@ -5,7 +5,7 @@ import logging
 import re
 import textwrap
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from workspaces.text import FileError
 
 MAX_PAGES = 2000
 _SECONDS = 25
+_BAND = 5
 _SCAN_PIXELS = 3300
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
@@ -105,9 +106,7 @@ def _with_columns(plain: str, laid_out: Any | None) -> str:
     if laid_out is None:
         return plain
     try:
-        # A letter that is printed twice in one place, to look bold, counts once.
-        letters = {(c["text"], round(c["x0"]), round(c["top"])): c for c in laid_out.chars}
-        upright = [letter for letter in letters.values() if letter["upright"]]
+        upright, repeats = _without_overprint([one for one in laid_out.chars if one["upright"]])
         text: str = (
             extract_text(upright, layout=True, x_density=5, x_tolerance_ratio=0.15)
             if upright
@@ -123,12 +122,34 @@ def _with_columns(plain: str, laid_out: Any | None) -> str:
     text = re.sub(
         r"(?m)^(?!.*\S {4,}\S)( *)(.*)$", lambda line: line[1] + " ".join(line[2].split()), text
     )
-    have = Counter(filter(str.isalnum, text))
+    have = Counter(filter(str.isalnum, text + repeats))
     if (Counter(filter(str.isalnum, plain)) - have).total() == 0:
         return text
     packed = "".join(filter(str.isalnum, text))
     lost = [line for line in plain.split("\n") if "".join(filter(str.isalnum, line)) not in packed]
     return "\n".join([text, *(["(Elsewhere on the page:)"] if text and lost else []), *lost])
+
+
+def _without_overprint(letters: list[Any]) -> tuple[list[Any], str]:
+    """Returns each letter once, and the copies that were printed over it as bold or a shadow."""
+    kept = []
+    repeats = ""
+    places: dict[tuple[str, int], list[Any]] = defaultdict(list)
+    for letter in letters:
+        band = int(letter["top"] // _BAND)
+        near = (one for step in (-1, 0, 1) for one in places[letter["text"], band + step])
+        if any(_overlap(letter, other) for other in near):
+            repeats += letter["text"]
+        else:
+            kept.append(letter)
+            places[letter["text"], band].append(letter)
+    return kept, repeats
+
+
+def _overlap(letter: Any, other: Any) -> bool:
+    """The second letter of `ll` is a whole width away, even in small or tight print."""
+    is_level = abs(letter["top"] - other["top"]) <= letter["height"] / 4
+    return bool(is_level and abs(letter["x0"] - other["x0"]) <= letter["width"] * 0.6)
 
 
 def _fields(page: Any) -> Iterator[str]:
@@ -149,8 +170,11 @@ def _fields(page: Any) -> Iterator[str]:
         if _text(inherited(field, "FT")) == "Btn":
             value = "not ticked" if value in ("", "Off") else f"ticked ({value})"
         comment = _text(inherited(field, "Contents"))
+        address = _text(inherited(inherited(field, "A"), "URI"))
         line = ""
-        if value:
+        if address:
+            line = f"[Link: {address}]"
+        elif value:
             line = f"[Field {name}: {value}]"
         elif comment and _text(inherited(field, "Subtype")) != "Link":
             line = f"[Comment: {comment}]"

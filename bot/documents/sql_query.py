@@ -41,7 +41,6 @@ class QueryError(Exception):
 class Query(Struct, frozen=True):
     path: Path
     sql: str
-    language: str
     choices: Choices
     most_rows: int
     table: Table | None = None
@@ -83,11 +82,7 @@ def _answer(query: Query) -> Result:
     data = b"" if query.table else query.path.read_bytes()
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
     with parsing(query.path, "table"):
-        found = (
-            [query.table]
-            if query.table
-            else tables.load(data, query.path, query.language, query.choices)
-        )
+        found = [query.table] if query.table else tables.load(data, query.path, query.choices)
     if not query.sql.strip():
         return Result([], [], False, [tables.describe(found)])
     import duckdb
@@ -95,8 +90,7 @@ def _answer(query: Query) -> Result:
     db = duckdb.connect(config=_SETTINGS)
     try:
         statements = db.extract_statements(query.sql)
-        # A PIVOT comes as a statement that makes a type, and then the query.
-        if not statements or statements[-1].type != duckdb.StatementType.SELECT:
+        if not statements or not _is_query(statements[-1]):
             raise QueryError("`sql` must be a SELECT. The file is never changed.")
         used = _load(db, found, query.sql)
         rows = db.execute(query.sql).fetchmany(query.most_rows + 1)
@@ -106,8 +100,25 @@ def _answer(query: Query) -> Result:
     notes = [note if len(used) == 1 else f"{t.name}: {note}" for t in used for note in t.notes]
     names = [column[0] for column in db.description]
     has_more = len(rows) > query.most_rows
-    notes = [*tables.about_sheets(found), *notes[:20]]
+    notes = [*tables.about_sheets(found), *_sorted_as_text(used, query.sql), *notes[:20]]
     return Result(names, rows[: query.most_rows], has_more, notes)
+
+
+def _is_query(statement: Any) -> bool:
+    """A PIVOT that finds its own columns is several statements in one, as a change with one is."""
+    start = r"(?is)(\s|\(|--[^\n]*\n|/\*.*?\*/)*+(pivot|pivot_wider|select|with|from)\b"
+    is_pivot = statement.type.name == "MULTI" and re.match(start, statement.query)
+    return statement.type.name == "SELECT" or bool(is_pivot)
+
+
+def _sorted_as_text(used: list[Table], sql: str) -> list[str]:
+    """Warns where a query compares a column of text that looks like figures: 98 beats 181 there."""
+    notes = []
+    for column in (column for table in used for column in table.columns if column.is_text):
+        compared = rf'(?i)(\b(max|min)\s*\(|order by)\s*"?{re.escape(column.name)}\b'
+        if re.search(compared, sql) and any(value[:1].isdigit() for value in column.values[:200]):
+            notes.append(f"{quoted(column.name)} is text, so it is compared letter by letter.")
+    return notes
 
 
 def _load(db: Any, found: list[Table], sql: str) -> list[Table]:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from bot.documents import columns, grids, kinds, layout
+from bot.documents import checks, columns, grids, kinds, layout
 from bot.documents.base import Document, Table
 from bot.documents.columns import Choices
 from common.text import Text
@@ -13,9 +13,14 @@ _FIRST_ROWS = 5
 _CHARACTERS = 4_000_000
 
 
-def load(data: bytes, path: Path, language: str, choices: Choices) -> list[Table]:
+def load(data: bytes, path: Path, choices: Choices) -> list[Table]:
     """Returns the tables, the main one first: that is the first with numbers. Raises FileError."""
-    return _typed(grids.read(data, path, language), path, choices)
+    found = grids.read(data, path)
+    tables = _typed(found, path, choices)
+    kind = kinds.kind_of(data, path)
+    if kind in ("csv", "text") and not _is_table(found[0], tables[0], kind == "csv"):
+        raise FileError(path, grids.NO_TABLE)
+    return tables
 
 
 def alike(tables: list[Table]) -> list[Table]:
@@ -59,15 +64,16 @@ def describe(tables: list[Table]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def as_document(data: bytes, path: Path, language: str) -> Document:
+def as_document(data: bytes, path: Path) -> Document:
     """Returns the file's text as it stands, beside a description of its tables."""
     is_text = kinds.kind_of(data, path) == "csv"
-    document = Document(decode(data, path, language) if is_text else "")
+    document = Document(decode(data, path) if is_text else "")
     found = []
     try:
-        found = grids.read(data, path, language)
+        found = grids.read(data, path)
         tables = _typed(found, path, Choices())
-        document.table = describe(tables) if tables[0].size else ""
+        if tables[0].size and (not is_text or _is_table(found[0], tables[0], True)):
+            document.table = describe(tables)
     except FileError:
         if not (is_text or found):
             raise
@@ -86,6 +92,9 @@ def _typed(found: list[grids.Grid], path: Path, choices: Choices) -> list[Table]
     for grid in found:
         shape = layout.find(grid)
         typed, doubts = columns.typed(shape, choices)
+        if not grid.is_exact:
+            doubts += checks.mend(typed, shape)
+        doubts += checks.mixed_currencies(typed, doubts)
         if typed:
             tables.append(Table(grid.name, typed, [*grid.notes, *doubts, *shape.notes]))
     if not tables:
@@ -93,7 +102,28 @@ def _typed(found: list[grids.Grid], path: Path, choices: Choices) -> list[Table]
     largest = max(table.size for table in tables)
 
     def is_cover(table: Table) -> bool:
-        is_text = all(column.kind == "VARCHAR" for column in table.columns)
+        is_text = all(column.is_text for column in table.columns)
         return is_text or (len(table.columns) < 3 and table.size * 5 < largest)
 
     return sorted(tables, key=is_cover)
+
+
+def _is_table(grid: grids.Grid, table: Table, is_named_so: bool) -> bool:
+    """Tells a table from lines of text that happen to have commas in them.
+
+    A file that is named as a table is given the benefit of the doubt.
+    """
+    first = table.columns[0]
+    if len(table.columns) == 1:
+        with_digits = sum(bool(re.search(r"\d.* .*\d|\d{12}", value)) for value in first.values)
+        return not first.is_text or (is_named_so and with_digits * 2 <= table.size)
+    widths = [len(row) - row.count("") for row in grid.rows[-300:] if any(row)]
+    is_ragged = widths.count(1) * 2 > len(widths)
+    has_header = not first.name.startswith("column") and all(
+        len(name) < 60 and not name.endswith((".", "!")) for name in table.names
+    )
+    if any(column.is_number for column in table.columns):
+        # A decimal comma parts a line of text too, and leaves digits on both sides.
+        is_cut = first.is_text and any(value[-1:].isdigit() for value in first.values)
+        return is_named_so or has_header or not (is_ragged or is_cut)
+    return is_named_so or (has_header and len(set(widths)) == 1 and table.size > 1)

@@ -1,4 +1,4 @@
-"""Tells a statement's totals, balances and footnotes from its payments."""
+"""Tells totals, balances and footnotes from payments, by their words and their place."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal
 
 from bot.documents import cells
-from bot.documents.grids import Row
+from bot.documents.cells import Row
 from workspaces.text import fold
 
 Numbered = list[tuple[int, Row]]
@@ -19,7 +19,7 @@ _TOTAL = re.compile(
     r"|итого|всего)\b|合计|合計"
 )
 _BALANCE = re.compile(
-    r"\b(balance|zustatek|saldo|kontostand|остаток|(brought|carried) forward)\b|saldo$"
+    r"\b(balance|zustatek|saldo|kontostand|остаток|(brought|carried) forward)\b|saldo$|余额"
 )
 # With a date, only these: a shop may be called New Balance, and a payment Balance transfer.
 _DATED_BALANCE = re.compile(
@@ -33,8 +33,8 @@ _HINT = re.compile(
 )
 
 
-def without(rows: Numbered, day: int | None) -> tuple[Numbered, list[str]]:
-    """Returns the payments, and notes on what is left out or in doubt.
+def without(rows: Numbered, day: int | None) -> tuple[Numbered, Numbered, list[str]]:
+    """Returns the payments, the rows that are left out, and notes on those and on any doubt.
 
     `day` is the dates' column.
     """
@@ -56,14 +56,23 @@ def without(rows: Numbered, day: int | None) -> tuple[Numbered, list[str]]:
         (left_out if verdict == "out" else kept).append((number, row))
         if verdict == "doubt":
             doubtful.append((number, row))
-    titles = ("Left out as totals, balances or notes", "Counted, but perhaps no payments, so check")
-    return kept, [
-        f"{title} ({len(some)}): "
-        + "; ".join(f"row {n} ({shown(row)})" for n, row in some[-_NAMED:])
-        + "."
-        for title, some in zip(titles, (left_out, doubtful), strict=True)
-        if some
-    ]
+    notes = listed("Left out as totals, balances or notes", left_out)
+    notes += listed("Counted, but perhaps no payments, so check", doubtful)
+    return kept, left_out, notes
+
+
+def listed(title: str, rows: Numbered) -> list[str]:
+    """Returns a note that names the last of the rows, or none if there are no rows."""
+    named = "; ".join(f"row {number} ({shown(row)})" for number, row in rows[-_NAMED:])
+    return [f"{title} ({len(rows)}): {named}."] if rows else []
+
+
+def names_a_total(row: Row) -> bool:
+    return any(_TOTAL.search(label) or _BALANCE.search(label) for label in _labels(row))
+
+
+def names_a_balance(row: Row) -> bool:
+    return any(map(_BALANCE.search, _labels(row)))
 
 
 def has_values(row: Row) -> bool:
@@ -76,13 +85,13 @@ def shown(row: Row) -> str:
 
 def _judge(row: Row, day: int | None, above: Numbered, past: int) -> Literal["in", "out", "doubt"]:
     """`past` counts the rows since the last dated one, or with no dates since the last of all."""
-    labels = [
-        fold(cell).strip(" :*#") for cell in row if isinstance(cell, str) and 1 < len(cell) < 50
-    ]
+    labels = _labels(row)
     says_total = any(map(_TOTAL.search, labels))
     if _is_dated(row, day):
         is_total = past == 0 and says_total and _is_sum(row, above)
-        return "out" if is_total or any(map(_DATED_BALANCE.fullmatch, labels)) else "in"
+        if is_total or any(map(_DATED_BALANCE.fullmatch, labels)):
+            return "out"
+        return "doubt" if past == 0 and any(map(_TOTAL.fullmatch, labels)) else "in"
     if not has_values(row):
         return "out" if past > 0 else "in"
     if any(_TOTAL.fullmatch(label) or _DATED_BALANCE.fullmatch(label) for label in labels):
@@ -96,8 +105,14 @@ def _judge(row: Row, day: int | None, above: Numbered, past: int) -> Literal["in
     return "doubt" if says_total or says_balance or past > 0 else "in"
 
 
+def _labels(row: Row) -> list[str]:
+    return [
+        fold(cell).strip(" :*#") for cell in row if isinstance(cell, str) and 1 < len(cell) < 50
+    ]
+
+
 def _is_dated(row: Row, day: int | None) -> bool:
-    return day is not None and bool(cells.packed_moment(row[day]))
+    return day is not None and bool(cells.named_moment(row[day]))
 
 
 def _hinted(rows: Numbered) -> set[str]:

@@ -6,7 +6,17 @@ from collections import defaultdict
 from string import ascii_lowercase
 
 from bot.documents.base import Document
-from bot.documents.markup import Element, Format, attribute, name_of, part
+from bot.documents.markup import (
+    Element,
+    Format,
+    attribute,
+    bullet,
+    linked,
+    links_of,
+    name_of,
+    part,
+    symbol_box,
+)
 
 _BESIDES = {
     r"header\d*": "Header",
@@ -19,11 +29,6 @@ _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-
 _ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"))
 _LOOKS = {"vanish": "[hidden: {}]", "strike": "~~{}~~", "dstrike": "~~{}~~", "vertAlign": "^{}"}
 _PLAIN = ("0", "false", "baseline", "subscript")
-_BOXES = {
-    **dict.fromkeys(("FE", "FD", "78", "52", "54", "53"), "☒"),
-    **dict.fromkeys(("A8", "6F", "71", "A3"), "☐"),
-    "FC": "✓",
-}
 _SKIPPED = ("del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr")
 
 
@@ -32,6 +37,8 @@ def read(archive: zipfile.ZipFile) -> Document:
     numbering = _Numbering(archive)
     main = next(name for name in names if re.fullmatch(r"word/document\d*\.xml", name))
     body = part(archive, main)
+    links: dict[str, str] = {}
+    fields = _LinkFields()
 
     def special(element: Element, inside: str) -> str:
         tag = name_of(element)
@@ -40,18 +47,32 @@ def read(archive: zipfile.ZipFile) -> Document:
         if tag == "r" and inside.strip() and not inside.startswith("["):
             return _as_it_looks(element, inside)
         if tag == "sym":
-            return _BOXES.get(attribute(element, "char").upper()[-2:], "▯")
+            return symbol_box(int(attribute(element, "char") or "0", 16)) or "▯"
+        if tag in ("hyperlink", "hlinkClick"):
+            address = links.get(attribute(element, "id"), "")
+            anchor = attribute(element, "anchor")
+            return linked(inside, f"{address}#{anchor}" if anchor else address)
+        if tag == "fldSimple":
+            return linked(inside, _address(attribute(element, "instr")))
+        if tag in ("fldChar", "instrText"):
+            return fields.follow(element) + inside
         if tag in ("footnote", "endnote", "comment") and inside.strip():
             return f"[{tag} {attribute(element, 'id')}] {inside.lstrip()}"
         if tag in ("footnoteReference", "endnoteReference", "commentReference"):
             return f"[{tag.removesuffix('Reference')} {attribute(element, 'id')}]"
         return _SIGNS.get(tag) or _field(element, tag) or inside
 
-    text_of = Format(("p",), skipped=_SKIPPED, texts=("t",), special=special, span=_span).text_of
-    parts = [text_of(body)]
+    form = Format(("p",), skipped=_SKIPPED, texts=("t",), special=special, span=_span)
+
+    def text_of(name: str) -> str:
+        links.clear()
+        links.update(links_of(archive, name))
+        return form.text_of(body if name == main else part(archive, name))
+
+    parts = [text_of(main)]
     for pattern, title in _BESIDES.items():
         own = (name for name in names if re.fullmatch(rf"word/(?:{pattern})\.xml", name))
-        texts = dict.fromkeys(filter(None, (text_of(part(archive, name)) for name in own)))
+        texts = dict.fromkeys(filter(None, map(text_of, own)))
         if texts:
             parts.append(f"[{title}]\n" + "\n".join(texts))
     if any(body.find(f".//{{*}}{tag}") is not None for tag in ("ins", "del")):
@@ -96,6 +117,29 @@ def _field(element: Element, tag: str) -> str:
     return ""
 
 
+def _address(instruction: str) -> str:
+    found = re.match(r'\s*HYPERLINK\s+"?([^"\s]+)', instruction)
+    return found[1] if found else ""
+
+
+class _LinkFields:
+    """An older link is a field, whose instruction and text are spread over several runs."""
+
+    def __init__(self) -> None:
+        self._open: list[str] = []
+
+    def follow(self, element: Element) -> str:
+        """Takes each of a field's marks in order, and returns the address at its end."""
+        mark = attribute(element, "fldCharType")
+        if mark == "begin":
+            self._open.append("")
+        elif mark == "end" and self._open:
+            return linked("", _address(self._open.pop()))
+        elif self._open and not mark:
+            self._open[-1] += element.text or ""
+        return ""
+
+
 class _Numbering:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         numbering = part(archive, "word/numbering.xml")
@@ -117,8 +161,11 @@ class _Numbering:
         kind = _value(own, "abstractNumId")
         holders = (*self._kinds.get(kind, ()), *own.iterfind("{*}lvlOverride/{*}lvl"))
         levels = {int(attribute(one, "ilvl")): one for one in holders if name_of(one) == "lvl"}
-        if depth not in levels or _value(levels[depth], "numFmt") == "bullet":
+        if depth not in levels:
             return "- "
+        if _value(levels[depth], "numFmt") == "bullet":
+            font = attribute(levels[depth].find("{*}rPr/{*}rFonts"), "ascii")
+            return bullet(_value(levels[depth], "lvlText"), font)
         counts = self._counts[kind]
         starts = {n: int(_value(one, "start") or 1) for n, one in levels.items()}
         counts[depth] = counts.get(depth, starts[depth] - 1) + 1

@@ -19,10 +19,10 @@ class SavedText:
     encoding: str = "utf-8"
 
     @classmethod
-    def of(cls, data: bytes, language: str, sample: bytes | None = None) -> Self:
+    def of(cls, data: bytes, sample: bytes | None = None) -> Self:
         """The encoding is told from `sample`, if there is one. Raises ValueError for no text."""
         marked = (name for name in _MARKED if data.startswith("\ufeff".encode(name)))
-        name = next(marked, "") or encoding_of(sample or data, language)
+        name = next(marked, "") or encoding_of(sample or data)
         if not name:
             raise ValueError("it is not a text file")
         return cls(data.decode(name, "surrogateescape"), codecs.lookup(name).name)

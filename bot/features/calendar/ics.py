@@ -22,6 +22,7 @@ _EDGE = re.compile(
     r"(?i)(?<![^\r\n\ufeff])(BEGIN|END):(VCALENDAR|VEVENT|VTODO|VTIMEZONE)[ \t]*(?:\r\n|\r|\n|\Z)"
 )
 _ALARM = re.compile(r"(?is)BEGIN:VALARM.*?END:VALARM")
+_REPEAT = re.compile(r"(?im)^((?:RRULE|EXRULE|RDATE|EXDATE)(?:;[^:\n]*)?:)(.*)")
 _TIMES = ("DTSTART", "DTEND", "DUE", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 
 
@@ -123,6 +124,7 @@ class Ics:
         joined = re.sub(FOLD, "", text).encode(encoding, "surrogateescape")
         lines = re.split(r"\r\n|\r|\n", joined.decode(encoding, "replace"))
         text = "\n".join(filter(None, map(str.rstrip, lines)))
+        text = _REPEAT.sub(_tidied, text)
         # A series of timed events that ends on a day includes that day.
         is_timed = re.search(r"(?m)^DTSTART\b.*:\d{8}T", text)
         return re.sub(r"(UNTIL=\d{8})\b", r"\1T235959Z", text) if is_timed else text
@@ -159,6 +161,12 @@ class Ics:
             unknown_zone=_unknown_zone(stated),
             is_todo=is_todo,
         )
+
+
+def _tidied(repeat: re.Match[str]) -> str:
+    """Exchange puts spaces into a rule's lists, and others leave a separator with nothing after."""
+    value = "".join(repeat[2].upper().split())
+    return repeat[1] + re.sub(r"[,;]+(?=;|$)|,(?=,)", "", value)
 
 
 def _apart(blocks: list[Block]) -> list[list[Block]]:

@@ -190,7 +190,7 @@ def _expand(
 
 def _saved(data: bytes, name: str, language: str) -> SavedText:
     try:
-        return SavedText.of(data, language, re.sub(FOLD.encode(), b"", data))
+        return SavedText.of(data, re.sub(FOLD.encode(), b"", data))
     except ValueError:
         problem = Text("{name} is not valid iCalendar. Export it again.", name=name)
         raise CalendarError(problem) from None

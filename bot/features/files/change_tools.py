@@ -14,7 +14,6 @@ from bot.core.registry import Registry
 from bot.core.tools import Action, ToolContext, ToolError, Trace, require_file
 from bot.documents import kinds
 from bot.gate.rules import Effects
-from bot.support import languages
 from bot.support.fairness import give_way
 from bot.support.languages import tr, trn
 from bot.support.markup import block, code, diff
@@ -147,7 +146,7 @@ def _as_saved(target: Path, written: str) -> SavedText:
         )
     else:
         try:
-            saved = SavedText.of(target.read_bytes(), languages.current())
+            saved = SavedText.of(target.read_bytes())
         except ValueError:
             saved = None
     if saved is None or not kinds.takes_text(target):

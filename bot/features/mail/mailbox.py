@@ -10,7 +10,9 @@ from msgspec import Struct
 from bot.core.tools import ToolError
 from state.pages import one_line
 
-HEADERS = "BODY.PEEK[HEADER.FIELDS (FROM TO CC DATE SUBJECT REPLY-TO MESSAGE-ID REFERENCES)]"
+HEADERS = (
+    "BODY.PEEK[HEADER.FIELDS (FROM TO CC DATE SUBJECT REPLY-TO MESSAGE-ID REFERENCES CONTENT-TYPE)]"
+)
 
 
 class Ref(Struct, frozen=True):
@@ -51,8 +53,10 @@ def plain_name(text: str) -> str:
 def headers_in(fetched: dict[bytes, Any]) -> EmailMessage:
     import email.policy
 
+    from bot.documents.mail import with_mended_head
+
     data = next((value for key, value in fetched.items() if key.startswith(b"BODY[")), b"")
-    return email.message_from_bytes(data or b"", policy=email.policy.default)
+    return email.message_from_bytes(with_mended_head(data or b""), policy=email.policy.default)
 
 
 def header(message: EmailMessage, name: str) -> str:

@@ -156,13 +156,11 @@ def _download(account: Account, ref: Ref) -> bytes:
 def _parse(
     data: bytes, wanted: Wanted, with_files: bool
 ) -> tuple[Document, list[tuple[str, bytes]]]:
-    import email.policy
+    from bot.documents import mail, parser
 
-    from bot.documents import parser
-
-    parts = email.message_from_bytes(data, policy=email.policy.default).walk() if with_files else ()
-    named = ((part.get_filename(), part.get_payload(decode=True)) for part in parts)
-    attached = [(name, body) for name, body in named if name and isinstance(body, bytes)]
+    parts = mail.parse(data).walk() if with_files else ()
+    named = (part for part in parts if mail.file_name(part))
+    attached = [(mail.file_name(part), mail.content(part)) for part in named]
     return parser.read(data, Path("mail.eml"), wanted), attached[:20]
 
 

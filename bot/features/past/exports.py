@@ -13,11 +13,22 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from bot.features.past import claude
 from common.text import Text
 from workspaces.text import FileError
 
-_NAME = re.compile(r"(?i)(.*/)?conversations([-_ ]?\(?\d+\)?)?\.json")
-_INNER = re.compile(r"(?i)(.*/)?[^/.]*conversations[^/]*\.zip")
+_NAME = re.compile(
+    r"(?i)(.*/)?((conversations|memories)([-_ ]?\(?\d+\)?)*|(conversations|memories)/[^/.]+)\.json"
+)
+_INNER = re.compile(r"(?i)(.*/)?([^/.]*conversations|memories-\d)[^/]*\.zip")
+# A browser may unpack each part into a folder of its name.
+_PART_FOLDER = re.compile(r"(?i)(conversations|memories)([-_ ]?\(?\d+\)?)*")
+_START = re.compile(
+    rb'(?s)[\xbb-\xff\s]*(\[\s*\{.*?"(mapping|chat_messages)"'
+    rb'|[\[{].*?"(conversations_memory|project_memories|memory_files)")\s*:'
+)
+# These blocks of a message are no part of what was said.
+_UNSAID = re.compile(r".*(thinking|tool).*")
 _MOST_BYTES = 4 * 10**9
 _AGAIN = Text("Download the export again, and give the ZIP or its conversations.json.")
 # ChatGPT's marks for citations and cards, which only its own page can show.
@@ -40,7 +51,7 @@ class Chat:
     memories: list[tuple[str, str]] = field(default_factory=list)
     """The program noted these about the person, each with the message that it answered."""
     profile: str = ""
-    """The person wrote this about themselves in the program's settings."""
+    """The person wrote this about themselves in the program's settings, or it remembered this."""
 
     def add(self, at: float, is_person: bool, text: str) -> None:
         """A message with no time, or with an earlier one, gets the time of the one before."""
@@ -53,29 +64,46 @@ def is_export(path: Path) -> bool:
     """Looks only at the names in it, or at its beginning."""
     with suppress(OSError, zipfile.BadZipFile):
         if path.is_dir():
-            return any(_NAME.fullmatch(one.name) for one in path.iterdir())
+            return bool(_parts(path) or claude.missing_parts(path))
+        if claude.parts_listed_in(path) or claude.is_other_part(path):
+            return True
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 return any(_NAME.fullmatch(n) or _INNER.fullmatch(n) for n in archive.namelist())
         with path.open("rb") as file:
             start = file.read(100_000).replace(b"\0", b"")
-        return bool(re.match(rb'(?s)[\xbb-\xff\s]*\[\s*\{.*?"(mapping|chat_messages)"\s*:', start))
+        return bool(_START.match(start))
     return False
+
+
+def why_not(path: Path) -> Text | None:
+    """Says what to give instead, for a piece of an export that has nothing to import."""
+    if claude.is_other_part(path):
+        return claude.NOT_NEEDED
+    parts = claude.parts_listed_in(path)
+    if path.is_dir() and not _parts(path):
+        parts = claude.missing_parts(path)
+    return claude.what_to_download(parts) if parts else None
 
 
 def chats_in(path: Path) -> Iterator[Chat | None]:
     """Gives None for each chat of an unknown form. Raises FileError."""
     import ijson
 
+    refusal = why_not(path)
+    if refusal:
+        raise FileError(path, refusal)
     name = path.name
     number = 0
     try:
         for name, file in _files(path):  # noqa: B007 (the error names it)
-            encoding = json.detect_encoding(file.read(4))
+            start = file.read(100)
+            encoding = json.detect_encoding(start)
+            is_list = not start.decode(encoding, "ignore").lstrip().startswith("{")
             file.seek(0)
             pieces = codecs.iterdecode(iter(partial(file.read, 1 << 16), b""), encoding, "replace")
             text = ijson.from_iter(map(str.encode, pieces))
-            for item in ijson.items(text, "item", use_float=True):
+            for item in ijson.items(text, "item" if is_list else "", use_float=True):
                 number += 1
                 yield _chat(item)
     except (ijson.JSONError, UnicodeError, zipfile.BadZipFile, zlib.error, EOFError):
@@ -97,11 +125,21 @@ def chats_in(path: Path) -> Iterator[Chat | None]:
         raise FileError(path, problem)
 
 
+def _parts(folder: Path) -> list[Path]:
+    found = []
+    for one in sorted(folder.iterdir()):
+        if one.is_dir():
+            is_part = _PART_FOLDER.fullmatch(one.name) and not one.is_symlink()
+            found += _parts(one) if is_part else []
+        elif _NAME.fullmatch(f"{folder.name}/{one.name}") or _INNER.fullmatch(one.name):
+            found.append(one)
+    return found
+
+
 def _files(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
     if path.is_dir():
-        for one in sorted(path.iterdir()):
-            if _NAME.fullmatch(one.name):
-                yield from _files(one)
+        for one in _parts(path):
+            yield from _files(one)
         return
     with path.open("rb") as file:
         is_zip = file.read(2) == b"PK"
@@ -126,6 +164,8 @@ def _members(path: Path, file: IO[bytes], is_outer: bool) -> Iterator[tuple[str,
 
 def _chat(item: Any) -> Chat | None:
     with suppress(AttributeError, KeyError, TypeError, ValueError, OverflowError, OSError):
+        if any(key in item for key in claude.MEMORY_KEYS):
+            return Chat("Claude", "memories", "", 0, profile=claude.memories_as_page(item))
         chat = _from_chatgpt(item) if "mapping" in item else _from_claude(item)
         for message in chat.messages:
             if not 1990 < datetime.fromtimestamp(message.at, UTC).year < 2200:
@@ -153,7 +193,7 @@ def _from_chatgpt(item: dict[str, Any]) -> Chat:
         role = message["author"]["role"]
         chat.profile = _own_part(content.get("user_profile") or "") or chat.profile
         parts = (
-            p if isinstance(p, str) else (p or {}).get("text") for p in content.get("parts") or ()
+            p if isinstance(p, str) else _words_of(p or {}) for p in content.get("parts") or ()
         )
         text = "\n".join(filter(None, parts))
         to = message.get("recipient") or "all"
@@ -179,11 +219,19 @@ def _from_claude(item: dict[str, Any]) -> Chat:
         branch = [by_id[name] for name in _branch(parents, last.get("uuid"))]
         listed = branch if len(branch) > 1 else listed
     for message in listed:
-        blocks = (block for block in message.get("content") or () if block.get("type") == "text")
-        text = "\n\n".join(block.get("text") or "" for block in blocks) or message.get("text")
+        said = filter(None, map(_words_of, message.get("content") or ()))
+        text = "\n\n".join(said) or message.get("text")
         is_person = {"human": True, "assistant": False}[message["sender"]]
         chat.add(_time(message.get("created_at")), is_person, text or "")
     return chat
+
+
+def _words_of(block: dict[str, Any]) -> str:
+    """A voice note has words too, and so may a kind of block that is not known here."""
+    if _UNSAID.fullmatch(block.get("type") or ""):
+        return ""
+    words = (block.get(key) for key in ("text", "transcript", "transcription"))
+    return next((one for one in words if one and isinstance(one, str)), "")
 
 
 def _branch(parents: dict[Any, Any], last: object) -> list[Any]:

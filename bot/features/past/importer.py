@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bot.core.fact_review import Proposed
-from bot.features.past import documents, exports
+from bot.features.past import claude, documents, exports, strangers
 from bot.features.past.exports import Chat, Message
 from bot.features.past.outcome import Outcome
 from bot.home.home import Home
@@ -37,6 +37,7 @@ def import_upload(
     if exports.is_export(copy) or name.lower().endswith((".zip", ".json")):
         importer.add_export(copy, lambda count: counter.write_text(str(count)))
     else:
+        strangers.refuse(copy)
         text = read_text(copy)
         importer.add_document(Path(name), text, documents.kind_of(name, text) or "profile")
     return importer.outcome
@@ -78,6 +79,9 @@ class Importer:
         if unknown == number:
             problem = Text("is no export of ChatGPT or Claude. Give the ZIP that they send.")
             raise FileError(path, problem)
+        missing = claude.missing_parts(path) if path.is_dir() else []
+        if missing:
+            self.outcome.problems.append(f"{path}: still to download: {', '.join(missing)}.")
         if unknown:
             self.outcome.problems.append(f"{path}: {unknown} are of an unknown form, and left out.")
 
@@ -107,8 +111,12 @@ class Importer:
 
     def _add_journal(self, path: Path, text: str) -> None:
         entries, undated = documents.entries(path, text)
-        if undated:
-            self.outcome.problems.append(f"{path}: the text above the first date is left out.")
+        if undated and entries:
+            first = min(entry.at for entry in entries)
+            entries.insert(0, documents.Entry(first, "", f"(With no date.) {undated}"))
+            self.outcome.problems.append(
+                f"{path}: the text above the first date is kept under {first:%F}."
+            )
         new = [entry for entry in map(self._unseen, entries) if entry.text]
         self.outcome.known += len(entries) - len(new)
         self.outcome.entries += len(new)

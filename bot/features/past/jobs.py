@@ -27,7 +27,7 @@ from bot.memory.index_sync import Indexer
 from bot.models.base import ModelError
 from bot.support import children
 from bot.support.languages import phrase, retold, tr
-from bot.support.markup import code
+from bot.support.markup import code, plain
 from bot.support.waits import is_passing
 from channels.base import Outgoing
 from state import files, logs
@@ -167,8 +167,15 @@ class Jobs:
         return structs.replace(job, facts=tuple(facts))
 
     async def _import(self, job: Job, chat: str) -> Job:
+        from bot.features.past.exports import why_not
         from bot.features.past.importer import import_upload
 
+        refusal = await asyncio.to_thread(why_not, Path(job.copy))
+        if refusal:
+            said = tr("{name} {problem}", name=code(job.name), problem=plain(retold(refusal)))
+            self.messenger.say(chat, said)
+            Path(job.copy).unlink(missing_ok=True)
+            return job
         notice = Outgoing(RADA, _IMPORTING(name=code(job.name)), quiet=True)
         tag = str(time.time())
         self.messenger.send(chat, notice, tag=tag)

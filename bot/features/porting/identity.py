@@ -19,8 +19,14 @@ from workspaces.persona import FrontMatter
 from workspaces.schedule import parse_heartbeat
 from workspaces.text import FileError
 
-_LABEL = re.compile(r"\s*[-*+]?\s*\*\*([^*:]+):?\*\*:?(.*)")
-_PLACEHOLDER = re.compile(r"\s*([_*]\(.*\)[_*])?\s*")
+_LABEL = re.compile(r"\s*(?:[-*+] +)?[*_]*([^*_:#]{1,40}?)[*_]*:[*_]*(?:\s+|$)(.*)")
+_HINT = r"[_*]+\(.*\)[_*]+"
+_PLACEHOLDER = re.compile(
+    r"(?i)[\W_]*|[_*`]*(\(.*\)|\[.*\]|<.*>|\$?\{.*\})[_*`]*|_\S+ \S+ .*_"
+    r"|[\W_]*(tb[ad]|to ?do|n/?a|none|unset|unknown|unnamed|not set( yet)?|x{3,}|placeholder"
+    r"|(your|agent|the)[ _]name([ _]here)?|name[ _]here|(fill|pick|choose|insert|enter) .*)[\W_]*"
+)
+_LONGEST_TITLE = 60
 _STRICTEST = """\
 ---
 # The text below is in the prompt, but only these keys are enforced. To widen them, list tools
@@ -45,13 +51,13 @@ _ARE_PROSE = (
 def instructions(plan: Plan, text: str, keys: dict[str, str]) -> str:
     """Front matter that is not Rada's own, or that would send keys elsewhere, becomes a comment."""
     front, body = split_page(text)
-    if front is not None and _is_harmless(text):
+    if front is not None and _is_harmless(text) and not _has_unfilled_title(front):
         return text
     if front:
         plan.notes.append("The front matter of AGENTS.md is kept as a comment, and has no effect.")
         with suppress(FileError):
             fields = Fields.parse(front, Path())
-            keys = {"title": fields.text("title"), "emoji": fields.text("emoji"), **keys}
+            keys = {"title": as_title(fields.text("title")), "emoji": fields.text("emoji"), **keys}
             keys |= {key: fields.text(key) for key in ("shared_memory", "private")}
     lines = "".join(f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in keys.items() if v)
     comment = f"<!--\n{front.replace('-->', '-- >')}-->\n" if front else ""
@@ -59,20 +65,44 @@ def instructions(plan: Plan, text: str, keys: dict[str, str]) -> str:
 
 
 def labelled(text: str) -> tuple[dict[str, str], str]:
-    """Splits IDENTITY.md into a title and an emoji, and its other lines that are filled in."""
-    keys = {}
+    """Returns the title and emoji of IDENTITY.md, and all its lines but the unfilled labels."""
+    keys: dict[str, str] = {}
     kept = []
     # A value may stand on the line under its label.
-    text = re.sub(r"(?m)(\*\*:?)[^\S\n]*\n[^\S\n]+(?=[^\s*+-]|\*\()", r"\1 ", text)
-    for line in text.split("\n"):
+    text = re.sub(r"(?m)(:\*\*|\*\*:)[^\S\n]*\n[^\S\n]+(?=[^\s*+-]|\*\()", r"\1 ", text)
+    lines = text.split("\n")
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
         label = _LABEL.fullmatch(line)
-        if line.startswith("# ") or _PLACEHOLDER.fullmatch(label[2] if label else line):
+        if re.fullmatch(r"# IDENTITY(\.md)?\s*", line):
             continue
-        key = label and {"name": "title", "emoji": "emoji"}.get(label[1].strip().lower())
-        if label and key:
-            keys[key] = label[2].strip()
+        if label:
+            is_unfilled = re.fullmatch(rf"({_HINT})?\s*", label[2])
+            has_items = following.strip() and _indent(following) > _indent(line)
+            if is_unfilled and not has_items and "**" in line and re.match(r"\s*[-*+] ", line):
+                continue
+            value = re.sub(_HINT, "", label[2]).strip()
+            name = label[1].strip().lower()
+            if name == "name" and as_title(value):
+                keys.setdefault("title", as_title(value))
+            elif name == "emoji" and _is_emoji(value):
+                keys.setdefault("emoji", value)
         kept.append(line)
     return keys, "\n".join(kept)
+
+
+def as_title(text: str) -> str:
+    """Returns a name without its markup, or "" for what a template has in its place."""
+    text = re.sub(r"<!--.*?-->", "", text).strip()
+    is_unfilled = _PLACEHOLDER.fullmatch(text) or re.search(r"\{\{|\$\{|^[_*]*\(", text)
+    return "" if is_unfilled or len(text) > _LONGEST_TITLE else text.strip("*_` ")
+
+
+def _is_emoji(text: str) -> bool:
+    return 0 < len(text) < 12 and not text.isascii() and not re.search(r"[^\W\d]|[…—–]", text)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def open_own_files(plan: Plan) -> None:
@@ -115,6 +145,11 @@ def checklist(plan: Plan, text: str) -> str:
     )
     plan.schedule = shown, join_page("\n".join(proposal), text)
     return join_page("".join(f"# {line}\n" for line in proposal), text)
+
+
+def _has_unfilled_title(front: str) -> bool:
+    title = Fields.parse(front, Path()).text("title")
+    return bool(title and _PLACEHOLDER.fullmatch(title))
 
 
 def _is_harmless(text: str) -> bool:

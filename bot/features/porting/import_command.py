@@ -12,15 +12,15 @@ from bot.api.shell import Shell
 from bot.api.terminal import UsageError, can_ask, confirms, require_free_name, show
 from bot.core.trees import hide_keys, write_tree
 from bot.features.check.lint import check_budgets
-from bot.features.past import shell_import
-from bot.features.porting import exporter, importer, layouts
+from bot.features.past import exports, shell_import, strangers
+from bot.features.porting import advisor_page, exporter, importer, layouts
 from bot.features.porting.plan import Plan
 from bot.features.porting.profile_offer import USER_NOTES, WAITING
 from bot.gate import imported
 from state import files, history, logs, stream
 from workspaces.boundaries import parse_boundaries
 from workspaces.persona import command_for
-from workspaces.text import FileError
+from workspaces.text import FileError, read_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,11 +41,20 @@ def run(shell: Shell, arguments: Namespace) -> int:
     today = rada.clock.now().date()
     path = Path(arguments.path).expanduser().resolve()
     kind = arguments.kind
+    is_export = not kind and (exports.is_export(path) or path.suffix.lower() in (".zip", ".json"))
+    if path.is_file() and not is_export and kind != "journal":
+        strangers.refuse(path)
     may_be_past = kind != "persona" and (kind or path.is_file() or not layouts.has_personas(path))
     sources = shell_import.sources_at(path, kind) if may_be_past else []
     if sources:
         return shell_import.run(rada, sources, arguments)
     found, beside = layouts.find_personas(path)
+    if path.is_file() and not kind and not advisor_page.describes_an_advisor(path, read_text(path)):
+        raise FileError(
+            path,
+            "is a page that describes no advisor, as far as Rada can tell, and no journal or "
+            "profile. If it is one of them, add --as persona, --as journal or --as profile.",
+        )
     if arguments.name and len(found) > 1:
         names = ", ".join(str(one.path) for one in found)
         raise UsageError(f"--name is for one persona. Import these one by one: {names}")

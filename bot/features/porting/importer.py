@@ -123,8 +123,8 @@ def _identity(found: Found, plan: Plan) -> None:
     source = tree.find("AGENTS.md") or bridge
     written = text(source) if source else f"You are {keys.get('title', plan.name)}.\n"
     heading = re.search(r"(?m)^# +(.+)", split_page(written)[1])
-    if heading and found.layout == PAGE:
-        keys["title"] = heading[1].strip()
+    if heading and found.layout == PAGE and identity.as_title(heading[1]):
+        keys["title"] = identity.as_title(heading[1])
     plan.put(source or "(no instructions)", "AGENTS.md", identity.instructions(plan, written, keys))
 
 

@@ -16,7 +16,7 @@ USER_NOTES = "knowledge/USER.md"
 WAITING = Note("profile-offer", str)
 """For a persona that was just imported, it says where its USER.md came from."""
 
-_ITEM = r"(?:[-*+] )?(?:\*\*([^*]+?):?\*\*:?)?(.*)"
+_ITEM = r"(?:[-*+] )?(?:\*\*([^*]+?)(?::\*\*|\*\*:|\*\*(?= +\S)))?(.*)"
 _NO_FACT = r"\W*|[_*]\(.*\)[_*]|\(Imported from .*|#.*"
 
 

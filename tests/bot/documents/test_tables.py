@@ -42,9 +42,9 @@ DAYS = ["%d.%m.%Y", "%-d. %-m. %Y", "%F", "%d/%m/%y", "%m/%d/%Y", "%d %b %Y", "%
 ABOVE = [[], [["Výpis z účtu"], []], [["Majitel", "Eva"], ["Od", "01.02.2026"], ["Zůstatek", "5"]]]
 
 
-def load(data, name="a.csv", language="en", **choices):
+def load(data, name="a.csv", **choices):
     data = data.encode() if isinstance(data, str) else data
-    return tables.load(data, Path(name), language, Choices(**choices))
+    return tables.load(data, Path(name), Choices(**choices))
 
 
 def rows_of(found):
@@ -80,7 +80,7 @@ def test_a_csv_in_any_form(amount, day, mark, encoding, above, foot, more):
     rows = [row + [""] * (4 - len(row)) for row in rows] if is_padded else rows
     written = as_csv(rows, delimiter=mark, quoting=int(is_quoted), lineterminator=end)
     written = written.replace("−", "-").replace("£", "€") if encoding == "cp1250" else written
-    (found,) = load(written.encode(encoding), language="cs")
+    (found,) = load(written.encode(encoding))
     assert found.names == HEAD and rows_of(found) == ROWS and "Ambiguous" not in str(found.notes)
 
 
@@ -182,7 +182,7 @@ def test_ofx_and_camt():
             "Day,N\n2026-01-01,5\n,6\nDay,N\n2026-01-03,7\n",
             {},
             ["2026-01-01", "", "2026-01-03"],
-            "^$",
+            "^Counted, but with no date.*row 3",
         ),
     ],
 )
@@ -198,23 +198,27 @@ def test_an_open_quotation_mark_and_a_formula_with_no_result_are_named():
 
 
 @pytest.mark.parametrize(
-    ("written", "encoding", "language"),
+    ("written", "encoding"),
     [
-        ("Day,N\n2026-03-01,£3.20\n", "cp1252", "en"),
-        ("Den;N;Mena\n01.03.2026;-9,00;Kč\n", "cp1250", "cs"),
-        ("Den;Částka;Příjemce\n01.03.2026;-9,00;Pekárna Würfel\n", "cp1250", "cs"),
-        ("Дата;Сумма;Описание\n01.03.2026;-9,00;Продукты\n", "cp1251", "cs"),
-        ("Дата;Сумма;Описание\n01.03.2026;-9,00;Продукты\n", "cp1251", "en"),
-        (
-            "Den;N;Co\n" + "01.03.2026;-9,00;plain\n" * 12_000 + "01.03.2026;1;Řeřicha\n",
-            "cp1250",
-            "cs",
-        ),
+        ("Day,N\n2026-03-01,£3.20\n", "cp1252"),
+        ("Den;Částka;Příjemce\n01.03.2026;-9,00;Pekárna Würfel\n", "cp1250"),
+        ("Data;Opis;Kwota\n2026-01-02;Opłata za świadczenie, książka;4,50\n", "iso8859-2"),
+        ("Дата;Сумма;Описание\n01.03.2026;-9,00;Продукты\n", "cp1251"),
+        ("日期,商户,金额\n2026-01-02,超市,450\n", "gbk"),
+        ("日期,商店,金額\n2026-01-02,便利商店,450\n", "big5"),
+        ("날짜,가맹점,금액\n2026-01-02,편의점,4500\n", "cp949"),
+        ("日付,店,金額\n2026-01-02,コンビニ,450\n", "cp932"),
     ],
-    ids=["pound", "crown", "umlaut", "case 46", "case 46 in English", "late"],
 )
-def test_a_code_page(written, encoding, language):
-    assert tables.as_document(written.encode(encoding), Path("a.csv"), language).text == written
+def test_a_code_page_is_read_and_named_as_a_guess(written, encoding):
+    document = tables.as_document(written.encode(encoding), Path("a.csv"))
+    assert document.text == written and "encoding is guessed" in document.table
+
+
+def test_a_long_statement_whose_first_accent_comes_late_is_read():
+    plain = "Den;N;Co\n" + "01.03.2026;-9,00;plain\n" * 12_000
+    written = plain + "01.03.2026;1;Řeřicha, příliš žluťoučký kůň\n"
+    assert tables.as_document(written.encode("cp1250"), Path("a.csv")).text == written
 
 
 @given(st.decimals(-(10**12), 10**12, places=2), st.sampled_from(sorted(AMOUNTS)), st.text())

@@ -41,7 +41,21 @@ def read(data):
     [
         (calendar(event("Vet", 5, "UID:a")) + calendar(event("Gym", 6, "UID:b")), "Vet|Gym", ""),
         (calendar(event("Lékař", 5)).replace(b"\xc3", b"\xc3\r\n "), "Lékař", ""),
-        (calendar(event("Odd", 1, "RRULE:FREQ=DAILY;BYDAY=MO, TU"), event("Vet", 5)), "Vet", "Odd"),
+        (calendar(event("Odd", 1, "RRULE:FREQ=DAILY;BYDAY=MO,XX"), event("Vet", 5)), "Vet", "Odd"),
+        (calendar(event("Gym", 5, "RRULE:FREQ=WEEKLY;COUNT=2;BYDAY=MO, TU")), "Gym|Gym", ""),
+        (calendar(event("Gym", 5, "RRULE: freq=daily; count=2;")), "Gym|Gym", ""),
+        (
+            calendar(
+                event(
+                    "Gym",
+                    5,
+                    "RRULE:FREQ=DAILY;COUNT=3",
+                    "EXDATE:20270405T080000Z, 20270406T080000Z",
+                )
+            ),
+            "Gym",
+            "",
+        ),
         (calendar(event("Odd", 0, "DTSTART:soon"), event("Vet", 5)), "Vet", "Odd"),
         (calendar(event("Odd", 1, "RRULE:FREQ=MINUTELY"), event("Vet", 5)), "Vet", "Odd"),
         (calendar(event("Odd", 1).replace("END:VEVENT\r\n", ""), event("Vet", 5)), "Vet", "Odd"),
