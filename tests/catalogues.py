@@ -26,7 +26,7 @@ ROOT = FEATURES.parents[1]
 _PACKAGES = ("bot", "channels", "workspaces", "state", "common")
 _KEYWORDS = {"tr": None, "phrase": None, "Text": None, "trn": (1, 2)}
 _WORDS = """English board details profile preferences allow ask refuse approve deny always links
-    expire revoke replace chat closing heartbeat job task council probe import"""
+    expire revoke replace chat closing heartbeat job task council probe import check speech"""
 
 
 def _passed_in_variables():

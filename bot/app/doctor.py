@@ -183,13 +183,17 @@ async def _model(parts: Parts, settings: ModelSettings, report: Report) -> None:
         )
         return
     try:
-        await discovery.check(parts.models.single(settings))
+        reply = await discovery.check(parts.models.single(settings))
     except ModelError as error:
-        fix = error.fix or Text("Check `model` in rada.yaml, or run `rada model`.")
+        fix = error.fix
+        if not (fix or error.status):  # No server has answered, so the address may be wrong.
+            fix = Text("Check `model` in rada.yaml, or run `rada model`.")
         said = error.said or error.detail
         reason = joined(" ", [error.reason, f"({said})"]) if said else error.reason
         report.problem(Text("{name}: {why}. {fix}", name=name, why=reason, fix=fix))
         return
+    if reply.usage and not parts.store.db.was_lost:
+        parts.spend.record("check", reply.model, reply.usage, settings)
     report.ok(f"{name} answers")
     if settings.api != "local" and settings.base_url.startswith("http:"):
         measured = await discovery.measure(settings)

@@ -3,19 +3,24 @@
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from msgspec import structs
 
 from bot.conversation import character, repairs
 from bot.conversation.compaction import COMPACT_AT, compacted
 from bot.conversation.history import History
+from bot.conversation.picture_fitter import PictureFitter
 from bot.conversation.prompt import CORRECTION, Prompt, Window, correction_key
-from bot.conversation.spend import Spend, cost
+from bot.conversation.spend import Spend
 from bot.core import failures, phrases
 from bot.core.messenger import Messenger
 from bot.documents.scans import BY_OCR
 from bot.home.home import Home
 from bot.models import replies, tokens
 from bot.models.base import (
+    Abandoned,
     BadRequest,
     ContextTooLong,
     Message,
@@ -32,14 +37,13 @@ from bot.support.clock import Clock
 from bot.support.languages import phrase
 from bot.support.markup import code
 from bot.support.waits import until_stored
-from common.text import Text
 from state.conversations import Conversation
+from state.db import Unavailable
 from state.store import Store
 from state.usage import Cause
 
 log = logging.getLogger(__name__)
 
-DECLINED = Text("the model declined this request")
 _TOOL_REFUSED = phrase("The model's server refuses {tools}, so I am doing without.")
 
 
@@ -51,6 +55,7 @@ class Asker:
     messenger: Messenger
     models: ModelPool
     spend: Spend
+    _pictures: PictureFitter = field(default_factory=PictureFitter, init=False)
 
     async def ask(
         self,
@@ -78,7 +83,7 @@ class Asker:
             reply = await send(history.messages() + ((last,) if last else ()), on_text, max_tokens)
             # Tries cost tokens here, so the first refusal stands. A second may be the first's echo.
             if reply.ending == "refused" and not last and has_failed_before:
-                raise BadRequest(DECLINED)
+                raise failures.declined(reply, BadRequest)
             return reply
 
         async def compact(room: int) -> bool:
@@ -123,24 +128,31 @@ class Asker:
         # The estimate is cautious, so a request that is only a little over gets its chance.
         if estimated * window.factor > window.size * 1.2:
             raise ContextTooLong
+        on_abandoned = partial(self._count_abandoned, window, talk, cause, estimated)
+        request = replace(await self._pictures.fitted(request), on_abandoned=on_abandoned)
         reply = await self.models.get(window.model).reply(request, on_text)
         usage = reply.usage or Usage(estimated, 0, tokens.estimate_message(reply.message))
-        counts = (usage.input, usage.cached, usage.output)
-        price = cost(window.model, reply.model, usage)
         # A picture's price differs widely between servers, and says nothing about text.
         is_telling = reply.usage and not any(map(repairs.has_pictures, request.messages))
 
         def record() -> None:
             store = self.store
-            now = self.clock.now()
             with store.db.transaction():
-                store.usage.add(now, talk.persona, cause, reply.model, counts, price, talk.id)
+                self.spend.record(cause, reply.model, usage, window.model, talk)
                 factor = is_telling and tokens.correction(estimated, usage.input)
                 if factor:
                     store.notes.set(CORRECTION, factor, correction_key(window.model))
 
         await until_stored(record)
         return replies.normalise(reply, request.tools)
+
+    def _count_abandoned(
+        self, window: Window, talk: Conversation, cause: Cause, estimated: int, answer: Abandoned
+    ) -> None:
+        usage = answer.usage or Usage(estimated, 0, 0)
+        usage = structs.replace(usage, output=max(usage.output, tokens.estimate(answer.text)))
+        with suppress(Unavailable):  # A stop cannot wait for a full disk.
+            self.spend.record(cause, answer.model, usage, window.model, talk)
 
     async def _repair(
         self,

@@ -1,5 +1,6 @@
 """Holds the daily ceilings, and reports what has been spent."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -10,6 +11,8 @@ from bot.home.model_settings import ModelSettings
 from bot.models.base import ModelError, Usage
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
+from state.conversations import Conversation
+from state.db import Unavailable
 from state.notes import Note
 from state.store import Store
 from state.usage import Cause, Total
@@ -17,6 +20,10 @@ from state.usage import Cause, Total
 _BACKGROUND: tuple[Cause, ...] = ("heartbeat", "job")
 # The last fifth of the day's tokens is kept for the person's own messages.
 _SHARE_FOR_THE_REST = 0.8
+# Anthropic's prices for writing to the cache, as multiples of the price for input.
+_CACHE_WRITE = 1.25
+_HOUR_CACHE_WRITE = 2
+_NO_PERSONA = "rada"
 _PAUSED = Note("paused", str)
 _BACKGROUND_PAUSED = phrase(
     "Heartbeats and jobs are paused for today, because of `limits.{key}` in rada.yaml. Reminders "
@@ -53,6 +60,25 @@ class Spend:
             raise Spent("daily_background_tokens")
         elif _tokens(totals) + next_call >= limits.daily_tokens * _SHARE_FOR_THE_REST:
             raise Spent("daily_tokens")
+
+    def record(
+        self,
+        cause: Cause,
+        name: str,
+        usage: Usage,
+        model: ModelSettings | None = None,
+        talk: Conversation | None = None,
+    ) -> None:
+        """Counts a call to the model `name`, which is `model` or one of its fallbacks."""
+        counts = (usage.input, usage.cached, usage.output)
+        price = cost(model, name, usage) if model else None
+        persona = talk.persona if talk else _NO_PERSONA
+        conversation = talk.id if talk else ""
+        self.store.usage.add(self.clock.now(), persona, cause, name, counts, price, conversation)
+
+    def record_speech(self, name: str, usage: Usage) -> None:
+        with suppress(Unavailable):  # The words or the recording would be paid for again.
+            self.record("speech", name, usage)
 
     def pause_background(self, chat: str, spent: Spent) -> None:
         """Pauses for today, or until a limit is changed. The person is told once."""
@@ -97,9 +123,16 @@ def cost(model: ModelSettings, name: str, usage: Usage) -> float | None:
     prices = model.prices
     if prices is None:
         return None
-    fresh = (usage.input - usage.cached) * prices.input
-    cached = usage.cached * (prices.input if prices.cached is None else prices.cached)
-    return (fresh + cached + usage.output * prices.output) / 1e6
+    cached = prices.input if prices.cached is None else prices.cached
+    written = prices.input * _CACHE_WRITE if prices.cache_write is None else prices.cache_write
+    amounts = (
+        (usage.input - usage.cached - usage.cache_writes) * prices.input,
+        usage.cached * cached,
+        (usage.cache_writes - usage.hour_cache_writes) * written,
+        usage.hour_cache_writes * prices.input * _HOUR_CACHE_WRITE,
+        usage.output * prices.output,
+    )
+    return sum(amounts) / 1e6
 
 
 def summed(name: str, totals: list[Total]) -> str:

@@ -50,6 +50,7 @@ class Prices(Struct, frozen=True):
     input: float
     output: float
     cached: float | None = None
+    cache_write: float | None = None
 
 
 class ModelSettings(Struct, frozen=True):

@@ -8,7 +8,6 @@ from bot.home.model_settings import ModelSettings
 from bot.models import pictures, wire
 from bot.models.base import (
     AssistantMessage,
-    Ending,
     Message,
     OnText,
     Reply,
@@ -18,18 +17,14 @@ from bot.models.base import (
     Usage,
     UserMessage,
 )
+from bot.models.endings import ending_of
 from bot.models.errors import expecting_format
-from bot.models.http import Endpoint
+from bot.models.http import Endpoint, billed
 
 _API_VERSION = "2026-10-21"
 
 _DEFAULT_MAX_TOKENS = 8192
 _CACHE = {"cache_control": {"type": "ephemeral"}}
-_ENDINGS: dict[str, Ending] = {
-    "max_tokens": "cut",
-    "model_context_window_exceeded": "cut",
-    "refusal": "refused",
-}
 _THINKING = ("thinking", "redacted_thinking")
 
 
@@ -51,16 +46,17 @@ class Anthropic:
     async def reply(self, request: Request, on_text: OnText) -> Reply:
         answer = _Answer()
         body = self._body(request)
-        await self._endpoint.stream(body, answer, on_text)
-        with expecting_format():
-            calls, blocks = answer.finished()
-            reasoning = ""
-            if any(block["type"] in _THINKING for block in blocks):
-                kept = {"prefix": _Prefix(body).of(body["messages"]), "blocks": blocks}
-                reasoning = json.dumps(kept, ensure_ascii=False)
+        with billed(request, answer, self._settings.name):
+            await self._endpoint.stream(body, answer, on_text)
+            with expecting_format():
+                calls, blocks = answer.finished()
+        reasoning = ""
+        if any(block["type"] in _THINKING for block in blocks):
+            kept = {"prefix": _Prefix(body).of(body["messages"]), "blocks": blocks}
+            reasoning = json.dumps(kept, ensure_ascii=False)
         message = AssistantMessage(answer.text, calls, reasoning, self._origin)
-        ending = _ENDINGS.get(answer.stop_reason, "complete")
-        return Reply(message, ending, answer.usage(), self._settings.name)
+        reason = answer.stop_reason
+        return Reply(message, ending_of(reason), answer.usage(), self._settings.name, reason)
 
     async def close(self) -> None:
         await self._endpoint.close()
@@ -154,7 +150,7 @@ def _blocks(message: Message, ids: dict[str, str]) -> list[dict[str, Any]]:
 class _Answer:
     def __init__(self) -> None:
         self.text = self.stop_reason = ""
-        self.is_complete = self.is_thinking = False
+        self.has_begun = self.is_complete = self.is_thinking = False
         self._blocks: dict[int, dict[str, Any]] = {}
         self._counts: dict[str, int] = {}
 
@@ -200,12 +196,21 @@ class _Answer:
         return tuple(calls), blocks
 
     def usage(self) -> Usage | None:
-        kinds = ("input", "cache_read_input", "cache_creation_input", "output")
-        fresh, read, written, output = (self._counts.get(f"{kind}_tokens", 0) for kind in kinds)
-        return Usage(fresh + read + written, read, output) if self._counts else None
+        if not self._counts:
+            return None
+        cached = self._counts.get("cache_read_input_tokens", 0)
+        written = self._counts.get("cache_creation_input_tokens", 0)
+        return Usage(
+            input=self._counts.get("input_tokens", 0) + cached + written,
+            cached=cached,
+            output=self._counts.get("output_tokens", 0),
+            cache_writes=written,
+            hour_cache_writes=self._counts.get("ephemeral_1h_input_tokens", 0),
+        )
 
     def _end(self, stopping: dict[str, Any], counting: dict[str, Any]) -> None:
-        self.stop_reason = stopping.get("stop_reason") or self.stop_reason
+        self.stop_reason = str(stopping.get("stop_reason") or self.stop_reason)
         self.is_complete |= bool(self.stop_reason)
         usage = counting.get("usage") or {}
-        self._counts |= {key: n for key, n in usage.items() if isinstance(n, int)}
+        counts = usage | (usage.get("cache_creation") or {})
+        self._counts |= {key: n for key, n in counts.items() if isinstance(n, int)}

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
@@ -81,6 +81,26 @@ class ToolResult:
 Message = UserMessage | AssistantMessage | ToolResult
 
 
+class Usage(Struct, frozen=True):
+    input: int
+    """It includes those that were read from the cache, and those that were written to it."""
+    cached: int
+    output: int
+    """It includes the reasoning."""
+    cache_writes: int = 0
+    hour_cache_writes: int = 0
+    """So many of the writes are kept for an hour, which costs more."""
+
+
+class Abandoned(Struct, frozen=True):
+    """An answer that broke off or was stopped. The provider bills it all the same."""
+
+    model: str
+    text: str
+    usage: Usage | None
+    """It has what the server had reported by then."""
+
+
 @dataclass(frozen=True)
 class Request:
     system: str
@@ -91,16 +111,10 @@ class Request:
     """It asks for no further call. Not every server obeys."""
     grammar: str = ""
     """The reply must have this form. Only llama.cpp takes one."""
+    on_abandoned: Callable[[Abandoned], None] | None = field(default=None, compare=False)
 
 
-class Usage(Struct, frozen=True):
-    input: int
-    """It includes the cached ones."""
-    cached: int
-    output: int
-
-
-Ending = Literal["complete", "cut", "refused"]
+Ending = Literal["complete", "cut", "refused", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -109,6 +123,8 @@ class Reply:
     ending: Ending
     usage: Usage | None
     model: str
+    finish_reason: str = ""
+    """This is the server's own word for the ending."""
     has_broken_call: bool = False
     declines: bool = False
     """It begins with a control word, so the rest only explains why there is nothing to say."""
@@ -155,6 +171,8 @@ class ContextTooLong(BadRequest):
 
 OnText = Callable[[str], None]
 """It is given the whole text so far, which starts again if the request is retried."""
+OnUsage = Callable[[str, Usage], None]
+"""It is given an audio model's name, and the tokens of one call."""
 
 
 class Model(Protocol):
@@ -165,6 +183,10 @@ class Model(Protocol):
 
 
 def ignore_text(text: str) -> None:
+    pass
+
+
+def ignore_usage(model: str, usage: Usage) -> None:
     pass
 
 

@@ -8,6 +8,7 @@ The cues catch few phrasings, and only English ones. No capable model reaches th
 
 import json
 import re
+from dataclasses import replace
 
 from bot.models.base import (
     Message,
@@ -75,7 +76,9 @@ class CuedTools:
             if tool.name == "notify":
                 grammar += f" | {_WORDS}"
         system = f"{_SKILL_INDEX.sub('', request.system).strip()}\n\n{_BRIEFLY}"
-        plain = Request(system, messages, (), request.max_tokens, grammar=f"root ::= {grammar}")
+        plain = replace(
+            request, system=system, messages=messages, tools=(), grammar=f"root ::= {grammar}"
+        )
         return await self._model.reply(plain, on_text)
 
     async def close(self) -> None:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from bot.home.model_settings import ANTHROPIC_URL, OPENAI_URL, ModelSettings
 from bot.models import anthropic, wire
-from bot.models.base import Model, Request, ToolSpec, UserMessage, ignore_text
+from bot.models.base import Model, Reply, Request, ToolSpec, UserMessage, ignore_text
 from bot.models.pool import is_small
 from bot.support.net import http_client
 from workspaces.fields import is_address
@@ -87,10 +87,10 @@ async def discover(secret: Callable[[str], str]) -> list[Found]:
     return [*keyed, *filter(None, running), EMBEDDED]
 
 
-async def check(model: Model) -> None:
+async def check(model: Model) -> Reply:
     """Sends one small request with a tool, as every turn has. Raises ModelError."""
     tool = ToolSpec("noop", "Not needed.", {"type": "object", "properties": {}, "required": []})
-    await model.reply(
+    return await model.reply(
         Request("Answer in one word.", (UserMessage("Say OK."),), (tool,)), ignore_text
     )
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from bot.models.base import BadRequest, ContextTooLong, ModelError
+from bot.support.server_words import words_in
 from common.text import Text
 
 # These only save tries: a refusal in other words is repaired all the same.
@@ -21,6 +22,11 @@ _NO_CREDIT = re.compile(
     r"|(account|credit).balance|exceeded_current_quota|(any|no|enough|out of) credits",
     re.IGNORECASE,
 )
+_SPEND_CAP = re.compile(
+    r"reached your specified.{0,20}usage limit|spend(ing)?.(cap|limit)|key limit exceeded",
+    re.IGNORECASE,
+)
+_DAILY_QUOTA = re.compile(r"per.?day", re.IGNORECASE)
 _BAD_KEY = re.compile(r"(?i)api.key.(is.)?(not.valid|invalid|expired)|(valid|incorrect).api.key")
 _CANNOT_RENDER = re.compile(r"image|vision|multimodal|template|jinja|alternate", re.IGNORECASE)
 _STATUS_OF_TYPE = {
@@ -39,10 +45,11 @@ _STATUS_OF_TYPE = {
 def failure(
     status: int, body: str, headers: Mapping[str, str] | None = None, key_env: str = ""
 ) -> ModelError:
-    error = _classified(status, body, key_env)
+    headers = headers or {}
+    error = _classified(status, body, key_env, "retry-after" in headers)
     error.status = status
-    error.said = _words(body) or f"HTTP {status}"
-    error.wait = _wait(headers or {}, body) if error.may_pass else None
+    error.said = words_in(body) or f"HTTP {status}"
+    error.wait = _wait(headers, body) if error.may_pass else None
     return error
 
 
@@ -55,9 +62,11 @@ def failure_in_stream(error: object, key_env: str = "") -> ModelError:
     return failure(status, json.dumps(error), key_env=key_env)
 
 
-def unfinished(reason: str = "", detail: str = "") -> ModelError:
+def unfinished(reason: str = "", detail: str = "", said: str = "") -> ModelError:
     reason = reason or Text("the model's answer broke off")
-    return ModelError(reason, detail, may_pass=True, was_billed=True)
+    error = ModelError(reason, detail or said, may_pass=True, was_billed=True)
+    error.said = said
+    return error
 
 
 @contextmanager
@@ -70,9 +79,18 @@ def expecting_format() -> Iterator[None]:
         raise unfinished(reason, repr(error)) from error
 
 
-def _classified(status: int, body: str, key_env: str) -> ModelError:
+def _classified(status: int, body: str, key_env: str, says_when: bool) -> ModelError:
     detail = f"HTTP {status} {' '.join(body.split())[:400]}"
     refused = Text("the model's server refused the request")
+    if status < 500 and _SPEND_CAP.search(body):
+        fix = Text("Raise the limit on the provider's site, or wait until it starts afresh.")
+        return ModelError(
+            Text("the model's account has reached its spending limit"), detail, fix=fix
+        )
+    # Gemini's `retryDelay` is a few seconds even then. A rolling day's `retry-after` is right.
+    if status == 429 and _DAILY_QUOTA.search(body) and not says_when:
+        fix = Text("Write again tomorrow, choose another model with /model, or raise the quota.")
+        return ModelError(Text("the model's quota for today is used up"), detail, fix=fix)
     if status == 402 or _NO_CREDIT.search(body):
         fix = Text("Add credit on the provider's billing page, then write again.")
         return ModelError(Text("the model's account has run out of credit"), detail, fix=fix)
@@ -83,8 +101,9 @@ def _classified(status: int, body: str, key_env: str) -> ModelError:
     is_unknown = re.search(r"(?i)model.{0,80}(not found|does not exist)", body)
     if status in (404, 500) and _CANNOT_RENDER.search(body) and not is_unknown:
         return BadRequest(refused, detail)
-    if status == 403:  # A key without the right, or a filter that dislikes the history.
-        return BadRequest(Text("the model's server refused the key"), detail, fix=key_fix(key_env))
+    # OpenRouter's 404 means that no provider meets the request or the account's data policy.
+    if status == 404 and "no endpoints" in body.lower():
+        return BadRequest(refused, detail)
     if status == 404:
         reason = Text("the server does not know the model or address in the settings")
         return BadRequest(
@@ -110,26 +129,6 @@ def key_fix(key_env: str) -> str:
         return Text("Run `rada model` and give it the server's key, then write again.")
     name = f"`{key_env}=`"
     return Text("Put a working key after {name} in the home's .env, then write again.", name=name)
-
-
-def _words(body: str) -> str:
-    """Finds the message inside an error's JSON or page."""
-
-    def inner(value: object) -> str:
-        if isinstance(value, list):
-            return "; ".join(filter(None, map(inner, value)))
-        if isinstance(value, dict):
-            # OpenRouter has the real provider's words in `metadata.raw`.
-            keys = ("error", "message", "detail", "msg", "metadata", "raw")
-            return ": ".join(filter(None, (inner(value.get(key)) for key in keys)))
-        is_nested = isinstance(value, str) and value.startswith("{")
-        return _words(str(value)) if is_nested else str(value or "")
-
-    with suppress(ValueError, RecursionError):
-        body = inner(json.loads(body)) or body
-    if re.match(r"\s*<(!doctype|html)", body, re.IGNORECASE):
-        body = re.sub(r"(?s)<(style|script).*?</\1>|<[^>]*>", " ", body[:20_000])
-    return " ".join(body.split())[:2000]
 
 
 def _wait(headers: Mapping[str, str], body: str) -> float | None:

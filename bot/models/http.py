@@ -3,13 +3,14 @@
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 import httpx
 
 from bot.home.model_settings import ModelSettings
-from bot.models.base import ModelError, OnText
+from bot.models.base import Abandoned, ModelError, OnText, Request, Usage
 from bot.models.errors import expecting_format, failure, failure_in_stream, unfinished
 from bot.support.net import http_client
 from bot.support.proxies import BadProxy
@@ -28,11 +29,25 @@ class Answer(Protocol):
     """An answer puts a reply together from its events."""
 
     text: str
+    has_begun: bool
     is_complete: bool
     is_thinking: bool
 
     def add(self, event: dict[str, Any]) -> bool:
         """Says whether the event brought anything."""
+
+    def usage(self) -> Usage | None: ...
+
+
+@contextmanager
+def billed(request: Request, answer: Answer, model: str) -> Iterator[None]:
+    """Reports an answer that has begun, if the block fails or is cancelled."""
+    try:
+        yield
+    except (ModelError, asyncio.CancelledError):
+        if answer.has_begun and request.on_abandoned:
+            request.on_abandoned(Abandoned(model, answer.text, answer.usage()))
+        raise
 
 
 class Endpoint:
@@ -97,6 +112,7 @@ class Endpoint:
                         raise failure_in_stream(error, self._key_env)
                     was_complete = answer.is_complete
                     if answer.add(event) and not was_complete:
+                        answer.has_begun = True
                         now = asyncio.get_running_loop().time()
                         deadline.reschedule(now + self._allowed_silence(answer))
                         on_text(answer.text)

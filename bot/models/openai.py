@@ -1,7 +1,8 @@
 """Chat Completions, as OpenAI and all its imitators speak it."""
 
 import json
-from contextlib import suppress
+import re
+from dataclasses import replace
 from typing import Any
 
 from bot.home.model_settings import ModelSettings
@@ -9,7 +10,7 @@ from bot.models import pictures, wire
 from bot.models.base import (
     AssistantMessage,
     BadRequest,
-    Ending,
+    ModelError,
     OnText,
     Reply,
     Request,
@@ -18,16 +19,17 @@ from bot.models.base import (
     Usage,
     UserMessage,
 )
+from bot.models.endings import ending_of
 from bot.models.errors import expecting_format, unfinished
-from bot.models.http import DONE, Endpoint
+from bot.models.http import DONE, Endpoint, billed
 
-_ENDINGS: dict[str, Ending] = {
-    **dict.fromkeys(("length", "max_tokens", "model_length"), "cut"),
-    **dict.fromkeys(("content_filter", "safety", "sensitive", "refusal", "recitation"), "refused"),
-}
 _BROKEN = ("error", "network_error", "insufficient_system_resource", "abort")
 # Some servers need these fields, and others refuse them. A refusal that names one settles it.
-_DISPUTED = ("reasoning_content", "stream_options", "max_completion_tokens")
+_DISPUTED = ("reasoning_content", "stream_options", "max_completion_tokens", "cache_control")
+# Behind a gateway, Claude caches only what is marked. OpenRouter's own choice may be Claude.
+_MAY_BE_CLAUDE = re.compile("~?anthropic/|openrouter/auto")
+_AFFORDABLE = re.compile(r"can only afford (\d+)")
+_SHORTEST_USEFUL_ANSWER = 500
 # Mistral refuses a user's message straight after a tool's result.
 _BRIDGE = AssistantMessage("One moment.")
 
@@ -39,15 +41,34 @@ class OpenAI:
         self._endpoint = Endpoint(
             f"{settings.base_url}/chat/completions", wire.bearer(key), settings
         )
-        self._sends = {"stream_options": True, "max_completion_tokens": False}
+        self._sends = {
+            "stream_options": True,
+            "max_completion_tokens": False,
+            "cache_control": bool(_MAY_BE_CLAUDE.match(settings.name)),
+        }
 
     async def reply(self, request: Request, on_text: OnText) -> Reply:
+        try:
+            return await self._negotiated_reply(request, on_text)
+        except ModelError as error:
+            # OpenRouter wants the balance to cover the longest answer that the request allows.
+            found = _AFFORDABLE.search(error.said)
+            if not found or int(found[1]) < _SHORTEST_USEFUL_ANSWER:
+                raise
+        within_means = replace(request, max_tokens=int(found[1]) * 9 // 10)
+        return await self._negotiated_reply(within_means, on_text)
+
+    async def _negotiated_reply(self, request: Request, on_text: OnText) -> Reply:
         sends = {"reasoning_content": self._has_reasoned(request), **self._sends}
         changed: dict[str, bool] = {}
         while True:
             answer = _Answer()
             try:
-                await self._endpoint.stream(self._body(request, sends | changed), answer, on_text)
+                with billed(request, answer, self._settings.name):
+                    await self._endpoint.stream(
+                        self._body(request, sends | changed), answer, on_text
+                    )
+                    reply = answer.reply(self._origin, self._settings.name)
                 break
             except BadRequest as error:
                 named = [name for name in _DISPUTED if name in error.said and name not in changed]
@@ -57,14 +78,7 @@ class OpenAI:
         self._sends |= changed
         if "reasoning_content" in answer.reasoning:
             self._sends.setdefault("reasoning_content", True)
-        if answer.finish_reason in _BROKEN:
-            raise unfinished()
-        with expecting_format():
-            calls = tuple(map(_finished_call, answer.calls))
-        reasoning = json.dumps(answer.reasoning, ensure_ascii=False) if answer.reasoning else ""
-        message = AssistantMessage(answer.text, calls, reasoning, self._origin)
-        ending = _ENDINGS.get(answer.finish_reason, "complete")
-        return Reply(message, ending, answer.usage, self._settings.name)
+        return reply
 
     async def close(self) -> None:
         await self._endpoint.close()
@@ -92,6 +106,10 @@ class OpenAI:
             name = "max_completion_tokens" if sends["max_completion_tokens"] else "max_tokens"
             body[name] = limit
         messages = self._messages(request, sends["reasoning_content"])
+        if sends["cache_control"]:
+            # The first mark serves the next conversation, and the last one the next request.
+            _mark_for_cache(messages[0])
+            _mark_for_cache(messages[-1])
         return {**wire.with_extra(body, self._settings), "messages": messages}
 
     def _messages(self, request: Request, with_reasoning: bool) -> list[dict[str, Any]]:
@@ -135,6 +153,14 @@ class OpenAI:
         return fields
 
 
+def _mark_for_cache(message: dict[str, Any]) -> None:
+    content = message["content"]
+    if not content:
+        return
+    parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    message["content"] = [*parts[:-1], {**parts[-1], "cache_control": {"type": "ephemeral"}}]
+
+
 def _content(earlier: str | list[object], message: UserMessage) -> str | list[object]:
     """Returns plain text unless there is a picture, since not every server takes a list."""
     images = [
@@ -150,18 +176,28 @@ def _content(earlier: str | list[object], message: UserMessage) -> str | list[ob
 class _Answer:
     def __init__(self) -> None:
         self.text = self.finish_reason = ""
-        self.is_complete = self.is_thinking = False
+        self.has_begun = self.is_complete = self.is_thinking = False
         self.reasoning: dict[str, Any] = {}
         """These fields go back to the server with the message."""
         self.calls: list[dict[str, Any]] = []
-        self.usage: Usage | None = None
+        self._usage: Usage | None = None
+
+    def usage(self) -> Usage | None:
+        return self._usage
+
+    def reply(self, origin: str, model: str) -> Reply:
+        reason = self.finish_reason
+        if reason.lower() in _BROKEN:
+            raise unfinished(said=reason)
+        with expecting_format():
+            calls = tuple(map(_finished_call, self.calls))
+        reasoning = json.dumps(self.reasoning, ensure_ascii=False) if self.reasoning else ""
+        message = AssistantMessage(self.text, calls, reasoning, origin)
+        return Reply(message, ending_of(reason), self._usage, model, reason)
 
     def add(self, event: dict[str, Any]) -> bool:
-        with suppress(AttributeError, TypeError, ValueError):  # Without it, Rada estimates.
-            if usage := event.get("usage"):
-                cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-                counts = (usage.get("prompt_tokens"), cached, usage.get("completion_tokens"))
-                self.usage = Usage(*(int(count or 0) for count in counts))
+        usage = wire.usage_of(event.get("usage"), "prompt_tokens", "completion_tokens")
+        self._usage = usage or self._usage
         self.is_complete |= event is DONE
         has_news = False
         for choice in event.get("choices") or ():
@@ -176,8 +212,8 @@ class _Answer:
                     self.reasoning = {}
                 self.is_complete |= event.get("object") == "chat.completion"
             has_news |= self._add_delta(whole or choice.get("delta") or {})
-            reason = str(choice.get("finish_reason") or "").lower()
-            if reason not in ("", "null"):
+            reason = str(choice.get("finish_reason") or "")
+            if reason.lower() not in ("", "null"):
                 self.finish_reason = reason
             self.is_complete |= bool(self.finish_reason)
         return has_news or self.is_complete

@@ -8,7 +8,6 @@ from bot.models import pictures, wire
 from bot.models.base import (
     AssistantMessage,
     BadRequest,
-    Ending,
     Message,
     OnText,
     Reply,
@@ -18,8 +17,9 @@ from bot.models.base import (
     Usage,
     UserMessage,
 )
+from bot.models.endings import ending_of
 from bot.models.errors import expecting_format, failure_in_stream
-from bot.models.http import Endpoint
+from bot.models.http import Endpoint, billed
 
 
 class Responses:
@@ -33,7 +33,10 @@ class Responses:
     async def reply(self, request: Request, on_text: OnText) -> Reply:
         answer = _Answer()
         try:
-            await self._endpoint.stream(self._body(request), answer, on_text)
+            with billed(request, answer, self._settings.name):
+                await self._endpoint.stream(self._body(request), answer, on_text)
+                with expecting_format():
+                    return answer.reply(self._origin, self._settings.name)
         except BadRequest as error:
             named = {"reasoning_effort"} if "reasoning_effort" in error.said else set()
             if "encrypted content is not supported" in error.said.lower():
@@ -41,9 +44,7 @@ class Responses:
             if named <= self._refused:
                 raise
             self._refused |= named
-            return await self.reply(request, on_text)
-        with expecting_format():
-            return answer.reply(self._origin, self._settings.name)
+        return await self.reply(request, on_text)
 
     async def close(self) -> None:
         await self._endpoint.close()
@@ -99,7 +100,7 @@ class Responses:
 class _Answer:
     def __init__(self) -> None:
         self.text = ""
-        self.is_complete = self.is_thinking = False
+        self.has_begun = self.is_complete = self.is_thinking = False
         self._items: list[dict[str, Any]] = []
         self._response: dict[str, Any] = {}
 
@@ -109,6 +110,7 @@ class _Answer:
             case "error":
                 raise failure_in_stream(event)
             case "failed":
+                self._response = event["response"]
                 raise failure_in_stream(event["response"].get("error"))
             case "output_item.added":
                 self.is_thinking = event["item"]["type"] == "reasoning"
@@ -117,8 +119,8 @@ class _Answer:
             case "output_text.delta" | "refusal.delta":
                 self.text += event["delta"]
                 return bool(event["delta"])
-            case "completed" | "incomplete":
-                self._response = event.get("response", event)
+            case "completed" | "incomplete" as status:
+                self._response = {"status": status, **event.get("response", event)}
                 self.is_complete = True
             case _:
                 return bool(event.get("delta"))
@@ -141,18 +143,9 @@ class _Answer:
         is_kept = sealed and all(sealed) and items[-1]["type"] != "reasoning"
         reasoning = json.dumps(items, ensure_ascii=False) if is_kept else ""
         message = AssistantMessage("\n\n".join(texts) or self.text, calls, reasoning, origin)
-        return Reply(message, self._ending(), self._usage(), model)
+        details = self._response.get("incomplete_details") or {}
+        reason = str(details.get("reason") or self._response["status"] or "")
+        return Reply(message, ending_of(reason), self.usage(), model, reason)
 
-    def _ending(self) -> Ending:
-        details = self._response.get("incomplete_details")
-        if not details:
-            return "complete"
-        return "refused" if details.get("reason") == "content_filter" else "cut"
-
-    def _usage(self) -> Usage | None:
-        usage = self._response.get("usage")
-        if not usage:
-            return None
-        cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
-        counts = (usage.get("input_tokens"), cached, usage.get("output_tokens"))
-        return Usage(*(int(count or 0) for count in counts))
+    def usage(self) -> Usage | None:
+        return wire.usage_of(self._response.get("usage"), "input_tokens", "output_tokens")

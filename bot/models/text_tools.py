@@ -1,6 +1,7 @@
 """Tools written into the prompt, for a model whose chat template ignores them."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from bot.models.base import (
@@ -31,7 +32,8 @@ class TextTools:
             tools = "\n".join(map(_signature, request.tools))
             system = f"{_INSTRUCTIONS.format(tools=tools)}\n\n{system}"
         messages = tuple(map(as_plain_message, request.messages))
-        return await self._model.reply(Request(system, messages, (), request.max_tokens), on_text)
+        plain = replace(request, system=system, messages=messages, tools=())
+        return await self._model.reply(plain, on_text)
 
     async def close(self) -> None:
         await self._model.close()

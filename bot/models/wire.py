@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bot.home.model_settings import ModelSettings
-from bot.models.base import AssistantMessage, Message
+from bot.models.base import AssistantMessage, Message, Usage
 
 
 def call_ids(messages: Sequence[Message], origin: str) -> dict[str, str]:
@@ -33,6 +33,25 @@ def with_extra(body: Mapping[str, Any], settings: ModelSettings) -> dict[str, An
 
 def bearer(key: str) -> dict[str, str]:
     return {"authorization": f"Bearer {key}"} if key else {}
+
+
+def usage_of(counts: Any, input_key: str, output_key: str) -> Usage | None:
+    """Reads usage in either of OpenAI's forms. Where it cannot, Rada estimates."""
+    if not counts:
+        return None
+    try:
+        details = counts.get(f"{input_key}_details") or {}
+        read = int(counts.get(input_key) or 0)
+        # Gemini and xAI count their reasoning only in the total.
+        rest = int(counts.get("total_tokens") or 0) - read
+        return Usage(
+            input=read,
+            cached=int(details.get("cached_tokens") or counts.get("prompt_cache_hit_tokens") or 0),
+            output=max(int(counts.get(output_key) or 0), rest),
+            cache_writes=int(details.get("cache_write_tokens") or 0),
+        )
+    except (AttributeError, TypeError, ValueError):
+        return None
 
 
 def _digest(call_id: str) -> str:

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 import regex
 
+from bot.conversation.spend import Spend
 from bot.core import failures, phrases
 from bot.core.messenger import Messenger
 from bot.core.received import File, Received, bare
@@ -106,7 +107,10 @@ async def _take(fetcher: Fetcher, attachment: Attachment, received: Received) ->
     if is_speech:
         if transcribe.needs_download(voice):
             messenger.say_once(received.message.chat, "whisper", _FETCHING_WHISPER())
-        text = await _insisting(lambda: transcribe.transcribe(home, data, attachment.name))
+        spend = Spend(home, messenger.store, messenger.clock, messenger)
+        text = await _insisting(
+            lambda: transcribe.transcribe(home, data, attachment.name, spend.record_speech)
+        )
         if not text:
             received.problems.append(tr("I could not hear any words in that."))
     if attachment.kind == "voice":

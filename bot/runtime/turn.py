@@ -14,7 +14,7 @@ from bot.conversation.cards import Cards, Paused
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History
 from bot.conversation.limits import LimitReached
-from bot.conversation.model_call import DECLINED, Asker
+from bot.conversation.model_call import Asker
 from bot.conversation.prompt import Prompts
 from bot.core import failures, phrases, receipts
 from bot.core.colleagues import Colleagues
@@ -247,7 +247,7 @@ class Turn:
         message = reply.message
         if reply.ending == "refused":
             self._streamed = ""
-            raise ModelError(DECLINED)
+            raise failures.declined(reply)
         if reply.lost_history:
             self.progress.footnotes += f"\n\n{_LOST_HISTORY()}"
         is_final = not message.calls and not reply.has_broken_call
@@ -271,8 +271,7 @@ class Turn:
         text = "\n\n".join(filter(None, [*held, message.text]))
         if text and reply.footnote and not self.conversation.background:
             self.progress.footnotes += f"\n\n{reply.footnote}"
-        if text and reply.ending == "cut":
-            text = f"{with_fence_closed(text)}\n\n{phrases.CUT_OFF()}"
+        text = failures.marked(text, reply)
         if not (text or self.progress.spoke or self.conversation.background):
             return None
         # Servers want reasoning back only where it led to calls.

@@ -20,6 +20,7 @@ _FORMATS = ("flac", "mp3", "mp4", "mpeg", "mpga", "m4a", "ogg", "wav", "webm")
 _LONGEST_RESPONSE = 2000
 """In characters. It stands for the limit on a response's tokens."""
 SAMPLES_A_CHARACTER = 240
+USAGE = {"input_tokens": 30, "output_tokens": 12, "total_tokens": 42}
 
 
 def check_transcription(form, is_openai):
@@ -35,6 +36,12 @@ def check_transcription(form, is_openai):
         _require_lasting(form["model"], AudioModel)
     unsupported = "language" if form["model"] == "gpt-transcribe" else "languages[]"
     require(unsupported not in form, f"`{unsupported}` is not supported by {form['model']}.")
+
+
+def usage_of(transcriber):
+    if transcriber != "gpt-transcribe":
+        return {"usage": {"type": "duration", "seconds": 3}}
+    return {"usage": {"type": "tokens", **USAGE}}
 
 
 def check_speech(body, is_openai):
@@ -111,7 +118,7 @@ class Realtime:
             cut = {"status": "incomplete", "status_details": {"reason": "max_output_tokens"}}
             await _send(socket, "response.done", response=cut)
         elif self.ending:
-            await _send(socket, "response.done", response=self.ending)
+            await _send(socket, "response.done", response={**self.ending, "usage": USAGE})
         else:
             await socket.close()
 

@@ -5,6 +5,7 @@ import base64
 import inspect
 import itertools
 import json
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -134,6 +135,8 @@ class FakeModel(LoopbackServer):
         self.checks_types = True
         self.dialect = "openai"
         """Whose rules Chat Completions follows."""
+        self.affordable = math.inf
+        """The account's balance pays for an answer of so many tokens."""
         self.refusals = []
         """The provider's 400s. A test that expects one takes it out."""
         self._numbers, self._reasoning_of = itertools.count(1), {}
@@ -200,7 +203,7 @@ class FakeModel(LoopbackServer):
             audio.check_transcription(form, self.has_openais_audio)
             self.recordings.append((form["model"], form["file"].filename, sound.read()))
         self.language_hints += [value for key, value in form.items() if "language" in key]
-        return web.json_response({"text": self.transcript})
+        return web.json_response({"text": self.transcript, **audio.usage_of(form["model"])})
 
     async def _speak(self, request):
         body = await request.json()
@@ -215,7 +218,7 @@ class FakeModel(LoopbackServer):
     def _refuse(self, refusal):
         self.refusals.append(str(refusal))
         error = {"type": "invalid_request_error", "message": str(refusal)}
-        return web.json_response({"error": error}, status=400)
+        return web.json_response({"error": error}, status=refusal.status)
 
     def _check(self, api, body):
         moved = "Unsupported parameter: 'reasoning_effort'. It has moved to 'reasoning.effort'."
@@ -226,6 +229,7 @@ class FakeModel(LoopbackServer):
         elif api == "responses":
             providers.check_responses(body, self._reasoning_of)
         else:
+            providers.check_balance(body, self.affordable)
             providers.check_chat(body, self.dialect, self._reasoning_of)
 
     def _stream(self, api, reply, body):

@@ -1,15 +1,24 @@
 """What each provider's server refuses, beyond its SDK's types. docs/models.md lists the rules."""
 
+import base64
 import hashlib
+import io
 import json
 import re
+from contextlib import suppress
+
+from PIL import Image
 
 CHAT_DIALECTS = ("openai", "openrouter", "deepseek", "mistral", "gemini")
 DIALECTS = (*CHAT_DIALECTS, "responses", "anthropic")
 
 
 class Refusal(Exception):
-    """A 400 with the provider's words."""
+    """An error with the provider's words."""
+
+    def __init__(self, words, status=400):
+        super().__init__(words)
+        self.status = status
 
 
 def require(condition, words):
@@ -166,6 +175,32 @@ def check_anthropic(body):
     assert not owed and body["messages"][-1]["role"] == "user"
     assert len(set(seen)) == len(seen) and all(re.fullmatch(r"[\w-]+", name) for name in seen)
     _check_schemas(tool["input_schema"] for tool in body.get("tools", ()))
+    _check_pictures([b for m in body["messages"] for b in m["content"] if b["type"] == "image"])
+
+
+def _check_pictures(blocks):
+    longest = 2000 if len(blocks) > 20 else 8000
+    for block in blocks:
+        data = block["source"]["data"]
+        require(len(data) <= 5 * 2**20, "image exceeds 5 MB maximum")
+        with suppress(OSError):  # Most tests send only a picture's first bytes.
+            picture = Image.open(io.BytesIO(base64.b64decode(data)))
+            assert Image.MIME[picture.format] == block["source"]["media_type"]
+            require(
+                max(picture.size) <= longest,
+                f"At least one of the image dimensions exceed max allowed size: {longest} pixels",
+            )
+
+
+def check_balance(body, affordable):
+    """OpenRouter wants the balance to cover the longest answer that the request allows."""
+    asked = body.get("max_tokens", 65536)
+    if asked > affordable:
+        raise Refusal(
+            "This request requires more credits, or fewer max_tokens. "
+            f"You requested up to {asked} tokens, but can only afford {affordable}.",
+            status=402,
+        )
 
 
 def thinking_signature(body, number, earlier_blocks, block):

@@ -58,7 +58,13 @@ def chat(reply, body, dialect, numbers, reasoning_of):
         if body.get("stream_options", {}).get("include_usage"):
             read = len(json.dumps(body, ensure_ascii=False)) // 4
             usage = {"prompt_tokens": read, "completion_tokens": 7, "total_tokens": read + 7}
-            yield chunk(usage={**usage, "prompt_tokens_details": {"cached_tokens": 20}})
+            details = {"cached_tokens": 20}
+            if dialect == "gemini":  # Its thinking is billed, and shows only in the total.
+                usage["total_tokens"] += len(thought)
+            if dialect == "openrouter" and body["model"].startswith("anthropic/"):
+                is_marked = "cache_control" in json.dumps(body["messages"])
+                details = {"cached_tokens": 20, "cache_write_tokens": 10} if is_marked else {}
+            yield chunk(usage={**usage, "prompt_tokens_details": details})
         yield DONE
 
 
@@ -104,12 +110,12 @@ def responses(reply, body, numbers, reasoning_of):
         usage["input_tokens_details"] = {"cached_tokens": 20, "cache_write_tokens": 0}
         usage["output_tokens_details"] = {"reasoning_tokens": 0}
         response = {**response, "output": output, "usage": usage}
-        if why := {"length": "max_output_tokens", "content_filter": "content_filter"}.get(
-            reply.finish
-        ):
-            yield event("incomplete", response={**response, "incomplete_details": {"reason": why}})
+        if reply.finish == "stop":
+            yield event("completed", response={**response, "status": "completed"})
         else:
-            yield event("completed", response=response)
+            why = {"length": "max_output_tokens"}.get(reply.finish, reply.finish)
+            response |= {"status": "incomplete", "incomplete_details": {"reason": why}}
+            yield event("incomplete", response=response)
 
 
 def anthropic(reply, body, numbers):
@@ -138,6 +144,11 @@ def anthropic(reply, body, numbers):
 
     usage = {"input_tokens": 5, "output_tokens": 1}
     usage |= {"cache_read_input_tokens": 900, "cache_creation_input_tokens": 100}
+    for_an_hour = 100 if body.get("cache_control", {}).get("ttl") == "1h" else 0
+    usage["cache_creation"] = {
+        "ephemeral_5m_input_tokens": 100 - for_an_hour,
+        "ephemeral_1h_input_tokens": for_an_hour,
+    }
     message = {"id": "m", "type": "message", "role": "assistant", "model": "m", "content": []}
     yield {"type": "message_start", "message": {**message, "usage": usage}}
     yield b'event: ping\ndata: {"type": "ping"}\n\n'
@@ -154,7 +165,8 @@ def anthropic(reply, body, numbers):
         yield from block({**use, "input": _object(arguments)}, halves, input={})
     if reply.finish:
         stop = "tool_use" if reply.calls else "end_turn"
-        reason = {"length": "max_tokens", "content_filter": "refusal"}.get(reply.finish, stop)
+        own_words = {"stop": stop, "length": "max_tokens", "content_filter": "refusal"}
+        reason = own_words.get(reply.finish, reply.finish)
         yield {
             "type": "message_delta",
             "delta": {"stop_reason": reason},

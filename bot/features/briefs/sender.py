@@ -120,7 +120,8 @@ class Briefs:
         finally:
             conversations.discard(talk.id)
         text = reply.message.text
-        return plain(text) if 0 < len(text) < 400 and not reply.declines else _USUAL_QUESTION()
+        is_whole = reply.ending == "complete" and not reply.declines
+        return plain(text) if is_whole and 0 < len(text) < 400 else _USUAL_QUESTION()
 
 
 def _is_worth_it(sections: Sequence[Section]) -> bool:

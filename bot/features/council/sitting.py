@@ -271,6 +271,6 @@ class Sitting:
 
 def _words(reply: Reply) -> str:
     text = reply.message.text
-    if reply.declines or not text or "NO_REPLY" in text.upper():
+    if reply.declines or reply.ending == "refused" or "NO_REPLY" in text.upper():
         return ""
-    return f"{text}\n\n{phrases.CUT_OFF()}" if reply.ending == "cut" else text
+    return failures.marked(text, reply)

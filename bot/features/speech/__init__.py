@@ -21,7 +21,7 @@ _WHEN = {"always": phrase("Always"), "voice": phrase("After a voice note"), "off
 def feature(rada: Context) -> Feature:
     home = rada.home
     notes = rada.store.notes
-    voices = Voices(home)
+    voices = Voices(home, rada.spend.record_speech)
     speaker = Speaker(home, notes, rada.messenger, voices, rada.channels)
     screens = Screens(home, rada.editor, voices)
     return Feature(

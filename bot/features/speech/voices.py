@@ -13,7 +13,7 @@ from bot.features.speech.script import Script
 from bot.home.home import Home, cache_folder
 from bot.home.model_settings import is_openai
 from bot.home.settings import Setting
-from bot.models.base import ModelError
+from bot.models.base import ModelError, OnUsage
 from bot.models.errors import failure
 from bot.models.voice import realtime
 from bot.models.wire import bearer
@@ -71,6 +71,7 @@ SPEECH = Setting("speech", Speech, Speech())
 @dataclass(eq=False, repr=False)
 class Voices:
     home: Home
+    on_usage: OnUsage
 
     def all(self) -> tuple[str, ...]:
         speech = self.home.setting(SPEECH)
@@ -109,7 +110,7 @@ class Voices:
         key = self.home.secret(speech.key_env)
         if speech.is_realtime:
             return await realtime.speak(
-                speech.base_url, speech.model, key, speech.key_env, voice, text
+                speech.base_url, speech.model, key, speech.key_env, voice, text, self.on_usage
             )
         body = {"input": text[:4096], "voice": voice, "response_format": "opus"}
         url = f"{speech.base_url}/audio/speech"

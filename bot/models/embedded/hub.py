@@ -62,5 +62,5 @@ def _as_model_error() -> Iterator[None]:
         yield
     # The hub's client raises the errors of whichever HTTP library it is built on.
     except Exception as error:
-        reason = "the embedded model could not be downloaded (check the connection and try again)"
+        reason = "the embedded model could not be downloaded"
         raise ModelError(reason, " ".join(str(error).split())[:200]) from error

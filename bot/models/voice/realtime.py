@@ -6,14 +6,15 @@ import io
 import json
 import re
 import wave
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import httpx
 
-from bot.models.base import ModelError, well_formed
+from bot.models.base import ModelError, OnUsage, Usage, well_formed
 from bot.models.errors import expecting_format, failure, failure_in_stream, unfinished
-from bot.models.wire import bearer
+from bot.models.wire import bearer, usage_of
 from bot.support.net import http_client
 from bot.support.waits import first_error
 from common.text import Text
@@ -38,7 +39,9 @@ _INSTRUCTIONS = (
 )
 
 
-async def speak(base_url: str, name: str, key: str, key_env: str, voice: str, text: str) -> bytes:
+async def speak(
+    base_url: str, name: str, key: str, key_env: str, voice: str, text: str, on_usage: OnUsage
+) -> bytes:
     """Returns a WAV file of the whole text. Raises ModelError."""
     import httpx_ws
 
@@ -58,7 +61,9 @@ async def speak(base_url: str, name: str, key: str, key_env: str, voice: str, te
                     await _next_event(socket, key_env)
                     for passage in _PASSAGE.findall(well_formed(text)):
                         await socket.send_text(_request(passage, voice))
-                        samples += await _response(socket, passage, key_env)
+                        samples += await _response(
+                            socket, passage, key_env, partial(on_usage, name)
+                        )
     except* ModelError as errors:
         raise first_error(errors) from None
     except* (httpx_ws.HTTPXWSException, TimeoutError) as errors:
@@ -94,7 +99,9 @@ async def _next_event(socket: "AsyncWebSocketSession", key_env: str) -> dict[str
     return event
 
 
-async def _response(socket: "AsyncWebSocketSession", passage: str, key_env: str) -> bytes:
+async def _response(
+    socket: "AsyncWebSocketSession", passage: str, key_env: str, count: Callable[[Usage], None]
+) -> bytes:
     samples = bytearray()
     transcript = ""
     while True:
@@ -105,11 +112,14 @@ async def _response(socket: "AsyncWebSocketSession", passage: str, key_env: str)
             transcript += event["transcript"]
         elif event["type"] == "response.done":
             break
+    usage = usage_of(event["response"].get("usage"), "input_tokens", "output_tokens")
+    if usage:
+        count(usage)
     details = event["response"].get("status_details") or {}
     if details.get("error"):
         raise failure_in_stream(details["error"], key_env)
     if event["response"]["status"] != "completed" or not samples:
-        raise unfinished(detail=details.get("reason") or "")
+        raise unfinished(said=details.get("reason") or "")
     if not _is_reading_of(passage, transcript):
         raise ModelError(Text("the voice did not keep to the text"))
     return bytes(samples)

@@ -8,9 +8,9 @@ import httpx
 from bot.home.home import Home, cache_folder
 from bot.home.model_settings import is_openai
 from bot.home.settings import TRANSCRIBER, WHISPERS, Voice
-from bot.models.base import ModelError, well_formed
+from bot.models.base import ModelError, OnUsage, ignore_usage, well_formed
 from bot.models.errors import failure
-from bot.models.wire import bearer
+from bot.models.wire import bearer, usage_of
 from bot.support import children
 from bot.support.net import http_client
 from common.text import Text
@@ -32,11 +32,11 @@ def needs_download(voice: Voice) -> bool:
     return not voice.base_url and voice.name in WHISPERS and not local_folder(voice).exists()
 
 
-async def transcribe(home: Home, audio: bytes, name: str) -> str:
+async def transcribe(home: Home, audio: bytes, name: str, on_usage: OnUsage = ignore_usage) -> str:
     """Returns the words, or "" if there are none. Raises ModelError."""
     voice = home.settings.voice
     if voice.base_url:
-        text = await _by_server(voice, home.secret(voice.key_env), audio, name)
+        text = await _by_server(voice, home.secret(voice.key_env), audio, name, on_usage)
     else:
         arguments = (voice.name, str(local_folder(voice)), voice.language)
         try:
@@ -56,7 +56,7 @@ def _ending(audio: bytes, name: str) -> str:
     return Path(name).suffix.lower() or ".mp4"
 
 
-async def _by_server(voice: Voice, key: str, audio: bytes, name: str) -> str:
+async def _by_server(voice: Voice, key: str, audio: bytes, name: str, on_usage: OnUsage) -> str:
     url = f"{voice.base_url}/audio/transcriptions"
     name = "speech" + _ending(audio, name)
 
@@ -76,9 +76,14 @@ async def _by_server(voice: Voice, key: str, audio: bytes, name: str) -> str:
                 response = await ask(client, "whisper-1")
         if response.status_code != 200:
             raise failure(response.status_code, response.text, response.headers, voice.key_env)
-        return str(response.json()["text"])
+        body = response.json()
+        text = str(body["text"])
     except httpx.HTTPError as error:
         reason = Text("the model's server cannot be reached")
         raise ModelError(reason, url, may_pass=True) from error
     except (ValueError, KeyError, TypeError) as error:
         raise ModelError(Text("the model's server sent something unreadable")) from error
+    usage = usage_of(body.get("usage"), "input_tokens", "output_tokens")
+    if usage and usage.input:  # Some models are billed by the second.
+        on_usage(voice.name, usage)
+    return text

@@ -63,7 +63,7 @@ async def test_calls_without_an_index_keep_their_unknown_fields(ask, model):
 async def test_anthropic_is_asked_to_cache_and_gets_its_thinking_back(ask, model):
     model.script(Say(calls=(("look", '{"at": "this"}'),), reasoning="hmm"))
     reply = await ask(api="anthropic")
-    assert reply.usage == Usage(input=1005, cached=900, output=7)
+    assert reply.usage == Usage(input=1005, cached=900, output=7, cache_writes=100)
     (call,) = reply.message.calls
     await ask(
         replace(HELLO, messages=(*HELLO.messages, reply.message, ToolResult(call.id, "ok"))),

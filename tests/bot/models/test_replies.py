@@ -19,7 +19,7 @@ STREAMS = {
     "one part": [data({"content": {"type": "text", "text": "Yes."}}, "stop")],
     "reasoning": [data({"reasoning": "hidden", "content": None}), data(YES, "stop")],
     "no finish reason": [data(YES), DONE],
-    "an unknown finish reason": [data(YES, "eos_token")],
+    "a local server's word for the end": [data(YES, "eos_token")],
     "no space": [data(YES, "stop").replace(b"data: ", b"data:")],
     "a filter's chunks": [b'data: {"choices": []}\n\n', data(YES, "stop"), b'data: {"a": 1}\n\n'],
     "not streamed": [json.dumps(WHOLE, indent=2).encode()],

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 
@@ -33,3 +35,11 @@ async def test_another_server_gets_the_old_name_only_if_it_refuses_the_new(
     await hear("memo.ogg")
     assert model.recordings == [(name, "speech.ogg", b"OggS")]
     assert model.language_hints == ["cs"]
+
+
+@pytest.mark.parametrize(("name", "counts"), [("gpt-transcribe", [(30, 12)]), ("whisper-1", [])])
+async def test_a_transcriptions_tokens_are_counted(name, counts, hear, rada, parts, model):
+    rada.configure(voice={"base_url": f"{model.url}/v1", "name": name})
+    await hear("memo.ogg")
+    totals = parts.store.usage.totals(date.min, date.max)
+    assert [(one.input, one.output) for one in totals if one.cause == "speech"] == counts

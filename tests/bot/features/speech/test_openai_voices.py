@@ -3,6 +3,7 @@
 import io
 import sys
 import wave
+from datetime import date
 
 import av
 import pytest
@@ -165,3 +166,9 @@ async def test_a_compatible_server_keeps_the_speech_api(after_answer, rada, mode
     rada.configure(speech={"voice": "nova"})
     assert (await after_answer("Good morning.")).is_voice
     assert [(one["model"], one["voice"]) for one in model.spoken] == [("tts-1", "nova")]
+
+
+async def test_a_recordings_tokens_are_counted(after_answer, parts):
+    await after_answer("Good morning.")
+    totals = parts.store.usage.totals(date.min, date.max)
+    assert [(one.input, one.output) for one in totals if one.cause == "speech"] == [(30, 12)]
