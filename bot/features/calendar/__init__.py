@@ -1,5 +1,6 @@
 """Calendars: reading and changing them, and the morning brief."""
 
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
@@ -14,7 +15,7 @@ from bot.core.tools import tool
 from bot.features.calendar import sources
 from bot.features.calendar.agenda import Agendas
 from bot.features.calendar.events import CalendarError
-from bot.features.calendar.settings import CALENDARS
+from bot.features.calendar.settings import CALENDARS, Calendar
 from bot.features.calendar.tools import change_event, create_event, read_calendar
 from common.text import Text
 from workspaces.folders import named
@@ -26,20 +27,7 @@ def feature(rada: Context) -> Feature:
     async def check(report: Report) -> None:
         for calendar in rada.home.setting(CALENDARS).values():
             with report.catching(CalendarError):
-                found = await sources.read(
-                    rada.home, calendar, rada.clock.now(), rada.clock.now() + timedelta(days=7)
-                )
-                report.ok(
-                    f"The calendar {calendar.name}; events in the next week: {len(found.events)}"
-                )
-                for event in found.unread[:10]:
-                    report.note(
-                        Text(
-                            "The calendar {name} has an event that is not read: {event}",
-                            name=calendar.name,
-                            event=event,
-                        )
-                    )
+                await _check(rada, calendar, report)
 
     def check_persona(persona: Persona, report: Report) -> None:
         path = named(persona.folder, "HEARTBEAT.md")
@@ -61,7 +49,10 @@ def feature(rada: Context) -> Feature:
     return Feature(
         tools=[
             tool(partial(read_calendar, rada.home, rada.messenger)),
-            tool(partial(create_event, rada.home), redoes=same("start")),
+            # Its card names one of an account's calendars, so planning asks the server for them.
+            replace(
+                tool(partial(create_event, rada.home), redoes=same("start")), plans_in_thread=True
+            ),
             tool(partial(change_event, rada.home, rada.messenger), redoes=same("event")),
         ],
         timers=[Timer("agenda", agendas.plan, files=rada.home.heartbeat_files)],
@@ -71,3 +62,27 @@ def feature(rada: Context) -> Feature:
         check_persona=check_persona,
         listeners=[on(DayWanted, lambda event: agendas.today())],
     )
+
+
+async def _check(rada: Context, calendar: Calendar, report: Report) -> None:
+    name = calendar.name
+    now = rada.clock.now()
+    found = await sources.read(rada.home, calendar, now, now + timedelta(days=7))
+    inside = ""
+    if calendar.kind == "caldav":
+        collections = await sources.collections(rada.home, calendar)
+        inside = f" ({', '.join(one.name for one in collections)})"
+    report.ok(f"The calendar {name}{inside}; events in the next week: {len(found.events)}")
+    for event in found.unread[:10]:
+        report.note(
+            Text(
+                "The calendar {name} has an event that is not read: {event}", name=name, event=event
+            )
+        )
+    if not found.owner and any(event.declined_by for event in found.events):
+        note = Text(
+            "The calendar {name} does not say whose it is, so it shows what you have declined. "
+            "Write your address under its `me` in rada.yaml.",
+            name=name,
+        )
+        report.note(note)

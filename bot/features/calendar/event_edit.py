@@ -17,8 +17,7 @@ EMPTY = SavedText("BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:Rada\r\nEND:VCALENDA
 def with_new(saved: SavedText, name: str, uid: str, change: Change, now: datetime) -> bytes:
     import icalendar
 
-    if any(blocks[0].value("UID") == uid for blocks in Ics(saved, name).series):
-        raise CalendarError(Text("That event is in the calendar already."))
+    Ics(saved, name)  # A file that is no calendar is not written to.
     ends = list(re.finditer(r"(?i)(?<![^\r\n])END:VCALENDAR", saved.text))
     if not ends:
         raise CalendarError(Text("{name} is cut off. Export it again.", name=name))

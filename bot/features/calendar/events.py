@@ -14,6 +14,10 @@ class CalendarError(Exception):
     pass
 
 
+class NoAnswer(CalendarError):
+    """The request went out, and may have been carried out."""
+
+
 @dataclass(frozen=True)
 class Event:
     """An event is one occurrence, with its times in the home's zone."""
@@ -34,6 +38,10 @@ class Event:
     """The details are its description, its link and its guests."""
     unknown_zone: str = ""
     is_todo: bool = False
+    declined_by: tuple[str, ...] = ()
+    """These are the addresses of the guests who have said no, in lower case."""
+    collection: str = ""
+    """It names the event's own calendar, where an account has several."""
 
     @property
     def identity(self) -> str:
@@ -56,6 +64,8 @@ class Found:
     events: list[Event]
     unread: list[str]
     """Each entry has the title of an event that could not be read, and the reason."""
+    owner: frozenset[str] = frozenset()
+    """These are the addresses of the calendar's owner, as far as they are known."""
 
 
 @dataclass(frozen=True)

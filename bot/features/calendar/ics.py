@@ -160,6 +160,11 @@ class Ics:
             details=" ".join(filter(None, details)),
             unknown_zone=_unknown_zone(stated),
             is_todo=is_todo,
+            declined_by=tuple(
+                guest.lower().removeprefix("mailto:")
+                for guest in guests
+                if str(guest.params.get("PARTSTAT")).upper() == "DECLINED"
+            ),
         )
 
 

@@ -9,7 +9,7 @@ from bot.home.settings import Setting
 from common.text import Text
 from workspaces import typed
 from workspaces.fields import Fields
-from workspaces.typed import Url
+from workspaces.typed import Url, Words
 
 
 class Calendar(Struct, frozen=True):
@@ -19,6 +19,8 @@ class Calendar(Struct, frozen=True):
     where: str
     user: str = ""
     key_env: str = ""
+    me: tuple[str, ...] = ()
+    """These are the person's own mail addresses, by which an invitation names them."""
 
 
 class _Keys(Struct):
@@ -27,6 +29,7 @@ class _Keys(Struct):
     caldav: Url = ""
     user: str = ""
     key_env: str = ""
+    me: Words = ()
 
 
 def _calendar(section: Fields, name: str) -> Calendar:
@@ -39,9 +42,8 @@ def _calendar(section: Fields, name: str) -> Calendar:
         raise section.error(name, Text("needs one of `path`, `url` and `caldav`."))
     if bool(keys.user) != bool(keys.key_env):
         raise section.error(name, Text("needs both `user` and `key_env`, or neither."))
-    return Calendar(
-        name, kinds[0], keys.url or keys.caldav or str(keys.path[0]), keys.user, keys.key_env
-    )
+    where = keys.url or keys.caldav or str(keys.path[0])
+    return Calendar(name, kinds[0], where, keys.user, keys.key_env, keys.me)
 
 
 CALENDARS = Setting[dict[str, Calendar]]("calendars", dict[str, Annotated[Calendar, _calendar]], {})

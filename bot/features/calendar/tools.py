@@ -1,5 +1,6 @@
 """Reading calendars, and creating or changing an event, which always asks."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -7,9 +8,10 @@ from datetime import date, datetime, timedelta
 from bot.core.buttons import ButtonKind
 from bot.core.messenger import Messenger
 from bot.core.periods import local, moment_of, period_of
-from bot.core.tools import Action, ToolContext, ToolError, Uncertain
+from bot.core.tools import Action, Failed, ToolContext, ToolError, Uncertain
 from bot.features.calendar import sources
-from bot.features.calendar.events import CalendarError, Change, Event, clashes, span
+from bot.features.calendar.caldav import Collection
+from bot.features.calendar.events import CalendarError, Change, Event, NoAnswer, clashes, span
 from bot.features.calendar.settings import Calendar
 from bot.gate.rules import Effects
 from bot.home.home import Home
@@ -18,6 +20,7 @@ from bot.support.markup import code
 from common.text import Text, text_of
 from workspaces.boundaries import Level
 
+_SOURCE = "a calendar"
 _SEEN = ButtonKind("event", Event)
 """An event is kept as it was read, so that a card can show it and a change cannot hit another."""
 
@@ -50,13 +53,14 @@ def read_calendar(
         with messenger.store.db.transaction():
             keys = [messenger.keep(owner, _SEEN, event) for event in events]
         lines = [
-            f"{one} [{one.calendar}, id {key}]" + (f"\n  {one.details}" if one.details else "")
+            f"{one} [{_label(one.calendar, one.collection)}, id {key}]"
+            + (f"\n  {one.details}" if one.details else "")
             for one, key in zip(events, keys, strict=True)
         ]
         lines += [f"Clash: {one} / {other}" for one, other in clashes(events)][:20]
         return "\n".join([*problems, *lines]) or "No events."
 
-    return Action(Effects(Level.READ), tr("read your calendar"), run, source="a calendar")
+    return Action(Effects(Level.READ), tr("read your calendar"), run, source=_SOURCE)
 
 
 def create_event(
@@ -69,25 +73,51 @@ def create_event(
     calendar: str = "",
 ) -> Action:
     """Add an event. start: a local time, or a date for a whole day."""
-    writable = [one for one in _calendars(home, context) if one.kind != "url"]
-    chosen = next(
-        (one for one in writable if calendar.casefold() in ("", one.name.casefold())), None
-    )
-    if chosen is None:
-        raise ToolError(
-            f"These calendars can be written: {', '.join(c.name for c in writable) or 'none'}."
-        )
     if not title.strip():
         raise ToolError("`title` must not be empty.")
     change = _timed(context, Change(title, place), start, end)
+    label, chosen, collection = asyncio.run(_place_for(home, _calendars(home, context), calendar))
     return _writing(
         context,
-        chosen,
+        label,
         tr("add this event"),
         change,
         "",
-        lambda: sources.create(home, chosen, change, context.now),
+        lambda: sources.create(home, chosen, collection, change, context.now),
     )
+
+
+async def _place_for(
+    home: Home, calendars: list[Calendar], name: str
+) -> tuple[str, Calendar, Collection | None]:
+    """Finds the calendar of that name, or the first that can be written, with its label."""
+    wanted = name.casefold()
+    labels = []
+    for calendar in calendars:
+        if calendar.kind == "url":
+            continue
+        is_named = wanted in ("", calendar.name.casefold())
+        if calendar.kind == "path":
+            if is_named:
+                return calendar.name, calendar, None
+            labels.append(calendar.name)
+            continue
+        try:
+            found = await sources.collections(home, calendar)
+        except CalendarError as error:
+            if is_named or wanted.startswith(f"{calendar.name.casefold()}/"):
+                raise Failed(Text("Not done: {error}", error=error), _SOURCE) from None
+            continue
+        for collection in (one for one in found if one.is_writable):
+            label = _label(calendar.name, collection.name if len(found) > 1 else "")
+            if is_named or wanted in (label.casefold(), collection.name.casefold()):
+                return label, calendar, collection
+            labels.append(label)
+    raise Failed(f"These calendars can be written: {', '.join(labels) or 'none'}.", _SOURCE)
+
+
+def _label(calendar: str, collection: str) -> str:
+    return f"{calendar}/{collection}" if collection else calendar
 
 
 def change_event(
@@ -124,7 +154,7 @@ def change_event(
     summary = tr("cancel this event") if cancel else tr("change this event")
     return _writing(
         context,
-        chosen,
+        _label(old.calendar, old.collection),
         summary,
         change,
         str(old),
@@ -151,7 +181,7 @@ def _timed(
 
 def _writing(
     context: ToolContext,
-    calendar: Calendar,
+    calendar: str,
     summary: str,
     change: Change,
     old: str,
@@ -160,10 +190,10 @@ def _writing(
     async def run() -> str:
         try:
             await write()
-        except sources.NoAnswer as error:
+        except NoAnswer as error:
             raise Uncertain(text_of(error)) from None
         except CalendarError as error:
-            raise ToolError(Text("Not done: {error}", error=error)) from None
+            raise Failed(Text("Not done: {error}", error=error), _SOURCE) from None
         return "The calendar has it."
 
     zone = context.zone
@@ -172,7 +202,7 @@ def _writing(
         is_all_day = not isinstance(change.start, datetime)
         when = f"{span(local(change.start, zone), local(change.end, zone), is_all_day)} {zone}"
     shown = {
-        tr("Calendar"): calendar.name,
+        tr("Calendar"): calendar,
         tr("Now"): old,
         tr("Title"): change.title,
         tr("When"): when,

@@ -1,16 +1,10 @@
 """One calendar as a file, at an address, and on a real CalDAV server."""
 
-import asyncio
 import re
-import socket
-import sys
 
-import httpx
-import psutil
 import pytest
 
 from tests.fakes.model import call
-from tests.fakes.server import until
 
 EVENTS = [
     """UID:call\nSUMMARY:Call with Ohio\nDTSTART;TZID=America/New_York:20270304T090000
@@ -31,7 +25,7 @@ MONTH = call("read_calendar", start="2027-03-10", end="2027-04-05")
 
 
 @pytest.fixture(params=["path", "url", "caldav"])
-async def calendar(request, rada, site, tmp_path):
+async def calendar(request, rada, site, start_radicale):
     rada.bound(
         "coach",
         "tools: [read_calendar, create_event, change_event]",
@@ -39,41 +33,17 @@ async def calendar(request, rada, site, tmp_path):
         "confirm_above: destructive",
     )
     site.pages["/feed.ics"] = ICS.encode()
-    settings, server = {"url": f"{site.url}/feed.ics"}, None
+    settings = {"url": f"{site.url}/feed.ics"}
     if request.param == "path":
         settings = {
             "path": str(rada.write("../mine.ics", ICS.replace("\r", "  \r").encode("utf-16")))
         }
     elif request.param == "caldav":
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        (tmp_path / "users").write_text("eva:her-password\n")
-        server = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "radicale", "--config", "", "--hosts", f"127.0.0.1:{port}"),
-            *("--auth-type", "htpasswd", "--auth-htpasswd-filename", tmp_path / "users"),
-            *(
-                "--auth-htpasswd-encryption",
-                "plain",
-                "--storage-filesystem-folder",
-                tmp_path / "dav",
-            ),
-        )
-        await until(
-            lambda: any(c.status == "LISTEN" for c in psutil.Process(server.pid).net_connections())
-        )
-        settings = {
-            "caldav": f"http://127.0.0.1:{port}/eva/mine/",
-            "user": "eva",
-            "key_env": "DAV_KEY",
-        }
-        rada.write(".env", rada.read(".env") + "DAV_KEY=her-password")
-        login = ("eva", "her-password")
-        httpx.put(settings["caldav"], content=ICS, auth=login, trust_env=False).raise_for_status()
+        radicale = await start_radicale()
+        radicale.request("PUT", "/eva/mine/", ICS)
+        settings = radicale.settings("/eva/mine/")
     rada.configure(calendars={"mine": settings})
-    yield request.param
-    if server:
-        server.kill()
-        await server.wait()
+    return request.param
 
 
 def listed(told):
@@ -124,6 +94,22 @@ async def test_creating_or_changing_an_event_asks_first(calendar, attempt, phone
         "Mon 2027-03-29 16:00–17:00 Tea; cake UID:x",
         "Fri 2027-04-02 10:00–11:00 Last call",
     ]
+
+
+@pytest.mark.parametrize("calendar", ["path", "caldav"], indirect=True)
+async def test_a_cancelled_event_can_be_made_again_but_none_twice(calendar, attempt, phone):
+    async def approve(action):
+        _, (card,) = await attempt(action)
+        await phone.tap(card, "Approve")
+        return card.body
+
+    tea = call("create_event", title="Tea", start="2027-03-29T16:00")
+    assert "and done" in await approve(tea)
+    event = re.search(r"Tea.* id (\S+)\]", (await attempt(MONTH))[0])[1]
+    assert "and done" in await approve(call("change_event", event=event, cancel=True))
+    assert "and done" in await approve(tea)
+    assert "in the calendar already" in await approve(tea)
+    assert (await attempt(MONTH))[0].count("Tea") == 1
 
 
 @pytest.mark.parametrize("calendar", ["path", "caldav"], indirect=True)
