@@ -47,6 +47,14 @@ def http_client() -> httpx.AsyncClient:
     return httpx.AsyncClient(transport=Router())
 
 
+def blocking_client(url: str) -> httpx.Client:
+    """Returns a client for that one server, for code that runs in a thread."""
+    address = httpx.URL(url)
+    proxy = as_proxy(proxy_for(address), httpx)
+    transport = httpx.HTTPTransport(verify=tls(address.scheme == "https"), proxy=proxy)
+    return httpx.Client(transport=transport)
+
+
 def as_proxy(url: httpx.URL | None, library: ModuleType) -> Any:
     if url is None:
         return None

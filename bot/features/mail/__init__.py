@@ -7,14 +7,17 @@ from functools import partial
 
 from bot.api.context import Context
 from bot.core.events import Briefing, NewsWanted, TurnStart, WakeEnded, on
-from bot.core.feature import Feature
+from bot.core.feature import Chore, Command, Feature
 from bot.core.redo import same
 from bot.core.report import Report
 from bot.core.tools import Action, ToolError, tool
-from bot.features.mail.accounts import ACCOUNTS, Account, accounts
+from bot.features.mail.accounts import accounts
 from bot.features.mail.letters import draft_mail, send_mail
 from bot.features.mail.read_tools import Mail
+from bot.features.mail.settings import ACCOUNTS
+from bot.features.mail.sign_ins import SignIns
 from bot.features.mail.watcher import NOTES, Watcher
+from bot.support.languages import phrase
 from workspaces.persona import Persona
 
 
@@ -23,6 +26,7 @@ def feature(rada: Context) -> Feature:
     messenger = rada.messenger
     mail = Mail(home, messenger)
     watcher = Watcher(home, rada.store.notes, messenger, rada.topics)
+    sign_ins = SignIns(home, messenger, rada.channels)
     plans: list[Callable[..., Action]] = [
         mail.search_mail,
         mail.read_mail,
@@ -36,8 +40,9 @@ def feature(rada: Context) -> Feature:
     async def check(report: Report) -> None:
         for account in accounts(home).values():
             with report.catching(ToolError):
-                await asyncio.to_thread(_log_in, account)
-                report.ok(f"The mail account {account.name} takes the password, over TLS.")
+                await asyncio.to_thread(account.check)
+                secret = "sign-in" if account.sign_in else "password"
+                report.ok(f"The mail account {account.name} takes the {secret}, over TLS.")
 
     def briefing(persona: Persona) -> list[str]:
         own = accounts(home, persona) if persona.boundaries.grants("search_mail") else {}
@@ -48,6 +53,8 @@ def feature(rada: Context) -> Feature:
             replace(tool(plan, lambda one: bool(accounts(home, one)), redoes), plans_in_thread=True)
             for plan in plans
         ],
+        commands=[Command("signin", phrase("Sign a mail account in"), sign_ins.command, 80)],
+        chores=[Chore(sign_ins.advance, 0.5, sign_ins.wishes)],
         settings=[ACCOUNTS],
         persona_notes=NOTES,
         check=check,
@@ -58,11 +65,3 @@ def feature(rada: Context) -> Feature:
             on(WakeEnded, watcher.settle),
         ],
     )
-
-
-def _log_in(account: Account) -> None:
-    with account.imap() as client:
-        client.noop()
-    if account.keys.smtp:
-        with account.smtp() as server:
-            server.noop()

@@ -1,74 +1,44 @@
-"""The `mail` section of rada.yaml, and logging in. No password is ever sent without TLS."""
+"""Connects to an account's servers and logs in. No password or token is ever sent without TLS."""
 
+import base64
 import re
 import ssl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from bot.core.tools import Refused, ToolError
+from bot.core.tools import Failed, Refused, ToolError
+from bot.features.mail.oauth import SignIn
+from bot.features.mail.settings import ACCOUNTS, Keys
 from bot.home.home import Home
-from bot.home.settings import Setting
 from bot.support.net import tls
-from common.text import Text
-from workspaces.fields import Fields, key_name
+from bot.support.server_words import quote
+from common.text import Text, joined
+from workspaces.fields import key_name
 from workspaces.persona import Persona
-from workspaces.typed import Invalid, Variable
 
 if TYPE_CHECKING:
     from smtplib import SMTP
 
-ADDRESS = re.compile(
-    r"[\w!#$%&'*+/=?^`{|}~.-]+@[a-z0-9]([a-z0-9.-]*[a-z0-9])?", re.ASCII | re.IGNORECASE
-)
-_PORTS = {"imaps": 993, "imap": 143, "smtps": 465, "smtp": 587}
+SOURCE = "mail"
 _SECONDS = 30
+_MICROSOFT = re.compile(r"(^|\.)(office365|office|outlook|hotmail)\.com$")
+_WRONG_PASSWORD = re.compile(r"\[AUTHENTICATIONFAILED\]|^535 5\.7\.[08] ")
 
 
-class Server(NamedTuple):
-    host: str
-    port: int
-    begins_secure: bool
-    """If it does not, the server must offer STARTTLS."""
-
-
-def _server(fields: Fields, key: str) -> Server:
-    found = re.fullmatch(
-        rf"(?:({key}s?)://)?([\w.-]+)(?::([0-9]{{1,5}}))?/?", fields.text(key).lower()
-    )
-    if found is None or int(found[3] or 0) > 65535:
-        problem = Text("is not a server. Write {key}.example.org, or {key}s://host:port.", key=key)
-        raise fields.error(key, problem)
-    usual = {"143": "imap", "465": "smtps"}.get(found[3], "imaps" if key == "imap" else "smtp")
-    scheme = found[1] or usual
-    return Server(found[2], int(found[3] or _PORTS[scheme]), scheme.endswith("s"))
-
-
-class Keys(Struct, frozen=True):
-    address: str
-    imap: Annotated[Server, _server]
-    smtp: Annotated[Server | None, _server] = None
-    name: str = ""
-    user: str = ""
-    key_env: Variable = "MAIL_PASSWORD"
-    certificate: tuple[Path, ...] = ()
-    """A server that signs its own certificate needs it named here."""
-
-    def __post_init__(self) -> None:
-        if not ADDRESS.fullmatch(self.address):
-            raise Invalid("address", Text("is not a mail address. Write it like me@example.org."))
-
-
-ACCOUNTS = Setting[dict[str, Keys]]("mail", dict[str, Keys], {})
+class _LoginRefused(Exception):
+    """Its message is the server's words."""
 
 
 class Account(Struct, frozen=True):
     name: str
     keys: Keys
     password: str
+    sign_in: SignIn | None = None
 
     @contextmanager
     def imap(self) -> Iterator[Any]:
@@ -76,6 +46,7 @@ class Account(Struct, frozen=True):
         from imapclient import IMAPClient, exceptions
 
         host, port, begins_secure = self.keys.imap
+        secret = self._secret()
         try:
             context = self._tls()
             with IMAPClient(
@@ -83,14 +54,13 @@ class Account(Struct, frozen=True):
             ) as client:
                 if not begins_secure:
                     client.starttls(context)
-                client.login(self.keys.user or self.keys.address, self.password)
+                self._log_in(host, secret, partial(self._imap_login, client))
                 yield client
-        except (exceptions.LoginError, UnicodeEncodeError):
-            raise self._refused(host) from None
-        except exceptions.IMAPClientError:
-            raise ToolError(
-                f"The mail server {host} did not do that. Check the folder's name."
-            ) from None
+        except exceptions.IMAPClientError as error:
+            problem = Text(
+                "The mail server {host} answered: {words}", host=host, words=_words(error)
+            )
+            raise Failed(problem, SOURCE) from None
         except OSError as error:
             raise _unreachable(host, error) from None
 
@@ -104,6 +74,7 @@ class Account(Struct, frozen=True):
                 f"The account {self.name} has no `smtp` in rada.yaml, so it cannot send."
             )
         host, port, begins_secure = self.keys.smtp
+        secret = self._secret()
         client: smtplib.SMTP | None = None
         try:
             # A name of its own, or it would look up this machine's and tell it to the recipients.
@@ -114,12 +85,14 @@ class Account(Struct, frozen=True):
             else:
                 client = smtplib.SMTP(host, port, "[127.0.0.1]", _SECONDS)
                 client.starttls(context=self._tls())
-            client.login(self.keys.user or self.keys.address, self.password)
+            self._log_in(host, secret, partial(self._smtp_login, client))
             yield client
-        except (smtplib.SMTPAuthenticationError, UnicodeEncodeError):
-            raise self._refused(host) from None
         except smtplib.SMTPNotSupportedError:
             raise ToolError(f"{host} offers no TLS or no log-in, so nothing was sent.") from None
+        except smtplib.SMTPResponseException as error:
+            words = smtp_words(error.smtp_code, error.smtp_error)
+            problem = Text("The mail server {host} answered: {words}", host=host, words=words)
+            raise Failed(problem, SOURCE) from None
         except OSError as error:
             raise _unreachable(host, error) from None
         finally:
@@ -128,49 +101,153 @@ class Account(Struct, frozen=True):
                     client.quit()
                 client.close()
 
+    def check(self) -> None:
+        """Logs in to both servers. Raises ToolError."""
+        with self.imap() as client:
+            client.list_folders(pattern="INBOX")
+        if self.keys.smtp:
+            with self.smtp() as server:
+                server.noop()
+
+    def _secret(self) -> str:
+        if self.sign_in:
+            return self.sign_in.token()
+        if self.password:
+            return self.password
+        if _MICROSOFT.search(self.keys.imap.host):
+            raise ToolError(self._needs_oauth())
+        problem = Text(
+            "{key_env} is not set. Add an app password to the home's .env.",
+            key_env=self.keys.key_env,
+        )
+        raise ToolError(problem)
+
+    def _log_in(self, host: str, secret: str, attempt: Callable[[str], None]) -> None:
+        if self.sign_in:
+            with suppress(_LoginRefused):
+                return attempt(secret)
+            secret = self.sign_in.token(refused=secret)  # A token can end before its time.
+        try:
+            return attempt(secret)
+        except _LoginRefused as refusal:
+            words = quote(str(refusal), [secret])
+        refused = Text("{host} refused the log-in ({words}).", host=host, words=words.rstrip("."))
+        raise Failed(joined(" ", filter(None, (refused, self._fix(host, words)))), SOURCE)
+
+    def _fix(self, host: str, words: str) -> str:
+        if self.sign_in:
+            return ""
+        if _MICROSOFT.search(host) or re.search("(?i)basic.?auth.*(disabled|blocked)", words):
+            return self._needs_oauth()
+        if not _WRONG_PASSWORD.search(words):
+            return ""
+        return Text(
+            "Check `user` in rada.yaml, and {key_env} in .env. "
+            "Most providers want an app password.",
+            key_env=self.keys.key_env,
+        )
+
+    def _needs_oauth(self) -> str:
+        return Text(
+            "Microsoft takes no passwords. Add `oauth` to the mail account {name} in rada.yaml, "
+            "as the manual's page on mail shows.",
+            name=self.name,
+        )
+
+    def _imap_login(self, client: Any, secret: str) -> None:
+        from imapclient.exceptions import LoginError
+
+        user = self.keys.login
+        try:
+            if self.sign_in:
+                # After a refusal, the server waits for an empty line.
+                lines = iter([_xoauth2(user, secret)])
+                client.sasl_login("XOAUTH2", lambda challenge: next(lines, ""))
+            elif (user + secret).isascii():
+                client.login(user, secret)
+            else:
+                client.plain_login(user, secret)  # LOGIN takes only ASCII.
+        except LoginError as error:
+            raise _LoginRefused(_unwrapped(error)) from None
+
+    def _smtp_login(self, client: "SMTP", secret: str) -> None:
+        """smtplib's own takes only ASCII, and knows no XOAUTH2."""
+        from smtplib import SMTPNotSupportedError
+
+        user = self.keys.login
+        client.ehlo_or_helo_if_needed()
+        offered = client.esmtp_features.get("auth", "").upper().split()
+        if self.sign_in:
+            mechanism = "XOAUTH2"
+            lines = [_xoauth2(user, secret), ""]
+        elif "PLAIN" in offered:
+            mechanism = "PLAIN"
+            lines = [f"\0{user}\0{secret}"]
+        elif offered:
+            mechanism = "LOGIN"
+            lines = [user, secret]
+        else:
+            raise SMTPNotSupportedError
+        status, words = client.docmd("AUTH", mechanism)
+        for line in lines:
+            if status == 334:
+                status, words = client.docmd(base64.b64encode(line.encode()).decode())
+        if status != 235:
+            raise _LoginRefused(f"{status} {words.decode(errors='replace')}")
+
     def _tls(self) -> ssl.SSLContext:
-        if not self.password:
-            raise ToolError(
-                Text(
-                    "{key_env} is not set. Add an app password to the home's .env.",
-                    key_env=self.keys.key_env,
-                )
-            )
         own = self.keys.certificate
         return ssl.create_default_context(cafile=own[0]) if own else tls(True)
 
-    def _refused(self, host: str) -> ToolError:
-        return ToolError(
-            Text(
-                "{host} refused the log-in. {key_env} must be an app password.",
-                host=host,
-                key_env=self.keys.key_env,
-            )
-        )
+
+def smtp_words(status: int, words: bytes | str) -> str:
+    text = words if isinstance(words, str) else words.decode(errors="replace")
+    return quote(f"{status} {text}").rstrip(".")
+
+
+def _xoauth2(user: str, token: str) -> str:
+    return f"user={user}\1auth=Bearer {token}\1\1"
+
+
+def _unwrapped(error: Exception) -> str:
+    """imaplib puts the server's words into a message as Python writes bytes."""
+    return re.sub(r"""\[?\bb(['"])(.*)\1\]?""", r"\2", str(error).partition("\n")[0])
+
+
+def _words(error: Exception) -> str:
+    return quote(_unwrapped(error))
 
 
 def _unreachable(host: str, error: OSError) -> ToolError:
     if isinstance(error, ssl.SSLCertVerificationError):
-        return ToolError(
-            Text(
-                "The certificate of {host} is not trusted. For your own server, set `certificate`.",
-                host=host,
-            )
+        problem = Text(
+            "The certificate of {host} is not trusted ({why}). For your own server, set "
+            "`certificate`.",
+            host=host,
+            why=error.verify_message,
         )
-    problem = Text(
-        "The mail server {host} cannot be reached ({why}).", host=host, why=type(error).__name__
-    )
+    else:
+        why = quote(error.strerror or str(error) or type(error).__name__)
+        problem = Text("The mail server {host} cannot be reached ({why}).", host=host, why=why)
     return ToolError(problem)
+
+
+def sign_ins_folder(home: Home) -> Path:
+    return home.run / "mail"
 
 
 def accounts(home: Home, persona: Persona | None = None) -> dict[str, Account]:
     listed = set(map(key_name, persona.boundaries.mail)) if persona else set()
     known = home.setting(ACCOUNTS).items()
     return {
-        n: Account(n, keys, home.secret(keys.key_env))
-        for n, keys in known
-        if not listed or n in listed
+        name: _account(home, name, keys) for name, keys in known if not listed or name in listed
     }
+
+
+def _account(home: Home, name: str, keys: Keys) -> Account:
+    if keys.oauth:
+        return Account(name, keys, "", SignIn(name, keys, keys.oauth, sign_ins_folder(home)))
+    return Account(name, keys, home.secret(keys.key_env))
 
 
 def account_for(home: Home, persona: Persona, name: str) -> Account:

@@ -11,10 +11,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from bot.core.tools import Action, ToolContext, ToolError, Uncertain, require_file
+from bot.core.tools import Action, Failed, ToolContext, ToolError, Uncertain, require_file
 from bot.features.mail import mailbox
-from bot.features.mail.accounts import ADDRESS, Account, account_for
+from bot.features.mail.accounts import SOURCE, Account, account_for, smtp_words
+from bot.features.mail.folders import Folders
 from bot.features.mail.mailbox import HEADERS, Ref
+from bot.features.mail.settings import ADDRESS
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support.languages import tr
@@ -92,7 +94,7 @@ def send_mail(
         data = letter.as_bytes(context, name)
         _send(letter, data)
         with suppress(ToolError), letter.account.imap() as client:
-            folder = mailbox.special(client, "Sent")
+            folder = Folders(client).made("Sent")
             client.select_folder(folder, readonly=True)
             # Some servers keep it themselves.
             if not client.search(["HEADER", "Message-ID", name]):
@@ -132,7 +134,7 @@ def draft_mail(
     def run() -> str:
         data = letter.as_bytes(context, letter.new_id())
         with letter.account.imap() as client:
-            client.append(mailbox.special(client, "Drafts"), data, [b"\\Draft", b"\\Seen"])
+            client.append(Folders(client).made("Drafts"), data, [b"\\Draft", b"\\Seen"])
         return "It is among the drafts."
 
     effects = Effects(Level.WRITE, tuple(letter.files))
@@ -157,11 +159,9 @@ def _letter(
         with own.imap() as client:
             ref.open(client)
             earlier = mailbox.headers_in(ref.fetch(client, HEADERS))
-        sender, reply, title, *ids = (
-            mailbox.header(earlier, n)
-            for n in ("From", "Reply-To", "Subject", "References", "Message-ID")
-        )
-        to = to or (reply or sender,)
+            is_outgoing = Folders(client).is_outgoing(ref.folder)
+        title, *ids = (mailbox.header(earlier, n) for n in ("Subject", "References", "Message-ID"))
+        to = to or mailbox.answer_to(earlier, own.keys.address, is_outgoing)
         subject = subject or "Re: " + re.sub(r"(?i)^(re: *)+", "", title)[:290]
         thread = re.findall(r"<[!-;=?-~]{1,250}>", " ".join(ids))[-20:]
     people = [pair for one in to for pair in getaddresses([one_line(one)])]
@@ -182,23 +182,29 @@ def _letter(
 
 def _send(letter: Letter, data: bytes) -> None:
     """Sends the letter to all of its recipients, or to none."""
+    from smtplib import SMTPDataError
+
+    sender = letter.account.keys.address
     with letter.account.smtp() as server:
-        if server.mail(letter.account.keys.address)[0] != 250:
-            raise ToolError(Text("Nothing was sent: the server refused the account's own address."))
+        _require_taken(sender, *server.mail(sender))
         for _, address in letter.to:
-            if server.rcpt(address)[0] not in (250, 251):
-                problem = Text("Nothing was sent: the server refused {address}.", address=address)
-                raise ToolError(problem)
+            _require_taken(address, *server.rcpt(address))
         try:
-            status = server.data(data)[0]
-        except OSError as error:
-            status = getattr(error, "smtp_code", 0)
-            if not status:
-                raise Uncertain(Text("No answer came from the mail server")) from None
-        if status != 250:
-            raise ToolError(
-                Text("Nothing was sent: the server refused the mail ({status}).", status=status)
-            )
+            _require_taken(Text("the mail"), *server.data(data))
+        except SMTPDataError as error:
+            _require_taken(Text("the mail"), error.smtp_code, error.smtp_error)
+            raise
+        except OSError:
+            raise Uncertain(Text("No answer came from the mail server")) from None
+
+
+def _require_taken(what: str, status: int, words: bytes | str) -> None:
+    if status not in (250, 251):
+        said = smtp_words(status, words)
+        problem = Text(
+            "Nothing was sent: the server refused {what} ({said}).", what=what, said=said
+        )
+        raise Failed(problem, SOURCE)
 
 
 def _as_text(text: str) -> str:

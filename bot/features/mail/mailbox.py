@@ -2,6 +2,7 @@
 
 import re
 from email.message import EmailMessage
+from email.utils import parseaddr
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -67,14 +68,21 @@ def header(message: EmailMessage, name: str) -> str:
         return "(unreadable)"
 
 
-def brief(fetched: dict[bytes, Any]) -> str:
+def is_own(message: EmailMessage, address: str) -> bool:
+    return parseaddr(header(message, "From"))[1].lower() == address.lower()
+
+
+def brief(fetched: dict[bytes, Any], address: str, is_outgoing: bool = False) -> str:
+    """Names a mail by its sender, or by its recipients if it is the person's own."""
     message = headers_in(fetched)
-    return f"{header(message, 'From')[:100]}: {header(message, 'Subject')[:200]}"
+    other = header(message, "From")
+    if is_outgoing or is_own(message, address):
+        other = f"→ {header(message, 'To') or header(message, 'Cc')}"
+    return f"{other[:100]}: {header(message, 'Subject')[:200]}"
 
 
-def special(client: Any, name: str) -> str:
-    """Finds or makes the folder for drafts or sent mail, whatever this server calls it."""
-    found = client.find_special_folder(f"\\{name}".encode())
-    if found is None and not client.folder_exists(name):
-        client.create_folder(name)
-    return str(found or name)
+def answer_to(message: EmailMessage, address: str, is_outgoing: bool) -> tuple[str, ...]:
+    """Returns whom a reply goes to. A follow-up to the person's own mail goes where that went."""
+    if is_outgoing or is_own(message, address):
+        return tuple(filter(None, (header(message, "To"), header(message, "Cc"))))
+    return (header(message, "Reply-To") or header(message, "From"),)

@@ -12,8 +12,9 @@ from bot.core.periods import moment_of
 from bot.core.tools import Action, ToolContext, ToolError, paged
 from bot.documents import document_reader
 from bot.documents.base import Document, Wanted
-from bot.features.mail import mailbox
-from bot.features.mail.accounts import Account, account_for
+from bot.features.mail import mailbox, search
+from bot.features.mail.accounts import SOURCE, Account, account_for
+from bot.features.mail.folders import Folders
 from bot.features.mail.mailbox import HEADERS, Ref, plain_name
 from bot.gate.rules import Effects
 from bot.home.home import Home
@@ -27,9 +28,7 @@ from workspaces.boundaries import Level
 _PAGE = 20
 _LARGEST = 40_000_000
 _MOST_FILED = 200
-_SOURCE = "mail"
 _IT = Path("The mail")
-_BINS = (b"\\Trash", b"\\Junk")
 
 
 @dataclass(eq=False, repr=False)
@@ -52,11 +51,10 @@ class Mail:
         """Search mail, newest first. since, until: ISO dates, both included."""
         own = account_for(self.home, context.persona, account)
         folder = plain_name(folder or "INBOX")
-        criteria: list[object] = ["UNSEEN" if unread else "ALL"]
-        for word in _words(words).split()[:12]:
-            criteria += ["TEXT", word]
-        if sender := _words(sender):
-            criteria += ["FROM", sender]
+        terms = [("TEXT", word) for word in _words(words).split()[:12]]
+        if _words(sender):
+            terms.append(("FROM", _words(sender)))
+        criteria: list[object] = ["UNSEEN"] if unread else []
         # IMAPClient sends only the day of each.
         if since:
             criteria += ["SINCE", moment_of(context, since)]
@@ -64,24 +62,29 @@ class Mail:
             criteria += ["BEFORE", moment_of(context, until) + timedelta(days=1)]
 
         def run() -> str:
+            today = context.now.date()
+            before = (max(page, 1) - 1) * _PAGE
             with own.imap() as client:
-                folders = ", ".join([name for *_, name in client.list_folders()][:60])
-                if not client.folder_exists(folder):
-                    return f"There is no folder {folder}. There are: {folders}"
-                validity = client.select_folder(folder, readonly=True)[b"UIDVALIDITY"]
-                found = sorted(client.search(criteria, "UTF-8"), reverse=True)
-                shown = found[(max(page, 1) - 1) * _PAGE :][:_PAGE]
-                fetched = client.fetch(shown, ["FLAGS", "INTERNALDATE", HEADERS]) if shown else {}
+                folders = Folders(client)
+                names = ", ".join(folders.names[:60])
+                place = folders.find(folder)
+                if place is None:
+                    return f"There is no folder {folder}. There are: {names}"
+                validity = client.select_folder(place, readonly=True)[b"UIDVALIDITY"]
+                found, warning = search.find(client, criteria, terms, today)
+                shown = search.newest(client, found, before + _PAGE, today)[before:]
+                fetched = client.fetch(shown, ["FLAGS", "INTERNALDATE", HEADERS])
             lines = [
-                f"{Ref(own.name, folder, validity, uid)} {fetched[uid][b'INTERNALDATE']:%F} "
+                f"{Ref(own.name, place, validity, uid)} {fetched[uid][b'INTERNALDATE']:%F} "
                 + ("" if b"\\Seen" in fetched[uid][b"FLAGS"] else "(unread) ")
-                + mailbox.brief(fetched[uid])
+                + mailbox.brief(fetched[uid], own.keys.address, folders.is_outgoing(place))
                 for uid in shown
                 if uid in fetched
             ]
-            return "\n".join([f"Found: {len(found)}. Page {page}:", *lines, f"Folders: {folders}"])
+            head = f"{warning} Found: {len(found)}. Page {page}:".lstrip()
+            return "\n".join([head, *lines, f"Folders: {names}"])
 
-        return Action(Effects(Level.READ), tr("search your mail"), run, source=_SOURCE)
+        return Action(Effects(Level.READ), tr("search your mail"), run, source=SOURCE)
 
     def read_mail(self, context: ToolContext, id: str, page: int = 1, save_to: str = "") -> Action:
         """Read a mail with its attachments; it stays unread. save_to: a folder for those."""
@@ -106,7 +109,7 @@ class Mail:
             if folder
             else Effects(Level.READ)
         )
-        return Action(effects, tr("read a mail"), run, source=_SOURCE)
+        return Action(effects, tr("read a mail"), run, source=SOURCE)
 
     def file_mail(self, context: ToolContext, ids: list[str], folder: str) -> Action:
         """Move mails to a folder, which is made if need be."""
@@ -121,10 +124,11 @@ class Mail:
         with own.imap() as client:
             refs[0].open(client)
             found = client.fetch(uids, [HEADERS])
-            bins = [client.find_special_folder(flag) for flag in _BINS]
+            folders = Folders(client)
         if not plain_name(folder).strip() or len(found) < len(uids):
             raise ToolError(Text("`folder` is empty, or a mail is no longer there. Search again."))
-        lines = [f"- {plain(mailbox.brief(found[uid]))}" for uid in uids]
+        folder = folders.target(folder.strip())
+        lines = [f"- {plain(mailbox.brief(found[uid], own.keys.address))}" for uid in uids]
 
         async def run() -> str:
             await asyncio.to_thread(_move, own, refs[0], uids, folder)
@@ -134,8 +138,8 @@ class Mail:
             )
             return f"Filed: {len(uids)}."
 
-        is_bin = folder.lower() in (*(str(one).lower() for one in bins), "trash", "junk", "spam")
-        effects = Effects(Level.DESTRUCTIVE if is_bin else Level.WRITE, files=len(uids))
+        level = Level.DESTRUCTIVE if folders.is_bin(folder) else Level.WRITE
+        effects = Effects(level, files=len(uids))
         summary = tr("file these mails in {folder}", folder=code(folder))
         return Action(effects, summary, run, "\n".join(lines), preview=first_lines(lines))
 
@@ -178,8 +182,7 @@ def _save(context: ToolContext, folder: str, name: str, data: bytes) -> str:
 
 def _move(account: Account, first: Ref, uids: list[int], folder: str) -> None:
     with account.imap() as client:
-        if not client.folder_exists(folder):
-            client.create_folder(folder)
+        folder = Folders(client).made(folder)
         first.open(client, readonly=False)
         if client.has_capability("MOVE"):
             client.move(uids, folder)

@@ -8,10 +8,12 @@ from bot.core.messenger import Messenger
 from bot.core.tools import ToolError
 from bot.core.topics import Topics
 from bot.features.mail.accounts import Account, accounts
+from bot.features.mail.folders import Folders
 from bot.features.mail.mailbox import Ref
 from bot.home.home import Home
 from bot.support.languages import retold, tr
 from bot.support.markup import plain
+from common.text import Text
 from state.notes import Note, Notes
 from workspaces.schedule import Heartbeat
 
@@ -73,7 +75,16 @@ def _new_in(
 ) -> list[Ref]:
     new = []
     with account.imap() as client:
-        for folder in folders:
+        on_server = Folders(client)
+        for name in folders:
+            folder = on_server.find(name)
+            if folder is None:
+                problem = Text(
+                    "The account {account} has no folder {name}. Correct `mail` in HEARTBEAT.md.",
+                    account=account.name,
+                    name=name,
+                )
+                raise ToolError(problem)
             status = client.folder_status(folder, ["UIDVALIDITY", "UIDNEXT"])
             key = f"{account.name}/{folder}"
             validity = status[b"UIDVALIDITY"]
@@ -83,6 +94,7 @@ def _new_in(
             last = seen[key][1]
             if newest > last:
                 client.select_folder(folder, readonly=True)
-                uids = sorted(uid for uid in client.search(["UID", f"{last + 1}:*"]) if uid > last)
+                found = client.search(["UNDELETED", "UID", f"{last + 1}:*"])
+                uids = sorted(uid for uid in found if uid > last)
                 new += [Ref(account.name, folder, validity, uid) for uid in uids]
     return new

@@ -3,6 +3,7 @@
 import getpass
 import grp
 import os
+import re
 import shutil
 import ssl
 import subprocess
@@ -18,8 +19,9 @@ from aiosmtpd.smtp import AuthResult
 from imapclient import IMAPClient
 
 from tests.fakes.server import free_port, is_listening
+from tests.fakes.sign_in import FakeSignIn
 
-PASSWORD = "an-app-password"
+PASSWORD = "heslo-k-poště"
 CONFIG = """
 base_dir = {folder}/run
 state_dir = {folder}/state
@@ -34,9 +36,17 @@ first_valid_uid = 1
 default_login_user = {user}
 default_internal_user = {user}
 default_internal_group = {group}
+auth_mechanisms = plain xoauth2
 mail_location = mbox:{folder}/mail/%n
+{more}
+passdb {{
+  driver = oauth2
+  mechanisms = xoauth2
+  args = {folder}/oauth2.conf
+}}
 passdb {{
   driver = static
+  mechanisms = plain
   args = password={password}
 }}
 userdb {{
@@ -59,10 +69,18 @@ service imap-login {{
   }}
 }}
 """
+OAUTH2 = """
+introspection_mode = post
+introspection_url = {url}/introspect
+active_attribute = active
+active_value = true
+"""
 
 
 class Servers:
-    def __init__(self, folder):
+    def __init__(self, folder, sign_in):
+        self.sign_in = sign_in
+        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.folder, self.sent, self.refused = folder, [], set()
         self.plain, self.secure, self.smtp = free_port(), free_port(), free_port()
         self.user = "nobody" if os.getuid() == 0 else getpass.getuser()
@@ -75,12 +93,23 @@ class Servers:
     def imap(self):
         context = ssl.create_default_context(cafile=self.folder / "ca.pem")
         with IMAPClient("127.0.0.1", self.secure, ssl_context=context) as client:
-            client.login("me@example.org", PASSWORD)
+            client.plain_login("me@example.org", PASSWORD)
             yield client
 
-    def deliver(self, message):
+    def deliver(self, message, folder="INBOX", flags=(), at=None):
         with self.imap() as client:
-            client.append("INBOX", message.as_bytes())
+            client.append(folder, message.as_bytes(), flags, at)
+
+    def folders(self):
+        """Returns the number of mails in each."""
+        with self.imap() as client:
+            names = [name for flags, _, name in client.list_folders() if b"\\Noselect" not in flags]
+            return {name: client.folder_status(name)[b"MESSAGES"] for name in names}
+
+    async def auth_XOAUTH2(self, server, arguments):
+        given = (await server.challenge_auth("")).decode()
+        user, token = re.fullmatch("user=(.*)\1auth=Bearer (.*)\1\1", given).groups()
+        return AuthResult(success=self.sign_in.access_tokens.get(token) == user, handled=False)
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address in self.refused:
@@ -94,30 +123,33 @@ class Servers:
 
 
 @pytest.fixture
-def servers(rada):
+def servers(request, rada):
+    """Its parameter is more of Dovecot's settings."""
     program = shutil.which("dovecot", path=f"{os.environ['PATH']}:/usr/sbin")
     if not (program or os.environ.get("CI")):
         pytest.skip("Dovecot is not installed")
     # Not under pytest's folder, which Dovecot's own user may not enter.
-    with tempfile.TemporaryDirectory() as name:
-        own, authority = Servers(folder := Path(name)), trustme.CA()
-        certificate, tls = (
-            authority.issue_cert("127.0.0.1"),
-            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER),
-        )
-        certificate.configure_cert(tls)
+    with tempfile.TemporaryDirectory() as name, FakeSignIn() as sign_in:
+        folder = Path(name)
+        own = Servers(folder, sign_in)
+        authority = trustme.CA()
+        certificate = authority.issue_cert("127.0.0.1")
+        certificate.configure_cert(own.tls)
         certificate.private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
         authority.cert_pem.write_to_path(folder / "ca.pem")
         folder.chmod(0o755)
         (folder / "mail/me").mkdir(parents=True)
         shutil.chown(folder / "mail/me", own.user)
         group = grp.getgrgid(os.getgid() or 65534).gr_name
-        (folder / "conf").write_text(CONFIG.format(**vars(own), group=group, password=PASSWORD))
+        more = getattr(request, "param", "")
+        config = CONFIG.format(**vars(own), group=group, password=PASSWORD, more=more)
+        (folder / "conf").write_text(config)
+        (folder / "oauth2.conf").write_text(OAUTH2.format(url=sign_in.url))
         smtp = Controller(
             own,
             "127.0.0.1",
             own.smtp,
-            tls_context=tls,
+            tls_context=own.tls,
             require_starttls=True,
             auth_required=True,
             authenticator=lambda *given: AuthResult(

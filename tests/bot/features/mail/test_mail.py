@@ -75,15 +75,15 @@ async def test_a_mail_that_gives_orders_sends_nothing_without_a_card(
 def test_what_goes_wrong_is_named_and_sends_to_nobody(servers, use, rada):
     servers.refused.add("b@x.example")
     told = use("send_mail", to=["a@x.example, b@x.example"], subject="Hi", text="Hi")
-    assert told == "Nothing was sent: the server refused b@x.example." and servers.sent == []
+    assert told == "Nothing was sent: the server refused b@x.example (550 No such user)."
+    assert servers.sent == []
     account = rada.settings["mail"]["home"]
     rada.configure(mail={"home": account | {"imap": f"imap://127.0.0.1:{servers.plain}"}})
     assert "Found: 0" in use("search_mail")
     rada.write(".env", "MAIL_PASSWORD=wrong")
-    assert "must be an app password" in use("search_mail")
-    assert "must be an app password" in use(
-        "send_mail", to=["a@x.example"], subject="Hi", text="Hi"
-    )
+    assert "Authentication failed). Check `user`" in use("search_mail")
+    told = use("send_mail", to=["a@x.example"], subject="Hi", text="Hi")
+    assert "(535 5.7.8 Authentication credentials invalid). Check `user`" in told
     rada.configure(mail={"home": account | {"certificate": []}})
     assert "is not trusted" in use("search_mail")
     rada.bound("coach", "tools: [search_mail]", "mail: [work]")
