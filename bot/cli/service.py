@@ -60,18 +60,25 @@ def run(home: Home, arguments: Namespace) -> int:
 def describe(home: Home, platform: str) -> Service:
     is_default = home.root == Path("~/.rada").expanduser().resolve()
     name = "rada" if is_default else f"rada-{hashlib.sha256(bytes(home.root)).hexdigest()[:6]}"
-    command = children.command("bot.cli", "--home", str(home.root), "serve")
+    arguments = ("--home", str(home.root), "serve")
     kept = ("PATH", "XDG_CACHE_HOME", "HF_ENDPOINT")
     environment = {key: os.environ[key] for key in kept if key in os.environ} | proxies.variables()
     if platform == "darwin":
         path = Path.home() / "Library/LaunchAgents" / f"{name}.plist"
-        agent = {"Label": name, "ProgramArguments": command, "EnvironmentVariables": environment}
-        text = plistlib.dumps(
-            {**agent, "RunAtLoad": True, "KeepAlive": True, "ThrottleInterval": 30}
-        )
+        agent = {
+            "Label": name,
+            "ProgramArguments": children.command("bot.cli.launchd", *arguments),
+            "EnvironmentVariables": environment,
+            "RunAtLoad": True,
+            "KeepAlive": {"SuccessfulExit": False},
+            "ThrottleInterval": 30,
+            "StandardErrorPath": str(Path.home() / "Library/Logs" / f"{name}.log"),
+        }
+        text = plistlib.dumps(agent)
         start = f"launchctl bootstrap gui/$(id -u) {shlex.quote(str(path))}"
         return Service(path, text.decode(), start, f"launchctl bootout gui/$(id -u)/{name}")
     folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd/user"
+    command = children.command("bot.cli", *arguments)
     unit = _UNIT.format(
         command=" ".join(_quoted(word.replace("$", "$$")) for word in command),
         environment=" ".join(_quoted(f"{key}={value}") for key, value in environment.items()),

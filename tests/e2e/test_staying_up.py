@@ -26,6 +26,21 @@ async def test_the_units_own_command_serves(rada, phone):
     assert (await phone.ask("Hello")).body == "Fine."
 
 
+async def test_launchd_starts_rada_again_unless_the_settings_are_wrong(rada, phone):
+    agent = plistlib.loads(service.describe(Home(rada.home), "darwin").text.encode())
+    assert agent["KeepAlive"] == {"SuccessfulExit": False}
+    assert agent["StandardErrorPath"].endswith(".log")
+    *rada.command, last = agent["ProgramArguments"]
+    await rada.start(last)
+    assert (await phone.ask("Hello")).body == "Fine."
+    rada.process.terminate()
+    assert await rada.process.wait() != 0
+
+    rada.configure(timezone="Middle/Earth")
+    ended = await rada.run(last)
+    assert ended.code == 0 and "timezone" in ended.err
+
+
 def test_an_odd_path_stays_one_word_for_systemd_and_launchd(tmp_path):
     home = Home(tmp_path / 'my 100% "$HOME"')
     assert f'"{tmp_path}/my 100%% \\"$$HOME\\"" "serve"' in service.describe(home, "linux").text
@@ -44,7 +59,7 @@ async def test_usage_shows_tokens_and_money_by_persona_and_by_cause(rada, phone,
     await phone.ask("/coach Hello")
     rows = json.loads((await rada.run("usage", "--json")).out)
     assert [(r["persona"], r["cause"], r["calls"], r["cached"], r["cost"]) for r in rows] == [
-        ("coach", "chat", 1, 900, (105 * 10 + 900 * 1 + 7 * 100) / 1e6),
+        ("coach", "chat", 1, 900, (5 * 10 + 100 * 12.5 + 900 * 1 + 7 * 100) / 1e6),
         ("finance", "heartbeat", 2, 1800, None),
     ]
     for text in ((await phone.ask("/usage")).body, (await rada.run("usage")).out):
