@@ -5,6 +5,19 @@ from aiohttp import web
 from tests.fakes.server import LoopbackServer
 
 TOKEN = "mastodon-test-token"
+_WORDS = {403: "Your login is currently disabled", 429: "Too many requests"}
+
+
+def _length(text):
+    """A link counts as 23 characters, and a mention without its domain."""
+    words = []
+    for word in text.split(" "):
+        if word.startswith("https://"):
+            word = "x" * 23 + word[len(word.rstrip(".,")) :]
+        elif word.startswith("@"):
+            word = "@" + word.split("@")[1]
+        words.append(word)
+    return len(" ".join(words))
 
 
 class FakeMastodon(LoopbackServer):
@@ -24,8 +37,11 @@ class FakeMastodon(LoopbackServer):
             return web.json_response({"id": str(len(self.media)), "url": f"{self.url}/m.png"})
         assert (request.method, request.path) == ("POST", "/api/v1/statuses")
         body, fault = await request.json(), self.faults.pop(0) if self.faults else None
-        if isinstance(fault, int) or len(body["status"]) > 500:
-            return web.json_response({"error": "No"}, status=fault or 422)
+        if isinstance(fault, int):
+            return web.json_response({"error": _WORDS.get(fault, "No")}, status=fault)
+        if _length(body["status"]) > 500:
+            error = "Validation failed: Text character limit of 500 exceeded"
+            return web.json_response({"error": error}, status=422)
         assert all(0 < int(one) <= len(self.media) for one in body["media_ids"])
         key = request.headers.get("idempotency-key") or object()
         self.statuses.setdefault(key, body)

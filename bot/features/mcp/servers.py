@@ -18,7 +18,8 @@ from bot.models import schemas
 from bot.models.base import ToolSpec
 from bot.support import proxies
 from bot.support.languages import phrase
-from bot.support.waits import until_stored
+from bot.support.server_words import quote
+from bot.support.waits import first_error, until_stored
 from common.text import Text
 from state.notes import Note, Notes
 from workspaces.boundaries import Boundaries
@@ -60,7 +61,7 @@ class McpServers:
         self._home = home
         self._notes = notes
         self._running: dict[
-            McpServer, tuple[asyncio.Task[SignInNeeded | None], asyncio.Future[Client]]
+            McpServer, tuple[asyncio.Task[McpError | None], asyncio.Future[Client]]
         ] = {}
         self._tries: dict[McpServer, tuple[float, asyncio.Task[None]]] = {}
 
@@ -109,8 +110,8 @@ class McpServers:
             self._running[server] = (asyncio.create_task(self._keep(server, ready)), ready)
         task, ready = self._running[server]
         await asyncio.wait((task, ready), timeout=_START_SECONDS, return_when="FIRST_COMPLETED")
-        if task.done() and not task.cancelled() and (needed := task.result()):
-            raise needed
+        if task.done() and not task.cancelled() and (failure := task.result()):
+            raise failure
         if not ready.done():
             await self.drop(server)
             raise McpError(
@@ -133,9 +134,7 @@ class McpServers:
             attempt.cancel()
         await asyncio.gather(*map(self.drop, self._running))
 
-    async def _keep(
-        self, server: McpServer, ready: "asyncio.Future[Client]"
-    ) -> SignInNeeded | None:
+    async def _keep(self, server: McpServer, ready: "asyncio.Future[Client]") -> McpError | None:
         try:
             async with AsyncExitStack() as stack:
                 await load_library()
@@ -156,8 +155,21 @@ class McpServers:
         # The SDK raises its transports' errors, in groups.
         except Exception as error:  # noqa: BLE001
             log.info("The MCP server %s has ended: %r", server.name, error)
-            return sign_in_needed(server, error)
+            if ready.done():
+                return sign_in_needed(server, error)
+            return sign_in_needed(server, error) or self._not_started(server, first_error(error))
         return None
+
+    def _not_started(self, server: McpServer, error: BaseException) -> McpError:
+        why = quote(self._home.redact(str(error)) or type(error).__name__)
+        log_file = "rada.log" if server.url else f"mcp-{server.name}.log"
+        problem = Text(
+            "The MCP server {name} did not start ({why}). See run/logs/{log}.",
+            name=server.name,
+            why=why,
+            log=log_file,
+        )
+        return McpError(problem)
 
     async def _transport(self, server: McpServer, stack: AsyncExitStack) -> Any:
         home = self._home

@@ -12,10 +12,14 @@ from bot.core.tools import ToolContext, ToolError, Uncertain
 from bot.features.publish.destinations import Content, Keys, NotNow
 from bot.home.home import Home
 from bot.support.net import http_client
-from common.text import Text, text_of
+from bot.support.server_words import answer_of
+from common.text import Text, joined, text_of
 
 _LINK = "x" * 23
 """Any address counts as so many characters."""
+# The punctuation after an address is no part of it.
+_ADDRESS = re.compile(r"https?://\S*[^\s.,;:!?)'\"]")
+_MENTION = re.compile(r"(?<![=/\w])(@\w+(?:[.-]+\w+)*)@[\w.-]*\w")
 
 
 @dataclass(eq=False, repr=False)
@@ -35,7 +39,8 @@ class Mastodon:
                 name=self.keys.key_env,
             )
             raise ToolError(problem)
-        counted = re.sub(r"https?://\S+", _LINK, content.text)
+        # A mention counts without its domain.
+        counted = _MENTION.sub(r"\1", _ADDRESS.sub(_LINK, content.text))
         if len(regex.findall(r"\X", counted)) > self.keys.characters:
             raise ToolError(f"Mastodon takes {self.keys.characters} characters. Shorten `text`.")
 
@@ -72,20 +77,24 @@ class Mastodon:
             response = await client.request(
                 method, f"{self.address}/api/{path}", headers=headers, timeout=60, **body
             )
-            status = response.status_code
-            if status in (429, 503):
-                raise NotNow(Text("Mastodon answered {status}.", status=status))
-            if response.is_server_error:
-                raise Uncertain(Text("Mastodon answered {status}", status=status))
-            if status in (401, 403):
-                name = self.keys.key_env
-                raise ToolError(
-                    Text("Mastodon refused it ({status}). Check {name}.", status=status, name=name)
-                )
             if not response.is_success:
-                raise ToolError(Text("Mastodon refused it ({status}).", status=status))
+                raise self._failure(response)
             return dict(response.json())
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
             raise NotNow(Text("Mastodon cannot be reached.")) from None
         except (httpx.HTTPError, ValueError, TypeError):
             raise Uncertain(Text("No answer came from Mastodon")) from None
+
+    def _failure(self, response: httpx.Response) -> ToolError:
+        name = self.keys.key_env
+        status = response.status_code
+        answer = answer_of(response, response.content, [self.home.secret(name)])
+        if status in (429, 503):
+            return NotNow(Text("Mastodon answered {answer}.", answer=answer))
+        if response.is_server_error:
+            return Uncertain(Text("Mastodon answered {answer}", answer=answer))
+        refused = Text("Mastodon refused it ({answer}).", answer=answer)
+        # A 403 may also be a suspended account, which no new token mends.
+        if status == 401 or "scope" in answer:
+            return ToolError(joined(" ", [refused, Text("Check {name}.", name=name)]))
+        return ToolError(refused)

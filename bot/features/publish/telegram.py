@@ -41,9 +41,10 @@ class TelegramChannel:
             async with self._api() as telegram:
                 kind = (await telegram.call("getChat", chat_id=self.address))["type"]
         except (SendError, Rejected) as error:
-            problem = NotNow if type(error) is SendError else ToolError
+            if type(error) is SendError:
+                raise NotNow(Text("Nothing was sent: {why}.", why=error)) from None
             text = Text("Nothing was sent: {why}. The bot must be an admin there.", why=error)
-            raise problem(text) from None
+            raise ToolError(text) from None
         if kind != "channel":
             raise ToolError(Text("Nothing was sent: {name} is not a channel.", name=self.address))
 

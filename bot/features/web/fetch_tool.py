@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import shutil
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,13 +12,23 @@ import httpx
 
 from bot.core.addresses import was_given
 from bot.core.egress import Resolve, Route, checked_route
-from bot.core.tools import Action, Refused, Revised, ToolContext, ToolError, Trace, Uncertain
+from bot.core.tools import (
+    Action,
+    Failed,
+    Refused,
+    Revised,
+    ToolContext,
+    ToolError,
+    Trace,
+    Uncertain,
+)
 from bot.features.web import pages
 from bot.features.web.sources import Sources
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import code
 from bot.support.net import Router, host_of, tls
+from bot.support.server_words import answer_of
 from common.text import Text
 from workspaces.boundaries import Level
 from workspaces.network import Host
@@ -162,7 +172,7 @@ async def _following(
                         url = _parsed(response.headers["location"], url)
                         continue
                     if not response.is_success:
-                        raise ToolError(f"{host} answered HTTP {response.status_code}.")
+                        raise await _refusal(host, response)
                     trace.url = str(url)
                     yield response
                     return
@@ -171,6 +181,15 @@ async def _following(
         if allowed and isinstance(error, httpx.ReadTimeout | TimeoutError):
             raise Uncertain(Text("{host} did not answer in time", host=allowed)) from None
         raise ToolError(f"It could not be fetched ({type(error).__name__}).") from None
+
+
+async def _refusal(host: Host, response: httpx.Response) -> Failed:
+    beginning = b""
+    # A compressed page could unpack to any size.
+    if "content-encoding" not in response.headers:
+        with suppress(httpx.HTTPError):
+            beginning = await anext(response.aiter_raw(20_000), b"")
+    return Failed(f"{host} answered {answer_of(response, beginning)}.", str(host))
 
 
 @asynccontextmanager

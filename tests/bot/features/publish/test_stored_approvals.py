@@ -151,3 +151,27 @@ async def test_erasing_words_of_a_waiting_post_withdraws_it_with_its_pictures(
     assert "Frost" not in rada.read(REGISTER) and ": withdrawn" in rada.read(REGISTER)
     assert not list(rada.home.glob("run/posts/*"))
     assert await live("2027-03-16T09:00") == [] and in_channel(telegram) == []
+
+
+async def test_a_mention_counts_without_its_domain_and_a_link_without_its_full_stop(
+    mastodon, attempt, phone
+):
+    text = f"@eva@{'long' * 10}.example see https://example.org/{'a' * 60}. ".ljust(606, "x")
+    assert "Shorten" in (await attempt(call("publish", text=f"{text}x", to="mastodon")))[0]
+    _, (card,) = await attempt(call("publish", text=text, to="mastodon"))
+    phone.press(card, "Approve")
+    await phone.unread()
+    assert [status["status"] for status in mastodon.statuses.values()] == [text]
+
+
+@pytest.mark.parametrize(
+    ("faults", "words"), [([], "character limit of 500 exceeded"), ([403], "currently disabled")]
+)
+async def test_mastodons_reason_for_a_refusal_is_quoted(
+    faults, words, mastodon, rada, app, phone, model
+):
+    rada.configure(publish={"mastodon": {"mastodon": mastodon.url, "characters": 900}})
+    mastodon.faults = faults
+    card, said = await approve(phone, model, text="x" * 600, to="mastodon", when="")
+    shown = "\n".join(message.body for message in (card, *said))
+    assert words in shown and "MASTODON_TOKEN" not in shown
