@@ -9,6 +9,7 @@ from bot.documents.base import Column
 
 _SAMPLE = 60
 _MOST_COLUMNS = 12
+_TELLING = 20
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,10 @@ def find(columns: list[Column]) -> RunningBalance | None:
         steps = [(change, paid) for _, change, paid in one.steps(_SAMPLE) if change or paid]
         sized = sum(abs(change) == abs(paid) for change, paid in steps)
         exact = sum(change == paid for change, paid in steps)
-        # A counter beside a column of ones is no balance.
-        is_varied = len({abs(change) for change, paid in steps if abs(change) == abs(paid)}) > 1
-        is_varied = is_varied or one.amount.looks_like_money
-        is_enough = sized > 1 or (sized == 1 and one.amount.looks_like_money)
+        # Small counts fit each other by chance, and a counter fits a column of ones.
+        telling = sum(abs(change) == abs(paid) >= _TELLING for change, paid in steps)
+        is_enough = sized > 0 if one.amount.looks_like_money else telling > 1 or sized > 5
+        is_varied = one.amount.looks_like_money or len({change for change, _ in steps}) > 1
         if is_varied and is_enough and sized * 2 >= len(steps) and (sized, exact) > best_score:
             best = one
             best_score = (sized, exact)

@@ -36,6 +36,8 @@ def mend(columns: list[Column], layout: Layout) -> list[str]:
         ("Counted, but equal to a sum of rows above, so check for a total", verdicts.doubts),
     ):
         notes += totals.listed(title, [layout.rows[at] for at in sorted(places)])
+    if verdicts.may_open_with_balance:
+        notes += totals.listed("Counted, but perhaps the opening balance", layout.rows[:1])
     rows = layout.rows
     if verdicts.totals:
         rows = [row for at, row in enumerate(rows) if at not in verdicts.totals]

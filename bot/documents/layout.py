@@ -32,7 +32,7 @@ class Layout:
 
 def find(grid: Grid) -> Layout:
     width = max(map(len, grid.rows), default=0)
-    rows = [(n, row) for n, row in enumerate(grid.rows, start=1) if row.count("") < len(row)]
+    rows = [(n, row) for n, row in enumerate(grid.rows, start=1) if not _is_empty(row)]
     for _, row in rows:
         row += [""] * (width - len(row))
     if grid.is_exact or not rows:
@@ -51,7 +51,7 @@ def find(grid: Grid) -> Layout:
         top += 1
     header: Row = rows[top][1] if has_header else [""] * width
     body = rows[top + 1 :] if has_header else rows[top:]
-    body = [pair for pair in body if pair[1] != header and not all(map(cells.is_blank, pair[1]))]
+    body = [pair for pair in body if pair[1] != header]
     notes = [] if has_header else ["It has no header, so the columns are numbered."]
     if top:
         notes.append("Above the table: " + " / ".join(shown(row) for _, row in rows[:top][:12]))
@@ -67,6 +67,11 @@ def find(grid: Grid) -> Layout:
     kept, left_out, remarks = totals.without(body, days[0] if days else None)
     names = [" ".join(str(name).split()) for name in header]
     return Layout(names, kept, notes + remarks, days, left_out, rows[:top])
+
+
+def _is_empty(row: Row) -> bool:
+    """A row of dashes is only a rule. The first test spares a long table the slower one."""
+    return not row or (not str(row[0])[:1].isalnum() and all(map(cells.is_blank, row)))
 
 
 def _packed_columns(sample: list[Row]) -> list[int]:

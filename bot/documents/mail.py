@@ -137,7 +137,7 @@ def _addresses(value: str) -> str:
     # It raises nearly anything for a header that is malformed.
     with suppress(Exception):
         parsed = email.policy.default.header_factory("To", _unescaped(value, ""))
-        if not parsed.defects and "\ufffd" not in parsed:
+        if not parsed.defects and not re.search(r"\ufffd|=\?", parsed):
             return str(parsed)
     return _words(value)
 

@@ -118,7 +118,9 @@ def _mail(message: Message, wanted: Wanted) -> Document:
         kind = part.get_content_type()
         data = mail.content(part)
         if kind == "message/rfc822":
-            _add_part(document, "message.eml", data, wanted)
+            _add_part(document, f"{name.removesuffix('.eml') or 'message'}.eml", data, wanted)
+        elif kind == "application/mac-binhex40":
+            document.unread.append(joined(" ", [name, _REFUSED["archive"]]))
         elif not name and (kind in _BODIES or kind.startswith(("multipart/", "message/"))):
             text = mail.text_of(data, part.get_content_charset(""))
             document.text += "\n" + (office.html_text(text) if kind == "text/html" else text)

@@ -162,7 +162,7 @@ def _sign(columns: list[Column], amount: Column, sides: list[int | None], source
     note = f'"{amount.name}" takes its sign from "{source}": money out is negative.'
     unknown = amount.values.count("") - written.count("")
     if unknown:
-        name = f"{amount.name} as written"
+        name = f"{amount.name} unsigned"
         columns.append(Column(name, amount.kind, written, amount.unit))
         note += f' It is NULL where that shows no side ({unknown}), and "{name}" has every row.'
     return note

@@ -1,7 +1,8 @@
 """Finds the rows that only add up others, by arithmetic, whatever they are called."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from decimal import Decimal
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
@@ -10,7 +11,7 @@ from bot.documents import totals
 from bot.documents.base import Column
 
 _LONGEST_BLOCK = 6
-_ZERO = Decimal()
+_MILLIONTHS = 10**6
 
 
 @dataclass
@@ -19,6 +20,8 @@ class Verdicts:
 
     totals: set[int] = field(default_factory=set)
     doubts: set[int] = field(default_factory=set)
+    may_open_with_balance: bool = False
+    """The first row is counted, but the arithmetic would also fit an opening balance."""
 
 
 @dataclass(frozen=True)
@@ -37,19 +40,24 @@ def find(columns: list[Column], amounts: list[Column], stated: set[Decimal]) -> 
     texts = [column.values for column in columns if column.is_text]
     days = next((column.values for column in columns if column.is_date), None)
     verdicts = Verdicts()
+    figures = set(_as_integers(map(str, stated)))
     found = {}
     has_money = any(column.looks_like_money for column in amounts)
     for column in amounts:
         # Beside money, whole numbers are codes or counts.
         if has_money and column.kind == "BIGINT":
             continue
-        values = column.numbers()
+        values = _as_integers(column.values)
         if not _is_counter(values):
-            found[column.name] = _Search(values, texts, days, stated).run()
-            found[column.name].totals |= _at_the_top(values, texts, days, stated)
+            found[column.name] = _Search(values, texts, days, figures).run()
+            if not found[column.name].totals:
+                top = _at_the_top(values, texts, days, figures)
+                found[column.name].totals |= top.totals
+                found[column.name].doubts |= top.doubts
     rivals = [one for one in amounts if one.name in found]
     for name, own in found.items():
         verdicts.doubts |= own.doubts
+        verdicts.may_open_with_balance |= own.may_open_with_balance
         for at in own.totals:
             # A row with an amount of its own in another column is likely a payment after all.
             others = (one for one in rivals if one.name != name)
@@ -59,10 +67,16 @@ def find(columns: list[Column], amounts: list[Column], stated: set[Decimal]) -> 
             )
             (verdicts.doubts if is_contested else verdicts.totals).add(at)
     verdicts.doubts -= verdicts.totals
+    verdicts.may_open_with_balance &= bool(verdicts.totals) and 0 not in verdicts.totals
     return verdicts
 
 
-def _is_counter(values: list[Decimal]) -> bool:
+def _as_integers(values: Iterable[str]) -> list[int]:
+    """Integers add several times as fast as decimals. A float holds any real amount's digits."""
+    return [round(float(value or 0) * _MILLIONTHS) for value in values]
+
+
+def _is_counter(values: list[int]) -> bool:
     return len({after - before for before, after in pairwise(values[:50])}) == 1
 
 
@@ -75,12 +89,13 @@ def _is_new(column: Column, at: int) -> bool:
 
 
 def _at_the_top(
-    values: list[Decimal], texts: list[list[str]], days: list[str] | None, stated: set[Decimal]
-) -> set[int]:
+    values: list[int], texts: list[list[str]], days: list[str] | None, stated: set[int]
+) -> Verdicts:
     """A statement that runs from the newest row has its totals first."""
     search = _Search(values[::-1], [text[::-1] for text in texts], days and days[::-1], stated)
     verdicts = search.run(max(len(values) - _LONGEST_BLOCK, 1))
-    return {len(values) - 1 - at for at in verdicts.totals}
+    last = len(values) - 1
+    return Verdicts({last - at for at in verdicts.totals}, {last - at for at in verdicts.doubts})
 
 
 class _Search:
@@ -88,43 +103,60 @@ class _Search:
 
     def __init__(
         self,
-        values: list[Decimal],
+        values: list[int],
         texts: list[list[str]],
         days: list[str] | None,
-        stated: set[Decimal],
+        stated: set[int],
     ) -> None:
         self._values = values
         self._texts = texts
         self._days = days
         self._stated = stated
-        self._all = [_ZERO, *accumulate(values)]
-        self._in = [_ZERO, *accumulate(value if value > _ZERO else _ZERO for value in values)]
+        self._all = [0, *accumulate(values)]
+        self._in = [0, *accumulate(value if value > 0 else 0 for value in values)]
         self._start = 0
-        self._earlier_in = _ZERO
-        self._earlier_out = _ZERO
+        self._earlier_in = 0
+        self._earlier_out = 0
         self._earlier_rows = 0
         self._labels_of_totals: set[tuple[str, ...]] = set()
         self._verdicts = Verdicts()
 
     def run(self, first: int = 1) -> Verdicts:
-        at = first
+        at = self._next_candidate(first)
         while at < len(self._values):
-            block = list(self._block(at)) if self._may_match(at) else []
-            if block and self._take(block):
+            block = self._without_payments(list(self._block(at)))
+            if self._take(block):
                 at = block[-1].at
-            at += 1
+            at = self._next_candidate(at + 1)
         return self._verdicts
 
-    def _may_match(self, at: int) -> bool:
-        """This quick test spares nearly every row of a long table the full one."""
-        value = self._values[at]
-        if self._start or self._stated or not value:
-            return bool(value)
-        every = self._all[at]
-        incoming = self._in[at]
-        first = self._values[0]
-        sums = (every, incoming, every - incoming)
-        return value in sums or -value in sums or value + first in sums or first - value in sums
+    def _next_candidate(self, first: int) -> int:
+        """Finds the next row that may be in `_sums`, much faster than that could.
+
+        Each such sum differs from a running sum by an amount that is fixed within the section.
+        """
+        starts = (self._start,) if self._start else (0, 1)
+        ins = {-self._in[start] for start in starts}
+        outs = {self._in[start] - self._all[start] for start in starts}
+        alls = {-self._all[start] for start in starts}
+        grand_in = self._earlier_in - self._in[self._start]
+        grand_out = self._earlier_out + self._in[self._start] - self._all[self._start]
+        ins.add(grand_in)
+        outs.add(grand_out)
+        alls |= {grand_in + grand_out + figure for figure in (0, *self._stated)}
+        for at in range(first, len(self._values)):
+            value = self._values[at]
+            every = self._all[at]
+            incoming = self._in[at]
+            outgoing = every - incoming
+            if value and (
+                value - every in alls
+                or value - incoming in ins
+                or value - outgoing in outs
+                or -value - outgoing in outs
+            ):
+                return at
+        return len(self._values)
 
     def _block(self, end: int) -> Iterator[_Match]:
         """Yields the rows from `end` on, as long as each is a sum of the rows before `end`."""
@@ -137,13 +169,16 @@ class _Search:
             if value in sums:
                 side, start, is_grand = sums[value]
                 terms = self._count(side, start, end) + (self._earlier_rows if is_grand else 0)
+                # After a payment and its refund, the sum is just one of the rows again.
+                if value in self._values[max(start, end - 1000) : end] and not self._is_named(at):
+                    terms = 1
                 yield _Match(at, terms, start > self._start, value == every)
             elif every and value - every in self._stated:
                 yield _Match(at, end - self._start + 1)
             else:
                 return
 
-    def _sums(self, end: int) -> dict[Decimal, tuple[int, int, bool]]:
+    def _sums(self, end: int) -> dict[int, tuple[int, int, bool]]:
         """Returns each sum with its side, its first row, and whether earlier sections count."""
         sums = {}
         ways = (
@@ -169,31 +204,19 @@ class _Search:
 
     def _take(self, block: list[_Match]) -> bool:
         """Judges a run of rows that are sums. Returns whether they are left out."""
-        block = self._without_payments(block)
-        terms = max((match.terms for match in block), default=0)
-        if terms < 2:
+        if all(match.terms < 2 for match in block):
             return False
         first = block[0].at
-        labels = [self._label(match.at) for match in block]
-        is_last = not any(self._values[block[-1].at + 1 :][:1000])
-        is_named = any(totals.names_a_total(list(label)) for label in labels)
-        is_known = not self._labels_of_totals.isdisjoint(labels)
-        has_opening = block[-1].is_all and _are_akin(self._label(0), labels[-1])
-        is_sure = is_named or is_known or len(block) > 1 or (has_opening and terms > 2)
-        if self._texts and not is_sure:
-            needed = 4 if block[0].skips_first else 3
-            is_sure = (is_last and terms >= needed) or self._comes_again(block[0])
-        if not is_sure:
-            is_striking = len(self._values[first].normalize().as_tuple().digits) > 2
-            is_small = abs(self._values[first]) < 10 and not is_striking
-            is_notable = is_last and self._days and not is_small and not block[0].skips_first
-            if is_notable or (terms > 2 and is_striking):
-                self._verdicts.doubts.add(first)
+        has_opening = block[-1].is_all and _are_akin(self._label(0), self._label(block[-1].at))
+        if not self._is_sure(block, has_opening):
+            self._verdicts.doubts |= {match.at for match in block if self._is_notable(match)}
             return False
         self._verdicts.totals |= {match.at for match in block}
-        self._labels_of_totals.update(labels)
+        self._labels_of_totals.update(self._label(match.at) for match in block)
         if has_opening or any(match.skips_first for match in block):
             self._verdicts.totals.add(0)
+        elif self._days and block[-1].is_all and self._values[0] * self._values[1] < 0:
+            self._verdicts.may_open_with_balance = True
         incoming = self._in[first] - self._in[self._start]
         self._earlier_in += incoming
         self._earlier_out += self._all[first] - self._all[self._start] - incoming
@@ -201,8 +224,52 @@ class _Search:
         self._start = block[-1].at + 1
         return True
 
+    def _is_sure(self, block: list[_Match], has_opening: bool) -> bool:
+        """Round sums of a few rows occur by chance, so it takes a second sign of a total."""
+        best = max(block, key=lambda match: match.terms)
+        is_known = any(self._label(match.at) in self._labels_of_totals for match in block)
+        if is_known or any(self._is_named(match.at) for match in block):
+            return True
+        if not self._texts or self._is_slight(best):
+            return False
+        is_striking = self._is_striking(best)
+        is_pair = len(block) > 1 and self._day(block[0].at) == self._day(block[1].at)
+        if not self._is_last(block[-1]):
+            return (is_pair and is_striking) or self._comes_again(block)
+        if is_pair or (has_opening and best.terms > 2):
+            return True
+        if best.skips_first:
+            return is_striking and best.terms > 2
+        return best.terms > 2 and (is_striking or self._ends_a_month(best.at))
+
+    def _ends_a_month(self, at: int) -> bool:
+        day = self._day(at)
+        return bool(day) and (date.fromisoformat(day) + timedelta(1)).day == 1
+
+    def _is_notable(self, match: _Match) -> bool:
+        if match.terms < 2 or self._is_slight(match):
+            return False
+        if self._is_last(match) and self._days and not match.skips_first:
+            return True
+        return match.terms > 2 and (self._is_last(match) or self._is_striking(match))
+
+    def _is_last(self, match: _Match) -> bool:
+        return not any(self._values[match.at + 1 : match.at + 1000])
+
+    def _is_named(self, at: int) -> bool:
+        return totals.names_a_total(list(self._label(at)))
+
+    def _is_striking(self, match: _Match) -> bool:
+        return len(str(abs(self._values[match.at])).rstrip("0")) > 2
+
+    def _is_slight(self, match: _Match) -> bool:
+        value = self._values[match.at]
+        return abs(value) < 10 * _MILLIONTHS and not value % _MILLIONTHS
+
     def _without_payments(self, block: list[_Match]) -> list[_Match]:
         """Ends the block at a row that is named as a payment is, or that only repeats one."""
+        if all(match.terms < 2 for match in block):
+            return []
         first = block[0].at
         section = range(max(self._start, first - 1000), first)
         payments = {self._label(at) for at in section} if self._texts else set()
@@ -213,12 +280,18 @@ class _Search:
                 return block[:count]
         return block
 
-    def _comes_again(self, match: _Match) -> bool:
-        """Says whether the next row of a like name is the sum of the rows between, too."""
-        label = self._label(match.at)
-        for at in range(match.at + 3, min(match.at + 5000, len(self._values))):
-            if self._values[at] == self._all[at] - self._all[match.at + 1] != 0:
-                return _are_akin(label, self._label(at))
+    def _comes_again(self, block: list[_Match]) -> bool:
+        """Says whether the next section ends in a sum too, under a like name."""
+        label = self._label(block[0].at)
+        start = block[-1].at + 1
+        for at in range(start + 2, min(start + 5000, len(self._values))):
+            every = self._all[at] - self._all[start]
+            incoming = self._in[at] - self._in[start]
+            sums = (every, incoming, every - incoming, self._all[block[0].at] + every)
+            if self._values[at] and self._values[at] in sums and _are_akin(label, self._label(at)):
+                return self._is_striking(block[0]) or self._ends_a_month(block[0].at)
+            if self._label(at) == label:
+                break
         return False
 
     def _label(self, at: int) -> tuple[str, ...]:
@@ -238,6 +311,7 @@ def _are_akin(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     for a, b in zip(one, other, strict=True):
         if a and b and a != b:
             shared = SequenceMatcher(None, a[:80].lower(), b[:80].lower()).find_longest_match().size
-            if shared >= 5 or (shared > 1 and shared * 2 >= max(len(a), len(b))):
+            is_half = shared * 2 >= max(len(a), len(b))
+            if shared >= 5 or (is_half and not a.isascii()):
                 return True
     return False

@@ -124,6 +124,7 @@ def _is_table(grid: grids.Grid, table: Table, is_named_so: bool) -> bool:
     )
     if any(column.is_number for column in table.columns):
         # A decimal comma parts a line of text too, and leaves digits on both sides.
-        is_cut = first.is_text and any(value[-1:].isdigit() for value in first.values)
+        ends_in_digits = first.is_text and any(value[-1:].isdigit() for value in first.values)
+        is_cut = ends_in_digits and len(table.columns) == 2
         return is_named_so or has_header or not (is_ragged or is_cut)
     return is_named_so or (has_header and len(set(widths)) == 1 and table.size > 1)

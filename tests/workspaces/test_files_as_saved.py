@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -149,3 +151,12 @@ def test_a_starter_knows_its_colleagues_and_costs_nothing_when_idle(name):
     assert [other for other in ADVISORS if f"/{other}" not in persona.instructions] == [name]
     heartbeat = load_heartbeat(persona.folder / "HEARTBEAT.md")
     assert heartbeat.checklist and heartbeat.upcoming
+
+
+def test_a_file_in_utf8_does_not_load_the_library_that_guesses(tmp_path):
+    (tmp_path / "a").write_text("Žluťoučký kůň")
+    script = (
+        "import pathlib, sys; from workspaces.text import read_text;"
+        "read_text(pathlib.Path(sys.argv[1])); sys.exit('chardet' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script, tmp_path / "a"]).returncode == 0

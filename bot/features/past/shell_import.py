@@ -18,7 +18,7 @@ Sources = list[tuple[Path, documents.Kind | None]]
 
 def sources_at(path: Path, kind: documents.Kind | None) -> Sources:
     """Gives an empty list if the path holds none of them. Raises FileError."""
-    if kind and path.is_file() and not exports.why_not(path):
+    if kind and path.is_file():
         return [(path, kind)]
     if exports.is_export(path) or (path.is_file() and path.suffix.lower() in (".zip", ".json")):
         return [(path, None)]

@@ -7,7 +7,7 @@ from common.front_matter import split_page
 from workspaces.text import fold
 
 _FILES = ("agents", "soul", "claude", "identity", "gemini")
-# The words are folded, and match at a word's beginning.
+# The patterns are folded as the text is, so they can hold no capital, such as that of \W.
 _ADVISOR = re.compile(
     fold(
         r"\b(advis[eo]r|assist[ae]nt|asistent|asystent|coach|mentor|tutor|trainer|persona\b"
@@ -19,15 +19,15 @@ _ADVISOR = re.compile(
 )
 _LABEL = re.compile(
     fold(
-        r"(?m)^\W*(your |its )?(rol[eal]?|rolle|ruolo|papel|роль|役割|角色|역할|personality"
+        r"(?m)^[^\w\n]*(your |its )?(rol[eal]?|rolle|ruolo|papel|роль|役割|角色|역할|personality"
         r"|temperament|tone|povaha|osobnost|osobowosc|boundaries|hranice|granice)\b[^\n]{0,30}?(:|$)"
     )
 )
 _ADDRESS = re.compile(
     fold(
-        r"(?m)^\W*(you are|you're|you (will )?(help|act|advise|answer|assist)|act as|your (job|role"
-        r"|task)|jsi|jste|pomahas|jestes|pomagasz|du bist|sie sind|tu es|vous etes|eres|sei un"
-        r"|voce e|je bent|ты|ти)\b|^\W*(你是|あなたは|당신은)"
+        r"(?m)^[^\w\n]*(you are|you're|you (will )?(help|act|advise|answer|assist)|act as"
+        r"|your (job|role|task)|jsi|jste|pomahas|jestes|pomagasz|du bist|sie sind|tu es|vous etes"
+        r"|eres|sei un|voce e|je bent|ты|ти)\b|^[^\w\n]*(你是|あなたは|당신은)"
     )
 )
 

@@ -42,6 +42,9 @@ def run(shell: Shell, arguments: Namespace) -> int:
     path = Path(arguments.path).expanduser().resolve()
     kind = arguments.kind
     is_export = not kind and (exports.is_export(path) or path.suffix.lower() in (".zip", ".json"))
+    refusal = exports.why_not(path) if path.is_file() else None
+    if refusal:
+        raise FileError(path, refusal)
     if path.is_file() and not is_export and kind != "journal":
         strangers.refuse(path)
     may_be_past = kind != "persona" and (kind or path.is_file() or not layouts.has_personas(path))
