@@ -44,11 +44,14 @@ def usage_of(counts: Any, input_key: str, output_key: str) -> Usage | None:
         read = int(counts.get(input_key) or 0)
         # Gemini and xAI count their reasoning only in the total.
         rest = int(counts.get("total_tokens") or 0) - read
+        cached = int(details.get("cached_tokens") or counts.get("prompt_cache_hit_tokens") or 0)
+        # A gateway may count a token both as written to the cache and as read from it.
+        written = min(int(details.get("cache_write_tokens") or 0), max(read - cached, 0))
         return Usage(
             input=read,
-            cached=int(details.get("cached_tokens") or counts.get("prompt_cache_hit_tokens") or 0),
+            cached=cached,
             output=max(int(counts.get(output_key) or 0), rest),
-            cache_writes=int(details.get("cache_write_tokens") or 0),
+            cache_writes=written,
         )
     except (AttributeError, TypeError, ValueError):
         return None

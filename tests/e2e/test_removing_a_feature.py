@@ -37,6 +37,7 @@ COMMANDS = [
     ("check", 0, "No findings."),
     ("probe coach", 0, "Meets the pass mark"),
     ("login wiki", 2, "has no server wiki"),
+    ("signin", 2, "has `oauth`"),
     ("pair", 0, "https://t.me/"),
     ("service install", 0, "Wrote "),
     ("backup saved.tar.gz", 0, "Wrote "),

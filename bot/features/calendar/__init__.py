@@ -26,8 +26,11 @@ from workspaces.schedule import load_heartbeat
 def feature(rada: Context) -> Feature:
     async def check(report: Report) -> None:
         for calendar in rada.home.setting(CALENDARS).values():
-            with report.catching(CalendarError):
-                await _check(rada, calendar, report)
+            try:
+                with report.catching():
+                    await _check(rada, calendar, report)
+            except CalendarError as error:
+                report.problem(Text("I cannot read a calendar: {problem}", problem=error))
 
     def check_persona(persona: Persona, report: Report) -> None:
         path = named(persona.folder, "HEARTBEAT.md")

@@ -1,5 +1,6 @@
 """Files from the Hugging Face hub, with a progress bar. HF_ENDPOINT names a mirror."""
 
+import errno
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ from tqdm import tqdm
 from bot.models.base import ModelError
 from bot.support.net import as_proxy, tls
 from bot.support.proxies import proxy_for
+
+_LOCAL = (errno.ENOSPC, errno.EDQUOT, errno.EACCES, errno.EROFS)
 
 
 def offers(repository: str, name: str) -> bool:
@@ -63,4 +66,6 @@ def _as_model_error() -> Iterator[None]:
     # The hub's client raises the errors of whichever HTTP library it is built on.
     except Exception as error:
         reason = "the embedded model could not be downloaded"
+        if not isinstance(error, OSError) or error.errno not in _LOCAL:
+            reason += " (check the connection and try again)"
         raise ModelError(reason, " ".join(str(error).split())[:200]) from error

@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given
 from PIL import Image
 
+from bot.models.base import Usage
+from bot.models.wire import usage_of
 from bot.support.server_words import quote, words_in
 from tests.e2e.test_what_people_send import photo
 from tests.fakes.model import Fail, call, say
@@ -176,3 +178,9 @@ async def test_a_third_album_of_large_photos_is_seen_with_the_first_two(
 def test_any_answer_is_quoted_as_one_short_line_without_the_secret(body):
     line = quote(words_in(body * 30), ["hunter2hunter2"])
     assert line.isprintable() and len(line) <= 301 and "hunter2hunter2" not in line
+
+
+def test_a_token_that_is_reported_as_both_read_and_written_costs_once():
+    details = {"cached_tokens": 80, "cache_write_tokens": 80}
+    counts = {"prompt_tokens": 100, "completion_tokens": 5, "prompt_tokens_details": details}
+    assert usage_of(counts, "prompt_tokens", "completion_tokens") == Usage(100, 80, 5, 20)

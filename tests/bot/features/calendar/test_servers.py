@@ -144,7 +144,9 @@ async def test_a_servers_front_page_leads_to_the_calendars_and_the_owner(
 async def test_the_password_follows_no_redirect_to_another_server(account, site, doctor):
     site.pages["/"] = lambda _: web.Response(status=307, headers={"location": account.url})
     said = await doctor(**account.settings("") | {"caldav": site.url})
-    assert said.startswith(f"PROBLEM mine leads to {account.url}, where Rada does not send")
+    assert said.startswith(
+        f"PROBLEM I cannot read a calendar: mine leads to {account.url}, where Rada does not send"
+    )
 
 
 @pytest.mark.parametrize(
@@ -172,7 +174,9 @@ async def test_a_feed_that_serves_only_browsers_is_read(site, doctor):
 async def test_a_feeds_error_is_quoted_without_its_secret(status, fix, site, doctor):
     site.pages[f"/{SECRET}"] = lambda got: web.Response(status=status, text=f"<p>No {got.path}</p>")
     said = await doctor(url=f"{site.url}/{SECRET}")
-    assert said == f"PROBLEM mine answered HTTP {status}: No /[secret].{fix}"
+    assert (
+        said == f"PROBLEM I cannot read a calendar: mine answered HTTP {status}: No /[secret].{fix}"
+    )
 
 
 def invitation(title, answer, *more):
