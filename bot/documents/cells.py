@@ -27,7 +27,7 @@ _AMOUNT = re.compile(
 )
 _SIMPLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:([.,])\d\d?)?", re.ASCII)
 _SCIENTIFIC = re.compile(r"[-+]?\d(?:[.,]\d+)?[eE][-+]?\d\d?")
-_PACKED = re.compile(r"(\d{8})(?:[T ]?(\d\d):?(\d\d):?(\d\d)?Z?)?", re.ASCII)
+_PACKED = re.compile(r"(\d{8})(?:[T ]?(\d\d):?(\d\d):?(\d\d)?Z?|[.,]0)?", re.ASCII)
 _FORMS = {
     mark: re.compile(
         rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d\d)*(?:[{group}' ]\d{{3}})+)?"
@@ -106,7 +106,7 @@ def moment(cell: Cell) -> dict[str, date]:
 @lru_cache(maxsize=8192)
 def packed_moment(cell: Cell) -> dict[str, date]:
     """Works like `moment`, and also reads 20260203 and 03022026, with a time or without."""
-    found = _PACKED.fullmatch(str(cell))
+    found = _PACKED.fullmatch(str(cell).translate(_ALIKE))
     if not found:
         return moment(cell)
     digits = found[1]
@@ -125,4 +125,6 @@ def named_moment(cell: Cell) -> dict[str, date]:
     text = str(cell)
     if re.fullmatch(r"[3-5]\d{4}", text):
         return moment(date(1899, 12, 30) + timedelta(int(text)))
+    if re.fullmatch(r"\d\d\D\d{3}\D\d{3}", text):  # A spreadsheet has taken it for a number.
+        return packed_moment(re.sub(r"\D", "", text))
     return packed_moment(cell)

@@ -58,7 +58,7 @@ def find(grid: Grid) -> Layout:
     # Beside real dates, eight digits are more likely the number of an invoice.
     days = packed if day is None else [day]
     days += [at for at in _named_days(header, body) if at not in days]
-    if days:
+    if days and any(row[days[0]] == "" for _, row in body):
         body, count = _with_second_lines(body, days[0])
         if count:
             notes.append(
@@ -71,7 +71,9 @@ def find(grid: Grid) -> Layout:
 
 def _is_empty(row: Row) -> bool:
     """A row of dashes is only a rule. The first test spares a long table the slower one."""
-    return not row or (not str(row[0])[:1].isalnum() and all(map(cells.is_blank, row)))
+    if row and (not isinstance(row[0], str) or row[0][:1].isalnum()):
+        return False
+    return all(map(cells.is_blank, row))
 
 
 def _packed_columns(sample: list[Row]) -> list[int]:
@@ -106,9 +108,13 @@ def _with_second_lines(body: Numbered, day: int) -> tuple[Numbered, int]:
             texts.add(at)
     joined = Numbered()
     last = 0
-    for number, row in body:
-        is_next = bool(joined) and row[day] == "" and number == last + 1
-        if is_next and _goes_on(joined[-1][1], row, day, texts):
+    last_dated = next((n for n, row in reversed(body) if cells.named_moment(row[day])), 0)
+    for count, (number, row) in enumerate(body):
+        # After an empty line at the end stands a footnote, unless other rows have gone on too.
+        is_near = number == last + 1 or (
+            number == last + 2 and (number < last_dated or count > len(joined))
+        )
+        if row[day] == "" and joined and is_near and _goes_on(joined[-1][1], row, day, texts):
             above = joined[-1][1]
             for at, cell in enumerate(row):
                 if cell != "":

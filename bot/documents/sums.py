@@ -1,8 +1,8 @@
 """Finds the rows that only add up others, by arithmetic, whatever they are called."""
 
+import calendar
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import date, timedelta
 from decimal import Decimal
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
@@ -113,7 +113,7 @@ class _Search:
         self._days = days
         self._stated = stated
         self._all = [0, *accumulate(values)]
-        self._in = [0, *accumulate(value if value > 0 else 0 for value in values)]
+        self._in = [0, *accumulate([value if value > 0 else 0 for value in values])]
         self._start = 0
         self._earlier_in = 0
         self._earlier_out = 0
@@ -244,7 +244,7 @@ class _Search:
 
     def _ends_a_month(self, at: int) -> bool:
         day = self._day(at)
-        return bool(day) and (date.fromisoformat(day) + timedelta(1)).day == 1
+        return bool(day) and int(day[8:]) == calendar.monthrange(int(day[:4]), int(day[5:7]))[1]
 
     def _is_notable(self, match: _Match) -> bool:
         if match.terms < 2 or self._is_slight(match):

@@ -68,7 +68,7 @@ def _add_entry(statement: Statement, entry: Element) -> None:
                 f"Its parties: {whole.payee[:200] or 'not named'}."
             )
             return
-        own_sign = _sign(part, sign)
+        own_sign = sign if part.find("{*}CdtDbtInd") is None else _sign(part)
         payment = replace(
             whole,
             amount=value * own_sign,
@@ -93,9 +93,9 @@ def _part_amount(part: Element, currency: str) -> Decimal | None:
     return None
 
 
-def _sign(element: Element, usual: int = 1) -> int:
-    side = element.findtext("{*}CdtDbtInd", "").strip()
-    return {"DBIT": -1, "CRDT": 1}.get(side, usual)
+def _sign(element: Element) -> int:
+    """Raises KeyError if the element names no side, since a guess could turn a sum around."""
+    return {"DBIT": -1, "CRDT": 1}[element.findtext("{*}CdtDbtInd", "").strip().upper()]
 
 
 def _payee(element: Element, sign: int, is_reversal: bool) -> str:

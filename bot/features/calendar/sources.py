@@ -90,7 +90,7 @@ async def read(
     days = midnight(start), midnight(end) + _DAY
     version = hashlib.sha256(pickle.dumps((fetched.texts, str(days)))).hexdigest()
     if _expanded.get(calendar.name, [""])[0] != version:
-        about = (calendar.name, home.settings.language, *days)
+        about = (calendar.name, *days)
         _expanded[calendar.name] = version, await _parse(_expand, fetched.texts, *about)
     found = _expanded[calendar.name][1]
     if isinstance(found, str):
@@ -146,7 +146,7 @@ async def update(
         headers = {"content-type": "text/calendar", "if-match": event.version}
         async with connected(home, calendar) as server:
             old = await server.ask("GET", url)
-            data = await _parse(_edited, old.body, calendar.name, home.settings.language, edit)
+            data = await _parse(_edited, old.body, calendar.name, edit)
             await server.ask("PUT", url, data, headers)
     await _read_back(home, calendar, event, change, now, event.collection)
 
@@ -221,13 +221,13 @@ async def _parse(parser: Callable[..., T], *arguments: object) -> T:
 
 
 def _expand(
-    texts: list[tuple[str, str, bytes]], name: str, language: str, start: datetime, end: datetime
+    texts: list[tuple[str, str, bytes]], name: str, start: datetime, end: datetime
 ) -> Found | str:
     """Returns the events of a period, or else what is wrong with the calendar."""
     found = Found([], [])
     for href, version, data in texts:
         try:
-            saved = _saved(data, name, language)
+            saved = _saved(data, name)
             some = Ics(saved, name).between(start, end)
             # Google names a person's main calendar by their address.
             found.owner |= set(re.findall(r"(?im)^X-WR-CALNAME:(\S+@\S+)", saved.text[:5000]))
@@ -240,7 +240,7 @@ def _expand(
     return found
 
 
-def _saved(data: bytes, name: str, language: str) -> SavedText:
+def _saved(data: bytes, name: str) -> SavedText:
     try:
         return SavedText.of(data, re.sub(FOLD.encode(), b"", data))
     except ValueError:
@@ -248,8 +248,8 @@ def _saved(data: bytes, name: str, language: str) -> SavedText:
         raise CalendarError(problem) from None
 
 
-def _edited(data: bytes, name: str, language: str, edit: Callable[[SavedText], bytes]) -> bytes:
-    return edit(_saved(data, name, language) if data else event_edit.EMPTY)
+def _edited(data: bytes, name: str, edit: Callable[[SavedText], bytes]) -> bytes:
+    return edit(_saved(data, name) if data else event_edit.EMPTY)
 
 
 def _file_bytes(calendar: Calendar) -> bytes:
@@ -277,6 +277,6 @@ async def _rewrite(
     if file_stamp(calendar) != version:
         raise outdated(calendar)
     before = await asyncio.to_thread(_file_bytes, calendar) if version else b""
-    data = await _parse(_edited, before, calendar.name, home.settings.language, edit)
+    data = await _parse(_edited, before, calendar.name, edit)
     if not files.replace(Path(calendar.where), data, expecting=version):
         raise outdated(calendar)

@@ -1,6 +1,7 @@
 """What Claude's export has besides conversations: a manifest of its parts, and its memories."""
 
 import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -17,7 +18,7 @@ NOT_NEEDED = Text(
 )
 _USED_PART = re.compile(rb"\b(?:conversations|memories)-\d{1,4}\.zip")
 _OTHER_PART = re.compile(
-    r"(\w+-)?(projects|light_metadata|frames|design_chats|feedback)-\d{3}\W*\d?\W?\.zip"
+    r"([0-9a-f]{24}-)?(projects|light_metadata|frames|design_chats|feedback)-\d{3}\W*\d?\W?\.zip"
 )
 _LONGEST_FACT = 500
 
@@ -49,7 +50,11 @@ def what_to_download(parts: list[str]) -> Text:
 
 
 def is_other_part(path: Path) -> bool:
-    return bool(_OTHER_PART.fullmatch(path.name))
+    """A file from the phone has its digest before its name."""
+    if not (_OTHER_PART.fullmatch(path.name) and zipfile.is_zipfile(path)):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return any(name.endswith(".json") for name in archive.namelist())
 
 
 def missing_parts(folder: Path) -> list[str]:

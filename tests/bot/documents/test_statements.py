@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.documents import tables
+from bot.documents import parser, tables
+from bot.documents.base import Wanted
 from bot.documents.columns import Choices
 from bot.documents.statements import reader
 from workspaces.text import FileError
@@ -112,6 +113,11 @@ def test_what_a_batch_has_besides_its_payments_is_a_row():
 def test_a_batch_with_no_amounts_is_paid_to_nobody_in_it():
     batch = camt("76", to("Choir"), to("School"))
     assert paid(batch) == [("", "-76")] and "Choir; School" in notes(batch)
+
+
+def test_an_entry_of_no_known_side_is_refused():
+    with pytest.raises(FileError, match="is damaged"):
+        parser.read(camt("76").replace("DBIT", "").encode(), Path("a.xml"), Wanted())
 
 
 def test_ofx_keeps_accounts_apart_and_gives_a_bare_debit_its_sign():

@@ -1,6 +1,7 @@
 """A sum of a table is right, or comes with a note that says which reading was taken."""
 
 import re
+from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -186,6 +187,7 @@ def test_years_are_a_header_only_above_other_values():
     "rows",
     [
         "3.5.2027,CARD,4.10\n,Tea room\n,884213\n4.5.2027,CARD,9.00\n,Garage,\n",
+        "3.5.2027,CARD,4.10\n\n,Tea room 884213\n\n4.5.2027,CARD,9.00\n\n,Garage\n",
         "3.5.2027,CARD,\n,Tea room 884213,4.10\n4.5.2027,CARD,\n,Garage,9.00\n",
     ],
 )
@@ -208,7 +210,7 @@ def test_a_mark_that_is_in_every_row_but_parts_nothing_is_no_separator(row):
     assert total(load("\n".join([head, row, row, row]))) == Decimal("12.30")
 
 
-@pytest.mark.parametrize("form", ["%Y%m%d", "%d%m%Y", "%Y%m%d093000"])
+@pytest.mark.parametrize("form", ["%Y%m%d", "%d%m%Y", "%Y%m%d093000", "%Y%m%d.0"])
 def test_packed_dates_are_dates_under_any_name(form):
     days = [date(2027, 5, 23), date(2027, 6, 14)]
     table = load("Könyvelés;N\n" + "".join(f"{day:{form}};-4,10\n" for day in days))
@@ -268,3 +270,33 @@ def test_a_pivot_finds_its_own_columns_and_text_is_not_compared_in_silence(use, 
     assert ask("PIVOT (SELECT Kind, N FROM data) ON Kind USING SUM(N)").endswith("Swim\n2 | 5")
     assert "must be a SELECT" in ask("CREATE TABLE x AS PIVOT data ON Kind")
     assert "compared letter by letter" in ask("SELECT MAX(Lap) FROM data")
+
+
+CELLS = (
+    *(
+        "",
+        "--",
+        "S",
+        "H",
+        "CR",
+        "Total",
+        "Balance",
+        "Shop",
+        "EUR",
+        "3 kg",
+        "+4.50",
+        "-4.50",
+        "9.00",
+    ),
+    *("0", "20", "40", "2027-05-31", "31.5.2027", "20270531", "2026", "2027", "1e3", "5."),
+)
+
+
+@settings(max_examples=150)
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=4), max_size=7))
+def test_any_cells_give_a_table_that_sql_can_load_or_a_refusal(rows):
+    with suppress(FileError):
+        table = load("\n".join(map(";".join, rows)))
+        assert {len(one.values) for one in table.columns} == {table.size}
+        assert len(set(table.names)) == len(table.names)
+        assert all(one.numbers() or not table.size for one in table.columns if one.is_number)

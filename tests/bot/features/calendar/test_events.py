@@ -33,7 +33,7 @@ def file(rada):
 
 
 def read(data):
-    return sources._expand([("", "", data)], "mine", "en", NOW, NOW.replace(month=5))
+    return sources._expand([("", "", data)], "mine", NOW, NOW.replace(month=5))
 
 
 @pytest.mark.parametrize(
