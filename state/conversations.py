@@ -210,7 +210,8 @@ class Conversations:
     def set_source(self, step: int, message: str, sent_at: float) -> None:
         """An edit takes the place of the earlier version, whose words then prove nothing."""
         sql = "SELECT sent_at FROM steps WHERE message = ? ORDER BY id"
-        if first := self._db.run(sql, message).first():
+        first = self._db.run(sql, message).first()
+        if message and first:
             sent_at = first["sent_at"]
             self._db.run("UPDATE steps SET said = '' WHERE message = ?", message)
         sql = "UPDATE steps SET message = ?, sent_at = ? WHERE id = ?"

@@ -101,7 +101,8 @@ class History:
         return range(max(answers, default=0) + 1, max(self._said, default=0))
 
     def has_failed_before(self) -> bool:
-        return any(step in self.unanswered() for step in self._said)
+        unanswered = self.unanswered()
+        return any(step in unanswered for step in self._said)
 
     def rewritten(
         self, rewrite: Callable[[Message], Message], only: range | None = None
