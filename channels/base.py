@@ -88,6 +88,8 @@ class Incoming:
     """It holds latitude and longitude, if the sender has shared where they are."""
     to: str = ""
     """Where the channel has a picker, this is the command of the persona that it showed."""
+    id: MessageId | None = None
+    """A channel that `Deletes` gives it."""
 
 
 @dataclass(frozen=True)
@@ -190,6 +192,12 @@ class Channel(Protocol):
 class Edits(Protocol):
     async def edit(self, chat: ChatId, last_part: MessageId, message: Outgoing) -> None:
         """It is safe to repeat. Without it, a card's outcome comes as a new message."""
+
+
+@runtime_checkable
+class Deletes(Protocol):
+    async def delete(self, chat: ChatId, message: MessageId) -> None:
+        """Deletes a message of either side. Raises Rejected if it is too old, or gone already."""
 
 
 @runtime_checkable

@@ -60,6 +60,8 @@ class Step:
     id: int
     payload: str
     said: str
+    message: str
+    """A message of the person's has the key of its first version."""
 
 
 @dataclass(frozen=True)
@@ -224,6 +226,12 @@ class Conversations:
         )
         return [Source(*row) for row in self._db.run(sql, conversation)]
 
+    def newest_message(self, conversation: str) -> str:
+        """Returns the key of the person's newest message in it, if any."""
+        sql = "SELECT message FROM steps WHERE conversation = ? AND message != '' ORDER BY id DESC"
+        row = self._db.run(f"{sql} LIMIT 1", conversation).first()
+        return str(row["message"]) if row else ""
+
     def last_answer(self, conversation: str) -> int:
         """Returns the step of the last answer, after which the newest messages stand."""
         sql = (
@@ -241,8 +249,17 @@ class Conversations:
     def rewrite_step(self, step: int, payload: str) -> None:
         self._db.run("UPDATE steps SET payload = ? WHERE id = ?", payload, step)
 
+    def erase_step(self, step: int, payload: str) -> None:
+        self._db.run("UPDATE steps SET payload = ?, said = '' WHERE id = ?", payload, step)
+
+    def stored(self) -> list[Conversation]:
+        return self._where("TRUE")
+
+    def make_private(self, conversation: str) -> None:
+        self._db.run("UPDATE conversations SET shared = 0 WHERE id = ?", conversation)
+
     def steps(self, conversation: str) -> list[Step]:
-        sql = "SELECT id, payload, said FROM steps WHERE conversation = ? ORDER BY id"
+        sql = "SELECT id, payload, said, message FROM steps WHERE conversation = ? ORDER BY id"
         return [Step(*row) for row in self._db.run(sql, conversation)]
 
     def log(self, conversation: str, now: datetime, speaker: str, text: str) -> None:

@@ -1,6 +1,7 @@
 """Writes files so that a crash or a second process cannot tear them."""
 
 import fcntl
+import hashlib
 import itertools
 import os
 import secrets
@@ -9,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+
+DIGEST_LENGTH = 16
 
 
 def replace(
@@ -51,6 +54,13 @@ def as_saved(path: Path, text: str) -> str:
     if b"\r\n" in data:
         text = text.replace("\n", "\r\n")
     return text if is_plain_utf8 else f"\ufeff{text}"
+
+
+def digest(data: bytes) -> str:
+    """It is the start of git's ID for the same content, so that one digest finds every copy."""
+    blob = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    blob.update(data)
+    return blob.hexdigest()[:DIGEST_LENGTH]
 
 
 def numbered(stem: str, suffix: str = "") -> Iterator[str]:

@@ -72,6 +72,15 @@ def is_at_work(home: Path) -> bool:
     return any((folder / mark).exists() for mark in _UNFINISHED)
 
 
+def commit_of(home: Path, name: str) -> str:
+    """Returns "" if there is no such commit."""
+    return run(home, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}", check=False).strip()
+
+
+def is_ancestor(home: Path, commit: str, of: str) -> bool:
+    return run(home, "merge-base", commit, of, check=False).strip() == commit
+
+
 def links_out(home: Path) -> list[Path]:
     """Returns memory that git cannot see, since it keeps a link and not what that leads to."""
     tops = [home / "state", home / "workspaces", home / "skills"]

@@ -115,13 +115,6 @@ def commit_all(home: Path, message: str, besides: list[str]) -> None:
         run(home, "add", "--all", *listed, typed=wanted, index=index)
 
 
-def commits_touching(home: Path, paths: list[str]) -> int:
-    if not paths or shutil.which("git") is None or not (home / ".git").exists():
-        return 0
-    literal = [f":(literal){path}" for path in paths]
-    return len(run(home, "rev-list", "--all", "--", *literal, check=False).split())
-
-
 def _prepare(home: Path) -> None:
     if not (home / ".git").exists():
         run(home, "init", "--quiet", "--initial-branch=main")

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
@@ -15,6 +16,9 @@ from state.files import replace, stamp, sync_folder
 ID_PATTERN = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:-\d+)?"
 PERSON = "me"
 ATTACHMENT = "attachment"
+FORWARDED = "forwarded"
+ERASED = "[erased]"
+"""This stands where a sentence or an entry was."""
 CHAIR = "chair"
 """This speaker sums up a conversation of several."""
 OPINION = "opinion"
@@ -45,6 +49,13 @@ class Head(NamedTuple):
     origin: str = ""
     """An imported conversation comes from this program."""
     title: str = ""
+
+
+class Entry(NamedTuple):
+    id: str
+    """It is the entry's time, and its number among those of that second."""
+    speaker: str
+    body: str
 
 
 def mark_for(is_shared: bool, is_local: bool) -> str:
@@ -139,7 +150,7 @@ class Logs:
 
     def _read_words(self, conversation: str, version: str) -> list[str]:
         said = (body for speaker, body in entries(self.text(conversation)) if speaker == PERSON)
-        return [" ".join(words.split()) for words in said if words]
+        return [" ".join(words.split()) for words in said if words not in ("", ERASED)]
 
 
 def persona_in(log: str) -> str:
@@ -160,6 +171,41 @@ def entries(log: str) -> list[tuple[str, str]]:
         (speaker, re.sub(r"(?m)^> ?", "", body).strip() if speaker == PERSON else body.strip())
         for speaker, body in zip(map(str.strip, pieces[1::2]), pieces[2::2], strict=True)
     ]
+
+
+def numbered_entries(log: str) -> list[Entry]:
+    names = _entry_ids(log)
+    return [Entry(name, *entry) for name, entry in zip(names, entries(log), strict=True)]
+
+
+def without_entries(log: str, gone: Collection[str]) -> str:
+    """Their headings stay, so that the other entries keep their IDs."""
+    headings = list(_HEADING.finditer(log))
+    ends = [*(heading.start() for heading in headings[1:]), len(log)]
+    for name, heading, end in reversed(list(zip(_entry_ids(log), headings, ends, strict=False))):
+        if name in gone:
+            mark = f"> {ERASED}" if heading[1].strip() == PERSON else ERASED
+            gap = "\n" if end < len(log) else ""
+            log = f"{log[: heading.end()]}\n\n{mark}\n{gap}{log[end:]}"
+    return log
+
+
+def as_private(log: str) -> str:
+    """Returns the log with the mark that keeps it from the other advisors."""
+    if head_of(log).mark == PRIVATE:
+        return log
+    first, _, rest = log.lstrip().partition("\n")
+    return f"{first}\n\n{PRIVATE}\n{rest}"
+
+
+def _entry_ids(log: str) -> list[str]:
+    seen = Counter[str]()
+    names = []
+    for heading in _HEADING.finditer(log):
+        time = heading[0][3:11]
+        seen[time] += 1
+        names.append(f"{time}/{seen[time]}")
+    return names
 
 
 def has_talked(home: Path, persona: str) -> bool:

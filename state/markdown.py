@@ -59,6 +59,10 @@ class MarkdownFiles:
             self.new_edition()
         return self._notes.get(_EDITION) or 0
 
+    def forget(self, name: str) -> None:
+        """Keeps nothing of a file that is gone, not even its name."""
+        self._notes.set(_STAMP, None, name)
+
     def new_edition(self) -> None:
         """Open conversations will read the files again, as after a hand edit."""
         self._notes.set(_EDITION, self.edition() + 1)

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from state import stream
 from state.logs import id_order
-from state.pages import IN_CONFLICT, Page, Row
+from state.pages import IN_CONFLICT, UNDONE_FILE, Page, Row
 
 T = TypeVar("T")
 
@@ -14,7 +14,7 @@ def merger_for(path: str) -> Callable[[str, str, str], str] | None:
     """A merger takes the common version, ours and theirs. Only a file made of rows has one."""
     if path.startswith("state/stream/"):
         return merge_month
-    is_page = path.lower() == "state/profile.md" or path.startswith("state/pages/")
+    is_page = path.lower() in ("state/profile.md", UNDONE_FILE) or path.startswith("state/pages/")
     return merge_page if is_page else None
 
 

@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 CURRENT: tuple[Section, ...] = ("board", "details")
 SECTIONS: tuple[Section, ...] = (*CURRENT, "story")
+UNDONE_FILE = "state/undone.md"
+"""It lists the new values that were taken back, so that they can be marked where they were told."""
 IN_CONFLICT = "(in conflict)"
 INFERRED = "Inferred, not said by the person:"
 INFERRED_SAFELY = Note("inferred-safely", bool)

@@ -34,6 +34,8 @@ class OutboxItem:
     parts_sent: int
     thread: str
     stamp: str
+    source: str
+    deletes: str
 
 
 class Inbox:
@@ -105,6 +107,14 @@ class Inbox:
         )
         return self._db.run(sql, lane).first() is not None
 
+    def has_begun(self) -> bool:
+        """Says whether a turn is under way."""
+        return bool(self._db.run("SELECT 1 FROM inbox WHERE status = 'waiting' AND turn LIMIT 1"))
+
+    def has_unread_files(self) -> bool:
+        sql = "SELECT 1 FROM inbox WHERE status = 'waiting' AND turn IS NULL AND instr(payload, ?)"
+        return bool(self._db.run(sql, '"files": [{'))
+
     def supersede(self, conversation: str) -> None:
         """Finishes its deferred turns: a newer turn reads their messages, and answers all."""
         self._db.run(
@@ -163,8 +173,8 @@ class Outbox:
 
     def oldest(self, chat: str) -> OutboxItem | None:
         row = self._db.run(
-            "SELECT id, chat, payload, persona, tag, is_edit, parts_sent, thread, stamp FROM outbox"
-            " WHERE chat = ? AND status = 'waiting' ORDER BY id LIMIT 1",
+            "SELECT id, chat, payload, persona, tag, is_edit, parts_sent, thread, stamp, source,"
+            " deletes FROM outbox WHERE chat = ? AND status = 'waiting' ORDER BY id LIMIT 1",
             chat,
         ).first()
         return OutboxItem(*row) if row else None
@@ -172,8 +182,8 @@ class Outbox:
     def part_sent(self, item: OutboxItem, chat: str, message: str) -> None:
         with self._db.transaction():
             self._db.run("UPDATE outbox SET parts_sent = parts_sent + 1 WHERE id = ?", item.id)
-            sql = "REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?)"
-            self._db.run(sql, chat, message, item.id, item.persona, item.tag, item.stamp)
+            about = (item.id, item.persona, item.tag, item.stamp, item.source)
+            self._db.run("REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?, ?)", chat, message, *about)
 
     def finish(self, item: OutboxItem) -> None:
         self._db.run("DELETE FROM outbox WHERE id = ?", item.id)
@@ -205,6 +215,11 @@ class Outbox:
         sql = "SELECT stamp FROM sent WHERE chat = ? AND message = ?"
         row = self._db.run(sql, chat, message).first()
         return str(row["stamp"]) if row else None
+
+    def restamp(self, source: str, stamp: str) -> None:
+        """Gives the answers to that message of the person's another audience."""
+        for table in ("outbox", "sent"):
+            self._db.run(f"UPDATE {table} SET stamp = ? WHERE source = ?", stamp, source)
 
     def speaker_of(self, chat: str, message: str) -> str | None:
         sql = "SELECT persona FROM sent WHERE chat = ? AND message = ?"

@@ -2,11 +2,10 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from state.db import Database
-from state.erased_rows import rewrite_column
 
 _TABLES = ("conversations", "outbox", "sent", "audit", "notices", "usage")
 # The core's notes whose key ends with a persona's name, or whose value is one.
@@ -45,10 +44,10 @@ def rename_persona(
     for table in _TABLES:
         db.run(f"UPDATE {table} SET persona = ? WHERE persona = ?", new, old)
     for table in ("offers", "inbox"):
-        rewrite_column(db, table, "payload", edit_payload)
-    rewrite_column(db, "grants", "payload", edit_grant)
-    rewrite_column(db, "approvals", "always", edit_grant)
-    rewrite_column(db, "commits", "path", moved)
+        _rewrite_column(db, table, "payload", edit_payload)
+    _rewrite_column(db, "grants", "payload", edit_grant)
+    _rewrite_column(db, "approvals", "always", edit_grant)
+    _rewrite_column(db, "commits", "path", moved)
     for key, value in db.run("SELECT key, value FROM notes"):
         kind, _, rest = key.partition(":")
         if kind in notes and rest.partition(":")[0] == old:
@@ -62,3 +61,10 @@ def rename_persona(
         if renamed != key or (value == old and key.startswith(_NAMING)):
             db.run("DELETE FROM notes WHERE key = ?", key)
             db.run("REPLACE INTO notes VALUES (?, ?)", renamed, new if value == old else value)
+
+
+def _rewrite_column(db: Database, table: str, column: str, edit: Callable[[str], str]) -> None:
+    for row, old in db.run(f"SELECT rowid, {column} FROM {table} WHERE {column} != ''"):
+        new = edit(old)
+        if new != old:
+            db.run(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE rowid = ?", new, row)

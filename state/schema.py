@@ -210,6 +210,18 @@ CREATE INDEX steps_by_message ON steps (message);
 -- Who may see a message's lines, and whether a stranger's text may be in it, should it be quoted.
 ALTER TABLE outbox ADD COLUMN stamp TEXT NOT NULL DEFAULT '';
 ALTER TABLE sent ADD COLUMN stamp TEXT NOT NULL DEFAULT '';
+-- What a chat shows while its channel can still delete it, so that an erasure can find it.
+CREATE TABLE shown (
+    chat TEXT NOT NULL,
+    message TEXT NOT NULL,
+    source TEXT NOT NULL,               -- the key of the person's message that it is, or answers
+    text TEXT NOT NULL,
+    at REAL NOT NULL,
+    PRIMARY KEY (chat, message)
+);
+ALTER TABLE outbox ADD COLUMN source TEXT NOT NULL DEFAULT '';
+ALTER TABLE outbox ADD COLUMN deletes TEXT NOT NULL DEFAULT '';  -- a message, and none is sent
+ALTER TABLE sent ADD COLUMN source TEXT NOT NULL DEFAULT '';
 -- The rows wait in a note until their feature moves them to its file.
 INSERT INTO notes SELECT 'table:reminders:' || id, json_object(
     'id', id, 'chat', chat, 'persona', persona, 'text', text, 'due', due, 'cron', cron

@@ -14,6 +14,7 @@ from state.notes import Notes
 from state.notices import Notices
 from state.pages import Pages
 from state.queues import Inbox, Outbox
+from state.shown import Shown
 from state.stream import Stream
 from state.turns import Approvals, Turns
 from state.usage import UsageLedger
@@ -25,6 +26,7 @@ class Store:
         self.db = Database(home / "run" / "rada.db")
         self.inbox = Inbox(self.db)
         self.outbox = Outbox(self.db)
+        self.shown = Shown(self.db)
         self.turns = Turns(self.db)
         self.approvals = Approvals(self.db)
         self.buttons = ButtonRows(self.db)

@@ -14,6 +14,7 @@ from bot.core.colleagues import Colleagues
 from bot.core.commits import Committer
 from bot.core.edits import Editor
 from bot.core.egress import Resolve
+from bot.core.erasing.eraser import Eraser
 from bot.core.journal import Journal
 from bot.core.menus import Menus
 from bot.core.messenger import Messenger
@@ -42,6 +43,7 @@ class Context(Protocol):
     notebook: Notebook
     scheduler: Scheduler
     committer: Committer
+    eraser: Eraser
     recall: Recall
     registry: Registry
     resolve: Resolve

@@ -14,6 +14,7 @@ from bot.app.parts import Parts
 from bot.app.upkeep import Upkeep
 from bot.core.inbox_items import Lane, Stop
 from bot.core.messenger import answering_in
+from bot.models.base import well_formed
 from bot.runtime.addressee import Addressees
 from bot.runtime.commands import command_of
 from bot.runtime.delivery import Delivery
@@ -60,7 +61,7 @@ class App:
             p.work,
             waits_for_model,
         )
-        self._delivery = Delivery(p.store.outbox, p.channels, p.topics)
+        self._delivery = Delivery(p.store, p.channels, p.topics)
         self._turns = Lanes(group, self.workers.step)
         self._sends = Lanes(group, self._delivery.step)
         self._store.inbox.on_added = partial(self._wake, self._turns)
@@ -168,6 +169,10 @@ class App:
         with self._store.db.transaction():
             self._parts.channels.heard_from(event.chat, event.sender)
             if self._parts.messenger.enqueue(event.key, event):
+                if isinstance(event, Incoming) and event.id:
+                    source = event.first_key or event.key
+                    words = well_formed(event.text)
+                    self._store.shown.add(event.chat, event.id, source, words, event.sent_at)
                 self._store.db.after_commit(partial(self.workers.notice_arrival, event.chat))
 
     def _accept_stop(self, message: Incoming) -> None:

@@ -19,6 +19,7 @@ from bot.core.colleagues import Colleagues
 from bot.core.commits import Committer
 from bot.core.edits import Editor
 from bot.core.egress import Resolve
+from bot.core.erasing.eraser import Eraser
 from bot.core.events import ShuttingDown
 from bot.core.feature import Work
 from bot.core.journal import Journal
@@ -63,6 +64,7 @@ class Parts:
         self.channels = Channels(store.notes)
         self.messenger = messenger = Messenger(home, store, clock, self.channels.also_shown_in)
         self.committer = Committer(home, store, messenger, lambda: registry.formats)
+        self.eraser = Eraser(home, store, messenger, registry, self.recall, self.committer)
         self._books: dict[str, Book[Any]] = {}
         self.notebook = Notebook(messenger, registry)
         self.scheduler = Scheduler(home, store, clock, messenger, self.channels)
@@ -96,6 +98,7 @@ class Parts:
     def catch_up(self) -> None:
         """Brings the home up to this release, and finishes a long change that a kill cut short."""
         self.migrate()
+        self.eraser.resume()
         try:
             finish_rename(self.home, self.store, self.registry)
         except (FileError, OSError) as error:
@@ -127,6 +130,7 @@ class Parts:
         return Turn(*talking, self.cards, self.colleagues, self.registry, turn)
 
     async def aclose(self) -> None:
+        await self.eraser.close()
         self.recall.close()
         await self.models.close()
         await self.registry.emit_and_wait(ShuttingDown())

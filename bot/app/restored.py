@@ -5,7 +5,7 @@ A backup cannot know what was done, withdrawn or revoked after it.
 
 import json
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -16,7 +16,7 @@ from bot.app.web.sessions import Sessions
 from bot.conversation.cards import HELD
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
-from bot.core.events import PendingAsked, Renamed, Restored, WordsErased, on
+from bot.core.events import PendingAsked, Renamed, Restored, on
 from bot.core.feature import Chore, Feature
 from bot.core.holds import Hold
 from bot.core.inbox_items import Wake, load_event
@@ -74,7 +74,6 @@ def feature(p: Parts) -> Feature:
         listeners=[
             on(PendingAsked, lambda event: listing.show(event.chat, event.persona)),
             on(Renamed, listing.rename),
-            on(WordsErased, lambda event: listing.erase(event.edit)),
         ],
     )
 
@@ -172,12 +171,6 @@ class Listing:
             for one in work.waiting
         ]
         return [Panel(tr("Held since the restore"), items)]
-
-    def erase(self, edit: Callable[[str], str]) -> None:
-        if work := self.parts.store.notes.get(_WORK):
-            for held in work.items:
-                held.text = edit(held.text)
-            self.parts.store.notes.set(_WORK, work)
 
     def _message(self, work: HeldWork) -> Outgoing:
         """It is edited later, so it has to stay one message."""

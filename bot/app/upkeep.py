@@ -46,6 +46,7 @@ class Upkeep:
             Chore(self._index, 1, self._is_index_due),
             Chore(self._update_menus, 5, self._stale_menus),
             Chore(self._prune, 3600),
+            Chore(self._parts.eraser.finish, 30, self._parts.eraser.is_at_work),
         ]
 
     def _plan(self) -> Iterator[Due]:
@@ -150,5 +151,5 @@ class Upkeep:
         for journal in run.glob("journals/*"):
             if journal.stat().st_mtime < week_ago - 30 * 86400:
                 journal.unlink(missing_ok=True)
-        for table in (store.inbox, store.buttons, store.conversations):
+        for table in (store.inbox, store.buttons, store.conversations, store.shown):
             table.prune(now)

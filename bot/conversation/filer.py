@@ -67,7 +67,9 @@ class Filer:
                 name = self.keep(persona, file.name, file.copy)
                 names.append(name)
                 document = _document(persona, name, file, each)
-                history.log(logs.ATTACHMENT, well_formed(code(name) + document))
+                data = file.copy.read_bytes()
+                label = f"{code(name)} ({len(data)} bytes, {files.digest(data)})"
+                history.log(logs.ATTACHMENT, well_formed(label + document))
                 state = "" if file.text or file.pictures else ", which cannot be read"
                 about.append(f"It came with {name}{state}.")
                 documents += document
@@ -102,7 +104,7 @@ class Filer:
         if received.spoken:
             history.log(logs.ATTACHMENT, "A voice note, transcribed:")
         if received.text:
-            history.log("forwarded" if message.forwarded else logs.PERSON, received.text)
+            history.log(logs.FORWARDED if message.forwarded else logs.PERSON, received.text)
         origin = envelope.forward_note(message, self.clock.now()) if message.author else ""
         if carried := "\n".join(filter(None, (message.described, origin, *message.details))):
             history.log(logs.ATTACHMENT, well_formed(carried))

@@ -5,7 +5,7 @@ where the event says that it is awaited.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -163,6 +163,10 @@ class WordsErased(Event[None], frozen=True):
 
     edit: Callable[[str], str]
     """Gives a text without the erased words."""
+    messages: Collection[str]
+    """These are the keys of the person's messages that go, as far as they are still known."""
+    entries: Collection[str]
+    """These are the texts of the log entries that go."""
 
 
 class Restored(Event[None], frozen=True):

@@ -35,6 +35,8 @@ unprompted: ContextVar[bool] = ContextVar("unprompted", default=False)
 """It is set in a task whose messages the person did not ask for, and which therefore can wait."""
 answering_in: ContextVar[str] = ContextVar("answering_in", default="")
 """It holds the thread of the message that the task answers, where the chat has loose threads."""
+answering: ContextVar[str] = ContextVar("answering", default="")
+"""It holds the key of the message that the task answers. Erasing that takes the answers too."""
 
 _MOST_BUTTONS = 90
 _SAID = Note("said", str)
@@ -179,6 +181,10 @@ class Messenger:
         """Queues an edit of every copy sent with the tag: the outcome replaces its buttons."""
         self._queue(chat, replace(message, outcome=outcome, buttons=buttons), tag=tag, is_edit=True)
 
+    def delete(self, chat: str, message: str) -> None:
+        """Queues the deletion of a message of either side."""
+        self.store.outbox.add(chat, "{}", False, deletes=message)
+
     def report_broken(self, chat: str, *more: FileError) -> None:
         """Reports `more`, and each file whose last good version is in use, once for each save."""
         for error in (*self.home.last_good.problems.values(), *more):
@@ -223,4 +229,6 @@ class Messenger:
         thread = answering_in.get()
         thread = thread if place_of(thread) == chat else ""
         payload = payloads.dump(message, is_unprompted=unprompted.get())
-        self.store.outbox.add(chat, payload, is_held, thread=thread, **columns)
+        self.store.outbox.add(
+            chat, payload, is_held, thread=thread, source=answering.get(), **columns
+        )

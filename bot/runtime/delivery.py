@@ -6,13 +6,16 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from bot.core.channels import Channels
 from bot.core.topics import Topics
+from bot.models.base import well_formed
 from bot.support.waits import until_stored
 from channels.base import (
     Channel,
     ChatId,
+    Deletes,
     Edits,
     MessageId,
     Misplaced,
@@ -22,7 +25,8 @@ from channels.base import (
     Unreachable,
 )
 from state import payloads
-from state.queues import Outbox, OutboxItem
+from state.queues import OutboxItem
+from state.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +34,9 @@ _LONGEST_WAIT = 5.0
 
 
 class Delivery:
-    def __init__(self, outbox: Outbox, channels: Channels, topics: Topics) -> None:
-        self._outbox = outbox
+    def __init__(self, store: Store, channels: Channels, topics: Topics) -> None:
+        self._store = store
+        self._outbox = store.outbox
         self._channels = channels
         self._topics = topics
         self._failures: dict[str, int] = defaultdict(int)
@@ -62,6 +67,11 @@ class Delivery:
         return True
 
     async def _deliver(self, channel: Channel, item: OutboxItem, chat: ChatId) -> None:
+        if item.deletes:
+            if isinstance(channel, Deletes):
+                with suppress(Rejected):  # The person has deleted it, or it has become too old.
+                    await channel.delete(chat, MessageId(item.deletes))
+            return
         message = payloads.load(item.payload, Outgoing)
         if item.is_edit and item.tag:
             for where, copy in self._outbox.tagged(item.tag):
@@ -69,6 +79,9 @@ class Delivery:
                 if isinstance(own, Edits):
                     with suppress(Rejected):  # The person has deleted it.
                         await own.edit(ChatId(where), MessageId(copy), message)
+                    await until_stored(
+                        partial(self._store.shown.edit, where, copy, _words(message))
+                    )
             if isinstance(channel, Edits):
                 return
         if item.is_edit:
@@ -76,10 +89,17 @@ class Delivery:
         sent_to = item.chat if chat == item.thread else chat
         try:
             async for part in channel.send(chat, message, skip=item.parts_sent):
-                await until_stored(partial(self._outbox.part_sent, item, sent_to, part))
+                words = _words(message) if isinstance(channel, Deletes) else None
+                await until_stored(partial(self._note_sent, item, sent_to, part, words))
         except Misplaced as error:
             self._topics.divert(item.chat, error)
             await self._deliver(channel, self._outbox.oldest(item.chat) or item, error.instead)
+
+    def _note_sent(self, item: OutboxItem, chat: str, part: str, words: str | None) -> None:
+        with self._store.db.transaction():
+            self._outbox.part_sent(item, chat, part)
+            if words is not None:
+                self._store.shown.add(chat, part, item.source, words, self._topics.clock.time())
 
     async def _wait_out(self, chat: str, error: SendError) -> None:
         self._failures[chat] += 1
@@ -91,3 +111,8 @@ class Delivery:
             self._unreachable[chat] = woken
         with suppress(TimeoutError):
             await asyncio.wait_for(woken.wait(), error.retry_after or backoff)
+
+
+def _words(message: Outgoing) -> str:
+    labels = (button.label for button in message.buttons)
+    return well_formed("\n".join([message.text, message.outcome, Path(message.file).name, *labels]))

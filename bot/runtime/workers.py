@@ -10,7 +10,7 @@ from functools import partial
 from bot.core import failures, phrases
 from bot.core.feature import Work
 from bot.core.inbox_items import Event, Lane, Wake, load_event
-from bot.core.messenger import RADA, Messenger, answering_in, unprompted
+from bot.core.messenger import RADA, Messenger, answering, answering_in, unprompted
 from bot.core.received import Received, bare
 from bot.core.topics import Topics
 from bot.home.home import Home
@@ -94,6 +94,7 @@ class Workers:
         event = load_event(item.payload)
         unprompted.set(isinstance(event, Wake) and event.cause in ("heartbeat", "job"))
         answering_in.set("" if isinstance(event, Wake) else event.thread)
+        answering.set((event.first_key or event.key) if isinstance(event, Incoming) else "")
         stop = self._stops[lane] = asyncio.Event()
         if item.stopped:
             stop.set()
@@ -209,6 +210,7 @@ class Workers:
     ) -> None:
         chat = event.chat
         is_chat = not work.conversation.background
+        answering.set(self.store.conversations.newest_message(work.conversation.id))
         # What a tap has approved needs no model, and so does not wait for one.
         can_wait = (
             is_chat and not stop.is_set() and not self.store.approvals.decided(item.turn or 0)

@@ -122,6 +122,12 @@ class Telegram:
             await self.require_privacy(chat)
             await self._edit(chat, int(number), _parts(message)[-1], _keyboard(message))
 
+    async def delete(self, chat: ChatId, message: MessageId) -> None:
+        bot, _, number = message.partition(":")
+        if bot == self._api.bot_id:
+            where = {"chat_id": chats.number_of(chat), "message_id": int(number)}
+            await self._api.call("deleteMessage", 20, **where)
+
     @asynccontextmanager
     async def progress(
         self, chat: ChatId, speaker: str, text: Callable[[], str]

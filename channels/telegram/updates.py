@@ -78,6 +78,7 @@ def parse(update: dict[str, Any], bot: str, now: float) -> Incoming | Tap | None
         written_at=origin["date"] if origin else 0,
         details=tuple(details),
         language=str(message.get("from", {}).get("language_code", "")),
+        id=MessageId(f"{bot}:{message['message_id']}"),
         location=(here["latitude"], here["longitude"]) if here else None,
     )
     if not (incoming.text or incoming.files or incoming.described or incoming.is_unreadable):

@@ -126,7 +126,7 @@ async def test_a_kill_at_any_write_neither_loses_a_record_nor_makes_two(rada, ph
             await asyncio.sleep(0.02)
         crashed |= rada.process.returncode is not None
         await rada.kill()
-        assert rada.read("state/tracks/*").count(f"Round {point},") == 1
+        assert rada.read("state/tracks/*.csv").count(f"Round {point},") == 1
         assert rada.read("state/commitments.md").count(f"Pay {point} ") == 1
         assert rada.read("state/reminders.md").count(f"Ring {point}.") == 1
         if not crashed:

@@ -1,5 +1,6 @@
 """Remembering, Undo, /memory, `rada forget`, and the files as the person's own."""
 
+from tests.traces import traces
 import asyncio
 import re
 import shutil
@@ -255,7 +256,7 @@ async def test_chat_and_serve_write_at_the_same_time_and_lose_nothing(serving, p
 
 
 @pytest.mark.parametrize("what", ["topic", "words", "conversation"])
-async def test_forget_erases_everywhere_and_says_what_git_holds(serving, phone, model, tell, what):
+async def test_forget_erases_everywhere_and_says_what_is_out_of_reach(serving, phone, model, tell, what):
     model.script(
         "Has psoriasis since spring. Also took up chess.", "Bought a kayak.", cause="closing"
     )
@@ -281,10 +282,9 @@ async def test_forget_erases_everywhere_and_says_what_git_holds(serving, phone, 
     assert "File: state/profile.md" in (await serving.run("forget", "--dry-run", argument)).out
     assert "psoriasis" in serving.stream
     result = await serving.run("forget", argument, "--yes")
-    assert result.code == 0 and "git history still holds it" in result.out
-    assert f"rm -rf {serving.home}/.git" in result.out
-    assert files_outside_git_with(serving, b"psorias") == []
-    assert ("chess" in serving.stream) is (what != "conversation")
+    assert result.code == 0 and "older backups" in result.out
+    assert traces(serving.home, "psorias") == []
+    assert ("chess" in serving.read("state/conversations/*/*")) is (what != "conversation")
     assert "Kayak" in serving.read("state/pages/coach.md")
     assert (await phone.ask("Hello")).body == "Fine."
     assert "psorias" not in model.asked()[-1].everything.lower()

@@ -77,6 +77,8 @@ class FakeTelegram(LoopbackServer):
         self.now = time.time
         self.updates = []
         self.messages = []
+        self.written = {}
+        """What people have sent and nobody has deleted, by its chat and number."""
         self.drafts = []
         self.calls = []
         self.faults = defaultdict(list)
@@ -218,7 +220,12 @@ class FakeTelegram(LoopbackServer):
         return {"status": "member" if user_id in self.members else "left", "user": user}
 
     async def _deleteMessage(self, chat_id, message_id):
-        self.messages.remove(self._find(chat_id, message_id))
+        if (chat_id, message_id) in self.written:
+            if self.now() - self.written[chat_id, message_id]["date"] > 48 * 3600:
+                raise Refusal(400, "Bad Request: message can't be deleted for everyone")
+            del self.written[chat_id, message_id]
+        else:
+            self.messages.remove(self._find(chat_id, message_id))
         return True
 
     async def _deleteWebhook(self):
@@ -384,12 +391,21 @@ class FakeTelegram(LoopbackServer):
 class Phone:
     def __init__(self, server, user, chat, topic):
         self._server, self.user, self._where = server, user, (chat, topic)
-        self._read = 0
+        self._seen = 0
+        """The number of the last message that was read. Earlier ones may be deleted."""
         self._from = {"id": user, "is_bot": False, "first_name": "Tester"}
 
     @property
     def messages(self):
         return [m for m in self._server.messages if (m.chat, m.topic) == self._where]
+
+    @property
+    def _read(self):
+        return sum(message.id <= self._seen for message in self.messages)
+
+    @_read.setter
+    def _read(self, count):
+        self._seen = self.messages[count - 1].id if count else 0
 
     def send(self, text=None, reply_to=None, kind="message", **more):
         message = {
@@ -401,6 +417,7 @@ class Phone:
             **({"reply_to_message": self._server.wire(reply_to)} if reply_to else {}),
         }
         self.last_sent = message | more
+        self._server.written[self._where[0], message["message_id"]] = self.last_sent
         return self._server.push(**{kind: self.last_sent})
 
     def edit(self, text):

@@ -30,7 +30,7 @@ def feature(p: Parts) -> Feature:
             Page("numbers", partial(_spend, p), place=90),
             Page("settings", partial(_devices, p), place=90),
         ],
-        listeners=[on(WordsErased, lambda event: Shelf(p.store.notes).erase(event.edit))],
+        listeners=[on(WordsErased, Shelf(p.store.notes).erase)],
     )
 
 

@@ -35,9 +35,7 @@ class Collection(Generic[R]):
     def format(self) -> Format:
         layout = self.layout
         merger = partial(merge, layout)
-        return Format(
-            self.pattern, layout.problems, layout.erase, layout.rename, merger, layout.contents
-        )
+        return Format(self.pattern, layout.problems, layout.rename, merger)
 
 
 class Change(Struct, frozen=True):

@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Generic
 
-from bot.core.formats import Erasing
 from bot.core.records.record import R, Record
 from workspaces.text import FileError
 
@@ -27,8 +26,6 @@ class Layout(ABC, Generic[R]):
     """The fields in which both values are kept, if two machines have changed them."""
     together: tuple[str, ...] = ()
     """The fields that all come from one machine, if both have changed one of them."""
-    is_a_document = False
-    """Erasing words takes only their sentences from such a record, and any other goes whole."""
     has_ids = True
     """False if the file holds no IDs, so that a record's own may change with its neighbours."""
 
@@ -59,8 +56,8 @@ class Layout(ABC, Generic[R]):
         is_only_a_title = "\n" not in text.strip() and text.startswith("#")
         return text.rstrip() + ("\n\n" if is_only_a_title else "\n") + rows
 
-    def is_erased_whole(self, file: str, erasing: Erasing) -> bool:
-        """Says whether the person has named the file itself."""
+    def is_called(self, file: str, name: str) -> bool:
+        """Says whether the person means the whole file by that name, as when they erase it."""
         return False
 
     def pieces(self, file: str, text: str) -> Sequence[R | str]:
@@ -90,36 +87,6 @@ class Layout(ABC, Generic[R]):
                     yield FileError(path, piece.problem, line)
         except FileError as error:
             yield error
-
-    def erase(self, path: Path, text: str, erasing: Erasing) -> str:
-        """Removes what came from the erased conversation, and what holds the erased words."""
-
-        def left_of(record: R) -> str:
-            source = record.origin.conversation
-            if source and source == erasing.conversation:
-                return ""
-            if self.is_a_document:
-                return erasing.redact(record.typed, record.id in erasing.sources)
-            return "" if erasing.takes(record.words, source) else record.typed
-
-        if self.is_erased_whole(str(path), erasing):
-            return ""
-        pieces = self.pieces(str(path), text)
-        lines = []
-        for piece in pieces:
-            if isinstance(piece, Heading):
-                lines.append(str(piece))
-            elif isinstance(piece, str):
-                lines.append(erasing.redact(piece))
-            else:
-                lines.append(left_of(piece))
-        return text if lines == list(map(text_of, pieces)) else "".join(lines)
-
-    def contents(self, path: Path, text: str) -> list[str]:
-        if self.is_a_document:
-            return text.splitlines()
-        pieces = self.pieces(str(path), text)
-        return [one.strip() if isinstance(one, str) else one.summary for one in pieces]
 
     def rename(self, path: Path, text: str, old: str, new: str) -> str:
         def renamed(record: R) -> R:

@@ -58,6 +58,11 @@ class Record:
         return self.words.partition("\n")[0]
 
     @property
+    def is_prose(self) -> bool:
+        """An account of a conversation loses only sentences to an erasure. Any other goes whole."""
+        return False
+
+    @property
     def version(self) -> str:
         """Returns a digest that changes with its content, and not with a persona's name."""
         own = (one.name for one in fields(self) if one.compare and one.name not in ("id", "origin"))

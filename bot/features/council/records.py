@@ -106,7 +106,6 @@ def position_in(persona: str, text: str) -> Position:
 
 class DecisionFile(Layout[Decision]):
     texts = ("account",)
-    is_a_document = True
 
     def read(self, file: str, text: str) -> Sequence[Decision | str]:
         return [_parse(Path(file).stem, text) if text.strip() else text]

@@ -12,7 +12,7 @@ from bot.features.facts import tools
 from bot.features.facts.attached import memory_notes
 from bot.features.facts.books import PAGES, PREFERENCES, PROFILE
 from bot.features.facts.browse import MORE, ROW, Browser
-from bot.features.facts.eraser import Eraser
+from bot.features.facts.erase_menu import EraseMenu
 from bot.features.facts.interview import INTERVIEW, Interview
 from bot.features.facts.migrations import migrate
 from bot.features.facts.page import MemoryPage
@@ -26,7 +26,7 @@ def feature(rada: Context) -> Feature:
     clock = rada.clock
     notebook = rada.notebook
     talking = (clock, rada.messenger, rada.personas, rada.opener, rada.menus.questions)
-    eraser = Eraser(store, rada.registry, rada.recall, rada.committer)
+    eraser = EraseMenu(rada.messenger, rada.eraser)
     browser = Browser(home, store, *talking, rada.menus, notebook)
     interview = Interview(store, *talking, notebook)
     memory = MemoryPage(home, store, rada.recall, rada.personas, browser, rada.editor)
@@ -59,8 +59,8 @@ def feature(rada: Context) -> Feature:
             Question("interview", interview.is_answer, interview.answer),
         ],
         menus={
-            "erase": eraser.screen,
-            "keep": eraser.keep,
+            "erase": eraser.start,
+            "erasing": eraser.act,
             "correct": memory.correct,
             "forget": memory.forget,
         },

@@ -32,6 +32,14 @@ class Remembered(Record):
     def words(self) -> str:
         return self.row.claim
 
+    @property
+    def summary(self) -> str:
+        return self.row.claim_with_topic
+
+    @property
+    def is_prose(self) -> bool:
+        return self.section == "story" and self.row.is_account
+
 
 class _Lines(Layout[Remembered]):
     has_ids = False

@@ -89,9 +89,8 @@ class Browser:
         else:
             labels = {"correct": tr("✏️ Correct"), "forget": tr("🗑 Forget")}
             buttons = [Button(label, f"{verb}:{press.id}") for verb, label in labels.items()]
-            buttons.append(
-                self.menus.button(chat, tr("🔥 Erase for good"), ("erase", row.topic or row.claim))
-            )
+            erase = ("erase", row.text, press.value.path)
+            buttons.append(self.menus.button(chat, tr("🔥 Erase for good"), erase))
             self.messenger.say(chat, _described(row), persona, buttons)
 
     def is_correction(self, batch: Sequence[Received], key: str) -> bool:

@@ -1,65 +1,96 @@
-"""`rada forget` erases a fact or a conversation, and says what is beyond its reach."""
+"""`rada forget` erases a fact or a conversation, and says what is left."""
 
 import asyncio
-import shlex
+import re
 from argparse import ArgumentParser, Namespace
+from contextlib import aclosing
 
-from bot.api.shell import Shell
-from bot.api.terminal import UsageError, can_ask, confirms
-from bot.features.facts import erase
-from state import history
-from state.stems import main_stems
+from bot.api.shell import OpenHome, Shell
+from bot.api.terminal import UsageError, can_ask, find_persona, show
+from bot.core.erasing.plan import Plan
+from bot.core.erasing.subject import Request
+from bot.features.facts import erase_list
+from bot.features.facts.erase_menu import can_be_searched
+
+_QUESTION = "Erase this? Answer y or n, or give numbers to tick or untick: [y/N] "
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("what", nargs="+", help="a topic, a conversation's ID, or some words")
+    parser.add_argument("--page", metavar="NAME", help="whose topic it is: a persona, or profile")
+    parser.add_argument("--all", action="store_true", help="tick everything that holds its words")
     parser.add_argument("--yes", "-y", action="store_true", help="do not ask first")
     parser.add_argument("--dry-run", action="store_true", help="only show what would go")
 
 
 def run(shell: Shell, arguments: Namespace) -> int:
-    home = shell.home
     what = " ".join(arguments.what).strip()
-    if not main_stems(what):
+    if not can_be_searched(what):
         raise UsageError("Say what to forget: a topic, a conversation's ID, or some words.")
-    home.require_personas()
-    rada = shell.open(home)
+    shell.home.require_personas()
+
+    async def work() -> int:
+        async with aclosing(shell.open(shell.home)) as rada:
+            return await _forget(rada, what, arguments)
+
+    return asyncio.run(work())
+
+
+async def _forget(rada: OpenHome, what: str, arguments: Namespace) -> int:
     rada.migrate()
-    rada.store.conversations.write_logs()
-    erasure = erase.plan(rada.store, what, rada.registry.formats)
-    names = [rada.store.markdown.name(path) for path in erasure.paths(rada.store)]
-    if not names:
+    was_cut_short = rada.eraser.is_at_work() and not arguments.dry_run
+    if was_cut_short:
+        print("Finishing an erasure that was cut short.")
+        await rada.eraser.finish()
+    plan = await rada.eraser.plan(Request(what, _page(rada, arguments.page)))
+    if plan.rivals:
+        lines = (f"  {page}: {claim}" for page, claim in plan.rivals.items())
+        problem = "Several facts have that topic. Choose one with --page, such as --page profile."
+        raise UsageError("\n".join([problem, *lines]))
+    if plan.is_empty and was_cut_short:
+        print("Erased.")
+        return 0
+    if plan.is_empty:
         raise UsageError(f'Nothing in memory matches "{what}". /memory in a chat shows the topics.')
-    for row in erasure.rows:
-        print(f"Row:  {row.text}")
-    for text in erasure.along:
-        print(f"Also: {text}")
-    print("\n".join(f"File: {name}" for name in names))
+    ticks = set(range(len(plan.found))) if arguments.all else plan.first_ticks
+    for line in erase_list.certain(plan):
+        show(f"Goes: {line}")
+    for path in plan.paths:
+        show(f"File: {path}")
+    _show_found(plan, ticks)
     if arguments.dry_run:
         return 0
     if not (arguments.yes or can_ask()):
         raise UsageError("Nothing was erased, since there is no terminal to ask in. Add --yes.")
-    if not arguments.yes and not confirms("Erase this?"):
+    if not (arguments.yes or _confirms(plan, ticks)):
         print("Nothing was erased.")
         return 1
-    # Earlier changes first, so that each keeps its own commit.
-    asyncio.run(rada.committer.commit_queued())
-    commits = history.commits_touching(home.root, names)
-    erase.carry_out(rada.store, rada.registry, erasure)
-    rada.recall.indexer.scrub()
-    asyncio.run(rada.committer.commit_queued())
-    print("\nErased from those files, the database and the search index.")
-    for source in erasure.sources if not erasure.conversation else ():
-        print(f"It was told in {source}, which may still hint at it: rada forget {source}")
-    for path in erasure.mentions:
-        print(f"Left alone, as a document of yours: {path}")
-    if commits:
-        print(
-            f"\nThe git history still holds it: {commits} earlier commit(s) have those files. "
-            "To drop the whole history, and start a new one with the next change:\n\n"
-            f"    rm -rf {shlex.quote(str(home.root / '.git'))}\n"
-        )
-    else:
-        print("\nThe git history has no earlier version of those files.")
-    print("Clones, backups, the Telegram chat and your model's provider keep their own copies.")
-    return 0
+    report = await rada.eraser.wait_for(rada.eraser.begin(plan, ticks))
+    # A running Rada may have been quicker to finish it.
+    show(f"\n{report.text}" if report else "\nErased.")
+    return int(bool(report and report.git_problem))
+
+
+def _page(rada: OpenHome, name: str | None) -> str:
+    pages = rada.store.pages
+    if not name:
+        return ""
+    path = pages.profile if name.lower() == "profile" else pages.of(find_persona(rada.home, name))
+    return rada.store.markdown.name(path)
+
+
+def _show_found(plan: Plan, ticks: set[int]) -> None:
+    if plan.found:
+        print("\nIts words also stand here. What is ticked goes too:")
+    for number, one in enumerate(plan.found):
+        show(f"[{'x' if number in ticks else ' '}] {number + 1}. {erase_list.described(one)}")
+
+
+def _confirms(plan: Plan, ticks: set[int]) -> bool:
+    while True:
+        answer = input(_QUESTION if plan.found else "Erase this? [y/N] ")
+        numbers = {int(one) - 1 for one in re.findall(r"\d+", answer)}
+        if not numbers:
+            return answer.strip().lower().startswith("y")
+        ticks ^= numbers.intersection(range(len(plan.found)))
+        _show_found(plan, ticks)

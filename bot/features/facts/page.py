@@ -30,7 +30,7 @@ _ASIDES = {
     "approval": phrase("Approval"),
     "members": phrase("Who took part"),
     logs.ATTACHMENT: phrase("Attachment"),
-    "forwarded": phrase("Forwarded message"),
+    logs.FORWARDED: phrase("Forwarded message"),
 }
 
 
@@ -98,7 +98,8 @@ class MemoryPage:
     def _rows(self, name: str, first: int) -> Panel:
         rows = self.store.pages.read(self._path(name)).rows()
         end = first + _PAGE
-        items = [_fact_item(name, row) for row in rows[first:end]]
+        file = self.store.markdown.name(self._path(name))
+        items = [_fact_item(name, file, row) for row in rows[first:end]]
         links = []
         if end < len(rows):
             more = link("memory", page=name, **{"from": str(end)})
@@ -170,11 +171,11 @@ class MemoryPage:
         return Item(plain(text), topic, found[0][:10], [(tr("The conversation"), address)])
 
 
-def _fact_item(page: str, row: Row) -> Item:
+def _fact_item(page: str, file: str, row: Row) -> Item:
     choices = [
         (tr("✏️ Correct"), ("correct", page, row.section, row.text)),
         (tr("🗑 Forget"), ("forget", page, row.section, row.text)),
-        (tr("🔥 Erase…"), ("erase", row.topic or row.claim)),
+        (tr("🔥 Erase…"), ("erase", row.text, file)),
     ]
     if not row.sources:
         return Item(plain(row.claim), row.topic, tr("(no source)"), choices=choices)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 
-from bot.core.formats import Erasing, Format
+from bot.core.formats import Format
 from bot.features.invoices import register, series
 from bot.features.invoices.invoice import NUMBER
 from bot.features.invoices.register import REGISTER
@@ -129,8 +129,4 @@ def merge(base: str, ours: str, theirs: str) -> str:
     return _written(list(dict.fromkeys([*_parse(theirs), *_parse(ours)])))
 
 
-def _spare(path: Path, text: str, erasing: Erasing) -> str:
-    return text
-
-
-FORMAT = Format(FILE, erase=_spare, merge=merge)
+FORMAT = Format(FILE, merge=merge, is_permanent=True)

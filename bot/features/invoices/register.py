@@ -45,7 +45,6 @@ class Register(Layout[Row]):
     title = "Invoices"
     texts = ("about", "note")
     together = ("day", "digest")
-    is_a_document = True
 
     def read(self, file: str, text: str) -> Sequence[Row | str]:
         pieces: list[Row | str] = []

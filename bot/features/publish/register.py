@@ -44,7 +44,6 @@ class Entry(Record):
 
 class Register(Layout[Entry]):
     title = "Published"
-    is_a_document = True
 
     def read(self, file: str, text: str) -> Sequence[Entry | str]:
         head, *sections = _SECTION.split(text)

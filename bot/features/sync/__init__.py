@@ -17,7 +17,7 @@ def feature(rada: Context) -> Feature:
     has_news = asyncio.Event()
 
     async def sync(event: SyncWanted | ServeStarting) -> str:
-        return await sync_once(home, rada.registry) if home.settings.machine else ""
+        return await sync_once(home, rada.eraser) if home.settings.machine else ""
 
     def stand_by(event: StandingBy) -> Connection:
         print(
@@ -26,7 +26,7 @@ def feature(rada: Context) -> Feature:
         )
         return relay.Relay(home, rada.clock, has_news.set).connection()
 
-    keep = partial(keep_synced, home, rada.messenger, rada.channels, rada.registry, has_news)
+    keep = partial(keep_synced, home, rada.messenger, rada.channels, rada.eraser, has_news)
     pass_on = partial(relay.pass_on, home, rada.store, rada.messenger, rada.topics, rada.announcer)
     waiting = partial(relay.waiting, home)
     return Feature(

@@ -7,9 +7,9 @@ from contextlib import suppress
 from datetime import timedelta
 
 from bot.core.channels import Channels
+from bot.core.erasing.eraser import Eraser
 from bot.core.events import MemoryChanged
 from bot.core.messenger import Messenger, unprompted
-from bot.core.registry import Registry
 from bot.features.sync import relay
 from bot.features.sync.file_merge import Merger
 from bot.features.sync.remote import is_offer_due
@@ -26,6 +26,9 @@ log = logging.getLogger(__name__)
 
 EVERY = Setting("sync_every", timedelta, timedelta(minutes=5))
 
+ROUNDS = 3
+"""Another machine's erasure is carried out between two rounds."""
+ERASURE_WAITS = phrase("An erasure is not finished, and nothing is synced until it is.")
 _FAILURES_BEFORE_TELLING = 3
 OFFER = phrase(
     "Whoever holds your remote can read all that is synced to it. To encrypt it, upgrade Rada on "
@@ -34,15 +37,19 @@ OFFER = phrase(
 _SYNC_FAILED = phrase("I cannot sync: {problem}")
 
 
-async def sync_once(home: Home, registry: Registry) -> str:
+async def sync_once(home: Home, eraser: Eraser) -> str:
     """Syncs in a child process, since git blocks. Gives what went wrong, or an empty text."""
+    merger = pickle.dumps(Merger.of(eraser.registry))
+    exchange = ("bot.features.sync.exchange", str(home.root))
     try:
-        merger = pickle.dumps(Merger.of(registry))
-        await children.run("bot.features.sync.exchange", str(home.root), given=merger, seconds=1800)
+        for _ in range(ROUNDS):
+            await eraser.finish()
+            if b"True" in await children.run(*exchange, given=merger, seconds=1800):
+                return ""
     except children.ChildError as error:
         log.warning("The home could not be synced: %s", error)
         return str(error)
-    return ""
+    return ERASURE_WAITS()
 
 
 async def _must_wait(home: Home, messenger: Messenger) -> bool:
@@ -58,7 +65,7 @@ async def _must_wait(home: Home, messenger: Messenger) -> bool:
 
 
 async def keep_synced(
-    home: Home, messenger: Messenger, channels: Channels, registry: Registry, wanted: asyncio.Event
+    home: Home, messenger: Messenger, channels: Channels, eraser: Eraser, wanted: asyncio.Event
 ) -> None:
     """Setting `wanted` syncs at once."""
     unprompted.set(True)
@@ -69,7 +76,7 @@ async def keep_synced(
             if not home.settings.serve_on:
                 with suppress(FileError, OSError):
                     set_server(home.settings_file, home.machine)
-            problem = await sync_once(home, registry)
+            problem = await sync_once(home, eraser)
             failures = failures + 1 if problem else 0
             try:
                 chat = channels.main_chat()
@@ -79,7 +86,7 @@ async def keep_synced(
                     elif not problem:
                         if await asyncio.to_thread(is_offer_due, home.root):
                             messenger.say(chat, OFFER(), quiet=True)
-                        await registry.emit_and_wait(MemoryChanged(chat))
+                        await eraser.registry.emit_and_wait(MemoryChanged(chat))
             except Exception:
                 log.exception("The outcome of a sync could not be reported.")
         with suppress(TimeoutError):

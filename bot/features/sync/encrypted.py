@@ -10,7 +10,7 @@ from pathlib import Path
 from bot.features.sync import key
 from bot.home.home import Home
 from common.text import Text
-from state import git
+from state import git, rewrite
 from state.git import GitError
 
 KEY_FILE = "rada-key.age"
@@ -33,6 +33,10 @@ class EncryptedRemote:
         self._files: dict[str, str] = {}
 
     @property
+    def last_fetched(self) -> str:
+        return _THEIRS
+
+    @property
     def has_key(self) -> bool:
         return KEY_FILE in self._files
 
@@ -43,8 +47,7 @@ class EncryptedRemote:
     @property
     def is_merged(self) -> bool:
         """Says whether the home's own history has all that a plain remote held at `look`."""
-        root = self._home.root
-        return git.run(root, "merge-base", "HEAD", self._tip, check=False).strip() == self._tip
+        return git.is_ancestor(self._home.root, self._tip, "HEAD")
 
     def look(self) -> None:
         """Reads what the remote holds now, and decrypts nothing."""
@@ -76,11 +79,13 @@ class EncryptedRemote:
             return ""
         key.unwrap(self._home, self._read(KEY_FILE))
         marks = [self._files[parts[0]] for parts in bundles]
-        applied = git.run(root, "config", "--local", _APPLIED, check=False).strip()
-        is_known = applied in marks and _commit(root, _THEIRS)
+        noted = git.run(root, "config", "--local", _APPLIED, check=False).strip()
+        applied, _, commit = noted.partition(" ")
+        # An erasure may have rewritten what the earlier bundles brought.
+        is_known = applied in marks and commit == git.commit_of(root, _THEIRS)
         for parts in bundles[marks.index(applied) + 1 if is_known else 0 :]:
             self._apply(parts)
-            git.run(root, "config", "--local", _APPLIED, self._files[parts[0]])
+            self._note_applied(self._files[parts[0]])
         return _THEIRS
 
     def push(self, replaces_all: bool = False) -> None:
@@ -91,9 +96,9 @@ class EncryptedRemote:
         import pyrage
 
         root = self._home.root
-        head = _commit(root, "HEAD")
-        is_first = not (self.has_key and self._bundles())
-        theirs = "" if is_first else _commit(root, _THEIRS)
+        head = git.commit_of(root, "HEAD")
+        is_first = replaces_all or not (self.has_key and self._bundles())
+        theirs = "" if is_first else git.commit_of(root, _THEIRS)
         if head == theirs:
             return
         wrapped = self._read(KEY_FILE) if self.has_key else key.new_key(self._home)
@@ -114,8 +119,18 @@ class EncryptedRemote:
         self._reach("push", "--quiet", *lease, "--", self._url, f"{commit}:{ref}")
         self._git("update-ref", ref, commit)
         git.run(root, "update-ref", _THEIRS, head)
-        mark = self._git("rev-parse", f"{commit}:{min(new)}").strip()
-        git.run(root, "config", "--local", _APPLIED, mark)
+        self._note_applied(self._git("rev-parse", f"{commit}:{min(new)}").strip())
+
+    def forget_fetched(self) -> None:
+        git.run(self._home.root, "update-ref", "-d", _THEIRS)
+
+    def prune(self) -> None:
+        """Drops the ciphertext of a history that has been replaced."""
+        rewrite.prune(self._mirror)
+
+    def _note_applied(self, mark: str) -> None:
+        root = self._home.root
+        git.run(root, "config", "--local", _APPLIED, f"{mark} {git.commit_of(root, _THEIRS)}")
 
     def _bundles(self) -> list[list[str]]:
         """Returns the parts of each bundle, the oldest first."""
@@ -168,7 +183,3 @@ class EncryptedRemote:
         found = git.run(self._home.root, *own, check=False).split("\0")[:-1]
         settings = [entry.replace("\n", "=", 1) for entry in found]
         git.run_raw(self._mirror, *arguments, settings=settings)
-
-
-def _commit(root: Path, name: str) -> str:
-    return git.run(root, "rev-parse", "--verify", "--quiet", name, check=False).strip()

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from bot.core.erasing.kinds import Shelves
 from bot.core.formats import Format, merger
 from bot.core.registry import Registry
 from bot.home.settings import Setting, parse_settings
@@ -18,12 +19,16 @@ from workspaces.text import FileError, decode
 class Merger(Struct, frozen=True):
     """It holds what the features know of the home's files, and is pickled for a child process."""
 
-    formats: Sequence[Format]
+    shelves: Shelves
     settings: Sequence[Setting[Any]]
+
+    @property
+    def formats(self) -> Sequence[Format]:
+        return self.shelves.formats
 
     @classmethod
     def of(cls, registry: Registry) -> "Merger":
-        return cls(registry.formats, registry.settings)
+        return cls(Shelves.of(registry), registry.settings)
 
     def merge(self, path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
         """Gives None for a real conflict."""

@@ -11,6 +11,8 @@ from bot.features.sync.encrypted import KEY_FILE, EncryptedRemote
 from bot.home.home import Home
 from state import git
 
+SYNCED = "refs/rada/synced"
+"""Both sides had this commit. An erasure rewrites it with the rest, so a merge keeps its base."""
 _ENCRYPTED = "rada.encrypted"
 _PLAIN = "rada.plain"
 _CHOSEN = "chosen"
@@ -23,9 +25,10 @@ class PlainRemote:
         self._root = root
         self._name = name
         self._branch = ""
+        self._tip = ""
 
     def fetch(self) -> str:
-        """Returns the name of the remote's branch here, or "" if it has none yet."""
+        """Returns the tip of the remote's branch, or "" if it has none yet."""
         root = self._root
         git.run(root, "fetch", "--quiet", "--prune", self._name)
         folder = f"refs/remotes/{self._name}"
@@ -35,11 +38,30 @@ class PlainRemote:
         self._branch = next((name for name in (own, "main", *branches) if name in branches), "")
         if any(git.run(root, "ls-tree", f"{folder}/{name}", KEY_FILE) for name in branches):
             raise Converted
-        return f"{self._name}/{self._branch}" if self._branch else ""
+        self._tip = git.commit_of(root, f"{folder}/{self._branch}")
+        return self._tip
 
-    def push(self) -> None:
-        target = f"HEAD:refs/heads/{self._branch or 'main'}"
-        git.run(self._root, "push", "--quiet", "--no-verify", self._name, target)
+    @property
+    def last_fetched(self) -> str:
+        refs = self._fetched_refs()
+        return next((ref for ref in refs if ref.endswith("/main")), refs[0] if refs else "")
+
+    def push(self, replaces_all: bool = False) -> None:
+        """With `replaces_all`, the branch loses its history, unless it has moved since `fetch`."""
+        ref = f"refs/heads/{self._branch or 'main'}"
+        lease = [f"--force-with-lease={ref}:{self._tip}"] if replaces_all else []
+        git.run(self._root, "push", "--quiet", "--no-verify", *lease, self._name, f"HEAD:{ref}")
+
+    def forget_fetched(self) -> None:
+        for ref in self._fetched_refs():
+            git.run(self._root, "update-ref", "--no-deref", "-d", ref)
+
+    def prune(self) -> None:
+        """Nothing of it lies outside the home's own repository."""
+
+    def _fetched_refs(self) -> list[str]:
+        listing = ("for-each-ref", "--format=%(refname)", f"refs/remotes/{self._name}")
+        return git.run(self._root, *listing).split()
 
 
 class Converted(Exception):
@@ -72,6 +94,8 @@ def connect(home: Home, url: str, is_plain: bool) -> None:
     root = home.root
     remote = EncryptedRemote(home, url)
     remote.look()
+    if url != url_of(root):
+        git.run(root, "update-ref", "-d", SYNCED)
     if remote.has_key and is_plain:
         raise git.GitError("That remote is encrypted. For plain text, name a new, empty one.")
     was_encrypted = _setting(root, _ENCRYPTED) == url

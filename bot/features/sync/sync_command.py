@@ -9,10 +9,10 @@ from contextlib import aclosing
 from getpass import getpass
 from pathlib import Path
 
-from bot.api.shell import Shell
+from bot.api.shell import OpenHome, Shell
 from bot.api.terminal import UsageError, can_ask, lock_terminal_chat, show
 from bot.features.check.lint import check_files
-from bot.features.sync.background import OFFER
+from bot.features.sync.background import ERASURE_WAITS, OFFER, ROUNDS
 from bot.features.sync.encrypted import EncryptedRemote
 from bot.features.sync.exchange import convert, exchange
 from bot.features.sync.file_merge import Merger
@@ -57,7 +57,7 @@ def run(shell: Shell, arguments: Namespace) -> int:
         _name_machine(home, arguments.machine)
     asyncio.run(_close_terminal_conversations(shell))
     rada = shell.open(home)
-    exchange(home, rada.store, Merger.of(rada.registry))
+    _exchange(rada)
     if arguments.encrypt and isinstance(remote_of(home), PlainRemote):
         _require_key(home, is_new=True)
         convert(home, rada.store, Merger.of(rada.registry))
@@ -66,13 +66,23 @@ def run(shell: Shell, arguments: Namespace) -> int:
         print(OFFER())
     if arguments.serve_here:
         set_server(home.settings_file, home.machine)
-        exchange(home, rada.store, Merger.of(rada.registry))
+        _exchange(rada)
     server = home.settings.serve_on or "the first machine that runs `rada serve`"
     print(f"Synced. This is {home.machine}. Telegram and the schedules are served by {server}.")
     conflicts = [finding for finding in check_files(home.root) if finding.rule == "conflict"]
     for finding in conflicts:
         show(f"Conflict: {finding}")
     return int(bool(conflicts))
+
+
+def _exchange(rada: OpenHome) -> None:
+    for _ in range(ROUNDS):
+        if rada.eraser.is_at_work():
+            print("Carrying out an erasure.")
+            asyncio.run(rada.eraser.finish())
+        if exchange(rada.home, rada.store, Merger.of(rada.registry)):
+            return
+    raise UsageError(ERASURE_WAITS())
 
 
 def _connect(home: Home, url: str | None, is_plain: bool) -> None:

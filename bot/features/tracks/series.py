@@ -13,7 +13,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from bot.core.formats import Erasing
 from bot.core.records.book import Collection
 from bot.core.records.layout import Heading, Layout
 from bot.core.records.record import NOBODY, Origin, Record, id_for
@@ -120,8 +119,8 @@ class Series(Layout[Entry]):
     def added(self, text: str, records: Sequence[Entry]) -> str:
         return text + "".join(self.row(one, None, text) for one in records)
 
-    def is_erased_whole(self, file: str, erasing: Erasing) -> bool:
-        return name_for(erasing.what.removeprefix("track:")) == name_for(Path(file).stem)
+    def is_called(self, file: str, name: str) -> bool:
+        return name_for(name.removeprefix("track:")) == name_for(Path(file).stem)
 
 
 TRACKS = Collection("tracks", "state/tracks/*.csv", Series())

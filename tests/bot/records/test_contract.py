@@ -1,5 +1,8 @@
 """What every collection promises, also one that is added later."""
 
+from bot.core.erasing.planner import make_plan
+from bot.core.erasing.kinds import Shelves
+from bot.core.erasing.subject import Request
 import shutil
 from contextlib import aclosing, suppress
 from dataclasses import replace
@@ -154,14 +157,11 @@ def test_a_private_advisors_record_stays_hidden_when_its_folder_goes(parts, rada
     assert bool(book.seen_by(parts.home.persona("finance"))) == is_for_all
 
 
-@needs("facts")
 def test_erasing_a_conversation_takes_its_records_and_no_others(parts, book):
-    from bot.features.facts import erase
-
     put(book, "Zebra")
     put(book, "Heron", SECOND)
-    erasure = erase.plan(parts.store, FIRST.conversation, parts.registry.formats)
-    erase.carry_out(parts.store, parts.registry, erasure)
+    plan = make_plan(parts.home.root, Shelves.of(parts.registry), Request(FIRST.conversation))
+    parts.eraser.begin(plan, plan.first_ticks)
     assert [one.origin.conversation for one in book.all()] == [SECOND.conversation]
     assert not any(b"Zebra" in path.read_bytes() for path in book.paths())
 

@@ -1,0 +1,64 @@
+"""A log's exchange is one message of the person's, with its files and the answers to it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+
+from state import logs
+from state.logs import ATTACHMENT, FORWARDED, PERSON, Entry
+
+_PERSONS_SIDE = (PERSON, FORWARDED, ATTACHMENT)
+_FILE = re.compile(r"`+ ?(artifacts/received/[^`]+?) ?`+(?: \((\d+) bytes, ([0-9a-f]+)\))?")
+
+
+class Exchange(Struct, frozen=True):
+    message: list[Entry]
+    answers: list[Entry]
+    """Messages that were sent together share these."""
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [*self.message, *self.answers]
+
+    @property
+    def words(self) -> str:
+        return "\n".join(one.body for one in self.message)
+
+
+class SentFile(Struct, frozen=True):
+    path: str
+    """It is from the persona's folder."""
+    content: tuple[int, str] | None
+    """A log from an earlier release does not have it."""
+
+
+def exchanges_in(log: str) -> list[Exchange]:
+    found: list[Exchange] = []
+    for entry in logs.numbered_entries(log):
+        last = found[-1] if found else None
+        if entry.speaker not in _PERSONS_SIDE:
+            if last:
+                last.answers.append(entry)
+        elif last is None or last.answers:
+            found.append(Exchange([entry], []))
+        elif entry.speaker == PERSON and any(one.speaker == PERSON for one in last.message):
+            found.append(Exchange([entry], last.answers))
+        else:
+            last.message.append(entry)
+    return [one for one in found if any(entry.body != logs.ERASED for entry in one.message)]
+
+
+def chosen(exchanges: Sequence[Exchange], holds: Callable[[str], bool]) -> list[Exchange]:
+    return [one for one in exchanges if holds(one.words)]
+
+
+def sent_files(entries: Sequence[Entry]) -> Iterator[SentFile]:
+    for entry in entries:
+        found = _FILE.match(entry.body) if entry.speaker == ATTACHMENT else None
+        if found:
+            yield SentFile(found[1], (int(found[2]), found[3]) if found[2] else None)
+
+
+def is_persons(entry: Entry) -> bool:
+    return entry.speaker in _PERSONS_SIDE

@@ -1,0 +1,265 @@
+"""Works out what an erasure would take. It changes nothing, and runs in a child process."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.core.erasing import kinds, telling
+from bot.core.erasing.cutter import Cutter
+from bot.core.erasing.erasure import Erasure, Places, joined, path_key, record_key
+from bot.core.erasing.exchanges import chosen, exchanges_in, sent_files
+from bot.core.erasing.kinds import Kind, Shelves
+from bot.core.erasing.plan import Found, Plan
+from bot.core.erasing.sentences import Sentence, grouped, sentences_in
+from bot.core.erasing.sources import Sources, quote_of, quotes_of
+from bot.core.erasing.subject import Request, Subject, find_subject
+from bot.core.erasing.words import Finder, Words, distinct, plain_form, sentences_of
+from bot.core.records.record import Record
+from bot.home.home import Home
+from bot.support import rarity
+from state import logs
+from state.pages import Row
+from state.stems import is_phrase, main_stems
+
+_NOTE = re.compile(r"(?i)(?!.*/artifacts/received/|run/).*\.(md|txt)")
+_MEMORY = (Kind.LOG, Kind.MONTH, Kind.RECORDS, Kind.PROSE)
+_IN_PART = "It is only the first"
+
+
+def make_plan(root: Path, shelves: Shelves, request: Request) -> Plan:
+    """Raises FileError if a file of the memory cannot be read, since it might hold the words."""
+    home = Home(root)
+    subject = find_subject(home.open_store(), shelves, request)
+    if subject.rivals:
+        return Plan(rivals=subject.rivals)
+    return _Planner(home, shelves, subject).plan()
+
+
+def document_found(root: Path, path: str, text: str, is_ticked: bool) -> Found:
+    """A note loses only its sentences, and any other document goes whole."""
+    if text and _NOTE.fullmatch(path):
+        takes = Erasure(Places(notes=[path_key(kinds.original(path))]))
+        return Found("note", path, text, is_ticked, if_ticked=takes)
+    takes = Erasure(Places(contents=[kinds.content_of(root / path)]), files=[path])
+    return Found("file", path, text, is_ticked, if_ticked=takes)
+
+
+class _Planner:
+    def __init__(self, home: Home, shelves: Shelves, subject: Subject) -> None:
+        self._root = home.root
+        self._store = home.open_store()
+        self._language = home.settings.language
+        self._shelves = shelves
+        self._subject = subject
+        self._sources = Sources(self._store)
+        self._plan = Plan()
+        self._texts: dict[str, str] = {}
+        """These files may hold the words."""
+        self._logged_whole: set[str] = set()
+
+    def plan(self) -> Plan:
+        wanted = self._follow_subject()
+        candidates = Words([*wanted.sure, *wanted.if_new, *wanted.common], phrases=wanted.phrases)
+        self._search(candidates)
+        if self._subject.words:
+            self._follow_words(Finder(Words(phrases=wanted.phrases)))
+        rare = [*wanted.sure, *self._new_among(wanted.if_new)]
+        words = Words(rare, rarity.lookalikes(rare, self._language), wanted.phrases)
+        plan = self._plan
+        plan.erasure = joined(self._sources.erasure, Erasure(words=words))
+        self._add_copies()
+        self._list_found(wanted.common)
+        plan.messages = sum(map(len, self._sources.exchanges.values()))
+        plan.sent_files = distinct(self._sources.files)
+        return plan
+
+    def _follow_subject(self) -> telling.Telling:
+        subject = self._subject
+        if subject.words:
+            return telling.of_words(subject.words, self._language)
+        if subject.facts:
+            for page, text in subject.facts:
+                self._follow_fact(page, Row("board", text))
+            rows = [Row("board", text) for _, text in subject.facts]
+            return telling.of_facts(rows, self._language)
+        if subject.series:
+            self._follow_series(subject.series)
+            return telling.of_messages(Path(subject.series).stem, self._language)
+        self._sources.add_conversation(subject.conversation)
+        told = [one.words for one in self._sources.exchanges[subject.conversation]]
+        entry = self._store.stream.entry(subject.conversation)
+        wanted = telling.of_messages(
+            "\n".join([*told, entry.text if entry else ""]), self._language
+        )
+        # Other logs repeat its entry wherever it was recalled.
+        sentences = sentences_of(entry.text.replace("\n", " ")) if entry else []
+        wanted.phrases = [plain_form(one).strip(" .。") for one in sentences if is_phrase(one, 5)]
+        return wanted
+
+    def _follow_fact(self, page: str, row: Row) -> None:
+        self._plan.things = distinct([*self._plan.things, row.claim_with_topic])
+        for record in self._records(page, f"{row.text}\n") + self._records(page, _in_sections(row)):
+            self._sources.erasure.places.records.append(record_key(page, record))
+        for conversation in row.own_sources[:1]:
+            self._sources.add_told(conversation, [quote_of(row) or row.claim])
+
+    def _follow_series(self, path: str) -> None:
+        self._plan.things.append(path)
+        erasure = self._sources.erasure
+        erasure.files.append(path)
+        for record in self._records(path, kinds.read(self._root, path, Kind.RECORDS)):
+            erasure.places.records.append(record_key(path, record))
+            if record.origin.conversation:
+                self._sources.add_told(record.origin.conversation, quotes_of(record)[-1:])
+
+    def _follow_words(self, exact: Finder) -> None:
+        """The thing itself is each message and each fact that holds them."""
+        for path, text in self._texts.items():
+            if conversation := kinds.conversation_of(path):
+                if some := chosen(exchanges_in(text), exact.has_phrase):
+                    self._sources.add_exchanges(conversation, some)
+            elif (collection := self._shelves.collection_of(path)) and collection.is_memory:
+                for one in self._records(path, text):
+                    if one.origin.conversation and not one.is_prose and exact.has_phrase(one.typed):
+                        self._sources.add_told(one.origin.conversation, quotes_of(one)[-1:])
+
+    def _search(self, words: Words) -> None:
+        finder = Finder(words)
+        for path in kinds.walk(self._root):
+            kind = self._shelves.kind_of(path)
+            text = kinds.read(self._root, path, kind)
+            is_named = kind in (Kind.DOCUMENT, Kind.RECORDS) and finder.may_hold(path)
+            # Which conversations are sources may not be known yet.
+            is_linked = kind in (Kind.MONTH, Kind.RECORDS, Kind.UNDONE) or "\n→ " in text
+            if finder.may_hold(text) or is_named or is_linked:
+                self._texts[path] = text
+            if kind is Kind.LOG and "`artifacts/received/" in text:
+                whole = [one for one in logs.numbered_entries(text) if _IN_PART not in one.body]
+                folder = f"workspaces/{logs.persona_in(text)}"
+                read = [one for one in whole if "<untrusted" in one.body]
+                self._logged_whole.update(f"{folder}/{one.path}" for one in sent_files(read))
+                self._texts[path] = text
+            elif kind is Kind.DOCUMENT and kinds.PACKED.fullmatch(path):
+                self._plan.unread.append(path)
+            elif kind is Kind.DOCUMENT and (self._root / path).stat().st_size > kinds.LARGEST:
+                self._plan.unread += [path] if path.lower().endswith((".txt", ".csv")) else []
+
+    def _new_among(self, words: list[str]) -> list[str]:
+        first = min(self._sources.exchanges, default="", key=logs.id_order)
+        earlier = (
+            text
+            for path, text in self._texts.items()
+            if words and "" < kinds.conversation_of(path)[:19] < first[:19]
+        )
+        used = set[str]()
+        for text in earlier:
+            used |= main_stems(text)
+        return [word for word in words if not main_stems(word) <= used]
+
+    def _add_copies(self) -> None:
+        """The same file may have been sent again, and its text then stands in that log too."""
+        places = self._plan.erasure.places
+        for path, text in self._texts.items() if places.contents else ():
+            conversation = kinds.conversation_of(path)
+            for entry in logs.numbered_entries(text) if conversation else ():
+                if any(sent.content in places.contents for sent in sent_files([entry])):
+                    places.entries.append((conversation, entry.id))
+        places.entries = list(dict.fromkeys(places.entries))
+
+    def _list_found(self, common: list[str]) -> None:
+        plan = self._plan
+        cutter = Cutter(plan.erasure, self._shelves)
+        # What is left once all that needs no question has gone.
+        certain = Cutter(Erasure(plan.erasure.places), self._shelves)
+        hints = Finder(Words(common[:1]))
+        for conversation in cutter.sources:
+            path = logs.in_home(conversation)
+            self._texts.setdefault(path, kinds.read(self._root, path, Kind.LOG))
+        sentences: list[Sentence] = []
+        others: list[Found] = []
+        for path, text in self._texts.items():
+            kind = self._shelves.kind_of(path)
+            before = len(sentences), len(others)
+            if kind is Kind.RECORDS:
+                others += self._records_found(path, text, cutter)
+            if kind is Kind.DOCUMENT:
+                others += self._documents_found(path, text, cutter)
+            elif kind in _MEMORY and (cutter.finder.may_hold(text) or hints.may_hold(text)):
+                left = certain.cut(path, text)
+                sentences += sentences_in(path, left, cutter, hints)
+                others += self._sent_files_found(path, left, cutter)
+            if before != (len(sentences), len(others)) or cutter.cut(path, text) != text:
+                plan.paths.append(path)
+        listed = {one.name for one in others}
+        plan.found = [*grouped(sentences, plan.erasure.words, common), *_merged(others)]
+        plan.unread = [path for path in plan.unread if path not in {*listed, *self._logged_whole}]
+
+    def _records_found(self, path: str, text: str, cutter: Cutter) -> Iterator[Found]:
+        file = kinds.original(path)
+        if file in cutter.erasure.files:
+            return
+        is_by_words = bool(self._subject.words)
+        records = [one for one in self._records(path, text) if not one.is_prose]
+        if records and cutter.finder.holds(Path(file).stem.replace("-", " ")):
+            takes = Erasure(
+                Places(records=[record_key(file, one) for one in records]), files=[path]
+            )
+            is_made = all(map(self._sources.has_made, records))
+            yield Found("file", path, "", is_by_words or is_made, if_ticked=takes)
+        for record in records:
+            key = record_key(file, record)
+            is_made = record.origin.conversation in cutter.sources and self._sources.has_made(
+                record
+            )
+            if key in cutter.erasure.places.records:
+                continue
+            if is_made or cutter.finder.holds(record.typed):
+                is_asked = is_by_words and cutter.finder.has_phrase(record.typed)
+                is_near = record.origin.conversation in cutter.sources and not quotes_of(record)[1:]
+                phrases = [plain_form(one) for one in quotes_of(record) if is_phrase(one, 4)]
+                takes = Erasure(Places(records=[key]), Words(sentences=phrases))
+                is_ticked = is_made or is_asked or is_near
+                keeps = Erasure(kept_records=[key])
+                yield Found("record", file, record.summary, is_ticked, 1, takes, keeps)
+
+    def _documents_found(self, path: str, text: str, cutter: Cutter) -> Iterator[Found]:
+        sentence = next(cutter.finder.sentences_in(text), "")
+        is_named = cutter.finder.holds(Path(path).stem.replace("-", " "))
+        if (sentence or is_named) and not self._goes_anyway(path):
+            is_ticked = path in self._sources.written or path.startswith(kinds.TRASH)
+            yield document_found(self._root, path, "" if is_named else sentence, is_ticked)
+
+    def _sent_files_found(self, path: str, log: str, cutter: Cutter) -> Iterator[Found]:
+        """A sent document's text stands in its log, which saves reading it again."""
+        for entry in logs.numbered_entries(log) if kinds.conversation_of(path) else ():
+            for sent in sent_files([entry]):
+                file = f"workspaces/{logs.persona_in(log)}/{sent.path}"
+                sentence = next(cutter.finder.sentences_in(entry.body), "")
+                if sentence and (self._root / file).is_file() and not self._goes_anyway(file):
+                    yield document_found(self._root, file, sentence, is_ticked=False)
+
+    def _goes_anyway(self, path: str) -> bool:
+        return kinds.content_of(self._root / path) in self._plan.erasure.places.contents
+
+    def _records(self, path: str, text: str) -> list[Record]:
+        return list(Cutter(Erasure(), self._shelves).records_in(path, text))
+
+
+def _in_sections(row: Row) -> str:
+    """A row's ID depends on its section."""
+    return "".join(f"## {section}\n{row.text}\n" for section in ("Details", "Story"))
+
+
+def _merged(found: list[Found]) -> list[Found]:
+    """Lists a thing once, though conflicts/ or a log may show it again. The ticked stand first."""
+    groups = defaultdict(list)
+    for one in found:
+        groups[one.name, one.text if one.kind == "record" else ""].append(one)
+    merged = []
+    for first, *others in groups.values():
+        for one in others:
+            first.if_ticked = joined(first.if_ticked, one.if_ticked)
+            first.if_not = joined(first.if_not, one.if_not)
+        merged.append(first)
+    return sorted(merged, key=lambda one: not one.is_ticked)

@@ -1,0 +1,51 @@
+"""Tells the person what an erasure has left, and where."""
+
+from msgspec import Struct
+
+from bot.support.languages import phrase, tr
+from bot.support.markup import code, first_lines
+
+_ERASED = phrase("🔥 Erased from the files, the database, the search index and git's history.")
+_ERASED_BUT_FOR_GIT = phrase(
+    "🔥 Erased from the files, the database and the search index. Git's history still holds it, "
+    "and I will keep trying: {problem}"
+)
+_BEYOND = phrase(
+    "Out of my reach are older backups, your model's provider, whatever was published or mailed, "
+    "and Telegram messages that are over two days old."
+)
+_SYNC = phrase("The remote and your other machines lose it at their next sync.")
+
+
+class Report(Struct):
+    left: list[str] = []
+    notes: list[str] = []
+    """These are in the person's wiki."""
+    unread: list[str] = []
+    cards: int = 0
+    deleted_messages: int = 0
+    is_synced: bool = False
+    git_problem: str = ""
+
+    @property
+    def text(self) -> str:
+        done = (
+            _ERASED_BUT_FOR_GIT(problem=code(self.git_problem)) if self.git_problem else _ERASED()
+        )
+        if self.deleted_messages:
+            done += " " + tr("Messages deleted in the chat: {count}.", count=self.deleted_messages)
+        lists = (
+            (tr("I searched again, and its words still stand in:"), self.left),
+            (tr("Your wiki, which I never change, has them in:"), self.notes),
+            (tr("I could not read these, so they were not searched:"), self.unread),
+        )
+        parts = [done, *(f"{title}\n{_listed(paths)}" for title, paths in lists if paths)]
+        if self.cards:
+            parts.append(tr("A card that waits for you still has them: /pending"))
+        elif not (self.left or self.notes):
+            parts.append(tr("I searched again, and found nothing more."))
+        return "\n\n".join([*parts, f"{_SYNC()} {_BEYOND()}" if self.is_synced else _BEYOND()])
+
+
+def _listed(paths: list[str]) -> str:
+    return first_lines([f"- {code(path)}" for path in paths])

@@ -1,0 +1,59 @@
+"""Words an erasure's plan, for the phone, the page and the shell."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.core.erasing.plan import Found, Plan
+from bot.home.home import Home
+from bot.support.languages import tr
+from state.pages import one_line
+
+_SHOWN = 90
+
+
+def certain(plan: Plan) -> Iterator[str]:
+    """Yields what goes without question, as plain text."""
+    yield from map(_short, plan.things)
+    if plan.messages:
+        yield tr(
+            "Your messages that it came from ({count}), and their answers", count=plan.messages
+        )
+    yield from (tr("The file {name}, and every copy", name=Path(f).name) for f in plan.sent_files)
+    if plan.erasure.places.journal:
+        yield tr("What the journal says of those conversations")
+
+
+def described(one: Found) -> str:
+    """Returns a line of plain text."""
+    text = _short(one.text)
+    match one.kind:
+        case "conversation":
+            day = f"{one.name[:10]} {one.name[11:16].replace('-', ':')}"
+            return tr("Sentences of {day} ({count}): {text}", day=day, count=one.count, text=text)
+        case "word" if one.name:
+            return tr(
+                "Sentences with “{word}” ({count}): {text}",
+                word=one.name,
+                count=one.count,
+                text=text,
+            )
+        case "word":
+            return tr("Sentences that repeat it ({count}): {text}", count=one.count, text=text)
+        case "note":
+            return tr("Sentences in {file}: {text}", file=Path(one.name).name, text=text)
+        case "record":
+            return tr("In {file}, the whole of: {text}", file=Path(one.name).stem, text=text)
+        case "card":
+            return tr("A card that waits: {text}", text=text)
+        case "file":
+            whole = tr("The whole file {name}", name=Path(one.name).name)
+            return f"{whole}: {text}" if text else whole
+
+
+def page_title(home: Home, page: str) -> str:
+    return home.title(Path(page).stem) if "/pages/" in page else tr("Profile")
+
+
+def _short(text: str) -> str:
+    line = one_line(text)
+    return line if len(line) <= _SHOWN else f"{line[:_SHOWN]}…"

@@ -1,0 +1,66 @@
+"""Tells a rare word from a common one, by how often its language uses it."""
+
+import math
+from collections.abc import Mapping
+from functools import cache
+
+import regex
+
+from bot.support.languages.guess import language_of
+from state.stems import main_stems
+
+# Zipf values: a word of 3 comes once in a million, one of 4 ten times as often.
+UNUSUAL = 3.0
+RARE = 4.0
+TELLING = 4.4
+"""Below it are "diabetes" and "knee", and above it "aged" and "loan"."""
+COMMON = 5.0
+
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+# A number, with the unit or the currency that stands beside it.
+_QUANTITY = regex.compile(
+    r"(?:\b[A-Z]{3} ?)?(?<![\p{L}\p{N}])\d[\d.,]*(?: ?\p{L}{1,3}\b|(?![\p{L}\p{N}]))"
+)
+
+
+def content_words(text: str, language: str) -> dict[str, float]:
+    """Returns each word that is no number, unit or filler with its Zipf value, the rarest first."""
+    tables = [_frequencies(one) for one in _languages(text, language)]
+    found = {}
+    for word in _WORD.findall(_QUANTITY.sub(" ", text).casefold()):
+        if len(word.encode()) > 2 and not word.isdigit() and main_stems(word):
+            found[word] = _zipf(max(table.get(word, 0) for table in tables))
+    return dict(sorted(found.items(), key=lambda pair: pair[1]))
+
+
+def rare_words(text: str, language: str, below: float = RARE) -> list[str]:
+    return [word for word, zipf in content_words(text, language).items() if zipf < below]
+
+
+def lookalikes(words: list[str], language: str) -> list[str]:
+    """Returns the common words that share a stem with one of these, as "pile" does with "pills"."""
+    stems = main_stems(" ".join(words))
+    starts = {word[:2] for word in (*words, *stems)}
+    found = set()
+    for table in map(_frequencies, _languages(" ".join(words), language)):
+        for word, share in table.items():
+            is_common = word[:2] in starts and _zipf(share) >= TELLING
+            if is_common and main_stems(word) & stems and not word.startswith(tuple(words)):
+                found.add(word)
+    return sorted(found)
+
+
+def _languages(text: str, usual: str) -> set[str]:
+    return {"en", usual, language_of(text, usual) or usual}
+
+
+def _zipf(share: float) -> float:
+    return math.log10(share) + 9 if share else 0
+
+
+@cache
+def _frequencies(language: str) -> Mapping[str, float]:
+    import wordfreq
+
+    known = language in wordfreq.available_languages("small")
+    return wordfreq.get_frequency_dict(language, "small") if known else {}

@@ -1,0 +1,219 @@
+"""Erasing takes the thing and all that came of it, and nothing else."""
+
+import asyncio
+import io
+
+import docx
+import pytest
+
+from tests.bot.documents import made
+from tests.fakes.model import call, say
+from tests.fakes.server import until
+from tests.harness import needs
+from tests.traces import git, traces
+
+pytestmark = needs("facts")
+SECRET = ("shingles", "famciclovir")
+SAID = "I have shingles and take famciclovir"
+
+
+@pytest.fixture
+async def told(tell, remember):
+    fact = remember("Skin", "Has shingles, takes famciclovir", SAID, where="profile")
+    return await tell(SAID, fact, "That can be treated.", entry="Told me about their shingles.")
+
+
+async def test_a_fact_goes_with_its_message_answers_entry_and_later_mentions(
+    told, tell, erase, rada, phone, model, telegram, clock
+):
+    clock.at += 86400
+    later = "Walk daily. Shingles hurts less with rest. Drink water."
+    await tell("Any advice for today?", later, entry="Advised a walk. Their shingles is better.")
+    assert "git" in traces(rada.home, *SECRET)
+    report = await erase("Skin")
+    assert "git's history" in report and "found nothing more" in report and "backups" in report
+    assert traces(rada.home, *SECRET, "can be treated") == []
+    assert "Walk daily. [erased] Drink water." in rada.read("state/conversations/*/*")
+    assert "Advised a walk." in rada.stream and told not in rada.stream
+    chat = [one.text for one in phone.messages] + [str(one) for one in telegram.written.values()]
+    assert not [text for text in chat if "shingles" in text.lower() or "be treated" in text]
+    assert any("Any advice" in text for text in chat)
+    await phone.ask("/finance Hello")
+    assert "shingles" not in model.asked()[-1].everything.lower()
+    assert (await rada.run("check")).code == 0
+
+
+async def test_an_open_conversation_goes_on_without_the_erased_exchange(
+    app, phone, model, remember, erase, rada
+):
+    model.script("Good.", remember("Skin", "Has shingles", "I have shingles"), "Poor you.")
+    for words in ("I took up chess", "I have shingles", "My rook fell"):
+        phone.send(words)
+        await phone.unread()
+    await erase("Skin")
+    assert (await phone.ask("And now?")).body == "Fine."
+    history = model.asked()[-1].everything
+    assert "chess" in history and "rook" in history and "Poor you" not in history
+    assert traces(rada.home, "shingles") == [] and "And now?" in rada.read("state/conv*/*/*")
+
+
+@needs("reminders", "tracks")
+async def test_a_shared_number_or_common_word_takes_nothing_along(
+    tell, remember, preview, confirm, rada
+):
+    await tell("Remind me", call("remind", text="Take 10 mg of warfarin", when="3d"), "Set.")
+    await tell("My daughter likes horses. I have 10 minutes", "She takes after you.")
+    await tell("She is 10", remember("Daughter", "aged 10", "She is 10"), "Noted.")
+    before = rada.read("state/reminders.md"), rada.logs[0].read_text(), rada.logs[1].read_text()
+    shown = await preview("Daughter")
+    assert "warfarin" not in shown.body and "☑" not in shown.body
+    await confirm(shown)
+    assert before == (rada.read("state/reminders.md"), *(log.read_text() for log in rada.logs))
+    assert traces(rada.home, "aged 10", "She is 10") == []
+
+
+@needs("tracks")
+async def test_a_fact_spares_the_series_and_another_advisors_fact_of_its_topic(
+    tell, remember, preview, confirm, rada, phone
+):
+    rada.bound("coach", "tools: [track]")
+    await tell("It says 91", call("track", series="weight", value=91, quote="It says 91"), "Ok.")
+    await tell("I am 92 kg", remember("Weight", "92 kg", "I am 92 kg"), "Ok.")
+    fact = remember("Weight", "Bonds are 40%", "bonds weigh 40%")
+    await tell("My bonds weigh 40%", fact, "Ok.", to="finance")
+    shown = await preview("Weight")
+    assert "Which of these" in shown.body
+    await confirm(await phone.choose(shown, "Coach"))
+    assert "92 kg" not in rada.read("state/pages/*") and "Bonds" in rada.read("state/pages/*")
+    assert "It says 91" in rada.read("state/tracks/weight.csv")
+    assert "--page" not in (await rada.run("forget", "Weight", "--dry-run")).err
+
+
+@needs("reminders")
+@pytest.mark.parametrize("is_ticked", [False, True])
+async def test_another_record_with_its_word_goes_whole_and_only_when_ticked(
+    told, tell, preview, confirm, rada, is_ticked
+):
+    await tell("Remind me", call("remind", text="Buy famciclovir and milk", when="3d"), "Set.")
+    before = rada.read("state/reminders.md")
+    shown = await preview("Skin")
+    assert "☐ 2 In reminders, the whole of: Buy famciclovir and milk" in shown.body
+    report = await confirm(shown, *["☐ 2"] * is_ticked)
+    assert traces(rada.home, "shingles") == []
+    if is_ticked:
+        assert traces(rada.home, "famciclovir", "and milk") == []
+    else:
+        assert rada.read("state/reminders.md") == before and "state/reminders.md" in report
+        assert b"Buy famciclovir" in git(rada.home, "show", "HEAD~2:state/reminders.md")
+
+
+async def test_an_unticked_sentence_stays_and_is_reported(told, tell, preview, confirm, rada):
+    other = await tell("The roof needs new shingles", "Call a roofer.")
+    report = await confirm(await preview("Skin"), "☑ 1")
+    assert "The roof needs new shingles" in rada.read("state/conversations/*/*") and other in report
+    assert traces(rada.home, "famciclovir", "I have shingles") == []
+
+
+@needs("reminders", "promises")
+async def test_the_records_of_its_message_go_and_those_of_the_next_message_stay(
+    app, phone, model, remember, erase, rada
+):
+    rada.bound("coach", "tools: [promise]")
+    calls = (
+        remember("Skin", "Has shingles", "I have shingles"),
+        call("remind", text="Ring the clinic", when="3d"),
+        call("promise", text="Rest a lot", quote="I will rest", due="3d"),
+    )
+    model.script(say(calls=tuple(one.calls[0] for one in calls)), "Ok.")
+    model.script(call("remind", text="Water the figs", when="3d"), "Set.")
+    for words in ("I have shingles. I will rest. Remind me to ring", "And remind me of the figs"):
+        phone.send(words)
+        await phone.unread()
+    await erase("Skin")
+    assert traces(rada.home, "shingles", "the clinic", "Rest a lot") == []
+    assert "Water the figs" in rada.read("state/reminders.md")
+
+
+async def test_a_sent_file_goes_with_every_copy_even_after_it_was_moved(
+    tell, erase, rada, telegram, model
+):
+    scan = made.pdf("Serology: borreliosis confirmed")
+    moving = call("move_files", paths=["artifacts/received/lab.pdf"], to="knowledge/")
+    model.script(moving)
+    await tell("", "Filed.", document=telegram.upload(scan, file_name="lab.pdf"))
+    for place in ("workspaces/finance/artifacts/copy.pdf", "run/trash/2027/home/old.pdf"):
+        rada.write(place, scan)
+    rada.write("state/pages/.rada-0123456789ab.tmp", "half a row on borreliosis")
+    other = made.pdf("The lease ends in May")
+    await tell("", "Ok.", document=telegram.upload(other, file_name="lab.pdf"))
+    await erase(rada.logs[0].stem)
+    assert traces(rada.home, "borreliosis") == []
+    assert {path.read_bytes() for path in rada.home.rglob("*.pdf")} == {other}
+    assert scan not in git(rada.home, "cat-file", "--batch-all-objects", "--batch")
+
+
+async def test_documents_and_the_wiki_are_searched_and_left_unless_ticked(
+    told, preview, confirm, rada
+):
+    letter = docx.Document()
+    letter.add_paragraph("Referral for shingles.")
+    letter.save(data := io.BytesIO())
+    rada.write("workspaces/coach/knowledge/referral.docx", data.getvalue())
+    rada.write("workspaces/coach/tasks/list.md", "Buy bread. Fetch famciclovir.\n")
+    rada.write("../Notes/Health.md", "Shingles since March.")
+    rada.configure(wiki=["~/Notes".replace("~", str(rada.user))])
+    shown = await preview("Skin")
+    assert "☐ 1 Sentences in list.md" in shown.body and "☐ 2 The whole file referral" in shown.body
+    report = await confirm(shown, "☐ 1")
+    assert rada.read("workspaces/coach/tasks/list.md") == "Buy bread. [erased]\n"
+    assert "Health.md" in report and "referral.docx" in report and "nothing more" not in report
+    assert traces(rada.home, *SECRET) == ["workspaces/coach/knowledge/referral.docx"]
+
+
+async def test_a_fact_that_was_forgotten_or_replaced_first_is_erased_too(
+    told, tell, remember, erase, rada
+):
+    newer = remember("Skin", "Has rosacea", "It is rosacea", where="profile")
+    await tell("It is rosacea", newer, "I see.")
+    await tell("Forget that", call("forget", topic="Skin"), "Done.")
+    assert "Skin" not in rada.read("state/profile.md")
+    await erase("Skin")
+    assert traces(rada.home, *SECRET, "rosacea") == []
+
+
+async def test_words_in_czech_are_found_in_other_forms_and_in_a_tools_escapes(
+    tell, remember, erase, rada
+):
+    await tell("Mám lupénku", remember("Kůže", "Má lupénku", "Mám lupénku"), "Dobře.")
+    await tell("Co dál?", call("recall", query="lupénka"), "S lupénkou jděte k lékaři. Spěte.")
+    await erase("Kůže")
+    assert traces(rada.home, "lupén", "lup\\u00e9n") == []
+    assert "Spěte." in rada.read("state/conversations/*/*")
+
+
+async def test_an_answer_that_is_under_way_cannot_bring_it_back(
+    told, app, parts, preview, phone, telegram, model, rada
+):
+    shown = await preview("Skin")
+    model.script(say(done := asyncio.Event(), "As for your shingles, rest. Sleep well."))
+    topic = telegram.new_thread("Coach", is_name_implicit=False)
+    asked = len(model.requests)
+    topic.send("Any advice?")
+    await until(lambda: len(model.requests) > asked)
+    phone.press(shown, "Erase for good")
+    await until(lambda: "shingles" not in rada.read("state/profile.md"))
+    assert (await phone.ask("/who")).body  # The chat is not held up.
+    done.set()
+    await until(lambda: not parts.eraser.is_at_work(), 90)
+    await phone.unread()
+    assert traces(rada.home, *SECRET) == [] and "Sleep well." in rada.read("state/conv*/*/*")
+
+
+async def test_a_second_tap_and_keep_it_erase_nothing(told, preview, phone, rada):
+    shown = await preview("Skin")
+    stale = shown.buttons["🔥 Erase for good"]
+    assert "Nothing was erased" in (await phone.choose(shown, "Keep it")).body
+    phone.press(shown, data=stale)
+    await phone.unread()
+    assert "shingles" in rada.read("state/profile.md")
+    assert "Write what to erase" in (await preview("10")).body
