@@ -1,6 +1,5 @@
 """What is erased is gone: from the home, git, the remote, the other machine, a new backup."""
 
-import io
 import itertools
 import json
 import random
@@ -16,7 +15,7 @@ import pytest
 
 from tests.bot.documents import made
 from tests.e2e.foreign_folders import contents
-from tests.fakes.model import call, say
+from tests.fakes.model import call
 from tests.fakes.server import until
 from tests.harness import RADA, Rada, needs
 from tests.traces import git, traces
@@ -98,7 +97,9 @@ async def test_secrets_from_every_way_in_are_gone_everywhere(
     await rada.run("import", str(rada.write("../conversations.json", export)))
     await rada.start()
     model.script(call("remind", text="Take 10 mg of warfarin", when="3d"), "Set.")
-    model.script(call("remember", topic="Pet", text="A cat", quote="my cat", where="profile"), "Ok.")
+    model.script(
+        call("remember", topic="Pet", text="A cat", quote="my cat", where="profile"), "Ok."
+    )
     for words in ("Remind me of the pill", "I love my cat"):
         phone.send(words)
         await phone.unread()

@@ -1,6 +1,5 @@
 """Remembering, Undo, /memory, `rada forget`, and the files as the person's own."""
 
-from tests.traces import traces
 import asyncio
 import re
 import shutil
@@ -10,6 +9,7 @@ import pytest
 
 from tests.fakes.model import call, say
 from tests.fakes.server import until
+from tests.traces import traces
 
 
 def git(rada, *arguments):
@@ -256,7 +256,9 @@ async def test_chat_and_serve_write_at_the_same_time_and_lose_nothing(serving, p
 
 
 @pytest.mark.parametrize("what", ["topic", "words", "conversation"])
-async def test_forget_erases_everywhere_and_says_what_is_out_of_reach(serving, phone, model, tell, what):
+async def test_forget_erases_everywhere_and_says_what_is_out_of_reach(
+    serving, phone, model, tell, what
+):
     model.script(
         "Has psoriasis since spring. Also took up chess.", "Bought a kayak.", cause="closing"
     )

@@ -37,6 +37,7 @@ class Erasure(Struct):
     """These approvals are withdrawn."""
     kept_records: list[str] = []
     """These stay, though their conversation goes."""
+    kept_files: list[str] = []
 
 
 def joined(first: S, second: S) -> S:

@@ -42,7 +42,7 @@ def document_found(root: Path, path: str, text: str, is_ticked: bool) -> Found:
         takes = Erasure(Places(notes=[path_key(kinds.original(path))]))
         return Found("note", path, text, is_ticked, if_ticked=takes)
     takes = Erasure(Places(contents=[kinds.content_of(root / path)]), files=[path])
-    return Found("file", path, text, is_ticked, if_ticked=takes)
+    return Found("file", path, text, is_ticked, 1, takes, Erasure(kept_files=[path]))
 
 
 class _Planner:

@@ -40,6 +40,8 @@ def survey(root: Path, shelves: Shelves, erasure: Erasure, only: Sequence[str] |
             )
             if is_copy or kinds.original(path) in erasure.files or path in erasure.files:
                 found.to_delete.append(path)
+            elif path in erasure.kept_files:
+                found.left.append(path)
             elif only is None or path in only:
                 _look_at(root, path, cutter, anywhere, found)
     return found

@@ -1,8 +1,5 @@
 """What every collection promises, also one that is added later."""
 
-from bot.core.erasing.planner import make_plan
-from bot.core.erasing.kinds import Shelves
-from bot.core.erasing.subject import Request
 import shutil
 from contextlib import aclosing, suppress
 from dataclasses import replace
@@ -13,13 +10,16 @@ import pytest
 from hypothesis import assume, given
 
 from bot.app.features import build
+from bot.core.erasing.kinds import Shelves
+from bot.core.erasing.planner import make_plan
+from bot.core.erasing.subject import Request
 from bot.core.formats import merger
 from bot.core.persona_rename import rename
 from bot.core.records.record import Origin
 from bot.home.home import Home
 from state import files
 from tests.bot.records.samples import NAMES, sample
-from tests.harness import made_of, needs
+from tests.harness import made_of
 
 FIRST, SECOND, THIRD = (Origin("coach", False, f"2027-03-0{n}T10-00-00") for n in (1, 2, 3))
 NOTE = "A note of my own, with | and -0.5\n"
