@@ -256,7 +256,16 @@ class Conversations:
         return self._where("TRUE")
 
     def make_private(self, conversation: str) -> None:
+        """Marks the log too, whether or not it is written yet. It needs a transaction."""
         self._db.run("UPDATE conversations SET shared = 0 WHERE id = ?", conversation)
+        path = self._logs.path(conversation)
+        if path.exists():
+            files.replace(path, logs.as_private(self._logs.text(conversation)))
+            sql = "UPDATE conversations SET log_size = ? WHERE id = ? AND log_size"
+            self._db.run(sql, path.stat().st_size, conversation)
+        sql = "SELECT id, text FROM unlogged WHERE conversation = ? AND text LIKE '# %'"
+        for row, title in self._db.run(sql, conversation):
+            self._db.run("UPDATE unlogged SET text = ? WHERE id = ?", logs.as_private(title), row)
 
     def steps(self, conversation: str) -> list[Step]:
         sql = "SELECT id, payload, said, message FROM steps WHERE conversation = ? ORDER BY id"

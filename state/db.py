@@ -115,6 +115,16 @@ class Database:
         for callback in callbacks:
             callback()
 
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """Works like a transaction that is always taken back."""
+        self.run("BEGIN IMMEDIATE")
+        try:
+            yield
+        finally:
+            self._connection.rollback()
+            self._after_commit.clear()
+
     def after_commit(self, callback: Callable[[], None]) -> None:
         if self._is_in_transaction:
             self._after_commit.append(callback)

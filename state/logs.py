@@ -208,6 +208,26 @@ def _entry_ids(log: str) -> list[str]:
     return names
 
 
+def recalled_from(conversations: Collection[str]) -> re.Pattern[str]:
+    """Matches what recall or the journal has put into a prompt of those conversations."""
+    names = "|".join(sorted(conversations)) or "(?!)"
+    to_a_blank_line = r"(?:(?!\n\n|</context>|</untrusted>)[\s\S])*"
+    return re.compile(rf"(?m)^(?:\([^\n]*\[\[|## )(?:{names})(?!-\d){to_a_blank_line}")
+
+
+def head_at(home: Path, conversation: str) -> Head:
+    """Reads only the log's first lines. One that is missing has no persona."""
+    path = f"{home}/{in_home(conversation)}"
+    return _head_in(path, stamp(path))
+
+
+@lru_cache(maxsize=1024)
+def _head_in(path: str, version: str) -> Head:
+    with suppress(OSError), Path(path).open(encoding="utf-8-sig", errors="replace") as log:
+        return head_of(log.read(600))
+    return Head("")
+
+
 def has_talked(home: Path, persona: str) -> bool:
     """Says whether any log is that persona's."""
     months = sorted(home.glob("state/conversations/*"), reverse=True)

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, TypeVar
 
+from state import files
 from state.logs import ID_PATTERN
 from state.markdown import MarkdownFiles
 from state.notes import Note
@@ -31,6 +32,8 @@ _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\*\*(.+?):?\*\*)?")
 _STAMP = rf" \([\d-]+, (\[\[{ID_PATTERN}\]\])\)$"
 _EVIDENCE = re.compile(rf'(?:\. ".*"|\.)? \((?:[\d-]+,|told in) \[\[{ID_PATTERN}\]\][^()]*\)$')
 _REPLACEMENT = re.compile(r"(?:, | \()changed in \[\[.*\]\]\)$")
+_UNTIL = re.compile(r" \(until (\d{4}-\d\d-\d\d)\)")
+_ENDED = re.compile(r"(?:, | \()ended (\d{4}-\d\d-\d\d)\)$")
 _DAY = re.compile(r"### (\d{4}-\d\d-\d\d)\s*")
 
 
@@ -42,10 +45,14 @@ class Fact:
     """An advisor's inference has no quote."""
     day: date
     conversation: str
+    until: date | None = None
+    """It is the last day on which the fact is true."""
 
     def __str__(self) -> str:
         topic = one_line(self.topic.replace("*", "")).rstrip(":")
         text = one_line(self.text).rstrip(".")
+        if self.until:
+            text += f" (until {self.until})"
         quote = one_line(self.quote)
         claim = f'{text}. "{quote}"' if quote else f"{INFERRED} {text}."
         return f"- **{topic}**: {claim} ({self.day}, [[{self.conversation}]])"
@@ -70,7 +77,7 @@ class Row:
         bullet = _BULLET.match(self.text)
         text = one_line(self.text[bullet.end() if bullet else 0 :])
         if "told in [[" not in text:
-            text = _REPLACEMENT.sub("", text)
+            text = _ENDED.sub("", _REPLACEMENT.sub("", text))
         return _EVIDENCE.sub("", text).removeprefix("was:").lstrip(": ")
 
     @property
@@ -85,6 +92,27 @@ class Row:
     def own_sources(self) -> list[str]:
         """Leaves out the conversation that replaced it, for a row in Story."""
         return Row(self.section, _REPLACEMENT.sub("", self.text)).sources
+
+    @property
+    def quote(self) -> str:
+        found = re.search(r'\. "(.*)" \(', self.text)
+        return found[1] if found else ""
+
+    @property
+    def until(self) -> str:
+        """Returns the last day on which it is true, if it names one."""
+        found = _UNTIL.search(self.claim)
+        return found[1] if found else ""
+
+    @property
+    def changed_in(self) -> str:
+        """Returns the conversation that replaced it, for a row in Story."""
+        return self.sources[-1] if _REPLACEMENT.search(self.text) and self.sources else ""
+
+    @property
+    def ended_on(self) -> str:
+        found = _ENDED.search(self.text)
+        return found[1] if found else ""
 
     @property
     def is_account(self) -> bool:
@@ -166,6 +194,11 @@ class Page:
         self.remove(row)
         self.add(Row("story", as_past(row.text, conversation)))
 
+    def end(self, row: Row) -> None:
+        """Moves a row whose last day is over to Story."""
+        self.remove(row)
+        self.add(Row("story", _with_ending(row.text, f"ended {row.until}")))
+
     def tell(self, account: str, conversation: str, always: bool = False) -> None:
         """Adds to Story what happened in a conversation, if that has changed the page."""
         row = Row("story", f"- {one_line(account).lstrip('*')} ([[{conversation}]])")
@@ -183,6 +216,8 @@ class Page:
         for block in story:
             if heading := _DAY.fullmatch(block.text):
                 day = heading[1]
+            elif block.ended_on:
+                days.setdefault(block.ended_on, []).append(block)
             elif _is_dated(block):
                 days.setdefault(block.sources[-1][:10], []).append(block)
             elif not block.is_heading:
@@ -231,6 +266,7 @@ class Pages:
     def __init__(self, markdown: MarkdownFiles) -> None:
         self._markdown = markdown
         self._state = markdown.home / "state"
+        self._facts: dict[Path, tuple[str, Page]] = {}
 
     @property
     def profile(self) -> Path:
@@ -247,6 +283,15 @@ class Pages:
 
     def text(self, path: Path) -> str:
         return self._markdown.read_or_last(path)
+
+    def facts(self, path: Path) -> Page:
+        """Returns only the rows with a topic, which is quick however long the Story is."""
+        version = files.stamp(path)
+        if path not in self._facts or self._facts[path][0] != version:
+            lines = self.text(path).split("\n")
+            kept = (line for line in lines if "**" in line or _SECTION.fullmatch(line))
+            self._facts[path] = version, Page("\n".join(kept))
+        return self._facts[path][1]
 
     def board(self, path: Path) -> str:
         return _board(self._markdown.read_or_last(path))
@@ -280,11 +325,15 @@ def _board(page: str) -> str:
 
 
 def as_past(row: str, conversation: str) -> str:
+    return _with_ending(row, f"changed in [[{conversation}]]")
+
+
+def _with_ending(row: str, ending: str) -> str:
     stamp = re.search(_STAMP, row)
     if not stamp:
-        return f"{row} (changed in [[{conversation}]])"
+        return f"{row} ({ending})"
     said = row[: stamp.start()].replace("**: ", "** was: ", 1)
-    return f"{said} (told in {stamp[1]}, changed in [[{conversation}]])"
+    return f"{said} (told in {stamp[1]}, {ending})"
 
 
 def _is_dated(block: Row) -> bool:

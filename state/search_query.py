@@ -106,6 +106,17 @@ class Matcher:
         )
         return list(map(Hit._make, self._index.db.execute(sql)))
 
+    def holding(self, stem: str, scope: Scope, limit: int) -> list[Hit]:
+        """Returns the newest passages that have the stem."""
+        return self.hits(self._places(f'"{stem}"', scope, newest=limit), scope)
+
+    def with_digits(self, digits: str, scope: Scope, limit: int) -> list[Hit]:
+        """Returns passages in which the digits stand in a row, whatever marks are between them."""
+        bare = "replace(replace(replace(replace(text, ' ', ''), char(160), ''), ',', ''), '.', '')"
+        sql = f"SELECT place FROM passages WHERE owner IN ({scope.listed}) AND instr({bare}, ?)"
+        found = self._index.db.execute(f"{sql} ORDER BY place DESC LIMIT {limit}", (digits,))
+        return self.hits([place for (place,) in found], scope)
+
     def places_of(self, path: str, text: str) -> list[int]:
         """Finds where that file has a passage of the text."""
         sql = (

@@ -76,6 +76,13 @@ class Stream:
             f"Close {conversation} with {persona}",
         )
 
+    def remove(self, conversation: str) -> None:
+        self._markdown.change(
+            self.month_of(conversation),
+            lambda month: rewrite(month, lambda name, entry: "" if name == conversation else entry),
+            f"Take {conversation} out of the journal",
+        )
+
     def _months(self, since: str) -> Iterator[Path]:
         names = os.listdir(self._folder) if self._folder.is_dir() else []  # noqa: PTH208
         for name in sorted(names, reverse=True):
@@ -105,7 +112,7 @@ def renamed(month: str, old: str, new: str) -> str:
 
 
 def rewrite(month: str, change: Callable[[str, str], str]) -> str:
-    """Only erasing may use it. `change` gets each entry's ID and its text, heading included."""
+    """`change` gets each entry's ID and its text, heading included."""
     headings = list(_HEADING.finditer(month))
     edges = [0, *(heading.start() for heading in headings), len(month)]
     names = ["", *(Entry(heading[1], "").conversation for heading in headings)]

@@ -21,6 +21,12 @@ STARTERS = Path(__file__).parent / "starters"
 ARCHIVE = "_archive"
 """This folder in workspaces/ holds the personas that are put away."""
 STARTER_SKILLS = STARTERS / "_skills"
+SENSITIVE_STARTERS = {
+    "health": "Health advisor",
+    "finance": "Finance and tax advisor",
+    "meditation": "Meditation teacher",
+}
+"""A persona with one of these names or titles is sensitive, unless its file says otherwise."""
 
 
 def _voice(fields: Fields, key: str) -> str:
@@ -37,6 +43,7 @@ class FrontMatter(Struct, frozen=True):
     model: Fields = Fields(None, Path())
     shared_memory: bool = True
     private: bool = False
+    sensitive: bool | None = None
     council: bool = True
     voice: Annotated[str, _voice] = ""
 
@@ -52,6 +59,8 @@ class Role:
     """These keys override the home's model."""
     shared_memory: bool
     is_private: bool
+    is_sensitive: bool
+    """Others get what it was told only when they ask for it, and never if they can publish."""
     on_council: bool
     """It may be chosen for a council without being named."""
     voice: str
@@ -73,6 +82,12 @@ class Persona(Role):
     problems: tuple[FileError, ...]
     """These files could not be read, and the persona does without them."""
     unapproved: tuple[Skill, ...] = ()
+
+    @property
+    def can_publish(self) -> bool:
+        """Broken boundaries may be those that let it."""
+        rules = self.boundaries
+        return rules.is_broken or rules.grants("publish") or rules.grants("send_mail")
 
     @property
     def knows_person(self) -> bool:
@@ -103,8 +118,16 @@ def parse_role(text: str, path: Path) -> Role:
     keys = typed.read(fields, FrontMatter, allows_others=True)
     name = path.parent.name
     title = " ".join(f"{keys.emoji} {keys.title or name[:1].upper() + name[1:]}".split())[:64]
+    is_starter = name.lower() in SENSITIVE_STARTERS or keys.title in SENSITIVE_STARTERS.values()
     return Role(
-        title, instructions, keys.model, keys.shared_memory, keys.private, keys.council, keys.voice
+        title=title,
+        instructions=instructions,
+        model=keys.model,
+        shared_memory=keys.shared_memory,
+        is_private=keys.private,
+        is_sensitive=is_starter if keys.sensitive is None else keys.sensitive,
+        on_council=keys.council,
+        voice=keys.voice,
     )
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from bot.home.home import Home
 
 FEATURES = [
+    "privacy",
     "facts",
     "settings",
     "history",

@@ -66,6 +66,8 @@ class Paused:
     action: Action
     ask: Ask
     fingerprint: str
+    warning: str = ""
+    """Only the person sees it."""
 
 
 def fingerprint(context: ToolContext, call: ToolCall, action: Action) -> str:
@@ -141,7 +143,9 @@ class Cards:
         persona = context.persona
         rules = "; ".join(list(dict.fromkeys(one.ask.rule for one in asked if one.ask.rule))[:4])
         question = phrases.CARD(summary=action.summary)
-        text = "\n\n".join(filter(None, (question, shown_details(action), _CARD_RULE(rule=rules))))
+        warnings = list(dict.fromkeys(one.warning for one in asked))[:3]
+        parts = (question, shown_details(action), *warnings, _CARD_RULE(rule=rules))
+        text = "\n\n".join(filter(None, parts))
         grants = {_grant_for(one) for one in asked}
         grant = grants.pop() if len(grants) == 1 else None
         if grant:

@@ -13,6 +13,7 @@ from bot.conversation.history import History
 from bot.conversation.model_call import Asker
 from bot.conversation.prompt import Prompt, Prompts
 from bot.core import receipts
+from bot.core.events import EntryWritten
 from bot.core.personas import Personas
 from bot.core.registry import Registry
 from bot.core.tools import ToolContext, ToolError
@@ -88,6 +89,7 @@ class Closer:
     async def _close(self, conversation: Conversation, at_once: bool) -> None:
         store = self.store
         store.conversations.write_log(conversation.id)
+        steps = store.conversations.steps(conversation.id)
         words = read_set.excerpt(store, conversation.id)
         # With no usable entry from the model, the person's own words stand.
         entry = words
@@ -95,11 +97,19 @@ class Closer:
             with suppress(ModelError) if at_once else nullcontext():
                 written = await self._ask_for_entry(conversation)
                 entry = words if written is None else written
+        if entry != words and conversation.shared:
+            for sentences in await self.registry.emit_and_wait(EntryWritten(conversation, entry)):
+                for sentence in sentences:
+                    entry = " ".join(entry.replace(sentence, "").split())
         name = conversation.id
         persona = conversation.persona
         with store.db.transaction():
-            if not store.conversations.steps(name):
-                return  # `rada forget` has erased it meanwhile.
+            said = [step.said for step in store.conversations.steps(name) if step.said]
+            if not store.conversations.find(name) or said != [
+                one.said for one in steps if one.said
+            ]:
+                return  # Something of it has been erased meanwhile.
+            conversation = store.conversations.get(name)  # It may have become private.
             if entry and conversation.shared:
                 store.stream.add(name, persona, entry)
             # What is kept out of the stream has no other account than the Story.

@@ -20,6 +20,7 @@ from bot.models.base import UserMessage
 from bot.models.pool import can_see
 from bot.support.clock import Clock
 from state import logs
+from state.conversations import Conversation
 from state.notes import Note
 from state.store import Store
 from workspaces.persona import Persona
@@ -66,11 +67,14 @@ class Opener:
         if wake.cause == "greeting":
             history = self._history(wake.chat, persona)
         else:
+            # A task that a private conversation has begun is private too.
+            asking = conversations.current(wake.chat) if wake.cause == "task" else None
+            is_private = asking is not None and asking.persona == persona.name and not asking.shared
             opened = conversations.open(
                 wake.chat,
                 persona.name,
                 self.clock.now(),
-                shared=persona.shared_memory,
+                shared=persona.shared_memory and not is_private,
                 background=True,
                 job=wake.job,
             )
@@ -89,12 +93,34 @@ class Opener:
         self.store.db.after_commit(self.store.conversations.write_logs)
         return history.conversation.id
 
-    def carry_over(self, chat: str, persona: Persona, note: str, is_untrusted: bool) -> None:
+    def record_apart(self, chat: str, persona: Persona, about: str, words: str) -> str:
+        """Logs the person's words as a conversation that no model reads, and returns its ID."""
+        conversations = self.store.conversations
+        now = self.clock.now()
+        talk = self._open(chat, persona)
+        conversations.log(talk.id, now, logs.PERSON, f"{about}: {words}")
+        conversations.mark_closed(talk, now)
+        self.store.commits.later(f"Keep the log of {talk.id}")
+        self.store.db.after_commit(conversations.write_logs)
+        return talk.id
+
+    def preview(self, chat: str, persona: Persona) -> str:
+        """Returns all that a new conversation would begin with. Call it outside a transaction."""
+        with self.store.db.trial():
+            history = History(self.store, self.clock, self._open(chat, persona).id)
+            prompt, notes = self._prepare(persona, history, "")
+            return f"{prompt.system(history.conversation)}\n\n{envelope.context(*notes)}\n"
+
+    def carry_over(
+        self, chat: str, persona: Persona, note: str, is_untrusted: bool, is_private: bool
+    ) -> None:
         """Begins a conversation that has the note in view."""
         if current := self.store.conversations.current(chat):
             self.store.conversations.end(current)
         history = self._history(chat, persona)
         history.add(UserMessage(envelope.context(note)))
+        if is_private:
+            self.store.conversations.make_private(history.conversation.id)
         if is_untrusted:
             self.store.conversations.mark_untrusted(history.conversation.id)
 
@@ -103,15 +129,18 @@ class Opener:
         now = self.clock.now()
         if current := conversations.current(chat):
             gap = self.home.settings.memory.conversation_gap.total_seconds()
-            is_same = (current.persona, current.shared) == (persona.name, persona.is_heard)
+            # One that the person has made private stays so to its end.
+            is_same = current.persona == persona.name and (persona.is_heard or not current.shared)
             if is_same and now.timestamp() - current.last_at <= gap:
                 return History(self.store, self.clock, current.id)
             conversations.end(current)
+        return History(self.store, self.clock, self._open(chat, persona).id)
+
+    def _open(self, chat: str, persona: Persona) -> Conversation:
         is_kept = is_kept_local(self.home, persona)
-        opened = conversations.open(
-            chat, persona.name, now, shared=persona.is_heard, is_local=is_kept
+        return self.store.conversations.open(
+            chat, persona.name, self.clock.now(), shared=persona.is_heard, is_local=is_kept
         )
-        return History(self.store, self.clock, opened.id)
 
     def _prepare(
         self, persona: Persona, history: History, text: str, has_hooks: bool = True

@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar
 from msgspec import Struct
 
 from bot.core.inbox_items import Wake
+from bot.core.records.book import Change
 from bot.core.sections import Section
 from bot.core.tools import ToolContext
 from bot.memory.read_set import Budget
@@ -167,6 +168,32 @@ class WordsErased(Event[None], frozen=True):
     """These are the keys of the person's messages that go, as far as they are still known."""
     entries: Collection[str]
     """These are the texts of the log entries that go."""
+
+
+class TakenBack(Event[None], frozen=True):
+    """Happens in the transaction of an Undo, with what that has done to the records."""
+
+    changes: Sequence[Change]
+
+
+class RecallAsked(Event[None], frozen=True):
+    """Awaited before a persona searches its memory by these words."""
+
+    context: ToolContext
+    query: str
+
+
+class TextWouldLeave(Event[str], frozen=True):
+    """Awaited before the card of a post or a mail is shown. An answer is a warning for it."""
+
+    text: str
+
+
+class EntryWritten(Event[Sequence[str]], frozen=True):
+    """Awaited before a model's entry joins the journal. An answer is sentences to leave out."""
+
+    conversation: Conversation
+    text: str
 
 
 class Restored(Event[None], frozen=True):

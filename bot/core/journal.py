@@ -40,3 +40,19 @@ class Journal:
                 store.pages.change(page, lambda page: page.tell(text, talk.id, True), message)
             store.commits.later(f"Keep the log of {talk.id}")
             store.db.after_commit(store.conversations.write_logs)
+
+    def find(self, ending: str) -> list[str]:
+        """Returns the recent entries whose text ends so."""
+        months = self.store.stream.months()[:3]
+        entries = (entry for month in months for entry in self.store.stream.read(month))
+        return [entry.conversation for entry in entries if entry.text.endswith(ending)]
+
+    def remove(self, conversation: str) -> None:
+        """Takes back a line that `add` wrote, with its log."""
+        store = self.store
+        with store.db.transaction():
+            store.stream.remove(conversation)
+            store.conversations.discard(conversation)
+            store.logs.path(conversation).unlink(missing_ok=True)
+            store.commits.later(f"Take back {conversation}")
+            store.markdown.new_edition()

@@ -15,7 +15,7 @@ from bot.core.inbox_items import Event, dump_event
 from bot.core.sections import Line
 from bot.core.stamps import stamp_for
 from bot.home.home import Home
-from bot.memory.audience import is_private
+from bot.memory.audience import is_heard, is_private
 from bot.support.clock import Clock
 from bot.support.languages import tr
 from channels.base import Button, Outgoing, place_of
@@ -220,7 +220,11 @@ class Messenger:
         if not about:
             conversations = self.store.conversations
             stamp.is_trusted = persona is not None and conversations.is_trusted(chat, persona)
-        if persona and is_private(self.home, persona):
+        talk = self.store.conversations.current(chat) if persona and not about else None
+        is_kept = talk is not None and talk.persona == persona and not talk.shared
+        if persona and (
+            is_private(self.home, persona) or (is_kept and is_heard(self.home, persona))
+        ):
             stamp.owners = {f"own:{persona}": []}
         return payloads.dump(stamp)
 

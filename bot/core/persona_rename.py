@@ -14,12 +14,13 @@ from bot.gate.imported import UNSEEN
 from bot.home import edit
 from bot.home.home import Home
 from bot.support.languages import phrase, retold, tr
-from common.front_matter import split_page
+from common.front_matter import join_page, split_page
 from state import files, logs, rename_rows, stream
 from state.merges import merge_page
 from state.notes import Note
 from state.store import Store
 from workspaces.folders import named
+from workspaces.persona import SENSITIVE_STARTERS, parse_role
 from workspaces.text import FileError, read_text
 
 _UNDER_WAY = Note("renaming", tuple[str, str])
@@ -99,6 +100,9 @@ def _rename_in_files(
     if (home.settings.default_persona or "coach").lower() == old.lower():
         with one_file():
             edit.set_default_persona(home.settings_file, new)
+    if old.lower() in SENSITIVE_STARTERS:
+        with one_file():
+            _keep_sensitive(named(home.workspaces / new, "AGENTS.md"))
     own = [path for path in store.logs.all() if store.logs.persona_of(path.stem) == old]
     for path in own:
         rewrite(path, lambda text: logs.renamed(text, new))
@@ -115,6 +119,15 @@ def _rename_in_files(
                 _edit_key(path, key, in_value)
     store.markdown.new_edition()
     return Outcome(len(own), left)
+
+
+def _keep_sensitive(path: Path) -> None:
+    """It may have been so by its name alone."""
+    text = read_text(path)
+    if not (re.search(r"(?im)^\W*sensitive\W*:", text) or parse_role(text, path).is_sensitive):
+        front, body = split_page(text)
+        front = edit.with_value(front or "", path, ("sensitive",), True)
+        files.replace(path, join_page(front, body))
 
 
 def _renamed(kind: Format, path: Path, old: str, new: str, text: str) -> str:

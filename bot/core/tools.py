@@ -120,6 +120,8 @@ class Action:
     """The card shows this if the details are so long that they are attached."""
     pictures: tuple[Path, ...] = ()
     """These are shown above the card."""
+    sends: str = ""
+    """This text would reach other people."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from bot.core import phrases, receipts
 from bot.core.buttons import ButtonKind, Press, message_of
+from bot.core.events import TakenBack
 from bot.core.messenger import Messenger
 from bot.core.records.book import Book, Change
 from bot.core.records.record import Origin, R
@@ -119,6 +120,7 @@ class Notebook:
         undone = [new for one in reversed(changes) for new in books[one.collection].take_back(one)]
         if any(books[one.collection].collection.is_memory for one in changes):
             self.messenger.store.markdown.new_edition()
+        self.registry.emit(TakenBack(undone))
         return undone
 
     def follow_edit(self, message: str, talk: Conversation, persona: Persona) -> list[str]:

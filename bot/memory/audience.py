@@ -11,6 +11,9 @@ A thing is stamped with its owner when it is written, as `group:name`:
     quote     a message of that persona's, which the person shows to another by replying
     wiki      a note of that vault
 
+A sensitive persona's `said`, `local`, `excerpt` and `file` are guarded: another gets them only by
+asking, and one that can publish gets nothing of that persona's at all.
+
 The persona's present settings can only narrow that. Where they cannot be read, or the persona is
 gone, nobody else sees it.
 """
@@ -23,20 +26,27 @@ from bot.home.home import COUNCIL, Home
 from bot.home.model_settings import ModelSettings
 from state import logs
 from state.logs import IMPORTED
+from state.pages import Row
 from workspaces.persona import ARCHIVE, Persona, Role, persona_folders
 from workspaces.text import FileError
 
 SHARED = "shared:"
 _OWN_GROUPS = ("own", "said", "local", "file", "record", "quote")
 _NOTED = ("entry", "excerpt", "record")
+_GUARDED = ("said", "local", "excerpt", "file")
 _FOR_ANY_MODEL = ("entry", "record")
 
 
 class Audience:
     """It serves one search or one read set, and looks at each persona once."""
 
-    def __init__(self, home: Home, asker: Persona) -> None:
+    def __init__(
+        self, home: Home, asker: Persona, is_searching: bool = False, has_leave: bool = False
+    ) -> None:
+        """A search may find what is guarded. With `has_leave`, the person will choose among it."""
         self.asker = asker
+        self._is_searching = is_searching
+        self._is_kept_out = asker.can_publish and not has_leave
         self._home = home
         self._settings = home.settings
         self._verdicts: dict[str, bool] = {}
@@ -45,10 +55,41 @@ class Audience:
         if owner not in self._verdicts:
             group, _, name = owner.partition(":")
             try:
-                self._verdicts[owner] = self._judge(group, name)
+                self._verdicts[owner] = self._judge(group, name) and self._is_open(group, name)
             except FileError:
                 self._verdicts[owner] = False  # The broken file may be the one that forbids it.
         return self._verdicts[owner]
+
+    def is_guarded(self, owner: str) -> bool:
+        """Of such a thing, a search shows only what really matches."""
+        group, _, name = owner.partition(":")
+        return group in _GUARDED and self._is_anothers_sensitive(group, name)
+
+    def may_read_row(self, row: str) -> bool:
+        """A row of the profile is as sensitive as the conversations that it links to."""
+        if not self._is_kept_out:
+            return True
+        return all(self.may_hear_of(source) for source in Row("board", row).sources)
+
+    def may_hear_of(self, conversation: str) -> bool:
+        """Says whether the asker may read that conversation's entry. It needs the log to tell."""
+        head = logs.head_at(self._home.root, conversation)
+        group = "own" if head.mark == logs.PRIVATE else "entry"
+        return bool(head.persona) and self.may_find(f"{group}:{head.persona}")
+
+    def _is_open(self, group: str, name: str) -> bool:
+        # A reply is the person's own way to hand a message over.
+        if group == "quote" or not self._is_anothers_sensitive(group, name):
+            return True
+        return not self._is_kept_out and (self._is_searching or group not in _GUARDED)
+
+    def _is_anothers_sensitive(self, group: str, name: str) -> bool:
+        if name.lower() == self.asker.name.lower() or group == "wiki":
+            return False
+        if name == COUNCIL:
+            # A sensitive one may have sat on it. Its entry is mostly the person's question.
+            return self._is_kept_out or group == "file"
+        return is_sensitive(self._home, name)
 
     def _judge(self, group: str, name: str) -> bool:
         is_own = name.lower() == self.asker.name.lower()
@@ -116,6 +157,14 @@ def is_private(home: Home, name: str) -> bool:
         return home.has_persona(name) and home.role(name).is_private
     except FileError:
         return True
+
+
+def is_sensitive(home: Home, name: str) -> bool:
+    try:
+        role = role_of(home, name) if name else None
+    except FileError:
+        return True
+    return role is not None and role.is_sensitive
 
 
 def _is_archived(home: Home, name: str) -> bool:

@@ -33,22 +33,23 @@ def digest(
     name: str,
     lines: list[Line],
     shows: Callable[[Entry], bool],
+    mark: Callable[[str, str], str],
     tokens: int,
     count: Callable[[str], int],
 ) -> str:
-    """Returns "" if there is nothing to show."""
+    """Returns "" if there is nothing to show. `mark` takes a sentence and its conversation."""
     head = f"[[{name}]]:"
     chosen: list[Line] = []
     tokens -= count(head)
     for line in lines:
         if tokens <= _SHORTEST or not shows(line.entry):
             continue
-        size = count(_shown(line)) + 1
+        size = count(_shown(line, mark)) + 1
         if size <= tokens:
             chosen.append(line)
             tokens -= size
     chosen.sort(key=lambda line: line.entry.conversation)
-    return " ".join([head, *map(_shown, chosen)]) if chosen else ""
+    return " ".join([head, *(_shown(line, mark) for line in chosen)]) if chosen else ""
 
 
 @lru_cache(maxsize=32)
@@ -79,8 +80,8 @@ def _most_telling(lines: Sequence[Line]) -> list[Line]:
     return chosen
 
 
-def _shown(line: Line) -> str:
+def _shown(line: Line, mark: Callable[[str, str], str]) -> str:
     text = line.sentence
     name = line.entry.conversation
-    short = text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…"
+    short = mark(text if len(text) <= _CHARACTERS else f"{text[:_CHARACTERS]}…", name)
     return f"{short} [[{name}]]" if name else short

@@ -8,6 +8,7 @@ from pathlib import Path
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
 from bot.memory.audience import Audience
+from bot.memory.corrections import Marker
 from bot.memory.recall import Recall
 from state import logs, passages, wiki
 from state.store import Store
@@ -22,19 +23,23 @@ def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> 
     """Returns the text, and its source if it holds untrusted text.
 
     A persona gets its own conversation whole. Of another's it gets the entry, a council's advice,
-    and the shared words and files.
+    and the shared words and files, unless they are guarded.
     """
     log = store.logs.text(name)
     audience = Audience(home, persona)
+    marker = Marker(store, audience)
     head = logs.head_of(log)
     if head.origin and any(speaker == "imported" for speaker, _ in logs.entries(log)):
         return "It is a profile that the person imported. They chose which facts to keep.", ""
     if head.persona == persona.name or (head.persona == logs.IMPORTED and persona.shared_memory):
-        return log, (f"the log of {name}" if head.origin or "<untrusted" in log else "")
+        return marker.log(log, name), (
+            f"the log of {name}" if head.origin or "<untrusted" in log else ""
+        )
     entry = store.stream.entry(name)
     cut = passages.cut(logs.in_home(name), log, ())
-    said = [one.text for one in cut if one.kind == "said" and audience.may_find(one.owner)]
-    parts = [str(entry)] if entry and audience.may_find(entry.owner) else []
+    seen = (one for one in cut if one.kind == "said" and audience.may_find(one.owner))
+    said = [marker.marked(one.text, name) for one in seen]
+    parts = [str(marker.entry(entry))] if entry and audience.may_find(entry.owner) else []
     if said:
         parts += [f"The person said to {head.persona}:", *said]
     foreign = [one for one in cut if one.source.endswith(_FOREIGN) and audience.may_find(one.owner)]

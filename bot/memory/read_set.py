@@ -11,6 +11,7 @@ from typing import Protocol
 from bot.home.model_settings import ModelSettings
 from bot.memory import digests
 from bot.memory.audience import Audience
+from bot.memory.corrections import Marker
 from state.logs import id_order
 from state.pages import Pages
 from state.store import Store
@@ -71,7 +72,7 @@ def take(
     board = titled("Your board", store.pages.board(page))
     if not persona.shared_memory:
         return [fit("board", board, page, budget, count)]
-    profile = titled("The person's profile", store.pages.board(store.pages.profile))
+    profile = titled("The person's profile", _profile(store, audience))
     # The stream keeps a fifth, and the two pages share the rest evenly where both are long.
     for_pages = budget * 4 // 5
     for_profile = max(for_pages // 2, for_pages - count(board))
@@ -148,6 +149,17 @@ def excerpt(store: Store, conversation: str) -> str:
     return f"{EXCERPT} {' '.join(lines)}" if lines else ""
 
 
+def _profile(store: Store, audience: Audience) -> str:
+    pages = store.pages
+    if not audience.asker.can_publish:
+        return pages.board(pages.profile)
+    page = pages.read(pages.profile)
+    for row in page.rows(("board",)):
+        if not audience.may_read_row(row.text):
+            page.remove(row)
+    return page.section("board")
+
+
 def _shortened(words: str) -> str:
     half = _EXCERPT_CHARACTERS // 2
     return f"{words[:half]} […] {words[-half:]}"
@@ -173,10 +185,12 @@ def _stream(store: Store, audience: Audience, besides: str, budget: int, count: 
     title = "Recent conversations with the advisors, newest first"
     room = budget - count(titled(title, f"{_DIGESTS}\n\n{OLDER_LEFT_OUT}")) - 2
     kept: list[tuple[Entry, int]] = []
+    marker = Marker(store, audience)
     for entry in _entries(store, besides):
         if audience.may_find(entry.owner):
-            size = count(f"{entry}\n\n")
-            kept.append((entry, size))
+            marked = marker.entry(entry)
+            size = count(f"{marked}\n\n")
+            kept.append((marked, size))
             room -= size
             if room < 0:
                 break
@@ -196,6 +210,7 @@ def _stream(store: Store, audience: Audience, besides: str, budget: int, count: 
 def _digests(store: Store, audience: Audience, newest: str, room: int, count: Count) -> list[str]:
     """Returns the digests of the conversation `newest` and those before it."""
     last = id_order(newest)
+    marker = Marker(store, audience)
 
     def shows(entry: Entry) -> bool:
         is_older = id_order(entry.conversation) <= last
@@ -208,7 +223,7 @@ def _digests(store: Store, audience: Audience, newest: str, room: int, count: Co
         share = min(room // (len(months) - number), _LONGEST_DIGEST) - 1
         with suppress(FileError):  # `rada check` reports it.
             lines = digests.lines_of(store.stream, month)
-            if text := digests.digest(month.stem, lines, shows, share, count):
+            if text := digests.digest(month.stem, lines, shows, marker.marked, share, count):
                 found.append(text)
                 room -= count(text) + 1
     return found

@@ -11,13 +11,16 @@ from pathlib import Path
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
 from bot.memory import relevance
-from bot.memory.audience import Audience
+from bot.memory.audience import SHARED, Audience
+from bot.memory.corrections import Marker
 from bot.memory.index_sync import Indexer
+from bot.memory.matching import CLOSE_IN_MEANING, matching_part
 from bot.memory.meaning import Meaning
 from bot.memory.read_set import Budget
 from bot.memory.results import Presenter
 from bot.support import dates
 from state import logs, passages
+from state.pages import SECTIONS, one_line
 from state.search_query import Hit, Matcher, Scope
 from state.store import Store
 from workspaces.persona import Persona
@@ -68,9 +71,24 @@ class Recall:
 
         def find() -> list[Hit]:
             self.catch_up(patience=5)
-            return self._find(persona, query, _ASKED, pages * _WEIGHED_TOGETHER)
+            audience = Audience(self._home, persona, is_searching=True)
+            return self._find(audience, query, _ASKED, pages * _WEIGHED_TOGETHER)
 
         return self.indexer.mending(find)
+
+    def withheld(self, persona: Persona, query: Query) -> list[Hit]:
+        """Returns what it would find if it could not publish. It reads files, so use a thread."""
+        own = Audience(self._home, persona, is_searching=True)
+        wider = Audience(self._home, persona, is_searching=True, has_leave=True)
+        language = self._home.settings.language
+
+        def find() -> list[Hit]:
+            self.catch_up(patience=5)
+            return self._find(wider, query, _ASKED, _WEIGHED_TOGETHER)
+
+        hits = self.indexer.mending(find)
+        seen = self._readable(own, [hit for hit in hits if own.may_find(hit.owner)])
+        return [one for one in hits if one not in seen and matching_part(one, query.text, language)]
 
     def search_all(self, query: Query) -> list[Hit]:
         """Searches for the person, from whom nothing is kept. It reads files, so use a thread."""
@@ -89,7 +107,9 @@ class Recall:
         def find() -> list[Hit]:
             if looks_first:
                 self.indexer.glance()
-            return self._find(persona, Query(text[:2000], date.max), _UNASKED, 12)
+            return self._find(
+                Audience(self._home, persona), Query(text[:2000], date.max), _UNASKED, 12
+            )
 
         try:
             hits = self.indexer.mending(find)
@@ -121,7 +141,7 @@ class Recall:
         return [title, self.presenter(persona).shown(hits)] if hits else []
 
     def presenter(self, persona: Persona) -> Presenter:
-        return Presenter(self._store.pages, persona)
+        return Presenter(Marker(self._store, Audience(self._home, persona)), persona)
 
     def catch_up(self, patience: float, every_file: bool = False) -> bool:
         """Says whether the words are all indexed, after about `patience` seconds at most."""
@@ -134,18 +154,19 @@ class Recall:
             time.sleep(0.02)
         return is_whole
 
-    def similarities(self, text: str, others: Sequence[str]) -> list[float]:
+    def similarities(
+        self, text: str, others: Sequence[str], patience: float = _UNASKED.patience
+    ) -> list[float]:
         """Returns zeros without embeddings."""
-        asked = others and self.meaning.ask(_UNASKED.patience, "similarity", text[:2000], others)
+        asked = others and self.meaning.ask(patience, "similarity", text[:2000], others)
         return list(asked or [0] * len(others))
 
     def close(self) -> None:
         self.indexer.close()
         self.meaning.close()
 
-    def _find(self, persona: Persona, query: Query, way: _Way, limit: int) -> list[Hit]:
+    def _find(self, audience: Audience, query: Query, way: _Way, limit: int) -> list[Hit]:
         """Returns only what the files still say."""
-        audience = Audience(self._home, persona)
         owners = (number for name, number in self.index.owners().items() if audience.may_find(name))
         scope = Scope(tuple(owners), query.since, query.until)
         for is_last in (False, True):
@@ -154,7 +175,30 @@ class Recall:
             if not stale or is_last:
                 break
             self.indexer.refresh(stale)
-        return self._allowed(persona, [hit for hit in hits if hit.path not in stale])
+        hits = self._allowed(audience.asker, [hit for hit in hits if hit.path not in stale])
+        hits = self._readable(audience, hits)
+        return self._really_matching(audience, hits, query.text) if way.is_asked else hits
+
+    def _readable(self, audience: Audience, hits: list[Hit]) -> list[Hit]:
+        """The profile has one owner, but its rows may have come from a sensitive advisor."""
+        if not audience.asker.can_publish:
+            return hits
+        pages = self._store.pages
+        rows = pages.read(pages.profile).rows(SECTIONS)
+        hidden = one_line(" ".join(row.text for row in rows if not audience.may_read_row(row.text)))
+        return [one for one in hits if one.owner != SHARED or one_line(one.text) not in hidden]
+
+    def _really_matching(self, audience: Audience, hits: list[Hit], query: str) -> list[Hit]:
+        guarded = [hit for hit in hits if audience.is_guarded(hit.owner)]
+        language = self._home.settings.language
+        parts = {hit: matching_part(hit, query, language) for hit in guarded}
+        # A document's passage holds too many things for its meaning to stand for one of them.
+        loose = [hit for hit in guarded if query and hit.kind != "answer" and not parts[hit]][:10]
+        similarities = self.similarities(query, [hit.text for hit in loose], _ASKED.patience)
+        for hit, similarity in zip(loose, similarities, strict=True):
+            parts[hit] = hit.text if similarity >= CLOSE_IN_MEANING else ""
+        shown = (hit._replace(text=parts.get(hit, hit.text)) for hit in hits)
+        return [hit for hit in shown if hit.text]
 
     def _ranked(self, query: Query, scope: Scope, way: _Way, limit: int) -> list[Hit]:
         if not query.text.strip():

@@ -2,16 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cached_property, lru_cache
-from typing import NamedTuple
 
-from bot.memory.read_set import pages_of
-from state.pages import Page, Pages, Row, comparable
+from bot.memory.corrections import Marker
 from state.search_query import Hit
-from state.stems import main_stems
 from workspaces.persona import Persona
-from workspaces.text import FileError
 
 PAGE_TOKENS = 1250
 """This is by Rada's cautious estimate, and makes about 1,000 of a model's own."""
@@ -20,16 +14,10 @@ _MOST_PASSED_OVER = 10
 _FOOTER_TOKENS = 20
 
 
-class _Change(NamedTuple):
-    old: Row
-    now: Row | None
-
-
 class Presenter:
-    def __init__(self, pages: Pages, persona: Persona) -> None:
-        self._pages = pages
+    def __init__(self, marker: Marker, persona: Persona) -> None:
+        self._marker = marker
         self._persona = persona
-        self._others: dict[str, dict[str, list[_Change]]] = {}
 
     def page(
         self, hits: list[Hit], number: int, tokens: int, count: Callable[[str], int]
@@ -74,36 +62,9 @@ class Presenter:
 
     def _text(self, hit: Hit) -> str:
         if hit.kind == "replaced":
-            topic = Row("story", hit.text).topic
-            every = (change for own in self._own_texts for change in _changes_in(own))
-            changes = [c for c in every if topic and c.old.text.startswith(hit.text)][:1]
-        elif hit.kind in ("said", "entry", "answer") or hit.source.endswith("Story"):
-            told = (
-                c for own in self._own_texts for c in _by_source(own).get(_conversation(hit), ())
-            )
-            changes = [change for change in told if _tells(hit.text, change)]
-            later = "" if changes else self._changed_elsewhere(hit)
-            if later:
-                return f"{hit.text} [Some of this has changed since: [[{later}]].]"
-        else:
-            changes = []
-        return hit.text + "".join(dict.fromkeys(map(_mark, changes)))
-
-    def _changed_elsewhere(self, hit: Hit) -> str:
-        """Names the conversation in which another persona heard a new value, but not its page."""
-        group, _, name = hit.owner.partition(":")
-        if group not in ("said", "local", "entry", "excerpt") or not name or "/" in name:
-            return ""
-        if name not in self._others:
-            self._others[name] = {}
-            with suppress(FileError):
-                self._others[name] = _by_source(self._pages.text(self._pages.of(name)))
-        told = (c for c in self._others[name].get(_conversation(hit), ()) if _tells(hit.text, c))
-        return next((change.old.sources[-1] for change in told), "")
-
-    @cached_property
-    def _own_texts(self) -> list[str]:
-        return list(map(self._pages.text, pages_of(self._pages, self._persona)))
+            return self._marker.old_row(hit.text)
+        is_told = hit.kind in ("said", "entry", "answer") or hit.source.endswith("Story")
+        return self._marker.marked(hit.text, _conversation(hit)) if is_told else hit.text
 
 
 def is_untrusted(hit: Hit) -> bool:
@@ -121,36 +82,3 @@ def _gist(hit: Hit) -> tuple[str, str]:
     """The gist is the same for an entry and for its copy in Story."""
     text = hit.text[2:].rpartition(" ([[")[0] if hit.source.endswith("Story") else ""
     return _conversation(hit), text or " ".join(hit.text.split())
-
-
-@lru_cache(maxsize=32)
-def _by_source(page: str) -> dict[str, list[_Change]]:
-    found = defaultdict(list)
-    for change in _changes_in(page):
-        for source in change.old.own_sources:
-            found[source].append(change)
-    return found
-
-
-@lru_cache(maxsize=32)
-def _changes_in(text: str) -> list[_Change]:
-    page = Page(text)
-    present = {comparable(row.topic): row for row in page.rows()}
-    old = (row for row in page.rows(("story",)) if row.topic)
-    return [_Change(row, present.get(comparable(row.topic))) for row in old]
-
-
-def _tells(text: str, change: _Change) -> bool:
-    """Says whether it has old words that the present value lacks. Numbers count first."""
-    if change.now is None:
-        return False
-    gone = main_stems(change.old.claim) - main_stems(f"{change.now.topic} {change.now.claim}")
-    return bool(({stem for stem in gone if stem.isdigit()} or gone) & main_stems(text))
-
-
-def _mark(change: _Change) -> str:
-    now = change.now
-    if now is None:
-        return ""
-    since = f", since {now.sources[-1][:10]}" if now.sources else ""
-    return f" [Replaced. {now.topic} is now: {now.claim[:300]}{since}.]"

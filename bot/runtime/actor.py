@@ -13,6 +13,7 @@ from bot.conversation.envelope import PROMPTS
 from bot.conversation.filer import SENT_LINKS
 from bot.conversation.history import History, ids_of
 from bot.core import phrases
+from bot.core.events import TextWouldLeave
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.tools import PLAN, Action, Failed, Refused, Revised, ToolContext, ToolError, Uncertain
@@ -77,7 +78,7 @@ class Actor:
                 return None
             verdict = self._verdict(context, record, action, verdict, own)
             if isinstance(verdict, Ask):
-                return Paused(context, call, action, verdict, own)
+                return Paused(context, call, action, verdict, own, await self._warning(action))
             await self._run(context, record, action, verdict)
         except Revised as revised:
             with self.store.db.transaction():
@@ -102,7 +103,13 @@ class Actor:
         verdict, own = await self._judge(context, call, action, files)
         record = Record(self.cards, self.history, self.progress, call, None)
         verdict = self._verdict(context, record, action, verdict, own)
-        return Paused(context, call, action, verdict if isinstance(verdict, Ask) else Ask(""), own)
+        ask = verdict if isinstance(verdict, Ask) else Ask("")
+        return Paused(context, call, action, ask, own, await self._warning(action))
+
+    async def _warning(self, action: Action) -> str:
+        if not action.sends:
+            return ""
+        return " ".join(await self.registry.emit_and_wait(TextWouldLeave(action.sends))).strip()
 
     def _context_for(self, call: ToolCall) -> ToolContext:
         pins = self.cards.pins(self.progress.id, call)

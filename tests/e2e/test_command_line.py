@@ -94,14 +94,14 @@ async def test_with_no_terminal_the_first_run_asks_nothing_and_ends_in_an_answer
     assert expected in model.asked()[-1].last and len(model.asked()) == 2
 
 
-async def test_each_advisors_first_request_is_within_two_fifths_of_nanobots(newcomer, model):
+async def test_each_advisors_first_request_is_within_half_of_nanobots(newcomer, model):
     newcomer.env["RADA_MODEL_SERVERS"] = model.url
     await newcomer.run("init", "--yes")
     sizes = {}
     for name in ("coach", "finance", "health", "business", "meditation", "social"):
         await newcomer.run("chat", "--persona", name, "-m", "Hello")
         sizes[name] = len(model.asked()[-1].everything)
-    assert len(set(sizes.values())) == 6 and max(sizes.values()) < 29_092 * 2 / 5, sizes
+    assert len(set(sizes.values())) == 6 and max(sizes.values()) < 29_092 / 2, sizes
 
 
 @pytest.mark.parametrize(

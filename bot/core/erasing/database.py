@@ -1,6 +1,5 @@
 """Erases from the database, and has the channels delete the messages that they still can."""
 
-import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -37,10 +36,7 @@ class Scrubber:
         self._registry = registry
         self._cutter = cutter
         self._surviving = [words for words in surviving if is_phrase(words, 2)]
-        names = "|".join(sorted(cutter.sources)) or r"(?!)"
-        # What recall or the journal's news has given of those conversations, up to a blank line.
-        rest = r"(?:(?!\n\n|</context>|</untrusted>)[\s\S])*"
-        self._recalled = re.compile(rf"(?m)^(?:\([^\n]*\[\[|## )(?:{names})(?!-\d){rest}")
+        self._recalled = logs.recalled_from(cutter.sources)
 
     def scrub(self, spared_menu: str) -> int:
         """Returns how many messages will be deleted. The message with that tag stays."""

@@ -12,7 +12,7 @@ from bot.core.erasing.exchanges import chosen, exchanges_in, sent_files
 from bot.core.erasing.kinds import Kind, Shelves
 from bot.core.erasing.plan import Found, Plan
 from bot.core.erasing.sentences import Sentence, grouped, sentences_in
-from bot.core.erasing.sources import Sources, quote_of, quotes_of
+from bot.core.erasing.sources import Sources, quotes_of
 from bot.core.erasing.subject import Request, Subject, find_subject
 from bot.core.erasing.words import Finder, Words, distinct, plain_form, sentences_of
 from bot.core.records.record import Record
@@ -102,7 +102,7 @@ class _Planner:
         for record in self._records(page, f"{row.text}\n") + self._records(page, _in_sections(row)):
             self._sources.erasure.places.records.append(record_key(page, record))
         for conversation in row.own_sources[:1]:
-            self._sources.add_told(conversation, [quote_of(row) or row.claim])
+            self._sources.add_told(conversation, [row.quote or row.claim])
 
     def _follow_series(self, path: str) -> None:
         self._plan.things.append(path)

@@ -17,7 +17,6 @@ from state.stems import holds, is_phrase
 from state.store import Store
 from workspaces.persona import ARCHIVE
 
-_QUOTE = re.compile(r'\. "(.*)" \(')
 _OWN_FILE = re.compile(r"(?:artifacts|knowledge|tasks)/[^\s\"`\\]+\w")
 
 
@@ -99,14 +98,9 @@ class Sources:
         return f"workspaces/{ARCHIVE}/{persona}" if is_archived else f"workspaces/{persona}"
 
 
-def quote_of(row: Row) -> str:
-    found = _QUOTE.search(row.text)
-    return found[1] if found else ""
-
-
 def quotes_of(record: Record) -> list[str]:
     """Returns the record's own text, and then the person's words that it rests on, if any."""
-    quote = getattr(record, "quote", "") or quote_of(Row("board", record.typed.strip()))
+    quote = getattr(record, "quote", "") or Row("board", record.typed.strip()).quote
     return [record.words.partition("\n")[0], *filter(None, [quote])]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from bot.core.erasing.sources import quote_of
 from bot.core.erasing.words import distinct, plain_form
 from bot.support import rarity
 from state.pages import INFERRED, Row
@@ -31,9 +30,9 @@ def of_facts(rows: Sequence[Row], language: str) -> Telling:
         rarest = [word for word, zipf in words.items() if zipf < rarity.TELLING][:_ALWAYS]
         telling.sure += rarest + [word for word, zipf in words.items() if zipf < rarity.UNUSUAL]
         telling.if_new += [word for word, zipf in words.items() if zipf < rarity.RARE]
-        telling.if_new += rarity.rare_words(quote_of(row), language, rarity.UNUSUAL)
+        telling.if_new += rarity.rare_words(row.quote, language, rarity.UNUSUAL)
         telling.common = telling.common or list(words)[:2]
-        telling.phrases += [plain_form(one) for one in (claim, quote_of(row)) if is_phrase(one, 4)]
+        telling.phrases += [plain_form(one) for one in (claim, row.quote) if is_phrase(one, 4)]
         if row.topic:
             # As a receipt, a page and its Story have it.
             joints = (": ", "**: ", "** was: ")

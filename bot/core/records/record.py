@@ -19,7 +19,7 @@ class Origin:
 
     @classmethod
     def of(cls, persona: Persona, conversation: Conversation) -> Self:
-        return cls(persona.name, not persona.is_heard, conversation.id)
+        return cls(persona.name, not (persona.is_heard and conversation.shared), conversation.id)
 
     @property
     def owner(self) -> str:

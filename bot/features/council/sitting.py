@@ -31,6 +31,8 @@ from bot.features.council.minutes import (
 from bot.features.council.reader import Reader, WithAttachments
 from bot.features.council.texts import TEXTS
 from bot.features.council.view import TITLE
+from bot.home.home import COUNCIL
+from bot.memory.audience import Audience, is_sensitive
 from bot.memory.recall import Recall
 from bot.memory.results import is_untrusted
 from bot.models import reply_text
@@ -218,6 +220,12 @@ class Sitting:
         opinions = self._minutes.round(OPINION)
         window, request = self._request(name)
         own = AssistantMessage(opinions.pop(name))
+        if self.personas.get(name).can_publish:
+            opinions = {
+                one: text for one, text in opinions.items() if not is_sensitive(self.home, one)
+            }
+        if not opinions:
+            return ""
         asked = UserMessage(texts.objecting(self._titled(opinions)))
         request = replace(request, messages=(*request.messages, own, asked), words_only=True)
         return await self._ask(window, request)
@@ -245,7 +253,8 @@ class Sitting:
             system = join([*identity, *prompt.fresh_read_set(self.conversation)])
             hits = self.recall.for_message(persona, minutes.words, prompt, system.__contains__)
             notes = self.recall.as_notes(persona, [hit for hit in hits if not is_untrusted(hit)])
-            notes += texts.related(related(self.concluder.view.book.all(), minutes.words))
+            if Audience(self.home, persona).may_find(f"entry:{COUNCIL}"):
+                notes += texts.related(related(self.concluder.view.book.all(), minutes.words))
             if own := minutes.earlier.get(f"{OPINION} {name}"):
                 notes.append(TEXTS["own before"].format(text=own))
             for some in self.prompts.registry.emit(Briefing(persona)):

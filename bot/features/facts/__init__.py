@@ -4,14 +4,17 @@ from dataclasses import replace
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.events import Paired, TurnStart, on
+from bot.core.events import MessageArrived, Paired, TakenBack, TurnStart, on
 from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
+from bot.core.scheduler import Manner, Timer
 from bot.core.tools import tool
 from bot.features.facts import tools
 from bot.features.facts.attached import memory_notes
 from bot.features.facts.books import PAGES, PREFERENCES, PROFILE
 from bot.features.facts.browse import MORE, ROW, Browser
+from bot.features.facts.corrections import Corrections
+from bot.features.facts.endings import Endings
 from bot.features.facts.erase_menu import EraseMenu
 from bot.features.facts.interview import INTERVIEW, Interview
 from bot.features.facts.migrations import migrate
@@ -30,6 +33,7 @@ def feature(rada: Context) -> Feature:
     browser = Browser(home, store, *talking, rada.menus, notebook)
     interview = Interview(store, *talking, notebook)
     memory = MemoryPage(home, store, rada.recall, rada.personas, browser, rada.editor)
+    endings = Endings(store, clock)
     about = phrase("Answer four questions for your profile")
     return Feature(
         books=[rada.book(one) for one in (PROFILE, PAGES, PREFERENCES)],
@@ -62,11 +66,15 @@ def feature(rada: Context) -> Feature:
             "erase": eraser.start,
             "erasing": eraser.act,
             "correct": memory.correct,
+            "uncorrect": memory.uncorrect,
             "forget": memory.forget,
         },
+        timers=[Timer("facts:endings", endings.plan, Manner.AT_ONCE)],
         pages=[Page("memory", memory.show)],
         listeners=[
             on(TurnStart, partial(memory_notes, home, store, clock, rada.recall)),
+            on(MessageArrived, lambda event: endings.catch_up()),
+            on(TakenBack, Corrections(rada.messenger).follow_undo),
             on(Paired, lambda event: interview.invitation()),
         ],
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from bot.core.events import TurnStart
 from bot.home.home import Home
 from bot.memory.audience import Audience
+from bot.memory.corrections import Marker
 from bot.memory.recall import Recall
 from bot.memory.results import is_untrusted
 from bot.models.pool import can_summarise
@@ -32,7 +33,8 @@ def memory_notes(
         store.conversations.mark_news_seen(conversation.id, clock.now())
         new = (store.stream.entry(one.id) for one in closed)
         audience = Audience(home, persona)
-        seen = (entry for entry in new if entry and audience.may_find(entry.owner))
+        marker = Marker(store, audience)
+        seen = (marker.entry(entry) for entry in new if entry and audience.may_find(entry.owner))
         if entries := [str(entry) for entry in seen if not start.is_known(str(entry).strip())]:
             yield from ("New in the journal:", *entries)
     # While other chats wait, the index is used as it is.

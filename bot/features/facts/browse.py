@@ -14,14 +14,17 @@ from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.questions import Questions
 from bot.core.received import Received, own_words
+from bot.core.records.book import Change
 from bot.core.undo import Notebook
 from bot.features.facts.changes import Changes
 from bot.home.home import Home
+from bot.memory.audience import is_sensitive
 from bot.memory.read_set import pages_of
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Button
+from state import logs
 from state.pages import Fact, Page, Row, Section
 from state.store import Store
 from workspaces.persona import Persona
@@ -103,12 +106,20 @@ class Browser:
 
     def put_correction(
         self, chat: str, listed: Listed, words: str, is_silent: bool = False
-    ) -> None:
+    ) -> list[Change]:
         """The person's words become the row, and are logged as its source."""
         persona, path, row = self._subject(listed)
         topic = _label(row)
         today = self.clock.now().date()
-        source = self.opener.record_aside(chat, persona, f"Correction of {topic}", words)
+        # The new value is as private or as sensitive as the old one was.
+        head = logs.head_at(self.home.root, "".join(row.sources[:1]))
+        is_sensitives = self.home.has_persona(head.persona) and is_sensitive(
+            self.home, head.persona
+        )
+        teller = self.home.persona(head.persona) if is_sensitives else persona
+        source = self.opener.record_apart(chat, teller, f"Correction of {topic}", words)
+        if head.mark == logs.PRIVATE:
+            self.store.conversations.make_private(source)
 
         def retire(page: Page) -> None:
             if row in page.rows():
@@ -118,8 +129,8 @@ class Browser:
             self.store.pages.change(path, retire, f"Correct a fact in {source}")
         fact = Fact(topic, words, words, today, source)
         changes = Changes(self.notebook, persona, "" if is_silent else chat, source)
-        changes.put(path, fact, row.section)
         self.store.markdown.new_edition()
+        return changes.put(path, fact, row.section)
 
     def _show(self, chat: str, name: str, start: int) -> None:
         persona = self.home.persona(name)
@@ -142,6 +153,8 @@ class Browser:
             key = self.messenger.keep(chat, MORE, Rest(name, end))
             buttons.append(MORE.button(tr("More ({count})", count=len(rows) - end), key))
         buttons.append(self.menus.button(chat, tr("🔥 Erase…"), ("erase",)))
+        if "told" in self.menus.registry.menus:
+            buttons.append(self.menus.button(chat, tr("👁 What it is told"), ("told", name)))
         lines.append(tr("Choose one to correct or forget it.") if rows else _MEMORY_EMPTY())
         self.messenger.say(chat, "\n\n".join(lines), persona, buttons)
 

@@ -10,7 +10,8 @@ from bot.core.records.book import Change
 from bot.core.tools import ToolContext
 from bot.core.undo import NOTED, Notebook, Noted
 from bot.features.facts.books import PAGES, PREFERENCES, PROFILE, remembered
-from bot.support.languages import phrase, tr
+from bot.features.facts.corrections import Corrections
+from bot.support.languages import local_date, phrase, tr
 from bot.support.markup import plain
 from channels.base import Outgoing
 from state import pages
@@ -46,7 +47,7 @@ class Changes:
         fact: Fact,
         section: Section,
         check: Callable[[Page, Page], None] = lambda before, after: None,
-    ) -> None:
+    ) -> list[Change]:
         """`check` may raise to keep the page as it is."""
         old: list[str] = []
 
@@ -58,8 +59,11 @@ class Changes:
             old[:] = [claim for claim in claims if claim not in ("", row.claim)]
 
         changes = self._edit(path, edit, f"Remember a fact from {self.source}")
+        Corrections(self.notebook.messenger).note(path, Row(section, str(fact)))
         template = _REMEMBERED if fact.quote else _INFERRED
         text = template(fact=plain(f"{fact.topic}: {fact.text}"))
+        if fact.until:
+            text += " " + tr("(until {day})", day=local_date(str(fact.until)))
         # A model may file a fact under another's topic, which the person has to see to undo it.
         if replaced := "; ".join(old).replace(f"{INFERRED} ", ""):
             short = replaced[:_REPLACED_SHOWN] + ("…" if len(replaced) > _REPLACED_SHOWN else "")
@@ -68,6 +72,7 @@ class Changes:
         is_plain = self.context and not (replaced or self.context.conversation.has_read_untrusted)
         is_shown = self.notebook.messenger.home.settings.memory.show_remembered or not is_plain
         self._announce(text, changes, fact.quote, is_shown)
+        return changes
 
     def forget(self, path: Path, choose: Callable[[Page], list[Row]]) -> bool:
         """Removes the chosen rows with their topics' old values. False if there are none."""

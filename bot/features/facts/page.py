@@ -4,13 +4,14 @@ import asyncio
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
+from bot.core import phrases
 from bot.core.edits import Edit, Editor
 from bot.core.pages import Item, Panel, Query, link
 from bot.core.personas import Personas
-from bot.core.screens import Screen
+from bot.core.screens import Screen, Step
+from bot.core.undo import NOTED, Noted
 from bot.features.facts.browse import Browser, Listed
 from bot.features.facts.changes import Changes
 from bot.home.home import Home
@@ -24,7 +25,6 @@ from state.store import Store
 from state.stream import EXCERPT, Entry
 
 _PAGE = 40
-_QUOTE = re.compile(r'\. "(.*)" \(')
 _ASIDES = {
     "tool": phrase("Used a tool"),
     "approval": phrase("Approval"),
@@ -71,8 +71,18 @@ class MemoryPage:
             return Screen(question, asks=("correct", name, section, text))
         persona = name or self.personas.chosen(chat)
         listed = Listed(persona, self.store.markdown.name(self._path(name)), (row.section, text))
-        put = partial(self.browser.put_correction, chat, listed, words[:600], is_silent=True)
-        return self._change(name, row, put)
+        with self.store.db.transaction():
+            if row not in self.store.pages.read(self._path(name)).rows():
+                return Screen(tr("That has changed since."))
+            changes = self.browser.put_correction(chat, listed, words[:600], is_silent=True)
+            key = self.browser.messenger.keep(chat, NOTED, Noted(changes))
+        return Screen(tr("✅ Saved."), [(phrases.UNDO(), ("uncorrect", key))])
+
+    async def uncorrect(self, chat: str, key: str) -> Screen:
+        with self.store.db.transaction():
+            noted = self.browser.messenger.kept(chat, NOTED, key)
+            is_undone = noted is not None and self.browser.notebook.take_back(noted.changes)
+        return Screen(phrases.UNDONE() if is_undone else tr("That has changed since."))
 
     async def forget(self, chat: str, name: str, section: str, text: str) -> Screen:
         row = Row("details" if section == "details" else "board", text)
@@ -156,7 +166,12 @@ class MemoryPage:
                     Item(text, self.home.title(who) if self.home.has_persona(who) else who)
                 )
         if items:
-            items.append(Item("", choices=[(tr("🔥 Erase…"), ("erase", name))]))
+            choices: list[tuple[str, Step]] = [(tr("🔥 Erase…"), ("erase", name))]
+            head = logs.head_of(log)
+            may_hide = self.home.has_persona(head.persona) and head.mark != logs.PRIVATE
+            if may_hide and "make-private" in self.browser.menus.registry.menus:
+                choices.insert(0, (tr("🔒 Make private"), ("make-private", name)))
+            items.append(Item("", choices=choices))
         empty = tr("That conversation has been erased, or is on another machine.")
         return Panel(f"{name[:10]} {name[11:16].replace('-', ':')}", items, empty)
 
@@ -179,8 +194,7 @@ def _fact_item(page: str, file: str, row: Row) -> Item:
     ]
     if not row.sources:
         return Item(plain(row.claim), row.topic, tr("(no source)"), choices=choices)
-    found = _QUOTE.search(row.text)
-    quote = found[1] if found else ""
+    quote = row.quote
     label = tr("Where you said it") if quote else tr("Where it was noted")
     address = link("memory", "marked", conversation=row.sources[0], quote=quote[:300])
     return Item(plain(row.claim), row.topic, row.sources[0][:10], [(label, address)], choices)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from bot.conversation.closer import Closer
+from bot.core.events import RecallAsked
 from bot.core.tools import Action, ToolContext, ToolError, Trace, paged
 from bot.gate.rules import Effects
 from bot.home.home import Home
@@ -58,8 +59,13 @@ class RecallTool:
                 return paged(text or "You have nothing under that link.", page, size)
             return self._search(context, wanted, page, trace)
 
+        async def prepare() -> None:
+            await self._close_ended()
+            if query.strip() and not link:
+                await self.closer.registry.emit_and_wait(RecallAsked(context, wanted.text))
+
         summary = tr("search my memory")
-        return Action(Effects(Level.READ), summary, run, trace=trace, prepare=self._close_ended)
+        return Action(Effects(Level.READ), summary, run, trace=trace, prepare=prepare)
 
     async def _close_ended(self) -> None:
         """A closing waits for the answer, and what a colleague has just advised is in its entry."""

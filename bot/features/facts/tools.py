@@ -1,5 +1,6 @@
 """The `remember` and `forget` tools change a page's facts."""
 
+from datetime import date
 from typing import Literal
 
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
@@ -7,7 +8,9 @@ from bot.core.undo import Notebook, said_at
 from bot.features.facts.changes import Changes
 from bot.gate.rules import Effects
 from bot.memory import evidence
+from bot.memory.audience import Audience
 from bot.memory.read_set import pages_of
+from bot.support import dates
 from bot.support.languages import tr
 from bot.support.markup import block, code
 from common.text import Text
@@ -26,11 +29,12 @@ def remember(
     quote: str = "",
     where: Literal["board", "details", "profile", "preferences"] = "board",
     inferred: bool = False,
+    until: str = "",
 ) -> Action:
     """Keep a lasting fact under a short topic, replacing that topic's old fact. quote: the
     person's exact words. where: board (always in your prompt), details (by recall), profile (for
     all advisors), preferences (how they want you to talk). For a conclusion of your own, set
-    inferred instead of quote.
+    inferred instead of quote. until: the last day on which it is true, as YYYY-MM-DD, if it ends.
     """
     _check_form(topic=topic, text=text, quote=quote)
     if inferred:
@@ -41,9 +45,18 @@ def remember(
         raise ToolError(f"Not stored: {false[0]} is not a checked quote. Drop the quotation marks.")
     if where == "profile" and not context.persona.is_heard:
         raise ToolError("Not stored: you may not write in the profile. Use `board`.")
+    if where == "profile" and not context.conversation.shared:
+        where = "board"  # The person has made this conversation private.
     pages = notebook.messenger.store.pages
     day = said_at(context, notebook.source(context, quote)).date()
-    fact = Fact(topic, text, "" if inferred else quote, day, context.conversation.id)
+    fact = Fact(
+        topic,
+        text,
+        "" if inferred else quote,
+        day,
+        context.conversation.id,
+        _last_day(until, day, where),
+    )
 
     def check_page(before: Page, after: Page) -> None:
         if inferred and any(INFERRED not in row.text for row in before.rows(topic=topic)):
@@ -88,6 +101,7 @@ def forget(
             if to_details
             else changes.forget(path, lambda page: page.rows(topic=topic))
             for path in pages_of(pages, context.persona)
+            if path != pages.profile or is_shared
         ]
         if not any(done):
             raise ToolError(f"There is no topic {topic} there. `recall` finds the exact name.")
@@ -97,7 +111,9 @@ def forget(
     if to_details:
         summary = tr("move {topic} to Details", topic=code(topic))
     pages = notebook.messenger.store.pages
-    is_shared = context.persona.shared_memory and bool(pages.read(pages.profile).rows(topic=topic))
+    audience = Audience(notebook.messenger.home, context.persona)
+    rows = pages.read(pages.profile).rows(topic=topic) if context.persona.shared_memory else []
+    is_shared = any(audience.may_read_row(row.text) for row in rows)
     return Action(Effects(Level.WRITE, is_lasting_memory=is_shared), summary, run, is_internal=True)
 
 
@@ -115,6 +131,18 @@ def _check_form(**values: str) -> None:
             )
 
 
+def _last_day(until: str, told_on: date, where: str) -> date | None:
+    if not until.strip():
+        return None
+    try:
+        last = dates.span(until).last
+    except ValueError:
+        last = date.min
+    if last < told_on or where == "preferences":
+        raise ToolError(f"Not stored: `until` must be {told_on} or later, and is only for facts.")
+    return last
+
+
 def _check_inference(text: str, where: str) -> None:
     if where not in ("board", "details"):
         raise ToolError("Not stored: an inference goes only on your own page. Use `board`.")
@@ -130,7 +158,9 @@ def _check_room(context: ToolContext, where: str, before: Page, after: Page) -> 
     size = context.budget.count(after.section("board"))
     limit = context.budget.page_limit()
     if size > max(limit, context.budget.count(before.section("board"))):
-        oldest = ", ".join([row.topic for row in before.rows(("board",)) if row.topic][:8])
+        is_hidden = where == "profile" and context.persona.can_publish
+        topics = [row.topic for row in before.rows(("board",)) if row.topic and not is_hidden]
+        oldest = ", ".join(topics[:8]) or "see your prompt"
         raise ToolError(
             f"Not stored: the {where} is full ({size} of {limit} tokens). Merge rows, or move some "
             f"to Details with forget(topic, to_details=true), then try again. The oldest: {oldest}."

@@ -95,6 +95,7 @@ class Screens:
                     persona,
                     f"The person goes on with [[{name}]], which ended:\n{told}",
                     is_untrusted,
+                    is_private=head.mark == logs.PRIVATE,
                 )
             return Screen(
                 tr(
@@ -114,6 +115,9 @@ class Screens:
         ]
         if may_go_on:
             choices.append((tr("▶️ Continue"), ("conversation", name, "continue")))
+        may_hide = self.home.has_persona(head.persona) and head.mark != logs.PRIVATE
+        if may_hide and "make-private" in self.menus.registry.menus:
+            choices.append((tr("🔒 Make private"), ("make-private", name)))
         if "erase" in self.menus.registry.menus:
             choices.append((tr("🔥 Erase for good"), ("erase", name)))
         text = f"**{name[:10]} {_time_of(name)}**\n\n{first_lines(lines, _SHOWN, 30)}"
@@ -126,7 +130,8 @@ class Screens:
         if not head.mark:
             return True
         mark = logs.mark_for(persona.is_heard, is_kept_local(self.home, persona))
-        return persona.name == head.persona and mark in (logs.PRIVATE, head.mark)
+        is_kept = head.mark == logs.PRIVATE or mark in (logs.PRIVATE, head.mark)
+        return persona.name == head.persona and is_kept
 
     def _entry(self, name: str) -> str:
         entry = self.store.stream.entry(name)

@@ -58,7 +58,7 @@ def instructions(plan: Plan, text: str, keys: dict[str, str]) -> str:
         with suppress(FileError):
             fields = Fields.parse(front, Path())
             keys = {"title": as_title(fields.text("title")), "emoji": fields.text("emoji"), **keys}
-            keys |= {key: fields.text(key) for key in ("shared_memory", "private")}
+            keys |= {key: fields.text(key) for key in ("shared_memory", "private", "sensitive")}
     lines = "".join(f"{k}: {json.dumps(v, ensure_ascii=False)}\n" for k, v in keys.items() if v)
     comment = f"<!--\n{front.replace('-->', '-- >')}-->\n" if front else ""
     return join_page(lines, f"{comment}{body.strip()}\n")

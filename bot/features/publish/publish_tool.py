@@ -103,6 +103,7 @@ class Approver:
             trace=trace,
             is_outward=not at,
             is_once_only=True,
+            sends=text,
             pins=str(at),
             preview="\n\n".join(details[1:]),
             pictures=tuple(content.pictures),

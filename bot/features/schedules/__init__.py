@@ -39,7 +39,7 @@ def feature(rada: Context) -> Feature:
     )
     tools = (
         partial(notify, rada.messenger, rada.announcer),
-        partial(read_journal, rada.home, rada.store.stream),
+        partial(read_journal, rada.home, rada.store),
         git_log,
     )
     return Feature(

@@ -11,10 +11,11 @@ from bot.core.tools import Action, Refused, ToolContext, ToolError, paged
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.memory.audience import Audience
+from bot.memory.corrections import Marker
 from bot.support.languages import tr
 from bot.support.markup import code
 from common.text import Text
-from state.stream import Stream
+from state.store import Store
 from workspaces.boundaries import Level
 
 _COMMITS = 2000
@@ -27,7 +28,7 @@ _DIFFS = [
 
 
 def read_journal(
-    home: Home, stream: Stream, context: ToolContext, start: str = "", end: str = "", page: int = 1
+    home: Home, store: Store, context: ToolContext, start: str = "", end: str = "", page: int = 1
 ) -> Action:
     """Read the journal's entries of a period. start, end: local dates or times; end is not
     included. In a job, leave both out.
@@ -42,8 +43,11 @@ def read_journal(
 
     def run() -> str:
         audience = Audience(home, context.persona)
-        entries = (e for e in stream.entries(since=first[:7]) if audience.may_find(e.owner))
-        found = [str(entry) for entry in entries if first <= entry.conversation < last]
+        entries = (e for e in store.stream.entries(since=first[:7]) if audience.may_find(e.owner))
+        marker = Marker(store, audience)
+        found = [
+            str(marker.entry(entry)) for entry in entries if first <= entry.conversation < last
+        ]
         return paged("\n\n".join(reversed(found)) or "There are no entries.", page, size)
 
     return Action(Effects(Level.READ), tr("read the journal"), run)

@@ -87,6 +87,7 @@ def feature(rada: Context) -> Feature:
             "new-advisor": advisors.new,
             "pause": advisors.pause,
             "private": advisors.private,
+            "sensitive": advisors.sensitive,
             "rename": advisors.rename,
             "archive": advisors.archive,
             "restore": advisors.restore,

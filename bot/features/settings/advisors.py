@@ -51,6 +51,11 @@ class Advisors:
             if persona.is_heard
             else tr("No other advisor hears what you tell it.")
         )
+        if persona.is_heard and persona.is_sensitive:
+            heard = tr(
+                "It is sensitive: other advisors read its journal entries, but get your own words "
+                "only when they look for them, and never if they can publish."
+            )
         model = f"{tr('🧠 Model')}: {code(self.home.model_for(persona).name or 'auto')}"
         text = "\n".join(
             [
@@ -70,6 +75,10 @@ class Advisors:
             tr("🔓 Not private") if persona.is_private else tr("🔒 Private"),
             ("private", name, "no" if persona.is_private else "yes"),
         )
+        sensitive = (
+            tr("Not sensitive") if persona.is_sensitive else tr("🤫 Sensitive"),
+            ("sensitive", name, "no" if persona.is_sensitive else "yes"),
+        )
         return Screen(
             text,
             [
@@ -79,6 +88,7 @@ class Advisors:
                 (tr("🧠 Model"), ("models", name)),
                 *([pause] if has_reason else []),
                 private,
+                sensitive,
                 (tr("✏️ Rename"), ("rename", name)),
                 (tr("🗄 Archive"), ("archive", name)),
                 back("advisors"),
@@ -91,6 +101,10 @@ class Advisors:
 
     async def private(self, chat: str, name: str, state: str) -> Screen:
         done = self.editor.set_in(name, "AGENTS.md", {"private": state == "yes"})
+        return replace(await self.one(chat, name), done=done, after_undo=("advisor", name))
+
+    async def sensitive(self, chat: str, name: str, state: str) -> Screen:
+        done = self.editor.set_in(name, "AGENTS.md", {"sensitive": state == "yes"})
         return replace(await self.one(chat, name), done=done, after_undo=("advisor", name))
 
     async def new(self, chat: str, title: str = "", role: str = "") -> Screen:

@@ -94,7 +94,9 @@ def propose_page(
     """Propose a shorter version of a whole page section. Every [[link]] in it must stay."""
     pages = store.pages
     section = _section(where)
-    if where == "profile" and not context.persona.is_heard:
+    # One that can publish does not see the whole profile.
+    may_share = context.persona.is_heard and context.conversation.shared
+    if where == "profile" and (not may_share or context.persona.can_publish):
         raise ToolError("You may not write in the profile.")
     path = pages.profile if where == "profile" else pages.of(context.persona.name)
     page = pages.read(path)

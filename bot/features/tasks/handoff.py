@@ -77,6 +77,9 @@ def handoff(
 
     crosses = receiver.shared_memory != sender.shared_memory or sender.is_private
     why = tr("only one of the two shares your memory") if crosses else ""
+    is_private = sender.is_heard and not context.conversation.shared
+    if is_private or (sender.is_sensitive and receiver.can_publish):
+        why = tr("it would pass on something private or sensitive")
     details = "\n".join([block(task), *(f"- {code(source['path'])}" for source in named)])
     return Action(
         Effects(Level.WRITE, reads=tuple(paths), asks_because=why),

@@ -1,0 +1,69 @@
+"""A replaced fact gets its own entry in the journal, and its Undo takes that back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.core.events import TakenBack
+from bot.core.journal import Journal
+from bot.core.messenger import Messenger
+from bot.features.facts.books import PAGES, PROFILE
+from bot.support.languages import tr
+from state.pages import INFERRED, SECTIONS, UNDONE_FILE, Page, Row
+
+
+@dataclass(eq=False, repr=False)
+class Corrections:
+    messenger: Messenger
+
+    def __post_init__(self) -> None:
+        self._store = self.messenger.store
+        self._journal = Journal(self.messenger.home, self._store, self.messenger.clock)
+
+    def note(self, path: Path, row: Row) -> None:
+        """Does nothing unless the row has replaced another value. It is safe to repeat."""
+        source = "".join(row.sources[:1])
+        earlier = self._store.pages.facts(path).rows(("story",), row.topic)
+        is_new_value = any(one.changed_in == source and one.claim != row.claim for one in earlier)
+        talk = self._store.conversations.find(source)
+        if not (is_new_value and talk and talk.shared) or INFERRED in row.text:
+            return
+        self._change_undone(row, is_undone=False)
+        if not self._journal.find(_ending(row)):
+            text = tr("Correction: {fact}", fact=row.claim_with_topic)
+            self._journal.add(talk.chat, talk.persona, text, source)
+
+    def follow_undo(self, event: TakenBack) -> None:
+        own = [one for one in event.changes if one.collection in (PAGES.name, PROFILE.name)]
+        removed = [row for one in own if not one.version for row in Page(one.before).rows(SECTIONS)]
+        for row in removed:
+            if any(one.changed_in in row.sources and one.is_about(row.topic) for one in removed):
+                self._take_back(row)
+        # An Undo may itself be undone.
+        pages = self._store.pages
+        root = self._store.markdown.home
+        undone = {row.text for row in pages.facts(root / UNDONE_FILE).rows()}
+        for file in {one.file for one in own}:
+            for row in pages.facts(root / file).rows():
+                if row.text in undone:
+                    self.note(root / file, row)
+
+    def _take_back(self, row: Row) -> None:
+        if row.section != "story":
+            for conversation in self._journal.find(_ending(row)):
+                self._journal.remove(conversation)
+            self._change_undone(row, is_undone=True)
+
+    def _change_undone(self, row: Row, is_undone: bool) -> None:
+        def edit(text: str) -> str:
+            others = [line for line in text.splitlines(True) if line.rstrip() != row.text]
+            if not is_undone:
+                return "".join(others)
+            return "".join(others or ["# Taken back\n"]) + f"{row.text}\n"
+
+        markdown = self._store.markdown
+        markdown.change(markdown.home / UNDONE_FILE, edit, "Note what was taken back")
+
+
+def _ending(row: Row) -> str:
+    """The entry's first word depends on the language, which may have changed."""
+    return f"{row.claim_with_topic} ([[{row.sources[0]}]])"

@@ -1,0 +1,34 @@
+"""Private conversations, handing a sensitive thing over, and showing what an advisor is told."""
+
+from functools import partial
+
+from bot.api.context import Context
+from bot.core.events import EntryWritten, RecallAsked, TextWouldLeave, TurnStart, on
+from bot.core.feature import Command, Feature
+from bot.core.pages import Page
+from bot.core.tools import tool
+from bot.features.privacy import told
+from bot.features.privacy.handover import HAND_OVER, Handover
+from bot.features.privacy.overlap import Overlap
+from bot.features.privacy.private import Keeper
+from bot.support.languages import phrase
+
+
+def feature(rada: Context) -> Feature:
+    keeper = Keeper(rada.messenger, rada.registry, rada.opener)
+    overlap = Overlap(rada.home, rada.store, rada.recall, rada.registry)
+    handover = Handover(rada.messenger, rada.recall)
+    about = phrase("Keep this conversation from the other advisors")
+    return Feature(
+        tools=[tool(keeper.keep_private, lambda persona: persona.is_heard)],
+        commands=[Command("private", about, keeper.on_command, 22, in_menu=True)],
+        buttons=[HAND_OVER.handled_by(handover.on_press)],
+        menus={"make-private": keeper.on_step, "told": partial(told.send, rada.opener)},
+        pages=[Page("memory", partial(told.panels, rada.opener), place=90)],
+        listeners=[
+            on(TurnStart, keeper.on_message),
+            on(RecallAsked, handover.offer),
+            on(TextWouldLeave, overlap.warning),
+            on(EntryWritten, overlap.private_sentences),
+        ],
+    )

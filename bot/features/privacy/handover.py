@@ -1,0 +1,72 @@
+"""An advisor that can publish gets something sensitive only when the person hands it over."""
+
+import asyncio
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from bot.core.buttons import ButtonKind, Press
+from bot.core.events import RecallAsked
+from bot.core.messenger import RADA, Messenger
+from bot.memory.recall import Query, Recall
+from bot.support.languages import phrase, tr
+from bot.support.markup import block
+from channels.base import Incoming, Outgoing
+from state import payloads
+from state.pages import Row
+from workspaces.persona import command_for
+
+_MOST = 2
+_OFFER = phrase(
+    "{persona} has looked for this, and has not seen it, since it is sensitive and that advisor "
+    "can publish:"
+)
+
+
+class Passage(Struct):
+    persona: str
+    conversation: str
+    text: str
+
+
+HAND_OVER = ButtonKind("hand-over", Passage, works_anywhere=True)
+
+
+@dataclass(eq=False, repr=False)
+class Handover:
+    messenger: Messenger
+    recall: Recall
+
+    async def offer(self, event: RecallAsked) -> None:
+        """The model hears nothing of the offer."""
+        persona = event.context.persona
+        talk = event.context.conversation
+        if not persona.can_publish or talk.background:
+            return
+        query = Query(event.query, event.context.now.date())
+        hits = await asyncio.to_thread(self.recall.withheld, persona, query)
+        store = self.messenger.store
+        with store.db.transaction():
+            rows = store.buttons.holding(HAND_OVER.name, talk.id)
+            offered = [payloads.load(row.payload, Passage) for row in rows]
+            for hit in [one for one in hits if one.kind != "replaced"][:_MOST]:
+                text = Row("board", hit.text).claim_with_topic if hit.kind == "row" else hit.text
+                passage = Passage(persona.name, talk.id, text)
+                if passage not in offered:
+                    shown = f"{_OFFER(persona=persona.title)}\n{block(text)}"
+                    message = Outgoing(RADA, shown, quiet=True)
+                    labels = {"give": tr("Hand it over"), "keep": tr("Keep it")}
+                    self.messenger.offer(talk.chat, message, HAND_OVER, passage, labels)
+
+    def on_press(self, press: Press[Passage]) -> None:
+        if press.verb != "give":
+            self.messenger.close(press, tr("It was not handed over."))
+            return
+        self.messenger.close(press, tr("Handed over."))
+        tap = press.tap
+        key = f"hand-over:{press.id}"
+        text = f"/{command_for(press.value.persona)} {tr('You may use this.')}"
+        note = f"The person hands this over to you, from another advisor: {press.value.text}"
+        now = self.messenger.clock.time()
+        message = Incoming(key, tap.chat, tap.sender, now, text, thread=tap.thread, details=(note,))
+        self.messenger.enqueue(key, message)

@@ -1,0 +1,117 @@
+"""Finds what a text has in common with things that are private or sensitive."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from bot.core.events import EntryWritten, TextWouldLeave
+from bot.core.registry import Registry
+from bot.home.home import Home
+from bot.memory import values
+from bot.memory.audience import is_private, is_sensitive
+from bot.memory.recall import Recall
+from bot.support import rarity
+from bot.support.languages import tr
+from bot.support.markup import plain
+from state.search_query import Hit, Matcher, Scope
+from state.stems import SENTENCE, main_stems
+from state.store import Store
+
+_MOST_TERMS = 60
+_MOST_PASSAGES = 200
+_RETOLD = 3
+"""A sentence with this many words of one private passage retells it."""
+_PLAIN_NUMBER = re.compile(r"\d\d?|(19|20)\d\d|100|.*[:-].*")
+
+
+@dataclass(eq=False, repr=False)
+class Overlap:
+    home: Home
+    store: Store
+    recall: Recall
+    registry: Registry
+
+    async def warning(self, event: TextWouldLeave) -> str:
+        self.store.conversations.write_logs()
+        is_closed = cache(self._is_closed)
+        records = [
+            f"{record.summary}\n{record.words}"
+            for book in self.registry.books.values()
+            if book.collection.pattern.startswith("state/") and not book.collection.is_memory
+            for record in book.all()
+            if record.origin.is_private or is_closed(record.origin.persona)
+        ]
+        shared = await asyncio.to_thread(lambda: list(self._shared(event.text, "\n".join(records))))
+        if not shared:
+            return ""
+        words = ", ".join(f"“{plain(word)}”" for word in list(dict.fromkeys(shared))[:5])
+        return tr("⚠️ It shares {words} with something private or sensitive.", words=words)
+
+    async def private_sentences(self, event: EntryWritten) -> list[str]:
+        """An advisor remembers its private conversations, and must not retell them to all."""
+        talk = event.conversation
+        said = main_stems("\n".join(one.words for one in self.store.conversations.sources(talk.id)))
+        return await asyncio.to_thread(lambda: list(self._retold(event.text, talk.persona, said)))
+
+    def _shared(self, text: str, records: str) -> Iterator[str]:
+        self.recall.catch_up(patience=5)
+        owners = self.recall.index.owners()
+        closed = {name for name in owners if self._is_closed(name.partition(":")[2])}
+        scope = Scope(
+            tuple(owners[one] for one in owners if one in closed or one.startswith("own:"))
+        )
+        matcher = Matcher(self.recall.index)
+
+        def is_secret(hit: Hit) -> bool:
+            return hit.kind != "instruction" if hit.owner in closed else _is_private(hit)
+
+        noted = main_stems(records)
+        for word in rarity.rare_words(text, self.home.settings.language, rarity.TELLING)[
+            :_MOST_TERMS
+        ]:
+            for stem in list(main_stems(word))[:1]:
+                if stem in noted or any(
+                    map(is_secret, matcher.holding(stem, scope, _MOST_PASSAGES))
+                ):
+                    yield word
+        for figure, written in list(_figures(text).items())[:_MOST_TERMS]:
+            hits = matcher.with_digits(figure.replace(".", ""), scope, _MOST_PASSAGES)
+            texts = (records, *(hit.text for hit in hits if is_secret(hit)))
+            if any(figure in _figures(one) for one in texts):
+                yield written
+
+    def _retold(self, entry: str, persona: str, said: set[str]) -> Iterator[str]:
+        self.recall.catch_up(patience=5)
+        owner = self.recall.index.owners().get(f"own:{persona}")
+        if owner is None:
+            return
+        matcher = Matcher(self.recall.index)
+        scope = Scope((owner,))
+        for sentence in SENTENCE.findall(entry):
+            stems = main_stems(sentence) - said
+            found = (hit for stem in stems for hit in matcher.holding(stem, scope, _MOST_PASSAGES))
+            shared = [stems & main_stems(hit.text) for hit in set(filter(_is_private, found))]
+            if shared:
+                words = rarity.rare_words(sentence, self.home.settings.language)
+                rare = main_stems(" ".join(words))
+                if any(len(some) >= _RETOLD or some & rare for some in shared):
+                    yield sentence
+
+    def _is_closed(self, persona: str) -> bool:
+        """Says whether all that the persona was told is private or sensitive."""
+        is_name = bool(persona) and "/" not in persona
+        return is_name and (is_sensitive(self.home, persona) or is_private(self.home, persona))
+
+
+def _is_private(hit: Hit) -> bool:
+    """The person's words have their advisor alone for an owner only in a private conversation."""
+    return hit.kind == "said" and hit.source.endswith("the person said")
+
+
+def _figures(text: str) -> dict[str, str]:
+    """Returns each telling number, with the way that it is written."""
+    numbers = (one for one in values.tokens(text) if one.is_number)
+    found = {figure: one.written for one in numbers for figure in one.terms}
+    return {figure: form for figure, form in found.items() if not _PLAIN_NUMBER.fullmatch(figure)}

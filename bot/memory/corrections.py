@@ -1,0 +1,147 @@
+"""Marks a value that has since been replaced, has ended or was taken back, wherever it stands."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from bot.memory import values
+from bot.memory.audience import Audience
+from bot.memory.values import Value
+from state import logs
+from state.pages import INFERRED, SECTIONS, UNDONE_FILE, Page, Row, comparable
+from state.store import Store
+from state.stream import Entry
+from workspaces.text import FileError
+
+_SHOWN = 300
+
+
+class _Old(NamedTuple):
+    row: Row
+    now: Row | None
+    value: Value
+    page: str
+    """It is a persona's name, or "" for the profile."""
+    is_undone: bool = False
+
+
+class Marker:
+    """It serves one read set or one search."""
+
+    def __init__(self, store: Store, audience: Audience) -> None:
+        self._store = store
+        self._audience = audience
+
+    def entry(self, entry: Entry) -> Entry:
+        return replace(entry, text=self.marked(entry.text, entry.conversation))
+
+    def marked(self, text: str, conversation: str) -> str:
+        """`conversation` is the one in which the text was written, if that is known."""
+        if not self._by_term:
+            return text
+        terms = {term for token in values.tokens(text) for term in token.terms}
+        marks = {}
+        for old in {id(one): one for term in terms for one in self._candidates(term)}.values():
+            told = "".join(old.row.own_sources[:1])
+            is_source = bool(told) and told == conversation
+            if is_source or (self._is_known(old) and (conversation or "9") >= told):
+                for place in values.places(old.value, text, is_source):
+                    marks[place] = self._mark(old)
+        for place in sorted(marks, reverse=True):
+            text = f"{text[:place]} {marks[place]}{text[place:]}"
+        return text
+
+    def log(self, log: str, conversation: str) -> str:
+        lines = log.split("\n")
+        return "\n".join(one if one[:1] == "#" else self.marked(one, conversation) for one in lines)
+
+    def old_row(self, text: str) -> str:
+        """Gives a row of Story the present value of its topic."""
+        every = (one for own in self._olds for one in own if not one.is_undone)
+        old = next((one for one in every if one.row.text.startswith(text)), None)
+        return f"{text} {self._mark(old)}" if old and old.now else text
+
+    def _candidates(self, term: str) -> Iterator[_Old]:
+        for index in self._by_term:
+            yield from index.get(term, ())
+
+    def _is_known(self, old: _Old) -> bool:
+        """A mark on another conversation's words would tell of a fact that was kept apart."""
+        told = old.row.own_sources[:1]
+        return self._is_own(old) or any(map(self._audience.may_hear_of, told))
+
+    def _is_own(self, old: _Old) -> bool:
+        if old.page:
+            return old.page.lower() == self._audience.asker.name.lower()
+        return self._audience.may_read_row((old.now or old.row).text)
+
+    def _mark(self, old: _Old) -> str:
+        now = old.now
+        if old.is_undone:
+            return "[The person has taken this back.]"
+        if now is None:
+            return f"[Ended on {old.row.ended_on}.]"
+        is_told = INFERRED not in now.text and any(map(self._audience.may_hear_of, now.sources[:1]))
+        if not (self._is_own(old) or is_told):
+            return "[Replaced since.]"
+        since = f", since {now.sources[-1][:10]}" if now.sources else ""
+        return f"[Replaced. {now.topic} is now: {now.claim[:_SHOWN]}{since}.]"
+
+    @cached_property
+    def _olds(self) -> list[tuple[_Old, ...]]:
+        pages = self._store.pages
+        found = []
+        for path in pages.all():
+            with suppress(FileError):
+                found.append(
+                    _olds_in(pages.facts(path), "" if path == pages.profile else path.stem)
+                )
+        with suppress(FileError):
+            found.append(tuple(self._undone()))
+        return found
+
+    @cached_property
+    def _by_term(self) -> list[dict[str, list[_Old]]]:
+        return [_index(own) for own in self._olds if own]
+
+    def _undone(self) -> Iterator[_Old]:
+        pages = self._store.pages
+        root = self._store.markdown.home
+        for row in pages.facts(root / UNDONE_FILE).rows(SECTIONS):
+            persona = logs.head_at(root, "".join(row.sources[:1])).persona
+            own = (pages.facts(path) for path in (pages.of(persona), pages.profile))
+            now = next((one for page in own for one in page.rows(topic=row.topic)), None)
+            yield _Old(row, now, _value(row, now), persona, is_undone=True)
+
+
+@lru_cache(maxsize=32)
+def _olds_in(page: Page, name: str) -> tuple[_Old, ...]:
+    present = {comparable(row.topic): row for row in page.rows()}
+    told = {(comparable(row.topic), *row.own_sources[:1]) for row in page.rows(SECTIONS)}
+    found = []
+    for row in page.rows(("story",)):
+        topic = comparable(row.topic)
+        now = present.get(topic)
+        # A page that was only shortened has no new row from the conversation that changed it.
+        is_replaced = now is not None and (topic, row.changed_in) in told
+        if topic and (is_replaced or row.ended_on):
+            found.append(_Old(row, now, _value(row, now), name))
+    return tuple(found)
+
+
+@lru_cache(maxsize=4096)
+def _value(row: Row, now: Row | None) -> Value:
+    claim = row.claim.removeprefix(INFERRED)
+    return values.value_of(row.topic, claim, row.quote, now.claim if now else None)
+
+
+@lru_cache(maxsize=32)
+def _index(olds: tuple[_Old, ...]) -> dict[str, list[_Old]]:
+    found = defaultdict(list)
+    for old in olds:
+        for term in old.value.terms:
+            found[term].append(old)
+    return found

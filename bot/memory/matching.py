@@ -1,0 +1,22 @@
+"""Judges whether a guarded passage really answers a search, and cuts it to the part that does."""
+
+from bot.support import rarity
+from state.search_query import Hit
+from state.stems import SENTENCE, main_stems
+
+CLOSE_IN_MEANING = 0.6
+
+
+def matching_part(hit: Hit, query: str, language: str) -> str:
+    """Returns "" if the passage shares only a chance word with the query.
+
+    A sentence matches by a rare word, by two others, or by all that the query has.
+    """
+    wanted = main_stems(query)
+    sentences = SENTENCE.findall(hit.text)
+    shared = [wanted & main_stems(sentence) for sentence in sentences]
+    if not any(shared):
+        return ""
+    rare = main_stems(" ".join(rarity.rare_words(query, language, rarity.TELLING)))
+    is_real = [stems == wanted or len(stems) > 1 or bool(stems & rare) for stems in shared]
+    return " […] ".join(one for one, is_kept in zip(sentences, is_real, strict=True) if is_kept)

@@ -1,0 +1,128 @@
+"""Finds where a text states a fact's value, so that a mark can stand at that and nothing else."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import regex
+
+from state.stems import main_stems, sentence_pattern
+
+_TOKEN = regex.compile(
+    r"\[\[[^\]]*\]\]|\d{4}-\d\d-\d\d(?:T[\d-]+)?"
+    r"|(?P<number>\d(?:\d|[.,:](?=\d)|[ \xa0](?=\d{3}\b))*)|[\p{L}\p{M}]+"
+)
+_SENTENCE = sentence_pattern()
+_UNTIL = re.compile(r" \(until [\d-]+\)")
+_LONG_NUMBER = 3
+
+
+class Token(NamedTuple):
+    terms: frozenset[str]
+    """A number has its digits, and a word its stems. A filler has none."""
+    written: str
+    end: int
+    is_number: bool
+
+
+class Value(NamedTuple):
+    """A value is what an old claim says and the present one does not."""
+
+    numbers: frozenset[str]
+    words: frozenset[str]
+    about: frozenset[str]
+    """These are the stems of its topic, and of what has not changed."""
+    neighbours: frozenset[tuple[str, str]]
+    """Each is one of its numbers, and a word that stood next to it."""
+    successors: frozenset[str]
+    """These are the terms that have come in its place."""
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return self.numbers or self.words
+
+
+def value_of(topic: str, claim: str, quote: str, present: str | None) -> Value:
+    """With no present claim the fact has ended, and its words say more than its numbers."""
+    old = tokens(_UNTIL.sub("", claim))
+    new = _terms(tokens(_UNTIL.sub("", present or "")))
+    topical = frozenset(main_stems(topic))
+    numbers = _terms([one for one in old if one.is_number]) - new
+    words = _terms([one for one in old if not one.is_number])
+    gone = words - new - (topical if present is not None else frozenset())
+    neighbours = {pair for text in (claim, quote) for pair in _neighbours(tokens(text))}
+    if present is None and gone:
+        numbers = frozenset()
+    about = topical | (words if numbers else words - gone)
+    return Value(numbers, gone, about, frozenset(neighbours), new - _terms(old))
+
+
+def places(value: Value, text: str, is_source: bool) -> Iterator[int]:
+    """Yields where the value ends, in each sentence that states it.
+
+    Outside the conversation in which it was told, the sentence must name its subject too.
+    """
+    for sentence in _SENTENCE.finditer(text):
+        own = tokens(sentence[0])
+        terms = _terms(own)
+        if value.terms.isdisjoint(terms) or (value.successors and value.successors <= terms):
+            continue
+        is_about_it = not value.about.isdisjoint(terms - value.terms)
+        if not (is_source or is_about_it):
+            continue
+        if value.numbers:
+            ends = _numbers_in(value, own, is_source and is_about_it, is_source)
+        elif 2 * len(value.words & terms) >= len(value.words) + (not is_source):
+            ends = [max(one.end for one in own if one.terms & value.words)]
+        else:
+            ends = []
+        yield from (sentence.start() + end for end in ends)
+
+
+def tokens(text: str) -> list[Token]:
+    found = []
+    for match in _TOKEN.finditer(text):
+        written = match[0].casefold()
+        if match["number"]:
+            terms = {figure(written)}
+        else:
+            terms = {written} if written[0].isdigit() or written[0] == "[" else main_stems(written)
+        is_number = bool(match["number"]) or written[0].isdigit()
+        found.append(Token(frozenset(terms), written, match.end(), is_number))
+    return found
+
+
+def figure(number: str) -> str:
+    """3,200 and 3 200 are one number, and so are 92,5 and 92.5."""
+    return re.sub(r"[ \xa0.,](?=\d{3}(?!\d))", "", number).replace(",", ".")
+
+
+def _numbers_in(value: Value, own: Sequence[Token], is_likely: bool, is_source: bool) -> list[int]:
+    """A short number stands for many things, so the word after it has to fit."""
+    ends = []
+    for at, token in enumerate(own):
+        for number in token.terms & value.numbers:
+            following = own[at + 1] if at + 1 < len(own) else None
+            is_joined = (
+                following is not None and following.end - len(following.written) <= token.end + 1
+            )
+            unit = following if following and is_joined else None
+            if unit and (number, unit.written) in value.neighbours:
+                ends.append(unit.end if unit.terms else token.end)
+                continue
+            is_after_its_word = at > 0 and (number, own[at - 1].written) in value.neighbours
+            is_bare = not (unit and unit.terms)
+            is_long = len(number) >= _LONG_NUMBER
+            if is_long or (is_bare and (is_likely or (is_source and is_after_its_word))):
+                ends.append(token.end)
+    return ends
+
+
+def _neighbours(own: Sequence[Token]) -> Iterator[tuple[str, str]]:
+    for at, token in enumerate(own):
+        for number in token.terms if token.is_number else ():
+            yield from ((number, one.written) for one in own[max(at - 1, 0) : at + 2])
+
+
+def _terms(own: Sequence[Token]) -> frozenset[str]:
+    return frozenset().union(*(one.terms for one in own))

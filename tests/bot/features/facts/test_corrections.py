@@ -1,0 +1,160 @@
+"""A replaced value is marked wherever a model meets it, and nothing else is."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.memory import values
+from tests.fakes.model import call
+from tests.harness import needs
+
+MARK = "[Replaced. Rent is now: 2,300 EUR, since 2027-03-10.]"
+
+
+@pytest.fixture
+def tell(app, phone, model, clock):
+    """One conversation, in which a fact is remembered. It gives the receipt."""
+
+    async def tell(words, topic, text, entry="NO_UPDATE", **more):
+        clock.at += 600
+        model.script(call("remember", topic=topic, text=text, quote=words, **more), "Ok.")
+        model.script(entry, cause="closing")
+        phone.send(f"/coach {words}")
+        shown = await phone.unread()
+        phone.send("/new")
+        await phone.unread()
+        await app.upkeep.tidy()
+        return next(one for one in shown if "Remembered" in one.body)
+
+    return tell
+
+
+@pytest.fixture
+def other(app, phone, model, rada):
+    """What another advisor gets: its prompt, and the results of its calls."""
+    rada.configure(memory={"share_my_words": True})
+    rada.bound("finance", "tools: [read_journal]")
+
+    async def other(*calls):
+        model.script(*calls)
+        for words in ("/finance", "/new Hello"):
+            phone.send(words)
+        await phone.unread()
+        asked = model.asked()[-1]
+        return [asked.system, *(m["content"] for m in asked.messages if m["role"] == "tool")]
+
+    return other
+
+
+@needs("schedules")
+async def test_the_old_value_is_marked_in_the_journal_recall_and_a_link(tell, other, rada):
+    await tell("My rent is 3 200", "Rent", "3,200 EUR", "Pays 3,200 EUR for rent. Has a cat.")
+    first = rada.logs[0].stem
+    await tell("Sorry, the rent is 2300", "Rent", "2,300 EUR")
+    assert "Correction: Rent: 2,300 EUR" in rada.stream
+    journal = call("read_journal", start="2027-03-01", end="2027-04-01")
+    seen = await other(call("recall", query="rent"), call("recall", query=first), journal)
+    assert all(f"Pays 3,200 EUR {MARK} for rent. Has a cat." in text for text in seen)
+    assert all(f"My rent is 3 200 {MARK}" in text for text in seen[1:3])
+    assert not any(f"2300 {MARK}" in text or f"2,300 EUR {MARK}" in text for text in seen)
+
+
+async def test_it_is_marked_in_an_old_months_digest(tell, other, rada, clock):
+    await tell("My rent is 3200", "Rent", "3,200 EUR", "Pays 3,200 EUR for rent.")
+    clock.set("2027-05-10T10:00:00+02:00")
+    entries = (f"## 2027-04-{28 - n:02}T10-00-00 · coach\n{'Walked far. ' * 99}" for n in range(20))
+    rada.write("state/stream/2027-04.md", "\n\n".join(entries))
+    await tell("The rent is 2300", "Rent", "2,300 EUR")
+    assert "[[2027-03]]: Pays 3,200 EUR [Replaced. Rent is now: 2,300 EUR" in (await other())[0]
+
+
+async def test_undo_takes_back_the_entry_and_marks_the_value_that_it_took_back(
+    tell, other, rada, phone
+):
+    await tell("My rent is 3200", "Rent", "3,200 EUR", "Pays 3,200 EUR for rent.")
+    receipt = await tell("The rent is 2300", "Rent", "2,300 EUR", "The rent fell to 2,300 EUR.")
+    await phone.choose(receipt, "Undo")
+    (system,) = await other()
+    assert "Correction" not in system and "Pays 3,200 EUR for rent." in system
+    assert "fell to 2,300 EUR [The person has taken this back.]" in system
+    assert (await rada.run("check")).code == 0
+
+
+async def test_a_correction_from_the_memory_list_is_told_until_it_is_undone(
+    tell, other, phone, rada
+):
+    await tell("My rent is 3200", "Rent", "3,200 EUR", "Pays 3,200 EUR for rent.")
+    await phone.tap(await phone.tap(await phone.ask("/memory coach"), "Rent"), "Correct")
+    receipt = await phone.ask("2,300 EUR")
+    assert f"3,200 EUR {MARK}" in (await other())[0] and "Correction: Rent" in rada.stream
+    await phone.choose(receipt, "Undo")
+    assert "2,300" not in (await other())[0]
+
+
+@needs("privacy")
+async def test_a_private_correction_marks_the_old_value_and_keeps_the_new_one(tell, other):
+    await tell("My rent is 3200", "Rent", "3,200 EUR", "Pays 3,200 EUR for rent.")
+    await tell("Between us, the rent is 2300", "Rent", "2,300 EUR")
+    (system,) = await other()
+    assert "3,200 EUR [Replaced since.]" in system and "2,300" not in system
+
+
+@pytest.mark.parametrize("is_serving", [True, False])
+async def test_a_fact_with_a_last_day_moves_to_story_and_is_marked_as_ended(
+    tell, other, live, clock, rada, is_serving
+):
+    words = "I'm on antibiotics for ten days"
+    entry = "Is on antibiotics. Has a cat."
+    receipt = await tell(
+        words, "Pills", "On antibiotics", entry, until="2027-03-19", where="profile"
+    )
+    assert "until" in receipt.body
+    await live("2027-03-19T23:00:00")
+    assert "On antibiotics (until 2027-03-19)" in (await other())[0]
+    if is_serving:
+        await live("2027-03-20T00:01:00")
+        assert "## Story\n\n### 2027-03-19\n- **Pills** was:" in rada.read("state/profile.md")
+    clock.set("2027-03-20T00:02:00+01:00")
+    (system,) = await other()
+    assert "**Pills**" not in system
+    assert "Is on antibiotics [Ended on 2027-03-19.]. Has a cat." in system
+    assert (await rada.run("check")).code == 0
+
+
+def marked(text, old, new, topic="Goal", is_source=True):
+    for place in reversed(
+        list(values.places(values.value_of(topic, old, "", new), text, is_source))
+    ):
+        text = f"{text[:place]}✗{text[place:]}"
+    return text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("Lose 5 kg", "Lose 8 kg", "Lose 5 kg✗, I have prediabetes, and get 5 clients"),
+        ("Lose 5 kg", "Lose 8 kg", "The goal went from 5 kg to 8 kg."),
+        ("Lose 5 kg", "Lose 8 kg", "I lost 15 kg on 2027-01-05 at 5:30."),
+        ("Lives in Brno", "Lives in Opava", "They live in Brno✗ with a cat. It rains."),
+        ("Bydlí v Olomouci", "Bydlí v Opavě", "Olomouc✗ je krásná."),
+        ("92,5 kg", "90 kg", "Weighs 92.5 kg✗ today."),
+        ("Runs on Mondays", "Runs on Mondays and Fridays", "Runs on Mondays."),
+    ],
+)
+def test_only_the_old_value_is_marked(old, new, expected):
+    assert marked(expected.replace("✗", ""), old, new) == expected
+
+
+def test_another_conversation_is_marked_only_where_it_names_the_subject():
+    text = "The rent is 3,200. The car cost 3,200."
+    assert (
+        marked(text, "3,200", "2,300", "Rent", False) == "The rent is 3,200✗. The car cost 3,200."
+    )
+
+
+@given(st.integers(100, 10**7), st.integers(100, 10**7), st.sampled_from(["", ",", " ", "."]))
+def test_any_number_is_marked_however_it_is_grouped_and_no_other_is(old, other, separator):
+    first, second = (f"{number:,}".replace(",", separator) for number in (old, other))
+    text = f"It is {first} EUR. Not {second} EUR!"
+    expected = text.replace(f" {first} EUR", f" {first} EUR✗")
+    assert marked(text, f"{old} EUR", "7 EUR") == expected

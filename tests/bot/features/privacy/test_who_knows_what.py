@@ -1,0 +1,211 @@
+"""Private conversations, sensitive advisors, and advisors that can publish."""
+
+import pytest
+
+from bot.core.persona_rename import rename
+from tests.fakes.model import call, say
+from tests.harness import needs
+
+DRINK = "I drink a bottle of slivovitz most nights"
+LAB = "Laboratory report. Ferritin is 412. The list of tests is attached. Borrelia is positive."
+
+
+@pytest.fixture(autouse=True)
+def council(rada):
+    rada.configure(memory={"share_my_words": True, "share_my_files": True})
+    for name in ("health", "social", "business"):
+        rada.write(f"workspaces/{name}/AGENTS.md", f"You are the {name} persona.")
+    rada.bound("social", "tools: [publish, track, read_journal, change_reminder]")
+    for name in ("coach", "health"):
+        rada.bound(name, "tools: [promise, track, read_journal]")
+
+
+@pytest.fixture
+def talk(app, phone, model, clock):
+    async def talk(text, *replies, **more):
+        clock.at += 60
+        model.script(*replies)
+        phone.send(text, **more)
+        return await phone.unread()
+
+    return talk
+
+
+@pytest.fixture
+def close(app, phone, model):
+    async def close(entry="NO_UPDATE"):
+        model.scripts["closing"][:] = [entry]
+        phone.send("/new")
+        await phone.unread()
+        await app.upkeep.tidy()
+
+    return close
+
+
+@pytest.fixture
+def told(talk, model, parts):
+    """All that a persona's model gets for a message, and by every tool that looks things up."""
+
+    async def told(persona, text, *queries):
+        first = len(model.requests)
+        looks = [call("recall", query=one) for one in queries]
+        looks += [call("recall", since="2027-03-01")] * bool(queries)
+        looks += [call("read_journal", start="2027-03-01", end="2027-04-01")] * bool(queries)
+        await talk(f"/{persona} {text}", *looks, "Well.")
+        chats = [one for one in model.requests[first:] if one.cause == "chat"]
+        results = [str(m["content"]) for m in chats[-1].messages if m["role"] != "assistant"]
+        return "\n".join(results)
+
+    return told
+
+
+def calls(*each):
+    return say(calls=tuple(one.calls[0] for one in each))
+
+
+@needs("facts", "promises", "tracks", "reminders")
+@pytest.mark.parametrize("way", ["command", "words", "tool", "button"])
+async def test_a_conversation_becomes_private_back_to_its_first_message(
+    talk, close, told, phone, rada, way
+):
+    noted = calls(
+        call("remember", topic="Habit", text="Slivovitz nightly", quote=DRINK, where="profile"),
+        call("promise", text="Skip the slivovitz", quote=DRINK, due="3d"),
+        call("track", series="slivovitz", value=1, quote=DRINK),
+        call("remind", text="Pour the slivovitz away", when="3d"),
+    )
+    answer = (await talk(DRINK, noted, "Slivovitz is strong."))[-1]
+    if way == "command":
+        shown = await talk("/private")
+    elif way == "words":
+        shown = await talk("But that is just between us", "Of course.")
+    elif way == "tool":
+        shown = await talk("Nobody else need know", call("keep_private"), "Of course.")
+    await close("Drinks slivovitz.")
+    if way == "button":
+        shown = [await phone.choose(await phone.ask("/history"), "1", "Make private")]
+    assert "stays with Coach" in shown[0].body
+    assert "slivovitz" not in (rada.stream + rada.read("state/profile.md")).lower()
+    first = rada.logs[0].stem
+    assert "slivovitz" not in (await told("business", "Tell me", "a bottle", first)).lower()
+    assert "slivovitz" not in (await told("health", "What of nights?", "most nights")).lower()
+    await talk("/health And this?", "Hm.", reply_to=answer)
+    own = await told("coach", "Remind me", "bottle")
+    assert all(words in own for words in ("Slivovitz nightly", "Skip the slivovitz", DRINK))
+
+
+@needs("facts")
+async def test_what_follows_in_it_is_private_too_and_the_next_conversation_is_not(
+    talk, close, told, rada, model
+):
+    assert "next conversation" in (await talk("/private"))[0].body
+    fact = call("remember", topic="Habit", text="Slivovitz", quote=DRINK, where="profile")
+    answer = (await talk(f"/business {DRINK}", fact, "Slivovitz is strong."))[-1]
+    await talk("/coach What is this?", "Hm.", reply_to=answer)
+    assert "slivovitz" not in model.asked()[-1].everything.lower()
+    assert "Slivovitz" in rada.read("state/pages/business.md")
+    await close()
+    await talk("/business I sold three chairs", "Good. Mind the slivovitz.")
+    await close("Sold three chairs. I warned of the slivovitz.")
+    assert "Sold three chairs." in rada.stream and "slivovitz" not in rada.stream
+
+
+@pytest.mark.parametrize(
+    ("text", "is_private"),
+    [
+        ("Between us, I am broke", True),
+        ("Jen mezi námi: mám dluhy", True),
+        ("Niech to zostanie między nami", True),
+        ("Please don't tell the others", True),
+        ("The distance between us and the shop is short", False),
+        ("I want a private tutor", False),
+    ],
+)
+async def test_the_usual_phrases_are_heard_by_code(talk, rada, text, is_private):
+    await talk(text)
+    assert ("Kept from the other advisors" in rada.logs[0].read_text()) == is_private
+
+
+@pytest.fixture
+async def sensitive(talk, close, telegram):
+    noted = calls(
+        call("remember", topic="Habit", text="Slivovitz nightly", quote=DRINK, where="profile"),
+        call("track", series="glasses", value=7.25, quote=DRINK),
+        call("remind", text="See the hepatologist", when="3d"),
+    )
+    await talk(f"/health {DRINK}", noted, "Cut down.")
+    await talk(None, "I see.", document=telegram.upload(LAB.encode(), file_name="lab.txt"))
+
+
+@needs("facts", "tracks", "reminders")
+async def test_what_a_sensitive_advisor_was_told_comes_only_when_asked_for_and_on_a_real_match(
+    sensitive, told, close, rada
+):
+    unasked = await told("coach", "Is a bottle of slivovitz most nights bad? And Borrelia?")
+    assert unasked.count("I drink a bottle") == 1  # That is the profile's row.
+    assert "Ferritin" not in unasked
+    assert "Ferritin" not in await told("business", "Hi", "shopping list", rada.logs[0].stem)
+    await close()
+    found = await told("business", "Hi", "my ferritin level")
+    assert "Ferritin is 412." in found and "Borrelia" not in found
+
+
+@needs("facts", "tracks", "reminders")
+async def test_an_advisor_that_can_publish_finds_nothing_of_it_until_a_tap(
+    sensitive, told, close, talk, phone, model, rada
+):
+    await close("Drinks slivovitz, and ferritin is high.")
+    assert "ferritin is high" in await told("coach", "Hello")
+    await close()
+    await talk("/social Any numbers?", call("query_table", path="track:glasses"), "None.")
+    seen = await told("social", "Write a post", "nights drink", "laboratory", rada.logs[0].stem)
+    for word in ("slivovitz", "ferritin", "hepatologist", "7.25"):
+        assert word not in seen.lower()
+    offer = next(one for one in phone.messages if "Laboratory report" in one.text)
+    phone.press(offer, "Hand it over")
+    await phone.unread()
+    await phone.unread()
+    assert "Ferritin is 412" in model.asked()[-1].last
+    assert "slivovitz" not in model.asked()[-1].everything.lower()
+
+
+@needs("facts", "tracks", "reminders", "publish")
+@pytest.mark.parametrize(
+    ("text", "shared"),
+    [
+        ("Cheers, with slivovitz!", "“slivovitz”"),
+        ("We have 412 followers", "“412”"),
+        ("Now at 7,25 an hour", "“7,25”"),
+        ("Our rival Kvorrax is late", "“kvorrax”"),
+        ("A list of 10 tips for most nights in 2027", ""),
+    ],
+)
+async def test_a_posts_card_says_what_it_shares_with_something_private_or_sensitive(
+    sensitive, talk, rada, text, shared
+):
+    rada.configure(telegram={"channel": "@my_channel"})
+    await talk("/business Between us, I owe Kvorrax money")
+    card = (await talk("/social Post it", call("publish", text=text)))[-1]
+    assert "✅ Approve" in card.buttons
+    assert (f"It shares {shared}" in card.body) == bool(shared)
+
+
+def test_the_three_starters_are_sensitive_in_an_old_home_and_after_a_rename(parts, rada):
+    rada.write("workspaces/doctor/AGENTS.md", "---\ntitle: Health advisor\n---\nHello.")
+    rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: false\n---\nHello.")
+    rename(parts.home, parts.store, parts.registry, "health", "body")
+    names = parts.home.persona_names()
+    assert {one for one in names if parts.home.role(one).is_sensitive} == {"body", "doctor"}
+
+
+@needs("facts", "reminders")
+async def test_memory_shows_exactly_what_an_advisor_would_be_told(talk, close, phone, model, rada):
+    await talk("Remind me", call("remind", text="Water the figs", when="3d"), "Set.")
+    await close("Grows figs.")
+    await phone.tap(await phone.ask("/memory"), "What it is told")
+    await phone.unread()
+    shown = next(one for one in phone.messages if one.document).document[1].decode()
+    logs = rada.logs
+    await talk("Hello")
+    assert shown.startswith(model.asked()[-1].system) and "Grows figs." in shown
+    assert "Water the figs" in shown and len(rada.logs) == len(logs) + 1
