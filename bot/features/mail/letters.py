@@ -115,6 +115,7 @@ def send_mail(
         is_outward=True,
         is_once_only=True,
         preview=head,
+        sends=f"{subject}\n{text}",
     )
 
 

@@ -183,7 +183,7 @@ async def test_an_advisor_that_can_publish_finds_nothing_of_it_until_a_tap(
 async def test_a_posts_card_says_what_it_shares_with_something_private_or_sensitive(
     sensitive, talk, rada, text, shared
 ):
-    rada.configure(telegram={"channel": "@my_channel"})
+    rada.configure(telegram={"channels": {"notes": "@field_notes"}})
     await talk("/business Between us, I owe Kvorrax money")
     card = (await talk("/social Post it", call("publish", text=text)))[-1]
     assert "✅ Approve" in card.buttons
