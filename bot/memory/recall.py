@@ -72,7 +72,8 @@ class Recall:
         def find() -> list[Hit]:
             self.catch_up(patience=5)
             audience = Audience(self._home, persona, is_searching=True)
-            return self._find(audience, query, _ASKED, pages * _WEIGHED_TOGETHER)
+            hits = self._find(audience, query, _ASKED, pages * _WEIGHED_TOGETHER)
+            return self._really_matching(audience, hits, query.text)
 
         return self.indexer.mending(find)
 
@@ -176,8 +177,7 @@ class Recall:
                 break
             self.indexer.refresh(stale)
         hits = self._allowed(audience.asker, [hit for hit in hits if hit.path not in stale])
-        hits = self._readable(audience, hits)
-        return self._really_matching(audience, hits, query.text) if way.is_asked else hits
+        return self._readable(audience, hits)
 
     def _readable(self, audience: Audience, hits: list[Hit]) -> list[Hit]:
         """The profile has one owner, but its rows may have come from a sensitive advisor."""

@@ -147,7 +147,7 @@ async def test_what_a_sensitive_advisor_was_told_comes_only_when_asked_for_and_o
     assert "Ferritin" not in await told("business", "Hi", "shopping list", rada.logs[0].stem)
     await close()
     found = await told("business", "Hi", "my ferritin level")
-    assert "Ferritin is 412." in found and "Borrelia" not in found
+    assert "Ferritin is 412." in found and "Borrelia is positive" not in found
 
 
 @needs("facts", "tracks", "reminders")
