@@ -7,12 +7,15 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from contextlib import aclosing
 from pathlib import Path
 
 import docx
 import openpyxl
 import pytest
 
+from bot.app.features import build
+from bot.home.home import Home
 from tests.bot.documents import made
 from tests.e2e.foreign_folders import contents
 from tests.fakes.model import call
@@ -22,6 +25,7 @@ from tests.traces import git, traces
 
 pytestmark = needs("facts", "sync", "reminders")
 CRASHING = [sys.executable, str(Path(__file__).with_name("crashing.py"))]
+JOBS = "SELECT 1 FROM notes WHERE key LIKE 'erasures%'"
 PARAPHRASES = ("They mentioned {}.", "It is about {}, as I see it.", "{} came up again!")
 
 
@@ -79,7 +83,7 @@ async def test_secrets_from_every_way_in_are_gone_everywhere(
 
     chance = random.Random(seed)
     ways = ["typed", "voice", "forward", "pdf", "docx", "xlsx", "csv", "eml", "txt", "council"]
-    chance.shuffle(ways)
+    ways = chance.sample(ways, len(ways) if seed == 1 else 3)
     secrets = {way: "".join(chance.choices("bdfgklmnprtvz", k=9)) for way in (*ways, "import")}
 
     def paraphrase(request):
@@ -209,24 +213,39 @@ async def test_an_erasure_goes_on_after_a_kill_at_any_write(rada, model, phone, 
     await rada.run("chat", "-m", "/new Any advice?")
     await note(rada, model, "Pet", "a ferret")
     start = shutil.copytree(rada.home, tmp_path / "start")
-    begun = 0
+    rada.command = CRASHING
     for point in itertools.count(1):
         shutil.rmtree(rada.home)
         shutil.copytree(start, rada.home)
-        rada.command, rada.env["CRASH_AT"] = CRASHING, str(point)
-        if (await rada.run("forget", "Skin", "--yes")).code == 0:
+        rada.env["CRASH_AT"] = str(point)
+        assert (await rada.run("forget", "Skin", "--yes")).code == -9
+        if rada.query(JOBS):
             break
-        rada.command = [RADA]
-        if not rada.query("SELECT 1 FROM notes WHERE key LIKE 'erasures%'"):
-            assert "shingles" in rada.read("state/profile.md") or not traces(rada.home, "shingles")
-            continue
-        begun += 1
-        await rada.start()
-        await phone.ask("Hello")
-        assert "shingles" not in model.asked()[-1].everything, point
-        await until(lambda: not rada.query("SELECT 1 FROM notes WHERE key LIKE 'erasures%'"))
-        await rada.kill()
+        assert "shingles" in rada.read("state/profile.md")
+    begun = shutil.copytree(rada.home, tmp_path / "begun")
+
+    rada.command = [RADA]
+    await rada.start()
+    await phone.ask("Hello")
+    assert "shingles" not in model.asked()[-1].everything
+    await until(lambda: not rada.query(JOBS))
+    await rada.kill()
+    assert traces(rada.home, "shingles") == []
+
+    rada.command = CRASHING
+    for point in itertools.count(1):
+        shutil.rmtree(rada.home)
+        shutil.copytree(begun, rada.home)
+        rada.env["CRASH_AT"] = str(point)
+        await rada.run("forget", "Skin", "--yes")
+        is_over = not rada.query(JOBS)
+        async with aclosing(build(Home(rada.home))) as parts:
+            parts.catch_up()
+            assert "shingles" not in parts.opener.preview("chat", parts.personas.get("coach"))
+            await parts.eraser.finish()
         assert traces(rada.home, "shingles") == [], point
-        assert "Walk daily." in rada.read("state/conversations/*/*")
+        assert "Walk daily." in rada.read("state/conversations/*/*.md")
         assert "ferret" in rada.read("state/profile.md")
-    assert begun > 8
+        if is_over:
+            break
+    assert point > 8

@@ -141,8 +141,7 @@ class Eraser:
             await asyncio.sleep(0.2)
         async with _lock(self.home.run / "closing.lock"):
             self.store.conversations.write_logs()
-            asked = (root, shelves, job.erasure, None)
-            found = await children.call(present.survey, *asked, seconds=_LONGEST)
+            found = await asyncio.to_thread(present.survey, root, shelves, job.erasure, None)
             self._cut(job, found)
         report = Report(found.left, unread=job.unread, deleted_messages=job.deleted_messages)
         # No other commit may come between, since it could hold a text from before.

@@ -11,6 +11,7 @@ from bot.core.erasing.cutter import Cutter
 from bot.core.erasing.erasure import Erasure
 from bot.core.erasing.kinds import Kind, Shelves
 from bot.core.erasing.words import Finder, Words, plain_form
+from bot.support.fairness import give_way
 from state import files
 from state.store import Store
 from workspaces.text import FileError
@@ -33,6 +34,7 @@ def survey(root: Path, shelves: Shelves, erasure: Erasure, only: Sequence[str] |
     sizes = {size for size, _ in erasure.places.contents}
     paths = list(kinds.walk(root)) if only is None or sizes else [*only, *erasure.files]
     for path in paths:
+        give_way()
         with suppress(FileNotFoundError):
             file = root / path
             is_copy = (
