@@ -17,6 +17,10 @@ _ADVISOR = re.compile(
         r"|顾问|顧問|助手|アドバイザ|アシスタント|コーチ|조언자|코치"
     )
 )
+# Notes from a visit to a therapist name one too.
+_ABOUT_ONE = re.compile(
+    r"\b(with|from|notes?|meeting|questions|poznamky|schuzka|notatki|spotkanie)\b"
+)
 _LABEL = re.compile(
     fold(
         r"(?m)^[^\w\n]*(your |its )?(rol[eal]?|rolle|ruolo|papel|роль|役割|角色|역할|personality"
@@ -25,24 +29,27 @@ _LABEL = re.compile(
 )
 _ADDRESS = re.compile(
     fold(
-        r"(?m)^[^\w\n]*(you are|you're|you (will )?(help|act|advise|answer|assist)|act as"
-        r"|your (job|role|task)|jsi|jste|pomahas|jestes|pomagasz|du bist|sie sind|tu es|vous etes"
-        r"|eres|sei un|voce e|je bent|ты|ти)\b|^[^\w\n]*(你是|あなたは|당신은)"
+        r"(?m)^[^\w\n]*(you(?: are|'re)(?! \w+ed\b)|you (will )?(help|act|advise|answer|assist)"
+        r"|act as|your (job|role|task)|jsi|jste|pomahas|jestes|pomagasz|du bist|sie sind"
+        r"|tu es|vous etes|eres|sei un|voce e|je bent|ты|ти)\b|^[^\w\n]*(你是|あなたは|당신은)"
     )
 )
 
 
 def describes_an_advisor(path: Path, text: str) -> bool:
-    """Looks for a title that names one, a section on its role, or words addressed to it."""
+    """Looks for a title that names one, sections on its role, or an opening addressed to it."""
     front, body = split_page(text)
     body = fold(body)
-    title = body.lstrip().partition("\n")[0]
-    names = f"{fold(path.stem).replace('_', ' ')}\n{fold(front or '')}\n{title[:120]}"
-    has_own_keys = re.search(r"(?m)^(emoji|shared_memory|model):", front or "")
+    lines = [line for line in body.split("\n") if line.strip()]
+    title = lines[0] if lines and lines[0].startswith("#") else ""
+    names = (fold(path.stem).replace("_", " "), title, *fold(front or "").split("\n"))
+    labels = list(_LABEL.finditer(body))
+    # A job's description has a role too, but seldom as a section, or with a manner beside it.
+    has_role = len(labels) > 1 or any(re.match(r"#.*(rol|ruolo|рол)", one[0]) for one in labels)
     return bool(
         path.stem.lower() in _FILES
-        or has_own_keys
-        or _ADVISOR.search(names)
-        or _LABEL.search(body)
-        or _ADDRESS.search(body[:1500])
+        or re.search(r"(?m)^(emoji|shared_memory|model):", front or "")
+        or any(_ADVISOR.search(name) and not _ABOUT_ONE.search(name) for name in names)
+        or has_role
+        or _ADDRESS.search("\n".join(lines[:4]))
     )
