@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urljoin, urlsplit
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from bot.features.calendar.events import CalendarError
 from bot.features.calendar.server import Refusal, Server
@@ -92,7 +92,8 @@ async def discover(server: Server) -> Account:
         raise CalendarError(problem)
     links = principal.links("c:calendar-user-address-set")
     addresses = [link[len("mailto:") :] for link in links if link.lower().startswith("mailto:")]
-    return Account([_collection(one) for one in sorted(calendars, key=_order)], addresses)
+    collections = [_collection(one) for one in sorted(calendars, key=_order)]
+    return Account(_named_apart(collections), addresses)
 
 
 async def objects(
@@ -168,6 +169,19 @@ async def _calendars_in(server: Server, folders: list[str]) -> list[_Resource]:
 def _order(calendar: _Resource) -> tuple[float, str]:
     place = calendar.text("a:calendar-order")
     return (int(place) if place.isdecimal() else math.inf), calendar.url
+
+
+def _named_apart(collections: list[Collection]) -> list[Collection]:
+    """Numbers the calendars that share a name, since the name is how one is chosen."""
+    named: dict[str, Collection] = {}
+    for collection in collections:
+        name = collection.name
+        number = 1
+        while name.casefold() in named:
+            number += 1
+            name = f"{collection.name} {number}"
+        named[name.casefold()] = structs.replace(collection, name=name)
+    return list(named.values())
 
 
 def _collection(calendar: _Resource) -> Collection:

@@ -161,8 +161,10 @@ class Ics:
             unknown_zone=_unknown_zone(stated),
             is_todo=is_todo,
             declined_by=tuple(
-                guest.lower().removeprefix("mailto:")
+                # Where a server names a guest by their account, EMAIL has the address (RFC 7986).
+                str(address).lower().removeprefix("mailto:")
                 for guest in guests
+                for address in (guest, guest.params.get("EMAIL", guest))
                 if str(guest.params.get("PARTSTAT")).upper() == "DECLINED"
             ),
         )

@@ -20,6 +20,8 @@ MAX_BYTES = 20_000_000
 _REDIRECTS = 5
 # Some Microsoft 365 feeds answer 500 to a program that does not name a current browser.
 _FEED_AGENT = "Mozilla/5.0 (Linux) Chrome/139 Rada"
+# iCloud keeps each account on a numbered host, such as p42-caldav.icloud.com.
+_HOST_PREFIX = re.compile(r"^(www\.|p\d+-)")
 
 
 class Refusal(CalendarError):
@@ -41,12 +43,13 @@ class Server:
     calendar: Calendar
     password: str
     client: httpx.AsyncClient
+    _digest: httpx.DigestAuth | None = None
 
     async def feed(self) -> bytes:
         request = self.client.build_request("GET", self.calendar.where, timeout=30)
         request.headers["user-agent"] = _FEED_AGENT
         response, body = await self._send(request, follows_redirects=True)
-        self._require_success(response, body)
+        self._require_success(self.calendar.where, response, body)
         if re.match(rb"\s*<", body):
             problem = Text(
                 "{name} is not valid iCalendar: its address gives a web page ({words}). "
@@ -61,6 +64,7 @@ class Server:
         self, method: str, url: str, body: bytes = b"", headers: Mapping[str, str] | None = None
     ) -> Answer:
         """Sends a CalDAV request. A redirect keeps its method, which httpx's own would not."""
+        asked = url
         for _ in range(_REDIRECTS):
             self._require_own_site(httpx.URL(url))
             request = self.client.build_request(
@@ -70,7 +74,7 @@ class Server:
             if not response.next_request:
                 break
             url = str(response.next_request.url)
-        self._require_success(response, data)
+        self._require_success(asked, response, data)
         return Answer(url, data)
 
     def quote(self, body: bytes) -> str:
@@ -80,12 +84,22 @@ class Server:
     async def _send(
         self, request: httpx.Request, follows_redirects: bool = False
     ) -> tuple[httpx.Response, bytes]:
+        response, body = await self._send_once(request, follows_redirects)
+        wants_digest = response.status_code == 401 and _schemes(response) == {"digest"}
+        if wants_digest and self.calendar.user and not self._digest:
+            self._digest = httpx.DigestAuth(self.calendar.user, self.password)
+            return await self._send_once(request, follows_redirects)
+        return response, body
+
+    async def _send_once(
+        self, request: httpx.Request, follows_redirects: bool
+    ) -> tuple[httpx.Response, bytes]:
         name = self.calendar.name
         login = (self.calendar.user, self.password) if self.calendar.user else None
         body = bytearray()
         try:
             response = await self.client.send(
-                request, stream=True, auth=login, follow_redirects=follows_redirects
+                request, stream=True, auth=self._digest or login, follow_redirects=follows_redirects
             )
             async with aclosing(response):
                 async for chunk in response.aiter_bytes():
@@ -102,22 +116,25 @@ class Server:
             raise CalendarError(problem) from None
         return response, bytes(body)
 
-    def _require_success(self, response: httpx.Response, body: bytes) -> None:
+    def _require_success(self, asked: str, response: httpx.Response, body: bytes) -> None:
         status = response.status_code
         if status == 412:
             raise outdated(self.calendar)
         if not response.is_success:
             answer = server_words.answer_of(response, body, self._secrets())
             said = Text("{name} answered {answer}.", name=self.calendar.name, answer=answer)
-            raise Refusal(joined(" ", filter(None, (said, self._fix(status)))), status)
+            raise Refusal(joined(" ", filter(None, (said, self._fix(asked, response)))), status)
 
-    def _fix(self, status: int) -> str:
+    def _fix(self, asked: str, response: httpx.Response) -> str:
+        status = response.status_code
         key_env = self.calendar.key_env
+        if "www-authenticate" in response.headers and not _schemes(response):
+            return ""  # The server takes no password at all.
         if status == 401 and key_env:
             return Text("Check `user` in rada.yaml, and {key_env} in .env.", key_env=key_env)
         if status == 401:
             return Text("It needs `user` and `key_env` in rada.yaml.")
-        if status in (404, 410):
+        if status in (404, 410) and asked.rstrip("/") == self.calendar.where.rstrip("/"):
             return Text("Check its address in rada.yaml.")
         return ""
 
@@ -126,12 +143,20 @@ class Server:
         return [self.password, *parts, *map(unquote, parts)]
 
     def _require_own_site(self, url: httpx.URL) -> None:
-        """The password stays with its site. iCloud keeps calendars on a host beside its own."""
+        """The password stays with its host and those under it.
+
+        A host beside it may be a stranger's, as under co.uk or a dynamic DNS service.
+        """
         own = httpx.URL(self.calendar.where)
         if url.scheme == own.scheme and host_of(url) == host_of(own):
             return
-        site = own.host.partition(".")[2] if own.host.count(".") > 1 else own.host
-        if url.scheme == "https" and f".{url.host}".endswith(f".{site}"):
+        site = _HOST_PREFIX.sub("", own.host)
+        other = _HOST_PREFIX.sub("", url.host)
+        # In a name of two parts, the number is a part of the domain.
+        is_within = url.host == own.host or (
+            f".{other}".endswith(f".{site}") and _domain(url.host) == _domain(own.host)
+        )
+        if url.scheme == "https" and is_within:
             return
         problem = Text(
             "{name} leads to {other}, where Rada does not send its password. "
@@ -140,6 +165,16 @@ class Server:
             other=f"{url.scheme}://{url.netloc.decode()}",
         )
         raise CalendarError(problem)
+
+
+def _domain(host: str) -> list[str]:
+    return host.split(".")[-2:]
+
+
+def _schemes(response: httpx.Response) -> set[str]:
+    """Returns the ways in which the server offers to take a password."""
+    challenges = response.headers.get("www-authenticate", "").lower()
+    return set(re.findall(r"(?:^|,)\s*(basic|digest)\b", challenges))
 
 
 @asynccontextmanager

@@ -35,6 +35,8 @@ from workspaces.persona import Persona
 T = TypeVar("T")
 
 _DAY = timedelta(days=1)
+_OF_THE_SERVER = (401, 429, 502, 503, 504)
+"""These statuses concern the whole account, and not one of its calendars."""
 _expanded: dict[str, tuple[str, Found | str]] = {}
 
 
@@ -91,7 +93,8 @@ async def read(
     version = hashlib.sha256(pickle.dumps((fetched.texts, str(days)))).hexdigest()
     if _expanded.get(calendar.name, [""])[0] != version:
         about = (calendar.name, *days)
-        _expanded[calendar.name] = version, await _parse(_expand, fetched.texts, *about)
+        expanded = await _parse(_expand, fetched.texts, *about) if fetched.texts else Found([], [])
+        _expanded[calendar.name] = version, expanded
     found = _expanded[calendar.name][1]
     if isinstance(found, str):
         raise CalendarError(found)
@@ -145,7 +148,12 @@ async def update(
         url = urljoin(f"{calendar.where}/", event.href)
         headers = {"content-type": "text/calendar", "if-match": event.version}
         async with connected(home, calendar) as server:
-            old = await server.ask("GET", url)
+            try:
+                old = await server.ask("GET", url)
+            except Refusal as refusal:
+                if refusal.status in (404, 410):
+                    raise outdated(calendar) from None
+                raise
             data = await _parse(_edited, old.body, calendar.name, edit)
             await server.ask("PUT", url, data, headers)
     await _read_back(home, calendar, event, change, now, event.collection)
@@ -169,8 +177,9 @@ async def _fetch(
             try:
                 texts = await caldav.objects(server, collection, start, end)
             except Refusal as refusal:
-                # One calendar that is closed to the person hides no other.
-                if only or not has_several or refusal.status not in (403, 404):
+                # One calendar that is closed or broken hides no other.
+                is_last = len(fetched.unread) + 1 == len(account.collections)
+                if only or is_last or refusal.status in _OF_THE_SERVER:
                     raise
                 fetched.unread.append(f"{collection.name} ({refusal})")
                 continue

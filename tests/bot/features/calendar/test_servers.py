@@ -1,13 +1,18 @@
 """Finding an account's calendars, and what servers and feeds really answer."""
 
+import hashlib
 import re
+import ssl
 
 import pytest
+import trustme
 from aiohttp import web
 
 from bot.core.report import Report
+from bot.support import net
 from tests.bot.features.calendar.test_events import APRIL, calendar, event
 from tests.fakes.model import call
+from tests.fakes.web import FakeSite
 from tests.harness import needs
 
 SECRET = "private-5f0c1d2e3a4b"
@@ -100,9 +105,9 @@ async def test_each_event_of_an_account_is_read_and_written_in_its_own_calendar(
     rada.configure(calendars={"mine": account.settings("")})
     audit = re.search(r"Audit \[mine/Work, id (\S+)\]", (await attempt(APRIL))[0])[1]
     await approve(call("change_event", event=audit, title="Review"), "mine/Work")
-    await approve(call("create_event", title="Tea", start="2027-04-07"), "mine/Rodina")
+    await approve(call("create_event", title="Tea", start="2027-04-20"), "mine/Rodina")
     await approve(
-        call("create_event", title="Tea", start="2027-04-07", calendar="work"), "mine/Work"
+        call("create_event", title="Tea", start="2027-04-20", calendar="work"), "mine/Work"
     )
     assert sorted(re.findall(r"(\w+) \[mine/(\w+)", (await attempt(APRIL))[0])) == [
         ("Review", "Work"),
@@ -110,7 +115,7 @@ async def test_each_event_of_an_account_is_read_and_written_in_its_own_calendar(
         ("Tea", "Work"),
         ("Vet", "Rodina"),
     ]
-    told, _ = await attempt(call("create_event", title="Tea", start="2027-04-07", calendar="Tasks"))
+    told, _ = await attempt(call("create_event", title="Tea", start="2027-04-20", calendar="Tasks"))
     assert "can be written: mine/Rodina, mine/Work." in told
 
 
@@ -147,6 +152,135 @@ async def test_the_password_follows_no_redirect_to_another_server(account, site,
     assert said.startswith(
         f"PROBLEM I cannot read a calendar: mine leads to {account.url}, where Rada does not send"
     )
+
+
+@pytest.fixture
+def login(rada):
+    rada.write(".env", f"{rada.read('.env')}DAV_KEY=her-password\n")
+    return {"user": "eva", "key_env": "DAV_KEY"}
+
+
+def empty_calendar(request):
+    return multistatus(request.path, "<resourcetype><c:calendar/></resourcetype>")
+
+
+async def test_the_password_goes_only_to_hosts_of_the_same_service(
+    doctor, login, proxy, rada, monkeypatch, request
+):
+    hops = [
+        ("caldav.cloud.example", "https://p42-caldav.cloud.example", True),
+        ("p42-caldav.cloud.example", "https://p7-caldav.cloud.example:443", True),
+        ("www.cloud.example", "https://caldav.cloud.example", True),
+        ("caldav.cloud.example", "http://p42-caldav.cloud.example", False),
+        ("eva.co.example", "https://petr.co.example", False),
+        ("cloud.example", "https://p1-cloud.example", False),
+    ]
+    authority = trustme.CA()
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("cloud.example", "*.cloud.example", "*.co.example").configure_cert(tls)
+    authority.cert_pem.write_to_path(rada.user / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(rada.user / "ca.pem"))
+    for variable in ("HTTPS_PROXY", "HTTP_PROXY"):
+        monkeypatch.setenv(variable, f"http://{proxy.address}")
+    net.tls.cache_clear()
+    request.addfinalizer(net.tls.cache_clear)
+    site = await FakeSite().start(tls)
+    site.pages["/"] = lambda _: web.Response(status=301, headers={"location": f"{other}/own/"})
+    site.pages["/own/"] = lambda got: (
+        empty_calendar(got) if "authorization" in got.headers else web.Response(status=401)
+    )
+    for own, other, is_followed in hops:
+        other_host = other.split("/")[2].partition(":")[0]
+        proxy.behind(own, site)
+        proxy.behind(other_host, site)
+        proxy.visits.clear()
+        said = await doctor(caldav=f"https://{own}", **login)
+        assert said.startswith("ok") if is_followed else "does not send its password" in said
+        assert (other_host in proxy.visits) == is_followed
+    await site.stop()
+
+
+async def test_a_server_that_takes_only_digest_authentication_is_read(site, doctor, login):
+    """Baïkal is set up so."""
+
+    def md5(*parts):
+        return hashlib.md5(":".join(parts).encode()).hexdigest()
+
+    def guarded(request):
+        given = dict(re.findall(r'(\w+)="?([^",]+)', request.headers.get("authorization", "")))
+        count = (given.get("nc", ""), given.get("cnonce", ""))
+        asked = md5(request.method, request.path)
+        if given.get("response") == md5(md5("eva:dav:her-password"), "n1", *count, "auth", asked):
+            return empty_calendar(request)
+        challenge = 'Digest realm="dav",qop="auth",nonce="n1",opaque="o"'
+        return web.Response(status=401, headers={"www-authenticate": challenge})
+
+    site.pages["/"] = guarded
+    assert (await doctor(caldav=site.url, **login)).startswith("ok")
+    assert "Check `user`" in await doctor(caldav=site.url, **login | {"user": "ewa"})
+
+
+async def test_the_password_is_not_blamed_by_a_server_that_takes_none(site, doctor, login):
+    site.pages["/"] = lambda _: web.Response(status=401, headers={"www-authenticate": "Bearer"})
+    assert (await doctor(caldav=site.url, **login)).endswith("HTTP 401: Unauthorized.")
+
+
+def listing(*names):
+    members = "".join(
+        f"<response><href>/{number}/</href><propstat><prop><displayname>{name}</displayname>"
+        "<resourcetype><c:calendar/></resourcetype></prop></propstat></response>"
+        for number, name in enumerate(names)
+    )
+    text = (
+        f'<multistatus xmlns="DAV:" xmlns:c="urn:ietf:params:xml:ns:caldav">{members}</multistatus>'
+    )
+    return lambda got: (
+        web.Response(status=207, text=text) if got.headers["depth"] == "1" else multistatus("/", "")
+    )
+
+
+@pytest.mark.parametrize("status", [404, 500])
+async def test_a_calendar_that_fails_hides_no_other_and_an_account_of_such_is_not_ok(
+    status, site, doctor
+):
+    site.pages["/"] = listing("Birthdays", "Work")
+    site.pages["/0/"] = lambda _: web.Response(status=status, text="Broken")
+    site.pages["/1/"] = empty_calendar
+    said = await doctor(caldav=site.url)
+    assert said.startswith("ok") and f"Birthdays (mine answered HTTP {status}: Broken.)" in said
+    site.pages["/1/"] = site.pages["/0/"]
+    assert (await doctor(caldav=site.url)).startswith("PROBLEM")
+
+
+async def test_calendars_of_one_name_are_told_apart(site, doctor, attempt):
+    site.pages = {"/": listing("Home", "home"), "/0/": empty_calendar, "/1/": empty_calendar}
+    assert "mine (Home, home 2);" in await doctor(caldav=site.url)
+    _, (card,) = await attempt(
+        call("create_event", title="Tea", start="2027-04-20", calendar="mine/home 2")
+    )
+    assert "Calendar: mine/home 2\n" in card.body
+
+
+async def test_an_event_that_was_deleted_meanwhile_is_not_blamed_on_the_address(
+    account, rada, attempt, phone, model
+):
+    rada.configure(calendars={"mine": account.settings("/eva/c/")})
+    audit = re.search(r"id (\S+)\]", (await attempt(APRIL))[0])[1]
+    _, (card,) = await attempt(call("change_event", event=audit, title="Review"))
+    account.request("DELETE", "/eva/c/audit.ics")
+    await phone.tap(card, "Approve")
+    assert "mine has changed. Read it again." in model.asked()[-1].last
+
+
+async def test_a_feed_that_is_no_calendar_is_never_ok(site, doctor):
+    for body in (
+        b"",
+        b"Not found",
+        b'{"error": "gone"}',
+        b"BEGIN:VCARD\r\nFN:Eva\r\nEND:VCARD\r\n",
+    ):
+        site.pages["/feed"] = body
+        assert (await doctor(url=f"{site.url}/feed")).startswith("PROBLEM"), body
 
 
 @pytest.mark.parametrize(
@@ -200,8 +334,9 @@ async def test_an_invitation_that_the_owner_has_declined_is_no_event(
 ):
     weekly = invitation("Choir", "ACCEPTED", "RRULE:FREQ=WEEKLY;COUNT=2")
     skipped = invitation("Choir", "DECLINED", "RECURRENCE-ID:20270405T080000Z")
+    by_account = event("Fair", 5, "ATTENDEE;PARTSTAT=DECLINED;EMAIL=eva@example.org:urn:uuid:12")
     events = (invitation("Party", "DECLINED"), invitation("Lunch", "TENTATIVE"), weekly, skipped)
-    site.pages[path.replace("%40", "@")] = calendar(head, *events)
+    site.pages[path.replace("%40", "@")] = calendar(head, by_account, *events)
     rada.configure(calendars={"mine": {"url": site.url + path, **settings}})
     told, _ = await attempt(APRIL)
     assert re.findall(r"04-(\d+) \S+ (\w+) \[", told) == [("05", "Lunch"), ("12", "Choir")]
