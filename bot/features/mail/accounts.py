@@ -114,7 +114,7 @@ class Account(Struct, frozen=True):
             return self.sign_in.token()
         if self.password:
             return self.password
-        if _MICROSOFT.search(self.keys.imap.host):
+        if is_microsoft(self.keys.imap.host):
             raise ToolError(self._needs_oauth())
         problem = Text(
             "{key_env} is not set. Add an app password to the home's .env.",
@@ -137,7 +137,7 @@ class Account(Struct, frozen=True):
     def _fix(self, host: str, words: str) -> str:
         if self.sign_in:
             return ""
-        if _MICROSOFT.search(host) or re.search("(?i)basic.?auth.*(disabled|blocked)", words):
+        if is_microsoft(host) or re.search("(?i)basic.?auth.*(disabled|blocked)", words):
             return self._needs_oauth()
         if not _WRONG_PASSWORD.search(words):
             return ""
@@ -198,6 +198,10 @@ class Account(Struct, frozen=True):
     def _tls(self) -> ssl.SSLContext:
         own = self.keys.certificate
         return ssl.create_default_context(cafile=own[0]) if own else tls(True)
+
+
+def is_microsoft(host: str) -> bool:
+    return bool(_MICROSOFT.search(host.lower()))
 
 
 def smtp_words(status: int, words: bytes | str) -> str:

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from bot.core.tools import Action, Failed, ToolContext, ToolError, Uncertain, require_file
 from bot.features.mail import mailbox
-from bot.features.mail.accounts import SOURCE, Account, account_for, smtp_words
+from bot.features.mail.accounts import SOURCE, Account, account_for, is_microsoft, smtp_words
 from bot.features.mail.folders import Folders
 from bot.features.mail.mailbox import HEADERS, Ref
 from bot.features.mail.settings import ADDRESS
@@ -92,7 +92,9 @@ def send_mail(
     def run() -> str:
         name = letter.new_id()
         data = letter.as_bytes(context, name)
-        _send(letter, data)
+        server_name = _send(letter, data)
+        if is_microsoft(server_name):
+            return "Sent."  # It files a copy itself, but too late for a search to find.
         with suppress(ToolError), letter.account.imap() as client:
             folder = Folders(client).made("Sent")
             client.select_folder(folder, readonly=True)
@@ -155,6 +157,7 @@ def _letter(
 ) -> Letter:
     ref = Ref.parse(reply_to) if reply_to else None
     thread = []
+    people = [pair for one in to for pair in getaddresses([one_line(one)])]
     own = account_for(home, context.persona, ref.account if ref else account)
     if ref:
         with own.imap() as client:
@@ -162,10 +165,9 @@ def _letter(
             earlier = mailbox.headers_in(ref.fetch(client, HEADERS))
             is_outgoing = Folders(client).is_outgoing(ref.folder)
         title, *ids = (mailbox.header(earlier, n) for n in ("Subject", "References", "Message-ID"))
-        to = to or mailbox.answer_to(earlier, own.keys.address, is_outgoing)
+        people = people or mailbox.answer_to(earlier, own.keys.address, is_outgoing)
         subject = subject or "Re: " + re.sub(r"(?i)^(re: *)+", "", title)[:290]
         thread = re.findall(r"<[!-;=?-~]{1,250}>", " ".join(ids))[-20:]
-    people = [pair for one in to for pair in getaddresses([one_line(one)])]
     is_plain = all(ADDRESS.fullmatch(address) and "=?" not in address for _, address in people)
     if not (is_plain and 0 < len(people) <= _RECIPIENTS):
         raise ToolError(
@@ -181,8 +183,8 @@ def _letter(
     return Letter(own, people, one_line(subject), text, files, thread)
 
 
-def _send(letter: Letter, data: bytes) -> None:
-    """Sends the letter to all of its recipients, or to none."""
+def _send(letter: Letter, data: bytes) -> str:
+    """Sends the letter to all of its recipients, or to none. Returns the server's own name."""
     from smtplib import SMTPDataError
 
     sender = letter.account.keys.address
@@ -197,6 +199,7 @@ def _send(letter: Letter, data: bytes) -> None:
             raise
         except OSError:
             raise Uncertain(Text("No answer came from the mail server")) from None
+        return re.split(rb"\s", server.ehlo_resp or b"")[0].decode(errors="replace")
 
 
 def _require_taken(what: str, status: int, words: bytes | str) -> None:

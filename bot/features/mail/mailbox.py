@@ -2,7 +2,7 @@
 
 import re
 from email.message import EmailMessage
-from email.utils import parseaddr
+from email.utils import getaddresses, parseaddr
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -68,21 +68,35 @@ def header(message: EmailMessage, name: str) -> str:
         return "(unreadable)"
 
 
-def is_own(message: EmailMessage, address: str) -> bool:
-    return parseaddr(header(message, "From"))[1].lower() == address.lower()
+def _people(message: EmailMessage, *names: str) -> list[tuple[str, str]]:
+    values = filter(None, (header(message, name) for name in names))
+    return [person for value in values for person in getaddresses([value])]
+
+
+def _sent_to(message: EmailMessage, address: str, is_outgoing: bool) -> list[tuple[str, str]]:
+    """Returns the others to whom the person has sent this mail, if it is the person's own.
+
+    A web site's form also writes from the person's address, but to nobody else.
+    """
+    own = address.lower()
+    if not is_outgoing and parseaddr(header(message, "From"))[1].lower() != own:
+        return []
+    return [person for person in _people(message, "To", "Cc") if person[1].lower() != own]
 
 
 def brief(fetched: dict[bytes, Any], address: str, is_outgoing: bool = False) -> str:
     """Names a mail by its sender, or by its recipients if it is the person's own."""
     message = headers_in(fetched)
     other = header(message, "From")
-    if is_outgoing or is_own(message, address):
+    if _sent_to(message, address, is_outgoing):
         other = f"→ {header(message, 'To') or header(message, 'Cc')}"
     return f"{other[:100]}: {header(message, 'Subject')[:200]}"
 
 
-def answer_to(message: EmailMessage, address: str, is_outgoing: bool) -> tuple[str, ...]:
+def answer_to(message: EmailMessage, address: str, is_outgoing: bool) -> list[tuple[str, str]]:
     """Returns whom a reply goes to. A follow-up to the person's own mail goes where that went."""
-    if is_outgoing or is_own(message, address):
-        return tuple(filter(None, (header(message, "To"), header(message, "Cc"))))
-    return (header(message, "Reply-To") or header(message, "From"),)
+    return (
+        _sent_to(message, address, is_outgoing)
+        or _people(message, "Reply-To")
+        or _people(message, "From")
+    )

@@ -82,6 +82,8 @@ class Mail:
                 if uid in fetched
             ]
             head = f"{warning} Found: {len(found)}. Page {page}:".lstrip()
+            if folders.target(folder) != place:
+                lines.append(f"Mail that is filed in {folder} goes to {folders.target(folder)}.")
             return "\n".join([head, *lines, f"Folders: {names}"])
 
         return Action(Effects(Level.READ), tr("search your mail"), run, source=SOURCE)

@@ -13,8 +13,8 @@ from bot.features.mail.mailbox import Ref
 from bot.home.home import Home
 from bot.support.languages import retold, tr
 from bot.support.markup import plain
-from common.text import Text
 from state.notes import Note, Notes
+from workspaces.persona import Persona
 from workspaces.schedule import Heartbeat
 
 _AT_ONCE = 20
@@ -39,19 +39,35 @@ class Watcher:
             return False
         seen = self.notes.get(_SEEN, name) or {}
         new = []
-        for account in accounts(self.home, persona).values():
+        own = accounts(self.home, persona)
+        missing = set(heartbeat.mail if own else ())
+        for account in own.values():
             try:
-                new += await asyncio.to_thread(_new_in, account, heartbeat.mail, seen)
+                by_folder = await asyncio.to_thread(_new_in, account, heartbeat.mail, seen)
+                new += [ref for refs in by_folder.values() for ref in refs]
+                missing -= by_folder.keys()
                 self._failures.pop(account.name, None)
                 self.messenger.forget_said(f"mail:{account.name}")
             except ToolError as error:
+                missing.clear()  # This account may have them.
                 self._failures[account.name] = self._failures.get(account.name, 0) + 1
                 if self._failures[account.name] > 1 and (chat := self.topics.channels.main_chat()):
                     text = tr("I cannot check your mail: {problem}", problem=plain(retold(error)))
                     self.messenger.say_once(chat, f"mail:{account.name}", text, persona, "failed")
+        if missing:
+            self._report_missing(persona, sorted(missing))
         self.notes.set(_SEEN, seen or None, name)
         self.notes.set(_NEW, list(map(str, new[:_AT_ONCE])) or None, name)
         return bool(new)
+
+    def _report_missing(self, persona: Persona, folders: list[str]) -> None:
+        chat = self.topics.channels.main_chat()
+        if chat:
+            text = tr(
+                "Your mail has no folder {name}. Correct `mail` in HEARTBEAT.md.",
+                name=plain(", ".join(folders)),
+            )
+            self.messenger.say_once(chat, f"mail-folders:{persona.name}", text, persona)
 
     def notes_for(self, start: TurnStart) -> list[str]:
         talk = start.conversation
@@ -72,19 +88,16 @@ class Watcher:
 
 def _new_in(
     account: Account, folders: tuple[str, ...], seen: dict[str, tuple[int, int]]
-) -> list[Ref]:
-    new = []
+) -> dict[str, list[Ref]]:
+    """Returns the new mail of each of those folders that the account has."""
+    new: dict[str, list[Ref]] = {}
     with account.imap() as client:
         on_server = Folders(client)
         for name in folders:
             folder = on_server.find(name)
             if folder is None:
-                problem = Text(
-                    "The account {account} has no folder {name}. Correct `mail` in HEARTBEAT.md.",
-                    account=account.name,
-                    name=name,
-                )
-                raise ToolError(problem)
+                continue
+            new[name] = []
             status = client.folder_status(folder, ["UIDVALIDITY", "UIDNEXT"])
             key = f"{account.name}/{folder}"
             validity = status[b"UIDVALIDITY"]
@@ -96,5 +109,5 @@ def _new_in(
                 client.select_folder(folder, readonly=True)
                 found = client.search(["UNDELETED", "UID", f"{last + 1}:*"])
                 uids = sorted(uid for uid in found if uid > last)
-                new += [Ref(account.name, folder, validity, uid) for uid in uids]
+                new[name] = [Ref(account.name, folder, validity, uid) for uid in uids]
     return new

@@ -80,6 +80,7 @@ active_value = true
 class Servers:
     def __init__(self, folder, sign_in):
         self.sign_in = sign_in
+        self.greets_as = "smtp.example.org"
         self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.folder, self.sent, self.refused = folder, [], set()
         self.plain, self.secure, self.smtp = free_port(), free_port(), free_port()
@@ -90,10 +91,10 @@ class Servers:
         shutil.chown(inbox, self.user)
 
     @contextmanager
-    def imap(self):
+    def imap(self, user="me@example.org"):
         context = ssl.create_default_context(cafile=self.folder / "ca.pem")
         with IMAPClient("127.0.0.1", self.secure, ssl_context=context) as client:
-            client.plain_login("me@example.org", PASSWORD)
+            client.plain_login(user, PASSWORD)
             yield client
 
     def deliver(self, message, folder="INBOX", flags=(), at=None):
@@ -110,6 +111,10 @@ class Servers:
         given = (await server.challenge_auth("")).decode()
         user, token = re.fullmatch("user=(.*)\1auth=Bearer (.*)\1\1", given).groups()
         return AuthResult(success=self.sign_in.access_tokens.get(token) == user, handled=False)
+
+    async def handle_EHLO(self, server, session, envelope, hostname, lines):
+        session.host_name = hostname
+        return [f"250-{self.greets_as} Hello", *lines[1:]]
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address in self.refused:
@@ -138,8 +143,9 @@ def servers(request, rada):
         certificate.private_key_and_cert_chain_pem.write_to_path(folder / "server.pem")
         authority.cert_pem.write_to_path(folder / "ca.pem")
         folder.chmod(0o755)
-        (folder / "mail/me").mkdir(parents=True)
-        shutil.chown(folder / "mail/me", own.user)
+        for user in ("me", "work"):
+            (folder / "mail" / user).mkdir(parents=True)
+            shutil.chown(folder / "mail" / user, own.user)
         group = grp.getgrgid(os.getgid() or 65534).gr_name
         more = getattr(request, "param", "")
         config = CONFIG.format(**vars(own), group=group, password=PASSWORD, more=more)

@@ -14,6 +14,7 @@ from bot.features.mail import search
 from tests.bot.features.mail.conftest import PASSWORD
 from tests.bot.features.mail.test_mail import letter, only_id
 from tests.fakes.model import call
+from tests.harness import needs
 
 UNDER_INBOX = r"""
 namespace inbox {
@@ -66,6 +67,9 @@ async def test_folders_are_found_by_their_flags_and_made_in_the_namespace(
     }
     assert "Found: 2." in use("search_mail", folder="Trash")
     assert "Found: 1." in use("search_mail", folder="bills/2027")
+    with servers.imap() as client:
+        client.create_folder("INBOX.Trash")
+    assert "Mail that is filed in Trash goes to INBOX.Kos" in use("search_mail", folder="Trash")
 
 
 @pytest.mark.parametrize("at_once", [500, 4])
@@ -99,9 +103,50 @@ def test_a_follow_up_to_ones_own_mail_goes_to_its_recipients(servers, use):
     assert servers.sent[-1].rcpt_tos == ["jan@x.example", "eva@x.example"]
 
 
+def test_a_reply_goes_to_oneself_only_if_nobody_else_is_named(servers, use):
+    """A web site's form writes from the person's own address."""
+    cases = [
+        ({"To": "me@example.org", "Reply-To": "client@x.example"}, ["client@x.example"]),
+        ({"To": "jan@x.example", "Cc": "Me <ME@example.org>"}, ["jan@x.example"]),
+        ({"To": "jan@x.example", "Reply-To": "alias@example.org"}, ["jan@x.example"]),
+        ({"To": "me@example.org"}, ["me@example.org"]),
+    ]
+    for number, (headers, recipients) in enumerate(cases):
+        message = letter(f"Case{number}")
+        message.replace_header("From", "me@example.org")
+        for name, value in headers.items():
+            message[name] = value
+        servers.deliver(message)
+        use("send_mail", reply_to=only_id(use("search_mail", words=f"Case{number}")), text="Hi")
+        assert servers.sent[-1].rcpt_tos == recipients
+
+
 def test_a_password_with_accents_logs_in_to_both_servers(servers, use):
     assert not PASSWORD.isascii()
     assert use("send_mail", to=["a@x.example"], subject="Hi", text="Hi") == "Sent."
+
+
+def test_no_copy_is_kept_of_a_mail_that_microsoft_files_itself(servers, use):
+    servers.greets_as = "AM0PR02CA0001.outlook.office365.com"
+    assert use("send_mail", to=["a@x.example"], subject="Hi", text="Hi") == "Sent."
+    assert len(servers.sent) == 1 and servers.folders() == {"INBOX": 0}
+
+
+@needs("schedules")
+async def test_a_watched_folder_need_not_be_in_every_account(servers, live, rada, model):
+    home = rada.settings["mail"]["home"]
+    rada.configure(mail={"home": home, "work": home | {"user": "work@example.org"}})
+    with servers.imap("work@example.org") as client:
+        client.create_folder("Bills")
+    heartbeat = "---\nevery: 30m\nmail: [Bills, INBOX]\n---\n- Look."
+    rada.write("workspaces/coach/HEARTBEAT.md", heartbeat)
+    assert await live("2027-03-10T12:00", 1800) == []
+    servers.deliver(letter())
+    await live("2027-03-10T13:00", 1800)
+    assert "home/INBOX/" in model.requests[0].last
+    rada.write("workspaces/coach/HEARTBEAT.md", heartbeat.replace("Bills", "Bils"))
+    (notice,) = await live("2027-03-10T15:00", 1800)
+    assert "no folder Bils" in notice.body
 
 
 def test_a_refused_command_is_quoted(servers, use):
