@@ -160,5 +160,8 @@ async def test_an_approval_that_could_not_be_used_is_not_asked_for_again(
 async def test_a_server_that_does_not_start_is_reported_and_the_chat_goes_on(posts, rada):
     posts.with_suffix(".down").touch()
     out = (await rada.run("chat", "-m", "Hello")).out
-    assert "blog did not start" in out and "Fine." in out
+    assert (
+        "blog did not start (Connection closed). See run/logs/mcp-blog.log" in out
+        and "Fine." in out
+    )
     assert "PROBLEM The MCP server blog" in (await rada.run("doctor")).out

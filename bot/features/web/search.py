@@ -139,6 +139,8 @@ def _results(body: dict[str, Any]) -> str:
 
 def _fix(search: Search, response: httpx.Response) -> str:
     status = response.status_code
+    if search.api == "searxng" and status == 429:
+        return Text("Its limiter refuses programs. On your own SearXNG, set `limiter: false`.")
     if status == 429:
         return Text("That is its limit on queries, so try again later.")
     if search.api == "searxng" and status == 403:

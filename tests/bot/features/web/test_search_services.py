@@ -45,6 +45,11 @@ async def test_only_a_403_is_blamed_on_searxngs_formats(search, status, blames_f
     assert f"HTTP {status}: Not so" in told and ("json format" in told) == blames_format
 
 
+async def test_searxngs_limiter_is_not_said_to_pass(search):
+    told = await search("searxng", web.Response(status=429, text="Too Many Requests"))
+    assert "limiter: false" in told and "later" not in told
+
+
 async def test_braves_rate_limit_is_waited_for_once_and_never_blamed_on_the_key(search):
     limited = [brave_error(429, "Request rate limit exceeded for plan.") for _ in range(3)]
     assert "A leaf" in await search(
