@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -183,7 +184,8 @@ async def _model(parts: Parts, settings: ModelSettings, report: Report) -> None:
         )
         return
     try:
-        reply = await discovery.check(parts.models.single(settings))
+        count = partial(parts.spend.record_check, settings)
+        await discovery.check(parts.models.single(settings), count)
     except ModelError as error:
         fix = error.fix
         if not (fix or error.status):  # No server has answered, so the address may be wrong.
@@ -192,8 +194,6 @@ async def _model(parts: Parts, settings: ModelSettings, report: Report) -> None:
         reason = joined(" ", [error.reason, f"({said})"]) if said else error.reason
         report.problem(Text("{name}: {why}. {fix}", name=name, why=reason, fix=fix))
         return
-    if reply.usage and not parts.store.db.was_lost:
-        parts.spend.record("check", reply.model, reply.usage, settings)
     report.ok(f"{name} answers")
     if settings.api != "local" and settings.base_url.startswith("http:"):
         measured = await discovery.measure(settings)

@@ -1,17 +1,22 @@
 """`rada init`, and the first run's set-up."""
 
+import asyncio
 import shutil
 from argparse import Namespace
+from contextlib import aclosing
 from pathlib import Path
 
 from bot.api.terminal import can_ask
 from bot.app.channel_host import HomeMachine
 from bot.app.channels import KINDS, is_any_set_up
+from bot.app.parts import Parts
 from bot.app.web.settings import first_address
 from bot.cli import model
 from bot.home.edit import model_yaml
 from bot.home.home import Home
+from bot.home.model_settings import ModelSettings
 from bot.home.settings import VERSION, machine_zone
+from bot.models.base import Usage
 from state import files, history
 from workspaces.fields import find_zone
 from workspaces.folders import subfolders
@@ -55,15 +60,26 @@ def set_up(home: Home, asks: bool) -> None:
         ("Skills", STARTER_SKILLS, home.skills),
     ):
         print(f"{kind} added: {', '.join(_copy_missing(source, target)) or 'none, all are there'}.")
+    # The database opens only once there are settings.
+    checks: list[tuple[ModelSettings, str, Usage]] = []
     if home.settings_file.exists():
         print("rada.yaml is there already, and stays as it is.")
     else:
-        files.replace(home.settings_file, _first_settings(home, asks))
+        text = _first_settings(home, asks, lambda *check: checks.append(check))
+        files.replace(home.settings_file, text)
     history.commit_now(home.root, None, "Set up the home")
+    if checks:
+        asyncio.run(_count(home, checks))
 
 
-def _first_settings(home: Home, asks: bool) -> str:
-    chosen = model_yaml(model.choose(home, asks))
+async def _count(home: Home, checks: list[tuple[ModelSettings, str, Usage]]) -> None:
+    async with aclosing(Parts(home)) as parts:
+        for check in checks:
+            parts.spend.record_check(*check)
+
+
+def _first_settings(home: Home, asks: bool, count: model.OnCheck) -> str:
+    chosen = model_yaml(model.choose(home, asks, count))
     zone = _time_zone(asks)
     channels = "".join(kind.set_up(HomeMachine(home), asks) for kind in KINDS if kind.set_up)
     text = _SETTINGS.format(version=VERSION, timezone=zone, model=chosen, channels=channels)

@@ -4,6 +4,8 @@ import asyncio
 import getpass
 import sys
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -14,12 +16,15 @@ from bot.home.home import Home
 from bot.home.model_settings import ModelSettings
 from bot.home.settings import load_settings
 from bot.models import discovery
-from bot.models.base import ModelError
+from bot.models.base import ModelError, Usage
 from bot.models.discovery import describe
 from bot.models.embedded import catalog
 from bot.models.errors import wants_responses
 from bot.models.pool import ModelPool, weakness
 from workspaces.fields import is_address
+
+OnCheck = Callable[[ModelSettings, str, Usage], None]
+"""It is given the settings, the name and the tokens of a model that has been tried."""
 
 _SMALL_CONTEXT = 8192
 _warned: set[str] = set()
@@ -27,8 +32,9 @@ _warned: set[str] = set()
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    print(f"The model is now {describe(build(home).home.settings.model)}.")
-    set_model(home.settings_file, choose(home, asks=can_ask()))
+    spend = build(home).spend
+    print(f"The model is now {describe(home.settings.model)}.")
+    set_model(home.settings_file, choose(home, can_ask(), spend.record_check))
     if home.settings.model != load_settings(home.settings_file).model:
         print(f"On this machine, `model` in {home.local_file} still stands before it.")
     return 0
@@ -47,13 +53,13 @@ def prepare(home: Home, settings: ModelSettings) -> None:
         print(f"Note: {warning}\n", file=sys.stderr)
 
 
-def choose(home: Home, asks: bool) -> ModelSettings:
+def choose(home: Home, asks: bool, count: OnCheck) -> ModelSettings:
     """Without questions, it takes the first model that is found and works."""
     found = asyncio.run(discovery.discover(home.secret))
     while True:
         settings = _ask(home, found) if asks else found.pop(0).settings
         try:
-            settings, size = asyncio.run(_checked(home, settings))
+            settings, size = asyncio.run(_checked(home, settings, count))
         except ModelError as error:
             problem = home.redact(str(error))
             print(f"{describe(settings)} does not work, because {problem}")
@@ -68,7 +74,9 @@ def choose(home: Home, asks: bool) -> ModelSettings:
         return settings
 
 
-async def _checked(home: Home, settings: ModelSettings) -> tuple[ModelSettings, str]:
+async def _checked(
+    home: Home, settings: ModelSettings, count: OnCheck
+) -> tuple[ModelSettings, str]:
     """Gives the settings that work, and the model's size if its server tells."""
     if settings.api == "local":
         return settings, ""
@@ -84,7 +92,7 @@ async def _checked(home: Home, settings: ModelSettings) -> tuple[ModelSettings, 
     pool = ModelPool(home)
     try:
         try:
-            await discovery.check(pool.get(settings))
+            await discovery.check(pool.get(settings), partial(count, settings))
         except ModelError as error:
             if settings.api == "openai" and wants_responses(error.said):
                 settings = replace(settings, api="responses")
@@ -92,7 +100,7 @@ async def _checked(home: Home, settings: ModelSettings) -> tuple[ModelSettings, 
                 settings = replace(settings, tools="text")
             else:
                 raise
-            await discovery.check(pool.get(settings))
+            await discovery.check(pool.get(settings), partial(count, settings))
     finally:
         await pool.close()
     measured = discovery.Measured(0) if is_hosted else await discovery.measure(settings)

@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from msgspec import structs
-
 from bot.conversation import character, repairs
 from bot.conversation.compaction import COMPACT_AT, compacted
 from bot.conversation.history import History
@@ -28,7 +26,6 @@ from bot.models.base import (
     OnText,
     Reply,
     Request,
-    Usage,
     UserMessage,
     ignore_text,
 )
@@ -131,7 +128,7 @@ class Asker:
         on_abandoned = partial(self._count_abandoned, window, talk, cause, estimated)
         request = replace(await self._pictures.fitted(request), on_abandoned=on_abandoned)
         reply = await self.models.get(window.model).reply(request, on_text)
-        usage = reply.usage or Usage(estimated, 0, tokens.estimate_message(reply.message))
+        usage = tokens.of_reply(reply, estimated)
         # A picture's price differs widely between servers, and says nothing about text.
         is_telling = reply.usage and not any(map(repairs.has_pictures, request.messages))
 
@@ -149,8 +146,7 @@ class Asker:
     def _count_abandoned(
         self, window: Window, talk: Conversation, cause: Cause, estimated: int, answer: Abandoned
     ) -> None:
-        usage = answer.usage or Usage(estimated, 0, 0)
-        usage = structs.replace(usage, output=max(usage.output, tokens.estimate(answer.text)))
+        usage = tokens.of_abandoned(answer, estimated)
         with suppress(Unavailable):  # A stop cannot wait for a full disk.
             self.spend.record(cause, answer.model, usage, window.model, talk)
 

@@ -80,6 +80,12 @@ class Spend:
         with suppress(Unavailable):  # The words or the recording would be paid for again.
             self.record("speech", name, usage)
 
+    def record_check(self, model: ModelSettings, name: str, usage: Usage) -> None:
+        """Counts a request that tries a model, which must also work where the database does not."""
+        with suppress(Unavailable):
+            if not self.store.db.was_lost:
+                self.record("check", name, usage, model)
+
     def pause_background(self, chat: str, spent: Spent) -> None:
         """Pauses for today, or until a limit is changed. The person is told once."""
         if self.store.notes.set(_PAUSED, self._today()):

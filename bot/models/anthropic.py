@@ -149,7 +149,7 @@ def _blocks(message: Message, ids: dict[str, str]) -> list[dict[str, Any]]:
 
 class _Answer:
     def __init__(self) -> None:
-        self.text = self.stop_reason = ""
+        self.text = self.unseen = self.stop_reason = ""
         self.has_begun = self.is_complete = self.is_thinking = False
         self._blocks: dict[int, dict[str, Any]] = {}
         self._counts: dict[str, int] = {}
@@ -173,6 +173,7 @@ class _Answer:
                 if not fields:
                     return False
                 block |= {field: (block.get(field) or "") + delta[field] for field in fields}
+                self.unseen += delta.get("thinking") or delta.get("partial_json") or ""
             case "message_delta":
                 self._end(event["delta"], event)
             case "message_stop":

@@ -97,6 +97,7 @@ class Abandoned(Struct, frozen=True):
 
     model: str
     text: str
+    """It includes the reasoning and the calls' arguments."""
     usage: Usage | None
     """It has what the server had reported by then."""
 

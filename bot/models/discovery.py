@@ -1,6 +1,7 @@
 """Finds the models that are at hand: keys in the environment, and servers on this machine."""
 
 import asyncio
+import dataclasses
 import os
 import re
 from collections.abc import Callable
@@ -11,8 +12,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from bot.home.model_settings import ANTHROPIC_URL, OPENAI_URL, ModelSettings
-from bot.models import anthropic, wire
-from bot.models.base import Model, Reply, Request, ToolSpec, UserMessage, ignore_text
+from bot.models import anthropic, tokens, wire
+from bot.models.base import Abandoned, Model, OnUsage, Request, ToolSpec, UserMessage, ignore_text
 from bot.models.pool import is_small
 from bot.support.net import http_client
 from workspaces.fields import is_address
@@ -87,12 +88,19 @@ async def discover(secret: Callable[[str], str]) -> list[Found]:
     return [*keyed, *filter(None, running), EMBEDDED]
 
 
-async def check(model: Model) -> Reply:
+async def check(model: Model, count: OnUsage) -> None:
     """Sends one small request with a tool, as every turn has. Raises ModelError."""
     tool = ToolSpec("noop", "Not needed.", {"type": "object", "properties": {}, "required": []})
-    return await model.reply(
-        Request("Answer in one word.", (UserMessage("Say OK."),), (tool,)), ignore_text
+    request = Request("Answer in one word.", (UserMessage("Say OK."),), (tool,))
+    estimated = tokens.estimate_request(request)
+
+    def count_abandoned(answer: Abandoned) -> None:
+        count(answer.model, tokens.of_abandoned(answer, estimated))
+
+    reply = await model.reply(
+        dataclasses.replace(request, on_abandoned=count_abandoned), ignore_text
     )
+    count(reply.model, tokens.of_reply(reply, estimated))
 
 
 async def chat_models(base_url: str, key: str = "") -> list[str]:

@@ -29,6 +29,8 @@ class Answer(Protocol):
     """An answer puts a reply together from its events."""
 
     text: str
+    unseen: str
+    """It is what has come besides the text: the reasoning, and the calls' arguments."""
     has_begun: bool
     is_complete: bool
     is_thinking: bool
@@ -46,7 +48,7 @@ def billed(request: Request, answer: Answer, model: str) -> Iterator[None]:
         yield
     except (ModelError, asyncio.CancelledError):
         if answer.has_begun and request.on_abandoned:
-            request.on_abandoned(Abandoned(model, answer.text, answer.usage()))
+            request.on_abandoned(Abandoned(model, answer.text + answer.unseen, answer.usage()))
         raise
 
 

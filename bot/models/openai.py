@@ -175,7 +175,7 @@ def _content(earlier: str | list[object], message: UserMessage) -> str | list[ob
 
 class _Answer:
     def __init__(self) -> None:
-        self.text = self.finish_reason = ""
+        self.text = self.unseen = self.finish_reason = ""
         self.has_begun = self.is_complete = self.is_thinking = False
         self.reasoning: dict[str, Any] = {}
         """These fields go back to the server with the message."""
@@ -221,6 +221,7 @@ class _Answer:
     def _add_delta(self, delta: dict[str, Any]) -> bool:
         self.text += _text_of(delta.get("content")) or _text_of(delta.get("refusal"))
         thought = delta.get("reasoning_content")
+        self.unseen += _text_of(thought or delta.get("reasoning"))
         if isinstance(thought, str):
             so_far = self.reasoning.get("reasoning_content", "")
             self.reasoning["reasoning_content"] = so_far + thought
@@ -255,7 +256,9 @@ class _Answer:
             self.calls.append(call)
         if name != call["name"] and not call["arguments"]:
             call["name"] += name
-        call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)
+        written = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        call["arguments"] += written
+        self.unseen += written
         call.update({key: value for key, value in piece.items() if value and not call.get(key)})
 
 

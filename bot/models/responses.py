@@ -99,7 +99,7 @@ class Responses:
 
 class _Answer:
     def __init__(self) -> None:
-        self.text = ""
+        self.text = self.unseen = ""
         self.has_begun = self.is_complete = self.is_thinking = False
         self._items: list[dict[str, Any]] = []
         self._response: dict[str, Any] = {}
@@ -123,6 +123,7 @@ class _Answer:
                 self._response = {"status": status, **event.get("response", event)}
                 self.is_complete = True
             case _:
+                self.unseen += str(event.get("delta") or "")
                 return bool(event.get("delta"))
         return True
 

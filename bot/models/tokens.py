@@ -10,8 +10,19 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from msgspec import structs
+
 from bot.models import pictures
-from bot.models.base import AssistantMessage, Message, Request, ToolSpec, UserMessage
+from bot.models.base import (
+    Abandoned,
+    AssistantMessage,
+    Message,
+    Reply,
+    Request,
+    ToolSpec,
+    Usage,
+    UserMessage,
+)
 
 ENCODING = "o200k_base"
 _VOCABULARY_URL = f"https://openaipublic.blob.core.windows.net/encodings/{ENCODING}.tiktoken"
@@ -76,3 +87,14 @@ def exact_counter(cache: Path, encoding: str = ENCODING) -> Callable[[str], int]
     thread.start()
     thread.join(_DOWNLOAD_SECONDS)
     return (lambda text: len(loaded[0].encode_ordinary(text))) if loaded else None
+
+
+def of_reply(reply: Reply, estimated_input: int) -> Usage:
+    """Returns the server's own counts, or else an estimate."""
+    return reply.usage or Usage(estimated_input, 0, estimate_message(reply.message))
+
+
+def of_abandoned(answer: Abandoned, estimated_input: int) -> Usage:
+    """A server counts the output only at the end, so what has come is estimated."""
+    usage = answer.usage or Usage(estimated_input, 0, 0)
+    return structs.replace(usage, output=max(usage.output, estimate(answer.text)))

@@ -261,7 +261,7 @@ class Turn:
                 if message.text and not message.is_held:
                     self._speak(message.text)
             else:
-                self._nudge(PROMPTS["say something" if is_final else "call again"])
+                self._nudge(PROMPTS["say something" if is_final else "call again"], reply)
             self.store.turns.save(self.progress)
         return None
 
@@ -278,8 +278,11 @@ class Turn:
         needs_reasoning = reply.ending == "complete" and self.history.has_called_since_question()
         return Answered(text, message if needs_reasoning else AssistantMessage(text))
 
-    def _nudge(self, note: str) -> None:
+    def _nudge(self, note: str, reply: Reply) -> None:
         self.progress.nudges += 1
         if self.progress.nudges > 2:
-            raise ModelError(Text("the model gave no usable answer"))
+            error = ModelError(Text("the model gave no usable answer"))
+            if reply.ending != "complete":
+                error.said = reply.finish_reason
+            raise error
         self.history.add(UserMessage(envelope.context(note)))

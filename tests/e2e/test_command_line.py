@@ -143,6 +143,13 @@ async def test_a_key_in_the_environment_is_used_only_if_it_works(newcomer, model
     assert (await newcomer.run("chat", "-m", "Hello")).out == "🧭 Coach:\nFine.\n\n"
 
 
+async def test_the_requests_that_try_a_model_are_counted(newcomer, model):
+    newcomer.env["RADA_MODEL_SERVERS"] = model.url
+    await newcomer.run("init", "--yes")
+    await newcomer.run("model")
+    assert re.search(r"check: .* 14 out, calls: 2", (await newcomer.run("usage")).out)
+
+
 async def test_a_local_model_that_refuses_tools_gets_them_as_text(newcomer, model):
     refusal = Fail(400, '{"error": {"message": "test-model does not support tools"}}')
     model.otherwise["chat"] = lambda request: refusal if request.tools else "Fine."

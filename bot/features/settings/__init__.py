@@ -28,7 +28,7 @@ def feature(rada: Context) -> Feature:
     home = rada.home
     general = General(home, rada.clock, editor, rada.menus)
     rules = Boundaries(home, editor)
-    models = Models(home, rada.models, general)
+    models = Models(home, rada.models, general, rada.spend)
     advisors = Advisors(home, editor.store, editor, rada.registry)
     files = AdvisorsPage(home, editor, advisors, rada.cards)
 

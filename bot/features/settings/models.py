@@ -1,9 +1,11 @@
 """Choosing a model from the phone. It is kept only once it has answered."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from msgspec import structs
 
+from bot.conversation.spend import Spend
 from bot.core.screens import Screen, Step, back
 from bot.features.settings.general import ROOT, General
 from bot.home import edit
@@ -23,6 +25,7 @@ class Models:
     home: Home
     pool: ModelPool
     general: General
+    spend: Spend
 
     async def for_all(self, chat: str, name: str = "") -> Screen:
         return await (self.choose(chat, "", name) if name else self.listed(chat, ""))
@@ -99,7 +102,9 @@ class Models:
         )
 
     async def _checked(self, new: ModelSettings, old: ModelSettings) -> dict[str, object]:
-        await discovery.check(self.pool.single(new))
+        # The prices in the settings are those of the old model.
+        priced = new if new.name == old.name else structs.replace(new, prices=None, fallback=None)
+        await discovery.check(self.pool.single(new), partial(self.spend.record_check, priced))
         values: dict[str, object] = {"model.name": new.name}
         if old.prices and new.name != old.name:
             values["model.prices"] = {}

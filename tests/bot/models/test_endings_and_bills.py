@@ -14,7 +14,7 @@ from bot.support.server_words import quote, words_in
 from tests.e2e.test_what_people_send import photo
 from tests.fakes.model import Fail, call, say
 from tests.fakes.server import until
-from tests.harness import made_of
+from tests.harness import made_of, needs
 
 
 def spent(parts):
@@ -80,7 +80,8 @@ async def test_an_answer_that_broke_off_is_counted(
     tools, either_api, rada, app, parts, phone, model
 ):
     rada.configure(model={"tools": tools})
-    model.script(Fail(503), say("word " * 400, finish=None), "Whole.")
+    busy = Fail(503, headers={"retry-after": "0"})
+    model.script(say("word " * 400, finish=None), busy, "Whole.")
     assert (await phone.ask("Hello")).body == "Whole."
     assert spent(parts).calls == 2 and spent(parts).output >= 500
 
@@ -93,10 +94,35 @@ async def test_an_answer_that_was_stopped_is_counted(app, parts, phone, model, t
     assert spent(parts).output >= 500 and spent(parts).input > 100
 
 
-async def test_the_request_that_checks_a_model_is_counted(app, parts, phone):
-    phone.send("/status")
+@pytest.mark.parametrize("api", ["openai", "anthropic", "responses"])
+async def test_a_call_that_broke_off_is_counted(api, rada, app, parts, phone, model):
+    rada.configure(model={"api": api})
+    write = call("write_file", path="artifacts/a.md", content="word " * 400)
+    write.finish = None
+    model.script(write, "Whole.")
+    assert (await phone.ask("Hello")).body == "Whole."
+    assert spent(parts).output >= 500
+
+
+async def test_thinking_that_broke_off_is_counted(either_api, app, parts, phone, model):
+    model.script(say("So", reasoning="word " * 400, finish=None), "Whole.")
+    assert (await phone.ask("Hello")).body == "Whole."
+    assert spent(parts).output >= 500
+
+
+@pytest.mark.parametrize(
+    "command", ["/status", pytest.param("/model other", marks=needs("settings"))]
+)
+async def test_the_request_that_checks_a_model_is_counted(command, app, parts, phone):
+    phone.send(command)
     await phone.unread()
     assert (spent(parts).cause, spent(parts).output) == ("check", 7)
+
+
+async def test_the_reason_for_answers_that_stay_empty_is_named(app, phone, model):
+    model.dialect = "gemini"
+    model.otherwise["chat"] = say(finish="function_call_filter: MALFORMED_FUNCTION_CALL")
+    assert "MALFORMED_FUNCTION_CALL" in (await phone.ask("Hello")).body
 
 
 @pytest.mark.parametrize(
@@ -162,13 +188,13 @@ async def test_a_third_album_of_large_photos_is_seen_with_the_first_two(
 ):
     rada.configure(model={"api": "anthropic", "context": 200_000})
     for album in range(3):
-        for number in range(8):
+        for number in range(10):  # Rada waits for more after a smaller album.
             data = io.BytesIO()
-            Image.new("RGB", (2560, 64), (album * 80, number * 30, 0)).save(data, "JPEG")
+            Image.new("RGB", (2560, 64), (album * 80, number * 25, 0)).save(data, "JPEG")
             phone.send(media_group_id=str(album), **photo(telegram, data.getvalue()))
         assert (await phone.next()).body == "Fine."
     sizes = [Image.open(io.BytesIO(data)).size for data in model.asked()[-1].pictures]
-    assert sizes == [(2000, 50)] * 24
+    assert sizes == [(2000, 50)] * 30
     for path in rada.home.glob("workspaces/coach/artifacts/received/*"):
         with Image.open(path) as kept:
             assert kept.width == 2560
