@@ -54,7 +54,7 @@ class Account(Struct, frozen=True):
             ) as client:
                 if not begins_secure:
                     client.starttls(context)
-                self._log_in(host, secret, partial(self._imap_login, client))
+                self._log_in(host, secret, partial(self._imap_login, client), self._if_not_own())
                 yield client
         except exceptions.IMAPClientError as error:
             problem = Text(
@@ -103,8 +103,14 @@ class Account(Struct, frozen=True):
 
     def check(self) -> None:
         """Logs in to both servers. Raises ToolError."""
+        self.check_reading()
+        self.check_sending()
+
+    def check_reading(self) -> None:
         with self.imap() as client:
             client.list_folders(pattern="INBOX")
+
+    def check_sending(self) -> None:
         if self.keys.smtp:
             with self.smtp() as server:
                 server.noop()
@@ -122,7 +128,9 @@ class Account(Struct, frozen=True):
         )
         raise ToolError(problem)
 
-    def _log_in(self, host: str, secret: str, attempt: Callable[[str], None]) -> None:
+    def _log_in(
+        self, host: str, secret: str, attempt: Callable[[str], None], hint: str = ""
+    ) -> None:
         if self.sign_in:
             with suppress(_LoginRefused):
                 return attempt(secret)
@@ -132,7 +140,7 @@ class Account(Struct, frozen=True):
         except _LoginRefused as refusal:
             words = quote(str(refusal), [secret])
         refused = Text("{host} refused the log-in ({words}).", host=host, words=words.rstrip("."))
-        raise Failed(joined(" ", filter(None, (refused, self._fix(host, words)))), SOURCE)
+        raise Failed(joined(" ", filter(None, (refused, self._fix(host, words), hint))), SOURCE)
 
     def _fix(self, host: str, words: str) -> str:
         if self.sign_in:
@@ -146,6 +154,13 @@ class Account(Struct, frozen=True):
             "Most providers want an app password.",
             key_env=self.keys.key_env,
         )
+
+    def _if_not_own(self) -> str:
+        """A browser signs in with whichever account it already has open."""
+        if not self.sign_in:
+            return ""
+        doubt = Text("If that sign-in was not as {login}, make a new one.", login=self.keys.login)
+        return joined(" ", [doubt, self.sign_in.how()])
 
     def _needs_oauth(self) -> str:
         return Text(

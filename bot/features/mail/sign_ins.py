@@ -53,11 +53,19 @@ def chosen(home: Home, name: str) -> tuple[Account, SignIn]:
     return known[key_name(name)]
 
 
-def finish(home: Home, account: Account) -> None:
-    """Checks that the servers take a new sign-in. It blocks, and raises ToolError."""
+def finish(home: Home, account: Account) -> ToolError | None:
+    """Checks a new sign-in, and returns why it cannot send, if so. It blocks.
+
+    Raises ToolError if it cannot even read.
+    """
     in_use = (one.sign_in for one in accounts(home).values() if one.sign_in)
     forget_others(sign_ins_folder(home), in_use)
-    account.check()
+    account.check_reading()
+    try:
+        account.check_sending()
+    except ToolError as error:
+        return error
+    return None
 
 
 @dataclass(eq=False, repr=False)
@@ -114,7 +122,13 @@ class SignIns:
         waiting.asked_at = self.messenger.clock.time()
         if not is_signed_in:
             return ""
-        await asyncio.to_thread(finish, self.home, account)
+        refusal = await asyncio.to_thread(finish, self.home, account)
+        if refusal:
+            return tr(
+                "The mail account {name} is signed in for reading, but cannot send. {why}",
+                name=name,
+                why=plain(retold(refusal)),
+            )
         return tr("The mail account {name} is signed in.", name=name)
 
     def _end(self, name: str, wish: _Wish, outcome: str) -> None:

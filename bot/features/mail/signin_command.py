@@ -28,9 +28,13 @@ def run(shell: Shell, arguments: Namespace) -> int:
         return 0
     try:
         _wait_for_the_person(sign_in)
-        sign_ins.finish(home, account)
+        refusal = sign_ins.finish(home, account)
     except ToolError as error:
         print(f"rada: The mail account {account.name} is not ready. {error}", file=sys.stderr)
+        return 1
+    if refusal:
+        outcome = f"The mail account {account.name} is signed in for reading, but cannot send."
+        print(f"rada: {outcome} {refusal}", file=sys.stderr)
         return 1
     print(f"The mail account {account.name} is signed in.")
     return 0

@@ -81,6 +81,7 @@ class Servers:
     def __init__(self, folder, sign_in):
         self.sign_in = sign_in
         self.greets_as = "smtp.example.org"
+        self.takes_tokens_for_sending = True
         self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.folder, self.sent, self.refused = folder, [], set()
         self.plain, self.secure, self.smtp = free_port(), free_port(), free_port()
@@ -110,6 +111,9 @@ class Servers:
     async def auth_XOAUTH2(self, server, arguments):
         given = (await server.challenge_auth("")).decode()
         user, token = re.fullmatch("user=(.*)\1auth=Bearer (.*)\1\1", given).groups()
+        if not self.takes_tokens_for_sending:
+            words = "535 5.7.139 SmtpClientAuthentication is disabled"
+            return AuthResult(success=False, handled=False, message=words)
         return AuthResult(success=self.sign_in.access_tokens.get(token) == user, handled=False)
 
     async def handle_EHLO(self, server, session, envelope, hostname, lines):

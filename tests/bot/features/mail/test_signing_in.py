@@ -95,7 +95,11 @@ async def test_the_phone_is_enough_to_sign_in_also_across_a_restart(provider, ra
     [
         ("authorization_declined", 1, "HTTP 400: authorization_declined"),
         ("authorization_pending", 901, "not used in time. Send /signin home"),
-        ("somebody-else@example.org", 1, "refused the log-in"),
+        (
+            "somebody-else@example.org",
+            1,
+            "If that sign-in was not as me@example.org, make a new one.",
+        ),
     ],
 )
 async def test_a_sign_in_that_fails_says_why(
@@ -109,6 +113,23 @@ async def test_a_sign_in_that_fails_says_why(
     await tick(app, parts)
     *_, said = await phone.unread()
     assert said.body.startswith("The mail account home is not ready.") and words in said.body
+
+
+async def test_a_sign_in_that_only_cannot_send_is_said_to_read(
+    provider, servers, app, parts, clock, phone
+):
+    """Many organisations at Microsoft have authenticated SMTP turned off."""
+    servers.takes_tokens_for_sending = False
+    phone.send("/signin")
+    await phone.unread()
+    await tick(app, parts)
+    provider.enter_code()
+    clock.at += 1
+    await tick(app, parts)
+    *_, said = await phone.unread()
+    assert said.body.startswith("The mail account home is signed in for reading, but cannot send.")
+    assert "535 5.7.139 SmtpClientAuthentication is disabled" in said.body
+    assert "/signin" not in said.body
 
 
 def test_a_token_is_renewed_when_it_is_old_or_refused_and_else_kept(
