@@ -1,5 +1,6 @@
 """Keeps conversations in the database: their steps, and what their logs still lack."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -252,20 +253,27 @@ class Conversations:
     def erase_step(self, step: int, payload: str) -> None:
         self._db.run("UPDATE steps SET payload = ?, said = '' WHERE id = ?", payload, step)
 
-    def stored(self) -> list[Conversation]:
-        return self._where("TRUE")
+    def latest(self, chat: str) -> list[Conversation]:
+        """Returns the chat's newest one, open or not, if it has any."""
+        return self._where("chat = ? AND NOT background", chat)[-1:]
 
     def make_private(self, conversation: str) -> None:
         """Marks the log too, whether or not it is written yet. It needs a transaction."""
-        self._db.run("UPDATE conversations SET shared = 0 WHERE id = ?", conversation)
+        self._set_shared(conversation, False, logs.as_private)
+
+    def make_shared(self, conversation: str) -> None:
+        self._set_shared(conversation, True, logs.as_shared)
+
+    def _set_shared(self, conversation: str, shared: bool, edit: Callable[[str], str]) -> None:
+        self._db.run("UPDATE conversations SET shared = ? WHERE id = ?", shared, conversation)
         path = self._logs.path(conversation)
         if path.exists():
-            files.replace(path, logs.as_private(self._logs.text(conversation)))
+            files.replace(path, edit(self._logs.text(conversation)))
             sql = "UPDATE conversations SET log_size = ? WHERE id = ? AND log_size"
             self._db.run(sql, path.stat().st_size, conversation)
         sql = "SELECT id, text FROM unlogged WHERE conversation = ? AND text LIKE '# %'"
         for row, title in self._db.run(sql, conversation):
-            self._db.run("UPDATE unlogged SET text = ? WHERE id = ?", logs.as_private(title), row)
+            self._db.run("UPDATE unlogged SET text = ? WHERE id = ?", edit(title), row)
 
     def steps(self, conversation: str) -> list[Step]:
         sql = "SELECT id, payload, said, message FROM steps WHERE conversation = ? ORDER BY id"

@@ -19,6 +19,7 @@ ATTACHMENT = "attachment"
 FORWARDED = "forwarded"
 ERASED = "[erased]"
 """This stands where a sentence or an entry was."""
+ERASED_SOURCE = "an erased conversation"
 CHAIR = "chair"
 """This speaker sums up a conversation of several."""
 OPINION = "opinion"
@@ -196,6 +197,10 @@ def as_private(log: str) -> str:
         return log
     first, _, rest = log.lstrip().partition("\n")
     return f"{first}\n\n{PRIVATE}\n{rest}"
+
+
+def as_shared(log: str) -> str:
+    return log.replace(f"\n{PRIVATE}\n", "", 1) if head_of(log).mark == PRIVATE else log
 
 
 def _entry_ids(log: str) -> list[str]:

@@ -328,6 +328,15 @@ def as_past(row: str, conversation: str) -> str:
     return _with_ending(row, f"changed in [[{conversation}]]")
 
 
+def as_present(row: str) -> str:
+    """Takes back what `as_past` has done."""
+    told = re.search(rf" \(told in \[\[({ID_PATTERN})\]\], changed in [^()]*\)$", row)
+    if told is None:
+        return _REPLACEMENT.sub("", row).rstrip()
+    said = row[: told.start()].replace("** was: ", "**: ", 1)
+    return f"{said} ({told[1][:10]}, [[{told[1]}]])"
+
+
 def _with_ending(row: str, ending: str) -> str:
     stamp = re.search(_STAMP, row)
     if not stamp:

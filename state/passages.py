@@ -102,7 +102,7 @@ def _answer(head: logs.Head, own: str, speaker: str, body: str) -> Passage | Non
     if speaker in (head.persona, head.origin):
         return Passage(own, "answer", f"{head.origin or 'you'} said", body)
     if speaker == logs.CHAIR:
-        return Passage(f"entry:{head.persona}", "answer", ADVISED, body)
+        return Passage(own if head.mark else f"entry:{head.persona}", "answer", ADVISED, body)
     if speaker.startswith(f"{logs.OPINION} "):
         return Passage(f"own:{speaker.partition(' ')[2]}", "answer", OWN_OPINION, body)
     document = _DOCUMENT.search(body) if speaker == logs.ATTACHMENT else None

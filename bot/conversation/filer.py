@@ -60,6 +60,8 @@ class Filer:
                 about += self.notebook.follow_edit(message.first_key, history.conversation, persona)
             self._log(history, received)
             self._note_links(history, received)
+            if received.spoken and message.id:
+                self.store.shown.edit(message.chat, message.id, received.text)
             if received.spoken:
                 about.append("It was spoken, and a word may have been misheard.")
             documents = ""

@@ -62,6 +62,13 @@ class TurnStart(Event[Iterable[str]], frozen=True):
     """The read set has just been taken."""
 
 
+class SeveralAsked(Event[None], frozen=True):
+    """The person has written to several advisors at once. It happens in the opening transaction."""
+
+    conversation: Conversation
+    text: str
+
+
 class Briefing(Event[Iterable[str]], frozen=True):
     """A persona begins a conversation, or its opinion on a council. An answer is notes for it."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bot.home.home import COUNCIL, Home
 from bot.memory.audience import is_heard
 from bot.support.clock import Clock
+from state import logs
 from state.store import Store
 
 
@@ -23,6 +24,7 @@ class Journal:
         """
         store = self.store
         now = self.clock.now()
+        is_private |= bool(source) and logs.head_at(self.home.root, source).mark == logs.PRIVATE
         is_shared = not is_private and is_heard(self.home, persona)
         if not (is_shared or self.home.has_persona(persona)):
             return

@@ -78,7 +78,7 @@ class Timer:
 class Chore:
     """Housekeeping that nobody expects at a certain time. After a failure it is run again."""
 
-    run: Callable[[], Awaitable[None] | None]
+    run: Callable[[], Awaitable[object] | None]
     seconds: float
     """The pause after each run."""
     is_needed: Callable[[], object] = lambda: True

@@ -25,7 +25,7 @@ from urllib.parse import urlsplit
 from bot.home.home import COUNCIL, Home
 from bot.home.model_settings import ModelSettings
 from state import logs
-from state.logs import IMPORTED
+from state.logs import ERASED_SOURCE, IMPORTED
 from state.pages import Row
 from workspaces.persona import ARCHIVE, Persona, Role, persona_folders
 from workspaces.text import FileError
@@ -66,10 +66,12 @@ class Audience:
         return group in _GUARDED and self._is_anothers_sensitive(group, name)
 
     def may_read_row(self, row: str) -> bool:
-        """A row of the profile is as sensitive as the conversations that it links to."""
-        if not self._is_kept_out:
-            return True
-        return all(self.may_hear_of(source) for source in Row("board", row).sources)
+        """A row of the profile is as private or sensitive as the conversation it came from."""
+        sources = Row("board", row).sources
+        if self._is_kept_out:
+            return ERASED_SOURCE not in row and all(map(self.may_hear_of, sources))
+        heads = (logs.head_at(self._home.root, source) for source in sources[:1])
+        return all(one.mark != logs.PRIVATE or self.may_find(f"own:{one.persona}") for one in heads)
 
     def may_hear_of(self, conversation: str) -> bool:
         """Says whether the asker may read that conversation's entry. It needs the log to tell."""

@@ -47,7 +47,9 @@ class Marker:
         for old in {id(one): one for term in terms for one in self._candidates(term)}.values():
             told = "".join(old.row.own_sources[:1])
             is_source = bool(told) and told == conversation
-            if is_source or (self._is_known(old) and (conversation or "9") >= told):
+            # What was said after the change, and has the old value, is about something else.
+            last = old.row.changed_in or f"{old.row.ended_on or 9999}~"
+            if is_source or (told <= conversation <= last and self._is_known(old)):
                 for place in values.places(old.value, text, is_source):
                     marks[place] = self._mark(old)
         for place in sorted(marks, reverse=True):

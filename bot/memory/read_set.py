@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -13,7 +14,7 @@ from bot.memory import digests
 from bot.memory.audience import Audience
 from bot.memory.corrections import Marker
 from state.logs import id_order
-from state.pages import Pages
+from state.pages import Page, Pages, Row
 from state.store import Store
 from state.stream import EXCERPT, Entry
 from workspaces.persona import Persona
@@ -151,13 +152,16 @@ def excerpt(store: Store, conversation: str) -> str:
 
 def _profile(store: Store, audience: Audience) -> str:
     pages = store.pages
-    if not audience.asker.can_publish:
-        return pages.board(pages.profile)
-    page = pages.read(pages.profile)
-    for row in page.rows(("board",)):
-        if not audience.may_read_row(row.text):
-            page.remove(row)
-    return page.section("board")
+    board = pages.board(pages.profile)
+    hidden = [row.text for row in _rows_in(board) if not audience.may_read_row(row.text)]
+    for text in hidden:
+        board = f"{board}\n".replace(f"{text.strip()}\n", "").rstrip()
+    return board
+
+
+@lru_cache(maxsize=4)
+def _rows_in(board: str) -> list[Row]:
+    return Page(board).rows()
 
 
 def _shortened(words: str) -> str:

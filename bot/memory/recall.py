@@ -181,7 +181,7 @@ class Recall:
 
     def _readable(self, audience: Audience, hits: list[Hit]) -> list[Hit]:
         """The profile has one owner, but its rows may have come from a sensitive advisor."""
-        if not audience.asker.can_publish:
+        if not any(hit.kind in ("row", "replaced") and hit.owner == SHARED for hit in hits):
             return hits
         pages = self._store.pages
         rows = pages.read(pages.profile).rows(SECTIONS)

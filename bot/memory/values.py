@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -15,6 +16,8 @@ _TOKEN = regex.compile(
 _SENTENCE = sentence_pattern()
 _UNTIL = re.compile(r" \(until [\d-]+\)")
 _LONG_NUMBER = 3
+_START = 5
+"""So many letters make "weighs" name the topic Weight."""
 
 
 class Token(NamedTuple):
@@ -31,9 +34,10 @@ class Value(NamedTuple):
     numbers: frozenset[str]
     words: frozenset[str]
     about: frozenset[str]
-    """These are the stems of its topic, and of what has not changed."""
+    """These are the stems of its topic, and of the words around its numbers."""
     neighbours: frozenset[tuple[str, str]]
     """Each is one of its numbers, and a word that stood next to it."""
+    topic: frozenset[str]
     successors: frozenset[str]
     """These are the terms that have come in its place."""
 
@@ -53,14 +57,14 @@ def value_of(topic: str, claim: str, quote: str, present: str | None) -> Value:
     neighbours = {pair for text in (claim, quote) for pair in _neighbours(tokens(text))}
     if present is None and gone:
         numbers = frozenset()
-    about = topical | (words if numbers else words - gone)
-    return Value(numbers, gone, about, frozenset(neighbours), new - _terms(old))
+    about = topical | (words - _units(old) if numbers else frozenset())
+    return Value(numbers, gone, about, frozenset(neighbours), topical, new - _terms(old))
 
 
 def places(value: Value, text: str, is_source: bool) -> Iterator[int]:
     """Yields where the value ends, in each sentence that states it.
 
-    Outside the conversation in which it was told, the sentence must name its subject too.
+    Outside the conversation in which it was told, the sentence must name its topic too.
     """
     for sentence in _SENTENCE.finditer(text):
         own = tokens(sentence[0])
@@ -68,7 +72,8 @@ def places(value: Value, text: str, is_source: bool) -> Iterator[int]:
         if value.terms.isdisjoint(terms) or (value.successors and value.successors <= terms):
             continue
         is_about_it = not value.about.isdisjoint(terms - value.terms)
-        if not (is_source or is_about_it):
+        names_topic = any(one[:_START] == other[:_START] for one in value.topic for other in terms)
+        if not (is_source or names_topic):
             continue
         if value.numbers:
             ends = _numbers_in(value, own, is_source and is_about_it, is_source)
@@ -116,6 +121,10 @@ def _numbers_in(value: Value, own: Sequence[Token], is_likely: bool, is_source: 
             if is_long or (is_bare and (is_likely or (is_source and is_after_its_word))):
                 ends.append(token.end)
     return ends
+
+
+def _units(own: Sequence[Token]) -> frozenset[str]:
+    return _terms([unit for number, unit in pairwise(own) if number.is_number])
 
 
 def _neighbours(own: Sequence[Token]) -> Iterator[tuple[str, str]]:

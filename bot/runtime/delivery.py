@@ -31,6 +31,7 @@ from state.store import Store
 log = logging.getLogger(__name__)
 
 _LONGEST_WAIT = 5.0
+_LONGEST_KEPT = 200_000
 
 
 class Delivery:
@@ -114,5 +115,8 @@ class Delivery:
 
 
 def _words(message: Outgoing) -> str:
-    labels = (button.label for button in message.buttons)
+    labels = [button.label for button in message.buttons]
+    if message.file.endswith((".txt", ".md", ".csv")):
+        with suppress(OSError), Path(message.file).open(errors="replace") as file:
+            labels.append(file.read(_LONGEST_KEPT))
     return well_formed("\n".join([message.text, message.outcome, Path(message.file).name, *labels]))

@@ -1,6 +1,7 @@
 """Tells a rare word from a common one, by how often its language uses it."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 
@@ -10,11 +11,12 @@ from bot.support.languages.guess import language_of
 from state.stems import main_stems
 
 # Zipf values: a word of 3 comes once in a million, one of 4 ten times as often.
-UNUSUAL = 3.0
+UNLISTED = 3.0
+UNUSUAL = 3.5
 RARE = 4.0
 TELLING = 4.4
-"""Below it are "diabetes" and "knee", and above it "aged" and "loan"."""
-COMMON = 5.0
+"""Below it is "diabetes", and above it "loan"."""
+COMMON = 5.3
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 # A number, with the unit or the currency that stands beside it.
@@ -25,11 +27,11 @@ _QUANTITY = regex.compile(
 
 def content_words(text: str, language: str) -> dict[str, float]:
     """Returns each word that is no number, unit or filler with its Zipf value, the rarest first."""
-    tables = [_frequencies(one) for one in _languages(text, language)]
+    languages = _languages(text, language)
     found = {}
     for word in _WORD.findall(_QUANTITY.sub(" ", text).casefold()):
         if len(word.encode()) > 2 and not word.isdigit() and main_stems(word):
-            found[word] = _zipf(max(table.get(word, 0) for table in tables))
+            found[word] = _zipf(max(_share(word, one) for one in languages))
     return dict(sorted(found.items(), key=lambda pair: pair[1]))
 
 
@@ -48,6 +50,22 @@ def lookalikes(words: list[str], language: str) -> list[str]:
             if is_common and main_stems(word) & stems and not word.startswith(tuple(words)):
                 found.add(word)
     return sorted(found)
+
+
+def _share(word: str, language: str) -> float:
+    """All forms of a word count together, or "attends" would pass for a rare one."""
+    stems = main_stems(word)
+    forms = _by_start(language).get(word[:3], ())
+    alike = (share for form, share in forms if main_stems(form) == stems)
+    return sum(alike) if len(word) > 3 else _frequencies(language).get(word, 0)
+
+
+@cache
+def _by_start(language: str) -> Mapping[str, list[tuple[str, float]]]:
+    found = defaultdict(list)
+    for word, share in _frequencies(language).items():
+        found[word[:3]].append((word, share))
+    return found
 
 
 def _languages(text: str, usual: str) -> set[str]:

@@ -195,6 +195,17 @@ async def test_what_the_other_machine_has_pushed_meanwhile_is_cleansed_and_kept(
         assert traces(place, "shingles") == [], place
 
 
+async def test_the_other_machines_unrelated_unsent_words_stay(rada, laptop, model):
+    await rada.run("chat", "-m", "I own two kayaks")
+    await rada.run("chat", "-m", "/new I wept in the kayak over Kvorrax, then had a burrito")
+    await sync(rada, laptop)
+    unsent = "The kayaks need paddles. Tom wants a burrito recipe."
+    await laptop.run("chat", "-m", unsent)
+    await rada.run("forget", rada.logs[-1].stem, "--yes")
+    await sync(rada, laptop)
+    assert unsent in laptop.read("state/conv*/*/*") and traces(laptop.home, "Kvorrax") == []
+
+
 async def test_a_remote_that_was_set_back_deletes_nothing(rada, laptop, model):
     await note(rada, model, "Skin", "shingles")
     await rada.run("forget", "Skin", "--yes")
@@ -212,6 +223,7 @@ async def test_an_erasure_goes_on_after_a_kill_at_any_write(rada, model, phone, 
     model.script("Mind your shingles. Walk daily.")
     await rada.run("chat", "-m", "/new Any advice?")
     await note(rada, model, "Pet", "a ferret")
+    series = rada.write("state/tracks/skin.csv", "date,value\n2027-03-01,3\n")
     start = shutil.copytree(rada.home, tmp_path / "start")
     rada.command = CRASHING
     for point in itertools.count(1):
@@ -245,7 +257,7 @@ async def test_an_erasure_goes_on_after_a_kill_at_any_write(rada, model, phone, 
             await parts.eraser.finish()
         assert traces(rada.home, "shingles") == [], point
         assert "Walk daily." in rada.read("state/conversations/*/*.md")
-        assert "ferret" in rada.read("state/profile.md")
+        assert "ferret" in rada.read("state/profile.md") and series.exists()
         if is_over:
             break
     assert point > 8

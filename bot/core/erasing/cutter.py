@@ -128,7 +128,7 @@ class Cutter:
 
     def _unlinked(self, text: str) -> str:
         return _LINK.sub(
-            lambda link: "an erased conversation" if link[1] in self._gone else link[0], text
+            lambda link: logs.ERASED_SOURCE if link[1] in self._gone else link[0], text
         )
 
     def _links(self, text: str) -> bool:

@@ -33,6 +33,7 @@ from bot.support.languages import retold
 from channels.base import Outgoing
 from state import erased_rows, files, payloads
 from state.git import GitError
+from state.logs import in_home
 from state.store import Store
 from state.turns import Approval
 from workspaces.text import FileError
@@ -55,7 +56,7 @@ class Eraser:
     committer: Committer
     _reports: dict[str, Report | None] = field(default_factory=dict)
     """Somebody waits for each of these jobs, and will show its report."""
-    _work: "set[asyncio.Future[None]]" = field(default_factory=set)
+    _work: "set[asyncio.Future[list[Report]]]" = field(default_factory=set)
 
     async def plan(self, request: Request) -> Plan:
         """Changes nothing. Raises FileError."""
@@ -78,7 +79,10 @@ class Eraser:
     def begin(self, plan: Plan, ticks: Collection[int], chat: str = "", menu: str = "") -> str:
         """Stores the job, and returns its ID. On return, no model can meet what it erases."""
         erasure = plan.with_ticks(ticks)
-        job = Job(secrets.token_hex(6), erasure, plan.paths, chat, menu, unread=plan.unread)
+        logs = map(in_home, erasure.places.sources)
+        months = (f"state/stream/{name[:7]}.md" for name in erasure.places.journal)
+        paths = distinct([*plan.paths, *logs, *months])
+        job = Job(secrets.token_hex(6), erasure, paths, chat, menu, unread=plan.unread)
         job.tombstone.places = erasure.places
         jobs.save(self.store.notes, job)
         self.resume()
@@ -95,17 +99,17 @@ class Eraser:
     def is_at_work(self) -> bool:
         return bool(jobs.waiting(self.store.notes) or self.store.notes.get(UNSCRUBBED))
 
-    async def finish(self) -> None:
+    async def finish(self) -> list[Report]:
         """Carries every job through git's history and the index, as far as git lets it."""
         if not self.is_at_work():
-            return
+            return []
         # A sync must not bring the words back between the search and the commit.
         async with _lock(self.home.run / "sync.lock"):
-            for job in jobs.waiting(self.store.notes):
-                await self._finish(job)
+            reports = [await self._finish(job) for job in jobs.waiting(self.store.notes)]
             if self.store.notes.get(UNSCRUBBED):
                 self.store.db.scrub()
                 self.store.notes.set(UNSCRUBBED, None)
+        return reports
 
     async def wait_for(
         self, job: str, seconds: float = math.inf, is_needed: Callable[[], bool] = bool
@@ -133,7 +137,7 @@ class Eraser:
             work.cancel()
         await asyncio.gather(*self._work, return_exceptions=True)
 
-    async def _finish(self, job: Job) -> None:
+    async def _finish(self, job: Job) -> Report:
         root = self.home.root
         shelves = Shelves.of(self.registry)
         deadline = time.monotonic() + _TURN_SECONDS
@@ -161,6 +165,7 @@ class Eraser:
         report.notes = await asyncio.to_thread(
             present.in_vaults, self.home.vaults, job.erasure.words
         )
+        report.sentences = len(job.erasure.words.kept)
         report.cards = len(self._cards_with(Finder(job.erasure.words)))
         report.is_synced = bool(self.home.settings.machine) and not job.is_foreign
         if not report.git_problem:
@@ -169,6 +174,7 @@ class Eraser:
             files.replace(root / tombstones.path_of(job.id), f"{payloads.dump(tombstone)}\n")
         self._end(job, report)
         await self.committer.commit_queued()
+        return report
 
     def _cut(self, job: Job, found: Survey) -> None:
         """It is safe to repeat. The database comes first, since its steps are found by the log."""
@@ -239,6 +245,6 @@ async def _lock(path: Path) -> AsyncIterator[None]:
         yield
 
 
-def _log_failure(work: "asyncio.Future[None]") -> None:
+def _log_failure(work: "asyncio.Future[list[Report]]") -> None:
     if not work.cancelled() and work.exception():
         log.warning("An erasure will be tried again: %s", work.exception())

@@ -29,6 +29,7 @@ _COPIES = ("incoming", "outgoing", "posts", "fetched", "journals", "commands", "
 _FOLDERS = ("state", "workspaces", "skills", "relay", CONFLICTS, TRASH, "run/logs")
 _LOG = re.compile(rf"state/conversations/[^/]+/({ID_PATTERN})[^/]*\.md")
 _SCRATCH = re.compile(r"(run|relay|workspaces/.*/artifacts/results)/.*|(.*/)?\.rada-\w+\.tmp")
+_EDITORS_COPY = re.compile(r"(.*/)?(\..*\.sw[a-p]|.*(~|\.swp|\.crswap|\.kate-swp)|#.*#|\.DS_Store)")
 _PROSE = re.compile(r"(?i)state/(profile|pages/[^/]+)\.md|workspaces/.*/(memory|memory/.*)\.md")
 _ARCHIVED = re.compile(r"^workspaces/_archive/")
 _PERMANENT = re.compile(rf"{TOMBSTONES}/.*|state/imported\.txt|rada\.yaml|\.gitignore")
@@ -57,11 +58,13 @@ class Shelves(Struct, frozen=True):
 
     def kind_of(self, path: str) -> Kind:
         name = original(path)
-        if _SCRATCH.fullmatch(name) and not name.startswith(f"{TRASH}/"):
+        if (_SCRATCH.fullmatch(name) or _EDITORS_COPY.fullmatch(name)) and not name.startswith(
+            f"{TRASH}/"
+        ):
             return Kind.SCRATCH
         if _LOG.fullmatch(name):
             return Kind.LOG
-        if name.startswith("state/stream/"):
+        if name.startswith("state/stream/") and name.endswith(".md"):
             return Kind.MONTH
         if name == UNDONE_FILE:
             return Kind.UNDONE
@@ -99,7 +102,8 @@ def walk(root: Path) -> Iterator[str]:
             subfolders.sort()
             start = folder.removeprefix(f"{root}/")
             for name in sorted(names):
-                if is_memory or not Path(folder, name).is_symlink():
+                path = Path(folder, name)
+                if not path.is_symlink() or (is_memory and path.is_file()):
                     yield f"{start}/{name}"
 
 

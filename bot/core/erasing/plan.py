@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from bot.core.erasing.erasure import Erasure, joined
+from bot.core.erasing.erasure import Erasure, Places, joined
 
 
 class Found(Struct):
@@ -23,13 +23,15 @@ class Plan(Struct):
     erasure: Erasure = field(default_factory=Erasure)
     things: list[str] = []
     """These describe the facts, or name the series."""
-    messages: int = 0
+    messages: list[str] = []
     sent_files: list[str] = []
     found: list[Found] = []
     paths: list[str] = []
     """Whatever is ticked, no other file would change."""
     unread: list[str] = []
     """Only a parser can tell whether these documents hold the words."""
+    senders: dict[str, Places] = {}
+    """A sent file that is ticked takes its message along, which has its text."""
     rivals: dict[str, str] = {}
     """If unrelated facts have the topic, it holds each one's page and claim, and nothing else."""
 
@@ -45,4 +47,6 @@ class Plan(Struct):
         erasure = self.erasure
         for number, one in enumerate(self.found):
             erasure = joined(erasure, one.if_ticked if number in ticks else one.if_not)
+            if number in ticks and one.kind == "file" and one.name in self.senders:
+                erasure = joined(erasure, Erasure(self.senders[one.name]))
         return erasure

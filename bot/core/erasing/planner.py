@@ -9,6 +9,7 @@ from bot.core.erasing import kinds, telling
 from bot.core.erasing.cutter import Cutter
 from bot.core.erasing.erasure import Erasure, Places, joined, path_key, record_key
 from bot.core.erasing.exchanges import chosen, exchanges_in, sent_files
+from bot.core.erasing.hints import Hints
 from bot.core.erasing.kinds import Kind, Shelves
 from bot.core.erasing.plan import Found, Plan
 from bot.core.erasing.sentences import Sentence, grouped, sentences_in
@@ -19,7 +20,7 @@ from bot.core.records.record import Record
 from bot.home.home import Home
 from bot.support import rarity
 from state import logs
-from state.pages import Row
+from state.pages import INFERRED, Row
 from state.stems import is_phrase, main_stems
 
 _NOTE = re.compile(r"(?i)(?!.*/artifacts/received/|run/).*\.(md|txt)")
@@ -57,10 +58,11 @@ class _Planner:
         self._texts: dict[str, str] = {}
         """These files may hold the words."""
         self._logged_whole: set[str] = set()
+        self._senders: dict[str, Places] = {}
 
     def plan(self) -> Plan:
         wanted = self._follow_subject()
-        candidates = Words([*wanted.sure, *wanted.if_new, *wanted.common], phrases=wanted.phrases)
+        candidates = Words([*wanted.sure, *wanted.if_new, *wanted.hints], phrases=wanted.phrases)
         self._search(candidates)
         if self._subject.words:
             self._follow_words(Finder(Words(phrases=wanted.phrases)))
@@ -69,13 +71,17 @@ class _Planner:
         plan = self._plan
         plan.erasure = joined(self._sources.erasure, Erasure(words=words))
         self._add_copies()
-        self._list_found(wanted.common)
-        plan.messages = sum(map(len, self._sources.exchanges.values()))
+        new = self._new_among(wanted.hints)
+        self._list_found(Hints(wanted.hints, wanted.figures, new, self._said_in))
+        told = (one for some in self._sources.exchanges.values() for one in some)
+        plan.messages = [one.message[0].body for one in told]
         plan.sent_files = distinct(self._sources.files)
         return plan
 
     def _follow_subject(self) -> telling.Telling:
         subject = self._subject
+        if subject == Subject():
+            return telling.Telling()
         if subject.words:
             return telling.of_words(subject.words, self._language)
         if subject.facts:
@@ -102,7 +108,7 @@ class _Planner:
         for record in self._records(page, f"{row.text}\n") + self._records(page, _in_sections(row)):
             self._sources.erasure.places.records.append(record_key(page, record))
         for conversation in row.own_sources[:1]:
-            self._sources.add_told(conversation, [row.quote or row.claim])
+            self._sources.add_told(conversation, [row.quote or telling.claim_of(row)])
 
     def _follow_series(self, path: str) -> None:
         self._plan.things.append(path)
@@ -135,15 +141,23 @@ class _Planner:
             if finder.may_hold(text) or is_named or is_linked:
                 self._texts[path] = text
             if kind is Kind.LOG and "`artifacts/received/" in text:
-                whole = [one for one in logs.numbered_entries(text) if _IN_PART not in one.body]
-                folder = f"workspaces/{logs.persona_in(text)}"
-                read = [one for one in whole if "<untrusted" in one.body]
-                self._logged_whole.update(f"{folder}/{one.path}" for one in sent_files(read))
+                self._note_sent_files(kinds.conversation_of(path), text)
                 self._texts[path] = text
             elif kind is Kind.DOCUMENT and kinds.PACKED.fullmatch(path):
                 self._plan.unread.append(path)
             elif kind is Kind.DOCUMENT and (self._root / path).stat().st_size > kinds.LARGEST:
                 self._plan.unread += [path] if path.lower().endswith((".txt", ".csv")) else []
+
+    def _note_sent_files(self, conversation: str, log: str) -> None:
+        folder = f"workspaces/{logs.persona_in(log)}"
+        for exchange in exchanges_in(log):
+            entries = [(conversation, one.id) for one in exchange.entries]
+            for entry in exchange.message:
+                for path in (f"{folder}/{sent.path}" for sent in sent_files([entry])):
+                    known = self._senders.get(path, Places())
+                    self._senders[path] = joined(known, Places([], entries, [conversation]))
+                    if "<untrusted" in entry.body and _IN_PART not in entry.body:
+                        self._logged_whole.add(path)
 
     def _new_among(self, words: list[str]) -> list[str]:
         first = min(self._sources.exchanges, default="", key=logs.id_order)
@@ -167,12 +181,16 @@ class _Planner:
                     places.entries.append((conversation, entry.id))
         places.entries = list(dict.fromkeys(places.entries))
 
-    def _list_found(self, common: list[str]) -> None:
+    def _said_in(self, conversation: str) -> str:
+        gone = self._sources.exchanges.get(conversation, ())
+        exchanges = exchanges_in(self._store.logs.text(conversation))
+        return "\n".join(one.words for one in exchanges if one not in gone)
+
+    def _list_found(self, hints: Hints) -> None:
         plan = self._plan
         cutter = Cutter(plan.erasure, self._shelves)
         # What is left once all that needs no question has gone.
         certain = Cutter(Erasure(plan.erasure.places), self._shelves)
-        hints = Finder(Words(common[:1]))
         for conversation in cutter.sources:
             path = logs.in_home(conversation)
             self._texts.setdefault(path, kinds.read(self._root, path, Kind.LOG))
@@ -185,15 +203,31 @@ class _Planner:
                 others += self._records_found(path, text, cutter)
             if kind is Kind.DOCUMENT:
                 others += self._documents_found(path, text, cutter)
-            elif kind in _MEMORY and (cutter.finder.may_hold(text) or hints.may_hold(text)):
+            elif kind in _MEMORY and (cutter.finder.may_hold(text) or hints.finder.may_hold(text)):
                 left = certain.cut(path, text)
                 sentences += sentences_in(path, left, cutter, hints)
                 others += self._sent_files_found(path, left, cutter)
             if before != (len(sentences), len(others)) or cutter.cut(path, text) != text:
                 plan.paths.append(path)
-        listed = {one.name for one in others}
-        plan.found = [*grouped(sentences, plan.erasure.words, common), *_merged(others)]
-        plan.unread = [path for path in plan.unread if path not in {*listed, *self._logged_whole}]
+        others += self._files_behind_inferences()
+        plan.found = [*grouped(sentences, plan.erasure.words), *_merged(others)]
+        searched = {*self._logged_whole, *(one.name for one in others)}
+        plan.unread = [path for path in plan.unread if path not in searched]
+        wanted = {*plan.unread, *(one.name for one in others)}
+        plan.senders = {path: one for path, one in self._senders.items() if path in wanted}
+
+    def _files_behind_inferences(self) -> Iterator[Found]:
+        """What an advisor has inferred may rest on any file of that conversation."""
+        rows = (Row("board", text) for _, text in self._subject.facts if INFERRED in text)
+        inferred_in = {conversation for row in rows for conversation in row.own_sources[:1]}
+        for path, places in self._senders.items():
+            is_there = (self._root / path).is_file()
+            if (
+                inferred_in.intersection(places.journal)
+                and is_there
+                and not self._goes_anyway(path)
+            ):
+                yield document_found(self._root, path, "", is_ticked=True)
 
     def _records_found(self, path: str, text: str, cutter: Cutter) -> Iterator[Found]:
         file = kinds.original(path)

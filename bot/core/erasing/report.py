@@ -23,6 +23,8 @@ class Report(Struct):
     """These are in the person's wiki."""
     unread: list[str] = []
     cards: int = 0
+    sentences: int = 0
+    """The person has left this many unticked."""
     deleted_messages: int = 0
     is_synced: bool = False
     git_problem: str = ""
@@ -40,9 +42,13 @@ class Report(Struct):
             (tr("I could not read these, so they were not searched:"), self.unread),
         )
         parts = [done, *(f"{title}\n{_listed(paths)}" for title, paths in lists if paths)]
+        if self.sentences:
+            parts.append(
+                tr("Sentences that were not ticked, and stay: {count}.", count=self.sentences)
+            )
         if self.cards:
             parts.append(tr("A card that waits for you still has them: /pending"))
-        elif not (self.left or self.notes):
+        elif not (self.left or self.notes or self.sentences):
             parts.append(tr("I searched again, and found nothing more."))
         return "\n\n".join([*parts, f"{_SYNC()} {_BEYOND()}" if self.is_synced else _BEYOND()])
 

@@ -43,8 +43,12 @@ class Sources:
 
         log = self.store.logs.text(conversation)
         exchanges = exchanges_in(log)
-        calls = (one for one in exchanges if any(map(is_told, _calls(one))))
-        self.add_exchanges(conversation, chosen(exchanges, is_told) or list(calls))
+        calls = [one for one in exchanges if any(map(is_told, _calls(one)))]
+        told = chosen(exchanges, is_told)
+        if len(told) > 1 and not any(is_phrase(one) for one in wanted):
+            # A word such as "yes" stands in other messages too.
+            told = [one for one in told if one in calls] or told[-1:]
+        self.add_exchanges(conversation, told or calls)
 
     def add_exchanges(self, conversation: str, some: Sequence[Exchange]) -> None:
         log = self.store.logs.text(conversation)

@@ -47,7 +47,8 @@ def find_subject(store: Store, shelves: Shelves, request: Request) -> Subject:
     name = request.what.strip("[] ")
     if re.fullmatch(ID_PATTERN, name):
         return Subject(conversation=name)
-    if facts := _facts(store, request):
+    facts = _facts(store, request)
+    if facts or request.page:
         return Subject(facts=facts)
     for collection in shelves.collections:
         for path in collection.format.files(root):

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from bot.core.erasing.words import distinct, plain_form
+from bot.memory import values
 from bot.support import rarity
 from state.pages import INFERRED, Row
-from state.stems import is_phrase
+from state.stems import is_phrase, main_stems
 
-_ALWAYS = 2
+_MOST_HINTS = 5
 
 
 class Telling(Struct):
@@ -17,29 +18,36 @@ class Telling(Struct):
     """These count wherever they stand."""
     if_new: list[str] = []
     """These count only if the home did not use them before the subject was told."""
-    common: list[str] = []
-    """A subject with no rare word has these two. Together they count, and the first is a hint."""
+    hints: list[str] = []
+    """These everyday words, such as "depression" or "loan", prove nothing by themselves."""
+    figures: list[str] = []
     phrases: list[str] = []
 
 
 def of_facts(rows: Sequence[Row], language: str) -> Telling:
     telling = Telling()
     for row in rows:
-        claim = row.claim.removeprefix(INFERRED).strip(" .")
+        claim = claim_of(row)
         words = rarity.content_words(f"{row.topic}\n{claim}", language)
-        rarest = [word for word, zipf in words.items() if zipf < rarity.TELLING][:_ALWAYS]
-        telling.sure += rarest + [word for word, zipf in words.items() if zipf < rarity.UNUSUAL]
-        telling.if_new += [word for word, zipf in words.items() if zipf < rarity.RARE]
+        # The model has chosen the other words, and may have used them for anything.
+        own = main_stems(f"{row.topic} {row.quote or claim}")
+        for word, zipf in words.items():
+            if zipf < (rarity.RARE if main_stems(word) <= own else rarity.UNUSUAL):
+                telling.sure.append(word)
+            elif zipf < rarity.COMMON:
+                telling.hints.append(word)
         telling.if_new += rarity.rare_words(row.quote, language, rarity.UNUSUAL)
-        telling.common = telling.common or list(words)[:2]
+        numbers = (one.terms for one in values.tokens(claim) if one.is_number)
+        telling.figures += [figure for terms in numbers for figure in terms if len(figure) > 2]
         telling.phrases += [plain_form(one) for one in (claim, row.quote) if is_phrase(one, 4)]
         if row.topic:
             # As a receipt, a page and its Story have it.
             joints = (": ", "**: ", "** was: ")
             telling.phrases += [plain_form(f"{row.topic}{joint}{claim}") for joint in joints]
-    if telling.sure:
-        telling.common = []
-    return _tidied(telling)
+    sure = distinct(telling.sure)
+    if_new = [word for word in distinct(telling.if_new) if word not in sure]
+    hints = [word for word in distinct(telling.hints) if word not in sure][:_MOST_HINTS]
+    return Telling(sure, if_new, hints, telling.figures, distinct(telling.phrases))
 
 
 def of_words(words: str, language: str) -> Telling:
@@ -51,7 +59,5 @@ def of_messages(text: str, language: str) -> Telling:
     return Telling(if_new=rarity.rare_words(text, language))
 
 
-def _tidied(telling: Telling) -> Telling:
-    sure = distinct(telling.sure)
-    if_new = [word for word in distinct(telling.if_new) if word not in sure]
-    return Telling(sure, if_new, telling.common, distinct(telling.phrases))
+def claim_of(row: Row) -> str:
+    return row.claim.removeprefix(INFERRED).strip(" .")

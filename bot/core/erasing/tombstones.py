@@ -55,9 +55,10 @@ def erasure_from(
             named += _named_in(path, old[path], cutter)
         if path_key(path) in tombstone.marked and path in new:
             sentences += _marked_in(cutter.cut(path, old[path]), new[path])
-    rare = rarity.rare_words("\n".join(records), language, rarity.TELLING)
-    rare += rarity.rare_words("\n".join(told), language, rarity.UNUSUAL if rare else rarity.RARE)
-    rare = distinct(rare or rarity.rare_words("\n".join(sentences), language))
+    # Nobody ticks a list here, so a message's word counts only if hardly anybody uses it.
+    rare = rarity.rare_words("\n".join(records), language)
+    rare += rarity.rare_words("\n".join(told), language, rarity.UNLISTED)
+    rare = distinct(rare or rarity.rare_words("\n".join(sentences), language, rarity.UNUSUAL))
     kept = remaining(rare)
     rare = [word for word in rare if word not in kept]
     short = (plain_form(text)[:1000] for text in (*records, *told) if is_phrase(text, 4))

@@ -40,7 +40,7 @@ class Finder:
         self._sentences = set(words.sentences)
         self._kept = set(words.kept)
         longest = (
-            max(sorted(main_stems(text)), key=len, default="")
+            max(sorted(main_stems("\n".join(text.split()))), key=len, default="")
             for text in (*words.rare, *words.phrases, *words.sentences)
         )
         self._anchors = set(longest) - {""}

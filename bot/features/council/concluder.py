@@ -137,6 +137,8 @@ class Concluder:
     def _write_entry(self, minutes: Minutes, summary: str) -> None:
         """As in any conversation, no model's text enters the stream after untrusted text."""
         talk = self.store.conversations.get(minutes.history.conversation.id)
+        if not talk.shared:
+            return
         entry = read_set.excerpt(self.store, talk.id)
         is_later = self.store.stream.entry(talk.id)
         if is_later:

@@ -14,6 +14,7 @@ from bot.conversation.prompt import Prompts
 from bot.core import phrases
 from bot.core.buttons import Press
 from bot.core.colleagues import PersonaText
+from bot.core.events import SeveralAsked
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
@@ -136,7 +137,10 @@ class Convener:
         )
         members = "/".join(one.persona for one in decision.positions) if decision else ""
         turn = self.open(batch, members, ["It follows on this council:", *said])
-        self.store.conversations.mark_untrusted(self.store.turns.get(turn).conversation)
+        following = self.store.turns.get(turn).conversation
+        self.store.conversations.mark_untrusted(following)
+        if logs.head_of(log).mark == logs.PRIVATE:
+            self.store.conversations.make_private(following)
         return turn
 
     def go_on(self, press: Press[Asked]) -> int | None:
@@ -156,6 +160,8 @@ class Convener:
         """A file that comes with it is kept by the chat's own persona."""
         keeper = self.personas.get(self.personas.chosen(batch[0].message.chat))
         history = History(self.store, self.clock, conversation)
+        text = "\n".join(one.text for one in batch)
+        self.prompts.registry.emit(SeveralAsked(history.conversation, text))
         prompt = self.prompts.of(keeper)
         room = prompt.result_characters()
         sees = can_see(prompt.model)

@@ -50,6 +50,7 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import code, with_fence_closed
 from bot.support.waits import cancel_on
 from common.text import Text
+from state import logs
 from state.pages import one_line
 from workspaces.text import FileError
 
@@ -254,7 +255,9 @@ class Sitting:
             hits = self.recall.for_message(persona, minutes.words, prompt, system.__contains__)
             notes = self.recall.as_notes(persona, [hit for hit in hits if not is_untrusted(hit)])
             if Audience(self.home, persona).may_find(f"entry:{COUNCIL}"):
-                notes += texts.related(related(self.concluder.view.book.all(), minutes.words))
+                decisions = related(self.concluder.view.book.all(), minutes.words)
+                heads = ((one, logs.head_at(self.home.root, one.id)) for one in decisions)
+                notes += texts.related([one for one, head in heads if head.mark != logs.PRIVATE])
             if own := minutes.earlier.get(f"{OPINION} {name}"):
                 notes.append(TEXTS["own before"].format(text=own))
             for some in self.prompts.registry.emit(Briefing(persona)):

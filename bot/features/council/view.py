@@ -19,7 +19,7 @@ from bot.features.reminders.book import Reminders, scheduled
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import ChatId, Incoming
-from state import payloads
+from state import logs, payloads
 
 TITLE = phrase("🏛 Council")
 USUAL_WAIT = timedelta(days=30)
@@ -216,6 +216,8 @@ class DecisionView(View[Decision]):
         quiet = home.settings.quiet_hours
         if quiet and due in quiet:
             due += timedelta(minutes=(quiet.end - due.hour * 60 - due.minute) % 1440)
-        origin = Origin(home.default_persona(), conversation=decision.id)
+        is_private = logs.head_at(home.root, decision.id).mark == logs.PRIVATE
+        members = [one.persona for one in decision.positions if is_private]
+        origin = Origin(next(iter(members), home.default_persona()), is_private, decision.id)
         reminder = Row(id=reminder_id(decision), origin=origin, text=text)
         self.reminders.add(scheduled(reminder, times.When(due)), deed.chat)

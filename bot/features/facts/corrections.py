@@ -7,7 +7,9 @@ from bot.core.events import TakenBack
 from bot.core.journal import Journal
 from bot.core.messenger import Messenger
 from bot.features.facts.books import PAGES, PROFILE
+from bot.memory.audience import is_sensitive
 from bot.support.languages import tr
+from state import logs
 from state.pages import INFERRED, SECTIONS, UNDONE_FILE, Page, Row
 
 
@@ -28,9 +30,17 @@ class Corrections:
         if not (is_new_value and talk and talk.shared) or INFERRED in row.text:
             return
         self._change_undone(row, is_undone=False)
+        home = self.messenger.home
+        # The line names the topic, which may tell as much as the old value did.
+        heads = [logs.head_at(home.root, told) for one in earlier for told in one.own_sources[:1]]
+        if any(head.mark == logs.PRIVATE for head in heads):
+            return
+        teller = next(
+            (one.persona for one in heads if is_sensitive(home, one.persona)), talk.persona
+        )
         if not self._journal.find(_ending(row)):
             text = tr("Correction: {fact}", fact=row.claim_with_topic)
-            self._journal.add(talk.chat, talk.persona, text, source)
+            self._journal.add(talk.chat, teller, text, source)
 
     def follow_undo(self, event: TakenBack) -> None:
         own = [one for one in event.changes if one.collection in (PAGES.name, PROFILE.name)]

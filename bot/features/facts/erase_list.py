@@ -15,9 +15,11 @@ def certain(plan: Plan) -> Iterator[str]:
     """Yields what goes without question, as plain text."""
     yield from map(_short, plan.things)
     if plan.messages:
-        yield tr(
-            "Your messages that it came from ({count}), and their answers", count=plan.messages
+        title = tr(
+            "Your messages that it came from ({count}), and their answers", count=len(plan.messages)
         )
+        starts = [f"“{_short(one)[:40]}”" for one in plan.messages if not one.startswith("`")]
+        yield f"{title}: {', '.join(starts[:3])}" if starts else title
     yield from (tr("The file {name}, and every copy", name=Path(f).name) for f in plan.sent_files)
     if plan.erasure.places.journal:
         yield tr("What the journal says of those conversations")

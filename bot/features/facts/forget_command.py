@@ -8,6 +8,7 @@ from contextlib import aclosing
 from bot.api.shell import OpenHome, Shell
 from bot.api.terminal import UsageError, can_ask, find_persona, show
 from bot.core.erasing.plan import Plan
+from bot.core.erasing.report import Report
 from bot.core.erasing.subject import Request
 from bot.features.facts import erase_list
 from bot.features.facts.erase_menu import can_be_searched
@@ -38,18 +39,15 @@ def run(shell: Shell, arguments: Namespace) -> int:
 
 async def _forget(rada: OpenHome, what: str, arguments: Namespace) -> int:
     rada.migrate()
-    was_cut_short = rada.eraser.is_at_work() and not arguments.dry_run
-    if was_cut_short:
-        print("Finishing an erasure that was cut short.")
-        await rada.eraser.finish()
+    if rada.eraser.is_at_work() and not arguments.dry_run:
+        # The same words may mean another thing by now, such as a series of that name.
+        print("Finishing an erasure that was cut short. For a new one, run this again.")
+        return _show_reports(await rada.eraser.finish())
     plan = await rada.eraser.plan(Request(what, _page(rada, arguments.page)))
     if plan.rivals:
         lines = (f"  {page}: {claim}" for page, claim in plan.rivals.items())
         problem = "Several facts have that topic. Choose one with --page, such as --page profile."
         raise UsageError("\n".join([problem, *lines]))
-    if plan.is_empty and was_cut_short:
-        print("Erased.")
-        return 0
     if plan.is_empty:
         raise UsageError(f'Nothing in memory matches "{what}". /memory in a chat shows the topics.')
     ticks = set(range(len(plan.found))) if arguments.all else plan.first_ticks
@@ -66,9 +64,13 @@ async def _forget(rada: OpenHome, what: str, arguments: Namespace) -> int:
         print("Nothing was erased.")
         return 1
     report = await rada.eraser.wait_for(rada.eraser.begin(plan, ticks))
-    # A running Rada may have been quicker to finish it.
-    show(f"\n{report.text}" if report else "\nErased.")
-    return int(bool(report and report.git_problem))
+    return _show_reports([report] if report else [])
+
+
+def _show_reports(reports: list[Report]) -> int:
+    """There is none if a running Rada was quicker to finish it."""
+    show("".join(f"\n{one.text}" for one in reports) or "\nErased.")
+    return int(any(one.git_problem for one in reports))
 
 
 def _page(rada: OpenHome, name: str | None) -> str:

@@ -14,7 +14,7 @@ from bot.core.screens import Screen, Step
 from bot.core.undo import NOTED, Noted
 from bot.features.facts.browse import Browser, Listed
 from bot.features.facts.changes import Changes
-from bot.home.home import Home
+from bot.home.home import COUNCIL, Home
 from bot.memory import recall
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
@@ -168,7 +168,8 @@ class MemoryPage:
         if items:
             choices: list[tuple[str, Step]] = [(tr("🔥 Erase…"), ("erase", name))]
             head = logs.head_of(log)
-            may_hide = self.home.has_persona(head.persona) and head.mark != logs.PRIVATE
+            is_known = self.home.has_persona(head.persona) or head.persona == COUNCIL
+            may_hide = is_known and head.mark != logs.PRIVATE
             if may_hide and "make-private" in self.browser.menus.registry.menus:
                 choices.insert(0, (tr("🔒 Make private"), ("make-private", name)))
             items.append(Item("", choices=choices))

@@ -115,7 +115,8 @@ class Screens:
         ]
         if may_go_on:
             choices.append((tr("▶️ Continue"), ("conversation", name, "continue")))
-        may_hide = self.home.has_persona(head.persona) and head.mark != logs.PRIVATE
+        is_known = self.home.has_persona(head.persona) or head.persona == COUNCIL
+        may_hide = is_known and head.mark != logs.PRIVATE
         if may_hide and "make-private" in self.menus.registry.menus:
             choices.append((tr("🔒 Make private"), ("make-private", name)))
         if "erase" in self.menus.registry.menus:

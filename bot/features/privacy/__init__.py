@@ -3,14 +3,14 @@
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.events import EntryWritten, RecallAsked, TextWouldLeave, TurnStart, on
+from bot.core.events import EntryWritten, RecallAsked, SeveralAsked, TextWouldLeave, TurnStart, on
 from bot.core.feature import Command, Feature
 from bot.core.pages import Page
 from bot.core.tools import tool
 from bot.features.privacy import told
 from bot.features.privacy.handover import HAND_OVER, Handover
 from bot.features.privacy.overlap import Overlap
-from bot.features.privacy.private import Keeper
+from bot.features.privacy.private import SHARE, Keeper
 from bot.support.languages import phrase
 
 
@@ -22,11 +22,12 @@ def feature(rada: Context) -> Feature:
     return Feature(
         tools=[tool(keeper.keep_private, lambda persona: persona.is_heard)],
         commands=[Command("private", about, keeper.on_command, 22, in_menu=True)],
-        buttons=[HAND_OVER.handled_by(handover.on_press)],
+        buttons=[HAND_OVER.handled_by(handover.on_press), SHARE.handled_by(keeper.on_share)],
         menus={"make-private": keeper.on_step, "told": partial(told.send, rada.opener)},
         pages=[Page("memory", partial(told.panels, rada.opener), place=90)],
         listeners=[
             on(TurnStart, keeper.on_message),
+            on(SeveralAsked, keeper.on_council),
             on(RecallAsked, handover.offer),
             on(TextWouldLeave, overlap.warning),
             on(EntryWritten, overlap.private_sentences),

@@ -5,39 +5,54 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from msgspec import Struct
+
 from bot.conversation.opener import Opener
-from bot.core.events import TurnStart
+from bot.core.buttons import ButtonKind, Press
+from bot.core.events import SeveralAsked, TurnStart
 from bot.core.feature import Call
-from bot.core.messenger import Messenger
+from bot.core.messenger import RADA, Messenger
 from bot.core.registry import Registry
 from bot.core.screens import Screen
 from bot.core.stamps import Stamp
 from bot.core.tools import Action, ToolContext
 from bot.gate.rules import Effects
+from bot.home.home import COUNCIL
 from bot.models.base import dump_message, load_message
 from bot.support.languages import phrase, tr
+from channels.base import Outgoing
 from state import logs, payloads
 from state.conversations import Conversation
 from state.notes import Note
-from state.pages import SECTIONS, Page
+from state.pages import SECTIONS, Page, as_present
 from state.stream import EXCERPT
 from workspaces.boundaries import Level
 from workspaces.text import FileError, fold
 
 _NEXT = Note("private-next", bool)
 # Code hears the usual phrases, so that they hold with any model. The model hears the rest.
+_START = r"(?:^|[.,;!?(\n] *)(?:(?:but|and|please|ale|a|prosim|prosze),? )*"
 _BETWEEN_US = re.compile(
-    r"(?:^|[.,:;!?(\n] *|\b(?:just|only|strictly|this|that|it|is|is just|s|stays?|remains?) )"
+    rf"(?:{_START}|\b(?:just|only|strictly|stays?|remains?|keep (?:this|it|that)|this is) )"
     r"between (?:us|you and me|ourselves|the two of us)\b"
-    r"|\boff the record\b|\bkeep (?:this|it|that) (?:private|to yourself|a secret|confidential)\b"
-    r"|\b(?:don.?t|do not) tell (?:the others?|anyone|anybody)\b"
-    r"|(?:^|[.,:;!?(\n] *|\b(?:jen|jenom|to|zustane|tylko|tak|zostanie|zostaje) )"
-    r"(?:mezi nami|miedzy nami)\b"
-    r"|\bnikomu to nerikej|\bnerikej to (?:nikomu|ostatnim)|\bnie mow (?:tego )?(?:nikomu|innym)"
+    rf"|{_START}(?:this is )?off the record\b"
+    rf"|{_START}keep (?:this|it|that) (?:private|to yourself|a secret|confidential)\b"
+    rf"|{_START}(?:don.?t|do not) tell (?:the others?|anyone|anybody)\b"
+    rf"|(?:{_START}|\b(?:jen|jenom|zustane|tylko|tak|zostanie|zostaje) )(?:mezi|miedzy) nami\b"
+    rf"|{_START}(?:nikomu to nerikej|nerikej to (?:nikomu|ostatnim))"
+    rf"|{_START}nie mow (?:tego )?(?:nikomu|innym)"
 )
 _KEPT = phrase("🔒 This conversation stays with {persona}, from its first message on.")
-_NEXT_KEPT = phrase("🔒 Your next conversation with an advisor stays with that advisor.")
+_NEXT_KEPT = phrase("🔒 Your next conversation stays with whoever answers it.")
+_SHARED_AGAIN = phrase("It is shared again. What was noted meanwhile stays with this advisor.")
 _NOTE = "The person keeps this conversation from the other advisors. Rada sees to that."
+
+
+class Misheard(Struct):
+    conversation: str
+
+
+SHARE = ButtonKind("share", Misheard, works_anywhere=True)
 
 
 @dataclass(eq=False, repr=False)
@@ -51,11 +66,19 @@ class Keeper:
         self._home = self.messenger.home
 
     def on_command(self, call: Call) -> int | None:
-        talk = self._store.conversations.current(call.chat)
+        conversations = self._store.conversations
+        # A council is closed as soon as it has advised.
+        councils = [one for one in conversations.latest(call.chat) if one.persona == COUNCIL]
+        talk = conversations.current(call.chat) or next(iter(councils), None)
         gap = self._home.settings.memory.conversation_gap.total_seconds()
-        is_live = talk is not None and self.messenger.clock.time() - talk.last_at <= gap
-        if talk and is_live and self._home.has_persona(talk.persona):
+        if (
+            talk
+            and self.messenger.clock.time() - talk.last_at <= gap
+            and self._is_known(talk.persona)
+        ):
             self._keep_and_say(talk)
+            if talk.persona == COUNCIL and not call.batch[0].is_empty:
+                self._store.notes.set(_NEXT, True, call.chat)
         else:
             self._store.notes.set(_NEXT, True, call.chat)
             if call.batch[0].is_empty:
@@ -66,17 +89,22 @@ class Keeper:
         talk = start.conversation
         if talk.background or not start.text:
             return
-        was_asked = self._store.notes.set(_NEXT, None, talk.chat)
-        if talk.shared and (was_asked or _BETWEEN_US.search(fold(start.text))):
-            self._keep_and_say(talk)
+        if self._hear(talk, start.text):
             yield _NOTE
+
+    def on_council(self, asked: SeveralAsked) -> None:
+        self._hear(asked.conversation, asked.text)
+
+    def on_share(self, press: Press[Misheard]) -> None:
+        self._store.conversations.make_shared(press.value.conversation)
+        self.messenger.close(press, _SHARED_AGAIN())
 
     def keep_private(self, context: ToolContext) -> Action:
         """Keep this whole conversation from the other advisors, when the person wants that."""
 
         def run() -> str:
             if context.conversation.shared and not context.conversation.background:
-                self._keep_and_say(context.conversation)
+                self._keep_and_say(context.conversation, may_be_misheard=True)
             return _NOTE
 
         summary = tr("keep this conversation private")
@@ -85,10 +113,10 @@ class Keeper:
     async def on_step(self, chat: str, conversation: str) -> Screen:
         self._store.conversations.write_logs()
         persona = self._store.logs.persona_of(conversation)
-        if not self._home.has_persona(persona):
+        if not self._is_known(persona):
             return Screen(tr("That has changed since."))
         self.keep(conversation, persona)
-        return Screen(_KEPT(persona=self._home.title(persona)))
+        return Screen(self._kept(persona))
 
     def keep(self, conversation: str, persona: str) -> None:
         """It is safe to repeat."""
@@ -105,9 +133,28 @@ class Keeper:
             store.markdown.new_edition()
             store.commits.later(f"Keep {conversation} private")
 
-    def _keep_and_say(self, talk: Conversation) -> None:
+    def _hear(self, talk: Conversation, text: str) -> bool:
+        was_asked = self._store.notes.set(_NEXT, None, talk.chat)
+        is_wanted = talk.shared and bool(was_asked or _BETWEEN_US.search(fold(text)))
+        if is_wanted:
+            self._keep_and_say(talk, may_be_misheard=not was_asked)
+        return is_wanted
+
+    def _keep_and_say(self, talk: Conversation, may_be_misheard: bool = False) -> None:
         self.keep(talk.id, talk.persona)
-        self.messenger.say(talk.chat, _KEPT(persona=self._home.title(talk.persona)), quiet=True)
+        message = Outgoing(RADA, self._kept(talk.persona), quiet=True)
+        if may_be_misheard:
+            labels = {"share": tr("It is no secret")}
+            self.messenger.offer(talk.chat, message, SHARE, Misheard(talk.id), labels)
+        else:
+            self.messenger.send(talk.chat, message)
+
+    def _kept(self, persona: str) -> str:
+        is_council = persona == COUNCIL
+        return _KEPT(persona=tr("🏛 Council") if is_council else self._home.title(persona))
+
+    def _is_known(self, persona: str) -> bool:
+        return persona == COUNCIL or self._home.has_persona(persona)
 
     def _move_entries(self, conversation: str, persona: str) -> None:
         """Its own entry goes to Story, and so do the lines that code has written of it."""
@@ -115,7 +162,7 @@ class Keeper:
         for entry in list(store.stream.entries(since=conversation[:7])):
             name = entry.conversation
             if name == conversation or (name and entry.text.endswith(f"([[{conversation}]])")):
-                if not entry.text.startswith(EXCERPT):
+                if persona != COUNCIL and not entry.text.startswith(EXCERPT):
                     self._tell(persona, entry.text, name)
                 store.conversations.make_private(name)
                 store.stream.remove(name)
@@ -138,6 +185,11 @@ class Keeper:
         def remove(page: Page) -> None:
             for row in set(rows).intersection(page.rows(SECTIONS)):
                 page.remove(row)
+            # The others go on with the value that they had.
+            for old in page.rows(("story",)):
+                if old.changed_in == conversation and not page.rows(topic=old.topic):
+                    page.remove(old)
+                    page.add(Row("board", as_present(old.text)))
 
         if rows:
             pages.change(pages.of(persona), add, f"Keep the facts of {conversation} private")

@@ -17,7 +17,7 @@ def feature(rada: Context) -> Feature:
     has_news = asyncio.Event()
 
     async def sync(event: SyncWanted | ServeStarting) -> str:
-        return await sync_once(home, rada.eraser) if home.settings.machine else ""
+        return await sync_once(home, rada.eraser, rada.channels) if home.settings.machine else ""
 
     def stand_by(event: StandingBy) -> Connection:
         print(

@@ -34,16 +34,20 @@ OFFER = phrase(
     "Whoever holds your remote can read all that is synced to it. To encrypt it, upgrade Rada on "
     "all your machines, and run `rada sync --encrypt` on one of them."
 )
+_FOREIGN = phrase("You have erased something on another machine, and I have done the same here.")
 _SYNC_FAILED = phrase("I cannot sync: {problem}")
 
 
-async def sync_once(home: Home, eraser: Eraser) -> str:
+async def sync_once(home: Home, eraser: Eraser, channels: Channels) -> str:
     """Syncs in a child process, since git blocks. Gives what went wrong, or an empty text."""
     merger = pickle.dumps(Merger.of(eraser.registry))
     exchange = ("bot.features.sync.exchange", str(home.root))
     try:
         for _ in range(ROUNDS):
-            await eraser.finish()
+            for report in await eraser.finish():
+                chat = channels.main_chat()
+                if report.left and chat and chat != relay.CHAT:
+                    eraser.messenger.say(chat, f"{_FOREIGN()}\n\n{report.text}", quiet=True)
             if b"True" in await children.run(*exchange, given=merger, seconds=1800):
                 return ""
     except children.ChildError as error:
@@ -76,7 +80,7 @@ async def keep_synced(
             if not home.settings.serve_on:
                 with suppress(FileError, OSError):
                     set_server(home.settings_file, home.machine)
-            problem = await sync_once(home, eraser)
+            problem = await sync_once(home, eraser, channels)
             failures = failures + 1 if problem else 0
             try:
                 chat = channels.main_chat()

@@ -16,6 +16,7 @@ from bot.core.erasing.tombstones import Tombstone, erasure_from, path_of
 from bot.core.erasing.words import plain_form
 from bot.home.home import Home
 from state import git, payloads, rewrite
+from state.stems import main_stems
 from state.store import Store
 from workspaces.text import FileError, decode
 
@@ -118,8 +119,11 @@ def _erasure(
 def _remaining(root: Path, commit: str, words: list[str]) -> set[str]:
     if not words:
         return set()
-    search = ("grep", "-Iiwoh", "--fixed-strings", "-f", "-", commit)
-    return set(git.run(root, *search, typed="\n".join(words), check=False).casefold().split())
+    # Their beginnings find the lines, in which any inflected form then counts.
+    starts = "\n".join(word[: max(len(word) - 3, 3)] for word in words)
+    search = ("grep", "-Iih", "--fixed-strings", "-f", "-", commit)
+    stems = main_stems(git.run(root, *search, typed=starts, check=False))
+    return {word for word in words if main_stems(word) <= stems}
 
 
 def _names_in(root: Path, commit: str) -> set[str]:

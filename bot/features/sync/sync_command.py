@@ -79,7 +79,8 @@ def _exchange(rada: OpenHome) -> None:
     for _ in range(ROUNDS):
         if rada.eraser.is_at_work():
             print("Carrying out an erasure.")
-            asyncio.run(rada.eraser.finish())
+            for report in asyncio.run(rada.eraser.finish()):
+                show(report.text)
         if exchange(rada.home, rada.store, Merger.of(rada.registry)):
             return
     raise UsageError(ERASURE_WAITS())

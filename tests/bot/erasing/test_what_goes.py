@@ -217,3 +217,60 @@ async def test_a_second_tap_and_keep_it_erase_nothing(told, preview, phone, rada
     await phone.unread()
     assert "shingles" in rada.read("state/profile.md")
     assert "Write what to erase" in (await preview("10")).body
+
+
+async def test_an_everyday_word_goes_where_a_model_took_it_from_the_fact_and_is_offered_elsewhere(
+    tell, remember, preview, confirm, rada
+):
+    fact = remember("Mood", "Struggles with depression, attends therapy", "I have depression")
+    await tell("I have depression", fact, "I am sorry.")
+    await tell("Any advice?", "Walk, it helps with depression.", entry="Their depression is less.")
+    await tell("My son attends a new school", "Good that he attends it.")
+    shown = await preview("Mood")
+    assert "☐ 2 Sentences with “attends” (2)" in shown.body
+    report = await confirm(shown)
+    assert traces(rada.home, "depression") == [] and "not ticked, and stay: 2" in report
+    assert rada.read("state/conversations/*/*").count("attends") == 2
+
+
+async def test_a_short_quote_takes_only_the_message_that_the_fact_was_made_from(
+    app, phone, model, remember, erase, rada
+):
+    model.script("Sow beans. Do you gamble?", remember("Habit", "Plays roulette", "yes"), "I see.")
+    for words in ("Yes, the garden plan please", "yes"):
+        phone.send(words)
+        await phone.unread()
+    await erase("Habit")
+    assert "Sow beans" in rada.read("state/conv*/*/*") and traces(rada.home, "roulette") == []
+
+
+async def test_a_ticked_file_an_inference_and_what_the_chat_was_sent_go_with_all_their_text(
+    told, tell, preview, confirm, erase, rada, phone, model, telegram
+):
+    referral = made.pdf("Referral for shingles. Patient also has gonorrhoea.")
+    await tell("", "A referral.", document=telegram.upload(referral, file_name="note.pdf"))
+    await phone.tap(await phone.ask("/memory"), "What it is told")
+    await phone.unread()
+    for name in ("state/stream/.DS_Store", "state/.profile.md.swp"):
+        rada.write(name, b"\0\1 shingles" if "swp" in name else b"\0\1")
+    (rada.home / "state/.#profile.md").symlink_to("me@laptop.1234")
+    await confirm(await preview("Skin"), "☐ 2")
+    assert traces(rada.home, "gonorrhoea", *SECRET) == []
+    assert not any(one.document for one in phone.messages) and "note.pdf" not in str(
+        telegram.written
+    )
+
+    await phone.ask(None, document=telegram.upload(made.pdf("Steatosis"), file_name="scan.pdf"))
+    guess = call("remember", topic="Liver", text="Fatty liver likely", inferred=True)
+    await tell("What does it mean?", guess, "See a doctor.")
+    await erase("Liver")
+    assert traces(rada.home, "steatosis", "fatty", "See a doctor") == []
+
+
+async def test_a_number_with_spaces_is_found_and_a_page_without_the_fact_matches_nothing(
+    tell, rada
+):
+    await tell("Her number is 777 123 456", "Noted.")
+    rada.write("state/tracks/weight.csv", "date,value\n2027-03-01,80\n")
+    assert (await rada.run("forget", "777 123 456", "--dry-run")).code == 0
+    assert (await rada.run("forget", "Weight", "--page", "finance", "--yes")).code == 2

@@ -158,3 +158,16 @@ def test_any_number_is_marked_however_it_is_grouped_and_no_other_is(old, other, 
     text = f"It is {first} EUR. Not {second} EUR!"
     expected = text.replace(f" {first} EUR", f" {first} EUR✗")
     assert marked(text, f"{old} EUR", "7 EUR") == expected
+
+
+@pytest.mark.parametrize(
+    ("topic", "old", "new", "expected"),
+    [
+        ("Rent", "3,200 EUR", "2,300 EUR", "Invoiced Acme 3,200 EUR."),
+        ("Home", "Lives in Prague", "Lives in Brno", "Their mother lives in Prague."),
+        ("Weight", "92 kg", "88 kg", "Deadlifted 92 kg. Weighs 92 kg✗."),
+        ("Antibiotics", "On antibiotics", None, "Is on antibiotics✗, so works from home."),
+    ],
+)
+def test_a_unit_or_a_verb_does_not_name_the_topic(topic, old, new, expected):
+    assert marked(expected.replace("✗", ""), old, new, topic, False) == expected

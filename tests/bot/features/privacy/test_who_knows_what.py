@@ -119,6 +119,9 @@ async def test_what_follows_in_it_is_private_too_and_the_next_conversation_is_no
         ("Please don't tell the others", True),
         ("The distance between us and the shop is short", False),
         ("I want a private tutor", False),
+        ("The bill was 90 and we split it between us", False),
+        ("Je to mezi námi s šéfem lepší", False),
+        ("I told Tom: don't tell anyone", False),
     ],
 )
 async def test_the_usual_phrases_are_heard_by_code(talk, rada, text, is_private):
@@ -209,3 +212,65 @@ async def test_memory_shows_exactly_what_an_advisor_would_be_told(talk, close, p
     await talk("Hello")
     assert shown.startswith(model.asked()[-1].system) and "Grows figs." in shown
     assert "Water the figs" in shown and len(rada.logs) == len(logs) + 1
+
+
+async def test_a_misheard_conversation_is_shared_again_with_one_tap(talk, close, phone, rada):
+    notice = (await talk("Between us and them lies a river"))[0]
+    await phone.choose(notice, "It is no secret")
+    await close("Lives by a river.")
+    assert "river" in rada.stream and "Kept from" not in rada.logs[0].read_text()
+
+
+@needs("council")
+@pytest.mark.parametrize("when", ["before", "within", "after"])
+async def test_a_council_can_be_private(talk, told, rada, when):
+    words = "between us, " * (when == "within")
+    steps = [f"/council coach, business: {words}should I leave for Kvorrax?"]
+    for text in ["/private"] * (when == "before") + steps + ["/private"] * (when == "after"):
+        await talk(text)
+    assert "Kvorrax" not in rada.stream + await told("health", "Hello", "leave", rada.logs[0].stem)
+
+
+@needs("facts")
+async def test_a_private_topic_is_not_told_by_its_correction_or_by_undo(talk, close, told, phone):
+    fact = {"topic": "Affair with Jana", "where": "profile"}
+    await talk(
+        "I am seeing her", call("remember", text="Ongoing", quote="seeing her", **fact), "Hm."
+    )
+    forgotten = await talk("Forget it", call("forget", topic=fact["topic"]), "Done.")
+    await talk("/private")
+    await phone.choose(next(one for one in forgotten if one.buttons), "Undo")
+    await close()
+    assert "Jana" not in await told("business", "Hello", "affair")
+    ending = call("remember", topic=fact["topic"], text="Ended", quote="I ended it")
+    await talk(
+        "/coach Between us, it goes on",
+        call("remember", topic=fact["topic"], text="On", quote="goes on"),
+        "Hm.",
+    )
+    await close()
+    await talk("I ended it", ending, "Good.")
+    await close()
+    assert "Jana" not in await told("business", "Hello")
+
+
+@needs("facts")
+async def test_a_correction_that_is_made_private_leaves_the_others_their_old_row(talk, close, rada):
+    job = {"topic": "Job", "where": "profile"}
+    await talk("I work at Acme", call("remember", text="At Acme", quote="at Acme", **job), "Ok.")
+    await close()
+    before = rada.read("state/profile.md").split("\n")[1]
+    await talk("I was fired", call("remember", text="Fired", quote="I was fired", **job), "Sorry.")
+    await talk("/private")
+    assert before in rada.read("state/profile.md") and "Acme" in before
+    assert "changed in" not in rada.read("state/profile.md") and "Fired" not in rada.stream
+
+
+def test_a_row_whose_conversation_was_erased_stays_hidden_from_a_publisher(parts, rada):
+    rada.write(
+        "state/profile.md", "- **Sugar**: Has diabetes (2027-03-01, an erased conversation)\n"
+    )
+    told = {
+        name: parts.opener.preview("c", parts.personas.get(name)) for name in ("coach", "social")
+    }
+    assert "diabetes" in told["coach"] and "diabetes" not in told["social"]
