@@ -14,6 +14,7 @@ from bot.conversation.prompt import CORRECTION, Prompt, Window, correction_key
 from bot.conversation.spend import Spend
 from bot.core import failures, phrases
 from bot.core.messenger import Messenger
+from bot.documents.base import without_export_links
 from bot.documents.scans import BY_OCR
 from bot.home.home import Home
 from bot.models import replies, tokens
@@ -120,6 +121,7 @@ class Asker:
         self, window: Window, talk: Conversation, cause: Cause, request: Request, on_text: OnText
     ) -> Reply:
         """The reply comes normalised. Raises ModelError."""
+        request = _without_export_links(request)
         estimated = tokens.estimate_request(request)
         self.spend.check(cause, int(estimated * window.factor))
         # The estimate is cautious, so a request that is only a little over gets its chance.
@@ -181,3 +183,9 @@ class Asker:
                 history.adopt(trial)
             return replace(reply, lost_history=loses_words)
         return None
+
+
+def _without_export_links(request: Request) -> Request:
+    """Such a link may have been pasted, printed by a command, or recalled from a log."""
+    messages = (replace(one, text=without_export_links(one.text)) for one in request.messages)
+    return replace(request, system=without_export_links(request.system), messages=tuple(messages))

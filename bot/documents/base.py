@@ -10,7 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from common.text import Text
-from workspaces.text import FileError
+from workspaces.text import FileError, decode, encoding_of
 
 MAX_BYTES = 100_000_000
 MAX_UNPACKED = 300_000_000
@@ -45,12 +45,15 @@ class Document:
     """A PDF goes on at this page. It is 0 if the end was reached."""
     table: str = ""
     """It describes the columns and the first rows, if the file is a table."""
+    guess: str = ""
+    """It names the encoding, if that had to be guessed."""
 
     @property
     def warning(self) -> str:
         """It stands before the text, where no cut can lose it."""
         listed = "; ".join(what.rstrip(".") for what in self.unread[:30])
-        return f"(Not read, so tell the person: {listed}.)\n" if listed else ""
+        unread = f"(Not read, so tell the person: {listed}.)\n" if listed else ""
+        return f"({self.guess})\n{unread}" if self.guess else unread
 
     @property
     def how_to_go_on(self) -> str:
@@ -72,12 +75,27 @@ def require_within_limits(path: Path) -> None:
         _require_small(file, path)
 
 
+def plain_text(data: bytes, path: Path) -> Document:
+    """Raises FileError."""
+    encoding = encoding_of(data)
+    document = Document(decode(data, path, encoding))
+    if not encoding.lower().startswith("utf"):
+        document.guess = (
+            f"Its encoding is guessed to be {encoding}. If letters look wrong, it needs saving "
+            "as UTF-8."
+        )
+    return document
+
+
 def without_export_links(text: str) -> str:
     """Hides the links of a manifest of Claude's export, which lead to all the person's chats."""
-    text = re.sub(r"https://claude\.ai/export/[\w/-]+", "[link left out]", text)
-    if '"data_files"' not in text:
+    if "export" not in text:
         return text
-    return re.sub(r'("export_url"\s*:\s*")[^"]*', r"\1[link left out]", text)
+    text = re.sub(r"""claude\.ai\\?/export\\?/[^\s"'“”<>]+""", "[link left out]", text)
+    # A part of a manifest may be pasted alone, and a phone may turn its quotation marks.
+    if not re.search(r"data_files|-\d{3}\.zip", text):
+        return text
+    return re.sub(r"""(export_url\W{1,12})http[^\s"'“”]+""", r"\1[link left out]", text)
 
 
 def open_zip(data: bytes, path: Path) -> zipfile.ZipFile:

@@ -13,6 +13,11 @@ _NAMED = 5
 _CURRENCY_NAME = re.compile(
     r"(?i)currency|\b(ccy|měna|waluta|devise|moneda|валюта)\b|währung|币种|币别|货币|币符号"
 )
+_STATUS_NAME = re.compile(r"(?i)status|\b(state|stav|stan|статус)\b|状态")
+_UNPAID = re.compile(
+    r"(?i)revert|declin|denied|reject|fail|cancel|pending|zamítn|zrušen|čekaj|odrzuc|anulowan"
+    r"|oczekuj|abgelehnt|storn|vorgemerkt|отклон|отмен|失败|关闭"
+)
 
 
 def mend(columns: list[Column], layout: Layout) -> list[str]:
@@ -38,6 +43,9 @@ def mend(columns: list[Column], layout: Layout) -> list[str]:
         notes += totals.listed(title, [layout.rows[at] for at in sorted(places)])
     if verdicts.may_open_with_balance:
         notes += totals.listed("Counted, but perhaps the opening balance", layout.rows[:1])
+    judged = {layout.rows[at][0] for at in verdicts.totals | verdicts.doubts}
+    doubtful = [pair for pair in layout.doubtful if pair[0] not in judged]
+    notes += totals.listed("Counted, but perhaps no payments, so check", doubtful)
     rows = layout.rows
     if verdicts.totals:
         rows = [row for at, row in enumerate(rows) if at not in verdicts.totals]
@@ -47,7 +55,7 @@ def mend(columns: list[Column], layout: Layout) -> list[str]:
         notes += _breaks(running, rows)
     else:
         notes += _against_balances(amounts, layout.left_out)
-    return notes + _undated(columns, rows)
+    return notes + _undated(columns, rows) + _unpaid(columns)
 
 
 def mixed_currencies(columns: list[Column], said: list[str]) -> list[str]:
@@ -115,3 +123,16 @@ def _undated(columns: list[Column], rows: Numbered) -> list[str]:
         if not any(day.values[at] for day in days) and any(one.values[at] for one in amounts)
     ]
     return totals.listed("Counted, but with no date, and so in no period", undated)
+
+
+def _unpaid(columns: list[Column]) -> list[str]:
+    """Some banks list a declined payment with its amount, like any other."""
+    notes = []
+    has_money = any(column.looks_like_money for column in columns)
+    for column in columns:
+        if has_money and column.is_text and _STATUS_NAME.search(column.name):
+            states = sorted(filter(_UNPAID.search, set(column.values)))[:_NAMED]
+            listed = ", ".join(state[:30] for state in states)
+            if states:
+                notes.append(f'Rows whose "{column.name}" is {listed} are counted. Filter by it.')
+    return notes

@@ -9,7 +9,7 @@ from bot.documents import kinds
 from bot.documents.base import Document, Wanted, require_within_limits, without_export_links
 from bot.support import children
 from common.text import Text
-from workspaces.text import FileError, read_text
+from workspaces.text import MAX_FILE_BYTES, FileError, read_text
 
 T = TypeVar("T")
 
@@ -35,10 +35,10 @@ async def in_child(path: Path, parser: Callable[..., T], *arguments: object) -> 
 def _is_plain(path: Path) -> bool:
     require_within_limits(path)
     with path.open("rb") as file:
-        start = file.read(4000)
+        start = file.read(MAX_FILE_BYTES)
     # Guessing a code page loads a library that would stay in memory.
-    is_utf8 = b"\0" not in start and "\ufffd" not in start.decode(errors="replace")[:-1]
-    return is_utf8 and kinds.kind_of(start, path) == "text"
+    is_utf8 = b"\0" not in start[:4000] and "\ufffd" not in start.decode(errors="replace")[:-1]
+    return is_utf8 and kinds.kind_of(start[:4000], path) == "text"
 
 
 def _read(path: Path, wanted: Wanted) -> Document:

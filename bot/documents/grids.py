@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from bot.documents import kinds, separated
-from bot.documents.base import LOCKED, open_zip
+from bot.documents.base import LOCKED, open_zip, plain_text
 from bot.documents.cells import Cell, Row, number
 from common.text import Text
-from workspaces.text import FileError, decode, encoding_of
+from workspaces.text import FileError
 
 MAX_TEXT_BYTES = 40_000_000
 MAX_ROWS = 500_000
@@ -50,11 +50,15 @@ def read(data: bytes, path: Path) -> list[Grid]:
     if kind == "workbook":
         return _workbook(data, path)
     if kind in kinds.STATEMENTS:
-        return [_statements(data, path)]
+        grid = _statements(data, path)
+        # XML names its own encoding.
+        guess = "" if kind == "camt" else plain_text(data, path).guess
+        grid.notes += filter(None, [guess])
+        return [grid]
     if kind not in ("csv", "text", "html"):
         raise FileError(path, LOCKED if kind == "locked" else NO_TABLE)
-    encoding = encoding_of(data)
-    text = decode(data, path, encoding)
+    document = plain_text(data, path)
+    text = document.text
     if kind == "html":
         is_workbook = "office:spreadsheet" in text[:2000] and "<Workbook" in text[:2000]
         return _xml_workbook(text) if is_workbook else _html(text)
@@ -62,13 +66,8 @@ def read(data: bytes, path: Path) -> list[Grid]:
         raise FileError(path, NO_TABLE)
     if text.count("\n") > MAX_ROWS:
         raise FileError(path, _TOO_LONG)
-    grid = Grid(path.stem, separated.rows_of(text, path))
-    if not encoding.lower().startswith("utf"):
-        grid.notes.append(
-            f"Its encoding is guessed to be {encoding}. If letters look wrong, it needs saving "
-            "as UTF-8."
-        )
-    return [grid]
+    notes = [document.guess] if document.guess else []
+    return [Grid(path.stem, separated.rows_of(text, path), notes)]
 
 
 def _workbook(data: bytes, path: Path) -> list[Grid]:

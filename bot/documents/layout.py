@@ -26,6 +26,8 @@ class Layout:
     """These rows are totals, balances or notes by their words or their place."""
     above: Numbered = field(default_factory=list)
     """These rows stand above the header."""
+    doubtful: Numbered = field(default_factory=list)
+    """These rows are counted, though their words or their place suggest a total."""
     texts: tuple[str, ...] = ()
     """The columns of these names stay text, whatever they hold."""
 
@@ -64,9 +66,10 @@ def find(grid: Grid) -> Layout:
             notes.append(
                 f"Rows with no date that go on from the row above are joined to it ({count})."
             )
-    kept, left_out, remarks = totals.without(body, days[0] if days else None)
     names = [" ".join(str(name).split()) for name in header]
-    return Layout(names, kept, notes + remarks, days, left_out, rows[:top])
+    kept, left_out, doubtful = totals.without(body, days[0] if days else None, names)
+    notes += totals.listed("Left out as totals, balances or notes", left_out)
+    return Layout(names, kept, notes, days, left_out, rows[:top], doubtful)
 
 
 def _is_empty(row: Row) -> bool:

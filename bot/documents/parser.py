@@ -14,6 +14,7 @@ from bot.documents.base import (
     Wanted,
     open_zip,
     parsing,
+    plain_text,
     require_within_limits,
     without_export_links,
 )
@@ -60,7 +61,8 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
             problem = Text("is over {most} MB of text. Split it.", most=MAX_FILE_BYTES // 10**6)
             raise FileError(path, problem)
         if kind == "text":
-            return Document(without_export_links(decode(data, path)))
+            document = plain_text(data, path)
+            return replace(document, text=without_export_links(document.text))
         from bot.documents import office
 
         if kind == "rtf":
@@ -149,6 +151,7 @@ def _add_part(document: Document, name: str, data: bytes, wanted: Wanted) -> Non
         document.unread.append(joined(" ", [name, error.problem]))
         return
     document.text += f"\n\n[In it: {name}]\n{part.text}"
+    document.guess = document.guess or part.guess
     document.pictures += part.pictures
     document.unread += [joined(", ", [name, what]) for what in part.unread]
     if part.next_page:

@@ -30,6 +30,15 @@ _MARKS = (
 # Calls and parcels go in and out too, so these count only beside money.
 _LOOSE_MARKS = (("o|out|outgoing", "i|in|incoming"),)
 _MOST_MARKS = 6
+# A single letter may as well be a flat, a shift or a person, so its column's name has to fit.
+_SIDE_NAME = re.compile(
+    r"^(column\d+|..?|..? ?[/_-] ?..?.?)$|side|sign|direction|typ|art\b|code|ind|mark|flag"
+    r"|deb|cred|kred|soll|kennz|sens|smer|strana|stron|kierun|rodzaj|druh|af ?.? ?bij"
+)
+_CARD_NAME = re.compile(r"(?i)^(card|card type|(payment )?(method|mode)|paid (with|by)|karta)$")
+_AMOUNT_NAME = re.compile(
+    r"amount|castka|objem|kwota|betrag|umsatz|bedrag|montant|import[eo]|osszeg|сумма|金额|金額|금액"
+)
 
 
 def give(columns: list[Column], running: RunningBalance | None) -> list[str]:
@@ -37,7 +46,7 @@ def give(columns: list[Column], running: RunningBalance | None) -> list[str]:
     notes = _by_marks(columns, running)
     if not notes and running:
         return _by_balance(columns, running)
-    return notes or _doubt(columns)
+    return notes or _doubt(columns, running)
 
 
 def _by_marks(columns: list[Column], running: RunningBalance | None) -> list[str]:
@@ -46,17 +55,22 @@ def _by_marks(columns: list[Column], running: RunningBalance | None) -> list[str
     for marker in _markers(columns):
         amount = _amount_beside(marker, columns, running, done)
         sides = _sides(marker, amount, any(one.is_date for one in columns)) if amount else {}
-        if not (amount and sides) or _has_signs(amount, marker, sides):
+        if not (amount and sides):
+            continue
+        if _has_signs(amount, marker, sides):
+            notes += _against_marks(amount, marker, sides)
             continue
         unchanged = (one for one in columns if one.is_number and one not in done)
         if any(_agrees(one, marker, sides) for one in unchanged):
             continue
         twins = [one for one in columns if one.is_number and _are_alike(one, amount)]
+        width = len(columns)
         for column in twins:
-            notes.append(_sign(columns, column, list(map(sides.get, marker.values)), marker.name))
+            source = f'"{marker.name}": money out is negative'
+            notes.append(_sign(columns, column, list(map(sides.get, marker.values)), source))
         out = ", ".join(mark or "no mark" for mark, side in sides.items() if side < 0)
         notes[-1] += f" Negative: {out}."
-        done += twins
+        done += twins + columns[width:]
     return notes
 
 
@@ -87,7 +101,7 @@ def _amount_beside(
 
 def _sides(marker: Column, amount: Column, is_dated: bool) -> dict[str, int]:
     """Returns -1 or 1 for each of the column's values that names a side, if most rows have one."""
-    if not (is_dated or amount.looks_like_money):
+    if not (is_dated or amount.looks_like_money) or _CARD_NAME.match(marker.name):
         return {}
     marks = set(marker.values)
     for out, into in _MARKS + (_LOOSE_MARKS if amount.looks_like_money else ()):
@@ -99,6 +113,9 @@ def _sides(marker: Column, amount: Column, is_dated: bool) -> dict[str, int]:
         elif marks - set(sides) == {""} and {fold(mark) for mark in sides} <= {"dr", "-"}:
             sides = sides | {"": 1} if sides else {}
         is_clear = len(set(sides.values())) == 2 or all(len(mark.encode()) > 2 for mark in sides)
+        are_letters = all(len(mark) == 1 and mark.isascii() and mark.isalpha() for mark in sides)
+        if are_letters and not _SIDE_NAME.search(fold(marker.name)):
+            continue
         known = sum(map(marker.values.count, sides))
         if -1 in sides.values() and is_clear and known * 2 >= len(marker.values):
             return sides
@@ -122,6 +139,18 @@ def _has_signs(amount: Column, marker: Column, sides: dict[str, int]) -> bool:
     return False
 
 
+def _against_marks(amount: Column, marker: Column, sides: dict[str, int]) -> list[str]:
+    """Names amounts that keep their signs, though rows of one side have both."""
+    pairs = zip(amount.values, map(sides.get, marker.values), strict=True)
+    found = {(value.startswith("-"), side) for value, side in pairs if value.strip("0.") and side}
+    if len(found) == len({side for _, side in found}):
+        return []
+    return [
+        f'"{amount.name}" keeps its signs as written, but they do not always agree with '
+        f'"{marker.name}". Group by it.'
+    ]
+
+
 def _agrees(column: Column, marker: Column, sides: dict[str, int]) -> bool:
     """Says whether this is the amount that the marks describe, with its signs in place."""
     pairs = zip(column.values, map(sides.get, marker.values), strict=True)
@@ -143,7 +172,7 @@ def _by_balance(columns: list[Column], running: RunningBalance) -> list[str]:
         if change and abs(change) == Decimal(amount.values[at] or 0):
             sides[at] = 1 if change > 0 else -1
     if not {-1, 1} <= set(sides):
-        return _doubt(columns)
+        return _doubt(columns, running)
     # The oldest row has no balance before it. A column that goes with the signs tells its side.
     for marker in _markers(columns):
         pairs = {(mark, side) for mark, side in zip(marker.values, sides, strict=True) if side}
@@ -152,14 +181,18 @@ def _by_balance(columns: list[Column], running: RunningBalance) -> list[str]:
             sides = [
                 side or known.get(mark) for side, mark in zip(sides, marker.values, strict=True)
             ]
-    return [_sign(columns, amount, sides, running.balance.name)]
+    source = (
+        f'"{running.balance.name}": what lowers it is negative. That is money out, unless the '
+        "balance is a debt, as on a card"
+    )
+    return [_sign(columns, amount, sides, source)]
 
 
 def _sign(columns: list[Column], amount: Column, sides: list[int | None], source: str) -> str:
     """An amount of an unknown side becomes NULL, since either sign could make a sum wrong."""
     written = amount.values
     amount.values = [_signed(value, side) for value, side in zip(written, sides, strict=True)]
-    note = f'"{amount.name}" takes its sign from "{source}": money out is negative.'
+    note = f'"{amount.name}" takes its sign from {source}.'
     unknown = amount.values.count("") - written.count("")
     if unknown:
         name = f"{amount.name} unsigned"
@@ -176,26 +209,33 @@ def _signed(value: str, side: int | None) -> str:
     return value[1:] if value.startswith("-") else f"-{value}"
 
 
-def _doubt(columns: list[Column]) -> list[str]:
-    """Names a column that may hold the signs in words that are not known here."""
+def _doubt(columns: list[Column], running: RunningBalance | None) -> list[str]:
+    """Says that a statement's amounts are all positive, and names a column that may tell why."""
     numbers = [column for column in columns if column.is_number]
-    amounts = [column for column in numbers if column.looks_like_money] or numbers
+    numbers = [column for column in numbers if not totals.names_a_balance([column.name])]
+    money = [one for one in numbers if _AMOUNT_NAME.search(fold(one.name))]
+    money += [one for one in numbers if one.looks_like_money]
+    if running and running.amount in money:
+        money = [running.amount]
+    amounts = money or numbers
     if not amounts or any(value.startswith("-") for one in amounts for value in one.values):
         return []
-    if any(balances.are_two_sides(amounts[0], other) for other in amounts[1:]):
+    if any(balances.are_two_sides(amounts[0], other) for other in numbers):
         return []
     if not any(column.is_date for column in columns):
         return []
+    said = f'"{amounts[0].name}" has no signs, and all of it is taken as positive.'
     for marker in _markers(columns):
         marks = sorted(set(marker.values))
         is_currency = any(map(cells.is_currency, marks))
-        is_short = all(len(mark) <= 2 for mark in marks)
+        is_short = all(len(mark) <= 2 for mark in marks) and len(marks) < len(marker.values)
         are_words = all(0 < len(mark) < 16 and " " not in mark for mark in marks)
-        repeats = amounts[0].looks_like_money and are_words and len(marks) < len(marker.values)
+        repeats = bool(money) and are_words and len(marks) < len(marker.values)
         if len(marks) in (2, 3) and (is_short or repeats) and not is_currency:
             listed = ", ".join(mark[:20] or "empty" for mark in marks)
-            return [
-                f'"{amounts[0].name}" has no signs, and all of it is taken as positive. If '
-                f'"{marker.name}" ({listed}) tells money in from money out, group by it.'
-            ]
-    return []
+            hint = f'If "{marker.name}" ({listed}) tells money in from money out, group by it.'
+            return [f"{said} {hint}"]
+    names_its_side = any(_is_mark(forms, amounts[0].name) for pair in _MARKS for forms in pair)
+    if not money or names_its_side or len(amounts[0].values) < 2:
+        return []
+    return [f"{said} If it has both money in and money out, a sum adds them up. Tell the person."]

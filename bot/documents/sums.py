@@ -1,8 +1,8 @@
 """Finds the rows that only add up others, by arithmetic, whatever they are called."""
 
-import calendar
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
@@ -33,6 +33,8 @@ class _Match:
     """The sum leaves out the table's first row, which is then an opening balance."""
     is_all: bool = False
     """The sum is of everything above, as a closing balance is."""
+    is_turned: bool = False
+    """It is the money out with its sign turned, as a card's repayment is too."""
 
 
 def find(columns: list[Column], amounts: list[Column], stated: set[Decimal]) -> Verdicts:
@@ -49,6 +51,10 @@ def find(columns: list[Column], amounts: list[Column], stated: set[Decimal]) -> 
             continue
         values = _as_integers(column.values)
         if not _is_counter(values):
+            recurring = _under_one_name(values, texts)
+            if recurring:
+                found[column.name] = Verdicts(recurring)
+                continue
             found[column.name] = _Search(values, texts, days, figures).run()
             if not found[column.name].totals:
                 top = _at_the_top(values, texts, days, figures)
@@ -86,6 +92,23 @@ def _is_new(column: Column, at: int) -> bool:
     if not value or column.values[at] in column.values[max(at - _LONGEST_BLOCK, 0) : at]:
         return False
     return value != sum(column.numbers()[:at]) if at == len(column.values) - 1 else True
+
+
+def _under_one_name(values: list[int], texts: list[list[str]]) -> set[int]:
+    """Finds the totals of days or weeks, if each row of one name adds up those since the last.
+
+    The name is that of the table's last row, or of its first. A day may have a single payment.
+    """
+    names = list(zip(*texts, strict=True))
+    for step in (1, -1) if names else ():
+        ordered = values[::step]
+        labels = names[::step]
+        ends = [at for at, label in enumerate(labels) if label == labels[-1]]
+        sections = [(before + 1, end) for before, end in pairwise([-1, *ends])]
+        are_sums = all(sum(ordered[start:end]) == ordered[end] != 0 for start, end in sections)
+        if are_sums and len(ends) > 1 and sum(end - start > 1 for start, end in sections) > 1:
+            return {at if step == 1 else len(values) - 1 - at for at in ends}
+    return set()
 
 
 def _at_the_top(
@@ -172,7 +195,8 @@ class _Search:
                 # After a payment and its refund, the sum is just one of the rows again.
                 if value in self._values[max(start, end - 1000) : end] and not self._is_named(at):
                     terms = 1
-                yield _Match(at, terms, start > self._start, value == every)
+                is_turned = side < 0 < value
+                yield _Match(at, terms, start > self._start, value == every, is_turned)
             elif every and value - every in self._stated:
                 yield _Match(at, end - self._start + 1)
             else:
@@ -207,7 +231,7 @@ class _Search:
         if all(match.terms < 2 for match in block):
             return False
         first = block[0].at
-        has_opening = block[-1].is_all and _are_akin(self._label(0), self._label(block[-1].at))
+        has_opening = block[-1].is_all and self._are_a_pair(0, block[-1].at)
         if not self._is_sure(block, has_opening):
             self._verdicts.doubts |= {match.at for match in block if self._is_notable(match)}
             return False
@@ -230,21 +254,32 @@ class _Search:
         is_known = any(self._label(match.at) in self._labels_of_totals for match in block)
         if is_known or any(self._is_named(match.at) for match in block):
             return True
-        if not self._texts or self._is_slight(best):
+        # Money out has no sign only beside the turnover of money in. Alone, it is a repayment.
+        if not self._texts or self._is_slight(best) or all(match.is_turned for match in block):
             return False
+        if self._start and self._are_a_pair(self._start - 1, block[-1].at):
+            return True
         is_striking = self._is_striking(best)
         is_pair = len(block) > 1 and self._day(block[0].at) == self._day(block[1].at)
+        if is_pair and not is_striking:
+            is_pair = self._values[block[0].at] != self._values[block[1].at]
         if not self._is_last(block[-1]):
             return (is_pair and is_striking) or self._comes_again(block)
         if is_pair or (has_opening and best.terms > 2):
             return True
-        if best.skips_first:
-            return is_striking and best.terms > 2
-        return best.terms > 2 and (is_striking or self._ends_a_month(best.at))
+        return is_striking and best.terms > 2
+
+    def _are_a_pair(self, upper: int, lower: int) -> bool:
+        """Says whether two rows share a word that the payments between them lack."""
+        label = self._label(lower)
+        between = range(upper + 1, min(lower, upper + 20))
+        payments = (at for at in between if at + _LONGEST_BLOCK < lower or at == upper + 1)
+        is_common = any(_are_akin(self._label(at), label) for at in payments)
+        return _are_akin(self._label(upper), label) and not is_common
 
     def _ends_a_month(self, at: int) -> bool:
         day = self._day(at)
-        return bool(day) and int(day[8:]) == calendar.monthrange(int(day[:4]), int(day[5:7]))[1]
+        return bool(day) and totals.ends_a_month(date.fromisoformat(day))
 
     def _is_notable(self, match: _Match) -> bool:
         if match.terms < 2 or self._is_slight(match):

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from bot.documents import checks, columns, grids, kinds, layout
-from bot.documents.base import Document, Table
+from bot.documents.base import Document, Table, plain_text
 from bot.documents.columns import Choices
 from common.text import Text
-from workspaces.text import FileError, decode
+from workspaces.text import FileError
 
 _FIRST_ROWS = 5
 _CHARACTERS = 4_000_000
@@ -67,13 +67,14 @@ def describe(tables: list[Table]) -> str:
 def as_document(data: bytes, path: Path) -> Document:
     """Returns the file's text as it stands, beside a description of its tables."""
     is_text = kinds.kind_of(data, path) == "csv"
-    document = Document(decode(data, path) if is_text else "")
+    document = plain_text(data, path) if is_text else Document()
     found = []
     try:
         found = grids.read(data, path)
         tables = _typed(found, path, Choices())
         if tables[0].size and (not is_text or _is_table(found[0], tables[0], True)):
             document.table = describe(tables)
+            document.guess = ""  # The description has it.
     except FileError:
         if not (is_text or found):
             raise

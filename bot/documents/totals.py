@@ -1,7 +1,9 @@
 """Tells totals, balances and footnotes from payments, by their words and their place."""
 
+import calendar
 import re
 from collections.abc import Iterator
+from datetime import date
 from decimal import Decimal
 from typing import Literal
 
@@ -27,20 +29,27 @@ _DATED_BALANCE = re.compile(
     r"|(balance )?(brought|carried) forward|((pocatecni|konecny) )?zustatek|kontostand"
     r"|saldo( poczatkowe| koncowe)?|anfangssaldo|endsaldo|(входящии|исходящии) остаток"
 )
+# A wallet's export says under such a name that a payment was made from its balance.
+_SOURCE_NAME = re.compile(
+    r"(?i)(funding |payment )?(source|method)|paid (from|with|by)|destination"
+)
 # Looked for first, since folding every cell of a long table would take seconds.
 _HINT = re.compile(
     r"(?i)tot|sum|celk|sou[čc]|raz|cznie|og[óo]|ges|итог|всег|合|bal|st[ae]|sald|оста|forw"
 )
 
 
-def without(rows: Numbered, day: int | None) -> tuple[Numbered, Numbered, list[str]]:
-    """Returns the payments, the rows that are left out, and notes on those and on any doubt.
+def without(
+    rows: Numbered, day: int | None, header: list[str]
+) -> tuple[Numbered, Numbered, Numbered]:
+    """Returns the payments, the rows that are left out, and those payments that may be none.
 
     `day` is the dates' column.
     """
     last_dated = next((n for n, row in reversed(rows) if _is_dated(row, day)), 0)
     last = last_dated or (rows[-1][0] if rows else 0)
     hinted = _hinted(rows)
+    sources = {at for at, name in enumerate(header) if _SOURCE_NAME.fullmatch(name)}
     kept = Numbered()
     left_out = Numbered()
     doubtful = Numbered()
@@ -52,13 +61,13 @@ def without(rows: Numbered, day: int | None) -> tuple[Numbered, Numbered, list[s
             or (day is not None and row[day] == "")
         ):
             may_add = len(left_out) + len(doubtful) < _MOST_SUMS or number >= last
-            verdict = _judge(row, day, kept if may_add else [], number - last)
+            skipped = sources if _is_dated(row, day) else ()
+            words = ["" if at in skipped else cell for at, cell in enumerate(row)]
+            verdict = _judge(words, day, kept if may_add else [], number - last)
         (left_out if verdict == "out" else kept).append((number, row))
         if verdict == "doubt":
             doubtful.append((number, row))
-    notes = listed("Left out as totals, balances or notes", left_out)
-    notes += listed("Counted, but perhaps no payments, so check", doubtful)
-    return kept, left_out, notes
+    return kept, left_out, doubtful
 
 
 def listed(title: str, rows: Numbered) -> list[str]:
@@ -73,6 +82,10 @@ def names_a_total(row: Row) -> bool:
 
 def names_a_balance(row: Row) -> bool:
     return any(map(_BALANCE.search, _labels(row)))
+
+
+def ends_a_month(day: date) -> bool:
+    return day.day == calendar.monthrange(day.year, day.month)[1]
 
 
 def has_values(row: Row) -> bool:
@@ -91,7 +104,9 @@ def _judge(row: Row, day: int | None, above: Numbered, past: int) -> Literal["in
         is_total = past == 0 and says_total and _is_sum(row, above)
         if is_total or any(map(_DATED_BALANCE.fullmatch, labels)):
             return "out"
-        return "doubt" if past == 0 and any(map(_TOTAL.fullmatch, labels)) else "in"
+        is_last = past == 0 and any(map(_TOTAL.fullmatch, labels))
+        days = cells.named_moment(row[day or 0]).values()
+        return "doubt" if is_last or (says_total and any(map(ends_a_month, days))) else "in"
     if not has_values(row):
         return "out" if past > 0 else "in"
     if any(_TOTAL.fullmatch(label) or _DATED_BALANCE.fullmatch(label) for label in labels):

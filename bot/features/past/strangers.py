@@ -65,6 +65,8 @@ def _what_it_is(path: Path) -> str:
     has_headings = any(re.match(r"#+ ", line) for line in lines)
     if len(lines) > 1 and not has_headings and _are_rows(lines) and not stamped:
         return _TABLE
+    if re.fullmatch(r"\d{4}-\d\d-\d\d\.md", path.name):  # A journal's day may note its hours.
+        return ""
     # A message of many lines has a time only in its first.
     is_chat = stamped and stamped[0] < 2 and (len(stamped) > 1 or not has_headings)
     if is_chat or len(stamped) * 2 > len(lines):
@@ -74,9 +76,10 @@ def _what_it_is(path: Path) -> str:
 
 
 def _are_rows(lines: list[str]) -> bool:
-    """In prose, a space follows a comma."""
+    """In prose, a space follows a comma. A list's items and labels may have decimal commas."""
+    prose = re.compile(r"\s*[-*+] |[^,;\t]+: ")
     for mark in ",;\t":
-        packed = [line for line in lines if re.search(rf"\S{mark}\S", line)]
+        packed = [one for one in lines if re.search(rf"\S{mark}\S", one) and not prose.match(one)]
         widths = Counter(len(row) for row in csv.reader(packed, delimiter=mark))
         if max(widths.values(), default=0) > len(lines) * 0.8:
             return True

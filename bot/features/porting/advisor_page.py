@@ -1,6 +1,7 @@
 """Tells a page that describes an advisor from any other note."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from common.front_matter import split_page
@@ -29,11 +30,20 @@ _LABEL = re.compile(
 )
 _ADDRESS = re.compile(
     fold(
-        r"(?m)^[^\w\n]*(you(?: are|'re)(?! \w+ed\b)|you (will )?(help|act|advise|answer|assist)"
-        r"|act as|your (job|role|task)|jsi|jste|pomahas|jestes|pomagasz|du bist|sie sind"
-        r"|tu es|vous etes|eres|sei un|voce e|je bent|ты|ти)\b|^[^\w\n]*(你是|あなたは|당신은)"
+        r"(?m)^(?:<\w+>)?[^\w\n]*(you(?: are|'re|’re)(?! (?!skilled|experienced|trained)\w+ed\b)"
+        r"|you (will )?(be an?|be my|help|act|advise|answer|assist)|(i want you to )?act as"
+        r"|your (job|role|task|name is)|(imagine|pretend) (that )?you|be my"
+        r"|(always |never )?(answer|respond|reply) (briefly|in|only|as|with|concisely|like)"
+        r"|help me|as my \w+( \w+)?(?=,)|this (gpt|assistant)"
+        r"|jsi|jses|jste|budes (muj|moje|mi)|pomahas|pomahej|odpovidej|(chovej se|vystupuj) jako"
+        r"|(tvym|vasim) ukolem|predstav si, ze jsi"
+        r"|jestes|bedziesz (moim|moja|mi)|pomagasz|pomagaj|odpowiadaj|dzialaj jako|wciel sie"
+        r"|zachowuj sie jak|twoim zadaniem|wyobraz sobie, ze jestes"
+        r"|du bist|sie sind|tu es|vous etes|eres|sei un|voce e|je bent|ты|ти)\b"
+        r"|^[^\w\n]*(你是|あなたは|당신은)"
     )
 )
+_GREETING = re.compile(r"(dear|hi|hello|ahoj|mil[ay]|vazen[ay]|czesc|drog[ai]|szanown[ay])\b.*,$")
 
 
 def describes_an_advisor(path: Path, text: str) -> bool:
@@ -46,10 +56,11 @@ def describes_an_advisor(path: Path, text: str) -> bool:
     labels = list(_LABEL.finditer(body))
     # A job's description has a role too, but seldom as a section, or with a manner beside it.
     has_role = len(labels) > 1 or any(re.match(r"#.*(rol|ruolo|рол)", one[0]) for one in labels)
+    openings = lines[:4] + [line for above, line in pairwise(lines) if above.startswith("#")]
     return bool(
         path.stem.lower() in _FILES
         or re.search(r"(?m)^(emoji|shared_memory|model):", front or "")
         or any(_ADVISOR.search(name) and not _ABOUT_ONE.search(name) for name in names)
         or has_role
-        or _ADDRESS.search("\n".join(lines[:4]))
+        or (_ADDRESS.search("\n".join(openings)) and not _GREETING.match(lines[0].strip()))
     )

@@ -52,12 +52,8 @@ def run(shell: Shell, arguments: Namespace) -> int:
     if sources:
         return shell_import.run(rada, sources, arguments)
     found, beside = layouts.find_personas(path)
-    if path.is_file() and not kind and not advisor_page.describes_an_advisor(path, read_text(path)):
-        raise FileError(
-            path,
-            "is a page that describes no advisor, as far as Rada can tell, and no journal or "
-            "profile. If it is one of them, add --as persona, --as journal or --as profile.",
-        )
+    if path.is_file() and not kind:
+        _require_advisor(path)
     if arguments.name and len(found) > 1:
         names = ", ".join(str(one.path) for one in found)
         raise UsageError(f"--name is for one persona. Import these one by one: {names}")
@@ -92,6 +88,19 @@ def run(shell: Shell, arguments: Namespace) -> int:
         if finding.file.startswith(folders):
             show(f"To mend: {finding}")
     return 0
+
+
+def _require_advisor(path: Path) -> None:
+    """No list of words knows every prompt, so a terminal asks. Raises FileError."""
+    if advisor_page.describes_an_advisor(path, read_text(path)):
+        return
+    question = f"Rada cannot tell what {path.name} is. Make it an advisor's instructions?"
+    if not (can_ask() and sys.stdout.isatty() and confirms(question)):
+        raise FileError(
+            path,
+            "is a page that describes no advisor, as far as Rada can tell, and no journal or "
+            "profile. If it is one of them, add --as persona, --as journal or --as profile.",
+        )
 
 
 def _report(plan: Plan, found: layouts.Found) -> None:

@@ -77,6 +77,85 @@ def test_a_payment_that_happens_to_equal_a_sum_is_counted(rows, note):
     assert table.size == len(rows.split("\n")) and re.search(note, notes(table))
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        f"2027-05-01,Cashback,5\n{SPENT}2027-05-28,Autopay,102.55",
+        f"2027-05-28,Autopay,102.55\n{SPENT}2027-05-01,Cashback,5",
+        "2027-05-02,Gym,-100\n2027-05-05,Vet,-200\n2027-05-07,Food,-300\n2027-05-31,Rent,-600",
+        "2027-05-02,By card Gym,-10\n2027-05-05,By card Vet,-20\n2027-05-07,By card Inn,-30\n"
+        "2027-05-21,By card Zoo,-60",
+        "2027-05-02,Gym,-10\n2027-05-05,Vet,-20\n2027-05-21,Cash,-30\n2027-05-21,Barber,-30",
+    ],
+    ids=["repayment", "newest first", "month's end", "a word of all rows", "two on a day"],
+)
+def test_a_repayment_or_a_round_payment_at_the_end_is_no_total(rows):
+    table = load(f"Day,What,N\n{rows}\n")
+    assert table.size == len(rows.split("\n")) and "Counted, but equal" in notes(table)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_days_total_is_left_out_also_after_a_single_payment(order):
+    rows = ["1,Inn,-5.50", "1,Napi,-5.50", "2,Gym,-10", "2,Bus,-2", "2,Napi,-12"]
+    rows += ["3,Vet,-40", "3,Bus,-2", "3,Napi,-42"]
+    table = load("Day,What,N\n" + "".join(f"2027-05-0{row}\n" for row in rows[::order]))
+    assert (table.size, total(table)) == (5, Decimal("-59.50"))
+
+
+def test_round_totals_of_months_under_like_names_are_all_left_out():
+    table = load(
+        "Day,What,N\n2027-04-01,Gym,-100\n2027-04-02,Vet,-200\n2027-04-30,Umsatz April,-300\n"
+        "2027-05-01,Bus,-50\n2027-05-02,Inn,-150\n2027-05-31,Umsatz Mai,-200\n"
+    )
+    assert total(table) == -500
+
+
+@pytest.mark.parametrize(("figure", "is_counted"), [("-110.00", True), ("-102.55", False)])
+def test_a_months_total_that_does_not_add_up_is_named(figure, is_counted):
+    table = load(f"Day,What,N\n{SPENT}2027-05-31,Total May,{figure}\n2027-06-02,Inn,-3.10\n")
+    assert (table.size == 5) is is_counted and ("perhaps no payments" in notes(table)) is is_counted
+
+
+def test_a_payment_from_a_wallets_balance_is_no_balance():
+    table = load("Day,What,Funding Source,N\n2027-05-03,Hat,Balance,-8\n2027-05-04,Bus,Visa,-2\n")
+    assert (total(table), table.notes) == (-10, [])
+
+
+def test_payments_that_never_went_through_are_named():
+    table = load("Day,N,State\n2027-05-03,-7.40,COMPLETED\n2027-05-04,-9.00,DECLINED\n")
+    assert '"State" is DECLINED are counted' in notes(table)
+
+
+@pytest.mark.parametrize(
+    ("name", "one", "other"), [("Flat", "A", "B"), ("Who", "D", "K"), ("Card", "Debit", "Credit")]
+)
+def test_a_flat_a_person_or_a_kind_of_card_gives_no_sign(name, one, other):
+    rows = f"2027-05-03,7.40,{one}\n2027-05-04,9.00,{other}\n2027-05-05,1.00,{one}\n"
+    table = load(f"Day,N,{name}\n{rows}")
+    assert total(table) == Decimal("17.40") and f'If "{name}"' in notes(table)
+
+
+def test_signs_that_only_partly_agree_with_their_marks_are_named():
+    table = load("Day,N,Side\n3.5.2027,8.00,debit\n4.5.2027,-8.00,debit\n5.5.2027,9.00,credit\n")
+    assert 'do not always agree with "Side"' in notes(table)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_said"),
+    [
+        ("Day,What,N\n2027-05-03,Wages,900.00\n2027-05-04,Rent,410.50\n", True),
+        ("Den;Popis;Částka\n3.5.2027;Mzda;31000\n4.5.2027;Nájem;9000\n", True),
+        ("Day,N,Balance\n2027-05-03,9.00,4.00\n2027-05-04,6.50,-2.50\n", True),
+        ("Day,Paid out\n2027-05-03,9.00\n2027-05-04,6.50\n", False),
+        ("Day,Out,In\n2027-05-03,9.00,\n2027-05-04,,6.50\n", False),
+        ("Day,Steps\n2027-05-03,9000\n2027-05-04,6500\n", False),
+    ],
+    ids=["cents", "whole crowns", "overdraft", "one side", "two sides", "no money"],
+)
+def test_a_statement_with_no_signs_says_so(text, is_said):
+    assert ("has no signs" in notes(load(text))) is is_said
+
+
 def test_small_counts_that_add_up_by_chance_are_all_counted():
     rows = (f"2027-05-0{at + 1},w{at},{count}\n" for at, count in enumerate([1, -1, 1, 1, 2, 4, 8]))
     table = load("Day,What,N\n" + "".join(rows))

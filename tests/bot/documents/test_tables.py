@@ -15,7 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from odf import opendocument, table, text
 
-from bot.documents import cells, tables
+from bot.documents import cells, document_reader, tables
+from bot.documents.base import Wanted
 from bot.documents.columns import Choices
 from tests.bot.documents.made import saved
 from tests.fakes.model import call
@@ -215,9 +216,29 @@ def test_a_code_page_is_read_and_named_as_a_guess(written, encoding):
     assert document.text == written and "encoding is guessed" in document.table
 
 
+def test_a_single_accent_that_fits_two_code_pages_leaves_the_sum_right_and_the_guess_named():
+    (table,) = load("Den;N;Mena\n01.03.2026;-9,00;Kč\n".encode("cp1250"))
+    assert table.columns[1].values == ["-9.00"] and "encoding is guessed" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Nájem je 9 000 Kč.",
+        "plain\n" * 1000 + "Kč",
+        ":20:A\n:60F:C270501CZK1,\n:61:270502D1,NTRFKč\n",
+    ],
+    ids=["note", "late", "MT940"],
+)
+async def test_any_text_in_a_code_page_is_read_with_its_guess(tmp_path, text):
+    (tmp_path / "a.txt").write_bytes(text.encode("cp1250"))
+    document = await document_reader.read(tmp_path / "a.txt", Wanted())
+    assert "encoding is guessed" in document.warning + document.table
+
+
 def test_a_long_statement_whose_first_accent_comes_late_is_read():
     plain = "Den;N;Co\n" + "01.03.2026;-9,00;plain\n" * 12_000
-    written = plain + "01.03.2026;1;Řeřicha, příliš žluťoučký kůň\n"
+    written = plain + "01.03.2026;1;Řeřicha\n"
     assert tables.as_document(written.encode("cp1250"), Path("a.csv")).text == written
 
 

@@ -69,6 +69,14 @@ async def test_from_the_phone_a_manifests_links_reach_no_model(
     assert model.requests and "TOKEN" not in str(model.requests)
 
 
+async def test_a_manifest_that_is_pasted_reaches_the_model_without_its_links(talk, model):
+    one = "“export_url”: “https://example.org/TOKEN9”, “filename”: “memories-000.zip”"
+    for text in (MANIFEST, f"{one} or https://claude.ai/export/1/download?key=TOKEN"):
+        await talk(f"What is this? {text}", "A list.")
+    sent = "".join(request.everything for request in model.requests)
+    assert "memories-000.zip" in sent and "TOKEN" not in sent
+
+
 async def test_a_persona_that_opens_a_manifest_sees_no_link(rada, attempt):
     rada.bound("coach", "tools: [read_file]")
     rada.write("workspaces/coach/artifacts/manifest.json", MANIFEST)

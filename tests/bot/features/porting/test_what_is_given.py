@@ -1,11 +1,12 @@
 """Import knows what it is given, and keeps every line of it."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
-from bot.features.past import strangers
-from bot.features.porting import advisor_page, identity
+from bot.features.past import shell_import, strangers
+from bot.features.porting import advisor_page, identity, import_command
 from tests.bot.documents.made import pdf
 from workspaces.text import FileError
 
@@ -44,6 +45,14 @@ def test_a_file_that_is_no_page_is_refused_as_what_it_is(tmp_path, name, content
         ("# Šachy\n## Role\nUčí koncovky.", True),
         ("# Doradca podatkowy\nLiczy ostrożnie.", True),
         ("# Шахматы\n**Роль:** учит эндшпилю.\n**Tone:** calm", True),
+        ("I want you to act as a travel guide.", True),
+        ("Answer briefly, and ask about my budget first.", True),
+        ("# Money\n## Goal\nSave.\n## Context\nTwo kids.\n## Task\nYou are a planner.", True),
+        ("Chovej se jako zkušený právník.", True),
+        ("Tvým úkolem je hlídat můj rozpočet.", True),
+        ("Twoim zadaniem jest pilnować budżetu.", True),
+        ("Wciel się w rolę prawnika.", True),
+        ("Dear Eva,\nyou are a treasure.", False),
         ("# Notes from my therapist\nSleep more.", False),
         ("# Job offer\nRole: welder", False),
         ("You are invited to our wedding.", False),
@@ -54,6 +63,30 @@ def test_a_file_that_is_no_page_is_refused_as_what_it_is(tmp_path, name, content
 )
 def test_only_a_page_about_an_advisor_is_one(text, is_advisor):
     assert advisor_page.describes_an_advisor(Path("page.md"), text) is is_advisor
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("journal.md", "- 2025-03-14: váha 82,5\n- 2025-03-15: váha 82,1\n"),
+        ("2025-03-14.md", "2025-03-14 08:00 woke up\nRan.\n"),
+        ("profile.md", "Váha: 82,5\nVýška: 1,82\n"),
+    ],
+)
+def test_a_journal_or_a_profile_with_figures_is_no_table_and_no_log(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert shell_import.sources_at(tmp_path / name, None)
+    strangers.refuse(tmp_path / name)
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_a_terminal_asks_about_a_page_that_names_no_advisor(tmp_path, monkeypatch, answer):
+    (page := tmp_path / "chess.md").write_text("Endgames first.")
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda _: answer)
+    with nullcontext() if answer == "y" else pytest.raises(FileError, match="--as persona"):
+        import_command._require_advisor(page)
 
 
 async def test_no_advisor_is_made_of_a_chat_nor_of_a_note_unless_it_is_said_to_be_one(rada):
