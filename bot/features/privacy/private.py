@@ -24,7 +24,7 @@ from channels.base import Outgoing
 from state import logs, payloads
 from state.conversations import Conversation
 from state.notes import Note
-from state.pages import SECTIONS, Page, as_present
+from state.pages import SECTIONS, Page, Row, as_present
 from state.stream import EXCERPT
 from workspaces.boundaries import Level
 from workspaces.text import FileError, fold
