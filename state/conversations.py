@@ -1,5 +1,6 @@
 """Keeps conversations in the database: their steps, and what their logs still lack."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
@@ -282,6 +283,41 @@ class Conversations:
     def log(self, conversation: str, now: datetime, speaker: str, text: str) -> None:
         """Queues an entry in the caller's transaction. `write_log` brings it into the file."""
         self._db.insert("unlogged", conversation=conversation, text=logs.entry(now, speaker, text))
+
+    def unwritten(self, conversation: str) -> list[str]:
+        sql = "SELECT text FROM unlogged WHERE conversation = ? ORDER BY id"
+        return [text for (text,) in self._db.run(sql, conversation)]
+
+    def cut_back(self, conversation: str, step: int, entry: str) -> None:
+        """Takes out that step, that entry of the log, and all after them. It is safe to repeat.
+
+        A conversation that had nothing before them goes whole.
+        """
+        path = self._logs.path(conversation)
+        self._db.run("DELETE FROM steps WHERE conversation = ? AND id >= ?", conversation, step)
+        self._db.run("DELETE FROM logged_in_git WHERE conversation = ?", conversation)
+        if not self.steps(conversation):
+            self.discard(conversation)
+            path.unlink(missing_ok=True)
+            return
+        sql = "SELECT MAX(id) FROM unlogged WHERE conversation = ? AND text = ?"
+        first = self._db.run(sql, conversation, entry)[0][0]
+        sql = "DELETE FROM unlogged WHERE conversation = ? AND id >= ?"
+        self._db.run(sql, conversation, first or 0)
+        if first is None and path.exists():
+            before, found, _ = self._logs.text(conversation).rpartition(entry)
+            if found:
+                files.replace(path, before)
+            sql = "UPDATE conversations SET log_size = ? WHERE id = ?"
+            self._db.run(sql, path.stat().st_size, conversation)
+
+    def mentions(self, persona: str, words: str) -> bool:
+        """Says whether a step of any stored conversation of the persona's holds the words."""
+        sql = (
+            "SELECT 1 FROM steps JOIN conversations ON conversations.id = conversation"
+            " WHERE persona = ? AND instr(payload, ?) LIMIT 1"
+        )
+        return bool(self._db.run(sql, persona, json.dumps(words)[1:-1]))
 
     def write_log(self, conversation: str) -> None:
         """Writes each entry exactly once, wherever a crash falls."""

@@ -49,6 +49,12 @@ class Notes:
         )
         return [payloads.load(row["value"], note.kind) for row in rows if row["value"]]
 
+    def by_key(self, note: Note[T]) -> dict[str, T]:
+        sql = "SELECT key FROM notes WHERE key > ? AND key < ?"
+        rows = self._db.run(sql, f"{note.name}:", f"{note.name};")
+        keys = (row["key"].removeprefix(f"{note.name}:") for row in rows)
+        return {key: value for key in keys if (value := self.get(note, key)) is not None}
+
     def discard(self, name: str) -> None:
         """Removes a kind of note under every key."""
         sql = "DELETE FROM notes WHERE key = ?1 OR (key > ?1 || ':' AND key < ?1 || ';')"

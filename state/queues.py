@@ -38,6 +38,14 @@ class OutboxItem:
     deletes: str
 
 
+@dataclass(frozen=True)
+class SentMessage:
+    persona: str | None
+    tag: str | None
+    stamp: str
+    at: float
+
+
 class Inbox:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -79,6 +87,11 @@ class Inbox:
 
     def begin(self, item: InboxItem, turn: int) -> None:
         self._db.run("UPDATE inbox SET turn = ? WHERE id = ?", turn, item.id)
+
+    def move(self, old_turn: int, new_turn: int) -> None:
+        """Has another turn answer the item that is under way."""
+        sql = "UPDATE inbox SET turn = ? WHERE turn = ? AND status = 'waiting'"
+        self._db.run(sql, new_turn, old_turn)
 
     def defer(self, item: InboxItem) -> None:
         """Takes a begun item out of its lane until `release`."""
@@ -167,6 +180,18 @@ class Outbox:
         row = self._db.run(sql, chat).first()
         return (row["persona"] or "", row["tag"] or "") if row else ("", "")
 
+    def mark(self) -> int:
+        """Returns a number from which `sent_since` can go on."""
+        return int(self._db.run("SELECT MAX(rowid) FROM sent")[0][0] or 0)
+
+    def sent_since(self, chat: str, mark: int) -> list[SentMessage]:
+        """Returns the last few, newest first."""
+        sql = (
+            "SELECT persona, tag, stamp, at FROM sent NOT INDEXED WHERE rowid > ? AND chat = ?"
+            " ORDER BY rowid DESC LIMIT 30"
+        )
+        return [SentMessage(*row) for row in self._db.run(sql, mark, chat)]
+
     def chats(self, status: str = "waiting") -> list[str]:
         rows = self._db.run("SELECT DISTINCT chat FROM outbox WHERE status = ?", status)
         return [row["chat"] for row in rows]
@@ -179,11 +204,11 @@ class Outbox:
         ).first()
         return OutboxItem(*row) if row else None
 
-    def part_sent(self, item: OutboxItem, chat: str, message: str) -> None:
+    def part_sent(self, item: OutboxItem, chat: str, message: str, at: float) -> None:
         with self._db.transaction():
             self._db.run("UPDATE outbox SET parts_sent = parts_sent + 1 WHERE id = ?", item.id)
-            about = (item.id, item.persona, item.tag, item.stamp, item.source)
-            self._db.run("REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?, ?)", chat, message, *about)
+            about = (item.id, item.persona, item.tag, item.stamp, item.source, at)
+            self._db.run("REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?, ?, ?)", chat, message, *about)
 
     def finish(self, item: OutboxItem) -> None:
         self._db.run("DELETE FROM outbox WHERE id = ?", item.id)

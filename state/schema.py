@@ -197,7 +197,9 @@ UPDATE notes SET value = 'telegram:' || value WHERE key = 'last_owner';
 _VERSION_4 = """
 -- The notes of a conversation go with it, when it is pruned or erased.
 CREATE TRIGGER notes_of_conversation AFTER DELETE ON conversations BEGIN
-    DELETE FROM notes WHERE key IN ('sent-links:' || old.id, 'follows-links:' || old.id);
+    DELETE FROM notes WHERE key IN (
+        'sent-links:' || old.id, 'follows-links:' || old.id, 'question:' || old.id
+    );
 END;
 CREATE TABLE logged_in_git (            -- entries that an `--abort` of the person's may take back
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -222,6 +224,7 @@ CREATE TABLE shown (
 ALTER TABLE outbox ADD COLUMN source TEXT NOT NULL DEFAULT '';
 ALTER TABLE outbox ADD COLUMN deletes TEXT NOT NULL DEFAULT '';  -- a message, and none is sent
 ALTER TABLE sent ADD COLUMN source TEXT NOT NULL DEFAULT '';
+ALTER TABLE sent ADD COLUMN at REAL NOT NULL DEFAULT 0;
 -- The rows wait in a note until their feature moves them to its file.
 INSERT INTO notes SELECT 'table:reminders:' || id, json_object(
     'id', id, 'chat', chat, 'persona', persona, 'text', text, 'due', due, 'cron', cron

@@ -14,7 +14,10 @@ from workspaces.network import Network, read_network
 from workspaces.text import read_text
 from workspaces.typed import Size
 
-ALWAYS_GRANTED = ("recall", "remember", "forget", "keep_private", "remind", "notify", "use_skill")
+ALWAYS_GRANTED = (
+    *("recall", "remember", "forget", "keep_private", "remind"),
+    *("notify", "use_skill", "pass_to", "answer"),
+)
 # Tools that can do no more than those that they come with.
 _COMES_WITH = {
     "query_table": ("read_file", "track"),

@@ -21,6 +21,8 @@ STARTERS = Path(__file__).parent / "starters"
 ARCHIVE = "_archive"
 """This folder in workspaces/ holds the personas that are put away."""
 STARTER_SKILLS = STARTERS / "_skills"
+FOR_ALL = "For all advisors:"
+"""A preference in one SOUL.md that begins so is told to the others too."""
 SENSITIVE_STARTERS = {
     "health": "Health advisor",
     "finance": "Finance and tax advisor",

@@ -47,7 +47,7 @@ class App:
         self._outages = Outages(p.home, p.store, p.clock, p.messenger)
         addressees = Addressees(p.store, p.personas, p.questions, p.announcer, p.registry)
         dispatcher = Dispatcher(
-            p.store, p.messenger, p.personas, p.questions, p.opener, p.registry, p.recall.meaning
+            p.store, p.messenger, p.personas, p.questions, p.passer, p.registry, p.recall.meaning
         )
         self.workers = Workers(
             p.home,

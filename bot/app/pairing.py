@@ -11,16 +11,16 @@ from bot.core.events import Paired
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
-from bot.runtime.commands import command_of, persona_buttons
+from bot.runtime.commands import SHOW, command_of
 from bot.support.clock import Clock
-from bot.support.languages import available, phrase
+from bot.support.languages import available, phrase, tr
 from channels.base import Incoming
 from channels.kind import PAIRING_MINUTES, Connection
 from state.notes import Note, Notes
 
 _WELCOME = phrase(
-    "This phone is paired. Just write, and {persona} will answer. What you tell one advisor, the "
-    "others will know. /help lists the commands."
+    "This phone is paired. Just write, and the right advisor will answer. What you tell one, the "
+    "others will know."
 )
 _PAIRING_EXPIRED = phrase("This link has expired or was used. Run `rada pair` for a new one.")
 
@@ -68,8 +68,8 @@ def try_to_pair(
         connection.add_owner(message.sender)
         store.notes.set(_CODE, _Code(code.digest, 0))
         buttons = [button for some in registry.emit(Paired()) for button in some]
-        text = _WELCOME(persona=home.title(personas.chosen(chat)))
-        messenger.say(chat, text, buttons=[*buttons, *persona_buttons(home)])
+        advisors = SHOW.button(tr("👥 My advisors"), "advisors")
+        messenger.say(chat, _WELCOME(), buttons=[*buttons[:2], advisors])
         store.commits.later("Pair an account")
 
 

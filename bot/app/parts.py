@@ -10,6 +10,7 @@ from bot.conversation.closer import Closer
 from bot.conversation.filer import Filer
 from bot.conversation.model_call import Asker
 from bot.conversation.opener import Opener
+from bot.conversation.passing import Passer
 from bot.conversation.prompt import Prompts
 from bot.conversation.quotes import Quotes
 from bot.conversation.spend import Spend
@@ -86,6 +87,7 @@ class Parts:
         self.prompts = prompts = Prompts(home, store, clock, messenger, registry)
         self.asker = Asker(home, store, clock, messenger, self.models, self.spend)
         self.opener = Opener(home, store, clock, messenger, personas, prompts, self.filer, registry)
+        self.passer = Passer(self.opener, self.notebook)
         self.closer = Closer(
             home, store, clock, personas, prompts, self.asker, self.cards, registry
         )
@@ -127,7 +129,7 @@ class Parts:
             if name in feature.speakers:
                 return feature.speakers[name](turn)
         talking = (self.store, self.clock, self.messenger, self.personas, self.prompts, self.asker)
-        return Turn(*talking, self.cards, self.colleagues, self.registry, turn)
+        return Turn(*talking, self.cards, self.colleagues, self.registry, self.passer, turn)
 
     async def aclose(self) -> None:
         await self.eraser.close()

@@ -79,7 +79,9 @@ async def _converse(
 
     async with aclosing(parts), AsyncExitStack() as stack:
         open_database(parts)
+        parts.personas.end_run(chat)
         if persona:
+            parts.personas.pin(chat, persona, is_for_one_run=True)
             parts.personas.choose(chat, persona)
         # No task runs yet, so the download may block, and Ctrl-C must be able to end it.
         signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -68,7 +68,12 @@ def run(home: Home, arguments: Namespace) -> int:
 def _preview(parts: Parts, persona: Persona, text: str, count: Callable[[str], int]) -> _Preview:
     prompt = parts.prompts.of(persona)
     read_set = list(prompt.fresh_read_set())
-    prefix = [*prompt.identity, *read_set, Part("tools", tokens.tools_text(prompt.tools))]
+    prefix = [
+        *prompt.identity,
+        *prompt.company(),
+        *read_set,
+        Part("tools", tokens.tools_text(prompt.tools)),
+    ]
     is_known = join(prefix).__contains__
     hits = []
     if text:

@@ -6,7 +6,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from bot.conversation import envelope, transcript
+from bot.conversation import answering, envelope, transcript
 from bot.conversation.cards import Cards
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History
@@ -16,7 +16,7 @@ from bot.core import receipts
 from bot.core.events import EntryWritten
 from bot.core.personas import Personas
 from bot.core.registry import Registry
-from bot.core.tools import ToolContext, ToolError
+from bot.core.tools import ANSWER, ToolContext, ToolError
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Allow, Standing, judge
 from bot.home.home import Home
@@ -137,16 +137,26 @@ class Closer:
             for call in calls[: max(_MOST_FACTS - len(results), 0)]:
                 results.append(f"{call.arguments} → {await self._call(prompt, history, call)}")
             receipts.send(self.prompts.messenger, conversation, persona)
+            has_failed = any("→ Not " in one for one in results[len(results) - len(calls) :])
+            given = [call for call in reply.message.calls if call.name == ANSWER]
+            if given and not has_failed and reply.ending == "complete":
+                return self._checked(answering.text_of(given[0], reply.message), history)
             if not calls:
                 break
             beside_calls = reply.message.text or beside_calls
         text = reply.message.text or beside_calls
-        is_busy = reply.has_broken_call or len(calls) < len(reply.message.calls)
-        if is_busy or reply.ending != "complete" or len(text) > _ENTRY_CHARACTERS:
+        is_busy = reply.has_broken_call or len(calls) + len(given) < len(reply.message.calls)
+        if is_busy or reply.ending != "complete":
             return None
         if reply.declines and not beside_calls:
             return ""
-        return evidence.without_unverified(text, history.said()) or None
+        return self._checked(text, history)
+
+    def _checked(self, text: str, history: History) -> str | None:
+        if text.strip(" .*") == "NO_UPDATE":
+            return ""
+        is_short = len(text) <= _ENTRY_CHARACTERS
+        return (evidence.without_unverified(text, history.said()) or None) if is_short else None
 
     async def _ask(self, prompt: Prompt, history: History, results: list[str]) -> Reply:
         talk = history.conversation
@@ -164,7 +174,7 @@ class Closer:
         told = await asyncio.to_thread(transcript.without_untrusted, history, room, prompt.count)
         at = envelope.when(datetime.fromtimestamp(talk.last_at, self.clock.now().tzinfo))
         text = f"{PROMPTS['transcript'].format(at=at)}\n\n{envelope.as_text(told)}\n\n{order}"
-        tools = tuple(tool for tool in prompt.tools if tool.name in self._tools)
+        tools = tuple(tool for tool in prompt.tools if tool.name in (*self._tools, ANSWER))
         request = Request(prompt.system(talk), (UserMessage(text),), tools)
         return await self.asker.call(prompt.window, talk, "closing", request, ignore_text)
 

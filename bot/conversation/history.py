@@ -50,6 +50,30 @@ class History:
             self._said[step] = said
         return step
 
+    @property
+    def last_step(self) -> int:
+        return self._steps[-1][0] if self._steps else 0
+
+    def last_reply(self) -> tuple[AssistantMessage | None, list[tuple[ToolCall, ToolResult]]]:
+        """Returns the model's reply that the history ends with, and its calls that have results."""
+        results: list[ToolResult] = []
+        for _, message in reversed(self._steps):
+            if isinstance(message, UserMessage):
+                break
+            if isinstance(message, AssistantMessage):
+                calls = {call.id: call for call in message.calls}
+                return message, [(calls[one.call], one) for one in results if one.call in calls]
+            results.insert(0, message)
+        return None, []
+
+    def exchange_before(self, step: int) -> tuple[str, str]:
+        """Returns the person's last words before that step, and the last answer."""
+        earlier = (message for number, message in reversed(self._steps) if number < step)
+        answers = (
+            one.text for one in earlier if isinstance(one, AssistantMessage) and not one.calls
+        )
+        return "".join(self.said(before=step)[-1:]), next(answers, "")
+
     def said(self, before: float = math.inf) -> list[str]:
         """Returns the person's own messages, compacted ones too."""
         return [words for step, words in self._said.items() if step < before]
@@ -194,7 +218,9 @@ class History:
                 )
                 opening += list(asked)[-1:]
             kept[:0] = opening
-        return tuple(_as_sent([*kept, *(self._stand_ins() if before == math.inf else ())]))
+        return tuple(
+            _as_sent(_in_order([*kept, *(self._stand_ins() if before == math.inf else ())]))
+        )
 
     def tokens(self) -> int:
         return sum(map(estimate_message, self.messages()))
@@ -243,6 +269,19 @@ class History:
             ToolResult(call.id, PROMPTS["waiting"] if call.id in waiting else PROMPTS["not run"])
             for call in calls
         ]
+
+
+def _in_order(messages: list[Message]) -> list[Message]:
+    """Calls may be made out of their order. Some servers pair them with results by place alone."""
+    for at, message in enumerate(messages):
+        if isinstance(message, AssistantMessage) and len(message.calls) > 1:
+            places = {call.id: number for number, call in enumerate(message.calls)}
+            following = messages[at + 1 : at + 1 + len(places)]
+            results = [one for one in following if isinstance(one, ToolResult)]
+            if len(results) == len(following):
+                results.sort(key=lambda one: places.get(one.call, 0))
+                messages[at + 1 : at + 1 + len(results)] = results
+    return messages
 
 
 def _as_sent(messages: Sequence[Message]) -> Iterator[Message]:

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from bot.conversation import envelope
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.filer import Filer
 from bot.conversation.history import History
+from bot.conversation.last_question import LAST_QUESTION, LastQuestion, stored
 from bot.conversation.prompt import Prompt, Prompts
 from bot.core.events import Briefing, TurnStart
 from bot.core.inbox_items import Wake
@@ -14,6 +17,7 @@ from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.received import Received
 from bot.core.registry import Registry
+from bot.core.tools import PASS
 from bot.home.home import Home
 from bot.memory.audience import is_kept_local
 from bot.models.base import UserMessage
@@ -29,6 +33,20 @@ LAST_HEARD = Note("last_heard", str)
 """It changes whenever the person writes to a persona."""
 
 
+class Arrival(Struct, frozen=True):
+    """It says how messages have come to their persona."""
+
+    is_chosen: bool = True
+    """The person has said whom they are for."""
+    is_passed: bool = False
+    notes: Sequence[str] = ()
+    is_private: bool = False
+    is_untrusted: bool = False
+
+
+_CHOSEN = Arrival()
+
+
 @dataclass(eq=False, repr=False)
 class Opener:
     home: Home
@@ -40,22 +58,36 @@ class Opener:
     filer: Filer
     registry: Registry
 
-    def for_messages(self, batch: Sequence[Received]) -> int | None:
+    def for_messages(self, batch: Sequence[Received], arrival: Arrival = _CHOSEN) -> int | None:
         """Returns None if there is nothing in them that the model could answer."""
         chat = batch[0].message.chat
         text = "\n".join(received.text for received in batch)
         persona = self.personas.get(self.personas.chosen(chat))
-        history = self._history(chat, persona)
+        self.personas.hear(chat, persona.name)
+        history = self._history(chat, persona, arrival.is_private)
+        if arrival.is_untrusted:
+            self.store.conversations.mark_untrusted(history.conversation.id)
         prompt, notes = self._prepare(persona, history, text)
+        notes += arrival.notes
+        may_pass = not (arrival.is_chosen or arrival.is_passed)
+        if not may_pass and any(tool.name == PASS for tool in prompt.tools):
+            notes.append(PROMPTS["yours"])
         notes.insert(0, prompt.rereading(len(history.said())))
         used = prompt.fixed_tokens(history.conversation) + history.tokens() * prompt.window.factor
         warning = PROMPTS["low context"] if used > 0.6 * prompt.window.size else ""
         ending = envelope.reminder(prompt.tone(), warning)
         sees = can_see(prompt.model)
         self.store.notes.set(LAST_HEARD, batch[0].message.key)
-        self.filer.record(persona, history, batch, prompt.result_characters(), sees, notes, ending)
+        step = history.last_step + 1
+        entries = len(self.store.conversations.unwritten(history.conversation.id))
+        room = prompt.result_characters()
+        saved = self.filer.record(persona, history, batch, room, sees, notes, ending)
+        entry = "".join(self.store.conversations.unwritten(history.conversation.id)[entries:][:1])
+        question = LastQuestion(stored(batch), step, entry, saved, may_pass, arrival.is_chosen)
+        self._keep_question(history.conversation.id, question)
         is_legible = any(f.text or (f.pictures and sees) for one in batch for f in one.files)
-        if text.strip() or is_legible or any(received.message.described for received in batch):
+        has_words = text.strip() or any(received.message.described for received in batch)
+        if has_words or is_legible or arrival.is_passed:
             return self.store.turns.start(history.conversation.id)
         self.store.db.after_commit(self.store.conversations.write_logs)
         return None
@@ -117,14 +149,23 @@ class Opener:
         """Begins a conversation that has the note in view."""
         if current := self.store.conversations.current(chat):
             self.store.conversations.end(current)
-        history = self._history(chat, persona)
+        history = self._history(chat, persona, is_private)
         history.add(UserMessage(envelope.context(note)))
-        if is_private:
-            self.store.conversations.make_private(history.conversation.id)
         if is_untrusted:
             self.store.conversations.mark_untrusted(history.conversation.id)
 
-    def _history(self, chat: str, persona: Persona) -> History:
+    def _keep_question(self, conversation: str, question: LastQuestion) -> None:
+        """Messages that still wait for their model are one question with the new ones."""
+        if self.store.inbox.is_unanswered(conversation):
+            earlier = self.store.notes.get(LAST_QUESTION, conversation)
+            if earlier:
+                earlier.messages += question.messages
+                earlier.saved += question.saved
+            question = earlier or question
+            question.may_pass &= earlier is not None
+        self.store.notes.set(LAST_QUESTION, question, conversation)
+
+    def _history(self, chat: str, persona: Persona, is_private: bool = False) -> History:
         conversations = self.store.conversations
         now = self.clock.now()
         if current := conversations.current(chat):
@@ -134,7 +175,10 @@ class Opener:
             if is_same and now.timestamp() - current.last_at <= gap:
                 return History(self.store, self.clock, current.id)
             conversations.end(current)
-        return History(self.store, self.clock, self._open(chat, persona).id)
+        opened = self._open(chat, persona)
+        if is_private:
+            conversations.make_private(opened.id)
+        return History(self.store, self.clock, opened.id)
 
     def _open(self, chat: str, persona: Persona) -> Conversation:
         is_kept = is_kept_local(self.home, persona)

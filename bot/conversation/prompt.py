@@ -1,12 +1,13 @@
 """Builds the system message, from stable to changing, within what the model's context allows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from msgspec import Struct
 
-from bot.conversation import character
+from bot.conversation import character, roster
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.home.home import Home
@@ -15,7 +16,7 @@ from bot.memory import read_set
 from bot.memory.audience import Audience
 from bot.memory.read_set import Part, fit, titled
 from bot.models.base import Request, ToolSpec
-from bot.models.pool import context_of
+from bot.models.pool import can_summarise, context_of
 from bot.models.tokens import estimate, estimate_request, tools_text
 from bot.support import templates
 from bot.support.clock import Clock
@@ -153,6 +154,23 @@ class Prompt:
         audience = Audience(self._prompts.home, self._persona)
         return read_set.take(self._store, audience, budget, self.count, cap, besides)
 
+    def company(self) -> list[Part]:
+        """Like the read set, it is taken once for a conversation."""
+        home = self._prompts.home
+        persona = self._persona
+        wishes = titled(
+            "How the person wants all advisors to talk", roster.preferences(home, persona)
+        )
+        others = ""
+        if can_summarise(self.model):
+            lacking = self._prompts.registry.lacking(persona)
+            others = titled("Colleagues and tools", roster.described(home, persona, lacking))
+        room = self.window.room // 10
+        parts = (("colleagues", others), ("preferences", wishes))
+        return [
+            replace(fit(name, text, Path(name), room, estimate), over=0) for name, text in parts
+        ]
+
     def refresh(self, conversation: Conversation) -> bool:
         """Takes the read set when a conversation opens or after a hand edit, and says if it did."""
         conversations = self._store.conversations
@@ -162,7 +180,8 @@ class Prompt:
             fresh = self.fresh_read_set(conversation)
             # Older months are not in the read set, so an edit to one need not be watched for.
             since = read_set.oldest_month(fresh[-1])
-            parts = [*(part for part in self.identity if part.name in _SELF_WRITTEN), *fresh]
+            own = (part for part in self.identity if part.name in _SELF_WRITTEN)
+            parts = [*own, *self.company(), *fresh]
             stored = _Snapshot(self._key(since), since, parts)
             conversations.set_snapshot(conversation.id, payloads.dump(stored))
             conversations.mark_news_seen(conversation.id, self._prompts.clock.now())

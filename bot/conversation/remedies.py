@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History, tell
-from bot.core import phrases
+from bot.core import abilities, phrases
 from bot.core.buttons import ButtonHandler, ButtonKind, Press
 from bot.core.colleagues import PersonaText, ask_again
 from bot.core.menus import Menus
@@ -25,6 +25,7 @@ _CLOSED = {
     "read": phrase("🔒 You have not opened {what} to me."),
     "write": phrase("🔒 You have not let me change {what}."),
     "network": phrase("🔒 You have not let me reach {what}."),
+    "tools": phrase("🔒 You have not let me do this yet: {what}."),
 }
 
 
@@ -42,6 +43,7 @@ _LABELS = {
     Opening("write"): phrase("📂 Allow reading and changing"),
     ALL: phrase("👥 All advisors may read"),
     Opening("write", is_for_all=True): phrase("👥 Allow changing, and let all read"),
+    Opening("tools"): phrase("🧰 Allow"),
     Opening("network"): phrase("🌐 Allow this host"),
 }
 
@@ -58,10 +60,13 @@ REMEDY = ButtonKind("remedy", Remedy)
 
 
 def in_words(remedy: tuple[str, str]) -> str:
-    return _CLOSED[remedy[0]](what=code(remedy[1]))
+    key, what = remedy
+    return _CLOSED[key](what=abilities.of_tool(what) if key == "tools" else code(what))
 
 
 def label(opening: Opening, places: Sequence[str]) -> str:
+    if opening.key == "tools":
+        places = [abilities.of_tool(one).replace("`", "") for one in places]
     return f"{_LABELS[opening]()}: {', '.join(one.rpartition('/')[2][:30] for one in places)}"
 
 

@@ -19,7 +19,7 @@ ASKS_NOTHING = "agenda "
 
 _TAG = "notice:"
 _OFFER = "offer "
-_ANSWER_WITHIN = 24 * 3600
+ANSWER_WITHIN = 24 * 3600
 
 
 @dataclass(eq=False, repr=False)
@@ -76,7 +76,7 @@ class Announcer:
                 continue
             # Telegram's times are whole seconds.
             is_it = tag == f"{_TAG}{notice.id}" or notice.key == _OFFER + tag
-            if is_it and -2 < sent_at - notice.at < _ANSWER_WITHIN:
+            if is_it and -2 < sent_at - notice.at < ANSWER_WITHIN:
                 return persona
         return None
 
@@ -96,3 +96,7 @@ class Announcer:
         return [
             f"{datetime.fromtimestamp(n.at, zone):%F %H:%M}: {n.text[:characters]}" for n in sent
         ]
+
+
+def is_notice(tag: str) -> bool:
+    return tag.startswith(_TAG)

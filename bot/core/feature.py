@@ -77,6 +77,10 @@ class Question:
     """Each is given the messages and the question's subject."""
     prepare: Callable[[Incoming, str], Awaitable[None]] | None = None
     """As a command's."""
+    on_interrupted: Callable[[str, str, bool], None] | None = None
+    """A command came in place of the answer. It gets the chat, the subject, and whether the next
+    message is still free for it.
+    """
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,8 @@ class Work(Protocol):
     title: str
     model: ModelSettings
     error: ModelError | None
+    is_passed: bool
+    """Another turn has taken its inbox item over, so it is not settled."""
 
     @property
     def is_untouched(self) -> bool:
@@ -125,6 +131,8 @@ class Feature:
     tools: Sequence[Tool] = ()
     tools_for: Callable[[Persona], Sequence[Tool]] | None = None
     """Those that are known only at run time."""
+    ordinary_tools: Sequence[Tool] = ()
+    """Every persona that shares memory has these, where its boundaries do not give it more."""
     commands: Sequence[Command] = ()
     buttons: Sequence[ButtonHandler] = ()
     questions: Sequence[Question] = ()

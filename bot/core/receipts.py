@@ -1,4 +1,4 @@
-"""What one reply's calls have noted down comes as one quiet message, with Undo for each."""
+"""What a turn has noted down stands as one line under its answer, with one Undo."""
 
 from dataclasses import replace
 from typing import TypeVar
@@ -14,10 +14,16 @@ from channels.base import Button, Outgoing
 from state import payloads
 from state.conversations import Conversation
 from state.notes import Note
+from state.store import Store
 from workspaces.persona import Persona
 
 T = TypeVar("T")
-_MOST_LINES = 8
+_MOST_SHOWN = 8
+_MOST_CHOICES = 40
+_SHOWN = 140
+_LABEL = 28
+_CHOOSE = "choose"
+_ESCAPE = "\\"
 
 
 class Receipt(Struct):
@@ -49,55 +55,87 @@ def leave(
     notes.set(_UNSENT, [*(notes.get(_UNSENT, talk.id) or ()), Receipt(text, key)], talk.id)
 
 
+def are_waiting(store: Store, talk: Conversation) -> bool:
+    return bool(store.notes.get(_UNSENT, talk.id))
+
+
+def under(
+    messenger: Messenger, talk: Conversation, answer: Outgoing
+) -> tuple[Outgoing, str | None]:
+    """Returns the answer with the waiting receipts, and its tag. It needs a transaction."""
+    lines = messenger.store.notes.get(_UNSENT, talk.id)
+    if not lines:
+        return answer, None
+    messenger.store.notes.set(_UNSENT, None, talk.id)
+    key = messenger.keep(talk.chat, RECEIPTS, Receipts(lines), on=answer)
+    return _written(answer, lines, key), key
+
+
 def send(messenger: Messenger, talk: Conversation, persona: Persona) -> None:
-    unsent = messenger.store.notes.get(_UNSENT, talk.id)
-    if not unsent:
-        return
-    with messenger.store.db.transaction():
-        messenger.store.notes.set(_UNSENT, None, talk.id)
-        for first in range(0, len(unsent), _MOST_LINES):
-            lines = unsent[first : first + _MOST_LINES]
-            if len(lines) == 1:
-                key = lines[0].key
-                undo = (Button(phrases.UNDO(), f"undo:{key}"),) if key else ()
-                message = Outgoing(persona.title, lines[0].text, undo, quiet=True)
-            else:
-                empty = Outgoing(persona.title, "", quiet=True)
-                key = messenger.keep(talk.chat, RECEIPTS, Receipts(lines), on=empty)
-                message = _written(empty, lines, key)
-            messenger.send(talk.chat, message, persona.name, key or None)
+    """Sends those that have no answer to stand under."""
+    if messenger.store.notes.get(_UNSENT, talk.id):
+        with messenger.store.db.transaction():
+            message, key = under(messenger, talk, Outgoing(persona.title, "", quiet=True))
+            messenger.send(talk.chat, message, persona.name, key)
 
 
 def on_press(messenger: Messenger, registry: Registry, press: Press[Receipts]) -> None:
-    """Acts like a tap on that line's own Undo."""
+    """Opens the choice, or acts like a tap on that line's own Undo."""
     lines = press.value.lines
-    line = next((one for n, one in enumerate(lines, start=1) if str(n) == press.verb), None)
-    row = messenger.store.buttons.get(line.key) if line else None
-    if not (line and row and press.message):
-        messenger.say(press.chat, phrases.CARD_CLOSED())
-        return
-    empty = press.message
-    handler = registry.buttons[row.kind]
+    answer = press.message or Outgoing("", "")
 
     def show(outcome: str) -> None:
+        shown = _written(answer, lines, press.id, is_choosing=True)
+        messenger.show_outcome(press.chat, press.id, shown, outcome, shown.buttons)
+
+    if press.verb == _CHOOSE:
+        show(tr("Which of them?"))
+        return
+    line = next((one for n, one in enumerate(lines, start=1) if str(n) == press.verb), None)
+    row = messenger.store.buttons.get(line.key) if line else None
+    if not (line and row):
+        messenger.say(press.chat, phrases.CARD_CLOSED())
+        return
+
+    def close(outcome: str) -> None:
         line.outcome = outcome
         messenger.update(press, press.value)
-        shown = _written(empty, lines, press.id)
-        messenger.show_outcome(press.chat, press.id, shown, shown.outcome, shown.buttons)
+        closed = (f"{one.outcome} {_short(one.text)}" for one in lines if one.outcome)
+        show("\n".join(closed) if len(lines) > 1 else outcome)
 
+    handler = registry.buttons[row.kind]
     value = payloads.load(row.payload, handler.kind.payload)
-    handler.on_press(Press(press.tap, "undo", row.id, value, on_close=show))
+    handler.on_press(Press(press.tap, "undo", row.id, value, on_close=close))
 
 
-def _written(empty: Outgoing, lines: list[Receipt], key: str) -> Outgoing:
-    numbered = list(enumerate(lines, start=1))
-    return replace(
-        empty,
-        text="\n".join(f"{n}. " + one.text.replace("\n", "\n   ") for n, one in numbered),
-        outcome="\n".join(f"{n}: {one.outcome}" for n, one in numbered if one.outcome),
-        buttons=tuple(
-            Button(tr("↩️ Undo {number}", number=n), f"{n}:{key}")
-            for n, one in numbered
-            if one.key and not one.outcome
-        ),
+def _written(
+    answer: Outgoing, lines: list[Receipt], key: str, is_choosing: bool = False
+) -> Outgoing:
+    texts = [_short(one.text) for one in lines[:_MOST_SHOWN]]
+    if lines[_MOST_SHOWN:]:
+        texts.append(f"+{len(lines) - _MOST_SHOWN}")
+    choices = [
+        Button(f"↩️ {_label(one.text)}", f"{number}:{key}")
+        for number, one in enumerate(lines[:_MOST_CHOICES], start=1)
+        if one.key and not one.outcome
+    ]
+    if choices and not is_choosing:
+        choices = [Button(phrases.UNDO(), f"{_CHOOSE}:{key}" if choices[1:] else choices[0].data)]
+    text = f"{answer.text}\n\n{' · '.join(texts)}".strip()
+    return replace(answer, text=text, buttons=(*answer.buttons, *choices))
+
+
+def _short(text: str) -> str:
+    """A second line says what was replaced, or warns, so each line is cut by itself."""
+    lines = (
+        one if len(one) <= _SHOWN else f"{one[:_SHOWN].rstrip(_ESCAPE)}…"
+        for one in text.split("\n")
     )
+    return " – ".join(lines)
+
+
+def _label(text: str) -> str:
+    """What follows the first colon tells one fact, reminder or promise from another."""
+    line = text.partition("\n")[0].replace(_ESCAPE, "")
+    rest = line.partition(": ")[2]
+    return (rest if rest[:1].isalpha() else line)[:_LABEL]

@@ -14,7 +14,7 @@ from bot.core.records.book import Book
 from bot.core.records.view import View
 from bot.core.scheduler import Chore, Timer
 from bot.core.screens import Menu
-from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError
+from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError, not_granted
 from bot.home.settings import Setting
 from bot.models.base import ToolCall, ToolSpec
 from common.text import Text, joined
@@ -107,11 +107,24 @@ class Registry:
             else Text("Rada has no tool {name}. {fix}", name=name, fix=suggest(name, known))
         )
 
+    def usable(self, persona: Persona) -> dict[str, Tool]:
+        rules = persona.boundaries
+        tools = {name: t for name, t in self.tools(persona).items() if rules.grants(t.listed_as)}
+        for feature in self.features if persona.shared_memory and not rules.is_broken else ():
+            for one in feature.ordinary_tools:
+                tools.setdefault(one.spec.name, one)
+        return tools
+
     def offered(self, persona: Persona, is_job: bool = False) -> tuple[ToolSpec, ...]:
-        granted = (
-            t for t in self.tools(persona).values() if persona.boundaries.grants(t.listed_as)
-        )
-        return tuple(t.spec for t in granted if t.is_offered(persona) and is_job >= t.in_jobs_only)
+        usable = self.usable(persona).values()
+        return tuple(t.spec for t in usable if t.is_offered(persona) and is_job >= t.in_jobs_only)
+
+    def lacking(self, persona: Persona) -> list[str]:
+        """Names Rada's own tools that a tap could give the persona."""
+        usable = self.usable(persona)
+        others = (one for name, one in self.tools().items() if name not in usable)
+        is_broken = persona.boundaries.is_broken
+        return [one.spec.name for one in others if one.is_offered(persona) and not is_broken]
 
     async def plan(self, call: ToolCall, context: ToolContext) -> Action:
         """Raises ToolError."""
@@ -126,14 +139,11 @@ class Registry:
             raise ToolError(
                 f"There is no tool {call.name}, so nothing was done. You have: {names}."
             )
-        if not rules.grants(tool.listed_as):
-            raise Refused(
-                Text(
-                    "{tool} is not in `tools` in {file}; the person can add it.",
-                    tool=tool.listed_as,
-                    file=file,
-                )
-            )
+        usable = self.usable(context.persona).get(call.name)
+        if usable is None:
+            can_be_given = call.name in self.lacking(context.persona)
+            raise not_granted(context, tool.listed_as, can_be_given)
+        tool = usable
         if (arguments := call.valid_arguments()) is None:
             raise ToolError("The arguments are not a JSON object. Call it again.")
         if tool.plans_in_thread:

@@ -28,6 +28,8 @@ from state.conversations import Conversation
 from workspaces.persona import Persona
 
 PLAN = "plan_files"
+PASS = "pass_to"
+ANSWER = "answer"
 
 
 class ToolError(Exception):
@@ -142,6 +144,10 @@ class ToolContext:
     """These come from the call's first planning, if it has waited for a tap or was cut short."""
     results: Callable[..., list[str]] = lambda *tools: []
     """This returns what the named tools have given in this conversation."""
+    beside: Sequence[tuple[str, bool]] = ()
+    """These are the calls that the turn has made so far in this reply, each with its success."""
+    has_acted: bool = False
+    """The turn has changed something, or has sent the person something."""
     sent_links: Sequence[str] = ()
     """These addresses stood in forwards, or behind the words and buttons of the person's own."""
 
@@ -184,6 +190,8 @@ class Tool:
     at_closing: bool = False
     """A conversation's closing may call it too."""
     in_jobs_only: bool = False
+    is_bookkeeping: bool = False
+    """It only notes something down, so the answer need not wait for its result."""
     as_steps: Callable[[dict[str, Any]], list[dict[str, Any]]] | None = None
     """This turns a call's arguments into steps of PLAN, so that a reply's calls are done as one."""
     redoes: Redoes | None = None
@@ -262,3 +270,12 @@ def require_quote(context: ToolContext, quote: str, more: str = "") -> None:
         )
     if evidence.is_too_slight(quote, context.said):
         raise ToolError("Not stored: `quote` is too short to show it. Quote the whole phrase.")
+
+
+def not_granted(context: ToolContext, name: str, can_be_given: bool = True) -> Refused:
+    problem = Text(
+        "{tool} is not in `tools` in {file}; the person can add it.",
+        tool=name,
+        file=context.paths.rules_file,
+    )
+    return Refused(problem, ("tools", name) if can_be_given else None)

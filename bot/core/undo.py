@@ -74,6 +74,10 @@ class Notebook:
         rows = self._rows_of(source.message)
         return [one for row in rows for one in payloads.load(row.payload, Noted).changes]
 
+    def receipts_of(self, message: str) -> list[str]:
+        shown = (message_of(row.payload) for row in self._rows_of(message))
+        return [one.text for one in shown if one]
+
     def announce(
         self,
         context: ToolContext,

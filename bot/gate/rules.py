@@ -49,6 +49,8 @@ class Effects:
     """It only reads an address that a page, a search or the person gave, so no secret is in it."""
     is_composed: bool = field(default=False, repr=False)
     """It takes words out of the machine that the model has put together."""
+    is_own_words: bool = field(default=False, repr=False)
+    """It only saves what the person has just said, in words that code has checked."""
 
 
 class Standing(Struct, frozen=True):
@@ -146,6 +148,8 @@ def _reason_that_no_grant_covers(effects: Effects, rules: Boundaries, standing: 
     download = standing.downloaded + effects.download
     if effects.asks_because:
         return effects.asks_because
+    if effects.is_own_words:
+        return ""
     if standing.wary and effects.level > Level.READ:
         return tr("an earlier action was denied or interrupted")
     if effects.is_lasting_memory and standing.has_read_untrusted:

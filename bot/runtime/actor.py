@@ -12,7 +12,7 @@ from bot.conversation.cards import FOLLOWS_LINKS, HELD, Cards, Paused, fingerpri
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.filer import SENT_LINKS
 from bot.conversation.history import History, ids_of
-from bot.core import phrases
+from bot.core import phrases, receipts
 from bot.core.events import TextWouldLeave
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
@@ -114,8 +114,20 @@ class Actor:
     def _context_for(self, call: ToolCall) -> ToolContext:
         pins = self.cards.pins(self.progress.id, call)
         links = self.store.notes.get(SENT_LINKS, self.history.conversation.id) or ()
+        progress = self.progress
+        talk = self.history.conversation
         return replace(
-            self.context(), call=call.id, pins=pins, results=self.history.results, sent_links=links
+            self.context(),
+            call=call.id,
+            pins=pins,
+            results=self.history.results,
+            beside=[
+                (one.name, not result.is_error) for one, result in self.history.last_reply()[1]
+            ],
+            has_acted=bool(
+                progress.spoke or progress.files or receipts.are_waiting(self.store, talk)
+            ),
+            sent_links=links,
         )
 
     async def _judge(

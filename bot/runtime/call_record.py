@@ -10,7 +10,7 @@ from bot.conversation import envelope
 from bot.conversation.cards import Cards
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History, ids_of, load_calls
-from bot.core.tools import ToolContext, ToolError
+from bot.core.tools import ANSWER, ToolContext, ToolError
 from bot.models.base import ToolCall, ToolResult, UserMessage, well_formed
 from bot.support.markup import code
 from channels.base import Button
@@ -75,7 +75,8 @@ class Record:
                     f"The person has now tapped on your earlier {call.name} {call.arguments[:300]}."
                 )
                 history.add(UserMessage(f"{envelope.context(about)}\n{text}", pictures))
-            history.log("tool", f"{call.name} {_brief(call.arguments)}\n\n→ {_brief(text)}")
+            if call.name != ANSWER:  # An answer is logged as the persona's words.
+                history.log("tool", f"{call.name} {_brief(call.arguments)}\n\n→ {_brief(text)}")
             self._progress.running = None
             self._store.turns.save(self._progress)
             self._cards.pin(self._progress.id, call, "")

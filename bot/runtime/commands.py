@@ -15,6 +15,7 @@ from workspaces.persona import command_for
 
 COMMAND = regex.compile(r"(?s)/([\w-]+)(?:@\w+)?(?:\s+(.*))?")
 WHO = ButtonKind("who", str)
+SHOW = ButtonKind("show", str)
 _IN_OWN_TOPIC = phrase("{persona} answers in its own topic.")
 _HAS_NO_TOPIC = phrase("{persona} has no topic yet. /topics makes it.")
 

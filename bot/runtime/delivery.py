@@ -98,9 +98,10 @@ class Delivery:
 
     def _note_sent(self, item: OutboxItem, chat: str, part: str, words: str | None) -> None:
         with self._store.db.transaction():
-            self._outbox.part_sent(item, chat, part)
+            now = self._topics.clock.time()
+            self._outbox.part_sent(item, chat, part, now)
             if words is not None:
-                self._store.shown.add(chat, part, item.source, words, self._topics.clock.time())
+                self._store.shown.add(chat, part, item.source, words, now)
 
     async def _wait_out(self, chat: str, error: SendError) -> None:
         self._failures[chat] += 1

@@ -8,7 +8,8 @@ import asyncio
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bot.conversation.opener import Opener
+from bot.conversation.opener import Arrival
+from bot.conversation.passing import Passer
 from bot.core import phrases
 from bot.core.buttons import ButtonHandler, Press, message_of
 from bot.core.events import MessageArrived, StopAsked, Woken
@@ -43,7 +44,7 @@ class Dispatcher:
     messenger: Messenger
     personas: Personas
     questions: Questions
-    opener: Opener
+    passer: Passer
     registry: Registry
     meaning: Meaning
 
@@ -105,9 +106,14 @@ class Dispatcher:
         word, rest = command_of(first.message)
         if word:
             rest = well_formed(f"{rest}\n{first.spoken}").strip()
-            return self._take_command(
+            turn = self._take_command(
                 word, Call([replace(first, text=rest), *batch[1:]]), addressee
             )
+            interrupted = self.registry.questions.get(awaited.kind) if awaited else None
+            if awaited and interrupted and interrupted.on_interrupted:
+                is_free = not (turn or self.questions.peek(chat))
+                interrupted.on_interrupted(chat, awaited.subject, is_free)
+            return turn
         question = self._question_for(addressee)
         if awaited and question and question.is_answer(batch, awaited.subject):
             return question.on_answer(batch, awaited.subject)
@@ -115,7 +121,7 @@ class Dispatcher:
             self.messenger.say(chat, _ADVISOR_GONE())
             return None
         self._turn_to(chat, addressee.persona)
-        return self.opener.for_messages(batch)
+        return self.passer.opener.for_messages(batch, Arrival(addressee.is_chosen))
 
     def _question_for(self, addressee: Addressee) -> Question | None:
         if addressee.question is None or not addressee.may_answer:
@@ -147,8 +153,13 @@ class Dispatcher:
     def _take_command(self, word: str, call: Call, addressee: Addressee) -> int | None:
         if addressee.rule == "name":
             message = None if call.batch[0].is_empty else call.batch[0].message
+            is_plain_chat = not self.personas.topics.persona_of(call.chat)
+            if message is None and is_plain_chat:
+                turn = self.passer.ask_instead(call.chat, addressee.persona)
+                if turn:
+                    return turn
             is_here = switch(self.personas, self.messenger, call.chat, addressee.persona, message)
-            return self.opener.for_messages(call.batch) if is_here and message else None
+            return self.passer.opener.for_messages(call.batch) if is_here and message else None
         if addressee.rule == "picker":
             self._turn_to(call.chat, addressee.persona)
         if command := self.registry.command("help" if word == "start" else word):

@@ -5,16 +5,18 @@ It starts from what the database holds, so a message, a tap and a restart all ta
 
 import asyncio
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from msgspec import Struct
 
-from bot.conversation import envelope, limits, remedies
+from bot.conversation import answering, envelope, limits, remedies
+from bot.conversation.answering import in_order
 from bot.conversation.cards import Cards, Paused
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History
 from bot.conversation.limits import LimitReached
 from bot.conversation.model_call import Asker
+from bot.conversation.passing import Passer
 from bot.conversation.prompt import Prompts
 from bot.core import failures, phrases, receipts
 from bot.core.colleagues import Colleagues
@@ -22,16 +24,17 @@ from bot.core.events import TurnEnded, TurnRuns, WakeEnded
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
-from bot.core.tools import ToolContext
+from bot.core.tools import ANSWER, PASS, ToolContext
 from bot.gate.paths import PathPolicy
 from bot.models import reply_text
-from bot.models.base import AssistantMessage, ModelError, Reply, UserMessage
+from bot.models.base import AssistantMessage, ModelError, Reply, ToolResult, UserMessage
 from bot.runtime.actor import Actor
 from bot.runtime.grouper import Grouper
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import with_fence_closed
 from bot.support.waits import cancel_on
+from channels.base import Outgoing
 from common.text import Text
 from state.store import Store
 from state.usage import Cause
@@ -39,6 +42,7 @@ from state.usage import Cause
 log = logging.getLogger(__name__)
 
 _MAX_REPEATS = 4
+_LONGEST_ASIDE = 80
 _WORKING = phrase("⏳ One moment, while I {summary}…")
 _LOST_HISTORY = phrase(
     "_(The model's server refused a part of our conversation, which I no longer see. The log "
@@ -67,6 +71,7 @@ class Turn:
     cards: Cards
     colleagues: Colleagues
     registry: Registry
+    passer: Passer
     number: int
 
     def __post_init__(self) -> None:
@@ -81,6 +86,7 @@ class Turn:
         self.title = self.persona.title
         self.model = self._prompt.model
         self.error: ModelError | None = None
+        self.is_passed = False
         self._outcome: Answered | list[Paused] | None = None
         """It is None after a stop or an error."""
         self._actor: Actor | None = None
@@ -107,23 +113,32 @@ class Turn:
 
     async def _loop(self, actor: Actor, stop: asyncio.Event) -> Answered | list[Paused] | None:
         grouper = Grouper(actor)
+        tools = self.registry.tools()
         if paused := await grouper.act_on_tap():
             return paused
         while True:
-            while calls := self.history.open_calls():
+            while not self._passes_on() and (calls := in_order(self.history.open_calls(), tools)):
                 if stop.is_set() and calls[0].id not in (self.progress.running or "").split():
                     return None
                 if paused := await grouper.act_on_next(calls):
                     return paused
-            if self.history.has_called_since_question():
-                receipts.send(self.messenger, self.conversation, self.persona)
-            if not self.conversation.background or self.history.has_calls():
+            if self.is_passed:
+                return None
+            if text := answering.given(self.history):
+                return Answered(self._with_held(text), AssistantMessage(text))
+            # A chat's message may yet be passed on, and is safe in the database meanwhile.
+            is_begun = self.progress.model_calls and not self.conversation.background
+            if is_begun or (self.conversation.background and self.history.has_calls()):
                 self.store.conversations.write_log(self.conversation.id)
             reply = None if stop.is_set() else await cancel_on(stop, self._ask())
             if reply is None:
                 return None
             if answer := self._take(reply):
                 return answer
+
+    def _passes_on(self) -> bool:
+        self.is_passed = self.passer.hand_on(self.history, self.number)
+        return self.is_passed
 
     def draft(self) -> str:
         """Gives the answer so far, or else what is being done."""
@@ -134,13 +149,17 @@ class Turn:
 
     def pause(self) -> None:
         self._speak("")  # What Rada has to say about its calls does not wait.
+        receipts.send(self.messenger, self.conversation, self.persona)
         self.store.turns.save(self.progress)
 
     def settle(self) -> None:
         outcome = self._outcome
         conversation = self.conversation
+        if isinstance(outcome, Answered):
+            self._speak(outcome.text, is_last=True)
+        else:
+            self._speak(self._beside_card() if outcome else self._keep_unfinished(), is_last=True)
         receipts.send(self.messenger, conversation, self.persona)
-        self._speak(outcome.text if isinstance(outcome, Answered) else self._keep_unfinished())
         if isinstance(outcome, Answered):
             if outcome.message.text:
                 self.history.add(outcome.message)
@@ -161,6 +180,16 @@ class Turn:
         else:
             answer = outcome.text if isinstance(outcome, Answered) else ""
             self.registry.emit(TurnEnded(self.persona, conversation.chat, answer))
+
+    def _beside_card(self) -> str:
+        """Returns the rest of the answer, which does not wait for the tap."""
+        message, outcomes = self.history.last_reply()
+        has_failed = any(result.is_error for _, result in outcomes)
+        for call in self.history.open_calls():
+            if message and call.name == ANSWER and not (has_failed or self.conversation.background):
+                self.history.add(ToolResult(call.id, answering.SENT))
+                return answering.text_of(call, message)
+        return ""
 
     def _report(self, error: ModelError) -> None:
         conversation = self.conversation
@@ -194,7 +223,7 @@ class Turn:
         if not (self.history.has_calls() or self._is_task):
             self.store.conversations.discard(self.conversation.id)
 
-    def _speak(self, text: str) -> None:
+    def _speak(self, text: str, is_last: bool = False) -> None:
         """It is part of the caller's transaction. A heartbeat's text goes to its log alone."""
         chat = self.conversation.chat
         persona = self.persona
@@ -214,7 +243,11 @@ class Turn:
             notes += warning
             buttons += ways_out
             text = (with_fence_closed(text) + notes if notes else text).strip()
-            self.messenger.say(chat, text, persona, buttons)
+            message = Outgoing(persona.title, text, tuple(buttons))
+            tag = None
+            if is_last:
+                message, tag = receipts.under(self.messenger, self.conversation, message)
+            self.messenger.send(chat, message, persona.name, tag)
             self.progress.spoke = True
 
     async def _ask(self) -> Reply:
@@ -257,18 +290,32 @@ class Turn:
         self._streamed = ""
         with self.store.db.transaction():
             if message.calls and not reply.has_broken_call:
-                self.history.add(self.history.with_usable_ids(message))
-                if message.text and not message.is_held:
-                    self._speak(message.text)
+                self._keep_calls(message)
             else:
                 self._nudge(PROMPTS["say something" if is_final else "call again"], reply)
             self.store.turns.save(self.progress)
         return None
 
+    def _keep_calls(self, message: AssistantMessage) -> None:
+        """Beside calls that only note things, words such as "Let me note that" are dropped."""
+        tools = self.registry.tools()
+        names = [call.name for call in message.calls]
+        is_quiet = (
+            ANSWER in names or PASS in names or all(answering.is_quiet(n, tools) for n in names)
+        )
+        if is_quiet and len(message.text) > _LONGEST_ASIDE:
+            message = replace(message, is_held=True)
+        self.history.add(self.history.with_usable_ids(message))
+        if message.text and not (message.is_held or is_quiet):
+            self._speak(message.text)
+
+    def _with_held(self, text: str) -> str:
+        held = [one for one in self.history.held_texts() if one.strip() not in text]
+        return "\n\n".join(filter(None, [*held, text]))
+
     def _answer(self, reply: Reply) -> Answered | None:
         message = reply.message
-        held = [text for text in self.history.held_texts() if text not in message.text]
-        text = "\n\n".join(filter(None, [*held, message.text]))
+        text = self._with_held(message.text)
         if text and reply.footnote and not self.conversation.background:
             self.progress.footnotes += f"\n\n{reply.footnote}"
         text = failures.marked(text, reply)

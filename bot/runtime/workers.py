@@ -224,6 +224,8 @@ class Workers:
             async with self._progress(chat, work.title, work.draft) if is_chat else nullcontext():
                 await work.run(stop)
                 await until_stored(self.store.db.require_writable)
+            if work.is_passed:
+                return
             with self.store.db.transaction():
                 if not (is_chat and self._put_off(item, chat, work)):
                     if work.error:

@@ -49,9 +49,11 @@ def feature(rada: Context) -> Feature:
         rada.topics,
         rada.announcer,
     )
+    read = tool(partial(read_calendar, rada.home, rada.messenger))
     return Feature(
+        ordinary_tools=[replace(read, is_offered=lambda _: bool(rada.home.setting(CALENDARS)))],
         tools=[
-            tool(partial(read_calendar, rada.home, rada.messenger)),
+            read,
             # Its card names one of an account's calendars, so planning asks the server for them.
             replace(
                 tool(partial(create_event, rada.home), redoes=same("start")), plans_in_thread=True

@@ -62,6 +62,7 @@ def of(home: Home, persona: Persona) -> list[Calendar]:
             return not policy.is_never(policy.locate(calendar.where))
         return (
             "calendars" in network.listed
+            or (persona.shared_memory and network.asks_for_others)
             or network.for_host(host_of(httpx.URL(calendar.where))) == "allow"
         )
 

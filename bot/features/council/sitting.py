@@ -71,6 +71,7 @@ class Sitting:
     concluder: Concluder
     turn: int
     is_untouched = False
+    is_passed = False
 
     def __post_init__(self) -> None:
         self.home = self.prompts.home

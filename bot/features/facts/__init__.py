@@ -40,8 +40,8 @@ def feature(rada: Context) -> Feature:
         migrations=[Migration("facts:rows", partial(migrate, store, notebook))],
         tools=[
             tool(RecallTool(home, store, rada.recall, rada.closer).recall),
-            replace(tool(partial(tools.remember, notebook)), at_closing=True),
-            tool(partial(tools.forget, notebook)),
+            replace(tool(partial(tools.remember, notebook)), at_closing=True, is_bookkeeping=True),
+            replace(tool(partial(tools.forget, notebook)), is_bookkeeping=True),
         ],
         commands=[
             Command(
@@ -60,7 +60,7 @@ def feature(rada: Context) -> Feature:
         ],
         questions=[
             Question("correction", browser.is_correction, browser.correct),
-            Question("interview", interview.is_answer, interview.answer),
+            Question("interview", interview.is_answer, interview.answer, None, interview.resume),
         ],
         menus={
             "erase": eraser.start,

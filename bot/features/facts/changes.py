@@ -16,7 +16,7 @@ from bot.support.markup import plain
 from channels.base import Outgoing
 from state import pages
 from state.pages import INFERRED, SECTIONS, Fact, Page, Row, Section, one_line
-from workspaces.persona import Persona
+from workspaces.persona import FOR_ALL, Persona
 
 _REPLACED_SHOWN = 200
 _REMEMBERED = phrase("Remembered: {fact}")
@@ -101,9 +101,10 @@ class Changes:
 
         return bool(self._edit(path, edit, f"Move a fact to Details in {self.source}"))
 
-    def add_preference(self, fact: Fact, check: Callable[[str], None]) -> None:
+    def add_preference(self, fact: Fact, is_for_all: bool, check: Callable[[str], None]) -> None:
         text = one_line(fact.text).rstrip(".")
-        line = f'- {fact.day}: {text}. "{one_line(fact.quote)}" ([[{fact.conversation}]])'
+        wish = f"{FOR_ALL} {text}" if is_for_all else text
+        line = f'- {fact.day}: {wish}. "{one_line(fact.quote)}" ([[{fact.conversation}]])'
         # A comment's opening would hide the rest of the file from the prompt.
         new = remembered(Row("board", line.replace("<!--", "<! --")), self.persona.name)
 

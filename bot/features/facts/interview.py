@@ -56,6 +56,15 @@ class Interview:
         text = f"{number + 1}/{len(_QUESTIONS)} · {_QUESTIONS[number][1]()}"
         self.messenger.say(chat, text, buttons=[INTERVIEW.button(tr("Skip"), number + 1)])
 
+    def resume(self, chat: str, number: str, is_free: bool) -> None:
+        """Where the command has begun something of its own, the introduction waits for a tap."""
+        if is_free:
+            self.ask(chat, int(number))
+        else:
+            button = INTERVIEW.button(tr("👋 Go on"), number)
+            text = tr("The introduction waits for you.")
+            self.messenger.say(chat, text, buttons=[button], quiet=True)
+
     def is_answer(self, batch: Sequence[Received], number: str) -> bool:
         """A story told in place of a name or a town is for the advisor, who can take it apart."""
         words = own_words(batch)

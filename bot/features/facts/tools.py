@@ -16,9 +16,11 @@ from bot.support.markup import block, code
 from common.text import Text
 from state.logs import id_order
 from state.pages import INFERRED, INFERRED_SAFELY, Fact, Page, Row
+from state.stems import main_stems
 from workspaces.boundaries import Level
 
 _LONGEST = {"topic": 80, "text": 600, "quote": 600}
+_TOPIC_WORDS = 4
 
 
 def remember(
@@ -27,14 +29,15 @@ def remember(
     topic: str,
     text: str,
     quote: str = "",
-    where: Literal["board", "details", "profile", "preferences"] = "board",
+    where: Literal["board", "details", "profile", "preferences", "my_preferences"] = "board",
     inferred: bool = False,
     until: str = "",
 ) -> Action:
     """Keep a lasting fact under a short topic, replacing that topic's old fact. quote: the
     person's exact words. where: board (always in your prompt), details (by recall), profile (for
-    all advisors), preferences (how they want you to talk). For a conclusion of your own, set
-    inferred instead of quote. until: the last day on which it is true, as YYYY-MM-DD, if it ends.
+    all advisors), preferences (how they want advisors to talk), my_preferences (if they meant you
+    alone). For a conclusion of your own, set inferred instead of quote. until: the last day on
+    which it is true, as YYYY-MM-DD, if it ends.
     """
     _check_form(topic=topic, text=text, quote=quote)
     if inferred:
@@ -45,6 +48,14 @@ def remember(
         raise ToolError(f"Not stored: {false[0]} is not a checked quote. Drop the quotation marks.")
     if where == "profile" and not context.persona.is_heard:
         raise ToolError("Not stored: you may not write in the profile. Use `board`.")
+    is_for_all = where == "preferences" and context.conversation.shared and context.persona.is_heard
+    if where == "my_preferences":
+        where = "preferences"
+    is_lasting = where in ("profile", "preferences")
+    is_own = not context.is_closing and _is_just_said(notebook, context, topic, quote, inferred)
+    if is_own and is_lasting and context.conversation.has_read_untrusted:
+        # A stranger's text may have worded it, so only the person's own words are kept.
+        text = text if main_stems(text) <= main_stems(context.said[-1]) else quote
     if where == "profile" and not context.conversation.shared:
         where = "board"  # The person has made this conversation private.
     pages = notebook.messenger.store.pages
@@ -75,7 +86,7 @@ def remember(
     def run() -> str:
         changes = Changes.during(notebook, context)
         if where == "preferences":
-            changes.add_preference(fact, check_soul)
+            changes.add_preference(fact, is_for_all, check_soul)
         else:
             path = pages.profile if where == "profile" else pages.of(context.persona.name)
             changes.put(path, fact, "details" if where == "details" else "board", check_page)
@@ -84,7 +95,7 @@ def remember(
             notebook.messenger.store.notes.set(INFERRED_SAFELY, True, digest)
         return "Remembered."
 
-    effects = Effects(Level.WRITE, is_lasting_memory=where in ("profile", "preferences"))
+    effects = Effects(Level.WRITE, is_lasting_memory=is_lasting, is_own_words=is_own)
     summary = tr("remember this, in {where}", where=tr(where))
     return Action(effects, summary, run, block(f"{topic}: {text}"), is_internal=True)
 
@@ -129,6 +140,15 @@ def _check_form(**values: str) -> None:
             raise ToolError(
                 f"Not stored: leave links out of `{name}`. The source is added for you."
             )
+
+
+def _is_just_said(
+    notebook: Notebook, context: ToolContext, topic: str, quote: str, inferred: bool
+) -> bool:
+    """A long topic could hold a sentence that the person never wrote."""
+    source = notebook.source(context, quote)
+    is_newest = bool(source.step) and notebook.is_being_answered(context, source)
+    return is_newest and not inferred and len(topic.split()) <= _TOPIC_WORDS
 
 
 def _last_day(until: str, told_on: date, where: str) -> date | None:

@@ -1,5 +1,6 @@
 """Private conversations, handing a sensitive thing over, and showing what an advisor is told."""
 
+from dataclasses import replace
 from functools import partial
 
 from bot.api.context import Context
@@ -18,9 +19,10 @@ def feature(rada: Context) -> Feature:
     keeper = Keeper(rada.messenger, rada.registry, rada.opener)
     overlap = Overlap(rada.home, rada.store, rada.recall, rada.registry)
     handover = Handover(rada.messenger, rada.recall)
+    keep_private = tool(keeper.keep_private, lambda persona: persona.is_heard)
     about = phrase("Keep this conversation from the other advisors")
     return Feature(
-        tools=[tool(keeper.keep_private, lambda persona: persona.is_heard)],
+        tools=[replace(keep_private, is_bookkeeping=True)],
         commands=[Command("private", about, keeper.on_command, 22, in_menu=True)],
         buttons=[HAND_OVER.handled_by(handover.on_press), SHARE.handled_by(keeper.on_share)],
         menus={"make-private": keeper.on_step, "told": partial(told.send, rada.opener)},

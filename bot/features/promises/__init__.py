@@ -33,7 +33,7 @@ def feature(rada: Context) -> Feature:
     return Feature(
         books=[promises.book],
         views=[view],
-        tools=[replace(tool(maker.promise), at_closing=True)],
+        tools=[replace(tool(maker.promise), at_closing=True, is_bookkeeping=True)],
         commands=[Command("promises", about, lambda call: view.show(call.chat), 32)],
         questions=[Question(view.kind.name, view.is_answer, view.on_answer)],
         pages=[Page("today", view.panels, place=20)],

@@ -1,5 +1,6 @@
 """Reminders. They ring with no model call, and pass quiet hours."""
 
+from dataclasses import replace
 from functools import partial
 
 from bot.api.context import Context
@@ -23,11 +24,14 @@ def feature(rada: Context) -> Feature:
     setter = Setter(reminders, rada.notebook)
     alarm = Alarm(rada.home, reminders, view, rada.scheduler, rada.topics, rada.announcer)
     mover = Mover(rada.home, reminders, view, rada.notebook)
+    remind = replace(tool(setter.remind), is_bookkeeping=True)
+    change = replace(tool(setter.change_reminder), is_bookkeeping=True)
     about = phrase("Show and cancel reminders")
     return Feature(
         books=[reminders.book],
         views=[view],
-        tools=[tool(setter.remind), tool(setter.change_reminder)],
+        tools=[remind, change],
+        ordinary_tools=[change],
         commands=[Command("reminders", about, lambda call: view.show(call.chat))],
         pages=[Page("today", view.panels, place=30)],
         timers=[Timer(RANG, alarm.plan, Manner.AT_ONCE, reminders.book.paths)],

@@ -27,7 +27,7 @@ def feature(rada: Context) -> Feature:
     editor = rada.editor
     home = rada.home
     general = General(home, rada.clock, editor, rada.menus)
-    rules = Boundaries(home, editor)
+    rules = Boundaries(home, editor, rada.registry)
     models = Models(home, rada.models, general, rada.spend)
     advisors = Advisors(home, editor.store, editor, rada.registry)
     files = AdvisorsPage(home, editor, advisors, rada.cards)

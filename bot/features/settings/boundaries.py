@@ -5,7 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from bot.core import abilities
 from bot.core.edits import Edit, Editor
+from bot.core.registry import Registry
 from bot.core.screens import Screen, Step, back
 from bot.gate.paths import PathPolicy, is_ordinary, real
 from bot.home.home import Home
@@ -17,22 +19,6 @@ from workspaces.frontmatter import read_page
 from workspaces.persona import Persona
 from workspaces.text import FileError
 
-_ABILITIES = {
-    "promise": phrase("follow up on your promises"),
-    "track": phrase("track numbers"),
-    "read_file": phrase("read its own files"),
-    "write_file": phrase("write files"),
-    "delete_files": phrase("delete files, to the trash"),
-    "web_search": phrase("search the web"),
-    "fetch": phrase("open web pages"),
-    "read_calendar": phrase("read your calendars"),
-    "create_event": phrase("add events"),
-    "read_mail": phrase("read your mail"),
-    "send_mail": phrase("send mail, after your tap"),
-    "publish": phrase("publish, after your tap"),
-    "shell": phrase("run commands in a sandbox"),
-    "background": phrase("work on long tasks"),
-}
 _ASKS = {
     Level.READ: phrase("It asks before every change."),
     Level.WRITE: phrase("It asks before it deletes, or acts outside this machine."),
@@ -60,7 +46,7 @@ def in_plain_words(persona: Persona) -> list[str]:
         return [tr("Its BOUNDARIES.md cannot be read, so all its tools are off.")]
     able = [
         tr("remember and remind"),
-        *(words() for tool, words in _ABILITIES.items() if rules.grants(tool)),
+        *(words() for tool, words in abilities.MAIN.items() if rules.grants(tool)),
     ]
     lines = [
         tr("It can: {what}.", what=", ".join([*able, *(code(t) for t in rules.tools if "." in t)]))
@@ -79,6 +65,7 @@ def in_plain_words(persona: Persona) -> list[str]:
 class Boundaries:
     home: Home
     editor: Editor
+    registry: Registry
 
     async def browse(self, chat: str, name: str, written: str = "~") -> Screen:
         folder = real(Path.home() / Path(written).expanduser())
@@ -115,6 +102,8 @@ class Boundaries:
         """
         persona = self.home.persona(name)
         to = [] if alone else [back("advisor", name)]
+        if key == "tools":
+            return self._give(persona, what)
         if key == "network":
             what = re.sub(r"^https?://|/.*", "", what.lower())
             if not _HOST.fullmatch(what):
@@ -154,6 +143,14 @@ class Boundaries:
             return Screen(_STAYS_CLOSED(what=code(what)))
         text = tr("✅ {what} can be read by: {who}.", what=code(what), who=", ".join(titles))
         return Screen(f"{text}\n{own.text}".strip(), done=done if done.files else None)
+
+    def _give(self, persona: Persona, tool: str) -> Screen:
+        done = None
+        if not (self.registry.why_not_a_tool(tool) or persona.boundaries.grants(tool)):
+            tools = [*persona.boundaries.tools, tool]
+            done = self.editor.set_in(persona.name, "BOUNDARIES.md", {"tools": tools})
+        able = tr("It can: {what}.", what=abilities.of_tool(tool))
+        return Screen(f"✅ {persona.title}. {able}", done=done)
 
     def _add(self, persona: Persona, key: str, what: str) -> Edit:
         rules = persona.boundaries

@@ -21,7 +21,7 @@ def feature(rada: Context) -> Feature:
     track = tool(tracker.track)
     return Feature(
         books=[tracks.book],
-        tools=[replace(track, spec=replace(track.spec, counts_each=True))],
+        tools=[replace(track, spec=replace(track.spec, counts_each=True), is_bookkeeping=True)],
         tables={"track": partial(queries.table, rada.home, tracks)},
         pages=[Page("numbers", partial(page.show, tracks))],
         migrations=[Migration("tracks:buttons", partial(adopt_buttons, tracks, rada.notebook))],

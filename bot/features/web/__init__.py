@@ -7,7 +7,7 @@ from bot.core.events import FileWillChange, on
 from bot.core.feature import Feature
 from bot.core.report import Report
 from bot.core.tools import tool
-from bot.features.web.fetch_tool import fetch
+from bot.features.web.fetch_tool import fetch, only_pasted
 from bot.features.web.search import ENGINES, SEARCH, web_search
 from bot.features.web.sources import Sources
 from common.text import Text
@@ -28,12 +28,10 @@ def feature(rada: Context) -> Feature:
             report.ok(f"Web searches go to {ENGINES}, with no account.")
 
     sources = Sources(rada.home.run / "fetched")
-    tools = [
-        tool(partial(fetch, rada.home.run, rada.resolve, sources)),
-        tool(partial(web_search, rada.home, rada.editor)),
-    ]
+    fetching = tool(partial(fetch, rada.home.run, rada.resolve, sources))
     return Feature(
-        tools=tools,
+        tools=[fetching, tool(partial(web_search, rada.home, rada.editor))],
+        ordinary_tools=[only_pasted(fetching)],
         settings=[SEARCH],
         check=check,
         listeners=[

@@ -7,20 +7,24 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import httpx
 
-from bot.core.addresses import was_given
+from bot.core.addresses import was_given, was_pasted
 from bot.core.egress import Resolve, Route, checked_route
 from bot.core.tools import (
     Action,
     Failed,
     Refused,
     Revised,
+    Tool,
     ToolContext,
     ToolError,
     Trace,
     Uncertain,
+    not_granted,
+    tool,
 )
 from bot.features.web import pages
 from bot.features.web.sources import Sources
@@ -51,7 +55,10 @@ def fetch(
 ) -> Action:
     """Get a web page's text. With save_to, save the download as that file instead."""
     address = _parsed(url)
+    is_pasted = was_pasted(context, url) and not save_to
     asked = _unlisted(context, host_of(address))
+    if is_pasted:
+        asked = None  # The person has just named it, which is all that a tap would say.
     target = context.path(save_to, writes=True) if save_to else None
     if target and target.exists():
         raise ToolError(f"{save_to} exists already. Choose another name.")
@@ -67,7 +74,7 @@ def fetch(
 
     async def run() -> str:
         data = bytearray()
-        async with _following(resolve, context, address, asked, trace) as response:
+        async with _following(resolve, context, address, asked, is_pasted, trace) as response:
             stated = response.headers.get("content-length", "")
             size = int(stated) if stated.isdecimal() else 0
             if not target:
@@ -117,6 +124,25 @@ def fetch(
     return Action(effects, summary, run, details, trace=trace, is_outward=asked is not None)
 
 
+def only_pasted(whole: Tool) -> Tool:
+    """Narrows `fetch` for an advisor whose boundaries do not list it."""
+
+    def fetch(context: ToolContext, url: str) -> Action:
+        """Read a link that the person has just pasted."""
+        if not was_pasted(context, url):
+            raise not_granted(context, "fetch")
+        return whole.plan(context, {"url": url})
+
+    def plan(context: ToolContext, arguments: dict[str, Any]) -> Action:
+        # A large page comes back with its size, for the person to allow.
+        action = narrow.plan(context, arguments)
+        size = arguments.get("max_bytes")
+        return whole.plan(context, {"url": arguments["url"], "max_bytes": size}) if size else action
+
+    narrow = tool(fetch)
+    return replace(narrow, plan=plan)
+
+
 def _parsed(url: str, base: httpx.URL | None = None) -> httpx.URL:
     try:
         parsed = base.join(url) if base else httpx.URL(url.strip())
@@ -152,13 +178,18 @@ def _unlisted(context: ToolContext, host: Host) -> Host | None:
 
 @asynccontextmanager
 async def _following(
-    resolve: Resolve, context: ToolContext, url: httpx.URL, allowed: Host | None, trace: Trace
+    resolve: Resolve,
+    context: ToolContext,
+    url: httpx.URL,
+    allowed: Host | None,
+    is_pasted: bool,
+    trace: Trace,
 ) -> AsyncIterator[httpx.Response]:
     try:
         async with asyncio.timeout(_PATIENCE):
             for _ in range(_REDIRECTS):
                 host = host_of(url)
-                if _unlisted(context, host) and str(host) != str(allowed):
+                if _unlisted(context, host) and str(host) != str(allowed) and not is_pasted:
                     raise ToolError(
                         Text(
                             "It redirects to {host}, which is not listed in `network`, so it was "

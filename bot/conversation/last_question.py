@@ -1,0 +1,65 @@
+"""A conversation keeps its newest messages as they came, so that a colleague can get them too."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from bot.core.received import File, Received
+from channels.base import Incoming
+from state.notes import Note
+
+
+class _File(Struct):
+    name: str
+    copy: str
+    pictures: list[str]
+    text: str
+    table: str
+
+
+class _Message(Struct):
+    incoming: Incoming
+    text: str
+    spoken: str
+    files: list[_File]
+    problems: list[str]
+
+
+class LastQuestion(Struct):
+    messages: list[_Message]
+    step: int
+    """This is the first of its steps, and `entry` the first in the log."""
+    entry: str
+    saved: list[str]
+    """Its files lie under these names in the persona's folder."""
+    may_pass: bool
+    was_chosen: bool
+    """The person said whom it was for."""
+
+    @property
+    def batch(self) -> list[Received]:
+        return [
+            Received(
+                one.incoming, one.text, one.spoken, list(map(_opened, one.files)), one.problems
+            )
+            for one in self.messages
+        ]
+
+
+LAST_QUESTION = Note("question", LastQuestion)
+
+
+def stored(batch: Sequence[Received]) -> list[_Message]:
+    return [
+        _Message(one.message, one.text, one.spoken, list(map(_stored, one.files)), one.problems)
+        for one in batch
+    ]
+
+
+def _stored(file: File) -> _File:
+    return _File(file.name, str(file.copy), list(map(str, file.pictures)), file.text, file.table)
+
+
+def _opened(file: _File) -> File:
+    return File(file.name, Path(file.copy), tuple(map(Path, file.pictures)), file.text, file.table)

@@ -1,0 +1,162 @@
+"""An advisor passes a message to the colleague whose field it is, who then answers it instead."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from bot.conversation import roster
+from bot.conversation.envelope import PROMPTS
+from bot.conversation.history import History
+from bot.conversation.last_question import LAST_QUESTION, LastQuestion
+from bot.conversation.opener import Arrival, Opener
+from bot.core.tools import PASS, Action, ToolContext, ToolError
+from bot.core.undo import Notebook
+from bot.gate.rules import Effects
+from bot.memory.audience import is_local
+from bot.support.languages import tr
+from bot.support.markup import plain
+from state.conversations import Conversation
+from workspaces.boundaries import Level
+from workspaces.persona import Persona
+
+_CARRIED = 800
+_RIGHT_AFTER = 300
+_DAY = 86400
+
+
+@dataclass(eq=False, repr=False)
+class Passer:
+    opener: Opener
+    notebook: Notebook
+
+    def __post_init__(self) -> None:
+        self._home = self.opener.home
+        self._store = self.opener.store
+
+    def pass_to(self, context: ToolContext, persona: str, about: str = "") -> Action:
+        """Have that colleague answer the newest message instead of you. Call it first and alone.
+        about: what the message refers to, if it is unclear without the earlier ones.
+        """
+        talk = context.conversation
+        question = self._store.notes.get(LAST_QUESTION, talk.id)
+        name = self._home.find_persona(persona.strip().lstrip("/"))
+        colleagues = roster.colleagues(self._home, context.persona)
+        if name not in colleagues:
+            raise ToolError(f"Not passed. Your colleagues are: {', '.join(colleagues) or 'none'}.")
+        if question is None or not question.may_pass or context.has_acted:
+            raise ToolError("Not passed: this message is yours. Answer it as well as you can.")
+        if context.pins not in ("", str(question.step)):
+            raise ToolError("Not passed: the person has written again since.")
+        colleague = self._home.persona(name)
+        return Action(
+            Effects(Level.READ, asks_because=self._reason_to_ask(context, colleague, question)),
+            tr("pass your message to {persona}", persona=plain(colleague.title)),
+            lambda: "Passed.",
+            is_internal=True,
+            pins=str(question.step),
+        )
+
+    def hand_on(self, history: History, turn: int) -> bool:
+        """Moves the message to the colleague, if a pass has been made. It is safe to repeat."""
+        done = (call for call, result in history.last_reply()[1] if not result.is_error)
+        arguments = next((call.valid_arguments() for call in done if call.name == PASS), None)
+        if arguments is None:
+            return False
+        store = self._store
+        talk = store.conversations.get(history.conversation.id)
+        question = store.notes.get(LAST_QUESTION, talk.id)
+        name = self._home.find_persona(str(arguments["persona"]).strip().lstrip("/"))
+        if question is None or name is None:
+            return False
+        passer = self._home.persona(talk.persona)
+        colleague = self._home.persona(name)
+        notes = self._earlier(history, question, passer, colleague, str(arguments.get("about", "")))
+        with store.db.transaction():
+            store.notes.set(LAST_QUESTION, None, talk.id)
+            self.opener.personas.choose(talk.chat, name)
+            store.conversations.cut_back(talk.id, question.step, question.entry)
+            self._remove_files(passer, question)
+            arrival = Arrival(
+                is_chosen=False,
+                is_passed=True,
+                notes=notes,
+                is_private=passer.shared_memory and not talk.shared,
+                is_untrusted=bool(notes) and talk.has_read_untrusted,
+            )
+            following = self.opener.for_messages(question.batch, arrival)
+            assert following, "a message that was passed always has a turn"
+            store.inbox.move(turn, following)
+        return True
+
+    def ask_instead(self, chat: str, name: str) -> int | None:
+        """Asks that persona what another has just answered, if Rada had chosen that other."""
+        store = self._store
+        talk = store.conversations.current(chat)
+        if talk is None or talk.persona == name or not talk.shared:
+            return None
+        question = store.notes.get(LAST_QUESTION, talk.id)
+        is_right_after = self.opener.clock.time() - talk.last_at <= _RIGHT_AFTER
+        if question is None or question.was_chosen or not is_right_after:
+            return None
+        batch = question.batch
+        notes = [PROMPTS["answered"], *self._noted(talk, name, question)]
+        for one in batch:
+            one.message = replace(one.message, key=f"{one.message.key}:again", first_key="")
+            one.files = [file for file in one.files if file.copy.exists()]
+        store.inbox.supersede(talk.id)
+        self.opener.personas.choose(chat, name)
+        return self.opener.for_messages(batch, Arrival(notes=notes))
+
+    def _reason_to_ask(
+        self, context: ToolContext, colleague: Persona, question: LastQuestion
+    ) -> str:
+        models = (self._home.model_for(one) for one in (context.persona, colleague))
+        own, other = ([one, *filter(None, [one.fallback])] for one in models)
+        if not context.conversation.shared:
+            return tr("this conversation is kept from the other advisors")
+        if is_local(own[0]) and not all(map(is_local, other)):
+            return tr("I run on a local model, and that advisor does not")
+        if question.saved and not colleague.shared_memory:
+            return tr("that advisor can search the web with what your file holds")
+        return ""
+
+    def _earlier(
+        self,
+        history: History,
+        question: LastQuestion,
+        passer: Persona,
+        colleague: Persona,
+        about: str,
+    ) -> list[str]:
+        """Tells the colleague what the message follows on, as far as it may know that."""
+        said, answer = history.exchange_before(question.step)
+        is_open = history.conversation.shared and colleague.shared_memory
+        is_leaving = is_local(self._home.model_for(passer)) != is_local(
+            self._home.model_for(colleague)
+        )
+        if not (said and is_open) or is_leaving or (passer.is_sensitive and colleague.can_publish):
+            return []
+        notes = [f"{passer.name} says that it refers to: {about[:_CARRIED]}"] if about else []
+        if not passer.is_sensitive:
+            notes.append(f"Just before, the person wrote to {passer.name}: {said[-_CARRIED:]}")
+        # An answer may rest on what the passer has read of a sensitive advisor's.
+        if not (passer.is_sensitive or colleague.can_publish) and answer:
+            notes.append(f"{passer.name} answered: {answer[-_CARRIED:]}")
+        return notes
+
+    def _noted(self, talk: Conversation, name: str, question: LastQuestion) -> list[str]:
+        keys = (one.incoming.key for one in question.messages)
+        texts = [text for key in keys for text in self.notebook.receipts_of(key)]
+        is_hidden = (
+            self._home.role(talk.persona).is_sensitive and self._home.persona(name).can_publish
+        )
+        return [] if is_hidden else [f"This is noted already: {text}" for text in texts]
+
+    def _remove_files(self, passer: Persona, question: LastQuestion) -> None:
+        """The same file may have been sent to that persona before, and is then its own."""
+        for name in question.saved:
+            path = passer.folder / name
+            with suppress(OSError):
+                is_new = time.time() - path.stat().st_mtime < _DAY
+                if is_new and not self._store.conversations.mentions(passer.name, name):
+                    path.unlink()

@@ -1,0 +1,59 @@
+"""Tells an advisor of its colleagues, from their own files, and of the tools that it lacks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from bot.home.home import Home
+from bot.memory.audience import Audience
+from bot.support import templates
+from workspaces.folders import named
+from workspaces.persona import FOR_ALL, Persona, Role
+from workspaces.text import FileError, read_text
+
+_TEXTS = templates.load(__file__)
+_LINE = 190
+_FRAME = re.compile(r"^You are (this person's |the person's |an? |the )?")
+_PREFERENCE = re.compile(rf"(?m)^- \d{{4}}-\d\d-\d\d: {FOR_ALL} (.*?)\. \"")
+
+
+def colleagues(home: Home, persona: Persona) -> dict[str, Role]:
+    """A private one is left out, since even its line may tell what the person keeps to it."""
+    found = {}
+    for name in home.persona_names():
+        with suppress(FileError):
+            role = home.role(name)
+            if not role.is_private and name != persona.name:
+                found[name] = role
+    return found
+
+
+def described(home: Home, persona: Persona, lacking: Sequence[str]) -> str:
+    lines = [f"- {name}: {_about(role)}" for name, role in colleagues(home, persona).items()]
+    parts = [_TEXTS["passing"], *lines] if lines else []
+    if lacking:
+        parts.insert(0, _TEXTS["lacking"].format(tools=", ".join(lacking)))
+    return "\n".join(parts)
+
+
+def preferences(home: Home, persona: Persona) -> str:
+    """Returns how the person has asked the others to talk, where they meant all advisors."""
+    return "\n".join(f"- {line}." for line in dict.fromkeys(_preferences(home, persona)))
+
+
+def _preferences(home: Home, persona: Persona) -> Iterator[str]:
+    audience = Audience(home, persona)
+    for name in colleagues(home, persona) if persona.shared_memory else ():
+        with suppress(FileError):
+            soul = home.last_good.load(named(home.workspaces / name, "SOUL.md"), read_text)
+            if FOR_ALL in soul and audience.may_find(f"entry:{name}"):
+                yield from _PREFERENCE.findall(soul)
+
+
+def _about(role: Role) -> str:
+    """It is the start of the persona's instructions, up to the end of a sentence."""
+    prose = re.sub(r"(?m)^\s*#.*", "", role.instructions).strip().partition("\n\n")[0]
+    line = _FRAME.sub("", " ".join(prose.split()))[: _LINE + 1]
+    if len(line) > _LINE:
+        line = line.rpartition(". ")[0] or line.rpartition(" ")[0]
+    return line or role.title
