@@ -22,7 +22,7 @@ from bot.core.holds import Hold
 from bot.core.inbox_items import Wake, load_event
 from bot.core.messenger import RADA
 from bot.core.pages import Item, Page, Panel, Query, tap
-from bot.core.times import day_in_words
+from bot.core.time_words import full_date
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Button, Incoming, Outgoing
@@ -190,7 +190,7 @@ class Listing:
             if not held.outcome
             for button in _buttons(held, str(number))
         ]
-        return Outgoing(RADA, "\n\n".join([_HEAD(day=day_in_words(day)), *lines]), tuple(buttons))
+        return Outgoing(RADA, "\n\n".join([_HEAD(day=full_date(day, day)), *lines]), tuple(buttons))
 
 
 def _buttons(held: Held, number: str) -> tuple[Button, Button]:

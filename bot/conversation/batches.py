@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from bot.conversation.cards import is_long, shown_details
+from bot.conversation.cards import exact_text, is_long, shown_details
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import tell
-from bot.core import phrases
+from bot.core import details, phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.journal import Journal
 from bot.core.messenger import Messenger
@@ -50,8 +50,8 @@ def show_plan(messenger: Messenger, context: ToolContext, action: Action) -> str
         return ""
     persona = context.persona
     tag = secrets.token_hex(8)
-    if is_long(action.details):
-        attached = Outgoing(persona.title, action.details, quiet=True, as_file="plan.txt")
+    if is_long(action.shown):
+        attached = Outgoing(persona.title, action.shown, quiet=True, as_file="plan.txt")
         messenger.send(context.chat, attached, persona.name)
     messenger.send(context.chat, _plan(context, action), persona.name, tag)
     return tag
@@ -73,6 +73,10 @@ def offer_undo(
     )
     buttons = _undo_button(messenger, context.chat, value, message)
     if isinstance(on, str):
+        exact = exact_text(context, action)
+        if exact != action.shown:
+            key = details.keep(messenger, context.chat, exact, context.persona)
+            buttons += (details.button(key),)
         messenger.show_outcome(
             context.chat, on, message, action.trace.outcome or plain(outcome), buttons
         )
@@ -131,6 +135,6 @@ def _is_batch(action: Action) -> bool:
 
 
 def _plan(context: ToolContext, action: Action) -> Outgoing:
-    details = shown_details(action)
-    text = tr("**I will {summary}:**\n\n{details}", summary=action.summary, details=details)
+    shown = shown_details(action)
+    text = tr("**I will {summary}:**\n\n{details}", summary=action.summary, details=shown)
     return Outgoing(context.persona.title, text, quiet=True)

@@ -1,16 +1,17 @@
 """Code writes each approval card from the real arguments. The model never does."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from bot.conversation.history import dump_calls, load_calls
 from bot.conversation.limits import carry_on
-from bot.core import phrases
+from bot.core import details, phrases
 from bot.core.buttons import ButtonHandler, ButtonKind, Press
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
@@ -22,6 +23,7 @@ from bot.models.base import ToolCall
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, first_lines, plain
+from bot.support.wording import file_name, paragraphs
 from channels.base import Button, Outgoing
 from state import files, payloads
 from state.audit import Decision
@@ -55,6 +57,8 @@ class _Card(Struct):
     has_links: bool = False
     left_out: list[int] = []
     """Newer cards have replaced the steps with these numbers."""
+    exact: str = ""
+    """This is the key of the text behind Details, if the card has the button."""
 
 
 @dataclass(frozen=True)
@@ -84,28 +88,47 @@ def fingerprint(context: ToolContext, call: ToolCall, action: Action) -> str:
     return hashlib.sha256(ascii((facts, touched)).encode()).hexdigest()
 
 
-def is_long(details: str) -> bool:
-    return len(details) > _CARD_CHARACTERS or details.count("\n") > _CARD_LINES
+def is_long(text: str) -> bool:
+    return len(text) > _CARD_CHARACTERS or text.count("\n") > _CARD_LINES
 
 
 def shown_details(action: Action) -> str:
-    """Returns the details, or their preview if they are so long that they are attached."""
-    if is_long(action.details):
+    """Returns what the person reads, or its preview if it is so long that it is attached."""
+    if is_long(action.shown):
         return f"{action.preview}\n\n{phrases.CARD_SEE_ABOVE()}".strip()
-    return action.details
+    return action.shown
 
 
-def _as_one(actions: list[Action]) -> Action:
+def exact_text(context: ToolContext, action: Action) -> str:
+    """Returns the details, after each whole path that they do not have."""
+    paths = map(context.paths.shown, (*action.effects.reads, *action.effects.writes))
+    missing = [code(path) for path in dict.fromkeys(paths) if "/" in path]
+    missing = [path for path in missing if path not in action.details]
+    return "\n".join([*missing, action.details]).strip()
+
+
+def _as_one(context: ToolContext, actions: list[Action]) -> tuple[Action, str]:
+    """Returns what the card shows, and the exact text."""
     if len(actions) == 1:
-        return actions[0]
+        return actions[0], exact_text(context, actions[0])
     titles = [f"**{n}.** {one.summary}" for n, one in enumerate(actions, start=1)]
-    details = (
-        f"{title}\n{one.details}".strip() for title, one in zip(titles, actions, strict=True)
+    steps = list(zip(titles, actions, strict=True))
+    whole = replace(
+        actions[0],
+        summary=tr("take these steps ({count})", count=len(actions)),
+        wording=paragraphs(*(f"{title}\n{one.shown}".strip() for title, one in steps)),
+        preview=first_lines(titles),
     )
-    summary = tr("take these steps ({count})", count=len(actions))
-    return replace(
-        actions[0], summary=summary, details="\n\n".join(details), preview=first_lines(titles)
-    )
+    exact = (f"{title}\n{exact_text(context, one)}".strip() for title, one in steps)
+    return whole, paragraphs(*exact)
+
+
+def key_of_details(approval: Approval) -> str:
+    return payloads.load(approval.card, _Card).exact
+
+
+def _dump_card(card: Outgoing, more: _Card) -> str:
+    return payloads.dump(card, **structs.asdict(more))
 
 
 def _grant_for(one: Paused) -> Grant | None:
@@ -122,7 +145,9 @@ def buttons_of(approval: Approval) -> tuple[Button, ...]:
         labels[_ALWAYS] = tr("♾️ Always")
     if payloads.load(approval.card, _Card).has_links:
         labels[_LINKS] = tr("📖 For this task")
-    return tuple(kind.button(label, approval.id) for kind, label in labels.items())
+    buttons = tuple(kind.button(label, approval.id) for kind, label in labels.items())
+    key = key_of_details(approval)
+    return (*buttons, details.button(key)) if key else buttons
 
 
 @dataclass(eq=False, repr=False)
@@ -134,12 +159,13 @@ class Cards:
 
     def handlers(self) -> list[ButtonHandler]:
         decisions = (kind.handled_by(self._decide) for kind in (_APPROVE, _DENY, _ALWAYS, _LINKS))
-        return [*decisions, _REVOKE.handled_by(self._revoke)]
+        exact = details.DETAILS.handled_by(partial(details.show, self.messenger))
+        return [*decisions, _REVOKE.handled_by(self._revoke), exact]
 
     def open(self, turn: int, asked: Sequence[Paused]) -> str:
         """Opens one card for a reply's calls. Returns its question and details, for the log."""
         context = asked[0].context
-        action = _as_one([one.action for one in asked])
+        action, exact = _as_one(context, [one.action for one in asked])
         persona = context.persona
         rules = "; ".join(list(dict.fromkeys(one.ask.rule for one in asked if one.ask.rule))[:4])
         question = phrases.CARD(summary=action.summary)
@@ -149,10 +175,14 @@ class Cards:
         grants = {_grant_for(one) for one in asked}
         grant = grants.pop() if len(grants) == 1 else None
         if grant:
-            text += " " + tr("Always would allow {scope} from now on.", scope=self.describe(grant))
+            scope = self.describe(grant, file_name)
+            text += " " + tr("Always would allow {scope} from now on.", scope=scope)
         has_links = all(one.ask.is_grantable and one.action.effects.is_link for one in asked)
         if has_links:
             text += " " + _LINKS_WOULD()
+        more = _Card(has_links)
+        if exact != action.shown:
+            more.exact = details.keep(self.messenger, context.chat, exact, persona)
         approval = self.store.approvals.add(
             turn,
             context.chat,
@@ -160,8 +190,8 @@ class Cards:
             self.home.settings.approval_wait,
             call=dump_calls([one.call for one in asked]),
             fingerprint=" ".join(one.fingerprint for one in asked),
-            card=payloads.dump(Outgoing(persona.title, text), has_links=has_links),
-            details=action.details if is_long(action.details) else "",
+            card=_dump_card(Outgoing(persona.title, text), more),
+            details=action.shown if is_long(action.shown) else "",
             always=payloads.dump(grant) if grant else "",
         )
         for one in asked:
@@ -172,7 +202,7 @@ class Cards:
                     context.chat, persona, picture.name, picture.read_bytes(), code(picture.name)
                 )
         self.show(approval, approval.chat)
-        return f"{question}\n\n{action.details}".strip()
+        return paragraphs(question, exact)
 
     def close_replaced(self, turn: int, asked: Sequence[Paused], tools: Mapping[str, Tool]) -> None:
         """Takes out of the persona's earlier cards each step of which a call is a new version."""
@@ -212,7 +242,7 @@ class Cards:
         approval = replace(
             approval,
             call=dump_calls([call for call in calls if call not in replaced]),
-            card=payloads.dump(card, has_links=more.has_links, left_out=more.left_out + gone),
+            card=_dump_card(card, structs.replace(more, left_out=more.left_out + gone)),
         )
         self.store.approvals.rewrite(approval)
         self.messenger.show_outcome(approval.chat, approval.id, card, "", buttons_of(approval))
@@ -234,9 +264,8 @@ class Cards:
         card = payloads.load(approval.card, Outgoing)
         if is_error and approval.status != "denied" and len(card.text) < 3000:
             card = replace(card, text=f"{card.text}\n\n{outcome}")
-        self.store.approvals.rewrite(
-            replace(approval, call=dump_calls(rest), card=payloads.dump(card))
-        )
+        stored = _dump_card(card, payloads.load(approval.card, _Card))
+        self.store.approvals.rewrite(replace(approval, call=dump_calls(rest), card=stored))
 
     def show(self, approval: Approval, chat: str) -> None:
         persona = self._conversation(approval).persona
@@ -326,14 +355,15 @@ class Cards:
         self.store.audit.add(Decision(at, grant.persona, "", grant.tool, "", press.verb, scope))
         self.messenger.say(press.chat, _REVOKED(scope=scope))
 
-    def describe(self, grant: Grant) -> str:
+    def describe(self, grant: Grant, name: Callable[[str], str] = code) -> str:
         own = self.home.workspaces / grant.persona
         folders = [
             folder.relative_to(own) if folder.is_relative_to(own) else folder
             for folder in map(Path, grant.folders)
         ]
         subjects = [] if grant.subject in ("", grant.tool) else [grant.subject]
-        scopes = [code(str(scope)[:200]) for scope in (*folders, *subjects)]
+        scopes = [name(str(folder)[-200:]) for folder in folders]
+        scopes += [code(subject[:200]) for subject in subjects]
         tool = code(grant.tool)
         return tr("{tool} on {scopes}", tool=tool, scopes=", ".join(scopes)) if scopes else tool
 

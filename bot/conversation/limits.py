@@ -46,9 +46,9 @@ def require_room(messenger: Messenger, talk: Conversation, progress: Progress) -
     is_long = is_task(talk)
     steps = limits.task_steps if is_long else MAX_MODEL_CALLS
     if progress.model_calls >= steps:
-        raise LimitReached(tr("the model was still not done after {steps} steps", steps=steps))
+        raise LimitReached(tr("the work is taking longer than I may go on unasked"))
     if is_long and tokens_of(messenger.store, talk.id) >= limits.task_tokens:
-        raise LimitReached(tr("the task has used its {count:,} tokens", count=limits.task_tokens))
+        raise LimitReached(tr("the task has spent all that one task may"))
 
 
 def offer_to_go_on(

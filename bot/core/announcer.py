@@ -50,12 +50,13 @@ class Announcer:
         key: str,
         is_untrusted: bool,
         about: Sequence[Line] = (),
+        aside: str = "",
     ) -> None:
-        """With no text, only the key is recorded."""
+        """With no text, only the key is recorded. Only the persona is told `aside`."""
         with self.store.db.transaction():
             now = self.clock.now()
             name = persona.name
-            number = self.store.notices.add(chat, name, now, text, key, is_untrusted)
+            number = self.store.notices.add(chat, name, now, text + aside, key, is_untrusted)
             if text:
                 about = [*about, Line(text, f"quote:{name}", is_untrusted=is_untrusted)]
                 message = Outgoing(persona.title, text)

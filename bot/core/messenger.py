@@ -146,11 +146,14 @@ class Messenger:
         persona: str | None = None,
         rings: bool = False,
     ) -> str:
-        """Sends the message with a button for each verb. Gives the row's ID, which is its tag."""
+        """Sends the message with a button for each verb, before its own.
+
+        Returns the row's ID, which is its tag.
+        """
         key = self.keep(chat, kind, value, on=message)
         buttons = tuple(Button(label, f"{verb}:{key}") for verb, label in labels.items())
         send = self.ring if rings else self.send
-        send(chat, replace(message, buttons=buttons), persona, key)
+        send(chat, replace(message, buttons=(*buttons, *message.buttons)), persona, key)
         return key
 
     def update(self, press: Press[T], value: T) -> None:

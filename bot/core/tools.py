@@ -96,7 +96,7 @@ class Action:
     run: Callable[[], Any]
     """It gives the result's text. A coroutine function can be stopped; another runs in a thread."""
     details: str = ""
-    """The card shows this Markdown."""
+    """This Markdown says exactly what would happen, and the tap binds it."""
     touches: tuple[Path, ...] = ()
     """An approval lapses if one of these changes."""
     is_internal: bool = False
@@ -124,6 +124,12 @@ class Action:
     """These are shown above the card."""
     sends: str = ""
     """This text would reach other people."""
+    wording: str = ""
+    """The card shows this in place of the details, which then stand behind a button."""
+
+    @property
+    def shown(self) -> str:
+        return self.wording or self.details
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from bot.gate.paths import PathPolicy, real
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
+from bot.support.wording import file_name
 from common.text import Text
 from state.grants import Grant
 from workspaces.boundaries import Boundaries, Level
@@ -98,7 +99,7 @@ def judge(
     if effects.is_composed and standing.could_leak:
         return _judge_composed(effects, standing)
     if guarded:
-        rule = tr("you have me ask before I use {path}", path=code(policy.shown(guarded[0])))
+        rule = tr("you have me ask before I use {path}", path=file_name(policy.shown(guarded[0])))
     elif effects.host:
         rule = tr("{host} is not one of my sites", host=code(effects.host))
     elif effects.level > rules.confirm_above:

@@ -9,7 +9,8 @@ from bot.app.parts import Parts
 from bot.app.web.sessions import Sessions
 from bot.app.web.settings import own_url
 from bot.app.web.shelf import Shelf
-from bot.conversation.cards import buttons_of
+from bot.conversation.cards import buttons_of, key_of_details
+from bot.core import details
 from bot.core.events import WordsErased, on
 from bot.core.feature import Call, Command, Feature
 from bot.core.pages import Chart, Item, Page, Panel, Query, tap
@@ -72,13 +73,15 @@ def _approvals(p: Parts, query: Query) -> list[Panel]:
     items = []
     for one in p.store.approvals.pending():
         card = payloads.load(one.card, Outgoing)
-        choices = [(button.label, tap(one.chat, button.data)) for button in buttons_of(one)]
+        key = key_of_details(one)
+        buttons = [button for button in buttons_of(one) if button != details.button(key)]
+        choices = [(button.label, tap(one.chat, button.data)) for button in buttons]
         items.append(
             Item(
                 card.text,
                 card.speaker,
                 choices=choices if p.channels.of(one.chat) else (),
-                folded=one.details,
+                folded=details.text_of(p.messenger, key) or one.details,
             )
         )
     return [Panel(tr("Waiting for you"), items, tr("Nothing waits for your approval."))]

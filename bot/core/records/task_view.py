@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 
 from bot.core import phrases
 from bot.core.messenger import Messenger
@@ -9,7 +10,7 @@ from bot.core.pages import Item
 from bot.core.records.book import Book
 from bot.core.records.rows import Row, Status
 from bot.core.records.view import Deed, View
-from bot.core.times import day_in_words
+from bot.core.time_words import at_time, on_day
 from bot.support.languages import tr
 from bot.support.markup import plain
 from state.pages import one_line
@@ -36,7 +37,7 @@ class TaskView(View[Row]):
         return Item(plain(one_line(record.text)[:CHARACTERS]), note=self.when(record))
 
     def when(self, record: Row) -> str:
-        return when(record)
+        return when(record, self.messenger.clock.now().date())
 
     def actions(self, record: Row, mode: str) -> Mapping[str, str]:
         return {"done": phrases.DONE(), "drop": tr("🗑 Drop")} if record.is_open else {}
@@ -53,7 +54,8 @@ class TaskView(View[Row]):
         return phrases.DONE() if record.status == "done" else tr("🗑 Dropped.")
 
 
-def when(row: Row) -> str:
+def when(row: Row, today: date) -> str:
     if row.day is None:
         return tr("no date")
-    return day_in_words(row.day) + (f" {row.at:%H:%M}" if row.at else "")
+    day = on_day(row.day, today)
+    return at_time(day, row.at) if row.at else day

@@ -24,8 +24,9 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.models.base import AssistantMessage
 from bot.support import templates
-from bot.support.languages import tr
+from bot.support.languages import phrase, tr
 from bot.support.markup import block, code, plain
+from bot.support.wording import file_name
 from channels.base import ChatId, Edits, Outgoing
 from state import files, payloads
 from state.conversations import Conversation
@@ -38,6 +39,7 @@ _TEXTS = templates.load(__file__)
 _AT_ONCE = 3
 _LONGEST = 8000
 _MOST_SENT = 50_000_000
+_WORKING = phrase("⏳ Working")
 
 
 class Task(Struct):
@@ -106,7 +108,7 @@ class Runner:
         task.turn = self.opener.for_wake(wake, text, run.do)
         if task.is_untrusted:
             self.store.conversations.mark_untrusted(self.store.turns.get(task.turn).conversation)
-        task.shown = self._status(task)
+        task.shown = _WORKING()
         message = _message(self.home, task, task.shown)
         self.messenger.send(task.chat, message, task.persona, task.name)
         self._save(task)
@@ -119,7 +121,7 @@ class Runner:
                 if not self._can_go_on(task):
                     self._end(task, phrases.STOPPED())
             elif task.turn and isinstance(self.topics.channels.channel(task.chat), Edits):
-                self._show(task, self._status(task))
+                self._show(task, _WORKING())
 
     def settle(self, ended: WakeEnded) -> None:
         talk = ended.conversation
@@ -129,20 +131,20 @@ class Runner:
             return
         if ended.has_answered:
             self._report(task, talk)
-            self._end(task, f"{phrases.DONE()} · {self._spent(task)}")
+            self._end(task, phrases.DONE())
         elif ended.error or any(
             one.turn == task.turn for one in self.store.approvals.pending(task.chat)
         ):
-            self._show(task, tr("⏸ Waiting for you · {spent}", spent=self._spent(task)))
+            self._show(task, tr("⏸ Waiting for you"))
         else:
-            self._end(task, f"{phrases.STOPPED()} {self._spent(task)}")
+            self._end(task, phrases.STOPPED())
 
     def panels(self, query: Query) -> list[Panel]:
         items = [
             Item(
                 plain(one.title),
                 self.home.title(one.persona),
-                one.shown,
+                f"{one.shown} · {self._spent(one)}" if self._can_go_on(one) else one.shown,
                 choices=[(tr("⏹ Stop"), tap(one.chat, STOP.button("", one.name).data))],
             )
             for one in self.all()
@@ -189,19 +191,19 @@ class Runner:
         written = [path for name, path in done if name in ("write_file", "edit_file")]
         name = written[-1] if written else self._kept(persona, talk, report)
         is_untrusted = self.store.conversations.get(talk.id).has_read_untrusted
+        key = ASKS_NOTHING + task.name
+        where = f"\n\n{code(name)}" if name else ""
         self.announcer.send(
-            task.chat,
-            persona,
-            f"{report}\n\n{code(name) if name else ''}".strip(),
-            ASKS_NOTHING + task.name,
-            is_untrusted,
+            task.chat, persona, report or phrases.DONE(), key, is_untrusted, aside=where
         )
         policy = PathPolicy(self.home, persona)
         with suppress(OSError, ValueError):
             path = policy.locate(name)
             is_open = not (policy.refusal(path, writes=False) or ("send_file", name) in done)
             if is_open and path.is_file() and 0 < path.stat().st_size <= _MOST_SENT:
-                self.messenger.attach(task.chat, persona, path.name, path.read_bytes(), code(name))
+                self.messenger.attach(
+                    task.chat, persona, path.name, path.read_bytes(), file_name(name)
+                )
 
     def _kept(self, persona: Persona, talk: Conversation, report: str) -> str:
         policy = PathPolicy(self.home, persona)
@@ -211,9 +213,6 @@ class Runner:
             return ""
         files.replace(path, f"{report}\n")
         return name
-
-    def _status(self, task: Task) -> str:
-        return tr("⏳ Working · {spent}", spent=self._spent(task))
 
     def _spent(self, task: Task) -> str:
         progress = self.store.turns.get(task.turn)

@@ -12,11 +12,12 @@ from bot.core.messenger import Messenger
 from bot.core.received import Received, own_words
 from bot.core.scheduler import Due
 from bot.core.sections import Line, Section
+from bot.core.time_words import date_of
 from bot.features.council.decisions import ENOUGH, Score, scores
 from bot.features.council.records import Decision, Position
 from bot.features.council.view import MORNING, TITLE, About, DecisionView
 from bot.home.home import Home
-from bot.support.languages import local_date, tr
+from bot.support.languages import tr
 from bot.support.markup import plain
 from channels.base import Outgoing
 
@@ -94,7 +95,7 @@ class Reviewer:
     def _ask(self, chat: str, decision: Decision) -> None:
         asked = tr(
             "On {day} you asked: “{question}”",
-            day=local_date(decision.id),
+            day=date_of(decision.id, self.messenger.clock.now().date()),
             question=plain(decision.question),
         )
         question = tr("What did you choose, and how did it turn out?")

@@ -1,11 +1,11 @@
 """What the person can do to a decision: choose, wait, and say how it turned out."""
 
 from dataclasses import replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from msgspec import Struct, structs
 
-from bot.core import times
+from bot.core import time_words, times
 from bot.core.journal import Journal
 from bot.core.messenger import Messenger
 from bot.core.pages import Item
@@ -73,7 +73,7 @@ class DecisionView(View[Decision]):
             "{question} – {choice}; to look at on {day}",
             question=plain(record.question[:150]),
             choice=plain(record.choice) if record.is_chosen else tr("Not decided yet").lower(),
-            day=record.look_again or tr("no date"),
+            day=self._date(record.look_again),
         )
         return Item(line)
 
@@ -121,7 +121,7 @@ class DecisionView(View[Decision]):
         moment = reminder and self.reminders.moment(reminder)
         if not (reminder and moment):
             return self.next_question(record)
-        when = f"{times.day_in_words(moment)} {moment:%H:%M}"
+        when = time_words.moment(moment, self._clock.now().date())
         step = tr("⏰ {when}: {text}", when=when, text=plain(reminder.text))
         return f"{self.next_question(record)}\n{step}"
 
@@ -129,12 +129,17 @@ class DecisionView(View[Decision]):
         choice = plain(decision.choice.rstrip("."))
         day = decision.look_again
         if not decision.is_chosen:
-            return tr("I will ask again on {day}.", day=day or tr("no date"))
+            return tr("I will ask again on {day}.", day=self._date(day))
         if day is None or day <= self._clock.now().date():
             return tr("You chose: {choice}. How did it turn out?", choice=choice)
         return tr(
-            "You chose: {choice}. I will ask on {day} how it turned out.", choice=choice, day=day
+            "You chose: {choice}. I will ask on {day} how it turned out.",
+            choice=choice,
+            day=self._date(day),
         )
+
+    def _date(self, day: date | None) -> str:
+        return time_words.date_of(day, self._clock.now().date()) if day else tr("no date")
 
     def _questions(self, decision: Decision, about: About) -> dict[str, str]:
         if decision.is_chosen and about.asked_at:
@@ -173,7 +178,7 @@ class DecisionView(View[Decision]):
             self._remind(deed, 0)
             return self.standing(new)
         deed.mode = ANSWERED
-        return tr("I will ask again on {day}.", day=new.look_again)
+        return tr("I will ask again on {day}.", day=self._date(new.look_again))
 
     def _rate(self, deed: Deed[Decision]) -> str:
         new = replace(deed.record, outcome=deed.verb)

@@ -18,6 +18,7 @@ from bot.support.fairness import give_way
 from bot.support.languages import tr, trn
 from bot.support.markup import block, code, diff
 from bot.support.saved_text import LINE_END, SavedText
+from bot.support.wording import changes, file_name
 from common.text import Text
 from state import files
 from state.file_moves import lacking_folders
@@ -33,20 +34,21 @@ class Writing(NamedTuple):
     data: bytes
     summary: str
     details: str
+    wording: str
 
 
 def write_file(
     trash: Path, registry: Registry, context: ToolContext, path: str, content: str
 ) -> Action:
     """Create or replace a text file."""
-    return _writing(trash, context, *written(registry, context, path, content))
+    return _writing(trash, context, written(registry, context, path, content))
 
 
 def edit_file(
     trash: Path, registry: Registry, context: ToolContext, path: str, old: str, new: str
 ) -> Action:
     """Replace one passage of a file."""
-    return _writing(trash, context, *edited(registry, context, path, old, new))
+    return _writing(trash, context, edited(registry, context, path, old, new))
 
 
 def written(registry: Registry, context: ToolContext, path: str, content: str) -> Writing:
@@ -54,13 +56,14 @@ def written(registry: Registry, context: ToolContext, path: str, content: str) -
     if target.exists() and not target.is_file():
         raise ToolError(f"{path} is not a file. Give a file's name.")
     saved = _as_saved(target, path)
-    name = _name(context, target)
+    name = _in_words(context, target)
     summary = tr("replace {file}", file=name) if target.exists() else tr("create {file}", file=name)
     is_note = target.exists() and context.paths.changes_notes(target)
     details = diff(saved.text.lstrip("\ufeff"), content) if is_note else block(content)
+    wording = changes(saved.text.lstrip("\ufeff"), content) if is_note else ""
     text = saved.in_its_form(content) if saved.text else content
     registry.emit(FileWillChange(context, target, content))
-    return Writing(target, _bytes(saved, text), summary, details)
+    return Writing(target, _bytes(saved, text), summary, details, wording)
 
 
 def edited(registry: Registry, context: ToolContext, path: str, old: str, new: str) -> Writing:
@@ -74,10 +77,11 @@ def edited(registry: Registry, context: ToolContext, path: str, old: str, new: s
             f"`old` occurs {len(found)} times in {path}. Give a passage that occurs once."
         )
     after = saved.text[: found[0].start()] + saved.in_its_form(new) + saved.text[found[0].end() :]
-    summary = tr("edit {file}", file=_name(context, target))
+    summary = tr("edit {file}", file=_in_words(context, target))
     details = diff(saved.text.lstrip("\ufeff"), after.lstrip("\ufeff"))
+    wording = changes(saved.text.lstrip("\ufeff"), after.lstrip("\ufeff"))
     registry.emit(FileWillChange(context, target, new))
-    return Writing(target, _bytes(saved, after), summary, details)
+    return Writing(target, _bytes(saved, after), summary, details, wording)
 
 
 def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
@@ -111,6 +115,10 @@ def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
         ),
         touches=(*contents, *targets),
         trace=trace,
+        wording="\n".join(
+            f"- {_listed(context, source, _in_words)} → {_in_words(context, target)}"
+            for source, target in moves
+        ),
     )
 
 
@@ -130,6 +138,7 @@ def delete_files(trash: Path, context: ToolContext, paths: list[str]) -> Action:
         "\n".join(f"- {_listed(context, source)}" for source in sources),
         touches=tuple(contents),
         trace=trace,
+        wording="\n".join(f"- {_listed(context, source, _in_words)}" for source in sources),
     )
 
 
@@ -165,9 +174,8 @@ def _bytes(saved: SavedText, text: str) -> bytes:
         ) from None
 
 
-def _writing(
-    trash: Path, context: ToolContext, target: Path, content: bytes, summary: str, details: str
-) -> Action:
+def _writing(trash: Path, context: ToolContext, writing: Writing) -> Action:
+    target, content, summary, details, wording = writing
     place_in_trash = _trash(trash, context.now)
     stamp = files.stamp(target)
 
@@ -182,7 +190,7 @@ def _writing(
         return f"Saved {context.paths.shown(target)}."
 
     effects = Effects(Level.WRITE, writes=(target,), files=1)
-    return Action(effects, summary, run, details, touches=(target,))
+    return Action(effects, summary, run, details, touches=(target,), wording=wording)
 
 
 def _trash(trash: Path, now: datetime) -> Callable[[Path], Path]:
@@ -254,10 +262,15 @@ def _name(context: ToolContext, path: Path) -> str:
     return code(context.paths.shown(path))
 
 
-def _listed(context: ToolContext, path: Path) -> str:
+def _in_words(context: ToolContext, path: Path) -> str:
+    return file_name(context.paths.shown(path))
+
+
+def _listed(
+    context: ToolContext, path: Path, named: Callable[[ToolContext, Path], str] = _name
+) -> str:
+    name = named(context, path)
     if not _is_folder(path):
-        return _name(context, path)
+        return name
     inside = sum(not _is_folder(entry) for entry in with_contents([path]))
-    return tr(
-        "{name} (a folder with {files})", name=_name(context, path), files=files_in_words(inside)
-    )
+    return tr("{name} (a folder with {files})", name=name, files=files_in_words(inside))

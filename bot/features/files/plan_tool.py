@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ from bot.gate.rules import Effects
 from bot.support.fairness import give_way
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, first_lines
+from bot.support.wording import file_name
 from common.text import Text
 from state import file_moves, files, payloads
 from state.file_moves import Move
@@ -54,6 +56,7 @@ class _Planned(Struct):
     count: int
     shown: str
     data: bytes = b""
+    wording: str = ""
 
 
 class _Plan(Struct):
@@ -95,6 +98,7 @@ def plan_files(run: Path, registry: Registry, context: ToolContext, steps: list[
     paths = dict.fromkeys(
         Path(path) for step in plan.steps for path in (step.path, step.target) if path
     )
+    wordings = [step.wording or step.shown for step in plan.steps]
     return Action(
         Effects(
             Level.DESTRUCTIVE if counts["delete"] else Level.WRITE,
@@ -107,7 +111,8 @@ def plan_files(run: Path, registry: Registry, context: ToolContext, steps: list[
         trace=trace,
         pins=payloads.dump(plan),
         is_plan=True,
-        preview=first_lines([step.shown.partition("\n")[0] for step in plan.steps]),
+        preview=first_lines([wording.partition("\n")[0] for wording in wordings]),
+        wording="\n".join(wordings),
     )
 
 
@@ -186,9 +191,7 @@ def _moving(context: ToolContext, step: Step, future: _Future) -> _Planned:
     if source in future.written or origin is None:
         raise ToolError(f"there is no {step.path} by then, or it is a file that the plan writes.")
     count = change_tools.count_files(change_tools.with_contents([origin]))
-    shown = code(context.paths.shown(source))
-    if origin.is_dir():
-        shown += f" ({change_tools.files_in_words(count)})"
+    inside = f" ({change_tools.files_in_words(count)})" if origin.is_dir() else ""
     if step.do == "move":
         if not step.to:
             raise ToolError("`to` is missing.")
@@ -203,9 +206,14 @@ def _moving(context: ToolContext, step: Step, future: _Future) -> _Planned:
             )
         future.put(target, origin)
     future.put(source, None)
-    shown = f"- {shown} → {code(context.paths.shown(target)) if target else '🗑'}"
+
+    def line(named: Callable[[str], str]) -> str:
+        to = named(context.paths.shown(target)) if target else "🗑"
+        return f"- {named(context.paths.shown(source))}{inside} → {to}"
+
+    stamps = sorted(file_moves.stamps_of(origin))
     return _Planned(
-        step.do, str(source), str(target or ""), sorted(file_moves.stamps_of(origin)), count, shown
+        step.do, str(source), str(target or ""), stamps, count, line(code), wording=line(file_name)
     )
 
 
@@ -226,9 +234,9 @@ def _writing(registry: Registry, context: ToolContext, step: Step, future: _Futu
     else:
         made = change_tools.written(registry, context, step.path, step.content)
     future.written.add(target)
-    return _Planned(
-        step.do, str(target), "", stamps, 1, f"- {made.summary}\n{made.details}", made.data
-    )
+    shown = f"- {made.summary}\n{made.details}"
+    wording = f"- {made.summary}\n{made.wording or made.details}"
+    return _Planned(step.do, str(target), "", stamps, 1, shown, made.data, wording)
 
 
 def _carry_out(run: Path, context: ToolContext, plan: _Plan, trace: Trace) -> str:
@@ -266,7 +274,7 @@ def _carry_out(run: Path, context: ToolContext, plan: _Plan, trace: Trace) -> st
         raise ToolError(f"It was stopped after {len(outcomes)} of {len(moves)}.")
     if not left:
         return f"All {len(plan.steps)} steps are done."
-    lines = first_lines([f"- {code(name)}: {_WHY[why]()}" for name, why in left.items()])
+    lines = first_lines([f"- {file_name(name)}: {_WHY[why]()}" for name, why in left.items()])
     trace.outcome = tr(
         "✅ Done, but for these ({count}), which I left:\n{files}", count=len(left), files=lines
     )

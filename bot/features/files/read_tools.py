@@ -14,7 +14,7 @@ from bot.gate.rules import Effects
 from bot.models.pool import can_see
 from bot.support import languages
 from bot.support.languages import tr
-from bot.support.markup import code
+from bot.support.wording import file_name
 from workspaces.boundaries import OWN_WRITABLE, Level
 from workspaces.text import FileError, fold
 
@@ -54,7 +54,7 @@ def read_file(context: ToolContext, path: str, page: int = 1) -> Action:
     shown = context.paths.shown(source)
     return Action(
         Effects(Level.READ, reads=(source,)),
-        tr("read {name}", name=code(shown)),
+        tr("read {name}", name=file_name(shown)),
         run,
         source="" if _is_own(context, source) else shown,
         trace=trace,
@@ -79,7 +79,7 @@ def list_files(context: ToolContext, path: str, page: int = 1) -> Action:
             trace.source = shown  # Whoever sends a file chooses its name.
         return paged("\n".join(lines) or "(The folder is empty.)", page, size)
 
-    summary = tr("list {name}", name=code(shown))
+    summary = tr("list {name}", name=file_name(shown))
     return Action(Effects(Level.READ, reads=(folder,)), summary, run, trace=trace)
 
 
@@ -100,7 +100,7 @@ def search_files(context: ToolContext, query: str, path: str, after: str = "") -
     shown = context.paths.shown(folder)
     return Action(
         Effects(Level.READ, reads=(folder,)),
-        tr("search {name}", name=code(shown)),
+        tr("search {name}", name=file_name(shown)),
         run,
         source=shown,
     )
@@ -112,7 +112,7 @@ def send_file(messenger: Messenger, context: ToolContext, path: str) -> Action:
     require_file(source, path)
     if not 0 < source.stat().st_size <= _MOST_SENT:
         raise ToolError("A file to send must not be empty, or over 50 MB.")
-    shown = code(context.paths.shown(source))
+    shown = file_name(context.paths.shown(source))
 
     def run() -> str:
         caption = "" if source.is_relative_to(context.paths.folder) else shown

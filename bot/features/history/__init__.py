@@ -13,7 +13,7 @@ from bot.core.menus import Menus
 from bot.core.messenger import RADA, Messenger
 from bot.core.personas import Personas
 from bot.core.screens import Screen, Step, back
-from bot.core.times import day_in_words
+from bot.core.time_words import full_date
 from bot.home.home import COUNCIL, Home
 from bot.memory.audience import is_kept_local
 from bot.support.languages import phrase, tr
@@ -61,7 +61,7 @@ class Screens:
         for number, name in enumerate(found[:_PAGE], start=1):
             if day != name[:10]:
                 day = name[:10]
-                lines.append(f"\n**{day_in_words(date.fromisoformat(day))}**")
+                lines.append(f"\n**{full_date(date.fromisoformat(day), today)}**")
             who = self._who(self.store.logs.persona_of(name))
             entry = self._entry(name)[:200]
             lines.append(f"**{number}** · {_time_of(name)} {plain(who)}: {plain(entry)}")

@@ -12,6 +12,7 @@ from bot.core.records.task_view import when
 from bot.core.scheduler import Timer
 from bot.core.sections import Line, Section
 from bot.core.tools import tool
+from bot.core.unanswered import Unanswered
 from bot.features.promises.book import PROMISES, Promises
 from bot.features.promises.follow_up import ASKED, Follower
 from bot.features.promises.migrations import adopt_buttons
@@ -25,7 +26,8 @@ _WEEK = timedelta(days=7)
 
 
 def feature(rada: Context) -> Feature:
-    promises = Promises(rada.book(PROMISES), rada.clock, rada.journal)
+    unanswered = Unanswered(rada.store.notes, rada.clock)
+    promises = Promises(rada.book(PROMISES), rada.clock, rada.journal, unanswered)
     view = PromiseView(promises, rada.messenger)
     maker = Maker(promises, rada.notebook)
     follower = Follower(rada.home, promises, view, rada.scheduler, rada.topics, rada.announcer)
@@ -43,6 +45,7 @@ def feature(rada: Context) -> Feature:
             on(DayWanted, lambda event: _today(promises)),
             on(WeekWanted, lambda event: _week(promises, event.since)),
             on(TurnStart, maker.notes_for),
+            *unanswered.listeners(),
         ],
     )
 
@@ -65,6 +68,6 @@ def _week(promises: Promises, since: datetime) -> Section:
             lines.append(Line(f"{_SIGNS[one.status]} {plain(one.text)}", one.origin.owner))
     for one in promises.open():
         if one.day and today < one.day <= today + _WEEK:
-            text = f"🔜 {when(one)}: {plain(one.text)}"
+            text = f"🔜 {when(one, today)}: {plain(one.text)}"
             lines.append(Line(text, one.origin.owner, is_minor=True))
     return Section(tr("Promises"), lines)

@@ -7,6 +7,7 @@ from bot.core.journal import Journal
 from bot.core.records.book import Book, Change, Collection
 from bot.core.records.record import id_for
 from bot.core.records.rows import Row, Status, TaskList
+from bot.core.unanswered import Unanswered, key_for
 from bot.support.clock import Clock
 from bot.support.languages import tr
 
@@ -20,6 +21,7 @@ class Promises:
     book: Book[Row]
     clock: Clock
     journal: Journal
+    unanswered: Unanswered
 
     def all(self) -> list[Row]:
         return in_order(self.book.all())
@@ -30,8 +32,16 @@ class Promises:
     def moment(self, promise: Row) -> datetime | None:
         return promise.moment(self.clock.now().tzinfo, EVENING)
 
+    def times_ignored(self, promise: Row) -> int:
+        """Counts the questions about its series since the last answer."""
+        return self.unanswered.count(question_key(promise))
+
+    def note_answer(self, promise: Row) -> None:
+        self.unanswered.reset([question_key(promise)])
+
     def close(self, chat: str, promise: Row, status: Status) -> list[Change]:
         """Dropping one ends its repeats too."""
+        self.note_answer(promise)
         changes = self.repeat(promise) if status == "done" else []
         today = self.clock.now().date()
         changes += self.book.put(replace(promise, status=status, closed=today, rule=""))
@@ -46,6 +56,7 @@ class Promises:
 
     def put_off(self, chat: str, promise: Row) -> Row:
         """Moves it to the next day. Its repeats stay on their own days."""
+        self.note_answer(promise)
         today = self.clock.now().date()
         day = max(promise.day or today, today) + timedelta(days=1)
         later = replace(promise, day=day, rule="")
@@ -76,6 +87,10 @@ class Promises:
     def _tell(self, chat: str, promise: Row, text: str) -> None:
         origin = promise.origin
         self.journal.add(chat, origin.persona, text, origin.conversation, origin.is_private)
+
+
+def question_key(promise: Row) -> str:
+    return key_for("promise", _series_mark(promise))
 
 
 def _series_mark(promise: Row) -> str:

@@ -1,7 +1,7 @@
 """Asks about each promise once, on its day. No model is called."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -12,16 +12,22 @@ from bot.core.records.task_view import CHARACTERS, when
 from bot.core.records.view import MOST
 from bot.core.scheduler import Due, Scheduler
 from bot.core.topics import Topics
-from bot.features.promises.book import Promises
-from bot.features.promises.view import PromiseView
+from bot.core.unanswered import ENOUGH
+from bot.features.promises.book import Promises, question_key
+from bot.features.promises.view import IGNORED, PromiseView
 from bot.home.home import Home
 from bot.memory.audience import SHARED, Audience, is_heard
-from bot.support.languages import tr
+from bot.support.languages import phrase
 from bot.support.markup import plain
 from channels.base import Outgoing
 from state.stems import main_stems
 
 ASKED = "promise-asked"
+_HOW_DID_IT_GO = phrase("You said:\n{words}\n\nHow did it go?")
+_SHALL_I_GO_ON = phrase(
+    "I have asked twice about this, and heard nothing:\n{words}\n\nShall I keep asking? If you do "
+    "not answer, I will leave it."
+)
 
 
 @dataclass(eq=False, repr=False)
@@ -50,7 +56,7 @@ class Follower:
             if by_day:
                 due = [one for at, one in group if at <= max(by_day)][:MOST]
                 once = {one.id: one.due for one in due}
-                yield Due(max(by_day), partial(self._ask, due), once)
+                yield Due(max(by_day), partial(self._follow_up, due), once)
 
     def _is_unasked(self, promise: Row) -> bool:
         return promise.is_open and not self.scheduler.has_run(ASKED, promise.id, promise.due)
@@ -68,7 +74,18 @@ class Follower:
         is_shared = not origin.is_private and is_heard(self.home, origin.persona)
         return SHARED if is_shared else origin.persona
 
-    def _ask(self, due: list[Row]) -> None:
+    def _follow_up(self, due: list[Row]) -> None:
+        """A series that was ignored twice asks once whether to go on, and is silent after that."""
+        counts = {one.id: self.promises.times_ignored(one) if one.rule else 0 for one in due}
+        if usual := [one for one in due if counts[one.id] < ENOUGH]:
+            self._ask(usual, _HOW_DID_IT_GO, "asked")
+        if ignored := [one for one in due if counts[one.id] == ENOUGH]:
+            self._ask(ignored, _SHALL_I_GO_ON, IGNORED)
+        for one in due:
+            if counts[one.id] > ENOUGH:
+                self._go_on(one)
+
+    def _ask(self, due: list[Row], question: Callable[..., str], mode: str) -> None:
         home = self.home
         main = self.topics.channels.main_chat()
         assert main, "the scheduler has waited for one"
@@ -77,17 +94,19 @@ class Follower:
         quotes = [self._recalled(one) for one in due]
         if len(due) > 1:
             quotes = [f"{number}. {quote}" for number, quote in enumerate(quotes, start=1)]
-        text = tr("You said:\n{words}\n\nHow did it go?", words="\n".join(quotes))
+        text = question(words="\n".join(quotes))
         chat = main if len(names) > 1 else self.topics.chat_for(main, speaker)
-        key = self.view.offer(chat, Outgoing(home.title(speaker), text), due, "asked", speaker)
+        key = self.view.offer(chat, Outgoing(home.title(speaker), text), due, mode, speaker)
         for name in names or [speaker]:
             audience = Audience(home, home.persona(name))
             own = (one for one in due if name in (one.origin.persona, speaker))
             if texts := [one.text for one in own if audience.may_find(one.origin.owner)]:
-                told = f"(asking how a promise went) {'; '.join(texts)}"
+                asking = "whether to go on asking" if mode == IGNORED else "how a promise went"
+                told = f"(asking {asking}) {'; '.join(texts)}"
                 self.announcer.offered(chat, name, told, key)
         for one in due:
             if one.rule:  # An unanswered time does not hold up the next.
+                self.promises.unanswered.ask(speaker, [question_key(one)])
                 self.promises.pass_rule_on(one)
 
     def _recalled(self, promise: Row) -> str:
@@ -97,6 +116,7 @@ class Follower:
         stems = main_stems(promise.text)
         if 2 * len(stems - main_stems(words)) >= max(len(stems), 1):
             line += f" – {plain(promise.text[:CHARACTERS])}"
-        if promise.day != self.promises.clock.now().date():
-            line += f" ({when(promise)})"
+        today = self.promises.clock.now().date()
+        if promise.day != today:
+            line += f" ({when(promise, today)})"
         return line

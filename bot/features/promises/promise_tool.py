@@ -67,10 +67,14 @@ class Maker:
         def run() -> str:
             if context.is_closing:
                 self._from_closings.append(new.id)
+            self.promises.note_answer(new)
             if changes := self.promises.book.put(new):
-                said = tr("🤝 I will ask on {when}: {text}", when=when(new), text=plain(new.text))
+                today = context.now.date()
+                said = tr(
+                    "🤝 I will ask {when}: {text}", when=when(new, today), text=plain(new.text)
+                )
                 if old and old.due != new.due:
-                    said += " " + tr("(moved from {when})", when=when(old))
+                    said += " " + tr("(and not {when})", when=when(old, today))
                 self.notebook.announce(context, said, changes, source)
             done = f"Moved from {old.due}" if old and old.due != new.due else "Noted"
             return f"{done}. Rada will ask on {new.day:%A} {new.due}; set no reminder for it."

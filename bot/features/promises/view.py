@@ -7,13 +7,15 @@ from bot.core import phrases
 from bot.core.messenger import Messenger
 from bot.core.received import Received, own_words
 from bot.core.records.rows import Row, Status
-from bot.core.records.task_view import TaskView, when
+from bot.core.records.task_view import TaskView
 from bot.core.records.view import Deed
 from bot.features.promises.book import Promises
 from bot.support.languages import phrase, tr
 from workspaces.text import fold
 
 _LABELS = {"done": phrases.DONE, "later": phrase("⏭ Later"), "drop": phrase("🗑 Drop")}
+IGNORED = "ignored"
+"""This is the mode of a repeating one whose message asks whether to go on."""
 
 
 class PromiseView(TaskView):
@@ -26,6 +28,8 @@ class PromiseView(TaskView):
         return self._promises.open()
 
     def actions(self, record: Row, mode: str) -> dict[str, str]:
+        if mode == IGNORED and record.is_open:
+            return {"done": phrases.DONE(), "keep": tr("Keep asking"), "drop": tr("Stop asking")}
         return {verb: label() for verb, label in _LABELS.items()} if record.is_open else {}
 
     def version(self, record: Row) -> str:
@@ -33,6 +37,9 @@ class PromiseView(TaskView):
         return replace(record, rule="").version
 
     def perform(self, deed: Deed[Row]) -> str:
+        if deed.verb == "keep":
+            self._promises.note_answer(deed.record)
+            return tr("I will keep asking.")
         if deed.verb == "later":
             return self.standing(self._promises.put_off(deed.chat, deed.record))
         status: Status = "done" if deed.verb == "done" else "dropped"
@@ -41,7 +48,7 @@ class PromiseView(TaskView):
 
     def standing(self, record: Row) -> str:
         if record.is_open:
-            return tr("⏭ I will ask again on {when}.", when=when(record))
+            return tr("⏭ I will ask again {when}.", when=self.when(record))
         return super().standing(record)
 
     def is_answer(self, batch: Sequence[Received], key: str) -> bool:

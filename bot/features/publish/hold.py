@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bot.core import times
 from bot.features.publish.posts import STUCK
 from bot.features.publish.sender import Sender
 from bot.support.languages import tr
@@ -25,7 +24,7 @@ class HeldPosts:
             lines[post.id] = tr(
                 "The post for {names}, {when}: {text}",
                 names=", ".join(code(one.name) for one in unsent),
-                when=times.describe(post.at, "", self.sender.home.settings.timezone),
+                when=self.sender.view.when(post),
                 text=plain(post.text[:100]),
             )
             post.tap += 1  # This ends a Try again that may have been used since.

@@ -4,9 +4,10 @@ import re
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
-from bot.core import times
+from bot.core import time_words, times
 from bot.core.redo import Arguments, is_alike
 from bot.core.tools import Action, ToolContext, ToolError, Trace, Uncertain, require_file
 from bot.features.publish import register
@@ -89,9 +90,14 @@ class Approver:
 
         places = ", ".join(code(destination.address) for destination in chosen.values())
         details = [block(text), *self._warnings(text, chosen, old)]
+        shown = list(details)
+        if old:
+            details.append(tr("It replaces the post for {when}.", when=self._describe(old.at)))
+            when = self._in_words(context, old.at)
+            shown.append(tr("It replaces the post that would go out {when}.", when=when))
         summary = tr("publish this in {channel}", channel=places)
         if at:
-            summary += f", {self._describe(at)}"
+            summary += f", {self._in_words(context, at)}"
         why = tr("nothing is published without your approval")
         return Action(
             Effects(Level.EXTERNAL, tuple(content.pictures), asks_because=why),
@@ -105,7 +111,8 @@ class Approver:
             is_once_only=True,
             sends=text,
             pins=str(at),
-            preview="\n\n".join(details[1:]),
+            preview="\n\n".join(shown[1:]),
+            wording="\n\n".join(shown),
             pictures=tuple(content.pictures),
             subject=ascii((at, [one.address for one in chosen.values()])),
         )
@@ -162,10 +169,10 @@ class Approver:
             else:
                 continue
             found[place.address] = f"{said} {place.more}" if place.state == "published" else said
-        warnings = list(found.values())
-        if old:
-            warnings.append(tr("It replaces the post for {when}.", when=self._describe(old.at)))
-        return warnings
+        return list(found.values())
+
+    def _in_words(self, context: ToolContext, at: float) -> str:
+        return time_words.fixed_moment(datetime.fromtimestamp(at, context.zone), context.now.date())
 
     def _describe(self, at: float) -> str:
         return times.describe(at, "", self.sender.home.settings.timezone)

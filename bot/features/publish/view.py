@@ -6,8 +6,9 @@ What a tap has approved is in the database, so that is what is shown, whatever t
 import shutil
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
-from bot.core import times
+from bot.core import time_words
 from bot.core.messenger import RADA, Messenger
 from bot.core.pages import Item
 from bot.core.records.book import Book
@@ -53,11 +54,15 @@ class PostView(View[Entry]):
     def entry_of(self, post: Post) -> Entry:
         return register.entry_of(post, self._home.settings.timezone)
 
+    def when(self, post: Post) -> str:
+        now = self.messenger.clock.now()
+        return time_words.fixed_moment(datetime.fromtimestamp(post.at, now.tzinfo), now.date())
+
     def announce(self, chat: str, post: Post) -> None:
         names = ", ".join(code(one.name) for one in post.targets if one.state != "published")
         text = tr(
-            "🗓 Waits for {when}, for {names}: {text}",
-            when=times.describe(post.at, "", self._home.settings.timezone),
+            "🗓 Goes out {when}, to {names}: {text}",
+            when=self.when(post),
             names=names,
             text=plain(post.text[:100]),
         )

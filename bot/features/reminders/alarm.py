@@ -87,8 +87,8 @@ class Alarm:
     def _ring(self, chat: str, reminder: Row, moment: datetime) -> None:
         text = f"⏰ {plain(reminder.text)}"
         if self.reminders.clock.time() - moment.timestamp() > _LATE_SECONDS:
-            when = self.reminders.describe(replace(reminder, rule=""))
-            text += tr("\n\n(Late: it was due on {when}.)", when=when)
+            when = self.reminders.in_words(replace(reminder, rule=""))
+            text += tr("\n\n(Late: it was due {when}.)", when=when)
         name = reminder.origin.persona if self.home.has_persona(reminder.origin.persona) else None
         message = Outgoing(self.home.title(name) if name else RADA, text)
         # The person has asked for it, so it passes the quiet hours.

@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 
-from bot.core import times
+from bot.core import time_words, times
 from bot.core.records.book import Book, Change, Collection
 from bot.core.records.rows import Row, Status, TaskList
 from bot.support.clock import Clock
@@ -55,7 +55,15 @@ class Reminders:
     def set_chat(self, reminder: Row, chat: str) -> None:
         self.notes.set(_CHAT, chat, reminder.id)
 
+    def in_words(self, reminder: Row) -> str:
+        """Says when it rings, for the person."""
+        moment = self.moment(reminder)
+        if moment is None:
+            return tr("no date")
+        return time_words.schedule(moment, reminder.rule, self.clock.now().date())
+
     def describe(self, reminder: Row) -> str:
+        """Says exactly when it rings, for a model."""
         moment = self.moment(reminder)
         if moment is None or moment.tzinfo is None:
             return tr("no date")

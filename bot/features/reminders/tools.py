@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 
-from bot.core import times
+from bot.core import time_words, times
 from bot.core.names import named_by
 from bot.core.records.book import Change
 from bot.core.records.record import Origin
@@ -46,11 +46,11 @@ class Setter:
             if any((one.version, one.due) == (new.version, new.due) for one in twins):
                 return f"It is already set for {described}."
             changes = self.reminders.add(new, context.chat)
-            said = tr("⏰ {when}: {text}", text=plain(text), when=described)
+            said = tr("⏰ {when}: {text}", text=plain(text), when=self.reminders.in_words(new))
             self.notebook.announce(context, said, changes, source)
             return self._for_model(new)
 
-        summary = tr("remind you: {when}", when=code(when))
+        summary = tr("remind you {when}", when=self._for_card(context, new))
         return Action(Effects(Level.WRITE), summary, run, block(text), is_internal=True)
 
     def change_reminder(self, context: ToolContext, which: str, when: str) -> Action:
@@ -75,22 +75,24 @@ class Setter:
         moment = self.reminders.moment(old)
         was = times.When(moment, old.rule) if moment else None
         new = scheduled(old, _resolved(context, source, when, was))
-        described = self.reminders.describe(new)
+        described = self.reminders.in_words(new)
 
         def move() -> str:
-            said = tr("⏰ Moved to {when}: {text}", when=described, text=plain(old.text))
+            said = tr("⏰ Moved. It rings {when}: {text}", when=described, text=plain(old.text))
             following = old.next_time(context.now, MORNING) if old.rule and not new.rule else None
             if following is None:
                 self.notebook.announce(context, said, self.reminders.book.put(new), source)
                 return f"Moved {named}. {self._for_model(new)}"
             series = old.due_next(following)
             said += "\n" + tr(
-                "Only this once. The next: {when}", when=self.reminders.describe(series)
+                "Only this once. The next: {when}", when=self.reminders.in_words(series)
             )
             self.notebook.announce(context, said, self._split(context, new, series), source)
             return f"Once {named}. {self._for_model(new)} After that it repeats as before."
 
-        summary = tr("move this reminder to {when}", when=described)
+        summary = tr(
+            "move this reminder, so that it rings {when}", when=self._for_card(context, new)
+        )
         return Action(effects, summary, move, block(old.text), is_internal=True)
 
     def _split(self, context: ToolContext, single: Row, series: Row) -> list[Change]:
@@ -117,6 +119,13 @@ class Setter:
         for number, one in visible.items():
             lines.append(f"{number}. {one.text[:100]} – {self.reminders.describe(one)}")
         raise ToolError("\n".join(lines))
+
+    def _for_card(self, context: ToolContext, reminder: Row) -> str:
+        moment = self.reminders.moment(reminder)
+        assert moment, "it has just been given a time"
+        if reminder.rule:
+            return time_words.series(moment, reminder.rule, context.now.date())
+        return time_words.fixed_moment(moment, context.now.date())
 
     def _for_model(self, reminder: Row) -> str:
         then = f", then by {code(reminder.rule)}" if reminder.rule else ""

@@ -26,7 +26,7 @@ class ReminderView(TaskView):
         return self._reminders.waiting()
 
     def when(self, record: Row) -> str:
-        return self._reminders.describe(record).replace("`", "")
+        return self._reminders.in_words(record)
 
     def panels(self, query: Query) -> list[Panel]:
         unanswered = self._reminders.unanswered()[-30:]
@@ -57,4 +57,4 @@ class ReminderView(TaskView):
             return phrases.DONE() if record.status == "done" else tr("Cancelled.")
         if has_rung(record):
             return tr("⏰ It has rung.")
-        return f"⏰ {self._reminders.describe(record)}"
+        return f"⏰ {self._reminders.in_words(record)}"

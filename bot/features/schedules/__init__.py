@@ -10,6 +10,7 @@ from bot.core.feature import Feature
 from bot.core.report import Report
 from bot.core.scheduler import Manner, Timer
 from bot.core.tools import tool
+from bot.core.unanswered import Unanswered
 from bot.features.schedules.heartbeat import NOTES, Beats
 from bot.features.schedules.hold import IS_HELD, HeldSchedules
 from bot.features.schedules.jobs import STATE, Jobs
@@ -37,8 +38,9 @@ def feature(rada: Context) -> Feature:
         beats,
         jobs,
     )
+    unanswered = Unanswered(rada.store.notes, rada.clock)
     tools = (
-        partial(notify, rada.messenger, rada.announcer),
+        partial(notify, rada.messenger, rada.announcer, unanswered),
         partial(read_journal, rada.home, rada.store),
         git_log,
     )
@@ -55,6 +57,7 @@ def feature(rada: Context) -> Feature:
             on(TurnStart, waker.already_sent),
             on(Woken, lambda event: waker.open(event.wake)),
             on(WakeEnded, waker.settle),
+            *unanswered.listeners(),
         ],
     )
 

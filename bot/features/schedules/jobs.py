@@ -11,7 +11,7 @@ from bot.core.messenger import Messenger
 from bot.core.scheduler import SERVER, Due
 from bot.support.clock import Clock
 from bot.support.languages import phrase
-from bot.support.markup import code
+from bot.support.markup import code, plain
 from channels.base import ChatId
 from state import payloads
 from state.notes import Note
@@ -22,7 +22,8 @@ from workspaces.schedule import Job
 # A firing further ahead than this was made by a wrong clock, and is not waited for.
 _CLOCK_ERROR = 2 * 86400
 _JOB_FAILED = phrase(
-    "The job {job} failed, because {reason}. I will not say so again until it has worked."
+    "The job {job} of {persona} failed, because {reason}. I will not say so again until it has "
+    "worked."
 )
 
 
@@ -113,5 +114,6 @@ class Jobs:
 
     def failed(self, chat: str, persona: str, run: JobRun, reason: str) -> None:
         """Said once, until the job has succeeded again."""
-        text = _JOB_FAILED(job=code(f"{persona}/{run.name}"), reason=reason)
+        title = self.messenger.home.title(persona)
+        text = _JOB_FAILED(job=code(run.name), persona=plain(title), reason=reason)
         self.messenger.say_once(chat, f"job:{persona}:{run.name}", text, version="failed")

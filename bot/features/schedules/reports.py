@@ -13,7 +13,7 @@ from bot.home.home import Home
 from bot.memory.audience import Audience
 from bot.memory.corrections import Marker
 from bot.support.languages import tr
-from bot.support.markup import code
+from bot.support.wording import file_name
 from common.text import Text
 from state.store import Store
 from workspaces.boundaries import Level
@@ -83,7 +83,7 @@ def git_log(
     shown = context.paths.shown(repository.parent)
     return Action(
         Effects(Level.READ, reads=(repository,)),
-        tr("read the commits of {name}", name=code(shown)),
+        tr("read the commits of {name}", name=file_name(shown)),
         run,
         source=shown,
     )

@@ -19,6 +19,7 @@ from bot.core.messenger import Messenger
 from bot.core.scheduler import Due
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.topics import Topics
+from bot.core.unanswered import Unanswered, questions_in
 from bot.features.schedules.heartbeat import Beats
 from bot.features.schedules.hold import IS_HELD
 from bot.features.schedules.jobs import Jobs
@@ -144,7 +145,13 @@ def fail_job(context: ToolContext, reason: str) -> Action:
     return Action(Effects(Level.READ), tr("end this job as failed"), lambda: told, is_internal=True)
 
 
-def notify(messenger: Messenger, announcer: Announcer, context: ToolContext, text: str) -> Action:
+def notify(
+    messenger: Messenger,
+    announcer: Announcer,
+    unanswered: Unanswered,
+    context: ToolContext,
+    text: str,
+) -> Action:
     """Message the person during a heartbeat. In a chat, just answer."""
     cleaned = clean(text)
     persona = context.persona
@@ -156,6 +163,15 @@ def notify(messenger: Messenger, announcer: Announcer, context: ToolContext, tex
     # A job was asked for, so it may say what it said last time, and always gets one notice.
     own = f"{talk.id} " if talk.job else ""
     key = own + hashlib.sha256(words.encode()).hexdigest()
+    questions = questions_in(persona.name, notice)
+    summary = tr("send you this")
+
+    def hold_back() -> str:
+        unanswered.hold_back(persona.name, questions)
+        return _PROMPTS["ignored"]
+
+    if talk.background and unanswered.is_ignored(questions):
+        return Action(Effects(Level.READ), summary, hold_back, is_internal=True)
     if talk.background:
         if announcer.was_sent(persona.name, key):
             raise ToolError("Not sent: the person has had this already.")
@@ -166,9 +182,9 @@ def notify(messenger: Messenger, announcer: Announcer, context: ToolContext, tex
     def run() -> str:
         if talk.background:
             announcer.send(talk.chat, persona, notice, key, talk.has_read_untrusted)
+            unanswered.ask(persona.name, questions)
         else:
             messenger.say(talk.chat, notice, persona)
         return "Sent."
 
-    summary = tr("send you this")
     return Action(Effects(Level.WRITE), summary, run, block(notice), is_internal=True, speaks=True)

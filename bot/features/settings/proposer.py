@@ -1,5 +1,6 @@
 """A model proposes an advisor's instructions and checklist. Code writes all else."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -10,12 +11,13 @@ from bot.core.menus import Menus
 from bot.core.redo import Arguments
 from bot.core.times import day_in_words, repetition
 from bot.core.tools import Action, Refused, ToolContext, ToolError, Trace, require_unchanged
-from bot.features.settings import schedule_change
+from bot.features.settings import schedule_change, schedule_words
 from bot.gate.paths import real
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support.languages import phrase, tr, weekday_name
-from bot.support.markup import block, code, diff
+from bot.support.markup import block, code, diff, first_lines
+from bot.support.wording import changes, paragraphs, quoted
 from common.front_matter import join_page, page_with, split_page
 from common.text import Text
 from state.pages import one_line
@@ -76,10 +78,13 @@ class Proposer:
         texts = self._new(title, instructions) if is_new else self._own(context, instructions)
         folder = self.home.workspaces / command_for(title) if is_new else persona.folder
         rhythm = ""
+        schedule = ""
         if changes_schedule:
             path = named(folder, "HEARTBEAT.md")
             texts[path] = _schedule(path, heartbeat, remove.splitlines())
-            rhythm = _in_words(parse_heartbeat(texts[path], path), context.now)
+            beat = parse_heartbeat(texts[path], path)
+            rhythm = _next_times(beat, context.now)
+            schedule = schedule_words.in_words(load_heartbeat(path), beat, context.now)
         if any(
             real(path) != real(folder) / path.name or context.paths.is_never(path) for path in texts
         ):
@@ -108,6 +113,7 @@ class Proposer:
             tr("add the advisor {name}", name=code(title)) if is_new else tr("change how I work")
         )
         limits = _LIMITS_OF_NEW() if is_new else ""
+        conduct = _instructions_in_words(change.files)
         why = tr("an advisor changes only with your approval")
         return Action(
             Effects(Level.WRITE, asks_because=why),
@@ -118,7 +124,9 @@ class Proposer:
             is_internal=True,
             trace=trace,
             pins=seen,
-            preview="\n\n".join(filter(None, (warning, rhythm, limits))),
+            preview=paragraphs(warning, first_lines(schedule.splitlines()), limits),
+            wording=paragraphs(warning, conduct, schedule, limits)
+            or tr("Only the layout changes."),
         )
 
     def _new(self, title: str, instructions: str) -> dict[Path, str]:
@@ -165,8 +173,16 @@ def _body(instructions: str) -> str:
     return split_page(instructions)[1].strip() + "\n"
 
 
-def _in_words(beat: Heartbeat, now: datetime) -> str:
-    """Describes a schedule, since few people can read one from its keys."""
+def _instructions_in_words(files: Mapping[str, tuple[str | None, str | None]]) -> str:
+    for name, texts in files.items():
+        if Path(name).name.lower() == "agents.md":
+            before, after = (split_page(text or "")[1] for text in texts)
+            return changes(before, after) if before else quoted(after)
+    return ""
+
+
+def _next_times(beat: Heartbeat, now: datetime) -> str:
+    """Lists the whole schedule with its exact next times, for Details."""
     lines = []
     if beat.checklist and not beat.paused:
         days = ", ".join(weekday_name(day) for day in beat.days) or tr("any day")

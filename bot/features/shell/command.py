@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 
 from bot.core.egress import Resolve
@@ -12,6 +13,7 @@ from bot.features.shell.keeper import Keeper
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, code
+from bot.support.wording import file_name, paragraphs
 from common.text import Text
 
 MAX_OUTPUT = 1_000_000
@@ -64,12 +66,14 @@ def shell(
         )
         return f"Exit code {process.returncode}.{refused}\n{output}".strip()
 
-    writable = ", ".join(
-        code(context.paths.shown(path)) for path in (*context.paths.own_writable, *rules.write)
-    )
+    writable = [context.paths.shown(path) for path in (*context.paths.own_writable, *rules.write)]
     hosts = ", ".join(map(code, rules.network.hosts)) or tr("none")
-    details = f"{block(command, 'sh')}\n\n"
-    details += tr("It can change {paths}. Network: {hosts}.", paths=writable, hosts=hosts)
+
+    def told(named: Callable[[str], str]) -> str:
+        paths = ", ".join(map(named, writable))
+        reach = tr("It can change {paths}. Network: {hosts}.", paths=paths, hosts=hosts)
+        return paragraphs(block(command, "sh"), reach, recovery)
+
     if obstacle:
         recovery = tr(
             "⚠️ What it deletes or replaces cannot be brought back, because {reason}.",
@@ -90,11 +94,12 @@ def shell(
         effects,
         tr("run this command"),
         run,
-        f"{details}\n\n{recovery}",
+        told(code),
         source="a command's output",
         trace=trace,
         is_outward=True,
         preview=recovery,
+        wording=told(file_name),
     )
 
 

@@ -19,6 +19,7 @@ from bot.features.shell.survey import Area, Entry, TooLarge, Unreadable, survey
 from bot.support.languages import tr
 from bot.support.markup import code
 from bot.support.waits import until_stored
+from bot.support.wording import file_name
 from channels.base import Outgoing
 from common.text import Text
 from state import files, payloads, trash
@@ -192,7 +193,7 @@ def _names(paths: list[str], workspace: str) -> str:
     """A folder stands for all that was in it."""
     listed = set(paths)
     outermost = sorted(path for path in paths if path.rpartition("/")[0] not in listed)
-    names = ", ".join(code(_short(path, workspace)) for path in outermost[:_MOST_NAMES])
+    names = ", ".join(file_name(_short(path, workspace)) for path in outermost[:_MOST_NAMES])
     if len(outermost) <= _MOST_NAMES:
         return names
     return tr("{names} and {number:,} more", names=names, number=len(outermost) - _MOST_NAMES)

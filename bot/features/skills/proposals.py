@@ -1,4 +1,4 @@
-"""A persona proposes changes to its own skills, lessons and pages, each as a diff to approve."""
+"""A persona proposes changes to its own skills, lessons and pages, each for the person to approve."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -11,11 +11,13 @@ from msgspec import UNSET, UnsetType
 from bot.core.edits import version_of
 from bot.core.skill_approvals import SkillApprovals
 from bot.core.tools import Action, Refused, ToolContext, ToolError, require_unchanged
+from bot.features.skills.wording import in_words
 from bot.gate.rules import Effects
 from bot.memory import evidence
 from bot.support.languages import tr
-from bot.support.markup import code, diff
-from common.front_matter import page_with
+from bot.support.markup import code, diff, plain
+from bot.support.wording import changes, paragraphs, quoted
+from common.front_matter import page_with, split_page
 from common.text import Text
 from state.pages import INFERRED, Page, Row, Section, one_line
 from state.store import Store
@@ -24,6 +26,8 @@ from workspaces.folders import named
 from workspaces.text import read_text
 
 _LONGEST = 20_000
+_LINK = re.compile(r" ?\[\[\d{4}-[\dT-]+\]\]")
+_SOURCE = re.compile(r"\s*From \[\[.+?\]\]\.\s*$")
 
 
 def propose_skill(
@@ -51,11 +55,13 @@ def propose_skill(
     summary = tr("add the skill {name}", name=code(name))
     if known:
         summary = tr("correct the skill {name}", name=code(name))
+    text = _with_front_matter(keys, body)
     return _proposal(
         store,
         context,
         summary,
-        {path: _with_front_matter(keys, body)},
+        in_words(known.text if known else "", text, one_line(description), triggers),
+        {path: text},
         then=lambda: approvals.approve(path, read_text(path)),
         # A version that was never approved must not hide in the diff's unchanged lines.
         shown_from={path: known.text if known else ""},
@@ -85,7 +91,12 @@ def propose_lesson(
     body = f"{lesson.strip()}\n\nFrom [[{context.conversation.id}]]."
     path = context.persona.folder / "memory" / f"{node}.md"
     files = {path: _with_front_matter({"scope": scope}, body), index: craft}
-    return _proposal(store, context, tr("keep the lesson {name}", name=code(node)), files)
+    old_lesson = _SOURCE.sub("", split_page(store.markdown.read(path))[1])
+    wording = paragraphs(
+        tr("It is for: {purpose}", purpose=plain(scope)),
+        changes(old_lesson, lesson.strip()) if old_lesson else quoted(lesson),
+    )
+    return _proposal(store, context, tr("keep the lesson {name}", name=code(node)), wording, files)
 
 
 def propose_page(
@@ -110,14 +121,16 @@ def propose_page(
     for row in new:
         page.add(row)
     page.arrange_story()
-    shown = diff(pages.read(path).section(section), page.section(section))
+    before = pages.read(path).section(section)
+    after = page.section(section)
     return _proposal(
         store,
         context,
         tr("shorten the {where} like this", where=tr(where)),
+        changes(_LINK.sub("", before), _LINK.sub("", after)),
         {path: str(page)},
-        details=shown,
-        replaced=pages.read(path).section(section),
+        details=diff(before, after),
+        replaced=before,
     )
 
 
@@ -148,6 +161,7 @@ def _proposal(
     store: Store,
     context: ToolContext,
     summary: str,
+    wording: str,
     files: Mapping[Path, str],
     then: Callable[[], None] = lambda: None,
     shown_from: Mapping[Path, str] | None = None,
@@ -192,7 +206,16 @@ def _proposal(
         Level.WRITE,
         asks_because=tr("I change my skills, lessons and pages only with your approval"),
     )
-    return Action(effects, summary, run, details, touches=tuple(files), is_internal=True, pins=seen)
+    return Action(
+        effects,
+        summary,
+        run,
+        details,
+        touches=tuple(files),
+        is_internal=True,
+        pins=seen,
+        wording=wording,
+    )
 
 
 def _section(where: str) -> Section:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from bot.core import phrases
+from bot.core import details, phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import RADA, Messenger
 from bot.core.skill_approvals import SkillApprovals
+from bot.features.skills.wording import in_words
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, code, diff
 from channels.base import Outgoing
@@ -109,14 +110,16 @@ class Review:
     def _card(self, chat: str, skill: Skill) -> None:
         name = self._name(skill)
         approved = self.approvals.approved_text(skill)
-        details = diff(approved, skill.text) if approved else block(skill.text)
+        exact = diff(approved, skill.text) if approved else block(skill.text)
         for row in self.store.buttons.all():
             earlier = self.messenger.kept(row.chat, REVIEW, row.id)
             if earlier and earlier.key == f"skill:{name}" and earlier.text != skill.text:
                 self.messenger.withdraw(row.chat, row.id, phrases.REPLACED())
-        self.messenger.say(chat, f"{code(name)}\n{details}")
+        wording = in_words(approved or "", skill.text, skill.description, skill.triggers)
+        self.messenger.say(chat, wording or code(skill.name[:100]))
         template = _SKILL_CHANGED if approved else _SKILL_NEW
-        card = Outgoing(RADA, template(name=code(skill.name[:100])))
+        button = details.button(details.keep(self.messenger, chat, f"{code(name)}\n{exact}"))
+        card = Outgoing(RADA, template(name=code(skill.name[:100])), (button,))
         labels = {"accept": phrases.APPROVE(), "reject": phrases.DENY()}
         self.messenger.offer(chat, card, REVIEW, Shown(f"skill:{name}", skill.text), labels)
 

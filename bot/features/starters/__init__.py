@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from bot.api.context import Context
-from bot.core import phrases
+from bot.core import details, phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.events import TurnEnded, on
 from bot.core.feature import Command, Feature
@@ -16,7 +16,8 @@ from bot.core.messenger import RADA, Messenger
 from bot.core.skill_approvals import SkillApprovals
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
-from bot.support.markup import code, diff
+from bot.support.markup import code, diff, first_lines
+from bot.support.wording import changes, file_name, paragraphs
 from channels.base import Address, Outgoing
 from state.notes import Note
 from state.store import Store
@@ -26,8 +27,7 @@ _OFFERED = Note("starters:offered", str)
 _NEWS = phrase(
     "This version of Rada has new instructions, tools and checklists for the starter personas. "
     "With them, advisors follow up on what you promise, track numbers, and write first before a "
-    "date that matters.\n\nFiles that you have not edited: {count}. "
-    "The attached file shows each change."
+    "date that matters.\n\nFiles that you have not edited: {count}."
 )
 _EDITED = phrase("You have edited {file}. This would bring it up to date, and keep your edits:")
 _REPLACED = phrase(
@@ -71,17 +71,11 @@ class Offer:
         name = self.store.markdown.name
         plain = {name(one.path): (one.now, one.new) for one in updates if not one.is_edited}
         if plain:
-            changes = "\n".join(f"{code(path)}\n{diff(*texts)}" for path, texts in plain.items())
-            self.messenger.send(chat, Outgoing(RADA, changes, quiet=True, as_file="changes.txt"))
             self._offer(chat, _NEWS(count=len(plain)), plain, tr("Update all"))
         for one in (one for one in updates if one.is_edited):
-            text = (_EDITED if one.keeps_edits else _REPLACED)(file=code(name(one.path)))
-            self.messenger.send(
-                chat, Outgoing(RADA, f"{text}\n{diff(one.now, one.new)}", quiet=True)
-            )
-            self._offer(
-                chat, code(name(one.path)), {name(one.path): (one.now, one.new)}, tr("Update")
-            )
+            title = (_EDITED if one.keeps_edits else _REPLACED)(file=file_name(name(one.path)))
+            text = paragraphs(title, first_lines(changes(one.now, one.new).splitlines(), 1500, 20))
+            self._offer(chat, text, {name(one.path): (one.now, one.new)}, tr("Update"))
         if was_asked and not updates:
             self.messenger.say(chat, tr("The starter personas are up to date."))
 
@@ -92,12 +86,16 @@ class Offer:
         left = [
             name for name, texts in press.value.files.items() if not self._replace(name, *texts)
         ]
-        changed = tr("Left, since it has changed: {files}", files=code(", ".join(left)))
+        changed = tr("Left, since it has changed: {files}", files=", ".join(map(file_name, left)))
         self.messenger.close(press, changed if left else phrases.DONE())
 
     def _offer(self, chat: str, text: str, files: dict[str, tuple[str, str]], label: str) -> None:
         labels = {"update": label, "keep": tr("Keep mine")}
-        self.messenger.offer(chat, Outgoing(RADA, text, quiet=True), UPDATE, Texts(files), labels)
+        exact = "\n".join(f"{code(path)}\n{diff(*texts)}" for path, texts in files.items())
+        button = details.button(details.keep(self.messenger, chat, exact))
+        self.messenger.offer(
+            chat, Outgoing(RADA, text, (button,), quiet=True), UPDATE, Texts(files), labels
+        )
 
     def _replace(self, name: str, shown: str, new: str) -> bool:
         path = self.home.root / name

@@ -18,6 +18,7 @@ from bot.gate.rules import Effects
 from bot.support import languages
 from bot.support.languages import tr
 from bot.support.markup import code
+from bot.support.wording import file_name
 from workspaces.boundaries import Level
 
 _ROWS_SHOWN = 200
@@ -64,7 +65,7 @@ def query_table(
         )
 
     effects = Effects(Level.READ, reads=source.reads)
-    summary = tr("read {name}", name=code(source.shown))
+    summary = tr("read {name}", name=file_name(source.shown))
     return Action(
         effects, summary, tell, source=source.untrusted, is_internal=True, speaks=send, prepare=ask
     )

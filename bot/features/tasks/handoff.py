@@ -12,6 +12,7 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, code, plain
+from bot.support.wording import file_name
 from common.front_matter import page_with
 from common.text import Text
 from state.files import numbered
@@ -81,6 +82,7 @@ def handoff(
     if is_private or (sender.is_sensitive and receiver.can_publish):
         why = tr("it would pass on something private or sensitive")
     details = "\n".join([block(task), *(f"- {code(source['path'])}" for source in named)])
+    wording = "\n".join([block(task), *(f"- {file_name(source['path'])}" for source in named)])
     return Action(
         Effects(Level.WRITE, reads=tuple(paths), asks_because=why),
         tr("hand this task to {name}", name=code(name)),
@@ -88,4 +90,5 @@ def handoff(
         details,
         touches=tuple(paths),
         is_internal=True,
+        wording=wording,
     )

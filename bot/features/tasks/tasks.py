@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,10 +15,12 @@ from bot.core.events import TurnStart
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
 from bot.core.sections import Line, Section
+from bot.core.time_words import date_of
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
-from bot.support.markup import code, plain
+from bot.support.markup import plain
+from bot.support.wording import file_name
 from state import files
 from state.notes import Note
 from state.store import Store
@@ -54,7 +57,11 @@ class Tasks:
                 continue
             tasks, errors = self._checked(name)
             done += sum(not task.is_open for task in tasks)
-            lines = [f"- {_line(task)}" for task in tasks if task.is_open]
+            lines = [
+                f"- {_line(task, self.messenger.clock.now().date())}"
+                for task in tasks
+                if task.is_open
+            ]
             lines += [f"- {phrases.file_broken(error)}" for error in errors]
             if lines:
                 sections.append("\n".join([f"**{title}**", *lines]))
@@ -65,7 +72,11 @@ class Tasks:
         """A task that is overdue is no reason for a brief: that would nag."""
         today = f"{self.messenger.clock.now():%F}"
         lines = [
-            Line(_line(task), f"said:{name}", is_minor=task.due < today)
+            Line(
+                _line(task, self.messenger.clock.now().date()),
+                f"said:{name}",
+                is_minor=task.due < today,
+            )
             for name in self.home.persona_names()
             for task in load_tasks(self.home.workspaces / name)[0]
             if task.is_open and "" < task.due <= today
@@ -114,10 +125,10 @@ class Tasks:
         return load_task(task.path)
 
 
-def _line(task: Task) -> str:
-    due = f", {task.due}" if task.due else ""
+def _line(task: Task, today: date) -> str:
+    due = f", {date_of(task.due, today)}" if task.due else ""
     line = plain(f"{task.title[:100]} – {task.status[:100]}{due}")
-    sources = ", ".join(map(code, task.stale))
+    sources = ", ".join(map(file_name, task.stale))
     return line + (f" {_STALE(sources=sources)}" if sources else "")
 
 

@@ -3,16 +3,17 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 
 from bot.core.sections import Line, Section
+from bot.core.time_words import date_of
 from bot.features.tracks import units
 from bot.features.tracks.book import Tracks, amount, title_of
 from bot.features.tracks.series import Entry
 from bot.home.home import Home
 from bot.memory.audience import SHARED, is_heard
-from bot.support.languages import local_date, tr
+from bot.support.languages import tr
 from workspaces.text import FileError
 
 _SLEEP = re.compile(r"sle(ep|pt)|span(ek|ku)|\bs(en|nu)\b")
@@ -65,6 +66,6 @@ def _figures(name: str, recent: list[Entry], base: Entry, unit: str) -> str:
         "{last}, {change:+f} since {day}",
         last=amount(last, unit),
         change=last - base.number,
-        day=local_date(base.day),
+        day=date_of(base.day, date.fromisoformat(recent[-1].day)),
     )
     return trend + each

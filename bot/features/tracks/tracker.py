@@ -8,6 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from bot.core.records.record import Origin
+from bot.core.time_words import on_day
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
 from bot.core.undo import Notebook, said_at
 from bot.documents import cells
@@ -18,7 +19,7 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.memory import evidence
 from bot.memory.audience import Audience
-from bot.support.languages import local_date, tr
+from bot.support.languages import tr
 from bot.support.markup import code
 from state import logs
 from state.notes import Note
@@ -114,7 +115,7 @@ class Tracker:
         changes = self.tracks.book.put(new)
         said = f"📈 {title_of(new.file)}: {amount(new.number, new.unit)}"
         if not new.time or new.day != f"{context.now:%F}":
-            said += f" ({local_date(new.day)})"
+            said += f" ({on_day(date.fromisoformat(new.day), context.now.date())})"
         told = f"Tracked in track:{Path(new.file).stem}."
         if older := [one for one in earlier if one.day <= new.day]:
             told += f" The one before: {in_brief(older[-1])}."
