@@ -13,6 +13,8 @@ from typing import Any, Generic, TypeVar
 from msgspec import Struct
 
 from bot.core.inbox_items import Wake
+from bot.core.open_things import OpenThing
+from bot.core.readings import Readings
 from bot.core.records.book import Change
 from bot.core.sections import Section
 from bot.core.tools import ToolContext
@@ -139,6 +141,25 @@ class PendingAsked(Event[bool], frozen=True):
 
     chat: str
     persona: Persona
+
+
+class OpenWanted(Event[Iterable[OpenThing]], frozen=True):
+    """An answer is all that a feature has open, for /open, Today and the brief.
+
+    It is asked each minute and after each write, so a listener answers from what it has cached.
+    """
+
+
+class SeriesWanted(Event[Readings | None], frozen=True):
+    """A goal needs its numbers. The feature that keeps that series answers, and others give None.
+
+    It is asked as often as `OpenWanted`.
+    """
+
+    source: str
+    """This stands before the first colon of the goal's series, or is `track` if nothing does."""
+    name: str
+    """This is the rest: for `money:groceries`, the source is `money` and the name `groceries`."""
 
 
 class DayWanted(Event[Section], frozen=True):

@@ -1,0 +1,35 @@
+"""What stays in sight until the person closes it, as a feature reports it to `OpenWanted`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, time
+
+from bot.core.screens import Step
+from bot.memory.audience import SHARED
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpenThing:
+    key: str
+    """It is the same for as long as the thing is open, such as `invoice:2027-004`."""
+    text: str
+    """The text is one line of Markdown. The list adds the day."""
+    sign: str
+    """This emoji tells its kind."""
+    owner: str = SHARED
+    """The owner tells `Audience.may_find` who may see it."""
+    day: date | None = None
+    """This is when it is or was due."""
+    at: time | None = None
+    choices: Sequence[tuple[str, Step]] = ()
+    """These are its buttons, as `View.choices` gives them. The one that closes it comes first."""
+    is_deadline: bool = False
+    """Rada raises it some working days before its day, and again until it is closed."""
+    is_routine: bool = False
+    """It is never by itself a reason for a brief."""
+    is_untrusted: bool = False
+    """A stranger may have written its text."""
+    note: str = ""
+    """These plain words say when it is due, where its day and time would say too little."""
+    details: str = ""
+    """The page shows this Markdown on demand."""

@@ -1,0 +1,27 @@
+"""The numbers of a series, as a feature supplies them to `SeriesWanted`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from bot.memory.audience import SHARED
+
+
+@dataclass(frozen=True)
+class Reading:
+    day: date
+    value: Decimal
+    """Spending is positive, and a refund is negative."""
+    owner: str = SHARED
+    """The owner tells `Audience.may_find` who may see it."""
+    unit: str = ""
+    """Only the readings in a goal's own unit, or in none, count towards it."""
+
+
+@dataclass(frozen=True)
+class Readings:
+    entries: Sequence[Reading]
+    """The oldest comes first. There may be none yet."""
+    known_until: date | None = None
+    """Numbers that come in batches, as statements do, are complete up to this day."""
