@@ -2,7 +2,7 @@
 
 import re
 from datetime import date, datetime, time, timedelta
-from itertools import islice
+from itertools import islice, pairwise
 
 from bot.support.languages import current, local_date, phrase, tr, trn, weekday_name
 from bot.support.wording import listed
@@ -148,18 +148,19 @@ def _cron_line(line: str, first: datetime) -> str:
     if len(clocks) <= _MOST_TIMES:
         return days and at_time(days, *clocks)
     minutes = [clock.hour * 60 + clock.minute for clock in clocks]
-    gaps = {later - earlier for earlier, later in zip(minutes, minutes[1:], strict=False)}
+    gaps = {later - earlier for earlier, later in pairwise(minutes)}
     if len(gaps) > 1 or not days:
         return ""
     gap = gaps.pop()
     words = every(timedelta(minutes=gap))
     if gap * len(clocks) < 1440:
-        words = between(words, clocks[0], clocks[-1])
+        words = between(words, minutes[0], minutes[-1])
     return words if is_any_date and len(weekdays) == 7 else f"{days} {words}"
 
 
-def between(what: str, start: time, end: time) -> str:
-    first, last = (f"{clock.hour}:{clock.minute:02}" for clock in (start, end))
+def between(what: str, start: int, end: int) -> str:
+    """The times are minutes from midnight."""
+    first, last = (f"{at // 60}:{at % 60:02}" for at in (start, end))
     return tr("{what} from {start} to {end}", what=what, start=first, end=last)
 
 

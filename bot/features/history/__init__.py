@@ -58,6 +58,7 @@ class Screens:
         lines = []
         choices: list[tuple[str, Step]] = []
         day = ""
+        today = self.messenger.clock.now().date()
         for number, name in enumerate(found[:_PAGE], start=1):
             if day != name[:10]:
                 day = name[:10]

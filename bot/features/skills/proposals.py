@@ -1,4 +1,4 @@
-"""A persona proposes changes to its own skills, lessons and pages, each for the person to approve."""
+"""A persona proposes changes to its own skills, lessons and pages, for the person to approve."""
 
 import re
 from collections.abc import Callable, Mapping
