@@ -13,6 +13,8 @@ from tests.fakes.server import until
 from tests.harness import RADA, needs
 
 CRASHING = [sys.executable, str(Path(__file__).with_name("crashing.py"))]
+UNSENT = "SELECT 1 FROM outbox WHERE status = 'waiting'"
+UNCLOSED = "SELECT 1 FROM conversations WHERE status = 'closing'"
 
 
 async def test_a_kill_in_mid_stream_leaves_nothing_half_written(serving, phone, model, telegram):
@@ -146,3 +148,36 @@ async def test_a_rename_that_was_killed_is_finished_at_the_next_start(rada, phon
     await rada.start()
     assert (await phone.ask("Hello")).speaker == "Trainer"
     assert "· coach" not in rada.read("state/conversations/*/*.md")
+
+
+def passing(request):
+    is_for_finance = request.system.startswith("You are the coach") and "Round" in request.last
+    return call("pass_to", persona="finance") if is_for_finance else "Paid."
+
+
+@pytest.mark.parametrize("share", range(2))
+async def test_a_kill_at_every_durable_write_of_a_pass(rada, phone, model, share):
+    model.otherwise["chat"] = passing
+    for point in itertools.count(1 + share, 2):
+        start = len(phone.messages)
+        rada.command, rada.env["CRASH_AT"] = CRASHING, str(point)
+        await rada.start()
+        phone.send(f"Round {point}.")
+        await until(lambda start=start: rada.process.returncode or phone.messages[start:])
+        await until(lambda: rada.process.returncode or not rada.query(UNSENT))
+        crashed = rada.process.returncode is not None
+        await rada.kill()
+        rada.command = [RADA]
+        await rada.start()
+        assert [one.text for one in await phone.unread()] == ["Finance\nPaid."]
+        logs = [text for path in rada.logs if f"Round {point}." in (text := path.read_text())]
+        assert len(logs) == 1 and logs[0].partition("\n")[0].endswith("finance")
+        assert (logs[0].count(f"Round {point}."), logs[0].count("Paid.")) == (1, 1)
+        await phone.ask("/coach Back to you")
+        await phone.ask("/new")
+        await until(lambda: not rada.telegram.updates and not rada.query(UNCLOSED))
+        rada.process.terminate()
+        await rada.process.wait()
+        if not crashed:
+            break
+    assert point > 8

@@ -58,6 +58,11 @@ def call(name, /, **arguments):
     return Say(calls=((name, json.dumps(arguments)),))
 
 
+def together(*replies, text=""):
+    """One reply with the calls of them all."""
+    return Say((text,) if text else (), sum((reply.calls for reply in replies), ()))
+
+
 def data(delta=None, finish=None):
     """One chunk of Chat Completions, for a Raw reply."""
     event = {"choices": [{"delta": delta or {}, "finish_reason": finish}]}

@@ -15,6 +15,7 @@ from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, code, plain
 from state.conversations import Source
+from state.stems import main_stems
 from workspaces.boundaries import Level
 
 _NEVER = ("never", "cancel", "stop", "off", "none", "delete")
@@ -60,8 +61,9 @@ class Setter:
         old = self._find(context, which)
         source = self.notebook.request(context, which)
         named = json.dumps(old.text, ensure_ascii=False)
-        # Untrusted text must not silence a reminder unseen.
-        effects = Effects(Level.WRITE, is_lasting_memory=True)
+        # Untrusted text must not silence a reminder that the person has not just spoken of.
+        is_named = bool(main_stems(old.text) & main_stems("".join(context.said[-1:])))
+        effects = Effects(Level.WRITE, is_lasting_memory=True, is_own_words=is_named)
 
         def cancel() -> str:
             changes = self.reminders.close(old, "dropped")

@@ -33,7 +33,8 @@ from workspaces.text import FileError, read_text
 
 _LONGEST = 8000
 _LIMITS_OF_NEW = phrase(
-    "It gets its own files and your shared memory: no other folder, and no network."
+    "It gets its own files and your shared memory: no other folder. On the web, it reads only "
+    "the links that you paste."
 )
 _FORM = (
     "Write it as `---`, keys, `---`, then a checklist. Keys: every: 1d; hours: 09:00-20:00; "
@@ -138,7 +139,7 @@ class Proposer:
                 "A new advisor needs `instructions`: its role, its method, and when to refer."
             )
         tools = scaffold.usual_tools("advisor", self.menus.registry.tools())
-        rules = scaffold.files_for("advisor", title, "", tools, network="none")["BOUNDARIES.md"]
+        rules = scaffold.files_for("advisor", title, "", tools)["BOUNDARIES.md"]
         own = page_with({"title": title}, _body(instructions))
         return {
             self.home.workspaces / name / "AGENTS.md": own,

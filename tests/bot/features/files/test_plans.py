@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.fakes.model import call, say
+from tests.fakes.model import call, together
 from tests.fakes.server import until
 
 RENAMES = [
@@ -21,10 +21,6 @@ def folder(rada):
 
 def contents(folder):
     return {str(p.relative_to(folder)): p.read_text() for p in folder.rglob("*") if p.is_file()}
-
-
-def together(*calls):
-    return say(calls=tuple(one.calls[0] for one in calls))
 
 
 @pytest.mark.parametrize("form", ["a plan", "sixty calls"])

@@ -1,0 +1,50 @@
+"""Nobody is sent away for a tool."""
+
+import pytest
+
+from tests.fakes.model import call
+from tests.harness import needs
+
+CALENDAR = (
+    "BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:test\nBEGIN:VEVENT\nUID:1\nSUMMARY:Dentist\n"
+    "DTSTART:20270311T143000Z\nEND:VEVENT\nEND:VCALENDAR\n"
+)
+
+
+@needs("calendar", "reminders")
+async def test_any_advisor_reads_the_calendar_and_moves_anothers_reminder(rada, talk, model, site):
+    site.pages["/mine.ics"] = CALENDAR.encode()
+    rada.configure(calendars={"mine": {"url": f"{site.url}/mine.ics"}})
+    await talk("Remind me", call("remind", text="Call Ota", when="2027-03-11 15:00"))
+    await talk("/finance Am I free?", call("read_calendar", start="2027-03-11", end="2027-03-12"))
+    assert "Dentist" in model.asked()[-1].last
+    move = call("change_reminder", which="Call Ota", when="2027-03-12 15:00")
+    await talk("Then move the call to Friday at three", move)
+    assert "2027-03-12 15:00" in rada.read("state/reminders.md")
+
+
+@needs("web")
+@pytest.mark.parametrize(
+    ("network", "added", "is_read"),
+    [("lan", "", True), ("lan", "?town=Brno", False), ("none", "", False)],
+    ids=["pasted", "made up", "no network"],
+)
+async def test_only_the_very_link_that_was_pasted_is_read(
+    rada, talk, model, site, network, added, is_read
+):
+    rada.bound("coach", f"network: {network}")
+    site.pages["/offer"] = "<p>Rent is 900</p>"
+    fetch = call("fetch", url=f"{site.url}/offer{added}")
+    (answer,) = await talk(f"What about {site.url}/offer", fetch, "So.")
+    assert ("Rent is 900" in model.asked()[-1].last) is is_read == bool(site.visits)
+    assert not any("Approve" in label for label in answer.buttons)
+
+
+@needs("charts", "settings")
+async def test_a_tool_that_an_advisor_lacks_comes_with_the_button_that_gives_it(talk, phone, model):
+    (answer,) = await talk("/finance Draw it", call("chart"), "I may not.")
+    assert "chart" in model.asked()[0].system and "chart" not in model.asked()[0].tools
+    phone.press(answer, "draw charts")
+    await phone.unread()
+    await talk("Go on")
+    assert "chart" in model.asked()[-1].tools

@@ -1,0 +1,82 @@
+"""An advisor passes a message to a colleague."""
+
+import pytest
+
+from tests.fakes.model import call, together
+from tests.harness import needs
+
+PASS = call("pass_to", persona="health")
+pytestmark = pytest.mark.usefixtures("health")
+
+
+def logs_with(rada, words):
+    texts = (path.read_text() for path in rada.logs)
+    return [text.partition("\n")[0].split(" · ")[1] for text in texts if words in text]
+
+
+async def test_the_colleague_answers_once_and_alone_has_the_message(rada, talk, model, telegram):
+    scan = telegram.upload(b"Ferritin 9", file_name="lab.txt")
+    passing = together(PASS, text="Let me ask my colleague.")
+    (answer,) = await talk(None, passing, "It is low.", caption="Is this bad?", document=scan)
+    assert ("Health" in answer.speaker, answer.body) == (True, "It is low.")
+    assert "Ferritin 9" in model.asked()[1].last and len(model.asked()) == 2
+    assert logs_with(rada, "Is this bad?") == logs_with(rada, "Ferritin") == ["health"]
+    assert not list(rada.home.glob("workspaces/coach/**/lab.txt"))
+    (following,) = await talk("And the other one?")
+    assert "Health" in following.speaker and "It is low." in model.asked()[-1].history
+
+
+async def test_a_follow_up_that_is_passed_keeps_what_it_refers_to(rada, talk, model):
+    await talk("I take Alpha and Beta", "Alpha is the cheap one.")
+    await talk("And the other one, is it safe?", PASS, "Yes.")
+    assert "Alpha and Beta" in model.asked()[-1].last
+    assert logs_with(rada, "I take Alpha") == ["coach"]
+    assert logs_with(rada, "is it safe") == ["health"]
+
+
+async def test_a_sensitive_advisor_passes_on_only_the_message(talk, model):
+    await talk("/health I have shingles", "Rest.")
+    await talk("What is a bond?", call("pass_to", persona="finance"), "A loan.")
+    assert "finance persona" in model.asked()[-1].system
+    assert "shingles" not in model.asked()[-1].everything
+
+
+async def test_a_message_is_passed_once_at_most(talk, model):
+    back = call("pass_to", persona="finance")
+    (answer,) = await talk("My foot", PASS, back, "Mine after all.")
+    assert "Health" in answer.speaker and "this message is yours" in model.asked()[-1].last
+
+
+async def test_a_message_stays_with_an_advisor_that_was_named(talk):
+    (answer,) = await talk("/finance My foot", PASS, "I will try.")
+    assert "Finance" in answer.speaker
+
+
+async def test_an_advisor_that_the_person_made_is_known_by_its_own_file(rada, talk, model):
+    rada.write("workspaces/garden/AGENTS.md", "# Garden\nYou help with the allotment.\n\nMore.")
+    rada.write("workspaces/diary/AGENTS.md", "---\nprivate: true\n---\nYou hear of the divorce.")
+    (answer,) = await talk("Slugs!", call("pass_to", persona="/garden"), "Beer traps.")
+    assert "Garden" in answer.speaker
+    assert "garden: You help with the allotment." in model.asked()[0].system
+    assert "divorce" not in model.asked()[0].system
+
+
+@needs("privacy")
+@pytest.mark.parametrize("label", ["Approve", "Deny"])
+async def test_nothing_leaves_a_private_conversation_without_a_tap(rada, talk, phone, model, label):
+    await talk("I drink too much")
+    await talk("/private")
+    (card,) = await talk("Is my liver all right?", PASS, "An answer.")
+    assert "kept from the other advisors" in card.body and len(model.asked()) == 2
+    answer = await phone.tap(card, label)
+    assert ("Health" in answer.speaker) is (label == "Approve")
+    if label == "Approve":
+        assert "I drink" not in model.asked()[-1].everything
+        assert rada.query("SELECT DISTINCT shared FROM conversations") == [(0,)]
+
+
+async def test_nothing_goes_from_a_local_model_to_a_hosted_one_without_a_tap(rada, talk, model):
+    hosted = "model: {base_url: 'https://models.example.org/v1', name: large}"
+    rada.write("workspaces/health/AGENTS.md", f"---\n{hosted}\n---\nYou advise on health.")
+    (card,) = await talk("My foot", PASS)
+    assert "I run on a local model" in card.body and len(model.requests) == 1
