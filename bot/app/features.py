@@ -19,6 +19,7 @@ FEATURES = [
     "reminders",
     "promises",
     "tracks",
+    "lists",
     "briefs",
     "schedules",
     "calendar",

@@ -1,10 +1,12 @@
 """Finds which of the person's things a few words mean."""
 
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from state.pages import comparable
 from state.stems import holds, main_stems
+from workspaces.text import fold
 
 T = TypeVar("T")
 
@@ -19,3 +21,16 @@ def named_by(words: str, things: Iterable[T], text_of: Callable[[T], str]) -> li
         or [thing for thing, text in texts if holds(text, wanted)]
         or [thing for thing, text in texts if stems and stems <= main_stems(text)]
     )
+
+
+def stem_for(name: str) -> str:
+    """Returns the name of a series' or a list's file, which keeps the accents."""
+    import regex
+
+    lower = unicodedata.normalize("NFC", name).lower()
+    return regex.sub(r"[^\p{L}\p{M}\p{N}]+", "-", lower).strip("-")
+
+
+def name_for(name: str) -> str:
+    """Returns a name that is the same however it is typed."""
+    return stem_for(fold(name))

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, tzinfo
 from functools import lru_cache
+from itertools import product
 from typing import Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -122,12 +123,14 @@ class Row(Record):
 class TaskList(Layout[Row]):
     texts = ("text",)
     together = ("day", "at", "zone")
+    is_dated = True
+    """Where it is False, all of a row but its box and its stamp is text."""
 
     def __init__(self, title: str) -> None:
         self.title = title
 
     def read(self, file: str, text: str) -> Sequence[Row | str]:
-        return _pieces(text)
+        return _pieces(text, self.is_dated)
 
     def row(self, record: Row, old: Row | None, text: str) -> str:
         bullet, mark = _start_of(old.typed) if old else ("- ", " ")
@@ -135,9 +138,9 @@ class TaskList(Layout[Row]):
             mark = _MARKS[record.status]
         start = f"{bullet}[{mark}]"
         # Escapes and a dash before the text are there only where it would be misread without.
-        for is_escaped, dash in ((False, ""), (False, "–"), (True, ""), (True, "–")):
+        for is_escaped, dash in product((False, True), ("", "–") if self.is_dated else ("",)):
             line = _line(record, start, dash, is_escaped)
-            if _row(line) == record and not _COMMENT.search(line):
+            if _row(line, self.is_dated) == record and not _COMMENT.search(line):
                 break
         return line
 
@@ -184,14 +187,14 @@ def _start_of(typed: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=8)
-def _pieces(text: str) -> tuple[Row | str, ...]:
+def _pieces(text: str, is_dated: bool) -> tuple[Row | str, ...]:
     seen = Counter[str]()
     pieces: list[Row | str] = []
     parent: Row | None = None
     for lines, is_item in _blocks(text):
-        row = _row(lines) if is_item else None
+        row = _row(lines, is_dated) if is_item else None
         if row and lines[0].isspace() and not _ID.search(one_line(lines)):
-            row = _under(parent, row)
+            row = _under(parent, row, is_dated)
         elif lines.strip() and not lines[0].isspace():
             parent = row
         if row:
@@ -202,9 +205,13 @@ def _pieces(text: str) -> tuple[Row | str, ...]:
     return tuple(pieces)
 
 
-def _under(parent: Row | None, row: Row) -> Row | None:
-    """An indented item is a note, unless it has a time. It has the audience of the row above it."""
-    if not (row.day or row.rule):
+def _under(parent: Row | None, row: Row, is_dated: bool) -> Row | None:
+    """An indented item is a note, unless it has a time or, in a list with no dates, a box.
+
+    It has the audience of the row above it.
+    """
+    has_box = _BOX.match(_BULLET.sub("", row.typed, count=1))
+    if not (row.day or row.rule or (has_box and not is_dated)):
         return None
     return replace(row, origin=parent.origin) if parent and row.origin == Origin() else row
 
@@ -235,13 +242,15 @@ def _blocks(text: str) -> Iterator[tuple[str, bool]]:
 
 
 @lru_cache(maxsize=2048)
-def _row(lines: str) -> Row | None:
+def _row(lines: str, is_dated: bool) -> Row | None:
     rest = one_line(_BULLET.sub("", lines, count=1).replace("\u200b", ""))
     rest = re.sub(rf"\\([{re.escape(_SPECIAL)}\[\]^])", lambda m: m[1].translate(_SET_ASIDE), rest)
     mark = ""
     if box := _BOX.match(rest):
         mark = box[1]
         rest = rest[box.end() :]
+    if not is_dated:
+        return _undated(rest, mark, lines)
     if not _ID.search(rest):
         rest = _LOOSE_TIME.sub(_as_usual_time, rest)
     day, at, zone, rest = _take_when(rest)
@@ -263,6 +272,15 @@ def _row(lines: str) -> Row | None:
     due = datetime.combine(day, at) if day and at else day
     name = row.id or id_for(comparable(text), str(due), *filter(None, [rule]))
     return replace(row, id=name, problem=problem or row.problem)
+
+
+def _undated(rest: str, mark: str, lines: str) -> Row | None:
+    row, rest, remark = _take_stamp(rest)
+    text = _unescaped(f"{rest} {remark}".strip())
+    if not text:
+        return None
+    name = row.id or id_for(comparable(text))
+    return replace(row, id=name, text=text, status=_status(mark), typed=lines)
 
 
 def _status(mark: str) -> Status:

@@ -68,6 +68,8 @@ class View(ABC, Generic[R]):
     """What its list says when it has nothing."""
     takes_replies = False
     """Its messages are remembered after their last button has gone."""
+    numbers_buttons = True
+    """It is False where a button's label names its record."""
 
     def __init__(self, book: Book[R], messenger: Messenger) -> None:
         self.book = book
@@ -126,7 +128,7 @@ class View(ABC, Generic[R]):
         key = self.messenger.keep(chat, self.kind, shown, on=message)
         about = [self.stamp(one) for one in records]
         send = self.messenger.ring if rings else self.messenger.send
-        buttons = (*message.buttons, *_buttons(shown, key))
+        buttons = (*message.buttons, *_buttons(shown, key, self.numbers_buttons))
         send(chat, replace(message, buttons=buttons), persona, key, about)
         return key
 
@@ -223,7 +225,8 @@ class View(ABC, Generic[R]):
         for row in rows:
             shown = payloads.load(row.payload, Shown)
             for place, target in enumerate(shown.targets):
-                if target.id != name or not (row.id == tapped or self._is_behind(target, record)):
+                is_it = (target.file.lower(), target.id) == (file.lower(), name)
+                if not is_it or not (row.id == tapped or self._is_behind(target, record)):
                     continue
                 if mode and row.id == tapped:
                     target.mode = mode
@@ -261,7 +264,7 @@ class View(ABC, Generic[R]):
 
     def _show_again(self, row: ButtonRow, shown: Shown, is_tapped: bool) -> None:
         message = message_of(row.payload)
-        buttons = _buttons(shown, row.id)
+        buttons = _buttons(shown, row.id, self.numbers_buttons)
         if buttons or self.takes_replies:
             self._store(row.id, shown, message)
         else:
@@ -277,10 +280,10 @@ def _is_numbered(shown: Shown) -> bool:
     return len(shown.targets) > 1
 
 
-def _buttons(shown: Shown, key: str) -> tuple[Button, ...]:
+def _buttons(shown: Shown, key: str, has_numbers: bool) -> tuple[Button, ...]:
     buttons = []
     for number, target in enumerate(shown.targets, start=1):
-        has_number = _is_numbered(shown) or target.mode == LISTED
+        has_number = has_numbers and (_is_numbered(shown) or target.mode == LISTED)
         for data, (_, label) in target.buttons.items():
             buttons.append(Button(f"{label} {number}" if has_number else label, f"{data}:{key}"))
     return tuple(buttons)

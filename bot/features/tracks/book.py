@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
+from bot.core.names import name_for, stem_for
 from bot.core.records.book import Book
-from bot.features.tracks.series import Entry, name_for, plain_number, stem_for
+from bot.features.tracks.series import Entry, plain_number
 from bot.support.languages import local_number
 from bot.support.markup import plain
 from workspaces.persona import Persona

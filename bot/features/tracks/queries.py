@@ -1,10 +1,11 @@
 """The series as an advisor reads them: as a table, and in a line at the start of a talk."""
 
+from bot.core.names import name_for
 from bot.core.tools import ToolContext, ToolError
 from bot.documents.base import Column, Table
 from bot.features.tracks import units
 from bot.features.tracks.book import Tracks, in_brief, readable
-from bot.features.tracks.series import Entry, name_for
+from bot.features.tracks.series import Entry
 from bot.home.home import Home
 from bot.memory.audience import Audience
 from workspaces.persona import Persona

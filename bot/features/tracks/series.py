@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
+from bot.core.names import name_for
 from bot.core.records.book import Collection
 from bot.core.records.layout import Heading, Layout
 from bot.core.records.record import NOBODY, Origin, Record, id_for
@@ -128,19 +128,6 @@ TRACKS = Collection("tracks", "state/tracks/*.csv", Series())
 
 def plain_number(value: Decimal) -> str:
     return f"{value.normalize() + 0:f}"
-
-
-def stem_for(series: str) -> str:
-    """Returns the name of its file, which keeps the accents."""
-    import regex
-
-    name = unicodedata.normalize("NFC", series).lower()
-    return regex.sub(r"[^\p{L}\p{M}\p{N}]+", "-", name).strip("-")
-
-
-def name_for(series: str) -> str:
-    """Returns a name that is the same however the series is typed."""
-    return stem_for(fold(series))
 
 
 @lru_cache(maxsize=8)

@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
+from bot.core.names import stem_for
 from bot.core.records.record import Origin
 from bot.core.time_words import on_day
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
@@ -14,7 +15,7 @@ from bot.core.undo import Notebook, said_at
 from bot.documents import cells
 from bot.features.tracks import units
 from bot.features.tracks.book import Tracks, amount, in_brief, readable, title_of
-from bot.features.tracks.series import Entry, plain_number, stem_for
+from bot.features.tracks.series import Entry, plain_number
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.memory import evidence

@@ -24,6 +24,10 @@ def _row(words, origin):
     )
 
 
+def _item(words, origin):
+    return Row(text=as_text(words), origin=origin)
+
+
 def _entry(words, origin):
     from bot.features.tracks.series import Entry
 
@@ -72,6 +76,7 @@ def _preference(words, origin):
 _MAKERS = {
     "TaskList": _row,
     "tracks": _entry,
+    "lists": _item,
     "decisions": _decision,
     "posts": _post,
     "invoices": _invoice,

@@ -1,0 +1,147 @@
+"""The `update_list` tool, and what advisors are told of the lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.core.events import TurnStart
+from bot.core.records.record import Origin
+from bot.core.records.rows import Row, as_text
+from bot.core.tools import Action, ToolContext, ToolError
+from bot.core.undo import Notebook
+from bot.features.lists.book import (
+    LONGEST_ITEM,
+    MOST_ITEMS,
+    Lists,
+    Update,
+    by_list,
+    key_of,
+    title_of,
+)
+from bot.gate.rules import Effects
+from bot.support.languages import tr
+from bot.support.markup import plain
+from state.pages import one_line
+from workspaces.boundaries import Level
+
+_LISTS_TOLD = 12
+_CHARACTERS_TOLD = 900
+"""The items of all lists together take no more of a prompt."""
+_TICKED_TOLD = 10
+_NO_HOUSEHOLD = "There is no household yet, so this list is the person's alone. Tell them."
+
+
+@dataclass(eq=False, repr=False)
+class Keeper:
+    lists: Lists
+    notebook: Notebook
+
+    def update_list(
+        self,
+        context: ToolContext,
+        name: str,
+        add: tuple[str, ...] = (),
+        done: tuple[str, ...] = (),
+        remove: tuple[str, ...] = (),
+        household: bool = False,
+    ) -> Action:
+        """Change or read a list that all advisors share, like shopping or to-do."""
+        if not key_of(name) or len(name) > 60:
+            raise ToolError("Nothing was changed: `name` takes 1 to 60 characters, like shopping.")
+        if max(map(len, (add, done, remove))) > MOST_ITEMS:
+            raise _too_many()
+        if any(len(text) > LONGEST_ITEM for text in (*add, *done, *remove)):
+            raise ToolError(f"Nothing was changed: an item takes up to {LONGEST_ITEM} characters.")
+        update = Update(self._seen(context, name))
+        for words in _tidy(remove):
+            update.remove(words)
+        for words in _tidy(done):
+            update.tick(words)
+        file = self.lists.files_of(name)[0]
+        origin = Origin.of(context.persona, context.conversation)
+        update.add(_tidy(add), file, origin, context.new_id())
+        if self.lists.is_too_long(name, update):
+            raise _too_many()
+        is_change = bool(update.added or update.ticked or update.removed)
+        notes = [f"Not changed, since it fits no item or several: {one}" for one in update.missed]
+        if notes and not is_change:
+            raise ToolError("\n".join([*notes, self._described(context, name)]))
+        receipt = _receipt(file, update, household)
+
+        def run() -> str:
+            changes = self.lists.apply(update)
+            if changes or household:
+                source = self.notebook.request(context, " ".join((*add, *done, *remove)[:50]))
+                self.notebook.announce(context, receipt, changes, source)
+            told = [*notes, _NO_HOUSEHOLD] if household else notes
+            return "\n".join([*told, self._described(context, name)])
+
+        effects = Effects(Level.WRITE if is_change else Level.READ)
+        return Action(effects, tr("change this list"), run, receipt, is_internal=True)
+
+    def notes_for(self, start: TurnStart) -> list[str]:
+        """Names the lists, so that an item goes to one that exists. A short one is told whole."""
+        lists = by_list(self.lists.book.seen_by(start.persona)).values()
+        newest = sorted(lists, key=lambda items: max(one.origin.conversation for one in items))
+        room = _CHARACTERS_TOLD
+        lines = []
+        for items in newest[::-1][:_LISTS_TOLD]:
+            texts = [one_line(one.text) for one in items if one.is_open]
+            whole = "; ".join(texts)
+            line = f"The list {title_of(items[0].file)} has {len(texts)} open"
+            line += f" and {len(items) - len(texts)} ticked"
+            if texts and len(whole) <= min(room, _CHARACTERS_TOLD // 2):
+                room -= len(whole)
+                line += f": {whole}"
+            lines.append(f"{line}.")
+        return [line for line in lines if not start.is_known(line)]
+
+    def _seen(self, context: ToolContext, name: str) -> list[Row]:
+        book = self.lists.book
+        files = self.lists.files_of(name)
+        return [one for file in files for one in book.seen_by(context.persona, file)]
+
+    def _described(self, context: ToolContext, name: str) -> str:
+        items = self._seen(context, name)
+        if not items:
+            others = by_list(self.lists.book.seen_by(context.persona)).values()
+            names = ", ".join(title_of(some[0].file) for some in others) or "none"
+            return f"The list {name} is empty. Other lists: {names}."
+        waiting = [f"- {one_line(one.text)}" for one in items if one.is_open]
+        lines = [f"{title_of(items[0].file)}, {len(waiting)} open:"]
+        room = context.budget.result_characters() - 1000
+        for line in waiting:
+            room -= len(line) + 1
+            if room < 0:
+                lines.append(f"({len(waiting) - len(lines) + 1} more, which /lists shows.)")
+                break
+            lines.append(line)
+        if ticked := [one.text[:60] for one in items if one.status == "done"][-_TICKED_TOLD:]:
+            lines.append(f"Ticked off, so no longer on it: {'; '.join(ticked)}")
+        return "\n".join(lines)
+
+
+def _tidy(texts: Sequence[str]) -> list[str]:
+    return list(filter(None, (as_text(one_line(text)) for text in texts)))
+
+
+def _too_many() -> ToolError:
+    return ToolError(
+        f"Nothing was changed: a list holds {MOST_ITEMS:,} open items. Remove some, or start "
+        "another list."
+    )
+
+
+def _receipt(file: str, update: Update, is_for_household: bool) -> str:
+    kinds = (("+", update.added), ("✓", update.ticked), ("−", update.removed))
+    parts = [f"{sign} {_few([one.text for one in items])}" for sign, items in kinds if items]
+    lines = [f"📝 {plain(title_of(file))}: {'; '.join(parts)}".rstrip(": ")]
+    if update.missed:
+        lines.append(tr("Not found: {items}", items=_few(update.missed)))
+    if is_for_household:
+        lines.append(tr("There is no household yet, so this list is yours alone."))
+    return "\n".join(lines)
+
+
+def _few(texts: list[str]) -> str:
+    shown = ", ".join(plain(text[:60]) for text in texts[:6])
+    return f"{shown} {tr('and {count} more', count=len(texts) - 6)}" if texts[6:] else shown

@@ -1,0 +1,158 @@
+"""The lists on the phone and the page, with a button for each item."""
+
+from dataclasses import replace
+
+from msgspec import Struct
+
+from bot.core import phrases
+from bot.core.buttons import ButtonKind, Press
+from bot.core.feature import Call
+from bot.core.messenger import RADA, Messenger
+from bot.core.pages import Item, Panel, Query, link
+from bot.core.records.record import Origin, id_for
+from bot.core.records.rows import Row, as_text
+from bot.core.records.view import LISTED, Deed, View
+from bot.core.screens import Screen
+from bot.features.lists.book import (
+    LONGEST_ITEM,
+    MOST_ITEMS,
+    Lists,
+    Update,
+    by_list,
+    key_of,
+    title_of,
+)
+from bot.support.languages import phrase, tr
+from bot.support.markup import plain
+from channels.base import Button, Outgoing
+from state.pages import one_line
+
+ADD = "list-add"
+_ON_THE_PAGE = "page"
+_IN_A_MESSAGE = 25
+_IN_A_PANEL = 50
+_SHOWN_AT_ONCE = 3
+
+
+class Place(Struct):
+    key: str
+    after: str = ""
+    """This is the ID of the last item that has been shown."""
+
+
+SHOW = ButtonKind("list-place", Place)
+
+
+class ListView(View[Row]):
+    numbers_buttons = False
+
+    def __init__(self, lists: Lists, messenger: Messenger) -> None:
+        super().__init__(lists.book, messenger)
+        self.title = phrase("Lists")
+        self.empty = phrase("Nothing is on a list. Tell an advisor, as in “Add milk to shopping”.")
+        self._lists = lists
+
+    def listed(self) -> list[Row]:
+        return [one for one in self.book.all() if one.is_open]
+
+    def item(self, record: Row) -> Item:
+        return Item(plain(record.text[:100]))
+
+    def actions(self, record: Row, mode: str) -> dict[str, str]:
+        if mode == _ON_THE_PAGE:
+            own = {"done": phrases.DONE()} if record.is_open else {"back": tr("Put back")}
+            return own | {"remove": tr("Remove")}
+        label = one_line(record.text)[:28]
+        return {"done": f"☐ {label}"} if record.is_open else {"back": f"↩️ {label}"}
+
+    def perform(self, deed: Deed[Row]) -> str:
+        if deed.verb == "remove":
+            self.book.remove(deed.record)
+            return tr("Removed: {text}", text=plain(deed.record.text))
+        changed = replace(deed.record, status="done" if deed.verb == "done" else "open")
+        self.book.put(changed)
+        return self.standing(changed)
+
+    def standing(self, record: Row) -> str:
+        return f"{'☐' if record.is_open else '✅'} {plain(record.text[:28])}"
+
+    def on_command(self, call: Call) -> None:
+        lists = by_list(self.listed())
+        if key_of(call.text) in lists:
+            self._send(call.chat, Place(key_of(call.text)))
+        elif not lists:
+            self.messenger.say(call.chat, self.empty())
+        elif len(lists) <= _SHOWN_AT_ONCE and not call.text.strip():
+            for key in lists:
+                self._send(call.chat, Place(key))
+        else:
+            buttons = [
+                self._button(call.chat, f"{title_of(own[0].file)} ({len(own)})", Place(key))
+                for key, own in lists.items()
+            ]
+            self.messenger.say(call.chat, tr("Which list?"), buttons=buttons)
+
+    def on_show(self, press: Press[Place]) -> None:
+        self._send(press.chat, press.value)
+
+    def panels(self, query: Query) -> list[Panel]:
+        lists = by_list(self.book.all())
+        only = query.get("name", "")
+        if only in lists:
+            return [self._panel(only, lists[only], MOST_ITEMS)]
+        panels = [self._panel(key, items, _IN_A_PANEL) for key, items in lists.items()]
+        return panels or [Panel(empty=self.empty())]
+
+    async def add(self, chat: str, name: str, typed: str) -> Screen:
+        """Adds what the person has typed on the page, as a hand edit would."""
+        text = as_text(one_line(typed))
+        if not 0 < len(text) <= LONGEST_ITEM:
+            problem = tr("An item takes up to {count} characters.", count=LONGEST_ITEM)
+            return Screen(problem, has_failed=True)
+        items = self._lists.items(name)
+        # What is typed into a list that is all private stays as private as the rest.
+        is_private = bool(items) and all(one.origin.is_private for one in items)
+        origin = Origin(items[-1].origin.persona, True) if is_private else Origin()
+        update = Update(items)
+        update.add([text], self._lists.files_of(name)[0], origin, id_for(name))
+        if self._lists.is_too_long(name, update):
+            problem = tr("A list holds {count:,} open items.", count=MOST_ITEMS)
+            return Screen(problem, has_failed=True)
+        with self.messenger.store.db.transaction():
+            self._lists.apply(update)
+        return Screen(f"☐ {plain(text)}")
+
+    def _panel(self, key: str, items: list[Row], most: int) -> Panel:
+        waiting = [one for one in items if one.is_open]
+        ticked = [one for one in items if not one.is_open][-5:]
+        shown = [
+            Item(
+                plain(one.text) if one.is_open else f"✅ {plain(one.text)}",
+                choices=self.choices(one, _ON_THE_PAGE),
+            )
+            for one in (*waiting[:most], *ticked)
+        ]
+        more = tr("and {count} more", count=len(waiting) - most)
+        links = [(more, link("lists", name=key))] if waiting[most:] else []
+        title = title_of(items[0].file)
+        adding = Screen(tr("Add an item:"), asks=(ADD, title))
+        return Panel(title[:1].upper() + title[1:], shown, links=links, screen=adding)
+
+    def _send(self, chat: str, place: Place) -> None:
+        items = by_list(self.book.all()).get(place.key, [])
+        start = next((at for at, one in enumerate(items, start=1) if one.id == place.after), 0)
+        waiting = [one for one in items[start:] if one.is_open]
+        if not waiting:
+            self.messenger.say(chat, tr("Nothing more is on that list."))
+            return
+        some = waiting[:_IN_A_MESSAGE]
+        lines = [f"{number}. {self.item(one).text}" for number, one in enumerate(some, start=1)]
+        buttons: tuple[Button, ...] = ()
+        if rest := len(waiting) - len(some):
+            label = tr("and {count} more", count=rest)
+            buttons = (self._button(chat, label, Place(place.key, some[-1].id)),)
+        text = "\n".join([f"📝 **{plain(title_of(some[0].file))}**", *lines])
+        self.offer(chat, Outgoing(RADA, text, buttons), some, LISTED)
+
+    def _button(self, chat: str, label: str, place: Place) -> Button:
+        return SHOW.button(label, self.messenger.keep(chat, SHOW, place))

@@ -1,0 +1,91 @@
+import pytest
+
+from bot.features.lists.book import LISTS, key_of
+from tests.bot.app.test_page import press
+from tests.bot.with_page import app_with_page, signed_in_browser  # noqa: F401
+from tests.fakes.model import call
+from tests.fakes.server import until
+
+FILE = "state/lists/shopping.md"
+
+
+async def test_two_advisors_keep_one_shopping_list(browser, parts, phone, model, rada):
+    model.script(call("update_list", name="Shopping", add=["Milk", "rye bread"]), "Added.")
+    answer = await phone.ask("We need milk and rye bread")
+    assert answer.body == "Added.\n\n📝 shopping: + Milk, rye bread"
+    model.script(call("update_list", name="shopping list", add=["milk", "eggs"]), "Added.")
+    await phone.ask("/finance Put milk and eggs on the shopping list")
+    assert "shopping has 2 open and 0 ticked: Milk; rye bread" in model.asked()[-2].last
+    assert model.asked()[-1].last == "shopping, 3 open:\n- Milk\n- rye bread\n- eggs"
+
+    shown = await phone.ask("/lists")
+    assert list(shown.buttons) == ["☐ Milk", "☐ rye bread", "☐ eggs"]
+    phone.press(shown, "Milk")
+    phone.press(shown, "eggs")  # In a shop, nobody waits for the message to change.
+    await until(lambda: list(shown.buttons) == ["↩️ Milk", "☐ rye bread", "↩️ eggs"])
+    await press(browser, await browser.get("/lists"), "Done")
+    await press(browser, await browser.get("/lists"), "input", typed="<b>jam</b>")
+    assert "&lt;b&gt;jam" in (await browser.get("/lists")).text
+    await until(lambda: "↩️ rye bread" in shown.buttons)
+    assert rada.read(FILE).count("[x]") == 3 and len(parts.registry.books["lists"].paths()) == 1
+
+
+@pytest.mark.parametrize("name", ["to-do", "TODO", "To do list", "my to-do list", "../to/do"])
+def test_a_list_is_the_same_however_it_is_spelled(name):
+    assert key_of(name) == "todo"
+
+
+def test_a_list_from_an_editor_is_read_as_typed_and_keeps_its_notes(use, rada):
+    typed = (
+        "---\ntags: [home]\n---\n## Dairy\n- [ ] 1.5.2027 calendar\n\t- [ ] oat milk\n"
+        '\t- the blue one\n* Read "Dune"\n- [x] milk\n'
+    )
+    rada.write("state/lists/Shopping.md", typed)
+    told = use("update_list", name="SHOPPING", done=["milk", "dune"], add=["salt"])
+    assert told.startswith("Shopping, 3 open:\n- 1.5.2027 calendar\n- oat milk\n- salt\n")
+    text = rada.read("state/lists/Shopping.md")
+    assert text.startswith(typed.partition("* ")[0]) and '* [x] Read "Dune"' in text
+    assert list(LISTS.layout.problems(rada.home, text)) == []
+
+
+def test_words_that_fit_no_item_or_two_change_nothing(use, rada):
+    use("update_list", name="shopping", add=["red wine", "white wine", "salt"])
+    before = rada.read(FILE)
+    assert "fits no item or several: wine" in use("update_list", name="shopping", done=["wine"])
+    assert rada.read(FILE) == before
+    told = use("update_list", name="shopping", remove=["salt", "tea"])
+    assert "several: tea" in told and "salt" not in rada.read(FILE)
+
+
+def test_a_ticked_item_that_is_needed_again_gets_its_row_back(use, rada):
+    for change in ("add", "done", "add"):
+        use("update_list", name="shopping", **{change: ["milk"]})
+    assert rada.read(FILE).startswith("- [ ] milk") and rada.read(FILE).count("milk") == 1
+
+
+def test_a_private_advisors_items_and_lists_are_hidden_from_the_others(use, rada):
+    rada.write("workspaces/coach/AGENTS.md", "---\nprivate: true\n---\nYou are the coach.")
+    use("update_list", name="shopping", add=["test kit"])
+    use("update_list", name="clinics", add=["Dr Vlk"])
+    use.persona = "finance"
+    told = use("update_list", name="shopping", remove=["test kit"])
+    assert told.endswith("is empty. Other lists: none.") and "test kit" in rada.read(FILE)
+
+
+async def test_a_list_holds_a_thousand_items_and_none_floods_a_prompt_or_a_chat(
+    app, use, phone, model
+):
+    items = [f"thing {number}" for number in range(1000)]
+    assert "1000 open" in use("update_list", name="attic", add=items)
+    assert "holds 1,000 open items" in use("update_list", name="attic", add=["one more"])
+    model.script("Hello.")
+    await phone.ask("Hello")
+    assert "attic has 1000 open" in model.asked()[-1].last
+    assert "thing 7" not in model.asked()[-1].everything
+    following = await phone.tap(await phone.ask("/lists"), "975 more")
+    assert "1. thing 25\n" in following.body and await phone.unread() == []
+
+
+def test_there_is_no_household_yet(use):
+    told = use("update_list", name="shopping", add=["milk"], household=True)
+    assert "no household yet" in told and "- milk" in told
