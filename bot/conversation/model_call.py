@@ -17,7 +17,7 @@ from bot.core.messenger import Messenger
 from bot.documents.base import without_export_links
 from bot.documents.scans import BY_OCR
 from bot.home.home import Home
-from bot.models import replies, tokens
+from bot.models import replies, tokens, toolbox
 from bot.models.base import (
     Abandoned,
     BadRequest,
@@ -129,7 +129,7 @@ class Asker:
             raise ContextTooLong
         on_abandoned = partial(self._count_abandoned, window, talk, cause, estimated)
         request = replace(await self._pictures.fitted(request), on_abandoned=on_abandoned)
-        reply = await self.models.get(window.model).reply(request, on_text)
+        reply = await self.models.get(window.model).reply(toolbox.as_sent(request), on_text)
         usage = tokens.of_reply(reply, estimated)
         # A picture's price differs widely between servers, and says nothing about text.
         is_telling = reply.usage and not any(map(repairs.has_pictures, request.messages))
@@ -143,7 +143,7 @@ class Asker:
                     store.notes.set(CORRECTION, factor, correction_key(window.model))
 
         await until_stored(record)
-        return replies.normalise(reply, request.tools)
+        return replies.normalise(toolbox.unpacked(reply), request.tools)
 
     def _count_abandoned(
         self, window: Window, talk: Conversation, cause: Cause, estimated: int, answer: Abandoned

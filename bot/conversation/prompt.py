@@ -15,6 +15,7 @@ from bot.home.model_settings import ModelSettings
 from bot.memory import read_set
 from bot.memory.audience import Audience
 from bot.memory.read_set import Part, fit, titled
+from bot.models import toolbox
 from bot.models.base import Request, ToolSpec
 from bot.models.pool import can_summarise, context_of
 from bot.models.tokens import estimate, estimate_request, tools_text
@@ -97,7 +98,11 @@ class Prompt:
 
     @cached_property
     def tools(self) -> tuple[ToolSpec, ...]:
-        return self._prompts.registry.offered(self._persona)
+        registry = self._prompts.registry
+        offered = registry.offered(self._persona)
+        if not can_summarise(self.model):
+            return offered
+        return toolbox.packed(offered, registry.lacking(self._persona))
 
     def count(self, text: str) -> int:
         return self.window.count(text)
@@ -163,8 +168,7 @@ class Prompt:
         )
         others = ""
         if can_summarise(self.model):
-            lacking = self._prompts.registry.lacking(persona)
-            others = titled("Colleagues and tools", roster.described(home, persona, lacking))
+            others = titled("Colleagues", roster.described(home, persona))
         room = self.window.room // 10
         parts = (("colleagues", others), ("preferences", wishes))
         return [

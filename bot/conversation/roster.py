@@ -1,7 +1,7 @@
-"""Tells an advisor of its colleagues, from their own files, and of the tools that it lacks."""
+"""Tells an advisor of its colleagues, from their own files."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 from bot.home.home import Home
@@ -28,12 +28,9 @@ def colleagues(home: Home, persona: Persona) -> dict[str, Role]:
     return found
 
 
-def described(home: Home, persona: Persona, lacking: Sequence[str]) -> str:
+def described(home: Home, persona: Persona) -> str:
     lines = [f"- {name}: {_about(role)}" for name, role in colleagues(home, persona).items()]
-    parts = [_TEXTS["passing"], *lines] if lines else []
-    if lacking:
-        parts.insert(0, _TEXTS["lacking"].format(tools=", ".join(lacking)))
-    return "\n".join(parts)
+    return "\n".join([_TEXTS["passing"], *lines]) if lines else ""
 
 
 def preferences(home: Home, persona: Persona) -> str:

@@ -5,7 +5,7 @@ import json
 import math
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from functools import partial
 from pathlib import Path
@@ -228,11 +228,17 @@ def tool(
             values = msgspec.convert(schemas.coerce(given, schema), arguments)
         except msgspec.ValidationError as error:
             takes = json.dumps(schema["properties"])
-            raise ToolError(f"{str(error).replace('$.', '')}. {name} takes: {takes}") from None
+            problem = str(error).replace("$.", "")
+            raise ToolError(f"{problem}. {name} takes: {takes}\n{description}") from None
         return plan(context, **structs.asdict(values))
 
     description = " ".join((function.__doc__ or "").split())
     return Tool(ToolSpec(name, description, schema), checked, name, is_offered, redoes=redoes)
+
+
+def rare(one: Tool) -> Tool:
+    """Marks a tool that few conversations need, so that it costs a request only one line."""
+    return replace(one, spec=replace(one.spec, is_rare=True))
 
 
 def _schema(definitions: dict[str, Any], name: str) -> dict[str, Any]:

@@ -21,6 +21,10 @@ class ToolSpec:
     """This is a JSON Schema."""
     counts_each: bool = False
     """Two equal calls in one reply are two things, such as two tickets at one price."""
+    is_rare: bool = False
+    """A chat's request may name it in one line, and not describe it."""
+    covers: tuple[str, ...] = ()
+    """The tools of these names are called through this one."""
 
     def as_function(self) -> dict[str, Any]:
         """Gives what a model's server is told of the tool."""

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from bot.models import pictures
+from bot.models import pictures, toolbox
 from bot.models.base import (
     Abandoned,
     AssistantMessage,
@@ -52,7 +52,7 @@ def estimate_message(message: Message) -> int:
 
 
 def tools_text(tools: tuple[ToolSpec, ...]) -> str:
-    listed = ",".join(tool.as_json for tool in tools)
+    listed = ",".join(tool.as_json for tool in toolbox.declared(tools))
     return f"[{listed}]".replace('"', "")
 
 

@@ -81,8 +81,10 @@ class Turn:
         self.persona = self.personas.get(self.conversation.persona)
         self._prompt = self.prompts.of(self.persona)
         self._is_task = limits.is_task(self.conversation)
-        if self.conversation.job and not self._is_task:
-            self._prompt.tools = self.registry.offered(self.persona, is_job=True)
+        if self.conversation.background:
+            # What is rare in a chat is the usual work of a heartbeat or a task.
+            is_job = bool(self.conversation.job) and not self._is_task
+            self._prompt.tools = self.registry.offered(self.persona, is_job)
         self.title = self.persona.title
         self.model = self._prompt.model
         self.error: ModelError | None = None

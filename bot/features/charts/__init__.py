@@ -12,7 +12,7 @@ from bot.core.feature import Feature
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.table_query import Dates
-from bot.core.tools import Action, ToolContext, ToolError, tool
+from bot.core.tools import Action, ToolContext, ToolError, rare, tool
 from bot.documents.sql_query import as_text
 from bot.features.charts import plot
 from bot.gate.rules import Effects
@@ -27,7 +27,7 @@ _PLAIN = "`values` must be plain numbers, like 18500 or 81.5."
 
 
 def feature(rada: Context) -> Feature:
-    return Feature(tools=[tool(partial(chart, rada.messenger, rada.registry))])
+    return Feature(tools=[rare(tool(partial(chart, rada.messenger, rada.registry)))])
 
 
 def chart(

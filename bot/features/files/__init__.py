@@ -8,13 +8,15 @@ from bot.api.context import Context
 from bot.core.feature import Feature
 from bot.core.redo import same
 from bot.core.report import Report
-from bot.core.tools import PLAN, Action, tool
+from bot.core.tools import PLAN, Action, rare, tool
 from bot.documents import scans
 from bot.features.files.change_tools import delete_files, edit_file, move_files, write_file
 from bot.features.files.plan_tool import Verb, as_steps, plan_files
 from bot.features.files.read_tools import list_files, read_file, search_files, send_file
 from bot.home.home import Home
 from common.text import Text
+
+_RARE = ("list_files", "search_files", "move_files", "edit_file", "delete_files")
 
 
 def feature(rada: Context) -> Feature:
@@ -42,6 +44,7 @@ def feature(rada: Context) -> Feature:
     ]
     redoes = same("path", "paths", "steps")
     tools = [replace(one, plans_in_thread=True, redoes=redoes) for one in tools]
+    tools = [rare(one) if one.spec.name in _RARE else one for one in tools]
     return Feature(tools=tools, check=partial(_check_ocr, rada.home))
 
 

@@ -4,7 +4,7 @@ from bot.api.context import Context
 from bot.core.events import Restored, WordsErased, on
 from bot.core.feature import Chore, Feature
 from bot.core.redo import same
-from bot.core.tools import tool
+from bot.core.tools import rare, tool
 from bot.features.invoices import issued, register
 from bot.features.invoices.issued import IssuedNumbers
 from bot.features.invoices.issuer import Issuer
@@ -14,7 +14,7 @@ def feature(rada: Context) -> Feature:
     numbers = IssuedNumbers(rada.home, rada.store)
     issuer = Issuer(rada.messenger, rada.registry, numbers, rada.book(register.REGISTER))
     return Feature(
-        tools=[tool(issuer.make_invoice, redoes=same("path"))],
+        tools=[rare(tool(issuer.make_invoice, redoes=same("path")))],
         books=[issuer.book],
         formats=[issued.FORMAT],
         chores=[Chore(numbers.catch_up, 3600)],

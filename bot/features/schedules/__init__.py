@@ -9,7 +9,7 @@ from bot.core.events import TurnStart, WakeEnded, Woken, on
 from bot.core.feature import Feature
 from bot.core.report import Report
 from bot.core.scheduler import Manner, Timer
-from bot.core.tools import tool
+from bot.core.tools import rare, tool
 from bot.core.unanswered import Unanswered
 from bot.features.schedules.heartbeat import NOTES, Beats
 from bot.features.schedules.hold import IS_HELD, HeldSchedules
@@ -45,7 +45,7 @@ def feature(rada: Context) -> Feature:
         git_log,
     )
     return Feature(
-        tools=[*(tool(plan) for plan in tools), replace(tool(fail_job), in_jobs_only=True)],
+        tools=[*(rare(tool(plan)) for plan in tools), replace(tool(fail_job), in_jobs_only=True)],
         timers=[
             Timer("job-ran", waker.plan_jobs, Manner.BETWEEN_ANSWERS, rada.home.heartbeat_files),
             Timer("beats", waker.plan_beats, Manner.BY_DAY, rada.home.heartbeat_files),

@@ -6,7 +6,7 @@ from bot.api.context import Context
 from bot.core.events import MessageArrived, on
 from bot.core.feature import Feature
 from bot.core.pages import Page, Panel, Query
-from bot.core.tools import tool
+from bot.core.tools import rare, tool
 from bot.features.settings.advisors import Advisors
 from bot.features.settings.boundaries import Boundaries
 from bot.features.settings.general import ROOT, General
@@ -37,7 +37,7 @@ def feature(rada: Context) -> Feature:
         return [Panel(screen=replace(screen, text=screen.text.partition("\n")[2]))]
 
     return Feature(
-        tools=[tool(Proposer(home, editor, rada.menus).propose_persona, redoes=is_redone)],
+        tools=[rare(tool(Proposer(home, editor, rada.menus).propose_persona, redoes=is_redone))],
         commands=[
             rada.menus.command(
                 "settings", phrase("Change the settings and the advisors"), ROOT, 45, in_menu=True

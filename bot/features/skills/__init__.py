@@ -8,7 +8,7 @@ from bot.core.feature import Feature
 from bot.core.previews import SkillChoice, SkillsPreview, SkillsWanted
 from bot.core.redo import same
 from bot.core.report import Report
-from bot.core.tools import tool
+from bot.core.tools import rare, tool
 from bot.features.skills import manual
 from bot.features.skills.proposals import propose_lesson, propose_page, propose_skill
 from bot.features.skills.review import REVIEW, SUMMARY, Review
@@ -53,9 +53,9 @@ def feature(rada: Context) -> Feature:
     return Feature(
         tools=[
             tool(use_skill, has_use_for_skills),
-            tool(partial(propose_skill, rada.store, rada.skills), redoes=same("name")),
-            tool(partial(propose_lesson, rada.store), redoes=same("name")),
-            tool(partial(propose_page, rada.store), redoes=same("where")),
+            rare(tool(partial(propose_skill, rada.store, rada.skills), redoes=same("name"))),
+            rare(tool(partial(propose_lesson, rada.store), redoes=same("name"))),
+            rare(tool(partial(propose_page, rada.store), redoes=same("where"))),
         ],
         buttons=[REVIEW.handled_by(review.on_press), SUMMARY.handled_by(review.on_summary)],
         settings=[LIMITS],

@@ -33,7 +33,7 @@ async def test_only_the_very_link_that_was_pasted_is_read(
     rada, talk, model, site, network, added, is_read
 ):
     rada.bound("coach", f"network: {network}")
-    site.pages["/offer"] = "<p>Rent is 900</p>"
+    site.pages["/offer"] = "Rent is 900"
     fetch = call("fetch", url=f"{site.url}/offer{added}")
     (answer,) = await talk(f"What about {site.url}/offer", fetch, "So.")
     assert ("Rent is 900" in model.asked()[-1].last) is is_read == bool(site.visits)
@@ -42,9 +42,21 @@ async def test_only_the_very_link_that_was_pasted_is_read(
 
 @needs("charts", "settings")
 async def test_a_tool_that_an_advisor_lacks_comes_with_the_button_that_gives_it(talk, phone, model):
-    (answer,) = await talk("/finance Draw it", call("chart"), "I may not.")
-    assert "chart" in model.asked()[0].system and "chart" not in model.asked()[0].tools
+    (answer,) = await talk("/finance Draw it", call("use_tool", name="chart"), "I may not.")
+    assert "chart" in model.asked()[0].everything and "chart" not in model.asked()[0].tools
     phone.press(answer, "draw charts")
     await phone.unread()
     await talk("Go on")
     assert "chart" in model.asked()[-1].tools
+
+
+@needs("files")
+@pytest.mark.parametrize("arguments", ['{"path": "artifacts"}', {"path": "artifacts"}])
+async def test_a_rare_tool_is_called_through_the_toolbox(rada, parts, talk, model, arguments):
+    rada.bound("coach", f"tools: [{', '.join(parts.registry.tools())}]")
+    rada.write("workspaces/coach/artifacts/plan.md", "Run")
+    await talk("What do you have?", call("use_tool", name="list_files", arguments=arguments))
+    first, second = model.asked()
+    assert "list_files" not in first.tools and "list_files(path, page)" in first.everything
+    assert "plan.md" in second.everything and '"name": "list_files"' not in second.everything
+    assert "list_files" in rada.read("state/conversations/*/*.md")
