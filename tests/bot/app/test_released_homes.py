@@ -74,8 +74,7 @@ async def browser(rada, shown):
 async def shown(rada, app, phone, telegram):
     """The old messages with buttons, once the one that was never sent has come."""
     assert (await phone.next()).text == "Coach\nRest it for two days."
-    telegram.messages += rada.shown.values()
-    phone._read = len(phone.messages)
+    telegram.messages[:0] = rada.shown.values()
     return rada.shown
 
 
