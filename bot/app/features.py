@@ -19,6 +19,7 @@ FEATURES = [
     "reminders",
     "promises",
     "tracks",
+    "goals",
     "lists",
     "briefs",
     "schedules",

@@ -6,7 +6,7 @@ where the event says that it is awaited.
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -16,6 +16,7 @@ from bot.core.inbox_items import Wake
 from bot.core.open_things import OpenThing
 from bot.core.readings import Readings
 from bot.core.records.book import Change
+from bot.core.records.record import Origin
 from bot.core.sections import Section
 from bot.core.tools import ToolContext
 from bot.memory.read_set import Budget
@@ -160,6 +161,24 @@ class SeriesWanted(Event[Readings | None], frozen=True):
     """This stands before the first colon of the goal's series, or is `track` if nothing does."""
     name: str
     """This is the rest: for `money:groceries`, the source is `money` and the name `groceries`."""
+
+
+class GoalLineWanted(Event[Sequence[tuple[date, float]]], frozen=True):
+    """A chart of a series is drawn. An answer is the two ends of its goal's line, or nothing."""
+
+    series: str
+    points: Sequence[tuple[date, float]]
+    """These are what the chart shows, which may be sums or anything else."""
+    persona: Persona | None = None
+    """This persona draws it. With none, it is for the person alone."""
+
+
+class MarkedDone(Event[None], frozen=True):
+    """Happens in the transaction of a tap on Done, for a promise or a reminder."""
+
+    chat: str
+    text: str
+    origin: Origin
 
 
 class DayWanted(Event[Section], frozen=True):

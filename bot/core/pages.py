@@ -41,6 +41,8 @@ class Chart:
     points: Sequence[tuple[date, float]]
     unit: str = ""
     has_bars: bool = False
+    goal: Sequence[tuple[date, float]] = ()
+    """These are the ends of a goal's line."""
 
 
 @dataclass(frozen=True)

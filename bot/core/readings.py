@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from typing import Literal
 
 from bot.memory.audience import SHARED
+
+Kind = Literal["level", "flow"]
 
 
 @dataclass(frozen=True)
@@ -25,3 +28,5 @@ class Readings:
     """The oldest comes first. There may be none yet."""
     known_until: date | None = None
     """Numbers that come in batches, as statements do, are complete up to this day."""
+    kind: Kind | None = "flow"
+    """A flow's entries add up, and a level's do not. With None, the goal's own kind decides."""

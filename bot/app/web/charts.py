@@ -21,11 +21,13 @@ class Layout(Struct, frozen=True):
     bar: float
     first: str
     last: str
+    goal: list[tuple[float, float]]
 
 
 def laid_out(chart: Chart) -> Layout:
-    days = [day.toordinal() for day, _ in chart.points]
-    values = [value for _, value in chart.points]
+    marks = [*chart.points, *chart.goal]
+    days = [day.toordinal() for day, _ in marks]
+    values = [value for _, value in marks]
     # A bar begins at zero, so zero must be in view.
     in_view = [*values, 0] if chart.has_bars else values
     low = min(in_view)
@@ -41,13 +43,15 @@ def laid_out(chart: Chart) -> Layout:
         return round(BOTTOM - (value / step - bottom) / (top - bottom) * (BOTTOM - _TOP), 1)
 
     across = (round(LEFT + (day - min(days) + 0.5) / span * (_RIGHT - LEFT), 1) for day in days)
+    places = list(zip(across, map(height, values), strict=True))
     return Layout(
-        list(zip(across, map(height, values), strict=True)),
+        places[: len(chart.points)],
         [(height(n * step), _short(n * step)) for n in range(bottom, top + 1)],
         height(0),
         round(min((_RIGHT - LEFT) / span * 0.7, 24), 1),
-        str(chart.points[0][0]),
-        str(chart.points[-1][0]),
+        str(min(marks)[0]),
+        str(max(marks)[0]),
+        places[len(chart.points) :],
     )
 
 

@@ -1,6 +1,8 @@
 """Charts, sent to the person as pictures."""
 
 import math
+from collections.abc import Sequence
+from datetime import date
 from functools import partial
 from typing import Literal
 
@@ -8,6 +10,7 @@ from msgspec import UNSET, UnsetType
 
 from bot.api.context import Context
 from bot.core import table_query
+from bot.core.events import GoalLineWanted
 from bot.core.feature import Feature
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
@@ -58,7 +61,8 @@ def chart(
 
     async def draw() -> None:
         names, series = await _queried(context, file, sql, dates, notes) if file else given
-        order = (title[:100], names, series, kind, unit[:30])
+        goal = _goal_line(registry, context, path, (names, series)) if file and file.table else ()
+        order = (title[:100], names, series, kind, unit[:30], None, goal)
         try:
             picture[:] = await children.call(plot.draw, *order, seconds=120)
         except children.ChildError as error:
@@ -73,6 +77,18 @@ def chart(
     return Action(
         effects, tr("draw a chart"), run, is_internal=True, source=source, speaks=True, prepare=draw
     )
+
+
+def _goal_line(
+    registry: Registry, context: ToolContext, path: str, drawn: Points
+) -> Sequence[tuple[date, float]]:
+    labels, series = drawn
+    try:
+        days = list(map(date.fromisoformat, labels))
+    except ValueError:
+        return ()
+    points = sorted(zip(days, next(iter(series.values())), strict=True))
+    return next(filter(None, registry.emit(GoalLineWanted(path, points, context.persona))), ())
 
 
 async def _queried(

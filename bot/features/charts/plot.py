@@ -20,6 +20,7 @@ def draw(
     kind: Literal["line", "bar"] = "line",
     unit: str = "",
     limits: tuple[float, float] | None = None,
+    goal: Sequence[tuple[date, float]] = (),
 ) -> bytes:
     """On a line, labels that are all dates or all numbers stand at their true distances."""
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
@@ -41,6 +42,10 @@ def draw(
         else:
             points = sorted(zip(places, values, strict=True))
             axes.plot(*zip(*points, strict=True), stroke, fillstyle="none", label=_literal(name))
+    if goal and isinstance(places[0], date):
+        axes.plot(*zip(*goal, strict=True), "--", color="gray")
+    elif goal and goal[0][1] == goal[-1][1]:
+        axes.axhline(goal[0][1], linestyle="--", color="gray")
     if isinstance(places[0], date):
         axes.xaxis.set_major_locator(AutoDateLocator(minticks=1, maxticks=7))  # type: ignore[no-untyped-call]
         axes.xaxis.set_major_formatter(DateFormatter("%Y-%m-%d"))  # type: ignore[no-untyped-call]

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 
 from bot.core.names import name_for, stem_for
-from bot.core.records.book import Book
+from bot.core.records.book import Book, Change
 from bot.features.tracks.series import Entry, plain_number
 from bot.support.languages import local_number
 from bot.support.markup import plain
 from workspaces.persona import Persona
 from workspaces.text import FileError
+
+_JUMP = Decimal("1.8")
+"""A steady series that changes by this factor has likely changed its unit."""
 
 
 @dataclass(eq=False, repr=False)
@@ -28,6 +31,10 @@ class Tracks:
     def entries(self, file: str) -> list[Entry]:
         """Returns those that can be read, the oldest first. Raises FileError."""
         return readable(self.book.in_file(file))
+
+    def mend(self, old: Entry, new: Entry | None) -> list[Change]:
+        """Puts the new one in the old one's place. None removes it."""
+        return self.book.put(replace(new, id=old.id)) if new else self.book.remove(old)
 
     def all_seen_by(self, persona: Persona) -> Iterator[tuple[str, list[Entry]]]:
         for file in self.files().values():
@@ -46,9 +53,26 @@ def amount(value: Decimal, unit: str) -> str:
     return plain(f"{local_number(number)} {unit}")
 
 
+def shown(entry: Entry) -> str:
+    return (
+        plain(f"{entry.figures} {entry.unit}") if entry.lower else amount(entry.number, entry.unit)
+    )
+
+
+def with_note(entry: Entry) -> str:
+    return f"{shown(entry)} {plain(entry.note)}".rstrip()
+
+
 def title_of(file: str) -> str:
     return plain(Path(file).stem.replace("-", " "))
 
 
 def in_brief(one: Entry) -> str:
-    return " ".join(f"{one.value} {one.unit} on {one.day}".split())
+    return " ".join(f"{one.figures} {one.unit} on {one.day}".split())
+
+
+def is_a_jump(earlier: list[Entry], value: Decimal) -> bool:
+    last = [one.number for one in earlier[-5:]]
+    if len(last) < 2 or min(last) <= 0 or max(last) > min(last) * Decimal("1.15"):
+        return False
+    return not last[-1] / _JUMP < value < last[-1] * _JUMP

@@ -1,9 +1,11 @@
 """The series as an advisor reads them: as a table, and in a line at the start of a talk."""
 
+from datetime import date
+
 from bot.core.names import name_for
 from bot.core.tools import ToolContext, ToolError
 from bot.documents.base import Column, Table
-from bot.features.tracks import units
+from bot.features.tracks import kinds, sums, units
 from bot.features.tracks.book import Tracks, in_brief, readable
 from bot.features.tracks.series import Entry
 from bot.home.home import Home
@@ -31,17 +33,25 @@ def table(home: Home, tracks: Tracks, context: ToolContext, series: str) -> Tabl
         Column("value", f"DECIMAL(36,{min(places, _MOST_PLACES)})", [one.value for one in entries]),
         Column("unit", "VARCHAR", [one.unit for one in entries]),
         Column("quote", "VARCHAR", [_quote(one, audience) for one in entries]),
+        Column("note", "VARCHAR", [one.note for one in entries]),
     ]
+    if any(one.lower for one in entries):
+        columns.append(Column("lower", "DOUBLE", [one.lower for one in entries]))
+    if entries and units.adds_up(entries[-1].unit) and not kinds.adds_up(series, entries):
+        notes.append("It is a level, like a balance: take the newest, and never add entries up.")
     return Table(name_for(series), columns, notes[:20])
 
 
-def briefing(tracks: Tracks, persona: Persona) -> list[str]:
+def briefing(tracks: Tracks, persona: Persona, today: date) -> list[str]:
     """Names the series, so that a number goes to the one that exists, in its unit."""
-    if not persona.boundaries.grants("query_table"):
-        return []
     found = sorted(tracks.all_seen_by(persona), key=lambda pair: pair[1][-1].day)[-12:]
-    listed = "; ".join(f"track:{name}, last {in_brief(entries[-1])}" for name, entries in found)
-    return [f"Tracked (columns date, time, value, unit): {listed}."] if found else []
+    listed = "; ".join(_told(name, entries, today) for name, entries in found)
+    return [f"Tracked (columns date, time, value, unit, note): {listed}."] if found else []
+
+
+def _told(name: str, entries: list[Entry], today: date) -> str:
+    totals = sums.recent(entries, today) if kinds.adds_up(name, entries) else ""
+    return f"track:{name}, last {in_brief(entries[-1])}" + (f". {totals}" if totals else "")
 
 
 def _quote(entry: Entry, audience: Audience) -> str:

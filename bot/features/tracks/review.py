@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 
 from bot.core.sections import Line, Section
 from bot.core.time_words import date_of
-from bot.features.tracks import units
-from bot.features.tracks.book import Tracks, amount, title_of
+from bot.features.tracks import kinds
+from bot.features.tracks.book import Tracks, amount, shown, title_of
 from bot.features.tracks.series import Entry
 from bot.home.home import Home
 from bot.memory.audience import SHARED, is_heard
@@ -24,13 +25,12 @@ def week(home: Home, tracks: Tracks, since: datetime) -> Section:
     lines = []
     for name, file in tracks.files().items():
         with suppress(FileError):  # `rada check` reports it.
-            for (owner, unit), entries in _groups(home, tracks.entries(file)).items():
+            for (owner, _), entries in _groups(home, tracks.entries(file)).items():
                 recent = [e for e in entries if f"{e.day} {e.time or '12:00'}" > f"{since:%F %R}"]
                 if recent:
                     base = entries[max(len(entries) - len(recent) - 1, 0)]
-                    lines.append(
-                        Line(f"{title_of(file)}: {_figures(name, recent, base, unit)}", owner)
-                    )
+                    figures = _figures(name, recent, base, kinds.adds_up(name, entries))
+                    lines.append(Line(f"{title_of(file)}: {figures}", owner))
     return Section(tr("Numbers"), lines)
 
 
@@ -44,11 +44,12 @@ def _groups(home: Home, entries: list[Entry]) -> dict[tuple[str, str], list[Entr
     return groups
 
 
-def _figures(name: str, recent: list[Entry], base: Entry, unit: str) -> str:
+def _figures(name: str, recent: list[Entry], base: Entry, adds_up: bool) -> str:
     last = recent[-1].number
-    values = " · ".join(amount(one.number, "").strip() for one in recent)
+    unit = base.unit
+    values = " · ".join(shown(replace(one, unit="")) for one in recent)
     each = f" ({values})" if 1 < len(recent) <= 7 else ""
-    if units.adds_up(unit) and len(recent) > 1:
+    if adds_up and len(recent) > 1:
         total = sum((one.number for one in recent), Decimal())
         mean = amount(round(total / len(recent), 1), unit)
         if _SLEEP.search(name):
@@ -60,8 +61,8 @@ def _figures(name: str, recent: list[Entry], base: Entry, unit: str) -> str:
             count=len(recent),
         )
     # Within one week, a change from the first entry is noise, and reads as a trend.
-    if base is recent[0] or units.adds_up(unit):
-        return amount(last, unit) + each
+    if base is recent[0] or adds_up or base.lower:
+        return shown(recent[-1]) + each
     trend = tr(
         "{last}, {change:+f} since {day}",
         last=amount(last, unit),

@@ -10,7 +10,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from bot.core.names import name_for
 from bot.core.records.book import Collection
@@ -24,6 +24,10 @@ from workspaces.text import FileError, fold
 
 T = TypeVar("T")
 COLUMNS = ("date", "time", "value", "unit", "quote", "persona", "source")
+NOTE = "note"
+ADDS_UP = "adds_up"
+"""These two columns are added when an entry first needs one."""
+_PAIR = re.compile(r"(\d{1,3}(?:\.\d+)?) ?/ ?(\d{1,3}(?:\.\d+)?)")
 _PRIVATE = " (private)"
 _FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]")
 _HEADING = re.compile(r"(?i)(?=.*\bdate\b).*\bvalue\b")
@@ -36,6 +40,8 @@ class Entry(Record):
     day: str = ""
     time: str = ""
     value: str = ""
+    lower: str = ""
+    """A blood pressure has this second number."""
     unit: str = ""
     quote: str = ""
     more: tuple[tuple[str, str], ...] = ()
@@ -48,16 +54,32 @@ class Entry(Record):
 
     @property
     def summary(self) -> str:
-        return " ".join(filter(None, (self.day, self.value, self.unit)))
+        return " ".join(filter(None, (self.day, self.figures, self.unit)))
 
     @property
     def number(self) -> Decimal:
         return Decimal(self.value)
 
     @property
+    def figures(self) -> str:
+        return f"{self.value}/{self.lower}" if self.lower else self.value
+
+    @property
+    def note(self) -> str:
+        return self.cell(NOTE).lower()
+
+    def cell(self, name: str) -> str:
+        return next((cell for column, cell in self.more if column == name), "")
+
+    def with_cells(self, **given: str) -> Self:
+        """Sets further cells. An empty one is left as it is."""
+        more = dict(self.more) | {name: cell for name, cell in given.items() if cell}
+        return replace(self, more=tuple(sorted(more.items())))
+
+    @property
     def cells(self) -> dict[str, str]:
         persona = self.origin.persona + (_PRIVATE if self.origin.is_private else "")
-        own = (self.day, self.time, self.value, self.unit, self.quote, persona)
+        own = (self.day, self.time, self.figures, self.unit, self.quote, persona)
         return dict(zip(COLUMNS, (*own, self.origin.conversation), strict=True)) | dict(self.more)
 
 
@@ -85,7 +107,7 @@ class Series(Layout[Entry]):
         sheet = _sheet(text)
         wanted = record.cells
         written = {name: _guarded(cell) for name, cell in wanted.items()}
-        if not record.is_broken:
+        if not (record.is_broken or record.lower):
             written["value"] = _number_for(sheet, record.value)
         row = [written.get(name, "") if name else "" for name in sheet.names]
         if old and old.typed in text:
@@ -141,7 +163,8 @@ def _sheet(text: str) -> _Sheet:
         raise FileError(Path(), problem, 1)
     delimiter = max(",;\t|", key=lines[first].count)
     (heading, titles), *rows = _rows(lines, first, delimiter)
-    names = tuple(fold(title) if fold(title) in COLUMNS else _bare(title) for title in titles)
+    known = (*COLUMNS, NOTE, ADDS_UP)
+    names = tuple(fold(title) if fold(title) in known else _bare(title) for title in titles)
     counts = Counter(filter(None, names))
     if not {"date", "value"} <= set(names) or max(counts.values()) > 1:
         problem = Text("has another heading. Make it: {heading}", heading=",".join(COLUMNS))
@@ -211,13 +234,15 @@ def _entry(row: Mapping[str, str], order: str, mark: str) -> Entry:
     days = _days(row)
     told = [day for day in days.values() if str(day)[:10] == source[:10]]
     day = _reading(days, order) or next(iter(told), None)
-    value = _reading(_numbers(row), mark)
+    pair = _PAIR.fullmatch(entry.value)
+    value = pair[1] if pair else _reading(_numbers(row), mark)
     if day is None or value is None or "" in row:
         return replace(entry, is_broken=True, problem=_problem(row, day, value))
     if origin.persona == NOBODY:
         problem = Text("this row has a source and no persona, so no advisor sees it. Fill that in.")
         entry = replace(entry, problem=problem)
     clock = _clock(entry.time, day)
+    entry = replace(entry, lower=plain_number(Decimal(pair[2]))) if pair else entry
     return replace(entry, day=f"{day:%Y-%m-%d}", time=clock, value=plain_number(Decimal(value)))
 
 

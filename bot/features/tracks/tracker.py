@@ -1,20 +1,34 @@
 """The `track` tool."""
 
 import math
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
-from bot.core.names import stem_for
+from msgspec import UNSET, UnsetType
+
+from bot.core.names import name_for, stem_for
 from bot.core.records.record import Origin
 from bot.core.time_words import on_day
-from bot.core.tools import Action, ToolContext, ToolError, require_quote
+from bot.core.tools import Action, Tool, ToolContext, ToolError, require_quote
 from bot.core.undo import Notebook, said_at
 from bot.documents import cells
-from bot.features.tracks import units
-from bot.features.tracks.book import Tracks, amount, in_brief, readable, title_of
+from bot.features.tracks import kinds, sums, units
+from bot.features.tracks.book import (
+    Tracks,
+    amount,
+    in_brief,
+    is_a_jump,
+    readable,
+    shown,
+    title_of,
+    with_note,
+)
+from bot.features.tracks.mender import Mender
 from bot.features.tracks.series import Entry, plain_number
 from bot.gate.rules import Effects
 from bot.home.home import Home
@@ -30,8 +44,7 @@ from workspaces.boundaries import Level
 from workspaces.text import FileError
 
 _RECENT = timedelta(days=7)
-_JUMP = Decimal("1.8")
-"""A steady series that changes by this factor has likely changed its unit."""
+_PRESSURE = re.compile(r"pressure|\bbp\b|tlak|cisnienie")
 _TWINS_BEFORE = Note("track-twins", int)
 """While a call runs: how many such entries there were, to tell its own after a crash."""
 
@@ -42,6 +55,7 @@ class Tracker:
     store: Store
     tracks: Tracks
     notebook: Notebook
+    mender: Mender
 
     def track(
         self,
@@ -51,19 +65,28 @@ class Tracker:
         quote: str,
         unit: str = "",
         at: str = "",
+        note: str = "",
+        correct: bool = False,
+        remove: bool = False,
+        lower: float = 0,
+        adds_up: bool | UnsetType = UNSET,
     ) -> Action:
-        """Add a number that the person gave to a series, like weight. quote: their exact words.
-        at: its ISO date, if not today. Read it as the path track:<series>.
+        """Add each number that the person gives to a series, like weight or spending. quote: their
+        exact words. at: its ISO date, if not today. note: a word to sum by, like coffee. correct
+        replaces the newest entry, or that of at. lower: of blood pressure. adds_up: false for a
+        balance. Its path is track:<series>.
         """
         name = stem_for(series.removeprefix("track:"))
         if not 0 < len(name) <= 40 or len(unit) > 20 or len(quote) > 400:
             raise ToolError(
                 "Not stored: `series`, `unit` and `quote` take 40, 20 and 400 characters."
             )
-        if not math.isfinite(value) or abs(value) >= 1e12:
+        if len(note) > 40:
+            raise ToolError("Not stored: `note` is a word or two, up to 40 characters.")
+        if not math.isfinite(value) or abs(value) >= 1e12 or not 0 <= lower < 1000:
             raise ToolError("Not stored: `value` must be a plain number, like 81.5.")
         origin = Origin.of(context.persona, context.conversation)
-        if told_in := self._told_before(context, quote):
+        if told_in := "" if correct or remove else self._told_before(context, quote):
             origin = replace(origin, conversation=told_in)
             at = at or told_in[:10]
         else:
@@ -79,9 +102,19 @@ class Tracker:
             day=f"{moment:%Y-%m-%d}",
             time=f"{moment:%H:%M}" if isinstance(moment, datetime) else "",
             value=plain_number(number),
+            lower=_lower(name, earlier, number, lower, quote),
             unit=_unit(name, earlier, number, one_line(unit), quote),
             quote=one_line(quote),
         )
+        new = new.with_cells(
+            note=one_line(note).lower(), adds_up=_kind(name, earlier, new, adds_up)
+        )
+        if correct or remove:
+            if not at.strip():
+                new = replace(new, day="")
+            if not isinstance(moment, datetime) or not re.search(r"\d:\d", at):
+                new = replace(new, time="")
+            return self.mender.plan(context, new, earlier, remove)
         call = f"{context.conversation.id}:{context.call}"
         twins = sum(one.version == new.version for one in earlier)
 
@@ -98,7 +131,7 @@ class Tracker:
             return self._add(context, new, earlier)
 
         summary = tr("track this in {name}", name=code(name))
-        details = amount(number, new.unit)
+        details = shown(new)
         return Action(
             Effects(Level.WRITE), summary, run, details, is_internal=True, prepare=prepare
         )
@@ -107,20 +140,25 @@ class Tracker:
         """The message that is being answered may give one amount twice. An older one is done."""
         same = (one for one in earlier if one.origin.conversation == new.origin.conversation)
         if new.origin.conversation != context.conversation.id:
-            return any(one.value == new.value for one in same)
+            return self.mender.was_mended(new) or any(one.value == new.value for one in same)
         source = self.notebook.source(context, new.quote)
         is_new_message = self.notebook.is_being_answered(context, source)
-        return not is_new_message and any(one.version == new.version for one in same)
+        is_there = any(one.version == new.version for one in same)
+        return not is_new_message and (is_there or self.mender.was_mended(new))
 
     def _add(self, context: ToolContext, new: Entry, earlier: list[Entry]) -> str:
         changes = self.tracks.book.put(new)
-        said = f"📈 {title_of(new.file)}: {amount(new.number, new.unit)}"
+        said = f"📈 {title_of(new.file)}: {with_note(new)}"
         if not new.time or new.day != f"{context.now:%F}":
             said += f" ({on_day(date.fromisoformat(new.day), context.now.date())})"
         told = f"Tracked in track:{Path(new.file).stem}."
         if older := [one for one in earlier if one.day <= new.day]:
             told += f" The one before: {in_brief(older[-1])}."
-        if _is_a_jump(earlier, new.number):
+        entries = readable([*earlier, new])
+        is_flow = kinds.adds_up(Path(new.file).stem, entries)
+        if is_flow and (totals := sums.recent(entries, context.now.date())):
+            told += f" {totals}."
+        if kinds.kind_of(Path(new.file).stem, entries) != "flow" and is_a_jump(earlier, new.number):
             last = amount(earlier[-1].number, new.unit)
             said += "\n" + tr("⚠️ The last one was {last}. Is it in the same unit?", last=last)
             told += " That is a leap: check the unit."
@@ -157,6 +195,24 @@ def _unit(series: str, earlier: list[Entry], number: Decimal, given: str, quote:
     return usual or unit or units.named_in(quote, number)
 
 
+def _lower(series: str, earlier: list[Entry], upper: Decimal, given: float, quote: str) -> str:
+    """A blood pressure's second number is taken from the person's words, if it was left out."""
+    if given:
+        return plain_number(Decimal(f"{given:.15g}"))
+    if not (_PRESSURE.search(name_for(series)) or any(one.lower for one in earlier[-1:])):
+        return ""
+    pairs = re.findall(r"(?<![\d.])(\d{2,3})(?: ?/ ?| \w{1,5} )(\d{2,3})(?!\d)", quote)
+    return next((str(low) for high, low in pairs if int(low) < int(high) == upper), "")
+
+
+def _kind(series: str, earlier: list[Entry], new: Entry, adds_up: bool | UnsetType) -> str:
+    """Returns the cell that says whether the series adds up, unless that is known already."""
+    wanted = "flow" if adds_up else "level"
+    if adds_up is UNSET or kinds.kind_of(series, [*earlier, new]) == wanted:
+        return ""
+    return "yes" if adds_up else "no"
+
+
 def _moment(at: str, said_at: datetime, now: datetime) -> date:
     """Words such as "yesterday" count from when the message was sent."""
     day = said_at.date()
@@ -168,8 +224,11 @@ def _moment(at: str, said_at: datetime, now: datetime) -> date:
     return found.pop()
 
 
-def _is_a_jump(earlier: list[Entry], value: Decimal) -> bool:
-    last = [one.number for one in earlier[-5:]]
-    if len(last) < 2 or min(last) <= 0 or max(last) > min(last) * Decimal("1.15"):
-        return False
-    return not last[-1] / _JUMP < value < last[-1] * _JUMP
+def with_pairs(track: Tool) -> Tool:
+    """Lets a blood pressure come as it is written, with "128/82" for the value."""
+
+    def plan(context: ToolContext, given: dict[str, Any]) -> Action:
+        upper, slash, lower = str(given.get("value")).partition("/")
+        return track.plan(context, given | {"value": upper, "lower": lower} if slash else given)
+
+    return replace(track, plan=plan)

@@ -37,6 +37,22 @@ def adds_up(unit: str) -> bool:
     return _known(unit)[0] in ("time", "distance", "volume", "money", "count")
 
 
+def is_known(unit: str) -> bool:
+    return bool(_known(unit)[0])
+
+
+def is_money(unit: str) -> bool:
+    return _known(unit)[0] == "money"
+
+
+def numbers_in(words: str) -> set[Decimal]:
+    """Returns each reading of each number in them: 1,200 may be 1200 or 1.2."""
+    found = re.findall(r"\d+(?:[.,]\d+)?", words)
+    grouped = re.findall(r"\d{1,3}(?:[ ,.\xa0]\d{3})+(?!\d)", words)
+    decimals = {Decimal(one.replace(",", ".")) for one in found}
+    return decimals | {Decimal(re.sub(r"\D", "", one)) for one in grouped}
+
+
 def other_in(quote: str, value: Decimal, unit: str) -> str:
     """The unit that the words give that number, if it measures the same and is another."""
     kind, name = _known(unit)

@@ -6,6 +6,7 @@ A task list needs nothing here. A collection with a layout of its own needs a li
 import re
 from dataclasses import replace
 from datetime import date, time
+from decimal import Decimal
 from pathlib import Path
 
 import bot
@@ -26,6 +27,14 @@ def _row(words, origin):
 
 def _item(words, origin):
     return Row(text=as_text(words), origin=origin)
+
+
+def _goal(words, origin):
+    from bot.features.goals.rows import Goal
+
+    measure = {"series": "weight", "aim": "down to", "amount": Decimal(87), "unit": "kg"}
+    days = {"by": date(2027, 6, 1), "since": date(2027, 3, 10)}
+    return Goal(text=as_text(words), quote="I will", origin=origin, **measure, **days)
 
 
 def _entry(words, origin):
@@ -77,6 +86,7 @@ _MAKERS = {
     "TaskList": _row,
     "tracks": _entry,
     "lists": _item,
+    "goals": _goal,
     "decisions": _decision,
     "posts": _post,
     "invoices": _invoice,

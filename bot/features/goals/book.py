@@ -1,0 +1,108 @@
+"""The goals of one home, each with the numbers that count towards it."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cache
+
+from bot.core.events import SeriesWanted
+from bot.core.names import name_for
+from bot.core.readings import Readings
+from bot.core.records.book import Book
+from bot.core.registry import Registry
+from bot.features.goals.rows import Goal
+from bot.features.goals.standing import Amount, Level, amount_of, level_of, silent_since
+from bot.features.tracks import units
+from bot.home.home import Home
+from bot.memory.audience import Audience, is_heard
+from bot.support.clock import Clock
+from workspaces.persona import Persona
+from workspaces.text import FileError
+
+_LOOK_BACK = timedelta(days=100)
+
+
+@dataclass(frozen=True)
+class Standing:
+    goal: Goal
+    """It has its series' unit, if it has none of its own."""
+    today: date
+    readings: Readings
+    level: Level | None = None
+    amount: Amount | None = None
+    silent_since: date | None = None
+    other_units: int = 0
+    """So many numbers are left out, since they are in another unit."""
+
+
+@dataclass(eq=False, repr=False)
+class Goals:
+    book: Book[Goal]
+    home: Home
+    clock: Clock
+    registry: Registry
+
+    def open(self, persona: Persona | None = None) -> list[Goal]:
+        """With a persona, it returns only those that it may see."""
+        goals = self.book.seen_by(persona) if persona else self.book.all()
+        return sorted((one for one in goals if one.is_open), key=lambda one: one.by or date.max)
+
+    def readings(self, series: str, may_see: Callable[[str], bool], first: date) -> Readings:
+        source, colon, name = series.partition(":")
+        events = [SeriesWanted(source.lower(), name)] if colon else []
+        answers = (
+            answer
+            for event in (*events, SeriesWanted("track", series))
+            for answer in self.registry.emit(event)
+        )
+        found = next(filter(None, answers), Readings([]))
+        recent = found.entries[bisect_left(found.entries, first, key=lambda one: one.day) :]
+        today = self.clock.now().date()
+        return replace(found, entries=[e for e in recent if e.day <= today and may_see(e.owner)])
+
+    def standing(self, goal: Goal, persona: Persona | None = None) -> Standing:
+        """Uses the numbers that the persona may see, or else those of the goal's own audience."""
+        today = self.clock.now().date()
+        if not goal.series:
+            return Standing(goal, today, Readings([]))
+        may_see = Audience(self.home, persona).may_find if persona else self._audience_of(goal)
+        since = today if goal.per else min(goal.since or today, today)
+        found = self.readings(goal.series, may_see, max(since, date(1971, 1, 1)) - _LOOK_BACK)
+        used = list(dict.fromkeys(one.unit for one in reversed(found.entries) if one.unit))
+        goal = replace(goal, unit=goal.unit or next(iter(used), ""))
+        fitting = {"", *(one for one in used if units.is_same(one, goal.unit))}
+        readings = replace(found, entries=[one for one in found.entries if one.unit in fitting])
+        return Standing(
+            goal,
+            today,
+            readings,
+            level=None if goal.per else level_of(goal, readings, today),
+            amount=amount_of(goal, readings, today) if goal.per else None,
+            silent_since=silent_since(goal, readings, today),
+            other_units=len(found.entries) - len(readings.entries),
+        )
+
+    def _audience_of(self, goal: Goal) -> Callable[[str], bool]:
+        """A line about a goal has the goal's stamp, so no narrower number may be in it."""
+        origin = goal.origin
+        audience = None
+        with suppress(FileError):
+            if self.home.has_persona(origin.persona):
+                audience = Audience(self.home, self.home.persona(origin.persona))
+        is_private = origin.is_private or not is_heard(self.home, origin.persona)
+
+        @cache
+        def may_see(owner: str) -> bool:
+            group, _, name = owner.partition(":")
+            is_shared = group != "own" and is_heard(self.home, name)
+            if audience is None:
+                return is_shared
+            return audience.may_find(owner) and (is_shared or is_private)
+
+        return may_see
+
+
+def is_same_series(one: str, other: str) -> bool:
+    return name_for(one).removeprefix("track-") == name_for(other).removeprefix("track-")
