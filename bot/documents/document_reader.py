@@ -37,7 +37,7 @@ def _is_plain(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(MAX_FILE_BYTES)
     # Guessing a code page loads a library that would stay in memory.
-    is_utf8 = b"\0" not in start[:4000] and "\ufffd" not in start.decode(errors="replace")[:-1]
+    is_utf8 = b"\0" not in start[:4000] and "\ufffd" not in start.decode(errors="replace")
     return is_utf8 and kinds.kind_of(start[:4000], path) == "text"
 
 

@@ -218,7 +218,10 @@ def _doubt(columns: list[Column], running: RunningBalance | None) -> list[str]:
     if running and running.amount in money:
         money = [running.amount]
     amounts = money or numbers
-    if not amounts or any(value.startswith("-") for one in amounts for value in one.values):
+    has_signs = any(
+        value.startswith("-") for one in (*amounts, *numbers[:1]) for value in one.values
+    )
+    if not amounts or has_signs:
         return []
     if any(balances.are_two_sides(amounts[0], other) for other in numbers):
         return []

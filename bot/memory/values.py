@@ -72,7 +72,8 @@ def places(value: Value, text: str, is_source: bool) -> Iterator[int]:
         if value.terms.isdisjoint(terms) or (value.successors and value.successors <= terms):
             continue
         is_about_it = not value.about.isdisjoint(terms - value.terms)
-        names_topic = any(one[:_START] == other[:_START] for one in value.topic for other in terms)
+        starts = {word[:_START] for word in (*terms, *(one.written for one in own))}
+        names_topic = any(one[:_START] in starts for one in value.topic)
         if not (is_source or names_topic):
             continue
         if value.numbers:

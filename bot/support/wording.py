@@ -25,6 +25,17 @@ def file_name(path: str) -> str:
     return tr("{name} in {folder}", name=code(place.name), folder=code(folder))
 
 
+def destination(source: str, target: str) -> str:
+    """Names only what a move changes: the file's name, its folder, or both."""
+    old = PurePosixPath(source)
+    new = PurePosixPath(target)
+    if old.parent == new.parent:
+        return code(new.name)
+    if old.name == new.name and new.parent.name:
+        return tr("the folder {folder}", folder=file_name(str(new.parent)))
+    return file_name(target)
+
+
 def quoted(text: str) -> str:
     """Quotes each line that has words, without the marks of a list or a heading."""
     return "\n".join(f"“{line}”" for line in _lines(text))

@@ -71,7 +71,8 @@ async def test_three_advisors_take_three_rounds_and_keep_their_pages(council, ph
 
     ((tokens, cost),) = council.query("SELECT SUM(input), SUM(cost) FROM usage")
     assert message.body.startswith("Go, in June.") and f"{tokens:,} in" in message.body
-    assert message.body.endswith(f"calls: 7, cost {cost:.4f}")
+    assert "calls" not in message.body
+    assert f"calls: 7, cost {cost:.4f}" in (await phone.ask("/usage")).body
     opinion = await phone.tap(message, "Health")
     assert (
         opinion.text == "Health\nThe view of health.\n\nOn the others' answers: Rest comes first."

@@ -14,6 +14,7 @@ from state.notes import Note
 from state.pages import Page
 from state.schema import MIGRATIONS
 from state.store import Store
+from tests.traces import git
 from workspaces.folders import named
 from workspaces.text import read_text
 
@@ -106,8 +107,8 @@ def test_a_repository_inside_the_home_is_never_entered(store, tmp_path):
         (folder / ".gitignore").write_text("x")
     history.commit(nested, history.Change("Theirs"))
     history.commit(tmp_path, history.Change("Ours"))
-    assert history.commits_touching(tmp_path, ["workspaces/coach/.gitignore"]) == 1
-    assert history.commits_touching(tmp_path, ["workspaces/coach/artifacts/theirs"]) == 0
+    tracked = git(tmp_path, "ls-files").decode()
+    assert "workspaces/coach/.gitignore" in tracked and "theirs" not in tracked
 
 
 def test_a_failed_transaction_leaves_nothing_and_wakes_nobody(store):

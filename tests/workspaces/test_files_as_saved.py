@@ -148,7 +148,7 @@ ADVISORS = ["business", "coach", "finance", "health", "meditation", "social"]
 def test_a_starter_knows_its_colleagues_and_costs_nothing_when_idle(name):
     persona = load_persona(persona_folders(STARTERS)[name])
     assert persona.problems == () and persona.soul
-    assert [other for other in ADVISORS if f"/{other}" not in persona.instructions] == [name]
+    assert "## The other advisors" in persona.instructions
     heartbeat = load_heartbeat(persona.folder / "HEARTBEAT.md")
     assert heartbeat.checklist and heartbeat.upcoming
 

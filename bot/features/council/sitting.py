@@ -10,7 +10,6 @@ from bot.conversation.cards import Cards
 from bot.conversation.history import History, with_usable_ids
 from bot.conversation.model_call import Asker
 from bot.conversation.prompt import Prompts, Window, join
-from bot.conversation.spend import summed
 from bot.core import failures, phrases
 from bot.core.events import Briefing
 from bot.core.personas import Personas
@@ -112,14 +111,13 @@ class Sitting:
             _ABSENT(persona=self._titles[name], reason=failures.in_a_line(self.home, why))
             for name, why in self._absent.items()
         ]
-        cost = summed(tr("Tokens"), self.store.usage.of(self.conversation.id))
         notice = failures.notice(self.home, self.error) if self.error else ""
         if self._summary_so_far and CHAIR not in self._minutes.replies:
             mark = phrases.BROKE_OFF() if self.error else phrases.STOPPED_HERE()
             read = f"{with_fence_closed(self._summary_so_far)}\n\n{mark}"
             self._minutes.history.log(CHAIR, read)
             notice = f"{read}\n\n{notice}".strip()
-        self.concluder.conclude(self._minutes, notice, [*absent, f"_{cost}_"])
+        self.concluder.conclude(self._minutes, notice, absent)
 
     async def _sit(self) -> None:
         minutes = self._minutes

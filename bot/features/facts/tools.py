@@ -1,5 +1,6 @@
 """The `remember` and `forget` tools change a page's facts."""
 
+import re
 from datetime import date
 from typing import Literal
 
@@ -20,7 +21,7 @@ from state.stems import main_stems
 from workspaces.boundaries import Level
 
 _LONGEST = {"topic": 80, "text": 600, "quote": 600}
-_TOPIC_WORDS = 4
+_PLAIN_TOPIC = re.compile(r"[\w'’-]+( [\w'’-]+){0,2}")
 
 
 def remember(
@@ -52,7 +53,8 @@ def remember(
     if where == "my_preferences":
         where = "preferences"
     is_lasting = where in ("profile", "preferences")
-    is_own = not context.is_closing and _is_just_said(notebook, context, topic, quote, inferred)
+    is_own = not context.is_closing and _is_just_said(notebook, context, topic, quote)
+    is_own = is_own and not inferred and not main_stems(text).isdisjoint(main_stems(quote))
     if is_own and is_lasting and context.conversation.has_read_untrusted:
         # A stranger's text may have worded it, so only the person's own words are kept.
         text = text if main_stems(text) <= main_stems(context.said[-1]) else quote
@@ -142,13 +144,11 @@ def _check_form(**values: str) -> None:
             )
 
 
-def _is_just_said(
-    notebook: Notebook, context: ToolContext, topic: str, quote: str, inferred: bool
-) -> bool:
-    """A long topic could hold a sentence that the person never wrote."""
+def _is_just_said(notebook: Notebook, context: ToolContext, topic: str, quote: str) -> bool:
+    """A long topic could hold a sentence or an address that the person never wrote."""
     source = notebook.source(context, quote)
     is_newest = bool(source.step) and notebook.is_being_answered(context, source)
-    return is_newest and not inferred and len(topic.split()) <= _TOPIC_WORDS
+    return is_newest and bool(_PLAIN_TOPIC.fullmatch(topic.strip()))
 
 
 def _last_day(until: str, told_on: date, where: str) -> date | None:

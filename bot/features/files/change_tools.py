@@ -116,7 +116,8 @@ def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
         touches=(*contents, *targets),
         trace=trace,
         wording="\n".join(
-            f"- {_listed(context, source, _in_words)} → {_in_words(context, target)}"
+            f"- {_listed(context, source, _in_words)} → "
+            + destination(context.paths.shown(source), context.paths.shown(target))
             for source, target in moves
         ),
     )

@@ -3,7 +3,6 @@
 import os
 import secrets
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,7 +16,7 @@ from bot.gate.rules import Effects
 from bot.support.fairness import give_way
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, first_lines
-from bot.support.wording import file_name
+from bot.support.wording import destination, file_name
 from common.text import Text
 from state import file_moves, files, payloads
 from state.file_moves import Move
@@ -206,15 +205,12 @@ def _moving(context: ToolContext, step: Step, future: _Future) -> _Planned:
             )
         future.put(target, origin)
     future.put(source, None)
-
-    def line(named: Callable[[str], str]) -> str:
-        to = named(context.paths.shown(target)) if target else "🗑"
-        return f"- {named(context.paths.shown(source))}{inside} → {to}"
-
+    old = context.paths.shown(source)
+    new = context.paths.shown(target) if target else ""
+    shown = f"- {code(old)}{inside} → {code(new) if new else '🗑'}"
+    wording = f"- {file_name(old)}{inside} → {destination(old, new) if new else '🗑'}"
     stamps = sorted(file_moves.stamps_of(origin))
-    return _Planned(
-        step.do, str(source), str(target or ""), stamps, count, line(code), wording=line(file_name)
-    )
+    return _Planned(step.do, str(source), str(target or ""), stamps, count, shown, wording=wording)
 
 
 def _writing(registry: Registry, context: ToolContext, step: Step, future: _Future) -> _Planned:

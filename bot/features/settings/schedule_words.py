@@ -1,6 +1,6 @@
 """Tells in sentences what a change to HEARTBEAT.md would have an advisor do."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec import structs
 
@@ -58,10 +58,12 @@ def _when(job: Job, now: datetime) -> str:
 def _rhythm(beat: Heartbeat) -> str:
     if beat.paused or not (beat.checklist and beat.every):
         return ""
-    words = time_words.every(beat.every)
-    if beat.hours:
-        words = time_words.between(words, beat.hours.start, beat.hours.end)
-    return f"{words}, {time_words.on_weekdays(set(beat.days))}" if beat.days else words
+    parts = [time_words.every(beat.every)]
+    if beat.days:
+        is_daily = beat.every == timedelta(days=1)
+        parts = [*([] if is_daily else parts), time_words.on_weekdays(set(beat.days))]
+    words = " ".join(parts)
+    return time_words.between(words, beat.hours.start, beat.hours.end) if beat.hours else words
 
 
 def _other_keys(beat: Heartbeat) -> Heartbeat:

@@ -1,3 +1,5 @@
+import re
+
 from tests.fakes.model import call, say
 from tests.harness import needs
 
@@ -14,23 +16,20 @@ def noting():
 
 
 @needs("tracks", "reminders")
-async def test_one_replys_notes_are_one_message_with_an_undo_each(app, rada, phone, model):
+async def test_one_replys_notes_are_one_line_whose_undo_opens_the_choice(app, rada, phone, model):
     rada.bound("coach", "tools: [track]")
     rada.configure(language="cs")
     model.script(noting())
     phone.send(SAID)
-    notes, answer = await phone.unread()
-    assert notes.is_quiet and answer.body == "Fine." and "body weight: 94,5 kg" in notes.body
-    assert list(notes.buttons) == [f"↩️ Vrátit {n}" for n in (1, 2, 3)]
-    assert "Evening pills" in notes.body
-    phone.press(notes, "Vrátit 2")
-    await phone.unread()
-    assert list(notes.buttons) == ["↩️ Vrátit 1", "↩️ Vrátit 3"]
-    assert notes.body.endswith("2: ↩️ Vráceno.")
+    (answer,) = await phone.unread()
+    assert answer.body.startswith("Fine.\n\n📈 body weight: 94,5 kg · ")
+    assert list(answer.buttons) == ["↩️ Vrátit"] and "Evening pills" in answer.body
+    assert len((await phone.choose(answer, "Vrátit")).buttons) == 3
+    assert len((await phone.choose(answer, "Prestarium")).buttons) == 2
+    assert "↩️ Vráceno. Zapamatováno: Pills" in answer.body
     assert "Prestarium" not in rada.read("state/pages/*") and "94.5" in rada.read("state/tracks/*")
-    phone.press(notes, "Vrátit 1")
-    await phone.unread()
-    assert list(notes.buttons) == ["↩️ Vrátit 3"] and "94.5" not in rada.read("state/tracks/*")
+    assert len((await phone.choose(answer, "94,5")).buttons) == 1
+    assert "94.5" not in rada.read("state/tracks/*")
 
 
 @needs("tracks", "reminders", "briefs")
@@ -58,7 +57,8 @@ async def test_erasing_a_word_takes_only_what_it_has_shown(app, rada, phone, mod
     assert "Weighs 94.5" in rada.read("state/pages/coach.md")
     await phone.tap(await phone.ask("/memory"), "Erase")
     preview = await phone.ask("Prestarium")
-    assert "reminders: Buy Prestarium" in preview.body and "tracks" not in preview.body
+    for words in ("Buy Prestarium", "94.5 kg", "Evening pills"):
+        await phone.choose(preview, re.search(rf"(?m)^. (\d) In .* of: .*{words}", preview.body)[1])
     await phone.choose(preview, "Erase for good")
     assert "Prestarium" not in rada.read("state/**/*.*") and "94.5" in rada.read("state/tracks/*")
     assert "Evening pills" in (await phone.ask("/reminders")).body

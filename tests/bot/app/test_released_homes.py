@@ -87,7 +87,7 @@ async def test_the_conversation_goes_on_in_its_log(rada, shown, phone, model):
 
 
 async def test_the_approval_runs_at_a_tap(rada, shown, phone):
-    assert (await phone.tap(shown["approval"], "Approve")).body == "Forgot: Loan"
+    assert (await phone.tap(shown["approval"], "Approve")).body == "Fine.\n\nForgot: Loan"
     await until(lambda: "Approved and done" in shown["approval"].text)
     assert "Loan" not in rada.read("state/pages/finance.md")
 

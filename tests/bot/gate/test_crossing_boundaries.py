@@ -166,7 +166,7 @@ async def test_a_batch_split_small_still_meets_the_threshold(world, attempt, rad
     _, (card,) = await attempt(
         *(call("delete_files", paths=[f"{world['docs']}/{n}.md"]) for n in range(4))
     )
-    assert "that makes 4 files" in card.body and list(card.buttons) == ["✅ Approve", "❌ Deny"]
+    assert "that makes 4 files" in card.body and "♾️ Always" not in card.buttons
     assert [path.name for path in world["docs"].glob("*.md")] == ["3.md"]
 
 

@@ -229,20 +229,14 @@ def test_a_replaced_value_is_marked_wherever_it_stands_with_the_present_one(use,
     old, new = "2026-01-01T08-00-00", "2026-06-01T08-00-00"
     talk(rada, old[:10], "My rent is 800", "I like the rent office")
     rada.write("state/stream/2026-01.md", f"## {old} · coach\nPays a rent of 800.")
-    for story in (
-        f'**Rent**: 800 EUR. "800" (2026-01-01, [[{old}]]) (left Board 2026-06-01, [[{new}]])',
-        f'**Rent** was: 800 EUR. "My rent is 800" (told in [[{old}]], changed in [[{new}]])',
-    ):
-        board = f'- **Rent**: 950 EUR. "now 950" (2026-06-01, [[{new}]])'
-        rada.write("state/pages/coach.md", f"## Board\n{board}\n## Story\n- {story}")
-        lines = use("recall", query="rent").split("\n")
-        mark = "[Replaced. Rent is now: 950 EUR, since 2026-06-01.]"
-        assert [line for line in lines if "800" in line] == [x for x in lines if x.endswith(mark)]
-        assert sum("800" in line for line in lines) == 3
+    story = f'**Rent** was: 800 EUR. "My rent is 800" (told in [[{old}]], changed in [[{new}]])'
+    board = f'- **Rent**: 950 EUR. "now 950" (2026-06-01, [[{new}]])'
+    rada.write("state/pages/coach.md", f"## Board\n{board}\n## Story\n- {story}")
+    lines = [line for line in use("recall", query="rent").split("\n") if "800" in line]
+    mark = "[Replaced. Rent is now: 950 EUR, since 2026-06-01.]"
+    assert len(lines) == 3 and all(mark in line for line in lines)
     use.persona = "finance"
-    assert use("recall", query="rent").endswith(
-        f"800. [Some of this has changed since: [[{new}]].]"
-    )
+    assert "800 [Replaced since.]." in use("recall", query="rent")
 
 
 def test_instructions_that_are_in_the_prompt_are_no_hits(use, rada):

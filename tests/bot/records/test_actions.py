@@ -37,8 +37,8 @@ async def test_later_is_one_day_however_often_and_wherever_it_is_pressed(
     stale = [(asked, asked.buttons["⏭ Later"]), (listed, listed.buttons["⏭ Later 1"])]
     today = await browser.get("/today")
     for _ in range(2):
-        assert "ask again on Thursday 2027-03-11" in (await press(browser, today, "Later")).text
-    await until(lambda: all("ask again on Thursday" in one.body for one in (asked, listed)))
+        assert "ask again tomorrow at 11:00" in (await press(browser, today, "Later")).text
+    await until(lambda: all("ask again tomorrow" in one.body for one in (asked, listed)))
     for message, data in stale:
         phone.press(message, data=data)
     await phone.unread()
@@ -54,7 +54,7 @@ async def test_a_tap_on_a_row_that_was_edited_by_hand_only_shows_how_it_stands(l
     (asked,) = await live("2027-03-10T11:00")
     rada.write("state/commitments.md", edited := "- [ ] 2027-04-01 Call (by -) ^abc123\n")
     await phone.choose(asked, "Drop")
-    assert rada.read("state/commitments.md") == edited and "2027-04-01" in asked.body
+    assert rada.read("state/commitments.md") == edited and "1 April" in asked.body
     await phone.choose(asked, "Drop")
     assert "[-]" in rada.read("state/commitments.md")
 

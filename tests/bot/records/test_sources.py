@@ -56,35 +56,35 @@ async def test_two_days_are_two_promises_and_a_later_message_moves_one(tell, rad
 
 async def test_the_same_amount_twice_is_two_entries_and_each_has_its_undo(tell, rada, phone):
     ticket = spent(40, "40 EUR each")
-    receipt, _ = await tell("Two tickets, 40 EUR each", ticket, ticket)
+    (receipt,) = await tell("Two tickets, 40 EUR each", ticket, ticket)
     for _ in range(2):
         await tell("Coffee 3 EUR", spent(3, "Coffee 3 EUR"))
     await tell("Thanks", spent(3, "Coffee 3 EUR"))
     assert entries(rada, "value", "unit") == ["40 EUR", "40 EUR", "3 EUR", "3 EUR"]
-    await phone.choose(receipt, "Undo 1")
+    await phone.choose(receipt, "Undo", "40 EUR")
     assert entries(rada, "value") == ["40", "3", "3"]
-    await phone.choose(receipt, "Undo 2")
+    await phone.choose(receipt, "40 EUR")
     assert entries(rada, "value") == ["3", "3"]
 
 
 async def test_a_number_is_stored_exactly_in_its_unit_on_the_day_of_its_message(tell, rada, clock):
     yesterday = int(clock.at) - 20 * 3600
     said = "Sent 0.00123456 BTC"
-    receipt, _ = await tell(said, spent(0.00123456, said), date=yesterday)
+    (receipt,) = await tell(said, spent(0.00123456, said), date=yesterday)
     assert entries(rada, "date", "time", "value", "unit") == ["2027-03-09 14:00 0.00123456 BTC"]
-    assert receipt.body == "📈 spending: 0.00123456 BTC (2027-03-09)"
+    assert receipt.body == "Good.\n\n📈 spending: 0.00123456 BTC (yesterday)"
 
 
 @pytest.mark.parametrize("between", ["", "/finance Hello"])
 async def test_an_edited_message_replaces_its_number(tell, rada, phone, model, clock, between):
-    old, _ = await tell("Lunch was 180 EUR", spent(180, "Lunch was 180 EUR"))
+    (old,) = await tell("Lunch was 180 EUR", spent(180, "Lunch was 180 EUR"))
     lunch = phone.last_sent
     if between:
         await tell(between)
     clock.at += 20 * 3600 * bool(between)
     phone.last_sent = lunch
-    receipt, answer = await tell("Lunch was 18 EUR", spent(18, "Lunch was 18 EUR"), is_edit=True)
-    assert entries(rada, "date", "value") == ["2027-03-10 18"] and answer.speaker == "Coach"
+    (receipt,) = await tell("Lunch was 18 EUR", spent(18, "Lunch was 18 EUR"), is_edit=True)
+    assert entries(rada, "date", "value") == ["2027-03-10 18"] and receipt.speaker == "Coach"
     assert "has been taken back: 📈 spending: 180 EUR" in model.asked()[-2].last
     assert "Taken back" in receipt.body and not old.buttons
     clock.at += 5
@@ -109,7 +109,7 @@ async def test_an_edited_message_replaces_its_fact_promise_and_reminder(tell, ra
 async def test_what_an_edit_took_back_has_undo(tell, rada, phone):
     await tell("Lunch was 180 EUR", spent(180, "Lunch was 180 EUR"))
     before = rada.read(SPENDING)
-    receipt, _ = await tell("The lunch was 180 EUR", is_edit=True)
+    (receipt,) = await tell("The lunch was 180 EUR", is_edit=True)
     assert entries(rada, "value") == []
     await phone.choose(receipt, "Undo")
     assert rada.read(SPENDING) == before
@@ -168,8 +168,8 @@ async def test_a_further_promise_replaces_none_and_a_moved_one_says_so(tell, rad
 
     await tell("I'll call mum on Thursday", calling("Thursday"))
     await tell("And I'll call mum on Sunday too", calling("Sunday"))
-    receipt, _ = await tell("I'll call mum on Friday instead", calling("Friday"))
-    assert "moved from Thursday" in receipt.body
+    (receipt,) = await tell("I'll call mum on Friday instead", calling("Friday"))
+    assert "on Friday: Call mum (and not tomorrow)" in receipt.body
     assert re.findall(r'on (\w+)"', rada.read("state/commitments.md")) == ["Friday", "Sunday"]
 
 

@@ -82,8 +82,8 @@ async def rung(live, until, step=1800):
 
 @needs("reminders")
 async def test_every_other_tuesday_rings_on_those_days(attempt, live):
-    _, (receipt, _) = await attempt(call("remind", text="Bins", when="every other Tuesday at 7pm"))
-    assert "Tuesday 2027-03-16 19:00 (Europe/Prague), then every 2 weeks: Tue" in receipt.body
+    _, (receipt,) = await attempt(call("remind", text="Bins", when="every other Tuesday at 7pm"))
+    assert "every 2 weeks on Tuesdays at 19:00, next on Tuesday" in receipt.body
     for day, times in (("16", 1), ("23", 0), ("30", 1)):
         offset = "+02:00" if day == "30" else "+01:00"
         assert await live(f"2027-03-{day}T18:59{offset}") == []

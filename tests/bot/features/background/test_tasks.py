@@ -36,21 +36,19 @@ async def test_a_hundred_steps_finish_across_a_restart_while_the_chat_is_free(
 ):
     model.checks_types, model.otherwise["chat"] = False, working(100, gate := asyncio.Event())
     phone.send("Count them")
-    status = await until(
-        lambda: next((m for m in phone.messages if "step 50 of 150" in m.body), None)
-    )
-    await phone.unread()
-    assert (await phone.ask("Are you there?")).body == "Here." and "1,000,000 tokens" in status.body
+    await until(lambda: len(model.requests) > 52, 60)
+    status = next(one for one in await phone.unread() if one.body == "⏳ Working")
+    assert (await phone.ask("Are you there?")).body == "Here."
     await serving.restart()
     gate.set()
     report, file = await phone.next(60), await phone.next()
-    assert report.body == "There are many.\n\nartifacts/count.md" and file.document == (
+    assert report.body == "There are many." and file.document == (
         "count.md",
         b"Many",
     )
-    await until(lambda: "✅ Done · step 101" in status.body and not status.buttons)
+    await until(lambda: "✅ Done" in status.body and not status.buttons)
     await phone.ask("Thanks")
-    assert "There are many." in model.asked()[-1].last
+    assert "There are many.\n\n`artifacts/count.md`" in model.asked()[-1].last
 
 
 async def test_a_card_and_a_limit_wait_for_a_tap_and_it_goes_on_in_its_own_lane(
@@ -68,7 +66,7 @@ async def test_a_card_and_a_limit_wait_for_a_tap_and_it_goes_on_in_its_own_lane(
     assert (await phone.ask("Hello")).body == "Here."
     gate.set()
     paused = await phone.next()
-    assert "still not done after 3 steps" in paused.body
+    assert "taking longer than I may go on unasked" in paused.body
     assert (await phone.tap(paused, "Go on")).body.startswith("There are many.")
 
 

@@ -66,7 +66,7 @@ async def test_from_the_attachment_to_the_recorded_outcome(app, live, rada, phon
     assert "4433" in results and "2505" in results and "you can only read" in results
 
     advice = await phone.ask("About 900 a month")
-    assert advice.body.startswith("Agree: It pays.\n\nTokens")
+    assert advice.body == "Agree: It pays."
     assert list(advice.buttons) == [
         "Finance",
         "Coach",
@@ -82,7 +82,7 @@ async def test_from_the_attachment_to_the_recorded_outcome(app, live, rada, phon
         assert words in model.requests[-1].last
     phone.press(again, "Take it")
     await phone.unread()
-    assert "I will ask on 2027-03-30" in again.body
+    assert "I will ask on 30 March" in again.body
     (path,) = rada.home.glob("state/decisions/*.md")
     assert (
         "### finance\n- Position: Take it\n- Backs: 1\n- Expects: savings grow\n- Chance: 75%"
@@ -91,7 +91,7 @@ async def test_from_the_attachment_to_the_recorded_outcome(app, live, rada, phon
     assert all(
         ("secret-of" in r.everything) == ("finance persona" in r.system) for r in model.requests
     )
-    assert "Vienna? – Take it; to look at on 2027-03-30" in (await phone.ask("/decisions")).body
+    assert "Vienna? – Take it; to look at on 30 March" in (await phone.ask("/decisions")).body
 
     calls = len(model.requests)
     assert await live("2027-03-30T08:30+02:00", 86400) == []
@@ -174,7 +174,7 @@ async def test_the_next_step_comes_back_and_the_review_has_the_decision(
         assert re.findall(r"Prague (.*) \(by", rada.read("state/reminders.md")) == [step] * bool(
             step
         )
-        assert advice.body.partition("⏰ Friday 2027-03-12 09:00: ")[2] == step
+        assert advice.body.partition("⏰ on Friday at 9:00: ")[2] == step
     assert list(advice.buttons)[2:] == ["Change my choice", "🔕 No reminder"]
     (reminder,) = await live("2027-03-12T09:00")
     assert reminder.body == "⏰ Tell them no."
@@ -259,7 +259,7 @@ async def test_the_steps_reminder_waits_for_the_end_of_the_quiet_hours(
     advice = await phone.ask("/council finance coach: Should I take the job?")
     phone.press(advice, "Take it")
     await phone.unread()
-    assert advice.body.endswith("⏰ Thursday 2027-03-11 07:30: Sign it.")
+    assert advice.body.endswith("⏰ tomorrow at 7:30: Sign it.")
 
 
 @pytest.mark.parametrize(("question", "is_warned"), [("Should I?", True), ("Is Flat good?", False)])

@@ -54,7 +54,7 @@ async def test_a_batch_shows_its_plan_first_and_undo_never_overwrites(own, attem
     _, (plan, _) = await attempt(
         call("move_files", paths=[f"artifacts/{n}.md" for n in "abc"], to="artifacts/done")
     )
-    assert "artifacts/a.md → artifacts/done/a.md" in plan.body and not list(own.glob("*.md"))
+    assert "a.md in artifacts → the folder done" in plan.body and not list(own.glob("*.md"))
     (own / "b.md").write_text("A new b")
     phone.press(plan, "Undo")
     await until(lambda: "but for 1 of 3" in plan.body)

@@ -39,7 +39,7 @@ async def test_sixty_renames_take_one_tap_and_one_undo(folder, attempt, phone, m
     assert [message.body for message in await phone.unread()] == ["Fine."]
     assert (
         len(list(folder.glob("*-bill.pdf"))) == 59
-        and "artifacts/scan7.pdf: it has changed" in card.body
+        and "scan7.pdf in artifacts: it has changed" in card.body
     )
     assert "artifacts/scan7.pdf (changed)" in model.asked()[-1].history
     phone.press(card, "Undo")

@@ -9,8 +9,8 @@ async def test_a_past_conversation_is_listed_opened_sent_continued_and_erased(
     await app.upkeep.tidy()
     panel = await phone.ask("/history")
     assert panel.body.split("\n\n") == [
-        "Thursday 2027-03-11\n1 · 10:00 Coach: I want to run",
-        "Wednesday 2027-03-10\n2 · 10:00 Finance: Rent noted.",
+        "Thursday 11 March\n1 · 10:00 Coach: I want to run",
+        "Wednesday 10 March\n2 · 10:00 Finance: Rent noted.",
     ]
     assert "You: My rent is 18 500\nFinance: Fine." in (await phone.choose(panel, "2")).body
     await phone.choose(panel, "Send as a file")

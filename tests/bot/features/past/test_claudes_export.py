@@ -69,10 +69,10 @@ async def test_from_the_phone_a_manifests_links_reach_no_model(
     assert model.requests and "TOKEN" not in str(model.requests)
 
 
-async def test_a_manifest_that_is_pasted_reaches_the_model_without_its_links(talk, model):
+async def test_a_manifest_that_is_pasted_reaches_the_model_without_its_links(app, phone, model):
     one = "“export_url”: “https://example.org/TOKEN9”, “filename”: “memories-000.zip”"
     for text in (MANIFEST, f"{one} or https://claude.ai/export/1/download?key=TOKEN"):
-        await talk(f"What is this? {text}", "A list.")
+        await phone.ask(f"What is this? {text}")
     sent = "".join(request.everything for request in model.requests)
     assert "memories-000.zip" in sent and "TOKEN" not in sent
 

@@ -27,7 +27,7 @@ def promise(app, phone, model):
 async def test_it_comes_back_once_in_their_words_and_the_tap_reaches_advisor_and_journal(
     promise, live, phone, model, rada
 ):
-    assert (await promise()).body == "🤝 I will ask on Thursday 2027-03-11: Call the bank"
+    assert (await promise()).body == "Good.\n\n🤝 I will ask tomorrow: Call the bank"
     assert await live("2027-03-11T17:59") == []
     calls = len(model.requests)
     (asked,) = await live("2027-03-11T18:00")
@@ -56,10 +56,7 @@ async def test_a_typed_answer_counts_with_or_without_the_model(promise, live, ph
     (asked,) = await live("2027-03-12T18:00")
     model.script(call("promise", text="rent", quote="I paid it at noon", due="done"), "Well done.")
     phone.send("I paid it at noon", reply_to=asked)
-    assert [m.text for m in await phone.unread()] == [
-        "Coach\n✅ Kept: Pay the rent",
-        "Coach\nWell done.",
-    ]
+    assert [m.text for m in await phone.unread()] == ["Coach\nWell done.\n\n✅ Kept: Pay the rent"]
     assert rada.read(FILE).count("[x]") == 2 and "kept: Pay the rent" in rada.stream
 
 
@@ -78,7 +75,7 @@ async def test_a_days_promises_come_as_one_message_and_hand_edits_hold(live, pho
         "# Mine\n\n- [ ] 2027-03-11 09:00 Run\n* [-] 2027-03-11 Write"
     )
     assert await live("2027-03-12T07:59", 3600) == []
-    assert "“Pack” (Thursday 2027-03-11 23:00)" in (await live("2027-03-12T08:00"))[0].body
+    assert "“Pack” (yesterday at 23:00)" in (await live("2027-03-12T08:00"))[0].body
     listed = await phone.ask("/promises")
     assert listed.body.endswith("3. Some day – no date")
 
@@ -114,7 +111,7 @@ async def test_dropping_one_in_words_ends_its_repeats_too(promise, live, phone, 
     await promise("Swim", "every Friday at 7pm", "I will swim every Friday")
     assert len(await live("2027-03-12T19:00")) == 1
     notice = await promise("Swim", "never", "I have given up swimming")
-    assert notice.body == "Dropped: Swim"
+    assert notice.body == "Good.\n\nDropped: Swim"
     if is_undone:
         phone.press(notice, "Undo")
         await phone.unread()
@@ -164,7 +161,7 @@ async def test_the_briefs_are_offered_once_and_come_only_with_something_to_say(
     model.script("What got in the way of the call?")
     (review,) = await live("2027-03-14T21:00", 3600)
     assert review.speaker == "Coach" and review.body.endswith("What got in the way of the call?")
-    for words in ("✅ Run", "⏳ Call the bank", "weight: 81.3 kg, -0.7 since 2027-03-01"):
+    for words in ("✅ Run", "⏳ Call the bank", "weight: 81.3 kg, -0.7 since 1 March"):
         assert words in review.body
     assert await live("2027-03-22T21:00", 12 * 3600) == [] and len(model.requests) == calls + 1
 
@@ -174,7 +171,7 @@ async def test_the_review_shows_what_is_due_next_week(app, live, rada):
     await live("2027-03-10T23:00")
     rada.write(FILE, "- [x] 2027-03-09 Swim\n- [ ] 2027-03-21 Call the bank\n- [ ] 2027-03-22 Run")
     (review,) = await live("2027-03-14T21:00", 3600)
-    assert "2027-03-21" in review.body and "Call the bank" in review.body
+    assert "21 March" in review.body and "Call the bank" in review.body
     assert "Run" not in review.body
 
 

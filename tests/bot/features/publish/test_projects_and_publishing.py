@@ -46,7 +46,7 @@ async def test_a_handoff_carries_revisions_and_no_rights_and_goes_stale(
     )
     assert "It may not read" in told
     model.script(call("read_file", path=str(source)))
-    assert "refused" in (await phone.tap(notice, "Ask Finance")).body
+    assert "You have not let me" in (await phone.tap(notice, "Ask Finance")).body
     assert "Price it" in model.asked()[-2].last and "revision: sha256-" in model.asked()[-2].last
     assert "admin" not in model.asked()[-1].everything
 

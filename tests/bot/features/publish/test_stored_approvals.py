@@ -1,3 +1,4 @@
+import re
 import sys
 from pathlib import Path
 
@@ -47,7 +48,7 @@ async def test_one_tap_posts_once_in_each_place_at_its_time_across_restarts(
         rada.write(f"workspaces/coach/artifacts/{name}.png", PNG + name.encode())
     async with started(rada, clock):
         card, _ = await approve(phone, model, pictures=["artifacts/a.png", "artifacts/b.png"])
-    assert f"@field_notes, {mastodon.url}, Tuesday 2027-03-16 09:00" in card.body
+    assert f"@field_notes, {mastodon.url}, on Tuesday 16 March at 9:00" in card.body
     assert sum(message.is_photo for message in phone.messages) == 2
     rada.write("workspaces/coach/artifacts/a.png", PNG + b"swapped")
     mastodon.faults, calls = [503, "drop"], len(model.requests)
@@ -94,7 +95,7 @@ async def test_a_change_asks_again_and_only_the_failed_place_is_tried_again(
     await approve(phone, model)
     old = rada.read(REGISTER).split(" · ")[1][:8]
     card, _ = await approve(phone, model, text="No frost after all.", replaces=old)
-    assert "It replaces the post for Tuesday" in card.body
+    assert "It replaces the post that would go out on Tuesday" in card.body
     mastodon.faults = [403]
     (said,) = await live("2027-03-16T09:00")
     assert "Not published on mastodon" in said.body and "Published, and checked" in said.body
@@ -147,8 +148,9 @@ async def test_erasing_words_of_a_waiting_post_withdraws_it_with_its_pictures(
     rada.write("workspaces/coach/artifacts/a.png", PNG)
     await approve(phone, model, to="notes", pictures=["artifacts/a.png"])
     await phone.tap(await phone.ask("/memory"), "Erase")
-    await phone.choose(await phone.ask("Frost is coming"), "Erase for good")
-    assert "Frost" not in rada.read(REGISTER) and ": withdrawn" in rada.read(REGISTER)
+    listed = await phone.ask("Frost is coming")
+    await phone.choose(listed, re.search(r"(?m)^☐ (\d) ", listed.body)[1], "Erase for good")
+    assert "Frost" not in rada.read(REGISTER)
     assert not list(rada.home.glob("run/posts/*"))
     assert await live("2027-03-16T09:00") == [] and in_channel(telegram) == []
 

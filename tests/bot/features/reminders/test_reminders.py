@@ -36,10 +36,12 @@ async def test_a_reminder_fires_with_no_model_and_can_be_snoozed_or_cancelled(
         await tick(app, parts)
         return await phone.unread()
 
-    _, (first, _, _) = await attempt(
+    _, (first,) = await attempt(
         call("remind", text="Stretch", when="10m"), call("remind", text="Pills", when="0 8 * * *")
     )
-    assert first.body == "⏰ Wednesday 2027-03-10 10:10 (Europe/Prague): Stretch"
+    assert first.body.endswith(
+        "⏰ today at 10:10: Stretch · ⏰ every day at 8:00, next tomorrow: Pills"
+    )
     assert await after(599) == []
     (fired,) = await after(1)
     phone.press(fired, "Snooze")
@@ -82,7 +84,7 @@ def test_words_that_are_past_or_only_partly_understood_set_nothing(when):
 
 
 async def test_a_new_reminder_has_undo(attempt, rada, phone):
-    _, (receipt, _) = await attempt(call("remind", text="Stretch", when="10m"))
+    _, (receipt,) = await attempt(call("remind", text="Stretch", when="10m"))
     assert "Stretch" in rada.read("state/reminders.md")
     phone.press(receipt, "Undo")
     await phone.unread()

@@ -165,4 +165,4 @@ async def test_tomorrow_is_counted_from_this_message(live, model, phone, clock):
     model.script(call("remind", text="Call Eva", when="2027-03-12T08:00"))
     confirmed = await phone.ask("Remind me tomorrow at 8", date=int(clock.at))
     assert "Sent Thursday 2027-03-11 00:05 Europe/Prague." in model.asked()[1].last
-    assert confirmed.body == "⏰ Friday 2027-03-12 08:00 (Europe/Prague): Call Eva"
+    assert confirmed.body == "Fine.\n\n⏰ tomorrow at 8:00: Call Eva"

@@ -101,7 +101,7 @@ async def test_a_failed_period_is_covered_by_the_next_run_and_reported_once(job,
     await job("0 9 * * *", "2027-03-25T10:00", covers="previous-day")
     model.script(Fail(401), Fail(401), cause="heartbeat")
     (failure,) = await live("2027-03-29T12:00+02:00", step=3600)
-    assert "coach/sum failed" in failure.body
+    assert "sum of Coach failed" in failure.body
     assert [(start[8:], end[8:]) for start, end in periods(model)] == [
         ("25T00:00:00+01:00", "26T00:00:00+01:00"),
         ("25T00:00:00+01:00", "27T00:00:00+01:00"),

@@ -54,10 +54,7 @@ async def test_a_location_offers_its_time_zone_and_repeating_reminders_follow(
     await phone.tap(offer, "Use this time zone")
     await live("2027-03-10T10:02")
     listed = (await phone.ask("/reminders")).body
-    assert (
-        "Call – Wednesday 2027-03-10 15:00" in listed
-        and "Pills – Wednesday 2027-03-10 20:00" in listed
-    )
+    assert "Call – today at 15:00" in listed and "Pills – every day at 20:00, next today" in listed
 
 
 async def test_a_refusal_offers_its_folder_and_only_the_owners_tap_opens_it(
@@ -122,7 +119,8 @@ async def test_not_at_weekends_then_paused_renamed_and_archived(attempt, live, r
         in (await attempt(call("propose_persona", heartbeat=beat.format("watch: [/]\n"))))[0]
     )
     _, (card,) = await attempt(call("propose_persona", heartbeat=beat.format("days: mon-fri\n")))
-    assert "+days: mon-fri" in card.body
+    assert "my checklist on weekdays, and" in card.body and "mon-fri" not in card.body
+    assert "+days: mon-fri" in (await phone.tap(card, "Details")).body
     await phone.tap(card, "Approve")
     await live("2027-03-15T10:00", 86400)
     assert len(model.asked("heartbeat")) == 3
@@ -178,7 +176,7 @@ async def test_a_proposed_schedule_is_told_in_words(attempt, rada):
     rada.bound("coach", "tools: [propose_persona]")
     beat = '---\njobs: [{name: ask, cron: "0 17 * * 1,4", do: Ask.}]\n---'
     _, (card,) = await attempt(call("propose_persona", heartbeat=beat))
-    assert "check in: Thursday 2027-03-11 17:00, then every week: Mon, Thu." in card.body
+    assert "I will do this on Mondays and on Thursdays at 17:00: “Ask.”" in card.body
 
 
 async def test_a_persona_keeps_its_name_against_a_newer_command(app, rada, phone):
@@ -265,7 +263,8 @@ async def test_plain_notes_of_facts_can_be_hidden(attempt, rada, phone):
 
     async def shown(topic, text, *before):
         fact = call("remember", topic=topic, text=text, inferred=True)
-        return [one.body for one in (await attempt(*before, fact))[1][:-1]]
+        (answer,) = (await attempt(*before, fact))[1]
+        return answer.body.split("\n\n")[1:]
 
     assert await shown("Rent", "900") == [] and "900" in rada.read("state/pages/coach.md")
     assert "It replaces: 900" in (await shown("Rent", "950"))[0]

@@ -91,24 +91,24 @@ def make_too_large(folder):
 @pytest.mark.parametrize(
     ("command", "words"),
     [
-        ("rm a.md", "deleted ~/docs/a.md"),
-        ("rm -r sub", "deleted ~/docs/sub"),
-        ("rm -r *", "deleted ~/docs/a.md, ~/docs/b.md, ~/docs/link and 2 more"),
-        ("rmdir sub/empty", "deleted ~/docs/sub/empty"),
-        ("> a.md", "changed ~/docs/a.md"),
-        ("sed -i s/Text/Next/ a.md", "changed ~/docs/a.md"),
+        ("rm a.md", "deleted a.md in docs"),
+        ("rm -r sub", "deleted sub in docs"),
+        ("rm -r *", "deleted a.md in docs, b.md in docs, link in docs and 2 more"),
+        ("rmdir sub/empty", "deleted empty in sub"),
+        ("> a.md", "changed a.md in docs"),
+        ("sed -i s/Text/Next/ a.md", "changed a.md in docs"),
         (
             "cp -p a.md /tmp; printf N | dd of=a.md conv=notrunc; touch -r /tmp/a.md a.md",
-            "changed ~/docs/a.md",
+            "changed a.md in docs",
         ),
-        ("mv a.md b.md", "deleted ~/docs/a.md; changed ~/docs/b.md"),
-        ("mv sub new", "moved ~/docs/sub"),
-        ("rm to-sub; ln -sf b.md link", "deleted ~/docs/to-sub; changed ~/docs/link"),
-        ("chmod 777 a.md sub", "changed ~/docs/a.md, ~/docs/sub"),
-        ("rm a.md; mkdir a.md; mv b.md a.md", "deleted ~/docs/b.md; changed ~/docs/a.md"),
+        ("mv a.md b.md", "deleted a.md in docs; changed b.md in docs"),
+        ("mv sub new", "moved sub in docs"),
+        ("rm to-sub; ln -sf b.md link", "deleted to-sub in docs; changed link in docs"),
+        ("chmod 777 a.md sub", "changed a.md in docs, sub in docs"),
+        ("rm a.md; mkdir a.md; mv b.md a.md", "deleted b.md in docs; changed a.md in docs"),
         (
             "rm -r sub/deep; echo > sub/deep",
-            "deleted ~/docs/sub/deep/d.md; changed ~/docs/sub/deep",
+            "deleted d.md in deep; changed deep in sub",
         ),
     ],
 )
@@ -213,7 +213,7 @@ async def test_two_commands_at_once_each_undo_their_own(sh, rada, docs, telegram
     model.script(inside(docs, "rm sub/c.md"))
     assert not (await rada.run("chat", "-m", "/finance Go")).code
     (notice,) = with_undo(await phone.unread())
-    assert notice.body == "🗑 The command deleted ~/docs/a.md."
+    assert notice.body == "🗑 The command deleted a.md in docs."
     assert trashed(rada) == ["Text of a.md", "Text of sub/c.md"]
 
 
@@ -234,7 +234,11 @@ async def test_past_the_size_a_command_asks_and_its_card_warns(sh, docs, attempt
             (docs / str(number)).touch()
     _, (card,) = await attempt(inside(docs, "rm a.md"))
     assert WARNING in card.body and "200 MB, or 10,000 files" in card.body
-    assert PROMISE not in card.body and list(card.buttons) == ["✅ Approve", "❌ Deny"]
+    assert PROMISE not in card.body and list(card.buttons) == [
+        "✅ Approve",
+        "❌ Deny",
+        "🔍 Details",
+    ]
     assert (docs / "a.md").exists()
     (docs / "one more").write_text("The tap still holds.")
     phone.press(card, "Approve")
@@ -311,7 +315,7 @@ async def test_an_approved_rm_is_undone_after_a_restart(serving, phone, model):
     assert PROMISE in card.body
     serving.write("workspaces/coach/artifacts/other.md", "It does not void the tap.")
     notice = await phone.tap(card, "Approve")
-    assert notice.body == "🗑 The command deleted artifacts/plan.md."
+    assert notice.body == "🗑 The command deleted plan.md in artifacts."
     assert (await phone.next()).body == "Gone."
     assert not plan.exists() and trashed(serving) == ["The plan"]
     await serving.restart()

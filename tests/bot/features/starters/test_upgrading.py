@@ -17,8 +17,9 @@ async def test_an_old_home_gets_the_new_starters_at_a_tap_and_keeps_its_edits(
     rada.write("workspaces/finance/BOUNDARIES.md", rules)
     rada.write("state/pages/finance.md", "## Board\n- **Tax**: due on 2027-03-20.\n")
     phone.send("Hello")
-    _, changes, offer, shown, edited = await phone.unread()
-    assert b"+upcoming: 7d" in changes.document[1] and "keep your edits" in shown.body
+    _, offer, edited = await phone.unread()
+    changes = await phone.tap(offer, "Details")
+    assert b"+upcoming: 7d" in changes.document[1] and "keep your edits" in edited.body
     assert await live("2027-03-14T12:00", 86400) == [] and not model.asked("heartbeat")
     phone.press(offer, "Update all")
     phone.press(edited, "Update")

@@ -27,8 +27,10 @@ async def test_exact_figures_a_chart_and_undo(app, phone, model, rada):
             "Ok.",
         )
         phone.send(f"I weighed {value}")
-        shown, _ = await phone.unread()
-    assert shown.body == "📈 weight: 18.4 kg\n⚠️ The last one was 81.4 kg. Is it in the same unit?"
+        (shown,) = await phone.unread()
+    assert shown.body.endswith(
+        "📈 weight: 18.4 kg – ⚠️ The last one was 81.4 kg. Is it in the same unit?"
+    )
     phone.press(shown, "Undo")
     model.script(
         call("query_table", path="track:weight", sql="SELECT max(value) - min(value) FROM data"),
@@ -108,14 +110,19 @@ async def test_a_czech_series_keeps_its_accents_and_its_dates_are_czech(app, pho
             call("track", series=name, value=6, quote=f"{name} byl 6", at="2027-03-01"), "Ok."
         )
         phone.send(f"{name} byl 6")
-        shown, _ = await phone.unread()
-        assert shown.body.split() == ["📈", "spánek:", "6", "(01.03.2027)"]
+        (shown,) = await phone.unread()
+        assert shown.body == "Ok.\n\n📈 spánek: 6 (1. března)"
     assert [path.name for path in rada.home.glob("state/tracks/*")] == ["spánek.csv"]
 
 
 @pytest.mark.parametrize(
     ("day", "keys", "is_taken"),
-    [("09", "", True), ("09", "private: true", False), ("01", "", False)],
+    [
+        ("09", "sensitive: false", True),
+        ("09", "sensitive: true", False),
+        ("09", "private: true", False),
+        ("01", "sensitive: false", False),
+    ],
 )
 def test_a_number_that_a_colleague_has_heard_is_not_asked_for_again(use, rada, day, keys, is_taken):
     told = f"2027-03-{day}T07-00-00"
