@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from state import files, passages
+from state import files, passages, shelf
 from state.search import SearchIndex
 
 _IDENTITY = ("agents.md", "soul.md", "memory.md")
@@ -69,7 +69,7 @@ class Follower:
                 inside[folder.rpartition("/")[0]].append(folder)
             sql = "SELECT folder, name, stamp FROM files ORDER BY changed DESC LIMIT ?"
             for folder, name, stamp in db.execute(sql, (newest or 0,)):
-                recent[folder][f"{folder}/{name}"] = stamp
+                recent[shelf.month_of(folder)][f"{folder}/{name}"] = stamp
             old_months = set(sorted(inside["state/conversations"])[:-2])
             waiting = [*(self.vaults if vaults else ()), "workspaces", "state"]
             is_whole = True
@@ -127,7 +127,9 @@ class Follower:
                 self.index.db.executemany("REPLACE INTO folders VALUES (?, ?)", stamps.items())
 
     def _indexed(self, folder: str) -> dict[str, str]:
-        sql = "SELECT folder || '/' || name, stamp FROM files WHERE folder = ?"
+        """A month of the shelf stands for its documents' folders, which are too many to watch."""
+        where = "> ?1 || '/' AND folder < ?1 || '0'" if _is_shelfs_month(folder) else "= ?1"
+        sql = f"SELECT folder || '/' || name, stamp FROM files WHERE folder {where}"
         return dict(self.index.db.execute(sql, (folder,)))
 
     def _open(self, folder: str, effort: Effort) -> tuple[list[str], bool]:
@@ -140,15 +142,19 @@ class Follower:
         below = sorted(f"{folder}/{e.name}" for e in entries if self._leads_on(folder, e))
         if len(entries) > effort.entries:
             return below, False
-        now = self._stamps(f"{folder}/{e.name}" for e in entries if _is_searched(folder, e))
+        if _is_shelfs_month(folder):
+            cards = filter(shelf.is_card, (shelf.card_in(f"{folder}/{e.name}") for e in entries))
+            now = {path: stamp for path, stamp in self._stamps(cards).items() if stamp}
+        else:
+            now = self._stamps(f"{folder}/{e.name}" for e in entries if _is_searched(folder, e))
         return below, self._update(self._indexed(folder), now, effort)
 
     def _leads_on(self, folder: str, entry: os.DirEntry[str]) -> bool:
         """A link in a persona's folder or a vault is not followed: it could lead anywhere."""
         match folder.split("/"):
             case ["state"]:
-                return entry.name in ("pages", "stream", "conversations")
-            case ["state", "conversations"] | ["workspaces"]:
+                return entry.name in ("pages", "stream", "conversations", "documents")
+            case ["state", "conversations" | "documents"] | ["workspaces"]:
                 return entry.is_dir()
             case ["state", *_]:
                 return False
@@ -178,13 +184,17 @@ class Follower:
         self.index.put(path, stamp, cut, names, problem)
 
 
+def _is_shelfs_month(folder: str) -> bool:
+    return folder.rpartition("/")[0] == shelf.FOLDER
+
+
 def _is_visible(name: str) -> bool:
     return name[0] != "." and name.encode(errors="ignore").decode() == name
 
 
 def _is_searched(folder: str, entry: os.DirEntry[str]) -> bool:
     name = entry.name.lower()
-    if folder in ("state", "workspaces"):
+    if folder in ("state", "workspaces", shelf.FOLDER):
         return folder == "state" and name == "profile.md"
     if folder.startswith("workspaces/") and folder.count("/") == 1 and name not in _IDENTITY:
         return False

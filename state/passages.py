@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
-from state import logs, stream, wiki
+from state import logs, shelf, stream, wiki
 from state.pages import Page, Row
 
 Kind = Literal["said", "answer", "entry", "row", "replaced", "note", "instruction"]
@@ -15,8 +15,14 @@ SHARED = "shared:"
 ADVISED = "the council advised"
 OWN_OPINION = "your own opinion on the council"
 SENT = "a file that the person sent"
+ON_THE_SHELF = "shelf/"
+"""This stands before the owner of a row by which a whole document is found."""
+ON_THE_CARD = "0card"
+"""Such a row has this word if it holds a card's words, and the next if it has the text's too."""
+WHOLE_DOCUMENT = "0whole"
 _DOCUMENT = re.compile(r'(?s)<untrusted source="(?:[^"]*/)?([^"]*)">\n(.*)\n</untrusted>')
 _CHARACTERS = 700
+_DESCRIBING = ("kind", "date", "party", "deadline")
 
 
 class Passage(NamedTuple):
@@ -43,6 +49,8 @@ def cut(path: str, text: str, vaults: Sequence[str]) -> list[Passage]:
             return list(_entries(text))
         case ["state", "conversations", *_]:
             return list(_log(name, text))
+        case ["state", "documents", _, digest, _]:
+            return list(_card(digest, text))
         case ["state", "pages", _]:
             return list(_rows(f"own:{name}", "your page", text))
         case ["state", _]:
@@ -57,7 +65,12 @@ def names(path: str, text: str, vaults: Sequence[str]) -> set[str]:
     """Returns what a link may call a note in a vault: each ending of its path, and its aliases."""
     vault = vault_of(path, vaults)
     if not vault:
-        return set()
+        parts_of_card = map(
+            shelf.part_in, shelf.sections(text).parts if shelf.is_card(path) else ()
+        )
+        return {
+            key for one in parts_of_card for key in shelf.name_keys(one.title, one.value("file"))
+        }
     parts = path[len(vault) + 1 :].split("/")
     endings = ("/".join(parts[at:]) for at in range(len(parts)))
     return set(map(wiki.key, (*endings, *wiki.aliases(text))))
@@ -77,7 +90,32 @@ def _entries(month: str) -> Iterator[Passage]:
             yield Passage(entry.owner, "entry", source, piece, wiki.day_in(entry.heading))
 
 
-def _log(name: str, log: str) -> Iterator[Passage]:
+def whole_log(name: str, log: str) -> list[Passage]:
+    """It has the text of the documents too, which the index takes from their cards."""
+    return list(_log(name, log, with_shelf=True))
+
+
+def _card(digest: str, card: str) -> Iterator[Passage]:
+    own = shelf.sections(card)
+    text = own.text
+    pieces = _pieces(text)
+    words = " ".join(dict.fromkeys(text.split()))
+    for part in map(shelf.part_in, own.parts):
+        name = part.value("file")
+        day = shelf.day_in(part.value("sent"))
+        link = f"[[{part.conversation}]] " if part.conversation else ""
+        source = f"{link}{shelf.handle(digest, name)}, {SENT}"
+        facts = [f"{key}: {value}" for key, value in part.fields if key in _DESCRIBING]
+        summary = ["; ".join([part.title, *facts])] if part.title != name or not pieces else []
+        for piece in (*summary, *pieces):
+            yield Passage(part.owner, "answer", source, piece, day, f"{part.title} {name}")
+        called = " ".join([part.title, *(value for key, value in part.fields if key != "sent")])
+        owner = ON_THE_SHELF + part.owner
+        yield Passage(owner, "answer", "", "", day, f"{ON_THE_CARD} {called}")
+        yield Passage(owner, "answer", "", "", day, f"{WHOLE_DOCUMENT} {called} {words}")
+
+
+def _log(name: str, log: str, with_shelf: bool = False) -> Iterator[Passage]:
     head = logs.head_of(log)
     day = wiki.day_in(name)
     own = SHARED if head.persona == logs.IMPORTED else f"own:{head.persona}"
@@ -92,6 +130,8 @@ def _log(name: str, log: str) -> Iterator[Passage]:
                 count += 1
                 about = head.title if count == 1 else ""
                 yield Passage(words_owner, "said", source, piece, day, about, count)
+        elif speaker == logs.ATTACHMENT and shelf.HANDLE.search(body[:40]) and not with_shelf:
+            continue
         elif answer := _answer(head, own, speaker, body):
             for piece in _pieces(answer.text):
                 yield answer._replace(source=f"[[{name}]] {answer.source}", text=piece, day=day)

@@ -6,18 +6,19 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 
 from common.text import Text, dump_text, load_text
 from state import files
 from state.db import is_damage
-from state.passages import Passage
+from state.passages import ON_THE_SHELF, Passage
 from state.stems import terms
 
 log = logging.getLogger(__name__)
 
 # Raise it with any change to the schema, the passages or the stems: the index is then rebuilt.
-_VERSION = 3
+_VERSION = 4
 _SCHEMA = f"""
 CREATE TABLE owners (id INTEGER PRIMARY KEY, name TEXT UNIQUE);
 CREATE TABLE folders (path TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
@@ -72,6 +73,12 @@ class SearchIndex:
         self.path = home / "run" / "search.db"
         self._local = threading.local()
 
+    @staticmethod
+    @lru_cache(maxsize=2)
+    def of(home: Path) -> "SearchIndex":
+        """Serves callers that come and go, so that they need not each open the file."""
+        return SearchIndex(home)
+
     @property
     def db(self) -> sqlite3.Connection:
         """Follows the file if that is deleted, or built anew."""
@@ -105,7 +112,9 @@ class SearchIndex:
         return int(self.db.execute(sql, (most,)).fetchone()[0])
 
     def owners(self) -> dict[str, int]:
-        return dict(self.db.execute("SELECT name, id FROM owners"))
+        """Leaves out the owners of the rows that only `ShelfQuery` asks for."""
+        sql = "SELECT name, id FROM owners WHERE name NOT GLOB ?"
+        return dict(self.db.execute(sql, (f"{ON_THE_SHELF}*",)))
 
     def named(self, name: str) -> list[str]:
         """Returns the notes that a key may mean. Names come before aliases, short paths first."""

@@ -16,7 +16,7 @@ from workspaces.typed import Size
 
 ALWAYS_GRANTED = (
     *("recall", "remember", "forget", "keep_private", "remind"),
-    *("notify", "use_skill", "pass_to", "answer"),
+    *("notify", "use_skill", "pass_to", "answer", "describe_document"),
 )
 # Tools that can do no more than those that they come with.
 _COMES_WITH = {

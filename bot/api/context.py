@@ -23,6 +23,7 @@ from bot.core.records.book import Book, Collection
 from bot.core.records.record import R
 from bot.core.registry import Registry
 from bot.core.scheduler import Scheduler
+from bot.core.shelf.keeper import Keeper
 from bot.core.skill_approvals import SkillApprovals
 from bot.core.topics import Topics
 from bot.core.undo import Notebook
@@ -41,6 +42,7 @@ class Context(Protocol):
     editor: Editor
     journal: Journal
     notebook: Notebook
+    shelf: Keeper
     scheduler: Scheduler
     committer: Committer
     eraser: Eraser

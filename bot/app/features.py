@@ -28,6 +28,7 @@ FEATURES = [
     "tasks",
     "background",
     "skills",
+    "documents",
     "files",
     "tables",
     "charts",

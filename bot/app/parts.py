@@ -33,6 +33,7 @@ from bot.core.records.book import Book, Collection
 from bot.core.records.record import R
 from bot.core.registry import Registry
 from bot.core.scheduler import Scheduler
+from bot.core.shelf.keeper import CardBook, Keeper
 from bot.core.skill_approvals import SkillApprovals
 from bot.core.topics import Topics
 from bot.core.undo import Notebook
@@ -81,9 +82,9 @@ class Parts:
 
         self.spend = Spend(home, store, clock, messenger)
         self.cards = Cards(home, store, clock, messenger)
-        self.filer = Filer(
-            home, store, clock, messenger, Quotes(home, store, registry), self.notebook
-        )
+        self.shelf = Keeper(home, store, CardBook(home, store))
+        quotes = Quotes(home, store, registry)
+        self.filer = Filer(home, store, clock, messenger, quotes, self.notebook, self.shelf)
         self.prompts = prompts = Prompts(home, store, clock, messenger, registry)
         self.asker = Asker(home, store, clock, messenger, self.models, self.spend)
         self.opener = Opener(home, store, clock, messenger, personas, prompts, self.filer, registry)

@@ -1,34 +1,42 @@
-"""Puts what the person sent into the persona's folder, and into a message for its model."""
+"""Puts what the person sent on the shelf, and into a message for its model."""
 
-import filecmp
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from bot.conversation import envelope
+from bot.conversation.clippings import Clipping, clipping_of
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History
 from bot.conversation.quotes import Quotes
 from bot.core import phrases
 from bot.core.addresses import ADDRESS
+from bot.core.events import DocumentKept
 from bot.core.messenger import Messenger
 from bot.core.received import File, Received
+from bot.core.records.record import Origin
+from bot.core.shelf.card import Card
+from bot.core.shelf.finder import Finder
+from bot.core.shelf.keeper import Keeper
 from bot.core.undo import Notebook
-from bot.gate.paths import PathPolicy
 from bot.home.home import Home
+from bot.memory.audience import is_kept_local
 from bot.models.base import UserMessage, well_formed
 from bot.support.clock import Clock
 from bot.support.markup import code
-from state import files, logs
+from state import files, logs, shelf
+from state.conversations import Conversation
 from state.notes import Note
+from state.pages import one_line
 from state.store import Store
 from workspaces.persona import Persona
 
-FOLDER = "artifacts/received"
 SENT_LINKS = Note("sent-links", list[str])
 """For each conversation, it holds the addresses that came with a message, outside its words."""
 _SMALL_TABLE = 1500
+_SURELY_WHOLE = 10_000
+"""A reader that stops early has given more characters than this."""
+_NOTE = 300
 
 
 @dataclass(eq=False, repr=False)
@@ -39,6 +47,7 @@ class Filer:
     messenger: Messenger
     quotes: Quotes
     notebook: Notebook
+    shelf: Keeper
 
     def record(
         self,
@@ -50,7 +59,7 @@ class Filer:
         notes: Sequence[str] = (),
         ending: str = "",
     ) -> list[str]:
-        """Returns the files' paths. It needs a transaction, and `characters` is the files' room."""
+        """Returns the files' handles. It needs a transaction, and `characters` is their room."""
         names = []
         each = characters // max(sum(len(received.files) for received in batch), 1)
         for received in batch:
@@ -66,15 +75,19 @@ class Filer:
                 about.append("It was spoken, and a word may have been misheard.")
             documents = ""
             for file in received.files:
-                name = self.keep(persona, file.name, file.copy)
+                data = file.copy.read_bytes()
+                name = self._keep(persona, history, received, file, data)
                 names.append(name)
                 document = _document(persona, name, file, each)
-                data = file.copy.read_bytes()
-                label = f"{code(name)} ({len(data)} bytes, {files.digest(data)})"
-                history.log(logs.ATTACHMENT, well_formed(label + document))
+                history.log(logs.ATTACHMENT, well_formed(_label(name, data) + document))
                 state = "" if file.text or file.pictures else ", which cannot be read"
                 about.append(f"It came with {name}{state}.")
                 documents += document
+            if clipping := clipping_of(received, self.clock.now()):
+                data = clipping.text.encode()
+                name = self._keep(persona, history, received, clipping, data)
+                history.log(logs.ATTACHMENT, _label(name, data))
+                about.append(f"It is kept as {name}.")
             shown = tuple(str(picture) for file in received.files for picture in file.pictures)
             if shown and not can_see:
                 about.append(PROMPTS["blind"])
@@ -111,20 +124,48 @@ class Filer:
         if carried := "\n".join(filter(None, (message.described, origin, *message.details))):
             history.log(logs.ATTACHMENT, well_formed(carried))
 
-    def keep(self, persona: Persona, called: str, copy: Path) -> str:
-        """Never overwrites, and is safe to repeat. Returns the path as the persona knows it."""
-        policy = PathPolicy(self.home, persona)
-        name = Path(called)
-        for written in files.numbered(f"{FOLDER}/{name.stem}", name.suffix):
-            path = policy.locate(written, follow=False)
-            if policy.refusal(path, writes=True):
-                return f"{called} (not saved: the boundaries close {FOLDER})"
-            if not os.path.lexists(path):
-                files.replace(path, copy.read_bytes())
-            elif path.is_symlink() or not filecmp.cmp(path, copy, shallow=False):
-                continue
-            break
-        return written
+    def take_back(self, conversation: Conversation, messages: Sequence[str]) -> None:
+        """Takes off the shelf what came with messages that the conversation no longer has."""
+        finder = Finder(self.home.root)
+        for digest in set(shelf.HANDLE.findall("\n".join(messages))):
+            if not self.store.conversations.mentions(conversation.persona, digest):
+                for card in finder.with_digest(digest):
+                    if card.origin.conversation == conversation.id:
+                        self.shelf.take_off(card)
+
+    def _keep(
+        self,
+        persona: Persona,
+        history: History,
+        received: Received,
+        file: File | Clipping,
+        data: bytes,
+    ) -> str:
+        """Returns the document's handle."""
+        talk = self.store.conversations.get(history.conversation.id)
+        is_local = talk.persona == persona.name and is_kept_local(self.home, persona)
+        sent = datetime.fromtimestamp(received.message.sent_at, self.clock.now().tzinfo)
+        card = Card(
+            origin=Origin(talk.persona, is_local or not talk.shared, talk.id),
+            title=one_line(file.name),
+            name=one_line(file.name),
+            note=one_line(received.text[:_NOTE]) if received.files else "",
+            sent=sent.date(),
+        )
+        if isinstance(file, Clipping):
+            card = replace(
+                card, title=file.title, kind=file.kind, day=file.day, parties=file.parties
+            )
+            is_whole = True
+        else:
+            is_whole = 0 < len(file.text) < _SURELY_WHOLE and not file.pictures
+        card = self.shelf.keep(card, data, file.text, is_whole)
+        self.notebook.registry.emit(DocumentKept(card, talk))
+        return shelf.handle(card.digest, file.name)
+
+
+def _label(handle: str, data: bytes) -> str:
+    return f"{code(handle)} ({len(data)} bytes, {files.digest(data)})"
 
 
 def _document(persona: Persona, name: str, file: File, characters: int) -> str:

@@ -1,7 +1,5 @@
 """An advisor passes a message to the colleague whose field it is, who then answers it instead."""
 
-import time
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from bot.conversation import roster
@@ -21,7 +19,6 @@ from workspaces.persona import Persona
 
 _CARRIED = 800
 _RIGHT_AFTER = 300
-_DAY = 86400
 
 
 @dataclass(eq=False, repr=False)
@@ -74,8 +71,10 @@ class Passer:
         with store.db.transaction():
             store.notes.set(LAST_QUESTION, None, talk.id)
             self.opener.personas.choose(talk.chat, name)
+            steps = store.conversations.steps(talk.id)
             store.conversations.cut_back(talk.id, question.step, question.entry)
-            self._remove_files(passer, question)
+            passed = [step.payload for step in steps if step.id >= question.step]
+            self.opener.filer.take_back(talk, passed)
             arrival = Arrival(
                 is_chosen=False,
                 is_passed=True,
@@ -151,12 +150,3 @@ class Passer:
             self._home.role(talk.persona).is_sensitive and self._home.persona(name).can_publish
         )
         return [] if is_hidden else [f"This is noted already: {text}" for text in texts]
-
-    def _remove_files(self, passer: Persona, question: LastQuestion) -> None:
-        """The same file may have been sent to that persona before, and is then its own."""
-        for name in question.saved:
-            path = passer.folder / name
-            with suppress(OSError):
-                is_new = time.time() - path.stat().st_mtime < _DAY
-                if is_new and not self._store.conversations.mentions(passer.name, name):
-                    path.unlink()

@@ -67,7 +67,7 @@ class Quotes:
 
     def _hidden_words(self, may_see: Callable[[str], bool]) -> Iterator[str]:
         for book in self.registry.books.values():
-            for record in book.all():
+            for record in () if book.collection.is_large else book.all():
                 if not may_see(record.origin.owner):
                     lines = (bare(line).split() for line in record.words.split("\n"))
                     yield from (" ".join(words[:_TELLING_WORDS]) for words in lines if words)

@@ -18,6 +18,7 @@ from bot.core.readings import Readings
 from bot.core.records.book import Change
 from bot.core.records.record import Origin
 from bot.core.sections import Section
+from bot.core.shelf.card import Card
 from bot.core.tools import ToolContext
 from bot.memory.read_set import Budget
 from bot.models.base import ModelError
@@ -228,6 +229,17 @@ class RecallAsked(Event[None], frozen=True):
 
     context: ToolContext
     query: str
+
+
+class DocumentAsked(Event[None], frozen=True):
+    """Awaited before a call is planned that may name a document by its words."""
+
+
+class DocumentKept(Event[None], frozen=True):
+    """Happens in the transaction that puts something the person has sent on the shelf."""
+
+    card: Card
+    conversation: Conversation
 
 
 class TextWouldLeave(Event[str], frozen=True):

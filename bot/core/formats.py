@@ -33,6 +33,8 @@ class Format:
     """From the common version, ours and theirs. Without it, they are merged by lines."""
     is_permanent: bool = False
     """It holds none of the person's words, and erasing never touches it."""
+    is_large: bool = False
+    """There may be thousands, and strangers' text in them. Only `rada check` reads them all."""
 
     def files(self, home: Path) -> list[Path]:
         inside = home.glob(f"{self.pattern.rpartition('/')[0]}/[!.~#]*")

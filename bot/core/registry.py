@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bot.core.buttons import ButtonHandler
-from bot.core.events import Answer, Event, Listener, ToolNamed
+from bot.core.events import Answer, DocumentAsked, Event, Listener, ToolNamed
 from bot.core.feature import Command, Feature, Question, Upload
 from bot.core.formats import Format
 from bot.core.records.book import Book
@@ -18,6 +18,7 @@ from bot.core.tools import Action, Refused, Tool, ToolContext, ToolError, not_gr
 from bot.home.settings import Setting
 from bot.models.base import ToolCall, ToolSpec
 from common.text import Text, joined
+from state import shelf
 from workspaces.fields import suggest
 from workspaces.persona import Persona, command_for
 
@@ -121,7 +122,7 @@ class Registry:
 
     def lacking(self, persona: Persona) -> list[str]:
         """Names Rada's own tools that a tap could give the persona."""
-        usable = self.usable(persona)
+        usable = {name for name, one in self.usable(persona).items() if not one.is_narrowed}
         others = (one for name, one in self.tools().items() if name not in usable)
         is_broken = persona.boundaries.is_broken
         return [one.spec.name for one in others if one.is_offered(persona) and not is_broken]
@@ -146,6 +147,8 @@ class Registry:
         tool = usable
         if (arguments := call.valid_arguments()) is None:
             raise ToolError("The arguments are not a JSON object. Call it again.")
+        if shelf.PREFIX in call.arguments.lower() or shelf.RECEIVED in call.arguments:
+            await self.emit_and_wait(DocumentAsked())
         if tool.plans_in_thread:
             return await asyncio.to_thread(tool.plan, context, arguments)
         return tool.plan(context, arguments)

@@ -3,12 +3,13 @@
 import inspect
 import json
 import math
+import os
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import msgspec
@@ -16,14 +17,19 @@ from msgspec import structs
 
 from bot.core.records.record import id_for
 from bot.core.redo import Redoes
-from bot.gate.paths import PathPolicy
+from bot.core.shelf.card import Card, text_in
+from bot.core.shelf.finder import Finder, described
+from bot.gate.paths import PathPolicy, real
 from bot.gate.rules import Effects
+from bot.home.home import Home
 from bot.memory import evidence
+from bot.memory.audience import Audience
 from bot.memory.read_set import Budget
 from bot.models import schemas
 from bot.models.base import ToolSpec
 from channels.base import Button
 from common.text import Text
+from state import shelf
 from state.conversations import Conversation
 from workspaces.persona import Persona
 
@@ -170,15 +176,72 @@ class ToolContext:
         return id_for(self.conversation.id, self.call or secrets.token_hex(8))
 
     def path(self, written: str, *, writes: bool = False, follow: bool = True) -> Path:
-        """Refuses before the tool looks, so that not even an error tells what is there."""
+        """Refuses before the tool looks, so that not even an error tells what is there.
+
+        `document:<words>` gives a file of the shelf, if this persona is in its audience.
+        """
         if len(written) > 4096:
             raise ToolError("The path is too long.")
-        path = self.paths.locate(written, follow)
+        if shelf.names_document(written) or (self.is_on_the_shelf(written) and not writes):
+            path = self._document(written, writes)
+        else:
+            path = self.paths.locate(written, follow)
         if reason := self.paths.refusal(path, writes):
             folder = self.paths.folder_to_open(path, writes)
             key = "write" if writes else "read"
             problem = Text("{written} {reason}.", written=written, reason=reason)
             raise Refused(problem, (key, self.paths.shown(folder)) if folder else None)
+        return path
+
+    @property
+    def shelf(self) -> Finder:
+        """It finds the documents that this persona may see."""
+        return Finder.of(self.paths.home, self.persona, self.conversation.id)
+
+    def is_on_the_shelf(self, written: str) -> bool:
+        """A file that was sent still answers to the path that it had before there was a shelf."""
+        is_received = PurePosixPath(written).parent == PurePosixPath(shelf.RECEIVED)
+        is_gone = is_received and not os.path.lexists(self.paths.folder / written)
+        return is_gone or shelf.names_document(written)
+
+    def card(self, written: str) -> Card:
+        """Returns the one document that the path means. Any other answer lists what there is."""
+        finder = self.shelf
+        found = finder.meant_by(written)
+        if len(found) == 1:
+            return found[0]
+        problem = "Several documents fit" if found else "No document that you may see fits"
+        listed = found or finder.near(written.partition(":")[2])
+        if not listed:
+            raise ToolError(f"{problem}. /documents shows the person all that they have sent.")
+        lines = "\n".join(map(described, listed))
+        raise Failed(f"{problem}. Give one of these in full, or ask:\n{lines}", "the shelf")
+
+    def texts_of(self, card: Card) -> list[str]:
+        """Returns the text on its card, and the further pages that this conversation has read."""
+        opening = f'<untrusted source="{shelf.PREFIX}{card.digest}/'
+        pages = (one for one in self.results("read_file") if one.startswith(opening))
+        return [text_in(self.paths.home.root, card.file), *pages]
+
+    def _document(self, written: str, writes: bool) -> Path:
+        card = self.card(written)
+        if writes:
+            raise ToolError(
+                "A document on the shelf never changes. move_files, called alone, copies it out, "
+                "and the person can erase it in /documents."
+            )
+        home = self.paths.home
+        file = card.path(home.root)
+        if file is None:
+            raise ToolError("The person has deleted that document's file.")
+        path = real(file)
+        self.paths.documents[path] = card.handle
+        audience = Audience(home, self.persona)
+        if all(
+            audience.is_guarded(one.owner) and one.origin.conversation != self.conversation.id
+            for one in self.shelf.with_digest(card.digest)
+        ):
+            self.paths.sensitive.add(path)
         return path
 
 
@@ -202,6 +265,8 @@ class Tool:
     """This turns a call's arguments into steps of PLAN, so that a reply's calls are done as one."""
     redoes: Redoes | None = None
     """With it, a new card closes the waiting one that it replaces."""
+    is_narrowed: bool = False
+    """It stands in for the whole tool, which the person can still give."""
 
 
 def tool(
@@ -291,3 +356,21 @@ def not_granted(context: ToolContext, name: str, can_be_given: bool = True) -> R
         file=context.paths.rules_file,
     )
     return Refused(problem, ("tools", name) if can_be_given else None)
+
+
+def for_documents(whole: Tool, home: Home, description: str = "") -> Tool:
+    """Narrows a tool that reads `path` to the shelf, for an advisor whose boundaries lack it."""
+
+    def plan(context: ToolContext, arguments: dict[str, Any]) -> Action:
+        path = str(arguments.get("path", ""))
+        if not context.is_on_the_shelf(path):
+            raise not_granted(context, whole.listed_as)
+        return whole.plan(context, arguments)
+
+    return replace(
+        whole,
+        spec=replace(whole.spec, description=description or whole.spec.description),
+        plan=plan,
+        is_offered=lambda persona: (home.root / shelf.FOLDER).is_dir(),
+        is_narrowed=True,
+    )

@@ -19,6 +19,11 @@ _SYSTEM = ("etc", "usr", "bin", "sbin", "lib", "boot", "var", "run", "opt", "pri
 class PathPolicy:
     def __init__(self, home: Home, persona: Persona) -> None:
         rules = persona.boundaries
+        self.home = home
+        self.documents: dict[Path, str] = {}
+        """The audience rule has opened these files of the shelf to read. Each has its handle."""
+        self.sensitive: set[Path] = set()
+        """These documents were sent to a sensitive colleague, so reading one whole takes a tap."""
         self.folder = real(persona.folder)
         self.rules_file = f"workspaces/{persona.name}/BOUNDARIES.md"
         # Not resolved further: a link in the place of one of these widens nothing.
@@ -52,6 +57,8 @@ class PathPolicy:
     def refusal(self, path: Path, writes: bool) -> str | None:
         """Returns why the path is closed, or None. A change to a folder changes all in it."""
         give_way()  # A batch asks this thousands of times.
+        if path in self.documents and not (writes or self.is_never(path)):
+            return None
         if reason := self._prohibition(path, writes):
             return reason
         if self._is_listed(path, writes):
@@ -144,6 +151,8 @@ class PathPolicy:
         )
 
     def shown(self, path: Path) -> str:
+        if path in self.documents:
+            return self.documents[path]
         if path.is_relative_to(self.folder):
             return str(path.relative_to(self.folder))
         user = real(Path.home())

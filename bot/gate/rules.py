@@ -93,6 +93,8 @@ def judge(
             return Refuse(Text("{path} {reason}.", path=policy.shown(path), reason=reason))
     if rule := _reason_that_no_grant_covers(effects, rules, standing):
         return Ask(rule)
+    if not policy.sensitive.isdisjoint(effects.reads):
+        return Ask(tr("you sent that document to a sensitive advisor"))
     if any(map(policy.changes_notes, effects.writes)):
         return Ask(tr("I change your notes only with your approval"))
     guarded = [path for path, writes in paths if policy.needs_confirmation(path, writes)]

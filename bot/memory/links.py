@@ -36,7 +36,7 @@ def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> 
             f"the log of {name}" if head.origin or "<untrusted" in log else ""
         )
     entry = store.stream.entry(name)
-    cut = passages.cut(logs.in_home(name), log, ())
+    cut = passages.whole_log(name, log)
     seen = (one for one in cut if one.kind == "said" and audience.may_find(one.owner))
     said = [marker.marked(one.text, name) for one in seen]
     parts = [str(marker.entry(entry))] if entry and audience.may_find(entry.owner) else []

@@ -18,6 +18,8 @@ def file_name(path: str) -> str:
     folder = place.parent.name
     if path == "~":
         return tr("your home folder")
+    if folder.startswith("document:"):
+        return code(place.name)
     if not folder:
         return code(path)
     if str(place.parent) == "~":

@@ -44,8 +44,9 @@ class Shelf:
 
 def _is_among(sent: str, entries: Sequence[str]) -> bool:
     words, *names = sent.split("📎 ")
-    paths = [f"`artifacts/received/{name.strip()}`" for name in names]
-    return words.strip() in entries or any(entry.startswith(tuple(paths)) for entry in entries)
+    labels = [entry.partition("\n")[0] for entry in entries if entry.startswith("`")]
+    is_named = any(f"/{name.strip()}`" in label for name in names for label in labels)
+    return words.strip() in entries or is_named
 
 
 def _without_words(old: Outgoing, edit: Callable[[str], str]) -> Outgoing:

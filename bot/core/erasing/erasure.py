@@ -27,6 +27,11 @@ class Places(Struct):
     def sources(self) -> set[str]:
         return {*self.conversations, *self.journal, *(name for name, _ in self.entries)}
 
+    @property
+    def digests(self) -> set[str]:
+        """The shelf's folders of these names go whole, with their cards."""
+        return {digest for _, digest in self.contents}
+
 
 class Erasure(Struct):
     places: Places = field(default_factory=Places)

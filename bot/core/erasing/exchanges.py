@@ -9,7 +9,9 @@ from state import logs
 from state.logs import ATTACHMENT, FORWARDED, PERSON, Entry
 
 _PERSONS_SIDE = (PERSON, FORWARDED, ATTACHMENT)
-_FILE = re.compile(r"`+ ?(artifacts/received/[^`]+?) ?`+(?: \((\d+) bytes, ([0-9a-f]+)\))?")
+_FILE = re.compile(
+    r"`+ ?((?:artifacts/received|document:[0-9a-f]+)/[^`]+?) ?`+(?: \((\d+) bytes, ([0-9a-f]+)\))?"
+)
 
 
 class Exchange(Struct, frozen=True):
@@ -28,7 +30,7 @@ class Exchange(Struct, frozen=True):
 
 class SentFile(Struct, frozen=True):
     path: str
-    """It is from the persona's folder."""
+    """It is a document's handle, or in an earlier release's log from the persona's folder."""
     content: tuple[int, str] | None
     """A log from an earlier release does not have it."""
 

@@ -10,7 +10,7 @@ from bot.core.erasing.cutter import Cutter
 from bot.core.erasing.erasure import Erasure
 from bot.core.erasing.kinds import Kind, Shelves
 from bot.core.erasing.present import Survey
-from state import files, git, history, rewrite
+from state import files, git, history, rewrite, shelf
 from workspaces.text import FileError
 
 _MESSAGE = "Erase from memory"
@@ -29,6 +29,7 @@ class OldVersions:
         self._changed = set(changed)
         self._spared = None if spared is None else set(spared)
         self._contents = set(cutter.erasure.places.contents)
+        self._digests = cutter.erasure.places.digests
         self._clean: set[bytes] = set()
         told = [*cutter.sources, *map(kinds.conversation_of, changed)]
         first = min(filter(None, told), default="")
@@ -36,6 +37,8 @@ class OldVersions:
 
     def drops(self, path: str, size: int, blob: str) -> bool:
         if (size, blob[: files.DIGEST_LENGTH]) in self._contents:
+            return True
+        if shelf.digest_in(path) in self._digests:
             return True
         if kinds.original(path) in self._cutter.erasure.files:
             return True

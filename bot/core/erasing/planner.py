@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bot.core.erasing import kinds, telling
 from bot.core.erasing.cutter import Cutter
+from bot.core.erasing.documents import Documents
 from bot.core.erasing.erasure import Erasure, Places, joined, path_key, record_key
 from bot.core.erasing.exchanges import chosen, exchanges_in, sent_files
 from bot.core.erasing.hints import Hints
@@ -17,14 +18,16 @@ from bot.core.erasing.sources import Sources, quotes_of
 from bot.core.erasing.subject import Request, Subject, find_subject
 from bot.core.erasing.words import Finder, Words, distinct, plain_form, sentences_of
 from bot.core.records.record import Record
+from bot.core.shelf.card import cards_in
 from bot.home.home import Home
 from bot.support import rarity
-from state import logs
+from state import logs, shelf
 from state.pages import INFERRED, Row
 from state.stems import is_phrase, main_stems
 
-_NOTE = re.compile(r"(?i)(?!.*/artifacts/received/|run/).*\.(md|txt)")
+_NOTE = re.compile(r"(?i)(?!.*/artifacts/received/|run/|state/documents/).*\.(md|txt)")
 _MEMORY = (Kind.LOG, Kind.MONTH, Kind.RECORDS, Kind.PROSE)
+_READ = re.compile(r'<untrusted source="document:([0-9a-f]+)/')
 _IN_PART = "It is only the first"
 
 
@@ -42,7 +45,7 @@ def document_found(root: Path, path: str, text: str, is_ticked: bool) -> Found:
     if text and _NOTE.fullmatch(path):
         takes = Erasure(Places(notes=[path_key(kinds.original(path))]))
         return Found("note", path, text, is_ticked, if_ticked=takes)
-    takes = Erasure(Places(contents=[kinds.content_of(root / path)]), files=[path])
+    takes = Erasure(Places(contents=Documents(root).contents_of(path)), files=[path])
     return Found("file", path, text, is_ticked, 1, takes, Erasure(kept_files=[path]))
 
 
@@ -54,11 +57,14 @@ class _Planner:
         self._shelves = shelves
         self._subject = subject
         self._sources = Sources(self._store)
+        self._documents = self._sources.documents
         self._plan = Plan()
         self._texts: dict[str, str] = {}
         """These files may hold the words."""
         self._logged_whole: set[str] = set()
         self._senders: dict[str, Places] = {}
+        self._sent_in_erased: list[str] = []
+        """These cards are of a conversation that goes whole, whatever its log says."""
 
     def plan(self) -> Plan:
         wanted = self._follow_subject()
@@ -66,6 +72,7 @@ class _Planner:
         self._search(candidates)
         if self._subject.words:
             self._follow_words(Finder(Words(phrases=wanted.phrases)))
+        self._follow_documents()
         rare = [*wanted.sure, *self._new_among(wanted.if_new)]
         words = Words(rare, rarity.lookalikes(rare, self._language), wanted.phrases)
         plan = self._plan
@@ -92,6 +99,8 @@ class _Planner:
         if subject.series:
             self._follow_series(subject.series)
             return telling.of_messages(Path(subject.series).stem, self._language)
+        if subject.document:
+            return telling.of_messages(self._follow_document(subject.document), self._language)
         self._sources.add_conversation(subject.conversation)
         told = [one.words for one in self._sources.exchanges[subject.conversation]]
         entry = self._store.stream.entry(subject.conversation)
@@ -119,6 +128,41 @@ class _Planner:
             if record.origin.conversation:
                 self._sources.add_told(record.origin.conversation, quotes_of(record)[-1:])
 
+    def _follow_document(self, digest: str) -> str:
+        """Returns the words of the messages that it came with."""
+        file = self._documents.card_of(digest)
+        if not (file and (self._root / file).is_file()):
+            return ""
+        path = self._documents.file_beside(file)
+        self._plan.things += [card.title for card in cards_in(self._root, file)[:1]]
+        self._sources.add_document(path)
+        told = []
+        for conversation in {card.origin.conversation for card in cards_in(self._root, file)} - {
+            ""
+        }:
+            log = self._store.logs.text(conversation)
+            for exchange in exchanges_in(log):
+                sent = sent_files(exchange.message)
+                if any(self._documents.place_of(logs.persona_in(log), one) == path for one in sent):
+                    self._sources.add_exchanges(conversation, [exchange])
+                    told.append(exchange.words)
+        return "\n".join(told)
+
+    def _follow_documents(self) -> None:
+        """An answer that was made from reading a document goes with that document."""
+        places = self._sources.erasure.places
+        for file in self._sent_in_erased:
+            self._sources.add_document(self._documents.file_beside(file))
+        digests = places.digests
+        for path, text in self._texts.items() if digests else ():
+            conversation = kinds.conversation_of(path)
+            if conversation and not digests.isdisjoint(shelf.HANDLE.findall(text)):
+                for exchange in exchanges_in(text):
+                    read = _READ.findall("\n".join(one.body for one in exchange.answers))
+                    if not digests.isdisjoint(read):
+                        places.entries += [(conversation, one.id) for one in exchange.entries]
+                        places.journal.append(conversation)
+
     def _follow_words(self, exact: Finder) -> None:
         """The thing itself is each message and each fact that holds them."""
         for path, text in self._texts.items():
@@ -138,9 +182,11 @@ class _Planner:
             is_named = kind in (Kind.DOCUMENT, Kind.RECORDS) and finder.may_hold(path)
             # Which conversations are sources may not be known yet.
             is_linked = kind in (Kind.MONTH, Kind.RECORDS, Kind.UNDONE) or "\n→ " in text
+            if shelf.is_card(path):
+                is_linked = self._note_card(path, text)
             if finder.may_hold(text) or is_named or is_linked:
                 self._texts[path] = text
-            if kind is Kind.LOG and "`artifacts/received/" in text:
+            if kind is Kind.LOG and (f"`{shelf.RECEIVED}/" in text or f"`{shelf.PREFIX}" in text):
                 self._note_sent_files(kinds.conversation_of(path), text)
                 self._texts[path] = text
             elif kind is Kind.DOCUMENT and kinds.PACKED.fullmatch(path):
@@ -148,12 +194,23 @@ class _Planner:
             elif kind is Kind.DOCUMENT and (self._root / path).stat().st_size > kinds.LARGEST:
                 self._plan.unread += [path] if path.lower().endswith((".txt", ".csv")) else []
 
+    def _note_card(self, path: str, text: str) -> bool:
+        """Says whether it goes with a conversation. A card's text saves reading its file again."""
+        own = shelf.sections(text)
+        if own.is_whole:
+            self._logged_whole.add(self._documents.file_beside(path))
+        sent_in = (shelf.part_in(part).conversation for part in own.parts)
+        goes = not set(sent_in).isdisjoint(self._sources.erasure.places.conversations)
+        if goes:
+            self._sent_in_erased.append(path)
+        return goes
+
     def _note_sent_files(self, conversation: str, log: str) -> None:
-        folder = f"workspaces/{logs.persona_in(log)}"
+        persona = logs.persona_in(log)
         for exchange in exchanges_in(log):
             entries = [(conversation, one.id) for one in exchange.entries]
             for entry in exchange.message:
-                for path in (f"{folder}/{sent.path}" for sent in sent_files([entry])):
+                for path in (self._documents.place_of(persona, one) for one in sent_files([entry])):
                     known = self._senders.get(path, Places())
                     self._senders[path] = joined(known, Places([], entries, [conversation]))
                     if "<untrusted" in entry.body and _IN_PART not in entry.body:
@@ -199,9 +256,11 @@ class _Planner:
         for path, text in self._texts.items():
             kind = self._shelves.kind_of(path)
             before = len(sentences), len(others)
-            if kind is Kind.RECORDS:
+            if kind is Kind.RECORDS and not shelf.is_card(path):
                 others += self._records_found(path, text, cutter)
-            if kind is Kind.DOCUMENT:
+            if shelf.is_card(path):
+                others += self._card_found(path, text, cutter)
+            elif kind is Kind.DOCUMENT:
                 others += self._documents_found(path, text, cutter)
             elif kind in _MEMORY and (cutter.finder.may_hold(text) or hints.finder.may_hold(text)):
                 left = certain.cut(path, text)
@@ -212,7 +271,8 @@ class _Planner:
         others += self._files_behind_inferences()
         plan.found = [*grouped(sentences, plan.erasure.words), *_merged(others)]
         searched = {*self._logged_whole, *(one.name for one in others)}
-        plan.unread = [path for path in plan.unread if path not in searched]
+        unread = (path for path in plan.unread if path not in searched)
+        plan.unread = [path for path in unread if not self._goes_anyway(path)]
         wanted = {*plan.unread, *(one.name for one in others)}
         plan.senders = {path: one for path, one in self._senders.items() if path in wanted}
 
@@ -241,11 +301,13 @@ class _Planner:
             )
             is_made = all(map(self._sources.has_made, records))
             yield Found("file", path, "", is_by_words or is_made, if_ticked=takes)
+        digests = cutter.erasure.places.digests
         for record in records:
             key = record_key(file, record)
             is_made = record.origin.conversation in cutter.sources and self._sources.has_made(
                 record
             )
+            is_made |= not digests.isdisjoint(shelf.HANDLE.findall(record.typed))
             if key in cutter.erasure.places.records:
                 continue
             if is_made or cutter.finder.holds(record.typed):
@@ -256,6 +318,16 @@ class _Planner:
                 is_ticked = is_made or is_asked or is_near
                 keeps = Erasure(kept_records=[key])
                 yield Found("record", file, record.summary, is_ticked, 1, takes, keeps)
+
+    def _card_found(self, path: str, text: str, cutter: Cutter) -> Iterator[Found]:
+        """A card and its document go together, or stay together."""
+        file = self._documents.file_beside(path)
+        own = shelf.sections(text)
+        sentence = next(cutter.finder.sentences_in("".join([own.text, "\n", *own.parts])), "")
+        if sentence and not self._goes_anyway(file):
+            found = document_found(self._root, file, sentence, is_ticked=False)
+            found.if_not.kept_records = [record_key(path, one) for one in self._records(path, text)]
+            yield found
 
     def _documents_found(self, path: str, text: str, cutter: Cutter) -> Iterator[Found]:
         sentence = next(cutter.finder.sentences_in(text), "")
@@ -268,13 +340,15 @@ class _Planner:
         """A sent document's text stands in its log, which saves reading it again."""
         for entry in logs.numbered_entries(log) if kinds.conversation_of(path) else ():
             for sent in sent_files([entry]):
-                file = f"workspaces/{logs.persona_in(log)}/{sent.path}"
+                file = self._documents.place_of(logs.persona_in(log), sent)
                 sentence = next(cutter.finder.sentences_in(entry.body), "")
                 if sentence and (self._root / file).is_file() and not self._goes_anyway(file):
                     yield document_found(self._root, file, sentence, is_ticked=False)
 
     def _goes_anyway(self, path: str) -> bool:
-        return kinds.content_of(self._root / path) in self._plan.erasure.places.contents
+        places = self._plan.erasure.places
+        is_on_shelf = shelf.digest_in(path) in places.digests
+        return is_on_shelf or kinds.content_of(self._root / path) in places.contents
 
     def _records(self, path: str, text: str) -> list[Record]:
         return list(Cutter(Erasure(), self._shelves).records_in(path, text))

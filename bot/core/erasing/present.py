@@ -12,7 +12,7 @@ from bot.core.erasing.erasure import Erasure
 from bot.core.erasing.kinds import Kind, Shelves
 from bot.core.erasing.words import Finder, Words, plain_form
 from bot.support.fairness import give_way
-from state import files
+from state import files, shelf
 from state.store import Store
 from workspaces.text import FileError
 
@@ -32,12 +32,13 @@ def survey(root: Path, shelves: Shelves, erasure: Erasure, only: Sequence[str] |
     anywhere = _without_exceptions(erasure.words)
     found = Survey()
     sizes = {size for size, _ in erasure.places.contents}
+    digests = erasure.places.digests
     paths = list(kinds.walk(root)) if only is None or sizes else [*only, *erasure.files]
     for path in paths:
         give_way()
         with suppress(FileNotFoundError):
             file = root / path
-            is_copy = (
+            is_copy = shelf.digest_in(path) in digests or (
                 file.stat().st_size in sizes and kinds.content_of(file) in erasure.places.contents
             )
             if is_copy or kinds.original(path) in erasure.files or path in erasure.files:
@@ -122,8 +123,9 @@ def _cut_file(root: Path, path: str, cutter: Cutter) -> None:
 def _delete(root: Path, path: str) -> None:
     (root / path).unlink(missing_ok=True)
     # In these places a folder's name may tell as much as the file did.
+    depth = 2 if path.startswith(("run/", f"{shelf.FOLDER}/")) else 4
     for folder in Path(path).parents:
-        if len(folder.parts) > (2 if path.startswith("run/") else 4):
+        if len(folder.parts) > depth:
             with suppress(OSError):
                 (root / folder).rmdir()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.core.erasing import kinds
+from bot.core.erasing.documents import Documents
 from bot.core.erasing.erasure import Erasure
 from bot.core.erasing.exchanges import Exchange, chosen, exchanges_in, sent_files
 from bot.core.erasing.words import plain_form
@@ -29,6 +29,14 @@ class Sources:
     """These were sent with the messages."""
     written: set[str] = field(default_factory=set)
     """The answers name these files of their persona's."""
+
+    def __post_init__(self) -> None:
+        self.documents = Documents(self.store.markdown.home)
+
+    def add_document(self, path: str) -> None:
+        """Takes a file of the shelf, with its card and every copy."""
+        self.files.append(path)
+        self.erasure.places.contents += self.documents.contents_of(path)
 
     def add_conversation(self, conversation: str) -> None:
         log = self.store.logs.text(conversation)
@@ -83,12 +91,12 @@ class Sources:
         folder = self._folder_of(logs.persona_in(log))
         root = self.store.markdown.home
         for sent in sent_files(entries):
-            path = f"{folder}/{sent.path}"
+            path = self.documents.place_of(logs.persona_in(log), sent)
             self.files.append(path)
             if sent.content:
                 places.contents.append(sent.content)
             elif (root / path).is_file():
-                places.contents.append(kinds.content_of(root / path))
+                places.contents += self.documents.contents_of(path)
             else:
                 self.erasure.files.append(path)
         for exchange in new:

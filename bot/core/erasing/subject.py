@@ -1,4 +1,4 @@
-"""Finds the thing that the person has named: a conversation, a fact, a series, or some words."""
+"""Finds what the person has named: a conversation, a fact, a series, a document or words."""
 
 import re
 import shutil
@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from bot.core.erasing.kinds import Shelves
-from state import git
+from state import git, shelf
 from state.logs import ID_PATTERN
 from state.pages import SECTIONS, Row
 from state.store import Store
@@ -27,6 +27,8 @@ class Subject(Struct):
     facts: list[tuple[str, str]] = []
     """Each is a page's path, and a row that stands there or once did."""
     series: str = ""
+    document: str = ""
+    """This is the digest of a document on the shelf."""
     words: str = ""
 
     @property
@@ -47,11 +49,13 @@ def find_subject(store: Store, shelves: Shelves, request: Request) -> Subject:
     name = request.what.strip("[] ")
     if re.fullmatch(ID_PATTERN, name):
         return Subject(conversation=name)
+    if handle := shelf.HANDLE.match(name):
+        return Subject(document=handle[1])
     facts = _facts(store, request)
     if facts or request.page:
         return Subject(facts=facts)
     for collection in shelves.collections:
-        for path in collection.format.files(root):
+        for path in () if collection.is_large else collection.format.files(root):
             if collection.layout.is_called(str(path), request.what):
                 return Subject(series=store.markdown.name(path))
     return Subject(words=request.what)

@@ -30,12 +30,14 @@ class Collection(Generic[R]):
     layout: Layout[R]
     is_memory: bool = False
     """Its files are the core's own, which merges, renames and erases them with no feature."""
+    is_large: bool = False
+    """It has too many files to be read whole while Rada serves. The search index has its words."""
 
     @property
     def format(self) -> Format:
         layout = self.layout
         merger = partial(merge, layout)
-        return Format(self.pattern, layout.problems, layout.rename, merger)
+        return Format(self.pattern, layout.problems, layout.rename, merger, is_large=self.is_large)
 
 
 class Change(Struct, frozen=True):
@@ -94,6 +96,9 @@ class Book(Generic[R]):
         audience = Audience(self._home, persona)
         records = self.in_file(file) if file else self.all()
         return [one for one in records if audience.may_find(one.origin.owner)]
+
+    def noted_in(self, conversation: str) -> list[R]:
+        return [one for one in self.all() if one.origin.conversation == conversation]
 
     def put(self, record: R) -> list[Change]:
         """Writes it in the place of the one with its ID, or else as a new one."""

@@ -34,7 +34,8 @@ def feature(rada: Context) -> Feature:
                 )
 
     async def check_all(chat: str) -> None:
-        findings = await asyncio.to_thread(check_files, rada.home.root, rada.registry.formats)
+        formats = [one for one in rada.registry.formats if not one.is_large]
+        findings = await asyncio.to_thread(check_files, rada.home.root, formats)
         for name in rada.home.persona_names():
             findings += check_budgets(rada.personas, rada.prompts, only=name)
             await asyncio.sleep(0.01)

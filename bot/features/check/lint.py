@@ -81,7 +81,7 @@ def check_files(home: Path, formats: Sequence[Format] = ()) -> list[Finding]:
         try:
             text = read_text(path)
             findings += map(_unreadable, own.problems(path, text))
-            findings += _links(home, path, text, logs)
+            findings += () if own.is_large else _links(home, path, text, logs)
         except FileError as error:
             findings.append(_unreadable(error))
     return findings

@@ -1,17 +1,17 @@
 """Ends a council's rounds with the chair's message, the decision's record and the journal."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from msgspec import Struct
 
 from bot.conversation import remedies
-from bot.conversation.filer import FOLDER, Filer
+from bot.conversation.filer import Filer
 from bot.core.buttons import ButtonKind
 from bot.core.colleagues import PersonaText
 from bot.core.journal import Journal
 from bot.core.messenger import Messenger
+from bot.core.shelf.finder import Finder
 from bot.features.council import records, texts
 from bot.features.council.minutes import (
     CHAIR,
@@ -29,10 +29,10 @@ from bot.memory import evidence, read_set
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
 from channels.base import Button, Outgoing
+from state import shelf
 from state.pages import one_line
 from state.store import Store
 from state.stream import EXCERPT
-from workspaces.text import FileError
 
 _ENTRY_CHARACTERS = 1200
 _ON_THE_OTHERS = phrase("**On the others' answers:**")
@@ -96,7 +96,8 @@ class Concluder:
         old = self.view.book.find(talk.id)
         if old and (old.is_chosen or old.outcome):
             return old
-        asked = one_line(next(iter(minutes.history.said()), "") or ", ".join(minutes.files) or "?")
+        files = ", ".join(map(shelf.without_handle, minutes.files))
+        asked = one_line(next(iter(minutes.history.said()), "") or files or "?")
         question = "".join(asked.rpartition("?")[:2]) or asked
         step_day = texts.reminder_day_in(summary)
         decision = replace(
@@ -128,11 +129,11 @@ class Concluder:
 
     def _hand_out(self, minutes: Minutes) -> None:
         """Whoever has read the attachment can read it again, and need not ask for it."""
+        finder = Finder(self.messenger.home.root)
+        cards = [card for handle in minutes.files for card in finder.meant_by(handle)]
         for name in minutes.round(OPINION):
-            for path in minutes.files.values():
-                with suppress(OSError, FileError):  # The person may have deleted it since.
-                    if not path.is_symlink():
-                        self.filer.keep(self.messenger.home.persona(name), path.name, path)
+            for card in cards:
+                self.filer.shelf.give_to(card, name, minutes.history.conversation.id)
 
     def _write_entry(self, minutes: Minutes, summary: str) -> None:
         """As in any conversation, no model's text enters the stream after untrusted text."""
@@ -151,7 +152,7 @@ class Concluder:
             advice = one_line(evidence.without_unverified(summary[:_ENTRY_CHARACTERS], said))
             entry += "\n" + _ADVICE(members=members, advice=advice)
         if entry and members and minutes.files:
-            entry += " " + tr("Each of them has the attachment, in {folder}.", folder=FOLDER)
+            entry += " " + tr("Each of them can find the attachment among the documents.")
         if is_later:
             self.journal.add(talk.chat, "", entry, talk.id)
         elif entry:

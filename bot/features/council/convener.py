@@ -26,7 +26,6 @@ from bot.features.council.minutes import CHAIR, FILES, MEMBERS, QUESTION
 from bot.features.council.reviewer import Reviewer
 from bot.features.council.texts import TEXTS
 from bot.features.council.view import about_of
-from bot.gate.paths import real
 from bot.home.home import COUNCIL, Home
 from bot.models.base import AssistantMessage, UserMessage
 from bot.models.pool import can_see
@@ -157,7 +156,7 @@ class Convener:
     def _hear(
         self, conversation: str, batch: Sequence[Received], notes: Sequence[str] = ()
     ) -> History:
-        """A file that comes with it is kept by the chat's own persona."""
+        """A file that comes with it is shown as the chat's own persona would get it."""
         keeper = self.personas.get(self.personas.chosen(batch[0].message.chat))
         history = History(self.store, self.clock, conversation)
         text = "\n".join(one.text for one in batch)
@@ -166,8 +165,7 @@ class Convener:
         room = prompt.result_characters()
         sees = can_see(prompt.model)
         if names := self.filer.record(keeper, history, batch, room, sees, notes):
-            paths = {name: str(real(keeper.folder / name)) for name in names}
-            history.add(AssistantMessage(json.dumps(paths), origin=FILES))
+            history.add(AssistantMessage(json.dumps(names), origin=FILES))
         return history
 
     def show_opinion(self, press: Press[PersonaText]) -> None:

@@ -29,7 +29,8 @@ class Minutes:
         """These replies belong to the present rounds."""
         self.earlier: dict[str, str] = {}
         """These replies belong to the rounds before."""
-        self.files: dict[str, Path] = {}
+        self.files: list[str] = []
+        """These are the handles of the documents that came with the question."""
         self.pictures: tuple[str, ...] = ()
         self.has_spoken = False
         """The chair has written to the person before these rounds."""
@@ -46,7 +47,7 @@ class Minutes:
                 self.earlier |= self.replies
                 self.replies = {key: text for key, text in self.replies.items() if key == MEMBERS}
             elif isinstance(step, AssistantMessage) and step.origin == FILES:
-                self.files |= {name: Path(path) for name, path in json.loads(step.text).items()}
+                self.files += json.loads(step.text)
             elif isinstance(step, AssistantMessage):
                 self.replies[step.origin] = step.text
         self.question = "\n\n".join(parts)

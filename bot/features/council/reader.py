@@ -2,42 +2,19 @@
 
 import asyncio
 import inspect
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from bot.conversation import envelope
 from bot.conversation.cards import Cards
 from bot.core.registry import Registry
 from bot.core.tools import Failed, Refused, ToolContext, ToolError
-from bot.gate.paths import PathPolicy
 from bot.gate.rules import Allow, Standing, judge
-from bot.home.home import Home
 from bot.models.base import ToolCall, ToolResult, well_formed
+from state import shelf
 from workspaces.boundaries import Level
-from workspaces.persona import Persona
 from workspaces.text import FileError
 
 TOOLS = ("recall", "query_table", "read_file", "list_files", "search_files", "read_journal")
-
-
-class WithAttachments(PathPolicy):
-    """What came with the question lies in one persona's folder, and is for all to read."""
-
-    def __init__(self, home: Home, persona: Persona, attached: Mapping[str, Path]) -> None:
-        super().__init__(home, persona)
-        self._attached = attached
-
-    def locate(self, written: str, follow: bool = True) -> Path:
-        path = self._attached.get(written)
-        return path if path and not path.is_symlink() else super().locate(written, follow)
-
-    def refusal(self, path: Path, writes: bool) -> str | None:
-        is_attached = not writes and path in self._attached.values()
-        return None if is_attached else super().refusal(path, writes)
-
-    def shown(self, path: Path) -> str:
-        return next((n for n, one in self._attached.items() if one == path), super().shown(path))
 
 
 @dataclass(eq=False, repr=False)
@@ -87,5 +64,5 @@ class Reader:
         else:
             result = action.run() if action.is_internal else await asyncio.to_thread(action.run)
         if source := arguments.get("path", call.name):  # A bare calculation has an empty path.
-            self.sources.append(str(source)[:100])
+            self.sources.append(shelf.without_handle(str(source))[:100])
         return str(result), action.trace.source or action.source

@@ -27,9 +27,10 @@ from bot.features.council.minutes import (
     SOURCES,
     Minutes,
 )
-from bot.features.council.reader import Reader, WithAttachments
+from bot.features.council.reader import Reader
 from bot.features.council.texts import TEXTS
 from bot.features.council.view import TITLE
+from bot.gate.paths import PathPolicy
 from bot.home.home import COUNCIL
 from bot.memory.audience import Audience, is_sensitive
 from bot.memory.recall import Recall
@@ -173,7 +174,7 @@ class Sitting:
         """What it reads is not logged: that may be its own page."""
         window, request = self._request(name)
         persona = self.personas.get(name)
-        paths = WithAttachments(self.home, persona, self._minutes.files)
+        paths = PathPolicy(self.home, persona)
         prompt = self.prompts.of(persona)
         now = self.prompts.clock.now()
         said = self._minutes.history.said()

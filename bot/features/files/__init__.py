@@ -8,7 +8,7 @@ from bot.api.context import Context
 from bot.core.feature import Feature
 from bot.core.redo import same
 from bot.core.report import Report
-from bot.core.tools import PLAN, Action, rare, tool
+from bot.core.tools import PLAN, Action, for_documents, rare, tool
 from bot.documents import scans
 from bot.features.files.change_tools import delete_files, edit_file, move_files, write_file
 from bot.features.files.plan_tool import Verb, as_steps, plan_files
@@ -17,6 +17,10 @@ from bot.home.home import Home
 from common.text import Text
 
 _RARE = ("list_files", "search_files", "move_files", "edit_file", "delete_files")
+_FOR_DOCUMENTS = {
+    "send_file": 'Send back what the person has sent any advisor. path: "document:<words>".',
+    "read_file": 'Read what the person has sent any advisor. path: "document:<words>".',
+}
 
 
 def feature(rada: Context) -> Feature:
@@ -45,7 +49,12 @@ def feature(rada: Context) -> Feature:
     redoes = same("path", "paths", "steps")
     tools = [replace(one, plans_in_thread=True, redoes=redoes) for one in tools]
     tools = [rare(one) if one.spec.name in _RARE else one for one in tools]
-    return Feature(tools=tools, check=partial(_check_ocr, rada.home))
+    ordinary = [
+        for_documents(one, rada.home, _FOR_DOCUMENTS[one.spec.name])
+        for one in tools
+        if one.spec.name in _FOR_DOCUMENTS
+    ]
+    return Feature(tools=tools, ordinary_tools=ordinary, check=partial(_check_ocr, rada.home))
 
 
 def _check_ocr(home: Home, report: Report) -> None:

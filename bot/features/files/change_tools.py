@@ -13,6 +13,7 @@ from bot.core.events import FileWillChange
 from bot.core.registry import Registry
 from bot.core.tools import Action, ToolContext, ToolError, Trace, require_file
 from bot.documents import kinds
+from bot.features.files.shelf_tools import copy_out
 from bot.gate.rules import Effects
 from bot.support.fairness import give_way
 from bot.support.languages import tr, trn
@@ -86,6 +87,8 @@ def edited(registry: Registry, context: ToolContext, path: str, old: str, new: s
 
 def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
     """Move files into the folder `to`, or rename one."""
+    if 0 < len(paths) <= MAX_FILES and all(map(context.is_on_the_shelf, paths)):
+        return copy_out(context, paths, to)
     sources = _existing(context, paths)
     destination = context.paths.locate(to)
     # One file and a new name with an ending is a renaming. All else goes into a folder.

@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bot.core.messenger import Messenger
+from bot.core.shelf.keeper import MOST_SENT
 from bot.core.tools import Action, ToolContext, ToolError, Trace, paged, require_file
 from bot.documents import document_reader
 from bot.documents.base import Document, Wanted
+from bot.features.files.shelf_tools import listed, send_document
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Effects
 from bot.models.pool import can_see
 from bot.support import languages
 from bot.support.languages import tr
 from bot.support.wording import file_name
+from state import shelf
 from workspaces.boundaries import OWN_WRITABLE, Level
 from workspaces.text import FileError, fold
 
@@ -22,7 +25,6 @@ _SEARCH_SECONDS = 30
 _SEARCH_HITS = 40
 _SEARCHED_PAGES = 50
 _PICTURES = 3
-_MOST_SENT = 50_000_000  # Telegram's limit for a bot.
 
 
 def read_file(context: ToolContext, path: str, page: int = 1) -> Action:
@@ -63,6 +65,8 @@ def read_file(context: ToolContext, path: str, page: int = 1) -> Action:
 
 def list_files(context: ToolContext, path: str, page: int = 1) -> Action:
     """List a folder."""
+    if _is_shelf(context, path):
+        return listed(context, path.partition(":")[2], page)
     folder = context.path(path)
     size = context.budget.result_characters()
     trace = Trace()
@@ -85,6 +89,8 @@ def list_files(context: ToolContext, path: str, page: int = 1) -> Action:
 
 def search_files(context: ToolContext, query: str, path: str, after: str = "") -> Action:
     """Find the files under a folder whose name or text holds all the words."""
+    if _is_shelf(context, path):
+        return listed(context, query, 1)
     folder = context.path(path)
     words = fold(query).split()
     wanted = Wanted(languages.current(), pages=_SEARCHED_PAGES)
@@ -107,10 +113,12 @@ def search_files(context: ToolContext, query: str, path: str, after: str = "") -
 
 
 def send_file(messenger: Messenger, context: ToolContext, path: str) -> Action:
-    """Send the person a file."""
+    """Send the person a file, or with "document:<words>" one that they have sent any advisor."""
+    if context.is_on_the_shelf(path):
+        return send_document(messenger, context, path)
     source = context.path(path)
     require_file(source, path)
-    if not 0 < source.stat().st_size <= _MOST_SENT:
+    if not 0 < source.stat().st_size <= MOST_SENT:
         raise ToolError("A file to send must not be empty, or over 50 MB.")
     shown = file_name(context.paths.shown(source))
 
@@ -122,6 +130,11 @@ def send_file(messenger: Messenger, context: ToolContext, path: str) -> Action:
     effects = Effects(Level.WRITE, reads=(source,))
     summary = tr("send you {file}", file=shown)
     return Action(effects, summary, run, touches=(source,), is_internal=True, speaks=True)
+
+
+def _is_shelf(context: ToolContext, path: str) -> bool:
+    is_received = path.strip("/") == shelf.RECEIVED and not any(context.path(path).glob("*"))
+    return is_received or shelf.names_document(path)
 
 
 def _is_own(context: ToolContext, path: Path) -> bool:

@@ -40,6 +40,7 @@ class Overlap:
             f"{record.summary}\n{record.words}"
             for book in self.registry.books.values()
             if book.collection.pattern.startswith("state/") and not book.collection.is_memory
+            if not book.collection.is_large
             for record in book.all()
             if record.origin.is_private or is_closed(record.origin.persona)
         ]

@@ -201,9 +201,9 @@ class Keeper:
             is_shared = (
                 book.collection.pattern.startswith("state/") and not book.collection.is_memory
             )
-            for record in book.all() if is_shared else ():
+            for record in book.noted_in(conversation) if is_shared else ():
                 origin = record.origin
-                if origin.conversation == conversation and origin.persona and not origin.is_private:
+                if origin.persona and not origin.is_private:
                     with suppress(FileError):
                         book.put(replace(record, origin=replace(origin, is_private=True)))
 

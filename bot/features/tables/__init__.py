@@ -12,7 +12,7 @@ from bot.core.feature import Feature
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.table_query import Dates, DecimalMark
-from bot.core.tools import Action, ToolContext, ToolError, tool
+from bot.core.tools import Action, ToolContext, ToolError, for_documents, tool
 from bot.documents.sql_query import Result, as_text
 from bot.gate.rules import Effects
 from bot.support import languages
@@ -26,7 +26,8 @@ _ROWS_SENT = 100_000
 
 
 def feature(rada: Context) -> Feature:
-    return Feature(tools=[tool(partial(query_table, rada.messenger, rada.registry))])
+    querying = tool(partial(query_table, rada.messenger, rada.registry))
+    return Feature(tools=[querying], ordinary_tools=[for_documents(querying, rada.home)])
 
 
 def query_table(

@@ -2,9 +2,11 @@
 
 import os
 import textwrap
+from pathlib import Path
 
 from bot.core.colleagues import Colleagues
 from bot.core.messenger import Messenger
+from bot.core.shelf.finder import Finder
 from bot.core.tools import Action, Refused, ToolContext, ToolError, require_file
 from bot.features.tasks.tasks import revision
 from bot.gate.paths import PathPolicy
@@ -62,6 +64,11 @@ def handoff(
     keys = {"status": "open", "from": sender.name, "conversation": context.conversation.id}
     text = page_with({**keys, "title": title, "sources": named}, f"{task.strip()}\n")
 
+    def may_read(path: Path) -> bool:
+        if handle := context.paths.documents.get(path):
+            return bool(Finder.of(home, receiver).meant_by(handle))
+        return not policy.refusal(path, writes=False)
+
     def run() -> str:
         stem = f"{context.now:%F}-{command_for(title[:80]).replace('_', '-')}"
         places = (receiver.folder / "tasks" / name for name in numbered(stem, ".md"))
@@ -73,7 +80,7 @@ def handoff(
         said = tr("Handed to {persona}: {title}", persona=receiver.title, title=plain(title))
         button = colleagues.button(context.chat, name, _TAKE_UP())
         messenger.say(context.chat, said, sender, [button], quiet=True)
-        closed = [written for path, written in paths.items() if policy.refusal(path, writes=False)]
+        closed = [written for path, written in paths.items() if not may_read(path)]
         return f"Handed to {name}." + (f" It may not read: {', '.join(closed)}." if closed else "")
 
     crosses = receiver.shared_memory != sender.shared_memory or sender.is_private

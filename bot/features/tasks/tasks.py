@@ -21,7 +21,7 @@ from bot.home.home import Home
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from bot.support.wording import file_name
-from state import files
+from state import files, shelf
 from state.notes import Note
 from state.store import Store
 from workspaces.tasks import Task, load_task, load_tasks
@@ -107,7 +107,8 @@ class Tasks:
     def _marked(self, task: Task) -> Task:
         """The file is the receiver's to write, so only what the sender may read is looked at."""
         policy = PathPolicy(self.home, self.home.persona(task.sender))
-        paths = {source: policy.locate(source.path) for source in task.sources}
+        changing = (one for one in task.sources if not shelf.names_document(one.path))
+        paths = {source: policy.locate(source.path) for source in changing}
         stale = tuple(
             source.path
             for source, path in paths.items()

@@ -13,7 +13,7 @@ import bot
 from bot.core.records.record import id_for
 from bot.core.records.rows import Row, as_text
 
-SOURCES = sorted(Path(bot.__file__).parent.glob("features/**/*.py"))
+SOURCES = sorted(Path(bot.__file__).parent.glob("**/*.py"))
 NAMES = [
     name for path in SOURCES for name in re.findall(r'Collection\(\s*"(\w+)"', path.read_text())
 ]
@@ -82,7 +82,16 @@ def _preference(words, origin):
     )
 
 
+def _card(words, origin):
+    from bot.core.shelf.card import Card
+
+    digest = id_for(origin.conversation).rjust(16, "0")
+    file = f"state/documents/2027-03/{digest}/{digest}.md"
+    return Card(title=words, name="a.pdf", sent=date(2027, 3, 10), origin=origin, file=file)
+
+
 _MAKERS = {
+    "documents": _card,
     "TaskList": _row,
     "tracks": _entry,
     "lists": _item,

@@ -1,0 +1,121 @@
+"""The shelf as the person meets it on the phone."""
+
+import pytest
+
+from bot.core.erasing.kinds import Shelves
+from bot.core.erasing.planner import make_plan
+from bot.core.erasing.subject import Request
+from bot.core.shelf.keeper import UNREAD
+from bot.features.documents.migrations import move_received
+from bot.features.documents.text_reader import TextReader
+from state import logs
+from tests.fakes.model import call
+
+LEASE = b"Tenancy of flat 4, let by Ivo Brabec. Notice must be given by 30 June 2027."
+
+
+@pytest.fixture
+def send(app, phone, telegram):
+    async def send(data, name, caption=None):
+        more = {"caption": caption} if caption else {}
+        phone.send(document=telegram.upload(data, file_name=name), **more)
+        return await phone.unread()
+
+    return send
+
+
+def copies(rada, data):
+    files = (path for top in ("state", "workspaces") for path in (rada.home / top).rglob("*"))
+    return [path for path in files if path.is_file() and path.read_bytes() == data]
+
+
+async def test_a_lease_is_described_followed_up_and_sent_back_by_another_advisor(
+    send, phone, model, rada
+):
+    due = {"day": "2027-06-30", "what": "Give notice", "quote": "Notice must be given by 30 June"}
+    describing = call("describe_document", path="scan.txt", title="Flat lease", deadlines=[due])
+    model.script(describing, "I have it.")
+    answer, offer = await send(LEASE, "scan.txt", "/finance")
+    assert "Kept as: Flat lease" in answer.body
+    assert "Wednesday 30 June: Give notice" in offer.body
+    tapped = dict(offer.buttons)
+    await phone.choose(offer, "Remind me")
+    phone.press(offer, data=next(iter(tapped.values())))
+    await phone.unread()
+    assert rada.read("state/deadlines.md").count("2027-06-30 Give notice (Flat lease)") == 1
+
+    model.script(call("send_file", path="document:lease"))
+    phone.send("/coach Send me the lease")
+    assert [one.document for one in await phone.unread() if one.document] == [("scan.txt", LEASE)]
+    assert "Brabec" not in str(model.asked()[-1].messages)
+
+    listed = await phone.ask("/documents Brabec")
+    assert listed.body == "1. Flat lease – 10 March"
+    phone.press(listed, "📄")
+    assert [one.document for one in await phone.unread()] == [("scan.txt", LEASE)]
+    assert "Flat lease" not in (await phone.ask("/documents boat")).body
+    assert [path.parts[-5:-3] for path in copies(rada, LEASE)] == [("state", "documents")]
+
+
+async def test_a_forward_a_contact_and_a_place_are_kept_and_a_plain_deadline_is_offered(
+    app, phone, rada
+):
+    origin = {"type": "hidden_user", "date": 1804000000, "sender_user_name": "School"}
+    phone.send("Please pay for the trip by 2 April 2027.", forward_origin=origin)
+    _, offer = await phone.unread()
+    assert "Friday 2 April: Please pay for the trip by 2 April 2027" in offer.body
+    await phone.ask(None, contact={"first_name": "Olga", "phone_number": "+420600111222"})
+    where = {"latitude": 50.1, "longitude": 14.4}
+    await phone.ask(None, venue={"title": "Tyre shop", "address": "Mill 3", "location": where})
+    listed = (await phone.ask("/documents")).body
+    assert all(words in listed for words in ("School: Please pay", "Olga – contact", "Tyre shop"))
+    assert "FN:Olga\nTEL:+420600111222\nEND:VCARD" in rada.read("state/documents/*/*/Olga.vcf")
+
+
+async def test_a_passed_file_is_the_colleagues_and_a_private_one_leaves_the_others(
+    sharing, send, phone, model, parts
+):
+    model.script(call("pass_to", persona="finance"), "Mine.")
+    await send(b"Owed to Quillon: 9,000", "debts.txt", "What now?")
+    (card,) = parts.shelf.book.all()
+    assert card.origin.persona == "finance"
+    await phone.ask("/private")
+    model.script(call("send_file", path="document:debts"), call("recall", query="Quillon"), "No.")
+    phone.send("/coach Send me my debts")
+    assert not any(one.document for one in await phone.unread())
+    listed = await phone.ask("/documents")
+    assert "🔒" in listed.body
+    await phone.ask("What is this?", reply_to=listed)
+    assert "debts.txt" not in model.asked()[-1].last
+    assert "9,000" not in str(model.asked()[-1].messages)
+
+
+async def test_a_long_documents_end_is_read_later(parts, shelve, use, rada):
+    card = shelve("terms.txt", "Start")
+    card.path(rada.home).write_text("Start and zymurgy")
+    parts.store.notes.set(UNREAD, [card.file])
+    reader = TextReader(parts.home, parts.store, parts.shelf.book, parts.eraser)
+    while reader.has_work():
+        await reader.read_next()
+    assert use("read_file", path="document:zymurgy") == "Start and zymurgy"
+
+
+def test_files_of_an_earlier_release_move_to_the_shelf_with_their_audience(parts, rada):
+    for number, (persona, mark) in enumerate((("coach", ""), ("finance", logs.PRIVATE)), start=1):
+        name = f"2026-05-0{number}T10-00-00"
+        log = logs.title(name, logs.Head(persona, mark))
+        log += logs.entry(parts.clock.now(), logs.ATTACHMENT, "`artifacts/received/lease.txt`")
+        rada.write(logs.in_home(name), log)
+        rada.write(f"workspaces/{persona}/artifacts/received/lease.txt", LEASE)
+    rada.write("workspaces/_archive/old/artifacts/received/unlogged.txt", "Other")
+    for _ in range(2):
+        with parts.store.db.transaction():
+            move_received(parts.shelf)
+    owners = sorted(card.owner for card in parts.shelf.book.all())
+    assert owners == ["file:coach", "own:finance", "own:old"]
+    assert len(copies(rada, LEASE)) == 1 and not list(rada.home.rglob("received"))
+
+    plan = make_plan(rada.home, Shelves.of(parts.registry), Request("2026-05-01T10-00-00"))
+    parts.eraser.begin(plan, plan.first_ticks)
+    assert [card.name for card in parts.shelf.book.all()] == ["unlogged.txt"]
+    assert copies(rada, LEASE) == []
