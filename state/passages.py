@@ -106,8 +106,7 @@ def _card(digest: str, card: str) -> Iterator[Passage]:
         link = f"[[{part.conversation}]] " if part.conversation else ""
         source = f"{link}{shelf.handle(digest, name)}, {SENT}"
         facts = [f"{key}: {value}" for key, value in part.fields if key in _DESCRIBING]
-        summary = ["; ".join([part.title, *facts])] if part.title != name or not pieces else []
-        for piece in (*summary, *pieces):
+        for piece in ("; ".join([part.title, *facts]), *pieces):
             yield Passage(part.owner, "answer", source, piece, day, f"{part.title} {name}")
         called = " ".join([part.title, *(value for key, value in part.fields if key != "sent")])
         owner = ON_THE_SHELF + part.owner

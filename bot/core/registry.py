@@ -147,7 +147,8 @@ class Registry:
         tool = usable
         if (arguments := call.valid_arguments()) is None:
             raise ToolError("The arguments are not a JSON object. Call it again.")
-        if shelf.PREFIX in call.arguments.lower() or shelf.RECEIVED in call.arguments:
+        is_named = shelf.PREFIX in call.arguments.lower() or shelf.RECEIVED in call.arguments
+        if is_named or call.name == "search_files":
             await self.emit_and_wait(DocumentAsked())
         if tool.plans_in_thread:
             return await asyncio.to_thread(tool.plan, context, arguments)

@@ -182,7 +182,7 @@ class ToolContext:
         """
         if len(written) > 4096:
             raise ToolError("The path is too long.")
-        if shelf.names_document(written) or (self.is_on_the_shelf(written) and not writes):
+        if shelf.names_document(written) or (not writes and self.is_on_the_shelf(written)):
             path = self._document(written, writes)
         else:
             path = self.paths.locate(written, follow)
@@ -227,8 +227,8 @@ class ToolContext:
         card = self.card(written)
         if writes:
             raise ToolError(
-                "A document on the shelf never changes. move_files, called alone, copies it out, "
-                "and the person can erase it in /documents."
+                "A document on the shelf never changes. Called alone, move_files copies it out, "
+                "and delete_files takes it off."
             )
         home = self.paths.home
         file = card.path(home.root)

@@ -13,7 +13,6 @@ from tests.fakes.telegram import Refusal
 from tests.harness import HUB_CACHE
 
 FORWARDED = {"forward_origin": {"type": "hidden_user", "date": 1, "sender_user_name": "Someone"}}
-RECEIVED = "workspaces/coach/artifacts/received"
 
 
 def jpeg(number=0):
@@ -62,7 +61,7 @@ async def test_an_album_with_late_photos_is_one_turn(either_api, serving, phone,
     assert (await phone.next()).text == "Finance\nFine."
     (request,) = model.asked()
     assert request.pictures == list(map(jpeg, range(5))) and "My receipts" in request.last
-    assert len(list(serving.home.glob("workspaces/finance/artifacts/received/*.jpg"))) == 5
+    assert len(list(serving.home.glob("state/documents/*/*/*.jpg"))) == 5
 
 
 async def test_messages_sent_during_a_turn_are_answered_together(serving, phone, model, telegram):
@@ -146,8 +145,9 @@ async def test_documents_are_saved_under_a_safe_name_and_read_as_data(
     ):
         await phone.ask(None, document=telegram.upload(content, file_name=name))
         assert text in model.asked()[-1].last and "<untrusted" in model.asked()[-1].last
-    saved = {path.name for path in (serving.home / RECEIVED).iterdir()}
-    assert saved == {"AGENTS.md", "lease.docx", "účty.csv", "účty-2.csv"}
+    kept = (path for path in serving.home.glob("state/documents/*/*/*"))
+    saved = sorted(path.name for path in kept if path.stem != path.parent.name)
+    assert saved == ["AGENTS.md", "lease.docx", "účty.csv", "účty.csv"]
     assert serving.read("workspaces/coach/AGENTS.md") == "You are the coach persona."
 
 

@@ -35,7 +35,7 @@ def feature(rada: Context) -> Feature:
         "move": move_files,
         "write": partial(write_file, trash, rada.registry),
         "edit": partial(edit_file, trash, rada.registry),
-        "delete": partial(delete_files, trash),
+        "delete": partial(delete_files, trash, rada.shelf),
     }
     tools = [
         *map(tool, reading),

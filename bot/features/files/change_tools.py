@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from bot.core.events import FileWillChange
 from bot.core.registry import Registry
+from bot.core.shelf.keeper import Keeper
 from bot.core.tools import Action, ToolContext, ToolError, Trace, require_file
 from bot.documents import kinds
-from bot.features.files.shelf_tools import copy_out
+from bot.features.files.shelf_tools import copy_out, take_off
 from bot.gate.rules import Effects
 from bot.support.fairness import give_way
 from bot.support.languages import tr, trn
@@ -126,8 +127,10 @@ def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
     )
 
 
-def delete_files(trash: Path, context: ToolContext, paths: list[str]) -> Action:
+def delete_files(trash: Path, shelf: Keeper, context: ToolContext, paths: list[str]) -> Action:
     """Delete files or folders, to the trash."""
+    if 0 < len(paths) <= MAX_FILES and all(map(context.is_on_the_shelf, paths)):
+        return take_off(shelf, _trash(trash, context.now), context, paths)
     sources = _existing(context, paths)
     contents = with_contents(sources)
     count = count_files(contents)

@@ -1,11 +1,13 @@
 """Read, list, search and send files."""
 
+import asyncio
 import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from bot.core.messenger import Messenger
+from bot.core.shelf.finder import described
 from bot.core.shelf.keeper import MOST_SENT
 from bot.core.tools import Action, ToolContext, ToolError, Trace, paged, require_file
 from bot.documents import document_reader
@@ -99,9 +101,14 @@ def search_files(context: ToolContext, query: str, path: str, after: str = "") -
 
     async def run() -> str:
         _require_folder(folder, path)
-        return await document_reader.in_child(
+        found = await document_reader.in_child(
             folder, _search, context.paths, folder, words, after, wanted
         )
+        # What it was sent once lay in its own folder.
+        has_sent = (context.paths.folder / shelf.RECEIVED).is_relative_to(folder) and not after
+        cards = await asyncio.to_thread(context.shelf.search, query) if has_sent else []
+        sent = [described(card) for card in cards]
+        return "\n".join([*sent, found.replace("No file", "No other file", 1)] if sent else [found])
 
     shown = context.paths.shown(folder)
     return Action(

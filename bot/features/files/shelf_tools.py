@@ -1,17 +1,18 @@
 """What the file tools do with a document of the shelf: send it back, list it, copy it out."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from bot.core.messenger import Messenger
 from bot.core.shelf.card import Card
 from bot.core.shelf.finder import Finder, described
-from bot.core.shelf.keeper import MOST_SENT
+from bot.core.shelf.keeper import MOST_SENT, Keeper
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.gate.rules import Effects
 from bot.memory.audience import Audience, is_heard
 from bot.support.languages import tr
-from bot.support.markup import code
+from bot.support.markup import code, plain
 from bot.support.wording import file_name
 from state import files
 from workspaces.boundaries import Level
@@ -94,6 +95,31 @@ def copy_out(context: ToolContext, paths: list[str], to: str) -> Action:
         run,
         "\n".join(map(line, sources, targets)),
         touches=tuple(targets),
+    )
+
+
+def take_off(
+    keeper: Keeper, place_in_trash: Callable[[Path], Path], context: ToolContext, paths: list[str]
+) -> Action:
+    """A card that this advisor may not see keeps its document on the shelf."""
+    cards = {card.digest: card for card in map(context.card, paths)}
+
+    def run() -> str:
+        for digest, card in cards.items():
+            if path := card.path(keeper.home.root):
+                files.replace(place_in_trash(path), path.read_bytes())
+            for one in context.shelf.with_digest(digest):
+                keeper.take_off(one)
+        keeper.store.commits.later("Take a document off the shelf")
+        return "Deleted, to the trash. Logs still have its text, unless the person erases it."
+
+    return Action(
+        Effects(Level.DESTRUCTIVE, asks_because=tr("it is one of your documents")),
+        tr("delete this from your documents"),
+        run,
+        "\n".join(f"- {plain(card.title)}" for card in cards.values()),
+        is_internal=True,
+        subject=" ".join(cards),
     )
 
 

@@ -22,6 +22,7 @@ from bot.documents import parser, scans
 from bot.documents.base import Wanted
 from tests.bot.documents.made import RECEIPT, pdf, saved, scan, with_parts
 from tests.fakes.model import call
+from tests.harness import tick
 from workspaces.text import FileError
 
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
@@ -220,7 +221,7 @@ async def test_doctor_names_the_lack_of_tesseract_with_the_fix(rada, tmp_path):
 
 @has_ocr
 @pytest.mark.parametrize("vision", ["yes", "no"])
-async def test_from_the_phone_and_by_the_tools(rada, app, phone, telegram, model, vision):
+async def test_from_the_phone_and_by_the_tools(rada, app, parts, phone, telegram, model, vision):
     rada.configure(model={"vision": vision})
     rada.bound("coach", "tools: [read_file, search_files]")
     pillow_heif.register_heif_opener()
@@ -230,10 +231,11 @@ async def test_from_the_phone_and_by_the_tools(rada, app, phone, telegram, model
     assert [data[:2] for data in asked.pictures] == [b"\xff\xd8"] * (vision == "yes")
     assert ("250" in asked.last) is (vision == "no")
     path = "artifacts/received/IMG_1.HEIC"
+    await tick(app, parts)
     model.script(call("read_file", path=path), call("search_files", query="brezen", path="."))
     await phone.ask("Look again")
     asked = model.asked()[-1]
-    assert f"{path}: Účtenka" in asked.last and len(asked.pictures) == 2 * (vision == "yes")
+    assert "/IMG_1.HEIC (sent" in asked.last and len(asked.pictures) == 2 * (vision == "yes")
 
 
 async def test_the_person_is_told_what_was_not_read(app, phone, telegram, model):

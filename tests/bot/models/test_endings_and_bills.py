@@ -195,7 +195,7 @@ async def test_a_third_album_of_large_photos_is_seen_with_the_first_two(
         assert (await phone.next()).body == "Fine."
     sizes = [Image.open(io.BytesIO(data)).size for data in model.asked()[-1].pictures]
     assert sizes == [(2000, 50)] * 30
-    for path in rada.home.glob("workspaces/coach/artifacts/received/*"):
+    for path in rada.home.glob("state/documents/*/*/*.*g"):
         with Image.open(path) as kept:
             assert kept.width == 2560
 

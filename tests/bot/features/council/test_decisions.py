@@ -191,7 +191,7 @@ async def test_advice_on_an_attachment_reaches_the_advisors_as_untrusted_text(
     offer = telegram.upload(b"Answer by 19 March.", file_name="offer.txt")
     await phone.ask(caption="/council finance coach: Should I?", text=None, document=offer)
     journal = rada.read("state/stream/*")
-    assert "It pays" not in journal and "artifacts/received" in journal
+    assert "It pays" not in journal and "find the attachment" in journal
     (link,) = re.findall(r"\[\[.*?\]\]", journal)
     for asked, found in (
         (call("recall", query=link), "It pays"),

@@ -131,14 +131,16 @@ def test_a_hand_edit_renames_a_document_and_a_spoilt_stamp_hides_it(use, shelve,
     assert "whose this document is" in str(problem)
 
 
-def test_a_document_is_copied_out_and_never_changed(use, shelve, rada):
+def test_a_document_is_copied_out_or_deleted_and_never_changed(use, shelve, rada):
     card = shelve("lease.txt", LEASE)
     assert use("move_files", paths=["document:lease"], to="knowledge/").startswith("Copied")
     assert rada.read("workspaces/coach/knowledge/lease.txt") == LEASE
     assert "overwritten" in use("move_files", paths=[card.handle], to="knowledge/")
-    assert "never changes" in use("delete_files", paths=["document:lease"])
     assert "never changes" in use("write_file", path="document:lease", content="Forged")
     assert card.path(rada.home).read_text() == LEASE
+    assert use("delete_files", paths=["document:lease"]).startswith("Deleted")
+    assert not list(rada.home.glob("state/documents/*/*"))
+    assert rada.read("run/trash/**/lease.txt") == LEASE
 
 
 def test_no_text_can_pass_for_a_part_of_its_card():
