@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from bot.core import phrases
-from bot.core.buttons import ButtonKind, Press
+from bot.core.buttons import ButtonKind, Press, message_of
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.support.languages import tr
@@ -79,6 +79,22 @@ def send(messenger: Messenger, talk: Conversation, persona: Persona) -> None:
             messenger.send(talk.chat, message, persona.name, key)
 
 
+def withdraw(messenger: Messenger, chat: str, key: str, outcome: str) -> None:
+    """Ends one line's Undo, where there was no tap."""
+    buttons = messenger.store.buttons
+    holders = buttons.holding(RECEIPTS.name, key)
+    messenger.withdraw(chat, key, outcome)
+    for row in holders:
+        value = payloads.load(row.payload, Receipts)
+        answer = message_of(row.payload) or Outgoing("", "")
+        for line in value.lines:
+            if line.key == key:
+                line.outcome = outcome
+        buttons.change(row.id, payloads.dump(value, message=payloads.dump(answer)))
+        shown = _written(answer, value.lines, row.id)
+        messenger.show_outcome(row.chat, row.id, shown, _outcomes(value.lines), shown.buttons)
+
+
 def on_press(messenger: Messenger, registry: Registry, press: Press[Receipts]) -> None:
     """Opens the choice, or acts like a tap on that line's own Undo."""
     lines = press.value.lines
@@ -100,12 +116,17 @@ def on_press(messenger: Messenger, registry: Registry, press: Press[Receipts]) -
     def close(outcome: str) -> None:
         line.outcome = outcome
         messenger.update(press, press.value)
-        closed = (f"{one.outcome} {_short(one.text)}" for one in lines if one.outcome)
-        show("\n".join(closed) if len(lines) > 1 else outcome)
+        show(_outcomes(lines))
 
     handler = registry.buttons[row.kind]
     value = payloads.load(row.payload, handler.kind.payload)
     handler.on_press(Press(press.tap, "undo", row.id, value, on_close=close))
+
+
+def _outcomes(lines: list[Receipt]) -> str:
+    if len(lines) == 1:
+        return lines[0].outcome
+    return "\n".join(f"{one.outcome} {_short(one.text)}" for one in lines if one.outcome)
 
 
 def _written(

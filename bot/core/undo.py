@@ -145,7 +145,7 @@ class Notebook:
                 receipts.leave(self.messenger, talk, persona, said)
                 notes.append(_STAYS.format(text))
                 continue
-            self.messenger.withdraw(row.chat, row.id, phrases.UNDONE())
+            receipts.withdraw(self.messenger, row.chat, row.id, phrases.UNDONE())
             said = tr("✏️ Taken back, since you edited your message: {what}", what=text)
             receipts.leave(self.messenger, talk, persona, said, (NOTED, Noted(undone)))
             notes.append(_TAKEN_BACK.format(text))

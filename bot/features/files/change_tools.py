@@ -91,10 +91,10 @@ def move_files(context: ToolContext, paths: list[str], to: str) -> Action:
     if 0 < len(paths) <= MAX_FILES and all(map(context.is_on_the_shelf, paths)):
         return copy_out(context, paths, to)
     sources = _existing(context, paths)
-    destination = context.paths.locate(to)
+    place = context.paths.locate(to)
     # One file and a new name with an ending is a renaming. All else goes into a folder.
-    is_renaming = len(sources) == 1 and destination.suffix and not to.endswith("/")
-    if is_renaming and not destination.is_dir():
+    is_renaming = len(sources) == 1 and place.suffix and not to.endswith("/")
+    if is_renaming and not place.is_dir():
         targets = [context.path(to, writes=True)]
     else:
         targets = [context.path(f"{to}/{path.name}", writes=True, follow=False) for path in sources]

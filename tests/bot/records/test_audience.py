@@ -103,7 +103,7 @@ async def test_no_other_advisor_gets_a_private_record(app, rada, phone, model, l
         await phone.unread()
     phone.send("/council coach finance: What should I buy?", reply_to=brief)
     await phone.unread()
-    others = [one for one in model.requests[first:] if "doctor persona" not in one.system]
+    others = [one for one in model.requests[first:] if "doctor" not in one.system[:30]]
     assert len(others) > 20
     assert [
         line for one in others for line in re.findall(f".*(?:{SECRETS}).*", one.everything)

@@ -37,7 +37,8 @@ async def test_a_hundred_steps_finish_across_a_restart_while_the_chat_is_free(
     model.checks_types, model.otherwise["chat"] = False, working(100, gate := asyncio.Event())
     phone.send("Count them")
     await until(lambda: len(model.requests) > 52, 60)
-    status = next(one for one in await phone.unread() if one.body == "⏳ Working")
+    status = next(one for one in await phone.unread() if "⏳ Working" in one.body)
+    assert "step" not in status.body
     assert (await phone.ask("Are you there?")).body == "Here."
     await serving.restart()
     gate.set()

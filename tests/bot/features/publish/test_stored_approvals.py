@@ -149,6 +149,7 @@ async def test_erasing_words_of_a_waiting_post_withdraws_it_with_its_pictures(
     await approve(phone, model, to="notes", pictures=["artifacts/a.png"])
     await phone.tap(await phone.ask("/memory"), "Erase")
     listed = await phone.ask("Frost is coming")
+    print(listed.body, listed.buttons)
     await phone.choose(listed, re.search(r"(?m)^☐ (\d) ", listed.body)[1], "Erase for good")
     assert "Frost" not in rada.read(REGISTER)
     assert not list(rada.home.glob("run/posts/*"))

@@ -19,7 +19,7 @@ async def test_an_old_home_gets_the_new_starters_at_a_tap_and_keeps_its_edits(
     phone.send("Hello")
     _, offer, edited = await phone.unread()
     changes = await phone.tap(offer, "Details")
-    assert b"+upcoming: 7d" in changes.document[1] and "keep your edits" in edited.body
+    assert "+upcoming: 7d" in changes.body and "keep your edits" in edited.body
     assert await live("2027-03-14T12:00", 86400) == [] and not model.asked("heartbeat")
     phone.press(offer, "Update all")
     phone.press(edited, "Update")
