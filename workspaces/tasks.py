@@ -61,6 +61,14 @@ def load_task(path: Path) -> Task:
     return Task(path, title, state, text, keys.sender, sources, keys.stale, due[1] if due else "")
 
 
+def as_done(text: str) -> str:
+    """Returns a task's text with its status set to done, or with a line for that."""
+    status = _STATUS.search(text)
+    if status is None:
+        return f"{text.rstrip()}\n\nStatus: done\n"
+    return f"{text[: status.start(1)]}done{text[status.end(1) :]}"
+
+
 def load_tasks(persona_folder: Path) -> tuple[list[Task], list[FileError]]:
     """Links are not followed: a persona can make one, to anywhere."""
     folder = persona_folder / "tasks"

@@ -24,6 +24,7 @@ FEATURES = [
     "briefs",
     "schedules",
     "calendar",
+    "agenda",
     "council",
     "tasks",
     "background",

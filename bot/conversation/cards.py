@@ -267,8 +267,11 @@ class Cards:
         stored = _dump_card(card, payloads.load(approval.card, _Card))
         self.store.approvals.rewrite(replace(approval, call=dump_calls(rest), card=stored))
 
+    def persona_of(self, approval: Approval) -> str:
+        return self._conversation(approval).persona
+
     def show(self, approval: Approval, chat: str) -> None:
-        persona = self._conversation(approval).persona
+        persona = self.persona_of(approval)
         card = payloads.load(approval.card, Outgoing)
         if approval.details:
             attached = Outgoing(card.speaker, approval.details, as_file="details.txt", quiet=True)

@@ -16,7 +16,7 @@ from bot.core.inbox_items import Wake
 from bot.core.open_things import OpenThing
 from bot.core.readings import Readings
 from bot.core.records.book import Change
-from bot.core.records.record import Origin
+from bot.core.records.record import Origin, Record
 from bot.core.sections import Section
 from bot.core.shelf.card import Card
 from bot.core.tools import ToolContext
@@ -151,6 +151,25 @@ class OpenWanted(Event[Iterable[OpenThing]], frozen=True):
     It is asked each minute and after each write, so a listener answers from what it has cached.
     """
 
+    only_deadlines: bool = False
+    """No other thing will be looked at, so a listener may spare itself the work."""
+
+
+class Promised(Event[Sequence[Change]], frozen=True):
+    """Happens in a new promise's transaction.
+
+    A listener that has planned the same act gives that up, and answers with what it has changed.
+    """
+
+    text: str
+    persona: Persona
+
+
+class ActPlanned(Event[bool], frozen=True):
+    """A council is about to remind of a step. An answer says whether it is promised already."""
+
+    text: str
+
 
 class SeriesWanted(Event[Readings | None], frozen=True):
     """A goal needs its numbers. The feature that keeps that series answers, and others give None.
@@ -180,6 +199,10 @@ class MarkedDone(Event[None], frozen=True):
     chat: str
     text: str
     origin: Origin
+
+    @classmethod
+    def of(cls, chat: str, record: Record) -> "MarkedDone":
+        return cls(chat, record.summary, record.origin)
 
 
 class DayWanted(Event[Section], frozen=True):

@@ -112,7 +112,9 @@ class Menus:
         return replace(screen, choices=[undo, *screen.choices])
 
     async def open(self, chat: str, step: Step, quiet: bool = False) -> None:
-        screen = await self.screen(chat, step)
+        self.show(chat, await self.screen(chat, step), quiet)
+
+    def show(self, chat: str, screen: Screen, quiet: bool = False) -> None:
         with self.messenger.store.db.transaction():
             key = self.messenger.keep(chat, MENU, Shown([]))
             buttons = self._kept(chat, key, screen, 0)

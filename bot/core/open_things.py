@@ -25,6 +25,8 @@ class OpenThing:
     """These are its buttons, as `View.choices` gives them. The one that closes it comes first."""
     is_deadline: bool = False
     """Rada raises it some working days before its day, and again until it is closed."""
+    noted: date | None = None
+    """The person told of it on this day, and so needs no warning that was due by then."""
     is_routine: bool = False
     """It is never by itself a reason for a brief."""
     is_untrusted: bool = False
@@ -33,3 +35,5 @@ class OpenThing:
     """These plain words say when it is due, where its day and time would say too little."""
     details: str = ""
     """The page shows this Markdown on demand."""
+    has_own_panel: bool = False
+    """Today shows it in full elsewhere, and so leaves it out of the list."""

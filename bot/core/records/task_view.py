@@ -29,6 +29,7 @@ class TaskView(View[Row]):
         super().__init__(book, messenger)
         self.title = title
         self.empty = empty
+        self.on_done: Callable[[Deed[Row]], object] = lambda deed: None
 
     def listed(self) -> Sequence[Row]:
         return sorted((one for one in self.book.all() if one.is_open), key=lambda one: one.due)
@@ -46,6 +47,8 @@ class TaskView(View[Row]):
         status: Status = "done" if deed.verb == "done" else "dropped"
         closed = replace(deed.record, status=status, closed=self.messenger.clock.now().date())
         self.book.put(closed)
+        if status == "done":
+            self.on_done(deed)
         return self.standing(closed)
 
     def standing(self, record: Row) -> str:

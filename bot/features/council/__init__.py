@@ -5,7 +5,7 @@ from functools import partial
 from bot.api.context import Context
 from bot.conversation import remedies
 from bot.core.buttons import ButtonHandler, Press
-from bot.core.events import WeekWanted, on
+from bot.core.events import OpenWanted, Promised, WeekWanted, on
 from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
 from bot.core.scheduler import Timer
@@ -24,7 +24,9 @@ from bot.support.languages import phrase
 
 def feature(rada: Context) -> Feature:
     reminders = Reminders(rada.book(REMINDERS), rada.store.notes, rada.clock)
-    view = DecisionView(rada.book(DECISIONS), rada.messenger, rada.journal, reminders)
+    view = DecisionView(
+        rada.book(DECISIONS), rada.messenger, rada.journal, reminders, rada.registry
+    )
     reviewer = Reviewer(rada.home, rada.messenger, rada.channels, view)
     convener = Convener(
         rada.home,
@@ -66,9 +68,13 @@ def feature(rada: Context) -> Feature:
             Question(ASKED.name, lambda batch, key: True, convener.on_fact),
             Question(view.kind.name, convener.is_answer, convener.on_answer),
         ],
-        pages=[Page("decisions", partial(page.show, view)), Page("today", partial(page.due, view))],
+        pages=[Page("decisions", partial(page.show, view))],
         timers=[Timer("decision-asked", reviewer.plan, files=view.book.paths)],
         migrations=[Migration("decisions:buttons", partial(adopt_buttons, view))],
         speakers={COUNCIL: sitting},
-        listeners=[on(WeekWanted, lambda event: reviewer.week(event.since))],
+        listeners=[
+            on(WeekWanted, lambda event: reviewer.week(event.since)),
+            on(OpenWanted, view.open_things),
+            on(Promised, view.give_way),
+        ],
     )

@@ -30,13 +30,6 @@ def show(view: DecisionView, query: Query) -> list[Panel]:
     return [*panels, Panel(links=older), Panel(title, records)]
 
 
-def due(view: DecisionView, query: Query) -> list[Panel]:
-    today = view.messenger.clock.now().date()
-    found = [one for one in view.listed() if one.look_again and one.look_again <= today]
-    items = [_state(view, one, one.question) for one in found[-_PAGE:]]
-    return [Panel(tr("Decisions to look at"), items)]
-
-
 def _opinion(title: str, position: Position) -> Item:
     parts = [plain(position.position), *forecast(position)]
     return Item("\n\n".join(parts), title, position.sources)

@@ -1,18 +1,23 @@
 """What the person can do to a decision: choose, wait, and say how it turned out."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from msgspec import Struct, structs
 
 from bot.core import time_words, times
+from bot.core.acts import is_same_act
+from bot.core.events import ActPlanned, OpenWanted, Promised
 from bot.core.journal import Journal
 from bot.core.messenger import Messenger
+from bot.core.open_things import OpenThing
 from bot.core.pages import Item
-from bot.core.records.book import Book
+from bot.core.records.book import Book, Change
 from bot.core.records.record import Origin, id_for
 from bot.core.records.rows import Row, as_text
 from bot.core.records.view import ANSWERED, Deed, View
+from bot.core.registry import Registry
 from bot.core.sections import Line
 from bot.features.council.records import DROPPED, UNDECIDED, Decision
 from bot.features.reminders.book import Reminders, scheduled
@@ -53,14 +58,24 @@ def reminder_id(decision: Decision) -> str:
     return id_for("decision", decision.id)
 
 
+def _is_a_step(reminder: Row) -> bool:
+    return reminder.id == id_for("decision", reminder.origin.conversation)
+
+
 class DecisionView(View[Decision]):
     takes_replies = True
 
     def __init__(
-        self, book: Book[Decision], messenger: Messenger, journal: Journal, reminders: Reminders
+        self,
+        book: Book[Decision],
+        messenger: Messenger,
+        journal: Journal,
+        reminders: Reminders,
+        registry: Registry,
     ) -> None:
         super().__init__(book, messenger)
         self.reminders = reminders
+        self._registry = registry
         self._journal = journal
         self._clock = messenger.clock
         self.title = phrase("Decisions")
@@ -76,6 +91,29 @@ class DecisionView(View[Decision]):
             day=self._date(record.look_again),
         )
         return Item(line)
+
+    def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
+        """A decision is open from its day to look again. Its first step is a reminder."""
+        for one in () if event.only_deadlines else self.listed():
+            if one.look_again and one.look_again <= self._clock.now().date():
+                choice = f" ({plain(one.choice[:80])})" if one.is_chosen else ""
+                yield OpenThing(
+                    key=f"decision:{one.id}",
+                    text=plain(one.question[:150]) + choice,
+                    sign="🏛",
+                    owner=one.origin.owner,
+                    day=one.look_again,
+                    choices=self.choices(one, About(asked_at=1).mode),
+                    is_routine=True,
+                    is_untrusted=True,
+                )
+
+    def give_way(self, event: Promised) -> list[Change]:
+        """The person's own promise takes the place of a step's reminder."""
+        book = self.reminders.book
+        steps = (one for one in book.seen_by(event.persona) if _is_a_step(one))
+        same = [one for one in steps if one.is_open and is_same_act(one.text, event.text)]
+        return [change for one in same for change in book.remove(one)]
 
     def stamp(self, record: Decision) -> Line:
         """The advice may rest on an attachment."""
@@ -211,7 +249,7 @@ class DecisionView(View[Decision]):
         if old := self._reminder(decision):
             self.reminders.book.remove(old)
         text = "" if step is None else as_text("".join(decision.steps[step : step + 1]))
-        if not (text and decision.step_day):
+        if not (text and decision.step_day) or any(self._registry.emit(ActPlanned(text))):
             return
         home = self.messenger.home
         now = self._clock.now()

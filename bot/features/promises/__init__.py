@@ -5,15 +5,14 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.events import DayWanted, TurnStart, WeekWanted, on
+from bot.core.events import ActPlanned, MarkedDone, OpenWanted, TurnStart, WeekWanted, on
 from bot.core.feature import Command, Feature, Migration, Question
-from bot.core.pages import Page
 from bot.core.records.task_view import when
 from bot.core.scheduler import Timer
 from bot.core.sections import Line, Section
 from bot.core.tools import tool
 from bot.core.unanswered import Unanswered
-from bot.features.promises.book import PROMISES, Promises
+from bot.features.promises.book import MISSED, PROMISES, Promises
 from bot.features.promises.follow_up import ASKED, Follower
 from bot.features.promises.migrations import adopt_buttons
 from bot.features.promises.promise_tool import Maker
@@ -29,6 +28,7 @@ def feature(rada: Context) -> Feature:
     unanswered = Unanswered(rada.store.notes, rada.clock)
     promises = Promises(rada.book(PROMISES), rada.clock, rada.journal, unanswered)
     view = PromiseView(promises, rada.messenger)
+    view.on_done = lambda deed: rada.registry.emit(MarkedDone.of(deed.chat, deed.record))
     maker = Maker(promises, rada.notebook)
     follower = Follower(rada.home, promises, view, rada.scheduler, rada.topics, rada.announcer)
     about = phrase("Show what you said you would do")
@@ -38,25 +38,16 @@ def feature(rada: Context) -> Feature:
         tools=[replace(tool(maker.promise), at_closing=True, is_bookkeeping=True)],
         commands=[Command("promises", about, lambda call: view.show(call.chat), 32)],
         questions=[Question(view.kind.name, view.is_answer, view.on_answer)],
-        pages=[Page("today", view.panels, place=20)],
         timers=[Timer(ASKED, follower.plan, files=promises.book.paths)],
         migrations=[Migration("promises:buttons", partial(adopt_buttons, view, rada.notebook))],
         listeners=[
-            on(DayWanted, lambda event: _today(promises)),
+            on(OpenWanted, view.open_things),
+            on(ActPlanned, lambda event: promises.has_act(event.text)),
             on(WeekWanted, lambda event: _week(promises, event.since)),
             on(TurnStart, maker.notes_for),
             *unanswered.listeners(),
         ],
     )
-
-
-def _today(promises: Promises) -> Section:
-    lines = []
-    for one in promises.open():
-        if one.day == promises.clock.now().date():
-            clock = f"{one.at:%H:%M} " if one.at else ""
-            lines.append(Line(clock + plain(one.text), one.origin.owner))
-    return Section(tr("Promises"), lines)
 
 
 def _week(promises: Promises, since: datetime) -> Section:
@@ -65,7 +56,8 @@ def _week(promises: Promises, since: datetime) -> Section:
     for one in promises.all():
         day = one.closed or one.day
         if day and since.date() < day <= today:
-            lines.append(Line(f"{_SIGNS[one.status]} {plain(one.text)}", one.origin.owner))
+            sign = "▫️" if MISSED in one.marks else _SIGNS[one.status]
+            lines.append(Line(f"{sign} {plain(one.text)}", one.origin.owner))
     for one in promises.open():
         if one.day and today < one.day <= today + _WEEK:
             text = f"🔜 {when(one, today)}: {plain(one.text)}"

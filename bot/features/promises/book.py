@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
+from bot.core.acts import is_same_act
 from bot.core.journal import Journal
 from bot.core.records.book import Book, Change, Collection
 from bot.core.records.record import id_for
@@ -14,6 +15,12 @@ from bot.support.languages import tr
 PROMISES = Collection("promises", "state/commitments.md", TaskList("Promises"))
 EVENING = time(18)
 """When a promise that names only a day is asked about."""
+DEADLINE = "deadline"
+"""This marks one that has to be done by its day, and so is raised before."""
+MISSED = "missed"
+"""This marks one that was still open when its series came round again."""
+PUT_OFF = "put off"
+"""This marks one whose quote may name an earlier day."""
 
 
 @dataclass(eq=False, repr=False)
@@ -31,6 +38,19 @@ class Promises:
 
     def moment(self, promise: Row) -> datetime | None:
         return promise.moment(self.clock.now().tzinfo, EVENING)
+
+    def has_act(self, act: str) -> bool:
+        """A private promise does not count, since a missing reminder would tell of it."""
+        return any(is_same_act(one.text, act) for one in self.open() if not one.origin.is_private)
+
+    def keep_only(self, newest: Row) -> None:
+        """Closes the earlier times of its series that are still open."""
+        today = self.clock.now().date()
+        for one in self.open():
+            is_earlier = one.id != newest.id and not one.rule and one.due < newest.due
+            if is_earlier and _series_mark(one) == _series_mark(newest):
+                missed = replace(one, status="dropped", closed=one.day or today)
+                self.book.put(marked(missed, MISSED))
 
     def times_ignored(self, promise: Row) -> int:
         """Counts the questions about its series since the last answer."""
@@ -59,7 +79,7 @@ class Promises:
         self.note_answer(promise)
         today = self.clock.now().date()
         day = max(promise.day or today, today) + timedelta(days=1)
-        later = replace(promise, day=day, rule="")
+        later = marked(replace(promise, day=day, rule=""), PUT_OFF)
         self.repeat(promise)
         self.book.put(later)
         text = tr("Promise put off until {day}: {text}", day=day, text=promise.text)
@@ -78,6 +98,7 @@ class Promises:
             return []
         name = id_for(promise.id, str(moment))
         following = replace(promise.due_at(moment), marks=(_series_mark(promise),))
+        following = marked(following, DEADLINE, DEADLINE in promise.marks)
         return self.book.put(replace(following, id=name, status="open", closed=None))
 
     def _is_same_series(self, promise: Row, later: Row) -> bool:
@@ -87,6 +108,11 @@ class Promises:
     def _tell(self, chat: str, promise: Row, text: str) -> None:
         origin = promise.origin
         self.journal.add(chat, origin.persona, text, origin.conversation, origin.is_private)
+
+
+def marked(promise: Row, mark: str, is_set: bool = True) -> Row:
+    others = tuple(one for one in promise.marks if one != mark)
+    return replace(promise, marks=(*others, mark) if is_set else others)
 
 
 def question_key(promise: Row) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
@@ -13,7 +13,7 @@ from bot.core.records.view import MOST
 from bot.core.scheduler import Due, Scheduler
 from bot.core.topics import Topics
 from bot.core.unanswered import ENOUGH
-from bot.features.promises.book import Promises, question_key
+from bot.features.promises.book import PUT_OFF, Promises, question_key
 from bot.features.promises.view import IGNORED, PromiseView
 from bot.home.home import Home
 from bot.memory.audience import SHARED, Audience, is_heard
@@ -105,12 +105,15 @@ class Follower:
                 told = f"(asking {asking}) {'; '.join(texts)}"
                 self.announcer.offered(chat, name, told, key)
         for one in due:
+            self.promises.keep_only(one)
             if one.rule:  # An unanswered time does not hold up the next.
                 self.promises.unanswered.ask(speaker, [question_key(one)])
                 self.promises.pass_rule_on(one)
 
     def _recalled(self, promise: Row) -> str:
         """Puts it in their words, with its name if those say only "I'll send it to him"."""
+        if PUT_OFF in promise.marks:
+            promise = replace(promise, quote="")
         words = promise.quote or promise.text
         line = f"“{plain(words[:CHARACTERS])}”"
         stems = main_stems(promise.text)

@@ -1,11 +1,13 @@
 """The `promise` tool, and what advisors are told of promises."""
 
+import re
 from collections import deque
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from bot.core import times
-from bot.core.events import TurnStart
+from bot.core.acts import is_same_but_for_time
+from bot.core.events import Promised, TurnStart
 from bot.core.names import named_by
 from bot.core.records.record import Origin
 from bot.core.records.rows import Row, Status, as_text
@@ -13,9 +15,18 @@ from bot.core.records.task_view import when
 from bot.core.redo import is_addition
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
 from bot.core.undo import Notebook, said_at
-from bot.features.promises.book import EVENING, Promises, in_order
+from bot.features.promises.book import (
+    DEADLINE,
+    EVENING,
+    MISSED,
+    PUT_OFF,
+    Promises,
+    in_order,
+    marked,
+)
 from bot.gate.rules import Effects
-from bot.support.languages import tr
+from bot.memory.audience import is_heard, is_sensitive
+from bot.support.languages import phrase, tr
 from bot.support.markup import block, plain
 from state.conversations import Source
 from state.pages import comparable, one_line
@@ -24,6 +35,9 @@ from workspaces.boundaries import Level
 from workspaces.persona import Persona
 
 _ENDS: dict[str, Status] = {"done": "done", "never": "dropped", "drop": "dropped"}
+_BY = re.compile(r"(?i)^\s*by\s+")
+_WILL_ASK = phrase("🤝 I will ask {when}: {text}")
+_BY_THEN = phrase("🤝 Due {when}, and I will raise it before: {text}")
 _LONGEST = 400
 _SHOWN = 10
 _SOON = timedelta(hours=2)
@@ -38,8 +52,9 @@ class Maker:
 
     def promise(self, context: ToolContext, text: str, quote: str, due: str) -> Action:
         """Note what the person says they will do; Rada asks them on its day. Skip it if a
-        reminder covers it. quote: their exact words. due: an ISO day, or as remind's when. For an
-        open one, done, never or a new time.
+        reminder covers it. quote: their exact words. due: an ISO day, or as remind's when; begin
+        with "by " for a deadline, which Rada raises early. For an open one, done, never or a new
+        time.
         """
         text = as_text(one_line(text))
         if not 0 < len(text) <= _LONGEST or len(quote) > _LONGEST:
@@ -48,7 +63,8 @@ class Maker:
         if status := _ENDS.get(due.strip(" .").lower()):
             return self._close(context, _the_one(text, self._open(context.persona)), status, quote)
         source = self.notebook.source(context, quote)
-        first = _due(context, source, due)
+        day = _BY.sub("", due)
+        first = _due(context, source, day)
         new = Row(
             id=context.new_id(),
             origin=Origin.of(context.persona, context.conversation),
@@ -57,12 +73,13 @@ class Maker:
             at=None if first.is_whole_day else first.first.time().replace(second=0, microsecond=0),
             quote=as_text(one_line(quote)),
             rule=first.rule,
+            marks=(DEADLINE,) if day != due else (),
         )
         if context.is_closing and self._was_dealt_with(new):
             raise ToolError("Not stored: that was dealt with in the conversation.")
         old = self._earlier_version(context, source, new)
         if old:
-            new = _moved(old, new)
+            new = _moved(old, new, self._has_same_audience(old.origin, new.origin))
 
         def run() -> str:
             if context.is_closing:
@@ -70,9 +87,11 @@ class Maker:
             self.promises.note_answer(new)
             if changes := self.promises.book.put(new):
                 today = context.now.date()
-                said = tr(
-                    "🤝 I will ask {when}: {text}", when=when(new, today), text=plain(new.text)
-                )
+                wording = _BY_THEN if DEADLINE in new.marks else _WILL_ASK
+                said = wording(when=when(new, today), text=plain(new.text))
+                if not new.origin.is_private:
+                    others = self.notebook.registry.emit(Promised(new.text, context.persona))
+                    changes += [change for some in others for change in some]
                 if old and old.due != new.due:
                     said += " " + tr("(and not {when})", when=when(old, today))
                 self.notebook.announce(context, said, changes, source)
@@ -92,17 +111,27 @@ class Maker:
         waiting = [one for one in elsewhere if one.is_open]
         ahead = [one for one in waiting if one.day and one.day > since]
         shown = [*closed[-_SHOWN // 2 :], *(ahead or waiting[::-1])[:_SHOWN]]
-        lines = [f"The person's promise, {one.status}, for {one.due}: {one.text}" for one in shown]
+        lines = [f"The person's promise, {_state(one)}, for {one.due}: {one.text}" for one in shown]
         return [line for line in lines if not start.is_known(line)]
 
     def _earlier_version(self, context: ToolContext, source: Source, new: Row) -> Row | None:
         """Finds the open promise that this one moves. One message can make two of a kind."""
-        same = [one for one in self._open(context.persona) if _same(one.text, new.text)]
+        same = [one for one in self._open(context.persona) if _is_again(one.text, new.text)]
         if twins := [one for one in same if one.due == new.due]:
             return twins[0]
         fresh = {change.id for change in self.notebook.changed_by(source)}
         older = [one for one in same if one.id not in fresh]
         return older[0] if older and not is_addition(source.words or new.quote) else None
+
+    def _has_same_audience(self, old: Origin, new: Origin) -> bool:
+        home = self.notebook.messenger.home
+        are_shared = (
+            not one.is_private
+            and is_heard(home, one.persona)
+            and not is_sensitive(home, one.persona)
+            for one in (old, new)
+        )
+        return old.owner == new.owner or all(are_shared)
 
     def _was_dealt_with(self, new: Row) -> bool:
         """A closing's own notes do not count, since one sentence may hold two promises."""
@@ -125,17 +154,19 @@ class Maker:
         return [one for one in in_order(self.promises.book.seen_by(persona)) if one.is_open]
 
 
-def _moved(old: Row, new: Row) -> Row:
+def _state(promise: Row) -> str:
+    return MISSED if MISSED in promise.marks else promise.status
+
+
+def _moved(old: Row, new: Row, shares_words: bool) -> Row:
     """The old words name the old day, and new ones may have another audience."""
     moved = replace(old, day=new.day, at=new.at, rule=new.rule or old.rule)
+    moved = marked(moved, DEADLINE) if DEADLINE in new.marks else moved
     if old.due == new.due:
         return moved
-    is_same_audience = old.origin.owner == new.origin.owner
-    return (
-        replace(moved, quote=new.quote, origin=new.origin)
-        if is_same_audience
-        else replace(moved, quote="")
-    )
+    if not shares_words:
+        return replace(moved, quote="")
+    return marked(replace(moved, text=new.text, quote=new.quote, origin=new.origin), PUT_OFF, False)
 
 
 def _due(context: ToolContext, source: Source, words: str) -> times.When:
@@ -160,8 +191,9 @@ def _the_one(text: str, known: list[Row]) -> Row:
     return found[0]
 
 
-def _same(one: str, other: str) -> bool:
-    return comparable(one).strip(" .") == comparable(other).strip(" .")
+def _is_again(one: str, other: str) -> bool:
+    is_same = comparable(one).strip(" .") == comparable(other).strip(" .")
+    return is_same or is_same_but_for_time(one, other)
 
 
 def _is_alike(old: Row, new: Row) -> bool:

@@ -1,15 +1,18 @@
 """The list of promises, and Done, Later and Drop."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.core import phrases
+from bot.core.events import OpenWanted
 from bot.core.messenger import Messenger
+from bot.core.open_things import OpenThing
 from bot.core.received import Received, own_words
 from bot.core.records.rows import Row, Status
 from bot.core.records.task_view import TaskView
 from bot.core.records.view import Deed
-from bot.features.promises.book import Promises
+from bot.documents.cells import moment
+from bot.features.promises.book import DEADLINE, MISSED, Promises
 from bot.support.languages import phrase, tr
 from workspaces.text import fold
 
@@ -26,6 +29,22 @@ class PromiseView(TaskView):
 
     def listed(self) -> list[Row]:
         return self._promises.open()
+
+    def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
+        for one in self.book.all():
+            is_deadline = DEADLINE in one.marks
+            if one.is_open and (is_deadline or not event.only_deadlines):
+                yield OpenThing(
+                    key=f"promise:{one.id}",
+                    text=self.item(one).text,
+                    sign="🤝",
+                    owner=one.origin.owner,
+                    day=one.day,
+                    at=one.at,
+                    choices=self.choices(one),
+                    is_deadline=is_deadline,
+                    noted=moment(one.origin.conversation[:10]).get("day"),
+                )
 
     def actions(self, record: Row, mode: str) -> dict[str, str]:
         if mode == IGNORED and record.is_open:
@@ -44,11 +63,15 @@ class PromiseView(TaskView):
             return self.standing(self._promises.put_off(deed.chat, deed.record))
         status: Status = "done" if deed.verb == "done" else "dropped"
         self._promises.close(deed.chat, deed.record, status)
+        if status == "done":
+            self.on_done(deed)
         return self.standing(replace(deed.record, status=status))
 
     def standing(self, record: Row) -> str:
         if record.is_open:
             return tr("⏭ I will ask again {when}.", when=self.when(record))
+        if MISSED in record.marks:
+            return tr("It has come round again since.")
         return super().standing(record)
 
     def is_answer(self, batch: Sequence[Received], key: str) -> bool:

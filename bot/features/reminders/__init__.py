@@ -4,9 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.events import Briefing, DayWanted, TurnStart, on
+from bot.core.events import Briefing, MarkedDone, OpenWanted, TurnStart, on
 from bot.core.feature import Command, Feature, Migration
-from bot.core.pages import Page
 from bot.core.scheduler import Manner, Timer
 from bot.core.tools import tool
 from bot.features.reminders import notes
@@ -21,6 +20,7 @@ from bot.support.languages import phrase
 def feature(rada: Context) -> Feature:
     reminders = Reminders(rada.book(REMINDERS), rada.store.notes, rada.clock)
     view = ReminderView(reminders, rada.messenger)
+    view.on_done = lambda deed: rada.registry.emit(MarkedDone.of(deed.chat, deed.record))
     setter = Setter(reminders, rada.notebook)
     alarm = Alarm(rada.home, reminders, view, rada.scheduler, rada.topics, rada.announcer)
     mover = Mover(rada.home, reminders, view, rada.notebook)
@@ -33,11 +33,10 @@ def feature(rada: Context) -> Feature:
         tools=[remind, change],
         ordinary_tools=[change],
         commands=[Command("reminders", about, lambda call: view.show(call.chat))],
-        pages=[Page("today", view.panels, place=30)],
         timers=[Timer(RANG, alarm.plan, Manner.AT_ONCE, reminders.book.paths)],
         migrations=[Migration("reminders:file", mover.run)],
         listeners=[
-            on(DayWanted, lambda event: notes.today(reminders)),
+            on(OpenWanted, view.open_things),
             on(TurnStart, partial(notes.answers, reminders)),
             on(Briefing, lambda event: notes.briefing(reminders, event.persona)),
         ],

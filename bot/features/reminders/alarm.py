@@ -13,7 +13,7 @@ from bot.core.records.record import id_for
 from bot.core.records.rows import Row
 from bot.core.scheduler import SERVER, THIS_MACHINE, Due, Scheduler
 from bot.core.topics import Topics
-from bot.features.reminders.book import MORNING, Reminders, as_rung, has_rung
+from bot.features.reminders.book import MORNING, Reminders, as_rung, has_rung, series_mark
 from bot.features.reminders.view import RUNG, ReminderView
 from bot.home.home import Home
 from bot.support.languages import tr
@@ -106,7 +106,7 @@ class Alarm:
         rung = _occurrence(reminder)
         if reminder.rule:
             for older in self.reminders.unanswered():
-                if _series_mark(reminder) in older.marks and older.id != rung.id:
+                if series_mark(reminder) in older.marks and older.id != rung.id:
                     self.reminders.close(older, "dropped")  # Its message says why.
                     self._remove(older)
         self.reminders.book.put(rung)
@@ -146,8 +146,4 @@ def _occurrence(reminder: Row) -> Row:
     if not reminder.rule:
         return rung
     name = id_for(reminder.id, reminder.due)
-    return replace(rung, id=name, marks=(*rung.marks, _series_mark(reminder)))
-
-
-def _series_mark(reminder: Row) -> str:
-    return f"from {reminder.id}"
+    return replace(rung, id=name, marks=(*rung.marks, series_mark(reminder)))

@@ -20,6 +20,7 @@ MORNING = time(9)
 """When a row that names only a day rings."""
 SNOOZED = "snoozed"
 _RANG = "rang "
+_FROM = "from "
 _CHAT = Note("reminder-chat", str)
 
 
@@ -37,8 +38,10 @@ class Reminders:
         rows = self.book.all() if rows is None else rows
         return sorted((one for one in rows if one.is_open and not has_rung(one)), key=self._order)
 
-    def unanswered(self) -> list[Row]:
-        return [one for one in self.book.all() if one.is_open and has_rung(one)]
+    def unanswered(self, rows: list[Row] | None = None) -> list[Row]:
+        """Returns those that have rung and are still open, the earliest first."""
+        rows = self.book.all() if rows is None else rows
+        return sorted((one for one in rows if one.is_open and has_rung(one)), key=self._order)
 
     def add(self, reminder: Row, chat: str) -> list[Change]:
         self.set_chat(reminder, chat)
@@ -86,3 +89,12 @@ def has_rung(reminder: Row) -> bool:
 
 def as_rung(reminder: Row) -> Row:
     return replace(reminder, rule="", marks=(_RANG + reminder.due,))
+
+
+def series_mark(reminder: Row) -> str:
+    """Marks each ringing of that repeating one."""
+    return _FROM + reminder.id
+
+
+def is_from_a_repeat(reminder: Row) -> bool:
+    return any(mark.startswith(_FROM) for mark in reminder.marks)

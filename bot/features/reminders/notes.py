@@ -1,31 +1,23 @@
 """What the briefs and the advisors are told of reminders."""
 
 from bot.core.events import TurnStart
-from bot.core.sections import Line, Section
 from bot.features.reminders.book import SNOOZED, Reminders, has_rung
-from bot.support.languages import tr
-from bot.support.markup import plain
 from state.pages import one_line
 from workspaces.persona import Persona
 
 _TOLD = 8
 
 
-def today(reminders: Reminders) -> Section:
-    lines = []
-    for one in reminders.waiting():
-        moment = reminders.moment(one)
-        if moment and moment.date() <= reminders.clock.now().date():
-            text = f"{moment:%H:%M} {plain(one_line(one.text))}"
-            lines.append(Line(text, one.origin.owner, is_minor=one.rule.endswith("* * *")))
-    return Section(tr("Reminders"), lines)
-
-
 def briefing(reminders: Reminders, persona: Persona) -> list[str]:
-    waiting = reminders.waiting(reminders.book.seen_by(persona))
+    seen = reminders.book.seen_by(persona)
+    waiting = reminders.waiting(seen)
     coming = [f"{one_line(one.text)[:200]} ({reminders.describe(one)})" for one in waiting[:_TOLD]]
     more = f", and {len(waiting) - _TOLD} more" if len(waiting) > _TOLD else ""
-    return [f"Reminders that are set: {'; '.join(coming)}{more}."] if coming else []
+    lines = [f"Reminders that are set: {'; '.join(coming)}{more}."] if coming else []
+    rung = [f"{one_line(one.text)[:200]} ({one.day})" for one in reminders.unanswered(seen)]
+    if rung:
+        lines.append(f"Reminders that rang and are not done yet: {'; '.join(rung[-_TOLD:])}.")
+    return lines
 
 
 def answers(reminders: Reminders, start: TurnStart) -> list[str]:

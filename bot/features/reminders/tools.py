@@ -55,10 +55,11 @@ class Setter:
         return Action(Effects(Level.WRITE), summary, run, block(text), is_internal=True)
 
     def change_reminder(self, context: ToolContext, which: str, when: str) -> Action:
-        """Move a reminder, or cancel it with when: never. which: its number, or words from it."""
+        """Move a reminder, or end it with when: never or done. which: its number, or its words."""
         if context.conversation.background:
             raise ToolError("Only the person may have a reminder changed.")
-        old = self._find(context, which)
+        is_done = when.strip(" .").lower() == "done"
+        old = self._find(context, which, prefers_rung=is_done)
         source = self.notebook.request(context, which)
         named = json.dumps(old.text, ensure_ascii=False)
         # Untrusted text must not silence a reminder that the person has not just spoken of.
@@ -71,6 +72,21 @@ class Setter:
             self.notebook.announce(context, said, changes, source)
             return f"Cancelled {named}."
 
+        def finish() -> str:
+            following = old.next_time(context.now, MORNING) if old.rule else None
+            book = self.reminders.book
+            changes = (
+                book.put(old.due_next(following))
+                if following
+                else self.reminders.close(old, "done")
+            )
+            self.notebook.announce(context, f"✅ {plain(old.text)}", changes, source)
+            return f"Done: {named}." + (" It repeats as before." if following else "")
+
+        if is_done:
+            return Action(
+                effects, tr("close this reminder"), finish, block(old.text), is_internal=True
+            )
         if when.strip(" .").lower() in _NEVER:
             summary = tr("cancel this reminder")
             return Action(effects, summary, cancel, block(old.text), is_internal=True)
@@ -108,12 +124,16 @@ class Setter:
         numbered = enumerate(self.reminders.waiting(), start=1)
         return {str(number): one for number, one in numbered if one in seen}
 
-    def _find(self, context: ToolContext, which: str) -> Row:
+    def _find(self, context: ToolContext, which: str, prefers_rung: bool) -> Row:
+        """One that has rung and is still open counts too, where no waiting one fits."""
         visible = self._visible(context)
         number = which.strip(" #.")
         if number in visible:
             return visible[number]
         found = named_by(which, visible.values(), lambda one: one.text)
+        unanswered = self.reminders.unanswered(self.reminders.book.seen_by(context.persona))
+        rung = named_by(which, unanswered, lambda one: one.text)
+        found = (rung or found) if prefers_rung else (found or rung)
         if len(found) == 1 and not number.isdigit():
             return found[0]
         problem = "That fits several" if len(found) > 1 else "No waiting reminder fits that"

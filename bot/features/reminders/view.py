@@ -1,15 +1,17 @@
 """The list of reminders, and Cancel, Done and Snooze."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
 from bot.core import phrases, times
+from bot.core.events import OpenWanted
 from bot.core.messenger import Messenger
-from bot.core.pages import Panel, Query
+from bot.core.open_things import OpenThing
 from bot.core.records.rows import Row
 from bot.core.records.task_view import TaskView
-from bot.core.records.view import Deed
-from bot.features.reminders.book import SNOOZED, Reminders, has_rung, scheduled
+from bot.core.records.view import LISTED, Deed
+from bot.features.reminders.book import SNOOZED, Reminders, has_rung, is_from_a_repeat, scheduled
 from bot.support.languages import phrase, tr
 
 RUNG = "rung"
@@ -28,10 +30,22 @@ class ReminderView(TaskView):
     def when(self, record: Row) -> str:
         return self._reminders.in_words(record)
 
-    def panels(self, query: Query) -> list[Panel]:
-        unanswered = self._reminders.unanswered()[-30:]
-        items = [replace(self.item(one), choices=self.choices(one, RUNG)) for one in unanswered]
-        return [Panel(tr("Reminders that have rung"), items), *super().panels(query)]
+    def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
+        for one in () if event.only_deadlines else self.book.all():
+            if not one.is_open:
+                continue
+            moment = self._reminders.moment(one)
+            yield OpenThing(
+                key=f"reminder:{one.id}",
+                text=self.item(one).text,
+                sign="⏰",
+                owner=one.origin.owner,
+                day=moment.date() if moment else None,
+                at=moment.time() if moment else None,
+                note=self.when(one) if one.rule else "",
+                choices=self.choices(one, RUNG if has_rung(one) else LISTED),
+                is_routine=one.rule.endswith("* * *") or is_from_a_repeat(one),
+            )
 
     def actions(self, record: Row, mode: str) -> dict[str, str]:
         if not record.is_open:

@@ -11,11 +11,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from bot.core import phrases
-from bot.core.events import TurnStart
+from bot.core.events import OpenWanted, TurnStart
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
-from bot.core.sections import Line, Section
+from bot.core.open_things import OpenThing
+from bot.core.records.record import id_for
+from bot.core.screens import Screen
 from bot.core.time_words import date_of
+from bot.documents.cells import moment
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
@@ -24,9 +27,10 @@ from bot.support.wording import file_name
 from state import files, shelf
 from state.notes import Note
 from state.store import Store
-from workspaces.tasks import Task, load_task, load_tasks
+from workspaces.tasks import Task, as_done, load_task, load_tasks
 from workspaces.text import FileError
 
+CLOSE = "task-done"
 GIVEN = Note("task", tuple[str, ...])
 """These sources were stale when a task was last shown to its persona."""
 _TASKS_DONE = phrase("Done: {count}.")
@@ -68,20 +72,34 @@ class Tasks:
         text = "\n\n".join(sections) or tr("There are no open tasks.")
         self.messenger.say(call.chat, f"{text}\n\n{_TASKS_DONE(count=done)}" if done else text)
 
-    def today(self) -> Section:
+    def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
         """A task that is overdue is no reason for a brief: that would nag."""
-        today = f"{self.messenger.clock.now():%F}"
-        lines = [
-            Line(
-                _line(task, self.messenger.clock.now().date()),
-                f"said:{name}",
-                is_minor=task.due < today,
-            )
-            for name in self.home.persona_names()
-            for task in load_tasks(self.home.workspaces / name)[0]
-            if task.is_open and "" < task.due <= today
-        ]
-        return Section(tr("Tasks"), lines)
+        today = self.messenger.clock.now().date()
+        for name in () if event.only_deadlines else self.home.persona_names():
+            for task in load_tasks(self.home.workspaces / name)[0]:
+                if task.is_open:
+                    day = moment(task.due).get("day")
+                    step = (CLOSE, name, task.path.name, id_for(task.text))
+                    yield OpenThing(
+                        key=f"task:{name}:{task.path.name}",
+                        text=plain(task.title[:100]),
+                        sign="📌",
+                        owner=f"said:{name}",
+                        day=day,
+                        choices=[(phrases.DONE(), step)],
+                        is_routine=day != today,
+                        is_untrusted=bool(task.sender),
+                    )
+
+    async def close(self, chat: str, persona: str, file: str, version: str) -> Screen:
+        """Sets the status in the task's own file, if that is still as it was shown."""
+        tasks = load_tasks(self.home.workspaces / persona)[0]
+        task = next((one for one in tasks if one.path.name == file), None)
+        if task and task.is_open and id_for(task.text) == version:
+            self.store.markdown.change(task.path, as_done, f"Close the task {file}")
+        elif task is None or task.is_open:
+            return Screen(tr("That has changed since."))
+        return Screen(phrases.DONE())
 
     def handed_over(self, start: TurnStart) -> Iterator[str]:
         """Gives each task that was handed to the persona once, and again when it goes stale."""

@@ -1,0 +1,40 @@
+"""Open until done: /open, Today and the brief show one list, and deadlines are raised in time."""
+
+from functools import partial
+
+from bot.api.context import Context
+from bot.core.buttons import ButtonHandler
+from bot.core.events import DayWanted, OpenWanted, TurnStart, on
+from bot.core.feature import Chore, Command, Feature
+from bot.core.pages import Page
+from bot.core.scheduler import Manner, Timer
+from bot.features.agenda import cards
+from bot.features.agenda.deadlines import RAISED, Raiser
+from bot.features.agenda.messages import MORE, SHOWN, Lister
+from bot.features.agenda.things import Agenda
+from bot.features.agenda.working_days import Holidays
+from bot.support.languages import phrase
+
+
+def feature(rada: Context) -> Feature:
+    holidays = Holidays(rada.store.notes, rada.clock)
+    agenda = Agenda(rada.home, rada.registry, rada.clock, holidays)
+    lister = Lister(agenda, rada.messenger, rada.menus)
+    raiser = Raiser(agenda, lister, rada.scheduler, rada.channels)
+    about = phrase("Show all that is open")
+    return Feature(
+        commands=[Command("open", about, lambda call: lister.show(call.chat), 30)],
+        buttons=[
+            ButtonHandler(SHOWN, lambda press: None, None, lister.on_press),
+            MORE.handled_by(lambda press: lister.show(press.chat, press.value)),
+        ],
+        menus={cards.SHOW: partial(cards.show, rada.cards)},
+        pages=[Page("today", agenda.panels, place=20)],
+        timers=[Timer(RAISED, raiser.plan), Timer(SHOWN.name, lister.plan, Manner.BETWEEN_ANSWERS)],
+        chores=[Chore(holidays.look_up, 1, lambda: holidays.are_wanted() and agenda.deadlines())],
+        listeners=[
+            on(OpenWanted, partial(cards.waiting, rada.cards)),
+            on(DayWanted, lambda event: agenda.for_brief()),
+            on(TurnStart, agenda.notes_for),
+        ],
+    )

@@ -1,0 +1,41 @@
+"""The approval cards that wait, as open things."""
+
+from collections.abc import Iterator
+
+from bot.conversation.cards import Cards
+from bot.core import phrases
+from bot.core.events import OpenWanted
+from bot.core.open_things import OpenThing
+from bot.core.screens import Screen
+from bot.support.languages import tr
+from channels.base import Outgoing
+from state import payloads
+
+SHOW = "open-card"
+
+
+def waiting(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
+    """A line is too little to approve by, so its button shows the card itself."""
+    for one in () if event.only_deadlines else cards.store.approvals.pending():
+        card = payloads.load(one.card, Outgoing)
+        yield OpenThing(
+            key=f"card:{one.id}",
+            text=card.text.partition("\n")[0][:200],
+            sign="✋",
+            owner=f"own:{cards.persona_of(one)}",
+            day=cards.clock.now().date(),
+            note=card.speaker,
+            choices=[(tr("Show"), (SHOW, one.id))],
+            is_routine=True,
+            is_untrusted=True,
+            has_own_panel=True,
+        )
+
+
+async def show(cards: Cards, chat: str, name: str) -> Screen:
+    with cards.store.db.transaction():
+        approval = cards.store.approvals.get(name)
+        if approval is None or approval.status != "pending":
+            return Screen(phrases.CARD_CLOSED())
+        cards.show(approval, chat)
+    return Screen("")

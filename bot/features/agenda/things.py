@@ -1,0 +1,109 @@
+"""The one list of what is open, gathered from all features, as the page and the brief show it."""
+
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+
+from bot.core.events import OpenWanted, TurnStart
+from bot.core.open_things import OpenThing
+from bot.core.pages import Item, Panel, Query, link
+from bot.core.registry import Registry
+from bot.core.sections import Line, Section
+from bot.core.time_words import at_time, on_day
+from bot.features.agenda.working_days import Holidays, moved
+from bot.home.home import Home
+from bot.memory.audience import Audience
+from bot.support.clock import Clock
+from bot.support.languages import phrase, tr
+
+TITLE = phrase("Still open")
+NOTHING = phrase("Nothing is open.")
+FIRST_WARNING = 10
+"""A deadline comes into sight so many working days ahead."""
+_NEVER_NEAR = timedelta(days=40)
+_ON_THE_PAGE = 50
+_TOLD = 8
+
+
+@dataclass(eq=False, repr=False)
+class Agenda:
+    home: Home
+    registry: Registry
+    clock: Clock
+    holidays: Holidays
+
+    def all(self) -> list[OpenThing]:
+        """Today's come first, then what is overdue, the latest first, and then what lies ahead."""
+        today = self.clock.now().date()
+        things = (one for some in self.registry.emit(OpenWanted()) for one in some)
+        return sorted(things, key=lambda one: _place(one, today))
+
+    def deadlines(self) -> list[OpenThing]:
+        """Returns those that may be near, or are past, the earliest first."""
+        last = self.clock.now().date() + _NEVER_NEAR
+        things = (one for some in self.registry.emit(OpenWanted(True)) for one in some)
+        found = (one for one in things if one.is_deadline and one.day and one.day <= last)
+        return sorted(found, key=lambda one: (one.day, one.key))
+
+    def when(self, thing: OpenThing) -> str:
+        today = self.clock.now().date()
+        if thing.note or thing.day is None:
+            return thing.note
+        day = on_day(thing.day, today)
+        day = at_time(day, thing.at) if thing.at else day
+        if not thing.is_deadline:
+            return day
+        return tr("was due {when}", when=day) if thing.day < today else tr("due {when}", when=day)
+
+    def line(self, thing: OpenThing, is_minor: bool = False) -> Line:
+        text = " – ".join(filter(None, (f"{thing.sign} {thing.text}", self.when(thing))))
+        return Line(text, thing.owner, is_minor, thing.is_untrusted)
+
+    def panels(self, query: Query) -> list[Panel]:
+        things = [one for one in self.all() if not one.has_own_panel]
+        shown = things if "all" in query else things[:_ON_THE_PAGE]
+        items = [
+            Item(f"{one.sign} {one.text}", "", self.when(one), (), one.choices, folded=one.details)
+            for one in shown
+        ]
+        more = tr("and {count} more", count=len(things) - len(shown))
+        links = [(more, link("today", all="1"))] if shown != things else []
+        return [Panel(TITLE(), items, NOTHING(), links=links)]
+
+    def for_brief(self) -> Section:
+        """What is overdue is in each brief, and a reason for one the next day and on Mondays."""
+        today = self.clock.now().date()
+        horizon = self._horizon()
+        lines = []
+        for one in self.all():
+            if one.day and one.day <= (horizon if one.is_deadline else today):
+                late = (today - one.day).days
+                is_reason = late in (0, 1) or (late > 0 and today.weekday() == 0)
+                lines.append(self.line(one, is_minor=one.is_routine or not is_reason))
+        return Section(TITLE(), lines)
+
+    def notes_for(self, start: TurnStart) -> list[str]:
+        """Tells an advisor of the near deadlines. A stranger's words stay out of its prompt."""
+        deadlines = self.deadlines()
+        if not deadlines:
+            return []
+        audience = Audience(self.home, start.persona)
+        horizon = self._horizon()
+        near = [d for d in deadlines if d.day and d.day <= horizon and audience.may_find(d.owner)]
+        lines = [
+            f"An open deadline, {one.day}: {'see /open' if one.is_untrusted else one.text[:200]}"
+            for one in near[-_TOLD:]
+        ]
+        return [line for line in dict.fromkeys(lines) if not start.is_known(line)]
+
+    def _horizon(self) -> date:
+        """Returns the last day whose deadlines have had their first warning."""
+        beyond = moved(self.clock.now().date(), FIRST_WARNING + 1, self.holidays.days())
+        return beyond - timedelta(days=1)
+
+
+def _place(thing: OpenThing, today: date) -> tuple[int, int, time, str]:
+    if thing.day is None:
+        return 3, 0, time(), thing.key
+    ahead = (thing.day - today).days
+    group = 0 if ahead == 0 else 1 if ahead < 0 else 2
+    return group, abs(ahead), thing.at or time.max, thing.key

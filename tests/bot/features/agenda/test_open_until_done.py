@@ -1,0 +1,179 @@
+from datetime import date
+
+import pytest
+
+from bot.core.acts import is_same_act, is_same_but_for_time
+from bot.features.agenda.deadlines import last_warning
+from bot.features.agenda.working_days import public_holidays
+from tests.bot.app.test_page import press
+from tests.bot.with_page import app_with_page, signed_in_browser  # noqa: F401
+from tests.fakes.model import call
+from tests.fakes.server import until
+from tests.harness import needs
+
+pytestmark = needs("reminders", "promises", "briefs", "tasks", "tracks")
+NOTICE = "Give notice on the lease"
+
+
+@pytest.fixture(autouse=True)
+def granted(rada):
+    for name in ("coach", "finance"):
+        rada.bound(name, "tools: [promise, delete_files, write_file]")
+
+
+@pytest.fixture
+def promise(use):
+    def promise(text, due, said=None):
+        use.said.append(said or f"I will {text.lower()}")
+        return use("promise", text=text, quote=use.said[-1], due=due)
+
+    return promise
+
+
+async def test_a_reminder_that_got_no_tap_stays_in_sight_until_it_is_done(
+    browser, phone, model, live, rada
+):
+    rada.configure(briefs={"morning": "08:00"})
+    model.script(call("remind", text=NOTICE, when="2027-03-10T17:00"), "Set.")
+    await phone.ask("Remind me at five to give notice on the lease")
+    rung = (await live("2027-03-10T17:00"))[-1]
+    (brief,) = await live("2027-03-11T08:00")
+    assert brief.body == f"☀️ Today\n\nStill open\n• ⏰ {NOTICE} – yesterday at 17:00"
+    assert await live("2027-03-12T08:00") == []
+    (monday,) = await live("2027-03-15T08:00")
+    assert NOTICE in monday.body and NOTICE in (await browser.get("/today")).text
+    model.script("One thing.")
+    await phone.ask("/finance Is there anything that I have forgotten?")
+    assert f"not done yet: {NOTICE} (2027-03-10)" in model.asked()[-1].last
+
+    first = await phone.ask("/open")
+    second = await phone.ask("/open")
+    assert first.body == f"Still open\n1. ⏰ {NOTICE} – on 10 March at 17:00"
+    await phone.choose(first, "Done")
+    assert await live("2027-03-22T08:00") == []
+    await until(lambda: not (rung.buttons or second.buttons))
+    assert (await phone.ask("/open")).body == "Nothing is open."
+
+
+async def test_the_list_has_every_kind_and_each_button_works_once(
+    browser, phone, model, promise, use, rada
+):
+    promise("Call the bank", "2027-03-12")
+    use("remind", text="Water the fern", when="0 20 * * *")
+    rada.write("workspaces/finance/tasks/tax.md", "---\ndue: 2027-03-09\n---\n# File the tax\n")
+    rada.write("workspaces/coach/artifacts/old.md", "Old")
+    model.script(call("delete_files", paths=["artifacts/old.md"]))
+    card = await phone.ask("Bin my old note")
+    shown = await phone.ask("/open")
+    assert [line[:4] for line in shown.body.split("\n")[1:]] == ["1. ⏰", "2. ✋", "3. 📌", "4. 🤝"]
+    assert (await phone.tap(shown, "Show 2")).body == card.body
+    later = shown.buttons["⏭ Later 4"]
+    for _ in range(2):
+        phone.press(shown, data=later)
+    phone.press(shown, "Done 3")
+    await phone.unread()
+    assert "2027-03-13 Call the bank" in rada.read("state/commitments.md")
+    assert rada.read("workspaces/finance/tasks/tax.md").endswith("Status: done\n")
+    page = await press(browser, await browser.get("/today"), "Done")
+    assert "Call the bank" not in page.text and "Water the fern" in page.text
+
+
+async def test_a_deadline_is_raised_by_working_days_and_again_until_it_is_closed(
+    app, promise, live, phone, model
+):
+    promise(NOTICE, "by 2027-03-31")
+    days = []
+    for number in (10, 12, 15, 16, 23, 24, 25, 31):
+        days += [number] * len(await live(f"2027-03-{number}T10:00"))
+    # Good Friday and Easter Monday are the 26th and the 29th.
+    assert days == [15, 24, 31]
+    assert phone.messages[-1].body == f"Deadlines\n1. 🤝 {NOTICE} – due today"
+    assert len(await live("2027-03-31T18:00")) == 1
+    (late,) = await live("2027-04-01T10:00")
+    assert late.body.endswith("was due yesterday") and await live("2027-04-07T10:00") == []
+    (again,) = await live("2027-04-08T10:00")
+    await phone.choose(again, "Done")
+    assert await live("2027-04-15T10:00") == [] and model.asked() == []
+
+
+def test_a_deadline_on_a_weekend_is_last_raised_on_the_friday():
+    sunday = date(2027, 3, 21)
+    assert last_warning(sunday, sunday, ()) == (date(2027, 3, 19), "-0")
+    assert last_warning(sunday, date(2027, 3, 4), ()) is None
+    assert public_holidays("UTC", 2027) == []
+
+
+async def test_a_repeat_keeps_only_its_newest(app, promise, live, phone):
+    promise("Swim", "every Friday at 7pm")
+    (first,) = await live("2027-03-12T19:00")
+    await live("2027-03-19T19:00")
+    assert not first.buttons and first.body.endswith("It has come round again since.")
+    assert (await phone.ask("/open")).body.split("\n")[1:] == [
+        "1. 🤝 Swim – today at 19:00",
+        "2. 🤝 Swim – on 26 March at 19:00",
+    ]
+
+
+async def test_a_moved_promise_is_asked_about_in_its_new_words(app, promise, use, live, phone):
+    promise("Call the bank on Thursday", "Thursday")
+    use.persona = "finance"
+    assert promise("Call the bank", "Friday", "I'll ring the bank on Friday").startswith("Moved")
+    (asked,) = await live("2027-03-12T18:00")
+    assert "“I'll ring the bank on Friday”" in asked.body and "Thursday" not in asked.body
+    await phone.choose(asked, "Later")
+    (again,) = await live("2027-03-13T18:00")
+    assert "“Call the bank”" in again.body and "Friday" not in again.body
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_again", "is_one_act"),
+    [
+        ("Zavolat v pátek do banky", "Zavolat do banky", True, True),
+        ("Read chapter 2", "Read chapter 3", False, False),
+        ("Email Vienna to accept the offer", "Accept the Vienna offer", False, True),
+        ("Call the bank", "Call the dentist", False, False),
+    ],
+)
+def test_two_wordings_are_one_act_only_if_they_say_the_same(one, other, is_again, is_one_act):
+    assert (is_same_but_for_time(one, other), is_same_act(one, other)) == (is_again, is_one_act)
+
+
+@needs("council")
+@pytest.mark.parametrize("is_promised_first", [False, True])
+async def test_a_councils_step_and_a_promise_of_it_are_one_thing(
+    app, promise, phone, model, is_promised_first
+):
+    if is_promised_first:
+        promise("Sign the Vienna contract", "2027-03-15")
+    summary = "Go.\nOptions: Go | Stay\nSteps: Sign the contract. | Say no.\nRemind: 2027-03-12"
+    model.script(summary, role="chair")
+    phone.send("/council coach finance: Vienna?")
+    await phone.choose((await phone.unread())[-1], "Go")
+    if not is_promised_first:
+        assert "⏰ Sign the contract" in (await phone.ask("/open")).body
+        promise("Sign the Vienna contract", "2027-03-15")
+    assert (
+        await phone.ask("/open")
+    ).body == "Still open\n1. 🤝 Sign the Vienna contract – on Monday"
+
+
+async def test_done_on_a_weigh_in_asks_for_the_number(app, use, live, phone, model, rada):
+    use.said.append("92 kg")
+    use("track", series="weight", value=92, quote="92 kg")
+    use("remind", text="Weigh-in", when="0 7 * * 1")
+    use("remind", text="Lift weights", when="2027-03-15T07:00")
+    weigh_in, lift = await live("2027-03-15T07:00")
+    phone.press(lift, "Done")
+    assert (await phone.tap(weigh_in, "Done")).body == "weight: what was the number?"
+    receipt = await phone.ask("91,4")
+    assert receipt.body == "📈 weight: 91.4 kg" and model.asked() == []
+    assert "2027-03-15,07:00,91.4,kg" in rada.read("state/tracks/weight.csv")
+    await phone.choose(receipt, "Undo")
+    assert "91.4" not in rada.read("state/tracks/weight.csv")
+
+
+async def test_one_that_has_rung_is_closed_in_words(app, use, live, phone):
+    use("remind", text=NOTICE, when="1h")
+    (rung,) = await live("2027-03-10T11:00")
+    assert use("change_reminder", which="lease", when="done").startswith("Done")
+    assert (await phone.ask("/open")).body == "Nothing is open." and not rung.buttons
