@@ -79,7 +79,7 @@ class Maker:
             raise ToolError("Not stored: that was dealt with in the conversation.")
         old = self._earlier_version(context, source, new)
         if old:
-            new = _moved(old, new, self._has_same_audience(old.origin, new.origin))
+            new = _moved(old, new, self._may_take_over(old.origin, new.origin))
 
         def run() -> str:
             if context.is_closing:
@@ -116,22 +116,21 @@ class Maker:
 
     def _earlier_version(self, context: ToolContext, source: Source, new: Row) -> Row | None:
         """Finds the open promise that this one moves. One message can make two of a kind."""
-        same = [one for one in self._open(context.persona) if _is_again(one.text, new.text)]
+        known = self._open(context.persona)
+        same = [one for one in known if _same(one.text, new.text)]
         if twins := [one for one in same if one.due == new.due]:
             return twins[0]
+        same += [one for one in known if is_same_but_for_time(one.text, new.text)]
         fresh = {change.id for change in self.notebook.changed_by(source)}
         older = [one for one in same if one.id not in fresh]
         return older[0] if older and not is_addition(source.words or new.quote) else None
 
-    def _has_same_audience(self, old: Origin, new: Origin) -> bool:
+    def _may_take_over(self, old: Origin, new: Origin) -> bool:
+        """Says whether the new words may be the row's, with no private one moving to others."""
         home = self.notebook.messenger.home
-        are_shared = (
-            not one.is_private
-            and is_heard(home, one.persona)
-            and not is_sensitive(home, one.persona)
-            for one in (old, new)
-        )
-        return old.owner == new.owner or all(are_shared)
+        are_shared = all(not one.is_private and is_heard(home, one.persona) for one in (old, new))
+        is_wider = is_sensitive(home, old.persona) and not is_sensitive(home, new.persona)
+        return old.owner == new.owner or (are_shared and not is_wider)
 
     def _was_dealt_with(self, new: Row) -> bool:
         """A closing's own notes do not count, since one sentence may hold two promises."""
@@ -158,14 +157,14 @@ def _state(promise: Row) -> str:
     return MISSED if MISSED in promise.marks else promise.status
 
 
-def _moved(old: Row, new: Row, shares_words: bool) -> Row:
+def _moved(old: Row, new: Row, takes_over: bool) -> Row:
     """The old words name the old day, and new ones may have another audience."""
     moved = replace(old, day=new.day, at=new.at, rule=new.rule or old.rule)
     moved = marked(moved, DEADLINE) if DEADLINE in new.marks else moved
     if old.due == new.due:
         return moved
-    if not shares_words:
-        return replace(moved, quote="")
+    if not takes_over:
+        return replace(moved, text=new.text, quote="")
     return marked(replace(moved, text=new.text, quote=new.quote, origin=new.origin), PUT_OFF, False)
 
 
@@ -191,9 +190,8 @@ def _the_one(text: str, known: list[Row]) -> Row:
     return found[0]
 
 
-def _is_again(one: str, other: str) -> bool:
-    is_same = comparable(one).strip(" .") == comparable(other).strip(" .")
-    return is_same or is_same_but_for_time(one, other)
+def _same(one: str, other: str) -> bool:
+    return comparable(one).strip(" .") == comparable(other).strip(" .")
 
 
 def _is_alike(old: Row, new: Row) -> bool:

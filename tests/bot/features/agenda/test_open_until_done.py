@@ -38,7 +38,7 @@ async def test_a_reminder_that_got_no_tap_stays_in_sight_until_it_is_done(
     await phone.ask("Remind me at five to give notice on the lease")
     rung = (await live("2027-03-10T17:00"))[-1]
     (brief,) = await live("2027-03-11T08:00")
-    assert brief.body == f"☀️ Today\n\nStill open\n• ⏰ {NOTICE} – yesterday at 17:00"
+    assert brief.body == f"☀️ Today\n\nStill open\n\n• ⏰ {NOTICE} – yesterday at 17:00"
     assert await live("2027-03-12T08:00") == []
     (monday,) = await live("2027-03-15T08:00")
     assert NOTICE in monday.body and NOTICE in (await browser.get("/today")).text
@@ -48,7 +48,7 @@ async def test_a_reminder_that_got_no_tap_stays_in_sight_until_it_is_done(
 
     first = await phone.ask("/open")
     second = await phone.ask("/open")
-    assert first.body == f"Still open\n1. ⏰ {NOTICE} – on 10 March at 17:00"
+    assert first.body == f"Still open\n\n1. ⏰ {NOTICE} – on 10 March at 17:00"
     await phone.choose(first, "Done")
     assert await live("2027-03-22T08:00") == []
     await until(lambda: not (rung.buttons or second.buttons))
@@ -65,7 +65,7 @@ async def test_the_list_has_every_kind_and_each_button_works_once(
     model.script(call("delete_files", paths=["artifacts/old.md"]))
     card = await phone.ask("Bin my old note")
     shown = await phone.ask("/open")
-    assert [line[:4] for line in shown.body.split("\n")[1:]] == ["1. ⏰", "2. ✋", "3. 📌", "4. 🤝"]
+    assert [line[:4] for line in shown.body.split("\n")[2:]] == ["1. ⏰", "2. ✋", "3. 📌", "4. 🤝"]
     assert (await phone.tap(shown, "Show 2")).body == card.body
     later = shown.buttons["⏭ Later 4"]
     for _ in range(2):
@@ -87,7 +87,7 @@ async def test_a_deadline_is_raised_by_working_days_and_again_until_it_is_closed
         days += [number] * len(await live(f"2027-03-{number}T10:00"))
     # Good Friday and Easter Monday are the 26th and the 29th.
     assert days == [15, 24, 31]
-    assert phone.messages[-1].body == f"Deadlines\n1. 🤝 {NOTICE} – due today"
+    assert phone.messages[-1].body == f"Deadlines\n\n1. 🤝 {NOTICE} – due today"
     assert len(await live("2027-03-31T18:00")) == 1
     (late,) = await live("2027-04-01T10:00")
     assert late.body.endswith("was due yesterday") and await live("2027-04-07T10:00") == []
@@ -108,7 +108,7 @@ async def test_a_repeat_keeps_only_its_newest(app, promise, live, phone):
     (first,) = await live("2027-03-12T19:00")
     await live("2027-03-19T19:00")
     assert not first.buttons and first.body.endswith("It has come round again since.")
-    assert (await phone.ask("/open")).body.split("\n")[1:] == [
+    assert (await phone.ask("/open")).body.split("\n")[2:] == [
         "1. 🤝 Swim – today at 19:00",
         "2. 🤝 Swim – on 26 March at 19:00",
     ]
@@ -146,15 +146,14 @@ async def test_a_councils_step_and_a_promise_of_it_are_one_thing(
     if is_promised_first:
         promise("Sign the Vienna contract", "2027-03-15")
     summary = "Go.\nOptions: Go | Stay\nSteps: Sign the contract. | Say no.\nRemind: 2027-03-12"
-    model.script(summary, role="chair")
-    phone.send("/council coach finance: Vienna?")
-    await phone.choose((await phone.unread())[-1], "Go")
+    model.otherwise["chat"] = lambda request: summary if "You chair" in request.system else "Go."
+    await phone.choose(await phone.ask("/council coach finance: Vienna?"), "Go")
     if not is_promised_first:
         assert "⏰ Sign the contract" in (await phone.ask("/open")).body
         promise("Sign the Vienna contract", "2027-03-15")
     assert (
         await phone.ask("/open")
-    ).body == "Still open\n1. 🤝 Sign the Vienna contract – on Monday"
+    ).body == "Still open\n\n1. 🤝 Sign the Vienna contract – on Monday"
 
 
 async def test_done_on_a_weigh_in_asks_for_the_number(app, use, live, phone, model, rada):
