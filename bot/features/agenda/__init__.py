@@ -4,7 +4,7 @@ from functools import partial
 
 from bot.api.context import Context
 from bot.core.buttons import ButtonHandler
-from bot.core.events import DayWanted, OpenWanted, TurnStart, on
+from bot.core.events import DayWanted, OpenWanted, TurnStart, WeekWanted, on
 from bot.core.feature import Chore, Command, Feature
 from bot.core.pages import Page
 from bot.core.scheduler import Manner, Timer
@@ -35,6 +35,7 @@ def feature(rada: Context) -> Feature:
         listeners=[
             on(OpenWanted, partial(cards.waiting, rada.cards)),
             on(DayWanted, lambda event: agenda.for_brief()),
+            on(WeekWanted, lambda event: agenda.for_review(event.since)),
             on(TurnStart, agenda.notes_for),
         ],
     )

@@ -1,7 +1,7 @@
 """The one list of what is open, gathered from all features, as the page and the brief show it."""
 
-from dataclasses import dataclass
-from datetime import date, time, timedelta
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
 
 from bot.core.events import OpenWanted, TurnStart
 from bot.core.open_things import OpenThing
@@ -70,16 +70,24 @@ class Agenda:
         return [Panel(TITLE(), items, NOTHING(), links=links)]
 
     def for_brief(self) -> Section:
-        """What is overdue is in each brief, and a reason for one the next day and on Mondays."""
+        """What is overdue is in each brief, and a reason for one only on the next morning."""
         today = self.clock.now().date()
         horizon = self._horizon()
         lines = []
         for one in self.all():
             if one.day and one.day <= (horizon if one.is_deadline else today):
-                late = (today - one.day).days
-                is_reason = late in (0, 1) or (late > 0 and today.weekday() == 0)
-                lines.append(self.line(one, is_minor=one.is_routine or not is_reason))
+                is_minor = one.is_routine or (today - one.day).days not in (0, 1)
+                line = self.line(one, is_minor)
+                if one.day == today and not one.is_deadline:
+                    clock = f"{one.at:%H:%M} " if one.at else ""
+                    line = replace(line, text=f"{one.sign} {clock}{one.text}")
+                lines.append(line)
         return Section(TITLE(), lines)
+
+    def for_review(self, since: datetime) -> Section:
+        """It has what was already overdue at the last review."""
+        late = (one for one in self.all() if one.day and one.day <= since.date())
+        return Section(TITLE(), [self.line(one, is_minor=True) for one in late])
 
     def notes_for(self, start: TurnStart) -> list[str]:
         """Tells an advisor of the near deadlines. A stranger's words stay out of its prompt."""

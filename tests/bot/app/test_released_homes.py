@@ -310,3 +310,20 @@ async def test_the_browser_is_still_signed_in_and_has_its_chat_and_its_file(rada
     await until(lambda: any("Thank you" in one.last for one in model.asked()))
     browser.cookies.clear()
     assert (await browser.get("/chat")).status_code == 401
+
+
+@needs("lists", "goals", "agenda")
+async def test_its_advisors_keep_lists_numbers_and_goals(rada, shown, phone, model):
+    said = "I am 92 kg, and want 87 in a year"
+    goal = {"text": "Get lighter", "series": "mass", "target": 87, "by": "365d"}
+    model.script(
+        call("update_list", name="shopping", add=["kefir"]),
+        call("track", series="mass", value=29, unit="kg", quote=said),
+        call("track", series="mass", value=92, quote=said, correct=True),
+        call("set_goal", quote=said, **goal),
+        "Noted.",
+    )
+    await phone.ask(said)
+    assert "kefir" in (await phone.ask("/lists")).body
+    assert "92 kg" in (await phone.ask("/goals")).body
+    assert "open" in (await phone.ask("/open")).body

@@ -40,8 +40,11 @@ async def test_a_reminder_that_got_no_tap_stays_in_sight_until_it_is_done(
     (brief,) = await live("2027-03-11T08:00")
     assert brief.body == f"☀️ Today\n\nStill open\n\n• ⏰ {NOTICE} – yesterday at 17:00"
     assert await live("2027-03-12T08:00") == []
+    rada.write("state/commitments.md", "- [ ] 2027-03-15 08:30 Run\n")
     (monday,) = await live("2027-03-15T08:00")
-    assert NOTICE in monday.body and NOTICE in (await browser.get("/today")).text
+    assert monday.body.endswith(f"• 🤝 08:30 Run\n• ⏰ {NOTICE} – on 10 March at 17:00")
+    rada.write("state/commitments.md", "")
+    assert NOTICE in (await browser.get("/today")).text
     model.script("One thing.")
     await phone.ask("/finance Is there anything that I have forgotten?")
     assert f"not done yet: {NOTICE} (2027-03-10)" in model.asked()[-1].last

@@ -100,7 +100,7 @@ async def test_closing_catches_a_missed_one_and_brings_back_none_that_was_undone
 async def test_one_that_repeats_goes_on_unanswered_until_it_is_dropped(promise, live, phone):
     await promise("Swim", "every Friday at 7pm", "I will swim every Friday")
     first, second = await live("2027-03-20T10:00", 6 * 3600)
-    phone.press(first, "Done")
+    assert not first.buttons
     phone.press(second, "Drop")
     await phone.unread()
     assert await live("2027-03-27T10:00", 86400) == []
