@@ -157,7 +157,8 @@ async def test_the_briefs_are_offered_once_and_come_only_with_something_to_say(
     (brief,) = await live("2027-03-12T09:00", 3600)
     for words in ("15:00 Dentist", "Call the bank", "File the return"):
         assert words in brief.body
-    assert len(await live("2027-03-14T18:00", 3 * 3600)) == 2 and len(model.requests) == calls
+    _, _, left_open = await live("2027-03-14T18:00", 3 * 3600)
+    assert "Dentist – yesterday" in left_open.body and len(model.requests) == calls
     model.script("What got in the way of the call?")
     (review,) = await live("2027-03-14T21:00", 3600)
     assert review.speaker == "Coach" and review.body.endswith("What got in the way of the call?")
