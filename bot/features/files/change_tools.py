@@ -20,7 +20,7 @@ from bot.support.fairness import give_way
 from bot.support.languages import tr, trn
 from bot.support.markup import block, code, diff
 from bot.support.saved_text import LINE_END, SavedText
-from bot.support.wording import changes, file_name
+from bot.support.wording import changes, destination, file_name
 from common.text import Text
 from state import files
 from state.file_moves import lacking_folders

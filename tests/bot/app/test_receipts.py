@@ -57,8 +57,7 @@ async def test_erasing_a_word_takes_only_what_it_has_shown(app, rada, phone, mod
     assert "Weighs 94.5" in rada.read("state/pages/coach.md")
     await phone.tap(await phone.ask("/memory"), "Erase")
     preview = await phone.ask("Prestarium")
-    print(preview.body, preview.buttons)
-    for words in ("Buy Prestarium", "94.5 kg", "Evening pills"):
+    for words in ("94.5 kg", "Evening pills"):
         await phone.choose(preview, re.search(rf"(?m)^. (\d) In .* of: .*{words}", preview.body)[1])
     await phone.choose(preview, "Erase for good")
     assert "Prestarium" not in rada.read("state/**/*.*") and "94.5" in rada.read("state/tracks/*")

@@ -35,8 +35,7 @@ async def test_the_board_is_brought_up_to_date_through_the_check_of_quotes(
     await phone.ask("Sadly my rent is now 950")
     false = call("remember", topic="Car", text="Owns one", quote="I own a car")
     await close(say(calls=RENT.calls + false.calls), "The rent rose. I advised asking why.")
-    print(rada.read("state/conv*/*/*"), rada.stream)
-    old, new = (log.stem for log in rada.logs)
+    old, new, _correction = (log.stem for log in rada.logs)
     assert rada.read(PAGE) == (
         f'## Board\n- **Rent**: 950 EUR. "my rent is now 950" (2027-06-01, [[{new}]])\n\n'
         "## Details\n\n## Story\n\n"

@@ -1,4 +1,3 @@
-import re
 import sys
 from pathlib import Path
 
@@ -148,9 +147,7 @@ async def test_erasing_words_of_a_waiting_post_withdraws_it_with_its_pictures(
     rada.write("workspaces/coach/artifacts/a.png", PNG)
     await approve(phone, model, to="notes", pictures=["artifacts/a.png"])
     await phone.tap(await phone.ask("/memory"), "Erase")
-    listed = await phone.ask("Frost is coming")
-    print(listed.body, listed.buttons)
-    await phone.choose(listed, re.search(r"(?m)^☐ (\d) ", listed.body)[1], "Erase for good")
+    await phone.choose(await phone.ask("Frost is coming"), "Erase for good")
     assert "Frost" not in rada.read(REGISTER)
     assert not list(rada.home.glob("run/posts/*"))
     assert await live("2027-03-16T09:00") == [] and in_channel(telegram) == []
