@@ -30,12 +30,14 @@ import time
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 ROOT = Path(__file__).parents[1]
 ZONE, START = ZoneInfo("Europe/Prague"), "2027-03-08T09:00"
 PATIENCE = 100
+WAIT = "(No request yet.)"
 
 
 def parser() -> argparse.ArgumentParser:
@@ -58,6 +60,7 @@ class Week:
         self.folder, self.rada, self.phone = folder, rada, phone
         self.requests, self.shown, self.known, self.counts = {}, {}, set(), Counter()
         self.offset, self.browser = 0.0, None
+        self.when_idle = WAIT
 
     def now(self) -> datetime:
         return datetime.fromtimestamp(time.time() + self.offset, ZONE)
@@ -106,12 +109,25 @@ class Week:
                 pieces.append(f"[{message['role']}] {text} {' '.join(calls)}")
             parts += [] if was_shown else [f"tools: {', '.join(asked.tools) or 'none'}"]
             for piece in [] if was_shown else pieces:
-                if piece not in self.known or piece is pieces[-1]:
+                if piece not in self.known and piece.startswith("[system]"):
+                    parts.append(self.with_known_lines_cut(piece))
+                elif piece not in self.known or piece is pieces[-1]:
                     parts.append(piece)
                 elif piece[0] == "[":
                     parts.append(f"{' '.join(piece.split())[:70]}… (as before)")
                 self.known.add(piece)
         return "\n".join(parts)
+
+    def with_known_lines_cut(self, piece: str) -> str:
+        """A page of memory changes by a line at a time."""
+        head, *lines = piece.split("\n")
+        shown = [head]
+        for is_known, run in groupby(filter(None, lines), lambda line: (head, line) in self.known):
+            run = list(run)
+            is_cut = is_known and len(run) > 3
+            shown += [f"… ({len(run)} lines as before)"] if is_cut else run
+        self.known.update((head, line) for line in lines)
+        return "\n".join(shown)
 
     def for_person(self) -> str:
         parts = []
@@ -175,9 +191,9 @@ class Week:
             self.requests[int(words[0])][1].set_result(reply)
         if verb in ("next", "answer") and not order.both:
             end = time.monotonic() + PATIENCE
-            while time.monotonic() < end and not self.waiting():
+            while time.monotonic() < end and not self.waiting() and self.when_idle == WAIT:
                 await asyncio.sleep(0.3)
-            return self.for_model() or "(No request yet.)"
+            return self.for_model() or self.when_idle
         await self.settle(order.both, 6 if verb == "clock" else 0.8)
         more = (
             self.for_model()
@@ -216,7 +232,8 @@ class Week:
         return re.sub(r"\s*\n\s*", "\n", html.unescape(re.sub(r"<[^>]*>", " ", page)))[:6000]
 
 
-async def serve(folder: Path, language: str) -> None:
+async def started(folder: Path, language: str = "en", start: str = START) -> Week:
+    """A new, paired home with the starters."""
     sys.path.insert(0, str(ROOT))
     from tests.fakes.model import FakeModel
     from tests.fakes.server import until
@@ -227,7 +244,7 @@ async def serve(folder: Path, language: str) -> None:
     telegram, model = await FakeTelegram().start(), await FakeModel().start()
     rada, model.checks_types = Rada(folder, telegram, model), False
     week = Week(folder, rada, telegram.phone())
-    week.set_clock(datetime.fromisoformat(START).replace(tzinfo=ZONE).timestamp())
+    week.set_clock(datetime.fromisoformat(start).replace(tzinfo=ZONE).timestamp())
     rada.command = [sys.executable, str(ROOT / "tests/e2e/shifted_clock.py")]
     rada.env |= {
         "CLOCK_FILE": str(folder / "clock"),
@@ -245,6 +262,11 @@ async def serve(folder: Path, language: str) -> None:
     code = await until(lambda: re.search(r"start=(\S+)", rada.output), 60)
     sender = {"id": week.phone.user, "is_bot": False, "first_name": "T", "language_code": language}
     week.phone.send(f"/start {code[1]}", date=int(week.now().timestamp()), **{"from": sender})
+    return week
+
+
+async def bridge(week: Week) -> asyncio.Server:
+    """Takes the players' commands."""
 
     async def take(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         order = parser().parse_intermixed_args(json.loads(await reader.readline()))
@@ -254,14 +276,19 @@ async def serve(folder: Path, language: str) -> None:
             writer.write(f"That did not work: {error!r}".encode())
         writer.close()
 
-    server = await asyncio.start_unix_server(take, folder / "socket", limit=2**22)
-    print("Paired. The person's own folders go under", rada.user, flush=True)
+    return await asyncio.start_unix_server(take, week.folder / "socket", limit=2**22)
+
+
+async def serve(folder: Path, language: str) -> None:
+    week = await started(folder, language)
+    server = await bridge(week)
+    print("Paired. The person's own folders go under", week.rada.user, flush=True)
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, server.close)
     try:
         with suppress(asyncio.CancelledError):
             await server.serve_forever()
     finally:
-        await rada.kill()
+        await week.rada.kill()
 
 
 if __name__ == "__main__":
