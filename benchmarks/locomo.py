@@ -1,5 +1,6 @@
 """Recall on LoCoMo, whose file you give. docs/figures.md has the method."""
 
+import random
 import argparse
 import json
 import re
@@ -20,8 +21,18 @@ from state import files, logs
 _SETTINGS = "model: {{api: openai, name: unused, context: 128000}}\nmemory: {{embeddings: {}}}\n"
 
 
-def write_home(home: Path, dialogue: dict, with_names: bool) -> dict[str, str]:
+def long_answer(turn: str, vocabulary: list[str], chance: random.Random) -> str:
+    """It stands in for an advisor's: 1,300 characters, with a fifth of its words from the turn."""
+    own = re.findall(r"\w+", turn) or ["yes"]
+    sentences = (chance.choices(own, k=4) + chance.choices(vocabulary, k=16) for _ in range(12))
+    return "\n".join(f"{' '.join(chance.sample(one, len(one))).capitalize()}." for one in sentences)
+
+
+def write_home(home: Path, dialogue: dict, with_names: bool, with_answers: bool) -> dict[str, str]:
     """Gives each turn's text by its ID."""
+    sittings = [turns for key, turns in dialogue.items() if re.fullmatch(r"session_\d+", key)]
+    vocabulary = re.findall(r"\w+", " ".join(turn["text"] for one in sittings for turn in one))
+    chance = random.Random(1)
     files.replace(home / "workspaces/coach/AGENTS.md", "You are a coach.")
     texts = {}
     for key, turns in dialogue.items():
@@ -32,18 +43,20 @@ def write_home(home: Path, dialogue: dict, with_names: bool) -> dict[str, str]:
                 texts[turn["dia_id"]] = " ".join(turn["text"].split())
                 speaker = f"{turn['speaker']}: " if with_names else ""
                 log += logs.entry(at, logs.PERSON, speaker + turn["text"])
+                if with_answers:
+                    log += logs.entry(at, "coach", long_answer(turn["text"], vocabulary, chance))
             files.replace(home / f"state/conversations/{name[:7]}/{name}.md", log)
     return texts
 
 
-def score(samples: list[dict], embeddings: bool, with_names: bool) -> dict[str, str]:
-    shares, sizes, times, memory = [], [], [], 0
+def score(samples: list[dict], embeddings: bool, *form: bool) -> dict[str, str]:
+    shares, spread, sizes, times, memory = [], [], [], [], 0
     exact = tokens.has_vocabulary(cache := cache_folder() / "tiktoken")
     count = tokens.exact_counter(cache) if exact else tokens.estimate
     for sample in samples:
         with tempfile.TemporaryDirectory() as scratch:
             files.replace((home := Path(scratch)) / "rada.yaml", _SETTINGS.format(embeddings))
-            texts, parts = write_home(home, sample["conversation"], with_names), indexed(home)
+            texts, parts = write_home(home, sample["conversation"], *form), indexed(home)
             recall = tool_of(parts, "recall")
             for question in sample["qa"]:
                 evidence = {*re.findall(r"D\d+:\d+", " ".join(question["evidence"]))} & {*texts}
@@ -53,12 +66,17 @@ def score(samples: list[dict], embeddings: bool, with_names: bool) -> dict[str, 
                     sizes.append((count(page), len(page)))
                     shown = " ".join(page.split())
                     shares.append(statistics.mean(texts[turn] in shown for turn in evidence))
+                    if len({turn.partition(":")[0] for turn in evidence}) > 1:
+                        spread.append(shares[-1])
             memory = sum(child.memory_info().rss for child in psutil.Process().children())
             parts.recall.close()
     return {
         "Questions": str(len(shares)),
         "Any": f"{statistics.mean(share > 0 for share in shares):.1%}",
         "All": f"{statistics.mean(share == 1 for share in shares):.1%}",
+        "Questions that need several conversations": str(len(spread)),
+        "All, of those": f"{statistics.mean(share == 1 for share in spread):.1%}",
+        "Their evidence on the page": f"{statistics.mean(spread):.1%}",
         "Tokens"
         if exact
         else "Tokens, by Rada's estimate": f"{statistics.mean(s for s, _ in sizes):,.0f}",
@@ -74,8 +92,12 @@ def main() -> None:
     parser.add_argument("--embeddings", action="store_true")
     arguments = parser.parse_args()
     samples = json.loads(arguments.file.read_text())
-    forms = {"Turns alone": False, "With the speaker's name": True}
-    print_table({name: score(samples, arguments.embeddings, form) for name, form in forms.items()})
+    forms = {
+        "Turns alone": (False, False),
+        "With the speaker's name": (True, False),
+        "With long answers": (False, True),
+    }
+    print_table({name: score(samples, arguments.embeddings, *form) for name, form in forms.items()})
 
 
 if __name__ == "__main__":
