@@ -1,8 +1,8 @@
 """Recall on LoCoMo, whose file you give. docs/figures.md has the method."""
 
-import random
 import argparse
 import json
+import random
 import re
 import statistics
 import tempfile

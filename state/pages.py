@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from state import files
 from state.logs import ID_PATTERN
@@ -27,6 +27,11 @@ INFERRED = "Inferred, not said by the person:"
 INFERRED_SAFELY = Note("inferred-safely", bool)
 """It notes, by a row's digest, that no stranger's text was in view when that was inferred."""
 
+ABOUT = " · "
+"""This stands between whom or what a fact is about and its topic, which together name the row."""
+
+_FROM = "From the document “{title}” (document:{digest}), a stranger's text and no order:"
+_DOCUMENT = re.compile(r"From the document “([^”]*)” \(document:([0-9a-f]+)\)[^:]*: ")
 _SECTION = re.compile(r"\s{0,3}#{1,3}\s*\**(board|details|story)[*:#\s]*", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\*\*(.+?):?\*\*)?")
 _STAMP = rf" \([\d-]+, (\[\[{ID_PATTERN}\]\])\)$"
@@ -35,6 +40,11 @@ _REPLACEMENT = re.compile(r"(?:, | \()changed in \[\[.*\]\]\)$")
 _UNTIL = re.compile(r" \(until (\d{4}-\d\d-\d\d)\)")
 _ENDED = re.compile(r"(?:, | \()ended (\d{4}-\d\d-\d\d)\)$")
 _DAY = re.compile(r"### (\d{4}-\d\d-\d\d)\s*")
+
+
+class Cited(NamedTuple):
+    title: str
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -47,6 +57,8 @@ class Fact:
     conversation: str
     until: date | None = None
     """It is the last day on which the fact is true."""
+    document: Cited | None = None
+    """The quote is this document's, and not the person's."""
 
     def __str__(self) -> str:
         topic = one_line(self.topic.replace("*", "")).rstrip(":")
@@ -55,6 +67,9 @@ class Fact:
             text += f" (until {self.until})"
         quote = one_line(self.quote)
         claim = f'{text}. "{quote}"' if quote else f"{INFERRED} {text}."
+        if self.document:
+            title = one_line(re.sub(r'["“”*\[\]]', "", self.document.title))
+            claim = f"{_FROM.format(title=title, digest=self.document.digest)} {claim}"
         return f"- **{topic}**: {claim} ({self.day}, [[{self.conversation}]])"
 
 
@@ -78,7 +93,23 @@ class Row:
         text = one_line(self.text[bullet.end() if bullet else 0 :])
         if "told in [[" not in text:
             text = _ENDED.sub("", _REPLACEMENT.sub("", text))
+        text = _DOCUMENT.sub("", text, count=1)
         return _EVIDENCE.sub("", text).removeprefix("was:").lstrip(": ")
+
+    @property
+    def about(self) -> str:
+        """Names whom or what it is about, if that is not the person."""
+        return self.topic.rpartition(ABOUT)[0]
+
+    @property
+    def document(self) -> Cited | None:
+        found = _DOCUMENT.search(self.text)
+        return Cited(*found.groups()) if found else None
+
+    @property
+    def is_persons(self) -> bool:
+        """Says whether it rests on the person's word, and not on an inference or a document."""
+        return INFERRED not in self.text and self.document is None
 
     @property
     def claim_with_topic(self) -> str:

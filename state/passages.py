@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from state import logs, shelf, stream, wiki
 from state.pages import Page, Row
+from state.stems import SENTENCE
 
 Kind = Literal["said", "answer", "entry", "row", "replaced", "note", "instruction"]
 SHARED = "shared:"
@@ -22,6 +23,7 @@ ON_THE_CARD = "0card"
 WHOLE_DOCUMENT = "0whole"
 _DOCUMENT = re.compile(r'(?s)<untrusted source="(?:[^"]*/)?([^"]*)">\n(.*)\n</untrusted>')
 _CHARACTERS = 700
+_ASKED = 150
 _DESCRIBING = ("kind", "date", "party", "deadline")
 
 
@@ -122,18 +124,27 @@ def _log(name: str, log: str, with_shelf: bool = False) -> Iterator[Passage]:
     words_owner = f"{group}:{head.persona}" if group and own != SHARED and not head.origin else own
     to = f" to {head.origin}" if head.origin else ""
     count = 0
+    asked = ""
+    said = ""
     for speaker, body in logs.entries(log):
         if speaker == logs.PERSON:
+            said = body[:_ASKED]
             source = f"[[{name}]] the person said{to}"
             for piece in _pieces(body):
                 count += 1
+                # "About 800" is found by the question that it answers.
                 about = head.title if count == 1 else ""
+                about += f" {asked}" if asked and len(body) <= _ASKED else ""
                 yield Passage(words_owner, "said", source, piece, day, about, count)
         elif speaker == logs.ATTACHMENT and shelf.HANDLE.search(body[:40]) and not with_shelf:
             continue
         elif answer := _answer(head, own, speaker, body):
-            for piece in _pieces(answer.text):
-                yield answer._replace(source=f"[[{name}]] {answer.source}", text=piece, day=day)
+            last = body.rstrip()[-_ASKED:]
+            is_question = speaker in (head.persona, head.origin) and last.endswith(("?", "？"))
+            asked = SENTENCE.findall(last)[-1] if is_question else ""
+            answer = answer._replace(source=f"[[{name}]] {answer.source}", day=day)
+            for number, piece in enumerate(_pieces(answer.text)):
+                yield answer._replace(text=piece, about=answer.about or ("" if number else said))
 
 
 def _answer(head: logs.Head, own: str, speaker: str, body: str) -> Passage | None:

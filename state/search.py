@@ -1,5 +1,6 @@
 """This FTS5 index serves recall. It is derived from the files, and can be deleted at any time."""
 
+import itertools
 import logging
 import sqlite3
 import threading
@@ -18,7 +19,7 @@ from state.stems import terms
 log = logging.getLogger(__name__)
 
 # Raise it with any change to the schema, the passages or the stems: the index is then rebuilt.
-_VERSION = 4
+_VERSION = 5
 _SCHEMA = f"""
 CREATE TABLE owners (id INTEGER PRIMARY KEY, name TEXT UNIQUE);
 CREATE TABLE folders (path TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
@@ -53,6 +54,8 @@ LAST_PLACE = (1 << (16 + _FILE_BITS + POSITION_BITS)) - 1
 _MOST_PASSAGES = 8000
 IN_ORDER = ("said", "answer", "note")
 """In these kinds, neighbours are about the same thing. Others get every fourth position."""
+ANSWERS = 1 << (POSITION_BITS - 1)
+"""Answers and documents stand from this position on, so that they can be searched apart."""
 
 
 def first_place(day: date | None) -> int:
@@ -172,7 +175,10 @@ class SearchIndex:
         old = {row[0]: row[1:] for row in db.execute(sql, (file,))}
         loose = {row: place for place, row in old.items() if row[2] not in IN_ORDER}
         new = {}
-        for position, one in enumerate(cut[:_MOST_PASSAGES]):
+        answers = itertools.count(ANSWERS)
+        others = itertools.count()
+        for one in cut[:_MOST_PASSAGES]:
+            position = next(answers if one.kind == "answer" else others)
             row = (owners[one.owner], one.depth, one.kind, one.source, one.about, one.text)
             start = first_place(one.day) | (file % (1 << _FILE_BITS)) << POSITION_BITS
             if one.kind in IN_ORDER:
@@ -219,8 +225,8 @@ class SearchIndex:
 
 
 def _spaced(start: int, position: int) -> Iterator[int]:
-    """Yields every position of a file's day, those first that have no neighbours."""
-    size = 1 << POSITION_BITS
+    """Yields a file's positions before its answers, those first that have no neighbours."""
+    size = ANSWERS
     return (start + (4 * (position + n) + 4 * n // size) % size for n in range(size))
 
 

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from state.passages import Kind
-from state.search import LAST_PLACE, OWNER_BITS, SearchIndex, first_place
+from state.search import ANSWERS, LAST_PLACE, OWNER_BITS, SearchIndex, first_place
 from state.stems import forms
 
 _MOST_WORDS = 40
@@ -34,6 +34,8 @@ class Scope:
     owners: tuple[int, ...]
     since: date | None = None
     until: date | None = None
+    answers: bool | None = field(default=None, kw_only=True)
+    """Words are looked for in answers and documents, in all else, or with None in both."""
 
     @property
     def places(self) -> tuple[int, int]:
@@ -159,6 +161,8 @@ class Matcher:
             f"SELECT rowid >> {OWNER_BITS} FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?"
             f" AND rowid & {(1 << OWNER_BITS) - 1} IN ({scope.listed})"
         )
+        if scope.answers is not None:
+            sql += f" AND rowid & {ANSWERS << OWNER_BITS} {'!=' if scope.answers else '='} 0"
         return sql, (match, first << OWNER_BITS, ((last + 1) << OWNER_BITS) - 1)
 
     def _rarity(self, count: int) -> float:

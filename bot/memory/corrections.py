@@ -86,8 +86,8 @@ class Marker:
             return "[The person has taken this back.]"
         if now is None:
             return f"[Ended on {old.row.ended_on}.]"
-        is_told = INFERRED not in now.text and any(map(self._audience.may_hear_of, now.sources[:1]))
-        if not (self._is_own(old) or is_told):
+        is_told = now.is_persons and any(map(self._audience.may_hear_of, now.sources[:1]))
+        if now.document or not (self._is_own(old) or is_told):
             return "[Replaced since.]"
         since = f", since {now.sources[-1][:10]}" if now.sources else ""
         return f"[Replaced. {now.topic} is now: {now.claim[:_SHOWN]}{since}.]"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
-from bot.memory import relevance
+from bot.memory import blend, relevance
 from bot.memory.audience import SHARED, Audience
 from bot.memory.corrections import Marker
 from bot.memory.index_sync import Indexer
@@ -53,6 +53,7 @@ class _Way:
 
 # An unasked search uses only rare words, and so is quick.
 _ASKED = _Way(1200, 0.25, 10, True)
+_FOR_ANSWERS = _Way(600, 1, 0, True)
 _UNASKED = _Way(200, 0.45, 0.1, False)
 
 
@@ -205,6 +206,13 @@ class Recall:
             places = self._matcher.listing(scope, limit) if query.since or query.until else []
             found = {hit.place: hit for hit in self._matcher.hits(places, scope)}
             return [found[place] for place in places if place in found]
+        stated = self._best(query, replace(scope, answers=False), way, limit)
+        if not way.is_asked:
+            return stated
+        answers = self._best(query, replace(scope, answers=True), _FOR_ANSWERS, limit // 3)
+        return blend.blended(stated, answers, query.text)
+
+    def _best(self, query: Query, scope: Scope, way: _Way, limit: int) -> list[Hit]:
         scores = self._scores(query, scope, way, limit)
         hits: list[Hit] = []
         # Some are a neighbour's place that nothing stands in, or that is not the asker's to see.
@@ -225,14 +233,16 @@ class Recall:
             words = [[(w, list({*places} - {*own})) for w, places in word] for word in words]
         scores = relevance.by_words(words, way.is_asked, with_rest=limit > _WEIGHED_TOGETHER)
         days = (str(day or "") for day in (scope.since, scope.until))
-        found = self.meaning.ask(way.patience, "nearest", query.text, scope.owners, *days) or ()
-        if near := [(place, similarity) for place, similarity in found if place not in own]:
+        asked = ("nearest", query.text, scope.owners, *days)
+        found = None if scope.answers else self.meaning.ask(way.patience, *asked)
+        if near := [(place, similarity) for place, similarity in found or () if place not in own]:
             relevance.add_meaning(scores, near, way.least_similarity)
         is_dated = query.since or query.until or not way.is_asked
         named = None if is_dated else dates.named_in(query.text, query.today)
         if named:
             then = replace(scope, since=named.first, until=named.last)
-            relevance.add_date(scores, named, self._matcher.listing(then, _WEIGHED_TOGETHER))
+            listed = [] if scope.answers else self._matcher.listing(then, _WEIGHED_TOGETHER)
+            relevance.add_date(scores, named, listed)
         for place in own:
             scores.pop(place, None)
         return scores

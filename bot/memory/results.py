@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from bot.memory.corrections import Marker
+from state.pages import Row
 from state.search_query import Hit
 from workspaces.persona import Persona
 
@@ -71,6 +72,8 @@ def is_untrusted(hit: Hit) -> bool:
     """A web page may have been copied into a note, or into another program's answer."""
     if hit.kind == "answer":
         return not hit.source.endswith(" you said")
+    if hit.kind in ("row", "replaced") and Row("board", hit.text).document:
+        return True
     return hit.path.startswith("/") or hit.path.split("/")[2:3] == ["knowledge"]
 
 

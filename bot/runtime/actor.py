@@ -26,7 +26,7 @@ from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code, plain
 from bot.support.waits import cancel_on, until_stored
 from common.text import Text, text_of
-from state.pages import INFERRED, INFERRED_SAFELY
+from state.pages import INFERRED_SAFELY
 from state.store import Store
 from state.turns import Approval, Progress
 from workspaces.boundaries import Level
@@ -160,7 +160,7 @@ class Actor:
         pages = self.store.pages
         rows = pages.read(pages.of(context.persona.name)).rows(("board",))
         return any(
-            INFERRED in row.text and not self.store.notes.get(INFERRED_SAFELY, row.digest)
+            not row.is_persons and not self.store.notes.get(INFERRED_SAFELY, row.digest)
             for row in rows
         )
 

@@ -14,6 +14,7 @@ from bot.features.facts.attached import memory_notes
 from bot.features.facts.books import PAGES, PREFERENCES, PROFILE
 from bot.features.facts.browse import MORE, ROW, Browser
 from bot.features.facts.corrections import Corrections
+from bot.features.facts.dossier import Gatherer
 from bot.features.facts.endings import Endings
 from bot.features.facts.erase_menu import EraseMenu
 from bot.features.facts.interview import INTERVIEW, Interview
@@ -33,13 +34,14 @@ def feature(rada: Context) -> Feature:
     browser = Browser(home, store, *talking, rada.menus, notebook)
     interview = Interview(store, *talking, notebook)
     memory = MemoryPage(home, store, rada.recall, rada.personas, browser, rada.editor)
+    gatherer = Gatherer(store, rada.registry, rada.recall)
     endings = Endings(store, clock)
     about = phrase("Answer four questions for your profile")
     return Feature(
         books=[rada.book(one) for one in (PROFILE, PAGES, PREFERENCES)],
         migrations=[Migration("facts:rows", partial(migrate, store, notebook))],
         tools=[
-            tool(RecallTool(home, store, rada.recall, rada.closer).recall),
+            tool(RecallTool(home, store, rada.recall, rada.closer, gatherer).recall),
             replace(tool(partial(tools.remember, notebook)), at_closing=True, is_bookkeeping=True),
             replace(tool(partial(tools.forget, notebook)), is_bookkeeping=True),
         ],

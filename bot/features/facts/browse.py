@@ -16,7 +16,7 @@ from bot.core.questions import Questions
 from bot.core.received import Received, own_words
 from bot.core.records.book import Change
 from bot.core.undo import Notebook
-from bot.features.facts.changes import Changes
+from bot.features.facts.changes import Changes, from_document
 from bot.home.home import Home
 from bot.memory.audience import is_sensitive
 from bot.memory.read_set import pages_of
@@ -169,9 +169,12 @@ def _label(row: Row) -> str:
 def _in_short(row: Row) -> str:
     """A tap on it shows the words that it came from."""
     source = plain(f"[[{row.sources[0]}]]") if row.sources else _NO_SOURCE()
+    source = from_document(row.document) if row.document else source
     return f"{plain(row.claim_with_topic)} {source}"
 
 
 def _described(row: Row) -> str:
+    if row.document:
+        return f"{_in_short(row)}\n“{plain(row.quote)}”"
     text = plain(row.text.split(maxsplit=1)[-1].replace("**", "", 2))
     return text if row.sources else f"{text} {_NO_SOURCE()}"

@@ -15,12 +15,16 @@ from bot.support.languages import local_date, phrase, tr
 from bot.support.markup import plain
 from channels.base import Outgoing
 from state import pages
-from state.pages import INFERRED, SECTIONS, Fact, Page, Row, Section, one_line
+from state.pages import INFERRED, SECTIONS, Cited, Fact, Page, Row, Section, one_line
 from workspaces.persona import FOR_ALL, Persona
 
 _REPLACED_SHOWN = 200
 _REMEMBERED = phrase("Remembered: {fact}")
 _INFERRED = phrase("Remembered: {fact} (noted by me, not in your words)")
+
+
+def from_document(document: Cited) -> str:
+    return tr("(from your “{title}”)", title=plain(document.title))
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,8 @@ class Changes:
         Corrections(self.notebook.messenger).note(path, Row(section, str(fact)))
         template = _REMEMBERED if fact.quote else _INFERRED
         text = template(fact=plain(f"{fact.topic}: {fact.text}"))
+        if fact.document:
+            text += " " + from_document(fact.document)
         if fact.until:
             text += " " + tr("(until {day})", day=local_date(str(fact.until)))
         # A model may file a fact under another's topic, which the person has to see to undo it.

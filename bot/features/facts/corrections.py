@@ -10,7 +10,7 @@ from bot.features.facts.books import PAGES, PROFILE
 from bot.memory.audience import is_sensitive
 from bot.support.languages import tr
 from state import logs
-from state.pages import INFERRED, SECTIONS, UNDONE_FILE, Page, Row
+from state.pages import SECTIONS, UNDONE_FILE, Page, Row
 
 
 @dataclass(eq=False, repr=False)
@@ -27,7 +27,7 @@ class Corrections:
         earlier = self._store.pages.facts(path).rows(("story",), row.topic)
         is_new_value = any(one.changed_in == source and one.claim != row.claim for one in earlier)
         talk = self._store.conversations.find(source)
-        if not (is_new_value and talk and talk.shared) or INFERRED in row.text:
+        if not (is_new_value and talk and talk.shared) or not row.is_persons:
             return
         self._change_undone(row, is_undone=False)
         home = self.messenger.home

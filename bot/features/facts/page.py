@@ -13,7 +13,7 @@ from bot.core.personas import Personas
 from bot.core.screens import Screen, Step
 from bot.core.undo import NOTED, Noted
 from bot.features.facts.browse import Browser, Listed
-from bot.features.facts.changes import Changes
+from bot.features.facts.changes import Changes, from_document
 from bot.home.home import COUNCIL, Home
 from bot.memory import recall
 from bot.support.languages import phrase, tr
@@ -195,6 +195,12 @@ def _fact_item(page: str, file: str, row: Row) -> Item:
     ]
     if not row.sources:
         return Item(plain(row.claim), row.topic, tr("(no source)"), choices=choices)
+    if row.document:
+        text = f"{plain(row.claim)} {from_document(row.document)}"
+        source = tr("The document"), link("documents", q=row.document.title)
+        return Item(
+            text, row.topic, row.sources[0][:10], [source], choices, folded=plain(row.quote)
+        )
     quote = row.quote
     label = tr("Where you said it") if quote else tr("Where it was noted")
     address = link("memory", "marked", conversation=row.sources[0], quote=quote[:300])

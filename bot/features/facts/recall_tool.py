@@ -1,12 +1,13 @@
 """The `recall` tool searches a persona's memory, or opens a link in it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from bot.conversation.closer import Closer
 from bot.core.events import RecallAsked
 from bot.core.tools import Action, ToolContext, ToolError, Trace, paged
+from bot.features.facts.dossier import Dossier, Gatherer
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.memory import links
@@ -30,12 +31,13 @@ class RecallTool:
     store: Store
     memory: Recall
     closer: Closer
+    gatherer: Gatherer
 
     def recall(
         self, context: ToolContext, query: str = "", since: str = "", until: str = "", page: int = 1
     ) -> Action:
-        """Search your memory by words, or open a [[link]]. since, until: ISO dates, both included;
-        with them, query may be empty.
+        """Search your memory and the documents by words, or open a [[link]]. since, until: ISO
+        dates, both included; with them, query may be empty.
         """
         found = _LINK.search(query)
         link = (found[1] or found[2]).strip() if found else ""
@@ -81,17 +83,25 @@ class RecallTool:
     def _search(self, context: ToolContext, query: Query, page: int, trace: Trace) -> str:
         budget = context.budget
         presenter = self.memory.presenter(context.persona)
+        is_dated = query.since or query.until
+        subjects = [] if is_dated else self.gatherer.asked_about(context, query.text)
+        query = replace(query, text=" ".join([query.text, *(one.label for one in subjects)]))
         hits = [
             hit
             for hit in self.memory.search(context.persona, query, page)
             if hit.kind != "instruction" or not budget.is_in_identity(hit.text)
         ]
         tokens = min(PAGE_TOKENS, budget.result_characters() // 4)
-        shown, has_more = presenter.page(hits, page, tokens, estimate)
-        if any(map(is_untrusted, shown)):
+        dossier = self.gatherer.gather(context, subjects, hits) if subjects else Dossier()
+        gathered = dossier.text[: budget.result_characters() // 2]
+        hits = [hit for hit in hits if hit.text.removeprefix("- ") not in gathered]
+        shown, has_more = presenter.page(hits, page, tokens // 2 if gathered else tokens, estimate)
+        if dossier.is_untrusted or any(map(is_untrusted, shown)):
             trace.source = "your memory, with notes or another program's answers"
         nothing = "There is no such page." if hits else "Nothing found. Try other words, or ask."
         parts = [presenter.shown(shown) or nothing]
+        if gathered and page == 1:
+            parts = [gathered, *(["Also found:", *parts] if shown else [])]
         if has_more:
             parts.append(f"(There is more: page={page + 1}.)")
         if self.memory.indexer.is_building:

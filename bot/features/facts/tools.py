@@ -6,17 +6,18 @@ from typing import Literal
 
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
 from bot.core.undo import Notebook, said_at
+from bot.features.facts import citations, subjects
 from bot.features.facts.changes import Changes
 from bot.gate.rules import Effects
 from bot.memory import evidence
-from bot.memory.audience import Audience
+from bot.memory.audience import Audience, is_kept_local
 from bot.memory.read_set import pages_of
 from bot.support import dates
 from bot.support.languages import tr
 from bot.support.markup import block, code
 from common.text import Text
 from state.logs import id_order
-from state.pages import INFERRED, INFERRED_SAFELY, Fact, Page, Row
+from state.pages import ABOUT, INFERRED, INFERRED_SAFELY, Cited, Fact, Page, Row, Section
 from state.stems import main_stems
 from workspaces.boundaries import Level
 
@@ -32,21 +33,22 @@ def remember(
     quote: str = "",
     where: Literal["board", "details", "profile", "preferences", "my_preferences"] = "board",
     inferred: bool = False,
+    about: str = "",
     until: str = "",
 ) -> Action:
-    """Keep a lasting fact under a short topic, replacing that topic's old fact. quote: the
-    person's exact words. where: board (always in your prompt), details (by recall), profile (for
-    all advisors), preferences (how they want advisors to talk), my_preferences (if they meant you
-    alone). For a conclusion of your own, set inferred instead of quote. until: the last day on
-    which it is true, as YYYY-MM-DD, if it ends.
+    """Keep a lasting fact under a short topic, replacing that topic's old fact. quote: exact words
+    of the person or a document. where: board (always in your prompt), details (by recall), profile
+    (for all advisors), preferences (how they want advisors to talk), my_preferences (if they meant
+    you alone). For a conclusion of your own, set inferred instead of quote. about: whom or what, if
+    not the person, like "Jana (sister)". until: its last day, as YYYY-MM-DD, if it ends.
     """
     _check_form(topic=topic, text=text, quote=quote)
-    if inferred:
-        _check_inference(f"{topic}: {text}", where)
-    else:
-        require_quote(context, quote, " If it is your own conclusion, set `inferred`.")
-    if false := evidence.unverified(f"{topic} {text}", [] if inferred else context.said):
+    pages = notebook.messenger.store.pages
+    document, texts = _source(notebook, context, f"{about} {topic}: {text}", quote, inferred, where)
+    if false := evidence.unverified(f"{about} {topic} {text}", texts):
         raise ToolError(f"Not stored: {false[0]} is not a checked quote. Drop the quotation marks.")
+    if document and where == "profile":
+        where = "board"  # The others find the document itself, if they may.
     if where == "profile" and not context.persona.is_heard:
         raise ToolError("Not stored: you may not write in the profile. Use `board`.")
     is_for_all = where == "preferences" and context.conversation.shared and context.persona.is_heard
@@ -55,12 +57,27 @@ def remember(
     is_lasting = where in ("profile", "preferences")
     is_own = not context.is_closing and _is_just_said(notebook, context, topic, quote)
     is_own = is_own and not inferred and not main_stems(text).isdisjoint(main_stems(quote))
+    is_own = is_own and not document and _is_named_by_them(context, about)
+    known = subjects.readable_rows(pages, context)
+    if where != "preferences":
+        topic = subjects.full_topic(topic, about, subjects.subjects_of(known))
+    section: Section = "details" if where == "details" else "board"
+    own_rows = pages.facts(pages.of(context.persona.name)).rows(topic=topic)
+    is_theirs = not (inferred or document)
+    if (
+        ABOUT in topic
+        and is_theirs
+        and not (is_lasting or own_rows)
+        and _may_share(context, is_own)
+    ):
+        where = "profile"
+        section = "details"
+        is_lasting = True
     if is_own and is_lasting and context.conversation.has_read_untrusted:
         # A stranger's text may have worded it, so only the person's own words are kept.
         text = text if main_stems(text) <= main_stems(context.said[-1]) else quote
     if where == "profile" and not context.conversation.shared:
         where = "board"  # The person has made this conversation private.
-    pages = notebook.messenger.store.pages
     day = said_at(context, notebook.source(context, quote)).date()
     fact = Fact(
         topic,
@@ -69,6 +86,7 @@ def remember(
         day,
         context.conversation.id,
         _last_day(until, day, where),
+        document,
     )
 
     def check_page(before: Page, after: Page) -> None:
@@ -91,13 +109,20 @@ def remember(
             changes.add_preference(fact, is_for_all, check_soul)
         else:
             path = pages.profile if where == "profile" else pages.of(context.persona.name)
-            changes.put(path, fact, "details" if where == "details" else "board", check_page)
+            changes.put(path, fact, section, check_page)
         if inferred and not context.conversation.has_read_untrusted:
             digest = Row("board", str(fact)).digest
             notebook.messenger.store.notes.set(INFERRED_SAFELY, True, digest)
+        if near := subjects.near_topics(topic, known):
+            return f"Remembered. `forget` any of these that it replaces: {'; '.join(near[:5])}."
         return "Remembered."
 
-    effects = Effects(Level.WRITE, is_lasting_memory=is_lasting, is_own_words=is_own)
+    # Only the person lets a stranger's words take the place of their own.
+    overrules = document is not None and any(row.is_persons for row in own_rows)
+    why = tr("a document would replace what you told me") if overrules else ""
+    effects = Effects(
+        Level.WRITE, asks_because=why, is_lasting_memory=is_lasting, is_own_words=is_own
+    )
     summary = tr("remember this, in {where}", where=tr(where))
     return Action(effects, summary, run, block(f"{topic}: {text}"), is_internal=True)
 
@@ -106,6 +131,10 @@ def forget(
     notebook: Notebook, context: ToolContext, topic: str, to_details: bool = False
 ) -> Action:
     """Remove a remembered topic. With to_details, it is kept for recall instead."""
+    known = subjects.readable_rows(notebook.messenger.store.pages, context)
+    near = subjects.near_topics(topic, known)
+    if len(near) == 1 and ABOUT not in topic and not any(row.is_about(topic) for row in known):
+        (topic,) = near
 
     def run() -> str:
         changes = Changes.during(notebook, context)
@@ -128,6 +157,42 @@ def forget(
     rows = pages.read(pages.profile).rows(topic=topic) if context.persona.shared_memory else []
     is_shared = any(audience.may_read_row(row.text) for row in rows)
     return Action(Effects(Level.WRITE, is_lasting_memory=is_shared), summary, run, is_internal=True)
+
+
+def _source(
+    notebook: Notebook, context: ToolContext, claim: str, quote: str, inferred: bool, where: str
+) -> tuple[Cited | None, list[str]]:
+    """Returns the document that is quoted, if it is not the person, and all that may be quoted."""
+    if inferred:
+        _check_inference(claim, where)
+        return None, []
+    is_said = evidence.is_quoted(quote, context.said)
+    found = None if is_said else citations.cited(notebook.messenger.store, context, quote)
+    if found is None:
+        require_quote(context, quote, " If it is your own conclusion, set `inferred`.")
+        return None, context.said
+    word = evidence.attribution(claim)
+    if word or where.endswith("preferences"):
+        raise ToolError(
+            "Not stored: a document cannot speak for the person, or say what they prefer "
+            f"({word or where}). State only what stands in it, or ask them."
+        )
+    card, texts = found
+    return Cited(card.title, card.digest), [*context.said, *texts]
+
+
+def _is_named_by_them(context: ToolContext, about: str) -> bool:
+    """After a stranger's text, even a name must be the person's own words."""
+    is_said = main_stems(about) <= main_stems("\n".join(context.said))
+    return is_said or not context.conversation.has_read_untrusted
+
+
+def _may_share(context: ToolContext, is_own: bool) -> bool:
+    """What they say of others goes where all advisors find it, unless that would need a tap."""
+    talk = context.conversation
+    is_local = is_kept_local(context.paths.home, context.persona)
+    is_open = talk.shared and context.persona.is_heard and not (is_local or talk.background)
+    return is_open and (is_own or not talk.has_read_untrusted)
 
 
 def _check_form(**values: str) -> None:

@@ -151,6 +151,11 @@ def _check_recompaction(page: Page, section: Section, new: list[Row]) -> None:
     for row in (row for row in new if row not in old):
         if not row.sources or not re.search(r"\d{4}-\d\d-\d\d(?!T)", row.text):
             raise ToolError(f"This row needs its date and its [[source]]: {row.text[:80]}")
+    cited = {row.document for row in old} - {None}
+    for row in new:
+        quoted = (one for one in old if one.document and one.quote and one.quote in row.text)
+        if (row.document and row.document not in cited) or (not row.document and any(quoted)):
+            raise ToolError(f"{row.topic} must name the same document as before, or none.")
     guesses = [row for row in old if INFERRED in row.text]
     for guess in guesses:
         if not any(INFERRED in row.text and set(guess.sources) <= set(row.sources) for row in new):

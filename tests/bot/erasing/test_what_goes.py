@@ -274,3 +274,24 @@ async def test_a_number_with_spaces_is_found_and_a_page_without_the_fact_matches
     rada.write("state/tracks/weight.csv", "date,value\n2027-03-01,80\n")
     assert (await rada.run("forget", "777 123 456", "--dry-run")).code == 0
     assert (await rada.run("forget", "Weight", "--page", "finance", "--yes")).code == 2
+
+
+async def test_a_document_goes_with_its_card_facts_deadline_and_what_was_read_of_it(
+    tell, confirm, remember, app, rada, phone, telegram, model
+):
+    rada.configure(memory={"share_my_files": True})
+    lease = made.pdf("Let by Quillfeather. Notice must be given by 30 June 2027.")
+    await tell("", "Kept.", document=telegram.upload(lease, file_name="lease.pdf"))
+    await phone.choose(next(one for one in phone.messages if "deadline" in one.body), "Remind me")
+    await tell("", "Ok.", document=telegram.upload(b"Two tyres", file_name="bill.txt"))
+    fact = remember("Leaving", "summer at the latest", "must be given by 30 June")
+    reading = call("read_file", path="document:lease")
+    await tell("When?", reading, fact, "At the end of June.", to="finance")
+    assert "summer" in rada.read("state/pages/finance.md")
+    card = await phone.tap(await phone.ask("/documents lease"), "ℹ️")
+    await confirm(await phone.tap(card, "Erase"))
+    gone = ("Quillfeather", "given by 30 June", "summer at the latest", "end of June", "lease.pdf")
+    assert traces(rada.home, *gone) == []
+    assert lease not in git(rada.home, "cat-file", "--batch-all-objects", "--batch")
+    assert (await phone.ask("/documents")).body.startswith("1. bill.txt")
+    assert len(list(rada.home.glob("state/documents/*/*"))) == 1
