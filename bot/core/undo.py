@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import groupby
 
 from msgspec import Struct
 
@@ -121,7 +122,9 @@ class Notebook:
             one.collection in books and books[one.collection].is_as_left(one) for one in last
         ):
             return None
-        undone = [new for one in reversed(changes) for new in books[one.collection].take_back(one)]
+        undone = []
+        for (name, file), some in groupby(reversed(changes), lambda c: (c.collection, c.file)):
+            undone += books[name].take_back_all(file, list(some))
         if any(books[one.collection].collection.is_memory for one in changes):
             self.messenger.store.markdown.new_edition()
         self.registry.emit(TakenBack(undone))

@@ -1,6 +1,6 @@
 """A collection, and its records as they stand in one home."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -143,10 +143,7 @@ class Book(Generic[R]):
         """Puts the record back as it was typed, and leaves all else as it is now."""
         layout = self.layout
         file = change.file
-        before = change.before
-        for old in layout.records(file, before):
-            before = layout.rename(Path(file), before, old.origin.persona, change.persona)
-        restored = layout.records(file, before)
+        restored = self._as_before(change)
 
         def edit(text: str) -> str:
             present = self._left_by(change, layout.records(file, text))
@@ -159,10 +156,36 @@ class Book(Generic[R]):
 
         return self.edit(file, edit, f"Undo a change to the {self.collection.name}")
 
+    def take_back_all(self, file: str, changes: Sequence[Change]) -> list[Change]:
+        """Works like `take_back` on each. Many changes to different rows take one write."""
+        is_each_once = len({one.id for one in changes}) == len(changes)
+        is_plain = self.layout.has_ids and not self.collection.is_memory
+        if len(changes) == 1 or not (is_each_once and is_plain):
+            return [new for one in changes for new in self.take_back(one)]
+        restored = {one.id: self._as_before(one) for one in changes}
+
+        def edit(text: str) -> str:
+            missing = dict(restored)
+            pieces: list[R | str] = []
+            for piece in self.layout.pieces(file, text):
+                pieces += [piece] if isinstance(piece, str) else missing.pop(piece.id, [piece])
+            text = "".join(map(text_of, pieces))
+            rest = [one for some in reversed(missing.values()) for one in some]
+            return self.layout.added(self.layout.with_room_for(text, rest), rest) if rest else text
+
+        return self.edit(file, edit, f"Undo a change to the {self.collection.name}")
+
+    def _as_before(self, change: Change) -> list[R]:
+        before = change.before
+        for old in self.layout.records(change.file, before):
+            path = Path(change.file)
+            before = self.layout.rename(path, before, old.origin.persona, change.persona)
+        return self.layout.records(change.file, before)
+
     def _left_by(self, change: Change, records: list[R]) -> R | None:
-        alike = [one for one in records if one.version == change.version]
-        own = [one for one in alike if one.id == change.id]
-        return next(iter(own if own or self.layout.has_ids else alike), None)
+        own = [one for one in records if one.id == change.id]
+        candidates = own if self.layout.has_ids else (*own, *records)
+        return next((one for one in candidates if one.version == change.version), None)
 
     def _changes(self, file: str, before: str, after: str) -> list[Change]:
         old = {one.id: one for one in self.layout.records(file, before)}

@@ -15,6 +15,8 @@ from state.pages import comparable
 
 MOST_ITEMS = 1000
 LONGEST_ITEM = 300
+_MOST_MISSED = 10
+"""After so many words that fit nothing, only exact ones are looked for, which is quick."""
 _FILLER = re.compile(r"^(?:(?:my|our|the|list-of|seznam|lista)-)+|-(?:list|seznam)$")
 
 
@@ -82,8 +84,9 @@ class Update:
 
     def _meant(self, words: str, items: list[Row]) -> list[Row]:
         """If milk is ticked already, "milk" does not mean the oat milk."""
-        exact = [one for one in items if _plain(one.text) == _plain(words)]
-        found = exact or named_by(words, (one for one in items if one.is_open), lambda i: i.text)
+        found = [one for one in items if _plain(one.text) == _plain(words)]
+        if not found and len(self.missed) < _MOST_MISSED:
+            found = named_by(words, (one for one in items if one.is_open), lambda one: one.text)
         if len({_plain(one.text) for one in found}) == 1:
             return found
         self.missed.append(words)

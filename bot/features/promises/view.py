@@ -49,7 +49,10 @@ class PromiseView(TaskView):
     def actions(self, record: Row, mode: str) -> dict[str, str]:
         if mode == IGNORED and record.is_open:
             return {"done": phrases.DONE(), "keep": tr("Keep asking"), "drop": tr("Stop asking")}
-        return {verb: label() for verb, label in _LABELS.items()} if record.is_open else {}
+        labels = {verb: label() for verb, label in _LABELS.items()} if record.is_open else {}
+        if DEADLINE in record.marks:  # No tap moves a deadline, and it is raised again anyway.
+            labels.pop("later", None)
+        return labels
 
     def version(self, record: Row) -> str:
         """Passing its rule on to the next row is no change that the person would see."""
@@ -76,7 +79,9 @@ class PromiseView(TaskView):
 
     def is_answer(self, batch: Sequence[Received], key: str) -> bool:
         """Takes only a button's own word. Any other goes to the advisor, who can close it too."""
-        return len(self.shown_in(key)) == 1 and bool(_verb(batch))
+        targets = self.shown_in(key)
+        offered = [verb for one in targets for verb, _ in one.buttons.values()]
+        return len(targets) == 1 and _verb(batch) in offered
 
     def on_answer(self, batch: Sequence[Received], key: str) -> None:
         chat = batch[0].message.chat

@@ -65,7 +65,7 @@ class ReminderView(TaskView):
         return super().perform(deed)
 
     def standing(self, record: Row) -> str:
-        if record.status == "dropped" and has_rung(record):
+        if record.status == "dropped" and is_from_a_repeat(record):
             return tr("It has rung again since.")
         if not record.is_open:
             return phrases.DONE() if record.status == "done" else tr("Cancelled.")

@@ -95,6 +95,7 @@ async def test_a_deadline_is_raised_by_working_days_and_again_until_it_is_closed
     (late,) = await live("2027-04-01T10:00")
     assert late.body.endswith("was due yesterday") and await live("2027-04-07T10:00") == []
     (again,) = await live("2027-04-08T10:00")
+    assert list(again.buttons) == ["✅ Done", "🗑 Drop"]
     await phone.choose(again, "Done")
     assert await live("2027-04-15T10:00") == [] and model.asked() == []
 

@@ -89,3 +89,13 @@ async def test_a_list_holds_a_thousand_items_and_none_floods_a_prompt_or_a_chat(
 def test_there_is_no_household_yet(use):
     told = use("update_list", name="shopping", add=["milk"], household=True)
     assert "no household yet" in told and "- milk" in told
+
+
+async def test_one_undo_takes_back_a_whole_change_and_leaves_typed_rows_as_typed(
+    app, phone, model, rada
+):
+    rada.write(FILE, "* [ ] tea\n* [ ] jam\n* [ ] rice\n")
+    wish = {"add": ["salt", "oil"], "done": ["tea"], "remove": ["jam", "rice"]}
+    model.script(call("update_list", name="shopping", **wish), "Changed.")
+    await phone.choose(await phone.ask("Tidy the shopping list"), "Undo")
+    assert rada.read(FILE) == "* [ ] tea\n* [ ] jam\n* [ ] rice\n"
