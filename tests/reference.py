@@ -16,6 +16,7 @@ from bot.home.settings import Settings
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 MEANINGS = {
+    "money": "[folders from which statements are imported](money.md#a-watched-folder)",
     "version": "the format of this file",
     "timezone": "such as `Europe/Prague`; by default the machine's",
     "language": "of Rada's own messages: `en`, `cs` or `pl`",

@@ -29,6 +29,8 @@ SENSITIVE_STARTERS = {
     "meditation": "Meditation teacher",
 }
 """A persona with one of these names or titles is sensitive, unless its file says otherwise."""
+BOOKKEEPERS = {"finance": "Finance and tax advisor", "business": "Business advisor"}
+"""A persona with one of these names or titles keeps the books, unless its file says otherwise."""
 
 
 def _voice(fields: Fields, key: str) -> str:
@@ -47,6 +49,7 @@ class FrontMatter(Struct, frozen=True):
     private: bool = False
     sensitive: bool | None = None
     council: bool = True
+    books: bool | None = None
     voice: Annotated[str, _voice] = ""
 
 
@@ -66,6 +69,7 @@ class Role:
     on_council: bool
     """It may be chosen for a council without being named."""
     voice: str
+    has_books: bool
 
     @property
     def is_heard(self) -> bool:
@@ -92,12 +96,18 @@ class Persona(Role):
         return rules.is_broken or rules.grants("publish") or rules.grants("send_mail")
 
     @property
+    def keeps_books(self) -> bool:
+        """Says whether it reads the person's payments, which none may that can publish."""
+        is_given = self.has_books or self.boundaries.grants("import_statement")
+        return is_given and not self.can_publish
+
+    @property
     def knows_person(self) -> bool:
         """Says whether it has the profile, or can read the person's mail, calendars or folders."""
         rules = self.boundaries
         has_folders = bool(rules.read or rules.write or rules.projects)
         has_accounts = any(map(rules.grants, ("search_mail", "read_mail", "read_calendar")))
-        return self.shared_memory or has_folders or has_accounts
+        return self.shared_memory or self.keeps_books or has_folders or has_accounts
 
 
 def persona_folders(workspaces: Path) -> dict[str, Path]:
@@ -114,13 +124,14 @@ def load_role(path: Path) -> Role:
 
 def parse_role(text: str, path: Path) -> Role:
     # A persona's file may begin with a line of prose such as "Voice: warm".
-    keys_alone = [key for key in FrontMatter.__struct_fields__ if key != "voice"]
+    keys_alone = [key for key in FrontMatter.__struct_fields__ if key not in ("voice", "books")]
     fields, instructions = parse_page(text, path, keys_alone)
     fields.refuse_misspellings(keys_alone)
     keys = typed.read(fields, FrontMatter, allows_others=True)
     name = path.parent.name
     title = " ".join(f"{keys.emoji} {keys.title or name[:1].upper() + name[1:]}".split())[:64]
     is_starter = name.lower() in SENSITIVE_STARTERS or keys.title in SENSITIVE_STARTERS.values()
+    is_bookkeeper = name.lower() in BOOKKEEPERS or keys.title in BOOKKEEPERS.values()
     return Role(
         title=title,
         instructions=instructions,
@@ -130,6 +141,7 @@ def parse_role(text: str, path: Path) -> Role:
         is_sensitive=is_starter if keys.sensitive is None else keys.sensitive,
         on_council=keys.council,
         voice=keys.voice,
+        has_books=(is_bookkeeper and keys.shared_memory) if keys.books is None else keys.books,
     )
 
 

@@ -39,6 +39,7 @@ FEATURES = [
     "publish",
     "mail",
     "invoices",
+    "money",
     "porting",
     "past",
     "starters",

@@ -28,6 +28,8 @@ _OTHERS = {
     "change_event": phrase("change events"),
     "chart": phrase("draw charts"),
     "speak": phrase("record speech"),
+    "import_statement": phrase("keep your books"),
+    "categorize": phrase("sort your payments"),
     "make_invoice": phrase("make invoices"),
     "read_journal": phrase("read the journal"),
 }

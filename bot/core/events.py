@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar
 from msgspec import Struct
 
 from bot.core.inbox_items import Wake
+from bot.core.incoming_payments import Received
 from bot.core.open_things import OpenThing
 from bot.core.readings import Readings
 from bot.core.records.book import Change
@@ -203,6 +204,13 @@ class MarkedDone(Event[None], frozen=True):
     @classmethod
     def of(cls, chat: str, record: Record) -> "MarkedDone":
         return cls(chat, record.summary, record.origin)
+
+
+class PaymentsKnown(Event[None], frozen=True):
+    """Happens in a transaction after the books have changed, with all that has come in lately."""
+
+    received: Sequence[Received]
+    since: date
 
 
 class DayWanted(Event[Section], frozen=True):

@@ -19,7 +19,7 @@ from bot.core.scheduler import Chore as Chore
 from bot.core.scheduler import Timer
 from bot.core.screens import Menu
 from bot.core.tools import Tool, ToolContext
-from bot.documents.base import Table
+from bot.documents.base import LargeTable, Table
 from bot.home.model_settings import ModelSettings
 from bot.home.settings import Setting
 from bot.models.base import ModelError
@@ -148,7 +148,9 @@ class Feature:
     migrations: Sequence[Migration] = ()
     persona_notes: Sequence[Note[Any]] = ()
     """Its notes whose keys begin with a persona's name, and so follow a rename."""
-    tables: Mapping[str, Callable[[ToolContext, str], Table]] = field(default_factory=dict)
+    tables: Mapping[str, Callable[[ToolContext, str], Table | LargeTable]] = field(
+        default_factory=dict
+    )
     """For `query_table`, by what stands before the colon in its path."""
     chores: Sequence[Chore] = ()
     settings: Sequence[Setting[Any]] = ()

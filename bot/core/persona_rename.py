@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
 
 def has_belongings(store: Store, registry: Registry, name: str) -> bool:
     """Says whether a page, a record or a log has that name, though no persona may."""
-    records = (one for book in registry.books.values() for one in book.all())
+    records = (one for book in registry.stamped_books for one in book.all())
     if store.pages.of(name).exists() or any(one.origin.persona == name for one in records):
         return True
     return any(store.logs.persona_of(path.stem) == name for path in store.logs.all())

@@ -50,6 +50,8 @@ def leave(
 ) -> None:
     """Keeps a receipt until `send`, in the caller's transaction."""
     notes = messenger.store.notes
+    if not undo and Receipt(text) in (notes.get(_UNSENT, talk.id) or ()):
+        return
     alone = Outgoing(persona.title, text, quiet=True)
     key = messenger.keep(talk.chat, *undo, on=alone) if undo else ""
     notes.set(_UNSENT, [*(notes.get(_UNSENT, talk.id) or ()), Receipt(text, key)], talk.id)

@@ -57,6 +57,11 @@ class Registry:
         return {one.collection.name: one for feature in self.features for one in feature.books}
 
     @property
+    def stamped_books(self) -> list[Book[Any]]:
+        """Returns those whose records each have an audience."""
+        return [one for one in self.books.values() if not one.collection.is_unstamped]
+
+    @property
     def views(self) -> list[View[Any]]:
         return [view for feature in self.features for view in feature.views]
 
@@ -110,7 +115,7 @@ class Registry:
 
     def usable(self, persona: Persona) -> dict[str, Tool]:
         rules = persona.boundaries
-        tools = {name: t for name, t in self.tools(persona).items() if rules.grants(t.listed_as)}
+        tools = {name: t for name, t in self.tools(persona).items() if _has(persona, t)}
         for feature in self.features if persona.shared_memory and not rules.is_broken else ():
             for one in feature.ordinary_tools:
                 tools.setdefault(one.spec.name, one)
@@ -168,3 +173,7 @@ class Registry:
 
     def listeners(self, kind: type[Event[Any]]) -> list[Listener]:
         return [one for feature in self.features for one in feature.listeners if one.kind is kind]
+
+
+def _has(persona: Persona, tool: Tool) -> bool:
+    return persona.boundaries.grants(tool.listed_as) or (tool.is_for_books and persona.keeps_books)

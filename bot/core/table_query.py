@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from bot.core import receipts
+from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.tools import Failed, ToolContext, require_file
 from bot.documents import sql_query
-from bot.documents.base import Column, Table
+from bot.documents.base import Column, LargeTable, Table
 from bot.documents.sql_query import Query, QueryError, Result
 
 Dates = Literal["auto", "day_first", "month_first"]
 DecimalMark = Literal["auto", "point", "comma"]
+_MOST_WARNINGS = 6
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Source:
 
     file: Path
     shown: str
-    table: Table | None = None
+    table: Table | LargeTable | None = None
 
     @property
     def reads(self) -> tuple[Path, ...]:
@@ -28,19 +31,19 @@ class Source:
 
     @property
     def untrusted(self) -> str:
-        return "" if self.table else self.shown
+        return "" if isinstance(self.table, Table) else self.shown
 
 
 def source_of(registry: Registry, context: ToolContext, path: str) -> Source:
     """Raises ToolError or FileError."""
     if not path.strip():
         return Source(Path("sums"), "SQL", Table("sums", [Column("n", "BIGINT", ["1"])], []))
-    kind, colon, name = path.partition(":")
+    kind, _, name = path.partition(":")
     for feature in registry.features:
         find = feature.tables.get(kind.strip().lower())
-        if colon and find:
+        if find:
             table = find(context, name.strip())
-            return Source(Path(table.name), f"{kind}:{table.name}", table)
+            return Source(Path(table.name), f"{kind}:{table.name}" if name else kind, table)
     file = context.path(path)
     return Source(file, context.paths.shown(file))
 
@@ -57,3 +60,11 @@ async def query(
         return await sql_query.run(asked)
     except QueryError as error:
         raise Failed(str(error), source.untrusted) from None
+
+
+def warn(messenger: Messenger, context: ToolContext, result: Result) -> None:
+    """Puts what the table lacks under the answer, where no model can leave it out."""
+    if context.conversation.background:
+        return
+    for warning in result.warnings[-_MOST_WARNINGS:]:
+        receipts.leave(messenger, context.conversation, context.persona, f"⚠️ {warning}")

@@ -261,6 +261,8 @@ class Tool:
     in_jobs_only: bool = False
     is_bookkeeping: bool = False
     """It only notes something down, so the answer need not wait for its result."""
+    is_for_books: bool = False
+    """A persona that keeps the books has it, whether or not its boundaries list it."""
     as_steps: Callable[[dict[str, Any]], list[dict[str, Any]]] | None = None
     """This turns a call's arguments into steps of PLAN, so that a reply's calls are done as one."""
     redoes: Redoes | None = None

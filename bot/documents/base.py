@@ -3,12 +3,13 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
+from bot.documents.cells import Row
 from common.text import Text
 from workspaces.text import FileError, decode, encoding_of
 
@@ -31,6 +32,17 @@ class Wanted:
     """It is False where the model will surely see a picture itself."""
     depth: int = 0
     """It counts how deep the file lies in attachments of attachments."""
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word has its place on a page, in any unit."""
+
+    text: str
+    left: float
+    right: float
+    top: float
+    height: float
 
 
 @dataclass
@@ -135,6 +147,14 @@ class Column:
     values: list[str]
     """The values are written as SQL reads them. An empty one is NULL."""
     unit: str = ""
+    way: str = ""
+    """Its values show this way of reading: `day` or `month` first, or a decimal mark."""
+    is_guessed: bool = False
+    """Its values can be read two ways, and nothing in the file tells which."""
+    unread: list[int] = field(default_factory=list)
+    """These rows of the file have something in it that could not be read."""
+    has_no_null: bool = False
+    """An empty text stays one, so that no comparison loses its row."""
 
     @property
     def is_number(self) -> bool:
@@ -157,11 +177,30 @@ class Column:
         return [Decimal(value or 0) for value in self.values]
 
 
+@dataclass(frozen=True)
+class Hole:
+    """Rows are known to be missing from a table, or to be in doubt."""
+
+    warning: str
+    """The person is told this under each answer that it bears on."""
+    filling: str = ""
+    """This SQL adds made-up rows in their place. Without it, the hole bears on every answer."""
+
+
 @dataclass
 class Table:
     name: str
     columns: list[Column]
     notes: list[str]
+    row_numbers: list[int] = field(default_factory=list)
+    """Each row has this number in the file."""
+    around: list[Row] = field(default_factory=list)
+    """These rows of the file stand above the table, or are totals and balances within it."""
+    holes: list[Hole] = field(default_factory=list)
+    apart: str = ""
+    """Rows that differ in this column are never added together."""
+    is_shown_whole: bool = False
+    """It is short, so with no SQL its rows are the answer."""
 
     @property
     def size(self) -> int:
@@ -170,3 +209,11 @@ class Table:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+
+@dataclass(frozen=True)
+class LargeTable:
+    """It is made in the child process that queries it, and holds what strangers have written."""
+
+    name: str
+    make: Callable[[], Table]

@@ -21,6 +21,12 @@ _CURRENCY = (
     "|AED|ARS|AUD|BGN|BRL|CAD|CHF|CNY|DKK|HKD|HUF|IDR|ILS|INR|ISK|JPY|KRW|MXN|NOK|NZD"
     "|PHP|RON|RSD|RUB|SEK|SGD|THB|TRY|UAH|ZAR"
 )
+_CODES = {
+    **{"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "US$": "USD", "FT": "HUF"},
+    **{"KČ": "CZK", "KC": "CZK", "KORUN": "CZK", "ZŁ": "PLN", "ZL": "PLN", "LEI": "RON"},
+    **{"₹": "INR", "₽": "RUB", "РУБ": "RUB", "₴": "UAH", "ГРН": "UAH", "₺": "TRY", "₩": "KRW"},
+    **{"₪": "ILS", "円": "JPY", "元": "CNY", "人民币": "CNY", "RMB": "CNY"},
+}
 _AMOUNT = re.compile(
     rf"(\(?)([-+]?)\s*({_CURRENCY})?\s*(\(?)([-+]?)\s*([.,]?\d[\d.,' ]*?)(?:[.,]-)?"
     rf"\s*(-?)\)?\s*({_CURRENCY})?\s*\)?\s*((?i:cr|dr|db))?(?:(?<=[^\W\d])\.)?"
@@ -93,6 +99,18 @@ def is_blank(cell: Cell) -> bool:
 
 def is_currency(text: str) -> bool:
     return text != "%" and bool(re.fullmatch(_CURRENCY, text))
+
+
+def currency_code(text: str) -> str:
+    """Returns the code for a currency's sign or name, or "" if several currencies have it."""
+    word = text.strip().rstrip(".").upper()
+    return _CODES.get(word) or (word if re.fullmatch("[A-Z]{3}", word) else "")
+
+
+def currencies_in(text: str) -> list[str]:
+    """Returns the code of each currency that the text names, as often as it does."""
+    named = re.findall(rf"(?<![^\W\d])(?:{_CURRENCY})(?![^\W\d])", text)
+    return list(filter(None, map(currency_code, named)))
 
 
 @lru_cache(maxsize=8192)

@@ -10,11 +10,11 @@ from bot.documents.layout import Layout
 from bot.documents.totals import Numbered
 
 _NAMED = 5
-_CURRENCY_NAME = re.compile(
+CURRENCY_NAME = re.compile(
     r"(?i)currency|\b(ccy|měna|waluta|devise|moneda|валюта)\b|währung|币种|币别|货币|币符号"
 )
-_STATUS_NAME = re.compile(r"(?i)status|\b(state|stav|stan|статус)\b|状态")
-_UNPAID = re.compile(
+STATUS_NAME = re.compile(r"(?i)status|\b(state|stav|stan|статус)\b|状态")
+UNPAID = re.compile(
     r"(?i)revert|declin|denied|reject|fail|cancel|pending|zamítn|zrušen|čekaj|odrzuc|anulowan"
     r"|oczekuj|abgelehnt|storn|vorgemerkt|отклон|отмен|失败|关闭"
 )
@@ -48,6 +48,7 @@ def mend(columns: list[Column], layout: Layout) -> list[str]:
     notes += totals.listed("Counted, but perhaps no payments, so check", doubtful)
     rows = layout.rows
     if verdicts.totals:
+        layout.summed = [rows[at] for at in sorted(verdicts.totals)]
         rows = [row for at, row in enumerate(rows) if at not in verdicts.totals]
         for column in columns:
             column.values = [v for at, v in enumerate(column.values) if at not in verdicts.totals]
@@ -67,7 +68,7 @@ def mixed_currencies(columns: list[Column], said: list[str]) -> list[str]:
         if not column.is_text or any(f'Group by "{column.name}"' in note for note in said):
             continue
         values = set(column.values) - {""}
-        if len(values) > 1 and (_CURRENCY_NAME.search(column.name) or _are_currencies(values)):
+        if len(values) > 1 and (CURRENCY_NAME.search(column.name) or _are_currencies(values)):
             listed = ", ".join(value[:20] for value in sorted(values)[:_NAMED])
             notes.append(f'"{column.name}" has several currencies ({listed}). Group by it.')
     return notes
@@ -130,8 +131,8 @@ def _unpaid(columns: list[Column]) -> list[str]:
     notes = []
     has_money = any(column.looks_like_money for column in columns)
     for column in columns:
-        if has_money and column.is_text and _STATUS_NAME.search(column.name):
-            states = sorted(filter(_UNPAID.search, set(column.values)))[:_NAMED]
+        if has_money and column.is_text and STATUS_NAME.search(column.name):
+            states = sorted(filter(UNPAID.search, set(column.values)))[:_NAMED]
             listed = ", ".join(state[:30] for state in states)
             if states:
                 notes.append(f'Rows whose "{column.name}" is {listed} are counted. Filter by it.')

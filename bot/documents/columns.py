@@ -86,7 +86,11 @@ def typed(layout: Layout, choices: Choices) -> tuple[list[Column], list[str]]:
             continue
         others = (other for other in found if other.is_date == one.is_date)
         way = _way(one, others, choices, notes)
-        columns += _converted(one, way, [number for number, _ in layout.rows], notes)
+        is_guessed = any(note.startswith(f'Ambiguous: "{one.name}"') for note in notes)
+        converted = _converted(one, way, [number for number, _ in layout.rows], notes)
+        converted[0].is_guessed = is_guessed
+        converted[0].way = way if len(one.evidence()) == 1 else ""
+        columns += converted
     return columns, notes
 
 
@@ -248,8 +252,10 @@ def _converted(one: _Read, way: str, numbers: list[int], notes: list[str]) -> li
     }
     if one.note:
         notes.append(one.note)
+    unread = []
     if "" in read.values():
         odd = [(n, cell) for n, cell in zip(numbers, one.raw, strict=True) if read.get(cell) == ""]
+        unread = [number for number, _ in odd]
         named = ", ".join(f'row {number} "{str(cell)[:40]}"' for number, cell in odd[:5])
         what = "date" if one.is_date else "number"
         notes.append(f'"{one.name}" is NULL where it has no {what} ({len(odd)}): {named}.')
@@ -267,7 +273,7 @@ def _converted(one: _Read, way: str, numbers: list[int], notes: list[str]) -> li
         return [Column(one.name, "TIMESTAMP" if has_times else "DATE", values), *words]
     units = sorted(set(one.units.values()))
     unit = units[0] if len(units) == 1 else ""
-    columns = [Column(one.name, _number_kind(texts.values()), values, unit), *words]
+    columns = [Column(one.name, _number_kind(texts.values()), values, unit, unread=unread), *words]
 
     def add_column(what: str, marks: Mapping[Cell, str], doubt: str) -> None:
         name = f"{one.name} {what}"

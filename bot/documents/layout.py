@@ -30,6 +30,8 @@ class Layout:
     """These rows are counted, though their words or their place suggest a total."""
     texts: tuple[str, ...] = ()
     """The columns of these names stay text, whatever they hold."""
+    summed: Numbered = field(default_factory=list)
+    """These of its rows were taken out of the columns, since the others add up to them."""
 
 
 def find(grid: Grid) -> Layout:

@@ -13,7 +13,7 @@ from typing import Any
 import pypdfium2
 
 from bot.documents import scans
-from bot.documents.base import LOCKED, Document, Wanted
+from bot.documents.base import LOCKED, Document, Wanted, Word
 from common.text import Text, joined
 from workspaces.text import FileError
 
@@ -24,24 +24,54 @@ _SCAN_PIXELS = 3300
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
 
-def read(data: bytes, path: Path, wanted: Wanted) -> Document:
+def _open(data: bytes, path: Path) -> Any:
     try:
         file = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
         if "password" in str(error).lower():
             raise FileError(path, LOCKED) from None
         raise
-    count = len(file)
-    if count > MAX_PAGES:
+    for library in ("pdfminer", "pdfplumber"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)
+    if len(file) > MAX_PAGES:
         problem = Text("has over {most:,} pages, and is not read. Split it.", most=MAX_PAGES)
         raise FileError(path, problem)
+    return file
+
+
+def placed_words(data: bytes, path: Path, language: str) -> Iterator[tuple[list[list[Word]], bool]]:
+    """Yields each page's lines of words, and whether OCR has read them. Raises FileError."""
+    import pdfplumber
+    from pdfplumber.utils.clustering import cluster_objects
+    from pdfplumber.utils.text import extract_words
+
+    file = _open(data, path)
+    for page, laid_out in zip(file, pdfplumber.open(io.BytesIO(data)).pages, strict=True):
+        plain = page.get_textpage().get_text_range()
+        if _is_scan(page, plain):
+            if not scans.installed_packs():
+                raise FileError(path, Text("it is a scan, and {why}", why=scans.NO_TESSERACT))
+            yield scans.lines(_rendered(page), language), True
+            continue
+        letters, _ = _without_overprint([one for one in laid_out.chars if one["upright"]])
+        words = extract_words(letters, x_tolerance_ratio=0.15)
+        lines = [
+            [Word(w["text"], w["x0"], w["x1"], w["top"], w["bottom"] - w["top"]) for w in line]
+            for line in cluster_objects(words, "bottom", 3)
+        ]
+        laid_out.close()
+        # Text over a picture of the whole page was read from it by somebody's OCR.
+        yield lines, _share_of_pictures(page) > 0.9
+
+
+def read(data: bytes, path: Path, wanted: Wanted) -> Document:
+    file = _open(data, path)
+    count = len(file)
     if not 1 <= wanted.first_page <= count:
         problem = Text("has no such page. `page` must be from 1 to {count}.", count=count)
         raise FileError(path, problem)
     import pdfplumber
 
-    for library in ("pdfminer", "pdfplumber"):
-        logging.getLogger(library).setLevel(logging.CRITICAL)
     file.init_forms()
     document = Document(is_paged=True)
     deadline = time.monotonic() + _SECONDS
@@ -76,16 +106,27 @@ def read(data: bytes, path: Path, wanted: Wanted) -> Document:
     return document
 
 
+def _is_garbled(plain: str) -> bool:
+    return len(_UNREADABLE.findall(plain)) > len("".join(plain.split())) / 5
+
+
+def _is_scan(page: Any, plain: str) -> bool:
+    letters = len("".join(plain.split()))
+    is_drawn = not letters and next(page.get_objects(), None) is not None
+    return _is_garbled(plain) or is_drawn or (letters < 300 and _share_of_pictures(page) > 0.3)
+
+
+def _rendered(page: Any) -> Any:
+    return page.render(scale=min(_SCAN_PIXELS / max(page.get_size()), 6)).to_pil()
+
+
 def _page(page: Any, laid_out: Any | None, wanted: Wanted) -> Document:
     plain = page.get_textpage().get_text_range().replace("\r\n", "\n")
     covered = _share_of_pictures(page)
-    letters = len("".join(plain.split()))
-    is_garbled = len(_UNREADABLE.findall(plain)) > letters / 5
-    text = "" if is_garbled else _with_columns(plain, laid_out)
+    text = "" if _is_garbled(plain) else _with_columns(plain, laid_out)
     document = Document("\n".join([text, *(_fields(laid_out) if laid_out else ())]).strip())
-    is_drawn = not letters and next(page.get_objects(), None) is not None
-    if is_garbled or is_drawn or (covered > 0.3 and letters < 300):
-        picture = page.render(scale=min(_SCAN_PIXELS / max(page.get_size()), 6)).to_pil()
+    if _is_scan(page, plain):
+        picture = _rendered(page)
         read, why_not = scans.read(picture, wanted.language)
         if read:
             document.text += f"\n{scans.BY_OCR}\n{read}"

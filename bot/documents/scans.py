@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bot.documents.base import Word
 from common.text import Text
 from workspaces.text import FileError
 
@@ -63,20 +64,41 @@ def as_jpeg(picture: "Image") -> bytes:
 
 def read(picture: "Image", language: str) -> tuple[str, str]:
     """Returns the picture's text, and the reason if there is none."""
-    installed = installed_packs()
-    if not installed:
+    if not installed_packs():
         return "", NO_TESSERACT
+    text = _words(_table(picture, language))
+    return text, "" if text else Text("no legible text was found in it")
+
+
+def lines(picture: "Image", language: str) -> list[list[Word]]:
+    """Returns each line's words with their places. It needs Tesseract."""
+    found: dict[str, list[Word]] = {}
+    for row in _rows(_table(picture, language)):
+        left, top, width, height = map(int, row[6:10])
+        word = Word(row[11], left, left + width, top, height)
+        found.setdefault(" ".join(row[2:5]), []).append(word)
+    return list(found.values())
+
+
+def _table(picture: "Image", language: str) -> str:
+    """Returns Tesseract's table of the words. A picture that lies on its side is turned."""
+    installed = installed_packs()
     # Czech and Polish mistake each other's accents, so a home in one does not get the other.
     wanted = PACKS.values() if PACKS.get(language, "eng") == "eng" else (PACKS[language], "eng")
     grey = picture.convert("L")
     packs = [pack for pack in wanted if pack in installed]
     others = [pack for pack in installed if pack not in (*PACKS.values(), "osd")]
     languages = ("-l", "+".join(packs + (others if len(others) <= 2 else [])) or installed[0])
-    text = _words(_run(grey, *languages, "--psm", "6", "tsv"))
-    if not text and (turn := re.search(r"Rotate: ([1-9]\d+)", _run(grey, "--psm", "0"))):
+    table = _run(grey, *languages, "--psm", "6", "tsv")
+    if not _words(table) and (turn := re.search(r"Rotate: ([1-9]\d+)", _run(grey, "--psm", "0"))):
         upright = grey.rotate(-int(turn[1]), expand=True)
-        text = _words(_run(upright, *languages, "--psm", "6", "tsv"))
-    return text, "" if text else Text("no legible text was found in it")
+        return _run(upright, *languages, "--psm", "6", "tsv")
+    return table
+
+
+def _rows(table: str) -> list[list[str]]:
+    rows = (line.split("\t") for line in table.split("\n")[1:])
+    return [row for row in rows if len(row) == 12 and row[11].strip()]
 
 
 def _run(picture: "Image", *options: str) -> str:
@@ -94,8 +116,7 @@ def _run(picture: "Image", *options: str) -> str:
 
 def _words(table: str) -> str:
     """Puts each word near its place, so that columns hold. Returns "" if most of it is a guess."""
-    rows = (line.split("\t") for line in table.split("\n")[1:])
-    words = [row for row in rows if len(row) == 12 and row[11].strip()]
+    words = _rows(table)
     sure = [row for row in words if float(row[10]) >= 70 and len(row[11]) > 1]
     if not sure or sum(len(row[11]) for row in sure) < sum(len(row[11]) for row in words) / 2:
         return ""

@@ -36,7 +36,7 @@ _SIDE_NAME = re.compile(
     r"|deb|cred|kred|soll|kennz|sens|smer|strana|stron|kierun|rodzaj|druh|af ?.? ?bij"
 )
 _CARD_NAME = re.compile(r"(?i)^(card|card type|(payment )?(method|mode)|paid (with|by)|karta)$")
-_AMOUNT_NAME = re.compile(
+AMOUNT_NAME = re.compile(
     r"amount|castka|objem|kwota|betrag|umsatz|bedrag|montant|import[eo]|osszeg|сумма|金额|金額|금액"
 )
 
@@ -213,7 +213,7 @@ def _doubt(columns: list[Column], running: RunningBalance | None) -> list[str]:
     """Says that a statement's amounts are all positive, and names a column that may tell why."""
     numbers = [column for column in columns if column.is_number]
     numbers = [column for column in numbers if not totals.names_a_balance([column.name])]
-    money = [one for one in numbers if _AMOUNT_NAME.search(fold(one.name))]
+    money = [one for one in numbers if AMOUNT_NAME.search(fold(one.name))]
     money += [one for one in numbers if one.looks_like_money]
     if running and running.amount in money:
         money = [running.amount]

@@ -4,16 +4,17 @@ import asyncio
 import gc
 import re
 import resource
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import tzinfo
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from bot.documents import document_reader, grids, kinds, tables
-from bot.documents.base import Table, parsing, require_within_limits
+from bot.documents.base import Hole, LargeTable, Table, parsing, require_within_limits
 from bot.documents.columns import Choices
 from bot.documents.tables import quoted
 
@@ -31,6 +32,9 @@ _SETTINGS: dict[str, Any] = {
 _MONTH_FIRST = re.compile(
     r"US/|America/(New_York|Chicago|Denver|Los_Angeles|Phoenix|Anchorage|Detroit|Boise|Indiana)"
 )
+_HOLES_TRIED = 4
+_SPLIT = "unnest(string_split(?, chr(31)))"
+_NULLED = f"NULLIF({_SPLIT}, '')"
 _BETWEEN = "\x1f"
 
 
@@ -43,8 +47,8 @@ class Query(Struct, frozen=True):
     sql: str
     choices: Choices
     most_rows: int
-    table: Table | None = None
-    """If a table is given, the file is not read."""
+    table: Table | LargeTable | None = None
+    """If a table is given, the file is not read. A large one is made in the child process."""
 
 
 @dataclass
@@ -53,6 +57,8 @@ class Result:
     rows: list[tuple[Any, ...]]
     has_more: bool
     notes: list[str]
+    warnings: list[str] = field(default_factory=list)
+    """These are for the person: rows that the answer would need are missing."""
 
 
 def choices_for(zone: tzinfo | None, dates: str, decimal_mark: str) -> Choices:
@@ -81,10 +87,15 @@ def _answer(query: Query) -> Result:
     gc.disable()  # It would go over every row again and again, and this process is short-lived.
     data = b"" if query.table else query.path.read_bytes()
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+    given = query.table.make() if isinstance(query.table, LargeTable) else query.table
     with parsing(query.path, "table"):
-        found = [query.table] if query.table else tables.load(data, query.path, query.choices)
+        found = [given] if given else tables.load(data, query.path, query.choices)
+    holes = found[0].holes
+    if found[0].is_shown_whole and not query.sql.strip():
+        query = structs.replace(query, sql="FROM data")
     if not query.sql.strip():
-        return Result([], [], False, [tables.describe(found)])
+        notes = [tables.describe(found), *(hole.warning for hole in holes)]
+        return Result([], [], False, notes, [hole.warning for hole in holes if not hole.filling])
     import duckdb
 
     db = duckdb.connect(config=_SETTINGS)
@@ -99,9 +110,50 @@ def _answer(query: Query) -> Result:
         raise QueryError(f"{str(error)[:600]}\nThe table `data` has: {listed}") from None
     notes = [note if len(used) == 1 else f"{t.name}: {note}" for t in used for note in t.notes]
     names = [column[0] for column in db.description]
+    _require_apart(found[0], db, query, rows)
     has_more = len(rows) > query.most_rows
     notes = [*tables.about_sheets(found), *_sorted_as_text(used, query.sql), *notes[:20]]
-    return Result(names, rows[: query.most_rows], has_more, notes)
+    # Trying a hole takes a query, so of many, the older ones are taken to bear on it.
+    spared = [one for one in holes[-_HOLES_TRIED:] if not _bears_on(one, db, query, rows)]
+    warnings = [one.warning for one in holes if one not in spared]
+    notes += (f"Tell the person: {warning}" for warning in warnings[-20:])
+    notes += (f"Outside this answer: {one.warning}" for one in spared)
+    return Result(names, rows[: query.most_rows], has_more, notes, warnings)
+
+
+def _require_apart(table: Table, db: Any, query: Query, rows: list[tuple[Any, ...]]) -> None:
+    """Refuses a sum unless each of its rows would be the same with only one currency there."""
+    import duckdb
+
+    column = next((one for one in table.columns if one.name == table.apart), None)
+    values = sorted(set(column.values)) if column else []
+    adds = re.search(r"(?i)\b(f?sum|f?avg|mean|median)\s*\(", query.sql)
+    if len(values) < 2 or not adds or table.apart in query.sql.lower():
+        return
+    mixed = set(map(repr, rows))
+    with suppress(duckdb.Error):
+        for value in values:
+            db.execute("BEGIN")
+            db.execute(f"DELETE FROM {quoted(table.name)} WHERE {table.apart} <> ?", [value])
+            mixed -= set(map(repr, db.execute(query.sql).fetchmany(query.most_rows + 1)))
+            db.execute("ROLLBACK")
+    if mixed:
+        raise QueryError(f"That adds up {', '.join(values)}. Group or filter by {table.apart}.")
+
+
+def _bears_on(hole: Hole, db: Any, query: Query, rows: list[tuple[Any, ...]]) -> bool:
+    """Says whether rows in the hole's place would change the answer."""
+    import duckdb
+
+    if not hole.filling or len(rows) > query.most_rows:
+        return True
+    try:
+        db.execute(f"BEGIN; {hole.filling}")
+        filled = db.execute(query.sql).fetchmany(query.most_rows + 1)
+        db.execute("ROLLBACK")
+    except duckdb.Error:
+        return True
+    return sorted(map(repr, filled)) != sorted(map(repr, rows))
 
 
 def _is_query(statement: Any) -> bool:
@@ -129,7 +181,7 @@ def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
         # A column goes in as one text, which is many times quicker than row by row.
         values = [_joined(column.values) for column in table.columns]
         listed = ", ".join(
-            f"NULLIF(unnest(string_split(?, chr(31))), '')::{column.kind} AS {quoted(column.name)}"
+            f"{_SPLIT if column.has_no_null else _NULLED}::{column.kind} AS {quoted(column.name)}"
             for column in table.columns
         )
         name = quoted(tables.sql_name(found, table))

@@ -97,7 +97,11 @@ def _typed(found: list[grids.Grid], path: Path, choices: Choices) -> list[Table]
             doubts += checks.mend(typed, shape)
         doubts += checks.mixed_currencies(typed, doubts)
         if typed:
-            tables.append(Table(grid.name, typed, [*grid.notes, *doubts, *shape.notes]))
+            notes = [*grid.notes, *doubts, *shape.notes]
+            summed = {number for number, _ in shape.summed}
+            numbers = [number for number, _ in shape.rows if number not in summed]
+            around = [row for _, row in (*shape.above, *shape.left_out, *shape.summed)]
+            tables.append(Table(grid.name, typed, notes, numbers, around))
     if not tables:
         raise FileError(path, Text("is empty. Give a file with a header and rows."))
     largest = max(table.size for table in tables)

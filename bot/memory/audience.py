@@ -10,6 +10,7 @@ A thing is stamped with its owner when it is written, as `group:name`:
     file      a file that was sent to it
     quote     a message of that persona's, which the person shows to another by replying
     wiki      a note of that vault
+    books     any persona that keeps the books; it has no name
 
 A sensitive persona's `said`, `local`, `excerpt` and `file` are guarded: another gets them only by
 asking, and one that can publish gets nothing of that persona's at all.
@@ -31,6 +32,7 @@ from workspaces.persona import ARCHIVE, Persona, Role, persona_folders
 from workspaces.text import FileError
 
 SHARED = "shared:"
+BOOKS = "books:"
 _OWN_GROUPS = ("own", "said", "local", "file", "record", "quote")
 _NOTED = ("entry", "excerpt", "record")
 _GUARDED = ("said", "local", "excerpt", "file")
@@ -97,6 +99,8 @@ class Audience:
         is_own = name.lower() == self.asker.name.lower()
         if is_own and group in _OWN_GROUPS:
             return True
+        if group == "books":
+            return self.asker.keeps_books
         if group == "quote":
             teller = role_of(self._home, name)
             return teller is not None and not teller.is_private and self._may_pass(group, teller)

@@ -32,6 +32,8 @@ class Collection(Generic[R]):
     """Its files are the core's own, which merges, renames and erases them with no feature."""
     is_large: bool = False
     """It has too many files to be read whole while Rada serves. The search index has its words."""
+    is_unstamped: bool = False
+    """Its rows have no stamp, but the audience of the record that they came with."""
 
     @property
     def format(self) -> Format:

@@ -5,6 +5,10 @@ from datetime import date
 from decimal import Decimal
 
 
+class Unclear(Exception):
+    """The file can be read in several ways. The message tells a model what to say about it."""
+
+
 @dataclass(frozen=True)
 class Payment:
     day: date | None
@@ -43,6 +47,13 @@ class Statement:
     closing: Balance | None = None
     doubts: list[str] = field(default_factory=list)
     """Each says in a sentence what is missing, or which of two readings was taken."""
+    first: date | None = None
+    last: date | None = None
+    """These are the days of its period, if it names them apart from its balances."""
+    layout: str = ""
+    """This digest is the same for all of one bank's exports of one kind."""
+    reading: str = ""
+    """This says how such a file is read, in the form that `hints.parse` takes."""
 
     @property
     def gap(self) -> Decimal:

@@ -21,6 +21,8 @@ def _statement(element: Element) -> Statement:
     statement = Statement(account)
     statement.opening = _balance(element, "OPBD", "PRCD")
     statement.closing = _balance(element, "CLBD")
+    statement.first = iso_day(_text(element, "FrToDt/FrDtTm")[:10])
+    statement.last = iso_day(_text(element, "FrToDt/ToDtTm")[:10])
     for entry in element.iterfind("{*}Ntry"):
         _add_entry(statement, entry)
     return statement
@@ -106,7 +108,9 @@ def _payee(element: Element, sign: int, is_reversal: bool) -> str:
 
 
 def _purpose(element: Element) -> str:
-    return _text(element, "Ustrd", "AddtlTxInf", "AddtlNtryInf", "CdtrRefInf/Ref")
+    text = _text(element, "Ustrd", "AddtlTxInf", "AddtlNtryInf")
+    reference = _text(element, "CdtrRefInf/Ref")
+    return text if reference in text else f"{text} {reference}".strip()
 
 
 def _text(element: Element, *paths: str) -> str:

@@ -32,6 +32,8 @@ def _statement(text: str) -> Statement:
     about = _tags(head)
     currency = about.get("CURDEF", "")
     statement = Statement(about.get("ACCTID", ""))
+    statement.first = iso_day(about.get("DTSTART", "")[:8])
+    statement.last = iso_day(about.get("DTEND", "")[:8])
     for entry in entries:
         own = re.split(r"(?i)</STMTTRN>|</BANKTRANLIST>", entry)[0]
         statement.payments.append(_payment(_tags(own), currency))

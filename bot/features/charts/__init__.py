@@ -16,7 +16,7 @@ from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.table_query import Dates
 from bot.core.tools import Action, ToolContext, ToolError, rare, tool
-from bot.documents.sql_query import as_text
+from bot.documents.sql_query import Result, as_text
 from bot.features.charts import plot
 from bot.gate.rules import Effects
 from bot.support import children
@@ -51,16 +51,16 @@ def chart(
     """
     file = table_query.source_of(registry, context, path) if path else None
     picture = bytearray()
-    notes: list[str] = []
+    results: list[Result] = []
     if file is None:
         given = _checked(labels or [], {"": values or []})
         if any(map(math.isnan, values or [])):
             raise ToolError(_PLAIN)
-    elif not sql.strip() or not context.persona.boundaries.grants("query_table"):
+    elif not sql.strip() or "query_table" not in registry.usable(context.persona):
         raise ToolError("`path` needs `sql`, and the tool query_table.")
 
     async def draw() -> None:
-        names, series = await _queried(context, file, sql, dates, notes) if file else given
+        names, series = await _queried(context, file, sql, dates, results) if file else given
         goal = _goal_line(registry, context, path, (names, series)) if file and file.table else ()
         order = (title[:100], names, series, kind, unit[:30], None, goal)
         try:
@@ -70,7 +70,9 @@ def chart(
 
     def run() -> str:
         messenger.attach(context.chat, context.persona, "chart.png", bytes(picture), plain(title))
-        return "\n".join([*notes, "Sent."])
+        for result in results:
+            table_query.warn(messenger, context, result)
+        return "\n".join([*(note for one in results for note in one.notes), "Sent."])
 
     effects = Effects(Level.WRITE, reads=file.reads if file else ())
     source = file.untrusted if file else ""
@@ -92,10 +94,10 @@ def _goal_line(
 
 
 async def _queried(
-    context: ToolContext, file: table_query.Source, sql: str, dates: Dates, notes: list[str]
+    context: ToolContext, file: table_query.Source, sql: str, dates: Dates, results: list[Result]
 ) -> Points:
     result = await table_query.query(context, file, sql, _MOST + 1, dates, "auto")
-    notes += result.notes
+    results.append(result)
     columns = list(zip(*result.rows, strict=True))
     try:
         series = {

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from bot.conversation import remedies
 from bot.conversation.filer import Filer
+from bot.core import receipts
 from bot.core.buttons import ButtonKind
 from bot.core.colleagues import PersonaText
 from bot.core.journal import Journal
@@ -77,7 +78,7 @@ class Concluder:
         elif summary or notice:
             text = "\n\n".join([texts.prose(summary) or notice, *footnotes])
             buttons = tuple(self._button(minutes, name) for name in minutes.round(OPINION))
-            message = Outgoing(TITLE(), text, buttons)
+            message, _ = receipts.under(self.messenger, talk, Outgoing(TITLE(), text, buttons))
             if summary:
                 self.view.offer(talk.chat, message, [self._record(minutes)], About().mode)
             else:

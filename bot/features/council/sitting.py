@@ -222,14 +222,18 @@ class Sitting:
         window, request = self._request(name)
         own = AssistantMessage(opinions.pop(name))
         if self.personas.get(name).can_publish:
-            opinions = {
-                one: text for one, text in opinions.items() if not is_sensitive(self.home, one)
-            }
+            opinions = {one: text for one, text in opinions.items() if self._is_for_all(one)}
         if not opinions:
             return ""
         asked = UserMessage(texts.objecting(self._titled(opinions)))
         request = replace(request, messages=(*request.messages, own, asked), words_only=True)
         return await self._ask(window, request)
+
+    def _is_for_all(self, name: str) -> bool:
+        """An opinion that rests on the books is as sensitive as they are."""
+        sources = self._minutes.replies.get(f"{SOURCES} {name}", "").lower().split(", ")
+        has_read_books = any(one.partition(":")[0].strip() == "money" for one in sources)
+        return not (has_read_books or is_sensitive(self.home, name))
 
     async def _sum_up(self) -> str:
         def show(text: str) -> None:

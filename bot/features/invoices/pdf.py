@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
+from bot.features.invoices import payment_code
 from bot.features.invoices.invoice import Invoice, decimals_of
 from bot.support import languages
 from bot.support.languages import tr
@@ -60,9 +61,7 @@ def draw(invoice: Invoice) -> bytes:
         tr("Due date"): invoice.due,
     }
     dated = [f"{name}: {languages.local_date(day)}" for name, day in dates.items() if day]
-    # A bank's reference takes digits alone, and the draft is written before it has its number.
-    digits = "".join(filter(str.isdigit, invoice.number))
-    payment = [line.replace("{number}", digits) for line in invoice.payment]
+    payment = payment_code.payment_lines(invoice)
     vat = tr("VAT") if has_tax else ""
     items = [row(tr("Item"), tr("Quantity"), tr("Price"), vat, tr("Amount"), is_bold=True)]
     items += [
@@ -95,7 +94,16 @@ def draw(invoice: Invoice) -> bytes:
         Table(sums, [170, 130], hAlign="RIGHT"),
         Table([[cell(*invoice.note.splitlines())]], [480]),
     ]
+    if text := payment_code.text_for(invoice):
+        rows = [[_qr_code(text)], [cell(tr("Scan it in your bank's app to pay."))]]
+        blocks.append(Table(rows, [480], splitByRow=False))
     pdf = io.BytesIO()
     page = SimpleDocTemplate(pdf, pagesize=A4, title=title, leftMargin=52, rightMargin=51)
     page.build([part for block in blocks for part in (block, Spacer(1, 14))])
     return pdf.getvalue()
+
+
+def _qr_code(text: str) -> Any:
+    from reportlab.graphics.barcode import createBarcodeDrawing
+
+    return createBarcodeDrawing("QR", value=text, barLevel="M", width=120, height=120)

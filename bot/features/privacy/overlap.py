@@ -38,7 +38,7 @@ class Overlap:
         is_closed = cache(self._is_closed)
         records = [
             f"{record.summary}\n{record.words}"
-            for book in self.registry.books.values()
+            for book in self.registry.stamped_books
             if book.collection.pattern.startswith("state/") and not book.collection.is_memory
             if not book.collection.is_large
             for record in book.all()

@@ -196,7 +196,7 @@ class Keeper:
             pages.change(pages.profile, remove, f"Keep the facts of {conversation} private")
 
     def _stamp_records(self, conversation: str) -> None:
-        for book in self.registry.books.values():
+        for book in self.registry.stamped_books:
             # Whatever lies in a persona's own folder or page, no other reads.
             is_shared = (
                 book.collection.pattern.startswith("state/") and not book.collection.is_memory

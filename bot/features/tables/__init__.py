@@ -3,6 +3,7 @@
 import asyncio
 import csv
 import io
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
@@ -27,7 +28,8 @@ _ROWS_SENT = 100_000
 
 def feature(rada: Context) -> Feature:
     querying = tool(partial(query_table, rada.messenger, rada.registry))
-    return Feature(tools=[querying], ordinary_tools=[for_documents(querying, rada.home)])
+    narrowed = for_documents(querying, rada.home)
+    return Feature(tools=[replace(querying, is_for_books=True)], ordinary_tools=[narrowed])
 
 
 def query_table(
@@ -58,6 +60,7 @@ def query_table(
 
     def tell() -> str:
         ((result, data),) = results
+        table_query.warn(messenger, context, result)
         if send:
             name = f"{source.file.stem}-result.csv"
             messenger.attach(context.chat, context.persona, name, data, code(name))

@@ -65,6 +65,29 @@ def _invoice(words, origin):
     return Row(id=number, day=date(2027, 3, 11), about=about, digest="0123abcd", origin=origin)
 
 
+def _payment(words, origin):
+    from bot.features.money.records import Payment
+
+    file = "state/money/main/2027-03.csv"
+    stamp = replace(origin, persona="", is_private=False)
+    return Payment(date="2027-03-01", amount="-0.50", payee=words, origin=stamp, file=file)
+
+
+def _statement(words, origin):
+    from bot.features.money.records import Import
+
+    days = {"first": "2027-03-01", "last": "2027-03-31"}
+    file = "state/money/main/statements.tsv"
+    return Import(**days, total="-0.50", name=words, origin=origin, file=file)
+
+
+def _category(words, origin):
+    from bot.features.money.rules import Rule
+
+    rule = Rule(match=words, category="food", origin=origin)
+    return replace(rule, id=rule.key)
+
+
 def _fact(words, origin):
     from bot.features.facts.books import Remembered
     from state.pages import Fact
@@ -99,6 +122,9 @@ _MAKERS = {
     "decisions": _decision,
     "posts": _post,
     "invoices": _invoice,
+    "payments": _payment,
+    "statements": _statement,
+    "categories": _category,
     "profile": _fact,
     "facts": _fact,
     "preferences": _preference,

@@ -1,0 +1,252 @@
+"""A PDF as a statement. Of all the ways to read its columns, it takes the one that adds up."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from itertools import combinations
+from pathlib import Path
+
+from bot.documents import cells, pdf
+from bot.documents.banks import hints as hinting
+from bot.documents.banks import labels, printed_days, tabular
+from bot.documents.banks.hints import Hints
+from bot.documents.banks.printed_lines import Figure, Line, line_of
+from bot.documents.banks.printed_rows import Printed, Row, gather
+from bot.documents.statements.base import Balance, Payment, Statement
+from common.text import Text
+from workspaces.text import FileError, fold
+
+_MOST_COLUMNS = 6
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class _Way:
+    """One way to read the columns, each of which is given by its place."""
+
+    amount: Span
+    out: Span | None
+    """If money out has a column of its own, this is it, and `amount` is money in."""
+    balance: Span | None
+    unsigned: str
+    """An amount with no sign is `in`, is `out`, or goes the way that the `balance` does.
+
+    With `debt`, it raises the balance, which one that is marked as a credit lowers.
+    """
+
+
+@dataclass
+class _Reading:
+    way: _Way
+    payments: list[tuple[Row, Decimal]]
+    opening: Decimal
+    closing: Decimal
+    breaks: list[tuple[int, Decimal]]
+    checks: int
+    """So many of the printed balances follow."""
+
+
+def read(
+    data: bytes, path: Path, told: Hints, known: Mapping[str, str], language: str, usual_first: str
+) -> Statement:
+    """Raises FileError unless the payments lead from one balance to the next, or Unclear."""
+    lines: list[Line] = []
+    is_scan = False
+    for number, (page, by_ocr) in enumerate(pdf.placed_words(data, path, language), start=1):
+        lines += (line_of(number, words) for words in page)
+        is_scan |= by_ocr
+    printed = gather(lines)
+    if not printed.rows:
+        raise FileError(path, Text("holds no statement. Export it again."))
+    headings = _headings(printed)
+    layout = "p" + hashlib.sha256(ascii(headings).encode()).hexdigest()[:7]
+    hints = {**hinting.parse(known.get(layout, "")), **told}
+    reading = _best(printed, path)
+    head = "\n".join(line.text for line in printed.head if not line.figures or not line.day)
+    whole = "\n".join(line.text for line in lines)
+    rows = [row for row, _ in reading.payments]
+    days, way = printed_days.of(rows, head, whole, hints, is_scan, path, usual_first)
+    named = Counter(cells.currencies_in(head)).most_common(1)
+    currency = cells.currency_code(hints.get("currency", "")) or (named[0][0] if named else "")
+    statement = Statement(labels.account_in(head), layout=layout, reading=hinting.written(hints))
+    statement.opening = Balance(None, reading.opening, currency)
+    statement.closing = Balance(None, reading.closing, currency)
+    statement.payments = [
+        _payment(row, day, amount, currency)
+        for (row, amount), day in zip(reading.payments, days, strict=True)
+    ]
+    statement.first, statement.last = labels.period_in(head, way, days) or (None, None)
+    _settle_signs(statement, reading.way, printed, head, hints)
+    return statement
+
+
+def _payment(row: Row, day: date, amount: Decimal, currency: str) -> Payment:
+    payee = next((one for one in row.words if re.search(r"[^\W\d]{2}", one)), "")
+    return Payment(day, amount, currency, payee, " ".join(w for w in row.words if w is not payee))
+
+
+def _headings(printed: Printed) -> list[str]:
+    worded = (line for line in reversed(printed.head) if len(line.words) > 2 and not line.figures)
+    return next((line.words for line in worded), [])
+
+
+def _best(printed: Printed, path: Path) -> _Reading:
+    orders = (printed.rows, printed.rows[::-1])
+    found = (_read(printed, rows, way) for way in _ways(printed.rows) for rows in orders)
+    readings = [one for one in found if one and one.payments]
+    if not readings:
+        problem = Text("has no balances by which to check it. Ask the bank for a CSV.")
+        raise FileError(path, problem)
+    best = max(readings, key=_merit)
+    if best.breaks:
+        # An amount in a foreign currency stands before the one that is booked.
+        near = (one for one in readings if _merit(one)[:2] == _merit(best)[:2])
+        best = max(near, key=lambda one: (max(one.way.amount, one.way.out or (0, 0)), _merit(one)))
+        page, difference = best.breaks[0]
+        problem = Text(
+            "does not add up: the balance on page {page} is off by {difference:,.2f}.",
+            page=page,
+            difference=float(difference),
+        )
+        raise FileError(path, problem)
+    rivals = [one for one in readings if _merit(one) == _merit(best)]
+    if len({tuple(sorted(amount for _, amount in one.payments)) for one in rivals}) > 1:
+        rivals = [one for one in rivals if one.way.out and _side_of(one.way.out, printed) < 0]
+    if not rivals:
+        raise FileError(path, Text("can be read in several ways. Ask the bank for a CSV."))
+    places = {id(row): at for at, row in enumerate(printed.rows)}
+    rivals[0].payments.sort(key=lambda pair: places[id(pair[0])])
+    return rivals[0]
+
+
+def _merit(reading: _Reading) -> tuple[int, int, bool, Decimal]:
+    """A reading that explains more of the page beats one that adds up by leaving some out."""
+    off = sum((abs(difference) for _, difference in reading.breaks), Decimal())
+    return reading.checks - len(reading.breaks), len(reading.payments), not reading.breaks, -off
+
+
+def _ways(rows: list[Row]) -> Iterator[_Way]:
+    columns = _columns(rows)
+    for balance in (None, *columns[1:][-1:]):
+        others = [one for one in columns if one != balance]
+        for amount in others:
+            figures = [one for row in rows if (one := _in(row, amount)) and not row.is_balance]
+            has_minus = any(one.value < 0 for one in figures)
+            is_marked = any(one.side in ("CR", "+") for one in figures)
+            yield _Way(amount, None, balance, "out" if is_marked and not has_minus else "in")
+            if is_marked and not has_minus:
+                yield _Way(amount, None, balance, "debt")
+            elif not has_minus:
+                yield _Way(amount, None, balance, "balance" if balance else "out")
+        for left, right in combinations(others, 2):
+            figures_of_both = ((_in(row, left), _in(row, right)) for row in rows)
+            if any(one and other and one.value and other.value for one, other in figures_of_both):
+                continue
+            yield _Way(right, left, balance, "in")
+            yield _Way(left, right, balance, "in")
+
+
+def _columns(rows: list[Row]) -> list[Span]:
+    """Amounts that stand under each other overlap, whichever edge they share."""
+    spans: list[Span] = []
+    figures = (one for row in rows if not row.is_balance for one in row.figures)
+    for figure in sorted(figures, key=lambda one: one.left):
+        if spans and figure.left < spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(spans[-1][1], figure.right))
+        else:
+            spans.append((figure.left, figure.right))
+    return spans[-_MOST_COLUMNS:]
+
+
+def _in(row: Row, column: Span | None) -> Figure | None:
+    figures = row.figures if column else ()
+    return next((f for f in figures if column and f.left < column[1] and column[0] < f.right), None)
+
+
+def _amount(row: Row, way: _Way, before: Decimal | None) -> Decimal | None:
+    figure = _in(row, way.amount)
+    if out := _in(row, way.out):
+        return (figure.value if figure else 0) - abs(out.value)
+    if figure is None:
+        return None
+    after = _in(row, way.balance)
+    if way.unsigned == "balance":
+        has_risen = after and before is not None and after.value > before
+        return figure.value if has_risen else -figure.value
+    if way.unsigned == "debt":
+        return -figure.value if figure.side else figure.value
+    return -figure.value if way.unsigned == "out" and not figure.side else figure.value
+
+
+def _read(printed: Printed, rows: list[Row], way: _Way) -> _Reading | None:
+    """Returns None if that way leaves nothing by which to check."""
+    if way.unsigned == "balance" and printed.opening is None:
+        return None
+    opening = balance = printed.opening
+    paid = Decimal()
+    payments = []
+    breaks = []
+    checks = 0
+    for row in rows:
+        amount = None if row.is_balance else _amount(row, way, balance)
+        stated = row.figures[0] if row.is_balance else _in(row, way.balance)
+        if amount:
+            payments.append((row, amount))
+            paid += amount
+            balance = None if balance is None else balance + amount
+        # What is carried over may be the sum of the payments so far.
+        if stated is None or (row.is_balance and stated.value == paid != balance):
+            continue
+        if balance is None:
+            opening = stated.value - paid
+        elif stated.value == balance:
+            checks += 1
+        else:
+            breaks.append((row.page, stated.value - balance))
+        balance = stated.value
+    if opening is None or balance is None:
+        return None
+    if printed.closing is not None and printed.closing != balance:
+        breaks.append((printed.rows[-1].page, printed.closing - balance))
+    elif printed.closing is not None:
+        checks += 1
+    elif not (way.balance and (checks or breaks)):
+        return None
+    return _Reading(way, payments, opening, balance, breaks, checks)
+
+
+def _side_of(column: Span, printed: Printed) -> int:
+    """Returns -1 or 1 if the column's heading names money out or money in, and else 0."""
+    for line in reversed(printed.head[-6:]):
+        for cell in line.cells if not line.figures else ():
+            name = fold(cell.text)
+            if cell.left < column[1] and column[0] < cell.right:
+                is_out = bool(labels.OUT.search(name) or re.search("purchase|charge", name))
+                if side := bool(labels.IN.search(name)) - is_out:
+                    return side
+    return 0
+
+
+def _settle_signs(
+    statement: Statement, way: _Way, printed: Printed, head: str, hints: Hints
+) -> None:
+    """On a card's statement the balance is a debt, so it adds up with every sign the wrong way."""
+    side = _side_of(way.amount, printed) - (_side_of(way.out, printed) if way.out else 0)
+    if "signs" in hints:
+        is_debt = hints["signs"] == "reversed"
+    elif way.unsigned == "debt":
+        is_debt = True
+    elif way.out and side:
+        is_debt = side < 0
+    else:
+        came_in = sum((one.amount or 0) > 0 for one in statement.payments)
+        is_card = bool(labels.CARD.search(fold(head)))
+        is_debt = is_card and came_in * 2 > len(statement.payments)
+        if not is_debt and tabular.is_mostly_in(statement):
+            statement.doubts.append(tabular.ALL_IN)
+    if is_debt:
+        tabular.reverse(statement)

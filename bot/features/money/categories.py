@@ -1,0 +1,144 @@
+"""Gives each payment its category, and tells spending from income and refunds."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date, timedelta
+from decimal import Decimal
+from itertools import accumulate
+
+from bot.features.money.entries import Entry
+from bot.features.money.names import payee_key
+from bot.features.money.rules import TRANSFER, UNKNOWN, Rule, category_for
+from workspaces.text import fold
+
+SPENDING = "spending"
+INCOME = "income"
+INCOME_NAME = re.compile(
+    r"income|salary|wages?\b|revenue|earning|dividend|prijem|prijmy|mzda|vyplata|trzby|dochod"
+    r"|przychod|pensja|wynagrodzeni"
+)
+_REFUND = re.compile(r"(?i)refund|\breturn|reversal|vratk|vr[aá]cen|zwrot|storno|erstattung")
+_REFUNDED_WITHIN = timedelta(days=120)
+_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
+_ACCENTS = re.compile("[\u0300-\u036f]+")
+
+
+def searched(text: str) -> str:
+    """Folds as `fold` does, but quickly enough for all the books at once."""
+    lowered = text.casefold().replace("ł", "l")
+    return (
+        lowered if lowered.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", lowered))
+    )
+
+
+def needle_of(match: str) -> str:
+    return searched(" ".join(match.split()).strip('"`“”„'))
+
+
+def holds(entry: Entry, needle: str) -> bool:
+    return needle in searched(f"{entry.payee} {entry.text}")
+
+
+def set_apart(entries: Sequence[Entry], rules: Sequence[Rule]) -> None:
+    """Gives their category to the single payments that have been set apart."""
+    for entry in entries:
+        if entry.category:
+            entry.category = category_for(entry.category)
+    single = [one for one in rules if one.day]
+    days = {one.day for one in single}
+    dated = [one for one in entries if one.day in days] if days else []
+    for rule in reversed(single):
+        meant = next((one for one in dated if not one.category and is_meant(one, rule)), None)
+        if meant:
+            meant.category = rule.category
+
+
+def is_meant(entry: Entry, rule: Rule) -> bool:
+    if rule.day and entry.day != rule.day:
+        return False
+    is_other = rule.amount and abs(Decimal(rule.amount)) != abs(entry.amount)
+    return not is_other and holds(entry, needle_of(rule.match))
+
+
+def apply(entries: Sequence[Entry], rules: Sequence[Rule]) -> None:
+    """Of the rules that match a payment, the longest holds, and of those the last."""
+    needles = {needle_of(one.match): one.category for one in rules if one.category and not one.day}
+    needles.pop("", None)
+    open_ones = [one for one in entries if not one.category] if needles else []
+    texts = [f"{one.payee} {one.text}" for one in open_ones]
+    with_digits = [one for one in needles if re.search(r"\d", one)]
+    # With every digit alike, years of payments come to few texts.
+    shapes = "\n".join(texts).encode().translate(_DIGITS_ALIKE).decode().split("\n")
+    by_shape = _longest(list(set(shapes)), [one for one in needles if one not in with_digits])
+    by_text = _longest(list(set(texts)), with_digits) if with_digits else {}
+    for entry, text, shape in zip(open_ones, texts, shapes, strict=False):
+        needle = by_shape.get(shape, "")
+        if by_text:
+            needle = max(by_text.get(text, ""), needle, key=len)
+        entry.category = needles.get(needle, "")
+
+
+def _longest(texts: list[str], needles: list[str]) -> dict[str, str]:
+    """Searches all the texts as one, which is many times quicker than one by one."""
+    whole = searched("\n".join(texts))
+    ends = list(accumulate(len(line) + 1 for line in whole.split("\n")))
+    found = {}
+    for needle in sorted(needles, key=len):
+        at = whole.find(needle)
+        while at >= 0:
+            line = bisect_right(ends, at)
+            found[texts[line]] = needle
+            at = whole.find(needle, ends[line])
+    return found
+
+
+def give_kinds(entries: Sequence[Entry]) -> None:
+    """A refund is spending with a positive amount, so that it lowers its category."""
+    sums = defaultdict[tuple[str, str], Decimal](Decimal)
+    for entry in entries:
+        sums[entry.category, entry.currency] += entry.amount
+    earning = {name for name, _ in sums if INCOME_NAME.search(fold(name))}
+    came_in = []
+    for entry in entries:
+        entry.kind = SPENDING
+        if entry.category == TRANSFER:
+            entry.kind = TRANSFER
+        elif entry.category in earning:
+            entry.kind = INCOME
+        elif entry.amount > 0:
+            came_in.append(entry)
+    purchases = _purchases(entries, came_in)
+    for entry in came_in:
+        since = str(date.fromisoformat(entry.day) - _REFUNDED_WITHIN)
+        days, own = purchases.get((payee_key(entry.payee, entry.text), entry.currency), ([], []))
+        recent = own[bisect_right(days, since) : bisect_right(days, entry.day)][::-1]
+        bought = next((one for one in recent if -one.amount >= entry.amount), None)
+        is_said = bool(_REFUND.search(f"{entry.payee} {entry.text}"))
+        if entry.category:
+            is_refund = sums[entry.category, entry.currency] <= 0 or is_said
+        else:
+            is_refund = bought is not None or (is_said and bool(recent))
+            entry.category = (bought or recent[0]).category if is_refund else ""
+        entry.kind = SPENDING if is_refund else INCOME
+    for entry in entries:
+        entry.category = entry.category or UNKNOWN
+
+
+def _purchases(
+    entries: Sequence[Entry], came_in: list[Entry]
+) -> dict[tuple[str, str], tuple[list[str], list[Entry]]]:
+    """Returns what was paid to those who have also paid in, with its days. Entries are by date."""
+    keys = {payee_key(one.payee, one.text) for one in came_in} - {""}
+    payees = {one.payee for one in entries}
+    wanted = {name for name in payees if not name or payee_key(name, "") in keys}
+    found = defaultdict[tuple[str, str], tuple[list[str], list[Entry]]](lambda: ([], []))
+    for entry in entries:
+        if entry.payee in wanted and entry.amount < 0 and entry.kind == SPENDING:
+            key = payee_key(entry.payee, entry.text)
+            days, own = found[key, entry.currency] if key else ([], [])
+            days.append(entry.day)
+            own.append(entry)
+    return found

@@ -1,0 +1,114 @@
+"""Reads the books in bulk, in a child process."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from itertools import repeat
+from pathlib import Path
+
+from msgspec import Struct
+
+from bot.features.money.records import FOLDER, IMPORTS, PAYMENT_FORM, PAYMENTS, Import, ids_in
+from bot.features.money.sheets import Sheet
+from common.text import Text
+from workspaces.text import FileError, read_text
+
+
+class Entry(Struct, gc=False, eq=False):
+    day: str
+    amount: Decimal
+    currency: str
+    account: str
+    payee: str
+    text: str
+    category: str = ""
+    statements: tuple[str, ...] = ()
+    """It is empty if the person has typed or told the payment."""
+    id: str = ""
+    file: str = ""
+    kind: str = ""
+    """Sorting sets it to `spending`, `income` or `transfer`."""
+
+
+@dataclass
+class Stored:
+    entries: list[Entry] = field(default_factory=list)
+    imports: list[Import] = field(default_factory=list)
+    """These are the statements whose rows can be read, the oldest first."""
+    listed: set[str] = field(default_factory=set)
+    """These are the IDs of all statements."""
+    problems: list[FileError] = field(default_factory=list)
+
+
+def read_imports(root: Path) -> Stored:
+    stored = Stored()
+    for path in IMPORTS.format.files(root):
+        file = str(path.relative_to(root))
+        try:
+            found = IMPORTS.layout.records(file, read_text(path))
+        except FileError as error:
+            stored.problems.append(FileError(Path(file), error.problem, error.line))
+            continue
+        stored.listed.update(one.id for one in found)
+        stored.imports += (replace(one, file=file) for one in found if not one.problem)
+        stored.problems += (FileError(Path(file), one.problem) for one in found if one.problem)
+    stored.imports.sort(key=lambda one: (one.first, one.last))
+    return stored
+
+
+def read_entries(
+    root: Path, stored: Stored, is_wanted: Callable[[Path], bool] = lambda path: True
+) -> None:
+    """Adds every row that can be read, whether or not its statement is listed."""
+    for path in filter(is_wanted, PAYMENTS.format.files(root)):
+        file = str(path.relative_to(root))
+        try:
+            columns = Sheet(PAYMENT_FORM, file, read_text(path)).columns()
+        except FileError as error:
+            stored.problems.append(FileError(Path(file), error.problem, error.line))
+            continue
+        lists = {one: tuple(ids_in(one)) for one in set(columns["statements"])}
+        amounts = columns["amount"]
+        entries: Iterable[Entry] = map(
+            Entry,
+            columns["date"],
+            map(Decimal, amounts if all(amounts) else (one or "NaN" for one in amounts)),
+            _currencies(list(columns["currency"]), path.parent.name, stored),
+            repeat(path.parent.name),
+            columns["payee"],
+            columns["text"],
+            columns["category"],
+            map(lists.__getitem__, columns["statements"]),
+            columns["id"],
+            repeat(file),
+        )
+        if not (all(amounts) and all(columns["date"])):
+            entries = [one for one in entries if one.day and one.amount.is_finite()]
+            problem = Text("a row's date or amount cannot be read. `rada check` names it.")
+            stored.problems.append(FileError(Path(file), problem))
+        stored.entries += entries
+
+
+def _currencies(written: list[str], account: str, stored: Stored) -> list[str]:
+    """A row that is typed without one has its account's."""
+    if all(one.isupper() for one in set(written)):
+        return written
+    usual = Counter(filter(None, written))
+    usual.update(one.currency for one in stored.imports if one.account == account)
+    fallback = max(usual, key=usual.__getitem__, default="?")
+    return [(one or fallback).upper() for one in written]
+
+
+def stamp_of(root: Path) -> int:
+    """Returns a number that changes whenever a file of the books does."""
+    stamps = []
+    for folder, _, names in os.walk(root / FOLDER, followlinks=True):
+        for name in names:
+            try:
+                status = os.stat(f"{folder}/{name}")  # noqa: PTH116 (thrice as quick)
+            except OSError:
+                continue
+            stamps.append((folder, name, status.st_ino, status.st_size, status.st_mtime_ns))
+    return hash(frozenset(stamps)) if stamps else 0

@@ -1,0 +1,85 @@
+"""The books as one reader sees them: sorted, and with all that is known to be missing."""
+
+import gc
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from operator import attrgetter
+from pathlib import Path
+
+from bot.features.money import categories, coverage, told
+from bot.features.money.coverage import Coverage
+from bot.features.money.entries import Entry, read_entries, read_imports
+from bot.features.money.records import DOUBTFUL
+from bot.features.money.rules import Rule
+from bot.features.money.transfers import Transfers
+from workspaces.text import FileError
+
+
+@dataclass(frozen=True)
+class Scope:
+    """It says what one reader may see, for a child process."""
+
+    root: Path
+    today: date
+    hidden: frozenset[str] = frozenset()
+    """These are the IDs of statements that are private to others."""
+    rules: Sequence[Rule] = ()
+    told: Sequence[Entry] = ()
+    problems: Sequence[FileError] = ()
+
+
+@dataclass
+class Ledger:
+    today: date
+    entries: list[Entry]
+    """The oldest comes first."""
+    accounts: list[Coverage]
+    problems: list[FileError] = field(default_factory=list)
+    unfinished: int = 0
+    """So many rows belong to no listed statement, and are not counted."""
+    maybe_transfers: int = 0
+
+    def since(self, day: date) -> list[Entry]:
+        first = str(day)
+        return [one for one in self.entries if one.day >= first]
+
+    def doubtful(self) -> Iterator[tuple[Coverage, date, date]]:
+        for account in self.accounts:
+            yield from ((account, s.start, s.end) for s in account.imports if s.proof == DOUBTFUL)
+
+
+def load(scope: Scope) -> Ledger:
+    gc.disable()  # It would go over every row again and again, and this process is short-lived.
+    stored = read_imports(scope.root)
+    read_entries(scope.root, stored)
+    seen = stored.listed - scope.hidden
+    lists = Counter(map(attrgetter("statements"), stored.entries))
+    counted = {one for one in lists if not seen.isdisjoint(one)}
+    unfinished = sum(n for one, n in lists.items() if one and stored.listed.isdisjoint(one))
+    booked = [one for one in stored.entries if one.statements in counted]
+    booked.sort(key=attrgetter("day"))
+    by_hand = [*scope.told, *(one for one in stored.entries if not one.statements)]
+    imports = [one for one in stored.imports if one.id in seen]
+    settled = told.settled(by_hand, booked)
+    left = [one for one in by_hand if one not in settled]
+    usual = Counter(one.currency for one in imports)
+    for entry in left:
+        entry.currency = entry.currency or max(usual, key=usual.__getitem__, default="?")
+    entries = sorted([*booked, *left], key=attrgetter("day")) if left else booked
+    for entry, payment in settled.items():
+        payment.category = payment.category or entry.category
+    categories.set_apart(entries, scope.rules)
+    transfers = Transfers(entries, imports)
+    transfers.mark_sure()
+    categories.apply(entries, scope.rules)
+    maybe_transfers = transfers.mark_likely()
+    # What the person called an expense is its category, where no rule has one.
+    for entry in scope.told:
+        payment = settled.get(entry, entry)
+        payment.category = payment.category or entry.payee.lower()
+    categories.give_kinds(entries)
+    problems = [*scope.problems, *stored.problems]
+    accounts = coverage.of_all(booked, imports)
+    return Ledger(scope.today, entries, accounts, problems, unfinished, maybe_transfers)

@@ -1,0 +1,46 @@
+"""Builds the parts of the feature, and lists what it adds."""
+
+from dataclasses import replace
+
+from bot.api.context import Context
+from bot.core.events import Briefing, SeriesWanted, on
+from bot.core.feature import Chore, Feature
+from bot.core.pages import Page
+from bot.core.scheduler import Manner, Timer
+from bot.core.tools import rare, tool
+from bot.features.money.advice import Advice
+from bot.features.money.books import Books
+from bot.features.money.categorizer import Categorizer
+from bot.features.money.import_tool import ImportTool
+from bot.features.money.importer import UNDO, Importer
+from bot.features.money.notifier import NOTED, Notifier
+from bot.features.money.screens import MENU, TITLE, Screens
+from bot.features.money.watcher import SETTINGS, Watcher
+from bot.support.languages import phrase
+
+
+def build(rada: Context) -> Feature:
+    books = Books.of(rada)
+    importer = Importer(books)
+    advice = Advice(books)
+    notifier = Notifier(books)
+    screens = Screens(books, importer)
+    watcher = Watcher(importer)
+    tools = (tool(ImportTool(importer).import_statement), tool(Categorizer(books).categorize))
+    return Feature(
+        books=[books.payments, books.imports, books.rules],
+        tools=[replace(rare(one), is_for_books=True) for one in tools],
+        tables={"money": advice.table},
+        commands=[rada.menus.command(MENU, phrase("Show your accounts and spending"), (MENU,), 37)],
+        menus={MENU: screens.menu},
+        pages=[Page("money", screens.panels, TITLE)],
+        buttons=[UNDO.handled_by(importer.undo)],
+        timers=[
+            Timer("money-overview", notifier.plan_refresh, Manner.AT_ONCE),
+            Timer(NOTED, notifier.plan_note),
+        ],
+        chores=[Chore(watcher.look, 20, watcher.folders)],
+        settings=[SETTINGS],
+        check=watcher.check,
+        listeners=[on(Briefing, advice.briefing), on(SeriesWanted, advice.readings)],
+    )

@@ -1,0 +1,71 @@
+"""A PDF is read right or refused, and never wrong."""
+
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from bot.documents.banks import proof
+from tests.bot.features.money import banks, printers
+from tests.bot.features.money.banks import Cut, paid
+from workspaces.text import FileError
+
+MONTH = banks.between(banks.year(3, days=31, a_day=1), "2026-01-01", "2026-01-31")
+
+
+def read(data):
+    (statement,) = proof.proved(data, Path("january.pdf"), proof.Wanted())
+    return statement
+
+
+def rows_of(statement):
+    return [(one.day, one.amount, one.payee) for one in statement.payments]
+
+
+@pytest.mark.parametrize("layout", printers.LAYOUTS)
+def test_each_layout_is_read_to_the_cent(layout):
+    statement = read(layout(MONTH))
+    assert rows_of(statement) == [one[:3] for one in MONTH.rows]
+    assert (statement.opening.amount, statement.closing.amount) == (MONTH.opening, MONTH.closing)
+    assert (statement.first, statement.last) == (MONTH.first, MONTH.last)
+    assert proof.currency_of(statement) == "CZK" and statement.doubts == []
+
+
+@pytest.mark.parametrize("layout", printers.LAYOUTS)
+@pytest.mark.parametrize("is_missing", [True, False])
+def test_a_row_that_is_missing_or_off_is_refused_with_the_difference_and_page(layout, is_missing):
+    def slip(number, one):
+        if number != 25:
+            return one
+        return None if is_missing else one._replace(amount=one.amount - 9)
+
+    with pytest.raises(FileError) as refusal:
+        read(layout(MONTH, slip))
+    difference = abs(MONTH.rows[25].amount) if is_missing else Decimal(9)
+    assert "page 2 " in str(refusal.value) and f"{difference:,.2f}" in str(refusal.value)
+
+
+def test_a_shop_named_like_a_total_or_a_balance_is_a_payment():
+    rows = [paid("2026-01-13", -900, "Total"), paid("2026-01-14", -2400, "New Balance")]
+    cut = Cut([*rows, paid("2026-01-15", 3300, "Acme")])
+    assert rows_of(read(printers.two_columns(cut))) == [one[:3] for one in cut.rows]
+
+
+def test_dates_with_no_year_cross_the_new_year():
+    cut = Cut([paid("2025-12-30", -10, "Albert"), paid("2026-01-02", -20, "Benzina")])
+    assert rows_of(read(printers.running_balance(cut))) == [one[:3] for one in cut.rows]
+
+
+def test_a_list_with_no_balances_is_refused():
+    paper = printers.Paper()
+    for one in MONTH.rows[:5]:
+        paper.line((40, one.day), (120, one.payee), (-540, f"{one.amount:.2f}"))
+    with pytest.raises(FileError, match="no balances"):
+        read(paper.done())
+
+
+@pytest.mark.slow
+def test_a_scan_is_read_by_ocr():
+    cut = banks.between(MONTH.rows, "2026-01-05", "2026-01-14")
+    statement = read(printers.scanned(printers.two_columns(cut), angle=0.3))
+    assert [row[:2] for row in rows_of(statement)] == [one[:2] for one in cut.rows]

@@ -1,0 +1,144 @@
+"""The books as the person meets them, on the phone and the page."""
+
+import os
+
+import pytest
+
+from bot.core.events import OpenWanted
+from tests.bot.features.money import banks, printers
+from tests.bot.features.money.banks import Cut, paid
+from tests.bot.features.money.test_asking import steady_life
+from tests.bot.with_page import app_with_page, signed_in_browser  # noqa: F401
+from tests.fakes.model import call
+from tests.harness import tick
+
+LIFE = steady_life().rows
+DECEMBER = banks.between(LIFE, "2026-12-01", "2026-12-31")
+FEBRUARY = banks.between(LIFE, "2027-02-01", "2027-02-28")
+
+
+@pytest.fixture
+def say(app, phone, model, clock, rada):
+    rada.configure(default_persona="finance")
+
+    async def say(text, *replies):
+        clock.at += 60
+        model.script(*replies)
+        phone.send(text)
+        return await phone.unread()
+
+    return say
+
+
+@pytest.fixture
+def send(rada, say):
+    async def send(data, name, *replies):
+        rada.write(f"workspaces/finance/artifacts/{name}", data)
+        first = call("import_statement", path=f"artifacts/{name}", account="main")
+        return await say("Here is my statement", first, *(replies or ["It is in."]))
+
+    return send
+
+
+async def test_one_message_says_what_came_in_and_one_undo_takes_it_out(send, say, phone, rada):
+    (answer,) = await send(printers.two_columns(FEBRUARY), "february.pdf")
+    assert answer.body == (
+        "It is in.\n\n💰 main, 1 February – 28 February: 3 new payments, 50,000 CZK in and "
+        "15,279 CZK out. – The balances add up."
+    )
+    await phone.choose(answer, "Undo")
+    assert "Acme" not in rada.read("state/money/main/*")
+    assert "The books are empty" in (await say("/money"))[-1].body
+
+
+async def test_a_refusal_and_a_gap_reach_the_person_whatever_the_model_says(send, say, no_children):
+    def slip(number, one):
+        return one._replace(amount=one.amount + 9) if number == 1 else one
+
+    (answer,) = await send(printers.running_balance(DECEMBER, slip), "december.pdf")
+    assert "december.pdf does not add up: the balance on page 1 is off by -9.00" in answer.body
+    await send(banks.camt(DECEMBER), "december.xml")
+    await send(banks.camt(FEBRUARY), "february.xml")
+    query = call("query_table", path="money", sql="SELECT sum(amount) FROM data")
+    (answer,) = await say("What is my total?", query, "It is fine.")
+    assert "⚠️ main lacks payments for 1 January – 31 January, which come to 28,621" in answer.body
+
+
+async def test_rules_are_proposed_on_one_card(send, phone, model, rada, no_children):
+    rules = call(
+        "categorize", match="netflix", category="fun", more=["byty = rent", "acme = salary"]
+    )
+    *_, card = await send(banks.camt(FEBRUARY), "february.xml", rules)
+    listed = model.asked()[-1].last
+    assert listed.index("Acme") < listed.index("Byty") < listed.index("NETFLIX")
+    assert card.body.index("acme → salary") < card.body.index("byty") < card.body.index("netflix")
+    assert not rada.read("state/money/rules.md")
+    model.script("Sorted.")
+    await phone.choose(card, "Approve")
+    assert rada.read("state/money/rules.md").count("→") == 3
+
+
+async def test_a_month_gets_one_note_and_shows_in_money_and_on_the_page(
+    send, say, live, phone, browser, rada, no_children
+):
+    rada.write("state/money/rules.md", "- byty → rent\n- netflix → fun\n")
+    await send(banks.camt(banks.between(LIFE, "2026-09-01", "2027-01-31")), "autumn.xml")
+    (note,) = await live("2027-03-10T11:00")
+    assert "January" in note.body and "Spent 21,379 CZK, and earned 50,000 CZK" in note.body
+    assert "+5,240 CZK" in note.body and "has gone up from 239 CZK to 279 CZK" in note.body
+    assert "Gym has stopped" in note.body
+    assert await live("2027-03-11T11:00") == []
+    (shown,) = await say("/money")
+    assert "main: 162,065 CZK, up to 31 January" in shown.body and "rent: 15,000 CZK" in shown.body
+    await phone.choose(shown, "Export")
+    assert any(message.document for message in phone.messages)
+    page = (await browser.get("/money")).text
+    assert "162,065 CZK" in page and "up from 239 CZK" in page and "Alza" in page
+
+
+async def test_a_budget_is_a_goal_on_a_category(send, say, live, rada, no_children):
+    rada.write("state/money/rules.md", "- albert → groceries\n")
+    words = "At most 1000 a month on groceries"
+    budget = {"series": "money:groceries", "per": "month", "at_most": 1000}
+    await say(words, call("set_goal", text="Groceries", quote=words, **budget), "Set.")
+    rows = [paid("2027-03-02", -900, "Albert"), paid("2027-03-05", -450, "Albert")]
+    await send(banks.camt(Cut([*rows, paid("2027-03-08", 50, "Albert")])), "march.xml")
+    told = [one.body for one in await live("2027-03-10T20:00")]
+    assert any("Groceries" in one and "1300" in one.replace(",", "") for one in told)
+
+
+async def test_a_watched_folder_needs_no_model(app, parts, rada, phone, model, say, no_children):
+    await say("/money")
+    folder = rada.user / "Statements"
+    (folder / "card").mkdir(parents=True)
+    rada.configure(money={"watch": str(folder)})
+    for name, data in (("card/feb.csv", banks.bare_csv(FEBRUARY)), ("odd.csv", b"a,b\n1,2\n")):
+        (folder / name).write_bytes(data)
+        os.utime(folder / name, (0, 0))
+    await tick(app, parts)
+    imported, unclear = await phone.unread()
+    assert imported.body.startswith("💰 card, 3 February") and "odd.csv" in unclear.body
+    await phone.choose(imported, "Undo")
+    await tick(app, parts)
+    assert "Acme" not in rada.read("state/money/card/*") and not model.asked()
+
+
+async def test_an_invoice_is_paid_by_its_payment_and_open_once_overdue(
+    send, parts, live, phone, rada, no_children
+):
+    register = "workspaces/finance/INVOICES.md"
+    row = "- 2027-00{0} · 2027-02-0{0} · Studio Modrá s.r.o. · 12100.00 CZK · due 2027-02-2{0}\n"
+    rada.write(register, row.format(1) + row.format(2))
+    payment = paid("2027-02-20", 12_100, "STUDIO MODRA", "VS 2027002")
+    answer, *_ = await send(banks.camt(Cut([payment])), "february.xml")
+    await live("2027-03-10T10:05")
+    assert any(
+        "Invoice 2027-002" in m.body and "paid on 20 February" in m.body for m in phone.messages
+    )
+    assert "- [x] 2027-002" in rada.read(register) and "- 2027-001" in rada.read(register)
+    assert [one.key for some in parts.registry.emit(OpenWanted()) for one in some] == [
+        "invoice:2027-001"
+    ]
+    await phone.choose(answer, "Undo")
+    await live("2027-03-10T10:10")
+    assert "- [ ] 2027-002" in rada.read(register) and "payment of" not in rada.read(register)
