@@ -151,8 +151,8 @@ class Column:
     """Its values show this way of reading: `day` or `month` first, or a decimal mark."""
     is_guessed: bool = False
     """Its values can be read two ways, and nothing in the file tells which."""
-    unread: list[int] = field(default_factory=list)
-    """These rows of the file have something in it that could not be read."""
+    unread: dict[int, str] = field(default_factory=dict)
+    """It has each cell that could not be read, by its row in the file."""
     has_no_null: bool = False
     """An empty text stays one, so that no comparison loses its row."""
 

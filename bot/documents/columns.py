@@ -252,10 +252,10 @@ def _converted(one: _Read, way: str, numbers: list[int], notes: list[str]) -> li
     }
     if one.note:
         notes.append(one.note)
-    unread = []
+    unread = {}
     if "" in read.values():
         odd = [(n, cell) for n, cell in zip(numbers, one.raw, strict=True) if read.get(cell) == ""]
-        unread = [number for number, _ in odd]
+        unread = {number: str(cell) for number, cell in odd}
         named = ", ".join(f'row {number} "{str(cell)[:40]}"' for number, cell in odd[:5])
         what = "date" if one.is_date else "number"
         notes.append(f'"{one.name}" is NULL where it has no {what} ({len(odd)}): {named}.')
@@ -270,7 +270,8 @@ def _converted(one: _Read, way: str, numbers: list[int], notes: list[str]) -> li
         words.append(Column(f"{one.name} as written", "VARCHAR", list(map(str, one.raw))))
     if one.is_date:
         has_times = any(isinstance(v, datetime) and v.time() != time() for v in read.values())
-        return [Column(one.name, "TIMESTAMP" if has_times else "DATE", values), *words]
+        kind = "TIMESTAMP" if has_times else "DATE"
+        return [Column(one.name, kind, values, unread=unread), *words]
     units = sorted(set(one.units.values()))
     unit = units[0] if len(units) == 1 else ""
     columns = [Column(one.name, _number_kind(texts.values()), values, unit, unread=unread), *words]

@@ -69,6 +69,8 @@ def _statements(table: Table, path: Path, hints: dict[str, str]) -> Iterator[Sta
     _require_one_reading(found, table)
     if found.date.way:
         hints["dates"] = f"{found.date.way}_first"
+    if found.status and _moves_the_balance(found, table, hints):
+        found.status = None
     around = "\n".join(" ".join(map(str, row)) for row in table.around)
     named = cells.currency_code(hints.get("currency", "")) if not found.currency else ""
     usual = named or _currency(found, around)
@@ -111,6 +113,15 @@ def _statements(table: Table, path: Path, hints: dict[str, str]) -> Iterator[Sta
         yield statement
 
 
+def _moves_the_balance(found: Roles, table: Table, hints: Hints) -> bool:
+    """Says whether the balance counts every row, as a wallet's does with a pending deposit."""
+    rows = [at for at, day in enumerate(found.date.values) if day]
+    if not (found.balance and rows and all(found.balance.values[at] for at in rows)):
+        return False
+    run = _steps(found, table, rows, hints)[1]
+    return run is not None and not run.breaks and len(rows) > 1
+
+
 def _require_one_reading(found: Roles, table: Table) -> None:
     if found.date.is_guessed:
         days = sorted(date.fromisoformat(value[:10]) for value in set(found.date.values) - {""})
@@ -137,7 +148,8 @@ def _payment_rows(found: Roles, table: Table, path: Path) -> Iterator[int]:
         if found.status and checks.UNPAID.search(found.status.values[at]):
             continue
         has_day = bool(found.date.values[at])
-        if not has_day and any(checks.UNPAID.search(one.values[at]) for one in table.columns):
+        words = [found.date.unread.get(number, ""), *(one.values[at] for one in table.columns)]
+        if not has_day and any(map(checks.UNPAID.search, words)):
             continue
         if number in unread or (found.amounts[at] and not has_day):
             problem = Text("has a date or an amount that cannot be read in row {row}.", row=number)
@@ -230,7 +242,8 @@ def _settle_signs(statement: Statement, found: Roles, table: Table, hints: Hints
     if "signs" in hints or is_told:
         return
     has_marks = any("tells money in from money out" in note for note in table.notes)
-    if has_marks or (is_mostly_in(statement) and len(statement.payments) > 4):
+    is_card = any(re.search(r"(?i)\b(card|kart[ay])\b", name) for name in table.names)
+    if has_marks or (is_mostly_in(statement) and (is_card or len(statement.payments) > 4)):
         raise Unclear(
             "Nearly all amounts are positive. If spending is positive here, say signs=reversed; if "
             "it really is money in, signs=as_written; if a column tells, side and out_mark."

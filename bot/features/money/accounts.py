@@ -11,6 +11,9 @@ from bot.features.money.names import folder_for
 from bot.features.money.records import Import
 from workspaces.text import fold
 
+APART = " (new)"
+"""A name that ends so is another account, though its number ends in the same four digits."""
+
 
 def find(
     new: Import, rows: list[Entry], given: str, stored: Sequence[Entry], imports: Sequence[Import]
@@ -21,11 +24,14 @@ def find(
     """
     accounts = {fold(one.account): one.account for one in imports}
     numbers = {one.account: one.number for one in imports if one.number}
-    wanted = folder_for(given)
+    wanted = folder_for(given.removesuffix(APART))
     wanted = accounts.get(fold(wanted), wanted)
     numbered = [one.account for one in imports if new.number and one.number == new.number]
     if numbered:
-        return wanted if wanted in numbered else numbered[-1]
+        joined = [one.account for one in imports if one.account in numbered and _joins(one, new)]
+        if wanted and given.endswith(APART) and wanted not in numbers and not joined:
+            return wanted
+        return wanted if wanted in numbered else (joined or numbered)[-1]
     possible = [name for name in accounts.values() if not (new.number and name in numbers)]
     twins = [one.account for one in imports if one.id == new.id and rows]
     twins += _having(rows, stored, imports)

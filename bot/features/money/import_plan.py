@@ -2,6 +2,7 @@
 
 import gc
 import hashlib
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -77,7 +78,7 @@ def make(order: Order) -> Plan:
     _read_around(order.root, stored, [day for one in dated for day in _period(one)])
     if stored.problems:
         raise stored.problems[0]
-    planner = _Planner(order, stored, has_several=len({one.account for one in dated}) > 1)
+    planner = _Planner(order, stored, list(dict.fromkeys(one.account for one in dated)))
     outcomes = list(map(planner.add, dated))
     planner.require_room(sum(len(one.added) for one in outcomes))
     return Plan(outcomes, planner.texts())
@@ -125,10 +126,11 @@ def _too_many(order: Order) -> FileError:
 
 
 class _Planner:
-    def __init__(self, order: Order, stored: Stored, has_several: bool) -> None:
+    def __init__(self, order: Order, stored: Stored, numbers: list[str]) -> None:
         self._order = order
         self._stored = stored
-        self._has_several = has_several
+        self._numbers = numbers
+        """The file has these accounts."""
         self._added: dict[str, list[Entry]] = defaultdict(list)
         self._changed: dict[str, dict[str, Entry]] = defaultdict(dict)
         self._ids = {(one.file, one.id) for one in stored.entries}
@@ -264,9 +266,13 @@ class _Planner:
         """A file of several accounts needs a name for each."""
         number = last_four(statement.account)
         own = "" if number else statement.account
-        if self._has_several and self._order.account:
-            return f"{self._order.account} {number or own}"
-        return self._order.account or own
+        if len(self._numbers) == 1:
+            return self._order.account or own
+        name = f"{self._order.account} {number or own}"
+        alike = [one for one in self._numbers if number and last_four(one) == number]
+        if len({re.sub(r"\D", "", one)[-8:] for one in alike}) > 1:
+            return f"{name} no {alike.index(statement.account) + 1}{accounts.APART}"
+        return name
 
     def _currency(self, account: str, doubts: list[str]) -> str:
         imports = self._stored.imports

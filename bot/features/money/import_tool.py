@@ -29,8 +29,8 @@ _ASK = (
 )
 _REFUSED = (
     "Nothing was stored, and the person is told this under your answer: {error} Never type its "
-    "rows in or add them up yourself. If it is of another account, give a new `account`; else a "
-    "CSV from the bank may help. In /money the person can remove an earlier import."
+    "rows in or add them up yourself. A CSV from the bank may help, and in /money the person can "
+    'remove an earlier import. If they say that it is another account, give account="<name> (new)".'
 )
 
 

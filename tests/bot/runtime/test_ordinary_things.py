@@ -41,7 +41,11 @@ async def test_only_the_very_link_that_was_pasted_is_read(
 
 
 @needs("charts", "settings")
-async def test_a_tool_that_an_advisor_lacks_comes_with_the_button_that_gives_it(talk, phone, model):
+async def test_a_tool_that_an_advisor_lacks_comes_with_the_button_that_gives_it(
+    rada, talk, phone, model
+):
+    # With the books' tools, its rare ones would stand behind `use_tool`.
+    rada.write("workspaces/finance/AGENTS.md", "---\nbooks: false\n---\nYou advise on money.")
     (answer,) = await talk("/finance Draw it", call("use_tool", name="chart"), "I may not.")
     assert "chart" in model.asked()[0].everything and "chart" not in model.asked()[0].tools
     phone.press(answer, "draw charts")

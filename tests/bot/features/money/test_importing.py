@@ -217,3 +217,11 @@ def test_the_books_refuse_to_grow_past_their_limit(add, books, monkeypatch):
     add(banks.camt(JANUARY), "1.xml")
     assert "would take the books past" in add(banks.camt(FEBRUARY), "2.xml")
     assert sum(one.amount for one in books().entries) == JANUARY.closing - Decimal(10_000)
+
+
+def test_two_accounts_may_end_in_the_same_digits(add, books):
+    add(banks.camt(JANUARY), "1.xml", account="main")
+    other = Cut([paid("2026-01-05", -1, "Albert"), paid("2026-01-31", -2, "Lidl")], Decimal(7))
+    assert "Nothing was stored" in add(banks.camt(other), "2.xml", account="joint")
+    assert "💰 joint" in add(banks.camt(other), "2.xml", account="joint (new)")
+    assert "💰 main" in add(banks.camt(FEBRUARY), "3.xml")

@@ -1,0 +1,152 @@
+"""The books at their limit, in a real process. docs/figures.md has the method."""
+
+import argparse
+import asyncio
+import random
+import statistics
+import tempfile
+from datetime import date, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+from benchmarks.speed import print_table
+from benchmarks.stalls import WORKER, Bench
+from bot.core.records.record import Origin
+from bot.features.money import import_plan
+from bot.features.money.records import IMPORTS, MOST_PAYMENTS
+from tests.bot.features.money import banks, printers
+from tests.bot.features.money.banks import Cut, Paid
+from tests.fakes.model import FakeModel, call
+from tests.fakes.telegram import FakeTelegram
+from tests.harness import Rada
+
+_ROWS = 1000
+_MONTHS = 120
+_ACCOUNTS = 4
+_RULES = 200
+_RUNS = 3
+_QUERIES = {
+    "A sum by month and category": (
+        "money",
+        "SELECT date_trunc('month', date), category, sum(amount) FROM data GROUP BY ALL LIMIT 9",
+    ),
+    "Recurring payments": ("money:recurring", ""),
+    "A forecast": ("money:forecast; spend 4000", ""),
+}
+
+
+class Bank:
+    """It writes statements that join, with 2,000 payees and a text of its own in each row."""
+
+    def __init__(self) -> None:
+        self.chance = random.Random(1)
+        letters = "abcdeěfghiíklmnoprřstuvz"
+        self.payees = ["".join(self.chance.choices(letters, k=9)).title() for _ in range(2000)]
+        self.balances: dict[int, Decimal] = {}
+
+    def statement(self, account: int, first: date, last: date, size: int) -> Cut:
+        chance = self.chance
+        days = sorted(
+            first + timedelta(chance.randint(0, (last - first).days)) for _ in range(size)
+        )
+        rows = [
+            Paid(
+                day,
+                Decimal(chance.randint(-150_000, 8_000) or 1) / 100,
+                chance.choice(self.payees),
+                f"Platba kartou, ref {chance.randint(1, 10**9)}",
+            )
+            for day in days
+        ]
+        cut = Cut(rows, self.balances.get(account, Decimal()), first, last, f"1000000{account}")
+        self.balances[account] = cut.closing
+        return cut
+
+
+def fill(rada: Rada, bank: Bank, size: int) -> date:
+    """Imports ten years, a statement for each account and month. Returns the day after them."""
+    first = date(2016, 1, 1)
+    for _ in range(_MONTHS):
+        following = (first + timedelta(32)).replace(day=1)
+        for account in range(_ACCOUNTS):
+            cut = bank.statement(account, first, following - timedelta(1), size)
+            path = rada.user / "statement.csv"
+            path.write_bytes(banks.czech_csv(cut))
+            with tempfile.TemporaryDirectory() as empty:
+                order = import_plan.Order(Path(empty), path, path.name, following, Origin())
+                plan = import_plan.make(order)
+            for file, text in plan.texts.items():
+                rada.write(file, text)
+            new = plan.outcomes[0].statement
+            rada.write(new.file, IMPORTS.layout.added(rada.read(new.file), [new]))
+        first = following
+    rules = (f"- {name} → kind {n % 20}\n" for n, name in enumerate(bank.payees[:_RULES]))
+    rada.write("state/money/rules.md", "".join(rules))
+    return first
+
+
+async def timed(bench: Bench, reply: object, expected: str) -> tuple[float, float]:
+    """Returns the time from the message to its answer, and another chat's longest wait."""
+    bench.work = lambda: reply
+    asked = len(bench.rada.model.requests)
+    working = asyncio.ensure_future(bench.timed(WORKER, "/finance Work", "Done."))
+    waits = []
+    while not working.done():
+        waits.append(await bench.another_chat())
+        await asyncio.wait([working], timeout=0.5)
+    told = [one.last for one in bench.rada.model.requests[asked:]]
+    assert any(expected in one for one in told), told
+    # The overview is worked out next, and would slow the next run.
+    await bench.timed(WORKER, "/money", "Money")
+    return working.result(), max(waits)
+
+
+async def measure(folder: Path) -> None:
+    writers = {"CSV": banks.czech_csv, "CAMT": banks.camt, "PDF": printers.carried_over}
+    async with FakeTelegram() as telegram, FakeModel() as model:
+        bench = Bench(Rada(folder, telegram, model).furnish())
+        rada = bench.rada
+        bank = Bank()
+        size = (MOST_PAYMENTS - len(writers) * _RUNS * _ROWS) // (_MONTHS * _ACCOUNTS)
+        first = fill(rada, bank, size)
+        await rada.start()
+        rows = {}
+        try:
+            await bench.timed(WORKER, "/money", "Money")
+            for kind, write in writers.items():
+                runs = []
+                for _ in range(_RUNS):
+                    last = first + timedelta(19)
+                    data = write(bank.statement(0, first, last, _ROWS))
+                    name = f"artifacts/{first}.{kind.lower()}"
+                    rada.write(f"workspaces/finance/{name}", data)
+                    reply = call("import_statement", path=name, account="0000")
+                    runs.append(await timed(bench, reply, f"{_ROWS} new payments"))
+                    first = last + timedelta(1)
+                rows[f"Importing {_ROWS:,} rows, {kind}"] = _row(runs)
+            for title, (path, sql) in _QUERIES.items():
+                reply = call("query_table", path=path, sql=sql)
+                rows[title] = _row([await timed(bench, reply, " | ") for _ in range(_RUNS)])
+        finally:
+            await rada.kill()
+    print(f"Payments: {size * _MONTHS * _ACCOUNTS + len(writers) * _RUNS * _ROWS:,}")
+    print_table(rows)
+
+
+def _row(runs: list[tuple[float, float]]) -> dict[str, str]:
+    times = [seconds for seconds, _ in runs]
+    return {
+        "Median": f"{statistics.median(times):.1f} s",
+        "Slowest": f"{max(times):.1f} s",
+        "Another chat waits": f"{max(wait for _, wait in runs):.2f} s",
+    }
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(measure(Path(folder)))
+
+
+if __name__ == "__main__":
+    main()
