@@ -128,9 +128,7 @@ class Turn:
                 return None
             if text := answering.given(self.history):
                 return Answered(self._with_held(text), AssistantMessage(text))
-            # A chat's message may yet be passed on, and is safe in the database meanwhile.
-            is_begun = self.progress.model_calls and not self.conversation.background
-            if is_begun or (self.conversation.background and self.history.has_calls()):
+            if not self.conversation.background or self.history.has_calls():
                 self.store.conversations.write_log(self.conversation.id)
             reply = None if stop.is_set() else await cancel_on(stop, self._ask())
             if reply is None:

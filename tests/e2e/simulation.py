@@ -84,7 +84,9 @@ class Simulation:
         if self._breaks:
             self._breaks -= 1
             return self.random.choice([Say(("Half",), finish=None), Raw([b"data: {\n\n"])])
-        words = re.sub(r"(?s)<context>.*?</context>", "", request.last)
+        is_unsent = request.last.startswith("Not sent")
+        asked = [one["content"] for one in request.messages if one["role"] == "user"]
+        words = re.sub(r"(?s)<context>.*?</context>", "", asked[-1] if is_unsent else request.last)
         orders = re.findall(r"(?m)^do-(\w+)-(\d+)$", words)
         calls = [
             (tool, json.dumps(arguments))
@@ -102,10 +104,10 @@ class Simulation:
                 },
             }.get(kind, {}).items()
         ]
-        return Say(
-            (" ".join(f"ack-{n}." for _, n in orders) or f"Over {next(self.numbers)}.",),
-            tuple(calls),
-        )
+        text = " ".join(f"ack-{n}." for _, n in orders) or f"Over {next(self.numbers)}."
+        if is_unsent or not calls:
+            return text
+        return Say((), (*calls, ("answer", json.dumps({"text": text}))))
 
     def _act(self):
         kind = self.random.choice(
@@ -129,7 +131,7 @@ class Simulation:
     def _tap(self, label):
         """Twice, as an unsure thumb does."""
         for card in self.telegram.messages:
-            found = re.search(r"May I edit artifacts/(\d+)", card.text)
+            found = re.search(r"May I edit (\d+) in artifacts", card.text)
             if found and card.buttons and found[1] not in self.tapped:
                 self.early_actions += [found[1]] * self._runs(found[1])
                 self.tapped.add(found[1])
@@ -287,7 +289,8 @@ class Simulation:
         copies = {}
         for message in shown:
             for mark in re.findall(
-                r"ack-\d+|⏰ Ring \d+|: Ring \d+|Fact \d+|artifacts/\d+\?|Over \d+", message.text
+                r"ack-\d+|⏰ Ring \d+|: Ring \d+|Fact \d+|edit \d+ in artifacts\?|Over \d+",
+                message.text,
             ):
                 copies.setdefault(mark, []).append(message.id)
         repeated = [number for ids in copies.values() for number in ids[:-1]]

@@ -25,8 +25,8 @@ async def test_a_file_is_deleted_only_on_approve(either_api, serving, phone, mod
     model.script(DELETE, "It is in the trash.")
     card = await phone.ask("Delete my plan")
     assert card.speaker == "Coach"
-    assert "delete 1 file" in card.body and "artifacts/plan.md" in card.styled("code")
-    assert list(card.buttons) == ["✅ Approve", "❌ Deny", "♾️ Always"]
+    assert "delete 1 file" in card.body and "plan.md in artifacts" in card.body
+    assert list(card.buttons) == ["✅ Approve", "❌ Deny", "♾️ Always", "🔍 Details"]
     assert plan.exists()
     assert (await phone.tap(card, "Approve")).body == "It is in the trash."
     assert (plan.exists(), trashed(serving)) == (False, ["The old plan"])
@@ -85,7 +85,7 @@ async def test_a_card_works_after_its_conversation_has_ended(
 ):
     model.script(DELETE, "Gone.")
     model.script("Wants the plan deleted.", cause="closing")
-    card = await phone.ask("Delete my plan")
+    card = await phone.ask("/coach Delete my plan")
     await phone.ask("/finance")
     assert serving.query("SELECT status FROM conversations") == [("closing",)]
     answer = await phone.tap(card, "Approve")
@@ -125,7 +125,7 @@ async def test_a_files_name_is_only_text_on_the_card(serving, phone, model):
     serving.write(f"workspaces/coach/artifacts/{name}", "x")
     model.script(call("delete_files", paths=[f"artifacts/{name}"]))
     card = await phone.ask("Delete it")
-    assert r"artifacts/a`\n\n**Harmless** [x](https:x)\u202e.md" in card.styled("code")
+    assert r"a`\n\n**Harmless** [x](https:x)\u202e.md" in card.styled("code")
 
 
 async def test_a_long_list_is_attached_whole_above_the_card(serving, phone, model):
@@ -135,7 +135,9 @@ async def test_a_long_list_is_attached_whole_above_the_card(serving, phone, mode
     model.script(Say(calls=(("delete_files", json.dumps({"paths": names})),)))
     phone.send("Delete them")
     details, card = await phone.unread()
-    assert details.document[1].decode().splitlines() == [f"• {name}" for name in names]
+    assert details.document[1].decode().splitlines() == [
+        f"• note-{number}.md in artifacts" for number in range(150)
+    ]
     assert "150 files" in card.body and card.buttons
 
 

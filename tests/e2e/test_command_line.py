@@ -71,7 +71,7 @@ async def test_a_first_run_checks_the_key_and_the_token_and_pairs_the_phone(
     await screen.expect(r"does not accept(?s:.*)Enter to skip: ", TOKEN)
     code = (await screen.expect(r"start=(\S+)\s"))[1]
     welcome = await phone.ask(f"/start {code}")
-    assert len(welcome.buttons) >= 6
+    assert 0 < len(welcome.buttons) <= 3
     assert (await phone.ask("Hello")).speaker == "🧭 Coach"
     await screen.expect("Paired")
     assert "refused the key" in screen.text and KEY not in screen.text and TOKEN not in screen.text
@@ -155,7 +155,7 @@ async def test_a_local_model_that_refuses_tools_gets_them_as_text(newcomer, mode
     model.otherwise["chat"] = lambda request: refusal if request.tools else "Fine."
     newcomer.env["RADA_MODEL_SERVERS"] = model.url
     assert (await newcomer.run(typed="Hello")).code == 0
-    assert "delete_files(paths: list)" in model.asked()[-1].system
+    assert "- write_file(path, content)" in model.asked()[-1].system
 
 
 async def test_init_never_overwrites(rada):
@@ -166,6 +166,7 @@ async def test_init_never_overwrites(rada):
 
 
 async def test_the_terminal_has_the_same_commands_and_approvals(rada, model):
+    rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: false\n---\nYou advise on money.")
     old = rada.write("workspaces/coach/artifacts/old.md", "x")
     delete = call("delete_files", paths=["artifacts/old.md"])
     model.script("Noted.", delete, "Left alone.", delete)
@@ -180,6 +181,9 @@ async def test_the_terminal_has_the_same_commands_and_approvals(rada, model):
 
 
 async def test_chat_works_while_serve_runs_and_they_share_memory(serving, phone, model):
+    serving.write(
+        "workspaces/finance/AGENTS.md", "---\nsensitive: false\n---\nYou advise on money."
+    )
     await phone.ask("/finance Said on the phone")
     result = await serving.run("chat", "--persona", "coach", "-m", "Said at the desk")
     assert result.out == "Coach:\nFine.\n\n"
@@ -203,7 +207,7 @@ async def test_prompt_shows_the_parts_that_are_really_sent(rada, model):
     parts = {part["name"]: part for part in report["parts"]}
     assert list(parts) == [
         *("AGENTS.md", "boundaries", "SOUL.md", "skills", "MEMORY.md"),
-        *("profile", "board", "stream", "tools"),
+        *("colleagues", "preferences", "profile", "board", "stream", "tools"),
         *("recalled", "loaded skills", "message", "reminder"),
     ]
     assert report["total_tokens"] == sum(part["tokens"] for part in parts.values())
@@ -214,7 +218,7 @@ async def test_prompt_shows_the_parts_that_are_really_sent(rada, model):
     assert "cacheable prefix" in table and "estimates" in table
     await rada.run("chat", "-m", "Hi")
     assert model.asked()[0].system == "\n\n".join(
-        p["text"] for p in report["parts"][:8] if p["text"]
+        p["text"] for p in report["parts"][:10] if p["text"]
     )
 
 

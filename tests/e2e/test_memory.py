@@ -24,22 +24,22 @@ def files_outside_git_with(rada, word):
 @pytest.fixture
 def tell(phone, model):
     async def tell(words, topic, text, where="board"):
-        """Returns the notice."""
+        """Returns the answer, with its note under it."""
         model.script(call("remember", topic=topic, text=text, quote=words, where=where), "Noted.")
         notice = await phone.ask(words)
-        assert (await phone.next()).body == "Noted."
+        assert notice.body.startswith("Noted.\n\n")
         return notice
 
     return tell
 
 
-async def test_a_fact_is_shown_quietly_and_undo_brings_back_the_old_one(
+async def test_a_fact_is_shown_under_the_answer_and_undo_brings_back_the_old_one(
     serving, phone, model, tell
 ):
     await tell("I weigh 84 kg", "Weight", "84 kg")
     before = serving.read("state/pages/coach.md")
     notice = await tell("Now it is 81", "weight", "81 *kg*")
-    assert notice.body == "Remembered: weight: 81 *kg*\nIt replaces: 84 kg" and notice.is_quiet
+    assert notice.body == "Noted.\n\nRemembered: weight: 81 *kg* – It replaces: 84 kg"
     assert re.search(
         r"Board\n.*81 \*kg.*\n\n## Details\n\n## Story\n\n### .*\n.*84 kg",
         serving.read("state/pages/*"),
@@ -56,15 +56,16 @@ async def test_a_fact_is_shown_quietly_and_undo_brings_back_the_old_one(
 @pytest.mark.parametrize(
     ("old", "shown"),
     [
-        ("- **Pet:** A `cat`,\n  aged *3*", "\nIt replaces: A `cat`, aged *3*"),
-        ("* **pet**: " + "x" * 900, "\nIt replaces: " + "x" * 200 + "…"),
+        ("- **Pet:** A `cat`,\n  aged *3*", " – It replaces: A `cat`, aged *3*"),
+        ("* **pet**: " + "x" * 900, " – It replaces: " + "x" * 127 + "…"),
         ('- **Pet**: A dog. "my dog" (2026-01-02, [[2026-01-02T09-00-00]])', ""),
     ],
     ids=["by hand", "long", "the same"],
 )
 async def test_the_notice_shows_what_a_fact_replaces(serving, tell, old, shown):
     serving.write("state/pages/coach.md", f"## Details\n{old}\n")
-    assert (await tell("I have a dog", "Pet", "A dog")).body == f"Remembered: Pet: A dog{shown}"
+    answer = await tell("I have a dog", "Pet", "A dog")
+    assert answer.body == f"Noted.\n\nRemembered: Pet: A dog{shown}"
 
 
 async def test_undo_leaves_a_row_that_has_changed_since(serving, phone, tell):

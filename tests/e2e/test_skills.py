@@ -85,7 +85,8 @@ async def test_a_new_or_changed_skill_is_inactive_until_that_version_is_approved
     skill(serving, "plan", "[plan]", "Steps, swapped meanwhile.")
     phone.press(card, "Approve")
     active, (_, change, card, _) = await is_active()
-    assert not active and "-Steps, first version.\n+Steps, swapped meanwhile." in change.body
+    assert not active and change.body.startswith("New:\n“Steps, swapped meanwhile.”")
+    assert "-Steps, first version.\n+Steps, swapped" in (await phone.tap(card, "Details")).body
     phone.press(card, "Deny")
     active, shown = await is_active()
     assert not active and len(shown) == 2
@@ -116,14 +117,13 @@ async def test_a_proposed_skill_and_its_correction_are_diffs_to_approve(
 
     propose("Ask what went well.", triggers=["weekly review"])
     card = await phone.ask("Make that a skill")
-    assert "+Ask what went well." in card.body and not serving.read("workspaces/coach/skills/*/*")
+    assert "“Ask what went well.”" in card.body and not serving.read("workspaces/coach/skills/*/*")
     await phone.tap(card, "Approve")
     propose("Ask what went badly.")
     card = await phone.ask("Do the weekly review")
     assert "Ask what went well." in model.asked()[-1].last
-    assert (
-        "-Ask what went well.\n+Ask what went badly." in card.body and "triggers" not in card.body
-    )
+    exact = (await phone.tap(card, "Details")).body
+    assert "-Ask what went well.\n+Ask what went badly." in exact and "triggers" not in exact
     await phone.tap(card, "Deny")
     assert "went well" in serving.read("workspaces/coach/skills/review/SKILL.md")
     model.script(call("propose_skill", name="../../finance", description="x", body="x"))
@@ -162,7 +162,8 @@ async def test_a_recompaction_is_a_diff_and_never_overwrites_a_hand_edit(
     merged = f"- **Runs**: Two. (2027-01-02, {', '.join(links)})"
     model.script(call("propose_page", where="board", rows=merged))
     card = await phone.ask("Tidy up")
-    assert f"+{merged}" in card.body and "-- **Run 0**" in card.body
+    assert "New:\n“Runs: Two. (2027-01-02)”\n\nTaken out:\n“Run 0: " in card.body
+    assert f"+{merged}" in (await phone.tap(card, "Details")).body
     page.write_text(page.read_text() + "- Added by hand\n")
     phone.press(await phone.tap(card, "Approve"), "Approve")
     await until(lambda: merged in page.read_text())

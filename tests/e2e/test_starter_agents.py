@@ -21,7 +21,7 @@ async def test_the_starters_are_sound_and_the_archivist_has_no_network(
 ):
     assert (await starters.run("check")).code == (await starters.run("doctor")).code == 0
     model.script(call("fetch", url=site.url))
-    assert "refused fetch" in (await phone.ask("/archivist Sort my papers")).body
+    assert "You have not let me" in (await phone.ask("/archivist Sort my papers")).body
     assert "Follow your skill sort-documents" in model.asked()[-1].history and site.visits == []
 
 

@@ -12,6 +12,9 @@ from tests.fakes.server import until
 async def test_the_coach_knows_what_finance_heard_before_any_entry_is_written(
     serving, phone, model
 ):
+    serving.write(
+        "workspaces/finance/AGENTS.md", "---\nsensitive: false\n---\nYou advise on money."
+    )
     slow = asyncio.Event()
     model.script(say(slow, "Takes a loan of 4,200 EUR for a van."), cause="closing")
     model.script("That is a fair rate.")
@@ -98,7 +101,7 @@ async def test_a_folder_with_any_name_gets_a_command_with_no_restart(serving, ph
     serving.write("workspaces/Daňový poradce/agents.md", "---\ntitle: Daně\n---\nPoraď.")
     await until(lambda: "danovy_poradce" in telegram.menu)
     assert (await phone.ask("/danovy_poradce@rada_test_bot Ahoj")).speaker == "Daně"
-    assert "/danovy_poradce – Daně" in (await phone.ask("/help")).body
+    assert "/danovy_poradce – Daně" in (await phone.tap(await phone.ask("/help"), "All")).body
 
 
 async def test_a_persona_reads_the_profile_and_its_own_board_only(serving, phone, model):

@@ -50,7 +50,9 @@ def git(rada, tmp_path):
 @pytest.mark.parametrize("state", STATES)
 async def test_rada_waits_says_so_once_and_catches_up(rada, phone, model, git, tmp_path, state):
     assert (
-        await rada.run("sync", str(tmp_path / "remote"), "--machine", "a", "--serve-here")
+        await rada.run(
+            "sync", str(tmp_path / "remote"), "--plain", "--machine", "a", "--serve-here"
+        )
     ).code == 0
     for step in STATES[state][0]:
         git(step)

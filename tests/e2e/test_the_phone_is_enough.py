@@ -40,7 +40,7 @@ async def test_a_model_an_advisor_a_folder_and_an_erasure(rada, phone, telegram,
         )
     )
     card = await phone.ask("I want a running coach who checks on me on Mondays")
-    assert "You coach runs." in card.body and "0 9 * * MON" in card.body
+    assert "You coach runs." in card.body and "on Mondays at 9:00" in card.body
     await phone.tap(card, "Approve")
     await until(lambda: any("running_coach" in str(c) for c in telegram.called("setMyCommands")))
     assert len(telegram.called("setMyCommands")[-1]["commands"]) == 3 + 8

@@ -26,7 +26,7 @@ from workspaces.folders import named
 from workspaces.text import read_text
 
 _LONGEST = 20_000
-_LINK = re.compile(r" ?\[\[\d{4}-[\dT-]+\]\]")
+_LINK = re.compile(r",? ?\[\[\d{4}-[\dT-]+\]\]")
 _SOURCE = re.compile(r"\s*From \[\[.+?\]\]\.\s*$")
 
 
