@@ -134,7 +134,8 @@ class Scrubber:
         count = 0
         for one in self._store.shown.all():
             if one.tag and one.tag == spared_menu:
-                self._store.shown.edit(one.chat, one.message, self._edit(one.text))
+                # It lists what goes, and the report is about to take its place.
+                self._store.shown.edit(one.chat, one.message, ERASED)
             elif one.source in keys or self._tells(one.text):
                 self._store.shown.remove(one)
                 self._messenger.delete(one.chat, one.message)

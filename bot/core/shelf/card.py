@@ -83,11 +83,12 @@ class CardLayout(Layout[Card]):
         """A field that has not changed stays as it was typed, as do the person's own lines."""
         lines = old.typed.rstrip().split("\n")[1:] if old else []
         before = _fields(old) if old else {}
-        for key, values in _fields(record).items():
+        fields = _fields(record)
+        for number, (key, values) in enumerate(fields.items()):
             if values != before.get(key):
                 own = [n for n, line in enumerate(lines) if _key_of(line) == key]
-                stamps = [n for n, line in enumerate(lines) if _key_of(line) == "sent"]
-                at = next(iter(own or stamps), len(lines))
+                later = [n for n, line in enumerate(lines) if _key_of(line) in [*fields][number:]]
+                at = next(iter(own or later), len(lines))
                 lines = [line for n, line in enumerate(lines) if n not in own]
                 lines[at:at] = [f"- {key.title()}: {value}" for value in values if value]
         return "\n".join([f"# {record.title}", *lines, "\n"])
@@ -110,6 +111,10 @@ def cards_in(home: Path, file: str) -> list[Card]:
 
 def text_in(home: Path, file: str) -> str:
     return _sections(home, file).text
+
+
+def has_whole_text(home: Path, file: str) -> bool:
+    return _sections(home, file).is_whole
 
 
 def _sections(home: Path, file: str) -> shelf.Sections:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bot.core.events import DocumentKept
 from bot.core.records.book import Book
-from bot.core.shelf.card import Card, Deadline, text_in
+from bot.core.shelf.card import Card, Deadline, has_whole_text, text_in
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook
 from bot.features.documents import due_dates
@@ -24,9 +24,8 @@ from state.pages import one_line
 from workspaces.boundaries import Level
 from workspaces.persona import Persona
 
-LAST_SENT = Note("document-sent", float)
-"""This is when each persona was last sent something."""
-_NEWS_SECONDS = 6 * 3600
+LAST_SENT = Note("document-sent", str)
+"""Each persona was last sent something in this conversation."""
 _LONGEST = 100
 _LONGEST_QUOTE = 400
 _MOST_PARTIES = 8
@@ -49,7 +48,7 @@ class Describer:
         card = event.card
         talk = event.conversation
         messenger = self.notebook.messenger
-        messenger.store.notes.set(LAST_SENT, messenger.clock.time(), talk.persona)
+        messenger.store.notes.set(LAST_SENT, talk.id, talk.persona)
         if card.origin.conversation != talk.id:
             return
         text = "" if card.deadlines else text_in(messenger.home.root, card.file)
@@ -58,11 +57,13 @@ class Describer:
             self.offers.add(talk.chat, card)
 
     def has_news(self, persona: Persona) -> bool:
-        """Only a persona that has something to describe pays for the tool's description."""
+        """Only a conversation that has something to describe pays for the tool's description."""
         messenger = self.notebook.messenger
-        last = messenger.store.notes.get(LAST_SENT, persona.name)
-        is_recent = last is not None and messenger.clock.time() - last < _NEWS_SECONDS
-        return is_recent and can_summarise(messenger.home.model_for(persona))
+        conversations = messenger.store.conversations
+        last = conversations.find(messenger.store.notes.get(LAST_SENT, persona.name) or "")
+        current = conversations.current(last.chat) if last else None
+        is_open = last is not None and current is not None and current.id == last.id
+        return is_open and can_summarise(messenger.home.model_for(persona))
 
     def describe_document(
         self,
@@ -124,13 +125,15 @@ class Describer:
     def _checked(
         self, context: ToolContext, card: Card, deadlines: tuple[Due, ...]
     ) -> tuple[Deadline, ...]:
-        """A picture has no text to check against, so its deadlines go without quotes."""
+        """What was read from a picture cannot be checked, and so goes without its quote."""
         texts = context.texts_of(card)
+        is_checkable = has_whole_text(context.paths.home.root, card.file)
         found = {}
         for one in deadlines:
-            quote = one_line(one.quote) if any(texts) else ""
-            is_shown = len(quote) <= _LONGEST_QUOTE and evidence.is_quoted(quote, texts)
-            if not one.what.strip() or (any(texts) and not is_shown):
+            quote = one_line(one.quote)
+            if len(quote) > _LONGEST_QUOTE or not evidence.is_quoted(quote, texts):
+                quote = ""
+            if not one.what.strip() or (is_checkable and not quote):
                 raise ToolError(
                     f"Not stored: the deadline of {one.day} needs `what`, and as `quote` a "
                     "sentence copied exactly from the document."

@@ -66,7 +66,8 @@ class DocumentView(View[Card]):
 
     def item(self, record: Card) -> Item:
         day = record.day or record.sent
-        facts = (record.kind, date_of(day, self._today) if day else "")
+        kind = "" if record.kind.casefold() in record.title.casefold() else record.kind
+        facts = (kind, date_of(day, self._today) if day else "")
         lock = "🔒 " if self._is_private(record) else ""
         return Item(plain(record.title), note=lock + ", ".join(filter(None, facts)))
 
@@ -87,7 +88,7 @@ class DocumentView(View[Card]):
             return self._send(deed.chat, card)
         if deed.verb == "open":
             self._open(deed.chat, card)
-            return ""
+            return tr("Its card follows.")
         (deadline,) = (one for one in self.untaken(card) if deed.verb.endswith(f"{one.day:%Y%m%d}"))
         self._deadlines.take(card, deadline)
         return self.standing(card)
