@@ -169,11 +169,15 @@ def month_of(folder: str) -> str:
 
 def folder_of(home: Path, digest: str) -> str:
     """Returns "" if the shelf lacks that document."""
+    return next(folders_of(home, digest), "")
+
+
+def folders_of(home: Path, digest: str) -> Iterator[str]:
+    """There are two only if two machines were sent the same file in different months."""
     with suppress(OSError):
         for month in sorted((home / FOLDER).iterdir()):
             if os.path.isdir(f"{month}/{digest}"):  # noqa: PTH112 (it does not raise)
-                return f"{FOLDER}/{month.name}/{digest}"
-    return ""
+                yield f"{FOLDER}/{month.name}/{digest}"
 
 
 def files_beside(card: Path) -> Iterator[Path]:

@@ -83,6 +83,8 @@ class Filer:
                 state = "" if file.text or file.pictures else ", which cannot be read"
                 about.append(f"It came with {name}{state}.")
                 documents += document
+            if received.files and persona.boundaries.grants("shell"):
+                about.append("The shell sees a document once `move_files` has copied it out.")
             if clipping := clipping_of(received, self.clock.now()):
                 data = clipping.text.encode()
                 name = self._keep(persona, history, received, clipping, data)

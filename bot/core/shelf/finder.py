@@ -62,8 +62,8 @@ class Finder:
 
     def with_digest(self, digest: str) -> list[Card]:
         """Returns each record of that document that the asker may see, the fullest first."""
-        folder = shelf.folder_of(self.root, digest)
-        return self._seen_in(shelf.card_in(folder)) if folder else []
+        files = map(shelf.card_in, shelf.folders_of(self.root, digest))
+        return [card for file in files for card in self._seen_in(file)]
 
     def _sent_as(self, name: str) -> list[Card]:
         """A name that was sent twice means the newer file."""

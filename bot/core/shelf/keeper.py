@@ -34,8 +34,9 @@ class CardBook(Book[Card]):
         if f"`{shelf.RECEIVED}/" in log:
             return super().noted_in(conversation)
         root = self._home.root
-        folders = {shelf.folder_of(root, digest) for digest in set(shelf.HANDLE.findall(log))}
-        cards = (card for one in folders - {""} for card in cards_in(root, shelf.card_in(one)))
+        digests = set(shelf.HANDLE.findall(log))
+        folders = (folder for digest in digests for folder in shelf.folders_of(root, digest))
+        cards = (card for one in folders for card in cards_in(root, shelf.card_in(one)))
         return [card for card in cards if card.origin.conversation == conversation]
 
     def edit(self, file: str, edit: Callable[[str], str], message: str = "") -> list[Change]:
