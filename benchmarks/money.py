@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import random
+import shutil
 import statistics
 import tempfile
 from datetime import date, timedelta
@@ -10,14 +11,13 @@ from decimal import Decimal
 from pathlib import Path
 
 from benchmarks.speed import print_table
-from benchmarks.stalls import WORKER, Bench
+from benchmarks.stalls import WORKER, Bench, with_bench
 from bot.core.records.record import Origin
 from bot.features.money import import_plan
 from bot.features.money.records import IMPORTS, MOST_PAYMENTS
 from tests.bot.features.money import banks, printers
 from tests.bot.features.money.banks import Cut, Paid
-from tests.fakes.model import FakeModel, call
-from tests.fakes.telegram import FakeTelegram
+from tests.fakes.model import call
 from tests.harness import Rada
 
 _ROWS = 1000
@@ -63,6 +63,11 @@ class Bank:
         return cut
 
 
+def _csv(cut: Cut) -> bytes:
+    """No encoding can be guessed from made-up names."""
+    return banks.czech_csv(cut).decode("cp1250").encode()
+
+
 def fill(rada: Rada, bank: Bank, size: int) -> date:
     """Imports ten years, a statement for each account and month. Returns the day after them."""
     first = date(2016, 1, 1)
@@ -70,10 +75,11 @@ def fill(rada: Rada, bank: Bank, size: int) -> date:
         following = (first + timedelta(32)).replace(day=1)
         for account in range(_ACCOUNTS):
             cut = bank.statement(account, first, following - timedelta(1), size)
+            name = f"account-{account}"
             path = rada.user / "statement.csv"
-            path.write_bytes(banks.czech_csv(cut))
+            path.write_bytes(_csv(cut))
             with tempfile.TemporaryDirectory() as empty:
-                order = import_plan.Order(Path(empty), path, path.name, following, Origin())
+                order = import_plan.Order(Path(empty), path, path.name, following, Origin(), name)
                 plan = import_plan.make(order)
             for file, text in plan.texts.items():
                 rada.write(file, text)
@@ -101,36 +107,38 @@ async def timed(bench: Bench, reply: object, expected: str) -> tuple[float, floa
     return working.result(), max(waits)
 
 
-async def measure(folder: Path) -> None:
-    writers = {"CSV": banks.czech_csv, "CAMT": banks.camt, "PDF": printers.carried_over}
-    async with FakeTelegram() as telegram, FakeModel() as model:
-        bench = Bench(Rada(folder, telegram, model).furnish())
-        rada = bench.rada
-        bank = Bank()
-        size = (MOST_PAYMENTS - len(writers) * _RUNS * _ROWS) // (_MONTHS * _ACCOUNTS)
-        first = fill(rada, bank, size)
-        await rada.start()
-        rows = {}
-        try:
-            await bench.timed(WORKER, "/money", "Money")
-            for kind, write in writers.items():
-                runs = []
-                for _ in range(_RUNS):
-                    last = first + timedelta(19)
-                    data = write(bank.statement(0, first, last, _ROWS))
-                    name = f"artifacts/{first}.{kind.lower()}"
-                    rada.write(f"workspaces/finance/{name}", data)
-                    reply = call("import_statement", path=name, account="0000")
-                    runs.append(await timed(bench, reply, f"{_ROWS} new payments"))
-                    first = last + timedelta(1)
-                rows[f"Importing {_ROWS:,} rows, {kind}"] = _row(runs)
-            for title, (path, sql) in _QUERIES.items():
-                reply = call("query_table", path=path, sql=sql)
-                rows[title] = _row([await timed(bench, reply, " | ") for _ in range(_RUNS)])
-        finally:
-            await rada.kill()
-    print(f"Payments: {size * _MONTHS * _ACCOUNTS + len(writers) * _RUNS * _ROWS:,}")
-    print_table(rows)
+async def measure(bench: Bench) -> None:
+    writers = {"CSV": _csv, "CAMT": banks.camt, "PDF": printers.carried_over}
+    rada = bench.rada
+    bank = Bank()
+    imported = len(writers) * _RUNS * _ROWS
+    size = (MOST_PAYMENTS - imported) // (_MONTHS * _ACCOUNTS)
+    first = fill(rada, bank, size)
+    await rada.start()
+    await bench.timed(WORKER, "/money", "Money")
+    rows = {}
+    for kind, write in writers.items():
+        runs = []
+        for _ in range(_RUNS):
+            last = first + timedelta(19)
+            name = f"artifacts/{first}.{kind.lower()}"
+            rada.write(f"workspaces/finance/{name}", write(bank.statement(0, first, last, _ROWS)))
+            reply = call("import_statement", path=name, account="account-0")
+            runs.append(await timed(bench, reply, f"{_ROWS} new payments"))
+            first = last + timedelta(1)
+        rows[f"Importing {_ROWS:,} rows, {kind}"] = _row(runs)
+    for title, (path, sql) in _QUERIES.items():
+        reply = call("query_table", path=path, sql=sql)
+        if path == "money":
+            runs = []
+            for _ in range(_RUNS):
+                shutil.rmtree(rada.home / "run/money")
+                runs.append(await timed(bench, reply, " | "))
+            rows["The first sum after a change"] = _row(runs)
+        rows[title] = _row([await timed(bench, reply, " | ") for _ in range(_RUNS)])
+    print(f"Payments: {size * _MONTHS * _ACCOUNTS + imported:,}")
+    columns = next(iter(rows.values()))
+    print_table({column: {name: row[column] for name, row in rows.items()} for column in columns})
 
 
 def _row(runs: list[tuple[float, float]]) -> dict[str, str]:
@@ -144,8 +152,7 @@ def _row(runs: list[tuple[float, float]]) -> dict[str, str]:
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(measure(Path(folder)))
+    asyncio.run(with_bench(measure))
 
 
 if __name__ == "__main__":

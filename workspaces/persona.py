@@ -31,6 +31,7 @@ SENSITIVE_STARTERS = {
 """A persona with one of these names or titles is sensitive, unless its file says otherwise."""
 BOOKKEEPERS = {"finance": "Finance and tax advisor", "business": "Business advisor"}
 """A persona with one of these names or titles keeps the books, unless its file says otherwise."""
+_BOOK_TOOLS = ("import_statement", "categorize")
 
 
 def _voice(fields: Fields, key: str) -> str:
@@ -98,7 +99,7 @@ class Persona(Role):
     @property
     def keeps_books(self) -> bool:
         """Says whether it reads the person's payments, which none may that can publish."""
-        is_given = self.has_books or self.boundaries.grants("import_statement")
+        is_given = self.has_books or any(map(self.boundaries.grants, _BOOK_TOOLS))
         return is_given and not self.can_publish
 
     @property

@@ -14,7 +14,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from bot.documents import document_reader, grids, kinds, tables
-from bot.documents.base import Hole, LargeTable, Table, parsing, require_within_limits
+from bot.documents.base import Column, Hole, LargeTable, Table, parsing, require_within_limits
 from bot.documents.columns import Choices
 from bot.documents.tables import quoted
 
@@ -34,6 +34,7 @@ _MONTH_FIRST = re.compile(
 )
 _HOLES_TRIED = 4
 _SPLIT = "unnest(string_split(?, chr(31)))"
+_BLANK = "''"
 _NULLED = f"NULLIF({_SPLIT}, '')"
 _BETWEEN = "\x1f"
 
@@ -86,8 +87,8 @@ def _require_small(path: Path) -> None:
 def _answer(query: Query) -> Result:
     gc.disable()  # It would go over every row again and again, and this process is short-lived.
     data = b"" if query.table else query.path.read_bytes()
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
     given = query.table.make() if isinstance(query.table, LargeTable) else query.table
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
     with parsing(query.path, "table"):
         found = [given] if given else tables.load(data, query.path, query.choices)
     holes = found[0].holes
@@ -179,10 +180,12 @@ def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
     used = [t for t in found if t is found[0] or t in same or t.name.lower() in sql.lower()]
     for table in used:
         # A column goes in as one text, which is many times quicker than row by row.
-        values = [_joined(column.values) for column in table.columns]
+        needed = [one for one in table.columns if _is_needed(one, table, sql)]
+        values = [_joined(column.values) for column in needed]
+        forms = {one.name: _SPLIT if one.has_no_null else _NULLED for one in needed}
         listed = ", ".join(
-            f"{_SPLIT if column.has_no_null else _NULLED}::{column.kind} AS {quoted(column.name)}"
-            for column in table.columns
+            f"{forms.get(one.name, _BLANK)}::{one.kind} AS {quoted(one.name)}"
+            for one in table.columns
         )
         name = quoted(tables.sql_name(found, table))
         db.execute(f"CREATE TABLE {name} AS SELECT {listed} LIMIT {table.size}", values)
@@ -194,6 +197,18 @@ def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
         union = " UNION ALL ".join(selects)
         db.execute(f"CREATE TABLE all_sheets AS {union}", [table.name for table in same])
     return used
+
+
+def _is_needed(column: Column, table: Table, sql: str) -> bool:
+    """Loading a long table's texts takes a while, so one that the query cannot see stays blank."""
+    if not column.has_no_null or column.name == table.apart:
+        return True
+    words = re.sub(r"count\s*\(\s*\*\s*\)", "", sql.lower())
+    takes_all = re.search(r"\*|#|columns|pivot|natural|summarize|\btable\b", words)
+    # A FROM with no SELECT takes every column, and so does the table's name as a value.
+    froms = len(re.findall(r"\bfrom\s+(?:data|money)\b", words))
+    is_plain = froms == words.count("select") == len(re.findall(r"\b(?:data|money)\b", words))
+    return bool(takes_all) or not is_plain or column.name in words
 
 
 def _joined(values: list[str]) -> str:

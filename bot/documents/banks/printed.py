@@ -80,6 +80,8 @@ def read(
         for (row, amount), day in zip(reading.payments, days, strict=True)
     ]
     statement.first, statement.last = labels.period_in(head, way, days) or (None, None)
+    if is_scan:
+        statement.doubts.append(Text("It is a scan, so a name or a day may be misread."))
     _settle_signs(statement, reading.way, printed, head, hints)
     return statement
 

@@ -21,6 +21,7 @@ from bot.documents.statements.base import Balance, Payment, Statement, Unclear
 from common.text import Text
 from workspaces.text import FileError, fold
 
+_MOST_ACCOUNTS = 8
 _DOUBTS = ("Counted, but", "Left out as totals or", "Only some of", "Row ")
 ALL_IN = Text("Nearly all of it is money in. If these are a card's purchases, say so.")
 
@@ -78,8 +79,12 @@ def _statements(table: Table, path: Path, hints: dict[str, str]) -> Iterator[Sta
     for at in _payment_rows(found, table, path):
         currency = cells.currency_code(found.currency.values[at]) if found.currency else ""
         groups[found.account.values[at] if found.account else "", currency or usual].append(at)
-    # A column of many accounts has the other party's.
-    if len({account for account, _ in groups}) > 1 and not found.balance:
+    # A column of many numbers has the other party's account.
+    accounts = {account for account, _ in groups}
+    are_names = len(accounts) <= _MOST_ACCOUNTS and all(
+        re.match(r"[^\W\d]{3}", a) for a in accounts
+    )
+    if len(accounts) > 1 and not (found.balance or are_names):
         regrouped = defaultdict[tuple[str, str], list[int]](list)
         for (_, currency), rows in groups.items():
             regrouped["", currency] += rows

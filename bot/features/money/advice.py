@@ -13,6 +13,7 @@ from bot.core.names import name_for
 from bot.core.readings import Reading, Readings
 from bot.core.tools import ToolContext, ToolError
 from bot.documents.base import LargeTable, Table
+from bot.documents.sql_query import QueryError
 from bot.features.money import scenario, tables
 from bot.features.money.books import Books, require_reader
 from bot.features.money.ledger import Ledger
@@ -45,7 +46,10 @@ class Advice:
             "unknown": tables.unknown,
         }
         if word == "forecast":
-            makers[word] = partial(tables.ahead, scenario.parse(rest, context.now.date()))
+            try:
+                makers[word] = partial(tables.ahead, scenario.parse(rest, context.now.date()))
+            except QueryError as error:
+                raise ToolError(str(error)) from None
         if word not in makers:
             raise ToolError("There are: money, money:recurring, money:unknown and money:forecast.")
         scope = self.books.scope(context.persona)

@@ -13,7 +13,7 @@ from bot.core.events import PaymentsKnown
 from bot.core.records.book import Book
 from bot.core.tools import Refused, ToolContext
 from bot.documents import document_reader
-from bot.features.money import expenses, overview
+from bot.features.money import expenses, memo, overview
 from bot.features.money.entries import stamp_of
 from bot.features.money.ledger import Scope
 from bot.features.money.overview import Overview
@@ -92,6 +92,7 @@ class Books:
         return self.overview
 
     async def _make(self) -> None:
+        memo.prune(self.root)
         if not (self.root / FOLDER).exists():
             self.overview = Overview()
             return
@@ -104,8 +105,17 @@ class Books:
             self.overview = Overview(warnings=[retold(error)])
             return
         self.overview = made
+        if not self.rada.home.is_server:
+            return
         with self.rada.store.db.transaction():
             self.rada.registry.emit(PaymentsKnown(made.received, made.since))
+
+    def forget(self) -> None:
+        """Drops all that has been worked out, since it may hold words that are being erased."""
+        memo.prune(self.root, keeps_current=False)
+        self.overview = Overview()
+        self.new_unknown = []
+        self._made_from = None
 
     def _sources(self) -> object:
         stamp = stamp_of(self.root)

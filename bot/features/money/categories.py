@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import accumulate
+from operator import attrgetter
 
 from bot.features.money.entries import Entry
-from bot.features.money.names import payee_key
+from bot.features.money.names import DIGITS_ALIKE, payee_key
 from bot.features.money.rules import TRANSFER, UNKNOWN, Rule, category_for
 from workspaces.text import fold
 
@@ -22,7 +23,7 @@ INCOME_NAME = re.compile(
 )
 _REFUND = re.compile(r"(?i)refund|\breturn|reversal|vratk|vr[aá]cen|zwrot|storno|erstattung")
 _REFUNDED_WITHIN = timedelta(days=120)
-_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
+_DAY = attrgetter("day")
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 
 
@@ -71,7 +72,7 @@ def apply(entries: Sequence[Entry], rules: Sequence[Rule]) -> None:
     texts = [f"{one.payee} {one.text}" for one in open_ones]
     with_digits = [one for one in needles if re.search(r"\d", one)]
     # With every digit alike, years of payments come to few texts.
-    shapes = "\n".join(texts).encode().translate(_DIGITS_ALIKE).decode().split("\n")
+    shapes = "\n".join(texts).encode().translate(DIGITS_ALIKE).decode().split("\n")
     by_shape = _longest(list(set(shapes)), [one for one in needles if one not in with_digits])
     by_text = _longest(list(set(texts)), with_digits) if with_digits else {}
     for entry, text, shape in zip(open_ones, texts, shapes, strict=False):
@@ -97,48 +98,57 @@ def _longest(texts: list[str], needles: list[str]) -> dict[str, str]:
 
 def give_kinds(entries: Sequence[Entry]) -> None:
     """A refund is spending with a positive amount, so that it lowers its category."""
+    names = set(map(attrgetter("category"), entries))
+    kinds = {name: INCOME if INCOME_NAME.search(fold(name)) else SPENDING for name in names}
+    kinds[TRANSFER] = TRANSFER
     sums = defaultdict[tuple[str, str], Decimal](Decimal)
-    for entry in entries:
-        sums[entry.category, entry.currency] += entry.amount
-    earning = {name for name, _ in sums if INCOME_NAME.search(fold(name))}
     came_in = []
+    spent = defaultdict(list)
     for entry in entries:
-        entry.kind = SPENDING
-        if entry.category == TRANSFER:
-            entry.kind = TRANSFER
-        elif entry.category in earning:
-            entry.kind = INCOME
-        elif entry.amount > 0:
+        entry.kind = kinds[entry.category]
+        if entry.category:
+            sums[entry.category, entry.currency] += entry.amount
+        if entry.kind == SPENDING and entry.amount.is_signed():
+            spent[entry.payee or entry.text].append(entry)
+        elif entry.kind == SPENDING:
             came_in.append(entry)
-    purchases = _purchases(entries, came_in)
+    purchases = _by_payee(spent)
     for entry in came_in:
-        since = str(date.fromisoformat(entry.day) - _REFUNDED_WITHIN)
-        days, own = purchases.get((payee_key(entry.payee, entry.text), entry.currency), ([], []))
-        recent = own[bisect_right(days, since) : bisect_right(days, entry.day)][::-1]
-        bought = next((one for one in recent if -one.amount >= entry.amount), None)
         is_said = bool(_REFUND.search(f"{entry.payee} {entry.text}"))
         if entry.category:
             is_refund = sums[entry.category, entry.currency] <= 0 or is_said
         else:
-            is_refund = bought is not None or (is_said and bool(recent))
-            entry.category = (bought or recent[0]).category if is_refund else ""
+            bought = _refunded(
+                entry, purchases.get(payee_key(entry.payee, entry.text), []), is_said
+            )
+            is_refund = bought is not None
+            entry.category = bought.category if bought else ""
         entry.kind = SPENDING if is_refund else INCOME
     for entry in entries:
         entry.category = entry.category or UNKNOWN
 
 
-def _purchases(
-    entries: Sequence[Entry], came_in: list[Entry]
-) -> dict[tuple[str, str], tuple[list[str], list[Entry]]]:
-    """Returns what was paid to those who have also paid in, with its days. Entries are by date."""
-    keys = {payee_key(one.payee, one.text) for one in came_in} - {""}
-    payees = {one.payee for one in entries}
-    wanted = {name for name in payees if not name or payee_key(name, "") in keys}
-    found = defaultdict[tuple[str, str], tuple[list[str], list[Entry]]](lambda: ([], []))
-    for entry in entries:
-        if entry.payee in wanted and entry.amount < 0 and entry.kind == SPENDING:
-            key = payee_key(entry.payee, entry.text)
-            days, own = found[key, entry.currency] if key else ([], [])
-            days.append(entry.day)
-            own.append(entry)
+def _by_payee(spent: dict[str, list[Entry]]) -> dict[str, list[Entry]]:
+    """Joins the payments whose names differ only in their numbers, and orders them by date."""
+    found = defaultdict[str, list[Entry]](list)
+    unordered = set()
+    for own in spent.values():
+        key = payee_key(own[0].payee, own[0].text)
+        if key in found:
+            unordered.add(key)
+        found[key] += own
+    for key in unordered:
+        found[key].sort(key=_DAY)
+    found.pop("", None)
     return found
+
+
+def _refunded(entry: Entry, purchases: list[Entry], is_said: bool) -> Entry | None:
+    """Finds the newest purchase that is no smaller, or any if the bank calls this a refund."""
+    since = str(date.fromisoformat(entry.day) - _REFUNDED_WITHIN)
+    start = bisect_right(purchases, since, key=_DAY)
+    recent = purchases[start : bisect_right(purchases, entry.day, key=_DAY)]
+    for one in reversed(recent):
+        if one.currency == entry.currency and (is_said or -one.amount >= entry.amount):
+            return one
+    return None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from operator import attrgetter
 
 from bot.features.money.entries import Entry
@@ -61,10 +61,10 @@ class Coverage:
 
 
 def of_all(entries: Iterable[Entry], imports: Iterable[Import]) -> list[Coverage]:
-    own = defaultdict(list)
-    for entry in entries:
-        if entry.statements:
-            own[entry.account, entry.currency].append(entry)
+    """It is quickest where the payments stand as they do in their files."""
+    own = defaultdict[tuple[str, str], list[Entry]](list)
+    for key, some in groupby(entries, attrgetter("account", "currency")):
+        own[key] += some
     listed = defaultdict(list)
     for one in imports:
         listed[one.account, one.currency].append(one)
@@ -98,12 +98,13 @@ class _Audit:
     def __init__(self, entries: list[Entry], imports: list[Import]) -> None:
         self.entries = entries
         self.imports = imports
-        self.days = [one.day for one in entries]
-        self.sums = [Decimal(), *accumulate(one.amount for one in entries)]
+        self.days = list(map(attrgetter("day"), entries))
+        self.sums = [Decimal(), *accumulate(map(attrgetter("amount"), entries))]
         self.rows: dict[str, list[Entry]] = defaultdict(list)
-        for entry in entries:
-            for name in entry.statements:
-                self.rows[name].append(entry)
+        for names, some in groupby(entries, attrgetter("statements")):
+            own = list(some)
+            for name in names:
+                self.rows[name] += own
 
     def since(self, day: str) -> list[Entry]:
         return self.entries[bisect_left(self.days, day) :]
@@ -194,4 +195,4 @@ def month_after(day: date) -> date:
 
 
 def _sum(entries: Iterable[Entry]) -> Decimal:
-    return sum((one.amount for one in entries), Decimal())
+    return sum(map(attrgetter("amount"), entries), Decimal())

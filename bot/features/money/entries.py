@@ -1,5 +1,6 @@
 """Reads the books in bulk, in a child process."""
 
+import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import repeat
 from pathlib import Path
+from sys import intern
 
 from msgspec import Struct
 
@@ -16,7 +18,7 @@ from common.text import Text
 from workspaces.text import FileError, read_text
 
 
-class Entry(Struct, gc=False, eq=False):
+class Entry(Struct, gc=False, eq=False, array_like=True):
     day: str
     amount: Decimal
     currency: str
@@ -62,10 +64,11 @@ def read_entries(
     root: Path, stored: Stored, is_wanted: Callable[[Path], bool] = lambda path: True
 ) -> None:
     """Adds every row that can be read, whether or not its statement is listed."""
+    names = ("date", "amount", "currency", "payee", "text", "category", "statements", "id")
     for path in filter(is_wanted, PAYMENTS.format.files(root)):
         file = str(path.relative_to(root))
         try:
-            columns = Sheet(PAYMENT_FORM, file, read_text(path)).columns()
+            columns = Sheet(PAYMENT_FORM, file, read_text(path)).columns(*names)
         except FileError as error:
             stored.problems.append(FileError(Path(file), error.problem, error.line))
             continue
@@ -73,11 +76,11 @@ def read_entries(
         amounts = columns["amount"]
         entries: Iterable[Entry] = map(
             Entry,
-            columns["date"],
+            map(intern, columns["date"]),
             map(Decimal, amounts if all(amounts) else (one or "NaN" for one in amounts)),
-            _currencies(list(columns["currency"]), path.parent.name, stored),
-            repeat(path.parent.name),
-            columns["payee"],
+            map(intern, _currencies(list(columns["currency"]), path.parent.name, stored)),
+            repeat(intern(path.parent.name)),
+            map(intern, columns["payee"]),
             columns["text"],
             columns["category"],
             map(lists.__getitem__, columns["statements"]),
@@ -101,8 +104,8 @@ def _currencies(written: list[str], account: str, stored: Stored) -> list[str]:
     return [(one or fallback).upper() for one in written]
 
 
-def stamp_of(root: Path) -> int:
-    """Returns a number that changes whenever a file of the books does."""
+def stamp_of(root: Path) -> str:
+    """Returns a text that changes whenever a file of the books does, or "" if there is none."""
     stamps = []
     for folder, _, names in os.walk(root / FOLDER, followlinks=True):
         for name in names:
@@ -111,4 +114,4 @@ def stamp_of(root: Path) -> int:
             except OSError:
                 continue
             stamps.append((folder, name, status.st_ino, status.st_size, status.st_mtime_ns))
-    return hash(frozenset(stamps)) if stamps else 0
+    return hashlib.sha256(ascii(sorted(stamps)).encode()).hexdigest()[:16] if stamps else ""

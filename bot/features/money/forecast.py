@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import takewhile
 
-from bot.core.tools import ToolError
+from bot.documents.sql_query import QueryError
 from bot.features.money import recurring
 from bot.features.money.categories import INCOME, SPENDING, searched
 from bot.features.money.coverage import DAY, Coverage, month_after
@@ -48,13 +48,13 @@ class _Flow:
 
 
 def make(ledger: Ledger, scenario: Scenario) -> Forecast:
-    """Raises ToolError."""
+    """Raises QueryError."""
     if not ledger.accounts:
-        raise ToolError("A forecast needs a statement in the books.")
+        raise QueryError("A forecast needs a statement in the books.")
     used = Counter(one.currency for one in ledger.entries)
     currencies = sorted({one.currency for one in ledger.accounts}, key=lambda one: -used[one])
     if other := {one.currency for one in scenario.changes} - {"", *currencies}:
-        raise ToolError(f"The books have no {other.pop()}. Convert it to {currencies[0]}.")
+        raise QueryError(f"The books have no {other.pop()}. Convert it to {currencies[0]}.")
     repeating = recurring.find(ledger)
     forecast = Forecast()
     unused = {one.what for one in scenario.changes if one.verb == "no"} - {INCOME}
@@ -68,7 +68,7 @@ def make(ledger: Ledger, scenario: Scenario) -> Forecast:
         flows = _add(forecast, ledger, currency, own, changes, scenario.months)
         unused = {what for what in unused if not any(_is_named(one, what) for one in flows)}
     if unused:
-        raise ToolError(f'No recurring payee and no category is called "{unused.pop()}".')
+        raise QueryError(f'No recurring payee and no category is called "{unused.pop()}".')
     return forecast
 
 
@@ -90,7 +90,7 @@ def _add(
     days = [start + DAY * step for step in range(1, (end - start).days)]
     for change in changes:
         if change.verb != "balance" and not (change.first < end and start < change.last):
-            raise ToolError(
+            raise QueryError(
                 f"A change lies outside the forecast, which is {days[0]} to {days[-1]}."
             )
     usual = _usual(ledger, accounts, repeating)

@@ -1,5 +1,6 @@
 """Adds a statement to the books, and takes one out again."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -48,7 +49,7 @@ UNDO = ButtonKind("imported", Imported, works_anywhere=True)
 @dataclass(frozen=True)
 class Ready:
     plan: Plan
-    stamp: int
+    stamp: str
     """The plan holds for as long as the books have this stamp."""
 
 
@@ -115,6 +116,14 @@ class Importer:
                 edit = partial(_without, statement.id, markdown.name(path))
                 markdown.change(path, edit, "Undo an import")
         self.books.imports.remove(statement)
+        folder = (self.books.root / statement.file).parent
+        for path in (*self.books.payments.paths(), *self.books.imports.paths()):
+            if path.parent == folder and b"\n" not in path.read_bytes().strip():
+                path.unlink()  # Only its heading is left.
+                markdown.forget(markdown.name(path))
+        with suppress(OSError):
+            folder.rmdir()
+        self.books.rada.store.commits.later("Undo an import")
 
     def _write(self, file: str, text: str) -> None:
         markdown = self.books.rada.store.markdown

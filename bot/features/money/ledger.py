@@ -1,6 +1,7 @@
 """The books as one reader sees them: sorted, and with all that is known to be missing."""
 
 import gc
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from datetime import date
 from operator import attrgetter
 from pathlib import Path
 
-from bot.features.money import categories, coverage, told
+from bot.features.money import categories, coverage, memo, told
 from bot.features.money.coverage import Coverage
 from bot.features.money.entries import Entry, read_entries, read_imports
 from bot.features.money.records import DOUBTFUL
@@ -42,8 +43,7 @@ class Ledger:
     maybe_transfers: int = 0
 
     def since(self, day: date) -> list[Entry]:
-        first = str(day)
-        return [one for one in self.entries if one.day >= first]
+        return self.entries[bisect_left(self.entries, str(day), key=attrgetter("day")) :]
 
     def doubtful(self) -> Iterator[tuple[Coverage, date, date]]:
         for account in self.accounts:
@@ -52,6 +52,19 @@ class Ledger:
 
 def load(scope: Scope) -> Ledger:
     gc.disable()  # It would go over every row again and again, and this process is short-lived.
+    reader = (sorted(scope.hidden), scope.rules, scope.told, list(map(str, scope.problems)))
+    place = memo.place(scope.root, *reader)
+    if known := memo.read(place):
+        entries, rest = known
+        return Ledger(scope.today, entries, *rest)
+    books = _sorted(scope)
+    if len(books.entries) >= memo.FEWEST:
+        rest = (books.accounts, books.problems, books.unfinished, books.maybe_transfers)
+        memo.write(place, books.entries, rest)
+    return books
+
+
+def _sorted(scope: Scope) -> Ledger:
     stored = read_imports(scope.root)
     read_entries(scope.root, stored)
     seen = stored.listed - scope.hidden
@@ -59,9 +72,11 @@ def load(scope: Scope) -> Ledger:
     counted = {one for one in lists if not seen.isdisjoint(one)}
     unfinished = sum(n for one, n in lists.items() if one and stored.listed.isdisjoint(one))
     booked = [one for one in stored.entries if one.statements in counted]
-    booked.sort(key=attrgetter("day"))
-    by_hand = [*scope.told, *(one for one in stored.entries if not one.statements)]
     imports = [one for one in stored.imports if one.id in seen]
+    accounts = coverage.of_all(booked, imports)
+    booked.sort(key=attrgetter("day"))
+    typed = [one for one in stored.entries if not one.statements] if () in lists else []
+    by_hand = [*scope.told, *typed]
     settled = told.settled(by_hand, booked)
     left = [one for one in by_hand if one not in settled]
     usual = Counter(one.currency for one in imports)
@@ -81,5 +96,4 @@ def load(scope: Scope) -> Ledger:
         payment.category = payment.category or entry.payee.lower()
     categories.give_kinds(entries)
     problems = [*scope.problems, *stored.problems]
-    accounts = coverage.of_all(booked, imports)
     return Ledger(scope.today, entries, accounts, problems, unfinished, maybe_transfers)

@@ -10,6 +10,7 @@ _NUMBER = re.compile(
     r"|(?:\d\d )?\d{4}(?:[ -]\d{4}){3,5}|\d{4,6}[Xx*]{4,}\d{4}|\d{11,}"
     r"|(?:\d{1,6}-)?\d{5,10}/(?!20[2-9][1-9])\d{4})(?!\d)"
 )
+DIGITS_ALIKE = bytes.maketrans(b"123456789", b"000000000")
 _COMMON = re.compile(
     r"card|payment|purchase|debit|credit|transfer|pos|the|and|from|for|ref|sepa|ltd|sro|gmbh|inc"
     r"|platba|kartou|nakup|uhrada|prevod|platnosc|karta|zakup|przelew|prichozi|odchozi|com|www"
@@ -48,4 +49,14 @@ def words_of(text: str) -> tuple[str, ...]:
 
 def payee_key(payee: str, text: str) -> str:
     """Returns what stays the same in a payee's payments, whatever numbers they carry."""
-    return " ".join((words_of(payee) or words_of(text))[:3]) or payee.lower()
+    return _key(payee) or _key(text) or payee.lower()
+
+
+def _key(text: str) -> str:
+    # With every digit alike, the texts of years are few, and each is taken apart once.
+    return _first_words(text.encode().translate(DIGITS_ALIKE))
+
+
+@lru_cache(maxsize=50_000)
+def _first_words(shape: bytes) -> str:
+    return " ".join(words_of(shape.decode())[:3])

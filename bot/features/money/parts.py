@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.api.context import Context
-from bot.core.events import Briefing, SeriesWanted, on
+from bot.core.events import Briefing, SeriesWanted, WordsErased, on
 from bot.core.feature import Chore, Feature
 from bot.core.pages import Page
 from bot.core.scheduler import Manner, Timer
@@ -26,7 +26,8 @@ def build(rada: Context) -> Feature:
     notifier = Notifier(books)
     screens = Screens(books, importer)
     watcher = Watcher(importer)
-    tools = (tool(ImportTool(importer).import_statement), tool(Categorizer(books).categorize))
+    plans = (ImportTool(importer).import_statement, Categorizer(books).categorize)
+    tools = [tool(plan, lambda persona: not persona.can_publish) for plan in plans]
     return Feature(
         books=[books.payments, books.imports, books.rules],
         tools=[replace(rare(one), is_for_books=True) for one in tools],
@@ -42,5 +43,9 @@ def build(rada: Context) -> Feature:
         chores=[Chore(watcher.look, 20, watcher.folders)],
         settings=[SETTINGS],
         check=watcher.check,
-        listeners=[on(Briefing, advice.briefing), on(SeriesWanted, advice.readings)],
+        listeners=[
+            on(Briefing, advice.briefing),
+            on(SeriesWanted, advice.readings),
+            on(WordsErased, lambda event: books.forget()),
+        ],
     )

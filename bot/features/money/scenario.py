@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
-from bot.core.tools import ToolError
+from bot.documents.sql_query import QueryError
 from bot.features.money.coverage import DAY, month_after
 
 HOW = (
@@ -47,7 +47,7 @@ class Scenario:
 
 
 def parse(written: str, today: date) -> Scenario:
-    """Raises ToolError."""
+    """Raises QueryError."""
     scenario = Scenario()
     for part in filter(None, (" ".join(one.split()) for one in written.lower().split(";"))):
         length = re.fullmatch(r"([1-9]\d{0,2}) months?", part)
@@ -60,7 +60,7 @@ def parse(written: str, today: date) -> Scenario:
             else:
                 raise ValueError
         except ValueError:
-            raise ToolError(f'"{part}" cannot be read. {HOW}') from None
+            raise QueryError(f'"{part}" cannot be read. {HOW}') from None
     return scenario
 
 

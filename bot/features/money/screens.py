@@ -53,7 +53,7 @@ class Screens:
         if verb in ("remove", "removed") and len(rest) == 2:
             return self._remove(*rest, is_sure=verb == "removed")
         if verb == "statements":
-            return self._statements(int(rest[0]) if rest else 0)
+            return self._statements(int(rest[0]) if rest and rest[0].isdecimal() else 0)
         overview = await self.books.refresh()
         if not (overview.accounts or overview.spent or overview.warnings):
             return Screen(_EMPTY())

@@ -87,7 +87,7 @@ class Sheet:
         except csv.Error:
             raise self._unclosed(reader.line_num) from None
 
-    def columns(self) -> dict[str, Sequence[str]]:
+    def columns(self, *names: str) -> dict[str, Sequence[str]]:
         """Reads all rows at once, which is several times quicker. Raises FileError.
 
         A date or an amount that cannot be read is empty.
@@ -99,10 +99,7 @@ class Sheet:
             raise self._unclosed(reader.line_num) from None
         raw = list(zip_longest(*rows, fillvalue=""))
         named = dict(zip(self.names, raw, strict=False))
-        found = {
-            name: self._column(name, named.get(name) or [""] * len(rows))
-            for name in self.form.names
-        }
+        found = {name: self._column(name, named.get(name) or [""] * len(rows)) for name in names}
         if any(map(any, raw[len(self.names) :])):
             name = self.form.amounts[0]
             pairs = zip(found[name], rows, strict=True)
@@ -166,8 +163,8 @@ class Sheet:
         elif name in self.form.amounts:
             is_plain = bool(_PLAIN_AMOUNTS.fullmatch("\n".join(raw) + "\n"))
         else:
-            whole = "\0".join(["", *raw, ""])
-            is_plain = not any(odd in whole for odd in ("\0'", "\0 ", " \0", "  ", "\n", "\xa0"))
+            whole = " ".join(["", *filter(None, raw), ""])
+            is_plain = not any(odd in whole for odd in (" '", "  ", "\n", "\xa0")) or not any(raw)
         if is_plain:
             return raw
         values = {cell: self.value(name, cell) for cell in set(raw)}

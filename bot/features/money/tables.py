@@ -1,5 +1,6 @@
 """The books as tables for `query_table`. Each is made in a child process."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -41,9 +42,9 @@ def make(table: Callable[[Ledger], Table], scope: Scope, language: str) -> Table
 
 def payments(books: Ledger) -> Table:
     entries = books.entries
-    amounts = [f"{one.amount:f}" for one in entries]
-    places = max((len(one.partition(".")[2]) for one in amounts), default=2)
-    kind = _MONEY if places <= 2 else f"DECIMAL(28,{min(places, 10)})"
+    amounts = list(map(str, map(attrgetter("amount"), entries)))
+    is_finer = re.search(r"\.\d{3}|E", "\n".join(amounts))
+    kind = "DECIMAL(28,8)" if is_finer else _MONEY
     columns = [
         Column("date", "DATE", [one.day for one in entries]),
         Column("amount", kind, amounts),

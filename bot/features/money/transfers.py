@@ -62,7 +62,7 @@ class Transfers:
         text = searched(f"{entry.payee} {entry.text}")
         numbers = [number for number, name in self._numbers.items() if name == account]
         name = re.escape(searched(account)).replace(r"\-", ".")
-        is_named = re.search(rf"(^|\b(to|from|na|z|ze|do) ){name}\b", text)
+        is_named = re.search(rf"^{name} *$|\b(to|from|na|z|ze|do) {name}\b", text)
         return bool(is_named) or any(re.search(rf"{number}(?!\d)", text) for number in numbers)
 
 

@@ -7,9 +7,11 @@ from decimal import Decimal
 from bot.core import phrases
 from bot.core.time_words import date_of
 from bot.documents.base import Hole
-from bot.features.money.coverage import Gap
+from bot.features.money.coverage import Coverage, Gap
+from bot.features.money.entries import Entry
 from bot.features.money.ledger import Ledger
 from bot.features.money.rules import UNKNOWN
+from bot.features.money.told import BY_HAND, CASH
 from bot.support.languages import current, local_number, tr
 from bot.support.markup import plain
 
@@ -80,8 +82,29 @@ def holes(ledger: Ledger) -> Iterator[Hole]:
             days=period(first, last, today),
         )
         dated.append((first, last, account, warning))
+    for account, told in _unmatched(ledger):
+        warning = tr(
+            "Expenses that you told me are in no statement, and count as cash: {amount}.",
+            amount=money(-sum((one.amount for one in told), Decimal()), account.currency),
+        )
+        first, last = (date.fromisoformat(told[at].day) for at in (0, -1))
+        dated.append((first, last, account, warning))
     for first, last, account, warning in sorted(dated, key=lambda one: one[0]):
         yield Hole(warning, _filling(account.account, account.currency, first, last))
+
+
+def _unmatched(ledger: Ledger) -> Iterator[tuple[Coverage, list[Entry]]]:
+    """A told sum that is not quite its payment's would count twice, so it is named."""
+    newest = {one.currency: one for one in sorted(ledger.accounts, key=lambda one: one.last)}
+    told = [one for one in ledger.entries if one.account == BY_HAND]
+    told = [one for one in told if not CASH.search(f"{one.payee} {one.text}")]
+    for currency, account in newest.items():
+        first = min(one.first for one in ledger.accounts if one.currency == currency)
+        days = (str(first), str(account.last))
+        if own := [
+            one for one in told if one.currency == currency and days[0] <= one.day <= days[1]
+        ]:
+            yield account, own
 
 
 def _filling(account: str, currency: str, first: date, last: date) -> str:

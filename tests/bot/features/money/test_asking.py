@@ -89,6 +89,10 @@ def test_an_expense_that_was_told_counts_once_when_its_statement_comes(add, ask,
     rows = [paid("2027-03-02", -80, "Trafika"), paid("2027-03-03", -539.9, "ALBERT 0711")]
     add(banks.camt(Cut(rows)), "march.xml")
     assert rows_in(ask(SPENT)) == ["car | 80.00", "groceries | 539.90", "uncategorized | 80.00"]
+    assert "count as cash" not in ask(SPENT)
+    use.said.append("About 500 CZK at Albert")
+    use("track", series="spending", value=500, quote=use.said[-1], at="2027-03-03")
+    assert "are in no statement, and count as cash: 500 CZK" in ask(SPENT)
 
 
 def steady_life():
