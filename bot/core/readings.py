@@ -30,3 +30,5 @@ class Readings:
     """Numbers that come in batches, as statements do, are complete up to this day."""
     kind: Kind | None = "flow"
     """A flow's entries add up, and a level's do not. With None, the goal's own kind decides."""
+    owner: str = SHARED
+    """Whoever may not see this is told of no goal on the series, which would seem to stand at 0."""

@@ -14,13 +14,15 @@ from bot.documents import cells, pdf
 from bot.documents.banks import hints as hinting
 from bot.documents.banks import labels, printed_days, tabular
 from bot.documents.banks.hints import Hints
-from bot.documents.banks.printed_lines import Figure, Line, line_of
+from bot.documents.banks.printed_lines import Figure, Line, line_of, run_on_line_of
 from bot.documents.banks.printed_rows import Printed, Row, gather
+from bot.documents.base import Word
 from bot.documents.statements.base import Balance, Payment, Statement
 from common.text import Text
 from workspaces.text import FileError, fold
 
 _MOST_COLUMNS = 6
+_NO_BALANCES = Text("has no balances by which to check it. Ask the bank for a CSV.")
 Span = tuple[float, float]
 
 
@@ -35,7 +37,8 @@ class _Way:
     unsigned: str
     """An amount with no sign is `in`, is `out`, or goes the way that the `balance` does.
 
-    With `debt`, it raises the balance, which one that is marked as a credit lowers.
+    With `debt`, it raises the balance, which one that is marked as a credit lowers. With `section`,
+    it goes by the heading that it stands under.
     """
 
 
@@ -54,18 +57,11 @@ def read(
     data: bytes, path: Path, told: Hints, known: Mapping[str, str], language: str, usual_first: str
 ) -> Statement:
     """Raises FileError unless the payments lead from one balance to the next, or Unclear."""
-    lines: list[Line] = []
-    is_scan = False
-    for number, (page, by_ocr) in enumerate(pdf.placed_words(data, path, language), start=1):
-        lines += (line_of(number, words) for words in page)
-        is_scan |= by_ocr
-    printed = gather(lines)
-    if not printed.rows:
-        raise FileError(path, Text("holds no statement. Export it again."))
-    headings = _headings(printed)
-    layout = "p" + hashlib.sha256(ascii(headings).encode()).hexdigest()[:7]
+    pages = list(pdf.placed_words(data, path, language))
+    is_scan = any(by_ocr for _, by_ocr in pages)
+    lines, printed, reading = _laid_out([page for page, _ in pages], path)
+    layout = "p" + hashlib.sha256(ascii(_headings(printed)).encode()).hexdigest()[:7]
     hints = {**hinting.parse(known.get(layout, "")), **told}
-    reading = _best(printed, path)
     head = "\n".join(line.text for line in printed.head if not line.figures or not line.day)
     whole = "\n".join(line.text for line in lines)
     rows = [row for row, _ in reading.payments]
@@ -86,6 +82,20 @@ def read(
     return statement
 
 
+def _laid_out(pages: list[list[list[Word]]], path: Path) -> tuple[list[Line], Printed, _Reading]:
+    """Tries columns, and then run-on lines. Of two refusals, that of more rows is the truer."""
+    refusals = [(False, 0, FileError(path, Text("holds no statement. Export it again.")))]
+    for as_line in (line_of, run_on_line_of):
+        lines = [as_line(n, words) for n, page in enumerate(pages, start=1) for words in page]
+        printed = gather(lines)
+        try:
+            return lines, printed, _best(printed, path)
+        except FileError as error:
+            is_telling = error.problem != _NO_BALANCES
+            refusals.append((is_telling, len(printed.rows), error))
+    raise max(refusals, key=lambda one: one[:2])[2]
+
+
 def _payment(row: Row, day: date, amount: Decimal, currency: str) -> Payment:
     payee = next((one for one in row.words if re.search(r"[^\W\d]{2}", one)), "")
     return Payment(day, amount, currency, payee, " ".join(w for w in row.words if w is not payee))
@@ -101,8 +111,7 @@ def _best(printed: Printed, path: Path) -> _Reading:
     found = (_read(printed, rows, way) for way in _ways(printed.rows) for rows in orders)
     readings = [one for one in found if one and one.payments]
     if not readings:
-        problem = Text("has no balances by which to check it. Ask the bank for a CSV.")
-        raise FileError(path, problem)
+        raise FileError(path, _NO_BALANCES)
     best = max(readings, key=_merit)
     if best.breaks:
         # An amount in a foreign currency stands before the one that is booked.
@@ -140,6 +149,8 @@ def _ways(rows: list[Row]) -> Iterator[_Way]:
             has_minus = any(one.value < 0 for one in figures)
             is_marked = any(one.side in ("CR", "+") for one in figures)
             yield _Way(amount, None, balance, "out" if is_marked and not has_minus else "in")
+            if not has_minus and {row.side for row in rows} >= {-1, 1}:
+                yield _Way(amount, None, balance, "section")
             if is_marked and not has_minus:
                 yield _Way(amount, None, balance, "debt")
             elif not has_minus:
@@ -179,6 +190,8 @@ def _amount(row: Row, way: _Way, before: Decimal | None) -> Decimal | None:
     if way.unsigned == "balance":
         has_risen = after and before is not None and after.value > before
         return figure.value if has_risen else -figure.value
+    if way.unsigned == "section":
+        return figure.value * row.side
     if way.unsigned == "debt":
         return -figure.value if figure.side else figure.value
     return -figure.value if way.unsigned == "out" and not figure.side else figure.value
@@ -195,13 +208,12 @@ def _read(printed: Printed, rows: list[Row], way: _Way) -> _Reading | None:
     checks = 0
     for row in rows:
         amount = None if row.is_balance else _amount(row, way, balance)
-        stated = row.figures[0] if row.is_balance else _in(row, way.balance)
+        stated = _carried(row, balance, payments) if row.is_balance else _in(row, way.balance)
         if amount:
             payments.append((row, amount))
             paid += amount
             balance = None if balance is None else balance + amount
-        # What is carried over may be the sum of the payments so far.
-        if stated is None or (row.is_balance and stated.value == paid != balance):
+        if stated is None:
             continue
         if balance is None:
             opening = stated.value - paid
@@ -219,6 +231,17 @@ def _read(printed: Printed, rows: list[Row], way: _Way) -> _Reading | None:
     elif not (way.balance and (checks or breaks)):
         return None
     return _Reading(way, payments, opening, balance, breaks, checks)
+
+
+def _carried(
+    row: Row, balance: Decimal | None, payments: list[tuple[Row, Decimal]]
+) -> Figure | None:
+    """Returns the balance that is carried over, or None if the line has the payments' sums."""
+    came = sum((amount for _, amount in payments if amount > 0), Decimal())
+    went = sum((amount for _, amount in payments if amount < 0), Decimal())
+    last = row.figures[-1]
+    is_sum = abs(last.value) in (came, -went, abs(came + went))
+    return None if is_sum and last.value != balance else last
 
 
 def _side_of(column: Span, printed: Printed) -> int:
@@ -240,8 +263,8 @@ def _settle_signs(
     side = _side_of(way.amount, printed) - (_side_of(way.out, printed) if way.out else 0)
     if "signs" in hints:
         is_debt = hints["signs"] == "reversed"
-    elif way.unsigned == "debt":
-        is_debt = True
+    elif way.unsigned in ("debt", "section"):
+        is_debt = way.unsigned == "debt"
     elif way.out and side:
         is_debt = side < 0
     else:

@@ -13,6 +13,10 @@ from workspaces.text import fold
 _SAME_CELL = 0.75
 """Words are one cell if the gap between them is under this share of their height."""
 _CENTS = re.compile(r"\d([.,])\d\d(?![\d.,/])")
+_LAST_AMOUNT = re.compile(
+    r"(?<!\S)([-+−]?[$€£]?(?:\d{1,3}(?: \d{3})+|\d[\d.,']*)[.,]\d\d(?: ?(?:[A-Z]{2,3}|Kč|zł|€))?)$"
+)
+_FAR = 100_000
 _MARK = re.compile(r"(?i)cr|dr|db|[-+−–]")
 _NUMBERED = r"(?:\d{1,4}\.? {2})?"
 _DATE = re.compile(
@@ -73,9 +77,24 @@ def line_of(page: int, words: list[Word]) -> Line:
     return line
 
 
+def run_on_line_of(page: int, words: list[Word]) -> Line:
+    """Reads a line that has no columns. Its last amounts get places by their order."""
+    words = sorted(words, key=lambda word: word.left)
+    text = " ".join(word.text for word in words)
+    first = words[0]
+    amounts: list[Word] = []
+    while found := _LAST_AMOUNT.search(text):
+        place = _FAR - 1000 * len(amounts)
+        amounts.append(replace(first, text=found[1], left=place, right=place + 1))
+        text = text[: found.start()].rstrip(" |")
+    rest = [replace(first, text=text.replace(" | ", " "), right=first.left)] if text else []
+    return line_of(page, [*rest, *amounts])
+
+
 def figure_in(cell: Word) -> Figure | None:
     cents = _CENTS.search(cell.text)
-    number = cells.number(cell.text) if cents else None
+    text = f"+{cell.text[:-1].strip()}" if cell.text.endswith("+") else cell.text
+    number = cells.number(text) if cents else None
     if not (cents and number) or cents[1] not in number.readings or number.currency == "%":
         return None
     value = Decimal(number.readings[cents[1]])

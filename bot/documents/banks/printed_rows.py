@@ -29,6 +29,8 @@ class Row:
     """It only states the balance, as a line that carries it over does."""
     is_doubtful: bool = False
     """Something that is no date stands in its date's place."""
+    side: int = 0
+    """It is -1 or 1 under a heading such as Withdrawals or Deposits."""
 
 
 @dataclass
@@ -46,12 +48,18 @@ def gather(lines: list[Line]) -> Printed:
     edge = sorted(line.cells[0].left for line in dated)[len(dated) // 2] if dated else 0
     row: Row | None = None
     is_closed = False
+    side = 0
+    above: list[str] = []
     for at, line in enumerate(lines):
         is_near = at > 0 and _is_near(lines[at - 1], line)
         is_indented = line.cells[0].left > edge + 2 * line.height
         if not found.rows:
             found.head.append(line)
-        if _take_balances(found, line, lines[at + 1 : at + 2]):
+        if not (line.day or line.figures or is_indented) and len(line.words) == 1:
+            side = bool(labels.IN.search(line.label)) - bool(labels.OUT.search(line.label)) or side
+        if is_indented and _begins_next(lines, at):
+            above = line.words
+        elif _take_balances(found, line, lines[at + 1 : at + 2]):
             is_closed = bool(found.rows and labels.CLOSING.search(line.label))
             row = None
         elif not line.day and line.figures and _TOTAL.search(line.label):
@@ -59,7 +67,8 @@ def gather(lines: list[Line]) -> Printed:
         elif row and is_near and _is_foreign(line, row):
             row.words += line.words
         elif line.day and not (row and is_near and _is_second_date(row, line, is_indented)):
-            row = Row(line.page, line.day, list(line.words), list(line.figures))
+            row = Row(line.page, line.day, [*above, *line.words], list(line.figures), side=side)
+            above = []
             found.rows.append(row)
             is_closed = False
         elif (row and is_near and is_indented and not (line.figures and row.figures)) or (
@@ -70,7 +79,7 @@ def gather(lines: list[Line]) -> Printed:
         elif line.figures and found.rows and not is_closed:
             # Some banks print a date only on its first payment.
             day = next(one.day for one in reversed(found.rows) if one.day)
-            row = Row(line.page, day, list(line.words), list(line.figures))
+            row = Row(line.page, day, list(line.words), list(line.figures), side=side)
             row.is_doubtful = not is_indented
             found.rows.append(row)
         else:
@@ -81,6 +90,16 @@ def gather(lines: list[Line]) -> Printed:
 
 def _is_near(above: Line, line: Line) -> bool:
     return above.page == line.page and line.top - above.top < _NEAR * max(above.height, line.height)
+
+
+def _begins_next(lines: list[Line], at: int) -> bool:
+    """Where a row's date stands at its foot, its first words are nearer to the line below."""
+    if not 0 < at < len(lines) - 1 or lines[at].day or lines[at].figures:
+        return False
+    above, line, below = lines[at - 1 : at + 2]
+    is_nearer = below.top - line.top < line.top - above.top - line.height / 3
+    is_heading = len(line.words) > 2
+    return bool(below.day) and _is_near(line, below) and is_nearer and not is_heading
 
 
 def _is_foreign(line: Line, row: Row) -> bool:
@@ -115,7 +134,7 @@ def _take_balances(found: Printed, line: Line, below: list[Line]) -> bool:
         found.closing = closing
     if opening is None and closing is None and line.figures:
         if found.rows:
-            found.rows.append(Row(line.page, "", [], line.figures[-1:], is_balance=True))
+            found.rows.append(Row(line.page, "", [], line.figures, is_balance=True))
         elif found.opening is None and is_named:
             found.opening = line.figures[-1].value
     return True
@@ -123,9 +142,10 @@ def _take_balances(found: Printed, line: Line, below: list[Line]) -> bool:
 
 def _figures_after(name: re.Pattern[str], line: Line, below: list[Line]) -> Iterator[Decimal]:
     for at, cell in enumerate(line.cells):
-        if not name.search(fold(cell.text)):
+        _, *after = name.split(fold(cell.text), maxsplit=1)
+        if not after:
             continue
-        for written in _TRAILING.findall(_without_dates(cell.text)):
+        for written in _TRAILING.findall(_without_dates(after[-1]).upper()):
             if figure := figure_in(Word(written.strip(), 0, 0, 0, 0)):
                 yield figure.value
         yield from (one.value for one in map(figure_in, line.cells[at + 1 :]) if one)

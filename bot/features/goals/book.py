@@ -16,7 +16,7 @@ from bot.features.goals.rows import Goal
 from bot.features.goals.standing import Amount, Level, amount_of, level_of, silent_since
 from bot.features.tracks import units
 from bot.home.home import Home
-from bot.memory.audience import Audience, is_heard
+from bot.memory.audience import SHARED, Audience, is_heard
 from bot.support.clock import Clock
 from workspaces.persona import Persona
 from workspaces.text import FileError
@@ -47,7 +47,15 @@ class Goals:
     def open(self, persona: Persona | None = None) -> list[Goal]:
         """With a persona, it returns only those that it may see."""
         goals = self.book.seen_by(persona) if persona else self.book.all()
-        return sorted((one for one in goals if one.is_open), key=lambda one: one.by or date.max)
+        shown = (one for one in goals if one.is_open and self.may_follow(one.series, persona))
+        return sorted(shown, key=lambda one: one.by or date.max)
+
+    def may_follow(self, series: str, persona: Persona | None) -> bool:
+        """Another feature's series, such as the books' spending, may be closed as a whole."""
+        if persona is None or ":" not in series:
+            return True
+        owner = self.readings(series, lambda owner: False, date.max).owner
+        return owner == SHARED or Audience(self.home, persona).may_find(owner)
 
     def readings(self, series: str, may_see: Callable[[str], bool], first: date) -> Readings:
         source, colon, name = series.partition(":")

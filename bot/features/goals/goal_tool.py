@@ -81,6 +81,8 @@ class Setter:
 
     def _fitted(self, context: ToolContext, goal: Goal) -> Goal:
         """Gives it its series' unit, and a level the way that it has to go."""
+        if not self.goals.may_follow(goal.series, context.persona):
+            raise ToolError(f"Not stored: you cannot see {goal.series}. Pass it to who can.")
         may_see = Audience(self.goals.home, context.persona).may_find
         first = context.now.date() - timedelta(days=400)
         readings = self.goals.readings(goal.series, may_see, first)

@@ -91,4 +91,4 @@ def _spending(overview: Overview, wanted: str, owner: str) -> Readings:
     ends = [one.last for one in overview.accounts]
     # An account that has long had no statement is taken to be closed.
     recent = [end for end in ends if (max(ends) - end).days < 62]
-    return Readings(entries, min(recent, default=None), kind="flow")
+    return Readings(entries, min(recent, default=None), kind="flow", owner=owner)

@@ -134,6 +134,32 @@ def card(cut, slip=None):
     return paper.done()
 
 
+def run_on(cut, slip=None):
+    """It has no columns, but only a space between its cells."""
+    paper = Paper()
+    paper.line((40, f"Statement {cut.first} to {cut.last}, account {cut.number}"))
+    paper.line((40, f"Opening balance {cut.opening:.2f} {cut.currency}"))
+    for is_new_page, one, balance, _ in _rows(cut, slip):
+        if is_new_page:
+            paper.turn()
+        paper.line((40, f"{one.day} {one.payee} {one.amount:.2f} {balance:.2f}"))
+    paper.line((40, f"Closing balance {cut.closing:.2f} {cut.currency}"))
+    return paper.done()
+
+
+def typed(text):
+    """Prints the text as it stands, in letters of one width."""
+    data = io.BytesIO()
+    canvas = Canvas(data)
+    for page in text.split("\f"):
+        canvas.setFont("Courier", 9)
+        for number, line in enumerate(page.split("\n")):
+            canvas.drawString(40, 800 - 12 * number, line)
+        canvas.showPage()
+    canvas.save()
+    return data.getvalue()
+
+
 def scanned(data, dots=200, angle=0.0, noise=0):
     import pypdfium2
     from PIL import Image
@@ -150,4 +176,4 @@ def scanned(data, dots=200, angle=0.0, noise=0):
     return scan.getvalue()
 
 
-LAYOUTS = (two_columns, running_balance, two_lines, carried_over, card)
+LAYOUTS = (two_columns, running_balance, two_lines, carried_over, card, run_on)

@@ -56,6 +56,40 @@ def test_dates_with_no_year_cross_the_new_year():
     assert rows_of(read(printers.running_balance(cut))) == [one[:3] for one in cut.rows]
 
 
+CARRIED_SUMS = """Opening balance 100.00 EUR, closing balance 135.00 EUR
+Date        Text          Out       In
+2027-01-05  Shop        10.00
+2027-01-16  Pay                  50.00
+Carried forward         10.00    50.00
+\fBrought forward         10.00    50.00
+2027-01-17  Shop         5.00
+Total                   15.00    50.00"""
+SECTIONS = """Beginning balance on January 1, 2027   $100.00
+Ending balance on January 31, 2027    $135.00
+Deposits and other additions
+01/16/27  Pay                     50.00
+Total deposits                    50.00
+Withdrawals and other subtractions
+01/05/27  Shop                    10.00
+01/17/27  Shop                     5.00"""
+SIGNS_LAST = """Kontoauszug 2027  EUR
+Alter Kontostand        100,00
+05.01. 05.01. Shop        10,00-
+16.01. 16.01. Pay         50,00+
+17.01. 18.01. Shop         5,00-
+Neuer Kontostand        135,00"""
+
+
+@pytest.mark.parametrize("text", [CARRIED_SUMS, SECTIONS, SIGNS_LAST])
+def test_sums_sections_and_signs_as_banks_print_them(text):
+    found = sorted(rows_of(read(printers.typed(text))))
+    assert [(day.isoformat(), amount, payee) for day, amount, payee in found] == [
+        ("2027-01-05", -10, "Shop"),
+        ("2027-01-16", 50, "Pay"),
+        ("2027-01-17", -5, "Shop"),
+    ]
+
+
 def test_a_list_with_no_balances_is_refused():
     paper = printers.Paper()
     for one in MONTH.rows[:5]:

@@ -4,12 +4,16 @@ import os
 
 import pytest
 
+from bot.core.erasing.kinds import Shelves
+from bot.core.erasing.planner import make_plan
+from bot.core.erasing.subject import Request
 from bot.core.events import OpenWanted
 from tests.bot.features.money import banks, printers
 from tests.bot.features.money.banks import Cut, paid
 from tests.bot.features.money.test_asking import steady_life
 from tests.bot.with_page import app_with_page, signed_in_browser  # noqa: F401
 from tests.fakes.model import call
+from tests.fakes.model import say as said
 from tests.harness import tick
 
 LIFE = steady_life().rows
@@ -96,7 +100,7 @@ async def test_a_month_gets_one_note_and_shows_in_money_and_on_the_page(
     assert "162,065 CZK" in page and "up from 239 CZK" in page and "Alza" in page
 
 
-async def test_a_budget_is_a_goal_on_a_category(send, say, live, rada, no_children):
+async def test_a_budget_is_a_goal_on_a_category(send, say, live, rada, model, no_children):
     rada.write("state/money/rules.md", "- albert → groceries\n")
     words = "At most 1000 a month on groceries"
     budget = {"series": "money:groceries", "per": "month", "at_most": 1000}
@@ -105,6 +109,8 @@ async def test_a_budget_is_a_goal_on_a_category(send, say, live, rada, no_childr
     await send(banks.camt(Cut([*rows, paid("2027-03-08", 50, "Albert")])), "march.xml")
     told = [one.body for one in await live("2027-03-10T20:00")]
     assert any("Groceries" in one and "1300" in one.replace(",", "") for one in told)
+    await say("/coach Hello", "Hi.")
+    assert "money:groceries" not in model.asked()[-1].everything
 
 
 async def test_a_watched_folder_needs_no_model(app, parts, rada, phone, model, say, no_children):
@@ -142,3 +148,56 @@ async def test_an_invoice_is_paid_by_its_payment_and_open_once_overdue(
     await phone.choose(answer, "Undo")
     await live("2027-03-10T10:10")
     assert "- [ ] 2027-002" in rada.read(register) and "payment of" not in rada.read(register)
+
+
+async def test_a_statement_sent_in_a_private_talk_stays_with_its_advisor(
+    say, phone, telegram, model, rada, no_children
+):
+    rada.write("workspaces/business/AGENTS.md", "You advise on business.")
+    model.script(call("import_statement", path="document:february.xml"), "It is in.")
+    phone.send(document=telegram.upload(banks.camt(FEBRUARY), file_name="february.xml"))
+    assert "3 new payments" in (await phone.unread())[-1].body
+    query = call("query_table", path="money", sql="SELECT payee FROM data")
+    await say("/private")
+    await say("Whom did I pay?", query, "Three.")
+    assert "Byty" in model.asked()[-1].last
+    await say("/business Whom did I pay?", query, "Nobody.")
+    assert "Byty" not in model.asked()[-1].everything
+
+
+async def test_erasing_a_payee_takes_its_payments_and_sums_say_so(send, say, parts, rada, model):
+    await send(banks.camt(FEBRUARY), "february.xml")
+    plan = make_plan(parts.home.root, Shelves.of(parts.registry), Request("Byty Novák"))
+    parts.eraser.begin(plan, plan.first_ticks)
+    assert "Byty" not in rada.read("state/money/main/*") and "Acme" in rada.read("state/money/*/*")
+    assert "have changed since their import" in (await say("/money"))[-1].body
+
+
+async def test_a_council_runs_the_forecast_for_each_option(send, say, model, rada, no_children):
+    await send(banks.camt(steady_life()), "half.xml")
+    rada.write("workspaces/social/AGENTS.md", "You are the social persona.")
+    rada.bound("social", "tools: [query_table, publish]")
+    options = ("money:forecast; 3 months", "money:forecast; 3 months; spend 4000 from 2027-04")
+
+    def council(request):
+        if "You chair" in request.system:
+            return "**Agree:** You can afford it.\nOptions: Move | Stay"
+        if "The other advisors answered" in request.last:
+            return "NO_REPLY"
+        if request.messages[-1]["role"] != "tool":
+            return said(calls=[call("query_table", path=path).calls[0] for path in options])
+        return f"I saw {request.last[-60:]}\nPosition: Move\nMissing: none"
+
+    model.otherwise["chat"] = council
+    *_, advice = await say("/council finance coach social: Should I move to a dearer flat?")
+    assert advice.body.count("The forecast assumes 196,786 CZK on 28 February") == 1
+    seen = {
+        name: "".join(
+            one.everything for one in model.requests if f"the {name} persona" in one.system
+        )
+        for name in ("finance", "coach", "social")
+    }
+    assert "run the forecast for each" in seen["finance"]
+    for name in ("finance", "coach"):
+        assert "323470.00" in seen[name] and "311470.00" in seen[name]
+    assert "never reads the books" in seen["social"] and "470.00" not in seen["social"]
