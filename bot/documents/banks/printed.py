@@ -68,6 +68,7 @@ def read(
     days, way = printed_days.of(rows, head, whole, hints, is_scan, path, usual_first)
     named = Counter(cells.currencies_in(head)).most_common(1)
     currency = cells.currency_code(hints.get("currency", "")) or (named[0][0] if named else "")
+    currency = currency or ("$" if "$" in whole else "")
     statement = Statement(labels.account_in(head), layout=layout, reading=hinting.written(hints))
     statement.opening = Balance(None, reading.opening, currency)
     statement.closing = Balance(None, reading.closing, currency)
@@ -156,7 +157,9 @@ def _ways(rows: list[Row]) -> Iterator[_Way]:
             elif not has_minus:
                 yield _Way(amount, None, balance, "balance" if balance else "out")
         for left, right in combinations(others, 2):
-            figures_of_both = ((_in(row, left), _in(row, right)) for row in rows)
+            figures_of_both = (
+                (_in(row, left), _in(row, right)) for row in rows if not row.is_balance
+            )
             if any(one and other and one.value and other.value for one, other in figures_of_both):
                 continue
             yield _Way(right, left, balance, "in")
@@ -203,7 +206,7 @@ def _read(printed: Printed, rows: list[Row], way: _Way) -> _Reading | None:
         return None
     opening = balance = printed.opening
     paid = Decimal()
-    payments = []
+    payments: list[tuple[Row, Decimal]] = []
     breaks = []
     checks = 0
     for row in rows:

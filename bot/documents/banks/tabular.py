@@ -77,7 +77,8 @@ def _statements(table: Table, path: Path, hints: dict[str, str]) -> Iterator[Sta
     usual = named or _currency(found, around)
     groups = defaultdict(list)
     for at in _payment_rows(found, table, path):
-        currency = cells.currency_code(found.currency.values[at]) if found.currency else ""
+        written = found.currency.values[at] if found.currency else ""
+        currency = cells.currency_code(written) or written.upper()[:10]
         groups[found.account.values[at] if found.account else "", currency or usual].append(at)
     # A column of many numbers has the other party's account.
     accounts = {account for account, _ in groups}
@@ -143,7 +144,7 @@ def _require_one_reading(found: Roles, table: Table) -> None:
 def _currency(found: Roles, around: str) -> str:
     amount = found.sources[0]
     named = cells.currencies_in(f"{amount.unit} {amount.name}") or cells.currencies_in(around)
-    return named[0] if len(set(named)) == 1 else ""
+    return named[0] if len(set(named)) == 1 else "$" if amount.unit == "$" else ""
 
 
 def _payment_rows(found: Roles, table: Table, path: Path) -> Iterator[int]:

@@ -25,6 +25,7 @@ from common.text import Text
 from workspaces.text import MAX_FILE_BYTES, FileError, read_text
 
 _AROUND = timedelta(days=7)
+_DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "CLP", "COP")
 _LONGEST_PAYEE = 120
 _LONGEST_TEXT = 300
 
@@ -140,7 +141,9 @@ class _Planner:
         new, rows = self._described(statement)
         account = accounts.find(new, rows, self._name(statement), stored.entries, stored.imports)
         doubts = list(statement.doubts)
-        currency = new.currency or self._currency(account, doubts)
+        currency = new.currency
+        if currency in ("", "$"):
+            currency = self._currency(account, doubts, is_dollar=bool(currency))
         new = replace(new, currency=currency, file=records.list_of(account))
         for row in rows:
             row.account = account
@@ -274,13 +277,20 @@ class _Planner:
             return f"{name} no {alike.index(statement.account) + 1}{accounts.APART}"
         return name
 
-    def _currency(self, account: str, doubts: list[str]) -> str:
-        imports = self._stored.imports
+    def _currency(self, account: str, doubts: list[str], is_dollar: bool) -> str:
+        """Takes the account's own, or else guesses one and says so."""
+
+        def fits(currency: str) -> bool:
+            return not is_dollar or currency in _DOLLARS
+
+        imports = [one for one in self._stored.imports if fits(one.currency)]
         own = {one.currency for one in imports if one.account == account}
         if len(own) == 1:
             return own.pop()
+        local = _local(self._order.zone)
         used = Counter(one.currency for one in imports)
-        guess = "" if own else max(used, key=used.__getitem__, default=_local(self._order.zone))
+        usual = max(used, key=used.__getitem__, default=local if fits(local) else "USD")
+        guess = "" if own else usual
         if not guess:
             raise Unclear('It names no currency. Give one in `columns`, like "currency=EUR".')
         doubts.append(Text("It names no currency, so I took {currency}.", currency=guess))

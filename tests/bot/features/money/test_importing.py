@@ -225,3 +225,12 @@ def test_two_accounts_may_end_in_the_same_digits(add, books):
     assert "Nothing was stored" in add(banks.camt(other), "2.xml", account="joint")
     assert "💰 joint" in add(banks.camt(other), "2.xml", account="joint (new)")
     assert "💰 main" in add(banks.camt(FEBRUARY), "3.xml")
+
+
+def test_each_currency_of_a_file_stays_apart_and_a_dollar_is_no_crown(add, books):
+    rows = "".join(
+        f"2026-01-0{n},A,-1.50,{code}\n" for n, code in enumerate(("€", "USDT"), start=1)
+    )
+    add(f"Date,Payee,Amount,Currency\n{rows}", account="wallet")
+    assert "so I took USD" in add("Date,Payee,Amount\n2026-01-05,B,-$2.00\n", account="card")
+    assert [one.currency for one in books().entries] == ["EUR", "USDT", "USD"]
