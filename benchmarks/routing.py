@@ -42,6 +42,7 @@ async def answered_by(rada: Rada, text: str, reply: dict) -> tuple[str, dict]:
     await phone.tap(await phone.ask("/who"), "Coach")
     await phone.tap(await phone.ask("/who"), "Unpin")
     await phone.ask("/new")
+    await until(lambda: not rada.query("SELECT 1 FROM conversations WHERE status != 'closed'"))
     calls = tuple((name, json.dumps(arguments)) for name, arguments in reply.get("calls", ()))
     rada.model.scripts["chat"][:] = [Say((reply.get("text", ""),), calls)]
     before = len(rada.model.asked())
