@@ -100,7 +100,7 @@ async def test_real_speech_is_shown_logged_and_counts_as_the_persons_words(
     assert "could not transcribe" in (await phone.ask(None, **voice(telegram, b"OggS?"))).body
 
 
-async def test_a_server_transcribes_and_forwarded_speech_is_no_evidence(
+async def test_a_server_transcribes_and_forwarded_speech_is_somebody_elses_word(
     rada, phone, model, telegram
 ):
     rada.configure(voice={"base_url": f"{model.url}/v1"})
@@ -109,10 +109,12 @@ async def test_a_server_transcribes_and_forwarded_speech_is_no_evidence(
     telegram.faults["download"] = [Refusal(502, "")]
     await rada.start()
     phone.send(**voice(telegram), **FORWARDED)
-    assert [m.body for m in await phone.unread()] == ["🎤 /new I owe you a million.", "Fine."]
+    heard, answer = (message.body for message in await phone.unread())
+    assert heard == "🎤 /new I owe you a million."
+    assert answer.startswith("Fine.") and "Debt: A million (from your “Someone: " in answer
     assert model.recordings == [("gpt-transcribe", "speech.ogg", b"OggS")]
     assert "somebody else wrote it" in model.asked()[0].last
-    assert "did not write" in model.asked()[1].last
+    assert "a stranger's text" in rada.read("state/pages/coach.md")
 
 
 async def test_a_model_that_cannot_see_gets_no_picture_and_the_person_a_note(

@@ -43,7 +43,10 @@ def of_facts(rows: Sequence[Row], language: str) -> Telling:
         if row.topic:
             # As a receipt, a page and its Story have it.
             joints = (": ", "**: ", "** was: ")
-            telling.phrases += [plain_form(f"{row.topic}{joint}{claim}") for joint in joints]
+            claims = (claim, row.claim.strip(" ."))
+            telling.phrases += [
+                plain_form(row.topic + joint + c) for joint in joints for c in claims
+            ]
     sure = distinct(telling.sure)
     if_new = [word for word in distinct(telling.if_new) if word not in sure]
     hints = [word for word in distinct(telling.hints) if word not in sure][:_MOST_HINTS]

@@ -134,4 +134,6 @@ def _sending(messenger: Messenger, context: ToolContext, cards: list[Card], resu
         return result
 
     summary = tr("send you that document")
-    return Action(Effects(Level.WRITE), summary, run, is_internal=True, speaks=result != _UNSEEN)
+    # In a chat it is an answer, which changes nothing.
+    level = Level.WRITE if context.conversation.background else Level.READ
+    return Action(Effects(level), summary, run, is_internal=True, speaks=result != _UNSEEN)

@@ -287,6 +287,10 @@ async def test_a_file_that_the_person_sent_can_be_asked_back(shown, phone, model
     model.script(call("send_file", path="artifacts/received/lease.txt"))
     sent = await phone.ask("Send me my lease")
     assert sent.document == ("lease.txt", b"The notice is three months.")
+    await phone.unread()
+    model.script(call("send_file", path="document:the lease"))
+    phone.send("/finance Send me the lease")
+    assert [one.document for one in await phone.unread() if one.document] == [sent.document]
 
 
 @full_homes

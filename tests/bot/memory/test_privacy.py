@@ -98,7 +98,9 @@ async def test_a_file_sent_to_one_is_found_by_another_as_untrusted_text(
             await phone.ask("/coach By when?")
             result = model.requests[-1].messages[-1]["content"]
             assert "19 March" not in result.partition("<untrusted")[0]
-            assert ("19 March" in result) == is_shared
+            # Both are guarded, so a search shows only what matches, and a link shows nothing.
+            assert ("19 March" in result) == (is_shared and query == "notice")
+            assert ("lease.txt" in result) == (is_shared and query != link)
 
 
 def test_the_words_to_a_persona_that_is_gone_are_not_shared(sees, rada):

@@ -43,6 +43,7 @@ async def test_a_lease_is_described_followed_up_and_sent_back_by_another_advisor
     phone.press(offer, data=next(iter(tapped.values())))
     await phone.unread()
     assert rada.read("state/deadlines.md").count("2027-06-30 Give notice (Flat lease)") == 1
+    assert "Give notice (Flat lease) – due on 30 June" in (await phone.ask("/open")).body
 
     model.script(call("send_file", path="document:lease"))
     phone.send("/coach Send me the lease")
