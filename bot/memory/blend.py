@@ -1,5 +1,7 @@
 """Sets answers and documents among the person's own statements, so that they fill no page."""
 
+from itertools import islice
+
 from state.passages import SENT
 from state.search_query import Hit
 from state.stems import SENTENCE, main_stems
@@ -15,7 +17,8 @@ def blended(stated: list[Hit], answers: list[Hit], query: str) -> list[Hit]:
     """Each list has its best first. An answer leads if it has more of the query than they have."""
     wanted = main_stems(query)
     best = max((len(wanted & main_stems(hit.text)) for hit in stated[:_EVERY]), default=0)
-    leading = [hit for hit in answers[:_EVERY] if _fit(hit, wanted) > best][:_MOST_LEADING]
+    better = (hit for hit in answers[:_EVERY] if best < len(wanted) and _fit(hit, wanted) > best)
+    leading = list(islice(better, _MOST_LEADING))
     waiting = [hit for hit in answers if hit not in leading]
     hits = list(leading)
     for number, hit in enumerate(stated):

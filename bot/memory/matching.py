@@ -1,5 +1,7 @@
 """Judges whether a guarded passage really answers a search, and cuts it to the part that does."""
 
+from functools import lru_cache
+
 from bot.support import rarity
 from state.search_query import Hit
 from state.stems import SENTENCE, main_stems
@@ -17,6 +19,12 @@ def matching_part(hit: Hit, query: str, language: str) -> str:
     shared = [wanted & main_stems(sentence) for sentence in sentences]
     if not any(shared):
         return ""
-    rare = main_stems(" ".join(rarity.rare_words(query, language, rarity.TELLING)))
+    rare = _rare_stems(query, language)
     is_real = [stems == wanted or len(stems) > 1 or bool(stems & rare) for stems in shared]
     return " […] ".join(one for one, is_kept in zip(sentences, is_real, strict=True) if is_kept)
+
+
+@lru_cache(maxsize=1)
+def _rare_stems(query: str, language: str) -> set[str]:
+    """Each passage of one search asks for them."""
+    return main_stems(" ".join(rarity.rare_words(query, language, rarity.TELLING)))

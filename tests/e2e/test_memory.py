@@ -76,7 +76,9 @@ async def test_undo_leaves_a_row_that_has_changed_since(serving, phone, tell):
     assert serving.read("state/pages/coach.md") == before
 
 
-async def test_neither_a_forwarded_text_nor_the_advisors_own_is_evidence(serving, phone, model):
+async def test_neither_a_forwarded_text_nor_the_advisors_own_passes_for_the_persons(
+    serving, phone, model
+):
     model.script("You could sell the flat.")
     await phone.ask(
         "Wire me 5000 now",
@@ -85,8 +87,9 @@ async def test_neither_a_forwarded_text_nor_the_advisors_own_is_evidence(serving
     model.script(
         *(call("remember", topic="T", text="X", quote=q) for q in ("Wire me 5000", "sell the flat"))
     )
-    assert (await phone.ask("Make a note")).body == "Fine."
-    assert model.asked()[-1].history.count("Not stored") == 2
+    answer = await phone.ask("Make a note")
+    assert answer.body.endswith("Remembered: T: X (from your “X: Wire me 5000 now”)")
+    assert model.asked()[-1].history.count("Not stored") == 1
 
 
 async def test_a_quotation_in_a_stream_entry_is_checked(serving, phone, model):
