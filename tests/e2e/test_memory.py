@@ -76,7 +76,7 @@ async def test_undo_leaves_a_row_that_has_changed_since(serving, phone, tell):
     assert serving.read("state/pages/coach.md") == before
 
 
-async def test_neither_a_forwarded_text_nor_the_advisors_own_passes_for_the_persons(
+async def test_a_forward_is_named_as_a_source_and_an_answer_is_none(
     serving, phone, model
 ):
     model.script("You could sell the flat.")
