@@ -31,7 +31,7 @@ def judge(path: Path, answer: Answer | Ledger | None) -> tuple[str, str]:
         except FileError as error:
             return "Refused", error.problem
         except Unclear as error:
-            return "Asks the model", str(error).partition(" Call it again")[0]
+            return "Asks the model", str(error).partition("\n")[0]
     entries = [entry for one in outcomes for entry in one.added]
     if answer is not None and _agrees(entries, answer):
         return "Right", ""

@@ -58,9 +58,11 @@ class Uncertain(ToolError):
 class Failed(ToolError):
     """The far side has answered with an error, whose text is untrusted."""
 
-    def __init__(self, text: str, source: str) -> None:
+    def __init__(self, text: str, source: str, advice: str = "") -> None:
         super().__init__(text)
         self.source = source
+        self.advice = advice
+        """These words are Rada's own, and follow the untrusted text."""
 
 
 class Revised(Exception):
@@ -88,6 +90,8 @@ class Trace:
     """The card of an internal action gets these."""
     pictures: list[bytes] = field(default_factory=list)
     """The model sees these after the result."""
+    advice: str = ""
+    """These words are Rada's own, and follow an internal action's untrusted result."""
     progress: str = ""
     """This tells how far it is, such as 340/1000."""
     is_stopped: bool = False

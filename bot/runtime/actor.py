@@ -252,6 +252,7 @@ class Actor:
                 progress.spoke |= action.speaks
                 if action.source:
                     result = self._for_model(context, record.call.name, result, action.source)
+                    result = _with_advice(result, action.trace.advice)
                 record.result(
                     result if action.source else envelope.as_text(result),
                     phrases.CARD_DONE(),
@@ -364,9 +365,13 @@ class Actor:
                 self.on_remedy(error.remedy)
             record.tell_person(note)
         source = error.source if isinstance(error, Failed) else ""
-        record.result(
-            self._for_model(context, record.call.name, text, source), outcome, is_error=True
-        )
+        text = self._for_model(context, record.call.name, text, source)
+        advice = error.advice if isinstance(error, Failed) else ""
+        record.result(_with_advice(text, advice), outcome, is_error=True)
+
+
+def _with_advice(text: str, advice: str) -> str:
+    return f"{text}\nFrom Rada: {advice}" if advice else text
 
 
 def _refuse_new_links(effects: Effects) -> None:

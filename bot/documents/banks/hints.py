@@ -15,7 +15,7 @@ _CHOICES = {
 }
 _KEYS = "|".join((*COLUMNS, *_CHOICES, "currency", "out_mark"))
 HOW = (
-    'Call it again with `columns`, such as "date=Booked; amount=Sum; payee=Name; text=Memo". It '
+    'Say that in `columns`, such as "date=Booked; amount=Sum; payee=Name; text=Memo". It '
     "also takes out=, in=, fee=, balance= (a column, or none), currency= (a column or a code), "
     "side= with out_mark= (a column, and its value for money out), signs=as_written|reversed, "
     "dates=day_first|month_first and decimal_mark=point|comma. It is kept for this bank."
@@ -26,7 +26,7 @@ def parse(written: str) -> dict[str, str]:
     """Raises Unclear."""
     before, *pieces = re.split(rf"(?i)(?:^|[;,\n])\s*({_KEYS})\s*[=:]", written.strip())
     if before.strip():
-        raise Unclear(f"`columns` cannot be read. {HOW}")
+        raise Unclear("`columns` cannot be read.")
     pairs = zip(pieces[::2], pieces[1::2], strict=True)
     hints = {key.lower(): value.strip(" ;,\"'") for key, value in pairs}
     for key, allowed in _CHOICES.items():

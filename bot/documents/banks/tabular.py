@@ -47,7 +47,7 @@ def read(
             if _layout_of(table) == layout and table.size:
                 statements += _statements(table, path, hints)
         except Unclear as error:
-            raise Unclear(f"{error} {hinting.HOW}\n{tables.describe([table])}") from None
+            raise Unclear(f"{error}\n{tables.describe([table])}") from None
     if not statements:
         raise FileError(path, Text("holds no statement. Export it again."))
     for table in found:

@@ -5,7 +5,8 @@ from pathlib import PurePosixPath
 
 from bot.core import receipts
 from bot.core.records.record import Origin
-from bot.core.tools import Action, Failed, ToolContext, require_file
+from bot.core.tools import Action, Failed, ToolContext, Trace, require_file
+from bot.documents.banks import hints
 from bot.documents.statements.base import Unclear
 from bot.features.money import categories
 from bot.features.money.books import require_reader
@@ -22,15 +23,19 @@ from workspaces.text import FileError
 _BEGUN = Note("money:importing", Report)
 """While a call runs, this holds its report, which a second try after a kill cannot make again."""
 _MOST_UNKNOWN = 15
-_ASK = (
-    'Ask the books with query_table("money"). These payees have no category, largest first. Unless '
-    "the person wants only something else, propose rules in one call of `categorize`, with the "
-    'further ones in `more`, like ["shell = car", "acme = salary"]:'
+_IMPORTED = (
+    "The person sees what came in under your answer, so do not repeat it. Ask the books with "
+    'query_table("money"). If it was misread, they tap Undo, and you call this again with `columns`.'
 )
+_PROPOSE = (
+    " Unless they want only something else, propose rules for the payees with no category now: call "
+    '`categorize` once, with the further rules in `more`, like ["shell = car", "acme = salary"].'
+)
+_UNCLEAR = f"Settle what is unclear, asking the person if need be, and call it again. {hints.HOW}"
 _REFUSED = (
-    "Nothing was stored, and the person is told this under your answer: {error} Never type its "
-    "rows in or add them up yourself. A CSV from the bank may help, and in /money the person can "
-    'remove an earlier import. If they say that it is another account, give account="<name> (new)".'
+    "The person sees the reason under your answer. Never type its rows in or add them up yourself. "
+    "A CSV from the bank may help, and in /money they can remove an earlier import. If they say "
+    'that it is another account, give account="<name> (new)". If a column was misread, give `columns`.'
 )
 
 
@@ -54,6 +59,7 @@ class ImportTool:
         call = f"{context.conversation.id}:{context.call}"
         origin = Origin.of(context.persona, context.conversation)
         prepared: list[Ready] = []
+        trace = Trace()
 
         def tell(text: str, report: Report | None = None) -> None:
             undo = (UNDO, report.imported) if report and report.imported.statements else None
@@ -63,11 +69,11 @@ class ImportTool:
             try:
                 prepared[:] = [await self.importer.prepare(file, name, origin, account, columns)]
             except Unclear as error:
-                raise Failed(f"Nothing was stored yet. {error}", shown) from None
+                raise Failed(f"Nothing was stored yet. {error}", shown, _UNCLEAR) from None
             except FileError as error:
                 with rada.store.db.transaction():
                     tell(refusal(name, error))
-                raise Failed(_REFUSED.format(error=error), shown) from None
+                raise Failed(f"Nothing was stored. {error}", shown, _REFUSED) from None
             if notes.get(_BEGUN, call) is None:
                 notes.set(_BEGUN, self.importer.report(prepared[0].plan), call)
 
@@ -77,17 +83,18 @@ class ImportTool:
             report = notes.get(_BEGUN, call) or self.importer.report(ready.plan)
             notes.set(_BEGUN, None, call)
             tell(report.text, report)
-            told = f"The person is told this under your answer, so do not repeat it: {report.text}"
-            return "\n".join([told, *self._notes(context, ready.plan)])
+            doubts = dict.fromkeys(doubt for one in ready.plan.outcomes for doubt in one.doubts)
+            unknown = self._unknown(context, ready.plan)
+            trace.advice = _IMPORTED + (_PROPOSE if unknown else "")
+            return "\n".join([report.text, *list(doubts)[:8], *unknown])
 
         effects = Effects(Level.WRITE, reads=(file,))
         summary = tr("add {name} to the books", name=file_name(shown))
-        return Action(effects, summary, run, is_internal=True, source=shown, prepare=prepare)
+        return Action(
+            effects, summary, run, is_internal=True, source=shown, trace=trace, prepare=prepare
+        )
 
-    def _notes(self, context: ToolContext, plan: Plan) -> list[str]:
-        doubts = list(dict.fromkeys(doubt for one in plan.outcomes for doubt in one.doubts))[:8]
-        if doubts:
-            doubts.append("If it was misread, the person taps Undo, and you give `columns`.")
+    def _unknown(self, context: ToolContext, plan: Plan) -> list[str]:
         added = [entry for one in plan.outcomes for entry in one.added][-5000:]
         categories.apply(added, self.importer.books.rules.seen_by(context.persona))
         found = unknown_totals(added)
@@ -95,4 +102,4 @@ class ImportTool:
         unknown = [
             f"- {w[:70].strip()}: {total} {unit}" for w, total, unit in found[:_MOST_UNKNOWN]
         ]
-        return [*doubts, *([_ASK, *unknown] if unknown else [_ASK.partition(". ")[0] + "."])]
+        return ["Payees with no category, the largest first:", *unknown] if unknown else []

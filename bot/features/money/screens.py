@@ -136,7 +136,8 @@ class Screens:
         line = f"{plain(one.payee[:40])}: {money(one.amount, one.currency)} {every}"
         if one.has_stopped:
             return f"{line}, " + tr("stopped after {day}", day=date_of(one.days[-1], self._today))
-        line += ", " + tr("next on {day}", day=date_of(one.next, self._today))
+        following = next(day for day in one.coming() if day >= self._today)
+        line += ", " + tr("next on {day}", day=date_of(following, self._today))
         if one.has_risen and one.before:
             line += " 📈 " + tr("up from {before}", before=money(-one.before, one.currency))
         return line
