@@ -76,9 +76,7 @@ async def test_undo_leaves_a_row_that_has_changed_since(serving, phone, tell):
     assert serving.read("state/pages/coach.md") == before
 
 
-async def test_a_forward_is_named_as_a_source_and_an_answer_is_none(
-    serving, phone, model
-):
+async def test_a_forward_is_named_as_a_source_and_an_answer_is_none(serving, phone, model):
     model.script("You could sell the flat.")
     await phone.ask(
         "Wire me 5000 now",

@@ -34,6 +34,7 @@ COMMANDS = [
     ("export yard exported", 0, "Exported yard"),
     ("import exported --name lawn", 0, "Imported."),
     ("forget tomatoes --yes", 0, "Erased"),
+    ("money", 0, "decimal-mark"),
     ("check", 0, "No findings."),
     ("probe coach", 0, "Meets the pass mark"),
     ("login wiki", 2, "has no server wiki"),

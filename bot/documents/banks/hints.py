@@ -7,13 +7,13 @@ from bot.documents.statements.base import Unclear
 
 Hints = Mapping[str, str]
 
-COLUMNS = ("date", "amount", "out", "in", "fee", "balance", "payee", "text", "side")
+COLUMNS = ("date", "amount", "out", "in", "fee", "balance", "payee", "text", "side", "out_mark")
 _CHOICES = {
     "signs": ("as_written", "reversed"),
     "dates": ("day_first", "month_first"),
     "decimal_mark": ("point", "comma"),
 }
-_KEYS = "|".join((*COLUMNS, *_CHOICES, "currency", "out_mark"))
+_KEYS = "|".join((*COLUMNS, *_CHOICES, "currency"))
 HOW = (
     'Say that in `columns`, such as "date=Booked; amount=Sum; payee=Name; text=Memo". It '
     "also takes out=, in=, fee=, balance= (a column, or none), currency= (a column or a code), "

@@ -244,6 +244,8 @@ def is_mostly_in(statement: Statement) -> bool:
 def _settle_signs(statement: Statement, found: Roles, table: Table, hints: Hints) -> None:
     if hints.get("signs") == "reversed":
         reverse(statement)
+        if is_mostly_in(statement):
+            statement.doubts.append(ALL_IN)
     is_told = found.has_sides or any("takes its sign from" in note for note in table.notes)
     if "signs" in hints or is_told:
         return

@@ -12,17 +12,17 @@ from itertools import count
 from pathlib import Path
 
 from bot.core.records.record import Origin
-from bot.documents.banks import proof
+from bot.documents.banks import hints, proof
 from bot.documents.base import require_within_limits
 from bot.documents.statements.base import Statement, Unclear
 from bot.features.money import accounts, coverage, matching, records
 from bot.features.money.coverage import DAY, Gap
 from bot.features.money.entries import Entry, Stored, read_entries, read_imports
-from bot.features.money.names import last_four, masked
+from bot.features.money.names import folder_for, last_four, masked
 from bot.features.money.records import FOLDER, MOST_PAYMENTS, PAYMENT_FORM, PAYMENTS, Import
 from bot.features.money.sheets import Sheet, digits
 from common.text import Text
-from workspaces.text import MAX_FILE_BYTES, FileError, read_text
+from workspaces.text import MAX_FILE_BYTES, FileError, fold, read_text
 
 _AROUND = timedelta(days=7)
 _DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "CLP", "COP")
@@ -68,8 +68,7 @@ def make(order: Order) -> Plan:
     gc.disable()  # It would go over every row again and again, and this process is short-lived.
     require_within_limits(order.path)
     stored = read_imports(order.root)
-    known = {one.layout: one.reading for one in stored.imports if one.reading}
-    wanted = replace(order.wanted, known=known)
+    wanted = replace(order.wanted, known=_readings(stored.imports, order.account))
     statements = proof.proved(order.path.read_bytes(), Path(order.name), wanted)
     dated = [one for one in statements if _period(one)]
     if not dated:
@@ -83,6 +82,27 @@ def make(order: Order) -> Plan:
     outcomes = list(map(planner.add, dated))
     planner.require_room(sum(len(one.added) for one in outcomes))
     return Plan(outcomes, planner.texts())
+
+
+def _readings(imports: list[Import], given: str) -> dict[str, str]:
+    """Two banks may have the same headings, and then share only which column is which."""
+    accounts = defaultdict(set)
+    for one in imports:
+        accounts[one.layout].add(one.account)
+    others = {}
+    own = {}
+    for one in imports:
+        is_own = (
+            fold(one.account) == fold(folder_for(given))
+            if given
+            else len(accounts[one.layout]) == 1
+        )
+        if is_own:
+            own[one.layout] = one.reading
+        else:
+            told = hints.parse(one.reading).items()
+            others[one.layout] = hints.written({k: v for k, v in told if k in hints.COLUMNS})
+    return others | own
 
 
 def _period(statement: Statement) -> list[date]:

@@ -25,17 +25,17 @@ _BEGUN = Note("money:importing", Report)
 _MOST_UNKNOWN = 15
 _IMPORTED = (
     "The person sees what came in under your answer, so do not repeat it. Ask the books with "
-    'query_table("money"). If it was misread, they tap Undo, and you call this again with `columns`.'
+    'query_table("money"). If it was misread, they tap Undo, and you give `columns`.'
 )
 _PROPOSE = (
-    " Unless they want only something else, propose rules for the payees with no category now: call "
-    '`categorize` once, with the further rules in `more`, like ["shell = car", "acme = salary"].'
+    " Unless they want only something else, propose rules for the payees with no category now: "
+    'call `categorize` once, with the further rules in `more`, like ["shell = car", "acme = pay"].'
 )
 _UNCLEAR = f"Settle what is unclear, asking the person if need be, and call it again. {hints.HOW}"
 _REFUSED = (
     "The person sees the reason under your answer. Never type its rows in or add them up yourself. "
     "A CSV from the bank may help, and in /money they can remove an earlier import. If they say "
-    'that it is another account, give account="<name> (new)". If a column was misread, give `columns`.'
+    'that it is another account, give account="<name> (new)". If it was misread, give `columns`.'
 )
 
 

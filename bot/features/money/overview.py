@@ -65,6 +65,13 @@ def make(scope: Scope, language: str) -> Overview:
 
 def unknown_totals(entries: list[Entry]) -> list[tuple[str, Decimal, str]]:
     return [
-        (f"{own[0].payee} {own[0].text}", total, own[0].currency)
+        (_words_of(own), total, own[0].currency)
         for total, own in unknown_payees(entries)[:_MOST_UNKNOWN]
     ]
+
+
+def _words_of(own: list[Entry]) -> str:
+    """A text that differs from payment to payment says nothing of the payee."""
+    first = own[0]
+    is_telling = first.text == own[-1].text or not first.payee
+    return f"{first.payee} {first.text}".strip() if is_telling else first.payee

@@ -234,3 +234,10 @@ def test_each_currency_of_a_file_stays_apart_and_a_dollar_is_no_crown(add, books
     add(f"Date,Payee,Amount,Currency\n{rows}", account="wallet")
     assert "so I took USD" in add("Date,Payee,Amount\n2026-01-05,B,-$2.00\n", account="card")
     assert [one.currency for one in books().entries] == ["EUR", "USDT", "USD"]
+
+
+def test_a_cards_signs_are_not_taken_for_an_account_with_the_same_headings(add, books):
+    add("Date,Payee,Amount\n2026-01-05,A,1.50\n", account="card", columns="signs=reversed")
+    add("Date,Payee,Amount\n2026-01-06,B,-2.50\n", account="main")
+    add("Date,Payee,Amount\n2026-01-07,C,3.50\n", account="card")
+    assert amounts(books) == ["-1.50", "-2.50", "-3.50"]
