@@ -127,7 +127,11 @@ class Registry:
 
     def lacking(self, persona: Persona) -> list[str]:
         """Names Rada's own tools that a tap could give the persona."""
-        usable = {name for name, one in self.usable(persona).items() if not one.is_narrowed}
+        usable = {
+            name
+            for name, one in self.usable(persona).items()
+            if one.is_offered(persona) or not one.is_narrowed
+        }
         others = (one for name, one in self.tools().items() if name not in usable)
         is_broken = persona.boundaries.is_broken
         return [one.spec.name for one in others if one.is_offered(persona) and not is_broken]

@@ -272,7 +272,7 @@ class Tool:
     redoes: Redoes | None = None
     """With it, a new card closes the waiting one that it replaces."""
     is_narrowed: bool = False
-    """It stands in for the whole tool, which the person can still give."""
+    """It stands in for the whole tool. Where it is not offered, that one is named as lacking."""
 
 
 def tool(
@@ -375,7 +375,7 @@ def for_documents(whole: Tool, home: Home, description: str = "") -> Tool:
 
     return replace(
         whole,
-        spec=replace(whole.spec, description=description or whole.spec.description),
+        spec=replace(whole.spec, description=description or whole.spec.description, is_rare=True),
         plan=plan,
         is_offered=lambda persona: (home.root / shelf.FOLDER).is_dir(),
         is_narrowed=True,

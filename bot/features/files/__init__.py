@@ -18,7 +18,7 @@ from common.text import Text
 
 _RARE = ("list_files", "search_files", "move_files", "edit_file", "delete_files")
 _FOR_DOCUMENTS = {
-    "send_file": 'Send back what the person has sent any advisor. path: "document:<words>".',
+    "send_file": 'Send a file, or "document:<words>" that they sent any advisor.',
     "read_file": 'Read what the person has sent any advisor. path: "document:<words>".',
 }
 

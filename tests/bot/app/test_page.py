@@ -238,3 +238,14 @@ async def test_every_page_opens_in_an_empty_czech_home(browser, rada, query):
         page = await browser.get(f"/{name}{query}")
         assert page.status_code == 200 and '<html lang="cs">' in page.text
         assert name in ("advisors", "settings") or 'class="empty"' in page.text
+
+
+@needs("documents")
+async def test_a_document_is_found_and_its_deadline_taken_up(browser, phone, telegram, rada):
+    bill = telegram.upload(b"<b>Tyres</b> are payable 2 April 2027", file_name="bill.txt")
+    await phone.ask(None, document=bill)
+    assert "bill.txt" not in (await browser.get("/documents?q=lease&from=x")).text
+    page = await browser.get("/documents?q=tyres")
+    assert "bill.txt" in page.text and "<b>Tyres" not in page.text
+    assert "Remind me" not in (await press(browser, page, "Remind me")).text
+    assert "2027-04-02" in rada.read("state/deadlines.md")

@@ -120,3 +120,15 @@ def test_files_of_an_earlier_release_move_to_the_shelf_with_their_audience(parts
     parts.eraser.begin(plan, plan.first_ticks)
     assert [card.name for card in parts.shelf.book.all()] == ["unlogged.txt"]
     assert copies(rada, LEASE) == []
+
+
+async def test_an_advisor_is_told_that_it_can_send_back_once_there_is_a_document(
+    send, phone, model
+):
+    await phone.ask("/finance Hello")
+    assert "document:<words>" not in str(model.asked()[-1].body["tools"])
+    await send(b"Two tyres", "bill.txt", "/coach")
+    await phone.ask("/finance Hello")
+    declared = {one["function"]["name"] for one in model.asked()[-1].body["tools"]}
+    assert "send_file" in declared or "send_file(path)" in str(model.asked()[-1].body["tools"])
+    assert "describe_document" not in declared
