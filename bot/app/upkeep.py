@@ -52,6 +52,8 @@ class Upkeep:
     def _plan(self) -> Iterator[Due]:
         p = self._parts
         now = p.clock.now()
+        for chat in self._store.outbox.chats():
+            self._store.outbox.on_added(chat)  # Another process may have queued it.
         for chat in filter(p.channels.of, self._store.outbox.chats("held")):
             if not p.messenger.would_disturb(chat):
                 yield Due(now, partial(self._store.outbox.release, chat), machine=THIS_MACHINE)

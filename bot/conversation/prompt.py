@@ -102,7 +102,7 @@ class Prompt:
         offered = registry.offered(self._persona)
         if not can_summarise(self.model):
             return offered
-        return toolbox.packed(offered, registry.lacking(self._persona))
+        return toolbox.packed(offered, registry.lacking(self._persona), self.window.size)
 
     def count(self, text: str) -> int:
         return self.window.count(text)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press, message_of
-from bot.core.messenger import Messenger
+from bot.core.messenger import Messenger, answering
 from bot.core.registry import Registry
 from bot.support.languages import tr
 from channels.base import Button, Outgoing
@@ -23,6 +23,7 @@ _MOST_CHOICES = 40
 _SHOWN = 140
 _LABEL = 28
 _CHOOSE = "choose"
+_UNDO = "undo-"
 _ESCAPE = "\\"
 
 
@@ -35,6 +36,8 @@ class Receipt(Struct):
 
 class Receipts(Struct):
     lines: list[Receipt]
+    source: str = ""
+    """Erasing the message with this key takes the answer that is kept here too."""
 
 
 RECEIPTS = ButtonKind("receipts", Receipts)
@@ -69,7 +72,7 @@ def under(
     if not lines:
         return answer, None
     messenger.store.notes.set(_UNSENT, None, talk.id)
-    key = messenger.keep(talk.chat, RECEIPTS, Receipts(lines), on=answer)
+    key = messenger.keep(talk.chat, RECEIPTS, Receipts(lines, answering.get()), on=answer)
     return _written(answer, lines, key), key
 
 
@@ -109,7 +112,8 @@ def on_press(messenger: Messenger, registry: Registry, press: Press[Receipts]) -
     if press.verb == _CHOOSE:
         show(tr("Which of them?"))
         return
-    line = next((one for n, one in enumerate(lines, start=1) if str(n) == press.verb), None)
+    number = press.verb.removeprefix(_UNDO)
+    line = next((one for n, one in enumerate(lines, start=1) if str(n) == number), None)
     row = messenger.store.buttons.get(line.key) if line else None
     if not (line and row):
         messenger.say(press.chat, phrases.CARD_CLOSED())
@@ -138,7 +142,7 @@ def _written(
     if lines[_MOST_SHOWN:]:
         texts.append(f"+{len(lines) - _MOST_SHOWN}")
     choices = [
-        Button(f"↩️ {_label(one.text)}", f"{number}:{key}")
+        Button(f"↩️ {_label(one.text)}", f"{_UNDO}{number}:{key}")
         for number, one in enumerate(lines[:_MOST_CHOICES], start=1)
         if one.key and not one.outcome
     ]

@@ -20,6 +20,7 @@ gone, nobody else sees it.
 """
 
 import ipaddress
+import re
 from functools import cached_property
 from urllib.parse import urlsplit
 
@@ -35,6 +36,7 @@ SHARED = "shared:"
 BOOKS = "books:"
 _OWN_GROUPS = ("own", "said", "local", "file", "record", "quote")
 _NOTED = ("entry", "excerpt", "record")
+_IMPORTED = re.compile(r'\. Imported from [^"]+ \([\d-]+, \[\[[^\]]+\]\]\)\s*$')
 _GUARDED = ("said", "local", "excerpt", "file")
 _FOR_ANY_MODEL = ("entry", "record")
 
@@ -69,6 +71,8 @@ class Audience:
 
     def may_read_row(self, row: str) -> bool:
         """A row of the profile is as private or sensitive as the conversation it came from."""
+        if _IMPORTED.search(row):
+            return True  # The person has added it for all advisors, by a tap.
         sources = Row("board", row).sources
         if self._is_kept_out:
             return ERASED_SOURCE not in row and all(map(self.may_hear_of, sources))

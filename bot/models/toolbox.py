@@ -13,6 +13,8 @@ from bot.models.base import AssistantMessage, Message, Reply, Request, ToolCall,
 NAME = "use_tool"
 _ROOM = 6000
 _LINE = 150
+_SMALL_CONTEXT = 6000
+_NEEDED = ("recall", "remember", "remind")
 _MORE = "Call one of these further tools. A wrong call is told the tool's whole description."
 _LACKING = (
     "You lack these. Call one if a request needs it, and the person gets a button that gives it "
@@ -25,10 +27,16 @@ _PARAMETERS = {
 }
 
 
-def packed(tools: Sequence[ToolSpec], lacking: Sequence[str]) -> tuple[ToolSpec, ...]:
-    """Adds the toolbox. It covers the rare tools only where all of them would be long."""
+def packed(tools: Sequence[ToolSpec], lacking: Sequence[str], context: int) -> tuple[ToolSpec, ...]:
+    """Adds the toolbox. It covers the rare tools only where all of them would be long.
+
+    In a small context it covers all but the few that every conversation needs.
+    """
     is_long = sum(len(tool.as_json) for tool in tools) > _ROOM
     rare = [tool for tool in tools if tool.is_rare and is_long]
+    if context < _SMALL_CONTEXT:
+        rare = [tool for tool in tools if tool.name not in _NEEDED]
+        lacking = ()
     if not (rare or lacking):
         return tuple(tools)
     lines = [f"{_MORE} arguments: a JSON object.", *map(_line, rare)]

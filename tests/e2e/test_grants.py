@@ -19,7 +19,7 @@ async def test_always_covers_that_tool_and_folder_until_it_is_revoked(rada, phon
     bound()
     await rada.start()
     card = await write("bills/a.md")
-    assert f"Always would allow write_file on {docs}/bills" in card.body
+    assert "Always would allow write_file on bills in docs" in card.body
     await phone.tap(card, "Always")
     await phone.unread()
     await rada.restart()

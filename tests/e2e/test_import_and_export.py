@@ -39,7 +39,8 @@ async def test_each_layout_imports_whole_passes_the_check_and_answers(
     assert (await rada.run("check")).out == "No findings.\n"
     assert "Fine." in (await rada.run("chat", "-p", name, "-m", "Hello")).out
     own_files = {"read_file", "list_files", "write_file", "edit_file", "query_table"}
-    assert set(model.asked()[0].tools) - set(ALWAYS_GRANTED) == (
+    ordinary = {"change_reminder", "fetch", "send_file", "track", "set_goal", "update_list"}
+    assert set(model.asked()[0].tools) - {*ALWAYS_GRANTED, *ordinary, "use_tool"} == (
         own_files if layout == "project" else set()
     )
 
@@ -94,7 +95,8 @@ async def test_prose_boundaries_are_strictest_and_a_proposed_schedule_can_be_con
     await rada.run("import", str(lay_out(tmp_path, "polish")))
     await rada.run("skills", "approve", "vat")
     model.script(call("fetch", url="http://127.0.0.1:9/"))
-    assert "refused" in (await rada.run("chat", "-p", "ksiegowa", "-m", "Mam pięć faktur")).out
+    result = await rada.run("chat", "-p", "ksiegowa", "-m", "Mam pięć faktur")
+    assert "You have not let me" in result.out
     assert "Nigdy nie płacisz" in model.asked()[0].system and "stawkę" in model.asked()[0].last
     assert json.loads((await rada.run("schedule", "--json")).out) == []
     path = "workspaces/księgowa/HEARTBEAT.md"
@@ -215,7 +217,7 @@ async def test_a_new_agent_works_at_once_within_the_folders_it_was_given(rada, m
         request.system.startswith("You sort photos.")
         and f"write: {rada.user}/Photos" in request.system
     )
-    assert {"chart", "handoff"} < set(request.tools)
+    assert "handoff" in request.tools and "chart(title" in request.everything
     assert [(await rada.run("new", *words)).code for words in (["album"], [], ["garden"])] == [
         2,
         2,

@@ -37,7 +37,7 @@ async def test_old_turns_become_notes_and_the_log_stays_whole(small, phone, mode
 
     assert (await phone.tap(card, "Approve")).body == "Fine."
     model.script(call("remember", topic="Dog", text="Bublina", quote="dog is called Bublina"))
-    assert (await phone.ask("Note my dog")).body == "Remembered: Dog: Bublina"
+    assert (await phone.ask("Note my dog")).body == "Fine.\n\nRemembered: Dog: Bublina"
 
 
 async def test_one_long_turn_is_compacted_inside_and_keeps_its_request(small, phone, model):

@@ -141,9 +141,11 @@ async def test_what_is_over_the_budget_is_told_and_boundaries_stay_whole(rada, p
     rada.write("state/pages/coach.md", "- A row of the board\n" * 200)
     await rada.start()
     model.script(call("recall", query="wombats"))
+    shown = []
     for text in ("Hello", "Again"):
         phone.send(text)
-    first, second, *answers = (message.body for message in await phone.unread())
+        shown += await phone.unread()
+    first, second, *answers = (message.body for message in shown)
     assert re.search(r"coach/AGENTS.md is about \d+ tokens over", first)
     assert re.search(r"pages/coach.md is about \d+ tokens over", second)
     assert answers == ["Fine.", "Fine."]
@@ -169,7 +171,7 @@ async def test_memory_shows_sources_and_lets_the_person_correct_and_forget(
     assert re.search(
         r"\*\*City\*\*: Opava.*## Story.*Ostrava", serving.read("state/profile.md"), re.S
     )
-    assert "Opava, since May" in serving.logs[0].read_text()
+    await until(lambda: "Opava, since May" in serving.read("state/conversations/*/*"))
 
     forgotten = await phone.tap(await phone.tap(listing, "Smoking"), "Forget")
     await phone.ask("Hello")

@@ -147,6 +147,7 @@ async def test_erasing_a_fact_leaves_other_buttons_working(serving, phone, model
         notices.append(await phone.ask(f"Note that {words}"))
         await phone.unread()
     assert (await serving.run("forget", "Knee", "--yes")).code == 0
+    await until(lambda: notices[0] not in phone.messages)
     assert "already closed" in (await phone.tap(notices[0], "Undo")).body
     phone.press(notices[1], "Undo")
     await until(lambda: "Undone" in notices[1].text)

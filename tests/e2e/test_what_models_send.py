@@ -121,7 +121,7 @@ async def test_a_cut_answer_says_so(serving, phone, model):
 
 async def test_a_model_that_never_stops_calling_is_stopped(serving, phone, model):
     model.otherwise["chat"] = lambda _: call("recall", query=f"try {len(model.requests)}")
-    assert "not done after 25 steps" in (await phone.ask("Go")).body
+    assert "taking longer than I may" in (await phone.ask("Go")).body
     assert len(model.requests) == 25
 
 

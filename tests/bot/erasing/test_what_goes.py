@@ -167,7 +167,9 @@ async def test_documents_and_the_wiki_are_searched_and_left_unless_ticked(
     report = await confirm(shown, "☐ 1")
     assert rada.read("workspaces/coach/tasks/list.md") == "Buy bread. [erased]\n"
     assert "Health.md" in report and "referral.docx" in report and "nothing more" not in report
-    assert traces(rada.home, *SECRET) == ["workspaces/coach/knowledge/referral.docx"]
+    # The index holds the wiki's note, which stays.
+    left = set(traces(rada.home, *SECRET)) - {"run/search.db"}
+    assert left == {"workspaces/coach/knowledge/referral.docx"}
 
 
 async def test_a_fact_that_was_forgotten_or_replaced_first_is_erased_too(
@@ -295,3 +297,9 @@ async def test_a_document_goes_with_its_card_facts_deadline_and_what_was_read_of
     assert lease not in git(rada.home, "cat-file", "--batch-all-objects", "--batch")
     assert (await phone.ask("/documents")).body.startswith("1. bill.txt")
     assert len(list(rada.home.glob("state/documents/*/*"))) == 1
+
+
+async def test_an_answer_that_is_kept_for_its_undo_goes_too(tell, remember, erase, rada):
+    await tell("It is shingles", remember("Skin", "Shingles", "It is shingles"), "Poor you, rest.")
+    await erase("Skin")
+    assert traces(rada.home, "Poor you") == []
