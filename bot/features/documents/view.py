@@ -139,13 +139,13 @@ class DocumentView(View[Card]):
         found = await asyncio.to_thread(self._found, words, _ON_THE_PAGE + 1, skip)
         older = link("documents", **{"q": words, "from": str(skip + _ON_THE_PAGE)})
         return [
+            Panel(self.title(), search=words),
             Panel(
-                self.title(),
+                "",
                 [self._on_page(card) for card in found[:_ON_THE_PAGE]],
                 _NONE_FITS() if words else _EMPTY(),
                 links=[(tr("Older"), older)] if found[_ON_THE_PAGE:] else (),
-                search=words,
-            )
+            ),
         ]
 
     @property
