@@ -155,7 +155,7 @@ async def test_a_local_model_that_refuses_tools_gets_them_as_text(newcomer, mode
     model.otherwise["chat"] = lambda request: refusal if request.tools else "Fine."
     newcomer.env["RADA_MODEL_SERVERS"] = model.url
     assert (await newcomer.run(typed="Hello")).code == 0
-    assert "- write_file(path, content)" in model.asked()[-1].system
+    assert "- read_file(path, page" in model.asked()[-1].system
 
 
 async def test_init_never_overwrites(rada):

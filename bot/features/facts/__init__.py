@@ -8,7 +8,7 @@ from bot.core.events import MessageArrived, Paired, TakenBack, TurnStart, on
 from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
 from bot.core.scheduler import Manner, Timer
-from bot.core.tools import tool
+from bot.core.tools import rare, tool
 from bot.features.facts import tools
 from bot.features.facts.attached import memory_notes
 from bot.features.facts.books import PAGES, PREFERENCES, PROFILE
@@ -43,7 +43,7 @@ def feature(rada: Context) -> Feature:
         tools=[
             tool(RecallTool(home, store, rada.recall, rada.closer, gatherer).recall),
             replace(tool(partial(tools.remember, notebook)), at_closing=True, is_bookkeeping=True),
-            replace(tool(partial(tools.forget, notebook)), is_bookkeeping=True),
+            replace(rare(tool(partial(tools.forget, notebook))), is_bookkeeping=True),
         ],
         commands=[
             Command(

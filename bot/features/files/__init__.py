@@ -16,7 +16,7 @@ from bot.features.files.read_tools import list_files, read_file, search_files, s
 from bot.home.home import Home
 from common.text import Text
 
-_RARE = ("list_files", "search_files", "move_files", "edit_file", "delete_files")
+_RARE = ("list_files", "search_files", "move_files", "write_file", "edit_file", "delete_files")
 _FOR_DOCUMENTS = {
     "send_file": 'Send a file, or "document:<words>" that they sent any advisor.',
     "read_file": 'Read what the person has sent any advisor. path: "document:<words>".',
