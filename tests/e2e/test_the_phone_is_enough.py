@@ -43,7 +43,7 @@ async def test_a_model_an_advisor_a_folder_and_an_erasure(rada, phone, telegram,
     assert "You coach runs." in card.body and "on Mondays at 9:00" in card.body
     await phone.tap(card, "Approve")
     await until(lambda: any("running_coach" in str(c) for c in telegram.called("setMyCommands")))
-    assert len(telegram.called("setMyCommands")[-1]["commands"]) == 3 + 9
+    assert len(telegram.called("setMyCommands")[-1]["commands"]) == 3 + 10
 
     await phone.choose(
         panel, "Advisors", "Running coach", "Open a folder", "Documents", "Runs", "Read only"

@@ -23,7 +23,7 @@ def feature(rada: Context) -> Feature:
     raiser = Raiser(agenda, lister, rada.scheduler, rada.channels)
     about = phrase("Show all that is open")
     return Feature(
-        commands=[Command("open", about, lambda call: lister.show(call.chat), 30)],
+        commands=[Command("open", about, lambda call: lister.show(call.chat), 30, in_menu=True)],
         buttons=[
             ButtonHandler(SHOWN, lambda press: None, None, lister.on_press),
             MORE.handled_by(lambda press: lister.show(press.chat, press.value)),
