@@ -10,6 +10,8 @@ from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
 
+import psutil
+
 from benchmarks.speed import print_table
 from benchmarks.stalls import WORKER, Bench, with_bench
 from bot.core.records.record import Origin
@@ -91,8 +93,10 @@ def fill(rada: Rada, bank: Bank, size: int) -> date:
     return first
 
 
-async def timed(bench: Bench, reply: object, expected: str) -> tuple[float, float]:
-    """Returns the time from the message to its answer, and another chat's longest wait."""
+async def timed(bench: Bench, reply: object, expected: str) -> tuple[float, float, float]:
+    """Returns the time to the answer, another chat's longest wait, and the children's CPU time."""
+    process = psutil.Process(bench.rada.process.pid)
+    before = sum(process.cpu_times()[2:4])
     bench.work = lambda: reply
     asked = len(bench.rada.model.requests)
     working = asyncio.ensure_future(bench.timed(WORKER, "/finance Work", "Done."))
@@ -100,11 +104,12 @@ async def timed(bench: Bench, reply: object, expected: str) -> tuple[float, floa
     while not working.done():
         waits.append(await bench.another_chat())
         await asyncio.wait([working], timeout=0.5)
+    used = sum(process.cpu_times()[2:4]) - before
     told = [one.last for one in bench.rada.model.requests[asked:]]
     assert any(expected in one for one in told), told
     # The overview is worked out next, and would slow the next run.
     await bench.timed(WORKER, "/money", "Money")
-    return working.result(), max(waits)
+    return working.result(), max(waits), used
 
 
 async def measure(bench: Bench) -> None:
@@ -141,12 +146,13 @@ async def measure(bench: Bench) -> None:
     print_table({column: {name: row[column] for name, row in rows.items()} for column in columns})
 
 
-def _row(runs: list[tuple[float, float]]) -> dict[str, str]:
-    times = [seconds for seconds, _ in runs]
+def _row(runs: list[tuple[float, float, float]]) -> dict[str, str]:
+    times = [seconds for seconds, _, _ in runs]
     return {
         "Median": f"{statistics.median(times):.1f} s",
         "Slowest": f"{max(times):.1f} s",
-        "Another chat waits": f"{max(wait for _, wait in runs):.2f} s",
+        "Another chat waits": f"{max(wait for _, wait, _ in runs):.2f} s",
+        "CPU of child processes": f"{statistics.median(used for _, _, used in runs):.1f} s",
     }
 
 

@@ -1,6 +1,7 @@
 """Where a chart's marks stand, for an SVG that needs no script."""
 
 import math
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -37,18 +38,22 @@ def laid_out(chart: Chart) -> Layout:
     step = next(size * n for n in (1, 2, 5, 10) if size * n >= rough)
     bottom = math.floor(low / step)
     top = max(math.ceil(high / step), bottom + 1)
-    span = max(days) - min(days) + 1
+    # Bars of months are as wide as those of days.
+    apart = min((b - a for a, b in pairwise(sorted(set(days)))), default=1) if chart.has_bars else 1
+    span = max(days) - min(days) + apart
 
     def height(value: float) -> float:
         return round(BOTTOM - (value / step - bottom) / (top - bottom) * (BOTTOM - _TOP), 1)
 
-    across = (round(LEFT + (day - min(days) + 0.5) / span * (_RIGHT - LEFT), 1) for day in days)
+    across = (
+        round(LEFT + (day - min(days) + apart / 2) / span * (_RIGHT - LEFT), 1) for day in days
+    )
     places = list(zip(across, map(height, values), strict=True))
     return Layout(
         places[: len(chart.points)],
         [(height(n * step), _short(n * step)) for n in range(bottom, top + 1)],
         height(0),
-        round(min((_RIGHT - LEFT) / span * 0.7, 24), 1),
+        round(min((_RIGHT - LEFT) * apart / span * 0.7, 24), 1),
         str(min(marks)[0]),
         str(max(marks)[0]),
         places[len(chart.points) :],

@@ -14,8 +14,8 @@ from bot.features.money.wording import holes
 _TOPS = {SPENDING: "expenses", INCOME: "income"}
 
 
-def write(scope: Scope) -> bytes:
-    return "".join(_lines(scope)).encode()
+def write(scope: Scope) -> str:
+    return "".join(_lines(scope))
 
 
 def _lines(scope: Scope) -> Iterator[str]:

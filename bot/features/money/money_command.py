@@ -1,6 +1,5 @@
 """`rada money` prints the books as hledger's journal."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from bot.api.shell import Shell
@@ -14,5 +13,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(shell: Shell, arguments: Namespace) -> int:
     shell.home.require_personas()
-    sys.stdout.buffer.write(journal.write(Books.of(shell.open(shell.home)).scope()))
+    print(journal.write(Books.of(shell.open(shell.home)).scope()), end="")
     return 0

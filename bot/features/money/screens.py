@@ -178,9 +178,9 @@ class Screens:
 
     async def _export(self, chat: str) -> Screen:
         rada = self.books.rada
-        data = await document_reader.in_child(Path(FOLDER), journal.write, self.books.scope())
+        text = await document_reader.in_child(Path(FOLDER), journal.write, self.books.scope())
         with rada.store.db.transaction():
-            rada.messenger.attach(chat, None, "money.journal", data, TITLE())
+            rada.messenger.attach(chat, None, "money.journal", text.encode(), TITLE())
         return Screen(tr("The journal is in the chat."), [back(MENU)])
 
 

@@ -109,7 +109,7 @@ def test_hledger_agrees_with_the_exports_sums(parts, add, use, books, tmp_path):
     add(banks.ofx(Cut(euros, number="7654321", currency="EUR")).replace(b".57<", b".567<"), "e.ofx")
     use("categorize", match="albert", category="food:  shops; daily")
     file = tmp_path / "all.journal"
-    file.write_bytes(journal.write(Books.of(parts).scope()))
+    file.write_text(journal.write(Books.of(parts).scope()), "utf-8")
     command = ["hledger", "-f", file, "balance", "-O", "csv", "--layout=bare", "-N"]
     done = subprocess.run(
         command, capture_output=True, text=True, env={**os.environ, "LC_ALL": "C.UTF-8"}
