@@ -61,11 +61,16 @@ def read_imports(root: Path) -> Stored:
 
 
 def read_entries(
-    root: Path, stored: Stored, is_wanted: Callable[[Path], bool] = lambda path: True
+    root: Path, stored: Stored, to_change: Callable[[Path], bool] | None = None
 ) -> None:
-    """Adds every row that can be read, whether or not its statement is listed."""
-    names = ("date", "amount", "currency", "payee", "text", "category", "statements", "id")
-    for path in filter(is_wanted, PAYMENTS.format.files(root)):
+    """Adds every row that can be read, whether or not its statement is listed.
+
+    With `to_change`, it reads only those files, and each row also gets its ID and file.
+    """
+    names = ["date", "amount", "currency", "payee", "text", "category", "statements"]
+    if to_change:
+        names.append("id")
+    for path in filter(to_change, PAYMENTS.format.files(root)):
         file = str(path.relative_to(root))
         try:
             columns = Sheet(PAYMENT_FORM, file, read_text(path)).columns(*names)
@@ -84,8 +89,7 @@ def read_entries(
             columns["text"],
             columns["category"],
             map(lists.__getitem__, columns["statements"]),
-            columns["id"],
-            repeat(file),
+            *((columns["id"], repeat(file)) if to_change else ()),
         )
         if not (all(amounts) and all(columns["date"])):
             entries = [one for one in entries if one.day and one.amount.is_finite()]
