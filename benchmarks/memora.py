@@ -55,6 +55,12 @@ async def answer_to(week: Week, text: str, at: datetime) -> str:
     return "\n\n".join(message.body for message in week.phone.messages[before:])
 
 
+async def end_conversation(week: Week, at: datetime) -> None:
+    """Rada closes a conversation in the silence that follows it."""
+    await answer_to(week, "/new", at + timedelta(minutes=1))
+    await until_idle(week, "conversations WHERE status != 'closed'")
+
+
 async def configure(week: Week, given: argparse.Namespace) -> None:
     settings = yaml.safe_load(week.rada.read("rada.yaml"))
     settings["limits"] = {"daily_tokens": 50_000_000}
@@ -79,9 +85,7 @@ async def live(given: argparse.Namespace) -> None:
             for number, conversation in enumerate(own):
                 at = morning(day) + number * APART
                 await answer_to(week, "\n\n".join(conversation["said"]), at)
-        at += APART
-        await answer_to(week, "/new", at)
-        await until_idle(week, "conversations WHERE status != 'closed'")
+                await end_conversation(week, at)
         ((calls,),) = week.rada.query("SELECT count(*) FROM usage WHERE cause != 'check'")
         print(f"{calls / len(conversations):.2f} model calls for each message", flush=True)
         if not given.base_url:

@@ -14,14 +14,14 @@ SENT = "Sent."
 
 
 def answer(registry: Registry, context: ToolContext, text: str = "") -> Action:
-    """Give your whole answer in the same reply as calls that only note things (remember, track,
-    promise, remind). It is sent if they all work. Beside a call that may need the person's tap,
-    use it for the rest of your answer. With no other call, just write.
+    """Give your whole answer in the same reply as calls that only note things, such as
+    remember, track or update_list. It is sent if they all work. Beside a call that may need the
+    person's tap, use it for the rest of your answer. With no other call, just write.
     """
     if context.conversation.background:
         raise ToolError("Not sent: nobody is waiting for an answer. Use `notify`.")
     if not may_stand(context.beside, registry.tools()):
-        raise ToolError("Not sent, since you had not seen the results beside it. Answer now.")
+        raise ToolError("Not sent. Deal with the results beside it first, and then answer.")
     return Action(Effects(Level.READ), tr("answer"), lambda: SENT, is_internal=True)
 
 

@@ -1,5 +1,6 @@
 """Marks a value that has since been replaced, has ended or was taken back, wherever it stands."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +18,7 @@ from state.stream import Entry
 from workspaces.text import FileError
 
 _SHOWN = 300
+_LETTERS = re.compile(r"[a-z]+")
 
 
 class _Old(NamedTuple):
@@ -51,7 +53,8 @@ class Marker:
             last = old.row.changed_in or f"{old.row.ended_on or 9999}~"
             if is_source or (told <= conversation <= last and self._is_known(old)):
                 for place in values.places(old.value, text, is_source):
-                    marks[place] = self._mark(old)
+                    rest_of_word = _LETTERS.match(text, place)
+                    marks[rest_of_word.end() if rest_of_word else place] = self._mark(old)
         for place in sorted(marks, reverse=True):
             text = f"{text[:place]} {marks[place]}{text[place:]}"
         return text

@@ -16,7 +16,7 @@ _CHARACTERS = 180
 _SHORTEST = 28
 """A link and a few words take this many tokens."""
 # A full stop before a small letter or a digit ends only an abbreviation.
-_SENTENCE = sentence_pattern(gap=r"\s+[^\sa-z\d]")
+_SENTENCE = sentence_pattern(gap=r"(?<!\bDr\.)(?<!\bM[rs]\.)(?<!\bMrs\.)(?<!\bIng\.)\s+[^\sa-z\d]")
 
 
 class Line(NamedTuple):

@@ -8,6 +8,7 @@ from state.stems import holds
 
 UNVERIFIED = "[a quotation that is not in the conversation]"
 
+_POSSESSIVE = re.compile(r"['’]s\b")
 _MARKS = " .,!?。、।؟"
 _QUOTATION = re.compile(
     r"""["„“«»]([^"„“”«»]+)["“”«»]|(?<!\w)['‘‚]((?:[^'‘’\n]|(?<=\w)['’](?=\w))+)['‘’](?!\w)"""
@@ -27,7 +28,9 @@ def is_quoted(quote: str, messages: Sequence[str]) -> bool:
     """Says whether a message holds the quote as whole words, ignoring case, spaces and marks."""
     wanted = comparable(quote).strip(_MARKS)
     is_words = re.search(r"\w", wanted)
-    return bool(is_words) and any(holds(comparable(message), wanted) for message in messages)
+    # Without its apostrophe, "Eva's" would no longer hold the word "Eva".
+    forms = (form for one in messages for form in {one, _POSSESSIVE.sub(" s", one)})
+    return bool(is_words) and any(holds(comparable(form), wanted) for form in forms)
 
 
 def is_too_slight(quote: str, messages: Sequence[str]) -> bool:

@@ -25,6 +25,7 @@ Count = Callable[[str], int]
 _EXCERPT_MESSAGES = 8
 _EXCERPT_CHARACTERS = 500
 _DIGESTED_MONTHS = 12
+_MOST_TOPICS = 100
 _LEAST_DIGEST = 80
 _LONGEST_DIGEST = 250
 _DIGESTS = "# Earlier months, in brief"
@@ -70,17 +71,19 @@ def take(
     """`besides` is the conversation that reads it."""
     persona = audience.asker
     page = store.pages.of(persona.name)
+    topics = _topics(store, audience, min(budget, stream_cap) // 8, count)
     board = titled("Your board", store.pages.board(page))
     if not persona.shared_memory:
-        return [fit("board", board, page, budget, count)]
+        return [Part("topics", topics), fit("board", board, page, budget - count(topics), count)]
     profile = titled("The person's profile", _profile(store, audience))
     # The stream keeps a fifth, and the two pages share the rest evenly where both are long.
     for_pages = budget * 4 // 5
     for_profile = max(for_pages // 2, for_pages - count(board))
     first = fit("profile", profile, store.pages.profile, for_profile, count)
     second = fit("board", board, page, for_pages - count(first.text), count)
-    room = min(budget - count(first.text) - count(second.text), stream_cap)
-    return [first, second, Part("stream", _stream(store, audience, besides, room, count))]
+    room = min(budget - count(first.text) - count(second.text), stream_cap) - count(topics)
+    stream = Part("stream", _stream(store, audience, besides, room, count))
+    return [first, second, Part("topics", topics), stream]
 
 
 def pages_of(pages: Pages, persona: Persona) -> list[Path]:
@@ -148,6 +151,28 @@ def excerpt(store: Store, conversation: str) -> str:
     if extra > 0:
         lines[2 : 2 + extra] = [f"({extra} more messages)"]
     return f"{EXCERPT} {' '.join(lines)}" if lines else ""
+
+
+def _topics(store: Store, audience: Audience, room: int, count: Count) -> str:
+    """Names the newest topics of Details, so that a change replaces a fact and makes no second."""
+    pages = store.pages
+    rows = [
+        (row.sources[:1], row.topic, path == pages.profile, row.text)
+        for path in pages_of(pages, audience.asker)
+        for row in pages.facts(path).rows(("details",))[-_MOST_TOPICS:]
+        if row.topic and not (row.about or row.document)
+    ]
+    title = "Details, which `recall` of the topic shows whole"
+    room -= count(titled(title, "…"))
+    topics = []
+    for _, topic, is_shared, text in sorted(rows, reverse=True):
+        if not is_shared or audience.may_read_row(text):
+            room -= count(f"{topic}; ")
+            if room < 0:
+                topics.append("…")
+                break
+            topics.append(topic)
+    return titled(title, "; ".join(topics)) if topics != ["…"] else ""
 
 
 def _profile(store: Store, audience: Audience) -> str:

@@ -207,18 +207,18 @@ async def test_prompt_shows_the_parts_that_are_really_sent(rada, model):
     parts = {part["name"]: part for part in report["parts"]}
     assert list(parts) == [
         *("AGENTS.md", "boundaries", "SOUL.md", "skills", "MEMORY.md"),
-        *("colleagues", "preferences", "profile", "board", "stream", "tools"),
+        *("colleagues", "preferences", "profile", "board", "topics", "stream", "tools"),
         *("recalled", "loaded skills", "message", "reminder"),
     ]
     assert report["total_tokens"] == sum(part["tokens"] for part in parts.values())
     assert report["read_set_tokens"] == sum(
-        parts[n]["tokens"] for n in ("profile", "board", "stream")
+        parts[n]["tokens"] for n in ("profile", "board", "topics", "stream")
     )
     table = (await rada.run("prompt", "coach")).out
     assert "cacheable prefix" in table and "estimates" in table
     await rada.run("chat", "-m", "Hi")
     assert model.asked()[0].system == "\n\n".join(
-        p["text"] for p in report["parts"][:10] if p["text"]
+        p["text"] for p in report["parts"][:11] if p["text"]
     )
 
 

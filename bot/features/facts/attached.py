@@ -28,7 +28,9 @@ def memory_notes(
         return
     if start.is_fresh and _is_first_meeting(store, start):
         yield _FIRST_MEETING
-    closed = persona.shared_memory and store.conversations.recently_closed(conversation.news_at)
+    # A read set that has just been taken holds all that there is room for.
+    has_news = persona.shared_memory and not start.is_fresh
+    closed = has_news and store.conversations.recently_closed(conversation.news_at)
     if closed:
         store.conversations.mark_news_seen(conversation.id, clock.now())
         new = (store.stream.entry(one.id) for one in closed)

@@ -12,6 +12,8 @@ from bot.support.languages import tr
 from state import logs
 from state.pages import SECTIONS, UNDONE_FILE, Page, Row
 
+_LONGEST = 300
+
 
 @dataclass(eq=False, repr=False)
 class Corrections:
@@ -39,7 +41,7 @@ class Corrections:
             (one.persona for one in heads if is_sensitive(home, one.persona)), talk.persona
         )
         if not self._journal.find(_ending(row)):
-            text = tr("Correction: {fact}", fact=row.claim_with_topic)
+            text = tr("Correction: {fact}", fact=row.claim_with_topic[:_LONGEST])
             self._journal.add(talk.chat, teller, text, source)
 
     def follow_undo(self, event: TakenBack) -> None:
@@ -76,4 +78,4 @@ class Corrections:
 
 def _ending(row: Row) -> str:
     """The entry's first word depends on the language, which may have changed."""
-    return f"{row.claim_with_topic} ([[{row.sources[0]}]])"
+    return f"{row.claim_with_topic[:_LONGEST]} ([[{row.sources[0]}]])"

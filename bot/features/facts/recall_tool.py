@@ -8,6 +8,7 @@ from bot.conversation.closer import Closer
 from bot.core.events import RecallAsked
 from bot.core.tools import Action, ToolContext, ToolError, Trace, paged
 from bot.features.facts.dossier import Dossier, Gatherer
+from bot.features.facts.subjects import readable_rows
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.memory import links
@@ -20,6 +21,8 @@ from state.logs import ID_PATTERN
 from state.store import Store
 from workspaces.boundaries import Level
 
+_IN_ONE_PIECE = 350
+"""The index may cut a longer row into several passages."""
 _MOST_PAGES = 30
 _MOST_CLOSED = 2
 _LINK = re.compile(rf"\[\[([^\[\]]+)\]\]|^\s*({ID_PATTERN})\s*$")
@@ -83,6 +86,7 @@ class RecallTool:
     def _search(self, context: ToolContext, query: Query, page: int, trace: Trace) -> str:
         budget = context.budget
         presenter = self.memory.presenter(context.persona)
+        asked = query.text
         is_dated = query.since or query.until
         subjects = [] if is_dated else self.gatherer.asked_about(context, query.text)
         query = replace(query, text=" ".join([query.text, *(one.label for one in subjects)]))
@@ -93,7 +97,10 @@ class RecallTool:
         ]
         tokens = min(PAGE_TOKENS, budget.result_characters() // 4)
         dossier = self.gatherer.gather(context, subjects, hits) if subjects else Dossier()
-        gathered = dossier.text[: budget.result_characters() // 2]
+        known = readable_rows(self.store.pages, context)
+        named = [row for row in known if row.is_about(asked) and len(row.text) > _IN_ONE_PIECE]
+        whole = [row.text for row in named if not (row.document or row.text in dossier.text)]
+        gathered = "\n".join([*whole, dossier.text]).strip()[: budget.result_characters() // 2]
         hits = [hit for hit in hits if hit.text.removeprefix("- ") not in gathered]
         shown, has_more = presenter.page(hits, page, tokens // 2 if gathered else tokens, estimate)
         if dossier.is_untrusted or any(map(is_untrusted, shown)):

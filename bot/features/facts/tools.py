@@ -21,7 +21,10 @@ from state.pages import ABOUT, INFERRED, INFERRED_SAFELY, Cited, Fact, Page, Row
 from state.stems import main_stems
 from workspaces.boundaries import Level
 
+Where = Literal["board", "details", "shared", "profile", "preferences", "my_preferences"]
+
 _LONGEST = {"topic": 80, "text": 600, "quote": 600}
+_LONGEST_BY_RECALL = _LONGEST | {"text": 3000}
 _PLAIN_TOPIC = re.compile(r"[\w'’-]+( [\w'’-]+){0,2}")
 
 
@@ -31,18 +34,24 @@ def remember(
     topic: str,
     text: str,
     quote: str = "",
-    where: Literal["board", "details", "profile", "preferences", "my_preferences"] = "board",
+    where: Where = "board",
     inferred: bool = False,
     about: str = "",
     until: str = "",
 ) -> Action:
-    """Keep a lasting fact under a short topic, replacing that topic's old fact. quote: exact words
-    of the person or a document. where: board (always in your prompt), details (by recall), profile
-    (for all advisors), preferences (how they want advisors to talk), my_preferences (if they meant
-    you alone). For a conclusion of your own, set inferred instead of quote. about: whom or what, if
-    not the person, like "Jana (sister)". until: its last day, as YYYY-MM-DD, if it ends.
+    """Keep a lasting fact under a short topic, replacing that topic's old fact. text: only what
+    holds now, 600 characters at most. quote: exact words of the person or a document. where: board
+    (always in your prompt), profile (in every advisor's), details (by recall, up to 3000
+    characters), shared (details for all advisors: tastes, drafts, notes), preferences (how they
+    want advisors to talk), my_preferences (if they meant you alone). For a conclusion of your own,
+    set inferred instead of quote. about: whom or what, if not the person, like "Jana (sister)".
+    until: its last day, as YYYY-MM-DD, if it ends.
     """
-    _check_form(topic=topic, text=text, quote=quote)
+    is_for_all_by_recall = where == "shared"
+    if where == "shared":
+        where = "details"
+    longest = _LONGEST_BY_RECALL if where == "details" else _LONGEST
+    _check_form(longest, topic=topic, text=text, quote=quote)
     pages = notebook.messenger.store.pages
     document, texts = _source(notebook, context, f"{about} {topic}: {text}", quote, inferred, where)
     if false := evidence.unverified(f"{about} {topic} {text}", texts):
@@ -64,12 +73,9 @@ def remember(
     section: Section = "details" if where == "details" else "board"
     own_rows = pages.facts(pages.of(context.persona.name)).rows(topic=topic)
     is_theirs = not (inferred or document)
-    if (
-        ABOUT in topic
-        and is_theirs
-        and not (is_lasting or own_rows)
-        and _may_share(context, is_own)
-    ):
+    is_in_profile = where == "details" and any(row.is_about(topic) for row in known)
+    is_common = ABOUT in topic or is_for_all_by_recall or is_in_profile
+    if is_common and is_theirs and not (is_lasting or own_rows) and _may_share(context, is_own):
         where = "profile"
         section = "details"
         is_lasting = True
@@ -188,21 +194,19 @@ def _is_named_by_them(context: ToolContext, about: str) -> bool:
 
 
 def _may_share(context: ToolContext, is_own: bool) -> bool:
-    """What they say of others goes where all advisors find it, unless that would need a tap."""
+    """What is for all advisors goes where they find it, unless that would need a tap."""
     talk = context.conversation
     is_local = is_kept_local(context.paths.home, context.persona)
     is_open = talk.shared and context.persona.is_heard and not (is_local or talk.background)
     return is_open and (is_own or not talk.has_read_untrusted)
 
 
-def _check_form(**values: str) -> None:
+def _check_form(longest: dict[str, int], **values: str) -> None:
     if not values["topic"].strip("* :") or not values["text"].strip():
         raise ToolError("Not stored: `topic` and `text` must not be empty.")
     for name, value in values.items():
-        if len(value) > _LONGEST[name]:
-            raise ToolError(
-                f"Not stored: `{name}` is over {_LONGEST[name]} characters. Shorten it."
-            )
+        if len(value) > longest[name]:
+            raise ToolError(f"Not stored: `{name}` is over {longest[name]} characters. Shorten it.")
         if "[[" in value:
             raise ToolError(
                 f"Not stored: leave links out of `{name}`. The source is added for you."

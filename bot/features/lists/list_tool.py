@@ -44,7 +44,9 @@ class Keeper:
         remove: tuple[str, ...] = (),
         household: bool = False,
     ) -> Action:
-        """Change or read a list that all advisors share, like shopping or to-do."""
+        """Change or read a list that all advisors share, like shopping or to-do. A task with a day
+        is a promise instead.
+        """
         if not key_of(name) or len(name) > 60:
             raise ToolError("Nothing was changed: `name` takes 1 to 60 characters, like shopping.")
         if max(map(len, (add, done, remove))) > MOST_ITEMS:

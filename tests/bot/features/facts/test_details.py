@@ -1,0 +1,48 @@
+"""Tastes, drafts and notes are kept by recall, for all advisors."""
+
+from tests.fakes.model import call
+
+DRAFT = " ".join(f"Point {number} is about the roof." for number in range(80))
+
+
+async def tell(phone, model, text, *replies):
+    model.script(*replies)
+    phone.send(text)
+    await phone.unread()
+
+
+async def test_a_long_draft_is_named_to_a_colleague_who_reads_and_changes_it(
+    app, rada, phone, model
+):
+    def keep(text, quote, where):
+        return call("remember", topic="Roof letter", text=text, quote=quote, where=where)
+
+    await tell(phone, model, "Keep Ota's roof letter", keep(DRAFT, "Keep Ota", "shared"))
+    await tell(phone, model, "/finance Show it", call("recall", query="roof letter"))
+    request = model.asked()[-1]
+    assert "shows whole\nRoof letter" in request.system and "Point 7 " not in request.system
+    assert DRAFT in request.last
+    await tell(phone, model, "Make it one point", keep("One point.", "one point", "details"))
+    assert "**Roof letter**: One point." in rada.read("state/profile.md")
+    assert "Roof letter" not in rada.read("state/pages/*").partition("## Story")[0]
+
+
+async def test_what_a_private_conversation_shares_stays_with_its_advisor(app, rada, phone, model):
+    rada.write("workspaces/coach/AGENTS.md", "---\nprivate: true\n---\nYou coach.")
+    fact = call("remember", topic="Poker", text="Plays poker", quote="I play poker", where="shared")
+    await tell(phone, model, "I play poker", fact)
+    await tell(phone, model, "/finance Hello")
+    assert "Poker" in rada.read("state/pages/coach.md")
+    assert "poker" not in model.asked()[-1].everything.lower()
+
+
+async def test_a_new_conversation_gets_no_more_of_the_journal_than_its_budget(
+    app, rada, phone, model
+):
+    rada.configure(memory={"read_budget": 600})
+    for number in range(6):
+        model.script(f"Talked about matter {number}. " + "It went on. " * 30, cause="closing")
+        await tell(phone, model, f"/new Matter {number}")
+        await app.upkeep.tidy()
+    assert rada.stream.count("Talked about") >= 4
+    assert "New in the journal" not in model.asked()[-1].last
