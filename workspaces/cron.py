@@ -110,7 +110,7 @@ def _by_calendar(rule: str, after: datetime, start: datetime | None) -> Iterator
     is_by_position = "BYSETPOS" in parts and not re.search("FREQ=(MONTH|YEAR)LY", parts)
     if is_by_position or re.search(r"SECONDLY|BYEASTER|(INTERVAL|COUNT)=(0|-)", parts):
         raise ValueError(Text("Rada cannot follow that calendar rule"))
-    until = _until(parts, after.tzinfo)
+    until = end_of(parts, after.tzinfo)
     # The library searches until the year 9999 for a day that never comes, such as 30 February.
     shift = (9900 - start.year) // _CYCLE * _CYCLE
     late_start = start.replace(year=start.year + shift, tzinfo=None)
@@ -124,7 +124,8 @@ def _by_calendar(rule: str, after: datetime, start: datetime | None) -> Iterator
         raise ValueError(Text("Rada cannot follow that calendar rule")) from None
 
 
-def _until(parts: str, zone: tzinfo | None) -> datetime | None:
+def end_of(parts: str, zone: tzinfo | None) -> datetime | None:
+    """Returns a calendar rule's UNTIL."""
     found = _UNTIL.search(parts)
     if found is None:
         return None

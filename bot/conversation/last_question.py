@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bot.core.received import File, Received
 from channels.base import Incoming
@@ -26,6 +26,14 @@ class _Message(Struct):
     problems: list[str]
 
 
+class Owed(Struct):
+    """These notes are given only once, and came with a message that the persona may pass on."""
+
+    own: list[str] = []
+    for_whoever_answers: list[str] = []
+    is_untrusted: bool = False
+
+
 class LastQuestion(Struct):
     messages: list[_Message]
     step: int
@@ -36,6 +44,9 @@ class LastQuestion(Struct):
     may_pass: bool
     was_chosen: bool
     """The person said whom it was for."""
+    owed: Owed = field(default_factory=Owed)
+    said_before: str = ""
+    """The person wrote this just before, to the advisor that has passed it on."""
 
     @property
     def batch(self) -> list[Received]:
@@ -48,6 +59,8 @@ class LastQuestion(Struct):
 
 
 LAST_QUESTION = Note("question", LastQuestion)
+OWED = Note("owed", Owed)
+"""For each persona, it holds what its next conversation is still to be told."""
 
 
 def stored(batch: Sequence[Received]) -> list[_Message]:

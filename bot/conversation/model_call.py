@@ -143,7 +143,7 @@ class Asker:
                     store.notes.set(CORRECTION, factor, correction_key(window.model))
 
         await until_stored(record)
-        return replies.normalise(toolbox.unpacked(reply), request.tools)
+        return replies.normalise(reply, request.tools)
 
     def _count_abandoned(
         self, window: Window, talk: Conversation, cause: Cause, estimated: int, answer: Abandoned

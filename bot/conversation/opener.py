@@ -9,9 +9,9 @@ from bot.conversation import envelope
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.filer import Filer
 from bot.conversation.history import History
-from bot.conversation.last_question import LAST_QUESTION, LastQuestion, stored
+from bot.conversation.last_question import LAST_QUESTION, OWED, LastQuestion, Owed, stored
 from bot.conversation.prompt import Prompt, Prompts
-from bot.core.events import Briefing, TurnStart
+from bot.core.events import Briefing, ForWhoeverAnswers, ToldOnce, TurnStart
 from bot.core.inbox_items import Wake
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
@@ -42,6 +42,7 @@ class Arrival(Struct, frozen=True):
     notes: Sequence[str] = ()
     is_private: bool = False
     is_untrusted: bool = False
+    said_before: str = ""
 
 
 _CHOSEN = Arrival()
@@ -64,11 +65,14 @@ class Opener:
         text = "\n".join(received.text for received in batch)
         persona = self.personas.get(self.personas.chosen(chat))
         self.personas.hear(chat, persona.name)
+        if arrival.is_chosen:
+            self.personas.set_unsought(chat, "")
         history = self._history(chat, persona, arrival.is_private)
         if arrival.is_untrusted:
             self.store.conversations.mark_untrusted(history.conversation.id)
         prompt, notes = self._prepare(persona, history, text)
         notes += arrival.notes
+        owed = self._settle_owed(persona, history, notes)
         may_pass = not (arrival.is_chosen or arrival.is_passed)
         if not may_pass and any(tool.name == PASS for tool in prompt.tools):
             notes.append(PROMPTS["yours"])
@@ -84,6 +88,8 @@ class Opener:
         saved = self.filer.record(persona, history, batch, room, sees, notes, ending)
         entry = "".join(self.store.conversations.unwritten(history.conversation.id)[entries:][:1])
         question = LastQuestion(stored(batch), step, entry, saved, may_pass, arrival.is_chosen)
+        question.owed = owed
+        question.said_before = arrival.said_before
         self._keep_question(history.conversation.id, question)
         is_legible = any(f.text or (f.pictures and sees) for one in batch for f in one.files)
         has_words = text.strip() or any(received.message.described for received in batch)
@@ -154,6 +160,20 @@ class Opener:
         if is_untrusted:
             self.store.conversations.mark_untrusted(history.conversation.id)
 
+    def _settle_owed(self, persona: Persona, history: History, notes: list[str]) -> Owed:
+        """Adds to the notes what a pass has left untold. Returns what another pass would leave."""
+        conversations = self.store.conversations
+        if left := self.store.notes.get(OWED, persona.name):
+            self.store.notes.set(OWED, None, persona.name)
+            notes += map(ToldOnce, left.own)
+            if left.is_untrusted:
+                conversations.mark_untrusted(history.conversation.id)
+        return Owed(
+            [str(note) for note in notes if type(note) is ToldOnce],
+            [str(note) for note in notes if type(note) is ForWhoeverAnswers],
+            conversations.get(history.conversation.id).has_read_untrusted,
+        )
+
     def _keep_question(self, conversation: str, question: LastQuestion) -> None:
         """Messages that still wait for their model are one question with the new ones."""
         if self.store.inbox.is_unanswered(conversation):
@@ -161,6 +181,8 @@ class Opener:
             if earlier:
                 earlier.messages += question.messages
                 earlier.saved += question.saved
+                earlier.owed.own += question.owed.own
+                earlier.owed.is_untrusted |= question.owed.is_untrusted
             question = earlier or question
             question.may_pass &= earlier is not None
         self.store.notes.set(LAST_QUESTION, question, conversation)

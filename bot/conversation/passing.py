@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from bot.conversation import roster
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History
-from bot.conversation.last_question import LAST_QUESTION, LastQuestion
+from bot.conversation.last_question import LAST_QUESTION, OWED, LastQuestion, Owed
 from bot.conversation.opener import Arrival, Opener
+from bot.core.received import again
 from bot.core.tools import PASS, Action, ToolContext, ToolError
 from bot.core.undo import Notebook
 from bot.gate.rules import Effects
-from bot.memory.audience import is_local
+from bot.memory.audience import is_kept_local, is_local
 from bot.support.languages import tr
 from bot.support.markup import plain
 from state.conversations import Conversation
@@ -46,11 +47,12 @@ class Passer:
             raise ToolError("Not passed: the person has written again since.")
         colleague = self._home.persona(name)
         return Action(
-            Effects(Level.READ, asks_because=self._reason_to_ask(context, colleague, question)),
+            Effects(Level.READ, asks_because=self._reason_to_ask(talk, colleague, question)),
             tr("pass your message to {persona}", persona=plain(colleague.title)),
             lambda: "Passed.",
             is_internal=True,
             pins=str(question.step),
+            subject=f"{talk.id} {question.step}",
         )
 
     def hand_on(self, history: History, turn: int) -> bool:
@@ -67,20 +69,19 @@ class Passer:
             return False
         passer = self._home.persona(talk.persona)
         colleague = self._home.persona(name)
-        notes = self._earlier(history, question, passer, colleague, str(arguments.get("about", "")))
+        about = str(arguments.get("about", ""))
+        notes, said = self._earlier(history, question, passer, colleague, about)
         with store.db.transaction():
-            store.notes.set(LAST_QUESTION, None, talk.id)
+            is_kept = self._is_kept(talk)
             self.opener.personas.choose(talk.chat, name)
-            steps = store.conversations.steps(talk.id)
-            store.conversations.cut_back(talk.id, question.step, question.entry)
-            passed = [step.payload for step in steps if step.id >= question.step]
-            self.opener.filer.take_back(talk, passed)
+            self.opener.personas.set_unsought(talk.chat, "" if is_kept else name)
             arrival = Arrival(
                 is_chosen=False,
                 is_passed=True,
-                notes=notes,
+                notes=[*notes, *self._take_out(talk, question, colleague)],
                 is_private=passer.shared_memory and not talk.shared,
                 is_untrusted=bool(notes) and talk.has_read_untrusted,
+                said_before=said,
             )
             following = self.opener.for_messages(question.batch, arrival)
             assert following, "a message that was passed always has a turn"
@@ -91,27 +92,60 @@ class Passer:
         """Asks that persona what another has just answered, if Rada had chosen that other."""
         store = self._store
         talk = store.conversations.current(chat)
-        if talk is None or talk.persona == name or not talk.shared:
+        if talk is None or talk.persona == name or not self._home.has_persona(talk.persona):
             return None
         question = store.notes.get(LAST_QUESTION, talk.id)
         is_right_after = self.opener.clock.time() - talk.last_at <= _RIGHT_AFTER
         if question is None or question.was_chosen or not is_right_after:
             return None
+        colleague = self._home.persona(name)
+        # The command may mean only a switch, so it does not stand for the tap of a pass.
+        if self._reason_to_ask(talk, colleague, question):
+            return None
         batch = question.batch
-        notes = [PROMPTS["answered"], *self._noted(talk, name, question)]
         for one in batch:
-            one.message = replace(one.message, key=f"{one.message.key}:again", first_key="")
             one.files = [file for file in one.files if file.copy.exists()]
+        is_unread = store.inbox.is_unanswered(talk.id) and (
+            store.conversations.last_answer(talk.id) < question.step
+            and not History(store, self.opener.clock, talk.id).has_called_since_question()
+        )
         store.inbox.supersede(talk.id)
         self.opener.personas.choose(chat, name)
+        if is_unread:
+            notes = self._take_out(talk, question, colleague)
+        else:
+            notes = [PROMPTS["answered"], *self._noted(talk, colleague, question)]
+            for one in batch:
+                first = again(one.message.first_key or one.message.key)
+                one.message = replace(one.message, key=first, first_key="", edited=False)
         return self.opener.for_messages(batch, Arrival(notes=notes))
 
-    def _reason_to_ask(
-        self, context: ToolContext, colleague: Persona, question: LastQuestion
-    ) -> str:
-        models = (self._home.model_for(one) for one in (context.persona, colleague))
+    def _take_out(
+        self, talk: Conversation, question: LastQuestion, colleague: Persona
+    ) -> list[str]:
+        """Takes the question out of the conversation. Returns the notes that go along with it."""
+        store = self._store
+        store.notes.set(LAST_QUESTION, None, talk.id)
+        steps = store.conversations.steps(talk.id)
+        store.conversations.cut_back(talk.id, question.step, question.entry)
+        self.opener.filer.take_back(talk, [one.payload for one in steps if one.id >= question.step])
+        owed = question.owed
+        along = owed.for_whoever_answers if colleague.is_heard else []
+        if own := [*owed.own, *(one for one in owed.for_whoever_answers if one not in along)]:
+            store.notes.set(OWED, Owed(own, is_untrusted=owed.is_untrusted), talk.persona)
+        return along
+
+    def _is_kept(self, talk: Conversation) -> bool:
+        """An advisor that stands apart keeps no secret, unless the person has sought it out."""
+        role = self._home.role(talk.persona)
+        is_unsought = self.opener.personas.unsought(talk.chat) == talk.persona
+        is_only_apart = not (role.shared_memory or is_kept_local(self._home, role))
+        return not (talk.shared or (is_unsought and is_only_apart))
+
+    def _reason_to_ask(self, talk: Conversation, colleague: Persona, question: LastQuestion) -> str:
+        models = (self._home.model_for(one) for one in (self._home.role(talk.persona), colleague))
         own, other = ([one, *filter(None, [one.fallback])] for one in models)
-        if not context.conversation.shared:
+        if self._is_kept(talk):
             return tr("this conversation is kept from the other advisors")
         if is_local(own[0]) and not all(map(is_local, other)):
             return tr("I run on a local model, and that advisor does not")
@@ -126,27 +160,35 @@ class Passer:
         passer: Persona,
         colleague: Persona,
         about: str,
-    ) -> list[str]:
-        """Tells the colleague what the message follows on, as far as it may know that."""
+    ) -> tuple[list[str], str]:
+        """Returns notes on what the message follows, and the person's words among them.
+
+        The colleague is told only what it may know.
+        """
         said, answer = history.exchange_before(question.step)
         is_open = history.conversation.shared and colleague.shared_memory
         is_leaving = is_local(self._home.model_for(passer)) != is_local(
             self._home.model_for(colleague)
         )
-        if not (said and is_open) or is_leaving or (passer.is_sensitive and colleague.can_publish):
-            return []
+        if (
+            not is_open
+            or is_leaving
+            or (colleague.can_publish and (passer.is_sensitive or not said))
+        ):
+            return [], ""
         notes = [f"{passer.name} says that it refers to: {about[:_CARRIED]}"] if about else []
-        if not passer.is_sensitive:
-            notes.append(f"Just before, the person wrote to {passer.name}: {said[-_CARRIED:]}")
+        said = "" if passer.is_sensitive else said[-_CARRIED:]
+        if said:
+            notes.append(f"Just before, the person wrote to {passer.name}: {said}")
         # An answer may rest on what the passer has read of a sensitive advisor's.
         if not (passer.is_sensitive or colleague.can_publish) and answer:
             notes.append(f"{passer.name} answered: {answer[-_CARRIED:]}")
-        return notes
+        return notes, said
 
-    def _noted(self, talk: Conversation, name: str, question: LastQuestion) -> list[str]:
-        keys = (one.incoming.key for one in question.messages)
+    def _noted(self, talk: Conversation, colleague: Persona, question: LastQuestion) -> list[str]:
+        keys = (one.incoming.first_key or one.incoming.key for one in question.messages)
         texts = [text for key in keys for text in self.notebook.receipts_of(key)]
-        is_hidden = (
-            self._home.role(talk.persona).is_sensitive and self._home.persona(name).can_publish
+        is_hidden = not (talk.shared and colleague.shared_memory) or (
+            self._home.role(talk.persona).is_sensitive and colleague.can_publish
         )
         return [] if is_hidden else [f"This is noted already: {text}" for text in texts]

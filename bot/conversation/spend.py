@@ -6,6 +6,7 @@ from datetime import date
 
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
+from bot.core.time_words import date_of
 from bot.home.home import Home
 from bot.home.model_settings import ModelSettings
 from bot.models.base import ModelError, Usage
@@ -100,8 +101,9 @@ class Spend:
 
     def report(self, first: date) -> list[str]:
         """Returns the sum from that day until today, then by persona, then by cause."""
-        totals = self.store.usage.totals(first, self.clock.now().date())
-        lines = [summed(tr("Since {day}", day=first), totals)]
+        today = self.clock.now().date()
+        totals = self.store.usage.totals(first, today)
+        lines = [summed(tr("Since {day}", day=date_of(first, today)), totals)]
         for title, key in ((tr("By persona"), "persona"), (tr("By cause"), "cause")):
             if totals:
                 lines.append(f"\n{title}")

@@ -30,7 +30,7 @@ def was_given(context: ToolContext, address: str) -> bool:
 
 def was_pasted(context: ToolContext, address: str) -> bool:
     """Says whether it stands in the person's own last two messages."""
-    own = context.said[-2:]
+    own = [context.said_before, *context.said][-2:]
     found = (*(one for text in own for one in _in_text(text)), *_without_scheme(own))
     wanted = _as_sent(address)
     return bool(wanted) and wanted in map(_as_sent, found)
@@ -39,6 +39,7 @@ def was_pasted(context: ToolContext, address: str) -> bool:
 def _persons_texts(context: ToolContext) -> Iterator[str]:
     """Yields their messages, and what they have written or approved for the persona."""
     persona = context.persona
+    yield context.said_before
     yield from context.said
     yield from context.sent_links
     yield persona.instructions

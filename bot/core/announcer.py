@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from bot.core.events import ToldOnce
 from bot.core.messenger import Messenger
 from bot.core.sections import Line
 from bot.home.home import Home
@@ -86,9 +87,8 @@ class Announcer:
         unseen = [n for n in self.sent_by(conversation.persona) if n.text and not n.is_seen]
         for notice in unseen:
             self.store.notices.mark_seen(notice)
-        return [
-            f"You wrote first, on {text}" for text in self.shown(conversation, unseen[-3:], 1500)
-        ]
+        shown = self.shown(conversation, unseen[-3:], 1500)
+        return [ToldOnce(f"You wrote first, on {text}") for text in shown]
 
     def shown(self, conversation: Conversation, sent: list[Notice], characters: int) -> list[str]:
         if any(notice.is_untrusted for notice in sent):

@@ -67,6 +67,14 @@ class TurnStart(Event[Iterable[str]], frozen=True):
     """The read set has just been taken."""
 
 
+class ToldOnce(str):
+    """This note for a `TurnStart` is never given again. After a pass, it awaits the next turn."""
+
+
+class ForWhoeverAnswers(ToldOnce):
+    """It goes along with a message that is passed, to a colleague who shares the memory."""
+
+
 class SeveralAsked(Event[None], frozen=True):
     """The person has written to several advisors at once. It happens in the opening transaction."""
 

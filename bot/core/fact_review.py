@@ -11,6 +11,7 @@ from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import RADA, Messenger
 from bot.core.personas import Personas
+from bot.core.time_words import with_year
 from bot.memory.read_set import Budget
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, plain
@@ -154,7 +155,7 @@ def _row(topic: str, fact: Proposed, file: ForeignFile | None) -> str:
 
 def _shown(fact: Proposed) -> str:
     label = f"**{plain(fact.topic)}**: " if fact.topic else ""
-    evidence = f"\n   “{plain(fact.quote)}” ({fact.source[:10]})" if fact.quote else ""
+    evidence = f"\n   “{plain(fact.quote)}” ({with_year(fact.source)})" if fact.quote else ""
     return label + plain(fact.text) + evidence
 
 

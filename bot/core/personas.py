@@ -22,11 +22,14 @@ class _Heard(Struct):
 class _Pin(Struct):
     persona: str
     is_for_one_run: bool = False
+    before: str = ""
+    """This one is pinned again after that run."""
 
 
 _CHOSEN = Note("persona", str)
 _HEARD = Note("heard", _Heard)
 _PINNED = Note("pinned", _Pin)
+_UNSOUGHT = Note("unsought", str)
 _LEFT = Note("unanswered", str)
 
 
@@ -52,18 +55,26 @@ class Personas:
 
     def pin(self, chat: str, name: str, is_for_one_run: bool = False) -> None:
         """With no name, it unpins."""
-        self.store.notes.set(_PINNED, _Pin(name, is_for_one_run) if name else None, chat)
+        pin = _Pin(name, is_for_one_run, self.pinned(chat) if is_for_one_run else "")
+        self.store.notes.set(_PINNED, pin if name else None, chat)
 
     def end_run(self, chat: str) -> None:
         """Drops a pin that only the last `rada chat` was to have."""
         pin = self.store.notes.get(_PINNED, chat)
         if pin and pin.is_for_one_run:
-            self.pin(chat, "")
+            self.pin(chat, pin.before)
 
     def follow_rename(self, old: str, new: str) -> None:
         for chat, pin in self.store.notes.by_key(_PINNED).items():
-            if pin.persona == old:
-                self.pin(chat, new, pin.is_for_one_run)
+            now, before = (new if one == old else one for one in (pin.persona, pin.before))
+            self.store.notes.set(_PINNED, _Pin(now, pin.is_for_one_run, before), chat)
+
+    def unsought(self, chat: str) -> str:
+        """Names who has the chat by a pass alone, with no wish of the person's for secrecy."""
+        return self.store.notes.get(_UNSOUGHT, chat) or ""
+
+    def set_unsought(self, chat: str, name: str) -> None:
+        self.store.notes.set(_UNSOUGHT, name or None, chat)
 
     def sent_since_heard(self, chat: str) -> list[SentMessage]:
         """Returns what the chat has got since the person last wrote to a persona, newest first."""

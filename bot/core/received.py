@@ -53,3 +53,8 @@ def own_words(batch: Sequence[Received]) -> str:
 def bare(message: Incoming) -> Received:
     problems = [_CANNOT_OPEN()] if message.is_unreadable else []
     return Received(message, well_formed(message.text), problems=problems)
+
+
+def again(key: str) -> str:
+    """Returns the key that a message has with a second advisor, whom the person asks instead."""
+    return f"{key}:again"

@@ -49,6 +49,11 @@ def date_of(day: date | str, today: date) -> str:
     return format_skeleton("MMMMd", datetime.combine(day, time()), locale=current())
 
 
+def with_year(day: date | str) -> str:
+    """Returns "12 March 2027"."""
+    return date_of(day, date.min)
+
+
 def full_date(day: date, today: date) -> str:
     """Returns "Friday 12 March"."""
     return f"{weekday_name(day.weekday())} {date_of(day, today)}"
@@ -121,12 +126,29 @@ def _rule(rule: str, first: datetime, today: date) -> str:
     if not cron.is_calendar_rule(rule):
         return _cron_line(rule, first)
     parts = dict(re.findall(r"([A-Z]+)=([^;]+)", cron.split_start(rule)[1]))
-    until = parts.pop("UNTIL", "")
-    words = _calendar_rule(parts, first)
-    if not (words and until):
+    parts.pop("UNTIL", "")
+    if cron.is_hourly(rule):
+        words = _by_the_hour(parts)
+        return words and _with_end(words, rule, first, today)
+    clock = _clock(parts, first)
+    days = _days(parts, first)
+    if clock is None or parts or not days:
+        return ""
+    return _with_end(at_time(days, clock), rule, first, today, clock)
+
+
+def _with_end(
+    words: str, rule: str, first: datetime, today: date, clock: time | None = None
+) -> str:
+    """A rule that fires at `clock` has its last day before an end that is earlier in the day."""
+    end = cron.end_of(rule.upper(), first.tzinfo)
+    if end is None:
         return words
-    last = date.fromisoformat(until[:8])
-    return tr("{rule} until {day}", rule=words, day=date_of(last, today))
+    end = end.astimezone(first.tzinfo)
+    day = date_of(end - timedelta(days=1) if clock and end.time() < clock else end, today)
+    if clock is None and end.time() < time(23, 59):
+        day = at_time(day, end.time())
+    return tr("{rule} until {day}", rule=words, day=day)
 
 
 def _cron_line(line: str, first: datetime) -> str:
@@ -136,9 +158,12 @@ def _cron_line(line: str, first: datetime) -> str:
     weekdays = {(day - 1) % 7 for day in fields.weekdays if isinstance(day, int)}
     is_any_date = line.split()[2] == "*"
     is_any_weekday = line.split()[4] == "*"
-    if len(fields.months) < 12 or not all(isinstance(day, int) for day in fields.weekdays):
+    if not all(isinstance(day, int) for day in fields.weekdays):
         return ""
-    if is_any_date:
+    if len(fields.months) < 12:
+        is_one_day = len(fields.months) == 1 and is_any_weekday and line.split()[2].isdecimal()
+        days = _each_year(first) if is_one_day else ""
+    elif is_any_date:
         days = on_weekdays(weekdays)
     elif is_any_weekday:
         days = _each_month(line.split()[2])
@@ -153,7 +178,7 @@ def _cron_line(line: str, first: datetime) -> str:
         return ""
     gap = gaps.pop()
     words = every(timedelta(minutes=gap))
-    if gap * len(clocks) < 1440:
+    if gap * len(clocks) != 1440:
         words = between(words, minutes[0], minutes[-1])
     return words if is_any_date and len(weekdays) == 7 else f"{days} {words}"
 
@@ -164,35 +189,54 @@ def between(what: str, start: int, end: int) -> str:
     return tr("{what} from {start} to {end}", what=what, start=first, end=last)
 
 
-def _calendar_rule(parts: dict[str, str], first: datetime) -> str:
+def _by_the_hour(parts: dict[str, str]) -> str:
+    unit = timedelta(hours=1) if parts.pop("FREQ") == "HOURLY" else timedelta(minutes=1)
+    count = int(parts.pop("INTERVAL", 1))
+    return "" if parts else every(unit * count)
+
+
+def _clock(parts: dict[str, str], first: datetime) -> time | None:
+    """Takes the time of day out of the parts. It is None if there are several."""
+    usual = {"BYHOUR": first.hour, "BYMINUTE": first.minute, "BYSECOND": 0}
+    hour, minute, second = (parts.pop(name, str(value)) for name, value in usual.items())
+    return time(int(hour), int(minute)) if (hour + minute + second).isdecimal() else None
+
+
+def _days(parts: dict[str, str], first: datetime) -> str:
+    """Takes out of the parts all that its words say."""
     unit = parts.pop("FREQ")
     count = int(parts.pop("INTERVAL", 1))
-    if unit in ("HOURLY", "MINUTELY"):
-        gap = timedelta(hours=count) if unit == "HOURLY" else timedelta(minutes=count)
-        return "" if parts else every(gap)
-    for name in ("BYHOUR", "BYMINUTE", "BYSECOND"):
-        if not parts.pop(name, "0").isdecimal():
-            return ""
-    days = ""
     if unit == "DAILY":
-        days = every(timedelta(days=count))
-    elif unit == "WEEKLY":
+        return every(timedelta(days=count))
+    if unit == "WEEKLY":
         codes = parts.pop("BYDAY", _CODES[first.weekday()]).split(",")
-        if set(codes) <= set(_CODES):
-            days = on_weekdays(set(map(_CODES.index, codes)))
-        if days and count > 1:
-            days = trn("every {count} week", "every {count} weeks", count) + f" {days}"
-    elif unit == "MONTHLY" and count == 1:
-        days = _each_month(parts.pop("BYMONTHDAY", str(first.day)))
-    elif unit == "YEARLY" and count == 1:
-        days = tr("every year on {date}", date=date_of(first, first))
-    return at_time(days, first.time()) if days and not parts else ""
+        if not set(codes) <= set(_CODES):
+            return ""
+        days = on_weekdays(set(map(_CODES.index, codes)))
+        weeks = trn("every {count} week", "every {count} weeks", count)
+        return f"{weeks} {days}" if count > 1 else days
+    if unit == "MONTHLY" and count == 1:
+        return _each_month(parts.pop("BYMONTHDAY", str(first.day)))
+    if unit == "YEARLY" and count == 1:
+        # With a day and no month, it would fire in every month.
+        if parts.get("BYMONTH") == str(first.month):
+            del parts["BYMONTH"]
+            if parts.get("BYMONTHDAY") == str(first.day):
+                del parts["BYMONTHDAY"]
+        return _each_year(first)
+    return ""
+
+
+def _each_year(day: date) -> str:
+    is_leap_day = (day.month, day.day) == (2, 29)
+    return "" if is_leap_day else tr("every year on {date}", date=date_of(day, day))
 
 
 def _each_month(days: str) -> str:
     if days.upper() in ("L", "-1"):
         return tr("on the last day of each month")
-    if not re.fullmatch(r"\d+(,\d+)*", days):
+    # Not every month has the days after the 28th.
+    if not re.fullmatch(r"\d+(,\d+)*", days) or max(map(int, days.split(","))) > 28:
         return ""
     return tr("on day {days} of each month", days=listed(days.split(",")))
 
@@ -202,4 +246,4 @@ def _by_examples(rule: str, first: datetime, today: date) -> str:
     shown = [fixed_moment(one, today) for one in (first, *later[: _EXAMPLES - 1])]
     if len(later) < _EXAMPLES:
         return listed(shown)
-    return tr("{times}, and so on", times=", ".join(shown))
+    return _with_end(tr("{times}, and so on", times=", ".join(shown)), rule, first, today)

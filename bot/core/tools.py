@@ -164,6 +164,8 @@ class ToolContext:
     """These are the calls that the turn has made so far in this reply, each with its success."""
     has_acted: bool = False
     """The turn has changed something, or has sent the person something."""
+    said_before: str = ""
+    """The person wrote this just before the newest message, to the advisor that passed that on."""
     sent_links: Sequence[str] = ()
     """These addresses stood in forwards, or behind the words and buttons of the person's own."""
 

@@ -11,7 +11,7 @@ from datetime import timedelta
 
 from msgspec import Struct
 
-from bot.core.events import Listener, MessageArrived, TurnStart, on
+from bot.core.events import Listener, MessageArrived, TurnEnded, TurnStart, on
 from bot.support.clock import Clock
 from state.notes import Note, Notes
 from state.stems import main_stems
@@ -32,6 +32,8 @@ class _Asked(Struct):
     at: float
     is_awaited: bool = True
     """The person has not written to the persona since."""
+    is_answered: bool | None = None
+    """It is set while the persona has a message in hand, which it may yet pass on."""
 
 
 _ASKED = Note("unanswered", dict[str, _Asked])
@@ -58,7 +60,11 @@ class Unanswered:
 
     def listeners(self) -> list[Listener]:
         """Each feature that asks has these, and a message that is heard twice does no harm."""
-        return [on(TurnStart, self._on_turn), on(MessageArrived, self._on_message)]
+        return [
+            on(TurnStart, self._on_turn),
+            on(TurnEnded, self._on_turn_ended),
+            on(MessageArrived, self._on_message),
+        ]
 
     def count(self, key: str) -> int:
         asked = self._all().get(key)
@@ -88,13 +94,23 @@ class Unanswered:
             return []
         known = self._all()
         is_statement = not start.text.rstrip().endswith("?")
-        for key, one in list(known.items()):
-            if one.persona == start.persona.name and one.is_awaited:
-                one.is_awaited = False
-                if is_statement and self.clock.time() - one.at < _ANSWER_WITHIN.total_seconds():
-                    del known[key]
+        for one in known.values():
+            is_in_time = self.clock.time() - one.at < _ANSWER_WITHIN.total_seconds()
+            is_its_turn = one.persona == start.persona.name and one.is_awaited
+            one.is_answered = (is_statement and is_in_time) if is_its_turn else None
         self._save(known)
         return []
+
+    def _on_turn_ended(self, ended: TurnEnded) -> None:
+        """Only now is it known that the message was not for a colleague."""
+        known = self._all()
+        for key, one in list(known.items()):
+            if one.persona == ended.persona.name and one.is_answered is not None:
+                if one.is_answered:
+                    del known[key]
+                one.is_awaited = False
+                one.is_answered = None
+        self._save(known)
 
     async def _on_message(self, event: MessageArrived) -> None:
         """A reply answers the questions in what it quotes, however late it is."""

@@ -11,6 +11,7 @@ from bot.core import phrases, receipts
 from bot.core.buttons import ButtonKind, Press, message_of
 from bot.core.events import TakenBack
 from bot.core.messenger import Messenger
+from bot.core.received import again
 from bot.core.records.book import Book, Change
 from bot.core.records.record import Origin, R
 from bot.core.registry import Registry
@@ -135,7 +136,7 @@ class Notebook:
         if not self.messenger.store.conversations.reader_of(message) and not self._rows_of(message):
             return [_UNKNOWN_ORIGINAL]
         notes = []
-        for row in reversed(self._rows_of(message)):
+        for row in reversed([*self._rows_of(message), *self._rows_of(again(message))]):
             noted = payloads.load(row.payload, Noted)
             receipt = message_of(row.payload)
             is_known = noted.persona == persona.name or is_heard(self.messenger.home, noted.persona)

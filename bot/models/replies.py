@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.models import schemas
+from bot.models import schemas, toolbox
 from bot.models.base import Reply, ToolCall, ToolSpec, well_formed
 from bot.models.reply_text import clean
 
@@ -37,6 +37,10 @@ def _tidied(call: ToolCall, specs: Mapping[str, ToolSpec]) -> Iterator[ToolCall]
     if not objects:
         yield replace(call, name=name, arguments=well_formed(call.arguments))
     for values in objects:
+        boxed = replace(call, name=name, arguments=json.dumps(values))
+        if (inner := toolbox.unwrapped(boxed)) is not boxed:
+            yield from _tidied(inner, specs)
+            continue
         typed = schemas.coerce(values, specs[name].parameters) if name in specs else values
         yield replace(call, name=name, arguments=well_formed(json.dumps(typed, ensure_ascii=False)))
 

@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.models.base import AssistantMessage, Message, Reply, Request, ToolCall, ToolSpec
+from bot.models.base import AssistantMessage, Message, Request, ToolCall, ToolSpec
 
 NAME = "use_tool"
 _ROOM = 6000
@@ -57,11 +57,6 @@ def as_sent(request: Request) -> Request:
     return replace(request, tools=declared(request.tools), messages=messages)
 
 
-def unpacked(reply: Reply) -> Reply:
-    calls = tuple(map(_unwrapped, reply.message.calls))
-    return replace(reply, message=replace(reply.message, calls=calls))
-
-
 def _covered(tools: Sequence[ToolSpec]) -> set[str]:
     return {name for tool in tools for name in tool.covers}
 
@@ -89,7 +84,8 @@ def _wrapped_call(call: ToolCall) -> ToolCall:
     return replace(call, name=NAME, arguments=json.dumps(whole, ensure_ascii=False))
 
 
-def _unwrapped(call: ToolCall) -> ToolCall:
+def unwrapped(call: ToolCall) -> ToolCall:
+    """Returns the call itself, unless it is the toolbox's and names a tool."""
     given = call.valid_arguments() if call.name == NAME else None
     if not (given and isinstance(given.get("name"), str)):
         return call

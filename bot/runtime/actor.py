@@ -12,6 +12,7 @@ from bot.conversation.cards import FOLLOWS_LINKS, HELD, Cards, Paused, fingerpri
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.filer import SENT_LINKS
 from bot.conversation.history import History, ids_of
+from bot.conversation.last_question import LAST_QUESTION
 from bot.core import phrases, receipts
 from bot.core.events import TextWouldLeave
 from bot.core.messenger import Messenger
@@ -116,6 +117,7 @@ class Actor:
         links = self.store.notes.get(SENT_LINKS, self.history.conversation.id) or ()
         progress = self.progress
         talk = self.history.conversation
+        question = self.store.notes.get(LAST_QUESTION, talk.id)
         return replace(
             self.context(),
             call=call.id,
@@ -127,6 +129,7 @@ class Actor:
             has_acted=bool(
                 progress.spoke or progress.files or receipts.are_waiting(self.store, talk)
             ),
+            said_before=question.said_before if question else "",
             sent_links=links,
         )
 

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from bot.core.announcer import ANSWER_WITHIN, Announcer, is_notice
 from bot.core.personas import Personas
 from bot.core.questions import Awaited, Questions
+from bot.core.received import again
 from bot.core.registry import Registry
 from bot.core.stamps import Stamp
 from bot.runtime.commands import command_of
@@ -103,7 +104,10 @@ class Addressees:
 
     def _by_edit(self, message: Incoming) -> Addressee | None:
         """The message is a new version of one that a persona has read."""
-        name = self.store.conversations.reader_of(message.first_key) if message.first_key else ""
+        if not message.first_key:
+            return None
+        reader_of = self.store.conversations.reader_of
+        name = reader_of(again(message.first_key)) or reader_of(message.first_key)
         return Addressee(name, "edit") if self.personas.home.has_persona(name) else None
 
     def _by_picker(self, message: Incoming) -> Addressee | None:

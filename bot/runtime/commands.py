@@ -45,6 +45,7 @@ def switch(
     is_here = personas.topics.persona_of(chat) in ("", name)
     if is_here:
         personas.choose(chat, name)
+        personas.set_unsought(chat, "")
     else:
         topic = personas.topics.topic_of(chat, name)
         if topic is None:

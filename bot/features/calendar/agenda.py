@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 
 from bot.core.announcer import ASKS_NOTHING, Announcer
@@ -140,7 +140,10 @@ class Agendas:
                 texts = [tr("I cannot read a calendar: {problem}", problem=plain(retold(error)))]
             problems += [Line(text, owner, is_minor=True, is_untrusted=True) for text in texts]
         events.sort(key=lambda pair: pair[0].order())
-        lines = [Line(plain(str(event)), owner, is_untrusted=True) for event, owner in events]
+        lines = [
+            Line(plain(event.in_todays_list(now.date())), owner, is_untrusted=True)
+            for event, owner in events
+        ]
         return Section(tr("Events"), [*lines, *problems])
 
     async def _events(self, chat: ChatId, persona: Persona) -> list[Event]:
@@ -184,7 +187,9 @@ class Agendas:
         found = {f"clash {a.identity} {b.identity}": (a, b) for a, b in clashes(ahead)}
         if new := list(filter(is_new, found))[:10]:
             # One message for all, and a key for each.
-            once(new[0], "\n\n".join(_listed(_CLASH(), list(found[key])) for key in new))
+            once(
+                new[0], "\n\n".join(_listed(_CLASH(), list(found[key]), now.date()) for key in new)
+            )
             for key in new[1:]:
                 once(key, "")
         for event in ahead:
@@ -192,7 +197,9 @@ class Agendas:
             if agenda.warn and not event.is_all_day and 0 < left <= agenda.warn.total_seconds():
                 once(
                     f"warn {event.identity}",
-                    _listed(tr("In {minutes} minutes:", minutes=round(left / 60)), [event]),
+                    _listed(
+                        tr("In {minutes} minutes:", minutes=round(left / 60)), [event], now.date()
+                    ),
                 )
 
 
@@ -200,5 +207,5 @@ def _version(calendars: list[Calendar]) -> object:
     return [(calendar, sources.file_stamp(calendar)) for calendar in calendars]
 
 
-def _listed(title: str, events: list[Event]) -> str:
-    return "\n".join([title, *(f"- {plain(str(event))}" for event in events)])
+def _listed(title: str, events: list[Event], today: date) -> str:
+    return "\n".join([title, *(f"- {plain(event.in_todays_list(today))}" for event in events)])

@@ -1,10 +1,12 @@
 """Events, and changes to them."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import partial
 
+from bot.core.time_words import full_date
 from bot.support.languages import local_date, phrase, tr, weekday_name
 
 _UNKNOWN_ZONE = phrase("⚠️ Its time zone, {zone}, is unknown, so the time is as it is written.")
@@ -51,10 +53,24 @@ class Event:
         return self.start.timestamp(), self.end.timestamp()
 
     def __str__(self) -> str:
-        when = span(self.start, self.end, self.is_all_day)
+        """Gives its exact days, for a model and for Details."""
+        return self._told(_day)
+
+    def in_words(self, today: date) -> str:
+        return self._told(partial(full_date, today=today))
+
+    def in_todays_list(self, today: date) -> str:
+        """Leaves out a day that goes without saying."""
+        is_within_today = self.start.date() == self.end.date() == today
+        if self.is_todo or self.is_all_day or not is_within_today:
+            return self.in_words(today)
+        return self._told(lambda day: "")
+
+    def _told(self, named: Callable[[date], str]) -> str:
+        when = span(self.start, self.end, self.is_all_day, named)
         if self.is_todo:
             hour = "" if self.is_all_day else f" {self.start:%H:%M}"
-            when = tr("To do by {day}:", day=_day(self.start) + hour)
+            when = tr("To do by {day}:", day=named(self.start) + hour)
         doubt = _UNKNOWN_ZONE(zone=self.unknown_zone) if self.unknown_zone else ""
         return " ".join(filter(None, (when, self.title, self.place and f"({self.place})", doubt)))
 
@@ -79,18 +95,20 @@ class Change:
     cancels: bool = False
 
 
-def span(start: datetime, end: datetime, is_all_day: bool) -> str:
+def _day(day: date) -> str:
+    return f"{weekday_name(day.weekday(), is_short=True)} {local_date(day)}"
+
+
+def span(
+    start: datetime, end: datetime, is_all_day: bool, named: Callable[[date], str] = _day
+) -> str:
     if is_all_day:
         last = end - timedelta(days=1)
         if last.date() > start.date():
-            return tr("{first} to {last}, all day:", first=_day(start), last=_day(last))
-        return tr("{day}, all day:", day=_day(start))
-    until = f"{_day(end)} " if end.date() != start.date() else ""
-    return f"{_day(start)} {start:%H:%M}–{until}{end:%H:%M}"
-
-
-def _day(day: date) -> str:
-    return f"{weekday_name(day.weekday(), is_short=True)} {local_date(day)}"
+            return tr("{first} to {last}, all day:", first=named(start), last=named(last))
+        return tr("{day}, all day:", day=named(start))
+    until = f"{named(end)} " if end.date() != start.date() else ""
+    return f"{named(start)} {start:%H:%M}–{until}{end:%H:%M}".lstrip()
 
 
 def clashes(events: list[Event]) -> Iterator[tuple[Event, Event]]:

@@ -4,10 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from functools import partial
 
 from bot.core.buttons import ButtonKind
 from bot.core.messenger import Messenger
 from bot.core.periods import local, moment_of, period_of
+from bot.core.time_words import full_date
 from bot.core.tools import Action, Failed, ToolContext, ToolError, Uncertain
 from bot.features.calendar import sources
 from bot.features.calendar.caldav import Collection
@@ -82,7 +84,7 @@ def create_event(
         label,
         tr("add this event"),
         change,
-        "",
+        None,
         lambda: sources.create(home, chosen, collection, change, context.now),
     )
 
@@ -157,7 +159,7 @@ def change_event(
         _label(old.calendar, old.collection),
         summary,
         change,
-        str(old),
+        old,
         lambda: sources.update(home, chosen, old, change, context.now),
     )
 
@@ -184,7 +186,7 @@ def _writing(
     calendar: str,
     summary: str,
     change: Change,
-    old: str,
+    old: Event | None,
     write: Callable[[], Awaitable[None]],
 ) -> Action:
     async def run() -> str:
@@ -196,23 +198,33 @@ def _writing(
             raise Failed(Text("Not done: {error}", error=error), _SOURCE) from None
         return "The calendar has it."
 
+    def listed(before: str, when: str) -> str:
+        shown = {
+            tr("Calendar"): calendar,
+            tr("Now"): before,
+            tr("Title"): change.title,
+            tr("When"): when,
+            tr("Place"): change.place,
+        }
+        return "\n".join(f"- {label}: {code(value)}" for label, value in shown.items() if value)
+
     zone = context.zone
-    when = ""
+    today = context.now.date()
+    exact = ""
+    in_words = ""
     if change.start and change.end:
         is_all_day = not isinstance(change.start, datetime)
-        when = f"{span(local(change.start, zone), local(change.end, zone), is_all_day)} {zone}"
-    shown = {
-        tr("Calendar"): calendar,
-        tr("Now"): old,
-        tr("Title"): change.title,
-        tr("When"): when,
-        tr("Place"): change.place,
-    }
-    details = "\n".join(f"- {label}: {code(value)}" for label, value in shown.items() if value)
+        times = (local(change.start, zone), local(change.end, zone), is_all_day)
+        exact = f"{span(*times)} {zone}"
+        in_words = span(*times, partial(full_date, today=today)).removesuffix(":")
+    details = listed(str(old or ""), exact)
+    wording = listed(old.in_words(today) if old else "", in_words)
     effects = Effects(
         Level.EXTERNAL, asks_because=tr("a calendar is changed only with your approval")
     )
-    return Action(effects, summary, run, details, is_outward=True, is_once_only=True)
+    return Action(
+        effects, summary, run, details, is_outward=True, is_once_only=True, wording=wording
+    )
 
 
 def _calendars(home: Home, context: ToolContext) -> list[Calendar]:

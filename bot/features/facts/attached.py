@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.core.events import TurnStart
+from bot.core.events import ForWhoeverAnswers, TurnStart
 from bot.home.home import Home
 from bot.memory.audience import Audience
 from bot.memory.corrections import Marker
@@ -27,7 +27,7 @@ def memory_notes(
     if conversation.background:
         return
     if start.is_fresh and _is_first_meeting(store, start):
-        yield _FIRST_MEETING
+        yield ForWhoeverAnswers(_FIRST_MEETING)
     # A read set that has just been taken holds all that there is room for.
     has_news = persona.shared_memory and not start.is_fresh
     closed = has_news and store.conversations.recently_closed(conversation.news_at)

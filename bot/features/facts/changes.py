@@ -7,11 +7,12 @@ from typing import Self
 
 from bot.core import phrases
 from bot.core.records.book import Change
+from bot.core.time_words import date_of
 from bot.core.tools import ToolContext
 from bot.core.undo import NOTED, Notebook, Noted
 from bot.features.facts.books import PAGES, PREFERENCES, PROFILE, remembered
 from bot.features.facts.corrections import Corrections
-from bot.support.languages import local_date, phrase, tr
+from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Outgoing
 from state import pages
@@ -69,7 +70,8 @@ class Changes:
         if fact.document:
             text += " " + from_document(fact.document)
         if fact.until:
-            text += " " + tr("(until {day})", day=local_date(str(fact.until)))
+            today = self.notebook.messenger.clock.now().date()
+            text += " " + tr("(until {day})", day=date_of(fact.until, today))
         # A model may file a fact under another's topic, which the person has to see to undo it.
         if replaced := "; ".join(old).replace(f"{INFERRED} ", ""):
             short = replaced[:_REPLACED_SHOWN] + ("…" if len(replaced) > _REPLACED_SHOWN else "")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bot.core.erasing.plan import Found, Plan
+from bot.core.time_words import with_year
 from bot.home.home import Home
 from bot.support.languages import tr
 from state.pages import one_line
@@ -30,7 +31,7 @@ def described(one: Found) -> str:
     text = _short(one.text)
     match one.kind:
         case "conversation":
-            day = f"{one.name[:10]} {one.name[11:16].replace('-', ':')}"
+            day = f"{with_year(one.name)} {one.name[11:16].replace('-', ':')}"
             return tr("Sentences of {day} ({count}): {text}", day=day, count=one.count, text=text)
         case "word" if one.name:
             return tr(

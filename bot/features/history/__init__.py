@@ -13,7 +13,7 @@ from bot.core.menus import Menus
 from bot.core.messenger import RADA, Messenger
 from bot.core.personas import Personas
 from bot.core.screens import Screen, Step, back
-from bot.core.time_words import full_date
+from bot.core.time_words import full_date, with_year
 from bot.home.home import COUNCIL, Home
 from bot.memory.audience import is_kept_local
 from bot.support.languages import phrase, tr
@@ -122,7 +122,7 @@ class Screens:
             choices.append((tr("🔒 Make private"), ("make-private", name)))
         if "erase" in self.menus.registry.menus:
             choices.append((tr("🔥 Erase for good"), ("erase", name)))
-        text = f"**{name[:10]} {_time_of(name)}**\n\n{first_lines(lines, _SHOWN, 30)}"
+        text = f"**{with_year(name)} {_time_of(name)}**\n\n{first_lines(lines, _SHOWN, 30)}"
         return Screen(text, [*choices, back("history", name)])
 
     def _may_go_on(self, chat: str, head: logs.Head, persona: Persona) -> bool:

@@ -12,6 +12,7 @@ from bot.core.messenger import Messenger
 from bot.core.records.book import Book
 from bot.core.records.record import Origin
 from bot.core.registry import Registry
+from bot.core.time_words import date_of
 from bot.core.tools import Action, Refused, ToolContext, ToolError, require_file
 from bot.features.invoices import register, series
 from bot.features.invoices.invoice import Invoice
@@ -81,8 +82,7 @@ class Issuer:
                 self._keep(context, issued, about, target, bytes(pdf))
             if not versions:  # Only a new number has been confirmed as the next one.
                 self.messenger.store.notes.set(_IS_RESTORED, None)
-            shown = f"{languages.local_number(f'{invoice.total:,}')} {invoice.currency}"
-            caption = f"{tr('Invoice {number}', number=number)}: {plain(shown)}"
+            caption = f"{tr('Invoice {number}', number=number)}: {_total(invoice)}"
             self.messenger.attach(context.chat, context.persona, target.name, bytes(pdf), caption)
             return f"Sent {context.paths.shown(target)}: {total}, due {invoice.due}."
 
@@ -95,6 +95,7 @@ class Issuer:
             is_internal=True,
             speaks=True,
             prepare=prepare,
+            wording=_in_words(invoice, day, context.now.date()),
         )
 
     def _number(
@@ -201,3 +202,15 @@ async def _drawn(invoice: Invoice) -> bytes:
         return await children.call(draw, invoice)
     except (ValueError, children.ChildError) as error:
         raise ToolError(f"No invoice was made: {error}.") from None
+
+
+def _total(invoice: Invoice) -> str:
+    return plain(f"{languages.local_number(f'{invoice.total:,}')} {invoice.currency}")
+
+
+def _in_words(invoice: Invoice, day: date, today: date) -> str:
+    buyer = plain(one_line(invoice.buyer[0]))
+    parts = [buyer, _total(invoice), tr("issued on {day}", day=date_of(day, today))]
+    if invoice.due:
+        parts.append(tr("due on {day}", day=date_of(invoice.due, today)))
+    return " · ".join(parts)

@@ -3,6 +3,7 @@
 import base64
 import mimetypes
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from email.message import Message
 from email.utils import format_datetime, getaddresses, make_msgid
@@ -21,6 +22,7 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support.languages import tr
 from bot.support.markup import block, code
+from bot.support.wording import file_name
 from common.text import Text
 from state.pages import one_line
 from workspaces.boundaries import Level
@@ -39,13 +41,13 @@ class Letter(Struct, frozen=True):
     thread: list[str]
     """These are the IDs of the messages that it follows."""
 
-    def head(self, context: ToolContext) -> str:
+    def head(self, context: ToolContext, named: Callable[[str], str] = code) -> str:
         """Shows the addresses without their names, since a name could pass for another address."""
         lines = [
             tr("From: {address}", address=code(self.account.keys.address)),
             tr("To: {addresses}", addresses=", ".join(code(address) for _, address in self.to)),
             tr("Subject: {subject}", subject=code(self.subject)),
-            *(f"📎 {code(context.paths.shown(file))}" for file in self.files),
+            *(f"📎 {named(context.paths.shown(file))}" for file in self.files),
         ]
         return "\n".join(lines)
 
@@ -87,7 +89,7 @@ def send_mail(
 ) -> Action:
     """Send a mail. reply_to: the ID of the mail that it answers; to and subject then follow it."""
     letter = _letter(home, context, text, to, subject, reply_to, attachments, account)
-    head = letter.head(context)
+    head = letter.head(context, file_name)
 
     def run() -> str:
         name = letter.new_id()
@@ -112,11 +114,12 @@ def send_mail(
         ),
         tr("send this mail"),
         run,
-        f"{head}\n{block(text)}",
+        f"{letter.head(context)}\n{block(text)}",
         touches=tuple(letter.files),
         is_outward=True,
         is_once_only=True,
         preview=head,
+        wording=f"{head}\n{block(text)}",
         sends=f"{subject}\n{text}",
     )
 
@@ -141,8 +144,9 @@ def draft_mail(
         return "It is among the drafts."
 
     effects = Effects(Level.WRITE, tuple(letter.files))
-    head = letter.head(context)
-    return Action(effects, tr("save this draft"), run, f"{head}\n{block(text)}", preview=head)
+    head = letter.head(context, file_name)
+    exact, shown = (f"{one}\n{block(text)}" for one in (letter.head(context), head))
+    return Action(effects, tr("save this draft"), run, exact, preview=head, wording=shown)
 
 
 def _letter(

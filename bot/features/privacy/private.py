@@ -67,6 +67,7 @@ class Keeper:
 
     def on_command(self, call: Call) -> int | None:
         conversations = self._store.conversations
+        self.opener.personas.set_unsought(call.chat, "")
         # A council is closed as soon as it has advised.
         councils = [one for one in conversations.latest(call.chat) if one.persona == COUNCIL]
         talk = conversations.current(call.chat) or next(iter(councils), None)
@@ -103,6 +104,7 @@ class Keeper:
         """Keep this whole conversation from the other advisors, when the person wants that."""
 
         def run() -> str:
+            self.opener.personas.set_unsought(context.chat, "")
             if context.conversation.shared and not context.conversation.background:
                 self._keep_and_say(context.conversation, may_be_misheard=True)
             return _NOTE
@@ -135,10 +137,12 @@ class Keeper:
 
     def _hear(self, talk: Conversation, text: str) -> bool:
         was_asked = self._store.notes.set(_NEXT, None, talk.chat)
-        is_wanted = talk.shared and bool(was_asked or _BETWEEN_US.search(fold(text)))
-        if is_wanted:
+        if not (was_asked or _BETWEEN_US.search(fold(text))):
+            return False
+        self.opener.personas.set_unsought(talk.chat, "")
+        if talk.shared:
             self._keep_and_say(talk, may_be_misheard=not was_asked)
-        return is_wanted
+        return talk.shared
 
     def _keep_and_say(self, talk: Conversation, may_be_misheard: bool = False) -> None:
         self.keep(talk.id, talk.persona)

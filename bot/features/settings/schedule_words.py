@@ -18,8 +18,8 @@ def in_words(old: Heartbeat, new: Heartbeat, now: datetime) -> str:
     has_work = bool(new.checklist or new.jobs)
     if new.paused or not (has_work or new.calendar):
         lines.append(tr("I will not write first."))
-    for job in new.jobs:
-        if job not in old.jobs or (old.paused and not new.paused):
+    for job in () if new.paused else new.jobs:
+        if job not in old.jobs or old.paused:
             lines.append(
                 tr("I will do this {when}: “{task}”", when=_when(job, now), task=plain(job.do))
             )
@@ -40,7 +40,7 @@ def in_words(old: Heartbeat, new: Heartbeat, now: datetime) -> str:
                 when=_rhythm(new),
             )
         )
-    if _other_keys(old) != _other_keys(new):
+    if _unsaid(old, new) != _unsaid(new, new):
         lines.append(tr("Other settings of my schedule change too. Details shows them."))
     return paragraphs("\n".join(lines), changes(old.checklist, new.checklist))
 
@@ -66,7 +66,9 @@ def _rhythm(beat: Heartbeat) -> str:
     return time_words.between(words, beat.hours.start, beat.hours.end) if beat.hours else words
 
 
-def _other_keys(beat: Heartbeat) -> Heartbeat:
-    return structs.replace(
-        beat, every=None, hours=None, days=(), paused=False, jobs=(), checklist=""
-    )
+def _unsaid(beat: Heartbeat, new: Heartbeat) -> Heartbeat:
+    """Blanks the keys that have sentences of their own."""
+    beat = structs.replace(beat, paused=False, checklist="")
+    if not new.paused:
+        beat = structs.replace(beat, jobs=())
+    return structs.replace(beat, every=None, hours=None, days=()) if _rhythm(new) else beat

@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bot.core import phrases
-from bot.core.events import OpenWanted, TurnStart
+from bot.core.events import OpenWanted, ToldOnce, TurnStart
 from bot.core.feature import Call
 from bot.core.messenger import Messenger
 from bot.core.open_things import OpenThing
@@ -111,7 +111,7 @@ class Tasks:
             if task.sender and task.is_open and self.store.notes.set(GIVEN, task.stale, key):
                 self.store.conversations.mark_untrusted(start.conversation.id)
                 title = f"Handed to you, with no rights, as tasks/{task.path.name}:"
-                yield f"{title}\n{task.text[:9000]}"
+                yield ToldOnce(f"{title}\n{task.text[:9000]}")
 
     def _checked(self, name: str) -> tuple[list[Task], list[FileError]]:
         """Gives its tasks, after marking in its file each open one whose sources have changed."""

@@ -33,6 +33,7 @@ from bot.support.languages import tr
 from bot.support.markup import code
 from bot.support.net import Router, host_of, tls
 from bot.support.server_words import answer_of
+from bot.support.wording import file_name
 from common.text import Text
 from workspaces.boundaries import Level
 from workspaces.network import Host
@@ -117,11 +118,16 @@ def fetch(
     details = code(address)
     if max_bytes:
         details += "\n\n" + tr("Up to {size:,} bytes.", size=max_bytes)
+    wording = details
     if target:
         effects = replace(effects, writes=(target,), files=1)
-        details += "\n\n" + tr("Saved as {file}.", file=code(context.paths.shown(target)))
+        path = context.paths.shown(target)
+        details += "\n\n" + tr("Saved as {file}.", file=code(path))
+        wording += "\n\n" + tr("Saved as {file}.", file=file_name(path))
     summary = tr("fetch from {host}", host=code(host_of(address)))
-    return Action(effects, summary, run, details, trace=trace, is_outward=asked is not None)
+    return Action(
+        effects, summary, run, details, trace=trace, is_outward=asked is not None, wording=wording
+    )
 
 
 def only_pasted(whole: Tool) -> Tool:

@@ -1,5 +1,7 @@
 """Nobody is sent away for a tool."""
 
+import json
+
 import pytest
 
 from tests.fakes.model import call
@@ -64,3 +66,31 @@ async def test_a_rare_tool_is_called_through_the_toolbox(rada, parts, talk, mode
     assert "list_files" not in first.tools and "list_files(path, page)" in first.everything
     assert "plan.md" in second.everything and '"name": "list_files"' not in second.everything
     assert "list_files" in rada.read("state/conversations/*/*.md")
+
+
+@needs("files")
+@pytest.mark.parametrize("is_written", [True, False])
+async def test_the_toolbox_opens_however_a_model_writes_its_call(
+    rada, parts, talk, model, is_written
+):
+    rada.bound("coach", f"tools: [{', '.join(parts.registry.tools())}]")
+    rada.write("workspaces/coach/artifacts/plan.md", "Run")
+    arguments = {"name": "list_files", "arguments": '{"path": "artifacts"}'}
+    reply = call("functions.use_tool", **arguments)
+    if is_written:
+        rada.configure(model={"tools": "text"})
+        reply = f"<tool_call>{json.dumps({'name': 'use_tool', 'arguments': arguments})}</tool_call>"
+    await talk("What do you have?", reply)
+    assert "plan.md" in model.asked()[-1].everything
+
+
+@needs("calendar", "briefs")
+async def test_the_brief_and_a_card_tell_an_events_day_in_words(rada, talk, live, phone):
+    rada.configure(calendars={"mine": {"path": str(rada.write("mine.ics", CALENDAR))}})
+    rada.configure(briefs={"morning": "07:30"})
+    rada.bound("coach", "tools: [create_event]")
+    (brief,) = await live("2027-03-11T07:30")
+    assert "• 15:30–" in brief.body and "2027" not in brief.body
+    card = (await talk("Add tea", call("create_event", title="Tea", start="2027-03-12T16:00")))[-1]
+    assert "Friday 12 March 16:00–17:00" in card.body and "Prague" not in card.body
+    assert "2027-03-12 16:00–17:00 Europe/Prague" in (await phone.tap(card, "Details")).body

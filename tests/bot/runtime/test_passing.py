@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fakes.model import call, together
+from tests.fakes.model import Fail, call, together
 from tests.harness import needs
 
 PASS = call("pass_to", persona="health")
@@ -80,3 +80,88 @@ async def test_nothing_goes_from_a_local_model_to_a_hosted_one_without_a_tap(rad
     rada.write("workspaces/health/AGENTS.md", f"---\n{hosted}\n---\nYou advise on health.")
     (card,) = await talk("My foot", PASS)
     assert "I run on a local model" in card.body and len(model.requests) == 1
+
+
+@pytest.fixture
+def researcher(rada):
+    page = "---\nshared_memory: false\n---\nYou answer from the web."
+    rada.write("workspaces/researcher/AGENTS.md", page)
+    return call("pass_to", persona="researcher")
+
+
+@needs("privacy")
+async def test_an_advisor_apart_lets_go_with_no_tap_unless_the_person_sought_it(
+    talk, clock, researcher
+):
+    await talk("Find me a kettle", researcher, "This one.")
+    assert "Health" in (await talk("My foot", PASS, "Rest."))[-1].speaker
+    await talk("Find me a brace", researcher, "This one.")
+    assert (await talk("/health", "That one."))[-1].body == "That one."
+    for wish in ("/researcher", "/private", "Just between us, I snore"):
+        clock.at += 3600
+        await talk("Find me a pillow", researcher, "This one.")
+        await talk(wish)
+        assert "kept from the other advisors" in (await talk("My foot", PASS))[-1].body
+
+
+@needs("reminders")
+async def test_a_command_alone_tells_no_more_than_a_pass_would(rada, talk, model, researcher):
+    await talk("Remind me", PASS, call("remind", text="Shingles cream", when="2h"), "Set.")
+    await talk("/researcher")
+    assert "Remind me" in model.asked()[-1].last and "Shingles" not in model.asked()[-1].everything
+    hosted = "model: {base_url: 'https://models.example.org/v1', name: large}"
+    rada.write("workspaces/finance/AGENTS.md", f"---\n{hosted}\n---\nYou advise on money.")
+    await talk("/coach")
+    await talk("My debts")
+    assert [one.body for one in await talk("/finance")] == ["I'm listening."]
+
+
+async def test_a_late_answer_that_is_passed_keeps_what_it_refers_to(talk, model, clock):
+    await talk("Hello", "How is the knee?")
+    clock.at += 7200
+    await talk("Worse", call("pass_to", persona="health", about="the knee"), "Rest it.")
+    assert "the knee" in model.asked()[-1].last
+
+
+@needs("web")
+async def test_the_colleague_reads_a_link_from_the_message_before(rada, talk, model, site):
+    rada.bound("health", "network: lan")
+    site.pages["/pill"] = "Take one a day"
+    await talk(f"See {site.url}/pill", "What about it?")
+    await talk("Is it safe?", PASS, call("fetch", url=f"{site.url}/pill"), "Yes.")
+    assert "Take one a day" in model.asked()[-1].last
+
+
+@needs("facts", "schedules")
+async def test_what_is_told_only_once_is_not_lost_with_a_pass(app, parts, talk, model, live):
+    chat = parts.topics.channels.main_chat()
+    parts.announcer.send(chat, parts.personas.get("coach"), "Mind the ice.", "ice", True)
+    await live("2027-03-10T10:05")
+    await talk("My foot", PASS, "Rest.")
+    assert "You know nothing about this person" in model.asked()[-1].last
+    assert "Mind the ice" not in model.asked()[-1].everything
+    await talk("/coach What did you mean")
+    assert "Mind the ice" in model.asked()[-1].last
+    assert parts.store.conversations.current(chat).has_read_untrusted
+    await talk("Thanks")
+    assert "Mind the ice" not in model.asked()[-1].last
+
+
+@needs("reminders")
+async def test_an_edit_follows_a_mended_choice(rada, talk, phone, model):
+    phone.send("Pill at five")
+    sent = phone.last_sent
+    await phone.unread()
+    await talk("/health", call("remind", text="Pill", when="2027-03-10 17:00"), "Set.")
+    phone.last_sent = sent
+    phone.edit("No pill today")
+    (answer,) = await phone.unread()
+    assert "Health" in answer.speaker and "Pill" not in rada.read("state/reminders.md")
+
+
+async def test_a_choice_that_is_mended_in_an_outage_leaves_one_log(rada, talk, model):
+    model.otherwise["chat"] = Fail(429, headers={"retry-after": "600"})
+    await talk("My nose runs")
+    model.otherwise["chat"] = "Rest."
+    assert [one.body for one in await talk("/health")] == ["Rest."]
+    assert logs_with(rada, "nose") == ["health"] and "just answered" not in model.asked()[-1].last

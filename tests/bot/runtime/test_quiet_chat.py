@@ -83,3 +83,36 @@ async def test_a_command_does_not_end_the_introduction(rada, talk, model):
     assert "1/" in (await talk("/usage"))[-1].body
     assert "2/" in (await talk("Eva"))[-1].body
     assert "Eva" in rada.read("state/profile.md") and not model.requests
+
+
+@needs("schedules")
+async def test_a_message_that_was_passed_on_answers_no_question(
+    rada, talk, live, model, clock, health
+):
+    job = "jobs: [{name: scale, cron: '0 12 * * *', do: Ask for the weight}]"
+    rada.write("workspaces/coach/HEARTBEAT.md", f"---\n{job}\n---\n")
+    await live("2027-03-10T11:00")
+
+    async def is_asked(day):
+        model.scripts["heartbeat"][:] = [call("notify", text="What does the scale say?")]
+        return any("scale" in one.body for one in await live(f"2027-03-{day}T12:00"))
+
+    assert await is_asked(10)
+    await talk("92.6")
+    for day in (11, 12):
+        assert await is_asked(day)
+        await talk("My foot tingles", call("pass_to", persona="health"), "Rest.")
+    assert not await is_asked(13)
+
+
+@needs("history")
+async def test_dates_read_as_people_say_them(talk, phone):
+    fact = call("remember", topic="Trip", text="In Rome", quote="in Rome", until="2027-04-02")
+    (answer,) = await talk("I am in Rome", fact, "Enjoy.")
+    assert answer.body.endswith("(until 2 April)")
+    shown = [await phone.ask("/usage"), await phone.choose(await phone.ask("/history"), "1")]
+    await talk("How is it there?", "It is warm.")
+    await phone.tap(await phone.ask("/memory"), "Erase")
+    shown.append(await phone.ask("warm"))
+    for one in shown:
+        assert "10 March" in one.body and "2027-" not in one.body, one.body

@@ -56,3 +56,11 @@ async def test_a_command_alone_only_switches_from_an_advisor_that_was_chosen(hea
     await talk("/health I have a rash")
     await talk("/finance")
     assert len(model.asked()) == 1
+
+
+def test_a_pin_for_one_run_gives_way_to_the_pin_before_it(parts):
+    parts.personas.pin("terminal:1", "finance")
+    parts.personas.pin("terminal:1", "coach", is_for_one_run=True)
+    assert parts.personas.pinned("terminal:1") == "coach"
+    parts.personas.end_run("terminal:1")
+    assert parts.personas.pinned("terminal:1") == "finance"

@@ -69,7 +69,7 @@ async def test_creating_or_changing_an_event_asks_first(calendar, attempt, phone
         _, (card,) = await attempt(
             action(dict(re.findall(r"2027-(\S+ \S{5}).* id (\S+)\]", before)))
         )
-        assert shows in card.body and list(card.buttons) == ["✅ Approve", "❌ Deny"]
+        assert shows in card.body and list(card.buttons) == ["✅ Approve", "❌ Deny", "🔍 Details"]
         assert listed((await attempt(MONTH))[0]) == listed(before)
         await phone.tap(card, "Approve")
         assert "Approved and done" in card.body
@@ -80,7 +80,7 @@ async def test_creating_or_changing_an_event_asks_first(calendar, attempt, phone
     )
     await approved(
         lambda ids: call("change_event", event=ids["03-18 14:00"], start="2027-03-19T08:00"),
-        "Now: Thu 2027-03-18",
+        "Now: Thursday 18 March",
     )
     await approved(
         lambda ids: call("change_event", event=ids["04-02 10:00"], title="Last call"), "Last call"
