@@ -192,6 +192,14 @@ class SeriesWanted(Event[Readings | None], frozen=True):
     """This is the rest: for `money:groceries`, the source is `money` and the name `groceries`."""
 
 
+class Tracked(Event[Iterable[str]], frozen=True):
+    """An advisor has changed a series. An answer is what it should know of that, line by line."""
+
+    persona: Persona
+    series: str
+    note: str
+
+
 class GoalLineWanted(Event[Sequence[tuple[date, float]]], frozen=True):
     """A chart of a series is drawn. An answer is the two ends of its goal's line, or nothing."""
 

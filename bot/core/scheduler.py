@@ -72,6 +72,8 @@ class Timer:
     """Is called after each change to the database, the settings or `files`, and each minute."""
     manner: Manner = Manner.BY_DAY
     files: Callable[[], Iterable[Path]] = tuple
+    read_ahead: Callable[[], object] | None = None
+    """Runs in a thread before the first plan, which then finds long files already read."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ class Scheduler:
         watched = {one.files for one in timers} | {one.files for one in chores}
         async with asyncio.TaskGroup() as group:
             for timer in timers:
-                group.create_task(self._repeat(partial(self.run_due, timer)))
+                group.create_task(self._follow(timer))
             for chore in chores:
                 group.create_task(self._repeat(partial(_do, chore)))
             await self._watch(watched, check)
@@ -182,6 +184,12 @@ class Scheduler:
         if chat is None or self._store.inbox.oldest(chat):
             return False
         return manner is Manner.BETWEEN_ANSWERS or not self._messenger.is_quiet()
+
+    async def _follow(self, timer: Timer) -> None:
+        if timer.read_ahead:
+            with suppress(OSError):  # The plan will meet it too.
+                await asyncio.to_thread(timer.read_ahead)
+        await self._repeat(partial(self.run_due, timer))
 
     async def _repeat(self, work: Callable[[], Awaitable[float]]) -> None:
         while True:

@@ -8,6 +8,7 @@ from bot.core.events import (
     DayWanted,
     GoalLineWanted,
     OpenWanted,
+    Tracked,
     TurnStart,
     WeekWanted,
     on,
@@ -19,11 +20,12 @@ from bot.core.scheduler import Timer
 from bot.core.sections import Line, Section
 from bot.core.tools import tool
 from bot.features.goals import wording
-from bot.features.goals.book import Goals
+from bot.features.goals.book import Goals, counts
 from bot.features.goals.goal_tool import Setter
 from bot.features.goals.rows import GOALS
 from bot.features.goals.view import GoalView
 from bot.features.goals.watcher import SPOKEN, Watcher
+from bot.features.tracks.series import TRACKS
 from bot.support.languages import phrase
 from workspaces.persona import Persona
 
@@ -42,6 +44,10 @@ def feature(rada: Context) -> Feature:
         if seen[_TOLD:]:
             lines.append(f"/goals shows {len(seen) - _TOLD} more.")
         return lines
+
+    def moved_by(event: Tracked) -> list[str]:
+        own = [one for one in goals.open(event.persona) if counts(one, event.series, event.note)]
+        return [wording.for_model(goals.standing(one, event.persona)) for one in own[:_TOLD]]
 
     def changes(start: TurnStart) -> list[str]:
         """A fresh conversation gets them all in its briefing."""
@@ -80,10 +86,13 @@ def feature(rada: Context) -> Feature:
         ordinary_tools=[set_goal],
         commands=[Command("goals", about, lambda call: view.show(call.chat), 33)],
         pages=[Page("goals", view.panels, view.title)],
-        timers=[Timer(SPOKEN, watcher.plan, files=goals.book.paths)],
+        timers=[
+            Timer(SPOKEN, watcher.plan, files=goals.book.paths, read_ahead=rada.book(TRACKS).all)
+        ],
         listeners=[
             on(Briefing, lambda event: notes(event.persona)),
             on(TurnStart, changes),
+            on(Tracked, moved_by),
             on(DayWanted, section),
             on(WeekWanted, section),
             on(OpenWanted, ended),

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cache
+from statistics import median
 
 from bot.core.events import SeriesWanted
 from bot.core.names import name_for
@@ -13,7 +14,7 @@ from bot.core.readings import Readings
 from bot.core.records.book import Book
 from bot.core.registry import Registry
 from bot.features.goals.rows import Goal
-from bot.features.goals.standing import Amount, Level, amount_of, level_of, silent_since
+from bot.features.goals.standing import Amount, Level, aim_of, amount_of, level_of, silent_since
 from bot.features.tracks import units
 from bot.home.home import Home
 from bot.memory.audience import SHARED, Audience, is_heard
@@ -22,6 +23,7 @@ from workspaces.persona import Persona
 from workspaces.text import FileError
 
 _LOOK_BACK = timedelta(days=100)
+_MANY_ENTRIES = 15
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,9 @@ class Goals:
         goal = replace(goal, unit=goal.unit or next(iter(used), ""))
         fitting = {"", *(one for one in used if units.is_same(one, goal.unit))}
         readings = replace(found, entries=[one for one in found.entries if one.unit in fitting])
+        if not goal.per:
+            readings = replace(readings, kind="flow") if _is_a_total(goal, readings) else readings
+            goal = replace(goal, aim=aim_of(goal, readings))
         return Standing(
             goal,
             today,
@@ -112,5 +117,20 @@ class Goals:
         return may_see
 
 
+def _is_a_total(goal: Goal, readings: Readings) -> bool:
+    """No single run is "500 km by December". Money may well be a balance that has far to go."""
+    if readings.kind or not readings.entries or units.is_money(goal.unit):
+        return False
+    usual = median(one.value for one in readings.entries)
+    return units.adds_up(goal.unit) and 0 < usual * _MANY_ENTRIES <= goal.amount
+
+
 def is_same_series(one: str, other: str) -> bool:
     return name_for(one).removeprefix("track-") == name_for(other).removeprefix("track-")
+
+
+def counts(goal: Goal, series: str, note: str) -> bool:
+    """Says whether an entry of that series, with that note, is one of the goal's numbers."""
+    names = (series, f"{series}/{note}", note) if note else (series,)
+    own = goal.series.removesuffix("s")
+    return bool(own) and any(is_same_series(own, one.removesuffix("s")) for one in names)

@@ -17,6 +17,7 @@ from bot.core.undo import Notebook
 from bot.features.goals import wording
 from bot.features.goals.book import Goals, is_same_series
 from bot.features.goals.rows import AT_LEAST, AT_MOST, DOWN, EITHER_WAY, UP, Goal
+from bot.features.goals.standing import START_WITHIN
 from bot.features.tracks import units
 from bot.features.tracks.series import plain_number
 from bot.gate.rules import Effects
@@ -95,9 +96,10 @@ class Setter:
                 "Convert it and say so."
             )
         goal = replace(goal, unit=" ".join((unit or said).translate(_NOT_IN_A_MEASURE).split()))
-        if goal.per or not readings.entries or readings.kind == "flow":
+        lately = [one for one in readings.entries if context.now.date() - one.day <= START_WITHIN]
+        if goal.per or not lately or readings.kind == "flow":
             return goal
-        return replace(goal, aim=DOWN if goal.amount < readings.entries[-1].value else UP)
+        return replace(goal, aim=DOWN if goal.amount < lately[-1].value else UP)
 
     def _store(self, context: ToolContext, new: Goal) -> Action:
         known = self.goals.open(context.persona)

@@ -14,7 +14,7 @@ from bot.features.goals.rows import AT_MOST, DOWN, UP, Goal
 
 Point = tuple[date, Decimal]
 
-_START_WITHIN = timedelta(days=14)
+START_WITHIN = timedelta(days=14)
 """A number from so shortly before a goal was set is where its line begins."""
 _PACE_OVER = timedelta(days=28)
 _SLACK = Decimal("0.15")
@@ -90,6 +90,15 @@ def level_of(goal: Goal, readings: Readings, today: date) -> Level | None:
     )
 
 
+def aim_of(goal: Goal, readings: Readings) -> str:
+    """An advisor's goal took its way from a number, which the person may have corrected since."""
+    if not (goal.quote and goal.since and goal.aim in (DOWN, UP)) or readings.kind == "flow":
+        return goal.aim
+    near = [one for one in readings.entries if goal.since - START_WITHIN <= one.day <= goal.since]
+    ways = {DOWN if goal.amount < one.value else UP for one in near}
+    return ways.pop() if len(ways) == 1 else goal.aim
+
+
 def line_at(goal: Goal, start: Point, day: date) -> Decimal:
     """Returns where the straight line from the first number to the target is on that day."""
     first, value = start
@@ -155,7 +164,7 @@ def _points(goal: Goal, readings: Readings, today: date) -> list[Point]:
     if readings.kind == "flow":
         totals = zip((one.day for one in own), accumulate(one.value for one in own), strict=True)
         return [(since, Decimal()), *dict(totals).items()]
-    before = [one for one in readings.entries if since - _START_WITHIN <= one.day < since]
+    before = [one for one in readings.entries if since - START_WITHIN <= one.day < since]
     if before and not (own and own[0].day == since):
         first = (since, before[-1].value)
     elif own:

@@ -7,6 +7,7 @@ from bot.core.time_words import date_of
 from bot.features.goals.book import Standing
 from bot.features.goals.rows import AT_MOST, Goal
 from bot.features.goals.standing import Amount, Level, is_met, period_before
+from bot.features.tracks import units
 from bot.features.tracks.book import amount as in_unit
 from bot.features.tracks.series import plain_number
 from bot.support.languages import phrase, tr
@@ -135,6 +136,8 @@ def _level_figures(standing: Standing, level: Level) -> str:
         parts.append(f"at this pace it arrives {level.arrives or 'never'}")
     if level.drifts_since:
         parts.append("it is drifting")
+    if standing.readings.kind is None and units.adds_up(goal.unit):
+        parts.append("if its entries should add up, say so with `adds_up` in `track`")
     return "; ".join(parts)
 
 

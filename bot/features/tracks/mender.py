@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
 
+from bot.core.events import Tracked
 from bot.core.records.record import id_for
 from bot.core.time_words import on_day
 from bot.core.tools import Action, ToolContext, ToolError
@@ -59,12 +60,19 @@ class Mender:
                 if new
                 else f"Removed {in_brief(old)}."
             )
-            return f"{told} {self._sums(context, old.file)}".strip()
+            told = f"{told} {self._sums(context, old.file)}".strip()
+            return self.with_goals(context, told, new or old)
 
         summary = tr("remove this entry") if is_removal else tr("correct this entry")
         return Action(
             Effects(Level.WRITE), summary, run, receipt, is_internal=True, prepare=prepare
         )
+
+    def with_goals(self, context: ToolContext, told: str, entry: Entry) -> str:
+        """Adds where the goals stand that the entry counts towards."""
+        event = Tracked(context.persona, Path(entry.file).stem, entry.note)
+        lines = (line for some in self.notebook.registry.emit(event) for line in some)
+        return "\n".join([told, *lines])
 
     def note_mended(self, old: Entry) -> None:
         known = self.notes.get(_MENDED) or []

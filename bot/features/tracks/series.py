@@ -5,7 +5,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
@@ -28,6 +29,8 @@ NOTE = "note"
 ADDS_UP = "adds_up"
 """These two columns are added when an entry first needs one."""
 _PAIR = re.compile(r"(\d{1,3}(?:\.\d+)?) ?/ ?(\d{1,3}(?:\.\d+)?)")
+_OWN_DAY = re.compile(r"20\d\d-\d\d-\d\d", re.ASCII)
+_OWN_TIME = re.compile(r"\d\d:\d\d", re.ASCII)
 _PRIVATE = " (private)"
 _FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]")
 _HEADING = re.compile(r"(?i)(?=.*\bdate\b).*\bvalue\b")
@@ -170,13 +173,13 @@ def _sheet(text: str) -> _Sheet:
         problem = Text("has another heading. Make it: {heading}", heading=",".join(COLUMNS))
         raise FileError(Path(), problem, first + 1)
     named = [_named(names, row) if any(row) and row != titles else {} for _, row in rows]
-    order = _usual([_days(row) for row in named])
+    order = _usual([_days(row.get("date", "")) for row in named])
     # Rada writes a point, and no thousands' mark.
     is_own = heading.startswith(",".join(COLUMNS[:3]))
-    mark = _usual([_numbers(row) for row in named]) or ("." if is_own else "")
-    entries = iter(_numbered([_entry(row, order, mark) for row in named if row]))
+    mark = _usual([_numbers(row.get("value", "")) for row in named]) or ("." if is_own else "")
+    reader = _Reader(order, mark, next((row["unit"] for row in named if row.get("unit")), ""))
     pieces = [
-        replace(next(entries), typed=typed) if row else typed
+        reader.entry(row, typed) if row else typed
         for (typed, _), row in zip(rows, named, strict=True)
     ]
     above = (Heading(line) if line.startswith("sep=") else line for line in lines[:first])
@@ -201,82 +204,99 @@ def _rows(lines: list[str], first: int, delimiter: str) -> Iterator[tuple[str, l
 
 def _named(names: Sequence[str], row: list[str]) -> dict[str, str]:
     named = {name: _bare(cell) for name, cell in zip(names, row, strict=False) if name}
+    if len(named) == len(row):
+        return named
     rest = [cell for place, cell in enumerate(row) if cell and not any(names[place : place + 1])]
     return named | ({"": " ".join(rest)} if rest else {})
 
 
-def _days(row: Mapping[str, str]) -> dict[str, date]:
-    return cells.packed_moment(row.get("date", ""))
+def _days(cell: str) -> dict[str, date]:
+    if _OWN_DAY.fullmatch(cell):
+        with suppress(ValueError):
+            return dict.fromkeys(("day", "month"), date.fromisoformat(cell))
+    return cells.packed_moment(cell)
 
 
-def _numbers(row: Mapping[str, str]) -> dict[str, str]:
-    found = cells.number(row.get("value", ""))
+@lru_cache(maxsize=1024)
+def _numbers(cell: str) -> dict[str, str]:
+    found = cells.number(cell)
     return dict(found.readings) if found else {}
 
 
-def _entry(row: Mapping[str, str], order: str, mark: str) -> Entry:
-    source = row.get("source", "")
-    persona = row.get("persona", "")
-    origin = Origin(persona.removesuffix(_PRIVATE), persona.endswith(_PRIVATE), source)
-    if not persona and re.fullmatch(ID_PATTERN, source):
-        origin = Origin(NOBODY, True, source)
-    entry = Entry(
-        origin=origin,
-        day=row.get("date", ""),
-        time=row.get("time", ""),
-        value=row.get("value", ""),
-        unit=row.get("unit", ""),
-        quote=row.get("quote", ""),
-        more=tuple(
-            sorted((name, cell) for name, cell in row.items() if cell and name not in COLUMNS)
-        ),
-    )
-    days = _days(row)
-    told = [day for day in days.values() if str(day)[:10] == source[:10]]
-    day = _reading(days, order) or next(iter(told), None)
-    pair = _PAIR.fullmatch(entry.value)
-    value = pair[1] if pair else _reading(_numbers(row), mark)
-    if day is None or value is None or "" in row:
-        return replace(entry, is_broken=True, problem=_problem(row, day, value))
-    if origin.persona == NOBODY:
-        problem = Text("this row has a source and no persona, so no advisor sees it. Fill that in.")
-        entry = replace(entry, problem=problem)
-    clock = _clock(entry.time, day)
-    entry = replace(entry, lower=plain_number(Decimal(pair[2]))) if pair else entry
-    return replace(entry, day=f"{day:%Y-%m-%d}", time=clock, value=plain_number(Decimal(value)))
+@dataclass(eq=False, repr=False)
+class _Reader:
+    """Reads a sheet's rows in their order. It builds each entry once, as there may be thousands."""
+
+    order: str
+    mark: str
+    usual_unit: str
+    _seen: Counter[tuple[str, ...]] = field(default_factory=Counter)
+
+    def entry(self, row: Mapping[str, str], typed: str) -> Entry:
+        written, clock, figures, unit, quote, persona, source = (row.get(n, "") for n in COLUMNS)
+        origin = Origin(persona.removesuffix(_PRIVATE), persona.endswith(_PRIVATE), source)
+        if not persona and re.fullmatch(ID_PATTERN, source):
+            origin = Origin(NOBODY, True, source)
+        days = _days(written)
+        told = (day for day in days.values() if str(day)[:10] == source[:10])
+        day = _reading(days, self.order) or next(told, None)
+        pair = _PAIR.fullmatch(figures)
+        value = pair[1] if pair else _reading(_numbers(figures), self.mark)
+        lower = ""
+        if day is None or value is None or "" in row:
+            unread = _problem(row, day, value)
+        else:
+            unread = ""
+            written = day.isoformat()[:10]
+            clock = _clock(clock, day)
+            figures = plain_number(Decimal(value))
+            lower = plain_number(Decimal(pair[2])) if pair else ""
+        more = [(name, cell) for name, cell in row.items() if cell and name not in COLUMNS]
+        return Entry(
+            id=self._id((source, quote) if source else (written, clock, figures)),
+            origin=origin,
+            typed=typed,
+            problem=unread or self._doubt(origin, unit),
+            day=written,
+            time=clock,
+            value=figures,
+            lower=lower,
+            unit=unit,
+            quote=quote,
+            more=tuple(sorted(more)),
+            is_broken=bool(unread),
+        )
+
+    def _id(self, key: tuple[str, ...]) -> str:
+        """The key is what an edit is least likely to change."""
+        self._seen[key] += 1
+        # A series may have so many rows that six digits would collide.
+        return id_for(*key, self._seen[key]) + id_for(self._seen[key], *key)
+
+    def _doubt(self, origin: Origin, unit: str) -> str:
+        if origin.persona == NOBODY:
+            return Text(
+                "this row has a source and no persona, so no advisor sees it. Fill that in."
+            )
+        usual = self.usual_unit
+        if unit not in ("", usual) and not units.is_same(unit, usual):
+            return Text("this is in {unit}, not {usual}. Convert it.", unit=unit, usual=usual)
+        return ""
 
 
 def _problem(row: Mapping[str, str], day: date | None, value: str | None) -> str:
-    if day is None and _days(row):
+    written, figures = row.get("date", ""), row.get("value", "")
+    if day is None and _days(written):
         return Text(
-            '"{cell}" can be read in two ways. Write it like 2027-03-11.', cell=row["date"][:40]
+            '"{cell}" can be read in two ways. Write it like 2027-03-11.', cell=written[:40]
         )
     if day is None:
-        return Text('"{cell}" is no date. Write it like 2027-03-11.', cell=row.get("date", "")[:40])
-    if value is None and _numbers(row):
-        return Text(
-            '"{cell}" can be read in two ways. Write it like 1234.5.', cell=row["value"][:40]
-        )
+        return Text('"{cell}" is no date. Write it like 2027-03-11.', cell=written[:40])
+    if value is None and _numbers(figures):
+        return Text('"{cell}" can be read in two ways. Write it like 1234.5.', cell=figures[:40])
     if value is None:
-        return Text('"{cell}" is no number. Write it like 1234.5.', cell=row.get("value", "")[:40])
+        return Text('"{cell}" is no number. Write it like 1234.5.', cell=figures[:40])
     return Text("this row has more cells than the heading. Write a decimal with a point.")
-
-
-def _numbered(entries: list[Entry]) -> Iterator[Entry]:
-    """Gives each an ID from what an edit is least likely to change, and checks its unit."""
-    seen = Counter[tuple[str, ...]]()
-    usual = next((one.unit for one in entries if one.unit), "")
-    for one in entries:
-        source = one.origin.conversation
-        key = (source, one.quote) if source else (one.day, one.time, one.value)
-        seen[key] += 1
-        if not one.problem and one.unit and not units.is_same(one.unit, usual):
-            problem = Text(
-                "this is in {unit}, not {usual}. Convert it.", unit=one.unit, usual=usual
-            )
-            one = replace(one, problem=problem)
-        # A series may have so many rows that six digits would collide.
-        yield replace(one, id=id_for(*key, seen[key]) + id_for(seen[key], *key))
 
 
 def _usual(readings: list[dict[str, T]]) -> str:
@@ -291,6 +311,8 @@ def _reading(readings: Mapping[str, T], usual: str) -> T | None:
 
 
 def _clock(cell: str, day: date) -> str:
+    if _OWN_TIME.fullmatch(cell):
+        return cell
     found = cells.moment(f"2001-01-01 {cell}").get("day") if cell else day
     return f"{found:%H:%M}" if isinstance(found, datetime) else cell
 
@@ -321,4 +343,4 @@ def _guarded(text: str) -> str:
 
 
 def _bare(cell: str) -> str:
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -164,7 +164,7 @@ class Tracker:
             told += " That is a leap: check the unit."
         source = self.notebook.source(context, new.quote, new.origin.conversation)
         self.notebook.announce(context, said, changes, source)
-        return told
+        return self.mender.with_goals(context, told, new)
 
     def _told_before(self, context: ToolContext, quote: str) -> str:
         """Finds the recent conversation with these words, unless it is this one or is hidden."""

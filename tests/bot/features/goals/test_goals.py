@@ -75,14 +75,14 @@ async def test_reaching_it_is_said_once_and_a_new_target_replaces_the_old(use, w
 async def test_a_budget_counts_one_kind_of_spending_and_speaks_when_it_is_passed(use, live):
     def spend(value, note):
         use.said.append(f"I paid ${value} for {note}")
-        use("track", series="spending", value=value, quote=use.said[-1], note=note)
+        return use("track", series="spending", value=value, quote=use.said[-1], note=note)
 
     use.said.append("no more than $10 a week on coffee")
     spend(6.1, "Coffee")
     spend(40, "lunch")
     goal = {"text": "Less coffee", "quote": use.said[0], "per": "week", "at_most": 10}
     assert "this week (from 2027-03-08) 6.1, 3.9 left" in use("set_goal", series="coffee", **goal)
-    spend(4.2, "coffee")
+    assert "10.3, 0.3 over" in spend(4.2, "coffee") and "Goal" not in spend(9, "lunch")
     (over,) = await live("2027-03-10T10:01")
     assert over.body.endswith("This week: 10.3 of 10 $. That is 0.3 $ over.")
     spend(3, "coffee")
@@ -130,3 +130,26 @@ async def test_a_private_number_reaches_no_shared_goal(use, weigh, rada, phone, 
     assert "92 kg" in shared and "95.5 kg" in private
     wanted = GoalLineWanted("track:weight", [(date(2027, 3, 10), 92)], parts.home.persona("coach"))
     assert parts.registry.emit(wanted) == [[(date(2027, 3, 10), 92), (date(2027, 6, 1), 87)]]
+
+
+async def test_a_goal_goes_the_right_way_after_a_slip_or_a_long_pause(use, weigh, live):
+    weigh(82)
+    use.said += [SAID, "That was 92, not 82", "My waist was 80 cm", "I want a waist of 90 cm"]
+    use("set_goal", **GOAL)
+    told = use("track", series="weight", value=92, quote="92, not 82", correct=True)
+    assert "(weight down to 87 kg by 2027-06-01): newest 92" in told
+    use("track", series="waist", value=80, quote="waist was 80 cm", at="2026-06-01")
+    use("set_goal", **GOAL | {"series": "waist", "target": 90, "quote": use.said[-1]})
+    use.said.append("It is 99 cm")
+    told = use("track", series="waist", value=99, quote="It is 99 cm")
+    assert "newest 99" in told and "reached" not in told and "weight" not in told
+    assert await live("2027-03-10T11:00") == []
+
+
+def test_runs_add_up_towards_a_distance_that_no_one_run_could_be(use):
+    use.said += ["I ran 8 km", "I ran 6 km", "500 km by December"]
+    use("track", series="running", value=8, quote="I ran 8 km")
+    goal = {"text": "Run", "quote": use.said[-1], "series": "running", "by": "2027-12-01"}
+    assert "newest 8" in use("set_goal", **goal, target=21)
+    use("set_goal", **goal, target=500)
+    assert "total 14 on" in use("track", series="running", value=6, quote="I ran 6 km")
