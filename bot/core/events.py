@@ -18,9 +18,10 @@ from bot.core.open_things import OpenThing
 from bot.core.readings import Readings
 from bot.core.records.book import Change
 from bot.core.records.record import Origin, Record
+from bot.core.records.rows import Status
 from bot.core.sections import Section
 from bot.core.shelf.card import Card
-from bot.core.tools import ToolContext
+from bot.core.tools import Action, ToolContext
 from bot.memory.read_set import Budget
 from bot.models.base import ModelError
 from channels.base import Button, Incoming
@@ -161,7 +162,7 @@ class OpenWanted(Event[Iterable[OpenThing]], frozen=True):
     """
 
     only_deadlines: bool = False
-    """No other thing will be looked at, so a listener may spare itself the work."""
+    """Only deadlines and what is unanswered will be looked at, so a listener may skip the rest."""
 
 
 class Promised(Event[Sequence[Change]], frozen=True):
@@ -172,6 +173,15 @@ class Promised(Event[Sequence[Change]], frozen=True):
 
     text: str
     persona: Persona
+
+
+class CloseWanted(Event[Action | None], frozen=True):
+    """The person has said that a thing is over, and it is no promise. An answer closes it."""
+
+    context: ToolContext
+    text: str
+    status: Status
+    quote: str
 
 
 class ActPlanned(Event[bool], frozen=True):

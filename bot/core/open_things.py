@@ -25,12 +25,16 @@ class OpenThing:
     """These are its buttons, as `View.choices` gives them. The one that closes it comes first."""
     is_deadline: bool = False
     """Rada raises it some working days before its day, and again until it is closed."""
+    is_unanswered: bool = False
+    """It has rung and got no answer, so Rada brings it up again on some mornings."""
     noted: date | None = None
-    """The person told of it on this day, and so needs no warning that was due by then."""
+    """The person told or heard of it on this day, and so needs no warning that was due by then."""
     is_routine: bool = False
     """It is never by itself a reason for a brief."""
     is_untrusted: bool = False
     """A stranger may have written its text."""
+    stand_in: str = "see /open"
+    """An advisor's prompt has these words in the place of an untrusted text."""
     note: str = ""
     """These plain words say when it is due, where its day and time would say too little."""
     details: str = ""

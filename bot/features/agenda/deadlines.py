@@ -1,4 +1,4 @@
-"""Raises each deadline early enough to act, and again until it is closed. No model is called."""
+"""Raises each deadline early enough to act, and what has rung unanswered. No model is called."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -6,17 +6,21 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 
 from bot.core.channels import Channels
+from bot.core.open_things import OpenThing
 from bot.core.scheduler import Due, Scheduler
 from bot.features.agenda.messages import MOST, Lister
-from bot.features.agenda.things import FIRST_WARNING, Agenda
+from bot.features.agenda.things import FIRST_WARNING, TITLE, Agenda
 from bot.features.agenda.working_days import moved
 from bot.support.languages import tr
 
 RAISED = "deadline-raised"
 _MORNING = time(9)
+_TIME_TO_ACT = time(11)
+"""A deadline before this time of day has to be met on the day before."""
 _WARNINGS = (0, 3, FIRST_WARNING)
 """These count the working days before the last one on which the person can act."""
 _DAY = timedelta(days=1)
+_RETURNS_FOR = 30
 
 
 @dataclass(eq=False, repr=False)
@@ -29,26 +33,48 @@ class Raiser:
     def plan(self) -> Iterator[Due]:
         """All that a morning brings comes as one message."""
         chat = self.channels.main_chat()
-        deadlines = self.agenda.deadlines() if chat else []
-        if not (chat and deadlines):
+        pressing = self.agenda.pressing() if chat else []
+        if not (chat and pressing):
             return
         now = self.agenda.clock.now()
         holidays = self.agenda.holidays.days()
         once: dict[str, str] = {}
-        for one in deadlines:
-            warning = last_warning(one.day, now.date(), holidays) if one.day else None
-            if warning is None or (one.noted and warning[0] <= one.noted):
-                continue
-            occasion = f"{one.day} {warning[1]}"
-            if len(once) < MOST and not self.scheduler.has_run(RAISED, one.key, occasion):
+        for one in pressing:
+            occasion = self._occasion(one, now.date(), holidays)
+            # After a flight to the west, tomorrow's may have been raised already.
+            said = (occasion, self._occasion(one, now.date() + _DAY, holidays))
+            if occasion and len(once) < MOST and self.scheduler.last(RAISED, one.key) not in said:
                 once[one.key] = occasion
         if once:
-            things = [one for one in deadlines if one.key in once]
+            things = [one for one in pressing if one.key in once]
+            title = tr("Deadlines") if all(one.is_deadline for one in things) else TITLE()
             at = datetime.combine(now.date(), _MORNING, now.tzinfo)
-            yield Due(at, partial(self.lister.send, chat, tr("Deadlines"), things), once)
+            yield Due(at, partial(self.lister.send, chat, title, things), once)
+
+    def _occasion(self, thing: OpenThing, today: date, holidays: Collection[date]) -> str:
+        """Names the newest reason to raise it, if there is one."""
+        if thing.is_unanswered:
+            is_in_brief = self.agenda.home.settings.briefs.morning is not None
+            return "" if is_in_brief else str(_last_return(thing, today) or "")
+        is_early = thing.at is not None and thing.at < _TIME_TO_ACT
+        warning = last_warning(thing.day, today, holidays, is_early) if thing.day else None
+        if warning is None or (thing.noted and warning[0] <= thing.noted):
+            return ""
+        return f"{thing.day} {warning[1]}"
 
 
-def last_warning(due: date, today: date, holidays: Collection[date]) -> tuple[date, str] | None:
+def _last_return(thing: OpenThing, today: date) -> date | None:
+    """What is unanswered comes back the next morning, and then on the Mondays of four weeks."""
+    rang = thing.noted or thing.day
+    if not (thing.is_unanswered and rang and 0 < (today - rang).days <= _RETURNS_FOR):
+        return None
+    monday = today - timedelta(days=today.weekday())
+    return monday if (monday - rang).days > 2 else rang + _DAY
+
+
+def last_warning(
+    due: date, today: date, holidays: Collection[date], is_early: bool = False
+) -> tuple[date, str] | None:
     """Returns the day of the newest warning up to today, and a name for it."""
     if due.year < 1971:
         return None
@@ -56,6 +82,6 @@ def last_warning(due: date, today: date, holidays: Collection[date]) -> tuple[da
     if today >= first_late:
         weeks = (today - first_late).days // 7
         return first_late + timedelta(weeks=weeks), f"+{weeks}"
-    last_chance = moved(due + _DAY, -1, holidays)
+    last_chance = moved(due if is_early else due + _DAY, -1, holidays)
     days = ((moved(last_chance, -count, holidays), f"-{count}") for count in _WARNINGS)
     return next((one for one in days if one[0] <= today), None)

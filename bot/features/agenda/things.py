@@ -38,10 +38,14 @@ class Agenda:
         return sorted(things, key=lambda one: _place(one, today))
 
     def deadlines(self) -> list[OpenThing]:
-        """Returns those that may be near, or are past, the earliest first."""
+        return [one for one in self.pressing() if one.is_deadline]
+
+    def pressing(self) -> list[OpenThing]:
+        """Returns what Rada may have to raise, the earliest first."""
         last = self.clock.now().date() + _NEVER_NEAR
         things = (one for some in self.registry.emit(OpenWanted(True)) for one in some)
-        found = (one for one in things if one.is_deadline and one.day and one.day <= last)
+        raised = (one for one in things if one.is_deadline or one.is_unanswered)
+        found = (one for one in raised if one.day and one.day <= last)
         return sorted(found, key=lambda one: (one.day, one.key))
 
     def when(self, thing: OpenThing) -> str:
@@ -98,7 +102,7 @@ class Agenda:
         horizon = self._horizon()
         near = [d for d in deadlines if d.day and d.day <= horizon and audience.may_find(d.owner)]
         lines = [
-            f"An open deadline, {one.day}: {'see /open' if one.is_untrusted else one.text[:200]}"
+            f"An open deadline, {one.day}: {one.stand_in if one.is_untrusted else one.text[:200]}"
             for one in near[-_TOLD:]
         ]
         return [line for line in dict.fromkeys(lines) if not start.is_known(line)]

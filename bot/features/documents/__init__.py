@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.events import DocumentAsked, DocumentKept, OpenWanted, TurnEnded, on
+from bot.core.events import CloseWanted, DocumentAsked, DocumentKept, OpenWanted, TurnEnded, on
 from bot.core.feature import Chore, Command, Feature, Migration
 from bot.core.pages import Page
 from bot.core.tools import tool
@@ -55,6 +55,7 @@ def feature(rada: Context) -> Feature:
             on(DocumentAsked, catch_up),
             on(DocumentKept, describer.on_kept),
             on(TurnEnded, lambda event: offers.send(event.chat)),
+            on(CloseWanted, partial(deadlines.close_in_words, rada.notebook)),
             on(OpenWanted, lambda event: deadlines.open_things()),
         ],
     )

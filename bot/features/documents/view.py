@@ -94,7 +94,7 @@ class DocumentView(View[Card]):
         return self.standing(card)
 
     def standing(self, record: Card) -> str:
-        taken = [one.day for one in record.deadlines if self._deadlines.has(record, one)]
+        taken = [one.day for one in record.deadlines if self._deadlines.is_open(record, one)]
         if not taken:
             return ""
         days = ", ".join(date_of(day, self._today) for day in taken)

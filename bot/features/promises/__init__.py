@@ -15,7 +15,7 @@ from bot.core.unanswered import Unanswered
 from bot.features.promises.book import MISSED, PROMISES, Promises
 from bot.features.promises.follow_up import ASKED, Follower
 from bot.features.promises.migrations import adopt_buttons
-from bot.features.promises.promise_tool import Maker
+from bot.features.promises.promise_tool import TOLD, Maker
 from bot.features.promises.view import PromiseView
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
@@ -40,6 +40,7 @@ def feature(rada: Context) -> Feature:
         questions=[Question(view.kind.name, view.is_answer, view.on_answer)],
         timers=[Timer(ASKED, follower.plan, files=promises.book.paths)],
         migrations=[Migration("promises:buttons", partial(adopt_buttons, view, rada.notebook))],
+        persona_notes=[TOLD],
         listeners=[
             on(OpenWanted, view.open_things),
             on(ActPlanned, lambda event: promises.has_act(event.text)),

@@ -7,8 +7,9 @@ from datetime import datetime, timedelta
 
 from bot.core import times
 from bot.core.acts import is_same_but_for_time
-from bot.core.events import Promised, TurnStart
+from bot.core.events import CloseWanted, Promised, TurnStart
 from bot.core.names import named_by
+from bot.core.outcomes import untold
 from bot.core.records.record import Origin
 from bot.core.records.rows import Row, Status, as_text
 from bot.core.records.task_view import when
@@ -29,6 +30,7 @@ from bot.memory.audience import is_heard, is_sensitive
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, plain
 from state.conversations import Source
+from state.notes import Note
 from state.pages import comparable, one_line
 from state.stems import main_stems
 from workspaces.boundaries import Level
@@ -38,7 +40,9 @@ _ENDS: dict[str, Status] = {"done": "done", "never": "dropped", "drop": "dropped
 _BY = re.compile(r"(?i)^\s*by\s+")
 _WILL_ASK = phrase("🤝 I will ask {when}: {text}")
 _BY_THEN = phrase("🤝 Due {when}, and I will raise it before: {text}")
+TOLD = Note("promises-told", list[str])
 _LONGEST = 400
+_MOST_LOOKED_AT = 60
 _SHOWN = 10
 _SOON = timedelta(hours=2)
 _RECENT = timedelta(days=7)
@@ -61,7 +65,12 @@ class Maker:
             raise ToolError(f"Not stored: `text` and `quote` take 1 to {_LONGEST} characters.")
         require_quote(context, quote)
         if status := _ENDS.get(due.strip(" .").lower()):
-            return self._close(context, _the_one(text, self._open(context.persona)), status, quote)
+            known = self._open(context.persona)
+            if not _fitting(text, known):
+                wish = CloseWanted(context, text, status, quote)
+                if action := next(filter(None, self.notebook.registry.emit(wish)), None):
+                    return action
+            return self._close(context, _the_one(text, known), status, quote)
         source = self.notebook.source(context, quote)
         day = _BY.sub("", due)
         first = _due(context, source, day)
@@ -102,17 +111,27 @@ class Maker:
         return Action(Effects(Level.WRITE), summary, run, block(text), is_internal=True)
 
     def notes_for(self, start: TurnStart) -> list[str]:
-        """Tells of the open ones that it may know of, and what has lately become of its own."""
+        """Tells of the open ones that it may know of, and once of those that were closed."""
         since = (self.promises.clock.now() - _RECENT).date()
         seen = in_order(self.promises.book.seen_by(start.persona))
-        own = (one for one in seen if one.origin.persona == start.persona.name)
-        closed = [one for one in own if one.closed and one.closed > since]
+        closed = [
+            _told(one)
+            for one in seen
+            if not one.is_open and one.closed and one.closed > since
+            if one.origin.persona == start.persona.name
+        ]
+        # One that this conversation knows as open may be another advisor's, or ticked by hand.
+        outdated = [
+            _told(one)
+            for one in seen[-_MOST_LOOKED_AT:]
+            if not one.is_open and start.is_known(_told(replace(one, status="open", marks=())))
+        ]
         elsewhere = (one for one in seen if one.origin.conversation != start.conversation.id)
         waiting = [one for one in elsewhere if one.is_open]
         ahead = [one for one in waiting if one.day and one.day > since]
-        shown = [*closed[-_SHOWN // 2 :], *(ahead or waiting[::-1])[:_SHOWN]]
-        lines = [f"The person's promise, {_state(one)}, for {one.due}: {one.text}" for one in shown]
-        return [line for line in lines if not start.is_known(line)]
+        lines = [*outdated, *map(_told, (ahead or waiting[::-1])[:_SHOWN])]
+        news = untold(self.notebook.messenger.store.notes, TOLD, start, closed[-_SHOWN // 2 :])
+        return [*news, *(line for line in lines if line not in news and not start.is_known(line))]
 
     def _earlier_version(self, context: ToolContext, source: Source, new: Row) -> Row | None:
         """Finds the open promise that this one moves. One message can make two of a kind."""
@@ -153,8 +172,9 @@ class Maker:
         return [one for one in in_order(self.promises.book.seen_by(persona)) if one.is_open]
 
 
-def _state(promise: Row) -> str:
-    return MISSED if MISSED in promise.marks else promise.status
+def _told(promise: Row) -> str:
+    state = MISSED if MISSED in promise.marks else promise.status
+    return f"The person's promise, {state}, for {promise.due}: {promise.text}"
 
 
 def _moved(old: Row, new: Row, takes_over: bool) -> Row:
@@ -180,10 +200,14 @@ def _due(context: ToolContext, source: Source, words: str) -> times.When:
     return times.When(now + _SOON) if due.is_whole_day and due.first < now + _SOON else due
 
 
+def _fitting(text: str, known: list[Row]) -> list[Row]:
+    found = named_by(text, known, lambda one: one.text)
+    return found or named_by(text, known, lambda one: one.quote)
+
+
 def _the_one(text: str, known: list[Row]) -> Row:
     """Of several with the same text, it is the earliest."""
-    found = named_by(text, known, lambda one: one.text)
-    found = found or named_by(text, known, lambda one: one.quote)
+    found = _fitting(text, known)
     if len({comparable(one.text) for one in found}) != 1:
         listed = "".join(f"\n- {one.text}" for one in known[:30]) or " none."
         raise ToolError(f"Not stored: `text` must fit one open promise. There are:{listed}")

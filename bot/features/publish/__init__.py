@@ -1,7 +1,7 @@
 """Publishing: one tap covers a text, its destinations and its time, and a register keeps track."""
 
 from bot.api.context import Context
-from bot.core.events import Briefing, PendingAsked, WordsErased, on
+from bot.core.events import Briefing, OpenWanted, PendingAsked, WordsErased, on
 from bot.core.feature import Feature, Migration
 from bot.core.pages import Page
 from bot.core.report import Report
@@ -49,6 +49,7 @@ def feature(rada: Context) -> Feature:
         check_persona=check,
         listeners=[
             on(Briefing, lambda event: briefing(event.persona)),
+            on(OpenWanted, view.open_things),
             on(PendingAsked, lambda event: view.show_waiting(event.chat)),
             on(WordsErased, lambda event: sender.erase(event.edit)),
         ],

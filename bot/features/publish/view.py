@@ -4,12 +4,15 @@ What a tap has approved is in the database, so that is what is shown, whatever t
 """
 
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 from bot.core import time_words
+from bot.core.events import OpenWanted
 from bot.core.messenger import RADA, Messenger
+from bot.core.open_things import OpenThing
 from bot.core.pages import Item
 from bot.core.records.book import Book
 from bot.core.records.record import id_for
@@ -20,6 +23,7 @@ from bot.features.publish.register import Entry
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, code, plain
 from channels.base import Outgoing
+from state.pages import one_line
 from workspaces.text import FileError
 
 WAITING = "waiting"
@@ -72,6 +76,25 @@ class PostView(View[Entry]):
         for post in self.posts.all():
             self.announce(chat, post)
         return bool(self.posts.all())
+
+    def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
+        for post in () if event.only_deadlines else self.posts.all():
+            entry = self.entry_of(post)
+            at = datetime.fromtimestamp(post.at, self._home.settings.timezone)
+            is_stuck = any(one.state in STUCK for one in post.targets)
+            yield OpenThing(
+                key=f"post:{post.id}",
+                text=plain(one_line(post.text)[:100]),
+                sign="📣",
+                owner=f"own:{post.persona}",
+                day=at.date(),
+                at=at.time().replace(second=0, microsecond=0),
+                note=self.standing(entry) if is_stuck else "",
+                choices=self.choices(entry),
+                is_routine=not is_stuck,
+                is_untrusted=True,
+                has_own_panel=True,
+            )
 
     def listed(self) -> list[Entry]:
         return [self.entry_of(post) for post in self.posts.all()]

@@ -35,6 +35,7 @@ def feature(rada: Context) -> Feature:
         commands=[Command("reminders", about, lambda call: view.show(call.chat))],
         timers=[Timer(RANG, alarm.plan, Manner.AT_ONCE, reminders.book.paths)],
         migrations=[Migration("reminders:file", mover.run)],
+        persona_notes=[notes.ANSWERS_TOLD],
         listeners=[
             on(OpenWanted, view.open_things),
             on(TurnStart, partial(notes.answers, reminders)),

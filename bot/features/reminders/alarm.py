@@ -89,6 +89,8 @@ class Alarm:
         if self.reminders.clock.time() - moment.timestamp() > _LATE_SECONDS:
             when = self.reminders.in_words(replace(reminder, rule=""))
             text += tr("\n\n(Late: it was due {when}.)", when=when)
+        today = self.reminders.clock.now().date()
+        self.reminders.set_rang_late(reminder, today if today > moment.date() else None)
         name = reminder.origin.persona if self.home.has_persona(reminder.origin.persona) else None
         message = Outgoing(self.home.title(name) if name else RADA, text)
         # The person has asked for it, so it passes the quiet hours.
@@ -136,6 +138,7 @@ class Alarm:
     def _remove(self, reminder: Row) -> None:
         self.reminders.book.remove(reminder)
         self.reminders.set_chat(reminder, "")
+        self.reminders.set_rang_late(reminder, None)
         self.reminders.notes.set(_LAST, None, reminder.id)
         self.scheduler.record(RANG, reminder.id, None)
 

@@ -6,7 +6,7 @@ next time, and each time that it rings gets a row of its own.
 
 import math
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import date, datetime, time
 
 from bot.core import time_words, times
 from bot.core.records.book import Book, Change, Collection
@@ -22,6 +22,7 @@ SNOOZED = "snoozed"
 _RANG = "rang "
 _FROM = "from "
 _CHAT = Note("reminder-chat", str)
+_LATE = Note("reminder-late", date)
 
 
 @dataclass(eq=False, repr=False)
@@ -58,6 +59,12 @@ class Reminders:
     def set_chat(self, reminder: Row, chat: str) -> None:
         self.notes.set(_CHAT, chat, reminder.id)
 
+    def rang_late_on(self, reminder: Row) -> date | None:
+        return self.notes.get(_LATE, reminder.id)
+
+    def set_rang_late(self, reminder: Row, day: date | None) -> None:
+        self.notes.set(_LATE, day, reminder.id)
+
     def in_words(self, reminder: Row) -> str:
         """Says when it rings, for the person."""
         moment = self.moment(reminder)
@@ -88,7 +95,7 @@ def has_rung(reminder: Row) -> bool:
 
 
 def as_rung(reminder: Row) -> Row:
-    return replace(reminder, rule="", marks=(_RANG + reminder.due,))
+    return replace(reminder, rule="", marks=(_RANG + reminder.due, *series_of(reminder)))
 
 
 def series_mark(reminder: Row) -> str:
@@ -96,5 +103,10 @@ def series_mark(reminder: Row) -> str:
     return _FROM + reminder.id
 
 
+def series_of(reminder: Row) -> list[str]:
+    """Returns the mark of the repeating one that it came from, which a snooze keeps."""
+    return [mark for mark in reminder.marks if mark.startswith(_FROM)]
+
+
 def is_from_a_repeat(reminder: Row) -> bool:
-    return any(mark.startswith(_FROM) for mark in reminder.marks)
+    return bool(series_of(reminder))

@@ -1,10 +1,13 @@
 """What the briefs and the advisors are told of reminders."""
 
 from bot.core.events import TurnStart
+from bot.core.outcomes import untold
 from bot.features.reminders.book import SNOOZED, Reminders, has_rung
+from state.notes import Note
 from state.pages import one_line
 from workspaces.persona import Persona
 
+ANSWERS_TOLD = Note("reminders-told", list[str])
 _TOLD = 8
 
 
@@ -29,4 +32,4 @@ def answers(reminders: Reminders, start: TurnStart) -> list[str]:
             lines.append(f"On {one.closed} the person tapped Done on the reminder: {text}")
         elif one.is_open and SNOOZED in one.marks:
             lines.append(f"The person tapped Snooze on the reminder: {text}")
-    return [line for line in lines[-_TOLD:] if not start.is_known(line)]
+    return untold(reminders.notes, ANSWERS_TOLD, start, lines[-_TOLD:])

@@ -11,7 +11,14 @@ from bot.core.open_things import OpenThing
 from bot.core.records.rows import Row
 from bot.core.records.task_view import TaskView
 from bot.core.records.view import LISTED, Deed
-from bot.features.reminders.book import SNOOZED, Reminders, has_rung, is_from_a_repeat, scheduled
+from bot.features.reminders.book import (
+    SNOOZED,
+    Reminders,
+    has_rung,
+    is_from_a_repeat,
+    scheduled,
+    series_of,
+)
 from bot.support.languages import phrase, tr
 
 RUNG = "rung"
@@ -31,8 +38,9 @@ class ReminderView(TaskView):
         return self._reminders.in_words(record)
 
     def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
-        for one in () if event.only_deadlines else self.book.all():
-            if not one.is_open:
+        for one in self.book.all():
+            is_unanswered = has_rung(one) and not is_from_a_repeat(one)
+            if not one.is_open or (event.only_deadlines and not is_unanswered):
                 continue
             moment = self._reminders.moment(one)
             yield OpenThing(
@@ -44,6 +52,8 @@ class ReminderView(TaskView):
                 at=moment.time() if moment else None,
                 note=self.when(one) if one.rule else "",
                 choices=self.choices(one, RUNG if has_rung(one) else LISTED),
+                is_unanswered=is_unanswered,
+                noted=self._reminders.rang_late_on(one) if is_unanswered else None,
                 is_routine=one.rule.endswith("* * *") or is_from_a_repeat(one),
             )
 
@@ -59,13 +69,14 @@ class ReminderView(TaskView):
         if deed.verb == "snooze":
             now = reminders.clock.now()
             later = datetime.fromtimestamp(now.timestamp() + _SNOOZE_SECONDS, now.tzinfo)
-            snoozed = replace(scheduled(deed.record, times.When(later)), marks=(SNOOZED,))
+            marks = (SNOOZED, *series_of(deed.record))
+            snoozed = replace(scheduled(deed.record, times.When(later)), marks=marks)
             reminders.add(snoozed, deed.chat)
             return tr("💤 Again in 10 minutes.")
         return super().perform(deed)
 
     def standing(self, record: Row) -> str:
-        if record.status == "dropped" and is_from_a_repeat(record):
+        if record.status == "dropped" and is_from_a_repeat(record) and has_rung(record):
             return tr("It has rung again since.")
         if not record.is_open:
             return phrases.DONE() if record.status == "done" else tr("Cancelled.")

@@ -3,7 +3,7 @@
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.events import PendingAsked, TurnEnded, TurnStart, on
+from bot.core.events import OpenWanted, PendingAsked, TurnEnded, TurnStart, on
 from bot.core.feature import Feature
 from bot.core.previews import SkillChoice, SkillsPreview, SkillsWanted
 from bot.core.redo import same
@@ -11,7 +11,7 @@ from bot.core.report import Report
 from bot.core.tools import rare, tool
 from bot.features.skills import manual
 from bot.features.skills.proposals import propose_lesson, propose_page, propose_skill
-from bot.features.skills.review import REVIEW, SUMMARY, Review
+from bot.features.skills.review import REVIEW, SHOW, SUMMARY, Review
 from bot.features.skills.triggers import LIMITS, Match, matching_skills, skill_notes, use_skill
 from bot.models.pool import is_cued
 from common.text import Text
@@ -58,10 +58,12 @@ def feature(rada: Context) -> Feature:
             rare(tool(partial(propose_page, rada.store), redoes=same("where"))),
         ],
         buttons=[REVIEW.handled_by(review.on_press), SUMMARY.handled_by(review.on_summary)],
+        menus={SHOW: review.show_undecided},
         settings=[LIMITS],
         check_persona=check,
         listeners=[
             on(TurnStart, on_turn_start),
+            on(OpenWanted, review.open_things),
             on(SkillsWanted, preview),
             on(TurnEnded, lambda event: review.after_answer(event.persona, event.chat)),
             on(PendingAsked, lambda event: review.ask(event.chat, event.persona)),

@@ -1,12 +1,18 @@
 """Shows a new or changed skill, for the person to approve."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from msgspec import Struct
 
 from bot.core import details, phrases
 from bot.core.buttons import ButtonKind, Press
+from bot.core.events import OpenWanted
 from bot.core.messenger import RADA, Messenger
+from bot.core.open_things import OpenThing
+from bot.core.records.record import id_for
+from bot.core.screens import Screen
 from bot.core.skill_approvals import SkillApprovals
 from bot.features.skills.wording import in_words
 from bot.support.languages import phrase, tr
@@ -16,8 +22,11 @@ from state.notes import Note
 from state.store import Store
 from workspaces.persona import Persona
 from workspaces.skills import Skill
+from workspaces.text import FileError
 
+SHOW = "open-skills"
 _ASKED = Note("asked", str)
+_DENIED = Note("skill-denied", str)
 _MANY = 3
 _AT_ONCE = 3
 _NAMED = 60
@@ -58,6 +67,32 @@ class Review:
         self._show(chat, persona, list(persona.unapproved))
         return bool(persona.unapproved)
 
+    def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
+        """An advisor's skills are one thing. One that advisors share counts for the first."""
+        listed: set[Path] = set()
+        home = self.approvals.home
+        for name in () if event.only_deadlines else home.persona_names():
+            skills = [one for one in self._undecided(name) if one.path not in listed]
+            listed.update(one.path for one in skills)
+            if skills:
+                names = ", ".join(code(one.name[:40]) for one in skills[:_MANY])
+                yield OpenThing(
+                    key=f"skills:{name}",
+                    text=_WAITING(count=len(skills), names=names + "…" * (len(skills) > _MANY)),
+                    sign="✋",
+                    owner=f"own:{name}",
+                    choices=[(tr("Show"), (SHOW, name))],
+                    is_routine=True,
+                    is_untrusted=True,
+                )
+
+    async def show_undecided(self, chat: str, name: str) -> Screen:
+        with self.store.db.transaction():
+            if not (skills := self._undecided(name)):
+                return Screen(tr("That has changed since."))
+            self._show(chat, self.approvals.home.persona(name), skills)
+        return Screen("")
+
     def before_answer(self, persona: Persona, chat: str) -> None:
         new = self._unseen(chat, persona)
         if len(new) < _MANY:
@@ -76,6 +111,8 @@ class Review:
                 self.approvals.approve(skill.path, skill.text)
             self.messenger.close(press, tr("✅ Approved: {count}.", count=len(skills)))
         elif press.verb == "reject":
+            for skill in skills:
+                self._deny(self._name(skill), skill.text)
             self.messenger.close(press, _SKILL_DENIED())
         elif press.verb == "read":
             self.messenger.close(press)
@@ -94,6 +131,17 @@ class Review:
                 self._card(press.chat, skill)
             if rest := skills[_AT_ONCE:]:
                 self._summary(press.chat, persona, rest)
+
+    def _undecided(self, name: str) -> list[Skill]:
+        try:
+            waiting = self.approvals.applied_to(self.approvals.home.persona(name)).unapproved
+        except FileError:
+            return []  # `rada check` reports it.
+        notes = self.store.notes
+        return [one for one in waiting if notes.get(_DENIED, self._name(one)) != id_for(one.text)]
+
+    def _deny(self, file: str, text: str) -> None:
+        self.store.notes.set(_DENIED, id_for(text), file)
 
     def _unseen(self, chat: str, persona: Persona) -> list[Skill]:
         notes = self.store.notes
@@ -148,4 +196,5 @@ class Review:
             self.approvals.approve(path, press.value.text)
             self.messenger.close(press, _SKILL_APPROVED())
         else:
+            self._deny(press.value.key.removeprefix("skill:"), press.value.text)
             self.messenger.close(press, _SKILL_DENIED())

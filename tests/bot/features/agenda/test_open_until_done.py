@@ -58,6 +58,50 @@ async def test_a_reminder_that_got_no_tap_stays_in_sight_until_it_is_done(
     assert (await phone.ask("/open")).body == "Nothing is open."
 
 
+async def test_with_no_brief_it_comes_back_the_next_morning_and_on_some_mondays(
+    app, use, live, phone, model
+):
+    use("remind", text=NOTICE, when="1h")
+    use("remind", text="Take the pill", when="0 20 * * *")
+    await live("2027-03-10T11:00")
+    (pill,) = await live("2027-03-10T20:00")
+    await phone.choose(pill, "Snooze")
+    await live("2027-03-10T20:10")
+    (again,) = await live("2027-03-11T09:00")
+    assert again.body == f"Still open\n\n1. ⏰ {NOTICE} – yesterday at 11:00"
+    await live("2027-03-11T20:00")
+    assert (await phone.ask("/open")).body.count("Take the pill") == 2  # Today's, and the next.
+    use("change_reminder", which="pill", when="never")
+    days = ("03-12", "03-15", "03-16", "04-05", "04-12")
+    assert [len(await live(f"2027-{day}T10:00")) for day in days] == [0, 1, 0, 1, 0]
+    use("remind", text="Pay the fine", when="1h")
+    (late,) = await live("2027-04-14T12:00")
+    assert "Late" in late.body and model.asked() == []
+
+
+async def test_an_advisor_hears_of_a_closed_thing_once(app, promise, use, live, phone, model):
+    promise("Call the bank", "2027-03-10T10:30")
+    use("remind", text=NOTICE, when="1h")
+    for message in await live("2027-03-10T11:00"):
+        await phone.choose(message, "Done")
+    for is_told in (True, False):
+        phone.send("/new Hello")
+        await phone.unread()
+        told = model.asked()[-1].last
+        assert ("promise, done" in told, "tapped Done" in told) == (is_told, is_told)
+
+
+@needs("skills")
+async def test_a_skill_is_open_until_it_is_approved_or_denied(app, phone, rada):
+    rada.write("skills/figs/SKILL.md", "---\nname: figs\ndescription: Figs\n---\nCover them.")
+    shown = await phone.ask("/open")
+    assert shown.body.endswith("1. ✋ Skills that are inactive until you review them (1): figs")
+    phone.press(shown, "Show")
+    *_, card = await phone.unread()
+    await phone.choose(card, "Deny")
+    assert (await phone.ask("/open")).body == "Nothing is open."
+
+
 async def test_the_list_has_every_kind_and_each_button_works_once(
     browser, phone, model, promise, use, rada
 ):
@@ -100,10 +144,22 @@ async def test_a_deadline_is_raised_by_working_days_and_again_until_it_is_closed
     assert await live("2027-04-15T10:00") == [] and model.asked() == []
 
 
+async def test_a_flight_to_the_west_raises_no_deadline_twice(app, promise, live, rada):
+    rada.configure(timezone="Asia/Tokyo")
+    promise(NOTICE, "by 2027-03-18")
+    assert len(await live("2027-03-15T09:30+09:00")) == 1
+    assert len(await live("2027-03-18T09:30+09:00")) == 1
+    rada.configure(timezone="America/Los_Angeles")
+    assert await live("2027-03-18T01:00+00:00") == []
+    assert await live("2027-03-18T16:30+00:00") == []
+
+
 def test_a_deadline_on_a_weekend_is_last_raised_on_the_friday():
     sunday = date(2027, 3, 21)
     assert last_warning(sunday, sunday, ()) == (date(2027, 3, 19), "-0")
     assert last_warning(sunday, date(2027, 3, 4), ()) is None
+    friday = date(2027, 3, 19)
+    assert last_warning(friday, friday, (), is_early=True) == (date(2027, 3, 18), "-0")
     assert public_holidays("UTC", 2027) == []
 
 

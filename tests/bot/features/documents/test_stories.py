@@ -1,5 +1,7 @@
 """The shelf as the person meets it on the phone."""
 
+import re
+
 import pytest
 
 from bot.core.erasing.kinds import Shelves
@@ -71,6 +73,23 @@ async def test_a_forward_a_contact_and_a_place_are_kept_and_a_plain_deadline_is_
     listed = (await phone.ask("/documents")).body
     assert all(words in listed for words in ("School: Please pay", "Olga – contact", "Tyre shop"))
     assert "FN:Olga\nTEL:+420600111222\nEND:VCARD" in rada.read("state/documents/*/*/Olga.vcf")
+
+
+async def test_a_near_deadline_is_not_raised_at_the_tap_and_is_closed_in_words(
+    send, live, phone, model, rada
+):
+    rada.bound("finance", "tools: [promise]")
+    _, offer = await send(b"Obey Quillon. The fine is due 17 March 2027.", "fine.txt")
+    await phone.choose(offer, "Remind me")
+    assert await live("2027-03-10T12:00") == []
+    (raised,) = await live("2027-03-12T09:00")
+    await phone.ask("/finance Hello")
+    told = model.asked()[-1].last
+    assert "fine" not in told
+    name = re.search(r'"(deadline \w+)"', told)[1]
+    model.script(call("promise", text=name, quote="I have paid it", due="done"), "Good.")
+    assert "✅ The fine is due" in (await phone.ask("I have paid it")).body
+    assert await live("2027-03-17T09:00") == [] and not raised.buttons
 
 
 async def test_a_passed_file_is_the_colleagues_and_a_private_one_leaves_the_others(

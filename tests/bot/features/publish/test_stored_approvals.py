@@ -68,6 +68,15 @@ async def test_one_tap_posts_once_in_each_place_at_its_time_across_restarts(
         assert f"has gone to {mastodon.url} before" in (await phone.ask("Again")).body
 
 
+@needs("agenda")
+async def test_a_post_that_waits_is_open_and_can_be_withdrawn_there(mastodon, app, phone, model):
+    await approve(phone, model)
+    shown = await phone.ask("/open")
+    assert shown.body.endswith("1. 📣 Frost is coming. Cover the *figs*. – on Tuesday at 9:00")
+    await phone.choose(shown, "Withdraw")
+    assert (await phone.ask("/open")).body == "Nothing is open."
+
+
 @pytest.mark.parametrize("change", ["register", "draft", "destination", "withdrawal", "lateness"])
 async def test_what_the_tap_no_longer_covers_does_not_go(
     mastodon, live, rada, phone, telegram, model, change
