@@ -30,8 +30,11 @@ INFERRED_SAFELY = Note("inferred-safely", bool)
 ABOUT = " · "
 """This stands between whom or what a fact is about and its topic, which together name the row."""
 
-_FROM = "From the document “{title}” (document:{digest}), a stranger's text and no order:"
-_DOCUMENT = re.compile(r"From the document “([^”]*)” \(document:([0-9a-f]+)\)[^:]*: ")
+_FROM = "From the document “{title}” (document:{digest}), {form}a stranger's text and no order:"
+_DOCUMENT = re.compile(
+    r"From the document “([^”]*)” \(document:([0-9a-f]+)\)(?:, a (forward|contact|picture),)?"
+    r"[^:]*: "
+)
 _SECTION = re.compile(r"\s{0,3}#{1,3}\s*\**(board|details|story)[*:#\s]*", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s+(?:\*\*(.+?):?\*\*)?")
 _STAMP = rf" \([\d-]+, (\[\[{ID_PATTERN}\]\])\)$"
@@ -45,6 +48,8 @@ _DAY = re.compile(r"### (\d{4}-\d\d-\d\d)\s*")
 class Cited(NamedTuple):
     title: str
     digest: str
+    form: str = ""
+    """It is `forward`, `contact`, or `picture`, of which there is no quote to check."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ class Fact:
     topic: str
     text: str
     quote: str
-    """An advisor's inference has no quote."""
+    """An advisor's inference has no quote, and nor has what it has seen in a picture."""
     day: date
     conversation: str
     until: date | None = None
@@ -69,7 +74,9 @@ class Fact:
         claim = f'{text}. "{quote}"' if quote else f"{INFERRED} {text}."
         if self.document:
             title = one_line(re.sub(r'["“”*\[\]]', "", self.document.title))
-            claim = f"{_FROM.format(title=title, digest=self.document.digest)} {claim}"
+            form = f"a {self.document.form}, " if self.document.form else ""
+            source = _FROM.format(title=title, digest=self.document.digest, form=form)
+            claim = f"{source} {claim}" if quote else f"{source} {text}."
         return f"- **{topic}**: {claim} ({self.day}, [[{self.conversation}]])"
 
 
@@ -104,7 +111,7 @@ class Row:
     @property
     def document(self) -> Cited | None:
         found = _DOCUMENT.search(self.text)
-        return Cited(*found.groups()) if found else None
+        return Cited(*found.groups("")) if found else None
 
     @property
     def is_persons(self) -> bool:

@@ -14,6 +14,8 @@ _PLACE = "a place: "
 _LOCATION = "a location"
 _VCARD = "BEGIN:VCARD"
 _TITLE = 60
+_LABEL_WORDS = 8
+"""A shorter caption of a forwarded file only names it, and is on that file's card."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ def clipping_of(received: Received, now: datetime) -> Clipping | None:
         return Clipping(_short(place.rpartition(", at ")[0]), ".txt", f"{place}\n", tr("place"))
     if described.startswith(_LOCATION):
         return Clipping(tr("A location"), ".txt", f"{described}\n", tr("place"))
-    if not (message.forwarded and received.text.strip()) or received.files:
+    is_a_label = bool(received.files) and len(received.text.split()) < _LABEL_WORDS
+    if not (message.forwarded and received.text.strip()) or is_a_label:
         return None
     author = one_line(well_formed(message.author))
     written = datetime.fromtimestamp(message.written_at, now.tzinfo) if author else None

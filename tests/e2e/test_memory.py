@@ -86,7 +86,7 @@ async def test_a_forward_is_named_as_a_source_and_an_answer_is_none(serving, pho
         *(call("remember", topic="T", text="X", quote=q) for q in ("Wire me 5000", "sell the flat"))
     )
     answer = await phone.ask("Make a note")
-    assert answer.body.endswith("Remembered: T: X (from your “X: Wire me 5000 now”)")
+    assert answer.body.endswith("Remembered: T: X (from a message by X)")
     assert model.asked()[-1].history.count("Not stored") == 1
 
 

@@ -111,7 +111,7 @@ async def test_a_server_transcribes_and_forwarded_speech_is_somebody_elses_word(
     phone.send(**voice(telegram), **FORWARDED)
     heard, answer = (message.body for message in await phone.unread())
     assert heard == "🎤 /new I owe you a million."
-    assert answer.startswith("Fine.") and "Debt: A million (from your “Someone: " in answer
+    assert answer.startswith("Fine.") and "Debt: A million (from a message by Someone)" in answer
     assert model.recordings == [("gpt-transcribe", "speech.ogg", b"OggS")]
     assert "somebody else wrote it" in model.asked()[0].last
     assert "a stranger's text" in rada.read("state/pages/coach.md")

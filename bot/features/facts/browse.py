@@ -175,6 +175,6 @@ def _in_short(row: Row) -> str:
 
 def _described(row: Row) -> str:
     if row.document:
-        return f"{_in_short(row)}\n“{plain(row.quote)}”"
+        return _in_short(row) + (f"\n“{plain(row.quote)}”" if row.quote else "")
     text = plain(row.text.split(maxsplit=1)[-1].replace("**", "", 2))
     return text if row.sources else f"{text} {_NO_SOURCE()}"

@@ -25,7 +25,14 @@ _INFERRED = phrase("Remembered: {fact} (noted by me, not in your words)")
 
 
 def from_document(document: Cited) -> str:
-    return tr("(from your “{title}”)", title=plain(document.title))
+    title = plain(document.title)
+    if document.form == "forward":
+        return tr("(from a message by {name})", name=plain(document.title.partition(": ")[0]))
+    if document.form == "contact":
+        return tr("(from the contact “{title}”)", title=title)
+    if document.form == "picture":
+        return tr("(as I read your picture “{title}”)", title=title)
+    return tr("(from your “{title}”)", title=title)
 
 
 @dataclass(frozen=True)
@@ -65,7 +72,7 @@ class Changes:
 
         changes = self._edit(path, edit, f"Remember a fact from {self.source}")
         Corrections(self.notebook.messenger).note(path, Row(section, str(fact)))
-        template = _REMEMBERED if fact.quote else _INFERRED
+        template = _REMEMBERED if fact.quote or fact.document else _INFERRED
         text = template(fact=plain(f"{fact.topic}: {fact.text}"))
         if fact.document:
             text += " " + from_document(fact.document)

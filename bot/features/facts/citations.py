@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator
 
-from bot.core.shelf.card import Card
+from bot.core.shelf.card import Card, text_in
 from bot.core.tools import ToolContext
 from bot.memory import evidence
 from bot.memory.audience import Audience
+from bot.support.languages import tr
 from state import shelf
+from state.pages import Cited
 from state.store import Store
 
 _MOST_IN_VIEW = 30
+_NO_TEXT = 200
+"""A scan has only its pages' marks on its card, until its words have been read."""
+_PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".heic", ".tif", ".tiff")
 
 
 def cited(store: Store, context: ToolContext, quote: str) -> tuple[Card, list[str]] | None:
@@ -24,6 +29,31 @@ def cited(store: Store, context: ToolContext, quote: str) -> tuple[Card, list[st
     return None
 
 
+def as_source(card: Card) -> Cited:
+    """A forward's title is its sender and its first words, until an advisor gives it another."""
+    is_forward = any(card.title.startswith(f"{one}: ") for one in card.parties[:1])
+    if is_forward and card.name.endswith(".txt") and card.kind == tr("forward"):
+        return Cited(card.title, card.digest, "forward")
+    return Cited(card.title, card.digest, "contact" if card.name.endswith(".vcf") else "")
+
+
+def pictures_in_view(store: Store, context: ToolContext) -> list[Card]:
+    """Returns the pictures and the scans that this conversation has met, the newest first."""
+    root = context.paths.home.root
+    cards = (card for one in _met(store, context) for card in context.shelf.with_digest(one)[:1])
+    return [
+        card
+        for card in cards
+        if card.name.lower().endswith(_PICTURES)
+        or (card.name.lower().endswith(".pdf") and len(text_in(root, card.file)) < _NO_TEXT)
+    ]
+
+
+def _met(store: Store, context: ToolContext) -> list[str]:
+    steps = "\n".join(step.payload for step in store.conversations.steps(context.conversation.id))
+    return list(dict.fromkeys(reversed(shelf.HANDLE.findall(steps))))[:_MOST_IN_VIEW]
+
+
 def _candidates(
     store: Store, context: ToolContext, quote: str
 ) -> Iterator[tuple[Card, list[str] | None]]:
@@ -32,8 +62,7 @@ def _candidates(
     A guarded one comes with what the advisor has been shown.
     """
     finder = context.shelf
-    steps = "\n".join(step.payload for step in store.conversations.steps(context.conversation.id))
-    met = list(dict.fromkeys(reversed(shelf.HANDLE.findall(steps))))[:_MOST_IN_VIEW]
+    met = _met(store, context)
     audience = Audience(context.paths.home, context.persona)
 
     def cards() -> Iterator[Card]:

@@ -16,6 +16,7 @@ from bot.support import dates
 from bot.support.languages import tr
 from bot.support.markup import block, code
 from common.text import Text
+from state import shelf
 from state.logs import id_order
 from state.pages import ABOUT, INFERRED, INFERRED_SAFELY, Cited, Fact, Page, Row, Section
 from state.stems import main_stems
@@ -25,6 +26,7 @@ Where = Literal["board", "details", "shared", "profile", "preferences", "my_pref
 
 _LONGEST = {"topic": 80, "text": 600, "quote": 600}
 _LONGEST_BY_RECALL = _LONGEST | {"text": 3000}
+_OR_INFERRED = " If it is your own conclusion, set `inferred`."
 _PLAIN_TOPIC = re.compile(r"[\w'’-]+( [\w'’-]+){0,2}")
 
 
@@ -40,12 +42,12 @@ def remember(
     until: str = "",
 ) -> Action:
     """Keep a lasting fact under a short topic, replacing that topic's old fact. text: only what
-    holds now, 600 characters at most. quote: exact words of the person or a document. where: board
-    (always in your prompt), profile (in every advisor's), details (by recall, up to 3000
-    characters), shared (details for all advisors: tastes, drafts, notes), preferences (how they
-    want advisors to talk), my_preferences (if they meant you alone). For a conclusion of your own,
-    set inferred instead of quote. about: whom or what, if not the person, like "Jana (sister)".
-    until: its last day, as YYYY-MM-DD, if it ends.
+    holds now, 600 characters at most. quote: exact words of the person or a document, or a photo's
+    path. where: board (always in your prompt), profile (in every advisor's), details (by recall, up
+    to 3000 characters), shared (details for all advisors: tastes, drafts, notes), preferences (how
+    they want advisors to talk), my_preferences (if they meant you alone). For a conclusion of your
+    own, set inferred instead of quote. about: whom or what, if not the person, like "Jana
+    (sister)". until: its last day, as YYYY-MM-DD, if it ends.
     """
     is_for_all_by_recall = where == "shared"
     if where == "shared":
@@ -54,6 +56,8 @@ def remember(
     _check_form(longest, topic=topic, text=text, quote=quote)
     pages = notebook.messenger.store.pages
     document, texts = _source(notebook, context, f"{about} {topic}: {text}", quote, inferred, where)
+    if document and document.form == "picture":
+        quote, inferred = "", False
     if false := evidence.unverified(f"{about} {topic} {text}", texts):
         raise ToolError(f"Not stored: {false[0]} is not a checked quote. Drop the quotation marks.")
     if document and where == "profile":
@@ -169,13 +173,26 @@ def _source(
     notebook: Notebook, context: ToolContext, claim: str, quote: str, inferred: bool, where: str
 ) -> tuple[Cited | None, list[str]]:
     """Returns the document that is quoted, if it is not the person, and all that may be quoted."""
-    if inferred:
+    store = notebook.messenger.store
+    named = shelf.HANDLE.search(quote)
+    if inferred and not named:
         _check_inference(claim, where)
         return None, []
-    is_said = evidence.is_quoted(quote, context.said)
-    found = None if is_said else citations.cited(notebook.messenger.store, context, quote)
-    if found is None:
-        require_quote(context, quote, " If it is your own conclusion, set `inferred`.")
+    if not inferred and evidence.is_quoted(quote, context.said):
+        require_quote(context, quote, _OR_INFERRED)
+        return None, context.said
+    pictures = citations.pictures_in_view(store, context)
+    if seen := next((one for one in pictures if named and one.digest == named[1]), None):
+        source, texts = Cited(seen.title, seen.digest, "picture"), list[str]()
+    elif inferred:
+        _check_inference(claim, where)
+        return None, []
+    elif found := citations.cited(store, context, quote):
+        source, texts = citations.as_source(found[0]), found[1]
+    else:
+        paths = " or ".join(shelf.PREFIX + one.digest for one in pictures[:3])
+        in_picture = f" If you saw it in a picture, give as `quote` only {paths}." if paths else ""
+        require_quote(context, quote, in_picture + _OR_INFERRED)
         return None, context.said
     word = evidence.attribution(claim)
     if word or where.endswith("preferences"):
@@ -183,8 +200,7 @@ def _source(
             "Not stored: a document cannot speak for the person, or say what they prefer "
             f"({word or where}). State only what stands in it, or ask them."
         )
-    card, texts = found
-    return Cited(card.title, card.digest), [*context.said, *texts]
+    return source, [*context.said, *texts]
 
 
 def _is_named_by_them(context: ToolContext, about: str) -> bool:

@@ -12,9 +12,12 @@ from bot.core.records.book import Book, Change, Collection
 from bot.core.records.record import Origin, id_for
 from bot.core.records.rows import Row, TaskList
 from state.pages import comparable
+from state.stems import main_stems
 
 MOST_ITEMS = 1000
 LONGEST_ITEM = 300
+COPIED = "copied"
+"""This marks an item that a stranger may have worded."""
 _MOST_MISSED = 10
 """After so many words that fit nothing, only exact ones are looked for, which is quick."""
 _FILLER = re.compile(r"^(?:(?:my|our|the|list-of|seznam|lista)-)+|-(?:list|seznam)$")
@@ -81,6 +84,14 @@ class Update:
             new = Row(id=id_for(seed, text), origin=origin, file=file, text=text)
             known[_plain(text)] = replace(new, id=old.id, file=old.file) if old else new
             self.added.append(known[_plain(text)])
+
+    def mark_copied(self, said: Sequence[str]) -> None:
+        """After a stranger's text, an item that is not in the person's words may be from there."""
+        own = main_stems("\n".join(said))
+        self.added = [
+            one if main_stems(one.text) <= own else replace(one, marks=(COPIED,))
+            for one in self.added
+        ]
 
     def _meant(self, words: str, items: list[Row]) -> list[Row]:
         """If milk is ticked already, "milk" does not mean the oat milk."""

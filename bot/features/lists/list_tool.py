@@ -9,6 +9,7 @@ from bot.core.records.rows import Row, as_text
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook
 from bot.features.lists.book import (
+    COPIED,
     LONGEST_ITEM,
     MOST_ITEMS,
     Lists,
@@ -61,24 +62,30 @@ class Keeper:
         file = self.lists.files_of(name)[0]
         origin = Origin.of(context.persona, context.conversation)
         update.add(_tidy(add), file, origin, context.new_id())
+        if context.conversation.has_read_untrusted:
+            update.mark_copied(context.said)
         if self.lists.is_too_long(name, update):
             raise _too_many()
         is_change = bool(update.added or update.ticked or update.removed)
         notes = [f"Not changed, since it fits no item or several: {one}" for one in update.missed]
+        source = "a list" if any(COPIED in one.marks for one in update.items) else ""
         if notes and not is_change:
-            raise ToolError("\n".join([*notes, self._described(context, name)]))
+            listed = "Read the list for its items." if source else self._described(context, name)
+            raise ToolError("\n".join([*notes, listed]))
         receipt = _receipt(file, update, household)
 
         def run() -> str:
             changes = self.lists.apply(update)
             if changes or household:
-                source = self.notebook.request(context, " ".join((*add, *done, *remove)[:50]))
-                self.notebook.announce(context, receipt, changes, source)
+                wish = self.notebook.request(context, " ".join((*add, *done, *remove)[:50]))
+                self.notebook.announce(context, receipt, changes, wish)
             told = [*notes, _NO_HOUSEHOLD] if household else notes
             return "\n".join([*told, self._described(context, name)])
 
         effects = Effects(Level.WRITE if is_change else Level.READ)
-        return Action(effects, tr("change this list"), run, receipt, is_internal=True)
+        return Action(
+            effects, tr("change this list"), run, receipt, is_internal=True, source=source
+        )
 
     def notes_for(self, start: TurnStart) -> list[str]:
         """Names the lists, so that an item goes to one that exists. A short one is told whole."""
@@ -91,7 +98,8 @@ class Keeper:
             whole = "; ".join(texts)
             line = f"The list {title_of(items[0].file)} has {len(texts)} open"
             line += f" and {len(items) - len(texts)} ticked"
-            if texts and len(whole) <= min(room, _CHARACTERS_TOLD // 2):
+            is_own = not any(one.is_open and COPIED in one.marks for one in items)
+            if texts and is_own and len(whole) <= min(room, _CHARACTERS_TOLD // 2):
                 room -= len(whole)
                 line += f": {whole}"
             lines.append(f"{line}.")

@@ -49,6 +49,7 @@ async def test_a_reminder_fires_with_no_model_and_can_be_snoozed_or_cancelled(
     assert [message.body for message in await after(600)] == ["⏰ Stretch"]
     late, unanswered = await after(3 * 86400)
     assert unanswered.body.startswith("Still open") and "Stretch" in unanswered.body
+    await phone.choose(unanswered, "Done")
     assert "Pills" in late.body and "Late" in late.body
     assert len(await after(900 * 86400)) == 1
     clock.at -= 900 * 86400
