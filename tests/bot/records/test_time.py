@@ -101,7 +101,10 @@ async def test_a_flight_neither_skips_a_days_pill_nor_repeats_it(attempt, live, 
     (pill,) = await rung(live, "2027-03-10T19:00")
     assert pill.startswith("⏰ Pill") and "Late" in pill
     assert await rung(live, "2027-03-10T19:30") == ["⏰ Call"]
-    assert await rung(live, "2027-03-11T20:30+04:00") == ["⏰ Pill"]
+    assert await rung(live, "2027-03-11T20:30+04:00") == [
+        "Still open\n\n1. ⏰ Call – yesterday at 22:30",
+        "⏰ Pill",
+    ]
     rada.configure(timezone="America/New_York")
     assert await rung(live, "2027-03-13T00:59+00:00", 3 * 3600) == []
     assert await rung(live, "2027-03-13T01:00+00:00", None) == ["⏰ Pill"]
@@ -154,7 +157,10 @@ async def test_a_row_that_has_rung_rings_again_only_if_it_is_moved_by_hand(live,
     moved = rada.read("state/reminders.md").replace("] 2027-03-10 11:00", "] 2027-03-10 14:00")
     rada.write("state/reminders.md", moved)
     assert await rung(live, "2027-03-10T15:00") == ["⏰ Stretch"]
-    assert await rung(live, "2027-03-15T09:00", None) == ["⏰ Water"]
+    assert await rung(live, "2027-03-15T09:00", None) == [
+        "⏰ Water",
+        "Still open\n\n1. ⏰ Stretch – on 10 March at 14:00",
+    ]
     assert rada.read("state/reminders.md").startswith("My own\n")
 
 

@@ -178,6 +178,8 @@ async def test_the_next_step_comes_back_and_the_review_has_the_decision(
     assert list(advice.buttons)[2:] == ["Change my choice", "🔕 No reminder"]
     (reminder,) = await live("2027-03-12T09:00")
     assert reminder.body == "⏰ Tell them no."
+    (unanswered,) = await live("2027-03-13T09:00")
+    assert "Tell them no. – yesterday" in unanswered.body
     (review,) = await live("2027-03-14T19:00")
     assert "Should I take the job? – Stay" in review.body
 
