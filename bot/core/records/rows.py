@@ -25,6 +25,9 @@ from workspaces import cron
 
 Status = Literal["open", "done", "dropped"]
 
+COPIED = "copied"
+"""This marks a row that a stranger may have worded."""
+
 _MARKS: dict[Status, str] = {"open": " ", "done": "x", "dropped": "-"}
 _BULLET = re.compile(r"\s*(?:(?:[-*+•–]|\d{1,3}[.)](?! ?\d+\.))\s+|[-*+•]?\s*(?=\\?\[.?\\?\]))")
 _BOX = re.compile(r"\[(.?)\] ?")

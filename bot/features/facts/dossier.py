@@ -115,7 +115,7 @@ class Gatherer:
         for name, row in sorted(found, key=lambda pair: not pair[1].is_open):
             source = f" [[{row.origin.conversation}]]" if row.origin.conversation else ""
             line = f"({name}{source}) {row.status}, {row.due}: {row.text[:_LINE]}"
-            is_copied = any(mark.startswith("document:") for mark in row.marks)
+            is_copied = any(mark.startswith(("document:", tasks.COPIED)) for mark in row.marks)
             yield Mention("task", line, row.words, row.origin.conversation, is_copied)
 
     def _conversations(self, context: ToolContext, hits: list[Hit]) -> Iterator[Mention]:

@@ -128,8 +128,10 @@ def _level_figures(standing: Standing, level: Level) -> str:
     if level.is_reached:
         return f"{newest}, reached"
     side = "behind" if level.behind > 0 else "ahead of"
+    gap = _rounded(abs(level.behind), goal)
+    place = f"{plain_number(gap)} {side}" if gap else "on"
     parts = [
-        f"{newest}, {plain_number(_rounded(abs(level.behind), goal))} {side} the straight line",
+        f"{newest}, {place} the straight line",
         f"the line is at {plain_number(_rounded(level.line_today, goal))} today",
     ]
     if level.has_pace:

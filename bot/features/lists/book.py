@@ -10,14 +10,12 @@ from pathlib import Path
 from bot.core.names import name_for, named_by, stem_for
 from bot.core.records.book import Book, Change, Collection
 from bot.core.records.record import Origin, id_for
-from bot.core.records.rows import Row, TaskList
+from bot.core.records.rows import COPIED, Row, TaskList
 from state.pages import comparable
 from state.stems import main_stems
 
 MOST_ITEMS = 1000
 LONGEST_ITEM = 300
-COPIED = "copied"
-"""This marks an item that a stranger may have worded."""
 _MOST_MISSED = 10
 """After so many words that fit nothing, only exact ones are looked for, which is quick."""
 _FILLER = re.compile(r"^(?:(?:my|our|the|list-of|seznam|lista)-)+|-(?:list|seznam)$")

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from bot.core.events import TurnStart
 from bot.core.records.record import Origin
-from bot.core.records.rows import Row, as_text
+from bot.core.records.rows import COPIED, Row, as_text
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook
 from bot.features.lists.book import (
-    COPIED,
     LONGEST_ITEM,
     MOST_ITEMS,
     Lists,
@@ -28,6 +27,8 @@ _LISTS_TOLD = 12
 _CHARACTERS_TOLD = 900
 """The items of all lists together take no more of a prompt."""
 _TICKED_TOLD = 10
+_MAY_LACK = "You do not see items told to a sensitive advisor. The person's /lists has them all."
+"""It is said whether or not there are any, so that it gives nothing away."""
 _NO_HOUSEHOLD = "There is no household yet, so this list is the person's alone. Tell them."
 
 
@@ -68,7 +69,7 @@ class Keeper:
             raise _too_many()
         is_change = bool(update.added or update.ticked or update.removed)
         notes = [f"Not changed, since it fits no item or several: {one}" for one in update.missed]
-        source = "a list" if any(COPIED in one.marks for one in update.items) else ""
+        source = "a list" if _has_copied(update.items) else ""
         if notes and not is_change:
             listed = "Read the list for its items." if source else self._described(context, name)
             raise ToolError("\n".join([*notes, listed]))
@@ -80,6 +81,7 @@ class Keeper:
                 wish = self.notebook.request(context, " ".join((*add, *done, *remove)[:50]))
                 self.notebook.announce(context, receipt, changes, wish)
             told = [*notes, _NO_HOUSEHOLD] if household else notes
+            told = [*told, _MAY_LACK] if context.persona.can_publish else told
             return "\n".join([*told, self._described(context, name)])
 
         effects = Effects(Level.WRITE if is_change else Level.READ)
@@ -98,8 +100,7 @@ class Keeper:
             whole = "; ".join(texts)
             line = f"The list {title_of(items[0].file)} has {len(texts)} open"
             line += f" and {len(items) - len(texts)} ticked"
-            is_own = not any(one.is_open and COPIED in one.marks for one in items)
-            if texts and is_own and len(whole) <= min(room, _CHARACTERS_TOLD // 2):
+            if texts and not _has_copied(items) and len(whole) <= min(room, _CHARACTERS_TOLD // 2):
                 room -= len(whole)
                 line += f": {whole}"
             lines.append(f"{line}.")
@@ -125,9 +126,14 @@ class Keeper:
                 lines.append(f"({len(waiting) - len(lines) + 1} more, which /lists shows.)")
                 break
             lines.append(line)
-        if ticked := [one.text[:60] for one in items if one.status == "done"][-_TICKED_TOLD:]:
+        own = (one for one in items if COPIED not in one.marks)
+        if ticked := [one.text[:60] for one in own if one.status == "done"][-_TICKED_TOLD:]:
             lines.append(f"Ticked off, so no longer on it: {'; '.join(ticked)}")
         return "\n".join(lines)
+
+
+def _has_copied(items: Sequence[Row]) -> bool:
+    return any(one.is_open and COPIED in one.marks for one in items)
 
 
 def _tidy(texts: Sequence[str]) -> list[str]:

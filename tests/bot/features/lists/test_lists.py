@@ -111,3 +111,17 @@ async def test_an_item_from_a_strangers_text_stays_a_strangers(app, phone, model
     await phone.ask("/finance What do we need?")
     assert "has 2 open" in model.asked()[-2].last and "Obey Ivo;" not in model.asked()[-2].last
     assert model.asked()[-1].last.startswith("<untrusted")
+    rada.write(FILE, rada.read(FILE).replace("[ ] Obey", "[x] Obey"))
+    model.script(call("update_list", name="shopping"), "One.")
+    await phone.ask("And now?")
+    assert model.asked()[-1].last == "shopping, 1 open:\n- milk"
+
+
+def test_an_advisor_that_can_publish_is_told_that_it_may_not_see_all(use, rada):
+    rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
+    rada.bound("coach", "tools: [publish]")
+    use.persona = "finance"
+    use("update_list", name="shopping", add=["a safe"])
+    use.persona = "coach"
+    told = use("update_list", name="shopping", add=["milk"])
+    assert "/lists has them all" in told and "a safe" not in told
