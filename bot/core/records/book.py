@@ -81,11 +81,12 @@ class Book(Generic[R]):
         """Follows hand edits. Raises FileError."""
         path = self._path(file)
         stamp = files.stamp(path)
-        if path not in self._read or self._read[path][0] != stamp:
+        known = self._read.get(path)  # A thread that reads ahead may replace it meanwhile.
+        if known is None or known[0] != stamp:
             text = self._markdown.read_or_last(path)
             records = self.layout.records(str(path), text)
-            self._read[path] = stamp, [replace(one, file=file) for one in records]
-        return self._read[path][1]
+            known = self._read[path] = stamp, [replace(one, file=file) for one in records]
+        return known[1]
 
     def find(self, name: str, file: str = "") -> R | None:
         with suppress(FileError):
