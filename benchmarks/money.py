@@ -5,18 +5,24 @@ import asyncio
 import random
 import shutil
 import statistics
-import tempfile
+from collections import defaultdict
 from datetime import date, timedelta
 from decimal import Decimal
-from pathlib import Path
 
 import psutil
 
 from benchmarks.speed import print_table
 from benchmarks.stalls import WORKER, Bench, with_bench
-from bot.core.records.record import Origin
-from bot.features.money import import_plan
-from bot.features.money.records import IMPORTS, MOST_PAYMENTS
+from bot.features.money.coverage import month_after
+from bot.features.money.records import (
+    CHECKED,
+    FOLDER,
+    IMPORTS,
+    MOST_PAYMENTS,
+    PAYMENT_FORM,
+    Import,
+    list_of,
+)
 from tests.bot.features.money import banks, printers
 from tests.bot.features.money.banks import Cut, Paid
 from tests.fakes.model import call
@@ -71,23 +77,36 @@ def _csv(cut: Cut) -> bytes:
 
 
 def fill(rada: Rada, bank: Bank, size: int) -> date:
-    """Imports ten years, a statement for each account and month. Returns the day after them."""
+    """Writes ten years, a statement for each account and month. Returns the day after them."""
     first = date(2016, 1, 1)
+    listed = defaultdict(list)
     for _ in range(_MONTHS):
-        following = (first + timedelta(32)).replace(day=1)
+        following = month_after(first)
         for account in range(_ACCOUNTS):
             cut = bank.statement(account, first, following - timedelta(1), size)
-            name = f"account-{account}"
-            path = rada.user / "statement.csv"
-            path.write_bytes(_csv(cut))
-            with tempfile.TemporaryDirectory() as empty:
-                order = import_plan.Order(Path(empty), path, path.name, following, Origin(), name)
-                plan = import_plan.make(order)
-            for file, text in plan.texts.items():
-                rada.write(file, text)
-            new = plan.outcomes[0].statement
-            rada.write(new.file, IMPORTS.layout.added(rada.read(new.file), [new]))
+            name = f"s{account}{first:%Y%m}000"
+            rows = (
+                f'{one.day},{one.amount:.2f},CZK,{one.payee},"{one.text}",,{name},,p{n:010}\n'
+                for n, one in enumerate(cut.rows)
+            )
+            heading = ",".join(PAYMENT_FORM.names) + "\n"
+            rada.write(f"{FOLDER}/account-{account}/{first:%Y-%m}.csv", heading + "".join(rows))
+            statement = Import(
+                id=name,
+                first=str(cut.first),
+                last=str(cut.last),
+                currency="CZK",
+                opening=f"{cut.opening:.2f}",
+                closing=f"{cut.closing:.2f}",
+                payments=str(size),
+                total=f"{cut.closing - cut.opening:.2f}",
+                proof=CHECKED,
+                number=cut.number[-4:],
+            )
+            listed[list_of(f"account-{account}")].append(statement)
         first = following
+    for file, statements in listed.items():
+        rada.write(file, IMPORTS.layout.added("", statements))
     rules = (f"- {name} → kind {n % 20}\n" for n, name in enumerate(bank.payees[:_RULES]))
     rada.write("state/money/rules.md", "".join(rules))
     return first

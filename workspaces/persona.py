@@ -67,6 +67,8 @@ class Role:
     is_private: bool
     is_sensitive: bool
     """Others get what it was told only when they ask for it, and never if they can publish."""
+    is_called_open: bool
+    """The person has written that it is not sensitive, which holds even if it reads the books."""
     on_council: bool
     """It may be chosen for a council without being named."""
     voice: str
@@ -140,6 +142,7 @@ def parse_role(text: str, path: Path) -> Role:
         shared_memory=keys.shared_memory,
         is_private=keys.private,
         is_sensitive=is_starter if keys.sensitive is None else keys.sensitive,
+        is_called_open=keys.sensitive is False,
         on_council=keys.council,
         voice=keys.voice,
         has_books=(is_bookkeeper and keys.shared_memory) if keys.books is None else keys.books,

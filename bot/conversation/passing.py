@@ -11,7 +11,7 @@ from bot.core.received import again
 from bot.core.tools import PASS, Action, ToolContext, ToolError
 from bot.core.undo import Notebook
 from bot.gate.rules import Effects
-from bot.memory.audience import is_kept_local, is_local
+from bot.memory.audience import is_kept_from_publishers, is_kept_local, is_local
 from bot.support.languages import tr
 from bot.support.markup import plain
 from state.conversations import Conversation
@@ -170,11 +170,8 @@ class Passer:
         is_leaving = is_local(self._home.model_for(passer)) != is_local(
             self._home.model_for(colleague)
         )
-        if (
-            not is_open
-            or is_leaving
-            or (colleague.can_publish and (passer.is_sensitive or not said))
-        ):
+        is_guarded = is_kept_from_publishers(self._home, passer.name)
+        if not is_open or is_leaving or (colleague.can_publish and (is_guarded or not said)):
             return [], ""
         notes = [f"{passer.name} says that it refers to: {about[:_CARRIED]}"] if about else []
         said = "" if passer.is_sensitive else said[-_CARRIED:]
@@ -189,6 +186,6 @@ class Passer:
         keys = (one.incoming.first_key or one.incoming.key for one in question.messages)
         texts = [text for key in keys for text in self.notebook.receipts_of(key)]
         is_hidden = not (talk.shared and colleague.shared_memory) or (
-            self._home.role(talk.persona).is_sensitive and colleague.can_publish
+            colleague.can_publish and is_kept_from_publishers(self._home, talk.persona)
         )
         return [] if is_hidden else [f"This is noted already: {text}" for text in texts]

@@ -87,6 +87,7 @@ class Briefing(Event[Iterable[str]], frozen=True):
     """A persona begins a conversation, or its opinion on a council. An answer is notes for it."""
 
     persona: Persona
+    is_on_council: bool = False
 
 
 class TurnRuns(Event[None], frozen=True):
@@ -237,6 +238,9 @@ class PaymentsKnown(Event[None], frozen=True):
 
     received: Sequence[Received]
     since: date
+    """`received` is complete from this day on."""
+    first: date
+    """The books begin on this day."""
 
 
 class DayWanted(Event[Section], frozen=True):

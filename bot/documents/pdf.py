@@ -53,7 +53,7 @@ def placed_words(data: bytes, path: Path, language: str) -> Iterator[tuple[list[
                 raise FileError(path, Text("it is a scan, and {why}", why=scans.NO_TESSERACT))
             yield scans.lines(_rendered(page), language), True
             continue
-        letters, _ = _without_overprint([one for one in laid_out.chars if one["upright"]])
+        letters, _ = _without_overprint(list(_upright_letters(laid_out.layout)))
         words = extract_words(letters, x_tolerance_ratio=0.15)
         lines = [
             [Word(w["text"], w["x0"], w["x1"], w["top"], w["bottom"] - w["top"]) for w in line]
@@ -62,6 +62,23 @@ def placed_words(data: bytes, path: Path, language: str) -> Iterator[tuple[list[
         laid_out.close()
         # Text over a picture of the whole page was read from it by somebody's OCR.
         yield lines, _share_of_pictures(page) > 0.9
+
+
+def _upright_letters(container: Any, height: float | None = None) -> Iterator[dict[str, Any]]:
+    """Gives only their places. pdfplumber's own `chars` take as long again as the parsing."""
+    from pdfminer.layout import LTChar, LTContainer
+
+    height = container.height if height is None else height
+    for one in container:
+        if isinstance(one, LTContainer):
+            yield from _upright_letters(one, height)
+        elif isinstance(one, LTChar) and one.upright:
+            top = height - one.y1
+            yield {
+                **{"text": one.get_text(), "upright": True, "x0": one.x0, "x1": one.x1},
+                **{"top": top, "doctop": top, "bottom": top + one.height},
+                **{"width": one.width, "height": one.height, "size": one.size},
+            }
 
 
 def read(data: bytes, path: Path, wanted: Wanted) -> Document:

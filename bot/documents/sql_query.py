@@ -32,10 +32,10 @@ _SETTINGS: dict[str, Any] = {
 _MONTH_FIRST = re.compile(
     r"US/|America/(New_York|Chicago|Denver|Los_Angeles|Phoenix|Anchorage|Detroit|Boise|Indiana)"
 )
+_TESTS = "(case|if|filter|join|pivot|over|union|having|map)"
 _HOLES_TRIED = 4
 _SPLIT = "unnest(string_split(?, chr(31)))"
 _BLANK = "''"
-_NULLED = f"NULLIF({_SPLIT}, '')"
 _BETWEEN = "\x1f"
 
 
@@ -129,7 +129,9 @@ def _require_apart(table: Table, db: Any, query: Query, rows: list[tuple[Any, ..
     column = next((one for one in table.columns if one.name == table.apart), None)
     values = sorted(set(column.values)) if column else []
     adds = re.search(r"(?i)\b(f?sum|f?avg|mean|median)\s*\(", query.sql)
-    if len(values) < 2 or not adds or table.apart in query.sql.lower():
+    # Naming the column proves nothing, but a query that converts or pivots has to test it.
+    is_tested = re.search(rf"(?is)\b{_TESTS}\b.*\b{table.apart}\b", query.sql)
+    if len(values) < 2 or not adds or is_tested:
         return
     mixed = set(map(repr, rows))
     with suppress(duckdb.Error):
@@ -182,13 +184,19 @@ def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
         # A column goes in as one text, which is many times quicker than row by row.
         needed = [one for one in table.columns if _is_needed(one, table, sql)]
         values = [_joined(column.values) for column in needed]
-        forms = {one.name: _SPLIT if one.has_no_null else _NULLED for one in needed}
+        split = ", ".join(f"{_SPLIT} AS c{at}" for at in range(len(needed)))
+        forms = {
+            one.name: f"c{at}" if one.has_no_null else f"NULLIF(c{at}, '')"
+            for at, one in enumerate(needed)
+        }
         listed = ", ".join(
             f"{forms.get(one.name, _BLANK)}::{one.kind} AS {quoted(one.name)}"
             for one in table.columns
         )
         name = quoted(tables.sql_name(found, table))
-        db.execute(f"CREATE TABLE {name} AS SELECT {listed} LIMIT {table.size}", values)
+        # An empty text would be split into one value.
+        rows = f"(SELECT {split})" + ("" if table.size else " LIMIT 0")
+        db.execute(f"CREATE TABLE {name} AS SELECT {listed} FROM {rows}", values)
     main = tables.sql_name(found, found[0])
     if main != "data":
         db.execute(f"CREATE VIEW data AS FROM {quoted(main)}")

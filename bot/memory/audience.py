@@ -13,7 +13,8 @@ A thing is stamped with its owner when it is written, as `group:name`:
     books     any persona that keeps the books; it has no name
 
 A sensitive persona's `said`, `local`, `excerpt` and `file` are guarded: another gets them only by
-asking, and one that can publish gets nothing of that persona's at all.
+asking, and one that can publish gets nothing of that persona's at all. Nor does it get
+anything of a persona that reads the books, once there are any.
 
 The persona's present settings can only narrow that. Where they cannot be read, or the persona is
 gone, nobody else sees it.
@@ -34,6 +35,7 @@ from workspaces.text import FileError
 
 SHARED = "shared:"
 BOOKS = "books:"
+BOOKS_FOLDER = "state/money"
 _OWN_GROUPS = ("own", "said", "local", "file", "record", "quote")
 _NOTED = ("entry", "excerpt", "record")
 _IMPORTED = re.compile(r'\. Imported from [^"]+ \([\d-]+, \[\[[^\]]+\]\]\)\s*$')
@@ -97,7 +99,7 @@ class Audience:
         if name == COUNCIL:
             # A sensitive one may have sat on it. Its entry is mostly the person's question.
             return self._is_kept_out or group == "file"
-        return is_sensitive(self._home, name)
+        return (is_kept_from_publishers if self._is_kept_out else is_sensitive)(self._home, name)
 
     def _judge(self, group: str, name: str) -> bool:
         is_own = name.lower() == self.asker.name.lower()
@@ -175,6 +177,19 @@ def is_sensitive(home: Home, name: str) -> bool:
     except FileError:
         return True
     return role is not None and role.is_sensitive
+
+
+def is_kept_from_publishers(home: Home, name: str) -> bool:
+    """Whatever an advisor that reads the books says or notes may retell a figure from them."""
+    if is_sensitive(home, name):
+        return True
+    try:
+        role = role_of(home, name) if name and (home.root / BOOKS_FOLDER).is_dir() else None
+        if role is None or role.is_called_open:
+            return False
+        return home.persona(name).keeps_books if home.has_persona(name) else role.has_books
+    except FileError:
+        return True
 
 
 def _is_archived(home: Home, name: str) -> bool:

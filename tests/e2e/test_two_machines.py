@@ -7,6 +7,7 @@ import tarfile
 
 import pytest
 
+from tests.bot.features.money import banks
 from tests.e2e.foreign_folders import contents
 from tests.fakes.model import Fail, call
 from tests.fakes.server import until
@@ -91,6 +92,25 @@ async def test_promises_tracks_and_decisions_are_merged_checked_backed_up_and_er
         rada.write(name, rada.read(name).replace("well", "so-so") + wrong)
     checked = await rada.run("check")
     assert checked.code == 1 and all(f"{name}, line" in checked.out for name in files)
+
+
+@needs("money")
+async def test_overlapping_statements_on_two_machines_make_one_set_of_books(rada, laptop, model):
+    rows = banks.year(1, days=60, a_day=1)
+    for machine, write, first, last in (
+        (rada, banks.camt, "2026-01-01", "2026-02-10"),
+        (laptop, banks.mt940, "2026-01-20", "2026-03-01"),
+    ):
+        machine.write("workspaces/finance/AGENTS.md", "You advise on money.")
+        machine.write("workspaces/finance/BOUNDARIES.md", "---\nconfirm_above: write\n---\n")
+        machine.write(f"workspaces/finance/{first}.txt", write(banks.between(rows, first, last)))
+        model.script(call("import_statement", path=f"{first}.txt"), "It is in.")
+        await machine.run("chat", "-m", "/finance Add it")
+    assert [result.code for result in await sync_both(rada, laptop)] == [0, 0, 0]
+    journal = (await laptop.run("money")).out
+    amounts = re.findall(r"assets:5399  (\S+) CZK", journal)
+    assert sorted(amounts) == sorted(["10000.00", *(f"{one.amount:.2f}" for one in rows)])
+    assert journal.startswith("decimal-mark") and not (rada.home / "conflicts").exists()
 
 
 async def test_a_real_conflict_keeps_both_sides_and_a_clashing_id_gets_a_suffix(rada, laptop):

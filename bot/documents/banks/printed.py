@@ -12,12 +12,12 @@ from pathlib import Path
 
 from bot.documents import cells, pdf
 from bot.documents.banks import hints as hinting
-from bot.documents.banks import labels, printed_days, tabular
+from bot.documents.banks import labels, printed_days, printed_list, tabular
 from bot.documents.banks.hints import Hints
 from bot.documents.banks.printed_lines import Figure, Line, line_of, run_on_line_of
 from bot.documents.banks.printed_rows import Printed, Row, gather
 from bot.documents.base import Word
-from bot.documents.statements.base import Balance, Payment, Statement
+from bot.documents.statements.base import Balance, Payment, Statement, Unclear
 from common.text import Text
 from workspaces.text import FileError, fold
 
@@ -56,10 +56,13 @@ class _Reading:
 def read(
     data: bytes, path: Path, told: Hints, known: Mapping[str, str], language: str, usual_first: str
 ) -> Statement:
-    """Raises FileError unless the payments lead from one balance to the next, or Unclear."""
+    """Where it has balances, its payments must lead from one to the next.
+
+    Raises FileError or Unclear.
+    """
     pages = list(pdf.placed_words(data, path, language))
     is_scan = any(by_ocr for _, by_ocr in pages)
-    lines, printed, reading = _laid_out([page for page, _ in pages], path)
+    lines, printed, reading = _laid_out([page for page, _ in pages], path, is_scan)
     layout = "p" + hashlib.sha256(ascii(_headings(printed)).encode()).hexdigest()[:7]
     hints = {**hinting.parse(known.get(layout, "")), **told}
     head = "\n".join(line.text for line in printed.head if not line.figures or not line.day)
@@ -70,8 +73,9 @@ def read(
     currency = cells.currency_code(hints.get("currency", "")) or (named[0][0] if named else "")
     currency = currency or ("$" if "$" in whole else "")
     statement = Statement(labels.account_in(head), layout=layout, reading=hinting.written(hints))
-    statement.opening = Balance(None, reading.opening, currency)
-    statement.closing = Balance(None, reading.closing, currency)
+    if reading.checks:
+        statement.opening = Balance(None, reading.opening, currency)
+        statement.closing = Balance(None, reading.closing, currency)
     statement.payments = [
         _payment(row, day, amount, currency)
         for (row, amount), day in zip(reading.payments, days, strict=True)
@@ -79,11 +83,18 @@ def read(
     statement.first, statement.last = labels.period_in(head, way, days) or (None, None)
     if is_scan:
         statement.doubts.append(Text("It is a scan, so a name or a day may be misread."))
-    _settle_signs(statement, reading.way, printed, head, hints)
+    if reading.checks:
+        _settle_signs(statement, reading.way, printed, head, hints)
+    elif hints.get("signs") == "reversed":
+        tabular.reverse(statement)
+    elif "signs" not in hints and _may_be_a_card(statement, head):
+        raise Unclear("If spending is positive in it, say signs=reversed, or else as_written.")
     return statement
 
 
-def _laid_out(pages: list[list[list[Word]]], path: Path) -> tuple[list[Line], Printed, _Reading]:
+def _laid_out(
+    pages: list[list[list[Word]]], path: Path, is_scan: bool
+) -> tuple[list[Line], Printed, _Reading]:
     """Tries columns, and then run-on lines. Of two refusals, that of more rows is the truer."""
     refusals = [(False, 0, FileError(path, Text("holds no statement. Export it again.")))]
     for as_line in (line_of, run_on_line_of):
@@ -94,7 +105,25 @@ def _laid_out(pages: list[list[list[Word]]], path: Path) -> tuple[list[Line], Pr
         except FileError as error:
             is_telling = error.problem != _NO_BALANCES
             refusals.append((is_telling, len(printed.rows), error))
+            # Nothing would show that a scan's digit was misread.
+            if not (is_telling or is_scan) and as_line is line_of:
+                reading = _unproved(lines, printed)
+                if reading:
+                    return lines, printed, reading
     raise max(refusals, key=lambda one: one[:2])[2]
+
+
+def _unproved(lines: list[Line], printed: Printed) -> _Reading | None:
+    found = printed_list.amounts(lines, printed, lambda x: _side_of((x.left, x.right), printed))
+    if found is None:
+        return None
+    payments = list(zip(printed.rows, found, strict=True))
+    return _Reading(_Way((0, 0), None, None, "in"), payments, Decimal(), Decimal(), [], checks=0)
+
+
+def _may_be_a_card(statement: Statement, head: str) -> bool:
+    came_in = sum((one.amount or 0) > 0 for one in statement.payments)
+    return came_in * 2 > len(statement.payments) or bool(labels.CARD.search(fold(head)))
 
 
 def _payment(row: Row, day: date, amount: Decimal, currency: str) -> Payment:

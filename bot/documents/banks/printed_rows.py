@@ -11,7 +11,7 @@ from bot.documents.banks.printed_lines import Figure, Line, figure_in
 from bot.documents.base import Word
 from workspaces.text import fold
 
-_TOTAL = re.compile(
+TOTAL = re.compile(
     r"^((page|grand|sub-?) ?)?totals?\b|\b(celkem|(mezi)?soucet|obraty?|razem|suma|obroty|summe)\b"
 )
 _TRAILING = re.compile(r"[-+−]?[$€£]?\d[\d.,' ]*[.,]\d\d(?![\d.,/])(?: ?(?:CR|DR)\b|-)?")
@@ -62,7 +62,7 @@ def gather(lines: list[Line]) -> Printed:
         elif _take_balances(found, line, lines[at + 1 : at + 2]):
             is_closed = bool(found.rows and labels.CLOSING.search(line.label))
             row = None
-        elif not line.day and line.figures and _TOTAL.search(line.label):
+        elif not line.day and line.figures and TOTAL.search(line.label):
             row = None
         elif row and is_near and _is_foreign(line, row):
             row.words += line.words

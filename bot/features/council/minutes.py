@@ -51,6 +51,15 @@ class Minutes:
             elif isinstance(step, AssistantMessage):
                 self.replies[step.origin] = step.text
         self.question = "\n\n".join(parts)
+        asked = [one for one in history.with_words() if isinstance(one[0], UserMessage)]
+        replies = (envelope.as_text(words) for _, words in asked[1:])
+        self.bare_question = "\n\n".join([*parts[:1], *replies])
+        """It lacks what the chair has written in between, which a reply may also quote."""
+
+    def sources_of(self, member: str) -> str:
+        """Names what it has read in any round."""
+        steps = (one for one in self.history.messages() if isinstance(one, AssistantMessage))
+        return ", ".join(one.text for one in steps if one.origin == f"{SOURCES} {member}")
 
     @property
     def members(self) -> list[str]:

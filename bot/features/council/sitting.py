@@ -32,7 +32,7 @@ from bot.features.council.texts import TEXTS
 from bot.features.council.view import TITLE
 from bot.gate.paths import PathPolicy
 from bot.home.home import COUNCIL
-from bot.memory.audience import Audience, is_sensitive
+from bot.memory.audience import Audience, is_kept_from_publishers
 from bot.memory.recall import Recall
 from bot.memory.results import is_untrusted
 from bot.models import reply_text
@@ -231,9 +231,9 @@ class Sitting:
 
     def _is_for_all(self, name: str) -> bool:
         """An opinion that rests on the books is as sensitive as they are."""
-        sources = self._minutes.replies.get(f"{SOURCES} {name}", "").lower().split(", ")
+        sources = self._minutes.sources_of(name).lower().split(", ")
         has_read_books = any(one.partition(":")[0].strip() == "money" for one in sources)
-        return not (has_read_books or is_sensitive(self.home, name))
+        return not (has_read_books or is_kept_from_publishers(self.home, name))
 
     async def _sum_up(self) -> str:
         def show(text: str) -> None:
@@ -264,9 +264,12 @@ class Sitting:
                 notes += texts.related([one for one, head in heads if head.mark != logs.PRIVATE])
             if own := minutes.earlier.get(f"{OPINION} {name}"):
                 notes.append(TEXTS["own before"].format(text=own))
-            for some in self.prompts.registry.emit(Briefing(persona)):
+            for some in self.prompts.registry.emit(Briefing(persona, is_on_council=True)):
                 notes += some
-            text = f"{minutes.question}\n\n{TEXTS['opinion']}"
+            # What the chair wrote before retells the others' opinions.
+            is_kept_out = persona.can_publish and not all(map(self._is_for_all, minutes.members))
+            question = minutes.bare_question if is_kept_out else minutes.question
+            text = f"{question}\n\n{TEXTS['opinion']}"
             if notes:
                 text = f"{envelope.context(*notes)}\n{text}"
             asked = UserMessage(text, minutes.pictures if can_see(prompt.model) else ())

@@ -2,11 +2,11 @@
 
 from bot.api.context import Context
 from bot.core.events import OpenWanted, PaymentsKnown, Restored, WordsErased, on
-from bot.core.feature import Chore, Feature
+from bot.core.feature import Chore, Feature, Migration
 from bot.core.redo import same
 from bot.core.tools import rare, tool
 from bot.features.invoices import issued, register
-from bot.features.invoices.dues import Dues
+from bot.features.invoices.dues import EARLIER_MENU, Dues
 from bot.features.invoices.issued import IssuedNumbers
 from bot.features.invoices.issuer import Issuer
 
@@ -19,6 +19,8 @@ def feature(rada: Context) -> Feature:
         tools=[rare(tool(issuer.make_invoice, redoes=same("path")))],
         books=[issuer.book],
         views=[dues],
+        menus={EARLIER_MENU: dues.earlier_menu},
+        migrations=[Migration("invoices:earlier", dues.note_earlier)],
         formats=[issued.FORMAT],
         chores=[Chore(numbers.catch_up, 3600)],
         listeners=[

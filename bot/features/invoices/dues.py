@@ -9,28 +9,34 @@ from decimal import Decimal
 
 from bot.core.channels import Channels
 from bot.core.events import PaymentsKnown
-from bot.core.incoming_payments import Received
 from bot.core.messenger import RADA, Messenger
 from bot.core.open_things import OpenThing
 from bot.core.pages import Item
 from bot.core.records.book import Book
 from bot.core.records.view import Deed, View
+from bot.core.screens import Screen
 from bot.core.sections import Line
 from bot.core.time_words import date_of
-from bot.documents import cells
-from bot.features.invoices.payment_code import digits_of
+from bot.documents.statements.base import iso_day
+from bot.features.invoices import settling
 from bot.features.invoices.register import Row
+from bot.features.invoices.settling import Claim
 from bot.support.languages import local_number, phrase, tr
 from bot.support.markup import plain
+from bot.support.wording import paragraphs
 from channels.base import Outgoing
+from state.notes import Note
 from workspaces.text import FileError, fold
 
 _ABOUT = re.compile(r"(.*) · (-?\d+(?:\.\d+)?) (.+) · due (\d{4}-\d\d-\d\d)")
 _CLOSED = re.compile(r"\[[^ ]\]|~~")
 _SAID_PAID = re.compile(r"(?<!not )\b(paid|zaplacen[oa]|uhrazen[oa]|zaplacon[oa]|oplacon[oa])\b")
 _BY_BOOKS = re.compile(r" · payment of (\d{4}-\d\d-\d\d)")
-_LEGAL_FORMS = re.compile(r"ltd|inc|llc|gmbh|spol|the|and|company|group|limited")
-_PAID_AHEAD = timedelta(days=3)
+_IN_PART = re.compile(r" · received (\d+(?:\.\d+)?)")
+_EARLIER = Note("invoices:earlier", list[str])
+"""These were past their day, with no tick, when this release first started."""
+EARLIER_MENU = "earlier-invoices"
+_MOST_EARLIER = 12
 _RAISED_FOR = timedelta(days=90)
 """An older one was likely paid and never ticked, so it is only listed."""
 
@@ -75,6 +81,9 @@ class Dues(View[Row]):
         if terms := terms_of(record):
             total = f"{local_number(f'{terms.total:,}')} {terms.currency}"
             text += ": " + plain(f"{terms.buyer}, {total}")
+            if is_open(record) and _received(record):
+                rest = local_number(f"{terms.total - _received(record):,}")
+                text += ", " + tr("of which {amount} is still owed", amount=rest)
         return Item(text)
 
     def actions(self, record: Row, mode: str) -> Mapping[str, str]:
@@ -92,9 +101,10 @@ class Dues(View[Row]):
 
     def overdue(self) -> Iterator[OpenThing]:
         today = self.messenger.clock.now().date()
+        earlier = self._earlier()
         for row in self.listed():
             terms = terms_of(row)
-            if terms and terms.total > 0 and terms.due < today:
+            if terms and terms.total > 0 and terms.due < today and row not in earlier:
                 yield OpenThing(
                     key=f"invoice:{row.id}",
                     text=self.item(row).text,
@@ -104,66 +114,96 @@ class Dues(View[Row]):
                     choices=self.choices(row),
                     is_deadline=today - terms.due < _RAISED_FOR,
                 )
+        if earlier:
+            yield OpenThing(
+                key="invoice:earlier",
+                text=tr(
+                    "Earlier invoices that are not ticked as paid: {count}", count=len(earlier)
+                ),
+                sign="🧾",
+                owner=min(one.origin.owner for one in earlier),
+                choices=[(tr("Show"), (EARLIER_MENU,))],
+                is_routine=True,
+            )
+
+    def note_earlier(self) -> None:
+        """Earlier releases ticked no invoice, so most of those that look overdue are long paid."""
+        today = self.messenger.clock.now().date()
+        late = [one.id for one in self.listed() if (own := terms_of(one)) and own.due < today]
+        self.messenger.store.notes.set(_EARLIER, late or None)
+
+    async def earlier_menu(self, chat: str, verb: str = "", number: str = "") -> Screen:
+        with self.messenger.store.db.transaction():
+            if verb == "unpaid":
+                numbers = self.messenger.store.notes.get(_EARLIER) or ()
+                self.messenger.store.notes.set(_EARLIER, [one for one in numbers if one != number])
+            for row in self._earlier() if verb == "paid" else ():
+                self.book.put(_ticked(row, "x"))
+        rows = self._earlier()[::-1]
+        if not rows:
+            return Screen(tr("No earlier invoice is left to tick."))
+        lines = [f"- {self.item(one).text}" for one in rows[:_MOST_EARLIER]]
+        if rows[_MOST_EARLIER:]:
+            lines.append(tr("and {count} more", count=len(rows) - _MOST_EARLIER))
+        question = tr("Tap any that is still unpaid, and I will keep it in sight.")
+        choices = [(one.id, (EARLIER_MENU, "unpaid", one.id)) for one in rows[:_MOST_EARLIER]]
+        all_paid = (tr("✅ All are paid"), (EARLIER_MENU, "paid"))
+        return Screen(paragraphs("\n".join(lines), question), [*choices, all_paid])
+
+    def _earlier(self) -> list[Row]:
+        numbers = set(self.messenger.store.notes.get(_EARLIER) or ())
+        return [one for one in self.listed() if one.id in numbers] if numbers else []
 
     def on_payments(self, event: PaymentsKnown) -> None:
-        """Each payment pays one invoice. A tick goes again if its payment leaves the books."""
+        """A tick goes again if its payment leaves the books."""
         with suppress(FileError):  # `rada check` reports it.
-            free = self._unclaimed(event)
-            waiting = [one for one in self.listed() if not _BY_BOOKS.search(one.note)]
-            waiting.sort(key=lambda one: one.day or date.min)
-            for is_by_number in (True, False):
-                for row in list(waiting):
-                    found = (one for one in free if self._pays(one, row, is_by_number))
-                    if payment := next(found, None):
-                        free.remove(payment)
-                        waiting.remove(row)
-                        self._mark(row, payment)
+            rows = {claim: row for row in self.book.all() if (claim := _claim_of(row))}
+            paid = settling.allot(list(rows), event.received, event.first)
+            for claim, row in rows.items():
+                self._settle(row, claim, paid[claim], event.since)
 
-    def _unclaimed(self, event: PaymentsKnown) -> list[Received]:
-        free = list(event.received)
-        for row in self.book.all():
-            noted = _BY_BOOKS.search(row.note)
-            terms = terms_of(row)
-            if not (noted and terms) or noted[1] < str(event.since):
-                continue
-            own = [one for one in free if (str(one.day), one.amount) == (noted[1], terms.total)]
-            if own:
-                free.remove(max(own, key=lambda one: _names(one, row)))
-            else:
-                self.book.put(replace(_ticked(row, " "), note=_BY_BOOKS.sub("", row.note)))
-        return free
+    def _settle(
+        self, row: Row, claim: Claim, parts: list[tuple[date, Decimal]], since: date
+    ) -> None:
+        received = sum((amount for _, amount in parts), Decimal())
+        note = _IN_PART.sub("", _BY_BOOKS.sub("", row.note))
+        is_known = claim.issued >= since
+        if claim.paid_on:
+            if received >= claim.total or not is_known or "[-]" in row.start:
+                return
+            row = _ticked(row, " ")
+        elif not claim.is_open:
+            return
+        elif received >= claim.total:
+            day = max(day for day, _ in parts)
+            row = replace(_ticked(row, "x"), note=f"{note} · payment of {day}")
+            self.book.put(row)
+            self._tell_paid(row, day)
+            return
+        elif received == _received(row) or (received < _received(row) and not is_known):
+            return
+        self.book.put(replace(row, note=note + (f" · received {received}" if received else "")))
 
-    def _pays(self, payment: Received, row: Row, is_by_number: bool) -> bool:
-        terms = terms_of(row)
-        if not (terms and row.day) or payment.amount != terms.total:
-            return False
-        is_same_currency = cells.currency_code(terms.currency) in ("", payment.currency)
-        earliest = row.day - _PAID_AHEAD if is_by_number else row.day
-        if not is_same_currency or payment.day < earliest:
-            return False
-        if is_by_number:
-            return _names(payment, row)
-        # A client who pays the same sum each month may have named another invoice.
-        if any(_names(payment, other) for other in self.book.all()):
-            return False
-        buyer = {
-            w for w in re.findall(r"\w{3,}", fold(terms.buyer)) if not _LEGAL_FORMS.fullmatch(w)
-        }
-        return len(buyer & set(re.findall(r"\w+", fold(payment.words)))) * 2 > len(buyer)
-
-    def _mark(self, row: Row, payment: Received) -> None:
-        self.book.put(replace(_ticked(row, "x"), note=f"{row.note} · payment of {payment.day}"))
-        today = self.messenger.clock.now().date()
-        day = date_of(payment.day, today)
+    def _tell_paid(self, row: Row, paid_on: date) -> None:
+        day = date_of(paid_on, self.messenger.clock.now().date())
         text = "✅ " + tr("{invoice}, was paid on {day}.", invoice=self.item(row).text, day=day)
-        if chat := self._channels.main_chat():
+        chat = self._channels.main_chat()
+        # Of an invoice that was paid long before the upgrade, it is no news.
+        if chat and row.id not in (self.messenger.store.notes.get(_EARLIER) or ()):
             about = [Line(text, row.origin.owner)]
             self.messenger.ring(chat, Outgoing(RADA, text, quiet=True), about=about)
 
 
-def _names(payment: Received, row: Row) -> bool:
-    forms = [re.escape(row.id)]
-    if len(digits := digits_of(row.id).lstrip("0")) > 3:
-        forms.append(f"0*{digits}")
-    pattern = rf"(?i)(?<!\d)(?:{'|'.join(forms)})(?!\d)"
-    return len(row.id) > 3 and bool(re.search(pattern, payment.words))
+def _received(row: Row) -> Decimal:
+    found = _IN_PART.search(row.note)
+    return Decimal(found[1] if found else 0)
+
+
+def _claim_of(row: Row) -> Claim | None:
+    terms = terms_of(row)
+    if not (terms and row.day and terms.total > 0):
+        return None
+    noted = _BY_BOOKS.search(row.note)
+    paid_on = iso_day(noted[1]) if noted else None
+    own = (terms.buyer, terms.total, terms.currency, row.day, terms.due)
+    return Claim(row.id, *own, is_open(row), paid_on)

@@ -24,7 +24,7 @@ from workspaces.persona import Persona
 def feature(rada: Context) -> Feature:
     home = rada.home
     messenger = rada.messenger
-    mail = Mail(home, messenger)
+    mail = Mail(home, messenger, rada.shelf)
     watcher = Watcher(home, rada.store.notes, messenger, rada.topics)
     sign_ins = SignIns(home, messenger, rada.channels)
     plans: list[Callable[..., Action]] = [

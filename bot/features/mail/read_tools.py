@@ -9,6 +9,9 @@ from pathlib import Path
 
 from bot.core.messenger import Messenger
 from bot.core.periods import moment_of
+from bot.core.records.record import Origin
+from bot.core.shelf.card import Card
+from bot.core.shelf.keeper import Keeper
 from bot.core.tools import Action, ToolContext, ToolError, paged
 from bot.documents import document_reader
 from bot.documents.base import Document, Wanted
@@ -18,11 +21,12 @@ from bot.features.mail.folders import Folders
 from bot.features.mail.mailbox import HEADERS, Ref, plain_name
 from bot.gate.rules import Effects
 from bot.home.home import Home
+from bot.memory.audience import is_kept_local
 from bot.support import languages
 from bot.support.languages import tr
 from bot.support.markup import code, first_lines, plain
 from common.text import Text
-from state import files
+from state import files, shelf
 from workspaces.boundaries import Level
 
 _PAGE = 20
@@ -35,6 +39,7 @@ _IT = Path("The mail")
 class Mail:
     home: Home
     messenger: Messenger
+    keeper: Keeper
 
     def search_mail(
         self,
@@ -89,29 +94,48 @@ class Mail:
         return Action(Effects(Level.READ), tr("search your mail"), run, source=SOURCE)
 
     def read_mail(self, context: ToolContext, id: str, page: int = 1, save_to: str = "") -> Action:
-        """Read a mail with its attachments; it stays unread. save_to: a folder for those."""
+        """Read a mail with its attachments; it stays unread. save_to: a folder for those, or
+        "document:" for the shelf, where a colleague can take them.
+        """
         ref = Ref.parse(id)
         size = context.budget.result_characters()
         own = account_for(self.home, context.persona, ref.account)
-        folder = context.path(f"{save_to}/attachment", writes=True).parent if save_to else None
+        is_for_shelf = shelf.names_document(save_to)
+        is_for_folder = save_to and not is_for_shelf
+        folder = (
+            context.path(f"{save_to}/attachment", writes=True).parent if is_for_folder else None
+        )
         if folder and not context.persona.boundaries.grants("write_file"):
             raise ToolError("`save_to` needs the tool write_file.")
 
         async def run() -> str:
             data = await asyncio.to_thread(_download, own, ref)
             document, attached = await document_reader.in_child(
-                _IT, _parse, data, Wanted(languages.current()), bool(folder)
+                _IT, _parse, data, Wanted(languages.current()), bool(save_to)
             )
-            saved = [await asyncio.to_thread(_save, context, save_to, *one) for one in attached]
+            if is_for_shelf:
+                saved = [self._shelve(context, *one) for one in attached]
+            else:
+                saved = [await asyncio.to_thread(_save, context, save_to, *one) for one in attached]
             head = document.warning + (f"(Saved: {', '.join(saved)}.)\n" if saved else "")
             return head + paged(document.text, page, max(size - len(head), size // 2))
 
-        effects = (
-            Effects(Level.WRITE, writes=(folder / "attachment",), files=1)
-            if folder
-            else Effects(Level.READ)
-        )
+        writes = (folder / "attachment",) if folder else ()
+        effects = Effects(Level.WRITE, writes=writes, files=1) if save_to else Effects(Level.READ)
         return Action(effects, tr("read a mail"), run, source=SOURCE)
+
+    def _shelve(self, context: ToolContext, name: str, data: bytes) -> str:
+        """Returns the document's handle. The log names it, as it does one that was sent."""
+        store = self.messenger.store
+        safe = _safe(name).name
+        with store.db.transaction():
+            talk = store.conversations.get(context.conversation.id)
+            is_private = is_kept_local(self.home, context.persona) or not talk.shared
+            origin = Origin(context.persona.name, is_private, talk.id)
+            card = Card(origin=origin, title=safe, name=safe, sent=context.now.date())
+            handle = self.keeper.keep(card, data, "", is_whole=False).handle
+            store.conversations.log(talk.id, context.now, "rada", f"Saved {code(handle)}.")
+        return handle
 
     def file_mail(self, context: ToolContext, ids: list[str], folder: str) -> Action:
         """Move mails to a folder, which is made if need be."""
@@ -170,9 +194,14 @@ def _parse(
     return parser.read(data, Path("mail.eml"), wanted), attached[:20]
 
 
+def _safe(name: str) -> Path:
+    """A stranger has chosen an attachment's name."""
+    return Path(re.sub(r"[^\w. -]", "_", name).strip(". ")[-100:] or "attachment")
+
+
 def _save(context: ToolContext, folder: str, name: str, data: bytes) -> str:
-    """Saves an attachment under a safe form of a stranger's name. It never overwrites a file."""
-    safe = Path(re.sub(r"[^\w. -]", "_", name).strip(". ")[-100:] or "attachment")
+    """It never overwrites a file."""
+    safe = _safe(name)
     paths = (
         context.path(n, writes=True, follow=False)
         for n in files.numbered(f"{folder}/{safe.stem}", safe.suffix)

@@ -26,7 +26,7 @@ def find(
     numbers = {one.account: one.number for one in imports if one.number}
     wanted = folder_for(given.removesuffix(APART))
     wanted = accounts.get(fold(wanted), wanted)
-    numbered = [one.account for one in imports if new.number and one.number == new.number]
+    numbered = [one.account for one in imports if new.number and _ends_alike(one, new)]
     if numbered:
         joined = [one.account for one in imports if one.account in numbered and _joins(one, new)]
         if wanted and given.endswith(APART) and wanted not in numbers and not joined:
@@ -43,6 +43,12 @@ def find(
             f"The account {wanted} ends in {numbers[wanted]}, and this one in {new.number}. Give "
             "it a name of its own."
         )
+    if wanted and (wanted in accounts.values() or given.endswith(APART)):
+        return wanted
+    # Under a second name, the account's balance would count twice.
+    beside = {one.account for one in imports if _goes_on(one, new) or _goes_on(new, one)}
+    if len(beside.intersection(possible)) == 1:
+        return beside.intersection(possible).pop()
     if wanted:
         return wanted
     joining = {one.account for one in imports if _joins(one, new) or _joins(new, one)}
@@ -56,10 +62,21 @@ def find(
     raise Unclear(f"The file does not name its account. Give `account`, a short name.{known}")
 
 
+def _ends_alike(one: Import, other: Import) -> bool:
+    """A spreadsheet drops a number's first zeros."""
+    return bool(one.number) and one.number.zfill(4) == other.number
+
+
 def _joins(before: Import, after: Import) -> bool:
     if not (before.closing and after.opening and before.currency == after.currency):
         return False
     return Decimal(before.closing) == Decimal(after.opening) != 0
+
+
+def _goes_on(before: Import, after: Import) -> bool:
+    """A round balance may be another account's by chance."""
+    is_next = 0 <= (after.start - before.end).days <= 7
+    return is_next and _joins(before, after) and Decimal(before.closing) % 100 != 0
 
 
 def _having(rows: list[Entry], stored: Sequence[Entry], imports: Sequence[Import]) -> list[str]:

@@ -15,7 +15,7 @@ from bot.core.tools import ToolContext, ToolError
 from bot.documents.base import LargeTable, Table
 from bot.documents.sql_query import QueryError
 from bot.features.money import scenario, tables
-from bot.features.money.books import Books, require_reader
+from bot.features.money.books import Books, reads_books, require_reader
 from bot.features.money.ledger import Ledger
 from bot.features.money.overview import Overview
 
@@ -25,9 +25,15 @@ _HOW = (
     "(out is negative), currency, account, payee, text, category, kind (spending, income or "
     "transfer). Also as its path: money:recurring, money:unknown (payees with no category), and "
     '"money:forecast; spend 4000 from YYYY-MM; no income from YYYY-MM to YYYY-MM". To weigh '
-    "options, as on a council, run the forecast for each. A budget is set_goal(series="
-    '"money:<category>", per, at_most). An expense that you `track` as spending counts once when '
-    "its statement comes.{categories}"
+    "options, run the forecast for each.{categories} {more}"
+)
+_IN_A_TALK = (
+    'A budget is set_goal(series="money:<category>", per, at_most). An expense that you `track` '
+    "as spending counts once when its statement comes."
+)
+_ON_A_COUNCIL = (
+    "If the question turns on money, do that before you answer, all in one step, and give each "
+    "option's lowest balance."
 )
 _MOST_NAMED = 25
 
@@ -58,14 +64,16 @@ class Advice:
 
     def briefing(self, event: Briefing) -> list[str]:
         persona = event.persona
-        imports = self.books.imports.seen_by(persona) if persona.keeps_books else []
+        is_reader = reads_books(persona, event.is_on_council)
+        imports = self.books.imports.seen_by(persona) if is_reader else []
         if not imports:
             return []
         ends = {one.account: one.last for one in sorted(imports, key=lambda one: one.last)}
         accounts = ", ".join(f"{name} up to {last}" for name, last in list(ends.items())[-8:])
         named = list(dict.fromkeys(one.category for one in self.books.rules.seen_by(persona)))
         categories = f" Categories: {', '.join(named[:_MOST_NAMED])}." if named else ""
-        return [_HOW.format(accounts=accounts, categories=categories)]
+        more = _ON_A_COUNCIL if event.is_on_council else _IN_A_TALK
+        return [_HOW.format(accounts=accounts, categories=categories, more=more)]
 
     def readings(self, event: SeriesWanted) -> Readings | None:
         """Gives a budget the spending of a category, or of all of them."""

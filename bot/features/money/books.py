@@ -108,7 +108,7 @@ class Books:
         if not self.rada.home.is_server:
             return
         with self.rada.store.db.transaction():
-            self.rada.registry.emit(PaymentsKnown(made.received, made.since))
+            self.rada.registry.emit(PaymentsKnown(made.received, made.since, made.first))
 
     def forget(self) -> None:
         """Drops all that has been worked out, since it may hold words that are being erased."""
@@ -134,13 +134,16 @@ class Books:
         return group not in ("own", "said") and is_heard(self.rada.home, name)
 
 
-def require_reader(context: ToolContext) -> None:
+def reads_books(persona: Persona, is_on_council: bool) -> bool:
     """On a council, every advisor may read the books who cannot publish."""
+    return persona.keeps_books or (is_on_council and persona.is_heard and not persona.can_publish)
+
+
+def require_reader(context: ToolContext) -> None:
     persona = context.persona
-    is_on_council = context.conversation.persona == COUNCIL and persona.is_heard
     if persona.can_publish:
         raise Refused(Text("A persona that can publish or send mail never reads the books."))
-    if not (persona.keeps_books or is_on_council):
+    if not reads_books(persona, context.conversation.persona == COUNCIL):
         raise Refused(
             Text(
                 "Only the finance and business advisors read the books. `books: true` in a "

@@ -18,8 +18,8 @@ from workspaces.text import fold
 SPENDING = "spending"
 INCOME = "income"
 INCOME_NAME = re.compile(
-    r"income|salary|wages?\b|revenue|earning|dividend|prijem|prijmy|mzda|vyplata|trzby|dochod"
-    r"|przychod|pensja|wynagrodzeni"
+    r"\b(income|salary|wages?\b|revenue|earning|dividend|prijem|prijmy|mzda|vyplata|trzby|dochod"
+    r"|przychod|pensja|wynagrodzeni)"
 )
 _REFUND = re.compile(r"(?i)refund|\breturn|reversal|vratk|vr[aá]cen|zwrot|storno|erstattung")
 _REFUNDED_WITHIN = timedelta(days=120)
@@ -98,34 +98,36 @@ def _longest(texts: list[str], needles: list[str]) -> dict[str, str]:
 
 def give_kinds(entries: Sequence[Entry]) -> None:
     """A refund is spending with a positive amount, so that it lowers its category."""
-    names = set(map(attrgetter("category"), entries))
-    kinds = {name: INCOME if INCOME_NAME.search(fold(name)) else SPENDING for name in names}
-    kinds[TRANSFER] = TRANSFER
     sums = defaultdict[tuple[str, str], Decimal](Decimal)
+    for entry in filter(attrgetter("category"), entries):
+        sums[entry.category, entry.currency] += entry.amount
+    # "Income tax", and the wages that a business pays, are money out.
+    earning = {key for key, total in sums.items() if total > 0 and INCOME_NAME.search(fold(key[0]))}
     came_in = []
     spent = defaultdict(list)
     for entry in entries:
-        entry.kind = kinds[entry.category]
-        if entry.category:
-            sums[entry.category, entry.currency] += entry.amount
-        if entry.kind == SPENDING and entry.amount.is_signed():
+        category = entry.category
+        if category == TRANSFER:
+            entry.kind = TRANSFER
+        elif category and (category, entry.currency) in earning:
+            entry.kind = INCOME
+        elif entry.amount.is_signed():
+            entry.kind = SPENDING
+            entry.category = category or UNKNOWN
             spent[entry.payee or entry.text].append(entry)
-        elif entry.kind == SPENDING:
+        else:
             came_in.append(entry)
     purchases = _by_payee(spent)
+    returned = defaultdict[Entry, Decimal](Decimal)
     for entry in came_in:
-        is_said = bool(_REFUND.search(f"{entry.payee} {entry.text}"))
         if entry.category:
-            is_refund = sums[entry.category, entry.currency] <= 0 or is_said
+            is_refund = sums[entry.category, entry.currency] <= 0 or _is_called_refund(entry)
         else:
-            bought = _refunded(
-                entry, purchases.get(payee_key(entry.payee, entry.text), []), is_said
-            )
+            own = purchases.get(payee_key(entry.payee, entry.text), [])
+            bought = _refunded(entry, own, returned)
             is_refund = bought is not None
-            entry.category = bought.category if bought else ""
+            entry.category = bought.category if bought else UNKNOWN
         entry.kind = SPENDING if is_refund else INCOME
-    for entry in entries:
-        entry.category = entry.category or UNKNOWN
 
 
 def _by_payee(spent: dict[str, list[Entry]]) -> dict[str, list[Entry]]:
@@ -143,12 +145,17 @@ def _by_payee(spent: dict[str, list[Entry]]) -> dict[str, list[Entry]]:
     return found
 
 
-def _refunded(entry: Entry, purchases: list[Entry], is_said: bool) -> Entry | None:
-    """Finds the newest purchase that is no smaller, or any if the bank calls this a refund."""
+def _is_called_refund(entry: Entry) -> bool:
+    return bool(_REFUND.search(f"{entry.payee} {entry.text}"))
+
+
+def _refunded(entry: Entry, purchases: list[Entry], returned: dict[Entry, Decimal]) -> Entry | None:
+    """Finds the newest purchase of which that much is left, or any if the bank says refund."""
     since = str(date.fromisoformat(entry.day) - _REFUNDED_WITHIN)
     start = bisect_right(purchases, since, key=_DAY)
     recent = purchases[start : bisect_right(purchases, entry.day, key=_DAY)]
-    for one in reversed(recent):
-        if one.currency == entry.currency and (is_said or -one.amount >= entry.amount):
-            return one
-    return None
+    own = [one for one in reversed(recent) if one.currency == entry.currency]
+    bought = next((one for one in own if -one.amount - returned[one] >= entry.amount), None)
+    if bought:
+        returned[bought] += entry.amount
+    return bought or (own[0] if own and _is_called_refund(entry) else None)

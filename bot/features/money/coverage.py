@@ -10,7 +10,7 @@ from itertools import accumulate, groupby, pairwise
 from operator import attrgetter
 
 from bot.features.money.entries import Entry
-from bot.features.money.records import STATED, Import
+from bot.features.money.records import DOUBTFUL, STATED, Import
 
 DAY = timedelta(days=1)
 _QUIET_DAYS = 4
@@ -39,6 +39,8 @@ class Coverage:
     gaps: list[Gap] = field(default_factory=list)
     changed: list[tuple[Import, Decimal]] = field(default_factory=list)
     """The rows of each of these differ from what it had, by so much."""
+    disputed: list[tuple[date, date]] = field(default_factory=list)
+    """In these days each of two statements has a payment that the other lacks."""
     opening: Decimal | None = None
     """With all the payments, this gives the newest balance that a statement has named."""
     balance: Decimal | None = None
@@ -83,6 +85,7 @@ def of(entries: Sequence[Entry], imports: Sequence[Import]) -> Coverage:
             coverage.changed.append((one, difference))
     anchored = [one for one in ordered if one.closing]
     coverage.gaps = audit.gaps(anchored, {one.id for one, _ in coverage.changed})
+    coverage.disputed = list(audit.disputed())
     if anchored:
         newest = max(reversed(anchored), key=lambda one: one.last)
         later = (x for x in audit.since(newest.last) if newest.id not in x.statements)
@@ -133,6 +136,19 @@ class _Audit:
                 gaps.append(Gap(first, last, difference, (before, after) if is_clash else None))
         gaps += (gap for gap, is_telling in spaces if is_telling and gap not in settled)
         return sorted(gaps, key=lambda gap: gap.first)
+
+    def disputed(self) -> Iterator[tuple[date, date]]:
+        """An import tells of this itself, but two machines may each have had one of the two."""
+        for before, after in _reaching(self.imports):
+            last = min(before.last, after.last)
+            is_known = DOUBTFUL in (before.proof, after.proof)
+            if after.first >= last or is_known or (before.opening and after.opening):
+                continue
+            inside = slice(bisect_right(self.days, after.first), bisect_left(self.days, last))
+            lists = {one.statements for one in self.entries[inside]}
+            shown = {(before.id in one, after.id in one) for one in lists}
+            if {(True, False), (False, True)} <= shown:
+                yield after.start, date.fromisoformat(last)
 
     def _spaces(self) -> Iterator[tuple[Gap, bool]]:
         """Yields the days between statements, and whether they are more than a usual pause."""

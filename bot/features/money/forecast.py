@@ -18,6 +18,7 @@ from bot.features.money.scenario import Change, Scenario
 
 _USUAL_OVER = timedelta(days=183)
 _MONTH = Decimal(365) / 12
+_CLOSED_AFTER = timedelta(days=35)
 _STALE = timedelta(days=10)
 
 
@@ -157,7 +158,8 @@ def _usual(
     """Returns a day's mean for each kind and category, of all that does not recur."""
     last = max(one.last for one in accounts)
     first = last - _USUAL_OVER + DAY
-    known = {one.account: one.days_in(first, last) for one in accounts}
+    # What was spent from an account that is now closed is spent from another, and counts there.
+    known = {one.account: one.days_in(first, last) for one in accounts if not _is_closed(one, last)}
     left_out = {entry for one in repeating for entry in one.entries}
     rates = defaultdict[tuple[str, str], Decimal](Decimal)
     for entry in ledger.since(first):
@@ -166,6 +168,10 @@ def _usual(
             # A few days' payments say nothing of a daily rate.
             rates[entry.kind, entry.category] += entry.amount / max(days, 28)
     return rates
+
+
+def _is_closed(account: Coverage, newest: date) -> bool:
+    return account.balance == 0 and account.last < newest - _CLOSED_AFTER
 
 
 def _assumptions(
@@ -178,15 +184,19 @@ def _assumptions(
 ) -> Iterator[str]:
     currency = accounts[0].currency
     yield f"{currency}: it starts from {balance:.2f} on {start}."
-    for one in accounts if given is None else ():
-        if one.balance is None:
+    last = max(one.last for one in accounts)
+    for one in accounts:
+        if _is_closed(one, last):
+            yield f"{one.account} has been empty since {one.last}, and is taken to be closed."
+        elif given is not None:
+            continue
+        elif one.balance is None:
             yield f'{one.account} has no known balance, and counts as 0: ask, and add "balance N".'
         elif one.last < start - _STALE:
-            yield f"The balance of {one.account} is that of {one.last}."
+            yield f"The balance of {one.account} is that of {one.last}, and its spending goes on."
     listed = [f"{one.payee[:30]} {one.amount} each {one.rhythm.name}" for one in repeating]
     more = f", and {len(listed) - 12} smaller" if listed[12:] else ""
     yield f"These go on as they are: {'; '.join(listed[:12]) or 'none found'}{more}."
-    last = max(one.last for one in accounts)
     days = max(one.days_in(last - _USUAL_OVER + DAY, last) for one in accounts)
     yield (
         f"Besides, each month is like the mean of the last {days} days in the books, single large "

@@ -41,6 +41,8 @@ class Order:
     wanted: proof.Wanted = field(default_factory=proof.Wanted)
     zone: str = ""
     """The home's time zone suggests a currency, where nothing else names one."""
+    restores: bool = True
+    """Rows that have gone from a listed statement are put back."""
 
 
 @dataclass
@@ -173,7 +175,8 @@ class _Planner:
         self._require_one_currency(new, rows, imports)
         own = [one for one in stored.entries if (one.account, one.currency) == key]
         listed = next((one for one in imports if one.id == new.id), None)
-        if listed and sum(new.id in one.statements for one in own) >= len(rows):
+        is_whole = sum(new.id in one.statements for one in own) >= len(rows)
+        if listed and (is_whole or not self._order.restores):
             return Outcome(listed, [], len(rows), is_new=False)
         found = matching.match(new, rows, own, imports)
         self._require_fit(found, account)

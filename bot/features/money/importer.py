@@ -1,7 +1,7 @@
 """Adds a statement to the books, and takes one out again."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -67,6 +67,8 @@ class Importer:
         wanted = proof.Wanted(columns, {}, rada.home.settings.language, usual_first)
         root = self.books.root
         order = Order(root, path, name, now.date(), origin, account, wanted, str(now.tzinfo))
+        # Nobody has asked for a watched file, so it must not bring back what was erased.
+        order = replace(order, restores=bool(origin.persona))
         for _ in range(_TRIES):
             stamp = stamp_of(root)
             plan = await document_reader.in_child(Path(name), import_plan.make, order)

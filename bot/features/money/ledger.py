@@ -9,7 +9,7 @@ from datetime import date
 from operator import attrgetter
 from pathlib import Path
 
-from bot.features.money import categories, coverage, memo, told
+from bot.features.money import categories, copies, coverage, memo, told
 from bot.features.money.coverage import Coverage
 from bot.features.money.entries import Entry, read_entries, read_imports
 from bot.features.money.records import DOUBTFUL
@@ -41,6 +41,8 @@ class Ledger:
     unfinished: int = 0
     """So many rows belong to no listed statement, and are not counted."""
     maybe_transfers: int = 0
+    twins: list[tuple[str, str]] = field(default_factory=list)
+    """Each pair of names seems to be of one account."""
 
     def since(self, day: date) -> list[Entry]:
         return self.entries[bisect_left(self.entries, str(day), key=attrgetter("day")) :]
@@ -60,13 +62,14 @@ def load(scope: Scope) -> Ledger:
     books = _sorted(scope)
     if len(books.entries) >= memo.FEWEST:
         rest = (books.accounts, books.problems, books.unfinished, books.maybe_transfers)
-        memo.write(place, books.entries, rest)
+        memo.write(place, books.entries, (*rest, books.twins))
     return books
 
 
 def _sorted(scope: Scope) -> Ledger:
     stored = read_imports(scope.root)
     read_entries(scope.root, stored)
+    copies.leave_out(stored)
     seen = stored.listed - scope.hidden
     lists = Counter(map(attrgetter("statements"), stored.entries))
     counted = {one for one in lists if not seen.isdisjoint(one)}
@@ -96,4 +99,5 @@ def _sorted(scope: Scope) -> Ledger:
         payment.category = payment.category or entry.payee.lower()
     categories.give_kinds(entries)
     problems = [*scope.problems, *stored.problems]
-    return Ledger(scope.today, entries, accounts, problems, unfinished, maybe_transfers)
+    twins = list(copies.twins(booked, accounts))
+    return Ledger(scope.today, entries, accounts, problems, unfinished, maybe_transfers, twins)

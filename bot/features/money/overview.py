@@ -35,6 +35,8 @@ class Overview:
     received: list[Received] = field(default_factory=list)
     since: date = date.max
     """`received` is complete from this day on."""
+    first: date = date.max
+    """The books begin on this day."""
     note: MonthNote | None = None
 
 
@@ -55,6 +57,9 @@ def make(scope: Scope, language: str) -> Overview:
         if entry.amount > 0 and entry.statements and entry.kind != TRANSFER:
             words = f"{entry.payee} {entry.text}"
             overview.received.append(Received(day, entry.amount, entry.currency, words))
+    overview.first = min((one.first for one in books.accounts), default=date.max)
+    if books.problems:
+        overview.since = date.max  # A payment that is missing may be in a broken file.
     overview.recurring = recurring.find(books)
     overview.note = month_note.make(books, overview.recurring)
     for one in overview.recurring:

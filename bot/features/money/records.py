@@ -11,8 +11,9 @@ from pathlib import Path
 
 from bot.core.records.book import Collection
 from bot.features.money.sheets import Form, SheetLayout, SheetRow
+from bot.memory.audience import BOOKS_FOLDER
 
-FOLDER = "state/money"
+FOLDER = BOOKS_FOLDER
 MOST_PAYMENTS = 200_000
 PAYMENT_FORM = Form(
     names=("date", "amount", "currency", "payee", "text", "category", "statements", "source", "id"),

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import date, timedelta
+from decimal import Decimal
 
 from bot.features.money.entries import Entry
 from bot.features.money.names import words_of
@@ -24,7 +25,7 @@ def settled(told: Sequence[Entry], booked: Sequence[Entry]) -> dict[Entry, Entry
             continue
         day = date.fromisoformat(entry.day)
         near = booked[bisect_left(days, str(day - _BEFORE)) : bisect_left(days, str(day + _AFTER))]
-        for payment in (one for one in near if -1 < one.amount - entry.amount < 1):
+        for payment in near:
             if rank := _rank(entry, payment):
                 apart = abs((date.fromisoformat(payment.day) - day).days)
                 options.append((-rank, apart, len(options), entry, payment))
@@ -39,10 +40,9 @@ def settled(told: Sequence[Entry], booked: Sequence[Entry]) -> dict[Entry, Entry
 
 def _rank(told: Entry, payment: Entry) -> int:
     """Returns 0 if it cannot be that payment, and more the surer it is."""
-    if told.account not in (BY_HAND, payment.account) or told.currency not in (
-        "",
-        payment.currency,
-    ):
+    if told.currency not in ("", payment.currency):
+        return int(told.account == BY_HAND and _was_paid_as(told, payment))
+    if not (-1 < told.amount - payment.amount < 1 and told.account in (BY_HAND, payment.account)):
         return 0
     mine, theirs = ({w[:4] for w in words_of(f"{x.payee} {x.text}")} for x in (told, payment))
     is_named = not mine.isdisjoint(theirs)
@@ -51,3 +51,14 @@ def _rank(told: Entry, payment: Entry) -> int:
     # People leave out the cents, which in a small sum would fit too many payments.
     is_rounded = told.amount % 1 == 0 and (is_named or abs(told.amount) >= 100)
     return 1 + is_named if is_rounded else 0
+
+
+def _was_paid_as(told: Entry, payment: Entry) -> bool:
+    """A card's payment abroad has the amount in that currency in its text."""
+    words = f"{payment.payee} {payment.text}"
+    if told.currency not in words or (told.amount < 0) != (payment.amount < 0):
+        return False
+    number = r"(\d+(?:[.,]\d\d)?)"
+    unit = re.escape(told.currency)
+    found = re.findall(rf"(?<![\d.,]){number} ?{unit}|{unit} ?{number}(?![\d.,])", words)
+    return any(Decimal("".join(one).replace(",", ".")) == abs(told.amount) for one in found)

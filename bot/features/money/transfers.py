@@ -1,10 +1,11 @@
 """Finds the money that has only moved between the person's own accounts."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
+from operator import attrgetter
 
 from bot.features.money.categories import searched
 from bot.features.money.entries import Entry
@@ -13,6 +14,7 @@ from bot.features.money.records import Import
 from bot.features.money.rules import TRANSFER
 
 _DAYS = 4
+_DAY = attrgetter("day")
 _OWN = re.compile(
     r"savings|\bown\b|internal|between acc|top.?up|sporic|sporeni|vlastni|mezi ucty|dobiti"
     r"|oszczedn|wlasn|doladowan|umbuchung|payment.{0,12}thank you|credit card|splatka kart"
@@ -24,7 +26,8 @@ _MOVED = re.compile(r"transfer|xfer|\btfr\b|prevod|przelew|uberweisung|standing 
 class Transfers:
     def __init__(self, entries: Sequence[Entry], imports: Sequence[Import]) -> None:
         self._entries = entries
-        self._numbers = {one.number: one.account for one in imports if one.number}
+        self._numbers = {one.number.zfill(4): one.account for one in imports if one.number}
+        self._imports = imports
         self._pairs = _opposites(entries) if len({one.account for one in imports}) > 1 else []
         self._paired: set[Entry] = set()
 
@@ -49,9 +52,26 @@ class Transfers:
                 named = re.findall(r"…(\d{4})", f"{entry.payee} {entry.text}")
                 is_card = re.search(r"card|kart", searched(f"{entry.payee} {entry.text}"))
                 others = {self._numbers.get(number, entry.account) for number in named}
-                if others - {entry.account} and not is_card:
+                others.discard(entry.account)
+                if not (is_card or all(self._lacks(name, entry) for name in others)):
                     entry.category = TRANSFER
         return len({out for out, into in self._pairs if not (out.category or into.category)})
+
+    def _lacks(self, account: str, entry: Entry) -> bool:
+        """A stranger's number may end in the same digits. The account then has no other side."""
+        own = [one for one in self._imports if one.account == account]
+        day = date.fromisoformat(entry.day)
+        near = (str(day + timedelta(step)) for step in (-_DAYS, 0, _DAYS))
+        is_covered = all(any(one.first <= some <= one.last for one in own) for some in near)
+        if not is_covered or any(one.currency != entry.currency for one in own):
+            return False
+        # A fee may have been taken on the way.
+        start = bisect_left(self._entries, str(day - timedelta(_DAYS)), key=_DAY)
+        end = bisect_right(self._entries, str(day + timedelta(_DAYS)), key=_DAY)
+        return not any(
+            one.account == account and abs(one.amount + entry.amount) * 20 <= abs(entry.amount)
+            for one in self._entries[start:end]
+        )
 
     def _mark(self, out: Entry, into: Entry) -> None:
         if out not in self._paired and into not in self._paired:

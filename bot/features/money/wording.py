@@ -1,6 +1,7 @@
 """Sums, periods and what is missing, as the person reads them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -61,6 +62,15 @@ def holes(ledger: Ledger) -> Iterator[Hole]:
                 count=ledger.unfinished,
             )
         )
+    for name, other in ledger.twins:
+        yield Hole(
+            tr(
+                "{account} and {other} have the same payments, which count twice. Remove one in "
+                "/money.",
+                account=plain(name),
+                other=plain(other),
+            )
+        )
     dated = []
     for account in ledger.accounts:
         for one, difference in account.changed:
@@ -72,6 +82,13 @@ def holes(ledger: Ledger) -> Iterator[Hole]:
                 amount=money(difference, account.currency),
             )
             dated.append((one.start, one.end, account, warning))
+        for first, last in account.disputed:
+            warning = tr(
+                "Two statements of {account} differ for {days}, so a payment may count twice.",
+                account=plain(account.account),
+                days=period(first, last, today),
+            )
+            dated.append((first, last, account, warning))
         for missing in account.gaps:
             warning = gap(account.account, account.currency, missing, today)
             dated.append((missing.first, missing.last, account, warning))
@@ -85,7 +102,7 @@ def holes(ledger: Ledger) -> Iterator[Hole]:
     for account, told in _unmatched(ledger):
         warning = tr(
             "Expenses that you told me are in no statement, and count as cash: {amount}.",
-            amount=money(-sum((one.amount for one in told), Decimal()), account.currency),
+            amount=money(-sum((one.amount for one in told), Decimal()), told[0].currency),
         )
         first, last = (date.fromisoformat(told[at].day) for at in (0, -1))
         dated.append((first, last, account, warning))
@@ -95,16 +112,17 @@ def holes(ledger: Ledger) -> Iterator[Hole]:
 
 def _unmatched(ledger: Ledger) -> Iterator[tuple[Coverage, list[Entry]]]:
     """A told sum that is not quite its payment's would count twice, so it is named."""
-    newest = {one.currency: one for one in sorted(ledger.accounts, key=lambda one: one.last)}
     told = [one for one in ledger.entries if one.account == BY_HAND]
     told = [one for one in told if not CASH.search(f"{one.payee} {one.text}")]
-    for currency, account in newest.items():
-        first = min(one.first for one in ledger.accounts if one.currency == currency)
-        days = (str(first), str(account.last))
+    for currency in sorted({one.currency for one in told}) if ledger.accounts else ():
+        # What was spent abroad may have been paid from an account in any currency.
+        accounts = [one for one in ledger.accounts if one.currency == currency] or ledger.accounts
+        newest = max(accounts, key=lambda one: one.last)
+        days = (str(min(one.first for one in accounts)), str(newest.last))
         if own := [
             one for one in told if one.currency == currency and days[0] <= one.day <= days[1]
         ]:
-            yield account, own
+            yield replace(newest, currency=currency), own
 
 
 def _filling(account: str, currency: str, first: date, last: date) -> str:

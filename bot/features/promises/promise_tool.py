@@ -26,7 +26,7 @@ from bot.features.promises.book import (
     marked,
 )
 from bot.gate.rules import Effects
-from bot.memory.audience import is_heard, is_sensitive
+from bot.memory.audience import is_heard, is_kept_from_publishers, is_sensitive
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, plain
 from state.conversations import Source
@@ -148,7 +148,10 @@ class Maker:
         """Says whether the new words may be the row's, with no private one moving to others."""
         home = self.notebook.messenger.home
         are_shared = all(not one.is_private and is_heard(home, one.persona) for one in (old, new))
-        is_wider = is_sensitive(home, old.persona) and not is_sensitive(home, new.persona)
+        is_wider = any(
+            is_kept(home, old.persona) and not is_kept(home, new.persona)
+            for is_kept in (is_sensitive, is_kept_from_publishers)
+        )
         return old.owner == new.owner or (are_shared and not is_wider)
 
     def _was_dealt_with(self, new: Row) -> bool:

@@ -12,6 +12,7 @@ from bot.features.tasks.tasks import revision
 from bot.gate.paths import PathPolicy
 from bot.gate.rules import Effects
 from bot.home.home import Home
+from bot.memory.audience import is_kept_from_publishers
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, code, plain
 from bot.support.wording import file_name
@@ -86,7 +87,8 @@ def handoff(
     crosses = receiver.shared_memory != sender.shared_memory or sender.is_private
     why = tr("only one of the two shares your memory") if crosses else ""
     is_private = sender.is_heard and not context.conversation.shared
-    if is_private or (sender.is_sensitive and receiver.can_publish):
+    is_guarded = receiver.can_publish and is_kept_from_publishers(messenger.home, sender.name)
+    if is_private or is_guarded:
         why = tr("it would pass on something private or sensitive")
     details = "\n".join([block(task), *(f"- {code(source['path'])}" for source in named)])
     wording = "\n".join([block(task), *(f"- {file_name(source['path'])}" for source in named)])

@@ -34,6 +34,8 @@ async def test_search_read_file_and_draft_leave_it_unread(servers, use, attempt,
     text = use("read_mail", id=name, save_to="artifacts/bills")
     assert "Zaplaťte 1 200 Kč." in text and "2027-03-20" in text
     assert "1200" in rada.read("workspaces/coach/artifacts/bills/*bill.csv")
+    assert "(Saved: document:" in use("read_mail", id=name, save_to="document:")
+    assert "1200" in rada.read("state/documents/*/*/*bill.csv")
     assert use("draft_mail", text="Zaplaceno.", reply_to=name) == "It is among the drafts."
     assert (await attempt(call("file_mail", ids=[name], folder="Účty")))[0] == "Filed: 1."
     assert "(unread)" in use("search_mail", folder="Účty") and "no longer" in use(

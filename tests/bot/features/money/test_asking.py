@@ -34,6 +34,12 @@ def test_currencies_are_never_added_together(add, ask):
         banks.camt(Cut([paid("2026-01-05", -4, "Lidl")], number="7654321", currency="EUR")), "b.xml"
     )
     assert "That adds up CZK, EUR" in ask("SELECT sum(amount) FROM data")
+    assert "That adds up" in ask("SELECT sum(amount), max(currency) FROM data")
+    assert "That adds up" in ask("SELECT sum(amount) FROM data WHERE currency IN ('CZK', 'EUR')")
+    converted = "SELECT sum(amount * CASE currency WHEN 'EUR' THEN 25 ELSE 1 END) FROM data"
+    assert ask(converted).endswith("\n-200.00")
+    ranked = "SELECT currency, sum(amount) FROM data GROUP BY 1 ORDER BY 2 LIMIT 1"
+    assert rows_in(ask(ranked)) == ["CZK | -100.00"]
     assert ask("SELECT sum(amount) FROM data WHERE payee = 'Lidl'").endswith("\n-4.00")
     by_account = ask("SELECT account, sum(amount) FROM data GROUP BY 1 ORDER BY 1")
     assert rows_in(by_account) == ["4321 | -4.00", "5399 | -100.00"]
@@ -167,3 +173,40 @@ def test_a_private_advisors_statement_is_hidden_from_the_other(add, ask, use, ra
     use.persona = "business"
     answer = ask("FROM data")
     assert "Lékárna" not in answer and "5399" not in answer and "are private" in answer
+
+
+def test_no_name_and_no_chance_likeness_moves_a_payment_to_the_wrong_kind(add, ask, rada):
+    main = [
+        paid("2026-01-05", -700, "Udemy"),
+        paid("2026-01-06", -3000, "Tax office"),
+        paid("2026-01-07", -1000, "Ota Malý"),
+        paid("2026-01-08", 800, "Ota Malý"),
+        paid("2026-01-09", 800, "Ota Malý"),
+        paid("2026-01-15", -60, "Power", "ref 900000004567"),
+    ]
+    add(banks.camt(Cut(main)), "main.xml", account="main")
+    savings = [paid("2026-01-01", 1, "Interest"), paid("2026-01-31", 2, "Interest")]
+    add(banks.camt(Cut(savings, number="1234567")), "savings.xml", account="savings")
+    rada.write("state/money/rules.md", "- udemy → learning\n- tax office → income tax\n")
+    kinds = "SELECT kind, sum(amount) FROM data GROUP BY 1 ORDER BY 1"
+    assert rows_in(ask(kinds)) == ["income | 803.00", "spending | -3960.00"]
+
+
+def test_an_expense_that_was_told_in_euros_counts_once_on_a_card_in_crowns(add, ask, use):
+    use.said += ["Lunch was 20 EUR", "The museum was 12 EUR"]
+    for value, quote in zip((20, 12), use.said, strict=True):
+        use("track", series="spending", value=value, unit="EUR", quote=quote, at="2027-03-02")
+    rows = [paid("2027-03-01", -5, "Albert"), paid("2027-03-04", -505, "Wirt", "20,00 EUR")]
+    add(banks.camt(Cut(rows)), "march.xml")
+    answer = ask("SELECT currency, sum(amount) FROM data GROUP BY 1 ORDER BY 1")
+    assert rows_in(answer) == ["CZK | -510.00", "EUR | -12.00"]
+    assert "Tell the person: Expenses that you told me" in answer and "cash: 12 EUR" in answer
+
+
+def test_a_change_of_banks_does_not_double_the_usual_spending(add, ask):
+    old = [paid("2026-10-01", -1500, "Ikea"), paid("2026-11-29", -4500, "Alza")]
+    new = [paid("2026-12-31", -2000, "Lidl"), paid("2027-02-28", -4000, "Tesco")]
+    add(banks.camt(Cut(old, Decimal(6000), number="1234567")), "old.xml", account="old")
+    add(banks.camt(Cut(new)), "new.xml", account="new")
+    answer = ask("SELECT spending FROM data WHERE month = '2027-04-01'", "money:forecast")
+    assert answer.endswith("\n-3000.00") and "taken to be closed" in answer

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 from dataclasses import replace
 from decimal import Decimal
 from email.message import EmailMessage
@@ -185,7 +186,10 @@ def test_removing_a_statement_keeps_what_another_shows_too(add, books, parts):
     assert warnings(books) == ""
 
 
-def test_two_machines_that_import_the_same_days_merge_into_one_set(add, books, rada, parts):
+@pytest.mark.parametrize("is_shifted", [False, True])
+def test_two_machines_that_import_the_same_days_merge_into_one_set(
+    is_shifted, add, books, rada, parts
+):
     def imported(data, name):
         add(data, name, account="main")
         found = {path: path.read_text() for path in rada.home.glob("state/money/*/*")}
@@ -194,10 +198,14 @@ def test_two_machines_that_import_the_same_days_merge_into_one_set(add, books, r
         return found
 
     ours = imported(banks.camt(banks.between(YEAR, "2026-01-01", "2026-01-20")), "1.xml")
-    theirs = imported(banks.ofx(banks.between(YEAR, "2026-01-10", "2026-01-31")), "2.ofx")
+    later = banks.ofx(banks.between(YEAR, "2026-01-10", "2026-01-31"))
+    theirs = imported(later.replace(b"20260115", b"20260116") if is_shifted else later, "2.ofx")
     for path in ours:
         merge = merger(parts.registry.formats, str(path.relative_to(rada.home)))
         path.write_text(merge("", ours[path], theirs[path]))
+    if is_shifted:
+        assert "a payment may count twice" in warnings(books)
+        return
     assert sorted(one.amount for one in books().entries) == sorted(p.amount for p in JANUARY.rows)
     assert warnings(books) == ""
 
@@ -241,3 +249,26 @@ def test_a_cards_signs_are_not_taken_for_an_account_with_the_same_headings(add, 
     add("Date,Payee,Amount\n2026-01-06,B,-2.50\n", account="main")
     add("Date,Payee,Amount\n2026-01-07,C,3.50\n", account="card")
     assert amounts(books) == ["-1.50", "-2.50", "-3.50"]
+
+
+def test_an_account_does_not_count_twice_under_a_second_name(add, books, rada):
+    add(banks.czech_csv(replace(JANUARY, number="")), account="main")
+    assert "💰 main" in add(banks.czech_csv(replace(FEBRUARY, number="")), account="current")
+    folder = rada.home / "state/money"
+    shutil.copytree(folder / "main", folder / "main copy")
+    assert len(books().entries) == len(JANUARY.rows + FEBRUARY.rows)
+    assert [one.balance for one in books().accounts] == [FEBRUARY.closing]
+    assert "main copy" in warnings(books)
+    # Another machine has imported the same month in another form, under its own name.
+    shutil.rmtree(folder / "main copy")
+    (folder / "main").rename(rada.home / "away")
+    add(banks.ofx(JANUARY), "1.ofx", account="bank")
+    (rada.home / "away").rename(folder / "main")
+    assert "bank and main have the same payments" in warnings(books)
+
+
+def test_a_number_that_a_spreadsheet_has_shortened_still_finds_its_account(add, rada):
+    add(banks.camt(replace(JANUARY, number="1230042")), "1.xml", account="main")
+    file = "state/money/main/statements.tsv"
+    rada.write(file, rada.read(file).replace("\t0042\t", "\t42\t"))
+    assert "💰 main" in add(banks.camt(replace(MARCH, number="1230042")), "3.xml")

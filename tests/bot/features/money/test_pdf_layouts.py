@@ -90,12 +90,39 @@ def test_sums_sections_and_signs_as_banks_print_them(text):
     ]
 
 
-def test_a_list_with_no_balances_is_refused():
-    paper = printers.Paper()
-    for one in MONTH.rows[:5]:
-        paper.line((40, one.day), (120, one.payee), (-540, f"{one.amount:.2f}"))
-    with pytest.raises(FileError, match="no balances"):
-        read(paper.done())
+SIGNED = """Payments in EUR
+2027-01-05  Shop        -10.00
+2027-01-16  Pay          50.00
+2027-01-17  Shop         -5.00"""
+TWO_SIDES = """Date        Text        Money out     Money in
+2027-01-05  Shop            10.00
+2027-01-16  Pay                          50.00
+2027-01-17  Shop             5.00
+Total                       15.00        50.00"""
+
+
+@pytest.mark.parametrize("text", [SIGNED, TWO_SIDES])
+def test_a_plain_list_with_no_balances_is_stored_as_unchecked(text, add, books):
+    assert "Unchecked" in add(printers.typed(text), "list.pdf", account="main")
+    assert [one.amount for one in books().entries] == [-10, 50, -5]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SIGNED.replace("-10.00", "-1O.00"),
+        SIGNED.replace("2027-01-16", "2027-0l-16"),
+        SIGNED.replace("2027-01-05", "yesterday "),
+        SIGNED.replace("-10.00", " 10.00").replace("-5.00", " 5.00"),
+        SIGNED.replace("Pay   ", "Saldo "),
+        f"{SIGNED}\n\n\nPage 1 of 2",
+        TWO_SIDES.replace("15.00", "19.00"),
+        TWO_SIDES.replace("Money out", "Uscite   "),
+    ],
+)
+def test_a_list_with_no_balances_is_refused_if_anything_needs_a_guess(text):
+    with pytest.raises(FileError):
+        read(printers.typed(text))
 
 
 @pytest.mark.slow

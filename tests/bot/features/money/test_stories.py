@@ -1,6 +1,7 @@
 """The books as the person meets them, on the phone and the page."""
 
 import os
+from decimal import Decimal
 
 import pytest
 
@@ -114,7 +115,9 @@ async def test_a_budget_is_a_goal_on_a_category(send, say, live, rada, model, no
     assert "money:groceries" not in model.asked()[-1].everything
 
 
-async def test_a_watched_folder_needs_no_model(app, parts, rada, phone, model, say, no_children):
+async def test_a_watched_folder_needs_no_model(
+    app, parts, rada, phone, model, say, clock, no_children
+):
     await say("/money")
     folder = rada.user / "Statements"
     (folder / "card").mkdir(parents=True)
@@ -125,6 +128,12 @@ async def test_a_watched_folder_needs_no_model(app, parts, rada, phone, model, s
     await tick(app, parts)
     imported, unclear = await phone.unread()
     assert imported.body.startswith("💰 card, 3 February") and "odd.csv" in unclear.body
+    month = "state/money/card/2027-02.csv"
+    rada.write(month, "".join(x for x in rada.read(month).splitlines(True) if "Byty" not in x))
+    os.utime(folder / "card/feb.csv", (1, 1))
+    clock.at += 60
+    await tick(app, parts)
+    assert "Byty" not in rada.read(month)
     await phone.choose(imported, "Undo")
     await tick(app, parts)
     assert "Acme" not in rada.read("state/money/card/*") and not model.asked()
@@ -151,6 +160,82 @@ async def test_an_invoice_is_paid_by_its_payment_and_open_once_overdue(
     assert "- [ ] 2027-002" in rada.read(register) and "payment of" not in rada.read(register)
 
 
+async def test_invoices_are_paid_in_parts_and_together_and_no_payment_pays_two(
+    send, parts, live, rada, no_children
+):
+    register = "workspaces/finance/INVOICES.md"
+    invoices = [
+        ("2025-001", "2025-01-05", "Studio Modrá", 900, "2025-01-19"),
+        ("[x] 2027-001", "2027-02-01", "Studio Modrá", 900, "2027-02-15"),
+        ("2027-002", "2027-02-08", "Studio Modrá", 900, "2027-02-22"),
+        ("2027-003", "2027-02-08", "Pekárna Klas", 1000, "2027-02-22"),
+        ("2027-004", "2027-02-08", "Dřevo Ota", 200, "2027-02-22"),
+        ("2027-005", "2027-02-08", "Dřevo Ota", 300, "2027-02-22"),
+    ]
+    rada.write(register, "".join("- {} · {} · {} · {} CZK · due {}\n".format(*x) for x in invoices))
+
+    async def overdue(*rows, opening=0):
+        await send(banks.camt(Cut(list(rows), Decimal(opening))), f"{opening}.xml")
+        await live(f"2027-03-10T{next(hours)}:00")
+        things = [one for some in parts.registry.emit(OpenWanted()) for one in some]
+        return {one.key[8:]: one.text for one in things if one.sign == "🧾"}
+
+    hours = iter(range(11, 20))
+    left = await overdue(
+        paid("2027-02-10", 900, "STUDIO MODRA"),
+        paid("2027-02-11", 400, "Klas", "VS 2027003"),
+        paid("2027-02-12", 500, "Ota", "2027-004, 2027-005"),
+    )
+    assert list(left) == ["2025-001", "2027-002", "2027-003"]
+    assert left["2027-003"].endswith("of which 600.00 is still owed")
+    rest = (paid("2027-02-13", 900, "STUDIO MODRA"), paid("2027-02-14", 600, "Klas", "VS 2027003"))
+    left = await overdue(*rest, opening=1800)
+    assert list(left) == ["2025-001"]
+    ticked = rada.read(register)
+    assert "1000 CZK · due 2027-02-22 · payment of 2027-02-14\n" in ticked
+    rada.write("state/money/main/2027-02.csv", '"' + rada.read("state/money/main/2027-02.csv"))
+    await live("2027-03-10T15:00")
+    assert rada.read(register) == ticked
+
+
+async def test_invoices_from_before_the_upgrade_are_one_line_and_one_tap(
+    say, parts, phone, live, rada
+):
+    register = "workspaces/finance/INVOICES.md"
+    row = "- 2027-00{0} · 2027-01-0{0} · Studio · 100.00 CZK · due 2027-02-2{0}\n"
+    rada.write(register, "".join(map(row.format, (1, 2, 3))))
+    (feature,) = (one for one in parts.registry.features if "earlier-invoices" in one.menus)
+    feature.migrations[0].run()
+    (listed,) = await say("/open")
+    assert "not ticked as paid: 3" in listed.body and "2027-001" not in listed.body
+    assert await live("2027-03-12T12:00") == []
+    await phone.choose(await phone.tap(listed, "Show"), "2027-003", "All are paid")
+    assert rada.read(register).count("[x]") == 2
+    assert "Invoice 2027-003" in (await say("/open"))[-1].body
+
+
+async def test_what_business_notes_reaches_no_publisher_once_there_are_books(
+    send, say, model, rada, no_children
+):
+    rada.write("workspaces/business/AGENTS.md", "You advise on business.")
+    rada.write("workspaces/social/AGENTS.md", "You post.")
+    rada.bound("social", "tools: [publish]")
+    fact = {"topic": "Rent", "text": "Pays 15000 to Byty", "quote": "I pay 15000 to Byty"}
+    await say(f"/business {fact['quote']}", call("remember", **fact, where="profile"), "Noted.")
+
+    async def is_known_to(name):
+        await say("/new")
+        await say(f"/{name} Hello", "Hi.")
+        return "Byty" in model.asked()[-1].everything
+
+    assert await is_known_to("social")
+    await say("/finance")
+    await send(banks.camt(FEBRUARY), "february.xml")
+    assert await is_known_to("coach") and not await is_known_to("social")
+    rada.write("workspaces/business/AGENTS.md", "---\nsensitive: false\n---\nYou advise.")
+    assert await is_known_to("social")
+
+
 async def test_a_statement_sent_in_a_private_talk_stays_with_its_advisor(
     say, phone, telegram, model, rada, no_children
 ):
@@ -174,7 +259,9 @@ async def test_erasing_a_payee_takes_its_payments_and_sums_say_so(send, say, par
     assert "have changed since their import" in (await say("/money"))[-1].body
 
 
-async def test_a_council_runs_the_forecast_for_each_option(send, say, model, rada, no_children):
+async def test_a_council_runs_the_forecast_for_each_option(
+    send, say, phone, model, rada, no_children
+):
     await send(banks.camt(steady_life()), "half.xml")
     rada.write("workspaces/social/AGENTS.md", "You are the social persona.")
     rada.bound("social", "tools: [query_table, publish]")
@@ -182,7 +269,7 @@ async def test_a_council_runs_the_forecast_for_each_option(send, say, model, rad
 
     def council(request):
         if "You chair" in request.system:
-            return "**Agree:** You can afford it.\nOptions: Move | Stay"
+            return "**Agree:** You can afford it, with 311470.00.\nOptions: Move | Stay"
         if "The other advisors answered" in request.last:
             return "NO_REPLY"
         if request.messages[-1]["role"] != "tool":
@@ -192,13 +279,18 @@ async def test_a_council_runs_the_forecast_for_each_option(send, say, model, rad
     model.otherwise["chat"] = council
     *_, advice = await say("/council finance coach social: Should I move to a dearer flat?")
     assert advice.body.count("The forecast assumes 196,786 CZK on 28 February") == 1
+    phone.send("And if I wait?", reply_to=advice)
+    await phone.unread()
+    assert any(
+        "And if I wait?" in x.everything and "the social" in x.system for x in model.requests
+    )
     seen = {
         name: "".join(
             one.everything for one in model.requests if f"the {name} persona" in one.system
         )
         for name in ("finance", "coach", "social")
     }
-    assert "run the forecast for each" in seen["finance"]
     for name in ("finance", "coach"):
+        assert "run the forecast for each" in seen[name]
         assert "323470.00" in seen[name] and "311470.00" in seen[name]
     assert "never reads the books" in seen["social"] and "470.00" not in seen["social"]
