@@ -78,7 +78,7 @@ def _statements(table: Table, path: Path, hints: dict[str, str]) -> Iterator[Sta
     groups = defaultdict(list)
     for at in _payment_rows(found, table, path):
         written = found.currency.values[at] if found.currency else ""
-        currency = cells.currency_code(written) or written.upper()[:10]
+        currency = cells.currency_code(written) or fold(written).upper()[:10]
         groups[found.account.values[at] if found.account else "", currency or usual].append(at)
     # A column of many numbers has the other party's account.
     accounts = {account for account, _ in groups}
@@ -116,6 +116,7 @@ def _statements(table: Table, path: Path, hints: dict[str, str]) -> Iterator[Sta
         _settle_signs(statement, found, table, hints)
         if not (statement.opening and statement.closing):
             statement.doubts += [note for note in table.notes if note.startswith(_DOUBTS)]
+            statement.doubts += _without_amount(found, table)[:1]
         yield statement
 
 
@@ -162,6 +163,18 @@ def _payment_rows(found: Roles, table: Table, path: Path) -> Iterator[int]:
             raise FileError(path, problem)
         if has_day and (found.amounts[at] or (found.fee and found.fee.values[at].strip("-0."))):
             yield at
+
+
+def _without_amount(found: Roles, table: Table) -> list[str]:
+    """With no balances, nothing shows whether such a row is a remark or a payment."""
+    sources = [*found.sources, *([found.fee] if found.fee else [])]
+    return [
+        Text("Row {row} has a date but no amount, and is left out.", row=number)
+        for at, number in enumerate(table.row_numbers)
+        if found.date.values[at]
+        and not any(one.values[at] for one in sources)
+        and not (found.status and checks.UNPAID.search(found.status.values[at]))
+    ]
 
 
 def _steps(

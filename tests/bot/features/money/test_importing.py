@@ -130,6 +130,8 @@ def test_declined_and_pending_rows_are_no_payments_and_a_bad_row_is_refused(add,
     assert "row 4" in add(f"{table}2026-01-04,C,-3.O0,DONE\n", account="main")
     add(f"{table},D,-9.00,PENDING\n2026-01-04,C,-3.00,DONE\n", account="main")
     assert amounts(books) == ["-1.00", "-3.00"]
+    told = add("Date,Payee,Amount\n2026-02-02,A,-1.00\n2026-02-03,B,n/a\n", account="card")
+    assert "Row 3 has a date but no amount" in told and "left doubts" in warnings(books)
 
 
 def test_numbers_keep_four_digits_and_no_name_is_a_formula(add, books, rada):
