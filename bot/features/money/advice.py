@@ -33,7 +33,7 @@ _IN_A_TALK = (
 )
 _ON_A_COUNCIL = (
     "If the question turns on money, do that before you answer, all in one step, and give each "
-    "option's lowest balance."
+    "option's last and lowest balance."
 )
 _MOST_NAMED = 25
 

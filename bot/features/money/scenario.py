@@ -45,6 +45,17 @@ class Scenario:
     months: int = 12
     changes: list[Change] = field(default_factory=list)
 
+    @property
+    def in_words(self) -> str:
+        """Gives the days as code has understood them."""
+        told = []
+        for one in self.changes:
+            what = one.what or f"{one.amount} {one.currency}".strip()
+            last = "" if one.last == date.max else f" to {one.last}"
+            days = f" on {one.first}" if one.first == one.last else f" from {one.first}{last}"
+            told.append(f"{one.verb} {what}" + ("" if one.verb == "balance" else days))
+        return f"With these changes: {'; '.join(told)}."
+
 
 def parse(written: str, today: date) -> Scenario:
     """Raises QueryError."""

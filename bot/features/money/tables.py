@@ -114,7 +114,7 @@ def ahead(scenario: Scenario, books: Ledger) -> Table:
     )
     table = _table("forecast", {"month": "DATE", "currency": "", **sums}, rows)
     table.notes += ["`balance` is at the month's end. Tell the person what it assumes:"]
-    table.notes += [" ".join(made.assumptions), *([] if scenario.changes else [HOW])]
+    table.notes += [" ".join(made.assumptions), scenario.in_words if scenario.changes else HOW]
     for currency, start, balance, usual in made.basis:
         basis = tr(
             "The forecast assumes {balance} on {day}, what recurs, and {usual} a month besides.",

@@ -142,6 +142,8 @@ def test_a_forecast_follows_its_changes_and_shows_what_it_assumes(add, ask):
     assert by_august("; spend 4000 from 2027-06") == usual - 12_000
     assert by_august("; no income from 2027-04 for 3 months") == usual - 150_000
     assert by_august("; no netflix from 2027-07; earn 5 on 2027-05-02") == usual + 563
+    changed = ask("", "money:forecast; no income from 2027-04 for 2 months")
+    assert "With these changes: no income from 2027-04-01 to 2027-05-31." in changed
     whole = ask("", "money:forecast; 3 months")
     assert len(rows_in(whole)) == 4 and "Byty Novák -15000.00 each month" in whole
     assert f"starts from {life.closing:.2f} on 2027-02-28" in whole
