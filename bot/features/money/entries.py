@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import repeat
@@ -15,7 +16,7 @@ from msgspec import Struct
 from bot.features.money.records import FOLDER, IMPORTS, PAYMENT_FORM, PAYMENTS, Import, ids_in
 from bot.features.money.sheets import Sheet
 from common.text import Text
-from workspaces.text import FileError, read_text
+from workspaces.text import MAX_FILE_BYTES, FileError, read_text
 
 
 class Entry(Struct, gc=False, eq=False, array_like=True):
@@ -73,7 +74,7 @@ def read_entries(
     for path in filter(to_change, PAYMENTS.format.files(root)):
         file = str(path.relative_to(root))
         try:
-            columns = Sheet(PAYMENT_FORM, file, read_text(path)).columns(*names)
+            columns = Sheet(PAYMENT_FORM, file, _text_of(path)).columns(*names)
         except FileError as error:
             stored.problems.append(FileError(Path(file), error.problem, error.line))
             continue
@@ -96,6 +97,15 @@ def read_entries(
             problem = Text("a row's date or amount cannot be read. `rada check` names it.")
             stored.problems.append(FileError(Path(file), problem))
         stored.entries += entries
+
+
+def _text_of(path: Path) -> str:
+    """Rada's own form needs no look at its encoding, which takes five times as long."""
+    with suppress(OSError, UnicodeDecodeError):
+        data = path.read_bytes() if path.stat().st_size <= MAX_FILE_BYTES else b"\0"
+        if not any(odd in data for odd in (b"\0", b"\r", b"\x1a", b"\xef")):
+            return data.decode()
+    return read_text(path)
 
 
 def _currencies(written: list[str], account: str, stored: Stored) -> list[str]:

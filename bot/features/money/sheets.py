@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
@@ -159,12 +160,13 @@ class Sheet:
 
     def _column(self, name: str, raw: Sequence[str]) -> Sequence[str]:
         if name in self.form.days:
-            is_plain = all(cell == str(iso_day(cell)) != "None" for cell in set(raw))
+            is_plain = all(map(_is_day, set(raw)))
         elif name in self.form.amounts:
             is_plain = bool(_PLAIN_AMOUNTS.fullmatch("\n".join(raw) + "\n"))
         else:
-            whole = " ".join(["", *filter(None, raw), ""])
-            is_plain = not any(odd in whole for odd in (" '", "  ", "\n", "\xa0")) or not any(raw)
+            whole = " ".join(["", *filter(None, set(raw) if raw[:1] == raw[-1:] else raw), ""])
+            is_plain = not ("  " in whole or any(odd in whole for odd in "\n\xa0"))
+            is_plain = is_plain and not ("'" in whole and " '" in whole)
         if is_plain:
             return raw
         values = {cell: self.value(name, cell) for cell in set(raw)}
@@ -256,6 +258,11 @@ class SheetLayout(Layout[S]):
             if name in self.form.amounts:
                 return Text('"{cell}" is no number. Write it like 1234.5.', cell=cell[:40])
         return ""
+
+
+@lru_cache(maxsize=10_000)
+def _is_day(cell: str) -> bool:
+    return cell == str(iso_day(cell)) != "None"
 
 
 def digits(amount: Decimal) -> str:

@@ -43,7 +43,8 @@ def make(table: Callable[[Ledger], Table], scope: Scope, language: str) -> Table
 def payments(books: Ledger) -> Table:
     entries = books.entries
     amounts = list(map(str, map(attrgetter("amount"), entries)))
-    is_finer = re.search(r"\.\d{3}|E", "\n".join(amounts))
+    whole = "\n".join(amounts)
+    is_finer = "E" in whole or re.search(r"\.\d\d\d", whole)
     kind = "DECIMAL(28,8)" if is_finer else _MONEY
     columns = [
         Column("date", "DATE", [one.day for one in entries]),
