@@ -1,7 +1,7 @@
 """The promises in state/commitments.md, and each change to one."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from bot.core.acts import is_same_act
 from bot.core.journal import Journal
@@ -51,6 +51,14 @@ class Promises:
             if is_earlier and _series_mark(one) == _series_mark(newest):
                 missed = replace(one, status="dropped", closed=one.day or today)
                 self.book.put(marked(missed, MISSED))
+
+    def time_before(self, promise: Row) -> date | None:
+        """Returns the day on which its series was last due before it."""
+        mark = _series_mark(promise)
+        own = (
+            one for one in self.book.all() if _series_mark(one) == mark and one.due < promise.due
+        )
+        return max((one.day for one in own if one.day), default=None)
 
     def times_ignored(self, promise: Row) -> int:
         """Counts the questions about its series since the last answer."""

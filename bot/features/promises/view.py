@@ -34,6 +34,8 @@ class PromiseView(TaskView):
         for one in self.book.all():
             is_deadline = DEADLINE in one.marks
             if one.is_open and (is_deadline or not event.only_deadlines):
+                # A deadline that repeats needs no warning while its last time is still ahead.
+                before = self._promises.time_before(one) if is_deadline and one.rule else None
                 yield OpenThing(
                     key=f"promise:{one.id}",
                     text=self.item(one).text,
@@ -43,7 +45,7 @@ class PromiseView(TaskView):
                     at=one.at,
                     choices=self.choices(one),
                     is_deadline=is_deadline,
-                    noted=moment(one.origin.conversation[:10]).get("day"),
+                    noted=before or moment(one.origin.conversation[:10]).get("day"),
                 )
 
     def actions(self, record: Row, mode: str) -> dict[str, str]:

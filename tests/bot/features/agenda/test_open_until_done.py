@@ -144,6 +144,19 @@ async def test_a_deadline_is_raised_by_working_days_and_again_until_it_is_closed
     assert await live("2027-04-15T10:00") == [] and model.asked() == []
 
 
+async def test_a_weekly_deadline_is_not_raised_as_soon_as_the_last_is_asked_about(
+    app, promise, live, phone
+):
+    promise("Send the hours", "by every Friday at 5pm")
+    await live("2027-03-12T10:00")
+    (asked,) = await live("2027-03-12T17:00")
+    await phone.choose(asked, "Done")
+    assert await live("2027-03-15T10:00") == []
+    (raised,) = await live("2027-03-16T10:00")
+    await phone.choose(raised, "Done")
+    assert await live("2027-03-17T10:00") == []
+
+
 async def test_a_flight_to_the_west_raises_no_deadline_twice(app, promise, live, rada):
     rada.configure(timezone="Asia/Tokyo")
     promise(NOTICE, "by 2027-03-18")
