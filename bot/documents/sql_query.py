@@ -34,7 +34,7 @@ _MONTH_FIRST = re.compile(
 )
 _TESTS = "(case|if|filter|join|pivot|over|union|having|map)"
 _HOLES_TRIED = 4
-_SPLIT = "unnest(string_split(?, chr(31)))"
+_IN_A_PIECE = 1000
 _BLANK = "''"
 _BETWEEN = "\x1f"
 
@@ -181,10 +181,13 @@ def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
     same = tables.alike(found) if "all_sheets" in sql.lower() else []
     used = [t for t in found if t is found[0] or t in same or t.name.lower() in sql.lower()]
     for table in used:
-        # A column goes in as one text, which is many times quicker than row by row.
+        # A column goes in as a few long texts, which is many times quicker than row by row.
         needed = [one for one in table.columns if _is_needed(one, table, sql)]
-        values = [_joined(column.values) for column in needed]
-        split = ", ".join(f"{_SPLIT} AS c{at}" for at in range(len(needed)))
+        values = [_pieces(column.values) for column in needed]
+        pieces = ", ".join(f"unnest(?::VARCHAR[]) AS p{at}" for at in range(len(needed)))
+        split = ", ".join(
+            f"unnest(string_split(p{at}, chr(31))) AS c{at}" for at in range(len(needed))
+        )
         forms = {
             one.name: f"c{at}" if one.has_no_null else f"NULLIF(c{at}, '')"
             for at, one in enumerate(needed)
@@ -194,8 +197,7 @@ def _load(db: Any, found: list[Table], sql: str) -> list[Table]:
             for one in table.columns
         )
         name = quoted(tables.sql_name(found, table))
-        # An empty text would be split into one value.
-        rows = f"(SELECT {split})" + ("" if table.size else " LIMIT 0")
+        rows = f"(SELECT {split} FROM (SELECT {pieces}))"
         db.execute(f"CREATE TABLE {name} AS SELECT {listed} FROM {rows}", values)
     main = tables.sql_name(found, found[0])
     if main != "data":
@@ -217,6 +219,10 @@ def _is_needed(column: Column, table: Table, sql: str) -> bool:
     froms = len(re.findall(r"\bfrom\s+(?:data|money)\b", words))
     is_plain = froms == words.count("select") == len(re.findall(r"\b(?:data|money)\b", words))
     return bool(takes_all) or not is_plain or column.name in words
+
+
+def _pieces(values: list[str]) -> list[str]:
+    return [_joined(values[at : at + _IN_A_PIECE]) for at in range(0, len(values), _IN_A_PIECE)]
 
 
 def _joined(values: list[str]) -> str:

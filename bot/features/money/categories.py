@@ -23,6 +23,7 @@ INCOME_NAME = re.compile(
 )
 _REFUND = re.compile(r"(?i)refund|\breturn|reversal|vratk|vr[aá]cen|zwrot|storno|erstattung")
 _REFUNDED_WITHIN = timedelta(days=120)
+_AT_A_TIME = 1000
 _DAY = attrgetter("day")
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 
@@ -69,17 +70,34 @@ def apply(entries: Sequence[Entry], rules: Sequence[Rule]) -> None:
     needles = {needle_of(one.match): one.category for one in rules if one.category and not one.day}
     needles.pop("", None)
     open_ones = [one for one in entries if not one.category] if needles else []
-    texts = [f"{one.payee} {one.text}" for one in open_ones]
     with_digits = [one for one in needles if re.search(r"\d", one)]
-    # With every digit alike, years of payments come to few texts.
-    shapes = "\n".join(texts).encode().translate(DIGITS_ALIKE).decode().split("\n")
-    by_shape = _longest(list(set(shapes)), [one for one in needles if one not in with_digits])
-    by_text = _longest(list(set(texts)), with_digits) if with_digits else {}
-    for entry, text, shape in zip(open_ones, texts, shapes, strict=False):
-        needle = by_shape.get(shape, "")
-        if by_text:
-            needle = max(by_text.get(text, ""), needle, key=len)
-        entry.category = needles.get(needle, "")
+    alike = _by_shape(open_ones)
+    by_shape = _longest(list(alike), [one for one in needles if one not in with_digits])
+    for shape, needle in by_shape.items():
+        category = needles[needle]
+        for entry in alike[shape]:
+            entry.category = category
+    if with_digits:
+        worded = [
+            (f"{one.payee} {one.text}", shape, one) for shape, own in alike.items() for one in own
+        ]
+        by_text = _longest(list({text for text, _, _ in worded}), with_digits)
+        for text, shape, entry in worded:
+            if text in by_text and len(by_text[text]) >= len(by_shape.get(shape, "")):
+                entry.category = needles[by_text[text]]
+
+
+def _by_shape(entries: list[Entry]) -> dict[str, list[Entry]]:
+    """With every digit alike, years of payments come to few texts."""
+    alike = defaultdict(list)
+    # A piece at a time, since fresh memory costs more than the work.
+    for at in range(0, len(entries), _AT_A_TIME):
+        some = entries[at : at + _AT_A_TIME]
+        whole = "\n".join([f"{one.payee} {one.text}" for one in some])
+        shapes = whole.encode().translate(DIGITS_ALIKE).split(b"\n")
+        for shape, entry in zip(shapes, some, strict=False):
+            alike[shape].append(entry)
+    return {shape.decode(): own for shape, own in alike.items()}
 
 
 def _longest(texts: list[str], needles: list[str]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -84,7 +84,7 @@ def read_entries(
             Entry,
             map(intern, columns["date"]),
             map(Decimal, amounts if all(amounts) else (one or "NaN" for one in amounts)),
-            map(intern, _currencies(list(columns["currency"]), path.parent.name, stored)),
+            _currencies(columns["currency"], path.parent.name, stored),
             repeat(intern(path.parent.name)),
             map(intern, columns["payee"]),
             columns["text"],
@@ -108,14 +108,14 @@ def _text_of(path: Path) -> str:
     return read_text(path)
 
 
-def _currencies(written: list[str], account: str, stored: Stored) -> list[str]:
+def _currencies(written: Sequence[str], account: str, stored: Stored) -> Iterable[str]:
     """A row that is typed without one has its account's."""
-    if all(one.isupper() for one in set(written)):
-        return written
+    if written and written[0].isupper() and written.count(written[0]) == len(written):
+        return repeat(intern(written[0]))
     usual = Counter(filter(None, written))
     usual.update(one.currency for one in stored.imports if one.account == account)
     fallback = max(usual, key=usual.__getitem__, default="?")
-    return [(one or fallback).upper() for one in written]
+    return [intern((one or fallback).upper()) for one in written]
 
 
 def stamp_of(root: Path) -> str:

@@ -54,7 +54,9 @@ class Ledger:
 
 def load(scope: Scope) -> Ledger:
     gc.disable()  # It would go over every row again and again, and this process is short-lived.
-    reader = (sorted(scope.hidden), scope.rules, scope.told, list(map(str, scope.problems)))
+    # `categorize` tries its rules before it stores them, and so has sorted for the next question.
+    rules = [(one.match, one.category, one.day, one.amount) for one in scope.rules]
+    reader = (sorted(scope.hidden), rules, scope.told, list(map(str, scope.problems)))
     place = memo.place(scope.root, *reader)
     if known := memo.read(place):
         entries, rest = known
