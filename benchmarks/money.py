@@ -33,6 +33,7 @@ _MONTHS = 120
 _ACCOUNTS = 4
 _RULES = 200
 _RUNS = 3
+_EDITED = f"{FOLDER}/account-1/2025-12.csv"
 _QUERIES = {
     "A sum by month and category": (
         "money",
@@ -156,9 +157,14 @@ async def measure(bench: Bench) -> None:
         if path == "money":
             runs = []
             for _ in range(_RUNS):
+                rada.write(_EDITED, rada.read(_EDITED) + "2025-12-31,-1.00,CZK,Parking\n")
+                runs.append(await timed(bench, reply, " | "))
+            rows["The first sum after a month has changed"] = _row(runs)
+            runs = []
+            for _ in range(_RUNS):
                 shutil.rmtree(rada.home / "run/money")
                 runs.append(await timed(bench, reply, " | "))
-            rows["The first sum after a change"] = _row(runs)
+            rows["The first sum after an erasure or an edit of the rules"] = _row(runs)
         rows[title] = _row([await timed(bench, reply, " | ") for _ in range(_RUNS)])
     print(f"Payments: {size * _MONTHS * _ACCOUNTS + imported:,}")
     columns = next(iter(rows.values()))

@@ -112,7 +112,7 @@ class Books:
 
     def forget(self) -> None:
         """Drops all that has been worked out, since it may hold words that are being erased."""
-        memo.prune(self.root, keeps_current=False)
+        memo.drop(self.root)
         self.overview = Overview()
         self.new_unknown = []
         self._made_from = None

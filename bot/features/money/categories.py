@@ -65,18 +65,24 @@ def is_meant(entry: Entry, rule: Rule) -> bool:
     return not is_other and holds(entry, needle_of(rule.match))
 
 
-def apply(entries: Sequence[Entry], rules: Sequence[Rule]) -> None:
+def apply(entries: Sequence[Entry]) -> None:
+    """Gives each payment that has no category the one that `find_rules` has found."""
+    for entry in filter(attrgetter("ruled"), entries):
+        entry.category = entry.category or entry.ruled
+        entry.ruled = ""
+
+
+def find_rules(entries: Sequence[Entry], rules: Sequence[Rule]) -> None:
     """Of the rules that match a payment, the longest holds, and of those the last."""
     needles = {needle_of(one.match): one.category for one in rules if one.category and not one.day}
     needles.pop("", None)
-    open_ones = [one for one in entries if not one.category] if needles else []
     with_digits = [one for one in needles if re.search(r"\d", one)]
-    alike = _by_shape(open_ones)
+    alike = _by_shape(entries if needles else [])
     by_shape = _longest(list(alike), [one for one in needles if one not in with_digits])
     for shape, needle in by_shape.items():
         category = needles[needle]
         for entry in alike[shape]:
-            entry.category = category
+            entry.ruled = category
     if with_digits:
         worded = [
             (f"{one.payee} {one.text}", shape, one) for shape, own in alike.items() for one in own
@@ -84,10 +90,10 @@ def apply(entries: Sequence[Entry], rules: Sequence[Rule]) -> None:
         by_text = _longest(list({text for text, _, _ in worded}), with_digits)
         for text, shape, entry in worded:
             if text in by_text and len(by_text[text]) >= len(by_shape.get(shape, "")):
-                entry.category = needles[by_text[text]]
+                entry.ruled = needles[by_text[text]]
 
 
-def _by_shape(entries: list[Entry]) -> dict[str, list[Entry]]:
+def _by_shape(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
     """With every digit alike, years of payments come to few texts."""
     alike = defaultdict(list)
     # A piece at a time, since fresh memory costs more than the work.

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -13,13 +13,13 @@ from sys import intern
 
 from msgspec import Struct
 
-from bot.features.money.records import FOLDER, IMPORTS, PAYMENT_FORM, PAYMENTS, Import, ids_in
+from bot.features.money.records import FOLDER, IMPORTS, PAYMENT_FORM, Import, ids_in
 from bot.features.money.sheets import Sheet
 from common.text import Text
 from workspaces.text import MAX_FILE_BYTES, FileError, read_text
 
 
-class Entry(Struct, gc=False, eq=False, array_like=True):
+class Entry(Struct, gc=False, eq=False, array_like=True, omit_defaults=True):
     day: str
     amount: Decimal
     currency: str
@@ -29,10 +29,12 @@ class Entry(Struct, gc=False, eq=False, array_like=True):
     category: str = ""
     statements: tuple[str, ...] = ()
     """It is empty if the person has typed or told the payment."""
-    id: str = ""
-    file: str = ""
+    ruled: str = ""
+    """The rules would give it this category."""
     kind: str = ""
     """Sorting sets it to `spending`, `income` or `transfer`."""
+    id: str = ""
+    file: str = ""
 
 
 @dataclass
@@ -61,42 +63,39 @@ def read_imports(root: Path) -> Stored:
     return stored
 
 
-def read_entries(
-    root: Path, stored: Stored, to_change: Callable[[Path], bool] | None = None
-) -> None:
-    """Adds every row that can be read, whether or not its statement is listed.
+def read_entries(path: Path, root: Path, stored: Stored, to_change: bool = False) -> list[Entry]:
+    """Returns every row of a month that can be read, whether or not its statement is listed.
 
-    With `to_change`, it reads only those files, and each row also gets its ID and file.
+    With `to_change`, each row also gets its ID and file. A problem is added to `stored`.
     """
     names = ["date", "amount", "currency", "payee", "text", "category", "statements"]
     if to_change:
         names.append("id")
-    for path in filter(to_change, PAYMENTS.format.files(root)):
-        file = str(path.relative_to(root))
-        try:
-            columns = Sheet(PAYMENT_FORM, file, _text_of(path)).columns(*names)
-        except FileError as error:
-            stored.problems.append(FileError(Path(file), error.problem, error.line))
-            continue
-        lists = {one: tuple(ids_in(one)) for one in set(columns["statements"])}
-        amounts = columns["amount"]
-        entries: Iterable[Entry] = map(
-            Entry,
-            map(intern, columns["date"]),
-            map(Decimal, amounts if all(amounts) else (one or "NaN" for one in amounts)),
-            _currencies(columns["currency"], path.parent.name, stored),
-            repeat(intern(path.parent.name)),
-            map(intern, columns["payee"]),
-            columns["text"],
-            columns["category"],
-            map(lists.__getitem__, columns["statements"]),
-            *((columns["id"], repeat(file)) if to_change else ()),
-        )
-        if not (all(amounts) and all(columns["date"])):
-            entries = [one for one in entries if one.day and one.amount.is_finite()]
-            problem = Text("a row's date or amount cannot be read. `rada check` names it.")
-            stored.problems.append(FileError(Path(file), problem))
-        stored.entries += entries
+    file = str(path.relative_to(root))
+    try:
+        columns = Sheet(PAYMENT_FORM, file, _text_of(path)).columns(*names)
+    except FileError as error:
+        stored.problems.append(FileError(Path(file), error.problem, error.line))
+        return []
+    lists = {one: tuple(ids_in(one)) for one in set(columns["statements"])}
+    amounts = columns["amount"]
+    entries = map(
+        Entry,
+        map(intern, columns["date"]),
+        map(Decimal, amounts if all(amounts) else (one or "NaN" for one in amounts)),
+        _currencies(columns["currency"], path.parent.name, stored),
+        repeat(intern(path.parent.name)),
+        map(intern, columns["payee"]),
+        columns["text"],
+        columns["category"],
+        map(lists.__getitem__, columns["statements"]),
+        *((repeat(""), repeat(""), columns["id"], repeat(file)) if to_change else ()),
+    )
+    if all(amounts) and all(columns["date"]):
+        return list(entries)
+    problem = Text("a row's date or amount cannot be read. `rada check` names it.")
+    stored.problems.append(FileError(Path(file), problem))
+    return [one for one in entries if one.day and one.amount.is_finite()]
 
 
 def _text_of(path: Path) -> str:

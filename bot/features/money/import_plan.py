@@ -137,7 +137,8 @@ def _read_around(root: Path, stored: Stored, days: list[date]) -> None:
         end = max([last, *(str(one.end + _AROUND) for one in own)])
         return start[:7] <= path.stem <= end[:7]
 
-    read_entries(root, stored, is_wanted)
+    for path in filter(is_wanted, PAYMENTS.format.files(root)):
+        stored.entries += read_entries(path, root, stored, to_change=True)
 
 
 def _too_many(order: Order) -> FileError:

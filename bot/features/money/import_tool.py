@@ -96,7 +96,8 @@ class ImportTool:
 
     def _unknown(self, context: ToolContext, plan: Plan) -> list[str]:
         added = [entry for one in plan.outcomes for entry in one.added][-5000:]
-        categories.apply(added, self.importer.books.rules.seen_by(context.persona))
+        categories.find_rules(added, self.importer.books.rules.seen_by(context.persona))
+        categories.apply(added)
         found = unknown_totals(added)
         self.importer.books.new_unknown = found
         unknown = [

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from bot.features.money import categories, copies, coverage, memo, told
 from bot.features.money.coverage import Coverage
-from bot.features.money.entries import Entry, read_entries, read_imports
-from bot.features.money.records import DOUBTFUL
+from bot.features.money.entries import Entry, Stored, read_entries, read_imports
+from bot.features.money.records import DOUBTFUL, PAYMENTS
 from bot.features.money.rules import Rule
 from bot.features.money.transfers import Transfers
 from workspaces.text import FileError
@@ -65,12 +65,13 @@ def load(scope: Scope) -> Ledger:
     if len(books.entries) >= memo.FEWEST:
         rest = (books.accounts, books.problems, books.unfinished, books.maybe_transfers)
         memo.write(place, books.entries, (*rest, books.twins))
+    memo.prune(scope.root)
     return books
 
 
 def _sorted(scope: Scope) -> Ledger:
     stored = read_imports(scope.root)
-    read_entries(scope.root, stored)
+    _read_months(scope, stored)
     copies.leave_out(stored)
     seen = stored.listed - scope.hidden
     lists = Counter(map(attrgetter("statements"), stored.entries))
@@ -93,7 +94,8 @@ def _sorted(scope: Scope) -> Ledger:
     categories.set_apart(entries, scope.rules)
     transfers = Transfers(entries, imports)
     transfers.mark_sure()
-    categories.apply(entries, scope.rules)
+    categories.find_rules(scope.told, scope.rules)
+    categories.apply(entries)
     maybe_transfers = transfers.mark_likely()
     # What the person called an expense is its category, where no rule has one.
     for entry in scope.told:
@@ -103,3 +105,26 @@ def _sorted(scope: Scope) -> Ledger:
     problems = [*scope.problems, *stored.problems]
     twins = list(copies.twins(booked, accounts))
     return Ledger(scope.today, entries, accounts, problems, unfinished, maybe_transfers, twins)
+
+
+def _read_months(scope: Scope, stored: Stored) -> None:
+    """An import changes a month or two, and the others are taken as they were last read."""
+    rules = [(one.match, one.category) for one in scope.rules if not one.day]
+    # A row that is typed with no currency has that of its account's statements.
+    currencies = sorted({(one.account, one.currency) for one in stored.imports})
+    folder = memo.months_place(scope.root, rules, currencies)
+    fresh = []
+    sound = {}
+    for path in PAYMENTS.format.files(scope.root):
+        place = folder / memo.name_of(path)
+        entries = memo.read_month(place)
+        if entries is None:
+            problems = len(stored.problems)
+            entries = read_entries(path, scope.root, stored)
+            fresh += entries
+            if len(stored.problems) == problems:
+                sound[place] = entries
+        stored.entries += entries
+    categories.find_rules(fresh, scope.rules)
+    for place, entries in sound.items() if len(stored.entries) >= memo.FEWEST else ():
+        memo.write_month(place, entries)

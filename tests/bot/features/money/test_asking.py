@@ -4,6 +4,8 @@ from decimal import Decimal
 
 import pytest
 
+from bot.features.money import memo
+from bot.features.money.books import Books
 from tests.bot.features.money import banks
 from tests.bot.features.money.banks import Cut, paid
 
@@ -212,3 +214,26 @@ def test_a_change_of_banks_does_not_double_the_usual_spending(add, ask):
     add(banks.camt(Cut(new)), "new.xml", account="new")
     answer = ask("SELECT spending FROM data WHERE month = '2027-04-01'", "money:forecast")
     assert answer.endswith("\n-3000.00") and "taken to be closed" in answer
+
+
+def test_what_is_kept_of_large_books_follows_each_change(add, ask, rada, parts, monkeypatch):
+    def kept():
+        files = (one for one in (rada.home / "run/money").rglob("*") if one.is_file())
+        return b"".join(one.read_bytes() for one in files)
+
+    add(banks.camt(steady_life()), "half.xml", account="main")
+    rada.write("state/money/rules.md", "- byty → rent\n- com 88 → fun\n- netflix → tv\n")
+    plain = ask("FROM data")
+    monkeypatch.setattr(memo, "FEWEST", 1)
+    assert ask("FROM data") == ask("FROM data") == plain and b"Ikea" in kept()
+    month = "state/money/main/2026-10.csv"
+    rada.write(month, rada.read(month).replace("Ikea", "Jysk Brno"))
+    assert ask("FROM data") == plain.replace("Ikea", "Jysk Brno") and b"Ikea" not in kept()
+    for path in (rada.home / "run/money").glob("months-*/*"):
+        path.write_bytes(path.read_bytes()[:-9])
+    rada.write(month, rada.read(month).replace("Jysk Brno", "Ikea"))
+    assert ask("FROM data") == plain
+    rada.write("state/money/rules.md", "- byty → flat\n- netflix → tv\n- flix.com 88 → fun\n")
+    assert rows_in(ask(SPENT))[:2] == ["flat | 90000.00", "fun | 1514.00"]
+    Books.of(parts).forget()
+    assert not kept()
