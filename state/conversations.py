@@ -10,6 +10,8 @@ from typing import Self
 from state import files, git, logs
 from state.db import Database
 
+_OPENED = 1
+_ATTACHED = 2
 _NO_CARD_WAITS = (
     "id NOT IN (SELECT conversation FROM turns WHERE id IN"
     " (SELECT turn FROM approvals WHERE status = 'pending'))"
@@ -28,8 +30,18 @@ class Conversation:
     news_at: float
     first_step: int
     summary: str
-    has_read_untrusted: bool
+    untrusted: int
+    """It is 0 if the model has been shown no stranger's text, and else says how that came."""
     close_failures: int
+
+    @property
+    def has_read_untrusted(self) -> bool:
+        return bool(self.untrusted)
+
+    @property
+    def has_opened_untrusted(self) -> bool:
+        """A note that Rada has attached by itself does not count."""
+        return self.untrusted == _OPENED
 
     @classmethod
     def unstored(cls, name: str, chat: str, persona: str) -> Self:
@@ -45,12 +57,13 @@ class Conversation:
             news_at=0,
             first_step=0,
             summary="",
-            has_read_untrusted=True,
+            untrusted=_OPENED,
             close_failures=0,
         )
 
 
-_COLUMNS = ", ".join(column.name for column in fields(Conversation))
+_STORED_AS = {"untrusted": "has_read_untrusted"}
+_COLUMNS = ", ".join(_STORED_AS.get(one.name, one.name) for one in fields(Conversation))
 _NO_TURN_RUNS = (
     "id NOT IN (SELECT conversation FROM turns WHERE id IN (SELECT turn FROM inbox"
     " WHERE status = 'waiting' UNION SELECT turn FROM inbox WHERE status = 'deferred'))"
@@ -189,7 +202,13 @@ class Conversations:
         self._db.run("REPLACE INTO snapshots VALUES (?, ?)", conversation, payload)
 
     def mark_untrusted(self, conversation: str) -> None:
-        self._db.run("UPDATE conversations SET has_read_untrusted = 1 WHERE id = ?", conversation)
+        sql = "UPDATE conversations SET has_read_untrusted = ? WHERE id = ?"
+        self._db.run(sql, _OPENED, conversation)
+
+    def mark_attached(self, conversation: str) -> None:
+        """Rada has shown the model one of the person's notes, which may hold a clipped page."""
+        sql = "UPDATE conversations SET has_read_untrusted = ? WHERE id = ?"
+        self._db.run(f"{sql} AND NOT has_read_untrusted", _ATTACHED, conversation)
 
     def mark_news_seen(self, conversation: str, now: datetime) -> None:
         sql = "UPDATE conversations SET news_at = ? WHERE id = ?"

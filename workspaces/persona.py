@@ -31,6 +31,10 @@ SENSITIVE_STARTERS = {
 """A persona with one of these names or titles is sensitive, unless its file says otherwise."""
 BOOKKEEPERS = {"finance": "Finance and tax advisor", "business": "Business advisor"}
 """A persona with one of these names or titles keeps the books, unless its file says otherwise."""
+RESEARCHER = "researcher"
+GENERALIST = "generalist"
+"""A persona with one of these as its name or title has that job, unless its file says otherwise."""
+_ALSO_PROSE = ("voice", "books", "research", "wiki")
 _BOOK_TOOLS = ("import_statement", "categorize")
 
 
@@ -51,6 +55,8 @@ class FrontMatter(Struct, frozen=True):
     sensitive: bool | None = None
     council: bool = True
     books: bool | None = None
+    research: bool | None = None
+    wiki: bool | None = None
     voice: Annotated[str, _voice] = ""
 
 
@@ -73,6 +79,8 @@ class Role:
     """It may be chosen for a council without being named."""
     voice: str
     has_books: bool
+    is_researcher: bool
+    keeps_wiki: bool
 
     @property
     def is_heard(self) -> bool:
@@ -112,6 +120,11 @@ class Persona(Role):
         has_accounts = any(map(rules.grants, ("search_mail", "read_mail", "read_calendar")))
         return self.shared_memory or self.keeps_books or has_folders or has_accounts
 
+    @property
+    def researches(self) -> bool:
+        """Says whether it writes reports for the advisors. It must know nothing of the person."""
+        return self.is_researcher and self.boundaries.grants("fetch") and not self.knows_person
+
 
 def persona_folders(workspaces: Path) -> dict[str, Path]:
     return {
@@ -127,7 +140,7 @@ def load_role(path: Path) -> Role:
 
 def parse_role(text: str, path: Path) -> Role:
     # A persona's file may begin with a line of prose such as "Voice: warm".
-    keys_alone = [key for key in FrontMatter.__struct_fields__ if key not in ("voice", "books")]
+    keys_alone = [key for key in FrontMatter.__struct_fields__ if key not in _ALSO_PROSE]
     fields, instructions = parse_page(text, path, keys_alone)
     fields.refuse_misspellings(keys_alone)
     keys = typed.read(fields, FrontMatter, allows_others=True)
@@ -135,6 +148,7 @@ def parse_role(text: str, path: Path) -> Role:
     title = " ".join(f"{keys.emoji} {keys.title or name[:1].upper() + name[1:]}".split())[:64]
     is_starter = name.lower() in SENSITIVE_STARTERS or keys.title in SENSITIVE_STARTERS.values()
     is_bookkeeper = name.lower() in BOOKKEEPERS or keys.title in BOOKKEEPERS.values()
+    called = (name.lower(), keys.title.lower())
     return Role(
         title=title,
         instructions=instructions,
@@ -146,6 +160,9 @@ def parse_role(text: str, path: Path) -> Role:
         on_council=keys.council,
         voice=keys.voice,
         has_books=(is_bookkeeper and keys.shared_memory) if keys.books is None else keys.books,
+        is_researcher=RESEARCHER in called if keys.research is None else keys.research,
+        keeps_wiki=keys.shared_memory
+        and (GENERALIST in called if keys.wiki is None else keys.wiki),
     )
 
 

@@ -27,6 +27,8 @@ class Job(Struct, frozen=True, rename={"zone": "timezone"}):
     """None: the home's."""
     machine: Machine = ""
     """Empty: the one that serves."""
+    sources: tuple[str, ...] = ()
+    """The content desk reads these: `journal`, folders and the addresses of feeds."""
 
     def __post_init__(self) -> None:
         try:

@@ -17,7 +17,8 @@ from bot.core.feature import Call
 from bot.core.messenger import Messenger
 from bot.core.redo import is_new_version
 from bot.core.tools import Action, Tool, ToolContext
-from bot.gate.rules import Ask, narrowest_grant, outlasts_untrusted
+from bot.core.wishes import FOLLOWS_LINKS
+from bot.gate.rules import WIKI, Ask, narrowest_grant, outlasts_untrusted
 from bot.home.home import Home
 from bot.models.base import ToolCall
 from bot.support.clock import Clock
@@ -39,7 +40,6 @@ _ALWAYS = ButtonKind("always", str)
 _LINKS = ButtonKind("links", str)
 _REVOKE = ButtonKind("revoke", str)
 _PINS = Note("pins", str)
-FOLLOWS_LINKS = Note("follows-links", bool)
 HELD = "held"
 """An approval from before a restore has this fingerprint, so that its call asks anew."""
 _LINKS_WOULD = phrase("“For this task” also opens any link that a search or a page gives.")
@@ -367,6 +367,8 @@ class Cards:
         subjects = [] if grant.subject in ("", grant.tool) else [grant.subject]
         scopes = [name(str(folder)[-200:]) for folder in folders]
         scopes += [code(subject[:200]) for subject in subjects]
+        if grant.tool == WIKI:
+            return tr("additions and small changes to the notes in {vault}", vault=scopes[0])
         tool = code(grant.tool)
         return tr("{tool} on {scopes}", tool=tool, scopes=", ".join(scopes)) if scopes else tool
 

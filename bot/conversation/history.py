@@ -197,6 +197,12 @@ class History:
             one.text for call, one in self.outcomes() if call.name in tools and not one.is_error
         ]
 
+    def is_in_view(self, text: str) -> bool:
+        """Says whether a message or a result that has not been compacted holds the text."""
+        shown = envelope.as_text(text)
+        kept = (one for step, one in self._steps if step >= self._first_step)
+        return any(shown in one.text for one in kept if not isinstance(one, AssistantMessage))
+
     def has_calls(self) -> bool:
         return bool(self._call_ids())
 

@@ -18,6 +18,7 @@ from bot.core.personas import Personas
 from bot.core.received import Received
 from bot.core.registry import Registry
 from bot.core.tools import PASS
+from bot.core.wishes import KEPT_PRIVATE
 from bot.home.home import Home
 from bot.memory.audience import is_kept_local
 from bot.models.base import UserMessage
@@ -98,16 +99,19 @@ class Opener:
         self.store.db.after_commit(self.store.conversations.write_logs)
         return None
 
-    def for_wake(self, wake: Wake, text: str, task: str = "") -> int:
-        """`text` is what the model is told, and `task` the person's own wording in it."""
+    def for_wake(
+        self, wake: Wake, text: str, task: str = "", asking: Conversation | None = None
+    ) -> int:
+        """`text` is what the model is told, and `task` the person's own wording in it.
+
+        A task is as private as the conversation that is `asking` for it.
+        """
         persona = self.personas.get(wake.persona)
         conversations = self.store.conversations
         if wake.cause == "greeting":
             history = self._history(wake.chat, persona)
         else:
-            # A task that a private conversation has begun is private too.
-            asking = conversations.current(wake.chat) if wake.cause == "task" else None
-            is_private = asking is not None and asking.persona == persona.name and not asking.shared
+            is_private = asking is not None and not asking.shared
             opened = conversations.open(
                 wake.chat,
                 persona.name,
@@ -117,6 +121,8 @@ class Opener:
                 job=wake.job,
             )
             history = History(self.store, self.clock, opened.id)
+            if asking and self.store.notes.get(KEPT_PRIVATE, asking.id):
+                self.store.notes.set(KEPT_PRIVATE, True, opened.id)
         notes = self._prepare(persona, history, task, has_hooks=wake.cause != "greeting")[1]
         history.add(UserMessage(f"{envelope.context(*notes)}\n{text}" if any(notes) else text))
         history.log(wake.cause, "Woken with no message.")
@@ -200,6 +206,7 @@ class Opener:
         opened = self._open(chat, persona)
         if is_private:
             conversations.make_private(opened.id)
+            self.store.notes.set(KEPT_PRIVATE, True, opened.id)
         return History(self.store, self.clock, opened.id)
 
     def _open(self, chat: str, persona: Persona) -> Conversation:

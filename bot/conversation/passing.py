@@ -177,6 +177,8 @@ class Passer:
         said = "" if passer.is_sensitive else said[-_CARRIED:]
         if said:
             notes.append(f"Just before, the person wrote to {passer.name}: {said}")
+            if colleague.keeps_wiki and self._home.vaults:
+                notes.append(f"That conversation is [[{history.conversation.id}]].")
         # An answer may rest on what the passer has read of a sensitive advisor's.
         if not (passer.is_sensitive or colleague.can_publish) and answer:
             notes.append(f"{passer.name} answered: {answer[-_CARRIED:]}")

@@ -88,7 +88,7 @@ def allowed_note(key: str, places: Sequence[str]) -> str:
 
 def warning(store: Store, history: History, places: Sequence[str]) -> str:
     """Warns if an untrusted text may have suggested a place that the person has not named."""
-    if not store.conversations.get(history.conversation.id).has_read_untrusted:
+    if not store.conversations.get(history.conversation.id).has_opened_untrusted:
         return ""
     words = fold("\n".join(history.said()))
     return "" if all(_is_named(what, words) for what in places) else phrases.AFTER_UNTRUSTED()

@@ -32,6 +32,7 @@ _OTHERS = {
     "categorize": phrase("sort your payments"),
     "make_invoice": phrase("make invoices"),
     "read_journal": phrase("read the journal"),
+    "git_log": phrase("read a repository's commits"),
 }
 
 

@@ -9,7 +9,7 @@ from bot.core.messenger import Messenger
 from bot.core.sections import Line
 from bot.home.home import Home
 from bot.support.clock import Clock
-from channels.base import Outgoing
+from channels.base import Button, Outgoing
 from state.conversations import Conversation
 from state.notices import Notice
 from state.store import Store
@@ -52,6 +52,7 @@ class Announcer:
         is_untrusted: bool,
         about: Sequence[Line] = (),
         aside: str = "",
+        buttons: tuple[Button, ...] = (),
     ) -> None:
         """With no text, only the key is recorded. Only the persona is told `aside`."""
         with self.store.db.transaction():
@@ -60,7 +61,7 @@ class Announcer:
             number = self.store.notices.add(chat, name, now, text + aside, key, is_untrusted)
             if text:
                 about = [*about, Line(text, f"quote:{name}", is_untrusted=is_untrusted)]
-                message = Outgoing(persona.title, text)
+                message = Outgoing(persona.title, text, buttons)
                 self.messenger.ring(chat, message, name, f"{_TAG}{number}", about)
 
     def offered(self, chat: str, persona: str, text: str, key: str) -> None:
@@ -95,9 +96,16 @@ class Announcer:
             self.store.conversations.mark_untrusted(conversation.id)
         zone = self.home.settings.timezone
         return [
-            f"{datetime.fromtimestamp(n.at, zone):%F %H:%M}: {n.text[:characters]}" for n in sent
+            f"{datetime.fromtimestamp(n.at, zone):%F %H:%M}: {_cut(n.text, characters)}"
+            for n in sent
         ]
 
 
 def is_notice(tag: str) -> bool:
     return tag.startswith(_TAG)
+
+
+def _cut(text: str, characters: int) -> str:
+    """Keeps the end too, which may name the file that has the rest."""
+    end = characters // 8
+    return text if len(text) <= characters else f"{text[: characters - end]} […] {text[-end:]}"

@@ -98,6 +98,22 @@ class TurnRuns(Event[None], frozen=True):
     stop: asyncio.Event
 
 
+class AnswerDrafted(Event[str], frozen=True):
+    """A model has written its last message. An answer is an objection, for it to try again."""
+
+    persona: Persona
+    conversation: Conversation
+    text: str
+
+
+class Answering(Event[str], frozen=True):
+    """Happens in the transaction that gives a turn's answer. An answer takes that text's place."""
+
+    persona: Persona
+    conversation: Conversation
+    text: str
+
+
 class TurnEnded(Event[None], frozen=True):
     """Happens in the transaction that ends a chat's turn."""
 
@@ -120,6 +136,59 @@ class WakeEnded(Event[None], frozen=True):
     has_answered: bool
     error: ModelError | None
     has_spoken: bool
+    remedies: Sequence[tuple[str, str]] = ()
+    """A tap could lift these of its refusals."""
+    footnotes: str = ""
+    """Rada has this to say of a job's calls, unless it says why the job has failed."""
+
+
+class JobSucceeded(Event[None], frozen=True):
+    """Happens in the transaction that ends a scheduled job which has done its work."""
+
+    conversation: Conversation
+
+
+class TaskEnded(Event[None], frozen=True):
+    """Happens in the transaction that ends a long task, with a report or without one."""
+
+    name: str
+
+
+class CouncilAsks(Event[Iterable[str]], frozen=True):
+    """A member of a council is asked for its opinion. An answer is notes for it."""
+
+    persona: Persona
+    conversation: Conversation
+    text: str
+
+
+class ResearchOffered(Event[str], frozen=True):
+    """A council may ask for research. If somebody can do it, an answer is the card's text."""
+
+    brief: str
+
+
+class ResearchApproved(Event[str], frozen=True):
+    """Happens in the transaction of that card's tap. An answer says why it could not begin."""
+
+    conversation: Conversation
+    brief: str
+
+
+class ResearchDone(Event[bool], frozen=True):
+    """Happens in a transaction. The feature that carries that conversation on answers True."""
+
+    conversation: Conversation
+    card: Card | None
+    """It is None if the research has ended with no report."""
+    text: str
+
+
+class ReportCited(Event[Sequence[Button]], frozen=True):
+    """A council's advice rests on a report. An answer is buttons for its message."""
+
+    chat: str
+    card: Card
 
 
 class NewsWanted(Event[bool], frozen=True):
@@ -135,6 +204,13 @@ class FileWillChange(Event[None], frozen=True):
     context: ToolContext
     path: Path
     text: str
+
+
+class NotesWillChange(Event[Action | None], frozen=True):
+    """A tool has planned a change in the wiki. An answer is the action that takes its place."""
+
+    context: ToolContext
+    action: Action
 
 
 class ToolNamed(Event[str], frozen=True):

@@ -48,6 +48,12 @@ class Wake:
     cause: Literal["heartbeat", "job", "task", "greeting"]
     job: str = ""
     """It holds a JobRun's payload."""
+    is_awaited: bool = False
+    """The person has just asked for it, so what it says does not wait for the morning."""
+
+    @property
+    def is_unprompted(self) -> bool:
+        return self.cause in ("heartbeat", "job") and not self.is_awaited
 
 
 class Resume(Struct, frozen=True):

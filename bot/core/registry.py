@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bot.core.buttons import ButtonHandler
-from bot.core.events import Answer, DocumentAsked, Event, Listener, ToolNamed
+from bot.core.events import Answer, DocumentAsked, Event, Listener, NotesWillChange, ToolNamed
 from bot.core.feature import Command, Feature, Question, Upload
 from bot.core.formats import Format
 from bot.core.records.book import Book
@@ -133,6 +133,7 @@ class Registry:
             if one.is_offered(persona) or not one.is_narrowed
         }
         others = (one for name, one in self.tools().items() if name not in usable)
+        others = (one for one in others if not one.is_one_job)
         is_broken = persona.boundaries.is_broken
         return [one.spec.name for one in others if one.is_offered(persona) and not is_broken]
 
@@ -160,8 +161,12 @@ class Registry:
         if is_named or call.name == "search_files":
             await self.emit_and_wait(DocumentAsked())
         if tool.plans_in_thread:
-            return await asyncio.to_thread(tool.plan, context, arguments)
-        return tool.plan(context, arguments)
+            action = await asyncio.to_thread(tool.plan, context, arguments)
+        else:
+            action = tool.plan(context, arguments)
+        if action.effects.writes and any(map(context.paths.changes_notes, action.effects.writes)):
+            return next(filter(None, self.emit(NotesWillChange(context, action))), action)
+        return action
 
     def emit(self, event: Event[Answer]) -> list[Answer]:
         """Tells each listener, in the order of the features, and gives their answers."""
@@ -180,4 +185,5 @@ class Registry:
 
 
 def _has(persona: Persona, tool: Tool) -> bool:
-    return persona.boundaries.grants(tool.listed_as) or (tool.is_for_books and persona.keeps_books)
+    rules = persona.boundaries
+    return rules.grants(tool.listed_as) or (tool.comes_with(persona) and not rules.is_broken)

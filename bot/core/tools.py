@@ -5,7 +5,7 @@ import json
 import math
 import os
 import secrets
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from functools import partial
@@ -136,6 +136,8 @@ class Action:
     """This text would reach other people."""
     wording: str = ""
     """The card shows this in place of the details, which then stand behind a button."""
+    contents: Mapping[Path, bytes] = field(default_factory=dict)
+    """If it only writes files, these are what each would then hold."""
 
     @property
     def shown(self) -> str:
@@ -168,6 +170,10 @@ class ToolContext:
     """The person wrote this just before the newest message, to the advisor that passed that on."""
     sent_links: Sequence[str] = ()
     """These addresses stood in forwards, or behind the words and buttons of the person's own."""
+    follows_links: bool = False
+    """A tap has allowed every address that a search or a page gives in this conversation."""
+    is_in_view: Callable[[str], bool] = lambda text: False
+    """This says whether the model's next request would still hold those words."""
 
     @property
     def chat(self) -> str:
@@ -267,8 +273,10 @@ class Tool:
     in_jobs_only: bool = False
     is_bookkeeping: bool = False
     """It only notes something down, so the answer need not wait for its result."""
-    is_for_books: bool = False
-    """A persona that keeps the books has it, whether or not its boundaries list it."""
+    comes_with: Callable[[Persona], bool] = lambda persona: False
+    """Such a persona has it, whether or not its boundaries list it."""
+    is_one_job: bool = False
+    """It is part of one persona's job, so another passes such work on, and does not ask for it."""
     as_steps: Callable[[dict[str, Any]], list[dict[str, Any]]] | None = None
     """This turns a call's arguments into steps of PLAN, so that a reply's calls are done as one."""
     redoes: Redoes | None = None

@@ -19,6 +19,8 @@ _RISKS = {
     Level.EXTERNAL: phrase("it reaches outside this machine"),
     Level.DESTRUCTIVE: phrase("it can delete or overwrite"),
 }
+WIKI = "wiki"
+"""A grant for a vault has this in the place of a tool, and covers every tool that writes there."""
 _COULD_LEAK = phrase(
     "I put this together myself after reading other people's text, and it could carry something "
     "of yours out"
@@ -52,6 +54,8 @@ class Effects:
     """It takes words out of the machine that the model has put together."""
     is_own_words: bool = field(default=False, repr=False)
     """It only saves what the person has just said, in words that code has checked."""
+    vault: Path | None = field(default=None, repr=False)
+    """It only adds to notes of this vault, or changes a little, so Always may cover it."""
 
 
 class Standing(Struct, frozen=True):
@@ -67,6 +71,8 @@ class Standing(Struct, frozen=True):
     has_written: bool = False
     could_leak: bool = False
     """The model knows the person, and a stranger's text may be steering it."""
+    uncounted: int = 0
+    """So many of the action's files have been counted already, or never count."""
 
 
 class Allow(Struct, frozen=True):
@@ -95,9 +101,13 @@ def judge(
         return Ask(rule)
     if not policy.sensitive.isdisjoint(effects.reads):
         return Ask(tr("you sent that document to a sensitive advisor"))
-    if any(map(policy.changes_notes, effects.writes)):
-        return Ask(tr("I change your notes only with your approval"))
     guarded = [path for path, writes in paths if policy.needs_confirmation(path, writes)]
+    if any(map(policy.changes_notes, effects.writes)):
+        is_grantable = effects.vault is not None and not guarded
+        vaults = (one.folders for one in standing.grants if one.tool == WIKI)
+        if is_grantable and (str(effects.vault),) in vaults:
+            return Allow("an Always grant")
+        return Ask(tr("I change your notes only with your approval"), is_grantable)
     if effects.is_composed and standing.could_leak:
         return _judge_composed(effects, standing)
     if guarded:
@@ -137,6 +147,8 @@ def outlasts_untrusted(effects: Effects, has_written: bool = False) -> bool:
 
 def narrowest_grant(persona: str, tool: str, effects: Effects) -> Grant | None:
     """Returns what Always would grant, or None if that is too much or nothing in particular."""
+    if effects.vault:
+        return Grant(persona, WIKI, (str(effects.vault),))
     subject = _subject(effects)
     folders = {path if path.is_dir() else path.parent for path in effects.reads}
     folders |= {path.parent for path in effects.writes}
@@ -147,7 +159,8 @@ def narrowest_grant(persona: str, tool: str, effects: Effects) -> Grant | None:
 
 
 def _reason_that_no_grant_covers(effects: Effects, rules: Boundaries, standing: Standing) -> str:
-    files = standing.files + effects.files
+    more = effects.files - standing.uncounted
+    files = standing.files + more
     download = standing.downloaded + effects.download
     if effects.asks_because:
         return effects.asks_because
@@ -157,7 +170,7 @@ def _reason_that_no_grant_covers(effects: Effects, rules: Boundaries, standing: 
         return tr("an earlier action was denied or interrupted")
     if effects.is_lasting_memory and standing.has_read_untrusted:
         return tr("I have read files or other people's text here, which may have suggested this")
-    if effects.files and files > rules.confirm.files_over:
+    if more > 0 and files > rules.confirm.files_over:
         return tr(
             "that makes {count} files, and my limit is {limit}",
             count=files,
@@ -181,9 +194,13 @@ def _covers(grant: Grant, effects: Effects, guarded: list[Path], policy: PathPol
             return False
         return path not in guarded or policy.needs_confirmation(folder, False)
 
-    return grant.subject == _subject(effects) and all(
-        any(is_covered(path, Path(folder)) for folder in grant.folders)
-        for path in (*effects.reads, *effects.writes)
+    return (
+        grant.tool != WIKI
+        and grant.subject == _subject(effects)
+        and all(
+            any(is_covered(path, Path(folder)) for folder in grant.folders)
+            for path in (*effects.reads, *effects.writes)
+        )
     )
 
 

@@ -7,7 +7,7 @@ A thing is stamped with its owner when it is written, as `group:name`:
     record    a promise, a number or the like, which that persona has noted
     entry     a model's entry in the journal, or `excerpt`, the person's own words there
     said      the person's words to that persona, or `local`, if it was on a local model
-    file      a file that was sent to it
+    file      a file that was sent to it, or a report for `the advisors` who cannot publish
     quote     a message of that persona's, which the person shows to another by replying
     wiki      a note of that vault
     books     any persona that keeps the books; it has no name
@@ -36,6 +36,8 @@ from workspaces.text import FileError
 SHARED = "shared:"
 BOOKS = "books:"
 BOOKS_FOLDER = "state/money"
+ADVISORS = "the advisors"
+"""This stands for the persona in the stamp of a report that the person has asked for."""
 _OWN_GROUPS = ("own", "said", "local", "file", "record", "quote")
 _NOTED = ("entry", "excerpt", "record")
 _IMPORTED = re.compile(r'\. Imported from [^"]+ \([\d-]+, \[\[[^\]]+\]\]\)\s*$')
@@ -118,6 +120,8 @@ class Audience:
             return True
         if not self._is_shared(group):
             return False
+        if (group, name) == ("file", ADVISORS):
+            return not self._is_kept_out
         if (group, name) == ("file", COUNCIL):
             return self._may_leave(group, self._settings.model)
         teller = role_of(self._home, name)

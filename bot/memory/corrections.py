@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -149,4 +149,27 @@ def _index(olds: tuple[_Old, ...]) -> dict[str, list[_Old]]:
     for old in olds:
         for term in old.value.terms:
             found[term].append(old)
+    return found
+
+
+class Correction(NamedTuple):
+    old: Value
+    topic: str
+    now: str
+
+
+def corrections(store: Store, is_heard: Callable[[str], bool]) -> list[Correction]:
+    """Lists the values that the person has replaced, but for those that are kept private."""
+    pages = store.pages
+    found = []
+    for path in pages.all():
+        page = "" if path == pages.profile else path.stem
+        with suppress(FileError):
+            for old in _olds_in(pages.facts(path), page) if is_heard(page) else ():
+                now = old.now
+                heads = (
+                    (logs.head_at(store.markdown.home, one) for one in now.sources) if now else ()
+                )
+                if now and now.is_persons and all(one.mark != logs.PRIVATE for one in heads):
+                    found.append(Correction(old.value, now.topic, now.claim[:_SHOWN]))
     return found

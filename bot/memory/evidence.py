@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from state import stems
 from state.pages import comparable
-from state.stems import holds
 
 UNVERIFIED = "[a quotation that is not in the conversation]"
 
@@ -30,7 +30,7 @@ def is_quoted(quote: str, messages: Sequence[str]) -> bool:
     is_words = re.search(r"\w", wanted)
     # Without its apostrophe, "Eva's" would no longer hold the word "Eva".
     forms = (form for one in messages for form in {one, _POSSESSIVE.sub(" s", one)})
-    return bool(is_words) and any(holds(comparable(form), wanted) for form in forms)
+    return bool(is_words) and any(stems.holds(comparable(form), wanted) for form in forms)
 
 
 def is_too_slight(quote: str, messages: Sequence[str]) -> bool:
@@ -55,6 +55,20 @@ def attribution(text: str) -> str:
     return found[0] if found else ""
 
 
-def _holds(quotation: re.Match[str], messages: Sequence[str]) -> bool:
-    pieces = re.split(r"\[?(?:…|\.\.\.)\]?", quotation[quotation.lastindex or 0])
+def quotations(text: str) -> list[tuple[str, str]]:
+    """Returns each quotation with its marks, and without them."""
+    whole = _QUOTATION.finditer(text)
+    found = [(one[0], one[one.lastindex or 0]) for one in whole]
+    # A quoted line may end in its source, and then has marks of its own.
+    inner = ((pair, quotations(pair[1]) if pair[0].lstrip()[:1] == ">" else []) for pair in found)
+    return [one for pair, within in inner for one in within or [pair]]
+
+
+def holds(quotation: str, messages: Sequence[str]) -> bool:
+    """Three dots may stand for words that were left out."""
+    pieces = re.split(r"\[?(?:…|\.\.\.)\]?", quotation)
     return all(is_quoted(piece, messages) for piece in pieces if re.search(r"\w", piece))
+
+
+def _holds(quotation: re.Match[str], messages: Sequence[str]) -> bool:
+    return holds(quotation[quotation.lastindex or 0], messages)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from bot.conversation import batches, envelope, remedies
-from bot.conversation.cards import FOLLOWS_LINKS, HELD, Cards, Paused, fingerprint
+from bot.conversation.cards import HELD, Cards, Paused, fingerprint
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.filer import SENT_LINKS
 from bot.conversation.history import History, ids_of
@@ -18,10 +18,12 @@ from bot.core.events import TextWouldLeave
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.tools import PLAN, Action, Failed, Refused, Revised, ToolContext, ToolError, Uncertain
+from bot.core.wishes import FOLLOWS_LINKS
 from bot.gate import imported
 from bot.gate.paths import real
-from bot.gate.rules import Allow, Ask, Effects, Refuse, Standing, judge
+from bot.gate.rules import WIKI, Allow, Ask, Effects, Refuse, Standing, judge
 from bot.models.base import ToolCall
+from bot.runtime import file_count
 from bot.runtime.call_record import Record, for_model
 from bot.support.languages import phrase, retold, tr
 from bot.support.markup import code, plain
@@ -131,6 +133,8 @@ class Actor:
             ),
             said_before=question.said_before if question else "",
             sent_links=links,
+            follows_links=bool(self.store.notes.get(FOLLOWS_LINKS, talk.id)),
+            is_in_view=self.history.is_in_view,
         )
 
     async def _judge(
@@ -142,10 +146,11 @@ class Actor:
             self.progress.downloaded,
             self.progress.wary,
             context.conversation.has_read_untrusted,
-            self.store.grants.of(context.persona.name, call.name),
-            bool(self.store.notes.get(FOLLOWS_LINKS, context.conversation.id)),
+            self.store.grants.of(context.persona.name, WIKI if action.effects.vault else call.name),
+            context.follows_links,
             action.effects.is_exact and bool(self.history.results(*_WRITING)),
             action.effects.is_composed and self._could_leak(context),
+            file_count.uncounted(self.store.notes, context, self.progress, action.effects),
         )
 
         def look() -> tuple[Allow | Ask | Refuse, str]:
@@ -188,6 +193,8 @@ class Actor:
                 if reach:
                     store.notes.set(imported.UNSEEN, None, context.persona.name)
                 return Allow("the person's tap")
+            if isinstance(verdict, Allow) and action.effects.vault:
+                return verdict  # Always covers it, whatever the card's earlier steps have changed.
             if isinstance(verdict, Ask):
                 return Ask(
                     tr("it has changed since you approved it, and {rule}", rule=verdict.rule)
@@ -245,6 +252,7 @@ class Actor:
         self, context: ToolContext, record: Record, action: Action, verdict: Allow
     ) -> None:
         store, progress = self.store, self.progress
+        uncounted = file_count.uncounted(store.notes, context, progress, action.effects)
         if action.prepare or not action.is_internal:
             self.doing = action
         if action.is_internal:
@@ -253,6 +261,8 @@ class Actor:
                 record.audit("allow", verdict.rule)
                 result = str(action.run())
                 progress.spoke |= action.speaks
+                if action.effects.vault:
+                    file_count.add(store.notes, progress, action.effects, uncounted)
                 if action.source:
                     result = self._for_model(context, record.call.name, result, action.source)
                     result = _with_advice(result, action.trace.advice)
@@ -285,7 +295,7 @@ class Actor:
             raise
         seen = tuple(str(self.cards.home.keep_incoming(data)) for data in action.trace.pictures)
         with store.db.transaction():
-            progress.files += action.effects.files
+            file_count.add(store.notes, progress, action.effects, uncounted)
             progress.downloaded += action.trace.downloaded
             record.advance("verified", action.trace.url or result)
             buttons = batches.offer_undo(
@@ -362,10 +372,10 @@ class Actor:
             record.audit("refuse", text)
             note = _REFUSED(tool=name, reason=plain(reason[:400].replace("`", "")))
             text = f"Refused: {text}"
-            is_attended = "allow" in self.registry.menus and not context.conversation.background
-            if error.remedy and is_attended:
-                note, text = remedies.in_words(error.remedy), f"{text} {PROMPTS['remedy']}"
+            if error.remedy and "allow" in self.registry.menus:
                 self.on_remedy(error.remedy)
+                if not context.conversation.background:
+                    note, text = remedies.in_words(error.remedy), f"{text} {PROMPTS['remedy']}"
             record.tell_person(note)
         source = error.source if isinstance(error, Failed) else ""
         text = self._for_model(context, record.call.name, text, source)

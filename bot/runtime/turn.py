@@ -20,7 +20,7 @@ from bot.conversation.passing import Passer
 from bot.conversation.prompt import Prompts
 from bot.core import failures, phrases, receipts
 from bot.core.colleagues import Colleagues
-from bot.core.events import TurnEnded, TurnRuns, WakeEnded
+from bot.core.events import AnswerDrafted, Answering, TurnEnded, TurnRuns, WakeEnded
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
@@ -28,6 +28,7 @@ from bot.core.tools import ANSWER, PASS, ToolContext
 from bot.gate.paths import PathPolicy
 from bot.models import reply_text
 from bot.models.base import AssistantMessage, ModelError, Reply, ToolResult, UserMessage
+from bot.runtime import file_count
 from bot.runtime.actor import Actor
 from bot.runtime.grouper import Grouper
 from bot.support.clock import Clock
@@ -43,6 +44,7 @@ log = logging.getLogger(__name__)
 
 _MAX_REPEATS = 4
 _LONGEST_ASIDE = 80
+_MOST_NUDGES = 2
 _WORKING = phrase("⏳ One moment, while I {summary}…")
 _LOST_HISTORY = phrase(
     "_(The model's server refused a part of our conversation, which I no longer see. The log "
@@ -155,11 +157,18 @@ class Turn:
     def settle(self) -> None:
         outcome = self._outcome
         conversation = self.conversation
+        # A job that fails says why in one message, which its refusals would only repeat.
+        is_job = conversation.job and not self._is_task
+        is_repeated = is_job and self._remedies and not self.progress.wary
+        footnotes = self._take_footnotes() if is_repeated else ""
         if isinstance(outcome, Answered):
+            outcome = self._as_given(outcome)
+            file_count.forget(self.store.notes, self.progress)
             self._speak(outcome.text, is_last=True)
         else:
             self._speak(self._beside_card() if outcome else self._keep_unfinished(), is_last=True)
-        receipts.send(self.messenger, conversation, self.persona)
+        if not (self._is_task and isinstance(outcome, Answered)):
+            receipts.send(self.messenger, conversation, self.persona)
         if isinstance(outcome, Answered):
             if outcome.message.text:
                 self.history.add(outcome.message)
@@ -176,10 +185,20 @@ class Turn:
             self.history.log("rada", phrases.STOPPED())
         self.store.turns.save(self.progress)
         if conversation.background:
-            self._end_wake(isinstance(outcome, Answered))
+            self._end_wake(isinstance(outcome, Answered), footnotes)
         else:
             answer = outcome.text if isinstance(outcome, Answered) else ""
             self.registry.emit(TurnEnded(self.persona, conversation.chat, answer))
+
+    def _as_given(self, answer: Answered) -> Answered:
+        texts = self.registry.emit(Answering(self.persona, self.conversation, answer.text))
+        text = next(filter(None, texts), answer.text)
+        return answer if text == answer.text else Answered(text, AssistantMessage(text))
+
+    def _take_footnotes(self) -> str:
+        notes = self.progress.footnotes
+        self.progress.footnotes = ""
+        return notes
 
     def _beside_card(self) -> str:
         """Returns the rest of the answer, which does not wait for the tap."""
@@ -215,10 +234,10 @@ class Turn:
         self.history.add(AssistantMessage(text))
         return text
 
-    def _end_wake(self, has_answered: bool) -> None:
-        self.registry.emit(
-            WakeEnded(self.conversation, has_answered, self.error, self.progress.spoke)
-        )
+    def _end_wake(self, has_answered: bool, footnotes: str) -> None:
+        ending = (has_answered, self.error, self.progress.spoke, self._remedies, footnotes.strip())
+        self.registry.emit(WakeEnded(self.conversation, *ending))
+        receipts.send(self.messenger, self.conversation, self.persona)
         self.store.conversations.end(self.conversation)
         if not (self.history.has_calls() or self._is_task):
             self.store.conversations.discard(self.conversation.id)
@@ -227,8 +246,7 @@ class Turn:
         """It is part of the caller's transaction. A heartbeat's text goes to its log alone."""
         chat = self.conversation.chat
         persona = self.persona
-        notes = self.progress.footnotes
-        self.progress.footnotes = ""
+        notes = self._take_footnotes()
         if text:
             self.history.log(persona.name, text)
         if self.conversation.background:
@@ -285,16 +303,25 @@ class Turn:
             self.progress.footnotes += f"\n\n{_LOST_HISTORY()}"
         is_final = not message.calls and not reply.has_broken_call
         answer = self._answer(reply) if is_final else None
-        if answer:
+        objection = self._objection(answer.text) if answer else ""
+        if answer and not objection:
             return answer
         self._streamed = ""
         with self.store.db.transaction():
-            if message.calls and not reply.has_broken_call:
+            if objection:
+                self.history.add(AssistantMessage(message.text))
+                self._nudge(objection, reply)
+            elif message.calls and not reply.has_broken_call:
                 self._keep_calls(message)
             else:
                 self._nudge(PROMPTS["say something" if is_final else "call again"], reply)
             self.store.turns.save(self.progress)
         return None
+
+    def _objection(self, text: str) -> str:
+        if not text or self.progress.nudges >= _MOST_NUDGES:
+            return ""
+        return "".join(self.registry.emit(AnswerDrafted(self.persona, self.conversation, text)))
 
     def _keep_calls(self, message: AssistantMessage) -> None:
         """Beside calls that only note things, words such as "Let me note that" are dropped."""
@@ -327,7 +354,7 @@ class Turn:
 
     def _nudge(self, note: str, reply: Reply) -> None:
         self.progress.nudges += 1
-        if self.progress.nudges > 2:
+        if self.progress.nudges > _MOST_NUDGES:
             error = ModelError(Text("the model gave no usable answer"))
             if reply.ending != "complete":
                 error.said = reply.finish_reason

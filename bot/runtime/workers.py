@@ -92,7 +92,7 @@ class Workers:
             return self.outages.release_if_due(lane)
         self.store.db.require_writable()
         event = load_event(item.payload)
-        unprompted.set(isinstance(event, Wake) and event.cause in ("heartbeat", "job"))
+        unprompted.set(isinstance(event, Wake) and event.is_unprompted)
         answering_in.set("" if isinstance(event, Wake) else event.thread)
         answering.set((event.first_key or event.key) if isinstance(event, Incoming) else "")
         stop = self._stops[lane] = asyncio.Event()

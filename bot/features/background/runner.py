@@ -13,7 +13,7 @@ from bot.conversation.opener import Opener
 from bot.core import phrases
 from bot.core.announcer import ASKS_NOTHING, Announcer
 from bot.core.buttons import ButtonKind, Press
-from bot.core.events import WakeEnded
+from bot.core.events import TaskEnded, WakeEnded
 from bot.core.inbox_items import JobRun, Wake, task_lane
 from bot.core.messenger import Messenger, unprompted
 from bot.core.pages import Item, Panel, Query, tap
@@ -36,7 +36,7 @@ from workspaces.boundaries import Level
 from workspaces.persona import Persona
 
 _TEXTS = templates.load(__file__)
-_AT_ONCE = 3
+AT_ONCE = 3
 _LONGEST = 8000
 _MOST_SENT = 50_000_000
 _WORKING = phrase("⏳ Working")
@@ -50,6 +50,10 @@ class Task(Struct):
     is_untrusted: bool
     turn: int = 0
     shown: str = ""
+    asked_in: str = ""
+    """It is as private as this conversation."""
+    is_for_colleague: bool = False
+    """The person hears of its result from the one who has asked for it."""
 
 
 TASKS = Note("tasks", list[Task])
@@ -74,28 +78,31 @@ class Runner:
             raise ToolError("You are working alone already. Do it here.")
         if not 0 < len(task.strip()) <= _LONGEST:
             raise ToolError(f"`task` must have from 1 to {_LONGEST:,} characters.")
-        if sum(map(self._is_running, self.all())) >= _AT_ONCE:
-            raise ToolError(
-                f"{_AT_ONCE} tasks are running. Ask the person to wait, or to stop one."
-            )
+        if not self.has_room():
+            raise ToolError(f"{AT_ONCE} tasks are running. Ask the person to wait, or to stop one.")
 
         def run() -> str:
-            title = " ".join(task.split())[:150]
-            talk = context.conversation
-            new = Task(
-                secrets.token_hex(6), talk.chat, talk.persona, title, talk.has_read_untrusted
-            )
-            job = payloads.dump(JobRun(new.name, task, is_task=True))
-            self._save(new)
-            self.messenger.enqueue(
-                new.name, Wake(ChatId(new.chat), new.persona, "task", job), _lane(new)
-            )
+            self.start(context.conversation, context.persona.name, task)
             return "Started. Rada shows its progress and its report, so do no more of it here."
 
         summary = tr("work on this alone")
         return Action(
             Effects(Level.WRITE), summary, run, block(task), is_internal=True, speaks=True
         )
+
+    def has_room(self) -> bool:
+        return sum(map(self._is_running, self.all())) < AT_ONCE
+
+    def start(self, talk: Conversation, persona: str, words: str) -> str:
+        """Returns the task's name. It needs a transaction."""
+        title = " ".join(words.split())[:150]
+        new = Task(secrets.token_hex(6), talk.chat, persona, title, talk.has_read_untrusted)
+        new.asked_in = talk.id
+        new.is_for_colleague = persona != talk.persona
+        self._save(new)
+        job = payloads.dump(JobRun(new.name, words, is_task=True))
+        self.messenger.enqueue(new.name, Wake(ChatId(new.chat), persona, "task", job), _lane(new))
+        return new.name
 
     def open(self, wake: Wake) -> int | None:
         run = JobRun.load(wake.job)
@@ -104,8 +111,13 @@ class Runner:
             return None
         now = envelope.when(self.messenger.clock.now())
         steps = self.home.settings.limits.task_steps
-        text = _TEXTS["task"].format(now=now, steps=steps, do=envelope.as_text(run.do))
-        task.turn = self.opener.for_wake(wake, text, run.do)
+        orders = _TEXTS["research" if self.home.persona(wake.persona).researches else "task"]
+        text = orders.format(now=now, steps=steps, do=envelope.as_text(run.do))
+        conversations = self.store.conversations
+        asking = conversations.find(task.asked_in)
+        if asking is None and (current := conversations.current(task.chat)):
+            asking = current if current.persona == wake.persona else None
+        task.turn = self.opener.for_wake(wake, text, run.do, asking)
         if task.is_untrusted:
             self.store.conversations.mark_untrusted(self.store.turns.get(task.turn).conversation)
         task.shown = _WORKING()
@@ -130,7 +142,8 @@ class Runner:
         if not run or not task:
             return
         if ended.has_answered:
-            self._report(task, talk)
+            if not task.is_for_colleague:
+                self._report(task, talk)
             self._end(task, phrases.DONE())
         elif ended.error or any(
             one.turn == task.turn for one in self.store.approvals.pending(task.chat)
@@ -189,7 +202,10 @@ class Runner:
             for call, _ in history.outcomes()
         ]
         written = [path for name, path in done if name in ("write_file", "edit_file")]
-        name = written[-1] if written else self._kept(persona, talk, report)
+        name = written[-1] if written else ""
+        has_sent = any(one == "send_pdf" for one, _ in done)
+        if not (name or has_sent or persona.researches):
+            name = self._kept(persona, talk, report)
         is_untrusted = self.store.conversations.get(talk.id).has_read_untrusted
         key = ASKS_NOTHING + task.name
         where = f"\n\n{code(name)}" if name else ""
@@ -199,7 +215,8 @@ class Runner:
         policy = PathPolicy(self.home, persona)
         with suppress(OSError, ValueError):
             path = policy.locate(name)
-            is_open = not (policy.refusal(path, writes=False) or ("send_file", name) in done)
+            is_sent = has_sent or ("send_file", name) in done
+            is_open = not (policy.refusal(path, writes=False) or is_sent)
             if is_open and path.is_file() and 0 < path.stat().st_size <= _MOST_SENT:
                 self.messenger.attach(
                     task.chat, persona, path.name, path.read_bytes(), file_name(name)
@@ -241,6 +258,7 @@ class Runner:
             self.store.notes.set(
                 TASKS, [one for one in self.all() if one.name != task.name] or None
             )
+            self.opener.registry.emit(TaskEnded(task.name))
 
     def _can_go_on(self, task: Task) -> bool:
         """The database keeps a conversation for a week."""

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from bot.api.shell import Shell
 from bot.features.check.lint import check_budgets, check_files
+from bot.features.check.named_tools import check_tools
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,7 +17,9 @@ def run(shell: Shell, arguments: Namespace) -> int:
     home.require_personas()
     rada = shell.open(home)
     over_budget = check_budgets(rada.personas, rada.prompts)
-    findings = list(dict.fromkeys([*over_budget, *check_files(home.root, rada.registry.formats)]))
+    in_files = check_files(home.root, rada.registry.formats)
+    lacking = check_tools(rada.personas, rada.registry)
+    findings = list(dict.fromkeys([*over_budget, *in_files, *lacking]))
     if arguments.json:
         listed = [
             {"rule": f.rule, "file": f.file, "line": f.line, "message": f.message} for f in findings

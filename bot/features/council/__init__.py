@@ -5,7 +5,7 @@ from functools import partial
 from bot.api.context import Context
 from bot.conversation import remedies
 from bot.core.buttons import ButtonHandler, Press
-from bot.core.events import OpenWanted, Promised, WeekWanted, on
+from bot.core.events import OpenWanted, Promised, ResearchDone, WeekWanted, on
 from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
 from bot.core.scheduler import Timer
@@ -65,7 +65,7 @@ def feature(rada: Context) -> Feature:
         ],
         questions=[
             Question("council", lambda batch, members: True, convener.open),
-            Question(ASKED.name, lambda batch, key: True, convener.on_fact),
+            Question(ASKED.name, convener.is_fact, convener.on_fact),
             Question(view.kind.name, convener.is_answer, convener.on_answer),
         ],
         pages=[Page("decisions", partial(page.show, view))],
@@ -76,5 +76,6 @@ def feature(rada: Context) -> Feature:
             on(WeekWanted, lambda event: reviewer.week(event.since)),
             on(OpenWanted, view.open_things),
             on(Promised, view.give_way),
+            on(ResearchDone, convener.on_research),
         ],
     )

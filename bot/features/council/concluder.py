@@ -10,11 +10,13 @@ from bot.conversation.filer import Filer
 from bot.core import receipts
 from bot.core.buttons import ButtonKind
 from bot.core.colleagues import PersonaText
+from bot.core.events import ReportCited, ResearchOffered
 from bot.core.journal import Journal
 from bot.core.messenger import Messenger
 from bot.core.shelf.finder import Finder
 from bot.features.council import records, texts
 from bot.features.council.minutes import (
+    BRIEF,
     CHAIR,
     CLOSED,
     OBJECTION,
@@ -47,6 +49,8 @@ class Asked(Struct):
     decision: str
     folders: tuple[str, ...] = ()
     """The advisors ask to read these folders."""
+    brief: str = ""
+    """They ask for this research."""
 
 
 SHOW_OPINION = ButtonKind("opinion", PersonaText)
@@ -68,7 +72,13 @@ class Concluder:
         folders = tuple(filter(None, minutes.replies.get(CLOSED, "").split("\n")))
         closed = "\n".join(remedies.in_words(("read", folder)) for folder in folders)
         question = closed or minutes.replies.get(QUESTION)
-        if question:
+        registry = self.filer.notebook.registry
+        if brief := minutes.replies.get(BRIEF):
+            question = "".join(registry.emit(ResearchOffered(brief))) or code(brief)
+            labels = {"research": tr("🔎 Look it up"), "skip": tr("Advise without it")}
+            about = Asked(talk.id, brief=brief)
+            self.messenger.offer(talk.chat, Outgoing(TITLE(), question), ASKED, about, labels)
+        elif question:
             labels = {"open": remedies.label(remedies.ALL, folders)} if folders else {}
             labels["skip"] = tr("Advise without it")
             if warning := remedies.warning(self.store, minutes.history, folders):
@@ -78,6 +88,13 @@ class Concluder:
         elif summary or notice:
             text = "\n\n".join([texts.prose(summary) or notice, *footnotes])
             buttons = tuple(self._button(minutes, name) for name in minutes.round(OPINION))
+            reports = (
+                Finder(self.messenger.home.root).meant_by(minutes.report) if minutes.report else []
+            )
+            for card in reports:
+                buttons += tuple(
+                    b for own in registry.emit(ReportCited(talk.chat, card)) for b in own
+                )
             message, _ = receipts.under(self.messenger, talk, Outgoing(TITLE(), text, buttons))
             if summary:
                 self.view.offer(talk.chat, message, [self._record(minutes)], About().mode)
@@ -131,7 +148,8 @@ class Concluder:
     def _hand_out(self, minutes: Minutes) -> None:
         """Whoever has read the attachment can read it again, and need not ask for it."""
         finder = Finder(self.messenger.home.root)
-        cards = [card for handle in minutes.files for card in finder.meant_by(handle)]
+        handles = filter(None, (*minutes.files, minutes.report))
+        cards = [card for handle in handles for card in finder.meant_by(handle)]
         for name in minutes.round(OPINION):
             for card in cards:
                 self.filer.shelf.give_to(card, name, minutes.history.conversation.id)

@@ -14,15 +14,16 @@ from bot.conversation.prompt import Prompts
 from bot.core import phrases
 from bot.core.buttons import Press
 from bot.core.colleagues import PersonaText
-from bot.core.events import SeveralAsked
+from bot.core.events import ResearchApproved, ResearchDone, SeveralAsked
 from bot.core.feature import Call
+from bot.core.inbox_items import Resume
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.questions import Questions
 from bot.core.received import Received
 from bot.core.records.view import ANSWERED
 from bot.features.council.concluder import ASKED, Asked
-from bot.features.council.minutes import CHAIR, FILES, MEMBERS, QUESTION
+from bot.features.council.minutes import CHAIR, FILES, MEMBERS, QUESTION, REPORT
 from bot.features.council.reviewer import Reviewer
 from bot.features.council.texts import TEXTS
 from bot.features.council.view import about_of
@@ -32,10 +33,12 @@ from bot.models.pool import can_see
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
+from channels.base import ChatId
 from state import logs
 from state.store import Store
 
 MOST_MEMBERS = 6
+_LONGEST_REPORT = 20_000
 _COUNCIL_SIZE = phrase("Name from 2 to {most} advisors, or none.")
 _UNKNOWN_ADVISOR = phrase("There is no advisor {name}. /who shows them.")
 _KEEPS_APART = phrase(
@@ -117,6 +120,11 @@ class Convener:
             self.reviewer.take_account(batch, decision, about)
         return None
 
+    def is_fact(self, batch: Sequence[Received], key: str) -> bool:
+        """A brief asks for a tap, so only a reply to it is for the chair."""
+        asked = self.messenger.kept(batch[0].message.chat, ASKED, key)
+        return not (asked and asked.brief) or bool(batch[0].message.reply_to)
+
     def on_fact(self, batch: Sequence[Received], key: str) -> int | None:
         """Takes the answer to the chair's own question."""
         asked = self.messenger.kept(batch[0].message.chat, ASKED, key)
@@ -143,6 +151,13 @@ class Convener:
         return turn
 
     def go_on(self, press: Press[Asked]) -> int | None:
+        talk = self.store.conversations.find(press.value.decision)
+        if talk and press.verb == "research" and press.value.brief:
+            problems = self.prompts.registry.emit(ResearchApproved(talk, press.value.brief))
+            if problems == [""]:
+                self.messenger.close(press, tr("The council waits for the report."))
+                return None
+            self.messenger.say(press.chat, "".join(problems) or phrases.CARD_CLOSED())
         opened = press.value.folders if press.verb == "open" else ()
         self.messenger.close(press, tr("Answered.") if opened else tr("Advise without it"))
         name = press.value.decision
@@ -152,6 +167,26 @@ class Convener:
         told = envelope.context(remedies.allowed_note("read", opened) if opened else TEXTS["go on"])
         History(self.store, self.clock, name).add(UserMessage(told))
         return self.store.turns.start(name)
+
+    def on_research(self, done: ResearchDone) -> bool:
+        """Begins the rounds again, with the report in view."""
+        talk = done.conversation
+        if talk.persona != COUNCIL:
+            return False
+        history = History(self.store, self.clock, talk.id)
+        if done.card:
+            handle = done.card.handle
+            room = self.prompts.window(self.home.settings.model).room // 2
+            note = envelope.context(TEXTS["researched"].format(handle=handle))
+            report = envelope.untrusted(handle, done.text[: min(room, _LONGEST_REPORT)])
+            history.add(UserMessage(f"{note}\n{report}"))
+            history.add(AssistantMessage(handle, origin=REPORT))
+            self.store.conversations.mark_untrusted(talk.id)
+        else:
+            history.add(UserMessage(envelope.context(TEXTS["not researched"])))
+        turn = self.store.turns.start(talk.id)
+        self.messenger.enqueue(f"council:{talk.id}:{turn}", Resume(ChatId(talk.chat), turn))
+        return True
 
     def _hear(
         self, conversation: str, batch: Sequence[Received], notes: Sequence[str] = ()

@@ -17,6 +17,8 @@ OPINION = logs.OPINION
 OBJECTION = "objection"
 SOURCES = "sources"
 CLOSED = "closed folders"
+BRIEF = "brief"
+REPORT = "report"
 
 
 class Minutes:
@@ -31,6 +33,8 @@ class Minutes:
         """These replies belong to the rounds before."""
         self.files: list[str] = []
         """These are the handles of the documents that came with the question."""
+        self.report = ""
+        """This is the handle of the report that the council has asked for."""
         self.pictures: tuple[str, ...] = ()
         self.has_spoken = False
         """The chair has written to the person before these rounds."""
@@ -48,6 +52,8 @@ class Minutes:
                 self.replies = {key: text for key, text in self.replies.items() if key == MEMBERS}
             elif isinstance(step, AssistantMessage) and step.origin == FILES:
                 self.files += json.loads(step.text)
+            elif isinstance(step, AssistantMessage) and step.origin == REPORT:
+                self.report = step.text
             elif isinstance(step, AssistantMessage):
                 self.replies[step.origin] = step.text
         self.question = "\n\n".join(parts)

@@ -11,13 +11,14 @@ from bot.conversation.history import History, with_usable_ids
 from bot.conversation.model_call import Asker
 from bot.conversation.prompt import Prompts, Window, join
 from bot.core import failures, phrases
-from bot.core.events import Briefing
+from bot.core.events import Briefing, CouncilAsks, ResearchOffered
 from bot.core.personas import Personas
 from bot.core.tools import ToolContext
 from bot.features.council import members, reader, texts
 from bot.features.council.concluder import Concluder
 from bot.features.council.decisions import related
 from bot.features.council.minutes import (
+    BRIEF,
     CHAIR,
     CLOSED,
     MEMBERS,
@@ -57,6 +58,7 @@ from workspaces.text import FileError
 log = logging.getLogger(__name__)
 _READING_STEPS = 4
 _CALLS_IN_A_STEP = 4
+_LONGEST_BRIEF = 1200
 _ABSENT = phrase("⚠️ {persona} could not answer, because {reason}.")
 _NO_ANSWER = Text("the model gave no usable answer")
 
@@ -133,7 +135,7 @@ class Sitting:
         opinions = minutes.round(OPINION)
         if not opinions:
             raise next(iter(self._absent.values()))
-        if await self._asks_first(opinions):
+        if await self._asks_first(opinions) or await self._asks_for_research(opinions):
             return
         self._shown = tr("⏳ {names} are reading each other's answers…", names=names)
         if len(opinions) > 1:
@@ -216,6 +218,18 @@ class Sitting:
             )
         return bool(minutes.replies.get(QUESTION))
 
+    async def _asks_for_research(self, opinions: dict[str, str]) -> bool:
+        """It asks once. The chair's brief is all that the researcher will know."""
+        minutes = self._minutes
+        needs = {name: texts.missing_in(text, "Research") for name, text in opinions.items()}
+        wanted = {name: need for name, need in needs.items() if need}
+        is_new = BRIEF not in minutes.replies and not minutes.earlier.get(BRIEF)
+        if wanted and is_new and any(self.prompts.registry.emit(ResearchOffered(""))):
+            asked = UserMessage(texts.briefing(minutes.question, self._titled(wanted)))
+            brief = await self._ask(self._home_window, Request(TEXTS["chair"], (asked,)))
+            self._keep(BRIEF, one_line(brief)[:_LONGEST_BRIEF])
+        return bool(minutes.replies.get(BRIEF))
+
     async def _objection(self, name: str) -> str:
         """It extends the first request, so that the server's cache holds."""
         opinions = self._minutes.round(OPINION)
@@ -264,8 +278,11 @@ class Sitting:
                 notes += texts.related([one for one, head in heads if head.mark != logs.PRIVATE])
             if own := minutes.earlier.get(f"{OPINION} {name}"):
                 notes.append(TEXTS["own before"].format(text=own))
-            for some in self.prompts.registry.emit(Briefing(persona, is_on_council=True)):
-                notes += some
+            for event in (
+                Briefing(persona, is_on_council=True),
+                CouncilAsks(persona, self.conversation, minutes.words),
+            ):
+                notes += [note for some in self.prompts.registry.emit(event) for note in some]
             # What the chair wrote before retells the others' opinions.
             is_kept_out = persona.can_publish and not all(map(self._is_for_all, minutes.members))
             question = minutes.bare_question if is_kept_out else minutes.question

@@ -14,7 +14,8 @@ _QUOTED_CHARACTERS = 3000
 
 _FOR_THE_RECORD = re.compile(
     r"(?im)^[^\w\n]{0,8}"
-    r"(Position|Expects|Chance|Otherwise|Missing|Options|Steps|Backs|Review|Remind)[*_]* ?:.*\n?"
+    r"(Position|Expects|Chance|Otherwise|Missing|Research|Options|Steps|Backs|Review|Remind)"
+    r"[*_]* ?:.*\n?"
 )
 TEXTS = templates.load(__file__)
 
@@ -55,8 +56,12 @@ def related(decisions: Sequence[Decision]) -> list[str]:
     return [TEXTS["related"], *lines] if lines else []
 
 
-def missing_in(opinion: str) -> str:
-    fact = field(opinion, "Missing")
+def briefing(question: str, wanted: Mapping[str, str]) -> str:
+    return f"{question}\n\n{TEXTS['briefing'].format(wanted=_quoted(wanted, 'asks'))}"
+
+
+def missing_in(opinion: str, label: str = "Missing") -> str:
+    fact = field(opinion, label)
     return "" if re.match(r"(?i)\W*($|(none|nothing|n/a|no|nic|brak)\b\W*$|none\b)", fact) else fact
 
 

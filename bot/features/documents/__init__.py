@@ -8,14 +8,16 @@ from bot.api.context import Context
 from bot.core.events import CloseWanted, DocumentAsked, DocumentKept, OpenWanted, TurnEnded, on
 from bot.core.feature import Chore, Command, Feature, Migration
 from bot.core.pages import Page
-from bot.core.tools import tool
+from bot.core.tools import rare, tool
 from bot.features.documents.deadlines import DEADLINES, DeadlineView
 from bot.features.documents.describer import LAST_SENT, Describer
 from bot.features.documents.migrations import move_received
 from bot.features.documents.offers import Offers
+from bot.features.documents.printer import Printer
 from bot.features.documents.text_reader import TextReader
 from bot.features.documents.view import DocumentView
 from bot.support.languages import phrase
+from workspaces.persona import Persona
 
 _PATIENCE = 5
 
@@ -30,13 +32,18 @@ def feature(rada: Context) -> Feature:
     reader = TextReader(rada.home, rada.store, book, rada.eraser)
     describe = tool(describer.describe_document, describer.has_news)
 
+    send_pdf = rare(tool(Printer(rada.messenger, rada.shelf).send_pdf))
+
     async def catch_up(*_: object) -> None:
         await asyncio.to_thread(indexer.catch_up, _PATIENCE)
 
     return Feature(
         books=[book, deadlines.book],
         views=[view, deadlines],
-        tools=[replace(describe, is_bookkeeping=True)],
+        tools=[
+            replace(describe, is_bookkeeping=True),
+            replace(send_pdf, comes_with=_may_print),
+        ],
         commands=[
             Command(
                 "documents",
@@ -59,3 +66,7 @@ def feature(rada: Context) -> Feature:
             on(OpenWanted, lambda event: deadlines.open_things()),
         ],
     )
+
+
+def _may_print(persona: Persona) -> bool:
+    return persona.shared_memory or persona.boundaries.grants("send_file")

@@ -19,6 +19,7 @@ from bot.core.shelf.keeper import MOST_SENT
 from bot.core.time_words import date_of, full_date
 from bot.features.documents.deadlines import DeadlineView
 from bot.home.home import COUNCIL
+from bot.memory.audience import ADVISORS
 from bot.memory.index_sync import Indexer
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
@@ -185,7 +186,7 @@ class DocumentView(View[Card]):
     def _facts(self, card: Card) -> list[str]:
         lines = [plain(", ".join(card.parties)), *map(self._deadline, card.deadlines)]
         persona = card.origin.persona
-        if card.sent and persona:
+        if card.sent and persona and persona != ADVISORS:
             who = tr("🏛 Council") if persona == COUNCIL else self._home.title(persona)
             when = date_of(card.sent, self._today)
             lines.append(tr("Sent on {day} · {advisor}", day=when, advisor=plain(who)))

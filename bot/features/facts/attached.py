@@ -42,8 +42,11 @@ def memory_notes(
     # While other chats wait, the index is used as it is.
     looks_first = start.is_fresh and len(store.inbox.lanes()) < 3
     hits = recall.for_message(persona, start.text, start.budget, start.is_known, looks_first)
-    if any(map(is_untrusted, hits)):
-        store.conversations.mark_untrusted(conversation.id)
+    for hit in filter(is_untrusted, hits):
+        if hit.owner.startswith("wiki:"):
+            store.conversations.mark_attached(conversation.id)
+        else:
+            store.conversations.mark_untrusted(conversation.id)
     yield from recall.as_notes(persona, hits)
 
 

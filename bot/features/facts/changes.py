@@ -84,7 +84,7 @@ class Changes:
             short = replaced[:_REPLACED_SHOWN] + ("…" if len(replaced) > _REPLACED_SHOWN else "")
             text += "\n" + tr("It replaces: {fact}", fact=plain(short))
         # Untrusted text may have suggested it, so the person sees that too.
-        is_plain = self.context and not (replaced or self.context.conversation.has_read_untrusted)
+        is_plain = self.context and not (replaced or self.context.conversation.has_opened_untrusted)
         is_shown = self.notebook.messenger.home.settings.memory.show_remembered or not is_plain
         self._announce(text, changes, fact.quote, is_shown)
         return changes

@@ -232,8 +232,11 @@ def _check_form(longest: dict[str, int], **values: str) -> None:
 def _is_just_said(notebook: Notebook, context: ToolContext, topic: str, quote: str) -> bool:
     """A long topic could hold a sentence or an address that the person never wrote."""
     source = notebook.source(context, quote)
-    is_newest = bool(source.step) and notebook.is_being_answered(context, source)
-    return is_newest and bool(_PLAIN_TOPIC.fullmatch(topic.strip()))
+    talk = context.conversation
+    # After a mere attached note, an earlier message is as good as the newest.
+    is_only_attached = talk.has_read_untrusted and not talk.has_opened_untrusted
+    is_recent = is_only_attached or notebook.is_being_answered(context, source)
+    return bool(source.step) and is_recent and bool(_PLAIN_TOPIC.fullmatch(topic.strip()))
 
 
 def _last_day(until: str, told_on: date, where: str) -> date | None:

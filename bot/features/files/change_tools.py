@@ -197,7 +197,15 @@ def _writing(trash: Path, context: ToolContext, writing: Writing) -> Action:
         return f"Saved {context.paths.shown(target)}."
 
     effects = Effects(Level.WRITE, writes=(target,), files=1)
-    return Action(effects, summary, run, details, touches=(target,), wording=wording)
+    return Action(
+        effects,
+        summary,
+        run,
+        details,
+        touches=(target,),
+        wording=wording,
+        contents={target: content},
+    )
 
 
 def _trash(trash: Path, now: datetime) -> Callable[[Path], Path]:

@@ -112,6 +112,7 @@ def plan_files(run: Path, registry: Registry, context: ToolContext, steps: list[
         is_plan=True,
         preview=first_lines([wording.partition("\n")[0] for wording in wordings]),
         wording="\n".join(wordings),
+        contents={Path(one.path): one.data for one in plan.steps} if {*counts} == {"write"} else {},
     )
 
 

@@ -120,7 +120,9 @@ def search_files(context: ToolContext, query: str, path: str, after: str = "") -
 
 
 def send_file(messenger: Messenger, context: ToolContext, path: str) -> Action:
-    """Send the person a file, or with "document:<words>" one that they have sent any advisor."""
+    """Send the person a file, or with "document:<words>" one that they have sent any advisor.
+    A letter or a report goes by `send_pdf`.
+    """
     if context.is_on_the_shelf(path):
         return send_document(messenger, context, path)
     source = context.path(path)

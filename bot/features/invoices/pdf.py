@@ -2,11 +2,10 @@
 
 import io
 from decimal import Decimal
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
+from bot.documents import fonts
 from bot.features.invoices import payment_code
 from bot.features.invoices.invoice import Invoice, decimals_of
 from bot.support import languages
@@ -18,23 +17,16 @@ def draw(invoice: Invoice) -> bytes:
     from reportlab.lib.enums import TA_LEFT, TA_RIGHT
     from reportlab.lib.pagesizes import A4
     from reportlab.lib.styles import ParagraphStyle
-    from reportlab.pdfbase import pdfmetrics, ttfonts
     from reportlab.platypus import Paragraph, SimpleDocTemplate, Spacer, Table
 
     languages.follow(lambda: invoice.language)
-    # The standard PDF fonts have no ř or ł. This one comes with matplotlib.
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin, "Rada depends on matplotlib"
-    fonts = Path(spec.origin).parent / "mpl-data/fonts/ttf"
-    for name in ("DejaVuSans", "DejaVuSans-Bold"):
-        font = ttfonts.TTFont(name, fonts / f"{name}.ttf")
-        pdfmetrics.registerFont(font)
+    known = fonts.register()
 
     def cell(*lines: str, is_bold: bool = False, is_right: bool = False, size: int = 9) -> Any:
         letters = {letter for letter in "".join(lines) if not letter.isspace()}
-        if lacking := {letter for letter in letters if ord(letter) not in font.face.charToGlyph}:
+        if lacking := letters - known:
             raise ValueError(f"the font has no {' '.join(sorted(lacking)[:10])}")
-        face = "DejaVuSans-Bold" if is_bold else "DejaVuSans"
+        face = fonts.BOLD if is_bold else fonts.FONT
         side = TA_RIGHT if is_right else TA_LEFT
         style = ParagraphStyle("", fontName=face, fontSize=size, leading=size * 1.4, alignment=side)
         return Paragraph("<br/>".join(map(escape, lines)), style)

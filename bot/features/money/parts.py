@@ -30,7 +30,7 @@ def build(rada: Context) -> Feature:
     tools = [tool(plan, lambda persona: not persona.can_publish) for plan in plans]
     return Feature(
         books=[books.payments, books.imports, books.rules],
-        tools=[replace(rare(one), is_for_books=True) for one in tools],
+        tools=[replace(rare(one), comes_with=lambda persona: persona.keeps_books) for one in tools],
         tables={"money": advice.table},
         commands=[rada.menus.command(MENU, phrase("Show your accounts and spending"), (MENU,), 37)],
         menus={MENU: screens.menu},

@@ -16,6 +16,7 @@ from bot.core.registry import Registry
 from bot.core.screens import Screen
 from bot.core.stamps import Stamp
 from bot.core.tools import Action, ToolContext
+from bot.core.wishes import KEPT_PRIVATE
 from bot.gate.rules import Effects
 from bot.home.home import COUNCIL
 from bot.models.base import dump_message, load_message
@@ -98,6 +99,7 @@ class Keeper:
 
     def on_share(self, press: Press[Misheard]) -> None:
         self._store.conversations.make_shared(press.value.conversation)
+        self._store.notes.set(KEPT_PRIVATE, None, press.value.conversation)
         self.messenger.close(press, _SHARED_AGAIN())
 
     def keep_private(self, context: ToolContext) -> Action:
@@ -105,6 +107,7 @@ class Keeper:
 
         def run() -> str:
             self.opener.personas.set_unsought(context.chat, "")
+            self._wish(context.conversation)
             if context.conversation.shared and not context.conversation.background:
                 self._keep_and_say(context.conversation, may_be_misheard=True)
             return _NOTE
@@ -125,6 +128,7 @@ class Keeper:
         store = self._store
         with store.db.transaction():
             store.conversations.make_private(conversation)
+            store.notes.set(KEPT_PRIVATE, True, conversation)
             self._move_entries(conversation, persona)
             self._move_profile_rows(conversation, persona)
             self._stamp_records(conversation)
@@ -140,9 +144,15 @@ class Keeper:
         if not (was_asked or _BETWEEN_US.search(fold(text))):
             return False
         self.opener.personas.set_unsought(talk.chat, "")
+        self._wish(talk)
         if talk.shared:
             self._keep_and_say(talk, may_be_misheard=not was_asked)
         return talk.shared
+
+    def _wish(self, talk: Conversation) -> None:
+        """A persona that stands apart shares nothing but its reports."""
+        if not talk.shared and self._store.notes.set(KEPT_PRIVATE, True, talk.id):
+            self._stamp_records(talk.id)
 
     def _keep_and_say(self, talk: Conversation, may_be_misheard: bool = False) -> None:
         self.keep(talk.id, talk.persona)

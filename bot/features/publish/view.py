@@ -62,7 +62,7 @@ class PostView(View[Entry]):
         now = self.messenger.clock.now()
         return time_words.fixed_moment(datetime.fromtimestamp(post.at, now.tzinfo), now.date())
 
-    def announce(self, chat: str, post: Post) -> None:
+    def announce(self, chat: str, post: Post, warning: str = "") -> None:
         names = ", ".join(code(one.name) for one in post.targets if one.state != "published")
         text = tr(
             "🗓 Goes out {when}, to {names}: {text}",
@@ -70,7 +70,8 @@ class PostView(View[Entry]):
             names=names,
             text=plain(post.text[:100]),
         )
-        self.offer(chat, Outgoing(RADA, text, quiet=True), [self.entry_of(post)], WAITING)
+        message = Outgoing(RADA, f"{text}\n\n{warning}".strip(), quiet=not warning)
+        self.offer(chat, message, [self.entry_of(post)], WAITING)
 
     def show_waiting(self, chat: str) -> bool:
         for post in self.posts.all():

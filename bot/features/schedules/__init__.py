@@ -13,7 +13,7 @@ from bot.core.tools import rare, tool
 from bot.core.unanswered import Unanswered
 from bot.features.schedules.heartbeat import NOTES, Beats
 from bot.features.schedules.hold import IS_HELD, HeldSchedules
-from bot.features.schedules.jobs import STATE, Jobs
+from bot.features.schedules.jobs import FAILURE, STATE, TRY_AGAIN, Jobs
 from bot.features.schedules.reports import git_log, read_journal
 from bot.features.schedules.waker import Waker, fail_job, notify
 from workspaces.folders import named
@@ -37,6 +37,7 @@ def feature(rada: Context) -> Feature:
         rada.opener,
         beats,
         jobs,
+        rada.menus,
     )
     unanswered = Unanswered(rada.store.notes, rada.clock)
     tools = (
@@ -51,7 +52,8 @@ def feature(rada: Context) -> Feature:
             Timer("beats", waker.plan_beats, Manner.BY_DAY, rada.home.heartbeat_files),
         ],
         holds=[HeldSchedules(rada.home, rada.store.notes, Editor(rada.home, rada.store), jobs)],
-        persona_notes=[*NOTES, STATE, IS_HELD],
+        persona_notes=[*NOTES, STATE, FAILURE, IS_HELD],
+        buttons=[TRY_AGAIN.handled_by(jobs.try_again)],
         check_persona=_check,
         listeners=[
             on(TurnStart, waker.already_sent),

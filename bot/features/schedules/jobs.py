@@ -1,18 +1,21 @@
 """Cron jobs, and the period that each run covers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 from functools import partial
 
+from msgspec import Struct
+
 from bot.conversation.spend import Spend
-from bot.core.inbox_items import JobRun, Wake
-from bot.core.messenger import Messenger
+from bot.core.buttons import ButtonKind, Press
+from bot.core.inbox_items import JobRun, Lane, Wake
+from bot.core.messenger import RADA, Messenger
 from bot.core.scheduler import SERVER, Due
 from bot.support.clock import Clock
-from bot.support.languages import phrase
-from bot.support.markup import code, plain
-from channels.base import ChatId
+from bot.support.languages import phrase, tr
+from bot.support.markup import plain
+from channels.base import Address, Button, ChatId, Outgoing
 from state import payloads
 from state.notes import Note
 from state.store import Store
@@ -21,10 +24,8 @@ from workspaces.schedule import Job
 
 # A firing further ahead than this was made by a wrong clock, and is not waited for.
 _CLOCK_ERROR = 2 * 86400
-_JOB_FAILED = phrase(
-    "The job {job} of {persona} failed, because {reason}. I will not say so again until it has "
-    "worked."
-)
+_JOB_FAILED = phrase("{persona} could not do its job “{job}”, because {reason}.")
+_SAID_ONCE = phrase("I will not say so again until it has worked.")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,15 @@ class _State:
     """The seconds by which the job's zone was ahead of UTC at `handled`."""
 
 
+class Missed(Struct):
+    persona: str
+    run: JobRun
+
+
 STATE = Note("job", _State)
+TRY_AGAIN = ButtonKind("job-again", Missed, works_anywhere=True)
+FAILURE = Note("job-failed", str)
+"""It holds the key of the message that told of a job's failure, until the job has worked."""
 
 
 @dataclass(eq=False, repr=False)
@@ -105,15 +114,40 @@ class Jobs:
         state = _State(job.cron, now.timestamp(), checkpoint, offset.total_seconds())
         self.store.notes.set(STATE, state, name)
 
-    def succeeded(self, persona: str, run: JobRun) -> None:
+    def succeeded(self, chat: str, persona: str, run: JobRun) -> None:
         name = f"{persona}:{run.name}"
-        self.messenger.forget_said(f"job:{name}")
+        if told := self.store.notes.get(FAILURE, name):
+            self.messenger.withdraw(chat, told, tr("It has worked since."))
+            self.store.notes.set(FAILURE, None, name)
         if run.end and (state := self.store.notes.get(STATE, name)):
             checkpoint = max(state.checkpoint or 0, datetime.fromisoformat(run.end).timestamp())
             self.store.notes.set(STATE, replace(state, checkpoint=checkpoint), name)
 
-    def failed(self, chat: str, persona: str, run: JobRun, reason: str) -> None:
-        """Said once, until the job has succeeded again."""
-        title = self.messenger.home.title(persona)
-        text = _JOB_FAILED(job=code(run.name), persona=plain(title), reason=reason)
-        self.messenger.say_once(chat, f"job:{persona}:{run.name}", text, version="failed")
+    def failed(
+        self, chat: str, persona: str, run: JobRun, reason: str, ways_out: Sequence[Button] = ()
+    ) -> None:
+        """It is said once, until the job has worked or the person has had it tried again."""
+        name = f"{persona}:{run.name}"
+        if self.store.notes.get(FAILURE, name):
+            return
+        title = plain(self.messenger.home.title(persona))
+        text = _JOB_FAILED(job=plain(run.name), persona=title, reason=reason)
+        message = Outgoing(RADA, f"{text} {_SAID_ONCE()}", tuple(ways_out))
+        labels = {"again": tr("🔁 Try again")}
+        key = self.messenger.offer(chat, message, TRY_AGAIN, Missed(persona, run), labels)
+        self.store.notes.set(FAILURE, key, name)
+
+    def try_again(self, press: Press[Missed]) -> None:
+        """It runs the job as it now stands, for the period that was missed."""
+        persona = press.value.persona
+        missed = press.value.run
+        home = self.messenger.home
+        jobs = home.heartbeat(persona).jobs if home.has_persona(persona) else ()
+        job = next((one for one in jobs if one.name == missed.name), None)
+        self.store.notes.set(FAILURE, None, f"{persona}:{missed.name}")
+        self.messenger.close(press, tr("Trying again.") if job else tr("That has changed since."))
+        if job:
+            run = payloads.dump(JobRun(job.name, job.do, missed.start, missed.end))
+            wake = Wake(press.chat, persona, "job", run, is_awaited=True)
+            lane = Lane(Address.parse(press.chat), persona=persona).id
+            self.messenger.enqueue(f"job-again:{press.id}", wake, lane)

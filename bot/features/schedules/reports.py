@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import threading
+from datetime import datetime
 from pathlib import Path
 
 from bot.core.periods import period_of
@@ -67,16 +68,7 @@ def git_log(
     first, last = period_of(context, start, end)
 
     def run() -> str:
-        if not (repository / "HEAD").is_file() or (repository / "commondir").exists():
-            raise ToolError(f"{path} is not the top folder of a git repository.")
-        # Nothing that the repository's own settings could turn into a command.
-        command = ["git", "--no-pager", f"--git-dir={repository}", "-c", "protocol.allow=never"]
-        command += ["-c", "core.quotepath=false", "log", "--branches", "--remotes", "--no-merges"]
-        command += ["--no-show-signature", *(_DIFFS if diffs else ["--no-patch"]), f"-{_COMMITS}"]
-        command += [f"--since=@{first.timestamp():.0f}", f"--until=@{last.timestamp() - 1:.0f}"]
-        output = _head_of([*command, "--format=%x00%h %cI %an: %s"], path)
-        commits = [_open_parts(context, repository.parent, one) for one in output.split("\0")[1:]]
-        is_cut = len(commits) == _COMMITS or len(output) >= _CHARACTERS
+        commits, is_cut = commits_in(context, repository, first, last, diffs)
         text = "".join(commits) + (f"\n(Only the newest {len(commits)}.)" if is_cut else "")
         return paged(text or "There are no commits.", page, context.budget.result_characters())
 
@@ -89,7 +81,26 @@ def git_log(
     )
 
 
-def _head_of(command: list[str], path: str) -> str:
+def commits_in(
+    context: ToolContext, repository: Path, first: datetime, last: datetime, diffs: bool
+) -> tuple[list[str], bool]:
+    """Returns the newest first, each beginning with its hash, and whether there are more."""
+    period = [f"--since=@{first.timestamp():.0f}", f"--until=@{last.timestamp() - 1:.0f}"]
+    shown = ["--no-merges", *(_DIFFS if diffs else ["--no-patch"]), "--format=%x00%h %cI %an: %s"]
+    output = log_of(context, repository, [*period, *shown])
+    commits = [_open_parts(context, repository.parent, one) for one in output.split("\0")[1:]]
+    return commits, len(commits) == _COMMITS or len(output) >= _CHARACTERS
+
+
+def log_of(context: ToolContext, repository: Path, options: list[str]) -> str:
+    """Returns the head of the log of all branches. `repository` is the folder `.git`."""
+    path = context.paths.shown(repository.parent)
+    if not (repository / "HEAD").is_file() or (repository / "commondir").exists():
+        raise ToolError(f"{path} is not the top folder of a git repository.")
+    # Nothing that the repository's own settings could turn into a command.
+    command = ["git", "--no-pager", f"--git-dir={repository}", "-c", "protocol.allow=never"]
+    command += ["-c", "core.quotepath=false", "log", "--branches", "--remotes"]
+    command += ["--no-show-signature", f"-{_COMMITS}", *options]
     env = {"PATH": os.environ.get("PATH", "")}
     pipe = subprocess.PIPE
     with subprocess.Popen(

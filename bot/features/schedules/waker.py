@@ -13,13 +13,15 @@ from bot.conversation.opener import Opener
 from bot.conversation.spend import Spend, Spent
 from bot.core import failures
 from bot.core.announcer import Announcer
-from bot.core.events import TurnStart, WakeEnded
+from bot.core.events import JobSucceeded, TurnStart, WakeEnded
 from bot.core.inbox_items import JobRun, Lane, Wake
+from bot.core.menus import Menus
 from bot.core.messenger import Messenger
 from bot.core.scheduler import Due
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.topics import Topics
 from bot.core.unanswered import Unanswered, questions_in
+from bot.features.schedules import failure
 from bot.features.schedules.heartbeat import Beats
 from bot.features.schedules.hold import IS_HELD
 from bot.features.schedules.jobs import Jobs
@@ -29,16 +31,14 @@ from bot.models.reply_text import clean
 from bot.support import templates
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
-from bot.support.markup import block, plain
+from bot.support.markup import block
 from channels.base import Address, ChatId
-from state.conversations import Conversation
 from state.pages import comparable
 from state.store import Store
-from workspaces.boundaries import ALWAYS_GRANTED, Level
+from workspaces.boundaries import Level
 from workspaces.schedule import Heartbeat
 
 _PROMPTS = templates.load(__file__)
-_NO_SOURCES = (*ALWAYS_GRANTED, "fail_job", "write_file", "edit_file", "send_file", "chart")
 _HEARTBEAT_FAILED = phrase("I could not go through my checklist, because {reason}.")
 
 
@@ -54,6 +54,7 @@ class Waker:
     opener: Opener
     beats: Beats
     jobs: Jobs
+    menus: Menus
 
     def plan_jobs(self) -> Iterator[Due]:
         for chat, lane, name, heartbeat in self._schedules():
@@ -109,36 +110,43 @@ class Waker:
             return
         if isinstance(ended.error, Spent):
             self.spend.pause_background(talk.chat, ended.error)
-        elif ended.error and run:
-            reason = failures.in_a_line(self.home, ended.error)
-            self.jobs.failed(talk.chat, talk.persona, run, reason)
+        elif run:
+            self._settle_job(ended, run)
         elif ended.error:
             text = _HEARTBEAT_FAILED(reason=failures.reason(self.home, ended.error))
             text += failures.details(self.home, ended.error)
             persona = self.home.persona(talk.persona)
             self.messenger.say_once(talk.chat, subject, text, persona, "failed")
-        elif ended.has_answered and run:
-            if reason := self._failure(talk):
-                self.jobs.failed(talk.chat, talk.persona, run, reason)
-            else:
-                self.jobs.succeeded(talk.persona, run)
         elif ended.has_answered:
             self.messenger.forget_said(subject)
         if not run:
             self.beats.after_beat(talk.persona, ended.has_spoken, ended.error is not None)
 
-    def _failure(self, talk: Conversation) -> str:
-        """A model may end a run in good spirits though it could read nothing."""
-        outcomes = History(self.store, self.clock, talk.id).outcomes()
-        for call, result in outcomes:
-            if call.name == "fail_job" and not result.is_error:
-                return plain(str((call.valid_arguments() or {}).get("reason"))[:300].rstrip("."))
-        sources = [result for call, result in outcomes if call.name not in _NO_SOURCES]
-        return tr("all its sources failed") if sources and all(r.is_error for r in sources) else ""
+    def _settle_job(self, ended: WakeEnded, run: JobRun) -> None:
+        talk = ended.conversation
+        reason = ""
+        if ended.error:
+            reason = failures.in_a_line(self.home, ended.error)
+        elif ended.has_answered:
+            reason = failure.reason(History(self.store, self.clock, talk.id), ended)
+        if reason:
+            ways_out = failure.ways_out(self.menus, ended, run)
+            self.jobs.failed(talk.chat, talk.persona, run, reason, ways_out)
+            return
+        if ended.footnotes:
+            persona = self.home.persona(talk.persona)
+            self.messenger.say_once(
+                talk.chat, f"footnotes:{talk.persona}", ended.footnotes, persona
+            )
+        if ended.has_answered:
+            self.jobs.succeeded(talk.chat, talk.persona, run)
+            self.opener.registry.emit(JobSucceeded(talk))
 
 
 def fail_job(context: ToolContext, reason: str) -> Action:
-    """Say that this run did not succeed, so that the next covers its period too."""
+    """Say that this run did not succeed, so that the next covers its period too. reason: plain
+    words for the person, in their language, that follow "because".
+    """
     if not context.conversation.job or not reason.strip():
         raise ToolError("It is for a scheduled job, and needs a `reason`.")
     told = "Noted. Rada tells the person, so end the run."

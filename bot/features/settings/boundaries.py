@@ -52,7 +52,7 @@ def in_plain_words(persona: Persona) -> list[str]:
         tr("It can: {what}.", what=", ".join([*able, *(code(t) for t in rules.tools if "." in t)]))
     ]
     for key, words in _LISTS.items():
-        if listed := _listed(persona, key) + (
+        if listed := as_listed(persona, key) + (
             list(map(str, rules.projects)) if key == "read" else []
         ):
             lines.append(words(what=", ".join(map(code, listed[:12]))))
@@ -155,7 +155,7 @@ class Boundaries:
     def _add(self, persona: Persona, key: str, what: str) -> Edit:
         rules = persona.boundaries
         values: dict[str, object] = {}
-        values[key] = list(dict.fromkeys([*_listed(persona, key), what]))
+        values[key] = list(dict.fromkeys([*as_listed(persona, key), what]))
         if key == "network" and not rules.network.asks_for_others:
             values["network_only"] = True  # Listing a host must not make all others ask.
         if lacking := [tool for tool in _NEEDS[key] if not rules.grants(tool)]:
@@ -166,12 +166,12 @@ class Boundaries:
         persona = self.home.persona(name)
         done = None
         if key in _NEEDS:
-            kept: object = [one for one in _listed(persona, key) if one != what]
+            kept: object = [one for one in as_listed(persona, key) if one != what]
             if key == "network" and not kept and not persona.boundaries.network.asks_for_others:
                 kept = "none"
             done = self.editor.set_in(name, "BOUNDARIES.md", {key: kept})
             persona = self.home.persona(name)
-        open_ones = [(key, one) for key in _NEEDS for one in _listed(persona, key)][:40]
+        open_ones = [(key, one) for key in _NEEDS for one in as_listed(persona, key)][:40]
         choices = [(f"✖ {one[-40:]}", ("close", name, key, one)) for key, one in open_ones]
         text = tr("What should be closed to {persona}?", persona=persona.title)
         return Screen(
@@ -185,7 +185,7 @@ def _can_be_opened(policy: PathPolicy, shown: str, writes: bool) -> bool:
     return policy.folder_to_open(folder, writes) == folder and policy.shown(folder) == shown
 
 
-def _listed(persona: Persona, key: str) -> list[str]:
+def as_listed(persona: Persona, key: str) -> list[str]:
     """Returns a key's entries as the file spells them."""
     if key == "network":
         return list(persona.boundaries.network.listed)

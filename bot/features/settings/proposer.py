@@ -109,7 +109,7 @@ class Proposer:
             trace.buttons = (self.menus.undo_button(context.chat, change),)
             return f"Approved and saved. It answers to /{command_for(folder.name)}."
 
-        warning = phrases.AFTER_UNTRUSTED() if context.conversation.has_read_untrusted else ""
+        warning = phrases.AFTER_UNTRUSTED() if context.conversation.has_opened_untrusted else ""
         summary = (
             tr("add the advisor {name}", name=code(title)) if is_new else tr("change how I work")
         )

@@ -29,7 +29,8 @@ _ROWS_SENT = 100_000
 def feature(rada: Context) -> Feature:
     querying = tool(partial(query_table, rada.messenger, rada.registry))
     narrowed = for_documents(querying, rada.home)
-    return Feature(tools=[replace(querying, is_for_books=True)], ordinary_tools=[narrowed])
+    querying = replace(querying, comes_with=lambda persona: persona.keeps_books)
+    return Feature(tools=[querying], ordinary_tools=[narrowed])
 
 
 def query_table(

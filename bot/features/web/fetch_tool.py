@@ -71,11 +71,13 @@ def fetch(
             )
         )
     trace = Trace()
+    # Where a given address leads on to is a page's link too.
+    is_free = is_pasted or (context.follows_links and not save_to)
     limit = max_bytes or context.persona.boundaries.confirm.download_over - context.downloaded
 
     async def run() -> str:
         data = bytearray()
-        async with _following(resolve, context, address, asked, is_pasted, trace) as response:
+        async with following(resolve, context, address, asked, is_free, trace) as response:
             stated = response.headers.get("content-length", "")
             size = int(stated) if stated.isdecimal() else 0
             if not target:
@@ -183,19 +185,20 @@ def _unlisted(context: ToolContext, host: Host) -> Host | None:
 
 
 @asynccontextmanager
-async def _following(
+async def following(
     resolve: Resolve,
     context: ToolContext,
     url: httpx.URL,
     allowed: Host | None,
-    is_pasted: bool,
+    is_free: bool,
     trace: Trace,
 ) -> AsyncIterator[httpx.Response]:
+    """With `is_free`, it follows a redirect to a host that would otherwise ask."""
     try:
         async with asyncio.timeout(_PATIENCE):
             for _ in range(_REDIRECTS):
                 host = host_of(url)
-                if _unlisted(context, host) and str(host) != str(allowed) and not is_pasted:
+                if _unlisted(context, host) and str(host) != str(allowed) and not is_free:
                     raise ToolError(
                         Text(
                             "It redirects to {host}, which is not listed in `network`, so it was "

@@ -20,7 +20,7 @@ class Sources:
     """It has a file for each persona. Digests of the addresses tell nobody what was read."""
 
     def add(self, persona: str, *addresses: str) -> None:
-        known = dict.fromkeys([*self._of(persona), *map(_digest, addresses)])
+        known = dict.fromkeys([*self._of(persona), *map(digest_of, addresses)])
         files.replace(self.folder / persona, "\n".join(list(known)[-_KEPT:]))
 
     def check(self, context: ToolContext, path: Path, text: str) -> None:
@@ -28,8 +28,8 @@ class Sources:
             return
         known = set(self._of(context.persona.name))
         with suppress(FileError):
-            known |= set(map(_digest, ADDRESS.findall(read_text(path))))
-        if unread := [one for one in ADDRESS.findall(text) if _digest(one) not in known]:
+            known |= set(map(digest_of, ADDRESS.findall(read_text(path))))
+        if unread := [one for one in ADDRESS.findall(text) if digest_of(one) not in known]:
             raise ToolError(
                 f"Not saved: you have not fetched {', '.join(unread[:10])}. Fetch each, or "
                 "leave it out. Name a site that you could not reach without its address."
@@ -39,6 +39,6 @@ class Sources:
         return read_text(self.folder / persona).split()
 
 
-def _digest(address: str) -> str:
+def digest_of(address: str) -> str:
     plain = unquote(address.partition("#")[0].partition("://")[2]).rstrip("/.,;:!?*_").lower()
     return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:16]
