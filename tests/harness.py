@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import sqlite3
 import sys
 import time
@@ -26,6 +27,7 @@ from bot.support.net import tls
 from channels.telegram.connection import TELEGRAM
 from tests.fakes.server import until
 from tests.fakes.telegram import OWNER, TOKEN
+from workspaces.persona import STARTERS
 
 RADA = str(Path(sys.executable).with_name("rada"))
 HUB_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rada-tests"
@@ -82,6 +84,12 @@ class Rada:
             )
             self.settings[key] = merged
         self.write("rada.yaml", yaml.safe_dump(self.settings))
+
+    def add_starters(self, *names):
+        """Leaves out their skills, which would each wait for a tap."""
+        for name in names:
+            folder = self.home / "workspaces" / name
+            shutil.copytree(STARTERS / name, folder, ignore=shutil.ignore_patterns("skills"))
 
     def bound(self, persona, *lines):
         self.write(f"workspaces/{persona}/BOUNDARIES.md", "\n".join(["---", *lines, "---\n"]))

@@ -37,7 +37,7 @@ SHARED = "shared:"
 BOOKS = "books:"
 BOOKS_FOLDER = "state/money"
 ADVISORS = "the advisors"
-"""This stands for the persona in the stamp of a report that the person has asked for."""
+"""This stands for the persona in the stamp of a report that is for all of them."""
 _OWN_GROUPS = ("own", "said", "local", "file", "record", "quote")
 _NOTED = ("entry", "excerpt", "record")
 _IMPORTED = re.compile(r'\. Imported from [^"]+ \([\d-]+, \[\[[^\]]+\]\]\)\s*$')
@@ -118,10 +118,10 @@ class Audience:
             return name in self._home.vaults
         if group == "shared" or is_own:
             return True
-        if not self._is_shared(group):
-            return False
         if (group, name) == ("file", ADVISORS):
             return not self._is_kept_out
+        if not self._is_shared(group):
+            return False
         if (group, name) == ("file", COUNCIL):
             return self._may_leave(group, self._settings.model)
         teller = role_of(self._home, name)

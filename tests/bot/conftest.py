@@ -1,5 +1,6 @@
 """The application in this process, on a clock that the test moves."""
 
+from state.notes import Note
 import asyncio
 import inspect
 import json
@@ -126,3 +127,9 @@ def live(app, parts, clock, phone):
         return phone.messages[before:]
 
     return live
+
+
+@pytest.fixture
+def briefs_offered(parts):
+    """A starter's first answer is otherwise followed by that offer."""
+    parts.store.notes.set(Note("briefs:offered", bool), True)

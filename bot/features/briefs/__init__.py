@@ -28,5 +28,5 @@ def feature(rada: Context) -> Feature:
         commands=[Command("briefs", about, lambda call: offer.show(call.chat), 75)],
         buttons=[OFFER.handled_by(offer.on_press)],
         timers=[Timer(SENT, briefs.plan)],
-        listeners=[on(TurnEnded, lambda event: offer.after_answer(event.persona, event.chat))],
+        listeners=[on(TurnEnded, offer.after_answer)],
     )

@@ -1,5 +1,6 @@
 """Offers both briefs in the first conversation. Until a tap, neither is sent."""
 
+from bot.core.events import TurnEnded
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -37,12 +38,13 @@ class Offer:
     store: Store
     messenger: Messenger
 
-    def after_answer(self, persona: Persona, chat: str) -> None:
+    def after_answer(self, ended: TurnEnded) -> None:
         """A home from before promises hears of it once it has taken the new starters."""
         briefs = self.home.settings.briefs
-        follows_up = {"promise", "track"} <= set(persona.boundaries.tools)
+        chat = ended.chat
+        follows_up = {"promise", "track"} <= set(ended.persona.boundaries.tools)
         is_on = briefs.morning or briefs.review
-        if not follows_up or is_on or Address.parse(chat).channel == "terminal":
+        if not (follows_up and ended.answer) or is_on or Address.parse(chat).channel == "terminal":
             return
         if self.store.notes.set(_OFFERED, True):
             self.show(chat)

@@ -140,11 +140,14 @@ class Reports:
         return History(self._store, self.messenger.clock, talk.id)
 
     def _for_asker(self, asking: Conversation) -> Origin:
+        """It is for all, unless the question that it answers is not."""
         home = self._home
-        is_local = home.has_persona(asking.persona) and is_kept_local(
-            home, home.role(asking.persona)
-        )
-        return Origin(asking.persona, is_local or not asking.shared, asking.id)
+        if not home.has_persona(asking.persona):
+            return Origin(asking.persona, not asking.shared, asking.id)
+        persona = home.persona(asking.persona)
+        is_private = is_kept_local(home, persona) or not asking.shared
+        is_own = is_private or persona.is_sensitive or persona.can_publish
+        return Origin(persona.name if is_own else ADVISORS, is_private, asking.id)
 
     def _for_all(self, persona: Persona, talk: Conversation) -> Origin:
         is_kept = persona.is_private or is_kept_local(self._home, persona)

@@ -1,6 +1,7 @@
 """Adds one thing to its note, links that both ways, and keeps the index."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
@@ -22,6 +23,7 @@ from workspaces.boundaries import Level
 
 _LONGEST = 30_000
 _MOST_NOTES = 12
+_SHOWN = 36
 _NO_NAME = re.compile(r'[#|^:\[\]\\*?"<>\x00-\x1f]|(^|/)\.')
 
 
@@ -88,7 +90,7 @@ def file_in_wiki(
         summary,
         str,
         draft.additions(),
-        trace=Trace(outcome=tr("📓 Filed in {note}", note=title)),
+        trace=Trace(outcome=tr("📓 Filed in {note}: {text}", note=title, text=plain(_start(text)))),
         wording=wording,
         contents=contents,
     )
@@ -225,3 +227,9 @@ def _dated(context: ToolContext, text: str, source: str) -> str:
         return text
     is_long = "\n" in text or text.startswith("#")
     return text + ("\n\n" if is_long else " ") + f"({', '.join(lacking)})"
+
+
+def _start(text: str) -> str:
+    """By these words the person tells two filings in one note apart."""
+    words = re.sub(r"\]\(\S*\)|[\[\]*#>]", "", text).lstrip("- \n")
+    return textwrap.shorten(words, _SHOWN, placeholder="…")

@@ -98,8 +98,12 @@ def _repaired(vault: Vault, link: Link) -> str:
 def _out_of_reach(
     vault: Vault, notes: list[str], targets: dict[str, set[str]]
 ) -> Iterator[Finding]:
-    """An index that has under half of its notes is only a choice of them, and lacks none."""
+    """An index that has under half of its notes is only a choice of them, and lacks none.
+
+    In the same way, a vault in which most notes have no link has no orphans.
+    """
     linked = {one for own in targets.values() for one in own}
+    is_woven = 2 * len(linked.intersection(notes)) >= len(notes)
     under: dict[str, list[str]] = {}
     unlisted = set()
     for note in notes:
@@ -111,7 +115,7 @@ def _out_of_reach(
         lacking = [note for note in own if note in unlisted]
         is_whole = bool(index) and 2 * len(lacking) <= len(own)
         for note in lacking:
-            if note not in linked:
+            if note not in linked and is_woven:
                 yield Finding("orphan", note, mend=index if is_whole else "")
             elif is_whole:
                 yield Finding("unlisted", note, mend=index)

@@ -88,3 +88,26 @@ async def test_a_chats_own_limit_offers_to_go_on(app, phone, model):
     model.checks_types = False
     model.script(*(call("list_files", path=f"artifacts/{n}") for n in range(26)), "Done at last.")
     assert (await phone.tap(await phone.ask("Look"), "Go on")).body == "Done at last."
+
+
+async def test_a_threshold_counts_files_and_a_task_makes_its_own_freely(attempt, phone, model):
+    def write(name, number):
+        return call("write_file", path=f"artifacts/{name}.md", content=str(number))
+
+    _, (answer,) = await attempt(*(write("one", number) for number in range(15)))
+    assert answer.body == "Fine."
+    _, (card,) = await attempt(*(write(number, 0) for number in range(11)))
+    assert "that makes 11 files" in card.body
+
+    def reply(request):
+        done = sum(message["role"] == "tool" for message in request.messages)
+        return (
+            write(f"new/{done % 15}", done)
+            if "<task>" in request.history and done < 30
+            else "Ready."
+        )
+
+    model.otherwise["chat"] = reply
+    await attempt(call("background", task="Write"), "Begun.")
+    await until(lambda: any(one.document for one in phone.messages), 30)
+    assert sum("May I" in one.body for one in phone.messages) == 1
