@@ -368,7 +368,9 @@ class Cards:
         scopes = [name(str(folder)[-200:]) for folder in folders]
         scopes += [code(subject[:200]) for subject in subjects]
         if grant.tool == WIKI:
-            return tr("additions and small changes to the notes in {vault}", vault=code(folders[0].name))
+            return tr(
+                "additions and small changes to the notes in {vault}", vault=code(folders[0].name)
+            )
         tool = code(grant.tool)
         return tr("{tool} on {scopes}", tool=tool, scopes=", ".join(scopes)) if scopes else tool
 

@@ -1,6 +1,5 @@
 """The application in this process, on a clock that the test moves."""
 
-from state.notes import Note
 import asyncio
 import inspect
 import json
@@ -15,6 +14,7 @@ from bot.gate.paths import PathPolicy
 from bot.gate.rules import Refuse, Standing, judge
 from bot.home.home import Home
 from bot.models.base import ToolCall
+from state.notes import Note
 from tests.harness import serving, tick
 from workspaces.text import FileError
 

@@ -1,19 +1,18 @@
 """Offers both briefs in the first conversation. Until a tap, neither is sent."""
 
-from bot.core.events import TurnEnded
 from dataclasses import dataclass
 
 from msgspec import Struct
 
 from bot.core.buttons import ButtonKind, Press
 from bot.core.edits import Editor
+from bot.core.events import TurnEnded
 from bot.core.messenger import RADA, Messenger
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
 from channels.base import Address, Button, Outgoing
 from state.notes import Note
 from state.store import Store
-from workspaces.persona import Persona
 
 _OFFERED = Note("briefs:offered", bool)
 _USUAL = {"morning": "08:00", "review": "19:00"}

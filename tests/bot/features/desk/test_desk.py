@@ -88,7 +88,8 @@ async def test_three_weeks_with_no_file_edited_by_hand(world, live, rada, phone,
     rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nMoney.")
     rada.write(
         "state/stream/2027-03.md",
-        "## 2027-03-09T11-00-00 finance\nOwes quokkas.\n\n## 2027-03-09T10-00-00 coach\nRan far.\n",
+        "## 2027-03-09T11-00-00 · finance\nOwes quokkas.\n\n"
+        "## 2027-03-09T10-00-00 · coach\nRan far.\n",
     )
     brief, first, second = await live("2027-03-15T09:01")
     for words in ("Add dark mode", "Worms like coffee", "Peat is banned", "Ran far"):

@@ -6,7 +6,6 @@ import pytest
 
 from bot.features.wiki import findings
 from tests.fakes.model import call, together
-from tests.harness import FILE_TOOLS
 
 RULES = "Put each plant under Garden/, and log it."
 TEA = "---\r\ntags:   [drink]\r\n---\r\n# Tea\r\n![[cup.png]] goes with [[Note 1]].\r\n"
