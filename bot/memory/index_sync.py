@@ -112,7 +112,7 @@ def _read(path: Path) -> tuple[str, str]:
 
 def _build(home: Path, parent: int, vaults: list[str]) -> None:
     """Works in stretches, so that it does not outlive a Rada that was killed."""
-    os.nice(15)
+    os.nice(5)
     indexer = Indexer(home, lambda: vaults)
     while os.getppid() == parent:
         if indexer.mending(lambda: indexer.follower.sync(Effort(seconds=10))):

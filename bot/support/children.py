@@ -64,7 +64,7 @@ async def call(function: Callable[..., T], *arguments: object, seconds: float = 
 
 
 def _serve_call(seconds: int) -> None:
-    os.nice(10)
+    os.nice(5)  # The chat comes first, but on a busy machine this must not starve.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each would reserve memory of its own.
     # The limit on processor time ends it even if Rada has been killed meanwhile.
     for limit, most in (

@@ -69,9 +69,8 @@ async def test_three_advisors_take_three_rounds_and_keep_their_pages(council, ph
         assert views == (set() if stage(request) == 1 else set(ADVISORS))
     assert "Rest comes first." in model.requests[-1].last
 
-    ((tokens, cost),) = council.query("SELECT SUM(input), SUM(cost) FROM usage")
-    assert message.body.startswith("Go, in June.") and f"{tokens:,} in" in message.body
-    assert "calls" not in message.body
+    ((cost,),) = council.query("SELECT SUM(cost) FROM usage")
+    assert message.body == "Go, in June."
     assert f"calls: 7, cost {cost:.4f}" in (await phone.ask("/usage")).body
     opinion = await phone.tap(message, "Health")
     assert (

@@ -51,7 +51,8 @@ async def test_sign_in_use_renewal_and_signing_in_again(wiki, serving, phone, mo
     assert "wiki.page" in await sign_in(serving, wiki, is_elsewhere=False)
     told = await read_page()
     assert all(part in told for part in ("Page 7 is on bees.", "Wasps too.", "wiki://hives"))
-    schema = model.asked()[-1].body["tools"][-2]["function"]["parameters"]
+    request = model.asked()[-1]
+    schema = request.body["tools"][request.tools.index("wiki__page")]["function"]["parameters"]
     assert list(schema["properties"]) == ["number", "title"] and "required" not in schema
 
     await wiki.post("/expire/access")

@@ -24,7 +24,9 @@ async def ollama(newcomer, tmp_path, monkeypatch):
         pytest.skip("ollama is not installed")
     monkeypatch.setenv("XDG_CACHE_HOME", str(HUB_CACHE))
     weights = (await asyncio.to_thread(catalog.obtain, "smollm2-135m")).path
-    (tmp_path / "Modelfile").write_text(f"FROM {weights}\nPARAMETER num_predict 60\n")
+    # Several threads wait for each other, and so crawl while other tests have the cores.
+    parameters = "PARAMETER num_predict 60\nPARAMETER num_thread 1\n"
+    (tmp_path / "Modelfile").write_text(f"FROM {weights}\n{parameters}")
     port = free_port()
     env = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "OLLAMA_HOST": f"127.0.0.1:{port}"}
     env |= {"OLLAMA_NO_CLOUD": "1", "OLLAMA_CONTEXT_LENGTH": str(CONTEXT)}

@@ -4,7 +4,8 @@ import asyncio
 import multiprocessing
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -79,11 +80,11 @@ def without(source, name):
     # Two lists of one size, written within a second, would share their bytecode.
     for compiled in listing.parent.glob("__pycache__/features.*"):
         compiled.unlink()
-    folder.rename(source / "removed")
+    folder.rename(source / f"removed-{name}")
     try:
         yield
     finally:
-        (source / "removed").rename(folder)
+        (source / f"removed-{name}").rename(folder)
         listing.write_text(text)
 
 
@@ -121,18 +122,32 @@ def test_every_shell_command_is_tried():
     assert commands_of(FEATURES) <= {"serve", *(command_in(line) for line, _, _ in COMMANDS)}
 
 
-@pytest.mark.parametrize("name", [name for name in FEATURES if not requirers_of(name)])
-async def test_all_else_works_without_a_feature(source, furnished, phone, name):
-    remaining = commands_of(set(FEATURES) - {name})
+def removals(runs=7):
+    """Each feature is gone in its own three runs, so of any two, one run has only the second.
+
+    That finds every need of one feature for another, at a quarter of the cost of a run for each.
+    """
+    names = [name for name in FEATURES if not requirers_of(name)]
+    patterns = list(combinations(range(runs), 3))
+    assert len(names) <= len(patterns), "add a run"
+    gone_in = dict(zip(names, patterns, strict=False))
+    return [[name for name in names if run in gone_in[name]] for run in range(runs)]
+
+
+@pytest.mark.parametrize("names", removals(), ids="-".join)
+async def test_all_else_works_without_a_feature(source, furnished, phone, names):
+    remaining = commands_of(set(FEATURES).difference(names))
     cases = [case for case in COMMANDS if command_in(case[0]) in remaining]
-    lines = [line for line, _, _ in cases]
-    with without(source, name), running(source, furnished, lines) as next_result:
+    with ExitStack() as stack:
+        for name in names:
+            stack.enter_context(without(source, name))
+        next_result = stack.enter_context(running(source, furnished, [one[0] for one in cases]))
         for line, expected_code, expected_text in cases:
             code, output = await next_result()
             assert code == expected_code and expected_text in output, f"rada {line}: {output}"
         assert (await phone.ask("Hello")).body == "Fine."
-        if name != "web":  # /web opens the page, which is no part of the feature `web`.
-            assert f"/{name} " not in (await phone.ask("/help")).body
+        listed = (await phone.ask("/help")).body
+        assert not [name for name in names if f"/{name} " in listed]
 
 
 @pytest.mark.parametrize("name", [name for name in FEATURES if requirers_of(name)])

@@ -148,8 +148,8 @@ async def test_a_held_schedule_can_be_released_after_its_persona_is_renamed(
     await phone.ask("Hello")
     await back_up()
     listing = await restore()
-    assert (await rada.run("rename", "finance", "money")).code == 0
+    assert (await rada.run("rename", "finance", "purse")).code == 0
     held = "SELECT key FROM notes WHERE key LIKE 'schedule-held:%'"
-    assert rada.query(held) == [("schedule-held:money",)]
+    assert rada.query(held) == [("schedule-held:purse",)]
     await phone.choose(listing, "Go on")
     assert rada.query(held) == []

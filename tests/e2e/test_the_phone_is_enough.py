@@ -54,7 +54,7 @@ async def test_a_model_an_advisor_a_folder_and_an_erasure(rada, phone, telegram,
     await phone.unread()
     row = await phone.tap(await phone.ask("/memory"), "Knee")
     shown = await phone.tap(row, "Erase for good")
-    assert "Torn meniscus" in shown.body and "state/pages/running_coach.md" in shown.body
+    assert "Torn meniscus" in shown.body and "state/" not in shown.body
     assert "Erased" in (await phone.choose(shown, "Erase for good")).body
     assert "meniscus" not in rada.read("state/**/*.md")
 

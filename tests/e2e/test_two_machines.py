@@ -88,8 +88,9 @@ async def test_promises_tracks_and_decisions_are_merged_checked_backed_up_and_er
     await rada.run("forget", "Hildegard", "--yes")
     assert not any("Hildegard" in rada.read(name) for name in files)
     assert all("Otto" in rada.read(name) for name in files[:2])
-    for name, wrong in zip(files, ("- [ ] soon Call\n", "never,,3\n", ""), strict=True):
-        rada.write(name, rada.read(name).replace("well", "so-so") + wrong)
+    wrong_rows = ("- [ ] soon Call\n", "never,,3\n", "# Stay?\n- Outcome: so-so\n")
+    for name, wrong in zip(files, wrong_rows, strict=True):
+        rada.write(name, rada.read(name) + wrong)
     checked = await rada.run("check")
     assert checked.code == 1 and all(f"{name}, line" in checked.out for name in files)
 

@@ -23,9 +23,7 @@ class Printer:
     shelf: Keeper
 
     def send_pdf(self, context: ToolContext, title: str, text: str) -> Action:
-        """Send a letter or a report to print or sign. text: all of it, in Markdown. The title
-        only names the file.
-        """
+        """Send a letter or a report to print. text: all of it, in Markdown."""
         title = one_line(title)[:100]
         if not (title and text.strip()) or len(text) > printing.LONGEST:
             raise ToolError(

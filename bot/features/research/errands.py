@@ -72,9 +72,7 @@ class Errands:
         return None
 
     def research(self, context: ToolContext, brief: str) -> Action:
-        """Have the web researched for you; you carry on when the report comes. brief: just what
-        the search needs, nothing personal.
-        """
+        """Have the web researched, and get a report later. brief: only what the search needs."""
         researcher = self.researcher()
         if researcher is None:
             raise ToolError("There is no researcher that knows nothing of the person.")

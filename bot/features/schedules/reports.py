@@ -31,9 +31,7 @@ _DIFFS = [
 def read_journal(
     home: Home, store: Store, context: ToolContext, start: str = "", end: str = "", page: int = 1
 ) -> Action:
-    """Read the journal's entries of a period. start, end: local dates or times; end is not
-    included. In a job, leave both out.
-    """
+    """Read the journal from start until before end, as ISO dates. In a job, leave both out."""
     if not context.persona.shared_memory:
         raise Refused(Text("It has `shared_memory: false` in its AGENTS.md."))
     zone = context.zone

@@ -160,7 +160,7 @@ def notify(
     context: ToolContext,
     text: str,
 ) -> Action:
-    """Message the person during a heartbeat. In a chat, just answer."""
+    """Message the person from a heartbeat or a job."""
     cleaned = clean(text)
     persona = context.persona
     talk = context.conversation

@@ -21,8 +21,9 @@ def test_the_read_set_fits_any_budget_and_cuts_only_whole_entries(parts, rada):
         rada.write("state/profile.md", "- **Fact**: příliš žluťoučký\n" * profile_rows)
         rada.write("state/pages/coach.md", "## Board\n" + "- **Goal**: 10 km\n" * board_rows)
         rada.write("state/stream/2027-01.md", month(entries))
-        profile, board, stream = read_set.take(parts.store, persona, budget, estimate, budget)
-        assert sum(estimate(part.text) for part in (profile, board, stream)) <= budget
+        taken = read_set.take(parts.store, persona, budget, estimate, budget)
+        _, board, _, stream = taken
+        assert sum(estimate(part.text) for part in taken) <= budget
         assert stream.text.count("## 2027") == stream.text.partition("# Earlier")[0].count(" end")
         if budget >= 500:
             assert f"end{entries}." in stream.text
