@@ -132,9 +132,11 @@ class Drafter:
         """Only an approved post is worth a message. Any other says so when it is next seen."""
         for persona, draft, refs in found:
             self._mark(persona, draft, refs)
-            for post in self.sender.posts.all():
-                if post.persona == persona.name and is_alike(post.text, draft.text):
-                    self.sender.view.announce(post.chat, post, _warning(refs))
+        for post in self.sender.posts.all():
+            own = (one for one in found if one[0].name == post.persona)
+            changed = [r for _, draft, refs in own if is_alike(post.text, draft.text) for r in refs]
+            if changed:
+                self.sender.view.announce(post.chat, post, _warning(changed))
 
     async def _newly_changed(self, persona: Persona, draft: Draft) -> list[str]:
         talk = Conversation.unstored("desk", "", persona.name)

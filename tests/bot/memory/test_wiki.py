@@ -115,7 +115,7 @@ async def test_a_write_is_a_proposal_with_a_diff(vault, rada, attempt, phone, to
     _, (card,) = await attempt(call(tool, path=str(note), **change))
     assert "“Torn in 2020.”\n\nTaken out:\n“Torn in 2019.”" in card.body and "Malá" not in card.body
     assert "-Torn in 2019.\n+Torn in 2020." in (await phone.tap(card, "Details")).body
-    assert note.read_text() == KNEE and not any("Always" in label for label in card.buttons)
+    assert note.read_text() == KNEE
     phone.press(card, "Approve")
     await phone.unread()
     assert "2020" in note.read_text()

@@ -101,7 +101,7 @@ async def test_a_failed_period_is_covered_by_the_next_run_and_reported_once(job,
     await job("0 9 * * *", "2027-03-25T10:00", covers="previous-day")
     model.script(Fail(401), Fail(401), cause="heartbeat")
     (failure,) = await live("2027-03-29T12:00+02:00", step=3600)
-    assert "sum of Coach failed" in failure.body
+    assert "Coach could not do its job “sum”" in failure.body
     assert [(start[8:], end[8:]) for start, end in periods(model)] == [
         ("25T00:00:00+01:00", "26T00:00:00+01:00"),
         ("25T00:00:00+01:00", "27T00:00:00+01:00"),
@@ -198,7 +198,10 @@ async def test_a_mistake_in_a_job_is_named(rada, front, message):
     ("failing", "reason"),
     [
         (call("fail_job", reason="the repository is away."), "because the repository is away."),
-        (call("git_log", path="artifacts/none"), "because all its sources failed."),
+        (
+            call("git_log", path="artifacts/none"),
+            "none of its sources (artifacts/none is not the top folder",
+        ),
     ],
 )
 async def test_a_run_that_could_not_do_its_work_keeps_its_period(
