@@ -149,7 +149,8 @@ class App:
         while True:
             if self._is_idle:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._has_work.wait(), _IDLE_CHECK)
+                    async with asyncio.timeout(_IDLE_CHECK):
+                        await self._has_work.wait()
             self._has_work.clear()
             await asyncio.sleep(0.5)
             recovery.require_sound(self._parts)

@@ -112,7 +112,8 @@ class Delivery:
         if isinstance(error, Unreachable):
             self._unreachable[chat] = woken
         with suppress(TimeoutError):
-            await asyncio.wait_for(woken.wait(), error.retry_after or backoff)
+            async with asyncio.timeout(error.retry_after or backoff):
+                await woken.wait()
 
 
 def _words(message: Outgoing) -> str:

@@ -36,7 +36,8 @@ async def run(module: str, *arguments: str, given: bytes = b"", seconds: float) 
         *command(module, *arguments), stdin=pipe, stdout=pipe, stderr=pipe
     )
     try:
-        output, errors = await asyncio.wait_for(process.communicate(given), seconds)
+        async with asyncio.timeout(seconds):
+            output, errors = await process.communicate(given)
     except TimeoutError:
         raise ChildError(Text("it took over {seconds:.0f} seconds", seconds=seconds)) from None
     finally:

@@ -43,7 +43,8 @@ class Progress:
         """Ends after the call in flight, so that no draft can arrive behind the answer."""
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.finished.wait(), _LOOK_EVERY)
+                async with asyncio.timeout(_LOOK_EVERY):
+                    await self.finished.wait()
             if self.finished.is_set():
                 return
             now = time.monotonic()

@@ -34,7 +34,8 @@ def plan(
         try:
             client = await servers.connect(server)
             with suppress(Exception):
-                await asyncio.wait_for(client.list_tools(), 10)
+                async with asyncio.timeout(10):
+                    await client.list_tools()
                 return
             await servers.drop(server)
             await servers.connect(server)
@@ -46,7 +47,8 @@ def plan(
 
         try:
             client = await servers.connect(server)
-            result = await asyncio.wait_for(client.call_tool(tool.name, arguments), seconds)
+            async with asyncio.timeout(seconds):
+                result = await client.call_tool(tool.name, arguments)
         # The SDK raises its transports' errors too, and after any of them the call may have run.
         except Exception as error:
             if needed := sign_in_needed(server, error):

@@ -125,7 +125,8 @@ async def _connect(route: Route, port: int) -> tuple[asyncio.StreamReader, async
         return await _tunnel(route.proxy, route.hosts[0], port)
     for address in route.hosts[:-1]:
         with suppress(OSError):
-            return await asyncio.wait_for(asyncio.open_connection(address, port), 10)
+            async with asyncio.timeout(10):
+                return await asyncio.open_connection(address, port)
     return await asyncio.open_connection(route.hosts[-1], port)
 
 

@@ -94,4 +94,5 @@ async def keep_synced(
             except Exception:
                 log.exception("The outcome of a sync could not be reported.")
         with suppress(TimeoutError):
-            await asyncio.wait_for(wanted.wait(), home.setting(EVERY).total_seconds())
+            async with asyncio.timeout(home.setting(EVERY).total_seconds()):
+                await wanted.wait()

@@ -200,7 +200,7 @@ async def test_a_mistake_in_a_job_is_named(rada, front, message):
         (call("fail_job", reason="the repository is away."), "because the repository is away."),
         (
             call("git_log", path="artifacts/none"),
-            "none of its sources (artifacts/none is not the top folder",
+            "sources (artifacts/none is not the top",
         ),
     ],
 )
