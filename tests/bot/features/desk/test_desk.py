@@ -125,7 +125,7 @@ async def test_three_weeks_with_no_file_edited_by_hand(world, live, rada, phone,
     world.commit("Add export")
     await live("2027-03-22T09:01")
     assert "Add export" in read(model) and "Worms hate" in read(model)
-    assert not any(old in read(model) for old in ("Add dark mode\n", "Peat", "Ran far"))
+    assert not any(old in read(model) for old in ("A: Add dark mode", "Peat", "Ran far"))
     assert "No emoji" in model.requests[-1].system
 
     assert await live("2027-03-29T09:01+02:00") == [] and "Nothing is new" in read(model)
