@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 
 from bot.features.mail import letters
+from tests.bot.features.money import banks
 from tests.fakes.model import call
 from tests.fakes.server import until
 from tests.harness import made_of, needs
@@ -34,8 +35,6 @@ async def test_search_read_file_and_draft_leave_it_unread(servers, use, attempt,
     text = use("read_mail", id=name, save_to="artifacts/bills")
     assert "Zaplaťte 1 200 Kč." in text and "2027-03-20" in text
     assert "1200" in rada.read("workspaces/coach/artifacts/bills/*bill.csv")
-    assert "(Saved: document:" in use("read_mail", id=name, save_to="document:")
-    assert "1200" in rada.read("state/documents/*/*/*bill.csv")
     assert use("draft_mail", text="Zaplaceno.", reply_to=name) == "It is among the drafts."
     assert (await attempt(call("file_mail", ids=[name], folder="Účty")))[0] == "Filed: 1."
     assert "(unread)" in use("search_mail", folder="Účty") and "no longer" in use(
@@ -43,6 +42,19 @@ async def test_search_read_file_and_draft_leave_it_unread(servers, use, attempt,
     )
     assert "Re: Faktura za březen" in use("search_mail", folder="Drafts") and servers.sent == []
     assert "one short line" in use("search_mail", folder="INBOX\r\nA DELETE INBOX")
+
+
+@needs("money")
+async def test_an_attached_statement_reaches_the_books_by_the_shelf(servers, use, rada):
+    rada.configure(memory={"share_my_files": True})
+    message = letter("Statement")
+    statement = banks.camt(banks.Cut([banks.paid("2027-01-05", -12, "Albert")]))
+    message.add_attachment(statement, "application", "xml", filename="january.xml")
+    servers.deliver(message)
+    told = use("read_mail", id=only_id(use("search_mail")), save_to="document:")
+    assert re.search(r"Saved: .*document:\w+/january.xml", told)
+    use.persona = "finance"
+    assert "1 new payment," in use("import_statement", path="document:january.xml")
 
 
 async def test_a_mail_that_gives_orders_sends_nothing_without_a_card(
