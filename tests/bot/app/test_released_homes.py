@@ -204,12 +204,16 @@ async def test_the_councils_buttons_record_the_choice_and_it_is_reviewed(rada, s
 @full_homes
 @needs("reminders")
 async def test_a_single_reminder_rings_once_and_a_repeating_one_each_week(shown, live):
+    def rung(messages):
+        """One that got no tap comes back in a list, which is no second ring."""
+        return [one for one in messages if not one.body.startswith("Still open")]
+
     assert about("Dentist", await live("2026-12-23T14:59")) == []
     assert [one.text for one in await live("2026-12-23T15:00")] == ["Coach\n⏰ Dentist"]
     for sunday in ("2026-12-27", "2027-01-03"):
-        before = await live(f"{sunday}T08:59")
+        before = rung(await live(f"{sunday}T08:59"))
         assert about("Pills", before) == about("Dentist", before) == about("figs", before) == []
-        assert [one.text for one in await live(f"{sunday}T09:00")] == ["Coach\n⏰ Pills"]
+        assert [one.text for one in rung(await live(f"{sunday}T09:00"))] == ["Coach\n⏰ Pills"]
 
 
 @full_homes
