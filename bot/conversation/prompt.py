@@ -35,7 +35,7 @@ CORRECTION = Note("correction", float)
 
 _TEXTS = templates.load(__file__)
 _HEARTBEAT_STREAM_TOKENS = 2000
-_STREAM_TOKENS = 2400
+_STREAM_TOKENS = 3300
 # The persona can change these two itself. Like the read set, they then stay as first taken.
 _SELF_WRITTEN = ("SOUL.md", "MEMORY.md")
 _OVER_BUDGET = phrase(
@@ -153,7 +153,7 @@ class Prompt:
         budget = self.read_budget()
         is_heartbeat = conversation is not None and conversation.background
         # Recall does the rest. A budget above the default buys more whole entries.
-        usual = max(_STREAM_TOKENS, budget * 8 // 100)
+        usual = max(_STREAM_TOKENS, budget * 11 // 100)
         cap = _HEARTBEAT_STREAM_TOKENS if is_heartbeat else usual
         besides = conversation.id if conversation else ""
         audience = Audience(self._prompts.home, self._persona)

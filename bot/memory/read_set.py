@@ -22,6 +22,7 @@ from workspaces.text import FileError
 
 Count = Callable[[str], int]
 
+_USUAL_PAGES = 4000
 _EXCERPT_MESSAGES = 8
 _EXCERPT_CHARACTERS = 500
 _DIGESTED_MONTHS = 12
@@ -81,7 +82,10 @@ def take(
     for_profile = max(for_pages // 2, for_pages - count(board))
     first = fit("profile", profile, store.pages.profile, for_profile, count)
     second = fit("board", board, page, for_pages - count(first.text), count)
-    room = min(budget - count(first.text) - count(second.text), stream_cap) - count(topics)
+    pages = count(first.text) + count(second.text)
+    # Long pages say much of what the stream would, so they take up to a third of its room.
+    crowding = min(max(pages - _USUAL_PAGES, 0), stream_cap // 3)
+    room = min(budget - pages, stream_cap - crowding) - count(topics)
     stream = Part("stream", _stream(store, audience, besides, room, count))
     return [first, second, Part("topics", topics), stream]
 
