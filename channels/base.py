@@ -109,6 +109,18 @@ class Button(Struct, frozen=True):
     """It opens this HTTPS address as an app instead, where the channel can."""
 
 
+class Plot(Struct, frozen=True):
+    """These are a chart's figures, for a channel that draws it for its own screen."""
+
+    labels: tuple[str, ...]
+    series: tuple[tuple[str, tuple[float | None, ...]], ...]
+    """Each has a name, and a value for each label."""
+    unit: str = ""
+    has_bars: bool = False
+    goal: tuple[tuple[str, float], ...] = ()
+    """These are the ends of a goal's line, each with an ISO date."""
+
+
 @dataclass(frozen=True)
 class Outgoing:
     speaker: str
@@ -125,6 +137,10 @@ class Outgoing:
     """The text goes as an attachment of this name, where the channel has those."""
     is_voice: bool = False
     """The file is speech, as Ogg Opus."""
+    plot: Plot | None = None
+    """The file is a picture of this."""
+    notice: Literal["", "first", "copy"] = ""
+    """It is set where the message answers none. A copy has gone to another chat too."""
 
 
 Receive = Callable[[Incoming | Tap], Awaitable[None]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar
 
 import httpx
 from msgspec import Struct
@@ -32,6 +32,8 @@ class Connection(Struct, frozen=True):
     """Nothing rings there, so Rada writes first there only if it has no other way."""
     is_unattended: bool = False
     """Nothing rings there either, and it may be a window that nobody looks at."""
+    rings: Callable[[], Literal["never", "too", "instead"]] = lambda: "never"
+    """Says whether a passive one can ring just now: beside the main chat, or in its place."""
 
 
 class Machine(Protocol):

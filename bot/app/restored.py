@@ -167,7 +167,11 @@ class Listing:
         if not (work and chat):
             return []
         items = [
-            Item(one.text, choices=[(b.label, tap(chat, b.data)) for b in _buttons(one, "")])
+            Item(
+                one.text,
+                choices=[(b.label, tap(chat, b.data)) for b in _buttons(one, "")],
+                is_open=True,
+            )
             for one in work.waiting
         ]
         return [Panel(tr("Held since the restore"), items)]

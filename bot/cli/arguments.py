@@ -73,7 +73,10 @@ def parser(manifests: Sequence[Manifest], wanted: Container[str]) -> ArgumentPar
 
     commands.add_parser("pair", help="connect a Telegram bot, and get a link that pairs a phone")
 
-    web = commands.add_parser("web", help="print a one-time link to the web page")
+    web = commands.add_parser(
+        "web", help="print a one-time link to the web page, also as a QR code"
+    )
+    web.add_argument("--url", help="set the HTTPS address at which your phone reaches it")
     web.add_argument("--revoke", action="store_true", help="sign every device out")
 
     commands.add_parser("doctor", help="name each problem, with its fix")

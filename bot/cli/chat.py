@@ -13,6 +13,7 @@ from bot.app.channels import is_any_set_up
 from bot.app.features import build
 from bot.app.parts import Parts
 from bot.app.recovery import open_database
+from bot.app.web.settings import is_shown
 from bot.cli import model, web
 from bot.conversation.cards import buttons_of
 from bot.core.inbox_items import Wake
@@ -90,7 +91,7 @@ async def _converse(
         connection = Connection(NAME, terminal, lambda: [SENDER], own_chat, is_unattended=True)
         is_script = message is not None or not can_ask()
         pages = []
-        if with_page and not (is_script or web.is_shown(home)):
+        if with_page and not (is_script or is_shown(home)):
             pages = await web.show_page(parts, stack)
         async with running(parts, [connection, *pages], waits_for_model=not is_script) as app:
             for page in pages:

@@ -1,5 +1,6 @@
 """`rada web`: prints a link to the page, which works once."""
 
+import io
 import sys
 from argparse import Namespace
 from contextlib import AsyncExitStack
@@ -8,20 +9,25 @@ from bot.api.terminal import UsageError
 from bot.app.features import build
 from bot.app.parts import Parts
 from bot.app.web.sessions import ADDRESS, LINK_SECONDS, Sessions
-from bot.app.web.settings import WEB, first_address, own_url
+from bot.app.web.settings import WEB, first_address, is_shown, own_url
 from bot.home.home import Home
 from channels.kind import Connection
-from state import files, history
+from state import history
 
 
 def run(home: Home, arguments: Namespace) -> int:
     parts = build(home)
+    was_off = home.setting(WEB) is None
+    if was_off and not arguments.revoke:
+        parts.editor.set({"web.listen": first_address()})
+        history.commit_now(home.root, parts.store.commits, "Turn on the page")
+    if arguments.url and not arguments.revoke:
+        parts.editor.set({"web.url": arguments.url.rstrip("/")})
+        history.commit_now(home.root, parts.store.commits, "Set the page's address")
     if arguments.revoke:
         _sessions(parts).revoke()
         print("Every device is signed out.")
-    elif home.setting(WEB) is None:
-        parts.editor.set({"web.listen": first_address()})
-        history.commit_now(home.root, parts.store.commits, "Turn on the page")
+    elif was_off:
         print("The page is now on in rada.yaml. Start `rada serve` anew, then run this again.")
     elif not is_shown(home):
         raise UsageError("The page is not running. Start `rada serve` anew, then run this again.")
@@ -30,17 +36,30 @@ def run(home: Home, arguments: Namespace) -> int:
     return 0
 
 
-def is_shown(home: Home) -> bool:
-    if lock := files.try_lock(home.run / "web.lock"):
-        lock.close()
-    return lock is None
-
-
 def invitation(parts: Parts) -> str:
     path = _sessions(parts).new_link()
-    places = filter(None, (parts.store.notes.get(ADDRESS), own_url(parts.home)))
-    links = "".join(f"\n    {place}{path}" for place in places)
-    return f"Open this in a browser. It works once, for {LINK_SECONDS // 60} minutes:\n{links}\n"
+    url = own_url(parts.home)
+    links = [f"{place}{path}" for place in (parts.store.notes.get(ADDRESS), url) if place]
+    lines = [
+        f"Open this in a browser. It works once, for {LINK_SECONDS // 60} minutes:\n",
+        *(f"    {link}" for link in links),
+        "",
+        _as_qr_code(links[-1]),
+    ]
+    if not url:
+        lines.append("A phone needs an HTTPS address for it: see `rada web --url` in the manual.\n")
+    return "\n".join(lines)
+
+
+def _as_qr_code(link: str) -> str:
+    import segno
+
+    drawn = io.StringIO()
+    segno.make(link, error="L").terminal(drawn, border=2, compact=True)
+    # The blocks are its light parts, so they have to be light in any terminal's colours.
+    start, end = ("\x1b[97;40m", "\x1b[0m") if sys.stdout.isatty() else ("", "")
+    text = "".join(f"    {start}{row}{end}\n" for row in drawn.getvalue().splitlines())
+    return text if (sys.stdout.encoding or "").lower().startswith("utf") else ""
 
 
 async def show_page(parts: Parts, stack: AsyncExitStack) -> list[Connection]:

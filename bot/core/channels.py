@@ -36,7 +36,11 @@ class Channels:
             self._notes.set(_LAST_OWNER, Address(connection.name, owner).id)
 
     def main_chat(self) -> ChatId | None:
-        """What personas send unasked goes to the owner who wrote last, or else to the first."""
+        """What personas send unasked goes where the person has chosen, or else to `usual_chat`."""
+        return self._chosen_chat() or self.usual_chat()
+
+    def usual_chat(self) -> ChatId | None:
+        """Gives the chat of the owner who wrote last, or else of the first."""
         chats = self._own_chats()
         return chats.get(self._notes.get(_LAST_OWNER) or "") or next(iter(chats.values()), None)
 
@@ -45,15 +49,31 @@ class Channels:
         connection = self.of(chat)
         if connection and connection.is_passive:
             return self.main_chat() or chat
-        return chat
+        return self._chosen_chat() or chat
 
     def also_shown_in(self, chat: str) -> list[str]:
-        """Gives the passive chats that get a notice too: the one in use, or all if none rings."""
+        """Gives the passive chats that get a notice too.
+
+        Those are the ones that ring or are in use, or all where nothing rings.
+        """
         connection = self.of(chat)
         if connection is None or connection.is_passive:
             return []
         chats = self._chats_by_owner(is_passive=True).values()
-        return [one for one in chats if connection.is_unattended or one == self._notes.get(_IN_USE)]
+        in_use = self._notes.get(_IN_USE)
+        return [
+            one
+            for one in chats
+            if connection.is_unattended or one == in_use or self._rings(one) != "never"
+        ]
+
+    def _chosen_chat(self) -> ChatId | None:
+        chats = self._chats_by_owner(is_passive=True).values()
+        return next((one for one in chats if self._rings(one) == "instead"), None)
+
+    def _rings(self, chat: str) -> str:
+        connection = self.of(chat)
+        return connection.rings() if connection else "never"
 
     def _own_chats(self) -> dict[str, ChatId]:
         return self._chats_by_owner(is_passive=False) or self._chats_by_owner(is_passive=True)

@@ -405,3 +405,10 @@ class Renamed(Event[None], frozen=True):
 
 class ShuttingDown(Event[None], frozen=True):
     """Awaited as the process ends."""
+
+
+class EntryShown(Event[str], frozen=True):
+    """Asks for a log's entry without the lines that are only for the record."""
+
+    speaker: str
+    text: str

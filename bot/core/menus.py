@@ -36,7 +36,7 @@ class Entry(Struct):
 
 
 MENU = ButtonKind("menu", Shown)
-ENTER = ButtonKind("enter", Entry)
+ENTER = ButtonKind("enter", Entry, works_anywhere=True)
 EDIT = ButtonKind("edit", Edit)
 
 
@@ -105,7 +105,10 @@ class Menus:
             return Screen(text, has_failed=True)
         except ModelError as error:
             problem = failures.in_a_line(self.messenger.home, error)
-            return Screen(tr("Nothing was changed: {problem}", problem=problem), [back(step[0])])
+            text = tr("Nothing was changed: {problem}", problem=problem)
+            # The step itself may lack a value without what was typed.
+            ways = [back(name) for name in ("model",) if name in self.registry.menus]
+            return Screen(text, ways, has_failed=True)
         if screen.done is None:
             return screen
         undo = (phrases.UNDO(), (*self._undoing(chat, screen.done), *screen.after_undo))

@@ -18,7 +18,7 @@ from bot.home.home import Home
 from bot.memory.audience import is_heard, is_private
 from bot.support.clock import Clock
 from bot.support.languages import tr
-from channels.base import Button, Outgoing, place_of
+from channels.base import Button, Outgoing, Plot, place_of
 from state import files, payloads
 from state.notes import Note
 from state.queues import OutboxItem
@@ -53,6 +53,8 @@ class Messenger:
     clock: Clock
     also_shown_in: Callable[[str], Sequence[str]] = lambda chat: ()
     """This names the other chats that get a copy of a notice to that one."""
+    on_outcome: Callable[[str, Outgoing], None] = lambda tag, message: None
+    """It hears of each edit in the transaction that queues it."""
 
     def send(
         self,
@@ -82,8 +84,10 @@ class Messenger:
     ) -> None:
         """Works like `send`, for what answers no message, and so goes to the device in use too."""
         stamp = self._stamp(chat, message, persona, about)
-        for place in (chat, *self.also_shown_in(chat)):
-            self._queue(place, message, persona=persona, tag=tag, stamp=stamp)
+        self._queue(chat, replace(message, notice="first"), persona=persona, tag=tag, stamp=stamp)
+        copy = replace(message, notice="copy")
+        for place in self.also_shown_in(chat):
+            self._queue(place, copy, persona=persona, tag=tag, stamp=stamp)
 
     def say(
         self,
@@ -115,12 +119,18 @@ class Messenger:
         self.store.notes.set(_SAID, None, subject)
 
     def attach(
-        self, chat: str, persona: Persona | None, name: str, data: bytes, caption: str
+        self,
+        chat: str,
+        persona: Persona | None,
+        name: str,
+        data: bytes,
+        caption: str,
+        plot: Plot | None = None,
     ) -> None:
         """Queues a copy, since a file may change or go before the outbox gets to it."""
         copy = self.home.run / "outgoing" / secrets.token_hex(6) / name
         files.replace(copy, data)
-        message = Outgoing(persona.title if persona else RADA, caption, file=str(copy))
+        message = Outgoing(persona.title if persona else RADA, caption, file=str(copy), plot=plot)
         self.send(chat, message, persona.name if persona else None)
 
     def keep(
@@ -182,7 +192,9 @@ class Messenger:
         self, chat: str, tag: str, message: Outgoing, outcome: str, buttons: tuple[Button, ...] = ()
     ) -> None:
         """Queues an edit of every copy sent with the tag: the outcome replaces its buttons."""
-        self._queue(chat, replace(message, outcome=outcome, buttons=buttons), tag=tag, is_edit=True)
+        edited = replace(message, outcome=outcome, buttons=buttons)
+        self._queue(chat, edited, tag=tag, is_edit=True)
+        self.on_outcome(tag, edited)
 
     def delete(self, chat: str, message: str) -> None:
         """Queues the deletion of a message of either side."""

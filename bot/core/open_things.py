@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, time
 
+from bot.core.pages import Form
 from bot.core.screens import Step
 from bot.memory.audience import SHARED
 
@@ -23,6 +24,8 @@ class OpenThing:
     at: time | None = None
     choices: Sequence[tuple[str, Step]] = ()
     """These are its buttons, as `View.choices` gives them. The one that closes it comes first."""
+    form: Form | None = None
+    """It edits the thing on the page, as `View.form` gives it."""
     is_deadline: bool = False
     """Rada raises it some working days before its day, and again until it is closed."""
     is_unanswered: bool = False

@@ -12,16 +12,41 @@ from bot.support.languages import phrase
 TITLES = {
     "today": phrase("Today"),
     "chat": phrase("Chat"),
-    "memory": phrase("Memory"),
-    "decisions": phrase("Decisions"),
+    "life": phrase("Life"),
     "numbers": phrase("Numbers"),
-    "advisors": phrase("Advisors"),
+    "decisions": phrase("Decisions"),
+    "memory": phrase("Memory"),
     "settings": phrase("Settings"),
+    "advisors": phrase("Advisors"),
 }
 
 
 @dataclass(frozen=True)
+class Field:
+    label: str
+    value: str = ""
+    kind: Literal["text", "lines", "file", "date", "time", "number"] = "text"
+    options: Sequence[tuple[str, str]] = ()
+    """With these, each a value and its label, the person chooses one."""
+    hint: str = ""
+    is_optional: bool = False
+    suggestions: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Form:
+    """What is saved is added to the step, a value for each field."""
+
+    step: Step
+    fields: Sequence[Field]
+    button: str = ""
+    """Without one, it says Save."""
+
+
+@dataclass(frozen=True)
 class Item:
+    """An item is a row. Its links, its form and its choices show once it is opened."""
+
     text: str
     """The text is Markdown."""
     title: str = ""
@@ -34,6 +59,29 @@ class Item:
     """The page opens at a marked item."""
     folded: str = ""
     """This Markdown is shown on demand."""
+    form: Form | None = None
+    value: str = ""
+    """These plain words stand at the row's end."""
+    address: str = ""
+    """The whole row leads there."""
+    key: str = ""
+    """It tells the row from the others while its text changes."""
+    is_open: bool = False
+    """Its choices are in sight from the start."""
+    is_late: bool = False
+    is_done: bool = False
+    sign: str = ""
+    """This emoji stands where another row has its circle."""
+    hint: str = ""
+    """These plain words stand under its choices."""
+    progress: float | None = None
+    """It runs from 0 to 1."""
+
+    @property
+    def tick(self) -> tuple[str, Step] | None:
+        """Returns the choice that the row's circle stands for."""
+        verbs = ("back",) if self.is_done else ("done", "paid")
+        return next((one for one in self.choices if one[1][-1] in verbs), None)
 
 
 @dataclass(frozen=True)
@@ -46,26 +94,30 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Form:
-    """A form edits a file's text. What is saved is added to the step."""
-
-    text: str
-    step: Step
-
-
-@dataclass(frozen=True)
 class Panel:
     title: str = ""
     items: Sequence[Item] = ()
     empty: str = ""
     """This is said when there are no items. Without it, an empty panel is left out."""
-    layout: Literal["list", "columns"] = "list"
+    layout: Literal["list", "columns", "talk"] = "list"
     links: Sequence[tuple[str, str]] = ()
     chart: Chart | None = None
     form: Form | None = None
     search: str | None = None
     """These words stand in a search field, which sets `q`."""
     screen: Screen | None = None
+    heading: str = ""
+    """This takes the place of the page's title, which then leads back."""
+    tabs: Sequence[tuple[str, str]] = ()
+    """These links stand side by side. One with no address is the present one."""
+    note: str = ""
+    """These plain words stand under it."""
+    part: str = ""
+    """This names a template of the page's own that it shows."""
+
+    @property
+    def has_content(self) -> bool:
+        return bool(self.items or self.chart or self.form or self.screen or self.part)
 
 
 Query = Mapping[str, str]
@@ -80,6 +132,10 @@ class Page:
     title: Callable[[], str] | None = None
     """A name that TITLES lacks needs a title."""
     place: int = 50
+    glance: Callable[[], Awaitable[str] | str] | None = None
+    """It says in a few plain words how things stand, on the way to the page."""
+    is_a_setting: bool = False
+    """It is reached from Settings, and not from Life."""
 
 
 def link(page: str, anchor: str = "", /, **query: str) -> str:

@@ -24,6 +24,10 @@ class Screen:
     """What was typed has not been saved, so the page keeps it in its field."""
     overwrite: Step = ()
     """This step saves what was typed over the newer text that the screen shows."""
+    brief: str = ""
+    """The page says only this, where it shows the rest by itself."""
+    field: int = 0
+    """In a form, the mistake is in the field with this number."""
 
 
 Menu = Callable[..., Awaitable[Screen]]

@@ -54,6 +54,15 @@ def with_year(day: date | str) -> str:
     return date_of(day, date.min)
 
 
+def month_of(day: date) -> str:
+    """Returns "March 2027"."""
+    if current() == "en":
+        return f"{day:%B} {day.year}"
+    from babel.dates import format_date
+
+    return format_date(day, "LLLL y", current())
+
+
 def full_date(day: date, today: date) -> str:
     """Returns "Friday 12 March"."""
     return f"{weekday_name(day.weekday())} {date_of(day, today)}"

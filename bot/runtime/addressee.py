@@ -154,16 +154,14 @@ class Addressees:
         return Addressee(name, "notice") if self.personas.home.has_persona(name) else None
 
     def _with_question(self, message: Incoming, addressee: Addressee) -> Addressee:
-        # A picker always shows somebody, so only one that was moved overrules a question.
+        # A picker stays where it was put, so only one that was moved overrules a question.
         is_moved = addressee.rule == "picker" and addressee.persona != self.unpicked(message)
-        is_named = addressee.rule in ("name", "edit", "topic", "reply")
+        is_named = addressee.rule in ("name", "edit", "picker", "topic", "reply")
         return structs.replace(
             addressee,
             question=self.questions.peek(message.chat) or self._offer_answered_by(message),
             may_answer=not (is_moved or command_of(message).word),
-            is_chosen=is_moved
-            or is_named
-            or addressee.persona == self.personas.pinned(message.chat),
+            is_chosen=is_named or addressee.persona == self.personas.pinned(message.chat),
         )
 
     def _offer_answered_by(self, message: Incoming) -> Awaited | None:

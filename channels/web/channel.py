@@ -21,6 +21,7 @@ from channels.base import (
 
 OWNER = "me"
 CHAT = Address("web", OWNER).id
+PICTURES = (".png", ".jpg", ".jpeg", ".webp")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Shown:
     message: Outgoing
     key: str = ""
     """Only a message from the person has one."""
+    uploads: tuple[str, ...] = ()
+    """These are the sources of the pictures that the person has sent with it."""
+    is_received: bool = True
+    """It is False until the message is known to be in the inbox."""
 
 
 class Transcript(Protocol):
@@ -61,24 +66,40 @@ class Web:
         await asyncio.Event().wait()
 
     async def write(
-        self, key: str, text: str, files: Sequence[Attachment] = (), reply_to: int = 0, to: str = ""
+        self,
+        key: str,
+        text: str,
+        files: Sequence[Attachment] = (),
+        reply_to: int = 0,
+        to: str = "",
+        age: float = 0,
     ) -> None:
-        """The page sends again until this has returned. The key makes that harmless."""
-        shown = self.transcript.all()
+        """The page sends again until this has returned. The key makes that harmless.
+
+        `age` is for how many seconds the message has waited on the device.
+        """
         key = _inbox_key(key)
-        if all(one.key != key for one in shown):
-            names = (f"📎 {file.name}" for file in files)
-            self._add(Outgoing("", "\n".join([text, *names]).strip()), key)
+        own = self._sent_as(key)
+        if own and own.is_received:
+            return
+        if own is None:
+            names = ("🎤" if file.kind == "voice" else f"📎 {file.name}" for file in files)
+            pictures = tuple(one.source for one in files if one.name.lower().endswith(PICTURES))
+            self._add(Outgoing("", "\n".join([text, *names]).strip()), key, pictures)
+        shown = self.transcript.all()
         quoted = next((one.message.text for one in shown if one.number == reply_to), None)
         answers = None if quoted is None else MessageId(str(reply_to))
+        at = self._clock() - age
         message = Incoming(
-            key, CHAT, OWNER, self._clock(), text, answers, quoted or "", files=tuple(files), to=to
+            key, CHAT, OWNER, at, text, answers, quoted or "", files=tuple(files), to=to
         )
         receive = await asyncio.shield(self._receive)
         await receive(message)
+        if own := self._sent_as(key):
+            self.transcript.put(replace(own, is_received=True))
 
     def has_taken(self, key: str) -> bool:
-        return any(one.key == _inbox_key(key) for one in self.transcript.all())
+        return self._sent_as(_inbox_key(key)) is not None
 
     async def tap(self, key: str, data: str) -> None:
         receive = await asyncio.shield(self._receive)
@@ -116,10 +137,14 @@ class Web:
         except OSError:
             raise Rejected("the file is gone") from None
 
-    def _add(self, message: Outgoing, key: str = "") -> int:
+    def _sent_as(self, key: str) -> Shown | None:
+        return next((one for one in self.transcript.all() if one.key == key), None)
+
+    def _add(self, message: Outgoing, key: str = "", uploads: tuple[str, ...] = ()) -> int:
         shown = self.transcript.all()
         number = shown[-1].number + 1 if shown else 1
-        self._put(Shown(number, _next_version(shown), self._clock(), message, key))
+        version = _next_version(shown)
+        self._put(Shown(number, version, self._clock(), message, key, uploads, not key))
         return number
 
     def _put(self, shown: Shown) -> None:

@@ -1,1 +1,1 @@
-"""The web page. Only `panels`, `sessions`, `settings` and `shelf` are imported while it is off."""
+"""The web page. While it is off, neither its server nor any of its libraries is imported."""

@@ -1,190 +1,250 @@
 """The chat's routes. It works as a plain form, and a script adds streaming and sending again."""
 
 import asyncio
-import json
+import re
 import secrets
-from collections.abc import AsyncIterator
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
-from starlette.datastructures import UploadFile
+from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
-from starlette.responses import (
-    FileResponse,
-    JSONResponse,
-    PlainTextResponse,
-    RedirectResponse,
-    Response,
-    StreamingResponse,
-)
+from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
 
 from bot.app.parts import Parts
-from bot.app.web.guard import cookie_name
-from bot.app.web.html_pages import markdown, render, respond
-from bot.app.web.sessions import Sessions
+from bot.app.web.frame import Frame
+from bot.app.web.history import History, Stretch
+from bot.app.web.html_pages import bare_text, render, respond
 from bot.app.web.site import Site
+from bot.core.pages import Item, link
+from bot.core.time_words import date_of, full_date
 from bot.home.home import COUNCIL
-from bot.runtime.addressee import Addressees
+from bot.memory import recall
 from bot.runtime.attachments import safe_name
 from bot.runtime.commands import COMMAND
 from bot.support.languages import phrase, tr
-from channels.base import Attachment, Incoming
-from channels.web.channel import CHAT, OWNER, Shown, Web
+from bot.support.markup import plain
+from channels.base import Attachment
+from channels.web.channel import Shown, Web
+from state import logs
+from state.pages import comparable
 from workspaces.persona import command_for
 
-_SHOWN = 60
 _LONGEST = 100_000
+_MOST_FILES = 10
+_OLDEST = 366 * 86400
+_MOST_FOUND = 25
 _ADVISOR_GONE = phrase("That was not sent: its advisor has been renamed or removed. Pick another.")
+_TOO_MANY = phrase("That was not sent: a message takes up to 10 files.")
+_TOO_LONG = phrase("That was not sent: it is too long. Send it as a file.")
+_NEAR_DAYS = {0: phrase("Today"), 1: phrase("Yesterday")}
 # Only what cannot hold a script is shown in place.
-_IN_PLACE = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".ogg": "audio/ogg"}
+_IN_PLACE = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".webp": "image/webp",
+    ".ogg": "audio/ogg",
+}
 
 
 @dataclass(eq=False, repr=False)
 class Chat:
     parts: Parts
     channel: Web
+    frame: Frame
     site: Site
-    sessions: Sessions
+    history: History
 
     async def show(self, request: Request) -> Response:
-        return self._page(self._chosen() or command_for(self.parts.personas.chosen(CHAT)))
+        query = request.query_params
+        words = query.get("q", "").strip()[:500]
+        if re.fullmatch(logs.ID_PATTERN, query.get("at", "")):
+            return self._page(self.history.of(query["at"]), is_past=True, marked=words)
+        if re.fullmatch(logs.ID_PATTERN, query.get("before", "")):
+            return self._page(self.history.before(query["before"]), is_past=True)
+        if "q" in query:
+            found = await self._found(words) if words else []
+            return respond("found.html", **self.frame.around("chat"), words=words, found=found)
+        return self._page(self.history.before())
+
+    async def offline(self, request: Request) -> Response:
+        """A device keeps this for when Rada is out of reach, so it has nothing that was said."""
+        news = {"today": 0, "chat": 0}
+        return self._page(Stretch([], ""), is_offline=True, news=news)
 
     async def write(self, request: Request) -> Response:
-        async with request.form(max_files=10) as form:
+        async with request.form(max_part_size=10 * _LONGEST) as form:
             key = str(form.get("key") or secrets.token_hex(8))[:64]
             text = str(form.get("text", "")).replace("\r\n", "\n").strip()
             to = str(form.get("to", ""))
-            reply_to = str(form.get("reply_to", ""))
-            data = str(form.get("data", ""))
-            uploads = [
-                one for one in form.getlist("files") if isinstance(one, UploadFile) and one.filename
-            ]
-            files = [await self._keep(one) for one in uploads]
+            uploads = [(one, False) for one in _uploads(form, "files")]
+            uploads += [(one, True) for one in _uploads(form, "voice")]
+            # One that is only sent again was taken before its advisor went.
+            problem = "" if self.channel.has_taken(key) else self._problem(text, to, len(uploads))
+            files = [] if problem else [await self._keep(*one) for one in uploads]
         is_scripted = request.headers.get("accept") == "application/json"
-        if len(text) > _LONGEST:
-            return PlainTextResponse(tr("That is too long."), 413)
-        if data:
+        if problem and is_scripted:
+            return JSONResponse({"problem": problem, "people": self.people()}, 409)
+        if problem:
+            return self._page(self.history.before(), 409, typed=text, problem=problem)
+        if data := str(form.get("data", "")):
             await self.channel.tap(key, data[:64])
         elif text or files:
-            # One that is only sent again was taken before its advisor went.
-            if to and not self._can_read(to) and not self.channel.has_taken(key):
-                if is_scripted:
-                    return JSONResponse({"problem": _ADVISOR_GONE(), "people": self._people()}, 409)
-                return self._page("", 409, text, _ADVISOR_GONE())
-            number = int(reply_to) if reply_to.isdecimal() and len(reply_to) < 15 else 0
             if to == COUNCIL and not COMMAND.fullmatch(text):
                 text = f"/{COUNCIL} {text}"
-            await self.channel.write(key, text, files, number, to[:64])
-        return Response(status_code=204) if is_scripted else RedirectResponse("/chat#write", 303)
-
-    async def events(self, request: Request) -> Response:
-        since = request.query_params.get("since", "")
-        cookie = request.cookies[cookie_name(self.parts.home)]
-        stream = self._changes(int(since[:15]) if since.isdecimal() else 0, cookie)
-        return StreamingResponse(
-            stream, media_type="text/event-stream", headers={"x-accel-buffering": "no"}
-        )
+            age = min(_number(form, "age"), _OLDEST)
+            await self.channel.write(key, text, files, _number(form, "reply_to"), to[:64], age)
+        return Response(status_code=204) if is_scripted else RedirectResponse("/chat", 303)
 
     async def file(self, request: Request) -> Response:
-        sent = {one.number: one.message.file for one in self.channel.transcript.all()}
-        name = sent.get(request.path_params["number"])
-        path = Path(name) if name else None
-        if path is None or not path.is_file():
-            return PlainTextResponse(tr("That file is no longer kept here."), 404)
+        number = request.path_params["number"]
+        shown = next((one for one in self.channel.transcript.all() if one.number == number), None)
+        paths = self._files(shown) if shown else []
+        place = request.path_params.get("place", 0)
+        if place >= len(paths) or not paths[place].is_file():
+            return self.site.problem(404, tr("That file is no longer kept here."))
+        path = paths[place]
         kind = _IN_PLACE.get(path.suffix.lower())
-        how = "inline" if kind else "attachment"
         return FileResponse(
             path,
             media_type=kind or "application/octet-stream",
             filename=path.name,
-            content_disposition_type=how,
+            content_disposition_type="inline" if kind else "attachment",
         )
 
-    def _page(self, chosen: str, status: int = 200, typed: str = "", problem: str = "") -> Response:
-        shown = self.channel.transcript.all()
-        titles = self.parts.home.titles()
-        return respond(
-            "chat.html",
-            status,
-            **self.site.frame("chat"),
-            messages=[self._html(one, titles) for one in shown[-_SHOWN:]],
-            version=max((one.version for one in shown), default=0),
-            people=self._people(),
-            chosen=chosen,
-            typed=typed,
-            problem=problem,
-            key=secrets.token_hex(8),
-        )
-
-    def _people(self) -> list[tuple[str, str]]:
+    def people(self) -> list[tuple[str, str]]:
         """Gives the picker's options, each as its command and its label."""
         people = [(command_for(name), title) for name, title in self.parts.home.titles().items()]
         if self.parts.registry.command(COUNCIL):
-            people.append((COUNCIL, tr("🏛 Council")))
-        return people
+            people.append((COUNCIL, tr("The whole council")))
+        return [("", tr("Whoever fits")), *people]
+
+    def html(self, messages: Sequence[Shown], marked: Shown | None = None) -> list[str]:
+        """Gives each as list items, with a heading before the first of each day."""
+        now = self.parts.clock.now()
+        titles = self.parts.home.titles() if messages else {}
+        authors = {title: command_for(name) for name, title in titles.items()}
+        last_day = None
+        items = []
+        for one in messages:
+            at = datetime.fromtimestamp(one.at, now.tzinfo)
+            file = Path(one.message.file)
+            kept = [path.is_file() for path in self._files(one)]
+            html = render(
+                "message.html",
+                shown=one,
+                message=one.message,
+                author=authors.get(one.message.speaker, ""),
+                at=at,
+                day="" if at.date() == last_day else _day(at.date(), now.date()),
+                today=now.date(),
+                file=file.name,
+                kind=_IN_PLACE.get(file.suffix.lower(), "").partition("/")[0],
+                kept=kept,
+                is_marked=one is marked,
+            )
+            items.append(html)
+            last_day = at.date()
+        return items
+
+    def _page(
+        self, stretch: Stretch, status: int = 200, marked: str = "", **more: object
+    ) -> Response:
+        recent = self.channel.transcript.all()
+        values: dict[str, object] = {
+            "messages": self.html(stretch.messages, _likest(stretch.messages, marked)),
+            "earlier": stretch.earlier and link("chat", before=stretch.earlier),
+            "version": max((one.version for one in recent), default=0),
+            "people": self.people(),
+            "key": secrets.token_hex(8),
+            "typed": "",
+            "problem": "",
+            "is_past": False,
+            "is_offline": False,
+        }
+        return respond("chat.html", status, **(self.frame.around("chat") | values | more))
+
+    async def _found(self, words: str) -> list[Item]:
+        """The page's own messages come first, since no log has Rada's notices."""
+        now = self.parts.clock.now()
+        wanted = comparable(words).split()
+        items = []
+        texts = []
+        for one in reversed(self.channel.transcript.all()):
+            if all(word in comparable(one.message.text) for word in wanted):
+                day = _day(datetime.fromtimestamp(one.at, now.tzinfo).date(), now.date())
+                text = plain(_excerpt(bare_text(one.message.text), wanted[0]))
+                address = link("chat", f"m{one.number}")
+                items.append(Item(text, one.message.speaker or tr("You"), day, address=address))
+                texts.append(comparable(one.message.text))
+        self.parts.store.conversations.write_logs()
+        hits = await asyncio.to_thread(
+            self.parts.recall.search_all, recall.Query(words, now.date())
+        )
+        for hit in hits:
+            name = Path(hit.path).stem
+            is_new = not any(comparable(hit.text)[:60] in text for text in texts)
+            if hit.path == logs.in_home(name) and hit.text and is_new:
+                text = plain(_excerpt(bare_text(hit.text), wanted[0]))
+                who = tr("You") if hit.kind == "said" else ""
+                address = link("chat", "marked", at=name, q=hit.text[:80])
+                items.append(Item(text, who, date_of(name, now.date()), address=address))
+        return items[:_MOST_FOUND]
+
+    def _problem(self, text: str, to: str, files: int) -> str:
+        if len(text) > _LONGEST:
+            return _TOO_LONG()
+        if files > _MOST_FILES:
+            return _TOO_MANY()
+        return "" if self._can_read(to) else _ADVISOR_GONE()
 
     def _can_read(self, to: str) -> bool:
         if to == COUNCIL:
             return self.parts.registry.command(COUNCIL) is not None
-        return self.parts.home.find_persona(to) is not None
+        return not to or self.parts.home.find_persona(to) is not None
 
-    async def _changes(self, since: int, cookie: str) -> AsyncIterator[str]:
-        sent: dict[str, object] = {}
-        seen = None
-        while self.sessions.is_open(cookie):
-            changed = self.channel.changed
-            coming = self.channel.coming
-            new = []
-            if changed is not seen:
-                new = [one for one in self.channel.transcript.all() if one.version > since]
-                since = max([since, *(one.version for one in new)])
-                seen = changed
-            chosen = self._chosen()
-            state: dict[str, object] = {"version": since, "chosen": chosen}
-            if coming:
-                speaker, text = coming
-                state |= {"speaker": speaker, "draft": markdown.__wrapped__(text() or "…")}
-            is_settled = bool(chosen) and not coming
-            if new or state != sent:
-                titles = self.parts.home.titles() if new else {}
-                change = {**state, "messages": [self._html(one, titles) for one in new]}
-                if is_settled:
-                    change["people"] = self._people()
-                yield f"data: {json.dumps(change)}\n\n"
-            elif is_settled:
-                yield ": still here\n\n"
-            sent = state
-            with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), 10 if is_settled else 0.1)
+    def _files(self, shown: Shown) -> list[Path]:
+        uploads = [self.parts.home.run / "incoming" / Path(one).name for one in shown.uploads]
+        return [Path(shown.message.file)] if shown.message.file else uploads
 
-    async def _keep(self, upload: UploadFile) -> Attachment:
+    async def _keep(self, upload: UploadFile, is_voice: bool) -> Attachment:
         name = safe_name(upload.filename or "")
         data = await upload.read()
         copy = await asyncio.to_thread(self.parts.home.keep_incoming, data, name)
+        if is_voice:
+            return Attachment("voice", copy.name, name, len(data))
         is_sound = (upload.content_type or "").startswith("audio/")
         return Attachment("audio" if is_sound else "document", copy.name, name, len(data))
 
-    def _chosen(self) -> str:
-        """Says whom a message would go to. It is empty while some wait, which may change that."""
-        p = self.parts
-        if p.store.inbox.oldest(CHAT):
-            return ""
-        addressees = Addressees(p.store, p.personas, p.questions, p.announcer, p.registry)
-        return command_for(addressees.unpicked(Incoming("", CHAT, OWNER, p.clock.time(), "")))
 
-    def _html(self, shown: Shown, titles: dict[str, str]) -> str:
-        file = Path(shown.message.file)
-        at = datetime.fromtimestamp(shown.at, self.parts.home.settings.timezone)
-        kind = _IN_PLACE.get(file.suffix.lower(), "").partition("/")[0]
-        author = next((n for n, title in titles.items() if title == shown.message.speaker), "")
-        return render(
-            "message.html",
-            author=command_for(author) if author else "",
-            shown=shown,
-            message=shown.message,
-            file=file.name,
-            kind=kind,
-            at=at,
-        )
+def _uploads(form: FormData, name: str) -> list[UploadFile]:
+    return [one for one in form.getlist(name) if isinstance(one, UploadFile) and one.filename]
+
+
+def _number(form: FormData, name: str) -> int:
+    text = str(form.get(name, ""))
+    return int(text) if text.isdecimal() and len(text) < 15 else 0
+
+
+def _day(day: date, today: date) -> str:
+    near = _NEAR_DAYS.get((today - day).days)
+    return near() if near else full_date(day, today)
+
+
+def _likest(messages: Sequence[Shown], words: str) -> Shown | None:
+    wanted = comparable(words).split()
+    if not wanted:
+        return None
+
+    def likeness(one: Shown) -> int:
+        text = comparable(one.message.text)
+        return sum(word in text for word in wanted)
+
+    return max(messages, key=likeness, default=None)
+
+
+def _excerpt(text: str, word: str) -> str:
+    start = max(text.casefold().find(word) - 60, 0)
+    return ("…" if start else "") + text[start : start + 220] + ("…" if text[start + 220 :] else "")

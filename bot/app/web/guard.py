@@ -11,16 +11,20 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from bot.app.web.check import PROBE
 from bot.app.web.html_pages import respond
 from bot.app.web.sessions import Sessions
 from bot.app.web.settings import own_url
 from bot.home.home import Home
+from bot.support.languages import tr
 
 MOST_BYTES = 51_000_000
+PUBLIC = ("/login", "/sw.js", PROBE)
+"""These and the static files tell nothing of the person."""
 _HEADERS = {
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "img-src 'self'; media-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
-    "frame-ancestors 'none'",
+    "img-src 'self' blob:; media-src 'self'; connect-src 'self'; manifest-src 'self'; "
+    "worker-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
@@ -65,13 +69,15 @@ class Guard(Struct, frozen=True):
         is_reading = request.method in ("GET", "HEAD")
         if headers.get("origin") not in origins and not (is_reading and "origin" not in headers):
             return PlainTextResponse("That came from another site.", 403)
-        is_public = path == "/login" or path.startswith("/static/")
-        if not (is_public or self.sessions.is_open(request.cookies.get(cookie_name(home), ""))):
-            return respond("login.html", 401)
+        is_public = path in PUBLIC or path.startswith("/static/")
+        cookie = request.cookies.get(cookie_name(home), "")
+        if not (is_public or self.sessions.is_open(cookie)):
+            # A browser drops the cookie of a session that has run out, so this one was ended.
+            return respond("login.html", 401, is_signed_out=bool(cookie), problem="")
         length = headers.get("content-length", "")
         most = 10_000 if is_public else MOST_BYTES
         if not is_reading and not (length.isdecimal() and int(length) <= most):
-            return PlainTextResponse("That is too large.", 413)
+            return PlainTextResponse(tr("That is too large: a message takes up to 50 MB."), 413)
         return None
 
 

@@ -4,11 +4,14 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
+import regex
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import escapeHtml
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
+from bot.app.web.assets import address_of
 from bot.app.web.charts import laid_out
 from bot.support import languages
 
@@ -19,9 +22,31 @@ class _Parser(MarkdownIt):
 
 
 _PARSER = _Parser("js-default", {"breaks": True}).disable(["image", "reference", "entity", "code"])
+_AMOUNT = re.compile(
+    r"(?<![\w.,])(?:[-−+]?[$€£] ?|[-−+])?\d+(?:[.,]\d{1,3}|[ \xa0]\d{3}(?!\d)){0,4}"
+    r"(?: (?:[A-Z]{3}|Kč|zł|kg|km|mg|lbs?|[€$£%hg])(?!\w))?"
+)
+_SIGN = regex.compile(r"^\p{Extended_Pictographic}\ufe0f? (?=.*\p{L})")
 
 
-@lru_cache(maxsize=512)
+def _with_whole_amounts(text: str) -> str:
+    """A line never breaks between a number's thousands, its sign or its unit."""
+    pieces = []
+    end = 0
+    for found in _AMOUNT.finditer(text):
+        if re.search(r"[ −+-]", found[0]):
+            pieces += [
+                escapeHtml(text[end : found.start()]),
+                f'<span class="amount">{found[0]}</span>',
+            ]
+            end = found.end()
+    return "".join([*pieces, escapeHtml(text[end:])])
+
+
+_PARSER.add_render_rule("text", lambda _, tokens, at, *__: _with_whole_amounts(tokens[at].content))
+
+
+@lru_cache(maxsize=1024)
 def markdown(text: str) -> Markup:
     tokens = _PARSER.parse(text)
     for token in (one for block in tokens for one in (block, *(block.children or ()))):
@@ -29,10 +54,26 @@ def markdown(text: str) -> Markup:
         if token.type == "link_open":
             token.attrs |= {"rel": "noreferrer", "target": "_blank", "title": token.attrs["href"]}
         elif token.type.startswith("heading_"):
-            token.tag = "h4"  # The page's own outline stays in order.
+            token.tag = "h3"  # The page's own outline stays in order.
         elif token.type == "table_open":
             token.attrs["tabindex"] = "0"
     return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+
+
+def bare_text(text: str) -> str:
+    """Returns the words of some Markdown, on one line."""
+    return markdown.__wrapped__(text).striptags()
+
+
+def unsigned(label: str) -> str:
+    """A button in a chat begins with an emoji, where the page has colour and shape."""
+    return label if label.startswith(("👍", "😐", "👎", "👉", "☑")) else _SIGN.sub("", label)
+
+
+def manner_of(label: str) -> str:
+    if label.startswith(("🗑", "🔥")):
+        return "danger"
+    return "main" if label.startswith("✅") else ""
 
 
 _PAGES = Environment(
@@ -43,8 +84,9 @@ _PAGES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_PAGES.filters["markdown"] = markdown
+_PAGES.filters |= {"markdown": markdown, "unsigned": unsigned, "manner": manner_of}
 _PAGES.globals |= {"tr": languages.tr, "language": languages.current, "laid_out": laid_out}
+_PAGES.globals |= {"asset": address_of}
 
 
 def render(template: str, **values: object) -> str:

@@ -1,54 +1,55 @@
-"""The core's own parts of the page: what waits for a tap, the spend, and the signed-in devices."""
+"""What the page adds to the core: its command, its own parts of Today and Settings, its check."""
 
-import asyncio
-import secrets
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
 
 from bot.app.parts import Parts
+from bot.app.web.approvals import DISMISS, Approvals
+from bot.app.web.devices import Devices
 from bot.app.web.sessions import Sessions
 from bot.app.web.settings import own_url
 from bot.app.web.shelf import Shelf
-from bot.conversation.cards import buttons_of, key_of_details
-from bot.core import details
+from bot.core import phrases
 from bot.core.events import WordsErased, on
 from bot.core.feature import Call, Command, Feature
-from bot.core.pages import Chart, Item, Page, Panel, Query, tap
+from bot.core.pages import Chart, Item, Page, Panel, Query, link
+from bot.core.records.view import MADE, TAKE_BACK
+from bot.core.report import Report
 from bot.core.screens import Screen
 from bot.support.languages import phrase, tr
-from bot.support.markup import plain
-from channels.base import Address, Button, ChatId, Outgoing, Tap
+from channels.base import Address, Button
 from channels.telegram.connection import TELEGRAM
-from state import payloads
+
+_USAGE = phrase("What Rada spends")
 
 
 def feature(p: Parts) -> Feature:
+    approvals = Approvals(p)
+    devices = Devices(p, Sessions(p.home, p.store.notes, p.clock))
+    p.messenger.on_outcome = approvals.on_outcome
     return Feature(
         commands=[Command("web", phrase("Open the web page"), partial(offer_page, p), 66)],
-        menus={"tap": partial(tap_in_chat, p), "sign-out": partial(sign_out, p)},
+        menus={
+            "tap": approvals.tap,
+            DISMISS: approvals.dismiss,
+            TAKE_BACK: partial(_take_back, p),
+            "set-web": devices.set,
+            "name-device": devices.rename,
+            "sign-out": devices.sign_out,
+        },
         pages=[
-            Page("today", partial(_approvals, p), place=0),
-            Page("numbers", partial(_spend, p), place=90),
-            Page("settings", partial(_devices, p), place=90),
+            Page("today", approvals.panels, place=0),
+            Page("numbers", _way_to_usage, place=90),
+            Page("usage", partial(_spend, p), _USAGE, is_a_setting=True),
+            Page("settings", devices.notifications, place=10),
+            Page("settings", devices.listed, place=90),
         ],
-        listeners=[on(WordsErased, Shelf(p.store.notes).erase)],
+        check=partial(_check, p),
+        listeners=[
+            on(WordsErased, Shelf(p.store.notes).erase),
+            on(WordsErased, lambda event: approvals.forget_all()),
+        ],
     )
-
-
-async def tap_in_chat(p: Parts, chat: str, where: str, data: str) -> Screen:
-    """It goes through the inbox, as any tap does. The page waits a moment, to show the result."""
-    key = f"page:{secrets.token_hex(8)}"
-    p.messenger.enqueue(key, Tap(key, ChatId(where), "", data))
-    for _ in range(20):
-        await asyncio.sleep(0.025)
-        if p.store.inbox.oldest(where) is None:
-            break
-    return Screen("")
-
-
-async def sign_out(p: Parts, chat: str, digest: str = "") -> Screen:
-    Sessions(p.home, p.store.notes, p.clock).revoke(digest)
-    return Screen(tr("Signed out."))
 
 
 def offer_page(p: Parts, call: Call) -> None:
@@ -69,22 +70,23 @@ def offer_page(p: Parts, call: Call) -> None:
         p.messenger.say(call.chat, text)
 
 
-def _approvals(p: Parts, query: Query) -> list[Panel]:
-    items = []
-    for one in p.store.approvals.pending():
-        card = payloads.load(one.card, Outgoing)
-        key = key_of_details(one)
-        buttons = [button for button in buttons_of(one) if button != details.button(key)]
-        choices = [(button.label, tap(one.chat, button.data)) for button in buttons]
-        items.append(
-            Item(
-                card.text,
-                card.speaker,
-                choices=choices if p.channels.of(one.chat) else (),
-                folded=details.text_of(p.messenger, key) or one.details,
-            )
-        )
-    return [Panel(tr("Waiting for you"), items, tr("Nothing waits for your approval."))]
+async def _take_back(p: Parts, chat: str, key: str) -> Screen:
+    with p.store.db.transaction():
+        made = p.messenger.kept(chat, MADE, key)
+        p.store.buttons.remove(key)
+        is_undone = made is not None and p.notebook.take_back(made.changes)
+    return Screen(phrases.UNDONE() if is_undone else tr("That has changed since."))
+
+
+async def _check(p: Parts, report: Report) -> None:
+    if own_url(p.home):
+        from bot.app.web.check import check_url
+
+        await check_url(p.home, p.store.notes, report)
+
+
+def _way_to_usage(query: Query) -> list[Panel]:
+    return [] if "name" in query else [Panel(links=[(_USAGE(), link("usage"))])]
 
 
 def _spend(p: Parts, query: Query) -> list[Panel]:
@@ -92,7 +94,7 @@ def _spend(p: Parts, query: Query) -> list[Panel]:
     days = p.store.usage.by_day(today - timedelta(days=29))
     limit = p.home.settings.limits.daily_tokens
     if not days:
-        return [Panel(tr("Tokens a day"), empty=tr("No model has been asked in the last 30 days."))]
+        return [Panel(empty=tr("No model has been asked in the last 30 days."))]
     report = Item("\n".join(p.spend.report(today - timedelta(days=29))[1:]))
     summary = tr(
         "In 30 days: {count:,}. A day may take {limit:,}.",
@@ -109,16 +111,3 @@ def _spend(p: Parts, query: Query) -> list[Panel]:
     if costs := [(day, cost) for day, _, cost in days if cost is not None]:
         panels.append(Panel(tr("Cost a day"), chart=Chart(costs, "", True)))
     return panels
-
-
-def _devices(p: Parts, query: Query) -> list[Panel]:
-    zone = p.home.settings.timezone
-    items = [
-        Item(
-            plain(one.device),
-            note=f"{datetime.fromtimestamp(one.since, zone):%F %H:%M}",
-            choices=[(tr("Sign out"), ("sign-out", one.digest))],
-        )
-        for one in Sessions(p.home, p.store.notes, p.clock).all()
-    ]
-    return [Panel(tr("Signed-in devices"), items)]

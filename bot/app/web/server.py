@@ -2,81 +2,78 @@
 
 import asyncio
 import logging
-import re
+import secrets
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from pathlib import Path
+from functools import partial
 
 import uvicorn
-from msgspec import Struct
 from starlette.applications import Starlette
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from bot.app.parts import Parts
+from bot.app.web import assets
 from bot.app.web.chat import Chat
-from bot.app.web.guard import Guard, cookie_name
-from bot.app.web.html_pages import prepare, respond
-from bot.app.web.sessions import ADDRESS, SESSION_SECONDS, Sessions
-from bot.app.web.settings import WebSettings, own_url
+from bot.app.web.check import PROBE
+from bot.app.web.door import Door
+from bot.app.web.frame import Frame
+from bot.app.web.guard import Guard
+from bot.app.web.history import History
+from bot.app.web.html_pages import prepare
+from bot.app.web.live import Live
+from bot.app.web.ringer import Ringer
+from bot.app.web.sessions import ADDRESS, RUN, Sessions
+from bot.app.web.settings import WebSettings
 from bot.app.web.shelf import Shelf
 from bot.app.web.site import Site
+from bot.support.languages import tr
 from channels.base import ChannelError
 from channels.kind import Connection
 from channels.web.channel import CHAT, OWNER, Web
 from state import files
 
-_DEVICES = "iPhone|iPad|Android|Windows|Macintosh|Linux"
 
+def application(parts: Parts, channel: Web, sessions: Sessions, ringer: Ringer) -> Starlette:
+    shelf = Shelf(parts.store.notes)
+    door = Door(sessions)
+    frame = Frame(parts, shelf.unread(shelf.all()))
+    site = Site(parts, frame, sessions, ringer.pusher.public_key)
+    chat = Chat(parts, channel, frame, site, History(parts, shelf))
+    live = Live(parts, chat, frame, shelf, sessions, ringer)
 
-class Door(Struct, frozen=True):
-    sessions: Sessions
+    async def on_fault(request: Request, error: Exception) -> Response:
+        text = tr("Something went wrong in Rada itself. `run/logs/rada.log` has the details.")
+        return site.problem(500, text)
 
-    async def log_in(self, request: Request) -> Response:
-        agent = request.headers.get("user-agent", "")
-        device = " ".join(
-            re.findall(_DEVICES, agent)[-1:] + re.findall("Firefox|Chrome|Safari", agent)[:1]
-        )
-        if request.method == "POST":
-            init_data = (await request.body()).decode(errors="replace")
-            cookie = self.sessions.by_telegram(init_data, f"Telegram {device}".strip())
-        else:  # A link's preview asks with HEAD, and must not use it up.
-            code = request.query_params.get("code", "") if request.method == "GET" else ""
-            cookie = self.sessions.by_code(code, device or "?")
-        if cookie is None:
-            return respond("login.html", 401)
-        response = RedirectResponse("/", 303)
-        is_secure = (
-            own_url(self.sessions.home).lower() == f"https://{request.headers['host'].lower()}"
-        )
-        response.set_cookie(
-            cookie_name(self.sessions.home),
-            cookie,
-            SESSION_SECONDS,
-            secure=is_secure,
-            httponly=True,
-            samesite="lax",
-        )
-        return response
-
-
-def routes(parts: Parts, channel: Web, sessions: Sessions) -> list[BaseRoute]:
-    site = Site(parts)
-    chat = Chat(parts, channel, site, sessions)
-    return [
-        Route("/login", Door(sessions).log_in, methods=["GET", "POST"]),
-        Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+    routes = [
+        Route("/login", door.log_in, methods=["GET", "POST"]),
+        Route(PROBE, door.probe),
+        Route("/sw.js", assets.worker),
+        Route("/static/{name}", assets.static),
+        Route("/offline", chat.offline),
         Route("/chat", chat.show),
         Route("/chat", chat.write, methods=["POST"]),
-        Route("/chat/events", chat.events),
         Route("/chat/files/{number:int}", chat.file),
+        Route("/chat/files/{number:int}/{place:int}", chat.file),
+        Route("/events", live.events),
+        Route("/seen/{number:int}", live.seen, methods=["POST"]),
+        Route("/push", live.subscribe, methods=["POST"]),
         Route("/do", site.do, methods=["POST"]),
         Route("/", site.show),
         Route("/{name}", site.show),
     ]
+    return Starlette(routes=routes, exception_handlers={500: on_fault})
+
+
+async def _compressed(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """The size of a page that repeats a search could tell an onlooker what else it holds."""
+    is_left = b"q=" in scope["query_string"] or scope["path"].startswith("/chat/files/")
+    await (app if is_left else GZipMiddleware(app, compresslevel=4))(scope, receive, send)
 
 
 class _Server(uvicorn.Server):
@@ -91,9 +88,12 @@ async def connected(parts: Parts, settings: WebSettings) -> AsyncIterator[Connec
     """Raises ChannelError if it cannot listen."""
     home = parts.home
     notes = parts.store.notes
-    channel = Web(Shelf(notes), home.run / "incoming", parts.clock.time)
+    shelf = Shelf(notes)
+    shelf.start()
+    channel = Web(shelf, home.run / "incoming", parts.clock.time)
     sessions = Sessions(home, notes, parts.clock)
-    app = Guard(Starlette(routes=routes(parts, channel, sessions)), sessions)
+    ringer = Ringer(parts, channel, sessions)
+    app = Guard(partial(_compressed, application(parts, channel, sessions, ringer)), sessions)
     prepare()
     logging.getLogger("uvicorn.error").setLevel(logging.ERROR)
     # No access log: a link's code and a search's words stand in the address.
@@ -118,13 +118,23 @@ async def connected(parts: Parts, settings: WebSettings) -> AsyncIterator[Connec
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         notes.set(ADDRESS, f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
         serving = asyncio.create_task(server.serve([listener]))
+        notes.set(RUN, secrets.token_hex(8))
+        ringing = asyncio.create_task(ringer.run())
         try:
-            yield Connection("web", channel, lambda: [OWNER], lambda owner: CHAT, is_passive=True)
+            yield Connection(
+                "web",
+                channel,
+                lambda: [OWNER],
+                lambda owner: CHAT,
+                is_passive=True,
+                rings=ringer.rings,
+            )
         finally:
+            ringing.cancel()
             server.should_exit = server.force_exit = True
             for connection in list(server.server_state.connections):
                 connection.transport.abort()  # An open chat would never end by itself.
-            await asyncio.wait([serving, *server.server_state.tasks], timeout=1)
+            await asyncio.wait([serving, ringing, *server.server_state.tasks], timeout=1)
 
 
 def _listening(host: str, port: int) -> socket.socket:

@@ -3,8 +3,9 @@
 import hashlib
 import secrets
 from dataclasses import dataclass
+from itertools import chain, count
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from bot.app.channel_host import setting_of
 from bot.home.home import Home
@@ -18,15 +19,27 @@ LINK_SECONDS = 300
 SESSION_SECONDS = 90 * 86400
 
 
+class Subscription(Struct, frozen=True):
+    """A browser gives this for its push service."""
+
+    endpoint: str
+    p256dh: str
+    auth: str
+
+
 class Session(Struct):
     digest: str
     since: float
     device: str
     owner: str = ""
     """This is the Telegram account, if it came from there."""
+    subscription: Subscription | None = None
+    """It ends with the session."""
 
 
 ADDRESS = Note("web-address", str)
+RUN = Note("web-run", str)
+"""It tells the running server from any other, for `rada doctor`."""
 _SESSIONS = Note("web-sessions", list[Session])
 _CODES = Note("web-codes", dict[str, float])
 _USED = Note("web-used", dict[str, float])
@@ -63,7 +76,28 @@ class Sessions:
         return self._open(device, launch.account)
 
     def is_open(self, cookie: str) -> bool:
-        return any(one.digest == _digest(cookie) for one in self.all())
+        return self.of(cookie) is not None
+
+    def of(self, cookie: str) -> Session | None:
+        return next((one for one in self.all() if one.digest == _digest(cookie)), None)
+
+    def subscribed(self) -> list[Session]:
+        return [one for one in self.all() if one.subscription]
+
+    def subscribe(self, digest: str, subscription: Subscription | None) -> None:
+        """A browser that has signed in twice still rings once."""
+        for one in self.subscribed():
+            if one.subscription == subscription:
+                self._change(one.digest, subscription=None)
+        self._change(digest, subscription=subscription)
+
+    def hand_over(self, old: Session, cookie: str) -> None:
+        """A device that signs in anew is still one device, with its name and its notifications."""
+        self._change(_digest(cookie), device=old.device, subscription=old.subscription)
+        self.notes.set(_SESSIONS, [one for one in self.all() if one.digest != old.digest])
+
+    def rename(self, digest: str, device: str) -> None:
+        self._change(digest, device=device)
 
     def all(self) -> list[Session]:
         owners = ("", *self._owners())
@@ -80,13 +114,21 @@ class Sessions:
         self.notes.set(_SESSIONS, kept)
         self.notes.set(_CODES, None)
 
+    def _change(self, digest: str, **values: object) -> None:
+        changed = [
+            structs.replace(one, **values) if one.digest == digest else one for one in self.all()
+        ]
+        self.notes.set(_SESSIONS, changed)
+
     def _owners(self) -> tuple[str, ...]:
         return self.home.setting(setting_of(TELEGRAM)).owners
 
     def _open(self, device: str, owner: str = "") -> str:
         cookie = secrets.token_urlsafe(32)
         sessions = self.all()[-19:]
-        sessions.append(Session(_digest(cookie), self.clock.time(), device, owner))
+        names = chain([device], (f"{device} {number}" for number in count(2)))
+        name = next(one for one in names if all(one != other.device for other in sessions))
+        sessions.append(Session(_digest(cookie), self.clock.time(), name, owner))
         self.notes.set(_SESSIONS, sessions)
         return cookie
 

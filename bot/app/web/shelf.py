@@ -1,7 +1,9 @@
 """The web chat's last messages, in the database. The logs are the lasting record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from bot.core.events import WordsErased
 from channels.base import Outgoing
@@ -11,6 +13,17 @@ from state.notes import Note, Notes
 
 _KEPT = 150
 _SHOWN = Note("web-message", Shown)
+_READ = Note("web-read", int)
+
+
+class _Chart(Struct):
+    asked: list[Shown]
+    """The person's message before it says whether an erasure takes it."""
+    shown: Shown
+
+
+_CHART = Note("web-chart", _Chart)
+"""No log has a chart's figures, so they outlast their message."""
 
 
 @dataclass(eq=False, repr=False)
@@ -22,24 +35,52 @@ class Shelf:
 
     def put(self, shown: Shown) -> None:
         self.notes.set(_SHOWN, shown, str(shown.number % _KEPT))
+        if shown.message.plot:
+            own = [one for one in self.all() if one.key and one.number < shown.number]
+            self.notes.set(_CHART, _Chart(own[-1:], shown), str(shown.number))
+
+    def charts(self) -> list[Shown]:
+        return [one.shown for one in self.notes.all(_CHART)]
+
+    def mark_read(self, number: int) -> None:
+        self.notes.set(_READ, max(number, self.notes.get(_READ) or 0))
+
+    def unread(self, shown: Sequence[Shown]) -> int:
+        last = self.notes.get(_READ) or 0
+        return sum(one.number > last and not one.key for one in shown)
+
+    def start(self) -> None:
+        """What a home had before anything was counted is no news."""
+        if self.notes.get(_READ) is None:
+            self.mark_read(max((one.number for one in self.all()), default=0))
 
     def erase(self, erased: WordsErased) -> None:
         """An open page gets the changes, since each has a new version."""
+        for key, chart in self.notes.by_key(_CHART).items():
+            *_, left = _after(erased, [*chart.asked, chart.shown])
+            if left.message != chart.shown.message:
+                self.notes.set(_CHART, None, key)
         shown = self.all()
         version = max((one.version for one in shown), default=0)
-        entries = tuple(filter(None, map(str.strip, erased.entries)))
-        is_answer = False
-        for one in shown:
-            old = one.message
-            if one.key:
-                is_answer = one.key in erased.messages or _is_among(old.text, entries)
-            if is_answer and (one.key or old.file or old.text.startswith(entries)):
-                new = Outgoing(old.speaker, ERASED)
-            else:
-                new = _without_words(old, erased.edit)
+        for old, new in zip(shown, _after(erased, shown), strict=True):
             if new != old:
                 version += 1
-                self.put(replace(one, message=new, version=version))
+                self.put(replace(new, version=version))
+
+
+def _after(erased: WordsErased, shown: Sequence[Shown]) -> Iterator[Shown]:
+    entries = tuple(filter(None, map(str.strip, erased.entries)))
+    is_answer = False
+    for one in shown:
+        old = one.message
+        if one.key:
+            is_answer = one.key in erased.messages or _is_among(old.text, entries)
+        if is_answer and (one.key or old.file or old.text.startswith(entries)):
+            new = Outgoing(old.speaker, ERASED)
+        else:
+            new = _without_words(old, erased.edit)
+        # No search can tell what a photo holds, so the page lets go of them all.
+        yield replace(one, message=new, uploads=())
 
 
 def _is_among(sent: str, entries: Sequence[str]) -> bool:
@@ -51,4 +92,8 @@ def _is_among(sent: str, entries: Sequence[str]) -> bool:
 
 def _without_words(old: Outgoing, edit: Callable[[str], str]) -> Outgoing:
     buttons = tuple(button for button in old.buttons if edit(button.label) == button.label)
-    return replace(old, text=edit(old.text), outcome=edit(old.outcome), buttons=buttons)
+    text = edit(old.text)
+    labels = "\n".join(old.plot.labels) if old.plot else ""
+    if old.plot and (text != old.text or edit(labels) != labels):
+        return Outgoing(old.speaker, ERASED)
+    return replace(old, text=text, outcome=edit(old.outcome), buttons=buttons)

@@ -1,107 +1,180 @@
-"""The features' pages, and the steps that their buttons take."""
+"""The features' pages, and the steps that their buttons and forms take."""
 
+import hashlib
 import hmac
 import inspect
 import json
 import re
 import secrets
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count, takewhile
+from typing import TypeVar
 
+from jinja2.utils import Namespace
 from msgspec import Struct
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response
 
 from bot.app.parts import Parts
+from bot.app.web.devices import THIS_DEVICE
+from bot.app.web.frame import TABS, Frame
 from bot.app.web.guard import cookie_name
 from bot.app.web.html_pages import respond
+from bot.app.web.sessions import Sessions
 from bot.core import phrases
-from bot.core.pages import TITLES, Item, Panel
-from bot.core.screens import Screen, Step
+from bot.core.pages import Item, Panel, Query, link
+from bot.core.screens import Screen, Step, back
+from bot.core.time_words import full_date
 from bot.support.languages import tr
+from bot.support.waits import until_stored
 from channels.web.channel import CHAT
 from workspaces.text import FileError
 
+T = TypeVar("T")
 _LONGEST = 400_000
+_RESULTS_KEPT = 10
+_WAYS_PLACE = 60
+"""The ways from Settings to its own pages stand here among its panels."""
 
 
 class Result(Struct, frozen=True):
     screen: Screen
     step: Step
-    typed: str | None
-    """This was added to the step."""
+    typed: list[str]
+    """These were added to the step."""
+    form: str
+    """This names the form that they were typed into."""
+
+    @property
+    def is_brief(self) -> bool:
+        """It asks nothing, so a line at the screen's edge is enough."""
+        screen = self.screen
+        has_choices = any(label != phrases.UNDO() for label, _ in screen.choices)
+        return not (has_choices or screen.asks or screen.has_failed or len(screen.text) > 200)
 
 
 @dataclass(eq=False, repr=False)
 class Site:
     parts: Parts
+    frame: Frame
+    sessions: Sessions
+    push_key: str
     _results: dict[str, Result] = field(default_factory=dict)
     """It keeps the results of the last steps, for the page that follows."""
 
-    def frame(self, name: str) -> dict[str, object]:
-        pages = [page for feature in self.parts.registry.features for page in feature.pages]
-        titles = {
-            one: title()
-            for one, title in TITLES.items()
-            if one == "chat" or any(p.name == one for p in pages)
-        }
-        titles |= {page.name: page.title() for page in pages if page.title}
-        return {"name": name, "titles": titles, "title": titles.get(name, "Rada")}
-
     async def show(self, request: Request) -> Response:
         name = request.path_params.get("name", "today")
-        query = dict(request.query_params)
-        own = [
-            page
-            for feature in self.parts.registry.features
-            for page in feature.pages
-            if page.name == name
-        ]
+        if name not in self.frame.places():
+            return self.problem(404, tr("There is no such page."))
+        secret = self._secret(request)
+        session = self.sessions.of(secret)
+        query = {**request.query_params, THIS_DEVICE: session.digest if session else ""}
         result = self._results.get(query.pop("result", ""))
-        is_unsaved = result and result.screen.has_failed and result.typed is not None
-        panels: list[Panel] = [] if own else [Panel(empty=tr("There is no such page."))]
-        for page in sorted(own, key=lambda page: page.place):
-            try:
-                found = page.show(query)
-                panels += await found if inspect.isawaitable(found) else found
-            except FileError as error:
-                panels.append(Panel(items=[Item(phrases.file_broken(error))]))
+        today = self.parts.clock.now().date()
         return respond(
-            "page.html",
-            200 if own else 404,
-            **self.frame(name),
-            panels=panels,
-            result=result.screen if result else None,
-            # With its own step, which names the version that the edit began from.
-            unsaved=result if is_unsaved else None,
+            "life.html" if name == "life" else "page.html",
+            **self.frame.around(name),
+            panels=await self._panels(name, query),
+            subtitle=full_date(today, today) if name == "today" else "",
+            result=result,
+            failure=Namespace(is_shown=False),
             here=str(request.url.remove_query_params("result").replace(scheme="", netloc="")),
-            signed=partial(_signed, self._secret(request)),
+            signed=partial(_signed, secret),
+            id_for=partial(_id_for, Counter()),
+            push_key=self.push_key,
+            is_subscribed=bool(session and session.subscription),
         )
 
     async def do(self, request: Request) -> Response:
         async with request.form(max_part_size=10 * _LONGEST) as form:
             given = str(form.get("overwrite") or form.get("step", ""))
             here = str(form.get("here", ""))
-            typed = str(form["typed"]).replace("\r\n", "\n") if "typed" in form else None
+            name = str(form.get("form", ""))
+            fields = (f"typed{number or ''}" for number in count())
+            typed = [
+                str(form[one]).replace("\r\n", "\n") for one in takewhile(form.__contains__, fields)
+            ]
         mark, _, payload = given.partition(":")
         if not hmac.compare_digest(mark.encode(), _mark(self._secret(request), payload).encode()):
-            return PlainTextResponse(
-                tr("That page is out of date. Go back, and load it again."), 400
-            )
-        if len(typed or "") > _LONGEST:
-            return PlainTextResponse(tr("That is too long."), 413)
+            return self.problem(400, tr("That page is out of date. Go back, and load it again."))
         step = tuple(json.loads(payload))
-        key = secrets.token_hex(8)
-        screen = await self.parts.menus.screen(CHAT, step if typed is None else (*step, typed))
+        if sum(map(len, typed)) > _LONGEST:
+            screen = Screen(tr("That is too long."), has_failed=True)
+        else:
+            await until_stored(self.parts.store.db.require_writable)
+            screen = await self.parts.menus.screen(CHAT, (*step, *typed))
         # Few are kept, and none after an erasure, since one may hold the erased words.
-        for old in list(self._results)[: None if step[0] == "erase" else -10]:
+        for old in list(self._results)[: None if step[0].startswith("eras") else -_RESULTS_KEPT]:
             del self._results[old]
-        self._results[key] = Result(screen, step, typed)
+        key = secrets.token_hex(8)
+        self._results[key] = Result(_for_the_page(screen), step, typed, name)
         here = here if re.fullmatch(r"/(\w[\w-]*)?(\?[!-~]*)?", here) else "/"
-        return RedirectResponse(f"{here}{'&' if '?' in here else '?'}result={key}#result", 303)
+        return RedirectResponse(f"{here}{'&' if '?' in here else '?'}result={key}", 303)
+
+    def problem(self, status: int, text: str) -> Response:
+        return respond("problem.html", status, **self.frame.around(""), problem=text)
+
+    async def _panels(self, name: str, query: Query) -> list[Panel]:
+        ways = [Panel(items=await self._ways_from(name))] if name in TABS else []
+        panels: list[Panel] = []
+        for page in self.frame.pages(name):
+            if page.place > _WAYS_PLACE:
+                panels += ways
+                ways = []
+            try:
+                panels += await _awaited(page.show(query))
+            except FileError as error:
+                panels.append(Panel(items=[Item(phrases.file_broken(error))]))
+        panels += ways
+        if name != "today":
+            return panels
+        shown = [one for one in panels if one.has_content]
+        return shown or [
+            Panel(empty=tr("Nothing is open. What you ask to be reminded of shows here."))
+        ]
+
+    async def _ways_from(self, tab: str) -> Sequence[Item]:
+        places = (one for one in self.frame.places().values() if one.tab == tab != one.name)
+        return [
+            Item("", one.title, await self._glance(one.name), address=link(one.name), key=one.name)
+            for one in places
+        ]
+
+    async def _glance(self, name: str) -> str:
+        glance = next((page.glance for page in self.frame.pages(name) if page.glance), None)
+        try:
+            return await _awaited(glance()) if glance else ""
+        except FileError:
+            return ""  # Its own page names the file.
 
     def _secret(self, request: Request) -> str:
         return request.cookies[cookie_name(self.parts.home)]
+
+
+async def _awaited(value: Awaitable[T] | T) -> T:
+    return await value if inspect.isawaitable(value) else value
+
+
+def _for_the_page(screen: Screen) -> Screen:
+    """A menu in a chat has to lead back and show its new state. Here the page lies beneath."""
+    choices = [one for one in screen.choices if one[0] != back()[0]]
+    if screen.done is None:
+        return Screen(screen.brief) if screen.brief else replace(screen, choices=choices)
+    saved = tr("✅ Saved.")
+    label, undo = choices[0]
+    text = screen.text.partition("\n\n")[0] if screen.text.startswith(saved) else saved
+    text = screen.brief or text
+    return Screen(text, [(label, undo[: len(undo) - len(screen.after_undo)])])
+
+
+def _id_for(seen: Counter[str], *parts: str) -> str:
+    """Names an element, so that it keeps its state when the page is brought up to date."""
+    name = hashlib.sha256(ascii(parts).encode()).hexdigest()[:8]
+    seen[name] += 1
+    return f"e{name}-{seen[name]}"
 
 
 def _signed(secret: str, step: Step) -> str:

@@ -11,14 +11,16 @@ from typing import Generic
 
 from msgspec import Struct
 
+from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press, message_of
 from bot.core.messenger import RADA, Messenger
-from bot.core.pages import Item, Panel, Query
+from bot.core.pages import Field, Form, Item, Panel, Query
 from bot.core.records.book import Book, Change
 from bot.core.records.record import R
 from bot.core.screens import Screen, Step
 from bot.core.sections import Line
 from bot.support.languages import tr
+from bot.support.markup import plain
 from channels.base import Button, Outgoing
 from state import payloads
 from state.buttons import ButtonRow
@@ -29,7 +31,25 @@ ANSWERED = "answered"
 """The mode of one whose message has had its answer, and so has no more buttons."""
 MOST = 15
 """A message is edited at each tap, so it has to stay one message."""
-_ON_THE_PAGE = 30
+TAKE_BACK = "take-back"
+"""This menu undoes what was done on the page."""
+_EDIT = "edit"
+_ON_THE_PAGE = 100
+
+
+class Mistake(Exception):
+    """What the person has typed cannot be saved. The message says what to write."""
+
+    def __init__(self, problem: str, field: int = 0) -> None:
+        super().__init__(problem)
+        self.field = field
+
+
+class Made(Struct):
+    changes: list[Change]
+
+
+MADE = ButtonKind("made", Made)
 
 
 class Target(Struct):
@@ -70,6 +90,10 @@ class View(ABC, Generic[R]):
     """Its messages are remembered after their last button has gone."""
     numbers_buttons = True
     """It is False where a button's label names its record."""
+    has_undo = False
+    """Putting its records back takes back any of its actions."""
+    edits_have_undo = True
+    """It is False where an edit also changes something else."""
 
     def __init__(self, book: Book[R], messenger: Messenger) -> None:
         self.book = book
@@ -77,6 +101,7 @@ class View(ABC, Generic[R]):
         self.name = book.collection.name
         self.kind = ButtonKind(f"{self.name}-shown", Shown, works_anywhere=True)
         self._busy_with: tuple[str, str] | None = None
+        self._made: list[Change] | None = None
         book.on_change = self._follow
 
     @abstractmethod
@@ -98,6 +123,17 @@ class View(ABC, Generic[R]):
     @abstractmethod
     def standing(self, record: R) -> str:
         """Says how it stands, for a message that is out of date."""
+
+    def fields(self, record: R) -> Sequence[Field]:
+        """Returns what the person can edit on the page."""
+        return ()
+
+    def edited(self, record: R, values: Sequence[str]) -> R:
+        """Returns the record with what was typed into its fields. Raises Mistake."""
+        return record
+
+    def put_edit(self, chat: str, old: R, new: R) -> None:
+        self.book.put(new)
 
     def find(self, file: str, name: str) -> R | None:
         return self.book.find(name, file)
@@ -162,8 +198,16 @@ class View(ABC, Generic[R]):
 
     def panels(self, query: Query) -> list[Panel]:
         records = self.listed()[:_ON_THE_PAGE]
-        items = [replace(self.item(one), choices=self.choices(one)) for one in records]
-        return [Panel(self.title(), items, self.empty())]
+        return [Panel(self.title(), [self.row(one) for one in records], self.empty())]
+
+    def row(self, record: R, mode: str = LISTED) -> Item:
+        """Describes one for the page, with all that can be done to it."""
+        choices = self.choices(record, mode)
+        return replace(self.item(record), choices=choices, form=self.form(record), key=record.id)
+
+    def form(self, record: R) -> Form | None:
+        fields = self.fields(record)
+        return Form(self._editing(record), fields) if fields else None
 
     def choices(self, record: R, mode: str = LISTED) -> list[tuple[str, Step]]:
         """Returns its buttons for the page."""
@@ -187,10 +231,42 @@ class View(ABC, Generic[R]):
         self.messenger.say(press.chat, outcomes or tr("That has changed since."), quiet=True)
 
     async def on_page(
-        self, chat: str, file: str, name: str, version: str, mode: str, verb: str
+        self, chat: str, file: str, name: str, version: str, mode: str, verb: str, *values: str
     ) -> Screen:
-        with self.messenger.store.db.transaction():
-            return Screen(self.act(chat, Target(file, name, version, mode), verb))
+        target = Target(file, name, version, mode)
+        made: list[Change] = []
+        self._made = made
+        try:
+            with self.messenger.store.db.transaction():
+                if verb == _EDIT:
+                    screen = self._edit(chat, target, values)
+                else:
+                    screen = Screen(self.act(chat, target, verb))
+                if not (made and (self.edits_have_undo if verb == _EDIT else self.has_undo)):
+                    return screen
+                return saved(self.messenger, chat, made, screen.text)
+        finally:
+            self._made = None
+
+    def _editing(self, record: R) -> Step:
+        return self.kind.name, record.file, record.id, record.version, LISTED, _EDIT
+
+    def _edit(self, chat: str, target: Target, values: Sequence[str]) -> Screen:
+        record = self.find(target.file, target.id)
+        if record is None or len(values) != len(self.fields(record)):
+            return Screen(self._standing(record), has_failed=True)
+        try:
+            new = self.edited(record, values)
+        except Mistake as mistake:
+            return Screen(str(mistake), has_failed=True, field=mistake.field)
+        if new != record and record.version != target.version:
+            shown = (dict(one.options).get(one.value, one.value) for one in self.fields(record))
+            now = " · ".join(filter(None, shown))
+            text = tr("Not saved: this has changed since. It now says: {text}", text=plain(now))
+            return Screen(text, has_failed=True, overwrite=self._editing(record))
+        if new != record:
+            self.put_edit(chat, record, new)
+        return Screen(tr("✅ Saved."))
 
     def act(self, chat: str, target: Target, verb: str, tapped: str = "") -> str:
         """Does it if the record is as it was shown. Either way, it says how things stand."""
@@ -247,6 +323,8 @@ class View(ABC, Generic[R]):
         return verbs != list(self.actions(record, target.mode))
 
     def _follow(self, change: Change) -> None:
+        if self._made is not None:
+            self._made.append(change)
         if (change.file, change.id) != self._busy_with:
             self.refresh(change.file, change.id)
 
@@ -274,6 +352,12 @@ class View(ABC, Generic[R]):
             self.messenger.show_outcome(row.chat, row.id, message, _outcomes(shown), buttons)
         elif is_tapped:
             self.messenger.say(row.chat, _outcomes(shown), quiet=True)
+
+
+def saved(messenger: Messenger, chat: str, changes: list[Change], text: str = "") -> Screen:
+    """Confirms changes that were made on the page, with Undo."""
+    key = messenger.keep(chat, MADE, Made(changes))
+    return Screen(text or tr("✅ Saved."), [(phrases.UNDO(), (TAKE_BACK, key))])
 
 
 def _is_numbered(shown: Shown) -> bool:

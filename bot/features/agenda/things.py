@@ -20,7 +20,8 @@ NOTHING = phrase("Nothing is open.")
 FIRST_WARNING = 10
 """A deadline comes into sight so many working days ahead."""
 _NEVER_NEAR = timedelta(days=40)
-_ON_THE_PAGE = 50
+_ON_THE_PAGE = 30
+_AHEAD = 10
 _TOLD = 8
 
 
@@ -62,16 +63,43 @@ class Agenda:
         text = " – ".join(filter(None, (f"{thing.sign} {thing.text}", self.when(thing))))
         return Line(text, thing.owner, is_minor, thing.is_untrusted)
 
-    def panels(self, query: Query) -> list[Panel]:
-        things = [one for one in self.all() if not one.has_own_panel]
-        shown = things if "all" in query else things[:_ON_THE_PAGE]
-        items = [
-            Item(f"{one.sign} {one.text}", "", self.when(one), (), one.choices, folded=one.details)
-            for one in shown
+    def due_panels(self, query: Query) -> list[Panel]:
+        """Today shows these above the day's events."""
+        today = self.clock.now().date()
+        things = [one for one in self.all() if one.day and not one.has_own_panel]
+        late = [one for one in things if one.day and one.day < today]
+        return [
+            self._panel(tr("Overdue"), late, query),
+            self._panel(tr("Today"), [one for one in things if one.day == today], query),
         ]
+
+    def later_panels(self, query: Query) -> list[Panel]:
+        today = self.clock.now().date()
+        things = (one for one in self.all() if not one.has_own_panel)
+        later = [one for one in things if one.day is None or one.day > today]
+        return [self._panel(tr("Coming up"), later, query, _AHEAD)]
+
+    def _panel(
+        self, title: str, things: list[OpenThing], query: Query, most: int = _ON_THE_PAGE
+    ) -> Panel:
+        shown = things if "all" in query else things[:most]
         more = tr("and {count} more", count=len(things) - len(shown))
         links = [(more, link("today", all="1"))] if shown != things else []
-        return [Panel(TITLE(), items, NOTHING(), links=links)]
+        return Panel(title, [self._item(one) for one in shown], links=links)
+
+    def _item(self, thing: OpenThing) -> Item:
+        now = self.clock.now()
+        due = (thing.day or date.max, thing.at or time.max)
+        return Item(
+            thing.text,
+            note=self.when(thing),
+            sign=thing.sign,
+            choices=thing.choices,
+            folded=thing.details,
+            form=thing.form,
+            key=thing.key,
+            is_late=due < (now.date(), now.time()),
+        )
 
     def for_brief(self) -> Section:
         """What is overdue is in each brief, and a reason for one only on the next morning."""

@@ -118,14 +118,12 @@ class Agendas:
             self._today[version] = asyncio.create_task(self.today())
             await asyncio.wait([self._today[version]], timeout=1 if len(self._today) == 1 else 0.02)
         ready = [task.result() for task in self._today.values() if task.done()]
-        items = [Item(line.text) for line in ready[-1].lines] if ready else []
-        return [
-            Panel(
-                tr("Events"),
-                items,
-                tr("No more events today.") if ready else tr("Still reading your calendars."),
-            )
-        ]
+        lines = (
+            [line.text for line in ready[-1].lines]
+            if ready
+            else [tr("Still reading your calendars.")]
+        )
+        return [Panel(tr("Events"), [Item(line) for line in lines])]
 
     async def today(self) -> Section:
         now = self.clock.now()

@@ -22,6 +22,7 @@ from bot.gate.rules import Effects
 from bot.support import children
 from bot.support.languages import tr
 from bot.support.markup import plain
+from channels.base import Plot
 from workspaces.boundaries import Level
 
 Points = tuple[list[str], dict[str, list[float]]]
@@ -51,6 +52,7 @@ def chart(
     """
     file = table_query.source_of(registry, context, path) if path else None
     picture = bytearray()
+    plots: list[Plot] = []
     results: list[Result] = []
     if file is None:
         given = _checked(labels or [], {"": values or []})
@@ -62,6 +64,7 @@ def chart(
     async def draw() -> None:
         names, series = await _queried(context, file, sql, dates, results) if file else given
         goal = _goal_line(registry, context, path, (names, series)) if file and file.table else ()
+        plots.append(_as_plot((names, series), unit[:30], kind == "bar", goal))
         order = (title[:100], names, series, kind, unit[:30], None, goal)
         try:
             picture[:] = await children.call(plot.draw, *order, seconds=120)
@@ -69,7 +72,10 @@ def chart(
             raise ToolError(f"It could not be drawn: {error}") from None
 
     def run() -> str:
-        messenger.attach(context.chat, context.persona, "chart.png", bytes(picture), plain(title))
+        caption = plain(title)
+        messenger.attach(
+            context.chat, context.persona, "chart.png", bytes(picture), caption, plots[-1]
+        )
         for result in results:
             table_query.warn(messenger, context, result)
         return "\n".join([*(note for one in results for note in one.notes), "Sent."])
@@ -79,6 +85,16 @@ def chart(
     return Action(
         effects, tr("draw a chart"), run, is_internal=True, source=source, speaks=True, prepare=draw
     )
+
+
+def _as_plot(drawn: Points, unit: str, has_bars: bool, goal: Sequence[tuple[date, float]]) -> Plot:
+    labels, series = drawn
+    columns = tuple(
+        (name, tuple(None if math.isnan(value) else value for value in values))
+        for name, values in series.items()
+    )
+    ends = tuple((str(day), value) for day, value in goal)
+    return Plot(tuple(labels), columns, unit, has_bars, ends)
 
 
 def _goal_line(

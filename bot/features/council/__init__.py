@@ -5,18 +5,18 @@ from functools import partial
 from bot.api.context import Context
 from bot.conversation import remedies
 from bot.core.buttons import ButtonHandler, Press
-from bot.core.events import OpenWanted, Promised, ResearchDone, WeekWanted, on
+from bot.core.events import EntryShown, OpenWanted, Promised, ResearchDone, WeekWanted, on
 from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
 from bot.core.scheduler import Timer
-from bot.features.council import page
+from bot.features.council import page, texts
 from bot.features.council.concluder import ASKED, SHOW_OPINION, Asked, Concluder
 from bot.features.council.convener import Convener
 from bot.features.council.migrations import adopt_buttons
 from bot.features.council.records import DECISIONS
 from bot.features.council.reviewer import OPEN, Reviewer
 from bot.features.council.sitting import Sitting
-from bot.features.council.view import DecisionView
+from bot.features.council.view import WHAT_ELSE, DecisionView
 from bot.features.reminders.book import REMINDERS, Reminders
 from bot.home.home import COUNCIL
 from bot.support.languages import phrase
@@ -25,7 +25,12 @@ from bot.support.languages import phrase
 def feature(rada: Context) -> Feature:
     reminders = Reminders(rada.book(REMINDERS), rada.store.notes, rada.clock)
     view = DecisionView(
-        rada.book(DECISIONS), rada.messenger, rada.journal, reminders, rada.registry
+        rada.book(DECISIONS),
+        rada.messenger,
+        rada.journal,
+        reminders,
+        rada.registry,
+        rada.menus.questions,
     )
     reviewer = Reviewer(rada.home, rada.messenger, rada.channels, view)
     convener = Convener(
@@ -67,8 +72,9 @@ def feature(rada: Context) -> Feature:
             Question("council", lambda batch, members: True, convener.open),
             Question(ASKED.name, convener.is_fact, convener.on_fact),
             Question(view.kind.name, convener.is_answer, convener.on_answer),
+            Question(WHAT_ELSE, view.is_choice, view.on_choice),
         ],
-        pages=[Page("decisions", partial(page.show, view))],
+        pages=[Page("decisions", partial(page.show, view), glance=partial(page.glance, view))],
         timers=[Timer("decision-asked", reviewer.plan, files=view.book.paths)],
         migrations=[Migration("decisions:buttons", partial(adopt_buttons, view))],
         speakers={COUNCIL: sitting},
@@ -77,5 +83,6 @@ def feature(rada: Context) -> Feature:
             on(OpenWanted, view.open_things),
             on(Promised, view.give_way),
             on(ResearchDone, convener.on_research),
+            on(EntryShown, texts.shown),
         ],
     )

@@ -6,8 +6,10 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from bot.conversation.envelope import as_text
+from bot.core.events import EntryShown
 from bot.features.council.records import Decision, field
 from bot.support import templates
+from state import logs
 from state.pages import one_line
 
 _QUOTED_CHARACTERS = 3000
@@ -68,6 +70,12 @@ def missing_in(opinion: str, label: str = "Missing") -> str:
 def prose(text: str) -> str:
     """Returns the text without the lines that are for the record."""
     return _FOR_THE_RECORD.sub("", text).strip()
+
+
+def shown(entry: EntryShown) -> str:
+    """Returns what the person should read of an entry in a council's log."""
+    kind = entry.speaker.partition(" ")[0]
+    return prose(entry.text) if kind in (logs.CHAIR, logs.OPINION, "objection") else entry.text
 
 
 def options_in(summary: str) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """What the person can do to a decision: choose, wait, and say how it turned out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
@@ -12,12 +12,15 @@ from bot.core.events import ActPlanned, OpenWanted, Promised
 from bot.core.journal import Journal
 from bot.core.messenger import Messenger
 from bot.core.open_things import OpenThing
-from bot.core.pages import Item
+from bot.core.pages import Field, Item
+from bot.core.questions import Questions
+from bot.core.received import Received, own_words
 from bot.core.records.book import Book, Change
 from bot.core.records.record import Origin, id_for
 from bot.core.records.rows import Row, as_text
-from bot.core.records.view import ANSWERED, Deed, View
+from bot.core.records.view import ANSWERED, Deed, Mistake, View
 from bot.core.registry import Registry
+from bot.core.screens import Screen
 from bot.core.sections import Line
 from bot.features.council.records import DROPPED, UNDECIDED, Decision
 from bot.features.reminders.book import Reminders, scheduled
@@ -25,12 +28,16 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import ChatId, Incoming
 from state import logs, payloads
+from state.pages import one_line
 
 TITLE = phrase("🏛 Council")
 USUAL_WAIT = timedelta(days=30)
 RATINGS = {"well": phrase("👍 Well"), "mixed": phrase("😐 Mixed"), "badly": phrase("👎 Badly")}
 MORNING = time(9)
+WHAT_ELSE = "decision-other"
 _OTHER = phrase("Something else")
+_WHAT = phrase("What did you choose?")
+_LONGEST_CHOICE = 300
 
 
 class About(Struct, omit_defaults=True):
@@ -64,6 +71,7 @@ def _is_a_step(reminder: Row) -> bool:
 
 class DecisionView(View[Decision]):
     takes_replies = True
+    edits_have_undo = False
 
     def __init__(
         self,
@@ -72,10 +80,12 @@ class DecisionView(View[Decision]):
         journal: Journal,
         reminders: Reminders,
         registry: Registry,
+        questions: Questions,
     ) -> None:
         super().__init__(book, messenger)
         self.reminders = reminders
         self._registry = registry
+        self._awaiting = questions
         self._journal = journal
         self._clock = messenger.clock
         self.title = phrase("Decisions")
@@ -163,6 +173,87 @@ class DecisionView(View[Decision]):
         step = tr("⏰ {when}: {text}", when=when, text=plain(reminder.text))
         return f"{self.next_question(record)}\n{step}"
 
+    def fields(self, record: Decision) -> list[Field]:
+        options = [(str(number), one) for number, one in enumerate(record.options, start=1)]
+        options = [("", tr("Not decided yet")), *options, ("0", _OTHER())]
+        chosen = str(record.chosen or 0) if record.is_chosen else ""
+        own = record.choice if chosen == "0" and record.choice != _OTHER() else ""
+        outcomes = [("", tr("Too early to say")), *((v, label()) for v, label in RATINGS.items())]
+        outcomes.append((DROPPED, tr("🗑 Dropped.").rstrip(".")))
+        fields = [
+            Field(tr("Your choice"), chosen, options=options),
+            Field(tr("If something else, what?"), own),
+            Field(tr("How it turned out"), record.outcome, options=outcomes),
+            Field(tr("In your words"), record.account, "lines"),
+        ]
+        return [replace(one, is_optional=True) for one in fields]
+
+    def edited(self, record: Decision, values: Sequence[str]) -> Decision:
+        chosen, own, outcome, account = map(one_line, values)
+        old_chosen, old_own = (one.value for one in self.fields(record)[:2])
+        choice = record.choice
+        if own and (own != old_own or chosen == "0"):
+            choice = own
+        elif chosen == "0" and (old_chosen != "0" or old_own):
+            raise Mistake(_WHAT(), 1)
+        elif chosen != old_chosen:
+            choice = dict(self.fields(record)[0].options).get(chosen, "") if chosen else UNDECIDED
+        return replace(record, choice=choice, outcome=outcome, account=account)
+
+    def put_edit(self, chat: str, old: Decision, new: Decision) -> None:
+        self.book.put(new)
+        deed = Deed(chat, old, "", ANSWERED)
+        if new.choice != old.choice:
+            self._tell_choice(chat, new)
+        if new.outcome != old.outcome:
+            self._tell_outcome(chat, new)
+        if (new.choice, new.outcome) != (old.choice, old.outcome):
+            is_ahead = new.is_open and new.look_again and new.look_again > self._clock.now().date()
+            self._remind(deed, new.chosen if is_ahead else None)
+
+    async def on_page(
+        self, chat: str, file: str, name: str, version: str, mode: str, verb: str, *values: str
+    ) -> Screen:
+        """There, Something else asks first."""
+        step = (file, name, version, mode, verb)
+        record = self.find(file, name)
+        if verb != "pick-0" or record is None or self.version(record) != version:
+            return await super().on_page(chat, *step, *values)
+        if not one_line("".join(values)):
+            return Screen(_WHAT(), asks=(self.kind.name, *step))
+        with self.messenger.store.db.transaction():
+            return Screen(self._name_choice(chat, record, values[0]))
+
+    def is_choice(self, batch: Sequence[Received], name: str) -> bool:
+        words = own_words(batch)
+        record = self.book.find(name)
+        is_short = 0 < len(words) <= _LONGEST_CHOICE and not words.endswith("?")
+        return is_short and record is not None and record.choice == _OTHER()
+
+    def on_choice(self, batch: Sequence[Received], name: str) -> None:
+        """Takes the answer to the question that follows Something else."""
+        chat = batch[0].message.chat
+        if record := self.book.find(name):
+            self.messenger.say(chat, self._name_choice(chat, record, own_words(batch)), quiet=True)
+
+    def _name_choice(self, chat: str, old: Decision, words: str) -> str:
+        new = replace(old, choice=one_line(words))
+        self.put_edit(chat, old, new)
+        return self.standing(new)
+
+    def _tell_choice(self, chat: str, new: Decision) -> None:
+        choice = new.choice if new.is_chosen else tr("Not decided yet")
+        text = tr("Decided on “{question}”: {choice}", question=new.question[:150], choice=choice)
+        self._journal.add(chat, "", text, new.id)
+
+    def _tell_outcome(self, chat: str, new: Decision) -> None:
+        outcome = RATINGS[new.outcome]() if new.outcome in RATINGS else tr("Too early to say")
+        if new.outcome != DROPPED:
+            text = tr(
+                "How “{question}” turned out: {outcome}", question=new.question, outcome=outcome
+            )
+            self._journal.add(chat, "", f"{text}. {new.account}".strip(), new.id)
+
     def next_question(self, decision: Decision) -> str:
         choice = plain(decision.choice.rstrip("."))
         day = decision.look_again
@@ -195,13 +286,13 @@ class DecisionView(View[Decision]):
         new = replace(old, choice=(_OTHER(), *old.options)[number])
         if new != old:
             self.book.put(new)
-            text = tr(
-                "Decided on “{question}”: {choice}", question=old.question[:150], choice=new.choice
-            )
-            self._journal.add(deed.chat, "", text, old.id)
+            self._tell_choice(deed.chat, new)
         # At the review, the day for a first step is long past.
         is_review = about.asked_at and old.look_again and old.look_again <= self._clock.now().date()
         self._remind(deed, number if number and not is_review else None)
+        if not number:
+            self._awaiting.expect(deed.chat, WHAT_ELSE, new.id)
+            self.messenger.say(deed.chat, _WHAT())
         return self.standing(new)
 
     def _wait(self, deed: Deed[Decision], about: About) -> str:
@@ -221,13 +312,7 @@ class DecisionView(View[Decision]):
     def _rate(self, deed: Deed[Decision]) -> str:
         new = replace(deed.record, outcome=deed.verb)
         self.book.put(new)
-        if deed.verb in RATINGS:
-            text = tr(
-                "How “{question}” turned out: {outcome}",
-                question=new.question,
-                outcome=RATINGS[deed.verb](),
-            )
-            self._journal.add(deed.chat, "", f"{text}. {new.account}".strip(), new.id)
+        self._tell_outcome(deed.chat, new)
         return self.standing(new)
 
     def _pass_on(self, deed: Deed[Decision], about: About) -> str:

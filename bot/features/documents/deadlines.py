@@ -60,6 +60,7 @@ class DeadlineView(TaskView):
                 day=row.day,
                 at=row.at,
                 choices=self.choices(row),
+                form=self.form(row),
                 is_deadline=True,
                 noted=shelf.day_in(next(taken, "")),
                 is_untrusted=True,

@@ -9,7 +9,7 @@ from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
 from bot.core.scheduler import Manner, Timer
 from bot.core.tools import rare, tool
-from bot.features.facts import tools
+from bot.features.facts import preferences, tools
 from bot.features.facts.attached import memory_notes
 from bot.features.facts.books import PAGES, PREFERENCES, PROFILE
 from bot.features.facts.browse import MORE, ROW, Browser
@@ -33,7 +33,8 @@ def feature(rada: Context) -> Feature:
     eraser = EraseMenu(rada.messenger, rada.eraser)
     browser = Browser(home, store, *talking, rada.menus, notebook)
     interview = Interview(store, *talking, notebook)
-    memory = MemoryPage(home, store, rada.recall, rada.personas, browser, rada.editor)
+    wishes = preferences.Preferences(rada.book(PREFERENCES), rada.messenger)
+    memory = MemoryPage(home, store, rada.recall, rada.personas, browser, wishes)
     gatherer = Gatherer(store, rada.registry, rada.recall)
     endings = Endings(store, clock)
     about = phrase("Answer four questions for your profile")
@@ -68,11 +69,14 @@ def feature(rada: Context) -> Feature:
             "erase": eraser.start,
             "erasing": eraser.act,
             "correct": memory.correct,
-            "uncorrect": memory.uncorrect,
+            preferences.MENU: wishes.change,
             "forget": memory.forget,
         },
         timers=[Timer("facts:endings", endings.plan, Manner.AT_ONCE)],
-        pages=[Page("memory", memory.show)],
+        pages=[
+            Page("memory", memory.show, glance=memory.glance),
+            Page("people", memory.people, phrase("People"), glance=memory.names),
+        ],
         listeners=[
             on(TurnStart, partial(memory_notes, home, store, clock, rada.recall)),
             on(MessageArrived, lambda event: endings.catch_up()),

@@ -68,6 +68,7 @@ def _ticked(row: Row, mark: str) -> Row:
 
 class Dues(View[Row]):
     title = staticmethod(phrase("Invoices"))
+    has_undo = True
 
     def __init__(self, book: Book[Row], messenger: Messenger, channels: Channels) -> None:
         super().__init__(book, messenger)

@@ -4,7 +4,7 @@ from bot.conversation.opener import Opener
 from bot.core.pages import Item, Panel, Query, link
 from bot.core.screens import Screen
 from bot.support.languages import phrase, tr
-from bot.support.markup import block
+from bot.support.markup import block, plain
 
 _ABOUT = phrase(
     "This is all that {persona} would be told if a conversation began now, beside its tools and "
@@ -23,13 +23,16 @@ async def send(opener: Opener, chat: str, name: str) -> Screen:
 
 
 async def panels(opener: Opener, query: Query) -> list[Panel]:
-    if query.get("q") or query.get("conversation"):
-        return []
     titles = opener.home.titles()
     name = query.get("told", "")
-    links = [(title, link("memory", "marked", told=one)) for one, title in titles.items()]
-    items = []
+    title = tr("What each advisor is told")
     if name in titles:
         text = opener.preview(_NO_CHAT, opener.personas.get(name))
-        items.append(Item(f"{_ABOUT(persona=titles[name])}\n{block(text)}", is_marked=True))
-    return [Panel(tr("What each advisor is told"), items, links=links)]
+        item = Item(f"{_ABOUT(persona=titles[name])}\n{block(text)}")
+        return [Panel(items=[item], heading=titles[name])]
+    if "told" in query:
+        items = [Item(plain(own), address=link("memory", told=one)) for one, own in titles.items()]
+        return [Panel(items=items, heading=title)]
+    if any(map(query.get, ("q", "conversation", "page", "month"))):
+        return []
+    return [Panel(items=[Item(title, address=link("memory", told=""))])]

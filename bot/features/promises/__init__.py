@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.events import ActPlanned, MarkedDone, OpenWanted, TurnStart, WeekWanted, on
+from bot.core.events import ActPlanned, MarkedDone, OpenWanted, TakenBack, TurnStart, WeekWanted, on
 from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.records.task_view import when
 from bot.core.scheduler import Timer
@@ -42,6 +42,7 @@ def feature(rada: Context) -> Feature:
         migrations=[Migration("promises:buttons", partial(adopt_buttons, view, rada.notebook))],
         persona_notes=[TOLD],
         listeners=[
+            on(TakenBack, promises.follow_undo),
             on(OpenWanted, view.open_things),
             on(ActPlanned, lambda event: promises.has_act(event.text)),
             on(WeekWanted, lambda event: _week(promises, event.since)),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from bot.core.acts import is_same_act
+from bot.core.events import TakenBack
 from bot.core.journal import Journal
 from bot.core.records.book import Book, Change, Collection
 from bot.core.records.record import id_for
@@ -93,6 +94,18 @@ class Promises:
         text = tr("Promise put off until {day}: {text}", day=day, text=promise.text)
         self._tell(chat, promise, text)
         return later
+
+    def follow_undo(self, event: TakenBack) -> None:
+        """The journal has told the advisors that it was closed or put off."""
+        for change in event.changes:
+            promise = self.book.find(change.id) if change.collection == PROMISES.name else None
+            undone = self.book.layout.records(change.file, change.before) if promise else []
+            was_told = any(not one.is_open or PUT_OFF in one.marks for one in undone)
+            if promise and promise.is_open and was_told:
+                text = tr(
+                    "Promise open again, for {day}: {text}", day=promise.day, text=promise.text
+                )
+                self._tell("", promise, text)
 
     def pass_rule_on(self, promise: Row) -> None:
         """Leaves it a single promise. A kill before the second step repeats only the first."""

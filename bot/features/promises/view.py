@@ -44,6 +44,7 @@ class PromiseView(TaskView):
                     day=one.day,
                     at=one.at,
                     choices=self.choices(one),
+                    form=self.form(one),
                     is_deadline=is_deadline,
                     noted=before or moment(one.origin.conversation[:10]).get("day"),
                 )

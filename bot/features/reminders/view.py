@@ -54,6 +54,7 @@ class ReminderView(TaskView):
                 choices=self.choices(one, RUNG if has_rung(one) else LISTED),
                 is_unanswered=is_unanswered,
                 noted=self._reminders.rang_late_on(one) if is_unanswered else None,
+                form=self.form(one),
                 is_routine=one.rule.endswith("* * *") or is_from_a_repeat(one),
             )
 

@@ -1,20 +1,18 @@
 """/settings: the home's settings and its personas, from the phone. No secret is ever asked for."""
 
-from dataclasses import replace
-
 from bot.api.context import Context
 from bot.core.events import MessageArrived, on
 from bot.core.feature import Feature
-from bot.core.pages import Page, Panel, Query
+from bot.core.pages import Page
 from bot.core.tools import rare, tool
 from bot.features.settings.advisors import Advisors
 from bot.features.settings.boundaries import Boundaries
+from bot.features.settings.forms import OR_OFF, Forms
 from bot.features.settings.general import ROOT, General
 from bot.features.settings.models import Models
 from bot.features.settings.page import AdvisorsPage
 from bot.features.settings.proposer import Proposer, is_redone
 from bot.support.languages import available, phrase
-from channels.web.channel import CHAT
 
 _TIME = r"\d\d?:\d\d"
 _BRIEFS = {
@@ -31,10 +29,7 @@ def feature(rada: Context) -> Feature:
     models = Models(home, rada.models, general, rada.spend)
     advisors = Advisors(home, editor.store, editor, rada.registry)
     files = AdvisorsPage(home, editor, advisors, rada.cards)
-
-    async def panels(query: Query) -> list[Panel]:
-        screen = await general.root(CHAT)
-        return [Panel(screen=replace(screen, text=screen.text.partition("\n")[2]))]
+    forms = Forms(home, rada.menus)
 
     return Feature(
         tools=[rare(tool(Proposer(home, editor, rada.menus).propose_persona, redoes=is_redone))],
@@ -95,9 +90,15 @@ def feature(rada: Context) -> Feature:
             "allow": rules.allow,
             "allow-all": rules.allow_all,
             "close": rules.close,
+            OR_OFF: forms.or_off,
+            "set-advisor": files.set,
             "save-file": files.save,
             "earlier-file": files.go_back,
         },
-        pages=[Page("settings", panels), Page("advisors", files.show)],
+        pages=[
+            Page("settings", forms.panels),
+            Page("settings", forms.checks, place=95),
+            Page("advisors", files.show, is_a_setting=True),
+        ],
         listeners=[on(MessageArrived, lambda event: general.on_message(event.message))],
     )

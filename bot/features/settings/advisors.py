@@ -114,6 +114,7 @@ class Advisors:
                 f"{plain(problem)} {tr('What should it be called?')}".strip(),
                 [back("advisors")],
                 ("new-advisor",),
+                has_failed=bool(problem),
             )
         if not role:
             return Screen(
@@ -139,11 +140,13 @@ class Advisors:
                 f"{plain(problem)} {tr('What should it be called?')}".strip(),
                 [back("advisor", name)],
                 ("rename", name),
+                has_failed=bool(problem),
             )
         self.editor.set_in(name, "AGENTS.md", {"title": title})
         left = rename(self.home, self.store, self.registry, name, new).left if new != name else []
         screen = await self.one(chat, new)
-        return replace(screen, text="\n\n".join([*map(plain, left), screen.text]))
+        brief = "\n\n".join([tr("✅ Saved."), *map(plain, left)])
+        return replace(screen, text="\n\n".join([*map(plain, left), screen.text]), brief=brief)
 
     async def archive(self, chat: str, name: str) -> Screen:
         """Puts the persona's folder away. Its page and its logs stay."""
@@ -176,7 +179,7 @@ class Advisors:
         if source:
             source.rename(self.home.workspaces / name)
             self.store.commits.later(f"Bring back {name}")
-        return await self.one(chat, name)
+        return replace(await self.one(chat, name), brief=tr("✅ Saved."))
 
     def _is_busy(self, chat: str, name: str) -> bool:
         """Says whether a turn of the persona runs in another chat, and so holds its folder."""

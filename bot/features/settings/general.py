@@ -1,7 +1,11 @@
 """The screens of /settings that are about the whole home."""
 
+import json
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, time
+from pathlib import Path
 from zoneinfo import available_timezones
 
 from bot.core.edits import Edit, Editor
@@ -13,8 +17,8 @@ from bot.support.clock import Clock
 from bot.support.languages import local_number, phrase, tr
 from bot.support.markup import code
 from channels.base import Incoming
-from workspaces.fields import find_zone
-from workspaces.text import fold
+from workspaces.fields import Fields, find_zone
+from workspaces.text import FileError, fold
 
 ROOT = ("settings",)
 _REMINDERS = phrase(
@@ -24,12 +28,12 @@ _REMINDERS = phrase(
 _IS_QUIET_THEN = phrase(
     "⚠️ That is in your quiet hours, so it waits for their end. /quiet moves them."
 )
-_SHARING = phrase(
+SHARING = phrase(
     "All advisors read your profile and the journal's short entries. They can also search the very "
     "words that you wrote to another, and the files that you sent it. A private advisor is never "
     "included."
 )
-_SHARED = {
+SHARED = {
     "all": (phrase("words and files"), True, True),
     "on": (phrase("words only"), True, False),
     "files": (phrase("files only"), False, True),
@@ -49,7 +53,7 @@ class General:
         quiet = self.home.settings.quiet_hours
         briefs = " · ".join(_clock(at) for at in (own.briefs.morning, own.briefs.review))
         keys = [own.memory.share_my_words, own.memory.share_my_files]
-        shared = next(words for words, *values in _SHARED.values() if values == keys)
+        shared = next(words for words, *values in SHARED.values() if values == keys)
         rows = [
             (tr("🧠 Model"), code(own.model.name or "auto"), "model"),
             (tr("🌍 Language"), languages.name_of(own.language), "language"),
@@ -96,12 +100,18 @@ class General:
             "Write your time zone or its city in English, like Europe/Prague, or share your "
             "location."
         )
-        return Screen(_unknown(typed) + f"{text} {_REMINDERS()}", [back(*ROOT)], ("timezone",))
+        if typed:
+            return _refused(typed, text, "timezone")
+        return Screen(f"{text} {_REMINDERS()}", [back(*ROOT)], ("timezone",))
 
     async def quiet(self, chat: str, typed: str = "") -> Screen:
         if typed:
             is_off = fold(typed) in ("off", "none", fold(tr("off")))
-            done = self.editor.set({"quiet_hours": "none" if is_off else typed})
+            hours = "none" if is_off else _in_24_hours(typed)
+            if not _can_read(Fields.hours, hours):
+                fix = tr("Write when they begin and end, like 22:00-07:00.")
+                return _refused(typed, fix, "quiet")
+            done = self.editor.set({"quiet_hours": hours})
             span = self.home.settings.quiet_hours or tr("off")
             return _saved(f"{tr('🌙 Quiet hours')}: {span}", done)
         usual = [(span, ("quiet", span)) for span in ("21:00-07:00", "22:00-08:00", "23:00-09:00")]
@@ -113,9 +123,11 @@ class General:
 
     async def spend(self, chat: str, typed: str = "") -> Screen:
         if typed:
-            return await self.set(
-                chat, {"limits.daily_tokens": typed if not typed.isdecimal() else int(typed)}
-            )
+            digits = re.sub(r"(?<=\d)[\s,.](?=\d{3}\b)", "", typed.strip())
+            if not _can_read(Fields.number, digits):
+                return _refused(typed, tr("Write a whole number, like 500000."), "spend")
+            value = int(digits) if digits.isdecimal() else digits
+            return await self.set(chat, {"limits.daily_tokens": value})
         usual = [
             (local_number(f"{count:,}"), ("spend", str(count)))
             for count in (250_000, 500_000, 2_000_000, 5_000_000)
@@ -137,8 +149,10 @@ class General:
                 [*((name, ("times", key)) for key, name in names.items()), back(*ROOT)],
             )
         if typed:
-            typed = "none" if typed.lower() in ("off", tr("off")) else typed
-            return self._set_time(names[which], which, typed)
+            at = "none" if typed.lower() in ("off", tr("off")) else _in_24_hours(typed)
+            if not _can_read(Fields.clock, at):
+                return _refused(typed, tr("Write a time like 07:30."), "times", which)
+            return self._set_time(names[which], which, at)
         hours = ("07:00", "08:00", "09:00") if which == "morning" else ("10:00", "17:00", "19:00")
         choices = [
             *((at, ("times", which, at)) for at in hours),
@@ -173,13 +187,13 @@ class General:
         return _saved(text, done)
 
     async def sharing(self, chat: str, state: str = "") -> Screen:
-        if state in _SHARED:
-            _, words, files = _SHARED[state]
+        if state in SHARED:
+            _, words, files = SHARED[state]
             return await self.set(
                 chat, {"memory.share_my_words": words, "memory.share_my_files": files}
             )
-        choices = [(label(), ("sharing", key)) for key, (label, _, _) in _SHARED.items()]
-        return Screen(_SHARING(), [*choices, back(*ROOT)])
+        choices = [(label(), ("sharing", key)) for key, (label, _, _) in SHARED.items()]
+        return Screen(SHARING(), [*choices, back(*ROOT)])
 
     async def remembered(self, chat: str, state: str = "") -> Screen:
         text = tr(
@@ -189,7 +203,8 @@ class General:
         state = state.lower()
         if state in ("on", "off"):
             done = self.editor.set({"memory.show_remembered": state == "on"})
-            return _saved(f"{text}\n→ {tr('on') if state == 'on' else tr('off')}", done)
+            screen = _saved(f"{text}\n→ {tr('on') if state == 'on' else tr('off')}", done)
+            return replace(screen, brief=tr("✅ Saved."))
         choices = [(tr("on"), ("remembered", "on")), (tr("off"), ("remembered", "off"))]
         return Screen(text, [*choices, back(*ROOT)])
 
@@ -241,5 +256,26 @@ def _clock(at: time | None) -> str:
     return f"{at:%H:%M}" if at else tr("off")
 
 
-def _unknown(typed: str) -> str:
-    return tr("I do not know {what}.", what=code(typed[:60])) + " " if typed else ""
+def _refused(typed: str, fix: str, *step: str) -> Screen:
+    text = f"{tr('I do not know {what}.', what=code(typed[:60]))} {fix}"
+    return Screen(text, [back(*ROOT)], step, has_failed=True)
+
+
+def _can_read(read: Callable[[Fields, str], object], typed: str) -> bool:
+    """Tries the settings' own reader, whose error would name a line that the person never saw."""
+    try:
+        read(Fields.parse(json.dumps({"value": typed}), Path()), "value")
+    except FileError:
+        return False
+    return True
+
+
+def _in_24_hours(typed: str) -> str:
+    """Makes "22:00-07:00" of "from 10pm to 7am", or of "od 22 do 7"."""
+
+    def clock(found: re.Match[str]) -> str:
+        return f"{int(found[1]) % 12 + (12 if found[3] == 'p' else 0):02}:{found[2] or '00'}"
+
+    text = re.sub(r"^(from|od) ", "", typed.strip().lower()).replace("midnight", "00:00")
+    text = re.sub(r"\b(0?\d|1[0-2])(?:[:.](\d\d))? ?([ap])\.?m\b\.?", clock, text)
+    return re.sub(r" (to|until|till|do) ", "-", text)

@@ -3,28 +3,42 @@
 import asyncio
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from bot.conversation.cards import Cards
 from bot.core import phrases
 from bot.core.edits import Editor, version_of
-from bot.core.pages import Form, Item, Panel, Query, link, tap
+from bot.core.pages import Field, Form, Item, Panel, Query, link, tap
 from bot.core.screens import Screen
+from bot.core.time_words import moment
 from bot.features.settings.advisors import Advisors
+from bot.features.settings.forms import setting
 from bot.home.home import Home
-from bot.support.languages import tr
-from bot.support.markup import block, code, diff
+from bot.support.languages import phrase, retold, tr
+from bot.support.markup import block, code, diff, plain
 from channels.web.channel import CHAT
 from common.text import Text
 from state import git
 from workspaces.boundaries import parse_boundaries
 from workspaces.folders import named
-from workspaces.persona import parse_role
+from workspaces.persona import ARCHIVE, parse_role, persona_folders
 from workspaces.schedule import parse_heartbeat
 from workspaces.text import FileError, decode, read_text
 
-_FILES = ("AGENTS.md", "SOUL.md", "BOUNDARIES.md", "HEARTBEAT.md", "MEMORY.md")
+_FILES = {
+    "AGENTS.md": phrase("Its role"),
+    "SOUL.md": phrase("Its character"),
+    "BOUNDARIES.md": phrase("Its boundaries"),
+    "HEARTBEAT.md": phrase("When it writes first"),
+    "MEMORY.md": phrase("Its notes"),
+}
+_CIRCLES = {
+    "open": phrase("Shared with the others"),
+    "sensitive": phrase("Sensitive"),
+    "private": phrase("Private"),
+}
 
 
 @dataclass(eq=False, repr=False)
@@ -39,34 +53,50 @@ class AdvisorsPage:
         name = query.get("name", "")
         file = query.get("file", "")
         if name not in titles:
-            items = [
-                Item("", links=[(title, link("advisors", name=one))])
-                for one, title in titles.items()
-            ]
-            new = Item("", choices=[(tr("➕ New advisor"), ("new-advisor",))])
-            return [Panel(tr("Choose one to see what it may do."), [*items, new], layout="columns")]
-        files = Panel(
-            tr("Its files"), links=[(one, link("advisors", name=name, file=one)) for one in _FILES]
-        )
+            return self._all()
         if file not in _FILES:
-            return [await self._about(name), files, self._grants(name), self._deeds(name)]
-        path = self._path(name, file)
+            items = [
+                Item(about(), note=one, address=link("advisors", name=name, file=one))
+                for one, about in _FILES.items()
+            ]
+            files = Panel(tr("Its files"), items)
+            return [*await self._about(name), files, self._grants(name), self._deeds(name)]
+        heading = f"{titles[name]} · {file}"
         here = [(titles[name], link("advisors", name=name))]
         if "history" in query:
             versions = await asyncio.to_thread(self._versions, name, file)
-            return [
-                Panel(
-                    f"{titles[name]} · {file}",
-                    versions,
-                    tr("It has no earlier version."),
-                    links=here,
-                ),
-                files,
-            ]
-        text = read_text(path)
-        form = Form(text, ("save-file", name, file, version_of(text)))
+            empty = tr("It has no earlier version.")
+            return [Panel(items=versions, empty=empty, links=here, heading=heading)]
+        text = read_text(self._path(name, file))
+        field = Field(_FILES[file](), text, "file", is_optional=True)
+        form = Form(("save-file", name, file, version_of(text)), [field])
         history = (tr("Earlier versions"), link("advisors", name=name, file=file, history="1"))
-        return [Panel(f"{titles[name]} · {file}", form=form, links=[history, *here]), files]
+        return [Panel(form=form, links=[history, *here], heading=heading)]
+
+    async def set(self, chat: str, name: str, what: str, typed: str) -> Screen:
+        """Takes one of the forms of an advisor's own view."""
+        if not self.home.has_persona(name):
+            return Screen(tr("That is no longer there."))
+        if what == "pause":
+            return await self.advisors.pause(chat, name, typed)
+        values: dict[str, object] = {"private": typed == "private"}
+        if typed != "private":
+            values["sensitive"] = typed == "sensitive"
+        return Screen(tr("✅ Saved."), done=self.editor.set_in(name, "AGENTS.md", values))
+
+    def _all(self) -> list[Panel]:
+        items = [
+            Item(plain(title), address=link("advisors", name=name))
+            for name, title in self.home.titles().items()
+        ]
+        archived = [
+            Item(plain(name), choices=[(tr("Bring back {name}", name=name), ("restore", name))])
+            for name in persona_folders(self.home.workspaces / ARCHIVE)
+        ]
+        role = Field(tr("What is it for? Write a sentence or two."), kind="lines")
+        form = Form(("new-advisor",), [Field(tr("Name")), role])
+        new = Item(tr("New advisor"), form=form, key="new")
+        return [Panel(items=items), Panel(tr("Archived"), archived), Panel(items=[new])]
 
     async def save(self, chat: str, name: str, file: str, seen: str, text: str) -> Screen:
         """`seen` is the digest of the text that the edit began from. Raises FileError."""
@@ -75,7 +105,11 @@ class AdvisorsPage:
         change = self.editor.plan({path: text})
         ((now, _),) = change.files.values()
         if self.home.has_persona(name) and (version_of(now) == seen or now == text):
-            self._check(name, file, text)
+            try:
+                self._check(name, file, text)
+            except FileError as error:
+                own = FileError(Path(file), error.problem, error.line)
+                return Screen(plain(retold(own)), has_failed=True)
             if self.editor.apply(change, f"Edit {file} of {name}") and read_text(path) == text:
                 return Screen(tr("✅ Saved."), done=change)
         now = read_text(path)
@@ -108,12 +142,39 @@ class AdvisorsPage:
             else Screen(tr("It has no earlier version."))
         )
 
-    async def _about(self, name: str) -> Panel:
+    async def _about(self, name: str) -> list[Panel]:
         try:
             screen = await self.advisors.one(CHAT, name)
         except FileError as error:
-            return Panel(name, [Item(phrases.file_broken(error))])
-        return Panel(screen=Screen(screen.text, screen.choices[:-1]))
+            return [Panel(items=[Item(phrases.file_broken(error))], heading=name)]
+        persona = self.home.persona(name)
+        steps = {step[0]: (label, step) for label, step in screen.choices}
+        circle = "sensitive" if persona.is_sensitive else "open"
+        circles = [(one, label()) for one, label in _CIRCLES.items()]
+        heard = Field(tr("What you tell it"), "private" if persona.is_private else circle)
+        model = self.home.model_for(persona).name
+        other = Field(tr("🧠 Model"), model, hint=tr("Leave it empty for the usual one."))
+        items = [
+            setting(("rename", name), Field(tr("Name"), persona.title)),
+            setting(("set-advisor", name, "circle"), replace(heard, options=circles)),
+            setting(
+                ("use-model", name),
+                replace(other, is_optional=True),
+                [(tr("Choose from a list"), ("models", name))],
+            ),
+        ]
+        if "pause" in steps:
+            paused = "yes" if self.home.heartbeat(name).paused else "no"
+            states = [("no", tr("on")), ("yes", tr("off"))]
+            field = Field(tr("Writes first"), paused, options=states)
+            items.append(setting(("set-advisor", name, "pause"), field))
+        # The screen's first two lines are its title and its model.
+        able = "\n\n".join(filter(None, screen.text.split("\n")[2:]))
+        choices = [steps[one] for one in ("folders", "allow", "close", "archive")]
+        return [
+            Panel(items=items, heading=persona.title),
+            Panel(tr("What it may do"), [Item(able, choices=choices, is_open=True)]),
+        ]
 
     def _grants(self, name: str) -> Panel:
         own = (
@@ -131,7 +192,7 @@ class AdvisorsPage:
         items = [
             Item(
                 f"{code(one.tool)} · {tr(one.decision)}",
-                note=one.at[:16].replace("T", " "),
+                note=self._when(one.at),
                 folded=block(f"{one.arguments}\n{one.detail}"),
             )
             for one in self.cards.store.audit.latest(name, 20)
@@ -158,9 +219,15 @@ class AdvisorsPage:
                         ("earlier-file", name, file, version_of(now), commit),
                     )
                     items.append(
-                        Item(diff(now, old), at[:16].replace("T", " "), subject, choices=[choice])
+                        Item(
+                            diff(now, old), self._when(at), subject, choices=[choice], is_open=True
+                        )
                     )
         return items
+
+    def _when(self, iso: str) -> str:
+        now = self.cards.clock.now()
+        return moment(datetime.fromisoformat(iso).astimezone(now.tzinfo), now.date())
 
     def _text_at(self, commit: str, path: Path) -> str:
         name = f"{commit}:{path.relative_to(self.home.root)}"

@@ -6,7 +6,7 @@ from functools import partial
 from bot.api.context import Context
 from bot.core.events import Briefing, MarkedDone, SeriesWanted, WeekWanted, on
 from bot.core.feature import Feature, Migration, Question
-from bot.core.pages import Page
+from bot.core.pages import Page, Panel, Query
 from bot.core.tools import tool
 from bot.features.tracks import page, queries, review
 from bot.features.tracks.book import Tracks
@@ -32,6 +32,9 @@ def feature(rada: Context) -> Feature:
     def briefing(event: Briefing) -> list[str]:
         return queries.briefing(tracks, event.persona, rada.clock.now().date())
 
+    async def panels(query: Query) -> list[Panel]:
+        return await page.show(tracks, rada.registry, rada.clock.now().date(), query)
+
     return Feature(
         books=[tracks.book],
         tools=[track],
@@ -41,7 +44,7 @@ def feature(rada: Context) -> Feature:
         buttons=[ASKED.handled_by(weigh_ins.on_skip)],
         questions=[Question(ASKED.name, weigh_ins.is_answer, weigh_ins.on_answer)],
         tables={"track": partial(queries.table, rada.home, tracks)},
-        pages=[Page("numbers", partial(page.show, tracks, rada.registry))],
+        pages=[Page("numbers", panels, glance=partial(page.glance, tracks))],
         migrations=[Migration("tracks:buttons", partial(adopt_buttons, tracks, rada.notebook))],
         listeners=[
             on(WeekWanted, lambda event: review.week(rada.home, tracks, event.since)),

@@ -1,10 +1,12 @@
 """/numbers and the page's screens, on which an entry is corrected or removed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from bot.core import phrases
 from bot.core.messenger import Messenger
+from bot.core.records.task_view import typed_day
+from bot.core.records.view import Mistake
 from bot.core.screens import Screen, Step, back
 from bot.core.time_words import date_of
 from bot.core.undo import NOTED, Notebook, Noted
@@ -47,10 +49,16 @@ class Browser:
             file, name, version, *typed = rest
             entry = self.tracks.book.find(name, file)
             if entry is None or entry.version != version:
-                return Screen(tr("That has changed since."), [back(*list_step(file))])
+                text = tr("That has changed since.")
+                return Screen(text, [back(*list_step(file))], has_failed=bool(typed))
             if verb == "remove":
                 return self._mend(chat, entry, None)
             new = with_typed(entry, typed[0]) if typed else None
+            if new and typed[1:]:
+                try:
+                    new = replace(new, day=str(typed_day(typed[1], 1)))
+                except Mistake as mistake:
+                    return Screen(str(mistake), has_failed=True, field=mistake.field)
             return self._mend(chat, entry, new) if new else self._one(entry, bool(typed))
 
     def _all(self) -> Screen:
@@ -77,7 +85,7 @@ class Browser:
             asked = f"{tr('I could not read that, so nothing was changed.')} {asked}"
         choices = [(tr("Remove"), entry_step("remove", entry)), back(*list_step(entry.file))]
         text = f"**{title_of(entry.file)}** · {self._dated(entry)}\n\n{asked}"
-        return Screen(text, choices, entry_step("set", entry))
+        return Screen(text, choices, entry_step("set", entry), has_failed=was_unreadable)
 
     def _mend(self, chat: str, old: Entry, new: Entry | None) -> Screen:
         changes = self.tracks.mend(old, new)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -9,31 +10,55 @@ from statistics import fmean
 
 from bot.core import phrases
 from bot.core.events import GoalLineWanted
-from bot.core.pages import Chart, Item, Panel, Query, link
+from bot.core.names import name_for
+from bot.core.pages import Chart, Field, Form, Item, Panel, Query, link
 from bot.core.registry import Registry
+from bot.core.time_words import date_of
 from bot.features.tracks import kinds, units
-from bot.features.tracks.book import Tracks, shown, with_note
-from bot.features.tracks.browser import NO_NUMBERS, entry_step, list_step
+from bot.features.tracks.book import Tracks, shown
+from bot.features.tracks.browser import NO_NUMBERS, entry_step
 from bot.features.tracks.series import Entry
-from bot.support.languages import tr
+from bot.support.languages import local_number, tr
 from workspaces.text import FileError
 
-_MOST_POINTS = 200
+_MOST_POINTS = 120
+_ENTRIES = 30
 
 
-async def show(tracks: Tracks, registry: Registry, query: Query) -> list[Panel]:
+async def show(tracks: Tracks, registry: Registry, today: date, query: Query) -> list[Panel]:
     is_whole = "all" in query
-    files = list(tracks.files().values())
-    panels = await asyncio.to_thread(lambda: [_panel(tracks, file, is_whole) for file in files])
-    if not panels:
+    files = tracks.files()
+    name = query.get("name", "")
+    own = {"name": name} if name in files else {}
+    chosen = [files[name]] if own else list(files.values())
+    panels = await asyncio.to_thread(
+        lambda: [_panel(tracks, one, is_whole, today) for one in chosen]
+    )
+    panels = [_with_goal(registry, *pair) for pair in zip(chosen, panels, strict=True)]
+    if not any(one.has_content for one in panels):
         return [Panel(empty=NO_NUMBERS())]
-    panels = [_with_goal(registry, *pair) for pair in zip(files, panels, strict=True)]
-    if is_whole:
-        return [Panel(links=[(tr("The last 90 days"), link("numbers"))]), *panels]
-    return [Panel(links=[(tr("All time"), link("numbers", all="1"))]), *panels]
+    tabs = [
+        (tr("The last 90 days"), link("numbers", **own) if is_whole else ""),
+        (tr("All time"), "" if is_whole else link("numbers", **own, all="1")),
+    ]
+    if not own or panels[0].chart is None:
+        return [Panel(tabs=tabs), *panels]
+    start = query.get("from", "")
+    entries = _entries(tracks, name, int(start[:9]) if start.isdecimal() else 0, today)
+    chart = Panel(chart=panels[0].chart, heading=panels[0].title, tabs=tabs)
+    return [chart, entries]
 
 
-def _panel(tracks: Tracks, file: str, is_whole: bool) -> Panel:
+async def glance(tracks: Tracks) -> str:
+    def lines() -> Iterator[str]:
+        for file in list(tracks.files().values())[:2]:
+            for last in tracks.entries(file)[-1:]:
+                yield f"{_title(file)}: {_plainly(last)}"
+
+    return await asyncio.to_thread(lambda: "\n".join(lines()))
+
+
+def _panel(tracks: Tracks, file: str, is_whole: bool, today: date) -> Panel:
     name = Path(file).stem
     try:
         entries = tracks.entries(file)
@@ -41,12 +66,42 @@ def _panel(tracks: Tracks, file: str, is_whole: bool) -> Panel:
         return Panel(name, [Item(phrases.file_broken(error))])
     if not entries:
         return Panel()
-    last = entries[-1]
-    newest = "\n".join(f"- {one.day}: {with_note(one)}" for one in entries[:-11:-1])
-    choices = [(tr("Correct"), entry_step("show", last)), (tr("All entries"), list_step(file))]
-    summary = Item(f"**{shown(last)}** · {last.day}", choices=choices, folded=newest)
     chart = _chart(entries, kinds.adds_up(name, entries), is_whole)
-    return Panel(name.replace("-", " ").capitalize(), [summary], chart=chart)
+    address = link("numbers", name=name_for(name))
+    items = [_row(entries[-1], today), Item(tr("All entries"), address=address)]
+    return Panel(_title(file), items, chart=chart)
+
+
+def _entries(tracks: Tracks, name: str, skipped: int, today: date) -> Panel:
+    newest = tracks.entries(tracks.file_of(name))[::-1][skipped:]
+    older = link("numbers", **{"name": name, "from": str(skipped + _ENTRIES)})
+    links = [(tr("Older"), older)] if newest[_ENTRIES:] else []
+    return Panel(tr("All entries"), [_row(one, today) for one in newest[:_ENTRIES]], links=links)
+
+
+def _row(entry: Entry, today: date) -> Item:
+    # With no marks between thousands, which another language would read as a decimal one.
+    figures = entry.figures if entry.lower else local_number(entry.value)
+    fields = [
+        Field(entry.unit or tr("Number"), figures, "text" if entry.lower else "number"),
+        Field(tr("Day"), entry.day, "date"),
+    ]
+    return Item(
+        date_of(entry.day, today),
+        note=entry.note,
+        value=_plainly(entry),
+        form=Form(entry_step("set", entry), fields),
+        choices=[(tr("Remove"), entry_step("remove", entry))],
+        key=f"{entry.file}:{entry.id}",
+    )
+
+
+def _plainly(entry: Entry) -> str:
+    return shown(entry).replace("\\", "")
+
+
+def _title(file: str) -> str:
+    return Path(file).stem.replace("-", " ").capitalize()
 
 
 def _with_goal(registry: Registry, file: str, panel: Panel) -> Panel:

@@ -6,13 +6,16 @@ import json
 import re
 from urllib.parse import urlencode
 
+import lxml.html
 import pytest
 
 from bot.app.web import server
 from bot.app.web.html_pages import markdown
+from bot.app.web.ringer import Ringer
 from bot.app.web.sessions import Sessions
 from bot.app.web.settings import WEB
 from bot.core.pages import TITLES
+from channels.web.channel import CHAT
 from tests.fakes.model import call
 from tests.fakes.server import until
 from tests.fakes.telegram import OWNER, TOKEN
@@ -50,15 +53,38 @@ async def press(browser, page, label, **more):
     return await browser.post("/do", data=form, follow_redirects=True)
 
 
+async def fill(browser, page, row, *values, button="main"):
+    """Submits the form of the row with those words. None leaves a field as it is."""
+    tree = lxml.html.fromstring(page.text)
+    forms = tree.xpath("//form[contains(@class, 'editor')]")
+    holders = ((one.xpath("ancestor::li") or one.xpath("ancestor::section"))[-1] for one in forms)
+    form = next(one for one, holder in zip(forms, holders, strict=True) if row in words(holder))
+    data = {one.name: one.value or "" for one in form.inputs if one.name}
+    # A browser drops the line break that follows a textarea's tag.
+    data = {name: value.removeprefix("\n") for name, value in data.items()}
+    data |= {f"typed{n or ''}": one for n, one in enumerate(values) if one is not None}
+    if button == "overwrite":
+        data[button] = form.xpath(".//button[@name='overwrite']/@value")[0]
+    return await browser.post("/do", data=data, follow_redirects=True)
+
+
+def words(page, path="."):
+    """Gives what a page, or the parts of it at that path, says."""
+    tree = lxml.html.fromstring(page.text) if hasattr(page, "status_code") else page
+    return " ".join(" ".join(text for one in tree.xpath(path) for text in one.itertext()).split())
+
+
 async def test_with_no_session_every_route_gives_nothing(browser, parts, sessions, rada, model):
     rada.write("state/profile.md", "- **Town**: Secretville\n")
     await browser.post("/chat", data={"text": "Secretville"})
-    paths = [route.path for route in server.routes(parts, None, sessions)]
+    channel = parts.channels.channel(CHAT)
+    routes = server.application(parts, channel, sessions, Ringer(parts, channel, sessions)).routes
     paths = {
-        re.sub(r"\{number.*", "1", path).replace("{name}", name)
-        for path in paths
+        re.sub(r"\{\w+:int\}", "1", route.path).replace("{name}", name)
+        for route in routes
         for name in TITLES
     }
+    paths -= {"/sw.js", "/probe"}
     assert len(paths) >= 13 and "Secretville" in (await browser.get("/memory")).text
     await until(lambda: model.requests)
     browser.cookies.clear()
@@ -77,18 +103,33 @@ async def test_with_no_session_every_route_gives_nothing(browser, parts, session
             ), path
             assert "default-src 'none'" in answer.headers["content-security-policy"]
     assert len(model.requests) == 1
+    assert "Secretville" not in (await browser.get("/sw.js")).text
 
 
 async def test_a_link_works_once_for_minutes_and_a_session_can_be_revoked(browser, sessions, clock):
     first, late = sessions.new_link(), sessions.new_link()
+    other = dict(browser.cookies)
+    browser.cookies.clear()
     await browser.head(first)
     cookie = (await browser.get(first)).headers["set-cookie"]
     assert "HttpOnly" in cookie and "SameSite=lax" in cookie
-    assert (await browser.get(first)).status_code == 401
+    # A used link takes one who is signed in to the page, and tells anybody else what is wrong.
+    assert (await browser.get(first)).headers["location"] == "/"
+    own = dict(browser.cookies)
+    browser.cookies.clear()
+    assert "has been used" in (await browser.get(first)).text
     clock.at += 301
     assert (await browser.get(late)).status_code == 401 and len(sessions.all()) == 2
-    page = await press(browser, await browser.get("/settings"), "Sign out")
-    assert (await press(browser, page, "Sign out")).status_code == 401
+    browser.cookies.update(own)
+    page = await browser.get("/settings")
+    assert re.search(
+        "A browser 2 Signed in today at 10:00 This device.*A browser Sign", words(page)
+    )
+    page = await fill(browser, page, "This device", "My phone")
+    assert [one.device for one in sessions.all()] == ["A browser", "My phone"]
+    assert "signed out" in (await press(browser, page, "Sign out")).text
+    browser.cookies.update(other)
+    assert (await browser.get("/")).status_code == 200
 
 
 async def test_another_host_another_origin_and_a_forged_step_are_refused(browser, rada):
@@ -195,18 +236,13 @@ async def test_what_must_be_noticed_goes_to_the_phone_and_today_answers_it(
 @needs("settings")
 async def test_an_edit_is_checked_overwrites_nothing_and_has_a_way_back(app, browser, rada):
     name, address = "workspaces/coach/AGENTS.md", "/advisors?name=coach&file=AGENTS.md"
-    page = await press(
-        browser,
-        await browser.get(address),
-        "textarea",
-        typed="---\r\nprivate: maybe\r\n---\r\nMine",
-    )
+    mistaken = "---\r\nprivate: maybe\r\n---\r\nMine"
+    page = await fill(browser, await browser.get(address), "Its role", mistaken)
     assert "line 2: private" in page.text and "private: maybe\n---\nMine</textarea>" in page.text
     rada.write(name, "Changed elsewhere.\n")
-    page = await press(browser, page, "textarea", typed="Mine")
+    page = await fill(browser, page, "Its role", "Mine")
     assert "-Changed elsewhere." in page.text and rada.read(name) == "Changed elsewhere.\n"
-    overwrite = html.unescape(re.search(r'name="overwrite" value="([^"]+)"', page.text)[1])
-    await press(browser, page, "textarea", typed="Mine", overwrite=overwrite)
+    await fill(browser, page, "Its role", button="overwrite")
     await app.upkeep.tidy()
     assert rada.read(name) == "Mine\n"
     await press(browser, await browser.get(f"{address}&history=1"), "Go back")
@@ -220,10 +256,11 @@ async def test_a_fact_is_found_corrected_forgotten_and_erased(app, browser, rada
     await browser.post("/chat", data={"text": "My rent is 18 500 now"})
     await app.until_answered()
     await app.upkeep.tidy()
-    assert "My rent is 18 500 now" in (await browser.get("/memory?q=rent")).text
-    page = await press(browser, await browser.get("/memory"), "Correct")
-    page = await press(browser, page, "input", typed="19 000 with heating")
-    assert "**Rent**: 19 000 with heating" in rada.read("state/profile.md")
+    assert "My rent is 18 500 now" in words(await browser.get("/memory?q=rent"))
+    right = "19 000 with heating" + ", and more" * 100
+    page = await fill(browser, await browser.get("/memory"), "Rent", right)
+    assert f"**Rent**: {right}" in rada.read("state/profile.md")
+    assert "Forget takes it off" in page.text
     page = await press(browser, await press(browser, page, "Forget"), "Undo")
     await press(browser, await press(browser, page, "Erase…"), "Erase for good")
     assert "18 500" not in (await browser.get("/chat")).text + rada.read("state/**/*.md")
@@ -234,10 +271,11 @@ async def test_a_fact_is_found_corrected_forgotten_and_erased(app, browser, rada
 )
 async def test_every_page_opens_in_an_empty_czech_home(browser, rada, query):
     rada.configure(language="cs")
-    for name in TITLES:
+    for name in re.findall(r'href="/(\w+)"', (await browser.get("/")).text):
         page = await browser.get(f"/{name}{query}")
         assert page.status_code == 200 and '<html lang="cs">' in page.text
-        assert name in ("advisors", "settings") or 'class="empty"' in page.text
+        has_rows = name in ("life", "advisors", "settings")
+        assert has_rows or re.search('class="(empty|nothing)"', page.text), name
 
 
 @needs("documents")

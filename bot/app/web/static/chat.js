@@ -1,134 +1,95 @@
-const $ = (id) => document.getElementById(id);
-const form = $("write"), fields = form.elements, state = $("state");
-let version = $("messages").dataset.version, chosen = fields.to.value, isSending = false;
-// Whether the person has used the picker since their last message.
-let hasPicked = false;
-// Each keeps its key until Rada has stored it, so sending again never doubles it.
-const queue = JSON.parse(sessionStorage.getItem("queue") || "[]");
-const files = new Map();
+// Shows the conversation. The scroller runs from the bottom up, so it follows whatever grows.
+(() => {
+  const scroller = $("scroller"), messages = $("messages");
+  const toEnd = () => scroller.scrollTo(0, 0);
 
-const pause = (seconds) => new Promise((go) => setTimeout(go, seconds * 1000));
-const toEnd = () => scrollTo(0, document.body.scrollHeight);
-
-function showQueue() {
-  sessionStorage.setItem("queue", JSON.stringify(queue));
-  $("waiting").replaceChildren(...queue
-    .filter((one) => one.text && !document.querySelector(`[data-key="web:${one.key}"]`))
-    .map((one) => Object.assign(document.createElement("li"), { className: "mine typed", textContent: one.text })));
-}
-
-// If the picked advisor is gone, nobody is picked, and the form cannot be sent until somebody is.
-function showPeople(people, picked = fields.to.value) {
-  const shown = [...fields.to.options].map((option) => [option.value, option.text]);
-  if (JSON.stringify(shown) !== JSON.stringify(people)) {
-    fields.to.replaceChildren(...people.map(([command, label]) => new Option(label, command)));
-  }
-  fields.to.value = picked;
-}
-
-async function giveBack(message, answer) {
-  const refusal = answer.status === 409 ? await answer.json().catch(() => null) : null;
-  state.textContent = refusal?.problem || state.dataset.refused;
-  if (message.data) return;
-  fields.text.value = `${message.text}\n${fields.text.value}`.trim();
-  if (refusal) {
-    const attached = new DataTransfer();
-    for (const file of [...files.get(message.key) || [], ...fields.files.files]) attached.items.add(file);
-    fields.files.files = attached.files;
-    showPeople(refusal.people, "");
-  } else if (message.to) {
-    fields.to.value = message.to;
-  }
-}
-
-async function flush() {
-  showQueue();
-  if (isSending) return;
-  isSending = true;
-  while (queue.length) {
-    const [first] = queue, body = new FormData();
-    for (const [name, value] of Object.entries(first)) body.set(name, value);
-    for (const file of files.get(first.key) || []) body.append("files", file);
-    const options = { method: "POST", body, headers: { accept: "application/json" } };
-    if (!files.get(first.key)?.length) options.signal = AbortSignal.timeout(15000);
-    const answer = await fetch("/chat", options).catch(() => null);
-    if (!answer || answer.status >= 500) {
-      state.textContent = state.dataset.offline;
-      await pause(1);
-      continue;
+  function tidyDays() {
+    let last;
+    for (const heading of scroller.querySelectorAll(".day")) {
+      if (heading.dataset.day === last) heading.remove();
+      last = heading.dataset.day;
     }
-    if (answer.ok) state.textContent = ""; else await giveBack(first, answer);
-    files.delete(queue.shift().key);
-    showQueue();
   }
-  isSending = false;
-}
 
-function send(values, attached = []) {
-  const key = crypto.getRandomValues(new Uint32Array(3)).join("-");
-  queue.push({ ...values, key });
-  files.set(key, attached);
-  flush();
-}
-
-function show(change) {
-  const wasAtEnd = innerHeight + scrollY > document.body.scrollHeight - 120;
-  for (const html of change.messages) {
-    const item = document.createRange().createContextualFragment(html).firstElementChild;
-    const old = $(item.id), hadFocus = old?.contains(document.activeElement);
-    if (old) old.replaceWith(item); else $("messages").append(item);
-    if (hadFocus) { item.tabIndex = -1; item.focus({ preventScroll: true }); }
+  function put(html) {
+    const items = [...parsed(html).body.children], item = items.at(-1), old = $(item.id);
+    const newest = messages.querySelectorAll(":scope > [id^=m]");
+    const hadFocus = old?.contains(document.activeElement);
+    if (old) old.replaceWith(item);
+    else if (!(Number(item.id.slice(1)) < Number(newest[newest.length - 1]?.id.slice(1)))) messages.append(...items);
+    if (hadFocus) {
+      item.tabIndex = -1;
+      item.focus({ preventScroll: true });
+    }
     $("empty")?.remove();
   }
-  $("coming").hidden = $("stop").hidden = !change.speaker;
-  $("coming").querySelector("b").textContent = change.speaker || "";
-  $("coming").querySelector(".text").innerHTML = change.draft || "";
-  if (change.people) showPeople(change.people);
-  chosen = change.chosen || chosen;
-  const isWriting = hasPicked || fields.text.value || fields.reply_to.value || fields.files.value;
-  if (change.chosen && !isWriting && !queue.length) fields.to.value = chosen;
-  version = change.version;
-  showQueue();
-  if (wasAtEnd) toEnd();
-}
 
-function listen() {
-  const source = new EventSource(`/chat/events?since=${version}`);
-  source.onmessage = (event) => show(JSON.parse(event.data));
-  source.onerror = () => { source.close(); pause(1).then(listen); };
-}
+  document.addEventListener("rada:change", ({ detail: change }) => {
+    if (!messages.dataset.version) return;
+    const isAtEnd = scroller.scrollTop > -40;
+    change.messages?.forEach(put);
+    messages.dataset.version = change.version ?? messages.dataset.version;
+    tidyDays();
+    $("coming").hidden = !change.speaker;
+    $("coming").querySelector(".who").textContent = change.speaker;
+    $("coming").querySelector(".text").innerHTML = change.draft;
+    if (isAtEnd) toEnd();
+  });
 
-document.addEventListener("submit", (event) => {
-  event.preventDefault();
-  if (event.target !== form) return send({ data: event.submitter.value });
-  const attached = [...fields.files.files], { text, to, reply_to } = fields;
-  if (!text.value.trim() && !attached.length) return;
-  send({ text: text.value, to: to.value, reply_to: reply_to.value }, attached);
-  hasPicked = false;
-  text.value = reply_to.value = fields.files.value = "";
-  if (to.value === "council") to.value = chosen;
-  toEnd();
-});
-document.addEventListener("click", ({ target }) => {
-  if (target.id === "stop") send({ text: "/stop" });
-  if (!target.dataset.speaker) return;
-  const isSame = fields.reply_to.value === target.dataset.reply;
-  fields.reply_to.value = isSame ? "" : target.dataset.reply;
-  state.textContent = isSame ? "" : `${state.dataset.reply}: ${target.dataset.speaker}`;
-  if (!isSame && target.dataset.author) fields.to.value = target.dataset.author;
-  fields.text.focus();
-});
-fields.to.addEventListener("change", () => { hasPicked = true; });
-fields.files.addEventListener("change", () => {
-  state.textContent = [...fields.files.files].map((file) => `📎 ${file.name}`).join("  ");
-});
-fields.text.addEventListener("keydown", (event) => {
-  const isPlainEnter = event.key === "Enter" && !event.shiftKey && !event.isComposing;
-  if (isPlainEnter && matchMedia("(pointer: fine)").matches) {
-    event.preventDefault();
-    form.requestSubmit();
+  let loading;
+  function showEarlier() {
+    loading ??= (async () => {
+      const link = $("earlier").querySelector("a"), answer = await fetch(link.href);
+      if (!answer.ok) return;
+      const page = parsed(await answer.text()), following = page.querySelector("#earlier a");
+      const top = scroller.scrollTop;
+      $("past").prepend(...page.getElementById("messages").children);
+      if (following) link.href = following.getAttribute("href"); else $("earlier").remove();
+      tidyDays();
+      scroller.scrollTop = top;
+      watcher.disconnect();
+      if (following) setTimeout(() => watcher.observe($("earlier")));
+    })().catch(() => {}).finally(() => { loading = null; });
+    return loading;
   }
-});
-listen();
-flush();
-toEnd();
+  const watcher = new IntersectionObserver(
+    (entries) => entries.at(-1).isIntersecting && showEarlier(),
+    { root: scroller, rootMargin: "400px" },
+  );
+  if ($("earlier")) watcher.observe($("earlier"));
+  $("earlier")?.addEventListener("click", (event) => { event.preventDefault(); showEarlier(); });
+
+  // A notification or a search may name a message that lies further back.
+  async function showNamed() {
+    const id = location.hash.slice(1);
+    for (let tries = 0; /^m\d+$/.test(id) && !$(id) && $("earlier") && tries < 8; tries++) await showEarlier();
+    $(id)?.classList.add("marked");
+    $(id)?.scrollIntoView({ block: "center" });
+  }
+  addEventListener("hashchange", showNamed);
+  showNamed();
+
+  scroller.addEventListener("scroll", () => { $("down").hidden = scroller.scrollTop > -400; }, { passive: true });
+  $("down").addEventListener("click", toEnd);
+  document.addEventListener("rada:sent", toEnd);
+
+  // A tap is for how things stand now, so it never waits for a connection.
+  scroller.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const form = event.target;
+    if (form.hasAttribute("aria-busy")) return;
+    form.setAttribute("aria-busy", "true");
+    await tap({ data: event.submitter.value });
+    form.removeAttribute("aria-busy");
+  });
+
+  async function tap(values) {
+    const answer = await outbox.post({ ...values, key: newKey(), at: Date.now(), files: [] });
+    if (!answer?.ok) app.showTrouble(answer?.status === 401 ? "signedOut" : "gone");
+  }
+  $("stop")?.addEventListener("click", () => tap({ text: "/stop" }));
+})();
+
+function newKey() {
+  return crypto.getRandomValues(new Uint32Array(3)).join("-");
+}

@@ -9,6 +9,7 @@ from bot.core.erasing.kinds import Shelves
 from bot.core.erasing.planner import make_plan
 from bot.core.erasing.subject import Request
 from bot.core.events import OpenWanted
+from tests.bot.app.test_page import words
 from tests.bot.features.money import banks, printers
 from tests.bot.features.money.banks import Cut, paid
 from tests.bot.features.money.test_asking import steady_life
@@ -98,7 +99,7 @@ async def test_a_month_gets_one_note_and_shows_in_money_and_on_the_page(
     assert "main: 162,065 CZK, up to 31 January" in shown.body and "rent: 15,000 CZK" in shown.body
     await phone.choose(shown, "Export")
     assert any(message.document for message in phone.messages)
-    page = (await browser.get("/money")).text
+    page = words(await browser.get("/money"))
     assert "162,065 CZK" in page and "up from 239 CZK" in page and "Alza" in page
 
 

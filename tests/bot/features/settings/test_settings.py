@@ -26,7 +26,7 @@ async def test_a_change_keeps_comments_and_order_and_has_undo(app, rada, phone, 
     await phone.choose(panel, "Tokens a day")
     assert "Tokens a day: 70,000" in (await phone.ask("70000")).body
     assert rada.read("rada.yaml") == f"{before}  daily_tokens: 70000\n"
-    assert "Write 08:00-22:00" in (await phone.ask("/quiet evenings")).body
+    assert "like 22:00-07:00" in (await phone.ask("/quiet evenings")).body
     assert (await phone.ask("Hello")).speaker == "Coach"
 
 

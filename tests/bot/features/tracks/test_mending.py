@@ -6,7 +6,7 @@ from bot.core.events import WeekWanted
 from bot.features.tracks.kinds import adds_up
 from bot.features.tracks.series import Entry
 from bot.features.tracks.typed import with_typed
-from tests.bot.app.test_page import press
+from tests.bot.app.test_page import fill, press, words
 from tests.bot.with_page import app_with_page, signed_in_browser  # noqa: F401
 from tests.fakes.model import call
 from tests.harness import needs
@@ -40,9 +40,9 @@ async def test_an_entry_is_corrected_in_words_and_on_the_page(browser, phone, mo
     await phone.choose(answer, "Undo")
     assert stored() == ["98.1"]
 
-    page = await press(browser, await browser.get("/numbers"), "Correct")
-    assert "could not read" in (await press(browser, page, "input", typed="200 lbs")).text
-    await press(browser, page, "input", typed="88,5")
+    page = await browser.get("/numbers?name=weight")
+    assert "could not read" in (await fill(browser, page, "98.1 kg", "200 lbs")).text
+    assert "9 March 88.5 kg" in words(await fill(browser, page, "98.1 kg", "88,5", "2027-03-09"))
     assert "changed since" in (await press(browser, page, "Remove")).text and stored() == ["88.5"]
     menu = await phone.ask("/numbers weight")
     await phone.choose(menu, "1", "Remove")
