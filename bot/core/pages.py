@@ -70,6 +70,8 @@ class Item:
     """Its choices are in sight from the start."""
     is_late: bool = False
     is_done: bool = False
+    has_circle: bool = True
+    """A choice that closes it is a circle before its text."""
     sign: str = ""
     """This emoji stands where another row has its circle."""
     hint: str = ""
@@ -81,7 +83,8 @@ class Item:
     def tick(self) -> tuple[str, Step] | None:
         """Returns the choice that the row's circle stands for."""
         verbs = ("back",) if self.is_done else ("done", "paid")
-        return next((one for one in self.choices if one[1][-1] in verbs), None)
+        closing = (one for one in self.choices if one[1][-1] in verbs)
+        return next(closing, None) if self.has_circle else None
 
 
 @dataclass(frozen=True)

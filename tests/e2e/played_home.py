@@ -18,6 +18,8 @@ from tests.harness import FILE_TOOLS, serving, signed_in
 
 TODAY = date(2027, 3, 10)
 _TOLD = '"I walked home" (2027-01-05, [[2027-01-05T20-00-00]])'
+_RULES = ("byty → rent", "albert → groceries", "mlýn → groceries", "kavárna → eating out")
+_RULES += ("benzina → car", "lékárna → health", "acme → salary")
 _ADVISORS = {"coach": "Coach", "finance": "Finance", "health": "Health"}
 _OPINIONS = {
     "coach": ("Your friends and your mother are here, and you said that matters most.", "Stay", 60),
@@ -95,7 +97,7 @@ def _write_the_past(rada):
     )
     rada.write("state/reminders.md", "- [ ] 2027-03-12 08:00 Book the dentist\n")
     rada.write("state/lists/shopping.md", "- [ ] Oat milk\n- [ ] Lentils\n- [x] Coffee\n")
-    rada.write("state/money/rules.md", "- byty → rent\n- netflix → fun\n- albert → groceries\n")
+    rada.write("state/money/rules.md", "".join(f"- {rule}\n" for rule in _RULES))
     rada.write("workspaces/_archive/tutor/AGENTS.md", "You teach German.")
     rada.write("state/pages/tutor.md", f"## Board\n- **German**: level B1. {_TOLD}\n")
     for number, day in enumerate(days[:60], start=1):
@@ -124,14 +126,14 @@ async def play(stage):
         if find_spec("bot.features.money"):
             from tests.bot.features.money import banks
 
-            statement = banks.camt(banks.between(banks.year(1), "2026-09-01", "2027-02-28"))
+            statement = banks.camt(banks.between(banks.year(1, days=424), "2026-09-01", "2027-02-28"))
             reading = call("import_statement", path="artifacts/received/bank.xml")
             sent = {"files": ("bank.xml", statement)}
             await say("", reading, "It is in the books.", to="finance", files=sent)
         lease = "Lease of the flat in Korunní 12. Notice must be given by 30 June 2027."
         await say("My lease", "I have kept it.", files={"files": ("lease.txt", lease)}, to="coach")
         await say(
-            "Hello. My rent is 18 500 CZK a month. My sister Klára is allergic to nuts. Keep it short.",
+            "My rent is 18 500 CZK a month. My sister Klára is allergic to nuts. Keep it short.",
             together(
                 remember("Rent", "18 500 CZK a month", "rent is 18 500 CZK a month"),
                 remember("Allergy", "nuts", "allergic to nuts", about="Klára (sister)"),
@@ -145,6 +147,8 @@ async def play(stage):
         said = "I want to weigh 85 kg by June"
         goal = {"text": "Get to 85 kg", "series": "weight", "target": 85, "by": "2027-06-01"}
         await say(said, call("set_goal", quote=said, **goal), "That is 0.3 kg a week.", to="coach")
+        goals = rada.read("state/goals.md")
+        rada.write("state/goals.md", goals.replace(f"since {TODAY}", "since 2027-01-01"))
         spent = {"labels": ["Rent", "Groceries", "Travel"], "values": [18500, 7240, 2310]}
         await say(
             "Where did my money go in February?",

@@ -10,6 +10,7 @@ from bot.core.pages import TITLES, Page
 
 TABS = ("today", "chat", "life", "settings")
 _ORDER = ("goals", "numbers", "money", "lists", "documents", "people", "decisions", "memory")
+_ORDER += ("advisors",)
 
 
 class Place(Struct, frozen=True):

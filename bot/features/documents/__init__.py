@@ -54,7 +54,7 @@ def feature(rada: Context) -> Feature:
             )
         ],
         buttons=[view.older_button],
-        pages=[Page("documents", view.on_the_page, view.title)],
+        pages=[Page("documents", view.on_the_page, view.title, glance=view.glance)],
         chores=[Chore(reader.read_next, 1, reader.has_work)],
         migrations=[Migration("documents:received", partial(move_received, rada.shelf))],
         persona_notes=[LAST_SENT],

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 
 from msgspec import Struct
@@ -9,9 +10,10 @@ from msgspec import Struct
 from bot.core.buttons import ButtonKind, Press
 from bot.core.menus import Menus
 from bot.core.messenger import RADA, Messenger
-from bot.core.pages import Item, Panel, Query, link
+from bot.core.pages import Field, Item, Panel, Query, link
 from bot.core.records.book import Book
-from bot.core.records.view import LISTED, Deed, View
+from bot.core.records.task_view import typed_day
+from bot.core.records.view import LISTED, Deed, Mistake, View
 from bot.core.sections import Line
 from bot.core.shelf.card import Card, Deadline
 from bot.core.shelf.finder import Finder
@@ -24,6 +26,7 @@ from bot.memory.index_sync import Indexer
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Button, Outgoing
+from state.pages import one_line
 
 _OFFERED = "offered"
 _OPENED = "opened"
@@ -107,6 +110,20 @@ class DocumentView(View[Card]):
     def mode_after(self, mode: str) -> str:
         return mode
 
+    def fields(self, record: Card) -> list[Field]:
+        day = Field(tr("Day"), str(record.day or ""), "date", is_optional=True)
+        return [Field(tr("Name"), record.title), day]
+
+    def edited(self, record: Card, values: Sequence[str]) -> Card:
+        title = one_line(values[0])
+        if not title:
+            raise Mistake(tr("This cannot be empty."))
+        return replace(record, title=title, day=typed_day(values[1], 1) if values[1] else None)
+
+    async def glance(self) -> str:
+        newest = await asyncio.to_thread(self._found, "", 2, 0)
+        return "\n".join(one.title for one in newest)
+
     def untaken(self, card: Card) -> list[Deadline]:
         ahead = {one.day: one for one in card.deadlines if one.day >= self._today}
         return [one for one in ahead.values() if not self._deadlines.has(card, one)]
@@ -140,7 +157,7 @@ class DocumentView(View[Card]):
         found = await asyncio.to_thread(self._found, words, _ON_THE_PAGE + 1, skip)
         older = link("documents", **{"q": words, "from": str(skip + _ON_THE_PAGE)})
         return [
-            Panel(self.title(), search=words),
+            Panel(tr("Search your documents"), search=words),
             Panel(
                 "",
                 [self._on_page(card) for card in found[:_ON_THE_PAGE]],
@@ -165,8 +182,18 @@ class DocumentView(View[Card]):
             choices.append((tr("🔥 Erase…"), ("erase", card.handle)))
         conversation = card.origin.conversation
         source = [(tr("The conversation"), link("memory", conversation=conversation))]
-        text = "\n".join(self._facts(card))
-        return Item(text, card.title, self.item(card).note, source if conversation else (), choices)
+        item = self.item(card)
+        due = min((one.day for one in card.deadlines if one.day >= self._today), default=None)
+        return replace(
+            item,
+            note=" · ".join(filter(None, (item.note, *card.parties[:1]))),
+            value=f"⏰ {date_of(due, self._today)}" if due else "",
+            links=source if conversation else (),
+            choices=choices,
+            folded="\n\n".join(self._facts(card)),
+            form=self.form(card),
+            key=f"{card.file}:{card.id}",
+        )
 
     def _open(self, chat: str, card: Card) -> None:
         item = self.item(card)

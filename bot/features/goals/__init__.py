@@ -72,6 +72,7 @@ def feature(rada: Context) -> Feature:
                 owner=one.origin.owner,
                 day=one.by,
                 choices=view.choices(one),
+                form=view.form(one),
                 is_routine=True,
             )
             for one in goals.open()
@@ -85,7 +86,10 @@ def feature(rada: Context) -> Feature:
         tools=[set_goal],
         ordinary_tools=[set_goal],
         commands=[Command("goals", about, lambda call: view.show(call.chat), 33)],
-        pages=[Page("goals", view.panels, view.title)],
+        pages=[
+            Page("goals", view.panels, view.title, glance=view.glance),
+            Page("today", view.on_today, place=40),
+        ],
         timers=[
             Timer(SPOKEN, watcher.plan, files=goals.book.paths, read_ahead=rada.book(TRACKS).all)
         ],

@@ -4,19 +4,24 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 from itertools import pairwise
 
 from bot.core import phrases
 from bot.core.events import GoalLineWanted
 from bot.core.messenger import RADA, Messenger
-from bot.core.pages import Chart, Item, Panel, Query
+from bot.core.pages import Chart, Field, Item, Panel, Query, link
 from bot.core.records.rows import Status
-from bot.core.records.view import LISTED, Deed, View
+from bot.core.records.task_view import typed_day, typed_text
+from bot.core.records.view import LISTED, Deed, Mistake, View
 from bot.features.goals import wording
 from bot.features.goals.book import Goals, Standing, is_same_series
-from bot.features.goals.rows import Goal
+from bot.features.goals.rows import EITHER_WAY, Goal
 from bot.features.goals.standing import period_start
-from bot.support.languages import phrase, tr
+from bot.features.tracks.book import amount as in_unit
+from bot.features.tracks.series import Entry, plain_number
+from bot.features.tracks.typed import with_typed
+from bot.support.languages import local_number, phrase, tr
 from channels.base import Outgoing
 
 Line = Sequence[tuple[date, float]]
@@ -27,6 +32,8 @@ _PERIODS_DRAWN = 30
 
 
 class GoalView(View[Goal]):
+    has_undo = True
+
     def __init__(self, goals: Goals, messenger: Messenger) -> None:
         super().__init__(goals.book, messenger)
         self.title = phrase("Goals")
@@ -70,14 +77,54 @@ class GoalView(View[Goal]):
         if not goals:
             self.messenger.say(chat, self.empty())
 
+    def fields(self, record: Goal) -> list[Field]:
+        fields = [Field(tr("Text"), record.text)]
+        if record.series:
+            label = f"{tr('Target')} ({record.unit})" if record.unit else tr("Target")
+            fields.append(Field(label, local_number(plain_number(record.amount)), "number"))
+        if record.series and not record.per:
+            fields.append(Field(tr("Day"), str(record.by), "date"))
+        return fields
+
+    def edited(self, record: Goal, values: Sequence[str]) -> Goal:
+        new = replace(record, text=typed_text(values[0]))
+        if values[1:] and values[1] != self.fields(record)[1].value:
+            typed = with_typed(Entry(unit=record.unit), values[1])
+            if typed is None or typed.lower:
+                raise Mistake(
+                    tr("Write a number, like {example}.", example=local_number("82.5")), 1
+                )
+            # The new target may lie on the other side of where it began.
+            new = replace(new, amount=typed.number, aim=record.aim if record.per else EITHER_WAY)
+        return replace(new, by=typed_day(values[2], 2)) if values[2:] else new
+
     def panels(self, query: Query) -> list[Panel]:
         panels = []
         for goal in self.listed():
             standing = self._goals.standing(goal)
-            note = wording.aim(standing.goal, standing.today) if goal.series else ""
-            item = Item(wording.for_person(standing), note=note, choices=self.choices(goal))
+            item = self._standing_item(standing)
+            item = replace(item, text=wording.for_person(standing), form=self.form(goal))
+            # A circle would invite a tap that ends the goal.
+            (_, done), *others = self.choices(goal)
+            item = replace(item, choices=[(tr("Mark as reached"), done), *others], has_circle=False)
             panels.append(Panel(goal.text, [item], chart=_chart(standing)))
         return panels or [Panel(empty=self.empty())]
+
+    def on_today(self, query: Query) -> list[Panel]:
+        standings = map(self._goals.standing, self.listed())
+        items = [
+            replace(self._standing_item(one), value=_now(one), address=link("goals"))
+            for one in standings
+        ]
+        return [Panel(self.title(), items)]
+
+    def glance(self) -> str:
+        return "\n".join(one.text for one in self.listed()[:2])
+
+    def _standing_item(self, standing: Standing) -> Item:
+        goal = standing.goal
+        note = wording.aim(goal, standing.today) if goal.series else ""
+        return Item(wording.title(goal), note=note, key=goal.id, progress=_progress(standing))
 
     def line_for(self, event: GoalLineWanted) -> Line:
         """A chart of anything but the goal's own figures, such as their changes, gets none."""
@@ -87,6 +134,23 @@ class GoalView(View[Goal]):
                 if line:
                     return line
         return ()
+
+
+def _now(standing: Standing) -> str:
+    if standing.amount:
+        return in_unit(standing.amount.total, standing.goal.unit)
+    return in_unit(standing.level.points[-1][1], standing.goal.unit) if standing.level else ""
+
+
+def _progress(standing: Standing) -> float | None:
+    target = standing.goal.amount
+    if standing.amount:
+        start, now = Decimal(), standing.amount.total
+    elif standing.level:
+        start, now = standing.level.points[0][1], standing.level.points[-1][1]
+    else:
+        return None
+    return min(max(float((now - start) / (target - start)), 0), 1) if target != start else None
 
 
 def _line_beside(standing: Standing, points: Line) -> Line:

@@ -26,6 +26,6 @@ def feature(rada: Context) -> Feature:
         commands=[Command("lists", phrase("Show your lists"), view.on_command, 34)],
         buttons=[SHOW.handled_by(view.on_show)],
         menus={ADD: view.add},
-        pages=[Page("lists", view.panels, view.title)],
+        pages=[Page("lists", view.panels, view.title, glance=view.glance)],
         listeners=[on(TurnStart, keeper.notes_for)],
     )

@@ -1,5 +1,6 @@
 """The lists on the phone and the page, with a button for each item."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from msgspec import Struct
@@ -8,10 +9,11 @@ from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.feature import Call
 from bot.core.messenger import RADA, Messenger
-from bot.core.pages import Item, Panel, Query, link
+from bot.core.pages import Field, Form, Item, Panel, Query, link
 from bot.core.records.record import Origin, id_for
 from bot.core.records.rows import Row, as_text
-from bot.core.records.view import LISTED, Deed, View
+from bot.core.records.task_view import typed_text
+from bot.core.records.view import LISTED, Deed, Mistake, View
 from bot.core.screens import Screen
 from bot.features.lists.book import (
     LONGEST_ITEM,
@@ -45,6 +47,7 @@ SHOW = ButtonKind("list-place", Place)
 
 class ListView(View[Row]):
     numbers_buttons = False
+    has_undo = True
 
     def __init__(self, lists: Lists, messenger: Messenger) -> None:
         super().__init__(lists.book, messenger)
@@ -76,6 +79,19 @@ class ListView(View[Row]):
     def standing(self, record: Row) -> str:
         return f"{'☐' if record.is_open else '✅'} {plain(record.text[:28])}"
 
+    def fields(self, record: Row) -> list[Field]:
+        return [Field(tr("Text"), record.text)]
+
+    def edited(self, record: Row, values: Sequence[str]) -> Row:
+        text = typed_text(values[0])
+        if len(text) > max(LONGEST_ITEM, len(record.text)):
+            raise Mistake(tr("An item takes up to {count} characters.", count=LONGEST_ITEM))
+        return replace(record, text=text)
+
+    def glance(self) -> str:
+        lists = list(by_list(self.listed()).values())[:2]
+        return "\n".join(f"{_heading(own)}: {len(own)}" for own in lists)
+
     def on_command(self, call: Call) -> None:
         lists = by_list(self.listed())
         if key_of(call.text) in lists:
@@ -101,14 +117,18 @@ class ListView(View[Row]):
         if only in lists:
             return [self._panel(only, lists[only], MOST_ITEMS)]
         panels = [self._panel(key, items, _IN_A_PANEL) for key, items in lists.items()]
-        return panels or [Panel(empty=self.empty())]
+        form = Form((ADD,), [Field(tr("Name")), Field(tr("Its first item"))])
+        new = Panel(items=[Item(tr("New list"), form=form, key=ADD)])
+        return [*(panels or [Panel(empty=self.empty())]), new]
 
     async def add(self, chat: str, name: str, typed: str) -> Screen:
         """Adds what the person has typed on the page, as a hand edit would."""
         text = as_text(one_line(typed))
+        if not key_of(name):
+            return Screen(tr("This cannot be empty."), has_failed=True)
         if not 0 < len(text) <= LONGEST_ITEM:
             problem = tr("An item takes up to {count} characters.", count=LONGEST_ITEM)
-            return Screen(problem, has_failed=True)
+            return Screen(problem, has_failed=True, field=1)
         items = self._lists.items(name)
         # What is typed into a list that is all private stays as private as the rest.
         is_private = bool(items) and all(one.origin.is_private for one in items)
@@ -120,23 +140,19 @@ class ListView(View[Row]):
             return Screen(problem, has_failed=True)
         with self.messenger.store.db.transaction():
             self._lists.apply(update)
-        return Screen(f"☐ {plain(text)}")
+        return Screen(tr("Added: {text}", text=plain(text)))
 
     def _panel(self, key: str, items: list[Row], most: int) -> Panel:
         waiting = [one for one in items if one.is_open]
         ticked = [one for one in items if not one.is_open][-5:]
         shown = [
-            Item(
-                plain(one.text) if one.is_open else f"✅ {plain(one.text)}",
-                choices=self.choices(one, _ON_THE_PAGE),
-            )
+            replace(self.row(one, _ON_THE_PAGE), text=plain(one.text), is_done=not one.is_open)
             for one in (*waiting[:most], *ticked)
         ]
         more = tr("and {count} more", count=len(waiting) - most)
         links = [(more, link("lists", name=key))] if waiting[most:] else []
-        title = title_of(items[0].file)
-        adding = Screen(tr("Add an item:"), asks=(ADD, title))
-        return Panel(title[:1].upper() + title[1:], shown, links=links, screen=adding)
+        form = Form((ADD, title_of(items[0].file)), [Field(tr("Add an item"))], tr("Add"))
+        return Panel(_heading(items), shown, links=links, form=form)
 
     def _send(self, chat: str, place: Place) -> None:
         items = by_list(self.book.all()).get(place.key, [])
@@ -156,3 +172,8 @@ class ListView(View[Row]):
 
     def _button(self, chat: str, label: str, place: Place) -> Button:
         return SHOW.button(label, self.messenger.keep(chat, SHOW, place))
+
+
+def _heading(items: list[Row]) -> str:
+    title = title_of(items[0].file)
+    return title[:1].upper() + title[1:]

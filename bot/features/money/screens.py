@@ -1,4 +1,4 @@
-"""/money, and the page's Money view."""
+"""/money, whose steps the page takes too."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
-from bot.core.pages import Chart, Item, Panel, Query
 from bot.core.screens import Screen, Step, back
 from bot.core.time_words import date_of
 from bot.documents import document_reader
@@ -23,10 +22,10 @@ from bot.support.wording import paragraphs
 
 MENU = "money"
 TITLE = phrase("Money")
-_EMPTY = phrase("The books are empty. Send your finance advisor a bank statement.")
-_RECURRING = phrase("Recurring payments")
-_STATEMENTS = phrase("Statements")
-_EXPORT = phrase("Export for hledger")
+EMPTY = phrase("The books are empty. Send your finance advisor a bank statement.")
+RECURRING = phrase("Recurring payments")
+STATEMENTS = phrase("Statements")
+EXPORT = phrase("Export for hledger")
 _EVERY = {
     "week": phrase("weekly"),
     "two weeks": phrase("every two weeks"),
@@ -37,7 +36,6 @@ _EVERY = {
 }
 _IN_CHAT = 6
 _LISTED = 10
-_ON_THE_PAGE = 36
 
 
 @dataclass(eq=False, repr=False)
@@ -56,52 +54,21 @@ class Screens:
             return self._statements(int(rest[0]) if rest and rest[0].isdecimal() else 0)
         overview = await self.books.refresh()
         if not (overview.accounts or overview.spent or overview.warnings):
-            return Screen(_EMPTY())
+            return Screen(EMPTY())
         if verb == "export":
             return await self._export(chat)
         if verb == "recurring":
             lines = [f"- {self._recurring(one)}" for one in overview.recurring[:25]]
             listed = "\n".join(lines) or tr("None found yet. It takes three months of statements.")
-            return Screen(paragraphs(f"**{_RECURRING()}**", listed), [back(MENU)])
-        months = _months(overview)
+            return Screen(paragraphs(f"**{RECURRING()}**", listed), [back(MENU)])
+        months = by_month(overview)
         text = paragraphs(
             "\n".join([f"💰 **{TITLE()}**", *self._accounts(overview)[:_LISTED]]),
             *(self._month(overview, key, months[key], _IN_CHAT) for key in _newest(months)),
             "\n".join(f"⚠️ {one}" for one in overview.warnings[-_IN_CHAT:]),
         )
-        names = {"recurring": _RECURRING(), "statements": _STATEMENTS(), "export": _EXPORT()}
+        names = {"recurring": RECURRING(), "statements": STATEMENTS(), "export": EXPORT()}
         return Screen(text, [(label, (MENU, step)) for step, label in names.items()])
-
-    async def panels(self, query: Query) -> list[Panel]:
-        overview = await self.books.refresh()
-        if not (overview.accounts or overview.spent or overview.warnings):
-            return [Panel(empty=_EMPTY())]
-        months = _months(overview)
-        top = [*self._accounts(overview), *(f"⚠️ {one}" for one in overview.warnings)]
-        export = Item("", choices=[(_EXPORT(), (MENU, "export"))])
-        panels = [Panel(tr("Accounts"), [*map(Item, top), export])]
-        for currency in sorted({currency for _, currency in months}):
-            own = [key for key in months if key[1] == currency]
-            items = [Item(self._month(overview, key, months[key], _LISTED)) for key in own[:-4:-1]]
-            points = [(key[0], float(sum(months[key].values()))) for key in own]
-            title = tr("Spending in {currency}", currency=currency)
-            panels.append(
-                Panel(title, items, layout="columns", chart=Chart(points, currency, True))
-            )
-        unknown = [
-            Item(f"{plain(words[:60])}: {money(total, currency)}")
-            for words, total, currency in overview.unknown[:_LISTED]
-        ]
-        statements = [
-            Item(self._statement(one), note=one.name, choices=[(tr("Remove"), _removing(one))])
-            for one in self._newest_imports()[:_ON_THE_PAGE]
-        ]
-        return [
-            *panels,
-            Panel(_RECURRING(), [Item(self._recurring(one)) for one in overview.recurring[:60]]),
-            Panel(tr("The largest payees with no category"), unknown),
-            Panel(_STATEMENTS(), statements),
-        ]
 
     def _accounts(self, overview: Overview) -> list[str]:
         return [
@@ -132,8 +99,10 @@ class Screens:
         return "\n".join([f"**{wording.month(month, self._today)}:** {sums}", *lines])
 
     def _recurring(self, one: Recurring) -> str:
-        every = _EVERY[one.rhythm.name]()
-        line = f"{plain(one.payee[:40])}: {money(one.amount, one.currency)} {every}"
+        return f"{plain(one.payee[:40])}: {money(one.amount, one.currency)} {self.rhythm(one)}"
+
+    def rhythm(self, one: Recurring) -> str:
+        line = _EVERY[one.rhythm.name]()
         if one.has_stopped:
             return f"{line}, " + tr("stopped after {day}", day=date_of(one.days[-1], self._today))
         following = next(day for day in one.coming() if day >= self._today)
@@ -142,7 +111,7 @@ class Screens:
             line += " 📈 " + tr("up from {before}", before=money(-one.before, one.currency))
         return line
 
-    def _newest_imports(self) -> list[Import]:
+    def newest_imports(self) -> list[Import]:
         whole = (one for one in self.books.imports.all() if not one.problem)
         return sorted(whole, key=lambda one: one.last, reverse=True)
 
@@ -152,13 +121,13 @@ class Screens:
         return f"{plain(one.account)} ({plain(one.currency)}), {days}, {proof}"
 
     def _statements(self, first: int) -> Screen:
-        imports = self._newest_imports()
+        imports = self.newest_imports()
         listed = list(enumerate(imports, start=1))[first : first + _LISTED]
         lines = [f"{number}. {self._statement(one)}" for number, one in listed]
-        choices = [(f"🗑 {number}", _removing(one)) for number, one in listed]
+        choices = [(f"🗑 {number}", removing(one)) for number, one in listed]
         if imports[first + _LISTED :]:
             choices.append((tr("Older"), (MENU, "statements", str(first + _LISTED))))
-        return Screen(paragraphs(f"**{_STATEMENTS()}**", "\n".join(lines)), [*choices, back(MENU)])
+        return Screen(paragraphs(f"**{STATEMENTS()}**", "\n".join(lines)), [*choices, back(MENU)])
 
     def _remove(self, file: str, name: str, is_sure: bool) -> Screen:
         statement = self.books.imports.find(name, file)
@@ -184,11 +153,11 @@ class Screens:
         return Screen(tr("The journal is in the chat."), [back(MENU)])
 
 
-def _removing(statement: Import) -> Step:
+def removing(statement: Import) -> Step:
     return MENU, "remove", statement.file, statement.id
 
 
-def _months(overview: Overview) -> dict[tuple[date, str], dict[str, Decimal]]:
+def by_month(overview: Overview) -> dict[tuple[date, str], dict[str, Decimal]]:
     months = defaultdict[tuple[date, str], dict[str, Decimal]](lambda: defaultdict(Decimal))
     for (day, currency, category), amount in overview.spent.items():
         months[day.replace(day=1), currency][category] += amount

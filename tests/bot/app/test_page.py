@@ -287,3 +287,5 @@ async def test_a_document_is_found_and_its_deadline_taken_up(browser, phone, tel
     assert "bill.txt" in page.text and "<b>Tyres" not in page.text
     assert "Remind me" not in (await press(browser, page, "Remind me")).text
     assert "2027-04-02" in rada.read("state/deadlines.md")
+    assert "Winter tyres" in (await fill(browser, page, "bill.txt", "Winter tyres")).text
+    assert "Winter tyres" in (await phone.ask("/documents winter")).body

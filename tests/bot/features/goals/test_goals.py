@@ -5,7 +5,7 @@ import pytest
 from bot.core.events import GoalLineWanted, SeriesWanted, on
 from bot.core.feature import Feature
 from bot.core.readings import Reading, Readings
-from tests.bot.app.test_page import press
+from tests.bot.app.test_page import fill, press, words
 from tests.bot.with_page import app_with_page, signed_in_browser  # noqa: F401
 from tests.fakes.model import call
 
@@ -52,6 +52,10 @@ async def test_a_weight_goal_is_watched_from_the_first_word_to_its_last_day(
     assert "Get lighter (87 kg by 1 June)" in (await phone.ask("/goals")).body
     for page in ("/numbers", "/goals"):
         assert '<polyline class="goal"' in (await browser.get(page)).text
+    assert "<progress" in (await browser.get("/today")).text
+    goals = await browser.get("/goals")
+    assert "Write a number" in (await fill(browser, goals, "Target", None, "less")).text
+    assert "86.5 kg by 1 July" in words(await fill(browser, goals, "Target", None, "86,5", "2027-07-01"))
     await press(browser, await browser.get("/goals"), "Drop")
     assert "- [-] 2027-06-01 Get lighter `weight down to 87 kg" in rada.read("state/goals.md")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.features.lists.book import LISTS, key_of
-from tests.bot.app.test_page import press
+from tests.bot.app.test_page import fill, press
 from tests.bot.with_page import app_with_page, signed_in_browser  # noqa: F401
 from tests.fakes.model import call
 from tests.fakes.server import until
@@ -24,7 +24,8 @@ async def test_two_advisors_keep_one_shopping_list(browser, parts, phone, model,
     phone.press(shown, "eggs")  # In a shop, nobody waits for the message to change.
     await until(lambda: list(shown.buttons) == ["↩️ Milk", "☐ rye bread", "↩️ eggs"])
     await press(browser, await browser.get("/lists"), "Done")
-    await press(browser, await browser.get("/lists"), "input", typed="<b>jam</b>")
+    page = await fill(browser, await browser.get("/lists"), "Add an item", "jam")
+    await fill(browser, page, "jam", "<b>jam</b>")
     assert "&lt;b&gt;jam" in (await browser.get("/lists")).text
     await until(lambda: "↩️ rye bread" in shown.buttons)
     assert rada.read(FILE).count("[x]") == 3 and len(parts.registry.books["lists"].paths()) == 1

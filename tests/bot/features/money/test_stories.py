@@ -9,7 +9,7 @@ from bot.core.erasing.kinds import Shelves
 from bot.core.erasing.planner import make_plan
 from bot.core.erasing.subject import Request
 from bot.core.events import OpenWanted
-from tests.bot.app.test_page import words
+from tests.bot.app.test_page import fill, press, words
 from tests.bot.features.money import banks, printers
 from tests.bot.features.money.banks import Cut, paid
 from tests.bot.features.money.test_asking import steady_life
@@ -101,6 +101,13 @@ async def test_a_month_gets_one_note_and_shows_in_money_and_on_the_page(
     assert any(message.document for message in phone.messages)
     page = words(await browser.get("/money"))
     assert "162,065 CZK" in page and "up from 239 CZK" in page and "Alza" in page
+    shown = await browser.get("/money")
+    assert "up to 40 characters" in (await fill(browser, shown, "Alza", "alza", "x" * 41)).text
+    assert "gadgets" in (await fill(browser, shown, "Alza", "alza", "Gadgets")).text
+    rules = await fill(browser, await browser.get("/money?rules=1"), "netflix", None, "films")
+    assert "- netflix → films\n- alza → gadgets" in rada.read("state/money/rules.md")
+    await press(browser, rules, "Undo")
+    assert "- netflix → fun" in rada.read("state/money/rules.md")
 
 
 async def test_a_budget_is_a_goal_on_a_category(send, say, live, rada, model, no_children):
