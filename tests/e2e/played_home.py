@@ -126,7 +126,9 @@ async def play(stage):
         if find_spec("bot.features.money"):
             from tests.bot.features.money import banks
 
-            statement = banks.camt(banks.between(banks.year(1, days=424), "2026-09-01", "2027-02-28"))
+            statement = banks.camt(
+                banks.between(banks.year(1, days=424), "2026-09-01", "2027-02-28")
+            )
             reading = call("import_statement", path="artifacts/received/bank.xml")
             sent = {"files": ("bank.xml", statement)}
             await say("", reading, "It is in the books.", to="finance", files=sent)
