@@ -12,6 +12,7 @@ from bot.core import details
 from bot.core.pages import Item, Panel, Query, tap
 from bot.core.screens import Screen
 from bot.support.languages import tr
+from bot.support.wording import paragraphs
 from channels.base import ChatId, Outgoing, Tap
 from state import payloads
 from state.notes import Note
@@ -24,6 +25,8 @@ _SHOWN_FOR = 6 * 3600
 class _Answered(Struct):
     chat: str
     at: float
+    asked: str
+    """This is the card's text as it was answered. Each step that fails adds to it."""
     card: Outgoing
 
 
@@ -71,7 +74,7 @@ class Approvals:
     def on_outcome(self, tag: str, card: Outgoing) -> None:
         notes = self.parts.store.notes
         if old := notes.get(_ANSWERED, tag):
-            notes.set(_ANSWERED, _Answered(old.chat, self.parts.clock.time(), card), tag)
+            notes.set(_ANSWERED, _Answered(old.chat, self.parts.clock.time(), old.asked, card), tag)
 
     def forget_all(self) -> None:
         self.parts.store.notes.discard(_ANSWERED.name)
@@ -83,7 +86,7 @@ class Approvals:
             if old.at < now - _SHOWN_FOR:
                 notes.set(_ANSWERED, None, name)
         card = payloads.load(approval.card, Outgoing)
-        notes.set(_ANSWERED, _Answered(approval.chat, now, card), approval.id)
+        notes.set(_ANSWERED, _Answered(approval.chat, now, card.text, card), approval.id)
 
     def _waiting(self, approval: Approval) -> Item:
         card = payloads.load(approval.card, Outgoing)
@@ -102,10 +105,13 @@ class Approvals:
 
 def _answered(name: str, answered: _Answered) -> Item:
     card = answered.card
-    question, _, rest = card.text.partition("\n")
+    question, _, rest = answered.asked.partition("\n")
+    failures = (
+        card.text.removeprefix(answered.asked) if card.text.startswith(answered.asked) else ""
+    )
     choices = [(one.label, tap(answered.chat, one.data)) for one in card.buttons]
     return Item(
-        f"{question}\n\n{card.outcome or tr('It is under way.')}",
+        paragraphs(question, failures.strip(), card.outcome or tr("It is under way.")),
         card.speaker,
         choices=[*choices, (tr("Hide"), (DISMISS, name))],
         folded=rest.strip(),

@@ -13,6 +13,7 @@ from bot.app.web.guard import cookie_name
 from bot.app.web.html_pages import respond
 from bot.app.web.sessions import RUN, SESSION_SECONDS, Sessions
 from bot.app.web.settings import own_url
+from bot.home.home import Home
 from bot.support.languages import tr
 
 STREAM_HEADERS = {"x-accel-buffering": "no"}
@@ -55,15 +56,7 @@ class Door(Struct, frozen=True):
             problem = tr("That link has been used, or is older than five minutes.") if typed else ""
             refusal = respond("login.html", 401, is_signed_out=False, problem=problem)
             return response if old and request.method != "POST" else refusal
-        is_secure = own_url(home).lower() == f"https://{request.headers['host'].lower()}"
-        response.set_cookie(
-            cookie_name(home),
-            cookie,
-            SESSION_SECONDS,
-            secure=is_secure,
-            httponly=True,
-            samesite="lax",
-        )
+        set_cookie(home, request, response, cookie)
         if old:
             self.sessions.hand_over(old, cookie)
         return response
@@ -75,6 +68,13 @@ class Door(Struct, frozen=True):
             yield f"data: {request.headers['host'].lower()}\n\n"
 
         return StreamingResponse(events(), media_type="text/event-stream", headers=STREAM_HEADERS)
+
+
+def set_cookie(home: Home, request: Request, response: Response, cookie: str) -> None:
+    is_secure = own_url(home).lower() == f"https://{request.headers['host'].lower()}"
+    response.set_cookie(
+        cookie_name(home), cookie, SESSION_SECONDS, secure=is_secure, httponly=True, samesite="lax"
+    )
 
 
 def _first(names: dict[str, str], agent: str) -> str:

@@ -9,8 +9,8 @@ from bot.core.events import OpenWanted
 from bot.core.pages import TITLES, Page
 
 TABS = ("today", "chat", "life", "settings")
-_ORDER = ("goals", "numbers", "money", "lists", "documents", "people", "decisions", "memory")
-_ORDER += ("advisors",)
+_ORDER = ["goals", "numbers", "money", "lists", "documents", "people", "decisions", "memory"]
+_ORDER += ["advisors"]
 
 
 class Place(Struct, frozen=True):

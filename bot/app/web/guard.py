@@ -72,8 +72,8 @@ class Guard(Struct, frozen=True):
         is_public = path in PUBLIC or path.startswith("/static/")
         cookie = request.cookies.get(cookie_name(home), "")
         if not (is_public or self.sessions.is_open(cookie)):
-            # A browser drops the cookie of a session that has run out, so this one was ended.
-            return respond("login.html", 401, is_signed_out=bool(cookie), problem="")
+            is_signed_out = self.sessions.was_ended(cookie)
+            return respond("login.html", 401, is_signed_out=is_signed_out, problem="")
         length = headers.get("content-length", "")
         most = 10_000 if is_public else MOST_BYTES
         if not is_reading and not (length.isdecimal() and int(length) <= most):

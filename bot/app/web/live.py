@@ -12,7 +12,7 @@ from starlette.responses import PlainTextResponse, Response, StreamingResponse
 
 from bot.app.parts import Parts
 from bot.app.web.chat import Chat
-from bot.app.web.door import STREAM_HEADERS
+from bot.app.web.door import STREAM_HEADERS, set_cookie
 from bot.app.web.frame import Frame
 from bot.app.web.guard import cookie_name
 from bot.app.web.html_pages import markdown
@@ -52,7 +52,11 @@ class Live:
         if "read" in request.query_params:
             await until_stored(lambda: self.shelf.mark_read(min(number, newest)))
             self.frame.unread = self.shelf.unread(self.shelf.all())
-        return Response(status_code=204)
+        response = Response(status_code=204)
+        cookie = self._cookie(request)
+        if await until_stored(lambda: self.sessions.renew(cookie)):
+            set_cookie(self.parts.home, request, response, cookie)
+        return response
 
     async def subscribe(self, request: Request) -> Response:
         session = self.sessions.of(self._cookie(request))

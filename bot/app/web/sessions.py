@@ -17,6 +17,7 @@ from state.notes import Note, Notes
 
 LINK_SECONDS = 300
 SESSION_SECONDS = 90 * 86400
+_MOST_ENDED = 100
 
 
 class Subscription(Struct, frozen=True):
@@ -35,12 +36,14 @@ class Session(Struct):
     """This is the Telegram account, if it came from there."""
     subscription: Subscription | None = None
     """It ends with the session."""
+    renewed: float = 0
 
 
 ADDRESS = Note("web-address", str)
 RUN = Note("web-run", str)
 """It tells the running server from any other, for `rada doctor`."""
 _SESSIONS = Note("web-sessions", list[Session])
+_ENDED = Note("web-ended", list[str])
 _CODES = Note("web-codes", dict[str, float])
 _USED = Note("web-used", dict[str, float])
 
@@ -81,6 +84,21 @@ class Sessions:
     def of(self, cookie: str) -> Session | None:
         return next((one for one in self.all() if one.digest == _digest(cookie)), None)
 
+    def was_ended(self, cookie: str) -> bool:
+        """One that has only run out, or that a restore has lost, was not."""
+        stored = self.notes.get(_SESSIONS) or ()
+        disowned = [one.digest for one in stored if one.owner not in ("", *self._owners())]
+        return _digest(cookie) in (*disowned, *(self.notes.get(_ENDED) or ()))
+
+    def renew(self, cookie: str) -> bool:
+        """A device in use stays signed in, or its reminders would stop. It happens once a day."""
+        session = self.of(cookie)
+        now = self.clock.time()
+        if session is None or now - max(session.since, session.renewed) < 86400:
+            return False
+        self._change(session.digest, renewed=now)
+        return True
+
     def subscribed(self) -> list[Session]:
         return [one for one in self.all() if one.subscription]
 
@@ -105,12 +123,16 @@ class Sessions:
         return [
             one
             for one in self.notes.get(_SESSIONS) or ()
-            if one.since > oldest and one.owner in owners
+            if max(one.since, one.renewed) > oldest and one.owner in owners
         ]
 
     def revoke(self, digest: str = "") -> None:
         """With no digest it ends every session. Unused links stop working in either case."""
         kept = [one for one in self.all() if digest not in ("", one.digest)]
+        ended = [
+            one.digest for one in self.notes.get(_SESSIONS) or () if digest in ("", one.digest)
+        ]
+        self.notes.set(_ENDED, [*(self.notes.get(_ENDED) or ()), *ended][-_MOST_ENDED:])
         self.notes.set(_SESSIONS, kept)
         self.notes.set(_CODES, None)
 

@@ -101,7 +101,7 @@ class General:
             "location."
         )
         if typed:
-            return _refused(typed, text, "timezone")
+            return replace(_refused(typed, text, *ROOT), asks=("timezone",))
         return Screen(f"{text} {_REMINDERS()}", [back(*ROOT)], ("timezone",))
 
     async def quiet(self, chat: str, typed: str = "") -> Screen:
@@ -258,7 +258,7 @@ def _clock(at: time | None) -> str:
 
 def _refused(typed: str, fix: str, *step: str) -> Screen:
     text = f"{tr('I do not know {what}.', what=code(typed[:60]))} {fix}"
-    return Screen(text, [back(*ROOT)], step, has_failed=True)
+    return Screen(text, [back(*step)], has_failed=True)
 
 
 def _can_read(read: Callable[[Fields, str], object], typed: str) -> bool:

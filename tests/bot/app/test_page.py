@@ -288,4 +288,16 @@ async def test_a_document_is_found_and_its_deadline_taken_up(browser, phone, tel
     assert "Remind me" not in (await press(browser, page, "Remind me")).text
     assert "2027-04-02" in rada.read("state/deadlines.md")
     assert "Winter tyres" in (await fill(browser, page, "bill.txt", "Winter tyres")).text
+    await phone.unread()
     assert "Winter tyres" in (await phone.ask("/documents winter")).body
+
+
+async def test_a_device_in_use_stays_signed_in_and_one_that_ran_out_keeps_its_drafts(
+    browser, clock
+):
+    for _ in range(2):
+        clock.at += 80 * 86400
+        assert "Max-Age=7776000" in (await browser.post("/seen/0")).headers["set-cookie"]
+    clock.at += 91 * 86400
+    page = await browser.get("/")
+    assert page.status_code == 401 and "signed-out" not in page.text

@@ -33,7 +33,7 @@ async def test_today_has_the_overdue_first_and_each_row_is_edited_and_undone(bro
     await fill(browser, today, "Run", "Run 5 km: 50:30", "2027-03-12", "07:15")
     assert "2027-03-12 07:15 Run 5 km: 50:30" in rada.read(file)
     stale = await fill(browser, today, "Run", "Swim")
-    assert "It now says: Run 5 km" in stale.text and "Swim" not in rada.read(file)
+    assert "It now says: Run 5 km" in words(stale) and "Swim" not in rada.read(file)
     await fill(browser, stale, "Run", button="overwrite")
     assert "2027-03-10 Swim" in rada.read(file)
     await fill(browser, today, "Stretch", None, None, "11:00")
@@ -56,6 +56,16 @@ async def test_a_card_that_is_approved_on_today_shows_its_outcome_and_undo(
     today = await browser.get("/today")
     assert "Undo<" not in today.text and all(path.exists() for path in paths)
     assert "Nothing is open" in (await press(browser, today, "Hide")).text
+
+    steps = [{"do": "delete", "path": f"artifacts/{name}.md"} for name in "ab"]
+    model.script(call("plan_files", steps=steps))
+    await phone.unread()
+    await phone.ask("Tidy up again")
+    paths[1].write_text("Changed since the card.")
+    await press(browser, await browser.get("/today"), "Approve")
+    await app.until_answered()
+    shown = words(await browser.get("/today"), "//div[@class='words']")
+    assert "which I left: b.md in artifacts : it has changed" in shown and paths[1].exists()
 
 
 @needs("settings")

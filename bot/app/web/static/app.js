@@ -124,7 +124,11 @@ const app = (() => {
   navigator.serviceWorker?.register("/sw.js").then((worker) => {
     if ($("messages")?.dataset.version) worker.active?.postMessage("shell");
   }).catch(() => {});
-  navigator.serviceWorker?.addEventListener("message", ({ data }) => location.assign(data.open));
+  navigator.serviceWorker?.addEventListener("message", ({ data }) => {
+    const isHere = new URL(data.open, location).pathname === location.pathname && !location.search;
+    location.assign(data.open);
+    if (isHere) location.reload();
+  });
 
   return { flush, showTrouble, signedOut };
 })();

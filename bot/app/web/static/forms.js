@@ -4,6 +4,7 @@
   const TOAST = 12000;
   const draftKey = (form) => `form:${form.elements.here.value}:${form.id}`;
   const typedIn = (form) => [...form.elements].filter(({ name }) => /^(typed\d*|step)$/.test(name));
+  const unsigned = (step) => step.slice(step.indexOf(":"));
   let requests = 0, isBusy = false, fading;
 
   // A draft keeps its step, which names the version that the edit began from.
@@ -21,7 +22,10 @@
     for (const form of document.querySelectorAll("form.editor:not([data-dirty])")) {
       const values = JSON.parse(localStorage.getItem(draftKey(form)));
       if (!values) continue;
-      typedIn(form).forEach((field, number) => { field.value = values[number] ?? field.value; });
+      const [step, ...fields] = typedIn(form), [kept, ...typed] = values;
+      // The same step has a new signature after a new sign-in.
+      if (unsigned(kept) !== unsigned(step.value)) step.value = kept;
+      fields.forEach((field, number) => { field.value = typed[number] ?? field.value; });
       form.dataset.dirty = "";
       form.closest("details")?.setAttribute("open", "");
     }

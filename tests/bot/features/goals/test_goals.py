@@ -55,9 +55,9 @@ async def test_a_weight_goal_is_watched_from_the_first_word_to_its_last_day(
     assert "<progress" in (await browser.get("/today")).text
     goals = await browser.get("/goals")
     assert "Write a number" in (await fill(browser, goals, "Target", None, "less")).text
-    assert "86.5 kg by 1 July" in words(
-        await fill(browser, goals, "Target", None, "86,5", "2027-07-01")
-    )
+    edited = await fill(browser, goals, "Target", None, "86,5", "2027-07-01")
+    assert "86.5 kg by 1 July" in words(edited)
+    await press(browser, edited, "Undo")
     await press(browser, await browser.get("/goals"), "Drop")
     assert "- [-] 2027-06-01 Get lighter `weight down to 87 kg" in rada.read("state/goals.md")
 
