@@ -60,7 +60,8 @@ class Ringer:
                 await recover(error, "Ringing the app", 30)
                 continue
             with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), None if is_done else _AGAIN)
+                async with asyncio.timeout(None if is_done else _AGAIN):
+                    await changed.wait()
 
     async def try_out(self, session: Session) -> bool:
         message: dict[str, object] = {"title": "Rada", "body": tr("Notifications work.")}
