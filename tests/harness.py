@@ -239,7 +239,11 @@ async def signed_in(parts):
     """A client of the page, as a browser would be after `rada web`."""
     address = parts.store.notes.get(ADDRESS)
     async with httpx.AsyncClient(
-        base_url=address, headers={"origin": address}, trust_env=False, verify=tls(False)
+        base_url=address,
+        headers={"origin": address},
+        trust_env=False,
+        verify=tls(False),
+        timeout=30,
     ) as client:
         await client.get(Sessions(parts.home, parts.store.notes, parts.clock).new_link())
         yield client

@@ -111,6 +111,8 @@ class Panel:
     screen: Screen | None = None
     heading: str = ""
     """This takes the place of the page's title, which then leads back."""
+    above: tuple[str, str] | None = None
+    """With a heading, this label and address are the way back, in place of the page's title."""
     tabs: Sequence[tuple[str, str]] = ()
     """These links stand side by side. One with no address is the present one."""
     note: str = ""

@@ -400,6 +400,9 @@ async def test_an_edit_never_overwrites_a_newer_one_through_any_number_of_failed
 async def test_a_fact_leads_to_its_sentence_and_a_sheet_takes_the_keyboard(stage):
     async with opened(stage, "/memory") as page:
         await page.get_by_text("18 500 CZK a month").first.click()
+        await expect(page.get_by_text("Forget takes it off").first).to_be_visible()
+        for shown in ("Keep it short", "tutor (archived)"):
+            await expect(page.get_by_text(shown).first).to_be_visible()
         await page.get_by_role("button", name="Erase").click()
         sheet = page.get_by_role("dialog")
         await expect(sheet).to_contain_text("with no Undo")
@@ -408,6 +411,53 @@ async def test_a_fact_leads_to_its_sentence_and_a_sheet_takes_the_keyboard(stage
         await page.keyboard.press("Escape")
         await page.get_by_role("link", name="Where you said it").click()
         await expect(page.locator("#marked strong")).to_have_text("My rent is 18 500 CZK a month.")
+
+
+@needs("tracks")
+async def test_an_entry_a_choice_and_a_setting_are_mended_with_a_mistake_beside_its_field(
+    stage,
+):
+    rada = stage.rada
+    async with opened(stage, "/numbers?name=weight") as page:
+        mistake, toast = page.locator(".field:has([aria-invalid])"), page.locator("#toast")
+        row = page.locator("li.row", has_text="7 March").first
+        await row.locator("summary").press("Enter")
+        await row.get_by_label("kg").fill("heavy")
+        await page.keyboard.press("Enter")
+        await expect(mistake.get_by_label("kg")).to_have_value("heavy")
+        await expect(mistake.get_by_label("kg")).to_be_focused()
+        await mistake.get_by_label("kg").fill("80.5")
+        await page.keyboard.press("Enter")
+        await expect(toast).to_contain_text("7 March: 80.5 kg")
+        assert "2027-03-07,80.5,kg" in rada.read("state/tracks/weight.csv")
+
+        await page.goto(f"{stage.url}/decisions")
+        await expect(page.get_by_text("Your friends and your mother are here")).to_be_visible()
+        await page.get_by_role("button", name="Something else").click()
+        await expect(page.get_by_role("dialog")).to_contain_text("What did you choose?")
+        await page.keyboard.type("Ask for a raise\n")
+        await page.get_by_role("button", name="Badly").click()
+        await expect(toast).to_contain_text("Badly")
+        await page.get_by_text("Change the choice or the outcome").click()
+        await expect(page.get_by_label("If something else")).to_have_value("Ask for a raise")
+        await page.get_by_label("Your choice", exact=True).select_option(label="Stay")
+        await page.get_by_label("How it turned out").select_option("well")
+        await page.get_by_role("button", name="Save").click()
+        await expect(toast).to_contain_text("Saved")
+        assert "- Choice: Stay\n- Outcome: well" in rada.read("state/decisions/*.md")
+
+        await page.goto(stage.url + sessions(stage).new_link() + "used")
+        await page.get_by_role("link", name="Settings").click()
+        await page.get_by_text("Quiet hours").first.click()
+        await page.keyboard.press("Tab")
+        await page.keyboard.type("late\n")
+        await expect(mistake).to_contain_text("like 22:00-07:00")
+        await page.get_by_label("Quiet hours").fill("10pm to 7am")
+        await page.keyboard.press("Enter")
+        await expect(page.locator("summary", has_text="Quiet")).to_contain_text("22:00-07:00")
+        await page.reload()
+        await page.go_back()
+        await expect(page.get_by_role("heading", name="Today", level=1)).to_be_visible()
 
 
 async def test_a_device_that_is_signed_out_says_so_and_then_holds_nothing(stage):

@@ -1,6 +1,7 @@
 """Where a chart's marks stand. All places are percentages, so its words keep their size."""
 
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
@@ -16,6 +17,7 @@ from channels.base import Plot
 Point = tuple[float, float]
 _MOST_SIDEWAYS = 40
 _WIDEST_BAR = 12
+_CURRENCY = re.compile(r"[A-Z]{3}|Kč|zł|[€$£]")
 
 
 class Row(Struct, frozen=True):
@@ -131,8 +133,14 @@ def _grid(low: float, high: float) -> list[float]:
 def _amount(value: float | None, unit: str) -> str:
     if value is None:
         return "–"
-    number = f"{value:,.2f}".rstrip("0").rstrip(".") if abs(value) >= 1 else f"{value:.6g}"
-    return f"{local_number(number)} {unit}".strip()
+    if _CURRENCY.fullmatch(unit) and abs(value) >= 1:
+        number = f"{value:,.2f}".removesuffix(".00")
+    elif abs(value) >= 1:
+        # As in a series' rows, four digits stand together.
+        number = (f"{value:,.2f}" if abs(value) >= 10_000 else f"{value:.2f}").rstrip("0")
+    else:
+        number = f"{value:.6g}"
+    return f"{local_number(number.rstrip('.'))} {unit}".strip()
 
 
 def _short(value: float, lines: list[float]) -> str:

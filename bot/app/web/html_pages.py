@@ -8,6 +8,7 @@ import regex
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
+from markdown_it.rules_block import StateBlock, list_block
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
@@ -26,6 +27,10 @@ _AMOUNT = re.compile(
     r"(?<![\w.,])(?:[-−+]?[$€£] ?|[-−+])?\d+(?:[.,]\d{1,3}|[ \xa0]\d{3}(?!\d)){0,4}"
     r"(?: (?:[A-Z]{3}|Kč|zł|kg|km|mg|lbs?|[€$£%hg])(?!\w))?"
 )
+_CZECH_DATE = re.compile(
+    r"\d{1,2}\. (?:\d{1,2}\.(?!\d)|(?:ledna|února|března|dubna|května|června|července|srpna|září"
+    r"|října|listopadu|prosince)\b)"
+)
 _SIGN = regex.compile(r"^\p{Extended_Pictographic}\ufe0f? (?=.*\p{L})")
 
 
@@ -43,6 +48,14 @@ def _with_whole_amounts(text: str) -> str:
     return "".join([*pieces, escapeHtml(text[end:])])
 
 
+def _list_unless_a_date(state: StateBlock, line: int, last: int, is_silent: bool) -> bool:
+    start = state.bMarks[line] + state.tShift[line]
+    return not _CZECH_DATE.match(state.src, start) and list_block(state, line, last, is_silent)
+
+
+_PARSER.block.ruler.at(
+    "list", _list_unless_a_date, {"alt": ["paragraph", "reference", "blockquote"]}
+)
 _PARSER.add_render_rule("text", lambda _, tokens, at, *__: _with_whole_amounts(tokens[at].content))
 
 
@@ -55,6 +68,8 @@ def markdown(text: str) -> Markup:
             token.attrs |= {"rel": "noreferrer", "target": "_blank", "title": token.attrs["href"]}
         elif token.type.startswith("heading_"):
             token.tag = "h3"  # The page's own outline stays in order.
+        elif token.type == "list_item_open" and token.info:
+            token.attrs["value"] = token.info  # Or a browser would count on from the first.
         elif token.type == "table_open":
             token.attrs["tabindex"] = "0"
     return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
@@ -67,12 +82,14 @@ def bare_text(text: str) -> str:
 
 def unsigned(label: str) -> str:
     """A button in a chat begins with an emoji, where the page has colour and shape."""
-    return label if label.startswith(("👍", "😐", "👎", "👉", "☑")) else _SIGN.sub("", label)
+    return label if label.startswith(("👍", "😐", "👎", "☑")) else _SIGN.sub("", label)
 
 
 def manner_of(label: str) -> str:
     if label.startswith(("🗑", "🔥")):
         return "danger"
+    if label.startswith("👉"):
+        return "option"
     return "main" if label.startswith("✅") else ""
 
 

@@ -1,9 +1,9 @@
 """What the page adds to the core: its command, its own parts of Today and Settings, its check."""
 
-from datetime import timedelta
 from functools import partial
 
 from bot.app.parts import Parts
+from bot.app.web import usage
 from bot.app.web.approvals import DISMISS, Approvals
 from bot.app.web.devices import Devices
 from bot.app.web.sessions import Sessions
@@ -12,15 +12,13 @@ from bot.app.web.shelf import Shelf
 from bot.core import phrases
 from bot.core.events import WordsErased, on
 from bot.core.feature import Call, Command, Feature
-from bot.core.pages import Chart, Item, Page, Panel, Query, link
+from bot.core.pages import Page
 from bot.core.records.view import MADE, TAKE_BACK
 from bot.core.report import Report
 from bot.core.screens import Screen
 from bot.support.languages import phrase, tr
 from channels.base import Address, Button
 from channels.telegram.connection import TELEGRAM
-
-_USAGE = phrase("What Rada spends")
 
 
 def feature(p: Parts) -> Feature:
@@ -39,8 +37,8 @@ def feature(p: Parts) -> Feature:
         },
         pages=[
             Page("today", approvals.panels, place=0),
-            Page("numbers", _way_to_usage, place=90),
-            Page("usage", partial(_spend, p), _USAGE, is_a_setting=True),
+            Page("numbers", usage.way_there, place=90),
+            Page("usage", partial(usage.panels, p), usage.TITLE, is_a_setting=True),
             Page("settings", devices.notifications, place=10),
             Page("settings", devices.listed, place=90),
         ],
@@ -83,31 +81,3 @@ async def _check(p: Parts, report: Report) -> None:
         from bot.app.web.check import check_url
 
         await check_url(p.home, p.store.notes, report)
-
-
-def _way_to_usage(query: Query) -> list[Panel]:
-    return [] if "name" in query else [Panel(links=[(_USAGE(), link("usage"))])]
-
-
-def _spend(p: Parts, query: Query) -> list[Panel]:
-    today = p.clock.now().date()
-    days = p.store.usage.by_day(today - timedelta(days=29))
-    limit = p.home.settings.limits.daily_tokens
-    if not days:
-        return [Panel(empty=tr("No model has been asked in the last 30 days."))]
-    report = Item("\n".join(p.spend.report(today - timedelta(days=29))[1:]))
-    summary = tr(
-        "In 30 days: {count:,}. A day may take {limit:,}.",
-        count=sum(day[1] for day in days),
-        limit=limit,
-    )
-    panels = [
-        Panel(
-            tr("Tokens a day"),
-            [Item(summary, folded=report.text)],
-            chart=Chart([(d, n) for d, n, _ in days], "", True),
-        )
-    ]
-    if costs := [(day, cost) for day, _, cost in days if cost is not None]:
-        panels.append(Panel(tr("Cost a day"), chart=Chart(costs, "", True)))
-    return panels

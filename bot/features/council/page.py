@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from bot.core.pages import Item, Panel, Query, link
+from bot.core.screens import Step
 from bot.core.time_words import date_of
 from bot.features.council.decisions import scores
-from bot.features.council.records import Decision, Position
+from bot.features.council.records import DROPPED, Decision, Position
 from bot.features.council.reviewer import forecast, in_words
 from bot.features.council.texts import prose
 from bot.features.council.view import RATINGS, About, DecisionView
@@ -36,6 +37,7 @@ def show(view: DecisionView, query: Query) -> list[Panel]:
     records = [
         Item(plain(home.title(name)), note=in_words(one))
         for name, one in scores(everything).items()
+        if one.count
     ]
     return [
         *newest,
@@ -59,9 +61,18 @@ def _in_full(view: DecisionView, one: Decision) -> list[Panel]:
     ]
     summary = [Item(prose(one.advice), tr("In sum"))] if prose(one.advice) else []
     source = [(tr("The conversation"), link("memory", conversation=one.id))]
-    editor = Item(tr("Change the choice or the outcome"), form=view.form(one), key=one.id)
+    # The page asks what the review would: the choice, and then the outcome.
+    choices = view.choices(one, About(asked_at=1).mode)
+    answers = [(label, step) for label, step in choices if step[-1] not in ("wait", DROPPED)]
+    others = [
+        (tr("Ask me in a month") if step[-1] == "wait" else label, step)
+        for label, step in choices
+        if (label, step) not in answers
+    ]
+    change = tr("Change the choice or the outcome")
+    editor = Item(change, form=view.form(one), choices=others, key=one.id)
     return [
-        Panel(one.question, [*summary, _state(view, one), editor]),
+        Panel(one.question, [*summary, _state(view, one, answers), editor]),
         Panel(tr("Opinions"), opinions, layout="columns", links=source),
     ]
 
@@ -73,15 +84,13 @@ def _opinion(title: str, position: Position, said: str) -> Item:
     return Item("\n\n".join(filter(None, parts)), title, position.sources)
 
 
-def _state(view: DecisionView, one: Decision) -> Item:
+def _state(view: DecisionView, one: Decision, choices: list[tuple[str, Step]]) -> Item:
     lines = [f"**{plain(one.choice)}**" if one.is_chosen else tr("Not decided yet")]
     lines += filter(None, (_outcome(one), plain(one.account)))
     today = view.messenger.clock.now().date()
     note = date_of(one.id, today)
     if one.is_open and one.look_again:
         note = tr("To look at on {day}", day=date_of(one.look_again, today))
-    # The page asks what the review would: the choice, and then the outcome.
-    choices = view.choices(one, About(asked_at=1).mode)
     return Item("\n\n".join(lines), tr("Your choice"), note, choices=choices, is_open=True)
 
 

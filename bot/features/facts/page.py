@@ -77,13 +77,14 @@ class MemoryPage:
             return [replace(journal, title="", heading=journal.title)]
         if "told" in query:
             return []
-        return [
-            search,
+        panels = [
             self._rows("", first),
             self.preferences.panel(),
             self._places(),
             self._journal("9999", 0, 5),
         ]
+        filled = [one for one in panels if one.has_content]
+        return [search, *(filled or [Panel(empty=panels[0].empty)])]
 
     def glance(self) -> str:
         count = sum(len(self._read(name)) for name in ("", *self._titles()))
@@ -103,7 +104,7 @@ class MemoryPage:
             Item(
                 "",
                 own[0][1].about,
-                " · ".join(row.claim for _, row in own)[:90],
+                " · ".join(_in_brief(row) for _, row in own)[:90],
                 address=link("people", name=own[0][1].about),
             )
             for _, own in sorted(known.items())
@@ -218,6 +219,8 @@ class MemoryPage:
 
     def _entry_item(self, entry: Entry) -> Item:
         text = re.sub(rf" \(\[\[{logs.ID_PATTERN}\]\]\)", "", entry.text.removeprefix(EXCERPT))
+        if entry.persona == COUNCIL:  # The rest is worded for the advisors.
+            text = text.partition("\n")[0]
         title = self.home.title(entry.persona) if entry.persona else ""
         note = " · ".join(filter(None, (date_of(entry.conversation, self._today), title)))
         address = link("memory", conversation=entry.conversation) if entry.conversation else ""
@@ -305,6 +308,10 @@ class MemoryPage:
 
 def _claim(row: Row) -> str:
     return row.claim.removeprefix(INFERRED).strip()
+
+
+def _in_brief(row: Row) -> str:
+    return ": ".join(filter(None, (row.topic.rpartition(ABOUT)[2], _claim(row))))
 
 
 def _with_emphasis(text: str, wanted: str) -> str:

@@ -39,6 +39,15 @@ _CIRCLES = {
     "sensitive": phrase("Sensitive"),
     "private": phrase("Private"),
 }
+_DECIDED = {
+    "allow": phrase("Allowed"),
+    "ask": phrase("Asked you"),
+    "refuse": phrase("Refused"),
+    "approve": phrase("You approved"),
+    "always": phrase("You allowed it always"),
+    "deny": phrase("You denied it"),
+    "expire": phrase("Got no answer"),
+}
 
 
 @dataclass(eq=False, repr=False)
@@ -61,17 +70,17 @@ class AdvisorsPage:
             ]
             files = Panel(tr("Its files"), items)
             return [*await self._about(name), files, self._grants(name), self._deeds(name)]
-        heading = f"{titles[name]} · {file}"
-        here = [(titles[name], link("advisors", name=name))]
+        heading = _FILES[file]()
+        above = (titles[name], link("advisors", name=name))
         if "history" in query:
             versions = await asyncio.to_thread(self._versions, name, file)
             empty = tr("It has no earlier version.")
-            return [Panel(items=versions, empty=empty, links=here, heading=heading)]
+            return [Panel(items=versions, empty=empty, heading=heading, above=above)]
         text = read_text(self._path(name, file))
-        field = Field(_FILES[file](), text, "file", is_optional=True)
+        field = Field(file, text, "file", is_optional=True)
         form = Form(("save-file", name, file, version_of(text)), [field])
         history = (tr("Earlier versions"), link("advisors", name=name, file=file, history="1"))
-        return [Panel(form=form, links=[history, *here], heading=heading)]
+        return [Panel(form=form, links=[history], heading=heading, above=above)]
 
     async def set(self, chat: str, name: str, what: str, typed: str) -> Screen:
         """Takes one of the forms of an advisor's own view."""
@@ -86,7 +95,7 @@ class AdvisorsPage:
 
     def _all(self) -> list[Panel]:
         items = [
-            Item(plain(title), address=link("advisors", name=name))
+            Item(plain(title), value=self._circle(name), address=link("advisors", name=name))
             for name, title in self.home.titles().items()
         ]
         archived = [
@@ -97,6 +106,16 @@ class AdvisorsPage:
         form = Form(("new-advisor",), [Field(tr("Name")), role])
         new = Item(tr("New advisor"), form=form, key="new")
         return [Panel(items=items), Panel(tr("Archived"), archived), Panel(items=[new])]
+
+    def _circle(self, name: str) -> str:
+        """Names only what is out of the ordinary."""
+        try:
+            role = self.home.role(name)
+        except FileError:
+            return ""  # Its own view names the file.
+        if role.is_private:
+            return _CIRCLES["private"]()
+        return _CIRCLES["sensitive"]() if role.is_sensitive else ""
 
     async def save(self, chat: str, name: str, file: str, seen: str, text: str) -> Screen:
         """`seen` is the digest of the text that the edit began from. Raises FileError."""
@@ -191,7 +210,8 @@ class AdvisorsPage:
     def _deeds(self, name: str) -> Panel:
         items = [
             Item(
-                f"{code(one.tool)} · {tr(one.decision)}",
+                code(one.tool),
+                value=_DECIDED[one.decision]() if one.decision in _DECIDED else tr(one.decision),
                 note=self._when(one.at),
                 folded=block(f"{one.arguments}\n{one.detail}"),
             )

@@ -1,12 +1,13 @@
-"""/numbers and the page's screens, on which an entry is corrected or removed."""
+"""/numbers and the page's screens, on which an entry is added, corrected or removed."""
 
 from dataclasses import dataclass, replace
 from datetime import date
 
 from bot.core import phrases
 from bot.core.messenger import Messenger
+from bot.core.records.record import Origin
 from bot.core.records.task_view import typed_day
-from bot.core.records.view import Mistake
+from bot.core.records.view import Mistake, saved
 from bot.core.screens import Screen, Step, back
 from bot.core.time_words import date_of
 from bot.core.undo import NOTED, Notebook, Noted
@@ -46,6 +47,8 @@ class Browser:
         with self.messenger.store.db.transaction():
             if verb == "undo":
                 return self._undo(chat, *rest)
+            if verb == "add":
+                return self._add(chat, *rest)
             file, name, version, *typed = rest
             entry = self.tracks.book.find(name, file)
             if entry is None or entry.version != version:
@@ -86,6 +89,28 @@ class Browser:
         choices = [(tr("Remove"), entry_step("remove", entry)), back(*list_step(entry.file))]
         text = f"**{title_of(entry.file)}** · {self._dated(entry)}\n\n{asked}"
         return Screen(text, choices, entry_step("set", entry), has_failed=was_unreadable)
+
+    def _add(self, chat: str, file: str, typed: str, day: str) -> Screen:
+        """The entry has the unit of the last one, and is no less private."""
+        earlier = self.tracks.entries(file)
+        if not earlier:
+            return Screen(tr("That is no longer there."), has_failed=True)
+        last = earlier[-1]
+        origin = Origin(last.origin.persona, last.origin.is_private)
+        new = with_typed(Entry(origin=origin, file=file, lower=last.lower, unit=last.unit), typed)
+        if new is None:
+            problem = tr("Write a number, like {example}.", example=shown(last))
+            return Screen(problem, has_failed=True)
+        now = self.messenger.clock.now()
+        try:
+            on = typed_day(day, 1)
+        except Mistake as mistake:
+            return Screen(str(mistake), has_failed=True, field=mistake.field)
+        if on > now.date():
+            return Screen(tr("That day has not come yet."), has_failed=True, field=1)
+        new = replace(new, day=str(on), time=f"{now:%R}" if on == now.date() else "")
+        changes = self.tracks.book.put(new)
+        return saved(self.messenger, chat, changes, tr("Added: {text}", text=self._dated(new)))
 
     def _mend(self, chat: str, old: Entry, new: Entry | None) -> Screen:
         changes = self.tracks.mend(old, new)

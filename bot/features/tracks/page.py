@@ -16,13 +16,14 @@ from bot.core.registry import Registry
 from bot.core.time_words import date_of
 from bot.features.tracks import kinds, units
 from bot.features.tracks.book import Tracks, shown
-from bot.features.tracks.browser import NO_NUMBERS, entry_step
+from bot.features.tracks.browser import MENU, NO_NUMBERS, entry_step
 from bot.features.tracks.series import Entry
 from bot.support.languages import local_number, tr
 from workspaces.text import FileError
 
 _MOST_POINTS = 120
 _ENTRIES = 30
+_NEW = "new:"
 
 
 async def show(tracks: Tracks, registry: Registry, today: date, query: Query) -> list[Panel]:
@@ -45,7 +46,8 @@ async def show(tracks: Tracks, registry: Registry, today: date, query: Query) ->
         return [Panel(tabs=tabs), *panels]
     start = query.get("from", "")
     entries = _entries(tracks, name, int(start[:9]) if start.isdecimal() else 0, today)
-    chart = Panel(chart=panels[0].chart, heading=panels[0].title, tabs=tabs)
+    new = [one for one in panels[0].items if one.key.startswith(_NEW)]
+    chart = Panel(items=new, chart=panels[0].chart, heading=panels[0].title, tabs=tabs)
     return [chart, entries]
 
 
@@ -68,7 +70,8 @@ def _panel(tracks: Tracks, file: str, is_whole: bool, today: date) -> Panel:
         return Panel()
     chart = _chart(entries, kinds.adds_up(name, entries), is_whole)
     address = link("numbers", name=name_for(name))
-    items = [_row(entries[-1], today), Item(tr("All entries"), address=address)]
+    last = entries[-1]
+    items = [_row(last, today), _new(last, today), Item(tr("All entries"), address=address)]
     return Panel(_title(file), items, chart=chart)
 
 
@@ -82,18 +85,26 @@ def _entries(tracks: Tracks, name: str, skipped: int, today: date) -> Panel:
 def _row(entry: Entry, today: date) -> Item:
     # With no marks between thousands, which another language would read as a decimal one.
     figures = entry.figures if entry.lower else local_number(entry.value)
-    fields = [
-        Field(entry.unit or tr("Number"), figures, "text" if entry.lower else "number"),
-        Field(tr("Day"), entry.day, "date"),
-    ]
     return Item(
         date_of(entry.day, today),
         note=entry.note,
         value=_plainly(entry),
-        form=Form(entry_step("set", entry), fields),
+        form=Form(entry_step("set", entry), _fields(entry, figures, entry.day)),
         choices=[(tr("Remove"), entry_step("remove", entry))],
         key=f"{entry.file}:{entry.id}",
     )
+
+
+def _new(last: Entry, today: date) -> Item:
+    form = Form((MENU, "add", last.file), _fields(last, "", str(today)), tr("Add"))
+    return Item(tr("New entry"), form=form, key=_NEW + last.file)
+
+
+def _fields(like: Entry, figures: str, day: str) -> list[Field]:
+    return [
+        Field(like.unit or tr("Number"), figures, "text" if like.lower else "number"),
+        Field(tr("Day"), day, "date"),
+    ]
 
 
 def _plainly(entry: Entry) -> str:

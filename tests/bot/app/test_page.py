@@ -237,12 +237,12 @@ async def test_what_must_be_noticed_goes_to_the_phone_and_today_answers_it(
 async def test_an_edit_is_checked_overwrites_nothing_and_has_a_way_back(app, browser, rada):
     name, address = "workspaces/coach/AGENTS.md", "/advisors?name=coach&file=AGENTS.md"
     mistaken = "---\r\nprivate: maybe\r\n---\r\nMine"
-    page = await fill(browser, await browser.get(address), "Its role", mistaken)
+    page = await fill(browser, await browser.get(address), "AGENTS.md", mistaken)
     assert "line 2: private" in page.text and "private: maybe\n---\nMine</textarea>" in page.text
     rada.write(name, "Changed elsewhere.\n")
-    page = await fill(browser, page, "Its role", "Mine")
+    page = await fill(browser, page, "AGENTS.md", "Mine")
     assert "-Changed elsewhere." in page.text and rada.read(name) == "Changed elsewhere.\n"
-    await fill(browser, page, "Its role", button="overwrite")
+    await fill(browser, page, "AGENTS.md", button="overwrite")
     await app.upkeep.tidy()
     assert rada.read(name) == "Mine\n"
     await press(browser, await browser.get(f"{address}&history=1"), "Go back")

@@ -1,8 +1,14 @@
 """All that the page shows can be mended there, and a mistake says what is wrong."""
 
 import re
+from datetime import date
 
+import pytest
+
+from bot.app.web.charts import laid_out
+from bot.app.web.html_pages import markdown
 from bot.core.events import WordsErased
+from bot.core.pages import Chart
 from channels.base import Outgoing, Plot
 from channels.web.channel import CHAT
 from state import logs
@@ -132,7 +138,7 @@ async def test_memory_has_preferences_people_and_an_archived_advisors_facts(brow
     assert "For all advisors: Be very brief. ([[" in rada.read("workspaces/coach/SOUL.md")
     await press(browser, page, "Forget")
     assert rada.read("workspaces/coach/SOUL.md") == "Warm.\n\n## Preferences\n"
-    assert "Jana (sister) debts" in words(await browser.get("/people"))
+    assert "Jana (sister) Trouble: debts" in words(await browser.get("/people"))
     await fill(browser, await browser.get("/people?name=Jana+(sister)"), "debts", "old loans")
     assert "old loans" in (await browser.get("/memory?page=therapist")).text
     assert "old loans" not in rada.read("state/conversations/*/*.md")
@@ -200,3 +206,40 @@ async def test_each_refusal_of_a_message_has_its_own_words_and_a_late_repeat_is_
         clock.at += 8 * 86400
         parts.store.inbox.prune(parts.clock.now())
     assert len(model.asked()) == 1 and source.sent_at == clock.at - 17 * 86400
+
+
+@needs("tracks")
+async def test_a_new_entry_is_as_private_as_the_last_and_has_undo(browser, rada):
+    file = "state/tracks/weight.csv"
+    old = "date,time,value,unit,quote,persona,source\n2027-03-09,,88,kg,,coach (private),\n"
+    rada.write(file, old)
+    page = await browser.get("/numbers")
+    assert "like 88 kg" in words(await fill(browser, page, "New entry", "190 lb"), BESIDE)
+    assert "not come yet" in (await fill(browser, page, "New entry", "87", "2027-03-11")).text
+    added = await fill(browser, page, "New entry", "87,5")
+    assert rada.read(file) == f"{old}2027-03-10,10:00,87.5,kg,,coach (private),\n"
+    await press(browser, added, "Undo")
+    assert rada.read(file) == old
+
+
+async def test_the_spending_is_shown_by_advisor_and_by_cause(browser, phone):
+    await phone.ask("Hello")
+    page = await browser.get("/usage")
+    assert words(page, "//h2") == "Tokens a day By advisor By cause"
+    shown = words(page, "//li")
+    (whole,) = re.findall(r"In 30 days ([\d,]+)", shown)
+    assert re.search(rf"(?i)Coach .* written {whole} Chat .* written {whole}$", shown)
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "shown"),
+    [(41719.5, "CZK", "41,719.50 CZK"), (1200, "EUR", "1,200 EUR"), (8800, "", "8800")],
+)
+def test_a_chart_writes_a_value_as_its_rows_do(value, unit, shown):
+    day = date(2027, 3, 10)
+    assert laid_out(Chart([(day, value)], unit), day).rows[0].values == [shown]
+
+
+def test_a_czech_date_is_no_list_and_a_list_keeps_its_numbers():
+    assert markdown("9. března: 88 kg\n15. 3. 2027").striptags() == "9. března: 88 kg 15. 3. 2027"
+    assert re.findall(r'<li value="(\d+)"', markdown("Do:\n1. this\n4. that")) == ["1", "4"]
