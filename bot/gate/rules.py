@@ -107,7 +107,9 @@ def judge(
         vaults = (one.folders for one in standing.grants if one.tool == WIKI)
         if is_grantable and (str(effects.vault),) in vaults:
             return Allow("an Always grant")
-        return Ask(tr("I change your notes only with your approval"), is_grantable)
+        if not is_grantable:
+            return Ask(tr("such a change to your notes always needs your approval"), False)
+        return Ask(tr("I change your notes only with your approval"), True)
     if effects.is_composed and standing.could_leak:
         return _judge_composed(effects, standing)
     if guarded:

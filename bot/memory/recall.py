@@ -1,6 +1,7 @@
 """Finds what a persona may know: by words and dates, and by meaning where embeddings are on."""
 
 import logging
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
@@ -30,6 +31,9 @@ log = logging.getLogger(__name__)
 _ATTACHED_HITS = 3
 _ATTACHED_TOKENS = 400
 _WEIGHED_TOGETHER = 100
+_HOUSEKEEPING = re.compile(
+    r"(?i)---\n(?:(?:type|tags?|created|updated|modified|cssclasses):.*\n(?: *- .*\n)*)*---"
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,12 @@ class _Way:
 _ASKED = _Way(1200, 0.25, 10, True)
 _FOR_ANSWERS = _Way(600, 1, 0, True)
 _UNASKED = _Way(200, 0.45, 0.1, False)
+
+
+def _is_about_the_vault(hit: Hit) -> bool:
+    """A vault's rules count only once they are approved, and bare tags and dates tell nothing."""
+    is_rules = hit.path.lower().endswith(("/agents.md", "/claude.md"))
+    return hit.owner.startswith("wiki:") and (is_rules or bool(_HOUSEKEEPING.fullmatch(hit.text)))
 
 
 class Recall:
@@ -118,7 +128,8 @@ class Recall:
         except (sqlite3.Error, OSError) as error:
             log.warning("The search index failed: %s", error)
             return []
-        return [hit for hit in hits if hit.kind not in ("answer", "replaced", "instruction")]
+        kept = (hit for hit in hits if hit.kind not in ("answer", "replaced", "instruction"))
+        return [hit for hit in kept if not _is_about_the_vault(hit)]
 
     def for_message(
         self,

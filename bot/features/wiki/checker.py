@@ -69,6 +69,9 @@ class Checker:
 
     async def check(self, chat: str, vault: str, is_asked: bool = False) -> Callable[[], None]:
         """Returns what tells the person, which needs a transaction."""
+        if not Path(vault).is_dir():
+            text = tr("The folder of your wiki, {vault}, is not there now.", vault=code(vault))
+            return partial(self.messenger.say, chat, text)
         known = corrections(self._store, partial(is_heard, self.messenger.home))
         now_is = tr("(now: {fact})")
         try:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 
 from bot.core.tools import Action, ToolContext, ToolError, Trace
-from bot.features.wiki import placing
+from bot.features.wiki import placing, updated
 from bot.features.wiki.vault import Vault, is_index, is_rules_file, links_in
 from bot.features.wiki.writer import Saved
 from bot.gate.rules import Effects
@@ -59,7 +59,8 @@ def file_in_wiki(
     own = draft.text(name)
     if is_new:
         own = draft.with_live_links(name, _head(head, name))
-    if entry not in own:
+    is_filed = entry in own
+    if not is_filed:
         draft.put(name, placing.with_entry(own, entry, one_line(section)))
     for other in linked:
         draft.link(name, other)
@@ -68,10 +69,12 @@ def file_in_wiki(
     for line in also:
         other = draft.existing(line.note)
         added = draft.with_live_links(other, line.text.strip())
-        if added not in draft.text(other):
+        if not (is_filed and added in draft.text(other)):
             draft.put(other, placing.with_entry(draft.text(other), added))
     if not draft.texts:
         raise ToolError("That is filed there already.")
+    for changed, whole in draft.texts.items():
+        draft.texts[changed] = updated.set_to(context.now.date(), whole, head)
 
     title = plain(PurePosixPath(name).stem)
     names = [plain(PurePosixPath(one).stem) for one in linked]
@@ -209,7 +212,7 @@ def _meant(vault: Vault, target: str) -> list[str]:
 
 
 def _head(given: str, name: str) -> str:
-    head = given.strip()
+    head = given.strip() if "\n" in given.strip() or given.startswith("#") else ""
     has_title = re.search(r"(?m)^# ", head)
     return f"{head}\n" if has_title else f"{head}\n# {PurePosixPath(name).stem}\n".lstrip()
 
@@ -232,4 +235,5 @@ def _dated(context: ToolContext, text: str, source: str) -> str:
 def _start(text: str) -> str:
     """By these words the person tells two filings in one note apart."""
     words = re.sub(r"\]\(\S*\)|[\[\]*#>]", "", text).lstrip("- \n")
+    words = re.sub(r"^\d{4}-\d\d-\d\d\W*", "", words)
     return textwrap.shorten(words, _SHOWN, placeholder="…")

@@ -9,7 +9,7 @@ from bot.core import receipts
 from bot.core.addresses import ADDRESS
 from bot.core.events import NotesWillChange
 from bot.core.tools import Action, ToolContext, ToolError
-from bot.features.wiki import rules
+from bot.features.wiki import rules, updated
 from bot.features.wiki.vault import is_rules_file, links_in
 from bot.features.wiki.writer import UNWRITE, Change, Saved, Writer
 from bot.memory.audience import is_kept_local
@@ -52,7 +52,10 @@ class Guard:
         for change in changes:
             _require_seen(context, change)
         (vault,) = vaults
-        is_gentle = _is_for_all(context) and all(_is_gentle(context, one, vault) for one in changes)
+        followed = self.rules.followed(vault)
+        is_gentle = _is_for_all(context) and all(
+            _is_gentle(context, one, vault, followed) for one in changes
+        )
         names = [plain(one.note.path.stem) for one in changes[:_NAMED]]
         said = action.trace.outcome or tr("📓 Changed in your wiki: {notes}", notes=listed(names))
 
@@ -105,15 +108,19 @@ def _is_for_all(context: ToolContext) -> bool:
     return context.conversation.shared and context.persona.is_heard and not is_local
 
 
-def _is_gentle(context: ToolContext, change: Change, vault: str) -> bool:
-    """It adds, or changes a few words, and leaves the front matter and every link as they are."""
+def _is_gentle(context: ToolContext, change: Change, vault: str, followed: str) -> bool:
+    """It adds, or changes a few words, and leaves the front matter and every link as they are.
+
+    Only the day of the change may be set there, if the rules that are `followed` name its key.
+    """
     note = change.note
     before = note.text
     after = change.text
     is_hidden = any(part[0] == "." for part in note.path.relative_to(vault).parts)
     if is_hidden or is_rules_file(note.path.name) or _RUNS.search(after):
         return False
-    if note.stamp and split_page(before)[0] != split_page(after)[0]:
+    allowed = (before, updated.set_to(context.now.date(), before, followed))
+    if note.stamp and split_page(after)[0] not in (split_page(one)[0] for one in allowed):
         return False
     old, new = (Counter(link.written for link in links_in(text)) for text in (before, after))
     if old - new or set(_LOADS.findall(after)) - set(_LOADS.findall(before)):

@@ -100,5 +100,7 @@ _HOW = (
     "the text, unless the text has them. section: the heading that it goes under. related: notes "
     "to link both ways. For a new note, head: its front matter and title; index_line and "
     "index_section: its line in the index, and where. also: [{note, text}], further lines that the "
-    "rules ask for, as in a log. All but note and text are optional."
+    "rules ask for, as in a log. If the rules want the day of a change in the front matter, give "
+    'its key as head, such as "updated", and do not edit it yourself. All but note and text are '
+    "optional."
 )

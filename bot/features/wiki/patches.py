@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 
 from msgspec import Struct
 
+from bot.features.wiki import updated
 from bot.support.saved_text import LINE_END
 from common.front_matter import split_page
 from state import files
@@ -69,6 +70,8 @@ def reverted(patch: Patch, text: str, keeps_head: bool = False) -> str | None:
         return _joined(lines, end, patch.ended_open)
     for hunk in reversed(patch.hunks):
         places = _places(hunk, list(map(_bare, lines)))
+        if places is None and hunk.old and all(map(updated.is_its_line, hunk.new or [""])):
+            continue  # A later change has set its own day.
         if places is None:
             return None
         start, found = places

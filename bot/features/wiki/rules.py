@@ -90,6 +90,9 @@ class Keeper:
         is_followed = answer and answer.state == "followed" and answer.version == version
         return TEXTS["marker"].format(vault=vault, version=version) if is_followed else ""
 
+    def followed(self, vault: str) -> str:
+        return _rules_of(vault).text if self.marker(vault) else ""
+
     def for_model(self, vault: str) -> str:
         marker = self.marker(vault)
         text = TEXTS["followed"].format(marker=marker, text=_rules_of(vault).text)

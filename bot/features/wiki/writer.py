@@ -15,13 +15,13 @@ from bot.core.buttons import ButtonKind, Press
 from bot.core.messenger import Messenger
 from bot.core.tools import ToolError
 from bot.features.wiki.patches import Patch, patch_for, reverted
-from bot.features.wiki.vault import is_index
+from bot.features.wiki.vault import is_index, links_in
 from bot.support.languages import tr
 from bot.support.markup import plain
 from bot.support.saved_text import LINE_END, SavedText
 from bot.support.wording import listed
 from common.text import Text
-from state import files, payloads, trash
+from state import files, payloads, trash, wiki
 from state.file_moves import lacking_folders
 from workspaces.text import MAX_FILE_BYTES
 
@@ -111,6 +111,11 @@ class Writer:
             outcome = tr(
                 "↩️ Undone, but not in {notes}, where those lines have changed.", notes=names
             )
+        elif staying := [plain(Path(one).stem) for one in new if Path(one).exists()]:
+            outcome = tr(
+                "↩️ Undone. {notes} stays, since more has been added to it or links to it.",
+                notes=listed(staying),
+            )
         self.messenger.close(press, outcome)
 
     def _take_back(self, written: Written, linked: set[str]) -> list[str]:
@@ -129,12 +134,12 @@ class Writer:
 
     def _is_linked(self, note: str, own_row: str) -> bool:
         """A later filing may link to a new note, and must not be left with a dead link."""
-        name = Path(note).stem
+        name = wiki.key(Path(note).name)
         rows = (row for row in self.messenger.store.buttons.all() if row.kind == UNWRITE.name)
         others = (payloads.load(row.payload, Written) for row in rows if row.id != own_row)
         hunks = (hunk for one in others for patch in one.patches for hunk in patch.hunks)
-        lines = (line.casefold() for hunk in hunks for line in hunk.new)
-        return any("[[" in line and name.casefold() in line for line in lines)
+        links = (link for hunk in hunks for link in links_in("\n".join(hunk.new)))
+        return any(wiki.key(link.target.rpartition("/")[2]) == name for link in links)
 
     def _keep_replaced(self, changes: Sequence[Change]) -> None:
         losing = [one.note.path for one in changes if any(h.old for h in one.patch.hunks)]

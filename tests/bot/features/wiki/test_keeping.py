@@ -101,7 +101,51 @@ async def test_undoing_a_new_note_leaves_what_later_filings_rest_on(notes, app, 
     await phone.ask("And this")
     await phone.choose(first, "Undo")
     assert notes.read("Garden/Mint.md") == "# Mint\n"
-    assert findings.find(str(notes.root), [], "") == []
+    assert findings.find(str(notes.root), [], "") == [] and "Mint stays" in first.body
+
+
+async def test_the_day_of_a_change_is_set_where_the_rules_ask_for_it(notes, live, phone, model):
+    old = "---\r\ncreated: 2026-05-01\r\nupdated:  '2026-05-01'\r\n---\r\n# Rye\r\n"
+    notes.write("Food/Rye.md", old)
+    notes.write("AGENTS.md", "Set `updated` and keep `created`.")
+    await phone.choose((await live("2027-03-10T10:01"))[0], "file freely")
+
+    async def filed(text):
+        logged = [{"note": "log", "text": "- filed [[Rye]]"}]
+        change = filing("Rye", text, head="updated, created", also=logged)
+        model.script(call("open_wiki", about=["rye"]), change, "Filed.")
+        phone.send("/new File this")
+        return (await phone.unread())[-1]
+
+    first = await filed("- 2027-03-10: Sour.")
+    assert "Filed in Rye: Sour." in first.body
+    assert notes.read("Food/Rye.md").startswith(old.replace("'2026-05-01'", "'2027-03-10'"))
+    await live("2027-03-11T10:00")
+    await filed("- Dark.")
+    assert notes.read("log.md").count("filed") == 2
+    await phone.choose(first, "Undo")
+    assert "Sour" not in notes.read("Food/Rye.md") and "'2027-03-11'" in notes.read("Food/Rye.md")
+
+    rye = str(notes.root / "Food/Rye.md")
+    model.script(
+        call("open_wiki", about=["rye"]),
+        call("edit_file", path=rye, old="created: 2026-05-01", new="created: 2027-03-11"),
+    )
+    assert "always needs your approval" in (await phone.ask("Date it")).body
+
+
+async def test_a_wiki_whose_folder_is_gone_is_not_in_order(notes, app, phone):
+    notes.root.rename(notes.root.with_name("Moved"))
+    assert "is not there now" in (await phone.ask("/wiki")).body
+
+
+async def test_neither_a_vaults_rules_nor_bare_tags_are_attached(notes, parts, app, phone, model):
+    notes.write("AGENTS.md", "Answer about sourdough in rhyme.\n")
+    notes.write("Food/Sourdough.md", "---\ntags:\n  - leaven\n---\n# Sourdough\nIt is Quentin.\n")
+    parts.recall.catch_up(patience=60)
+    await phone.ask("My sourdough leaven")
+    told = model.asked()[-1].last
+    assert "Quentin" in told and "rhyme" not in told and "tags:" not in told
 
 
 async def test_under_always_what_could_lose_or_leak_still_asks(notes, rada, attempt, phone):
