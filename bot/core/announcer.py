@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 
 from bot.core.events import ToldOnce
 from bot.core.messenger import Messenger
@@ -12,6 +13,7 @@ from bot.support.clock import Clock
 from channels.base import Button, Outgoing
 from state.conversations import Conversation
 from state.notices import Notice
+from state.queues import SentMessage
 from state.store import Store
 from workspaces.persona import Persona
 
@@ -68,11 +70,22 @@ class Announcer:
         """Notes a message from `Messenger.offer`, which awaits an answer while it has buttons."""
         self.store.notices.add(chat, persona, self.clock.now(), text, _OFFER + key, False)
 
-    def answered_persona(self, chat: str, sent_at: float) -> str | None:
-        """Whoever's notice is the last thing in the chat is the one being answered."""
+    def answered_persona(
+        self, chat: str, sent_at: float, unanswered: Sequence[SentMessage]
+    ) -> str | None:
+        """Whoever's notice is the last thing in the chat is the one being answered.
+
+        What its persona has sent after it, such as a draft, is part of it, unless the person has
+        written since. `unanswered` is what has come after their last message, newest first.
+        """
         persona, tag = self.store.outbox.last_sent(chat)
+        own = takewhile(lambda one: one.persona == persona, unanswered)
+        tags = [tag, *(one.tag for one in own if one.tag and is_notice(one.tag))]
+        return persona if any(self._awaits(chat, persona, one, sent_at) for one in tags) else None
+
+    def _awaits(self, chat: str, persona: str, tag: str, sent_at: float) -> bool:
         if not tag or not (tag.startswith(_TAG) or self.store.buttons.get(tag)):
-            return None
+            return False
         is_talking = self.store.conversations.current(chat) is not None
         for notice in self.sent_by(persona):
             if is_talking and notice.key.startswith(ASKS_NOTHING):
@@ -80,8 +93,8 @@ class Announcer:
             # Telegram's times are whole seconds.
             is_it = tag == f"{_TAG}{notice.id}" or notice.key == _OFFER + tag
             if is_it and -2 < sent_at - notice.at < ANSWER_WITHIN:
-                return persona
-        return None
+                return True
+        return False
 
     def unseen_notes(self, conversation: Conversation) -> list[str]:
         """Tells the persona, once, what it has sent since it last had a chat."""

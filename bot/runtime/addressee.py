@@ -150,7 +150,8 @@ class Addressees:
         """A persona's notice is the last thing in the chat."""
         if message.reply_to or command_of(message).word:
             return None
-        name = self.announcer.answered_persona(message.chat, message.sent_at) or ""
+        unanswered = self.personas.sent_since_heard(message.chat)
+        name = self.announcer.answered_persona(message.chat, message.sent_at, unanswered) or ""
         return Addressee(name, "notice") if self.personas.home.has_persona(name) else None
 
     def _with_question(self, message: Incoming, addressee: Addressee) -> Addressee:

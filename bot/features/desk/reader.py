@@ -1,6 +1,6 @@
 """Gives what is new in a persona's sources. Each has a checkpoint, which a job's success moves."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -17,6 +17,7 @@ from bot.gate.rules import Effects
 from bot.support import templates
 from bot.support.languages import retold, tr
 from bot.support.markup import plain
+from state import files
 from state.notes import Note
 from workspaces.boundaries import Level
 
@@ -25,6 +26,7 @@ _FIRST_PERIOD = timedelta(days=7)
 _LATE = timedelta(days=21)
 """A commit is pushed, or a note synced, up to this long after its own date."""
 _MOST_SEEN = 3000
+_MOST_LINES = 10_000
 _LEAST_SHOWN = 150
 _HEADER = 130
 
@@ -32,6 +34,8 @@ _HEADER = 130
 class Checkpoint(Struct):
     since: float
     seen: list[str] = []
+    lines: list[str] = []
+    """These are digests of the notes' lines that a brief has had."""
 
 
 class _Read(Struct):
@@ -71,7 +75,7 @@ class Reader:
                 since = datetime.fromtimestamp(checkpoint.since, context.zone)
                 try:
                     items = await self.sources.items(context, source, since)
-                    new[source] = [one for one in items if one.id not in checkpoint.seen]
+                    new[source] = list(_unread(items, checkpoint))
                 except ToolError as error:
                     errors[source] = error
             if not new:
@@ -134,16 +138,39 @@ class Reader:
             is_all = len(items) == len(new[source])
             since = max(old.since, (context.now - _LATE).timestamp()) if is_all else old.since
             seen = [*old.seen, *(one.id for one in items)][-_MOST_SEEN:]
-            checkpoints[id_for(source)] = Checkpoint(since, seen)
+            lines = [*old.lines, *(digest for one in items for digest in _lines_of(one))]
+            checkpoints[id_for(source)] = Checkpoint(since, seen, lines[-_MOST_LINES:])
         self._notes.set(READ, _Read(context.conversation.id, checkpoints), context.persona.name)
 
     def _advice(self, context: ToolContext, shown: int, found: int) -> str:
         if not found:
             return TEXTS["nothing"]
         send = TEXTS["in a job" if context.conversation.background else "in a chat"]
-        destinations = ", ".join(self.destinations()) or "those that they use; none is connected"
+        destinations = ", ".join(self.destinations()) or "none"
         more = f" {found - shown} older items wait for the next brief." if found > shown else ""
         return TEXTS["how"].format(send=send, destinations=destinations) + more
+
+
+def _unread(items: list[Item], checkpoint: Checkpoint) -> Iterator[Item]:
+    """Of a note that an earlier brief has had, only the other lines are new."""
+    known = set(checkpoint.lines)
+    for item in (one for one in items if one.id not in checkpoint.seen):
+        lines = _lines_of(item)
+        if known.isdisjoint(lines):
+            yield item
+        elif fresh := [line for digest, line in lines.items() if digest not in known]:
+            yield item._replace(text="\n".join(fresh))
+
+
+def _lines_of(item: Item) -> dict[str, str]:
+    lines = item.text.splitlines() if item.is_note else ()
+    worded = (one for one in lines if one.strip())
+    return {files.digest(ascii((item.ref, one.strip())).encode())[:10]: one for one in worded}
+
+
+def _cut(text: str, most: int) -> str:
+    """What is new in a long note is mostly at its end."""
+    return f"{text[: most - most // 2]} […] {text[len(text) - most // 2 :]}"
 
 
 def _listed(items: list[Item], room: int) -> str:
@@ -153,6 +180,6 @@ def _listed(items: list[Item], room: int) -> str:
     texts = {}
     for done, item in enumerate(sorted(items, key=lambda one: len(one.text))):
         share = max(left // (len(items) - done), 0)
-        texts[item] = item.text if len(item.text) <= share else f"{item.text[:share]} […]"
+        texts[item] = item.text if len(item.text) <= share else _cut(item.text, share)
         left -= min(len(item.text), share)
     return "\n\n".join(heads[one] + texts[one].strip() for one in items)

@@ -96,7 +96,7 @@ class Setup:
             for source in set(sources).difference(known):
                 self.reader.begin(context, source)
             trace.buttons = (self.menus.undo_button(context.chat, done),)
-            return "Approved and saved. `read_sources` gives a first brief now, if they want one."
+            return TEXTS["set up"]
 
         wording = paragraphs(
             phrases.AFTER_UNTRUSTED() if context.conversation.has_opened_untrusted else "",

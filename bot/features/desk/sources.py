@@ -5,6 +5,7 @@ import calendar
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -21,6 +22,7 @@ from bot.memory.corrections import Marker
 from bot.support import children
 from bot.support.languages import tr
 from bot.support.markup import code
+from common.front_matter import split_page
 from common.text import Text
 from state import files
 from state.passages import vault_of
@@ -31,6 +33,8 @@ from workspaces.text import FileError, read_text
 JOURNAL = "journal"
 _LARGEST_FEED = 10_000_000
 _KEPT = 6000
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+_CONTROLS = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 _COMMIT = re.compile(r"(.+)@([0-9a-f]{7,40})")
 
 
@@ -39,10 +43,14 @@ class Item(NamedTuple):
     """It is a note's path, `<repository>@<hash>`, `<feed> <entry>` or `journal <conversation>`."""
     revision: str
     text: str
+    is_note: bool = False
 
     @property
     def id(self) -> str:
         return id_of(self.ref, self.revision)
+
+
+_Parsed = tuple[list[tuple[Item, int | None]] | None, str]
 
 
 def id_of(ref: str, revision: str) -> str:
@@ -106,38 +114,39 @@ class Sources:
         return self._seen(context, [one for one in entries if one.conversation >= first])
 
     def _seen(self, context: ToolContext, entries: list[Entry]) -> list[Item]:
-        """The persona's own entries only tell of the desk's earlier work."""
         audience = Audience(context.paths.home, context.persona)
         marker = Marker(self.store, audience)
-        own = f":{context.persona.name}"
-        seen = (
-            one for one in entries if audience.may_find(one.owner) and not one.owner.endswith(own)
-        )
+        seen = (one for one in entries if audience.may_find(one.owner))
         texts = ((one.conversation, marker.entry(one).text) for one in seen)
         return [Item(f"{JOURNAL} {name}", _digest(text), text) for name, text in texts]
 
     async def _feed(self, context: ToolContext, address: str) -> list[tuple[Item, int | None]]:
+        """People name their blog, whose page tells where its feed is."""
+        entries, linked = await self._read(context, address, address)
+        if entries is None and linked:
+            with suppress(httpx.InvalidURL):
+                entries, _ = await self._read(context, address, linked)
+        if entries is None:
+            raise ToolError(Text("{address} is no RSS or Atom feed.", address=address))
+        return entries
+
+    async def _read(self, context: ToolContext, address: str, url: str) -> _Parsed:
         data = bytearray()
-        async with following(
-            self.resolve, context, httpx.URL(address), None, False, Trace()
-        ) as got:
+        async with following(self.resolve, context, httpx.URL(url), None, False, Trace()) as got:
             async for chunk in got.aiter_bytes():
                 data += chunk
                 if len(data) > _LARGEST_FEED:
                     raise ToolError(Text("The feed {address} is over 10 MB.", address=address))
         try:
-            entries = await children.call(_parsed, bytes(data), address)
+            return await children.call(_parsed, bytes(data), address)
         except children.ChildError:
-            entries = None
-        if entries is None:
-            raise ToolError(Text("{address} is no RSS or Atom feed.", address=address))
-        return entries
+            return None, ""
 
 
 def revision_of(path: Path) -> str:
-    """It goes by the words, so that a new saving of the same note changes nothing."""
+    """It goes by the words, so that a new saving, tag or date of the same note changes nothing."""
     try:
-        return _digest(" ".join(read_text(path).split())) if path.is_file() else ""
+        return _digest(" ".join(split_page(read_text(path))[1].split())) if path.is_file() else ""
     except FileError:
         return files.stamp(path).partition(":")[2]
 
@@ -164,14 +173,14 @@ def _notes(context: ToolContext, folder: Path, since: datetime) -> Iterator[Item
         is_hidden = any(part[0] == "." for part in path.relative_to(folder).parts)
         if at >= since.timestamp() and not is_hidden and context.paths.is_searched(path):
             try:
-                text = read_text(path)
+                text = split_page(read_text(path))[1]
             except FileError as error:
                 text = f"(It {error.problem})"
-            yield Item(context.paths.shown(path), revision_of(path), text)
+            yield Item(context.paths.shown(path), revision_of(path), text, True)
 
 
-def _parsed(data: bytes, address: str) -> list[tuple[Item, int | None]] | None:
-    """Returns each entry with its time, or None if it is no feed."""
+def _parsed(data: bytes, address: str) -> _Parsed:
+    """Returns each entry with its time. If it is no feed, it returns the one that it links to."""
     import feedparser
     from lxml import html
 
@@ -179,7 +188,8 @@ def _parsed(data: bytes, address: str) -> list[tuple[Item, int | None]] | None:
     entries = []
     for entry in feed.entries:
         body = entry.content[0].value if entry.get("content") else entry.get("summary", "")
-        words = html.fragment_fromstring(body.replace("<", " <"), "div").text_content()
+        body = _CONTROLS.sub(" ", body).replace("<", " <")
+        words = html.fragment_fromstring(body, "div").text_content()
         text = f"{entry.get('title', '')}\n{' '.join(words.split())}"
         name = "".join((entry.get("link") or entry.get("id") or _digest(text)).split())[:500]
         times = list(
@@ -187,7 +197,10 @@ def _parsed(data: bytes, address: str) -> list[tuple[Item, int | None]] | None:
         )
         at = calendar.timegm(max(times)) if times else None
         entries.append((Item(f"{address} {name}", _digest(text), text[:_KEPT]), at))
-    return entries if feed.get("version") else None
+    if feed.get("version"):
+        return entries, ""
+    links = (one for one in feed.feed.get("links", ()) if one.get("type") in _FEED_TYPES)
+    return None, next((one.href for one in links if is_feed(one.get("href", ""))), "")
 
 
 def _digest(text: str) -> str:

@@ -52,11 +52,11 @@ async def world(rada, clock, site, proxy, monkeypatch, briefs_offered, live, pho
     monkeypatch.setenv("HOME", str(rada.user))
     monkeypatch.setenv("HTTP_PROXY", f"http://{proxy.address}")
     rada.add_starters("social")
-    rada.configure(wiki=[str(rada.user / "Notes")], default_persona="social")
+    rada.configure(wiki=[str(rada.user / "Notes")])
     world = World(rada, clock, site)
     sources = ["~/code/app", "Ideas", proxy.behind("news.example", site) + "/feed", "journal"]
     model.script(call("follow_sources", add=sources, channel="@" + CHANNEL["username"]))
-    card = await phone.ask("Write my posts each week")
+    card = await phone.ask("/social Write my posts each week")
     assert (
         "on Mondays at 9:00" in card.body and "I may read ~/code/app and news.example" in card.body
     )
@@ -89,7 +89,7 @@ async def test_three_weeks_with_no_file_edited_by_hand(world, live, rada, phone,
     rada.write(
         "state/stream/2027-03.md",
         "## 2027-03-09T11-00-00 · finance\nOwes quokkas.\n\n"
-        "## 2027-03-09T10-00-00 · coach\nRan far.\n",
+        "## 2027-03-09T10-00-00 · social\nRan far.\n",
     )
     brief, first, second = await live("2027-03-15T09:01")
     for words in ("Add dark mode", "Worms like coffee", "Peat is banned", "Ran far"):
@@ -129,6 +129,34 @@ async def test_three_weeks_with_no_file_edited_by_hand(world, live, rada, phone,
     assert "No emoji" in model.requests[-1].system
 
     assert await live("2027-03-29T09:01+02:00") == [] and "Nothing is new" in read(model)
+
+
+async def test_words_after_the_drafts_are_for_their_advisor(world, live, phone, model):
+    await phone.ask("/coach Hello")
+    world.commit("Add dark mode")
+    await live("2027-03-15T09:01")
+    assert (await phone.ask("Shorter, please")).speaker == "📣 Social media advisor"
+
+
+async def test_a_note_is_new_only_in_its_new_lines(world, live, rada, model):
+    long = "".join(f"Old line {number}.\n" for number in range(3000))
+    world.note("Compost.md", f"---\nupdated: 2027-03-10\n---\n{long}Worms like coffee.\n")
+    await live("2027-03-15T09:01")
+    assert "Worms like coffee" in read(model) and "connected: field_notes; for any" in read(model)
+    world.note("Compost.md", f"---\nupdated: 2027-03-16\n---\n{long}Worms like coffee.\n")
+    await live("2027-03-16T12:00")
+    assert "changed: true" not in rada.read("workspaces/social/artifacts/drafts/*-a.md")
+    world.note("Compost.md", f"{long}Turn it in May.\nWorms like coffee.\n")
+    await live("2027-03-22T09:01")
+    assert "Turn it" in read(model) and "Old line" not in read(model) and "Worms" not in read(model)
+
+
+async def test_a_blog_is_read_by_its_feed_whatever_an_entry_holds(world, live, model, site):
+    site.pages["/rss"] = site.pages["/feed"]
+    site.pages["/feed"] = '<html><link rel="alternate" type="application/rss+xml" href="/rss">'
+    world.entries["one"] = "Peat\x08is banned"
+    await live("2027-03-15T09:01")
+    assert "Peat is banned" in read(model)
 
 
 async def test_a_failed_run_or_source_loses_nothing(world, live, phone, model, site):
