@@ -18,7 +18,7 @@ from bot.core.personas import Personas
 from bot.core.received import Received
 from bot.core.registry import Registry
 from bot.core.tools import PASS
-from bot.core.wishes import KEPT_PRIVATE
+from bot.core.wishes import BRIEF_ONLY, KEPT_PRIVATE
 from bot.home.home import Home
 from bot.memory.audience import is_kept_local
 from bot.models.base import UserMessage
@@ -100,7 +100,12 @@ class Opener:
         return None
 
     def for_wake(
-        self, wake: Wake, text: str, task: str = "", asking: Conversation | None = None
+        self,
+        wake: Wake,
+        text: str,
+        task: str = "",
+        asking: Conversation | None = None,
+        is_brief_only: bool = False,
     ) -> int:
         """`text` is what the model is told, and `task` the person's own wording in it.
 
@@ -123,6 +128,7 @@ class Opener:
             history = History(self.store, self.clock, opened.id)
             if asking and self.store.notes.get(KEPT_PRIVATE, asking.id):
                 self.store.notes.set(KEPT_PRIVATE, True, opened.id)
+            self.store.notes.set(BRIEF_ONLY, is_brief_only or None, opened.id)
         notes = self._prepare(persona, history, task, has_hooks=wake.cause != "greeting")[1]
         history.add(UserMessage(f"{envelope.context(*notes)}\n{text}" if any(notes) else text))
         history.log(wake.cause, "Woken with no message.")
@@ -235,6 +241,6 @@ class Opener:
             for listener in self.registry.listeners(TurnStart):
                 for note in listener.handle(start):
                     notes.append(note)
-        if has_hooks and is_fresh:
+        if has_hooks and is_fresh and not self.store.notes.get(BRIEF_ONLY, conversation.id):
             notes += [note for some in self.registry.emit(Briefing(persona)) for note in some]
         return prompt, notes

@@ -10,6 +10,7 @@ from msgspec import Struct
 from bot.conversation import character, roster
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
+from bot.core.wishes import BRIEF_ONLY
 from bot.home.home import Home
 from bot.home.model_settings import ModelSettings
 from bot.memory import read_set
@@ -150,6 +151,8 @@ class Prompt:
         return character.rereading(self._memory.character, join(own), earlier_turns)
 
     def fresh_read_set(self, conversation: Conversation | None = None) -> list[Part]:
+        if conversation and self._store.notes.get(BRIEF_ONLY, conversation.id):
+            return [Part("stream", "")]
         budget = self.read_budget()
         is_heartbeat = conversation is not None and conversation.background
         # Recall does the rest. A budget above the default buys more whole entries.

@@ -18,7 +18,7 @@ from bot.core.events import TextWouldLeave
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.tools import PLAN, Action, Failed, Refused, Revised, ToolContext, ToolError, Uncertain
-from bot.core.wishes import FOLLOWS_LINKS
+from bot.core.wishes import BEYOND_THE_BRIEF, BRIEF_ONLY, FOLLOWS_LINKS
 from bot.gate import imported
 from bot.gate.paths import real
 from bot.gate.rules import WIKI, Allow, Ask, Effects, Refuse, Standing, judge
@@ -73,8 +73,7 @@ class Actor:
                 self.progress.wary = True
                 record.result(PROMPTS["denied"], phrases.CARD_DENIED(), is_error=True)
                 return None
-            with _as_tool_error():
-                action = await self.registry.plan(call, context)
+            action = await self._plan(call, context)
             verdict, own = await self._judge(context, call, action)
             await until_stored(self.store.db.require_writable)
             if self.stop.is_set() and not (approval or is_cut_short):
@@ -101,13 +100,19 @@ class Actor:
         Changes nothing. Raises ToolError.
         """
         context = self._context_for(call)
-        with _as_tool_error():
-            action = await self.registry.plan(call, context)
+        action = await self._plan(call, context)
         verdict, own = await self._judge(context, call, action, files)
         record = Record(self.cards, self.history, self.progress, call, None)
         verdict = self._verdict(context, record, action, verdict, own)
         ask = verdict if isinstance(verdict, Ask) else Ask("")
         return Paused(context, call, action, ask, own, await self._warning(action))
+
+    async def _plan(self, call: ToolCall, context: ToolContext) -> Action:
+        talk = context.conversation
+        if call.name in BEYOND_THE_BRIEF and self.store.notes.get(BRIEF_ONLY, talk.id):
+            raise ToolError(f"This task has no {call.name}. Work from the brief and the web.")
+        with _as_tool_error():
+            return await self.registry.plan(call, context)
 
     async def _warning(self, action: Action) -> str:
         if not action.sends:

@@ -25,6 +25,7 @@ from bot.core.messenger import Messenger
 from bot.core.personas import Personas
 from bot.core.registry import Registry
 from bot.core.tools import ANSWER, PASS, ToolContext
+from bot.core.wishes import BEYOND_THE_BRIEF, BRIEF_ONLY
 from bot.gate.paths import PathPolicy
 from bot.models import reply_text
 from bot.models.base import AssistantMessage, ModelError, Reply, ToolResult, UserMessage
@@ -86,7 +87,10 @@ class Turn:
         if self.conversation.background:
             # What is rare in a chat is the usual work of a heartbeat or a task.
             is_job = bool(self.conversation.job) and not self._is_task
-            self._prompt.tools = self.registry.offered(self.persona, is_job)
+            offered = self.registry.offered(self.persona, is_job)
+            if self.store.notes.get(BRIEF_ONLY, self.conversation.id):
+                offered = tuple(one for one in offered if one.name not in BEYOND_THE_BRIEF)
+            self._prompt.tools = offered
         self.title = self.persona.title
         self.model = self._prompt.model
         self.error: ModelError | None = None

@@ -117,7 +117,7 @@ class Runner:
         asking = conversations.find(task.asked_in)
         if asking is None and (current := conversations.current(task.chat)):
             asking = current if current.persona == wake.persona else None
-        task.turn = self.opener.for_wake(wake, text, run.do, asking)
+        task.turn = self.opener.for_wake(wake, text, run.do, asking, task.is_for_colleague)
         if task.is_untrusted:
             self.store.conversations.mark_untrusted(self.store.turns.get(task.turn).conversation)
         task.shown = _WORKING()

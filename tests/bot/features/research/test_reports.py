@@ -6,7 +6,7 @@ import pytest
 from aiohttp.web import Response
 
 from bot.features.research.checking import Checker, Page
-from tests.fakes.model import call, say
+from tests.fakes.model import call, say, together
 from tests.fakes.server import until
 from tests.harness import needs
 
@@ -92,6 +92,30 @@ async def test_what_a_private_conversation_has_asked_for_stays_with_its_advisor(
     await coming(phone, "Take the loft.")
     use.persona = "finance"
     assert "No document" in use("read_file", path="document:offices")
+
+
+async def test_the_researcher_knows_only_the_brief_and_keeps_none_of_it(app, rada, phone, model):
+    remember = call("remember", topic="Home", text="Lives in Liben", quote="I live in Liben")
+    model.script(remember, "Noted.")
+    await phone.ask("/researcher I live in Liben")
+    before = len(model.requests)
+    keep = call("remember", topic="Asked", text="Wants an office", inferred=True)
+
+    def reply(request):
+        if not is_researcher(request):
+            return coach(request)
+        has_tried = request.messages[-1]["role"] == "tool"
+        return "# Offices\nNone." if has_tried else together(call("recall", query="home"), keep)
+
+    model.otherwise["chat"] = reply
+    phone.send("/coach I need an office")
+    phone.press(await coming(phone, "May I"), "Approve")
+    await coming(phone, "Take the loft.")
+    own = [one for one in model.requests[before:] if BRIEF in one.history and is_researcher(one)]
+    assert len(own) == 2 and not any("Liben" in one.everything for one in own)
+    assert "recall" not in own[0].tools and "This task has no remember" in own[1].last
+    page = rada.read("state/**/researcher.md")
+    assert "Liben" in page and "Wants an office" not in page
 
 
 def council(request):
