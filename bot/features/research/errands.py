@@ -89,7 +89,7 @@ class Errands:
             raise ToolError(f"{AT_ONCE} tasks are running. Ask the person to wait, or to stop one.")
 
         def run() -> str:
-            self._begin(context.conversation, researcher, brief)
+            self._begin(context.conversation, researcher, brief, context.call)
             return "Started. The person sees that, and you get the report later. Add nothing now."
 
         why = tr("these words go out to the web")
@@ -151,13 +151,13 @@ class Errands:
         request = self._store.notes.get(REQUEST, run.name) if run and _is_back(run) else None
         card = request.report.card(self._home.root) if request and request.report else None
         asking = self._store.conversations.find(request.conversation) if request else None
-        if not (card and asking):
+        if not (request and card and asking):
             return None
         opener = self.runner.opener
         room = opener.prompts.of(opener.personas.get(wake.persona)).result_characters()
         text = TEXTS["carry on"].format(
             now=envelope.when(self._messenger.clock.now()),
-            brief=envelope.as_text(self._brief_in(asking)),
+            brief=envelope.as_text(self._brief_in(asking, request.call)),
             earlier=envelope.as_text(self._earlier(asking)),
             report=envelope.untrusted(card.handle, text_in(self._home.root, card.file)[:room]),
         )
@@ -185,11 +185,11 @@ class Errands:
         elif ended.has_answered or ended.error:
             self._send_as_it_is(request, card)
 
-    def _begin(self, talk: Conversation, researcher: Persona, brief: str) -> None:
+    def _begin(self, talk: Conversation, researcher: Persona, brief: str, call: str = "") -> None:
         if self._sets_search(researcher):
             self.editor.set({"search.api": "ddgs"})
         name = self.runner.start(talk, researcher.name, brief)
-        self._store.notes.set(REQUEST, Request(talk.id, talk.chat), name)
+        self._store.notes.set(REQUEST, Request(talk.id, talk.chat, call=call), name)
 
     def _card(self, researcher: Persona, brief: str) -> str:
         search = _FIRST_SEARCH(engines=ENGINES) if self._sets_search(researcher) else ""
@@ -203,9 +203,9 @@ class Errands:
         text = tr("The research is done: {title}", title=plain(card.title))
         self._messenger.say(request.chat, text, buttons=[button])
 
-    def _brief_in(self, asking: Conversation) -> str:
+    def _brief_in(self, asking: Conversation, call_id: str) -> str:
         history = History(self._store, self._messenger.clock, asking.id)
-        calls = (call for call, _ in history.outcomes() if call.name == "research")
+        calls = (call for call, _ in history.outcomes() if call.id == call_id)
         return " / ".join(str((call.valid_arguments() or {}).get("brief")) for call in calls)
 
     def _earlier(self, asking: Conversation) -> str:

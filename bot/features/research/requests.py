@@ -22,6 +22,8 @@ class Request(Struct):
     """The research was asked for in this conversation."""
     chat: str
     report: Shelved | None = None
+    call: str = ""
+    """This is the ID of the advisor's call, which has the brief."""
 
 
 REQUEST = Note("research", Request)

@@ -222,7 +222,8 @@ def _dated(context: ToolContext, text: str, source: str) -> str:
     source = one_line(source)[:500]
     if shelf.names_document(source):
         card = context.card(source)
-        source = f"{card.title}, {card.day or card.sent}"
+        is_named = card.title in text or card.name in text
+        source = "" if is_named else f"{card.title}, {card.day or card.sent}"
     elif not source or re.search(ID_PATTERN, source):
         source = tr("a conversation with Rada")
     lacking = [one for one in (str(context.now.date()), source) if one not in text]
@@ -235,5 +236,5 @@ def _dated(context: ToolContext, text: str, source: str) -> str:
 def _start(text: str) -> str:
     """By these words the person tells two filings in one note apart."""
     words = re.sub(r"\]\(\S*\)|[\[\]*#>]", "", text).lstrip("- \n")
-    words = re.sub(r"^\d{4}-\d\d-\d\d\W*", "", words)
+    words = re.sub(r"^\d{4}-\d\d-\d\d\W*|( \([^()]*\))+\s*$", "", words)
     return textwrap.shorten(words, _SHOWN, placeholder="…")

@@ -83,6 +83,15 @@ async def test_an_advisor_asks_with_one_tap_and_carries_on_from_a_checked_report
     assert "16,500" not in model.asked()[-1].system and "16,500" in model.asked()[-1].last
 
 
+async def test_an_advisor_is_not_told_that_a_denied_brief_was_researched(app, phone, model):
+    model.script(call("research", brief="Flats in Brno"), "Then not.")
+    await phone.tap(await phone.ask("Look for flats"), "Deny")
+    model.otherwise["chat"] = acting(coach)
+    phone.press(await phone.ask("I need an office"), "Approve")
+    await coming(phone, "Take the loft.")
+    assert BRIEF in model.asked()[-1].last and "Brno" not in model.asked()[-1].last
+
+
 async def test_what_a_private_conversation_has_asked_for_stays_with_its_advisor(
     app, phone, model, use
 ):

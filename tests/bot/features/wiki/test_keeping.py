@@ -134,6 +134,16 @@ async def test_the_day_of_a_change_is_set_where_the_rules_ask_for_it(notes, live
     assert "always needs your approval" in (await phone.ask("Date it")).body
 
 
+async def test_a_source_that_the_entry_names_is_not_written_twice(
+    notes, app, phone, model, telegram
+):
+    model.script(filing("Tea", "Two tins. (source: bill.txt)", source="document:bill"), "Filed.")
+    phone.send(None, caption="File this", document=telegram.upload(b"Tea", file_name="bill.txt"))
+    answer = await phone.tap((await phone.unread())[-1], "Approve")
+    assert notes.read("Food/Tea.md").endswith("Two tins. (source: bill.txt) (2027-03-10)\r\n")
+    assert answer.body.endswith("Filed in Tea: Two tins.")
+
+
 async def test_a_wiki_whose_folder_is_gone_is_not_in_order(notes, app, phone):
     notes.root.rename(notes.root.with_name("Moved"))
     assert "is not there now" in (await phone.ask("/wiki")).body
