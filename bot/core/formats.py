@@ -38,7 +38,8 @@ class Format:
 
     def files(self, home: Path) -> list[Path]:
         inside = home.glob(f"{self.pattern.rpartition('/')[0]}/[!.~#]*")
-        found = (p for p in inside if self.holds(str(p.relative_to(home))))
+        depth = len(home.parts)  # `relative_to` would take half of the time.
+        found = (p for p in inside if self.holds("/".join(p.parts[depth:])))
         return sorted(filter(Path.is_file, found))
 
     def holds(self, path: str) -> bool:

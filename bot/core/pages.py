@@ -117,6 +117,8 @@ class Panel:
     """These links stand side by side. One with no address is the present one."""
     note: str = ""
     """These plain words stand under it."""
+    place: int | None = None
+    """With it, the panel stands apart from its page's others, as a page with that place would."""
     part: str = ""
     """This names a template of the page's own that it shows."""
 

@@ -1,6 +1,7 @@
 """Values as HTML. No text can become markup, and none loads anything."""
 
 import re
+from contextvars import copy_context
 from functools import lru_cache
 from pathlib import Path
 
@@ -107,7 +108,10 @@ _PAGES.globals |= {"asset": address_of}
 
 
 def render(template: str, **values: object) -> str:
-    return _PAGES.get_template(template).render(values)
+    # Or each of a thousand words would look whether rada.yaml has changed.
+    context, language = copy_context(), languages.current()
+    context.run(languages.follow, lambda: language)
+    return context.run(_PAGES.get_template(template).render, values)
 
 
 def respond(template: str, status: int = 200, /, **values: object) -> HTMLResponse:

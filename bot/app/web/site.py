@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, takewhile
+from operator import itemgetter
 from typing import TypeVar
 
 from jinja2.utils import Namespace
@@ -118,17 +119,16 @@ class Site:
         return respond("problem.html", status, **self.frame.around(""), problem=text)
 
     async def _panels(self, name: str, query: Query) -> list[Panel]:
-        ways = [Panel(items=await self._ways_from(name))] if name in TABS else []
-        panels: list[Panel] = []
+        placed: list[tuple[int, Panel]] = []
         for page in self.frame.pages(name):
-            if page.place > _WAYS_PLACE:
-                panels += ways
-                ways = []
             try:
-                panels += await _awaited(page.show(query))
+                own = await _awaited(page.show(query))
             except FileError as error:
-                panels.append(Panel(items=[Item(phrases.file_broken(error))]))
-        panels += ways
+                own = [Panel(items=[Item(phrases.file_broken(error))])]
+            placed += [(page.place if one.place is None else one.place, one) for one in own]
+        if name in TABS:
+            placed.append((_WAYS_PLACE, Panel(items=await self._ways_from(name))))
+        panels = [panel for _, panel in sorted(placed, key=itemgetter(0))]
         if name != "today":
             return panels
         shown = [one for one in panels if one.has_content]

@@ -29,7 +29,7 @@ def feature(rada: Context) -> Feature:
             MORE.handled_by(lambda press: lister.show(press.chat, press.value)),
         ],
         menus={cards.SHOW: partial(cards.show, rada.cards)},
-        pages=[Page("today", agenda.due_panels, place=5), Page("today", agenda.later_panels)],
+        pages=[Page("today", agenda.panels, place=5)],
         timers=[Timer(RAISED, raiser.plan), Timer(SHOWN.name, lister.plan, Manner.BETWEEN_ANSWERS)],
         chores=[Chore(holidays.look_up, 1, lambda: holidays.are_wanted() and agenda.deadlines())],
         listeners=[

@@ -63,21 +63,17 @@ class Agenda:
         text = " – ".join(filter(None, (f"{thing.sign} {thing.text}", self.when(thing))))
         return Line(text, thing.owner, is_minor, thing.is_untrusted)
 
-    def due_panels(self, query: Query) -> list[Panel]:
-        """Today shows these above the day's events."""
+    def panels(self, query: Query) -> list[Panel]:
+        """What is due stands above the day's events, and what lies ahead below the goals."""
         today = self.clock.now().date()
-        things = [one for one in self.all() if one.day and not one.has_own_panel]
+        things = [one for one in self.all() if not one.has_own_panel]
         late = [one for one in things if one.day and one.day < today]
+        later = [one for one in things if one.day is None or one.day > today]
         return [
             self._panel(tr("Overdue"), late, query),
             self._panel(tr("Today"), [one for one in things if one.day == today], query),
+            replace(self._panel(tr("Coming up"), later, query, _AHEAD), place=50),
         ]
-
-    def later_panels(self, query: Query) -> list[Panel]:
-        today = self.clock.now().date()
-        things = (one for one in self.all() if not one.has_own_panel)
-        later = [one for one in things if one.day is None or one.day > today]
-        return [self._panel(tr("Coming up"), later, query, _AHEAD)]
 
     def _panel(
         self, title: str, things: list[OpenThing], query: Query, most: int = _ON_THE_PAGE

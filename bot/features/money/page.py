@@ -22,7 +22,7 @@ _LISTED = 10
 _EARLIER_MONTHS = 5
 _MOST_RECURRING = 60
 _MOST_STATEMENTS = 120
-_MOST_RULES = 300
+_RULES_AT_ONCE = 50
 
 Spent = dict[str, Decimal]
 
@@ -37,7 +37,9 @@ class MoneyPage:
         if "statements" in query:
             return [replace(self._statements(), heading=screens.STATEMENTS())]
         if "rules" in query:
-            return [replace(self._rules(), heading=tr("Rules for categories"))]
+            start = query.get("from", "")
+            rules = self._rules(int(start[:9]) if start.isdecimal() else 0)
+            return [replace(rules, heading=tr("Rules for categories"))]
         if not (overview.accounts or overview.spent or overview.warnings):
             return [Panel(empty=screens.EMPTY())]
         recurring = [
@@ -142,7 +144,8 @@ class MoneyPage:
         ]
         return Panel(tr("The largest payees with no category"), items)
 
-    def _rules(self) -> Panel:
+    def _rules(self, skipped: int) -> Panel:
+        rules = self.books.rules.all()[skipped:]
         items = [
             Item(
                 plain(one.match),
@@ -151,10 +154,13 @@ class MoneyPage:
                 form=Form((RULE, one.id, one.version), _fields(one.match, one.category, [])),
                 choices=[(tr("Remove"), (RULE, one.id, one.version))],
             )
-            for one in self.books.rules.all()[:_MOST_RULES]
+            for one in rules[:_RULES_AT_ONCE]
         ]
         new = Item(tr("New rule"), form=Form((RULE, "", ""), _fields("", "", [])))
-        return Panel(items=[new, *items])
+        rest = len(rules) - len(items)
+        address = link("money", **{"rules": "1", "from": str(skipped + _RULES_AT_ONCE)})
+        links = [(tr("More ({count})", count=rest), address)] if rest else []
+        return Panel(items=[new, *items], links=links)
 
     def _statements(self) -> Panel:
         items = [

@@ -127,8 +127,9 @@ def _chart(entries: list[Entry], adds_up: bool, is_whole: bool) -> Chart:
     last = date.fromisoformat(entries[-1].day)
     first = "" if is_whole else str(last - timedelta(days=min(90, last.toordinal() - 1)))
     days = defaultdict[date, list[float]](list)
+    same = {own for own in {one.unit for one in entries} if not own or units.is_same(own, unit)}
     for one in entries:
-        if one.day >= first and (not one.unit or units.is_same(one.unit, unit)):
+        if one.day >= first and one.unit in same:
             days[date.fromisoformat(one.day)].append(float(one.value))
     points = [(day, sum(own) if adds_up else own[-1]) for day, own in days.items()]
     size = -(-len(points) // _MOST_POINTS)

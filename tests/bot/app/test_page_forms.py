@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+import lxml.html
 import pytest
 
 from bot.app.web.charts import laid_out
@@ -229,6 +230,15 @@ async def test_the_spending_is_shown_by_advisor_and_by_cause(browser, phone):
     shown = words(page, "//li")
     (whole,) = re.findall(r"In 30 days ([\d,]+)", shown)
     assert re.search(rf"(?i)Coach .* written {whole} Chat .* written {whole}$", shown)
+
+
+@needs("money")
+async def test_the_last_of_many_rules_can_be_reached(browser, rada):
+    rada.write("state/money/rules.md", "".join(f"- shop {n} → food\n" for n in range(60)))
+    first = await browser.get("/money?rules=1")
+    (more,) = lxml.html.fromstring(first.text).xpath("//a[text()='More (10)']/@href")
+    await fill(browser, await browser.get(more), "shop 59", None, "books")
+    assert "shop 59 → books" in rada.read("state/money/rules.md")
 
 
 @pytest.mark.parametrize(
