@@ -24,7 +24,7 @@ def feature(rada: Context) -> Feature:
     sender = Sender(rada.home, rada.store, rada.messenger, rada.prompts, posts, view)
     sources = Sources(rada.store, rada.resolve)
     reader = Reader(rada.messenger, sources, sender.destinations)
-    drafter = Drafter(rada.messenger, sources, sender)
+    drafter = Drafter(rada.messenger, sources, sender, rada.announcer)
     tools = [
         tool(Setup(rada.editor, rada.menus, reader).follow_sources, redoes=lambda old, new: True),
         tool(reader.read_sources),

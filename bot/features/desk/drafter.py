@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
+from bot.core.announcer import Announcer
 from bot.core.events import TextWouldLeave, TurnStart
 from bot.core.messenger import Messenger
 from bot.core.redo import is_alike
@@ -51,6 +52,7 @@ class Drafter:
     messenger: Messenger
     sources: Sources
     sender: Sender
+    announcer: Announcer
 
     def __post_init__(self) -> None:
         self._home = self.messenger.home
@@ -105,11 +107,10 @@ class Drafter:
         """Looks at a draft's sources once more for its card, also if it has been reworded."""
         changed: list[str] = []
         for persona in self._drafting():
-            for draft in self._unpublished(persona, _WATCHED):
-                if is_alike(event.text, draft.text):
-                    new = await self._newly_changed(persona, draft)
-                    self._mark(persona, draft, new)
-                    changed += [*draft.changed, *new]
+            for draft in _behind(event.text, self._unpublished(persona, _WATCHED)):
+                new = await self._newly_changed(persona, draft)
+                self._mark(persona, draft, new)
+                changed += [*draft.changed, *new]
         return _warning(changed)
 
     def plan(self) -> Iterator[Due]:
@@ -133,10 +134,13 @@ class Drafter:
         for persona, draft, refs in found:
             self._mark(persona, draft, refs)
         for post in self.sender.posts.all():
-            own = (one for one in found if one[0].name == post.persona)
-            changed = [r for _, draft, refs in own if is_alike(post.text, draft.text) for r in refs]
-            if changed:
-                self.sender.view.announce(post.chat, post, _warning(changed))
+            own = [one for one in found if one[0].name == post.persona]
+            every = self._unpublished(own[0][0], _WATCHED) if own else []
+            names = {draft.name for draft in _behind(post.text, every)}
+            if changed := [ref for _, draft, refs in own if draft.name in names for ref in refs]:
+                key = self.sender.view.announce(post.chat, post, _warning(changed))
+                told = f"(a source of the waiting post {post.id} has changed)"
+                self.announcer.offered(post.chat, post.persona, told, key)
 
     async def _newly_changed(self, persona: Persona, draft: Draft) -> list[str]:
         talk = Conversation.unstored("desk", "", persona.name)
@@ -180,10 +184,10 @@ class Drafter:
         return found
 
     def _for_model(self, draft: Draft) -> str:
-        waits = any(register.is_same(one.text, draft.text) for one in self.sender.posts.all())
-        state = ", approved and waiting" if waits else ""
+        waiting = (one for one in self.sender.posts.all() if register.is_same(one.text, draft.text))
+        state = "".join(TEXTS["waiting"].format(id=one.id) for one in waiting)
         if draft.changed:
-            state += f". Tell the person that this has changed since: {', '.join(draft.changed)}"
+            state += TEXTS["changed"].format(sources=", ".join(draft.changed))
         return f"{draft.name}, for {draft.to}{state}:\n{draft.text[:4000]}"
 
     def _place(self, context: ToolContext, to: str, replaces: str) -> Path:
@@ -195,6 +199,12 @@ class Drafter:
         names = files.numbered(f"{FOLDER}/{context.now:%F}-{command_for(to)}", ".md")
         paths = (context.path(name, writes=True) for name in names)
         return next(path for path in paths if not os.path.lexists(path))
+
+
+def _behind(text: str, among: list[Draft]) -> list[Draft]:
+    """The drafts for two places are alike, so one with the very words goes first."""
+    same = [one for one in among if register.is_same(text, one.text)]
+    return same or [one for one in among if is_alike(text, one.text)]
 
 
 def _cited(context: ToolContext, written: str) -> Cited:

@@ -62,7 +62,8 @@ class PostView(View[Entry]):
         now = self.messenger.clock.now()
         return time_words.fixed_moment(datetime.fromtimestamp(post.at, now.tzinfo), now.date())
 
-    def announce(self, chat: str, post: Post, warning: str = "") -> None:
+    def announce(self, chat: str, post: Post, warning: str = "") -> str:
+        """Returns the message's tag. A warning is its persona's, who can then mend the post."""
         names = ", ".join(code(one.name) for one in post.targets if one.state != "published")
         text = tr(
             "🗓 Goes out {when}, to {names}: {text}",
@@ -70,8 +71,10 @@ class PostView(View[Entry]):
             names=names,
             text=plain(post.text[:100]),
         )
-        message = Outgoing(RADA, f"{text}\n\n{warning}".strip(), quiet=not warning)
-        self.offer(chat, message, [self.entry_of(post)], WAITING)
+        name = post.persona if warning and self._home.has_persona(post.persona) else None
+        speaker = self._home.title(name) if name else RADA
+        message = Outgoing(speaker, f"{text}\n\n{warning}".strip(), quiet=not warning)
+        return self.offer(chat, message, [self.entry_of(post)], WAITING, name)
 
     def show_waiting(self, chat: str) -> bool:
         for post in self.posts.all():

@@ -138,6 +138,31 @@ async def test_words_after_the_drafts_are_for_their_advisor(world, live, phone, 
     assert (await phone.ask("Shorter, please")).speaker == "📣 Social media advisor"
 
 
+async def test_a_post_whose_source_has_changed_is_mended_by_answering(world, live, phone, model):
+    world.entries["one"] = "Peat is banned in 2028"
+    _, draft, _ = await live("2027-03-15T09:01")
+    text = draft.styled("pre")[0].strip()
+    model.script(call("publish", text=text, when="2027-03-18T09:00"))
+    await phone.tap(await phone.ask("Post the first on Thursday"), "Approve")
+    await phone.ask("/coach Hello")
+    world.entries["one"] = "Peat is banned in 2030"
+    await live("2027-03-16T10:00")
+
+    def mend(request):
+        source = re.search(r"Source (s\w+): .*/one ", request.last)[1]
+        post = re.search(r"waiting as (\w+)", request.history)[1]
+        new = f"{text} In 2030."
+        return together(
+            call("save_draft", to="a", text=new, sources=[source], replaces="2027-03-15-a.md"),
+            call("publish", text=new, when="2027-03-18T09:00", replaces=post),
+        )
+
+    model.script(call("read_sources"), mend)
+    phone.send("Then mend it")
+    card = (await phone.unread())[-1]
+    assert "May I" in card.body and "In 2030." in card.body and "⚠️" not in card.body
+
+
 async def test_a_note_is_new_only_in_its_new_lines(world, live, rada, model):
     long = "".join(f"Old line {number}.\n" for number in range(3000))
     world.note("Compost.md", f"---\nupdated: 2027-03-10\n---\n{long}Worms like coffee.\n")
