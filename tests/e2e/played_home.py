@@ -157,6 +157,8 @@ async def play(stage):
             call("chart", title="February", kind="bar", unit="CZK", **spent),
             "Mostly on rent. Groceries were **7 240 CZK**, which is 900 CZK less than in January.",
         )
-        rada.write("workspaces/coach/artifacts/old-plan.md", "Run more.")
-        await say("Throw away my old plan", call("delete_files", paths=["artifacts/old-plan.md"]))
+        plans = ["artifacts/plan-2025.md", "artifacts/plan-2026.md"]
+        for plan in plans:
+            rada.write(f"workspaces/coach/{plan}", "Run more.")
+        await say("Throw away my old plans", call("delete_files", paths=plans))
     await stage.app.upkeep.tidy()

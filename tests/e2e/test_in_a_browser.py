@@ -20,7 +20,7 @@ from playwright.async_api import async_playwright, expect
 
 from bot.app.web.sessions import Sessions
 from tests.e2e.played_home import Stage, furnish, play
-from tests.fakes.model import FakeModel, call, say
+from tests.fakes.model import Fail, FakeModel, call, say
 from tests.fakes.push import FakePush
 from tests.fakes.server import until
 from tests.fakes.telegram import FakeTelegram
@@ -200,7 +200,11 @@ async def test_today_follows_what_happens_and_what_is_done_has_undo(stage):
         assert "Call Mum and Dad" in rada.read("state/commitments.md")
 
         await page.get_by_role("button", name="Approve").click()
-        await expect(page.get_by_text("Approved and done")).to_be_visible()
+        card = page.locator("li.row", has_text="Approved and done")
+        await expect(card).to_be_visible()
+        assert not rada.read("workspaces/coach/artifacts/plan-*.md")
+        await card.get_by_role("button", name="Undo").click()
+        await until(lambda: rada.read("workspaces/coach/artifacts/plan-*.md") == "Run more." * 2)
 
 
 async def test_the_chat_reads_like_one(stage):
@@ -334,6 +338,10 @@ async def test_a_draft_and_a_message_with_its_file_outlast_an_outage_and_a_close
         await page.get_by_label("Attach files").set_input_files([note(f"{n}") for n in range(11)])
         await page.get_by_role("button", name="Send", exact=True).click()
         await expect(page.get_by_role("alert")).to_contain_text("up to 10 files")
+        with (stage.rada.user / "film.mp4").open("wb") as film:
+            film.truncate(51_000_000)
+        await page.get_by_label("Attach files").set_input_files(film.name)
+        await expect(page.get_by_role("alert")).to_contain_text("film.mp4: That is too large")
         await page.evaluate("outbox.clear()")
 
 
@@ -455,7 +463,16 @@ async def test_an_entry_a_choice_and_a_setting_are_mended_with_a_mistake_beside_
         await page.get_by_label("Quiet hours").fill("10pm to 7am")
         await page.keyboard.press("Enter")
         await expect(page.locator("summary", has_text="Quiet")).to_contain_text("22:00-07:00")
-        await page.reload()
+        await page.get_by_text("test-model").click()
+        await page.get_by_label("Model").fill("no-such-model")
+        usual = stage.model.otherwise
+        stage.model.otherwise = dict.fromkeys(usual, lambda request: Fail(404))
+        try:
+            await page.keyboard.press("Enter")
+            await expect(mistake).to_contain_text("Nothing was changed")
+        finally:
+            stage.model.otherwise = usual
+        await page.get_by_role("button", name="Discard").click()
         await page.go_back()
         await expect(page.get_by_role("heading", name="Today", level=1)).to_be_visible()
 

@@ -8,6 +8,7 @@ import pytest
 
 from bot.app.web.charts import laid_out
 from bot.app.web.html_pages import markdown
+from bot.app.web.sessions import Sessions
 from bot.core.events import WordsErased
 from bot.core.pages import Chart
 from channels.base import Outgoing, Plot
@@ -253,3 +254,13 @@ def test_a_chart_writes_a_value_as_its_rows_do(value, unit, shown):
 def test_a_czech_date_is_no_list_and_a_list_keeps_its_numbers():
     assert markdown("9. března: 88 kg\n15. 3. 2027").striptags() == "9. března: 88 kg 15. 3. 2027"
     assert re.findall(r'<li value="(\d+)"', markdown("Do:\n1. this\n4. that")) == ["1", "4"]
+
+
+async def test_two_like_devices_are_told_apart_and_one_gets_a_name(browser, parts):
+    sessions = Sessions(parts.home, parts.store.notes, parts.clock)
+    for _ in range(2):
+        browser.cookies.clear()
+        await browser.get(sessions.new_link(), headers={"user-agent": "(X11; Linux) Chrome/140"})
+    page = await fill(browser, await browser.get("/settings"), "Chrome 2", "Work laptop")
+    assert "Work laptop" in page.text
+    assert {one.device for one in sessions.all()} == {"A browser", "Linux · Chrome", "Work laptop"}
