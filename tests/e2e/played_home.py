@@ -32,6 +32,21 @@ _SUMMARY = (
     "**Next step:** Ask for two days a week at home.\n"
     "Options: Take it | Stay\nBacks: finance=1, health=1, coach=2\nReview: 20"
 )
+_EVENTS = """BEGIN:VCALENDAR
+BEGIN:VEVENT
+UID:lunch
+DTSTART:20270310T113000Z
+DTEND:20270310T123000Z
+SUMMARY:Lunch with Petr
+LOCATION:Café Savoy
+END:VEVENT
+BEGIN:VEVENT
+UID:birthday
+DTSTART;VALUE=DATE:20270310
+SUMMARY:Klára's birthday
+END:VEVENT
+END:VCALENDAR
+"""
 
 
 class Stage:
@@ -79,6 +94,9 @@ def furnish(rada):
         role = f"---\ntitle: {title}\n---\nYou are the {name} persona."
         rada.write(f"workspaces/{name}/AGENTS.md", role)
     rada.bound("coach", FILE_TOOLS.replace("[", "[chart, promise, "))
+    if find_spec("bot.features.calendar"):
+        (rada.user / "mine.ics").write_text(_EVENTS)
+        rada.configure(calendars={"mine": {"path": str(rada.user / "mine.ics")}})
 
 
 def _write_the_past(rada):

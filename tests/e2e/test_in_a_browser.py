@@ -165,6 +165,14 @@ async def test_every_view_fits_its_screen_and_has_no_serious_finding(stage):
                 assert not re.search(r"\d{4}-\d\d-\d\d", await page.inner_text("main")), path
 
 
+@needs("calendar")
+async def test_today_has_the_days_events_as_rows(stage):
+    async with opened(stage, "/today") as page:
+        rows = page.locator("section", has_text="Events").locator("li")
+        shown = ["Klára's birthday All day", "Lunch with Petr Café Savoy 12:30–13:30"]
+        await expect(rows).to_have_text(shown)
+
+
 async def test_a_first_visit_is_small_and_the_app_can_be_installed(stage):
     async with signed_in(stage.parts) as client:
         for path in ("/today", "/chat"):

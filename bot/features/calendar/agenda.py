@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
+from typing import NamedTuple
 
 from bot.core.announcer import ASKS_NOTHING, Announcer
 from bot.core.edits import Editor
@@ -16,7 +17,7 @@ from bot.core.scheduler import Due
 from bot.core.sections import Line, Section
 from bot.core.topics import Topics
 from bot.features.calendar import sources
-from bot.features.calendar.events import CalendarError, Event, clashes, midnight
+from bot.features.calendar.events import CalendarError, Event, clashes, midnight, span
 from bot.features.calendar.settings import CALENDARS, Calendar
 from bot.home.home import Home
 from bot.memory.audience import SHARED
@@ -37,6 +38,12 @@ _UNREAD = phrase(
 _CLASH = phrase("⚠️ These overlap:")
 
 
+class _Day(NamedTuple):
+    events: list[tuple[Event, str]]
+    """Each has its owner."""
+    problems: list[Line]
+
+
 @dataclass(eq=False, repr=False)
 class Agendas:
     home: Home
@@ -48,7 +55,7 @@ class Agendas:
     announcer: Announcer
     _read: dict[str, tuple[float, object, list[Event]]] = field(default_factory=dict)
     _looked: dict[str, float] = field(default_factory=dict)
-    _today: dict[str, "asyncio.Task[Section]"] = field(default_factory=dict)
+    _today: dict[str, "asyncio.Task[_Day]"] = field(default_factory=dict)
 
     def plan(self) -> Iterator[Due]:
         main = self.topics.channels.main_chat()
@@ -115,17 +122,24 @@ class Agendas:
         if version not in self._today:
             for old in list(self._today)[:-1]:
                 del self._today[old]
-            self._today[version] = asyncio.create_task(self.today())
+            self._today[version] = asyncio.create_task(self._day())
             await asyncio.wait([self._today[version]], timeout=1 if len(self._today) == 1 else 0.02)
         ready = [task.result() for task in self._today.values() if task.done()]
-        lines = (
-            [line.text for line in ready[-1].lines]
-            if ready
-            else [tr("Still reading your calendars.")]
-        )
-        return [Panel(tr("Events"), [Item(line) for line in lines])]
+        if not ready:
+            return [Panel(tr("Events"), [Item(tr("Still reading your calendars."))])]
+        rows = [_row(event, self.clock.now().date()) for event, _ in ready[-1].events]
+        return [Panel(tr("Events"), [*rows, *(Item(one.text) for one in ready[-1].problems)])]
 
     async def today(self) -> Section:
+        events, problems = await self._day()
+        today = self.clock.now().date()
+        lines = [
+            Line(plain(event.in_todays_list(today)), owner, is_untrusted=True)
+            for event, owner in events
+        ]
+        return Section(tr("Events"), [*lines, *problems])
+
+    async def _day(self) -> _Day:
         now = self.clock.now()
         events = []
         problems = []
@@ -138,11 +152,7 @@ class Agendas:
                 texts = [tr("I cannot read a calendar: {problem}", problem=plain(retold(error)))]
             problems += [Line(text, owner, is_minor=True, is_untrusted=True) for text in texts]
         events.sort(key=lambda pair: pair[0].order())
-        lines = [
-            Line(plain(event.in_todays_list(now.date())), owner, is_untrusted=True)
-            for event, owner in events
-        ]
-        return Section(tr("Events"), [*lines, *problems])
+        return _Day(events, problems)
 
     async def _events(self, chat: ChatId, persona: Persona) -> list[Event]:
         now = self.clock.now()
@@ -207,3 +217,12 @@ def _version(calendars: list[Calendar]) -> object:
 
 def _listed(title: str, events: list[Event], today: date) -> str:
     return "\n".join([title, *(f"- {plain(event.in_todays_list(today))}" for event in events)])
+
+
+def _row(event: Event, today: date) -> Item:
+    """One that needs more said of its time keeps its whole line."""
+    last = event.end - timedelta(days=1) if event.is_all_day else event.end
+    if event.is_todo or event.unknown_zone or not event.start.date() == last.date() == today:
+        return Item(plain(event.in_todays_list(today)))
+    when = tr("All day") if event.is_all_day else span(event.start, event.end, False, lambda _: "")
+    return Item(plain(event.title), note=event.place, value=when.strip())
