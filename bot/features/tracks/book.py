@@ -45,7 +45,8 @@ class Tracks:
 
 def readable(entries: list[Entry]) -> list[Entry]:
     whole = (one for one in entries if not one.is_broken)
-    return sorted(whole, key=lambda one: (one.day, one.time))
+    # Thousands of tuples as keys would set off the garbage collector.
+    return sorted(whole, key=lambda one: one.day + one.time)
 
 
 def amount(value: Decimal, unit: str) -> str:

@@ -1,7 +1,6 @@
 """Each series as a chart."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
@@ -126,14 +125,15 @@ def _chart(entries: list[Entry], adds_up: bool, is_whole: bool) -> Chart:
     unit = entries[-1].unit
     last = date.fromisoformat(entries[-1].day)
     first = "" if is_whole else str(last - timedelta(days=min(90, last.toordinal() - 1)))
-    days = defaultdict[date, list[float]](list)
+    days: dict[str, float] = {}
     same = {own for own in {one.unit for one in entries} if not own or units.is_same(own, unit)}
     for one in entries:
         if one.day >= first and one.unit in same:
-            days[date.fromisoformat(one.day)].append(float(one.value))
-    points = [(day, sum(own) if adds_up else own[-1]) for day, own in days.items()]
-    size = -(-len(points) // _MOST_POINTS)
-    if size > 1:
-        groups = [points[at : at + size] for at in range(0, len(points), size)]
-        points = [(group[0][0], fmean(value for _, value in group)) for group in groups]
+            days[one.day] = float(one.value) + (days.get(one.day, 0) if adds_up else 0)
+    names, values = list(days), list(days.values())
+    size = -(-len(days) // _MOST_POINTS)
+    points = [
+        (date.fromisoformat(names[at]), fmean(values[at : at + size]))
+        for at in range(0, len(days), size)
+    ]
     return Chart(points, unit, adds_up and size == 1)

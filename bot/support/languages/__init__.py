@@ -9,7 +9,7 @@ from numbers import Number
 from string import Formatter
 
 from bot.support.languages.catalogues import available as available
-from bot.support.languages.catalogues import catalogue
+from bot.support.languages.catalogues import catalogue, own_name
 from common.text import Text, text_of
 
 _language: ContextVar[Callable[[], str]] = ContextVar("language", default=lambda: "en")
@@ -60,7 +60,7 @@ def name_of(language: str) -> str:
     """Returns the language's name in that language."""
     if language == "en":
         return "English"
-    return catalogue(language).forms.get("English", [language])[0]
+    return own_name(language)
 
 
 def local_number(english: str, language: str = "") -> str:

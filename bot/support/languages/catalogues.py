@@ -46,6 +46,14 @@ def catalogue(language: str) -> Catalogue:
     return Catalogue(forms, gettext.c2py(rule[1] if rule else "n != 1"))
 
 
+@cache
+def own_name(language: str) -> str:
+    """Reads only that entry, since a list of the languages would load every catalogue."""
+    source = "".join(path.read_text("utf-8") for path in CORE.glob(f"{language}.po"))
+    entry = "".join(re.findall(r'(?m)^(?:#.*\n)*msgid "English"\n.*', source))
+    return dict(_entries(entry)).get("English", [language])[0]
+
+
 def _entries(source: str) -> Iterator[tuple[str, list[str]]]:
     """Passes over entries that are empty or marked as fuzzy, as gettext does."""
     for entry in re.split(r"\n\s*\n", source):
