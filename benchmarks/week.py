@@ -10,6 +10,9 @@ The person:
     DIR page PATH                              reads a page of the web page, as text
     DIR look                                   waits for what is still coming
 
+With --guest NAME, each of those is for another phone, which joins by saying `/start CODE` from the
+host's /invite. Give --language with its first message.
+
 The model, which sees only the requests:
 
     DIR next                                   waits for a request
@@ -51,7 +54,8 @@ def parser() -> argparse.ArgumentParser:
     own.add_argument("--file")
     own.add_argument("--call", nargs=2, action="append", default=[])
     own.add_argument("--both", action="store_true")
-    own.add_argument("--language", default="en", help="of the phone, for serve")
+    own.add_argument("--language", default="en", help="of the phone")
+    own.add_argument("--guest", default="")
     return own
 
 
@@ -59,8 +63,9 @@ class Week:
     def __init__(self, folder: Path, rada, phone) -> None:
         self.folder, self.rada, self.phone = folder, rada, phone
         self.requests, self.shown, self.known, self.counts = {}, {}, set(), Counter()
-        self.offset, self.browser = 0.0, None
+        self.offset, self.browsers = 0.0, {}
         self.when_idle = WAIT
+        self.guests = {}
 
     def now(self) -> datetime:
         return datetime.fromtimestamp(time.time() + self.offset, ZONE)
@@ -129,9 +134,16 @@ class Week:
         self.known.update((head, line) for line in lines)
         return "\n".join(shown)
 
-    def for_person(self) -> str:
+    def phone_of(self, guest: str, language: str = "en"):
+        if guest and guest not in self.guests:
+            self.guests[guest] = self.rada.telegram.phone(2001 + len(self.guests))
+            self.guests[guest]._from |= {"first_name": guest, "language_code": language}
+        return self.guests[guest] if guest else self.phone
+
+    def for_person(self, guest: str = "") -> str:
         parts = []
-        for message in self.phone.messages:
+        to = f" to {guest}" if guest else ""
+        for message in self.phone_of(guest).messages:
             file = f"\n(file: {message.document[0]})" if message.document else ""
             if file and message.document[0].endswith((".txt", ".md")):
                 file += f"\n{message.document[1].decode(errors='replace')[:1200]}"
@@ -145,7 +157,7 @@ class Week:
                     else "rings"
                 )
                 self.counts[f"messages: {how}"] += 1
-                parts.append(f"--- #{message.id} {self.now():%a %H:%M} ({how}) {text}")
+                parts.append(f"--- #{message.id} {self.now():%a %H:%M}{to} ({how}) {text}")
                 self.keep(parts[-1])
                 self.shown[message.id] = text
         return "\n".join(parts)
@@ -156,7 +168,10 @@ class Week:
             "outbox WHERE status = 'waiting'",
             "conversations WHERE status = 'closing'",
         )
-        return any(self.rada.query(f"SELECT 1 FROM {table}") for table in tables)
+        homes = ["", *(path.parents[1] for path in self.rada.home.glob("people/*/run/rada.db"))]
+        return any(
+            self.rada.query(f"SELECT 1 FROM {one}", home) for one in tables for home in homes
+        )
 
     async def settle(self, for_both: bool, at_least: float = 0.8) -> None:
         end = time.monotonic() + PATIENCE
@@ -173,17 +188,19 @@ class Week:
         from tests.fakes.model import Say
 
         verb, words, text = order.verb, order.words, " ".join(order.words)
+        phone = self.phone_of(order.guest, order.language)
         if verb in ("say", "tap", "clock", "page"):
             self.counts[verb] += 1
-            self.keep(f">>> {self.now():%a %F %H:%M} {verb} {text} {order.file or ''}".strip())
+            deed = f"{order.guest} {verb} {text} {order.file or ''}".strip()
+            self.keep(f">>> {self.now():%a %F %H:%M} {deed}")
         if verb == "count":
             return "\n".join(f"{name}: {count}" for name, count in sorted(self.counts.items()))
         if verb == "page":
-            return await self.page(text)
+            return await self.page(text, order.guest)
         if verb == "say":
             self.say(text, order)
         elif verb == "tap":
-            self.phone.press(self.message(int(words[0])), " ".join(words[1:]))
+            phone.press(self.message(int(words[0])), " ".join(words[1:]))
         elif verb == "clock":
             self.set_clock(datetime.fromisoformat(text).replace(tzinfo=ZONE).timestamp())
         elif verb == "answer":
@@ -200,7 +217,7 @@ class Week:
             if order.both
             else "(Still working: look again.)" * bool(self.waiting())
         )
-        return "\n".join(filter(None, (self.for_person(), more))) or "(Nothing new.)"
+        return "\n".join(filter(None, (self.for_person(order.guest), more))) or "(Nothing new.)"
 
     def say(self, text: str, order: argparse.Namespace) -> None:
         more = {
@@ -213,21 +230,22 @@ class Week:
                 "caption": text,
                 "document": self.rada.telegram.upload(path.read_bytes(), file_name=path.name),
             }
-        self.phone.send(None if order.file else text, **more)
+        self.phone_of(order.guest).send(None if order.file else text, **more)
 
     def message(self, number: int):
-        return next(message for message in self.phone.messages if message.id == number)
+        return next(message for message in self.rada.telegram.messages if message.id == number)
 
-    async def page(self, path: str) -> str:
+    async def page(self, path: str, guest: str) -> str:
         import html
 
         import httpx
 
-        if self.browser is None:
-            link = re.search(r"(http://[^/]+)\S+", (await self.rada.run("web")).out)
-            self.browser = httpx.AsyncClient(base_url=link[1], trust_env=False)
-            await self.browser.get(link[0])
-        page = (await self.browser.get(path)).text.partition("<main")[2].partition(">")[2]
+        if guest not in self.browsers:
+            home = self.rada.home / (f"people/{guest.lower()}" if guest else "")
+            link = re.search(r"(http://[^/]+)\S+", (await self.rada.run("--home", home, "web")).out)
+            self.browsers[guest] = httpx.AsyncClient(base_url=link[1], trust_env=False)
+            await self.browsers[guest].get(link[0])
+        page = (await self.browsers[guest].get(path)).text.partition("<main")[2].partition(">")[2]
         page = re.sub(r'<a [^>]*href="([^"]*)"[^>]*>', r"(\1) ", page)
         return re.sub(r"\s*\n\s*", "\n", html.unescape(re.sub(r"<[^>]*>", " ", page)))[:6000]
 

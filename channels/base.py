@@ -90,6 +90,8 @@ class Incoming:
     """Where the channel has a picker, this is the command of the persona that it showed."""
     id: MessageId | None = None
     """A channel that `Deletes` gives it."""
+    sender_name: str = ""
+    """The sender goes by this name on the channel."""
 
 
 @dataclass(frozen=True)

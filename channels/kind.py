@@ -59,6 +59,13 @@ class Host(Machine, Protocol[S_co]):
     def settings(self) -> S_co:
         """This is the channel's section of rada.yaml. It follows hand edits."""
 
+    @property
+    def is_guests(self) -> bool:
+        """A guest's connection only sends. The host's receives for the whole household."""
+
+    def guests(self) -> Sequence[str]:
+        """Gives the senders of this channel that are guests of the household."""
+
     def time(self) -> float: ...
 
     def note(self, name: str, key: str = "") -> str:
@@ -97,6 +104,10 @@ class ChannelKind(Struct, Generic[S], frozen=True):
     """`rada pair` runs it, with None where nobody can be asked. It raises ChannelError."""
     set_up: Callable[[Machine, bool], str] | None = None
     """`rada init` runs it, saying whether it may ask. It gives its section of a new rada.yaml."""
+    link: Callable[[Host[S], str], Awaitable[str]] | None = None
+    """It gives an address that sends `/start` with that code. It raises ChannelError."""
+    for_guest: Callable[[S, str], S] | None = None
+    """It makes the settings of that sender's home from the host's. A household needs both."""
 
 
 class Section(Protocol):

@@ -6,7 +6,7 @@ in one or slip its writes into another's.
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -136,6 +136,17 @@ class Database:
         with self.transaction():
             pass
 
+    def is_locked(self) -> bool:
+        """Says at once whether another program holds it, where opening it would wait."""
+        if not self.path.exists():
+            return False
+        try:
+            with closing(sqlite3.connect(self.path, isolation_level=None, timeout=0)) as probe:
+                probe.execute("BEGIN IMMEDIATE")
+        except sqlite3.DatabaseError as error:
+            return code_of(error) in ("BUSY", "LOCKED")
+        return False
+
     def stop_waiting(self) -> None:
         """Makes a lasting lock raise Held, for callers that can wait without blocking."""
         self._is_impatient = True
@@ -233,6 +244,11 @@ def connect(path: Path, was_lost: bool = False) -> sqlite3.Connection:
 
 def code_of(error: sqlite3.Error) -> str:
     return f"{getattr(error, 'sqlite_errorname', '')}_".split("_")[1]
+
+
+def cannot_write(error: Exception) -> bool:
+    """Says whether SQLite has met a full or failing disk, in any database."""
+    return isinstance(error, sqlite3.Error) and code_of(error) in _PASSING and not is_damage(error)
 
 
 def is_damage(error: sqlite3.Error) -> bool:

@@ -1,6 +1,7 @@
 """A home on disk, and the real `rada` process over it."""
 
 import asyncio
+import inspect
 import os
 import shutil
 import sqlite3
@@ -20,6 +21,7 @@ from hypothesis import strategies as st
 from bot.app.app import running
 from bot.app.channels import connected
 from bot.app.features import build
+from bot.app.household.front import hosting
 from bot.app.web.sessions import ADDRESS, Sessions
 from bot.core.messenger import unprompted
 from bot.home.home import Home
@@ -133,8 +135,8 @@ class Rada:
             await self.process.wait()
             await until(lambda: not self.telegram.open_polls)
 
-    def query(self, sql):
-        with closing(sqlite3.connect(self.home / "run/rada.db", timeout=30)) as db, db:
+    def query(self, sql, home=""):
+        with closing(sqlite3.connect(self.home / home / "run/rada.db", timeout=30)) as db, db:
             return db.execute(sql).fetchall()
 
     async def restart(self):
@@ -204,6 +206,8 @@ def await_vectors(parts):
 async def serving(parts, *more):
     """The application in this process, with Telegram and `more` connections.
 
+    One of those may be a function, which is given the household's front.
+
     It has a task of its own, since a fixture is not torn down in the task that set it up.
     """
     ready = asyncio.Future()
@@ -211,10 +215,13 @@ async def serving(parts, *more):
     async def serve():
         async with AsyncExitStack() as stack:
             channels = (connected(TELEGRAM, parts.home, parts.store.notes, parts.clock), *more)
+            front = await stack.enter_async_context(hosting(parts))
+            channels = [one(front) if inspect.isfunction(one) else one for one in channels]
             connections = [await stack.enter_async_context(one) for one in channels]
             async with running(parts, connections) as app:
+                app.front = front
                 ready.set_result(app)
-                await app.listen()
+                await front.listen(app)
 
     task = asyncio.create_task(serve())
     try:

@@ -102,8 +102,15 @@ def _table(head, rows):
 def written():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "rada.yaml").write_text("version: 1\n")
+        # Some commands are listed only in a household, and one only for a guest.
+        guests = Path(folder, "people/eva")
+        guests.mkdir(parents=True)
+        (guests / "rada.yaml").write_text("version: 1\n")
+        roster = "people: {eva: {name: Eva, account: x, daily_tokens: 1}}"
+        Path(folder, "people/people.yaml").write_text(roster)
         parts = build(Home(Path(folder)))
-        chat = [(f"/{name}", command.about()) for name, command in parts.registry.commands.items()]
+        listed = parts.registry.commands | build(Home(guests)).registry.commands
+        chat = [(f"/{name}", command.about()) for name, command in listed.items()]
         parts.store.db.close()
     grammar = parser(manifests(), wanted=[name for one in manifests() for name in one.commands])
     (commands,) = (one for one in grammar._actions if isinstance(one, argparse._SubParsersAction))

@@ -42,6 +42,8 @@ class Network(Struct, frozen=True):
     listed: tuple[str, ...] = ()
     """An entry is a host, or one of the words `lan`, `search` and `calendars`."""
     asks_for_others: bool = True
+    is_public_only: bool = False
+    """No listing opens this machine or its network, as for a guest."""
 
     @property
     def hosts(self) -> list[str]:
@@ -62,12 +64,16 @@ class Network(Struct, frozen=True):
         if host.address and self.refusal(host, host.address):
             return "refuse"
         is_local = not is_public(host.address) if host.address else host.has_local_name
+        if is_local and self.is_public_only:
+            return "refuse"
         if self.lists(host) or (is_local and "lan" in self.listed):
             return "allow"
         return "ask" if self.asks_for_others and not is_local else "refuse"
 
     def refusal(self, host: Host, address: Address) -> str | None:
         """Says why a connection may not go to the address behind the host, or returns None."""
+        if self.is_public_only and (host.has_local_name or not is_public(address)):
+            return Text("{host} is not on the public internet", host=host)
         if is_public(address):
             if host.has_local_name and not self.lists(host):
                 return Text("{host} is not on the local network", host=host)

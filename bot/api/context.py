@@ -12,6 +12,7 @@ from bot.core.announcer import Announcer
 from bot.core.channels import Channels
 from bot.core.colleagues import Colleagues
 from bot.core.commits import Committer
+from bot.core.common import Common
 from bot.core.edits import Editor
 from bot.core.egress import Resolve
 from bot.core.erasing.eraser import Eraser
@@ -43,6 +44,7 @@ class Context(Protocol):
     journal: Journal
     notebook: Notebook
     shelf: Keeper
+    common: Common
     scheduler: Scheduler
     committer: Committer
     eraser: Eraser

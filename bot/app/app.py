@@ -24,7 +24,7 @@ from bot.runtime.lanes import Lanes
 from bot.runtime.outages import Outages
 from bot.runtime.workers import Workers
 from bot.support.waits import first_error, until_stored
-from channels.base import Incoming, Tap
+from channels.base import Incoming, Receive, Tap
 from channels.kind import Connection
 from state.db import Unavailable
 from workspaces.text import FileError
@@ -102,20 +102,40 @@ class App:
         for task in self._spawned:
             task.cancel()
 
-    async def listen(self) -> None:
-        """Listens to every channel, until all have ended."""
+    async def listen(self, receive: Receive | None = None) -> None:
+        """Listens to every channel, until all have ended. `receive` takes the place of its own."""
         async with asyncio.TaskGroup() as listeners:
             for connection in self._parts.channels.connections:
-                listeners.create_task(connection.channel.listen(self.receive))
+                listeners.create_task(connection.channel.listen(receive or self.receive))
 
     async def receive(self, event: Incoming | Tap) -> None:
         """The event is stored on return. Nothing of a stranger's gets past here."""
         if self._parts.channels.is_owner(event.chat, event.sender):
-            await until_stored(partial(self._accept, event))
+            await until_stored(partial(self.accept, event))
             if isinstance(event, Incoming) and event.follows_on:
                 await asyncio.sleep(0)  # A backlog comes a hundred at a time.
         elif isinstance(event, Incoming):
             await self._hear_stranger(event)
+
+    def accept(self, event: Incoming | Tap) -> None:
+        """Stores an owner's event, or raises what keeps it from being stored."""
+        self._has_work.set()
+        self._delivery.heard_from_owner()
+        event = self._parts.topics.in_own_chat(event)
+        if isinstance(event, Incoming):
+            if command_of(event).word == "stop":
+                self._accept_stop(event)
+                return
+            if event.sent_at < self._started - _A_MOMENT or self.workers.is_busy(event.chat):
+                event = replace(event, follows_on=True)
+        with self._store.db.transaction():
+            self._parts.channels.heard_from(event.chat, event.sender)
+            if self._parts.messenger.enqueue(event.key, event):
+                if isinstance(event, Incoming) and event.id:
+                    source = event.first_key or event.key
+                    words = well_formed(event.text)
+                    self._store.shown.add(event.chat, event.id, source, words, event.sent_at)
+                self._store.db.after_commit(partial(self.workers.notice_arrival, event.chat))
 
     @property
     def is_answering(self) -> bool:
@@ -156,25 +176,6 @@ class App:
             recovery.require_sound(self._parts)
             with suppress(Unavailable):
                 self.workers.stop_marked_tasks()
-
-    def _accept(self, event: Incoming | Tap) -> None:
-        self._has_work.set()
-        self._delivery.heard_from_owner()
-        event = self._parts.topics.in_own_chat(event)
-        if isinstance(event, Incoming):
-            if command_of(event).word == "stop":
-                self._accept_stop(event)
-                return
-            if event.sent_at < self._started - _A_MOMENT or self.workers.is_busy(event.chat):
-                event = replace(event, follows_on=True)
-        with self._store.db.transaction():
-            self._parts.channels.heard_from(event.chat, event.sender)
-            if self._parts.messenger.enqueue(event.key, event):
-                if isinstance(event, Incoming) and event.id:
-                    source = event.first_key or event.key
-                    words = well_formed(event.text)
-                    self._store.shown.add(event.chat, event.id, source, words, event.sent_at)
-                self._store.db.after_commit(partial(self.workers.notice_arrival, event.chat))
 
     def _accept_stop(self, message: Incoming) -> None:
         """It acts here, since in the lane it would wait behind the turn that it should end."""

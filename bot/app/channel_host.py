@@ -9,10 +9,12 @@ import httpx
 from bot.app import pairing
 from bot.home import edit
 from bot.home.home import Home
+from bot.home.household import Guest
 from bot.home.settings import Setting
 from bot.support.clock import Clock
 from bot.support.net import Router
 from bot.support.proxies import proxy_for
+from channels.base import Address
 from channels.kind import ChannelKind
 from state.notes import Note, Notes
 
@@ -20,7 +22,15 @@ S = TypeVar("S")
 
 
 def setting_of(kind: ChannelKind[S]) -> Setting[S]:
-    return Setting(kind.name, kind.settings, kind.settings())
+    def for_guest(hosts: S, own: S, guest: Guest) -> S:
+        return kind.for_guest(hosts, _sender(kind.name, guest)) if kind.for_guest else own
+
+    return Setting(kind.name, kind.settings, kind.settings(), for_guest)
+
+
+def _sender(channel: str, guest: Guest) -> str:
+    account = Address.parse(guest.account)
+    return account.chat if account.channel == channel else ""
 
 
 @dataclass(eq=False, repr=False)
@@ -32,7 +42,7 @@ class HomeMachine:
         return self.home.root
 
     def secret(self, name: str) -> str:
-        return self.home.secret(name)
+        return self.home.lender.secret(name)
 
     def save_secret(self, name: str, value: str) -> None:
         self.home.save_secret(name, value)
@@ -51,6 +61,14 @@ class HomeHost(HomeMachine, Generic[S]):
     @property
     def settings(self) -> S:
         return self.home.setting(setting_of(self.kind))
+
+    @property
+    def is_guests(self) -> bool:
+        return bool(self.home.host)
+
+    def guests(self) -> list[str]:
+        people = self.home.household.roster.people.values()
+        return list(filter(None, (_sender(self.kind.name, one) for one in people)))
 
     def time(self) -> float:
         return self.clock.time()

@@ -27,7 +27,7 @@ async def connected(
 ) -> AsyncIterator[Connection | None]:
     """Gives a Connection for as long as Rada runs, or None if the home has not set it up."""
     host = HomeHost(home, notes, clock, kind)
-    if kind.missing(host):
+    if kind.missing(host) or (home.host and kind.for_guest is None):
         yield None
         return
     async with kind.connect(host) as connection:

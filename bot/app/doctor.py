@@ -34,7 +34,8 @@ async def examine(parts: Parts, report: Report) -> None:
     home = parts.home
     report.ok(f"{home.settings_file} (time zone {home.settings.timezone})")
     _databases(parts, report)
-    _home(home, report)
+    if not home.host:
+        _home(home, report)
     _names(home, list(parts.registry.commands), report)
     for feature in parts.registry.features:
         checking = feature.check(report) if feature.check else None
@@ -46,6 +47,8 @@ async def examine(parts: Parts, report: Report) -> None:
             persona = parts.personas.get(name)
             models.append(home.model_for(persona))
             _persona(parts, persona, report)
+    if home.host:
+        return  # The machine, the model and the bot are the host's to check.
     models += [settings.fallback for settings in models if settings.fallback]
     for settings in dict.fromkeys(structs.replace(settings, fallback=None) for settings in models):
         with report.catching():

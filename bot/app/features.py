@@ -43,6 +43,7 @@ FEATURES = [
     "mail",
     "invoices",
     "money",
+    "household",
     "porting",
     "past",
     "starters",
@@ -62,16 +63,22 @@ def build(home: "Home", **given: Any) -> "Parts":
     from bot.app import restored, status
     from bot.app.commands import basics
     from bot.app.parts import Parts
+    from bot.app.people import screens, withdrawals
     from bot.app.web import panels
 
+    if home.host and not home.host.knows_all_keys:
+        build(home.host)  # A guest's settings are made from the host's.
     parts = Parts(home, **given)
     features = [
         basics(parts),
         status.feature(parts),
         panels.feature(parts),
         restored.feature(parts),
+        screens.feature(parts),
+        withdrawals.feature(parts),
     ]
-    features += [import_module(f"bot.features.{name}").feature(parts) for name in FEATURES]
+    names = [one.name for one in manifests() if not one.host_only] if home.host else FEATURES
+    features += [import_module(f"bot.features.{name}").feature(parts) for name in names]
     parts.registry.features = features
     home.declare(parts.registry.settings)
     return parts

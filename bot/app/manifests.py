@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 FOLDER = Path(__file__).parents[1] / "features"
+_KEYS = "`requires`, `host_only` and `commands`"
 _LIST = "FEATURES in bot/app/features.py"
 
 
@@ -28,6 +29,8 @@ class Manifest:
     """The features that it imports, or relies on in any other way."""
     commands: Mapping[str, str] = field(default_factory=dict)
     """Each shell command's name, with its line in `rada --help`."""
+    host_only: bool = False
+    """It works with the machine's own programs or folders, so a guest's home lacks it."""
 
     def module_of(self, command: str) -> str:
         return f"bot.features.{self.name}.{command}_command"
@@ -57,4 +60,4 @@ def _read(folder: Path) -> Manifest:
     try:
         return Manifest(folder.name, **tomllib.loads(path.read_text("utf-8")))
     except (tomllib.TOMLDecodeError, TypeError) as error:
-        raise FeatureError(f"{path}: {error}. It takes `requires` and `commands`.") from None
+        raise FeatureError(f"{path}: {error}. It takes {_KEYS}.") from None

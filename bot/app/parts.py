@@ -18,6 +18,7 @@ from bot.core.announcer import Announcer
 from bot.core.channels import Channels
 from bot.core.colleagues import Colleagues
 from bot.core.commits import Committer
+from bot.core.common import Common
 from bot.core.edits import Editor
 from bot.core.egress import Resolve
 from bot.core.erasing.eraser import Eraser
@@ -52,14 +53,22 @@ _MIGRATED = Note("migrated", bool)
 
 class Parts:
     def __init__(
-        self, home: Home, source: Callable[[], float] = time.time, resolve: Resolve = net.resolve
+        self,
+        home: Home,
+        source: Callable[[], float] = time.time,
+        resolve: Resolve = net.resolve,
+        models: ModelPool | None = None,
     ) -> None:
-        """`source` tells the time, and `resolve` looks up names. Raises FileError."""
+        """`source` tells the time, `resolve` looks up names, and a guest gets the host's `models`.
+
+        Raises FileError.
+        """
         self.home, self.resolve = home, resolve
         self.store = store = home.open_store()
         self.clock = clock = Clock(lambda: home.settings.timezone, source)
         languages.follow(lambda: home.settings.language)
-        self.models = ModelPool(home)
+        self.models = models or ModelPool(home)
+        self._owns_models = models is None
         self.recall = Recall(home, store)
 
         self.registry = registry = Registry(home.persona_names)
@@ -68,6 +77,7 @@ class Parts:
         self.committer = Committer(home, store, messenger, lambda: registry.formats)
         self.eraser = Eraser(home, store, messenger, registry, self.recall, self.committer)
         self._books: dict[str, Book[Any]] = {}
+        self.common = Common(home, store)
         self.notebook = Notebook(messenger, registry)
         self.scheduler = Scheduler(home, store, clock, messenger, self.channels)
         self.journal = Journal(home, store, clock)
@@ -135,7 +145,8 @@ class Parts:
     async def aclose(self) -> None:
         await self.eraser.close()
         self.recall.close()
-        await self.models.close()
+        if self._owns_models:
+            await self.models.close()
         await self.registry.emit_and_wait(ShuttingDown())
         self.store.db.close()
         languages.follow(lambda: "en")

@@ -35,7 +35,7 @@ class Upkeep:
         self._is_answering = is_answering
         self._chat_to_tell = ""
         self._indexed_at: float | None = None
-        self._menus: dict[str, list[tuple[str, str]]] = {}
+        self._menus: dict[str, object] = {}
 
     def timer(self) -> Timer:
         return Timer("upkeep", self._plan, Manner.AT_ONCE)
@@ -98,19 +98,25 @@ class Upkeep:
             p.messenger.say_once(chat, f"pending:{chat}", _STILL_PENDING(), version=newest[chat])
 
     def _stale_menus(self) -> dict[str, HasMenu]:
-        commands = menu(self._parts.home, self._parts.registry)
+        wanted = self._menu_and_people()
         return {
             one.name: one.channel
             for one in self._parts.channels.connections
-            if isinstance(one.channel, HasMenu) and self._menus.get(one.name) != commands
+            if isinstance(one.channel, HasMenu) and self._menus.get(one.name) != wanted
         }
 
     async def _update_menus(self) -> None:
-        commands = menu(self._parts.home, self._parts.registry)
+        wanted = self._menu_and_people()
         for name, channel in self._stale_menus().items():
             with suppress(SendError, Rejected):
-                await channel.set_menu(commands)
-                self._menus[name] = commands
+                await channel.set_menu(wanted[0])
+                self._menus[name] = wanted
+
+    def _menu_and_people(self) -> tuple[list[tuple[str, str]], object]:
+        """In a household, each account has a menu of its own."""
+        p = self._parts
+        owners = [one.owners() for one in p.channels.connections]
+        return menu(p.home, p.registry), p.home.household.has_guests and owners
 
     def _is_index_due(self) -> bool:
         """That is every two minutes, and when a message has found it behind."""

@@ -1,7 +1,6 @@
 """`rada backup` packs the home, its history and its database, and `rada restore` unpacks them."""
 
 import os
-import secrets
 import shutil
 import sqlite3
 import tarfile
@@ -11,14 +10,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from bot.api.terminal import UsageError, show
+from bot.app.archive import DATABASE, pack
 from bot.app.features import build
-from bot.home.home import HOME_ID, Home
-from state import files
-from state.rescue import BACKED_UP_IN, mark_restored
+from bot.home.home import Home
+from bot.home.household import PEOPLE
+from state.rescue import mark_restored
 
-_DATABASE = "run/rada.db"
-# A message's files, an unsent file, a post's pictures, a plan's steps, and what a note may cite.
-_FOR_WAITING_WORK = ("incoming", "outgoing", "posts", "journals", "fetched")
 _DAMAGED = (
     tarfile.TarError,
     EOFError,
@@ -38,37 +35,20 @@ def run(home: Home, arguments: Namespace) -> int:
 
 
 def _back_up(home: Home, target: Path, with_secrets: bool) -> None:
-    """Works while Rada runs. The database is taken first, so the files are no older than it."""
     parts = build(home)
     if target.is_dir():
         target /= f"rada-{parts.clock.now():%Y-%m-%dT%H-%M-%S}.tar.gz"
     if os.path.lexists(target) or target.is_relative_to(home.root):
         raise UsageError(f"{target} exists, or lies in the home. Name a new file somewhere else.")
-    left = {"run", *([] if with_secrets else [home.env_file.name])}
-    paths = [path for path in home.root.iterdir() if path.name not in left]
-    paths += filter(Path.exists, (home.run / name for name in _FOR_WAITING_WORK))
-    notes = parts.store.notes
-    notes.set(HOME_ID, notes.get(HOME_ID) or secrets.token_hex(8))
-    notes.set(BACKED_UP_IN, str(home.root))
 
-    def noting_links(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        if member.issym() and not (home.root / member.name).resolve().is_relative_to(home.root):
-            show(f"{member.name} is a link out of the home. What it leads to is not in the backup.")
-        return member
+    def on_link(name: str) -> None:
+        show(f"{name} is a link out of the home. What it leads to is not in the backup.")
 
-    with tempfile.TemporaryDirectory(prefix=".rada-", dir=target.parent) as scratch:
-        database = Path(scratch, "db")
-        draft = Path(scratch, "archive")
-        parts.store.db.copy_to(database)
-        with files.locked(home.run / "git.lock"), tarfile.open(draft, "w:gz") as archive:
-            archive.add(database, _DATABASE)
-            for path in paths:
-                archive.add(path.resolve(), str(path.relative_to(home.root)), filter=noting_links)
-        draft.chmod(0o600)
-        with draft.open("rb") as file:
-            os.fsync(file.fileno())
-        draft.rename(target)
+    pack(home, target, with_secrets, on_link)
     print(f"Wrote {target}." + ("" if with_secrets else " It has no .env; --with-secrets adds it."))
+    if not home.host and (guests := home.household.roster.people.values()):
+        names = ", ".join(one.name for one in guests)
+        show(f"It also holds the whole homes of {names}. Keep it as safe as they would.")
 
 
 def _restore(home: Home, source: Path) -> None:
@@ -83,8 +63,11 @@ def _restore(home: Home, source: Path) -> None:
             with tarfile.open(source, "r:gz") as archive:
                 for member in archive:
                     _extract(archive, member, draft)
-            database = draft / _DATABASE
-            mark_restored(database, database.stat().st_mtime, home.root)
+            for root in (draft, *draft.glob(f"{PEOPLE}/*/")):
+                if root.is_dir():
+                    database = root / DATABASE
+                    place = home.root / root.relative_to(draft)
+                    mark_restored(database, database.stat().st_mtime, place)
         except _DAMAGED as error:
             raise UsageError(
                 f"{source} is not a whole backup from `rada backup` ({error})."
@@ -94,6 +77,10 @@ def _restore(home: Home, source: Path) -> None:
         draft.rename(home.root)
     print(f"Restored {home.root}. `rada doctor` says if a key is missing.")
     print("At its first start, Rada lists what would act outward, and holds it for your tap.")
+    if home.household.roster.people:
+        print(
+            "The household is as it was then. Whoever has left or withdrawn since must do so again."
+        )
 
 
 def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, root: Path) -> None:

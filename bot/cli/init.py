@@ -1,12 +1,11 @@
 """`rada init`, and the first run's set-up."""
 
 import asyncio
-import shutil
 from argparse import Namespace
 from contextlib import aclosing
-from pathlib import Path
 
 from bot.api.terminal import can_ask
+from bot.app import starter_files
 from bot.app.channel_host import HomeMachine
 from bot.app.channels import KINDS, is_any_set_up
 from bot.app.parts import Parts
@@ -19,8 +18,6 @@ from bot.home.settings import VERSION, machine_zone
 from bot.models.base import Usage
 from state import files, history
 from workspaces.fields import find_zone
-from workspaces.folders import subfolders
-from workspaces.persona import STARTER_SKILLS, STARTERS
 
 _SETTINGS = """\
 # Every key is described in Rada's docs/settings.md. Edits take effect at the next message.
@@ -55,11 +52,8 @@ def set_up(home: Home, asks: bool) -> None:
     print(f"Setting up Rada in {home.root}")
     home.close_to_others()
     home.run.mkdir(mode=0o700, exist_ok=True)
-    for kind, source, target in (
-        ("Personas", STARTERS, home.workspaces),
-        ("Skills", STARTER_SKILLS, home.skills),
-    ):
-        print(f"{kind} added: {', '.join(_copy_missing(source, target)) or 'none, all are there'}.")
+    for kind, added in starter_files.add_missing(home).items():
+        print(f"{kind} added: {', '.join(added) or 'none, all are there'}.")
     # The database opens only once there are settings.
     checks: list[tuple[ModelSettings, str, Usage]] = []
     if home.settings_file.exists():
@@ -88,19 +82,6 @@ def _first_settings(home: Home, asks: bool, count: model.OnCheck) -> str:
     elif asks:
         print("`rada web` adds a page where you can see all that Rada knows.")
     return text
-
-
-def _copy_missing(source: Path, target: Path) -> list[str]:
-    added = []
-    for starter in subfolders(source):
-        if not (target / starter.name).exists():
-            draft = target / f".{starter.name}.new"
-            shutil.copytree(starter, draft, copy_function=shutil.copyfile, dirs_exist_ok=True)
-            if source == STARTERS:
-                (draft / "artifacts").mkdir(exist_ok=True)
-            draft.rename(target / starter.name)
-            added.append(starter.name)
-    return added
 
 
 def _time_zone(asks: bool) -> str:

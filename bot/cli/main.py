@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bot.home.home import Home
 
 _MODULES = {None: "start", "restore": "backup"}
+_FOR_A_GUEST = ("doctor", "check", "web", "backup", "usage")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -63,6 +64,13 @@ def _run_and_report(arguments: Namespace) -> int:
 
 
 def _run(home: "Home", arguments: Namespace) -> int:
+    if home.host and arguments.command not in _FOR_A_GUEST:
+        from bot.api.terminal import UsageError
+
+        raise UsageError(
+            f"{home.root} is a guest's home, which the host's `rada serve` runs. It takes only "
+            f"these commands: {', '.join(_FOR_A_GUEST)}."
+        )
     if arguments.feature_command:
         from bot.api.shell import Shell
         from bot.cli import model

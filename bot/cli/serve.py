@@ -12,6 +12,7 @@ from bot.api.terminal import UsageError
 from bot.app.app import running
 from bot.app.channels import KINDS, connected
 from bot.app.features import build
+from bot.app.household.front import Front, hosting
 from bot.app.parts import Parts
 from bot.app.recovery import Reopen, open_database
 from bot.cli import model, startup, web
@@ -50,34 +51,34 @@ class _RoleChanged(Exception):
 
 async def _serve(parts: Parts) -> None:
     home = parts.home
-    async with aclosing(parts):
+    async with aclosing(parts), hosting(parts) as front:
         open_database(parts)
         await parts.registry.emit_and_wait(ServeStarting())
         while True:
             with suppress(_RoleChanged, Reopen, Damaged):
-                await _serve_in_role(parts, home.is_server)
+                await _serve_in_role(parts, front, home.is_server)
             open_database(parts)
 
 
-async def _serve_in_role(parts: Parts, is_server: bool) -> None:
+async def _serve_in_role(parts: Parts, front: Front, is_server: bool) -> None:
     async with AsyncExitStack() as stack:
-        connections = await _connect(parts, stack) if is_server else _stand_by(parts)
+        connections = await _connect(parts, stack, front) if is_server else _stand_by(parts)
         _prepare(parts.home)
         async with running(parts, connections) as app:
             app.start_chores()
             for work in parts.registry.emit(Serving()):
                 app.spawn(work)
             app.spawn(_watch_role(parts, is_server))
-            await app.listen()
+            await front.listen(app)
 
 
-async def _connect(parts: Parts, stack: AsyncExitStack) -> list[Connection]:
+async def _connect(parts: Parts, stack: AsyncExitStack, front: Front) -> list[Connection]:
     connections = []
     for kind in KINDS:
         opening = connected(kind, parts.home, parts.store.notes, parts.clock)
         if connection := await stack.enter_async_context(opening):
             connections.append(connection)
-    connections += await web.show_page(parts, stack)
+    connections += await web.show_page(parts, stack, front)
     if not connections:
         raise UsageError(f"{NO_TOKEN} Or run `rada web`, for a page that needs no bot.")
     return connections

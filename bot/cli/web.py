@@ -7,8 +7,9 @@ from contextlib import AsyncExitStack
 
 from bot.api.terminal import UsageError
 from bot.app.features import build
+from bot.app.household.front import Front
 from bot.app.parts import Parts
-from bot.app.web.sessions import ADDRESS, LINK_SECONDS, Sessions
+from bot.app.web.sessions import ADDRESS, LINK_SECONDS, Sessions, address_of
 from bot.app.web.settings import WEB, first_address, is_shown, own_url
 from bot.home.home import Home
 from channels.kind import Connection
@@ -18,6 +19,8 @@ from state import history
 def run(home: Home, arguments: Namespace) -> int:
     parts = build(home)
     was_off = home.setting(WEB) is None
+    if home.host and (was_off or arguments.url):
+        raise UsageError("The page and its address are the host's. Run this without --home.")
     if was_off and not arguments.revoke:
         parts.editor.set({"web.listen": first_address()})
         history.commit_now(home.root, parts.store.commits, "Turn on the page")
@@ -39,7 +42,7 @@ def run(home: Home, arguments: Namespace) -> int:
 def invitation(parts: Parts) -> str:
     path = _sessions(parts).new_link()
     url = own_url(parts.home)
-    links = [f"{place}{path}" for place in (parts.store.notes.get(ADDRESS), url) if place]
+    links = [f"{place}{path}" for place in (address_of(parts.home), url) if place]
     lines = [
         f"Open this in a browser. It works once, for {LINK_SECONDS // 60} minutes:\n",
         *(f"    {link}" for link in links),
@@ -62,14 +65,18 @@ def _as_qr_code(link: str) -> str:
     return text if (sys.stdout.encoding or "").lower().startswith("utf") else ""
 
 
-async def show_page(parts: Parts, stack: AsyncExitStack) -> list[Connection]:
+async def show_page(
+    parts: Parts, stack: AsyncExitStack, front: Front | None = None
+) -> list[Connection]:
     """Gives no connection while the page is off, and then nothing of it is imported."""
     settings = parts.home.setting(WEB)
     if settings is None:
         return []
     from bot.app.web.server import connected
 
-    connection = await stack.enter_async_context(connected(parts, settings))
+    connection = await stack.enter_async_context(
+        connected(parts, settings, front.pages if front else None)
+    )
     # A link is a key, and a service's output goes to a log.
     if sys.stdout.isatty() and not _sessions(parts).all():
         print(invitation(parts))

@@ -30,13 +30,20 @@ _BACKGROUND_PAUSED = phrase(
     "Heartbeats and jobs are paused for today, because of `limits.{key}` in rada.yaml. Reminders "
     "still fire."
 )
+_PAUSED_BY_HOST = phrase(
+    "Heartbeats and jobs are paused for today, because of the ceiling that your host has set. "
+    "Reminders still fire."
+)
 _USAGE_LINE = phrase("{name}: {input:,} in ({cached:,} cached), {output:,} out, calls: {calls}")
 _CEILINGS = phrase("A day may take {all:,} tokens, {background:,} of them for heartbeats and jobs.")
 
 
 class Spent(ModelError):
-    def __init__(self, key: str) -> None:
-        super().__init__(tr("today's tokens are spent (`limits.{key}` in rada.yaml)", key=key))
+    def __init__(self, key: str, is_guests: bool = False) -> None:
+        own = tr("today's tokens are spent (`limits.{key}` in rada.yaml)", key=key)
+        super().__init__(
+            tr("today's tokens, which your host sets, are spent") if is_guests else own
+        )
         self.key = key
 
 
@@ -53,14 +60,15 @@ class Spend:
         today = self.clock.now().date()
         totals = self.store.usage.totals(today, today)
         in_background = _tokens([total for total in totals if total.cause in _BACKGROUND])
+        is_guests = bool(self.home.host)
         if cause not in _BACKGROUND:
             share = _SHARE_FOR_THE_REST if cause in ("probe", "task") else 1
             if _tokens(totals) >= limits.daily_tokens * share:
-                raise Spent("daily_tokens")
+                raise Spent("daily_tokens", is_guests)
         elif in_background + next_call >= limits.daily_background_tokens:
-            raise Spent("daily_background_tokens")
+            raise Spent("daily_background_tokens", is_guests)
         elif _tokens(totals) + next_call >= limits.daily_tokens * _SHARE_FOR_THE_REST:
-            raise Spent("daily_tokens")
+            raise Spent("daily_tokens", is_guests)
 
     def record(
         self,
@@ -90,7 +98,8 @@ class Spend:
     def pause_background(self, chat: str, spent: Spent) -> None:
         """Pauses for today, or until a limit is changed. The person is told once."""
         if self.store.notes.set(_PAUSED, self._today()):
-            self.messenger.say(chat, _BACKGROUND_PAUSED(key=spent.key), quiet=True)
+            text = _PAUSED_BY_HOST() if self.home.host else _BACKGROUND_PAUSED(key=spent.key)
+            self.messenger.say(chat, text, quiet=True)
 
     def has_room_for_background(self, chat: str) -> bool:
         try:

@@ -72,7 +72,7 @@ class Editor:
 
     def set_in(self, persona: str, file: str, values: dict[str, object]) -> Edit:
         """Sets keys of one of a persona's files. Raises FileError, and then nothing is changed."""
-        path = named(self.home.workspaces / persona, file)
+        path = named(self.home.folder_of(persona), file)
         before = self.store.markdown.read(path)
         front, body = split_page(before)
         for key, value in values.items():

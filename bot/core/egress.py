@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import httpx
 
 from bot.core.tools import Refused, ToolContext, ToolError
-from bot.support.net import host_of
+from bot.support.net import host_of, is_nearby
 from bot.support.proxies import BadProxy, proxy_for
 from common.text import Text, text_of
 from workspaces.network import Address, is_public
@@ -37,8 +37,13 @@ async def checked_route(resolve: Resolve, context: ToolContext, url: httpx.URL) 
         if proxy is None or host.has_local_name:
             raise ToolError(f"The name {host.name} was not found.") from None
         addresses = []
+    network = context.persona.boundaries.network
+    # A proxy may know names that this machine does not, and a machine may have a public address.
+    public = filter(is_public, addresses)
+    if network.is_public_only and (not addresses or any(map(is_nearby, public))):
+        raise Refused(Text("{host} is not on the public internet", host=host))
     for address in addresses:
-        if reason := context.persona.boundaries.network.refusal(host, address):
+        if reason := network.refusal(host, address):
             problem = Text(
                 "{reason} in `network` in {file}.", reason=reason, file=context.paths.rules_file
             )

@@ -61,6 +61,8 @@ class Command:
     """Else only /help lists it. The menu has to stay short."""
     values: str = ""
     """A pattern. An advisor's answer that names it with such a value gets a button for it."""
+    is_listed: Callable[[], bool] = lambda: True
+    """It is left out of /help and the menu where it has no use."""
 
 
 @dataclass(frozen=True)
@@ -141,6 +143,8 @@ class Feature:
     upload: Upload | None = None
     books: Sequence[Book[Any]] = ()
     """Its collections, which get checks, merging, renaming, erasing and Undo from the core."""
+    common_books: Sequence[Book[Any]] = ()
+    """Its collections in household/. They get Undo, and are no part of the home."""
     views: Sequence[View[Any]] = ()
     formats: Sequence[Format] = ()
     """Its files that are no collection."""

@@ -99,6 +99,8 @@ class Menus:
         try:
             if step[0] == _UNDO:
                 return await self._undo(chat, *step[1:])
+            if step[0] not in self.registry.menus:
+                return Screen(tr("This home has no such setting."), has_failed=True)
             screen = await self.registry.menus[step[0]](chat, *step[1:])
         except FileError as error:
             text = tr("Nothing was changed: {problem}", problem=code(retold(error)))

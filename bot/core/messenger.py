@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TypeVar
 
 from msgspec import Struct
@@ -128,7 +129,7 @@ class Messenger:
         plot: Plot | None = None,
     ) -> None:
         """Queues a copy, since a file may change or go before the outbox gets to it."""
-        copy = self.home.run / "outgoing" / secrets.token_hex(6) / name
+        copy = self.home.run / "outgoing" / secrets.token_hex(6) / Path(name).name
         files.replace(copy, data)
         message = Outgoing(persona.title if persona else RADA, caption, file=str(copy), plot=plot)
         self.send(chat, message, persona.name if persona else None)

@@ -143,6 +143,7 @@ class Page:
     """It says in a few plain words how things stand, on the way to the page."""
     is_a_setting: bool = False
     """It is reached from Settings, and not from Life."""
+    is_shown: Callable[[], bool] = lambda: True
 
 
 def link(page: str, anchor: str = "", /, **query: str) -> str:

@@ -34,7 +34,7 @@ class Registry:
 
     @property
     def commands(self) -> dict[str, Command]:
-        listed = (command for feature in self.features for command in feature.commands)
+        listed = (one for feature in self.features for one in feature.commands if one.is_listed())
         taken = self._given_way()
         return {c.name: c for c in sorted(listed, key=lambda c: c.place) if c.name not in taken}
 
@@ -55,6 +55,11 @@ class Registry:
     @property
     def books(self) -> dict[str, Book[Any]]:
         return {one.collection.name: one for feature in self.features for one in feature.books}
+
+    @property
+    def common_books(self) -> dict[str, Book[Any]]:
+        books = (one for feature in self.features for one in feature.common_books)
+        return {one.collection.name: one for one in books}
 
     @property
     def stamped_books(self) -> list[Book[Any]]:

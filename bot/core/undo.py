@@ -117,7 +117,7 @@ class Notebook:
 
     def take_back(self, changes: Sequence[Change]) -> list[Change] | None:
         """Takes back all of them, or none if one of the records has changed since."""
-        books = self.registry.books
+        books = self.registry.books | self.registry.common_books
         last = {(one.collection, one.file, one.id): one for one in changes}.values()
         if not changes or not all(
             one.collection in books and books[one.collection].is_as_left(one) for one in last

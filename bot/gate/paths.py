@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bot.home.home import Home
+from bot.home.household import COMMON, PEOPLE
 from bot.support.fairness import give_way
 from common.text import Text
 from workspaces.boundaries import OWN_WRITABLE
@@ -83,6 +84,8 @@ class PathPolicy:
 
     def _prohibition(self, path: Path, writes: bool) -> str | None:
         """Returns the rule that closes the path even if it is listed, or None."""
+        if self.home.host and not path.is_relative_to(real(self.home.root)):
+            return Text("is outside this home, and a guest has none of the host's folders")
         if _touches(path, self._never, writes):
             return Text(
                 "is covered by `never` in {file}, which no tap overrides",
@@ -185,6 +188,7 @@ def _private_places(home: Home, persona: Persona) -> list[Path]:
     state = home.root / "state"
     others = [other for other in subfolders(home.workspaces) if other.name != persona.name]
     places = [home.root, home.workspaces, home.settings_file, home.env_file, home.run, home.skills]
+    places += [home.root / PEOPLE, home.root / COMMON]
     places += [state, state / "pages", state / "conversations", *others]
     return [*places, *map(Path, ("/proc", "/sys", "/dev"))]
 

@@ -12,6 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from msgspec import structs
+
+from bot.home import guest
+from bot.home.household import HOST, Guest, Household, host_of
 from bot.home.last_good import LastGood
 from bot.home.logs import redact
 from bot.home.model_settings import ModelSettings, override_model
@@ -48,8 +52,13 @@ HOME_ID = Note("home-id", str)
 
 
 class Home:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, host: "Home | None" = None) -> None:
+        """A guest's home finds its host by itself. A running one is given, with its good files."""
         self.root = root
+        hosts_root = None if host else host_of(root)
+        self.host = Home(hosts_root) if hosts_root else host
+        """Only a guest's home has one."""
+        self.household: Household = self.host.household if self.host else Household(root)
         self.settings_file = named(root, "rada.yaml")
         self.local_file = named(root, "rada.local.yaml")
         self.env_file = named(root, ".env")
@@ -82,11 +91,15 @@ class Home:
         self._settings = None
         self.last_good.load(self.settings_file, self._read_settings, bridges=False, reuses=False)
 
+    @property
+    def knows_all_keys(self) -> bool:
+        return self._declared is not None
+
     def open_store(self) -> Store:
         self.require_settings()
         self.close_to_others()
-        read_or_last = partial(self.last_good.load, read=read_text)
-        return Store(self.root, Reader(read_text, read_or_last, named))
+        read = partial(guest.read_within, self.root) if self.host else read_text
+        return Store(self.root, Reader(read, partial(self.last_good.load, read=read), named))
 
     def close_to_others(self) -> None:
         """Makes the folder if need be, and leaves it to its owner alone."""
@@ -102,7 +115,7 @@ class Home:
         return copy
 
     def redact(self, text: str) -> str:
-        return redact(text, self._secrets_in_use)
+        return self.host.redact(text) if self.host else redact(text, self._secrets_in_use)
 
     @contextmanager
     def reading_once(self) -> Iterator[None]:
@@ -121,7 +134,7 @@ class Home:
         texts = {one: read_text(one) for one in (self.settings_file, self.local_file)}
         texts[path] = text
         local = Fields.parse(texts[self.local_file], self.local_file)
-        parse_settings(texts[self.settings_file], self.settings_file, local, self._declared)
+        self._parse_settings(texts[self.settings_file], local)
 
     def reread_settings(self) -> None:
         """Forgets the settings, for a caller that has changed them inside `reading_once`."""
@@ -134,6 +147,16 @@ class Home:
     def require_personas(self) -> None:
         """Raises FileError if this is no home, or one without a persona."""
         self.default_persona()
+
+    @property
+    def lender(self) -> "Home":
+        """Returns the home whose bot, model and voices this one uses."""
+        return self.host or self
+
+    @property
+    def member(self) -> str:
+        """Returns its person's key in the household."""
+        return self.root.name if self.host else HOST
 
     @property
     def machine(self) -> str:
@@ -150,7 +173,12 @@ class Home:
         return [os.path.realpath(folder) for folder in self.settings.wiki]
 
     def secret(self, name: str) -> str:
-        """Looks in the environment, then in .env. Returns "" if neither has the secret."""
+        """Looks in the environment, then in .env. Returns "" if neither has the secret.
+
+        A guest's home has none. `lender` has the keys of the services that the host lends it.
+        """
+        if self.host:
+            return ""
         value = self.unsaved_secrets.get(name) or os.environ.get(name, "").strip()
         value = value or self.env_values().get(name.upper(), "")
         if value:
@@ -171,11 +199,17 @@ class Home:
 
     def has_persona(self, name: str) -> bool:
         """Checks a name that Rada has stored itself, which is quicker than listing all personas."""
-        return bool(name) and named(self.workspaces / name, "AGENTS.md").is_file()
+        return _is_a_name(name) and named(self.workspaces / name, "AGENTS.md").is_file()
+
+    def folder_of(self, name: str) -> Path:
+        """Raises FileError for a name that would lead out of workspaces/, as to another home."""
+        if not _is_a_name(name):
+            raise FileError(self.workspaces, Text("has no such persona."))
+        return self.workspaces / name
 
     def role(self, name: str) -> Role:
         """Raises FileError."""
-        return self.last_good.load(named(self.workspaces / name, "AGENTS.md"), self._read_role)
+        return self.last_good.load(named(self.folder_of(name), "AGENTS.md"), self._read_role)
 
     def title(self, name: str) -> str:
         try:
@@ -233,13 +267,15 @@ class Home:
         seen = {} if self._personas is None else self._personas
         if name not in seen:
             found = load_persona(
-                self.workspaces / name, self.skills, self.last_good.load, self._read_role
+                self.folder_of(name), self.skills, self.last_good.load, self._read_role
             )
-            seen[name] = replace(found, title=_in_language(found.title))
+            rules = guest.confined(found.boundaries) if self.host else found.boundaries
+            seen[name] = replace(found, title=_in_language(found.title), boundaries=rules)
         return seen[name]
 
     def heartbeat(self, name: str) -> Heartbeat:
-        return self.last_good.load(named(self.workspaces / name, "HEARTBEAT.md"), load_heartbeat)
+        found = self.last_good.load(named(self.folder_of(name), "HEARTBEAT.md"), load_heartbeat)
+        return structs.replace(found, watch=()) if self.host else found
 
     def heartbeat_files(self) -> list[Path]:
         return [named(self.workspaces / name, "HEARTBEAT.md") for name in self.persona_names()]
@@ -255,7 +291,9 @@ class Home:
 
     def model_for(self, persona: Role) -> ModelSettings:
         base = self.settings.model
-        return override_model(base, persona.model) if list(persona.model) else base
+        return (
+            override_model(base, persona.model) if list(persona.model) and not self.host else base
+        )
 
     def env_values(self) -> dict[str, str]:
         stamp = files.stamp(self.env_file)
@@ -265,17 +303,40 @@ class Home:
 
     def _current_settings(self) -> tuple[Settings, dict[str, Any]]:
         if self._personas is None or self._settings is None:
-            stamp = f"{files.stamp(self.settings_file)} {files.stamp(self.local_file)}"
+            stamp = self._settings_stamp()
             if self._settings is None or stamp != self._settings[0]:
                 loaded = self.last_good.load(self.settings_file, self._read_settings, reuses=False)
-                self._settings = stamp, loaded
+                self._settings = stamp, self._as_guest(self.host, *loaded) if self.host else loaded
         return self._settings[1]
+
+    def _settings_stamp(self) -> str:
+        own = f"{files.stamp(self.settings_file)} {files.stamp(self.local_file)}"
+        if self.host is None:
+            return own
+        return f"{own} {self.host._settings_stamp()} {files.stamp(self.household.file)}"
+
+    def _as_guest(
+        self, host: "Home", own: Settings, values: dict[str, Any]
+    ) -> tuple[Settings, dict[str, Any]]:
+        person = self.household.roster.people.get(self.member) or Guest("", "", 0)
+        lent = {
+            one.key: one.for_guest(host.setting(one), values.get(one.key, one.default), person)
+            for one in self._declared or ()
+            if one.for_guest
+        }
+        return guest.settings_for(person, own, host.settings), lent
 
     def _read_settings(self, path: Path) -> tuple[Settings, dict[str, Any]]:
         if not path.exists():
             raise FileError(path, Text("does not exist. Run `rada init`."))
         local = Fields.parse(read_text(self.local_file), self.local_file)
-        return parse_settings(read_text(path), path, local, self._declared)
+        return self._parse_settings(read_text(path), local)
+
+    def _parse_settings(self, text: str, local: Fields) -> tuple[Settings, dict[str, Any]]:
+        if self.host is None:
+            return parse_settings(text, self.settings_file, local, self._declared)
+        guest.require_own_keys(text, self.settings_file, self._declared or ())
+        return parse_settings(text, self.settings_file, None, self._declared)
 
     def _read_role(self, path: Path) -> Role:
         if path.parent.name == COUNCIL and path.exists():
@@ -284,6 +345,11 @@ class Home:
         role = load_role(path)
         self.model_for(role)
         return role
+
+
+def _is_a_name(name: str) -> bool:
+    own = name.removeprefix(f"{ARCHIVE}/")
+    return own not in ("", ".", "..") and "/" not in own
 
 
 def _in_language(title: str) -> str:

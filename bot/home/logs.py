@@ -2,11 +2,15 @@
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 _BOT_TOKEN = re.compile(r"\d{8,}(:|%3A)[\w-]{30,}")
+
+guests_log: ContextVar[logging.Handler | None] = ContextVar("guests_log", default=None)
+"""It is set in every task that works for a guest."""
 
 
 def redact(text: str, secrets: set[str]) -> str:
@@ -28,16 +32,35 @@ class _Formatter(logging.Formatter):
         return self._redact(text)
 
 
-def start_logging(run: Path, redact: Callable[[str], str]) -> None:
+class _ToOwnHome(logging.Handler):
+    """A line may hold a person's words, so a guest's go to their own log, and to no screen."""
+
+    def __init__(self, usual: Sequence[logging.Handler]) -> None:
+        super().__init__()
+        self._usual = usual
+
+    def emit(self, record: logging.LogRecord) -> None:
+        own = guests_log.get()
+        for handler in [own] if own else self._usual:
+            if record.levelno >= handler.level:
+                handler.handle(record)
+
+
+def log_file(run: Path, redact: Callable[[str], str]) -> logging.Handler:
     run.mkdir(mode=0o700, exist_ok=True)
     folder = run / "logs"
     folder.mkdir(exist_ok=True)
     file = RotatingFileHandler(folder / "rada.log", "a", 2_000_000, 3, encoding="utf-8")
     file.setFormatter(_Formatter(redact, is_brief=False))
+    return file
+
+
+def start_logging(run: Path, redact: Callable[[str], str]) -> None:
     screen = logging.StreamHandler()
     screen.setFormatter(_Formatter(redact, is_brief=True))
     screen.setLevel(logging.WARNING)
-    logging.basicConfig(level=logging.WARNING, handlers=[file, screen], force=True)
+    handler = _ToOwnHome([log_file(run, redact), screen])
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     # These log tracebacks for failures that Rada reports in a line.
     for noisy in ("telegram.request", "mcp", "trafilatura"):
         logging.getLogger(noisy).setLevel(logging.CRITICAL)

@@ -1,7 +1,7 @@
 """rada.yaml as frozen values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, time, timedelta, tzinfo
 from pathlib import Path
 from typing import Annotated, Any, Generic, Literal, TypeVar
@@ -9,6 +9,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Struct, structs
 
+from bot.home.household import Guest
 from bot.home.model_settings import ModelSettings, is_openai, override_model
 from bot.support.languages import available
 from common.text import Text
@@ -119,6 +120,10 @@ class Setting(Struct, Generic[T], frozen=True):
     kind: Any
     """`workspaces.typed` reads the value as this type."""
     default: T
+    for_guest: Callable[[T, T, Guest], T] | None = None
+    """It makes a guest's value from the host's and their own. Without it, they get the default."""
+    is_guests_too: bool = False
+    """A guest's own rada.yaml may have the key."""
 
 
 def load_settings(path: Path) -> Settings:

@@ -39,7 +39,7 @@ class ModelPool:
 
     def single(self, settings: ModelSettings) -> Model:
         """Gives a model that makes one try at one server."""
-        key = self._home.secret(settings.key_env) if settings.key_env else ""
+        key = self._home.lender.secret(settings.key_env) if settings.key_env else ""
         identity = (replace(settings, fallback=None), key)
         if identity not in self._clients:
             self._clients[identity] = self._build(*identity)

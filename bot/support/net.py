@@ -4,7 +4,7 @@ import asyncio
 import socket
 import ssl
 from functools import cache
-from ipaddress import ip_address
+from ipaddress import ip_address, ip_network
 from types import ModuleType
 from typing import Any
 
@@ -64,6 +64,18 @@ def as_proxy(url: httpx.URL | None, library: ModuleType) -> Any:
 async def resolve(name: str) -> list[Address]:
     found = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(ip_address(entry[4][0]) for entry in found))
+
+
+def is_nearby(address: Address) -> bool:
+    """Says whether it is this machine's own, or in its IPv6 network. No packet is sent."""
+    family = socket.AF_INET6 if address.version == 6 else socket.AF_INET
+    try:
+        with socket.socket(family, socket.SOCK_DGRAM) as probe:
+            probe.connect((str(address), 9))
+            own = probe.getsockname()[0]
+    except OSError:
+        return False
+    return address in ip_network(f"{own}/{56 if address.version == 6 else 32}", strict=False)
 
 
 def host_of(url: httpx.URL) -> Host:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine
 from functools import lru_cache
 from typing import TypeVar
 
-from state.db import Held, Unavailable
+from state.db import Held, Unavailable, cannot_write
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ async def cancel_on(stop: asyncio.Event, work: Coroutine[object, object, T]) -> 
 def is_passing(error: Exception) -> bool:
     """Says whether a write may work later: the disk is full, or the database is held or mended."""
     is_full = isinstance(error, OSError) and error.errno in _FULL
-    return is_full or isinstance(error, Unavailable)
+    return is_full or isinstance(error, Unavailable) or cannot_write(error)
 
 
 async def recover(error: Exception, what: str, seconds: float) -> None:

@@ -24,6 +24,7 @@ from channels.base import (
     SendError,
     Tap,
     TooLarge,
+    Unreachable,
     place_of,
 )
 from channels.render import Styled, render
@@ -41,6 +42,7 @@ _DOWNLOAD_MEGABYTES = 20
 _OWN_SERVER_MEGABYTES = 200
 """This is Rada's own limit, since a file is held in memory."""
 _PHOTO_BYTES = 10_000_000
+_OWN_MENUS = "own-menus"
 
 
 class Telegram:
@@ -51,12 +53,14 @@ class Telegram:
         clock: Callable[[], float],
         owners: chats.Owners,
         numbers: Numbers,
+        guests: chats.Owners = tuple,
     ) -> None:
         """`source` polls, or listens for the webhook."""
         self._api = api
         self._source = source
         self._clock = clock
         self._owners = owners
+        self._guests = guests
         self._numbers = numbers
         self._previews = Previews(api, numbers)
 
@@ -74,7 +78,7 @@ class Telegram:
                 await receive(self._placed(event))
 
             topic = updates.named_topic(update)
-            if topic and str(chats.number_of(topic)) in self._owners():
+            if topic and str(chats.number_of(topic)) in (*self._owners(), *self._guests()):
                 self._numbers.set(f"named:{topic}", 1)
             await updates.hand_over(update, self._api.bot_id, self._clock(), placed)
             query = update.get("callback_query")
@@ -151,7 +155,16 @@ class Telegram:
     async def set_menu(self, commands: Sequence[tuple[str, str]]) -> None:
         # Telegram takes a hundred, and the last are those that lead to all the others.
         menu = [{"command": name, "description": text[:256]} for name, text in commands[-100:]]
-        await self._api.call("setMyCommands", commands=menu)
+        if not (self._guests() or self._numbers.get(_OWN_MENUS)):
+            await self._api.call("setMyCommands", commands=menu)
+            return
+        # A menu names the person's advisors, and the bot's general one is shown to everybody.
+        self._numbers.set(_OWN_MENUS, 1)
+        await self._api.call("deleteMyCommands")
+        for owner in self._owners():
+            scope = {"type": "chat", "chat_id": int(owner)}
+            with suppress(Rejected, Unreachable):  # That account has not written yet.
+                await self._api.call("setMyCommands", commands=menu, scope=scope)
 
     def _placed(self, event: Incoming | Tap) -> Incoming | Tap:
         """In threaded mode, a client opens a thread for each message typed in the main view."""

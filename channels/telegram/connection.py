@@ -52,12 +52,14 @@ async def _connect(host: Host[TelegramSettings]) -> AsyncIterator[Connection]:
             print("Paired. Write to your advisors on Telegram.")
 
     async def source(take: long_poll.Take) -> None:
+        if host.is_guests:
+            await asyncio.Event().wait()
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(_announce(host, api))
             await _receive(host, api, take)
 
     async with _open_api(host) as api:
-        channel = Telegram(api, source, host.time, owners, _Numbers(host))
+        channel = Telegram(api, source, host.time, owners, _Numbers(host), host.guests)
         yield Connection(NAME, channel, owners, chat_id, add_owner)
 
 
@@ -112,6 +114,27 @@ async def _check(host: Host[TelegramSettings], findings: Findings) -> None:
         findings.problem(Text("No phone is paired, so nobody is served. Run `rada pair`."))
 
 
+async def _link(host: Host[TelegramSettings], code: str) -> str:
+    async with _open_api(host) as api:
+        try:
+            return f"https://t.me/{(await api.call('getMe'))['username']}?start={code}"
+        except (SendError, Rejected) as error:
+            problem = Text("{error}. Check the connection and telegram.api_url.", error=error)
+            raise ChannelError(problem) from None
+
+
+def _for_guest(hosts: TelegramSettings, account: str) -> TelegramSettings:
+    return TelegramSettings(owners=(account,) if account else (), api_url=hosts.api_url)
+
+
 TELEGRAM = ChannelKind(
-    NAME, TelegramSettings, _missing, _connect, _check, pairing.pair, pairing.set_up
+    NAME,
+    TelegramSettings,
+    _missing,
+    _connect,
+    _check,
+    pairing.pair,
+    pairing.set_up,
+    _link,
+    _for_guest,
 )

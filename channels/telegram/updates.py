@@ -79,6 +79,7 @@ def parse(update: dict[str, Any], bot: str, now: float) -> Incoming | Tap | None
         details=tuple(details),
         language=str(message.get("from", {}).get("language_code", "")),
         id=MessageId(f"{bot}:{message['message_id']}"),
+        sender_name=str(message.get("from", {}).get("first_name", "")),
         location=(here["latitude"], here["longitude"]) if here else None,
     )
     if not (incoming.text or incoming.files or incoming.described or incoming.is_unreadable):

@@ -1,4 +1,4 @@
-"""Messages, taps, reminders and hand edits against the real process, among seeded faults.
+"""Two people's messages, taps, reminders and hand edits, in the real process, among seeded faults.
 
 The seed fixes what is done and in which order. Where a fault lands also depends on timing.
 """
@@ -21,7 +21,10 @@ from tests.fakes.model import KEY, Raw, Say
 from tests.fakes.server import until
 from tests.fakes.telegram import TOKEN, Refusal
 
-OWNERS = [1001, 1002, 1003]
+OWNERS = [1001, 1002]
+GUEST = 1003
+HOMES = {"": OWNERS, "people/eva/": [GUEST]}
+"""Each home's folder, with its phones."""
 FAULTS = (
     *("kill", "429", "502", "drop", "replay", "stream", "disk", "clock"),
     *("git", "held", "index", "deleted", "damaged", "mcp", "notes"),
@@ -35,11 +38,12 @@ class Simulation:
     def __init__(self, rada, seed):
         self.rada, self.telegram, self.model = rada, rada.telegram, rada.model
         self.random, self.numbers = random.Random(seed), itertools.count(1)
-        self.phones = list(map(self.telegram.phone, OWNERS))
+        self.phones = list(map(self.telegram.phone, [*OWNERS, GUEST]))
         self.faults, self.sent, self.updates, self.hand_rows = Counter(), [], [], []
         self.tapped, self.approved, self.unknowable = set(), set(), set()
         self.early_actions, self.offset, self._breaks = [], 0, 0
         self.intrusions = []
+        self.home_of = {}
 
     async def run(self, faults):
         await self._start()
@@ -67,17 +71,24 @@ class Simulation:
             limits={"daily_tokens": 10**12},
             memory={"read_budget": 2000},
         )
-        rada.bound("coach", *_RULES)
+        guest = f"{{name: Eva, account: 'telegram:{GUEST}', daily_tokens: {10**12}}}"
+        rada.write("people/people.yaml", f"people:\n  eva: {guest}\n")
+        rada.write("people/eva/rada.yaml", "memory: {read_budget: 2000}\n")
+        rada.write("people/eva/workspaces/coach/AGENTS.md", "You are the coach persona.")
+        for home in HOMES:
+            rada.write(
+                f"{home}workspaces/coach/BOUNDARIES.md", "\n".join(["---", *_RULES, "---\n"])
+            )
+            rada.write(home + _PAGE, "## Board\n\n## Details\n\n## Story\n")
         for number in range(400):
             rada.write(f"../notes/{number}.md", "Seeds sprout in warm soil. " * 40)
         self._git("init --initial-branch=main")
         self._git("commit --allow-empty -m First")
-        rada.write(_PAGE, "## Board\n\n## Details\n\n## Story\n")
         rada.env |= {"MODEL_KEY": KEY, "CLOCK_FILE": str(rada.write("run/clock", "0"))}
         rada.env["PYTHONDONTWRITEBYTECODE"] = "1"  # A full disk would leave Python's cache torn.
         rada.command = [sys.executable, str(Path(__file__).with_name("shifted_clock.py"))]
         await rada.start()
-        await until(lambda: self.telegram.open_polls)
+        await until(lambda: self.telegram.open_polls and self.phones[-1].messages)
 
     def _reply(self, request):
         """Acknowledges each message that it has not answered yet, and does what it asks."""
@@ -117,16 +128,30 @@ class Simulation:
             self._tap(self.random.choice(["Approve", "Approve", "Deny"]))
         elif kind == "hand":
             self.hand_rows.append(f"- By hand {next(self.numbers)}")
-            with (self.rada.home / _PAGE).open("a") as page:
+            with (self._any_home() / _PAGE).open("a") as page:
                 page.write(f"{self.hand_rows[-1]}\n")
         else:
             self._send(kind)
 
     def _send(self, kind="say"):
         self.sent.append(number := str(next(self.numbers)))
+        phone = self.random.choice(self.phones)
+        self.home_of[number] = next(home for home in HOMES if phone.user in HOMES[home])
         if kind == "edit":
-            self.rada.write(f"workspaces/coach/artifacts/{number}", ".")
-        self.updates.append(self.random.choice(self.phones).send(f"do-{kind}-{number}"))
+            self.rada.write(self._artifact(number), ".")
+        self.updates.append(phone.send(f"do-{kind}-{number}"))
+
+    def _artifact(self, number):
+        return f"{self.home_of[number]}workspaces/coach/artifacts/{number}"
+
+    def _any_home(self):
+        return self.rada.home / self.random.choice(list(HOMES))
+
+    def _read_all(self, pattern):
+        return "".join(self.rada.read(home + pattern) for home in HOMES)
+
+    def _query_all(self, sql):
+        return [row for home in HOMES for row in self.rada.query(sql, home)]
 
     def _tap(self, label):
         """Twice, as an unsure thumb does."""
@@ -208,13 +233,13 @@ class Simulation:
         await until(lambda: self._git(end).returncode == 0, 60)
 
     async def _fault_held(self):
-        with closing(sqlite3.connect(self.rada.home / "run/rada.db", timeout=30)) as db:
+        with closing(sqlite3.connect(self._any_home() / "run/rada.db", timeout=30)) as db:
             db.execute("BEGIN IMMEDIATE")
             self._send()
             await asyncio.sleep(0.4)
 
     async def _fault_index(self):
-        with suppress(FileNotFoundError), (self.rada.home / "run/search.db").open("r+b") as file:
+        with suppress(FileNotFoundError), (self._any_home() / "run/search.db").open("r+b") as file:
             file.seek(self.random.choice([0, 8192]))
             file.write(self.random.randbytes(40_000))
         self._send()
@@ -223,10 +248,11 @@ class Simulation:
         """Rada writes it back, and breaks off its sends to do so."""
         before = len(self.telegram.messages)
         self.unknowable |= {phone.messages[-1].id for phone in self.phones if phone.messages}
-        for part in self.rada.home.glob("run/rada.db*"):
+        home = self._any_home()
+        for part in home.glob("run/rada.db*"):
             part.unlink(missing_ok=True)
         self._send()
-        await until((self.rada.home / "run/rada.db").exists, 60)
+        await until((home / "run/rada.db").exists, 60)
         await asyncio.sleep(0.25)
         self.unknowable |= {message.id for message in self.telegram.messages[before:]}
 
@@ -234,9 +260,11 @@ class Simulation:
         """In a table whose loss breaks no promise, so that all the rest must be rescued."""
 
         def overwrite():
-            ((page,),) = self.rada.query("SELECT rootpage FROM sqlite_master WHERE name = 'usage'")
-            self.rada.query("PRAGMA wal_checkpoint(TRUNCATE)")
-            with (self.rada.home / "run/rada.db").open("r+b") as file:
+            home = self.random.choice(list(HOMES))
+            sql = "SELECT rootpage FROM sqlite_master WHERE name = 'usage'"
+            ((page,),) = self.rada.query(sql, home)
+            self.rada.query("PRAGMA wal_checkpoint(TRUNCATE)", home)
+            with (self.rada.home / home / "run/rada.db").open("r+b") as file:
                 file.seek((page - 1) * 4096)
                 file.write(b"\xff" * 4096)
 
@@ -264,26 +292,38 @@ class Simulation:
         for days in (2, 3):
             self.rada.write("run/clock", str(days * 86400))
             await asyncio.sleep(1)
+        await until(lambda: not self._query_all("SELECT 1 FROM outbox WHERE status = 'waiting'"))
         await self.rada.restart()
         unrung = re.compile(r"(?m)^- \[ \](?!.*, rang )")
-        await until(lambda: not unrung.search(self.rada.read("state/reminders.md")), 60)
-        await until(lambda: not self.rada.query(waiting), 60)
+        await until(lambda: not unrung.search(self._read_all("state/reminders.md")), 60)
+        await until(lambda: not self._query_all(waiting), 60)
         await self.rada.kill()
 
     def _runs(self, number):
-        return self.rada.read(f"workspaces/coach/artifacts/{number}").count("x")
+        return self.rada.read(self._artifact(number)).count("x")
 
     def _unanswered(self):
         texts = "".join(message.text for message in self.telegram.messages)
         return set(self.sent) - set(re.findall(r"ack-(\d+)\.", texts))
 
+    def _strays(self):
+        strays = []
+        for home, users in HOMES.items():
+            shown = "\n".join(one.text for one in self.telegram.messages if one.chat in users)
+            held = self.rada.read(f"{home}state/**/*.md") + self.rada.read(f"{home}run/logs/*")
+            numbers = re.findall(r"(?:ack-|do-\w+-|Ring |Fact )(\d+)", shown + held)
+            strays += [number for number in numbers if self.home_of[number] != home]
+        return strays
+
     def _outcome(self):
         """What was done, and each promise with the cases that break it."""
         rada, shown = self.rada, self.telegram.messages
-        edits = [path.name for path in rada.home.glob("workspaces/coach/artifacts/[0-9]*")]
+        edits = [number for number in self.sent if rada.read(self._artifact(number))]
         page, logs = (
-            rada.read(_PAGE).splitlines(),
-            Counter(re.findall(r"(?m)^> do-\w+-(\d+)$", rada.read("state/conversations/*/*.md"))),
+            self._read_all(_PAGE).splitlines(),
+            Counter(
+                re.findall(r"(?m)^> do-\w+-(\d+)$", self._read_all("state/conversations/*/*.md"))
+            ),
         )
         texts = "\n".join(message.text for message in shown)
         copies = {}
@@ -295,7 +335,7 @@ class Simulation:
                 copies.setdefault(mark, []).append(message.id)
         repeated = [number for ids in copies.values() for number in ids[:-1]]
         excused = self.unknowable | self.telegram.dropped
-        written = rada.read("run/logs/*") + rada.output
+        written = self._read_all("run/logs/*") + rada.output
         done = {
             "messages": len(self.sent),
             "cards tapped": len(self.tapped),
@@ -322,9 +362,10 @@ class Simulation:
             "a file torn": [
                 line for line in page if not re.fullmatch(rf"|## \w+|- By hand \d+|{_ROW}.*", line)
             ]
-            + [n for n in edits if rada.read(f"workspaces/coach/artifacts/{n}") not in (".", "x.")]
-            + [row for row in rada.query("PRAGMA integrity_check") if row != ("ok",)],
+            + [n for n in edits if rada.read(self._artifact(n)) not in (".", "x.")]
+            + [row for row in self._query_all("PRAGMA integrity_check") if row != ("ok",)],
             "a message not logged exactly once": [n for n in self.sent if logs[n] != 1],
+            "one person's words with another": self._strays(),
             "a commit during the person's work in git": self.intrusions,
             "a secret in a log": [
                 secret for secret in (KEY, TOKEN.partition(":")[2]) if secret in written

@@ -89,6 +89,7 @@ class FakeTelegram(LoopbackServer):
         self.webhook = ""
         self.secret = ""
         self.menu = []
+        self.own_menus = {}
         self.files = {}
         self.local_folder = None
         """If set, it runs as a server of one's own does with `--local`."""
@@ -242,11 +243,19 @@ class FakeTelegram(LoopbackServer):
                 await asyncio.wait_for(self._arrived.wait(), min(timeout, 50))
         return [update for update in self.updates if update.keys() & set(allowed_updates)][:100]
 
-    async def _setMyCommands(self, commands):
+    async def _setMyCommands(self, commands, scope=None):
         for entry in commands:
             self._require(re.fullmatch("[a-z0-9_]{1,32}", entry["command"]), "BOT_COMMAND_INVALID")
             self._require(1 <= len(entry["description"]) <= 256, "description is invalid")
-        self.menu = [entry["command"] for entry in commands]
+        names = [entry["command"] for entry in commands]
+        if scope:
+            self.own_menus[scope["chat_id"]] = names
+        else:
+            self.menu = names
+        return True
+
+    async def _deleteMyCommands(self):
+        self.menu = []
         return True
 
     async def _sendChatAction(self, chat_id, action, message_thread_id=None):

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.app.parts import Parts
-from bot.app.web.sessions import Session, Sessions
-from bot.app.web.settings import settings_of
+from bot.app.web.sessions import Session, Sessions, address_of
+from bot.app.web.settings import own_url, settings_of
 from bot.core.pages import Field, Form, Item, Panel, Query
 from bot.core.screens import Screen
 from bot.core.time_words import moment
 from bot.support.languages import phrase, tr
-from bot.support.markup import plain
+from bot.support.markup import block, plain
 from channels.telegram.connection import TELEGRAM
 
 THIS_DEVICE = "device"
 """Under this key a page's query has the digest of the session that asks."""
+NEW_LINK = "new-link"
 _LONGEST_NAME = 60
 _PLACES = {
     "both": phrase("In both"),
@@ -46,6 +47,7 @@ class Devices:
         own = query.get(THIS_DEVICE)
         sessions = sorted(self.sessions.all(), key=lambda one: one.digest != own)
         items = [self._item(one, one.digest == own) for one in sessions]
+        items.append(Item("", choices=[(tr("Sign in another device"), (NEW_LINK,))], key=NEW_LINK))
         note = tr("Signing out clears what a device holds, as soon as it next opens Rada.")
         return [Panel(tr("Signed-in devices"), items, note=note)]
 
@@ -60,6 +62,15 @@ class Devices:
             return Screen(problem, has_failed=True)
         self.sessions.rename(digest, name)
         return Screen(tr("✅ Saved."))
+
+    async def new_link(self, chat: str) -> Screen:
+        """Only the page offers this step, so no link goes through Telegram."""
+        home = self.parts.home
+        link = (own_url(home) or address_of(home)) + self.sessions.new_link()
+        text = tr(
+            "Open this link there, or paste it into the app. It works once, for five minutes."
+        )
+        return Screen(f"{text}\n\n{block(link)}", [(tr("A new link"), (NEW_LINK,))])
 
     async def sign_out(self, chat: str, digest: str = "") -> Screen:
         self.sessions.revoke(digest)

@@ -11,7 +11,7 @@ from starlette.responses import RedirectResponse, Response, StreamingResponse
 from bot.app.web.check import PAUSE
 from bot.app.web.guard import cookie_name
 from bot.app.web.html_pages import respond
-from bot.app.web.sessions import RUN, SESSION_SECONDS, Sessions
+from bot.app.web.sessions import RUN, SESSION_SECONDS, Sessions, code_in
 from bot.app.web.settings import own_url
 from bot.home.home import Home
 from bot.support.languages import tr
@@ -48,8 +48,7 @@ class Door(Struct, frozen=True):
             init_data = (await request.body()).decode(errors="replace")
             cookie = self.sessions.by_telegram(init_data, _name(system, "Telegram"))
         else:
-            code = typed.strip().rpartition("code=")[2]
-            cookie = self.sessions.by_code(code, _name(system, _first(_BROWSERS, agent)))
+            cookie = self.sessions.by_code(code_in(typed), _name(system, _first(_BROWSERS, agent)))
         response = RedirectResponse("/", 303)
         old = self.sessions.of(request.cookies.get(cookie_name(home), ""))
         if cookie is None:

@@ -28,6 +28,7 @@ class Frame:
 
     def pages(self, name: str = "") -> list[Page]:
         pages = (page for feature in self.parts.registry.features for page in feature.pages)
+        pages = (page for page in pages if page.is_shown())
         return sorted((one for one in pages if name in ("", one.name)), key=lambda one: one.place)
 
     def places(self) -> dict[str, Place]:

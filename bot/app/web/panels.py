@@ -5,7 +5,7 @@ from functools import partial
 from bot.app.parts import Parts
 from bot.app.web import usage
 from bot.app.web.approvals import DISMISS, Approvals
-from bot.app.web.devices import Devices
+from bot.app.web.devices import NEW_LINK, Devices
 from bot.app.web.sessions import Sessions
 from bot.app.web.settings import own_url
 from bot.app.web.shelf import Shelf
@@ -33,6 +33,7 @@ def feature(p: Parts) -> Feature:
             TAKE_BACK: partial(_take_back, p),
             "set-web": devices.set,
             "name-device": devices.rename,
+            NEW_LINK: devices.new_link,
             "sign-out": devices.sign_out,
         },
         pages=[
@@ -60,6 +61,9 @@ def offer_page(p: Parts, call: Call) -> None:
             tr("All that Rada knows, on one page."),
             buttons=[Button(tr("Open"), "", url)],
         )
+    elif p.home.host:
+        text = tr("The page opens from your own chat, once your host has given it an address.")
+        p.messenger.say(call.chat, text)
     else:
         text = tr(
             "Run `rada web` on the machine for a link. With `web.url` in rada.yaml, the page "
@@ -77,7 +81,7 @@ async def _take_back(p: Parts, chat: str, key: str) -> Screen:
 
 
 async def _check(p: Parts, report: Report) -> None:
-    if own_url(p.home):
+    if own_url(p.home) and not p.home.host:
         from bot.app.web.check import check_url
 
         await check_url(p.home, p.store.notes, report)

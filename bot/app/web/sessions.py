@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, count
 
@@ -55,7 +56,8 @@ class Sessions:
     clock: Clock
 
     def new_link(self) -> str:
-        code = secrets.token_urlsafe(24)
+        # One server has every home's page, and so has to see whose link it is.
+        code = (f"{self.home.member}." if self.home.host else "") + secrets.token_urlsafe(24)
         self.notes.set(_CODES, self._fresh(_CODES) | {_digest(code): self.clock.time()})
         return f"/login?code={code}"
 
@@ -69,7 +71,7 @@ class Sessions:
 
     def by_telegram(self, init_data: str, device: str) -> str | None:
         """Takes a Mini App's `initData`, which works once. Gives the cookie's value."""
-        launch = verified_launch(init_data, self.home.secret(TOKEN))
+        launch = verified_launch(init_data, self.home.lender.secret(TOKEN))
         used = self._fresh(_USED)
         if launch is None or launch.signature in used or launch.account not in self._owners():
             return None
@@ -157,6 +159,18 @@ class Sessions:
     def _fresh(self, note: Note[dict[str, float]]) -> dict[str, float]:
         made = self.notes.get(note) or {}
         return {key: at for key, at in made.items() if abs(self.clock.time() - at) < LINK_SECONDS}
+
+
+def code_in(typed: str) -> str:
+    """People paste the whole link too."""
+    return typed.strip().rpartition("code=")[2]
+
+
+def address_of(home: Home) -> str:
+    """Returns where the page listens, or has last listened. A guest's is the host's."""
+    store = home.lender.open_store()
+    with closing(store.db):
+        return store.notes.get(ADDRESS) or ""
 
 
 def _digest(secret: str) -> str:

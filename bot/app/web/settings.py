@@ -5,7 +5,7 @@ import re
 from functools import partial
 from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from bot.home.home import Home
 from bot.home.settings import Setting
@@ -31,7 +31,14 @@ class WebSettings(Struct, frozen=True):
             raise Invalid("url", Text("is not an address. Write it like https://rada.example.org."))
 
 
-WEB = Setting[WebSettings | None]("web", WebSettings | None, None)
+def _for_guest(
+    hosts: WebSettings | None, own: WebSettings | None, guest: object
+) -> WebSettings | None:
+    own = own or WebSettings()
+    return hosts and structs.replace(hosts, rings=own.rings, show_text=own.show_text)
+
+
+WEB = Setting[WebSettings | None]("web", WebSettings | None, None, _for_guest, is_guests_too=True)
 """Its value is None while the page is off."""
 
 

@@ -99,7 +99,8 @@ class Site:
                 str(form[one]).replace("\r\n", "\n") for one in takewhile(form.__contains__, fields)
             ]
         mark, _, payload = given.partition(":")
-        if not hmac.compare_digest(mark.encode(), _mark(self._secret(request), payload).encode()):
+        wanted = _mark(self._secret(request), payload, len(typed))
+        if not hmac.compare_digest(mark.encode(), wanted.encode()):
             return self.problem(400, tr("That page is out of date. Go back, and load it again."))
         step = tuple(json.loads(payload))
         if sum(map(len, typed)) > _LONGEST:
@@ -177,11 +178,15 @@ def _id_for(seen: Counter[str], *parts: str) -> str:
     return f"e{name}-{seen[name]}"
 
 
-def _signed(secret: str, step: Step) -> str:
-    """Only a step that code has offered to this session can come back."""
+def _signed(secret: str, step: Step, fields: int = 0) -> str:
+    """Only a step that code has offered to this session can come back, with that many values.
+
+    One more would stand where a menu expects a name that code has chosen.
+    """
     payload = json.dumps(step)
-    return f"{_mark(secret, payload)}:{payload}"
+    return f"{_mark(secret, payload, fields)}:{payload}"
 
 
-def _mark(secret: str, payload: str) -> str:
-    return hmac.digest(secret.encode(), payload.encode(errors="replace"), "sha256").hex()[:32]
+def _mark(secret: str, payload: str, fields: int) -> str:
+    signed = f"{fields} {payload}".encode(errors="replace")
+    return hmac.digest(secret.encode(), signed, "sha256").hex()[:32]

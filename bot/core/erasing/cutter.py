@@ -17,6 +17,7 @@ from workspaces.text import FileError
 
 _LINK = re.compile(rf"\[\[({ID_PATTERN})\]\]")
 _ID = re.compile(ID_PATTERN)
+_BLOCK = re.compile(r'(?s)<untrusted source="([^"]*)">.*?</untrusted>')
 _RESULT = re.compile(r"(?m)^→ .*$")
 
 
@@ -42,7 +43,14 @@ class Cutter:
         return conversation_of(path) in self.sources or key in self._record_files
 
     def may_change(self, text: str) -> bool:
-        return self.finder.may_hold(text) or not self.sources.isdisjoint(_ID.findall(text))
+        return self.finder.may_hold(text) or self._links(text)
+
+    def without_copies(self, text: str) -> str:
+        """Takes out what code has copied from household/: a whole block, or else a line."""
+        if not self._has_tag(text):
+            return text
+        text = _BLOCK.sub(lambda one: ERASED if self._has_tag(one[1]) else one[0], text)
+        return "\n".join(ERASED if self._has_tag(line) else line for line in text.split("\n"))
 
     def cut(self, path: str, text: str) -> str:
         """Returns what stays of the text. With nothing, the file goes."""
@@ -63,7 +71,7 @@ class Cutter:
                 return self.finder.redact(text)
             case Kind.SCRATCH if path.startswith("run/logs/"):
                 return self.finder.redact(text)
-            case Kind.SCRATCH if self.finder.holds(text):
+            case Kind.SCRATCH if self.finder.holds(text) or self._has_tag(text):
                 return ""
             case _:
                 return text
@@ -107,6 +115,7 @@ class Cutter:
         file = original(path)
         try:
             left = layout.rewritten(file, text, lambda one: None if self.takes(path, one) else one)
+            left = layout.without_copies(left, self.erasure.places.tags)
             pieces = layout.pieces(file, left)
         except FileError:
             return self.finder.redact(text)
@@ -132,7 +141,10 @@ class Cutter:
         )
 
     def _links(self, text: str) -> bool:
-        return not self.sources.isdisjoint(_ID.findall(text))
+        return self._has_tag(text) or not self.sources.isdisjoint(_ID.findall(text))
+
+    def _has_tag(self, text: str) -> bool:
+        return any(tag in text for tag in self.erasure.places.tags)
 
     def _is_traced(self, line: str) -> bool:
         return self._links(line) or self.finder.holds(line)

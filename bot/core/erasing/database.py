@@ -6,8 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from bot.core.common_events import SharedAsked, Withdrawn
 from bot.core.erasing.cutter import Cutter
 from bot.core.erasing.exchanges import is_persons
+from bot.core.erasing.shared import is_made
 from bot.core.erasing.words import plain_form
 from bot.core.events import WordsErased
 from bot.core.messenger import Messenger
@@ -45,26 +47,29 @@ class Scrubber:
             self._withdraw_cards()
             entries = {name: self._entries_of(name) for name in self._cutter.sources}
             keys = {key for name, own in entries.items() for key in self._erase_steps(name, own)}
+            keys.update(self._cutter.erasure.places.tags)
+            self._withdraw_shared()
             erased_rows.drop_messages(store.db, keys)
             erased_rows.blank_conversations(store.db, self._cutter.sources)
             for name in self._cutter.erasure.places.conversations:
                 store.conversations.discard(name)
             texts = [entry.body for own in entries.values() for entry in own]
             self._registry.emit(WordsErased(self._edit, keys, texts))
+            copies = self._drop_copied_buttons()
             erased_rows.rewrite_all(store.db, self._edit, self._cutter.may_change)
             self._drop_buttons(keys)
             # The queue holds each file's text from before.
             store.commits.clear()
             store.commits.later("Erase from memory")
             store.markdown.new_edition()
-            return self._delete_messages(keys, spared_menu)
+            return self._delete_messages(keys, copies, spared_menu)
 
     def _edit(self, text: str) -> str:
         if not self._cutter.may_change(text):
             return text
         if plain_form(text) in self._surviving:
             return text
-        lines = self._recalled.sub(ERASED, text).split("\n")
+        lines = self._recalled.sub(ERASED, self._cutter.without_copies(text)).split("\n")
         return "\n".join(
             self._cutter.finder.redact(one) if self._tells(one) else one for one in lines
         )
@@ -77,6 +82,21 @@ class Scrubber:
         for words in shown:
             plain = plain.replace(words, " ")
         return self._cutter.finder.holds(plain if shown else text)
+
+    def _withdraw_shared(self) -> None:
+        places = self._cutter.erasure.places
+        things = (one for some in self._registry.emit(SharedAsked()) for one in some)
+        if tags := [one.tag for one in things if one.tag in places.shared or is_made(one, places)]:
+            self._registry.emit(Withdrawn(tags))
+
+    def _drop_copied_buttons(self) -> set[str]:
+        """A button's row keeps the text of its message. Returns the rows' IDs."""
+        tags = self._cutter.erasure.places.tags
+        rows = self._store.buttons.all() if tags else []
+        dropped = {row.id for row in rows if any(tag in row.payload for tag in tags)}
+        for name in dropped:
+            self._store.buttons.remove(name)
+        return dropped
 
     def _withdraw_cards(self) -> None:
         store = self._store
@@ -130,13 +150,13 @@ class Scrubber:
             ):
                 self._store.buttons.remove(row.id)
 
-    def _delete_messages(self, keys: set[str], spared_menu: str) -> int:
+    def _delete_messages(self, keys: set[str], copies: set[str], spared_menu: str) -> int:
         count = 0
         for one in self._store.shown.all():
             if one.tag and one.tag == spared_menu:
                 # It lists what goes, and the report is about to take its place.
                 self._store.shown.edit(one.chat, one.message, ERASED)
-            elif one.source in keys or self._tells(one.text):
+            elif one.source in keys or one.tag in copies or self._tells(one.text):
                 self._store.shown.remove(one)
                 self._messenger.delete(one.chat, one.message)
                 count += 1

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.core.commits import Committer
-from bot.core.erasing import jobs, past, planner, present, tombstones
+from bot.core.common_events import SharedAsked
+from bot.core.erasing import jobs, past, planner, present, shared, tombstones
 from bot.core.erasing.cutter import Cutter
 from bot.core.erasing.database import Scrubber, drop_unused_copies
 from bot.core.erasing.erasure import Erasure, path_key
@@ -70,6 +71,7 @@ class Eraser:
             is_made = self.store.turns.get(approval.turn).conversation in sources
             text = payloads.load(approval.card, Outgoing).text
             plan.found.append(Found("card", "", text, is_made, 1, Erasure(cards=[approval.id])))
+        shared.add_to(plan, (one for some in self.registry.emit(SharedAsked()) for one in some))
         if plan.erasure.words.rare or plan.erasure.words.phrases:
             await self._search_documents(plan, finder)
         else:
@@ -167,6 +169,7 @@ class Eraser:
         )
         report.sentences = len(job.erasure.words.kept)
         report.cards = len(self._cards_with(Finder(job.erasure.words)))
+        report.has_household = self.home.household.has_guests
         report.is_synced = bool(self.home.settings.machine) and not job.is_foreign
         if not report.git_problem:
             tombstone = job.tombstone

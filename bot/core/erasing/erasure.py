@@ -22,6 +22,10 @@ class Places(Struct):
     """Each is a file's size and digest, and stands for every copy of it."""
     notes: list[str] = []
     """These documents lose the sentences that hold the words."""
+    tags: list[str] = []
+    """Another person has withdrawn these things. Whatever bears one of the tags is a copy."""
+    shared: list[str] = []
+    """These things of the person's own leave household/."""
 
     @property
     def sources(self) -> set[str]:

@@ -9,7 +9,7 @@ from bot.core.erasing.erasure import Erasure, Places, joined
 
 
 class Found(Struct):
-    kind: Literal["conversation", "word", "note", "record", "file", "card"]
+    kind: Literal["conversation", "word", "note", "record", "file", "card", "shared"]
     """The first three are sentences: of one conversation, with one word, or in one file."""
     name: str
     text: str

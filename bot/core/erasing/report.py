@@ -14,6 +14,10 @@ _BEYOND = phrase(
     "Out of my reach are older backups, your model's provider, whatever was published or mailed, "
     "and Telegram messages that are over two days old."
 )
+_OTHERS = phrase(
+    "If you had shared it, the others' homes lose their copies too. What they or their advisors "
+    "have said of it stays theirs."
+)
 _SYNC = phrase("The remote and your other machines lose it at their next sync.")
 
 
@@ -27,6 +31,7 @@ class Report(Struct):
     """The person has left this many unticked."""
     deleted_messages: int = 0
     is_synced: bool = False
+    has_household: bool = False
     git_problem: str = ""
 
     @property
@@ -50,6 +55,7 @@ class Report(Struct):
             parts.append(tr("A card that waits for you still has them: /pending"))
         elif not (self.left or self.notes or self.sentences):
             parts.append(tr("I searched again, and found nothing more."))
+        parts += [_OTHERS()] if self.has_household else []
         return "\n\n".join([*parts, f"{_SYNC()} {_BEYOND()}" if self.is_synced else _BEYOND()])
 
 

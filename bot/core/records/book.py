@@ -67,7 +67,7 @@ class Book(Generic[R]):
         self._read: dict[Path, tuple[str, list[R]]] = {}
 
     def paths(self) -> list[Path]:
-        return self._format.files(self._home.root)
+        return self._format.files(self._markdown.home)
 
     def all(self) -> list[R]:
         """Leaves out a file that cannot be read, which `rada check` names."""
@@ -203,7 +203,7 @@ class Book(Generic[R]):
         return self.layout.rewritten(file, text, lambda one: new if one.id == name else one)
 
     def _path(self, file: str) -> Path:
-        path = self._home.root / file
+        path = self._markdown.home / file
         return self._markdown.find(path.parent, path.name)
 
 

@@ -60,6 +60,10 @@ class Layout(ABC, Generic[R]):
         """Says whether the person means the whole file by that name, as when they erase it."""
         return False
 
+    def without_copies(self, text: str, tags: Sequence[str]) -> str:
+        """Takes out what a record has copied from those things of household/."""
+        return text
+
     def pieces(self, file: str, text: str) -> Sequence[R | str]:
         return self.read(file, text if text.endswith("\n") or not text else f"{text}\n")
 

@@ -65,6 +65,7 @@ class Target(Struct):
     outcome: str = ""
     edition: int = 0
     """Rises when its buttons are replaced, so that the old ones do nothing."""
+    tags: Sequence[str] = ()
 
 
 class Shown(Struct):
@@ -146,6 +147,10 @@ class View(ABC, Generic[R]):
         """Says who may see a message about it, should that be quoted."""
         return Line(self.item(record).text, record.origin.owner)
 
+    def tags_of(self, record: R) -> Sequence[str]:
+        """A message about it goes when one of these things of the household is withdrawn."""
+        return ()
+
     def mode_after(self, mode: str) -> str:
         """Returns the mode of a message whose record has been dealt with."""
         return mode if mode == LISTED else ANSWERED
@@ -170,7 +175,7 @@ class View(ABC, Generic[R]):
 
     def target(self, record: R, mode: str, place: int = 0) -> Target:
         file = record.file or self.book.collection.pattern
-        target = Target(file, record.id, self.version(record), mode)
+        target = Target(file, record.id, self.version(record), mode, tags=self.tags_of(record))
         self._set_buttons(target, record, place)
         return target
 
@@ -313,6 +318,17 @@ class View(ABC, Generic[R]):
                 target.edition += 1
                 self._set_buttons(target, record, place)
                 self._show_again(row, shown, row.id == tapped)
+
+    def refresh_all(self) -> None:
+        """Brings its messages up to date after a change that this home has not made."""
+        rows = self.messenger.store.buttons.holding(self.kind.name, "")
+        targets = (one for row in rows for one in payloads.load(row.payload, Shown).targets)
+        for file, name in {
+            (one.file, one.id)
+            for one in targets
+            if self._is_behind(one, self.find(one.file, one.id))
+        }:
+            self.refresh(file, name)
 
     def _is_behind(self, target: Target, record: R | None) -> bool:
         if not target.buttons:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from bot.api.context import Context
+from bot.core.common_events import SharedAsked, Withdrawn
 from bot.core.events import DayWanted, on
 from bot.core.feature import Feature
 from bot.core.pages import Page
@@ -12,15 +13,25 @@ from bot.core.redo import same
 from bot.core.report import Report
 from bot.core.scheduler import Timer
 from bot.core.tools import tool
-from bot.features.calendar import sources
+from bot.features.calendar import common, sources
 from bot.features.calendar.agenda import Agendas
 from bot.features.calendar.events import CalendarError
 from bot.features.calendar.settings import CALENDARS, Calendar
-from bot.features.calendar.tools import change_event, create_event, read_calendar
+from bot.features.calendar.tools import (
+    change_event,
+    create_event,
+    only_for_household,
+    read_calendar,
+)
 from common.text import Text
 from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.schedule import load_heartbeat
+
+_ADDS_IN_COMMON = (
+    'Add an event to the calendar that all of the household see, with calendar="household". '
+    "start: a local time, or a date for a whole day."
+)
 
 
 def feature(rada: Context) -> Feature:
@@ -49,23 +60,29 @@ def feature(rada: Context) -> Feature:
         rada.topics,
         rada.announcer,
     )
-    read = tool(partial(read_calendar, rada.home, rada.messenger))
+    home = rada.home
+    read = tool(partial(read_calendar, rada.common, rada.messenger))
+    # Its card names one of an account's calendars, so planning asks the server for them.
+    create = replace(tool(partial(create_event, home), redoes=same("start")), plans_in_thread=True)
+    change = tool(partial(change_event, home, rada.messenger), redoes=same("event"))
+    narrowed = partial(only_for_household, home=home, messenger=rada.messenger)
     return Feature(
-        ordinary_tools=[replace(read, is_offered=lambda _: bool(rada.home.setting(CALENDARS)))],
-        tools=[
-            read,
-            # Its card names one of an account's calendars, so planning asks the server for them.
-            replace(
-                tool(partial(create_event, rada.home), redoes=same("start")), plans_in_thread=True
-            ),
-            tool(partial(change_event, rada.home, rada.messenger), redoes=same("event")),
+        ordinary_tools=[
+            replace(read, is_offered=lambda _: bool(sources.listed(home))),
+            narrowed(create, description=_ADDS_IN_COMMON),
+            narrowed(change, description=change.spec.description),
         ],
+        tools=[read, create, change],
         timers=[Timer("agenda", agendas.plan, files=rada.home.heartbeat_files)],
         settings=[CALENDARS],
         pages=[Page("today", agendas.panels, place=15)],
         check=check,
         check_persona=check_persona,
-        listeners=[on(DayWanted, lambda event: agendas.today())],
+        listeners=[
+            on(DayWanted, lambda event: agendas.today()),
+            on(SharedAsked, lambda event: common.shared(rada.common)),
+            on(Withdrawn, partial(common.withdraw, rada.common)),
+        ],
     )
 
 

@@ -18,7 +18,7 @@ from bot.core.sections import Line, Section
 from bot.core.topics import Topics
 from bot.features.calendar import sources
 from bot.features.calendar.events import CalendarError, Event, clashes, midnight, span
-from bot.features.calendar.settings import CALENDARS, Calendar
+from bot.features.calendar.settings import Calendar
 from bot.home.home import Home
 from bot.memory.audience import SHARED
 from bot.support.clock import Clock
@@ -105,7 +105,7 @@ class Agendas:
 
     def _owners(self) -> dict[Calendar, str]:
         """Returns the home's calendars, and those in the folders of personas that watch theirs."""
-        owners = dict.fromkeys(self.home.setting(CALENDARS).values(), SHARED)
+        owners = dict.fromkeys(sources.listed(self.home), SHARED)
         for name, heartbeat in self.home.heartbeats(lambda error: None):
             with suppress(FileError):
                 for calendar in (
@@ -116,9 +116,10 @@ class Agendas:
 
     async def panels(self, query: Query) -> list[Panel]:
         """A page does not wait for a slow calendar: it shows the last reading."""
-        if not (calendars := self.home.setting(CALENDARS)):
+        if not (calendars := sources.listed(self.home)):
             return []
-        version = ascii((calendars, self.clock.now().date(), self.clock.time() // _READ_EVERY))
+        period = self.clock.time() // _READ_EVERY
+        version = ascii((_version(calendars), self.clock.now().date(), period))
         if version not in self._today:
             for old in list(self._today)[:-1]:
                 del self._today[old]

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from bot.features.calendar.events import CalendarError, Change, Event
-from bot.features.calendar.ics import Block, Ics
+from bot.features.calendar.ics import AUTHORS, Block, Ics
 from bot.support.saved_text import SavedText
 from common.text import Text
 
@@ -70,6 +70,8 @@ def _changed(event: Any, change: Change, now: datetime) -> Any:
         "DTSTAMP": now.astimezone(UTC),
         "SEQUENCE": int(event.get("SEQUENCE", 0)) + (1 if "DTSTART" in event else 0),
     }
+    if change.author and (change.title or change.place):
+        values[AUTHORS] = " ".join([*str(event.get(AUTHORS, "")).split(), change.author])
     for key, moment in (("DTSTART", change.start), ("DTEND", change.end)):
         if moment:
             values[key] = moment.astimezone(UTC) if isinstance(moment, datetime) else moment

@@ -44,6 +44,9 @@ class Event:
     """These are the addresses of the guests who have said no, in lower case."""
     collection: str = ""
     """It names the event's own calendar, where an account has several."""
+    authors: tuple[str, ...] = ()
+    """These people of the household have written it."""
+    tag: str = ""
 
     @property
     def identity(self) -> str:
@@ -72,7 +75,9 @@ class Event:
             hour = "" if self.is_all_day else f" {self.start:%H:%M}"
             when = tr("To do by {day}:", day=named(self.start) + hour)
         doubt = _UNKNOWN_ZONE(zone=self.unknown_zone) if self.unknown_zone else ""
-        return " ".join(filter(None, (when, self.title, self.place and f"({self.place})", doubt)))
+        place = self.place and f"({self.place})"
+        authors = f"– {', '.join(self.authors)}" if self.authors else ""
+        return " ".join(filter(None, (when, self.title, place, authors, doubt)))
 
 
 @dataclass
@@ -93,6 +98,8 @@ class Change:
     start: date | None = None
     end: date | None = None
     cancels: bool = False
+    author: str = ""
+    """In the household's calendar, this is the person's key, a slash, and their conversation."""
 
 
 def _day(day: date) -> str:

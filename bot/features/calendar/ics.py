@@ -18,6 +18,8 @@ from common.text import Text
 
 MAX_EVENTS = 2000
 FOLD = r"(?:\r\n|\r|\n)[ \t]"
+AUTHORS = "X-RADA-BY"
+"""In the household's calendar, this property has a stamp for each person who wrote the event."""
 _EDGE = re.compile(
     r"(?i)(?<![^\r\n\ufeff])(BEGIN|END):(VCALENDAR|VEVENT|VTODO|VTIMEZONE)[ \t]*(?:\r\n|\r|\n|\Z)"
 )
@@ -160,6 +162,7 @@ class Ics:
             details=" ".join(filter(None, details)),
             unknown_zone=_unknown_zone(stated),
             is_todo=is_todo,
+            authors=tuple(str(one.get(AUTHORS, "")).split()),
             declined_by=tuple(
                 # Where a server names a guest by their account, EMAIL has the address (RFC 7986).
                 str(address).lower().removeprefix("mailto:")

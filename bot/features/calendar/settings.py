@@ -21,6 +21,8 @@ class Calendar(Struct, frozen=True):
     key_env: str = ""
     me: tuple[str, ...] = ()
     """These are the person's own mail addresses, by which an invitation names them."""
+    is_common: bool = False
+    """It is the household's."""
 
 
 class _Keys(Struct):

@@ -17,7 +17,7 @@ import httpx
 from msgspec import Struct
 
 from bot.core.periods import local
-from bot.features.calendar import caldav, event_edit
+from bot.features.calendar import caldav, common, event_edit
 from bot.features.calendar.caldav import Collection
 from bot.features.calendar.events import CalendarError, Change, Event, Found, NoAnswer, midnight
 from bot.features.calendar.ics import FOLD, Ics
@@ -37,7 +37,7 @@ T = TypeVar("T")
 _DAY = timedelta(days=1)
 _OF_THE_SERVER = (401, 429, 502, 503, 504)
 """These statuses concern the whole account, and not one of its calendars."""
-_expanded: dict[str, tuple[str, Found | str]] = {}
+_expanded: dict[tuple[Path, str], tuple[str, Found | str]] = {}
 
 
 class _Fetched(Struct):
@@ -49,15 +49,21 @@ class _Fetched(Struct):
     unread: list[str] = []
 
 
+def listed(home: Home) -> list[Calendar]:
+    return [*home.setting(CALENDARS).values(), *common.of(home)]
+
+
 def of(home: Home, persona: Persona) -> list[Calendar]:
     """Returns the home's calendars that the persona may reach, and the files in its own folder."""
     own = sorted((persona.folder / "knowledge" / "calendar").glob("*.[iI][cC][sS]"))
-    if not own and not home.setting(CALENDARS):
+    if not own and not listed(home):
         return []  # A policy resolves every path that it names, and a timer asks this often.
     network = persona.boundaries.network
     policy = PathPolicy(home, persona)
 
     def is_reached(calendar: Calendar) -> bool:
+        if calendar.is_common:
+            return persona.shared_memory
         if calendar.kind == "path":
             return not policy.is_never(policy.locate(calendar.where))
         return (
@@ -72,7 +78,7 @@ def of(home: Home, persona: Persona) -> list[Calendar]:
         if path.is_file() and not policy.refusal(policy.locate(str(path)), False)
     )
     return [
-        *filter(is_reached, home.setting(CALENDARS).values()),
+        *filter(is_reached, listed(home)),
         *(Calendar(path.name, "path", str(path)) for path in allowed),
     ]
 
@@ -92,11 +98,12 @@ async def read(
     # A feed is read every few minutes and seldom changes, and a child costs a third of a second.
     days = midnight(start), midnight(end) + _DAY
     version = hashlib.sha256(pickle.dumps((fetched.texts, str(days)))).hexdigest()
-    if _expanded.get(calendar.name, [""])[0] != version:
+    key = (home.root, calendar.name)
+    if _expanded.get(key, [""])[0] != version:
         about = (calendar.name, *days)
         expanded = await _parse(_expand, fetched.texts, *about) if fetched.texts else Found([], [])
-        _expanded[calendar.name] = version, expanded
-    found = _expanded[calendar.name][1]
+        _expanded[key] = version, expanded
+    found = _expanded[key][1]
     if isinstance(found, str):
         raise CalendarError(found)
     # Google has the owner's address in a feed's own.
@@ -108,6 +115,10 @@ async def read(
         for event in found.events
         if event.start < end and (event.end > start or event.start >= start)
         if owner.isdisjoint(event.declined_by)
+    ]
+    events = [
+        common.signed(home, one) if calendar.is_common else replace(one, authors=())
+        for one in events
     ]
     return Found(events, [*fetched.unread, *found.unread], owner)
 
@@ -135,7 +146,7 @@ async def create(
         async with connected(home, calendar) as server:
             await server.ask("PUT", f"{collection.url}{uid}.ics", data, headers)
     else:
-        await _rewrite(home, calendar, file_stamp(calendar), edit)
+        await _add_to_file(home, calendar, edit)
     await _read_back(home, calendar, None, change, now, only)
 
 
@@ -165,6 +176,8 @@ async def _fetch(
 ) -> _Fetched:
     if calendar.kind == "path":
         version = file_stamp(calendar)
+        if calendar.is_common and not version:
+            return _Fetched([])
         return _Fetched([("", version, await asyncio.to_thread(_file_bytes, calendar))])
     async with connected(home, calendar) as server:
         if calendar.kind == "url":
@@ -279,6 +292,18 @@ def _file_bytes(calendar: Calendar) -> bytes:
         )
         raise CalendarError(text)
     return data
+
+
+async def _add_to_file(home: Home, calendar: Calendar, edit: Callable[[SavedText], bytes]) -> None:
+    """Somebody else may add an event meanwhile, and then both go in."""
+    while True:
+        version = file_stamp(calendar)
+        try:
+            await _rewrite(home, calendar, version, edit)
+            return
+        except CalendarError:
+            if file_stamp(calendar) == version:
+                raise
 
 
 async def _rewrite(

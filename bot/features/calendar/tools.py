@@ -5,12 +5,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from functools import partial
+from typing import Any
 
 from bot.core.buttons import ButtonKind
+from bot.core.common import Common
 from bot.core.messenger import Messenger
 from bot.core.periods import local, moment_of, period_of
 from bot.core.time_words import full_date
-from bot.core.tools import Action, Failed, ToolContext, ToolError, Uncertain
+from bot.core.tools import Action, Failed, Tool, ToolContext, ToolError, Uncertain, not_granted
 from bot.features.calendar import sources
 from bot.features.calendar.caldav import Collection
 from bot.features.calendar.events import CalendarError, Change, Event, NoAnswer, clashes, span
@@ -19,6 +21,7 @@ from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support.languages import tr
 from bot.support.markup import code
+from bot.support.wording import listed
 from common.text import Text, text_of
 from workspaces.boundaries import Level
 
@@ -28,9 +31,10 @@ _SEEN = ButtonKind("event", Event)
 
 
 def read_calendar(
-    home: Home, messenger: Messenger, context: ToolContext, start: str, end: str = ""
+    common: Common, messenger: Messenger, context: ToolContext, start: str, end: str = ""
 ) -> Action:
     """List calendar events and clashes. start, end: local dates or times; end is not included."""
+    home = common.home
     calendars = _calendars(home, context)
     owner = f"event:{context.persona.name}"
     first, last = period_of(context, start, end, timedelta(days=1))
@@ -54,12 +58,16 @@ def read_calendar(
         events.sort(key=Event.order)
         with messenger.store.db.transaction():
             keys = [messenger.keep(owner, _SEEN, event) for event in events]
+            tags = [f", {common.seen(one.tag)}" if one.tag else "" for one in events]
         lines = [
-            f"{one} [{_label(one.calendar, one.collection)}, id {key}]"
+            f"{one} [{_label(one.calendar, one.collection)}, id {key}{tag}]"
             + (f"\n  {one.details}" if one.details else "")
-            for one, key in zip(events, keys, strict=True)
+            for one, key, tag in zip(events, keys, tags, strict=True)
         ]
-        lines += [f"Clash: {one} / {other}" for one, other in clashes(events)][:20]
+        lines += [
+            f"Clash: {one} / {other} {one.tag} {other.tag}".strip()
+            for one, other in clashes(events)
+        ][:20]
         return "\n".join([*problems, *lines]) or "No events."
 
     return Action(Effects(Level.READ), tr("read your calendar"), run, source=_SOURCE)
@@ -79,9 +87,10 @@ def create_event(
         raise ToolError("`title` must not be empty.")
     change = _timed(context, Change(title, place), start, end)
     label, chosen, collection = asyncio.run(_place_for(home, _calendars(home, context), calendar))
+    change = _signed(home, context, chosen, change)
     return _writing(
         context,
-        label,
+        _for_card(home, chosen, label),
         tr("add this event"),
         change,
         None,
@@ -98,7 +107,8 @@ async def _place_for(
     for calendar in calendars:
         if calendar.kind == "url":
             continue
-        is_named = wanted in ("", calendar.name.casefold())
+        # Others read the household's, so it is never taken for want of a name.
+        is_named = wanted == calendar.name.casefold() or not (wanted or calendar.is_common)
         if calendar.kind == "path":
             if is_named:
                 return calendar.name, calendar, None
@@ -116,6 +126,42 @@ async def _place_for(
                 return label, calendar, collection
             labels.append(label)
     raise Failed(f"These calendars can be written: {', '.join(labels) or 'none'}.", _SOURCE)
+
+
+def _signed(home: Home, context: ToolContext, calendar: Calendar, change: Change) -> Change:
+    author = f"{home.member}/{context.conversation.id}"
+    return replace(change, author=author) if calendar.is_common else change
+
+
+def _for_card(home: Home, calendar: Calendar, label: str) -> str:
+    others = [one for one in home.household.roster.members if one != home.member]
+    if not (calendar.is_common and others):
+        return label
+    names = listed(map(home.household.name_of, others))
+    return tr("the household's, which is also seen by {names}", names=names)
+
+
+def only_for_household(whole: Tool, home: Home, messenger: Messenger, description: str) -> Tool:
+    """Narrows a tool that writes events, for an advisor whose boundaries lack it."""
+
+    def plan(context: ToolContext, arguments: dict[str, Any]) -> Action:
+        names = [one.name for one in sources.listed(home) if one.is_common]
+        calendar = str(arguments.get("calendar", "")).casefold()
+        if whole.spec.name == change_event.__name__:
+            key = str(arguments.get("event"))
+            event = messenger.kept(f"event:{context.persona.name}", _SEEN, key)
+            calendar = event.calendar if event else ""
+        if calendar not in names:
+            raise not_granted(context, whole.listed_as)
+        return whole.plan(context, arguments)
+
+    return replace(
+        whole,
+        spec=replace(whole.spec, description=description, is_rare=True),
+        plan=plan,
+        is_offered=lambda persona: home.household.roster.has_begun,
+        is_narrowed=True,
+    )
 
 
 def _label(calendar: str, collection: str) -> str:
@@ -154,9 +200,10 @@ def change_event(
     if change == Change():
         raise ToolError("Give what should change.")
     summary = tr("cancel this event") if cancel else tr("change this event")
+    change = _signed(home, context, chosen, change)
     return _writing(
         context,
-        _label(old.calendar, old.collection),
+        _for_card(home, chosen, _label(old.calendar, old.collection)),
         summary,
         change,
         old,

@@ -5,11 +5,12 @@ from functools import partial
 from bot.api.context import Context
 from bot.conversation import remedies
 from bot.core.buttons import ButtonHandler, Press
+from bot.core.common_events import DecidedTogether
 from bot.core.events import EntryShown, OpenWanted, Promised, ResearchDone, WeekWanted, on
 from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
 from bot.core.scheduler import Timer
-from bot.features.council import page, texts
+from bot.features.council import page, texts, together
 from bot.features.council.concluder import ASKED, SHOW_OPINION, Asked, Concluder
 from bot.features.council.convener import Convener
 from bot.features.council.migrations import adopt_buttons
@@ -82,6 +83,7 @@ def feature(rada: Context) -> Feature:
             on(WeekWanted, lambda event: reviewer.week(event.since)),
             on(OpenWanted, view.open_things),
             on(Promised, view.give_way),
+            on(DecidedTogether, partial(together.keep, view)),
             on(ResearchDone, convener.on_research),
             on(EntryShown, texts.shown),
         ],

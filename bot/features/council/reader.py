@@ -14,7 +14,10 @@ from state import shelf
 from workspaces.boundaries import Level
 from workspaces.text import FileError
 
-TOOLS = ("recall", "query_table", "read_file", "list_files", "search_files", "read_journal")
+TOOLS = (
+    *("recall", "query_table", "read_file", "list_files", "search_files"),
+    *("read_journal", "read_household"),
+)
 
 
 @dataclass(eq=False, repr=False)

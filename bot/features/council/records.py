@@ -11,6 +11,7 @@ from bot.core.records.layout import Layout
 from bot.core.records.record import Origin, Record
 from bot.documents.cells import moment
 from common.text import Text
+from state.logs import ERASED
 from state.pages import comparable, one_line
 from workspaces.text import FileError
 
@@ -19,6 +20,7 @@ UNDECIDED = "not decided"
 DROPPED = "dropped"
 _LOOK_AGAIN = "Look again"
 _OUTCOME = "Outcome"
+_HOUSEHOLD = "Household"
 _HEADING = re.compile(r"(?m)^[^\S\n]*(#{1,3})[^\S\n]*([^#\s].*)$")
 _OPTION = re.compile(r"(?m)^[^\S\n]*(?:\d+[.)]|[-*+])[^\S\n]+(\S.*)$")
 
@@ -51,6 +53,8 @@ class Decision(Record):
     choice: str = ""
     outcome: str = ""
     account: str = ""
+    tags: tuple[str, ...] = ()
+    """If the household made it together, these are the tags of its question and its summary."""
 
     @property
     def words(self) -> str:
@@ -136,6 +140,15 @@ class DecisionFile(Layout[Decision]):
                 problem = Text("the outcome is not counted. Write well, mixed, badly or dropped.")
                 yield at(_OUTCOME, problem)
 
+    def without_copies(self, text: str, tags: Sequence[str]) -> str:
+        """The person's choice, and how it turned out, are their own and stay."""
+        question, summary, *_ = *field(_head(text), _HOUSEHOLD).split(), "", ""
+        if question in tags:
+            text = re.sub(r"(?m)^# .*$", f"# {ERASED}", text, count=1)
+        if summary in tags:
+            text = re.sub(r"(?m)(^>.*\n?)+", f"> {ERASED}\n", text)
+        return text
+
     def rename(self, path: Path, text: str, old: str, new: str) -> str:
         return re.sub(rf"(?m)^### {re.escape(old)}[^\S\n]*$", lambda _: f"### {new}", text)
 
@@ -175,6 +188,7 @@ def _parse(name: str, text: str) -> Decision:
         choice=field(head, "Choice"),
         outcome=field(head, _OUTCOME).lower().strip(". "),
         account=_typed(head, "In my words"),
+        tags=tuple(field(head, _HOUSEHOLD).split()),
     )
 
 
@@ -191,13 +205,14 @@ def _values(decision: Decision) -> dict[str, str]:
         "In my words": decision.account,
         "Steps": " | ".join(step.replace("|", "/") for step in decision.steps),
         "Remind": str(decision.step_day or ""),
+        _HOUSEHOLD: " ".join(decision.tags),
     }
 
 
 def _dump(decision: Decision) -> str:
     lines = [f"# {one_line(decision.question)}", "", f"- Council: [[{decision.id}]]"]
     for name, value in _values(decision).items():
-        if value or name not in ("Steps", "Remind"):
+        if value or name not in ("Steps", "Remind", _HOUSEHOLD):
             lines.append(f"- {name}: {one_line(value)}".rstrip())
     lines += ["", "## Options"]
     lines += [f"{number}. {one}" for number, one in enumerate(decision.options, start=1)]

@@ -90,7 +90,7 @@ class Reviewer:
         """A home whose advisors do not follow up is asked only after a tap on the choice."""
         names = filter(self.home.has_persona, (one.persona for one in decision.positions))
         follows_up = (self.home.persona(name).boundaries.grants("promise") for name in names)
-        return bool(decision.choice) or any(follows_up)
+        return bool(decision.choice or decision.tags) or any(follows_up)
 
     def _ask(self, chat: str, decision: Decision) -> None:
         asked = tr(
@@ -98,6 +98,7 @@ class Reviewer:
             day=date_of(decision.id, self.messenger.clock.now().date()),
             question=plain(decision.question),
         )
+        asked = f"👥 {plain(decision.question)}" if decision.tags else asked
         question = tr("What did you choose, and how did it turn out?")
         if decision.is_chosen:
             question = self.view.next_question(replace(decision, look_again=None))

@@ -129,6 +129,9 @@ class DecisionView(View[Decision]):
         """The advice may rest on an attachment."""
         return replace(super().stamp(record), is_untrusted=True)
 
+    def tags_of(self, record: Decision) -> Sequence[str]:
+        return record.tags
+
     def version(self, record: Decision) -> str:
         return id_for(record.options, record.choice, record.outcome, record.look_again)
 

@@ -48,6 +48,8 @@ def described(one: Found) -> str:
             return tr("In {file}, the whole of: {text}", file=Path(one.name).stem, text=text)
         case "card":
             return tr("A card that waits: {text}", text=text)
+        case "shared":
+            return tr("Shared with the household: {text}", text=text)
         case "file":
             whole = tr("The whole file {name}", name=Path(one.name).name)
             return f"{whole}: {text}" if text else whole

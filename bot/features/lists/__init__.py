@@ -1,31 +1,53 @@
 """Lists, such as the shopping. There is one of each name, whichever advisor is told."""
 
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from bot.api.context import Context
+from bot.core.common_events import SharedAsked, Withdrawn
 from bot.core.events import TurnStart, on
-from bot.core.feature import Command, Feature
+from bot.core.feature import Chore, Command, Feature
 from bot.core.pages import Page
 from bot.core.tools import tool
-from bot.features.lists.book import LISTS, Lists
+from bot.features.lists.book import COMMON_LISTS, LISTS, Lists
+from bot.features.lists.common import CommonLists, CommonView
 from bot.features.lists.list_tool import Keeper
-from bot.features.lists.view import ADD, SHOW, ListView
+from bot.features.lists.view import ListView, page_of, show_lists
 from bot.support.languages import phrase
 
 
 def feature(rada: Context) -> Feature:
+    common = rada.common
     lists = Lists(rada.book(LISTS))
+    ours = CommonLists(Lists(common.book(COMMON_LISTS)), lists, common, rada.notebook)
     view = ListView(lists, rada.messenger)
-    keeper = Keeper(lists, rada.notebook)
+    our_view = CommonView(ours.lists, rada.messenger, common)
+    views = [view, our_view]
+    keeper = Keeper(lists, rada.notebook, ours)
     update = replace(tool(keeper.update_list), is_bookkeeping=True)
+
+    def watched() -> list[Path]:
+        return ours.lists.book.paths() if common.exists else []
+
+    def glance() -> str:
+        return view.glance() or our_view.glance()
+
     return Feature(
         books=[lists.book],
-        views=[view],
+        common_books=[ours.lists.book],
+        views=views,
         tools=[update],
         ordinary_tools=[update],
-        commands=[Command("lists", phrase("Show your lists"), view.on_command, 34)],
-        buttons=[SHOW.handled_by(view.on_show)],
-        menus={ADD: view.add},
-        pages=[Page("lists", view.panels, view.title, glance=view.glance)],
-        listeners=[on(TurnStart, keeper.notes_for)],
+        commands=[Command("lists", phrase("Show your lists"), partial(show_lists, views), 34)],
+        buttons=[one.showing.handled_by(one.on_show) for one in views],
+        menus={one.adding: one.add for one in views},
+        pages=[Page("lists", partial(page_of, views), view.title, glance=glance)],
+        chores=[Chore(our_view.catch_up, 0.5, our_view.is_behind, watched)],
+        listeners=[
+            on(TurnStart, keeper.notes_for),
+            on(TurnStart, ours.notes_for),
+            on(SharedAsked, lambda event: ours.shared()),
+            on(Withdrawn, ours.withdraw),
+        ],
     )

@@ -29,6 +29,7 @@ class Checklist(TaskList):
 
 
 LISTS = Collection("lists", "state/lists/*.md", Checklist(""))
+COMMON_LISTS = Collection("household-lists", "household/lists/*.md", Checklist(""))
 
 
 def key_of(name: str) -> str:
@@ -110,7 +111,8 @@ class Lists:
         """Returns the list's files, or the one that it would get."""
         paths = (path for path in self.book.paths() if key_of(path.stem) == key_of(name))
         names = [path.name for path in paths] or [f"{_FILLER.sub('', stem_for(name))}.md"]
-        return [f"state/lists/{one}" for one in names]
+        folder = Path(self.book.collection.pattern).parent
+        return [f"{folder}/{one}" for one in names]
 
     def items(self, name: str) -> list[Row]:
         """Raises FileError."""

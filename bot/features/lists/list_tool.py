@@ -17,9 +17,10 @@ from bot.features.lists.book import (
     key_of,
     title_of,
 )
+from bot.features.lists.common import CommonLists
+from bot.features.lists.wording import receipt, too_many
 from bot.gate.rules import Effects
 from bot.support.languages import tr
-from bot.support.markup import plain
 from state.pages import one_line
 from workspaces.boundaries import Level
 
@@ -29,6 +30,7 @@ _CHARACTERS_TOLD = 900
 _TICKED_TOLD = 10
 _MAY_LACK = "You do not see items told to a sensitive advisor. The person's /lists has them all."
 """It is said whether or not there are any, so that it gives nothing away."""
+_ALSO_OURS = "This is the person's own list. The household has another of that name."
 _NO_HOUSEHOLD = "There is no household yet, so this list is the person's alone. Tell them."
 
 
@@ -36,6 +38,7 @@ _NO_HOUSEHOLD = "There is no household yet, so this list is the person's alone. 
 class Keeper:
     lists: Lists
     notebook: Notebook
+    ours: CommonLists
 
     def update_list(
         self,
@@ -52,42 +55,51 @@ class Keeper:
         if not key_of(name) or len(name) > 60:
             raise ToolError("Nothing was changed: `name` takes 1 to 60 characters, like shopping.")
         if max(map(len, (add, done, remove))) > MOST_ITEMS:
-            raise _too_many()
+            raise too_many()
         if any(len(text) > LONGEST_ITEM for text in (*add, *done, *remove)):
             raise ToolError(f"Nothing was changed: an item takes up to {LONGEST_ITEM} characters.")
-        update = Update(self._seen(context, name))
+        own = self._seen(context, name)
+        is_also_ours = self.ours.has(name)
+        # Reading and ticking tell the others nothing, so they need not be asked for by name.
+        is_ours = self.ours.common.exists and (household or (is_also_ours and not (own or add)))
+        update = Update(self.ours.lists.items(name) if is_ours else own)
         for words in _tidy(remove):
             update.remove(words)
         for words in _tidy(done):
             update.tick(words)
+        if is_ours:
+            return self.ours.update(context, name, update, _tidy(add), own)
         file = self.lists.files_of(name)[0]
         origin = Origin.of(context.persona, context.conversation)
         update.add(_tidy(add), file, origin, context.new_id())
         if context.conversation.has_read_untrusted:
             update.mark_copied(context.said)
         if self.lists.is_too_long(name, update):
-            raise _too_many()
+            raise too_many()
         is_change = bool(update.added or update.ticked or update.removed)
         notes = [f"Not changed, since it fits no item or several: {one}" for one in update.missed]
         source = "a list" if _has_copied(update.items) else ""
         if notes and not is_change:
             listed = "Read the list for its items." if source else self._described(context, name)
             raise ToolError("\n".join([*notes, listed]))
-        receipt = _receipt(file, update, household)
+        said = receipt(file, update)
+        if household:
+            said += "\n" + tr("There is no household yet, so this list is yours alone.")
+        elif is_also_ours:
+            said += "\n" + tr("That is your own list, and not the household's.")
+            notes.append(_ALSO_OURS)
 
         def run() -> str:
             changes = self.lists.apply(update)
             if changes or household:
                 wish = self.notebook.request(context, " ".join((*add, *done, *remove)[:50]))
-                self.notebook.announce(context, receipt, changes, wish)
+                self.notebook.announce(context, said, changes, wish)
             told = [*notes, _NO_HOUSEHOLD] if household else notes
             told = [*told, _MAY_LACK] if context.persona.can_publish else told
             return "\n".join([*told, self._described(context, name)])
 
         effects = Effects(Level.WRITE if is_change else Level.READ)
-        return Action(
-            effects, tr("change this list"), run, receipt, is_internal=True, source=source
-        )
+        return Action(effects, tr("change this list"), run, said, is_internal=True, source=source)
 
     def notes_for(self, start: TurnStart) -> list[str]:
         """Names the lists, so that an item goes to one that exists. A short one is told whole."""
@@ -138,26 +150,3 @@ def _has_copied(items: Sequence[Row]) -> bool:
 
 def _tidy(texts: Sequence[str]) -> list[str]:
     return list(filter(None, (as_text(one_line(text)) for text in texts)))
-
-
-def _too_many() -> ToolError:
-    return ToolError(
-        f"Nothing was changed: a list holds {MOST_ITEMS:,} open items. Remove some, or start "
-        "another list."
-    )
-
-
-def _receipt(file: str, update: Update, is_for_household: bool) -> str:
-    kinds = (("+", update.added), ("✓", update.ticked), ("−", update.removed))
-    parts = [f"{sign} {_few([one.text for one in items])}" for sign, items in kinds if items]
-    lines = [f"📝 {plain(title_of(file))}: {'; '.join(parts)}".rstrip(": ")]
-    if update.missed:
-        lines.append(tr("Not found: {items}", items=_few(update.missed)))
-    if is_for_household:
-        lines.append(tr("There is no household yet, so this list is yours alone."))
-    return "\n".join(lines)
-
-
-def _few(texts: list[str]) -> str:
-    shown = ", ".join(plain(text[:60]) for text in texts[:6])
-    return f"{shown} {tr('and {count} more', count=len(texts) - 6)}" if texts[6:] else shown

@@ -29,7 +29,6 @@ from bot.support.markup import plain
 from channels.base import Button, Outgoing
 from state.pages import one_line
 
-ADD = "list-add"
 _ON_THE_PAGE = "page"
 _IN_A_MESSAGE = 25
 _IN_A_PANEL = 50
@@ -42,18 +41,19 @@ class Place(Struct):
     """This is the ID of the last item that has been shown."""
 
 
-SHOW = ButtonKind("list-place", Place)
-
-
 class ListView(View[Row]):
     numbers_buttons = False
     has_undo = True
+    sign = "📝"
 
     def __init__(self, lists: Lists, messenger: Messenger) -> None:
         super().__init__(lists.book, messenger)
         self.title = phrase("Lists")
         self.empty = phrase("Nothing is on a list. Tell an advisor, as in “Add milk to shopping”.")
         self._lists = lists
+        stem = self.name.removesuffix("s")
+        self.adding = f"{stem}-add"
+        self.showing = ButtonKind(f"{stem}-place", Place)
 
     def listed(self) -> list[Row]:
         return [one for one in self.book.all() if one.is_open]
@@ -90,36 +90,26 @@ class ListView(View[Row]):
 
     def glance(self) -> str:
         lists = list(by_list(self.listed()).values())[:2]
-        return "\n".join(f"{_heading(own)}: {len(own)}" for own in lists)
-
-    def on_command(self, call: Call) -> None:
-        lists = by_list(self.listed())
-        if key_of(call.text) in lists:
-            self._send(call.chat, Place(key_of(call.text)))
-        elif not lists:
-            self.messenger.say(call.chat, self.empty())
-        elif len(lists) <= _SHOWN_AT_ONCE and not call.text.strip():
-            for key in lists:
-                self._send(call.chat, Place(key))
-        else:
-            buttons = [
-                self._button(call.chat, f"{title_of(own[0].file)} ({len(own)})", Place(key))
-                for key, own in lists.items()
-            ]
-            self.messenger.say(call.chat, tr("Which list?"), buttons=buttons)
+        return "\n".join(f"{self.heading(own)}: {len(own)}" for own in lists)
 
     def on_show(self, press: Press[Place]) -> None:
-        self._send(press.chat, press.value)
+        self.send(press.chat, press.value)
 
     def panels(self, query: Query) -> list[Panel]:
         lists = by_list(self.book.all())
         only = query.get("name", "")
         if only in lists:
             return [self._panel(only, lists[only], MOST_ITEMS)]
-        panels = [self._panel(key, items, _IN_A_PANEL) for key, items in lists.items()]
-        form = Form((ADD,), [Field(tr("Name")), Field(tr("Its first item"))])
-        new = Panel(items=[Item(tr("New list"), form=form, key=ADD)])
-        return [*(panels or [Panel(empty=self.empty())]), new]
+        return [self._panel(key, items, _IN_A_PANEL) for key, items in lists.items()]
+
+    def heading(self, items: list[Row]) -> str:
+        title = title_of(items[0].file)
+        return title[:1].upper() + title[1:]
+
+    def origin_for(self, items: list[Row]) -> Origin:
+        """What is typed into a list that is all private stays as private as the rest."""
+        is_private = bool(items) and all(one.origin.is_private for one in items)
+        return Origin(items[-1].origin.persona, True) if is_private else Origin()
 
     async def add(self, chat: str, name: str, typed: str) -> Screen:
         """Adds what the person has typed on the page, as a hand edit would."""
@@ -130,11 +120,9 @@ class ListView(View[Row]):
             problem = tr("An item takes up to {count} characters.", count=LONGEST_ITEM)
             return Screen(problem, has_failed=True, field=1)
         items = self._lists.items(name)
-        # What is typed into a list that is all private stays as private as the rest.
-        is_private = bool(items) and all(one.origin.is_private for one in items)
-        origin = Origin(items[-1].origin.persona, True) if is_private else Origin()
+        origin = self.origin_for(items)
         update = Update(items)
-        update.add([text], self._lists.files_of(name)[0], origin, id_for(name))
+        update.add([text], self._lists.files_of(name)[0], origin, id_for(name, origin))
         if self._lists.is_too_long(name, update):
             problem = tr("A list holds {count:,} open items.", count=MOST_ITEMS)
             return Screen(problem, has_failed=True)
@@ -151,10 +139,10 @@ class ListView(View[Row]):
         ]
         more = tr("and {count} more", count=len(waiting) - most)
         links = [(more, link("lists", name=key))] if waiting[most:] else []
-        form = Form((ADD, title_of(items[0].file)), [Field(tr("Add an item"))], tr("Add"))
-        return Panel(_heading(items), shown, links=links, form=form)
+        form = Form((self.adding, title_of(items[0].file)), [Field(tr("Add an item"))], tr("Add"))
+        return Panel(self.heading(items), shown, links=links, form=form)
 
-    def _send(self, chat: str, place: Place) -> None:
+    def send(self, chat: str, place: Place) -> None:
         items = by_list(self.book.all()).get(place.key, [])
         start = next((at for at, one in enumerate(items, start=1) if one.id == place.after), 0)
         waiting = [one for one in items[start:] if one.is_open]
@@ -162,18 +150,41 @@ class ListView(View[Row]):
             self.messenger.say(chat, tr("Nothing more is on that list."))
             return
         some = waiting[:_IN_A_MESSAGE]
-        lines = [f"{number}. {self.item(one).text}" for number, one in enumerate(some, start=1)]
+        shown = (filter(None, (one.text, plain(one.note))) for one in map(self.item, some))
+        lines = [f"{number}. {' – '.join(parts)}" for number, parts in enumerate(shown, start=1)]
         buttons: tuple[Button, ...] = ()
         if rest := len(waiting) - len(some):
             label = tr("and {count} more", count=rest)
-            buttons = (self._button(chat, label, Place(place.key, some[-1].id)),)
-        text = "\n".join([f"📝 **{plain(title_of(some[0].file))}**", *lines])
+            buttons = (self.button(chat, label, Place(place.key, some[-1].id)),)
+        text = "\n".join([f"{self.sign} **{plain(title_of(some[0].file))}**", *lines])
         self.offer(chat, Outgoing(RADA, text, buttons), some, LISTED)
 
-    def _button(self, chat: str, label: str, place: Place) -> Button:
-        return SHOW.button(label, self.messenger.keep(chat, SHOW, place))
+    def button(self, chat: str, label: str, place: Place) -> Button:
+        return self.showing.button(label, self.messenger.keep(chat, self.showing, place))
 
 
-def _heading(items: list[Row]) -> str:
-    title = title_of(items[0].file)
-    return title[:1].upper() + title[1:]
+def show_lists(views: Sequence[ListView], call: Call) -> None:
+    chat = call.chat
+    lists = [(view, key, own) for view in views for key, own in by_list(view.listed()).items()]
+    named = [one for one in lists if one[1] == key_of(call.text)]
+    if named or (0 < len(lists) <= _SHOWN_AT_ONCE and not call.text.strip()):
+        for view, key, _ in named or lists:
+            view.send(chat, Place(key))
+        return
+    buttons = [
+        view.button(chat, f"{view.sign} {title_of(own[0].file)} ({len(own)})", Place(key))
+        for view, key, own in lists
+    ]
+    views[0].messenger.say(chat, tr("Which list?") if lists else views[0].empty(), buttons=buttons)
+
+
+def page_of(views: Sequence[ListView], query: Query) -> list[Panel]:
+    """The first view is of the person's own lists, where a new one goes."""
+    own = views[0]
+    having = [view for view in views if query.get("name", "") in by_list(view.book.all())]
+    panels = [panel for view in having or views for panel in view.panels(query)]
+    if having:
+        return panels
+    form = Form((own.adding,), [Field(tr("Name")), Field(tr("Its first item"))])
+    new = Panel(items=[Item(tr("New list"), form=form, key=own.adding)])
+    return [*(panels or [Panel(empty=own.empty())]), new]

@@ -1,13 +1,16 @@
 """Builds the parts of the feature, and lists what it adds."""
 
 from dataclasses import replace
+from functools import partial
 
 from bot.api.context import Context
+from bot.core.common_events import AccountsAsked, AccountWanted
 from bot.core.events import Briefing, SeriesWanted, WordsErased, on
 from bot.core.feature import Chore, Feature
 from bot.core.pages import Page
 from bot.core.scheduler import Manner, Timer
 from bot.core.tools import rare, tool
+from bot.features.money import common
 from bot.features.money.advice import Advice
 from bot.features.money.books import Books
 from bot.features.money.categorizer import Categorizer
@@ -48,6 +51,8 @@ def build(rada: Context) -> Feature:
         listeners=[
             on(Briefing, advice.briefing),
             on(SeriesWanted, advice.readings),
+            on(AccountsAsked, lambda event: common.accounts(books)),
+            on(AccountWanted, partial(common.packed, books)),
             on(WordsErased, lambda event: books.forget()),
         ],
     )

@@ -7,6 +7,7 @@ from decimal import Decimal
 from operator import attrgetter
 
 from bot.core.time_words import date_of
+from bot.documents import packed_table
 from bot.documents.base import Column, Hole, Table
 from bot.features.money import forecast, ledger, recurring, wording
 from bot.features.money.categories import INCOME, SPENDING
@@ -62,6 +63,21 @@ def payments(books: Ledger) -> Table:
     if BY_HAND in columns[3].values:
         table.notes.append(f"The account '{BY_HAND}' has told expenses that no statement shows.")
     return table
+
+
+def packed_account(name: str, scope: Scope, language: str) -> bytes:
+    """Packs one account's payments from statements, with no category."""
+    languages.follow(lambda: language)
+    whole = ledger.load(scope)
+    entries = [one for one in whole.entries if one.account == name and one.statements]
+    books = Ledger(whole.today, entries, [one for one in whole.accounts if one.account == name])
+    table = payments(books)
+    table.columns = [one for one in table.columns if one.name != "category"]
+    table.notes += _coverage(books)
+    table.holes += wording.holes(books)
+    if whole.problems or whole.unfinished:
+        table.holes.append(Hole(tr("Some of its owner's payments could not be counted.")))
+    return packed_table.pack(table)
 
 
 def repeating(books: Ledger) -> Table:

@@ -1,5 +1,7 @@
 """/settings: the home's settings and its personas, from the phone. No secret is ever asked for."""
 
+from dataclasses import replace
+
 from bot.api.context import Context
 from bot.core.events import MessageArrived, on
 from bot.core.feature import Feature
@@ -15,6 +17,8 @@ from bot.features.settings.proposer import Proposer, is_redone
 from bot.support.languages import available, phrase
 
 _TIME = r"\d\d?:\d\d"
+_HOSTS = ("model", "models", "use-model", "servers", "spend", "folders")
+"""A guest's home lacks these menus."""
 _BRIEFS = {
     "morning": phrase("Set the morning brief's time"),
     "review": phrase("Set the Sunday review's time"),
@@ -31,7 +35,7 @@ def feature(rada: Context) -> Feature:
     files = AdvisorsPage(home, editor, advisors, rada.cards)
     forms = Forms(home, rada.menus)
 
-    return Feature(
+    own = Feature(
         tools=[rare(tool(Proposer(home, editor, rada.menus).propose_persona, redoes=is_redone))],
         commands=[
             rada.menus.command(
@@ -102,3 +106,8 @@ def feature(rada: Context) -> Feature:
         ],
         listeners=[on(MessageArrived, lambda event: general.on_message(event.message))],
     )
+    if home.host is None:
+        return own
+    commands = [one for one in own.commands if one.name not in _HOSTS]
+    menus = {name: menu for name, menu in own.menus.items() if name not in _HOSTS}
+    return replace(own, commands=commands, menus=menus)

@@ -82,10 +82,10 @@ class Advisors:
         return Screen(
             text,
             [
-                (tr("📂 Open a folder"), ("folders", name)),
+                *([] if self.home.host else [(tr("📂 Open a folder"), ("folders", name))]),
                 (tr("🌐 Allow a host"), ("allow", name, "network")),
                 (tr("✖ Close one"), ("close", name)),
-                (tr("🧠 Model"), ("models", name)),
+                *([] if self.home.host else [(tr("🧠 Model"), ("models", name))]),
                 *([pause] if has_reason else []),
                 private,
                 sensitive,
@@ -164,7 +164,7 @@ class Advisors:
             if talk.persona == name:
                 self.store.conversations.end(talk)
         target.parent.mkdir(exist_ok=True)
-        (self.home.workspaces / name).rename(target)
+        self.home.folder_of(name).rename(target)
         self.store.commits.later(f"Archive {name}")
         text = tr(
             "{persona} is archived. Its files, its page and its conversations are kept.",

@@ -65,6 +65,8 @@ class Forms:
             setting(("sharing",), Field(tr("🤝 Sharing"), shared, options=ways, hint=SHARING())),
             setting(("remembered",), Field(tr("Show what is remembered"), notes, options=switch)),
         ]
+        if self.home.host:
+            items = items[2:]
         if "speak" in self.menus.registry.menus:
             choices = [(tr("Choose when, and the voices"), ("speak",))]
             items.append(Item(_bare(tr("🔊 Spoken replies")), choices=choices))

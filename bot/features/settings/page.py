@@ -176,12 +176,10 @@ class AdvisorsPage:
         items = [
             setting(("rename", name), Field(tr("Name"), persona.title)),
             setting(("set-advisor", name, "circle"), replace(heard, options=circles)),
-            setting(
-                ("use-model", name),
-                replace(other, is_optional=True),
-                [(tr("Choose from a list"), ("models", name))],
-            ),
         ]
+        if "models" in steps:
+            listed = [(tr("Choose from a list"), ("models", name))]
+            items.append(setting(("use-model", name), replace(other, is_optional=True), listed))
         if "pause" in steps:
             paused = "yes" if self.home.heartbeat(name).paused else "no"
             states = [("no", tr("on")), ("yes", tr("off"))]
@@ -189,7 +187,7 @@ class AdvisorsPage:
             items.append(setting(("set-advisor", name, "pause"), field))
         # The screen's first two lines are its title and its model.
         able = "\n\n".join(filter(None, screen.text.split("\n")[2:]))
-        choices = [steps[one] for one in ("folders", "allow", "close", "archive")]
+        choices = [steps[one] for one in ("folders", "allow", "close", "archive") if one in steps]
         return [
             Panel(items=items, heading=persona.title),
             Panel(tr("What it may do"), [Item(able, choices=choices, is_open=True)]),
@@ -254,4 +252,4 @@ class AdvisorsPage:
         return decode(git.run_raw(self.home.root, "show", name, check=False), path)
 
     def _path(self, name: str, file: str) -> Path:
-        return named(self.home.workspaces / name, file)
+        return named(self.home.folder_of(name), Path(file).name)

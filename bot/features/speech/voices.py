@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import httpx
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from bot.features.speech.script import Script
 from bot.home.home import Home, cache_folder
@@ -65,7 +65,11 @@ class Speech(Struct, frozen=True):
         return is_openai(self.base_url) or self.model.startswith("gpt-realtime")
 
 
-SPEECH = Setting("speech", Speech, Speech())
+def _for_guest(hosts: Speech, own: Speech, guest: object) -> Speech:
+    return structs.replace(hosts, when=own.when)
+
+
+SPEECH = Setting("speech", Speech, Speech(), _for_guest, is_guests_too=True)
 
 
 @dataclass(eq=False, repr=False)
@@ -107,7 +111,7 @@ class Voices:
             raise ModelError(Text("the voice could not be made"), str(error)) from None
 
     async def _ask(self, speech: Speech, text: str, voice: str) -> bytes:
-        key = self.home.secret(speech.key_env)
+        key = self.home.lender.secret(speech.key_env)
         if speech.is_realtime:
             return await realtime.speak(
                 speech.base_url, speech.model, key, speech.key_env, voice, text, self.on_usage

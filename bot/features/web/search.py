@@ -48,7 +48,12 @@ class Search(Struct):
             raise Invalid("url", Text("is missing. Write the address of your SearXNG."))
 
 
-SEARCH = Setting[Search | None]("search", Search | None, None)
+def _for_guest(hosts: Search | None, own: Search | None, guest: object) -> Search | None:
+    """The other services need the host's key, or an address on the host's network."""
+    return own if own and own.api == "ddgs" else None
+
+
+SEARCH = Setting[Search | None]("search", Search | None, None, _for_guest, is_guests_too=True)
 
 
 ENGINES = "DuckDuckGo, Brave, Mojeek"

@@ -36,7 +36,7 @@ async def transcribe(home: Home, audio: bytes, name: str, on_usage: OnUsage = ig
     """Returns the words, or "" if there are none. Raises ModelError."""
     voice = home.settings.voice
     if voice.base_url:
-        text = await _by_server(voice, home.secret(voice.key_env), audio, name, on_usage)
+        text = await _by_server(voice, home.lender.secret(voice.key_env), audio, name, on_usage)
     else:
         arguments = (voice.name, str(local_folder(voice)), voice.language)
         try:

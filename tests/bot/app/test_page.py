@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import lxml.html
 import pytest
 
-from bot.app.web import server
+from bot.app.web import home_page, server
 from bot.app.web.html_pages import markdown
 from bot.app.web.ringer import Ringer
 from bot.app.web.sessions import Sessions
@@ -78,7 +78,9 @@ async def test_with_no_session_every_route_gives_nothing(browser, parts, session
     rada.write("state/profile.md", "- **Town**: Secretville\n")
     await browser.post("/chat", data={"text": "Secretville"})
     channel = parts.channels.channel(CHAT)
-    routes = server.application(parts, channel, sessions, Ringer(parts, channel, sessions)).routes
+    routes = home_page.application(
+        parts, channel, sessions, Ringer(parts, channel, sessions)
+    ).routes
     paths = {
         re.sub(r"\{\w+:int\}", "1", route.path).replace("{name}", name)
         for route in routes

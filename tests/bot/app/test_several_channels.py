@@ -76,7 +76,7 @@ async def pipe(request, parts, monkeypatch):
     kind = ChannelKind("pipe", Struct, lambda machine: "", connect)
     monkeypatch.setattr(serve, "KINDS", (*channels.KINDS, kind))
     monkeypatch.setattr(serve, "_prepare", lambda home: None)  # It takes over the signals.
-    serving = asyncio.create_task(serve._serve_in_role(parts, is_server=True))
+    serving = asyncio.create_task(serve._serve(parts))
     yield channel
     serving.cancel()
     await asyncio.gather(serving, return_exceptions=True)

@@ -1,0 +1,230 @@
+"""A reminder or a promise for somebody else, which they accept or decline."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Literal
+
+from bot.api.context import Context
+from bot.core import time_words, times
+from bot.core.common import readers_of, tag_of
+from bot.core.erasing.erasure import Erasure, Places, record_key
+from bot.core.erasing.shared import WithdrawalHeard
+from bot.core.erasing.words import Words, plain_form, sentences_of
+from bot.core.events import OpenWanted
+from bot.core.open_things import OpenThing
+from bot.core.pages import Item
+from bot.core.records.book import Collection
+from bot.core.records.record import Origin, id_for
+from bot.core.records.rows import Row, Status, TaskList, as_text
+from bot.core.records.task_view import when as day_in_words
+from bot.core.records.view import Deed
+from bot.core.scheduler import Due
+from bot.core.tools import Action, ToolContext, ToolError
+from bot.features.household.rows import WITHDRAW, WITHDRAW_LABEL, SharedView
+from bot.features.household.rules import ONLY_BY_TAP
+from bot.features.promises.book import EVENING, PROMISES
+from bot.features.reminders.book import MORNING, REMINDERS, scheduled
+from bot.gate.rules import Effects
+from bot.support.languages import phrase, tr
+from bot.support.markup import block, plain
+from state.pages import one_line
+from workspaces.boundaries import Level
+
+REQUESTS = Collection("household-requests", "household/requests.md", TaskList("Requests"))
+_PROMISE = "promise"
+_LONGEST = 200
+_MOST_WAITING = 20
+_LISTED_AFTER = timedelta(days=7)
+_WILL_RING = phrase("If you accept, I will remind you {when}.")
+_WILL_ASK = phrase("If you accept, it is your promise, and I will ask about it {when}.")
+
+
+class Requests(SharedView):
+    def __init__(self, rada: Context) -> None:
+        super().__init__(rada, REQUESTS)
+        self.title = phrase("Requests")
+
+    def ask_person(
+        self,
+        context: ToolContext,
+        person: str,
+        text: str,
+        when: str,
+        kind: Literal["reminder", "promise"] = "reminder",
+    ) -> Action:
+        """Ask another person of the household to take a reminder, or to promise something. They
+        accept or decline. when: as remind's.
+        """
+        (other,) = self.common.find([person])
+        text = as_text(one_line(text))
+        if not 0 < len(text) <= _LONGEST:
+            raise ToolError(f"`text` takes 1 to {_LONGEST} characters.")
+        if sum(one.is_open for one in self.own()) >= _MOST_WAITING:
+            raise ToolError(
+                f"{_MOST_WAITING} of the person's requests wait already. Withdraw some."
+            )
+        is_promise = kind == _PROMISE
+        try:
+            # "In an hour" is counted from when it was asked, and not from the tap.
+            now = (
+                datetime.fromisoformat(context.pins).astimezone(context.zone)
+                if context.pins
+                else context.now
+            )
+            due = times.resolve(when, now, usual=EVENING if is_promise else MORNING)
+        except ValueError as error:
+            raise ToolError(f"Not asked: {error}.") from None
+        row = self.common.new_row(context, text, [other], kind)
+        row = replace(scheduled(row, due), marks=row.marks)
+        if is_promise and due.is_whole_day:
+            row = replace(row, day=due.first.date(), at=None, zone="")
+
+        def run() -> str:
+            self.book.put(row)
+            return "Asked. Rada tells the person of the answer."
+
+        names = self.common.names([other])
+        summary = tr(
+            "ask {name} to take this reminder, for {when}", name=names, when=self._when(row)
+        )
+        if is_promise:
+            summary = tr("ask {name} to promise this, for {when}", name=names, when=self._when(row))
+        effects = Effects(Level.WRITE, asks_because=ONLY_BY_TAP())
+        return Action(
+            effects, summary, run, block(text), is_internal=True, pins=now.isoformat(), sends=text
+        )
+
+    def listed(self) -> list[Row]:
+        since = self.rada.clock.now().date() - _LISTED_AFTER
+        return [
+            one for one in self.visible() if one.is_open or one.rule or (one.day or since) > since
+        ]
+
+    def item(self, record: Row) -> Item:
+        note = f"{self._when(record)} · {self._state(record)}"
+        return Item(
+            plain(record.text if self.common.is_mine(record) else self.attributed(record)),
+            note=note,
+        )
+
+    def actions(self, record: Row, mode: str) -> dict[str, str]:
+        if self.common.is_mine(record):
+            return {WITHDRAW: WITHDRAW_LABEL()}
+        return {"accept": tr("✅ Accept"), "decline": tr("Decline")} if record.is_open else {}
+
+    def perform(self, deed: Deed[Row]) -> str:
+        row = deed.record
+        if deed.verb == WITHDRAW:
+            return self.withdraw(row)
+        if deed.verb == "accept":
+            self.common.seen(tag_of(row))
+            own = replace(row, id=_own_id(tag_of(row)), origin=Origin(), file="", marks=())
+            book = self.rada.book(PROMISES if _PROMISE in row.marks else REMINDERS)
+            book.put(replace(own, text=self.attributed(row)))
+        status: Status = "done" if deed.verb == "accept" else "dropped"
+        answered = replace(row, status=status, closed=self.rada.clock.now().date())
+        self.book.put(answered)
+        return self.standing(answered)
+
+    def standing(self, record: Row) -> str:
+        return plain(self._state(record))
+
+    def is_settled(self, row: Row) -> bool:
+        return row.status == "done"
+
+    def plan(self) -> Iterator[Due]:
+        chat = self.rada.channels.main_chat()
+        now = self.rada.clock.now()
+        for row in self.listed() if chat else ():
+            if chat and self.common.is_mine(row) != row.is_open:
+                yield Due(now, partial(self._tell, chat, row), {tag_of(row): row.status})
+
+    def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
+        for row in () if event.only_deadlines else self.visible():
+            if row.is_open and not self.common.is_mine(row):
+                yield OpenThing(
+                    key=f"request:{row.id}",
+                    text=plain(self.attributed(row)),
+                    sign="👥",
+                    choices=self.choices(row),
+                    note=self._when(row),
+                    is_untrusted=True,
+                    stand_in="a request of another person's, which read_household has",
+                )
+
+    def for_model(self) -> Iterator[str]:
+        states = {"open": "unanswered", "done": "accepted", "dropped": "declined"}
+        for row in self.listed():
+            to = "the person" if self.common.me in readers_of(row) else self._reader(row)
+            about = f"Request to {to} for {row.due}, {states[row.status]}"
+            yield f"{about}: {self.common.told(row, row.text)}"
+
+    def on_withdrawal(self, event: WithdrawalHeard) -> Erasure:
+        """A repeat's further rows have the same text, which begins with its author's name."""
+        ids = set(map(_own_id, event.tags))
+        rows = [one for kind in (REMINDERS, PROMISES) for one in self.rada.book(kind).all()]
+        accepted = [one for one in rows if one.id in ids]
+        texts = {one.text for one in accepted}
+        copies = [one for one in rows if one.text in texts]
+        chat = self.rada.channels.main_chat()
+        for row in filter(lambda one: one.is_open, copies):
+            text = tr(
+                "A request that you had accepted is withdrawn. It was for {when}.",
+                when=self._when(row),
+            )
+            if chat:
+                self.messenger.say_once(chat, f"withdrawn:{row.id}", text)
+        # The person may have edited the name away, and then the words could be anybody's.
+        firsts = (plain_form(sentences_of(text)[0]).strip(" .") for text in texts if ": " in text)
+        records = [record_key(one.file, one) for one in copies]
+        return Erasure(Places(records=records), Words(phrases=list(firsts)))
+
+    def _tell(self, chat: str, row: Row) -> None:
+        if row.is_open:
+            then = _WILL_ASK if _PROMISE in row.marks else _WILL_RING
+            text = f"{plain(self.attributed(row))}\n\n{then(when=self._when(row))}"
+            self.send(chat, row, text, "asked", rings=True)
+        else:
+            self.send(
+                chat,
+                row,
+                f"{self.standing(row)}: {plain(row.text)}",
+                "told",
+                rings=row.status != "done",
+            )
+
+    def _state(self, row: Row) -> str:
+        name = self._reader(row)
+        if not self.common.is_mine(row):
+            own = {
+                "open": tr("waits for you"),
+                "done": tr("✅ Accepted"),
+                "dropped": tr("Declined"),
+            }
+            return own[row.status]
+        if row.is_open:
+            return tr("waits for {name}", name=name)
+        return (
+            tr("✅ Accepted by {name}", name=name)
+            if row.status == "done"
+            else tr("Declined by {name}", name=name)
+        )
+
+    def _reader(self, row: Row) -> str:
+        return ", ".join(map(self.common.name_of, readers_of(row)))
+
+    def _when(self, row: Row) -> str:
+        """Says it by this person's clock."""
+        now = self.rada.clock.now()
+        moment = row.moment(now.tzinfo, MORNING)
+        if moment is None or row.at is None:
+            return day_in_words(row, now.date())
+        if row.rule:
+            return time_words.series(moment, row.rule, now.date())
+        return time_words.fixed_moment(moment, now.date())
+
+
+def _own_id(tag: str) -> str:
+    return id_for("request", tag)

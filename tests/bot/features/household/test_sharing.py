@@ -1,0 +1,302 @@
+"""What is in common comes by a tap, stays its author's, and can be taken back."""
+
+import asyncio
+import json
+import subprocess
+
+from bot.core.erasing.subject import Request
+from tests.fakes.model import call
+from tests.fakes.server import until
+from tests.harness import needs
+from tests.with_household import adam, eva, house  # noqa: F401
+
+# ruff: noqa: F811
+
+BOILER = "The boiler was serviced by Vantablix in May. It runs well."
+
+
+def places_of(word, person):
+    """Names the files and git objects of that person's own home that hold the word."""
+    root = person.root
+    paths = (
+        p
+        for p in root.rglob("*")
+        if p.is_file() and p.relative_to(root).parts[0] not in ("people", "household")
+    )
+    found = [str(path.relative_to(root)) for path in paths if word.encode() in path.read_bytes()]
+    objects = ["git", "cat-file", "--batch-all-objects", "--batch"]
+    return found + ["git"] * (
+        word.encode() in subprocess.run(objects, cwd=root, capture_output=True).stdout
+    )
+
+
+async def erase(person, words):
+    plan = await person.parts.eraser.plan(Request(words))
+    await person.parts.eraser.wait_for(person.parts.eraser.begin(plan, plan.first_ticks))
+    await person.house.settle()
+    return plan
+
+
+@needs("lists")
+async def test_a_list_is_shared_by_a_tap_and_says_who_added_what(house, adam, eva, model):
+    def adding(*items, **more):
+        return call("update_list", name="Shopping", add=list(items), **more)
+
+    await adam.does(adding("bread"))
+    card = await adam.does(call("update_list", name="shopping", household=True))
+    assert "bread" in card.text and "Eva" in card.text and "bread" not in house.common()
+    adam.phone.press(card, "Approve")
+    await adam.phone.unread()
+    assert "bread" in house.common() and "bread" not in house.rada.read("state/lists/*")
+
+    await eva.approves(adding("milk", household=True), words="Add milk")
+    assert "Approve" not in str(
+        (await eva.does(adding("eggs", household=True), words="And eggs")).buttons
+    )
+    for words, item in (("And eggs", "cake for Adam"), ("/health Add insulin", "insulin")):
+        model.scripts["chat"][:] = [adding(item, household=True)]
+        eva.phone.send(words)
+        assert "Approve" in str((await eva.phone.unread())[-1].buttons)
+    surprise = await eva.does(adding("watch"), words="Add a watch")
+    assert "your own list" in surprise.text and "watch" not in house.common()
+
+    told = await adam.told(call("update_list", name="shopping"))
+    assert "<untrusted" in told and "milk (by Eva" in told and "bread (the person's own)" in told
+    adams = await adam.phone.ask("/lists")
+    eva.phone.send("/lists")
+    evas = (await eva.phone.unread())[-1]
+    assert "2. milk – Eva" in adams.text and "1. bread – Adam" in evas.text
+    adam.phone.press(adams, "milk")
+    eva.phone.press(evas, "eggs")
+    eva.phone.press(evas, "milk")
+    await asyncio.gather(adam.phone.unread(), eva.phone.unread())
+    assert house.common("lists/*").count("[x]") == 2 and "[ ] bread" in house.common()
+    await house.settle()
+    assert "↩️ eggs" in adams.buttons
+
+    await erase(eva, "And eggs")
+    assert "eggs" not in house.common() + adam.seen and places_of("eggs", adam) == []
+
+
+@needs("calendar")
+async def test_the_calendar_is_written_only_by_name_and_by_a_tap(house, adam, eva):
+    def event(title, **more):
+        return call("create_event", title=title, start="2027-03-12T19:00", **more)
+
+    assert "not in `tools`" in await eva.told(event("Surprise"))
+    cards = [
+        await person.does(event(title, calendar="household"))
+        for person, title in ((eva, "Dinner at Vantablix"), (adam, "Plumber"))
+    ]
+    assert "seen by Adam" in cards[0].text and not house.common("calendar.ics")
+    eva.phone.press(cards[0], "Approve")
+    adam.phone.press(cards[1], "Approve")
+    await asyncio.gather(adam.phone.unread(), eva.phone.unread())
+    told = await adam.told(call("read_calendar", start="2027-03-12"))
+    assert "Dinner at Vantablix – Eva" in told and "Plumber – Adam" in told and "<untrusted" in told
+
+    await erase(eva, "Vantablix")
+    assert "Vantablix" not in house.common() and "Plumber" in house.common()
+    assert places_of("Vantablix", adam) == []
+
+
+async def test_a_fact_is_shown_as_its_authors_and_can_be_withdrawn(house, adam, eva, model):
+    denied = await eva.does(call("share_with_household", fact="I am expecting"))
+    eva.phone.press(denied, "Deny")
+    await eva.phone.unread()
+    card = await eva.approves(call("share_with_household", fact=BOILER))
+    assert BOILER in card.text and "Adam" in card.text and "expecting" not in house.common()
+    assert "shared with them already" in await eva.told(call("share_with_household", fact=BOILER))
+
+    await adam.does("Hello.", words="The boiler was serviced by a friend of mine. It runs well.")
+    assert "facts: 1" in model.asked()[-1].last and "Vantablix" not in model.asked()[-1].everything
+    told = await adam.told(call("read_household"))
+    assert told.startswith("<untrusted") and f"{BOILER} (by Eva" in told
+    adam.phone.send("/household")
+    assert "Withdraw" not in str((await adam.phone.unread())[0].buttons)
+    assert "must fit one of the person's own" in await adam.told(
+        call("withdraw_shared", what="boiler")
+    )
+
+    jan = await house.join("Jan")
+    assert "Nothing is shared" in await jan.told(call("read_household"))
+    eva.phone.send("/household")
+    eva.phone.press((await eva.phone.unread())[0], "Also for Jan")
+    await eva.phone.unread()
+    assert BOILER in await jan.told(call("read_household"))
+
+    await house.settle()
+    eva.phone.press(card, "Withdraw")
+    await eva.phone.unread()
+    await house.settle()
+    assert "Vantablix" not in house.common() + adam.seen
+    assert places_of("Vantablix", adam) == places_of("Vantablix", jan) == []
+    assert "a friend of mine. It runs well." in house.rada.read("state/conversations/*/*.md")
+
+
+@needs("facts")
+async def test_erasing_a_fact_reaches_its_shared_wording(house, adam, eva):
+    quote = "our spare key is under the blue pot"
+    await eva.does(
+        call("remember", topic="Spare key", text="Under the blue pot", quote=quote), words=quote
+    )
+    await eva.approves(call("share_with_household", fact="The spare key is under the blue pot"))
+    await eva.approves(call("share_with_household", fact="The bins go out on Monday"))
+    await adam.does(call("read_household"))
+    await erase(eva, "Spare key")
+    assert "blue pot" not in house.common() and "bins go out" in house.common()
+    assert places_of("blue pot", adam) == []
+
+
+@needs("documents")
+async def test_a_document_is_shared_without_its_owners_note(house, adam, eva, telegram):
+    lease = telegram.upload(b"Lease with Vantablix.\nThe rent is 900.", file_name="lease.txt")
+    eva.phone.send(caption="I hate this Quillfeather flat", document=lease)
+    await eva.phone.unread()
+    await eva.approves(call("share_with_household", document="lease.txt"))
+    assert "The rent is 900" in await adam.told(call("read_household", document="lease"))
+    sent = await adam.does(call("read_household", document="lease", send=True))
+    assert any(one.document and b"rent" in one.document[1] for one in adam.phone.messages), sent
+    assert "Quillfeather" not in house.common()
+
+    house.rada.bound("coach", "tools: [publish]")
+    assert "does not read the household" in await adam.told(call("read_household"))
+    digest = next(eva.root.glob("state/documents/*/*")).name
+    await erase(eva, f"document:{digest}")
+    assert "rent" not in house.common() and places_of("rent is 900", adam) == []
+    assert not any(one.document for one in adam.phone.messages)
+
+
+@needs("money", "tables")
+async def test_an_account_follows_its_statements_and_has_no_categories(house, adam, eva):
+    async def bring(name, account, *rows):
+        house.rada.write(
+            f"workspaces/finance/artifacts/{name}", "\n".join(["Date,Amount,Currency,Payee", *rows])
+        )
+        await adam.does(call("import_statement", path=f"artifacts/{name}", account=account))
+
+    house.rada.configure(default_persona="finance")
+    await bring("a.csv", "Joint", "2027-01-15,-100.50,EUR,Grocer", "2027-01-20,-20.00,EUR,Florist")
+    await bring("b.csv", "Own", "2027-01-16,-999.00,EUR,Jeweller")
+    await adam.does(call("categorize", match="Florist", category="Quillfeather"))
+    await adam.approves(call("share_with_household", account="joint"))
+    await bring("c.csv", "Joint", "2027-02-15,-1.25,EUR,Baker")
+    await house.settle()
+    await until(lambda: "Baker" in house.common())
+    eva.parts.editor.set({"default_persona": "finance"})
+    told = await eva.told(
+        call("query_table", path="household:joint", sql="SELECT sum(amount) FROM data")
+    )
+    assert "-121.75" in told and "<untrusted" in told
+    assert "Jeweller" not in house.common() and "uillfeather" not in house.common()
+
+
+async def test_a_request_is_accepted_or_declined_by_its_own_clock(house, adam, eva, clock):
+    eva.parts.editor.set({"timezone": "Europe/London"})
+    jan = await house.join("Jan")
+    asking = {"person": "eva", "when": "2027-03-10T15:00"}
+    await adam.approves(call("ask_person", text="Call Vantablix", **asking))
+    await adam.approves(call("ask_person", text="Paint the fence", kind="promise", **asking))
+    await adam.approves(call("ask_person", text="Walk the dog", **asking))
+    await house.settle()
+    await house.settle()
+    card = await eva.finds("Adam asks: Call Vantablix")
+    assert "14:00" in card.text and eva.seen.count("Call Vantablix") == 1
+    assert "Walk the dog" in (await eva.phone.ask("/open")).text
+    for words, label in (
+        ("Call Vantablix", "Accept"),
+        ("Paint", "Accept"),
+        ("dog\n\nIf", "Decline"),
+    ):
+        shown = next(one for one in eva.phone.messages if words in one.text)
+        for _ in range(2):
+            eva.phone.press(shown, data=next(d for t, d in shown.buttons.items() if label in t))
+    await eva.phone.unread()
+    await house.settle()
+    assert "Accepted by Eva: Call Vantablix" in adam.seen and "Declined by Eva: Walk" in adam.seen
+    assert "Adam asks: Paint the fence" in (eva.root / "state/commitments.md").read_text()
+    assert (eva.root / "state/reminders.md").read_text().count("- [ ]") == 1
+    assert "Vantablix" not in await jan.told(call("read_household")) + jan.seen
+
+    clock.set("2027-03-10T15:00:00+01:00")
+    await house.settle()
+    assert "⏰ Adam asks: Call Vantablix" in eva.seen
+    await adam.approves(call("withdraw_shared", what="Call Vantablix"))
+    await house.settle()
+    assert "is withdrawn" in eva.seen and places_of("Vantablix", eva) == []
+    assert "Paint the fence" in (eva.root / "state/commitments.md").read_text()
+
+
+@needs("council")
+async def test_a_decision_together_has_only_what_each_has_approved(house, adam, eva, model, clock):
+    house.rada.write("people/eva/state/profile.md", "## Board\n- **Plan**: a Quillfeather party\n")
+    adam.phone.press(await adam.phone.ask("/together Sea or mountains?"), "Ask them")
+    await adam.phone.unread()
+    await house.settle()
+    model.script(call("give_view", view="Mountains, for the Vantablix trail."))
+    eva.phone.send("Mountains, his party is there", reply_to=await eva.finds("Sea or mountains?"))
+    card = (await eva.phone.unread())[-1]
+    request = model.asked()[-1]
+    assert "Quillfeather" in request.system and "Sea or mountains? (by Adam" in request.last
+    assert "Vantablix trail" in card.text and "Vantablix" not in house.common()
+    eva.phone.press(card, "Approve")
+    await eva.phone.unread()
+    assert "Vantablix" not in await adam.told(call("read_household"))
+
+    eva.parts.editor.set({"language": "cs"})
+    await eva.does(call("give_view", view="Hory, kvůli stezce Vantablix."))
+    eva.phone.press(eva.phone.messages[-2], "Schválit")
+    await eva.phone.unread()
+    summaries = {
+        "en": {
+            "summary": "Both want a rest.\nEva wants the Vantablix trail.",
+            "options": ["Sea", "Hills"],
+        },
+        "cs": {"summary": "Oba chtějí odpočinek.", "options": ["Moře", "Hory"]},
+    }
+    await adam.approves(call("give_view", view="The sea."), "Sent.", json.dumps(summaries))
+    await house.settle()
+    (summing,) = (one for one in model.asked() if "each given their view" in one.system)
+    assert "Hory, kvůli" in summing.last and "cs, en" in summing.system
+    assert not any(word in summing.everything for word in ("Quillfeather", "party"))
+    assert "party" not in adam.seen + house.common()
+    assert "👉 Hory" in (await eva.finds("Oba chtějí")).buttons
+    adam.phone.press(await adam.finds("Both want a rest"), "Hills")
+    await adam.phone.unread()
+    assert "Choice: Hills" in house.rada.read("state/decisions/*")
+    assert "Oba chtějí" in house.rada.read("people/eva/state/decisions/*")
+
+    await erase(eva, "Vantablix")
+    assert places_of("Vantablix", adam) == [] and "Vantablix" not in adam.seen + house.common()
+    assert "Choice: Hills" in house.rada.read("state/decisions/*")
+    clock.set("2027-04-10T10:00:00+02:00")
+    await house.settle()
+    assert await adam.finds("How did it turn out?") and "Sea or" in eva.phone.messages[-1].text
+
+
+async def test_another_home_sums_up_when_the_askers_cannot(house, adam, eva, model, clock):
+    await adam.approves(call("ask_household", question="A dog?"))
+    await eva.approves(call("give_view", view="Yes."))
+    house.rada.configure(limits={"daily_tokens": 1})
+    await house.settle()
+    adam.phone.press(await adam.finds("Reply to this"), "Leave it to them")
+    await adam.phone.unread()
+    model.script("Eva is for it.")
+    await house.settle()
+    assert "is for it" not in eva.seen
+    clock.at += 180
+    await house.settle()
+    assert "Eva is for it" in adam.seen and eva.seen.count("Eva is for it") == 1
+
+
+@needs("lists")
+async def test_who_leaves_takes_their_things_and_leaves_the_list(house, adam, eva):
+    await eva.approves(call("share_with_household", fact=BOILER))
+    await eva.approves(call("update_list", name="shopping", add=["milk"], household=True))
+    await adam.does(call("read_household"))
+    await eva.phone.choose(await eva.phone.ask("/leave"))
+    eva.phone.press(eva.phone.messages[-1], "Yes, leave")
+    await adam.finds("Eva has their export")
+    await house.settle()
+    assert "Vantablix" not in house.common() and places_of("Vantablix", adam) == []
+    assert "milk – Eva" in (await adam.phone.ask("/lists")).text
