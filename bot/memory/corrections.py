@@ -1,11 +1,12 @@
 """Marks a value that has since been replaced, has ended or was taken back, wherever it stands."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from textwrap import shorten
 from typing import NamedTuple
 
 from bot.memory import values
@@ -13,6 +14,7 @@ from bot.memory.audience import Audience
 from bot.memory.values import Value
 from state import logs
 from state.pages import INFERRED, SECTIONS, UNDONE_FILE, Page, Row, comparable
+from state.stems import main_stems
 from state.store import Store
 from state.stream import Entry
 from workspaces.text import FileError
@@ -93,7 +95,9 @@ class Marker:
         if now.document or not (self._is_own(old) or is_told):
             return "[Replaced since.]"
         since = f", since {now.sources[-1][:10]}" if now.sources else ""
-        return f"[Replaced. {now.topic} is now: {now.claim[:_SHOWN]}{since}.]"
+        return (
+            f"[Replaced. {now.topic} is now: {shorten(now.claim, _SHOWN, placeholder='…')}{since}.]"
+        )
 
     @cached_property
     def _olds(self) -> list[tuple[_Old, ...]]:
@@ -126,6 +130,7 @@ class Marker:
 def _olds_in(page: Page, name: str) -> tuple[_Old, ...]:
     present = {comparable(row.topic): row for row in page.rows()}
     told = {(comparable(row.topic), *row.own_sources[:1]) for row in page.rows(SECTIONS)}
+    uses = Counter(stem for topic in present for stem in main_stems(topic))
     found = []
     for row in page.rows(("story",)):
         topic = comparable(row.topic)
@@ -133,14 +138,17 @@ def _olds_in(page: Page, name: str) -> tuple[_Old, ...]:
         # A page that was only shortened has no new row from the conversation that changed it.
         is_replaced = now is not None and (topic, row.changed_in) in told
         if topic and (is_replaced or row.ended_on):
-            found.append(_Old(row, now, _value(row, now), name))
+            shared = frozenset(one for one in main_stems(topic) if uses[one] > (now is not None))
+            found.append(_Old(row, now, _value(row, now, shared), name))
     return tuple(found)
 
 
 @lru_cache(maxsize=4096)
-def _value(row: Row, now: Row | None) -> Value:
+def _value(row: Row, now: Row | None, shared: frozenset[str] = frozenset()) -> Value:
+    """A word that other topics have too, as in "Music liked", does not name this one."""
     claim = row.claim.removeprefix(INFERRED)
-    return values.value_of(row.topic, claim, row.quote, now.claim if now else None)
+    value = values.value_of(row.topic, claim, row.quote, now.claim if now else None)
+    return value._replace(topic=value.topic - shared or value.topic)
 
 
 @lru_cache(maxsize=32)

@@ -59,6 +59,13 @@ async def test_the_old_value_is_marked_in_the_journal_recall_and_a_link(tell, ot
     assert not any(f"2300 {MARK}" in text or f"2,300 EUR {MARK}" in text for text in seen)
 
 
+async def test_a_word_that_two_topics_share_names_neither(tell, other):
+    await tell("I am no longer into jazz", "Music liked", "No longer into jazz", "Has left jazz.")
+    await tell("I am off Peru", "Places liked", "Not Peru", "No longer keen on Peru, once liked.")
+    await tell("I am back into jazz", "Music liked", "Into jazz again")
+    assert "No longer keen on Peru, once liked.\n" in (await other())[0]
+
+
 async def test_it_is_marked_in_an_old_months_digest(tell, other, rada, clock):
     await tell("My rent is 3200", "Rent", "3,200 EUR", "Pays 3,200 EUR for rent.")
     clock.set("2027-05-10T10:00:00+02:00")
