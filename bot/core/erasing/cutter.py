@@ -17,6 +17,7 @@ from workspaces.text import FileError
 
 _LINK = re.compile(rf"\[\[({ID_PATTERN})\]\]")
 _ID = re.compile(ID_PATTERN)
+_FEW = 20
 _BLOCK = re.compile(r'(?s)<untrusted source="([^"]*)">.*?</untrusted>')
 _RESULT = re.compile(r"(?m)^→ .*$")
 
@@ -141,7 +142,9 @@ class Cutter:
         )
 
     def _links(self, text: str) -> bool:
-        return self._has_tag(text) or not self.sources.isdisjoint(_ID.findall(text))
+        # A search for each is quicker than the pattern, while they are few.
+        may_link = len(self.sources) > _FEW or any(one in text for one in self.sources)
+        return self._has_tag(text) or (may_link and not self.sources.isdisjoint(_ID.findall(text)))
 
     def _has_tag(self, text: str) -> bool:
         return any(tag in text for tag in self.erasure.places.tags)

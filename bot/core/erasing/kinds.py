@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from pathlib import Path
@@ -102,8 +103,8 @@ def walk(root: Path) -> Iterator[str]:
             subfolders.sort()
             start = folder.removeprefix(f"{root}/")
             for name in sorted(names):
-                path = Path(folder, name)
-                if not path.is_symlink() or (is_memory and path.is_file()):
+                path = f"{folder}/{name}"  # A Path for each of 20,000 files takes a second.
+                if not os.path.islink(path) or (is_memory and Path(path).is_file()):  # noqa: PTH114
                     yield f"{start}/{name}"
 
 
@@ -111,9 +112,10 @@ def read(root: Path, path: str, kind: Kind) -> str:
     """Returns "" for what is no text. Raises FileError for memory that cannot be read."""
     file = root / path
     try:
-        is_searched = file.is_file() and file.stat().st_size <= LARGEST
+        status = file.stat()
+        is_searched = stat.S_ISREG(status.st_mode) and status.st_size <= LARGEST
         return text_in(file.read_bytes(), file, kind) if is_searched else ""
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return ""
 
 

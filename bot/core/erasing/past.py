@@ -31,6 +31,7 @@ class OldVersions:
         self._contents = set(cutter.erasure.places.contents)
         self._digests = cutter.erasure.places.digests
         self._clean: set[bytes] = set()
+        self._last_clean = "", b""
         told = [*cutter.sources, *map(kinds.conversation_of, changed)]
         first = min(filter(None, told), default="")
         self.since = datetime.fromisoformat(first[:10]).timestamp() - _MARGIN if first else 0.0
@@ -52,10 +53,11 @@ class OldVersions:
     def edited(self, path: str, data: bytes) -> bytes:
         cutter = self._cutter
         # Most lines stand in many versions. UTF-16 has no lines to go by.
-        unseen = set(data.split(b"\n")) - self._clean
+        unseen = set(self._new_in(path, data).split(b"\n")) - self._clean
         is_clean = not cutter.may_change(b"\n".join(unseen).decode(errors="ignore"))
         if is_clean and not (cutter.is_named(path) or b"\0" in data):
             self._clean |= unseen
+            self._last_clean = path, data
             return data
         kind = cutter.shelves.kind_of(path)
         try:
@@ -69,6 +71,16 @@ class OldVersions:
 
     def message(self, text: str) -> str:
         return f"{_MESSAGE}\n" if self._cutter.finder.holds(text.replace("-", " ")) else text
+
+    def _new_in(self, path: str, data: bytes) -> bytes:
+        """A file mostly grows by whole lines at one end, and the rest has just been found clean."""
+        last_path, last = self._last_clean
+        if last_path == path and last.endswith(b"\n"):
+            if data.startswith(last):
+                return data[len(last) :]
+            if data.endswith(b"\n" + last):
+                return data[: -len(last)]
+        return data
 
     def _is_spared(self, path: str) -> bool:
         return self._spared is None or path in self._spared

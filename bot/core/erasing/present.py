@@ -1,5 +1,6 @@
 """Erases from the files as they are now, and searches them again afterwards."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -37,9 +38,9 @@ def survey(root: Path, shelves: Shelves, erasure: Erasure, only: Sequence[str] |
     for path in paths:
         give_way()
         with suppress(FileNotFoundError):
-            file = root / path
             is_copy = shelf.digest_in(path) in digests or (
-                file.stat().st_size in sizes and kinds.content_of(file) in erasure.places.contents
+                os.path.getsize(f"{root}/{path}") in sizes  # noqa: PTH202 (a Path is slow)
+                and kinds.content_of(root / path) in erasure.places.contents
             )
             if is_copy or kinds.original(path) in erasure.files or path in erasure.files:
                 found.to_delete.append(path)
@@ -85,6 +86,8 @@ def _look_at(root: Path, path: str, cutter: Cutter, anywhere: Finder, found: Sur
     except FileError:
         found.left.append(path)
         return
+    if kind is Kind.LOG and not (cutter.is_named(path) or cutter.may_change(text)):
+        return  # Nearly all files are such, and so they are looked at only once.
     left = cutter.cut(path, text)
     if kind is Kind.SCRATCH and cutter.finder.holds(Path(path).name.replace("-", " ")):
         found.to_delete.append(path)
