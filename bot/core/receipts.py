@@ -1,5 +1,6 @@
 """What a turn has noted down stands as one line under its answer, with one Undo."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -32,6 +33,8 @@ class Receipt(Struct):
     key: str = ""
     """This names the row of its Undo, if it has one."""
     outcome: str = ""
+    tags: tuple[str, ...] = ()
+    """It names these things of the household, and its message goes when one is withdrawn."""
 
 
 class Receipts(Struct):
@@ -50,6 +53,7 @@ def leave(
     persona: Persona,
     text: str,
     undo: tuple[ButtonKind[T], T] | None = None,
+    tags: Sequence[str] = (),
 ) -> None:
     """Keeps a receipt until `send`, in the caller's transaction."""
     notes = messenger.store.notes
@@ -57,7 +61,8 @@ def leave(
         return
     alone = Outgoing(persona.title, text, quiet=True)
     key = messenger.keep(talk.chat, *undo, on=alone) if undo else ""
-    notes.set(_UNSENT, [*(notes.get(_UNSENT, talk.id) or ()), Receipt(text, key)], talk.id)
+    receipt = Receipt(text, key, tags=tuple(tags))
+    notes.set(_UNSENT, [*(notes.get(_UNSENT, talk.id) or ()), receipt], talk.id)
 
 
 def are_waiting(store: Store, talk: Conversation) -> bool:

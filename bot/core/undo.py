@@ -32,6 +32,8 @@ class Noted(Struct):
     source: str = ""
     """The key of the message that they came from."""
     persona: str = ""
+    tags: Sequence[str] = ()
+    """It goes, with its Undo, when one of these things of the household is withdrawn."""
 
 
 NOTED = ButtonKind("noted", Noted, works_anywhere=True)
@@ -87,14 +89,16 @@ class Notebook:
         changes: Sequence[Change],
         source: Source,
         is_silent: bool = False,
+        tags: Sequence[str] = (),
     ) -> None:
         """Leaves a receipt with Undo, in the caller's transaction."""
-        noted = Noted(list(changes), source.message, context.persona.name)
+        noted = Noted(list(changes), source.message, context.persona.name, tags)
         if is_silent:
             self.messenger.keep(context.chat, NOTED, noted, on=Outgoing("", text))
         else:
             undo = (NOTED, noted) if changes else None
-            receipts.leave(self.messenger, context.conversation, context.persona, text, undo)
+            talk = context.conversation
+            receipts.leave(self.messenger, talk, context.persona, text, undo, tags)
 
     def add(self, context: ToolContext, book: Book[R], record: R, text: str) -> None:
         """Stamps a new record with its source and its audience, writes it, and announces it."""

@@ -10,6 +10,7 @@ from bot.core.records.book import Collection
 from bot.core.records.layout import Layout
 from bot.core.records.record import Origin, Record
 from bot.documents.cells import moment
+from bot.support.languages import tr
 from common.text import Text
 from state.logs import ERASED
 from state.pages import comparable, one_line
@@ -59,6 +60,15 @@ class Decision(Record):
     @property
     def words(self) -> str:
         return "\n".join([self.question, self.choice, self.account]).strip()
+
+    @property
+    def told_question(self) -> str:
+        """The household's question may be another person's words, which come only with a call."""
+        return (
+            tr("the household's question of {day}", day=self.id[:10])
+            if self.tags
+            else self.question
+        )
 
     @property
     def is_chosen(self) -> bool:
@@ -147,6 +157,7 @@ class DecisionFile(Layout[Decision]):
             text = re.sub(r"(?m)^# .*$", f"# {ERASED}", text, count=1)
         if summary in tags:
             text = re.sub(r"(?m)(^>.*\n?)+", f"> {ERASED}\n", text)
+            text = re.sub(r"(?m)(?<=^## Options\n)(\d+\. .*\n)+", "", text)
         return text
 
     def rename(self, path: Path, text: str, old: str, new: str) -> str:

@@ -83,7 +83,8 @@ class Reviewer:
         for one in self.view.listed():
             is_new = one.id > f"{since:%Y-%m-%dT%H-%M}"
             if one.look_again and (is_new or since.date() < one.look_again <= until):
-                lines.append(Line(self.view.item(one).text, one.origin.owner))
+                text = self.view.item(one).text
+                lines.append(Line(text, one.origin.owner, is_untrusted=bool(one.tags)))
         return Section(tr("Decisions"), lines)
 
     def _may_ask(self, decision: Decision) -> bool:

@@ -51,7 +51,7 @@ def asking(question: str, missing: Mapping[str, str]) -> str:
 def related(decisions: Sequence[Decision]) -> list[str]:
     """Tells only what the person wrote or tapped."""
     lines = [
-        f"{one.id[:10]}: {one.question} They chose: {one.choice or 'nothing yet'}. "
+        f"{one.id[:10]}: {one.told_question} They chose: {one.choice or 'nothing yet'}. "
         f"It turned out: {one.outcome or 'not rated'}. {one.account}".strip()
         for one in decisions
     ]

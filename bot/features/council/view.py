@@ -246,15 +246,15 @@ class DecisionView(View[Decision]):
 
     def _tell_choice(self, chat: str, new: Decision) -> None:
         choice = new.choice if new.is_chosen else tr("Not decided yet")
-        text = tr("Decided on “{question}”: {choice}", question=new.question[:150], choice=choice)
+        question = new.told_question[:150]
+        text = tr("Decided on “{question}”: {choice}", question=question, choice=choice)
         self._journal.add(chat, "", text, new.id)
 
     def _tell_outcome(self, chat: str, new: Decision) -> None:
         outcome = RATINGS[new.outcome]() if new.outcome in RATINGS else tr("Too early to say")
         if new.outcome != DROPPED:
-            text = tr(
-                "How “{question}” turned out: {outcome}", question=new.question, outcome=outcome
-            )
+            question = new.told_question
+            text = tr("How “{question}” turned out: {outcome}", question=question, outcome=outcome)
             self._journal.add(chat, "", f"{text}. {new.account}".strip(), new.id)
 
     def next_question(self, decision: Decision) -> str:

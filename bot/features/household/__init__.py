@@ -77,6 +77,7 @@ def feature(rada: Context) -> Feature:
         ],
         pages=[Page("household", overview.panels, TITLE, is_shown=lambda: common.exists)],
         timers=[
+            Timer("household-things", things.plan, files=watched),
             Timer("household-requests", requests.plan, files=watched),
             Timer("household-questions", together.plan, files=watched),
             Timer("household-summaries", summaries.plan, files=watched),

@@ -13,7 +13,7 @@ from bot.core.feature import Call
 from bot.core.names import named_by
 from bot.core.pages import Item, Panel, Query
 from bot.core.records.rows import Row
-from bot.features.household.rows import SPEAKER, SharedView
+from bot.features.household.rows import NOBODY_ELSE, SPEAKER, SharedView
 from bot.features.household.things import FILES
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
@@ -43,7 +43,7 @@ class Overview:
         common = self.rada.common
         messenger = self.rada.messenger
         if not common.exists:
-            messenger.say(chat, tr("Nobody else is here. /invite adds somebody."))
+            messenger.say(chat, NOBODY_ELSE())
             return
         words = call.text.strip()
         rows = [(view, one) for view in self.views for one in view.listed()]
@@ -81,6 +81,8 @@ class Overview:
 
     def _who(self) -> str:
         common = self.rada.common
+        if not common.others:
+            return NOBODY_ELSE()
         return tr("Also in this household: {names}.", names=common.names(common.others))
 
     def _left_behind(self) -> list[tuple[SharedView, Row]]:

@@ -89,6 +89,8 @@ class Reader:
         if not (persona.shared_memory and common.others):
             return []
         notes = [TEXTS["people"].format(names=", ".join(map(common.name_of, common.others)))]
+        if self.requests.has_accepted():
+            notes.append(TEXTS["accepted"])
         if not may_read(persona):
             return notes
         kinds = [kind_of(one) for one in self.things.visible()]

@@ -17,13 +17,13 @@ from bot.core.open_things import OpenThing
 from bot.core.pages import Item
 from bot.core.records.book import Collection
 from bot.core.records.record import Origin, id_for
-from bot.core.records.rows import Row, Status, TaskList, as_text
+from bot.core.records.rows import COPIED, Row, Status, TaskList, as_text
 from bot.core.records.task_view import when as day_in_words
 from bot.core.records.view import Deed
 from bot.core.scheduler import Due
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.features.household.rows import WITHDRAW, WITHDRAW_LABEL, SharedView
-from bot.features.household.rules import ONLY_BY_TAP
+from bot.features.household.rules import ONLY_BY_TAP, bound
 from bot.features.promises.book import EVENING, PROMISES
 from bot.features.reminders.book import MORNING, REMINDERS, scheduled
 from bot.gate.rules import Effects
@@ -39,6 +39,19 @@ _MOST_WAITING = 20
 _LISTED_AFTER = timedelta(days=7)
 _WILL_RING = phrase("If you accept, I will remind you {when}.")
 _WILL_ASK = phrase("If you accept, it is your promise, and I will ask about it {when}.")
+_ASK_REMINDER = phrase("ask {name} to take this reminder, due {when}")
+_ASK_PROMISE = phrase("ask {name} to promise this, due {when}")
+_WITHDRAWN = phrase("A request that you had accepted is withdrawn. It was due {when}.")
+_FOR_ASKER = {
+    "open": phrase("waits for {name}"),
+    "done": phrase("✅ Accepted by {name}"),
+    "dropped": phrase("Declined by {name}"),
+}
+_FOR_ASKED = {
+    "open": phrase("waits for you"),
+    "done": phrase("✅ Accepted"),
+    "dropped": phrase("Declined"),
+}
 
 
 class Requests(SharedView):
@@ -65,35 +78,28 @@ class Requests(SharedView):
             raise ToolError(
                 f"{_MOST_WAITING} of the person's requests wait already. Withdraw some."
             )
-        is_promise = kind == _PROMISE
-        try:
-            # "In an hour" is counted from when it was asked, and not from the tap.
-            now = (
-                datetime.fromisoformat(context.pins).astimezone(context.zone)
-                if context.pins
-                else context.now
-            )
-            due = times.resolve(when, now, usual=EVENING if is_promise else MORNING)
-        except ValueError as error:
-            raise ToolError(f"Not asked: {error}.") from None
-        row = self.common.new_row(context, text, [other], kind)
-        row = replace(scheduled(row, due), marks=row.marks)
-        if is_promise and due.is_whole_day:
-            row = replace(row, day=due.first.date(), at=None, zone="")
+        # "In an hour" is counted from when it was asked, and not from the tap.
+        now = context.now
+        if context.pins:
+            now = datetime.fromisoformat(context.pins).astimezone(context.zone)
+        row = _timed(self.common.new_row(context, text, [other], kind), when, now)
 
         def run() -> str:
             self.book.put(row)
             return "Asked. Rada tells the person of the answer."
 
-        names = self.common.names([other])
-        summary = tr(
-            "ask {name} to take this reminder, for {when}", name=names, when=self._when(row)
-        )
-        if is_promise:
-            summary = tr("ask {name} to promise this, for {when}", name=names, when=self._when(row))
+        asking = _ASK_PROMISE if kind == _PROMISE else _ASK_REMINDER
+        summary = asking(name=self.common.names([other]), when=self._when(row))
         effects = Effects(Level.WRITE, asks_because=ONLY_BY_TAP())
         return Action(
-            effects, summary, run, block(text), is_internal=True, pins=now.isoformat(), sends=text
+            effects,
+            summary,
+            run,
+            block(text),
+            is_internal=True,
+            pins=now.isoformat(),
+            sends=text,
+            subject=bound(row),
         )
 
     def listed(self) -> list[Row]:
@@ -104,10 +110,7 @@ class Requests(SharedView):
 
     def item(self, record: Row) -> Item:
         note = f"{self._when(record)} · {self._state(record)}"
-        return Item(
-            plain(record.text if self.common.is_mine(record) else self.attributed(record)),
-            note=note,
-        )
+        return Item(plain(self.attributed(record)), note=note)
 
     def actions(self, record: Row, mode: str) -> dict[str, str]:
         if self.common.is_mine(record):
@@ -120,7 +123,7 @@ class Requests(SharedView):
             return self.withdraw(row)
         if deed.verb == "accept":
             self.common.seen(tag_of(row))
-            own = replace(row, id=_own_id(tag_of(row)), origin=Origin(), file="", marks=())
+            own = replace(row, id=_own_id(tag_of(row)), origin=Origin(), file="", marks=(COPIED,))
             book = self.rada.book(PROMISES if _PROMISE in row.marks else REMINDERS)
             book.put(replace(own, text=self.attributed(row)))
         status: Status = "done" if deed.verb == "accept" else "dropped"
@@ -137,13 +140,14 @@ class Requests(SharedView):
     def plan(self) -> Iterator[Due]:
         chat = self.rada.channels.main_chat()
         now = self.rada.clock.now()
-        for row in self.listed() if chat else ():
-            if chat and self.common.is_mine(row) != row.is_open:
+        for row in self.listed():
+            is_answer = self.common.is_mine(row) and not row.is_open
+            if chat and (is_answer or self._awaits_me(row)):
                 yield Due(now, partial(self._tell, chat, row), {tag_of(row): row.status})
 
     def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
         for row in () if event.only_deadlines else self.visible():
-            if row.is_open and not self.common.is_mine(row):
+            if self._awaits_me(row):
                 yield OpenThing(
                     key=f"request:{row.id}",
                     text=plain(self.attributed(row)),
@@ -169,17 +173,20 @@ class Requests(SharedView):
         texts = {one.text for one in accepted}
         copies = [one for one in rows if one.text in texts]
         chat = self.rada.channels.main_chat()
-        for row in filter(lambda one: one.is_open, copies):
-            text = tr(
-                "A request that you had accepted is withdrawn. It was for {when}.",
-                when=self._when(row),
-            )
-            if chat:
+        for row in copies:
+            if chat and row.is_open:
+                text = _WITHDRAWN(when=self._when(row))
                 self.messenger.say_once(chat, f"withdrawn:{row.id}", text)
         # The person may have edited the name away, and then the words could be anybody's.
         firsts = (plain_form(sentences_of(text)[0]).strip(" .") for text in texts if ": " in text)
         records = [record_key(one.file, one) for one in copies]
         return Erasure(Places(records=records), Words(phrases=list(firsts)))
+
+    def has_accepted(self) -> bool:
+        return any(self.is_settled(one) and not self.common.is_mine(one) for one in self.visible())
+
+    def _awaits_me(self, row: Row) -> bool:
+        return row.is_open and not self.common.is_mine(row)
 
     def _tell(self, chat: str, row: Row) -> None:
         if row.is_open:
@@ -187,30 +194,13 @@ class Requests(SharedView):
             text = f"{plain(self.attributed(row))}\n\n{then(when=self._when(row))}"
             self.send(chat, row, text, "asked", rings=True)
         else:
-            self.send(
-                chat,
-                row,
-                f"{self.standing(row)}: {plain(row.text)}",
-                "told",
-                rings=row.status != "done",
-            )
+            text = f"{self.standing(row)}: {plain(row.text)}"
+            self.send(chat, row, text, "told", rings=row.status != "done")
 
     def _state(self, row: Row) -> str:
-        name = self._reader(row)
-        if not self.common.is_mine(row):
-            own = {
-                "open": tr("waits for you"),
-                "done": tr("✅ Accepted"),
-                "dropped": tr("Declined"),
-            }
-            return own[row.status]
-        if row.is_open:
-            return tr("waits for {name}", name=name)
-        return (
-            tr("✅ Accepted by {name}", name=name)
-            if row.status == "done"
-            else tr("Declined by {name}", name=name)
-        )
+        if self.common.is_mine(row):
+            return _FOR_ASKER[row.status](name=self._reader(row))
+        return _FOR_ASKED[row.status]()
 
     def _reader(self, row: Row) -> str:
         return ", ".join(map(self.common.name_of, readers_of(row)))
@@ -224,6 +214,19 @@ class Requests(SharedView):
         if row.rule:
             return time_words.series(moment, row.rule, now.date())
         return time_words.fixed_moment(moment, now.date())
+
+
+def _timed(row: Row, when: str, now: datetime) -> Row:
+    """Raises ToolError."""
+    is_promise = _PROMISE in row.marks
+    try:
+        due = times.resolve(when, now, usual=EVENING if is_promise else MORNING)
+    except ValueError as error:
+        raise ToolError(f"Not asked: {error}.") from None
+    timed = replace(scheduled(row, due), marks=row.marks)
+    if is_promise and due.is_whole_day:
+        return replace(timed, day=due.first.date(), at=None, zone="")
+    return timed
 
 
 def _own_id(tag: str) -> str:

@@ -16,6 +16,7 @@ from channels.base import Outgoing
 from state.pages import one_line
 
 SPEAKER = phrase("👥 Household")
+NOBODY_ELSE = phrase("Nobody else is here. /invite adds somebody.")
 WITHDRAW = "withdraw"
 WITHDRAW_LABEL = phrase("Withdraw")
 
@@ -49,6 +50,8 @@ class SharedView(View[Row]):
 
     def attributed(self, row: Row) -> str:
         """This home's own records of it keep saying whose words they are."""
+        if self.common.is_mine(row):
+            return one_line(row.text)
         return tr("{name} asks: {text}", name=self.author(row), text=one_line(row.text))
 
     def send(self, chat: str, row: Row, text: str, mode: str, rings: bool = False) -> None:

@@ -15,8 +15,8 @@ from bot.core.records.rows import Row, as_text
 from bot.core.shelf.card import Card, has_whole_text, text_in
 from bot.core.tools import Action, ToolContext, ToolError, Trace
 from bot.features.household.rows import WITHDRAW, WITHDRAW_LABEL, SharedView, with_marks
-from bot.features.household.rules import ONLY_BY_TAP, require_reader
-from bot.features.household.things import ACCOUNT, DOCUMENT, Things, kind_of
+from bot.features.household.rules import ONLY_BY_TAP, bound, require_reader
+from bot.features.household.things import ACCOUNT, DOCUMENT, THINGS, Things, kind_of
 from bot.gate.rules import Effects
 from bot.support.children import ChildError
 from bot.support.languages import phrase, tr
@@ -37,6 +37,14 @@ _WHOLE_ACCOUNT = phrase(
     "Every payment and balance of the account {name}, also from later statements. Your categories "
     "and notes stay with you."
 )
+
+
+@dataclass(frozen=True)
+class _Offer:
+    row: Row
+    details: str
+    """The card shows these."""
+    prepare: Callable[[], Awaitable[None]] | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -63,46 +71,27 @@ class Sharer:
         if len(self.things.own()) >= MOST_THINGS:
             raise ToolError(f"A person shares up to {MOST_THINGS:,} things. Withdraw some.")
         readers = common.find(people)
-        row = common.new_row(context, as_text(one_line(fact)), readers)
-        prepare: Callable[[], Awaitable[None]] | None = None
+        blank = common.new_row(context, "", readers)
         if document.strip():
-            card = context.card(
-                document if shelf.names_document(document) else shelf.PREFIX + document
-            )
-            row = with_marks(replace(row, text=as_text(card.title)), f"{DOCUMENT} {card.digest}")
-            details = _WHOLE_FILE(name=code(card.name), title=code(row.text))
-            prepare = partial(asyncio.to_thread, self._copy, card, row)
+            offer = self._document(context, blank, document)
         elif account.strip():
-            row = with_marks(replace(row, text=self._account(context, account)), ACCOUNT)
-            details = _WHOLE_ACCOUNT(name=code(row.text))
-        elif len(row.text) > LONGEST_FACT:
-            raise ToolError(f"`fact` takes up to {LONGEST_FACT} characters.")
+            offer = self._account(context, blank, account)
         else:
-            details = block(row.text)
-        twin = self._twin_of(row)
+            offer = _fact(blank, fact)
+        twin = self._twin_of(offer.row)
         if twin and set(readers) <= set(readers_of(twin)):
             raise ToolError("That is shared with them already.")
+        row = with_marks(twin, *offer.row.marks) if twin else offer.row
         trace = Trace()
-
-        def run() -> str:
-            new = (
-                with_marks(twin, *row.marks)
-                if twin
-                else replace(row, file=self.things.book.collection.pattern)
-            )
-            self.things.book.put(new)
-            step = next(one for _, one in self.things.choices(new) if one[-1] == WITHDRAW)
-            trace.buttons = (self.rada.menus.button(context.chat, WITHDRAW_LABEL(), step),)
-            return "Shared. Their advisors can read it, and /household shows it."
-
         return Action(
             Effects(Level.WRITE, asks_because=ONLY_BY_TAP()),
             tr("share this with {names}", names=common.names(readers)),
-            run,
-            details,
+            partial(self._put, context.chat, row, trace),
+            offer.details,
             is_internal=True,
             trace=trace,
-            prepare=None if twin else prepare,
+            prepare=None if twin else offer.prepare,
+            subject=bound(row),
             sends=fact,
         )
 
@@ -135,33 +124,48 @@ class Sharer:
         for row, version in self.stale_accounts():
             table = self.things.table_of(row)
             table.unlink(missing_ok=True)  # An old copy would give wrong sums in silence.
-            try:
-                is_there = row.text in self._accounts()
-                made = (
-                    await self.rada.registry.emit_and_wait(AccountWanted(row.text))
-                    if is_there
-                    else []
-                )
-            except (ChildError, FileError) as error:
-                log.warning("A shared account could not be read. %s", error)
-                made = []
+            made = await self._packed(row.text)
             if made and self.things.find(row.file, row.id):
                 files.replace(table, made[0])
             self.rada.store.notes.set(_PUBLISHED, version, tag_of(row))
+
+    async def _packed(self, account: str) -> Sequence[bytes]:
+        if account not in self._accounts():
+            return []
+        try:
+            return await self.rada.registry.emit_and_wait(AccountWanted(account))
+        except (ChildError, FileError) as error:
+            log.warning("A shared account could not be read. %s", error)
+            return []
 
     def _accounts(self) -> Mapping[str, str]:
         answers = self.rada.registry.emit(AccountsAsked())
         return {name: version_of(stamp) for some in answers for name, stamp in some.items()}
 
-    def _account(self, context: ToolContext, written: str) -> str:
+    def _put(self, chat: str, row: Row, trace: Trace) -> str:
+        row = replace(row, file=THINGS.pattern)
+        self.things.book.put(row)
+        step = next(one for _, one in self.things.choices(row) if one[-1] == WITHDRAW)
+        trace.buttons = (self.rada.menus.button(chat, WITHDRAW_LABEL(), step),)
+        return "Shared. Rada shows it to them, and their advisors can read it."
+
+    def _document(self, context: ToolContext, blank: Row, words: str) -> _Offer:
+        card = context.card(words if shelf.names_document(words) else shelf.PREFIX + words)
+        row = with_marks(replace(blank, text=as_text(card.title)), f"{DOCUMENT} {card.digest}")
+        details = _WHOLE_FILE(name=code(card.name), title=code(row.text))
+        return _Offer(row, details, partial(asyncio.to_thread, self._copy, card, row))
+
+    def _account(self, context: ToolContext, blank: Row, written: str) -> _Offer:
         if not context.persona.keeps_books:
             raise ToolError(
                 "Only an advisor that keeps the books can share an account. Pass it on."
             )
         names = {fold(name): name for name in self._accounts()}
-        if fold(written.strip()) not in names:
+        name = names.get(fold(written.strip()))
+        if name is None:
             raise ToolError(f"`account` must be one of: {', '.join(names.values()) or 'none'}.")
-        return names[fold(written.strip())]
+        row = with_marks(replace(blank, text=name), ACCOUNT)
+        return _Offer(row, _WHOLE_ACCOUNT(name=code(name)))
 
     def _twin_of(self, new: Row) -> Row | None:
         def identity(row: Row) -> tuple[str, str]:
@@ -179,3 +183,10 @@ class Sharer:
         rest = "" if has_whole_text(root, card.file) else "\n(That is only a part of its text.)"
         files.replace(self.things.folder_of(row) / "document" / path.name, path.read_bytes())
         files.replace(self.things.text_of(row), text_in(root, card.file) + rest)
+
+
+def _fact(blank: Row, written: str) -> _Offer:
+    text = as_text(one_line(written))
+    if len(text) > LONGEST_FACT:
+        raise ToolError(f"`fact` takes up to {LONGEST_FACT} characters.")
+    return _Offer(replace(blank, text=text), block(text))

@@ -1,6 +1,8 @@
 """The facts, documents and accounts in household/shared.md, and the files that go with them."""
 
 import shutil
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from bot.api.context import Context
@@ -10,6 +12,7 @@ from bot.core.records.book import Collection
 from bot.core.records.record import id_for
 from bot.core.records.rows import Row
 from bot.core.records.view import Deed
+from bot.core.scheduler import Due
 from bot.core.shelf.keeper import MOST_SENT
 from bot.features.household.rows import (
     WITHDRAW,
@@ -27,6 +30,7 @@ THINGS = Collection("household-things", "household/shared.md", Undated("Shared")
 DOCUMENT = "document"
 ACCOUNT = "account"
 FILES = "files"
+_NEWEST_TOLD = 30
 _SIGNS = {DOCUMENT: "📄", ACCOUNT: "💳", "fact": "💬"}
 
 
@@ -60,6 +64,18 @@ class Things(SharedView):
             names = listed(list(map(self.common.name_of, readers)) or [tr("nobody")])
             note = tr("yours, seen by {names}", names=names)
         return Item(f"{_SIGNS[kind_of(record)]} {plain(record.text)}", note=note)
+
+    def plan(self) -> Iterator[Due]:
+        """Whoever is told something should hear of it without having to look."""
+        chat = self.rada.channels.main_chat()
+        theirs = [one for one in self.visible() if not self.common.is_mine(one)]
+        for row in theirs[-_NEWEST_TOLD:] if chat else ():
+            tell = partial(self._tell, str(chat), row)
+            yield Due(self.rada.clock.now(), tell, {tag_of(row): "told"})
+
+    def _tell(self, chat: str, row: Row) -> None:
+        heading = tr("{name} shares this with you:", name=plain(self.author(row)))
+        self.send(chat, row, f"{heading}\n{self.item(row).text}", "shown")
 
     def version(self, record: Row) -> str:
         """Withdraw still works after somebody has been added."""

@@ -23,6 +23,7 @@ from bot.core.records.view import Deed
 from bot.core.scheduler import Due
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.features.household.rows import (
+    NOBODY_ELSE,
     SPEAKER,
     WITHDRAW,
     WITHDRAW_LABEL,
@@ -30,7 +31,7 @@ from bot.features.household.rows import (
     Undated,
     with_marks,
 )
-from bot.features.household.rules import ONLY_BY_TAP, may_read, require_reader
+from bot.features.household.rules import ONLY_BY_TAP, bound, may_read, require_reader
 from bot.gate.rules import Effects
 from bot.support import templates
 from bot.support.languages import phrase, tr
@@ -91,7 +92,15 @@ class Together(SharedView):
 
         summary = tr("put this question to {names}", names=self.common.names(readers))
         effects = Effects(Level.WRITE, asks_because=ONLY_BY_TAP())
-        return Action(effects, summary, run, block(question), is_internal=True, sends=question)
+        return Action(
+            effects,
+            summary,
+            run,
+            block(question),
+            is_internal=True,
+            sends=question,
+            subject=bound(row),
+        )
 
     def give_view(self, context: ToolContext, view: str, question: str = "") -> Action:
         """Send the person's view on the household's question, in the first person. question: its
@@ -116,15 +125,13 @@ class Together(SharedView):
         summary = tr("give {names} this view of yours", names=self.common.names(readers_of(row)))
         effects = Effects(Level.WRITE, asks_because=ONLY_BY_TAP())
         return Action(
-            effects, summary, run, block(view), is_internal=True, sends=view, subject=asked.id
+            effects, summary, run, block(view), is_internal=True, sends=view, subject=bound(row)
         )
 
     def on_command(self, call: Call) -> None:
         question = as_text(one_line(call.text))
         others = self.common.others
-        problem = (
-            self._why_not(question) if others else tr("Nobody else is here. /invite adds somebody.")
-        )
+        problem = self._why_not(question) if others else NOBODY_ELSE()
         if problem:
             self.messenger.say(call.chat, problem)
             return
@@ -300,8 +307,6 @@ class Together(SharedView):
         if self.is_closed(question):
             return tr("All have had their say.")
         missing = list(map(self.common.name_of, self.missing(question)))
-        return (
-            tr("waits for {name}", name=listed(missing))
-            if missing
-            else tr("Nobody has given a view.")
-        )
+        if missing:
+            return tr("waits for {name}", name=listed(missing))
+        return tr("Nobody has given a view.")

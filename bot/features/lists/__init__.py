@@ -13,6 +13,7 @@ from bot.core.tools import tool
 from bot.features.lists.book import COMMON_LISTS, LISTS, Lists
 from bot.features.lists.common import CommonLists, CommonView
 from bot.features.lists.list_tool import Keeper
+from bot.features.lists.trail import Trail
 from bot.features.lists.view import ListView, page_of, show_lists
 from bot.support.languages import phrase
 
@@ -20,9 +21,10 @@ from bot.support.languages import phrase
 def feature(rada: Context) -> Feature:
     common = rada.common
     lists = Lists(rada.book(LISTS))
-    ours = CommonLists(Lists(common.book(COMMON_LISTS)), lists, common, rada.notebook)
+    trail = Trail(rada.store.notes)
+    ours = CommonLists(Lists(common.book(COMMON_LISTS)), lists, common, rada.notebook, trail)
     view = ListView(lists, rada.messenger)
-    our_view = CommonView(ours.lists, rada.messenger, common)
+    our_view = CommonView(ours, rada.messenger)
     views = [view, our_view]
     keeper = Keeper(lists, rada.notebook, ours)
     update = replace(tool(keeper.update_list), is_bookkeeping=True)

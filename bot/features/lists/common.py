@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.core.common import SOURCE, Common, author_of, tag_of
 from bot.core.common_events import SharedThing, Withdrawn
@@ -13,6 +14,7 @@ from bot.core.records.rows import Row
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook
 from bot.features.lists.book import Lists, Update, key_of, title_of
+from bot.features.lists.trail import Trail
 from bot.features.lists.view import ListView
 from bot.features.lists.wording import receipt, too_many
 from bot.gate.rules import Effects
@@ -41,6 +43,7 @@ class CommonLists:
     own: Lists
     common: Common
     notebook: Notebook
+    trail: Trail
 
     def has(self, name: str) -> bool:
         return self.common.exists and any(
@@ -63,29 +66,15 @@ class CommonLists:
         update.add(add or [one.text for one in moved], file, origin, seed)
         if self.lists.is_too_long(name, update):
             raise too_many()
-        notes = [f"Not changed, since it fits no item or several: {one}" for one in update.missed]
         said = receipt(file, update, sign="👥")
-
-        def run() -> str:
-            changes = self.lists.apply(update) + self.own.apply(Update(own, removed=moved))
-            if update.added:
-                self.notebook.messenger.store.notes.set(_JOINED, True, key_of(name))
-            if changes:
-                words = " ".join(one.text for one in (*update.added, *update.ticked)[:50])
-                self.notebook.announce(
-                    context, said, changes, self.notebook.request(context, words)
-                )
-            return "\n".join([*notes, *self._described(context, name)])
-
         is_change = bool(update.added or update.ticked or update.removed)
-        why = _SEEN_BY(names=self.common.names(self.common.others))
         asks = bool(update.added) and not self._is_plainly_wanted(context, name, update.added)
-        effects = Effects(Level.WRITE if is_change else Level.READ, asks_because=why * asks)
+        why = _SEEN_BY(names=self.common.names(self.common.others)) if asks else ""
         items = "\n".join(f"- {plain(one.text)}" for one in update.added)
         return Action(
-            effects,
+            Effects(Level.WRITE if is_change else Level.READ, asks_because=why),
             tr("put this on the household's list {name}", name=plain(title_of(file))),
-            run,
+            partial(self._apply, context, name, update, Update(own, removed=moved), said),
             items or said,
             is_internal=True,
             source="" if all(map(self.common.is_mine, update.items)) else SOURCE,
@@ -96,18 +85,42 @@ class CommonLists:
         """Only the names are told, since other people have written the items."""
         if not (self.common.exists and start.persona.shared_memory):
             return []
-        titles = [title_of(path.name)[:_LONGEST_NAME] for path in self.lists.book.paths()[:12]]
-        note = _HOW.format(names=", ".join(titles) or "none yet")
+        titles = (title_of(path.name)[:_LONGEST_NAME] for path in self.lists.book.paths()[:12])
+        note = _HOW.format(names=", ".join(f'"{one}"' for one in titles) or "none yet")
         return [] if start.is_known(note) else [note]
 
-    def shared(self) -> Iterator[SharedThing]:
-        for one in filter(self.common.is_mine, self.lists.book.all()):
-            yield SharedThing(tag_of(one), one.text, one.origin.conversation)
+    def shared(self) -> list[SharedThing]:
+        return self.trail.with_gone(self._own_things())
+
+    def follow(self) -> None:
+        self.trail.follow(self._own_things())
 
     def withdraw(self, event: Withdrawn) -> None:
+        self.trail.forget(event.tags)
         for one in filter(self.common.is_mine, self.lists.book.all()):
             if tag_of(one) in event.tags:
                 self.lists.book.remove(one)
+
+    def _own_things(self) -> Iterator[SharedThing]:
+        for one in filter(self.common.is_mine, self.lists.book.all()):
+            yield SharedThing(tag_of(one), one.text, one.origin.conversation)
+
+    def _apply(
+        self, context: ToolContext, name: str, update: Update, moving: Update, said: str
+    ) -> str:
+        notebook = self.notebook
+        changes = self.lists.apply(update) + self.own.apply(moving)
+        if update.added:
+            notebook.messenger.store.notes.set(_JOINED, True, key_of(name))
+            self.follow()
+        if changes:
+            words = " ".join(one.text for one in (*update.added, *update.ticked)[:50])
+            touched = (*update.ticked, *update.removed)
+            theirs = (one for one in touched if not self.common.is_mine(one))
+            tags = [self.common.seen(tag_of(one)) for one in theirs]
+            notebook.announce(context, said, changes, notebook.request(context, words), tags=tags)
+        missed = (f"Not changed, since it fits no item or several: {one}" for one in update.missed)
+        return "\n".join([*missed, *self._described(context, name)])
 
     def _is_plainly_wanted(self, context: ToolContext, name: str, added: list[Row]) -> bool:
         """After the first tap, what the person has just said needs no other. All else does."""
@@ -136,9 +149,10 @@ class CommonLists:
 class CommonView(ListView):
     sign = "👥"
 
-    def __init__(self, lists: Lists, messenger: Messenger, common: Common) -> None:
-        super().__init__(lists, messenger)
-        self._common = common
+    def __init__(self, ours: CommonLists, messenger: Messenger) -> None:
+        super().__init__(ours.lists, messenger)
+        self._ours = ours
+        self._common = ours.common
         self._known: list[str] = []
 
     def item(self, record: Row) -> Item:
@@ -165,6 +179,7 @@ class CommonView(ListView):
         stamps = self._stamps()
         with self.messenger.store.db.transaction():
             self.refresh_all()
+            self._ours.follow()
         self._known = stamps
 
     def _stamps(self) -> list[str]:

@@ -4,6 +4,8 @@ import asyncio
 import json
 import subprocess
 
+import pytest
+
 from bot.core.erasing.subject import Request
 from tests.fakes.model import call
 from tests.fakes.server import until
@@ -78,6 +80,18 @@ async def test_a_list_is_shared_by_a_tap_and_says_who_added_what(house, adam, ev
     assert "eggs" not in house.common() + adam.seen and places_of("eggs", adam) == []
 
 
+@needs("lists")
+async def test_erasing_reaches_what_another_has_taken_away(house, adam, eva):
+    await eva.approves(
+        call("update_list", name="shopping", add=["Vantablix pills"], household=True)
+    )
+    await adam.does(call("update_list", name="shopping"))
+    receipt = await adam.does(call("update_list", name="shopping", remove=["pills"]))
+    assert "Vantablix" in receipt.text and "Vantablix" not in house.common()
+    await erase(eva, "Vantablix")
+    assert "Vantablix" not in adam.seen and places_of("Vantablix", adam) == []
+
+
 @needs("calendar")
 async def test_the_calendar_is_written_only_by_name_and_by_a_tap(house, adam, eva):
     def event(title, **more):
@@ -108,6 +122,9 @@ async def test_a_fact_is_shown_as_its_authors_and_can_be_withdrawn(house, adam, 
     assert BOILER in card.text and "Adam" in card.text and "expecting" not in house.common()
     assert "shared with them already" in await eva.told(call("share_with_household", fact=BOILER))
 
+    await house.settle()
+    await house.settle()
+    assert adam.seen.count(f"Eva shares this with you:\n💬 {BOILER}") == 1
     await adam.does("Hello.", words="The boiler was serviced by a friend of mine. It runs well.")
     assert "facts: 1" in model.asked()[-1].last and "Vantablix" not in model.asked()[-1].everything
     told = await adam.told(call("read_household"))
@@ -216,6 +233,8 @@ async def test_a_request_is_accepted_or_declined_by_its_own_clock(house, adam, e
     assert "Accepted by Eva: Call Vantablix" in adam.seen and "Declined by Eva: Walk" in adam.seen
     assert "Adam asks: Paint the fence" in (eva.root / "state/commitments.md").read_text()
     assert (eva.root / "state/reminders.md").read_text().count("- [ ]") == 1
+    await eva.does("Hello.")
+    assert "in that person's words" in house.model.asked()[-1].last
     assert "Vantablix" not in await jan.told(call("read_household")) + jan.seen
 
     clock.set("2027-03-10T15:00:00+01:00")
@@ -250,7 +269,7 @@ async def test_a_decision_together_has_only_what_each_has_approved(house, adam, 
     summaries = {
         "en": {
             "summary": "Both want a rest.\nEva wants the Vantablix trail.",
-            "options": ["Sea", "Hills"],
+            "options": ["Vantablix trail", "Hills"],
         },
         "cs": {"summary": "Oba chtějí odpočinek.", "options": ["Moře", "Hory"]},
     }
@@ -265,6 +284,9 @@ async def test_a_decision_together_has_only_what_each_has_approved(house, adam, 
     await adam.phone.unread()
     assert "Choice: Hills" in house.rada.read("state/decisions/*")
     assert "Oba chtějí" in house.rada.read("people/eva/state/decisions/*")
+    eva.phone.press(await eva.finds("Oba chtějí"), "Hory")
+    await eva.does("Dobře.")
+    assert ": Hory" in model.asked()[-1].everything and "Sea or" not in model.asked()[-1].everything
 
     await erase(eva, "Vantablix")
     assert places_of("Vantablix", adam) == [] and "Vantablix" not in adam.seen + house.common()
@@ -287,6 +309,32 @@ async def test_another_home_sums_up_when_the_askers_cannot(house, adam, eva, mod
     clock.at += 180
     await house.settle()
     assert "Eva is for it" in adam.seen and eva.seen.count("Eva is for it") == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "shown"), [('{"summary": "Eva is for it."}', "is for it"), ("{oh", "could not sum")]
+)
+async def test_a_poor_summary_is_not_asked_for_again(house, adam, eva, model, answer, shown):
+    await adam.approves(call("ask_household", question="A dog?"))
+    await eva.approves(call("give_view", view="Gladly."))
+    await adam.approves(call("give_view", view="Never."), "Sent.", answer)
+    await house.settle()
+    assert shown in eva.seen and "Never." in eva.seen and "Gladly." in adam.seen
+
+
+async def test_a_card_gives_only_to_those_whom_it_has_named(house, adam, eva):
+    await adam.approves(call("ask_household", question="A dog?", people=["Eva"]))
+    view = await eva.does(call("give_view", view="Vantablix says no."))
+    fact = await adam.does(call("share_with_household", fact="Quillfeather is our code"))
+    jan = await house.join("Jan")
+    adam.phone.press(fact, "Approve")
+    await adam.phone.unread()
+    await adam.approves(call("withdraw_shared", what="A dog?"))
+    await jan.approves(call("ask_household", question="A cat?"))
+    eva.phone.press(view, "Approve")
+    await eva.phone.unread()
+    assert "Vantablix" not in house.common()
+    assert "Quillfeather" not in await jan.told(call("read_household"))
 
 
 @needs("lists")
