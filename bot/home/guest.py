@@ -12,6 +12,7 @@ from common.text import Text
 from workspaces.boundaries import Boundaries
 from workspaces.fields import Fields
 from workspaces.network import Network
+from workspaces.schedule import Heartbeat
 from workspaces.text import FileError, read_text
 
 _OWN_KEYS = (
@@ -57,3 +58,10 @@ def confined(rules: Boundaries) -> Boundaries:
     listed = tuple(entry for entry in rules.network.listed if entry != "lan")
     network = Network(listed, rules.network.asks_for_others, is_public_only=True)
     return structs.replace(rules, read=(), write=(), projects=(), network=network)
+
+
+def confined_heartbeat(heartbeat: Heartbeat, folder: Path) -> Heartbeat:
+    """It watches only its persona's folder. With nothing left to wake it, it stays asleep."""
+    own = tuple(one for one in heartbeat.watch if one.resolve().is_relative_to(folder.resolve()))
+    is_asleep = heartbeat.watch and not (own or heartbeat.upcoming)
+    return structs.replace(heartbeat, watch=own, every=None if is_asleep else heartbeat.every)

@@ -12,8 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from msgspec import structs
-
 from bot.home import guest
 from bot.home.household import HOST, Guest, Household, host_of
 from bot.home.last_good import LastGood
@@ -274,8 +272,9 @@ class Home:
         return seen[name]
 
     def heartbeat(self, name: str) -> Heartbeat:
-        found = self.last_good.load(named(self.folder_of(name), "HEARTBEAT.md"), load_heartbeat)
-        return structs.replace(found, watch=()) if self.host else found
+        folder = self.folder_of(name)
+        found = self.last_good.load(named(folder, "HEARTBEAT.md"), load_heartbeat)
+        return guest.confined_heartbeat(found, folder) if self.host else found
 
     def heartbeat_files(self) -> list[Path]:
         return [named(self.workspaces / name, "HEARTBEAT.md") for name in self.persona_names()]

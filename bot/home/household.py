@@ -1,7 +1,8 @@
 """Who lives in a household, and where: people/people.yaml, a home each, and household/."""
 
+import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +25,7 @@ HOST = "host"
 """The host goes by this key, and each guest by the name of their folder."""
 MOST_PEOPLE = 12
 USUAL_TOKENS = 500_000
+_ACCOUNT = re.compile(r"[a-z]+:[^\s:]+")
 _HEAD = "# Rada's docs/household.md describes this file. /household changes it from the phone.\n"
 
 
@@ -47,7 +49,17 @@ def _guests(fields: Fields, key: str) -> dict[str, Guest]:
     for name in section:
         if name == HOST or not (name.isascii() and name.replace("_", "").isalnum()):
             raise section.error(name, Text("is not the name of a folder in people/."))
-    return {name: typed.read(section.section(name), Guest) for name in section}
+    guests = {name: typed.read(section.section(name), Guest) for name in section}
+    accounts = [guest.account for guest in guests.values()]
+    for name, guest in guests.items():
+        problem = None
+        if not _ACCOUNT.fullmatch(guest.account):
+            problem = Text("is not an account. Write one like telegram:1234.")
+        elif accounts.count(guest.account) > 1:
+            problem = Text("is also another guest's. Give each their own.")
+        if problem:
+            raise section.section(name).error("account", problem)
+    return guests
 
 
 class Roster(Struct, omit_defaults=True):
@@ -77,6 +89,7 @@ class Household:
         self.root = root
         self.folder = root / COMMON
         self.file = root / PEOPLE / ROSTER
+        self._copy = self.file.with_name(".last-good.yaml")
         self.on_change: Callable[[], None] = lambda: None
         self.problem: FileError | None = None
         self._last_good = LastGood()
@@ -84,7 +97,7 @@ class Household:
 
     @property
     def roster(self) -> Roster:
-        """After a broken edit it is the last good one, or else empty."""
+        """After a broken edit it is the last good one, also after a restart."""
         stamp = files.stamp(self.file)
         if stamp != self._known[0]:
             try:
@@ -92,6 +105,8 @@ class Household:
                 self.problem = self._last_good.problems.get(self.file)
             except FileError as error:
                 roster = Roster()
+                with suppress(FileError):
+                    roster = _read(self._copy)
                 self.problem = error
             self._known = stamp, roster
         return self._known[1]
@@ -109,14 +124,19 @@ class Household:
     def home_of(self, key: str) -> Path:
         return self.root / PEOPLE / key
 
+    def keep_copy(self) -> None:
+        """With no roster at a start, the guests would be strangers, and their messages lost."""
+        text = _written(self.roster)
+        if not self.problem and text != read_text(self._copy):
+            files.replace(self._copy, text)
+
     def change(self, edit: Callable[[Roster], None]) -> None:
         """Raises FileError if the file cannot be read, and then leaves it as it is."""
         with self.locked():
             roster = _read(self.file)
             edit(roster)
-            text = yaml.safe_dump(msgspec.to_builtins(roster), allow_unicode=True, sort_keys=False)
             _keep_from_git(self.file.parent)
-            files.replace(self.file, _HEAD + text)
+            files.replace(self.file, _HEAD + _written(roster))
         self.on_change()
 
     @contextmanager
@@ -135,6 +155,10 @@ def host_of(root: Path) -> Path | None:
 
 def _read(path: Path) -> Roster:
     return typed.read(Fields.parse(read_text(path), path), Roster)
+
+
+def _written(roster: Roster) -> str:
+    return yaml.safe_dump(msgspec.to_builtins(roster), allow_unicode=True, sort_keys=False)
 
 
 def _keep_from_git(folder: Path) -> None:

@@ -85,7 +85,7 @@ class Seat:
                 own.close()
 
     async def _live(self) -> bool:
-        if not (self.home.run / "rada.lock").exists():
+        if _is_new(self.home):
             await asyncio.to_thread(_furnish, self.home)
         host = self._host
         parts = build(self.home, source=host.clock.time, resolve=host.resolve, models=host.models)
@@ -151,6 +151,11 @@ async def _open_database(parts: Parts) -> None:
     while parts.store.db.is_locked():
         await asyncio.sleep(0.5)
     open_database(parts)
+
+
+def _is_new(home: Home) -> bool:
+    """A restore brings no run/, and must not bring back the starters that were archived."""
+    return not any(path.exists() for path in (home.root / ".git", home.run / "rada.lock"))
 
 
 def _furnish(home: Home) -> None:

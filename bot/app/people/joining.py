@@ -56,14 +56,19 @@ def invite(household: Household, name: str, code: str, now: float, hosts_name: s
     household.change(edit)
 
 
+def invitation_in(household: Household, message: Incoming) -> Invitation | None:
+    word, code = command_of(message)
+    is_link = word == "start" and not message.in_group
+    return household.roster.invited.get(_digest(code)) if is_link else None
+
+
 def admit(host: Parts, message: Incoming, account: str) -> Outcome | None:
     """Gives None unless the message has an invitation's code. Raises FileError or OSError."""
     household = host.home.household
-    word, code = command_of(message)
-    digest = _digest(code)
-    invitation = household.roster.invited.get(digest)
-    if word != "start" or message.in_group or invitation is None:
+    invitation = invitation_in(household, message)
+    if invitation is None:
         return None
+    _, code = command_of(message)
     name = invitation.name
     if host.clock.time() > invitation.until:
         return Outcome(name, _OVER())
@@ -74,7 +79,7 @@ def admit(host: Parts, message: Incoming, account: str) -> Outcome | None:
         key = _free_key(household, roster, name)
         _write_settings(host, key, message.language)
         roster.people[key] = Guest(name, account, USUAL_TOKENS)
-        roster.invited[digest] = Invitation(name, 0)
+        roster.invited[_digest(code)] = Invitation(name, 0)
 
     household.change(edit)
     return Outcome(name)

@@ -24,6 +24,8 @@ def feature(rada: Context) -> Feature:
     approver = Approver(sender)
 
     def check(persona: Persona, report: Report) -> None:
+        if rada.home.host:
+            return  # A guest can set neither key.
         if "publish" in persona.boundaries.tools and not sender.destinations():
             report.note(
                 f"{persona.name} cannot publish until you set `telegram.channels` or `publish`."

@@ -3,6 +3,7 @@
 import html
 import io
 import re
+import shutil
 import sqlite3
 import subprocess
 import tarfile
@@ -46,6 +47,48 @@ async def test_a_link_gives_one_person_a_home_of_their_own(house, adam, telegram
     assert list(house.parts.home.household.roster.people) == ["eva"]
     assert old not in house.rada.read("people/people.yaml")
     assert "hostitel" in (await eva.phone.ask("/invite Jan")).text
+
+
+async def test_a_paired_phone_is_told_that_a_link_gives_it_no_home(house, adam, telegram):
+    code = await house.code_for("Eva")
+    assert "goes into the host's memory" in (await adam.phone.ask(f"/start {code}")).text
+    assert "Welcome" in (await telegram.phone(3000).ask(f"/start {code}")).text
+
+
+async def test_a_guests_starters_wake_no_more_than_the_hosts(house, eva):
+    def wakers(name):
+        found = eva.parts.home.heartbeat(name)
+        return found.every and found.watch
+
+    assert wakers("archivist") == (eva.root / "workspaces/archivist/artifacts/inbox",)
+    outside = "---\nevery: 1h\nwatch: [../../../..]\n---\n- Look."
+    house.rada.write("people/eva/workspaces/coach/HEARTBEAT.md", outside)
+    assert wakers("coach") is None
+
+
+@pytest.mark.parametrize(
+    "edit", [("telegram:2001", "2001"), ("telegram:2002", "telegram:2001"), ("people:", "people")]
+)
+async def test_a_broken_roster_is_bridged_also_after_a_restart(house, eva, edit):
+    await house.join("Jan")
+    await until(lambda: "Jan" in house.rada.read("people/.last-good.yaml"))
+    house.rada.write("people/people.yaml", house.rada.read("people/people.yaml").replace(*edit))
+    restarted = Home(house.rada.home).household
+    assert [one.account for one in restarted.roster.people.values()] == [
+        "telegram:2001",
+        "telegram:2002",
+    ]
+    assert restarted.problem.line
+
+
+async def test_a_restored_guest_gets_no_starter_back(house, eva):
+    shutil.rmtree(eva.root / "workspaces/social")
+    (eva.root / "run/rada.lock").unlink()
+    hall = house.app.front.hall
+    hall._tasks.pop("eva").cancel()
+    del hall.seats["eva"]
+    await until(lambda: eva.running)
+    assert not (eva.root / "workspaces/social").exists()
 
 
 async def test_a_home_of_one_sees_nothing_of_a_household(house, adam, model):
