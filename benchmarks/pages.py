@@ -26,7 +26,14 @@ _TIMES = 20
 _SEARCH = "q=the+rent+and+the+tax+return"
 _PATHS = ["/today", "/chat", f"/chat?before={date.today().year - 5}-01-01T00-00-00"]  # noqa: DTZ011
 _PATHS += [f"/chat?{_SEARCH}", "/life", "/goals", "/numbers", "/numbers?all=1"]
-_PATHS += ["/numbers?name=weight", "/money", "/money?rules=1", "/lists", "/documents", "/people"]
+_PATHS += [
+    "/numbers?name=weight",
+    "/money",
+    "/money?rules=1",
+    "/money?payments=1",
+    "/money?q=albert",
+]
+_PATHS += ["/money?q=albert&older=1", "/lists", "/documents", "/people"]
 _PATHS += ["/decisions", "/memory", f"/memory?{_SEARCH}", "/settings", "/advisors"]
 _PATHS += ["/advisors?name=coach", "/usage"]
 

@@ -72,6 +72,9 @@ class Books:
         hidden = frozenset({one.id for one in imports} - shown)
         return Scope(self.root, self.rada.clock.now().date(), hidden, rules, list(told), problems)
 
+    def overview_scope(self) -> Scope:
+        return replace(self.scope(), told=self.scope(is_for_all=True).told)
+
     def owner(self) -> str:
         """Says who may see what the overview shows. One private record in it narrows all."""
         records = (*self.imports.all(), *self.rules.all())
@@ -96,8 +99,7 @@ class Books:
         if not (self.root / FOLDER).exists():
             self.overview = Overview()
             return
-        whole = self.scope()
-        scope = replace(whole, told=self.scope(is_for_all=True).told)
+        scope = self.overview_scope()
         language = self.rada.home.settings.language
         try:
             made = await document_reader.in_child(Path(FOLDER), overview.make, scope, language)

@@ -13,7 +13,7 @@ from bot.features.money.entries import Entry
 from bot.features.money.ledger import Scope
 from bot.features.money.month_note import MonthNote
 from bot.features.money.recurring import Recurring
-from bot.features.money.rules import TRANSFER
+from bot.features.money.rules import TRANSFER, UNKNOWN
 from bot.features.money.tables import unknown_payees
 from bot.support import languages
 
@@ -38,6 +38,14 @@ class Overview:
     first: date = date.max
     """The books begin on this day."""
     note: MonthNote | None = None
+    payments: list[Entry] = field(default_factory=list)
+    """These are the last year's, the oldest first."""
+    has_older: bool = False
+
+    @property
+    def categories(self) -> list[str]:
+        """Returns some that are in use, for a field to suggest."""
+        return sorted({category for _, _, category in self.spent} - {UNKNOWN})[:30]
 
 
 def make(scope: Scope, language: str) -> Overview:
@@ -48,7 +56,9 @@ def make(scope: Scope, language: str) -> Overview:
     overview.since = (min(newest, scope.today) - _KEPT).replace(day=1)
     overview.spent = defaultdict(Decimal)
     overview.earned = defaultdict(Decimal)
-    for entry in books.since(overview.since):
+    overview.payments = books.since(overview.since)
+    overview.has_older = len(overview.payments) < len(books.entries)
+    for entry in overview.payments:
         day = date.fromisoformat(entry.day)
         if entry.kind == SPENDING:
             overview.spent[day, entry.currency, entry.category] -= entry.amount

@@ -8,11 +8,11 @@ from bot.core.pages import Chart, Field, Form, Item, Panel, Query, link
 from bot.core.records.view import saved
 from bot.core.screens import Screen
 from bot.core.time_words import date_of
-from bot.features.money import categories, screens, wording
+from bot.features.money import categories, payments_page, screens, wording
 from bot.features.money.books import Books
 from bot.features.money.overview import Overview
 from bot.features.money.records import CHECKED
-from bot.features.money.rules import RULES, UNKNOWN, Rule, category_for
+from bot.features.money.rules import RULES, Rule, category_for
 from bot.features.money.wording import money
 from bot.support.languages import tr
 from bot.support.markup import plain
@@ -31,9 +31,12 @@ Spent = dict[str, Decimal]
 class MoneyPage:
     books: Books
     screens: screens.Screens
+    payments: payments_page.PaymentsPage
 
     async def panels(self, query: Query) -> list[Panel]:
         overview = await self.books.refresh()
+        if "payments" in query or "q" in query:
+            return await self.payments.panels(overview, query)
         if "statements" in query:
             return [replace(self._statements(), heading=screens.STATEMENTS())]
         if "rules" in query:
@@ -51,10 +54,12 @@ class MoneyPage:
             for one in overview.recurring[:_MOST_RECURRING]
         ]
         more = [
+            Item(payments_page.TITLE(), address=payments_page.address()),
             Item(screens.STATEMENTS(), address=link("money", statements="1")),
             Item(tr("Rules for categories"), address=link("money", rules="1")),
         ]
         return [
+            Panel(payments_page.SEARCH(), search=""),
             self._accounts(overview),
             *self._spending(overview),
             Panel(screens.RECURRING(), recurring),
@@ -119,21 +124,23 @@ class MoneyPage:
             newest = max(own)
             panels += [
                 Panel(title, rows[: _EARLIER_MONTHS + 1], chart=Chart(points, currency, True)),
-                Panel(wording.month(newest, self._today), _shares(own[newest], currency)),
+                Panel(wording.month(newest, self._today), _shares(newest, own[newest], currency)),
             ]
         return panels
 
     def _month(self, overview: Overview, month: date, currency: str, spent: Spent) -> Item:
         earned = overview.earned.get((month, currency), Decimal())
+        shares = _shares(month, spent, currency)
         return Item(
             wording.month(month, self._today),
             note=tr("earned {amount}", amount=money(earned, currency)),
             value=money(sum(spent.values(), Decimal()), currency),
-            folded="\n".join(f"- {one.text}: {one.value}" for one in _shares(spent, currency)),
+            folded="\n".join(f"- {one.text}: {one.value}" for one in shares),
+            links=[(tr("Its payments"), _payments_of(month, currency))],
         )
 
     def _unknown(self, overview: Overview) -> Panel:
-        known = sorted({category for _, _, category in overview.spent} - {UNKNOWN})[:30]
+        known = overview.categories
         items = [
             Item(
                 plain(words[:60]),
@@ -184,13 +191,22 @@ def _fields(match: str, category: str, known: list[str]) -> list[Field]:
     ]
 
 
-def _shares(spent: Spent, currency: str) -> list[Item]:
+def _payments_of(month: date, currency: str, category: str = "") -> str:
+    return payments_page.address(month=f"{month:%Y-%m}", currency=currency, category=category)
+
+
+def _shares(month: date, spent: Spent, currency: str) -> list[Item]:
     largest = sorted(spent, key=lambda name: -spent[name])
-    sums = [(wording.category(name), spent[name]) for name in largest[:_LISTED]]
+    sums = [(name, spent[name]) for name in largest[:_LISTED]]
     if rest := sum((spent[name] for name in largest[_LISTED:]), Decimal()):
-        sums.append((tr("the rest"), rest))
+        sums.append(("", rest))
     whole = sum((amount for _, amount in sums if amount > 0), Decimal()) or 1
     return [
-        Item(name, value=money(amount, currency), progress=max(float(amount / whole), 0))
+        Item(
+            wording.category(name) if name else tr("the rest"),
+            value=money(amount, currency),
+            progress=max(float(amount / whole), 0),
+            address=_payments_of(month, currency, name),
+        )
         for name, amount in sums
     ]

@@ -18,6 +18,7 @@ from bot.features.money.import_tool import ImportTool
 from bot.features.money.importer import UNDO, Importer
 from bot.features.money.notifier import NOTED, Notifier
 from bot.features.money.page import RULE, MoneyPage
+from bot.features.money.payments_page import SORT, PaymentsPage
 from bot.features.money.screens import MENU, TITLE, Screens
 from bot.features.money.watcher import SETTINGS, Watcher
 from bot.support.languages import phrase
@@ -29,7 +30,7 @@ def build(rada: Context) -> Feature:
     advice = Advice(books)
     notifier = Notifier(books)
     screens = Screens(books, importer)
-    page = MoneyPage(books, screens)
+    page = MoneyPage(books, screens, PaymentsPage(books))
     watcher = Watcher(importer)
     plans = (ImportTool(importer).import_statement, Categorizer(books).categorize)
     tools = [tool(plan, lambda persona: not persona.can_publish) for plan in plans]
@@ -38,7 +39,7 @@ def build(rada: Context) -> Feature:
         tools=[replace(rare(one), comes_with=lambda persona: persona.keeps_books) for one in tools],
         tables={"money": advice.table},
         commands=[rada.menus.command(MENU, phrase("Show your accounts and spending"), (MENU,), 37)],
-        menus={MENU: screens.menu, RULE: page.set_rule},
+        menus={MENU: screens.menu, RULE: page.set_rule, SORT: page.payments.sort},
         pages=[Page("money", page.panels, TITLE, glance=page.glance)],
         buttons=[UNDO.handled_by(importer.undo)],
         timers=[

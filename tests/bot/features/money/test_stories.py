@@ -1,8 +1,10 @@
 """The books as the person meets them, on the phone and the page."""
 
 import os
+import re
 from decimal import Decimal
 
+import lxml.html
 import pytest
 
 from bot.core.erasing.kinds import Shelves
@@ -108,6 +110,46 @@ async def test_a_month_gets_one_note_and_shows_in_money_and_on_the_page(
     assert "- netflix → films\n- alza → gadgets" in rada.read("state/money/rules.md")
     await press(browser, rules, "Undo")
     assert "- netflix → fun" in rada.read("state/money/rules.md")
+
+
+async def test_a_single_payment_is_found_on_the_page_and_given_a_category(
+    browser, rada, no_children
+):
+    head = "date,amount,currency,payee,text,category,statements,id\n"
+    rows = {
+        "2024-05": "2024-05-02,-90.00,CZK,Květiny,,,,a\n",
+        "2027-02": "2027-02-03,-1250.50,CZK,<b>Květiny</b> *1*,roses,,,b\n",
+    }
+    for month, row in rows.items():
+        rada.write(f"state/money/main/{month}.csv", head + row)
+
+    async def listed(**query):
+        return words(await browser.get("/money", params=query), "//summary")
+
+    for typed in ("kvetiny roses", "1 250,50", "1,250.5", "1250"):
+        assert await listed(q=typed) == "<b>Květiny</b> *1* no category -1,250.50 CZK"
+    assert await listed(q="tulips") == await listed(payments=1, month="2027-01") == ""
+    recent = await browser.get("/money?q=kvetiny")
+    (older,) = lxml.html.fromstring(recent.text).xpath("//a[contains(., 'earlier years')]/@href")
+    assert words(await browser.get(older), "//summary") == "Květiny no category -90 CZK"
+    assert (await browser.get("/money?payments=1&month=2027-13&from=x")).is_success
+
+
+async def test_a_payment_gets_a_category_alone_or_with_its_payee(send, browser, rada, no_children):
+    rules = "state/money/rules.md"
+    await send(banks.camt(banks.between(LIFE, "2026-12-01", "2027-01-31")), "winter.xml")
+    page = await fill(browser, await browser.get("/money?q=netflix"), "NETFLIX", "Fun", "all")
+    page = await fill(browser, page, "NETFLIX", "Gifts", "one")
+    assert re.findall("fun|gifts", words(page, "//summary")) == ["gifts", "fun"]
+    before = rada.read(rules)
+    assert "another rule" in (await fill(browser, page, "NETFLIX", "Films", "all")).text
+    assert rada.read(rules) == before
+    (share,) = lxml.html.fromstring((await browser.get("/money")).text).xpath(
+        "//a[contains(., 'gifts')]/@href"
+    )
+    assert words(await browser.get(share), "//summary") == "NETFLIX.COM 8812 gifts -279 CZK"
+    await press(browser, page, "Undo")
+    assert "gifts" not in rada.read(rules)
 
 
 async def test_a_budget_is_a_goal_on_a_category(send, say, live, rada, model, no_children):
