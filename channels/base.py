@@ -121,6 +121,8 @@ class Plot(Struct, frozen=True):
     has_bars: bool = False
     goal: tuple[tuple[str, float], ...] = ()
     """These are the ends of a goal's line, each with an ISO date."""
+    conversation: str = ""
+    """Its log has the call that drew it."""
 
 
 @dataclass(frozen=True)

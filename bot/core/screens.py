@@ -28,6 +28,10 @@ class Screen:
     """The page says only this, where it shows the rest by itself."""
     field: int = 0
     """In a form, the mistake is in the field with this number."""
+    ticks: Sequence[tuple[str, bool]] = ()
+    """The first choices tick these plain words, which the page shows in place of ☑ and ☐ lines."""
+    qr_code: str = ""
+    """The page draws this for a camera."""
 
 
 Menu = Callable[..., Awaitable[Screen]]

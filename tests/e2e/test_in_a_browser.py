@@ -19,6 +19,8 @@ from PIL import Image
 from playwright.async_api import async_playwright, expect
 
 from bot.app.web.sessions import Sessions
+from bot.core.events import WordsErased
+from state import logs
 from tests.e2e.played_home import Stage, furnish, play
 from tests.fakes.model import Fail, FakeModel, call, say
 from tests.fakes.push import FakePush
@@ -56,6 +58,7 @@ CLICKING = """async () => {
 DETAILS = [
     "/chat?q=river",
     "/numbers?name=weight",
+    "/money?q=albert",
     "/people?name=Klára (sister)",
     "/memory?conversation=2027-01-05T20-00-00&quote=I walked",
     "/advisors?name=coach",
@@ -351,6 +354,52 @@ async def test_a_draft_and_a_message_with_its_file_outlast_an_outage_and_a_close
         await page.get_by_label("Attach files").set_input_files(film.name)
         await expect(page.get_by_role("alert")).to_contain_text("film.mp4: That is too large")
         await page.evaluate("outbox.clear()")
+
+
+async def test_two_tabs_have_one_draft_so_its_file_goes_once(stage):
+    async with opened(stage, "/chat") as first, opened(stage, "/chat") as second:
+        await first.get_by_label("Attach files").set_input_files(note("once.txt"))
+        await expect(second.locator("#chips")).to_contain_text("once.txt")
+        await write(first, "From the first tab", "")
+        await expect(second.locator("#chips li")).to_have_count(0)
+        await asked(stage.model, "From the first tab")
+        await stage.app.until_answered()
+
+
+async def test_what_is_added_or_ticked_waits_for_rada_and_counts_once(stage):
+    async with opened(stage, "/lists") as page:
+        box, lost = page.get_by_placeholder("Add an item"), []
+
+        async def lose_the_answer(route):
+            lost.append(await route.fetch(max_redirects=0))
+            await route.abort()
+
+        await page.route("**/do", lose_the_answer, times=1)
+        await box.fill("Eggs")
+        await box.press("Enter")
+        await expect(page.locator("#toast")).to_contain_text("waits until Rada is back")
+        await page.locator("li.row", has_text="Lentils").get_by_role("button").first.click()
+        await box.fill("Flo")
+        await expect(page.locator("li.done", has_text="Lentils")).to_be_visible()
+        await expect(box).to_have_value("Flo")
+        assert lost and stage.rada.read("state/lists/shopping.md").count("Eggs") == 1
+        await page.evaluate("localStorage.clear()")
+
+
+async def test_an_erasure_elsewhere_reaches_an_open_view_and_a_left_draft(stage):
+    name = "2027-01-06T20-00-00"
+    async with opened(stage, "/memory?page=tutor") as page:
+        await page.get_by_text("level B1").first.click()
+        await page.get_by_label("What is right").fill("level B1, I think")
+        async with page.expect_request("**/seen/*"):
+            await page.goto(f"{stage.url}/chat?at={name}")
+        await expect(page.locator("#messages")).to_contain_text("along the river")
+        log = logs.in_home(name)
+        stage.rada.write(log, stage.rada.read(log).replace("along the river", logs.ERASED))
+        with stage.parts.store.db.transaction():
+            stage.parts.registry.emit(WordsErased(lambda text: text, [], []))
+        await expect(page.locator("#messages")).not_to_contain_text("along the river")
+        assert "B1" not in await page.evaluate("JSON.stringify(localStorage)")
 
 
 @needs("reminders")

@@ -70,7 +70,12 @@ class Devices:
         text = tr(
             "Open this link there, or paste it into the app. It works once, for five minutes."
         )
-        return Screen(f"{text}\n\n{block(link)}", [(tr("A new link"), (NEW_LINK,))])
+        text = f"{text}\n\n{block(link)}"
+        choices = [(tr("A new link"), (NEW_LINK,))]
+        if own_url(home):
+            return Screen(text, choices, qr_code=link)
+        advice = tr("A phone needs an HTTPS address for it. The manual shows how to get one.")
+        return Screen(f"{text}\n\n{advice}", choices)
 
     async def sign_out(self, chat: str, digest: str = "") -> Screen:
         self.sessions.revoke(digest)

@@ -94,6 +94,13 @@ def manner_of(label: str) -> str:
     return "main" if label.startswith("✅") else ""
 
 
+def qr_code(text: str, title: str) -> Markup:
+    import segno
+
+    code = segno.make(text, error="L", micro=False)
+    return Markup(code.svg_inline(light="#fff", omitsize=True, title=title, svgclass="qr"))
+
+
 _PAGES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
@@ -103,6 +110,7 @@ _PAGES = Environment(
     lstrip_blocks=True,
 )
 _PAGES.filters |= {"markdown": markdown, "unsigned": unsigned, "manner": manner_of}
+_PAGES.filters |= {"qr_code": qr_code}
 _PAGES.globals |= {"tr": languages.tr, "language": languages.current, "laid_out": laid_out}
 _PAGES.globals |= {"asset": address_of}
 

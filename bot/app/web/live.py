@@ -96,7 +96,7 @@ class Live:
                     stored = asyncio.create_task(self.parts.scheduler.until_changed())
                     counted_at = loop.time()
                     state |= {"due": self.frame.count_due(), "edition": next(editions)}
-                    state |= {"people": self.chat.people()}
+                    state |= {"people": self.chat.people(), "erasures": self.shelf.erasures()}
                 if is_stale or changed is not heard:
                     heard = changed
                     shown = self.shelf.all()

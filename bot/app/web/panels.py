@@ -45,7 +45,7 @@ def feature(p: Parts) -> Feature:
         ],
         check=partial(_check, p),
         listeners=[
-            on(WordsErased, Shelf(p.store.notes).erase),
+            on(WordsErased, partial(Shelf(p.store.notes).erase, p.store.logs.text)),
             on(WordsErased, lambda event: approvals.forget_all()),
         ],
     )

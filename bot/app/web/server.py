@@ -1,22 +1,25 @@
 """Serves the page beside the other channels, for as long as Rada runs."""
 
 import asyncio
+import inspect
 import logging
 import secrets
 import socket
 from collections.abc import AsyncIterator, Iterator, Mapping
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import uvicorn
 
 from bot.app.parts import Parts
 from bot.app.web import home_page
 from bot.app.web.entrance import Entrance, HomePage
+from bot.app.web.frame import Frame
 from bot.app.web.html_pages import prepare
-from bot.app.web.sessions import ADDRESS, RUN
+from bot.app.web.sessions import ADDRESS, RUN, Sessions
 from bot.app.web.settings import WebSettings
 from channels.base import ChannelError
 from channels.kind import Connection
+from workspaces.text import FileError
 
 
 class _Server(uvicorn.Server):
@@ -55,14 +58,28 @@ async def connected(
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             notes.set(ADDRESS, _address_of(listener))
             serving = asyncio.create_task(server.serve([listener]))
+            reading = asyncio.create_task(read_ahead(parts))
             notes.set(RUN, secrets.token_hex(8))
             try:
                 yield page.connection
             finally:
+                reading.cancel()
                 server.should_exit = server.force_exit = True
                 for connection in list(server.server_state.connections):
                     connection.transport.abort()  # An open chat would never end by itself.
                 await asyncio.wait([serving, *server.server_state.tasks], timeout=1)
+
+
+async def read_ahead(parts: Parts) -> None:
+    """Ten years of files take a second to parse, which the first look at Today would wait for."""
+    if not Sessions(parts.home, parts.store.notes, parts.clock).all():
+        return
+    for page in Frame(parts).pages("today"):
+        await asyncio.sleep(0.05)
+        # One that has to wait may ask another server.
+        if not inspect.iscoroutinefunction(page.show):
+            with suppress(FileError):
+                page.show({})
 
 
 def _address_of(listener: socket.socket) -> str:

@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 
 from msgspec import Struct
 
+from bot.core.erasing.words import plain_form
 from bot.core.events import WordsErased
 from channels.base import Outgoing
 from channels.web.channel import Shown
 from state.logs import ERASED
 from state.notes import Note, Notes
+from workspaces.text import FileError
 
 _KEPT = 150
 _SHOWN = Note("web-message", Shown)
 _READ = Note("web-read", int)
+_ERASURES = Note("web-erasures", int)
 
 
 class _Chart(Struct):
@@ -54,33 +57,57 @@ class Shelf:
         if self.notes.get(_READ) is None:
             self.mark_read(max((one.number for one in self.all()), default=0))
 
-    def erase(self, erased: WordsErased) -> None:
+    def erasures(self) -> int:
+        """When this changes, a device lets go of what it has shown."""
+        return self.notes.get(_ERASURES) or 0
+
+    def erase(self, log_of: Callable[[str], str], erased: WordsErased) -> None:
         """An open page gets the changes, since each has a new version."""
+        self.notes.set(_ERASURES, self.erasures() + 1)
         for key, chart in self.notes.by_key(_CHART).items():
-            *_, left = _after(erased, [*chart.asked, chart.shown])
+            *_, left = _after(erased, log_of, [*chart.asked, chart.shown])
             if left.message != chart.shown.message:
                 self.notes.set(_CHART, None, key)
         shown = self.all()
         version = max((one.version for one in shown), default=0)
-        for old, new in zip(shown, _after(erased, shown), strict=True):
+        for old, new in zip(shown, _after(erased, log_of, shown), strict=True):
             if new != old:
                 version += 1
                 self.put(replace(new, version=version))
 
 
-def _after(erased: WordsErased, shown: Sequence[Shown]) -> Iterator[Shown]:
+def _after(
+    erased: WordsErased, log_of: Callable[[str], str], shown: Sequence[Shown]
+) -> Iterator[Shown]:
     entries = tuple(filter(None, map(str.strip, erased.entries)))
     is_answer = False
     for one in shown:
         old = one.message
         if one.key:
             is_answer = one.key in erased.messages or _is_among(old.text, entries)
-        if is_answer and (one.key or old.file or old.text.startswith(entries)):
+        goes = is_answer and (one.key or old.file or old.text.startswith(entries))
+        if goes or _has_lost_its_call(old, erased.edit, log_of):
             new = Outgoing(old.speaker, ERASED)
         else:
             new = _without_words(old, erased.edit)
         # No search can tell what a photo holds, so the page lets go of them all.
         yield replace(one, message=new, uploads=())
+
+
+def _has_lost_its_call(
+    message: Outgoing, edit: Callable[[str], str], log_of: Callable[[str], str]
+) -> bool:
+    """A chart has no sentence to be found by, so it goes with the line of the log that drew it."""
+    if not (message.plot and message.plot.conversation):
+        return False
+    try:
+        log = log_of(message.plot.conversation)
+    except FileError:
+        return False
+    title = plain_form(message.text)
+    calls = [one for one in log.split("\n") if one.startswith("chart `")]
+    own = [one for one in calls if title in plain_form(one)]
+    return any(edit(one) != one for one in own) if own else f"\n{ERASED}\n\n→ " in log
 
 
 def _is_among(sent: str, entries: Sequence[str]) -> bool:

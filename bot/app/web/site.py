@@ -1,5 +1,6 @@
 """The features' pages, and the steps that their buttons and forms take."""
 
+import asyncio
 import hashlib
 import hmac
 import inspect
@@ -25,6 +26,7 @@ from bot.app.web.frame import TABS, Frame
 from bot.app.web.guard import cookie_name
 from bot.app.web.html_pages import respond
 from bot.app.web.sessions import Sessions
+from bot.app.web.shelf import Shelf
 from bot.core import phrases
 from bot.core.pages import Item, Panel, Query, link
 from bot.core.screens import Screen, Step, back
@@ -32,11 +34,15 @@ from bot.core.time_words import full_date
 from bot.support.languages import tr
 from bot.support.waits import until_stored
 from channels.web.channel import CHAT
+from state.notes import Note
 from workspaces.text import FileError
 
 T = TypeVar("T")
 _LONGEST = 400_000
 _RESULTS_KEPT = 10
+_TAKEN = Note("web-steps", list[str])
+"""A device sends a step again until it hears of it, so the keys of the last ones are kept."""
+_KEYS_KEPT = 100
 _WAYS_PLACE = 60
 """The ways from Settings to its own pages stand here among its panels."""
 
@@ -48,6 +54,8 @@ class Result(Struct, frozen=True):
     """These were added to the step."""
     form: str
     """This names the form that they were typed into."""
+    erasures: int
+    """So many came before it. After one more, it may hold erased words."""
 
     @property
     def is_brief(self) -> bool:
@@ -65,6 +73,7 @@ class Site:
     push_key: str
     _results: dict[str, Result] = field(default_factory=dict)
     """It keeps the results of the last steps, for the page that follows."""
+    _under_way: set[str] = field(default_factory=set)
 
     async def show(self, request: Request) -> Response:
         name = request.path_params.get("name", "today")
@@ -73,6 +82,7 @@ class Site:
         secret = self._secret(request)
         session = self.sessions.of(secret)
         query = {**request.query_params, THIS_DEVICE: session.digest if session else ""}
+        self._drop_old_results()
         result = self._results.get(query.pop("result", ""))
         today = self.parts.clock.now().date()
         return respond(
@@ -94,6 +104,7 @@ class Site:
             given = str(form.get("overwrite") or form.get("step", ""))
             here = str(form.get("here", ""))
             name = str(form.get("form", ""))
+            key = re.sub(r"[^0-9a-z-]", "", str(form.get("key", "")))[:64] or secrets.token_hex(8)
             fields = (f"typed{number or ''}" for number in count())
             typed = [
                 str(form[one]).replace("\r\n", "\n") for one in takewhile(form.__contains__, fields)
@@ -102,22 +113,42 @@ class Site:
         wanted = _mark(self._secret(request), payload, len(typed))
         if not hmac.compare_digest(mark.encode(), wanted.encode()):
             return self.problem(400, tr("That page is out of date. Go back, and load it again."))
-        step = tuple(json.loads(payload))
-        if sum(map(len, typed)) > _LONGEST:
-            screen = Screen(tr("That is too long."), has_failed=True)
-        else:
-            await until_stored(self.parts.store.db.require_writable)
-            screen = await self.parts.menus.screen(CHAT, (*step, *typed))
-        # Few are kept, and none after an erasure, since one may hold the erased words.
-        for old in list(self._results)[: None if step[0].startswith("eras") else -_RESULTS_KEPT]:
-            del self._results[old]
-        key = secrets.token_hex(8)
-        self._results[key] = Result(_for_the_page(screen), step, typed, name)
+        while key in self._under_way:
+            await asyncio.sleep(0.1)
+        self._under_way.add(key)
+        try:
+            await self._take_once(key, tuple(json.loads(payload)), typed, name)
+        finally:
+            self._under_way.remove(key)
         here = here if re.fullmatch(r"/(\w[\w-]*)?(\?[!-~]*)?", here) else "/"
         return RedirectResponse(f"{here}{'&' if '?' in here else '?'}result={key}", 303)
 
     def problem(self, status: int, text: str) -> Response:
         return respond("problem.html", status, **self.frame.around(""), problem=text)
+
+    async def _take_once(self, key: str, step: Step, typed: list[str], form: str) -> None:
+        store = self.parts.store
+        if key in (store.notes.get(_TAKEN) or ()):
+            return
+        if sum(map(len, typed)) > _LONGEST:
+            screen = Screen(tr("That is too long."), has_failed=True)
+        else:
+            await until_stored(store.db.require_writable)
+            screen = await self.parts.menus.screen(CHAT, (*step, *typed))
+        if not screen.has_failed:
+            await until_stored(lambda: self._note_taken(key))
+        erasures = Shelf(store.notes).erasures()
+        self._results[key] = Result(_for_the_page(screen), step, typed, form, erasures)
+        self._drop_old_results()
+
+    def _note_taken(self, key: str) -> None:
+        notes = self.parts.store.notes
+        notes.set(_TAKEN, [*(notes.get(_TAKEN) or ()), key][-_KEYS_KEPT:])
+
+    def _drop_old_results(self) -> None:
+        erasures = Shelf(self.parts.store.notes).erasures()
+        last = list(self._results.items())[-_RESULTS_KEPT:]
+        self._results = {key: one for key, one in last if one.erasures == erasures}
 
     async def _panels(self, name: str, query: Query) -> list[Panel]:
         placed: list[tuple[int, Panel]] = []
@@ -162,6 +193,9 @@ async def _awaited(value: Awaitable[T] | T) -> T:
 def _for_the_page(screen: Screen) -> Screen:
     """A menu in a chat has to lead back and show its new state. Here the page lies beneath."""
     choices = [one for one in screen.choices if one[0] != back()[0]]
+    if screen.ticks:
+        lines = (one for one in screen.text.split("\n") if not one.startswith(("☑", "☐")))
+        return replace(screen, text="\n".join(lines), choices=choices)
     if screen.done is None:
         return Screen(screen.brief) if screen.brief else replace(screen, choices=choices)
     saved = tr("✅ Saved.")

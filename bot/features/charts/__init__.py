@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 from typing import Literal
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, UnsetType, structs
 
 from bot.api.context import Context
 from bot.core import table_query
@@ -64,7 +64,8 @@ def chart(
     async def draw() -> None:
         names, series = await _queried(context, file, sql, dates, results) if file else given
         goal = _goal_line(registry, context, path, (names, series)) if file and file.table else ()
-        plots.append(_as_plot((names, series), unit[:30], kind == "bar", goal))
+        figures = _as_plot((names, series), unit[:30], kind == "bar", goal)
+        plots.append(structs.replace(figures, conversation=context.conversation.id))
         order = (title[:100], names, series, kind, unit[:30], None, goal)
         try:
             picture[:] = await children.call(plot.draw, *order, seconds=120)

@@ -1,5 +1,6 @@
 """Words an erasure's plan, for the phone, the page and the shell."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,10 @@ from bot.support.languages import tr
 from state.pages import one_line
 
 _SHOWN = 90
+_KEY = re.compile(r'"\w+": (?=["\[{\d-]|true|false|null)')
+_CALL = re.compile(r"^\W*\w+ `+ ?(?=\{)")
+_SOURCE = re.compile(r" ?\([^()]*\[\[[^\]]+\]\][^()]*\)")
+_DAY = re.compile(r"^\d{4}-\d\d-\d\d: ")
 
 
 def certain(plan: Plan) -> Iterator[str]:
@@ -28,7 +33,7 @@ def certain(plan: Plan) -> Iterator[str]:
 
 def described(one: Found) -> str:
     """Returns a line of plain text."""
-    text = _short(one.text)
+    text = _short(_without_syntax(one.text))
     match one.kind:
         case "conversation":
             day = f"{with_year(one.name)} {one.name[11:16].replace('-', ':')}"
@@ -45,7 +50,7 @@ def described(one: Found) -> str:
         case "note":
             return tr("Sentences in {file}: {text}", file=Path(one.name).name, text=text)
         case "record":
-            return tr("In {file}, the whole of: {text}", file=Path(one.name).stem, text=text)
+            return tr("In {file}, the whole of: {text}", file=_title(one.name), text=text)
         case "card":
             return tr("A card that waits: {text}", text=text)
         case "shared":
@@ -57,6 +62,19 @@ def described(one: Found) -> str:
 
 def page_title(home: Home, page: str) -> str:
     return home.title(Path(page).stem) if "/pages/" in page else tr("Profile")
+
+
+def _title(file: str) -> str:
+    name = Path(file).stem
+    return {"profile": tr("Profile"), "SOUL": tr("Preferences")}.get(name, name)
+
+
+def _without_syntax(text: str) -> str:
+    """A log has a tool's arguments as JSON, and a row has its day and a link to its source."""
+    if _KEY.search(text):
+        values = _KEY.sub("", _CALL.sub("", text)).replace("\\n", " ")
+        return re.sub(r'[][{}"`\\]', "", values)
+    return _DAY.sub("", _SOURCE.sub("", text))
 
 
 def _short(text: str) -> str:

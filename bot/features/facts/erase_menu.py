@@ -93,10 +93,13 @@ def _listed(key: str, draft: _Draft, first: int) -> Screen:
         parts.append(f"{tr('**This would go, with no Undo:**')}\n{first_lines(certain)}")
     choices: list[tuple[str, Step]] = []
     lines = []
+    ticks = []
     for number, one in list(enumerate(plan.found))[first : first + _PAGE]:
         is_ticked = number in draft.ticks
         box = "☑" if is_ticked else "☐"
-        lines.append(f"{box} **{number + 1}** {plain(erase_list.described(one))}")
+        words = erase_list.described(one)
+        lines.append(f"{box} **{number + 1}** {plain(words)}")
+        ticks.append((words, is_ticked))
         verb = "untick" if is_ticked else "tick"
         choices.append((f"{box} {number + 1}", ("erasing", key, verb, str(number))))
     if lines:
@@ -108,4 +111,4 @@ def _listed(key: str, draft: _Draft, first: int) -> Screen:
         choices.append((label, ("erasing", key, "page", str(following))))
     choices.append((tr("🔥 Erase for good"), ("erasing", key, "go")))
     choices.append((tr("Keep it"), ("erasing", key, "keep")))
-    return Screen("\n\n".join(parts) or tr("Only Rada's own copies hold it."), choices)
+    return Screen("\n\n".join(parts) or tr("Only Rada's own copies hold it."), choices, ticks=ticks)

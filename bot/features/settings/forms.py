@@ -67,9 +67,6 @@ class Forms:
         ]
         if self.home.host:
             items = items[2:]
-        if "speak" in self.menus.registry.menus:
-            choices = [(tr("Choose when, and the voices"), ("speak",))]
-            items.append(Item(_bare(tr("🔊 Spoken replies")), choices=choices))
         return items
 
 

@@ -7,6 +7,7 @@ from bot.core import failures
 from bot.core.edits import Editor
 from bot.core.events import MessageArrived, TurnEnded, WordsErased, on
 from bot.core.feature import Chore, Feature
+from bot.core.pages import Field, Form, Item, Page, Panel, Query
 from bot.core.screens import Screen, back
 from bot.core.tools import tool
 from bot.features.speech.speaker import Speaker
@@ -30,6 +31,7 @@ def feature(rada: Context) -> Feature:
             rada.menus.command("speak", phrase("Turn spoken replies on or off"), ("speak",), 49)
         ],
         menus={"speak": screens.when, "voice": screens.voice},
+        pages=[Page("settings", screens.panels, place=55)],
         chores=[Chore(speaker.record_next, 0.2, speaker.queued)],
         settings=[SPEECH],
         listeners=[
@@ -46,17 +48,26 @@ class Screens:
     editor: Editor
     voices: Voices
 
+    def panels(self, query: Query) -> list[Panel]:
+        title = tr("Spoken replies")
+        when = self.home.setting(SPEECH).when
+        options = [(key, label()) for key, label in _WHEN.items()]
+        row = Item(
+            title,
+            value=_WHEN[when](),
+            folded=self._obstacle(),
+            form=Form(("speak",), [Field(title, when, options=options)]),
+            choices=[(tr("Voices"), ("voice",))],
+            key="speak",
+        )
+        return [Panel(items=[row])]
+
     async def when(self, chat: str, word: str = "") -> Screen:
         word = {"on": "always", "never": "off"}.get(word.lower(), word.lower())
         done = self.editor.set({"speech.when": word}) if word in _WHEN else None
         text = tr("Advisors answer aloud: **{when}**", when=_WHEN[self.home.setting(SPEECH).when]())
-        try:
-            self.voices.choose("", self.home.settings.language)
-        except ModelError as error:
-            text += "\n\n" + tr(
-                "For now there is only text, because {reason}.",
-                reason=failures.reason(self.home, error),
-            )
+        if obstacle := self._obstacle():
+            text += f"\n\n{obstacle}"
         choices = [(label(), ("speak", key)) for key, label in _WHEN.items()]
         return Screen(
             text, [*choices, (tr("Voices"), ("voice",))], done=done, after_undo=("speak",)
@@ -77,3 +88,11 @@ class Screens:
             tr("Which voice should {persona} have?", persona=self.home.title(name)),
             [*voices, back("voice")],
         )
+
+    def _obstacle(self) -> str:
+        try:
+            self.voices.choose("", self.home.settings.language)
+        except ModelError as error:
+            reason = failures.reason(self.home, error)
+            return tr("For now there is only text, because {reason}.", reason=reason)
+        return ""

@@ -1,16 +1,20 @@
 """All that the page shows can be mended there, and a mistake says what is wrong."""
 
+import asyncio
 import re
 from datetime import date
+from functools import partial
 
 import lxml.html
 import pytest
 
+from bot.app.web import server
 from bot.app.web.charts import laid_out
-from bot.app.web.html_pages import markdown
+from bot.app.web.html_pages import markdown, qr_code
 from bot.app.web.sessions import Sessions
 from bot.core.events import WordsErased
 from bot.core.pages import Chart
+from bot.core.records.book import Book
 from channels.base import Outgoing, Plot
 from channels.web.channel import CHAT
 from state import logs
@@ -264,3 +268,69 @@ async def test_two_like_devices_are_told_apart_and_one_gets_a_name(browser, part
     page = await fill(browser, await browser.get("/settings"), "Chrome 2", "Work laptop")
     assert "Work laptop" in page.text
     assert {one.device for one in sessions.all()} == {"A browser", "Linux · Chrome", "Work laptop"}
+
+
+@needs("tracks")
+async def test_a_step_that_a_device_sends_again_counts_once(browser, rada, parts):
+    rada.write("state/tracks/water.csv", "date,value,unit\n2027-03-09,1,l\n")
+    page = lxml.html.fromstring((await browser.get("/numbers")).text)
+    (form,) = page.xpath("//li[contains(., 'New entry')]//form")
+    data = dict(form.fields) | {"key": "12-34"}
+    refused = await browser.post("/do", data=data | {"typed": "much"}, follow_redirects=True)
+    assert "aria-invalid" in refused.text
+    sending = partial(browser.post, "/do", data=data | {"typed": "2"}, follow_redirects=True)
+    for answer in (*await asyncio.gather(sending(), sending()), await sending()):
+        assert "Undo" in answer.text
+    assert rada.read("state/tracks/water.csv").count(",2,") == 1
+
+
+@needs("charts", "facts")
+async def test_an_erasure_is_ticked_in_plain_words_and_takes_a_chart_with_its_call(
+    browser, rada, model, app, parts
+):
+    rada.bound("coach", "tools: [chart]")
+    fact = {"topic": "Rent", "text": "18 500 CZK", "quote": "rent is 18 500 CZK"}
+    turns = {
+        "My rent is 18 500 CZK": call("remember", where="profile", **fact),
+        "Where did it go?": call("chart", title="May", labels=["Rent", "Bus"], values=[18500, 7]),
+        "And my steps?": call("chart", title="Steps", labels=["Mon", "Tue"], values=[4321, 5]),
+    }
+    for text, made in turns.items():
+        model.script(made, "There.")
+        await browser.post("/chat", data={"text": text})
+        await app.until_answered()
+    sheet = await press(browser, await browser.get("/memory"), "Erase")
+    assert "May, Rent, Bus, 18500, 7" in words(sheet, "//button[@aria-checked='true']")
+    assert "☑" not in sheet.text
+    await press(browser, sheet, "Erase for good")
+    chat = words(await browser.get("/chat"))
+    assert re.search("4.?321", chat) and not re.search("18.?500", chat)
+    assert "18500" not in (await browser.get(sheet.url)).text
+
+
+@needs("speech")
+async def test_spoken_replies_are_a_form(browser, rada):
+    page = await fill(browser, await browser.get("/settings"), "Spoken replies", "voice")
+    assert "Spoken replies After a voice note" in words(page, "//summary")
+    assert "Never" in words(await press(browser, page, "Undo"), "//summary")
+
+
+async def test_another_device_gets_a_qr_code_or_is_told_what_it_lacks(browser, rada):
+    sheet = await press(browser, await browser.get("/settings"), "Sign in another")
+    assert "needs an HTTPS address" in words(sheet, "//dialog") and 'class="qr"' not in sheet.text
+    rada.configure(web={"url": "https://rada.example.org"})
+    sheet = await press(browser, sheet, "A new link")
+    (link,) = re.findall(r"https://rada\S+", words(sheet, "//dialog"))
+    assert qr_code(link, "The link as a QR code") in sheet.text
+
+
+@needs("promises")
+async def test_todays_files_are_read_at_the_start_once_a_device_is_signed_in(
+    browser, rada, parts, monkeypatch
+):
+    rada.write("state/commitments.md", "- [ ] 2027-03-10 Run\n")
+    read = []
+    in_file = Book.in_file
+    monkeypatch.setattr(Book, "in_file", lambda *given: read.append(given[1]) or in_file(*given))
+    await server.read_ahead(parts)
+    assert "state/commitments.md" in read

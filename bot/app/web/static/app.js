@@ -2,11 +2,12 @@
 const $ = (id) => document.getElementById(id);
 const tell = (name, detail) => document.dispatchEvent(new CustomEvent(name, { detail }));
 const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
+const newKey = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 const app = (() => {
   const SILENCE = 35000;
   const title = document.title;
-  let source, timer, edition, newest, trouble = "";
+  let source, timer, edition, newest, erasures, trouble = "";
 
   // `why` is "gone", "signedOut" or "".
   function showTrouble(why) {
@@ -33,8 +34,27 @@ const app = (() => {
     if (document.hidden || number === newest) return;
     newest = number;
     fetch(`/seen/${number}${isReading() ? "?read" : ""}`, { method: "POST" }).catch(() => {});
-    const worker = isReading() && await navigator.serviceWorker?.getRegistration();
+    if (isReading()) closeNotifications();
+  }
+
+  async function closeNotifications() {
+    const worker = await navigator.serviceWorker?.getRegistration();
     for (const one of await worker?.getNotifications?.() || []) one.close();
+  }
+
+  // A view that is open, a form that was left half edited and a notification may hold erased words.
+  function followErasures(count) {
+    const isNewHere = erasures !== undefined && erasures !== count;
+    const isNewToDevice = Number(localStorage.getItem("erasures")) !== count;
+    erasures = count;
+    if (isNewToDevice) {
+      for (const key of Object.keys(localStorage)) if (key.startsWith("form:")) localStorage.removeItem(key);
+      localStorage.setItem("erasures", count);
+      closeNotifications();
+    }
+    if ($("toast") ? isNewHere || isNewToDevice : isNewHere) {
+      if ($("toast") || $("write")) tell("rada:erased"); else location.reload();
+    }
   }
 
   function hear(change) {
@@ -43,6 +63,7 @@ const app = (() => {
     const wasGone = trouble === "gone";
     showTrouble("");
     tell("rada:change", change);
+    followErasures(change.erasures);
     if (wasGone || (edition !== undefined && edition !== change.edition)) tell("rada:stale");
     if (wasGone) flush();
     edition = change.edition;

@@ -89,7 +89,3 @@
   }
   $("stop")?.addEventListener("click", () => tap({ text: "/stop" }));
 })();
-
-function newKey() {
-  return crypto.getRandomValues(new Uint32Array(3)).join("-");
-}

@@ -16,7 +16,16 @@
 
   function keepFiles() {
     showDraft();
-    return outbox.keepDraftFiles(files).catch(() => {});
+    return outbox.keepDraftFiles(files).then(tellOtherTabs).catch(() => {});
+  }
+
+  const tellOtherTabs = () => localStorage.setItem("files", newKey());
+
+  function restoreFiles() {
+    reading = reading.then(outbox.draftFiles).then((kept) => {
+      files = kept;
+      showDraft();
+    }).catch(() => {});
   }
 
   function chip(text, remove) {
@@ -75,8 +84,9 @@
   }
 
   async function showWaiting() {
+    // Only the tab in sight takes one back, or the box would get it twice.
     const all = await outbox.all().catch(() => []);
-    for (const message of all.filter((one) => one.refusal)) await giveBack(message);
+    for (const message of all.filter((one) => one.refusal && !document.hidden)) await giveBack(message);
     const waiting = all.filter((one) => !one.refusal && !document.querySelector(`[data-key="web:${one.key}"]`));
     $("waiting").replaceChildren(...waiting.map((message) => {
       const lines = [message.text, ...message.files.map((one) => one.isVoice ? "🎤" : `📎 ${one.name}`)];
@@ -116,6 +126,7 @@
     if (!isKept && !(await outbox.post(message))?.ok) return app.showTrouble("gone");
     if (box.value.startsWith(text)) box.value = box.value.slice(text.length);
     files = [];
+    if (isKept && message.files.length) tellOtherTabs();
     say("");
     if (picker.value === "council") pick("");
     endReply();
@@ -200,14 +211,19 @@
   });
   document.addEventListener("visibilitychange", () => document.hidden && recording?.finish());
   // Two tabs have one draft.
-  addEventListener("storage", ({ key }) => key === "draft" && restoreDraft());
+  addEventListener("storage", ({ key }) => {
+    if (key === "draft") restoreDraft();
+    if (key === "files") restoreFiles();
+  });
   document.addEventListener("rada:flushed", showOutbox);
   document.addEventListener("rada:change", ({ detail: change }) => {
     $("stop").hidden = !change.speaker;
     if (document.activeElement !== picker) showPeople(change.people);
     if (change.messages) showOutbox();
   });
-  document.addEventListener("rada:back", () => recording || sending.then(() => reading).then(() => location.reload()));
+  for (const name of ["rada:back", "rada:erased"]) {
+    document.addEventListener(name, () => recording || sending.then(() => reading).then(() => location.reload()));
+  }
 
   function restoreDraft() {
     const draft = JSON.parse(localStorage.getItem("draft"));

@@ -1,11 +1,12 @@
 // Takes a step without leaving the page, keeps the page up to date, and keeps what is typed.
 (() => {
   const LIVE = [".today", ".lists", ".life", ".goals"];
-  const TOAST = 12000;
+  const PATIENT = ".editor, .tick";
+  const TOAST = 12000, PATIENCE = 20000, AGAIN = 2000;
   const draftKey = (form) => `form:${form.elements.here.value}:${form.id}`;
   const typedIn = (form) => [...form.elements].filter(({ name }) => /^(typed\d*|step)$/.test(name));
   const unsigned = (step) => step.slice(step.indexOf(":"));
-  let requests = 0, isBusy = false, fading;
+  let requests = 0, isBusy = false, isWaiting = false, fading;
 
   // A draft keeps its step, which names the version that the edit began from.
   function keepDraft(form) {
@@ -69,8 +70,13 @@
     dialog.addEventListener("click", ({ target, offsetY }) => target === dialog && offsetY < 0 && dialog.close());
   }
 
-  function showResult(form, page) {
+  function showResult(form, sent, page) {
     const hasFailed = Boolean(form.id && page.getElementById(form.id)?.matches("[data-dirty]"));
+    // The next item of a list may have been begun while this one was on its way.
+    const box = form.matches(".adding") && form.elements.typed, said = sent.get("typed");
+    const begun = box && !hasFailed && box.value !== said ? box.value.slice(box.value.startsWith(said) ? said.length : 0) : "";
+    const ticked = [...form.querySelectorAll("[role=checkbox]")].findIndex(({ value }) => value === sent.get("step"));
+    const scrolled = form.closest("dialog")?.scrollTop;
     const neighbour = form.closest(".row")?.nextElementSibling, opened = form.closest("details");
     delete form.dataset.dirty;
     if (form.id && !hasFailed) {
@@ -85,22 +91,49 @@
     if (next) next.focus();
     else if (!form.isConnected) (neighbour?.querySelector("button, summary") || $("main")).focus({ preventScroll: true });
     showSheet();
+    if (begun) {
+      box.value = begun;
+      keepDraft(form);
+    }
+    if (ticked >= 0) {
+      $("sheet").querySelector("dialog")?.scrollTo(0, scrolled);
+      $("sheet").querySelectorAll("[role=checkbox]")[ticked]?.focus({ preventScroll: true });
+    }
+  }
+
+  const say = (text) => toast(Object.assign(document.createElement("div"), { textContent: text }));
+
+  async function post(body, signal) {
+    const answer = await fetch("/do", { method: "POST", body, signal }).catch(() => null);
+    const text = await answer?.text().catch(() => null);
+    return text == null || [502, 503, 504].includes(answer.status) ? null : { status: answer.status, text };
+  }
+
+  // What was typed or ticked waits for Rada, and its key lets it count once. Any other button is for now.
+  async function delivered(form, body) {
+    if (!form.matches(PATIENT)) return post(body);
+    for (;;) {
+      const answer = await post(body, AbortSignal.timeout(PATIENCE));
+      isWaiting = !answer;
+      if (answer) return answer;
+      say($("toast").dataset.waits);
+      await new Promise((go) => setTimeout(go, AGAIN));
+    }
   }
 
   let last = Promise.resolve();
   async function take(form, body) {
     isBusy = true;
     requests++;
-    const answer = await fetch("/do", { method: "POST", body }).catch(() => null);
-    const text = await answer?.text().catch(() => null);
+    const answer = await delivered(form, body);
     isBusy = false;
     form.removeAttribute("aria-busy");
     if (answer?.status === 401) return location.reload();
-    const page = parsed(text || "");
-    if (page.getElementById("toast")) return showResult(form, page);
-    const problem = page.getElementById("problem")?.textContent || $("link").dataset.gone;
+    const page = parsed(answer?.text || "");
+    if (page.getElementById("toast")) return showResult(form, body, page);
+    const problem = page.getElementById("problem")?.textContent || $("toast").dataset.unheard;
     $("sheet").querySelector("dialog .text")?.append(problem);
-    toast(Object.assign(document.createElement("div"), { textContent: problem }));
+    say(problem);
   }
 
   document.addEventListener("submit", (event) => {
@@ -108,8 +141,10 @@
     if (form.getAttribute("action") !== "/do") return;
     event.preventDefault();
     if (form.hasAttribute("aria-busy")) return;
+    if (isWaiting && !form.matches(PATIENT)) return say($("toast").dataset.unheard);
     form.setAttribute("aria-busy", "true");
     const body = new URLSearchParams(new FormData(form));
+    body.set("key", newKey());
     if (event.submitter?.name) body.set(event.submitter.name, event.submitter.value);
     last = last.catch(() => {}).then(() => take(form, body));
   });
@@ -124,6 +159,11 @@
   });
   document.addEventListener("visibilitychange", () => !document.hidden && !document.body.matches(LIVE) && refresh());
   document.addEventListener("rada:refresh", refresh);
+  document.addEventListener("rada:erased", async () => {
+    await refresh();
+    document.querySelectorAll("form.editor[data-dirty]").forEach(keepDraft);
+  });
+  addEventListener("beforeunload", (event) => isWaiting && event.preventDefault());
   restoreDrafts();
   showSheet();
 })();
