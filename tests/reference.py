@@ -106,7 +106,7 @@ def written():
         guests = Path(folder, "people/eva")
         guests.mkdir(parents=True)
         (guests / "rada.yaml").write_text("version: 1\n")
-        roster = "people: {eva: {name: Eva, account: x, daily_tokens: 1}}"
+        roster = "people: {eva: {name: Eva, account: 'x:1', daily_tokens: 1}}"
         Path(folder, "people/people.yaml").write_text(roster)
         parts = build(Home(Path(folder)))
         listed = parts.registry.commands | build(Home(guests)).registry.commands

@@ -154,7 +154,10 @@ def host_of(root: Path) -> Path | None:
 
 
 def _read(path: Path) -> Roster:
-    return typed.read(Fields.parse(read_text(path), path), Roster)
+    text = read_text(path)
+    if path.exists() and not text.strip():
+        raise FileError(path, Text("is empty. Copy .last-good.yaml over it."))
+    return typed.read(Fields.parse(text, path), Roster)
 
 
 def _written(roster: Roster) -> str:

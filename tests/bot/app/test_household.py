@@ -66,19 +66,15 @@ async def test_a_guests_starters_wake_no_more_than_the_hosts(house, eva):
     assert wakers("coach") is None
 
 
-@pytest.mark.parametrize(
-    "edit", [("telegram:2001", "2001"), ("telegram:2002", "telegram:2001"), ("people:", "people")]
-)
-async def test_a_broken_roster_is_bridged_also_after_a_restart(house, eva, edit):
+async def test_a_broken_roster_is_bridged_also_after_a_restart(house, eva):
     await house.join("Jan")
-    await until(lambda: "Jan" in house.rada.read("people/.last-good.yaml"))
-    house.rada.write("people/people.yaml", house.rada.read("people/people.yaml").replace(*edit))
-    restarted = Home(house.rada.home).household
-    assert [one.account for one in restarted.roster.people.values()] == [
-        "telegram:2001",
-        "telegram:2002",
-    ]
-    assert restarted.problem.line
+    await until(lambda: "telegram:2002" in house.rada.read("people/.last-good.yaml"))
+    good = house.rada.read("people/people.yaml")
+    for old, new in (("telegram:2001", "2001"), ("2002", "2001"), ("eva:", "eva"), (good, "")):
+        house.rada.write("people/people.yaml", good.replace(old, new))
+        restarted = Home(house.rada.home).household
+        accounts = [one.account for one in restarted.roster.people.values()]
+        assert accounts == ["telegram:2001", "telegram:2002"] and restarted.problem
 
 
 async def test_a_restored_guest_gets_no_starter_back(house, eva):
