@@ -23,6 +23,7 @@ ON_THE_CARD = "0card"
 WHOLE_DOCUMENT = "0whole"
 _DOCUMENT = re.compile(r'(?s)<untrusted source="(?:[^"]*/)?([^"]*)">\n(.*)\n</untrusted>')
 _CHARACTERS = 700
+_LONGEST_FACT = 3000
 _ASKED = 150
 _DESCRIBING = ("kind", "date", "party", "deadline")
 
@@ -169,7 +170,9 @@ def _rows(owner: str, page: str, text: str) -> Iterator[Passage]:
             kind, label = _kind_of(block)
             found = re.search(r"\((\d{4}-\d\d-\d\d), |\[\[(\d{4}-\d\d-\d\d)", block.text)
             day = wiki.day_in(found[0]) if found else None
-            for piece in _pieces(block.text):
+            # A part of a fact would be taken for all of it, and would lack its source.
+            is_fact = block.section != "story" and len(block.text) <= _LONGEST_FACT
+            for piece in [block.text.strip()] if is_fact else _pieces(block.text):
                 yield Passage(owner, kind, f"{page}, {label}", piece, day)
 
 

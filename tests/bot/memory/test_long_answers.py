@@ -32,3 +32,9 @@ def test_advice_that_is_asked_for_comes_first_and_whole(use, rada):
 def test_a_short_reply_is_found_by_the_question_that_it_answers(use, rada):
     write(rada, 1, ("coach", f"{ADVICE} What is your rent?"), (logs.PERSON, "About 800"))
     assert "About 800" in use("recall", query="rent")
+
+
+def test_a_long_fact_is_found_whole(use, rada):
+    fact = "Films that I like: " + ", ".join(f"Picture {number}" for number in range(100))
+    rada.write("state/pages/coach.md", f"## Board\n\n- **Cinema**: {fact}, but no horror.\n")
+    assert f"{fact}, but no horror." in use("recall", query="cinema films")
