@@ -1,16 +1,27 @@
-"""A week with the real `rada serve`, in which a capable model plays the model, and one the person.
+"""Weeks with the real `rada serve`, in which a capable model plays the model, and one the person.
 
     python benchmarks/week.py DIR serve        a new home with the starters, on a clock that moves
 
 The person:
 
     DIR say TEXT [--reply N] [--file PATH]     writes, or replies to message N
+    DIR say TEXT --photo PATH                  sends a picture
+    DIR say TEXT --forward NAME                forwards what somebody has written
+    DIR contact NAME NUMBER                    sends a contact
+    DIR edit TEXT                              changes the last message
     DIR tap N LABEL                            taps a button of message N
     DIR clock 2027-03-09T08:05                 lets time pass until then
     DIR page PATH                              reads a page of the web page, as text
     DIR look                                   waits for what is still coming
 
-With --guest NAME, each of those is for another phone, which joins by saying `/start CODE` from the
+With `serve --world`, the person also has mail, a calendar and a web to search:
+
+    DIR mail FROM SUBJECT TEXT [--file PATH]   a mail arrives
+    DIR event 2027-03-09T14:00 TITLE           is put into the calendar by hand
+    DIR publish TITLE TEXT                     a page appears on the web
+    DIR outcome                                shows the mail that was sent, and the calendar
+
+With --guest NAME, a command is for another phone, which joins by saying `/start CODE` from the
 host's /invite. Give --language with its first message.
 
 The model, which sees only the requests:
@@ -31,8 +42,8 @@ import socket
 import sys
 import time
 from collections import Counter
-from contextlib import suppress
-from datetime import datetime
+from contextlib import ExitStack, suppress
+from datetime import datetime, timedelta
 from itertools import groupby
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -52,11 +63,18 @@ def parser() -> argparse.ArgumentParser:
     own.add_argument("words", nargs="*")
     own.add_argument("--reply", type=int)
     own.add_argument("--file")
+    own.add_argument("--photo")
+    own.add_argument("--forward")
+    own.add_argument("--world", action="store_true")
     own.add_argument("--call", nargs=2, action="append", default=[])
     own.add_argument("--both", action="store_true")
     own.add_argument("--language", default="en", help="of the phone")
     own.add_argument("--guest", default="")
     return own
+
+
+def moment(text: str) -> datetime:
+    return datetime.fromisoformat(text).replace(tzinfo=ZONE)
 
 
 class Week:
@@ -66,6 +84,7 @@ class Week:
         self.offset, self.browsers = 0.0, {}
         self.when_idle = WAIT
         self.guests = {}
+        self.world = None
 
     def now(self) -> datetime:
         return datetime.fromtimestamp(time.time() + self.offset, ZONE)
@@ -157,7 +176,7 @@ class Week:
                     else "rings"
                 )
                 self.counts[f"messages: {how}"] += 1
-                parts.append(f"--- #{message.id} {self.now():%a %H:%M}{to} ({how}) {text}")
+                parts.append(f"--- #{message.id} {self.now():%a %F %H:%M}{to} ({how}) {text}")
                 self.keep(parts[-1])
                 self.shown[message.id] = text
         return "\n".join(parts)
@@ -189,20 +208,28 @@ class Week:
 
         verb, words, text = order.verb, order.words, " ".join(order.words)
         phone = self.phone_of(order.guest, order.language)
-        if verb in ("say", "tap", "clock", "page"):
+        if verb not in ("next", "answer", "look", "count"):
             self.counts[verb] += 1
-            deed = f"{order.guest} {verb} {text} {order.file or ''}".strip()
+            more = order.file or order.photo or (order.forward and f"(from {order.forward})")
+            deed = f"{order.guest} {verb} {text} {more or ''}".strip()
             self.keep(f">>> {self.now():%a %F %H:%M} {deed}")
         if verb == "count":
             return "\n".join(f"{name}: {count}" for name, count in sorted(self.counts.items()))
         if verb == "page":
             return await self.page(text, order.guest)
+        if verb in ("mail", "event", "publish", "outcome"):
+            return self.in_the_world(order)
+        if verb == "clock":
+            return await self.pass_time(moment(text), order)
         if verb == "say":
             self.say(text, order)
+        elif verb == "contact":
+            card = {"first_name": " ".join(words[:-1]), "phone_number": words[-1]}
+            phone.send(contact=card)
+        elif verb == "edit":
+            phone.edit(text)
         elif verb == "tap":
             phone.press(self.message(int(words[0])), " ".join(words[1:]))
-        elif verb == "clock":
-            self.set_clock(datetime.fromisoformat(text).replace(tzinfo=ZONE).timestamp())
         elif verb == "answer":
             reply = Say((" ".join(words[1:]),) if words[1:] else (), tuple(map(tuple, order.call)))
             self.requests[int(words[0])][1].set_result(reply)
@@ -211,7 +238,7 @@ class Week:
             while time.monotonic() < end and not self.waiting() and self.when_idle == WAIT:
                 await asyncio.sleep(0.3)
             return self.for_model() or self.when_idle
-        await self.settle(order.both, 6 if verb == "clock" else 0.8)
+        await self.settle(order.both)
         more = (
             self.for_model()
             if order.both
@@ -219,18 +246,53 @@ class Week:
         )
         return "\n".join(filter(None, (self.for_person(order.guest), more))) or "(Nothing new.)"
 
+    def in_the_world(self, order: argparse.Namespace) -> str:
+        first, *rest = order.words or [""]
+        match order.verb:
+            case "mail":
+                return self.world.deliver(self.now(), *order.words, order.file)
+            case "event":
+                return self.world.add_event(moment(first), " ".join(rest))
+            case "publish":
+                return self.world.publish(first, " ".join(rest))
+        return self.world.outcome()
+
+    async def pass_time(self, end: datetime, order: argparse.Namespace) -> str:
+        """Hops to each time at which something is due, and to each morning for the heartbeats."""
+        patience = time.monotonic() + PATIENCE
+        seen = []
+        while self.now() < end and time.monotonic() < patience:
+            now = self.now()
+            morning = now.replace(hour=9, minute=0, second=0)
+            morning += timedelta(days=morning <= now)
+            due = float((self.folder / "due").read_text())
+            stops = [morning, end, *(self.world.just_before_events(now) if self.world else ())]
+            if not self.waiting():
+                self.set_clock(max(min(due, min(stops).timestamp()), now.timestamp()))
+            await self.settle(order.both, 1.2)
+            seen += [self.for_person(guest) for guest in ("", *self.guests)]
+            if order.both and self.waiting():
+                seen.append(self.for_model())
+                break
+        if self.now() < end:
+            seen.append(f"(It is only {self.now():%F %H:%M}. Give the same command again.)")
+        return "\n".join(filter(None, seen)) or "(Nothing new.)"
+
     def say(self, text: str, order: argparse.Namespace) -> None:
-        more = {
-            "date": int(self.now().timestamp()),
-            "reply_to": order.reply and self.message(order.reply),
-        }
+        more = {"reply_to": order.reply and self.message(order.reply)}
+        if order.forward:
+            origin = {"type": "hidden_user", "sender_user_name": order.forward}
+            more["forward_origin"] = origin | {"date": int(self.now().timestamp())}
+        if order.photo:
+            size = self.rada.telegram.upload(Path(order.photo).read_bytes(), width=1280, height=960)
+            more |= {"caption": text, "photo": [size]}
         if order.file:
             path = Path(order.file)
             more |= {
                 "caption": text,
                 "document": self.rada.telegram.upload(path.read_bytes(), file_name=path.name),
             }
-        self.phone_of(order.guest).send(None if order.file else text, **more)
+        self.phone_of(order.guest).send(None if "caption" in more else text, **more)
 
     def message(self, number: int):
         return next(message for message in self.rada.telegram.messages if message.id == number)
@@ -262,8 +324,9 @@ async def started(folder: Path, language: str = "en", start: str = START) -> Wee
     telegram, model = await FakeTelegram().start(), await FakeModel().start()
     rada, model.checks_types = Rada(folder, telegram, model), False
     week = Week(folder, rada, telegram.phone())
-    week.set_clock(datetime.fromisoformat(start).replace(tzinfo=ZONE).timestamp())
-    rada.command = [sys.executable, str(ROOT / "tests/e2e/shifted_clock.py")]
+    week.set_clock(moment(start).timestamp())
+    telegram.now = lambda: week.now().timestamp()
+    rada.command = [sys.executable, str(ROOT / "benchmarks/played_clock.py")]
     rada.env |= {
         "CLOCK_FILE": str(folder / "clock"),
         "TZ": str(ZONE),
@@ -279,7 +342,7 @@ async def started(folder: Path, language: str = "en", start: str = START) -> Wee
     await rada.start()
     code = await until(lambda: re.search(r"start=(\S+)", rada.output), 60)
     sender = {"id": week.phone.user, "is_bot": False, "first_name": "T", "language_code": language}
-    week.phone.send(f"/start {code[1]}", date=int(week.now().timestamp()), **{"from": sender})
+    week.phone.send(f"/start {code[1]}", **{"from": sender})
     return week
 
 
@@ -297,8 +360,21 @@ async def bridge(week: Week) -> asyncio.Server:
     return await asyncio.start_unix_server(take, week.folder / "socket", limit=2**22)
 
 
-async def serve(folder: Path, language: str) -> None:
-    week = await started(folder, language)
+async def surround(week: Week, stack: ExitStack) -> None:
+    from benchmarks.surroundings import Surroundings
+    from tests.fakes.web import FakeSite
+
+    week.world = Surroundings(week.rada, await FakeSite().start(), stack)
+    await week.settle(for_both=False, at_least=3)
+    await week.rada.kill()
+    week.world.connect()
+    await week.rada.start()
+
+
+async def serve(order: argparse.Namespace, stack: ExitStack) -> None:
+    week = await started(order.folder.resolve(), order.language)
+    if order.world:
+        await surround(week, stack)
     server = await bridge(week)
     print("Paired. The person's own folders go under", week.rada.user, flush=True)
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, server.close)
@@ -312,7 +388,8 @@ async def serve(folder: Path, language: str) -> None:
 if __name__ == "__main__":
     given = parser().parse_intermixed_args()
     if given.verb == "serve":
-        asyncio.run(serve(given.folder.resolve(), given.language))
+        with ExitStack() as servers:
+            asyncio.run(serve(given, servers))
     else:
         with socket.socket(socket.AF_UNIX) as line:
             line.connect(str(given.folder / "socket"))

@@ -12,7 +12,6 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
 import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
@@ -21,6 +20,7 @@ from imapclient import IMAPClient
 from tests.fakes.server import free_port, is_listening
 from tests.fakes.sign_in import FakeSignIn
 
+DOVECOT = shutil.which("dovecot", path=f"{os.environ['PATH']}:/usr/sbin")
 PASSWORD = "heslo-k-poště"
 CONFIG = """
 base_dir = {folder}/run
@@ -87,6 +87,16 @@ class Servers:
         self.plain, self.secure, self.smtp = free_port(), free_port(), free_port()
         self.user = "nobody" if os.getuid() == 0 else getpass.getuser()
 
+    @property
+    def account(self):
+        """Its entry in `rada.yaml`."""
+        return {
+            "address": "me@example.org",
+            "certificate": str(self.folder / "ca.pem"),
+            "imap": f"imaps://127.0.0.1:{self.secure}",
+            "smtp": f"127.0.0.1:{self.smtp}",
+        }
+
     def fill(self, mbox):
         (inbox := self.folder / "mail/me/inbox").write_text(mbox)
         shutil.chown(inbox, self.user)
@@ -131,12 +141,9 @@ class Servers:
         return "250 OK"
 
 
-@pytest.fixture
-def servers(request, rada):
-    """Its parameter is more of Dovecot's settings."""
-    program = shutil.which("dovecot", path=f"{os.environ['PATH']}:/usr/sbin")
-    if not (program or os.environ.get("CI")):
-        pytest.skip("Dovecot is not installed")
+@contextmanager
+def running(more=""):
+    """Takes more of Dovecot's settings."""
     # Not under pytest's folder, which Dovecot's own user may not enter.
     with tempfile.TemporaryDirectory() as name, FakeSignIn() as sign_in:
         folder = Path(name)
@@ -151,7 +158,6 @@ def servers(request, rada):
             (folder / "mail" / user).mkdir(parents=True)
             shutil.chown(folder / "mail" / user, own.user)
         group = grp.getgrgid(os.getgid() or 65534).gr_name
-        more = getattr(request, "param", "")
         config = CONFIG.format(**vars(own), group=group, password=PASSWORD, more=more)
         (folder / "conf").write_text(config)
         (folder / "oauth2.conf").write_text(OAUTH2.format(url=sign_in.url))
@@ -166,17 +172,7 @@ def servers(request, rada):
                 success=given[-1].password == PASSWORD.encode(), handled=False
             ),
         )
-        account = {
-            "address": "me@example.org",
-            "name": "Jitka Nová",
-            "certificate": str(folder / "ca.pem"),
-        }
-        account |= {"imap": f"imaps://127.0.0.1:{own.secure}", "smtp": f"127.0.0.1:{own.smtp}"}
-        rada.configure(mail={"home": account})
-        rada.write(".env", f"{rada.read('.env')}MAIL_PASSWORD={PASSWORD}\n")
-        tools = "search_mail, read_mail, file_mail, draft_mail, send_mail, write_file"
-        rada.bound("coach", f"tools: [{tools}]", "confirm_above: destructive")
-        with subprocess.Popen([program, "-F", "-c", folder / "conf"]) as dovecot:
+        with subprocess.Popen([DOVECOT, "-F", "-c", folder / "conf"]) as dovecot:
             smtp.start()
             try:
                 while not is_listening(own.secure):

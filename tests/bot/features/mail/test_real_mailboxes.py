@@ -11,10 +11,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot.features.mail import search
-from tests.bot.features.mail.conftest import PASSWORD
 from tests.bot.features.mail.test_mail import letter, only_id
 from tests.fakes.model import call
 from tests.harness import needs
+from tests.mail_servers import PASSWORD
 
 UNDER_INBOX = r"""
 namespace inbox {
