@@ -1,6 +1,7 @@
 """Gives a channel what it may use of a home."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -22,10 +23,12 @@ S = TypeVar("S")
 
 
 def setting_of(kind: ChannelKind[S]) -> Setting[S]:
-    def for_guest(hosts: S, own: S, guest: Guest) -> S:
-        return kind.for_guest(hosts, _sender(kind.name, guest)) if kind.for_guest else own
+    # A sync pickles the settings, so this is no inner function.
+    return Setting(kind.name, kind.settings, kind.settings(), partial(_for_guest, kind))
 
-    return Setting(kind.name, kind.settings, kind.settings(), for_guest)
+
+def _for_guest(kind: ChannelKind[S], hosts: S, own: S, guest: Guest) -> S:
+    return kind.for_guest(hosts, _sender(kind.name, guest)) if kind.for_guest else own
 
 
 def _sender(channel: str, guest: Guest) -> str:
