@@ -175,7 +175,7 @@ class Chat:
         for one in reversed(self.channel.transcript.all()):
             if all(word in comparable(one.message.text) for word in wanted):
                 day = _day(datetime.fromtimestamp(one.at, now.tzinfo).date(), now.date())
-                text = plain(_excerpt(bare_text(one.message.text), wanted[0]))
+                text = plain(_excerpt(_words(one.message.text, bool(one.key)), wanted[0]))
                 address = link("chat", f"m{one.number}")
                 items.append(Item(text, one.message.speaker or tr("You"), day, address=address))
                 texts.append(comparable(one.message.text))
@@ -187,7 +187,7 @@ class Chat:
             name = Path(hit.path).stem
             is_new = not any(comparable(hit.text)[:60] in text for text in texts)
             if hit.path == logs.in_home(name) and hit.text and is_new:
-                text = plain(_excerpt(bare_text(hit.text), wanted[0]))
+                text = plain(_excerpt(_words(hit.text, hit.kind == "said"), wanted[0]))
                 who = tr("You") if hit.kind == "said" else ""
                 address = link("chat", "marked", at=name, q=hit.text[:80])
                 items.append(Item(text, who, date_of(name, now.date()), address=address))
@@ -243,6 +243,11 @@ def _likest(messages: Sequence[Shown], words: str) -> Shown | None:
         return sum(word in text for word in wanted)
 
     return max(messages, key=likeness, default=None)
+
+
+def _words(text: str, is_persons: bool) -> str:
+    """What the person types is no Markdown."""
+    return text if is_persons else bare_text(text)
 
 
 def _excerpt(text: str, word: str) -> str:

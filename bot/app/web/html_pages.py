@@ -61,8 +61,8 @@ _PARSER.add_render_rule("text", lambda _, tokens, at, *__: _with_whole_amounts(t
 
 
 @lru_cache(maxsize=1024)
-def markdown(text: str) -> Markup:
-    tokens = _PARSER.parse(text)
+def markdown(text: str, is_inline: bool = False) -> Markup:
+    tokens = _PARSER.parseInline(text) if is_inline else _PARSER.parse(text)
     for token in (one for block in tokens for one in (block, *(block.children or ()))):
         token.attrs.pop("style", None)
         if token.type == "link_open":
@@ -74,6 +74,11 @@ def markdown(text: str) -> Markup:
         elif token.type == "table_open":
             token.attrs["tabindex"] = "0"
     return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+
+
+def row_text(text: str) -> Markup:
+    """A single line is never a block, so "> 5 kg" and "# 12" keep their signs."""
+    return markdown(text) if "\n" in text else Markup("<p>%s</p>\n") % markdown(text, True)
 
 
 def bare_text(text: str) -> str:
@@ -110,7 +115,7 @@ _PAGES = Environment(
     lstrip_blocks=True,
 )
 _PAGES.filters |= {"markdown": markdown, "unsigned": unsigned, "manner": manner_of}
-_PAGES.filters |= {"qr_code": qr_code}
+_PAGES.filters |= {"qr_code": qr_code, "row_text": row_text}
 _PAGES.globals |= {"tr": languages.tr, "language": languages.current, "laid_out": laid_out}
 _PAGES.globals |= {"asset": address_of}
 

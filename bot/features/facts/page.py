@@ -221,6 +221,7 @@ class MemoryPage:
         text = re.sub(rf" \(\[\[{logs.ID_PATTERN}\]\]\)", "", entry.text.removeprefix(EXCERPT))
         if entry.persona == COUNCIL:  # The rest is worded for the advisors.
             text = text.partition("\n")[0]
+        text = re.sub(r"\b\d{4}-\d\d-\d\d\b", lambda day: date_of(day[0], self._today), text)
         title = self.home.title(entry.persona) if entry.persona else ""
         note = " · ".join(filter(None, (date_of(entry.conversation, self._today), title)))
         address = link("memory", conversation=entry.conversation) if entry.conversation else ""

@@ -334,3 +334,22 @@ async def test_todays_files_are_read_at_the_start_once_a_device_is_signed_in(
     monkeypatch.setattr(Book, "in_file", lambda *given: read.append(given[1]) or in_file(*given))
     await server.read_ahead(parts)
     assert "state/commitments.md" in read
+
+
+@needs("lists")
+async def test_a_row_and_a_found_message_keep_every_sign(browser, rada, app):
+    typed = ["> 5 kg", "# 12", "- 5 kg", "1) 2*3*4", "--- <b>"]
+    rada.write("state/lists/odd.md", "".join(f"- [ ] {one}\n" for one in typed))
+    rows = lxml.html.fromstring((await browser.get("/lists")).text).xpath("//summary")
+    assert [words(one) for one in rows][: len(typed)] == typed
+    await browser.post("/chat", data={"text": "> 2*3*4 plums"})
+    await app.until_answered()
+    assert "> 2*3*4 plums" in words(await browser.get("/chat?q=plums"), "//li[1]")
+
+
+@needs("promises", "agenda", "facts")
+async def test_the_journal_has_its_days_in_words(browser, rada):
+    rada.write("state/commitments.md", "- [ ] 2027-03-08 Tax\n")
+    await press(browser, await press(browser, await browser.get("/today"), "Done"), "Undo")
+    page = await browser.get("/memory")
+    assert "for 8 March: Tax" in words(page)
