@@ -51,6 +51,22 @@ def rewrite_all(db: Database, edit: Edit, may_change: Callable[[str], bool]) -> 
     db.run("DELETE FROM snapshots")
 
 
+def blank_calls(db: Database, goes: Callable[[str], bool]) -> None:
+    """Takes all the arguments from each tool call that `goes` by them."""
+    for row, arguments in db.run("SELECT rowid, arguments FROM audit WHERE arguments != ''"):
+        if goes(arguments):
+            db.run("UPDATE audit SET arguments = '' WHERE rowid = ?", row)
+    for row, payload in db.run(
+        "SELECT rowid, payload FROM steps WHERE instr(payload, 'arguments')"
+    ):
+        message = json.loads(payload)
+        going = [call for call in message.get("calls", ()) if goes(call["arguments"])]
+        for call in going:
+            call["arguments"] = "{}"
+        if going:
+            db.run("UPDATE steps SET payload = ? WHERE rowid = ?", json.dumps(message), row)
+
+
 def blank_conversations(db: Database, conversations: Collection[str]) -> None:
     """The audit keeps its decisions about them, and no words. Their summaries are made anew."""
     for name in conversations:

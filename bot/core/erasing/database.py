@@ -1,5 +1,6 @@
 """Erases from the database, and has the channels delete the messages that they still can."""
 
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -24,6 +25,8 @@ from state.stems import is_phrase
 from state.store import Store
 from workspaces.text import FileError
 
+_CALL_FRAME = re.compile(r"^[\w.-]+ (?=\{)| \[\.\.\.\]$")
+"""This is a logged call's name, or the mark of a cut, in their plain form."""
 _TELLING_START = 120
 """So many characters of a log's entry are enough to know it among the steps."""
 
@@ -56,6 +59,7 @@ class Scrubber:
             texts = [entry.body for own in entries.values() for entry in own]
             self._registry.emit(WordsErased(self._edit, keys, texts))
             copies = self._drop_copied_buttons()
+            self._blank_calls()
             erased_rows.rewrite_all(store.db, self._edit, self._cutter.may_change)
             self._drop_buttons(keys)
             # The queue holds each file's text from before.
@@ -82,6 +86,18 @@ class Scrubber:
         for words in shown:
             plain = plain.replace(words, " ")
         return self._cutter.finder.holds(plain if shown else text)
+
+    def _blank_calls(self) -> None:
+        """In a log, a call's name and arguments are one sentence. Here they stand apart."""
+        sentences = self._cutter.erasure.words.sentences
+        parts = [_CALL_FRAME.sub("", one) for one in sentences if "{" in one or "}" in one]
+
+        def goes(arguments: str) -> bool:
+            plain = plain_form(arguments)
+            return any(part in plain for part in parts)
+
+        if parts:
+            erased_rows.blank_calls(self._store.db, goes)
 
     def _withdraw_shared(self) -> None:
         places = self._cutter.erasure.places

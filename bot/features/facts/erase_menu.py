@@ -103,7 +103,7 @@ def _listed(key: str, draft: _Draft, first: int) -> Screen:
         verb = "untick" if is_ticked else "tick"
         choices.append((f"{box} {number + 1}", ("erasing", key, verb, str(number))))
     if lines:
-        title = tr("**Its words also stand here. What is ticked goes too:**")
+        title = tr("**These came of it, or hold its words. What is ticked goes too:**")
         parts.append("\n".join([title, *lines]))
     if len(plan.found) > _PAGE:
         following = first + _PAGE if first + _PAGE < len(plan.found) else 0

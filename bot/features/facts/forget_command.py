@@ -83,7 +83,7 @@ def _page(rada: OpenHome, name: str | None) -> str:
 
 def _show_found(plan: Plan, ticks: set[int]) -> None:
     if plan.found:
-        print("\nIts words also stand here. What is ticked goes too:")
+        print("\nThese came of it, or hold its words. What is ticked goes too:")
     for number, one in enumerate(plan.found):
         show(f"[{'x' if number in ticks else ' '}] {number + 1}. {erase_list.described(one)}")
 

@@ -303,3 +303,13 @@ async def test_an_answer_that_is_kept_for_its_undo_goes_too(tell, remember, eras
     await tell("It is shingles", remember("Skin", "Shingles", "It is shingles"), "Poor you, rest.")
     await erase("Skin")
     assert traces(rada.home, "Poor you") == []
+
+
+async def test_a_call_that_loses_its_line_in_the_log_loses_its_figures_in_the_database(
+    told, tell, erase, rada
+):
+    await tell("What did it cost?", call("list_files", path="Famciclovir", price=7731), "Little.")
+    await tell("And the tea?", call("list_files", path="Tea", price=4462), "Less.")
+    await erase("Skin")
+    held = str(rada.query("SELECT arguments FROM audit UNION ALL SELECT payload FROM steps"))
+    assert "7731" not in held and "4462" in held
