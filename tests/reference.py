@@ -78,6 +78,8 @@ def _keys(kind, default):
         if struct is ModelSettings or get_origin(kind) is not dict
         else {"kind", "where", "name"}
     )
+    if "address" in struct.__struct_fields__:
+        hidden.discard("name")  # In a mail account it is the sender's, and not the entry's key.
     pairs = zip(
         struct.__struct_fields__[::-1],
         (*struct.__struct_defaults__[::-1], *[None] * 20),
