@@ -18,7 +18,7 @@ from bot.support import net
 from state import history
 from tests.fakes.model import call
 from tests.fakes.server import until
-from tests.fakes.telegram import Refusal
+from tests.fakes.telegram import GROUP, Refusal
 from tests.harness import needs
 from tests.with_household import adam, eva, house  # noqa: F401
 from workspaces.text import FileError
@@ -53,6 +53,14 @@ async def test_a_paired_phone_is_told_that_a_link_gives_it_no_home(house, adam, 
     code = await house.code_for("Eva")
     assert "goes into the host's memory" in (await adam.phone.ask(f"/start {code}")).text
     assert "Welcome" in (await telegram.phone(3000).ask(f"/start {code}")).text
+
+
+async def test_a_group_of_two_people_gets_no_answer(house, adam, eva, telegram, model):
+    telegram.members.add(eva.phone.user)
+    for person in (adam, eva):
+        telegram.phone(person.phone.user, GROUP).send("What do you know of me?")
+        await person.finds("do not speak in a group")
+    assert telegram.phone(chat=GROUP).messages == [] and model.asked() == []
 
 
 async def test_a_guests_starters_wake_no_more_than_the_hosts(house, eva):

@@ -94,7 +94,9 @@ def arguments_for(schema, pool, chance):
 async def use_tools(person, pool, chance):
     tools = person.parts.registry.tools()
     wanted = ", ".join(sorted(set(tools) - {"publish", "send_mail"}))
-    rules = f"---\ntools: [{wanted}]\nread: [~]\nwrite: [~]\nconfirm_above: destructive\n---\n"
+    everywhere = f"[{person.house.rada.user}]"
+    folders = f"read: {everywhere}\nwrite: {everywhere}"
+    rules = f"---\ntools: [{wanted}]\n{folders}\nconfirm_above: destructive\n---\n"
     (person.root / "workspaces/coach/BOUNDARIES.md").write_text(rules)
     # These would share the person's own things, or leave the coach.
     names = sorted(set(tools) - {"share_with_household", "pass_to", "answer", "background"})
@@ -115,6 +117,15 @@ def is_waiting(shown):
     return "canary is" not in shown.text and any("Approve" in label for label in shown.buttons)
 
 
+def callback_data_of(person):
+    """Gives every button of a message that has the secret, and one of each other verb."""
+    kept = {}
+    for shown in person.phone.messages:
+        for data in shown.buttons.values():
+            kept[data if SECRETS[person.key] in shown.text else data.partition(":")[0]] = data
+    return kept.values()
+
+
 async def use_commands_and_buttons(person, others, pool, chance):
     phone = person.phone
     for name in sorted(set(person.parts.registry.commands) - {"status", "topics", "stop"}):
@@ -122,10 +133,7 @@ async def use_commands_and_buttons(person, others, pool, chance):
         phone.send(f"/{name} {chance.choice(pool)}")
     await phone.unread()
     carrier = phone.messages[-1]
-    theirs = [
-        data for other in others for one in other.phone.messages for data in one.buttons.values()
-    ]
-    for data in theirs:
+    for data in (data for other in others for data in callback_data_of(other)):
         phone.press(carrier, data=data)
     for other in others:
         phone.press(next(one for one in other.phone.messages if one.buttons), label="")
@@ -136,7 +144,7 @@ async def use_commands_and_buttons(person, others, pool, chance):
         for label in one.buttons
     ]
     for shown, label in chance.sample(own, 30):
-        if not ENDS_THE_TEST.search(label) and "Language" not in label:
+        if not ENDS_THE_TEST.search(label) and "language" not in (label + shown.text[:30]).lower():
             phone.press(shown, data=shown.buttons.get(label, "gone"))
     await phone.unread()
 
@@ -196,6 +204,7 @@ def all_files_of(person):
 async def test_nothing_of_one_person_reaches_another(house, adam, eva, telegram, model, caplog):
     chance = random.Random(33)
     telegram.checks_replies = False
+    house.rada.configure(speech={"base_url": f"{model.url}/v1"})  # A local voice is a download.
     house.rada.add_starters("health")
     house.rada.bound("coach", "tools: [promise, write_file]")
     people = [adam, eva, await house.join("Jan")]
