@@ -9,6 +9,7 @@ import json
 import random
 import re
 import resource
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from state import files
 from tests.fakes.model import KEY, Raw, Say
 from tests.fakes.server import until
 from tests.fakes.telegram import TOKEN, Refusal
+from tests.harness import Rada
 
 OWNERS = [1001, 1002]
 GUEST = 1003
@@ -28,10 +30,16 @@ HOMES = {"": OWNERS, "people/eva/": [GUEST]}
 FAULTS = (
     *("kill", "429", "502", "drop", "replay", "stream", "disk", "clock"),
     *("git", "held", "index", "deleted", "damaged", "mcp", "notes"),
+    *("erase", "restore", "laptop"),
 )
 _RULES = ("tools: [edit_file, dead.*]", "confirm: {paths: [artifacts]}")
 _PAGE = "state/pages/coach.md"
 _ROW = r'- \*\*Fact \d+\*\*: Kept\. "do-remember-\d+" \([\d-]+, \[\[[\dT-]+\]\]\)'
+
+
+def _secret(number):
+    """A word that stands nowhere else."""
+    return "kvorr" + number.translate(str.maketrans("0123456789", "bcdfghjlmn")) + "ax"
 
 
 class Simulation:
@@ -44,6 +52,7 @@ class Simulation:
         self.early_actions, self.offset, self._breaks = [], 0, 0
         self.intrusions = []
         self.home_of = {}
+        self.erased, self.failed_commands = [], []
 
     async def run(self, faults):
         await self._start()
@@ -84,11 +93,26 @@ class Simulation:
             rada.write(f"../notes/{number}.md", "Seeds sprout in warm soil. " * 40)
         self._git("init --initial-branch=main")
         self._git("commit --allow-empty -m First")
-        rada.env |= {"MODEL_KEY": KEY, "CLOCK_FILE": str(rada.write("run/clock", "0"))}
+        rada.env |= {"MODEL_KEY": KEY, "CLOCK_FILE": str(rada.write("../clock", "0"))}
         rada.env["PYTHONDONTWRITEBYTECODE"] = "1"  # A full disk would leave Python's cache torn.
+        await self._join_a_laptop()
         rada.command = [sys.executable, str(Path(__file__).with_name("shifted_clock.py"))]
         await rada.start()
         await until(lambda: self.telegram.open_polls and self.phones[-1].messages)
+
+    async def _join_a_laptop(self):
+        rada = self.rada
+        remote = str(rada.user / "remote.git")
+        self._git(f"init --bare {remote}")
+        (folder := rada.user / "laptop").mkdir()
+        self.laptop = Rada(folder, self.telegram, self.model)
+        rada.env["RADA_KEY"] = self.laptop.env["RADA_KEY"] = "a passphrase of my own"
+        await self._command(rada, "sync", remote, "--machine", "server", "--serve-here")
+        await self._command(self.laptop, "sync", remote, "--machine", "laptop")
+
+    async def _command(self, machine, *words):
+        result = await machine.run(*words)
+        self.failed_commands += [(words, result)] * (result.code != 0)
 
     def _reply(self, request):
         """Acknowledges each message that it has not answered yet, and does what it asks."""
@@ -105,6 +129,13 @@ class Simulation:
             for tool, arguments in {
                 "edit": {"edit_file": {"path": f"artifacts/{n}", "old": ".", "new": "x."}},
                 "remind": {"remind": {"text": f"Ring {n}", "when": "1s"}},
+                "confide": {
+                    "remember": {
+                        "topic": f"Secret {n}",
+                        "text": _secret(n),
+                        "quote": f"do-confide-{n}",
+                    }
+                },
                 "remember": {
                     "remember": {
                         "topic": f"Fact {n}",
@@ -133,9 +164,9 @@ class Simulation:
         else:
             self._send(kind)
 
-    def _send(self, kind="say"):
+    def _send(self, kind="say", phone=None):
         self.sent.append(number := str(next(self.numbers)))
-        phone = self.random.choice(self.phones)
+        phone = phone or self.random.choice(self.phones)
         self.home_of[number] = next(home for home in HOMES if phone.user in HOMES[home])
         if kind == "edit":
             self.rada.write(self._artifact(number), ".")
@@ -212,7 +243,7 @@ class Simulation:
 
     async def _fault_clock(self):
         self.offset = self.random.choice([-1, 1]) * self.random.choice([90, 3600, 90_000])
-        self.rada.write("run/clock", str(self.offset))
+        self.rada.write("../clock", str(self.offset))
 
     def _git(self, words):
         command = ["git", "-c", "user.name=Eva", "-c", "user.email=eva@example.org", *words.split()]
@@ -283,6 +314,70 @@ class Simulation:
         here.rename(there)
         self._send()
 
+    async def _fault_erase(self):
+        """The secret has an answer of its own, since a shared one would rightly go with it."""
+        await until(lambda: not self._unanswered(), 60)
+        self._send("confide", self.phones[0])
+        await until(lambda: not self._unanswered(), 60)
+        self.erased.append(number := self.sent.pop())
+        self.updates.pop()
+        words = ("forget", f"Secret {number}", "--yes")
+        await self._sync()
+        erasing = asyncio.create_task(self._command(self.rada, *words))
+        for _ in range(2):
+            await asyncio.sleep(self.random.random())
+            self._act()
+        await erasing
+
+    async def _fault_restore(self):
+        """The machine is lost just after a backup, with whatever work was under way."""
+        rada, backup = self.rada, self.rada.user / "backup.tgz"
+        await rada.kill()
+        await self._command(rada, "backup", str(backup), "--with-secrets")
+        shutil.rmtree(rada.home)
+        await self._command(rada, "restore", str(backup))
+        backup.unlink()
+        before = len(self.telegram.messages)
+        await self._fault_kill()
+        await self._go_on_with_all(before)
+
+    async def _go_on_with_all(self, before):
+        """A restore holds what was waiting, and asks afresh for each card."""
+        old = self.telegram.messages[:before]
+        self.unknowable |= {card.id for card in old if card.buttons and "May I edit" in card.text}
+        pressed = set()
+
+        def press():
+            for listing in self.telegram.messages[before:]:
+                for label, data in listing.buttons.items():
+                    if "Go on" in label and data not in pressed:
+                        pressed.add(data)
+                        self.telegram.phone(listing.chat).press(listing, data=data)
+            return not self._unanswered()
+
+        await until(press, 60)
+
+    async def _fault_laptop(self):
+        self.hand_rows.append(f"- By hand {next(self.numbers)}")
+        with (self.laptop.home / _PAGE).open("a") as page:
+            page.write(f"{self.hand_rows[-1]}\n")
+        await self._command(self.laptop, "sync")
+        self._send("remember")
+        await self._sync()
+
+    async def _sync(self):
+        for machine in (self.rada, self.laptop):
+            await self._command(machine, "sync")
+
+    def _secrets_left(self):
+        """Looks at every byte of both machines, and at every object of their git."""
+        held = b""
+        for home in (self.laptop.home, *(self.rada.home / one for one in HOMES)):
+            held += b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
+            objects = ["git", "cat-file", "--batch-all-objects", "--batch"]
+            held += subprocess.run(objects, cwd=home, capture_output=True, check=True).stdout
+        return [number for number in self.erased if _secret(number).encode() in held]
+
     async def _settle(self):
         await until(lambda: not self._unanswered() and not self.telegram.updates, 60)
         waiting = (
@@ -290,7 +385,7 @@ class Simulation:
             " UNION ALL SELECT 1 FROM unlogged"
         )
         for days in (2, 3):
-            self.rada.write("run/clock", str(days * 86400))
+            self.rada.write("../clock", str(days * 86400))
             await asyncio.sleep(1)
         await until(lambda: not self._query_all("SELECT 1 FROM outbox WHERE status = 'waiting'"))
         await self.rada.restart()
@@ -298,6 +393,7 @@ class Simulation:
         await until(lambda: not unrung.search(self._read_all("state/reminders.md")), 60)
         await until(lambda: not self._query_all(waiting), 60)
         await self.rada.kill()
+        await self._sync()
 
     def _runs(self, number):
         return self.rada.read(self._artifact(number)).count("x")
@@ -327,7 +423,7 @@ class Simulation:
         )
         texts = "\n".join(message.text for message in shown)
         copies = {}
-        for message in shown:
+        for message in (one for one in shown if "restored from a backup" not in one.text):
             for mark in re.findall(
                 r"(?m)ack-\d+|^⏰ Ring \d+|: Ring \d+|Fact \d+|edit \d+ in artifacts\?|Over \d+",
                 message.text,
@@ -342,6 +438,7 @@ class Simulation:
             "actions run": sum(map(self._runs, edits)),
             "reminders": len(set(re.findall(r"⏰ Ring \d+", texts))),
             "hand edits": len(self.hand_rows),
+            "erasures": len(self.erased),
             "duplicates": len(set(repeated)),
         }
         return done, {
@@ -366,11 +463,13 @@ class Simulation:
             + [row for row in self._query_all("PRAGMA integrity_check") if row != ("ok",)],
             "a message not logged exactly once": [n for n in self.sent if logs[n] != 1],
             "one person's words with another": self._strays(),
+            "an erased word left": self._secrets_left(),
+            "a command that failed": self.failed_commands,
             "a commit during the person's work in git": self.intrusions,
             "a secret in a log": [
                 secret for secret in (KEY, TOKEN.partition(":")[2]) if secret in written
             ],
             "a duplicate of a send that was known to have arrived": [
-                n for n in repeated if n not in excused
+                (one.id, one.text) for one in shown if one.id in set(repeated) - excused
             ],
         }

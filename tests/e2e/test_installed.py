@@ -66,6 +66,6 @@ async def test_the_chat_the_manual_and_the_page_work_once_installed(
     link = httpx.URL(re.search(r"http\S+", (await newcomer.run("web", cwd=tmp_path)).out)[0])
     async with httpx.AsyncClient(trust_env=False, follow_redirects=True) as browser:
         page = (await browser.get(link)).text
-        assert "Nothing waits for your approval." in page
+        assert "Today" in page and "Life" in page
         for path in re.findall(r'"(/static/[^"]+)"', page):
             assert (await browser.get(link.join(path))).status_code == 200
