@@ -74,6 +74,10 @@ class Home:
         self._settings: tuple[str, tuple[Settings, dict[str, Any]]] | None = None
         self._env: tuple[str, dict[str, str]] = ("", {})
 
+    def __reduce__(self) -> tuple[type["Home"], tuple[Path]]:
+        """A child process opens it anew, and gets neither its secrets nor its running parts."""
+        return Home, (self.root,)
+
     @property
     def settings(self) -> Settings:
         """Returns the settings as they are on disk, so that a hand edit takes effect at once."""

@@ -189,6 +189,17 @@ confirm_above: destructive
     assert "no setting opens it" in told
 
 
+@needs("files")
+async def test_a_child_process_searches_each_persons_own_files(house, adam, eva):
+    for person in (adam, eva):
+        folder = person.root / "workspaces/coach"
+        (folder / "BOUNDARIES.md").write_text("---\ntools: [search_files]\n---\n")
+        (folder / "artifacts").mkdir(exist_ok=True)
+        (folder / "artifacts/a.txt").write_text(f"Canary of {person.key}")
+        told = await person.told(call("search_files", query="canary", path="artifacts"))
+        assert f"Canary of {person.key}" in told
+
+
 def test_an_address_of_this_machine_is_nearby():
     assert net.is_nearby(ip_address("127.0.0.1"))
 
