@@ -10,6 +10,7 @@ from bot.core.buttons import ButtonKind, Press, message_of
 from bot.core.menus import Menus
 from bot.core.messenger import RADA, Messenger
 from bot.core.open_things import OpenThing
+from bot.core.records.view import TAKE_BACK
 from bot.core.scheduler import THIS_MACHINE, Due
 from bot.core.screens import Step
 from bot.features.agenda.things import NOTHING, TITLE, Agenda
@@ -79,9 +80,11 @@ class Lister:
         entry, step = steps[press.verb]
         screen = await self.menus.screen(press.chat, step)
         with self.messenger.store.db.transaction():
-            if screen.choices or screen.asks:
+            # An outcome belongs beside its line. Only the page shows it apart, with Undo.
+            asks_more = screen.asks or any(step[0] != TAKE_BACK for _, step in screen.choices)
+            if asks_more:
                 self.menus.show(press.chat, screen)
-            outcome = "" if screen.choices or screen.asks else screen.text
+            outcome = "" if asks_more else screen.text
             self._refresh(press.id, {entry.key: outcome})
 
     def plan(self) -> Iterator[Due]:
