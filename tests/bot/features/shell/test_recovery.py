@@ -210,7 +210,12 @@ async def test_two_commands_at_once_each_undo_their_own(sh, rada, docs, telegram
     model.script(inside(docs, "rm a.md; sleep 3"))
     phone.send("Go")
     await until(lambda: not (docs / "a.md").exists())
-    model.script(inside(docs, "rm sub/c.md"))
+
+    def reply(request):
+        is_first_of_finance = "finance persona" in request.system and len(request.messages) == 2
+        return inside(docs, "rm sub/c.md") if is_first_of_finance else "Fine."
+
+    model.otherwise["chat"] = reply
     assert not (await rada.run("chat", "-m", "/finance Go")).code
     (notice,) = with_undo(await phone.unread())
     assert notice.body == "🗑 The command deleted a.md in docs."
