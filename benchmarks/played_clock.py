@@ -25,7 +25,7 @@ def now(clock: Clock | None = None) -> float:
 
 async def run_and_tell(scheduler, timer) -> float:
     wait = await run_due(scheduler, timer)
-    if timer.name == "beats":
+    if timer.name in ("beats", "agenda"):
         return wait  # They look every few minutes. Here they look at each hop.
     times = (due.at.timestamp() for due in timer.plan())
     present = now()
