@@ -1,7 +1,7 @@
 """Runs Rada on the clock of a played life, and says when it next has something to do.
 
-CLOCK_FILE has the seconds by which the clock is ahead. The file `due` beside it gets the next time
-of any timer, so that weeks can pass in hops and yet nothing is late.
+CLOCK_FILE has the seconds by which the clock is ahead. The file `due` beside it gets the time up to
+which all timers have run, and the next time of any. Weeks can then pass in hops, with nothing late.
 """
 
 import os
@@ -15,7 +15,7 @@ from bot.support.clock import Clock
 
 CLOCK = Path(os.environ["CLOCK_FILE"])
 NEVER = float("inf")
-next_times = {}
+times = {}
 run_due = Scheduler.run_due
 
 
@@ -24,13 +24,14 @@ def now(clock: Clock | None = None) -> float:
 
 
 async def run_and_tell(scheduler, timer) -> float:
+    began = now()
     wait = await run_due(scheduler, timer)
-    if timer.name in ("beats", "agenda"):
-        return wait  # They look every few minutes. Here they look at each hop.
-    times = (due.at.timestamp() for due in timer.plan())
-    present = now()
-    next_times[scheduler, timer.name] = min((at for at in times if at > present), default=NEVER)
-    (draft := CLOCK.with_name(f"due.{os.getpid()}")).write_text(str(min(next_times.values())))
+    # These look every few minutes. Here they look at each hop.
+    plan = () if timer.name in ("beats", "agenda") else timer.plan()
+    coming = [at for due in plan if (at := due.at.timestamp()) > began]
+    times[scheduler, timer.name] = began, min(coming, default=NEVER)
+    ran, following = map(min, zip(*times.values(), strict=True))
+    (draft := CLOCK.with_name(f"due.{os.getpid()}")).write_text(f"{ran} {following}")
     draft.replace(CLOCK.with_name("due"))
     return wait
 

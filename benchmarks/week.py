@@ -85,12 +85,14 @@ class Week:
         self.when_idle = WAIT
         self.guests = {}
         self.world = None
+        self.hopped_to = 0.0
 
     def now(self) -> datetime:
         return datetime.fromtimestamp(time.time() + self.offset, ZONE)
 
     def set_clock(self, moment: float) -> None:
         self.offset = moment - time.time()
+        self.hopped_to = moment
         (draft := self.folder / "clock.new").write_text(str(self.offset))
         draft.replace(self.folder / "clock")
 
@@ -265,9 +267,9 @@ class Week:
             now = self.now()
             morning = now.replace(hour=9, minute=0, second=0)
             morning += timedelta(days=morning <= now)
-            due = float((self.folder / "due").read_text())
+            ran, due = map(float, (self.folder / "due").read_text().split())
             stops = [morning, end, *(self.world.just_before_events(now) if self.world else ())]
-            if not self.waiting():
+            if not self.waiting() and ran >= self.hopped_to:
                 self.set_clock(max(min(due, min(stops).timestamp()), now.timestamp()))
             await self.settle(order.both, 1.2)
             seen += [self.for_person(guest) for guest in ("", *self.guests)]
