@@ -19,7 +19,7 @@ def answer(registry: Registry, context: ToolContext, text: str = "") -> Action:
     person's tap, use it for the rest of your answer. With no other call, just write.
     """
     if context.conversation.background:
-        raise ToolError("Not sent: nobody is waiting for an answer. Use `notify`.")
+        raise ToolError("Not sent: nobody is waiting for an answer. Only `notify` reaches them.")
     if not may_stand(context.beside, registry.tools()):
         raise ToolError("Not sent. Deal with the results beside it first, and then answer.")
     return Action(Effects(Level.READ), tr("answer"), lambda: SENT, is_internal=True)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
+from bot.conversation import answering
 from bot.conversation.history import History
+from bot.core.tools import ANSWER
 from bot.memory import evidence
 from bot.models.base import AssistantMessage
 from state.pages import comparable
@@ -30,20 +32,28 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
         return not any(plain[at : at + _COPIED] in read for at in starts)
 
     stored = _stored(history)
+    sent = {call.id for call, result in history.outcomes() if not result.is_error}
     lines: list[str] = []
     for message, said in reversed(steps):
         line = f"The person: {said}" if said else ""
         if isinstance(message, AssistantMessage):
-            sentences = SENTENCE.findall(message.text[:6000])
+            text = _shown(message, sent)
+            sentences = SENTENCE.findall(text[:6000])
             own = " ".join(one if is_own(one) else "[…]" for one in sentences)
             kept = dict.fromkeys(stored.get(call.id) for call in message.calls)
-            line = "\n".join(filter(None, [message.text and f"You: {own}", *kept]))
+            line = "\n".join(filter(None, [text and f"You: {own}", *kept]))
         tokens -= count(line)
         if tokens < 0:
             break
         if line:
             lines.append(line)
     return "\n\n".join(reversed(lines))
+
+
+def _shown(message: AssistantMessage, sent: set[str]) -> str:
+    """An answer that was given beside other calls stands in a call of its own."""
+    given = (call for call in message.calls if call.name == ANSWER and call.id in sent)
+    return next((answering.text_of(call, message) for call in given), message.text)
 
 
 def _stored(history: History) -> dict[str, str]:

@@ -88,6 +88,16 @@ async def test_after_untrusted_text_the_entry_is_written_without_it(rada, close,
     assert "Fee" not in rada.read("state/profile.md")
 
 
+async def test_after_untrusted_text_an_answer_beside_a_call_is_retold(rada, close, phone, model):
+    rada.write("workspaces/coach/artifacts/lease.md", LEASE)
+    answer = call("answer", text=f"It says: {LEASE[:-10]}. So do not sign it.")
+    model.script(call("read_file", path="artifacts/lease.md"), say(calls=RENT.calls + answer.calls))
+    await phone.ask("Read the lease, as my rent is now 950")
+    await close("Was advised not to sign the lease.")
+    (asked,) = model.asked("closing")
+    assert "So do not sign it." in asked.last and "77 coins" not in asked.everything
+
+
 @given(st.lists(st.tuples(st.sampled_from("ABC"), st.integers(1, 9), st.booleans()), max_size=12))
 def test_the_story_stays_in_order_and_loses_nothing(changes):
     old = "- **Old**: 1 (left Board 2021-01-01, [[2021-01-01T08-00-00]])"
