@@ -62,7 +62,8 @@ def for_person(standing: Standing) -> str:
 
 def in_a_line(standing: Standing) -> str:
     goal = standing.goal
-    measure = f" ({aim(goal, standing.today)})" if goal.series else ""
+    own = aim(goal, standing.today) if goal.series else ""
+    measure = "" if own in goal.text else f" ({own})"
     return f"{title(goal)}{measure}. {for_person(standing)}"
 
 
@@ -96,6 +97,8 @@ def _level(standing: Standing, level: Level) -> str:
     line = in_unit(_rounded(level.line_today, goal), goal.unit)
     if level.points[0][0] < today < (goal.by or today):
         parts.append(tr("On a straight line it would be {amount} today.", amount=line))
+    if standing.silent_since:
+        return " ".join(parts)  # Old numbers say nothing of the pace now.
     if level.arrives and level.arrives >= today:
         parts.append(tr("At this pace you get there on {day}.", day=date_of(level.arrives, today)))
     elif level.has_pace and not level.arrives:
@@ -131,10 +134,10 @@ def _level_figures(standing: Standing, level: Level) -> str:
     gap = _rounded(abs(level.behind), goal)
     place = f"{plain_number(gap)} {side}" if gap else "on"
     parts = [
-        f"{newest}, {place} the straight line",
+        f"{newest}, {place} the straight line{' then' if standing.silent_since else ''}",
         f"the line is at {plain_number(_rounded(level.line_today, goal))} today",
     ]
-    if level.has_pace:
+    if level.has_pace and not standing.silent_since:
         parts.append(f"at this pace it arrives {level.arrives or 'never'}")
     if level.drifts_since:
         parts.append("it is drifting")

@@ -41,7 +41,7 @@ async def test_a_weight_goal_is_watched_from_the_first_word_to_its_last_day(
     assert await live("2027-03-31T10:00") == []
     weigh(92.5)
     (silent,) = await live("2027-05-31T10:00", 10 * 86400)
-    assert "no number since 31 March" in silent.body
+    assert "no number since 31 March" in silent.body and "pace" not in silent.body
     (last,) = await live("2027-06-01T10:00")
     assert "Today is the last day" in last.body and "92.5 kg" in last.body
     assert await live("2027-06-03T10:00") == [] and len(model.asked()) == calls
