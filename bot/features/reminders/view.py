@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 from bot.core import phrases, times
 from bot.core.events import OpenWanted
@@ -17,6 +17,7 @@ from bot.features.reminders.book import (
     has_rung,
     is_from_a_repeat,
     scheduled,
+    series_mark,
     series_of,
 )
 from bot.support.languages import phrase, tr
@@ -38,7 +39,14 @@ class ReminderView(TaskView):
         return self._reminders.in_words(record)
 
     def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
-        for one in self.book.all():
+        today = self._reminders.clock.now().date()
+        rows = self.book.all()
+        due_today = {series_mark(one) for one in rows if one.rule and self._day(one) == today}
+        for one in rows:
+            # Last week's ring would only stand beside today's, and say the same.
+            is_due_again = not due_today.isdisjoint(series_of(one))
+            if is_due_again and (today - (self._day(one) or today)).days > 1:
+                continue
             is_unanswered = has_rung(one) and not is_from_a_repeat(one)
             if not one.is_open or (event.only_deadlines and not is_unanswered):
                 continue
@@ -57,6 +65,10 @@ class ReminderView(TaskView):
                 form=self.form(one),
                 is_routine=one.rule.endswith("* * *") or is_from_a_repeat(one),
             )
+
+    def _day(self, record: Row) -> date | None:
+        moment = self._reminders.moment(record)
+        return moment.date() if moment else None
 
     def actions(self, record: Row, mode: str) -> dict[str, str]:
         if not record.is_open:

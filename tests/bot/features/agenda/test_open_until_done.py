@@ -187,6 +187,16 @@ async def test_a_repeat_keeps_only_its_newest(app, promise, live, phone):
     ]
 
 
+@needs("reminders")
+async def test_last_weeks_ring_does_not_stand_beside_todays(app, use, live, phone):
+    use("remind", text="Pack", when="0 19 * * FRI")
+    await live("2027-03-12T19:00")
+    await live("2027-03-18T09:00")
+    assert "12 March" in (await phone.ask("/open")).body
+    await live("2027-03-19T09:00")
+    assert (await phone.ask("/open")).body.count("Pack") == 1
+
+
 async def test_a_moved_promise_is_asked_about_in_its_new_words(app, promise, use, live, phone):
     promise("Call the bank on Thursday", "Thursday")
     use.persona = "finance"
