@@ -370,6 +370,8 @@ async def surround(week: Week, stack: ExitStack) -> None:
     await week.settle(for_both=False, at_least=3)
     await week.rada.kill()
     week.world.connect()
+    # Mail that lies there at Rada's first look is no news, so that look comes before any.
+    week.set_clock(week.now().timestamp() + 3600)
     await week.rada.start()
 
 
