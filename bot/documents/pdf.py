@@ -19,6 +19,9 @@ from workspaces.text import FileError
 
 MAX_PAGES = 2000
 _SECONDS = 25
+_COLUMN = 20
+"""No shadow lies more points than this beside its letter."""
+_NEIGHBOURS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1)]
 _BAND = 5
 _SCAN_PIXELS = 3300
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
@@ -192,15 +195,17 @@ def _without_overprint(letters: list[Any]) -> tuple[list[Any], str]:
     """Returns each letter once, and the copies that were printed over it as bold or a shadow."""
     kept = []
     repeats = ""
-    places: dict[tuple[str, int], list[Any]] = defaultdict(list)
+    places: dict[tuple[str, int, int], list[Any]] = defaultdict(list)
     for letter in letters:
         band = int(letter["top"] // _BAND)
-        near = (one for step in (-1, 0, 1) for one in places[letter["text"], band + step])
+        column = int(letter["x0"] // _COLUMN)
+        cells = ((letter["text"], band + down, column + right) for down, right in _NEIGHBOURS)
+        near = (one for cell in cells for one in places.get(cell, ()))
         if any(_overlap(letter, other) for other in near):
             repeats += letter["text"]
         else:
             kept.append(letter)
-            places[letter["text"], band].append(letter)
+            places[letter["text"], band, column].append(letter)
     return kept, repeats
 
 
