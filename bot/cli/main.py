@@ -1,5 +1,7 @@
 """Turns arguments into an exit code. A command's imports are paid for only when it runs."""
 
+import atexit
+import gc
 import io
 import sys
 from argparse import Namespace
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING
 from bot.app.features import build, manifests
 from bot.app.manifests import FeatureError
 from bot.cli.arguments import parser
-from bot.cli.startup import long_lived
+from bot.support.startup import long_lived
 
 if TYPE_CHECKING:
     from bot.home.home import Home
@@ -21,6 +23,7 @@ _FOR_A_GUEST = ("doctor", "check", "web", "backup", "usage")
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
+    atexit.register(gc.freeze)  # The collector need not go over everything as Python ends.
     # httpx would import its own command line, and click and pygments with it.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:

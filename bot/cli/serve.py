@@ -15,10 +15,11 @@ from bot.app.features import build
 from bot.app.household.front import Front, hosting
 from bot.app.parts import Parts
 from bot.app.recovery import Reopen, open_database
-from bot.cli import model, startup, web
+from bot.cli import model, web
 from bot.core.lifecycle import ServeStarting, Serving, StandingBy
 from bot.home.home import Home
 from bot.home.logs import start_logging
+from bot.support.startup import long_lived
 from channels.kind import Connection
 from channels.telegram.api import import_library
 from channels.telegram.settings import NO_TOKEN, TOKEN
@@ -29,7 +30,7 @@ _GRACE_SECONDS = 3
 
 
 def run(home: Home, arguments: Namespace) -> int:
-    with startup.long_lived():
+    with long_lived():
         parts = build(home)
         if home.secret(TOKEN) and home.is_server:
             import_library()

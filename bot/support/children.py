@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from bot.support.startup import long_lived
 from common.text import Text
 
 T = TypeVar("T")
@@ -76,7 +77,8 @@ def _serve_call(seconds: int) -> None:
             resource.setrlimit(limit, (most, most))
     answer = sys.stdout.buffer
     sys.stdout = sys.stderr
-    function, arguments = pickle.load(sys.stdin.buffer)
+    with long_lived():  # This imports the function's modules.
+        function, arguments = pickle.load(sys.stdin.buffer)
     try:
         outcome: tuple[object, Exception | None] = (function(*arguments), None)
     except MemoryError:
@@ -85,6 +87,8 @@ def _serve_call(seconds: int) -> None:
         outcome = (None, error)
     pickle.dump(outcome, answer)
     answer.flush()
+    sys.stderr.flush()
+    os._exit(0)  # Taking the modules apart would cost a quarter of a short call's time.
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from bot.cli.startup import long_lived
+from bot.support.startup import long_lived
 
 _AFTER_THE_IMPORT = """
 import sys

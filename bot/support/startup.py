@@ -1,4 +1,4 @@
-"""Keeps the start of `rada serve` short, and what it leaves in memory small."""
+"""Keeps the start of a process short, and what it leaves in memory small."""
 
 import gc
 from collections.abc import Iterator
