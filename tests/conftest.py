@@ -1,3 +1,4 @@
+import gc
 from importlib.util import find_spec
 
 import pytest
@@ -41,6 +42,11 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
     items[:] = filter(is_wanted, items)
+    # The long ones come first, so that no core waits for one of them at the end.
+    items.sort(key=lambda item: item.path.parent.name != "e2e")
+    # The collector would go over all the libraries and tests again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 async def _serving(server):

@@ -298,8 +298,10 @@ async def test_a_browser_is_one_persons_at_a_time(house, adam, eva):
         settings = (await browser.get("/settings")).text
         assert "use-model" not in settings
         step = html.unescape(re.search(r'name="step" value="([^"]+speak[^"]+)"', settings)[1])
-        assert (await browser.post("/do", data={"step": step})).status_code == 303
-        assert (await browser.post("/do", data={"step": step, "typed": "../.."})).status_code == 400
+        form = {"step": step, "typed": "off"}
+        assert (await browser.post("/do", data=form)).status_code == 303
+        form["typed1"] = "../.."
+        assert (await browser.post("/do", data=form)).status_code == 400
 
         house.parts.home.household.change(lambda roster: roster.people.clear())
         await until(lambda: not house.app.front.pages)

@@ -105,9 +105,8 @@ async def test_no_other_advisor_gets_a_private_record(app, rada, phone, model, l
     await phone.unread()
     others = [one for one in model.requests[first:] if "doctor" not in one.system[:30]]
     assert len(others) > 20
-    assert [
-        line for one in others for line in re.findall(f".*(?:{SECRETS}).*", one.everything)
-    ] == []
+    lines = (line for one in others for line in one.everything.split("\n"))
+    assert [line for line in lines if re.search(SECRETS, line)] == []
 
 
 async def test_an_archived_advisor_that_was_heard_is_still_heard(attempt, rada, phone, model):
