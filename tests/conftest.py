@@ -1,4 +1,5 @@
 import gc
+import sys
 from importlib.util import find_spec
 
 import pytest
@@ -9,7 +10,8 @@ from tests.fakes.providers import CHAT_DIALECTS, DIALECTS
 from tests.fakes.proxy import FakeProxy
 from tests.fakes.telegram import FakeTelegram
 from tests.fakes.web import FakeSite
-from tests.harness import Rada
+from tests.forks import forker
+from tests.harness import Rada, clean_environment
 
 settings.register_profile(
     "seeded",
@@ -49,6 +51,16 @@ def pytest_collection_modifyitems(config, items):
     gc.set_threshold(20_000)
 
 
+@pytest.fixture(scope="session")
+def forks(tmp_path_factory):
+    """On macOS a fork that runs on is not safe."""
+    if sys.platform != "linux":
+        yield
+        return
+    with forker(clean_environment(tmp_path_factory.getbasetemp())) as Rada.forker:
+        yield
+
+
 async def _serving(server):
     yield await server.start()
     await server.stop()
@@ -74,7 +86,7 @@ def phone(telegram):
 
 
 @pytest.fixture
-async def newcomer(tmp_path, telegram, model):
+async def newcomer(tmp_path, telegram, model, forks):
     """No home yet."""
     rada = Rada(tmp_path, telegram, model)
     yield rada

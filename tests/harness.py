@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import httpx
 import pytest
@@ -52,6 +53,9 @@ def clean_environment(user):
 
 
 class Rada:
+    forker = None
+    """The tests set it. A benchmark starts each process afresh."""
+
     def __init__(self, folder, telegram, model):
         self.user = folder / "user"
         self.home = self.user / ".rada"
@@ -118,16 +122,19 @@ class Rada:
     def output(self):
         return self._output.read_text()
 
+    async def _spawn(self, arguments, streams, cwd=None):
+        *before, script = self.command
+        is_script = self.command == [RADA] or before == [sys.executable]
+        if is_script and self.forker and self.forker.can_start(self.env):
+            return await self.forker.start(script, arguments, self.env, cwd, streams)
+        named = dict(zip(("stdin", "stdout", "stderr"), streams, strict=True))
+        return await asyncio.create_subprocess_exec(
+            *self.command, *arguments, env=self.env, cwd=cwd, **named
+        )
+
     async def start(self, *arguments):
-        with self._output.open("a") as output:
-            self.process = await asyncio.create_subprocess_exec(
-                *self.command,
-                *(arguments or ["serve"]),
-                env=self.env,
-                stdin=asyncio.subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-            )
+        with self._output.open("a") as output, Path(os.devnull).open() as nothing:
+            self.process = await self._spawn(arguments or ["serve"], (nothing, output, output))
 
     async def kill(self):
         if self.process and self.process.returncode is None:
@@ -146,15 +153,16 @@ class Rada:
         await self.start()
 
     async def run(self, *arguments, typed="", cwd=None):
-        pipe = asyncio.subprocess.PIPE
-        process = await asyncio.create_subprocess_exec(
-            *self.command, *arguments, env=self.env, cwd=cwd, stdin=pipe, stdout=pipe, stderr=pipe
-        )
-        try:
-            out, err = await process.communicate(typed.encode())
-        finally:
-            if process.returncode is None:
-                process.kill()
+        with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
+            given.write(typed.encode())
+            given.seek(0)
+            process = await self._spawn(arguments, (given, output, errors), cwd)
+            try:
+                await process.wait()
+            finally:
+                if process.returncode is None:
+                    process.kill()
+            out, err = (os.pread(one.fileno(), 2**24, 0) for one in (output, errors))
         assert b"Traceback" not in err, err.decode()
         return Finished(process.returncode, out.decode(), err.decode())
 
