@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, time, timedelta
 from itertools import islice, pairwise
 
-from bot.support.languages import current, local_date, phrase, tr, trn, weekday_name
+from bot.support.languages import cldr, current, local_date, phrase, tr, trn, weekday_name
 from bot.support.wording import listed
 from workspaces import cron
 
@@ -42,11 +42,7 @@ def date_of(day: date | str, today: date) -> str:
     has_year = day.year != today.year
     if current() == "en":
         return f"{day.day} {day:%B}" + (f" {day.year}" if has_year else "")
-    from babel.dates import format_date, format_skeleton
-
-    if has_year:
-        return format_date(day, "long", current())
-    return format_skeleton("MMMMd", datetime.combine(day, time()), locale=current())
+    return cldr.written(day, "day_and_year" if has_year else "day", current())
 
 
 def with_year(day: date | str) -> str:
@@ -58,9 +54,7 @@ def month_of(day: date) -> str:
     """Returns "March 2027"."""
     if current() == "en":
         return f"{day:%B} {day.year}"
-    from babel.dates import format_date
-
-    return format_date(day, "LLLL y", current())
+    return cldr.written(day, "month_and_year", current())
 
 
 def full_date(day: date, today: date) -> str:

@@ -1,12 +1,16 @@
 """Tells a rare word from a common one, by how often its language uses it."""
 
+import gzip
 import math
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 
+import msgspec
 import regex
 
+from bot.support.languages.catalogues import CORE
 from bot.support.languages.guess import language_of
 from state.stems import main_stems
 
@@ -76,9 +80,19 @@ def _zipf(share: float) -> float:
     return math.log10(share) + 9 if share else 0
 
 
+def list_of(language: str) -> Path:
+    """The lists are wordfreq's, and `python -m tests.extracts` copies them."""
+    return CORE / "words" / f"{language}.msgpack.gz"
+
+
 @cache
 def _frequencies(language: str) -> Mapping[str, float]:
-    import wordfreq
-
-    known = language in wordfreq.available_languages("small")
-    return wordfreq.get_frequency_dict(language, "small") if known else {}
+    path = list_of(language)
+    if not path.exists():
+        return {}
+    # After a header come the words in groups, each group a centibel rarer than the one before.
+    _, *groups = msgspec.msgpack.decode(gzip.decompress(path.read_bytes()))
+    found: dict[str, float] = {}
+    for centibels, words in enumerate(groups):
+        found |= dict.fromkeys(words, 10 ** (-centibels / 100))
+    return found

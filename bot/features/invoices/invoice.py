@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
-from functools import cache
 from typing import Annotated
 
 from msgspec import Struct
 
 from bot.documents import cells
+from bot.support.languages.cldr import decimals_of
 from workspaces.fields import Fields
 from workspaces.typed import Invalid
 
@@ -40,15 +40,6 @@ def _lines(fields: Fields, key: str) -> tuple[str, ...]:
 Number = Annotated[Decimal, _number]
 Day = Annotated[date | None, _day]
 Lines = Annotated[tuple[str, ...], _lines]
-
-
-@cache
-def decimals_of(currency: str) -> int:
-    """Returns how many decimals a sum has. `currency` is a code, or a sign such as ¥."""
-    from babel import Locale, numbers
-
-    codes = {sign: code for code, sign in Locale("en").currency_symbols.items()}
-    return numbers.get_currency_precision(codes.get(currency, currency.upper()))
 
 
 class Item(Struct, frozen=True):

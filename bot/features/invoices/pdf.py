@@ -7,9 +7,10 @@ from xml.sax.saxutils import escape
 
 from bot.documents import fonts
 from bot.features.invoices import payment_code
-from bot.features.invoices.invoice import Invoice, decimals_of
+from bot.features.invoices.invoice import Invoice
 from bot.support import languages
 from bot.support.languages import tr
+from bot.support.languages.cldr import decimals_of
 
 
 def draw(invoice: Invoice) -> bytes:

@@ -21,6 +21,7 @@ from bot.features.money.entries import Entry, Stored, read_entries, read_imports
 from bot.features.money.names import folder_for, last_four, masked
 from bot.features.money.records import FOLDER, MOST_PAYMENTS, PAYMENT_FORM, PAYMENTS, Import
 from bot.features.money.sheets import Sheet, digits
+from bot.support.languages.cldr import currency_in
 from common.text import Text
 from workspaces.text import MAX_FILE_BYTES, FileError, fold, read_text
 
@@ -311,7 +312,7 @@ class _Planner:
         own = {one.currency for one in imports if one.account == account}
         if len(own) == 1:
             return own.pop()
-        local = _local(self._order.zone)
+        local = currency_in(self._order.zone)
         used = Counter(one.currency for one in imports)
         usual = max(used, key=used.__getitem__, default=local if fits(local) else "USD")
         guess = "" if own else usual
@@ -385,11 +386,3 @@ def _cells(entry: Entry) -> dict[str, str]:
 
 def _digest(*parts: str | int | Iterable[object]) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:10]
-
-
-def _local(zone: str) -> str:
-    from babel.core import get_global
-    from babel.numbers import get_territory_currencies
-
-    territory = get_global("zone_territories").get(zone, "")
-    return next(iter(get_territory_currencies(territory)), "") if territory.isalpha() else ""

@@ -13,7 +13,7 @@ from bot.features.money.entries import Entry
 from bot.features.money.ledger import Ledger
 from bot.features.money.rules import UNKNOWN
 from bot.features.money.told import BY_HAND, CASH
-from bot.support.languages import current, local_number, tr
+from bot.support.languages import cldr, current, local_number, tr
 from bot.support.markup import plain
 
 
@@ -30,9 +30,7 @@ def month(day: date, today: date) -> str:
     year = "" if day.year == today.year else f" {day.year}"
     if current() == "en":
         return f"{day:%B}{year}"
-    from babel.dates import format_date
-
-    return format_date(day, "LLLL", current()).capitalize() + year
+    return cldr.written(day, "month", current()).capitalize() + year
 
 
 def category(name: str) -> str:

@@ -1,6 +1,5 @@
 """Puts Rada's own words, numbers and dates into the home's language."""
 
-import re
 from collections.abc import Callable
 from contextvars import ContextVar
 from datetime import date
@@ -8,6 +7,7 @@ from functools import cache, partial
 from numbers import Number
 from string import Formatter
 
+from bot.support.languages import cldr
 from bot.support.languages.catalogues import available as available
 from bot.support.languages.catalogues import catalogue, own_name
 from common.text import Text, text_of
@@ -74,12 +74,8 @@ def local_date(day: date | str) -> str:
     iso = str(day)[:10]
     if current() == "en":
         return iso
-    from babel.dates import format_date, get_date_format
-
-    # The short form, but with the whole year.
-    pattern = re.sub("y+", "y", get_date_format("short", current()).pattern)
     try:
-        return format_date(date.fromisoformat(iso), pattern, current())
+        return cldr.written(date.fromisoformat(iso), "digits", current())
     except ValueError:  # A hand edit can leave a day that does not exist.
         return iso
 
@@ -88,16 +84,14 @@ def weekday_name(weekday: int, is_short: bool = False) -> str:
     """Names a day of the week, where Monday is 0."""
     if current() == "en":
         return format(date.fromisocalendar(2000, 1, weekday + 1), "%a" if is_short else "%A")
-    from babel.dates import get_day_names
-
-    return str(get_day_names("abbreviated" if is_short else "wide", locale=current())[weekday])
+    own = cldr.ways_of(current())
+    return (own.short_weekdays if is_short else own.weekdays)[weekday]
 
 
 @cache
 def _number_marks(language: str) -> dict[int, str]:
-    from babel.numbers import get_decimal_symbol, get_group_symbol
-
-    return str.maketrans({",": get_group_symbol(language), ".": get_decimal_symbol(language)})
+    own = cldr.ways_of(language)
+    return str.maketrans({",": own.group_mark, ".": own.decimal_mark})
 
 
 class _LocalFormatter(Formatter):

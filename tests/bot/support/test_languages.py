@@ -120,11 +120,12 @@ async def test_two_homes_in_one_process_keep_their_languages_in_tasks_and_thread
     assert tr("Stopped.") == "Stopped."
 
 
-def test_babel_is_not_loaded_for_english_or_for_words_alone():
+def test_babel_is_not_loaded_in_any_language():
     program = (
         "import sys, datetime, bot.app.features; from bot.support import languages as l; "
         "l.tr('{day} {n:,}', day=datetime.date.today(), n=1000); l.weekday_name(0); "
-        "l.follow(lambda: 'cs'); print(l.tr('Stopped.'), 'babel' in sys.modules)"
+        "l.follow(lambda: 'cs'); l.tr('{day} {n:,}', day=datetime.date.today(), n=1000); "
+        "print(l.tr('Stopped.'), 'babel' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program]) == b"Zastaveno. False\n"
 
