@@ -55,6 +55,16 @@ CLICKING = """async () => {
     dispatchEvent(new NotificationEvent("notificationclick", { notification }));
     return notification.body;
 }"""
+# Each step reaches Rada, and the connection breaks before its answer is back.
+LOSING_ANSWERS = """() => {
+    const send = window.fetch;
+    window.isLosing = true;
+    window.fetch = async (url, options) => {
+        const answer = await send(url, options);
+        if (url === "/do" && window.isLosing) throw new TypeError("Failed to fetch");
+        return answer;
+    };
+}"""
 DETAILS = [
     "/chat?q=river",
     "/numbers?name=weight",
@@ -368,21 +378,18 @@ async def test_two_tabs_have_one_draft_so_its_file_goes_once(stage):
 
 async def test_what_is_added_or_ticked_waits_for_rada_and_counts_once(stage):
     async with opened(stage, "/lists") as page:
-        box, lost = page.get_by_placeholder("Add an item"), []
-
-        async def lose_the_answer(route):
-            lost.append(await route.fetch(max_redirects=0))
-            await route.abort()
-
-        await page.route("**/do", lose_the_answer, times=1)
+        box = page.get_by_placeholder("Add an item")
+        await page.evaluate(LOSING_ANSWERS)
         await box.fill("Eggs")
         await box.press("Enter")
         await expect(page.locator("#toast")).to_contain_text("waits until Rada is back")
         await page.locator("li.row", has_text="Lentils").get_by_role("button").first.click()
         await box.fill("Flo")
+        assert "Eggs" in stage.rada.read("state/lists/shopping.md")
+        await page.evaluate("() => { window.isLosing = false }")
         await expect(page.locator("li.done", has_text="Lentils")).to_be_visible()
         await expect(box).to_have_value("Flo")
-        assert lost and stage.rada.read("state/lists/shopping.md").count("Eggs") == 1
+        assert stage.rada.read("state/lists/shopping.md").count("Eggs") == 1
         await page.evaluate("localStorage.clear()")
 
 

@@ -60,11 +60,13 @@ async def test_set_up_finds_a_real_ollama_and_the_phone_gets_its_answer(
     assert (found["name"], found["context"]) == ("tiny:latest", CONTEXT)
 
     newcomer.settings["model"] = found
-    newcomer.configure()
+    # A starter's prompt would take one thread a minute to read.
+    newcomer.write("workspaces/teller/AGENTS.md", "---\nshared_memory: false\n---\nTell stories.")
+    newcomer.configure(default_persona="teller")
     newcomer.write(".env", f"TELEGRAM_BOT_TOKEN={TOKEN}\n")
     await newcomer.start()
     phone.send("Tell me a long story about a fox.")
-    answer = await phone.next(timeout=100)
+    answer = await phone.next(timeout=180)
     assert answer.speaker != "Rada" and "could not answer" not in answer.body
     assert telegram.drafts and answer.body.startswith(telegram.drafts[0].body[:3])
     await until(lambda: newcomer.read("state/conversations/*/*").count("\n## ") >= 2)
