@@ -38,6 +38,13 @@ _PATHS += ["/decisions", "/memory", f"/memory?{_SEARCH}", "/settings", "/advisor
 _PATHS += ["/advisors?name=coach", "/usage"]
 
 
+def one_life(home: Path) -> None:
+    """Adds what a person has besides conversations: goals, documents and the books."""
+    follow_ups(home)
+    shelf.write_shelf(home, 2000, random.Random(1))
+    money.fill(SimpleNamespace(write=partial(_write, home)), money.Bank(), 40)
+
+
 def follow_ups(home: Path) -> None:
     """Three daily series, two promises a week, a decision every other week, lists and goals."""
     writer, state = old_home.Writer(2), home / "state"
@@ -100,9 +107,7 @@ async def measure(folder: Path) -> dict[str, dict[str, str]]:
     with (home / "rada.yaml").open("a") as settings:
         settings.write("web: {listen: 127.0.0.1:0}\n")
     old_home.generate(home, 20_000, [])
-    follow_ups(home)
-    shelf.write_shelf(home, 2000, random.Random(1))
-    money.fill(SimpleNamespace(write=partial(_write, home)), money.Bank(), 40)
+    one_life(home)
     history.commit(home, history.Change("Generated"))
     indexed(home)
     columns: dict[str, dict[str, str]] = {"First": {}, "Median": {}, "First visit": {}}

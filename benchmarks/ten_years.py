@@ -1,4 +1,4 @@
-"""20,000 conversations and 10,000 notes, beside an empty home. docs/figures.md has the method."""
+"""A generated home of ten years, beside an empty one. docs/figures.md has the method."""
 
 import asyncio
 import json
@@ -8,7 +8,7 @@ import time
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from benchmarks import bots, old_home
+from benchmarks import bots, old_home, pages
 from benchmarks.asking import indexed, tool_of
 from benchmarks.far_side import FarSide
 from benchmarks.recall import planted_facts
@@ -49,6 +49,7 @@ def first_request_tokens(request: str | bytes) -> int:
 
 def fill(folder: Path, facts: list[str]) -> None:
     old_home.generate(folder / ".rada", 20_000, facts)
+    pages.one_life(folder / ".rada")
     old_home.vault(folder / "Notes", 10_000)
     with (folder / ".rada/rada.yaml").open("a") as settings:
         settings.write(f"wiki: [{folder / 'Notes'}]\nmemory: {{share_my_words: true}}\n")
