@@ -21,6 +21,8 @@ _WARNINGS = (0, 3, FIRST_WARNING)
 """These count the working days before the last one on which the person can act."""
 _DAY = timedelta(days=1)
 _RETURNS_FOR = 30
+_RINGS_FOR = 10
+"""What has been overdue for more days still comes back, but without a sound."""
 
 
 @dataclass(eq=False, repr=False)
@@ -49,7 +51,8 @@ class Raiser:
             things = [one for one in pressing if one.key in once]
             title = tr("Deadlines") if all(one.is_deadline for one in things) else TITLE()
             at = datetime.combine(now.date(), _MORNING, now.tzinfo)
-            yield Due(at, partial(self.lister.send, chat, title, things), once)
+            is_old = all(_is_long_overdue(one, now.date()) for one in things)
+            yield Due(at, partial(self.lister.send, chat, title, things, quiet=is_old), once)
 
     def _occasion(self, thing: OpenThing, today: date, holidays: Collection[date]) -> str:
         """Names the newest reason to raise it, if there is one."""
@@ -61,6 +64,10 @@ class Raiser:
         if warning is None or (thing.noted and warning[0] <= thing.noted):
             return ""
         return f"{thing.day} {warning[1]}"
+
+
+def _is_long_overdue(thing: OpenThing, today: date) -> bool:
+    return (today - (thing.day or today)).days > _RINGS_FOR
 
 
 def _last_return(thing: OpenThing, today: date) -> date | None:

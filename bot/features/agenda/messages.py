@@ -60,14 +60,19 @@ class Lister:
         self.send(chat, TITLE(), things[:MOST], buttons)
 
     def send(
-        self, chat: str, title: str, things: Sequence[OpenThing], buttons: Sequence[Button] = ()
+        self,
+        chat: str,
+        title: str,
+        things: Sequence[OpenThing],
+        buttons: Sequence[Button] = (),
+        quiet: bool = False,
     ) -> None:
         about = [self.agenda.line(one) for one in things]
         lines = [f"{number}. {one.text}" for number, one in enumerate(about, start=1)]
         message = Outgoing(RADA, "\n".join([f"**{title}**", *lines]), tuple(buttons))
         shown = Shown([Entry(one.key, list(one.choices)) for one in things])
         key = self.messenger.keep(chat, SHOWN, shown, on=message)
-        own = Outgoing(RADA, message.text, (*_buttons(shown, key), *buttons))
+        own = Outgoing(RADA, message.text, (*_buttons(shown, key), *buttons), quiet=quiet)
         self.messenger.send(chat, own, tag=key, about=about)
 
     async def on_press(self, press: Press[Shown]) -> None:

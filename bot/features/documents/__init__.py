@@ -8,6 +8,7 @@ from bot.api.context import Context
 from bot.core.events import CloseWanted, DocumentAsked, DocumentKept, OpenWanted, TurnEnded, on
 from bot.core.feature import Chore, Command, Feature, Migration
 from bot.core.pages import Page
+from bot.core.scheduler import Timer
 from bot.core.tools import rare, tool
 from bot.features.documents.deadlines import DEADLINES, DeadlineView
 from bot.features.documents.describer import LAST_SENT, Describer
@@ -27,7 +28,7 @@ def feature(rada: Context) -> Feature:
     indexer = rada.recall.indexer
     deadlines = DeadlineView(rada.book(DEADLINES), rada.messenger)
     view = DocumentView(book, rada.messenger, rada.menus, deadlines, indexer)
-    offers = Offers(view, rada.registry)
+    offers = Offers(view, rada.registry, rada.channels)
     describer = Describer(rada.notebook, book, offers, indexer)
     reader = TextReader(rada.home, rada.store, book, rada.eraser)
     describe = tool(describer.describe_document, describer.has_news)
@@ -55,6 +56,7 @@ def feature(rada: Context) -> Feature:
         ],
         buttons=[view.older_button],
         pages=[Page("documents", view.on_the_page, view.title, glance=view.glance)],
+        timers=[Timer("documents:offers", offers.plan)],
         chores=[Chore(reader.read_next, 1, reader.has_work)],
         migrations=[Migration("documents:received", partial(move_received, rada.shelf))],
         persona_notes=[LAST_SENT],

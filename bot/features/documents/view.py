@@ -145,9 +145,18 @@ class DocumentView(View[Card]):
         self.offer(chat, Outgoing(RADA, "\n".join(lines), buttons), cards, LISTED)
 
     def offer_deadlines(self, chat: str, card: Card) -> None:
+        ahead = self.untaken(card)
         heading = tr("📄 I found a deadline in {title}:", title=plain(card.title))
-        text = "\n".join([heading, *map(self._deadline, self.untaken(card))])
+        if ahead[1:]:
+            heading = tr("📄 I found these deadlines in {title}:", title=plain(card.title))
+        text = "\n".join([heading, *map(self._deadline, ahead)])
         self.offer(chat, Outgoing(RADA, text, quiet=True), [card], _OFFERED)
+
+    def offer_again(self, chat: str, card: Card, deadline: Deadline) -> None:
+        heading = tr("📄 A deadline in {title} is near:", title=plain(card.title))
+        last = tr("I will not bring it up again unless you tap.")
+        text = "\n".join([heading, self._deadline(deadline), "", last])
+        self.offer(chat, Outgoing(RADA, text), [card], _OFFERED)
 
     async def on_the_page(self, query: Query) -> list[Panel]:
         words = query.get("q", "").strip()[:_LONGEST_SEARCH]

@@ -40,17 +40,17 @@ class ReminderView(TaskView):
 
     def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
         today = self._reminders.clock.now().date()
-        rows = self.book.all()
+        rows = [one for one in self.book.all() if one.is_open]
         due_today = {series_mark(one) for one in rows if one.rule and self._day(one) == today}
         for one in rows:
-            # Last week's ring would only stand beside today's, and say the same.
-            is_due_again = not due_today.isdisjoint(series_of(one))
-            if is_due_again and (today - (self._day(one) or today)).days > 1:
-                continue
             is_unanswered = has_rung(one) and not is_from_a_repeat(one)
-            if not one.is_open or (event.only_deadlines and not is_unanswered):
+            if event.only_deadlines and not is_unanswered:
                 continue
             moment = self._reminders.moment(one)
+            # Last week's ring would only stand beside today's, and say the same.
+            is_due_again = not due_today.isdisjoint(series_of(one))
+            if is_due_again and moment and (today - moment.date()).days > 1:
+                continue
             yield OpenThing(
                 key=f"reminder:{one.id}",
                 text=self.item(one).text,
@@ -63,7 +63,7 @@ class ReminderView(TaskView):
                 is_unanswered=is_unanswered,
                 noted=self._reminders.rang_late_on(one) if is_unanswered else None,
                 form=self.form(one),
-                is_routine=one.rule.endswith("* * *") or is_from_a_repeat(one),
+                is_routine=bool(one.rule) or is_from_a_repeat(one),
             )
 
     def _day(self, record: Row) -> date | None:

@@ -1,6 +1,7 @@
 """The shelf as the person meets it on the phone."""
 
 import re
+import shutil
 
 import pytest
 
@@ -73,6 +74,27 @@ async def test_a_forward_a_contact_and_a_place_are_kept_and_a_plain_deadline_is_
     listed = (await phone.ask("/documents")).body
     assert all(words in listed for words in ("School: Please pay", "Olga – contact", "Tyre shop"))
     assert "FN:Olga\nTEL:+420600111222\nEND:VCARD" in rada.read("state/documents/*/*/Olga.vcf")
+
+
+async def test_an_offer_with_no_tap_comes_once_more_as_each_deadline_nears(send, live, phone):
+    text = b"Notice is due 30 April 2027. The proof is due 20 May 2027. The fee is due 4 June 2027."
+    _, offer = await send(text, "lease.txt")
+    assert "these deadlines" in offer.body
+    await phone.choose(offer, "30 April")
+    await phone.choose(await phone.ask("/open"), "Done")
+    assert await live("2027-05-12T09:00") == []
+    (proof,) = await live("2027-05-13T09:00")
+    assert "is near" in proof.body and "The proof" in proof.body and "The fee" not in proof.body
+    assert not proof.is_quiet
+    await phone.choose(proof, "4 June")
+    assert await live("2027-05-20T09:00") == []
+    assert [one.body.split("\n")[0] for one in await live("2027-05-28T09:00")] == ["Deadlines"]
+
+
+async def test_a_document_that_is_gone_is_not_offered_again(send, live, rada):
+    await send(b"The fine is due 17 March 2027.", "fine.txt")
+    shutil.rmtree(rada.home / "state/documents")
+    assert await live("2027-03-15T09:00") == []
 
 
 async def test_a_near_deadline_is_not_raised_at_the_tap_and_is_closed_in_words(
