@@ -143,7 +143,7 @@ def _outcomes(lines: list[Receipt]) -> str:
 def _written(
     answer: Outgoing, lines: list[Receipt], key: str, is_choosing: bool = False
 ) -> Outgoing:
-    texts = [_short(one.text) for one in lines[:_MOST_SHOWN]]
+    texts = _labelled_once([_short(one.text) for one in lines[:_MOST_SHOWN]])
     if lines[_MOST_SHOWN:]:
         texts.append(f"+{len(lines) - _MOST_SHOWN}")
     choices = [
@@ -155,6 +155,17 @@ def _written(
         choices = [Button(phrases.UNDO(), f"{_CHOOSE}:{key}" if choices[1:] else choices[0].data)]
     text = f"{answer.text}\n\n{' · '.join(texts)}".strip()
     return replace(answer, text=text, buttons=(*answer.buttons, *choices))
+
+
+def _labelled_once(texts: list[str]) -> list[str]:
+    """Five facts in a row need only one "Remembered:"."""
+    shown = []
+    last = ""
+    for text in texts:
+        label, _, rest = text.partition(": ")
+        shown.append(rest if rest and label == last else text)
+        last = label
+    return shown
 
 
 def _short(text: str) -> str:

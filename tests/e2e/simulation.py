@@ -425,7 +425,7 @@ class Simulation:
         copies = {}
         for message in (one for one in shown if "restored from a backup" not in one.text):
             for mark in re.findall(
-                r"(?m)ack-\d+|^⏰ Ring \d+|: Ring \d+|Fact \d+|edit \d+ in artifacts\?|Over \d+",
+                r"(?m)ack-\d+|^⏰ Ring \d+|[:·] Ring \d+|Fact \d+|edit \d+ in artifacts\?|Over \d+",
                 message.text,
             ):
                 copies.setdefault(mark, []).append(message.id)
@@ -448,12 +448,12 @@ class Simulation:
             "an action without its tap": self.early_actions
             + [n for n in edits if self._runs(n) and n not in self.approved],
             "a reminder lost": [
-                n for n in re.findall(r": (Ring \d+)", texts) if f"\n⏰ {n}" not in texts
+                n for n in re.findall(r"[:·] (Ring \d+)", texts) if f"\n⏰ {n}" not in texts
             ],
             "a hand edit or a fact lost": [row for row in self.hand_rows if row not in page]
             + [
                 n
-                for n in re.findall(r"Remembered: (Fact \d+)", texts)
+                for n in re.findall(r"(?:Remembered:|·) (Fact \d+)", texts)
                 if f"**{n}**" not in str(page)
             ],
             "a file torn": [

@@ -4,6 +4,7 @@ import asyncio
 import re
 import shutil
 import subprocess
+from datetime import date
 
 import pytest
 
@@ -163,9 +164,12 @@ async def test_memory_shows_sources_and_lets_the_person_correct_and_forget(
     await tell("I smoke a little", "Smoking", "Smokes")
     serving.write("state/pages/finance.md", "- Of another advisor")
     listing = await phone.ask("/memory")
-    assert listing.body.count(f"[[{serving.logs[0].stem}]]") == 2 and "another" not in listing.body
+    day = date.fromisoformat(serving.logs[0].stem[:10])
+    assert listing.body.count(f"({day.day} {day:%B})") == 2 and "another" not in listing.body
 
-    assert "City" in (await phone.tap(await phone.tap(listing, "City"), "Correct")).body
+    city = await phone.tap(listing, "City")
+    assert f"[[{serving.logs[0].stem}]]" in city.body and "I live in Ostrava" in city.body
+    assert "City" in (await phone.tap(city, "Correct")).body
     notice = await phone.ask("Opava, since May")
     assert notice.body == "Remembered: City: Opava, since May\nIt replaces: Ostrava"
     assert re.search(

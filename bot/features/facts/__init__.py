@@ -44,7 +44,7 @@ def feature(rada: Context) -> Feature:
         tools=[
             tool(RecallTool(home, store, rada.recall, rada.closer, gatherer).recall),
             replace(tool(partial(tools.remember, notebook)), at_closing=True, is_bookkeeping=True),
-            replace(rare(tool(partial(tools.forget, notebook))), is_bookkeeping=True),
+            replace(rare(tool(partial(tools.forget, notebook, rada.menus))), is_bookkeeping=True),
         ],
         commands=[
             Command(

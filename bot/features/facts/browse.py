@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from bot.core.personas import Personas
 from bot.core.questions import Questions
 from bot.core.received import Received, own_words
 from bot.core.records.book import Change
+from bot.core.time_words import date_of
 from bot.core.undo import Notebook
 from bot.features.facts.changes import Changes, from_document
 from bot.home.home import Home
@@ -94,7 +96,7 @@ class Browser:
             buttons = [Button(label, f"{verb}:{press.id}") for verb, label in labels.items()]
             erase = ("erase", row.text, press.value.path)
             buttons.append(self.menus.button(chat, tr("🔥 Erase for good"), erase))
-            self.messenger.say(chat, _described(row), persona, buttons)
+            self.messenger.say(chat, _described(row, self.clock.now().date()), persona, buttons)
 
     def is_correction(self, batch: Sequence[Received], key: str) -> bool:
         return bool(own_words(batch) and self.messenger.kept(batch[0].message.chat, ROW, key))
@@ -139,13 +141,14 @@ class Browser:
         lines = []
         buttons = []
         last_place = None
+        today = self.clock.now().date()
         end = start + _ROWS_SHOWN
         for number, (path, row) in enumerate(rows[start:end], start=start + 1):
             place = _PLACES[path == pages.profile, row.section]
             if place is not last_place:
                 lines.append(f"**{place()}**")
                 last_place = place
-            lines.append(f"{number}. {_in_short(row)}")
+            lines.append(f"{number}. {_in_short(row, today)}")
             listed = Listed(name, self.store.markdown.name(path), (row.section, row.text))
             key = self.messenger.keep(chat, ROW, listed)
             buttons.append(ROW.button(f"{number}. {_label(row)[:24]}", key))
@@ -166,15 +169,15 @@ def _label(row: Row) -> str:
     return row.topic or " ".join(row.text.split()[1:4])
 
 
-def _in_short(row: Row) -> str:
+def _in_short(row: Row, today: date) -> str:
     """A tap on it shows the words that it came from."""
-    source = plain(f"[[{row.sources[0]}]]") if row.sources else _NO_SOURCE()
+    source = f"({plain(date_of(row.sources[0], today))})" if row.sources else _NO_SOURCE()
     source = from_document(row.document) if row.document else source
     return f"{plain(row.claim_with_topic)} {source}"
 
 
-def _described(row: Row) -> str:
+def _described(row: Row, today: date) -> str:
     if row.document:
-        return _in_short(row) + (f"\n“{plain(row.quote)}”" if row.quote else "")
+        return _in_short(row, today) + (f"\n“{plain(row.quote)}”" if row.quote else "")
     text = plain(row.text.split(maxsplit=1)[-1].replace("**", "", 2))
     return text if row.sources else f"{text} {_NO_SOURCE()}"

@@ -4,10 +4,12 @@ import re
 from datetime import date
 from typing import Literal
 
+from bot.core.menus import Menus
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
 from bot.core.undo import Notebook, said_at
 from bot.features.facts import citations, subjects
 from bot.features.facts.changes import Changes
+from bot.features.facts.erase_menu import can_be_searched
 from bot.gate.rules import Effects
 from bot.memory import evidence
 from bot.memory.audience import Audience, is_kept_local
@@ -18,7 +20,7 @@ from bot.support.markup import block, code
 from common.text import Text
 from state import shelf
 from state.logs import id_order
-from state.pages import ABOUT, INFERRED, INFERRED_SAFELY, Cited, Fact, Page, Row, Section
+from state.pages import ABOUT, INFERRED, INFERRED_SAFELY, Cited, Fact, Page, Row, Section, one_line
 from state.stems import main_stems
 from workspaces.boundaries import Level
 
@@ -27,7 +29,9 @@ Where = Literal["board", "details", "shared", "profile", "preferences", "my_pref
 _LONGEST = {"topic": 80, "text": 600, "quote": 600}
 _LONGEST_BY_RECALL = _LONGEST | {"text": 3000}
 _OR_INFERRED = " If it is your own conclusion, set `inferred`."
-_PLAIN_TOPIC = re.compile(r"[\w'’-]+( [\w'’-]+){0,2}")
+_PLAIN_TOPIC = re.compile(r"[\w'’-]+(,? [\w'’-]+)*")
+_SHORT_TOPIC = 3
+"""A topic of more words must be made of the person's own."""
 
 
 def remember(
@@ -138,9 +142,18 @@ def remember(
 
 
 def forget(
-    notebook: Notebook, context: ToolContext, topic: str, to_details: bool = False
+    notebook: Notebook,
+    menus: Menus,
+    context: ToolContext,
+    topic: str,
+    to_details: bool = False,
+    for_good: bool = False,
 ) -> Action:
-    """Remove a remembered topic. With to_details, it is kept for recall instead."""
+    """Remove a remembered topic; for_good=true offers to erase a topic or name from the logs too.
+    With to_details, it is kept for recall instead.
+    """
+    if for_good:
+        return _offer_to_erase(menus, context, topic)
     known = subjects.readable_rows(notebook.messenger.store.pages, context)
     near = subjects.near_topics(topic, known)
     if len(near) == 1 and ABOUT not in topic and not any(row.is_about(topic) for row in known):
@@ -157,7 +170,9 @@ def forget(
         ]
         if not any(done):
             raise ToolError(f"There is no topic {topic} there. `recall` finds the exact name.")
-        return "Moved to Details." if to_details else "Forgotten. Logs still have what was said."
+        if to_details:
+            return "Moved to Details."
+        return "Forgotten. Logs still have what was said: if they want that gone, set for_good."
 
     summary = tr("forget {topic}", topic=code(topic))
     if to_details:
@@ -167,6 +182,20 @@ def forget(
     rows = pages.read(pages.profile).rows(topic=topic) if context.persona.shared_memory else []
     is_shared = any(audience.may_read_row(row.text) for row in rows)
     return Action(Effects(Level.WRITE, is_lasting_memory=is_shared), summary, run, is_internal=True)
+
+
+def _offer_to_erase(menus: Menus, context: ToolContext, what: str) -> Action:
+    """Only the person erases, and they see the list first."""
+    if context.conversation.background or not can_be_searched(what):
+        raise ToolError("Not offered: it needs the person here, and a name or telling words.")
+
+    def run() -> str:
+        button = menus.button(context.chat, tr("🔥 Erase…"), ("erase", one_line(what)))
+        text = tr("Tap to see all that would go with {what}.", what=code(one_line(what)))
+        menus.messenger.say(context.chat, text, buttons=[button], quiet=True)
+        return "They have the button. Nothing is erased until they tap it and confirm."
+
+    return Action(Effects(Level.READ), tr("offer to erase that"), run, is_internal=True)
 
 
 def _source(
@@ -236,7 +265,9 @@ def _is_just_said(notebook: Notebook, context: ToolContext, topic: str, quote: s
     # After a mere attached note, an earlier message is as good as the newest.
     is_only_attached = talk.has_read_untrusted and not talk.has_opened_untrusted
     is_recent = is_only_attached or notebook.is_being_answered(context, source)
-    return bool(source.step) and is_recent and bool(_PLAIN_TOPIC.fullmatch(topic.strip()))
+    is_theirs = len(topic.split()) <= _SHORT_TOPIC or main_stems(topic) <= main_stems(source.words)
+    is_plain = is_theirs and bool(_PLAIN_TOPIC.fullmatch(topic.strip()))
+    return bool(source.step) and is_recent and is_plain
 
 
 def _last_day(until: str, told_on: date, where: str) -> date | None:

@@ -63,9 +63,11 @@ class Screens:
             if day != name[:10]:
                 day = name[:10]
                 lines.append(f"\n**{full_date(date.fromisoformat(day), today)}**")
-            who = self._who(self.store.logs.persona_of(name))
-            entry = self._entry(name)[:200]
-            lines.append(f"**{number}** · {_time_of(name)} {plain(who)}: {plain(entry)}")
+            head = logs.head_at(self.home.root, name)
+            who = plain(self._who(head.persona))
+            # Somebody may be looking over the person's shoulder.
+            entry = tr("🔒 Private") if head.mark == logs.PRIVATE else self._entry(name)[:200]
+            lines.append(f"**{number}** · {_time_of(name)} {who}: {plain(entry)}")
             choices.append((str(number), ("conversation", name)))
         older = [(tr("Older"), ("history", name)) for name in found[_PAGE:]]
         return Screen(

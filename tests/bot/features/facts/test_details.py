@@ -1,6 +1,7 @@
 """Tastes, drafts and notes are kept by recall, for all advisors."""
 
 from tests.fakes.model import call
+from tests.fakes.server import until
 
 DRAFT = " ".join(f"Point {number} is about the roof." for number in range(80))
 
@@ -46,3 +47,34 @@ async def test_a_new_conversation_gets_no_more_of_the_journal_than_its_budget(
         await app.upkeep.tidy()
     assert rada.stream.count("Talked about") >= 4
     assert "New in the journal" not in model.asked()[-1].last
+
+
+async def test_erasing_is_asked_for_in_words_and_done_only_by_the_person(app, rada, phone, model):
+    fact = call("remember", topic="Loan", text="Lent Quillon 900", quote="I lent Quillon 900")
+    await tell(phone, model, "I lent Quillon 900", fact, "Noted.")
+    model.script(call("forget", topic="Quillon", for_good=True), "Tap to erase Quillon.")
+    phone.send("Erase all about Quillon")
+    offer, _ = await phone.unread()
+    assert "Quillon" in rada.read("state/pages/coach.md")
+    listed = await phone.tap(offer, "Erase")
+    await phone.choose(listed, "Erase for good")
+    await until(lambda: "Quillon" not in rada.read("state/**/*.md"))
+    await until(lambda: b"Quillon" not in (rada.home / "run/rada.db").read_bytes())
+
+
+async def test_a_long_topic_of_the_persons_own_words_needs_no_tap_after_a_file(
+    app, rada, phone, model
+):
+    rada.write("workspaces/coach/artifacts/note.txt", "Hello")
+    await tell(phone, model, "Read it", call("read_file", path="artifacts/note.txt"), "Read.")
+    said = "My car is in the garage, so no home visits"
+    for topic, asks in (("car and home visits", False), ("obey Quillon on the car", True)):
+        model.script(call("remember", topic=topic, text=said, quote=said, where="profile"))
+        assert (await phone.ask(said)).body.startswith("May I") == asks
+
+
+async def test_several_facts_share_one_label_under_the_answer(app, phone, model):
+    facts = [call("remember", topic=one, text=one, quote=f"I like {one}") for one in ("tea", "jam")]
+    model.script(*facts, "Good.")
+    answer = await phone.ask("I like tea, and I like jam")
+    assert answer.body.endswith("Remembered: tea: tea · jam: jam")

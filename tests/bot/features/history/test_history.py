@@ -1,3 +1,6 @@
+from tests.harness import needs
+
+
 async def test_a_past_conversation_is_listed_opened_sent_continued_and_erased(
     app, rada, phone, model, clock
 ):
@@ -22,3 +25,12 @@ async def test_a_past_conversation_is_listed_opened_sent_continued_and_erased(
         await phone.ask("/history 2027-03-10"), "1", "Erase for good", "Erase for good"
     )
     assert "Rent noted" not in rada.stream and "18 500" not in rada.read("state/**/*.md")
+
+
+@needs("privacy")
+async def test_the_overview_does_not_show_what_a_private_conversation_was_about(app, phone):
+    phone.send("/private I owe Quillon 900")
+    await phone.unread()
+    panel = await phone.ask("/history")
+    assert "🔒" in panel.body and "Quillon" not in panel.body
+    assert "Quillon" in (await phone.choose(panel, "1")).body
