@@ -1,6 +1,5 @@
-"""The standard PDF fonts have no ř or ł, so Rada's PDFs take DejaVu from matplotlib."""
+"""The standard PDF fonts have no ř or ł, so Rada's PDFs and charts are set in DejaVu."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 FONT = "DejaVuSans"
@@ -9,14 +8,15 @@ FIXED = "DejaVuSansMono"
 _SLANTED = ("DejaVuSans-Oblique", "DejaVuSans-BoldOblique")
 
 
+def file_of(name: str) -> Path:
+    return Path(__file__).with_name("dejavu") / f"{name}.ttf"
+
+
 def register() -> set[str]:
     """Makes the fonts known to reportlab, and returns the letters that they have."""
     from reportlab.pdfbase import pdfmetrics, ttfonts
 
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin, "Rada depends on matplotlib"
-    folder = Path(spec.origin).parent / "mpl-data/fonts/ttf"
     for name in (FONT, BOLD, FIXED, *_SLANTED):
-        pdfmetrics.registerFont(ttfonts.TTFont(name, folder / f"{name}.ttf"))
+        pdfmetrics.registerFont(ttfonts.TTFont(name, file_of(name)))
     pdfmetrics.registerFontFamily(FONT, FONT, BOLD, *_SLANTED)
     return set(map(chr, pdfmetrics.getFont(BOLD).face.charToGlyph))

@@ -17,7 +17,7 @@ from tests.e2e.pruned import run_commands_and_serve
 ROOT = Path(__file__).parents[2]
 # Each case is forked from a process that has these loaded, and nothing of Rada's.
 LIBRARIES = ["telegram", "httpcore", "markdown_it", "msgspec", "yaml", "regex", "pytest"]
-LIBRARIES += ["mcp.client.oauth", "matplotlib.figure", "matplotlib.backends.backend_agg"]
+LIBRARIES += ["mcp.client.oauth", "PIL.ImageDraw", "PIL.ImageFont"]
 LIBRARIES += ["anyio._backends._asyncio", "dotenv", "email.mime.base", "sqlite3", "tarfile"]
 LIBRARIES += ["prompt_toolkit", "tomllib", "tzlocal", "xml.etree.ElementTree"]
 # Each with its exit code and a part of its output. The last ones change a second home.

@@ -4,7 +4,6 @@ import io
 import zipfile
 from pathlib import Path
 
-import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
@@ -18,7 +17,8 @@ def saved(thing, *arguments):
 
 
 def scan(lines=RECEIPT):
-    font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSerif.ttf"), 40)
+    # Its licence is bot/documents/dejavu/LICENSE.txt.
+    font = ImageFont.truetype(Path(__file__).with_name("DejaVuSerif.ttf"), 40)
     picture = Image.new("RGB", (1000, 100 + 70 * len(lines)), "white")
     ImageDraw.Draw(picture).multiline_text((50, 50), "\n".join(lines), "black", font, spacing=25)
     return picture

@@ -1,12 +1,11 @@
 """Statements as PDFs, in the layouts that banks print. `slip` changes what one row shows."""
 
 import io
-from importlib.util import find_spec
-from pathlib import Path
 
 from reportlab.pdfbase import pdfmetrics, ttfonts
 from reportlab.pdfgen.canvas import Canvas
 
+from bot.documents import fonts
 from tests.bot.features.money.banks import czech
 
 _ROWS = 22
@@ -14,9 +13,8 @@ _ROWS = 22
 
 class Paper:
     def __init__(self):
-        fonts = Path(find_spec("matplotlib").origin).parent / "mpl-data/fonts/ttf"
         if "Sans" not in pdfmetrics.getRegisteredFontNames():
-            pdfmetrics.registerFont(ttfonts.TTFont("Sans", fonts / "DejaVuSans.ttf"))
+            pdfmetrics.registerFont(ttfonts.TTFont("Sans", fonts.file_of(fonts.FONT)))
         self.data = io.BytesIO()
         self.canvas = Canvas(self.data)
         self.y = 790
