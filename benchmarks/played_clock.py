@@ -28,7 +28,11 @@ async def run_and_tell(scheduler, timer) -> float:
     wait = await run_due(scheduler, timer)
     # These look every few minutes. Here they look at each hop.
     plan = () if timer.name in ("beats", "agenda") else timer.plan()
-    coming = [at for due in plan if (at := due.at.timestamp()) > began]
+    # What is due at once, and waits for something else, must not hold the clock back.
+    asked = now()
+    moments = [due.at.timestamp() for due in plan]
+    answered = now()
+    coming = [at for at in moments if began < at < asked or at > answered]
     times[scheduler, timer.name] = began, min(coming, default=NEVER)
     ran, following = map(min, zip(*times.values(), strict=True))
     (draft := CLOCK.with_name(f"due.{os.getpid()}")).write_text(f"{ran} {following}")

@@ -71,7 +71,7 @@ class Surroundings:
     def publish(self, title: str, text: str) -> str:
         path = f"/page-{len(self.texts) + 1}"
         self.texts[path] = title, text
-        self.site.pages[path] = f"<title>{title}</title><article><p>{text}</p></article>"
+        self.site.pages[path] = f"<!doctype html><title>{title}</title><p>{text}</p>"
         return f"The page is at {self.site.url}{path}"
 
     def search(self, request: web.Request) -> web.Response:

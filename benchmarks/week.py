@@ -69,6 +69,7 @@ def parser() -> argparse.ArgumentParser:
     own.add_argument("--call", nargs=2, action="append", default=[])
     own.add_argument("--both", action="store_true")
     own.add_argument("--language", default="en", help="of the phone")
+    own.add_argument("--name", default="Tester", help="of the first phone's account")
     own.add_argument("--guest", default="")
     return own
 
@@ -265,13 +266,15 @@ class Week:
         seen = []
         while self.now() < end and time.monotonic() < patience:
             now = self.now()
-            morning = now.replace(hour=9, minute=0, second=0)
-            morning += timedelta(days=morning <= now)
+            mornings = [now.replace(hour=hour, minute=0, second=0) for hour in (8, 9)]
+            mornings = [one + timedelta(days=one <= now) for one in mornings]
             ran, due = map(float, (self.folder / "due").read_text().split())
-            stops = [morning, end, *(self.world.just_before_events(now) if self.world else ())]
+            stops = [*mornings, end, *(self.world.just_before_events(now) if self.world else ())]
             if not self.waiting() and ran >= self.hopped_to:
-                self.set_clock(max(min(due, min(stops).timestamp()), now.timestamp()))
-            await self.settle(order.both, 1.2)
+                # Rada would not notice a smaller hop.
+                self.set_clock(max(min(due, min(stops).timestamp()), now.timestamp() + 2))
+            await self.until_caught_up()
+            await self.settle(order.both, 0)
             seen += [self.for_person(guest) for guest in ("", *self.guests)]
             if order.both and self.waiting():
                 seen.append(self.for_model())
@@ -279,6 +282,14 @@ class Week:
         if self.now() < end:
             seen.append(f"(It is only {self.now():%F %H:%M}. Give the same command again.)")
         return "\n".join(filter(None, seen)) or "(Nothing new.)"
+
+    async def until_caught_up(self) -> None:
+        """Waits until each timer has run since the last hop, or one of them asks the model."""
+        for _ in range(100):
+            await asyncio.sleep(0.1)
+            ran = float((self.folder / "due").read_text().split()[0])
+            if ran >= self.hopped_to or self.waiting():
+                return
 
     def say(self, text: str, order: argparse.Namespace) -> None:
         more = {"reply_to": order.reply and self.message(order.reply)}
@@ -314,7 +325,9 @@ class Week:
         return re.sub(r"\s*\n\s*", "\n", html.unescape(re.sub(r"<[^>]*>", " ", page)))[:6000]
 
 
-async def started(folder: Path, language: str = "en", start: str = START) -> Week:
+async def started(
+    folder: Path, language: str = "en", start: str = START, name: str = "Tester"
+) -> Week:
     """A new, paired home with the starters."""
     sys.path.insert(0, str(ROOT))
     from tests.fakes.model import FakeModel
@@ -343,8 +356,8 @@ async def started(folder: Path, language: str = "en", start: str = START) -> Wee
     model.otherwise = dict.fromkeys(model.otherwise, week.reply_to)
     await rada.start()
     code = await until(lambda: re.search(r"start=(\S+)", rada.output), 60)
-    sender = {"id": week.phone.user, "is_bot": False, "first_name": "T", "language_code": language}
-    week.phone.send(f"/start {code[1]}", **{"from": sender})
+    week.phone._from |= {"first_name": name, "language_code": language}
+    week.phone.send(f"/start {code[1]}")
     return week
 
 
@@ -376,7 +389,7 @@ async def surround(week: Week, stack: ExitStack) -> None:
 
 
 async def serve(order: argparse.Namespace, stack: ExitStack) -> None:
-    week = await started(order.folder.resolve(), order.language)
+    week = await started(order.folder.resolve(), order.language, name=order.name)
     if order.world:
         await surround(week, stack)
     server = await bridge(week)
