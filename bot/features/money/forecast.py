@@ -33,12 +33,20 @@ class Month:
 
 
 @dataclass
+class Basis:
+    currency: str
+    start: date
+    balance: Decimal | None
+    usual: dict[str, Decimal]
+    """Each kind has what does not recur, for a month."""
+
+
+@dataclass
 class Forecast:
     months: list[Month] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
     """These are for a model."""
-    basis: list[tuple[str, date, Decimal | None, Decimal]] = field(default_factory=list)
-    """Each currency has its first day, its balance if that is known, and its usual spending."""
+    basis: list[Basis] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -106,7 +114,7 @@ def _add(
         for kind in (SPENDING, INCOME, TRANSFER)
     }
     is_known = given is not None or bool(balances)
-    forecast.basis.append((currency, start, balance if is_known else None, -monthly[SPENDING]))
+    forecast.basis.append(Basis(currency, start, balance if is_known else None, monthly))
     forecast.assumptions += _assumptions(accounts, repeating, monthly, balance, start, given)
     for day in days:
         if day.day == 1 or day == days[0]:
@@ -165,8 +173,8 @@ def _usual(
     for entry in ledger.since(first):
         days = known.get(entry.account, 0) if entry.statements else 0
         if days > 0 and entry.currency == accounts[0].currency and entry not in left_out:
-            # A few days' payments say nothing of a daily rate.
-            rates[entry.kind, entry.category] += entry.amount / max(days, 28)
+            # A few weeks hold a whole month's pay and rent.
+            rates[entry.kind, entry.category] += entry.amount / max(Decimal(days), _MONTH)
     return rates
 
 

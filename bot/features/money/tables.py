@@ -95,7 +95,9 @@ def repeating(books: Ledger) -> Table:
         **{"next": "DATE", "amount_before": _MONEY, "changed_on": "DATE", "status": ""},
         **{"category": "", "account": ""},
     }
-    return _table("recurring", kinds, rows)
+    table = _table("recurring", kinds, rows)
+    table.notes += ["A monthly payment is listed only once the books have it three times."]
+    return table
 
 
 def unknown(books: Ledger) -> Table:
@@ -132,12 +134,14 @@ def ahead(scenario: Scenario, books: Ledger) -> Table:
     table = _table("forecast", {"month": "DATE", "currency": "", **sums}, rows)
     table.notes += ["`balance` is at the month's end. Tell the person what it assumes:"]
     table.notes += [" ".join(made.assumptions), scenario.in_words if scenario.changes else HOW]
-    for currency, start, balance, usual in made.basis:
+    for one in made.basis:
         basis = tr(
-            "The forecast assumes {balance} on {day}, what recurs, and {usual} a month besides.",
-            balance=wording.money(balance or Decimal(), currency),
-            day=date_of(start, books.today),
-            usual=wording.money(usual.quantize(1), currency),
+            "The forecast assumes {balance} on {day}. Besides any regular payments, it counts "
+            "{spent} out and {earned} in each month.",
+            balance=wording.money(one.balance or Decimal(), one.currency),
+            day=date_of(one.start, books.today),
+            spent=wording.money(round(0 - one.usual[SPENDING], 0), one.currency),
+            earned=wording.money(round(one.usual[INCOME], 0), one.currency),
         )
         table.holes.append(Hole(basis))
     return table

@@ -216,6 +216,12 @@ def test_a_change_of_banks_does_not_double_the_usual_spending(add, ask):
     assert answer.endswith("\n-3000.00") and "taken to be closed" in answer
 
 
+def test_a_short_statement_counts_its_pay_and_its_rent_once_a_month(add, ask):
+    month = [paid("2027-02-01", 41000, "Employer"), paid("2027-02-22", -17000, "Landlord")]
+    add(banks.camt(Cut(month)), "february.xml", account="main")
+    assert "17,000 CZK out and 41,000 CZK in each month" in ask("FROM data", "money:forecast")
+
+
 def test_what_is_kept_of_large_books_follows_each_change(add, ask, rada, parts, monkeypatch):
     def kept():
         files = (one for one in (rada.home / "run/money").rglob("*") if one.is_file())
