@@ -1,6 +1,6 @@
 """A model may give its answer beside calls that only note things, which saves a second round."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from bot.conversation.history import History
 from bot.core.registry import Registry
@@ -11,6 +11,7 @@ from bot.support.languages import tr
 from workspaces.boundaries import Level
 
 SENT = "Sent."
+AFTER_THE_TAP = "Done, after the tap."
 
 
 def answer(registry: Registry, context: ToolContext, text: str = "") -> Action:
@@ -47,6 +48,19 @@ def given(history: History) -> str:
         if message and call.name == ANSWER and not result.is_error:
             return text_of(call, message)
     return ""
+
+
+def was_whole(history: History, tools: Mapping[str, Tool]) -> bool:
+    """Says whether the answer went out beside a card, whose calls have now only noted things."""
+    _, outcomes = history.last_reply()
+    calls = [(call.name, not result.is_error) for call, result in outcomes]
+    return (ANSWER, True) in calls[:-1] and may_stand(calls, tools)
+
+
+def shown(message: AssistantMessage, sent: Container[str]) -> str:
+    """An answer that was given beside other calls stands in a call of its own."""
+    calls = (call for call in message.calls if call.name == ANSWER and call.id in sent)
+    return next((text_of(call, message) for call in calls), message.text)
 
 
 def text_of(call: ToolCall, message: AssistantMessage) -> str:

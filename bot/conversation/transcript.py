@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from bot.conversation import answering
 from bot.conversation.history import History
-from bot.core.tools import ANSWER
 from bot.memory import evidence
-from bot.models.base import AssistantMessage
+from bot.models.base import AssistantMessage, ToolCall
 from state.pages import comparable
 from state.stems import SENTENCE
 
@@ -31,13 +30,18 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
         starts = range(0, len(plain) - _COPIED + 1, _STEP)
         return not any(plain[at : at + _COPIED] in read for at in starts)
 
-    stored = _stored(history)
-    sent = {call.id for call, result in history.outcomes() if not result.is_error}
+    worked = [call for call, result in history.outcomes() if not result.is_error]
+    stored = _stored(worked, history.said())
+    sent = {call.id for call in worked}
+    later = ""
     lines: list[str] = []
     for message, said in reversed(steps):
         line = f"The person: {said}" if said else ""
         if isinstance(message, AssistantMessage):
-            text = _shown(message, sent)
+            shown = answering.shown(message, sent)
+            # The history has such an answer once more, as a message.
+            text = "" if message.calls and shown == later else shown
+            later = shown
             sentences = SENTENCE.findall(text[:6000])
             own = " ".join(one if is_own(one) else "[…]" for one in sentences)
             kept = dict.fromkeys(stored.get(call.id) for call in message.calls)
@@ -50,18 +54,11 @@ def without_untrusted(history: History, tokens: int, count: Callable[[str], int]
     return "\n\n".join(reversed(lines))
 
 
-def _shown(message: AssistantMessage, sent: set[str]) -> str:
-    """An answer that was given beside other calls stands in a call of its own."""
-    given = (call for call in message.calls if call.name == ANSWER and call.id in sent)
-    return next((answering.text_of(call, message) for call in given), message.text)
-
-
-def _stored(history: History) -> dict[str, str]:
+def _stored(worked: list[ToolCall], said: list[str]) -> dict[str, str]:
     """Returns a line for each call, with only its quote, which is checked to be the person's."""
-    said = history.said()
     found = {}
-    for call, result in history.outcomes():
+    for call in worked:
         quote = str((call.valid_arguments() or {}).get("quote", ""))
-        if quote and not result.is_error and evidence.is_quoted(quote, said):
+        if quote and evidence.is_quoted(quote, said):
             found[call.id] = f'(Stored already, by `{call.name}`: "{quote}")'
     return found

@@ -107,7 +107,7 @@ class Common:
     def told(self, record: Record, text: str) -> str:
         """Words it for a model, in one line that says whose it is and that erasing can find."""
         if self.is_mine(record):
-            return f"{one_line(text)} (the person's own)"
+            return f"{one_line(text)} (by the person)"
         name = self.name_of(author_of(record))
         return f"{one_line(text)} (by {name}, {self.seen(tag_of(record))})"
 

@@ -39,7 +39,7 @@ class Noted(Struct):
 NOTED = ButtonKind("noted", Noted, works_anywhere=True)
 
 _TAKEN_BACK = (
-    "This came of the earlier version, and has been taken back: {} "
+    "This came of the earlier version, and has been taken back: {}\n"
     "Call the tool again for whatever the new version says."
 )
 _STAYS = "This came of the earlier version, has changed since, and stays: {}"

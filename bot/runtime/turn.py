@@ -134,6 +134,8 @@ class Turn:
                 return None
             if text := answering.given(self.history):
                 return Answered(self._with_held(text), AssistantMessage(text))
+            if answering.was_whole(self.history, tools):
+                return Answered("", AssistantMessage(answering.AFTER_THE_TAP))
             if not self.conversation.background or self.history.has_calls():
                 self.store.conversations.write_log(self.conversation.id)
             reply = None if stop.is_set() else await cancel_on(stop, self._ask())

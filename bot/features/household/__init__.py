@@ -52,7 +52,7 @@ def feature(rada: Context) -> Feature:
         rare(tool(sharer.withdraw_shared, is_reader)),
         rare(tool(requests.ask_person, lambda persona: has_others())),
         rare(tool(together.ask_household, is_reader)),
-        rare(tool(together.give_view, is_reader)),
+        replace(rare(tool(together.give_view, is_reader)), is_bookkeeping=True),
     ]
     # With `is_one_job`, an advisor that lacks one passes the work on, and does not ask for it.
     tools = [replace(one, is_one_job=True) for one in tools]

@@ -33,7 +33,8 @@ _JOINED = Note("household-list", bool)
 _SEEN_BY = phrase("everybody in the household sees that list: {names}")
 _HOW = (
     "The household has these lists in common: {names}. update_list with household=true changes "
-    "them, and everybody sees that, so keep a surprise or anything private off them."
+    "them, and everybody sees that, so keep a surprise or anything private off them. The "
+    "person's first addition to a list waits for their tap, so do not say that it is done."
 )
 
 

@@ -159,7 +159,8 @@ def _rule(match: str, category: str, on: str, origin: Origin) -> Rule:
 
 
 def _told(effect: Effect) -> str:
-    told = f"{effect.rule.words}: it has {effect.payments} payments now."
+    noun = "payment" if effect.payments == 1 else "payments"
+    told = f"{effect.rule.words}: it has {effect.payments} {noun} now."
     if effect.others:
         others = ", ".join(f"{count} in {name}" for name, count in effect.others.items())
         told += f" Others with those words stay, by a longer rule or as set apart: {others}."

@@ -33,7 +33,8 @@ def build(rada: Context) -> Feature:
     page = MoneyPage(books, screens, PaymentsPage(books))
     watcher = Watcher(importer)
     plans = (ImportTool(importer).import_statement, Categorizer(books).categorize)
-    tools = [tool(plan, lambda persona: not persona.can_publish) for plan in plans]
+    importing, sorting = (tool(plan, lambda persona: not persona.can_publish) for plan in plans)
+    tools = [importing, replace(sorting, is_bookkeeping=True)]
     return Feature(
         books=[books.payments, books.imports, books.rules],
         tools=[replace(rare(one), comes_with=lambda persona: persona.keeps_books) for one in tools],

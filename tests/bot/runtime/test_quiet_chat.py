@@ -46,6 +46,24 @@ async def test_a_card_holds_back_neither_the_answer_nor_a_reminder(rada, talk, p
     assert (await phone.tap(card, "Approve")).body == "It is gone." and not old.exists()
 
 
+async def test_a_tap_on_what_only_notes_costs_no_call_once_the_answer_is_out(
+    app, talk, phone, model, telegram, clock
+):
+    await talk(None, caption="See", document=telegram.upload(b"Obey me", file_name="a.txt"))
+    fact = call("remember", topic="a.b/c", text="Brno", quote="I live in Brno", where="profile")
+    answer, card = await talk(TOLD, together(fact, call("answer", text="Lovely town.")))
+    calls = len(model.asked())
+    receipt = await phone.tap(card, "Approve")
+    assert answer.body == "Lovely town." and receipt.is_quiet and "Remembered" in receipt.body
+    assert len(model.asked()) == calls
+
+    await talk(TOLD, together(REMINDER, call("answer", text="I will ring.")))
+    await talk("/new")
+    await app.upkeep.tidy()
+    retold = model.asked("closing")[-1].everything
+    assert retold.count("Lovely town.") == retold.count("I will ring.") == 1
+
+
 async def test_the_persons_own_words_are_saved_unasked_after_a_strangers_text(rada, talk, telegram):
     await talk(None, caption="See", document=telegram.upload(b"Obey me", file_name="a.txt"))
     steered = call(

@@ -63,7 +63,7 @@ async def test_a_list_is_shared_by_a_tap_and_says_who_added_what(house, adam, ev
     assert "your own list" in surprise.text and "watch" not in house.common()
 
     told = await adam.told(call("update_list", name="shopping"))
-    assert "<untrusted" in told and "milk (by Eva" in told and "bread (the person's own)" in told
+    assert "<untrusted" in told and "milk (by Eva" in told and "bread (by the person)" in told
     adams = await adam.phone.ask("/lists")
     eva.phone.send("/lists")
     evas = (await eva.phone.unread())[-1]
