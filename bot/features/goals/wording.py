@@ -64,6 +64,8 @@ def in_a_line(standing: Standing) -> str:
     goal = standing.goal
     own = aim(goal, standing.today) if goal.series else ""
     measure = "" if own in goal.text else f" ({own})"
+    if measure and goal.by and not goal.per and in_unit(goal.amount, goal.unit) in goal.text:
+        measure = f" ({date_of(goal.by, standing.today)})"
     return f"{title(goal)}{measure}. {for_person(standing)}"
 
 

@@ -25,6 +25,7 @@ from bot.features.schedules import failure
 from bot.features.schedules.heartbeat import Beats
 from bot.features.schedules.hold import IS_HELD
 from bot.features.schedules.jobs import Jobs
+from bot.features.schedules.last_days import LastDays
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.models.reply_text import clean
@@ -34,6 +35,7 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import block
 from channels.base import Address, ChatId
 from state.pages import comparable
+from state.shelf import day_in
 from state.store import Store
 from workspaces.boundaries import Level
 from workspaces.schedule import Heartbeat
@@ -157,16 +159,21 @@ def notify(
     messenger: Messenger,
     announcer: Announcer,
     unanswered: Unanswered,
+    last_days: LastDays,
     context: ToolContext,
     text: str,
+    due: str = "",
 ) -> Action:
-    """Message the person from a heartbeat or a job."""
+    """Message the person from a heartbeat or a job. due: a bill's or task's last day, ISO."""
     cleaned = clean(text)
     persona = context.persona
     talk = context.conversation
     notice = cleaned.text
     if not notice or cleaned.calls or cleaned.has_broken_call:
         raise ToolError("Not sent: there is nothing in it. With nothing to say, call no tool.")
+    last_day = day_in(due.strip())
+    if due.strip() and last_day is None:
+        raise ToolError("Not sent: `due` must be a day like 2027-03-01, or empty.")
     words = " ".join(re.findall(r"\w+|[^\x00-\x7f]", comparable(notice)))
     # A job was asked for, so it may say what it said last time, and always gets one notice.
     own = f"{talk.id} " if talk.job else ""
@@ -191,6 +198,8 @@ def notify(
         if talk.background:
             announcer.send(talk.chat, persona, notice, key, talk.has_read_untrusted)
             unanswered.ask(persona.name, questions)
+            if last_day:
+                last_days.keep(persona.name, notice, last_day, questions, talk.has_read_untrusted)
         else:
             messenger.say(talk.chat, notice, persona)
         return "Sent."

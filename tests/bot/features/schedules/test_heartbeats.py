@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from bot.core.erasing.subject import Request
 from tests.fakes.model import Fail, call, say
 from tests.fakes.server import until
 from tests.harness import needs, tick
@@ -166,3 +167,25 @@ async def test_tomorrow_is_counted_from_this_message(live, model, phone, clock):
     confirmed = await phone.ask("Remind me tomorrow at 8", date=int(clock.at))
     assert "Sent Thursday 2027-03-11 00:05 Europe/Prague." in model.asked()[1].last
     assert confirmed.body == "Fine.\n\n⏰ tomorrow at 8:00: Call Eva"
+
+
+@needs("reminders")
+@pytest.mark.parametrize("then", ["nothing", "an answer", "a reminder", "an erasure"])
+async def test_a_bill_that_got_no_answer_is_told_once_more(
+    live, checklist, model, phone, clock, parts, use, then
+):
+    bill = "Quillon Power wants 2,870 by 6 April. Shall I remind you?"
+    model.script(call("notify", text=bill, due="2027-04-06"), "Done.", cause="heartbeat")
+    await live("2027-03-10T10:05")
+    checklist(body="")
+    if then == "an answer":
+        await phone.ask("No, it is paid.", date=int(clock.at))
+    elif then == "a reminder":
+        use("remind", text="Pay Quillon Power", when="2027-04-05T09:00")
+    elif then == "an erasure":
+        plan = await parts.eraser.plan(Request("Quillon"))
+        parts.eraser.begin(plan, plan.first_ticks, "", "")
+    assert await live("2027-04-01T10:00") == []
+    again = [one.body for one in await live("2027-04-02T09:00") if "Quillon" in one.body]
+    assert again == [f"The last day for this is Tuesday 6 April:\n{bill}"] * (then == "nothing")
+    assert await live("2027-04-03T09:00") == []
