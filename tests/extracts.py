@@ -1,16 +1,19 @@
-"""Copies the little that Rada needs out of wordfreq and Babel, which together take 95 MB.
+"""Copies the little that Rada needs out of wordfreq, Babel and holidays, which take 110 MB.
 
-Run `python -m tests.extracts` after adding a language, or after upgrading one of the two.
+Run `python -m tests.extracts` after adding a language, or after upgrading one of the three.
 """
 
+import gzip
 import shutil
 from datetime import date, datetime, time
 
+import holidays
 import msgspec
 import wordfreq
 from babel import Locale, dates, numbers
 from babel.core import get_global
 
+from bot.support import holidays as own_holidays
 from bot.support import rarity
 from bot.support.languages import available, cldr
 
@@ -74,7 +77,20 @@ def from_babel():
     )
 
 
+def from_holidays(years):
+    table = {}
+    for country in holidays.list_supported_countries(include_aliases=False):
+        days = sorted(holidays.country_holidays(country, years=years))
+        table[country] = {
+            year: [(day - date(year, 1, 1)).days for day in days if day.year == year]
+            for year in years
+        }
+    return table
+
+
 def main():
+    table = msgspec.msgpack.encode(from_holidays(own_holidays.YEARS))
+    own_holidays.FILE.write_bytes(gzip.compress(table, mtime=0))
     encoded = msgspec.json.encode(from_babel(), order="deterministic")
     cldr.FILE.write_bytes(msgspec.json.format(encoded, indent=1) + b"\n")
     for language, path in wordfreq.available_languages("small").items():

@@ -8,6 +8,7 @@ from importlib.resources import files
 
 from bot.support import children
 from bot.support.clock import Clock
+from bot.support.holidays import days_in
 from state.notes import Note, Notes
 
 log = logging.getLogger(__name__)
@@ -30,15 +31,11 @@ def moved(day: date, count: int, holidays: Collection[date]) -> date:
 
 
 def public_holidays(zone: str, year: int) -> list[date]:
-    """Runs in a child process, since the library is large. A zone such as UTC has none."""
-    import holidays
-
+    """Runs in a child process, since the table is large. A zone such as UTC has none."""
     table = files("tzdata").joinpath("zoneinfo/zone.tab").read_text("utf-8")
     rows = (line.split("\t") for line in table.splitlines())
     country = next((row[0] for row in rows if row[2:3] == [zone]), "")
-    if country not in holidays.list_supported_countries():
-        return []
-    return sorted(holidays.country_holidays(country, years=range(year - 1, year + 2)))
+    return days_in(country, range(year - 1, year + 2))
 
 
 @dataclass(eq=False, repr=False)

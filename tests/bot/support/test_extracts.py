@@ -1,4 +1,4 @@
-"""What Rada copies from wordfreq and Babel answers as they do. See tests/extracts.py."""
+"""What Rada copies from wordfreq, Babel and holidays answers as they do. See tests/extracts.py."""
 
 import re
 from datetime import date, datetime, time, timedelta
@@ -7,7 +7,7 @@ import pytest
 import wordfreq
 from babel import dates
 
-from bot.support import rarity
+from bot.support import holidays, rarity
 from bot.support.languages import available, cldr
 from tests import extracts
 
@@ -40,3 +40,11 @@ def test_every_day_of_a_year_is_written_as_babel_writes_it(language):
 def test_currencies_are_found_by_code_by_sign_and_by_zone():
     assert [*map(cldr.decimals_of, ("jpy", "¥", "KWD", "€", "Kč"))] == [0, 0, 3, 2, 2]
     assert [*map(cldr.currency_in, ("Europe/Prague", "UTC", "Nowhere"))] == ["CZK", "", ""]
+
+
+def test_every_country_has_the_holidays_that_the_library_gives():
+    years = range(2026, 2031)
+    table = holidays.table()
+    ours = {country: {year: own[year] for year in years} for country, own in table.items()}
+    assert ours == extracts.from_holidays(years), STALE
+    assert holidays.days_in("CZ", range(2027, 2028))[:2] == [date(2027, 1, 1), date(2027, 3, 26)]
