@@ -188,7 +188,9 @@ class Week:
         tables = (
             "inbox WHERE status = 'waiting'",
             "outbox WHERE status = 'waiting'",
-            "conversations WHERE status = 'closing'",
+            # One whose card waits is closed only after the tap.
+            "conversations WHERE status = 'closing' AND id NOT IN (SELECT conversation"
+            " FROM turns JOIN approvals ON turn = turns.id WHERE approvals.status = 'pending')",
         )
         homes = ["", *(path.parents[1] for path in self.rada.home.glob("people/*/run/rada.db"))]
         return any(
