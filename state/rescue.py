@@ -14,6 +14,8 @@ from state import files, payloads
 from state.db import Database, connect
 from state.notes import Note
 
+ABANDONED = Note("abandoned", list[int])
+"""These items of the inbox were under way at the backup."""
 RESTORED = Note("restored", float)
 """It holds the time of the backup, from a restore until the next start."""
 BACKED_UP_IN = Note("backed-up-in", str)
@@ -87,19 +89,23 @@ def rescue(db: Database, aside: Path) -> None:
         _take_the_place(draft, path)
 
 
-def abandon_begun_work(database: Path) -> None:
+def abandon_begun_work(database: Path) -> list[int]:
     """What was under way in a restored or rescued copy may have been done since."""
     with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True)) as db, db:
-        db.execute(
-            "UPDATE inbox SET status = 'failed' WHERE status != 'done'"
+        begun = (
+            "WHERE status NOT IN ('done', 'failed')"
             " AND (turn IS NOT NULL OR json_extract(payload, '$.kind') = 'tap')"
         )
+        items = [item for (item,) in db.execute(f"SELECT id FROM inbox {begun}")]
+        db.execute(f"UPDATE inbox SET status = 'failed' {begun}")
+        return items
 
 
 def mark_restored(database: Path, backup_at: float, home: Path) -> None:
     """Marks a restored copy, which is about to become the database of `home`."""
-    abandon_begun_work(database)
+    abandoned = abandon_begun_work(database)
     with closing(sqlite3.connect(database)) as db, db:
+        db.execute("REPLACE INTO notes VALUES (?, ?)", (ABANDONED.name, payloads.dump(abandoned)))
         db.execute("REPLACE INTO notes VALUES (?, ?)", (RESTORED.name, payloads.dump(backup_at)))
         sql = "SELECT value FROM notes WHERE key = ?"
         for (old,) in db.execute(sql, (BACKED_UP_IN.name,)).fetchall():

@@ -29,7 +29,7 @@ from channels.base import Button, Incoming, Outgoing
 from state import payloads
 from state.grants import Grant
 from state.notes import Note
-from state.rescue import RESTORED
+from state.rescue import ABANDONED, RESTORED
 from workspaces.persona import Persona
 
 _SHOWN = 15
@@ -42,6 +42,7 @@ _HEAD = phrase(
 class Held(Struct):
     id: str
     kind: str
+    """It is empty for what is only named, and cannot go on."""
     key: str
     text: str
     outcome: str = ""
@@ -93,6 +94,7 @@ def hold_outward_work(p: Parts) -> None:
             for key, text in hold.hold().items():
                 if (hold.kind, key) not in known:
                     items.append(Held(secrets.token_hex(6), hold.kind, key, text))
+        items += _abandoned(p)
         for held in items:  # The buttons from before the restore have had their one use.
             held.id = secrets.token_hex(6)
         p.registry.emit(Restored())
@@ -101,6 +103,19 @@ def hold_outward_work(p: Parts) -> None:
         store.notes.set(_WORK, HeldWork(secrets.token_hex(8), backup_at, items) if items else None)
         store.notes.set(RESTORED, None)
         Listing(p).show_once()
+
+
+def _abandoned(p: Parts) -> list[Held]:
+    """An answer that was under way cannot go on, and the person may still be waiting for it."""
+    stored = map(p.store.inbox.payload_of, p.store.notes.get(ABANDONED) or ())
+    p.store.notes.set(ABANDONED, None)
+    events = map(load_event, filter(None, stored))
+    outcome = tr("I was answering it. If no answer came, send it again.")
+    return [Held("", "", "", _named(one), outcome) for one in events if isinstance(one, Incoming)]
+
+
+def _named(message: Incoming) -> str:
+    return tr("Your message: {text}", text=plain(message.text[:100]) or "📎")
 
 
 def _holds(p: Parts) -> dict[str, Hold]:
@@ -134,7 +149,7 @@ class Listing:
         if work and not work.is_shown and (chat := self.parts.channels.main_chat()):
             with store.db.transaction():
                 work.is_shown = True
-                store.notes.set(_WORK, work)
+                store.notes.set(_WORK, work if work.waiting else None)
                 self.parts.messenger.ring(chat, self._message(work), tag=work.tag)
 
     def show(self, chat: str, persona: Persona) -> bool:
@@ -181,7 +196,8 @@ class Listing:
         day = datetime.fromtimestamp(work.backup_at, self.parts.home.settings.timezone)
         numbered = list(enumerate(work.items, start=1))
         if len(numbered) > _SHOWN:
-            numbered = [pair for pair in numbered if not pair[1].outcome][:_SHOWN]
+            waiting = [pair for pair in numbered if not pair[1].outcome][:_SHOWN]
+            numbered = [*waiting, *(pair for pair in numbered if not pair[1].kind)]
         lines = [
             f"**{number}.** {held.text}" + (f" – {held.outcome}" if held.outcome else "")
             for number, held in numbered
@@ -268,8 +284,7 @@ class Messages:
         for item in inbox.hold_all():
             event = load_event(item.payload)
             if isinstance(event, Incoming):
-                text = plain(event.text[:100]) or "📎"
-                lines[str(item.id)] = tr("Your message: {text}", text=text)
+                lines[str(item.id)] = _named(event)
             elif isinstance(event, Wake) and event.cause == "task":
                 title = plain(self.parts.home.title(event.persona))
                 lines[str(item.id)] = tr("{persona}: a long task", persona=title)

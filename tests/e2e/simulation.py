@@ -400,7 +400,12 @@ class Simulation:
 
     def _unanswered(self):
         texts = "".join(message.text for message in self.telegram.messages)
-        return set(self.sent) - set(re.findall(r"ack-(\d+)\.", texts))
+        return set(self.sent) - set(re.findall(r"ack-(\d+)\.", texts)) - self._broken_off()
+
+    def _broken_off(self):
+        """A restore names the messages that it was answering, and does not go on with them."""
+        texts = "\n".join(message.text for message in self.telegram.messages)
+        return set(re.findall(r"Your message: do-\w+-(\d+) – I was answering it", texts))
 
     def _strays(self):
         strays = []
@@ -438,6 +443,7 @@ class Simulation:
             "actions run": sum(map(self._runs, edits)),
             "reminders": len(set(re.findall(r"⏰ Ring \d+", texts))),
             "hand edits": len(self.hand_rows),
+            "answers that a restore broke off": len(self._broken_off()),
             "erasures": len(self.erased),
             "duplicates": len(set(repeated)),
         }

@@ -153,3 +153,20 @@ async def test_a_held_schedule_can_be_released_after_its_persona_is_renamed(
     assert rada.query(held) == [("schedule-held:purse",)]
     await phone.choose(listing, "Go on")
     assert rada.query(held) == []
+
+
+async def test_a_message_that_was_being_answered_at_the_backup_is_named(
+    rada, phone, model, back_up, restore
+):
+    async def never(request):
+        await asyncio.Future()
+
+    model.script(never)
+    await rada.start()
+    phone.send("What about the lease?")
+    await until(model.asked)
+    await back_up()
+    phone.send("/stop")
+    listing = await restore()
+    assert "What about the lease? – I was answering it" in listing.body and not listing.buttons
+    assert "restored" not in (await phone.ask("/pending")).body
