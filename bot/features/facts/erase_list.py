@@ -66,6 +66,8 @@ def page_title(home: Home, page: str) -> str:
 
 def _title(file: str) -> str:
     name = Path(file).stem
+    if name[:1].isdigit():  # A file that is named by its time is known by its folder.
+        name = Path(file).parent.name
     return {"profile": tr("Profile"), "SOUL": tr("Preferences")}.get(name, name)
 
 

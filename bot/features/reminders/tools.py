@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from bot.core import time_words, times
 from bot.core.names import named_by
@@ -93,6 +94,7 @@ class Setter:
         moment = self.reminders.moment(old)
         was = times.When(moment, old.rule) if moment else None
         new = scheduled(old, _resolved(context, source, when, was))
+        new = self._as_skip(context, old, new) or new
         described = self.reminders.in_words(new)
 
         def move() -> str:
@@ -112,6 +114,14 @@ class Setter:
             "move this reminder, so that it rings {when}", when=self._for_card(context, new)
         )
         return Action(effects, summary, move, block(old.text), is_internal=True)
+
+    def _as_skip(self, context: ToolContext, old: Row, new: Row) -> Row | None:
+        """A repeat that is moved to a later time of its own pauses until then, and rings once."""
+        moment = self.reminders.moment(new)
+        if not old.rule or new.rule or moment is None:
+            return None
+        own = old.next_time(moment - timedelta(seconds=1), MORNING)
+        return old.due_next(moment) if own and own.timestamp() == moment.timestamp() else None
 
     def _split(self, context: ToolContext, single: Row, series: Row) -> list[Change]:
         chat = self.reminders.chat_of(series)

@@ -267,3 +267,11 @@ async def test_what_is_long_overdue_comes_back_without_a_sound(app, use, live):
     days = ("03-11", "03-15", "03-22")
     shown = [one for day in days for one in await live(f"2027-{day}T10:00")]
     assert [one.is_quiet for one in shown] == [False, False, True]
+
+
+@pytest.mark.parametrize("day", ["03-17", "03-24"])
+async def test_a_repeat_that_is_moved_to_a_time_of_its_own_rings_once(app, use, live, day):
+    use("remind", text="Take out the bins", when="0 19 * * 3")
+    use("change_reminder", which="bins", when=f"2027-{day}T19:00")
+    assert await live(f"2027-{day}T18:00") == []
+    assert len(await live(f"2027-{day}T19:00")) == len(await live("2027-03-31T19:00")) == 1
