@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.core import time_words, times
 from bot.core.names import named_by
@@ -17,6 +17,7 @@ from bot.support.languages import tr
 from bot.support.markup import block, code, plain
 from state.conversations import Source
 from state.stems import main_stems
+from workspaces import cron
 from workspaces.boundaries import Level
 
 _NEVER = ("never", "cancel", "stop", "off", "none", "delete")
@@ -94,7 +95,7 @@ class Setter:
         moment = self.reminders.moment(old)
         was = times.When(moment, old.rule) if moment else None
         new = scheduled(old, _resolved(context, source, when, was))
-        new = self._as_skip(context, old, new) or new
+        new = self._as_skip(old, new) or new
         described = self.reminders.in_words(new)
 
         def move() -> str:
@@ -115,13 +116,14 @@ class Setter:
         )
         return Action(effects, summary, move, block(old.text), is_internal=True)
 
-    def _as_skip(self, context: ToolContext, old: Row, new: Row) -> Row | None:
-        """A repeat that is moved to a later time of its own pauses until then, and rings once."""
-        moment = self.reminders.moment(new)
-        if not old.rule or new.rule or moment is None:
+    def _as_skip(self, old: Row, new: Row) -> Row | None:
+        """A repeat that is moved to a time of its own goes on from there, which may end a pause."""
+        was, moment = self.reminders.moment(old), self.reminders.moment(new)
+        if not old.rule or new.rule or was is None or moment is None:
             return None
-        own = old.next_time(moment - timedelta(seconds=1), MORNING)
-        return old.due_next(moment) if own and own.timestamp() == moment.timestamp() else None
+        first, last = sorted((was, moment))
+        is_own = _fires_at(old.rule, moment, first) and _fires_at(old.rule, last, first)
+        return old.due_next(moment) if is_own else None
 
     def _split(self, context: ToolContext, single: Row, series: Row) -> list[Change]:
         chat = self.reminders.chat_of(series)
@@ -162,6 +164,11 @@ class Setter:
     def _for_model(self, reminder: Row) -> str:
         then = f", then by {code(reminder.rule)}" if reminder.rule else ""
         return f"Set for {self.reminders.describe(replace(reminder, rule=''))}{then}."
+
+
+def _fires_at(rule: str, moment: datetime, start: datetime) -> bool:
+    following = cron.following(rule, moment - timedelta(seconds=1), start)
+    return following is not None and following.timestamp() == moment.timestamp()
 
 
 def _resolved(

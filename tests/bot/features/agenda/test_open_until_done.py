@@ -275,3 +275,16 @@ async def test_a_repeat_that_is_moved_to_a_time_of_its_own_rings_once(app, use, 
     use("change_reminder", which="bins", when=f"2027-{day}T19:00")
     assert await live(f"2027-{day}T18:00") == []
     assert len(await live(f"2027-{day}T19:00")) == len(await live("2027-03-31T19:00")) == 1
+
+
+@pytest.mark.parametrize("rule", ["0 19 * * 3", "every other Wednesday at 7pm"])
+@pytest.mark.parametrize("day", ["03-24", "04-21"])
+async def test_a_pause_can_be_shortened_or_said_again(app, use, live, rada, rule, day):
+    use("remind", text="Take out the bins", when=rule)
+    use("change_reminder", which="bins", when="2027-04-21T19:00")
+    use("change_reminder", which="bins", when=f"2027-{day}T19:00")
+    (row,) = (one for one in rada.read("state/reminders.md").splitlines() if "bins" in one)
+    assert f"2027-{day}" in row
+    assert len(await live(f"2027-{day}T19:00")) == 1
+    following = {"03-24": "04-07", "04-21": "05-05"}[day]
+    assert any(one.body.startswith("⏰") for one in await live(f"2027-{following}T19:00"))
