@@ -5,7 +5,7 @@ from functools import partial
 
 from bot.api.context import Context
 from bot.core.edits import Editor
-from bot.core.events import TurnStart, WakeEnded, Woken, WordsErased, on
+from bot.core.events import MessageArrived, TurnStart, WakeEnded, Woken, WordsErased, on
 from bot.core.feature import Feature
 from bot.core.report import Report
 from bot.core.scheduler import Manner, Timer
@@ -62,6 +62,7 @@ def feature(rada: Context) -> Feature:
             on(TurnStart, waker.already_sent),
             on(Woken, lambda event: waker.open(event.wake)),
             on(WakeEnded, waker.settle),
+            on(MessageArrived, last_days.on_message),
             on(WordsErased, last_days.erase),
             *unanswered.listeners(),
         ],

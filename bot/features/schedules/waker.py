@@ -199,7 +199,7 @@ def notify(
             announcer.send(talk.chat, persona, notice, key, talk.has_read_untrusted)
             unanswered.ask(persona.name, questions)
             if last_day:
-                last_days.keep(persona.name, notice, last_day, questions, talk.has_read_untrusted)
+                last_days.keep(persona.name, notice, last_day, talk.has_read_untrusted)
         else:
             messenger.say(talk.chat, notice, persona)
         return "Sent."

@@ -189,3 +189,37 @@ async def test_a_bill_that_got_no_answer_is_told_once_more(
     again = [one.body for one in await live("2027-04-02T09:00") if "Quillon" in one.body]
     assert again == [f"The last day for this is Tuesday 6 April:\n{bill}"] * (then == "nothing")
     assert await live("2027-04-03T09:00") == []
+
+
+@pytest.fixture
+def tell_of(live, checklist, model):
+    async def tell_of(bill, at):
+        checklist()
+        model.script(call("notify", text=bill, due="2027-04-06"), "Done.", cause="heartbeat")
+        (notice,) = await live(at)
+        checklist(body="")
+        return notice
+
+    return tell_of
+
+
+@pytest.mark.parametrize("ending", ["", " Shall I set a reminder for the payment?"])
+@pytest.mark.parametrize("is_late", [False, True])
+async def test_an_answer_counts_for_its_own_bill_only(tell_of, live, phone, clock, ending, is_late):
+    power = await tell_of(f"**Quillon Power** wants 2,870.{ending}", "2027-03-10T10:05")
+    if not is_late:
+        await phone.ask("It is paid.", date=int(clock.at))
+    await tell_of(f"Velda Water wants 640.{ending}", "2027-03-12T10:05")
+    if is_late:
+        await live("2027-03-15T10:00")
+        await phone.ask("It is paid.", date=int(clock.at), reply_to=power)
+    (again,) = await live("2027-04-02T09:00")
+    assert "Velda" in again.body and "Quillon" not in again.body
+
+
+async def test_the_notices_with_one_last_day_come_again_as_one(tell_of, live):
+    await tell_of("Quillon Power wants 2,870.", "2027-03-10T10:05")
+    await tell_of("The bill of Quillon Power is still open.", "2027-03-12T10:05")
+    await tell_of("Quillon Power wants 2,870.", "2027-03-22T10:05")
+    (again,) = await live("2027-04-02T09:00")
+    assert again.body.count("2,870") == again.body.count("still open") == 1
