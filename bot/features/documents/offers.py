@@ -66,9 +66,9 @@ class Offers:
         messenger = self.view.messenger
         zone = messenger.clock.now().tzinfo
         for digest, days in messenger.store.notes.by_key(_AGAIN).items():
-            due = min(days)
-            at = datetime.combine(days[due], _MORNING, zone)
-            yield Due(at, partial(self._offer_again, chat, digest, due), machine=THIS_MACHINE)
+            for due, day in days.items():
+                at = datetime.combine(day, _MORNING, zone)
+                yield Due(at, partial(self._offer_again, chat, digest, due), machine=THIS_MACHINE)
 
     def _offer_again(self, chat: str, digest: str, due: date) -> None:
         messenger = self.view.messenger

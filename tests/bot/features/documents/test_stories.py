@@ -91,6 +91,13 @@ async def test_an_offer_with_no_tap_comes_once_more_as_each_deadline_nears(send,
     assert [one.body.split("\n")[0] for one in await live("2027-05-28T09:00")] == ["Deadlines"]
 
 
+async def test_a_later_deadline_is_offered_again_on_its_own_day(send, live):
+    await send(b"The fine is due 17 March 2027. The proof is due 19 March 2027.", "fine.txt")
+    (proof,) = await live("2027-03-12T09:00")
+    (fine,) = await live("2027-03-15T09:00")
+    assert "The proof" in proof.body and "The fine" in fine.body
+
+
 async def test_a_document_that_is_gone_is_not_offered_again(send, live, rada):
     await send(b"The fine is due 17 March 2027.", "fine.txt")
     shutil.rmtree(rada.home / "state/documents")
