@@ -43,8 +43,7 @@ def migrate_cards(store: Store) -> None:
             facts = [Proposed(topic or "", text) for topic, text in old["rows"]]
             review = Review("", facts, file=ForeignFile(old["origin"], old["persona"]))
             payload = payloads.dump(review, message=old.get("message", ""))
-            sql = "UPDATE offers SET kind = ?, payload = ? WHERE id = ?"
-            store.db.run(sql, REVIEW.name, payload, row.id)
+            store.buttons.change(row.id, payload, REVIEW.name)
 
 
 def _facts(notes: str) -> Iterator[Proposed]:
