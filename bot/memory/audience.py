@@ -168,6 +168,12 @@ def is_heard(home: Home, name: str) -> bool:
     return role.is_heard if role else name in ("", COUNCIL, IMPORTED)
 
 
+def is_public(home: Home, owner: str) -> bool:
+    """Says whether a record may count in a figure that is worked out for no one persona."""
+    group, _, name = owner.partition(":")
+    return group not in ("own", "said") and is_heard(home, name)
+
+
 def is_private(home: Home, name: str) -> bool:
     try:
         return home.has_persona(name) and home.role(name).is_private

@@ -17,7 +17,7 @@ from bot.features.goals.rows import Goal
 from bot.features.goals.standing import Amount, Level, aim_of, amount_of, level_of, silent_since
 from bot.features.tracks import units
 from bot.home.home import Home
-from bot.memory.audience import SHARED, Audience, is_heard
+from bot.memory.audience import SHARED, Audience, is_heard, is_public
 from bot.support.clock import Clock
 from workspaces.persona import Persona
 from workspaces.text import FileError
@@ -108,8 +108,7 @@ class Goals:
 
         @cache
         def may_see(owner: str) -> bool:
-            group, _, name = owner.partition(":")
-            is_shared = group != "own" and is_heard(self.home, name)
+            is_shared = is_public(self.home, owner)
             if audience is None:
                 return is_shared
             return audience.may_find(owner) and (is_shared or is_private)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Self
 
@@ -22,7 +22,7 @@ from bot.features.money.rules import RULES, Rule
 from bot.features.tracks.book import Tracks
 from bot.features.tracks.series import TRACKS
 from bot.home.home import COUNCIL
-from bot.memory.audience import BOOKS, Audience, is_heard
+from bot.memory.audience import BOOKS, Audience, is_public
 from bot.support.languages import retold
 from common.text import Text
 from state import files
@@ -55,7 +55,9 @@ class Books:
 
     def scope(self, reader: Persona | None = None, is_for_all: bool = False) -> Scope:
         """With no reader it is the person's own, but with `is_for_all` it has no private talk."""
-        may_see: Callable[[str], bool] = self._is_public if is_for_all else lambda owner: True
+        may_see: Callable[[str], bool] = (
+            partial(is_public, self.rada.home) if is_for_all else lambda owner: True
+        )
         may_see = cache(Audience(self.rada.home, reader).may_find if reader else may_see)
         imports = self.imports.all()
         shown = {
@@ -79,7 +81,7 @@ class Books:
         """Says who may see what the overview shows. One private record in it narrows all."""
         records = (*self.imports.all(), *self.rules.all())
         origins = {(one.origin.owner, one.origin.persona) for one in records}
-        private = {name for owner, name in origins if not self._is_public(owner)}
+        private = {name for owner, name in origins if not is_public(self.rada.home, owner)}
         return f"own:{' '.join(sorted(private))}" if private else BOOKS
 
     @property
@@ -130,10 +132,6 @@ class Books:
 
     def _sorts(self) -> set[str]:
         return {one.category for one in self.rules.all()}
-
-    def _is_public(self, owner: str) -> bool:
-        group, _, name = owner.partition(":")
-        return group not in ("own", "said") and is_heard(self.rada.home, name)
 
 
 def reads_books(persona: Persona, is_on_council: bool) -> bool:
