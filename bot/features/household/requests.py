@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from functools import partial
 from typing import Literal
 
@@ -42,6 +42,9 @@ _WILL_ASK = phrase("If you accept, it is your promise, and I will ask about it {
 _ASK_REMINDER = phrase("ask {name} to take this reminder, due {when}")
 _ASK_PROMISE = phrase("ask {name} to promise this, due {when}")
 _WITHDRAWN = phrase("A request that you had accepted is withdrawn. It was due {when}.")
+_NO_ANSWER = phrase("{name} has not answered yet, so nothing will ring {when}. I am asking again.")
+_EVE = time(18)
+_HOUR = timedelta(hours=1)
 _FOR_ASKER = {
     "open": phrase("waits for {name}"),
     "done": phrase("✅ Accepted by {name}"),
@@ -74,7 +77,7 @@ class Requests(SharedView):
         text = as_text(one_line(text))
         if not 0 < len(text) <= _LONGEST:
             raise ToolError(f"`text` takes 1 to {_LONGEST} characters.")
-        if sum(one.is_open for one in self.own()) >= _MOST_WAITING:
+        if sum(map(self._waits, self.own())) >= _MOST_WAITING:
             raise ToolError(
                 f"{_MOST_WAITING} of the person's requests wait already. Withdraw some."
             )
@@ -86,7 +89,7 @@ class Requests(SharedView):
 
         def run() -> str:
             self.book.put(row)
-            return "Asked. Rada tells the person of the answer."
+            return "Asked. Rada tells the person of the answer, or in time that there is none."
 
         asking = _ASK_PROMISE if kind == _PROMISE else _ASK_REMINDER
         summary = asking(name=self.common.names([other]), when=self._when(row))
@@ -105,7 +108,9 @@ class Requests(SharedView):
     def listed(self) -> list[Row]:
         since = self.rada.clock.now().date() - _LISTED_AFTER
         return [
-            one for one in self.visible() if one.is_open or one.rule or (one.day or since) > since
+            one
+            for one in self.visible()
+            if self._waits(one) or one.rule or (one.day or since) > since
         ]
 
     def item(self, record: Row) -> Item:
@@ -144,6 +149,10 @@ class Requests(SharedView):
             is_answer = self.common.is_mine(row) and not row.is_open
             if chat and (is_answer or self._awaits_me(row)):
                 yield Due(now, partial(self._tell, chat, row), {tag_of(row): row.status})
+            moment = self._moment(row)
+            if chat and row.is_open and moment and (at := _warning_time(row, moment)):
+                once = {f"{tag_of(row)} near": "told"}
+                yield Due(at, partial(self._warn, chat, row), once, expires=moment - at)
 
     def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
         for row in () if event.only_deadlines else self.visible():
@@ -153,7 +162,9 @@ class Requests(SharedView):
                     text=plain(self.attributed(row)),
                     sign="👥",
                     choices=self.choices(row),
+                    day=None if row.rule else row.day,
                     note=self._when(row),
+                    is_routine=True,
                     is_untrusted=True,
                     stand_in="a request of another person's, which read_household has",
                 )
@@ -186,7 +197,25 @@ class Requests(SharedView):
         return any(self.is_settled(one) and not self.common.is_mine(one) for one in self.visible())
 
     def _awaits_me(self, row: Row) -> bool:
-        return row.is_open and not self.common.is_mine(row)
+        return self._waits(row) and not self.common.is_mine(row)
+
+    def _waits(self, row: Row) -> bool:
+        """A single reminder is of no use once its day is over. A promise can be kept late."""
+        moment = self._moment(row)
+        is_over = moment is not None and moment.date() < self.rada.clock.now().date()
+        return row.is_open and not (is_over and not row.rule and _PROMISE not in row.marks)
+
+    def _moment(self, row: Row) -> datetime | None:
+        usual = EVENING if _PROMISE in row.marks else MORNING
+        return row.moment(self.rada.clock.now().tzinfo, usual)
+
+    def _warn(self, chat: str, row: Row) -> None:
+        """The one who asked may be counting on it."""
+        if not self.common.is_mine(row):
+            self._tell(chat, row)
+            return
+        text = _NO_ANSWER(name=plain(self._reader(row)), when=self._when(row))
+        self.send(chat, row, f"{text}\n{plain(row.text)}", "told", rings=True)
 
     def _tell(self, chat: str, row: Row) -> None:
         if row.is_open:
@@ -227,6 +256,13 @@ def _timed(row: Row, when: str, now: datetime) -> Row:
     if is_promise and due.is_whole_day:
         return replace(timed, day=due.first.date(), at=None, zone="")
     return timed
+
+
+def _warning_time(row: Row, moment: datetime) -> datetime | None:
+    """It is the evening before, or an hour before for a request that was made later than that."""
+    eve = datetime.combine(moment.date() - timedelta(days=1), _EVE, moment.tzinfo)
+    asked = row.origin.conversation
+    return next((at for at in (eve, moment - _HOUR) if f"{at - _HOUR:%FT%H-%M-%S}" > asked), None)
 
 
 def _own_id(tag: str) -> str:

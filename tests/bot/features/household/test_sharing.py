@@ -348,3 +348,20 @@ async def test_who_leaves_takes_their_things_and_leaves_the_list(house, adam, ev
     await house.settle()
     assert "Vantablix" not in house.common() and places_of("Vantablix", adam) == []
     assert "milk – Eva" in (await adam.phone.ask("/lists")).text
+
+
+async def test_a_request_with_no_answer_is_asked_again_and_its_asker_is_told(
+    house, adam, eva, clock
+):
+    asking = call("ask_person", person="eva", text="Fetch my mother", when="2027-03-12T17:00")
+    await adam.approves(asking)
+    for moment, asked in (("11T17:00", 1), ("11T18:00", 2), ("12T16:30", 2)):
+        clock.set(f"2027-03-{moment}:00+01:00")
+        await house.settle()
+        await house.settle()
+        assert eva.seen.count("Adam asks: Fetch my mother") == asked
+        assert adam.seen.count("Eva has not answered yet") == asked - 1
+    await eva.phone.unread()
+    assert "Fetch" in (await eva.phone.ask("/open")).text
+    clock.set("2027-03-13T10:00:00+01:00")
+    assert "Fetch" not in (await eva.phone.ask("/open")).text
