@@ -34,6 +34,8 @@ class OpenThing:
     """The person told or heard of it on this day, and so needs no warning that was due by then."""
     is_routine: bool = False
     """It is never by itself a reason for a brief."""
+    rings_itself: bool = False
+    """It makes its own sound at its time, so a brief need not."""
     is_untrusted: bool = False
     """A stranger may have written its text."""
     stand_in: str = "see /open"

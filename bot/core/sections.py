@@ -14,6 +14,8 @@ class Line:
     """It is not worth a message by itself."""
     is_untrusted: bool = False
     """A stranger may have written it, such as an event's title."""
+    is_quiet: bool = False
+    """It is worth a message, but no sound."""
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,9 @@ class Agenda:
         for one in self.all():
             if one.day and one.day <= (horizon if one.is_deadline else today):
                 is_minor = one.is_routine or (today - one.day).days not in (0, 1)
-                line = self.line(one, is_minor)
+                # The person has heard of what is overdue, and deadlines are raised apart.
+                is_quiet = one.rings_itself or one.is_deadline or one.day != today
+                line = replace(self.line(one, is_minor), is_quiet=is_quiet)
                 if one.day == today and not one.is_deadline:
                     clock = f"{one.at:%H:%M} " if one.at else ""
                     line = replace(line, text=f"{one.sign} {clock}{one.text}")

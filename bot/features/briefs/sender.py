@@ -76,7 +76,9 @@ class Briefs:
 
     async def _morning(self, chat: ChatId) -> Callable[[], None]:
         sections = await self.prompts.registry.emit_and_wait(DayWanted())
-        return partial(self._send, chat, tr("☀️ Today"), sections if _is_worth_it(sections) else [])
+        sections = sections if _is_worth_it(sections) else []
+        is_quiet = all(line.is_minor or line.is_quiet for one in sections for line in one.lines)
+        return partial(self._send, chat, tr("☀️ Today"), sections, is_quiet)
 
     async def _review(self, chat: ChatId, since: datetime, day: date) -> Callable[[], None]:
         sections = self.prompts.registry.emit(WeekWanted(since))

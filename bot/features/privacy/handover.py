@@ -16,10 +16,11 @@ from state import payloads
 from state.pages import Row
 from workspaces.persona import command_for
 
-_MOST = 2
+_MOST = 1
+"""A turn may search several times, and each offer is a message."""
 _OFFER = phrase(
-    "{persona} has looked for this, and has not seen it, since it is sensitive and that advisor "
-    "can publish:"
+    "🔒 {persona} can write to other people, so I keep your sensitive things from it. This may "
+    "answer what it has just looked for:"
 )
 
 

@@ -21,6 +21,7 @@ from workspaces import cron
 from workspaces.boundaries import Level
 
 _NEVER = ("never", "cancel", "stop", "off", "none", "delete")
+_MOST_RUNG = 20
 
 
 @dataclass(eq=False, repr=False)
@@ -138,13 +139,16 @@ class Setter:
 
     def _find(self, context: ToolContext, which: str, prefers_rung: bool) -> Row:
         """One that has rung and is still open counts too, where no waiting one fits."""
-        visible = self._visible(context)
+        waiting = self._visible(context)
+        unanswered = self.reminders.unanswered(self.reminders.book.seen_by(context.persona))
+        visible = waiting | {_as_told(one): one for one in unanswered[-_MOST_RUNG:]}
         number = which.strip(" #.")
         if number in visible:
             return visible[number]
-        found = named_by(which, visible.values(), lambda one: one.text)
-        unanswered = self.reminders.unanswered(self.reminders.book.seen_by(context.persona))
+        found = named_by(which, waiting.values(), lambda one: one.text)
         rung = named_by(which, unanswered, lambda one: one.text)
+        if not (found or rung):  # An advisor's prompt has these with their days.
+            rung = named_by(which, unanswered, lambda one: f"{one.text} ({one.day})")
         found = (rung or found) if prefers_rung else (found or rung)
         if len(found) == 1 and not number.isdigit():
             return found[0]
@@ -164,6 +168,11 @@ class Setter:
     def _for_model(self, reminder: Row) -> str:
         then = f", then by {code(reminder.rule)}" if reminder.rule else ""
         return f"Set for {self.reminders.describe(replace(reminder, rule=''))}{then}."
+
+
+def _as_told(rung: Row) -> str:
+    """One that has rung has no number in /reminders."""
+    return f"rung-{rung.id}"
 
 
 def _fires_at(rule: str, moment: datetime, start: datetime) -> bool:

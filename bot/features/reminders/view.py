@@ -63,6 +63,7 @@ class ReminderView(TaskView):
                 is_unanswered=is_unanswered,
                 noted=self._reminders.rang_late_on(one) if is_unanswered else None,
                 form=self.form(one),
+                rings_itself=True,
                 is_routine=bool(one.rule) or is_from_a_repeat(one),
             )
 

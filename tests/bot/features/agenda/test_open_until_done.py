@@ -42,6 +42,7 @@ async def test_a_reminder_that_got_no_tap_stays_in_sight_until_it_is_done(
     assert await live("2027-03-12T08:00") == []
     rada.write("state/commitments.md", "- [ ] 2027-03-15 08:30 Run\n")
     (monday,) = await live("2027-03-15T08:00")
+    assert brief.is_quiet and not monday.is_quiet
     assert monday.body.endswith(f"• 🤝 08:30 Run\n• ⏰ {NOTICE} – on 10 March at 17:00")
     rada.write("state/commitments.md", "")
     assert NOTICE in (await browser.get("/today")).text
@@ -288,3 +289,14 @@ async def test_a_pause_can_be_shortened_or_said_again(app, use, live, rada, rule
     assert len(await live(f"2027-{day}T19:00")) == 1
     following = {"03-24": "04-07", "04-21": "05-05"}[day]
     assert any(one.body.startswith("⏰") for one in await live(f"2027-{following}T19:00"))
+
+
+def test_one_that_has_rung_is_told_from_its_namesake_that_repeats(use, rada):
+    rung = "- [ ] 2027-03-0{0} 19:00 Bins (by coach, rang 2027-03-0{0} 19:00) ^aaaaa{0}\n"
+    weekly = "- [ ] 2027-03-17 19:00 Bins `0 19 * * 3`\n"
+    rada.write("state/reminders.md", weekly + "".join(map(rung.format, (1, 2, 3))))
+    assert "rung-aaaaa1. Bins" in use("change_reminder", which="Bins", when="done")
+    use("change_reminder", which="rung-aaaaa1", when="done")
+    use("change_reminder", which="Bins (2027-03-02)", when="never")
+    still = [line[6:16] for line in rada.read("state/reminders.md").split("\n") if "[ ]" in line]
+    assert still == ["2027-03-17", "2027-03-03"]
