@@ -17,6 +17,8 @@ from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
 
+import psutil
+
 from state import files
 from tests.fakes.model import KEY, Raw, Say
 from tests.fakes.server import until
@@ -40,6 +42,12 @@ _ROW = r'- \*\*Fact \d+\*\*: Kept\. "do-remember-\d+" \([\d-]+, \[\[[\dT-]+\]\]\
 def _secret(number):
     """A word that stands nowhere else."""
     return "kvorr" + number.translate(str.maketrans("0123456789", "bcdfghjlmn")) + "ax"
+
+
+def _is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 class Simulation:
@@ -332,7 +340,12 @@ class Simulation:
     async def _fault_restore(self):
         """The machine is lost just after a backup, with whatever work was under way."""
         rada, backup = self.rada, self.rada.user / "backup.tgz"
+        # A killed process leaves its children to finish, and they must not meet the new home.
+        process = psutil.Process(rada.process.pid)
+        process.suspend()
+        orphans = process.children(recursive=True)
         await rada.kill()
+        await until(lambda: not any(map(_is_alive, orphans)), 60)
         await self._command(rada, "backup", str(backup), "--with-secrets")
         shutil.rmtree(rada.home)
         await self._command(rada, "restore", str(backup))
