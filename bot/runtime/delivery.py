@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections import defaultdict
+from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -31,6 +32,8 @@ from state.store import Store
 log = logging.getLogger(__name__)
 
 _LONGEST_WAIT = 5.0
+_LAST_SEND = 3.0
+"""A stop waits so many seconds for a send that is under way."""
 _LONGEST_KEPT = 200_000
 
 
@@ -56,16 +59,19 @@ class Delivery:
         if self._topics.messenger.hold_if_quiet(item):
             return True
         try:
-            await self._deliver(channel, item, ChatId(item.thread or chat))
+            await _unbroken(self._deliver_and_finish(channel, item, ChatId(item.thread or chat)))
         except Rejected as error:
             log.warning("A message to %s was refused for good (%s).", chat, error)
             self._outbox.fail(item)
         except SendError as error:
             await self._wait_out(chat, error)
         else:
-            await until_stored(partial(self._outbox.finish, item))
             self._failures.pop(chat, None)
         return True
+
+    async def _deliver_and_finish(self, channel: Channel, item: OutboxItem, chat: ChatId) -> None:
+        await self._deliver(channel, item, chat)
+        await until_stored(partial(self._outbox.finish, item))
 
     async def _deliver(self, channel: Channel, item: OutboxItem, chat: ChatId) -> None:
         if item.deletes:
@@ -114,6 +120,17 @@ class Delivery:
         with suppress(TimeoutError):
             async with asyncio.timeout(error.retry_after or backoff):
                 await woken.wait()
+
+
+async def _unbroken(send: Coroutine[object, object, None]) -> None:
+    """A send that a stop breaks off may have arrived, and would then be sent a second time."""
+    task = asyncio.create_task(send)
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        with suppress(SendError, Rejected, TimeoutError):
+            await asyncio.wait_for(task, _LAST_SEND)
+        raise
 
 
 def _words(message: Outgoing) -> str:

@@ -284,16 +284,12 @@ class Simulation:
         self._send()
 
     async def _fault_deleted(self):
-        """Rada writes it back, and breaks off its sends to do so."""
-        before = len(self.telegram.messages)
-        self.unknowable |= {phone.messages[-1].id for phone in self.phones if phone.messages}
+        """Rada writes it back."""
         home = self._any_home()
         for part in home.glob("run/rada.db*"):
             part.unlink(missing_ok=True)
         self._send()
         await until((home / "run/rada.db").exists, 60)
-        await asyncio.sleep(0.25)
-        self.unknowable |= {message.id for message in self.telegram.messages[before:]}
 
     async def _fault_damaged(self):
         """In a table whose loss breaks no promise, so that all the rest must be rescued."""

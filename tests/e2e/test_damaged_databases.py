@@ -1,5 +1,6 @@
 """Databases that are cut short, overwritten or deleted."""
 
+import asyncio
 import os
 import random
 import shutil
@@ -131,3 +132,27 @@ async def test_the_index_is_rebuilt_by_itself(rada, phone, model, harm, is_runni
         await rada.start()
     model.script(call("recall", query="box42"))
     assert (await phone.ask("And the other?")).body == "Fine." and "4277" in model.asked()[-1].last
+
+
+@pytest.mark.parametrize("cause", ["a deleted database", "SIGTERM"])
+async def test_a_slow_send_is_not_broken_off_and_sent_again(serving, phone, telegram, model, cause):
+    async def answer_late(**parameters):
+        del telegram._sendMessage
+        arrived = await telegram._sendMessage(**parameters)
+        if cause == "SIGTERM":
+            serving.process.terminate()
+        else:
+            delete(serving.home / "run/rada.db")
+        await asyncio.sleep(0.5 if cause == "SIGTERM" else 1.5)  # It looks once a second.
+        return arrived
+
+    telegram._sendMessage = answer_late
+    model.script("Only once.")
+    await phone.ask("Hello")
+    if cause == "SIGTERM":
+        await serving.process.wait()
+        await serving.start()
+    await until((serving.home / "run/rada.db").exists)
+    phone.send("Again")
+    await until(lambda: "Fine." in phone.messages[-1].text)
+    assert sum("Only once." in one.text for one in phone.messages) == 1
