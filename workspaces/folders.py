@@ -12,6 +12,16 @@ def subfolders(folder: Path) -> list[Path]:
     )
 
 
+def folders_with(folder: Path, name: str) -> list[str]:
+    """Names the subfolders that hold such a file. Each turn asks, so it makes few Paths."""
+    return sorted(
+        entry.name
+        for entry in _entries(folder)
+        if entry.is_dir() and not entry.name.startswith((".", "_"))
+        if os.path.isfile(f"{entry.path}/{name}") or named(Path(entry), name).is_file()  # noqa: PTH113
+    )
+
+
 def named(folder: Path, name: str) -> Path:
     """Returns the file of that name in any letter case, or else the place where it would be."""
     exact = folder / name

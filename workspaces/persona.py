@@ -12,7 +12,7 @@ from msgspec import Struct
 from workspaces import typed
 from workspaces.boundaries import Boundaries, load_boundaries
 from workspaces.fields import Fields
-from workspaces.folders import named, subfolders
+from workspaces.folders import folders_with, named
 from workspaces.frontmatter import parse_page, without_comments
 from workspaces.skills import Skill, load_skills
 from workspaces.text import FileError, Load, fold, load_now, read_text
@@ -127,11 +127,7 @@ class Persona(Role):
 
 
 def persona_folders(workspaces: Path) -> dict[str, Path]:
-    return {
-        folder.name: folder
-        for folder in subfolders(workspaces)
-        if named(folder, "AGENTS.md").is_file()
-    }
+    return {name: workspaces / name for name in folders_with(workspaces, "AGENTS.md")}
 
 
 def load_role(path: Path) -> Role:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from glob import glob
 from pathlib import Path
 
 from state.merges import merger_for
@@ -37,10 +38,10 @@ class Format:
     """There may be thousands, and strangers' text in them. Only `rada check` reads them all."""
 
     def files(self, home: Path) -> list[Path]:
-        inside = home.glob(f"{self.pattern.rpartition('/')[0]}/[!.~#]*")
-        depth = len(home.parts)  # `relative_to` would take half of the time.
-        found = (p for p in inside if self.holds("/".join(p.parts[depth:])))
-        return sorted(filter(Path.is_file, found))
+        pattern = f"{self.pattern.rpartition('/')[0]}/[!.~#]*"
+        # Each turn asks several times, and a Path for each name would take most of the time.
+        inside = glob(pattern, root_dir=home, include_hidden=True)  # noqa: PTH207
+        return sorted(filter(Path.is_file, (home / one for one in inside if self.holds(one))))
 
     def holds(self, path: str) -> bool:
         return fnmatchcase(path.lower(), self.pattern) and path.count("/") == self.pattern.count(

@@ -135,7 +135,7 @@ class Registry:
         usable = {
             name
             for name, one in self.usable(persona).items()
-            if one.is_offered(persona) or not one.is_narrowed
+            if not one.is_narrowed or one.is_offered(persona)
         }
         others = (one for name, one in self.tools().items() if name not in usable)
         others = (one for one in others if not one.is_one_job)

@@ -25,7 +25,7 @@ from state.markdown import Reader
 from state.notes import Note
 from state.store import Store
 from workspaces.fields import Fields
-from workspaces.folders import named
+from workspaces.folders import folders_with, named
 from workspaces.persona import (
     ARCHIVE,
     Persona,
@@ -195,7 +195,7 @@ class Home:
             log.warning("%s in your environment hides the one in .env. Unset it.", name)
 
     def persona_names(self) -> list[str]:
-        names = list(persona_folders(self.workspaces))
+        names = folders_with(self.workspaces, "AGENTS.md")
         self.size = len(names)
         return names
 
