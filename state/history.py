@@ -26,6 +26,8 @@ _IGNORED = (
     *(".*.sw[a-p]", "*.swp", "*.swo", "*~", ".#*", r"\#*#", "*.kate-swp", "*.crswap", "4913"),
     *(".~lock.*#", "~$*", ".goutputstream-*", ".syncthing.*.tmp", ".DS_Store"),
 )
+UNFOLLOWED = "run/committed.txt"
+"""It lists the paths of Rada's last commit, until the person's index has followed that."""
 _TRACKED = ("rada.yaml", ".gitignore", "workspaces", "skills", "state", "relay", CONFLICTS)
 
 
@@ -161,14 +163,14 @@ def _committing(home: Path, message: str) -> Iterator[Path]:
     )
     if changed:
         git.require_finished(home)  # Again, since staging many files takes a while.
-        (home / "run" / "committed.txt").write_bytes(changed)
+        (home / UNFOLLOWED).write_bytes(changed)
         run(home, "commit", "--quiet", "--no-verify", "--message", message, index=index)
         _follow_own_commit(home)
 
 
 def _follow_own_commit(home: Path) -> None:
     """Brings the person's index up to it, also after a crash, or it would show as their change."""
-    listing = home / "run" / "committed.txt"
+    listing = home / UNFOLLOWED
     if listing.exists():
         paths = set(os.fsdecode(listing.read_bytes()).split("\0")[:-1])
         tree = run(home, "ls-tree", "-rz", "HEAD", check=False).split("\0")[:-1]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bot.home.home import HOME_ID, Home
 from bot.home.household import PEOPLE
-from state import files
+from state import files, history
 from state.db import Database, DatabaseError
 from state.notes import Notes
 from state.rescue import BACKED_UP_IN
@@ -40,7 +40,9 @@ def pack(home: Home, target: Path, with_secrets: bool, on_link: Callable[[str], 
             _copy_guests_database(root, database)
         with files.locked(root / "run/git.lock"):
             archive.add(database, str(root.relative_to(home.root) / DATABASE))
-            for path in paths:
+            # Without it, Rada's last commit would for ever look like something the person staged.
+            unfollowed = filter(Path.exists, [root / history.UNFOLLOWED])
+            for path in (*paths, *unfollowed):
                 archive.add(path.resolve(), str(path.relative_to(home.root)), filter=noting_links)
 
     with tempfile.TemporaryDirectory(prefix=".rada-", dir=target.parent) as scratch:

@@ -264,11 +264,13 @@ class Simulation:
         # Not in the last milliseconds of a commit that Rada had begun, which it cannot take back.
         with await until(lambda: files.try_lock(self.rada.home / "run/git.lock"), 60):
             await until(lambda: self._git(begin).returncode == 0, 60)
-        refs = self._git("show-ref --head").stdout
+        # A push that is under way still notes its end in refs/rada/, which is no commit.
+        branches = "show-ref --head --heads"
+        refs = self._git(branches).stdout.splitlines()
         self._send("remember")
         await until(lambda: not self._unanswered(), 60)
         await asyncio.sleep(0.6)
-        self.intrusions += [begin] * (self._git("show-ref --head").stdout != refs)
+        self.intrusions += set(self._git(branches).stdout.splitlines()) - set(refs)
         await until(lambda: self._git(end).returncode == 0, 60)
 
     async def _fault_held(self):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from state import git, history
 from tests.fakes.model import call, say
 from tests.fakes.server import until
 from tests.fakes.telegram import CHANNEL
@@ -170,3 +171,18 @@ async def test_a_message_that_was_being_answered_at_the_backup_is_named(
     listing = await restore()
     assert "What about the lease? – I was answering it" in listing.body and not listing.buttons
     assert "restored" not in (await phone.ask("/pending")).body
+
+
+async def test_commits_go_on_after_a_restore_from_the_middle_of_one(rada, tmp_path, monkeypatch):
+    page = rada.write("state/profile.md", "- One\n")
+    history.commit(rada.home, history.Change("First"))
+    page.write_text("- Two\n")
+    with monkeypatch.context() as killed:
+        killed.setattr(history, "_follow_own_commit", lambda home: None)
+        history.commit(rada.home, history.Change("Second"))
+    await rada.run("backup", backup := str(tmp_path / "backup.tgz"))
+    shutil.rmtree(rada.home)
+    await rada.run("restore", backup)
+    page.write_text("- Three\n")
+    history.commit(rada.home, history.Change("Third"))
+    assert git.run(rada.home, "show", "HEAD:state/profile.md") == "- Three\n"
