@@ -50,8 +50,10 @@ async def test_a_new_conversation_gets_no_more_of_the_journal_than_its_budget(
 
 
 async def test_erasing_is_asked_for_in_words_and_done_only_by_the_person(app, rada, phone, model):
-    fact = call("remember", topic="Loan", text="Lent Quillon 900", quote="I lent Quillon 900")
-    await tell(phone, model, "I lent Quillon 900", fact, "Noted.")
+    said = "I lent Quillon 70,000"
+    fact = call("remember", topic="loan to Quillon", text="Lent 70,000 to Quillon", quote=said)
+    await tell(phone, model, said, fact, "Noted.")
+    await tell(phone, model, "/new Who owes me?", "The private loan: 70,000.")
     model.script(call("forget", topic="Quillon", for_good=True), "Tap to erase Quillon.")
     phone.send("Erase all about Quillon")
     offer, _ = await phone.unread()
@@ -59,6 +61,7 @@ async def test_erasing_is_asked_for_in_words_and_done_only_by_the_person(app, ra
     listed = await phone.tap(offer, "Erase")
     await phone.choose(listed, "Erase for good")
     await until(lambda: "Quillon" not in rada.read("state/**/*.md"))
+    assert "70,000" not in rada.read("state/**/*.md")
     await until(lambda: b"Quillon" not in (rada.home / "run/rada.db").read_bytes())
 
 
