@@ -29,6 +29,7 @@ from workspaces.persona import Persona
 from workspaces.schedule import Agenda
 from workspaces.text import FileError
 
+_BEFORE_QUIET = timedelta(hours=1)
 _READ_EVERY = 300
 # Less than the time for which a notice is remembered, so that no clash is told twice.
 _AHEAD = timedelta(days=6)
@@ -210,6 +211,19 @@ class Agendas:
                         tr("In {minutes} minutes:", minutes=round(left / 60)), [event], now.date()
                     ),
                 )
+            elif agenda.warn and not event.is_all_day and self._is_last_chance(event, agenda.warn):
+                title = tr("I will be quiet by the time of this, so I tell you now:")
+                once(f"early {event.identity}", _listed(title, [event], now.date()))
+
+    def _is_last_chance(self, event: Event, warn: timedelta) -> bool:
+        """Says whether the quiet hours are about to begin, and would hold back its warning."""
+        quiet = self.home.settings.quiet_hours
+        now = self.clock.now()
+        warning = (event.start - warn).astimezone(now.tzinfo)
+        if quiet is None or now + _BEFORE_QUIET not in quiet or warning not in quiet:
+            return False
+        length = timedelta(minutes=(quiet.end - quiet.start) % (24 * 60))
+        return now < warning < now + _BEFORE_QUIET + length
 
 
 def _version(calendars: list[Calendar]) -> object:

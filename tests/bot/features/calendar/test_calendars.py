@@ -146,3 +146,19 @@ async def test_a_brief_warnings_and_a_clash_come_once_with_no_model(
 async def test_a_calendar_beyond_the_network_rule_is_not_read(calendar, rada, attempt, site):
     rada.bound("coach", "tools: [read_calendar]", "network: none")
     assert "No calendar is connected" in (await attempt(MONTH))[0] and site.visits == []
+
+
+async def test_an_event_whose_warning_would_fall_in_the_quiet_hours_is_told_the_evening_before(
+    rada, live
+):
+    def event(title, start):
+        return f"BEGIN:VEVENT\nUID:{title}\nSUMMARY:{title}\nDTSTART:{start}00Z\nEND:VEVENT\n"
+
+    events = [("Blood", "20270311T0630"), ("Lunch", "20270311T1100"), ("Train", "20270312T0500")]
+    text = "".join(event(*one) for one in events)
+    path = rada.write("../own.ics", f"BEGIN:VCALENDAR\nVERSION:2.0\n{text}END:VCALENDAR\n")
+    rada.configure(quiet_hours="22:00-08:00", calendars={"own": {"path": str(path)}})
+    rada.write("workspaces/coach/HEARTBEAT.md", "---\ncalendar: {warn: 30m}\n---\n")
+    assert await live("2027-03-10T20:50") == []
+    (evening,) = await live("2027-03-10T22:10", step=1200)
+    assert "I tell you now" in evening.body and "07:30" in evening.body and "Blood" in evening.body
