@@ -157,6 +157,7 @@ async def test_an_event_whose_warning_would_fall_in_the_quiet_hours_is_told_the_
     events = [("Blood", "20270311T0630"), ("Lunch", "20270311T1100"), ("Train", "20270312T0500")]
     text = "".join(event(*one) for one in events)
     path = rada.write("../own.ics", f"BEGIN:VCALENDAR\nVERSION:2.0\n{text}END:VCALENDAR\n")
+    rada.bound("coach", "tools: [read_calendar]")
     rada.configure(quiet_hours="22:00-08:00", calendars={"own": {"path": str(path)}})
     rada.write("workspaces/coach/HEARTBEAT.md", "---\ncalendar: {warn: 30m}\n---\n")
     assert await live("2027-03-10T20:50") == []
