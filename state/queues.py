@@ -148,9 +148,10 @@ class Inbox:
         """Keeps the payload."""
         self._db.run("UPDATE inbox SET status = 'failed' WHERE id = ?", item.id)
 
-    def payload_of(self, item: int) -> str:
-        row = self._db.run("SELECT payload FROM inbox WHERE id = ?", item).first()
-        return str(row["payload"]) if row else ""
+    def find(self, item: int) -> InboxItem | None:
+        sql = "SELECT id, payload, turn, stopped FROM inbox WHERE id = ?"
+        row = self._db.run(sql, item).first()
+        return InboxItem(*row) if row else None
 
     def prune(self, now: datetime) -> None:
         sql = "DELETE FROM inbox WHERE status = ? AND at < ?"

@@ -54,6 +54,11 @@ class Turns:
     def get(self, turn: int) -> Progress:
         return Progress(**self._db.run("SELECT * FROM turns WHERE id = ?", turn)[0])
 
+    def conversation_of(self, turn: int) -> str:
+        """Returns "" if it has been erased or pruned."""
+        row = self._db.run("SELECT conversation FROM turns WHERE id = ?", turn).first()
+        return str(row["conversation"]) if row else ""
+
     def before(self, turn: int) -> int | None:
         """Returns the turn before it in the same conversation."""
         sql = (

@@ -107,15 +107,23 @@ def hold_outward_work(p: Parts) -> None:
 
 def _abandoned(p: Parts) -> list[Held]:
     """An answer that was under way cannot go on, and the person may still be waiting for it."""
-    stored = map(p.store.inbox.payload_of, p.store.notes.get(ABANDONED) or ())
-    p.store.notes.set(ABANDONED, None)
-    events = map(load_event, filter(None, stored))
+    store = p.store
+    texts = []
+    for item in filter(None, map(store.inbox.find, store.notes.get(ABANDONED) or ())):
+        event = load_event(item.payload) if item.payload else None
+        if isinstance(event, Incoming) and item.turn:
+            # A turn answers all the messages that have come since the last answer.
+            talk = store.turns.conversation_of(item.turn)
+            answered = store.conversations.last_answer(talk)
+            waiting = [s.words for s in store.conversations.sources(talk) if s.step > answered]
+            texts += waiting or [event.text]
+    store.notes.set(ABANDONED, None)
     outcome = tr("I was answering it. If no answer came, send it again.")
-    return [Held("", "", "", _named(one), outcome) for one in events if isinstance(one, Incoming)]
+    return [Held("", "", "", _named(text), outcome) for text in dict.fromkeys(texts)]
 
 
-def _named(message: Incoming) -> str:
-    return tr("Your message: {text}", text=plain(message.text[:100]) or "📎")
+def _named(text: str) -> str:
+    return tr("Your message: {text}", text=plain(text[:100]) or "📎")
 
 
 def _holds(p: Parts) -> dict[str, Hold]:
@@ -284,7 +292,7 @@ class Messages:
         for item in inbox.hold_all():
             event = load_event(item.payload)
             if isinstance(event, Incoming):
-                lines[str(item.id)] = _named(event)
+                lines[str(item.id)] = _named(event.text)
             elif isinstance(event, Wake) and event.cause == "task":
                 title = plain(self.parts.home.title(event.persona))
                 lines[str(item.id)] = tr("{persona}: a long task", persona=title)
