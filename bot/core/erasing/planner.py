@@ -90,7 +90,7 @@ class _Planner:
         if subject == Subject():
             return telling.Telling()
         if subject.words:
-            return telling.of_words(subject.words, self._language)
+            return self._with_hints(telling.of_words(subject.words, self._language))
         if subject.facts:
             for page, text in subject.facts:
                 self._follow_fact(page, Row("board", text))
@@ -110,6 +110,18 @@ class _Planner:
         # Other logs repeat its entry wherever it was recalled.
         sentences = sentences_of(entry.text.replace("\n", " ")) if entry else []
         wanted.phrases = [plain_form(one).strip(" .。") for one in sentences if is_phrase(one, 5)]
+        return wanted
+
+    def _with_hints(self, wanted: telling.Telling) -> telling.Telling:
+        """The facts that hold a name also tell which sentences speak of it without the name."""
+        exact = Finder(Words(phrases=wanted.phrases))
+        pages = self._store.pages
+        rows = (row for path in pages.all() for row in pages.read(path).rows())
+        of_facts = telling.of_facts(
+            [one for one in rows if exact.has_phrase(one.text)], self._language
+        )
+        wanted.hints = [one for one in of_facts.hints if not exact.has_phrase(one)]
+        wanted.figures = of_facts.figures
         return wanted
 
     def _follow_fact(self, page: str, row: Row) -> None:

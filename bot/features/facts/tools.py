@@ -152,9 +152,9 @@ def forget(
     """Remove a remembered topic; for_good=true offers to erase a topic or name from the logs too.
     With to_details, it is kept for recall instead.
     """
-    known = subjects.readable_rows(notebook.messenger.store.pages, context)
     if for_good:
-        return _offer_to_erase(menus, context, topic, known)
+        return _offer_to_erase(menus, context, topic)
+    known = subjects.readable_rows(notebook.messenger.store.pages, context)
     near = subjects.near_topics(topic, known)
     if len(near) == 1 and ABOUT not in topic and not any(row.is_about(topic) for row in known):
         (topic,) = near
@@ -184,14 +184,10 @@ def forget(
     return Action(Effects(Level.WRITE, is_lasting_memory=is_shared), summary, run, is_internal=True)
 
 
-def _offer_to_erase(menus: Menus, context: ToolContext, what: str, known: list[Row]) -> Action:
+def _offer_to_erase(menus: Menus, context: ToolContext, what: str) -> Action:
     """Only the person erases, and they see the list first."""
     if context.conversation.background or not can_be_searched(what):
         raise ToolError("Not offered: it needs the person here, and a name or telling words.")
-    # A fact's own words and numbers also find the sentences that leave the name out.
-    holding = [row for row in known if main_stems(what) <= main_stems(row.claim_with_topic)]
-    if len(holding) == 1 and main_stems(what) <= main_stems(holding[0].topic):
-        what = holding[0].topic
 
     def run() -> str:
         button = menus.button(context.chat, tr("🔥 Erase…"), ("erase", one_line(what)))
