@@ -230,6 +230,11 @@ class Conversations:
         found = self._where("id IN (SELECT conversation FROM steps WHERE message = ?)", message)
         return found[0].persona if found else ""
 
+    def versions_of(self, message: str) -> list[tuple[str, str]]:
+        """Returns the conversation and the words of the message, as long as they are kept."""
+        sql = "SELECT conversation, said FROM steps WHERE message = ? AND said != ''"
+        return [(row[0], row[1]) for row in self._db.run(sql, message)] if message else []
+
     def set_source(self, step: int, message: str, sent_at: float) -> None:
         """An edit takes the place of the earlier version, whose words then prove nothing."""
         sql = "SELECT sent_at FROM steps WHERE message = ? ORDER BY id"

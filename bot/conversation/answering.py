@@ -11,7 +11,7 @@ from bot.support.languages import tr
 from workspaces.boundaries import Level
 
 SENT = "Sent."
-AFTER_THE_TAP = "Done, after the tap."
+AFTER_THE_TAP = "(The person has approved that, and it is done.)"
 
 
 def answer(registry: Registry, context: ToolContext, text: str = "") -> Action:

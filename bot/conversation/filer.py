@@ -11,7 +11,7 @@ from bot.conversation.history import History
 from bot.conversation.quotes import Quotes
 from bot.core import phrases
 from bot.core.addresses import ADDRESS
-from bot.core.events import DocumentKept
+from bot.core.events import DocumentKept, MessageEdited
 from bot.core.messenger import Messenger
 from bot.core.received import File, Received
 from bot.core.records.record import Origin
@@ -67,6 +67,8 @@ class Filer:
             about = list(notes if received is batch[0] else ())
             if message.edited:
                 about += self.notebook.follow_edit(message.first_key, history.conversation, persona)
+                for talk, words in self.store.conversations.versions_of(message.first_key):
+                    self.notebook.registry.emit(MessageEdited(talk, words, received.text))
             self._log(history, received)
             self._note_links(history, received)
             if received.spoken and message.id:

@@ -355,6 +355,15 @@ class WordsErased(Event[None], frozen=True):
     """These are the texts of the log entries that go."""
 
 
+class MessageEdited(Event[None], frozen=True):
+    """Happens in the transaction that files the new version of a message."""
+
+    conversation: str
+    """The earlier version stands in this one."""
+    before: str
+    after: str
+
+
 class TakenBack(Event[None], frozen=True):
     """Happens in the transaction of an Undo, with what that has done to the records."""
 
@@ -373,10 +382,12 @@ class DocumentAsked(Event[None], frozen=True):
 
 
 class DocumentKept(Event[None], frozen=True):
-    """Happens in the transaction that puts something the person has sent on the shelf."""
+    """Happens in the transaction that puts a document on the shelf."""
 
     card: Card
     conversation: Conversation
+    is_sent: bool = True
+    """The person has sent it, and so its advisor is to describe it."""
 
 
 class TextWouldLeave(Event[str], frozen=True):

@@ -23,6 +23,8 @@ _NEVER_NEAR = timedelta(days=40)
 _ON_THE_PAGE = 30
 _AHEAD = 10
 _TOLD = 8
+_ROUTINE_FOR = 7
+"""After so many days, a routine thing leaves the brief, and stays in /open."""
 
 
 @dataclass(eq=False, repr=False)
@@ -103,7 +105,8 @@ class Agenda:
         horizon = self._horizon()
         lines = []
         for one in self.all():
-            if one.day and one.day <= (horizon if one.is_deadline else today):
+            is_stale = one.is_routine and (today - (one.day or today)).days > _ROUTINE_FOR
+            if not is_stale and one.day and one.day <= (horizon if one.is_deadline else today):
                 is_minor = one.is_routine or (today - one.day).days not in (0, 1)
                 # The person has heard of what is overdue, and deadlines are raised apart.
                 is_quiet = one.rings_itself or one.is_deadline or one.day != today

@@ -48,7 +48,8 @@ class Describer:
         card = event.card
         talk = event.conversation
         messenger = self.notebook.messenger
-        messenger.store.notes.set(LAST_SENT, talk.id, talk.persona)
+        if event.is_sent:
+            messenger.store.notes.set(LAST_SENT, talk.id, talk.persona)
         if card.origin.conversation != talk.id:
             return
         text = "" if card.deadlines else text_in(messenger.home.root, card.file)

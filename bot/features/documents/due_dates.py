@@ -23,8 +23,8 @@ _CUE = re.compile(
     r"\b(?:(?:due|deadline|expir\w+|no later than|not later than|valid (?:until|through)|payable"
     r"|splatn\w+|nejpozdeji|lhut\w+|plat\w+ do|vyprsi|termin\w* (?:platnosci|zaplaty|uplywa)"
     r"|najpozniej|wazn\w+ do|wygasa)\b[^.;]{0,40}"
-    r"|(?:pay|paid|notice|cancel|renew|submit|return|file|reply|respond|sign|register|zapla[ct]"
-    r"|uhra[dz]|vypove|podat|odevzd|wypowi|zloz|oplac)\w*\b[^.;]{0,70}"
+    r"|(?:pay|paid|notice|cancel|renew|submit|return|file|reply|respond|sign|register|apply|zapla[ct]"
+    r"|uhra[dz]|pozad|vypove|podat|odevzd|wypowi|zloz|oplac)\w*\b[^.;]{0,70}"
     r"\b(?:by|before|do(?: dnia)?):? (?:\w+day,? )?(?:the )?)$"
 )
 _START = re.compile(r"(?s).*(?:[.!?;] (?=[^\d\sa-z])|\n\s*\n| {3}(?=\S+ )|\n(?=\s*[^\d\sa-z]))")

@@ -154,7 +154,7 @@ class DocumentView(View[Card]):
 
     def offer_again(self, chat: str, card: Card, deadline: Deadline) -> None:
         heading = tr("📄 A deadline in {title} is near:", title=plain(card.title))
-        last = tr("I will not bring it up again unless you tap.")
+        last = tr("Tap, and I will follow it up until it is done.")
         text = "\n".join([heading, self._deadline(deadline), "", last])
         self.offer(chat, Outgoing(RADA, text), [card], _OFFERED)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.events import MessageArrived, Paired, TakenBack, TurnStart, on
+from bot.core.events import MessageArrived, MessageEdited, Paired, TakenBack, TurnStart, on
 from bot.core.feature import Command, Feature, Migration, Question
 from bot.core.pages import Page
 from bot.core.scheduler import Manner, Timer
@@ -36,6 +36,7 @@ def feature(rada: Context) -> Feature:
     wishes = preferences.Preferences(rada.book(PREFERENCES), rada.messenger)
     memory = MemoryPage(home, store, rada.recall, rada.personas, browser, wishes)
     gatherer = Gatherer(store, rada.registry, rada.recall)
+    corrections = Corrections(rada.messenger)
     endings = Endings(store, clock)
     about = phrase("Answer four questions for your profile")
     return Feature(
@@ -80,7 +81,8 @@ def feature(rada: Context) -> Feature:
         listeners=[
             on(TurnStart, partial(memory_notes, home, store, clock, rada.recall)),
             on(MessageArrived, lambda event: endings.catch_up()),
-            on(TakenBack, Corrections(rada.messenger).follow_undo),
+            on(TakenBack, corrections.follow_undo),
+            on(MessageEdited, corrections.follow_edit),
             on(Paired, lambda event: interview.invitation()),
         ],
     )

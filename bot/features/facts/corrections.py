@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.core.events import TakenBack
+from bot.core.events import MessageEdited, TakenBack
 from bot.core.journal import Journal
 from bot.core.messenger import Messenger
 from bot.features.facts.books import PAGES, PROFILE
+from bot.memory import values
 from bot.memory.audience import is_sensitive
 from bot.support.languages import tr
 from state import logs
-from state.pages import SECTIONS, UNDONE_FILE, Page, Row
+from state.pages import SECTIONS, UNDONE_FILE, Fact, Page, Row
 
 _LONGEST = 300
+_EDITED = "Struck out"
 
 
 @dataclass(eq=False, repr=False)
@@ -59,6 +61,18 @@ class Corrections:
                 if row.text in undone:
                     self.note(root / file, row)
 
+    def follow_edit(self, event: MessageEdited) -> None:
+        """The log keeps both versions, so a number that the edit has removed needs its mark."""
+        before, after = _numbers(event.before), _numbers(event.after)
+        undone = self._store.pages.facts(self._store.markdown.home / UNDONE_FILE)
+        for row in undone.rows(topic=_EDITED):
+            if event.conversation in row.sources and _numbers(row.claim) & after:
+                self._change_undone(row, is_undone=False)
+        today = self.messenger.clock.now().date()
+        for number in sorted(before - after):
+            fact = Fact(_EDITED, number, number, today, event.conversation)
+            self._change_undone(Row("board", str(fact)), is_undone=True)
+
     def _take_back(self, row: Row) -> None:
         if row.section != "story":
             for conversation in self._journal.find(_ending(row)):
@@ -74,6 +88,10 @@ class Corrections:
 
         markdown = self._store.markdown
         markdown.change(markdown.home / UNDONE_FILE, edit, "Note what was taken back")
+
+
+def _numbers(text: str) -> set[str]:
+    return {term for one in values.tokens(text) if one.is_number for term in one.terms}
 
 
 def _ending(row: Row) -> str:

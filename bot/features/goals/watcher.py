@@ -85,13 +85,12 @@ def news_of(standing: Standing) -> Iterator[News]:
     amount = standing.amount
     if level and level.is_reached:
         yield News("reached", level.reached_on, tr("🎉 You have reached your goal."), True, True)
+        return
     if goal.by and goal.by <= today:
         headline = tr("🎯 Today is the last day of this goal.")
         if goal.by < today:
             headline = tr("🎯 The last day of this goal was {day}.", day=date_of(goal.by, today))
         yield News("last", goal.by, headline, may_close=True)
-        return
-    if level and level.is_reached:
         return
     if amount and amount.reached_on:
         yield News("reached", amount.reached_on, tr("🎉 You have reached your goal."), True)

@@ -29,7 +29,7 @@ def answers(reminders: Reminders, start: TurnStart) -> list[str]:
     for one in reminders.book.seen_by(start.persona):
         text = one_line(one.text)[:200]
         if one.status == "done" and has_rung(one) and one.closed:
-            lines.append(f"On {one.closed} the person tapped Done on the reminder: {text}")
+            lines.append(f"On {one.closed} this reminder was marked as done: {text}")
         elif one.is_open and SNOOZED in one.marks:
             lines.append(f"The person tapped Snooze on the reminder: {text}")
     return untold(reminders.notes, ANSWERS_TOLD, start, lines[-_TOLD:])

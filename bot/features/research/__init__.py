@@ -20,7 +20,7 @@ def feature(rada: Context) -> Feature:
     runner = Runner(
         rada.home, rada.store, rada.messenger, rada.topics, rada.announcer, rada.opener, rada.cards
     )
-    reports = Reports(rada.messenger, rada.shelf)
+    reports = Reports(rada.messenger, rada.shelf, rada.registry)
     reading = Reading(rada.messenger)
     errands = Errands(runner, rada.editor, reading)
     research = tool(

@@ -8,10 +8,11 @@ from datetime import timedelta
 from bot.conversation.history import History
 from bot.core import phrases, receipts
 from bot.core.buttons import ButtonKind, Press
-from bot.core.events import AnswerDrafted, Answering, CouncilAsks, TurnStart
+from bot.core.events import AnswerDrafted, Answering, CouncilAsks, DocumentKept, TurnStart
 from bot.core.inbox_items import JobRun
 from bot.core.messenger import Messenger
 from bot.core.records.record import Origin
+from bot.core.registry import Registry
 from bot.core.shelf.card import Card, cards_in, text_in
 from bot.core.shelf.finder import described
 from bot.core.shelf.keeper import Keeper
@@ -47,6 +48,7 @@ _TITLE = 100
 class Reports:
     messenger: Messenger
     shelf: Keeper
+    registry: Registry
 
     def __post_init__(self) -> None:
         self._home = self.messenger.home
@@ -73,6 +75,7 @@ class Reports:
         if request and not asking:
             origin = Origin(event.persona.name, True, talk.id)
         card = self._shelve(origin, text, checker.sources())
+        self.registry.emit(DocumentKept(card, asking or talk, is_sent=False))
         if run and request:
             request.report = Shelved(card.file, card.id)
             self._store.notes.set(REQUEST, request, run.name)

@@ -63,6 +63,7 @@ def feature(rada: Context) -> Feature:
             on(Woken, lambda event: waker.open(event.wake)),
             on(WakeEnded, waker.settle),
             on(MessageArrived, last_days.on_message),
+            on(TurnStart, last_days.notes_for),
             on(WordsErased, last_days.erase),
             *unanswered.listeners(),
         ],

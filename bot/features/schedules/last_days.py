@@ -9,7 +9,7 @@ from functools import partial
 from msgspec import Struct
 
 from bot.core.announcer import Announcer
-from bot.core.events import MessageArrived, OpenWanted, WordsErased
+from bot.core.events import MessageArrived, OpenWanted, TurnStart, WordsErased
 from bot.core.registry import Registry
 from bot.core.scheduler import THIS_MACHINE, Due
 from bot.core.time_words import full_date
@@ -22,6 +22,8 @@ from state.stems import main_stems
 
 _AHEAD = timedelta(days=4)
 """That leaves two working days, also across a weekend."""
+_PAUSE = timedelta(days=3)
+"""What was told so lately needs no second telling."""
 _COVERED_FROM = timedelta(days=14)
 _MORNING = time(9)
 _MOST = 20
@@ -47,7 +49,7 @@ class LastDays:
     registry: Registry
 
     def keep(self, persona: str, text: str, due: date, is_untrusted: bool) -> None:
-        if due - _AHEAD <= self.announcer.clock.now().date():
+        if due - _AHEAD - _PAUSE <= self.announcer.clock.now().date():
             return
         # Two bills may end with the same question, so each is counted by a key of its own.
         key = key_for(persona, text, str(due))
@@ -61,6 +63,16 @@ class LastDays:
             for due in sorted({one.due for one in told}):
                 at = datetime.combine(due - _AHEAD, _MORNING, zone)
                 yield Due(at, partial(self._tell_again, persona, due), machine=THIS_MACHINE)
+
+    def notes_for(self, start: TurnStart) -> list[str]:
+        """Asked what is due, a persona must know of the bills that it has told of."""
+        talk = start.conversation
+        told = () if talk.background else self.notes.get(TOLD, talk.persona) or ()
+        lines = {f"You told of this, due {one.due}: {one.text[:300]}": one for one in told}
+        new = [line for line in lines if not start.is_known(line)]
+        if any(lines[line].is_untrusted for line in new):
+            self.announcer.store.conversations.mark_untrusted(talk.id)
+        return new
 
     async def on_message(self, event: MessageArrived) -> None:
         """A reply answers the notice that it quotes, however late it is."""

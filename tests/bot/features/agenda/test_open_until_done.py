@@ -89,7 +89,7 @@ async def test_an_advisor_hears_of_a_closed_thing_once(app, promise, use, live, 
         phone.send("/new Hello")
         await phone.unread()
         told = model.asked()[-1].last
-        assert ("promise, done" in told, "tapped Done" in told) == (is_told, is_told)
+        assert ("promise, done" in told, "marked as done" in told) == (is_told, is_told)
 
 
 @needs("skills")

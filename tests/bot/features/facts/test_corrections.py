@@ -178,3 +178,18 @@ def test_any_number_is_marked_however_it_is_grouped_and_no_other_is(old, other, 
 )
 def test_a_unit_or_a_verb_does_not_name_the_topic(topic, old, new, expected):
     assert marked(expected.replace("✗", ""), old, new, topic, False) == expected
+
+
+async def test_a_number_that_an_edit_has_removed_is_marked_until_it_is_edited_back(
+    app, phone, telegram, clock, use, parts
+):
+    telegram.now = clock.time
+    await phone.ask("Sent Quillon invoice 207 for 15000")
+    for number, gone in (("51000", "15000"), ("15000", "51000")):
+        clock.at += 60
+        phone.edit(f"Sent Quillon invoice 207 for {number}")
+        await phone.unread()
+        parts.store.conversations.write_logs()
+        found = use("recall", query="Quillon invoice")
+        assert f"{gone} [The person has taken this back.]" in found
+        assert f"{number} [" not in found and "207 [" not in found

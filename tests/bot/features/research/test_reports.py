@@ -209,3 +209,13 @@ async def test_no_persona_that_knows_the_person_is_taken_for_a_researcher(rada, 
 def test_what_stands(report, stands):
     checker = Checker([Page("http://b.example/loft", PAGE, "")], [], [])
     assert (not list(checker.problems(report))) == stands == (checker.mended(report) == report)
+
+
+@needs("documents")
+async def test_a_deadline_in_a_report_is_offered(app, rada, phone, model):
+    rada.bound("researcher", "tools: [web_search, fetch]", 'network: [search, "*.example"]')
+    model.otherwise["chat"] = acting(council, f"{TRUE} Apply at the office by 30 April 2027.")
+    phone.send("/researcher find me an office")
+    (offer,) = [one for one in await phone.unread() if "I found a deadline" in one.body]
+    await phone.choose(offer, "Remind me")
+    assert "2027-04-30 Apply at the office" in rada.read("state/deadlines.md")

@@ -223,3 +223,13 @@ async def test_the_notices_with_one_last_day_come_again_as_one(tell_of, live):
     await tell_of("Quillon Power wants 2,870.", "2027-03-22T10:05")
     (again,) = await live("2027-04-02T09:00")
     assert again.body.count("2,870") == again.body.count("still open") == 1
+
+
+async def test_a_persona_knows_of_its_bill_weeks_later(live, checklist, model, phone, clock):
+    bill = call("notify", text="Quillon Power wants 2,870.", due="2027-04-30")
+    model.script(bill, "Done.", cause="heartbeat")
+    await live("2027-03-10T10:05")
+    checklist(body="")
+    await live("2027-03-25T10:00")
+    await phone.ask("/finance What is due?", date=int(clock.at))
+    assert "due 2027-04-30: Quillon Power" in model.asked()[-1].last
