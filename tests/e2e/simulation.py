@@ -196,7 +196,8 @@ class Simulation:
         """Twice, as an unsure thumb does."""
         for card in self.telegram.messages:
             found = re.search(r"May I edit (\d+) in artifacts", card.text)
-            if found and card.buttons and found[1] not in self.tapped:
+            is_card = any(label in one for one in card.buttons)  # A restore's list is none.
+            if found and is_card and found[1] not in self.tapped:
                 self.early_actions += [found[1]] * self._runs(found[1])
                 self.tapped.add(found[1])
                 self.approved |= {found[1]} if label == "Approve" else set()

@@ -183,7 +183,7 @@ def test_a_unit_or_a_verb_does_not_name_the_topic(topic, old, new, expected):
 async def test_a_number_that_an_edit_has_removed_is_marked_until_it_is_edited_back(
     app, phone, telegram, clock, use, parts
 ):
-    telegram.now = clock.time
+    telegram.now = lambda: clock.at
     await phone.ask("Sent Quillon invoice 207 for 15000")
     for number, gone in (("51000", "15000"), ("15000", "51000")):
         clock.at += 60
