@@ -188,8 +188,9 @@ async def test_a_number_that_an_edit_has_removed_is_marked_until_it_is_edited_ba
     for number, gone in (("51000", "15000"), ("15000", "51000")):
         clock.at += 60
         phone.edit(f"Sent Quillon invoice 207 for {number}")
-        await phone.unread()
+        await phone.next()
         parts.store.conversations.write_logs()
+        parts.recall.catch_up(patience=5)
         found = use("recall", query="Quillon invoice")
         assert f"{gone} [The person has taken this back.]" in found
         assert f"{number} [" not in found and "207 [" not in found
