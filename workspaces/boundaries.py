@@ -1,6 +1,7 @@
 """BOUNDARIES.md as rules: the one source for both the prompt and the gate."""
 
 from enum import IntEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
@@ -81,10 +82,8 @@ class Boundaries(_FrontMatter, frozen=True):
 
     def grants(self, tool: str) -> bool:
         """An MCP server's tool is `server.tool`, and `server.*` stands for all of them."""
-        names = {key_name(tool), key_name(f"{tool.partition('.')[0]}.*")}
-        names |= set(_COMES_WITH.get(tool, ()))
         is_free = tool in (*ALWAYS_GRANTED, "fail_job")
-        return not self.is_broken and (is_free or not names.isdisjoint(self.tools))
+        return not self.is_broken and (is_free or not _names_of(tool).isdisjoint(self.tools))
 
     def level_of(self, tool: str) -> Level:
         """Returns the level set for the shell or an MCP tool, whose effects Rada cannot see."""
@@ -112,6 +111,13 @@ class Boundaries(_FrontMatter, frozen=True):
                 "For a risky action, just call the tool: the person is shown Approve and Deny."
             )
         return "\n".join([*lines, self.prose]).strip()
+
+
+@lru_cache(maxsize=1024)
+def _names_of(tool: str) -> frozenset[str]:
+    """Each of these grants it. A turn asks for every tool."""
+    own = (key_name(tool), key_name(f"{tool.partition('.')[0]}.*"))
+    return frozenset((*own, *_COMES_WITH.get(tool, ())))
 
 
 def load_boundaries(path: Path) -> Boundaries:

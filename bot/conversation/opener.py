@@ -78,8 +78,7 @@ class Opener:
         if not may_pass and any(tool.name == PASS for tool in prompt.tools):
             notes.append(PROMPTS["yours"])
         notes.insert(0, prompt.rereading(len(history.said())))
-        used = prompt.fixed_tokens(history.conversation) + history.tokens() * prompt.window.factor
-        warning = PROMPTS["low context"] if used > 0.6 * prompt.window.size else ""
+        warning = PROMPTS["low context"] if _is_filling(prompt, history) else ""
         ending = envelope.reminder(prompt.tone(), warning)
         sees = can_see(prompt.model)
         self.store.notes.set(LAST_HEARD, batch[0].message.key)
@@ -244,3 +243,10 @@ class Opener:
         if has_hooks and is_fresh and not self.store.notes.get(BRIEF_ONLY, conversation.id):
             notes += [note for some in self.registry.emit(Briefing(persona)) for note in some]
         return prompt, notes
+
+
+def _is_filling(prompt: Prompt, history: History) -> bool:
+    """A talk that has hardly begun is not, which spares most turns a count of their tools."""
+    size = prompt.window.size
+    talk = history.tokens() * prompt.window.factor
+    return talk > 0.05 * size and talk + prompt.fixed_tokens(history.conversation) > 0.6 * size

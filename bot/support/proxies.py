@@ -25,11 +25,13 @@ def proxy_for(url: httpx.URL | str) -> httpx.URL | None:
 
     Raises BadProxy.
     """
-    url = httpx.URL(str(url))
+    url = httpx.URL(url)
+    if is_loopback(url.host):
+        return None
     proxies = getproxies()
     # GNOME and macOS give their SOCKS proxy the name `socks`.
     kind = next((kind for kind in (url.scheme, "all", "socks") if proxies.get(kind)), None)
-    if kind is None or is_loopback(url.host) or _is_exempt(url, proxies.get("no", "")):
+    if kind is None or _is_exempt(url, proxies.get("no", "")):
         return None
     written = proxies[kind].strip()
     if "://" not in written:

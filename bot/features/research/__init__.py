@@ -25,7 +25,7 @@ def feature(rada: Context) -> Feature:
     errands = Errands(runner, rada.editor, reading)
     research = tool(
         errands.research,
-        lambda persona: persona.shared_memory and errands.researcher() is not None,
+        lambda persona: persona.shared_memory and errands.has_researcher(),
         lambda old, new: is_alike(old.get("brief"), new.get("brief")),
     )
 

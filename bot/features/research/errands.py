@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from bot.conversation import envelope
 from bot.conversation.filer import SENT_LINKS
@@ -32,14 +33,16 @@ from bot.support.markup import block, plain
 from bot.support.wording import paragraphs
 from channels.base import ChatId
 from common.text import Text
-from state import payloads
+from state import files, payloads
 from state.conversations import Conversation
 from workspaces.boundaries import Level
+from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.text import FileError
 
 LONGEST_BRIEF = 1200
 """The whole of it must fit on the card."""
+_DECIDING = ("AGENTS.md", "BOUNDARIES.md")
 _CARRIED = 2000
 _BACK = "back-"
 _ALL_IT_KNOWS = phrase(
@@ -60,6 +63,16 @@ class Errands:
         self._home = self.runner.home
         self._store = self.runner.store
         self._messenger = self.runner.messenger
+        self._found: dict[Path, str] = {}
+        """These are the stamps of the files that made somebody the researcher."""
+
+    def has_researcher(self) -> bool:
+        """Every turn asks, so the personas are read again only once that one has changed."""
+        if not self._found or any(files.stamp(path) != was for path, was in self._found.items()):
+            found = self.researcher()
+            paths = [named(found.folder, name) for name in _DECIDING] if found else []
+            self._found = {path: files.stamp(path) for path in paths}
+        return bool(self._found)
 
     def researcher(self) -> Persona | None:
         for name in self._home.persona_names():
