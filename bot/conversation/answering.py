@@ -15,7 +15,7 @@ AFTER_THE_TAP = "(The person has approved that, and it is done.)"
 
 
 def answer(registry: Registry, context: ToolContext, text: str = "") -> Action:
-    """Give your whole answer in the same reply as calls that only note things, such as
+    """Give your whole answer beside calls that only note things, such as
     remember, track or update_list. It is sent if they all work. Beside a call that may need the
     person's tap, use it for the rest of your answer. With no other call, just write.
     """

@@ -49,8 +49,8 @@ def remember(
     holds now, 600 characters at most. quote: exact words of the person or a document, or a photo's
     path. where: board (always in your prompt), profile (in every advisor's), details (by recall, up
     to 3000 characters), shared (details for all advisors: tastes, drafts, notes), preferences (how
-    they want advisors to talk), my_preferences (if they meant you alone). For a conclusion of your
-    own, set inferred instead of quote. about: whom or what, if not the person, like "Jana
+    they want advisors to talk), my_preferences (if they meant you alone). For your own
+    conclusion, set inferred instead of quote. about: whom or what, if not the person, like "Jana
     (sister)". until: its last day, as YYYY-MM-DD, if it ends.
     """
     is_for_all_by_recall = where == "shared"
@@ -149,8 +149,8 @@ def forget(
     to_details: bool = False,
     for_good: bool = False,
 ) -> Action:
-    """Remove a remembered topic; for_good=true offers to erase a topic or name from the logs too.
-    With to_details, it is kept for recall instead.
+    """Remove a remembered topic. to_details keeps it for recall. for_good offers to erase a topic
+    or name.
     """
     if for_good:
         return _offer_to_erase(menus, context, topic)

@@ -103,7 +103,7 @@ class Keeper:
         self.messenger.close(press, _SHARED_AGAIN())
 
     def keep_private(self, context: ToolContext) -> Action:
-        """Keep this whole conversation from the other advisors, when the person wants that."""
+        """Keep this whole conversation from the other advisors, if the person wants."""
 
         def run() -> str:
             self.opener.personas.set_unsought(context.chat, "")

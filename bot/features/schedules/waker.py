@@ -164,7 +164,7 @@ def notify(
     text: str,
     due: str = "",
 ) -> Action:
-    """Message the person from a heartbeat or a job. due: a bill's or task's last day, ISO."""
+    """Message the person from a heartbeat or job. due: last day to act, ISO."""
     cleaned = clean(text)
     persona = context.persona
     talk = context.conversation
