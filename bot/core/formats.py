@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from glob import glob
+from os.path import isfile
 from pathlib import Path
 
 from state.merges import merger_for
@@ -41,7 +42,8 @@ class Format:
         pattern = f"{self.pattern.rpartition('/')[0]}/[!.~#]*"
         # Each turn asks several times, and a Path for each name would take most of the time.
         inside = glob(pattern, root_dir=home, include_hidden=True)  # noqa: PTH207
-        return sorted(filter(Path.is_file, (home / one for one in inside if self.holds(one))))
+        held = (one for one in inside if self.holds(one) and isfile(f"{home}/{one}"))  # noqa: PTH113
+        return [home / one for one in sorted(held, key=lambda one: one.split("/"))]
 
     def holds(self, path: str) -> bool:
         return fnmatchcase(path.lower(), self.pattern) and path.count("/") == self.pattern.count(

@@ -74,12 +74,14 @@ class Book(Generic[R]):
         found = []
         for path in self.paths():
             with suppress(FileError):
-                found += self.in_file(self._markdown.name(path))
+                found += self._records_in(path, self._markdown.name(path))
         return found
 
     def in_file(self, file: str) -> list[R]:
         """Follows hand edits. Raises FileError."""
-        path = self._path(file)
+        return self._records_in(self._path(file), file)
+
+    def _records_in(self, path: Path, file: str) -> list[R]:
         stamp = files.stamp(path)
         known = self._read.get(path)  # A thread that reads ahead may replace it meanwhile.
         if known is None or known[0] != stamp:

@@ -44,6 +44,8 @@ class Follower:
         now = self.promises.clock.now()
         groups = defaultdict[str, list[tuple[datetime, Row]]](list)
         for one in self.promises.all():
+            if not (one.is_open or one.rule):
+                continue  # Years leave a thousand of them.
             moment = self.promises.moment(one)
             # The person has ticked it by hand, or has typed a rule with no day.
             if one.rule and (one.status == "done" or (one.is_open and moment is None)):

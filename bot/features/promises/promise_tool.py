@@ -124,7 +124,8 @@ class Maker:
         outdated = [
             _told(one)
             for one in seen[-_MOST_LOOKED_AT:]
-            if not one.is_open and start.is_known(_told(replace(one, status="open", marks=())))
+            if not one.is_open and start.is_known(one.text[:20])
+            if start.is_known(_told(replace(one, status="open", marks=())))
         ]
         elsewhere = (one for one in seen if one.origin.conversation != start.conversation.id)
         waiting = [one for one in elsewhere if one.is_open]
