@@ -247,7 +247,8 @@ async def idle(bench: Bench, personas: int) -> None:
 
 async def with_bench(run: Callable[[Bench], Awaitable[object]]) -> object:
     servers = [await kind().start() for kind in (FakeTelegram, FakeModel)]
-    with tempfile.TemporaryDirectory() as scratch:
+    # A git command can outlive Rada, and still write there.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         rada = Rada(Path(scratch), *servers).furnish()
         bench = Bench(rada)
         try:
