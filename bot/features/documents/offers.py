@@ -44,17 +44,17 @@ class Offers:
         if not waiting:
             return
         messenger.store.notes.set(_WAITING, None, chat)
-        cards = [
-            card
+        news = [
+            (card, deadlines)
             for file, name in waiting
             for card in cards_in(messenger.home.root, file)
-            if card.id == name and self._uncovered(card)
+            if card.id == name and (deadlines := self._uncovered(card))
         ]
-        for card in cards[:_MOST]:
+        for card, _ in news[:_MOST]:
             self.view.offer_deadlines(chat, card)
         today = messenger.clock.now().date()
-        for card in cards:
-            days = {one.day: _second_offer(one.day, today) for one in self._uncovered(card)}
+        for card, deadlines in news:
+            days = {one.day: _second_offer(one.day, today) for one in deadlines}
             again = {due: day for due, day in days.items() if day}
             messenger.store.notes.set(_AGAIN, again or None, card.digest)
 
