@@ -25,7 +25,8 @@ def proxy_for(url: httpx.URL | str) -> httpx.URL | None:
 
     Raises BadProxy.
     """
-    url = httpx.URL(url)
+    if isinstance(url, str):
+        url = httpx.URL(url)
     if is_loopback(url.host):
         return None
     proxies = getproxies()

@@ -330,8 +330,8 @@ async def test_todays_files_are_read_at_the_start_once_a_device_is_signed_in(
 ):
     rada.write("state/commitments.md", "- [ ] 2027-03-10 Run\n")
     read = []
-    in_file = Book.in_file
-    monkeypatch.setattr(Book, "in_file", lambda *given: read.append(given[1]) or in_file(*given))
+    parse = Book._records_in
+    monkeypatch.setattr(Book, "_records_in", lambda *given: read.append(given[2]) or parse(*given))
     await server.read_ahead(parts)
     assert "state/commitments.md" in read
 
