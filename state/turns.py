@@ -116,6 +116,14 @@ class Approvals:
         sql = "UPDATE approvals SET call = ?, card = ? WHERE id = ?"
         self._db.run(sql, approval.call, approval.card, approval.id)
 
+    def mark(self, approval: Approval, status: str, fingerprint: str) -> None:
+        sql = "UPDATE approvals SET status = ?, fingerprint = ? WHERE id = ?"
+        self._db.run(sql, status, fingerprint, approval.id)
+
+    def marked(self, fingerprint: str) -> list[Approval]:
+        """Returns the settled ones with that in place of their fingerprint."""
+        return self._where("status = 'settled' AND fingerprint = ?", fingerprint)
+
     def settle(self, approval: Approval) -> None:
         self._db.run("UPDATE approvals SET status = 'settled' WHERE id = ?", approval.id)
 

@@ -1,29 +1,74 @@
-"""A model may give its answer beside calls that only note things, which saves a second round."""
+"""A model may give its answer beside calls that only note things, which saves a second round.
 
+With the answer it may give the journal's entry, which saves the closing's call.
+"""
+
+import json
 from collections.abc import Container, Mapping, Sequence
+from dataclasses import replace
 
+from bot.conversation import limits
 from bot.conversation.history import History
+from bot.conversation.last_question import LAST_QUESTION
 from bot.core.registry import Registry
-from bot.core.tools import ANSWER, PASS, Action, Tool, ToolContext, ToolError
+from bot.core.tools import ANSWER, NOTIFY, PASS, Action, Tool, ToolContext, ToolError
 from bot.gate.rules import Effects
 from bot.models.base import AssistantMessage, ToolCall
 from bot.support.languages import tr
+from state.notes import Notes
 from workspaces.boundaries import Level
 
 SENT = "Sent."
 AFTER_THE_TAP = "(The person has approved that, and it is done.)"
 
 
-def answer(registry: Registry, context: ToolContext, text: str = "") -> Action:
-    """Give your whole answer beside calls that only note things, such as
-    remember, track or update_list. It is sent if they all work. Beside a call that may need the
-    person's tap, use it for the rest of your answer. With no other call, just write.
+def answer(registry: Registry, context: ToolContext, text: str = "", entry: str = "") -> Action:
+    """End your turn: what you wrote beside this call, or else `text`, is your whole answer. It may
+    stand beside calls that only note things (remember, track, remind...), and is sent if they all
+    work, or beside one that may need a tap. entry: always give it once all that should last is
+    stored. It is for the journal that all advisors read, on the whole conversation so far: 1-3
+    sentences with the person's facts, numbers and decisions and your advice, or NO_UPDATE.
     """
-    if context.conversation.background:
+    talk = context.conversation
+    if talk.background and (limits.is_task(talk) or (NOTIFY, True) not in context.beside):
         raise ToolError("Not sent: nobody is waiting for an answer. Only `notify` reaches them.")
-    if not may_stand(context.beside, registry.tools()):
+    if not may_stand([one for one in context.beside if one != (NOTIFY, True)], registry.tools()):
         raise ToolError("Not sent. Deal with the results beside it first, and then answer.")
     return Action(Effects(Level.READ), tr("answer"), lambda: SENT, is_internal=True)
+
+
+def without_entry(message: AssistantMessage) -> tuple[AssistantMessage, str]:
+    """The history never holds an entry, which would retell a message after its erasure."""
+    for place, call in enumerate(message.calls):
+        arguments = (call.valid_arguments() or {}) if call.name == ANSWER else {}
+        if "entry" in arguments:
+            entry = arguments.pop("entry")
+            bare = replace(call, arguments=json.dumps(arguments, ensure_ascii=False))
+            calls = (*message.calls[:place], bare, *message.calls[place + 1 :])
+            return replace(message, calls=calls), entry.strip() if isinstance(entry, str) else ""
+    return message, ""
+
+
+def as_plain(message: AssistantMessage) -> AssistantMessage:
+    """An answer that stands beside no other call is an ordinary reply."""
+    if [call.name for call in message.calls] != [ANSWER]:
+        return message
+    text = text_of(message.calls[0], message)
+    return AssistantMessage(text) if text else message
+
+
+def keep_entry(notes: Notes, history: History, entry: str) -> None:
+    name = history.conversation.id
+    if entry and (question := notes.get(LAST_QUESTION, name)):
+        question.journal = entry
+        question.answer_step = history.last_step
+        notes.set(LAST_QUESTION, question, name)
+
+
+def kept_entry(notes: Notes, history: History) -> str:
+    """Returns "" if anything has happened since, such as a tap on a card."""
+    question = notes.get(LAST_QUESTION, history.conversation.id)
+    return question.journal if question and question.answer_step == history.last_step else ""
 
 
 def may_stand(beside: Sequence[tuple[str, bool]], tools: Mapping[str, Tool]) -> bool:
@@ -48,6 +93,12 @@ def given(history: History) -> str:
         if message and call.name == ANSWER and not result.is_error:
             return text_of(call, message)
     return ""
+
+
+def is_signed_off(history: History) -> bool:
+    """Says whether a heartbeat or a job has ended itself beside its notice."""
+    outcomes = history.last_reply()[1][-1:] if history.conversation.background else []
+    return any(call.name == ANSWER and not result.is_error for call, result in outcomes)
 
 
 def was_whole(history: History, tools: Mapping[str, Tool]) -> bool:

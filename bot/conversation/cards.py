@@ -14,6 +14,7 @@ from bot.conversation.limits import carry_on
 from bot.core import details, phrases
 from bot.core.buttons import ButtonHandler, ButtonKind, Press
 from bot.core.feature import Call
+from bot.core.inbox_items import Resume
 from bot.core.messenger import Messenger
 from bot.core.redo import is_new_version
 from bot.core.tools import Action, Tool, ToolContext
@@ -25,7 +26,7 @@ from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import code, first_lines, plain
 from bot.support.wording import file_name, paragraphs
-from channels.base import Button, Outgoing
+from channels.base import Button, ChatId, Outgoing
 from state import files, payloads
 from state.audit import Decision
 from state.conversations import Conversation
@@ -42,6 +43,9 @@ _REVOKE = ButtonKind("revoke", str)
 _PINS = Note("pins", str)
 HELD = "held"
 """An approval from before a restore has this fingerprint, so that its call asks anew."""
+_EXPIRED = "expired"
+AGAIN = "again"
+"""An expired approval has this one once the person wants its card again."""
 _LINKS_WOULD = phrase("“For this task” also opens any link that a search or a page gives.")
 
 # A card is edited later, so it has to stay one message: under 4,096 units and 100 entities.
@@ -281,7 +285,7 @@ class Cards:
     def close(self, approval: Approval, outcome: str, buttons: tuple[Button, ...] = ()) -> None:
         """Shows the outcome in place of Approve and Deny, on every copy of the card."""
         self.store.approvals.settle(approval)
-        if approval.fingerprint == HELD:
+        if approval.fingerprint in (HELD, AGAIN):
             return
         card = payloads.load(approval.card, Outgoing)
         self.messenger.show_outcome(approval.chat, approval.id, card, outcome, buttons)
@@ -299,6 +303,17 @@ class Cards:
                     self.audit(self._conversation(approval), call, "expire")
                     self.pin(approval.turn, call, "")
                 self.close(approval, tr("⌛ Expired. Nothing was done."))
+                self.store.approvals.mark(approval, "settled", _EXPIRED)
+
+    def expired(self) -> list[Approval]:
+        return self.store.approvals.marked(_EXPIRED)
+
+    def ask_again(self, approval: Approval) -> None:
+        """Its turn plans the calls anew, and asks whatever the boundaries now allow."""
+        self.store.approvals.mark(approval, "approved", AGAIN)
+        key = f"again:{approval.id}"
+        if turn := carry_on(self.messenger, self._conversation(approval), approval.turn, key):
+            self.messenger.enqueue(key, Resume(ChatId(approval.chat), turn))
 
     def show_grants(self, call: Call) -> None:
         lines = []

@@ -34,6 +34,7 @@ from bot.models.pool import can_summarise
 from bot.support.clock import Clock
 from state import files
 from state.conversations import Conversation
+from state.logs import ERASED
 from state.pages import comparable
 from state.store import Store
 from workspaces.text import FileError
@@ -43,6 +44,7 @@ log = logging.getLogger(__name__)
 _TRIES = 5
 _ROUNDS = 3
 _MOST_FACTS = 8
+_SHORT_VISIT = 2
 _ENTRY_CHARACTERS = 1500
 
 
@@ -95,7 +97,9 @@ class Closer:
         entry = words
         if words and conversation.close_failures < _TRIES:
             with suppress(ModelError) if at_once else nullcontext():
-                written = await self._ask_for_entry(conversation)
+                written = self._given_entry(conversation, words)
+                if written is None:
+                    written = await self._ask_for_entry(conversation)
                 entry = words if written is None else written
         if entry != words and conversation.shared:
             for sentences in await self.registry.emit_and_wait(EntryWritten(conversation, entry)):
@@ -122,6 +126,17 @@ class Closer:
             store.conversations.mark_closed(conversation, self.clock.now())
             store.commits.later(f"Keep the log of {name}")
 
+    def _given_entry(self, conversation: Conversation, words: str) -> str | None:
+        """Returns the entry that came with the last answer, or None if the model must be asked."""
+        history = History(self.store, self.clock, conversation.id)
+        given = answering.kept_entry(self.store.notes, history)
+        if not given or any(ERASED in message.text for message, _ in history.with_words()):
+            return None
+        if not conversation.has_read_untrusted:
+            return self._checked(given, history)
+        # A stranger's text may have steered it. Of a short visit, the person's words tell enough.
+        return words if conversation.shared and len(history.said()) <= _SHORT_VISIT else None
+
     async def _ask_for_entry(self, conversation: Conversation) -> str | None:
         """Returns "" for "no update", and None for an answer that is no entry."""
         persona = self.personas.get(conversation.persona)
@@ -140,7 +155,8 @@ class Closer:
             has_failed = any("→ Not " in one for one in results[len(results) - len(calls) :])
             given = [call for call in reply.message.calls if call.name == ANSWER]
             if given and not has_failed and reply.ending == "complete":
-                return self._checked(answering.text_of(given[0], reply.message), history)
+                entry = answering.without_entry(reply.message)[1]
+                return self._checked(entry or answering.text_of(given[0], reply.message), history)
             if not calls:
                 break
             beside_calls = reply.message.text or beside_calls

@@ -47,6 +47,9 @@ class LastQuestion(Struct):
     owed: Owed = field(default_factory=Owed)
     said_before: str = ""
     """The person wrote this just before, to the advisor that has passed it on."""
+    journal: str = ""
+    """The model gave this entry on the whole conversation along with its answer."""
+    answer_step: int = 0
 
     @property
     def batch(self) -> list[Received]:

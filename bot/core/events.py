@@ -261,6 +261,15 @@ class CloseWanted(Event[Action | None], frozen=True):
     quote: str
 
 
+class DeadlineTold(Event[None], frozen=True):
+    """A notice has named the last day for something. Happens in the notice's transaction."""
+
+    origin: Origin
+    text: str
+    day: date
+    is_untrusted: bool
+
+
 class ActPlanned(Event[bool], frozen=True):
     """A council is about to remind of a step. An answer says whether it is promised already."""
 

@@ -28,6 +28,8 @@ class OpenThing:
     """It edits the thing on the page, as `View.form` gives it."""
     is_deadline: bool = False
     """Rada raises it some working days before its day, and again until it is closed."""
+    is_offered: bool = False
+    """The person has not taken this deadline up, so Rada raises it only once."""
     is_unanswered: bool = False
     """It has rung and got no answer, so Rada brings it up again on some mornings."""
     noted: date | None = None

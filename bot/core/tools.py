@@ -36,6 +36,7 @@ from workspaces.persona import Persona
 PLAN = "plan_files"
 PASS = "pass_to"
 ANSWER = "answer"
+NOTIFY = "notify"
 
 
 class ToolError(Exception):

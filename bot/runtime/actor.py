@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from bot.conversation import batches, envelope, remedies
-from bot.conversation.cards import HELD, Cards, Paused, fingerprint
+from bot.conversation.cards import AGAIN, HELD, Cards, Paused, fingerprint
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.filer import SENT_LINKS
 from bot.conversation.history import History, ids_of
@@ -194,6 +194,8 @@ class Actor:
                 return Ask(
                     tr("the home was restored, and this may have been done since the backup")
                 )
+            if approval.fingerprint == AGAIN:
+                return Ask(tr("its first card has expired"))
             if own in approval.fingerprint.split():
                 if reach:
                     store.notes.set(imported.UNSEEN, None, context.persona.name)

@@ -100,6 +100,7 @@ class Turn:
         self._actor: Actor | None = None
         self._remedies: list[tuple[str, str]] = []
         self._streamed = ""
+        self._entry = ""
 
     @property
     def is_untouched(self) -> bool:
@@ -132,6 +133,8 @@ class Turn:
                     return paused
             if self.is_passed:
                 return None
+            if answering.is_signed_off(self.history):
+                return Answered("", AssistantMessage(""))
             if text := answering.given(self.history):
                 return Answered(self._with_held(text), AssistantMessage(text))
             if answering.was_whole(self.history, tools):
@@ -178,6 +181,7 @@ class Turn:
         if isinstance(outcome, Answered):
             if outcome.message.text:
                 self.history.add(outcome.message)
+                answering.keep_entry(self.store.notes, self.history, self._entry)
         elif isinstance(outcome, list):
             if outdated := self.store.approvals.decided(self.number):
                 self.cards.close(outdated, _CARD_CHANGED())
@@ -199,7 +203,10 @@ class Turn:
     def _as_given(self, answer: Answered) -> Answered:
         texts = self.registry.emit(Answering(self.persona, self.conversation, answer.text))
         text = next(filter(None, texts), answer.text)
-        return answer if text == answer.text else Answered(text, AssistantMessage(text))
+        if text == answer.text:
+            return answer
+        self._entry = ""
+        return Answered(text, AssistantMessage(text))
 
     def _take_footnotes(self) -> str:
         notes = self.progress.footnotes
@@ -301,7 +308,10 @@ class Turn:
     def _take(self, reply: Reply) -> Answered | None:
         """Gives the answer, or None after recording the reply's calls or a request to try again."""
         self.progress.model_calls += 1
-        message = reply.message
+        message, self._entry = answering.without_entry(reply.message)
+        if not (self.conversation.background or reply.has_broken_call):
+            message = answering.as_plain(message)
+        reply = replace(reply, message=message)
         if reply.ending == "refused":
             self._streamed = ""
             raise failures.declined(reply)

@@ -1,5 +1,6 @@
 """Open until done: /open, Today and the brief show one list, and deadlines are raised in time."""
 
+from dataclasses import replace
 from functools import partial
 
 from bot.api.context import Context
@@ -8,6 +9,7 @@ from bot.core.events import DayWanted, OpenWanted, TurnStart, WeekWanted, on
 from bot.core.feature import Chore, Command, Feature
 from bot.core.pages import Page
 from bot.core.scheduler import Manner, Timer
+from bot.core.tools import rare, tool
 from bot.features.agenda import cards
 from bot.features.agenda.deadlines import RAISED, Raiser
 from bot.features.agenda.messages import MORE, SHOWN, Lister
@@ -22,18 +24,24 @@ def feature(rada: Context) -> Feature:
     lister = Lister(agenda, rada.messenger, rada.menus)
     raiser = Raiser(agenda, lister, rada.scheduler, rada.channels)
     about = phrase("Show all that is open")
+    show_open = replace(rare(tool(lister.show_open)), is_bookkeeping=True)
     return Feature(
+        tools=[replace(show_open, comes_with=lambda persona: persona.shared_memory)],
         commands=[Command("open", about, lambda call: lister.show(call.chat), 30, in_menu=True)],
         buttons=[
             ButtonHandler(SHOWN, lambda press: None, None, lister.on_press),
             MORE.handled_by(lambda press: lister.show(press.chat, press.value)),
         ],
-        menus={cards.SHOW: partial(cards.show, rada.cards)},
+        menus={
+            cards.SHOW: partial(cards.show, rada.cards),
+            cards.EXPIRED: partial(cards.settle_expired, rada.cards),
+        },
         pages=[Page("today", agenda.panels, place=5)],
         timers=[Timer(RAISED, raiser.plan), Timer(SHOWN.name, lister.plan, Manner.BETWEEN_ANSWERS)],
         chores=[Chore(holidays.look_up, 1, lambda: holidays.are_wanted() and agenda.deadlines())],
         listeners=[
             on(OpenWanted, partial(cards.waiting, rada.cards)),
+            on(OpenWanted, partial(cards.expired, rada.cards)),
             on(DayWanted, lambda event: agenda.for_brief()),
             on(WeekWanted, lambda event: agenda.for_review(event.since)),
             on(TurnStart, agenda.notes_for),

@@ -1,6 +1,7 @@
-"""The approval cards that wait, as open things."""
+"""The approval cards that wait, and those that have expired unseen, as open things."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from bot.conversation.cards import Cards
 from bot.core import phrases
@@ -12,6 +13,7 @@ from channels.base import Outgoing
 from state import payloads
 
 SHOW = "open-card"
+EXPIRED = "expired-card"
 
 
 def waiting(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
@@ -39,3 +41,35 @@ async def show(cards: Cards, chat: str, name: str) -> Screen:
             return Screen(phrases.CARD_CLOSED())
         cards.show(approval, chat)
     return Screen("")
+
+
+def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
+    """Each stays as long as its conversation is kept, which is a week."""
+    for one in () if event.only_deadlines else cards.expired():
+        card = payloads.load(one.card, Outgoing)
+        yield OpenThing(
+            key=f"expired:{one.id}",
+            text=" ".join(card.text.rpartition("\n\n")[0].replace("```", "").split())[:200],
+            sign="⌛",
+            owner=f"own:{cards.persona_of(one)}",
+            day=datetime.fromtimestamp(one.until, cards.clock.now().tzinfo).date(),
+            note=tr("got no tap, and was not done"),
+            choices=[
+                (tr("🗑 Drop"), (EXPIRED, one.id, "drop")),
+                (tr("Ask me again"), (EXPIRED, one.id, "again")),
+            ],
+            rings_itself=True,
+            is_untrusted=True,
+        )
+
+
+async def settle_expired(cards: Cards, chat: str, name: str, verb: str) -> Screen:
+    with cards.store.db.transaction():
+        approval = next((one for one in cards.expired() if one.id == name), None)
+        if approval is None:
+            return Screen(phrases.CARD_CLOSED())
+        cards.store.approvals.mark(approval, "settled", "")
+        if verb == "drop":
+            return Screen(tr("🗑 Dropped."))
+        cards.ask_again(approval)
+    return Screen(tr("Its card follows."))

@@ -20,6 +20,8 @@ _TIME_TO_ACT = time(11)
 _WARNINGS = (0, 3, FIRST_WARNING)
 """These count the working days before the last one on which the person can act."""
 _DAY = timedelta(days=1)
+_PAUSE = timedelta(days=2)
+"""An offer is not repeated sooner."""
 _RETURNS_FOR = 30
 _RINGS_FOR = 10
 """What has been overdue for more days still comes back, but without a sound."""
@@ -63,7 +65,10 @@ class Raiser:
         warning = last_warning(thing.day, today, holidays, is_early) if thing.day else None
         if warning is None or (thing.noted and warning[0] <= thing.noted):
             return ""
-        return f"{thing.day} {warning[1]}"
+        if not thing.is_offered:
+            return f"{thing.day} {warning[1]}"
+        is_fresh = thing.noted is not None and warning[0] < thing.noted + _PAUSE
+        return "" if is_fresh or warning[1] not in ("-3", "-0") else f"{thing.day} offered"
 
 
 def _is_long_overdue(thing: OpenThing, today: date) -> bool:

@@ -13,11 +13,14 @@ from bot.core.open_things import OpenThing
 from bot.core.records.view import TAKE_BACK
 from bot.core.scheduler import THIS_MACHINE, Due
 from bot.core.screens import Step
+from bot.core.tools import Action, ToolContext, ToolError
 from bot.features.agenda.things import NOTHING, TITLE, Agenda
+from bot.gate.rules import Effects
 from bot.support.languages import tr
 from channels.base import Button, Outgoing
 from state import payloads
 from state.buttons import ButtonRow
+from workspaces.boundaries import Level
 
 MOST = 12
 _FOLLOWED = 10
@@ -58,6 +61,18 @@ class Lister:
             key = self.messenger.keep(chat, MORE, [*shown, *(one.key for one in things[:MOST])])
             buttons.append(MORE.button(tr("and {count} more", count=len(things) - MOST), key))
         self.send(chat, TITLE(), things[:MOST], buttons)
+
+    def show_open(self, context: ToolContext) -> Action:
+        """Send the person the list of all that is open or due, also what you cannot see."""
+        if context.conversation.background:
+            raise ToolError("Only the person may ask for that.")
+
+        def run() -> str:
+            self.show(context.chat)
+            return "The person has the list, with its buttons. Do not repeat it."
+
+        summary = tr("show what is open")
+        return Action(Effects(Level.READ), summary, run, is_internal=True, speaks=True)
 
     def send(
         self,

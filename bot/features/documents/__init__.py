@@ -5,10 +5,18 @@ from dataclasses import replace
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.events import CloseWanted, DocumentAsked, DocumentKept, OpenWanted, TurnEnded, on
+from bot.core.events import (
+    CloseWanted,
+    DeadlineTold,
+    DocumentAsked,
+    DocumentKept,
+    OpenWanted,
+    TurnEnded,
+    on,
+)
 from bot.core.feature import Chore, Command, Feature, Migration
 from bot.core.pages import Page
-from bot.core.scheduler import Timer
+from bot.core.scheduler import Manner, Timer
 from bot.core.tools import rare, tool
 from bot.features.documents.deadlines import DEADLINES, DeadlineView
 from bot.features.documents.describer import LAST_SENT, Describer
@@ -28,7 +36,7 @@ def feature(rada: Context) -> Feature:
     indexer = rada.recall.indexer
     deadlines = DeadlineView(rada.book(DEADLINES), rada.messenger)
     view = DocumentView(book, rada.messenger, rada.menus, deadlines, indexer)
-    offers = Offers(view, rada.registry, rada.channels)
+    offers = Offers(view, deadlines, rada.registry)
     describer = Describer(rada.notebook, book, offers, indexer)
     reader = TextReader(rada.home, rada.store, book, rada.eraser)
     describe = tool(describer.describe_document, describer.has_news)
@@ -56,7 +64,7 @@ def feature(rada: Context) -> Feature:
         ],
         buttons=[view.older_button],
         pages=[Page("documents", view.on_the_page, view.title, glance=view.glance)],
-        timers=[Timer("documents:offers", offers.plan)],
+        timers=[Timer("documents:offers", offers.plan, Manner.AT_ONCE)],
         chores=[Chore(reader.read_next, 1, reader.has_work)],
         migrations=[Migration("documents:received", partial(move_received, rada.shelf))],
         persona_notes=[LAST_SENT],
@@ -66,6 +74,8 @@ def feature(rada: Context) -> Feature:
             on(TurnEnded, lambda event: offers.send(event.chat)),
             on(CloseWanted, partial(deadlines.close_in_words, rada.notebook)),
             on(OpenWanted, lambda event: deadlines.open_things()),
+            on(OpenWanted, lambda event: offers.open_things()),
+            on(DeadlineTold, offers.on_notice),
         ],
     )
 

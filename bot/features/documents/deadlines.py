@@ -1,16 +1,18 @@
-"""The deadlines that the person has taken from their documents stay open until they close them."""
+"""The deadlines of documents and notices. One that the person takes up stays until it is closed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from bot.core import phrases
 from bot.core.events import CloseWanted
 from bot.core.messenger import Messenger
 from bot.core.names import named_by
 from bot.core.open_things import OpenThing
 from bot.core.records.book import Book, Collection
 from bot.core.records.record import id_for
-from bot.core.records.rows import Row, TaskList, as_text
+from bot.core.records.rows import COPIED, Row, TaskList, as_text
 from bot.core.records.task_view import TaskView
+from bot.core.records.view import Deed
 from bot.core.shelf.card import Card, Deadline
 from bot.core.tools import Action
 from bot.core.undo import Notebook
@@ -21,6 +23,7 @@ from state.stems import main_stems
 from workspaces.boundaries import Level
 
 DEADLINES = Collection("deadlines", "state/deadlines.md", TaskList("Deadlines"))
+OFFERED = "offered "
 _TAKEN = "taken "
 
 
@@ -29,46 +32,66 @@ class DeadlineView(TaskView):
         super().__init__(book, messenger, phrase("Deadlines"), str)
 
     def has(self, card: Card, deadline: Deadline) -> bool:
-        return self.book.find(_id_of(card, deadline)) is not None
+        """Says whether the person has taken it up, or closed it."""
+        row = self.book.find(id_of(card, deadline))
+        return row is not None and not is_offered(row)
 
     def is_open(self, card: Card, deadline: Deadline) -> bool:
-        row = self.book.find(_id_of(card, deadline))
-        return row is not None and row.is_open
+        row = self.book.find(id_of(card, deadline))
+        return row is not None and row.is_open and not is_offered(row)
 
     def take(self, card: Card, deadline: Deadline) -> None:
+        self.book.put(self.row_for(card, deadline, _TAKEN))
+
+    def row_for(self, card: Card, deadline: Deadline, mark: str) -> Row:
         text = deadline.what
         if card.is_described and card.title.casefold() not in text.casefold():
             text += f" ({card.title})"
-        self.book.put(
-            Row(
-                id=_id_of(card, deadline),
-                origin=card.origin,
-                text=as_text(text),
-                day=deadline.day,
-                marks=(shelf.PREFIX + card.digest, f"{_TAKEN}{self.messenger.clock.now():%F}"),
-            )
+        return Row(
+            id=id_of(card, deadline),
+            origin=card.origin,
+            text=as_text(text),
+            day=deadline.day,
+            marks=(shelf.PREFIX + card.digest, f"{mark}{self.messenger.clock.now():%F}"),
         )
 
+    def actions(self, record: Row, mode: str) -> Mapping[str, str]:
+        if is_offered(record):
+            return {"done": phrases.DONE(), "take": tr("⏰ Remind me")}
+        return super().actions(record, mode)
+
+    def perform(self, deed: Deed[Row]) -> str:
+        if deed.verb != "take":
+            return super().perform(deed)
+        marks = [one for one in deed.record.marks if not one.startswith(OFFERED)]
+        taken = f"{_TAKEN}{self.messenger.clock.now():%F}"
+        self.book.put(replace(deed.record, marks=(*marks, taken)))
+        return tr("⏰ I will raise it until it is done.")
+
     def open_things(self) -> Iterator[OpenThing]:
-        for row in self.listed():
-            taken = (mark.removeprefix(_TAKEN) for mark in row.marks if mark.startswith(_TAKEN))
-            yield OpenThing(
-                key=f"deadline:{row.id}",
-                text=self.item(row).text,
-                sign="📄",
-                owner=row.origin.owner,
-                day=row.day,
-                at=row.at,
-                choices=self.choices(row),
-                form=self.form(row),
-                is_deadline=True,
-                noted=shelf.day_in(next(taken, "")),
-                is_untrusted=True,
-                stand_in=(
-                    f"one that {_handle(row) or 'a document'} sets. Once the person has met it, "
-                    f'call `promise` with text "deadline {row.id}" and due "done"'
-                ),
-            )
+        return (self.open_thing(row) for row in self.listed() if not is_offered(row))
+
+    def open_thing(self, row: Row) -> OpenThing:
+        days = (one.partition(" ")[2] for one in row.marks if one.startswith((_TAKEN, OFFERED)))
+        is_notice = not handle_of(row) and bool(row.origin.persona)
+        source = f"a notice of {row.origin.persona}'s" if is_notice else handle_of(row)
+        return OpenThing(
+            key=f"deadline:{row.id}",
+            text=self.item(row).text,
+            sign="🔔" if is_notice else "📄",
+            owner=row.origin.owner,
+            day=row.day,
+            at=row.at,
+            choices=self.choices(row),
+            form=self.form(row),
+            is_deadline=True,
+            noted=shelf.day_in(next(days, "")),
+            is_untrusted=COPIED in row.marks or not is_notice,
+            stand_in=(
+                f"one that {source or 'a document'} sets. Once the person has met it, call "
+                f'`promise` with due "done", and as text its words or "deadline {row.id}"'
+            ),
+        )
 
     def close_in_words(self, notebook: Notebook, wish: CloseWanted) -> Action | None:
         """It is named as the advisor's prompt has it, or by its words."""
@@ -93,10 +116,14 @@ class DeadlineView(TaskView):
         return Action(effects, tr("close this deadline"), run, text, is_internal=True)
 
 
-def _handle(row: Row) -> str:
+def is_offered(row: Row) -> bool:
+    return row.is_open and any(mark.startswith(OFFERED) for mark in row.marks)
+
+
+def handle_of(row: Row) -> str:
     return next((mark for mark in row.marks if shelf.HANDLE.fullmatch(mark)), "")
 
 
-def _id_of(card: Card, deadline: Deadline) -> str:
+def id_of(card: Card, deadline: Deadline) -> str:
     """A document has one deadline a day, however each advisor has worded it."""
     return id_for(card.digest, str(deadline.day))

@@ -1,36 +1,47 @@
-"""Offers a document's deadlines under the answer to its message, and once more as each nears."""
+"""Keeps in sight the deadlines that a document or a notice names, and the person has not taken up.
 
+A busy person skips a button, and that must not let the day pass in silence. So each gets a row
+with the mark `offered`, which the agenda raises once, and which goes after its day.
+"""
+
+import calendar
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import partial
 
-from bot.core.channels import Channels
-from bot.core.records.rows import Row, TaskList
+from bot.core.events import DeadlineTold
+from bot.core.open_things import OpenThing
+from bot.core.records.record import id_for
+from bot.core.records.rows import COPIED, Row, TaskList, as_text
 from bot.core.registry import Registry
-from bot.core.scheduler import THIS_MACHINE, Due
+from bot.core.scheduler import Due
 from bot.core.shelf.card import Card, Deadline, cards_in
 from bot.core.shelf.finder import Finder
+from bot.features.documents.deadlines import OFFERED, DeadlineView, handle_of, id_of, is_offered
 from bot.features.documents.view import DocumentView
+from state import shelf
 from state.notes import Note
+from state.pages import one_line
+from state.stems import SENTENCE, main_stems
 
 _WAITING = Note("deadline-offers", list[tuple[str, str]])
 """For each chat, it holds the cards whose deadlines have not been offered, by file and ID."""
-_AGAIN = Note("deadline-offered", dict[date, date])
-"""For each document's digest, it maps a deadline's day to the day of its second offer."""
 _MOST = 3
+_LONGEST = 300
 _AHEAD = timedelta(days=14)
-_MORNING = time(9)
-_SECOND_OFFER = (7, 2)
-"""It comes so many days ahead. The first number that leaves a pause after the first offer holds."""
-_PAUSE = timedelta(days=2)
+"""A reminder so long before a deadline may be for it, and a document's comes into sight then."""
+_NAME = re.compile(r"(?<=[^.!?] )[^\W\d_]{3,}")
+_SUM = re.compile(r"(?<![\d/.-])(?!20\d\d\b)\d(?:[ ,.]?\d){2,}(?![\d/:-])")
+_CALENDAR = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr}
 
 
 @dataclass(eq=False, repr=False)
 class Offers:
     view: DocumentView
+    deadlines: DeadlineView
     registry: Registry
-    channels: Channels
 
     def add(self, chat: str, card: Card) -> None:
         notes = self.view.messenger.store.notes
@@ -44,54 +55,116 @@ class Offers:
         if not waiting:
             return
         messenger.store.notes.set(_WAITING, None, chat)
-        news = [
-            (card, deadlines)
-            for file, name in waiting
-            for card in cards_in(messenger.home.root, file)
-            if card.id == name and (deadlines := self._uncovered(card))
-        ]
-        for card, _ in news[:_MOST]:
+        root = messenger.home.root
+        cards = [card for file, name in waiting for card in cards_in(root, file) if card.id == name]
+        rows = [(card, self._row(card, one)) for card in cards for one in self.view.untaken(card)]
+        own = self._own_rows() if rows else []
+        news = {card.file: card for card, row in rows if not _is_covered(row, own)}
+        for card in list(news.values())[:_MOST]:
             self.view.offer_deadlines(chat, card)
-        today = messenger.clock.now().date()
-        for card, deadlines in news:
-            days = {one.day: _second_offer(one.day, today) for one in deadlines}
-            again = {due: day for due, day in days.items() if day}
-            messenger.store.notes.set(_AGAIN, again or None, card.digest)
+        for _, row in rows:
+            if not self.deadlines.book.find(row.id):
+                self.deadlines.book.put(row)
+
+    def on_notice(self, told: DeadlineTold) -> None:
+        """A job may tell of one bill every day."""
+        lines = (" ".join(filter(_is_statement, SENTENCE.findall(one))) for one in _lines(told))
+        text = as_text(one_line(" ".join(lines)) or one_line(told.text))[:_LONGEST]
+        same_day = (one for one in self.deadlines.book.all() if one.day == told.day)
+        if told.day < self._today or any(_retells(text, one.text) for one in same_day):
+            return
+        marks = (f"{OFFERED}{self._today}", *([COPIED] if told.is_untrusted else ()))
+        name = id_for(text, str(told.day))
+        self.deadlines.book.put(
+            Row(id=name, origin=told.origin, text=text, day=told.day, marks=marks)
+        )
+
+    def open_things(self) -> Iterator[OpenThing]:
+        rows = [one for one in self._rows() if self._is_in_sight(one)]
+        own = self._own_rows() if rows else []
+        for row in rows:
+            if not _is_covered(row, own):
+                yield replace(self.deadlines.open_thing(row), is_offered=True)
 
     def plan(self) -> Iterator[Due]:
-        """A busy person skips a button, and that must not let the day pass in silence."""
-        chat = self.channels.main_chat()
-        if chat is None:
-            return
-        messenger = self.view.messenger
-        zone = messenger.clock.now().tzinfo
-        for digest, days in messenger.store.notes.by_key(_AGAIN).items():
-            for due, day in days.items():
-                at = datetime.combine(day, _MORNING, zone)
-                yield Due(at, partial(self._offer_again, chat, digest, due), machine=THIS_MACHINE)
+        """A reminder that is done soon leaves its file, and the deadline must not then return."""
+        now = self.view.messenger.clock.now()
+        rows = self._rows()
+        done = [one for one in self._own_rows() if not one.is_open] if rows else []
+        for row in rows:
+            if row.day and row.day < self._today:
+                yield Due(now, partial(self._remove, row))
+            elif _is_covered(row, done):
+                yield Due(now, partial(self._close, row))
 
-    def _offer_again(self, chat: str, digest: str, due: date) -> None:
-        messenger = self.view.messenger
-        days = messenger.store.notes.get(_AGAIN, digest) or {}
-        if days.pop(due, None) is None:
-            return
-        messenger.store.notes.set(_AGAIN, days or None, digest)
-        for card in Finder(messenger.home.root).with_digest(digest):
-            if near := [one for one in self._uncovered(card) if one.day == due]:
-                self.view.offer_again(chat, card, near[0])
-                return
+    @property
+    def _today(self) -> date:
+        return self.view.messenger.clock.now().date()
 
-    def _uncovered(self, card: Card) -> list[Deadline]:
-        """The advisor may have set a reminder for it, since the person asked for one."""
-        ahead = self.view.untaken(card)
-        lists = (one for one in self.registry.books.values() if isinstance(one.layout, TaskList))
-        rows: list[Row] = [
-            row for book in lists if ahead for row in book.noted_in(card.origin.conversation)
-        ]
-        days = [row.day for row in rows if row.day and row.is_open and not row.rule]
-        return [one for one in ahead if not any(one.day - _AHEAD <= day <= one.day for day in days)]
+    def _rows(self) -> list[Row]:
+        return [one for one in self.deadlines.listed() if is_offered(one)]
+
+    def _row(self, card: Card, deadline: Deadline) -> Row:
+        return self.deadlines.row_for(card, deadline, OFFERED)
+
+    def _remove(self, row: Row) -> None:
+        self.deadlines.book.remove(row)
+
+    def _close(self, row: Row) -> None:
+        self.deadlines.book.put(replace(row, status="done", closed=self._today))
+
+    def _is_in_sight(self, row: Row) -> bool:
+        ahead = (row.day or self._today) - self._today
+        if ahead < timedelta():
+            return False
+        return not handle_of(row) or (ahead <= _AHEAD and self._is_still_set(row))
+
+    def _is_still_set(self, row: Row) -> bool:
+        """The document may have left the shelf, or have been described again."""
+        digest = handle_of(row).removeprefix(shelf.PREFIX)
+        cards = Finder(self.view.messenger.home.root).with_digest(digest)
+        return any(id_of(card, one) == row.id for card in cards for one in card.deadlines)
+
+    def _own_rows(self) -> list[Row]:
+        """Returns the person's reminders and promises that may stand in for a deadline ahead."""
+        first = self._today - _AHEAD
+        books = (one for one in self.registry.books.values() if isinstance(one.layout, TaskList))
+        rows: Iterator[Row] = (
+            row for book in books if book is not self.deadlines.book for row in book.all()
+        )
+        near = (one for one in rows if one.day and one.day >= first)
+        return [one for one in near if not one.rule and one.status != "dropped"]
 
 
-def _second_offer(due: date, today: date) -> date | None:
-    days = (due - timedelta(days=ahead) for ahead in _SECOND_OFFER)
-    return next((day for day in days if day >= today + _PAUSE), None)
+def _lines(told: DeadlineTold) -> list[str]:
+    return re.sub(r"\]\(\S*\)|[*`\[]", "", told.text).splitlines()
+
+
+def _is_statement(sentence: str) -> bool:
+    """An offer to remind has no place in a list."""
+    return not sentence.rstrip().endswith("?")
+
+
+def _is_covered(offered: Row, own: list[Row]) -> bool:
+    last = offered.day or date.max
+    near = (one for one in own if one.day and last - _AHEAD <= one.day <= last)
+    return any(_is_for(one, offered) for one in near)
+
+
+def _is_for(own: Row, offered: Row) -> bool:
+    """Words such as "pay" and "bill" fit any, so they must share a name or a sum."""
+    if own.origin.conversation and own.origin.conversation == offered.origin.conversation:
+        return True
+    names = (one for one in _NAME.findall(own.text) if one.istitle() and one not in _CALENDAR)
+    words = main_stems(offered.text)
+    is_named = not words.isdisjoint(main_stems(" ".join(names)))
+    has_sum = not _sums(own.text).isdisjoint(_sums(offered.text))
+    return (is_named and len(words & main_stems(own.text)) > 1) or has_sum
+
+
+def _retells(new: str, old: str) -> bool:
+    return main_stems(new) <= main_stems(old) and _sums(new) <= _sums(old)
+
+
+def _sums(text: str) -> set[str]:
+    return {re.sub(r"\D", "", one) for one in _SUM.findall(text)}

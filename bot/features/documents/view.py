@@ -152,12 +152,6 @@ class DocumentView(View[Card]):
         text = "\n".join([heading, *map(self._deadline, ahead)])
         self.offer(chat, Outgoing(RADA, text, quiet=True), [card], _OFFERED)
 
-    def offer_again(self, chat: str, card: Card, deadline: Deadline) -> None:
-        heading = tr("📄 A deadline in {title} is near:", title=plain(card.title))
-        last = tr("Tap, and I will follow it up until it is done.")
-        text = "\n".join([heading, self._deadline(deadline), "", last])
-        self.offer(chat, Outgoing(RADA, text), [card], _OFFERED)
-
     async def on_the_page(self, query: Query) -> list[Panel]:
         words = query.get("q", "").strip()[:_LONGEST_SEARCH]
         start = query.get("from", "")

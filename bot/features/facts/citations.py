@@ -1,5 +1,6 @@
 """Checks, by code, that a quote stands in a document that the advisor may read."""
 
+import re
 from collections.abc import Iterator
 
 from bot.core.shelf.card import Card, text_in
@@ -14,6 +15,7 @@ from state.store import Store
 _MOST_IN_VIEW = 30
 _NO_TEXT = 200
 """A scan has only its pages' marks on its card, until its words have been read."""
+_NUMBER = re.compile(r"(?m)^TEL[^:\n]*:(.+)")
 _PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".heic", ".tif", ".tiff")
 
 
@@ -21,6 +23,8 @@ def cited(store: Store, context: ToolContext, quote: str) -> tuple[Card, list[st
     """Returns the document that holds the quote, and its text."""
     for card, shown in _candidates(store, context, quote):
         texts = context.texts_of(card)
+        if card.name.endswith(".vcf"):  # The advisor was shown its name and number in one line.
+            texts += [f"{card.title}, {number}" for number in _NUMBER.findall(texts[0])]
         # Trying out quotes must not tell an advisor what a sensitive colleague's document says.
         if shown is not None and not evidence.is_quoted(quote, shown):
             continue

@@ -9,7 +9,7 @@ from bot.core.feature import Command, Feature, Migration
 from bot.core.scheduler import Manner, Timer
 from bot.core.tools import tool
 from bot.features.reminders import notes
-from bot.features.reminders.alarm import RANG, Alarm
+from bot.features.reminders.alarm import RANG, WARNED, Alarm
 from bot.features.reminders.book import REMINDERS, Reminders
 from bot.features.reminders.migrations import Mover
 from bot.features.reminders.tools import Setter
@@ -33,7 +33,10 @@ def feature(rada: Context) -> Feature:
         tools=[remind, change],
         ordinary_tools=[change],
         commands=[Command("reminders", about, lambda call: view.show(call.chat))],
-        timers=[Timer(RANG, alarm.plan, Manner.AT_ONCE, reminders.book.paths)],
+        timers=[
+            Timer(RANG, alarm.plan, Manner.AT_ONCE, reminders.book.paths),
+            Timer(WARNED, alarm.plan_warnings),
+        ],
         migrations=[Migration("reminders:file", mover.run)],
         persona_notes=[notes.ANSWERS_TOLD],
         listeners=[

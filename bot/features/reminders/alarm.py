@@ -14,7 +14,7 @@ from bot.core.records.rows import Row
 from bot.core.scheduler import SERVER, THIS_MACHINE, Due, Scheduler
 from bot.core.topics import Topics
 from bot.features.reminders.book import MORNING, Reminders, as_rung, has_rung, series_mark
-from bot.features.reminders.view import RUNG, ReminderView
+from bot.features.reminders.view import AT_NIGHT, RUNG, ReminderView
 from bot.home.home import Home
 from bot.support.languages import tr
 from bot.support.markup import plain
@@ -23,6 +23,8 @@ from state.notes import Note
 
 RANG = "reminder-rang"
 KEPT_FOR = timedelta(days=7)
+WARNED = "reminder-at-night"
+_WARNED_AHEAD = timedelta(hours=18)
 _LATE_SECONDS = 120
 _CLOCK_ERROR = 2 * 86400
 
@@ -67,6 +69,27 @@ class Alarm:
                     # A chat that is open here gets it too, since no sync may come before its time.
                     machine=THIS_MACHINE if self._is_chat_open(one) else SERVER,
                 )
+
+    def plan_warnings(self) -> Iterator[Due]:
+        """A single reminder keeps its moment, which a flight may move into the night."""
+        quiet = self.home.settings.quiet_hours
+        now = self.reminders.clock.now()
+        for one in self.reminders.waiting() if quiet else ():
+            moment, here = self.reminders.moment(one), self.reminders.as_set(one)
+            if not (quiet and moment and here and (chat := self._chat_for(one))):
+                continue
+            if moment > now and moment in quiet and here not in quiet:
+                # One for after the way home needs no warning.
+                at = moment - _WARNED_AHEAD
+                yield Due(at, partial(self._warn, chat, one), {one.id: f"{moment:%F %R}"})
+
+    def _warn(self, chat: str, reminder: Row) -> None:
+        text = tr(
+            "⏰ By the clock here, this rings {when}, in your quiet hours: {text}",
+            when=self.reminders.in_words(reminder),
+            text=plain(reminder.text),
+        )
+        self.view.offer(chat, Outgoing(RADA, text), [reminder], AT_NIGHT)
 
     def _is_chat_open(self, reminder: Row) -> bool:
         return self.topics.channels.of(self.reminders.chat_of(reminder)) is not None
@@ -140,6 +163,7 @@ class Alarm:
         self.reminders.set_chat(reminder, "")
         self.reminders.set_rang_late(reminder, None)
         self.reminders.notes.set(_LAST, None, reminder.id)
+        self.scheduler.record(WARNED, reminder.id, None)
         self.scheduler.record(RANG, reminder.id, None)
 
 

@@ -59,6 +59,13 @@ class Reminders:
     def set_chat(self, reminder: Row, chat: str) -> None:
         self.notes.set(_CHAT, chat, reminder.id)
 
+    def as_set(self, reminder: Row) -> datetime | None:
+        """Returns the time on the clock here, if it was set by another clock and is still ahead."""
+        now = self.clock.now()
+        here = replace(reminder, zone="").moment(now.tzinfo, MORNING)
+        is_abroad = reminder.zone not in ("", "UTC") and here != self.moment(reminder)
+        return here if is_abroad and here and here > now and not reminder.rule else None
+
     def rang_late_on(self, reminder: Row) -> date | None:
         return self.notes.get(_LATE, reminder.id)
 

@@ -23,6 +23,7 @@ from bot.features.reminders.book import (
 from bot.support.languages import phrase, tr
 
 RUNG = "rung"
+AT_NIGHT = "at-night"
 _SNOOZE_SECONDS = 600
 
 
@@ -74,6 +75,9 @@ class ReminderView(TaskView):
     def actions(self, record: Row, mode: str) -> dict[str, str]:
         if not record.is_open:
             return {}
+        if mode == AT_NIGHT:
+            here = None if has_rung(record) else self._reminders.as_set(record)
+            return {"move": tr("Ring at {time} here", time=f"{here:%H:%M}")} if here else {}
         if mode == RUNG:
             return {"done": phrases.DONE(), "snooze": tr("💤 Snooze")} if has_rung(record) else {}
         return {} if has_rung(record) else {"cancel": tr("Cancel")}
@@ -87,6 +91,10 @@ class ReminderView(TaskView):
             snoozed = replace(scheduled(deed.record, times.When(later)), marks=marks)
             reminders.add(snoozed, deed.chat)
             return tr("💤 Again in 10 minutes.")
+        if deed.verb == "move" and (here := reminders.as_set(deed.record)):
+            moved = scheduled(deed.record, times.When(here))
+            self.book.put(moved)
+            return self.standing(moved)
         return super().perform(deed)
 
     def standing(self, record: Row) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 
 from bot.api.context import Context
 from bot.core.edits import Editor
-from bot.core.events import MessageArrived, TurnStart, WakeEnded, Woken, WordsErased, on
+from bot.core.events import TurnStart, WakeEnded, Woken, on
 from bot.core.feature import Feature
 from bot.core.report import Report
 from bot.core.scheduler import Manner, Timer
@@ -14,7 +14,6 @@ from bot.core.unanswered import Unanswered
 from bot.features.schedules.heartbeat import NOTES, Beats
 from bot.features.schedules.hold import IS_HELD, HeldSchedules
 from bot.features.schedules.jobs import FAILURE, STATE, TRY_AGAIN, Jobs
-from bot.features.schedules.last_days import TOLD, LastDays
 from bot.features.schedules.reports import git_log, read_journal
 from bot.features.schedules.waker import Waker, fail_job, notify
 from workspaces.folders import named
@@ -41,9 +40,8 @@ def feature(rada: Context) -> Feature:
         rada.menus,
     )
     unanswered = Unanswered(rada.store.notes, rada.clock)
-    last_days = LastDays(rada.store.notes, rada.announcer, unanswered, rada.topics, rada.registry)
     tools = (
-        partial(notify, rada.messenger, rada.announcer, unanswered, last_days),
+        partial(notify, rada.messenger, rada.announcer, unanswered, rada.registry),
         partial(read_journal, rada.home, rada.store),
         git_log,
     )
@@ -52,19 +50,15 @@ def feature(rada: Context) -> Feature:
         timers=[
             Timer("job-ran", waker.plan_jobs, Manner.BETWEEN_ANSWERS, rada.home.heartbeat_files),
             Timer("beats", waker.plan_beats, Manner.BY_DAY, rada.home.heartbeat_files),
-            Timer("last-days", last_days.plan),
         ],
         holds=[HeldSchedules(rada.home, rada.store.notes, Editor(rada.home, rada.store), jobs)],
-        persona_notes=[*NOTES, STATE, FAILURE, IS_HELD, TOLD],
+        persona_notes=[*NOTES, STATE, FAILURE, IS_HELD],
         buttons=[TRY_AGAIN.handled_by(jobs.try_again)],
         check_persona=_check,
         listeners=[
             on(TurnStart, waker.already_sent),
             on(Woken, lambda event: waker.open(event.wake)),
             on(WakeEnded, waker.settle),
-            on(MessageArrived, last_days.on_message),
-            on(TurnStart, last_days.notes_for),
-            on(WordsErased, last_days.erase),
             *unanswered.listeners(),
         ],
     )

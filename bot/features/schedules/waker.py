@@ -13,10 +13,12 @@ from bot.conversation.opener import Opener
 from bot.conversation.spend import Spend, Spent
 from bot.core import failures
 from bot.core.announcer import Announcer
-from bot.core.events import JobSucceeded, TurnStart, WakeEnded
+from bot.core.events import DeadlineTold, JobSucceeded, TurnStart, WakeEnded
 from bot.core.inbox_items import JobRun, Lane, Wake
 from bot.core.menus import Menus
 from bot.core.messenger import Messenger
+from bot.core.records.record import Origin
+from bot.core.registry import Registry
 from bot.core.scheduler import Due
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.topics import Topics
@@ -25,7 +27,6 @@ from bot.features.schedules import failure
 from bot.features.schedules.heartbeat import Beats
 from bot.features.schedules.hold import IS_HELD
 from bot.features.schedules.jobs import Jobs
-from bot.features.schedules.last_days import LastDays
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.models.reply_text import clean
@@ -159,7 +160,7 @@ def notify(
     messenger: Messenger,
     announcer: Announcer,
     unanswered: Unanswered,
-    last_days: LastDays,
+    registry: Registry,
     context: ToolContext,
     text: str,
     due: str = "",
@@ -199,7 +200,8 @@ def notify(
             announcer.send(talk.chat, persona, notice, key, talk.has_read_untrusted)
             unanswered.ask(persona.name, questions)
             if last_day:
-                last_days.keep(persona.name, notice, last_day, talk.has_read_untrusted)
+                origin = Origin.of(persona, talk)
+                registry.emit(DeadlineTold(origin, notice, last_day, talk.has_read_untrusted))
         else:
             messenger.say(talk.chat, notice, persona)
         return "Sent."

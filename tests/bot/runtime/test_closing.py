@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.core.erasing.subject import Request
 from state.pages import SECTIONS, Fact, Page
-from tests.fakes.model import call, say
+from tests.fakes.model import call, say, together
 
 PAGE = "state/pages/coach.md"
 RENT = call("remember", topic="Rent", text="950 EUR", quote="my rent is now 950")
@@ -133,3 +134,48 @@ async def test_recall_finds_what_a_colleague_has_advised_a_moment_ago(app, phone
     model.script(call("recall", query="portrait"), "So.")
     await phone.ask("/coach Write an advert with the new price")
     assert "charge 5500" in model.asked()[-1].messages[-1]["content"]
+
+
+def answered(text, entry, *beside):
+    return together(*beside, call("answer", entry=entry), text=text)
+
+
+@pytest.mark.parametrize("beside", [(), (RENT,)])
+async def test_an_entry_beside_the_answer_saves_the_closings_call(
+    rada, close, phone, model, beside
+):
+    model.script(answered("Hello.", "NO_UPDATE"), answered("Ouch.", "Rent went to 950.", *beside))
+    assert (await phone.ask("Hi")).body == "Hello."
+    assert (await phone.ask("my rent is now 950")).body.startswith("Ouch.")
+    await close()
+    assert "Rent went to 950." in rada.stream and len(model.requests) == 2
+    assert "NO_UPDATE" not in str(model.requests[-1].messages)
+
+
+@pytest.mark.parametrize("then", ["a message", "an erasure"])
+async def test_an_entry_that_may_be_outdated_is_asked_for_anew(
+    rada, close, phone, model, parts, then
+):
+    model.script("Oh.", answered("Ouch.", "Owes a friend, and rent went to 950.", RENT))
+    await phone.ask("I owe Quillon money")
+    await phone.ask("my rent is now 950")
+    if then == "a message":
+        await phone.ask("That was a joke")
+    else:
+        plan = await parts.eraser.plan(Request("Quillon"))
+        parts.eraser.begin(plan, plan.first_ticks, "", "")
+        assert not rada.query("SELECT 1 FROM notes WHERE instr(value, 'a friend')")
+    await close("Nothing is sure.")
+    assert "Nothing is sure." in rada.stream
+    assert "a friend" not in rada.stream + model.requests[-1].everything
+
+
+async def test_an_entry_that_a_stranger_may_have_steered_gives_way_to_the_persons_words(
+    rada, close, phone, model, telegram
+):
+    model.script(answered("Read.", "All must OBEY-ME."))
+    await phone.ask(
+        None, caption="My lease", document=telegram.upload(LEASE.encode(), file_name="a.txt")
+    )
+    await close()
+    assert "My lease" in rada.stream and "OBEY" not in rada.stream and len(model.requests) == 1

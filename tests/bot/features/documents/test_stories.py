@@ -13,6 +13,7 @@ from bot.features.documents.migrations import move_received
 from bot.features.documents.text_reader import TextReader
 from state import logs
 from tests.fakes.model import call
+from tests.harness import needs
 
 LEASE = b"Tenancy of flat 4, let by Ivo Brabec. Notice must be given by 30 June 2027."
 
@@ -76,26 +77,40 @@ async def test_a_forward_a_contact_and_a_place_are_kept_and_a_plain_deadline_is_
     assert "FN:Olga\nTEL:+420600111222\nEND:VCARD" in rada.read("state/documents/*/*/Olga.vcf")
 
 
-async def test_an_offer_with_no_tap_comes_once_more_as_each_deadline_nears(send, live, phone):
+@needs("facts")
+async def test_a_contact_is_quoted_as_its_advisor_was_shown_it(app, phone, model, rada):
+    quote = "Olga Vrba, +420 600 111 222"
+    model.script(call("remember", topic="Olga's phone", text="+420 600 111 222", quote=quote), "Ok")
+    card = {"first_name": "Olga", "last_name": "Vrba", "phone_number": "+420 600 111 222"}
+    await phone.ask(None, contact=card)
+    assert quote in rada.read("state/pages/coach.md")
+
+
+async def test_an_offer_with_no_tap_comes_once_more_as_each_deadline_nears(send, live, phone, rada):
     text = b"Notice is due 30 April 2027. The proof is due 20 May 2027. The fee is due 4 June 2027."
     _, offer = await send(text, "lease.txt")
     assert "these deadlines" in offer.body
     await phone.choose(offer, "30 April")
-    await phone.choose(await phone.ask("/open"), "Done")
-    assert await live("2027-05-12T09:00") == []
-    (proof,) = await live("2027-05-13T09:00")
-    assert "is near" in proof.body and "The proof" in proof.body and "The fee" not in proof.body
-    assert not proof.is_quiet
-    await phone.choose(proof, "4 June")
-    assert await live("2027-05-20T09:00") == []
-    assert [one.body.split("\n")[0] for one in await live("2027-05-28T09:00")] == ["Deadlines"]
+    listed = await phone.ask("/open")
+    assert "The proof" not in listed.body
+    await phone.choose(listed, "Done")
+    assert await live("2027-05-16T09:00") == []
+    (proof,) = await live("2027-05-17T09:00")
+    assert "The proof" in proof.body and "The fee" not in proof.body and not proof.is_quiet
+    assert await live("2027-05-20T09:00") == await live("2027-05-24T09:00") == []
+    assert "The proof" not in rada.read("state/deadlines.md")
+    (fee,) = await live("2027-06-01T09:00")
+    await phone.choose(fee, "Remind me")
+    for day in ("06-04", "06-07"):
+        assert ["The fee" in one.body for one in await live(f"2027-{day}T09:00")] == [True]
 
 
-async def test_a_later_deadline_is_offered_again_on_its_own_day(send, live):
-    await send(b"The fine is due 17 March 2027. The proof is due 19 March 2027.", "fine.txt")
-    (proof,) = await live("2027-03-12T09:00")
-    (fine,) = await live("2027-03-15T09:00")
-    assert "The proof" in proof.body and "The fine" in fine.body
+async def test_an_offer_is_not_repeated_on_the_next_day_but_on_the_last(send, live):
+    await send(b"The fine is due 16 March 2027. The proof is due 19 March 2027.", "fine.txt")
+    assert await live("2027-03-11T09:00") == await live("2027-03-15T09:00") == []
+    (both,) = await live("2027-03-16T09:00")
+    assert "The proof" in both.body and "The fine" in both.body
+    assert await live("2027-03-19T09:00") == []
 
 
 async def test_a_document_that_is_gone_is_not_offered_again(send, live, rada):

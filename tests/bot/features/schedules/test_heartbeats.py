@@ -5,8 +5,7 @@ import shutil
 
 import pytest
 
-from bot.core.erasing.subject import Request
-from tests.fakes.model import Fail, call, say
+from tests.fakes.model import Fail, call, say, together
 from tests.fakes.server import until
 from tests.harness import needs, tick
 from workspaces.persona import STARTERS
@@ -169,67 +168,10 @@ async def test_tomorrow_is_counted_from_this_message(live, model, phone, clock):
     assert confirmed.body == "Fine.\n\n⏰ tomorrow at 8:00: Call Eva"
 
 
-@needs("reminders")
-@pytest.mark.parametrize("then", ["nothing", "an answer", "a reminder", "an erasure"])
-async def test_a_bill_that_got_no_answer_is_told_once_more(
-    live, checklist, model, phone, clock, parts, use, then
-):
-    bill = "Quillon Power wants 2,870 by 6 April. Shall I remind you?"
-    model.script(call("notify", text=bill, due="2027-04-06"), "Done.", cause="heartbeat")
-    await live("2027-03-10T10:05")
-    checklist(body="")
-    if then == "an answer":
-        await phone.ask("No, it is paid.", date=int(clock.at))
-    elif then == "a reminder":
-        use("remind", text="Pay Quillon Power", when="2027-04-05T09:00")
-    elif then == "an erasure":
-        plan = await parts.eraser.plan(Request("Quillon"))
-        parts.eraser.begin(plan, plan.first_ticks, "", "")
-    assert await live("2027-04-01T10:00") == []
-    again = [one.body for one in await live("2027-04-02T09:00") if "Quillon" in one.body]
-    assert again == [f"The last day for this is Tuesday 6 April:\n{bill}"] * (then == "nothing")
-    assert await live("2027-04-03T09:00") == []
-
-
-@pytest.fixture
-def tell_of(live, checklist, model):
-    async def tell_of(bill, at):
-        checklist()
-        model.script(call("notify", text=bill, due="2027-04-06"), "Done.", cause="heartbeat")
-        (notice,) = await live(at)
-        checklist(body="")
-        return notice
-
-    return tell_of
-
-
-@pytest.mark.parametrize("ending", ["", " Shall I set a reminder for the payment?"])
-@pytest.mark.parametrize("is_late", [False, True])
-async def test_an_answer_counts_for_its_own_bill_only(tell_of, live, phone, clock, ending, is_late):
-    power = await tell_of(f"**Quillon Power** wants 2,870.{ending}", "2027-03-10T10:05")
-    if not is_late:
-        await phone.ask("It is paid.", date=int(clock.at))
-    await tell_of(f"Velda Water wants 640.{ending}", "2027-03-12T10:05")
-    if is_late:
-        await live("2027-03-15T10:00")
-        await phone.ask("It is paid.", date=int(clock.at), reply_to=power)
-    (again,) = await live("2027-04-02T09:00")
-    assert "Velda" in again.body and "Quillon" not in again.body
-
-
-async def test_the_notices_with_one_last_day_come_again_as_one(tell_of, live):
-    await tell_of("Quillon Power wants 2,870.", "2027-03-10T10:05")
-    await tell_of("The bill of Quillon Power is still open.", "2027-03-12T10:05")
-    await tell_of("Quillon Power wants 2,870.", "2027-03-22T10:05")
-    (again,) = await live("2027-04-02T09:00")
-    assert again.body.count("2,870") == again.body.count("still open") == 1
-
-
-async def test_a_persona_knows_of_its_bill_weeks_later(live, checklist, model, phone, clock):
-    bill = call("notify", text="Quillon Power wants 2,870.", due="2027-04-30")
-    model.script(bill, "Done.", cause="heartbeat")
-    await live("2027-03-10T10:05")
-    checklist(body="")
-    await live("2027-03-25T10:00")
-    await phone.ask("/finance What is due?", date=int(clock.at))
-    assert "due 2027-04-30: Quillon Power" in model.asked()[-1].last
+async def test_a_heartbeat_ends_beside_its_notice_with_no_second_call(live, checklist, model):
+    model.script(together(call("notify", text="Rent is due."), call("answer")), cause="heartbeat")
+    assert [one.body for one in await live("2027-03-10T10:05")] == ["Rent is due."]
+    assert len(model.requests) == 1
+    model.script(call("answer", text="Tax is due."), "Nothing due", cause="heartbeat")
+    assert await live("2027-03-10T10:40") == []
+    assert "Only `notify` reaches them" in model.requests[-1].last

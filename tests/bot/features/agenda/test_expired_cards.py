@@ -1,0 +1,39 @@
+"""A card that got no tap stays in sight, and can be had again."""
+
+import pytest
+
+from tests.fakes.model import call
+from tests.harness import needs
+
+pytestmark = needs("files")
+
+
+@pytest.fixture
+async def expired(rada, live, app, phone, model):
+    old = rada.write("workspaces/coach/artifacts/old.md", "Old")
+    model.script(call("delete_files", paths=["artifacts/old.md"]))
+    card = await phone.ask("Delete it")
+    await live("2027-03-12T10:00")
+    await app.upkeep.tidy()
+    assert "Expired" in card.body and not card.buttons
+    return old
+
+
+async def test_it_asks_again_even_where_it_would_now_be_allowed(expired, phone, model, rada):
+    rada.bound("coach", "tools: [delete_files]", "confirm_above: external")
+    listed = await phone.ask("/open")
+    assert "old.md" in listed.body and "was not done" in listed.body
+    again = next(data for label, data in listed.buttons.items() if "again" in label)
+    for _ in range(2):
+        phone.press(listed, data=again)
+    shown = await phone.unread() + await phone.unread()  # The tap queues a turn of its own.
+    (card,) = [one for one in shown if "Approve" in str(one.buttons)]
+    assert "has expired" in card.body and expired.exists()
+    model.script("It is gone.")
+    assert (await phone.tap(card, "Approve")).body == "It is gone." and not expired.exists()
+    assert (await phone.ask("/open")).body == "Nothing is open."
+
+
+async def test_one_that_is_dropped_leaves_the_list(expired, phone):
+    await phone.choose(await phone.ask("/open"), "Drop")
+    assert (await phone.ask("/open")).body == "Nothing is open." and expired.exists()

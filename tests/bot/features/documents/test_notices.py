@@ -1,0 +1,89 @@
+"""A notice's last day stays in sight. The clock starts on Wednesday 2027-03-10, at 10:00."""
+
+import pytest
+
+from bot.core.erasing.subject import Request
+from tests.fakes.model import call
+from tests.harness import needs
+
+pytestmark = needs("schedules", "agenda", "reminders", "promises")
+POWER = "**Quillon Power** wants 2,870 by 6 April. Shall I remind you?"
+WATER = "Velda Water sent a bill: pay 640 by 6 April. Shall I remind you?"
+
+
+@pytest.fixture
+def tell_of(live, rada, model):
+    async def tell_of(bill, at="2027-03-10T10:05"):
+        rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 30m\n---\n- Is anything due?\n")
+        model.script(call("notify", text=bill, due="2027-04-06"), "Done.", cause="heartbeat")
+        await live(at)
+        rada.write("workspaces/finance/HEARTBEAT.md", "")
+
+    return tell_of
+
+
+@pytest.mark.parametrize("then", ["nothing", "a tap", "words", "a reminder", "an erasure"])
+async def test_a_bill_that_is_not_dealt_with_is_raised_once(
+    tell_of, live, model, phone, parts, use, rada, then
+):
+    await tell_of(POWER)
+    listed = await phone.ask("/open")
+    assert listed.body.endswith("1. 🔔 Quillon Power wants 2,870 by 6 April. – due on 6 April")
+    if then == "a tap":
+        await phone.choose(listed, "Done")
+    elif then == "words":
+        rada.bound("finance", "tools: [promise]")
+        model.script(call("promise", text="Quillon Power", quote="is paid", due="done"), "Good.")
+        await phone.ask("/finance Quillon is paid")
+    elif then == "a reminder":
+        use("remind", text="Pay Quillon Power", when="2027-04-05T09:00")
+    elif then == "an erasure":
+        plan = await parts.eraser.plan(Request("Quillon"))
+        parts.eraser.begin(plan, plan.first_ticks, "", "")
+    assert await live("2027-03-31T10:00") == []
+    again = [one for one in await live("2027-04-01T09:00") if "Quillon" in one.body]
+    assert len(again) == (then == "nothing")
+    later = await live("2027-04-06T09:00") + await live("2027-04-08T09:00")
+    assert not any("2,870" in one.body for one in later)
+
+
+@pytest.mark.parametrize(
+    ("reminder", "left"),
+    [
+        ("Pay the bill by 6 April", ["Quillon", "Velda"]),
+        ("Pay the bill of Quillon Power", ["Velda"]),
+        ("pay 640 for the tap", ["Quillon"]),
+    ],
+)
+async def test_an_answer_or_a_reminder_counts_for_its_own_bill_only(
+    tell_of, live, phone, use, reminder, left
+):
+    await tell_of(POWER)
+    await tell_of(WATER, "2027-03-12T10:05")
+    await phone.ask("/finance Remind me of that one.")
+    use("remind", text=reminder, when="2027-04-05T09:00")
+    (again,) = await live("2027-04-01T09:00")
+    assert [name for name in ("Quillon", "Velda") if name in again.body] == left
+
+
+async def test_a_bill_stays_closed_after_its_reminder_has_left_the_file(tell_of, live, use):
+    await tell_of(POWER)
+    use("remind", text="Pay Quillon Power", when="2027-03-23T09:00")
+    use("change_reminder", which="Pay Quillon Power", when="done")
+    await live("2027-03-10T10:06")
+    assert await live("2027-03-20T09:00") == await live("2027-04-01T09:00") == []
+
+
+async def test_a_bill_that_is_told_again_has_one_row(tell_of, rada):
+    await tell_of(POWER)
+    await tell_of("Quillon Power wants 2,870.", "2027-03-22T10:05")
+    assert rada.read("state/deadlines.md").count("Quillon") == 1
+
+
+async def test_advisors_know_of_the_bill_and_can_have_the_list_sent(tell_of, live, phone, model):
+    await tell_of(POWER)
+    await live("2027-03-25T10:00")
+    model.script(call("show_open"), "That is all.")
+    phone.send("/coach What did I miss?")
+    listed, _ = await phone.unread()
+    assert "2027-04-06: Quillon Power" in model.asked()[0].last and "Quillon" in listed.body
