@@ -304,6 +304,7 @@ class Pages:
     def __init__(self, markdown: MarkdownFiles) -> None:
         self._markdown = markdown
         self._state = markdown.home / "state"
+        self._folder = self._state / "pages"
         self._facts: dict[Path, tuple[str, Page]] = {}
 
     @property
@@ -311,7 +312,7 @@ class Pages:
         return self._markdown.find(self._state, "profile.md")
 
     def of(self, persona: str) -> Path:
-        return self._markdown.find(self._state / "pages", f"{persona}.md")
+        return self._markdown.find(self._folder, f"{persona}.md")
 
     def all(self) -> list[Path]:
         return [self.profile, *sorted(self._state.glob("pages/*.[mM][dD]"))]

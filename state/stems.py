@@ -129,17 +129,21 @@ def main_stems(text: str) -> set[str]:
 
 def has_phrase(text: str, phrase: str) -> bool:
     """Says whether the phrase's words stand together in the text, in any inflected form."""
-    words = _stem_sets(text[:4096])
-    wanted = _stem_sets(phrase)
+    words = _of_text(text[:4096])
+    wanted = _of_phrase(phrase)
     return bool(wanted) and any(
         all(words[start + i] & stems for i, stems in enumerate(wanted))
         for start in range(len(words) - len(wanted) + 1)
     )
 
 
-@lru_cache(maxsize=2048)
 def _stem_sets(text: str) -> list[set[str]]:
     return [set(_stems(word)) for word in _words(text)]
+
+
+# Many phrases are tried on one message, and the same ones on the next.
+_of_text = lru_cache(maxsize=2)(_stem_sets)
+_of_phrase = lru_cache(maxsize=2048)(_stem_sets)
 
 
 def _words(text: str) -> list[str]:

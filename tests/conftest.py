@@ -25,11 +25,17 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--models", action="store_true", help="also the tests that download models")
-    parser.addoption("--quick", action="store_true", help="only the tests that run no whole bot")
+    parser.addoption("--quick", action="store_true", help="only the tests that need no home")
 
 
-def pytest_ignore_collect(collection_path):
+def pytest_sessionstart():
+    gc.set_threshold(20_000)  # The collector would go over the libraries again and again.
+
+
+def pytest_ignore_collect(collection_path, config):
     """A feature's tests go with the feature."""
+    if config.option.quick and collection_path.name == "e2e":
+        return True
     if collection_path.parent.name == "features" and collection_path.is_dir():
         return not find_spec(f"bot.features.{collection_path.name}") or None
     return None
@@ -37,8 +43,8 @@ def pytest_ignore_collect(collection_path):
 
 def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
-        is_slow = item.path.parent.name == "e2e" or item.get_closest_marker("slow")
-        if config.option.quick and (is_slow or {"app", "pipe"} & set(item.fixturenames)):
+        is_slow = item.get_closest_marker("slow")
+        if config.option.quick and (is_slow or "telegram" in item.fixturenames):
             return False
         return config.option.models or not item.get_closest_marker("hub")
 
@@ -46,9 +52,7 @@ def pytest_collection_modifyitems(config, items):
     items[:] = filter(is_wanted, items)
     # The long ones come first, so that no core waits for one of them at the end.
     items.sort(key=lambda item: item.path.parent.name != "e2e")
-    # The collector would go over all the libraries and tests again and again.
     gc.freeze()
-    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

@@ -82,7 +82,7 @@ class Boundaries(_FrontMatter, frozen=True):
 
     def grants(self, tool: str) -> bool:
         """An MCP server's tool is `server.tool`, and `server.*` stands for all of them."""
-        is_free = tool in (*ALWAYS_GRANTED, "fail_job")
+        is_free = tool in ALWAYS_GRANTED or tool == "fail_job"
         return not self.is_broken and (is_free or not _names_of(tool).isdisjoint(self.tools))
 
     def level_of(self, tool: str) -> Level:
@@ -125,6 +125,7 @@ def load_boundaries(path: Path) -> Boundaries:
     return parse_boundaries(read_text(path), path)
 
 
+@lru_cache(maxsize=128)
 def parse_boundaries(text: str, path: Path) -> Boundaries:
     fields, prose = parse_page(text, path, _FrontMatter.__struct_fields__)
     rules = Boundaries(**structs.asdict(typed.read(fields, _FrontMatter)), prose=prose)

@@ -12,7 +12,7 @@ from msgspec import Struct
 from workspaces import typed
 from workspaces.boundaries import Boundaries, load_boundaries
 from workspaces.fields import Fields
-from workspaces.folders import folders_with, named
+from workspaces.folders import folders_with, inside, named
 from workspaces.frontmatter import parse_page, without_comments
 from workspaces.skills import Skill, load_skills
 from workspaces.text import FileError, Load, fold, load_now, read_text
@@ -173,7 +173,9 @@ def load_persona(
     Boundaries never go through `load`: an earlier version of them could be looser.
     """
     role = load(named(folder, "AGENTS.md"), read_role)
-    loaded = [load_skills(place, load) for place in (shared_skills, folder / "skills") if place]
+    loaded = [
+        load_skills(place, load) for place in (shared_skills, inside(folder, "skills")) if place
+    ]
     skills = [skill for found, _ in loaded for skill in found]
     problems = [error for _, errors in loaded for error in errors]
     try:

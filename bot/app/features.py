@@ -79,6 +79,6 @@ def build(home: "Home", **given: Any) -> "Parts":
     ]
     names = [one.name for one in manifests() if not one.host_only] if home.host else FEATURES
     features += [import_module(f"bot.features.{name}").feature(parts) for name in names]
-    parts.registry.features = features
+    parts.registry.fill(features)
     home.declare(parts.registry.settings)
     return parts

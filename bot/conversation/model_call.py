@@ -187,5 +187,6 @@ class Asker:
 
 def _without_export_links(request: Request) -> Request:
     """Such a link may have been pasted, printed by a command, or recalled from a log."""
-    messages = (replace(one, text=without_export_links(one.text)) for one in request.messages)
+    texts = ((one, without_export_links(one.text)) for one in request.messages)
+    messages = (one if text == one.text else replace(one, text=text) for one, text in texts)
     return replace(request, system=without_export_links(request.system), messages=tuple(messages))

@@ -162,6 +162,11 @@ class Prompt:
         audience = Audience(self._prompts.home, self._persona)
         return read_set.take(self._store, audience, budget, self.count, cap, besides)
 
+    def pages(self) -> list[Part]:
+        """Returns the read set with no room for the stream, which can never be over its budget."""
+        audience = Audience(self._prompts.home, self._persona)
+        return read_set.take(self._store, audience, self.read_budget(), self.count, 0)
+
     def company(self) -> list[Part]:
         """Like the read set, it is taken once for a conversation."""
         home = self._prompts.home

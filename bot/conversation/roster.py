@@ -42,7 +42,7 @@ def _preferences(home: Home, persona: Persona) -> Iterator[str]:
     audience = Audience(home, persona)
     for name in colleagues(home, persona) if persona.shared_memory else ():
         with suppress(FileError):
-            soul = home.last_good.load(named(home.workspaces / name, "SOUL.md"), read_text)
+            soul = home.last_good.load(named(home.folder_of(name), "SOUL.md"), read_text)
             if FOR_ALL in soul and audience.may_find(f"entry:{name}"):
                 yield from _PREFERENCE.findall(soul)
 

@@ -1,6 +1,7 @@
 """The channels that this process serves, each with its own owners."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from channels.base import Address, Channel, ChatId
 from channels.kind import Connection
@@ -32,7 +33,7 @@ class Channels:
         if connection is None:
             return
         self._notes.set(_IN_USE, chat if connection.is_passive else None)
-        if not connection.is_passive and len(self._own_chats()) > 1:
+        if not connection.is_passive and list(islice(self._own_chats(), 1, 2)):
             self._notes.set(_LAST_OWNER, Address(connection.name, owner).id)
 
     def main_chat(self) -> ChatId | None:
@@ -41,8 +42,12 @@ class Channels:
 
     def usual_chat(self) -> ChatId | None:
         """Gives the chat of the owner who wrote last, or else of the first."""
-        chats = self._own_chats()
-        return chats.get(self._notes.get(_LAST_OWNER) or "") or next(iter(chats.values()), None)
+        last = Address.parse(self._notes.get(_LAST_OWNER) or "")
+        for one in self.connections:
+            is_theirs = one.name == last.channel and last.chat in one.owners()
+            if is_theirs and (chat := one.chat_with(last.chat)):
+                return chat
+        return next(self._own_chats(), None)
 
     def to_ring(self, chat: str) -> str:
         """Says where to send what is for that chat, and must be noticed."""
@@ -59,7 +64,7 @@ class Channels:
         connection = self.of(chat)
         if connection is None or connection.is_passive:
             return []
-        chats = self._chats_by_owner(is_passive=True).values()
+        chats = self._chats(is_passive=True)
         in_use = self._notes.get(_IN_USE)
         return [
             one
@@ -68,21 +73,18 @@ class Channels:
         ]
 
     def _chosen_chat(self) -> ChatId | None:
-        chats = self._chats_by_owner(is_passive=True).values()
+        chats = self._chats(is_passive=True)
         return next((one for one in chats if self._rings(one) == "instead"), None)
 
     def _rings(self, chat: str) -> str:
         connection = self.of(chat)
         return connection.rings() if connection else "never"
 
-    def _own_chats(self) -> dict[str, ChatId]:
-        return self._chats_by_owner(is_passive=False) or self._chats_by_owner(is_passive=True)
+    def _own_chats(self) -> Iterator[ChatId]:
+        """Those of the passive channels count only where no other has any."""
+        return self._chats(is_passive=next(self._chats(is_passive=False), None) is None)
 
-    def _chats_by_owner(self, is_passive: bool) -> dict[str, ChatId]:
-        chats: dict[str, ChatId] = {}
+    def _chats(self, is_passive: bool) -> Iterator[ChatId]:
         for connection in self.connections:
             if connection.is_passive == is_passive:
-                for owner in connection.owners():
-                    if chat := connection.chat_with(owner):
-                        chats[Address(connection.name, owner).id] = chat
-        return chats
+                yield from filter(None, map(connection.chat_with, connection.owners()))

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from glob import glob
-from os.path import isfile
+from functools import lru_cache
+from glob import has_magic
 from pathlib import Path
 
 from state.merges import merger_for
+from workspaces.folders import inside, listing
 from workspaces.text import FileError
 
 Merge = Callable[[str, str, str], str]
@@ -39,11 +40,11 @@ class Format:
     """There may be thousands, and strangers' text in them. Only `rada check` reads them all."""
 
     def files(self, home: Path) -> list[Path]:
-        pattern = f"{self.pattern.rpartition('/')[0]}/[!.~#]*"
-        # Each turn asks several times, and a Path for each name would take most of the time.
-        inside = glob(pattern, root_dir=home, include_hidden=True)  # noqa: PTH207
-        held = (one for one in inside if self.holds(one) and isfile(f"{home}/{one}"))  # noqa: PTH113
-        return [home / one for one in sorted(held, key=lambda one: one.split("/"))]
+        *parts, pattern = self.pattern.split("/")
+        folders = [home]
+        for part in parts:
+            folders = [one for folder in folders for one in _folders_in(folder, part)]
+        return [path for one in folders for path in _fitting(one, listing(one).files, pattern)]
 
     def holds(self, path: str) -> bool:
         return fnmatchcase(path.lower(), self.pattern) and path.count("/") == self.pattern.count(
@@ -57,3 +58,16 @@ def files_of(formats: Sequence[Format], home: Path) -> Iterator[tuple[Path, Form
 
 def merger(formats: Sequence[Format], path: str) -> Merge | None:
     return next((one.merge for one in formats if one.holds(path)), None) or merger_for(path)
+
+
+def _folders_in(folder: Path, pattern: str) -> list[Path]:
+    if not has_magic(pattern):
+        return [inside(folder, pattern)]
+    return [inside(folder, name) for name in listing(folder).folders if fnmatchcase(name, pattern)]
+
+
+@lru_cache(maxsize=256)
+def _fitting(folder: Path, names: frozenset[str], pattern: str) -> list[Path]:
+    """Leaves out hidden files, and the drafts of editors."""
+    held = (one for one in names if one[0] not in ".~#" and fnmatchcase(one.lower(), pattern))
+    return [folder / name for name in sorted(held)]

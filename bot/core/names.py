@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TypeVar
 
 from state.pages import comparable
@@ -31,6 +32,7 @@ def stem_for(name: str) -> str:
     return regex.sub(r"[^\p{L}\p{M}\p{N}]+", "-", lower).strip("-")
 
 
+@lru_cache(maxsize=512)
 def name_for(name: str) -> str:
     """Returns a name that is the same however it is typed."""
     return stem_for(fold(name))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import Literal
 
 from bot.memory.audience import SHARED
@@ -32,3 +33,7 @@ class Readings:
     """A flow's entries add up, and a level's do not. With None, the goal's own kind decides."""
     owner: str = SHARED
     """Whoever may not see this is told of no goal on the series, which would seem to stand at 0."""
+
+    @cached_property
+    def owners(self) -> set[str]:
+        return {one.owner for one in self.entries}

@@ -31,6 +31,16 @@ class Registry:
         self._persona_names = persona_names
         self.features: Sequence[Feature] = ()
         """Filled in last, since the parts that features are built from look them up too."""
+        self._listeners: dict[type[Event[Any]], list[Listener]] = {}
+        self._tools: dict[str, Tool] = {}
+
+    def fill(self, features: Sequence[Feature]) -> None:
+        self.features = features
+        self._tools = {tool.spec.name: tool for feature in features for tool in feature.tools}
+        self._listeners = {}
+        for feature in features:
+            for listener in feature.listeners:
+                self._listeners.setdefault(listener.kind, []).append(listener)
 
     @property
     def commands(self) -> dict[str, Command]:
@@ -102,10 +112,11 @@ class Registry:
 
     def tools(self, persona: Persona | None = None) -> dict[str, Tool]:
         """Rada's own, and with a persona its servers' too, whether or not it may use them."""
-        tools = [tool for feature in self.features for tool in feature.tools]
+        tools = dict(self._tools)
         for feature in self.features:
-            tools += feature.tools_for(persona) if feature.tools_for and persona else ()
-        return {tool.spec.name: tool for tool in tools}
+            if feature.tools_for and persona:
+                tools |= {tool.spec.name: tool for tool in feature.tools_for(persona)}
+        return tools
 
     def why_not_a_tool(self, name: str) -> str:
         """Empty if `tools` in BOUNDARIES.md can have that name."""
@@ -186,7 +197,7 @@ class Registry:
         return answers
 
     def listeners(self, kind: type[Event[Any]]) -> list[Listener]:
-        return [one for feature in self.features for one in feature.listeners if one.kind is kind]
+        return self._listeners.get(kind, [])
 
 
 def _has(persona: Persona, tool: Tool) -> bool:

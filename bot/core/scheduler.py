@@ -31,6 +31,7 @@ _LOOK_EVERY = 1
 """Seconds between two looks for a hand edit, another process's write and a jump of the clock."""
 _SETTLE = 0.2
 """A turn writes many times, and one new plan after all of that is enough."""
+_MOST_PAUSES = 10
 _CLOCK_ERROR = timedelta(days=2)
 
 
@@ -189,9 +190,10 @@ class Scheduler:
         if timer.read_ahead:
             with suppress(OSError):  # The plan will meet it too.
                 await asyncio.to_thread(timer.read_ahead)
-        await self._repeat(partial(self.run_due, timer))
+        await self._repeat(partial(self.run_due, timer), timer.manner is not Manner.AT_ONCE)
 
-    async def _repeat(self, work: Callable[[], Awaitable[float]]) -> None:
+    async def _repeat(self, work: Callable[[], Awaitable[float]], is_patient: bool = False) -> None:
+        """Patient work is not planned in the middle of a turn, which it would only slow."""
         while True:
             changed = self._changed
             try:
@@ -202,7 +204,11 @@ class Scheduler:
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds):
                     await changed.wait()
-                    await asyncio.sleep(_SETTLE * self._crowd())
+                    for _ in range(_MOST_PAUSES if is_patient else 1):
+                        changed = self._changed
+                        await asyncio.sleep(_SETTLE * self._crowd())
+                        if not changed.is_set():
+                            break
 
     def _wake(self) -> None:
         self._changed.set()

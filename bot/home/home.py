@@ -25,7 +25,7 @@ from state.markdown import Reader
 from state.notes import Note
 from state.store import Store
 from workspaces.fields import Fields
-from workspaces.folders import folders_with, named
+from workspaces.folders import folders_with, has_file, inside, named
 from workspaces.persona import (
     ARCHIVE,
     Persona,
@@ -201,13 +201,13 @@ class Home:
 
     def has_persona(self, name: str) -> bool:
         """Checks a name that Rada has stored itself, which is quicker than listing all personas."""
-        return _is_a_name(name) and named(self.workspaces / name, "AGENTS.md").is_file()
+        return _is_a_name(name) and has_file(inside(self.workspaces, name), "AGENTS.md")
 
     def folder_of(self, name: str) -> Path:
         """Raises FileError for a name that would lead out of workspaces/, as to another home."""
         if not _is_a_name(name):
             raise FileError(self.workspaces, Text("has no such persona."))
-        return self.workspaces / name
+        return inside(self.workspaces, name)
 
     def role(self, name: str) -> Role:
         """Raises FileError."""
@@ -281,7 +281,7 @@ class Home:
         return guest.confined_heartbeat(found, folder) if self.host else found
 
     def heartbeat_files(self) -> list[Path]:
-        return [named(self.workspaces / name, "HEARTBEAT.md") for name in self.persona_names()]
+        return [named(self.folder_of(name), "HEARTBEAT.md") for name in self.persona_names()]
 
     def heartbeats(self, on_error: Callable[[FileError], None]) -> Iterator[tuple[str, Heartbeat]]:
         for name in self.persona_names():

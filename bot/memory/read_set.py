@@ -22,7 +22,7 @@ from workspaces.text import FileError
 
 Count = Callable[[str], int]
 
-_USUAL_PAGES = 4000
+_USUAL_PAGES = 3000
 _EXCERPT_MESSAGES = 8
 _EXCERPT_CHARACTERS = 500
 _DIGESTED_MONTHS = 12
@@ -83,10 +83,10 @@ def take(
     first = fit("profile", profile, store.pages.profile, for_profile, count)
     second = fit("board", board, page, for_pages - count(first.text), count)
     pages = count(first.text) + count(second.text)
-    # Long pages say much of what the stream would, so they take up to a third of its room.
-    crowding = min(max(pages - _USUAL_PAGES, 0), stream_cap // 3)
+    # Long pages say much of what the stream would, so they take up to half of its room.
+    crowding = min(max(pages - _USUAL_PAGES, 0), stream_cap // 2)
     room = min(budget - pages, stream_cap - crowding) - count(topics)
-    stream = Part("stream", _stream(store, audience, besides, room, count))
+    stream = Part("stream", _stream(store, audience, besides, room, count) if room > 0 else "")
     return [first, second, Part("topics", topics), stream]
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
@@ -213,5 +213,6 @@ def dump_message(message: Message) -> str:
     return payloads.dump_one_of(_KINDS, message)
 
 
+@lru_cache(maxsize=128)  # Each turn reads its conversation twice.
 def load_message(payload: str) -> Message:
     return payloads.load_one_of(_KINDS, payload)

@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -23,6 +24,8 @@ from workspaces.schedule import parse_heartbeat
 from workspaces.skills import parse_skill
 from workspaces.tasks import load_task
 from workspaces.text import FileError, decode
+
+pytestmark = pytest.mark.slow
 
 NOW = datetime(2027, 3, 28, 1, 30, tzinfo=UTC)
 

@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 
-from aiogram import methods, types
 from aiohttp import web
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -73,6 +72,7 @@ class Shown:
 
 class FakeTelegram(LoopbackServer):
     def __init__(self):
+        _aiogram()  # Now, and not while a request waits.
         super().__init__()
         self.now = time.time
         self.updates = []
@@ -122,7 +122,7 @@ class FakeTelegram(LoopbackServer):
 
     def push(self, **content):
         update = {"update_id": next(self.update_ids), **content}
-        _assert_known(types.Update.model_validate(update))
+        _assert_known(_aiogram().types.Update.model_validate(update))
         self.deliver(update)
         return update
 
@@ -151,7 +151,7 @@ class FakeTelegram(LoopbackServer):
         try:
             if token != TOKEN:
                 raise Refusal(401, "Unauthorized")
-            method = getattr(methods, name[0].upper() + name[1:])
+            method = getattr(_aiogram().methods, name[0].upper() + name[1:])
             _assert_known(method.model_validate(parameters))
             self.calls.append((name, parameters))
             if self.on_call:
@@ -207,7 +207,7 @@ class FakeTelegram(LoopbackServer):
         return {"message_thread_id": number, "name": name, "icon_color": 7322096}
 
     async def _getChat(self, chat_id):
-        gifts = dict.fromkeys(types.AcceptedGiftTypes.model_fields, False)
+        gifts = dict.fromkeys(_aiogram().types.AcceptedGiftTypes.model_fields, False)
         rest = {"accent_color_id": 0, "max_reaction_count": 11, "accepted_gift_types": gifts}
         if chat_id not in (GROUP, CHANNEL["id"]):
             raise Refusal(400, "Bad Request: chat not found")
@@ -473,6 +473,13 @@ class Phone:
         return found
 
 
+def _aiogram():
+    """It takes seconds to import, and the quick tests never need it."""
+    import aiogram
+
+    return aiogram
+
+
 @cache
 def _reply_type(method):
     return TypeAdapter(method.__returning__)
@@ -481,7 +488,7 @@ def _reply_type(method):
 def _decoded(key, value):
     if isinstance(value, web.FileField):
         with value.file:
-            return types.BufferedInputFile(value.file.read(), value.filename)
+            return _aiogram().types.BufferedInputFile(value.file.read(), value.filename)
     if key == "chat_id" and str(value).startswith("@"):
         return CHANNEL["id"] if value == f"@{CHANNEL['username']}" else 0
     return value if key in _TEXT_FIELDS or not isinstance(value, str) else json.loads(value)
@@ -504,5 +511,5 @@ def _refusal(refusal):
     body = {"ok": False, "error_code": refusal.code, "description": refusal.description}
     if refusal.retry_after:
         body["parameters"] = {"retry_after": refusal.retry_after}
-    methods.Response[bool].model_validate(body)
+    _aiogram().methods.Response[bool].model_validate(body)
     return web.json_response(body, status=refusal.code)

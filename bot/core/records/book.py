@@ -5,20 +5,23 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Generic
+from typing import Generic, TypeVar, cast
 
 from msgspec import Struct
 
 from bot.core.formats import Format
 from bot.core.records.layout import Layout, text_of
 from bot.core.records.merge import merge
-from bot.core.records.record import R
+from bot.core.records.record import R, Record
 from bot.home.home import Home
 from bot.memory.audience import Audience
 from state import files
 from state.markdown import MarkdownFiles
+from workspaces.folders import inside
 from workspaces.persona import Persona
 from workspaces.text import FileError
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class Book(Generic[R]):
         self._home = home
         self._markdown = markdown
         self._read: dict[Path, tuple[str, list[R]]] = {}
+        self._worked_out: dict[tuple[object, str], tuple[list[R], object]] = {}
 
     def paths(self) -> list[Path]:
         return self._format.files(self._markdown.home)
@@ -90,6 +94,14 @@ class Book(Generic[R]):
             known = self._read[path] = stamp, [replace(one, file=file) for one in records]
         return known[1]
 
+    def worked_out(self, work: Callable[[list[R]], T], file: str) -> T:
+        """Keeps what `work` makes of a file's records, until the file changes. Raises FileError."""
+        records = self.in_file(file)
+        known = self._worked_out.get((work, file))
+        if known is None or known[0] is not records:
+            known = self._worked_out[work, file] = records, work(records)
+        return cast(T, known[1])
+
     def find(self, name: str, file: str = "") -> R | None:
         with suppress(FileError):
             records = self.in_file(file) if file else self.all()
@@ -101,6 +113,10 @@ class Book(Generic[R]):
         audience = Audience(self._home, persona)
         records = self.in_file(file) if file else self.all()
         return [one for one in records if audience.may_find(one.origin.owner)]
+
+    def shows_all(self, persona: Persona, file: str) -> bool:
+        """Says quickly whether `seen_by` would give the whole file."""
+        return all(map(Audience(self._home, persona).may_find, self.worked_out(_owners, file)))
 
     def noted_in(self, conversation: str) -> list[R]:
         return [one for one in self.all() if one.origin.conversation == conversation]
@@ -205,8 +221,12 @@ class Book(Generic[R]):
         return self.layout.rewritten(file, text, lambda one: new if one.id == name else one)
 
     def _path(self, file: str) -> Path:
-        path = self._markdown.home / file
-        return self._markdown.find(path.parent, path.name)
+        folder, _, name = file.rpartition("/")
+        return self._markdown.find(inside(self._markdown.home, folder), name)
+
+
+def _owners(records: Sequence[Record]) -> set[str]:
+    return {one.origin.owner for one in records}
 
 
 def change_of(collection: Collection[R], file: str, old: R | None, new: R | None) -> Change:

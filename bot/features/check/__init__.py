@@ -8,7 +8,7 @@ from bot.core.events import MemoryChanged, on
 from bot.core.feature import Chore, Feature
 from bot.core.report import Report
 from bot.features.check.layout import Finding, check_layout
-from bot.features.check.lint import check_budgets, check_files
+from bot.features.check.lint import Passed, check_budgets, check_files
 from bot.support.languages import phrase, retold
 from bot.support.markup import plain
 from state.notes import Note
@@ -19,6 +19,8 @@ _FINDINGS = phrase("New findings in your files: {count}. `rada check` lists them
 
 
 def feature(rada: Context) -> Feature:
+    passed = Passed()
+
     def tell(chat: str, findings: list[Finding], are_all: bool) -> None:
         by_key = {_key(finding): finding for finding in findings}
         with rada.store.db.transaction():
@@ -35,9 +37,10 @@ def feature(rada: Context) -> Feature:
 
     async def check_all(chat: str) -> None:
         formats = [one for one in rada.registry.formats if not one.is_large]
-        findings = await asyncio.to_thread(check_files, rada.home.root, formats)
+        findings = await asyncio.to_thread(check_files, rada.home.root, formats, passed)
         for name in rada.home.persona_names():
-            findings += check_budgets(rada.personas, rada.prompts, only=name)
+            with rada.home.reading_once():
+                findings += check_budgets(rada.personas, rada.prompts, only=name)
             await asyncio.sleep(0.01)
         tell(chat, findings, are_all=True)
 

@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from bot.conversation.prompt import Prompts
@@ -12,7 +14,7 @@ from bot.features.check.layout import Finding, check_layout, is_copy
 from bot.memory.links import find_note
 from bot.memory.read_set import pages_of
 from common.text import Text
-from state import stream
+from state import files, stream
 from state.git import CONFLICTS
 from state.logs import ID_PATTERN, id_order
 from state.pages import IN_CONFLICT, Page
@@ -40,8 +42,18 @@ def check_budgets(personas: Personas, prompts: Prompts, only: str = "") -> list[
     return list(findings.values())
 
 
-def check_files(home: Path, formats: Sequence[Format] = ()) -> list[Finding]:
-    """Reads every page, note and month of the stream."""
+@dataclass
+class Passed:
+    """Remembers the months and the records' files with no finding, which years make many."""
+
+    stamps: dict[Path, str] = field(default_factory=dict)
+    logs: set[str] = field(default_factory=set)
+
+
+def check_files(
+    home: Path, formats: Sequence[Format] = (), passed: Passed | None = None
+) -> list[Finding]:
+    """Reads every page, note and month of the stream, but for those that have `passed`."""
     state = home / "state"
     logs = {name[:-3] for _, _, names in os.walk(state / "conversations") for name in names}
     pages = [named(state, "profile.md"), *sorted(state.glob("pages/*.[mM][dD]"))]
@@ -56,42 +68,64 @@ def check_files(home: Path, formats: Sequence[Format] = ()) -> list[Finding]:
         if path.is_file()
     ]
     findings += check_layout(home)
-    for path in (*pages, *notes, *sorted(state.glob("stream/*.md"))):
-        if is_copy(path.name) or path.name.startswith("."):
-            continue
-        try:
-            text = read_text(path)
-        except FileError as error:
-            findings.append(_unreadable(error))
-            continue
-        if len(text) > MAX_FILE_BYTES // 4:
-            fix = Text(
-                "Move its oldest part elsewhere: Rada reads no file over {most:,} bytes.",
-                most=MAX_FILE_BYTES,
-            )
-            findings.append(
-                Finding("page-size", str(path), None, Text("is very long. {fix}", fix=fix))
-            )
-        if path.parent == state / "stream":
-            findings += _stream_order(path, text)
-        elif path in pages:
-            findings += _rows(path, text)
-        findings += _links(home, path, text, logs)
-    for path, own in files_of(formats, home):
-        try:
-            text = read_text(path)
-            findings += map(_unreadable, own.problems(path, text))
-            findings += () if own.is_large else _links(home, path, text, logs)
-        except FileError as error:
-            findings.append(_unreadable(error))
+    passed = passed or Passed()
+    if not passed.logs <= logs:
+        passed.stamps.clear()  # Any link may have led to the log that is gone.
+    passed.logs = logs
+    for path in (*pages, *notes):
+        findings += _in_memory(home, path, logs, _rows if path in pages else None)
+    checks = [
+        (path, partial(_in_memory, home, path, logs, _stream_order))
+        for path in sorted(state.glob("stream/*.md"))
+    ]
+    checks += [
+        (path, partial(_in_records, home, path, logs, own)) for path, own in files_of(formats, home)
+    ]
+    for path, check in checks:
+        stamp = files.stamp(path)
+        if passed.stamps.get(path) != stamp:
+            found = list(check())
+            findings += found
+            # In a persona's folder, a link may also lead to a note.
+            if not found and path.is_relative_to(state):
+                passed.stamps[path] = stamp
     return findings
+
+
+def _in_memory(
+    home: Path, path: Path, logs: set[str], rules: Callable[[Path, str], Iterator[Finding]] | None
+) -> Iterator[Finding]:
+    if is_copy(path.name) or path.name.startswith("."):
+        return
+    try:
+        text = read_text(path)
+    except FileError as error:
+        yield _unreadable(error)
+        return
+    if len(text) > MAX_FILE_BYTES // 4:
+        fix = Text(
+            "Move its oldest part elsewhere: Rada reads no file over {most:,} bytes.",
+            most=MAX_FILE_BYTES,
+        )
+        yield Finding("page-size", str(path), None, Text("is very long. {fix}", fix=fix))
+    yield from rules(path, text) if rules else ()
+    yield from _links(home, path, text, logs)
+
+
+def _in_records(home: Path, path: Path, logs: set[str], own: Format) -> Iterator[Finding]:
+    try:
+        text = read_text(path)
+        yield from map(_unreadable, own.problems(path, text))
+        yield from () if own.is_large else _links(home, path, text, logs)
+    except FileError as error:
+        yield _unreadable(error)
 
 
 def _budgets(persona: Persona, prompts: Prompts) -> Iterator[Finding]:
     pages = prompts.store.pages
     yield from map(_unreadable, persona.problems)
     prompt = prompts.of(persona)
-    for part in (*prompt.identity, *prompt.fresh_read_set()):
+    for part in (*prompt.identity, *prompt.pages()):
         if part.over:
             problem = Text(
                 "is about {over} tokens over the budget, so its end is not read.", over=part.over

@@ -3,10 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cache
 from statistics import median
+from typing import NamedTuple
 
 from bot.core.events import SeriesWanted
 from bot.core.names import name_for
@@ -39,12 +40,21 @@ class Standing:
     """So many numbers are left out, since they are in another unit."""
 
 
+class _Known(NamedTuple):
+    goal: Goal
+    series: Readings
+    day: date
+    standing: Standing
+
+
 @dataclass(eq=False, repr=False)
 class Goals:
     book: Book[Goal]
     home: Home
     clock: Clock
     registry: Registry
+    _known: dict[tuple[str, frozenset[str]], _Known] = field(default_factory=dict)
+    """Each turn asks how the goals stand, and one may have years of numbers."""
 
     def open(self, persona: Persona | None = None) -> list[Goal]:
         """With a persona, it returns only those that it may see."""
@@ -60,17 +70,7 @@ class Goals:
         return owner == SHARED or Audience(self.home, persona).may_find(owner)
 
     def readings(self, series: str, may_see: Callable[[str], bool], first: date) -> Readings:
-        source, colon, name = series.partition(":")
-        events = [SeriesWanted(source.lower(), name)] if colon else []
-        answers = (
-            answer
-            for event in (*events, SeriesWanted("track", series))
-            for answer in self.registry.emit(event)
-        )
-        found = next(filter(None, answers), Readings([]))
-        recent = found.entries[bisect_left(found.entries, first, key=lambda one: one.day) :]
-        today = self.clock.now().date()
-        return replace(found, entries=[e for e in recent if e.day <= today and may_see(e.owner)])
+        return _seen(self._series(series), may_see, first, self.clock.now().date())
 
     def standing(self, goal: Goal, persona: Persona | None = None) -> Standing:
         """Uses the numbers that the persona may see, or else those of the goal's own audience."""
@@ -78,24 +78,23 @@ class Goals:
         if not goal.series:
             return Standing(goal, today, Readings([]))
         may_see = Audience(self.home, persona).may_find if persona else self._audience_of(goal)
-        since = today if goal.per else min(goal.since or today, today)
-        found = self.readings(goal.series, may_see, max(since, date(1971, 1, 1)) - _LOOK_BACK)
-        used = list(dict.fromkeys(one.unit for one in reversed(found.entries) if one.unit))
-        goal = replace(goal, unit=goal.unit or next(iter(used), ""))
-        fitting = {"", *(one for one in used if units.is_same(one, goal.unit))}
-        readings = replace(found, entries=[one for one in found.entries if one.unit in fitting])
-        if not goal.per:
-            readings = replace(readings, kind="flow") if _is_a_total(goal, readings) else readings
-            goal = replace(goal, aim=aim_of(goal, readings))
-        return Standing(
-            goal,
-            today,
-            readings,
-            level=None if goal.per else level_of(goal, readings, today),
-            amount=amount_of(goal, readings, today) if goal.per else None,
-            silent_since=silent_since(goal, readings, today),
-            other_units=len(found.entries) - len(readings.entries),
+        series = self._series(goal.series)
+        key = goal.id, frozenset(filter(may_see, series.owners))
+        known = self._known.get(key)
+        if known is None or known.series is not series or (known.goal, known.day) != (goal, today):
+            standing = _standing(goal, series, may_see, today)
+            known = self._known[key] = _Known(goal, series, today, standing)
+        return known.standing
+
+    def _series(self, series: str) -> Readings:
+        source, colon, name = series.partition(":")
+        events = [SeriesWanted(source.lower(), name)] if colon else []
+        answers = (
+            answer
+            for event in (*events, SeriesWanted("track", series))
+            for answer in self.registry.emit(event)
         )
+        return next(filter(None, answers), Readings([]))
 
     def _audience_of(self, goal: Goal) -> Callable[[str], bool]:
         """A line about a goal has the goal's stamp, so no narrower number may be in it."""
@@ -114,6 +113,34 @@ class Goals:
             return audience.may_find(owner) and (is_shared or is_private)
 
         return may_see
+
+
+def _seen(found: Readings, may_see: Callable[[str], bool], first: date, today: date) -> Readings:
+    recent = found.entries[bisect_left(found.entries, first, key=lambda one: one.day) :]
+    return replace(found, entries=[e for e in recent if e.day <= today and may_see(e.owner)])
+
+
+def _standing(
+    goal: Goal, series: Readings, may_see: Callable[[str], bool], today: date
+) -> Standing:
+    since = today if goal.per else min(goal.since or today, today)
+    found = _seen(series, may_see, max(since, date(1971, 1, 1)) - _LOOK_BACK, today)
+    used = list(dict.fromkeys(one.unit for one in reversed(found.entries) if one.unit))
+    goal = replace(goal, unit=goal.unit or next(iter(used), ""))
+    fitting = {"", *(one for one in used if units.is_same(one, goal.unit))}
+    readings = replace(found, entries=[one for one in found.entries if one.unit in fitting])
+    if not goal.per:
+        readings = replace(readings, kind="flow") if _is_a_total(goal, readings) else readings
+        goal = replace(goal, aim=aim_of(goal, readings))
+    return Standing(
+        goal,
+        today,
+        readings,
+        level=None if goal.per else level_of(goal, readings, today),
+        amount=amount_of(goal, readings, today) if goal.per else None,
+        silent_since=silent_since(goal, readings, today),
+        other_units=len(found.entries) - len(readings.entries),
+    )
 
 
 def _is_a_total(goal: Goal, readings: Readings) -> bool:

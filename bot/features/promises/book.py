@@ -1,5 +1,6 @@
 """The promises in state/commitments.md, and each change to one."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
@@ -12,6 +13,7 @@ from bot.core.records.rows import Row, Status, TaskList
 from bot.core.unanswered import Unanswered, key_for
 from bot.support.clock import Clock
 from bot.support.languages import tr
+from workspaces.text import FileError
 
 PROMISES = Collection("promises", "state/commitments.md", TaskList("Promises"))
 EVENING = time(18)
@@ -22,6 +24,7 @@ MISSED = "missed"
 """This marks one that was still open when its series came round again."""
 PUT_OFF = "put off"
 """This marks one whose quote may name an earlier day."""
+_LATEST = 60
 
 
 @dataclass(eq=False, repr=False)
@@ -35,7 +38,13 @@ class Promises:
         return in_order(self.book.all())
 
     def open(self) -> list[Row]:
-        return [one for one in self.all() if one.is_open]
+        return [one for one in self.current() if one.is_open]
+
+    def current(self) -> list[Row]:
+        """Returns them in order, without the thousand closed ones that years leave."""
+        with suppress(FileError):
+            return self.book.worked_out(_current, PROMISES.pattern)
+        return []
 
     def moment(self, promise: Row) -> datetime | None:
         return promise.moment(self.clock.now().tzinfo, EVENING)
@@ -147,3 +156,10 @@ def _series_mark(promise: Row) -> str:
 
 def in_order(promises: list[Row]) -> list[Row]:
     return sorted(promises, key=lambda one: (str(one.day), one.at or EVENING))
+
+
+def _current(promises: list[Row]) -> list[Row]:
+    ordered = in_order(promises)
+    closed = sorted((one for one in ordered if one.closed), key=lambda one: one.closed or date.min)
+    latest = {one.id for one in (*ordered[-_LATEST:], *closed[-_LATEST:])}
+    return [one for one in ordered if one.is_open or one.rule or one.id in latest]

@@ -43,9 +43,7 @@ class Follower:
         """A day's promises wait for the last of them, and so come as one message."""
         now = self.promises.clock.now()
         groups = defaultdict[str, list[tuple[datetime, Row]]](list)
-        for one in self.promises.all():
-            if not (one.is_open or one.rule):
-                continue  # Years leave a thousand of them.
+        for one in self.promises.current():
             moment = self.promises.moment(one)
             # The person has ticked it by hand, or has typed a rule with no day.
             if one.rule and (one.status == "done" or (one.is_open and moment is None)):

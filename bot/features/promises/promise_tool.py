@@ -26,7 +26,7 @@ from bot.features.promises.book import (
     marked,
 )
 from bot.gate.rules import Effects
-from bot.memory.audience import is_heard, is_kept_from_publishers, is_sensitive
+from bot.memory.audience import Audience, is_heard, is_kept_from_publishers, is_sensitive
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, plain
 from state.conversations import Source
@@ -113,7 +113,8 @@ class Maker:
     def notes_for(self, start: TurnStart) -> list[str]:
         """Tells of the open ones that it may know of, and once of those that were closed."""
         since = (self.promises.clock.now() - _RECENT).date()
-        seen = in_order(self.promises.book.seen_by(start.persona))
+        audience = Audience(self.notebook.messenger.home, start.persona)
+        seen = [one for one in self.promises.current() if audience.may_find(one.origin.owner)]
         closed = [
             _told(one)
             for one in seen

@@ -31,9 +31,9 @@ class PromiseView(TaskView):
         return self._promises.open()
 
     def open_things(self, event: OpenWanted) -> Iterator[OpenThing]:
-        for one in self.book.all():
+        for one in self._promises.open():
             is_deadline = DEADLINE in one.marks
-            if one.is_open and (is_deadline or not event.only_deadlines):
+            if is_deadline or not event.only_deadlines:
                 # A deadline that repeats needs no warning while its last time is still ahead.
                 before = self._promises.time_before(one) if is_deadline and one.rule else None
                 yield OpenThing(

@@ -30,7 +30,7 @@ class Tracks:
 
     def entries(self, file: str) -> list[Entry]:
         """Returns those that can be read, the oldest first. Raises FileError."""
-        return readable(self.book.in_file(file))
+        return list(self.book.worked_out(readable, file))
 
     def mend(self, old: Entry, new: Entry | None) -> list[Change]:
         """Puts the new one in the old one's place. None removes it."""
@@ -39,7 +39,11 @@ class Tracks:
     def all_seen_by(self, persona: Persona) -> Iterator[tuple[str, list[Entry]]]:
         for file in self.files().values():
             with suppress(FileError):  # `rada check` reports it.
-                if entries := readable(self.book.seen_by(persona, file)):
+                if self.book.shows_all(persona, file):
+                    entries = self.entries(file)
+                else:
+                    entries = readable(self.book.seen_by(persona, file))
+                if entries:
                     yield stem_for(Path(file).stem), entries
 
 

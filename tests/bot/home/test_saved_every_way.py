@@ -14,6 +14,8 @@ from tests.fakes.model import call
 from workspaces.probes import load_probes
 from workspaces.tasks import load_tasks
 
+pytestmark = pytest.mark.slow
+
 NO_TEXT = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))
 OWN = "workspaces/ucetni"
 FILES = {

@@ -11,6 +11,8 @@ from bot.features.charts import scales
 from bot.features.charts.plot import draw
 from bot.features.charts.sheet import Sheet
 
+pytestmark = pytest.mark.slow
+
 BLUE, GRAY = (31, 119, 180), (128, 128, 128)
 NUMBERS = st.floats(-9e14, 9e14)
 

@@ -101,7 +101,7 @@ def test_another_feature_can_supply_the_numbers(use, parts):
         payments = [Reading(date(2027, 3, 2), 4100, unit="CZK")]
         return Readings(payments, date(2027, 3, 5)) if event.source == "till" else None
 
-    parts.registry.features.append(Feature(listeners=[on(SeriesWanted, books)]))
+    parts.registry.fill([*parts.registry.features, Feature(listeners=[on(SeriesWanted, books)])])
     use.said.append("6000 Kč a month for food")
     goal = {"text": "Food", "quote": use.said[0], "per": "month", "at_most": 6000}
     assert "4100, 1900 left; known up to 2027-03-05" in use("set_goal", series="till:food", **goal)
