@@ -18,6 +18,7 @@ from state.schema import MIGRATIONS
 CACHE = "cache_size=-512"
 # In ms. Rada's own commands hold the lock for less. A longer wait must not stop the loop.
 _BRIEF_WAIT = 60
+_LOST = "INSERT INTO notes VALUES ('lost', 'deleted')"
 _PASSING = ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "READONLY", "PROTOCOL", "NOMEM")
 
 
@@ -174,6 +175,9 @@ class Database:
         """Says whether it was begun anew in the place of one that was deleted or emptied."""
         return bool(self.run("SELECT 1 FROM notes WHERE key = 'lost' AND value = 'deleted'"))
 
+    def mark_lost(self) -> None:
+        self.run(_LOST)
+
     def copy_to(self, path: Path) -> None:
         self.run("VACUUM INTO ?", str(path))
 
@@ -234,7 +238,7 @@ def connect(path: Path, was_lost: bool = False) -> sqlite3.Connection:
             )
         for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
             if was_lost and number == 1:
-                script += "; INSERT INTO notes VALUES ('lost', 'deleted')"
+                script += f"; {_LOST}"
             connection.executescript(f"BEGIN; {script}; PRAGMA user_version={number}; COMMIT")
     except BaseException:
         connection.close()

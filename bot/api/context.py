@@ -1,6 +1,7 @@
 """The services of one home. A feature's function gets them, and hands on those that it needs."""
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import Protocol, TypeVar
 
 from bot.conversation.cards import Cards
 from bot.conversation.closer import Closer
@@ -33,6 +34,8 @@ from bot.memory.recall import Recall
 from bot.models.pool import ModelPool
 from bot.support.clock import Clock
 from state.store import Store
+
+T = TypeVar("T")
 
 
 class Context(Protocol):
@@ -76,3 +79,6 @@ class Context(Protocol):
 
     def book(self, collection: Collection[R]) -> Book[R]:
         """Opens a collection, once for all features. Its own lists it in `books`."""
+
+    def part(self, make: Callable[["Context"], T]) -> T:
+        """Builds a part once, for its own feature and those that require that one."""

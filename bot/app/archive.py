@@ -75,5 +75,5 @@ def _copy_guests_database(root: Path, copy: Path) -> None:
         return
     copy.unlink(missing_ok=True)
     with closing(Database(copy.with_suffix(".new") / DATABASE)) as empty:
-        empty.run("INSERT INTO notes VALUES ('lost', 'deleted')")
+        empty.mark_lost()
         empty.copy_to(copy)

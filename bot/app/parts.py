@@ -3,8 +3,9 @@
 import logging
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar, cast
 
+from bot.api.context import Context
 from bot.conversation.cards import Cards
 from bot.conversation.closer import Closer
 from bot.conversation.filer import Filer
@@ -50,6 +51,8 @@ from workspaces.text import FileError
 log = logging.getLogger(__name__)
 _MIGRATED = Note("migrated", bool)
 
+T = TypeVar("T")
+
 
 class Parts:
     def __init__(
@@ -77,6 +80,7 @@ class Parts:
         self.committer = Committer(home, store, messenger, lambda: registry.formats)
         self.eraser = Eraser(home, store, messenger, registry, self.recall, self.committer)
         self._books: dict[str, Book[Any]] = {}
+        self._made: dict[object, object] = {}
         self.common = Common(home, store)
         self.notebook = Notebook(messenger, registry)
         self.scheduler = Scheduler(home, store, clock, messenger, self.channels)
@@ -107,6 +111,11 @@ class Parts:
         if collection.name not in self._books:
             self._books[collection.name] = Book(collection, self.home, self.store.markdown)
         return self._books[collection.name]
+
+    def part(self, make: Callable[[Context], T]) -> T:
+        if make not in self._made:
+            self._made[make] = make(self)
+        return cast(T, self._made[make])
 
     def catch_up(self) -> None:
         """Brings the home up to this release, and finishes a long change that a kill cut short."""

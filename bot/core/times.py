@@ -27,6 +27,8 @@ _DAY_WORDS = (
     ("today", "today|dnes|dzis", 0),
 )
 """Each as a tool takes it, as the person may have written it, and how many days ahead it is."""
+MORNING = time(9)
+"""What is due on a day, at no time of its own, is raised then."""
 _MOST_FIRINGS = 1000
 _EARLIEST_MORNING = time(6)
 """A bare hour before this one is as likely to be in the afternoon."""

@@ -8,13 +8,13 @@ from functools import partial
 from bot.core.channels import Channels
 from bot.core.open_things import OpenThing
 from bot.core.scheduler import Due, Scheduler
+from bot.core.times import MORNING
 from bot.features.agenda.messages import MOST, Lister
 from bot.features.agenda.things import FIRST_WARNING, TITLE, Agenda
 from bot.features.agenda.working_days import moved
 from bot.support.languages import tr
 
 RAISED = "deadline-raised"
-_MORNING = time(9)
 _TIME_TO_ACT = time(11)
 """A deadline before this time of day has to be met on the day before."""
 _WARNINGS = (0, 3, FIRST_WARNING)
@@ -52,7 +52,7 @@ class Raiser:
         if once:
             things = [one for one in pressing if one.key in once]
             title = tr("Deadlines") if all(one.is_deadline for one in things) else TITLE()
-            at = datetime.combine(now.date(), _MORNING, now.tzinfo)
+            at = datetime.combine(now.date(), MORNING, now.tzinfo)
             is_old = all(_is_long_overdue(one, now.date()) for one in things)
             yield Due(at, partial(self.lister.send, chat, title, things, quiet=is_old), once)
 

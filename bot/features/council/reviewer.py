@@ -13,9 +13,10 @@ from bot.core.received import Received, own_words
 from bot.core.scheduler import Due
 from bot.core.sections import Line, Section
 from bot.core.time_words import date_of
+from bot.core.times import MORNING
 from bot.features.council.decisions import ENOUGH, Score, scores
 from bot.features.council.records import Decision, Position
-from bot.features.council.view import MORNING, TITLE, About, DecisionView
+from bot.features.council.view import TITLE, About, DecisionView
 from bot.home.home import Home
 from bot.support.languages import tr
 from bot.support.markup import plain

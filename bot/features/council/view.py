@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 
 from msgspec import Struct, structs
 
@@ -22,6 +22,7 @@ from bot.core.records.view import ANSWERED, Deed, Mistake, View
 from bot.core.registry import Registry
 from bot.core.screens import Screen
 from bot.core.sections import Line
+from bot.core.times import MORNING
 from bot.features.council.records import DROPPED, UNDECIDED, Decision
 from bot.features.reminders.book import Reminders, scheduled
 from bot.support.languages import phrase, tr
@@ -33,7 +34,6 @@ from state.pages import one_line
 TITLE = phrase("🏛 Council")
 USUAL_WAIT = timedelta(days=30)
 RATINGS = {"well": phrase("👍 Well"), "mixed": phrase("😐 Mixed"), "badly": phrase("👎 Badly")}
-MORNING = time(9)
 WHAT_ELSE = "decision-other"
 _OTHER = phrase("Something else")
 _WHAT = phrase("What did you choose?")

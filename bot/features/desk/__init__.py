@@ -11,17 +11,12 @@ from bot.features.desk.drafter import LAST_SAVED, Drafter
 from bot.features.desk.reader import CHECKPOINT, READ, Reader
 from bot.features.desk.setup import Setup
 from bot.features.desk.sources import Sources
-from bot.features.publish.posts import Posts
-from bot.features.publish.register import REGISTER
-from bot.features.publish.sender import Sender
-from bot.features.publish.view import PostView
+from bot.features.publish import make_sender
 from workspaces.persona import Persona
 
 
 def feature(rada: Context) -> Feature:
-    posts = Posts(rada.store.notes)
-    view = PostView(rada.book(REGISTER), rada.messenger, posts)
-    sender = Sender(rada.home, rada.store, rada.messenger, rada.prompts, posts, view)
+    sender = rada.part(make_sender)
     sources = Sources(rada.store, rada.resolve)
     reader = Reader(rada.messenger, sources, sender.destinations)
     drafter = Drafter(rada.messenger, sources, sender, rada.announcer)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import datetime
 from functools import partial
 
 from bot.core.announcer import Announcer
@@ -10,6 +10,7 @@ from bot.core.messenger import RADA
 from bot.core.records.record import id_for
 from bot.core.scheduler import Due, Scheduler
 from bot.core.time_words import date_of
+from bot.core.times import MORNING
 from bot.core.topics import Topics
 from bot.features.goals import wording
 from bot.features.goals.book import Goals, Standing
@@ -20,7 +21,6 @@ from channels.base import Outgoing
 from state.pages import one_line
 
 SPOKEN = "goal-spoken"
-_MORNING = time(9)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Watcher:
             if fresh:
                 # One message shows how things stand, so it covers all that is new.
                 once = dict(_key(goal, one) for one in fresh)
-                morning = datetime.combine(now.date(), _MORNING, now.tzinfo)
+                morning = datetime.combine(now.date(), MORNING, now.tzinfo)
                 at = now if fresh[0].is_from_a_number else morning
                 yield Due(at, partial(self._speak, goal, standing, fresh[0]), once)
 

@@ -21,11 +21,12 @@ from bot.core.records.rows import COPIED, Row, Status, TaskList, as_text
 from bot.core.records.task_view import when as day_in_words
 from bot.core.records.view import Deed
 from bot.core.scheduler import Due
+from bot.core.times import MORNING
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.features.household.rows import WITHDRAW, WITHDRAW_LABEL, SharedView
 from bot.features.household.rules import ONLY_BY_TAP, bound
 from bot.features.promises.book import EVENING, PROMISES
-from bot.features.reminders.book import MORNING, REMINDERS, scheduled
+from bot.features.reminders.book import REMINDERS, scheduled
 from bot.gate.rules import Effects
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, plain

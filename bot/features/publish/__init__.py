@@ -17,10 +17,15 @@ from bot.features.publish.view import PostView
 from workspaces.persona import Persona
 
 
-def feature(rada: Context) -> Feature:
+def make_sender(rada: Context) -> Sender:
     posts = Posts(rada.store.notes)
     view = PostView(rada.book(REGISTER), rada.messenger, posts)
-    sender = Sender(rada.home, rada.store, rada.messenger, rada.prompts, posts, view)
+    return Sender(rada.home, rada.store, rada.messenger, rada.prompts, posts, view)
+
+
+def feature(rada: Context) -> Feature:
+    sender = rada.part(make_sender)
+    view = sender.view
     approver = Approver(sender)
 
     def check(persona: Persona, report: Report) -> None:

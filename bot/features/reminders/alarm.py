@@ -12,8 +12,9 @@ from bot.core.messenger import RADA, unprompted
 from bot.core.records.record import id_for
 from bot.core.records.rows import Row
 from bot.core.scheduler import SERVER, THIS_MACHINE, Due, Scheduler
+from bot.core.times import MORNING
 from bot.core.topics import Topics
-from bot.features.reminders.book import MORNING, Reminders, as_rung, has_rung, series_mark
+from bot.features.reminders.book import Reminders, as_rung, has_rung, series_mark
 from bot.features.reminders.view import AT_NIGHT, RUNG, ReminderView
 from bot.home.home import Home
 from bot.support.languages import tr

@@ -6,18 +6,17 @@ next time, and each time that it rings gets a row of its own.
 
 import math
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time
+from datetime import date, datetime
 
 from bot.core import time_words, times
 from bot.core.records.book import Book, Change, Collection
 from bot.core.records.rows import Row, Status, TaskList
+from bot.core.times import MORNING
 from bot.support.clock import Clock
 from bot.support.languages import tr
 from state.notes import Note, Notes
 
 REMINDERS = Collection("reminders", "state/reminders.md", TaskList("Reminders"))
-MORNING = time(9)
-"""When a row that names only a day rings."""
 SNOOZED = "snoozed"
 _RANG = "rang "
 _FROM = "from "

@@ -9,9 +9,10 @@ from bot.core.names import named_by
 from bot.core.records.book import Change
 from bot.core.records.record import Origin
 from bot.core.records.rows import Row, as_text
+from bot.core.times import MORNING
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook, said_at
-from bot.features.reminders.book import MORNING, Reminders, scheduled
+from bot.features.reminders.book import Reminders, scheduled
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, code, plain
