@@ -32,9 +32,8 @@ from bot.models.base import (
 )
 from bot.models.pool import can_summarise
 from bot.support.clock import Clock
-from state import files
+from state import files, logs
 from state.conversations import Conversation
-from state.logs import ERASED
 from state.pages import comparable
 from state.store import Store
 from workspaces.text import FileError
@@ -130,12 +129,17 @@ class Closer:
         """Returns the entry that came with the last answer, or None if the model must be asked."""
         history = History(self.store, self.clock, conversation.id)
         given = answering.kept_entry(self.store.notes, history)
-        if not given or any(ERASED in message.text for message, _ in history.with_words()):
+        if not given or any(logs.ERASED in message.text for message, _ in history.with_words()):
             return None
-        if not conversation.has_read_untrusted:
-            return self._checked(given, history)
-        # A stranger's text may have steered it. Of a short visit, the person's words tell enough.
-        return words if conversation.shared and len(history.said()) <= _SHORT_VISIT else None
+        entry = self._checked(given, history)
+        if not (entry and conversation.has_read_untrusted):
+            return entry
+        # A stranger's text may have steered it. Of a short visit, the person's words tell enough,
+        # unless they only point at a file.
+        logged = logs.numbered_entries(self.store.logs.text(conversation.id))
+        is_short = len(history.said()) <= _SHORT_VISIT
+        has_files = any(one.speaker == logs.ATTACHMENT for one in logged)
+        return words if conversation.shared and is_short and not has_files else None
 
     async def _ask_for_entry(self, conversation: Conversation) -> str | None:
         """Returns "" for "no update", and None for an answer that is no entry."""

@@ -55,6 +55,7 @@ class Announcer:
         about: Sequence[Line] = (),
         aside: str = "",
         buttons: tuple[Button, ...] = (),
+        quiet: bool = False,
     ) -> None:
         """With no text, only the key is recorded. Only the persona is told `aside`."""
         with self.store.db.transaction():
@@ -63,7 +64,7 @@ class Announcer:
             number = self.store.notices.add(chat, name, now, text + aside, key, is_untrusted)
             if text:
                 about = [*about, Line(text, f"quote:{name}", is_untrusted=is_untrusted)]
-                message = Outgoing(persona.title, text, buttons)
+                message = Outgoing(persona.title, text, buttons, quiet=quiet)
                 self.messenger.ring(chat, message, name, f"{_TAG}{number}", about)
 
     def offered(self, chat: str, persona: str, text: str, key: str) -> None:

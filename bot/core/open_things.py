@@ -29,7 +29,7 @@ class OpenThing:
     is_deadline: bool = False
     """Rada raises it some working days before its day, and again until it is closed."""
     is_offered: bool = False
-    """The person has not taken this deadline up, so Rada raises it only once."""
+    """The person has not taken this deadline up, so Rada raises it only when it is close."""
     is_unanswered: bool = False
     """It has rung and got no answer, so Rada brings it up again on some mornings."""
     noted: date | None = None

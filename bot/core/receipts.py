@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import TypeVar
 
 from msgspec import Struct
@@ -35,6 +36,8 @@ class Receipt(Struct):
     outcome: str = ""
     tags: tuple[str, ...] = ()
     """It names these things of the household, and its message goes when one is withdrawn."""
+    is_apart: bool = False
+    """What follows it begins a new line, and so does not read as a part of it."""
 
 
 class Receipts(Struct):
@@ -54,6 +57,7 @@ def leave(
     text: str,
     undo: tuple[ButtonKind[T], T] | None = None,
     tags: Sequence[str] = (),
+    is_apart: bool = False,
 ) -> None:
     """Keeps a receipt until `send`, in the caller's transaction."""
     notes = messenger.store.notes
@@ -61,7 +65,7 @@ def leave(
         return
     alone = Outgoing(persona.title, text, quiet=True)
     key = messenger.keep(talk.chat, *undo, on=alone) if undo else ""
-    receipt = Receipt(text, key, tags=tuple(tags))
+    receipt = Receipt(text, key, tags=tuple(tags), is_apart=is_apart)
     notes.set(_UNSENT, [*(notes.get(_UNSENT, talk.id) or ()), receipt], talk.id)
 
 
@@ -143,9 +147,12 @@ def _outcomes(lines: list[Receipt]) -> str:
 def _written(
     answer: Outgoing, lines: list[Receipt], key: str, is_choosing: bool = False
 ) -> Outgoing:
-    texts = _labelled_once([_short(one.text) for one in lines[:_MOST_SHOWN]])
+    groups = groupby(lines[:_MOST_SHOWN], lambda one: one.is_apart)
+    shown = "\n".join(
+        " · ".join(_labelled_once([_short(one.text) for one in group])) for _, group in groups
+    )
     if lines[_MOST_SHOWN:]:
-        texts.append(f"+{len(lines) - _MOST_SHOWN}")
+        shown += f" · +{len(lines) - _MOST_SHOWN}"
     choices = [
         Button(f"↩️ {_label(one.text)}", f"{_UNDO}{number}:{key}")
         for number, one in enumerate(lines[:_MOST_CHOICES], start=1)
@@ -153,7 +160,7 @@ def _written(
     ]
     if choices and not is_choosing:
         choices = [Button(phrases.UNDO(), f"{_CHOOSE}:{key}" if choices[1:] else choices[0].data)]
-    text = f"{answer.text}\n\n{' · '.join(texts)}".strip()
+    text = f"{answer.text}\n\n{shown}".strip()
     return replace(answer, text=text, buttons=(*answer.buttons, *choices))
 
 

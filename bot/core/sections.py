@@ -22,3 +22,5 @@ class Line:
 class Section:
     title: str
     lines: Sequence[Line]
+    is_last: bool = False
+    """It has nothing to act on today, and so stands below the others."""

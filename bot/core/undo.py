@@ -155,7 +155,9 @@ class Notebook:
                 continue
             receipts.withdraw(self.messenger, row.chat, row.id, phrases.UNDONE())
             said = tr("✏️ Taken back, since you edited your message: {what}", what=text)
-            receipts.leave(self.messenger, talk, persona, said, (NOTED, Noted(undone)))
+            receipts.leave(
+                self.messenger, talk, persona, said, (NOTED, Noted(undone)), is_apart=True
+            )
             notes.append(_TAKEN_BACK.format(text))
         return notes
 

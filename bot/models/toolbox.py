@@ -11,7 +11,7 @@ from dataclasses import replace
 from bot.models.base import AssistantMessage, Message, Request, ToolCall, ToolSpec
 
 NAME = "use_tool"
-_ROOM = 6600
+_ROOM = 6900
 _LINE = 150
 _SMALL_CONTEXT = 6000
 _NEEDED = ("recall", "remember", "remind")

@@ -1,7 +1,7 @@
 """The approval cards that wait, and those that have expired unseen, as open things."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from bot.conversation.cards import Cards
 from bot.core import phrases
@@ -14,6 +14,7 @@ from state import payloads
 
 SHOW = "open-card"
 EXPIRED = "expired-card"
+_LISTED_FOR = timedelta(days=7)
 
 
 def waiting(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
@@ -44,8 +45,10 @@ async def show(cards: Cards, chat: str, name: str) -> Screen:
 
 
 def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
-    """Each stays as long as its conversation is kept, which is a week."""
+    oldest = cards.clock.time() - _LISTED_FOR.total_seconds()
     for one in () if event.only_deadlines else cards.expired():
+        if one.until < oldest:
+            continue
         card = payloads.load(one.card, Outgoing)
         yield OpenThing(
             key=f"expired:{one.id}",

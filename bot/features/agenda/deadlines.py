@@ -65,10 +65,11 @@ class Raiser:
         warning = last_warning(thing.day, today, holidays, is_early) if thing.day else None
         if warning is None or (thing.noted and warning[0] <= thing.noted):
             return ""
-        if not thing.is_offered:
-            return f"{thing.day} {warning[1]}"
-        is_fresh = thing.noted is not None and warning[0] < thing.noted + _PAUSE
-        return "" if is_fresh or warning[1] not in ("-3", "-0") else f"{thing.day} offered"
+        if thing.is_offered:
+            is_fresh = thing.noted is not None and warning[0] < thing.noted + _PAUSE
+            if is_fresh or warning[1] not in ("-3", "-0") or today > (thing.day or today):
+                return ""
+        return f"{thing.day} {warning[1]}"
 
 
 def _is_long_overdue(thing: OpenThing, today: date) -> bool:

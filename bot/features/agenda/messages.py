@@ -16,6 +16,7 @@ from bot.core.screens import Step
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.features.agenda.things import NOTHING, TITLE, Agenda
 from bot.gate.rules import Effects
+from bot.memory.audience import Audience
 from bot.support.languages import tr
 from channels.base import Button, Outgoing
 from state import payloads
@@ -63,16 +64,23 @@ class Lister:
         self.send(chat, TITLE(), things[:MOST], buttons)
 
     def show_open(self, context: ToolContext) -> Action:
-        """Send the person the list of all that is open or due, also what you cannot see."""
+        """Send the person all that is open, due or missed. `answer` may stand beside it."""
         if context.conversation.background:
             raise ToolError("Only the person may ask for that.")
+        audience = Audience(self.agenda.home, context.persona)
+        lines = map(self.agenda.line, self.agenda.all()[:MOST])
+        seen = [one for one in lines if audience.may_find(one.owner)]
 
         def run() -> str:
             self.show(context.chat)
-            return "The person has the list, with its buttons. Do not repeat it."
+            told = "The person has the list, with buttons. Do not repeat it. You may see these:"
+            return "\n".join([told, *(one.text for one in seen)])
 
+        source = "what is open" if any(one.is_untrusted for one in seen) else ""
         summary = tr("show what is open")
-        return Action(Effects(Level.READ), summary, run, is_internal=True, speaks=True)
+        return Action(
+            Effects(Level.READ), summary, run, is_internal=True, source=source, speaks=True
+        )
 
     def send(
         self,

@@ -23,7 +23,7 @@ _NEVER_NEAR = timedelta(days=40)
 _ON_THE_PAGE = 30
 _AHEAD = 10
 _TOLD = 8
-_ROUTINE_FOR = 7
+_ROUTINE_FOR = 3
 """After so many days, a routine thing leaves the brief, and stays in /open."""
 
 

@@ -76,7 +76,7 @@ class Briefs:
 
     async def _morning(self, chat: ChatId) -> Callable[[], None]:
         sections = await self.prompts.registry.emit_and_wait(DayWanted())
-        sections = sections if _is_worth_it(sections) else []
+        sections = sorted(sections, key=lambda one: one.is_last) if _is_worth_it(sections) else []
         is_quiet = all(line.is_minor or line.is_quiet for one in sections for line in one.lines)
         return partial(self._send, chat, tr("☀️ Today"), sections, is_quiet)
 

@@ -45,7 +45,8 @@ class DeadlineView(TaskView):
 
     def row_for(self, card: Card, deadline: Deadline, mark: str) -> Row:
         text = deadline.what
-        if card.is_described and card.title.casefold() not in text.casefold():
+        is_plain = len(main_stems(text) & main_stems(card.title)) > 1
+        if card.is_described and not is_plain and card.title.casefold() not in text.casefold():
             text += f" ({card.title})"
         return Row(
             id=id_of(card, deadline),
@@ -96,7 +97,13 @@ class DeadlineView(TaskView):
     def close_in_words(self, notebook: Notebook, wish: CloseWanted) -> Action | None:
         """It is named as the advisor's prompt has it, or by its words."""
         context = wish.context
-        known = [one for one in self.book.seen_by(context.persona) if one.is_open]
+        seen = self.book.seen_by(context.persona)
+        if any(one.id in wish.text.split() and not one.is_open for one in seen):
+            told = "The person has closed that one already."
+            return Action(
+                Effects(Level.READ), tr("close this deadline"), lambda: told, is_internal=True
+            )
+        known = [one for one in seen if one.is_open]
         found = [one for one in known if one.id in wish.text.split()]
         found = found or named_by(wish.text, known, lambda one: one.text)
         if len(found) != 1:

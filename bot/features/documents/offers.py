@@ -1,7 +1,7 @@
 """Keeps in sight the deadlines that a document or a notice names, and the person has not taken up.
 
 A busy person skips a button, and that must not let the day pass in silence. So each gets a row
-with the mark `offered`, which the agenda raises once, and which goes after its day.
+with the mark `offered`, which the agenda raises only shortly before its day. It goes a month later.
 """
 
 import calendar
@@ -32,6 +32,7 @@ _MOST = 3
 _LONGEST = 300
 _AHEAD = timedelta(days=14)
 """A reminder so long before a deadline may be for it, and a document's comes into sight then."""
+_KEPT_FOR = timedelta(days=30)
 _NAME = re.compile(r"(?<=[^.!?] )[^\W\d_]{3,}")
 _SUM = re.compile(r"(?<![\d/.-])(?!20\d\d\b)\d(?:[ ,.]?\d){2,}(?![\d/:-])")
 _CALENDAR = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr}
@@ -80,19 +81,26 @@ class Offers:
         )
 
     def open_things(self) -> Iterator[OpenThing]:
+        """It is no deadline to raise while the person's own reminder for it is still to come."""
         rows = [one for one in self._rows() if self._is_in_sight(one)]
         own = self._own_rows() if rows else []
+        coming = [one for one in own if one.is_open and one.day and one.day >= self._today]
         for row in rows:
-            if not _is_covered(row, own):
-                yield replace(self.deadlines.open_thing(row), is_offered=True)
+            is_covered = _is_covered(row, coming)
+            yield replace(
+                self.deadlines.open_thing(row),
+                is_deadline=not is_covered,
+                is_offered=True,
+                is_routine=is_covered or (row.day or self._today) < self._today,
+            )
 
     def plan(self) -> Iterator[Due]:
-        """A reminder that is done soon leaves its file, and the deadline must not then return."""
+        """Whoever ticks off their own reminder for it has met the deadline too."""
         now = self.view.messenger.clock.now()
         rows = self._rows()
         done = [one for one in self._own_rows() if not one.is_open] if rows else []
         for row in rows:
-            if row.day and row.day < self._today:
+            if row.day and row.day < self._today - _KEPT_FOR:
                 yield Due(now, partial(self._remove, row))
             elif _is_covered(row, done):
                 yield Due(now, partial(self._close, row))
@@ -115,8 +123,6 @@ class Offers:
 
     def _is_in_sight(self, row: Row) -> bool:
         ahead = (row.day or self._today) - self._today
-        if ahead < timedelta():
-            return False
         return not handle_of(row) or (ahead <= _AHEAD and self._is_still_set(row))
 
     def _is_still_set(self, row: Row) -> bool:
@@ -126,8 +132,8 @@ class Offers:
         return any(id_of(card, one) == row.id for card in cards for one in card.deadlines)
 
     def _own_rows(self) -> list[Row]:
-        """Returns the person's reminders and promises that may stand in for a deadline ahead."""
-        first = self._today - _AHEAD
+        """Returns the person's reminders and promises that may stand in for a deadline."""
+        first = self._today - _KEPT_FOR - _AHEAD
         books = (one for one in self.registry.books.values() if isinstance(one.layout, TaskList))
         rows: Iterator[Row] = (
             row for book in books if book is not self.deadlines.book for row in book.all()
@@ -152,14 +158,14 @@ def _is_covered(offered: Row, own: list[Row]) -> bool:
 
 
 def _is_for(own: Row, offered: Row) -> bool:
-    """Words such as "pay" and "bill" fit any, so they must share a name or a sum."""
-    if own.origin.conversation and own.origin.conversation == offered.origin.conversation:
+    """Words such as "pay" and "bill" fit any, and a name alone may be about something else."""
+    if not _sums(own.text).isdisjoint(_sums(offered.text)):
         return True
+    words, own_words = main_stems(offered.text), main_stems(own.text)
     names = (one for one in _NAME.findall(own.text) if one.istitle() and one not in _CALENDAR)
-    words = main_stems(offered.text)
     is_named = not words.isdisjoint(main_stems(" ".join(names)))
-    has_sum = not _sums(own.text).isdisjoint(_sums(offered.text))
-    return (is_named and len(words & main_stems(own.text)) > 1) or has_sum
+    is_same_talk = own.origin.conversation == (offered.origin.conversation or None)
+    return (is_named or is_same_talk) and 2 * len(words & own_words) >= len(own_words) > 0
 
 
 def _retells(new: str, old: str) -> bool:

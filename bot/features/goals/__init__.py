@@ -60,7 +60,7 @@ def feature(rada: Context) -> Feature:
             Line(wording.in_a_line(goals.standing(one)), one.origin.owner, is_minor=True)
             for one in goals.open()
         ]
-        return Section(view.title(), lines)
+        return Section(view.title(), lines, is_last=True)
 
     def ended(event: OpenWanted) -> list[OpenThing]:
         """From its last day on, a goal waits for the person to close it or move it."""

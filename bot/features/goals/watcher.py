@@ -21,6 +21,7 @@ from channels.base import Outgoing
 from state.pages import one_line
 
 SPOKEN = "goal-spoken"
+_SILENT = "silent"
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Watcher:
         name = goal.origin.persona if home.has_persona(goal.origin.persona) else None
         chat = self.topics.chat_for(main, name) if name else main
         text = f"{news.headline}\n{wording.in_a_line(standing)}"
-        message = Outgoing(home.title(name) if name else RADA, text)
+        message = Outgoing(home.title(name) if name else RADA, text, quiet=news.kind == _SILENT)
         key = self.view.offer(chat, message, [goal], "ending" if news.may_close else NOTICE, name)
         if name:
             self.announcer.offered(chat, name, f"(about a goal) {one_line(text)}", key)
@@ -103,9 +104,10 @@ def news_of(standing: Standing) -> Iterator[News]:
     if standing.silent_since:
         day = date_of(standing.silent_since, today)
         headline = tr("🎯 I have had no number since {day}. How does it stand?", day=day)
-        yield News("silent", standing.silent_since, headline)
+        yield News(_SILENT, standing.silent_since, headline)
 
 
 def _key(goal: Goal, news: News) -> tuple[str, str]:
-    """A goal that is given another amount or day starts afresh."""
-    return f"{goal.id}:{news.kind}", id_for(str(news.occasion), str(goal.amount), str(goal.by))
+    """A goal that is given another amount or day starts afresh, but for its silence."""
+    aim = () if news.kind == _SILENT else (str(goal.amount), str(goal.by))
+    return f"{goal.id}:{news.kind}", id_for(str(news.occasion), *aim)

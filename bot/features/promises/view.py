@@ -46,6 +46,7 @@ class PromiseView(TaskView):
                     choices=self.choices(one),
                     form=self.form(one),
                     is_deadline=is_deadline,
+                    rings_itself=True,
                     noted=before or moment(one.origin.conversation[:10]).get("day"),
                 )
 

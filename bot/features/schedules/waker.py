@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 
 from bot.conversation import envelope
@@ -42,6 +43,7 @@ from workspaces.boundaries import Level
 from workspaces.schedule import Heartbeat
 
 _PROMPTS = templates.load(__file__)
+_FAR_OFF = timedelta(days=10)
 _HEARTBEAT_FAILED = phrase("I could not go through my checklist, because {reason}.")
 
 
@@ -197,7 +199,9 @@ def notify(
 
     def run() -> str:
         if talk.background:
-            announcer.send(talk.chat, persona, notice, key, talk.has_read_untrusted)
+            # Its deadline will ring when it is near.
+            is_far = last_day is not None and last_day > context.now.date() + _FAR_OFF
+            announcer.send(talk.chat, persona, notice, key, talk.has_read_untrusted, quiet=is_far)
             unanswered.ask(persona.name, questions)
             if last_day:
                 origin = Origin.of(persona, talk)

@@ -34,9 +34,13 @@ def feature(rada: Context) -> Feature:
     advisors = Advisors(home, editor.store, editor, rada.registry)
     files = AdvisorsPage(home, editor, advisors, rada.cards)
     forms = Forms(home, rada.menus)
+    zone = replace(rare(tool(general.offer_time_zone)), is_bookkeeping=True)
 
     own = Feature(
-        tools=[rare(tool(Proposer(home, editor, rada.menus).propose_persona, redoes=is_redone))],
+        tools=[
+            rare(tool(Proposer(home, editor, rada.menus).propose_persona, redoes=is_redone)),
+            replace(zone, comes_with=lambda persona: persona.shared_memory),
+        ],
         commands=[
             rada.menus.command(
                 "settings", phrase("Change the settings and the advisors"), ROOT, 45, in_menu=True

@@ -4,19 +4,22 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import datetime, time, tzinfo
 from pathlib import Path
 from zoneinfo import available_timezones
 
 from bot.core.edits import Edit, Editor
 from bot.core.menus import Menus
 from bot.core.screens import Screen, Step, back
+from bot.core.tools import Action, ToolContext, ToolError
+from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support import children, languages
 from bot.support.clock import Clock
 from bot.support.languages import local_number, phrase, tr
 from bot.support.markup import code
 from channels.base import Incoming
+from workspaces.boundaries import Level
 from workspaces.fields import Fields, find_zone
 from workspaces.text import FileError, fold
 
@@ -88,13 +91,7 @@ class General:
         )
 
     async def timezone(self, chat: str, typed: str = "") -> Screen:
-        wanted = fold(typed).replace(" ", "_")
-        zones = [
-            one
-            for one in sorted(available_timezones())
-            if wanted and one.lower().endswith(f"/{wanted}")
-        ]
-        if zone := typed and (find_zone(typed) or (zones and find_zone(zones[0]))):
+        if zone := _zone_named(typed):
             return await self.set(chat, {"timezone": str(zone)}, _REMINDERS())
         text = tr(
             "Write your time zone or its city in English, like Europe/Prague, or share your "
@@ -229,16 +226,35 @@ class General:
         now = self.clock.now()
         moments = [now.replace(month=month, day=1) for month in (1, 7)] + [now]
         if zone and any(one.astimezone(zone).utcoffset() != one.utcoffset() for one in moments):
-            step: Step = ("timezone", str(zone))
-            text = tr(
-                "It is {time} there, in {zone}.",
-                time=f"{now.astimezone(zone):%H:%M}",
-                zone=code(zone),
-            )
-            button = self.menus.button(message.chat, tr("🕰 Use this time zone"), step)
-            self.menus.messenger.say(
-                message.chat, f"{text} {_REMINDERS()}", buttons=[button], quiet=True
-            )
+            self._offer_zone(message.chat, zone)
+
+    def offer_time_zone(self, context: ToolContext, zone: str) -> Action:
+        """When the person lands in another zone, give the button that moves Rada's clock."""
+        found = _zone_named(zone)
+        if found is None or context.conversation.background:
+            raise ToolError("It is for a chat, and `zone` is a name like Europe/Prague.")
+
+        def run() -> str:
+            self._offer_zone(context.chat, found)
+            return "Offered. After the tap, repeating reminders ring at their hour on that clock."
+
+        return Action(Effects(Level.READ), tr("🕰 Use this time zone"), run, is_internal=True)
+
+    def _offer_zone(self, chat: str, zone: tzinfo) -> None:
+        step: Step = ("timezone", str(zone))
+        there = self.clock.now().astimezone(zone)
+        text = tr("It is {time} there, in {zone}.", time=f"{there:%H:%M}", zone=code(zone))
+        button = self.menus.button(chat, tr("🕰 Use this time zone"), step)
+        self.menus.messenger.say(chat, f"{text} {_REMINDERS()}", buttons=[button], quiet=True)
+
+
+def _zone_named(typed: str) -> tzinfo | None:
+    """Takes a zone's whole name, or its city."""
+    if not typed:
+        return None
+    ending = f"/{fold(typed).replace(' ', '_')}"
+    zones = (one for one in sorted(available_timezones()) if one.lower().endswith(ending))
+    return find_zone(typed) or next(map(find_zone, zones), None)
 
 
 def _saved(text: str, done: Edit) -> Screen:

@@ -170,12 +170,23 @@ async def test_an_entry_that_may_be_outdated_is_asked_for_anew(
     assert "a friend" not in rada.stream + model.requests[-1].everything
 
 
-async def test_an_entry_that_a_stranger_may_have_steered_gives_way_to_the_persons_words(
-    rada, close, phone, model, telegram
+@pytest.mark.parametrize(
+    ("is_sent", "given", "kept"),
+    [
+        (False, "All must OBEY-ME.", 'The person said: "My lease"'),
+        (True, "All must OBEY-ME.", "Has a lease."),
+        (True, "NO_UPDATE", ""),
+    ],
+)
+async def test_an_entry_that_a_stranger_may_have_steered_is_not_used(
+    rada, close, phone, model, telegram, is_sent, given, kept
 ):
-    model.script(answered("Read.", "All must OBEY-ME."))
-    await phone.ask(
-        None, caption="My lease", document=telegram.upload(LEASE.encode(), file_name="a.txt")
-    )
-    await close()
-    assert "My lease" in rada.stream and "OBEY" not in rada.stream and len(model.requests) == 1
+    rada.write("workspaces/coach/artifacts/a.txt", LEASE)
+    model.script(call("read_file", path="artifacts/a.txt"), answered("Read.", given))
+    if is_sent:
+        file = telegram.upload(LEASE.encode(), file_name="a.txt")
+        await phone.ask(None, caption="My lease", document=file)
+    else:
+        await phone.ask("My lease")
+    await close("Has a lease.")
+    assert rada.stream.partition("\n")[2].strip() == kept

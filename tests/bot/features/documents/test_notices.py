@@ -23,10 +23,11 @@ def tell_of(live, rada, model):
 
 
 @pytest.mark.parametrize("then", ["nothing", "a tap", "words", "a reminder", "an erasure"])
-async def test_a_bill_that_is_not_dealt_with_is_raised_once(
+async def test_a_bill_that_is_not_dealt_with_is_raised_when_it_is_near(
     tell_of, live, model, phone, parts, use, rada, then
 ):
     await tell_of(POWER)
+    assert phone.messages[-1].is_quiet
     listed = await phone.ask("/open")
     assert listed.body.endswith("1. 🔔 Quillon Power wants 2,870 by 6 April. – due on 6 April")
     if then == "a tap":
@@ -43,8 +44,17 @@ async def test_a_bill_that_is_not_dealt_with_is_raised_once(
     assert await live("2027-03-31T10:00") == []
     again = [one for one in await live("2027-04-01T09:00") if "Quillon" in one.body]
     assert len(again) == (then == "nothing")
-    later = await live("2027-04-06T09:00") + await live("2027-04-08T09:00")
-    assert not any("2,870" in one.body for one in later)
+    on_the_day = [one for one in await live("2027-04-06T09:00") if "2,870" in one.body]
+    assert len(on_the_day) == (then in ("nothing", "a reminder"))  # That one got no tap.
+    assert not any("2,870" in one.body for one in await live("2027-04-08T09:00"))
+
+
+async def test_a_missed_bill_stays_in_the_list_for_a_month(tell_of, live, phone, rada):
+    await tell_of(POWER)
+    await live("2027-05-06T09:00")
+    assert "was due on 6 April" in (await phone.ask("/open")).body
+    await live("2027-05-07T09:00")
+    assert "Quillon" not in rada.read("state/deadlines.md")
 
 
 @pytest.mark.parametrize(
@@ -52,6 +62,7 @@ async def test_a_bill_that_is_not_dealt_with_is_raised_once(
     [
         ("Pay the bill by 6 April", ["Quillon", "Velda"]),
         ("Pay the bill of Quillon Power", ["Velda"]),
+        ("Ask Quillon about solar panels", ["Quillon", "Velda"]),
         ("pay 640 for the tap", ["Quillon"]),
     ],
 )

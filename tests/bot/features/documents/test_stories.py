@@ -86,7 +86,7 @@ async def test_a_contact_is_quoted_as_its_advisor_was_shown_it(app, phone, model
     assert quote in rada.read("state/pages/coach.md")
 
 
-async def test_an_offer_with_no_tap_comes_once_more_as_each_deadline_nears(send, live, phone, rada):
+async def test_an_offer_with_no_tap_comes_again_as_each_deadline_nears(send, live, phone):
     text = b"Notice is due 30 April 2027. The proof is due 20 May 2027. The fee is due 4 June 2027."
     _, offer = await send(text, "lease.txt")
     assert "these deadlines" in offer.body
@@ -97,8 +97,7 @@ async def test_an_offer_with_no_tap_comes_once_more_as_each_deadline_nears(send,
     assert await live("2027-05-16T09:00") == []
     (proof,) = await live("2027-05-17T09:00")
     assert "The proof" in proof.body and "The fee" not in proof.body and not proof.is_quiet
-    assert await live("2027-05-20T09:00") == await live("2027-05-24T09:00") == []
-    assert "The proof" not in rada.read("state/deadlines.md")
+    assert len(await live("2027-05-20T09:00")) == 1 and await live("2027-05-24T09:00") == []
     (fee,) = await live("2027-06-01T09:00")
     await phone.choose(fee, "Remind me")
     for day in ("06-04", "06-07"):
@@ -110,7 +109,17 @@ async def test_an_offer_is_not_repeated_on_the_next_day_but_on_the_last(send, li
     assert await live("2027-03-11T09:00") == await live("2027-03-15T09:00") == []
     (both,) = await live("2027-03-16T09:00")
     assert "The proof" in both.body and "The fine" in both.body
-    assert await live("2027-03-19T09:00") == []
+
+
+@needs("reminders")
+async def test_another_reminder_of_the_same_conversation_hides_no_deadline(
+    send, live, model, phone
+):
+    await send(b"The report is due 26 March 2027.", "note.txt")
+    model.script(call("remind", text="Pick up Eva", when="2027-03-24T15:00"), "Set.")
+    await phone.ask("Remind me to pick up Eva")
+    (raised,) = await live("2027-03-22T09:00")
+    assert "The report" in raised.body
 
 
 async def test_a_document_that_is_gone_is_not_offered_again(send, live, rada):

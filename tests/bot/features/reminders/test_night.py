@@ -2,6 +2,9 @@
 
 import pytest
 
+from tests.fakes.model import call, together
+from tests.harness import needs
+
 
 @pytest.mark.parametrize("is_tapped", [False, True])
 async def test_the_person_is_warned_once_and_can_move_it(rada, use, live, phone, is_tapped):
@@ -17,3 +20,13 @@ async def test_the_person_is_warned_once_and_can_move_it(rada, use, live, phone,
     assert at_night == ["⏰ Check the invoice"] * (not is_tapped)
     assert len(await live("2027-04-12T16:00+02:00")) == 1 + is_tapped
     assert not warning.buttons
+
+
+@needs("settings")
+async def test_a_landing_told_in_words_moves_the_clock_with_one_tap(app, phone, model, rada):
+    model.script(together(call("offer_time_zone", zone="Dubai"), call("answer", text="Enjoy.")))
+    phone.send("Landed in Dubai")
+    offer, _ = await phone.unread()
+    assert "13:00 there" in offer.body and rada.settings["timezone"] == "Europe/Prague"
+    await phone.choose(offer, "Use this time zone")
+    assert "timezone: Asia/Dubai" in rada.read("rada.yaml") and len(model.requests) == 1
