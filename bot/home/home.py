@@ -70,6 +70,7 @@ class Home:
         self.size = 0
         """The home had this many personas when they were last listed."""
         self._personas: dict[str, Persona] | None = None
+        self._vaults: list[str] | None = None
         self._declared: Sequence[Setting[Any]] | None = None
         self._settings: tuple[str, tuple[Settings, dict[str, Any]]] | None = None
         self._env: tuple[str, dict[str, str]] = ("", {})
@@ -126,6 +127,7 @@ class Home:
         """
         self.require_settings()
         self._personas = {}
+        self._vaults = None
         try:
             yield
         finally:
@@ -140,7 +142,7 @@ class Home:
 
     def reread_settings(self) -> None:
         """Forgets the settings, for a caller that has changed them inside `reading_once`."""
-        self._settings = None
+        self._settings = self._vaults = None
 
     def require_settings(self) -> None:
         """Raises FileError if this is no home."""
@@ -172,7 +174,9 @@ class Home:
     @property
     def vaults(self) -> list[str]:
         """Returns the folders of `wiki`, with their links resolved."""
-        return [os.path.realpath(folder) for folder in self.settings.wiki]
+        if self._vaults is None or self._personas is None:
+            self._vaults = [os.path.realpath(folder) for folder in self.settings.wiki]
+        return self._vaults
 
     def secret(self, name: str) -> str:
         """Looks in the environment, then in .env. Returns "" if neither has the secret.

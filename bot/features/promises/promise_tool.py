@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from bot.core import times
 from bot.core.acts import is_same_but_for_time
@@ -122,10 +122,12 @@ class Maker:
             if one.origin.persona == start.persona.name
         ]
         # One that this conversation knows as open may be another advisor's, or ticked by hand.
+        began = start.conversation.id[:10]
         outdated = [
             _told(one)
             for one in seen[-_MOST_LOOKED_AT:]
-            if not one.is_open and start.is_known(one.text[:20])
+            if not one.is_open and str(one.closed or date.max) >= began
+            if start.is_known(one.text[:20])
             if start.is_known(_told(replace(one, status="open", marks=())))
         ]
         elsewhere = (one for one in seen if one.origin.conversation != start.conversation.id)

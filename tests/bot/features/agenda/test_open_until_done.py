@@ -42,7 +42,7 @@ async def test_a_reminder_that_got_no_tap_stays_in_sight_until_it_is_done(
     assert await live("2027-03-12T08:00") == []
     rada.write("state/commitments.md", "- [ ] 2027-03-15 08:30 Run\n")
     (monday,) = await live("2027-03-15T08:00")
-    assert brief.is_quiet and not monday.is_quiet
+    assert brief.is_quiet and monday.is_quiet  # The promise will ring by itself.
     assert monday.body.endswith(f"• 🤝 08:30 Run\n• ⏰ {NOTICE} – on 10 March at 17:00")
     rada.write("state/commitments.md", "")
     assert NOTICE in (await browser.get("/today")).text

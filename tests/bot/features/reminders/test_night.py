@@ -28,5 +28,5 @@ async def test_a_landing_told_in_words_moves_the_clock_with_one_tap(app, phone, 
     phone.send("Landed in Dubai")
     offer, _ = await phone.unread()
     assert "13:00 there" in offer.body and rada.settings["timezone"] == "Europe/Prague"
-    await phone.choose(offer, "Use this time zone")
+    await phone.tap(offer, "Use this time zone")
     assert "timezone: Asia/Dubai" in rada.read("rada.yaml") and len(model.requests) == 1
