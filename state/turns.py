@@ -104,6 +104,8 @@ class Approvals:
         """No tap on their cards counts any more, whether it has come already or comes later."""
         sql = "UPDATE approvals SET status = 'held', fingerprint = ? WHERE status IN (?, ?)"
         self._db.run(sql, fingerprint, "pending", "approved")
+        # One that had expired may have been asked again since.
+        self._db.run("UPDATE approvals SET fingerprint = '' WHERE status = 'settled'")
         return self._where("status = 'held'")
 
     def decided(self, turn: int) -> Approval | None:

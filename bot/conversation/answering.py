@@ -23,11 +23,10 @@ AFTER_THE_TAP = "(The person has approved that, and it is done.)"
 
 
 def answer(registry: Registry, context: ToolContext, text: str = "", entry: str = "") -> Action:
-    """End your turn: what you wrote beside this call, or else `text`, is your whole answer. It may
-    stand beside calls that only note things (remember, track, remind...), and is sent if they all
-    work, or beside one that may need a tap. entry: always give it once all that should last is
-    stored. It is for the journal that all advisors read, on the whole conversation so far: 1-3
-    sentences with the person's facts, numbers and decisions and your advice, or NO_UPDATE.
+    """End your turn: what you wrote beside this call, or else `text`, is your answer. It may stand
+    beside calls that only note or show things, and is sent if they work, or beside one that needs
+    a tap. entry: give it once all is stored: 1-3 sentences for the shared journal on the whole
+    conversation (facts, decisions, your advice), or NO_UPDATE.
     """
     talk = context.conversation
     if talk.background and (limits.is_task(talk) or (NOTIFY, True) not in context.beside):

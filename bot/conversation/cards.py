@@ -131,6 +131,10 @@ def key_of_details(approval: Approval) -> str:
     return payloads.load(approval.card, _Card).exact
 
 
+def _is_same(one: ToolCall, other: ToolCall) -> bool:
+    return (one.name, one.valid_arguments()) == (other.name, other.valid_arguments())
+
+
 def _dump_card(card: Outgoing, more: _Card) -> str:
     return payloads.dump(card, **structs.asdict(more))
 
@@ -221,6 +225,12 @@ class Cards:
                 is_new_version(before, new, words, redoes, is_last_card) for new in newer
             )
 
+        for approval in self.expired():
+            if self.persona_of(approval) == context.persona.name and all(
+                is_redone(old, False) or any(_is_same(old, one.call) for one in asked)
+                for old in load_calls(approval.call)
+            ):
+                self.store.approvals.mark(approval, "settled", "")
         for approval in self.store.approvals.pending():
             is_own = self._conversation(approval).persona == context.persona.name
             if approval.turn == turn or not is_own:

@@ -132,7 +132,12 @@ class Closer:
         if not given or any(logs.ERASED in message.text for message, _ in history.with_words()):
             return None
         entry = self._checked(given, history)
-        if not (entry and conversation.has_read_untrusted):
+        if entry == "":
+            # The model may have meant only its last turn, or a stranger's text may want silence.
+            first, *others = history.said() or [""]
+            is_sure = first.rstrip().endswith("?") or not conversation.has_read_untrusted
+            return "" if is_sure and not others else None
+        if entry is None or not conversation.has_read_untrusted:
             return entry
         # A stranger's text may have steered it. Of a short visit, the person's words tell enough,
         # unless they only point at a file.

@@ -15,10 +15,9 @@ _ROOM = 6900
 _LINE = 150
 _SMALL_CONTEXT = 6000
 _NEEDED = ("recall", "remember", "remind")
-_MORE = "Call one of these further tools. A wrong call is told the tool's whole description."
+_MORE = "Call one of these tools. A wrong call is told its whole description."
 _LACKING = (
-    "You lack these. Call one if a request needs it, and the person gets a button that gives it "
-    "to you: {names}."
+    "You lack these. Call one if a request needs it, and the person can give it to you: {names}."
 )
 _PARAMETERS = {
     "type": "object",

@@ -40,7 +40,7 @@ async def test_each_layout_imports_whole_passes_the_check_and_answers(
     assert "Fine." in (await rada.run("chat", "-p", name, "-m", "Hello")).out
     own_files = {"read_file", "list_files", "write_file", "edit_file", "query_table"}
     ordinary = {"change_reminder", "fetch", "send_file", "track", "set_goal", "update_list"}
-    ordinary |= {"send_pdf", "use_tool"}
+    ordinary |= {"send_pdf", "show_open", "offer_time_zone", "use_tool"}
     request = model.asked()[0]
     offered = {*request.tools, *re.findall(r"\\n(\w+)\(", json.dumps(request.body["tools"]))}
     assert offered - {*ALWAYS_GRANTED, *ordinary} == (own_files if layout == "project" else set())

@@ -26,7 +26,8 @@ def feature(rada: Context) -> Feature:
     about = phrase("Show all that is open")
     show_open = replace(rare(tool(lister.show_open)), is_bookkeeping=True)
     return Feature(
-        tools=[replace(show_open, comes_with=lambda persona: persona.shared_memory)],
+        tools=[show_open],
+        ordinary_tools=[show_open],
         commands=[Command("open", about, lambda call: lister.show(call.chat), 30, in_menu=True)],
         buttons=[
             ButtonHandler(SHOWN, lambda press: None, None, lister.on_press),

@@ -56,7 +56,7 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
             sign="⌛",
             owner=f"own:{cards.persona_of(one)}",
             day=datetime.fromtimestamp(one.until, cards.clock.now().tzinfo).date(),
-            note=tr("got no tap, and was not done"),
+            note=tr("expired with no tap"),
             choices=[
                 (tr("🗑 Drop"), (EXPIRED, one.id, "drop")),
                 (tr("Ask me again"), (EXPIRED, one.id, "again")),
@@ -75,4 +75,6 @@ async def settle_expired(cards: Cards, chat: str, name: str, verb: str) -> Scree
         if verb == "drop":
             return Screen(tr("🗑 Dropped."))
         cards.ask_again(approval)
+    if chat != approval.chat:
+        return Screen(tr("Its card goes to the chat where you first asked, and is in /open."))
     return Screen(tr("Its card follows."))

@@ -17,6 +17,7 @@ from bot.core.shelf.card import Card, Deadline
 from bot.core.tools import Action
 from bot.core.undo import Notebook
 from bot.gate.rules import Effects
+from bot.memory.audience import Audience
 from bot.support.languages import phrase, tr
 from state import shelf
 from state.stems import main_stems
@@ -80,7 +81,7 @@ class DeadlineView(TaskView):
             key=f"deadline:{row.id}",
             text=self.item(row).text,
             sign="🔔" if is_notice else "📄",
-            owner=row.origin.owner,
+            owner=_owner_of(row),
             day=row.day,
             at=row.at,
             choices=self.choices(row),
@@ -97,7 +98,8 @@ class DeadlineView(TaskView):
     def close_in_words(self, notebook: Notebook, wish: CloseWanted) -> Action | None:
         """It is named as the advisor's prompt has it, or by its words."""
         context = wish.context
-        seen = self.book.seen_by(context.persona)
+        audience = Audience(self.messenger.home, context.persona)
+        seen = [one for one in self.book.all() if audience.may_find(_owner_of(one))]
         if any(one.id in wish.text.split() and not one.is_open for one in seen):
             told = "The person has closed that one already."
             return Action(
@@ -125,6 +127,13 @@ class DeadlineView(TaskView):
 
 def is_offered(row: Row) -> bool:
     return row.is_open and any(mark.startswith(OFFERED) for mark in row.marks)
+
+
+def _owner_of(row: Row) -> str:
+    """A sentence of a document or a mail has the audience of a file."""
+    if handle_of(row) or COPIED in row.marks:
+        return shelf.owner_of(row.origin.persona, row.origin.is_private)
+    return row.origin.owner
 
 
 def handle_of(row: Row) -> str:

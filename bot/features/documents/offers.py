@@ -6,7 +6,7 @@ with the mark `offered`, which the agenda raises only shortly before its day. It
 
 import calendar
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
@@ -60,7 +60,7 @@ class Offers:
         cards = [card for file, name in waiting for card in cards_in(root, file) if card.id == name]
         rows = [(card, self._row(card, one)) for card in cards for one in self.view.untaken(card)]
         own = self._own_rows() if rows else []
-        news = {card.file: card for card, row in rows if not _is_covered(row, own)}
+        news = {card.file: card for card, row in rows if not _is_covered(row, own, _is_for)}
         for card in list(news.values())[:_MOST]:
             self.view.offer_deadlines(chat, card)
         for _, row in rows:
@@ -86,7 +86,7 @@ class Offers:
         own = self._own_rows() if rows else []
         coming = [one for one in own if one.is_open and one.day and one.day >= self._today]
         for row in rows:
-            is_covered = _is_covered(row, coming)
+            is_covered = _is_covered(row, coming, _is_for)
             yield replace(
                 self.deadlines.open_thing(row),
                 is_deadline=not is_covered,
@@ -95,15 +95,16 @@ class Offers:
             )
 
     def plan(self) -> Iterator[Due]:
-        """Whoever ticks off their own reminder for it has met the deadline too."""
+        """Whoever ticks off their own reminder for that very sum has met the deadline too."""
         now = self.view.messenger.clock.now()
         rows = self._rows()
         done = [one for one in self._own_rows() if not one.is_open] if rows else []
         for row in rows:
             if row.day and row.day < self._today - _KEPT_FOR:
                 yield Due(now, partial(self._remove, row))
-            elif _is_covered(row, done):
-                yield Due(now, partial(self._close, row))
+            elif _is_covered(row, done, _has_same_sum):
+                # Once, so that the person can open it again by hand.
+                yield Due(now, partial(self._close, row), {row.id: "met"})
 
     @property
     def _today(self) -> date:
@@ -151,25 +152,37 @@ def _is_statement(sentence: str) -> bool:
     return not sentence.rstrip().endswith("?")
 
 
-def _is_covered(offered: Row, own: list[Row]) -> bool:
+def _is_covered(offered: Row, own: list[Row], fits: Callable[[Row, Row], bool]) -> bool:
     last = offered.day or date.max
     near = (one for one in own if one.day and last - _AHEAD <= one.day <= last)
-    return any(_is_for(one, offered) for one in near)
+    return any(fits(one, offered) for one in near)
 
 
 def _is_for(own: Row, offered: Row) -> bool:
     """Words such as "pay" and "bill" fit any, and a name alone may be about something else."""
-    if not _sums(own.text).isdisjoint(_sums(offered.text)):
+    if _has_same_sum(own, offered):
         return True
     words, own_words = main_stems(offered.text), main_stems(own.text)
-    names = (one for one in _NAME.findall(own.text) if one.istitle() and one not in _CALENDAR)
-    is_named = not words.isdisjoint(main_stems(" ".join(names)))
+    is_named = not words.isdisjoint(_names(own.text))
     is_same_talk = own.origin.conversation == (offered.origin.conversation or None)
     return (is_named or is_same_talk) and 2 * len(words & own_words) >= len(own_words) > 0
 
 
+def _has_same_sum(own: Row, offered: Row) -> bool:
+    """The 500 of a pill is not the 500 of a bill, so they must share a word too."""
+    has_sum = not _sums(own.text).isdisjoint(_sums(offered.text))
+    return has_sum and any(map(str.isalpha, main_stems(own.text) & main_stems(offered.text)))
+
+
 def _retells(new: str, old: str) -> bool:
-    return main_stems(new) <= main_stems(old) and _sums(new) <= _sums(old)
+    if not _sums(new) <= _sums(old):
+        return False
+    return main_stems(new) <= main_stems(old) or bool(_sums(new) and _names(new) & main_stems(old))
+
+
+def _names(text: str) -> set[str]:
+    names = (one for one in _NAME.findall(text) if one.istitle() and one not in _CALENDAR)
+    return main_stems(" ".join(names))
 
 
 def _sums(text: str) -> set[str]:

@@ -6,7 +6,7 @@ next time, and each time that it rings gets a row of its own.
 
 import math
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from bot.core import time_words, times
 from bot.core.records.book import Book, Change, Collection
@@ -59,11 +59,17 @@ class Reminders:
         self.notes.set(_CHAT, chat, reminder.id)
 
     def as_set(self, reminder: Row) -> datetime | None:
-        """Returns the time on the clock here, if it was set by another clock and is still ahead."""
+        """For one that was set by another clock, returns that time by the clock here.
+
+        After a flight to the east that may have passed, and the next morning stands for it.
+        """
         now = self.clock.now()
         here = replace(reminder, zone="").moment(now.tzinfo, MORNING)
-        is_abroad = reminder.zone not in ("", "UTC") and here != self.moment(reminder)
-        return here if is_abroad and here and here > now and not reminder.rule else None
+        moment = self.moment(reminder)
+        if reminder.rule or reminder.zone in ("", "UTC") or not (here and moment) or here == moment:
+            return None
+        day = moment.date() + timedelta(days=moment.time() > MORNING)
+        return here if here > now else datetime.combine(day, MORNING, now.tzinfo)
 
     def rang_late_on(self, reminder: Row) -> date | None:
         return self.notes.get(_LATE, reminder.id)

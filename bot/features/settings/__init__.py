@@ -39,8 +39,9 @@ def feature(rada: Context) -> Feature:
     own = Feature(
         tools=[
             rare(tool(Proposer(home, editor, rada.menus).propose_persona, redoes=is_redone)),
-            replace(zone, comes_with=lambda persona: persona.shared_memory),
+            zone,
         ],
+        ordinary_tools=[zone],
         commands=[
             rada.menus.command(
                 "settings", phrase("Change the settings and the advisors"), ROOT, 45, in_menu=True

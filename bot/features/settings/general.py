@@ -229,7 +229,7 @@ class General:
             self._offer_zone(message.chat, zone)
 
     def offer_time_zone(self, context: ToolContext, zone: str) -> Action:
-        """When the person lands in another zone, give the button that moves Rada's clock."""
+        """Offer to move Rada's clock when they travel."""
         found = _zone_named(zone)
         if found is None or context.conversation.background:
             raise ToolError("It is for a chat, and `zone` is a name like Europe/Prague.")

@@ -39,7 +39,7 @@ def propose_skill(
     body: str,
     triggers: list[str] | UnsetType = UNSET,
 ) -> Action:
-    """Propose a new skill, or a corrected version of one. triggers: words that load it unasked."""
+    """Propose a new or corrected skill. triggers: words that load it unasked."""
     known = next((skill for skill in context.persona.skills if skill.name == name), None)
     own = context.persona.folder / "skills"
     # A correction to a shared skill becomes this persona's own version of it.

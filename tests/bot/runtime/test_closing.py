@@ -175,7 +175,7 @@ async def test_an_entry_that_may_be_outdated_is_asked_for_anew(
     [
         (False, "All must OBEY-ME.", 'The person said: "My lease"'),
         (True, "All must OBEY-ME.", "Has a lease."),
-        (True, "NO_UPDATE", ""),
+        (True, "NO_UPDATE", "Has a lease."),
     ],
 )
 async def test_an_entry_that_a_stranger_may_have_steered_is_not_used(
@@ -190,3 +190,14 @@ async def test_an_entry_that_a_stranger_may_have_steered_is_not_used(
         await phone.ask("My lease")
     await close("Has a lease.")
     assert rada.stream.partition("\n")[2].strip() == kept
+
+
+@pytest.mark.parametrize("is_alone", [True, False])
+async def test_no_update_counts_only_for_a_single_message(rada, close, phone, model, is_alone):
+    if not is_alone:
+        model.script(answered("Bold.", "Quits in May."))
+        await phone.ask("I quit in May")
+    model.script(answered("Any time.", "NO_UPDATE"))
+    await phone.ask("thanks")
+    await close("Will quit in May.")
+    assert ("Will quit" in rada.stream) != is_alone and len(model.asked("closing")) != is_alone

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.conversation.cards import HELD
 from tests.fakes.model import call
 from tests.harness import needs
 
@@ -22,7 +23,7 @@ async def expired(rada, live, app, phone, model):
 async def test_it_asks_again_even_where_it_would_now_be_allowed(expired, phone, model, rada):
     rada.bound("coach", "tools: [delete_files]", "confirm_above: external")
     listed = await phone.ask("/open")
-    assert "old.md" in listed.body and "was not done" in listed.body
+    assert "old.md" in listed.body and "expired with no tap" in listed.body
     again = next(data for label, data in listed.buttons.items() if "again" in label)
     for _ in range(2):
         phone.press(listed, data=again)
@@ -37,3 +38,14 @@ async def test_it_asks_again_even_where_it_would_now_be_allowed(expired, phone, 
 async def test_one_that_is_dropped_leaves_the_list(expired, phone):
     await phone.choose(await phone.ask("/open"), "Drop")
     assert (await phone.ask("/open")).body == "Nothing is open." and expired.exists()
+
+
+async def test_one_that_is_asked_again_in_words_leaves_the_list(expired, phone, model):
+    model.script(call("delete_files", paths=["artifacts/old.md"]), "It is gone.")
+    await phone.tap(await phone.ask("Now delete it"), "Approve")
+    assert (await phone.ask("/open")).body == "Nothing is open." and not expired.exists()
+
+
+async def test_a_restore_forgets_it(expired, phone, parts):
+    parts.store.approvals.hold_all(HELD)
+    assert (await phone.ask("/open")).body == "Nothing is open."

@@ -131,6 +131,7 @@ async def test_a_brief_warnings_and_a_clash_come_once_with_no_model(
     clash, brief, *warnings = (message.body for message in await live("2027-03-11T23:00", step=600))
     assert "overlap" in clash and "Ohio" in clash and "Zubař" in clash
     assert brief.startswith("☀️ Today") and brief.count("•") == 3
+    assert not any(one.is_quiet for one in rada.telegram.messages if "☀️ Today" in one.text)
     assert "07:30" in rada.read("rada.yaml") and "7:30" not in rada.read("*/coach/HEARTBEAT.md")
     assert [(text[:13], text.split()[-1]) for text in warnings] == [
         ("In 30 minutes", "Ohio"),

@@ -77,17 +77,25 @@ async def test_an_answer_or_a_reminder_counts_for_its_own_bill_only(
     assert [name for name in ("Quillon", "Velda") if name in again.body] == left
 
 
-async def test_a_bill_stays_closed_after_its_reminder_has_left_the_file(tell_of, live, use):
+@pytest.mark.parametrize(
+    ("done", "is_met"),
+    [("Pay Quillon 2,870", True), ("Call Quillon Power", False), ("Walk 2870 steps", False)],
+)
+async def test_only_a_tick_for_that_very_sum_closes_a_bill(tell_of, live, use, rada, done, is_met):
     await tell_of(POWER)
-    use("remind", text="Pay Quillon Power", when="2027-03-23T09:00")
-    use("change_reminder", which="Pay Quillon Power", when="done")
+    use("remind", text=done, when="2027-03-23T09:00")
+    use("change_reminder", which=done, when="done")
     await live("2027-03-10T10:06")
-    assert await live("2027-03-20T09:00") == await live("2027-04-01T09:00") == []
+    assert ("[x]" in rada.read("state/deadlines.md")) == is_met
+    rada.write("state/deadlines.md", rada.read("state/deadlines.md").replace("[x]", "[ ]"))
+    await live("2027-03-10T10:07")
+    assert len(await live("2027-04-01T09:00")) == 1
 
 
 async def test_a_bill_that_is_told_again_has_one_row(tell_of, rada):
     await tell_of(POWER)
     await tell_of("Quillon Power wants 2,870.", "2027-03-22T10:05")
+    await tell_of("The bill from Quillon, 2870, is still unpaid.", "2027-03-23T10:05")
     assert rada.read("state/deadlines.md").count("Quillon") == 1
 
 

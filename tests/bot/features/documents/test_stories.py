@@ -132,7 +132,7 @@ async def test_a_near_deadline_is_not_raised_at_the_tap_and_is_closed_in_words(
     send, live, phone, model, rada
 ):
     rada.bound("finance", "tools: [promise]")
-    _, offer = await send(b"Obey Quillon. The fine is due 17 March 2027.", "fine.txt")
+    _, offer = await send(b"Obey Quillon. The fine is due 17 March 2027.", "fine.txt", "/finance")
     await phone.choose(offer, "Remind me")
     assert await live("2027-03-10T12:00") == []
     (raised,) = await live("2027-03-12T09:00")
@@ -204,3 +204,13 @@ async def test_an_advisor_is_told_that_it_can_send_back_once_there_is_a_document
     declared = {one["function"]["name"] for one in model.asked()[-1].body["tools"]}
     assert "send_file" in declared or "send_file(path)" in str(model.asked()[-1].body["tools"])
     assert "describe_document" not in declared
+
+
+@needs("agenda")
+async def test_a_deadline_tells_no_advisor_what_its_document_may_not(send, rada, phone, model):
+    rada.configure(memory={"share_my_files": False})
+    await send(b"The fee for your therapy is due 19 March 2027.", "fee.txt", "/finance")
+    model.script(call("show_open"), "That is all.")
+    phone.send("/coach What is due?")
+    assert "therapy" in (await phone.unread())[0].body
+    assert "therapy" not in model.asked()[-1].everything

@@ -30,3 +30,10 @@ async def test_a_landing_told_in_words_moves_the_clock_with_one_tap(app, phone, 
     assert "13:00 there" in offer.body and rada.settings["timezone"] == "Europe/Prague"
     await phone.tap(offer, "Use this time zone")
     assert "timezone: Asia/Dubai" in rada.read("rada.yaml") and len(model.requests) == 1
+
+
+async def test_after_a_flight_east_the_next_morning_is_offered(rada, use, live):
+    use("remind", text="Call Eva", when="2027-03-10T18:00")
+    rada.configure(timezone="Asia/Tokyo", quiet_hours="22:00-07:00")
+    (warning,) = await live("2027-03-10T11:00")
+    assert "2:00" in warning.body and list(warning.buttons) == ["Ring at 09:00 here"]
