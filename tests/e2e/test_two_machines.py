@@ -1,9 +1,11 @@
 """Sync through a real git remote, one machine that serves, and backups."""
 
+import asyncio
 import io
 import re
 import subprocess
 import tarfile
+import time
 
 import pytest
 
@@ -43,6 +45,7 @@ async def test_two_clones_that_chat_offline_end_with_every_entry_and_row(rada, l
         fact = {"topic": word, "text": word, "quote": word}
         model.script(call("remember", **fact, where="profile"), call("remember", **fact))
         await machine.run("chat", "-m", f"/new Note {word}")
+        await asyncio.sleep(1 - time.time() % 1)  # Two machines share no order within a second.
     rada.write("state/profile.md", rada.read("state/profile.md").replace("- **Pet**: a cat\n", ""))
     assert [result.code for result in await sync_both(rada, laptop)] == [0, 0, 0]
     assert re.findall(r"Note (\w+)", rada.stream) == ["delta", "gamma", "beta", "alpha"]
