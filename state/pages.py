@@ -1,6 +1,7 @@
 """The profile and each persona's page hold rows by topic, under Board, Details and Story."""
 
 import hashlib
+import os
 import re
 import unicodedata
 from collections.abc import Callable
@@ -315,7 +316,9 @@ class Pages:
         return self._markdown.find(self._folder, f"{persona}.md")
 
     def all(self) -> list[Path]:
-        return [self.profile, *sorted(self._state.glob("pages/*.[mM][dD]"))]
+        """Each turn may ask, so the paths are made anew only when a name has changed."""
+        names = os.listdir(self._folder) if self._folder.is_dir() else []  # noqa: PTH208
+        return [self.profile, *_pages_among(self._folder, tuple(names))]
 
     def read(self, path: Path) -> Page:
         return Page(self._markdown.read_or_last(path))
@@ -406,3 +409,8 @@ def comparable(text: str) -> str:
 
 def _indent(line: str) -> int:
     return len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
+
+
+@lru_cache(maxsize=16)
+def _pages_among(folder: Path, names: tuple[str, ...]) -> list[Path]:
+    return [folder / name for name in sorted(names) if name.lower().endswith(".md")]

@@ -228,7 +228,8 @@ class Opener:
         conversation = history.conversation
         is_fresh = prompt.refresh(conversation)
         self.messenger.report_broken(conversation.chat, *persona.problems)
-        known = [prompt.system(conversation), *(earlier.text for earlier in history.messages())]
+        # Most notes stand in the first message, and the system message is the longest to search.
+        known = [*(earlier.text for earlier in history.messages()), prompt.system(conversation)]
         notes: list[str] = []
 
         def is_known(passage: str) -> bool:
