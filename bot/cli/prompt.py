@@ -78,7 +78,7 @@ def _preview(parts: Parts, persona: Persona, text: str, count: Callable[[str], i
     hits = []
     if text:
         parts.recall.catch_up(patience=5)
-        hits = parts.recall.for_message(persona, text, prompt, is_known)
+        hits = parts.recall.for_message(persona, text, prompt, is_known, is_shared=persona.is_heard)
     answers = parts.registry.emit(SkillsWanted(persona, text, prompt, is_known))
     message = Incoming("", ChatId(""), "", parts.clock.time(), text)
     turn = [

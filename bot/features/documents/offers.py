@@ -1,7 +1,7 @@
 """Keeps in sight the deadlines that a document or a notice names, and the person has not taken up.
 
 A busy person skips a button, and that must not let the day pass in silence. So each gets a row
-with the mark `offered`, which the agenda raises only shortly before its day. It goes a month later.
+with the mark `offered`, which the agenda raises only shortly before its day.
 """
 
 import calendar
@@ -32,7 +32,8 @@ _MOST = 3
 _LONGEST = 300
 _AHEAD = timedelta(days=14)
 """A reminder so long before a deadline may be for it, and a document's comes into sight then."""
-_KEPT_FOR = timedelta(days=30)
+_LONG_PAST = timedelta(days=30)
+"""One that is older is only listed, and no advisor is told of it."""
 _NAME = re.compile(r"(?<=[^.!?] )[^\W\d_]{3,}")
 _SUM = re.compile(r"(?<![\d/.-])(?!20\d\d\b)\d(?:[ ,.]?\d){2,}(?![\d/:-])")
 _CALENDAR = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr}
@@ -87,11 +88,12 @@ class Offers:
         coming = [one for one in own if one.is_open and one.day and one.day >= self._today]
         for row in rows:
             is_covered = _is_covered(row, coming, _is_for)
+            past = self._today - (row.day or self._today)
             yield replace(
                 self.deadlines.open_thing(row),
-                is_deadline=not is_covered,
+                is_deadline=not is_covered and past <= _LONG_PAST,
                 is_offered=True,
-                is_routine=is_covered or (row.day or self._today) < self._today,
+                is_routine=is_covered or past > timedelta(),
             )
 
     def plan(self) -> Iterator[Due]:
@@ -100,9 +102,7 @@ class Offers:
         rows = self._rows()
         done = [one for one in self._own_rows() if not one.is_open] if rows else []
         for row in rows:
-            if row.day and row.day < self._today - _KEPT_FOR:
-                yield Due(now, partial(self._remove, row))
-            elif _is_covered(row, done, _has_same_sum):
+            if _is_covered(row, done, _has_same_sum):
                 # Once, so that the person can open it again by hand.
                 yield Due(now, partial(self._close, row), {row.id: "met"})
 
@@ -115,9 +115,6 @@ class Offers:
 
     def _row(self, card: Card, deadline: Deadline) -> Row:
         return self.deadlines.row_for(card, deadline, OFFERED)
-
-    def _remove(self, row: Row) -> None:
-        self.deadlines.book.remove(row)
 
     def _close(self, row: Row) -> None:
         self.deadlines.book.put(replace(row, status="done", closed=self._today))
@@ -134,7 +131,7 @@ class Offers:
 
     def _own_rows(self) -> list[Row]:
         """Returns the person's reminders and promises that may stand in for a deadline."""
-        first = self._today - _KEPT_FOR - _AHEAD
+        first = self._today - _LONG_PAST - _AHEAD
         books = (one for one in self.registry.books.values() if isinstance(one.layout, TaskList))
         rows: Iterator[Row] = (
             row for book in books if book is not self.deadlines.book for row in book.all()

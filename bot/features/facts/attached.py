@@ -41,7 +41,9 @@ def memory_notes(
             yield from ("New in the journal:", *entries)
     # While other chats wait, the index is used as it is.
     looks_first = start.is_fresh and len(store.inbox.lanes()) < 3
-    hits = recall.for_message(persona, start.text, start.budget, start.is_known, looks_first)
+    hits = recall.for_message(
+        persona, start.text, start.budget, start.is_known, looks_first, conversation.shared
+    )
     for hit in filter(is_untrusted, hits):
         if hit.owner.startswith("wiki:"):
             store.conversations.mark_attached(conversation.id)

@@ -30,6 +30,10 @@ _LONGEST = {"topic": 80, "text": 600, "quote": 600}
 _LONGEST_BY_RECALL = _LONGEST | {"text": 3000}
 _OR_INFERRED = " If it is your own conclusion, set `inferred`."
 _PLAIN_TOPIC = re.compile(r"[\w'’-]+(,? [\w'’-]+)*")
+_ONLY_THEIR_WORDS = (
+    "Remembered, but with `quote` as its text: after other people's text, a shared fact may "
+    "have only words of their message and of the fact that it replaces."
+)
 _SHORT_TOPIC = 3
 """A topic of more words must be made of the person's own."""
 
@@ -87,9 +91,13 @@ def remember(
         where = "profile"
         section = "details"
         is_lasting = True
+    told = "Remembered."
     if is_own and is_lasting and context.conversation.has_read_untrusted:
         # A stranger's text may have worded it, so only the person's own words are kept.
-        text = text if main_stems(text) <= main_stems(context.said[-1]) else quote
+        earlier = (row.claim for row in known if row.is_persons and row.is_about(topic))
+        if not main_stems(text) <= main_stems("\n".join([context.said[-1], *earlier])):
+            text = quote
+            told = _ONLY_THEIR_WORDS
     if where == "profile" and not context.conversation.shared:
         where = "board"  # The person has made this conversation private.
     day = said_at(context, notebook.source(context, quote)).date()
@@ -128,8 +136,8 @@ def remember(
             digest = Row("board", str(fact)).digest
             notebook.messenger.store.notes.set(INFERRED_SAFELY, True, digest)
         if near := subjects.near_topics(topic, known):
-            return f"Remembered. `forget` any of these that it replaces: {'; '.join(near[:5])}."
-        return "Remembered."
+            return f"{told} `forget` any of these that it replaces: {'; '.join(near[:5])}."
+        return told
 
     # Only the person lets a stranger's words take the place of their own.
     overrules = document is not None and any(row.is_persons for row in own_rows)

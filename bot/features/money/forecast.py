@@ -1,5 +1,6 @@
 """Carries the balance forward, day by day, from what recurs and what is usual."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from bot.features.money.recurring import Recurring
 from bot.features.money.rules import TRANSFER
 from bot.features.money.scenario import Change, Scenario
 
+_FEW_MONTHS = 3
 _USUAL_OVER = timedelta(days=183)
 _MONTH = Decimal(365) / 12
 _CLOSED_AFTER = timedelta(days=35)
@@ -173,9 +175,16 @@ def _usual(
     for entry in ledger.since(first):
         days = known.get(entry.account, 0) if entry.statements else 0
         if days > 0 and entry.currency == accounts[0].currency and entry not in left_out:
-            # A few weeks hold a whole month's pay and rent.
-            rates[entry.kind, entry.category] += entry.amount / max(Decimal(days), _MONTH)
+            rates[entry.kind, entry.category] += entry.amount / _in_whole_months(days)
     return rates
+
+
+def _in_whole_months(days: int) -> Decimal:
+    """Three weeks hold a whole month's pay and rent, and seven weeks those of two months."""
+    months = days / _MONTH
+    whole = math.ceil(months)
+    is_nearly_whole = whole <= _FEW_MONTHS and whole - months < Decimal("0.4")
+    return whole * _MONTH if whole == 1 or is_nearly_whole else Decimal(days)
 
 
 def _is_closed(account: Coverage, newest: date) -> bool:

@@ -49,12 +49,11 @@ async def test_a_bill_that_is_not_dealt_with_is_raised_when_it_is_near(
     assert not any("2,870" in one.body for one in await live("2027-04-08T09:00"))
 
 
-async def test_a_missed_bill_stays_in_the_list_for_a_month(tell_of, live, phone, rada):
+async def test_a_missed_bill_stays_in_the_list_until_it_is_closed(tell_of, live, phone):
     await tell_of(POWER)
-    await live("2027-05-06T09:00")
-    assert "was due on 6 April" in (await phone.ask("/open")).body
-    await live("2027-05-07T09:00")
-    assert "Quillon" not in rada.read("state/deadlines.md")
+    for day in ("2027-04-08", "2027-07-01"):
+        assert await live(f"{day}T09:00") == []
+        assert "on 6 April" in (await phone.ask("/open")).body
 
 
 @pytest.mark.parametrize(

@@ -222,6 +222,12 @@ def test_a_short_statement_counts_its_pay_and_its_rent_once_a_month(add, ask):
     assert "17,000 CZK out and 41,000 CZK in each month" in ask("FROM data", "money:forecast")
 
 
+def test_seven_weeks_with_two_salaries_count_as_two_months(add, ask):
+    months = [paid("2027-01-05", 38000, "Employer"), paid("2027-02-27", 42000, "Clinic")]
+    add(banks.camt(Cut(months)), "winter.xml", account="main")
+    assert "40,000 CZK in each month" in ask("FROM data", "money:forecast")
+
+
 def test_what_is_kept_of_large_books_follows_each_change(add, ask, rada, parts, monkeypatch):
     def kept():
         files = (one for one in (rada.home / "run/money").rglob("*") if one.is_file())

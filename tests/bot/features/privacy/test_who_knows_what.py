@@ -274,3 +274,15 @@ def test_a_row_whose_conversation_was_erased_stays_hidden_from_a_publisher(parts
         name: parts.opener.preview("c", parts.personas.get(name)) for name in ("coach", "social")
     }
     assert "diabetes" in told["coach"] and "diabetes" not in told["social"]
+
+
+@pytest.mark.parametrize("start", ["", "/private "])
+async def test_a_confidence_is_attached_only_to_another_private_conversation(
+    talk, close, model, parts, start
+):
+    await talk("/private I am seeing Zbigniew Quillon")
+    await close("NO_UPDATE")
+    parts.recall.catch_up(5)
+    await talk(f"{start}Hello")
+    await talk("Is Quillon a good name for a cat?")
+    assert ("Zbigniew" in model.asked()[-1].last) == bool(start)
