@@ -121,18 +121,16 @@ class Maker:
             if not one.is_open and one.closed and one.closed > since
             if one.origin.persona == start.persona.name
         ]
-        # One that this conversation knows as open may be another advisor's, or ticked by hand.
-        began = start.conversation.id[:10]
-        outdated = [
-            _told(one)
-            for one in seen[-_MOST_LOOKED_AT:]
-            if not one.is_open and str(one.closed or date.max) >= began
-            if start.is_known(one.text[:20])
-            if start.is_known(_told(replace(one, status="open", marks=())))
-        ]
         elsewhere = (one for one in seen if one.origin.conversation != start.conversation.id)
         waiting = [one for one in elsewhere if one.is_open]
         ahead = [one for one in waiting if one.day and one.day > since]
+        # One that this conversation knows as open may be another advisor's, or ticked by hand.
+        outdated = [
+            _told(one)
+            for one in seen[-_MOST_LOOKED_AT:]
+            if not one.is_open and (not ahead or (one.closed or one.day or date.max) > since)
+            if start.is_known(_told(replace(one, status="open", marks=())))
+        ]
         lines = [*outdated, *map(_told, (ahead or waiting[::-1])[:_SHOWN])]
         news = untold(self.notebook.messenger.store.notes, TOLD, start, closed[-_SHOWN // 2 :])
         return [*news, *(line for line in lines if line not in news and not start.is_known(line))]
