@@ -213,7 +213,9 @@ def test_a_change_of_banks_does_not_double_the_usual_spending(add, ask):
     add(banks.camt(Cut(old, Decimal(6000), number="1234567")), "old.xml", account="old")
     add(banks.camt(Cut(new)), "new.xml", account="new")
     answer = ask("SELECT spending FROM data WHERE month = '2027-04-01'", "money:forecast")
-    assert answer.endswith("\n-3000.00") and "taken to be closed" in answer
+    # Sixty days count as two mean months, and April is a little shorter than one.
+    assert "counts 3,000 CZK out" in answer and answer.endswith("\n-2958.90")
+    assert "taken to be closed" in answer
 
 
 def test_a_short_statement_counts_its_pay_and_its_rent_once_a_month(add, ask):
