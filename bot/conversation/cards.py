@@ -230,7 +230,7 @@ class Cards:
                 is_redone(old, False) or any(_is_same(old, one.call) for one in asked)
                 for old in load_calls(approval.call)
             ):
-                self.store.approvals.mark(approval, "settled", "")
+                self.drop_expired(approval)
         for approval in self.store.approvals.pending():
             is_own = self._conversation(approval).persona == context.persona.name
             if approval.turn == turn or not is_own:
@@ -317,6 +317,9 @@ class Cards:
 
     def expired(self) -> list[Approval]:
         return self.store.approvals.marked(_EXPIRED)
+
+    def drop_expired(self, approval: Approval) -> None:
+        self.store.approvals.mark(approval, "settled", "")
 
     def ask_again(self, approval: Approval) -> None:
         """Its turn plans the calls anew, and asks whatever the boundaries now allow."""

@@ -71,8 +71,8 @@ async def settle_expired(cards: Cards, chat: str, name: str, verb: str) -> Scree
         approval = next((one for one in cards.expired() if one.id == name), None)
         if approval is None:
             return Screen(phrases.CARD_CLOSED())
-        cards.store.approvals.mark(approval, "settled", "")
         if verb == "drop":
+            cards.drop_expired(approval)
             return Screen(tr("🗑 Dropped."))
         cards.ask_again(approval)
     if chat != approval.chat:

@@ -24,7 +24,8 @@ MISSED = "missed"
 """This marks one that was still open when its series came round again."""
 PUT_OFF = "put off"
 """This marks one whose quote may name an earlier day."""
-_LATEST = 60
+LATEST = 60
+"""So many closed ones stay among the current ones, for the advisors' notes."""
 
 
 @dataclass(eq=False, repr=False)
@@ -161,5 +162,5 @@ def in_order(promises: list[Row]) -> list[Row]:
 def _current(promises: list[Row]) -> list[Row]:
     ordered = in_order(promises)
     closed = sorted((one for one in ordered if one.closed), key=lambda one: one.closed or date.min)
-    latest = {one.id for one in (*ordered[-_LATEST:], *closed[-_LATEST:])}
+    latest = {one.id for one in (*ordered[-LATEST:], *closed[-LATEST:])}
     return [one for one in ordered if one.is_open or one.rule or one.id in latest]

@@ -19,6 +19,7 @@ from bot.core.undo import Notebook, said_at
 from bot.features.promises.book import (
     DEADLINE,
     EVENING,
+    LATEST,
     MISSED,
     PUT_OFF,
     Promises,
@@ -42,7 +43,6 @@ _WILL_ASK = phrase("🤝 I will ask {when}: {text}")
 _BY_THEN = phrase("🤝 Due {when}, and I will raise it before: {text}")
 TOLD = Note("promises-told", list[str])
 _LONGEST = 400
-_MOST_LOOKED_AT = 60
 _SHOWN = 10
 _SOON = timedelta(hours=2)
 _RECENT = timedelta(days=7)
@@ -127,7 +127,7 @@ class Maker:
         # One that this conversation knows as open may be another advisor's, or ticked by hand.
         outdated = [
             _told(one)
-            for one in seen[-_MOST_LOOKED_AT:]
+            for one in seen[-LATEST:]
             if not one.is_open and (not ahead or (one.closed or one.day or date.max) > since)
             if start.is_known(_told(replace(one, status="open", marks=())))
         ]
