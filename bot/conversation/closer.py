@@ -32,7 +32,7 @@ from bot.models.base import (
 )
 from bot.models.pool import can_summarise
 from bot.support.clock import Clock
-from state import files, logs
+from state import files, logs, shelf
 from state.conversations import Conversation
 from state.pages import comparable
 from state.store import Store
@@ -100,7 +100,8 @@ class Closer:
                 if written is None:
                     written = await self._ask_for_entry(conversation)
                 entry = words if written is None else written
-        if entry != words and conversation.shared:
+        is_written = not entry.startswith(words)
+        if is_written and conversation.shared:
             for sentences in await self.registry.emit_and_wait(EntryWritten(conversation, entry)):
                 for sentence in sentences:
                     entry = " ".join(entry.replace(sentence, "").split())
@@ -118,7 +119,7 @@ class Closer:
             # What is kept out of the stream has no other account than the Story.
             page = store.pages.of(persona)
             always = not conversation.shared
-            if entry and entry != words and (always or page.exists()):
+            if entry and is_written and (always or page.exists()):
                 with suppress(FileError):  # The person is told of it, and the entry need not wait.
                     message = f"Add {name} to the story"
                     store.pages.change(page, lambda page: page.tell(entry, name, always), message)
@@ -139,12 +140,17 @@ class Closer:
             return "" if is_sure and not others else None
         if entry is None or not conversation.has_read_untrusted:
             return entry
-        # A stranger's text may have steered it. Of a short visit, the person's words tell enough,
-        # unless they only point at a file.
-        logged = logs.numbered_entries(self.store.logs.text(conversation.id))
+        # A stranger's text may have steered it. Of a short visit, the person's words tell enough.
         is_short = len(history.said()) <= _SHORT_VISIT
-        has_files = any(one.speaker == logs.ATTACHMENT for one in logged)
-        return words if conversation.shared and is_short and not has_files else None
+        return self._with_files(conversation, words) if conversation.shared and is_short else None
+
+    def _with_files(self, conversation: Conversation, words: str) -> str:
+        """Their words may only point at a file. It gets a link, as its name is a stranger's."""
+        logged = logs.entries(self.store.logs.text(conversation.id))
+        labels = (text.partition("\n")[0] for speaker, text in logged if speaker == logs.ATTACHMENT)
+        digests = dict.fromkeys(found[1] for one in labels if (found := shelf.HANDLE.search(one)))
+        links = ", ".join(shelf.PREFIX + digest for digest in list(digests)[:_MOST_FACTS])
+        return f"{words} (with {links})" if links else words
 
     async def _ask_for_entry(self, conversation: Conversation) -> str | None:
         """Returns "" for "no update", and None for an answer that is no entry."""

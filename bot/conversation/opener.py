@@ -11,7 +11,7 @@ from bot.conversation.filer import Filer
 from bot.conversation.history import History
 from bot.conversation.last_question import LAST_QUESTION, OWED, LastQuestion, Owed, stored
 from bot.conversation.prompt import Prompt, Prompts
-from bot.core.events import Briefing, ForWhoeverAnswers, ToldOnce, TurnStart
+from bot.core.events import Briefing, Enclosed, ForWhoeverAnswers, ToldOnce, TurnStart
 from bot.core.inbox_items import Wake
 from bot.core.messenger import Messenger
 from bot.core.personas import Personas
@@ -129,7 +129,12 @@ class Opener:
                 self.store.notes.set(KEPT_PRIVATE, True, opened.id)
             self.store.notes.set(BRIEF_ONLY, is_brief_only or None, opened.id)
         notes = self._prepare(persona, history, task, has_hooks=wake.cause != "greeting")[1]
-        history.add(UserMessage(f"{envelope.context(*notes)}\n{text}" if any(notes) else text))
+        enclosed = [note for note in notes if type(note) is Enclosed]
+        if enclosed:
+            conversations.mark_untrusted(history.conversation.id)
+        own = [note for note in notes if note and type(note) is not Enclosed]
+        parts = [envelope.context(*own) if own else "", *enclosed, text]
+        history.add(UserMessage("\n".join(filter(None, parts))))
         history.log(wake.cause, "Woken with no message.")
         return self.store.turns.start(history.conversation.id)
 

@@ -76,6 +76,10 @@ class ForWhoeverAnswers(ToldOnce):
     """It goes along with a message that is passed, to a colleague who shares the memory."""
 
 
+class Enclosed(str):
+    """This note for a wake's `TurnStart` is a stranger's text in its envelope, and stands apart."""
+
+
 class SeveralAsked(Event[None], frozen=True):
     """The person has written to several advisors at once. It happens in the opening transaction."""
 

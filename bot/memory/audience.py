@@ -22,6 +22,8 @@ gone, nobody else sees it.
 
 import ipaddress
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from urllib.parse import urlsplit
 
@@ -243,3 +245,12 @@ def _servers(model: ModelSettings) -> set[str]:
     """Where its requests may go; "" is the embedded one. Another local one may be a relay."""
     own = "" if model.api == "local" else "cloud" if _is_cloud(model) else model.base_url
     return {own} | (_servers(model.fallback) if model.fallback else set())
+
+
+def least_public(home: Home, names: Sequence[str]) -> str:
+    """Returns the first of them that cannot publish, or else the first that can be read."""
+    readable = []
+    for name in names:
+        with suppress(FileError):
+            readable.append(home.persona(name))
+    return min(readable, key=lambda one: one.can_publish).name if readable else ""

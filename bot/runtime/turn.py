@@ -51,6 +51,7 @@ _LOST_HISTORY = phrase(
     "_(The model's server refused a part of our conversation, which I no longer see. The log "
     "keeps it.)_"
 )
+_NOT_YET = phrase("⏳ One thing is not done yet: it waits for your tap below.")
 _CARD_CHANGED = phrase("⚠️ It has changed since I asked, so nothing was done.")
 
 
@@ -175,7 +176,9 @@ class Turn:
             file_count.forget(self.store.notes, self.progress)
             self._speak(outcome.text, is_last=True)
         else:
-            self._speak(self._beside_card() if outcome else self._keep_unfinished(), is_last=True)
+            self._speak(
+                self._beside_card(outcome) if outcome else self._keep_unfinished(), is_last=True
+            )
         if not (self._is_task and isinstance(outcome, Answered)):
             receipts.send(self.messenger, conversation, self.persona)
         if isinstance(outcome, Answered):
@@ -213,13 +216,16 @@ class Turn:
         self.progress.footnotes = ""
         return notes
 
-    def _beside_card(self) -> str:
+    def _beside_card(self, waiting: list[Paused]) -> str:
         """Returns the rest of the answer, which does not wait for the tap."""
         message, outcomes = self.history.last_reply()
         has_failed = any(result.is_error for _, result in outcomes)
         for call in self.history.open_calls():
             if message and call.name == ANSWER and not (has_failed or self.conversation.background):
                 self.history.add(ToolResult(call.id, answering.SENT))
+                # Noting seldom needs a tap, so the answer will speak of it as done.
+                if any(answering.is_quiet(one.call.name, self.registry.tools()) for one in waiting):
+                    self.progress.footnotes += f"\n\n{_NOT_YET()}"
                 return answering.text_of(call, message)
         return ""
 

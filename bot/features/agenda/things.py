@@ -1,5 +1,6 @@
 """The one list of what is open, gathered from all features, as the page and the brief show it."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
@@ -14,6 +15,7 @@ from bot.home.home import Home
 from bot.memory.audience import Audience
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
+from state.stems import main_stems
 
 TITLE = phrase("Still open")
 NOTHING = phrase("Nothing is open.")
@@ -23,6 +25,7 @@ _NEVER_NEAR = timedelta(days=40)
 _ON_THE_PAGE = 30
 _AHEAD = 10
 _TOLD = 8
+_SEARCHED = 1000
 _ROUTINE_FOR = 3
 """After so many days, a routine thing leaves the brief, and stays in /open."""
 
@@ -129,17 +132,30 @@ class Agenda:
             return []
         audience = Audience(self.home, start.persona)
         horizon = self._horizon()
-        near = [d for d in deadlines if d.day and d.day <= horizon and audience.may_find(d.owner)]
-        lines = [
-            f"An open deadline, {one.day}: {one.stand_in if one.is_untrusted else one.text[:200]}"
-            for one in near[-_TOLD:]
-        ]
-        return [line for line in dict.fromkeys(lines) if not start.is_known(line)]
+        seen = [one for one in deadlines if audience.may_find(one.owner)]
+        near = [one for one in seen if one.day and one.day <= horizon]
+        lines = {one.key: _told(one) for one in near[-_TOLD:]}
+        echoes = [(one, _echo(start.text, one.text)) for one in seen if one.is_untrusted]
+        for one, words in [pair for pair in echoes if pair[1]][:_TOLD]:
+            lines[one.key] = f"{_told(one)}. It has these words of their message: {words}"
+        return [line for line in dict.fromkeys(lines.values()) if not start.is_known(line)]
 
     def _horizon(self) -> date:
         """Returns the last day whose deadlines have had their first warning."""
         beyond = moved(self.clock.now().date(), FIRST_WARNING + 1, self.holidays.days())
         return beyond - timedelta(days=1)
+
+
+def _told(thing: OpenThing) -> str:
+    text = thing.stand_in if thing.is_untrusted else thing.text[:200]
+    return f"An open deadline, {thing.day}: {text}"
+
+
+def _echo(message: str, text: str) -> str:
+    """The person's own words tell which deadline they mean, and bring in none of a stranger's."""
+    stems = main_stems(text)
+    words = dict.fromkeys(re.findall(r"\w+", message[:_SEARCHED]))
+    return ", ".join([word for word in words if main_stems(word) & stems][:_TOLD])
 
 
 def _place(thing: OpenThing, today: date) -> tuple[int, int, time, str]:

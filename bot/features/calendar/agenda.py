@@ -30,6 +30,7 @@ from workspaces.schedule import Agenda
 from workspaces.text import FileError
 
 _BEFORE_QUIET = timedelta(hours=1)
+_JUST_NOW = timedelta(minutes=10)
 _READ_EVERY = 300
 # Less than the time for which a notice is remembered, so that no clash is told twice.
 _AHEAD = timedelta(days=6)
@@ -189,9 +190,9 @@ class Agendas:
         def is_new(key: str) -> bool:
             return not self.announcer.was_sent(persona.name, ASKS_NOTHING + key)
 
-        def once(key: str, text: str) -> None:
+        def once(key: str, text: str, quiet: bool = False) -> None:
             if is_new(key):
-                self.announcer.send(chat, persona, text, ASKS_NOTHING + key, True)
+                self.announcer.send(chat, persona, text, ASKS_NOTHING + key, True, quiet=quiet)
 
         ahead = [event for event in events if event.end.timestamp() > now.timestamp()]
         found = {f"clash {a.identity} {b.identity}": (a, b) for a, b in clashes(ahead)}
@@ -210,10 +211,18 @@ class Agendas:
                     _listed(
                         tr("In {minutes} minutes:", minutes=round(left / 60)), [event], now.date()
                     ),
+                    quiet=self._has_brief_just_rung(),
                 )
             elif agenda.warn and not event.is_all_day and self._is_last_chance(event, agenda.warn):
                 title = tr("I will be quiet by the time of this, so I tell you now:")
                 once(f"early {event.identity}", _listed(title, [event], now.date()))
+
+    def _has_brief_just_rung(self) -> bool:
+        """The brief lists the day's events."""
+        morning = self.home.settings.briefs.morning
+        now = self.clock.now()
+        since = now - datetime.combine(now.date(), morning, now.tzinfo) if morning else None
+        return since is not None and timedelta() <= since <= _JUST_NOW
 
     def _is_last_chance(self, event: Event, warn: timedelta) -> bool:
         """Says whether the quiet hours are about to begin, and would hold back its warning."""

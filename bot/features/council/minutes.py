@@ -79,5 +79,11 @@ class Minutes:
         self.replies[key] = text
 
     def round(self, kind: str) -> dict[str, str]:
-        replies = {name: self.replies.get(f"{kind} {name}", "") for name in self.members}
-        return {name: text for name, text in replies.items() if text}
+        return self._by_member(self.replies, kind)
+
+    def earlier_round(self, kind: str) -> dict[str, str]:
+        return self._by_member(self.earlier, kind)
+
+    def _by_member(self, replies: dict[str, str], kind: str) -> dict[str, str]:
+        texts = {name: replies.get(f"{kind} {name}", "") for name in self.members}
+        return {name: text for name, text in texts.items() if text}

@@ -1,4 +1,7 @@
-"""A sitting has three rounds: opinions, objections, and the chair's summary."""
+"""A sitting has three rounds: opinions, objections, and the chair's summary.
+
+Once the advisors have heard each other, an opinion carries its objection, which saves a round.
+"""
 
 import asyncio
 import logging
@@ -33,7 +36,7 @@ from bot.features.council.texts import TEXTS
 from bot.features.council.view import TITLE
 from bot.gate.paths import PathPolicy
 from bot.home.home import COUNCIL
-from bot.memory.audience import Audience, is_kept_from_publishers
+from bot.memory.audience import Audience, is_kept_from_publishers, least_public
 from bot.memory.recall import Recall
 from bot.memory.results import is_untrusted
 from bot.models import reply_text
@@ -43,6 +46,7 @@ from bot.models.base import (
     OnText,
     Reply,
     Request,
+    ToolResult,
     UserMessage,
     ignore_text,
 )
@@ -138,7 +142,7 @@ class Sitting:
         if await self._asks_first(opinions) or await self._asks_for_research(opinions):
             return
         self._shown = tr("⏳ {names} are reading each other's answers…", names=names)
-        if len(opinions) > 1:
+        if len(opinions) > 1 and not minutes.earlier_round(OPINION):
             await self._side_by_side(OBJECTION, list(opinions), self._objection)
         if CHAIR not in minutes.replies:
             self._keep(CHAIR, await self._sum_up())
@@ -181,7 +185,7 @@ class Sitting:
         now = self.prompts.clock.now()
         said = self._minutes.history.said()
         context = ToolContext(persona, paths, self.conversation, prompt, now, said)
-        reader = Reader(self.prompts.registry, self.cards, context)
+        reader = Reader(self.prompts.registry, self.cards, context, name == self._secretary)
         taken: set[str] = set()
         for step in range(_READING_STEPS + 1):
             request = replace(request, words_only=step == _READING_STEPS)
@@ -193,6 +197,8 @@ class Sitting:
             message = replace(reply.message, calls=reply.message.calls[:_CALLS_IN_A_STEP])
             message = with_usable_ids(message, taken)
             results = [await reader.answer(call) for call in message.calls]
+            if _is_whole(message, results):
+                break
             request = replace(request, messages=(*request.messages, message, *results))
         text = _words(reply)
         if not text:
@@ -200,6 +206,8 @@ class Sitting:
         self._requests[name] = window, request
         self._closed += reader.closed
         self._keep(f"{SOURCES} {name}", one_line(", ".join(dict.fromkeys(reader.sources))))
+        if self._minutes.earlier_round(OPINION):
+            self._keep(f"{OBJECTION} {name}", texts.missing_in(text, "Objection"))
         return text
 
     async def _asks_first(self, opinions: dict[str, str]) -> bool:
@@ -235,13 +243,22 @@ class Sitting:
         opinions = self._minutes.round(OPINION)
         window, request = self._request(name)
         own = AssistantMessage(opinions.pop(name))
-        if self.personas.get(name).can_publish:
-            opinions = {one: text for one, text in opinions.items() if self._is_for_all(one)}
+        opinions = self._open_to(name, opinions)
         if not opinions:
             return ""
         asked = UserMessage(texts.objecting(self._titled(opinions)))
         request = replace(request, messages=(*request.messages, own, asked), words_only=True)
         return await self._ask(window, request)
+
+    def _open_to(self, name: str, opinions: dict[str, str]) -> dict[str, str]:
+        """Returns those of the others that this advisor may read."""
+        can_publish = self.personas.get(name).can_publish
+        others = {one: text for one, text in opinions.items() if one != name}
+        return {n: text for n, text in others.items() if not can_publish or self._is_for_all(n)}
+
+    @property
+    def _secretary(self) -> str:
+        return least_public(self.home, self._minutes.members)
 
     def _is_for_all(self, name: str) -> bool:
         """An opinion that rests on the books is as sensitive as they are."""
@@ -287,10 +304,15 @@ class Sitting:
             is_kept_out = persona.can_publish and not all(map(self._is_for_all, minutes.members))
             question = minutes.bare_question if is_kept_out else minutes.question
             text = f"{question}\n\n{TEXTS['opinion']}"
+            if others := self._open_to(name, minutes.earlier_round(OPINION)):
+                text += f"\n{texts.answering(self._titled(others))}"
+            names = (*reader.TOOLS, *(reader.NOTING if name == self._secretary else ()))
+            tools = tuple(tool for tool in prompt.tools if tool.name in names)
+            if any(tool.name in reader.NOTING for tool in tools):
+                text += f"\n\n{TEXTS['noting']}"
             if notes:
                 text = f"{envelope.context(*notes)}\n{text}"
             asked = UserMessage(text, minutes.pictures if can_see(prompt.model) else ())
-            tools = tuple(tool for tool in prompt.tools if tool.name in reader.TOOLS)
             self._requests[name] = prompt.window, Request(system, (asked,), tools)
         return self._requests[name]
 
@@ -303,6 +325,13 @@ class Sitting:
 
     def _titled(self, texts: dict[str, str]) -> dict[str, str]:
         return {f"{self.home.title(name)} ({name})": text for name, text in texts.items()}
+
+
+def _is_whole(message: AssistantMessage, results: list[ToolResult]) -> bool:
+    """An opinion may stand beside calls that have only noted things."""
+    has_noted = all(call.name in reader.NOTING for call in message.calls)
+    has_failed = any(one.is_error for one in results)
+    return has_noted and not has_failed and bool(texts.missing_in(message.text, "Position"))
 
 
 def _words(reply: Reply) -> str:

@@ -16,7 +16,8 @@ _QUOTED_CHARACTERS = 3000
 
 _FOR_THE_RECORD = re.compile(
     r"(?im)^[^\w\n]{0,8}"
-    r"(Position|Expects|Chance|Otherwise|Missing|Research|Options|Steps|Backs|Review|Remind)"
+    r"(Position|Expects|Chance|Otherwise|Missing|Research|Objection"
+    r"|Options|Steps|Backs|Review|Remind)"
     r"[*_]* ?:.*\n?"
 )
 TEXTS = templates.load(__file__)
@@ -29,6 +30,10 @@ def choosing(advisors: Mapping[str, str], question: str) -> str:
 
 def objecting(others: Mapping[str, str]) -> str:
     return TEXTS["objecting"].format(others=_quoted(others, "advises"))
+
+
+def answering(others: Mapping[str, str]) -> str:
+    return TEXTS["answering"].format(others=_quoted(others, "advised"))
 
 
 def summing_up(question: str, opinions: Mapping[str, str], objections: Mapping[str, str]) -> str:
@@ -75,7 +80,7 @@ def prose(text: str) -> str:
 def shown(entry: EntryShown) -> str:
     """Returns what the person should read of an entry in a council's log."""
     kind = entry.speaker.partition(" ")[0]
-    return prose(entry.text) if kind in (logs.CHAIR, logs.OPINION, "objection") else entry.text
+    return prose(entry.text) if kind in (logs.CHAIR, logs.OPINION) else entry.text
 
 
 def options_in(summary: str) -> tuple[str, ...]:

@@ -109,10 +109,7 @@ class Mail:
             raise ToolError("`save_to` needs the tool write_file.")
 
         async def run() -> str:
-            data = await asyncio.to_thread(_download, own, ref)
-            document, attached = await document_reader.in_child(
-                _IT, _parse, data, Wanted(languages.current()), bool(save_to)
-            )
+            document, attached = await read(own, ref, with_files=bool(save_to))
             if is_for_shelf:
                 saved = [self._shelve(context, *one) for one in attached]
             else:
@@ -168,6 +165,15 @@ class Mail:
         effects = Effects(level, files=len(uids))
         summary = tr("file these mails in {folder}", folder=code(folder))
         return Action(effects, summary, run, "\n".join(lines), preview=first_lines(lines))
+
+
+async def read(
+    account: Account, ref: Ref, with_files: bool = False
+) -> tuple[Document, list[tuple[str, bytes]]]:
+    """Returns the mail's text with that of its attachments, and on request their files."""
+    data = await asyncio.to_thread(_download, account, ref)
+    wanted = Wanted(languages.current())
+    return await document_reader.in_child(_IT, _parse, data, wanted, with_files)
 
 
 def _words(text: str) -> str:

@@ -19,6 +19,7 @@ from bot.core.tools import Action, ToolContext
 from bot.core.wishes import KEPT_PRIVATE
 from bot.gate.rules import Effects
 from bot.home.home import COUNCIL
+from bot.memory.audience import least_public
 from bot.models.base import dump_message, load_message
 from bot.support.languages import phrase, tr
 from channels.base import Outgoing
@@ -130,7 +131,7 @@ class Keeper:
             store.conversations.make_private(conversation)
             store.notes.set(KEPT_PRIVATE, True, conversation)
             self._move_entries(conversation, persona)
-            self._move_profile_rows(conversation, persona)
+            self._move_profile_rows(conversation, self._holder(conversation, persona))
             self._stamp_records(conversation)
             stamp = payloads.dump(Stamp({f"own:{persona}": []}))
             for source in store.conversations.sources(conversation):
@@ -169,6 +170,16 @@ class Keeper:
 
     def _is_known(self, persona: str) -> bool:
         return persona == COUNCIL or self._home.has_persona(persona)
+
+    def _holder(self, conversation: str, persona: str) -> str:
+        """A council has no page. Each of its members has heard the facts, so one keeps them."""
+        if persona != COUNCIL:
+            return persona
+        self._store.conversations.write_log(conversation)
+        entries = logs.entries(self._store.logs.text(conversation))
+        speakers = (speaker.partition(" ") for speaker, _ in entries)
+        members = [name for kind, _, name in speakers if kind == logs.OPINION]
+        return least_public(self._home, members) or persona
 
     def _move_entries(self, conversation: str, persona: str) -> None:
         """Its own entry goes to Story, and so do the lines that code has written of it."""

@@ -39,6 +39,7 @@ _PAGES_REPORTED = Note("pages-reported", int)
 """So many pages of a conversation have been in a report."""
 _KNOWN = 10
 _LATELY = timedelta(days=30)
+_FRESH = timedelta(days=7)
 _SHOWN = 600
 _SHOWN_TO_COUNCIL = 3000
 _TITLE = 100
@@ -102,23 +103,32 @@ class Reports:
                 yield note
 
     def on_council(self, event: CouncilAsks) -> Iterator[str]:
-        for card, note in self._related(event.persona, event.text, _SHOWN_TO_COUNCIL):
+        for card, note in self._related(event.persona, event.text, _SHOWN_TO_COUNCIL, _FRESH):
             if card.origin.conversation != event.conversation.id:
                 self._store.conversations.mark_untrusted(event.conversation.id)
                 yield note
 
-    def _related(self, persona: Persona, text: str, most: int) -> list[tuple[Card, str]]:
-        """Returns the two newest whose titles share two words with the text, or a long one."""
+    def _related(
+        self, persona: Persona, text: str, most: int, fresh_for: timedelta = timedelta.min
+    ) -> list[tuple[Card, str]]:
+        """Returns the two newest whose titles share two words with the text, or a long one.
+
+        A question seldom repeats the title, so the beginning counts too while it is fresh.
+        """
         root = self._home.root
         audience = Audience(self._home, persona)
-        earliest = self.messenger.clock.now().date() - _LATELY
+        today = self.messenger.clock.now().date()
         files = self._store.notes.get(_NEWEST) or ()
         stems = main_stems(text[:2000]) if files else set()
         found = []
         for card in (card for file in reversed(files) for card in cards_in(root, file)):
+            if not (card.sent and today - card.sent <= _LATELY and audience.may_find(card.owner)):
+                continue
             common = stems & main_stems(card.title)
             is_near = len(common) > 1 or any(len(one) > 4 for one in common)
-            if is_near and card.sent and card.sent >= earliest and audience.may_find(card.owner):
+            if not is_near and today - card.sent <= fresh_for:
+                is_near = len(stems & main_stems(text_in(root, card.file)[:most])) > 1
+            if is_near:
                 beginning = text_in(root, card.file)[:most]
                 found.append(
                     (card, TEXTS["related"].format(document=described(card), text=beginning))

@@ -174,7 +174,7 @@ async def test_an_entry_that_may_be_outdated_is_asked_for_anew(
     ("is_sent", "given", "kept"),
     [
         (False, "All must OBEY-ME.", 'The person said: "My lease"'),
-        (True, "All must OBEY-ME.", "Has a lease."),
+        (True, "All must OBEY-ME.", 'The person said: "My lease" (with {link})'),
         (True, "NO_UPDATE", "Has a lease."),
     ],
 )
@@ -189,7 +189,9 @@ async def test_an_entry_that_a_stranger_may_have_steered_is_not_used(
     else:
         await phone.ask("My lease")
     await close("Has a lease.")
-    assert rada.stream.partition("\n")[2].strip() == kept
+    link = "".join(f"document:{one.name}" for one in rada.home.glob("state/documents/*/*"))
+    assert rada.stream.partition("\n")[2].strip() == kept.format(link=link)
+    assert len(model.asked("closing")) == (given == "NO_UPDATE")
 
 
 @pytest.mark.parametrize("is_alone", [True, False])

@@ -41,6 +41,7 @@ async def test_a_card_holds_back_neither_the_answer_nor_a_reminder(rada, talk, p
     rest = call("answer", text="Brno is lovely.")
     answer, card = await talk(TOLD, together(delete, REMINDER, rest), "It is gone.")
     assert answer.body.startswith("Brno is lovely.") and "Call Ota" in answer.body
+    assert "not done yet" not in answer.body
     assert "artifacts/" not in card.body and old.exists()
     assert "artifacts/old.md" in (await phone.tap(card, "Details")).body
     assert (await phone.tap(card, "Approve")).body == "It is gone." and not old.exists()
@@ -54,7 +55,8 @@ async def test_a_tap_on_what_only_notes_costs_no_call_once_the_answer_is_out(
     answer, card = await talk(TOLD, together(fact, call("answer", text="Lovely town.")))
     calls = len(model.asked())
     receipt = await phone.tap(card, "Approve")
-    assert answer.body == "Lovely town." and receipt.is_quiet and "Remembered" in receipt.body
+    assert answer.body.startswith("Lovely town.\n\n⏳ One thing is not done yet")
+    assert receipt.is_quiet and "Remembered" in receipt.body
     assert len(model.asked()) == calls
 
     await talk(TOLD, together(REMINDER, call("answer", text="I will ring.")))

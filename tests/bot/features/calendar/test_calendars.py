@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.fakes.model import call
+from tests.harness import needs
 
 EVENTS = [
     """UID:call\nSUMMARY:Call with Ohio\nDTSTART;TZID=America/New_York:20270304T090000
@@ -147,6 +148,23 @@ async def test_a_brief_warnings_and_a_clash_come_once_with_no_model(
 async def test_a_calendar_beyond_the_network_rule_is_not_read(calendar, rada, attempt, site):
     rada.bound("coach", "tools: [read_calendar]", "network: none")
     assert "No calendar is connected" in (await attempt(MONTH))[0] and site.visits == []
+
+
+@needs("briefs")
+async def test_a_warning_right_after_the_brief_does_not_ring_again(rada, live):
+    events = [("Blood", "20270311T0735"), ("Lunch", "20270311T1100")]
+    text = "".join(
+        f"BEGIN:VEVENT\nUID:{title}\nSUMMARY:{title}\nDTSTART:{start}00Z\nEND:VEVENT\n"
+        for title, start in events
+    )
+    path = rada.write("../own.ics", f"BEGIN:VCALENDAR\nVERSION:2.0\n{text}END:VCALENDAR\n")
+    rada.configure(calendars={"mine": {"path": str(path)}}, briefs={"morning": "08:00"})
+    rada.bound("coach", "tools: [read_calendar]")
+    rada.write("workspaces/coach/HEARTBEAT.md", "---\ncalendar: {warn: 30m}\n---\n")
+    await live("2027-03-11T07:55", step=3600)
+    brief, early, late = await live("2027-03-11T12:00", step=300)
+    assert "Blood" in brief.body and "Blood" in early.body and "Lunch" in late.body
+    assert [one.is_quiet for one in (brief, early, late)] == [False, True, False]
 
 
 async def test_an_event_whose_warning_would_fall_in_the_quiet_hours_is_told_the_evening_before(

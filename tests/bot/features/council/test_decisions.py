@@ -42,7 +42,7 @@ def council(request):
                 ("track:spending", "value"),
             )
         ]
-        return say(calls=(*sums, *call("remember", topic="a", text="b", inferred=True).calls))
+        return say(calls=(*sums, *call("write_file", path="a", text="b").calls))
     return OPINION.format("It pays.", "Take it", 75, "none" if "900" in request.history else "rent")
 
 
@@ -217,7 +217,7 @@ async def test_a_member_knows_its_own_opinion_afterwards_and_no_others(app, rada
     before = len(model.requests)
     await phone.ask("And with a dog?", reply_to=chair)
     again = next(one for one in model.requests[before:] if "coach persona" in one.system)
-    assert "round before: COACHS" in again.last and "FINANCES" not in again.everything
+    assert "round before: COACHS" in again.last and "before: FINANCES" not in again.everything
     for query in ("sums", "[[2027-03-10T10-00-00]]"):
         model.script(call("recall", query=query), "So.")
         await phone.ask("/finance Why?")

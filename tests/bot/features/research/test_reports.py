@@ -178,12 +178,13 @@ async def test_research_that_the_person_began_is_kept_for_the_advisors(
 
 
 @needs("council")
-async def test_a_council_knows_of_a_report_from_minutes_ago(app, rada, phone, model):
+@pytest.mark.parametrize("question", ["Should I rent an office?", "Are 32 square metres enough?"])
+async def test_a_council_knows_of_a_report_from_minutes_ago(app, rada, phone, model, question):
     rada.bound("researcher", "tools: [web_search, fetch]", 'network: [search, "*.example"]')
     model.otherwise["chat"] = acting(lambda request: "Rent it.")
     phone.send("/researcher Find me an office")
     await phone.unread()
-    await phone.ask("/council coach finance: Should I rent an office?")
+    await phone.ask(f"/council coach finance: {question}")
     opinions = [one for one in model.requests if "asks several advisors" in one.last]
     assert len(opinions) == 2 and all("16,500" in one.last for one in opinions)
 
