@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 
 from bot.core import time_words, times
 from bot.core.names import named_by
-from bot.core.records.book import Change
+from bot.core.records.book import Change, change_of
 from bot.core.records.record import Origin
 from bot.core.records.rows import Row, as_text
 from bot.core.times import MORNING
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook, said_at
-from bot.features.reminders.book import Reminders, scheduled
+from bot.features.reminders.book import REMINDERS, Reminders, scheduled
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, code, plain
@@ -43,14 +43,24 @@ class Setter:
         origin = Origin.of(context.persona, context.conversation)
         new = Row(id=context.new_id(), origin=origin, text=text)
         source = self.notebook.request(context, text)
-        new = scheduled(new, _resolved(context, source, when))
+        # A kill or a full disk may have come after the file was written. It may even have rung.
+        written = self.reminders.book.find(new.id)
+        is_repeated = written is not None and (written.text, written.origin) == (text, origin)
+        if written and is_repeated:
+            new = written
+        else:
+            new = scheduled(new, _resolved(context, source, when))
         described = self.reminders.describe(new)
 
         def run() -> str:
             twins = (one for one in self._visible(context).values() if one.id != new.id)
             if any((one.version, one.due) == (new.version, new.due) for one in twins):
                 return f"It is already set for {described}."
-            changes = self.reminders.add(new, context.chat)
+            if is_repeated:
+                self.reminders.set_chat(new, context.chat)
+                changes = [change_of(REMINDERS, new.file, None, new)]
+            else:
+                changes = self.reminders.add(new, context.chat)
             said = tr("⏰ {when}: {text}", text=plain(text), when=self.reminders.in_words(new))
             self.notebook.announce(context, said, changes, source)
             return self._for_model(new)

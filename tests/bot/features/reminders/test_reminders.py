@@ -4,6 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from bot.core.times import resolve
+from bot.core.undo import Notebook
+from state.db import Unavailable
 from tests.fakes.model import call
 from tests.harness import tick
 
@@ -90,4 +92,23 @@ async def test_a_new_reminder_has_undo(attempt, rada, phone):
     assert "Stretch" in rada.read("state/reminders.md")
     phone.press(receipt, "Undo")
     await phone.unread()
+    assert "Stretch" not in rada.read("state/reminders.md")
+
+
+async def test_a_call_that_runs_again_after_a_failed_write_keeps_its_time(
+    app, rada, phone, model, clock, monkeypatch
+):
+    announce = Notebook.announce
+
+    def fail_once(*given):
+        monkeypatch.setattr(Notebook, "announce", announce)
+        clock.at += 120
+        raise Unavailable("The disk is full.")
+
+    monkeypatch.setattr(Notebook, "announce", fail_once)
+    model.script(call("remind", text="Stretch", when="1m"), "Set.")
+    answer = await phone.ask("Remind me")
+    assert answer.body.endswith("today at 10:01: Stretch")
+    assert rada.read("state/reminders.md").count("10:01") == 1
+    await phone.choose(answer, "Undo")
     assert "Stretch" not in rada.read("state/reminders.md")
