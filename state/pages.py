@@ -1,7 +1,6 @@
 """The profile and each persona's page hold rows by topic, under Board, Details and Story."""
 
 import hashlib
-import os
 import re
 import unicodedata
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from state import files
 from state.logs import ID_PATTERN
 from state.markdown import MarkdownFiles
 from state.notes import Note
+from workspaces.folders import inside, listing
 
 Section = Literal["board", "details", "story"]
 T = TypeVar("T")
@@ -316,9 +316,8 @@ class Pages:
         return self._markdown.find(self._folder, f"{persona}.md")
 
     def all(self) -> list[Path]:
-        """Each turn may ask, so the paths are made anew only when a name has changed."""
-        names = os.listdir(self._folder) if self._folder.is_dir() else []  # noqa: PTH208
-        return [self.profile, *_pages_among(self._folder, tuple(names))]
+        names = (one for one in listing(self._folder).files if one.lower().endswith(".md"))
+        return [self.profile, *(inside(self._folder, name) for name in sorted(names))]
 
     def read(self, path: Path) -> Page:
         return Page(self._markdown.read_or_last(path))
@@ -409,8 +408,3 @@ def comparable(text: str) -> str:
 
 def _indent(line: str) -> int:
     return len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
-
-
-@lru_cache(maxsize=16)
-def _pages_among(folder: Path, names: tuple[str, ...]) -> list[Path]:
-    return [folder / name for name in sorted(names) if name.lower().endswith(".md")]

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 _SETTLED_AFTER = 2
-"""For so many seconds, a second change could still get the time of the first."""
 _MOST_KEPT = 2000
 
 
@@ -37,13 +36,17 @@ def listing(folder: Path) -> Listing:
     except OSError:
         return _listing_of([])
     found = _listing_of(entries)
-    is_settled = time.clock_gettime(time.CLOCK_REALTIME) - status.st_ctime > _SETTLED_AFTER
     # A link's target can come and go, and leave the folder as it is.
-    if is_settled and not any(entry.is_symlink() for entry in entries):
+    if is_settled(status) and not any(entry.is_symlink() for entry in entries):
         if len(_listings) > _MOST_KEPT:
             _listings.clear()
         _listings[place] = version, found
     return found
+
+
+def is_settled(status: os.stat_result) -> bool:
+    """Right after a change, a second one could still get the same time."""
+    return time.clock_gettime(time.CLOCK_REALTIME) - status.st_ctime > _SETTLED_AFTER
 
 
 @lru_cache(maxsize=2048)

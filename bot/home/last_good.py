@@ -1,10 +1,10 @@
 """After a broken edit, a running Rada goes on with the file's last good version, and says so."""
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from workspaces.folders import is_settled
 from workspaces.text import FileError
 
 T = TypeVar("T")
@@ -43,11 +43,11 @@ class LastGood:
 
 
 def _version(path: Path) -> tuple[int, ...] | None:
-    """Returns None for a file so new that a second change could still get the same time."""
+    """Returns None for a file that is too new for its times to tell."""
     try:
         status = path.stat()
     except OSError as error:
         return () if isinstance(error, FileNotFoundError) else None
-    if abs(time.time() - status.st_ctime) <= 2:
+    if not is_settled(status):
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -57,8 +57,10 @@ class Marker:
                 for place in values.places(old.value, text, is_source):
                     rest_of_word = _LETTERS.match(text, place)
                     marks[rest_of_word.end() if rest_of_word else place] = self._mark(old)
-        for place in sorted(marks, reverse=True):
-            text = f"{text[:place]} {marks[place]}{text[place:]}"
+        first = {mark: place for place, mark in sorted(marks.items(), reverse=True)}
+        for place, mark in sorted(marks.items(), reverse=True):
+            is_repeated = place != first[mark] and mark.startswith("[Replaced.")
+            text = f"{text[:place]} {'[Replaced.]' if is_repeated else mark}{text[place:]}"
         return text
 
     def log(self, log: str, conversation: str) -> str:

@@ -114,9 +114,11 @@ class Book(Generic[R]):
         records = self.in_file(file) if file else self.all()
         return [one for one in records if audience.may_find(one.origin.owner)]
 
-    def shows_all(self, persona: Persona, file: str) -> bool:
-        """Says quickly whether `seen_by` would give the whole file."""
-        return all(map(Audience(self._home, persona).may_find, self.worked_out(_owners, file)))
+    def worked_out_for(self, persona: Persona, work: Callable[[list[R]], T], file: str) -> T:
+        """Is like `worked_out`, with only the records that the persona's model may be shown."""
+        if all(map(Audience(self._home, persona).may_find, self.worked_out(_owners, file))):
+            return self.worked_out(work, file)
+        return work(self.seen_by(persona, file))
 
     def noted_in(self, conversation: str) -> list[R]:
         return [one for one in self.all() if one.origin.conversation == conversation]

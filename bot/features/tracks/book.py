@@ -39,11 +39,7 @@ class Tracks:
     def all_seen_by(self, persona: Persona) -> Iterator[tuple[str, list[Entry]]]:
         for file in self.files().values():
             with suppress(FileError):  # `rada check` reports it.
-                if self.book.shows_all(persona, file):
-                    entries = self.entries(file)
-                else:
-                    entries = readable(self.book.seen_by(persona, file))
-                if entries:
+                if entries := self.book.worked_out_for(persona, readable, file):
                     yield stem_for(Path(file).stem), entries
 
 

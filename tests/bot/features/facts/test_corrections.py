@@ -75,6 +75,14 @@ async def test_it_is_marked_in_an_old_months_digest(tell, other, rada, clock):
     assert "[[2027-03]]: Pays 3,200 EUR [Replaced. Rent is now: 2,300 EUR" in (await other())[0]
 
 
+async def test_a_text_names_the_new_value_only_once(tell, other):
+    entry = "Pays 3,200 EUR for rent. Finds a rent of 3,200 EUR too high."
+    await tell("My rent is 3200", "Rent", "3,200 EUR", entry)
+    await tell("The rent is 2300", "Rent", "2,300 EUR")
+    marked = f"Pays 3,200 EUR {MARK} for rent. Finds a rent of 3,200 EUR [Replaced.] too high."
+    assert marked in (await other())[0]
+
+
 async def test_undo_takes_back_the_entry_and_marks_the_value_that_it_took_back(
     tell, other, rada, phone
 ):
