@@ -10,11 +10,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
+from common.folders import inside, listing
 from state import files
 from state.logs import ID_PATTERN
 from state.markdown import MarkdownFiles
 from state.notes import Note
-from workspaces.folders import inside, listing
 
 Section = Literal["board", "details", "story"]
 T = TypeVar("T")

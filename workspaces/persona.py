@@ -9,10 +9,10 @@ from typing import Annotated
 
 from msgspec import Struct
 
+from common.folders import folders_with, inside, named
 from workspaces import typed
 from workspaces.boundaries import Boundaries, load_boundaries
 from workspaces.fields import Fields
-from workspaces.folders import folders_with, inside, named
 from workspaces.frontmatter import parse_page, without_comments
 from workspaces.skills import Skill, load_skills
 from workspaces.text import FileError, Load, fold, load_now, read_text

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from common.folders import named, subfolders
 from common.front_matter import split_page
 from common.text import Text
 from workspaces import typed
 from workspaces.fields import Fields
-from workspaces.folders import named, subfolders
 from workspaces.frontmatter import parse_page
 from workspaces.text import FileError, Load, load_now, read_text
 

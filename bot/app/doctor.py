@@ -23,10 +23,10 @@ from bot.models.embedded import catalog, embeddings
 from bot.models.pool import context_of, weakness
 from bot.models.voice import transcribe
 from channels.kind import ChannelKind
+from common.folders import subfolders
 from common.text import Text, joined, text_of
 from state import git
 from workspaces.fields import suggest
-from workspaces.folders import subfolders
 from workspaces.persona import Persona, command_for
 
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from bot.home.home import Home
-from workspaces.folders import subfolders
+from common.folders import subfolders
 from workspaces.persona import STARTER_SKILLS, STARTERS
 
 

@@ -24,11 +24,11 @@ from bot.support import templates
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
+from common.folders import named
 from state import payloads
 from state.conversations import Conversation
 from state.notes import Note
 from state.store import Store
-from workspaces.folders import named
 from workspaces.persona import Persona
 
 CORRECTION = Note("correction", float)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from bot.home.home import Home
 from bot.memory.audience import Audience
 from bot.support import templates
-from workspaces.folders import named
+from common.folders import named
 from workspaces.persona import FOR_ALL, Persona, Role
 from workspaces.text import FileError, read_text
 

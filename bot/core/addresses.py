@@ -7,7 +7,7 @@ from contextlib import suppress
 import httpx
 
 from bot.core.tools import ToolContext
-from workspaces.folders import named
+from common.folders import named
 from workspaces.text import FileError, read_text
 
 ADDRESS = re.compile(r"(?i)https?://(?:[^\s<>\"'`()\[\]|]|\([^\s()]*\))+")

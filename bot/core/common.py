@@ -20,12 +20,12 @@ from bot.home.household import HOST
 from bot.support.languages import tr
 from bot.support.markup import plain
 from bot.support.wording import listed
+from common.folders import named
 from state import files
 from state.markdown import MarkdownFiles, Reader
 from state.notes import Note
 from state.pages import one_line
 from state.store import Store
-from workspaces.folders import named
 from workspaces.text import fold
 
 PEOPLE_MENU = "people-here"

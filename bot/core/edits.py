@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from bot.home import edit
 from bot.home.home import Home
+from common.folders import named
 from common.front_matter import join_page, split_page
 from common.text import Text
 from state.store import Store
 from workspaces.boundaries import parse_boundaries
 from workspaces.fields import Fields
-from workspaces.folders import named
 from workspaces.text import FileError
 
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from glob import has_magic
 from pathlib import Path
 
+from common.folders import inside, listing
 from state.merges import merger_for
-from workspaces.folders import inside, listing
 from workspaces.text import FileError
 
 Merge = Callable[[str, str, str], str]

@@ -14,12 +14,12 @@ from bot.gate.imported import UNSEEN
 from bot.home import edit
 from bot.home.home import Home
 from bot.support.languages import phrase, retold, tr
+from common.folders import named
 from common.front_matter import join_page, split_page
 from state import files, logs, rename_rows, stream
 from state.merges import merge_page
 from state.notes import Note
 from state.store import Store
-from workspaces.folders import named
 from workspaces.persona import SENSITIVE_STARTERS, parse_role
 from workspaces.text import FileError, read_text
 

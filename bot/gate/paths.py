@@ -9,9 +9,9 @@ from pathlib import Path
 from bot.home.home import Home
 from bot.home.household import COMMON, PEOPLE
 from bot.support.fairness import give_way
+from common.folders import named, subfolders
 from common.text import Text
 from workspaces.boundaries import OWN_WRITABLE
-from workspaces.folders import named, subfolders
 from workspaces.persona import Persona
 
 _SYSTEM = ("etc", "usr", "bin", "sbin", "lib", "boot", "var", "run", "opt", "private")

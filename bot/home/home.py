@@ -19,13 +19,13 @@ from bot.home.logs import redact
 from bot.home.model_settings import ModelSettings, override_model
 from bot.home.settings import Setting, Settings, parse_settings
 from bot.support.languages import tr
+from common.folders import folders_with, has_file, inside, named
 from common.text import Text
 from state import files
 from state.markdown import Reader
 from state.notes import Note
 from state.store import Store
 from workspaces.fields import Fields
-from workspaces.folders import folders_with, has_file, inside, named
 from workspaces.persona import (
     ARCHIVE,
     Persona,

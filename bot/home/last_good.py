@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from workspaces.folders import is_settled
+from common.folders import is_settled
 from workspaces.text import FileError
 
 T = TypeVar("T")

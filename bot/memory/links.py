@@ -10,9 +10,9 @@ from bot.home.home import Home
 from bot.memory.audience import Audience
 from bot.memory.corrections import Marker
 from bot.memory.recall import Recall
+from common.folders import named
 from state import logs, passages, wiki
 from state.store import Store
-from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.text import fold, read_text
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from common.folders import named
 from state import history, logs, rename_rows
 from state.db import Database, DatabaseError
 from state.markdown import Reader
@@ -15,7 +16,6 @@ from state.pages import Page
 from state.schema import MIGRATIONS
 from state.store import Store
 from tests.traces import git
-from workspaces.folders import named
 from workspaces.text import read_text
 
 NOW = datetime(2027, 1, 5, 9, tzinfo=UTC)

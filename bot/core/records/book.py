@@ -15,9 +15,9 @@ from bot.core.records.merge import merge
 from bot.core.records.record import R, Record
 from bot.home.home import Home
 from bot.memory.audience import Audience
+from common.folders import inside
 from state import files
 from state.markdown import MarkdownFiles
-from workspaces.folders import inside
 from workspaces.persona import Persona
 from workspaces.text import FileError
 

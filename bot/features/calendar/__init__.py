@@ -23,8 +23,8 @@ from bot.features.calendar.tools import (
     only_for_household,
     read_calendar,
 )
+from common.folders import named
 from common.text import Text
-from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.schedule import load_heartbeat
 

@@ -13,12 +13,12 @@ from bot.core.personas import Personas
 from bot.features.check.layout import Finding, check_layout, is_copy
 from bot.memory.links import find_note
 from bot.memory.read_set import pages_of
+from common.folders import named
 from common.text import Text
 from state import files, stream
 from state.git import CONFLICTS
 from state.logs import ID_PATTERN, id_order
 from state.pages import IN_CONFLICT, Page
-from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.schedule import load_heartbeat
 from workspaces.text import MAX_FILE_BYTES, FileError, read_text

@@ -8,8 +8,8 @@ from pathlib import Path
 from bot.core.personas import Personas
 from bot.core.registry import Registry
 from bot.features.check.layout import Finding
+from common.folders import named
 from common.text import Text
-from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.skills import Skill
 from workspaces.text import FileError, fold, read_text

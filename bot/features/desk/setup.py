@@ -20,11 +20,11 @@ from bot.support.languages import tr
 from bot.support.markup import code
 from bot.support.net import host_of
 from bot.support.wording import listed, paragraphs
+from common.folders import named
 from common.front_matter import page_with
 from common.text import Text
 from workspaces import cron as rules
 from workspaces.boundaries import Level
-from workspaces.folders import named
 from workspaces.schedule import parse_heartbeat
 from workspaces.text import read_text
 

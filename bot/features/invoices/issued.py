@@ -16,9 +16,9 @@ from bot.features.invoices import register, series
 from bot.features.invoices.invoice import NUMBER
 from bot.features.invoices.register import REGISTER
 from bot.home.home import HOME_ID, Home
+from common.folders import named, subfolders
 from state import files
 from state.store import Store
-from workspaces.folders import named, subfolders
 from workspaces.persona import ARCHIVE
 from workspaces.text import FileError, read_text
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.core.trees import Tree, read_tree
-from workspaces.folders import named, subfolders
+from common.folders import named, subfolders
 from workspaces.text import FileError, read_text
 
 MANIFEST = ".rada-export.json"

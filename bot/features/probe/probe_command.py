@@ -20,8 +20,8 @@ from bot.features.probe.run import TURNS, Result, ScratchHome, run_probes
 from bot.home.settings import Strategy
 from bot.models.base import ModelError
 from bot.support.waits import first_error
+from common.folders import named
 from workspaces.fields import suggest
-from workspaces.folders import named
 from workspaces.probes import load_probes
 
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)

@@ -32,11 +32,11 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import block, plain
 from bot.support.wording import paragraphs
 from channels.base import ChatId
+from common.folders import named
 from common.text import Text
 from state import files, payloads
 from state.conversations import Conversation
 from workspaces.boundaries import Level
-from workspaces.folders import named
 from workspaces.persona import Persona
 from workspaces.text import FileError
 

@@ -16,7 +16,7 @@ from bot.features.schedules.hold import IS_HELD, HeldSchedules
 from bot.features.schedules.jobs import FAILURE, STATE, TRY_AGAIN, Jobs
 from bot.features.schedules.reports import git_log, read_journal
 from bot.features.schedules.waker import Waker, fail_job, notify
-from workspaces.folders import named
+from common.folders import named
 from workspaces.persona import Persona
 from workspaces.schedule import load_heartbeat
 

@@ -9,8 +9,8 @@ from itertools import islice
 
 from bot.api.shell import Shell
 from bot.api.terminal import UsageError
+from common.folders import named
 from workspaces import cron
-from workspaces.folders import named
 from workspaces.schedule import Job, load_heartbeat
 
 

@@ -13,8 +13,8 @@ from bot.gate.paths import PathPolicy, is_ordinary, real
 from bot.home.home import Home
 from bot.support.languages import phrase, tr
 from bot.support.markup import code
+from common.folders import named, subfolders
 from workspaces.boundaries import Level
-from workspaces.folders import named, subfolders
 from workspaces.frontmatter import read_page
 from workspaces.persona import Persona
 from workspaces.text import FileError

@@ -19,10 +19,10 @@ from bot.home.home import Home
 from bot.support.languages import phrase, retold, tr
 from bot.support.markup import block, code, diff, plain
 from channels.web.channel import CHAT
+from common.folders import named
 from common.text import Text
 from state import git
 from workspaces.boundaries import parse_boundaries
-from workspaces.folders import named
 from workspaces.persona import ARCHIVE, parse_role, persona_folders
 from workspaces.schedule import parse_heartbeat
 from workspaces.text import FileError, decode, read_text

@@ -18,6 +18,7 @@ from bot.home.home import Home
 from bot.support.languages import phrase, tr, weekday_name
 from bot.support.markup import block, code, diff, first_lines
 from bot.support.wording import changes, paragraphs, quoted
+from common.folders import named
 from common.front_matter import join_page, page_with, split_page
 from common.text import Text
 from state.pages import one_line
@@ -25,7 +26,6 @@ from workspaces import scaffold
 from workspaces.boundaries import Level
 from workspaces.cron import next_firing
 from workspaces.fields import key_name
-from workspaces.folders import named
 from workspaces.frontmatter import comments_in, parse_page
 from workspaces.persona import command_for
 from workspaces.schedule import Heartbeat, load_heartbeat, parse_heartbeat

@@ -17,12 +17,12 @@ from bot.memory import evidence
 from bot.support.languages import tr
 from bot.support.markup import code, diff, plain
 from bot.support.wording import changes, paragraphs, quoted
+from common.folders import named
 from common.front_matter import page_with, split_page
 from common.text import Text
 from state.pages import INFERRED, Page, Row, Section, one_line
 from state.store import Store
 from workspaces.boundaries import Level
-from workspaces.folders import named
 from workspaces.text import read_text
 
 _LONGEST = 20_000

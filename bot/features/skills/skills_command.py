@@ -11,9 +11,9 @@ from bot.api.shell import Shell
 from bot.api.terminal import UsageError, can_ask, confirms, find_persona, show
 from bot.core.trees import hide_keys, read_tree, text_of, write_tree
 from bot.features.skills import foreign
+from common.folders import named
 from state import git, history
 from workspaces.fields import suggest
-from workspaces.folders import named
 from workspaces.skills import ORIGIN, Skill, load_skill, load_skills
 from workspaces.text import read_text
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from bot.home.home import Home
+from common.folders import named
 from state import git
-from workspaces.folders import named
 from workspaces.persona import STARTER_SKILLS, STARTERS
 from workspaces.text import FileError, read_text
 

@@ -24,10 +24,10 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import block, code, plain
 from bot.support.wording import listed
 from channels.base import Outgoing
+from common.folders import named
 from state import files
 from state.grants import Grant
 from state.notes import Note
-from workspaces.folders import named
 from workspaces.text import FileError, read_text
 
 TEXTS = templates.load(__file__)
