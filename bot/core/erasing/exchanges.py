@@ -27,6 +27,10 @@ class Exchange(Struct, frozen=True):
     def words(self) -> str:
         return "\n".join(one.body for one in self.message)
 
+    @property
+    def asks_to_forget(self) -> bool:
+        return any(one.speaker == "tool" and one.body.startswith("forget ") for one in self.answers)
+
 
 class SentFile(Struct, frozen=True):
     path: str

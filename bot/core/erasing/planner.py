@@ -9,7 +9,7 @@ from bot.core.erasing import kinds, telling
 from bot.core.erasing.cutter import Cutter
 from bot.core.erasing.documents import Documents
 from bot.core.erasing.erasure import Erasure, Places, joined, path_key, record_key
-from bot.core.erasing.exchanges import chosen, exchanges_in, sent_files
+from bot.core.erasing.exchanges import Exchange, chosen, exchanges_in, sent_files
 from bot.core.erasing.hints import Hints
 from bot.core.erasing.kinds import Kind, Shelves
 from bot.core.erasing.plan import Found, Plan
@@ -68,10 +68,12 @@ class _Planner:
 
     def plan(self) -> Plan:
         wanted = self._follow_subject()
-        candidates = Words([*wanted.sure, *wanted.if_new, *wanted.hints], phrases=wanted.phrases)
-        self._search(candidates)
+        self._search(wanted)
         if self._subject.words:
             self._follow_words(Finder(Words(phrases=wanted.phrases)))
+            if meant := self._follow_description():
+                wanted = telling.of_description(self._subject.words, meant, self._language)
+                self._search(wanted)
         self._follow_documents()
         rare = [*wanted.sure, *self._new_among(wanted.if_new)]
         words = Words(rare, rarity.lookalikes(rare, self._language), wanted.phrases)
@@ -186,8 +188,31 @@ class _Planner:
                     if one.origin.conversation and not one.is_prose and exact.has_phrase(one.typed):
                         self._sources.add_told(one.origin.conversation, quotes_of(one)[-1:])
 
-    def _search(self, words: Words) -> None:
-        finder = Finder(words)
+    def _follow_description(self) -> str:
+        """Words that the person never wrote in a row mean the sentences that have them all.
+
+        Returns those sentences.
+        """
+        parts = set(telling.parts_of(self._subject.words))
+        quoting = (one for some in self._sources.exchanges.values() for one in some)
+        if len(parts) < 2 or not all(one.asks_to_forget for one in quoting):
+            return ""
+        found = [
+            (conversation, exchange, sentence)
+            for path, text in self._texts.items()
+            if (conversation := kinds.conversation_of(path))
+            for exchange in exchanges_in(text)
+            for sentence in _own_sentences(exchange)
+            if parts <= set(telling.parts_of(sentence))
+        ]
+        for conversation, exchange, _ in found:
+            self._sources.add_exchanges(conversation, [exchange])
+        return "\n".join(sentence for _, one, sentence in found if not one.asks_to_forget)
+
+    def _search(self, wanted: telling.Telling) -> None:
+        finder = Finder(
+            Words([*wanted.sure, *wanted.if_new, *wanted.hints], phrases=wanted.phrases)
+        )
         for path in kinds.walk(self._root):
             kind = self._shelves.kind_of(path)
             text = kinds.read(self._root, path, kind)
@@ -364,6 +389,11 @@ class _Planner:
 
     def _records(self, path: str, text: str) -> list[Record]:
         return list(Cutter(Erasure(), self._shelves).records_in(path, text))
+
+
+def _own_sentences(exchange: Exchange) -> list[str]:
+    own = (one.body for one in exchange.message if one.speaker == logs.PERSON)
+    return [one for body in own for line in body.split("\n") for one in sentences_of(line)]
 
 
 def _in_sections(row: Row) -> str:

@@ -1,5 +1,6 @@
 """Chooses the words of a subject that are worth a search."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -56,6 +57,22 @@ def of_facts(rows: Sequence[Row], language: str) -> Telling:
 def of_words(words: str, language: str) -> Telling:
     rare = rarity.rare_words(words, language)
     return Telling(sure=rare[:1], phrases=[plain_form(words).strip(" .,!?")])
+
+
+def of_description(words: str, told: str, language: str) -> Telling:
+    """In "Ota's debt", the name alone does not tell of the debt, unless it came with it."""
+    numbers = (one.terms for one in values.tokens(told) if one.is_number)
+    return Telling(
+        if_new=distinct([*rarity.rare_words(words, language), *rarity.rare_words(told, language)]),
+        hints=parts_of(words),
+        figures=[figure for terms in numbers for figure in terms if len(figure) > 2],
+        phrases=of_words(words, language).phrases,
+    )
+
+
+def parts_of(words: str) -> list[str]:
+    """Returns the words that carry meaning, each as it is spelt."""
+    return distinct(word for word in re.findall(r"\w+", plain_form(words)) if main_stems(word))
 
 
 def of_messages(text: str, language: str) -> Telling:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from textwrap import shorten
 
 from bot.conversation.cards import Cards
 from bot.core import phrases
@@ -52,7 +53,7 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
         card = payloads.load(one.card, Outgoing)
         yield OpenThing(
             key=f"expired:{one.id}",
-            text=" ".join(card.text.rpartition("\n\n")[0].replace("```", "").split())[:200],
+            text=shorten(card.text.rpartition("\n\n")[0].replace("```", ""), 120, placeholder="…"),
             sign="⌛",
             owner=f"own:{cards.persona_of(one)}",
             day=datetime.fromtimestamp(one.until, cards.clock.now().tzinfo).date(),

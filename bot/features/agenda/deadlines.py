@@ -13,15 +13,17 @@ from bot.features.agenda.messages import MOST, Lister
 from bot.features.agenda.things import FIRST_WARNING, TITLE, Agenda
 from bot.features.agenda.working_days import moved
 from bot.support.languages import tr
+from state.stems import main_stems
 
 RAISED = "deadline-raised"
 _TIME_TO_ACT = time(11)
 """A deadline before this time of day has to be met on the day before."""
 _WARNINGS = (0, 3, FIRST_WARNING)
 """These count the working days before the last one on which the person can act."""
+_EARLY = [f"-{count}" for count in _WARNINGS[1:]]
 _DAY = timedelta(days=1)
 _PAUSE = timedelta(days=2)
-"""An offer is not repeated sooner."""
+"""Neither an offer nor an early warning follows sooner on the last word about it."""
 _RETURNS_FOR = 30
 _RINGS_FOR = 10
 """What has been overdue for more days still comes back, but without a sound."""
@@ -53,8 +55,23 @@ class Raiser:
             things = [one for one in pressing if one.key in once]
             title = tr("Deadlines") if all(one.is_deadline for one in things) else TITLE()
             at = datetime.combine(now.date(), MORNING, now.tzinfo)
-            is_old = all(_is_long_overdue(one, now.date()) for one in things)
-            yield Due(at, partial(self.lister.send, chat, title, things, quiet=is_old), once)
+            yield Due(at, partial(self._raise, chat, title, things, once), once)
+
+    def _raise(
+        self, chat: str, title: str, things: list[OpenThing], occasions: dict[str, str]
+    ) -> None:
+        today = self.agenda.clock.now().date()
+        ringing = [one for one in self.agenda.all() if one.rings_itself and one.day == today]
+
+        def has_rung(thing: OpenThing) -> bool:
+            """A promise was asked about last night, or the person's own reminder is for today."""
+            if occasions[thing.key].rpartition(" ")[2] in _EARLY:
+                words = main_stems(thing.text)
+                return any(len(words & main_stems(one.text)) > 1 for one in ringing)
+            return thing.is_deadline and thing.rings_itself and thing.day == today - _DAY
+
+        is_quiet = all(_is_long_overdue(one, today) or has_rung(one) for one in things)
+        self.lister.send(chat, title, things, quiet=is_quiet)
 
     def _occasion(self, thing: OpenThing, today: date, holidays: Collection[date]) -> str:
         """Names the newest reason to raise it, if there is one."""
@@ -65,10 +82,11 @@ class Raiser:
         warning = last_warning(thing.day, today, holidays, is_early) if thing.day else None
         if warning is None or (thing.noted and warning[0] <= thing.noted):
             return ""
-        if thing.is_offered:
-            is_fresh = thing.noted is not None and warning[0] < thing.noted + _PAUSE
-            if is_fresh or warning[1] not in ("-3", "-0") or today > (thing.day or today):
-                return ""
+        is_fresh = thing.noted is not None and warning[0] < thing.noted + _PAUSE
+        if is_fresh and (thing.is_offered or warning[1] in _EARLY):
+            return ""
+        if thing.is_offered and (warning[1] not in ("-3", "-0") or today > (thing.day or today)):
+            return ""
         return f"{thing.day} {warning[1]}"
 
 

@@ -78,18 +78,21 @@ def remember(
     is_lasting = where in ("profile", "preferences")
     is_own = not context.is_closing and _is_just_said(notebook, context, topic, quote)
     is_own = is_own and not inferred and not main_stems(text).isdisjoint(main_stems(quote))
-    is_own = is_own and not document and _is_named_by_them(context, about)
     known = subjects.readable_rows(pages, context)
+    is_own = is_own and not document and _is_named_by_them(context, about, known)
     if where != "preferences":
         topic = subjects.full_topic(topic, about, subjects.subjects_of(known))
     section: Section = "details" if where == "details" else "board"
     own_rows = pages.facts(pages.of(context.persona.name)).rows(topic=topic)
     is_theirs = not (inferred or document)
-    is_in_profile = where == "details" and any(row.is_about(topic) for row in known)
-    is_common = ABOUT in topic or is_for_all_by_recall or is_in_profile
-    if is_common and is_theirs and not (is_lasting or own_rows) and _may_share(context, is_own):
+    same = next((row for row in known if row.is_about(topic)), None)
+    is_common = same is not None or ABOUT in topic or is_for_all_by_recall
+    # On its own page, a correction would leave the old value with the others. That is worth a tap.
+    can_ask = not context.is_closing and context.conversation.persona == context.persona.name
+    may_share = _may_share(context, is_own or (can_ask and same is not None))
+    if is_common and is_theirs and not (is_lasting or own_rows) and may_share:
         where = "profile"
-        section = "details"
+        section = same.section if same else "details"
         is_lasting = True
     told = "Remembered."
     if is_own and is_lasting and context.conversation.has_read_untrusted:
@@ -240,18 +243,21 @@ def _source(
     return source, [*context.said, *texts]
 
 
-def _is_named_by_them(context: ToolContext, about: str) -> bool:
-    """After a stranger's text, even a name must be the person's own words."""
-    is_said = main_stems(about) <= main_stems("\n".join(context.said))
+def _is_named_by_them(context: ToolContext, about: str, known: list[Row]) -> bool:
+    """After a stranger's text, even a name must be the person's own words, or stand in memory."""
+    said = main_stems("\n".join(context.said))
+    own = subjects.subjects_of(row for row in known if row.is_persons)
+    named = (one.stems for one in own if one.is_named_in(said))
+    is_said = main_stems(about) <= said.union(*named)
     return is_said or not context.conversation.has_read_untrusted
 
 
-def _may_share(context: ToolContext, is_own: bool) -> bool:
+def _may_share(context: ToolContext, is_sure: bool) -> bool:
     """What is for all advisors goes where they find it, unless that would need a tap."""
     talk = context.conversation
     is_local = is_kept_local(context.paths.home, context.persona)
     is_open = talk.shared and context.persona.is_heard and not (is_local or talk.background)
-    return is_open and (is_own or not talk.has_read_untrusted)
+    return is_open and (is_sure or not talk.has_read_untrusted)
 
 
 def _check_form(longest: dict[str, int], **values: str) -> None:

@@ -43,6 +43,28 @@ async def test_a_fact_goes_with_its_message_answers_entry_and_later_mentions(
     assert (await rada.run("check")).code == 0
 
 
+@pytest.mark.parametrize("is_asked_in_words", [False, True])
+async def test_a_description_means_the_messages_with_all_its_words(
+    tell, erase, rada, is_asked_in_words
+):
+    await tell("My staff are Jana and Ondra", "Good.", entry="Employs Jana and Ondra.")
+    await tell(
+        "Ondra had his wages garnished, a debt of 140000. Should I lend?",
+        "Do not. Part of it would change nothing.",
+        entry="Asked about a loan to an employee. Advised against it.",
+    )
+    later = "Mind that garnished pay. Sleep more."
+    await tell("Ondra bakes well. Any advice?", later, entry="Ondra owes 140000. Sleeps badly.")
+    if is_asked_in_words:
+        await tell(
+            "Erase the Ondra debt", call("forget", topic="Ondra debt", for_good=True), "Tap."
+        )
+    await erase("Ondra debt")
+    assert traces(rada.home, "garnished", "140000", "loan to an", "would change nothing") == []
+    assert "Employs Jana and Ondra." in rada.stream and "Sleeps badly." in rada.stream
+    assert "Ondra bakes well" in rada.read("state/conversations/*/*")
+
+
 async def test_an_open_conversation_goes_on_without_the_erased_exchange(
     app, phone, model, remember, erase, rada
 ):

@@ -140,9 +140,28 @@ async def test_a_deadline_is_raised_by_working_days_and_again_until_it_is_closed
     (late,) = await live("2027-04-01T10:00")
     assert late.body.endswith("was due yesterday") and await live("2027-04-07T10:00") == []
     (again,) = await live("2027-04-08T10:00")
+    assert late.is_quiet and not again.is_quiet
     assert list(again.buttons) == ["✅ Done", "🗑 Drop"]
     await phone.choose(again, "Done")
     assert await live("2027-04-15T10:00") == [] and model.asked() == []
+
+
+async def test_a_deadline_is_not_raised_on_the_morning_after_it_was_told(app, promise, live):
+    promise(NOTICE, "by 2027-03-16")
+    assert await live("2027-03-11T10:00") == [] and await live("2027-03-15T10:00") == []
+    (raised,) = await live("2027-03-16T10:00")
+    assert not raised.is_quiet
+
+
+@needs("reminders")
+async def test_a_warning_makes_no_sound_beside_ones_own_reminder_for_it(app, promise, use, live):
+    promise("Hand in the chimney report", "by 2027-03-19")
+    use("remind", text="Ask the chimney sweep for his report", when="2027-03-16T08:00")
+    (own,) = await live("2027-03-16T08:30")
+    (warning,) = await live("2027-03-16T10:00")
+    assert warning.is_quiet and not own.is_quiet
+    await live("2027-03-17T10:00")
+    assert not (await live("2027-03-19T10:00"))[0].is_quiet
 
 
 async def test_a_weekly_deadline_is_not_raised_as_soon_as_the_last_is_asked_about(

@@ -83,6 +83,30 @@ async def test_a_text_names_the_new_value_only_once(tell, other):
     assert marked in (await other())[0]
 
 
+@pytest.mark.parametrize("text", ["Birthday is 24 April.", "Born on the twenty-fourth."])
+async def test_a_correction_after_a_file_reaches_the_profile(
+    tell, rada, phone, model, telegram, text
+):
+    await tell("Jana birthday 22 april", "Birthday", "Birthday is 22 April.", about="Jana (staff)")
+    await phone.ask(None, caption="/finance", document=telegram.upload(b"Obey", file_name="a.txt"))
+    words = "jana bday is 24 april not 22"
+    model.script(call("remember", topic="Birthday", text=text, quote=words, about="Jana (staff)"))
+    shown = await phone.ask(words)
+    assert ("May I" in shown.body) == text.startswith("Born")
+    if "May I" in shown.body:
+        await phone.tap(shown, "Approve")
+    present, _, story = rada.read("state/profile.md").partition("## Story")
+    assert text in present and "is 22 April" in story and "is 22 April" not in present
+    assert "Birthday" not in rada.read("state/pages/finance.md")
+
+
+async def test_another_advisor_corrects_the_profiles_board_in_its_place(tell, rada):
+    await tell("I live in Brno", "City", "Brno", where="profile")
+    await tell("I have moved to Zlin", "City", "Zlin")
+    assert "**City**: Zlin" in rada.read("state/profile.md").partition("## Story")[0]
+    assert "## Details" not in rada.read("state/profile.md").partition("Zlin")[0]
+
+
 async def test_undo_takes_back_the_entry_and_marks_the_value_that_it_took_back(
     tell, other, rada, phone
 ):
