@@ -71,7 +71,8 @@ def kept_entry(notes: Notes, history: History) -> str:
 
 
 def may_stand(beside: Sequence[tuple[str, bool]], tools: Mapping[str, Tool]) -> bool:
-    return all(has_worked and is_quiet(name, tools) for name, has_worked in beside)
+    showing = {name for name, tool in tools.items() if tool.only_shows}
+    return all(worked and (name in showing or is_quiet(name, tools)) for name, worked in beside)
 
 
 def is_quiet(name: str, tools: Mapping[str, Tool]) -> bool:

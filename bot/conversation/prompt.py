@@ -241,8 +241,8 @@ class Prompt:
         vaults = self._prompts.home.vaults if persona.shared_memory else []
         notes = _TEXTS["notes"].format(folders=", ".join(vaults)) if vaults else ""
         if vaults and not persona.keeps_wiki:
-            others = roster.colleagues(self._prompts.home, persona)
-            keeper = next((name for name, role in others.items() if role.keeps_wiki), "")
+            others = roster.each_colleague(self._prompts.home, persona)
+            keeper = next((name for name, role in others if role.keeps_wiki), "")
             notes += f" {_TEXTS['filing'].format(keeper=keeper)}" if keeper else ""
         lines = (_TEXTS["house rules"], notes, persona.boundaries.describe())
         rules = "\n".join(filter(None, lines))

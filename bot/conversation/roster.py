@@ -18,14 +18,16 @@ _PREFERENCE = re.compile(rf"(?m)^- \d{{4}}-\d\d-\d\d: {FOR_ALL} (.*?)\. \"")
 
 
 def colleagues(home: Home, persona: Persona) -> dict[str, Role]:
+    return dict(each_colleague(home, persona))
+
+
+def each_colleague(home: Home, persona: Persona) -> Iterator[tuple[str, Role]]:
     """A private one is left out, since even its line may tell what the person keeps to it."""
-    found = {}
     for name in home.persona_names():
         with suppress(FileError):
             role = home.role(name)
             if not role.is_private and name != persona.name:
-                found[name] = role
-    return found
+                yield name, role
 
 
 def described(home: Home, persona: Persona) -> str:

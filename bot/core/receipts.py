@@ -74,13 +74,16 @@ def are_waiting(store: Store, talk: Conversation) -> bool:
 
 
 def under(
-    messenger: Messenger, talk: Conversation, answer: Outgoing
+    messenger: Messenger, talk: Conversation, answer: Outgoing, only_with_undo: bool = False
 ) -> tuple[Outgoing, str | None]:
     """Returns the answer with the waiting receipts, and its tag. It needs a transaction."""
-    lines = messenger.store.notes.get(_UNSENT, talk.id)
+    waiting = messenger.store.notes.get(_UNSENT, talk.id) or []
+    lines = [one for one in waiting if one.key or not only_with_undo]
     if not lines:
         return answer, None
-    messenger.store.notes.set(_UNSENT, None, talk.id)
+    messenger.store.notes.set(
+        _UNSENT, [one for one in waiting if one not in lines] or None, talk.id
+    )
     key = messenger.keep(talk.chat, RECEIPTS, Receipts(lines, answering.get()), on=answer)
     return _written(answer, lines, key), key
 

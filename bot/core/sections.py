@@ -3,6 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from state.notes import Note
+
+BRIEF_RANG = Note("brief-rang", float)
+"""The morning brief last made a sound at this time, so what it lists need not ring again."""
+
 
 @dataclass(frozen=True)
 class Line:

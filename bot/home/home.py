@@ -70,6 +70,7 @@ class Home:
         self.size = 0
         """The home had this many personas when they were last listed."""
         self._personas: dict[str, Persona] | None = None
+        self._roles: dict[str, Role] | None = None
         self._vaults: list[str] | None = None
         self._declared: Sequence[Setting[Any]] | None = None
         self._settings: tuple[str, tuple[Settings, dict[str, Any]]] | None = None
@@ -127,11 +128,12 @@ class Home:
         """
         self.require_settings()
         self._personas = {}
+        self._roles = {}
         self._vaults = None
         try:
             yield
         finally:
-            self._personas = None
+            self._personas = self._roles = None
 
     def require_readable(self, path: Path, text: str) -> None:
         """Raises FileError if one of the two settings files would be wrong with that text."""
@@ -215,7 +217,11 @@ class Home:
 
     def role(self, name: str) -> Role:
         """Raises FileError."""
-        return self.last_good.load(named(self.folder_of(name), "AGENTS.md"), self._read_role)
+        known = {} if self._roles is None else self._roles
+        if name not in known:
+            file = named(self.folder_of(name), "AGENTS.md")
+            known[name] = self.last_good.load(file, self._read_role)
+        return known[name]
 
     def title(self, name: str) -> str:
         try:

@@ -9,6 +9,8 @@ from state import logs
 from state.logs import ATTACHMENT, FORWARDED, PERSON, Entry
 
 _PERSONS_SIDE = (PERSON, FORWARDED, ATTACHMENT)
+_FOR_GOOD = re.compile(r'"for_good": ?true')
+_TOPIC = re.compile(r'"topic": ?"((?:[^"\\]|\\.)*)"')
 _FILE = re.compile(
     r"`+ ?((?:artifacts/received|document:[0-9a-f]+)/[^`]+?) ?`+(?: \((\d+) bytes, ([0-9a-f]+)\))?"
 )
@@ -28,8 +30,11 @@ class Exchange(Struct, frozen=True):
         return "\n".join(one.body for one in self.message)
 
     @property
-    def asks_to_forget(self) -> bool:
-        return any(one.speaker == "tool" and one.body.startswith("forget ") for one in self.answers)
+    def to_erase(self) -> list[str]:
+        """Returns what the person has asked to have erased, as the advisor has named it."""
+        calls = (one.body.partition("\n")[0] for one in self.answers if one.speaker == "tool")
+        own = (one for one in calls if one.startswith("forget ") and _FOR_GOOD.search(one))
+        return [found[1] for one in own if (found := _TOPIC.search(one))]
 
 
 class SentFile(Struct, frozen=True):

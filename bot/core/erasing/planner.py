@@ -37,7 +37,7 @@ def make_plan(root: Path, shelves: Shelves, request: Request) -> Plan:
     subject = find_subject(home.open_store(), shelves, request)
     if subject.rivals:
         return Plan(rivals=subject.rivals)
-    return _Planner(home, shelves, subject).plan()
+    return _Planner(home, shelves, subject).plan(request.what)
 
 
 def document_found(root: Path, path: str, text: str, is_ticked: bool) -> Found:
@@ -66,7 +66,7 @@ class _Planner:
         self._sent_in_erased: list[str] = []
         """These cards are of a conversation that goes whole, whatever its log says."""
 
-    def plan(self) -> Plan:
+    def plan(self, named: str) -> Plan:
         wanted = self._follow_subject()
         self._search(wanted)
         if self._subject.words:
@@ -74,13 +74,14 @@ class _Planner:
             if meant := self._follow_description():
                 wanted = telling.of_description(self._subject.words, meant, self._language)
                 self._search(wanted)
-        self._follow_documents()
         rare = [*wanted.sure, *self._new_among(wanted.if_new)]
+        new = self._new_among(wanted.hints)
+        self._follow_requests(named)
+        self._follow_documents()
         words = Words(rare, rarity.lookalikes(rare, self._language), wanted.phrases)
         plan = self._plan
         plan.erasure = joined(self._sources.erasure, Erasure(words=words))
         self._add_copies()
-        new = self._new_among(wanted.hints)
         self._list_found(Hints(wanted.hints, wanted.figures, new, self._said_in))
         told = (one for some in self._sources.exchanges.values() for one in some)
         plan.messages = [one.message[0].body for one in told]
@@ -188,6 +189,15 @@ class _Planner:
                     if one.origin.conversation and not one.is_prose and exact.has_phrase(one.typed):
                         self._sources.add_told(one.origin.conversation, quotes_of(one)[-1:])
 
+    def _follow_requests(self, named: str) -> None:
+        """The message that asks for the erasure names the thing too."""
+        wanted = plain_form(named)
+        for path, text in self._texts.items():
+            conversation = kinds.conversation_of(path)
+            exchanges = exchanges_in(text) if conversation and "for_good" in text else ()
+            if some := [one for one in exchanges if wanted in map(plain_form, one.to_erase)]:
+                self._sources.add_exchanges(conversation, some)
+
     def _follow_description(self) -> str:
         """Words that the person never wrote in a row mean the sentences that have them all.
 
@@ -195,7 +205,7 @@ class _Planner:
         """
         parts = set(telling.parts_of(self._subject.words))
         quoting = (one for some in self._sources.exchanges.values() for one in some)
-        if len(parts) < 2 or not all(one.asks_to_forget for one in quoting):
+        if len(parts) < 2 or not all(one.to_erase for one in quoting):
             return ""
         found = [
             (conversation, exchange, sentence)
@@ -207,7 +217,7 @@ class _Planner:
         ]
         for conversation, exchange, _ in found:
             self._sources.add_exchanges(conversation, [exchange])
-        return "\n".join(sentence for _, one, sentence in found if not one.asks_to_forget)
+        return "\n".join(sentence for _, one, sentence in found if not one.to_erase)
 
     def _search(self, wanted: telling.Telling) -> None:
         finder = Finder(

@@ -8,6 +8,7 @@ from functools import partial
 from bot.core.channels import Channels
 from bot.core.open_things import OpenThing
 from bot.core.scheduler import Due, Scheduler
+from bot.core.sections import BRIEF_RANG
 from bot.core.times import MORNING
 from bot.features.agenda.messages import MOST, Lister
 from bot.features.agenda.things import FIRST_WARNING, TITLE, Agenda
@@ -60,14 +61,17 @@ class Raiser:
     def _raise(
         self, chat: str, title: str, things: list[OpenThing], occasions: dict[str, str]
     ) -> None:
-        today = self.agenda.clock.now().date()
+        now = self.agenda.clock.now()
+        today = now.date()
+        rang = self.lister.messenger.store.notes.get(BRIEF_RANG) or 0
+        is_in_brief = datetime.fromtimestamp(rang, now.tzinfo).date() == today
         ringing = [one for one in self.agenda.all() if one.rings_itself and one.day == today]
 
         def has_rung(thing: OpenThing) -> bool:
-            """A promise was asked about last night, or the person's own reminder is for today."""
+            """The brief or their own reminder has, or a promise was asked about last night."""
             if occasions[thing.key].rpartition(" ")[2] in _EARLY:
                 words = main_stems(thing.text)
-                return any(len(words & main_stems(one.text)) > 1 for one in ringing)
+                return is_in_brief or any(len(words & main_stems(o.text)) > 1 for o in ringing)
             return thing.is_deadline and thing.rings_itself and thing.day == today - _DAY
 
         is_quiet = all(_is_long_overdue(one, today) or has_rung(one) for one in things)

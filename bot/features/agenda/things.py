@@ -26,6 +26,8 @@ _ON_THE_PAGE = 30
 _AHEAD = 10
 _TOLD = 8
 _SEARCHED = 1000
+_DAILY_FOR = 14
+"""After so many days, what is overdue and no deadline is only in Monday's brief."""
 _ROUTINE_FOR = 3
 """After so many days, a routine thing leaves the brief, and stays in /open."""
 
@@ -103,12 +105,14 @@ class Agenda:
         )
 
     def for_brief(self) -> Section:
-        """What is overdue is in each brief, and a reason for one only on the next morning."""
+        """What is overdue stays in the brief, and is a reason for one only on the next morning."""
         today = self.clock.now().date()
         horizon = self._horizon()
         lines = []
         for one in self.all():
-            is_stale = one.is_routine and (today - (one.day or today)).days > _ROUTINE_FOR
+            late = (today - (one.day or today)).days
+            is_weekly = late > _DAILY_FOR and not one.is_deadline
+            is_stale = (one.is_routine and late > _ROUTINE_FOR) or (is_weekly and today.weekday())
             if not is_stale and one.day and one.day <= (horizon if one.is_deadline else today):
                 is_minor = one.is_routine or (today - one.day).days not in (0, 1)
                 # The person has heard of what is overdue, and deadlines are raised apart.
@@ -154,7 +158,7 @@ def _told(thing: OpenThing) -> str:
 def _echo(message: str, text: str) -> str:
     """The person's own words tell which deadline they mean, and bring in none of a stranger's."""
     stems = main_stems(text)
-    words = dict.fromkeys(re.findall(r"\w+", message[:_SEARCHED]))
+    words = dict.fromkeys(re.findall(r"\w{3,}", message[:_SEARCHED]))
     return ", ".join([word for word in words if main_stems(word) & stems][:_TOLD])
 
 

@@ -13,7 +13,7 @@ from bot.core.announcer import Announcer
 from bot.core.events import DayWanted, WeekWanted
 from bot.core.messenger import RADA, Messenger
 from bot.core.scheduler import Due, Scheduler
-from bot.core.sections import Line, Section
+from bot.core.sections import BRIEF_RANG, Line, Section
 from bot.core.topics import Topics
 from bot.home.home import Home
 from bot.memory.audience import Audience
@@ -78,7 +78,13 @@ class Briefs:
         sections = await self.prompts.registry.emit_and_wait(DayWanted())
         sections = sorted(sections, key=lambda one: one.is_last) if _is_worth_it(sections) else []
         is_quiet = all(line.is_minor or line.is_quiet for one in sections for line in one.lines)
-        return partial(self._send, chat, tr("☀️ Today"), sections, is_quiet)
+
+        def send() -> None:
+            self._send(chat, tr("☀️ Today"), sections, is_quiet)
+            if not is_quiet:
+                self.store.notes.set(BRIEF_RANG, self.clock.time())
+
+        return send
 
     async def _review(self, chat: ChatId, since: datetime, day: date) -> Callable[[], None]:
         sections = self.prompts.registry.emit(WeekWanted(since))

@@ -14,7 +14,7 @@ from bot.core.messenger import Messenger
 from bot.core.pages import Item, Panel, Query
 from bot.core.personas import Personas
 from bot.core.scheduler import Due
-from bot.core.sections import Line, Section
+from bot.core.sections import BRIEF_RANG, Line, Section
 from bot.core.topics import Topics
 from bot.features.calendar import sources
 from bot.features.calendar.events import CalendarError, Event, clashes, midnight, span
@@ -30,7 +30,7 @@ from workspaces.schedule import Agenda
 from workspaces.text import FileError
 
 _BEFORE_QUIET = timedelta(hours=1)
-_JUST_NOW = timedelta(minutes=10)
+_JUST_NOW = 600
 _READ_EVERY = 300
 # Less than the time for which a notice is remembered, so that no clash is told twice.
 _AHEAD = timedelta(days=6)
@@ -219,10 +219,8 @@ class Agendas:
 
     def _has_brief_just_rung(self) -> bool:
         """The brief lists the day's events."""
-        morning = self.home.settings.briefs.morning
-        now = self.clock.now()
-        since = now - datetime.combine(now.date(), morning, now.tzinfo) if morning else None
-        return since is not None and timedelta() <= since <= _JUST_NOW
+        rang = self.messenger.store.notes.get(BRIEF_RANG) or 0
+        return 0 <= self.clock.time() - rang <= _JUST_NOW
 
     def _is_last_chance(self, event: Event, warn: timedelta) -> bool:
         """Says whether the quiet hours are about to begin, and would hold back its warning."""

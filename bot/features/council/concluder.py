@@ -73,7 +73,8 @@ class Concluder:
         closed = "\n".join(remedies.in_words(("read", folder)) for folder in folders)
         question = closed or minutes.replies.get(QUESTION)
         registry = self.filer.notebook.registry
-        noted, key = receipts.under(self.messenger, talk, Outgoing(TITLE(), "", quiet=True))
+        alone = Outgoing(TITLE(), "", quiet=True)
+        noted, key = receipts.under(self.messenger, talk, alone, only_with_undo=True)
         if key:  # The chair's message has buttons of its own, which a choice replaces.
             self.messenger.send(talk.chat, noted, tag=key)
         if brief := minutes.replies.get(BRIEF):
@@ -98,7 +99,7 @@ class Concluder:
                 buttons += tuple(
                     b for own in registry.emit(ReportCited(talk.chat, card)) for b in own
                 )
-            message = Outgoing(TITLE(), text, buttons)
+            message, _ = receipts.under(self.messenger, talk, Outgoing(TITLE(), text, buttons))
             if summary:
                 self.view.offer(talk.chat, message, [self._record(minutes)], About().mode)
             else:

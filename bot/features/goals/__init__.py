@@ -56,8 +56,9 @@ def feature(rada: Context) -> Feature:
 
     def section(event: DayWanted | WeekWanted) -> Section:
         """A goal is no reason for a brief, since it has messages of its own."""
+        worded = wording.in_a_word if isinstance(event, DayWanted) else wording.in_a_line
         lines = [
-            Line(wording.in_a_line(goals.standing(one)), one.origin.owner, is_minor=True)
+            Line(worded(goals.standing(one)), one.origin.owner, is_minor=True)
             for one in goals.open()
         ]
         return Section(view.title(), lines, is_last=True)

@@ -69,6 +69,22 @@ def in_a_line(standing: Standing) -> str:
     return f"{title(goal)}{measure}. {for_person(standing)}"
 
 
+def in_a_word(standing: Standing) -> str:
+    """A brief comes daily, so it leaves out the line and the pace, which change little."""
+    level = standing.level
+    if standing.amount or not level or level.is_reached or level.is_total or standing.other_units:
+        return in_a_line(standing)
+    day, value = _newest(standing, level)
+    amount = in_unit(value, standing.goal.unit)
+    parts = [
+        f"{title(standing.goal)}.",
+        tr("{day}: {amount}.", amount=amount, day=date_of(day, standing.today)),
+    ]
+    if len(level.points) > 1 and not standing.silent_since:
+        parts.append(tr("That is behind.") if level.behind > 0 else tr("That is on course."))
+    return " ".join(parts)
+
+
 def for_model(standing: Standing) -> str:
     goal = standing.goal
     by = f" by {goal.by}" if goal.by else ""

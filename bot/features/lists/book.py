@@ -107,12 +107,17 @@ class Update:
 class Lists:
     book: Book[Row]
 
+    def files_by_list(self) -> dict[str, list[str]]:
+        folder = self.book.collection.pattern.rpartition("/")[0]
+        files = defaultdict[str, list[str]](list)
+        for path in self.book.paths():
+            files[key_of(path.stem)].append(f"{folder}/{path.name}")
+        return dict(files)
+
     def files_of(self, name: str) -> list[str]:
         """Returns the list's files, or the one that it would get."""
-        paths = (path for path in self.book.paths() if key_of(path.stem) == key_of(name))
-        names = [path.name for path in paths] or [f"{_FILLER.sub('', stem_for(name))}.md"]
-        folder = Path(self.book.collection.pattern).parent
-        return [f"{folder}/{one}" for one in names]
+        new = self.book.collection.pattern.replace("*", _FILLER.sub("", stem_for(name)))
+        return self.files_by_list().get(key_of(name), [new])
 
     def items(self, name: str) -> list[Row]:
         """Raises FileError."""

@@ -1,7 +1,9 @@
 """The `update_list` tool, and what advisors are told of the lists."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from bot.core.events import TurnStart
 from bot.core.records.record import Origin
@@ -23,6 +25,8 @@ from bot.gate.rules import Effects
 from bot.support.languages import tr
 from state.pages import one_line
 from workspaces.boundaries import Level
+from workspaces.persona import Persona
+from workspaces.text import FileError
 
 _LISTS_TOLD = 12
 _CHARACTERS_TOLD = 900
@@ -32,6 +36,16 @@ _MAY_LACK = "You do not see items told to a sensitive advisor. The person's /lis
 """It is said whether or not there are any, so that it gives nothing away."""
 _ALSO_OURS = "This is the person's own list. The household has another of that name."
 _NO_HOUSEHOLD = "There is no household yet, so this list is the person's alone. Tell them."
+
+
+class _Glance(NamedTuple):
+    title: str
+    newest: str
+    """This is the last conversation that added to it."""
+    waiting: int
+    ticked: int
+    whole: str
+    """It is empty if an item may be a stranger's text."""
 
 
 @dataclass(eq=False, repr=False)
@@ -103,20 +117,26 @@ class Keeper:
 
     def notes_for(self, start: TurnStart) -> list[str]:
         """Names the lists, so that an item goes to one that exists. A short one is told whole."""
-        lists = by_list(self.lists.book.seen_by(start.persona)).values()
-        newest = sorted(lists, key=lambda items: max(one.origin.conversation for one in items))
+        lists = self._glances(start.persona)
         room = _CHARACTERS_TOLD
         lines = []
-        for items in newest[::-1][:_LISTS_TOLD]:
-            texts = [one_line(one.text) for one in items if one.is_open]
-            whole = "; ".join(texts)
-            line = f"The list {title_of(items[0].file)} has {len(texts)} open"
-            line += f" and {len(items) - len(texts)} ticked"
-            if texts and not _has_copied(items) and len(whole) <= min(room, _CHARACTERS_TOLD // 2):
-                room -= len(whole)
-                line += f": {whole}"
+        for one in sorted(lists, key=lambda one: one.newest)[::-1][:_LISTS_TOLD]:
+            line = f"The list {one.title} has {one.waiting} open and {one.ticked} ticked"
+            if one.whole and len(one.whole) <= min(room, _CHARACTERS_TOLD // 2):
+                room -= len(one.whole)
+                line += f": {one.whole}"
             lines.append(f"{line}.")
         return [line for line in lines if not start.is_known(line)]
+
+    def _glances(self, persona: Persona) -> Iterator[_Glance]:
+        """Each turn asks, and a list may have a thousand items."""
+        book = self.lists.book
+        for files in self.lists.files_by_list().values():
+            with suppress(FileError):
+                if len(files) == 1:
+                    yield from book.worked_out_for(persona, _glance, files[0])
+                else:
+                    yield from _glance([one for f in files for one in book.seen_by(persona, f)])
 
     def _seen(self, context: ToolContext, name: str) -> list[Row]:
         book = self.lists.book
@@ -142,6 +162,16 @@ class Keeper:
         if ticked := [one.text[:60] for one in own if one.status == "done"][-_TICKED_TOLD:]:
             lines.append(f"Ticked off, so no longer on it: {'; '.join(ticked)}")
         return "\n".join(lines)
+
+
+def _glance(items: list[Row]) -> list[_Glance]:
+    """An empty list has none."""
+    if not items:
+        return []
+    texts = [one_line(one.text) for one in items if one.is_open]
+    whole = "" if _has_copied(items) else "; ".join(texts)
+    newest = max(one.origin.conversation for one in items)
+    return [_Glance(title_of(items[0].file), newest, len(texts), len(items) - len(texts), whole)]
 
 
 def _has_copied(items: Sequence[Row]) -> bool:

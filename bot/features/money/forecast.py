@@ -39,8 +39,8 @@ class Basis:
     currency: str
     start: date
     balance: Decimal | None
-    usual: dict[str, Decimal]
-    """Each kind has what does not recur, for a month."""
+    monthly: dict[str, Decimal]
+    """Each kind has its mean for a month, with what recurs and without the scenario's changes."""
 
 
 @dataclass
@@ -116,7 +116,11 @@ def _add(
         for kind in (SPENDING, INCOME, TRANSFER)
     }
     is_known = given is not None or bool(balances)
-    forecast.basis.append(Basis(currency, start, balance if is_known else None, monthly))
+    whole = dict(monthly)
+    for one in repeating:
+        times = Decimal(1) / one.rhythm.months if one.rhythm.months else _MONTH / one.rhythm.days
+        whole[INCOME if one.amount > 0 else SPENDING] += one.amount * times
+    forecast.basis.append(Basis(currency, start, balance if is_known else None, whole))
     forecast.assumptions += _assumptions(accounts, repeating, monthly, balance, start, given)
     for day in days:
         if day.day == 1 or day == days[0]:

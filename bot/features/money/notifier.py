@@ -23,7 +23,9 @@ class Notifier:
     books: Books
 
     def plan_refresh(self) -> Iterator[Due]:
-        if self.books.is_stale:
+        """Looking at every file of the books would slow an answer, so it comes after that."""
+        chat = self.books.rada.channels.main_chat()
+        if not (chat and self.books.rada.store.inbox.oldest(chat)) and self.books.is_stale:
             yield Due(self.books.rada.clock.now(), self._refresh, machine=THIS_MACHINE)
 
     def plan_note(self) -> Iterator[Due]:

@@ -136,12 +136,12 @@ def ahead(scenario: Scenario, books: Ledger) -> Table:
     table.notes += [" ".join(made.assumptions), scenario.in_words if scenario.changes else HOW]
     for one in made.basis:
         basis = tr(
-            "The forecast assumes {balance} on {day}. Besides any regular payments, it counts "
-            "{spent} out and {earned} in each month.",
+            "The forecast assumes {balance} on {day}, and that a usual month brings {earned} "
+            "and costs {spent}.",
             balance=wording.money(one.balance or Decimal(), one.currency),
             day=date_of(one.start, books.today),
-            spent=wording.money(round(0 - one.usual[SPENDING], 0), one.currency),
-            earned=wording.money(round(one.usual[INCOME], 0), one.currency),
+            spent=wording.money(round(0 - one.monthly[SPENDING], 0), one.currency),
+            earned=wording.money(round(one.monthly[INCOME], 0), one.currency),
         )
         table.holes.append(Hole(basis))
     return table

@@ -87,6 +87,12 @@ class Maker:
         if context.is_closing and self._was_dealt_with(new):
             raise ToolError("Not stored: that was dealt with in the conversation.")
         old = self._earlier_version(context, source, new)
+        is_plan = old and DEADLINE in old.marks and DEADLINE not in new.marks
+        if old and is_plan and str(new.day) < str(old.day):
+            raise ToolError(
+                f"Not stored: its deadline stays {old.day}. For the day on which they plan to do "
+                'it, use `remind`. If the deadline itself has moved, begin `due` with "by ".'
+            )
         if old:
             new = _moved(old, new, self._may_take_over(old.origin, new.origin))
 

@@ -12,7 +12,7 @@ from bot.core.records.rows import Row, as_text
 from bot.core.times import MORNING
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook, said_at
-from bot.features.reminders.book import REMINDERS, Reminders, scheduled
+from bot.features.reminders.book import REMINDERS, Reminders, scheduled, series_mark
 from bot.gate.rules import Effects
 from bot.support.languages import tr
 from bot.support.markup import block, code, plain
@@ -82,6 +82,9 @@ class Setter:
 
         def cancel() -> str:
             changes = self.reminders.close(old, "dropped")
+            for rung in self.reminders.unanswered():
+                if series_mark(old) in rung.marks:
+                    changes += self.reminders.close(rung, "dropped")
             said = tr("Cancelled: {text}", text=plain(old.text))
             self.notebook.announce(context, said, changes, source)
             return f"Cancelled {named}."

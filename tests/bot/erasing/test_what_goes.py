@@ -65,6 +65,13 @@ async def test_a_description_means_the_messages_with_all_its_words(
     assert "Ondra bakes well" in rada.read("state/conversations/*/*")
 
 
+async def test_the_message_that_asks_for_the_erasure_goes_too(told, tell, erase, rada):
+    await tell("Delete my rash story", call("forget", topic="Skin", for_good=True), "Tap.")
+    await tell("Delete my chess story", call("forget", topic="Chess", for_good=True), "Tap.")
+    await erase("Skin")
+    assert traces(rada.home, *SECRET, "rash story") == [] and traces(rada.home, "chess story")
+
+
 async def test_an_open_conversation_goes_on_without_the_erased_exchange(
     app, phone, model, remember, erase, rada
 ):

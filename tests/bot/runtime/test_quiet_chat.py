@@ -47,6 +47,15 @@ async def test_a_card_holds_back_neither_the_answer_nor_a_reminder(rada, talk, p
     assert (await phone.tap(card, "Approve")).body == "It is gone." and not old.exists()
 
 
+async def test_the_answer_may_stand_beside_a_file_that_is_sent(rada, talk, model):
+    rada.bound("coach", "tools: [write_file, send_file]")
+    rada.write("workspaces/coach/artifacts/plan.md", "Run")
+    send = call("send_file", path="artifacts/plan.md")
+    shown = await talk("Send the plan", together(send, call("answer", text="Here it is.")))
+    assert shown[0].document[0] == "plan.md" and shown[1].body == "Here it is."
+    assert len(model.asked()) == 1
+
+
 async def test_a_tap_on_what_only_notes_costs_no_call_once_the_answer_is_out(
     app, talk, phone, model, telegram, clock
 ):

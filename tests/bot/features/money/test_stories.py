@@ -329,6 +329,7 @@ async def test_a_council_runs_the_forecast_for_each_option(
     model.otherwise["chat"] = council
     *_, advice = await say("/council finance coach social: Should I move to a dearer flat?")
     assert advice.body.count("The forecast assumes 196,786 CZK on 28 February") == 1
+    assert "a usual month brings 50,000 CZK and costs 18,321 CZK" in advice.body
     phone.send("And if I wait?", reply_to=advice)
     await phone.unread()
     assert any(
