@@ -160,8 +160,9 @@ def excerpt(store: Store, conversation: str) -> str:
 def _topics(store: Store, audience: Audience, room: int, count: Count) -> str:
     """Names the newest topics of Details, so that a change replaces a fact and makes no second."""
     pages = store.pages
+    profile = pages.profile
     rows = [
-        (row.sources[:1], row.topic, path == pages.profile, row.text)
+        (row.sources[:1], row.topic, path == profile, row.text)
         for path in pages_of(pages, audience.asker)
         for row in pages.facts(path).rows(("details",))[-_MOST_TOPICS:]
         if row.topic and not (row.about or row.document)

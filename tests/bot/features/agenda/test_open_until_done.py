@@ -164,6 +164,44 @@ async def test_a_warning_makes_no_sound_beside_ones_own_reminder_for_it(app, pro
     assert not (await live("2027-03-19T10:00"))[0].is_quiet
 
 
+@needs("briefs", "calendar")
+async def test_an_early_warning_makes_no_sound_after_a_brief_that_rang(app, promise, live, rada):
+    event = "BEGIN:VEVENT\nUID:a\nSUMMARY:Dentist\nDTSTART:20270316T130000Z\nRRULE:FREQ=DAILY"
+    path = rada.write("../own.ics", f"BEGIN:VCALENDAR\n{event}\nEND:VEVENT\nEND:VCALENDAR\n")
+    rada.configure(briefs={"morning": "08:00"}, calendars={"mine": {"path": str(path)}})
+    promise(NOTICE, "by 2027-03-19")
+    for day, is_quiet in (("16", True), ("19", False)):
+        *_, brief = await live(f"2027-03-{day}T08:00")
+        (warning,) = await live(f"2027-03-{day}T09:00")
+        assert NOTICE in brief.body and not brief.is_quiet and warning.is_quiet == is_quiet
+
+
+@needs("briefs")
+async def test_what_is_weeks_overdue_is_only_in_mondays_brief(app, live, rada, phone):
+    rada.configure(briefs={"morning": "08:00"})
+    rows = ("2027-02-10 Talk to Filip", "2027-03-11 Run", "2027-03-15 Swim")
+    rada.write("state/commitments.md", "".join(f"- [ ] {row}\n" for row in rows))
+    for day, is_listed in (("11", False), ("15", True)):
+        (brief,) = [one for one in await live(f"2027-03-{day}T08:00") if "☀️" in one.body]
+        assert ("Filip" in brief.body) == is_listed
+    assert "Filip" in (await phone.ask("/open")).body
+
+
+def test_a_plan_to_do_it_sooner_leaves_the_deadline(promise, rada):
+    promise("Get the blood test", "by 2027-04-30")
+    assert "deadline stays 2027-04-30" in promise("Get the blood test", "2027-04-27", "On Tuesday")
+    assert "2027-04-30" in rada.read("state/commitments.md")
+    assert promise("Get the blood test", "by 2027-04-27", "She wants it sooner").startswith("Moved")
+
+
+@needs("reminders")
+async def test_a_stopped_repeat_leaves_no_ringing_open(app, use, live, phone):
+    use("remind", text="Order flour", when="0 11 * * MON")
+    await live("2027-03-15T11:00")
+    use("change_reminder", which="Order flour", when="never")
+    assert (await phone.ask("/open")).body == "Nothing is open."
+
+
 async def test_a_weekly_deadline_is_not_raised_as_soon_as_the_last_is_asked_about(
     app, promise, live, phone
 ):

@@ -8,6 +8,7 @@ from bot.core.readings import Reading, Readings
 from tests.bot.app.test_page import fill, press, words
 from tests.bot.with_page import app_with_page, signed_in_browser  # noqa: F401
 from tests.fakes.model import call
+from tests.harness import needs
 
 SAID = "I want to be 87 kg by June, tell me if I drift"
 GOAL = {"text": "Get lighter", "quote": SAID, "series": "weight", "target": 87, "by": "2027-06-01"}
@@ -60,6 +61,20 @@ async def test_a_weight_goal_is_watched_from_the_first_word_to_its_last_day(
     await press(browser, edited, "Undo")
     await press(browser, await browser.get("/goals"), "Drop")
     assert "- [-] 2027-06-01 Get lighter `weight down to 87 kg" in rada.read("state/goals.md")
+
+
+@needs("briefs", "promises")
+@pytest.mark.parametrize(("value", "word"), [(91, "on course"), (91.9, "behind")])
+async def test_the_morning_brief_says_in_a_word_how_it_stands(use, weigh, live, rada, value, word):
+    weigh(92)
+    use.said.append(SAID)
+    use("set_goal", **GOAL)
+    await live("2027-03-17T10:00")
+    weigh(value)
+    rada.configure(briefs={"morning": "08:00"})
+    rada.write("state/commitments.md", "- [ ] 2027-03-18 Run\n")
+    *_, brief = await live("2027-03-18T08:00")
+    assert brief.body.endswith(f"Goals\n\n• Get lighter. 17 March: {value} kg. That is {word}.")
 
 
 async def test_reaching_it_is_said_once_and_a_new_target_replaces_the_old(use, weigh, live, rada):
