@@ -279,8 +279,9 @@ class Conversations:
         self._db.run("UPDATE steps SET payload = ?, said = '' WHERE id = ?", payload, step)
 
     def latest(self, chat: str) -> list[Conversation]:
-        """Returns the chat's newest one, open or not, if it has any."""
-        return self._where("chat = ? AND NOT background", chat)[-1:]
+        """Returns the chat's newest one, open or not. A mere line of the journal does not count."""
+        has_steps = "EXISTS (SELECT 1 FROM steps WHERE conversation = conversations.id)"
+        return self._where(f"chat = ? AND NOT background AND {has_steps}", chat)[-1:]
 
     def make_private(self, conversation: str) -> None:
         """Marks the log too, whether or not it is written yet. It needs a transaction."""

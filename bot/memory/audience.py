@@ -248,9 +248,13 @@ def _servers(model: ModelSettings) -> set[str]:
 
 
 def least_public(home: Home, names: Sequence[str]) -> str:
-    """Returns the first of them that cannot publish, or else the first that can be read."""
+    """Returns the first of those whose notes the fewest others see."""
     readable = []
     for name in names:
         with suppress(FileError):
             readable.append(home.persona(name))
-    return min(readable, key=lambda one: one.can_publish).name if readable else ""
+
+    def reach(persona: Persona) -> tuple[bool, bool]:
+        return persona.can_publish, not is_kept_from_publishers(home, persona.name)
+
+    return min(readable, key=reach).name if readable else ""

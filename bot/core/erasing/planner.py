@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 from bot.core.erasing import kinds, telling
@@ -63,6 +64,8 @@ class _Planner:
         """These files may hold the words."""
         self._logged_whole: set[str] = set()
         self._senders: dict[str, Places] = {}
+        self._parts: set[str] = set()
+        """If the subject is a description, these are its words."""
         self._sent_in_erased: list[str] = []
         """These cards are of a conversation that goes whole, whatever its log says."""
 
@@ -190,34 +193,41 @@ class _Planner:
                         self._sources.add_told(one.origin.conversation, quotes_of(one)[-1:])
 
     def _follow_requests(self, named: str) -> None:
-        """The message that asks for the erasure names the thing too."""
+        """The message that asks for the erasure names the thing too. What else came of it stays."""
         wanted = plain_form(named)
         for path, text in self._texts.items():
             conversation = kinds.conversation_of(path)
             exchanges = exchanges_in(text) if conversation and "for_good" in text else ()
-            if some := [one for one in exchanges if wanted in map(plain_form, one.to_erase)]:
-                self._sources.add_exchanges(conversation, some)
+            some = (one for one in exchanges if wanted in map(plain_form, one.to_erase))
+            entries = [(conversation, entry.id) for one in some for entry in one.entries]
+            self._sources.erasure.places.entries += entries
 
     def _follow_description(self) -> str:
         """Words that the person never wrote in a row mean the sentences that have them all.
 
-        Returns those sentences.
+        Returns those sentences. Everyday words alone may meet by chance, so one has to be rare.
         """
-        parts = set(telling.parts_of(self._subject.words))
-        quoting = (one for some in self._sources.exchanges.values() for one in some)
-        if len(parts) < 2 or not all(one.to_erase for one in quoting):
+        words = self._subject.words
+        parts = set(telling.parts_of(words))
+        if len(parts) < 2 or not rarity.rare_words(words, self._language):
             return ""
-        found = [
-            (conversation, exchange, sentence)
-            for path, text in self._texts.items()
-            if (conversation := kinds.conversation_of(path))
-            for exchange in exchanges_in(text)
-            for sentence in _own_sentences(exchange)
-            if parts <= set(telling.parts_of(sentence))
-        ]
+        exact = Finder(Words(phrases=telling.of_words(words, self._language).phrases))
+        found = []
+        for path, text in self._texts.items():
+            conversation = kinds.conversation_of(path)
+            exchanges = exchanges_in(text) if conversation else []
+            for exchange, following in zip_longest(exchanges, exchanges[1:]):
+                is_quoted = exact.has_phrase(exchange.words)
+                if exchange.to_erase or (is_quoted and following and following.to_erase):
+                    continue  # It asks for the erasure, which the advisor may have checked first.
+                if is_quoted:
+                    return ""
+                own = (s for s in _own_sentences(exchange) if parts <= set(telling.parts_of(s)))
+                found += [(conversation, exchange, sentence) for sentence in own]
         for conversation, exchange, _ in found:
             self._sources.add_exchanges(conversation, [exchange])
-        return "\n".join(sentence for _, one, sentence in found if not one.to_erase)
+            self._parts = parts
+        return "\n".join(sentence for _, _, sentence in found)
 
     def _search(self, wanted: telling.Telling) -> None:
         finder = Finder(
@@ -357,11 +367,14 @@ class _Planner:
             is_made |= not digests.isdisjoint(shelf.HANDLE.findall(record.typed))
             if key in cutter.erasure.places.records:
                 continue
-            if is_made or cutter.finder.holds(record.typed):
-                is_asked = is_by_words and cutter.finder.has_phrase(record.typed)
+            is_meant = bool(self._parts) and self._parts <= set(telling.parts_of(record.typed))
+            if is_made or is_meant or cutter.finder.holds(record.typed):
+                is_asked = is_meant or (is_by_words and cutter.finder.has_phrase(record.typed))
                 is_near = record.origin.conversation in cutter.sources and not quotes_of(record)[1:]
                 phrases = [plain_form(one) for one in quotes_of(record) if is_phrase(one, 4)]
-                takes = Erasure(Places(records=[key]), Words(sentences=phrases))
+                # Its receipt has none of the rare words either.
+                words = Words(sentences=phrases, phrases=phrases if is_meant else [])
+                takes = Erasure(Places(records=[key]), words)
                 is_ticked = is_made or is_asked or is_near
                 keeps = Erasure(kept_records=[key])
                 yield Found("record", file, record.summary, is_ticked, 1, takes, keeps)

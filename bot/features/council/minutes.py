@@ -19,6 +19,7 @@ SOURCES = "sources"
 CLOSED = "closed folders"
 BRIEF = "brief"
 REPORT = "report"
+_NOTED = "noted"
 
 
 class Minutes:
@@ -77,6 +78,17 @@ class Minutes:
         if text:
             self.history.log(key, text)
         self.replies[key] = text
+
+    @property
+    def is_noted(self) -> bool:
+        """Says whether notes have been taken of the person's newest words."""
+        return (self.earlier | self.replies).get(_NOTED) == str(len(self.history.said()))
+
+    def mark_noted(self) -> None:
+        """It is part of the note's transaction, so that neither a tap nor a kill repeats that."""
+        if not self.is_noted:
+            self.replies[_NOTED] = str(len(self.history.said()))
+            self.history.add(AssistantMessage(self.replies[_NOTED], origin=_NOTED))
 
     def round(self, kind: str) -> dict[str, str]:
         return self._by_member(self.replies, kind)

@@ -1,16 +1,15 @@
-"""An advisor on a council reads through the gate, and can do nothing that would ask.
-
-One of them, the secretary, also notes what the person tells the council.
-"""
+"""An advisor on a council reads through the gate, and can do nothing that would ask."""
 
 import asyncio
 import inspect
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from bot.conversation import envelope
 from bot.conversation.cards import Cards
 from bot.core.registry import Registry
 from bot.core.tools import Failed, Refused, ToolContext, ToolError
+from bot.features.council import secretary
+from bot.features.council.secretary import Secretary
 from bot.gate.rules import Allow, Standing, judge
 from bot.models.base import ToolCall, ToolResult, well_formed
 from state import shelf
@@ -21,7 +20,6 @@ TOOLS = (
     *("recall", "query_table", "read_file", "list_files", "search_files"),
     *("read_journal", "read_household"),
 )
-NOTING = ("remember", "track", "promise", "remind")
 
 
 @dataclass(eq=False, repr=False)
@@ -29,7 +27,7 @@ class Reader:
     registry: Registry
     cards: Cards
     context: ToolContext
-    is_secretary: bool
+    secretary: Secretary
     sources: list[str] = field(default_factory=list)
     """It has really read these."""
     closed: list[str] = field(default_factory=list)
@@ -58,8 +56,8 @@ class Reader:
     async def _run(self, call: ToolCall) -> tuple[str, str]:
         context = self.context
         arguments = call.valid_arguments() or {}
-        if self.is_secretary and call.name in NOTING:
-            return await self._note(call), ""
+        if self.secretary.name == context.persona.name and call.name in secretary.TOOLS:
+            return await self.secretary.note(call), ""
         if call.name not in TOOLS:
             raise ToolError("Not done: on a council you can only read.")
         action = await self.registry.plan(call, context)
@@ -76,19 +74,3 @@ class Reader:
         if source := arguments.get("path", call.name):  # A bare calculation has an empty path.
             self.sources.append(shelf.without_handle(str(source))[:100])
         return str(result), action.trace.source or action.source
-
-    async def _note(self, call: ToolCall) -> str:
-        store = self.cards.store
-        # A colleague may have read a stranger's text, or the person made it private, just now.
-        talk = store.conversations.get(self.context.conversation.id)
-        context = replace(self.context, conversation=talk)
-        action = await self.registry.plan(call, context)
-        standing = Standing(has_read_untrusted=talk.has_read_untrusted)
-        verdict = judge(action.effects, context.persona.boundaries, context.paths, standing)
-        if not (action.is_internal and isinstance(verdict, Allow)):
-            raise ToolError("Not stored: that would need a tap. For a fact, use `board`.")
-        if action.prepare:
-            await action.prepare()
-        with store.db.transaction():
-            self.cards.audit(talk, call, "allow", "on a council")
-            return str(action.run())

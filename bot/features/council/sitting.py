@@ -17,7 +17,7 @@ from bot.core import failures, phrases
 from bot.core.events import Briefing, CouncilAsks, ResearchOffered
 from bot.core.personas import Personas
 from bot.core.tools import ToolContext
-from bot.features.council import members, reader, texts
+from bot.features.council import members, reader, secretary, texts
 from bot.features.council.concluder import Concluder
 from bot.features.council.decisions import related
 from bot.features.council.minutes import (
@@ -32,11 +32,12 @@ from bot.features.council.minutes import (
     Minutes,
 )
 from bot.features.council.reader import Reader
+from bot.features.council.secretary import Secretary
 from bot.features.council.texts import TEXTS
 from bot.features.council.view import TITLE
 from bot.gate.paths import PathPolicy
 from bot.home.home import COUNCIL
-from bot.memory.audience import Audience, is_kept_from_publishers, least_public
+from bot.memory.audience import Audience, is_kept_from_publishers
 from bot.memory.recall import Recall
 from bot.memory.results import is_untrusted
 from bot.models import reply_text
@@ -85,6 +86,7 @@ class Sitting:
         conversation = self.store.turns.get(self.turn).conversation
         history = History(self.store, self.prompts.clock, conversation)
         self._minutes = Minutes(history)
+        self._secretary = Secretary(self.prompts.registry, self.cards, self._minutes, self._context)
         self.conversation = history.conversation
         self.title = TITLE()
         self._closed: list[str] = []
@@ -179,13 +181,7 @@ class Sitting:
     async def _opinion(self, name: str) -> str:
         """What it reads is not logged: that may be its own page."""
         window, request = self._request(name)
-        persona = self.personas.get(name)
-        paths = PathPolicy(self.home, persona)
-        prompt = self.prompts.of(persona)
-        now = self.prompts.clock.now()
-        said = self._minutes.history.said()
-        context = ToolContext(persona, paths, self.conversation, prompt, now, said)
-        reader = Reader(self.prompts.registry, self.cards, context, name == self._secretary)
+        reader = Reader(self.prompts.registry, self.cards, self._context(name), self._secretary)
         taken: set[str] = set()
         for step in range(_READING_STEPS + 1):
             request = replace(request, words_only=step == _READING_STEPS)
@@ -207,7 +203,7 @@ class Sitting:
         self._closed += reader.closed
         self._keep(f"{SOURCES} {name}", one_line(", ".join(dict.fromkeys(reader.sources))))
         if self._minutes.earlier_round(OPINION):
-            self._keep(f"{OBJECTION} {name}", texts.missing_in(text, "Objection"))
+            self._keep(f"{OBJECTION} {name}", texts.objection_in(text))
         return text
 
     async def _asks_first(self, opinions: dict[str, str]) -> bool:
@@ -256,9 +252,12 @@ class Sitting:
         others = {one: text for one, text in opinions.items() if one != name}
         return {n: text for n, text in others.items() if not can_publish or self._is_for_all(n)}
 
-    @property
-    def _secretary(self) -> str:
-        return least_public(self.home, self._minutes.members)
+    def _context(self, name: str) -> ToolContext:
+        persona = self.personas.get(name)
+        paths = PathPolicy(self.home, persona)
+        now = self.prompts.clock.now()
+        said = self._minutes.history.said()
+        return ToolContext(persona, paths, self.conversation, self.prompts.of(persona), now, said)
 
     def _is_for_all(self, name: str) -> bool:
         """An opinion that rests on the books is as sensitive as they are."""
@@ -304,11 +303,13 @@ class Sitting:
             is_kept_out = persona.can_publish and not all(map(self._is_for_all, minutes.members))
             question = minutes.bare_question if is_kept_out else minutes.question
             text = f"{question}\n\n{TEXTS['opinion']}"
-            if others := self._open_to(name, minutes.earlier_round(OPINION)):
+            # An opinion of the second round may retell any of the first.
+            others = {} if is_kept_out else self._open_to(name, minutes.earlier_round(OPINION))
+            if others:
                 text += f"\n{texts.answering(self._titled(others))}"
-            names = (*reader.TOOLS, *(reader.NOTING if name == self._secretary else ()))
+            names = (*reader.TOOLS, *(secretary.TOOLS if name == self._secretary.name else ()))
             tools = tuple(tool for tool in prompt.tools if tool.name in names)
-            if any(tool.name in reader.NOTING for tool in tools):
+            if any(tool.name in secretary.TOOLS for tool in tools):
                 text += f"\n\n{TEXTS['noting']}"
             if notes:
                 text = f"{envelope.context(*notes)}\n{text}"
@@ -329,7 +330,7 @@ class Sitting:
 
 def _is_whole(message: AssistantMessage, results: list[ToolResult]) -> bool:
     """An opinion may stand beside calls that have only noted things."""
-    has_noted = all(call.name in reader.NOTING for call in message.calls)
+    has_noted = all(call.name in secretary.TOOLS for call in message.calls)
     has_failed = any(one.is_error for one in results)
     return has_noted and not has_failed and bool(texts.missing_in(message.text, "Position"))
 

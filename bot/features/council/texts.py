@@ -72,6 +72,11 @@ def missing_in(opinion: str, label: str = "Missing") -> str:
     return "" if re.match(r"(?i)\W*($|(none|nothing|n/a|no|nic|brak)\b\W*$|none\b)", fact) else fact
 
 
+def objection_in(opinion: str) -> str:
+    objection = field(opinion, "Objection")
+    return objection if len(objection.split()) > 3 else missing_in(opinion, "Objection")
+
+
 def prose(text: str) -> str:
     """Returns the text without the lines that are for the record."""
     return _FOR_THE_RECORD.sub("", text).strip()

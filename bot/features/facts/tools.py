@@ -86,15 +86,19 @@ def remember(
     own_rows = pages.facts(pages.of(context.persona.name)).rows(topic=topic)
     is_theirs = not (inferred or document)
     same = next((row for row in known if row.is_about(topic)), None)
-    is_common = same is not None or ABOUT in topic or is_for_all_by_recall
+    # A sensitive advisor's Board note may only happen to share its topic with the profile.
+    is_confided = where == "board" and context.persona.is_sensitive
+    is_common = ABOUT in topic or is_for_all_by_recall or (same is not None and not is_confided)
     # On its own page, a correction would leave the old value with the others. That is worth a tap.
     can_ask = not context.is_closing and context.conversation.persona == context.persona.name
     may_share = _may_share(context, is_own or (can_ask and same is not None))
     if is_common and is_theirs and not (is_lasting or own_rows) and may_share:
+        section = same.section if same and where == "board" else "details"
         where = "profile"
-        section = same.section if same else "details"
         is_lasting = True
     told = "Remembered."
+    if same and is_confided and not (is_lasting or own_rows):
+        told += " The profile has that topic too. If this corrects it, store it there instead."
     if is_own and is_lasting and context.conversation.has_read_untrusted:
         # A stranger's text may have worded it, so only the person's own words are kept.
         earlier = (row.claim for row in known if row.is_persons and row.is_about(topic))

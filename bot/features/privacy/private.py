@@ -214,7 +214,9 @@ class Keeper:
             for old in page.rows(("story",)):
                 if old.changed_in == conversation and not page.rows(topic=old.topic):
                     page.remove(old)
-                    page.add(Row("board", as_present(old.text)))
+                    same = (row.section for row in rows if row.is_about(old.topic))
+                    section = next((one for one in same if one != "story"), None)
+                    page.add(Row(section or "board", as_present(old.text)))
 
         if rows:
             pages.change(pages.of(persona), add, f"Keep the facts of {conversation} private")

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from bot.core import times
 from bot.core.acts import is_same_but_for_time
@@ -87,10 +87,9 @@ class Maker:
         if context.is_closing and self._was_dealt_with(new):
             raise ToolError("Not stored: that was dealt with in the conversation.")
         old = self._earlier_version(context, source, new)
-        is_plan = old and DEADLINE in old.marks and DEADLINE not in new.marks
-        if old and is_plan and str(new.day) < str(old.day):
+        if old and _is_plan_for(old, new):
             raise ToolError(
-                f"Not stored: its deadline stays {old.day}. For the day on which they plan to do "
+                f"Not stored: its deadline stays {old.due}. For the day on which they plan to do "
                 'it, use `remind`. If the deadline itself has moved, begin `due` with "by ".'
             )
         if old:
@@ -186,6 +185,14 @@ class Maker:
 def _told(promise: Row) -> str:
     state = MISSED if MISSED in promise.marks else promise.status
     return f"The person's promise, {state}, for {promise.due}: {promise.text}"
+
+
+def _is_plan_for(deadline: Row, new: Row) -> bool:
+    """To do it sooner is no reason to forget by when it has to be done."""
+    if not (deadline.day and new.day) or DEADLINE in new.marks or DEADLINE not in deadline.marks:
+        return False
+    is_sooner = (new.day, new.at or time.min) < (deadline.day, deadline.at or time.max)
+    return is_sooner and new.due != deadline.due
 
 
 def _moved(old: Row, new: Row, takes_over: bool) -> Row:

@@ -6,6 +6,7 @@ import io
 import docx
 import pytest
 
+from bot.core.erasing.subject import Request
 from tests.bot.documents import made
 from tests.fakes.model import call, say
 from tests.fakes.server import until
@@ -43,9 +44,10 @@ async def test_a_fact_goes_with_its_message_answers_entry_and_later_mentions(
     assert (await rada.run("check")).code == 0
 
 
-@pytest.mark.parametrize("is_asked_in_words", [False, True])
+@needs("reminders")
+@pytest.mark.parametrize("asked", ["by a button", "in words", "in two steps"])
 async def test_a_description_means_the_messages_with_all_its_words(
-    tell, erase, rada, is_asked_in_words
+    tell, erase, rada, phone, model, use, asked
 ):
     await tell("My staff are Jana and Ondra", "Good.", entry="Employs Jana and Ondra.")
     await tell(
@@ -55,21 +57,36 @@ async def test_a_description_means_the_messages_with_all_its_words(
     )
     later = "Mind that garnished pay. Sleep more."
     await tell("Ondra bakes well. Any advice?", later, entry="Ondra owes 140000. Sleeps badly.")
-    if is_asked_in_words:
-        await tell(
-            "Erase the Ondra debt", call("forget", topic="Ondra debt", for_good=True), "Tap."
-        )
+    use("remind", text="Ask Ondra about his debt", when="2d")
+    use("remind", text="Pay Ondra", when="2d")
+    offer = call("forget", topic="Ondra debt", for_good=True)
+    if asked == "in words":
+        await tell("Erase the Ondra debt", offer, "Tap.")
+    elif asked == "in two steps":
+        model.script("For good?")
+        await phone.ask("/coach Forget the Ondra debt")
+        await tell("Yes", offer, "Tap.")
     await erase("Ondra debt")
     assert traces(rada.home, "garnished", "140000", "loan to an", "would change nothing") == []
     assert "Employs Jana and Ondra." in rada.stream and "Sleeps badly." in rada.stream
     assert "Ondra bakes well" in rada.read("state/conversations/*/*")
+    assert traces(rada.home, "debt") == [] and "Pay Ondra" in rada.read("state/reminders.md")
 
 
+async def test_everyday_words_that_meet_by_chance_are_no_description(tell, parts):
+    await tell("The new oven does a good job", "Good.", entry="Likes the oven.")
+    assert (await parts.eraser.plan(Request("new job"))).messages == []
+
+
+@needs("reminders")
 async def test_the_message_that_asks_for_the_erasure_goes_too(told, tell, erase, rada):
-    await tell("Delete my rash story", call("forget", topic="Skin", for_good=True), "Tap.")
+    offer = call("forget", topic="Skin", for_good=True)
+    rent = call("remind", text="Pay the rent", when="2d")
+    await tell("Delete my rash story, and remind me", offer, rent, "Tap.", entry="Buys a van.")
     await tell("Delete my chess story", call("forget", topic="Chess", for_good=True), "Tap.")
     await erase("Skin")
     assert traces(rada.home, *SECRET, "rash story") == [] and traces(rada.home, "chess story")
+    assert "Buys a van." in rada.stream and "Pay the rent" in rada.read("state/reminders.md")
 
 
 async def test_an_open_conversation_goes_on_without_the_erased_exchange(

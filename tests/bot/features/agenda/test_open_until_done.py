@@ -190,7 +190,8 @@ async def test_what_is_weeks_overdue_is_only_in_mondays_brief(app, live, rada, p
 def test_a_plan_to_do_it_sooner_leaves_the_deadline(promise, rada):
     promise("Get the blood test", "by 2027-04-30")
     assert "deadline stays 2027-04-30" in promise("Get the blood test", "2027-04-27", "On Tuesday")
-    assert "2027-04-30" in rada.read("state/commitments.md")
+    assert "deadline stays" in promise("Get the blood test", "2027-04-30T08:00", "Early that day")
+    assert "2027-04-30 Get" in rada.read("state/commitments.md")
     assert promise("Get the blood test", "by 2027-04-27", "She wants it sooner").startswith("Moved")
 
 

@@ -12,7 +12,7 @@ pytestmark = needs("council", "tracks", "promises", "privacy")
 QUESTION = "/council finance coach: Should I take the job?"
 REPLY = "My rent is 900, I have 5200 saved, and I will call Ota on Friday"
 NOTES = (
-    call("remember", topic="Rent", text="900 a month", quote="My rent is 900", where="profile"),
+    call("remember", topic="Rent", text="900 a month", quote="My rent is 900", where="shared"),
     call("track", series="savings", value=5200, quote="I have 5200 saved"),
     call("promise", text="Call Ota", quote="I will call Ota on Friday", due="2027-03-12"),
 )
@@ -77,13 +77,18 @@ async def test_the_second_opinions_carry_their_objections(app, council, phone, m
     assert "others' answers" not in (await phone.tap(advice, "Coach")).body
 
 
-async def test_private_afterwards_leaves_the_notes_with_a_member(app, council, rada, phone, model):
+async def test_private_afterwards_leaves_the_notes_with_a_member(
+    app, council, rada, phone, model, use
+):
+    use.said.append("My rent is 700")
+    use("remember", topic="Rent", text="700 a month", quote=use.said[0], where="shared")
     await phone.ask(QUESTION)
     phone.send(REPLY)
     await app.until_answered()
     await phone.unread()
     await phone.ask("/private")
-    assert "900" not in rada.read("state/profile.md")
+    assert "900" not in rada.read("state/profile.md") + rada.stream
+    assert "700" in rada.read("state/profile.md").partition("## Details")[2]
     holders = [one.stem for one in rada.home.glob("state/pages/*.md") if "900" in one.read_text()]
     assert holders in (["finance"], ["coach"])
     rada.add_starters("health")
@@ -91,3 +96,74 @@ async def test_private_afterwards_leaves_the_notes_with_a_member(app, council, r
     answer = await phone.ask("/health What are my rent, my savings and my promise to call?")
     assert answer.body == "Hello."
     assert not re.search("900|5200|Ota", model.requests[-1].everything)
+
+
+@pytest.fixture
+def ask(app, phone):
+    """Gives the last message, since a receipt may come first."""
+
+    async def ask(words, **more):
+        await phone.ask(words, **more)
+        await app.until_answered()
+        await phone.unread()
+        return next(one for one in reversed(phone.messages) if "Council" in one.speaker)
+
+    return ask
+
+
+def noting(*calls, ending=""):
+    """The secretary makes those calls whenever it is asked to take notes."""
+
+    def reply(request):
+        if who(request) == "chair":
+            return "What else?" if "lack these facts" in request.last else "Agree: go."
+        opinion = f"View of {who(request)}.\nPosition: Go{ending}"
+        if "take the council's notes" in request.last:
+            return together(*calls, text=opinion)
+        return opinion
+
+    return reply
+
+
+async def test_a_tap_that_brings_no_new_words_notes_nothing_again(council, ask, rada, phone, model):
+    spent = call("track", series="spending", value=300, quote="I spent 300")
+    model.otherwise["chat"] = noting(spent, ending="\nMissing: the rest")
+    question = await ask("/council finance coach: I spent 300. Too much?")
+    assert (await phone.tap(question, "Advise without")).body == "Agree: go."
+    assert rada.read("state/tracks/spending.csv").count(",300,") == 1
+
+
+async def test_a_correction_goes_to_the_member_that_has_the_fact(council, ask, rada, model):
+    rada.write("state/pages/finance.md", "## Board\n- **Rent**: 900\n")
+    rent = call("remember", topic="Rent", text="1200", quote="My rent is now 1200")
+    model.otherwise["chat"] = noting(rent)
+    await ask("/council coach finance: My rent is now 1200. Move?")
+    assert "**Rent**: 1200" in rada.read("state/pages/finance.md").partition("## Story")[0]
+    assert "**Rent**" not in rada.read("state/pages/coach.md")
+
+
+@needs("publish")
+async def test_nothing_of_a_sensitive_member_reaches_one_that_can_publish(
+    council, ask, rada, phone, model
+):
+    rada.write("workspaces/doc/AGENTS.md", "---\nsensitive: true\n---\nYou are the doc persona.")
+    rada.write("workspaces/poster/AGENTS.md", "You are the poster persona.")
+    rada.bound("doc", "tools: [promise]")
+    rada.bound("poster", "tools: [publish]")
+    plan = call("promise", text="Start lithium", quote="I will start it", due="2027-03-12")
+    usual = noting(plan)
+
+    def reply(request):
+        has_heard = who(request) == "coach" and "View of doc" in request.history
+        return (
+            "Position: Go\nObjection: Doc overrates the lithium." if has_heard else usual(request)
+        )
+
+    model.otherwise["chat"] = reply
+    advice = await ask("/council coach doc poster: I will start it on Friday. Wise?")
+    for words in ("And then?", "And after that?"):
+        advice = await ask(words, reply_to=advice)
+    await phone.ask("/poster What have I promised?")
+    assert "Start lithium" in rada.read("state/commitments.md")
+    own = [one.everything for one in model.requests if who(one) == "poster"]
+    assert len(own) > 3 and not any("lithium" in one for one in own)

@@ -107,6 +107,15 @@ async def test_another_advisor_corrects_the_profiles_board_in_its_place(tell, ra
     assert "## Details" not in rada.read("state/profile.md").partition("Zlin")[0]
 
 
+async def test_a_sensitive_advisors_note_does_not_replace_the_profiles_row(tell, rada, use):
+    await tell("I eat no meat", "Diet", "Vegetarian", where="profile")
+    rada.write("workspaces/doc/AGENTS.md", "---\nsensitive: true\n---\nYou are the doc persona.")
+    use.persona, use.said = "doc", ["I binge at night"]
+    assert "has that topic too" in use("remember", topic="Diet", text="Binges", quote=use.said[0])
+    assert "Binges" in rada.read("state/pages/doc.md")
+    assert "Binges" not in rada.read("state/profile.md")
+
+
 async def test_undo_takes_back_the_entry_and_marks_the_value_that_it_took_back(
     tell, other, rada, phone
 ):
