@@ -49,6 +49,10 @@ class Notes:
         )
         return [payloads.load(row["value"], note.kind) for row in rows if row["value"]]
 
+    def has_any(self, note: Note[T]) -> bool:
+        sql = "SELECT 1 FROM notes WHERE key > ? AND key < ? LIMIT 1"
+        return self._db.run(sql, f"{note.name}:", f"{note.name};").first() is not None
+
     def by_key(self, note: Note[T]) -> dict[str, T]:
         sql = "SELECT key FROM notes WHERE key > ? AND key < ?"
         rows = self._db.run(sql, f"{note.name}:", f"{note.name};")

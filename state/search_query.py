@@ -110,7 +110,15 @@ class Matcher:
 
     def holding(self, stem: str, scope: Scope, limit: int) -> list[Hit]:
         """Returns the newest passages that have the stem."""
-        return self.hits(self._places(f'"{stem}"', scope, newest=limit), scope)
+        return self.holding_any([stem], scope, limit)
+
+    def holding_any(self, stems: Iterable[str], scope: Scope, limit: int) -> list[Hit]:
+        """Returns the newest passages that have one of the stems."""
+        return self.hits(self._places(_joined(stems, "OR"), scope, newest=limit), scope)
+
+    def has_together(self, stems: Iterable[str], scope: Scope) -> bool:
+        """Says whether any one passage has all the stems."""
+        return bool(self._places(_joined(stems, "AND"), scope, newest=1))
 
     def with_digits(self, digits: str, scope: Scope, limit: int) -> list[Hit]:
         """Returns passages in which the digits stand in a row, whatever marks are between them."""

@@ -87,6 +87,12 @@ class SeveralAsked(Event[None], frozen=True):
     text: str
 
 
+class Unaddressed(Event[str], frozen=True):
+    """A message begins a conversation, and names nobody. An answer is the persona it is for."""
+
+    text: str
+
+
 class Briefing(Event[Iterable[str]], frozen=True):
     """A persona begins a conversation, or its opinion on a council. An answer is notes for it."""
 

@@ -46,7 +46,7 @@ class Personas:
 
     def chosen(self, chat: str, at: float | None = None) -> str:
         """A choice lasts as long as a conversation. Then the pinned or the default one answers."""
-        name = self.topics.persona_of(chat) or self._still_talking(chat, at) or self.pinned(chat)
+        name = self.topics.persona_of(chat) or self.still_talking(chat, at) or self.pinned(chat)
         return name or self.home.default_persona()
 
     def pinned(self, chat: str) -> str:
@@ -101,7 +101,7 @@ class Personas:
             if self.store.inbox.is_unanswered(left):
                 self.store.conversations.reopen(left)
 
-    def _still_talking(self, chat: str, at: float | None) -> str:
+    def still_talking(self, chat: str, at: float | None) -> str:
         name = self.store.notes.get(_CHOSEN, chat) or ""
         gap = self.home.settings.memory.conversation_gap.total_seconds()
         earliest = (at or self.topics.clock.time()) - gap

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from bot.core.announcer import ANSWER_WITHIN, Announcer, is_notice
+from bot.core.events import Unaddressed
 from bot.core.personas import Personas
 from bot.core.questions import Awaited, Questions
 from bot.core.received import again
@@ -24,7 +25,9 @@ from state.store import Store
 class Addressee(Struct, frozen=True):
     persona: str
     """It is empty if the sender picked one who is gone. Nobody else may read the message then."""
-    rule: Literal["name", "edit", "picker", "topic", "reply", "asker", "notice", "current"]
+    rule: Literal[
+        "name", "edit", "picker", "topic", "reply", "asker", "subject", "notice", "current"
+    ]
     question: Awaited | None = None
     """Rada's own question that was open. The message ends the wait, whether or not it answers."""
     may_answer: bool = False
@@ -64,6 +67,7 @@ class Addressees:
             self._by_topic,
             self._by_reply,
             self._by_asker,
+            self._by_subject,
             self._by_notice,
         )
         addressee = self._with_question(message, self._first_of(rules, message))
@@ -145,6 +149,17 @@ class Addressees:
             is_tapped = one.tag and not is_notice(one.tag) and not self.store.buttons.get(one.tag)
             if is_recent and one.stamp and payloads.load(one.stamp, Stamp).asks and not is_tapped:
                 yield one
+
+    def _by_subject(self, message: Incoming) -> Addressee | None:
+        """The message begins a conversation on something that is one persona's alone."""
+        chat = message.chat
+        if self.personas.still_talking(chat, message.sent_at) or self.personas.pinned(chat):
+            return None
+        if command_of(message).word:
+            return None
+        names = self.registry.emit(Unaddressed(message.text))
+        name = next(filter(self.personas.home.has_persona, filter(None, names)), None)
+        return Addressee(name, "subject") if name else None
 
     def _by_notice(self, message: Incoming) -> Addressee | None:
         """A persona's notice is the last thing in the chat."""

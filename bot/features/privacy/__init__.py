@@ -4,7 +4,15 @@ from dataclasses import replace
 from functools import partial
 
 from bot.api.context import Context
-from bot.core.events import EntryWritten, RecallAsked, SeveralAsked, TextWouldLeave, TurnStart, on
+from bot.core.events import (
+    EntryWritten,
+    RecallAsked,
+    SeveralAsked,
+    TextWouldLeave,
+    TurnStart,
+    Unaddressed,
+    on,
+)
 from bot.core.feature import Command, Feature
 from bot.core.pages import Page
 from bot.core.tools import tool
@@ -12,11 +20,13 @@ from bot.features.privacy import told
 from bot.features.privacy.handover import HAND_OVER, Handover
 from bot.features.privacy.overlap import Overlap
 from bot.features.privacy.private import SHARE, Keeper
+from bot.features.privacy.subjects import Subjects
 from bot.support.languages import phrase
 
 
 def feature(rada: Context) -> Feature:
-    keeper = Keeper(rada.messenger, rada.registry, rada.opener)
+    subjects = Subjects(rada.home, rada.store, rada.recall)
+    keeper = Keeper(rada.messenger, rada.registry, rada.opener, subjects)
     overlap = Overlap(rada.home, rada.store, rada.recall, rada.registry)
     handover = Handover(rada.messenger, rada.recall)
     keep_private = tool(keeper.keep_private, lambda persona: persona.is_heard)
@@ -28,6 +38,7 @@ def feature(rada: Context) -> Feature:
         menus={"make-private": keeper.on_step, "told": partial(told.send, rada.opener)},
         pages=[Page("memory", partial(told.panels, rada.opener), place=90)],
         listeners=[
+            on(Unaddressed, lambda message: subjects.confidant(message.text)),
             on(TurnStart, keeper.on_message),
             on(SeveralAsked, keeper.on_council),
             on(RecallAsked, handover.offer),

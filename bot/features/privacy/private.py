@@ -17,6 +17,7 @@ from bot.core.screens import Screen
 from bot.core.stamps import Stamp
 from bot.core.tools import Action, ToolContext
 from bot.core.wishes import KEPT_PRIVATE
+from bot.features.privacy.subjects import RETURNED, Subjects
 from bot.gate.rules import Effects
 from bot.home.home import COUNCIL
 from bot.memory.audience import least_public
@@ -62,6 +63,7 @@ class Keeper:
     messenger: Messenger
     registry: Registry
     opener: Opener
+    subjects: Subjects
 
     def __post_init__(self) -> None:
         self._store = self.messenger.store
@@ -80,6 +82,7 @@ class Keeper:
             and self._is_known(talk.persona)
         ):
             self._keep_and_say(talk)
+            self._store.notes.set(RETURNED, None, talk.id)
             if talk.persona == COUNCIL and not call.batch[0].is_empty:
                 self._store.notes.set(_NEXT, True, call.chat)
         else:
@@ -142,12 +145,14 @@ class Keeper:
 
     def _hear(self, talk: Conversation, text: str) -> bool:
         was_asked = self._store.notes.set(_NEXT, None, talk.chat)
-        if not (was_asked or _BETWEEN_US.search(fold(text))):
+        is_wished = was_asked or _BETWEEN_US.search(fold(text))
+        if not (is_wished or (talk.shared and self.subjects.confidant(text))):
             return False
         self.opener.personas.set_unsought(talk.chat, "")
         self._wish(talk)
         if talk.shared:
             self._keep_and_say(talk, may_be_misheard=not was_asked)
+        self._store.notes.set(RETURNED, None if is_wished else True, talk.id)
         return talk.shared
 
     def _wish(self, talk: Conversation) -> None:

@@ -286,3 +286,66 @@ async def test_a_confidence_is_attached_only_to_another_private_conversation(
     await talk(f"{start}Hello")
     await talk("Is Quillon a good name for a cat?")
     assert ("Zbigniew" in model.asked()[-1].last) == bool(start)
+
+
+CONFIDENCE = "/health between us, my brother Ondra has a gambling debt, and I see him on Friday"
+
+
+@pytest.fixture
+async def confided(talk, close, clock):
+    await talk("/business My brother Ondra lives in Brno", "Good.")
+    await close("Their brother Ondra lives in Brno.")
+    await talk(CONFIDENCE, "That is hard.")
+    await close("Ondra gambles.")
+    clock.at += 86400
+
+
+@pytest.mark.parametrize(
+    ("text", "is_private"),
+    [
+        ("ondra paid back half of the gambling money", True),
+        ("what did I decide about my brother Ondra's debt?", True),
+        ("Ondra has his birthday on Friday", False),
+        ("my brother Ondra is moving from Brno", False),
+        ("is gambling taxed?", False),
+        ("the bank wrote about our debt on Friday", False),
+    ],
+)
+async def test_a_private_subject_goes_back_to_its_advisor_and_is_private_again(
+    confided, talk, close, model, told, text, is_private
+):
+    shown = await talk(text, "I see.")
+    assert ("You are the health persona" in model.asked()[-1].system) == is_private
+    assert any("It is no secret" in one.buttons for one in shown) == is_private
+    await close("They spoke of a zeppelin.")
+    assert ("zeppelin" in await told("business", "What is new?")) != is_private
+
+
+async def test_a_private_subject_that_is_put_to_another_advisor_stays_with_that_one(
+    confided, talk, close, model, told
+):
+    await talk("/business can I afford Ondra's gambling debt?", "No.")
+    assert "You are the business persona" in model.asked()[-1].system
+    await close("They may pay a gambling debt.")
+    assert "gambling" not in await told("coach", "What is new?", "Ondra")
+
+
+async def test_a_subject_that_is_no_secret_any_more_is_left_alone(
+    confided, talk, close, phone, clock
+):
+    shown = await talk("Ondra has stopped gambling", "Good news.")
+    phone.press(next(one for one in shown if one.buttons), "It is no secret")
+    await phone.unread()
+    await close("Ondra has stopped gambling.")
+    clock.at += 86400
+    assert not any(one.buttons for one in await talk("Ondra is gambling again", "Oh."))
+
+
+async def test_what_else_is_said_beside_a_private_subject_does_not_become_one(
+    confided, talk, close, clock
+):
+    await talk("Ondra is gambling again", "Oh.")
+    await talk("I must order rye flour from Penam", "Yes.")
+    await close()
+    clock.at += 86400
+    assert not any(one.buttons for one in await talk("Penam's rye flour has come", "Good."))

@@ -1,0 +1,79 @@
+"""Notices when the person comes back to something that they have told in private."""
+
+import logging
+import re
+import sqlite3
+from dataclasses import dataclass
+
+from bot.core.wishes import KEPT_PRIVATE
+from bot.home.home import Home
+from bot.memory.recall import Recall
+from bot.support import rarity
+from state import logs
+from state.notes import Note
+from state.search_query import Hit, Matcher, Scope
+from state.stems import main_stems
+from state.store import Store
+
+log = logging.getLogger(__name__)
+
+RETURNED = Note("private-again", bool)
+"""That conversation is private only for its subject, so what else it holds is no new secret."""
+_LONGEST = 2000
+_MOST_PASSAGES = 400
+
+
+@dataclass(eq=False, repr=False)
+class Subjects:
+    home: Home
+    store: Store
+    recall: Recall
+
+    def confidant(self, text: str) -> str:
+        """Names the persona that was told of the text's subject in private, if there is one."""
+        stems = main_stems(text[:_LONGEST])
+        if len(stems) < 2 or not self.store.notes.has_any(KEPT_PRIVATE):
+            return ""
+        try:
+            return self.recall.indexer.mending(lambda: self._confidant(text[:_LONGEST], stems))
+        except (sqlite3.Error, OSError) as error:
+            log.warning("The search index failed: %s", error)
+            return ""
+
+    def _confidant(self, text: str, stems: set[str]) -> str:
+        self.recall.indexer.glance()
+        owners = self.recall.index.owners()
+        own = tuple(number for name, number in owners.items() if name.startswith("own:"))
+        hits = Matcher(self.recall.index).holding_any(
+            stems, Scope(own, answers=False), _MOST_PASSAGES
+        )
+        shared = Scope(tuple(set(owners.values()) - set(own)))
+        for hit in sorted(filter(self._is_confided, hits), reverse=True):
+            if self._is_same_subject(text, stems & main_stems(hit.text), shared):
+                return hit.owner.partition(":")[2]
+        return ""
+
+    def _is_confided(self, hit: Hit) -> bool:
+        """What an agent with no shared memory hears is its own too, but is no secret."""
+        name = re.search(logs.ID_PATTERN, hit.source)
+        if hit.kind != "said" or name is None:
+            return False
+        notes = self.store.notes
+        return bool(notes.get(KEPT_PRIVATE, name[0]) and not notes.get(RETURNED, name[0]))
+
+    def _is_same_subject(self, text: str, in_both: set[str], shared: Scope) -> bool:
+        """A telling word needs one more beside it, or two more if the others know that word."""
+        if len(in_both) < 2:
+            return False
+        weights = {
+            stem: zipf
+            for word, zipf in rarity.content_words(text, self.home.settings.language).items()
+            for stem in main_stems(word) & in_both
+            if zipf < rarity.COMMON
+        }
+        telling = [stem for stem, zipf in weights.items() if zipf < rarity.TELLING]
+        if not telling or len(weights) < 2:
+            return False
+        matcher = Matcher(self.recall.index)
+        is_unheard_of = not all(matcher.has_together([stem], shared) for stem in telling)
+        return is_unheard_of or (len(weights) > 2 and not matcher.has_together(weights, shared))
