@@ -64,7 +64,8 @@ async def test_three_advisors_take_three_rounds_and_keep_their_pages(council, ph
         assert re.findall(r"secret-of-(\w+)", request.everything) == [who(request)] * is_advisor
         assert ("Brno" in request.system) == is_advisor
         others = set(request.tools) - {"recall", "read_file", "list_files", "query_table"}
-        assert others <= ({"remember", "remind", "track"} if who(request) == "coach" else set())
+        # The member that shares least takes the notes.
+        assert others <= ({"remember", "remind", "track"} if who(request) == "finance" else set())
         assert "Should I move: yes or no?" in request.history
         views = set(re.findall(r"The view of (\w+)", request.history))
         assert views == (set() if stage(request) == 1 else set(ADVISORS))

@@ -43,7 +43,8 @@ async def test_two_clones_that_chat_offline_end_with_every_entry_and_row(rada, l
     model.otherwise["closing"] = Fail(401)
     for machine, word in ((rada, "alpha"), (laptop, "beta"), (rada, "gamma"), (laptop, "delta")):
         fact = {"topic": word, "text": word, "quote": word}
-        model.script(call("remember", **fact, where="profile"), call("remember", **fact))
+        own = fact | {"topic": f"{word} at work"}
+        model.script(call("remember", **fact, where="profile"), call("remember", **own))
         await machine.run("chat", "-m", f"/new Note {word}")
         await asyncio.sleep(1 - time.time() % 1)  # Two machines share no order within a second.
     rada.write("state/profile.md", rada.read("state/profile.md").replace("- **Pet**: a cat\n", ""))

@@ -214,20 +214,20 @@ def test_a_change_of_banks_does_not_double_the_usual_spending(add, ask):
     add(banks.camt(Cut(new)), "new.xml", account="new")
     answer = ask("SELECT spending FROM data WHERE month = '2027-04-01'", "money:forecast")
     # Sixty days count as two mean months, and April is a little shorter than one.
-    assert "counts 3,000 CZK out" in answer and answer.endswith("\n-2958.90")
+    assert "and costs 3,000 CZK" in answer and answer.endswith("\n-2958.90")
     assert "taken to be closed" in answer
 
 
 def test_a_short_statement_counts_its_pay_and_its_rent_once_a_month(add, ask):
     month = [paid("2027-02-01", 41000, "Employer"), paid("2027-02-22", -17000, "Landlord")]
     add(banks.camt(Cut(month)), "february.xml", account="main")
-    assert "17,000 CZK out and 41,000 CZK in each month" in ask("FROM data", "money:forecast")
+    assert "month brings 41,000 CZK and costs 17,000 CZK" in ask("FROM data", "money:forecast")
 
 
 def test_seven_weeks_with_two_salaries_count_as_two_months(add, ask):
     months = [paid("2027-01-05", 38000, "Employer"), paid("2027-02-27", 42000, "Clinic")]
     add(banks.camt(Cut(months)), "winter.xml", account="main")
-    assert "40,000 CZK in each month" in ask("FROM data", "money:forecast")
+    assert "a usual month brings 40,000 CZK" in ask("FROM data", "money:forecast")
 
 
 def test_what_is_kept_of_large_books_follows_each_change(add, ask, rada, parts, monkeypatch):
