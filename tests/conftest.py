@@ -5,6 +5,7 @@ from importlib.util import find_spec
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bot.support import children
 from tests.fakes.model import FakeModel
 from tests.fakes.providers import CHAT_DIALECTS, DIALECTS
 from tests.fakes.proxy import FakeProxy
@@ -55,14 +56,24 @@ def pytest_collection_modifyitems(config, items):
     gc.freeze()
 
 
-@pytest.fixture(scope="session")
+START_CHILD = children.start
+
+
+@pytest.fixture(scope="session", autouse=True)
 def forks(tmp_path_factory):
     """On macOS a fork that runs on is not safe."""
     if sys.platform != "linux":
         yield
         return
     with forker(clean_environment(tmp_path_factory.getbasetemp())) as Rada.forker:
+        children.start = Rada.forker.start_child
         yield
+
+
+@pytest.fixture
+def own_children(monkeypatch):
+    """This process starts its children as Rada does."""
+    monkeypatch.setattr(children, "start", START_CHILD)
 
 
 async def _serving(server):
@@ -90,7 +101,7 @@ def phone(telegram):
 
 
 @pytest.fixture
-async def newcomer(tmp_path, telegram, model, forks):
+async def newcomer(tmp_path, telegram, model):
     """No home yet."""
     rada = Rada(tmp_path, telegram, model)
     yield rada

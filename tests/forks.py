@@ -1,12 +1,13 @@
-"""Starts `rada` as a fork of a process that has imported its modules, which saves a second each.
+"""Starts `rada` and its children as forks of a process that has imported their modules.
 
-A fork is a process of its own, with its own environment, streams, signals and exit code. Run as a
-script, this file is the process that forks.
+That saves about a second for each. A fork is a process of its own, with its own environment,
+streams, signals and exit code. Run as a script, this file is the process that forks.
 """
 
 import asyncio
 import json
 import os
+import pkgutil
 import runpy
 import signal
 import socket
@@ -16,10 +17,19 @@ import tempfile
 import time
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_")
-_COMMANDS = ("main", "serve", "chat")
+_PACKAGES = ("bot", "channels", "state")
+# These run when they are imported, or bring libraries that start threads, which a fork would lose.
+_NOT_IMPORTED = ("bot.cli.__main__", "bot.models.embedded.", "bot.models.voice.")
+_NOT_IMPORTED += ("bot.features.speech.", "bot.memory.meaning_server")
+_LIBRARIES = ("anyio._backends._asyncio", "httpcore", "httpx", "telegram", "babel.dates", "chardet")
+_LIBRARIES += ("mcp.client.oauth", "prompt_toolkit", "reportlab.platypus", "pdfplumber", "segno")
+_LIBRARIES += ("icalendar", "recurring_ical_events", "trafilatura", "feedparser", "PIL.ImageDraw")
+OWN_CHILDREN = {"OWN_CHILDREN": "1"}
+"""With this in its environment, a fork starts its children as Rada does, and is their parent."""
 
 
 class Fork:
@@ -51,6 +61,40 @@ class Fork:
         self.send_signal(signal.SIGKILL)
 
 
+class Child:
+    """It stands for a child process of Rada's, and is forked once its input is known."""
+
+    def __init__(self, forker, module, arguments):
+        self._forker, self._script, self._arguments = forker, find_spec(module).origin, arguments
+        self._fork = None
+
+    @property
+    def returncode(self):
+        return self._fork.returncode
+
+    async def communicate(self, given):
+        file = tempfile.TemporaryFile
+        with file() as source, file() as output, file() as errors:
+            os.pwrite(source.fileno(), given, 0)
+            streams = (source, output, errors)
+            self._fork = await self._forker.start(
+                self._script, self._arguments, os.environ, None, streams
+            )
+            await self._fork.wait()
+            return [
+                os.pread(one.fileno(), os.fstat(one.fileno()).st_size, 0)
+                for one in (output, errors)
+            ]
+
+    def kill(self):
+        if self._fork:
+            self._fork.kill()
+
+    async def wait(self):
+        if self._fork:
+            await self._fork.wait()
+
+
 class Forker:
     def __init__(self, address, env):
         self._address, self._env = address, env
@@ -59,6 +103,9 @@ class Forker:
         """Python reads some variables only as it starts."""
         names = [name for name in {*env, *self._env} if name.startswith(_READ_AT_START)]
         return all(env.get(name) == self._env.get(name) for name in names)
+
+    async def start_child(self, module, *arguments):
+        return Child(self, module, arguments)
 
     async def start(self, script, arguments, env, cwd, streams):
         order = {
@@ -85,8 +132,9 @@ def forker(env):
         listener.bind(address := f"{folder}/socket")
         listener.listen()
         command = [sys.executable, "-P", __file__, str(listener.fileno())]
-        own = env | {"HOME": folder}
+        own = env | {"HOME": folder, "OPENBLAS_NUM_THREADS": "1"}
         with subprocess.Popen(command, env=own, pass_fds=[listener.fileno()]) as process:
+            listener.close()  # If that process has died, an order then fails and does not wait.
             try:
                 yield Forker(address, env)
             finally:
@@ -97,10 +145,13 @@ def _import_rada():
     from bot.support.startup import long_lived
 
     with long_lived():
-        for name in _COMMANDS:
-            import_module(f"bot.cli.{name}")
-        for manifest in Path(sys.modules["bot"].__path__[0]).glob("features/*/feature.toml"):
-            import_module(f"bot.features.{manifest.parent.name}")
+        for package in map(import_module, _PACKAGES):
+            for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+                if not module.name.startswith(_NOT_IMPORTED):
+                    import_module(module.name)
+        for name in _LIBRARIES:
+            import_module(name)
+    assert len(list(Path("/proc/self/task").iterdir())) == 1, "an import has started a thread"
 
 
 def _next_order(listener):
@@ -124,15 +175,17 @@ def _next_order(listener):
             os.close(handle)
 
 
-def _become(order, streams):
+def _become(order, streams, address):
     for number, handle in enumerate(streams):
         os.dup2(handle, number)
         os.close(handle)
     sys.stdin = os.fdopen(0, closefd=False)
-    sys.stdout = os.fdopen(1, "w", closefd=False)
+    sys.stdout = sys.__stdout__ = os.fdopen(1, "w", closefd=False)
     sys.stderr = os.fdopen(2, "w", buffering=1, errors="backslashreplace", closefd=False)
     os.environ.clear()
     os.environ.update(order["env"])
+    if not OWN_CHILDREN.keys() & os.environ.keys():
+        import_module("bot.support.children").start = Forker(address, os.environ).start_child
     time.tzset()
     os.chdir(order["cwd"])
     sys.argv = order["argv"]
@@ -140,5 +193,7 @@ def _become(order, streams):
 
 
 if __name__ == "__main__":
+    orders = socket.socket(fileno=int(sys.argv[1]))
+    own_address = orders.getsockname()
     _import_rada()
-    _become(*_next_order(socket.socket(fileno=int(sys.argv[1]))))
+    _become(*_next_order(orders), own_address)

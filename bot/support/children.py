@@ -30,12 +30,16 @@ def command(module: str, *arguments: str) -> list[str]:
     return [sys.executable, "-P", "-m", module, *arguments]
 
 
-async def run(module: str, *arguments: str, given: bytes = b"", seconds: float) -> bytes:
-    """Returns the module's output. Raises ChildError with its last line of errors."""
+async def start(module: str, *arguments: str) -> asyncio.subprocess.Process:
     pipe = asyncio.subprocess.PIPE
-    process = await asyncio.create_subprocess_exec(
+    return await asyncio.create_subprocess_exec(
         *command(module, *arguments), stdin=pipe, stdout=pipe, stderr=pipe
     )
+
+
+async def run(module: str, *arguments: str, given: bytes = b"", seconds: float) -> bytes:
+    """Returns the module's output. Raises ChildError with its last line of errors."""
+    process = await start(module, *arguments)
     try:
         async with asyncio.timeout(seconds):
             output, errors = await process.communicate(given)

@@ -14,6 +14,7 @@ import pytest
 from bot.support import children
 from tests.fakes.model import call, say
 from tests.fakes.server import until
+from tests.forks import OWN_CHILDREN
 
 
 async def test_a_backlog_is_answered_once_for_each_persona(rada, phone, model):
@@ -94,6 +95,7 @@ async def test_a_server_that_never_answers_is_waited_for_once(rada, phone, model
 
 async def test_stop_ends_the_parser_and_a_page_past_the_limit_is_refused(rada, phone, model, site):
     site.pages["/long"] = "<html><body>" + "<div><p>Some words, and more.</p></div>" * 110_000
+    rada.env |= OWN_CHILDREN
     site.pages["/vast"] = site.pages["/long"] * 3
     rada.bound("coach", "tools: [fetch]", f"network: [{site.url.removeprefix('http://')}]")
     await rada.start()
@@ -135,7 +137,7 @@ async def test_a_folder_of_notes_is_indexed_by_a_child(rada, phone, model):
         ((os.abort,), "ended it"),
     ],
 )
-async def test_a_child_has_limits(work, limit):
+async def test_a_child_has_limits(own_children, work, limit):
     with pytest.raises(children.ChildError, match=limit):
         await children.call(*work, seconds=2 if "seconds" in limit else 30)
 
