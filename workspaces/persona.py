@@ -99,6 +99,8 @@ class Persona(Role):
     problems: tuple[FileError, ...]
     """These files could not be read, and the persona does without them."""
     unapproved: tuple[Skill, ...] = ()
+    is_discreet: bool = False
+    """Others will read what it says, so it is told nothing of its own private conversations."""
 
     @property
     def can_publish(self) -> bool:

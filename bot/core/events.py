@@ -87,8 +87,8 @@ class SeveralAsked(Event[None], frozen=True):
     text: str
 
 
-class Unaddressed(Event[str], frozen=True):
-    """A message begins a conversation, and names nobody. An answer is the persona it is for."""
+class ConfidantWanted(Event[str], frozen=True):
+    """An answer is the persona that was told of the text's subject in private, or is empty."""
 
     text: str
 

@@ -85,6 +85,10 @@ class Audience:
         heads = (logs.head_at(self._home.root, source) for source in sources[:1])
         return all(one.mark != logs.PRIVATE or self.may_find(f"own:{one.persona}") for one in heads)
 
+    def may_read_own(self, text: str) -> bool:
+        """Judges a passage of the asker's own page or logs, by the conversations that it names."""
+        return not (self.asker.is_discreet and is_confided(self._home, text))
+
     def may_hear_of(self, conversation: str) -> bool:
         """Says whether the asker may read that conversation's entry. It needs the log to tell."""
         head = logs.head_at(self._home.root, conversation)
@@ -108,7 +112,7 @@ class Audience:
     def _judge(self, group: str, name: str) -> bool:
         is_own = name.lower() == self.asker.name.lower()
         if is_own and group in _OWN_GROUPS:
-            return True
+            return group != "own" or not self.asker.is_discreet
         if group == "books":
             return self.asker.keeps_books
         if group == "quote":
@@ -168,6 +172,12 @@ def is_heard(home: Home, name: str) -> bool:
     except FileError:
         return False
     return role.is_heard if role else name in ("", COUNCIL, IMPORTED)
+
+
+def is_confided(home: Home, text: str) -> bool:
+    """Says whether the text names a private conversation, as a row does its source."""
+    sources = re.findall(logs.ID_PATTERN, text)
+    return any(logs.head_at(home.root, one).mark == logs.PRIVATE for one in sources)
 
 
 def is_public(home: Home, owner: str) -> bool:

@@ -73,10 +73,11 @@ def take(
     persona = audience.asker
     page = store.pages.of(persona.name)
     topics = _topics(store, audience, min(budget, stream_cap) // 8, count)
-    board = titled("Your board", store.pages.board(page))
+    board = titled("Your board", _readable(store.pages.board(page), audience.may_read_own))
     if not persona.shared_memory:
         return [Part("topics", topics), fit("board", board, page, budget - count(topics), count)]
-    profile = titled("The person's profile", _profile(store, audience))
+    shared = _readable(store.pages.board(store.pages.profile), audience.may_read_row)
+    profile = titled("The person's profile", shared)
     # The stream keeps a fifth, and the two pages share the rest evenly where both are long.
     for_pages = budget * 4 // 5
     for_profile = max(for_pages // 2, for_pages - count(board))
@@ -171,7 +172,7 @@ def _topics(store: Store, audience: Audience, room: int, count: Count) -> str:
     room -= count(titled(title, "…"))
     topics = []
     for _, topic, is_shared, text in sorted(rows, reverse=True):
-        if not is_shared or audience.may_read_row(text):
+        if audience.may_read_row(text) if is_shared else audience.may_read_own(text):
             room -= count(f"{topic}; ")
             if room < 0:
                 topics.append("…")
@@ -180,16 +181,14 @@ def _topics(store: Store, audience: Audience, room: int, count: Count) -> str:
     return titled(title, "; ".join(topics)) if topics != ["…"] else ""
 
 
-def _profile(store: Store, audience: Audience) -> str:
-    pages = store.pages
-    board = pages.board(pages.profile)
-    hidden = [row.text for row in _rows_in(board) if not audience.may_read_row(row.text)]
+def _readable(board: str, may_read: Callable[[str], bool]) -> str:
+    hidden = [row.text for row in _rows_in(board) if not may_read(row.text)]
     for text in hidden:
         board = f"{board}\n".replace(f"{text.strip()}\n", "").rstrip()
     return board
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=16)
 def _rows_in(board: str) -> list[Row]:
     return Page(board).rows()
 

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from bot.core.announcer import ANSWER_WITHIN, Announcer, is_notice
-from bot.core.events import Unaddressed
+from bot.core.events import ConfidantWanted
 from bot.core.personas import Personas
 from bot.core.questions import Awaited, Questions
 from bot.core.received import again
@@ -151,13 +151,13 @@ class Addressees:
                 yield one
 
     def _by_subject(self, message: Incoming) -> Addressee | None:
-        """The message begins a conversation on something that is one persona's alone."""
+        """The message begins a conversation on something that was told in private."""
         chat = message.chat
         if self.personas.still_talking(chat, message.sent_at) or self.personas.pinned(chat):
             return None
         if command_of(message).word:
             return None
-        names = self.registry.emit(Unaddressed(message.text))
+        names = self.registry.emit(ConfidantWanted(message.text))
         name = next(filter(self.personas.home.has_persona, filter(None, names)), None)
         return Addressee(name, "subject") if name else None
 

@@ -135,12 +135,31 @@ class Agendas:
 
     async def today(self) -> Section:
         events, problems = await self._day()
-        today = self.clock.now().date()
+        now = self.clock.now()
+        warned = self._with_warnings(now)
         lines = [
-            Line(plain(event.in_todays_list(today)), owner, is_untrusted=True)
+            Line(
+                plain(event.in_todays_list(now.date())),
+                owner,
+                is_untrusted=True,
+                is_quiet=not event.is_all_day and (event.start <= now or event.identity in warned),
+            )
             for event, owner in events
         ]
         return Section(tr("Events"), [*lines, *problems])
+
+    def _with_warnings(self, now: datetime) -> set[str]:
+        """Names the events that have a warning of their own today, outside the quiet hours."""
+        quiet = self.home.settings.quiet_hours
+        found = set()
+        for name, heartbeat in self.home.heartbeats(lambda error: None):
+            warn = heartbeat.calendar and heartbeat.calendar.warn
+            if warn and heartbeat.is_its_day(now) and name in self._read:
+                for event in self._read[name][2]:
+                    at = (event.start - warn).astimezone(now.tzinfo)
+                    if quiet is None or at not in quiet:
+                        found.add(event.identity)
+        return found
 
     async def _day(self) -> _Day:
         now = self.clock.now()

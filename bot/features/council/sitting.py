@@ -58,6 +58,7 @@ from bot.support.waits import cancel_on
 from common.text import Text
 from state import logs
 from state.pages import one_line
+from workspaces.persona import Persona
 from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
@@ -252,8 +253,13 @@ class Sitting:
         others = {one: text for one, text in opinions.items() if one != name}
         return {n: text for n, text in others.items() if not can_publish or self._is_for_all(n)}
 
+    def _member(self, name: str) -> Persona:
+        """The others read its opinion, so it brings its secrets only to a private council."""
+        is_shared = self.store.conversations.get(self.conversation.id).shared
+        return replace(self.personas.get(name), is_discreet=is_shared)
+
     def _context(self, name: str) -> ToolContext:
-        persona = self.personas.get(name)
+        persona = self._member(name)
         paths = PathPolicy(self.home, persona)
         now = self.prompts.clock.now()
         said = self._minutes.history.said()
@@ -281,7 +287,7 @@ class Sitting:
     def _request(self, name: str) -> tuple[Window, Request]:
         """Builds an advisor's request, with its own identity, read set and reading tools."""
         if name not in self._requests:
-            persona = self.personas.get(name)
+            persona = self._member(name)
             minutes = self._minutes
             prompt = self.prompts.of(persona)
             identity = [part for part in prompt.identity if part.name != "skills"]

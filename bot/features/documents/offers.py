@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 
-from bot.core.events import DeadlineTold
+from bot.core.events import ConfidantWanted, DeadlineTold
 from bot.core.open_things import OpenThing
 from bot.core.records.record import id_for
 from bot.core.records.rows import COPIED, Row, TaskList, as_text
@@ -73,13 +73,18 @@ class Offers:
         lines = (" ".join(filter(_is_statement, SENTENCE.findall(one))) for one in _lines(told))
         text = as_text(one_line(" ".join(lines)) or one_line(told.text))[:_LONGEST]
         same_day = (one for one in self.deadlines.book.all() if one.day == told.day)
-        if told.day < self._today or any(_retells(text, one.text) for one in same_day):
+        is_told = any(
+            _retells(text, one.text) or (not told.is_untrusted and _nudges(text, one))
+            for one in same_day
+        )
+        if told.day < self._today or is_told:
             return
         marks = (f"{OFFERED}{self._today}", *([COPIED] if told.is_untrusted else ()))
         name = id_for(text, str(told.day))
-        self.deadlines.book.put(
-            Row(id=name, origin=told.origin, text=text, day=told.day, marks=marks)
-        )
+        origin = told.origin
+        if origin.persona and origin.persona in self.registry.emit(ConfidantWanted(text)):
+            origin = replace(origin, is_private=True)
+        self.deadlines.book.put(Row(id=name, origin=origin, text=text, day=told.day, marks=marks))
 
     def open_things(self) -> Iterator[OpenThing]:
         """It is no deadline to raise while the person's own reminder for it is still to come."""
@@ -175,6 +180,13 @@ def _retells(new: str, old: str) -> bool:
     if not _sums(new) <= _sums(old):
         return False
     return main_stems(new) <= main_stems(old) or bool(_sums(new) and _names(new) & main_stems(old))
+
+
+def _nudges(new: str, old: Row) -> bool:
+    """An advisor that has read nothing new puts a document's deadline in its own words."""
+    words = main_stems(new)
+    is_named = not words.isdisjoint(_names(old.text))
+    return bool(handle_of(old)) and is_named and len(words & main_stems(old.text)) > 3
 
 
 def _names(text: str) -> set[str]:

@@ -26,6 +26,12 @@ _IN_ONE_PIECE = 350
 _MOST_PAGES = 30
 _MOST_CLOSED = 2
 _LINK = re.compile(rf"\[\[([^\[\]]+)\]\]|^\s*({ID_PATTERN})\s*$")
+_KEPT_BACK = (
+    "(What the person told a sensitive advisor is kept from you, since you can write to others. "
+    "If some of it fits this search, they now see it with a button, Hand it over. If you lack "
+    "something, point to that before you ask them to say it again.)"
+)
+"""It is said whether or not anything fits, so that it gives nothing away."""
 
 
 @dataclass(eq=False, repr=False)
@@ -109,6 +115,8 @@ class RecallTool:
         parts = [presenter.shown(shown) or nothing]
         if gathered and page == 1:
             parts = [gathered, *(["Also found:", *parts] if shown else [])]
+        if context.persona.can_publish and context.persona.shared_memory:
+            parts.append(_KEPT_BACK)
         if has_more:
             parts.append(f"(There is more: page={page + 1}.)")
         if self.memory.indexer.is_building:

@@ -49,7 +49,7 @@ def readable_rows(pages: Pages, context: ToolContext) -> list[Row]:
         row
         for path in pages_of(pages, context.persona)
         for row in pages.facts(path).rows()
-        if path != pages.profile or audience.may_read_row(row.text)
+        if (audience.may_read_row if path == pages.profile else audience.may_read_own)(row.text)
     ]
 
 

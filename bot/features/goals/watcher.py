@@ -72,7 +72,9 @@ class Watcher:
         name = goal.origin.persona if home.has_persona(goal.origin.persona) else None
         chat = self.topics.chat_for(main, name) if name else main
         text = f"{news.headline}\n{wording.in_a_line(standing)}"
-        message = Outgoing(home.title(name) if name else RADA, text, quiet=news.kind == _SILENT)
+        # The person has just given that number, and the answer to it has rung.
+        is_quiet = news.kind == _SILENT or news.is_from_a_number
+        message = Outgoing(home.title(name) if name else RADA, text, quiet=is_quiet)
         key = self.view.offer(chat, message, [goal], "ending" if news.may_close else NOTICE, name)
         if name:
             self.announcer.offered(chat, name, f"(about a goal) {one_line(text)}", key)

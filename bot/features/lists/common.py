@@ -36,6 +36,10 @@ _HOW = (
     "them, and everybody sees that, so keep a surprise or anything private off them. The "
     "person's first addition to a list waits for their tap, so do not say that it is done."
 )
+_TWO_CALLS = (
+    "Nothing was changed. The addition waits for a tap, and the rest must not be lost with it: "
+    "make one call with `done` and `remove`, and then another with `add`."
+)
 
 
 @dataclass(eq=False, repr=False)
@@ -70,6 +74,8 @@ class CommonLists:
         said = receipt(file, update, sign="👥")
         is_change = bool(update.added or update.ticked or update.removed)
         asks = bool(update.added) and not self._is_plainly_wanted(context, name, update.added)
+        if asks and (update.ticked or update.removed):
+            raise ToolError(_TWO_CALLS)
         why = _SEEN_BY(names=self.common.names(self.common.others)) if asks else ""
         items = "\n".join(f"- {plain(one.text)}" for one in update.added)
         return Action(

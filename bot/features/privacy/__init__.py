@@ -5,12 +5,12 @@ from functools import partial
 
 from bot.api.context import Context
 from bot.core.events import (
+    ConfidantWanted,
     EntryWritten,
     RecallAsked,
     SeveralAsked,
     TextWouldLeave,
     TurnStart,
-    Unaddressed,
     on,
 )
 from bot.core.feature import Command, Feature
@@ -38,7 +38,7 @@ def feature(rada: Context) -> Feature:
         menus={"make-private": keeper.on_step, "told": partial(told.send, rada.opener)},
         pages=[Page("memory", partial(told.panels, rada.opener), place=90)],
         listeners=[
-            on(Unaddressed, lambda message: subjects.confidant(message.text)),
+            on(ConfidantWanted, lambda asked: subjects.confidant(asked.text)),
             on(TurnStart, keeper.on_message),
             on(SeveralAsked, keeper.on_council),
             on(RecallAsked, handover.offer),

@@ -151,12 +151,15 @@ async def test_a_calendar_beyond_the_network_rule_is_not_read(calendar, rada, at
 
 
 @needs("briefs")
-async def test_a_warning_right_after_the_brief_does_not_ring_again(rada, live):
+@pytest.mark.parametrize("has_birthday", [False, True])
+async def test_an_event_rings_in_the_brief_or_in_its_warning(rada, live, has_birthday):
     events = [("Blood", "20270311T0735"), ("Lunch", "20270311T1100")]
     text = "".join(
         f"BEGIN:VEVENT\nUID:{title}\nSUMMARY:{title}\nDTSTART:{start}00Z\nEND:VEVENT\n"
         for title, start in events
     )
+    if has_birthday:  # It has no warning, so the brief rings.
+        text += "BEGIN:VEVENT\nUID:b\nSUMMARY:Eva\nDTSTART;VALUE=DATE:20270311\nEND:VEVENT\n"
     path = rada.write("../own.ics", f"BEGIN:VCALENDAR\nVERSION:2.0\n{text}END:VCALENDAR\n")
     rada.configure(calendars={"mine": {"path": str(path)}}, briefs={"morning": "08:00"})
     rada.bound("coach", "tools: [read_calendar]")
@@ -164,7 +167,8 @@ async def test_a_warning_right_after_the_brief_does_not_ring_again(rada, live):
     await live("2027-03-11T07:55", step=3600)
     brief, early, late = await live("2027-03-11T12:00", step=300)
     assert "Blood" in brief.body and "Blood" in early.body and "Lunch" in late.body
-    assert [one.is_quiet for one in (brief, early, late)] == [False, True, False]
+    assert (brief.is_quiet, early.is_quiet) == (not has_birthday, has_birthday)
+    assert not late.is_quiet
 
 
 async def test_an_event_whose_warning_would_fall_in_the_quiet_hours_is_told_the_evening_before(

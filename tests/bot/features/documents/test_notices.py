@@ -105,3 +105,33 @@ async def test_advisors_know_of_the_bill_and_can_have_the_list_sent(tell_of, liv
     phone.send("/coach What did I miss?")
     listed, _ = await phone.unread()
     assert "2027-04-06: Quillon Power" in model.asked()[0].last and "Quillon" in listed.body
+
+
+@pytest.mark.parametrize(
+    ("notice", "rows"),
+    [
+        ("Velda Bank needs your mortgage choice by 6 April, or 5.49 % applies. Ring 956 744.", 1),
+        ("Velda Bank wants the fee for your card by 6 April.", 2),
+    ],
+)
+async def test_a_nudge_for_a_documents_deadline_is_no_second_one(tell_of, rada, notice, rows):
+    known = "Tell Velda Bank the mortgage rate choice in writing"
+    stamp = "(by finance, document:0123456789abcdef) ^dce6c7"
+    rada.write("state/deadlines.md", f"- [ ] 2027-04-06 {known} {stamp}\n")
+    await tell_of(notice)
+    assert rada.read("state/deadlines.md").count("- [ ] ") == rows
+
+
+@needs("privacy")
+@pytest.mark.parametrize("start", ["", "between us, "])
+async def test_a_notice_about_a_secret_is_no_other_advisors_deadline(
+    tell_of, live, phone, model, start
+):
+    phone.send(f"/finance {start}I have an appointment with the bailiff Quillon")
+    await phone.unread()
+    await phone.ask("/new")
+    await tell_of("Your appointment with Quillon is on 6 April.", "2027-03-10T12:00")
+    await live("2027-03-31T10:00")
+    await phone.ask("/coach What is near?")
+    assert ("An open deadline, 2027-04-06" in model.asked()[-1].everything) == (not start)
+    assert "Quillon" in (await phone.ask("/open")).body

@@ -35,6 +35,7 @@ async def test_a_weight_goal_is_watched_from_the_first_word_to_its_last_day(
     calls = len(model.asked())
     weigh(92.8)
     (drift,) = await live("2027-03-24T10:01")
+    assert drift.is_quiet
     assert drift.body == (
         "🎯 This goal is drifting.\nGet lighter (87 kg by 1 June). 24 March: 92.8 kg. On a "
         "straight line it would be 91.2 kg today. At this pace you do not get there."

@@ -51,6 +51,8 @@ async def test_a_list_is_shared_by_a_tap_and_says_who_added_what(house, adam, ev
     await adam.phone.unread()
     assert "bread" in house.common() and "bread" not in house.rada.read("state/lists/*")
 
+    # A card that she ignores must not take her tick with it.
+    assert "make one call" in await eva.told(adding("milk", done=["bread"], household=True))
     await eva.approves(adding("milk", household=True), words="Add milk")
     assert "Approve" not in str(
         (await eva.does(adding("eggs", household=True), words="And eggs")).buttons

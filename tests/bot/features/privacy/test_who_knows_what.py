@@ -349,3 +349,38 @@ async def test_what_else_is_said_beside_a_private_subject_does_not_become_one(
     await close()
     clock.at += 86400
     assert not any(one.buttons for one in await talk("Penam's rye flour has come", "Good."))
+
+
+@needs("council", "facts", "promises", "reminders", "tracks")
+@pytest.mark.parametrize("start", ["", "between us, "])
+async def test_an_advisor_brings_its_secrets_only_to_a_private_council(
+    talk, close, model, rada, start
+):
+    await talk("/coach I play the oboe", call("remember", topic="Hobby", text="oboe", quote="oboe"))
+    await close("They play the oboe.")
+    secret = "tinnitus is 7 today, and I will see Sedlackova on Friday"
+    notes = calls(
+        call("remember", topic="Hearing", text="Has tinnitus", quote="tinnitus"),
+        call("remember", topic="Sedlackova", text="A doctor", quote="Sedlackova", where="details"),
+        call("promise", text="See Sedlackova", quote="I will see Sedlackova", due="2027-03-12"),
+        call("remind", text="Sedlackova at nine", when="2d"),
+        call("track", series="tinnitus", value=7, quote="tinnitus is 7"),
+    )
+    await talk(f"/coach between us, {secret}", notes, "Tinnitus is hard.")
+    await close("They have tinnitus.")
+    looks = calls(
+        call("recall", query="hearing doctor today Friday hard"),
+        call("recall", since="2027-03-01"),
+        call("recall", query=f"[[{rada.logs[-1].stem}]]"),
+    )
+
+    def opinion(asked):
+        return looks if "recall" in asked.tools and len(asked.messages) == 2 else "Go."
+
+    model.otherwise["chat"] = opinion
+    first = len(model.requests)
+    await talk(f"/council coach, business: {start}should I change my job?")
+    coach = [one for one in model.requests[first:] if "the coach persona" in one.system]
+    everything = "\n".join(one.everything for one in coach).lower()
+    assert "**hobby**" in everything and "the person said" in everything
+    assert ("tinnitus" in everything, "sedlackova" in everything) == (bool(start), bool(start))
