@@ -73,18 +73,17 @@ class Child:
         return self._fork.returncode
 
     async def communicate(self, given):
-        file = tempfile.TemporaryFile
-        with file() as source, file() as output, file() as errors:
-            os.pwrite(source.fileno(), given, 0)
-            streams = (source, output, errors)
-            self._fork = await self._forker.start(
-                self._script, self._arguments, os.environ, None, streams
-            )
-            await self._fork.wait()
-            return [
-                os.pread(one.fileno(), os.fstat(one.fileno()).st_size, 0)
-                for one in (output, errors)
-            ]
+        """Its output goes to sockets, since a query may write to no file."""
+        ours, theirs = zip(socket.socketpair(), socket.socketpair(), strict=True)
+        with ours[0], ours[1]:
+            with theirs[0], theirs[1], tempfile.TemporaryFile() as source:
+                os.pwrite(source.fileno(), given, 0)
+                self._fork = await self._forker.start(
+                    self._script, self._arguments, os.environ, None, (source, *theirs)
+                )
+            written = await asyncio.gather(*map(_read_to_the_end, ours))
+        await self._fork.wait()
+        return written
 
     def kill(self):
         if self._fork:
@@ -93,6 +92,14 @@ class Child:
     async def wait(self):
         if self._fork:
             await self._fork.wait()
+
+
+async def _read_to_the_end(line):
+    line.setblocking(False)
+    pieces = []
+    while piece := await asyncio.get_running_loop().sock_recv(line, 2**20):
+        pieces.append(piece)
+    return b"".join(pieces)
 
 
 class Forker:

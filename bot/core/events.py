@@ -5,7 +5,7 @@ where the event says that it is awaited.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -91,6 +91,14 @@ class ConfidantWanted(Event[str], frozen=True):
     """An answer is the persona that was told of the text's subject in private, or is empty."""
 
     text: str
+
+
+class CallMade(Event[None], frozen=True):
+    """A persona has called a tool, which has not been planned yet. It has no transaction."""
+
+    conversation: str
+    tool: str
+    arguments: Mapping[str, object]
 
 
 class Briefing(Event[Iterable[str]], frozen=True):

@@ -84,7 +84,8 @@ class Marker:
 
     def _is_own(self, old: _Old) -> bool:
         if old.page:
-            return old.page.lower() == self._audience.asker.name.lower()
+            is_askers = old.page.lower() == self._audience.asker.name.lower()
+            return is_askers and self._audience.may_read_own((old.now or old.row).text)
         return self._audience.may_read_row((old.now or old.row).text)
 
     def _mark(self, old: _Old) -> str:

@@ -31,9 +31,8 @@ def open_conversation(home: Home, store: Store, persona: Persona, name: str) -> 
     head = logs.head_of(log)
     if head.origin and any(speaker == "imported" for speaker, _ in logs.entries(log)):
         return "It is a profile that the person imported. They chose which facts to keep.", ""
-    if not audience.may_read_own(name):
-        return "", ""
-    if head.persona == persona.name or (head.persona == logs.IMPORTED and persona.shared_memory):
+    is_own = head.persona == persona.name and not persona.is_discreet
+    if is_own or (head.persona == logs.IMPORTED and persona.shared_memory):
         return marker.log(log, name), (
             f"the log of {name}" if head.origin or "<untrusted" in log else ""
         )

@@ -72,8 +72,9 @@ def _with_source(hit: Hit) -> str:
 
 
 def _may_read_own(audience: Audience, hit: Hit) -> bool:
-    """A document is one persona's alone only if it was sent in private."""
-    if hit.path.startswith(shelf.FOLDER):
+    """A document is its alone only if it was sent in private. Any answer may retell a secret."""
+    is_answer = hit.kind == "answer" and hit.path.startswith("state/conversations/")
+    if is_answer or hit.path.startswith(shelf.FOLDER):
         return audience.may_find(hit.owner)
     return audience.may_read_own(_with_source(hit))
 

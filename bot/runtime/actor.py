@@ -14,7 +14,7 @@ from bot.conversation.filer import SENT_LINKS
 from bot.conversation.history import History, ids_of
 from bot.conversation.last_question import LAST_QUESTION
 from bot.core import phrases, receipts
-from bot.core.events import TextWouldLeave
+from bot.core.events import CallMade, TextWouldLeave
 from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.tools import PLAN, Action, Failed, Refused, Revised, ToolContext, ToolError, Uncertain
@@ -63,6 +63,9 @@ class Actor:
     """The last action that could take a while."""
 
     async def act(self, call: ToolCall, approval: Approval | None = None) -> Paused | None:
+        if approval is None:
+            made = CallMade(self.history.conversation.id, call.name, call.valid_arguments() or {})
+            await until_stored(lambda: self.registry.emit(made))
         context = self._context_for(call)
         record = Record(self.cards, self.history, self.progress, call, approval)
         try:

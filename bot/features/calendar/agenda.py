@@ -137,12 +137,13 @@ class Agendas:
         events, problems = await self._day()
         now = self.clock.now()
         warned = self._with_warnings(now)
+        begun = now - timedelta(seconds=_JUST_NOW)
         lines = [
             Line(
                 plain(event.in_todays_list(now.date())),
                 owner,
                 is_untrusted=True,
-                is_quiet=not event.is_all_day and (event.start <= now or event.identity in warned),
+                is_quiet=not event.is_all_day and (event.start < begun or event.identity in warned),
             )
             for event, owner in events
         ]
@@ -154,12 +155,19 @@ class Agendas:
         found = set()
         for name, heartbeat in self.home.heartbeats(lambda error: None):
             warn = heartbeat.calendar and heartbeat.calendar.warn
-            if warn and heartbeat.is_its_day(now) and name in self._read:
-                for event in self._read[name][2]:
+            _, _, events = self._read.get(name, (0, None, []))
+            if warn and heartbeat.is_its_day(now) and self._still_watches(name):
+                for event in events:
                     at = (event.start - warn).astimezone(now.tzinfo)
                     if quiet is None or at not in quiet:
                         found.add(event.identity)
         return found
+
+    def _still_watches(self, name: str) -> bool:
+        try:
+            return bool(self._calendars(self.home.persona(name)))
+        except FileError:
+            return False
 
     async def _day(self) -> _Day:
         now = self.clock.now()

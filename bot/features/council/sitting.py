@@ -254,9 +254,8 @@ class Sitting:
         return {n: text for n, text in others.items() if not can_publish or self._is_for_all(n)}
 
     def _member(self, name: str) -> Persona:
-        """The others read its opinion, so it brings its secrets only to a private council."""
-        is_shared = self.store.conversations.get(self.conversation.id).shared
-        return replace(self.personas.get(name), is_discreet=is_shared)
+        """The others read its opinion, so it leaves its secrets behind."""
+        return replace(self.personas.get(name), is_discreet=True)
 
     def _context(self, name: str) -> ToolContext:
         persona = self._member(name)

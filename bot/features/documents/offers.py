@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 
-from bot.core.events import ConfidantWanted, DeadlineTold
+from bot.core.events import DeadlineTold
 from bot.core.open_things import OpenThing
 from bot.core.records.record import id_for
 from bot.core.records.rows import COPIED, Row, TaskList, as_text
@@ -81,10 +81,9 @@ class Offers:
             return
         marks = (f"{OFFERED}{self._today}", *([COPIED] if told.is_untrusted else ()))
         name = id_for(text, str(told.day))
-        origin = told.origin
-        if origin.persona and origin.persona in self.registry.emit(ConfidantWanted(text)):
-            origin = replace(origin, is_private=True)
-        self.deadlines.book.put(Row(id=name, origin=origin, text=text, day=told.day, marks=marks))
+        self.deadlines.book.put(
+            Row(id=name, origin=told.origin, text=text, day=told.day, marks=marks)
+        )
 
     def open_things(self) -> Iterator[OpenThing]:
         """It is no deadline to raise while the person's own reminder for it is still to come."""
@@ -184,9 +183,10 @@ def _retells(new: str, old: str) -> bool:
 
 def _nudges(new: str, old: Row) -> bool:
     """An advisor that has read nothing new puts a document's deadline in its own words."""
-    words = main_stems(new)
-    is_named = not words.isdisjoint(_names(old.text))
-    return bool(handle_of(old)) and is_named and len(words & main_stems(old.text)) > 3
+    words, names = main_stems(new), _names(old.text)
+    has_other_sum = not _sums(old.text) <= _sums(new)
+    is_alike = bool(words & names) and len(words & main_stems(old.text) - names) > 1
+    return bool(handle_of(old)) and is_alike and not has_other_sum
 
 
 def _names(text: str) -> set[str]:

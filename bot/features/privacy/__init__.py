@@ -5,6 +5,7 @@ from functools import partial
 
 from bot.api.context import Context
 from bot.core.events import (
+    CallMade,
     ConfidantWanted,
     EntryWritten,
     RecallAsked,
@@ -38,8 +39,9 @@ def feature(rada: Context) -> Feature:
         menus={"make-private": keeper.on_step, "told": partial(told.send, rada.opener)},
         pages=[Page("memory", partial(told.panels, rada.opener), place=90)],
         listeners=[
-            on(ConfidantWanted, lambda asked: subjects.confidant(asked.text)),
+            on(ConfidantWanted, lambda asked: next(iter(subjects.confidants(asked.text)), "")),
             on(TurnStart, keeper.on_message),
+            on(CallMade, keeper.on_call),
             on(SeveralAsked, keeper.on_council),
             on(RecallAsked, handover.offer),
             on(TextWouldLeave, overlap.warning),

@@ -9,13 +9,13 @@ from msgspec import Struct
 
 from bot.conversation.opener import Opener
 from bot.core.buttons import ButtonKind, Press
-from bot.core.events import SeveralAsked, TurnStart
+from bot.core.events import CallMade, SeveralAsked, TurnStart
 from bot.core.feature import Call
 from bot.core.messenger import RADA, Messenger
 from bot.core.registry import Registry
 from bot.core.screens import Screen
 from bot.core.stamps import Stamp
-from bot.core.tools import Action, ToolContext
+from bot.core.tools import PASS, Action, ToolContext
 from bot.core.wishes import KEPT_PRIVATE
 from bot.features.privacy.subjects import RETURNED, Subjects
 from bot.gate.rules import Effects
@@ -33,6 +33,10 @@ from workspaces.boundaries import Level
 from workspaces.text import FileError, fold
 
 _NEXT = Note("private-next", bool)
+_NO_SECRET = Note("no-secret", bool)
+"""The person has said so of the conversation whose ID is the key."""
+_LASTING = ("remember", "promise", "remind", "track", "set_goal", "update_list", "notify", PASS)
+"""What these tools are given reaches other advisors."""
 # Code hears the usual phrases, so that they hold with any model. The model hears the rest.
 _START = r"(?:^|[.,;!?(\n] *)(?:(?:but|and|please|ale|a|prosim|prosze),? )*"
 _BETWEEN_US = re.compile(
@@ -82,7 +86,6 @@ class Keeper:
             and self._is_known(talk.persona)
         ):
             self._keep_and_say(talk)
-            self._store.notes.set(RETURNED, None, talk.id)
             if talk.persona == COUNCIL and not call.batch[0].is_empty:
                 self._store.notes.set(_NEXT, True, call.chat)
         else:
@@ -101,7 +104,22 @@ class Keeper:
     def on_council(self, asked: SeveralAsked) -> None:
         self._hear(asked.conversation, asked.text)
 
+    def on_call(self, made: CallMade) -> None:
+        """An advisor that notes a secret of its own would otherwise tell it to the others."""
+        if made.tool not in _LASTING:
+            return
+        talk = self._store.conversations.get(made.conversation)
+        if talk.persona in self._confidants(talk, " ".join(map(str, made.arguments.values()))):
+            with self._store.db.transaction():
+                self.opener.personas.set_unsought(talk.chat, "")
+                if talk.background:
+                    self.keep(talk.id, talk.persona)
+                else:
+                    self._keep_and_say(talk, may_be_misheard=True)
+                self._store.notes.set(RETURNED, True, talk.id)
+
     def on_share(self, press: Press[Misheard]) -> None:
+        self._store.notes.set(_NO_SECRET, True, press.value.conversation)
         self._store.conversations.make_shared(press.value.conversation)
         self._store.notes.set(KEPT_PRIVATE, None, press.value.conversation)
         self.messenger.close(press, _SHARED_AGAIN())
@@ -133,6 +151,7 @@ class Keeper:
         with store.db.transaction():
             store.conversations.make_private(conversation)
             store.notes.set(KEPT_PRIVATE, True, conversation)
+            store.notes.set(RETURNED, None, conversation)
             self._move_entries(conversation, persona)
             self._move_profile_rows(conversation, self._holder(conversation, persona))
             self._stamp_records(conversation)
@@ -146,17 +165,23 @@ class Keeper:
     def _hear(self, talk: Conversation, text: str) -> bool:
         was_asked = self._store.notes.set(_NEXT, None, talk.chat)
         is_wished = was_asked or _BETWEEN_US.search(fold(text))
-        if not (is_wished or (talk.shared and self.subjects.confidant(text))):
+        if not (is_wished or self._confidants(talk, text)):
             return False
         self.opener.personas.set_unsought(talk.chat, "")
         self._wish(talk)
         if talk.shared:
             self._keep_and_say(talk, may_be_misheard=not was_asked)
-        self._store.notes.set(RETURNED, None if is_wished else True, talk.id)
+        if not is_wished:
+            self._store.notes.set(RETURNED, True, talk.id)
         return talk.shared
+
+    def _confidants(self, talk: Conversation, text: str) -> list[str]:
+        is_open = talk.shared and not self._store.notes.get(_NO_SECRET, talk.id)
+        return self.subjects.confidants(text) if is_open else []
 
     def _wish(self, talk: Conversation) -> None:
         """A persona that stands apart shares nothing but its reports."""
+        self._store.notes.set(RETURNED, None, talk.id)
         if not talk.shared and self._store.notes.set(KEPT_PRIVATE, True, talk.id):
             self._stamp_records(talk.id)
 

@@ -1,5 +1,6 @@
 """Notices when the person comes back to something that they have told in private."""
 
+import calendar
 import logging
 import re
 import sqlite3
@@ -21,6 +22,7 @@ RETURNED = Note("private-again", bool)
 """That conversation is private only for its subject, so what else it holds is no new secret."""
 _LONGEST = 2000
 _MOST_PASSAGES = 400
+_CALENDAR = {name.lower() for name in (*calendar.day_name, *calendar.month_name)}
 
 
 @dataclass(eq=False, repr=False)
@@ -29,18 +31,18 @@ class Subjects:
     store: Store
     recall: Recall
 
-    def confidant(self, text: str) -> str:
-        """Names the persona that was told of the text's subject in private, if there is one."""
+    def confidants(self, text: str) -> list[str]:
+        """Names the personas that were told of the text's subject in private, the latest first."""
         stems = main_stems(text[:_LONGEST])
         if len(stems) < 2 or not self.store.notes.has_any(KEPT_PRIVATE):
-            return ""
+            return []
         try:
-            return self.recall.indexer.mending(lambda: self._confidant(text[:_LONGEST], stems))
+            return self.recall.indexer.mending(lambda: self._confidants(text[:_LONGEST], stems))
         except (sqlite3.Error, OSError) as error:
             log.warning("The search index failed: %s", error)
-            return ""
+            return []
 
-    def _confidant(self, text: str, stems: set[str]) -> str:
+    def _confidants(self, text: str, stems: set[str]) -> list[str]:
         self.recall.indexer.glance()
         owners = self.recall.index.owners()
         own = tuple(number for name, number in owners.items() if name.startswith("own:"))
@@ -48,10 +50,12 @@ class Subjects:
             stems, Scope(own, answers=False), _MOST_PASSAGES
         )
         shared = Scope(tuple(set(owners.values()) - set(own)))
-        for hit in sorted(filter(self._is_confided, hits), reverse=True):
-            if self._is_same_subject(text, stems & main_stems(hit.text), shared):
-                return hit.owner.partition(":")[2]
-        return ""
+        names = (
+            hit.owner.partition(":")[2]
+            for hit in sorted(filter(self._is_confided, hits), reverse=True)
+            if self._is_same_subject(text, stems & main_stems(hit.text), shared)
+        )
+        return list(dict.fromkeys(names))
 
     def _is_confided(self, hit: Hit) -> bool:
         """What an agent with no shared memory hears is its own too, but is no secret."""
@@ -62,18 +66,16 @@ class Subjects:
         return bool(notes.get(KEPT_PRIVATE, name[0]) and not notes.get(RETURNED, name[0]))
 
     def _is_same_subject(self, text: str, in_both: set[str], shared: Scope) -> bool:
-        """A telling word needs one more beside it, or two more if the others know that word."""
+        """It takes a name and one more word, or a telling word and two, never said in the open."""
         if len(in_both) < 2:
             return False
         weights = {
             stem: zipf
             for word, zipf in rarity.content_words(text, self.home.settings.language).items()
             for stem in main_stems(word) & in_both
-            if zipf < rarity.COMMON
+            if zipf < rarity.COMMON and word not in _CALENDAR
         }
-        telling = [stem for stem, zipf in weights.items() if zipf < rarity.TELLING]
-        if not telling or len(weights) < 2:
+        rarest = rarity.UNLISTED if len(weights) == 2 else rarity.TELLING
+        if len(weights) < 2 or min(weights.values()) >= rarest:
             return False
-        matcher = Matcher(self.recall.index)
-        is_unheard_of = not all(matcher.has_together([stem], shared) for stem in telling)
-        return is_unheard_of or (len(weights) > 2 and not matcher.has_together(weights, shared))
+        return not Matcher(self.recall.index).has_together(weights, shared)

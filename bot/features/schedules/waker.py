@@ -21,6 +21,7 @@ from bot.core.messenger import Messenger
 from bot.core.records.record import Origin
 from bot.core.registry import Registry
 from bot.core.scheduler import Due
+from bot.core.sections import Line
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.topics import Topics
 from bot.core.unanswered import Unanswered, questions_in
@@ -201,7 +202,11 @@ def notify(
         if talk.background:
             # Its deadline will ring when it is near.
             is_far = last_day is not None and last_day > context.now.date() + _FAR_OFF
-            announcer.send(talk.chat, persona, notice, key, talk.has_read_untrusted, quiet=is_far)
+            is_secret = persona.is_heard and not talk.shared
+            about = [Line(notice, f"own:{persona.name}")] if is_secret else []
+            announcer.send(
+                talk.chat, persona, notice, key, talk.has_read_untrusted, about, quiet=is_far
+            )
             unanswered.ask(persona.name, questions)
             if last_day:
                 origin = Origin.of(persona, talk)

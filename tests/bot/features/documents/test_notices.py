@@ -112,10 +112,12 @@ async def test_advisors_know_of_the_bill_and_can_have_the_list_sent(tell_of, liv
     [
         ("Velda Bank needs your mortgage choice by 6 April, or 5.49 % applies. Ring 956 744.", 1),
         ("Velda Bank wants the fee for your card by 6 April.", 2),
+        ("Pay Velda Bank the car loan instalment of 3,150 by 6 April.", 2),
     ],
 )
 async def test_a_nudge_for_a_documents_deadline_is_no_second_one(tell_of, rada, notice, rows):
     known = "Tell Velda Bank the mortgage rate choice in writing"
+    known = "Pay Velda Bank the mortgage instalment of 12,400" if "3,150" in notice else known
     stamp = "(by finance, document:0123456789abcdef) ^dce6c7"
     rada.write("state/deadlines.md", f"- [ ] 2027-04-06 {known} {stamp}\n")
     await tell_of(notice)
@@ -131,6 +133,9 @@ async def test_a_notice_about_a_secret_is_no_other_advisors_deadline(
     await phone.unread()
     await phone.ask("/new")
     await tell_of("Your appointment with Quillon is on 6 April.", "2027-03-10T12:00")
+    notice = phone.messages[-1]
+    await phone.ask("/coach What of this?", reply_to=notice)
+    assert ("Quillon is on 6 April" in model.asked()[-1].last) == (not start)
     await live("2027-03-31T10:00")
     await phone.ask("/coach What is near?")
     assert ("An open deadline, 2027-04-06" in model.asked()[-1].everything) == (not start)

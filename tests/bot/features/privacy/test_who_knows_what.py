@@ -308,6 +308,7 @@ async def confided(talk, close, clock):
         ("Ondra has his birthday on Friday", False),
         ("my brother Ondra is moving from Brno", False),
         ("is gambling taxed?", False),
+        ("is a gambling debt taxed?", False),
         ("the bank wrote about our debt on Friday", False),
     ],
 )
@@ -336,6 +337,7 @@ async def test_a_subject_that_is_no_secret_any_more_is_left_alone(
     shown = await talk("Ondra has stopped gambling", "Good news.")
     phone.press(next(one for one in shown if one.buttons), "It is no secret")
     await phone.unread()
+    assert not any(one.buttons for one in await talk("Ondra's debt is paid", "Good."))
     await close("Ondra has stopped gambling.")
     clock.at += 86400
     assert not any(one.buttons for one in await talk("Ondra is gambling again", "Oh."))
@@ -353,13 +355,12 @@ async def test_what_else_is_said_beside_a_private_subject_does_not_become_one(
 
 @needs("council", "facts", "promises", "reminders", "tracks")
 @pytest.mark.parametrize("start", ["", "between us, "])
-async def test_an_advisor_brings_its_secrets_only_to_a_private_council(
-    talk, close, model, rada, start
-):
+async def test_an_advisor_brings_no_secret_to_a_council(talk, close, model, rada, start):
     await talk("/coach I play the oboe", call("remember", topic="Hobby", text="oboe", quote="oboe"))
     await close("They play the oboe.")
     secret = "tinnitus is 7 today, and I will see Sedlackova on Friday"
     notes = calls(
+        call("remember", topic="Hobby", text="None since the tinnitus", quote="tinnitus"),
         call("remember", topic="Hearing", text="Has tinnitus", quote="tinnitus"),
         call("remember", topic="Sedlackova", text="A doctor", quote="Sedlackova", where="details"),
         call("promise", text="See Sedlackova", quote="I will see Sedlackova", due="2027-03-12"),
@@ -368,6 +369,8 @@ async def test_an_advisor_brings_its_secrets_only_to_a_private_council(
     )
     await talk(f"/coach between us, {secret}", notes, "Tinnitus is hard.")
     await close("They have tinnitus.")
+    await talk("/coach A hard day at work", "With your tinnitus, a hard day is harder.")
+    await close()
     looks = calls(
         call("recall", query="hearing doctor today Friday hard"),
         call("recall", since="2027-03-01"),
@@ -382,5 +385,23 @@ async def test_an_advisor_brings_its_secrets_only_to_a_private_council(
     await talk(f"/council coach, business: {start}should I change my job?")
     coach = [one for one in model.requests[first:] if "the coach persona" in one.system]
     everything = "\n".join(one.everything for one in coach).lower()
-    assert "**hobby**" in everything and "the person said" in everything
-    assert ("tinnitus" in everything, "sedlackova" in everything) == (bool(start), bool(start))
+    assert "oboe" in everything and "the person said" in everything
+    assert "tinnitus" not in everything and "sedlackova" not in everything
+
+
+@needs("reminders")
+async def test_an_advisors_note_about_its_secret_is_private(confided, talk, close, told):
+    noting = call("remind", text="Ask Ondra about the debt", when="2d")
+    shown = await talk("/health remind me of that thing", noting, "I will.")
+    assert any("It is no secret" in one.buttons for one in shown)
+    await close("I set a reminder.")
+    assert "debt" not in await told("business", "What is open?", "Ondra")
+
+
+async def test_a_new_secret_beside_an_old_one_is_known_later(confided, talk, close, clock):
+    await talk("Ondra is gambling again", "Oh.")
+    await talk("Nobody need know that I pawned the saxophone at Kvorrax", call("keep_private"))
+    await close()
+    clock.at += 86400
+    shown = await talk("I got the saxophone back from Kvorrax", "Good.")
+    assert any("It is no secret" in one.buttons for one in shown)
