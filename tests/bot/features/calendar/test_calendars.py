@@ -186,3 +186,24 @@ async def test_an_event_whose_warning_would_fall_in_the_quiet_hours_is_told_the_
     assert await live("2027-03-10T20:50") == []
     (evening,) = await live("2027-03-10T22:10", step=1200)
     assert "I tell you now" in evening.body and "07:30" in evening.body and "Blood" in evening.body
+
+
+@needs("briefs")
+@pytest.mark.parametrize(
+    ("start", "tools", "is_quiet"),
+    [("0630", "read_calendar", True), ("0700", "", False), ("1100", "", False)],
+)
+async def test_the_brief_rings_for_what_is_to_come_and_has_lost_its_warning(
+    rada, live, start, tools, is_quiet
+):
+    event = f"UID:a\nSUMMARY:Vet\nDTSTART:20270311T{start}00Z\nDURATION:PT1H"
+    text = f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{event}\nEND:VEVENT\nEND:VCALENDAR\n"
+    path = rada.write("../own.ics", text)
+    rada.configure(calendars={"mine": {"path": str(path)}}, briefs={"morning": "08:00"})
+    rada.bound("coach", "tools: [read_calendar]")
+    rada.write("workspaces/coach/HEARTBEAT.md", "---\ncalendar: {warn: 30m}\n---\n")
+    await live("2027-03-10T12:00")
+    rada.bound("coach", f"tools: [{tools}]")
+    await live("2027-03-11T07:55")
+    (brief,) = await live("2027-03-11T08:00")
+    assert "Vet" in brief.body and brief.is_quiet == is_quiet

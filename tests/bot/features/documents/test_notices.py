@@ -9,6 +9,8 @@ from tests.harness import needs
 pytestmark = needs("schedules", "agenda", "reminders", "promises")
 POWER = "**Quillon Power** wants 2,870 by 6 April. Shall I remind you?"
 WATER = "Velda Water sent a bill: pay 640 by 6 April. Shall I remind you?"
+CHOICE = "Tell Velda Bank the mortgage rate choice in writing"
+INSTALMENT = "Pay Velda Bank the mortgage instalment of 12,400"
 
 
 @pytest.fixture
@@ -108,16 +110,20 @@ async def test_advisors_know_of_the_bill_and_can_have_the_list_sent(tell_of, liv
 
 
 @pytest.mark.parametrize(
-    ("notice", "rows"),
+    ("known", "notice", "rows"),
     [
-        ("Velda Bank needs your mortgage choice by 6 April, or 5.49 % applies. Ring 956 744.", 1),
-        ("Velda Bank wants the fee for your card by 6 April.", 2),
-        ("Pay Velda Bank the car loan instalment of 3,150 by 6 April.", 2),
+        (
+            CHOICE,
+            "Velda Bank needs your mortgage choice by 6 April, or 5.49 % applies. Ring 956 744.",
+            1,
+        ),
+        (CHOICE, "Velda Bank wants the fee for your card by 6 April.", 2),
+        (INSTALMENT, "Pay Velda Bank the car loan instalment of 3,150 by 6 April.", 2),
     ],
 )
-async def test_a_nudge_for_a_documents_deadline_is_no_second_one(tell_of, rada, notice, rows):
-    known = "Tell Velda Bank the mortgage rate choice in writing"
-    known = "Pay Velda Bank the mortgage instalment of 12,400" if "3,150" in notice else known
+async def test_a_nudge_for_a_documents_deadline_is_no_second_one(
+    tell_of, rada, known, notice, rows
+):
     stamp = "(by finance, document:0123456789abcdef) ^dce6c7"
     rada.write("state/deadlines.md", f"- [ ] 2027-04-06 {known} {stamp}\n")
     await tell_of(notice)
