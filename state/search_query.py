@@ -108,11 +108,7 @@ class Matcher:
         )
         return list(map(Hit._make, self._index.db.execute(sql)))
 
-    def holding(self, stem: str, scope: Scope, limit: int) -> list[Hit]:
-        """Returns the newest passages that have the stem."""
-        return self.holding_any([stem], scope, limit)
-
-    def holding_any(self, stems: Iterable[str], scope: Scope, limit: int) -> list[Hit]:
+    def holding(self, stems: set[str], scope: Scope, limit: int) -> list[Hit]:
         """Returns the newest passages that have one of the stems."""
         return self.hits(self._places(_joined(stems, "OR"), scope, newest=limit), scope)
 

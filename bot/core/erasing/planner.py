@@ -73,8 +73,9 @@ class _Planner:
         wanted = self._follow_subject()
         self._search(wanted)
         if self._subject.words:
-            self._follow_words(Finder(Words(phrases=wanted.phrases)))
-            if meant := self._follow_description():
+            exact = Finder(Words(phrases=wanted.phrases))
+            self._follow_words(exact)
+            if meant := self._follow_description(exact):
                 wanted = telling.of_description(self._subject.words, meant, self._language)
                 self._search(wanted)
         rare = [*wanted.sure, *self._new_among(wanted.if_new)]
@@ -202,7 +203,7 @@ class _Planner:
             entries = [(conversation, entry.id) for one in some for entry in one.entries]
             self._sources.erasure.places.entries += entries
 
-    def _follow_description(self) -> str:
+    def _follow_description(self, exact: Finder) -> str:
         """Words that the person never wrote in a row mean the sentences that have them all.
 
         Returns those sentences. Everyday words alone may meet by chance, so one has to be rare.
@@ -211,7 +212,6 @@ class _Planner:
         parts = set(telling.parts_of(words))
         if len(parts) < 2 or not rarity.rare_words(words, self._language):
             return ""
-        exact = Finder(Words(phrases=telling.of_words(words, self._language).phrases))
         found = []
         for path, text in self._texts.items():
             conversation = kinds.conversation_of(path)

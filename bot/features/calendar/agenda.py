@@ -26,7 +26,7 @@ from bot.support.languages import phrase, retold, tr
 from bot.support.markup import plain
 from channels.base import ChatId
 from workspaces.persona import Persona
-from workspaces.schedule import Agenda
+from workspaces.schedule import Agenda, Heartbeat
 from workspaces.text import FileError
 
 _BEFORE_QUIET = timedelta(hours=1)
@@ -108,13 +108,17 @@ class Agendas:
     def _owners(self) -> dict[Calendar, str]:
         """Returns the home's calendars, and those in the folders of personas that watch theirs."""
         owners = dict.fromkeys(sources.listed(self.home), SHARED)
+        for name, _, calendars in self._watchers():
+            for calendar in calendars:
+                owners.setdefault(calendar, f"own:{name}")
+        return owners
+
+    def _watchers(self) -> Iterator[tuple[str, Heartbeat, list[Calendar]]]:
+        """Yields each persona that watches calendars and may read some."""
         for name, heartbeat in self.home.heartbeats(lambda error: None):
             with suppress(FileError):
-                for calendar in (
-                    self._calendars(self.home.persona(name)) if heartbeat.calendar else ()
-                ):
-                    owners.setdefault(calendar, f"own:{name}")
-        return owners
+                if heartbeat.calendar and (calendars := self._calendars(self.home.persona(name))):
+                    yield name, heartbeat, calendars
 
     async def panels(self, query: Query) -> list[Panel]:
         """A page does not wait for a slow calendar: it shows the last reading."""
@@ -153,21 +157,15 @@ class Agendas:
         """Names the events that have a warning of their own today, outside the quiet hours."""
         quiet = self.home.settings.quiet_hours
         found = set()
-        for name, heartbeat in self.home.heartbeats(lambda error: None):
+        for name, heartbeat, _calendars in self._watchers():
             warn = heartbeat.calendar and heartbeat.calendar.warn
-            _, _, events = self._read.get(name, (0, None, []))
-            if warn and heartbeat.is_its_day(now) and self._still_watches(name):
+            if warn and heartbeat.is_its_day(now):
+                _, _, events = self._read.get(name, (0, None, []))
                 for event in events:
                     at = (event.start - warn).astimezone(now.tzinfo)
                     if quiet is None or at not in quiet:
                         found.add(event.identity)
         return found
-
-    def _still_watches(self, name: str) -> bool:
-        try:
-            return bool(self._calendars(self.home.persona(name)))
-        except FileError:
-            return False
 
     async def _day(self) -> _Day:
         now = self.clock.now()

@@ -74,7 +74,7 @@ class Overlap:
         ]:
             for stem in list(main_stems(word))[:1]:
                 if stem in noted or any(
-                    map(is_secret, matcher.holding(stem, scope, _MOST_PASSAGES))
+                    map(is_secret, matcher.holding({stem}, scope, _MOST_PASSAGES))
                 ):
                     yield word
         for figure, written in list(_figures(text).items())[:_MOST_TERMS]:
@@ -92,7 +92,9 @@ class Overlap:
         scope = Scope((owner,))
         for sentence in SENTENCE.findall(entry):
             stems = main_stems(sentence) - said
-            found = (hit for stem in stems for hit in matcher.holding(stem, scope, _MOST_PASSAGES))
+            found = (
+                hit for stem in stems for hit in matcher.holding({stem}, scope, _MOST_PASSAGES)
+            )
             shared = [stems & main_stems(hit.text) for hit in set(filter(_is_private, found))]
             if shared:
                 words = rarity.rare_words(sentence, self.home.settings.language)

@@ -5,6 +5,7 @@ import logging
 import re
 import sqlite3
 from dataclasses import dataclass
+from functools import cache, partial
 
 from bot.core.wishes import KEPT_PRIVATE
 from bot.home.home import Home
@@ -46,15 +47,22 @@ class Subjects:
         self.recall.indexer.glance()
         owners = self.recall.index.owners()
         own = tuple(number for name, number in owners.items() if name.startswith("own:"))
-        hits = Matcher(self.recall.index).holding_any(
-            stems, Scope(own, answers=False), _MOST_PASSAGES
-        )
+        matcher = Matcher(self.recall.index)
+        hits = matcher.holding(stems, Scope(own, answers=False), _MOST_PASSAGES)
         shared = Scope(tuple(set(owners.values()) - set(own)))
-        names = (
-            hit.owner.partition(":")[2]
-            for hit in sorted(filter(self._is_confided, hits), reverse=True)
-            if self._is_same_subject(text, stems & main_stems(hit.text), shared)
-        )
+        # The word lists are loaded only for a text that may be on such a subject.
+        weights = cache(partial(_weights, text, self.home.settings.language))
+
+        def is_same_subject(hit: Hit) -> bool:
+            """Words that have been said together in the open do not count."""
+            in_both = stems & main_stems(hit.text)
+            if len(in_both) < 2:
+                return False
+            common = {stem: zipf for stem, zipf in weights().items() if stem in in_both}
+            return _is_telling(common) and not matcher.has_together(common, shared)
+
+        confided = sorted(filter(self._is_confided, hits), reverse=True)
+        names = (hit.owner.partition(":")[2] for hit in confided if is_same_subject(hit))
         return list(dict.fromkeys(names))
 
     def _is_confided(self, hit: Hit) -> bool:
@@ -65,17 +73,18 @@ class Subjects:
         notes = self.store.notes
         return bool(notes.get(KEPT_PRIVATE, name[0]) and not notes.get(RETURNED, name[0]))
 
-    def _is_same_subject(self, text: str, in_both: set[str], shared: Scope) -> bool:
-        """It takes a name and one more word, or a telling word and two, never said in the open."""
-        if len(in_both) < 2:
-            return False
-        weights = {
-            stem: zipf
-            for word, zipf in rarity.content_words(text, self.home.settings.language).items()
-            for stem in main_stems(word) & in_both
-            if zipf < rarity.COMMON and word not in _CALENDAR
-        }
-        rarest = rarity.UNLISTED if len(weights) == 2 else rarity.TELLING
-        if len(weights) < 2 or min(weights.values()) >= rarest:
-            return False
-        return not Matcher(self.recall.index).has_together(weights, shared)
+
+def _weights(text: str, language: str) -> dict[str, float]:
+    """Returns the Zipf value of each stem that could tell a subject."""
+    return {
+        stem: zipf
+        for word, zipf in rarity.content_words(text, language).items()
+        for stem in main_stems(word)
+        if zipf < rarity.COMMON and word not in _CALENDAR
+    }
+
+
+def _is_telling(weights: dict[str, float]) -> bool:
+    """It takes a name and one more word, or a telling word and two."""
+    rarest = rarity.UNLISTED if len(weights) == 2 else rarity.TELLING
+    return len(weights) > 1 and min(weights.values()) < rarest

@@ -126,10 +126,10 @@ class Reports:
                 continue
             common = stems & main_stems(card.title)
             is_near = len(common) > 1 or any(len(one) > 4 for one in common)
-            if not is_near and today - card.sent <= fresh_for:
-                is_near = len(stems & main_stems(text_in(root, card.file)[:most])) > 1
-            if is_near:
-                beginning = text_in(root, card.file)[:most]
+            if not is_near and today - card.sent > fresh_for:
+                continue
+            beginning = text_in(root, card.file)[:most]
+            if is_near or len(stems & main_stems(beginning)) > 1:
                 found.append(
                     (card, TEXTS["related"].format(document=described(card), text=beginning))
                 )
