@@ -37,7 +37,9 @@ def test_a_new_feature_passes_its_own_test_and_the_contract_of_all_collections(c
     write(copy / "tests/bot/features/loans/test_loans.py", EXAMPLES[1])
     enlist(copy / "bot/app/features.py", "", "FEATURES = [\n", '"loans",')
     tests = ["tests/bot/features/loans", "tests/bot/records/test_contract.py", "-k", "loan"]
-    command = [sys.executable, "-m", "pytest", "-n0", *tests]
+    # In its usual folder, pytest would end by deleting the files of earlier runs, for minutes.
+    own_folder = f"--basetemp={copy.with_name('tmp')}"
+    command = [sys.executable, "-m", "pytest", "-n0", own_folder, *tests]
     result = subprocess.run(command, cwd=copy, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
     assert int(re.search(r"(\d+) passed", result.stdout)[1]) > 10
