@@ -176,7 +176,7 @@ def running(more=""):
             smtp.start()
             try:
                 while not is_listening(own.secure):
-                    assert dovecot.poll() is None
+                    assert dovecot.poll() is None, [one.read_text() for one in folder.glob("log")]
                     time.sleep(0.02)
                 yield own
             finally:

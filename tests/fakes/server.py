@@ -5,6 +5,8 @@ import socket
 
 from aiohttp import web
 
+_CLAIMS = []
+
 
 class LoopbackServer:
     def __init__(self):
@@ -45,8 +47,21 @@ async def until(condition, timeout=30):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
+    """It lies below those that the system hands out, so no connection takes it meanwhile.
+
+    This process holds its number in UDP, which keeps the other test processes off it.
+    """
+    for port in range(21_000, 32_000):
+        claim = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            claim.bind(("127.0.0.1", port))
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError:
+            claim.close()
+        else:
+            _CLAIMS.append(claim)
+            return port
+    raise OSError("no port is free")
 
 
 def is_listening(port):
