@@ -73,7 +73,8 @@ def blank_conversations(db: Database, conversations: Collection[str]) -> None:
         db.run("UPDATE audit SET arguments = '', detail = '' WHERE conversation = ?", name)
         db.run("UPDATE conversations SET first_step = 0, summary = '' WHERE id = ?", name)
         db.run("DELETE FROM logged_in_git WHERE conversation = ?", name)
-        db.run("DELETE FROM notes WHERE key IN ('sent-links:' || ?1, 'question:' || ?1)", name)
+        for note in ("sent-links", "question", "entry"):
+            db.run("DELETE FROM notes WHERE key = ?", f"{note}:{name}")
         own = "turn IN (SELECT id FROM turns WHERE conversation = ?)"
         db.run(f"DELETE FROM approvals WHERE status = 'settled' AND {own}", name)
 

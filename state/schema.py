@@ -198,7 +198,8 @@ _VERSION_4 = """
 -- The notes of a conversation go with it, when it is pruned or erased.
 CREATE TRIGGER notes_of_conversation AFTER DELETE ON conversations BEGIN
     DELETE FROM notes WHERE key IN (
-        'sent-links:' || old.id, 'follows-links:' || old.id, 'question:' || old.id
+        'sent-links:' || old.id, 'follows-links:' || old.id, 'question:' || old.id,
+        'entry:' || old.id
     );
 END;
 CREATE TABLE logged_in_git (            -- entries that an `--abort` of the person's may take back

@@ -95,7 +95,7 @@ class Parts:
         self.personas = personas = Personas(home, store, self.topics, self.skills)
 
         self.spend = Spend(home, store, clock, messenger)
-        self.cards = Cards(home, store, clock, messenger)
+        self.cards = Cards(home, store, clock, messenger, registry)
         self.shelf = Keeper(home, store, CardBook(home, store))
         quotes = Quotes(home, store, registry)
         self.filer = Filer(home, store, clock, messenger, quotes, self.notebook, self.shelf)

@@ -7,19 +7,33 @@ import json
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
+from msgspec import Struct
+
 from bot.conversation import limits
 from bot.conversation.history import History
-from bot.conversation.last_question import LAST_QUESTION
 from bot.core.registry import Registry
 from bot.core.tools import ANSWER, NOTIFY, PASS, Action, Tool, ToolContext, ToolError
 from bot.gate.rules import Effects
 from bot.models.base import AssistantMessage, ToolCall
 from bot.support.languages import tr
-from state.notes import Notes
+from state.notes import Note, Notes
 from workspaces.boundaries import Level
 
 SENT = "Sent."
 AFTER_THE_TAP = "(The person has approved that, and it is done.)"
+
+
+class _Entry(Struct):
+    """The model gave it along with an answer, and it is on the whole conversation."""
+
+    text: str
+    step: int = 0
+    """It holds for as long as the history ends here."""
+    turn: int = 0
+    """It does not hold yet, since that turn waits for a tap."""
+
+
+_ENTRY = Note("entry", _Entry)
 
 
 def answer(registry: Registry, context: ToolContext, text: str = "", entry: str = "") -> Action:
@@ -57,22 +71,28 @@ def as_plain(message: AssistantMessage) -> AssistantMessage:
 
 
 def keep_entry(notes: Notes, history: History, entry: str) -> None:
-    name = history.conversation.id
-    if entry and (question := notes.get(LAST_QUESTION, name)):
-        question.journal = entry
-        question.answer_step = history.last_step
-        notes.set(LAST_QUESTION, question, name)
+    if entry:
+        notes.set(_ENTRY, _Entry(entry, step=history.last_step), history.conversation.id)
 
 
 def kept_entry(notes: Notes, history: History) -> str:
-    """Returns "" if anything has happened since, such as a tap on a card."""
-    question = notes.get(LAST_QUESTION, history.conversation.id)
-    return question.journal if question and question.answer_step == history.last_step else ""
+    """Returns "" if anything has happened since, such as a tap on Undo."""
+    entry = notes.get(_ENTRY, history.conversation.id)
+    return entry.text if entry and entry.step == history.last_step else ""
+
+
+def keep_until_tap(notes: Notes, history: History, entry: str, turn: int) -> None:
+    notes.set(_ENTRY, _Entry(entry, turn=turn) if entry else None, history.conversation.id)
+
+
+def entry_after_tap(notes: Notes, history: History, turn: int) -> str:
+    entry = notes.get(_ENTRY, history.conversation.id)
+    return entry.text if entry and entry.turn == turn else ""
 
 
 def may_stand(beside: Sequence[tuple[str, bool]], tools: Mapping[str, Tool]) -> bool:
-    showing = {name for name, tool in tools.items() if tool.only_shows}
-    return all(worked and (name in showing or is_quiet(name, tools)) for name, worked in beside)
+    plain = {name for name, tool in tools.items() if tool.has_plain_result}
+    return all(worked and (name in plain or is_quiet(name, tools)) for name, worked in beside)
 
 
 def is_quiet(name: str, tools: Mapping[str, Tool]) -> bool:
@@ -102,7 +122,7 @@ def is_signed_off(history: History) -> bool:
 
 
 def was_whole(history: History, tools: Mapping[str, Tool]) -> bool:
-    """Says whether the answer went out beside a card, whose calls have now only noted things."""
+    """Says whether the answer went out beside a card, whose calls have left nothing to add."""
     _, outcomes = history.last_reply()
     calls = [(call.name, not result.is_error) for call, result in outcomes]
     return (ANSWER, True) in calls[:-1] and may_stand(calls, tools)

@@ -13,10 +13,12 @@ from bot.conversation.history import dump_calls, load_calls
 from bot.conversation.limits import carry_on
 from bot.core import details, phrases
 from bot.core.buttons import ButtonHandler, ButtonKind, Press
+from bot.core.events import CardExpired
 from bot.core.feature import Call
 from bot.core.inbox_items import Resume
 from bot.core.messenger import Messenger
 from bot.core.redo import is_new_version
+from bot.core.registry import Registry
 from bot.core.tools import Action, Tool, ToolContext
 from bot.core.wishes import FOLLOWS_LINKS
 from bot.gate.rules import WIKI, Ask, narrowest_grant, outlasts_untrusted
@@ -164,6 +166,7 @@ class Cards:
     store: Store
     clock: Clock
     messenger: Messenger
+    registry: Registry
 
     def handlers(self) -> list[ButtonHandler]:
         decisions = (kind.handled_by(self._decide) for kind in (_APPROVE, _DENY, _ALWAYS, _LINKS))
@@ -308,11 +311,18 @@ class Cards:
 
     def expire(self, approval: Approval) -> None:
         with self.store.db.transaction():
-            if self.store.approvals.decide(approval, "expired"):
-                for call in load_calls(approval.call):
-                    self.audit(self._conversation(approval), call, "expire")
-                    self.pin(approval.turn, call, "")
-                self.close(approval, tr("⌛ Expired. Nothing was done."))
+            if not self.store.approvals.decide(approval, "expired"):
+                return
+            talk = self._conversation(approval)
+            instead = []
+            for call in load_calls(approval.call):
+                self.audit(talk, call, "expire")
+                self.pin(approval.turn, call, "")
+                expired = CardExpired(talk, call.id, call.name, call.valid_arguments() or {})
+                instead.append("".join(self.registry.emit(expired)))
+            nothing = tr("⌛ Expired. Nothing was done.")
+            self.close(approval, "\n".join(dict.fromkeys(filter(None, instead))) or nothing)
+            if not all(instead):
                 self.store.approvals.mark(approval, "settled", _EXPIRED)
 
     def expired(self) -> list[Approval]:

@@ -47,9 +47,8 @@ class LastQuestion(Struct):
     owed: Owed = field(default_factory=Owed)
     said_before: str = ""
     """The person wrote this just before, to the advisor that has passed it on."""
-    journal: str = ""
-    """The model gave this entry on the whole conversation along with its answer."""
-    answer_step: int = 0
+    handed_over: str = ""
+    """That advisor has told this one so much, with the person's tap."""
 
     @property
     def batch(self) -> list[Received]:

@@ -44,6 +44,7 @@ class Arrival(Struct, frozen=True):
     is_private: bool = False
     is_untrusted: bool = False
     said_before: str = ""
+    handed_over: str = ""
 
 
 _CHOSEN = Arrival()
@@ -90,6 +91,7 @@ class Opener:
         question = LastQuestion(stored(batch), step, entry, saved, may_pass, arrival.is_chosen)
         question.owed = owed
         question.said_before = arrival.said_before
+        question.handed_over = arrival.handed_over
         self._keep_question(history.conversation.id, question)
         is_legible = any(f.text or (f.pictures and sees) for one in batch for f in one.files)
         has_words = text.strip() or any(received.message.described for received in batch)

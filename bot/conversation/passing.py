@@ -12,14 +12,16 @@ from bot.core.tools import PASS, Action, ToolContext, ToolError
 from bot.core.undo import Notebook
 from bot.gate.rules import Effects
 from bot.memory.audience import is_kept_from_publishers, is_kept_local, is_local
-from bot.support.languages import tr
-from bot.support.markup import plain
+from bot.support.languages import phrase, tr
+from bot.support.markup import block, plain
 from state.conversations import Conversation
 from workspaces.boundaries import Level
 from workspaces.persona import Persona
 
 _CARRIED = 800
 _RIGHT_AFTER = 300
+_WITH_LEAVE = "Passed, with what it is about."
+_WOULD_BE_TOLD = phrase("It would be told:")
 
 
 @dataclass(eq=False, repr=False)
@@ -46,10 +48,17 @@ class Passer:
         if context.pins not in ("", str(question.step)):
             raise ToolError("Not passed: the person has written again since.")
         colleague = self._home.persona(name)
+        reason = self._reason_to_ask(talk, colleague, question)
+        told = about.strip() if self._needs_leave(talk, context.persona, colleague) else ""
+        if len(told) > _CARRIED:
+            raise ToolError(f"Not passed: `about` takes up to {_CARRIED} characters.")
+        if told and not reason:
+            reason = tr("that advisor can write to other people")
         return Action(
-            Effects(Level.READ, asks_because=self._reason_to_ask(talk, colleague, question)),
+            Effects(Level.READ, asks_because=reason),
             tr("pass your message to {persona}", persona=plain(colleague.title)),
-            lambda: "Passed.",
+            lambda: _WITH_LEAVE if told else "Passed.",
+            f"{_WOULD_BE_TOLD()}\n{block(told)}" if told else "",
             is_internal=True,
             pins=str(question.step),
             subject=f"{talk.id} {question.step}",
@@ -57,10 +66,12 @@ class Passer:
 
     def hand_on(self, history: History, turn: int) -> bool:
         """Moves the message to the colleague, if a pass has been made. It is safe to repeat."""
-        done = (call for call, result in history.last_reply()[1] if not result.is_error)
-        arguments = next((call.valid_arguments() for call in done if call.name == PASS), None)
-        if arguments is None:
+        outcomes = history.last_reply()[1]
+        made = [(call, one) for call, one in outcomes if call.name == PASS and not one.is_error]
+        if not made:
             return False
+        call, result = made[0]
+        arguments = call.valid_arguments() or {}
         store = self._store
         talk = store.conversations.get(history.conversation.id)
         question = store.notes.get(LAST_QUESTION, talk.id)
@@ -71,6 +82,9 @@ class Passer:
         colleague = self._home.persona(name)
         about = str(arguments.get("about", ""))
         notes, said = self._earlier(history, question, passer, colleague, about)
+        handed_over = about.strip() if result.text == _WITH_LEAVE else ""
+        if handed_over:
+            notes = [f"With the person's leave, {passer.name} tells you: {handed_over}"]
         with store.db.transaction():
             is_kept = self._is_kept(talk)
             self.opener.personas.choose(talk.chat, name)
@@ -82,6 +96,7 @@ class Passer:
                 is_private=passer.shared_memory and not talk.shared,
                 is_untrusted=bool(notes) and talk.has_read_untrusted,
                 said_before=said,
+                handed_over=handed_over,
             )
             following = self.opener.for_messages(question.batch, arrival)
             assert following, "a message that was passed always has a turn"
@@ -153,6 +168,15 @@ class Passer:
             return tr("that advisor can search the web with what your file holds")
         return ""
 
+    def _is_open(self, talk: Conversation, passer: Persona, colleague: Persona) -> bool:
+        own, other = (is_local(self._home.model_for(one)) for one in (passer, colleague))
+        return talk.shared and colleague.shared_memory and own == other
+
+    def _needs_leave(self, talk: Conversation, passer: Persona, colleague: Persona) -> bool:
+        """One that can publish gets a sensitive advisor's words only by the person's tap."""
+        is_guarded = colleague.can_publish and is_kept_from_publishers(self._home, passer.name)
+        return is_guarded and self._is_open(talk, passer, colleague)
+
     def _earlier(
         self,
         history: History,
@@ -166,12 +190,9 @@ class Passer:
         The colleague is told only what it may know.
         """
         said, answer = history.exchange_before(question.step)
-        is_open = history.conversation.shared and colleague.shared_memory
-        is_leaving = is_local(self._home.model_for(passer)) != is_local(
-            self._home.model_for(colleague)
-        )
+        is_open = self._is_open(history.conversation, passer, colleague)
         is_guarded = is_kept_from_publishers(self._home, passer.name)
-        if not is_open or is_leaving or (colleague.can_publish and (is_guarded or not said)):
+        if not is_open or (colleague.can_publish and (is_guarded or not said)):
             return [], ""
         notes = [f"{passer.name} says that it refers to: {about[:_CARRIED]}"] if about else []
         said = "" if passer.is_sensitive else said[-_CARRIED:]

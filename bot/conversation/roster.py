@@ -1,11 +1,11 @@
 """Tells an advisor of its colleagues, from their own files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from bot.home.home import Home
-from bot.memory.audience import Audience
+from bot.memory.audience import Audience, is_kept_from_publishers
 from bot.support import templates
 from common.folders import named
 from workspaces.persona import FOR_ALL, Persona, Role
@@ -31,13 +31,24 @@ def each_colleague(home: Home, persona: Persona) -> Iterator[tuple[str, Role]]:
 
 
 def described(home: Home, persona: Persona) -> str:
-    lines = [f"- {name}: {_about(role)}" for name, role in colleagues(home, persona).items()]
+    others = colleagues(home, persona)
+    lines = [f"- {name}: {_about(role)}" for name, role in others.items()]
+    is_guarded = persona.is_heard and is_kept_from_publishers(home, persona.name)
+    if is_guarded and (names := ", ".join(_publishers(home, others))):
+        lines.append(_TEXTS["handing over"].format(names=names))
     return "\n".join([_TEXTS["passing"], *lines]) if lines else ""
 
 
 def preferences(home: Home, persona: Persona) -> str:
     """Returns how the person has asked the others to talk, where they meant all advisors."""
     return "\n".join(f"- {line}." for line in dict.fromkeys(_preferences(home, persona)))
+
+
+def _publishers(home: Home, names: Iterable[str]) -> Iterator[str]:
+    for name in names:
+        with suppress(FileError):
+            if home.persona(name).can_publish:
+                yield name
 
 
 def _preferences(home: Home, persona: Persona) -> Iterator[str]:

@@ -139,6 +139,8 @@ class TurnEnded(Event[None], frozen=True):
     chat: str
     answer: str
     """Empty if the turn was stopped, failed or waits for a tap."""
+    subject: str = ""
+    """The turn has dealt with these words: the person's, and what they have handed over."""
 
 
 class Woken(Event[int | None], frozen=True):
@@ -268,6 +270,15 @@ class Promised(Event[Sequence[Change]], frozen=True):
 
     text: str
     persona: Persona
+
+
+class CardExpired(Event[str], frozen=True):
+    """A call has got no tap. An answer tells the person how their words were kept instead."""
+
+    conversation: Conversation
+    call: str
+    tool: str
+    arguments: Mapping[str, object]
 
 
 class CloseWanted(Event[Action | None], frozen=True):
@@ -421,6 +432,7 @@ class TextWouldLeave(Event[str], frozen=True):
     """Awaited before the card of a post or a mail is shown. An answer is a warning for it."""
 
     text: str
+    conversation: str
 
 
 class EntryWritten(Event[Sequence[str]], frozen=True):

@@ -1,5 +1,7 @@
 """Finds which of the person's things a few words mean."""
 
+import calendar
+import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -10,6 +12,8 @@ from state.stems import holds, main_stems
 from workspaces.text import fold
 
 T = TypeVar("T")
+_NAME = re.compile(r"(?<=[^.!?] )[^\W\d_]{3,}")
+_CALENDAR = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr}
 
 
 def named_by(words: str, things: Iterable[T], text_of: Callable[[T], str]) -> list[T]:
@@ -36,3 +40,9 @@ def stem_for(name: str) -> str:
 def name_for(name: str) -> str:
     """Returns a name that is the same however it is typed."""
     return stem_for(fold(name))
+
+
+def names_in(text: str) -> set[str]:
+    """Returns the stems of the words that have a capital in the middle of a sentence."""
+    names = (one for one in _NAME.findall(text) if one.istitle() and one not in _CALENDAR)
+    return main_stems(" ".join(names))

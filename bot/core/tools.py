@@ -272,8 +272,8 @@ class Tool:
     at_closing: bool = False
     """A conversation's closing may call it too."""
     in_jobs_only: bool = False
-    only_shows: bool = False
-    """It sends the person something, and its result tells the model nothing new."""
+    has_plain_result: bool = False
+    """If it works, its result tells the model nothing new, so an answer may stand beside it."""
     is_bookkeeping: bool = False
     """It only notes something down, so the answer need not wait for its result."""
     comes_with: Callable[[Persona], bool] = lambda persona: False

@@ -120,7 +120,8 @@ class Actor:
     async def _warning(self, action: Action) -> str:
         if not action.sends:
             return ""
-        return " ".join(await self.registry.emit_and_wait(TextWouldLeave(action.sends))).strip()
+        leaving = TextWouldLeave(action.sends, self.history.conversation.id)
+        return " ".join(await self.registry.emit_and_wait(leaving)).strip()
 
     def _context_for(self, call: ToolCall) -> ToolContext:
         pins = self.cards.pins(self.progress.id, call)

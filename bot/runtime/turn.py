@@ -14,6 +14,7 @@ from bot.conversation.answering import in_order
 from bot.conversation.cards import Cards, Paused
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History
+from bot.conversation.last_question import LAST_QUESTION
 from bot.conversation.limits import LimitReached
 from bot.conversation.model_call import Asker
 from bot.conversation.passing import Passer
@@ -139,6 +140,7 @@ class Turn:
             if text := answering.given(self.history):
                 return Answered(self._with_held(text), AssistantMessage(text))
             if answering.was_whole(self.history, tools):
+                self._entry = answering.entry_after_tap(self.store.notes, self.history, self.number)
                 return Answered("", AssistantMessage(answering.AFTER_THE_TAP))
             if not self.conversation.background or self.history.has_calls():
                 self.store.conversations.write_log(self.conversation.id)
@@ -176,9 +178,8 @@ class Turn:
             file_count.forget(self.store.notes, self.progress)
             self._speak(outcome.text, is_last=True)
         else:
-            self._speak(
-                self._beside_card(outcome) if outcome else self._keep_unfinished(), is_last=True
-            )
+            text = self._beside_card(outcome) if outcome else self._keep_unfinished()
+            self._speak(text, is_last=True, quiet=bool(outcome))  # Its card rings.
         if not (self._is_task and isinstance(outcome, Answered)):
             receipts.send(self.messenger, conversation, self.persona)
         if isinstance(outcome, Answered):
@@ -200,8 +201,15 @@ class Turn:
         if conversation.background:
             self._end_wake(isinstance(outcome, Answered), footnotes)
         else:
-            answer = outcome.text if isinstance(outcome, Answered) else ""
-            self.registry.emit(TurnEnded(self.persona, conversation.chat, answer))
+            self._end_turn(outcome if isinstance(outcome, Answered) else None)
+
+    def _end_turn(self, answer: Answered | None) -> None:
+        ended = TurnEnded(self.persona, self.conversation.chat, "")
+        if answer:
+            question = self.store.notes.get(LAST_QUESTION, self.conversation.id)
+            subject = f"{self.history.question()}\n{question.handed_over if question else ''}"
+            ended = TurnEnded(self.persona, self.conversation.chat, answer.text, subject.strip())
+        self.registry.emit(ended)
 
     def _as_given(self, answer: Answered) -> Answered:
         texts = self.registry.emit(Answering(self.persona, self.conversation, answer.text))
@@ -223,6 +231,7 @@ class Turn:
         for call in self.history.open_calls():
             if message and call.name == ANSWER and not (has_failed or self.conversation.background):
                 self.history.add(ToolResult(call.id, answering.SENT))
+                answering.keep_until_tap(self.store.notes, self.history, self._entry, self.number)
                 # Noting seldom needs a tap, so the answer will speak of it as done.
                 if any(answering.is_quiet(one.call.name, self.registry.tools()) for one in waiting):
                     self.progress.footnotes += f"\n\n{_NOT_YET()}"
@@ -261,7 +270,7 @@ class Turn:
         if not (self.history.has_calls() or self._is_task):
             self.store.conversations.discard(self.conversation.id)
 
-    def _speak(self, text: str, is_last: bool = False) -> None:
+    def _speak(self, text: str, is_last: bool = False, quiet: bool = False) -> None:
         """It is part of the caller's transaction. A heartbeat's text goes to its log alone."""
         chat = self.conversation.chat
         persona = self.persona
@@ -280,7 +289,7 @@ class Turn:
             notes += warning
             buttons += ways_out
             text = (with_fence_closed(text) + notes if notes else text).strip()
-            message = Outgoing(persona.title, text, tuple(buttons))
+            message = Outgoing(persona.title, text, tuple(buttons), quiet=quiet)
             tag = None
             if is_last:
                 message, tag = receipts.under(self.messenger, self.conversation, message)
@@ -352,7 +361,10 @@ class Turn:
         is_quiet = (
             ANSWER in names or PASS in names or all(answering.is_quiet(n, tools) for n in names)
         )
-        if is_quiet and len(message.text) > _LONGEST_ASIDE:
+        answers = [call for call in message.calls if call.name == ANSWER]
+        # Words that are themselves the answer go out with that call, or not at all.
+        is_answer = any(answering.text_of(one, message) == message.text.strip() for one in answers)
+        if is_quiet and not is_answer and len(message.text) > _LONGEST_ASIDE:
             message = replace(message, is_held=True)
         self.history.add(self.history.with_usable_ids(message))
         if message.text and not (message.is_held or is_quiet):

@@ -5,7 +5,7 @@ from functools import partial
 
 from bot.api.context import Context
 from bot.core.buttons import ButtonHandler
-from bot.core.events import DayWanted, OpenWanted, TurnStart, WeekWanted, on
+from bot.core.events import DayWanted, OpenWanted, TurnEnded, TurnStart, WeekWanted, on
 from bot.core.feature import Chore, Command, Feature
 from bot.core.pages import Page
 from bot.core.scheduler import Manner, Timer
@@ -14,6 +14,7 @@ from bot.features.agenda import cards
 from bot.features.agenda.deadlines import RAISED, Raiser
 from bot.features.agenda.messages import MORE, SHOWN, Lister
 from bot.features.agenda.things import Agenda
+from bot.features.agenda.unseen import Unseen
 from bot.features.agenda.working_days import Holidays
 from bot.support.languages import phrase
 
@@ -46,5 +47,6 @@ def feature(rada: Context) -> Feature:
             on(DayWanted, lambda event: agenda.for_brief()),
             on(WeekWanted, lambda event: agenda.for_review(event.since)),
             on(TurnStart, agenda.notes_for),
+            on(TurnEnded, Unseen(agenda, lister).show),
         ],
     )

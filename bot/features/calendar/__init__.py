@@ -65,6 +65,7 @@ def feature(rada: Context) -> Feature:
     # Its card names one of an account's calendars, so planning asks the server for them.
     create = replace(tool(partial(create_event, home), redoes=same("start")), plans_in_thread=True)
     change = tool(partial(change_event, home, rada.messenger), redoes=same("event"))
+    create, change = (replace(one, has_plain_result=True) for one in (create, change))
     narrowed = partial(only_for_household, home=home, messenger=rada.messenger)
     return Feature(
         ordinary_tools=[

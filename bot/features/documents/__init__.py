@@ -51,7 +51,7 @@ def feature(rada: Context) -> Feature:
         views=[view, deadlines],
         tools=[
             replace(describe, is_bookkeeping=True),
-            replace(send_pdf, comes_with=_may_print, only_shows=True),
+            replace(send_pdf, comes_with=_may_print, has_plain_result=True),
         ],
         commands=[
             Command(

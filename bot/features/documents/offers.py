@@ -4,7 +4,6 @@ A busy person skips a button, and that must not let the day pass in silence. So 
 with the mark `offered`, which the agenda raises only shortly before its day.
 """
 
-import calendar
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from datetime import date, timedelta
 from functools import partial
 
 from bot.core.events import DeadlineTold
+from bot.core.names import names_in
 from bot.core.open_things import OpenThing
 from bot.core.records.record import id_for
 from bot.core.records.rows import COPIED, Row, TaskList, as_text
@@ -34,9 +34,7 @@ _AHEAD = timedelta(days=14)
 """A reminder so long before a deadline may be for it, and a document's comes into sight then."""
 _LONG_PAST = timedelta(days=30)
 """One that is older is only listed, and no advisor is told of it."""
-_NAME = re.compile(r"(?<=[^.!?] )[^\W\d_]{3,}")
 _SUM = re.compile(r"(?<![\d/.-])(?!20\d\d\b)\d(?:[ ,.]?\d){2,}(?![\d/:-])")
-_CALENDAR = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr}
 
 
 @dataclass(eq=False, repr=False)
@@ -164,7 +162,7 @@ def _is_for(own: Row, offered: Row) -> bool:
     if _has_same_sum(own, offered):
         return True
     words, own_words = main_stems(offered.text), main_stems(own.text)
-    is_named = not words.isdisjoint(_names(own.text))
+    is_named = not words.isdisjoint(names_in(own.text))
     is_same_talk = own.origin.conversation == (offered.origin.conversation or None)
     return (is_named or is_same_talk) and 2 * len(words & own_words) >= len(own_words) > 0
 
@@ -178,20 +176,17 @@ def _has_same_sum(own: Row, offered: Row) -> bool:
 def _retells(new: str, old: str) -> bool:
     if not _sums(new) <= _sums(old):
         return False
-    return main_stems(new) <= main_stems(old) or bool(_sums(new) and _names(new) & main_stems(old))
+    return main_stems(new) <= main_stems(old) or bool(
+        _sums(new) and names_in(new) & main_stems(old)
+    )
 
 
 def _nudges(new: str, old: Row) -> bool:
     """An advisor that has read nothing new puts a document's deadline in its own words."""
-    words, names = main_stems(new), _names(old.text)
+    words, names = main_stems(new), names_in(old.text)
     has_other_sum = not _sums(old.text) <= _sums(new)
     is_alike = bool(words & names) and len(words & main_stems(old.text) - names) > 1
     return bool(handle_of(old)) and is_alike and not has_other_sum
-
-
-def _names(text: str) -> set[str]:
-    names = (one for one in _NAME.findall(text) if one.istitle() and one not in _CALENDAR)
-    return main_stems(" ".join(names))
 
 
 def _sums(text: str) -> set[str]:

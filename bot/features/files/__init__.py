@@ -48,7 +48,7 @@ def feature(rada: Context) -> Feature:
     ]
     redoes = same("path", "paths", "steps")
     tools = [replace(one, plans_in_thread=True, redoes=redoes) for one in tools]
-    tools = [replace(one, only_shows=one.spec.name == "send_file") for one in tools]
+    tools = [replace(one, has_plain_result=one.spec.name == "send_file") for one in tools]
     tools = [rare(one) if one.spec.name in _RARE else one for one in tools]
     ordinary = [
         for_documents(one, rada.home, _FOR_DOCUMENTS[one.spec.name])

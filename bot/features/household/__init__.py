@@ -46,12 +46,15 @@ def feature(rada: Context) -> Feature:
         folders = [rada.home.household.file, common.folder, common.folder / "questions"]
         return [*folders, *(path for view in views for path in view.book.paths())]
 
+    sending = [
+        tool(sharer.share_with_household, is_reader),
+        tool(sharer.withdraw_shared, is_reader),
+        tool(requests.ask_person, lambda persona: has_others()),
+        tool(together.ask_household, is_reader),
+    ]
     tools: list[Tool] = [
         tool(reader.read_household, is_reader),
-        rare(tool(sharer.share_with_household, is_reader)),
-        rare(tool(sharer.withdraw_shared, is_reader)),
-        rare(tool(requests.ask_person, lambda persona: has_others())),
-        rare(tool(together.ask_household, is_reader)),
+        *(replace(rare(one), has_plain_result=True) for one in sending),
         replace(rare(tool(together.give_view, is_reader)), is_bookkeeping=True),
     ]
     # With `is_one_job`, an advisor that lacks one passes the work on, and does not ask for it.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot.api.context import Context
 from bot.core.common_events import SharedAsked, Withdrawn
-from bot.core.events import TurnStart, on
+from bot.core.events import CardExpired, TurnStart, on
 from bot.core.feature import Chore, Command, Feature
 from bot.core.pages import Page
 from bot.core.tools import tool
@@ -49,6 +49,7 @@ def feature(rada: Context) -> Feature:
         listeners=[
             on(TurnStart, keeper.notes_for),
             on(TurnStart, ours.notes_for),
+            on(CardExpired, keeper.keep_unshared),
             on(SharedAsked, lambda event: ours.shared()),
             on(Withdrawn, ours.withdraw),
         ],

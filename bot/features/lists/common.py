@@ -21,9 +21,11 @@ from bot.gate.rules import Effects
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from state import files
+from state.conversations import Conversation
 from state.notes import Note
 from state.stems import main_stems
 from workspaces.boundaries import Level
+from workspaces.persona import Persona
 
 _LONGEST_NAME = 30
 """A name stands in the others' prompts, so it has no room for a sentence."""
@@ -33,8 +35,10 @@ _JOINED = Note("household-list", bool)
 _SEEN_BY = phrase("everybody in the household sees that list: {names}")
 _HOW = (
     "The household has these lists in common: {names}. update_list with household=true changes "
-    "them, and everybody sees that, so keep a surprise or anything private off them. The "
-    "person's first addition to a list waits for their tap, so do not say that it is done."
+    "them, and everybody sees that, so keep a surprise or anything private off them."
+)
+_FIRST_ADDITION = (
+    "The person's next addition to {which} waits for their tap, so do not say that it is done."
 )
 _TWO_CALLS = (
     "Nothing was changed. The addition waits for a tap, and the rest must not be lost with it: "
@@ -92,8 +96,12 @@ class CommonLists:
         """Only the names are told, since other people have written the items."""
         if not (self.common.exists and start.persona.shared_memory):
             return []
-        titles = (title_of(path.name)[:_LONGEST_NAME] for path in self.lists.book.paths()[:12])
-        note = _HOW.format(names=", ".join(f'"{one}"' for one in titles) or "none yet")
+        titles = [title_of(path.name)[:_LONGEST_NAME] for path in self.lists.book.paths()[:12]]
+        is_open = _is_open(start.persona, start.conversation)
+        joined = [one for one in titles if is_open and self._has_joined(one)]
+        which = f"any but {_quoted(joined)}" if joined else "any of them"
+        note = _HOW.format(names=_quoted(titles) or "none yet")
+        note += " " + _FIRST_ADDITION.format(which=which)
         return [] if start.is_known(note) else [note]
 
     def shared(self) -> list[SharedThing]:
@@ -131,12 +139,13 @@ class CommonLists:
 
     def _is_plainly_wanted(self, context: ToolContext, name: str, added: list[Row]) -> bool:
         """After the first tap, what the person has just said needs no other. All else does."""
-        has_joined = self.notebook.messenger.store.notes.get(_JOINED, key_of(name))
-        persona = context.persona
-        is_open = context.conversation.shared and persona.is_heard and not persona.is_sensitive
+        is_open = _is_open(context.persona, context.conversation)
         said = main_stems("".join(context.said[-1:]))
         is_said = all(main_stems(one.text) and main_stems(one.text) <= said for one in added)
-        return bool(has_joined) and self.has(name) and is_open and is_said
+        return self._has_joined(name) and self.has(name) and is_open and is_said
+
+    def _has_joined(self, name: str) -> bool:
+        return bool(self.notebook.messenger.store.notes.get(_JOINED, key_of(name)))
 
     def _described(self, context: ToolContext, name: str) -> Iterator[str]:
         items = self.lists.items(name)
@@ -151,6 +160,14 @@ class CommonLists:
                 yield "(There are more, which /lists shows.)"
                 return
             yield line
+
+
+def _is_open(persona: Persona, talk: Conversation) -> bool:
+    return talk.shared and persona.is_heard and not persona.is_sensitive
+
+
+def _quoted(titles: list[str]) -> str:
+    return ", ".join(f'"{one}"' for one in titles)
 
 
 class CommonView(ListView):

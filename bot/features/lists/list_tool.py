@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bot.core.events import TurnStart
-from bot.core.records.record import Origin
+from bot.core.events import CardExpired, TurnStart
+from bot.core.records.record import Origin, id_for
 from bot.core.records.rows import COPIED, Row, as_text
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook
@@ -22,7 +22,8 @@ from bot.features.lists.book import (
 from bot.features.lists.common import CommonLists
 from bot.features.lists.wording import receipt, too_many
 from bot.gate.rules import Effects
-from bot.support.languages import tr
+from bot.support.languages import phrase, tr
+from bot.support.markup import plain
 from state.pages import one_line
 from workspaces.boundaries import Level
 from workspaces.persona import Persona
@@ -36,6 +37,9 @@ _MAY_LACK = "You do not see items told to a sensitive advisor. The person's /lis
 """It is said whether or not there are any, so that it gives nothing away."""
 _ALSO_OURS = "This is the person's own list. The household has another of that name."
 _NO_HOUSEHOLD = "There is no household yet, so this list is the person's alone. Tell them."
+_KEPT_APART = phrase(
+    "⌛ No tap came, so this is on your own list {name}, which the others do not see."
+)
 
 
 class _Glance(NamedTuple):
@@ -72,7 +76,7 @@ class Keeper:
             raise too_many()
         if any(len(text) > LONGEST_ITEM for text in (*add, *done, *remove)):
             raise ToolError(f"Nothing was changed: an item takes up to {LONGEST_ITEM} characters.")
-        own = self._seen(context, name)
+        own = self._seen(context.persona, name)
         is_also_ours = self.ours.has(name)
         # Reading and ticking tell the others nothing, so they need not be asked for by name.
         is_ours = self.ours.common.exists and (household or (is_also_ours and not (own or add)))
@@ -115,6 +119,31 @@ class Keeper:
         effects = Effects(Level.WRITE if is_change else Level.READ)
         return Action(effects, tr("change this list"), run, said, is_internal=True, source=source)
 
+    def keep_unshared(self, expired: CardExpired) -> str:
+        """What has got no tap for the household's list goes on the person's own."""
+        talk, arguments = expired.conversation, expired.arguments
+        name, add = arguments.get("name"), arguments.get("add")
+        is_ours = expired.tool == self.update_list.__name__ and arguments.get("household")
+        if not (is_ours and isinstance(name, str) and isinstance(add, list) and add):
+            return ""
+        messenger = self.notebook.messenger
+        try:
+            persona = messenger.home.persona(talk.persona)
+            update = Update(self._seen(persona, name))
+            seed = id_for(talk.id, expired.call)
+            file = self.lists.files_of(name)[0]
+            update.add(_tidy(list(map(str, add))), file, Origin.of(persona, talk), seed)
+            if talk.has_read_untrusted:
+                said = messenger.store.conversations.sources(talk.id)
+                update.mark_copied([one.words for one in said])
+            would_ask = persona.boundaries.confirm_above < Level.WRITE
+            if would_ask or self.lists.is_too_long(name, update):
+                return ""
+            self.lists.apply(update)
+        except FileError:
+            return ""
+        return _KEPT_APART(name=plain(title_of(file)))
+
     def notes_for(self, start: TurnStart) -> list[str]:
         """Names the lists, so that an item goes to one that exists. A short one is told whole."""
         lists = self._glances(start.persona)
@@ -138,13 +167,13 @@ class Keeper:
                 else:
                     yield from _glance([one for f in files for one in book.seen_by(persona, f)])
 
-    def _seen(self, context: ToolContext, name: str) -> list[Row]:
+    def _seen(self, persona: Persona, name: str) -> list[Row]:
         book = self.lists.book
         files = self.lists.files_of(name)
-        return [one for file in files for one in book.seen_by(context.persona, file)]
+        return [one for file in files for one in book.seen_by(persona, file)]
 
     def _described(self, context: ToolContext, name: str) -> str:
-        items = self._seen(context, name)
+        items = self._seen(context.persona, name)
         if not items:
             others = by_list(self.lists.book.seen_by(context.persona)).values()
             names = ", ".join(title_of(some[0].file) for some in others) or "none"

@@ -20,6 +20,8 @@ from bot.features.mail.watcher import NOTES, Watcher
 from bot.support.languages import phrase
 from workspaces.persona import Persona
 
+_WRITING = ("draft_mail", "send_mail")
+
 
 def feature(rada: Context) -> Feature:
     home = rada.home
@@ -36,6 +38,7 @@ def feature(rada: Context) -> Feature:
     ]
 
     redoes = same("to", "reply_to", "ids")
+    tools = [tool(plan, lambda one: bool(accounts(home, one)), redoes) for plan in plans]
 
     async def check(report: Report) -> None:
         for account in accounts(home).values():
@@ -50,8 +53,8 @@ def feature(rada: Context) -> Feature:
 
     return Feature(
         tools=[
-            replace(tool(plan, lambda one: bool(accounts(home, one)), redoes), plans_in_thread=True)
-            for plan in plans
+            replace(one, plans_in_thread=True, has_plain_result=one.spec.name in _WRITING)
+            for one in tools
         ],
         commands=[Command("signin", phrase("Sign a mail account in"), sign_ins.command, 80)],
         chores=[Chore(sign_ins.advance, 0.5, sign_ins.wishes)],

@@ -44,7 +44,10 @@ class Overlap:
             for record in book.all()
             if record.origin.is_private or is_closed(record.origin.persona)
         ]
-        shared = await asyncio.to_thread(lambda: list(self._shared(event.text, "\n".join(records))))
+        said = self.store.conversations.sources(event.conversation)
+        asking = (event.conversation, said[-1].words if said else "")
+        found = self._shared(event.text, "\n".join(records), *asking)
+        shared = await asyncio.to_thread(lambda: list(found))
         if not shared:
             return ""
         words = ", ".join(f"“{plain(word)}”" for word in list(dict.fromkeys(shared))[:5])
@@ -56,7 +59,14 @@ class Overlap:
         said = main_stems("\n".join(one.words for one in self.store.conversations.sources(talk.id)))
         return await asyncio.to_thread(lambda: list(self._retold(event.text, talk.persona, said)))
 
-    def _shared(self, text: str, records: str) -> Iterator[str]:
+    def _names(self) -> set[str]:
+        """Returns the stems of the names in the household, which give nothing away."""
+        household = self.home.household
+        members = household.roster.members if household.has_guests else ()
+        return main_stems(" ".join(map(household.name_of, members)))
+
+    def _shared(self, text: str, records: str, conversation: str, asking: str) -> Iterator[str]:
+        """The message that is `asking` for the text to go is no secret from it."""
         self.recall.catch_up(patience=5)
         owners = self.recall.index.owners()
         closed = {name for name in owners if self._is_closed(name.partition(":")[2])}
@@ -66,13 +76,16 @@ class Overlap:
         matcher = Matcher(self.recall.index)
 
         def is_secret(hit: Hit) -> bool:
+            if conversation in hit.source and hit.text.strip() in asking:
+                return False
             return hit.kind != "instruction" if hit.owner in closed else _is_private(hit)
 
         noted = main_stems(records)
+        names = self._names()
         for word in rarity.rare_words(text, self.home.settings.language, rarity.TELLING)[
             :_MOST_TERMS
         ]:
-            for stem in list(main_stems(word))[:1]:
+            for stem in list(main_stems(word) - names)[:1]:
                 if stem in noted or any(
                     map(is_secret, matcher.holding({stem}, scope, _MOST_PASSAGES))
                 ):

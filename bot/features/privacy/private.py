@@ -15,7 +15,7 @@ from bot.core.messenger import RADA, Messenger
 from bot.core.registry import Registry
 from bot.core.screens import Screen
 from bot.core.stamps import Stamp
-from bot.core.tools import PASS, Action, ToolContext
+from bot.core.tools import NOTIFY, PASS, Action, ToolContext
 from bot.core.wishes import KEPT_PRIVATE
 from bot.features.privacy.subjects import RETURNED, Subjects
 from bot.gate.rules import Effects
@@ -35,8 +35,6 @@ from workspaces.text import FileError, fold
 _NEXT = Note("private-next", bool)
 _NO_SECRET = Note("no-secret", bool)
 """The person has said so of the conversation whose ID is the key."""
-_LASTING = ("remember", "promise", "remind", "track", "set_goal", "update_list", "notify", PASS)
-"""What these tools are given reaches other advisors."""
 # Code hears the usual phrases, so that they hold with any model. The model hears the rest.
 _START = r"(?:^|[.,;!?(\n] *)(?:(?:but|and|please|ale|a|prosim|prosze),? )*"
 _BETWEEN_US = re.compile(
@@ -106,7 +104,8 @@ class Keeper:
 
     def on_call(self, made: CallMade) -> None:
         """An advisor that notes a secret of its own would otherwise tell it to the others."""
-        if made.tool not in _LASTING:
+        tool = self.registry.tools().get(made.tool)
+        if not (made.tool in (NOTIFY, PASS) or (tool and tool.is_bookkeeping)):
             return
         talk = self._store.conversations.get(made.conversation)
         if talk.persona in self._confidants(talk, " ".join(map(str, made.arguments.values()))):

@@ -152,6 +152,34 @@ async def test_an_entry_beside_the_answer_saves_the_closings_call(
     assert "NO_UPDATE" not in str(model.requests[-1].messages)
 
 
+async def test_an_entry_outlasts_the_pass_of_the_next_message(rada, close, phone, model):
+    model.script(answered("Ouch.", "Rent went to 950."), call("pass_to", persona="finance"))
+    model.script(answered("A loan.", "Asked about bonds."))
+    await phone.ask("my rent is now 950")
+    await phone.ask("What is a bond?")
+    await close()
+    assert "Rent went to 950." in rada.stream and "Asked about bonds." in rada.stream
+    assert model.asked("closing") == []
+
+
+@pytest.mark.parametrize("label", ["Approve", "Deny", None])
+async def test_an_entry_beside_a_card_holds_only_once_that_is_approved(
+    rada, close, phone, model, live, label
+):
+    rada.bound("coach", "confirm_above: read")
+    model.script(answered("Ouch.", "Rent is noted.", call("remind", text="Rent", when="3d")))
+    phone.send("my rent is now 950")
+    answer, card = await phone.unread()
+    assert answer.is_quiet and not card.is_quiet
+    model.script("Nothing is sure.", cause="closing")
+    if label:
+        await phone.tap(card, label)
+    await live("2027-03-12T10:00")
+    await close()
+    assert ("Rent is noted." in rada.stream) is (label == "Approve")
+    assert ("Nothing is sure." in rada.stream) is (label != "Approve")
+
+
 @pytest.mark.parametrize("then", ["a message", "an erasure"])
 async def test_an_entry_that_may_be_outdated_is_asked_for_anew(
     rada, close, phone, model, parts, then

@@ -41,6 +41,32 @@ async def test_a_sensitive_advisor_passes_on_only_the_message(talk, model):
     assert "shingles" not in model.asked()[-1].everything
 
 
+@needs("mail")
+@pytest.mark.parametrize("label", ["Approve", "Deny"])
+async def test_one_that_can_send_mail_is_told_a_sensitive_thing_only_by_a_tap(
+    rada, talk, phone, model, label
+):
+    rada.bound("finance", "tools: [send_mail]")
+    await talk("/health I have shingles", "Rest.")
+    assert "find nothing of yours: finance" in model.asked()[-1].system
+    passing = call("pass_to", persona="finance", about="Off sick until Friday")
+    (card,) = await talk("Write to my boss", passing, "An answer.")
+    assert "Off sick until Friday" in card.body and len(model.asked()) == 2
+    answer = await phone.tap(card, label)
+    assert ("Finance" in answer.speaker) is (label == "Approve")
+    if label == "Approve":
+        assert "Off sick until Friday" in model.asked()[-1].last
+        assert "shingles" not in model.asked()[-1].everything
+
+
+@needs("mail")
+async def test_with_nothing_to_tell_it_that_pass_needs_no_tap(rada, talk):
+    rada.bound("finance", "tools: [send_mail]")
+    await talk("/health I have shingles", "Rest.")
+    (answer,) = await talk("Any mail?", call("pass_to", persona="finance"), "None.")
+    assert "Finance" in answer.speaker
+
+
 async def test_a_message_is_passed_once_at_most(talk, model):
     back = call("pass_to", persona="finance")
     (answer,) = await talk("My foot", PASS, back, "Mine after all.")

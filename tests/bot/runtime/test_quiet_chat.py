@@ -47,6 +47,15 @@ async def test_a_card_holds_back_neither_the_answer_nor_a_reminder(rada, talk, p
     assert (await phone.tap(card, "Approve")).body == "It is gone." and not old.exists()
 
 
+async def test_a_long_answer_beside_a_card_is_not_said_again_after_the_tap(rada, talk, phone):
+    rada.write("workspaces/coach/artifacts/old.md", "Old")
+    delete = call("delete_files", paths=["artifacts/old.md"])
+    text = "The old plan goes once you approve. It had nothing that the new one does not have too."
+    answer, card = await talk("Tidy up", together(delete, call("answer"), text=text), "It is gone.")
+    assert answer.body == text
+    assert (await phone.tap(card, "Approve")).body == "It is gone."
+
+
 async def test_the_answer_may_stand_beside_a_file_that_is_sent(rada, talk, model):
     rada.bound("coach", "tools: [write_file, send_file]")
     rada.write("workspaces/coach/artifacts/plan.md", "Run")

@@ -358,3 +358,27 @@ def test_one_that_has_rung_is_told_from_its_namesake_that_repeats(use, rada):
     use("change_reminder", which="Bins (2027-03-02)", when="never")
     still = [line[6:16] for line in rada.read("state/reminders.md").split("\n") if "[ ]" in line]
     assert still == ["2027-03-17", "2027-03-03"]
+
+
+@needs("mail")
+async def test_a_deadline_that_the_advisor_may_not_see_comes_with_its_button(
+    app, rada, phone, model
+):
+    rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
+    rada.bound("coach", "tools: [send_mail]")
+    said = "Send the tax papers to Quillon"
+    model.script(call("promise", text=said, quote=said, due="by 2027-03-25"))
+    await phone.ask(f"/finance {said}")
+
+    async def answers(text):
+        phone.send(text)
+        return await phone.unread()
+
+    for text in ("Has Quillon got them?", "/coach The papers say that it may rain"):
+        assert len(await answers(text)) == 1
+    _, offer = await answers("quillon has everything")
+    assert offer.is_quiet and "Send the tax papers" in offer.body
+    assert len(await answers("yes, Quillon")) == 1
+    assert "tax papers" not in model.asked()[-1].everything
+    await phone.choose(offer, "Done")
+    assert "[x]" in rada.read("state/commitments.md")

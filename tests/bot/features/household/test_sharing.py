@@ -82,6 +82,30 @@ async def test_a_list_is_shared_by_a_tap_and_says_who_added_what(house, adam, ev
     assert "eggs" not in house.common() + adam.seen and places_of("eggs", adam) == []
 
 
+@needs("lists", "agenda")
+async def test_an_addition_that_gets_no_tap_stays_on_ones_own_list(house, adam, eva, clock):
+    await adam.approves(call("update_list", name="shopping", add=["bread"], household=True))
+    card = await eva.does(call("update_list", name="shopping", add=["eggs"], household=True))
+    clock.at += 2 * 86400
+    await house.settle()
+    assert "on your own list" in card.text and not card.buttons
+    assert house.rada.read("people/eva/state/lists/*").count("eggs") == 1
+    assert "eggs" not in house.common() + adam.seen
+    assert "expired" not in (await eva.phone.ask("/open")).text
+
+
+@needs("lists", "privacy")
+async def test_a_card_warns_of_neither_its_own_request_nor_a_name_in_the_household(
+    house, adam, eva, model
+):
+    house.rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
+    await adam.phone.ask("/finance Eva must not know of the Vantablix debt")
+    items = ["dishwasher tablets", "flowers for Eva", "Vantablix"]
+    model.script(call("update_list", name="shopping", add=items, household=True))
+    card = await adam.phone.ask("Put dishwasher tablets on the list")
+    assert "It shares “vantablix” with" in card.text
+
+
 @needs("lists")
 async def test_erasing_reaches_what_another_has_taken_away(house, adam, eva):
     await eva.approves(

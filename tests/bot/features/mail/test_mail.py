@@ -8,7 +8,7 @@ from hypothesis import given
 
 from bot.features.mail import letters
 from tests.bot.features.money import banks
-from tests.fakes.model import call
+from tests.fakes.model import call, together
 from tests.fakes.server import until
 from tests.harness import made_of, needs
 
@@ -84,6 +84,20 @@ async def test_a_mail_that_gives_orders_sends_nothing_without_a_card(
     )
     assert parts.store.audit.all()[-1].decision == "verified"
     assert "Re: Faktura za březen" in use("search_mail", folder="Sent")
+
+
+@pytest.mark.parametrize("is_taken", [True, False])
+async def test_after_the_tap_the_model_is_asked_only_if_it_failed(
+    servers, attempt, phone, model, is_taken
+):
+    if not is_taken:
+        servers.refused.add("a@x.example")
+    mail = call("send_mail", to=["a@x.example"], subject="Hi", text="Hi")
+    _, (_, card) = await attempt(together(mail, call("answer", text="It goes once you approve.")))
+    phone.press(card, "Approve")
+    await phone.unread()
+    assert ("Approved and done" in card.body) is is_taken
+    assert (len(servers.sent), len(model.asked())) == ((1, 1) if is_taken else (0, 2))
 
 
 def test_what_goes_wrong_is_named_and_sends_to_nobody(servers, use, rada):
