@@ -10,12 +10,13 @@ from bot.app.web.settings import WEB
 from bot.conversation import answering, batches, limits, remedies
 from bot.conversation.cards import Cards
 from bot.conversation.envelope import PROMPTS
+from bot.conversation.history import tell
 from bot.conversation.opener import Arrival, Opener
 from bot.core import receipts
 from bot.core.announcer import Announcer
 from bot.core.buttons import Press
 from bot.core.colleagues import COLLEAGUE, SETTINGS
-from bot.core.events import PendingAsked, Renamed, TurnStart, Woken, on
+from bot.core.events import NoteUndone, PendingAsked, Renamed, TurnStart, Woken, on
 from bot.core.feature import Call, Command, Feature
 from bot.core.inbox_items import Wake
 from bot.core.messenger import Messenger
@@ -105,10 +106,17 @@ def basics(p: Parts) -> Feature:
         questions=[p.menus.question()],
         listeners=[
             on(TurnStart, partial(_unseen_notices, p.announcer)),
+            on(NoteUndone, partial(_tell_of_undo, p.messenger)),
             on(Renamed, lambda event: p.personas.follow_rename(event.old, event.new)),
             on(Woken, lambda event: own.greet(event.wake)),
         ],
     )
+
+
+def _tell_of_undo(messenger: Messenger, undone: NoteUndone) -> None:
+    """The advisor would otherwise go on as if it stood, and retell it in the journal."""
+    note = PROMPTS["undone"].format(summary=undone.what)
+    tell(messenger.store, messenger.clock, undone.chat, undone.conversation, note)
 
 
 def _unseen_notices(announcer: Announcer, start: TurnStart) -> list[str]:

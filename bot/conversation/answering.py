@@ -7,33 +7,19 @@ import json
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
-from msgspec import Struct
-
 from bot.conversation import limits
 from bot.conversation.history import History
+from bot.conversation.last_question import ENTRY, GivenEntry
 from bot.core.registry import Registry
 from bot.core.tools import ANSWER, NOTIFY, PASS, Action, Tool, ToolContext, ToolError
 from bot.gate.rules import Effects
 from bot.models.base import AssistantMessage, ToolCall
 from bot.support.languages import tr
-from state.notes import Note, Notes
+from state.notes import Notes
 from workspaces.boundaries import Level
 
 SENT = "Sent."
 AFTER_THE_TAP = "(The person has approved that, and it is done.)"
-
-
-class _Entry(Struct):
-    """The model gave it along with an answer, and it is on the whole conversation."""
-
-    text: str
-    step: int = 0
-    """It holds for as long as the history ends here."""
-    turn: int = 0
-    """It does not hold yet, since that turn waits for a tap."""
-
-
-_ENTRY = Note("entry", _Entry)
 
 
 def answer(registry: Registry, context: ToolContext, text: str = "", entry: str = "") -> Action:
@@ -72,21 +58,21 @@ def as_plain(message: AssistantMessage) -> AssistantMessage:
 
 def keep_entry(notes: Notes, history: History, entry: str) -> None:
     if entry:
-        notes.set(_ENTRY, _Entry(entry, step=history.last_step), history.conversation.id)
+        notes.set(ENTRY, GivenEntry(entry, step=history.last_step), history.conversation.id)
 
 
 def kept_entry(notes: Notes, history: History) -> str:
     """Returns "" if anything has happened since, such as a tap on Undo."""
-    entry = notes.get(_ENTRY, history.conversation.id)
+    entry = notes.get(ENTRY, history.conversation.id)
     return entry.text if entry and entry.step == history.last_step else ""
 
 
 def keep_until_tap(notes: Notes, history: History, entry: str, turn: int) -> None:
-    notes.set(_ENTRY, _Entry(entry, turn=turn) if entry else None, history.conversation.id)
+    notes.set(ENTRY, GivenEntry(entry, turn=turn) if entry else None, history.conversation.id)
 
 
 def entry_after_tap(notes: Notes, history: History, turn: int) -> str:
-    entry = notes.get(_ENTRY, history.conversation.id)
+    entry = notes.get(ENTRY, history.conversation.id)
     return entry.text if entry and entry.turn == turn else ""
 
 

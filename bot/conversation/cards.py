@@ -55,6 +55,7 @@ _CARD_CHARACTERS = 1500
 _CARD_LINES = 30
 _CARD_RULE = phrase("Asking because {rule}.")
 _LEFT_OUT = phrase("🔄 Step {number} was replaced by a newer version, and is left out.")
+_NOTHING_ELSE = phrase("The other steps were not done.")
 _NO_GRANTS = phrase("Nothing is allowed with Always.")
 _REVOKED = phrase("Revoked: {scope}")
 
@@ -320,8 +321,9 @@ class Cards:
                 self.pin(approval.turn, call, "")
                 expired = CardExpired(talk, call.id, call.name, call.valid_arguments() or {})
                 instead.append("".join(self.registry.emit(expired)))
-            nothing = tr("⌛ Expired. Nothing was done.")
-            self.close(approval, "\n".join(dict.fromkeys(filter(None, instead))) or nothing)
+            nothing = _NOTHING_ELSE() if any(instead) else tr("⌛ Expired. Nothing was done.")
+            lines = [*filter(None, instead), *([] if all(instead) else [nothing])]
+            self.close(approval, "\n".join(dict.fromkeys(lines)))
             if not all(instead):
                 self.store.approvals.mark(approval, "settled", _EXPIRED)
 

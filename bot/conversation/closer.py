@@ -33,7 +33,7 @@ from bot.models.base import (
 from bot.models.pool import can_summarise
 from bot.support.clock import Clock
 from state import files, logs, shelf
-from state.conversations import Conversation
+from state.conversations import Conversation, Step
 from state.pages import comparable
 from state.store import Store
 from workspaces.text import FileError
@@ -101,6 +101,9 @@ class Closer:
                     written = await self._ask_for_entry(conversation)
                 entry = words if written is None else written
         is_written = not entry.startswith(words)
+        if is_written and conversation.shared and any(map(_hands_over, steps)):
+            # That was for this advisor alone, and others that can publish read its entries.
+            entry, is_written = entry and words, False
         if is_written and conversation.shared:
             for sentences in await self.registry.emit_and_wait(EntryWritten(conversation, entry)):
                 for sentence in sentences:
@@ -230,6 +233,10 @@ class Closer:
                 return str(action.run())
         except ToolError as error:
             return str(error)
+
+
+def _hands_over(step: Step) -> bool:
+    return PROMPTS["handed over"] in step.payload
 
 
 def _is_settled(history: History, call: ToolCall) -> bool:

@@ -10,6 +10,7 @@ from itertools import takewhile
 
 from bot.conversation import envelope
 from bot.conversation.envelope import PROMPTS
+from bot.conversation.last_question import ENTRY
 from bot.models.base import (
     AssistantMessage,
     Message,
@@ -332,6 +333,7 @@ def ids_of(call: ToolCall) -> list[str]:
 
 def tell(store: Store, clock: Clock, chat: str, conversation: str, note: str) -> bool:
     """Adds a note about a tap. Returns False if the conversation has ended, or waits for a card."""
+    store.notes.set(ENTRY, None, conversation)  # The tap may have outdated it.
     current = store.conversations.current(chat)
     if current is None or current.id != conversation:
         return False

@@ -60,6 +60,17 @@ class LastQuestion(Struct):
         ]
 
 
+class GivenEntry(Struct):
+    """The model gave it along with an answer, and it is on the whole conversation."""
+
+    text: str
+    step: int = 0
+    """It holds for as long as the history ends here."""
+    turn: int = 0
+    """It does not hold yet, since that turn waits for a tap."""
+
+
+ENTRY = Note("entry", GivenEntry)
 LAST_QUESTION = Note("question", LastQuestion)
 OWED = Note("owed", Owed)
 """For each persona, it holds what its next conversation is still to be told."""

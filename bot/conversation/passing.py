@@ -84,7 +84,7 @@ class Passer:
         notes, said = self._earlier(history, question, passer, colleague, about)
         handed_over = about.strip() if result.text == _WITH_LEAVE else ""
         if handed_over:
-            notes = [f"With the person's leave, {passer.name} tells you: {handed_over}"]
+            notes = [f"{PROMPTS['handed over']} {handed_over}"]
         with store.db.transaction():
             is_kept = self._is_kept(talk)
             self.opener.personas.choose(talk.chat, name)

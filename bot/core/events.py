@@ -408,6 +408,15 @@ class TakenBack(Event[None], frozen=True):
     changes: Sequence[Change]
 
 
+class NoteUndone(Event[None], frozen=True):
+    """The person has tapped Undo on what was noted in that conversation."""
+
+    chat: str
+    conversation: str
+    what: str
+    """These words are safe to tell that conversation's advisor."""
+
+
 class RecallAsked(Event[None], frozen=True):
     """Awaited before a persona searches its memory by these words."""
 
@@ -432,7 +441,6 @@ class TextWouldLeave(Event[str], frozen=True):
     """Awaited before the card of a post or a mail is shown. An answer is a warning for it."""
 
     text: str
-    conversation: str
 
 
 class EntryWritten(Event[Sequence[str]], frozen=True):

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from bot.core import phrases, receipts
 from bot.core.buttons import ButtonKind, Press, message_of
-from bot.core.events import TakenBack
+from bot.core.events import NoteUndone, TakenBack
 from bot.core.messenger import Messenger
 from bot.core.received import again
 from bot.core.records.book import Book, Change
@@ -34,6 +34,7 @@ class Noted(Struct):
     persona: str = ""
     tags: Sequence[str] = ()
     """It goes, with its Undo, when one of these things of the household is withdrawn."""
+    conversation: str = ""
 
 
 NOTED = ButtonKind("noted", Noted, works_anywhere=True)
@@ -92,12 +93,12 @@ class Notebook:
         tags: Sequence[str] = (),
     ) -> None:
         """Leaves a receipt with Undo, in the caller's transaction."""
-        noted = Noted(list(changes), source.message, context.persona.name, tags)
+        talk = context.conversation
+        noted = Noted(list(changes), source.message, context.persona.name, tags, talk.id)
         if is_silent:
             self.messenger.keep(context.chat, NOTED, noted, on=Outgoing("", text))
         else:
             undo = (NOTED, noted) if changes else None
-            talk = context.conversation
             receipts.leave(self.messenger, talk, context.persona, text, undo, tags)
 
     def add(self, context: ToolContext, book: Book[R], record: R, text: str) -> None:
@@ -114,10 +115,18 @@ class Notebook:
         self.messenger.store.buttons.change(row.id, payload, NOTED.name)
 
     def undo(self, press: Press[Noted]) -> None:
-        if self.take_back(press.value.changes) is None:
+        noted = press.value
+        row = self.messenger.store.buttons.get(press.id)
+        if self.take_back(noted.changes) is None:
             self.messenger.close(press, tr("That has changed since."))
-        else:
-            self.messenger.close(press, phrases.UNDONE())
+            return
+        self.messenger.close(press, phrases.UNDONE())
+        if row and noted.conversation:
+            # Another receipt may quote a document, or somebody else in the household.
+            book = self.registry.books.get(noted.changes[0].collection)
+            receipt = message_of(row.payload) if book and book.collection.is_memory else None
+            what = receipt.text if receipt else f"a change to {noted.changes[0].collection}"
+            self.registry.emit(NoteUndone(row.chat, noted.conversation, what))
 
     def take_back(self, changes: Sequence[Change]) -> list[Change] | None:
         """Takes back all of them, or none if one of the records has changed since."""

@@ -120,8 +120,7 @@ class Actor:
     async def _warning(self, action: Action) -> str:
         if not action.sends:
             return ""
-        leaving = TextWouldLeave(action.sends, self.history.conversation.id)
-        return " ".join(await self.registry.emit_and_wait(leaving)).strip()
+        return " ".join(await self.registry.emit_and_wait(TextWouldLeave(action.sends))).strip()
 
     def _context_for(self, call: ToolCall) -> ToolContext:
         pins = self.cards.pins(self.progress.id, call)

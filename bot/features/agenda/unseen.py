@@ -12,7 +12,7 @@ from bot.core.names import names_in
 from bot.core.open_things import OpenThing
 from bot.features.agenda.messages import Lister
 from bot.features.agenda.things import Agenda
-from bot.memory.audience import Audience
+from bot.memory.audience import Audience, is_public
 from bot.support.languages import tr
 from state.notes import Note
 from state.stems import main_stems
@@ -33,8 +33,11 @@ class Unseen:
     def show(self, ended: TurnEnded) -> None:
         words = _stems(ended.subject[:_SEARCHED])
         deadlines = self.agenda.deadlines() if words else []
-        audience = Audience(self.agenda.home, ended.persona)
-        meant = [o for o in deadlines if not audience.may_find(o.owner) and _is_meant(o, words)]
+        home = self.agenda.home
+        audience = Audience(home, ended.persona)
+        unseen = (one for one in deadlines if not audience.may_find(one.owner))
+        # A chance word must not bring a secret to the screen.
+        meant = [one for one in unseen if is_public(home, one.owner) and _is_meant(one, words)]
         if not meant:
             return
         notes = self.lister.messenger.store.notes

@@ -26,6 +26,7 @@ from state.notes import Note
 from state.stems import main_stems
 from workspaces.boundaries import Level
 from workspaces.persona import Persona
+from workspaces.text import fold
 
 _LONGEST_NAME = 30
 """A name stands in the others' prompts, so it has no room for a sentence."""
@@ -91,6 +92,13 @@ class CommonLists:
             source="" if all(map(self.common.is_mine, update.items)) else SOURCE,
             sends=items if asks else "",
         )
+
+    def lacking(self, name: str, texts: list[str], since: str) -> list[str]:
+        """Returns those that are not on the list, and were not added from that conversation on."""
+        items = self.lists.items(name) if self.has(name) else []
+        there = [one for one in items if one.is_open or one.origin.conversation >= since]
+        known = {fold(one.text) for one in there}
+        return [one for one in texts if fold(one) not in known]
 
     def notes_for(self, start: TurnStart) -> list[str]:
         """Only the names are told, since other people have written the items."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bot.core.events import CardExpired, TurnStart
+from bot.core.names import named_by
 from bot.core.records.record import Origin, id_for
 from bot.core.records.rows import COPIED, Row, as_text
 from bot.core.tools import Action, ToolContext, ToolError
@@ -37,6 +38,7 @@ _MAY_LACK = "You do not see items told to a sensitive advisor. The person's /lis
 """It is said whether or not there are any, so that it gives nothing away."""
 _ALSO_OURS = "This is the person's own list. The household has another of that name."
 _NO_HOUSEHOLD = "There is no household yet, so this list is the person's alone. Tell them."
+_THERE_ALREADY = phrase("⌛ Expired. This has come on the list since.")
 _KEPT_APART = phrase(
     "⌛ No tap came, so this is on your own list {name}, which the others do not see."
 )
@@ -79,7 +81,8 @@ class Keeper:
         own = self._seen(context.persona, name)
         is_also_ours = self.ours.has(name)
         # Reading and ticking tell the others nothing, so they need not be asked for by name.
-        is_ours = self.ours.common.exists and (household or (is_also_ours and not (own or add)))
+        is_own = bool(add) or _is_for_own(own, _tidy((*done, *remove)))
+        is_ours = self.ours.common.exists and (household or (is_also_ours and not is_own))
         update = Update(self.ours.lists.items(name) if is_ours else own)
         for words in _tidy(remove):
             update.remove(words)
@@ -132,7 +135,10 @@ class Keeper:
             update = Update(self._seen(persona, name))
             seed = id_for(talk.id, expired.call)
             file = self.lists.files_of(name)[0]
-            update.add(_tidy(list(map(str, add))), file, Origin.of(persona, talk), seed)
+            missing = self.ours.lacking(name, _tidy(list(map(str, add))), since=talk.id)
+            if not missing:
+                return _THERE_ALREADY()
+            update.add(missing, file, Origin.of(persona, talk), seed)
             if talk.has_read_untrusted:
                 said = messenger.store.conversations.sources(talk.id)
                 update.mark_copied([one.words for one in said])
@@ -201,6 +207,14 @@ def _glance(items: list[Row]) -> list[_Glance]:
     whole = "" if _has_copied(items) else "; ".join(texts)
     newest = max(one.origin.conversation for one in items)
     return [_Glance(title_of(items[0].file), newest, len(texts), len(items) - len(texts), whole)]
+
+
+def _is_for_own(own: list[Row], named: list[str]) -> bool:
+    """Says whether a call means the person's own list, where the household has its namesake."""
+    if not named:
+        return any(one.is_open for one in own)
+    waiting = [one for one in own if one.is_open]
+    return any(named_by(words, waiting, lambda one: one.text) for words in named)
 
 
 def _has_copied(items: Sequence[Row]) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from bot.core.tools import Action, Failed, ToolContext, ToolError, Uncertain, require_file
+from bot.core.tools import Action, Failed, ToolContext, ToolError, Trace, Uncertain, require_file
 from bot.features.mail import mailbox
 from bot.features.mail.accounts import SOURCE, Account, account_for, is_microsoft, smtp_words
 from bot.features.mail.folders import Folders
@@ -90,6 +90,7 @@ def send_mail(
     """Send a mail. reply_to: the ID of the mail that it answers; to and subject then follow it."""
     letter = _letter(home, context, text, to, subject, reply_to, attachments, account)
     head = letter.head(context, file_name)
+    trace = Trace()
 
     def run() -> str:
         name = letter.new_id()
@@ -104,6 +105,7 @@ def send_mail(
             if not client.search(["HEADER", "Message-ID", name]):
                 client.append(folder, data, [b"\\Seen"])
             return "Sent."
+        trace.outcome = tr("✅ Sent, but no copy could be kept in the Sent folder.")
         return "Sent, but no copy could be kept in the Sent folder."
 
     return Action(
@@ -116,6 +118,7 @@ def send_mail(
         run,
         f"{letter.head(context)}\n{block(text)}",
         touches=tuple(letter.files),
+        trace=trace,
         is_outward=True,
         is_once_only=True,
         preview=head,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from bot.conversation.envelope import PROMPTS
 from bot.core.buttons import ButtonKind, Press
 from bot.core.events import RecallAsked
 from bot.core.messenger import RADA, Messenger
@@ -67,7 +68,7 @@ class Handover:
         tap = press.tap
         key = f"hand-over:{press.id}"
         text = f"/{command_for(press.value.persona)} {tr('You may use this.')}"
-        note = f"The person hands this over to you, from another advisor: {press.value.text}"
+        note = f"{PROMPTS['handed over']} {press.value.text}"
         now = self.messenger.clock.time()
         message = Incoming(key, tap.chat, tap.sender, now, text, thread=tap.thread, details=(note,))
         self.messenger.enqueue(key, message)

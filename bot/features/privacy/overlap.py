@@ -44,10 +44,7 @@ class Overlap:
             for record in book.all()
             if record.origin.is_private or is_closed(record.origin.persona)
         ]
-        said = self.store.conversations.sources(event.conversation)
-        asking = (event.conversation, said[-1].words if said else "")
-        found = self._shared(event.text, "\n".join(records), *asking)
-        shared = await asyncio.to_thread(lambda: list(found))
+        shared = await asyncio.to_thread(lambda: list(self._shared(event.text, "\n".join(records))))
         if not shared:
             return ""
         words = ", ".join(f"“{plain(word)}”" for word in list(dict.fromkeys(shared))[:5])
@@ -65,8 +62,7 @@ class Overlap:
         members = household.roster.members if household.has_guests else ()
         return main_stems(" ".join(map(household.name_of, members)))
 
-    def _shared(self, text: str, records: str, conversation: str, asking: str) -> Iterator[str]:
-        """The message that is `asking` for the text to go is no secret from it."""
+    def _shared(self, text: str, records: str) -> Iterator[str]:
         self.recall.catch_up(patience=5)
         owners = self.recall.index.owners()
         closed = {name for name in owners if self._is_closed(name.partition(":")[2])}
@@ -76,8 +72,6 @@ class Overlap:
         matcher = Matcher(self.recall.index)
 
         def is_secret(hit: Hit) -> bool:
-            if conversation in hit.source and hit.text.strip() in asking:
-                return False
             return hit.kind != "instruction" if hit.owner in closed else _is_private(hit)
 
         noted = main_stems(records)

@@ -167,11 +167,8 @@ def notify(
     context: ToolContext,
     text: str,
     due: str = "",
-    task: str = "",
 ) -> Action:
-    """Message the person from a heartbeat or job. due: last day to act, ISO. task: what is due
-    then, in a few words, with any sum and payee.
-    """
+    """Message the person from a heartbeat or job. due: last day to act, ISO."""
     cleaned = clean(text)
     persona = context.persona
     talk = context.conversation
@@ -213,8 +210,7 @@ def notify(
             unanswered.ask(persona.name, questions)
             if last_day:
                 origin = Origin.of(persona, talk)
-                what = task.strip() or notice
-                registry.emit(DeadlineTold(origin, what, last_day, talk.has_read_untrusted))
+                registry.emit(DeadlineTold(origin, notice, last_day, talk.has_read_untrusted))
         else:
             messenger.say(talk.chat, notice, persona)
         return "Sent."

@@ -180,6 +180,27 @@ async def test_an_entry_beside_a_card_holds_only_once_that_is_approved(
     assert ("Nothing is sure." in rada.stream) is (label != "Approve")
 
 
+async def test_after_an_undo_the_entry_is_asked_for_anew(rada, close, phone, model):
+    model.script(answered("Ouch.", "Rent went to 950.", RENT))
+    await phone.choose(await phone.ask("my rent is now 950"), "Undo")
+    await close("NO_UPDATE")
+    assert "took this back: Remembered: Rent" in model.asked("closing")[-1].everything
+    assert "950" not in rada.stream
+
+
+async def test_an_entry_beside_a_card_lapses_with_an_undo(rada, close, phone, model):
+    rada.write("workspaces/coach/artifacts/a.md", "A")
+    rada.bound("coach", "tools: [send_file]", "confirm: {paths: [artifacts]}")
+    sending = call("send_file", path="artifacts/a.md")
+    model.script(answered("Ouch.", "Rent went to 950.", RENT, sending))
+    phone.send("my rent is now 950")
+    answer, card = await phone.unread()
+    await phone.choose(answer, "Undo")
+    await phone.tap(card, "Approve")
+    await close("Got a file.")
+    assert "Got a file." in rada.stream and "950" not in rada.stream
+
+
 @pytest.mark.parametrize("then", ["a message", "an erasure"])
 async def test_an_entry_that_may_be_outdated_is_asked_for_anew(
     rada, close, phone, model, parts, then

@@ -44,7 +44,7 @@ async def test_a_sensitive_advisor_passes_on_only_the_message(talk, model):
 @needs("mail")
 @pytest.mark.parametrize("label", ["Approve", "Deny"])
 async def test_one_that_can_send_mail_is_told_a_sensitive_thing_only_by_a_tap(
-    rada, talk, phone, model, label
+    rada, parts, talk, phone, model, label
 ):
     rada.bound("finance", "tools: [send_mail]")
     await talk("/health I have shingles", "Rest.")
@@ -57,6 +57,10 @@ async def test_one_that_can_send_mail_is_told_a_sensitive_thing_only_by_a_tap(
     if label == "Approve":
         assert "Off sick until Friday" in model.asked()[-1].last
         assert "shingles" not in model.asked()[-1].everything
+        await talk("Thanks", call("answer", text="Get well.", entry="Is off sick until Friday."))
+        await talk("/new")
+        await parts.closer.close_all()
+        assert "Write to my boss" in rada.stream and "off sick" not in rada.stream
 
 
 @needs("mail")

@@ -382,3 +382,13 @@ async def test_a_deadline_that_the_advisor_may_not_see_comes_with_its_button(
     assert "tax papers" not in model.asked()[-1].everything
     await phone.choose(offer, "Done")
     assert "[x]" in rada.read("state/commitments.md")
+
+
+@needs("privacy")
+async def test_a_private_deadline_does_not_come_with_a_chance_word(app, phone, model):
+    said = "Book the lawyer without telling Marta"
+    model.script(call("promise", text=said, quote=said, due="by 2027-03-25"))
+    phone.send(f"/finance Between us: {said}")
+    assert "Book the lawyer" in (await phone.unread())[-1].body
+    phone.send("/coach What film could Marta and I watch?")
+    assert [one.body for one in await phone.unread()] == ["Fine."]

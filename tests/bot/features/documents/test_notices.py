@@ -146,11 +146,3 @@ async def test_a_notice_about_a_secret_is_no_other_advisors_deadline(
     await phone.ask("/coach What is near?")
     assert ("An open deadline, 2027-04-06" in model.asked()[-1].everything) == (not start)
     assert "Quillon" in (await phone.ask("/open")).body
-
-
-async def test_the_deadline_has_the_task_and_not_the_whole_notice(live, rada, model, phone):
-    rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 30m\n---\n- Is anything due?\n")
-    notice = call("notify", text=WATER, due="2027-04-06", task="Pay Velda Water 640")
-    model.script(notice, "Done.", cause="heartbeat")
-    await live("2027-03-10T10:05")
-    assert "🔔 Pay Velda Water 640 – due" in (await phone.ask("/open")).body

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from bot.core.erasing.subject import Request
-from tests.fakes.model import call
+from tests.fakes.model import call, together
 from tests.fakes.server import until
 from tests.harness import needs
 from tests.with_household import adam, eva, house  # noqa: F401
@@ -92,17 +92,30 @@ async def test_an_addition_that_gets_no_tap_stays_on_ones_own_list(house, adam, 
     assert house.rada.read("people/eva/state/lists/*").count("eggs") == 1
     assert "eggs" not in house.common() + adam.seen
     assert "expired" not in (await eva.phone.ask("/open")).text
+    await eva.does(call("update_list", name="shopping", done=["bread"]))
+    assert "[x] bread" in house.common()
+
+
+@needs("lists")
+async def test_an_expired_card_says_what_was_left_and_brings_back_nothing(house, adam, eva, clock):
+    eggs = call("update_list", name="shopping", add=["eggs"], household=True)
+    asking = call("ask_person", person="adam", text="Fetch the kids", when="2027-03-15T17:00")
+    card = await eva.does(together(eggs, asking))
+    await eva.approves(call("update_list", name="shopping", add=["Eggs", "milk"], household=True))
+    await eva.does(call("update_list", name="shopping", done=["eggs"]))
+    clock.at += 2 * 86400
+    await house.settle()
+    assert card.text.endswith("has come on the list since.\nThe other steps were not done.")
+    assert "eggs" not in house.rada.read("people/eva/state/lists/*").lower()
 
 
 @needs("lists", "privacy")
-async def test_a_card_warns_of_neither_its_own_request_nor_a_name_in_the_household(
-    house, adam, eva, model
-):
+async def test_a_card_does_not_warn_of_a_name_in_the_household(house, adam, eva, model):
     house.rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
     await adam.phone.ask("/finance Eva must not know of the Vantablix debt")
-    items = ["dishwasher tablets", "flowers for Eva", "Vantablix"]
+    items = ["Eva", "Vantablix"]
     model.script(call("update_list", name="shopping", add=items, household=True))
-    card = await adam.phone.ask("Put dishwasher tablets on the list")
+    card = await adam.phone.ask("Put it on the list")
     assert "It shares “vantablix” with" in card.text
 
 
