@@ -1,7 +1,7 @@
 """The one list of what is open, gathered from all features, as the page and the brief show it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 
 from bot.core.events import OpenWanted, TurnStart
@@ -38,6 +38,8 @@ class Agenda:
     registry: Registry
     clock: Clock
     holidays: Holidays
+    sees_all: dict[str, bool] = field(default_factory=dict)
+    """It says whether a persona could see every near deadline when its last turn began."""
 
     def all(self) -> list[OpenThing]:
         """Today's come first, then what is overdue, the latest first, and then what lies ahead."""
@@ -132,11 +134,12 @@ class Agenda:
     def notes_for(self, start: TurnStart) -> list[str]:
         """Tells an advisor of the near deadlines. A stranger's words stay out of its prompt."""
         deadlines = self.deadlines()
-        if not deadlines:
-            return []
         audience = Audience(self.home, start.persona)
-        horizon = self._horizon()
         seen = [one for one in deadlines if audience.may_find(one.owner)]
+        self.sees_all[start.persona.name] = len(seen) == len(deadlines)
+        if not seen:
+            return []
+        horizon = self._horizon()
         near = [one for one in seen if one.day and one.day <= horizon]
         lines = {one.key: _told(one) for one in near[-_TOLD:]}
         echoes = [(one, _echo(start.text, one.text)) for one in seen if one.is_untrusted]

@@ -31,6 +31,8 @@ class Unseen:
     lister: Lister
 
     def show(self, ended: TurnEnded) -> None:
+        if self.agenda.sees_all.get(ended.persona.name):
+            return
         words = _stems(ended.subject[:_SEARCHED])
         deadlines = self.agenda.deadlines() if words else []
         home = self.agenda.home
