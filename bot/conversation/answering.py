@@ -8,6 +8,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 from bot.conversation import limits
+from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History
 from bot.conversation.last_question import ENTRY, GivenEntry
 from bot.core.registry import Registry
@@ -20,6 +21,7 @@ from workspaces.boundaries import Level
 
 SENT = "Sent."
 AFTER_THE_TAP = "(The person has approved that, and it is done.)"
+_NOT_RUN = (None, PROMPTS["waiting"], PROMPTS["not run"])
 
 
 def answer(registry: Registry, context: ToolContext, text: str = "", entry: str = "") -> Action:
@@ -112,6 +114,21 @@ def was_whole(history: History, tools: Mapping[str, Tool]) -> bool:
     _, outcomes = history.last_reply()
     calls = [(call.name, not result.is_error) for call, result in outcomes]
     return (ANSWER, True) in calls[:-1] and may_stand(calls, tools)
+
+
+def was_whole_earlier(
+    history: History, late: Sequence[tuple[ToolCall, bool]], tools: Mapping[str, Tool]
+) -> bool:
+    """As `was_whole`, for the calls of a card that the person has tapped after writing again."""
+    if not late or not may_stand([(call.name, worked) for call, worked in late], tools):
+        return False
+    replies = (one for one, _ in history.with_words() if isinstance(one, AssistantMessage))
+    beside = next((one.calls for one in replies if late[0][0] in one.calls), ())
+    results = {call.id: result.text for call, result in history.outcomes()}
+    others = [one for one in beside if one not in dict(late)]
+    is_answered = any(one.name == ANSWER and results.get(one.id) == SENT for one in others)
+    is_all_run = all(results.get(one.id) not in _NOT_RUN for one in others)
+    return is_answered and is_all_run and may_stand([(one.name, True) for one in others], tools)
 
 
 def shown(message: AssistantMessage, sent: Container[str]) -> str:

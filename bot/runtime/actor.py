@@ -5,7 +5,7 @@ import inspect
 import json
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bot.conversation import batches, envelope, remedies
 from bot.conversation.cards import AGAIN, HELD, Cards, Paused, fingerprint
@@ -61,6 +61,7 @@ class Actor:
     """Hears of each refusal that a tap could lift."""
     doing: Action | None = None
     """The last action that could take a while."""
+    records: list[Record] = field(default_factory=list)
 
     async def act(self, call: ToolCall, approval: Approval | None = None) -> Paused | None:
         if approval is None:
@@ -68,6 +69,7 @@ class Actor:
             await until_stored(lambda: self.registry.emit(made))
         context = self._context_for(call)
         record = Record(self.cards, self.history, self.progress, call, approval)
+        self.records.append(record)
         try:
             is_cut_short = self.progress.running == call.id
             if is_cut_short and not (context.pins and call.name == PLAN):
@@ -96,6 +98,12 @@ class Actor:
             with self.store.db.transaction():
                 self._record_error(context, record, error)
         return None
+
+    @property
+    def late_calls(self) -> list[tuple[ToolCall, bool]]:
+        """Returns those that were tapped after a further message, each with its success."""
+        late = (one for one in self.records if one.has_worked_late is not None)
+        return [(one.call, bool(one.has_worked_late)) for one in late]
 
     async def foresee(self, call: ToolCall, files: int = 0) -> Paused:
         """What it would do now, after so many more files. Its rule is "" if it would not ask.

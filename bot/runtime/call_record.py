@@ -36,6 +36,8 @@ class Record:
         action = [history.conversation.persona, call.name, call.valid_arguments()]
         self.key = hashlib.sha256(json.dumps(action, sort_keys=True).encode()).hexdigest()
         """The action's name in the ledger."""
+        self.has_worked_late: bool | None = None
+        """It is None unless the result has come after a further message of the person's."""
 
     def audit(self, decision: str, detail: str = "") -> None:
         self._cards.audit(self._history.conversation, self.call, decision, detail)
@@ -75,6 +77,7 @@ class Record:
                     f"The person has now tapped on your earlier {call.name} {call.arguments[:300]}."
                 )
                 history.add(UserMessage(f"{envelope.context(about)}\n{text}", pictures))
+                self.has_worked_late = not is_error
             if call.name != ANSWER:  # An answer is logged as the persona's words.
                 history.log("tool", f"{call.name} {_brief(call.arguments)}\n\n→ {_brief(text)}")
             self._progress.running = None

@@ -127,6 +127,8 @@ class Turn:
         tools = self.registry.tools()
         if paused := await grouper.act_on_tap():
             return paused
+        if answering.was_whole_earlier(self.history, actor.late_calls, tools):
+            return Answered("", AssistantMessage(answering.AFTER_THE_TAP))
         while True:
             while not self._passes_on() and (calls := in_order(self.history.open_calls(), tools)):
                 if stop.is_set() and calls[0].id not in (self.progress.running or "").split():

@@ -36,6 +36,8 @@ class Level:
     line_today: Decimal
     behind: Decimal
     """The newest number is so far behind the line of its own day. Ahead is negative."""
+    is_behind: bool
+    """That is more than a scale wavers."""
     arrives: date | None
     """The present pace gets there on this day, if there is one that leads there."""
     has_pace: bool
@@ -75,18 +77,20 @@ def level_of(goal: Goal, readings: Readings, today: date) -> Level | None:
     gaps = [way * (line_at(goal, points[0], day) - value) for day, value in points]
     there = [day for day, value in points if way * (value - goal.amount) >= 0]
     day, newest = points[-1]
+    slack = abs(goal.amount - start) * _SLACK
     pace = _pace(points)
     days = float(goal.amount - newest) / pace if pace else -1
     return Level(
         points=points,
         line_today=line_at(goal, points[0], today),
         behind=gaps[-1],
+        is_behind=gaps[-1] > slack / 2,
         arrives=day + timedelta(math.ceil(round(days, 6))) if 0 < days < _FURTHEST else None,
         has_pace=pace is not None,
         is_total=readings.kind == "flow",
         reached_on=there[0] if there else None,
         is_reached=day in there,
-        drifts_since=_drift(points, gaps, abs(goal.amount - start) * _SLACK),
+        drifts_since=_drift(points, gaps, slack),
     )
 
 

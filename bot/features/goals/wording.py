@@ -81,7 +81,7 @@ def in_a_word(standing: Standing) -> str:
         tr("{day}: {amount}.", amount=amount, day=date_of(day, standing.today)),
     ]
     if len(level.points) > 1 and not standing.silent_since:
-        parts.append(tr("That is behind.") if level.behind > 0 else tr("That is on course."))
+        parts.append(tr("That is behind.") if level.is_behind else tr("That is on course."))
     return " ".join(parts)
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.fakes.model import call, together
 from tests.harness import needs
 
@@ -54,6 +56,19 @@ async def test_a_long_answer_beside_a_card_is_not_said_again_after_the_tap(rada,
     answer, card = await talk("Tidy up", together(delete, call("answer"), text=text), "It is gone.")
     assert answer.body == text
     assert (await phone.tap(card, "Approve")).body == "It is gone."
+
+
+@pytest.mark.parametrize("label", ["Approve", "Deny"])
+@pytest.mark.parametrize("between", ["Thanks", "/finance Hello"])
+async def test_a_tap_after_a_further_message_costs_a_call_only_if_nothing_was_done(
+    rada, talk, phone, model, between, label
+):
+    rada.bound("coach", "confirm_above: read")
+    _, card = await talk(TOLD, together(REMINDER, call("answer", text="I will ring.")))
+    await talk(between)
+    shown = await phone.tap(card, label)
+    assert ("Call Ota" in shown.body) is (label == "Approve")
+    assert len(model.asked()) == (2 if label == "Approve" else 3)
 
 
 async def test_the_answer_may_stand_beside_a_file_that_is_sent(rada, talk, model):

@@ -65,7 +65,9 @@ async def test_a_weight_goal_is_watched_from_the_first_word_to_its_last_day(
 
 
 @needs("briefs", "promises")
-@pytest.mark.parametrize(("value", "word"), [(91, "on course"), (91.9, "behind")])
+@pytest.mark.parametrize(
+    ("value", "word"), [(91, "on course"), (91.9, "on course"), (92.2, "behind")]
+)
 async def test_the_morning_brief_says_in_a_word_how_it_stands(use, weigh, live, rada, value, word):
     weigh(92)
     use.said.append(SAID)
