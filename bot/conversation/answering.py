@@ -79,8 +79,12 @@ def entry_after_tap(notes: Notes, history: History, turn: int) -> str:
 
 
 def may_stand(beside: Sequence[tuple[str, bool]], tools: Mapping[str, Tool]) -> bool:
-    plain = {name for name, tool in tools.items() if tool.has_plain_result}
-    return all(worked and (name in plain or is_quiet(name, tools)) for name, worked in beside)
+    return all(worked and is_plain(name, tools) for name, worked in beside)
+
+
+def is_plain(name: str, tools: Mapping[str, Tool]) -> bool:
+    """Says whether the model need not read its result."""
+    return is_quiet(name, tools) or (name in tools and tools[name].has_plain_result)
 
 
 def is_quiet(name: str, tools: Mapping[str, Tool]) -> bool:

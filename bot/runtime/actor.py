@@ -99,6 +99,9 @@ class Actor:
                 self._record_error(context, record, error)
         return None
 
+    def put_off(self, call: ToolCall, why: str) -> None:
+        Record(self.cards, self.history, self.progress, call, None).result(why, "", is_error=True)
+
     @property
     def late_calls(self) -> list[tuple[ToolCall, bool]]:
         """Returns those that were tapped after a further message, each with its success."""

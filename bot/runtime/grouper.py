@@ -6,9 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 
+from bot.conversation.answering import is_plain
 from bot.conversation.cards import Paused
+from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import ids_of, load_calls
-from bot.core.tools import PLAN, ToolError
+from bot.core.tools import ANSWER, PLAN, ToolError
 from bot.models.base import ToolCall
 from bot.runtime.actor import Actor
 from workspaces.boundaries import Level
@@ -33,7 +35,24 @@ class Grouper:
         """Makes the first open call, or the first few as a plan. Gives those that ask."""
         call = await self._first(calls)
         paused = await self.actor.act(call)
-        return await self._with_followers(paused, calls[len(ids_of(call)) :]) if paused else []
+        asking = await self._with_followers(paused, calls[len(ids_of(call)) :]) if paused else []
+        if asking and self._would_hold_up_the_answer(asking, calls):
+            self.actor.put_off(call, PROMPTS["beside the answer"])
+            return []
+        return asking
+
+    def _would_hold_up_the_answer(self, asking: list[Paused], calls: Sequence[ToolCall]) -> bool:
+        """The model is looking something up, and a card for a mere note would end its turn."""
+        context = asking[0].context
+        tools = self.actor.registry.tools()
+        on_card = {one.call.id for one in asking}
+        is_note = all(
+            one.call.name in tools and tools[one.call.name].is_bookkeeping for one in asking
+        )
+        reads = any(c.id not in on_card and not is_plain(c.name, tools) for c in calls)
+        can_answer = ANSWER in tools and tools[ANSWER].is_offered(context.persona)
+        is_unanswered = can_answer and all(call.name != ANSWER for call in calls)
+        return is_note and reads and is_unanswered and not context.conversation.background
 
     async def _first(self, calls: Sequence[ToolCall]) -> ToolCall:
         actor = self.actor

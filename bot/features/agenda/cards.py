@@ -1,5 +1,6 @@
 """The approval cards that wait, and those that have expired unseen, as open things."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from textwrap import shorten
@@ -10,6 +11,7 @@ from bot.core.events import OpenWanted
 from bot.core.open_things import OpenThing
 from bot.core.screens import Screen
 from bot.support.languages import tr
+from bot.support.markup import plain
 from channels.base import Outgoing
 from state import payloads
 
@@ -53,7 +55,7 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
         card = payloads.load(one.card, Outgoing)
         yield OpenThing(
             key=f"expired:{one.id}",
-            text=shorten(card.text.rpartition("\n\n")[0].replace("```", ""), 120, placeholder="…"),
+            text=_in_a_line(card.text.rpartition("\n\n")[0]),
             sign="⌛",
             owner=f"own:{cards.persona_of(one)}",
             day=datetime.fromtimestamp(one.until, cards.clock.now().tzinfo).date(),
@@ -65,6 +67,14 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
             rings_itself=True,
             is_untrusted=True,
         )
+
+
+def _in_a_line(text: str) -> str:
+    """The details lose their marks, since the cut may fall between two of them."""
+    question, _, details = text.partition("\n\n")
+    lines = (re.sub(r"^- |[`*\\]", "", one) for one in details.splitlines())
+    start = shorten(" · ".join(filter(None, lines)), 80, placeholder="…")
+    return f"{question[:200]} {plain(start)}".strip()
 
 
 async def settle_expired(cards: Cards, chat: str, name: str, verb: str) -> Screen:

@@ -67,14 +67,15 @@ class Raiser:
         is_in_brief = datetime.fromtimestamp(rang, now.tzinfo).date() == today
         ringing = [one for one in self.agenda.all() if one.rings_itself and one.day == today]
 
-        def has_rung(thing: OpenThing) -> bool:
-            """The brief or their own reminder has, or a promise was asked about last night."""
-            if occasions[thing.key].rpartition(" ")[2] in _EARLY:
-                words = main_stems(thing.text)
-                return is_in_brief or any(len(words & main_stems(o.text)) > 1 for o in ringing)
-            return thing.is_deadline and thing.rings_itself and thing.day == today - _DAY
+        def needs_no_sound(thing: OpenThing) -> bool:
+            """The first warning leaves time, and for the second something else may have rung."""
+            warning = occasions[thing.key].rpartition(" ")[2]
+            words = main_stems(thing.text)
+            has_rung = is_in_brief or any(len(words & main_stems(o.text)) > 1 for o in ringing)
+            is_early = warning == f"-{FIRST_WARNING}" or (warning in _EARLY and has_rung)
+            return is_early or _is_long_overdue(thing, today)
 
-        is_quiet = all(_is_long_overdue(one, today) or has_rung(one) for one in things)
+        is_quiet = all(map(needs_no_sound, things))
         self.lister.send(chat, title, things, quiet=is_quiet)
 
     def _occasion(self, thing: OpenThing, today: date, holidays: Collection[date]) -> str:

@@ -95,7 +95,8 @@ class DeadlineView(TaskView):
             is_untrusted=COPIED in row.marks or not is_notice,
             stand_in=(
                 f"one that {source or 'a document'} sets. Once the person has met it, call "
-                f'`promise` with due "done", and as text its words or "deadline {row.id}"'
+                '`promise` with due "done" (if it has changed, "never", and note the new one), '
+                f'and as text its words or "deadline {row.id}"'
             ),
         )
 

@@ -14,6 +14,8 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from state.pages import one_line
 
+_FRESH = timedelta(days=7)
+"""An older number no longer tells how the goal stands."""
 _EACH = {
     "day": phrase("{amount} a day"),
     "week": phrase("{amount} a week"),
@@ -80,7 +82,7 @@ def in_a_word(standing: Standing) -> str:
         f"{title(standing.goal)}.",
         tr("{day}: {amount}.", amount=amount, day=date_of(day, standing.today)),
     ]
-    if len(level.points) > 1 and not standing.silent_since:
+    if len(level.points) > 1 and not standing.silent_since and standing.today - day <= _FRESH:
         parts.append(tr("That is behind.") if level.is_behind else tr("That is on course."))
     return " ".join(parts)
 

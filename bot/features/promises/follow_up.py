@@ -13,7 +13,7 @@ from bot.core.records.view import MOST
 from bot.core.scheduler import Due, Scheduler
 from bot.core.topics import Topics
 from bot.core.unanswered import ENOUGH
-from bot.features.promises.book import PUT_OFF, Promises, question_key
+from bot.features.promises.book import DEADLINE, PUT_OFF, Promises, question_key
 from bot.features.promises.view import IGNORED, PromiseView
 from bot.home.home import Home
 from bot.memory.audience import SHARED, Audience, is_heard
@@ -96,7 +96,10 @@ class Follower:
             quotes = [f"{number}. {quote}" for number, quote in enumerate(quotes, start=1)]
         text = question(words="\n".join(quotes))
         chat = main if len(names) > 1 else self.topics.chat_for(main, speaker)
-        key = self.view.offer(chat, Outgoing(home.title(speaker), text), due, mode, speaker)
+        # A deadline has rung on its last morning, and rings on the next if it is still open.
+        is_quiet = all(DEADLINE in one.marks and not (one.rule or one.at) for one in due)
+        message = Outgoing(home.title(speaker), text, quiet=is_quiet)
+        key = self.view.offer(chat, message, due, mode, speaker)
         for name in names or [speaker]:
             audience = Audience(home, home.persona(name))
             own = (one for one in due if name in (one.origin.persona, speaker))

@@ -168,7 +168,7 @@ def notify(
     text: str,
     due: str = "",
 ) -> Action:
-    """Message the person from a heartbeat or job. due: last day to act, ISO."""
+    """Message the person from a heartbeat or job. due: last day to act, ISO; one per call."""
     cleaned = clean(text)
     persona = context.persona
     talk = context.conversation

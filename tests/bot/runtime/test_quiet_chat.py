@@ -71,6 +71,15 @@ async def test_a_tap_after_a_further_message_costs_a_call_only_if_nothing_was_do
     assert len(model.asked()) == (2 if label == "Approve" else 3)
 
 
+async def test_a_card_for_a_note_does_not_end_a_turn_that_is_still_looking(rada, talk, model):
+    rada.bound("coach", "confirm_above: read")
+    looking = together(REMINDER, call("recall", query="Ota"))
+    answering = together(REMINDER, call("answer", text="You owe him 20."))
+    answer, card = await talk(f"{TOLD} What do I owe him?", looking, answering)
+    assert answer.body.startswith("You owe him 20.") and "Call Ota" in card.body
+    assert "again beside `answer`" in model.asked()[-1].history
+
+
 async def test_the_answer_may_stand_beside_a_file_that_is_sent(rada, talk, model):
     rada.bound("coach", "tools: [write_file, send_file]")
     rada.write("workspaces/coach/artifacts/plan.md", "Run")

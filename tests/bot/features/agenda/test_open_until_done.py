@@ -137,10 +137,11 @@ async def test_a_deadline_is_raised_by_working_days_and_again_until_it_is_closed
     assert days == [15, 24, 31]
     assert phone.messages[-1].body == f"Deadlines\n\n1. 🤝 {NOTICE} – due today"
     assert len(await live("2027-03-31T18:00")) == 1
+    assert [one.is_quiet for one in phone.messages] == [True, False, False, True]
     (late,) = await live("2027-04-01T10:00")
     assert late.body.endswith("was due yesterday") and await live("2027-04-07T10:00") == []
     (again,) = await live("2027-04-08T10:00")
-    assert late.is_quiet and not again.is_quiet
+    assert not late.is_quiet and not again.is_quiet
     assert list(again.buttons) == ["✅ Done", "🗑 Drop"]
     await phone.choose(again, "Done")
     assert await live("2027-04-15T10:00") == [] and model.asked() == []
