@@ -167,6 +167,8 @@ def _next_order(listener):
     while True:
         with listener.accept()[0] as line:
             order, handles, _, _ = socket.recv_fds(line, 2**18, 4)
+        if not order:
+            continue  # A test has killed the one that was about to give it.
         *streams, answers = handles
         if os.fork() == 0:
             listener.close()
