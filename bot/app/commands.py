@@ -114,8 +114,8 @@ def basics(p: Parts) -> Feature:
 
 
 def _tell_of_undo(messenger: Messenger, undone: NoteUndone) -> None:
-    """The advisor would otherwise go on as if it stood, and retell it in the journal."""
-    note = PROMPTS["undone"].format(summary=undone.what)
+    """It has none of the receipt's words, which are for the person and may hold another's."""
+    note = PROMPTS["note undone"]
     tell(messenger.store, messenger.clock, undone.chat, undone.conversation, note)
 
 

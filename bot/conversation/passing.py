@@ -35,7 +35,7 @@ class Passer:
 
     def pass_to(self, context: ToolContext, persona: str, about: str = "") -> Action:
         """Have that colleague answer the newest message instead of you. Call it first and alone.
-        about: what it refers to, if it is unclear alone.
+        about: what it refers to, if unclear alone.
         """
         talk = context.conversation
         question = self._store.notes.get(LAST_QUESTION, talk.id)

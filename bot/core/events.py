@@ -413,8 +413,6 @@ class NoteUndone(Event[None], frozen=True):
 
     chat: str
     conversation: str
-    what: str
-    """These words are safe to tell that conversation's advisor."""
 
 
 class RecallAsked(Event[None], frozen=True):

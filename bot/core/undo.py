@@ -116,17 +116,12 @@ class Notebook:
 
     def undo(self, press: Press[Noted]) -> None:
         noted = press.value
-        row = self.messenger.store.buttons.get(press.id)
         if self.take_back(noted.changes) is None:
             self.messenger.close(press, tr("That has changed since."))
             return
         self.messenger.close(press, phrases.UNDONE())
-        if row and noted.conversation:
-            # Another receipt may quote a document, or somebody else in the household.
-            book = self.registry.books.get(noted.changes[0].collection)
-            receipt = message_of(row.payload) if book and book.collection.is_memory else None
-            what = receipt.text if receipt else f"a change to {noted.changes[0].collection}"
-            self.registry.emit(NoteUndone(row.chat, noted.conversation, what))
+        if noted.conversation:
+            self.registry.emit(NoteUndone(press.chat, noted.conversation))
 
     def take_back(self, changes: Sequence[Change]) -> list[Change] | None:
         """Takes back all of them, or none if one of the records has changed since."""

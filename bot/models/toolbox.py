@@ -15,7 +15,7 @@ _ROOM = 6900
 _LINE = 150
 _SMALL_CONTEXT = 6000
 _NEEDED = ("recall", "remember", "remind")
-_MORE = "Call one of these tools. A wrong call is told its whole description."
+_MORE = "Call one of these tools. A wrong call gets its whole description."
 _LACKING = (
     "You lack these. Call one if a request needs it, and the person can give it to you: {names}."
 )

@@ -76,9 +76,7 @@ class _Planner:
             exact = Finder(Words(phrases=wanted.phrases))
             self._follow_words(exact)
             if meant := self._follow_description(exact):
-                sure = wanted.sure if len(self._parts) == 1 else []
                 wanted = telling.of_description(self._subject.words, meant, self._language)
-                wanted.sure = sure
                 self._search(wanted)
         rare = [*wanted.sure, *self._new_among(wanted.if_new)]
         new = self._new_among(wanted.hints)
@@ -131,7 +129,8 @@ class _Planner:
         )
         wanted.hints = [one for one in of_facts.hints if not exact.has_phrase(one)]
         if not wanted.sure and len(parts := telling.parts_of(self._subject.words)) == 1:
-            wanted.hints += parts  # Its other forms are offered.
+            # "Divorce" may mean "divorced". "Tim" does not mean "time", so these are only offered.
+            wanted.hints += parts
         wanted.figures = of_facts.figures
         return wanted
 
@@ -214,9 +213,9 @@ class _Planner:
         """
         words = self._subject.words
         parts = set(telling.parts_of(words))
-        if not parts or (len(parts) > 1 and not rarity.rare_words(words, self._language)):
+        if len(parts) < 2 or not rarity.rare_words(words, self._language):
             return ""
-        told = []
+        found = []
         for path, text in self._texts.items():
             conversation = kinds.conversation_of(path)
             exchanges = exchanges_in(text) if conversation else []
@@ -226,10 +225,8 @@ class _Planner:
                     continue  # It asks for the erasure, which the advisor may have checked first.
                 if is_quoted:
                     return ""
-                told += [(conversation, exchange, one) for one in _own_sentences(exchange)]
-        found = [one for one in told if parts <= set(telling.parts_of(one[2]))]
-        # Who has said "divorced" asks to erase "the divorce".
-        found = found or [one for one in told if telling.has_forms_of(parts, one[2])]
+                own = (s for s in _own_sentences(exchange) if parts <= set(telling.parts_of(s)))
+                found += [(conversation, exchange, sentence) for sentence in own]
         for conversation, exchange, _ in found:
             self._sources.add_exchanges(conversation, [exchange])
             self._parts = parts

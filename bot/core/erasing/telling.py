@@ -1,7 +1,7 @@
 """Chooses the words of a subject that are worth a search."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -12,7 +12,6 @@ from state.pages import INFERRED, Row
 from state.stems import is_phrase, main_stems
 
 _MOST_HINTS = 5
-_LEAST_START = 4
 
 
 class Telling(Struct):
@@ -74,18 +73,6 @@ def of_description(words: str, told: str, language: str) -> Telling:
 def parts_of(words: str) -> list[str]:
     """Returns the words that carry meaning, each as it is spelt."""
     return distinct(word for word in re.findall(r"\w+", plain_form(words)) if main_stems(word))
-
-
-def has_forms_of(parts: Collection[str], sentence: str) -> bool:
-    """Says whether the sentence has each of the words, perhaps with another ending."""
-    words = parts_of(sentence)
-    return all(any(_is_form(part, word) for word in words) for part in parts)
-
-
-def _is_form(one: str, other: str) -> bool:
-    """A stem alone would take "pile" for "pills"."""
-    start = min(len(one), _LEAST_START)
-    return one[:start] == other[:start] and main_stems(one) == main_stems(other)
 
 
 def of_messages(text: str, language: str) -> Telling:

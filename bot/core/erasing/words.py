@@ -16,6 +16,8 @@ _SENTENCE = sentence_pattern(start=r"[^\s>#-]")
 _HEADING = re.compile(rf"##? (\d\d:\d\d:\d\d|{ID_PATTERN}) · |{logs.PRIVATE}|{logs.LOCAL}")
 _FRAME = re.compile(rf"((?:Imported from [^:]+: ?)?)(.*?)((?: \(\[\[{ID_PATTERN}\]\]\))*)")
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([nrt])|)")
+# The chat has a message with its command, and the log without.
+_COMMAND = re.compile(r"^/\S+ ")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -90,7 +92,8 @@ class Finder:
         plain = plain_form(sentence)
         if plain in self._kept:
             return False
-        return plain in self._sentences or self.has_phrase(plain) or bool(self.rare_word_in(plain))
+        is_listed = plain in self._sentences or _COMMAND.sub("", plain) in self._sentences
+        return is_listed or self.has_phrase(plain) or bool(self.rare_word_in(plain))
 
 
 def sentences_of(line: str) -> list[str]:

@@ -64,7 +64,7 @@ class Lister:
         self.send(chat, TITLE(), things[:MOST], buttons)
 
     def show_open(self, context: ToolContext) -> Action:
-        """Show the person all that is open or missed."""
+        """Show them all that is open or missed."""
         if context.conversation.background:
             raise ToolError("Only the person may ask for that.")
         audience = Audience(self.agenda.home, context.persona)

@@ -1,9 +1,7 @@
 """The deadlines of documents and notices. One that the person takes up stays until it is closed."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import time
 
 from bot.core import phrases
 from bot.core.events import CloseWanted
@@ -28,7 +26,6 @@ from workspaces.boundaries import Level
 DEADLINES = Collection("deadlines", "state/deadlines.md", TaskList("Deadlines"))
 OFFERED = "offered "
 _TAKEN = "taken "
-_HOUR = re.compile(r"(?i)(?<![\d:])([01]?\d|2[0-3]):([0-5]\d)(?![\d:]|\s?[ap]\.?m\b)")
 
 
 class DeadlineView(TaskView):
@@ -57,7 +54,6 @@ class DeadlineView(TaskView):
             origin=card.origin,
             text=as_text(text),
             day=deadline.day,
-            at=_hour_in(deadline.what),
             marks=(shelf.PREFIX + card.digest, f"{mark}{self.messenger.clock.now():%F}"),
         )
 
@@ -128,12 +124,6 @@ class DeadlineView(TaskView):
         is_named = not main_stems(row.text).isdisjoint(main_stems("".join(context.said[-1:])))
         effects = Effects(Level.WRITE, is_lasting_memory=True, is_own_words=is_named)
         return Action(effects, tr("close this deadline"), run, text, is_internal=True)
-
-
-def _hour_in(text: str) -> time | None:
-    """An appointment at 9:00 has to be raised the day before."""
-    found = _HOUR.search(text)
-    return time(int(found[1]), int(found[2])) if found else None
 
 
 def is_offered(row: Row) -> bool:

@@ -55,7 +55,7 @@ def remember(
     to 3000 characters), shared (details for all advisors: tastes, drafts, notes), preferences (how
     they want advisors to talk), my_preferences (if they meant you alone). For your own
     conclusion, set inferred instead of quote. about: whom or what, if not the person, like "Jana
-    (sister)". until: its last day, as YYYY-MM-DD, if it ends.
+    (sister)". until: its last ISO day, if it ends.
     """
     is_for_all_by_recall = where == "shared"
     if where == "shared":
@@ -164,8 +164,8 @@ def forget(
     to_details: bool = False,
     for_good: bool = False,
 ) -> Action:
-    """Remove a remembered topic. to_details keeps it for recall. for_good offers to erase a topic
-    or name.
+    """Remove a remembered topic. to_details keeps it for recall. for_good offers to erase a topic,
+    or their own word.
     """
     if for_good:
         return _offer_to_erase(menus, context, topic)

@@ -70,7 +70,7 @@ class Keeper:
         household: bool = False,
     ) -> Action:
         """Change or read a list that all advisors share, like shopping or to-do. A task with a day
-        is a promise instead.
+        is a promise.
         """
         if not key_of(name) or len(name) > 60:
             raise ToolError("Nothing was changed: `name` takes 1 to 60 characters, like shopping.")
@@ -81,7 +81,7 @@ class Keeper:
         own = self._seen(context.persona, name)
         is_also_ours = self.ours.has(name)
         # Reading and ticking tell the others nothing, so they need not be asked for by name.
-        is_own = bool(add) or _is_for_own(own, _tidy((*done, *remove)))
+        is_own = bool(add or (own and remove)) or _is_for_own(own, _tidy(done))
         is_ours = self.ours.common.exists and (household or (is_also_ours and not is_own))
         update = Update(self.ours.lists.items(name) if is_ours else own)
         for words in _tidy(remove):
@@ -213,8 +213,7 @@ def _is_for_own(own: list[Row], named: list[str]) -> bool:
     """Says whether a call means the person's own list, where the household has its namesake."""
     if not named:
         return any(one.is_open for one in own)
-    waiting = [one for one in own if one.is_open]
-    return any(named_by(words, waiting, lambda one: one.text) for words in named)
+    return any(named_by(words, own, lambda one: one.text) for words in named)
 
 
 def _has_copied(items: Sequence[Row]) -> bool:

@@ -53,7 +53,7 @@ class Categorizer:
         more: list[str] | UnsetType = UNSET,
     ) -> Action:
         """Set the category (or: transfer) of all payments whose payee or text holds match, past
-        and future. on: an ISO day, for one payment only.
+        and future. on: an ISO day, for one payment.
         """
         require_reader(context)
         origin = Origin.of(context.persona, context.conversation)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 from bot.core.announcer import Announcer
@@ -21,8 +21,11 @@ from bot.support.languages import phrase
 from bot.support.markup import plain
 from channels.base import Outgoing
 from state.stems import main_stems
+from state.wiki import day_in
 
 ASKED = "promise-asked"
+_LONGEST_BREAK = timedelta(days=7)
+"""So many days hold a working day."""
 _HOW_DID_IT_GO = phrase("You said:\n{words}\n\nHow did it go?")
 _SHALL_I_GO_ON = phrase(
     "I have asked twice about this, and heard nothing:\n{words}\n\nShall I keep asking? If you do "
@@ -96,9 +99,7 @@ class Follower:
             quotes = [f"{number}. {quote}" for number, quote in enumerate(quotes, start=1)]
         text = question(words="\n".join(quotes))
         chat = main if len(names) > 1 else self.topics.chat_for(main, speaker)
-        # A deadline has rung on its last morning, and rings on the next if it is still open.
-        is_quiet = all(DEADLINE in one.marks and not (one.rule or one.at) for one in due)
-        message = Outgoing(home.title(speaker), text, quiet=is_quiet)
+        message = Outgoing(home.title(speaker), text, quiet=all(map(_has_rung, due)))
         key = self.view.offer(chat, message, due, mode, speaker)
         for name in names or [speaker]:
             audience = Audience(home, home.persona(name))
@@ -126,3 +127,11 @@ class Follower:
         if promise.day != today:
             line += f" ({when(promise, today)})"
         return line
+
+
+def _has_rung(promise: Row) -> bool:
+    """A deadline rings on its last working day, unless it was told only then or later."""
+    told = day_in(promise.origin.conversation)
+    is_in_time = told and promise.day and promise.day - told >= _LONGEST_BREAK
+    is_plain = not (promise.rule or promise.at or PUT_OFF in promise.marks)
+    return bool(is_in_time) and is_plain and DEADLINE in promise.marks

@@ -55,7 +55,7 @@ class Maker:
     _from_closings: deque[str] = field(default_factory=lambda: deque(maxlen=50))
 
     def promise(self, context: ToolContext, text: str, quote: str, due: str) -> Action:
-        """Note what the person says they will do; Rada asks them on its day. Skip it if a
+        """Note what the person says they will do; Rada asks on its day. Skip it if a
         reminder covers it. quote: their exact words. due: an ISO day, or as remind's when; begin
         with "by " for a deadline, which Rada raises early. For an open one, done, never or a new
         time.

@@ -69,7 +69,7 @@ class Setter:
         return Action(Effects(Level.WRITE), summary, run, block(text), is_internal=True)
 
     def change_reminder(self, context: ToolContext, which: str, when: str) -> Action:
-        """Move a reminder, or end it with when: never or done. which: its number, or its words."""
+        """Move a reminder, or end it with when: never or done. which: its number or words."""
         if context.conversation.background:
             raise ToolError("Only the person may have a reminder changed.")
         is_done = when.strip(" .").lower() == "done"

@@ -136,7 +136,7 @@ def only_pasted(whole: Tool) -> Tool:
     """Narrows `fetch` for an advisor whose boundaries do not list it."""
 
     def fetch(context: ToolContext, url: str) -> Action:
-        """Read a link that the person has just pasted."""
+        """Read a link that they have just pasted."""
         if not was_pasted(context, url):
             raise not_granted(context, "fetch")
         return whole.plan(context, {"url": url})

@@ -281,22 +281,16 @@ async def test_an_everyday_word_goes_where_a_model_took_it_from_the_fact_and_is_
     assert rada.read("state/conversations/*/*").count("attends") == 2
 
 
-@pytest.mark.parametrize("named", ["divorce", "Quillon divorce"])
-async def test_a_word_is_found_in_the_form_that_the_person_used(tell, erase, rada, named):
-    await tell("Quillon wants a hedge", "Good.")
-    await tell("Quillon is getting divorced", "So the house is sold.")
-    await tell("Delete the divorce for good", call("forget", topic=named, for_good=True), "Tap it.")
-    await erase(named)
-    logs = rada.read("state/conversations/*/*")
-    assert traces(rada.home, "divorced") == [] and "house is sold" not in logs
-    assert "Quillon wants a hedge" in logs
-
-
-async def test_beside_the_very_word_its_other_forms_are_offered(tell, preview):
-    await tell("My divorce is in May", "I see.")
-    await tell("Ota got divorced", "I see.")
+async def test_another_form_of_the_word_is_offered_and_goes_only_if_it_is_ticked(
+    tell, preview, confirm, rada
+):
+    await tell("Ota is getting divorced", "I see.")
+    await tell("Delete the divorce", call("forget", topic="divorce", for_good=True), "Tap it.")
     shown = await preview("divorce")
-    assert "came from (1)" in shown.body and "☐ 1 Sentences with “divorce” (1)" in shown.body
+    assert "☐ 1 Sentences with “divorce” (1): Ota is getting divorced" in shown.body
+    assert "not ticked, and stay: 1" in await confirm(shown)
+    await confirm(await preview("divorce"), "1")
+    assert traces(rada.home, "divorced") == []
 
 
 async def test_a_short_quote_takes_only_the_message_that_the_fact_was_made_from(

@@ -184,7 +184,8 @@ async def test_after_an_undo_the_entry_is_asked_for_anew(rada, close, phone, mod
     model.script(answered("Ouch.", "Rent went to 950.", RENT))
     await phone.choose(await phone.ask("my rent is now 950"), "Undo")
     await close("NO_UPDATE")
-    assert "took this back: Remembered: Rent" in model.asked("closing")[-1].everything
+    assert "tapped Undo" in model.asked("closing")[-1].everything
+    assert "Remembered: Rent" not in rada.read("state/conversations/*/*")
     assert "950" not in rada.stream
 
 

@@ -48,7 +48,7 @@ async def test_one_that_can_send_mail_is_told_a_sensitive_thing_only_by_a_tap(
 ):
     rada.bound("finance", "tools: [send_mail]")
     await talk("/health I have shingles", "Rest.")
-    assert "find nothing of yours: finance" in model.asked()[-1].system
+    assert "finance: told nothing of yours" in model.asked()[-1].system
     passing = call("pass_to", persona="finance", about="Off sick until Friday")
     (card,) = await talk("Write to my boss", passing, "An answer.")
     assert "Off sick until Friday" in card.body and len(model.asked()) == 2

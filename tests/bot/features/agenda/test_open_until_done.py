@@ -147,6 +147,14 @@ async def test_a_deadline_is_raised_by_working_days_and_again_until_it_is_closed
     assert await live("2027-04-15T10:00") == [] and model.asked() == []
 
 
+async def test_a_deadline_that_was_told_too_late_for_a_warning_rings_on_its_evening(
+    app, promise, live
+):
+    promise(NOTICE, "by 2027-03-10")
+    (question,) = await live("2027-03-10T18:00")
+    assert not question.is_quiet
+
+
 async def test_a_deadline_is_not_raised_on_the_morning_after_it_was_told(app, promise, live):
     promise(NOTICE, "by 2027-03-16")
     assert await live("2027-03-11T10:00") == [] and await live("2027-03-15T10:00") == []

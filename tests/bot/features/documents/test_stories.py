@@ -33,17 +33,6 @@ def copies(rada, data):
     return [path for path in files if path.is_file() and path.read_bytes() == data]
 
 
-@needs("agenda")
-async def test_an_early_appointment_in_a_letter_is_raised_the_day_before(send, phone, model, live):
-    due = {"day": "2027-03-23", "what": "Gas inspection 9:00-12:00", "quote": "gas is inspected"}
-    model.script(call("describe_document", path="a.txt", title="Letter", deadlines=[due]), "Kept.")
-    await send(b"The gas is inspected on Tuesday in two weeks.", "a.txt")
-    await live("2027-03-21T10:00")
-    (raised,) = await live("2027-03-22T09:00")
-    assert raised.body.endswith("due tomorrow at 9:00")
-    assert await live("2027-03-23T10:00") == []
-
-
 async def test_a_lease_is_described_followed_up_and_sent_back_by_another_advisor(
     send, phone, model, rada
 ):
