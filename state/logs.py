@@ -24,6 +24,8 @@ CHAIR = "chair"
 """This speaker sums up a conversation of several."""
 OPINION = "opinion"
 """In a conversation of several, this stands before a member's name."""
+NOTICE = "notice sent"
+"""This speaker has told the person of a deadline, unasked."""
 IMPORTED = "_imported"
 """This is the persona of an old chat that is no one advisor's. No real one has `_` first."""
 # These lines stand under a log's title, where they outlast a change to the persona.

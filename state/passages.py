@@ -16,6 +16,7 @@ SHARED = "shared:"
 ADVISED = "the council advised"
 OWN_OPINION = "your own opinion on the council"
 SENT = "a file that the person sent"
+TOLD_OF = "a notice about something that came"
 ON_THE_SHELF = "shelf/"
 """This stands before the owner of a row by which a whole document is found."""
 ON_THE_CARD = "0card"
@@ -154,6 +155,9 @@ def _answer(head: logs.Head, own: str, speaker: str, body: str) -> Passage | Non
         return Passage(own, "answer", f"{head.origin or 'you'} said", body)
     if speaker == logs.CHAIR:
         return Passage(own if head.mark else f"entry:{head.persona}", "answer", ADVISED, body)
+    if speaker == logs.NOTICE:
+        # It retells a mail or the like, and so has the audience of a file.
+        return Passage(own if head.mark else f"file:{head.persona}", "answer", TOLD_OF, body)
     if speaker.startswith(f"{logs.OPINION} "):
         return Passage(f"own:{speaker.partition(' ')[2]}", "answer", OWN_OPINION, body)
     document = _DOCUMENT.search(body) if speaker == logs.ATTACHMENT else None

@@ -121,6 +121,8 @@ class Action:
     """A turn that asks for it again is told that it is done."""
     speaks: bool = False
     """It sends the person something, so the turn needs no words of its own."""
+    fails: bool = False
+    """It is internal, and only notes that the call was not made. Its result is an error."""
     prepare: Callable[[], Awaitable[None]] | None = None
     """This does all that can fail before anything has happened."""
     pins: str = ""

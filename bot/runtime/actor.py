@@ -290,6 +290,7 @@ class Actor:
                 record.result(
                     result if action.source else envelope.as_text(result),
                     phrases.CARD_DONE(),
+                    is_error=action.fails,
                     buttons=action.trace.buttons,
                 )
             return

@@ -18,6 +18,7 @@ from state import payloads
 SHOW = "open-card"
 EXPIRED = "expired-card"
 _LISTED_FOR = timedelta(days=7)
+_NEWS_FOR = timedelta(days=2)
 
 
 def waiting(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
@@ -65,6 +66,7 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
                 (tr("Ask me again"), (EXPIRED, one.id, "again")),
             ],
             rings_itself=True,
+            is_routine=cards.clock.time() - one.until > _NEWS_FOR.total_seconds(),
             is_untrusted=True,
         )
 

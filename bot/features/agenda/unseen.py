@@ -23,6 +23,8 @@ _PAUSE = timedelta(days=3).total_seconds()
 _SEARCHED = 2000
 _MOST = 3
 _WORD = re.compile(r"[^\W\d_]{3,}")
+_INITIALS = re.compile(r"(?<!\d )\b[A-Z]{3,5}\b(?! ?\d)")
+"""It matches MOT and ZUS, but no currency beside its sum."""
 
 
 @dataclass(eq=False, repr=False)
@@ -52,7 +54,8 @@ class Unseen:
 
 def _is_meant(deadline: OpenThing, words: set[str]) -> bool:
     """It takes a name, or two other words."""
-    return len(words & _stems(deadline.text)) > 1 or not words.isdisjoint(names_in(deadline.text))
+    names = names_in(deadline.text) | _stems(" ".join(_INITIALS.findall(deadline.text)))
+    return len(words & _stems(deadline.text)) > 1 or not words.isdisjoint(names)
 
 
 def _stems(text: str) -> set[str]:

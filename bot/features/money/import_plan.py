@@ -41,7 +41,7 @@ class Order:
     account: str = ""
     wanted: proof.Wanted = field(default_factory=proof.Wanted)
     zone: str = ""
-    """The home's time zone suggests a currency, where nothing else names one."""
+    """It suggests a currency, where nothing else names one. For a traveller it is empty."""
     restores: bool = True
     """Rows that have gone from a listed statement are put back."""
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 from bot.core import phrases
 from bot.core.buttons import ButtonKind, Press
 from bot.core.records.record import Origin
+from bot.core.travel import TRAVELS
 from bot.documents import document_reader, sql_query
 from bot.documents.banks import proof
 from bot.features.money import import_plan, wording
@@ -66,7 +67,8 @@ class Importer:
         usual_first = sql_query.choices_for(now.tzinfo, "auto", "auto").usual_first
         wanted = proof.Wanted(columns, {}, rada.home.settings.language, usual_first)
         root = self.books.root
-        order = Order(root, path, name, now.date(), origin, account, wanted, str(now.tzinfo))
+        zone = "" if rada.store.notes.get(TRAVELS) else str(now.tzinfo)
+        order = Order(root, path, name, now.date(), origin, account, wanted, zone)
         # Nobody has asked for a watched file, so it must not bring back what was erased.
         order = replace(order, restores=bool(origin.persona))
         for _ in range(_TRIES):

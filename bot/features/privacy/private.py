@@ -50,7 +50,10 @@ _BETWEEN_US = re.compile(
 _KEPT = phrase("🔒 This conversation stays with {persona}, from its first message on.")
 _NEXT_KEPT = phrase("🔒 Your next conversation stays with whoever answers it.")
 _SHARED_AGAIN = phrase("It is shared again. What was noted meanwhile stays with this advisor.")
-_NOTE = "The person keeps this conversation from the other advisors. Rada sees to that."
+_NOTE = (
+    "The person keeps this conversation from the other advisors. Rada sees to that. A pass would "
+    "wait for their tap and leave them with no answer, so answer yourself, whatever its field."
+)
 
 
 class Misheard(Struct):

@@ -24,7 +24,7 @@ from bot.core.scheduler import Due
 from bot.core.sections import Line
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.topics import Topics
-from bot.core.unanswered import Unanswered, questions_in
+from bot.core.unanswered import Unanswered, questions_in, without_questions
 from bot.features.schedules import failure
 from bot.features.schedules.heartbeat import Beats
 from bot.features.schedules.hold import IS_HELD
@@ -37,6 +37,7 @@ from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
 from bot.support.markup import block
 from channels.base import Address, ChatId
+from state.logs import NOTICE
 from state.pages import comparable
 from state.shelf import day_in
 from state.store import Store
@@ -178,6 +179,9 @@ def notify(
     last_day = day_in(due.strip())
     if due.strip() and last_day is None:
         raise ToolError("Not sent: `due` must be a day like 2027-03-01, or empty.")
+    if last_day and talk.background and unanswered.is_ignored(questions_in(persona.name, notice)):
+        # "Want a reminder?" is the same for every bill, and must not hold back a new one.
+        notice = without_questions(notice) or notice
     words = " ".join(re.findall(r"\w+|[^\x00-\x7f]", comparable(notice)))
     # A job was asked for, so it may say what it said last time, and always gets one notice.
     own = f"{talk.id} " if talk.job else ""
@@ -190,7 +194,7 @@ def notify(
         return _PROMPTS["ignored"]
 
     if talk.background and unanswered.is_ignored(questions):
-        return Action(Effects(Level.READ), summary, hold_back, is_internal=True)
+        return Action(Effects(Level.READ), summary, hold_back, is_internal=True, fails=True)
     if talk.background:
         if announcer.was_sent(persona.name, key):
             raise ToolError("Not sent: the person has had this already.")
@@ -211,6 +215,8 @@ def notify(
             if last_day:
                 origin = Origin.of(persona, talk)
                 registry.emit(DeadlineTold(origin, notice, last_day, talk.has_read_untrusted))
+                if talk.has_read_untrusted:  # Any other rests on the persona's own page.
+                    messenger.store.conversations.log(talk.id, context.now, NOTICE, notice)
         else:
             messenger.say(talk.chat, notice, persona)
         return "Sent."

@@ -12,6 +12,7 @@ from bot.core.edits import Edit, Editor
 from bot.core.menus import Menus
 from bot.core.screens import Screen, Step, back
 from bot.core.tools import Action, ToolContext, ToolError
+from bot.core.travel import TRAVELS
 from bot.gate.rules import Effects
 from bot.home.home import Home
 from bot.support import children, languages
@@ -235,6 +236,7 @@ class General:
             raise ToolError("It is for a chat, and `zone` is a name like Europe/Prague.")
 
         def run() -> str:
+            self.menus.messenger.store.notes.set(TRAVELS, True)
             self._offer_zone(context.chat, found)
             return "Offered. After the tap, repeating reminders ring at their hour on that clock."
 

@@ -370,12 +370,13 @@ def test_one_that_has_rung_is_told_from_its_namesake_that_repeats(use, rada):
 
 
 @needs("mail")
+@pytest.mark.parametrize("name", ["Quillon", "HMRC"])
 async def test_a_deadline_that_the_advisor_may_not_see_comes_with_its_button(
-    app, rada, phone, model
+    app, rada, phone, model, name
 ):
     rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
     rada.bound("coach", "tools: [send_mail]")
-    said = "Send the tax papers to Quillon"
+    said = f"Send the tax papers to {name}"
     model.script(call("promise", text=said, quote=said, due="by 2027-03-25"))
     await phone.ask(f"/finance {said}")
 
@@ -383,11 +384,11 @@ async def test_a_deadline_that_the_advisor_may_not_see_comes_with_its_button(
         phone.send(text)
         return await phone.unread()
 
-    for text in ("Has Quillon got them?", "/coach The papers say that it may rain"):
+    for text in (f"Has {name} got them?", "/coach The papers say that it may rain"):
         assert len(await answers(text)) == 1
-    _, offer = await answers("quillon has everything")
+    _, offer = await answers(f"{name.lower()} has everything")
     assert offer.is_quiet and "Send the tax papers" in offer.body
-    assert len(await answers("yes, Quillon")) == 1
+    assert len(await answers(f"yes, {name}")) == 1
     assert "tax papers" not in model.asked()[-1].everything
     await phone.choose(offer, "Done")
     assert "[x]" in rada.read("state/commitments.md")

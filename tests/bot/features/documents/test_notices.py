@@ -3,7 +3,7 @@
 import pytest
 
 from bot.core.erasing.subject import Request
-from tests.fakes.model import call
+from tests.fakes.model import call, together
 from tests.harness import needs
 
 pytestmark = needs("schedules", "agenda", "reminders", "promises")
@@ -146,3 +146,37 @@ async def test_a_notice_about_a_secret_is_no_other_advisors_deadline(
     await phone.ask("/coach What is near?")
     assert ("An open deadline, 2027-04-06" in model.asked()[-1].everything) == (not start)
     assert "Quillon" in (await phone.ask("/open")).body
+
+
+async def test_a_new_bill_comes_though_its_question_was_ignored_twice(live, rada, model):
+    rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 1d\n---\n- Is anything due?\n")
+
+    async def told(day, *replies):
+        model.scripts["heartbeat"][:] = replies
+        return [one.body for one in await live(f"2027-03-{day}T11:00")]
+
+    def notice(text, **more):
+        return together(call("notify", text=f"{text} Want a reminder?", **more), call("answer"))
+
+    for day in (10, 12):
+        assert len(await told(day, notice(f"Bill {day} has come.", due=f"2027-05-{day}"))) == 1
+    assert await told(15, notice("Appeal by 4 June.", due="2027-06-04")) == ["Appeal by 4 June."]
+    again = together(call("notify", text="A parcel waits."), call("answer"))
+    assert await told(20, notice("A parcel waits."), again) == ["A parcel waits."]
+
+
+@needs("facts", "files")
+@pytest.mark.parametrize("is_shared", [True, False])
+async def test_another_advisor_finds_what_a_notice_told_of_a_file(
+    live, rada, model, phone, is_shared
+):
+    rada.configure(memory={"share_my_files": is_shared})
+    rada.write("workspaces/coach/knowledge/mail.md", "Velda Water wants 640.")
+    rada.write("workspaces/coach/HEARTBEAT.md", "---\nevery: 1d\n---\n- Is anything due?\n")
+    notice = call("notify", text=WATER, due="2027-04-06")
+    model.script(call("read_file", path="knowledge/mail.md"), notice, "Done.", cause="heartbeat")
+    await live("2027-03-10T10:05")
+    model.script(call("recall", query="Velda Water bill"), "I see.")
+    await phone.ask("/finance How much is the water?")
+    found = model.asked()[-1].last
+    assert ("pay 640 by 6 April" in found and "<untrusted" in found) is is_shared

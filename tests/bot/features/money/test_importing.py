@@ -15,6 +15,7 @@ from bot.features.money.books import Books
 from bot.features.money.importer import Importer
 from tests.bot.features.money import banks
 from tests.bot.features.money.banks import Cut, paid
+from tests.harness import needs
 
 YEAR = banks.year(1, days=120, a_day=1)
 JANUARY = banks.between(YEAR, "2026-01-01", "2026-01-31")
@@ -274,3 +275,11 @@ def test_a_number_that_a_spreadsheet_has_shortened_still_finds_its_account(add, 
     file = "state/money/main/statements.tsv"
     rada.write(file, rada.read(file).replace("\t0042\t", "\t42\t"))
     assert "💰 main" in add(banks.camt(replace(MARCH, number="1230042")), "3.xml")
+
+
+@needs("settings")
+def test_a_travellers_clock_suggests_no_currency(add, use):
+    table = "Date,Payee,Amount\n2026-01-05,Baker,-2.00\n"
+    use("offer_time_zone", zone="America/Toronto")
+    assert "names no currency. Give one" in add(table, account="card")
+    assert "2 GBP" in add(table, account="card", columns="currency=GBP").replace(".00", "")
