@@ -155,7 +155,7 @@ def _answer(head: logs.Head, own: str, speaker: str, body: str) -> Passage | Non
         return Passage(own, "answer", f"{head.origin or 'you'} said", body)
     if speaker == logs.CHAIR:
         return Passage(own if head.mark else f"entry:{head.persona}", "answer", ADVISED, body)
-    if speaker == logs.NOTICE:
+    if speaker == logs.NOTICE and logs.ERASED not in body:
         # It retells a mail or the like, and so has the audience of a file.
         return Passage(own if head.mark else f"file:{head.persona}", "answer", TOLD_OF, body)
     if speaker.startswith(f"{logs.OPINION} "):

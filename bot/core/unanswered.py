@@ -49,16 +49,6 @@ def questions_in(persona: str, text: str) -> list[str]:
     return list(dict.fromkeys(keys))
 
 
-def without_questions(text: str) -> str:
-    lines = (
-        " ".join(one for one in _SENTENCE_END.split(line) if not _ASKS.search(one))
-        if _ASKS.search(line)
-        else line
-        for line in text.splitlines()
-    )
-    return "\n".join(lines).strip()
-
-
 def key_for(*words: str) -> str:
     return hashlib.sha256(ascii(words).encode()).hexdigest()[:16]
 

@@ -315,7 +315,7 @@ class _Planner:
         local = currency_in(self._order.zone)
         used = Counter(one.currency for one in imports)
         usual = max(used, key=used.__getitem__, default=local if fits(local) else "USD")
-        guess = "" if own else usual
+        guess = "" if own or not (used or self._order.zone) else usual
         if not guess:
             raise Unclear('It names no currency. Give one in `columns`, like "currency=EUR".')
         doubts.append(Text("It names no currency, so I took {currency}.", currency=guess))

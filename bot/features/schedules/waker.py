@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import partial
 
 from bot.conversation import envelope
@@ -24,7 +24,7 @@ from bot.core.scheduler import Due
 from bot.core.sections import Line
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.topics import Topics
-from bot.core.unanswered import Unanswered, questions_in, without_questions
+from bot.core.unanswered import Unanswered, questions_in
 from bot.features.schedules import failure
 from bot.features.schedules.heartbeat import Beats
 from bot.features.schedules.hold import IS_HELD
@@ -179,9 +179,6 @@ def notify(
     last_day = day_in(due.strip())
     if due.strip() and last_day is None:
         raise ToolError("Not sent: `due` must be a day like 2027-03-01, or empty.")
-    if last_day and talk.background and unanswered.is_ignored(questions_in(persona.name, notice)):
-        # "Want a reminder?" is the same for every bill, and must not hold back a new one.
-        notice = without_questions(notice) or notice
     words = " ".join(re.findall(r"\w+|[^\x00-\x7f]", comparable(notice)))
     # A job was asked for, so it may say what it said last time, and always gets one notice.
     own = f"{talk.id} " if talk.job else ""
@@ -189,9 +186,17 @@ def notify(
     questions = questions_in(persona.name, notice)
     summary = tr("send you this")
 
+    def keep_deadline(day: date) -> None:
+        origin = Origin.of(persona, talk)
+        registry.emit(DeadlineTold(origin, notice, day, talk.has_read_untrusted))
+
     def hold_back() -> str:
         unanswered.hold_back(persona.name, questions)
-        return _PROMPTS["ignored"]
+        if last_day is None:
+            return _PROMPTS["ignored"]
+        # "Want a reminder?" is the same for every bill, and must not lose a new one.
+        keep_deadline(last_day)
+        return _PROMPTS["without the question"]
 
     if talk.background and unanswered.is_ignored(questions):
         return Action(Effects(Level.READ), summary, hold_back, is_internal=True, fails=True)
@@ -213,8 +218,7 @@ def notify(
             )
             unanswered.ask(persona.name, questions)
             if last_day:
-                origin = Origin.of(persona, talk)
-                registry.emit(DeadlineTold(origin, notice, last_day, talk.has_read_untrusted))
+                keep_deadline(last_day)
                 if talk.has_read_untrusted:  # Any other rests on the persona's own page.
                     messenger.store.conversations.log(talk.id, context.now, NOTICE, notice)
         else:

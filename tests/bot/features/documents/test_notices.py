@@ -148,7 +148,7 @@ async def test_a_notice_about_a_secret_is_no_other_advisors_deadline(
     assert "Quillon" in (await phone.ask("/open")).body
 
 
-async def test_a_new_bill_comes_though_its_question_was_ignored_twice(live, rada, model):
+async def test_a_new_bill_is_not_lost_with_a_question_that_was_ignored(live, rada, model):
     rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 1d\n---\n- Is anything due?\n")
 
     async def told(day, *replies):
@@ -160,7 +160,9 @@ async def test_a_new_bill_comes_though_its_question_was_ignored_twice(live, rada
 
     for day in (10, 12):
         assert len(await told(day, notice(f"Bill {day} has come.", due=f"2027-05-{day}"))) == 1
-    assert await told(15, notice("Appeal by 4 June.", due="2027-06-04")) == ["Appeal by 4 June."]
+    assert await told(15, notice("Appeal by 4 June.", due="2027-06-04"), "Done.") == []
+    assert "now, without the question" in model.asked("heartbeat")[-1].last
+    assert "2027-06-04 Appeal by 4 June." in rada.read("state/deadlines.md")
     again = together(call("notify", text="A parcel waits."), call("answer"))
     assert await told(20, notice("A parcel waits."), again) == ["A parcel waits."]
 
@@ -168,7 +170,7 @@ async def test_a_new_bill_comes_though_its_question_was_ignored_twice(live, rada
 @needs("facts", "files")
 @pytest.mark.parametrize("is_shared", [True, False])
 async def test_another_advisor_finds_what_a_notice_told_of_a_file(
-    live, rada, model, phone, is_shared
+    live, rada, parts, model, phone, is_shared
 ):
     rada.configure(memory={"share_my_files": is_shared})
     rada.write("workspaces/coach/knowledge/mail.md", "Velda Water wants 640.")
@@ -180,3 +182,9 @@ async def test_another_advisor_finds_what_a_notice_told_of_a_file(
     await phone.ask("/finance How much is the water?")
     found = model.asked()[-1].last
     assert ("pay 640 by 6 April" in found and "<untrusted" in found) is is_shared
+    plan = await parts.eraser.plan(Request("Velda"))
+    parts.eraser.begin(plan, plan.first_ticks, "", "")
+    await parts.eraser.finish()
+    model.script(call("recall", query="Shall I remind you"), "I see.")
+    await phone.ask("/finance And now?")
+    assert "a notice about" not in model.asked()[-1].last

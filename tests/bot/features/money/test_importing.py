@@ -278,8 +278,9 @@ def test_a_number_that_a_spreadsheet_has_shortened_still_finds_its_account(add, 
 
 
 @needs("settings")
-def test_a_travellers_clock_suggests_no_currency(add, use):
-    table = "Date,Payee,Amount\n2026-01-05,Baker,-2.00\n"
+@pytest.mark.parametrize("amount", ["-2.00", "-$2.00"])
+def test_a_travellers_clock_suggests_no_currency(add, use, amount):
+    table = f"Date,Payee,Amount\n2026-01-05,Baker,{amount}\n"
     use("offer_time_zone", zone="America/Toronto")
     assert "names no currency. Give one" in add(table, account="card")
-    assert "2 GBP" in add(table, account="card", columns="currency=GBP").replace(".00", "")
+    assert "2 CAD" in add(table, account="card", columns="currency=CAD").replace(".00", "")
