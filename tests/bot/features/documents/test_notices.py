@@ -161,7 +161,7 @@ async def test_a_new_bill_is_not_lost_with_a_question_that_was_ignored(live, rad
     for day in (10, 12):
         assert len(await told(day, notice(f"Bill {day} has come.", due=f"2027-05-{day}"))) == 1
     assert await told(15, notice("Appeal by 4 June.", due="2027-06-04"), "Done.") == []
-    assert "now, without the question" in model.asked("heartbeat")[-1].last
+    assert "now, without the question" in model.asked("heartbeat")[-1].history
     assert "2027-06-04 Appeal by 4 June." in rada.read("state/deadlines.md")
     again = together(call("notify", text="A parcel waits."), call("answer"))
     assert await told(20, notice("A parcel waits."), again) == ["A parcel waits."]
