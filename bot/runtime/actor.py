@@ -61,15 +61,17 @@ class Actor:
     """Hears of each refusal that a tap could lift."""
     doing: Action | None = None
     """The last action that could take a while."""
-    records: list[Record] = field(default_factory=list)
+    late_calls: list[tuple[ToolCall, bool]] = field(default_factory=list)
+    """These were tapped after a further message. Each has its success."""
 
     async def act(self, call: ToolCall, approval: Approval | None = None) -> Paused | None:
         if approval is None:
             made = CallMade(self.history.conversation.id, call.name, call.valid_arguments() or {})
             await until_stored(lambda: self.registry.emit(made))
         context = self._context_for(call)
-        record = Record(self.cards, self.history, self.progress, call, approval)
-        self.records.append(record)
+        record = Record(
+            self.cards, self.history, self.progress, call, approval, self.late_calls.append
+        )
         try:
             is_cut_short = self.progress.running == call.id
             if is_cut_short and not (context.pins and call.name == PLAN):
@@ -101,12 +103,6 @@ class Actor:
 
     def put_off(self, call: ToolCall, why: str) -> None:
         Record(self.cards, self.history, self.progress, call, None).result(why, "", is_error=True)
-
-    @property
-    def late_calls(self) -> list[tuple[ToolCall, bool]]:
-        """Returns those that were tapped after a further message, each with its success."""
-        late = (one for one in self.records if one.has_worked_late is not None)
-        return [(one.call, bool(one.has_worked_late)) for one in late]
 
     async def foresee(self, call: ToolCall, files: int = 0) -> Paused:
         """What it would do now, after so many more files. Its rule is "" if it would not ask.

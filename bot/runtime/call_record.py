@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
 
 from bot.conversation import envelope
@@ -29,15 +30,16 @@ class Record:
         progress: Progress,
         call: ToolCall,
         approval: Approval | None,
+        on_late: Callable[[tuple[ToolCall, bool]], None] = lambda outcome: None,
     ) -> None:
+        """`on_late` hears of a result that comes after a further message, and of its success."""
+        self._on_late = on_late
         self._cards, self._store = cards, cards.store
         self._history, self._progress = history, progress
         self.call, self.approval = call, approval
         action = [history.conversation.persona, call.name, call.valid_arguments()]
         self.key = hashlib.sha256(json.dumps(action, sort_keys=True).encode()).hexdigest()
         """The action's name in the ledger."""
-        self.has_worked_late: bool | None = None
-        """It is None unless the result has come after a further message of the person's."""
 
     def audit(self, decision: str, detail: str = "") -> None:
         self._cards.audit(self._history.conversation, self.call, decision, detail)
@@ -77,7 +79,7 @@ class Record:
                     f"The person has now tapped on your earlier {call.name} {call.arguments[:300]}."
                 )
                 history.add(UserMessage(f"{envelope.context(about)}\n{text}", pictures))
-                self.has_worked_late = not is_error
+                self._on_late((call, not is_error))
             if call.name != ANSWER:  # An answer is logged as the persona's words.
                 history.log("tool", f"{call.name} {_brief(call.arguments)}\n\n→ {_brief(text)}")
             self._progress.running = None

@@ -203,15 +203,12 @@ class Turn:
         if conversation.background:
             self._end_wake(isinstance(outcome, Answered), footnotes)
         else:
-            self._end_turn(outcome if isinstance(outcome, Answered) else None)
+            told = (outcome.text, self._subject()) if isinstance(outcome, Answered) else ("", "")
+            self.registry.emit(TurnEnded(self.persona, conversation.chat, *told))
 
-    def _end_turn(self, answer: Answered | None) -> None:
-        ended = TurnEnded(self.persona, self.conversation.chat, "")
-        if answer:
-            question = self.store.notes.get(LAST_QUESTION, self.conversation.id)
-            subject = f"{self.history.question()}\n{question.handed_over if question else ''}"
-            ended = TurnEnded(self.persona, self.conversation.chat, answer.text, subject.strip())
-        self.registry.emit(ended)
+    def _subject(self) -> str:
+        question = self.store.notes.get(LAST_QUESTION, self.conversation.id)
+        return f"{self.history.question()}\n{question.handed_over if question else ''}".strip()
 
     def _as_given(self, answer: Answered) -> Answered:
         texts = self.registry.emit(Answering(self.persona, self.conversation, answer.text))

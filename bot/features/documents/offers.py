@@ -176,9 +176,8 @@ def _has_same_sum(own: Row, offered: Row) -> bool:
 def _retells(new: str, old: str) -> bool:
     if not _sums(new) <= _sums(old):
         return False
-    return main_stems(new) <= main_stems(old) or bool(
-        _sums(new) and names_in(new) & main_stems(old)
-    )
+    known = main_stems(old)
+    return main_stems(new) <= known or bool(_sums(new) and names_in(new) & known)
 
 
 def _nudges(new: str, old: Row) -> bool:
