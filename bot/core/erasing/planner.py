@@ -73,6 +73,7 @@ class _Planner:
         wanted = self._follow_subject()
         self._search(wanted)
         if self._subject.words:
+            wanted.phrases += self._forms_meant(Finder(Words(phrases=wanted.phrases)))
             exact = Finder(Words(phrases=wanted.phrases))
             self._follow_words(exact)
             if meant := self._follow_description(exact):
@@ -129,7 +130,7 @@ class _Planner:
         )
         wanted.hints = [one for one in of_facts.hints if not exact.has_phrase(one)]
         if not wanted.sure and len(parts := telling.parts_of(self._subject.words)) == 1:
-            # "Divorce" may mean "divorced". "Tim" does not mean "time", so these are only offered.
+            # Its other forms may mean something else, so these are only offered.
             wanted.hints += parts
         wanted.figures = of_facts.figures
         return wanted
@@ -215,6 +216,22 @@ class _Planner:
         parts = set(telling.parts_of(words))
         if len(parts) < 2 or not rarity.rare_words(words, self._language):
             return ""
+        found = [
+            one for one in self._said_otherwise(exact) if parts <= set(telling.parts_of(one[2]))
+        ]
+        for conversation, exchange, _ in found:
+            self._sources.add_exchanges(conversation, [exchange])
+            self._parts = parts
+        return "\n".join(sentence for _, _, sentence in found)
+
+    def _forms_meant(self, exact: Finder) -> list[str]:
+        """Whoever has only ever written "divorced" means that by "divorce"."""
+        parts = telling.parts_of(self._subject.words)
+        said = self._said_otherwise(exact) if len(parts) == 1 else []
+        return telling.longer_forms(parts[0], "\n".join(one[2] for one in said)) if said else []
+
+    def _said_otherwise(self, exact: Finder) -> list[tuple[str, Exchange, str]]:
+        """Returns the person's sentences with their places, unless one has the very words."""
         found = []
         for path, text in self._texts.items():
             conversation = kinds.conversation_of(path)
@@ -224,13 +241,9 @@ class _Planner:
                 if exchange.to_erase or (is_quoted and following and following.to_erase):
                     continue  # It asks for the erasure, which the advisor may have checked first.
                 if is_quoted:
-                    return ""
-                own = (s for s in _own_sentences(exchange) if parts <= set(telling.parts_of(s)))
-                found += [(conversation, exchange, sentence) for sentence in own]
-        for conversation, exchange, _ in found:
-            self._sources.add_exchanges(conversation, [exchange])
-            self._parts = parts
-        return "\n".join(sentence for _, _, sentence in found)
+                    return []
+                found += [(conversation, exchange, one) for one in _own_sentences(exchange)]
+        return found
 
     def _search(self, wanted: telling.Telling) -> None:
         finder = Finder(

@@ -12,6 +12,8 @@ from state.pages import INFERRED, Row
 from state.stems import is_phrase, main_stems
 
 _MOST_HINTS = 5
+_SHORTEST_ROOT = 6
+"""A shorter word begins too many others: "Tim" and "time", "train" and "training"."""
 
 
 class Telling(Struct):
@@ -73,6 +75,13 @@ def of_description(words: str, told: str, language: str) -> Telling:
 def parts_of(words: str) -> list[str]:
     """Returns the words that carry meaning, each as it is spelt."""
     return distinct(word for word in re.findall(r"\w+", plain_form(words)) if main_stems(word))
+
+
+def longer_forms(word: str, text: str) -> list[str]:
+    """Returns the words of the text that are that word with an ending."""
+    longer = (one for one in parts_of(text) if one.startswith(word) and one != word)
+    forms = [one for one in longer if main_stems(one) == main_stems(word)]
+    return forms if len(word) >= _SHORTEST_ROOT else []
 
 
 def of_messages(text: str, language: str) -> Telling:

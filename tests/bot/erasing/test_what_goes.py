@@ -281,16 +281,25 @@ async def test_an_everyday_word_goes_where_a_model_took_it_from_the_fact_and_is_
     assert rada.read("state/conversations/*/*").count("attends") == 2
 
 
-async def test_another_form_of_the_word_is_offered_and_goes_only_if_it_is_ticked(
+async def test_another_form_of_a_short_word_is_offered_and_goes_only_if_it_is_ticked(
     tell, preview, confirm, rada
 ):
-    await tell("Ota is getting divorced", "I see.")
-    await tell("Delete the divorce", call("forget", topic="divorce", for_good=True), "Tap it.")
-    shown = await preview("divorce")
-    assert "☐ 1 Sentences with “divorce” (1): Ota is getting divorced" in shown.body
+    await tell("Ota has trained", "I see.")
+    await tell("Delete the train", call("forget", topic="train", for_good=True), "Tap it.")
+    shown = await preview("train")
+    assert "☐ 1 Sentences with “train” (1): Ota has trained" in shown.body
     assert "not ticked, and stay: 1" in await confirm(shown)
-    await confirm(await preview("divorce"), "1")
-    assert traces(rada.home, "divorced") == []
+    await confirm(await preview("train"), "1")
+    assert traces(rada.home, "trained") == []
+
+
+async def test_the_only_form_of_a_long_word_that_was_written_goes_with_its_answer(
+    tell, preview, confirm, rada
+):
+    await tell("Ota is getting divorced", "Sorry about Zdenka and him.")
+    await tell("Delete the divorce", call("forget", topic="divorce", for_good=True), "Tap it.")
+    await confirm(await preview("divorce"))
+    assert traces(rada.home, "divorced") == traces(rada.home, "Zdenka") == []
 
 
 async def test_a_short_quote_takes_only_the_message_that_the_fact_was_made_from(
