@@ -214,6 +214,14 @@ def is_kept_from_publishers(home: Home, name: str) -> bool:
         return True
 
 
+def is_wider(home: Home, old: str, new: str) -> bool:
+    """Says whether more advisors would see a record if it were the new persona's."""
+    return any(
+        is_kept(home, old) and not is_kept(home, new)
+        for is_kept in (is_sensitive, is_kept_from_publishers)
+    )
+
+
 def _is_archived(home: Home, name: str) -> bool:
     return not home.has_persona(name) and name.lower() not in map(str.lower, home.persona_names())
 

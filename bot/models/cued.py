@@ -114,7 +114,7 @@ def _form(tool: ToolSpec, words: str) -> str:
     blanks = {
         name: given.get(name) or (["…"] if kind["type"] == "array" else "…")
         for name, kind in tool.parameters["properties"].items()
-        if name in tool.parameters["required"] or name == "quote"
+        if name in tool.parameters.get("required", ()) or name == "quote"
     }
     call = json.dumps([{"name": tool.name, "arguments": blanks}], ensure_ascii=False)
     return f"<tool_call>{call}</tool_call>"

@@ -27,7 +27,7 @@ from bot.features.promises.book import (
     marked,
 )
 from bot.gate.rules import Effects
-from bot.memory.audience import Audience, is_heard, is_kept_from_publishers, is_sensitive
+from bot.memory.audience import Audience, is_heard, is_wider
 from bot.support.languages import phrase, tr
 from bot.support.markup import block, plain
 from state.conversations import Source
@@ -155,11 +155,8 @@ class Maker:
         """Says whether the new words may be the row's, with no private one moving to others."""
         home = self.notebook.messenger.home
         are_shared = all(not one.is_private and is_heard(home, one.persona) for one in (old, new))
-        is_wider = any(
-            is_kept(home, old.persona) and not is_kept(home, new.persona)
-            for is_kept in (is_sensitive, is_kept_from_publishers)
-        )
-        return old.owner == new.owner or (are_shared and not is_wider)
+        may_move = are_shared and not is_wider(home, old.persona, new.persona)
+        return old.owner == new.owner or may_move
 
     def _was_dealt_with(self, new: Row) -> bool:
         """A closing's own notes do not count, since one sentence may hold two promises."""

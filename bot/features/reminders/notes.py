@@ -20,6 +20,8 @@ def briefing(reminders: Reminders, persona: Persona) -> list[str]:
     rung = [f"{one_line(one.text)[:200]} ({one.day})" for one in reminders.unanswered(seen)]
     if rung:
         lines.append(f"Reminders that rang and are not done yet: {'; '.join(rung[-_TOLD:])}.")
+    if lines:
+        lines.append("When one is done, or a sum or day in it changes, call `change_reminder`.")
     return lines
 
 

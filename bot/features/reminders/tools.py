@@ -14,6 +14,7 @@ from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook, said_at
 from bot.features.reminders.book import REMINDERS, Reminders, scheduled, series_mark
 from bot.gate.rules import Effects
+from bot.memory.audience import is_wider
 from bot.support.languages import tr
 from bot.support.markup import block, code, plain
 from state.conversations import Source
@@ -37,9 +38,7 @@ class Setter:
         if context.conversation.background:
             # Reminders pass every limit, so only the person may cause one, and none can set itself.
             raise ToolError("Not set: this is the moment to speak. Use `notify`.")
-        text = as_text(text)
-        if not 0 < len(text) <= 1000:
-            raise ToolError("`text` must have from 1 to 1,000 characters.")
+        text = _checked(text)
         origin = Origin.of(context.persona, context.conversation)
         new = Row(id=context.new_id(), origin=origin, text=text)
         source = self.notebook.request(context, text)
@@ -68,8 +67,10 @@ class Setter:
         summary = tr("remind you {when}", when=self._for_card(context, new))
         return Action(Effects(Level.WRITE), summary, run, block(text), is_internal=True)
 
-    def change_reminder(self, context: ToolContext, which: str, when: str) -> Action:
-        """Move a reminder, or end it with when: never or done. which: its number or words."""
+    def change_reminder(
+        self, context: ToolContext, which: str, when: str = "", text: str = ""
+    ) -> Action:
+        """Move or reword a reminder. when: never or done ends it. which: its number or words."""
         if context.conversation.background:
             raise ToolError("Only the person may have a reminder changed.")
         is_done = when.strip(" .").lower() == "done"
@@ -107,6 +108,20 @@ class Setter:
         if when.strip(" .").lower() in _NEVER:
             summary = tr("cancel this reminder")
             return Action(effects, summary, cancel, block(old.text), is_internal=True)
+        worded = self._reworded(context, old, text) if text.strip() else old
+
+        def reword() -> str:
+            when = self.reminders.in_words(worded)
+            said = tr("⏰ {when}: {text}", text=plain(worded.text), when=when)
+            self.notebook.announce(context, said, self.reminders.book.put(worded), source)
+            return f"Reworded. {self._for_model(worded)}"
+
+        if not when.strip():
+            if not text.strip():
+                raise ToolError("Nothing was changed. Give `when` or `text`.")
+            summary = tr("reword this reminder")
+            return Action(effects, summary, reword, block(worded.text), is_internal=True)
+        old = worded
         moment = self.reminders.moment(old)
         was = times.When(moment, old.rule) if moment else None
         new = scheduled(old, _resolved(context, source, when, was))
@@ -130,6 +145,16 @@ class Setter:
             "move this reminder, so that it rings {when}", when=self._for_card(context, new)
         )
         return Action(effects, summary, move, block(old.text), is_internal=True)
+
+    def _reworded(self, context: ToolContext, old: Row, text: str) -> Row:
+        """Neither the old words nor the new ones reach anybody who could not have seen them."""
+        origin = Origin.of(context.persona, context.conversation)
+        home = self.notebook.messenger.home
+        if old.origin.is_private or (
+            not origin.is_private and is_wider(home, old.origin.persona, origin.persona)
+        ):
+            origin = old.origin
+        return replace(old, text=_checked(text), origin=origin)
 
     def _as_skip(self, old: Row, new: Row) -> Row | None:
         """A repeat that is moved to a time of its own goes on from there, which may end a pause."""
@@ -182,6 +207,13 @@ class Setter:
     def _for_model(self, reminder: Row) -> str:
         then = f", then by {code(reminder.rule)}" if reminder.rule else ""
         return f"Set for {self.reminders.describe(replace(reminder, rule=''))}{then}."
+
+
+def _checked(text: str) -> str:
+    text = as_text(text)
+    if not 0 < len(text) <= 1000:
+        raise ToolError("`text` must have from 1 to 1,000 characters.")
+    return text
 
 
 def _as_told(rung: Row) -> str:

@@ -112,3 +112,24 @@ async def test_a_call_that_runs_again_after_a_failed_write_keeps_its_time(
     assert rada.read("state/reminders.md").count("10:01") == 1
     await phone.choose(answer, "Undo")
     assert "Stretch" not in rada.read("state/reminders.md")
+
+
+@pytest.mark.parametrize(("when", "day"), [("", "2027-03-11"), ("2027-03-12T17:00", "2027-03-12")])
+async def test_a_reworded_reminder_rings_with_its_new_sum(app, live, use, when, day):
+    use("remind", text="Has the refund of 139.95 come?", when="2027-03-11T17:00")
+    use("change_reminder", which="refund", text="Has the refund of 167.94 come?", when=when)
+    assert await live(f"{day}T16:59") == []
+    (rung,) = await live(f"{day}T17:00")
+    assert "167.94" in rung.body and "139.95" not in rung.body
+
+
+@pytest.mark.parametrize(("setter", "changer"), [("coach", "finance"), ("finance", "coach")])
+async def test_a_reworded_reminder_has_the_narrower_audience(
+    app, model, phone, rada, setter, changer
+):
+    rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
+    model.script(call("remind", text="Refund of 139", when="2027-03-11T17:00"), "Set.")
+    await phone.ask(f"/{setter} Remind me of the refund")
+    model.script(call("change_reminder", which="refund", text="Refund of 167"), "Changed.")
+    await phone.ask(f"/{changer} The refund is 167")
+    assert "Refund of 167 (by finance," in rada.read("state/reminders.md")
