@@ -336,11 +336,13 @@ class GoalLineWanted(Event[Sequence[tuple[date, float]]], frozen=True):
 
 
 class MarkedDone(Event[None], frozen=True):
-    """Happens in the transaction of a tap on Done, for a promise or a reminder."""
+    """Happens in the transaction of a tap on Done, for a promise, a reminder or a deadline."""
 
     chat: str
     text: str
     origin: Origin
+    is_deadline: bool = False
+    """A document or a notice has set it, and not the person."""
 
     @classmethod
     def of(cls, chat: str, record: Record) -> "MarkedDone":

@@ -37,6 +37,8 @@ PLAN = "plan_files"
 PASS = "pass_to"
 ANSWER = "answer"
 NOTIFY = "notify"
+_ONE_CONTACT = 300
+"""A vCard of fewer bytes has little more than a name and a number."""
 
 
 class ToolError(Exception):
@@ -252,7 +254,9 @@ class ToolContext:
         path = real(file)
         self.paths.documents[path] = card.handle
         audience = Audience(home, self.persona)
-        if all(
+        # A search shows all of a single contact.
+        is_contact = card.name.endswith(".vcf") and path.stat().st_size < _ONE_CONTACT
+        if not is_contact and all(
             audience.is_guarded(one.owner) and one.origin.conversation != self.conversation.id
             for one in self.shelf.with_digest(card.digest)
         ):
@@ -328,7 +332,8 @@ def rare(one: Tool) -> Tool:
 
 
 def _schema(definitions: dict[str, Any], name: str) -> dict[str, Any]:
-    schema = {key: value for key, value in definitions[name].items() if key != "title"}
+    own = definitions[name].items()
+    schema = {key: value for key, value in own if key != "title" and value != []}
     for kind in schema["properties"].values():
         kind.pop("default", None)  # The descriptions say what matters, in fewer tokens.
         kind.setdefault("type", "string")  # A Literal comes with none.

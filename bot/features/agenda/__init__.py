@@ -5,7 +5,7 @@ from functools import partial
 
 from bot.api.context import Context
 from bot.core.buttons import ButtonHandler
-from bot.core.events import DayWanted, OpenWanted, TurnEnded, TurnStart, WeekWanted, on
+from bot.core.events import DayWanted, MarkedDone, OpenWanted, TurnEnded, TurnStart, WeekWanted, on
 from bot.core.feature import Chore, Command, Feature
 from bot.core.pages import Page
 from bot.core.scheduler import Manner, Timer
@@ -13,8 +13,9 @@ from bot.core.tools import rare, tool
 from bot.features.agenda import cards
 from bot.features.agenda.deadlines import RAISED, Raiser
 from bot.features.agenda.messages import MORE, SHOWN, Lister
+from bot.features.agenda.notes import Teller
+from bot.features.agenda.questions import ASKED, Asker
 from bot.features.agenda.things import Agenda
-from bot.features.agenda.unseen import Unseen
 from bot.features.agenda.working_days import Holidays
 from bot.support.languages import phrase
 
@@ -24,6 +25,8 @@ def feature(rada: Context) -> Feature:
     agenda = Agenda(rada.home, rada.registry, rada.clock, holidays)
     lister = Lister(agenda, rada.messenger, rada.menus)
     raiser = Raiser(agenda, lister, rada.scheduler, rada.channels)
+    teller = Teller(agenda)
+    asker = Asker(teller, lister)
     about = phrase("Show all that is open")
     show_open = replace(rare(tool(lister.show_open)), is_bookkeeping=True)
     return Feature(
@@ -39,14 +42,19 @@ def feature(rada: Context) -> Feature:
             cards.EXPIRED: partial(cards.settle_expired, rada.cards),
         },
         pages=[Page("today", agenda.panels, place=5)],
-        timers=[Timer(RAISED, raiser.plan), Timer(SHOWN.name, lister.plan, Manner.BETWEEN_ANSWERS)],
+        timers=[
+            Timer(RAISED, raiser.plan),
+            Timer(SHOWN.name, lister.plan, Manner.BETWEEN_ANSWERS),
+            Timer(ASKED, asker.plan, Manner.BETWEEN_ANSWERS),
+        ],
         chores=[Chore(holidays.look_up, 1, lambda: holidays.are_wanted() and agenda.deadlines())],
         listeners=[
             on(OpenWanted, partial(cards.waiting, rada.cards)),
             on(OpenWanted, partial(cards.expired, rada.cards)),
             on(DayWanted, lambda event: agenda.for_brief()),
             on(WeekWanted, lambda event: agenda.for_review(event.since)),
-            on(TurnStart, agenda.notes_for),
-            on(TurnEnded, Unseen(agenda, lister).show),
+            on(TurnStart, teller.notes_for),
+            on(TurnEnded, asker.on_turn_ended),
+            on(MarkedDone, asker.on_done),
         ],
     )

@@ -1,10 +1,9 @@
 """The one list of what is open, gathered from all features, as the page and the brief show it."""
 
-import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
-from bot.core.events import OpenWanted, TurnStart
+from bot.core.events import OpenWanted
 from bot.core.open_things import OpenThing
 from bot.core.pages import Item, Panel, Query, link
 from bot.core.registry import Registry
@@ -12,10 +11,8 @@ from bot.core.sections import Line, Section
 from bot.core.time_words import at_time, on_day
 from bot.features.agenda.working_days import Holidays, moved
 from bot.home.home import Home
-from bot.memory.audience import Audience
 from bot.support.clock import Clock
 from bot.support.languages import phrase, tr
-from state.stems import main_stems
 
 TITLE = phrase("Still open")
 NOTHING = phrase("Nothing is open.")
@@ -24,8 +21,6 @@ FIRST_WARNING = 10
 _NEVER_NEAR = timedelta(days=40)
 _ON_THE_PAGE = 30
 _AHEAD = 10
-_TOLD = 8
-_SEARCHED = 1000
 _DAILY_FOR = 14
 """After so many days, what is overdue and no deadline is only in Monday's brief."""
 _ROUTINE_FOR = 3
@@ -38,8 +33,6 @@ class Agenda:
     registry: Registry
     clock: Clock
     holidays: Holidays
-    sees_all: dict[str, bool] = field(default_factory=dict)
-    """It says whether a persona could see every near deadline when its last turn began."""
 
     def all(self) -> list[OpenThing]:
         """Today's come first, then what is overdue, the latest first, and then what lies ahead."""
@@ -109,7 +102,7 @@ class Agenda:
     def for_brief(self) -> Section:
         """What is overdue stays in the brief, and is a reason for one only on the next morning."""
         today = self.clock.now().date()
-        horizon = self._horizon()
+        horizon = self.horizon()
         lines = []
         for one in self.all():
             late = (today - (one.day or today)).days
@@ -131,38 +124,10 @@ class Agenda:
         late = (one for one in self.all() if one.day and one.day <= since.date())
         return Section(TITLE(), [self.line(one, is_minor=True) for one in late])
 
-    def notes_for(self, start: TurnStart) -> list[str]:
-        """Tells an advisor of the near deadlines. A stranger's words stay out of its prompt."""
-        deadlines = self.deadlines()
-        audience = Audience(self.home, start.persona)
-        seen = [one for one in deadlines if audience.may_find(one.owner)]
-        self.sees_all[start.persona.name] = len(seen) == len(deadlines)
-        if not seen:
-            return []
-        horizon = self._horizon()
-        near = [one for one in seen if one.day and one.day <= horizon]
-        lines = {one.key: _told(one) for one in near[-_TOLD:]}
-        echoes = [(one, _echo(start.text, one.text)) for one in seen if one.is_untrusted]
-        for one, words in [pair for pair in echoes if pair[1]][:_TOLD]:
-            lines[one.key] = f"{_told(one)}. It has these words of their message: {words}"
-        return [line for line in dict.fromkeys(lines.values()) if not start.is_known(line)]
-
-    def _horizon(self) -> date:
+    def horizon(self) -> date:
         """Returns the last day whose deadlines have had their first warning."""
         beyond = moved(self.clock.now().date(), FIRST_WARNING + 1, self.holidays.days())
         return beyond - timedelta(days=1)
-
-
-def _told(thing: OpenThing) -> str:
-    text = thing.stand_in if thing.is_untrusted else thing.text[:200]
-    return f"An open deadline, {thing.day}: {text}"
-
-
-def _echo(message: str, text: str) -> str:
-    """The person's own words tell which deadline they mean, and bring in none of a stranger's."""
-    stems = main_stems(text)
-    words = dict.fromkeys(re.findall(r"\w{3,}", message[:_SEARCHED]))
-    return ", ".join([word for word in words if main_stems(word) & stems][:_TOLD])
 
 
 def _place(thing: OpenThing, today: date) -> tuple[int, int, time, str]:

@@ -10,6 +10,7 @@ from bot.core.events import (
     DeadlineTold,
     DocumentAsked,
     DocumentKept,
+    MarkedDone,
     OpenWanted,
     TurnEnded,
     on,
@@ -35,6 +36,9 @@ def feature(rada: Context) -> Feature:
     book = rada.shelf.book
     indexer = rada.recall.indexer
     deadlines = DeadlineView(rada.book(DEADLINES), rada.messenger)
+    deadlines.on_done = lambda deed: rada.registry.emit(
+        MarkedDone(deed.chat, deed.record.text, deed.record.origin, is_deadline=True)
+    )
     view = DocumentView(book, rada.messenger, rada.menus, deadlines, indexer)
     offers = Offers(view, deadlines, rada.registry)
     describer = Describer(rada.notebook, book, offers, indexer)

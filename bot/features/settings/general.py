@@ -93,7 +93,8 @@ class General:
 
     async def timezone(self, chat: str, typed: str = "") -> Screen:
         if zone := _zone_named(typed):
-            return await self.set(chat, {"timezone": str(zone)}, _REMINDERS())
+            done = self.editor.set({"timezone": str(zone)})
+            return _saved(f"{tr('🕰 Time zone')}: {code(zone)}. {_REMINDERS()}", done)
         text = tr(
             "Write your time zone or its city in English, like Europe/Prague, or share your "
             "location."

@@ -57,7 +57,7 @@ class WeighIns:
 
     def on_done(self, event: MarkedDone) -> None:
         with suppress(FileError):  # `rada check` reports it.
-            if file := self._measured_in(event.text):
+            if not event.is_deadline and (file := self._measured_in(event.text)):
                 self._ask(event, file)
 
     def on_skip(self, press: Press[Asked]) -> None:

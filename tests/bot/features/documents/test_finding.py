@@ -108,6 +108,18 @@ def test_reading_a_sensitive_colleagues_document_whole_takes_a_tap(sharing, use,
         assert isinstance(judge(effects, persona.boundaries, paths, Standing()), Ask) == asks
 
 
+@pytest.mark.parametrize(("people", "asks"), [(1, False), (9, True)])
+def test_a_colleagues_single_contact_takes_no_tap(sharing, use, shelve, parts, people, asks):
+    contact = "BEGIN:VCARD\nFN:Olga\nTEL:+420600111222\nEND:VCARD\n"
+    shelve("Olga.vcf", contact * people, to="finance")
+    parts.recall.catch_up(5)
+    persona = parts.personas.get("coach")
+    paths = PathPolicy(parts.home, persona)
+    context = ToolContext(persona, paths, use.conversation, None, parts.clock.now(), [])
+    effects = Effects(Level.READ, reads=(context.path("document:Olga"),))
+    assert isinstance(judge(effects, persona.boundaries, paths, Standing()), Ask) == asks
+
+
 def test_the_same_file_is_kept_once_with_a_part_for_each_audience(sharing, use, shelve, rada):
     shelve("lease.txt", LEASE, to="finance", is_private=True, title="Proof against Ivo")
     card = shelve("copy.txt", LEASE, sent=date(2027, 5, 1))

@@ -188,3 +188,70 @@ async def test_another_advisor_finds_what_a_notice_told_of_a_file(
     model.script(call("recall", query="Shall I remind you"), "I see.")
     await phone.ask("/finance And now?")
     assert "a notice about" not in model.asked()[-1].last
+
+
+LETTER = (
+    "- [ ] 2027-04-06 Ms Nair can wait for the pension letter "
+    "(by {}, copied, offered 2027-03-01) ^dce6c7\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("own", "is_asked"), [("Post the pension letter", True), ("Post the parcel to Nair", False)]
+)
+async def test_a_tick_on_ones_own_reminder_asks_about_the_deadline_of_that_matter(
+    app, live, phone, rada, use, own, is_asked
+):
+    rada.write("state/deadlines.md", LETTER.format("coach"))
+    use("remind", text=own, when="2027-03-10T11:00")
+    (rung,) = await live("2027-03-10T11:00")
+    await phone.choose(rung, "Done")
+    asked = await live("2027-03-10T11:02")
+    assert [one.is_quiet and "Is this done too?" in one.body for one in asked] == [True] * is_asked
+    assert await live("2027-03-10T11:10") == []
+    if is_asked:
+        await phone.choose(asked[0], "Done")
+        assert "[x]" in rada.read("state/deadlines.md")
+
+
+@pytest.mark.parametrize("is_closed_meanwhile", [False, True])
+async def test_a_tick_on_a_deadline_asks_about_ones_own_reminder_for_it(
+    app, live, phone, rada, use, is_closed_meanwhile
+):
+    rada.write("state/deadlines.md", LETTER.format("coach"))
+    use("remind", text="Post the pension letter", when="2027-03-12T11:00")
+    listed = await phone.ask("/open")
+    await phone.choose(listed, "Done 2")
+    if is_closed_meanwhile:
+        await phone.choose(listed, "Cancel 1")
+    asked = await live("2027-03-10T10:02")
+    assert ["Post the pension" in one.body for one in asked] == [True] * (not is_closed_meanwhile)
+
+
+async def test_an_advisor_is_told_which_promise_a_strangers_deadline_may_be(
+    app, model, phone, rada
+):
+    rada.write("state/deadlines.md", LETTER.format("coach"))
+    rada.write("state/commitments.md", "- [ ] 2027-03-10 Post the pension letter\n")
+    await phone.ask("/coach posted")
+    asked = model.asked()[-1].everything
+    (line,) = [one for one in asked.splitlines() if "deadline dce6c7" in one]
+    assert "same matter as their own: Post the pension letter" in line
+    assert "Nair" not in asked
+
+
+async def test_any_advisor_closes_a_sensitive_colleagues_deadline_that_the_person_names(
+    sharing, app, model, phone, rada
+):
+    rada.bound("coach", "tools: [promise]")
+    rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
+    rada.write("state/deadlines.md", LETTER.format("finance").replace("Ms Nair", "Form FA2"))
+    await phone.ask("/coach A letter came")
+    assert "2027-04-06" not in model.asked()[-1].everything
+    model.script(call("promise", text="deadline dce6c7", quote="posted FA2", due="done"), "Good.")
+    phone.send("posted FA2")
+    (answer,) = await phone.unread()
+    assert "[x]" in rada.read("state/deadlines.md") and "pension" in answer.body
+    await phone.ask("Thanks")
+    asked = model.asked()[-1].everything
+    assert "deadline dce6c7" in asked and "pension" not in asked

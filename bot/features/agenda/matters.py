@@ -1,0 +1,35 @@
+"""Tells by their words whether a message and an open thing, or two of those, share a matter.
+
+Words prove nothing, so the answer only ever leads to a hint for a model or a silent question.
+"""
+
+import calendar
+import re
+
+from bot.core.names import names_in
+from state.stems import main_stems
+
+_SEARCHED = 2000
+_WORD = re.compile(r"\b[^\W\d_][^\W_]{2,}")
+_CODE = re.compile(r"(?<!\d )\b(?:[A-Z]{3,5}\b(?! ?\d)|[A-Z]{1,4}\d\w*)")
+"""It matches MOT, ZUS and FA2, but no currency beside its sum."""
+_FIT_ANY = main_stems(
+    " ".join([*calendar.month_name, *calendar.day_name])
+    + " pay bill due send call ring book check remind reminder deadline today tomorrow"
+    + " zaplatit faktura poslat zavolat termín zapłacić rachunek wysłać zadzwonić"
+)
+
+
+def words_of(text: str) -> set[str]:
+    return main_stems(" ".join(_WORD.findall(text[:_SEARCHED])))
+
+
+def is_meant(thing: str, words: set[str]) -> bool:
+    """It takes a name of the thing's, or two other words."""
+    names = names_in(thing) | words_of(" ".join(_CODE.findall(thing)))
+    return len(words & words_of(thing)) > 1 or not words.isdisjoint(names)
+
+
+def is_same_matter(one: str, other: str) -> bool:
+    """Two things to do share a name more easily than a matter, so it takes two words."""
+    return len(words_of(one) & words_of(other) - _FIT_ANY) > 1

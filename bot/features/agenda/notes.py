@@ -1,0 +1,84 @@
+"""Tells an advisor of the deadlines that are near, or that a message is about.
+
+A stranger's words stay out of its prompt. It knows such a deadline by its day, by the person's
+own words that the deadline has, and by their reminders and promises about the same matter.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from bot.core.events import TurnStart
+from bot.core.open_things import OpenThing
+from bot.features.agenda.matters import is_meant, is_same_matter, words_of
+from bot.features.agenda.things import Agenda
+from bot.memory.audience import Audience
+from state.stems import main_stems
+from workspaces.persona import Persona
+
+_TOLD = 8
+_SEARCHED = 1000
+
+
+@dataclass(eq=False, repr=False)
+class Teller:
+    agenda: Agenda
+    _finds_all: set[str] = field(default_factory=set)
+    """These personas could find every near deadline when their last turn began."""
+
+    def notes_for(self, start: TurnStart) -> list[str]:
+        deadlines = self.agenda.deadlines()
+        audience = Audience(self.agenda.home, start.persona)
+        seen = [one for one in deadlines if audience.may_find(one.owner)]
+        hidden = [one for one in deadlines if not audience.may_find(one.owner)]
+        guarded = self._searchable(start.persona, hidden)
+        self._finds_all.discard(start.persona.name)
+        if len(guarded) == len(hidden):
+            self._finds_all.add(start.persona.name)
+        if not (seen or guarded):
+            return []
+        horizon = self.agenda.horizon()
+        near = [one for one in seen if one.day and one.day <= horizon]
+        lines = {one.key: _told(one) for one in near[-_TOLD:]}
+        untrusted = [one for one in seen if one.is_untrusted]
+        # Of a sensitive colleague's document, it learns no more than its search would show.
+        words = words_of(start.text) if guarded else set()
+        meant = [one for one in guarded if one.is_untrusted and is_meant(one.text, words)]
+        echoes = [(one, _echo(start.text, one.text)) for one in (*meant, *untrusted)]
+        for one, echo in [pair for pair in echoes if pair[1]][:_TOLD]:
+            lines[one.key] = f"{_told(one)}. It has these words of their message: {echo}"
+        for one, own in self._twins(untrusted, audience) if start.is_fresh else ():
+            told = lines.get(one.key) or _told(one)
+            lines[one.key] = f"{told}. It may be the same matter as their own: {own.text[:200]}"
+        return [line for line in dict.fromkeys(lines.values()) if not start.is_known(line)]
+
+    def kept_from(self, persona: Persona) -> list[OpenThing]:
+        """Returns the near deadlines that it is never told of."""
+        if persona.name in self._finds_all:
+            return []
+        deadlines = self.agenda.deadlines()
+        found = self._searchable(persona, deadlines)
+        return [one for one in deadlines if one not in found]
+
+    def _searchable(self, persona: Persona, things: list[OpenThing]) -> list[OpenThing]:
+        audience = Audience(self.agenda.home, persona, is_searching=True)
+        return [one for one in things if audience.may_find(one.owner)]
+
+    def _twins(
+        self, deadlines: list[OpenThing], audience: Audience
+    ) -> list[tuple[OpenThing, OpenThing]]:
+        things = self.agenda.all() if deadlines else []
+        own = [one for one in things if not (one.is_untrusted or one.is_routine)]
+        seen = [one for one in own if audience.may_find(one.owner)]
+        pairs = ((deadline, one) for deadline in deadlines for one in seen)
+        return [pair for pair in pairs if is_same_matter(pair[0].text, pair[1].text)][:_TOLD]
+
+
+def _told(thing: OpenThing) -> str:
+    text = thing.stand_in if thing.is_untrusted else thing.text[:200]
+    return f"An open deadline, {thing.day}: {text}"
+
+
+def _echo(message: str, text: str) -> str:
+    stems = main_stems(text)
+    words = dict.fromkeys(re.findall(r"\w{3,}", message[:_SEARCHED]))
+    return ", ".join([word for word in words if main_stems(word) & stems][:_TOLD])
