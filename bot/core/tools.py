@@ -254,14 +254,18 @@ class ToolContext:
         path = real(file)
         self.paths.documents[path] = card.handle
         audience = Audience(home, self.persona)
-        # A search shows all of a single contact.
-        is_contact = card.name.endswith(".vcf") and path.stat().st_size < _ONE_CONTACT
-        if not is_contact and all(
+        if not _is_one_contact(path) and all(
             audience.is_guarded(one.owner) and one.origin.conversation != self.conversation.id
             for one in self.shelf.with_digest(card.digest)
         ):
             self.paths.sensitive.add(path)
         return path
+
+
+def _is_one_contact(path: Path) -> bool:
+    """A search shows all of such a file, so a tap would guard nothing."""
+    is_small = path.suffix == ".vcf" and path.is_file() and path.stat().st_size < _ONE_CONTACT
+    return is_small and path.read_bytes().upper().count(b"BEGIN:VCARD") == 1
 
 
 @dataclass(frozen=True)

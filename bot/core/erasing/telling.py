@@ -13,7 +13,9 @@ from state.stems import is_phrase, main_stems
 
 _MOST_HINTS = 5
 _SHORTEST_ROOT = 6
-"""A shorter word begins too many others: "Tim" and "time", "train" and "training"."""
+"""A shorter word begins too many others, as "car" does "cares"."""
+_ENDINGS = ("s", "es", "d", "ed", "u", "em", "y", "ie")
+"""These only inflect a word. Others can change its meaning, as in "marketing"."""
 
 
 class Telling(Struct):
@@ -78,9 +80,9 @@ def parts_of(words: str) -> list[str]:
 
 
 def longer_forms(word: str, text: str) -> list[str]:
-    """Returns the words of the text that are that word with an ending."""
-    longer = (one for one in parts_of(text) if one.startswith(word) and one != word)
-    forms = [one for one in longer if main_stems(one) == main_stems(word)]
+    """Returns the text's inflected forms of the word. A name with an ending may be another's."""
+    written = parts_of(" ".join(filter(str.islower, re.findall(r"\w+", text))))
+    forms = [word + ending for ending in _ENDINGS if word + ending in written]
     return forms if len(word) >= _SHORTEST_ROOT else []
 
 

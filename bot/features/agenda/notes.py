@@ -60,7 +60,9 @@ class Teller:
         return [one for one in deadlines if one not in found]
 
     def _searchable(self, persona: Persona, things: list[OpenThing]) -> list[OpenThing]:
-        audience = Audience(self.agenda.home, persona, is_searching=True)
+        """One that cannot close a deadline has no use for a sensitive colleague's."""
+        can_close = "promise" in persona.boundaries.tools
+        audience = Audience(self.agenda.home, persona, is_searching=can_close)
         return [one for one in things if audience.may_find(one.owner)]
 
     def _twins(

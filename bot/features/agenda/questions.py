@@ -28,12 +28,14 @@ _MOST = 3
 
 
 class _Waiting(Struct):
-    chat: str
     at: float
     keys: list[str]
 
 
-_WAITING = Note(ASKED, _Waiting)
+_WAITING = Note(ASKED, dict[str, _Waiting])
+"""It is kept by chat."""
+_PAIRED = Note("asked-after-a-tap", list[str])
+"""A daily reminder would otherwise bring up the same thing every day."""
 _SHOWN = Note("unseen-shown", dict[str, float])
 """For the key of each thing, it holds when the person was last asked."""
 
@@ -56,27 +58,35 @@ class Asker:
 
     def on_done(self, done: MarkedDone) -> None:
         """One matter can be open as a deadline, and as the person's own reminder or promise."""
-        own = done.origin.owner
-        shown = [one for one in self._agenda.all() if one.owner == own or self._may_show(one)]
-        # Two things of their own, such as the steps of one job, are meant to be two.
-        others = (one for one in shown if one.is_deadline or one.is_offered or done.is_deadline)
-        single = (one for one in others if not one.note and one.choices)
-        if keys := [one.key for one in single if is_same_matter(done.text, one.text)]:
-            before = self._notes.get(_WAITING)
+        things = self._agenda.all()
+        paired = {one.key for one in things}.intersection(self._notes.get(_PAIRED) or ())
+        keys = [one.key for one in things if one.key not in paired and self._is_twin(one, done)]
+        if keys:
+            waiting = self._notes.get(_WAITING) or {}
+            earlier = waiting[done.chat].keys if done.chat in waiting else []
             at = self._agenda.clock.time() + _AFTER_A_TAP
-            self._notes.set(
-                _WAITING, _Waiting(done.chat, at, keys + (before.keys if before else []))
-            )
+            self._notes.set(_WAITING, waiting | {done.chat: _Waiting(at, keys + earlier)})
+            self._notes.set(_PAIRED, [*sorted(paired), *keys])
 
     def plan(self) -> Iterator[Due]:
-        if waiting := self._notes.get(_WAITING):
+        for chat, waiting in (self._notes.get(_WAITING) or {}).items():
             at = datetime.fromtimestamp(waiting.at, self._agenda.clock.now().tzinfo)
-            yield Due(at, partial(self._ask_of_others, waiting), machine=THIS_MACHINE)
+            yield Due(at, partial(self._ask_of_others, chat), machine=THIS_MACHINE)
 
-    def _ask_of_others(self, waiting: _Waiting) -> None:
-        self._notes.set(_WAITING, None)
-        things = [one for one in self._agenda.all() if one.key in waiting.keys]
-        self._ask(waiting.chat, tr("Is this done too?"), things)
+    def _ask_of_others(self, chat: str) -> None:
+        waiting = self._notes.get(_WAITING) or {}
+        keys = waiting.pop(chat).keys if chat in waiting else []
+        self._notes.set(_WAITING, waiting or None)
+        things = [one for one in self._agenda.all() if one.key in keys]
+        self._ask(chat, tr("Is this done too?"), things)
+
+    def _is_twin(self, thing: OpenThing, done: MarkedDone) -> bool:
+        """Two of one kind, such as instalments or the steps of a job, are meant to be two."""
+        if (thing.is_deadline or thing.is_offered) == done.is_deadline:
+            return False
+        is_single = bool(thing.choices) and not thing.note
+        may_show = thing.owner == done.origin.owner or self._may_show(thing)
+        return is_single and is_same_matter(done.text, thing.text) and may_show
 
     def _may_show(self, thing: OpenThing) -> bool:
         """A chance word must not bring a secret to the screen."""

@@ -99,8 +99,15 @@ class DeadlineView(TaskView):
     def close_in_words(self, notebook: Notebook, wish: CloseWanted) -> Action | None:
         """It is named as the advisor's prompt has it, or by its words."""
         context = wish.context
-        audience = Audience(self.messenger.home, context.persona, is_searching=True)
-        seen = [one for one in self.book.all() if audience.may_find(_owner_of(one))]
+        home = self.messenger.home
+        audience = Audience(home, context.persona)
+        # A sensitive colleague's counts only by the name that the advisor was told.
+        searching = Audience(home, context.persona, is_searching=True)
+        seen = [
+            one
+            for one in self.book.all()
+            if (searching if one.id in wish.text.split() else audience).may_find(_owner_of(one))
+        ]
         if any(one.id in wish.text.split() and not one.is_open for one in seen):
             told = "The person has closed that one already."
             return Action(

@@ -12,7 +12,7 @@ from bot.core.records.rows import Row, as_text
 from bot.core.times import MORNING
 from bot.core.tools import Action, ToolContext, ToolError
 from bot.core.undo import Notebook, said_at
-from bot.features.reminders.book import REMINDERS, Reminders, scheduled, series_mark
+from bot.features.reminders.book import REMINDERS, Reminders, has_rung, scheduled, series_mark
 from bot.gate.rules import Effects
 from bot.memory.audience import is_wider
 from bot.support.languages import tr
@@ -111,25 +111,28 @@ class Setter:
         worded = self._reworded(context, old, text) if text.strip() else old
 
         def reword() -> str:
-            when = self.reminders.in_words(worded)
-            said = tr("⏰ {when}: {text}", text=plain(worded.text), when=when)
+            said = f"⏰ {plain(worded.text)}"
+            told = "It has rung, and is still open."
+            if not has_rung(worded):
+                when = self.reminders.in_words(worded)
+                said = tr("⏰ {when}: {text}", text=plain(worded.text), when=when)
+                told = self._for_model(worded)
             self.notebook.announce(context, said, self.reminders.book.put(worded), source)
-            return f"Reworded. {self._for_model(worded)}"
+            return f"Reworded. {told}"
 
         if not when.strip():
             if not text.strip():
                 raise ToolError("Nothing was changed. Give `when` or `text`.")
             summary = tr("reword this reminder")
             return Action(effects, summary, reword, block(worded.text), is_internal=True)
-        old = worded
         moment = self.reminders.moment(old)
         was = times.When(moment, old.rule) if moment else None
-        new = scheduled(old, _resolved(context, source, when, was))
-        new = self._as_skip(old, new) or new
+        new = scheduled(worded, _resolved(context, source, when, was))
+        new = self._as_skip(worded, new) or new
         described = self.reminders.in_words(new)
 
         def move() -> str:
-            said = tr("⏰ Moved. It rings {when}: {text}", when=described, text=plain(old.text))
+            said = tr("⏰ Moved. It rings {when}: {text}", when=described, text=plain(new.text))
             following = old.next_time(context.now, MORNING) if old.rule and not new.rule else None
             if following is None:
                 self.notebook.announce(context, said, self.reminders.book.put(new), source)
@@ -144,7 +147,7 @@ class Setter:
         summary = tr(
             "move this reminder, so that it rings {when}", when=self._for_card(context, new)
         )
-        return Action(effects, summary, move, block(old.text), is_internal=True)
+        return Action(effects, summary, move, block(new.text), is_internal=True)
 
     def _reworded(self, context: ToolContext, old: Row, text: str) -> Row:
         """Neither the old words nor the new ones reach anybody who could not have seen them."""
@@ -153,7 +156,7 @@ class Setter:
         if old.origin.is_private or (
             not origin.is_private and is_wider(home, old.origin.persona, origin.persona)
         ):
-            origin = old.origin
+            origin = replace(old.origin, conversation=origin.conversation)
         return replace(old, text=_checked(text), origin=origin)
 
     def _as_skip(self, old: Row, new: Row) -> Row | None:

@@ -380,3 +380,13 @@ async def test_a_call_that_loses_its_line_in_the_log_loses_its_figures_in_the_da
     await erase("Skin")
     held = str(rada.query("SELECT arguments FROM audit UNION ALL SELECT payload FROM steps"))
     assert "7731" not in held and "4462" in held
+
+
+@pytest.mark.parametrize(
+    ("word", "said"), [("Martin", "Martina is marrying"), ("market", "I have a marketing exam")]
+)
+async def test_a_word_that_only_begins_alike_stays(tell, preview, confirm, rada, word, said):
+    await tell(said, "I see.")
+    await tell(f"Delete {word}", call("forget", topic=word, for_good=True), "Tap it.")
+    await confirm(await preview(word))
+    assert said in rada.read("state/conversations/*/*")

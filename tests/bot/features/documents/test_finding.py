@@ -108,7 +108,7 @@ def test_reading_a_sensitive_colleagues_document_whole_takes_a_tap(sharing, use,
         assert isinstance(judge(effects, persona.boundaries, paths, Standing()), Ask) == asks
 
 
-@pytest.mark.parametrize(("people", "asks"), [(1, False), (9, True)])
+@pytest.mark.parametrize(("people", "asks"), [(1, False), (2, True)])
 def test_a_colleagues_single_contact_takes_no_tap(sharing, use, shelve, parts, people, asks):
     contact = "BEGIN:VCARD\nFN:Olga\nTEL:+420600111222\nEND:VCARD\n"
     shelve("Olga.vcf", contact * people, to="finance")

@@ -255,3 +255,35 @@ async def test_any_advisor_closes_a_sensitive_colleagues_deadline_that_the_perso
     await phone.ask("Thanks")
     asked = model.asked()[-1].everything
     assert "deadline dce6c7" in asked and "pension" not in asked
+
+
+@pytest.mark.parametrize("tools", ["promise", "remind"])
+async def test_a_chance_word_closes_no_deadline_of_a_sensitive_colleagues(
+    sharing, app, model, phone, rada, tools
+):
+    rada.bound("coach", f"tools: [{tools}]")
+    rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
+    rada.write("state/deadlines.md", LETTER.format("finance"))
+    model.script(call("promise", text="letter", quote="wrote the letter", due="done"), "Good.")
+    await phone.ask("/coach I wrote the letter to grandma")
+    assert "[x]" not in rada.read("state/deadlines.md")
+    phone.send("I posted the pension letter")
+    is_asked = any("Is this done?" in one.body for one in await phone.unread())
+    assert is_asked == (tools != "promise")
+
+
+async def test_a_daily_tick_asks_about_a_deadline_only_once(app, live, phone, rada, use):
+    rada.write("state/deadlines.md", LETTER.format("coach"))
+    use("remind", text="Look for the pension letter", when="every day at 11:00")
+    asked = []
+    for day in (10, 11):
+        await phone.choose((await live(f"2027-03-{day}T11:00"))[-1], "Done")
+        asked += await live(f"2027-03-{day}T11:02")
+    assert len(asked) == 1
+
+
+async def test_a_tick_on_one_instalment_does_not_ask_about_the_next(app, live, phone, rada):
+    rows = (f"- [ ] 2027-0{month}-15 Pay the income tax advance\n" for month in (3, 6))
+    rada.write("state/deadlines.md", "".join(rows))
+    await phone.choose(await phone.ask("/open"), "Done 1")
+    assert await live("2027-03-10T10:02") == []

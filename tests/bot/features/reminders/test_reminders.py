@@ -133,3 +133,17 @@ async def test_a_reworded_reminder_has_the_narrower_audience(
     model.script(call("change_reminder", which="refund", text="Refund of 167"), "Changed.")
     await phone.ask(f"/{changer} The refund is 167")
     assert "Refund of 167 (by finance," in rada.read("state/reminders.md")
+
+
+async def test_a_repeat_that_is_moved_once_keeps_its_own_words(app, live, use):
+    use("remind", text="Swim at the pool", when="every Thursday at 17:00")
+    use("change_reminder", which="swim", text="Swim at the lake", when="2027-03-12T17:00")
+    assert "lake" in (await live("2027-03-12T17:00"))[-1].body
+    assert any("pool" in one.body for one in await live("2027-03-18T17:00"))
+
+
+async def test_a_reminder_that_is_reworded_after_its_ring_names_no_time(app, live, use, rada):
+    use("remind", text="Refund of 139", when="2027-03-10T11:00")
+    await live("2027-03-10T15:00")
+    assert "11:00" not in use("change_reminder", which="refund", text="Refund of 167")
+    assert "Refund of 167" in rada.read("state/reminders.md")
