@@ -51,6 +51,8 @@ POSITION_BITS = 14
 _FILE_BITS = 20
 _FIRST_DAY = date(1940, 1, 1).toordinal()
 LAST_PLACE = (1 << (16 + _FILE_BITS + POSITION_BITS)) - 1
+_MOST_SEGMENTS = 8
+_MERGED_PAGES = 50
 _MOST_PASSAGES = 8000
 IN_ORDER = ("said", "answer", "note")
 """In these kinds, neighbours are about the same thing. Others get every fourth position."""
@@ -131,6 +133,18 @@ class SearchIndex:
         """Says why some files could not be read."""
         rows = self.db.execute("SELECT problem FROM files WHERE problem != ''")
         return [load_text(why) for (why,) in rows]
+
+    def is_scattered(self) -> bool:
+        """A word is looked up in every segment, and a dozen take three times as long as one."""
+        segments = self.db.execute("SELECT COUNT(DISTINCT segid) FROM words_idx").fetchone()[0]
+        return bool(segments > _MOST_SEGMENTS)
+
+    def merge(self, begins: bool = False) -> bool:
+        """Merges the segments a little further, and says whether there may be more to do."""
+        before = self.db.total_changes
+        pages = -_MERGED_PAGES if begins else _MERGED_PAGES  # The sign takes in all segments.
+        self.db.execute("INSERT INTO words (words, rank) VALUES ('merge', ?)", (pages,))
+        return self.db.total_changes - before > 1
 
     def scrub(self) -> None:
         """Leaves no trace on disk of what has been taken out."""

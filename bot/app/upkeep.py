@@ -140,6 +140,7 @@ class Upkeep:
                 p.messenger.send(chat, notice, tag=tag)
                 told = chat
             await asyncio.sleep(0.05 if p.recall.indexer.is_building else 1)
+        await asyncio.to_thread(p.recall.indexer.merge)
         if told:
             count = await asyncio.to_thread(p.recall.index.count)
             p.messenger.show_outcome(told, tag, notice, tr("Done: {count:,} files.", count=count))

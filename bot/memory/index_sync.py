@@ -41,6 +41,7 @@ class Indexer:
         self._child: subprocess.Popen[bytes] | None = None
         self._starting = threading.Lock()
         self.is_behind = False
+        self._is_closed = False
 
     @property
     def is_building(self) -> bool:
@@ -78,6 +79,13 @@ class Indexer:
             return self._child is not None and self._child.wait(patience) == 0
         return False
 
+    def merge(self) -> None:
+        """It works in short steps, between which others may write. Call it from a thread."""
+        has_more = self.mending(lambda: self.index.is_scattered() and self.index.merge(begins=True))
+        while has_more and not self._is_closed:
+            time.sleep(0.01)
+            has_more = self.mending(self.index.merge)
+
     def scrub(self) -> None:
         """Leaves no trace on disk of what the files no longer say."""
         while not self.mending(lambda: self.follower.sync(Effort())):
@@ -97,6 +105,7 @@ class Indexer:
             return work()
 
     def close(self) -> None:
+        self._is_closed = True
         if self._child:
             self._child.kill()
             self._child.wait()

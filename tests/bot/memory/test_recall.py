@@ -108,6 +108,18 @@ def test_the_index_follows_hand_edits_and_rebuilds_from_the_files(use, filled, r
     assert [hit.text for hit in hits] == ["narwhal"]
 
 
+def test_a_scattered_index_is_merged_and_finds_the_same(use, filled, rada, parts):
+    index = parts.recall.index
+    index.db.execute("INSERT INTO words (words, rank) VALUES ('automerge', 0)")
+    for number in range(10):
+        rada.write(f"workspaces/coach/memory/{number}.md", f"narwhal {number}")
+        parts.recall.catch_up(5)
+    found = use("recall", query="narwhal")
+    assert index.is_scattered() and "narwhal 9" in found
+    parts.recall.indexer.merge()
+    assert not index.is_scattered() and use("recall", query="narwhal") == found
+
+
 def test_any_query_is_only_words(use, filled):
     @given(
         st.lists(st.sampled_from([*'"*^:()-+{}', "NEAR", " OR ", "walrus "]) | st.text()).map(
