@@ -297,6 +297,8 @@ class DeadlineTold(Event[None], frozen=True):
     text: str
     day: date
     is_untrusted: bool
+    corrects: bool = False
+    """It changes the sum or the day of something that was told before."""
 
 
 class ActPlanned(Event[bool], frozen=True):

@@ -61,7 +61,7 @@ class Teller:
 
     def _searchable(self, persona: Persona, things: list[OpenThing]) -> list[OpenThing]:
         """One that cannot close a deadline has no use for a sensitive colleague's."""
-        can_close = "promise" in persona.boundaries.tools
+        can_close = persona.boundaries.grants("promise")
         audience = Audience(self.agenda.home, persona, is_searching=can_close)
         return [one for one in things if audience.may_find(one.owner)]
 

@@ -65,10 +65,12 @@ class DeadlineView(TaskView):
     def perform(self, deed: Deed[Row]) -> str:
         if deed.verb != "take":
             return super().perform(deed)
-        marks = [one for one in deed.record.marks if not one.startswith(OFFERED)]
-        taken = f"{_TAKEN}{self.messenger.clock.now():%F}"
-        self.book.put(replace(deed.record, marks=(*marks, taken)))
+        self.book.put(self.taken(deed.record))
         return tr("⏰ I will raise it until it is done.")
+
+    def taken(self, row: Row) -> Row:
+        marks = [one for one in row.marks if not one.startswith(OFFERED)]
+        return replace(row, marks=(*marks, f"{_TAKEN}{self.messenger.clock.now():%F}"))
 
     def open_things(self) -> Iterator[OpenThing]:
         return (self.open_thing(row) for row in self.listed() if not is_offered(row))

@@ -168,8 +168,12 @@ def notify(
     context: ToolContext,
     text: str,
     due: str = "",
+    corrects: bool = False,
 ) -> Action:
-    """Message the person from a heartbeat or job. due: last day to act, ISO; one per call."""
+    """Message the person from a heartbeat or job. due: last day to act, ISO; one per call.
+
+    corrects: it changes the sum or day of an earlier bill or deadline.
+    """
     cleaned = clean(text)
     persona = context.persona
     talk = context.conversation
@@ -188,7 +192,7 @@ def notify(
 
     def keep_deadline(day: date) -> None:
         origin = Origin.of(persona, talk)
-        registry.emit(DeadlineTold(origin, notice, day, talk.has_read_untrusted))
+        registry.emit(DeadlineTold(origin, notice, day, talk.has_read_untrusted, corrects))
 
     def hold_back() -> str:
         unanswered.hold_back(persona.name, questions)

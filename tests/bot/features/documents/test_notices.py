@@ -287,3 +287,22 @@ async def test_a_tick_on_one_instalment_does_not_ask_about_the_next(app, live, p
     rada.write("state/deadlines.md", "".join(rows))
     await phone.choose(await phone.ask("/open"), "Done 1")
     assert await live("2027-03-10T10:02") == []
+
+
+@pytest.mark.parametrize(("due", "stays"), [("2027-04-05", False), ("2027-04-20", True)])
+async def test_a_corrected_bill_no_longer_stands_with_its_old_sum(
+    tell_of, live, model, phone, rada, use, due, stays
+):
+    await tell_of(POWER)
+    await tell_of(WATER, "2027-03-11T10:05")
+    use("remind", text="Pay Quillon 2,870", when="2027-04-02T09:00")
+    rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 30m\n---\n- Any news?\n")
+    told = call("notify", text="Quillon Power wants 2,140, not 2,870.", due=due, corrects=True)
+    model.script(told, "Done.", cause="heartbeat")
+    await live("2027-03-12T10:05")
+    lines = (await phone.ask("/open")).body.splitlines()
+    old = [one for one in lines if "2,870" in one and "2,140" not in one]
+    assert len(old) == 1 + stays and all("has changed this" in one for one in old)
+    assert sum("2,140" in one for one in lines) == 1
+    (water,) = [one for one in lines if "640" in one]
+    assert "changed" not in water

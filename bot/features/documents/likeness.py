@@ -1,0 +1,59 @@
+"""Tells by their words and sums whether two deadlines, or a reminder and one, are one matter."""
+
+import re
+from collections.abc import Sequence
+
+from bot.core.names import names_in
+from bot.core.records.rows import Row
+from bot.features.documents.deadlines import handle_of
+from state.stems import main_stems
+
+_SUM = re.compile(r"(?<![\d/.-])(?!20\d\d\b)\d(?:[ ,.]?\d){2,}(?![\d/:-])")
+
+
+def is_for(own: Row, offered: Row) -> bool:
+    """Words such as "pay" and "bill" fit any, and a name alone may be about something else."""
+    if has_same_sum(own, offered):
+        return True
+    words, own_words = main_stems(offered.text), main_stems(own.text)
+    is_named = not words.isdisjoint(names_in(own.text))
+    is_same_talk = own.origin.conversation == (offered.origin.conversation or None)
+    return (is_named or is_same_talk) and 2 * len(words & own_words) >= len(own_words) > 0
+
+
+def has_same_sum(own: Row, offered: Row) -> bool:
+    return _share_a_sum(own.text, offered.text)
+
+
+def retells(new: str, old: str) -> bool:
+    if not _sums(new) <= _sums(old):
+        return False
+    known = main_stems(old)
+    return main_stems(new) <= known or bool(_sums(new) and names_in(new) & known)
+
+
+def nudges(new: str, old: Row) -> bool:
+    """An advisor that has read nothing new puts a document's deadline in its own words."""
+    words, names = main_stems(new), names_in(old.text)
+    has_other_sum = not _sums(old.text) <= _sums(new)
+    is_alike = bool(words & names) and len(words & main_stems(old.text) - names) > 1
+    return bool(handle_of(old)) and is_alike and not has_other_sum
+
+
+def corrected_by(new: str, rows: Sequence[Row]) -> Row | None:
+    """Returns the one that fits best. It must share a number, and a word beside it."""
+    words = main_stems(new)
+    fitting = [one for one in rows if _share_a_sum(new, one.text)]
+    scores = [len(words & main_stems(one.text)) for one in fitting]
+    best = [one for one, score in zip(fitting, scores, strict=True) if score == max(scores)]
+    return best[0] if len(best) == 1 else None
+
+
+def _share_a_sum(one: str, other: str) -> bool:
+    """The 500 of a pill is not the 500 of a bill, so they must share a word too."""
+    has_sum = not _sums(one).isdisjoint(_sums(other))
+    return has_sum and any(map(str.isalpha, main_stems(one) & main_stems(other)))
+
+
+def _sums(text: str) -> set[str]:
+    return {re.sub(r"\D", "", one) for one in _SUM.findall(text)}
