@@ -110,7 +110,7 @@ def test_the_index_follows_hand_edits_and_rebuilds_from_the_files(use, filled, r
 
 def test_a_scattered_index_is_merged_and_finds_the_same(use, filled, rada, parts):
     index = parts.recall.index
-    index.db.execute("INSERT INTO words (words, rank) VALUES ('automerge', 0)")
+    index.db.execute("INSERT INTO words (words, rank) VALUES ('automerge', 0), ('crisismerge', 99)")
     for number in range(10):
         rada.write(f"workspaces/coach/memory/{number}.md", f"narwhal {number}")
         parts.recall.catch_up(5)
