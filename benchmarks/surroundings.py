@@ -64,7 +64,9 @@ class Surroundings:
 
     def just_before_events(self, after: datetime) -> list[datetime]:
         """Rada looks at a calendar every few minutes, and so names no time for a warning."""
-        events = icalendar.Calendar.from_ical(self.calendar.read_bytes()).events
+        paths = [self.calendar, *self.rada.home.glob("household/calendar.ics")]
+        calendars = (icalendar.Calendar.from_ical(path.read_bytes()) for path in paths)
+        events = [event for calendar in calendars for event in calendar.events]
         starts = [event.start for event in events if isinstance(event.start, datetime)]
         return [at for start in starts if (at := start - timedelta(minutes=25)) > after]
 

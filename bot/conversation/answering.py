@@ -14,7 +14,7 @@ from bot.conversation.last_question import ENTRY, GivenEntry
 from bot.core.registry import Registry
 from bot.core.tools import ANSWER, NOTIFY, PASS, Action, Tool, ToolContext, ToolError
 from bot.gate.rules import Effects
-from bot.models.base import AssistantMessage, ToolCall
+from bot.models.base import AssistantMessage, ToolCall, ToolResult
 from bot.support.languages import tr
 from state.notes import Notes
 from workspaces.boundaries import Level
@@ -105,6 +105,16 @@ def given(history: History) -> str:
         if message and call.name == ANSWER and not result.is_error:
             return text_of(call, message)
     return ""
+
+
+def is_put_off(result: ToolResult) -> bool:
+    return result.text == PROMPTS["beside the answer"]
+
+
+def has_dropped_a_note(history: History) -> bool:
+    """Says whether the model was told to make a call again beside its answer, and has not."""
+    last = {call.name: result for call, result in history.outcomes_since_question()}
+    return any(map(is_put_off, last.values()))
 
 
 def is_signed_off(history: History) -> bool:

@@ -193,6 +193,12 @@ class History:
             (calls[m.call], m) for m in messages if isinstance(m, ToolResult) and m.call in calls
         ]
 
+    def outcomes_since_question(self) -> list[tuple[ToolCall, ToolResult]]:
+        asked = max(self._said, default=0)
+        later = (message for step, message in self._steps if step > asked)
+        calls = {c.id for m in later if isinstance(m, AssistantMessage) for c in m.calls}
+        return [pair for pair in self.outcomes() if pair[0].id in calls] if calls else []
+
     def results(self, *tools: str) -> list[str]:
         return [
             one.text for call, one in self.outcomes() if call.name in tools and not one.is_error

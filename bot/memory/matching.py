@@ -4,9 +4,11 @@ from functools import lru_cache
 
 from bot.support import rarity
 from state.search_query import Hit
-from state.stems import SENTENCE, main_stems
+from state.stems import main_stems, sentence_pattern
 
 CLOSE_IN_MEANING = 0.6
+_SENTENCE = sentence_pattern(gap=r"(?<!\b[Nn][or]\.)(?<!\b[Tt]el\.)(?<!\b[DM]r\.)(?<!\bč\.)\s")
+"""A sentence goes on after "Serial no.", since what was asked for stands there."""
 
 
 def matching_part(hit: Hit, query: str, language: str) -> str:
@@ -15,7 +17,7 @@ def matching_part(hit: Hit, query: str, language: str) -> str:
     A sentence matches by a rare word, by two others, or by all that the query has.
     """
     wanted = main_stems(query)
-    sentences = SENTENCE.findall(hit.text)
+    sentences = _SENTENCE.findall(hit.text)
     shared = [wanted & main_stems(sentence) for sentence in sentences]
     if not any(shared):
         return ""

@@ -15,6 +15,13 @@ _TOKEN = regex.compile(
 )
 _SENTENCE = sentence_pattern()
 _UNTIL = re.compile(r" \(until [\d-]+\)")
+_DENIED = re.compile(
+    r"(?:\b(?:not|no longer|instead of|rather than|formerly|previously|(?:up|down) from"
+    r"|ne|nikoliv?|není|místo|dříve|nie|zamiast|wcześniej)|\((?:was|bylo|było)) .*?"
+    r"(?=[,.;:](?!\d)|[()]|\bbut\b|$)",
+    re.IGNORECASE,
+)
+"""It matches the end of "sulfonamides, not penicillin", where a new claim names the old value."""
 _LONG_NUMBER = 3
 _START = 5
 """So many letters make "weighs" name the topic Weight."""
@@ -50,6 +57,10 @@ def value_of(topic: str, claim: str, quote: str, present: str | None) -> Value:
     """With no present claim the fact has ended, and its words say more than its numbers."""
     old = tokens(_UNTIL.sub("", claim))
     new = _terms(tokens(_UNTIL.sub("", present or "")))
+    # What both claims deny has not changed.
+    denied = _terms(tokens(" ".join(_DENIED.findall(claim))))
+    stated = _terms(tokens(_DENIED.sub(" ", _UNTIL.sub("", present or ""))))
+    new &= stated | denied
     topical = frozenset(main_stems(topic))
     numbers = _terms([one for one in old if one.is_number]) - new
     words = _terms([one for one in old if not one.is_number])

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 
-from bot.conversation.answering import is_plain
+from bot.conversation.answering import is_plain, is_put_off
 from bot.conversation.cards import Paused
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import ids_of, load_calls
@@ -35,14 +35,28 @@ class Grouper:
         """Makes the first open call, or the first few as a plan. Gives those that ask."""
         call = await self._first(calls)
         paused = await self.actor.act(call)
-        asking = await self._with_followers(paused, calls[len(ids_of(call)) :]) if paused else []
+        rest = calls[len(ids_of(call)) :]
+        if paused and (free := await self._free_note(rest)):
+            await self.actor.act(free)
+            return []
+        asking = await self._with_followers(paused, rest) if paused else []
         if asking and self._would_hold_up_the_answer(asking, calls):
             self.actor.put_off(call, PROMPTS["beside the answer"])
             return []
         return asking
 
+    async def _free_note(self, calls: Sequence[ToolCall]) -> ToolCall | None:
+        """Finds a note that needs no tap. Behind a card, it would be lost if no tap came."""
+        tools = self.actor.registry.tools()
+        for call in calls:
+            if call.name in tools and tools[call.name].is_bookkeeping:
+                with suppress(ToolError):  # It may rest on the call that asks.
+                    if not (await self.actor.foresee(call)).ask.rule:
+                        return call
+        return None
+
     def _would_hold_up_the_answer(self, asking: list[Paused], calls: Sequence[ToolCall]) -> bool:
-        """The model is looking something up, and a card for a mere note would end its turn."""
+        """The person has asked something, and a card for a mere note would end the turn."""
         context = asking[0].context
         tools = self.actor.registry.tools()
         on_card = {one.call.id for one in asking}
@@ -50,6 +64,10 @@ class Grouper:
             one.call.name in tools and tools[one.call.name].is_bookkeeping for one in asking
         )
         reads = any(c.id not in on_card and not is_plain(c.name, tools) for c in calls)
+        earlier = self.actor.history.outcomes_since_question()
+        has_read = any(not is_plain(call.name, tools) for call, _ in earlier)
+        is_asked = has_read or "?" in self.actor.history.question()
+        reads |= is_asked and not any(is_put_off(result) for _, result in earlier)
         can_answer = ANSWER in tools and tools[ANSWER].is_offered(context.persona)
         is_unanswered = can_answer and all(call.name != ANSWER for call in calls)
         return is_note and reads and is_unanswered and not context.conversation.background

@@ -53,6 +53,7 @@ _LOST_HISTORY = phrase(
     "keeps it.)_"
 )
 _NOT_YET = phrase("⏳ One thing is not done yet: it waits for your tap below.")
+_DROPPED = phrase("⚠️ One thing needed your tap, and was not done. Ask for it again.")
 _CARD_CHANGED = phrase("⚠️ It has changed since I asked, so nothing was done.")
 
 
@@ -178,6 +179,8 @@ class Turn:
         if isinstance(outcome, Answered):
             outcome = self._as_given(outcome)
             file_count.forget(self.store.notes, self.progress)
+            if answering.has_dropped_a_note(self.history):
+                self.progress.footnotes += f"\n\n{_DROPPED()}"
             self._speak(outcome.text, is_last=True)
         else:
             text = self._beside_card(outcome) if outcome else self._keep_unfinished()

@@ -384,14 +384,15 @@ class _Planner:
             if key in cutter.erasure.places.records:
                 continue
             is_meant = bool(self._parts) and self._parts <= set(telling.parts_of(record.typed))
-            if is_made or is_meant or cutter.finder.holds(record.typed):
+            is_swept = self._sources.is_swept(record.origin.conversation)
+            if is_made or is_meant or is_swept or cutter.finder.holds(record.typed):
                 is_asked = is_meant or (is_by_words and cutter.finder.has_phrase(record.typed))
                 is_near = record.origin.conversation in cutter.sources and not quotes_of(record)[1:]
                 phrases = [plain_form(one) for one in quotes_of(record) if is_phrase(one, 4)]
                 # Its receipt has none of the rare words either.
                 words = Words(sentences=phrases, phrases=phrases if is_meant else [])
                 takes = Erasure(Places(records=[key]), words)
-                is_ticked = is_made or is_asked or is_near
+                is_ticked = is_made or is_asked or (is_near and not is_swept)
                 keeps = Erasure(kept_records=[key])
                 yield Found("record", file, record.summary, is_ticked, 1, takes, keeps)
 

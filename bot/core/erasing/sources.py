@@ -65,10 +65,17 @@ class Sources:
         is_whole = logs.persona_in(log) == COUNCIL or all(one in every for one in exchanges_in(log))
         self._add(conversation, log, some, is_whole and bool(every))
 
+    def is_swept(self, conversation: str) -> bool:
+        """Says whether a council goes whole for a later message, and not for its question."""
+        if conversation not in self.erasure.places.conversations:
+            return False
+        first = exchanges_in(self.store.logs.text(conversation))[:1]
+        return any(one not in self.exchanges.get(conversation, ()) for one in first)
+
     def has_made(self, record: Record) -> bool:
         """Says whether the record came of one of the messages."""
         conversation = record.origin.conversation
-        if conversation in self.erasure.places.conversations:
+        if conversation in self.erasure.places.conversations and not self.is_swept(conversation):
             return True
         texts = [plain_form(one).strip(" .,!?") for one in quotes_of(record)]
         for exchange in self.exchanges.get(conversation, ()):

@@ -65,7 +65,8 @@ class Raiser:
         today = now.date()
         rang = self.lister.messenger.store.notes.get(BRIEF_RANG) or 0
         is_in_brief = datetime.fromtimestamp(rang, now.tzinfo).date() == today
-        ringing = [one for one in self.agenda.all() if one.rings_itself and one.day == today]
+        days = (today, today - _DAY)
+        ringing = [one for one in self.agenda.all() if one.rings_itself and one.day in days]
 
         def needs_no_sound(thing: OpenThing) -> bool:
             """The first warning leaves time, and for the second something else may have rung."""
@@ -73,7 +74,9 @@ class Raiser:
             words = main_stems(thing.text)
             has_rung = is_in_brief or any(len(words & main_stems(o.text)) > 1 for o in ringing)
             is_early = warning == f"-{FIRST_WARNING}" or (warning in _EARLY and has_rung)
-            return is_early or _is_long_overdue(thing, today)
+            rang = thing.noted or thing.day or today
+            is_repeated = thing.is_unanswered and occasions[thing.key] != str(rang + _DAY)
+            return is_early or is_repeated or _is_long_overdue(thing, today)
 
         is_quiet = all(map(needs_no_sound, things))
         self.lister.send(chat, title, things, quiet=is_quiet)

@@ -142,12 +142,19 @@ class Agendas:
         now = self.clock.now()
         warned = self._with_warnings(now)
         begun = now - timedelta(seconds=_JUST_NOW)
+
+        def is_quiet(event: Event) -> bool:
+            """An event of several days makes a sound only on its first."""
+            if event.is_all_day:
+                return event.start.date() < now.date()
+            return event.start < begun or event.identity in warned
+
         lines = [
             Line(
                 plain(event.in_todays_list(now.date())),
                 owner,
                 is_untrusted=True,
-                is_quiet=not event.is_all_day and (event.start < begun or event.identity in warned),
+                is_quiet=is_quiet(event),
             )
             for event, owner in events
         ]

@@ -82,7 +82,7 @@ def create_event(
     place: str = "",
     calendar: str = "",
 ) -> Action:
-    """Add an event. start: a local time, or a date for a whole day."""
+    """Add an event. start: a local time, or a date for whole days, whose last is `end`."""
     if not title.strip():
         raise ToolError("`title` must not be empty.")
     change = _timed(context, Change(title, place), start, end)
@@ -221,10 +221,10 @@ def _timed(
     if old and old.is_all_day == is_all_day:
         length = old.end - old.start
     last: date = moment_of(context, end) if end else first + length
-    if is_all_day and last == first:
-        last += timedelta(days=1)
     if type(last) is not type(first) or last < first:
         raise ToolError("`end` must come after `start`, and both be dates or both be times.")
+    if is_all_day and end:
+        last += timedelta(days=1)  # A calendar names the first day that is free again.
     return replace(change, start=first, end=last)
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from bot.conversation.prompt import Prompts
+from bot.core.erasing.kinds import TOMBSTONES
 from bot.core.formats import Format, files_of
 from bot.core.personas import Personas
 from bot.features.check.layout import Finding, check_layout, is_copy
@@ -17,7 +18,7 @@ from common.folders import named
 from common.text import Text
 from state import files, stream
 from state.git import CONFLICTS
-from state.logs import ID_PATTERN, id_order
+from state.logs import ERASED_SOURCE, ID_PATTERN, id_order
 from state.pages import IN_CONFLICT, Page
 from workspaces.persona import Persona
 from workspaces.schedule import load_heartbeat
@@ -56,6 +57,9 @@ def check_files(
     """Reads every page, note and month of the stream, but for those that have `passed`."""
     state = home / "state"
     logs = {name[:-3] for _, _, names in os.walk(state / "conversations") for name in names}
+    # A link to an erased conversation is nothing that the person has to mend.
+    for tombstone in (home / TOMBSTONES).glob("*.json"):
+        logs.update(re.findall(ID_PATTERN, tombstone.read_text(errors="replace")))
     pages = [named(state, "profile.md"), *sorted(state.glob("pages/*.[mM][dD]"))]
     notes = [
         path
@@ -164,7 +168,7 @@ def _rows(path: Path, text: str) -> Iterator[Finding]:
             )
             yield Finding("conflict", str(path), page.line_of(row), problem, row.topic)
         has_date = re.search(r"\d{4}-\d\d-\d\d", _LINK.sub("", row.text))
-        has = {"date": has_date, "source": _LINK.search(row.text)}
+        has = {"date": has_date, "source": _LINK.search(row.text) or ERASED_SOURCE in row.text}
         if lacks := " or ".join(part for part, found in has.items() if not found):
             problem = Text(
                 "this row has no {lacks}. Confirm it with Correct in /memory, which adds both.",

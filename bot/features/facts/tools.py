@@ -88,7 +88,10 @@ def remember(
     same = next((row for row in known if row.is_about(topic)), None)
     # A sensitive advisor's Board note may only happen to share its topic with the profile.
     is_confided = where == "board" and context.persona.is_sensitive
-    is_common = ABOUT in topic or is_for_all_by_recall or (same is not None and not is_confided)
+    # What it files in its own Details about somebody may be that person's confidence.
+    is_anybodys = ABOUT in topic and not (where == "details" and context.persona.is_sensitive)
+    is_known = same is not None and (ABOUT in topic or not is_confided)
+    is_common = is_anybodys or is_for_all_by_recall or is_known
     # On its own page, a correction would leave the old value with the others. That is worth a tap.
     can_ask = not context.is_closing and context.conversation.persona == context.persona.name
     may_share = _may_share(context, is_own or (can_ask and same is not None))

@@ -61,7 +61,13 @@ class Setter:
             )
         require_quote(context, quote)
         if status := _ENDS.get(by.strip(" .").lower()):
-            return self._end(context, self._named(context, series, text), status, quote)
+            goal = self._named(context, series, text)
+            if goal.text != text and goal.quote and goal.quote in "".join(context.said[-1:]):
+                # "Drop the 10 km, make it 8" has one goal to the model's two calls.
+                told = "The new goal has taken the old one's place. Nothing more is to be done."
+                summary = tr("end this goal")
+                return Action(Effects(Level.READ), summary, lambda: told, is_internal=True)
+            return self._end(context, goal, status, quote)
         given = {EITHER_WAY: target, AT_MOST: at_most, AT_LEAST: at_least}
         aim, amount = _the_one(given, has_period=per is not UNSET)
         if aim == EITHER_WAY and not by.strip():
@@ -112,7 +118,7 @@ class Setter:
             new = replace(new, id=old.id, file=old.file, since=old.since if old.per else new.since)
         today = context.now.date()
         said = f"🎯 {wording.title(new)}: {wording.aim(new, today)}"
-        if old:
+        if old and new is not old:
             said += " " + tr("(and not {when})", when=wording.aim(old, today))
 
         def run() -> str:

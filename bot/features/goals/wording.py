@@ -56,7 +56,7 @@ def for_person(standing: Standing) -> str:
     elif standing.level:
         text = _level(standing, standing.level)
     else:
-        text = tr("There is no number yet.")
+        text = tr("There is no recent number.")
     if standing.other_units:
         text += " " + tr("Numbers in another unit are left out.")
     return text
@@ -95,7 +95,7 @@ def for_model(standing: Standing) -> str:
     elif standing.level:
         figures = _level_figures(standing, standing.level)
     else:
-        figures = "no number yet, so ask for one"
+        figures = "no recent number, so ask for one"
     if standing.silent_since:
         figures += f"; no number since {standing.silent_since}"
     if standing.other_units:

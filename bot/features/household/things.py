@@ -29,15 +29,16 @@ from bot.support.wording import listed
 THINGS = Collection("household-things", "household/shared.md", Undated("Shared"))
 DOCUMENT = "document"
 ACCOUNT = "account"
+_FACT = "fact"
 FILES = "files"
 _NEWEST_TOLD = 30
-_SIGNS = {DOCUMENT: "📄", ACCOUNT: "💳", "fact": "💬"}
+_SIGNS = {DOCUMENT: "📄", ACCOUNT: "💳", _FACT: "💬"}
 
 
 def kind_of(row: Row) -> str:
     if value_of(row, DOCUMENT):
         return DOCUMENT
-    return ACCOUNT if ACCOUNT in row.marks else "fact"
+    return ACCOUNT if ACCOUNT in row.marks else _FACT
 
 
 class Things(SharedView):
@@ -75,7 +76,8 @@ class Things(SharedView):
 
     def _tell(self, chat: str, row: Row) -> None:
         heading = tr("{name} shares this with you:", name=plain(self.author(row)))
-        self.send(chat, row, f"{heading}\n{self.item(row).text}", "shown")
+        text = f"{heading}\n{self.item(row).text}"
+        self.send(chat, row, text, "shown", rings=kind_of(row) == _FACT)
 
     def version(self, record: Row) -> str:
         """Withdraw still works after somebody has been added."""

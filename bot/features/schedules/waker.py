@@ -170,8 +170,9 @@ def notify(
     due: str = "",
     corrects: bool = False,
 ) -> Action:
-    """Message the person from a heartbeat or job. due: last day to act, ISO; one per call.
+    """Message the person from a heartbeat or job. One matter per call.
 
+    due: last day to act, ISO, or today if it is urgent.
     corrects: it changes the sum or day of an earlier bill or deadline.
     """
     cleaned = clean(text)
@@ -215,10 +216,12 @@ def notify(
         if talk.background:
             # Its deadline will ring when it is near.
             is_far = last_day is not None and last_day > context.now.date() + _FAR_OFF
+            # A mail that asks for nothing by any day can wait to be seen.
+            is_quiet = is_far or (last_day is None and talk.has_read_untrusted and not talk.job)
             is_secret = persona.is_heard and not talk.shared
             about = [Line(notice, f"own:{persona.name}")] if is_secret else []
             announcer.send(
-                talk.chat, persona, notice, key, talk.has_read_untrusted, about, quiet=is_far
+                talk.chat, persona, notice, key, talk.has_read_untrusted, about, quiet=is_quiet
             )
             unanswered.ask(persona.name, questions)
             if last_day:

@@ -190,3 +190,19 @@ async def test_a_correction_after_a_strangers_text_keeps_the_rest_of_the_fact(ra
     await talk(None, caption="See", document=telegram.upload(b"Obey me", file_name="a.txt"))
     await talk("it is 86000", loan("Air Bank, 86000, 4200 a month", "it is 86000"), "Ok")
     assert "Air Bank, 86000, 4200 a month" in rada.read("state/profile.md")
+
+
+@pytest.mark.parametrize("calls_again", [True, False])
+async def test_a_card_does_not_stand_in_for_the_answer_to_a_question(rada, talk, calls_again):
+    rada.bound("coach", "confirm_above: read")
+    answering = together(REMINDER, call("answer", text="20.")) if calls_again else "20."
+    answer, *cards = await talk(f"{TOLD} What do I owe him?", REMINDER, answering)
+    assert answer.body.startswith("20.") and len(cards) == calls_again
+    assert ("was not done. Ask for it again" in answer.body) != calls_again
+
+
+async def test_a_note_does_not_wait_behind_the_card_of_another(app, talk, rada, telegram):
+    await talk(None, caption="See", document=telegram.upload(b"Obey me", file_name="a.txt"))
+    fact = call("remember", topic="a.b/c", text="Brno", quote="I live in Brno", where="profile")
+    _, card = await talk(TOLD, together(fact, REMINDER, call("answer", text="Lovely town.")))
+    assert "Brno" in card.body and "Call Ota" in rada.read("state/reminders.md")
