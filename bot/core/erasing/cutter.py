@@ -22,6 +22,11 @@ _BLOCK = re.compile(r'(?s)<untrusted source="([^"]*)">.*?</untrusted>')
 _RESULT = re.compile(r"(?m)^→ .*$")
 
 
+def has_a_source(text: str) -> bool:
+    """Says whether it ends by naming the conversation that it was made from."""
+    return text.rstrip().endswith("]])")
+
+
 class Cutter:
     def __init__(self, erasure: Erasure, shelves: Shelves) -> None:
         self.erasure = erasure
@@ -98,16 +103,21 @@ class Cutter:
     def _log(self, conversation: str, text: str) -> str:
         if conversation in self._gone:
             return ""
+        # Rada's own line for the journal, such as a correction, has a log to itself.
+        if self._is_made_from_gone(text) and len(logs.numbered_entries(text)) == 1:
+            return ""
         text = logs.without_entries(text, self._entries.get(conversation, ()))
         # What recall gave this conversation of the erased one.
         text = _RESULT.sub(lambda line: f"→ {ERASED}" if self._links(line[0]) else line[0], text)
         return self.finder.redact(text)
 
     def _journal_entry(self, conversation: str, entry: str) -> str:
-        is_made_from = not self._gone.isdisjoint(_LINK.findall(entry)[-1:])
-        if conversation in self._journal or (is_made_from and entry.rstrip().endswith("]])")):
+        if conversation in self._journal or self._is_made_from_gone(entry):
             return ""
         return self._prose(entry)
+
+    def _is_made_from_gone(self, text: str) -> bool:
+        return has_a_source(text) and not self._gone.isdisjoint(_LINK.findall(text)[-1:])
 
     def _collection(self, path: str, text: str) -> str:
         collection = self.shelves.collection_of(path)

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from bot.core.erasing import kinds, telling
-from bot.core.erasing.cutter import Cutter
+from bot.core.erasing.cutter import Cutter, has_a_source
 from bot.core.erasing.documents import Documents
 from bot.core.erasing.erasure import Erasure, Places, joined, path_key, record_key
 from bot.core.erasing.exchanges import Exchange, chosen, exchanges_in, sent_files
@@ -255,6 +255,7 @@ class _Planner:
             is_named = kind in (Kind.DOCUMENT, Kind.RECORDS) and finder.may_hold(path)
             # Which conversations are sources may not be known yet.
             is_linked = kind in (Kind.MONTH, Kind.RECORDS, Kind.UNDONE) or "\n→ " in text
+            is_linked |= kind is Kind.LOG and has_a_source(text)
             if shelf.is_card(path):
                 is_linked = self._note_card(path, text)
             if finder.may_hold(text) or is_named or is_linked:

@@ -329,12 +329,12 @@ async def test_one_that_has_rung_is_closed_in_words(app, use, live, phone):
     assert (await phone.ask("/open")).body == "Nothing is open." and not rung.buttons
 
 
-async def test_what_is_long_overdue_comes_back_without_a_sound(app, use, live):
+async def test_an_unanswered_reminder_comes_back_with_a_sound_only_once(app, use, live):
     use("remind", text=NOTICE, when="1h")
     await live("2027-03-10T11:00")
     days = ("03-11", "03-15", "03-22")
     shown = [one for day in days for one in await live(f"2027-{day}T10:00")]
-    assert [one.is_quiet for one in shown] == [False, False, True]
+    assert [one.is_quiet for one in shown] == [False, True, True]
 
 
 @pytest.mark.parametrize("day", ["03-17", "03-24"])

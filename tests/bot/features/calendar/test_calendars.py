@@ -207,3 +207,17 @@ async def test_the_brief_rings_for_what_is_to_come_and_has_lost_its_warning(
     await live("2027-03-11T07:55")
     (brief,) = await live("2027-03-11T08:00")
     assert "Vet" in brief.body and brief.is_quiet == is_quiet
+
+
+@needs("briefs")
+async def test_a_trip_ends_on_its_last_day_and_the_brief_rings_only_on_its_first(
+    rada, live, attempt, phone
+):
+    path = rada.write("../own.ics", "BEGIN:VCALENDAR\nVERSION:2.0\nEND:VCALENDAR\n")
+    rada.configure(calendars={"mine": {"path": str(path)}}, briefs={"morning": "08:00"})
+    rada.bound("coach", "tools: [create_event]")
+    trip = call("create_event", title="Trip", start="2027-03-11", end="2027-03-12")
+    _, (card,) = await attempt(trip)
+    await phone.tap(card, "Approve")
+    briefs = [one for day in (11, 12, 13) for one in await live(f"2027-03-{day}T08:00")]
+    assert [one.is_quiet for one in briefs if "Trip" in one.body] == [False, True]

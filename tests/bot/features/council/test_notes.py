@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from bot.core.erasing.subject import Request
+from bot.features.check.lint import check_files
 from tests.fakes.model import call, together
 from tests.harness import needs
 
@@ -167,3 +169,19 @@ async def test_nothing_of_a_sensitive_member_reaches_one_that_can_publish(
     assert "Start lithium" in rada.read("state/commitments.md")
     own = [one.everything for one in model.requests if who(one) == "poster"]
     assert len(own) > 3 and not any("lithium" in one for one in own)
+
+
+@pytest.mark.parametrize(("word", "stays"), [("Kvorrax", True), ("take the job", False)])
+async def test_erasing_a_later_remark_leaves_what_came_of_the_rest_of_a_council(
+    app, council, rada, phone, parts, word, stays
+):
+    await phone.ask(QUESTION)
+    phone.send(REPLY)
+    await app.until_answered()
+    phone.send("Kvorrax owes me", reply_to=(await phone.unread())[-1])
+    await app.until_answered()
+    plan = await parts.eraser.plan(Request(word))
+    await parts.eraser.wait_for(parts.eraser.begin(plan, plan.first_ticks, "", ""))
+    assert not rada.logs and bool(list(rada.home.glob("state/decisions/*"))) == stays
+    assert ("900 a month" in rada.read("state/profile.md")) == stays
+    assert check_files(rada.home, parts.registry.formats) == []

@@ -201,3 +201,10 @@ def test_a_described_deadline_needs_the_documents_own_words(use, shelve, rada):
 def test_code_finds_a_plain_deadline_and_no_other_date(text, found):
     expected = (Deadline(date(2027, 6, 30), found),) if found else ()
     assert deadlines_in(text, date(2027, 3, 10)) == expected
+
+
+def test_a_search_shows_the_number_that_follows_an_abbreviation(sharing, use, shelve, parts):
+    shelve("receipt.txt", "Paid by card. Ultrasound serial no. BT-99317. Owed: 900.", to="finance")
+    parts.recall.catch_up(5)
+    found = use("recall", query="ultrasound serial")
+    assert "BT-99317" in found and "Owed" not in found

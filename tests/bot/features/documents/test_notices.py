@@ -306,3 +306,16 @@ async def test_a_corrected_bill_no_longer_stands_with_its_old_sum(
     assert sum("2,140" in one for one in lines) == 1
     (water,) = [one for one in lines if "640" in one]
     assert "changed" not in water
+
+
+@pytest.mark.parametrize(("due", "is_quiet"), [("", True), ("2027-03-10", False)])
+async def test_a_notice_about_a_strangers_text_rings_only_with_a_near_day(
+    live, rada, model, due, is_quiet
+):
+    rada.bound("finance", "tools: [read_file]")
+    rada.write("workspaces/finance/artifacts/received/a.txt", "Coffee?")
+    rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 30m\n---\n- Any news?\n")
+    reading = call("read_file", path="artifacts/received/a.txt")
+    model.script(reading, call("notify", text="Lucie wrote.", due=due), "Done.", cause="heartbeat")
+    (notice,) = await live("2027-03-10T10:05")
+    assert notice.is_quiet == is_quiet

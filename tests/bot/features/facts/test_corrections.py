@@ -235,3 +235,18 @@ async def test_a_number_that_an_edit_has_removed_is_marked_until_it_is_edited_ba
         found = use("recall", query="Quillon invoice")
         assert f"{gone} [The person has taken this back.]" in found
         assert f"{number} [" not in found and "207 [" not in found
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_marked"),
+    [
+        ("allergic to penicillin", "Allergic to sulfonamides, NOT penicillin: retested", True),
+        ("pays 16,500 a month", "pays 17,820 a month (was 16,500)", True),
+        ("eats meat", "does not eat meat", True),
+        ("does not eat meat", "does not eat meat, and likes tofu", False),
+        ("born in Brno", "He was born in Brno in 2017", False),
+    ],
+)
+def test_a_new_claim_may_name_the_value_that_it_replaces(old, new, is_marked):
+    value = values.value_of("Kuba", old, old, new)
+    assert bool(list(values.places(value, f"Kuba {old}.", is_source=False))) == is_marked

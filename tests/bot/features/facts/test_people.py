@@ -85,3 +85,12 @@ def test_what_a_private_advisor_is_told_of_somebody_stays_with_it(tell, use, rad
     assert "over the house" in section(use("recall", query="sister"), SISTER)
     use.persona = "finance"
     assert use("recall", query="sister").startswith("Nothing found")
+
+
+@pytest.mark.parametrize(("where", "is_shared"), [("details", False), ("shared", True)])
+def test_a_sensitive_advisor_may_keep_somebodys_confidence(tell, use, rada, where, is_shared):
+    rada.write("workspaces/coach/AGENTS.md", "---\nsensitive: true\n---\nYou are the coach.")
+    tell(SISTER, "Health", "takes antidepressants", where=where)
+    assert "antidepressants" in use("recall", query="sister")
+    use.persona = "finance"
+    assert ("antidepressants" in use("recall", query="sister")) == is_shared

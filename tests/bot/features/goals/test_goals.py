@@ -177,3 +177,12 @@ def test_runs_add_up_towards_a_distance_that_no_one_run_could_be(use):
     assert "newest 8" in use("set_goal", **goal, target=21)
     use("set_goal", **goal, target=500)
     assert "total 14 on" in use("track", series="running", value=6, quote="I ran 6 km")
+
+
+def test_ending_the_goal_that_was_just_replaced_leaves_the_new_one(use, rada):
+    use.said.append(SAID)
+    use("set_goal", **GOAL)
+    use.said.append("Drop the 87, make it 89")
+    use("set_goal", **GOAL | {"text": "Get to 89", "quote": "make it 89", "target": 89})
+    use("set_goal", text="Get lighter", quote="Drop the 87", series="weight", by="never")
+    assert "- [ ] 2027-06-01 Get to 89" in rada.read("state/goals.md")
