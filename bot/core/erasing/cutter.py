@@ -104,7 +104,7 @@ class Cutter:
         if conversation in self._gone:
             return ""
         # Rada's own line for the journal, such as a correction, has a log to itself.
-        if self._is_made_from_gone(text) and len(logs.numbered_entries(text)) == 1:
+        if self._is_made_from_gone(text) and [who for who, _ in logs.entries(text)] == ["rada"]:
             return ""
         text = logs.without_entries(text, self._entries.get(conversation, ()))
         # What recall gave this conversation of the erased one.
