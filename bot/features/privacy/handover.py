@@ -1,6 +1,7 @@
 """An advisor that can publish gets something sensitive only when the person hands it over."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from bot.support.markup import block
 from channels.base import Incoming, Outgoing
 from state import payloads
 from state.pages import Row
+from state.search_query import Hit
 from workspaces.persona import command_for
 
 _MOST = 1
@@ -51,7 +53,7 @@ class Handover:
         with store.db.transaction():
             rows = store.buttons.holding(HAND_OVER.name, talk.id)
             offered = [payloads.load(row.payload, Passage) for row in rows]
-            for hit in [one for one in hits if one.kind != "replaced"][:_MOST]:
+            for hit in [one for one in hits if _may_answer(one, event.context.said)][:_MOST]:
                 text = Row("board", hit.text).claim_with_topic if hit.kind == "row" else hit.text
                 passage = Passage(persona.name, talk.id, text)
                 if passage not in offered:
@@ -72,3 +74,8 @@ class Handover:
         now = self.messenger.clock.time()
         message = Incoming(key, tap.chat, tap.sender, now, text, thread=tap.thread, details=(note,))
         self.messenger.enqueue(key, message)
+
+
+def _may_answer(hit: Hit, said: Sequence[str]) -> bool:
+    """A question that a colleague has passed on stands in that colleague's log too."""
+    return hit.kind != "replaced" and not any(hit.text in one for one in said)

@@ -23,6 +23,7 @@ _MOST_TERMS = 60
 _MOST_PASSAGES = 200
 _RETOLD = 3
 """A sentence with this many words of one private passage retells it."""
+_NAME_TOPIC = re.compile(r"(full )?name($|,| and)|jméno($|,| a )|imię($|,| i )", re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"\d\d?|(19|20)\d\d|100|.*[:-].*")
 
 
@@ -57,10 +58,14 @@ class Overlap:
         return await asyncio.to_thread(lambda: list(self._retold(event.text, talk.persona, said)))
 
     def _names(self) -> set[str]:
-        """Returns the stems of the names in the household, which give nothing away."""
+        """Returns the stems of the person's name and the household's, which give nothing away."""
         household = self.home.household
         members = household.roster.members if household.has_guests else ()
-        return main_stems(" ".join(map(household.name_of, members)))
+        pages = self.store.pages
+        rows = pages.read(pages.profile).rows(("board",))
+        own = (one.claim.partition(",")[0] for one in rows if _NAME_TOPIC.match(one.topic))
+        words = [word for text in own for word in text.split()[:3] if word.istitle()]
+        return main_stems(" ".join([*words, *map(household.name_of, members)]))
 
     def _shared(self, text: str, records: str) -> Iterator[str]:
         self.recall.catch_up(patience=5)

@@ -181,13 +181,15 @@ async def test_an_advisor_that_can_publish_finds_nothing_of_it_until_a_tap(
         ("Now at 7,25 an hour", "“7,25”"),
         ("Our rival Kvorrax is late", "“kvorrax”"),
         ("A list of 10 tips for most nights in 2027", ""),
+        ("Regards, Zdislava", ""),
     ],
 )
 async def test_a_posts_card_says_what_it_shares_with_something_private_or_sensitive(
     sensitive, talk, rada, text, shared
 ):
     rada.configure(telegram={"channels": {"notes": "@field_notes"}})
-    await talk("/business Between us, I owe Kvorrax money")
+    rada.write("state/profile.md", "- **Name and work**: Zdislava Holub, a baker\n")
+    await talk("/business Between us, I, Zdislava, owe Kvorrax money")
     card = (await talk("/social Post it", call("publish", text=text)))[-1]
     assert "✅ Approve" in card.buttons
     assert (f"It shares {shared}" in card.body) == bool(shared)
