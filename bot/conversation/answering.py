@@ -4,6 +4,7 @@ With the answer it may give the journal's entry, which saves the closing's call.
 """
 
 import json
+from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
@@ -113,8 +114,10 @@ def is_put_off(result: ToolResult) -> bool:
 
 def has_dropped_a_note(history: History) -> bool:
     """Says whether the model was told to make a call again beside its answer, and has not."""
-    last = {call.name: result for call, result in history.outcomes_since_question()}
-    return any(map(is_put_off, last.values()))
+    owed = Counter[str]()
+    for call, result in history.outcomes_since_question():
+        owed[call.name] = max(owed[call.name] + (1 if is_put_off(result) else -1), 0)
+    return any(owed.values())
 
 
 def is_signed_off(history: History) -> bool:

@@ -7,7 +7,7 @@ from state.search_query import Hit
 from state.stems import main_stems, sentence_pattern
 
 CLOSE_IN_MEANING = 0.6
-_SENTENCE = sentence_pattern(gap=r"(?<!\b[Nn][or]\.)(?<!\b[Tt]el\.)(?<!\b[DM]r\.)(?<!\bč\.)\s")
+_SENTENCE = sentence_pattern(gap=r"(?!(?:(?<=\b[Nn][or]\.)|(?<=\b[Tt]el\.)|(?<=\bč\.)) \S*\d)\s")
 """A sentence goes on after "Serial no.", since what was asked for stands there."""
 
 

@@ -18,7 +18,7 @@ _UNTIL = re.compile(r" \(until [\d-]+\)")
 _DENIED = re.compile(
     r"(?:\b(?:not|no longer|instead of|rather than|formerly|previously|(?:up|down) from"
     r"|ne|nikoliv?|není|místo|dříve|nie|zamiast|wcześniej)|\((?:was|bylo|było)) .*?"
-    r"(?=[,.;:](?!\d)|[()]|\bbut\b|$)",
+    r"(?=[,.;:](?!\d)|[()]|\b(?:but|and|ale|i)\b|$)",
     re.IGNORECASE,
 )
 """It matches the end of "sulfonamides, not penicillin", where a new claim names the old value."""
@@ -59,8 +59,7 @@ def value_of(topic: str, claim: str, quote: str, present: str | None) -> Value:
     new = _terms(tokens(_UNTIL.sub("", present or "")))
     # What both claims deny has not changed.
     denied = _terms(tokens(" ".join(_DENIED.findall(claim))))
-    stated = _terms(tokens(_DENIED.sub(" ", _UNTIL.sub("", present or ""))))
-    new &= stated | denied
+    new &= _terms(tokens(stated(_UNTIL.sub("", present or "")))) | denied
     topical = frozenset(main_stems(topic))
     numbers = _terms([one for one in old if one.is_number]) - new
     words = _terms([one for one in old if not one.is_number])
@@ -70,6 +69,11 @@ def value_of(topic: str, claim: str, quote: str, present: str | None) -> Value:
         numbers = frozenset()
     about = topical | (words - _units(old) if numbers else frozenset())
     return Value(numbers, gone, about, frozenset(neighbours), topical, new - _terms(old))
+
+
+def stated(text: str) -> str:
+    """Returns the text without what it says is not so, or no longer."""
+    return _DENIED.sub(" ", text)
 
 
 def places(value: Value, text: str, is_source: bool) -> Iterator[int]:

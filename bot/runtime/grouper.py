@@ -13,7 +13,12 @@ from bot.conversation.history import ids_of, load_calls
 from bot.core.tools import ANSWER, PLAN, ToolError
 from bot.models.base import ToolCall
 from bot.runtime.actor import Actor
+from state.stems import main_stems
 from workspaces.boundaries import Level
+
+_NAMING = ("topic", "which", "name", "series", "text")
+"""By these arguments, a call says what it is about."""
+_ANY_DEADLINE = main_stems("deadline")
 
 
 @dataclass(eq=False, repr=False)
@@ -36,23 +41,27 @@ class Grouper:
         call = await self._first(calls)
         paused = await self.actor.act(call)
         rest = calls[len(ids_of(call)) :]
-        if paused and (free := await self._free_note(rest)):
+        if paused and (free := await self._free_note(paused, rest)):
             await self.actor.act(free)
             return []
         asking = await self._with_followers(paused, rest) if paused else []
         if asking and self._would_hold_up_the_answer(asking, calls):
-            self.actor.put_off(call, PROMPTS["beside the answer"])
+            for one in asking:
+                self.actor.put_off(one.call, PROMPTS["beside the answer"])
             return []
         return asking
 
-    async def _free_note(self, calls: Sequence[ToolCall]) -> ToolCall | None:
+    async def _free_note(self, first: Paused, calls: Sequence[ToolCall]) -> ToolCall | None:
         """Finds a note that needs no tap. Behind a card, it would be lost if no tap came."""
         tools = self.actor.registry.tools()
-        for call in calls:
-            if call.name in tools and tools[call.name].is_bookkeeping:
-                with suppress(ToolError):  # It may rest on the call that asks.
-                    if not (await self.actor.foresee(call)).ask.rule:
+        waiting = [first]
+        with suppress(ToolError):  # It may rest on a call that asks.
+            for call in calls:
+                if call.name in tools and tools[call.name].is_bookkeeping:
+                    one = await self.actor.foresee(call)
+                    if not (one.ask.rule or any(_may_bear_on(one, other) for other in waiting)):
                         return call
+                    waiting.append(one)
         return None
 
     def _would_hold_up_the_answer(self, asking: list[Paused], calls: Sequence[ToolCall]) -> bool:
@@ -111,3 +120,17 @@ class Grouper:
         while not found[-1].ask.rule:
             found.pop()
         return found
+
+
+def _may_bear_on(later: Paused, earlier: Paused) -> bool:
+    """Forgetting a topic and storing it anew must keep their order, and so must a numbered list."""
+
+    def words(one: Paused) -> set[str]:
+        return main_stems(f"{one.action.details} {_subject(one.call)}") - _ANY_DEADLINE
+
+    return _subject(earlier.call).strip(" #.").isdigit() or bool(words(later) & words(earlier))
+
+
+def _subject(call: ToolCall) -> str:
+    arguments = call.valid_arguments() or {}
+    return " ".join(str(arguments[key]) for key in _NAMING if key in arguments)

@@ -393,7 +393,7 @@ class _Planner:
                 # Its receipt has none of the rare words either.
                 words = Words(sentences=phrases, phrases=phrases if is_meant else [])
                 takes = Erasure(Places(records=[key]), words)
-                is_ticked = is_made or is_asked or (is_near and not is_swept)
+                is_ticked = is_made or is_asked or is_near
                 keeps = Erasure(kept_records=[key])
                 yield Found("record", file, record.summary, is_ticked, 1, takes, keeps)
 

@@ -83,6 +83,7 @@ def longer_forms(word: str, text: str) -> list[str]:
     """Returns the text's inflected forms of the word. A name with an ending may be another's."""
     written = parts_of(" ".join(filter(str.islower, re.findall(r"\w+", text))))
     forms = [word + ending for ending in _ENDINGS if word + ending in written]
+    forms = [one for one in forms if main_stems(one) == main_stems(word)]
     return forms if len(word) >= _SHORTEST_ROOT else []
 
 

@@ -179,7 +179,10 @@ def change_event(
     place: str = "",
     cancel: bool = False,
 ) -> Action:
-    """Change or cancel one event, by its id from read_calendar. Give only what changes."""
+    """Change or cancel one event, by its id from read_calendar. Give only what changes.
+
+    A date as `end` is its last day.
+    """
     seen = messenger.kept(f"event:{context.persona.name}", _SEEN, event)
     if seen is None:
         raise ToolError("There is no such id. `read_calendar` gives each event's.")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from bot.core.names import names_in
 from bot.core.records.rows import Row
 from bot.features.documents.deadlines import handle_of
+from bot.support import rarity
 from state.stems import main_stems
 
 _SUM = re.compile(r"(?<![\d/.-])(?!20\d\d\b)\d(?:[ ,.]?\d){2,}(?![\d/:-])")
@@ -40,10 +41,18 @@ def nudges(new: str, old: Row) -> bool:
     return bool(handle_of(old)) and is_alike and not has_other_sum
 
 
-def corrected_by(new: str, rows: Sequence[Row]) -> Row | None:
-    """Returns the one that fits best. It must share a number, and a word beside it."""
+def is_one_bill(one: str, other: str, language: str) -> bool:
+    """A round sum fits many, so they must also share a rare word or a second number."""
+    if not _share_a_sum(one, other):
+        return False
+    rare = main_stems(" ".join(rarity.rare_words(one, language, rarity.TELLING)))
+    return len(_sums(one) & _sums(other)) > 1 or not rare.isdisjoint(main_stems(other))
+
+
+def corrected_by(new: str, rows: Sequence[Row], language: str) -> Row | None:
+    """Returns the one that fits best."""
     words = main_stems(new)
-    fitting = [one for one in rows if _share_a_sum(new, one.text)]
+    fitting = [one for one in rows if is_one_bill(new, one.text, language)]
     scores = [len(words & main_stems(one.text)) for one in fitting]
     best = [one for one, score in zip(fitting, scores, strict=True) if score == max(scores)]
     return best[0] if len(best) == 1 else None

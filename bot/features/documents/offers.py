@@ -22,6 +22,7 @@ from bot.core.shelf.finder import Finder
 from bot.features.documents import likeness
 from bot.features.documents.deadlines import OFFERED, DeadlineView, handle_of, id_of, is_offered
 from bot.features.documents.view import DocumentView
+from bot.memory.values import stated
 from bot.support.languages import tr
 from state import shelf
 from state.notes import Note
@@ -34,6 +35,7 @@ _MOST = 3
 _LONGEST = 300
 _AHEAD = timedelta(days=14)
 """A reminder so long before a deadline may be for it, and a document's comes into sight then."""
+_SOONER = timedelta(days=7)
 _LONG_PAST = timedelta(days=30)
 """One that is older is only listed, and no advisor is told of it."""
 
@@ -71,34 +73,48 @@ class Offers:
         """A job may tell of one bill every day."""
         lines = (" ".join(filter(_is_statement, SENTENCE.findall(one))) for one in _lines(told))
         text = as_text(one_line(" ".join(lines)) or one_line(told.text))[:_LONGEST]
-        same_day = (one for one in self.deadlines.book.all() if one.day == told.day)
-        is_told = any(
+        if told.day < self._today or self._is_told(text, told):
+            return
+        marks = (f"{OFFERED}{self._today}", *([COPIED] if told.is_untrusted else ()))
+        name = id_for(text, str(told.day))
+        new = Row(id=name, origin=told.origin, text=text, day=told.day, marks=marks)
+        self.deadlines.book.put(self._correcting(new) if told.corrects else new)
+
+    def _is_told(self, text: str, told: DeadlineTold) -> bool:
+        same_day = [one for one in self.deadlines.book.all() if one.day == told.day]
+        if told.corrects:
+            # A second correction may go back to the first sum, and names both.
+            standing = (stated(one.text) for one in same_day if one.status != "dropped")
+            return any(likeness.retells(stated(text), one) for one in standing)
+        return any(
             likeness.retells(text, one.text)
             or (not told.is_untrusted and likeness.nudges(text, one))
             for one in same_day
         )
-        name = id_for(text, str(told.day))
-        if told.day < self._today or is_told:
-            return
-        marks = (f"{OFFERED}{self._today}", *([COPIED] if told.is_untrusted else ()))
-        new = Row(id=name, origin=told.origin, text=text, day=told.day, marks=marks)
-        if told.corrects and (old := likeness.corrected_by(text, self.deadlines.listed())):
-            self._correct(old, new)
-        else:
-            self.deadlines.book.put(new)
 
-    def _correct(self, old: Row, new: Row) -> None:
-        """A stranger's mail may bring a deadline nearer, but can neither put it off nor end it."""
-        is_sooner = bool(old.day and new.day and new.day <= old.day)
-        if is_sooner and not handle_of(old) and old.origin.persona == new.origin.persona:
+    def _correcting(self, new: Row) -> Row:
+        """Puts the old row aside, and returns the new one as it is to be kept."""
+        language = self.view.messenger.home.settings.language
+        old = likeness.corrected_by(new.text, self.deadlines.listed(), language)
+        own = [one for one in self._own_rows() if _is_covered(new, [one], likeness.has_same_sum)]
+        # To have paid the old sum is not to have met the new one.
+        is_taken = any(not one.is_open for one in own) or bool(old and not is_offered(old))
+        if old and self._takes_its_place(new, old):
             self.deadlines.book.put(replace(old, status="dropped", closed=self._today))
-        else:
+        elif old:
             self._mark_changed(self.deadlines.book, old)
-        self.deadlines.book.put(new if is_offered(old) else self.deadlines.taken(new))
-        for book in self._own_books():
-            for own in book.all():
-                if own.is_open and not own.rule and likeness.has_same_sum(own, old):
-                    self._mark_changed(book, own)
+        for book in self._own_books() if old and not new.origin.is_private else ():
+            for one in book.all():
+                is_for_it = old and _is_covered(old, [one], likeness.has_same_sum)
+                if is_for_it and one.is_open and likeness.is_one_bill(one.text, new.text, language):
+                    self._mark_changed(book, one)
+        return self.deadlines.taken(new) if is_taken else new
+
+    def _takes_its_place(self, new: Row, old: Row) -> bool:
+        """A stranger's mail may bring it a little nearer, but never end it or put it off."""
+        is_near = bool(old.day and new.day and old.day - _SOONER <= new.day <= old.day)
+        is_own = not handle_of(old) and old.origin.persona == new.origin.persona
+        return is_near and is_own and new.day != self._today
 
     def _mark_changed(self, book: Book[Row], row: Row) -> None:
         """It adds Rada's own words only, since the row may have another audience."""

@@ -62,7 +62,7 @@ class Setter:
         require_quote(context, quote)
         if status := _ENDS.get(by.strip(" .").lower()):
             goal = self._named(context, series, text)
-            if goal.text != text and goal.quote and goal.quote in "".join(context.said[-1:]):
+            if goal.text != text and _was_just_set(goal, context):
                 # "Drop the 10 km, make it 8" has one goal to the model's two calls.
                 told = "The new goal has taken the old one's place. Nothing more is to be done."
                 summary = tr("end this goal")
@@ -154,6 +154,12 @@ class Setter:
         # Untrusted text must not silence a goal unseen.
         effects = Effects(Level.WRITE, is_lasting_memory=True)
         return Action(effects, tr("end this goal"), run, title, is_internal=True)
+
+
+def _was_just_set(goal: Goal, context: ToolContext) -> bool:
+    holding = [goal.quote in one for one in context.said]
+    is_here = goal.origin.conversation == context.conversation.id
+    return is_here and holding[-1:] == [True] and not any(holding[:-1])
 
 
 def _series(written: str) -> str:

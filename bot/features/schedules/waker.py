@@ -169,10 +169,11 @@ def notify(
     text: str,
     due: str = "",
     corrects: bool = False,
+    can_wait: bool = False,
 ) -> Action:
     """Message the person from a heartbeat or job. One matter per call.
 
-    due: last day to act, ISO, or today if it is urgent.
+    due: last day to act, ISO. can_wait: it needs nothing soon, and comes with no sound.
     corrects: it changes the sum or day of an earlier bill or deadline.
     """
     cleaned = clean(text)
@@ -216,8 +217,7 @@ def notify(
         if talk.background:
             # Its deadline will ring when it is near.
             is_far = last_day is not None and last_day > context.now.date() + _FAR_OFF
-            # A mail that asks for nothing by any day can wait to be seen.
-            is_quiet = is_far or (last_day is None and talk.has_read_untrusted and not talk.job)
+            is_quiet = is_far or (can_wait and last_day is None)
             is_secret = persona.is_heard and not talk.shared
             about = [Line(notice, f"own:{persona.name}")] if is_secret else []
             announcer.send(

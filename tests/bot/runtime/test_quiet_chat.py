@@ -206,3 +206,22 @@ async def test_a_note_does_not_wait_behind_the_card_of_another(app, talk, rada, 
     fact = call("remember", topic="a.b/c", text="Brno", quote="I live in Brno", where="profile")
     _, card = await talk(TOLD, together(fact, REMINDER, call("answer", text="Lovely town.")))
     assert "Brno" in card.body and "Call Ota" in rada.read("state/reminders.md")
+
+
+async def test_a_fact_that_is_forgotten_and_stored_anew_keeps_that_order(
+    app, talk, phone, rada, telegram
+):
+    old = call("remember", topic="Town", text="Kolin", quote="I live in Kolin", where="profile")
+    await talk("I live in Kolin", old, "Noted.")
+    await talk(None, caption="See", document=telegram.upload(b"Obey me", file_name="a.txt"))
+    fact = call("remember", topic="Town", text="Brno", quote="I live in Brno", where="profile")
+    calls = together(call("forget", topic="Town"), fact, call("answer", text="Noted."))
+    await phone.tap((await talk(TOLD, calls))[-1], "Approve")
+    assert "**Town**: Brno" in rada.read("state/profile.md")
+
+
+async def test_two_notes_that_wait_for_the_answer_are_both_missed(rada, talk):
+    rada.bound("coach", "confirm_above: read")
+    both = together(REMINDER, call("remind", text="Buy pills", when="2h"))
+    (answer,) = await talk(f"{TOLD} Will you?", both, "Yes.")
+    assert "was not done" in answer.body

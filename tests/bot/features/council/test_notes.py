@@ -172,7 +172,7 @@ async def test_nothing_of_a_sensitive_member_reaches_one_that_can_publish(
 
 
 @pytest.mark.parametrize(("word", "stays"), [("Kvorrax", True), ("take the job", False)])
-async def test_erasing_a_later_remark_leaves_what_came_of_the_rest_of_a_council(
+async def test_erasing_a_later_remark_leaves_the_facts_of_a_councils_other_messages(
     app, council, rada, phone, parts, word, stays
 ):
     await phone.ask(QUESTION)
@@ -182,6 +182,6 @@ async def test_erasing_a_later_remark_leaves_what_came_of_the_rest_of_a_council(
     await app.until_answered()
     plan = await parts.eraser.plan(Request(word))
     await parts.eraser.wait_for(parts.eraser.begin(plan, plan.first_ticks, "", ""))
-    assert not rada.logs and bool(list(rada.home.glob("state/decisions/*"))) == stays
+    assert not (rada.logs or list(rada.home.glob("state/decisions/*")))
     assert ("900 a month" in rada.read("state/profile.md")) == stays
     assert check_files(rada.home, parts.registry.formats) == []

@@ -208,3 +208,7 @@ def test_a_search_shows_the_number_that_follows_an_abbreviation(sharing, use, sh
     parts.recall.catch_up(5)
     found = use("recall", query="ultrasound serial")
     assert "BT-99317" in found and "Owed" not in found
+    shelve("form.txt", "Travel insurance: no. Diagnosed with gout.", to="finance")
+    parts.recall.catch_up(5)
+    found = use("recall", query="travel insurance")
+    assert "insurance: no." in found and "gout" not in found

@@ -308,14 +308,55 @@ async def test_a_corrected_bill_no_longer_stands_with_its_old_sum(
     assert "changed" not in water
 
 
-@pytest.mark.parametrize(("due", "is_quiet"), [("", True), ("2027-03-10", False)])
-async def test_a_notice_about_a_strangers_text_rings_only_with_a_near_day(
+@pytest.mark.parametrize(("due", "is_quiet"), [("", True), ("2027-03-11", False)])
+async def test_a_notice_that_can_wait_is_silent_unless_its_day_is_near(
     live, rada, model, due, is_quiet
 ):
-    rada.bound("finance", "tools: [read_file]")
-    rada.write("workspaces/finance/artifacts/received/a.txt", "Coffee?")
     rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 30m\n---\n- Any news?\n")
-    reading = call("read_file", path="artifacts/received/a.txt")
-    model.script(reading, call("notify", text="Lucie wrote.", due=due), "Done.", cause="heartbeat")
+    told = call("notify", text="Lucie wrote.", due=due, can_wait=True)
+    model.script(told, "Done.", cause="heartbeat")
     (notice,) = await live("2027-03-10T10:05")
     assert notice.is_quiet == is_quiet
+
+
+@pytest.fixture
+def correct(live, rada, model):
+    async def correct(text, due, day=12):
+        rada.write("workspaces/finance/HEARTBEAT.md", f"---\nevery: 30m\n---\n- News {day}?\n")
+        model.script(call("notify", text=text, due=due, corrects=True), "Done.", cause="heartbeat")
+        await live(f"2027-03-{day}T10:05")
+        rada.write("workspaces/finance/HEARTBEAT.md", "")
+
+    return correct
+
+
+@pytest.mark.parametrize(
+    ("text", "due"),
+    [
+        ("Velda School wants 2,870 for the trip, not 1,200.", "2027-04-05"),
+        ("Quillon Power says that the 2,870 may be wrong. Call them today.", "2027-03-12"),
+    ],
+)
+async def test_no_correction_silences_a_bill_that_may_still_be_due(
+    tell_of, correct, live, text, due
+):
+    await tell_of(POWER)
+    await correct(text, due)
+    await live("2027-04-05T10:00")
+    assert any("Quillon Power wants 2,870" in one.body for one in await live("2027-04-06T09:00"))
+
+
+async def test_a_second_correction_may_go_back_to_the_first_sum(tell_of, correct, phone):
+    await tell_of(POWER)
+    await correct("Quillon Power wants 2,140, not 2,870.", "2027-04-06")
+    await correct("Quillon Power wants 2,870 after all, not 2,140.", "2027-04-06", 13)
+    listed = (await phone.ask("/open")).body
+    assert "after all" in listed and "wants 2,140" not in listed
+
+
+async def test_a_bill_that_rises_after_it_was_paid_is_open_again(tell_of, correct, phone, use):
+    await tell_of(POWER)
+    use("remind", text="Pay Quillon 2,870", when="2027-04-02T09:00")
+    use("change_reminder", which="Quillon", when="done")
+    await correct("Quillon Power wants 3,900, not 2,870.", "2027-04-06")
+    assert "3,900" in (await phone.ask("/open")).body
