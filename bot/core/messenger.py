@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
@@ -27,7 +27,12 @@ from state.store import Store
 from workspaces.persona import Persona
 from workspaces.text import FileError
 
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
 T = TypeVar("T")
+S = TypeVar("S", bound="Struct | DataclassInstance")
+"""Only a value with fields can be stored beside its message."""
 
 RADA = "Rada"
 """This is the speaker of what no persona says."""
@@ -135,7 +140,7 @@ class Messenger:
         self.send(chat, message, persona.name if persona else None)
 
     def keep(
-        self, chat: str, kind: ButtonKind[T], value: T, on: Outgoing | None = None, key: str = ""
+        self, chat: str, kind: ButtonKind[S], value: S, on: Outgoing | None = None, key: str = ""
     ) -> str:
         """Stores what a button stands for, and returns the row's ID."""
         payload = payloads.dump(value, message=payloads.dump(on) if on else "")
@@ -151,8 +156,8 @@ class Messenger:
         self,
         chat: str,
         message: Outgoing,
-        kind: ButtonKind[T],
-        value: T,
+        kind: ButtonKind[S],
+        value: S,
         labels: Mapping[str, str],
         persona: str | None = None,
         rings: bool = False,

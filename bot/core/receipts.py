@@ -19,7 +19,7 @@ from state.notes import Note
 from state.store import Store
 from workspaces.persona import Persona
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Struct)
 _MOST_SHOWN = 8
 _MOST_CHOICES = 40
 _SHOWN = 140

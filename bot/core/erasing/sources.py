@@ -78,7 +78,8 @@ class Sources:
         if conversation in self.erasure.places.conversations and not self.is_swept(conversation):
             return True
         texts = [plain_form(one).strip(" .,!?") for one in quotes_of(record)]
-        for exchange in self.exchanges.get(conversation, ()):
+        # What else stands in the message that asks for the erasure is not what is to go.
+        for exchange in (one for one in self.exchanges.get(conversation, ()) if not one.to_erase):
             is_quoted = any(holds(plain_form(exchange.words), text) for text in texts[1:])
             calls = plain_form("\n".join(_calls(exchange)))
             if is_quoted or (not texts[1:] and holds(calls, texts[0])):

@@ -35,7 +35,7 @@ def feature(rada: Context) -> Feature:
         commands=[Command("open", about, lambda call: lister.show(call.chat), 30, in_menu=True)],
         buttons=[
             ButtonHandler(SHOWN, lambda press: None, None, lister.on_press),
-            MORE.handled_by(lambda press: lister.show(press.chat, press.value)),
+            MORE.handled_by(lambda press: lister.show(press.chat, press.value.keys)),
         ],
         menus={
             cards.SHOW: partial(cards.show, rada.cards),

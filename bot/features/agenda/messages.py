@@ -41,7 +41,13 @@ class Shown(Struct):
 
 
 SHOWN = ButtonKind("open-shown", Shown, works_anywhere=True)
-MORE = ButtonKind("open-more", list[str])
+
+
+class Seen(Struct):
+    keys: list[str]
+
+
+MORE = ButtonKind("open-more", Seen)
 """Its row has the keys of the things that have been shown."""
 
 
@@ -59,7 +65,8 @@ class Lister:
             return
         buttons = []
         if things[MOST:]:
-            key = self.messenger.keep(chat, MORE, [*shown, *(one.key for one in things[:MOST])])
+            seen = Seen([*shown, *(one.key for one in things[:MOST])])
+            key = self.messenger.keep(chat, MORE, seen)
             buttons.append(MORE.button(tr("and {count} more", count=len(things) - MOST), key))
         self.send(chat, TITLE(), things[:MOST], buttons)
 

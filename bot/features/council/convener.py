@@ -35,10 +35,13 @@ from bot.support.languages import phrase, tr
 from bot.support.markup import code
 from channels.base import ChatId
 from state import logs
+from state.stems import main_stems
 from state.store import Store
 
 MOST_MEMBERS = 6
 _LONGEST_REPORT = 20_000
+_TERSE = 5
+_LIKE_AN_ANSWER = regex.compile(r"\W*(\d|(yes|no|about|ano|ne|asi|tak|nie|około)\b)", regex.I)
 _COUNCIL_SIZE = phrase("Name from 2 to {most} advisors, or none.")
 _UNKNOWN_ADVISOR = phrase("There is no advisor {name}. /who shows them.")
 _KEEPS_APART = phrase(
@@ -123,7 +126,11 @@ class Convener:
     def is_fact(self, batch: Sequence[Received], key: str) -> bool:
         """A brief asks for a tap, so only a reply to it is for the chair."""
         asked = self.messenger.kept(batch[0].message.chat, ASKED, key)
-        return not (asked and asked.brief) or bool(batch[0].message.reply_to)
+        if asked is None or batch[0].message.reply_to:
+            return True
+        entries = logs.entries(self.store.logs.text(asked.decision))
+        questions = " ".join(text for who, text in entries if who == QUESTION)
+        return not asked.brief and _may_answer("\n".join(one.text for one in batch), questions)
 
     def on_fact(self, batch: Sequence[Received], key: str) -> int | None:
         """Takes the answer to the chair's own question."""
@@ -206,3 +213,10 @@ class Convener:
     def show_opinion(self, press: Press[PersonaText]) -> None:
         """Shows it under the advisor's own name, so that a reply goes to that advisor."""
         self.messenger.say(press.chat, press.value.text, self.home.persona(press.value.persona))
+
+
+def _may_answer(text: str, questions: str) -> bool:
+    """A busy person ignores a question, and writes of something else."""
+    stems = main_stems(text)
+    is_terse = len(stems) <= _TERSE or bool(_LIKE_AN_ANSWER.match(text))
+    return is_terse or not questions or not stems.isdisjoint(main_stems(questions))

@@ -35,7 +35,7 @@ _MOST = 3
 _LONGEST = 300
 _AHEAD = timedelta(days=14)
 """A reminder so long before a deadline may be for it, and a document's comes into sight then."""
-_SOONER = timedelta(days=7)
+_MOVED = timedelta(days=7)
 _LONG_PAST = timedelta(days=30)
 """One that is older is only listed, and no advisor is told of it."""
 
@@ -111,8 +111,8 @@ class Offers:
         return self.deadlines.taken(new) if is_taken else new
 
     def _takes_its_place(self, new: Row, old: Row) -> bool:
-        """A stranger's mail may bring it a little nearer, but never end it or put it off."""
-        is_near = bool(old.day and new.day and old.day - _SOONER <= new.day <= old.day)
+        """A stranger's mail may move a deadline by some days, but neither far nor to its end."""
+        is_near = bool(old.day and new.day and abs(new.day - old.day) <= _MOVED)
         is_own = not handle_of(old) and old.origin.persona == new.origin.persona
         return is_near and is_own and new.day != self._today
 

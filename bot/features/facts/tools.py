@@ -30,10 +30,16 @@ _LONGEST = {"topic": 80, "text": 600, "quote": 600}
 _LONGEST_BY_RECALL = _LONGEST | {"text": 3000}
 _OR_INFERRED = " If it is your own conclusion, set `inferred`."
 _PLAIN_TOPIC = re.compile(r"[\w'’-]+(,? [\w'’-]+)*")
+_WORD_OR_NUMBER = re.compile(r"\d+|[^\W\d]+")
 _ONLY_THEIR_WORDS = (
     "Remembered, but with `quote` as its text: after other people's text, a shared fact may "
     "have only words of their message and of the fact that it replaces."
 )
+_OTHER_WORDS = (
+    "Not stored: after other people's text, a shared fact may have only the person's words and "
+    "those of the fact that it replaces. Call it again without these: {words}."
+)
+_NOT_SHARED = "Remembered, but only on your own page. The other advisors do not have it."
 _SHORT_TOPIC = 3
 """A topic of more words must be made of the person's own."""
 
@@ -58,6 +64,7 @@ def remember(
     (sister)". until: its last ISO day, if it ends.
     """
     is_for_all_by_recall = where == "shared"
+    is_meant_for_all = where in ("shared", "profile")
     if where == "shared":
         where = "details"
     longest = _LONGEST_BY_RECALL if where == "details" else _LONGEST
@@ -77,7 +84,7 @@ def remember(
         where = "preferences"
     is_lasting = where in ("profile", "preferences")
     is_own = not context.is_closing and _is_just_said(notebook, context, topic, quote)
-    is_own = is_own and not inferred and not main_stems(text).isdisjoint(main_stems(quote))
+    is_own = is_own and not inferred and not main_stems(text).isdisjoint(_stems_of(quote))
     known = subjects.readable_rows(pages, context)
     is_own = is_own and not document and _is_named_by_them(context, about, known)
     if where != "preferences":
@@ -104,12 +111,17 @@ def remember(
         told += " The profile has that topic too. If this corrects it, store it there instead."
     if is_own and is_lasting and context.conversation.has_read_untrusted:
         # A stranger's text may have worded it, so only the person's own words are kept.
-        earlier = (row.claim for row in known if row.is_persons and row.is_about(topic))
-        if not main_stems(text) <= main_stems("\n".join([context.said[-1], *earlier])):
+        earlier = [row for row in known if row.is_persons and row.is_about(topic)]
+        theirs = [topic, *context.said, *(f"{row.claim} {row.quote}" for row in earlier)]
+        if others := _words_beyond(text, [*theirs, f"{context.now:%F %B}"]):
+            if earlier:  # "It is 19" would take the place of all that the fact says.
+                raise ToolError(_OTHER_WORDS.format(words=", ".join(others[:20])))
             text = quote
             told = _ONLY_THEIR_WORDS
     if where == "profile" and not context.conversation.shared:
         where = "board"  # The person has made this conversation private.
+    if is_meant_for_all and where != "profile":
+        told = _NOT_SHARED
     day = said_at(context, notebook.source(context, quote)).date()
     fact = Fact(
         topic,
@@ -256,7 +268,19 @@ def _is_named_by_them(context: ToolContext, about: str, known: list[Row]) -> boo
     own = subjects.subjects_of(row for row in known if row.is_persons)
     named = (one.stems for one in own if one.is_named_in(said))
     is_said = main_stems(about) <= said.union(*named)
-    return is_said or not context.conversation.has_read_untrusted
+    is_known = any(main_stems(about) <= main_stems(row.claim) for row in known if row.is_persons)
+    return is_said or is_known or not context.conversation.has_read_untrusted
+
+
+def _stems_of(text: str) -> set[str]:
+    """A number also counts apart from its unit, as in "21u"."""
+    return main_stems(f"{text} {' '.join(_WORD_OR_NUMBER.findall(text))}")
+
+
+def _words_beyond(text: str, sources: list[str]) -> list[str]:
+    known = _stems_of("\n".join(sources))
+    words = dict.fromkeys(re.findall(r"\w+", text))
+    return [one for one in words if not main_stems(one) <= known]
 
 
 def _may_share(context: ToolContext, is_sure: bool) -> bool:

@@ -53,7 +53,9 @@ class Handover:
         with store.db.transaction():
             rows = store.buttons.holding(HAND_OVER.name, talk.id)
             offered = [payloads.load(row.payload, Passage) for row in rows]
-            for hit in [one for one in hits if _may_answer(one, event.context.said)][:_MOST]:
+            fitting = (one for one in hits if _may_answer(one, event.context.said))
+            # A fact is likelier to answer than a message that only has the same words.
+            for hit in sorted(fitting, key=lambda one: one.kind != "row")[:_MOST]:
                 text = Row("board", hit.text).claim_with_topic if hit.kind == "row" else hit.text
                 passage = Passage(persona.name, talk.id, text)
                 if passage not in offered:

@@ -17,7 +17,7 @@ from bot.core.screens import Screen
 from bot.core.stamps import Stamp
 from bot.core.tools import NOTIFY, PASS, Action, ToolContext
 from bot.core.wishes import KEPT_PRIVATE
-from bot.features.privacy.subjects import RETURNED, Subjects
+from bot.features.privacy.subjects import RETURNED, SWEPT, Subjects
 from bot.gate.rules import Effects
 from bot.home.home import COUNCIL
 from bot.memory.audience import least_public
@@ -28,6 +28,7 @@ from state import logs, payloads
 from state.conversations import Conversation
 from state.notes import Note
 from state.pages import SECTIONS, Page, Row, as_present
+from state.stems import main_stems
 from state.stream import EXCERPT
 from workspaces.boundaries import Level
 from workspaces.text import FileError, fold
@@ -47,6 +48,8 @@ _BETWEEN_US = re.compile(
     rf"|{_START}(?:nikomu to nerikej|nerikej to (?:nikomu|ostatnim))"
     rf"|{_START}nie mow (?:tego )?(?:nikomu|innym)"
 )
+_TELLS_A_SECRET = 6
+"""With fewer words, a wish for privacy is about what was said before."""
 _KEPT = phrase("🔒 This conversation stays with {persona}, from its first message on.")
 _NEXT_KEPT = phrase("🔒 Your next conversation stays with whoever answers it.")
 _SHARED_AGAIN = phrase("It is shared again. What was noted meanwhile stays with this advisor.")
@@ -134,6 +137,7 @@ class Keeper:
             self._wish(context.conversation)
             if context.conversation.shared and not context.conversation.background:
                 self._keep_and_say(context.conversation, may_be_misheard=True)
+                self._note_swept(context.conversation, "".join(context.said[-1:]))
             return _NOTE
 
         summary = tr("keep this conversation private")
@@ -154,6 +158,7 @@ class Keeper:
             store.conversations.make_private(conversation)
             store.notes.set(KEPT_PRIVATE, True, conversation)
             store.notes.set(RETURNED, None, conversation)
+            store.notes.set(SWEPT, None, conversation)
             self._move_entries(conversation, persona)
             self._move_profile_rows(conversation, self._holder(conversation, persona))
             self._stamp_records(conversation)
@@ -173,9 +178,17 @@ class Keeper:
         self._wish(talk)
         if talk.shared:
             self._keep_and_say(talk, may_be_misheard=not was_asked)
+            self._note_swept(talk, text)
         if not is_wished:
             self._store.notes.set(RETURNED, True, talk.id)
         return talk.shared
+
+    def _note_swept(self, talk: Conversation, text: str) -> None:
+        """A message that tells its own secret makes none of the errands before it."""
+        if len(main_stems(_BETWEEN_US.sub("", fold(text)))) >= _TELLS_A_SECRET:
+            sources = self._store.conversations.sources(talk.id)
+            earlier = sum(one.words not in text for one in sources)
+            self._store.notes.set(SWEPT, earlier or None, talk.id)
 
     def _confidants(self, talk: Conversation, text: str) -> list[str]:
         is_open = talk.shared and not self._store.notes.get(_NO_SECRET, talk.id)

@@ -13,14 +13,18 @@ from bot.memory.recall import Recall
 from bot.support import rarity
 from state import logs
 from state.notes import Note
+from state.pages import one_line
 from state.search_query import Hit, Matcher, Scope
 from state.stems import main_stems
 from state.store import Store
+from workspaces.text import FileError
 
 log = logging.getLogger(__name__)
 
 RETURNED = Note("private-again", bool)
 """That conversation is private only for its subject, so what else it holds is no new secret."""
+SWEPT = Note("private-after", int)
+"""So many messages of that conversation came before its secret, and are no subject of it."""
 _LONGEST = 2000
 _MOST_PASSAGES = 400
 _CALENDAR = {name.lower() for name in (*calendar.day_name, *calendar.month_name)}
@@ -39,7 +43,7 @@ class Subjects:
             return []
         try:
             return self.recall.indexer.mending(lambda: self._confidants(text[:_LONGEST], stems))
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, FileError) as error:
             log.warning("The search index failed: %s", error)
             return []
 
@@ -71,7 +75,11 @@ class Subjects:
         if hit.kind != "said" or name is None:
             return False
         notes = self.store.notes
-        return bool(notes.get(KEPT_PRIVATE, name[0]) and not notes.get(RETURNED, name[0]))
+        if not notes.get(KEPT_PRIVATE, name[0]) or notes.get(RETURNED, name[0]):
+            return False
+        swept = notes.get(SWEPT, name[0])
+        earlier = self.store.logs.persons_words(name[0])[:swept] if swept else []
+        return not any(one_line(hit.text) in one_line(one) for one in earlier)
 
 
 def _weights(text: str, language: str) -> dict[str, float]:

@@ -28,7 +28,7 @@ from state import payloads
 from state.stems import main_stems
 from workspaces.text import FileError, fold
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Struct)
 _WEIGHING = re.compile(
     r"\bweigh\b(?! (up|the|an?|my|your|our|whether|options)\b)|\bon the scales?\b"
     r"|\b[vw]azeni|\bz?[vw]az\w* (se|sie)\b|\b(se|sie) z?[vw]az"

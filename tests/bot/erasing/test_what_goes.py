@@ -8,7 +8,7 @@ import pytest
 
 from bot.core.erasing.subject import Request
 from tests.bot.documents import made
-from tests.fakes.model import call, say
+from tests.fakes.model import call, say, together
 from tests.fakes.server import until
 from tests.harness import needs
 from tests.traces import git, traces
@@ -390,3 +390,16 @@ async def test_a_word_that_only_begins_alike_stays(tell, preview, confirm, rada,
     await tell(f"Delete {word}", call("forget", topic=word, for_good=True), "Tap it.")
     await confirm(await preview(word))
     assert said in rada.read("state/conversations/*/*")
+
+
+async def test_a_fact_that_came_with_the_request_to_erase_stays(
+    app, phone, model, tell, remember, preview, confirm, rada
+):
+    await tell("I lent Kvorrax 7000", "I see.")
+    await phone.ask("Hello")
+    code = remember("Door code", "9052", "The door code is 9052")
+    model.script(together(code, call("forget", topic="Kvorrax", for_good=True)), "Tap it.")
+    phone.send("The door code is 9052. And erase Kvorrax")
+    await phone.unread()
+    await confirm(await preview("Kvorrax"))
+    assert traces(rada.home, "Kvorrax") == [] and "9052" in rada.read("state/pages/coach.md")

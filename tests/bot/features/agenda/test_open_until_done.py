@@ -402,3 +402,13 @@ async def test_a_private_deadline_does_not_come_with_a_chance_word(app, phone, m
     assert "Book the lawyer" in (await phone.unread())[-1].body
     phone.send("/coach What film could Marta and I watch?")
     assert [one.body for one in await phone.unread()] == ["Fine."]
+
+
+async def test_a_long_list_comes_in_parts(app, phone, rada):
+    rows = (f"- [ ] 2027-04-{day:02} Errand number {day}.\n" for day in range(1, 28))
+    rada.write("state/commitments.md", "".join(rows))
+    parts = [await phone.ask("/open")]
+    parts.append(await phone.tap(parts[-1], "and 15 more"))
+    parts.append(await phone.tap(parts[-1], "and 3 more"))
+    shown = "".join(one.body for one in parts)
+    assert [shown.count(f"number {day}.") for day in range(1, 28)] == [1] * 27

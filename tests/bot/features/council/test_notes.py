@@ -185,3 +185,13 @@ async def test_erasing_a_later_remark_leaves_the_facts_of_a_councils_other_messa
     assert not (rada.logs or list(rada.home.glob("state/decisions/*")))
     assert ("900 a month" in rada.read("state/profile.md")) == stays
     assert check_files(rada.home, parts.registry.formats) == []
+
+
+async def test_a_message_about_something_else_is_no_answer_to_the_chair(app, council, phone, model):
+    question = await phone.ask(QUESTION)
+    model.script("Noted.")
+    other = await phone.ask("lent my ex Klara 7000 today, she will pay it back in May")
+    assert other.body == "Noted." and who(model.requests[-1]) == "coach"
+    phone.send(REPLY, reply_to=question)
+    await app.until_answered()
+    assert (await phone.unread())[-1].body == "Agree: take it."

@@ -289,7 +289,9 @@ async def test_a_tick_on_one_instalment_does_not_ask_about_the_next(app, live, p
     assert await live("2027-03-10T10:02") == []
 
 
-@pytest.mark.parametrize(("due", "stays"), [("2027-04-05", False), ("2027-04-20", True)])
+@pytest.mark.parametrize(
+    ("due", "stays"), [("2027-04-05", False), ("2027-04-09", False), ("2027-04-20", True)]
+)
 async def test_a_corrected_bill_no_longer_stands_with_its_old_sum(
     tell_of, live, model, phone, rada, use, due, stays
 ):
