@@ -118,6 +118,11 @@ class Registry:
                 tools |= {tool.spec.name: tool for tool in feature.tools_for(persona)}
         return tools
 
+    def are_siblings(self, one: str, other: str) -> bool:
+        """Says whether one feature has both tools, which may then change the same records."""
+        names = ({tool.spec.name for tool in feature.tools} for feature in self.features)
+        return any({one, other} <= own for own in names)
+
     def why_not_a_tool(self, name: str) -> str:
         """Empty if `tools` in BOUNDARIES.md can have that name."""
         if "." in name:

@@ -7,7 +7,8 @@ from state.search_query import Hit
 from state.stems import main_stems, sentence_pattern
 
 CLOSE_IN_MEANING = 0.6
-_SENTENCE = sentence_pattern(gap=r"(?!(?:(?<=\b[Nn][or]\.)|(?<=\b[Tt]el\.)|(?<=\bč\.)) \S*\d)\s")
+_BEFORE_A_NUMBER = r"(?:(?<=\b[Nn][or]\.)|(?<=\b[Tt]el\.)|(?<=\bč\.)) \S*\d"
+_SENTENCE = sentence_pattern(gap=rf"(?<!\b[DM]r\.)(?<!\bMUDr\.)(?!{_BEFORE_A_NUMBER})\s")
 """A sentence goes on after "Serial no.", since what was asked for stands there."""
 
 

@@ -53,13 +53,15 @@ class Grouper:
 
     async def _free_note(self, first: Paused, calls: Sequence[ToolCall]) -> ToolCall | None:
         """Finds a note that needs no tap. Behind a card, it would be lost if no tap came."""
-        tools = self.actor.registry.tools()
+        registry = self.actor.registry
+        tools = registry.tools()
         waiting = [first]
         with suppress(ToolError):  # It may rest on a call that asks.
             for call in calls:
                 if call.name in tools and tools[call.name].is_bookkeeping:
                     one = await self.actor.foresee(call)
-                    if not (one.ask.rule or any(_may_bear_on(one, other) for other in waiting)):
+                    alike = (w for w in waiting if registry.are_siblings(w.call.name, call.name))
+                    if not (one.ask.rule or any(_may_bear_on(one, other) for other in alike)):
                         return call
                     waiting.append(one)
         return None

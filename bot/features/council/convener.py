@@ -42,6 +42,7 @@ MOST_MEMBERS = 6
 _LONGEST_REPORT = 20_000
 _TERSE = 5
 _LIKE_AN_ANSWER = regex.compile(r"\W*(\d|(yes|no|about|ano|ne|asi|tak|nie|około)\b)", regex.I)
+_STILL_WAITS = phrase("🏛 The council still waits. To answer it, reply to its question.")
 _COUNCIL_SIZE = phrase("Name from 2 to {most} advisors, or none.")
 _UNKNOWN_ADVISOR = phrase("There is no advisor {name}. /who shows them.")
 _KEEPS_APART = phrase(
@@ -128,9 +129,16 @@ class Convener:
         asked = self.messenger.kept(batch[0].message.chat, ASKED, key)
         if asked is None or batch[0].message.reply_to:
             return True
-        entries = logs.entries(self.store.logs.text(asked.decision))
-        questions = " ".join(text for who, text in entries if who == QUESTION)
-        return not asked.brief and _may_answer("\n".join(one.text for one in batch), questions)
+        if asked.brief:
+            return False
+        log = self.store.logs.text(asked.decision)
+        questions = " ".join(text for who, text in logs.entries(log) if who == QUESTION)
+        text = "\n".join(one.text for one in batch)
+        # What may be for a private council must reach no other conversation.
+        if logs.head_of(log).mark == logs.PRIVATE or _may_answer(text, questions):
+            return True
+        self.messenger.say(batch[0].message.chat, _STILL_WAITS(), quiet=True)
+        return False
 
     def on_fact(self, batch: Sequence[Received], key: str) -> int | None:
         """Takes the answer to the chair's own question."""

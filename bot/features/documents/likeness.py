@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from bot.core.names import names_in
 from bot.core.records.rows import Row
 from bot.features.documents.deadlines import handle_of
+from bot.memory.values import stated
 from bot.support import rarity
 from state.stems import main_stems
 
@@ -41,12 +42,29 @@ def nudges(new: str, old: Row) -> bool:
     return bool(handle_of(old)) and is_alike and not has_other_sum
 
 
+def retells_correction(new: str, old: Row) -> bool:
+    """A second correction may go back to the first sum, so what each denies counts too."""
+    is_same = retells(new, old.text) and not has_new_sum(stated(new), stated(old.text))
+    return is_same and (old.status != "dropped" or stated(old.text) != old.text)
+
+
+def has_new_sum(new: str, old: str) -> bool:
+    return not _sums(new) <= _sums(old)
+
+
 def is_one_bill(one: str, other: str, language: str) -> bool:
-    """A round sum fits many, so they must also share a rare word or a second number."""
+    """A round sum fits many, so they must also share a name or a second number."""
     if not _share_a_sum(one, other):
         return False
-    rare = main_stems(" ".join(rarity.rare_words(one, language, rarity.TELLING)))
-    return len(_sums(one) & _sums(other)) > 1 or not rare.isdisjoint(main_stems(other))
+    has_name = not _names(one, language).isdisjoint(_names(other, language))
+    return has_name or len(_sums(one) & _sums(other)) > 1
+
+
+def _names(text: str, language: str) -> set[str]:
+    """At the start of a sentence, only a rare word is one."""
+    capitals = " ".join(word for word in re.findall(r"\w+", text) if word[0].isupper())
+    rare = rarity.rare_words(capitals, language, rarity.UNLISTED)
+    return names_in(text) | main_stems(" ".join(one for one in rare if len(one) > 3))
 
 
 def corrected_by(new: str, rows: Sequence[Row], language: str) -> Row | None:

@@ -22,7 +22,6 @@ from bot.core.shelf.finder import Finder
 from bot.features.documents import likeness
 from bot.features.documents.deadlines import OFFERED, DeadlineView, handle_of, id_of, is_offered
 from bot.features.documents.view import DocumentView
-from bot.memory.values import stated
 from bot.support.languages import tr
 from state import shelf
 from state.notes import Note
@@ -83,9 +82,7 @@ class Offers:
     def _is_told(self, text: str, told: DeadlineTold) -> bool:
         same_day = [one for one in self.deadlines.book.all() if one.day == told.day]
         if told.corrects:
-            # A second correction may go back to the first sum, and names both.
-            standing = (stated(one.text) for one in same_day if one.status != "dropped")
-            return any(likeness.retells(stated(text), one) for one in standing)
+            return any(likeness.retells_correction(text, one) for one in same_day)
         return any(
             likeness.retells(text, one.text)
             or (not told.is_untrusted and likeness.nudges(text, one))
@@ -98,8 +95,10 @@ class Offers:
         old = likeness.corrected_by(new.text, self.deadlines.listed(), language)
         own = [one for one in self._own_rows() if _is_covered(new, [one], likeness.has_same_sum)]
         # To have paid the old sum is not to have met the new one.
-        is_taken = any(not one.is_open for one in own) or bool(old and not is_offered(old))
-        if old and self._takes_its_place(new, old):
+        paid = (one.text for one in own if not one.is_open)
+        is_taken = any(likeness.has_new_sum(new.text, one) for one in paid)
+        is_taken |= bool(old and not is_offered(old))
+        if old and self._takes_its_place(new, old, language):
             self.deadlines.book.put(replace(old, status="dropped", closed=self._today))
         elif old:
             self._mark_changed(self.deadlines.book, old)
@@ -110,11 +109,17 @@ class Offers:
                     self._mark_changed(book, one)
         return self.deadlines.taken(new) if is_taken else new
 
-    def _takes_its_place(self, new: Row, old: Row) -> bool:
-        """A stranger's mail may move a deadline by some days, but neither far nor to its end."""
-        is_near = bool(old.day and new.day and abs(new.day - old.day) <= _MOVED)
-        is_own = not handle_of(old) and old.origin.persona == new.origin.persona
-        return is_near and is_own and new.day != self._today
+    def _takes_its_place(self, new: Row, old: Row, language: str) -> bool:
+        """A stranger's mails may move a deadline by some days in all, but cannot end it."""
+        if handle_of(old) or old.origin.persona != new.origin.persona or not (old.day and new.day):
+            return False
+        replaced = (one for one in self.deadlines.book.all() if one.status == "dropped")
+        earlier = (one for one in replaced if likeness.is_one_bill(one.text, old.text, language))
+        days = [old.day, *(one.day for one in earlier if one.day and one.day > old.day - _AHEAD)]
+        is_near = all(abs(new.day - day) <= _MOVED for day in days)
+        # "Call us by tomorrow about that bill" is another thing to do, and not the bill.
+        is_the_bill = new.day >= old.day or likeness.has_new_sum(new.text, old.text)
+        return is_near and is_the_bill and new.day != self._today
 
     def _mark_changed(self, book: Book[Row], row: Row) -> None:
         """It adds Rada's own words only, since the row may have another audience."""

@@ -112,8 +112,9 @@ def remember(
     if is_own and is_lasting and context.conversation.has_read_untrusted:
         # A stranger's text may have worded it, so only the person's own words are kept.
         earlier = [row for row in known if row.is_persons and row.is_about(topic)]
-        theirs = [topic, *context.said, *(f"{row.claim} {row.quote}" for row in earlier)]
-        if others := _words_beyond(text, [*theirs, f"{context.now:%F %B}"]):
+        theirs = [*context.said, *(f"{row.topic} {row.claim} {row.quote}" for row in earlier)]
+        undated = re.sub(f"{context.now:%F|%B %Y}", "", text)
+        if others := _words_beyond(undated, theirs):
             if earlier:  # "It is 19" would take the place of all that the fact says.
                 raise ToolError(_OTHER_WORDS.format(words=", ".join(others[:20])))
             text = quote
@@ -279,8 +280,9 @@ def _stems_of(text: str) -> set[str]:
 
 def _words_beyond(text: str, sources: list[str]) -> list[str]:
     known = _stems_of("\n".join(sources))
+    beyond = main_stems(text) - known
     words = dict.fromkeys(re.findall(r"\w+", text))
-    return [one for one in words if not main_stems(one) <= known]
+    return [one for one in words if main_stems(one) & beyond] or sorted(beyond)
 
 
 def _may_share(context: ToolContext, is_sure: bool) -> bool:

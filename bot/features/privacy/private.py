@@ -28,7 +28,6 @@ from state import logs, payloads
 from state.conversations import Conversation
 from state.notes import Note
 from state.pages import SECTIONS, Page, Row, as_present
-from state.stems import main_stems
 from state.stream import EXCERPT
 from workspaces.boundaries import Level
 from workspaces.text import FileError, fold
@@ -48,8 +47,6 @@ _BETWEEN_US = re.compile(
     rf"|{_START}(?:nikomu to nerikej|nerikej to (?:nikomu|ostatnim))"
     rf"|{_START}nie mow (?:tego )?(?:nikomu|innym)"
 )
-_TELLS_A_SECRET = 6
-"""With fewer words, a wish for privacy is about what was said before."""
 _KEPT = phrase("🔒 This conversation stays with {persona}, from its first message on.")
 _NEXT_KEPT = phrase("🔒 Your next conversation stays with whoever answers it.")
 _SHARED_AGAIN = phrase("It is shared again. What was noted meanwhile stays with this advisor.")
@@ -129,15 +126,17 @@ class Keeper:
         self._store.notes.set(KEPT_PRIVATE, None, press.value.conversation)
         self.messenger.close(press, _SHARED_AGAIN())
 
-    def keep_private(self, context: ToolContext) -> Action:
-        """Keep this whole conversation from the other advisors, if the person wants."""
+    def keep_private(self, context: ToolContext, only_last: bool = False) -> Action:
+        """Hide this whole talk from colleagues, if asked. only_last message tells the secret."""
 
         def run() -> str:
             self.opener.personas.set_unsought(context.chat, "")
             self._wish(context.conversation)
             if context.conversation.shared and not context.conversation.background:
                 self._keep_and_say(context.conversation, may_be_misheard=True)
-                self._note_swept(context.conversation, "".join(context.said[-1:]))
+                if only_last:
+                    earlier = len(context.said) - 1
+                    self._store.notes.set(SWEPT, earlier or None, context.conversation.id)
             return _NOTE
 
         summary = tr("keep this conversation private")
@@ -178,17 +177,9 @@ class Keeper:
         self._wish(talk)
         if talk.shared:
             self._keep_and_say(talk, may_be_misheard=not was_asked)
-            self._note_swept(talk, text)
         if not is_wished:
             self._store.notes.set(RETURNED, True, talk.id)
         return talk.shared
-
-    def _note_swept(self, talk: Conversation, text: str) -> None:
-        """A message that tells its own secret makes none of the errands before it."""
-        if len(main_stems(_BETWEEN_US.sub("", fold(text)))) >= _TELLS_A_SECRET:
-            sources = self._store.conversations.sources(talk.id)
-            earlier = sum(one.words not in text for one in sources)
-            self._store.notes.set(SWEPT, earlier or None, talk.id)
 
     def _confidants(self, talk: Conversation, text: str) -> list[str]:
         is_open = talk.shared and not self._store.notes.get(_NO_SECRET, talk.id)

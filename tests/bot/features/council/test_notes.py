@@ -190,8 +190,18 @@ async def test_erasing_a_later_remark_leaves_the_facts_of_a_councils_other_messa
 async def test_a_message_about_something_else_is_no_answer_to_the_chair(app, council, phone, model):
     question = await phone.ask(QUESTION)
     model.script("Noted.")
-    other = await phone.ask("lent my ex Klara 7000 today, she will pay it back in May")
+    phone.send("lent my ex Klara 7000 today, she will pay it back in May")
+    waits, other, *_ = await phone.unread()
+    assert waits.is_quiet and "still waits" in waits.body
     assert other.body == "Noted." and who(model.requests[-1]) == "coach"
     phone.send(REPLY, reply_to=question)
     await app.until_answered()
     assert (await phone.unread())[-1].body == "Agree: take it."
+
+
+async def test_any_next_message_stays_with_a_private_council(app, council, phone, rada):
+    phone.send(f"{QUESTION} Between us.")
+    await phone.unread()
+    phone.send("I pay my landlord 5200 every month, plus secret alimony to Klara")
+    await app.until_answered()
+    assert (await phone.unread())[-1].body == "Agree: take it." and len(rada.logs) == 1

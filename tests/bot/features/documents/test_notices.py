@@ -337,6 +337,7 @@ def correct(live, rada, model):
     [
         ("Velda School wants 2,870 for the trip, not 1,200.", "2027-04-05"),
         ("Quillon Power says that the 2,870 may be wrong. Call them today.", "2027-03-12"),
+        ("Quillon Power says that the 2,870 may be wrong. Call them.", "2027-04-01"),
     ],
 )
 async def test_no_correction_silences_a_bill_that_may_still_be_due(
@@ -362,3 +363,30 @@ async def test_a_bill_that_rises_after_it_was_paid_is_open_again(tell_of, correc
     use("change_reminder", which="Quillon", when="done")
     await correct("Quillon Power wants 3,900, not 2,870.", "2027-04-06")
     assert "3,900" in (await phone.ask("/open")).body
+
+
+@pytest.mark.parametrize(
+    "text", ["Quillon Power is up from 2,870 to 3,900.", "Quillon wants not 2,870 – it is 3,900."]
+)
+async def test_the_newest_sum_stands_however_it_is_worded(tell_of, correct, phone, text):
+    await tell_of(POWER)
+    await correct(text, "2027-04-06")
+    listed = (await phone.ask("/open")).body
+    assert "3,900" in listed and "wants 2,870" not in listed
+
+
+async def test_a_retold_correction_does_not_undo_a_later_one(tell_of, correct, phone):
+    await tell_of(POWER)
+    first = "Quillon Power wants 2,140, not 2,870."
+    for day, text in enumerate(
+        (first, "Quillon Power wants 3,900, not 2,140.", f"{first} Yes."), 12
+    ):
+        await correct(text, "2027-04-06", day)
+    assert "3,900" in (await phone.ask("/open")).body
+
+
+async def test_mails_put_a_deadline_off_by_a_week_in_all(tell_of, correct, phone):
+    await tell_of(POWER)
+    for day, due in ((12, 13), (13, 20)):
+        await correct(f"Quillon Power wants the 2,870 by {due} April.", f"2027-04-{due}", day)
+    assert "due on 13 April" in (await phone.ask("/open")).body

@@ -409,22 +409,14 @@ async def test_a_new_secret_beside_an_old_one_is_known_later(confided, talk, clo
     assert any("It is no secret" in one.buttons for one in shown)
 
 
-@pytest.mark.parametrize(
-    ("wish", "is_subject"),
-    [
-        ("Between us, I fainted on stage at the Kvorrax festival last night", False),
-        ("Between us", True),
-    ],
-)
-async def test_an_errand_before_a_secret_is_no_private_subject(
-    talk, close, clock, wish, is_subject
-):
+@pytest.mark.parametrize("only_last", [True, False])
+async def test_an_errand_before_a_secret_is_no_private_subject(talk, close, clock, only_last):
     await talk("Zdislava Pokorna keeps the key for granny", "Noted.")
-    await talk(wish, "I see.")
+    await talk("Hush, I fainted at Kvorrax", call("keep_private", only_last=only_last), "I see.")
     await close()
     clock.at += 86400
     shown = await talk("Zdislava Pokorna has lost the key", "Oh.")
-    assert any("It is no secret" in one.buttons for one in shown) == is_subject
+    assert any("It is no secret" in one.buttons for one in shown) != only_last
     await close()
     shown = await talk("I fainted at Kvorrax again", "Oh.")
-    assert any("It is no secret" in one.buttons for one in shown) != is_subject
+    assert any("It is no secret" in one.buttons for one in shown)
