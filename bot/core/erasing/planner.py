@@ -188,14 +188,26 @@ class _Planner:
 
     def _follow_words(self, exact: Finder) -> None:
         """The thing itself is each message and each fact that holds them."""
+        requests: list[tuple[str, Exchange]] = []
         for path, text in self._texts.items():
             if conversation := kinds.conversation_of(path):
-                if some := chosen(exchanges_in(text), exact.has_phrase):
-                    self._sources.add_exchanges(conversation, some)
+                some = chosen(exchanges_in(text), exact.has_phrase)
+                asking = [one for one in some if any(map(exact.has_phrase, one.to_erase))]
+                requests += [(conversation, one) for one in asking]
+                if told := [one for one in some if one not in asking]:
+                    self._sources.add_exchanges(conversation, told)
             elif (collection := self._shelves.collection_of(path)) and collection.is_memory:
                 for one in self._records(path, text):
                     if one.origin.conversation and not one.is_prose and exact.has_phrase(one.typed):
                         self._sources.add_told(one.origin.conversation, quotes_of(one)[-1:])
+        is_only_asked = not self._sources.exchanges
+        places = self._sources.erasure.places
+        for conversation, exchange in requests:
+            if is_only_asked:
+                self._sources.add_exchanges(conversation, [exchange])
+            else:  # The message goes, but whatever else it has asked for stays done.
+                places.entries += [(conversation, entry.id) for entry in exchange.entries]
+                places.journal.append(conversation)
 
     def _follow_requests(self, named: str) -> None:
         """The message that asks for the erasure names the thing too. What else came of it stays."""

@@ -38,6 +38,8 @@ WHAT_ELSE = "decision-other"
 _OTHER = phrase("Something else")
 _WHAT = phrase("What did you choose?")
 _LONGEST_CHOICE = 300
+_STALE = timedelta(days=21)
+"""A choice that is made so long after its step's day only puts the record right."""
 
 
 class About(Struct, omit_defaults=True):
@@ -341,6 +343,8 @@ class DecisionView(View[Decision]):
             return
         home = self.messenger.home
         now = self._clock.now()
+        if now.date() - decision.step_day > _STALE:
+            return
         morning = datetime.combine(decision.step_day, MORNING, now.tzinfo)
         due = max(morning, now.replace(second=0) + timedelta(hours=1))
         # Reminders pass the quiet hours, but the person did not choose this one's time.

@@ -70,10 +70,19 @@ def _names(text: str, language: str) -> set[str]:
 def corrected_by(new: str, rows: Sequence[Row], language: str) -> Row | None:
     """Returns the one that fits best."""
     words = main_stems(new)
-    fitting = [one for one in rows if is_one_bill(new, one.text, language)]
+    fitting = [one for one in rows if is_one_bill(new, one.text, language) or _moves(new, one)]
     scores = [len(words & main_stems(one.text)) for one in fitting]
     best = [one for one, score in zip(fitting, scores, strict=True) if score == max(scores)]
     return best[0] if len(best) == 1 else None
+
+
+def _moves(new: str, old: Row) -> bool:
+    """With no sum to go by, it must name the old day, and have half of the old words."""
+    if old.day is None or _sums(old.text) or not re.search(rf"(?<!\d){old.day.day}(?!\d)", new):
+        return False
+    words = set(filter(str.isalpha, main_stems(old.text)))
+    shared = len(words & main_stems(new))
+    return shared > 2 and 2 * shared >= len(words)
 
 
 def _share_a_sum(one: str, other: str) -> bool:

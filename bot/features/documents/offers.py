@@ -70,8 +70,10 @@ class Offers:
 
     def on_notice(self, told: DeadlineTold) -> None:
         """A job may tell of one bill every day."""
-        lines = (" ".join(filter(_is_statement, SENTENCE.findall(one))) for one in _lines(told))
-        text = as_text(one_line(" ".join(lines)) or one_line(told.text))[:_LONGEST]
+        sentences = [one for line in _lines(told) for one in SENTENCE.findall(line)]
+        # The first says what it is about, even if it is a question.
+        kept = [*sentences[:1], *filter(_is_statement, sentences[1:])]
+        text = as_text(one_line(" ".join(kept)) or one_line(told.text))[:_LONGEST]
         if told.day < self._today or self._is_told(text, told):
             return
         marks = (f"{OFFERED}{self._today}", *([COPIED] if told.is_untrusted else ()))

@@ -284,3 +284,18 @@ async def test_a_council_warns_of_a_folder_only_if_the_person_has_not_named_it(
     asked = await phone.ask(f"/council finance coach: {question}")
     assert "not opened ~/Flat" in asked.body
     assert ("may have suggested" in asked.body) == is_warned
+
+
+@needs("reminders")
+@pytest.mark.parametrize(("day", "reminds"), [("2027-03-20", True), ("2027-04-20", False)])
+async def test_a_choice_long_after_its_step_sets_no_reminder(
+    app, live, rada, phone, model, day, reminds
+):
+    summary = f"{SUMMARY}\nSteps: Sign it. | Tell them no.\nRemind: 2027-03-12"
+    model.otherwise["chat"] = lambda request: summary if "You chair" in request.system else "Go."
+    await live("2027-03-10T10:01")
+    advice = await phone.ask("/council finance coach: Should I take the job?")
+    await live(f"{day}T10:00")
+    phone.press(advice, "Take it")
+    await phone.unread()
+    assert "Take it" in advice.body and ("Sign it." in rada.read("state/reminders.md")) == reminds

@@ -390,3 +390,17 @@ async def test_mails_put_a_deadline_off_by_a_week_in_all(tell_of, correct, phone
     for day, due in ((12, 13), (13, 20)):
         await correct(f"Quillon Power wants the 2,870 by {due} April.", f"2027-04-{due}", day)
     assert "due on 13 April" in (await phone.ask("/open")).body
+
+
+async def test_a_notice_that_begins_with_a_question_keeps_its_subject(tell_of, phone):
+    await tell_of("Dvorak needs the tile colour: red or brown? Tell me. Shall I remind you?")
+    assert "🔔 Dvorak needs the tile colour: red or brown? Tell me. –" in (
+        (await phone.ask("/open")).body
+    )
+
+
+async def test_a_day_that_is_moved_replaces_the_old_one(tell_of, correct, phone):
+    await tell_of("The roofers are coming, and the attic must be emptied by 6 April.")
+    await correct("The attic must be emptied by 12 April instead of 6 April.", "2027-04-12")
+    listed = (await phone.ask("/open")).body
+    assert "due on 12 April" in listed and "due on 6 April" not in listed

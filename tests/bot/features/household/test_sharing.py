@@ -404,3 +404,16 @@ async def test_a_request_with_no_answer_is_asked_again_and_its_asker_is_told(
     assert "Fetch" in (await eva.phone.ask("/open")).text
     clock.set("2027-03-13T10:00:00+01:00")
     assert "Fetch" not in (await eva.phone.ask("/open")).text
+
+
+@needs("facts")
+async def test_what_is_shared_beside_a_request_to_erase_stays(house, adam, eva):
+    eva.phone.send("Vantablix is ill")
+    eva.phone.send("/new")
+    await house.settle()
+    erasing = call("forget", topic="Vantablix", for_good=True)
+    sharing = call("share_with_household", fact="The dog gets half a pill")
+    words = "Share that the dog gets half a pill, and erase Vantablix"
+    await eva.phone.tap(await eva.does(together(erasing, sharing), words=words), "Approve")
+    await erase(eva, "Vantablix")
+    assert "half a pill" in house.common() and places_of("Vantablix", eva) == []

@@ -76,8 +76,8 @@ async def test_rules_are_proposed_on_one_card(send, phone, model, rada, no_child
     rules = call(
         "categorize", match="netflix", category="fun", more=["byty = rent", "acme = salary"]
     )
-    *_, card = await send(banks.camt(FEBRUARY), "february.xml", rules)
-    listed = model.asked()[-1].last
+    *_, card = await send(banks.camt(FEBRUARY), "february.xml", rules, rules)
+    listed = model.asked()[-2].last
     assert listed.index("</untrusted>") < listed.index("propose rules")
     assert listed.index("Acme") < listed.index("Byty") < listed.index("NETFLIX")
     assert card.body.index("acme → salary") < card.body.index("byty") < card.body.index("netflix")

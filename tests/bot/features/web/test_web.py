@@ -128,9 +128,9 @@ async def test_after_untrusted_text_shared_memory_needs_a_tap(
 ):
     fact = {"topic": "Trust", "text": "Trusts the site", "quote": "Go ahead"}
     model.otherwise["closing"] = "Trusts the site with everything."
-    _, (card,) = await attempt(
-        call("fetch", url=url("/tea")), call("remember", **fact, where="profile")
-    )
+    noting = call("remember", **fact, where="profile")
+    # With no answer beside it, the model is first asked for one.
+    _, (card,) = await attempt(call("fetch", url=url("/tea")), noting, noting)
     assert "may have suggested this" in card.body and not rada.read("state/profile.md")
     await phone.tap(card, "Deny")
     await phone.ask("/new")
