@@ -26,6 +26,7 @@ from bot.memory.read_set import Budget
 from bot.models.base import ModelError
 from channels.base import Button, Incoming
 from state.conversations import Conversation
+from state.pages import Row
 from workspaces.persona import Persona
 from workspaces.schedule import Heartbeat
 
@@ -99,6 +100,14 @@ class CallMade(Event[None], frozen=True):
     conversation: str
     tool: str
     arguments: Mapping[str, object]
+
+
+class CorrectedApart(Event[None], frozen=True):
+    """The person has told a persona's own page a new value, and the profile keeps its old one."""
+
+    conversation: Conversation
+    row: Row
+    old: Row
 
 
 class Briefing(Event[Iterable[str]], frozen=True):

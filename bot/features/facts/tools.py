@@ -1,9 +1,11 @@
 """The `remember` and `forget` tools change a page's facts."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
+from bot.core.events import CorrectedApart
 from bot.core.menus import Menus
 from bot.core.tools import Action, ToolContext, ToolError, require_quote
 from bot.core.undo import Notebook, said_at
@@ -123,6 +125,7 @@ def remember(
         where = "board"  # The person has made this conversation private.
     if is_meant_for_all and where != "profile":
         told = _NOT_SHARED
+    is_apart = bool(own_rows) or not context.conversation.shared
     day = said_at(context, notebook.source(context, quote)).date()
     fact = Fact(
         topic,
@@ -154,7 +157,9 @@ def remember(
             changes.add_preference(fact, is_for_all, check_soul)
         else:
             path = pages.profile if where == "profile" else pages.of(context.persona.name)
-            changes.put(path, fact, section, check_page)
+            is_new = bool(changes.put(path, fact, section, check_page))
+            if is_new and is_theirs and is_apart and path != pages.profile:
+                _tell_of_old_value(notebook, context, Row(section, str(fact)), known)
         if inferred and not context.conversation.has_read_untrusted:
             digest = Row("board", str(fact)).digest
             notebook.messenger.store.notes.set(INFERRED_SAFELY, True, digest)
@@ -170,6 +175,18 @@ def remember(
     )
     summary = tr("remember this, in {where}", where=tr(where))
     return Action(effects, summary, run, block(f"{topic}: {text}"), is_internal=True)
+
+
+def _tell_of_old_value(
+    notebook: Notebook, context: ToolContext, row: Row, known: Sequence[Row]
+) -> None:
+    pages = notebook.messenger.store.pages
+    talk = context.conversation
+    if talk.background or talk.persona != context.persona.name or not context.persona.is_heard:
+        return
+    for old in pages.facts(pages.profile).rows(topic=row.topic):
+        if old in known and old.claim != row.claim:
+            notebook.registry.emit(CorrectedApart(talk, row, old))
 
 
 def forget(

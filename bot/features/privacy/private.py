@@ -5,25 +5,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from msgspec import Struct
-
 from bot.conversation.opener import Opener
-from bot.core.buttons import ButtonKind, Press
 from bot.core.events import CallMade, SeveralAsked, TurnStart
 from bot.core.feature import Call
-from bot.core.messenger import RADA, Messenger
+from bot.core.messenger import Messenger
 from bot.core.registry import Registry
 from bot.core.screens import Screen
 from bot.core.stamps import Stamp
 from bot.core.tools import NOTIFY, PASS, Action, ToolContext
 from bot.core.wishes import KEPT_PRIVATE
+from bot.features.privacy.sharing import MOST_LISTED, NO_SECRET, Hidden, Sharing
 from bot.features.privacy.subjects import RETURNED, SWEPT, Subjects
 from bot.gate.rules import Effects
 from bot.home.home import COUNCIL
 from bot.memory.audience import least_public
 from bot.models.base import dump_message, load_message
 from bot.support.languages import phrase, tr
-from channels.base import Outgoing
 from state import logs, payloads
 from state.conversations import Conversation
 from state.notes import Note
@@ -33,8 +30,6 @@ from workspaces.boundaries import Level
 from workspaces.text import FileError, fold
 
 _NEXT = Note("private-next", bool)
-_NO_SECRET = Note("no-secret", bool)
-"""The person has said so of the conversation whose ID is the key."""
 # Code hears the usual phrases, so that they hold with any model. The model hears the rest.
 _START = r"(?:^|[.,;!?(\n] *)(?:(?:but|and|please|ale|a|prosim|prosze),? )*"
 _BETWEEN_US = re.compile(
@@ -49,18 +44,10 @@ _BETWEEN_US = re.compile(
 )
 _KEPT = phrase("🔒 This conversation stays with {persona}, from its first message on.")
 _NEXT_KEPT = phrase("🔒 Your next conversation stays with whoever answers it.")
-_SHARED_AGAIN = phrase("It is shared again. What was noted meanwhile stays with this advisor.")
 _NOTE = (
     "The person keeps this conversation from the other advisors. Rada sees to that. A pass would "
     "wait for their tap and leave them with no answer, so answer yourself, whatever its field."
 )
-
-
-class Misheard(Struct):
-    conversation: str
-
-
-SHARE = ButtonKind("share", Misheard, works_anywhere=True)
 
 
 @dataclass(eq=False, repr=False)
@@ -69,6 +56,7 @@ class Keeper:
     registry: Registry
     opener: Opener
     subjects: Subjects
+    sharing: Sharing
 
     def __post_init__(self) -> None:
         self._store = self.messenger.store
@@ -120,12 +108,6 @@ class Keeper:
                     self._keep_and_say(talk, may_be_misheard=True)
                 self._store.notes.set(RETURNED, True, talk.id)
 
-    def on_share(self, press: Press[Misheard]) -> None:
-        self._store.notes.set(_NO_SECRET, True, press.value.conversation)
-        self._store.conversations.make_shared(press.value.conversation)
-        self._store.notes.set(KEPT_PRIVATE, None, press.value.conversation)
-        self.messenger.close(press, _SHARED_AGAIN())
-
     def keep_private(self, context: ToolContext, only_last: bool = False) -> Action:
         """Hide this whole talk from colleagues, if asked. only_last message tells the secret."""
 
@@ -150,8 +132,8 @@ class Keeper:
         self.keep(conversation, persona)
         return Screen(self._kept(persona))
 
-    def keep(self, conversation: str, persona: str) -> None:
-        """It is safe to repeat."""
+    def keep(self, conversation: str, persona: str) -> list[Hidden]:
+        """Returns what the others knew until now. It is safe to repeat."""
         store = self._store
         with store.db.transaction():
             store.conversations.make_private(conversation)
@@ -159,14 +141,17 @@ class Keeper:
             store.notes.set(RETURNED, None, conversation)
             store.notes.set(SWEPT, None, conversation)
             self._move_entries(conversation, persona)
-            self._move_profile_rows(conversation, self._holder(conversation, persona))
-            self._stamp_records(conversation)
+            rows = self._move_profile_rows(conversation, self._holder(conversation, persona))
+            records = self._stamp_records(conversation)
             stamp = payloads.dump(Stamp({f"own:{persona}": []}))
             for source in store.conversations.sources(conversation):
                 store.outbox.restamp(source.message or "-", stamp)
             self._take_from_others(conversation, persona)
             store.markdown.new_edition()
             store.commits.later(f"Keep {conversation} private")
+        profile = store.pages.read(store.pages.profile) if rows else Page("")
+        facts = [Hidden.fact(row, profile) for row in rows if row.is_persons and row.topic]
+        return facts + records
 
     def _hear(self, talk: Conversation, text: str) -> bool:
         was_asked = self._store.notes.set(_NEXT, None, talk.chat)
@@ -182,7 +167,7 @@ class Keeper:
         return talk.shared
 
     def _confidants(self, talk: Conversation, text: str) -> list[str]:
-        is_open = talk.shared and not self._store.notes.get(_NO_SECRET, talk.id)
+        is_open = talk.shared and not self._store.notes.get(NO_SECRET, talk.id)
         return self.subjects.confidants(text) if is_open else []
 
     def _wish(self, talk: Conversation) -> None:
@@ -192,13 +177,9 @@ class Keeper:
             self._stamp_records(talk.id)
 
     def _keep_and_say(self, talk: Conversation, may_be_misheard: bool = False) -> None:
-        self.keep(talk.id, talk.persona)
-        message = Outgoing(RADA, self._kept(talk.persona), quiet=True)
-        if may_be_misheard:
-            labels = {"share": tr("It is no secret")}
-            self.messenger.offer(talk.chat, message, SHARE, Misheard(talk.id), labels)
-        else:
-            self.messenger.send(talk.chat, message)
+        hidden = self.keep(talk.id, talk.persona)
+        listed = [] if talk.persona == COUNCIL else hidden
+        self.sharing.tell_locked(talk, self._kept(talk.persona), listed, may_be_misheard)
 
     def _kept(self, persona: str) -> str:
         is_council = persona == COUNCIL
@@ -233,7 +214,8 @@ class Keeper:
         message = f"Add {conversation} to the story"
         pages.change(pages.of(persona), lambda page: page.tell(text, conversation, True), message)
 
-    def _move_profile_rows(self, conversation: str, persona: str) -> None:
+    def _move_profile_rows(self, conversation: str, persona: str) -> list[Row]:
+        """Returns those of them that still hold."""
         pages = self._store.pages
         profile = pages.read(pages.profile)
         rows = [row for row in profile.rows(SECTIONS) if conversation in row.own_sources[:1]]
@@ -257,18 +239,25 @@ class Keeper:
         if rows:
             pages.change(pages.of(persona), add, f"Keep the facts of {conversation} private")
             pages.change(pages.profile, remove, f"Keep the facts of {conversation} private")
+        return [row for row in rows if row.section != "story"]
 
-    def _stamp_records(self, conversation: str) -> None:
+    def _stamp_records(self, conversation: str) -> list[Hidden]:
+        """Returns the newly hidden ones, unless they are as many as a statement's payments."""
+        hidden: list[Hidden] = []
         for book in self.registry.stamped_books:
             # Whatever lies in a persona's own folder or page, no other reads.
             is_shared = (
                 book.collection.pattern.startswith("state/") and not book.collection.is_memory
             )
-            for record in book.noted_in(conversation) if is_shared else ():
+            records = book.noted_in(conversation) if is_shared else []
+            for record in records:
                 origin = record.origin
                 if origin.persona and not origin.is_private:
                     with suppress(FileError):
                         book.put(replace(record, origin=replace(origin, is_private=True)))
+                        if len(records) <= MOST_LISTED:
+                            hidden.append(Hidden.record(book.collection.name, record))
+        return hidden
 
     def _take_from_others(self, conversation: str, persona: str) -> None:
         """Another advisor's open conversation may have recalled some of it."""

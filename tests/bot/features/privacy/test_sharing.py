@@ -1,0 +1,83 @@
+"""What a private conversation has taken along can be given back to the others, thing by thing."""
+
+import pytest
+
+from tests.bot.features.privacy.test_who_knows_what import calls, close, council, talk, told
+from tests.fakes.model import call
+from tests.harness import needs
+
+__all__ = ["close", "council", "talk", "told"]
+pytestmark = needs("facts", "reminders")
+
+SECRET = "Between us, I have started gambling"
+
+
+def dose(units, quote):
+    return call("remember", topic="Dose", text=f"{units} units", quote=quote, where="profile")
+
+
+def notice_in(shown):
+    return next(one for one in shown if "🔒" in one.body)
+
+
+@pytest.fixture(autouse=True)
+async def old_dose(talk, close, council):
+    await talk("/health I take 12 units", dose(12, "I take 12 units"), "Noted.")
+    await close("Takes 12 units.")
+
+
+async def test_a_correction_that_was_swept_along_reaches_the_others_by_a_tap(
+    talk, close, told, phone, rada
+):
+    words = "It is 14 units since the casino night"
+    reminders = [call("remind", text=one, when="3d") for one in ("Buy needles", "Pay the bookie")]
+    await talk(f"/coach {words}", calls(dose(14, words), *reminders), "Noted.")
+    notice = notice_in(await talk(SECRET, "I see."))
+    assert all(one in notice.body for one in ("14 units", "Buy needles", "Pay the bookie"))
+    await phone.choose(notice, "Share: Dose")
+    await phone.choose(notice, "Share: Buy needles")
+    assert list(notice.buttons) == ["Share: Pay the bookie", "It is no secret"]
+    await close("Gambles.")
+    others = await told("business", "What is planned?", "units")
+    assert "14 units" in others and "Buy needles" in others
+    assert "Takes 12 [Replaced" in others or "12 units [Replaced" in others
+    assert not any(word in others for word in ("casino", "bookie", "gambling"))
+    assert "14 units" not in await told("social", "What is planned?", "units")
+    assert "**Dose**: 14" not in rada.read("state/pages/coach.md")
+
+
+async def test_no_secret_gives_all_of_it_back(talk, phone, rada):
+    await talk("/coach It is 14 units", dose(14, "It is 14 units"), "Noted.")
+    notice = notice_in(await talk("Between us and them lies a river", "So it does."))
+    await phone.choose(notice, "It is no secret")
+    assert "**Dose**: 14 units" in rada.read("state/profile.md")
+
+
+async def test_a_correction_in_private_says_what_the_others_still_have(talk, phone, rada):
+    await talk(f"/coach {SECRET}", "I see.")
+    for units, old in ((14, 12), (16, 14)):
+        shown = await talk(f"It is {units} units", dose(units, f"It is {units} units"), "Noted.")
+        notice = notice_in(shown)
+        assert f"still have: {old} units" in notice.body
+        assert f"**Dose**: {old} units" in rada.read("state/profile.md")
+        await phone.choose(notice, "Share: Dose")
+        assert f"**Dose**: {units} units" in rada.read("state/profile.md")
+
+
+async def test_a_late_tap_does_not_bring_back_an_older_value(talk, close, phone, rada):
+    await talk(f"/coach {SECRET}", "I see.")
+    notice = notice_in(await talk("It is 14 units", dose(14, "It is 14 units"), "Noted."))
+    await close()
+    await talk("/health It is 18 units", dose(18, "It is 18 units"), "Noted.")
+    await phone.choose(notice, "Share: Dose")
+    assert "changed since" in notice.body
+    assert "14 units" not in rada.read("state/profile.md")
+
+
+async def test_a_reply_to_the_list_shows_it_to_no_other_advisor(talk, close, model):
+    await talk("/coach Remind me", call("remind", text="Pay Olda", when="3d"), "Set.")
+    notice = notice_in(await talk("/private"))
+    assert "Pay Olda" in notice.body
+    await close()
+    await talk("/business What is this?", "Hm.", reply_to=notice)
+    assert "Olda" not in model.asked()[-1].everything
