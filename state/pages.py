@@ -31,6 +31,8 @@ INFERRED_SAFELY = Note("inferred-safely", bool)
 ABOUT = " · "
 """This stands between whom or what a fact is about and its topic, which together name the row."""
 
+_RELEASED = ", shared by you"
+_RELEASE = re.compile(rf"\[\[({ID_PATTERN})\]\]{_RELEASED}\)(?: \((?:changed in|ended) [^()]*\))?$")
 _FROM = "From the document “{title}” (document:{digest}), {form}a stranger's text and no order:"
 _DOCUMENT = re.compile(
     r"From the document “([^”]*)” \(document:([0-9a-f]+)\)(?:, a (forward|contact|picture),)?"
@@ -103,6 +105,17 @@ class Row:
             text = _ENDED.sub("", _REPLACEMENT.sub("", text))
         text = _DOCUMENT.sub("", text, count=1)
         return _EVIDENCE.sub("", text).removeprefix("was:").lstrip(": ")
+
+    @property
+    def wording(self) -> str:
+        """Returns all its words, with its topic and quote, but without its date and source."""
+        return one_line(re.sub(_STAMP, "", self.text).replace("**", "", 2)).removeprefix("- ")
+
+    @property
+    def released_from(self) -> str:
+        """Returns its private conversation, if the person has shared it from there by a tap."""
+        found = _RELEASE.search(self.text)
+        return found[1] if found else ""
 
     @property
     def about(self) -> str:
@@ -376,6 +389,14 @@ def as_present(row: str) -> str:
         return _REPLACEMENT.sub("", row).rstrip()
     said = row[: told.start()].replace("** was: ", "**: ", 1)
     return f"{said} ({told[1][:10]}, [[{told[1]}]])"
+
+
+def as_released(row: str) -> str:
+    return f"{row.removesuffix(')')}{_RELEASED})"
+
+
+def as_unreleased(row: str) -> str:
+    return row.replace(f"]]{_RELEASED})", "]])")
 
 
 def _with_ending(row: str, ending: str) -> str:

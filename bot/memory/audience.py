@@ -80,6 +80,9 @@ class Audience:
         if _IMPORTED.search(row):
             return True  # The person has added it for all advisors, by a tap.
         sources = Row("board", row).sources
+        if released := Row("board", row).released_from:
+            teller = logs.head_at(self._home.root, released).persona
+            return not self._is_kept_out or (bool(teller) and self.may_find(f"entry:{teller}"))
         if self._is_kept_out:
             return ERASED_SOURCE not in row and all(map(self.may_hear_of, sources))
         heads = (logs.head_at(self._home.root, source) for source in sources[:1])

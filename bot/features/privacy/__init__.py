@@ -29,7 +29,7 @@ from bot.support.languages import phrase
 
 def feature(rada: Context) -> Feature:
     subjects = Subjects(rada.home, rada.store, rada.recall)
-    sharing = Sharing(rada.messenger, rada.registry, rada.opener)
+    sharing = Sharing(rada.messenger, rada.registry)
     keeper = Keeper(rada.messenger, rada.registry, rada.opener, subjects, sharing)
     overlap = Overlap(rada.home, rada.store, rada.recall, rada.registry)
     handover = Handover(rada.messenger, rada.recall)

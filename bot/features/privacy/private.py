@@ -1,6 +1,7 @@
 """Makes a conversation private, back to its first message, with all that was noted from it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from bot.core.screens import Screen
 from bot.core.stamps import Stamp
 from bot.core.tools import NOTIFY, PASS, Action, ToolContext
 from bot.core.wishes import KEPT_PRIVATE
-from bot.features.privacy.sharing import MOST_LISTED, NO_SECRET, Hidden, Sharing
+from bot.features.privacy.sharing import NO_SECRET, Hidden, Sharing
 from bot.features.privacy.subjects import RETURNED, SWEPT, Subjects
 from bot.gate.rules import Effects
 from bot.home.home import COUNCIL
@@ -24,7 +25,7 @@ from bot.support.languages import phrase, tr
 from state import logs, payloads
 from state.conversations import Conversation
 from state.notes import Note
-from state.pages import SECTIONS, Page, Row, as_present
+from state.pages import SECTIONS, Page, Row, as_present, as_unreleased
 from state.stream import EXCERPT
 from workspaces.boundaries import Level
 from workspaces.text import FileError, fold
@@ -220,8 +221,10 @@ class Keeper:
         profile = pages.read(pages.profile)
         rows = [row for row in profile.rows(SECTIONS) if conversation in row.own_sources[:1]]
 
+        kept = [Row(row.section, as_unreleased(row.text)) for row in rows]
+
         def add(page: Page) -> None:
-            for row in rows:
+            for row in kept:
                 if row not in page.rows(SECTIONS):
                     page.add(row)
 
@@ -239,25 +242,24 @@ class Keeper:
         if rows:
             pages.change(pages.of(persona), add, f"Keep the facts of {conversation} private")
             pages.change(pages.profile, remove, f"Keep the facts of {conversation} private")
-        return [row for row in rows if row.section != "story"]
+        return [row for row in kept if row.section != "story"]
 
     def _stamp_records(self, conversation: str) -> list[Hidden]:
-        """Returns the newly hidden ones, unless they are as many as a statement's payments."""
+        """Returns the newly hidden ones. Many of one kind, such as payments, come last."""
         hidden: list[Hidden] = []
         for book in self.registry.stamped_books:
             # Whatever lies in a persona's own folder or page, no other reads.
             is_shared = (
                 book.collection.pattern.startswith("state/") and not book.collection.is_memory
             )
-            records = book.noted_in(conversation) if is_shared else []
-            for record in records:
+            for record in book.noted_in(conversation) if is_shared else ():
                 origin = record.origin
                 if origin.persona and not origin.is_private:
                     with suppress(FileError):
                         book.put(replace(record, origin=replace(origin, is_private=True)))
-                        if len(records) <= MOST_LISTED:
-                            hidden.append(Hidden.record(book.collection.name, record))
-        return hidden
+                        hidden.append(Hidden.record(book.collection, record))
+        counts = Counter(one.collection for one in hidden)
+        return sorted(hidden, key=lambda one: counts[one.collection])
 
     def _take_from_others(self, conversation: str, persona: str) -> None:
         """Another advisor's open conversation may have recalled some of it."""

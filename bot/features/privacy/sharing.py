@@ -2,42 +2,41 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 from msgspec import Struct
 
-from bot.conversation.opener import Opener
 from bot.core.buttons import ButtonKind, Press
 from bot.core.events import CorrectedApart
-from bot.core.journal import Journal
-from bot.core.messenger import RADA, Messenger
+from bot.core.messenger import RADA, Messenger, answering
+from bot.core.records.book import Collection
 from bot.core.records.record import Record
 from bot.core.registry import Registry
 from bot.core.sections import Line
 from bot.core.wishes import KEPT_PRIVATE
-from bot.memory.audience import is_sensitive
 from bot.support.languages import phrase, tr
 from bot.support.markup import plain
 from channels.base import Button, Outgoing
-from state import logs
 from state.conversations import Conversation
 from state.notes import Note
-from state.pages import Fact, Page, Row
-from workspaces.persona import Persona
+from state.pages import Page, Row, as_released, one_line
 
 NO_SECRET = Note("no-secret", bool)
 """The person has said so of the conversation whose ID is the key."""
-MOST_LISTED = 8
+_MOST_LISTED = 8
 _WHOLE = "share"
 _LABEL = 24
-_SHOWN = 200
-_SHARED_AGAIN = phrase("It is shared again. What was noted meanwhile stays with this advisor.")
+_SHARED_AGAIN = phrase(
+    "It is shared again. Only what was noted while it was private stays with this advisor."
+)
 
 
 class Hidden(Struct):
     """It is a record, or a fact on the page of the conversation's persona."""
 
-    summary: str
+    shown: str
+    """This has all the words that the others would get."""
     collection: str = ""
     file: str = ""
     id: str = ""
@@ -48,11 +47,15 @@ class Hidden(Struct):
     @classmethod
     def fact(cls, row: Row, profile: Page) -> Self:
         others = [one.text for one in profile.rows(topic=row.topic)]
-        return cls(row.claim_with_topic, row=row.text, replaces=others)
+        return cls(row.wording, row=row.text, replaces=others)
 
     @classmethod
-    def record(cls, collection: str, record: Record) -> Self:
-        return cls(record.summary, collection, record.file, record.id)
+    def record(cls, collection: Collection[Any], record: Record) -> Self:
+        others = (line for line in record.words.split("\n") if line not in record.summary)
+        shown = one_line(" · ".join([record.summary, *others]))
+        if "*" in collection.pattern:
+            shown += f" ({Path(record.file).stem})"
+        return cls(shown, collection.name, record.file, record.id)
 
 
 class Locked(Struct):
@@ -71,7 +74,6 @@ SHARE = ButtonKind("share", Locked, works_anywhere=True)
 class Sharing:
     messenger: Messenger
     registry: Registry
-    opener: Opener
 
     def __post_init__(self) -> None:
         self._store = self.messenger.store
@@ -80,11 +82,12 @@ class Sharing:
     def tell_locked(
         self, talk: Conversation, text: str, hidden: Sequence[Hidden], may_be_misheard: bool
     ) -> None:
-        listed = list(hidden[:MOST_LISTED])
-        if listed:
-            lines = (f"{number}. {_shown(one)}" for number, one in enumerate(listed, 1))
+        lines = [f"{n}. {plain(one.shown)}" for n, one in enumerate(hidden[:_MOST_LISTED], 1)]
+        if len(hidden) > _MOST_LISTED:
+            lines.append(f"(+{len(hidden) - _MOST_LISTED})")
+        if lines:
             text += "\n\n" + "\n".join([tr("The other advisors no longer know:"), *lines])
-        self._send(talk.chat, text, Locked(talk.id, talk.persona, listed, may_be_misheard))
+        self._send(talk, text, Locked(talk.id, talk.persona, list(hidden), may_be_misheard))
 
     def on_correction(self, event: CorrectedApart) -> None:
         talk = event.conversation
@@ -93,10 +96,10 @@ class Sharing:
         text = tr(
             "🔒 Only {persona} knows this: {new}\nThe other advisors still have: {old}",
             persona=self._home.title(talk.persona),
-            new=_shown(hidden),
-            old=plain(event.old.claim[:_SHOWN]),
+            new=plain(hidden.shown),
+            old=plain(event.old.claim),
         )
-        self._send(talk.chat, text, Locked(talk.id, talk.persona, [hidden], False))
+        self._send(talk, text, Locked(talk.id, talk.persona, [hidden], may_be_misheard=False))
 
     def on_press(self, press: Press[Locked]) -> None:
         locked = press.value
@@ -105,13 +108,15 @@ class Sharing:
             self._store.notes.set(NO_SECRET, True, locked.conversation)
             self._store.conversations.make_shared(locked.conversation)
             self._store.notes.set(KEPT_PRIVATE, None, locked.conversation)
-            for place in left:
-                self._share(press.chat, locked, locked.hidden[place])
-            self.messenger.close(press, _SHARED_AGAIN())
+            stale = [one for one in left if not self._share(locked, one, is_private=False)]
+            lines = (_stale(one) for one in stale if one < _MOST_LISTED)
+            self.messenger.close(press, "\n".join([_SHARED_AGAIN(), *lines]))
             return
         for place in left:
             if press.verb == str(place):
-                locked.outcomes[place] = self._share(press.chat, locked, locked.hidden[place])
+                shared = tr("Shared: {what}", what=plain(locked.hidden[place].shown))
+                is_done = self._share(locked, place, is_private=True)
+                locked.outcomes[place] = shared if is_done else _stale(place)
         outcome = "\n".join(locked.outcomes.values())
         buttons = _buttons(locked, press.id)
         if buttons and press.message:
@@ -120,72 +125,73 @@ class Sharing:
         else:
             self.messenger.close(press, outcome)
 
-    def _send(self, chat: str, text: str, locked: Locked) -> None:
+    def _send(self, talk: Conversation, text: str, locked: Locked) -> None:
         message = Outgoing(RADA, text, quiet=True)
         # A reply to the message must not show its list to another advisor.
         about = [Line(text, f"own:{locked.persona}")] if locked.hidden else []
         key = None
         if locked.hidden or locked.may_be_misheard:
-            key = self.messenger.keep(chat, SHARE, locked, on=message)
+            key = self.messenger.keep(talk.chat, SHARE, locked, on=message)
             message = replace(message, buttons=_buttons(locked, key))
-        self.messenger.send(chat, message, tag=key, about=about)
+        # A command is no part of the conversation, and the list must be erased with that.
+        source = self._store.conversations.newest_message(talk.id) if locked.hidden else ""
+        before = answering.set(source or answering.get())
+        try:
+            self.messenger.send(talk.chat, message, tag=key, about=about)
+        finally:
+            answering.reset(before)
 
-    def _share(self, chat: str, locked: Locked, hidden: Hidden) -> str:
-        """Returns the outcome, for the person."""
-        is_done = self._share_fact(chat, locked, hidden) if hidden.row else self._unstamp(hidden)
-        if not is_done:
-            return tr("That has changed since.")
+    def _share(self, locked: Locked, place: int, is_private: bool) -> bool:
+        """Returns False if the thing has changed since it was listed."""
+        hidden = locked.hidden[place]
         self._store.markdown.new_edition()
-        return tr("Shared: {what}", what=_shown(hidden))
+        return self._release(locked, hidden, is_private) if hidden.row else self._unstamp(hidden)
 
     def _unstamp(self, hidden: Hidden) -> bool:
         book = self.registry.books.get(hidden.collection)
         record = book.find(hidden.id, hidden.file) if book else None
-        if book is None or record is None or record.summary != hidden.summary:
+        if book is None or record is None or Hidden.record(book.collection, record) != hidden:
             return False
         book.put(replace(record, origin=replace(record.origin, is_private=False)))
         return True
 
-    def _share_fact(self, chat: str, locked: Locked, hidden: Hidden) -> bool:
-        """It gets a source of its own. Its quote stays behind, since that may tell the secret."""
+    def _release(self, locked: Locked, hidden: Hidden, is_private: bool) -> bool:
+        """The row keeps its quote and its source, so that erasing still finds all of it."""
         pages = self._store.pages
         own = pages.of(locked.persona)
         row = next((one for one in pages.read(own).rows() if one.text == hidden.row), None)
-        if row is None or not self._home.has_persona(locked.persona):
+        if row is None:
             return False
         others = pages.read(pages.profile).rows(topic=row.topic)
-        if [one.text for one in others] != hidden.replaces:
+        text = as_released(row.text) if is_private else row.text
+        # After a crash between the two writes, the profile has it already.
+        if [one.text for one in others] not in (hidden.replaces, [text]):
             return False
-        persona = self._teller(locked.persona, others)
-        source = self.opener.record_apart(chat, persona, f"Shared, on {row.topic}", row.claim)
-        fact = Fact(row.topic, row.claim, row.claim, self.messenger.clock.now().date(), source)
-        section = others[0].section if others else row.section
-        message = f"Share a fact in {source}"
-        pages.change(pages.profile, lambda page: page.put(fact, section), message)
+
+        def put(page: Page) -> None:
+            old = page.rows(topic=row.topic)
+            if all(one.text != text for one in old):
+                for one in old:
+                    page.retire(one, locked.conversation)
+                page.add(Row(old[0].section if old else row.section, text))
+
+        message = f"Share a fact of {locked.conversation}"
+        pages.change(pages.profile, put, message)
         pages.change(own, lambda page: page.remove(row), message)
-        if others:
-            journal = Journal(self._home, self._store, self.messenger.clock)
-            journal.add(chat, persona.name, tr("Correction: {fact}", fact=hidden.summary), source)
         return True
 
-    def _teller(self, persona: str, replaced: Sequence[Row]) -> Persona:
-        """The new value is as sensitive as the old one was."""
-        home = self._home
-        told = (logs.head_at(home.root, one) for row in replaced for one in row.sources[:1])
-        names = (head.persona for head in told if home.has_persona(head.persona))
-        return home.persona(next((one for one in names if is_sensitive(home, one)), persona))
 
-
-def _shown(hidden: Hidden) -> str:
-    return plain(hidden.summary[:_SHOWN])
+def _stale(place: int) -> str:
+    return f"{place + 1}. {tr('That has changed since.')}"
 
 
 def _buttons(locked: Locked, key: str) -> tuple[Button, ...]:
-    buttons = [
-        Button(tr("Share: {what}", what=one.summary[:_LABEL]), f"{place}:{key}")
-        for place, one in enumerate(locked.hidden)
-        if place not in locked.outcomes
-    ]
+    buttons = []
+    for place, one in enumerate(locked.hidden[:_MOST_LISTED]):
+        number = f"{place + 1}. " if len(locked.hidden) > 1 else ""
+        label = tr("Share: {what}", what=number + one.shown[:_LABEL].strip())
+        if place not in locked.outcomes:
+            buttons.append(Button(label, f"{place}:{key}"))
     if locked.may_be_misheard:
         buttons.append(Button(tr("It is no secret"), f"{_WHOLE}:{key}"))
     return tuple(buttons)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.core.erasing.subject import Request
 from tests.bot.features.privacy.test_who_knows_what import calls, close, council, talk, told
 from tests.fakes.model import call
 from tests.harness import needs
@@ -31,18 +32,17 @@ async def test_a_correction_that_was_swept_along_reaches_the_others_by_a_tap(
 ):
     words = "It is 14 units since the casino night"
     reminders = [call("remind", text=one, when="3d") for one in ("Buy needles", "Pay the bookie")]
-    await talk(f"/coach {words}", calls(dose(14, words), *reminders), "Noted.")
+    await talk(f"/coach {words}", calls(dose(14, "It is 14 units"), *reminders), "Noted.")
     notice = notice_in(await talk(SECRET, "I see."))
     assert all(one in notice.body for one in ("14 units", "Buy needles", "Pay the bookie"))
-    await phone.choose(notice, "Share: Dose")
-    await phone.choose(notice, "Share: Buy needles")
-    assert list(notice.buttons) == ["Share: Pay the bookie", "It is no secret"]
+    await phone.choose(notice, "Share: 1. Dose")
+    await phone.choose(notice, "Share: 2. Buy needles")
+    assert list(notice.buttons) == ["Share: 3. Pay the bookie", "It is no secret"]
     await close("Gambles.")
     others = await told("business", "What is planned?", "units")
     assert "14 units" in others and "Buy needles" in others
     assert "Takes 12 [Replaced" in others or "12 units [Replaced" in others
     assert not any(word in others for word in ("casino", "bookie", "gambling"))
-    assert "14 units" not in await told("social", "What is planned?", "units")
     assert "**Dose**: 14" not in rada.read("state/pages/coach.md")
 
 
@@ -51,6 +51,52 @@ async def test_no_secret_gives_all_of_it_back(talk, phone, rada):
     notice = notice_in(await talk("Between us and them lies a river", "So it does."))
     await phone.choose(notice, "It is no secret")
     assert "**Dose**: 14 units" in rada.read("state/profile.md")
+    await talk("/private")
+    assert "14 units" not in rada.read("state/profile.md")
+
+
+async def test_no_secret_gives_back_more_than_the_notice_lists(talk, phone, rada):
+    reminders = [call("remind", text=f"Water bed {n}", when="3d") for n in range(9)]
+    await talk("/coach Remind me", calls(*reminders), "Set.")
+    notice = notice_in(await talk("Between us and them lies a river", "So it does."))
+    assert "(+1)" in notice.body and rada.read("state/reminders.md").count("private") == 9
+    await phone.choose(notice, "It is no secret")
+    assert "private" not in rada.read("state/reminders.md")
+
+
+async def test_the_notice_shows_every_word_that_a_tap_shares(talk, phone, rada):
+    text = '14 units. "Tresiba" at night, ' + "and so on, " * 20 + "since the casino"
+    fact = call("remember", topic="Dose", text=text, quote="It is 14", where="profile")
+    reminder = call("remind", text="Go to town\nPay the bookie", when="3d")
+    await talk("/coach It is 14 of Tresiba", calls(fact, reminder), "Noted.")
+    notice = notice_in(await talk("/private"))
+    assert all(words in notice.body for words in (text, "It is 14", "Pay the bookie"))
+    await phone.choose(notice, "Share: 1.")
+    assert text in rada.read("state/profile.md")
+
+
+async def test_what_a_sensitive_advisor_shares_reaches_none_that_can_publish(talk, told, phone):
+    await talk(f"/health {SECRET}", "I see.")
+    notice = notice_in(await talk("It is 14 units", dose(14, "It is 14 units"), "Noted."))
+    await phone.choose(notice, "Share: Dose")
+    assert "14 units" in await told("business", "What is planned?")
+    assert "14 units" not in await told("social", "What is planned?", "units")
+
+
+@pytest.mark.parametrize("what", ["fact", "conversation"])
+async def test_a_shared_fact_is_erased_with_its_message_and_its_notice(
+    talk, close, phone, parts, rada, what
+):
+    await talk("/coach It is 14 units now", dose(14, "It is 14 units"), "Noted.")
+    await phone.choose(notice_in(await talk("/private")), "Share: Dose")
+    await close()
+    log = next(one for one in rada.logs if "14 units now" in one.read_text())
+    plan = await parts.eraser.plan(Request("Dose" if what == "fact" else log.stem))
+    await parts.eraser.wait_for(parts.eraser.begin(plan, plan.first_ticks))
+    await phone.unread()
+    assert "14 units" not in rada.read("state/profile.md")
+    assert not log.exists() or "14 units" not in log.read_text()
+    assert not any("14 units" in one.text for one in phone.messages)
 
 
 async def test_a_correction_in_private_says_what_the_others_still_have(talk, phone, rada):
