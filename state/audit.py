@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from msgspec import Struct
+
 from state.db import Database
 
 State = Literal["reserved", "attempted", "verified", "failed", "uncertain"]
@@ -20,8 +22,7 @@ class Decision:
     detail: str
 
 
-@dataclass(frozen=True)
-class Outward:
+class Outward(Struct, frozen=True):
     id: int
     turn: int
     at: float

@@ -2,16 +2,16 @@
 
 import json
 import secrets
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+
+from msgspec import Struct
 
 from state.db import Database
 
 _LIFETIME = timedelta(days=30)
 
 
-@dataclass(frozen=True)
-class ButtonRow:
+class ButtonRow(Struct, frozen=True):
     id: str
     chat: str
     kind: str

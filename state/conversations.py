@@ -7,6 +7,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self
 
+from msgspec import Struct
+
 from state import files, git, logs
 from state.db import Database
 
@@ -70,8 +72,7 @@ _NO_TURN_RUNS = (
 )
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     id: int
     payload: str
     said: str
@@ -79,8 +80,7 @@ class Step:
     """A message of the person's has the key of its first version."""
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """A source is a message of the person's, from which something is noted."""
 
     message: str = ""

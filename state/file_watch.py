@@ -5,9 +5,10 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
+
+from msgspec import Struct
 
 from state import files, passages, shelf
 from state.search import SearchIndex
@@ -41,8 +42,7 @@ class Effort:
         return fits
 
 
-@dataclass(frozen=True)
-class Follower:
+class Follower(Struct, frozen=True):
     """Paths are from the home, but absolute in a vault."""
 
     home: Path

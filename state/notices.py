@@ -1,15 +1,15 @@
 """Records what personas have sent unasked."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+
+from msgspec import Struct
 
 from state.db import Database
 
 REMEMBERED_FOR = timedelta(days=7)
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(Struct, frozen=True):
     id: int
     chat: str
     persona: str

@@ -10,6 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
+from msgspec import Struct
+
 from common.folders import inside, listing
 from state import files
 from state.logs import ID_PATTERN
@@ -55,8 +57,7 @@ class Cited(NamedTuple):
     """It is `forward`, `contact`, or `picture`, of which there is no quote to check."""
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(Struct, frozen=True):
     topic: str
     text: str
     quote: str

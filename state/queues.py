@@ -1,10 +1,11 @@
 """Holds the inbox and the outbox. Their payloads are text that only the application reads."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Literal
+
+from msgspec import Struct
 
 from state.db import Database
 
@@ -15,16 +16,14 @@ _KEEP_FAILED = timedelta(days=30)
 _MOST_FAILED_SENDS = 100
 
 
-@dataclass(frozen=True)
-class InboxItem:
+class InboxItem(Struct, frozen=True):
     id: int
     payload: str
     turn: int | None
     stopped: bool
 
 
-@dataclass(frozen=True)
-class OutboxItem:
+class OutboxItem(Struct, frozen=True):
     id: int
     chat: str
     payload: str
@@ -38,8 +37,7 @@ class OutboxItem:
     deletes: str
 
 
-@dataclass(frozen=True)
-class SentMessage:
+class SentMessage(Struct, frozen=True):
     persona: str | None
     tag: str | None
     stamp: str

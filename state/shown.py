@@ -1,15 +1,15 @@
 """Keeps the text of recent messages for as long as their channel lets a bot delete them."""
 
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 from state.db import Database
 
 _DELETABLE_FOR = 48 * 3600
 
 
-@dataclass(frozen=True)
-class ShownMessage:
+class ShownMessage(Struct, frozen=True):
     chat: str
     message: str
     source: str

@@ -68,8 +68,7 @@ class _Card(Struct):
     """This is the key of the text behind Details, if the card has the button."""
 
 
-@dataclass(frozen=True)
-class Paused:
+class Paused(Struct, frozen=True):
     """This call waits for a tap."""
 
     context: ToolContext

@@ -1,8 +1,9 @@
 """Makes a file of a forward, a contact or a place, so that it can stand on the shelf."""
 
 import re
-from dataclasses import dataclass
 from datetime import date, datetime
+
+from msgspec import Struct
 
 from bot.core.received import Received
 from bot.models.base import well_formed
@@ -18,8 +19,7 @@ _LABEL_WORDS = 8
 """A shorter caption of a forwarded file only names it, and is on that file's card."""
 
 
-@dataclass(frozen=True)
-class Clipping:
+class Clipping(Struct, frozen=True):
     title: str
     suffix: str
     text: str

@@ -45,8 +45,7 @@ _OVER_BUDGET = phrase(
 )
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(Struct, frozen=True):
     """A window is a model's context, measured in Rada's corrected estimate."""
 
     model: ModelSettings

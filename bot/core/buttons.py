@@ -53,8 +53,7 @@ class ButtonKind(Generic[T]):
         return ButtonHandler(self, on_press, first)
 
 
-@dataclass(frozen=True)
-class ButtonHandler:
+class ButtonHandler(Struct, frozen=True):
     kind: ButtonKind[Any]
     on_press: Callable[[Press[Any]], int | None]
     first: Callable[[Any], None] | None

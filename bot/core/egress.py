@@ -1,9 +1,9 @@
 """Decides where a connection for a persona may go, by the address behind the name."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 
 import httpx
+from msgspec import Struct
 
 from bot.core.tools import Refused, ToolContext, ToolError
 from bot.support.net import host_of, is_nearby
@@ -14,8 +14,7 @@ from workspaces.network import Address, is_public
 Resolve = Callable[[str], Awaitable[list[Address]]]
 
 
-@dataclass(frozen=True)
-class Route:
+class Route(Struct, frozen=True):
     hosts: list[str]
     """These are addresses, since a second look-up could give another answer.
 

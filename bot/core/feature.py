@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from msgspec import Struct
+
 from bot.core.buttons import ButtonHandler
 from bot.core.events import Listener
 from bot.core.formats import Format
@@ -29,8 +31,7 @@ from state.notes import Note
 from workspaces.persona import Persona
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     """A chat command, as it was sent."""
 
     batch: Sequence[Received]
@@ -45,8 +46,7 @@ class Call:
         return self.batch[0].text
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(Struct, frozen=True):
     name: str
     about: Callable[[], str]
     run: Callable[[Call], int | None]
@@ -65,8 +65,7 @@ class Command:
     """It is left out of /help and the menu where it has no use."""
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Struct, frozen=True):
     """Takes the next message after `Questions.expect`, or the answer to a message with buttons.
 
     That is a reply to it, or any message while it is the last in the chat. A message from
@@ -85,8 +84,7 @@ class Question:
     """
 
 
-@dataclass(frozen=True)
-class Upload:
+class Upload(Struct, frozen=True):
     """Takes a kind of file that the person sends, in the place of the persona."""
 
     claims: Callable[[Path], bool]
@@ -95,8 +93,7 @@ class Upload:
     """In a transaction, with the persona that it was sent to. Gives a note for the model."""
 
 
-@dataclass(frozen=True)
-class Migration:
+class Migration(Struct, frozen=True):
     """Brings what an earlier release has stored into its present form, once for each home."""
 
     name: str

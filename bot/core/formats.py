@@ -1,11 +1,12 @@
 """A kind of file that a feature keeps in the home, and what the rest of Rada must know of it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from glob import has_magic
 from pathlib import Path
+
+from msgspec import Struct
 
 from common.folders import inside, listing
 from state.merges import merger_for
@@ -22,8 +23,7 @@ def _as_it_is(path: Path, text: str, old: str, new: str) -> str:
     return text
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(Struct, frozen=True):
     """Its functions stand at the top of their module, since a sync takes them to a child."""
 
     pattern: str

@@ -6,6 +6,8 @@ from datetime import date
 from typing import Literal
 from urllib.parse import urlencode, urlunsplit
 
+from msgspec import Struct
+
 from bot.core.screens import Screen, Step
 from bot.support.languages import phrase
 
@@ -33,8 +35,7 @@ class Field:
     suggestions: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(Struct, frozen=True):
     """What is saved is added to the step, a value for each field."""
 
     step: Step
@@ -130,8 +131,7 @@ class Panel:
 Query = Mapping[str, str]
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Struct, frozen=True):
     """Pages of the same name are shown as one."""
 
     name: str

@@ -1,7 +1,6 @@
 """Lets features add to what `rada prompt` shows, without anything being stored or sent."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from msgspec import Struct
 
@@ -10,8 +9,7 @@ from bot.memory.read_set import Budget
 from workspaces.persona import Persona
 
 
-@dataclass(frozen=True)
-class SkillChoice:
+class SkillChoice(Struct, frozen=True):
     name: str
     loaded: bool
     why: str

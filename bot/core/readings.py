@@ -7,13 +7,14 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Literal
 
+from msgspec import Struct
+
 from bot.memory.audience import SHARED
 
 Kind = Literal["level", "flow"]
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     day: date
     value: Decimal
     """Spending is positive, and a refund is negative."""

@@ -15,6 +15,8 @@ from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from bot.core.channels import Channels
 from bot.core.messenger import Messenger, unprompted
 from bot.home.home import Home
@@ -65,8 +67,7 @@ class Due:
     """It is asked only when all else would let it run."""
 
 
-@dataclass(frozen=True)
-class Timer:
+class Timer(Struct, frozen=True):
     name: str
     """Its keys are stored under it, so it never changes."""
     plan: Callable[[], Iterable[Due]]
@@ -77,8 +78,7 @@ class Timer:
     """Runs in a thread before the first plan, which then finds long files already read."""
 
 
-@dataclass(frozen=True)
-class Chore:
+class Chore(Struct, frozen=True):
     """Housekeeping that nobody expects at a certain time. After a failure it is run again."""
 
     run: Callable[[], Awaitable[object] | None]

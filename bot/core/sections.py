@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from state.notes import Note
 
 BRIEF_RANG = Note("brief-rang", float)
@@ -23,8 +25,7 @@ class Line:
     """It is worth a message, but no sound."""
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     title: str
     lines: Sequence[Line]
     is_last: bool = False

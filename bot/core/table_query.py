@@ -1,8 +1,9 @@
 """Asks a table a tool's question, for both charts and tables."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from bot.core import receipts
 from bot.core.messenger import Messenger
@@ -17,8 +18,7 @@ DecimalMark = Literal["auto", "point", "comma"]
 _MOST_WARNINGS = 6
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """A source is a file, or a feature's table such as `track:weight`."""
 
     file: Path

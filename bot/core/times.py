@@ -1,8 +1,9 @@
 """When something is due. Code works that out, never the model."""
 
 import re
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
+
+from msgspec import Struct
 
 from bot.support import plain_times
 from bot.support.languages import local_date, tr, trn, weekday_name
@@ -34,8 +35,7 @@ _EARLIEST_MORNING = time(6)
 """A bare hour before this one is as likely to be in the afternoon."""
 
 
-@dataclass(frozen=True)
-class When:
+class When(Struct, frozen=True):
     first: datetime
     rule: str = ""
     """How it repeats. A calendar rule counts from `first`."""

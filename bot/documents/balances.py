@@ -1,9 +1,10 @@
 """Finds a table's running balance by arithmetic alone, and the rows where it does not follow."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import accumulate, pairwise, permutations
+
+from msgspec import Struct
 
 from bot.documents.base import Column
 
@@ -12,8 +13,7 @@ _MOST_COLUMNS = 12
 _TELLING = 20
 
 
-@dataclass(frozen=True)
-class RunningBalance:
+class RunningBalance(Struct, frozen=True):
     balance: Column
     amount: Column
     debit: Column | None

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
+from msgspec import Struct
+
 from bot.documents.cells import Row
 from common.text import Text
 from workspaces.text import FileError, decode, encoding_of
@@ -177,8 +179,7 @@ class Column:
         return [Decimal(value or 0) for value in self.values]
 
 
-@dataclass(frozen=True)
-class Hole:
+class Hole(Struct, frozen=True):
     """Rows are known to be missing from a table, or to be in doubt."""
 
     warning: str
@@ -211,8 +212,7 @@ class Table:
         return [column.name for column in self.columns]
 
 
-@dataclass(frozen=True)
-class LargeTable:
+class LargeTable(Struct, frozen=True):
     """It is made in the child process that queries it, and holds what strangers have written."""
 
     name: str

@@ -7,6 +7,8 @@ from decimal import Decimal
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
+from msgspec import Struct
+
 from bot.documents import totals
 from bot.documents.base import Column
 
@@ -24,8 +26,7 @@ class Verdicts:
     """The first row is counted, but the arithmetic would also fit an opening balance."""
 
 
-@dataclass(frozen=True)
-class _Match:
+class _Match(Struct, frozen=True):
     at: int
     terms: int
     """The row is the sum of this many others."""

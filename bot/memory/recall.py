@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from msgspec import Struct
+
 from bot.gate.paths import PathPolicy
 from bot.home.home import Home
 from bot.memory import blend, relevance
@@ -46,8 +48,7 @@ class Query:
     """These are a conversation and the person's newest words in it, which are no answer."""
 
 
-@dataclass(frozen=True)
-class _Way:
+class _Way(Struct, frozen=True):
     effort: int
     """A search may rank this many matches."""
     least_similarity: float

@@ -2,8 +2,9 @@
 
 import codecs
 import re
-from dataclasses import dataclass
 from typing import Self
+
+from msgspec import Struct
 
 from workspaces.text import encoding_of
 
@@ -12,8 +13,7 @@ _MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-@dataclass(frozen=True)
-class SavedText:
+class SavedText(Struct, frozen=True):
     text: str
     """It has its own line ends. A byte that its encoding lacks stands as a lone surrogate."""
     encoding: str = "utf-8"

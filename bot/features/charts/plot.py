@@ -3,10 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
 from itertools import groupby, pairwise
 from typing import Literal
+
+from msgspec import Struct
 
 from bot.features.charts import scales
 from bot.features.charts.scales import Span
@@ -35,8 +36,7 @@ _STROKES: Sequence[tuple[Sequence[float], Sequence[Sequence[Point]]]] = (
 )
 
 
-@dataclass(frozen=True)
-class _Frame:
+class _Frame(Struct, frozen=True):
     """The part of the sheet between the axes, and what they span."""
 
     left: float

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from statistics import fmean
+
+from msgspec import Struct
 
 from bot.features.council.records import OUTCOMES, Decision
 from state.stems import main_stems
@@ -12,8 +13,7 @@ ENOUGH = 5
 """A score says nothing before there are this many outcomes."""
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(Struct, frozen=True):
     count: int
     brier: float | None
     """This is its chances' mean squared error: 0 is perfect, and always saying 50% gives 0.25."""

@@ -1,9 +1,10 @@
 """Changes to memory that need no tap. Each is announced quietly, with Undo."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+
+from msgspec import Struct
 
 from bot.core import phrases
 from bot.core.records.book import Change
@@ -35,8 +36,7 @@ def from_document(document: Cited) -> str:
     return tr("(from your “{title}”)", title=title)
 
 
-@dataclass(frozen=True)
-class Changes:
+class Changes(Struct, frozen=True):
     notebook: Notebook
     persona: Persona
     chat: str

@@ -9,6 +9,8 @@ from functools import cache
 from statistics import median
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from bot.core.events import SeriesWanted
 from bot.core.names import name_for
 from bot.core.readings import Readings
@@ -27,8 +29,7 @@ _LOOK_BACK = timedelta(days=100)
 _MANY_ENTRIES = 15
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Struct, frozen=True):
     goal: Goal
     """It has its series' unit, if it has none of its own."""
     today: date

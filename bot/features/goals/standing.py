@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import accumulate, pairwise
 from statistics import linear_regression, median
+
+from msgspec import Struct
 
 from bot.core.readings import Readings
 from bot.features.goals.rows import AT_MOST, DOWN, UP, Goal
@@ -27,8 +28,7 @@ _PATIENCE_FOR_BATCHES = 45
 _MISSED_DAYS = 3
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(Struct, frozen=True):
     """A level on its way to a target. For a flow, that is its total since the goal was set."""
 
     points: Sequence[Point]
@@ -49,8 +49,7 @@ class Level:
     """It has drifted from this day on, and has not been back on its line since."""
 
 
-@dataclass(frozen=True)
-class Amount:
+class Amount(Struct, frozen=True):
     """The sums of a goal's periods, each under its first day."""
 
     sums: dict[date, Decimal]

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
+from msgspec import Struct
+
 from bot.core.announcer import Announcer
 from bot.core.messenger import RADA
 from bot.core.records.record import id_for
@@ -24,8 +26,7 @@ SPOKEN = "goal-spoken"
 _SILENT = "silent"
 
 
-@dataclass(frozen=True)
-class News:
+class News(Struct, frozen=True):
     kind: str
     occasion: object
     """Rada speaks again of this kind only when the occasion is another."""

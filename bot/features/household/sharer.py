@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec import Struct
+
 from bot.api.context import Context
 from bot.core.common import readers_of, tag_of
 from bot.core.common_events import AccountsAsked, AccountWanted
@@ -39,8 +41,7 @@ _WHOLE_ACCOUNT = phrase(
 )
 
 
-@dataclass(frozen=True)
-class _Offer:
+class _Offer(Struct, frozen=True):
     row: Row
     details: str
     """The card shows these."""

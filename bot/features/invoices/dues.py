@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
+
+from msgspec import Struct
 
 from bot.core.channels import Channels
 from bot.core.events import PaymentsKnown
@@ -41,8 +43,7 @@ _RAISED_FOR = timedelta(days=90)
 """An older one was likely paid and never ticked, so it is only listed."""
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(Struct, frozen=True):
     buyer: str
     total: Decimal
     currency: str

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 
+from msgspec import Struct
+
 from bot.core.formats import Format
 from bot.features.invoices import register, series
 from bot.features.invoices.invoice import NUMBER
@@ -28,8 +30,7 @@ _TITLE = "# Every invoice number that has been issued. Rada gives none of them a
 _LINE = re.compile(rf"(?m)^({NUMBER}) (\d{{4}}-\d\d-\d\d)(?: ([0-9a-f]{{8}}))?[^\S\n]*$")
 
 
-@dataclass(frozen=True)
-class Issued:
+class Issued(Struct, frozen=True):
     number: str
     day: date
     digest: str = ""

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date
+
+from msgspec import Struct
 
 _LAST_DIGITS = re.compile(r"[0-9]+(?=[^0-9]*$)")
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(Struct, frozen=True):
     """This is an invoice's number, taken apart."""
 
     text: str

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
@@ -37,8 +36,7 @@ class Keys(Struct, frozen=True):
 DESTINATIONS = Setting[dict[str, Keys]]("publish", dict[str, Keys], {})
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(Struct, frozen=True):
     text: str
     pictures: Sequence[Path]
     key: str = ""

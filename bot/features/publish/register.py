@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
 
+from msgspec import Struct
+
 from bot.core.records.book import Collection
 from bot.core.records.layout import Layout
 from bot.core.records.record import Origin, Record
@@ -21,8 +23,7 @@ _SOURCE = re.compile(rf"(?m)^[-*+] From: \[\[({ID_PATTERN})\]\]\n")
 _PLACE = re.compile(r"(?m)^[-*+] (?!Picture: )(.*?) ?\(([^\n]+?)\): (\w+),? ?(.*)\n")
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     name: str
     address: str
     state: str

@@ -1,7 +1,6 @@
 """Finds the skills that a message calls for, and reads one on demand."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from msgspec import Struct
 
@@ -29,8 +28,7 @@ class SkillLimits(Struct, frozen=True):
 LIMITS = Setting("skills", SkillLimits, SkillLimits())
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(Struct, frozen=True):
     skill: Skill
     why: str
     left_out: str = ""

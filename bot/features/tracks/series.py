@@ -13,6 +13,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Self, TypeVar
 
+from msgspec import Struct
+
 from bot.core.names import name_for
 from bot.core.records.book import Collection
 from bot.core.records.layout import Heading, Layout
@@ -86,8 +88,7 @@ class Entry(Record):
         return dict(zip(COLUMNS, (*own, self.origin.conversation), strict=True)) | dict(self.more)
 
 
-@dataclass(frozen=True)
-class _Sheet:
+class _Sheet(Struct, frozen=True):
     pieces: tuple[Entry | str, ...] = ()
     names: tuple[str, ...] = COLUMNS
     delimiter: str = ","

@@ -8,9 +8,10 @@ import gettext
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from msgspec import Struct
 
 CORE = Path(__file__).parent
 FEATURES = CORE.parents[1] / "features"
@@ -19,8 +20,7 @@ _FIELD = re.compile(r'^(msgid|msgstr)(?:\[\d\])? ((?:".*"\s*)+)', re.MULTILINE)
 _FUZZY = re.compile(r"^#,.*\bfuzzy\b", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Catalogue:
+class Catalogue(Struct, frozen=True):
     forms: dict[str, list[str]]
     """Each English text has its translation: one form, or one for each plural."""
     plural_form: Callable[[int], int]
