@@ -47,6 +47,8 @@ class Value(NamedTuple):
     topic: frozenset[str]
     successors: frozenset[str]
     """These are the terms that have come in its place."""
+    labels: frozenset[tuple[str, str]] = frozenset()
+    """Each is a number that the present claim has for something else, and a stem that names it."""
 
     @property
     def terms(self) -> frozenset[str]:
@@ -62,13 +64,15 @@ def value_of(topic: str, claim: str, quote: str, present: str | None) -> Value:
     new &= _terms(tokens(stated(_UNTIL.sub("", present or "")))) | denied
     topical = frozenset(main_stems(topic))
     numbers = _terms([one for one in old if one.is_number]) - new
+    labels = _relabelled(old, tokens(stated(present or "")), new)
+    numbers |= {number for number, _ in labels}
     words = _terms([one for one in old if not one.is_number])
     gone = words - new - (topical if present is not None else frozenset())
     neighbours = {pair for text in (claim, quote) for pair in _neighbours(tokens(text))}
     if present is None and gone:
         numbers = frozenset()
     about = topical | (words - _units(old) if numbers else frozenset())
-    return Value(numbers, gone, about, frozenset(neighbours), topical, new - _terms(old))
+    return Value(numbers, gone, about, frozenset(neighbours), topical, new - _terms(old), labels)
 
 
 def stated(text: str) -> str:
@@ -123,6 +127,9 @@ def _numbers_in(value: Value, own: Sequence[Token], is_likely: bool, is_source: 
     ends = []
     for at, token in enumerate(own):
         for number in token.terms & value.numbers:
+            labels = {stem for one, stem in value.labels if one == number}
+            if labels and labels.isdisjoint(_label(own, at)):
+                continue
             following = own[at + 1] if at + 1 < len(own) else None
             is_joined = (
                 following is not None and following.end - len(following.written) <= token.end + 1
@@ -137,6 +144,32 @@ def _numbers_in(value: Value, own: Sequence[Token], is_likely: bool, is_source: 
             if is_long or (is_bare and (is_likely or (is_source and is_after_its_word))):
                 ends.append(token.end)
     return ends
+
+
+def _relabelled(
+    old: Sequence[Token], present: Sequence[Token], kept: frozenset[str]
+) -> frozenset[tuple[str, str]]:
+    """Finds the 5 of "warfarin 5 mg", where it is now "warfarin 3 mg and Nebilet 5 mg"."""
+    before, now = _labelled(old), _labelled(present)
+    named = {stem for _, stem in now}
+    return frozenset(
+        (number, stem) for number, stem in before - now if number in kept and stem in named
+    )
+
+
+def _labelled(own: Sequence[Token]) -> set[tuple[str, str]]:
+    numbers = ((at, token) for at, token in enumerate(own) if token.is_number)
+    return {(one, stem) for at, token in numbers for one in token.terms for stem in _label(own, at)}
+
+
+def _label(own: Sequence[Token], at: int) -> frozenset[str]:
+    """Returns the stems of the word just before a number, unless that is another's unit."""
+    words = (place for place in reversed(range(max(at - 2, 0), at)) if own[place].terms)
+    place = next(words, None)
+    if place is None or own[place].is_number:
+        return frozenset()
+    is_unit = place > 0 and own[place - 1].is_number and place < at - 1
+    return frozenset() if is_unit else own[place].terms
 
 
 def _units(own: Sequence[Token]) -> frozenset[str]:

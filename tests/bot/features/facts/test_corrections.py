@@ -279,3 +279,17 @@ async def test_after_a_strangers_text_only_the_persons_numbers_are_stored(
     model.script(call("remember", topic="Rent", text=text, quote=said, where="profile"), "Ok.")
     await phone.ask(said)
     assert ("**Rent**: 2,300" in rada.read("state/profile.md")) == is_stored
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("warfarin 5mg and concor", "warfarin 3 mg and Nebilet 5 mg", "warfarin 5mg✗ and concor"),
+        ("warfarin is 5 mg", "warfarin 3 mg, Nebilet 5 mg", "warfarin is 5 mg✗, Nebilet 5 mg"),
+        ("rent 900, gas 100", "rent 100, gas 900", "rent 900✗, gas 100✗"),
+        ("warfarin 5 mg", "warfarin 5 mg and Nebilet 3 mg", "warfarin 5 mg"),
+        ("warfarin 5 mg", "warfarin 3 mg at noon, warfarin 5 mg at night", "warfarin 5 mg"),
+    ],
+)
+def test_a_number_is_old_though_the_new_claim_has_it_for_something_else(old, new, expected):
+    assert marked(expected.replace("✗", ""), old, new, "Pills") == expected
