@@ -21,6 +21,7 @@ from bot.core.erasing.words import Finder, Words, distinct, plain_form, sentence
 from bot.core.records.record import Record
 from bot.core.shelf.card import cards_in
 from bot.home.home import Home
+from bot.memory.own_names import own_names
 from bot.support import rarity
 from state import logs, shelf
 from state.pages import INFERRED, Row
@@ -70,7 +71,7 @@ class _Planner:
         """These cards are of a conversation that goes whole, whatever its log says."""
 
     def plan(self, named: str) -> Plan:
-        wanted = self._follow_subject()
+        wanted = self._without_own_names(self._follow_subject())
         self._search(wanted)
         if self._subject.words:
             wanted.phrases += self._forms_meant(Finder(Words(phrases=wanted.phrases)))
@@ -118,6 +119,22 @@ class _Planner:
         # Other logs repeat its entry wherever it was recalled.
         sentences = sentences_of(entry.text.replace("\n", " ")) if entry else []
         wanted.phrases = [plain_form(one).strip(" .。") for one in sentences if is_phrase(one, 5)]
+        return wanted
+
+    def _without_own_names(self, wanted: telling.Telling) -> telling.Telling:
+        """A model puts the person's name into any fact. It counts only if it is the subject."""
+        subject = self._subject
+        pages = self._store.pages
+        erased = {text for _, text in subject.facts}
+        rows = pages.read(pages.profile).rows()
+        stays = (
+            one
+            for one in rows
+            if one.text not in erased and subject.conversation not in one.sources
+        )
+        names = own_names(stays) - main_stems(subject.words)
+        for words in (wanted.sure, wanted.if_new, wanted.hints):
+            words[:] = [word for word in words if names.isdisjoint(main_stems(word))]
         return wanted
 
     def _with_hints(self, wanted: telling.Telling) -> telling.Telling:

@@ -11,6 +11,7 @@ from bot.core.registry import Registry
 from bot.home.home import Home
 from bot.memory import values
 from bot.memory.audience import is_private, is_sensitive
+from bot.memory.own_names import own_names
 from bot.memory.recall import Recall
 from bot.support import rarity
 from bot.support.languages import tr
@@ -23,7 +24,6 @@ _MOST_TERMS = 60
 _MOST_PASSAGES = 200
 _RETOLD = 3
 """A sentence with this many words of one private passage retells it."""
-_NAME_TOPIC = re.compile(r"(full )?name($|,| and)|jméno($|,| a )|imię($|,| i )", re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"\d\d?|(19|20)\d\d|100|.*[:-].*")
 
 
@@ -58,14 +58,12 @@ class Overlap:
         return await asyncio.to_thread(lambda: list(self._retold(event.text, talk.persona, said)))
 
     def _names(self) -> set[str]:
-        """Returns the stems of the person's name and the household's, which give nothing away."""
+        """Returns the stems of the person's names and the household's, which give nothing away."""
         household = self.home.household
         members = household.roster.members if household.has_guests else ()
         pages = self.store.pages
-        rows = pages.read(pages.profile).rows(("board",))
-        own = (one.claim.partition(",")[0] for one in rows if _NAME_TOPIC.match(one.topic))
-        words = [word for text in own for word in text.split()[:3] if word.istitle()]
-        return main_stems(" ".join([*words, *map(household.name_of, members)]))
+        others = main_stems(" ".join(map(household.name_of, members)))
+        return own_names(pages.read(pages.profile).rows()) | others
 
     def _shared(self, text: str, records: str) -> Iterator[str]:
         self.recall.catch_up(patience=5)

@@ -403,3 +403,13 @@ async def test_a_fact_that_came_with_the_request_to_erase_stays(
     await phone.unread()
     await confirm(await preview("Kvorrax"))
     assert traces(rada.home, "Kvorrax") == [] and "9052" in rada.read("state/pages/coach.md")
+
+
+@pytest.mark.parametrize(("what", "name"), [("Loan", "Zdislava"), ("gambling", "Irena")])
+async def test_the_persons_own_name_is_no_word_of_a_fact(tell, remember, preview, rada, what, name):
+    rada.write("state/profile.md", f"- **Name and home**: {name}, of Vrbno\n")
+    await tell(f"I am {name}, and I bake", "Hello.", entry=f"{name} bakes.")
+    said = "I lent Ondra money for his gambling"
+    await tell(said, remember("Loan", f"{name} lent Ondra money for gambling", said), "Noted.")
+    shown = (await preview(what)).body
+    assert "Your messages" in shown and "bake" not in shown

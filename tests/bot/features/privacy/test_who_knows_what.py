@@ -172,6 +172,26 @@ async def test_an_advisor_that_can_publish_finds_nothing_of_it_until_a_tap(
     assert "slivovitz" not in model.asked()[-1].everything.lower()
 
 
+@needs("facts", "documents")
+async def test_a_document_is_handed_over_once_with_its_text_and_as_a_strangers(
+    talk, close, phone, model, parts, telegram
+):
+    note = telegram.upload(b"Klice mam ja, 777 310 455.", file_name="note.txt")
+    title = call("describe_document", path="document:note.txt", title="Marie has the keys")
+    await talk("/health See this", "Yes?")
+    await talk(None, title, "Kept.", document=note)
+    await close()
+    look = call("recall", query="Marie keys")
+    offer = (await talk("/social Who has them?", look, "I cannot tell."))[0]
+    assert "777 310 455" in offer.body
+    model.script(look, "Marie does.")
+    phone.press(offer, "Hand it over")
+    shown = [*await phone.unread(), *await phone.unread()]
+    assert "777 310 455" in model.asked()[-1].history
+    assert not any("Hand it over" in one.buttons for one in shown)
+    assert parts.store.conversations.unclosed()[-1].has_read_untrusted
+
+
 @needs("facts", "tracks", "reminders", "publish")
 @pytest.mark.parametrize(
     ("text", "shared"),
@@ -181,15 +201,15 @@ async def test_an_advisor_that_can_publish_finds_nothing_of_it_until_a_tap(
         ("Now at 7,25 an hour", "“7,25”"),
         ("Our rival Kvorrax is late", "“kvorrax”"),
         ("A list of 10 tips for most nights in 2027", ""),
-        ("Regards, Zdislava", ""),
+        ("Regards, Zdislava of Pekarna Vrbno", ""),
     ],
 )
 async def test_a_posts_card_says_what_it_shares_with_something_private_or_sensitive(
     sensitive, talk, rada, text, shared
 ):
     rada.configure(telegram={"channels": {"notes": "@field_notes"}})
-    rada.write("state/profile.md", "- **Name and work**: Zdislava Holub, a baker\n")
-    await talk("/business Between us, I, Zdislava, owe Kvorrax money")
+    rada.write("state/profile.md", "- **Name and work**: Zdislava Holub, of Pekarna Vrbno\n")
+    await talk("/business Between us, I, Zdislava of Pekarna Vrbno, owe Kvorrax money")
     card = (await talk("/social Post it", call("publish", text=text)))[-1]
     assert "✅ Approve" in card.buttons
     assert (f"It shares {shared}" in card.body) == bool(shared)
