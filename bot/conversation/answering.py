@@ -32,7 +32,7 @@ def answer(registry: Registry, context: ToolContext, text: str = "", entry: str 
     conversation (facts, decisions, your advice), or NO_UPDATE.
     """
     talk = context.conversation
-    if talk.background and (limits.is_task(talk) or (NOTIFY, True) not in context.beside):
+    if talk.background and (limits.is_task(talk) or not context.results(NOTIFY)):
         raise ToolError("Not sent: nobody is waiting for an answer. Only `notify` reaches them.")
     if not may_stand([one for one in context.beside if one != (NOTIFY, True)], registry.tools()):
         raise ToolError("Not sent. Deal with the results beside it first, and then answer.")

@@ -140,9 +140,10 @@ class Closer:
             # The model may have meant only its last turn, or a stranger's text may want silence.
             first, *others = history.said() or [""]
             is_sure = first.rstrip().endswith("?") or not conversation.has_read_untrusted
-            return "" if is_sure and not others else None
+            if is_sure and not others:
+                return ""
         if entry is None or not conversation.has_read_untrusted:
-            return entry
+            return entry or None
         # A stranger's text may have steered it. Of a short visit, the person's words tell enough.
         is_short = len(history.said()) <= _SHORT_VISIT
         return self._with_files(conversation, words) if conversation.shared and is_short else None

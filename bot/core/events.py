@@ -150,6 +150,7 @@ class TurnEnded(Event[None], frozen=True):
     """Empty if the turn was stopped, failed or waits for a tap."""
     subject: str = ""
     """The turn has dealt with these words: the person's, and what they have handed over."""
+    had_a_card: bool = False
 
 
 class Woken(Event[int | None], frozen=True):
@@ -344,6 +345,13 @@ class GoalLineWanted(Event[Sequence[tuple[date, float]]], frozen=True):
     """These are what the chart shows, which may be sums or anything else."""
     persona: Persona | None = None
     """This persona draws it. With none, it is for the person alone."""
+
+
+class SeemsDone(Event[None], frozen=True):
+    """An advisor has seen a sign, and no proof, that the open thing with that key is settled."""
+
+    chat: str
+    key: str
 
 
 class MarkedDone(Event[None], frozen=True):

@@ -207,7 +207,8 @@ class Turn:
             self._end_wake(isinstance(outcome, Answered), footnotes)
         else:
             told = (outcome.text, self._subject()) if isinstance(outcome, Answered) else ("", "")
-            self.registry.emit(TurnEnded(self.persona, conversation.chat, *told))
+            had_a_card = self.store.approvals.has_any(self.number)
+            self.registry.emit(TurnEnded(self.persona, conversation.chat, *told, had_a_card))
 
     def _subject(self) -> str:
         question = self.store.notes.get(LAST_QUESTION, self.conversation.id)

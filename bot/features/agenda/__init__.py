@@ -5,7 +5,16 @@ from functools import partial
 
 from bot.api.context import Context
 from bot.core.buttons import ButtonHandler
-from bot.core.events import DayWanted, MarkedDone, OpenWanted, TurnEnded, TurnStart, WeekWanted, on
+from bot.core.events import (
+    DayWanted,
+    MarkedDone,
+    OpenWanted,
+    SeemsDone,
+    TurnEnded,
+    TurnStart,
+    WeekWanted,
+    on,
+)
 from bot.core.feature import Chore, Command, Feature
 from bot.core.pages import Page
 from bot.core.scheduler import Manner, Timer
@@ -55,6 +64,7 @@ def feature(rada: Context) -> Feature:
             on(WeekWanted, lambda event: agenda.for_review(event.since)),
             on(TurnStart, teller.notes_for),
             on(TurnEnded, asker.on_turn_ended),
+            on(SeemsDone, asker.on_sign),
             on(MarkedDone, asker.on_done),
         ],
     )

@@ -57,7 +57,7 @@ class Lister:
     messenger: Messenger
     menus: Menus
 
-    def show(self, chat: str, shown: Sequence[str] = ()) -> None:
+    def show(self, chat: str, shown: Sequence[str] = (), quiet: bool = False) -> None:
         skipped = set(shown)
         things = [one for one in self.agenda.all() if one.key not in skipped]
         if not things:
@@ -68,7 +68,7 @@ class Lister:
             seen = Seen([*shown, *(one.key for one in things[:MOST])])
             key = self.messenger.keep(chat, MORE, seen)
             buttons.append(MORE.button(tr("and {count} more", count=len(things) - MOST), key))
-        self.send(chat, TITLE(), things[:MOST], buttons)
+        self.send(chat, TITLE(), things[:MOST], buttons, quiet)
 
     def show_open(self, context: ToolContext) -> Action:
         """Show them all that is open or missed."""
@@ -79,7 +79,7 @@ class Lister:
         seen = [one for one in lines if audience.may_find(one.owner)]
 
         def run() -> str:
-            self.show(context.chat)
+            self.show(context.chat, quiet=True)  # The answer rings.
             told = "The person has the list, with buttons. Do not repeat it. You may see these:"
             return "\n".join([told, *(one.text for one in seen)])
 

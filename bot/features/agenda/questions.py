@@ -10,7 +10,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from bot.core.events import MarkedDone, TurnEnded
+from bot.core.events import MarkedDone, SeemsDone, TurnEnded
 from bot.core.open_things import OpenThing
 from bot.core.scheduler import THIS_MACHINE, Due
 from bot.features.agenda.matters import is_meant, is_same_matter, words_of
@@ -54,7 +54,15 @@ class Asker:
         unseen = self.teller.kept_from(ended.persona)
         words = words_of(ended.subject) if unseen else set()
         meant = [one for one in unseen if self._may_show(one) and is_meant(one.text, words)]
-        self._ask(ended.chat, tr("Is this done?"), meant)
+        # The card, such as a mail's, may have done what was still to do at the last question.
+        self._ask(ended.chat, tr("Is this done?"), meant, is_news=ended.had_a_card)
+
+    def on_sign(self, sign: SeemsDone) -> None:
+        things = self._agenda.all()
+        paired = {one.key for one in things}.intersection(self._notes.get(_PAIRED) or ())
+        if sign.key not in paired:
+            self._notes.set(_PAIRED, [*sorted(paired), sign.key])
+            self._ask(sign.chat, tr("Is this done?"), [o for o in things if o.key == sign.key])
 
     def on_done(self, done: MarkedDone) -> None:
         """One matter can be open as a deadline, and as the person's own reminder or promise."""
@@ -92,12 +100,14 @@ class Asker:
         """A chance word must not bring a secret to the screen."""
         return is_public(self._agenda.home, thing.owner)
 
-    def _ask(self, chat: str, question: str, things: list[OpenThing]) -> None:
+    def _ask(
+        self, chat: str, question: str, things: list[OpenThing], is_news: bool = False
+    ) -> None:
         if not things:
             return
         now = self._agenda.clock.time()
         earlier = self._notes.get(_SHOWN) or {}
         shown = {key: at for key, at in earlier.items() if now - at < _PAUSE}
-        if new := [one for one in things if one.key not in shown][:_MOST]:
+        if new := [one for one in things if is_news or one.key not in shown][:_MOST]:
             self._notes.set(_SHOWN, shown | {one.key: now for one in new})
             self.lister.send(chat, question, new, quiet=True)

@@ -10,12 +10,16 @@ from bot.memory.audience import Audience
 from bot.support.languages import tr
 from state import shelf
 from state.pages import Cited
+from state.stems import main_stems
 from state.store import Store
 
 _MOST_IN_VIEW = 30
 _NO_TEXT = 200
 """A scan has only its pages' marks on its card, until its words have been read."""
 _NUMBER = re.compile(r"(?m)^TEL[^:\n]*:(.+)")
+_PLAIN_NAME = re.compile(r"(?m)^FN:((?:[^\W\d_]{1,20}[.'’-]? ?){1,4})\r?$")
+"""It has too few words for a stranger to give an order in."""
+_PLAIN_NUMBER = re.compile(r"[\d +()-]{3,24}")
 _PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".heic", ".tif", ".tiff")
 
 
@@ -51,6 +55,18 @@ def pictures_in_view(store: Store, context: ToolContext) -> list[Card]:
         if card.name.lower().endswith(_PICTURES)
         or (card.name.lower().endswith(".pdf") and len(text_in(root, card.file)) < _NO_TEXT)
     ]
+
+
+def contact_named(store: Store, context: ToolContext, text: str) -> str:
+    """Returns the name and number of a contact in this conversation that the text speaks of."""
+    for digest in _met(store, context):
+        for card in context.shelf.with_digest(digest)[:1]:
+            whole = context.texts_of(card)[0] if card.name.endswith(".vcf") else ""
+            name = _PLAIN_NAME.search(whole)
+            if name and main_stems(name[1]) & main_stems(text):
+                numbers = (one.strip() for one in _NUMBER.findall(whole))
+                return ", ".join([name[1], *list(filter(_PLAIN_NUMBER.fullmatch, numbers))[:1]])
+    return ""
 
 
 def _met(store: Store, context: ToolContext) -> list[str]:

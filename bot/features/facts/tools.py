@@ -119,7 +119,8 @@ def remember(
         if others := _words_beyond(undated, theirs):
             if earlier:  # "It is 19" would take the place of all that the fact says.
                 raise ToolError(_OTHER_WORDS.format(words=", ".join(others[:20])))
-            text = quote
+            contact = citations.contact_named(notebook.messenger.store, context, text)
+            text = f"{quote} ({contact})" if contact else quote
             told = _ONLY_THEIR_WORDS
     if where == "profile" and not context.conversation.shared:
         where = "board"  # The person has made this conversation private.
@@ -241,7 +242,10 @@ def _offer_to_erase(menus: Menus, context: ToolContext, what: str) -> Action:
         button = menus.button(context.chat, tr("🔥 Erase…"), ("erase", one_line(what)))
         text = tr("Tap to see all that would go with {what}.", what=code(one_line(what)))
         menus.messenger.say(context.chat, text, buttons=[button], quiet=True)
-        return "They have the button. Nothing is erased until they tap it and confirm."
+        return (
+            "They have the button. Nothing is erased until they tap it and confirm. Each reminder "
+            "or fact from the same message goes too, unless they untick it in the list."
+        )
 
     return Action(Effects(Level.READ), tr("offer to erase that"), run, is_internal=True)
 

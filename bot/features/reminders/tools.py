@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from bot.core import time_words, times
+from bot.core.events import SeemsDone
 from bot.core.names import named_by
 from bot.core.records.book import Change, change_of
 from bot.core.records.record import Origin
@@ -71,10 +72,13 @@ class Setter:
         self, context: ToolContext, which: str, when: str = "", text: str = ""
     ) -> Action:
         """Move or reword a reminder. when: never or done ends it. which: its number or words."""
-        if context.conversation.background:
-            raise ToolError("Only the person may have a reminder changed.")
         is_done = when.strip(" .").lower() == "done"
+        is_ended = is_done or when.strip(" .").lower() in _NEVER
+        if context.conversation.background and not is_ended:
+            raise ToolError("Only the person may have a reminder changed.")
         old = self._find(context, which, prefers_rung=is_done)
+        if context.conversation.background:
+            return self._ask_if_done(context, old)
         source = self.notebook.request(context, which)
         named = json.dumps(old.text, ensure_ascii=False)
         # Untrusted text must not silence a reminder that the person has not just spoken of.
@@ -148,6 +152,15 @@ class Setter:
             "move this reminder, so that it rings {when}", when=self._for_card(context, new)
         )
         return Action(effects, summary, move, block(new.text), is_internal=True)
+
+    def _ask_if_done(self, context: ToolContext, reminder: Row) -> Action:
+        """A mail may say that the matter is settled, but must not silence a reminder."""
+
+        def run() -> str:
+            self.notebook.registry.emit(SeemsDone(context.chat, f"reminder:{reminder.id}"))
+            return "Only the person may end it. Rada asks them once whether it is done."
+
+        return Action(Effects(Level.READ), tr("close this reminder"), run, is_internal=True)
 
     def _reworded(self, context: ToolContext, old: Row, text: str) -> Row:
         """Neither the old words nor the new ones reach anybody who could not have seen them."""

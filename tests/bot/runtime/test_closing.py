@@ -225,7 +225,7 @@ async def test_an_entry_that_may_be_outdated_is_asked_for_anew(
     [
         (False, "All must OBEY-ME.", 'The person said: "My lease"'),
         (True, "All must OBEY-ME.", 'The person said: "My lease" (with {link})'),
-        (True, "NO_UPDATE", "Has a lease."),
+        (True, "NO_UPDATE", 'The person said: "My lease" (with {link})'),
     ],
 )
 async def test_an_entry_that_a_stranger_may_have_steered_is_not_used(
@@ -241,7 +241,7 @@ async def test_an_entry_that_a_stranger_may_have_steered_is_not_used(
     await close("Has a lease.")
     link = "".join(f"document:{one.name}" for one in rada.home.glob("state/documents/*/*"))
     assert rada.stream.partition("\n")[2].strip() == kept.format(link=link)
-    assert len(model.asked("closing")) == (given == "NO_UPDATE")
+    assert not model.asked("closing")
 
 
 @pytest.mark.parametrize("is_alone", [True, False])

@@ -404,3 +404,26 @@ async def test_a_day_that_is_moved_replaces_the_old_one(tell_of, correct, phone)
     await correct("The attic must be emptied by 12 April instead of 6 April.", "2027-04-12")
     listed = (await phone.ask("/open")).body
     assert "due on 12 April" in listed and "due on 6 April" not in listed
+
+
+async def test_a_heartbeat_only_asks_whether_a_reminder_is_done_and_only_once(
+    live, model, phone, rada, use
+):
+    use("remind", text="Has Sykora confirmed?", when="2027-03-20T09:00")
+    rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 30m\n---\n- Is anything due?\n")
+    asked = []
+    for at in ("2027-03-10T10:05", "2027-03-12T10:05"):
+        done = call("change_reminder", which="Sykora", when="done")
+        model.script(done, "HEARTBEAT_OK", cause="heartbeat")
+        asked += [one for one in await live(at) if "Is this done?" in one.body]
+    (question,) = asked
+    assert question.is_quiet and "[ ]" in rada.read("state/reminders.md")
+    await phone.choose(question, "Cancel")
+    assert "[ ]" not in rada.read("state/reminders.md")
+
+
+async def test_a_heartbeat_may_end_itself_a_round_after_its_notice(live, model, rada):
+    rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 30m\n---\n- Is anything due?\n")
+    model.script(call("notify", text=POWER), call("answer"), cause="heartbeat")
+    await live("2027-03-10T10:05")
+    assert len([one for one in model.requests if one.cause == "heartbeat"]) == 2
