@@ -3,7 +3,9 @@
 import json
 from argparse import Namespace
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+
+from msgspec.structs import asdict
 
 from bot.api.terminal import find_persona
 from bot.app.features import build

@@ -214,6 +214,8 @@ async def test_a_damaged_or_escaping_archive_restores_nothing(newcomer, tmp_path
 @needs("reminders", "promises")
 async def test_reminders_travel_and_a_promise_keeps_both_machines_edits(rada, laptop, phone, model):
     promises = "state/commitments.md"
+    # The first sync of a serving machine reports rows with no source, at a moment of its own.
+    rada.write("state/profile.md", "# Profile\n")
     rada.write(promises, "- [ ] 2097-03-11 Call the bank (by coach) ^abc123\n")
     model.script(call("remind", text="Dentist", when="2097-03-11T09:00"))
     await rada.run("chat", "-m", "Remind me")
