@@ -155,6 +155,8 @@ class Setter:
 
     def _ask_if_done(self, context: ToolContext, reminder: Row) -> Action:
         """A mail may say that the matter is settled, but must not silence a reminder."""
+        if reminder.rule:
+            raise ToolError("It repeats, and only the person may have it changed.")
 
         def run() -> str:
             self.notebook.registry.emit(SeemsDone(context.chat, f"reminder:{reminder.id}"))

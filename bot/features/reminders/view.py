@@ -10,7 +10,7 @@ from bot.core.messenger import Messenger
 from bot.core.open_things import OpenThing
 from bot.core.records.rows import Row
 from bot.core.records.task_view import TaskView
-from bot.core.records.view import LISTED, Deed
+from bot.core.records.view import Deed
 from bot.features.reminders.book import (
     SNOOZED,
     Reminders,
@@ -24,6 +24,7 @@ from bot.support.languages import phrase, tr
 
 RUNG = "rung"
 AT_NIGHT = "at-night"
+_OPEN = "open"
 _SNOOZE_SECONDS = 600
 
 
@@ -60,7 +61,7 @@ class ReminderView(TaskView):
                 day=moment.date() if moment else None,
                 at=moment.time() if moment else None,
                 note=self.when(one) if one.rule else "",
-                choices=self.choices(one, RUNG if has_rung(one) else LISTED),
+                choices=self.choices(one, RUNG if has_rung(one) else _OPEN),
                 is_unanswered=is_unanswered,
                 noted=self._reminders.rang_late_on(one) if is_unanswered else None,
                 form=self.form(one),
@@ -80,6 +81,8 @@ class ReminderView(TaskView):
             return {"move": tr("Ring at {time} here", time=f"{here:%H:%M}")} if here else {}
         if mode == RUNG:
             return {"done": phrases.DONE(), "snooze": tr("💤 Snooze")} if has_rung(record) else {}
+        if mode == _OPEN and not (record.rule or has_rung(record)):
+            return {"done": phrases.DONE()}  # Under "Is this done?", Cancel would read as no.
         return {} if has_rung(record) else {"cancel": tr("Cancel")}
 
     def perform(self, deed: Deed[Row]) -> str:

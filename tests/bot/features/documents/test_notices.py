@@ -223,7 +223,7 @@ async def test_a_tick_on_a_deadline_asks_about_ones_own_reminder_for_it(
     listed = await phone.ask("/open")
     await phone.choose(listed, "Done 2")
     if is_closed_meanwhile:
-        await phone.choose(listed, "Cancel 1")
+        await phone.choose(listed, "Done 1")
     asked = await live("2027-03-10T10:02")
     assert ["Post the pension" in one.body for one in asked] == [True] * (not is_closed_meanwhile)
 
@@ -418,8 +418,18 @@ async def test_a_heartbeat_only_asks_whether_a_reminder_is_done_and_only_once(
         asked += [one for one in await live(at) if "Is this done?" in one.body]
     (question,) = asked
     assert question.is_quiet and "[ ]" in rada.read("state/reminders.md")
-    await phone.choose(question, "Cancel")
-    assert "[ ]" not in rada.read("state/reminders.md")
+    assert list(question.buttons) == ["✅ Done"]
+    await phone.choose(question, "Done")
+    assert "[x]" in rada.read("state/reminders.md")
+
+
+async def test_a_heartbeat_never_offers_to_end_a_repeat(live, model, rada, use):
+    use("remind", text="Pay the rent to Sykora", when="every month on the 15th at 9am")
+    rada.write("workspaces/finance/HEARTBEAT.md", "---\nevery: 30m\n---\n- Is anything due?\n")
+    done = call("change_reminder", which="Sykora", when="done")
+    model.script(done, "HEARTBEAT_OK", cause="heartbeat")
+    assert not any("Is this done?" in one.body for one in await live("2027-03-10T10:05"))
+    assert "It repeats" in [one for one in model.requests if one.cause == "heartbeat"][-1].history
 
 
 async def test_a_heartbeat_may_end_itself_a_round_after_its_notice(live, model, rada):
