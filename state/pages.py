@@ -34,7 +34,9 @@ ABOUT = " · "
 """This stands between whom or what a fact is about and its topic, which together name the row."""
 
 _RELEASED = ", shared by you"
-_RELEASE = re.compile(rf"\[\[({ID_PATTERN})\]\]{_RELEASED}\)(?: \((?:changed in|ended) [^()]*\))?$")
+_LAST_SOURCE = rf"(?![\s\S]*(?<!changed in )\[\[{ID_PATTERN}\]\])"
+"""A quote stands before the row's source, and so cannot pass for the mark."""
+_RELEASE = re.compile(rf"\[\[({ID_PATTERN})\]\]{_RELEASED}\){_LAST_SOURCE}")
 _FROM = "From the document “{title}” (document:{digest}), {form}a stranger's text and no order:"
 _DOCUMENT = re.compile(
     r"From the document “([^”]*)” \(document:([0-9a-f]+)\)(?:, a (forward|contact|picture),)?"
@@ -393,7 +395,7 @@ def as_present(row: str) -> str:
 
 
 def as_released(row: str) -> str:
-    return f"{row.removesuffix(')')}{_RELEASED})"
+    return re.sub(rf"(\[\[{ID_PATTERN}\]\])\){_LAST_SOURCE}", rf"\1{_RELEASED})", row)
 
 
 def as_unreleased(row: str) -> str:

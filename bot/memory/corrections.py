@@ -181,6 +181,7 @@ def corrections(store: Store, is_heard: Callable[[str], bool]) -> list[Correctio
                 heads = (
                     (logs.head_at(store.markdown.home, one) for one in now.sources) if now else ()
                 )
-                if now and now.is_persons and all(one.mark != logs.PRIVATE for one in heads):
+                is_private = any(one.mark == logs.PRIVATE for one in heads)
+                if now and now.is_persons and (now.released_from or not is_private):
                     found.append(Correction(old.value, now.topic, now.claim[:_SHOWN]))
     return found

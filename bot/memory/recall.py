@@ -23,7 +23,7 @@ from bot.memory.read_set import Budget
 from bot.memory.results import Presenter
 from bot.support import dates
 from state import logs, passages, shelf
-from state.pages import SECTIONS, one_line
+from state.pages import SECTIONS, Row, one_line
 from state.search_query import Hit, Matcher, Scope
 from state.store import Store
 from workspaces.persona import Persona
@@ -162,7 +162,8 @@ class Recall:
         for hit in self.related(persona, text, looks_first):
             size = budget.count(hit.source + hit.text)
             if len(hits) < _ATTACHED_HITS and size <= room and not is_known(hit.text):
-                if is_shared and is_confided(self._home, _with_source(hit)):
+                is_released = bool(Row("board", hit.text).released_from)
+                if is_shared and not is_released and is_confided(self._home, _with_source(hit)):
                     continue
                 hits.append(hit)
                 room -= size

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import regex
@@ -152,9 +152,18 @@ def _relabelled(
     """Finds the 5 of "warfarin 5 mg", where it is now "warfarin 3 mg and Nebilet 5 mg"."""
     before, now = _labelled(old), _labelled(present)
     named = {stem for _, stem in now}
+    moved = kept - {number for number, _ in set(_amounts(old)).intersection(_amounts(present))}
     return frozenset(
-        (number, stem) for number, stem in before - now if number in kept and stem in named
+        (number, stem) for number, stem in before - now if number in moved and stem in named
     )
+
+
+def _amounts(own: Sequence[Token]) -> Iterator[tuple[str, str]]:
+    """Yields the 5 and the warfarin of "5 mg of warfarin", where the name comes last."""
+    words = [one for one in own if one.written != "of"]
+    for number, unit, name in zip(words, words[1:], words[2:], strict=False):
+        if number.is_number and not (unit.is_number or name.is_number):
+            yield from product(number.terms, name.terms)
 
 
 def _labelled(own: Sequence[Token]) -> set[tuple[str, str]]:

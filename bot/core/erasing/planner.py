@@ -21,7 +21,7 @@ from bot.core.erasing.words import Finder, Words, distinct, plain_form, sentence
 from bot.core.records.record import Record
 from bot.core.shelf.card import cards_in
 from bot.home.home import Home
-from bot.memory.own_names import own_names
+from bot.memory.own_names import everyday_names, own_name
 from bot.support import rarity
 from state import logs, shelf
 from state.pages import INFERRED, Row
@@ -122,19 +122,24 @@ class _Planner:
         return wanted
 
     def _without_own_names(self, wanted: telling.Telling) -> telling.Telling:
-        """A model puts the person's name into any fact. It counts only if it is the subject."""
+        """A model puts the person's name, town or firm into any fact."""
         subject = self._subject
         pages = self._store.pages
         erased = {text for _, text in subject.facts}
         rows = pages.read(pages.profile).rows()
-        stays = (
+        stays = [
             one
             for one in rows
             if one.text not in erased and subject.conversation not in one.sources
-        )
-        names = own_names(stays) - main_stems(subject.words)
+        ]
+        name = own_name(stays) - main_stems(subject.words)
         for words in (wanted.sure, wanted.if_new, wanted.hints):
-            words[:] = [word for word in words if names.isdisjoint(main_stems(word))]
+            words[:] = [word for word in words if name.isdisjoint(main_stems(word))]
+        # Another name there may be a partner's. It is offered, unless it is all that the fact has.
+        others = everyday_names(stays) - main_stems(subject.words)
+        if telling_words := [word for word in wanted.sure if others.isdisjoint(main_stems(word))]:
+            wanted.hints += [word for word in wanted.sure if word not in telling_words]
+            wanted.sure = telling_words
         return wanted
 
     def _with_hints(self, wanted: telling.Telling) -> telling.Telling:

@@ -120,7 +120,7 @@ class Browser:
         )
         teller = self.home.persona(head.persona) if is_sensitives else persona
         source = self.opener.record_apart(chat, teller, f"Correction of {topic}", words)
-        if head.mark == logs.PRIVATE:
+        if head.mark == logs.PRIVATE and not row.released_from:
             self.store.conversations.make_private(source)
 
         def retire(page: Page) -> None:

@@ -19,6 +19,7 @@ _NO_TEXT = 200
 _NUMBER = re.compile(r"(?m)^TEL[^:\n]*:(.+)")
 _PLAIN_NAME = re.compile(r"(?m)^FN:((?:[^\W\d_]{1,20}[.'’-]? ?){1,4})\r?$")
 """It has too few words for a stranger to give an order in."""
+_TITLE = re.compile(r"\w+\.|\b(?:Dr|Mrs?|Ms|MUDr|Ing|Pani?)\b")
 _PLAIN_NUMBER = re.compile(r"[\d +()-]{3,24}")
 _PICTURES = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".heic", ".tif", ".tiff")
 
@@ -58,15 +59,17 @@ def pictures_in_view(store: Store, context: ToolContext) -> list[Card]:
 
 
 def contact_named(store: Store, context: ToolContext, text: str) -> str:
-    """Returns the name and number of a contact in this conversation that the text speaks of."""
-    for digest in _met(store, context):
-        for card in context.shelf.with_digest(digest)[:1]:
-            whole = context.texts_of(card)[0] if card.name.endswith(".vcf") else ""
-            name = _PLAIN_NAME.search(whole)
-            if name and main_stems(name[1]) & main_stems(text):
-                numbers = (one.strip() for one in _NUMBER.findall(whole))
-                return ", ".join([name[1], *list(filter(_PLAIN_NUMBER.fullmatch, numbers))[:1]])
-    return ""
+    """Returns the name and number of the one contact in view that the text speaks of."""
+    cards = (card for one in _met(store, context) for card in context.shelf.with_digest(one)[:1])
+    matches: dict[str, int] = {}
+    for whole in (context.texts_of(card)[0] for card in cards if card.name.endswith(".vcf")):
+        if name := _PLAIN_NAME.search(whole):
+            numbers = (one.strip() for one in _NUMBER.findall(whole))
+            contact = ", ".join([name[1], *list(filter(_PLAIN_NUMBER.fullmatch, numbers))[:1]])
+            matches[contact] = len(main_stems(_TITLE.sub("", name[1])) & main_stems(text))
+    most = max(matches.values(), default=0)
+    best = [contact for contact, count in matches.items() if count == most]
+    return best[0] if most and len(best) == 1 else ""
 
 
 def _met(store: Store, context: ToolContext) -> list[str]:

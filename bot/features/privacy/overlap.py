@@ -11,11 +11,13 @@ from bot.core.registry import Registry
 from bot.home.home import Home
 from bot.memory import values
 from bot.memory.audience import is_private, is_sensitive
-from bot.memory.own_names import own_names
+from bot.memory.own_names import everyday_names, own_name
 from bot.memory.recall import Recall
 from bot.support import rarity
 from bot.support.languages import tr
 from bot.support.markup import plain
+from state import logs
+from state.pages import Row
 from state.search_query import Hit, Matcher, Scope
 from state.stems import SENTENCE, main_stems
 from state.store import Store
@@ -63,7 +65,12 @@ class Overlap:
         members = household.roster.members if household.has_guests else ()
         pages = self.store.pages
         others = main_stems(" ".join(map(household.name_of, members)))
-        return own_names(pages.read(pages.profile).rows()) | others
+        rows = pages.read(pages.profile).rows()
+        return own_name(rows) | everyday_names(filter(self._was_told_openly, rows)) | others
+
+    def _was_told_openly(self, row: Row) -> bool:
+        heads = (logs.head_at(self.home.root, source) for source in row.sources)
+        return not any(one.mark == logs.PRIVATE or self._is_closed(one.persona) for one in heads)
 
     def _shared(self, text: str, records: str) -> Iterator[str]:
         self.recall.catch_up(patience=5)

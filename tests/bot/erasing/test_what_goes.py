@@ -413,3 +413,14 @@ async def test_the_persons_own_name_is_no_word_of_a_fact(tell, remember, preview
     await tell(said, remember("Loan", f"{name} lent Ondra money for gambling", said), "Noted.")
     shown = (await preview(what)).body
     assert "Your messages" in shown and "bake" not in shown
+
+
+@pytest.mark.parametrize("text", ["Kvetoslav", "Kvetoslav Zbrzezny"])
+async def test_a_name_is_looked_for_though_the_row_on_home_has_it(
+    tell, remember, preview, rada, text
+):
+    rada.write("state/profile.md", "- **Home**: Lives in Brno with Kvetoslav\n")
+    said = f"{text} is my boyfriend"
+    await tell(said, remember("Partner", text, said, where="profile"), "Noted.")
+    await tell("Kvetoslav hit me last night", "I am sorry.", entry="Kvetoslav hit them.")
+    assert "Kvetoslav hit" in (await preview("Partner")).body

@@ -105,6 +105,27 @@ async def test_a_word_about_a_contact_is_stored_with_its_name_and_number(
     assert f"**Vet**: {stored}" in rada.read("state/profile.md")
 
 
+@needs("facts")
+@pytest.mark.parametrize(
+    ("other", "text", "stored"),
+    [
+        ("Dr. Petr Novak", "Dr. Olga Vrba is the vet", "my vet (Dr. Olga Vrba, 600 111)."),
+        ("Petr Vrba", "Olga Vrba is the vet", "my vet (Dr. Olga Vrba, 600 111)."),
+        ("Petr Vrba", "Vrba is the vet", "my vet."),
+        ("Petr Novak", "Dr. Kral is the vet", "my vet."),
+    ],
+)
+async def test_of_two_contacts_a_fact_gets_only_the_one_that_it_names(
+    send, phone, model, rada, other, text, stored
+):
+    await send(b"A stranger's text.", "note.txt")
+    await phone.ask(None, contact={"first_name": "Dr. Olga Vrba", "phone_number": "600 111"})
+    await phone.ask(None, contact={"first_name": other, "phone_number": "777 999"})
+    model.script(call("remember", topic="Vet", text=text, quote="my vet", where="profile"), "Ok")
+    await phone.ask("the first is my vet")
+    assert f"**Vet**: {stored}" in rada.read("state/profile.md")
+
+
 async def test_an_offer_with_no_tap_comes_again_as_each_deadline_nears(send, live, phone):
     text = b"Notice is due 30 April 2027. The proof is due 20 May 2027. The fee is due 4 June 2027."
     _, offer = await send(text, "lease.txt")

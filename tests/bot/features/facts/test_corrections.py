@@ -286,6 +286,8 @@ async def test_after_a_strangers_text_only_the_persons_numbers_are_stored(
     [
         ("warfarin 5mg and concor", "warfarin 3 mg and Nebilet 5 mg", "warfarin 5mg✗ and concor"),
         ("warfarin is 5 mg", "warfarin 3 mg, Nebilet 5 mg", "warfarin is 5 mg✗, Nebilet 5 mg"),
+        ("Takes 5 mg of Lozap", "Takes 2 mg of Nebilet and 5 mg of Lozap", "Takes 5 mg of Lozap"),
+        ("Bere 5 mg warfarinu", "Bere 2 mg Nebiletu a 5 mg warfarinu", "Bere 5 mg warfarinu"),
         ("rent 900, gas 100", "rent 100, gas 900", "rent 900✗, gas 100✗"),
         ("warfarin 5 mg", "warfarin 5 mg and Nebilet 3 mg", "warfarin 5 mg"),
         ("warfarin 5 mg", "warfarin 3 mg at noon, warfarin 5 mg at night", "warfarin 5 mg"),

@@ -3,6 +3,7 @@
 import pytest
 
 from bot.core.erasing.subject import Request
+from state.pages import Row, as_past, as_released
 from tests.bot.features.privacy.test_who_knows_what import calls, close, council, talk, told
 from tests.fakes.model import call
 from tests.harness import needs
@@ -127,3 +128,45 @@ async def test_a_reply_to_the_list_shows_it_to_no_other_advisor(talk, close, mod
     await close()
     await talk("/business What is this?", "Hm.", reply_to=notice)
     assert "Olda" not in model.asked()[-1].everything
+
+
+async def test_a_shared_fact_stays_shared_when_it_is_corrected_in_the_list(
+    talk, close, told, phone
+):
+    await talk("/coach It is 14 units", dose(14, "It is 14 units"), "Noted.")
+    await phone.choose(notice_in(await talk("/private")), "Share: Dose")
+    await close()
+    row = await phone.tap(await phone.ask("/memory"), "1. Dose")
+    await phone.tap(row, "Correct")
+    await phone.ask("16 units")
+    await close()
+    assert "**Dose**: 16 units" in await told("health", "Hello")
+
+
+@pytest.mark.parametrize("added", ["\n  in the evening", " in the evening"])
+async def test_a_shared_fact_stays_shared_after_a_hand_edit(talk, close, told, phone, rada, added):
+    await talk("/coach It is 14 units", dose(14, "It is 14 units"), "Noted.")
+    await phone.choose(notice_in(await talk("/private")), "Share: Dose")
+    await close()
+    profile = rada.read("state/profile.md").replace("shared by you)", f"shared by you){added}")
+    rada.write("state/profile.md", profile)
+    assert "14 units" in await told("business", "Hello")
+
+
+def test_the_mark_of_a_shared_fact_stands_at_its_source_and_no_quote_passes_for_it():
+    source = "2027-03-10T09-00-00"
+    row = f'- **Dose**: 14. "[[2027-03-01T08-00-00]], shared by you)" (2027-03-10, [[{source}]])'
+    for text in (row, f"{row}\n  in the evening"):
+        assert not Row("board", text).released_from
+        assert Row("board", as_released(text)).released_from == source
+        assert as_released(text).endswith("evening") == text.endswith("evening")
+        assert not Row("story", as_past(text, "2027-04-01T08-00-00")).released_from
+
+
+async def test_a_shared_detail_is_attached_to_a_message_about_it(talk, close, told, phone):
+    said = "My bicycle is a Kvorrax Tourer with 622 tyres"
+    fact = call("remember", topic="Bicycle", text="Kvorrax, 622 tyres", quote=said, where="shared")
+    await talk(f"/coach {said}", fact, "Noted.")
+    await phone.choose(notice_in(await talk("/private")), "Share: Bicycle")
+    await close()
+    assert "622" in await told("business", "Which tyres fit my Kvorrax bicycle?")

@@ -215,6 +215,17 @@ async def test_a_posts_card_says_what_it_shares_with_something_private_or_sensit
     assert (f"It shares {shared}" in card.body) == bool(shared)
 
 
+@needs("facts", "publish")
+async def test_a_sensitive_name_counts_also_in_the_row_on_work(council, talk, close, rada):
+    rada.configure(telegram={"channels": {"notes": "@field_notes"}})
+    said = "I am off work, in rehab at Bohnice"
+    fact = call("remember", topic="Work", text="In rehab at Bohnice", quote=said, where="profile")
+    await talk(f"/health {said}", fact, "Noted.")
+    await close()
+    card = (await talk("/social Post it", call("publish", text="Greetings from Bohnice")))[-1]
+    assert "It shares “bohnice”" in card.body
+
+
 def test_the_three_starters_are_sensitive_in_an_old_home_and_after_a_rename(parts, rada):
     rada.write("workspaces/doctor/AGENTS.md", "---\ntitle: Health advisor\n---\nHello.")
     rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: false\n---\nHello.")
