@@ -1,5 +1,7 @@
 """Looks for a word in every byte of a folder, and in every object of a repository."""
 
+import io
+import re
 import subprocess
 import zipfile
 from contextlib import suppress
@@ -21,8 +23,17 @@ def traces(folder, *words):
             name = str(path.relative_to(folder))
             places[name] = name.encode() + (_unpacked(path) if path.is_file() else b"")
     if (folder / ".git").exists() or (folder / "objects").exists():
-        places["git"] = git(folder, "cat-file", "--batch-all-objects", "--batch")
+        places["git"] = b"\n".join(_objects(folder))
     return [name for name, data in places.items() if any(one in data.lower() for one in wanted)]
+
+
+def _objects(folder):
+    """Of a tree, only the names: a byte of a hash and the next mode can spell a sum."""
+    objects = io.BytesIO(git(folder, "cat-file", "--batch-all-objects", "--batch"))
+    for head in objects:
+        _, kind, size = head.split()
+        data = objects.read(int(size) + 1)
+        yield from re.findall(rb"(?s)\d+ (.+?)\0.{20}", data) if kind == b"tree" else [data]
 
 
 def _unpacked(path):
