@@ -28,6 +28,15 @@ class _Server(uvicorn.Server):
         """Rada handles them."""
         yield
 
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """An open chat would never end by itself, so it is cut once no new one can come."""
+        for listening in self.servers:
+            listening.close()
+        await asyncio.sleep(0.01)  # One that was just accepted is not listed yet.
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        await super().shutdown(sockets)
+
 
 @asynccontextmanager
 async def connected(
@@ -65,8 +74,6 @@ async def connected(
             finally:
                 reading.cancel()
                 server.should_exit = server.force_exit = True
-                for connection in list(server.server_state.connections):
-                    connection.transport.abort()  # An open chat would never end by itself.
                 await asyncio.wait([serving, *server.server_state.tasks], timeout=1)
 
 
