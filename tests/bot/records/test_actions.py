@@ -73,6 +73,20 @@ async def test_a_reminder_that_has_rung_is_snoozed_once_from_either_device(
     assert [one.body for one in await live("2027-03-10T12:00", 300)] == ["⏰ Stretch"]
 
 
+@needs("reminders", "agenda")
+@pytest.mark.parametrize("stamp", ["", " (by -, snoozed) ^abc123"])
+@pytest.mark.parametrize(("text", "box"), [("Stretch", "[x]"), ("Stretch twice", "[ ]")])
+async def test_done_from_before_the_ring_holds_unless_the_reminder_was_edited(
+    browser, live, rada, stamp, text, box
+):
+    rada.write("state/reminders.md", f"- [ ] 2027-03-10 11:00 Stretch{stamp}\n")
+    today = await browser.get("/today")
+    assert [one.body for one in await live("2027-03-10T11:00")] == ["⏰ Stretch"]
+    rada.write("state/reminders.md", rada.read("state/reminders.md").replace("Stretch", text))
+    await press(browser, today, "Done")
+    assert box in rada.read("state/reminders.md")
+
+
 @needs("council")
 async def test_a_stale_option_rewrites_no_decision_and_a_new_choice_has_its_own_reminder(
     browser, rada, phone, model
