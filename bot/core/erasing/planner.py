@@ -7,6 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from bot.core.erasing import kinds, telling
+from bot.core.erasing.asides import is_aside
 from bot.core.erasing.cutter import Cutter, has_a_source
 from bot.core.erasing.documents import Documents
 from bot.core.erasing.erasure import Erasure, Places, joined, path_key, record_key
@@ -427,9 +428,27 @@ class _Planner:
                 # Its receipt has none of the rare words either.
                 words = Words(sentences=phrases, phrases=phrases if is_meant else [])
                 takes = Erasure(Places(records=[key]), words)
-                is_ticked = is_made or is_asked or is_near
+                is_ticked = is_asked or (
+                    (is_made or is_near) and not self._is_aside(record, cutter)
+                )
                 keeps = Erasure(kept_records=[key])
                 yield Found("record", file, record.summary, is_ticked, 1, takes, keeps)
+
+    def _is_aside(self, record: Record, cutter: Cutter) -> bool:
+        subject = self._subject
+        facts = [Row("board", text) for _, text in subject.facts]
+        names = [subject.words, *(one.quote or telling.claim_of(one) for one in facts)]
+        wanted = [stems for stems in map(main_stems, names) if stems]
+
+        def is_of_the_thing(text: str) -> bool:
+            stems = main_stems(text)
+            return any(2 * len(one & stems) >= len(one) for one in wanted) or bool(
+                cutter.finder.rare_word_in(text)
+            )
+
+        exchanges = self._sources.exchanges.get(record.origin.conversation, ())
+        messages = (one.words for one in exchanges if wanted)
+        return is_aside(record.words, messages, is_of_the_thing, self._language)
 
     def _card_found(self, path: str, text: str, cutter: Cutter) -> Iterator[Found]:
         """A card and its document go together, or stay together."""

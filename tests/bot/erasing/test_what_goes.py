@@ -180,6 +180,28 @@ async def test_the_records_of_its_message_go_and_those_of_the_next_message_stay(
     assert "Water the figs" in rada.read("state/reminders.md")
 
 
+@needs("reminders")
+@pytest.mark.parametrize("what", ["Skin", "shingles"])
+@pytest.mark.parametrize(
+    ("said", "reminder", "stays"),
+    [
+        ("I have shingles. Also remind me to pay Sykora the rent", "Pay Sykora the rent", True),
+        ("remind me to pay the rent, btw I have shingles", "Pay the rent", True),
+        ("I have shingles, a taky mi připomeň nájem", "Zaplatit nájem za byt, ať to má včas", True),
+        ("I have shingles. Also remind me to buy famciclovir", "Buy famciclovir", False),
+        ("I have shingles, remind me to see a doctor. Also, hello", "See a doctor", False),
+    ],
+)
+async def test_a_reminder_on_another_matter_in_that_message_stays(
+    tell, remember, erase, rada, what, said, reminder, stays
+):
+    fact = remember("Skin", "Has shingles", "I have shingles")
+    await tell(said, together(fact, call("remind", text=reminder, when="3d")), "Ok.")
+    await erase(what)
+    assert traces(rada.home, "shingles") == []
+    assert (reminder in rada.read("state/reminders.md")) is stays
+
+
 async def test_a_sent_file_goes_with_every_copy_even_after_it_was_moved(
     tell, erase, rada, telegram, model
 ):
