@@ -151,6 +151,7 @@ class TurnEnded(Event[None], frozen=True):
     subject: str = ""
     """The turn has dealt with these words: the person's, and what they have handed over."""
     had_a_card: bool = False
+    """A card that was denied does not count."""
 
 
 class Woken(Event[int | None], frozen=True):

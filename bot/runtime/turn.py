@@ -207,8 +207,14 @@ class Turn:
             self._end_wake(isinstance(outcome, Answered), footnotes)
         else:
             told = (outcome.text, self._subject()) if isinstance(outcome, Answered) else ("", "")
-            had_a_card = self.store.approvals.has_any(self.number)
+            had_a_card = self._had_an_approved_card()
             self.registry.emit(TurnEnded(self.persona, conversation.chat, *told, had_a_card))
+
+    def _had_an_approved_card(self) -> bool:
+        if not self.store.approvals.has_any(self.number):
+            return False
+        results = (result.text for _, result in self.history.outcomes_since_question())
+        return PROMPTS["denied"] not in results
 
     def _subject(self) -> str:
         question = self.store.notes.get(LAST_QUESTION, self.conversation.id)

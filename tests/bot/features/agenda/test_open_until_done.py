@@ -394,6 +394,25 @@ async def test_a_deadline_that_the_advisor_may_not_see_comes_with_its_button(
     assert "[x]" in rada.read("state/commitments.md")
 
 
+@needs("mail", "files")
+@pytest.mark.parametrize("tap", ["Approve", "Deny"])
+async def test_it_asks_again_whether_a_deadline_is_done_only_after_an_approved_card(
+    app, rada, phone, model, tap
+):
+    rada.write("workspaces/finance/AGENTS.md", "---\nsensitive: true\n---\nYou advise.")
+    rada.bound("coach", "tools: [send_mail, delete_files]")
+    rada.write("workspaces/coach/artifacts/old.md", "Old")
+    said = "Send the tax papers to Quillon"
+    model.script(call("promise", text=said, quote=said, due="by 2027-03-25"))
+    await phone.ask(f"/finance {said}")
+    phone.send("/coach Quillon wants them")
+    assert "Is this done?" in (await phone.unread())[-1].body
+    model.script(call("delete_files", paths=["artifacts/old.md"]))
+    await phone.choose(await phone.ask("Deal with Quillon"), tap)
+    await phone.unread()
+    assert ("Is this done?" in phone.messages[-1].body) is (tap == "Approve")
+
+
 @needs("privacy")
 async def test_a_private_deadline_does_not_come_with_a_chance_word(app, phone, model):
     said = "Book the lawyer without telling Marta"
