@@ -98,7 +98,9 @@ class Parts:
         self.cards = Cards(home, store, clock, messenger, registry)
         self.shelf = Keeper(home, store, CardBook(home, store))
         quotes = Quotes(home, store, registry)
-        self.filer = Filer(home, store, clock, messenger, quotes, self.notebook, self.shelf)
+        self.filer = Filer(
+            home, store, clock, messenger, quotes, self.notebook, self.shelf, self.cards
+        )
         self.prompts = prompts = Prompts(home, store, clock, messenger, registry)
         self.asker = Asker(home, store, clock, messenger, self.models, self.spend)
         self.opener = Opener(home, store, clock, messenger, personas, prompts, self.filer, registry)

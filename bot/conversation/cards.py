@@ -9,7 +9,8 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from bot.conversation.history import dump_calls, load_calls
+from bot.conversation.envelope import PROMPTS
+from bot.conversation.history import History, dump_calls, ids_of, load_calls
 from bot.conversation.limits import carry_on
 from bot.core import details, phrases
 from bot.core.buttons import ButtonHandler, ButtonKind, Press
@@ -243,10 +244,36 @@ class Cards:
             if replaced := [call for call in calls if is_redone(call, is_last_card)]:
                 self._leave_out(approval, replaced)
 
-    def _leave_out(self, approval: Approval, replaced: list[ToolCall]) -> None:
-        for call in replaced:
+    def follow_edit(self, conversation: str, message: str) -> list[str]:
+        """Closes the cards of a message's earlier version. Returns notes for the model."""
+        history = History(self.store, self.clock, conversation)
+        steps = (
+            one.step
+            for one in self.store.conversations.sources(conversation)
+            if one.message == message
+        )
+        outdated = {name for step in steps for name in history.calls_for(step)}
+        notes = []
+        for approval in (*self.store.approvals.pending(), *self.expired()):
+            calls = load_calls(approval.call)
+            is_there = self.store.turns.conversation_of(approval.turn) == conversation
+            if not is_there or outdated.isdisjoint(ids_of(calls[0])):
+                continue
+            if approval.status == "settled":
+                self.drop_expired(approval)
+                continue
+            self._forget(approval, calls)
+            self.close(approval, tr("✏️ You edited your message, so this was not done."))
+            notes += [PROMPTS["edited away"].format(tool=call.name) for call in calls]
+        return list(dict.fromkeys(notes))
+
+    def _forget(self, approval: Approval, calls: Sequence[ToolCall]) -> None:
+        for call in calls:
             self.audit(self._conversation(approval), call, "replace")
             self.pin(approval.turn, call, "")
+
+    def _leave_out(self, approval: Approval, replaced: list[ToolCall]) -> None:
+        self._forget(approval, replaced)
         calls = load_calls(approval.call)
         if len(replaced) == len(calls):
             self.close(approval, phrases.REPLACED())

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from bot.conversation import envelope
+from bot.conversation.cards import Cards
 from bot.conversation.clippings import Clipping, clipping_of
 from bot.conversation.envelope import PROMPTS
 from bot.conversation.history import History
@@ -48,6 +49,7 @@ class Filer:
     quotes: Quotes
     notebook: Notebook
     shelf: Keeper
+    cards: Cards
 
     def record(
         self,
@@ -69,6 +71,7 @@ class Filer:
                 about += self.notebook.follow_edit(message.first_key, history.conversation, persona)
                 for talk, words in self.store.conversations.versions_of(message.first_key):
                     self.notebook.registry.emit(MessageEdited(talk, words, received.text))
+                    about += self.cards.follow_edit(talk, message.first_key)
             self._log(history, received)
             self._note_links(history, received)
             if received.spoken and message.id:

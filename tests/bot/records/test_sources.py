@@ -189,3 +189,27 @@ async def test_a_spreadsheet_can_still_read_the_accents_after_an_entry(tell, rad
     await tell("It was 12 today", spent(12, "was 12"))
     data = path.read_bytes()
     assert data.startswith(b"\xef\xbb\xbf") and data.count(b"\r\n") == 3 and "kůň".encode() in data
+
+
+@needs("files")
+async def test_an_edit_closes_the_card_of_that_message_and_no_other(app, rada, phone, model):
+    rada.bound("coach", "tools: [delete_files]")
+    files = {name: rada.write(f"workspaces/coach/artifacts/{name}.md", name) for name in "abc"}
+
+    def deleting(name):
+        model.script(call("delete_files", paths=[f"artifacts/{name}.md"]))
+
+    deleting("a")
+    mistyped = await phone.ask("Delete a")
+    first = phone.last_sent
+    deleting("b")
+    other = await phone.ask("Also delete b")
+    phone.last_sent = first
+    deleting("c")
+    phone.edit("Delete c")
+    (card,) = await phone.unread()
+    assert "You edited your message" in mistyped.body and not mistyped.buttons
+    assert "The card for `delete_files` came of the earlier version" in model.asked()[-1].last
+    for one in (other, card):
+        await phone.choose(one, "Approve")
+    assert [name for name, file in files.items() if file.exists()] == ["a"]

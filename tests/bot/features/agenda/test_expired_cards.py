@@ -49,3 +49,9 @@ async def test_one_that_is_asked_again_in_words_leaves_the_list(expired, phone, 
 async def test_a_restore_forgets_it(expired, phone, parts):
     parts.store.approvals.hold_all(HELD)
     assert (await phone.ask("/open")).body == "Nothing is open."
+
+
+async def test_an_edit_of_its_message_takes_it_off_the_list(expired, phone):
+    phone.edit("Keep it")
+    await phone.unread()
+    assert "Nothing is open" in (await phone.ask("/open")).body
