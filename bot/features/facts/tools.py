@@ -244,7 +244,7 @@ def _offer_to_erase(menus: Menus, context: ToolContext, what: str) -> Action:
         menus.messenger.say(context.chat, text, buttons=[button], quiet=True)
         return (
             "They have the button. Nothing is erased until they tap it and confirm. Each reminder "
-            "or fact from the same message goes too, unless they untick it in the list."
+            "or fact from the same message may go too: the list shows which."
         )
 
     return Action(Effects(Level.READ), tr("offer to erase that"), run, is_internal=True)

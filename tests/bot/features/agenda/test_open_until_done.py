@@ -410,7 +410,8 @@ async def test_it_asks_again_whether_a_deadline_is_done_only_after_an_approved_c
     model.script(call("delete_files", paths=["artifacts/old.md"]))
     await phone.choose(await phone.ask("Deal with Quillon"), tap)
     await phone.unread()
-    assert ("Is this done?" in phone.messages[-1].body) is (tap == "Approve")
+    questions = [one for one in phone.messages if "Is this done?" in one.body]
+    assert len(questions) == (2 if tap == "Approve" else 1)
 
 
 @needs("privacy")
