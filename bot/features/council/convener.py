@@ -37,11 +37,18 @@ from channels.base import ChatId
 from state import logs
 from state.stems import main_stems
 from state.store import Store
+from workspaces.text import fold
 
 MOST_MEMBERS = 6
 _LONGEST_REPORT = 20_000
 _TERSE = 5
 _LIKE_AN_ANSWER = regex.compile(r"\W*(\d|(yes|no|about|ano|ne|asi|tak|nie|około)\b)", regex.I)
+_LIKE_A_REQUEST = regex.compile(
+    r"\W*(?:please |pls |prosim |prosze )?"
+    r"(?:remind|add|put|show|note|wh(?:at|en|ere|o)'?s?|pripomen|pridej|ukaz|kdy|kde"
+    r"|przypomnij|dodaj|pokaz|kiedy|gdzie)\b"
+)
+"""It goes by the first word, in English, Czech and Polish, without accents."""
 _STILL_WAITS = phrase("🏛 The council still waits. To answer it, reply to its question.")
 _COUNCIL_SIZE = phrase("Name from 2 to {most} advisors, or none.")
 _UNKNOWN_ADVISOR = phrase("There is no advisor {name}. /who shows them.")
@@ -226,5 +233,6 @@ class Convener:
 def _may_answer(text: str, questions: str) -> bool:
     """A busy person ignores a question, and writes of something else."""
     stems = main_stems(text)
-    is_terse = len(stems) <= _TERSE or bool(_LIKE_AN_ANSWER.match(text))
+    is_terse = len(stems) <= _TERSE and not _LIKE_A_REQUEST.match(fold(text))
+    is_terse = is_terse or bool(_LIKE_AN_ANSWER.match(text))
     return is_terse or not questions or not stems.isdisjoint(main_stems(questions))

@@ -187,10 +187,21 @@ async def test_erasing_a_later_remark_leaves_the_facts_of_a_councils_other_messa
     assert check_files(rada.home, parts.registry.formats) == []
 
 
-async def test_a_message_about_something_else_is_no_answer_to_the_chair(app, council, phone, model):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lent my ex Klara 7000 today, she will pay it back in May",
+        "remind me to call mum tomorrow",
+        "whats on the list",
+        "Přidej mléko na seznam",
+    ],
+)
+async def test_a_message_about_something_else_is_no_answer_to_the_chair(
+    app, council, phone, model, text
+):
     question = await phone.ask(QUESTION)
     model.script("Noted.")
-    phone.send("lent my ex Klara 7000 today, she will pay it back in May")
+    phone.send(text)
     waits, other, *_ = await phone.unread()
     assert waits.is_quiet and "still waits" in waits.body
     assert other.body == "Noted." and who(model.requests[-1]) == "coach"
