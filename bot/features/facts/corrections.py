@@ -1,6 +1,8 @@
 """A replaced fact gets its own entry in the journal, and its Undo takes that back."""
 
+import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from bot.core.events import MessageEdited, TakenBack
@@ -15,6 +17,7 @@ from state.pages import SECTIONS, UNDONE_FILE, Fact, Page, Row
 
 _LONGEST = 300
 _EDITED = "Struck out"
+_WITH_UNIT = re.compile(r"[\d.,]+ ?\w+")
 
 
 @dataclass(eq=False, repr=False)
@@ -70,7 +73,9 @@ class Corrections:
                 self._change_undone(row, is_undone=False)
         today = self.messenger.clock.now().date()
         for number in sorted(before - after):
-            fact = Fact(_EDITED, number, number, today, event.conversation)
+            fact = Fact(
+                _EDITED, number, _with_unit(number, event.before), today, event.conversation
+            )
             self._change_undone(Row("board", str(fact)), is_undone=True)
 
     def _take_back(self, row: Row) -> None:
@@ -92,6 +97,16 @@ class Corrections:
 
 def _numbers(text: str) -> set[str]:
     return {term for one in values.tokens(text) if one.is_number for term in one.terms}
+
+
+def _with_unit(number: str, text: str) -> str:
+    """A short number is known again only by the word after it, as the 5 of "5mg"."""
+    for token, following in pairwise(values.tokens(text)):
+        words = text[token.end - len(token.written) : following.end]
+        is_unit = following.terms and not following.is_number and _WITH_UNIT.fullmatch(words)
+        if token.is_number and number in token.terms and is_unit:
+            return words
+    return number
 
 
 def _ending(row: Row) -> str:

@@ -237,6 +237,21 @@ async def test_a_number_that_an_edit_has_removed_is_marked_until_it_is_edited_ba
         assert f"{number} [" not in found and "207 [" not in found
 
 
+@pytest.mark.parametrize("dose", ["5mg", "5 mg"])
+async def test_a_short_number_that_an_edit_has_removed_is_marked_with_its_unit(
+    app, phone, telegram, clock, use, parts, dose
+):
+    telegram.now = lambda: clock.at
+    await phone.ask(f"Mum takes warfarin {dose}, for 8 weeks")
+    clock.at += 60
+    phone.edit("Mum takes warfarin 3mg, for 8 weeks")
+    await phone.next()
+    parts.store.conversations.write_logs()
+    parts.recall.catch_up(patience=5)
+    found = use("recall", query="warfarin")
+    assert f"{dose} [The person has taken this back.]" in found and "3mg [" not in found
+
+
 @pytest.mark.parametrize(
     ("old", "new", "is_marked"),
     [
