@@ -67,6 +67,18 @@ def blank_calls(db: Database, goes: Callable[[str], bool]) -> None:
             db.run("UPDATE steps SET payload = ? WHERE rowid = ?", json.dumps(message), row)
 
 
+def drop_attached(db: Database) -> None:
+    """A sum or a last value in a message's notes may come of what goes, with none of its words.
+
+    A conversation that goes on gets fresh notes with its next message.
+    """
+    for row, payload in db.run("SELECT rowid, payload FROM steps WHERE instr(payload, 'attached')"):
+        message = json.loads(payload)
+        if attached := message.pop("attached", ""):
+            message["text"] = message["text"].replace(attached, "", 1)
+            db.run("UPDATE steps SET payload = ? WHERE rowid = ?", json.dumps(message), row)
+
+
 def blank_conversations(db: Database, conversations: Collection[str]) -> None:
     """The audit keeps its decisions about them, and no words. Their summaries are made anew."""
     for name in conversations:

@@ -21,7 +21,12 @@ def as_text(text: str) -> str:
 
 
 def context(*notes: str) -> str:
-    return "<context>" + as_text("\n".join(filter(None, notes))) + "</context>"
+    return f"<context>{as_lines(notes)}</context>"
+
+
+def as_lines(notes: Sequence[str]) -> str:
+    """Returns the notes as they stand in a context."""
+    return as_text("\n".join(filter(None, notes)))
 
 
 def for_message(

@@ -60,6 +60,7 @@ class Filer:
         can_see: bool = False,
         notes: Sequence[str] = (),
         ending: str = "",
+        attached: str = "",
     ) -> list[str]:
         """Returns the files' handles. It needs a transaction, and `characters` is their room."""
         names = []
@@ -107,7 +108,8 @@ class Filer:
             text = envelope.for_message(message, received.text, self.clock.now(), about, is_brief)
             text += documents
             text = well_formed(text + ending if received is batch[-1] else text)
-            step = history.add(UserMessage(text, shown if can_see else ()), received.own_words)
+            own = well_formed(attached) if received is batch[0] else ""
+            step = history.add(UserMessage(text, shown if can_see else (), own), received.own_words)
             self.store.conversations.set_source(
                 step, message.first_key or message.key, message.sent_at
             )

@@ -73,6 +73,7 @@ class Opener:
         if arrival.is_untrusted:
             self.store.conversations.mark_untrusted(history.conversation.id)
         prompt, notes = self._prepare(persona, history, text)
+        attached = envelope.as_lines(notes)
         notes += arrival.notes
         owed = self._settle_owed(persona, history, notes)
         may_pass = not (arrival.is_chosen or arrival.is_passed)
@@ -86,7 +87,7 @@ class Opener:
         step = history.last_step + 1
         entries = len(self.store.conversations.unwritten(history.conversation.id))
         room = prompt.result_characters()
-        saved = self.filer.record(persona, history, batch, room, sees, notes, ending)
+        saved = self.filer.record(persona, history, batch, room, sees, notes, ending, attached)
         entry = "".join(self.store.conversations.unwritten(history.conversation.id)[entries:][:1])
         question = LastQuestion(stored(batch), step, entry, saved, may_pass, arrival.is_chosen)
         question.owed = owed
@@ -136,7 +137,7 @@ class Opener:
             conversations.mark_untrusted(history.conversation.id)
         own = [note for note in notes if note and type(note) is not Enclosed]
         parts = [envelope.context(*own) if own else "", *enclosed, text]
-        history.add(UserMessage("\n".join(filter(None, parts))))
+        history.add(UserMessage("\n".join(filter(None, parts)), attached=envelope.as_lines(own)))
         history.log(wake.cause, "Woken with no message.")
         return self.store.turns.start(history.conversation.id)
 

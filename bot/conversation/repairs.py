@@ -75,9 +75,10 @@ def has_pictures(message: Message) -> bool:
 def _without_pictures(message: Message) -> Message:
     if isinstance(message, ToolResult):
         return replace(message, pictures=())
-    if not has_pictures(message):
+    if not (isinstance(message, UserMessage) and message.pictures):
         return message
-    return UserMessage(f"{envelope.context(PROMPTS['blind'])}\n{message.text}")
+    text = f"{envelope.context(PROMPTS['blind'])}\n{message.text}"
+    return replace(message, text=text, pictures=())
 
 
 def _without_reasoning(message: Message) -> Message:

@@ -58,6 +58,8 @@ class UserMessage:
     text: str
     pictures: tuple[str, ...] = ()
     """These are the paths of copies that no persona can reach."""
+    attached: str = ""
+    """The features have worked out this part of the text from records, so an erasure drops it."""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,17 @@
 """A busy person puts two matters into one message. Erasing one must not take the other along."""
 
 import re
-from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import PurePath
 
+from bot.core.erasing import telling
+from bot.core.erasing.sources import Sources
+from bot.core.erasing.subject import Subject
+from bot.core.erasing.words import Finder
 from bot.core.names import names_in
+from bot.core.records.record import Record
 from bot.support import rarity
+from state.pages import Row
 from state.stems import main_stems
 from workspaces.text import fold
 
@@ -17,17 +24,46 @@ _SPECIALIST = 3.4
 """A rarer word, such as a drug's name or "biopsy", would give the thing away."""
 
 
-def is_aside(
-    record: str, messages: Iterable[str], is_of_the_thing: Callable[[str], bool], language: str
-) -> bool:
-    """Says whether the record came of a part that the person has set apart from the thing."""
-    parts = [part for one in messages for part in _CHANGE_OF_SUBJECT.split(fold(one))]
-    own = [part for part in parts if is_of_the_thing(part)]
-    others = [part for part in parts if part not in own]
-    if not (own and others) or is_of_the_thing(record):
-        return False
-    stems = main_stems(record)
-    if len(stems & main_stems("\n".join(own))) >= len(stems & main_stems("\n".join(others))):
-        return False
-    telling = rarity.rare_words(record, language, below=_SPECIALIST)
-    return main_stems(" ".join(telling)) <= names_in(record)
+@dataclass(eq=False, repr=False)
+class Asides:
+    subject: Subject
+    keep: str
+    """The person has said that this is to stay."""
+    sources: Sources
+    language: str
+
+    def __post_init__(self) -> None:
+        facts = [Row("board", text) for _, text in self.subject.facts]
+        names = [self.subject.words, PurePath(self.subject.series).stem.replace("-", " ")]
+        names += [one.quote or telling.claim_of(one) for one in facts]
+        self._names = [stems for stems in map(main_stems, names) if stems]
+
+    def has(self, record: Record, file: str, finder: Finder) -> bool:
+        """Says whether a record that came of an erased message is about something else."""
+        if self._is_of_the_thing(record.words, finder):
+            return False
+        return self._is_wanted(record, file) or self._is_set_apart(record, file, finder)
+
+    def _is_of_the_thing(self, text: str, finder: Finder) -> bool:
+        stems = main_stems(text)
+        is_named = any(2 * len(one & stems) >= len(one) for one in self._names)
+        return is_named or finder.has_phrase(text) or bool(finder.rare_word_in(text))
+
+    def _is_wanted(self, record: Record, file: str) -> bool:
+        named = main_stems(self.keep).difference(*self._names)
+        return not named.isdisjoint(main_stems(f"{PurePath(file).stem} {record.typed}"))
+
+    def _is_set_apart(self, record: Record, file: str, finder: Finder) -> bool:
+        series = self.subject.series
+        if series and PurePath(file).parent == PurePath(series).parent:
+            return True  # It is another series' entry.
+        exchanges = self.sources.exchanges.get(record.origin.conversation, ())
+        parts = [part for one in exchanges for part in _CHANGE_OF_SUBJECT.split(fold(one.words))]
+        own = [part for part in parts if self._is_of_the_thing(part, finder)]
+        others = [part for part in parts if part not in own]
+        stems = main_stems(record.words)
+        with_own, with_others = (len(stems & main_stems("\n".join(x))) for x in (own, others))
+        if not (self._names and own) or with_own >= with_others:
+            return False
+        rare = rarity.rare_words(record.words, self.language, below=_SPECIALIST)
+        return main_stems(" ".join(rare)) <= names_in(record.words)

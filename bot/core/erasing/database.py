@@ -48,6 +48,7 @@ class Scrubber:
         store = self._store
         with store.db.transaction():
             self._withdraw_cards()
+            erased_rows.drop_attached(store.db)
             entries = {name: self._entries_of(name) for name in self._cutter.sources}
             keys = {key for name, own in entries.items() for key in self._erase_steps(name, own)}
             keys.update(self._cutter.erasure.places.tags)

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from bot.core.erasing import kinds, telling
-from bot.core.erasing.asides import is_aside
+from bot.core.erasing.asides import Asides
 from bot.core.erasing.cutter import Cutter, has_a_source
 from bot.core.erasing.documents import Documents
 from bot.core.erasing.erasure import Erasure, Places, joined, path_key, record_key
@@ -40,7 +40,7 @@ def make_plan(root: Path, shelves: Shelves, request: Request) -> Plan:
     subject = find_subject(home.open_store(), shelves, request)
     if subject.rivals:
         return Plan(rivals=subject.rivals)
-    return _Planner(home, shelves, subject).plan(request.what)
+    return _Planner(home, shelves, subject, request.keep).plan(request.what)
 
 
 def document_found(root: Path, path: str, text: str, is_ticked: bool) -> Found:
@@ -53,7 +53,7 @@ def document_found(root: Path, path: str, text: str, is_ticked: bool) -> Found:
 
 
 class _Planner:
-    def __init__(self, home: Home, shelves: Shelves, subject: Subject) -> None:
+    def __init__(self, home: Home, shelves: Shelves, subject: Subject, keep: str) -> None:
         self._root = home.root
         self._store = home.open_store()
         self._language = home.settings.language
@@ -61,6 +61,7 @@ class _Planner:
         self._subject = subject
         self._sources = Sources(self._store)
         self._documents = self._sources.documents
+        self._asides = Asides(subject, keep, self._sources, self._language)
         self._plan = Plan()
         self._texts: dict[str, str] = {}
         """These files may hold the words."""
@@ -107,8 +108,8 @@ class _Planner:
             rows = [Row("board", text) for _, text in subject.facts]
             return telling.of_facts(rows, self._language)
         if subject.series:
-            self._follow_series(subject.series)
-            return telling.of_messages(Path(subject.series).stem, self._language)
+            entries = [one.summary for one in self._follow_series(subject.series)]
+            return telling.of_series(Path(subject.series).stem, entries, self._language)
         if subject.document:
             return telling.of_messages(self._follow_document(subject.document), self._language)
         self._sources.add_conversation(subject.conversation)
@@ -165,14 +166,16 @@ class _Planner:
         for conversation in row.own_sources[:1]:
             self._sources.add_told(conversation, [row.quote or telling.claim_of(row)])
 
-    def _follow_series(self, path: str) -> None:
+    def _follow_series(self, path: str) -> list[Record]:
         self._plan.things.append(path)
         erasure = self._sources.erasure
         erasure.files.append(path)
-        for record in self._records(path, kinds.read(self._root, path, Kind.RECORDS)):
+        records = self._records(path, kinds.read(self._root, path, Kind.RECORDS))
+        for record in records:
             erasure.places.records.append(record_key(path, record))
             if record.origin.conversation:
                 self._sources.add_told(record.origin.conversation, quotes_of(record)[-1:])
+        return records
 
     def _follow_document(self, digest: str) -> str:
         """Returns the words of the messages that it came with."""
@@ -428,27 +431,10 @@ class _Planner:
                 # Its receipt has none of the rare words either.
                 words = Words(sentences=phrases, phrases=phrases if is_meant else [])
                 takes = Erasure(Places(records=[key]), words)
-                is_ticked = is_asked or (
-                    (is_made or is_near) and not self._is_aside(record, cutter)
-                )
+                is_own = (is_made or is_near) and not self._asides.has(record, file, cutter.finder)
+                is_ticked = is_asked or is_own
                 keeps = Erasure(kept_records=[key])
                 yield Found("record", file, record.summary, is_ticked, 1, takes, keeps)
-
-    def _is_aside(self, record: Record, cutter: Cutter) -> bool:
-        subject = self._subject
-        facts = [Row("board", text) for _, text in subject.facts]
-        names = [subject.words, *(one.quote or telling.claim_of(one) for one in facts)]
-        wanted = [stems for stems in map(main_stems, names) if stems]
-
-        def is_of_the_thing(text: str) -> bool:
-            stems = main_stems(text)
-            return any(2 * len(one & stems) >= len(one) for one in wanted) or bool(
-                cutter.finder.rare_word_in(text)
-            )
-
-        exchanges = self._sources.exchanges.get(record.origin.conversation, ())
-        messages = (one.words for one in exchanges if wanted)
-        return is_aside(record.words, messages, is_of_the_thing, self._language)
 
     def _card_found(self, path: str, text: str, cutter: Cutter) -> Iterator[Found]:
         """A card and its document go together, or stay together."""

@@ -20,6 +20,8 @@ class Request(Struct, frozen=True):
     what: str
     page: str = ""
     """With the path of a page, `what` is a topic or a whole row of that page."""
+    keep: str = ""
+    """The person has said that this is to stay."""
 
 
 class Subject(Struct):

@@ -16,6 +16,9 @@ _SHORTEST_ROOT = 6
 """A shorter word begins too many others, as "car" does "cares"."""
 _ENDINGS = ("s", "es", "d", "ed", "u", "em", "y", "ie")
 """These only inflect a word. Others can change its meaning, as in "marketing"."""
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_NUMBER = re.compile(r"\d+(?:[./]\d+)?")
+_PAIR = re.compile(r"\d{3}/\d{2,3}")
 
 
 class Telling(Struct):
@@ -89,6 +92,19 @@ def longer_forms(word: str, text: str) -> list[str]:
 
 def of_messages(text: str, language: str) -> Telling:
     return Telling(if_new=rarity.rare_words(text, language))
+
+
+def of_series(name: str, entries: Sequence[str], language: str) -> Telling:
+    """An advisor retells an entry with the series' name. One such as 148/95 needs no name."""
+    written = (_DAY.sub(" ", one) for one in entries)
+    numbers = distinct(number for one in written for number in _NUMBER.findall(one))
+    figures = [values.figure(one) for one in numbers if "/" not in one and len(one) > 1]
+    return Telling(
+        if_new=rarity.rare_words(name, language),
+        hints=[name.replace("-", " ")] if numbers else [],
+        figures=figures,
+        phrases=[one for one in numbers if _PAIR.fullmatch(one)],
+    )
 
 
 def claim_of(row: Row) -> str:

@@ -38,17 +38,17 @@ class EraseMenu:
     messenger: Messenger
     eraser: Eraser
 
-    async def start(self, chat: str, what: str = "", page: str = "") -> Screen:
+    async def start(self, chat: str, what: str = "", page: str = "", keep: str = "") -> Screen:
         if not can_be_searched(what):
             return Screen(tr("Write what to erase: a topic, or the very words."), asks=("erase",))
-        plan = await self.eraser.plan(Request(what, page))
+        plan = await self.eraser.plan(Request(what, page, keep))
         if plan.rivals:
             home = self.messenger.home
             titles = {page: erase_list.page_title(home, page) for page in plan.rivals}
             lines = [
                 f"- {plain(titles[page])}: {plain(text)}" for page, text in plan.rivals.items()
             ]
-            choices = [(title, ("erase", what, page)) for page, title in titles.items()]
+            choices = [(title, ("erase", what, page, keep)) for page, title in titles.items()]
             return Screen("\n".join([tr("Which of these do you mean?"), *lines]), choices)
         if plan.is_empty:
             return Screen(tr("Nothing in memory matches {what}.", what=code(what)))

@@ -197,12 +197,13 @@ def forget(
     topic: str,
     to_details: bool = False,
     for_good: bool = False,
+    keep: str = "",
 ) -> Action:
     """Remove a remembered topic. to_details keeps it for recall. for_good offers to erase a topic,
-    or their own word.
+    a series or their own word, with all that came of it but `keep`.
     """
     if for_good:
-        return _offer_to_erase(menus, context, topic)
+        return _offer_to_erase(menus, context, topic, keep)
     known = subjects.readable_rows(notebook.messenger.store.pages, context)
     near = subjects.near_topics(topic, known)
     if len(near) == 1 and ABOUT not in topic and not any(row.is_about(topic) for row in known):
@@ -233,13 +234,14 @@ def forget(
     return Action(Effects(Level.WRITE, is_lasting_memory=is_shared), summary, run, is_internal=True)
 
 
-def _offer_to_erase(menus: Menus, context: ToolContext, what: str) -> Action:
+def _offer_to_erase(menus: Menus, context: ToolContext, what: str, keep: str) -> Action:
     """Only the person erases, and they see the list first."""
     if context.conversation.background or not can_be_searched(what):
         raise ToolError("Not offered: it needs the person here, and a name or telling words.")
 
     def run() -> str:
-        button = menus.button(context.chat, tr("🔥 Erase…"), ("erase", one_line(what)))
+        step = ("erase", one_line(what), "", one_line(keep))
+        button = menus.button(context.chat, tr("🔥 Erase…"), step)
         text = tr("Tap to see all that would go with {what}.", what=code(one_line(what)))
         menus.messenger.say(context.chat, text, buttons=[button], quiet=True)
         return (

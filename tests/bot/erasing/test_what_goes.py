@@ -446,3 +446,52 @@ async def test_a_name_is_looked_for_though_the_row_on_home_has_it(
     await tell(said, remember("Partner", text, said, where="profile"), "Noted.")
     await tell("Kvetoslav hit me last night", "I am sorry.", entry="Kvetoslav hit them.")
     assert "Kvetoslav hit" in (await preview("Partner")).body
+
+
+@needs("tracks", "goals")
+async def test_a_series_goes_from_later_talks_and_spares_what_else_was_told_with_it(
+    tell, remember, confirm, rada, phone, model
+):
+    rada.bound("coach", "tools: [track]")
+    await tell(
+        "car passed, 8450. also BP 148/95, weight 94. want to be 88",
+        together(
+            call("track", series="blood pressure", value="148/95", quote="BP 148/95"),
+            call("track", series="weight", value=94, quote="weight 94"),
+            call(
+                "set_goal",
+                text="Weigh 88",
+                quote="want to be 88",
+                series="weight",
+                target=88,
+                by="2027-06-30",
+            ),
+            remember("Car", "Passed, for 8450", "car passed, 8450"),
+            remember("Check-up", "BP 148/95, weight 94", "BP 148/95, weight 94"),
+        ),
+        "Ok.",
+    )
+    await tell("How am I doing?", "Mind that 148/95. Walk more.")
+    assert "last 148/95" in model.asked()[-1].everything
+    model.script(call("forget", topic="blood pressure", for_good=True, keep="the weight"), "Tap.")
+    phone.send("Delete the pressure for good, keep the weight")
+    offer = next(one for one in await phone.unread() if one.buttons)
+    await confirm(await phone.tap(offer, "Erase"))
+    assert traces(rada.home, "148/95", "track:blood-pressure") == []
+    assert ",94," in rada.read("state/tracks/weight.csv") and "88" in rada.read("state/goals.md")
+    assert "8450" in rada.read("state/pages/coach.md")
+    assert "Walk more." in rada.read("state/conversations/*/*")
+    await phone.ask("And now?")
+    assert "track:weight, last 94" in model.asked()[-1].everything
+
+
+@needs("reminders")
+async def test_a_record_of_everyday_words_goes_from_the_notes_of_later_talks(
+    tell, remember, erase, rada, model
+):
+    fact = remember("Skin", "Has shingles", "I have shingles")
+    await tell("I have shingles", together(fact, call("remind", text="See Bob", when="3d")), "Ok.")
+    await tell("Hello again")
+    assert "See Bob" in model.asked()[-1].everything
+    await erase("Skin")
+    assert traces(rada.home, "See Bob") == []
