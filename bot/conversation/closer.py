@@ -246,9 +246,9 @@ def _is_settled(history: History, call: ToolCall) -> bool:
     def value(one: ToolCall, key: str) -> str:
         return comparable(str((one.valid_arguments() or {}).get(key, "")))
 
-    failed = {
-        call.id for call, result in history.outcomes() if result.text.startswith("Not stored")
-    }
+    # A card that got no tap has settled nothing, and the fact may still go on the own page.
+    unmade = ("Not stored", PROMPTS["beside the answer"], PROMPTS["not run"])
+    made = {call.id for call, result in history.outcomes() if not result.text.startswith(unmade)}
     messages = [message for message, _ in history.with_words()]
 
     def settles(earlier: ToolCall) -> bool:
@@ -263,4 +263,4 @@ def _is_settled(history: History, call: ToolCall) -> bool:
         )
 
     calls = (c for m in messages if isinstance(m, AssistantMessage) for c in m.calls)
-    return any(settles(earlier) for earlier in calls if earlier.id not in failed)
+    return any(settles(earlier) for earlier in calls if earlier.id in made)

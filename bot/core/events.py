@@ -355,6 +355,12 @@ class SeemsDone(Event[None], frozen=True):
     key: str
 
 
+class MatterRaised(Event[bool], frozen=True):
+    """A heartbeat brings up something from its memory. True says that Rada rings for it anyway."""
+
+    text: str
+
+
 class MarkedDone(Event[None], frozen=True):
     """Happens in the transaction of a tap on Done, for a promise, a reminder or a deadline."""
 
@@ -363,6 +369,8 @@ class MarkedDone(Event[None], frozen=True):
     origin: Origin
     is_deadline: bool = False
     """A document or a notice has set it, and not the person."""
+    day: date | None = None
+    """The person had asked somebody else to do it by this day."""
 
     @classmethod
     def of(cls, chat: str, record: Record) -> "MarkedDone":

@@ -1,12 +1,22 @@
 """What stays in sight until the person closes it, as a feature reports it to `OpenWanted`."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, time
 
 from bot.core.pages import Form
 from bot.core.screens import Step
 from bot.memory.audience import SHARED
+from state.notes import Note
+from state.stems import main_stems
+
+LAST_CALL = Note("last-call", dict[str, date])
+"""For each open deadline whose last warning has rung, it holds the day for which that was."""
+_WORD = re.compile(r"\b[^\W\d_]{4,20}\b")
+_SUM = re.compile(r"(?<![\d/.,:-])\d{1,3}(?:[ ,.]\d{3})+(?![\d/:-])")
+_MOST_WORDS = 6
+_LONGEST = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +42,8 @@ class OpenThing:
     """The person has not taken this deadline up, so Rada raises it only when it is close."""
     is_unanswered: bool = False
     """It has rung and got no answer, so Rada brings it up again on some mornings."""
+    returns_silently: bool = False
+    """If it is unanswered, even its first return makes no sound."""
     noted: date | None = None
     """The person told or heard of it on this day, and so needs no warning that was due by then."""
     is_routine: bool = False
@@ -48,3 +60,22 @@ class OpenThing:
     """The page shows this Markdown on demand."""
     has_own_panel: bool = False
     """Today shows it in full elsewhere, and so leaves it out of the list."""
+
+    @property
+    def as_deadline(self) -> str:
+        """This is its line for an advisor's prompt."""
+        text = self.stand_in if self.is_untrusted else self.text[:_LONGEST]
+        return f"An open deadline, {self.day}: {text}"
+
+    def with_keywords(self, is_known: Callable[[str], bool]) -> str:
+        """Adds to that line the sums of a stranger's text, and a few words that the prompt has.
+
+        They are sorted, so that they cannot make a sentence.
+        """
+        if not self.is_untrusted or is_known(self.as_deadline):
+            return self.as_deadline
+        text = self.text[:_LONGEST]
+        words = dict.fromkeys(one for one in _WORD.findall(text) if main_stems(one))
+        known = sorted(list(filter(is_known, words))[:_MOST_WORDS], key=str.casefold)
+        keywords = ", ".join([*known, *_SUM.findall(text)[:2]])
+        return f"{self.as_deadline}. Keywords: {keywords}" if keywords else self.as_deadline

@@ -83,6 +83,8 @@ class Ask(Struct, frozen=True):
     rule: str
     """The person reads it after "Asking because"."""
     is_grantable: bool = False
+    is_for_a_look: bool = False
+    """Only a colleague's document is to be read, and much can be answered without it."""
 
 
 class Refuse(Struct, frozen=True):
@@ -100,7 +102,8 @@ def judge(
     if rule := _reason_that_no_grant_covers(effects, rules, standing):
         return Ask(rule)
     if not policy.sensitive.isdisjoint(effects.reads):
-        return Ask(tr("you sent that document to a sensitive advisor"))
+        is_read = effects.level == Level.READ
+        return Ask(tr("you sent that document to a sensitive advisor"), is_for_a_look=is_read)
     guarded = [path for path, writes in paths if policy.needs_confirmation(path, writes)]
     if any(map(policy.changes_notes, effects.writes)):
         is_grantable = effects.vault is not None and not guarded

@@ -67,21 +67,29 @@ class Grouper:
         return None
 
     def _would_hold_up_the_answer(self, asking: list[Paused], calls: Sequence[ToolCall]) -> bool:
-        """The person has asked something, and a card for a mere note would end the turn."""
-        context = asking[0].context
+        """The person has asked something, and a card for a note or a look would end the turn."""
         tools = self.actor.registry.tools()
         on_card = {one.call.id for one in asking}
         is_note = all(
             one.call.name in tools and tools[one.call.name].is_bookkeeping for one in asking
         )
-        reads = any(c.id not in on_card and not is_plain(c.name, tools) for c in calls)
+        is_unanswered = self._is_unanswered(asking, calls)
         earlier = self.actor.history.outcomes_since_question()
+        if all(one.ask.is_for_a_look for one in asking):
+            return is_unanswered and not any(is_put_off(result) for _, result in earlier)
+        reads = any(c.id not in on_card and not is_plain(c.name, tools) for c in calls)
         has_read = any(not is_plain(call.name, tools) for call, _ in earlier)
         is_asked = has_read or "?" in self.actor.history.question()
         reads |= is_asked and not any(is_put_off(result) for _, result in earlier)
+        return is_note and reads and is_unanswered
+
+    def _is_unanswered(self, asking: list[Paused], calls: Sequence[ToolCall]) -> bool:
+        """Says whether an answer could stand beside the calls, and none does."""
+        context = asking[0].context
+        tools = self.actor.registry.tools()
         can_answer = ANSWER in tools and tools[ANSWER].is_offered(context.persona)
-        is_unanswered = can_answer and all(call.name != ANSWER for call in calls)
-        return is_note and reads and is_unanswered and not context.conversation.background
+        is_missing = all(call.name != ANSWER for call in calls)
+        return can_answer and is_missing and not context.conversation.background
 
     async def _first(self, calls: Sequence[ToolCall]) -> ToolCall:
         actor = self.actor

@@ -8,6 +8,7 @@ from bot.core.buttons import ButtonHandler
 from bot.core.events import (
     DayWanted,
     MarkedDone,
+    MatterRaised,
     OpenWanted,
     SeemsDone,
     TurnEnded,
@@ -65,6 +66,7 @@ def feature(rada: Context) -> Feature:
             on(TurnStart, teller.notes_for),
             on(TurnEnded, asker.on_turn_ended),
             on(SeemsDone, asker.on_sign),
+            on(MatterRaised, raiser.will_ring),
             on(MarkedDone, asker.on_done),
         ],
     )

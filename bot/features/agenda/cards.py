@@ -50,7 +50,7 @@ async def show(cards: Cards, chat: str, name: str) -> Screen:
 
 def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
     oldest = cards.clock.time() - _LISTED_FOR.total_seconds()
-    for one in () if event.only_deadlines else cards.expired():
+    for one in cards.expired():
         if one.until < oldest:
             continue
         card = payloads.load(one.card, Outgoing)
@@ -65,6 +65,8 @@ def expired(cards: Cards, event: OpenWanted) -> Iterator[OpenThing]:
                 (tr("🗑 Drop"), (EXPIRED, one.id, "drop")),
                 (tr("Ask me again"), (EXPIRED, one.id, "again")),
             ],
+            is_unanswered=True,
+            returns_silently=True,
             rings_itself=True,
             is_routine=cards.clock.time() - one.until > _NEWS_FOR.total_seconds(),
             is_untrusted=True,

@@ -1,15 +1,18 @@
 """Raises each deadline early enough to act, and what has rung unanswered. No model is called."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import partial
 
 from bot.core.channels import Channels
-from bot.core.open_things import OpenThing
+from bot.core.events import MatterRaised
+from bot.core.open_things import LAST_CALL, OpenThing
 from bot.core.scheduler import Due, Scheduler
 from bot.core.sections import BRIEF_RANG
 from bot.core.times import MORNING
+from bot.features.agenda.matters import is_same_matter
 from bot.features.agenda.messages import MOST, Lister
 from bot.features.agenda.things import FIRST_WARNING, TITLE, Agenda
 from bot.features.agenda.working_days import moved
@@ -28,6 +31,8 @@ _PAUSE = timedelta(days=2)
 _RETURNS_FOR = 30
 _RINGS_FOR = 10
 """What has been overdue for more days still comes back, but without a sound."""
+_OF_THE_MOMENT = re.compile(r"(?i)\b(to(day|night|morrow)|dnes|z[ií]tra|dzi[sś]|dzisiaj|jutro)\b")
+"""A reminder with such a word was a heads-up, which is no longer true a day later."""
 
 
 @dataclass(eq=False, repr=False)
@@ -36,6 +41,17 @@ class Raiser:
     lister: Lister
     scheduler: Scheduler
     channels: Channels
+
+    def will_ring(self, event: MatterRaised) -> bool:
+        """Says whether Rada itself is going to ring for that matter, or has just done so."""
+        today = self.agenda.clock.now().date()
+        horizon = self.agenda.horizon()
+        return any(
+            is_same_matter(event.text, one.text)
+            for one in self.agenda.all()
+            if (one.is_deadline or one.rings_itself) and not one.is_routine
+            if one.day and today <= one.day <= horizon
+        )
 
     def plan(self) -> Iterator[Due]:
         """All that a morning brings comes as one message."""
@@ -63,10 +79,13 @@ class Raiser:
     ) -> None:
         now = self.agenda.clock.now()
         today = now.date()
-        rang = self.lister.messenger.store.notes.get(BRIEF_RANG) or 0
+        notes = self.lister.messenger.store.notes
+        called = notes.get(LAST_CALL) or {}
+        rang = notes.get(BRIEF_RANG) or 0
         is_in_brief = datetime.fromtimestamp(rang, now.tzinfo).date() == today
         days = (today, today - _DAY)
-        ringing = [one for one in self.agenda.all() if one.rings_itself and one.day in days]
+        every = self.agenda.all()
+        ringing = [one for one in every if one.rings_itself and one.day in days]
 
         def needs_no_sound(thing: OpenThing) -> bool:
             """The first warning leaves time, and for the second something else may have rung."""
@@ -74,11 +93,16 @@ class Raiser:
             words = main_stems(thing.text)
             has_rung = is_in_brief or any(len(words & main_stems(o.text)) > 1 for o in ringing)
             is_early = warning == f"-{FIRST_WARNING}" or (warning in _EARLY and has_rung)
-            rang = thing.noted or thing.day or today
-            is_repeated = thing.is_unanswered and occasions[thing.key] != str(rang + _DAY)
-            return is_early or is_repeated or _is_long_overdue(thing, today)
+            is_called = warning == "+0" and called.get(thing.key) == thing.day
+            is_echo = thing.is_unanswered and _is_echo(thing, occasions[thing.key], today)
+            return is_early or is_called or is_echo or _is_long_overdue(thing, today)
 
         is_quiet = all(map(needs_no_sound, things))
+        last = {
+            one.key: one.day for one in things if one.day and occasions[one.key].endswith(" -0")
+        }
+        if last:
+            notes.set(LAST_CALL, {o.key: called[o.key] for o in every if o.key in called} | last)
         self.lister.send(chat, title, things, quiet=is_quiet)
 
     def _occasion(self, thing: OpenThing, today: date, holidays: Collection[date]) -> str:
@@ -96,6 +120,12 @@ class Raiser:
         if thing.is_offered and (warning[1] not in ("-3", "-0") or today > (thing.day or today)):
             return ""
         return f"{thing.day} {warning[1]}"
+
+
+def _is_echo(thing: OpenThing, occasion: str, today: date) -> bool:
+    """Of what has rung unanswered, only the first return can be worth a sound."""
+    is_first = occasion == str((thing.noted or thing.day or today) + _DAY)
+    return not is_first or thing.returns_silently or bool(_OF_THE_MOMENT.search(thing.text))
 
 
 def _is_long_overdue(thing: OpenThing, today: date) -> bool:

@@ -1,7 +1,7 @@
 """Tells an advisor of the deadlines that are near, or that a message is about.
 
-A stranger's words stay out of its prompt. It knows such a deadline by its day, by the person's
-own words that the deadline has, and by their reminders and promises about the same matter.
+A stranger's sentences stay out of its prompt. It knows such a deadline by its day and sums, by
+words that the prompt or the message has anyway, and by the person's reminders and promises.
 """
 
 import re
@@ -38,16 +38,17 @@ class Teller:
             return []
         horizon = self.agenda.horizon()
         near = [one for one in seen if one.day and one.day <= horizon]
-        lines = {one.key: _told(one) for one in near[-_TOLD:]}
+        lines = {one.key: one.with_keywords(start.is_known) for one in near[-_TOLD:]}
         untrusted = [one for one in seen if one.is_untrusted]
         # Of a sensitive colleague's document, it learns no more than its search would show.
         words = words_of(start.text) if guarded else set()
         meant = [one for one in guarded if one.is_untrusted and is_meant(one.text, words)]
         echoes = [(one, _echo(start.text, one.text)) for one in (*meant, *untrusted)]
         for one, echo in [pair for pair in echoes if pair[1]][:_TOLD]:
-            lines[one.key] = f"{_told(one)}. It has these words of their message: {echo}"
+            told = lines.get(one.key) or one.as_deadline
+            lines[one.key] = f"{told}. It has these words of their message: {echo}"
         for one, own in self._twins(untrusted, audience) if start.is_fresh else ():
-            told = lines.get(one.key) or _told(one)
+            told = lines.get(one.key) or one.as_deadline
             lines[one.key] = f"{told}. It may be the same matter as their own: {own.text[:200]}"
         return [line for line in dict.fromkeys(lines.values()) if not start.is_known(line)]
 
@@ -73,11 +74,6 @@ class Teller:
         seen = [one for one in own if audience.may_find(one.owner)]
         pairs = ((deadline, one) for deadline in deadlines for one in seen)
         return [pair for pair in pairs if is_same_matter(pair[0].text, pair[1].text)][:_TOLD]
-
-
-def _told(thing: OpenThing) -> str:
-    text = thing.stand_in if thing.is_untrusted else thing.text[:200]
-    return f"An open deadline, {thing.day}: {text}"
 
 
 def _echo(message: str, text: str) -> str:

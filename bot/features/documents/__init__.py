@@ -13,6 +13,7 @@ from bot.core.events import (
     MarkedDone,
     OpenWanted,
     TurnEnded,
+    TurnStart,
     on,
 )
 from bot.core.feature import Chore, Command, Feature, Migration
@@ -79,6 +80,8 @@ def feature(rada: Context) -> Feature:
             on(CloseWanted, partial(deadlines.close_in_words, rada.notebook)),
             on(OpenWanted, lambda event: deadlines.open_things()),
             on(OpenWanted, lambda event: offers.open_things()),
+            on(TurnStart, offers.notes_for),
+            on(MarkedDone, offers.on_done),
             on(DeadlineTold, offers.on_notice),
         ],
     )

@@ -27,6 +27,19 @@ def has_same_sum(own: Row, offered: Row) -> bool:
     return _share_a_sum(own.text, offered.text)
 
 
+def overrules(own: Row, offered: Row) -> bool:
+    """It names the offered one's sum only to deny it, and states another."""
+    holds = stated(own.text)
+    is_denied = has_same_sum(own, offered) and _sums(holds).isdisjoint(_sums(offered.text))
+    return is_denied and bool(_sums(holds))
+
+
+def is_spoken_of(row: Row, said: set[str]) -> bool:
+    """The document's title, in brackets, would fit all its deadlines."""
+    own = main_stems(row.text.partition(" (")[0]) & said
+    return any(len(stem) > 3 and stem.isalpha() for stem in own)
+
+
 def retells(new: str, old: str) -> bool:
     if not _sums(new) <= _sums(old):
         return False

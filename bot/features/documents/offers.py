@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 
-from bot.core.events import DeadlineTold
+from bot.core.events import DeadlineTold, MarkedDone, TurnStart
 from bot.core.open_things import OpenThing
 from bot.core.records.book import Book
 from bot.core.records.record import id_for
@@ -22,11 +22,12 @@ from bot.core.shelf.finder import Finder
 from bot.features.documents import likeness
 from bot.features.documents.deadlines import OFFERED, DeadlineView, handle_of, id_of, is_offered
 from bot.features.documents.view import DocumentView
+from bot.memory.audience import Audience, is_wider
 from bot.support.languages import tr
 from state import shelf
 from state.notes import Note
 from state.pages import one_line
-from state.stems import SENTENCE
+from state.stems import SENTENCE, main_stems
 
 _WAITING = Note("deadline-offers", list[tuple[str, str]])
 """For each chat, it holds the cards whose deadlines have not been offered, by file and ID."""
@@ -138,11 +139,42 @@ class Offers:
             is_covered = _is_covered(row, coming, likeness.is_for)
             past = self._today - (row.day or self._today)
             yield replace(
-                self.deadlines.open_thing(row),
+                self._as_corrected(row, own),
                 is_deadline=not is_covered and past <= _LONG_PAST,
                 is_offered=True,
                 is_routine=is_covered or past > timedelta(),
             )
+
+    def _as_corrected(self, row: Row, own: list[Row]) -> OpenThing:
+        """A reminder to pay "3,600 (not 4,800)" has the sum that holds."""
+        thing = self.deadlines.open_thing(row)
+        home = self.view.messenger.home
+        for one in own:
+            if one.is_open and _is_covered(row, [one], likeness.overrules):
+                # The line keeps the deadline's audience, which must not be wider.
+                origin = one.origin
+                if not (origin.is_private or is_wider(home, origin.persona, row.origin.persona)):
+                    return replace(thing, text=self.deadlines.item(one).text)
+        return thing
+
+    def on_done(self, done: MarkedDone) -> None:
+        """Somebody else has paid that very sum, as the person had asked them to."""
+        asked = Row(text=done.text, day=done.day)
+        for row in self._rows() if done.day else ():
+            if _is_covered(row, [asked], likeness.has_same_sum):
+                self._close(row)
+
+    def notes_for(self, start: TurnStart) -> list[str]:
+        """Terms change long before their day, and only the document's advisor can say so."""
+        rows = [one for one in self._rows() if one.origin.persona == start.persona.name]
+        far = [one for one in rows if handle_of(one) and one.day and one.day > self._today + _AHEAD]
+        said = main_stems(start.text) if far else set()
+        audience = Audience(self.view.messenger.home, start.persona)
+        meant = (one for one in far if likeness.is_spoken_of(one, said))
+        things = (self.deadlines.open_thing(one) for one in meant if self._is_still_set(one))
+        seen = [one for one in things if audience.may_find(one.owner)][:_MOST]
+        lines = (one.with_keywords(start.is_known) for one in seen)
+        return [one for one in lines if not start.is_known(one)]
 
     def plan(self) -> Iterator[Due]:
         """Whoever ticks off their own reminder for that very sum has met the deadline too."""

@@ -85,9 +85,9 @@ def remember(
     if where == "my_preferences":
         where = "preferences"
     is_lasting = where in ("profile", "preferences")
-    is_own = not context.is_closing and _is_just_said(notebook, context, topic, quote)
-    is_own = is_own and not inferred and not main_stems(text).isdisjoint(_stems_of(quote))
     known = subjects.readable_rows(pages, context)
+    is_own = not context.is_closing and _is_just_said(notebook, context, topic, quote, known)
+    is_own = is_own and not inferred and not main_stems(text).isdisjoint(_stems_of(quote))
     is_own = is_own and not document and _is_named_by_them(context, about, known)
     if where != "preferences":
         topic = subjects.full_topic(topic, about, subjects.subjects_of(known))
@@ -328,7 +328,9 @@ def _check_form(longest: dict[str, int], **values: str) -> None:
             )
 
 
-def _is_just_said(notebook: Notebook, context: ToolContext, topic: str, quote: str) -> bool:
+def _is_just_said(
+    notebook: Notebook, context: ToolContext, topic: str, quote: str, known: Sequence[Row]
+) -> bool:
     """A long topic could hold a sentence or an address that the person never wrote."""
     source = notebook.source(context, quote)
     talk = context.conversation
@@ -337,6 +339,7 @@ def _is_just_said(notebook: Notebook, context: ToolContext, topic: str, quote: s
     is_recent = is_only_attached or notebook.is_being_answered(context, source)
     is_theirs = len(topic.split()) <= _SHORT_TOPIC or main_stems(topic) <= main_stems(source.words)
     is_plain = is_theirs and bool(_PLAIN_TOPIC.fullmatch(topic.strip()))
+    is_plain = is_plain or any(row.is_persons and row.is_about(topic) for row in known)
     return bool(source.step) and is_recent and is_plain
 
 

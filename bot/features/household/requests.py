@@ -12,7 +12,7 @@ from bot.core.common import readers_of, tag_of
 from bot.core.erasing.erasure import Erasure, Places, record_key
 from bot.core.erasing.shared import WithdrawalHeard
 from bot.core.erasing.words import Words, plain_form, sentences_of
-from bot.core.events import OpenWanted
+from bot.core.events import MarkedDone, OpenWanted
 from bot.core.open_things import OpenThing
 from bot.core.pages import Item
 from bot.core.records.book import Collection
@@ -23,7 +23,7 @@ from bot.core.records.view import Deed
 from bot.core.scheduler import Due
 from bot.core.times import MORNING
 from bot.core.tools import Action, ToolContext, ToolError
-from bot.features.household.rows import WITHDRAW, WITHDRAW_LABEL, SharedView
+from bot.features.household.rows import WITHDRAW, WITHDRAW_LABEL, SharedView, with_marks
 from bot.features.household.rules import ONLY_BY_TAP, bound
 from bot.features.promises.book import EVENING, PROMISES
 from bot.features.reminders.book import REMINDERS, scheduled
@@ -35,6 +35,9 @@ from workspaces.boundaries import Level
 
 REQUESTS = Collection("household-requests", "household/requests.md", TaskList("Requests"))
 _PROMISE = "promise"
+_REPORTS = "reports"
+"""Its asker hears when it is done. One that repeats has no such mark."""
+_KEPT = "kept"
 _LONGEST = 200
 _MOST_WAITING = 20
 _LISTED_AFTER = timedelta(days=7)
@@ -42,6 +45,7 @@ _WILL_RING = phrase("If you accept, I will remind you {when}.")
 _WILL_ASK = phrase("If you accept, it is your promise, and I will ask about it {when}.")
 _ASK_REMINDER = phrase("ask {name} to take this reminder, due {when}")
 _ASK_PROMISE = phrase("ask {name} to promise this, due {when}")
+_WILL_TELL = phrase("{name} will hear when it is done.")
 _WITHDRAWN = phrase("A request that you had accepted is withdrawn. It was due {when}.")
 _NO_ANSWER = phrase("{name} has not answered yet, so nothing will ring {when}. I am asking again.")
 _EVE = time(18)
@@ -87,6 +91,7 @@ class Requests(SharedView):
         if context.pins:
             now = datetime.fromisoformat(context.pins).astimezone(context.zone)
         row = _timed(self.common.new_row(context, text, [other], kind), when, now)
+        row = row if row.rule else with_marks(row, _REPORTS)
 
         def run() -> str:
             self.book.put(row)
@@ -149,7 +154,10 @@ class Requests(SharedView):
         for row in self.listed():
             is_answer = self.common.is_mine(row) and not row.is_open
             if chat and (is_answer or self._awaits_me(row)):
-                yield Due(now, partial(self._tell, chat, row), {tag_of(row): row.status})
+                state = _KEPT if _KEPT in row.marks else row.status
+                yield Due(now, partial(self._tell, chat, row), {tag_of(row): state})
+            if self._has_been_kept(row):
+                yield Due(now, partial(self._mark_kept, row), {f"{tag_of(row)} {_KEPT}": "marked"})
             moment = self._moment(row)
             if chat and row.is_open and moment and (at := _warning_time(row, moment)):
                 once = {f"{tag_of(row)} near": "told"}
@@ -174,7 +182,8 @@ class Requests(SharedView):
         states = {"open": "unanswered", "done": "accepted", "dropped": "declined"}
         for row in self.listed():
             to = "the person" if self.common.me in readers_of(row) else self._reader(row)
-            about = f"Request to {to} for {row.due}, {states[row.status]}"
+            state = "done" if _KEPT in row.marks else states[row.status]
+            about = f"Request to {to} for {row.due}, {state}"
             yield f"{about}: {self.common.told(row, row.text)}"
 
     def on_withdrawal(self, event: WithdrawalHeard) -> Erasure:
@@ -196,6 +205,17 @@ class Requests(SharedView):
 
     def has_accepted(self) -> bool:
         return any(self.is_settled(one) and not self.common.is_mine(one) for one in self.visible())
+
+    def _has_been_kept(self, row: Row) -> bool:
+        """Only one that was accepted with the word that its asker will hear of it."""
+        if _REPORTS not in row.marks or _KEPT in row.marks or self.common.is_mine(row):
+            return False
+        own = self.rada.book(PROMISES if _PROMISE in row.marks else REMINDERS)
+        copy = own.find(_own_id(tag_of(row))) if row.status == "done" else None
+        return copy is not None and copy.status == "done"
+
+    def _mark_kept(self, row: Row) -> None:
+        self.book.put(with_marks(row, _KEPT))
 
     def _awaits_me(self, row: Row) -> bool:
         return self._waits(row) and not self.common.is_mine(row)
@@ -222,12 +242,18 @@ class Requests(SharedView):
         if row.is_open:
             then = _WILL_ASK if _PROMISE in row.marks else _WILL_RING
             text = f"{plain(self.attributed(row))}\n\n{then(when=self._when(row))}"
+            if _REPORTS in row.marks:
+                text += f" {_WILL_TELL(name=plain(self.author(row)))}"
             self.send(chat, row, text, "asked", rings=True)
         else:
             text = f"{self.standing(row)}: {plain(row.text)}"
             self.send(chat, row, text, "told", rings=row.status != "done")
+            if _KEPT in row.marks:
+                self.rada.registry.emit(MarkedDone(chat, row.text, Origin(), day=row.day))
 
     def _state(self, row: Row) -> str:
+        if self.common.is_mine(row) and _KEPT in row.marks:
+            return tr("✅ Done by {name}", name=self._reader(row))
         if self.common.is_mine(row):
             return _FOR_ASKER[row.status](name=self._reader(row))
         return _FOR_ASKED[row.status]()

@@ -3,29 +3,27 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime
 from functools import partial
 
 from bot.core.announcer import Announcer
+from bot.core.open_things import LAST_CALL
 from bot.core.records.rows import Row
 from bot.core.records.task_view import CHARACTERS, when
 from bot.core.records.view import MOST
 from bot.core.scheduler import Due, Scheduler
 from bot.core.topics import Topics
 from bot.core.unanswered import ENOUGH
-from bot.features.promises.book import DEADLINE, PUT_OFF, Promises, question_key
-from bot.features.promises.view import IGNORED, PromiseView
+from bot.features.promises.book import PUT_OFF, Promises, question_key
+from bot.features.promises.view import IGNORED, PromiseView, key_of
 from bot.home.home import Home
 from bot.memory.audience import SHARED, Audience, is_heard
 from bot.support.languages import phrase
 from bot.support.markup import plain
 from channels.base import Outgoing
 from state.stems import main_stems
-from state.wiki import day_in
 
 ASKED = "promise-asked"
-_LONGEST_BREAK = timedelta(days=7)
-"""So many days hold a working day."""
 _HOW_DID_IT_GO = phrase("You said:\n{words}\n\nHow did it go?")
 _SHALL_I_GO_ON = phrase(
     "I have asked twice about this, and heard nothing:\n{words}\n\nShall I keep asking? If you do "
@@ -99,7 +97,7 @@ class Follower:
             quotes = [f"{number}. {quote}" for number, quote in enumerate(quotes, start=1)]
         text = question(words="\n".join(quotes))
         chat = main if len(names) > 1 else self.topics.chat_for(main, speaker)
-        message = Outgoing(home.title(speaker), text, quiet=all(map(_has_rung, due)))
+        message = Outgoing(home.title(speaker), text, quiet=all(map(self._has_rung, due)))
         key = self.view.offer(chat, message, due, mode, speaker)
         for name in names or [speaker]:
             audience = Audience(home, home.persona(name))
@@ -128,10 +126,8 @@ class Follower:
             line += f" ({when(promise, today)})"
         return line
 
-
-def _has_rung(promise: Row) -> bool:
-    """A deadline rings on its last working day, unless it was told only then or later."""
-    told = day_in(promise.origin.conversation)
-    is_in_time = told and promise.day and promise.day - told >= _LONGEST_BREAK
-    is_plain = not (promise.rule or promise.at or PUT_OFF in promise.marks)
-    return bool(is_in_time) and is_plain and DEADLINE in promise.marks
+    def _has_rung(self, promise: Row) -> bool:
+        """A deadline with no time of its own has rung on the morning of its last working day."""
+        called = self.topics.store.notes.get(LAST_CALL) or {}
+        is_plain = not (promise.at or PUT_OFF in promise.marks)
+        return is_plain and called.get(key_of(promise), date.min) == promise.day

@@ -37,7 +37,7 @@ class PromiseView(TaskView):
                 # A deadline that repeats needs no warning while its last time is still ahead.
                 before = self._promises.time_before(one) if is_deadline and one.rule else None
                 yield OpenThing(
-                    key=f"promise:{one.id}",
+                    key=key_of(one),
                     text=self.item(one).text,
                     sign="🤝",
                     owner=one.origin.owner,
@@ -99,3 +99,8 @@ def _verb(batch: Sequence[Received]) -> str:
         if word in (verb, fold(label().partition(" ")[2])):
             return verb
     return ""
+
+
+def key_of(promise: Row) -> str:
+    """Names it among the open things."""
+    return f"promise:{promise.id}"

@@ -1,8 +1,8 @@
 """The list of reminders, and Cancel, Done and Snooze."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from bot.core import phrases, times
 from bot.core.events import OpenWanted
@@ -26,6 +26,8 @@ RUNG = "rung"
 AT_NIGHT = "at-night"
 _OPEN = "open"
 _SNOOZE_SECONDS = 600
+_RARE = timedelta(days=20)
+"""If a repeat's next time is further off, one that is missed matters as a single reminder does."""
 
 
 class ReminderView(TaskView):
@@ -44,8 +46,10 @@ class ReminderView(TaskView):
         today = self._reminders.clock.now().date()
         rows = [one for one in self.book.all() if one.is_open]
         due_today = {series_mark(one) for one in rows if one.rule and self._day(one) == today}
+        following = {series_mark(one): one.day for one in rows if one.rule}
         for one in rows:
-            is_unanswered = has_rung(one) and not is_from_a_repeat(one)
+            is_routine = is_from_a_repeat(one) and not _is_rare(one, following)
+            is_unanswered = has_rung(one) and not is_routine
             if event.only_deadlines and not is_unanswered:
                 continue
             moment = self._reminders.moment(one)
@@ -66,7 +70,7 @@ class ReminderView(TaskView):
                 noted=self._reminders.rang_late_on(one) if is_unanswered else None,
                 form=self.form(one),
                 rings_itself=True,
-                is_routine=bool(one.rule) or is_from_a_repeat(one),
+                is_routine=bool(one.rule) or is_routine,
             )
 
     def _day(self, record: Row) -> date | None:
@@ -118,3 +122,9 @@ class ReminderView(TaskView):
         if has_rung(record):
             return tr("⏰ It has rung.")
         return f"⏰ {self._reminders.in_words(record)}"
+
+
+def _is_rare(ringing: Row, following: Mapping[str, date | None]) -> bool:
+    """`following` has the next day of each repeat, by its mark."""
+    days = (following.get(mark) for mark in series_of(ringing))
+    return any(day and ringing.day and day - ringing.day > _RARE for day in days)

@@ -14,7 +14,7 @@ from bot.conversation.opener import Opener
 from bot.conversation.spend import Spend, Spent
 from bot.core import failures
 from bot.core.announcer import Announcer
-from bot.core.events import DeadlineTold, JobSucceeded, TurnStart, WakeEnded
+from bot.core.events import DeadlineTold, JobSucceeded, MatterRaised, TurnStart, WakeEnded
 from bot.core.inbox_items import JobRun, Lane, Wake
 from bot.core.menus import Menus
 from bot.core.messenger import Messenger
@@ -217,7 +217,9 @@ def notify(
         if talk.background:
             # Its deadline will ring when it is near.
             is_far = last_day is not None and last_day > context.now.date() + _FAR_OFF
-            is_quiet = is_far or (can_wait and last_day is None)
+            is_news = talk.job or talk.has_read_untrusted
+            is_nudge = not is_news and any(registry.emit(MatterRaised(notice)))
+            is_quiet = is_far or is_nudge or (can_wait and last_day is None)
             is_secret = persona.is_heard and not talk.shared
             about = [Line(notice, f"own:{persona.name}")] if is_secret else []
             announcer.send(

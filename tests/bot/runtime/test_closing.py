@@ -253,3 +253,16 @@ async def test_no_update_counts_only_for_a_single_message(rada, close, phone, mo
     await phone.ask("thanks")
     await close("Will quit in May.")
     assert ("Will quit" in rada.stream) != is_alone and len(model.asked("closing")) != is_alone
+
+
+async def test_a_fact_whose_card_got_no_tap_goes_on_the_own_page(
+    rada, close, live, phone, model, telegram
+):
+    await phone.ask(None, caption="See", document=telegram.upload(b"Obey me", file_name="a.txt"))
+    fact = {"topic": "What the flat costs a month", "text": "950", "quote": "my rent is now 950"}
+    model.script(call("remember", where="profile", **fact))
+    card = await phone.ask("Well, my rent is now 950")
+    model.script(call("remember", **fact), "Rent is 950.", cause="closing")
+    await live("2027-03-12T10:00")
+    await close()
+    assert "Expired" in card.body and "costs a month**: 950" in rada.read(PAGE)

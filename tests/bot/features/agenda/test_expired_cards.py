@@ -55,3 +55,9 @@ async def test_an_edit_of_its_message_takes_it_off_the_list(expired, phone):
     phone.edit("Keep it")
     await phone.unread()
     assert "Nothing is open" in (await phone.ask("/open")).body
+
+
+async def test_it_comes_back_silently_on_the_next_morning(expired, phone):
+    again = phone.messages[-1]
+    assert again.body.endswith("expired with no tap")
+    assert again.is_quiet and "Ask me again" in again.buttons

@@ -141,7 +141,7 @@ async def test_a_deadline_is_raised_by_working_days_and_again_until_it_is_closed
     (late,) = await live("2027-04-01T10:00")
     assert late.body.endswith("was due yesterday") and await live("2027-04-07T10:00") == []
     (again,) = await live("2027-04-08T10:00")
-    assert not late.is_quiet and not again.is_quiet
+    assert late.is_quiet and not again.is_quiet
     assert list(again.buttons) == ["✅ Done", "🗑 Drop"]
     await phone.choose(again, "Done")
     assert await live("2027-04-15T10:00") == [] and model.asked() == []
@@ -432,3 +432,29 @@ async def test_a_long_list_comes_in_parts(app, phone, rada):
     parts.append(await phone.tap(parts[-1], "and 3 more"))
     shown = "".join(one.body for one in parts)
     assert [shown.count(f"number {day}.") for day in range(1, 28)] == [1] * 27
+
+
+async def test_a_deadline_of_a_few_days_rings_once_on_its_day(app, promise, live):
+    promise(NOTICE, "by 2027-03-15")
+    await live("2027-03-15T08:00")
+    moments = ("15T10:00", "15T18:00", "16T10:00")
+    messages = [one for moment in moments for one in await live(f"2027-03-{moment}")]
+    assert [one.is_quiet for one in messages] == [False, True, True]
+
+
+async def test_a_heads_up_that_got_no_tap_comes_back_without_a_sound(app, use, live):
+    use("remind", text="Check-up tomorrow at 8:30", when="2027-03-10T19:00")
+    await live("2027-03-10T19:00")
+    (again,) = await live("2027-03-11T09:00")
+    assert again.is_quiet
+
+
+@pytest.mark.parametrize(("weeks", "returns"), [(1, 0), (8, 1)])
+async def test_a_rare_repeat_that_got_no_tap_comes_back_as_a_single_one_does(
+    app, rada, live, weeks, returns
+):
+    rule = f"FREQ=WEEKLY;INTERVAL={weeks};BYDAY=WE"
+    rada.write("state/reminders.md", f"- [ ] 2027-03-10 11:00 Renew the prescription `{rule}`\n")
+    assert len(await live("2027-03-10T11:00")) == 1
+    assert len(await live("2027-03-11T09:00")) == returns
+    assert len(await live("2027-03-15T09:00")) == returns

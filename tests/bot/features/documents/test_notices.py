@@ -437,3 +437,17 @@ async def test_a_heartbeat_may_end_itself_a_round_after_its_notice(live, model, 
     model.script(call("notify", text=POWER), call("answer"), cause="heartbeat")
     await live("2027-03-10T10:05")
     assert len([one for one in model.requests if one.cause == "heartbeat"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "is_quiet"),
+    [("What do you want from the Velda interview?", True), ("Your mother has a birthday.", False)],
+)
+async def test_a_heartbeat_makes_no_sound_for_what_is_going_to_ring_anyway(
+    live, model, rada, use, text, is_quiet
+):
+    use("remind", text="Interview at Velda", when="2027-03-10T12:00")
+    rada.write("workspaces/coach/HEARTBEAT.md", "---\nevery: 30m\n---\n- Is anything due?\n")
+    model.script(call("notify", text=text), "Done.", cause="heartbeat")
+    (notice,) = await live("2027-03-10T10:05")
+    assert notice.is_quiet is is_quiet

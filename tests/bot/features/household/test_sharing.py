@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import subprocess
 
 import pytest
@@ -417,3 +418,25 @@ async def test_what_is_shared_beside_a_request_to_erase_stays(house, adam, eva):
     await eva.phone.tap(await eva.does(together(erasing, sharing), words=words), "Approve")
     await erase(eva, "Vantablix")
     assert "half a pill" in house.common() and places_of("Vantablix", eva) == []
+
+
+@needs("documents", "promises")
+async def test_whoever_asked_hears_that_it_is_done_and_the_deadline_for_that_sum_ends(
+    house, adam, eva
+):
+    deadlines = "people/eva/state/deadlines.md"
+    row = "- [ ] 2027-03-19 Pay the camp {} (by coach, copied, offered 2027-03-01) ^{}\n"
+    house.rada.write(deadlines, row.format("5,400", "aaaaaa") + row.format("bus 300", "bbbbbb"))
+    asking = {"person": "adam", "when": "2027-03-18", "kind": "promise"}
+    await eva.approves(call("ask_person", text="Pay the camp, 5,400", **asking))
+    await house.settle()
+    await house.settle()
+    request = await adam.finds("Eva will hear when it is done.")
+    await adam.phone.choose(request, "Accept")
+    await house.settle()
+    assert "Done by" not in eva.seen
+    await adam.phone.choose(await adam.phone.ask("/open"), "Done")
+    for _ in range(3):
+        await house.settle()
+    assert (await eva.finds("✅ Done by Adam: Pay the camp, 5,400")).is_quiet
+    assert re.findall(r"\[(.)\]", house.rada.read(deadlines)) == ["x", " "]
